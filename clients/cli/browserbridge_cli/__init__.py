@@ -1,0 +1,1 @@
+"""The `browserbridge` command."""

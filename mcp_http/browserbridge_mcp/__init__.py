@@ -1,0 +1,1 @@
+"""The MCP server: the tool table, its transports and the link to the relay."""

@@ -1,0 +1,1 @@
+"""The relay: authentication, presence and routing."""

@@ -1,0 +1,1 @@
+"""What the relay, the MCP server and the clients agree on."""

@@ -1,0 +1,85 @@
+"""Error codes, and the one exception that carries them."""
+
+from enum import StrEnum, auto
+from typing import Any
+
+from pydantic import ConfigDict
+
+from browserbridge_shared.model import WireModel
+
+
+class ErrorCode(StrEnum):
+    # HTTP refusals
+    UNAUTHORIZED = auto()
+    FORBIDDEN_HOST = auto()
+    FORBIDDEN_ORIGIN = auto()
+    FORBIDDEN_PEER = auto()
+    # request
+    INVALID_TOOL_INPUT = auto()
+    INVALID_RESOURCE_URI = auto()
+    INVALID_INDEX = auto()
+    INVALID_CURSOR = auto()
+    INVALID_JSON = auto()
+    INVALID_MESSAGE = auto()
+    TOO_LARGE = auto()
+    RATE_LIMITED = auto()
+    INTERNAL_ERROR = auto()
+    FILE_NOT_FOUND = auto()
+    # run
+    STILL_RUNNING = auto()
+    RUN_NOT_FOUND = auto()
+    ABORTED = auto()
+    # access
+    AUTH_REQUIRED = auto()
+    AUTH_FAILED = auto()
+    PERMISSION_DENIED = auto()
+    APPROVAL_DENIED = auto()
+    APPROVAL_PENDING = auto()
+    STOPPED_BY_USER = auto()
+    # route
+    CONNECTION_FAILED = auto()
+    BROWSER_UNAVAILABLE = auto()
+    AMBIGUOUS_BROWSER_TARGET = auto()
+    BROWSER_BUSY = auto()
+    TIMEOUT = auto()
+    OUTCOME_UNKNOWN = auto()
+    # page
+    NO_ACTIVE_TAB = auto()
+    TAB_NOT_FOUND = auto()
+    UNSUPPORTED_PAGE = auto()
+    UNSUPPORTED_ACTION = auto()
+    NAVIGATION_FAILED = auto()
+    DIALOG_OPEN = auto()
+    # target
+    TARGET_NOT_FOUND = auto()
+    STALE_REF = auto()
+    AMBIGUOUS_TARGET = auto()
+    TARGET_DISABLED = auto()
+    TARGET_READONLY = auto()
+    TARGET_OBSCURED = auto()
+    OPTION_NOT_FOUND = auto()
+    VALUE_NOT_KEPT = auto()
+    FORM_INVALID = auto()
+    EXPECTATION_FAILED = auto()
+
+
+class ErrorBody(WireModel):
+    """`code` is any string, because a newer peer may know codes that we do not."""
+
+    model_config = ConfigDict(extra="allow")
+
+    code: str
+    message: str
+    step: int | None = None
+    run_id: str | None = None
+
+
+class BridgeError(Exception):
+    """A failure with a code. The message says what to do next."""
+
+    def __init__(self, code: str, message: str, **details: Any) -> None:
+        super().__init__(message)
+        self.body = ErrorBody(code=code, message=message, **details)
+
+    def to_result(self) -> dict[str, Any]:
+        return {"ok": False, "error": self.body.to_wire()}

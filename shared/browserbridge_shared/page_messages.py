@@ -1,0 +1,160 @@
+"""Payloads between an MCP server and an extension. The relay forwards them unread."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from browserbridge_shared import limits
+from browserbridge_shared.errors import ErrorBody
+from browserbridge_shared.model import WireModel
+from browserbridge_shared.steps import Phrase, Ref, Step
+from browserbridge_shared.wire import Identifier, Name
+
+MaxTokens = Annotated[int, Field(ge=limits.MIN_TOKENS, le=limits.RESULT_TOKENS)]
+
+
+class Agent(WireModel):
+    """Who asks. `scope` and `origins` can only narrow what the person granted."""
+
+    id: Identifier
+    name: Name = ""
+    scope: Literal["read", "act"] = "act"
+    origins: list[str] | None = None
+
+
+class BrowserRequest(WireModel):
+    agent: Agent | None = Field(default=None, description="Absent: the agent `anonymous`.")
+    requires: list[str] = Field(default=[], description="Restrictions that must be understood.")
+    timeout_ms: int = Field(default=5000, ge=1, description="For the answer, and for one step.")
+    deadline: int | None = Field(
+        default=None, description="Epoch ms on the browser's clock. A later arrival is refused."
+    )
+
+
+class PageRequest(BrowserRequest):
+    tab_id: int | None = Field(default=None, ge=0, lt=2**31)
+
+
+class GetPageContext(PageRequest):
+    type: Literal["get_page_context"] = "get_page_context"
+
+
+class GetPageContent(PageRequest):
+    type: Literal["get_page_content"] = "get_page_content"
+    index: int = 1
+
+
+class PerformAction(PageRequest):
+    """A batch that outlasts `timeoutMs` is answered `still_running`, and `get_run` waits on."""
+
+    type: Literal["perform_action"] = "perform_action"
+    steps: list[Step] = Field(min_length=1, max_length=limits.STEPS)
+    idempotency_key: Identifier | None = None
+    max_tokens: MaxTokens | None = None
+
+
+class Observe(PageRequest):
+    type: Literal["observe"] = "observe"
+    mode: Literal["outline", "controls", "text", "delta"] | None = None
+    query: Phrase | None = None
+    role: Phrase | None = None
+    ref: Ref | None = None
+    file: Identifier | None = None
+    cursor: Identifier | None = None
+    max_tokens: MaxTokens | None = None
+
+
+class Screenshot(PageRequest):
+    type: Literal["screenshot"] = "screenshot"
+    ref: Ref | None = None
+    full_page: bool = False
+    grid: bool = False
+    marks: bool = False
+
+
+class ListTabs(BrowserRequest):
+    type: Literal["list_tabs"] = "list_tabs"
+
+
+class GetRun(BrowserRequest):
+    """Waits up to `timeoutMs`, then answers as the run's own call would. No id: lists the runs."""
+
+    type: Literal["get_run"] = "get_run"
+    run_id: Identifier | None = None
+
+
+class AbortRun(BrowserRequest):
+    type: Literal["abort_run"] = "abort_run"
+    run_id: Identifier
+
+
+class PutFilePart(BrowserRequest):
+    """Parts go in order, each after the answer to the one before. Offset 0 starts anew."""
+
+    type: Literal["put_file_part"] = "put_file_part"
+    file_id: Identifier
+    name: Annotated[str, Field(min_length=1, max_length=255)]
+    mime_type: Name
+    size: int = Field(ge=0, le=limits.FILE_BYTES)
+    offset: int = Field(ge=0)
+    base64: str
+
+
+class GetFilePart(BrowserRequest):
+    type: Literal["get_file_part"] = "get_file_part"
+    file_id: Identifier
+    offset: int = Field(default=0, ge=0)
+
+
+ANSWER_TYPES: dict[type[BrowserRequest], str] = {
+    GetPageContext: "page_context_response",
+    GetPageContent: "page_content_response",
+    PerformAction: "action_result",
+    Observe: "observe_response",
+    Screenshot: "screenshot_response",
+    ListTabs: "tab_list",
+    GetRun: "run_response",
+    AbortRun: "run_response",
+    PutFilePart: "file_part_ack",
+    GetFilePart: "file_part",
+}
+
+
+class Answer(WireModel):
+    """A failed batch has both `error` and `data`."""
+
+    type: str
+    ok: bool
+    data: dict[str, Any] | None = None
+    error: ErrorBody | None = None
+    now: int | None = Field(default=None, description="The browser's clock, in epoch ms.")
+    late: bool | None = Field(default=None, description="Refused unrun: its deadline had passed.")
+
+
+# The `data` of the answers that the MCP server reads. It passes the others on as they are.
+
+
+class PageContext(WireModel):
+    url: str
+    title: str
+    tab_id: int | None = None
+
+
+class PageContent(WireModel):
+    index: int
+    content: str
+    truncated: bool = Field(default=False, description="Another chunk follows.")
+
+
+class ScreenshotImage(WireModel):
+    """Other fields, such as `scale`, go to the agent beside the image."""
+
+    mime_type: Literal["image/png", "image/jpeg"]
+    base64: str
+
+
+class FilePart(WireModel):
+    name: str
+    mime_type: str
+    size: int
+    base64: str

@@ -1,0 +1,113 @@
+"""The steps of `act`, and what each action needs. The extension's table is generated from it."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from browserbridge_shared import limits
+from browserbridge_shared.model import WireModel
+
+Action = Literal[
+    "navigate", "open_tab", "back", "forward", "reload", "close_tab", "focus_tab", "undo",
+    "click", "double_click", "right_click", "hover", "submit", "highlight",
+    "fill", "type", "read", "check", "select", "press", "scroll", "drag", "upload",
+    "wait", "expect",
+]  # fmt: skip
+
+Ref = Annotated[str, Field(pattern=r"^e[0-9]{1,15}$")]
+Phrase = Annotated[str, Field(min_length=1, max_length=2000)]
+Value = Annotated[str, Field(max_length=limits.VALUE_CHARS)]
+
+
+class FileRef(WireModel):
+    """A file that the browser holds: sent ahead with `put_file_part`, or downloaded there."""
+
+    id: Phrase
+
+
+class Step(WireModel):
+    action: Action
+
+    # The target: ref, label, text, role with or without name, or x and y.
+    ref: Ref | None = None
+    label: Phrase | None = None
+    text: Phrase | None = None
+    role: Phrase | None = None
+    name: Phrase | None = None
+    x: float | None = None
+    y: float | None = None
+    within: Phrase | None = None
+    nth: int | None = Field(default=None, ge=0)
+
+    url: Annotated[str, Field(min_length=1, max_length=limits.VALUE_CHARS)] | None = None
+    value: Value | None = None
+    fields: list[Annotated[list[Value], Field(min_length=2)]] | None = Field(
+        default=None,
+        min_length=1,
+        max_length=limits.STEPS,
+        description="Each is a label or ref, then its value; a multiple select takes several.",
+    )
+    replace: Annotated[str, Field(min_length=1, max_length=limits.VALUE_CHARS)] | None = None
+    checked: bool | None = None
+    values: list[Value] | None = Field(default=None, max_length=1000)
+    key: Phrase | None = None
+    direction: Literal["up", "down", "left", "right", "top", "bottom"] | None = None
+    to: Phrase | None = None
+    position: Literal["before", "after", "inside"] | None = None
+    to_x: float | None = None
+    to_y: float | None = None
+    files: list[FileRef] | None = Field(default=None, min_length=1, max_length=20)
+    state: Literal["visible", "hidden", "enabled"] | None = None
+    timeout_ms: int | None = Field(default=None, ge=0, le=limits.WAIT_MS)
+
+    dialog: Literal["accept", "dismiss"] | None = None
+    prompt_text: Value | None = None
+
+
+class StepRule(WireModel):
+    """Fields go by their wire names, and `target` stands for any one way to name a target."""
+
+    level: Literal["read", "act"] = "act"
+    needs: list[list[str]] = Field(default=[[]], description="Exactly these, for one entry.")
+    takes: list[str] = Field(default=[], description="Allowed beside what it needs.")
+
+
+TARGET_FORMS = [["ref"], ["label"], ["text"], ["role"], ["role", "name"], ["x", "y"]]
+# Narrow a target, or the labels of `fields`.
+NARROWING_FIELDS = ["within", "nth"]
+ANY_STEP_TAKES = ["action", "dialog", "promptText", "timeoutMs"]
+
+_BARE = StepRule()
+_TARGETED = StepRule(needs=[["target"]])
+
+STEP_RULES: dict[Action, StepRule] = {
+    "navigate": StepRule(needs=[["url"]]),
+    "open_tab": StepRule(needs=[["url"]]),
+    "back": _BARE,
+    "forward": _BARE,
+    "reload": _BARE,
+    "close_tab": _BARE,
+    "focus_tab": _BARE,
+    "undo": _BARE,
+    "click": _TARGETED,
+    "double_click": _TARGETED,
+    "right_click": _TARGETED,
+    "hover": _TARGETED,
+    "submit": _TARGETED,
+    "highlight": _TARGETED,
+    "fill": StepRule(needs=[["target", "value"], ["fields"]]),
+    "type": StepRule(needs=[["target", "value"]], takes=["replace"]),
+    "read": StepRule(level="read", takes=["target"]),
+    "check": StepRule(needs=[["target", "checked"]]),
+    "select": StepRule(needs=[["target", "values"]]),
+    "press": StepRule(needs=[["key"]], takes=["target"]),
+    "scroll": StepRule(level="read", needs=[["target"], ["direction"], ["target", "direction"]]),
+    "drag": StepRule(needs=[["target", "to"], ["target", "toX", "toY"]], takes=["position"]),
+    "upload": StepRule(needs=[["target", "files"]]),
+    "wait": StepRule(
+        level="read", needs=[["target"], ["url"], ["target", "url"], []], takes=["state", "value"]
+    ),
+    "expect": StepRule(
+        level="read", needs=[["target"], ["url"], ["target", "url"]], takes=["state", "value"]
+    ),
+}
