@@ -1,0 +1,692 @@
+// Generated from shared/browserbridge_shared by `npm run generate`. Do not edit.
+
+export type WireModel =
+  | AbortRun
+  | Agent
+  | Answer
+  | Auth
+  | AuthSuccess
+  | BrowserIdentity
+  | BrowserRequest
+  | ErrorBody
+  | ErrorFrame
+  | FilePart
+  | FileRef
+  | GetFilePart
+  | GetPageContent
+  | GetPageContext
+  | GetRun
+  | Keepalive
+  | ListTabs
+  | MessageFrame
+  | Observe
+  | PageContent
+  | PageContext
+  | PageRequest
+  | PerformAction
+  | PresenceAnnounce
+  | PresenceRequest
+  | PutFilePart
+  | Screenshot
+  | ScreenshotImage
+  | Step
+  | StepRule
+  | Target;
+
+export interface AbortRun {
+  agent?: Agent;
+  /**
+   * Restrictions that must be understood.
+   */
+  requires?: string[];
+  /**
+   * For the answer, and for one step.
+   */
+  timeoutMs?: number;
+  /**
+   * Epoch ms on the browser's clock. A later arrival is refused.
+   */
+  deadline?: number;
+  type: "abort_run";
+  runId: string;
+}
+
+/**
+ * Who asks. `scope` and `origins` can only narrow what the person granted.
+ */
+export interface Agent {
+  id: string;
+  name?: string;
+  scope?: "read" | "act";
+  origins?: string[];
+}
+
+/**
+ * A failed batch has both `error` and `data`.
+ */
+export interface Answer {
+  type: string;
+  ok: boolean;
+  data?: {
+    [k: string]: unknown;
+  };
+
+  error?: ErrorBody;
+  /**
+   * The browser's clock, in epoch ms.
+   */
+  now?: number;
+  /**
+   * Refused unrun: its deadline had passed.
+   */
+  late?: boolean;
+}
+
+/**
+ * `code` is any string, because a newer peer may know codes that we do not.
+ */
+export interface ErrorBody {
+  code: string;
+  message: string;
+  step?: number;
+  runId?: string;
+  [k: string]: unknown;
+}
+
+/**
+ * The first payload of every peer. A wrong token gets an `auth_failed` error and a close.
+ */
+export interface Auth {
+  type: "auth";
+  role: "extension" | "mcp";
+  token: string;
+  protocol?: number;
+}
+
+export interface AuthSuccess {
+  type: "auth_success";
+}
+
+export interface BrowserIdentity {
+  browserInstanceId: string;
+  label?: string;
+  browserName?: string;
+  profileName?: string;
+  /**
+   * @maxItems 64
+   */
+  capabilities?: string[];
+}
+
+export interface BrowserRequest {
+  agent?: Agent;
+  /**
+   * Restrictions that must be understood.
+   */
+  requires?: string[];
+  /**
+   * For the answer, and for one step.
+   */
+  timeoutMs?: number;
+  /**
+   * Epoch ms on the browser's clock. A later arrival is refused.
+   */
+  deadline?: number;
+}
+
+/**
+ * A refusal by the relay itself.
+ */
+export interface ErrorFrame {
+  type: "error";
+  id?: string;
+  error: ErrorBody;
+}
+
+export interface FilePart {
+  name: string;
+  mimeType: string;
+  size: number;
+  base64: string;
+}
+
+/**
+ * A file that the browser holds: sent ahead with `put_file_part`, or downloaded there.
+ */
+export interface FileRef {
+  id: string;
+}
+
+export interface GetFilePart {
+  agent?: Agent;
+  /**
+   * Restrictions that must be understood.
+   */
+  requires?: string[];
+  /**
+   * For the answer, and for one step.
+   */
+  timeoutMs?: number;
+  /**
+   * Epoch ms on the browser's clock. A later arrival is refused.
+   */
+  deadline?: number;
+  type: "get_file_part";
+  fileId: string;
+  offset?: number;
+}
+
+export interface GetPageContent {
+  agent?: Agent;
+  /**
+   * Restrictions that must be understood.
+   */
+  requires?: string[];
+  /**
+   * For the answer, and for one step.
+   */
+  timeoutMs?: number;
+  /**
+   * Epoch ms on the browser's clock. A later arrival is refused.
+   */
+  deadline?: number;
+  tabId?: number;
+  type: "get_page_content";
+  index?: number;
+}
+
+export interface GetPageContext {
+  agent?: Agent;
+  /**
+   * Restrictions that must be understood.
+   */
+  requires?: string[];
+  /**
+   * For the answer, and for one step.
+   */
+  timeoutMs?: number;
+  /**
+   * Epoch ms on the browser's clock. A later arrival is refused.
+   */
+  deadline?: number;
+  tabId?: number;
+  type: "get_page_context";
+}
+
+/**
+ * Waits up to `timeoutMs`, then answers as the run's own call would. No id: lists the runs.
+ */
+export interface GetRun {
+  agent?: Agent;
+  /**
+   * Restrictions that must be understood.
+   */
+  requires?: string[];
+  /**
+   * For the answer, and for one step.
+   */
+  timeoutMs?: number;
+  /**
+   * Epoch ms on the browser's clock. A later arrival is refused.
+   */
+  deadline?: number;
+  type: "get_run";
+  runId?: string;
+}
+
+export interface Keepalive {
+  type: "extension_keepalive";
+}
+
+export interface ListTabs {
+  agent?: Agent;
+  /**
+   * Restrictions that must be understood.
+   */
+  requires?: string[];
+  /**
+   * For the answer, and for one step.
+   */
+  timeoutMs?: number;
+  /**
+   * Epoch ms on the browser's clock. A later arrival is refused.
+   */
+  deadline?: number;
+  type: "list_tabs";
+}
+
+export interface MessageFrame {
+  type: "message";
+  id?: string;
+  target?: Target;
+  payload: {
+    [k: string]: unknown;
+  };
+}
+export interface Target {
+  browserInstanceId?: string;
+}
+
+export interface Observe {
+  agent?: Agent;
+  /**
+   * Restrictions that must be understood.
+   */
+  requires?: string[];
+  /**
+   * For the answer, and for one step.
+   */
+  timeoutMs?: number;
+  /**
+   * Epoch ms on the browser's clock. A later arrival is refused.
+   */
+  deadline?: number;
+  tabId?: number;
+  type: "observe";
+  mode?: "outline" | "controls" | "text" | "delta";
+  query?: string;
+  role?: string;
+  ref?: string;
+  file?: string;
+  cursor?: string;
+  maxTokens?: number;
+}
+
+export interface PageContent {
+  index: number;
+  content: string;
+  /**
+   * Another chunk follows.
+   */
+  truncated?: boolean;
+}
+
+export interface PageContext {
+  url: string;
+  title: string;
+  tabId?: number;
+}
+
+export interface PageRequest {
+  agent?: Agent;
+  /**
+   * Restrictions that must be understood.
+   */
+  requires?: string[];
+  /**
+   * For the answer, and for one step.
+   */
+  timeoutMs?: number;
+  /**
+   * Epoch ms on the browser's clock. A later arrival is refused.
+   */
+  deadline?: number;
+  tabId?: number;
+}
+
+/**
+ * A batch that outlasts `timeoutMs` is answered `still_running`, and `get_run` waits on.
+ */
+export interface PerformAction {
+  agent?: Agent;
+  /**
+   * Restrictions that must be understood.
+   */
+  requires?: string[];
+  /**
+   * For the answer, and for one step.
+   */
+  timeoutMs?: number;
+  /**
+   * Epoch ms on the browser's clock. A later arrival is refused.
+   */
+  deadline?: number;
+  tabId?: number;
+  type: "perform_action";
+  /**
+   * @minItems 1
+   * @maxItems 100
+   */
+  steps: Step[];
+  idempotencyKey?: string;
+  maxTokens?: number;
+}
+
+export interface Step {
+  action:
+    | "navigate"
+    | "open_tab"
+    | "back"
+    | "forward"
+    | "reload"
+    | "close_tab"
+    | "focus_tab"
+    | "undo"
+    | "click"
+    | "double_click"
+    | "right_click"
+    | "hover"
+    | "submit"
+    | "highlight"
+    | "fill"
+    | "type"
+    | "read"
+    | "check"
+    | "select"
+    | "press"
+    | "scroll"
+    | "drag"
+    | "upload"
+    | "wait"
+    | "expect";
+  ref?: string;
+  label?: string;
+  text?: string;
+  role?: string;
+  name?: string;
+  x?: number;
+  y?: number;
+  within?: string;
+  nth?: number;
+  url?: string;
+  value?: string;
+  /**
+   * Each is a label or ref, then its value; a multiple select takes several.
+   *
+   * @minItems 1
+   * @maxItems 100
+   */
+  fields?: string[][];
+  replace?: string;
+  checked?: boolean;
+  /**
+   * @maxItems 1000
+   */
+  values?: string[];
+  key?: string;
+  direction?: "up" | "down" | "left" | "right" | "top" | "bottom";
+  to?: string;
+  position?: "before" | "after" | "inside";
+  toX?: number;
+  toY?: number;
+  /**
+   * @minItems 1
+   * @maxItems 20
+   */
+  files?: FileRef[];
+  state?: "visible" | "hidden" | "enabled";
+  timeoutMs?: number;
+  dialog?: "accept" | "dismiss";
+  promptText?: string;
+}
+
+export interface PresenceAnnounce {
+  browserInstanceId: string;
+  label?: string;
+  browserName?: string;
+  profileName?: string;
+  /**
+   * @maxItems 64
+   */
+  capabilities?: string[];
+  type: "browser_presence_announce";
+}
+
+export interface PresenceRequest {
+  type: "browser_presence_request";
+}
+
+/**
+ * Parts go in order, each after the answer to the one before. Offset 0 starts anew.
+ */
+export interface PutFilePart {
+  agent?: Agent;
+  /**
+   * Restrictions that must be understood.
+   */
+  requires?: string[];
+  /**
+   * For the answer, and for one step.
+   */
+  timeoutMs?: number;
+  /**
+   * Epoch ms on the browser's clock. A later arrival is refused.
+   */
+  deadline?: number;
+  type: "put_file_part";
+  fileId: string;
+  name: string;
+  mimeType: string;
+  size: number;
+  offset: number;
+  base64: string;
+}
+
+export interface Screenshot {
+  agent?: Agent;
+  /**
+   * Restrictions that must be understood.
+   */
+  requires?: string[];
+  /**
+   * For the answer, and for one step.
+   */
+  timeoutMs?: number;
+  /**
+   * Epoch ms on the browser's clock. A later arrival is refused.
+   */
+  deadline?: number;
+  tabId?: number;
+  type: "screenshot";
+  ref?: string;
+  fullPage?: boolean;
+  grid?: boolean;
+  marks?: boolean;
+}
+
+/**
+ * Other fields, such as `scale`, go to the agent beside the image.
+ */
+export interface ScreenshotImage {
+  mimeType: "image/png" | "image/jpeg";
+  base64: string;
+}
+
+/**
+ * Fields go by their wire names, and `target` stands for any one way to name a target.
+ */
+export interface StepRule {
+  level?: "read" | "act";
+  /**
+   * Exactly these, for one entry.
+   */
+  needs?: string[][];
+  /**
+   * Allowed beside what it needs.
+   */
+  takes?: string[];
+}
+
+export type ErrorCode =
+  | "unauthorized"
+  | "forbidden_host"
+  | "forbidden_origin"
+  | "forbidden_peer"
+  | "invalid_tool_input"
+  | "invalid_resource_uri"
+  | "invalid_index"
+  | "invalid_cursor"
+  | "invalid_json"
+  | "invalid_message"
+  | "too_large"
+  | "rate_limited"
+  | "internal_error"
+  | "file_not_found"
+  | "still_running"
+  | "run_not_found"
+  | "aborted"
+  | "auth_required"
+  | "auth_failed"
+  | "permission_denied"
+  | "approval_denied"
+  | "approval_pending"
+  | "stopped_by_user"
+  | "connection_failed"
+  | "browser_unavailable"
+  | "ambiguous_browser_target"
+  | "browser_busy"
+  | "timeout"
+  | "outcome_unknown"
+  | "no_active_tab"
+  | "tab_not_found"
+  | "unsupported_page"
+  | "unsupported_action"
+  | "navigation_failed"
+  | "dialog_open"
+  | "target_not_found"
+  | "stale_ref"
+  | "ambiguous_target"
+  | "target_disabled"
+  | "target_readonly"
+  | "target_obscured"
+  | "option_not_found"
+  | "value_not_kept"
+  | "form_invalid"
+  | "expectation_failed";
+
+export type Action =
+  | "navigate"
+  | "open_tab"
+  | "back"
+  | "forward"
+  | "reload"
+  | "close_tab"
+  | "focus_tab"
+  | "undo"
+  | "click"
+  | "double_click"
+  | "right_click"
+  | "hover"
+  | "submit"
+  | "highlight"
+  | "fill"
+  | "type"
+  | "read"
+  | "check"
+  | "select"
+  | "press"
+  | "scroll"
+  | "drag"
+  | "upload"
+  | "wait"
+  | "expect";
+
+export type BridgeRequest =
+  | GetPageContext
+  | GetPageContent
+  | PerformAction
+  | Observe
+  | Screenshot
+  | ListTabs
+  | GetRun
+  | AbortRun
+  | PutFilePart
+  | GetFilePart;
+
+export const PROTOCOL = 1;
+
+export const CLOSE_REPLACED = 4001;
+
+export const LIMITS = {
+  KIB: 1024,
+  MIB: 1048576,
+  AUTH_SECONDS: 5,
+  AUTH_FRAME_BYTES: 4096,
+  FRAME_BYTES: 1048576,
+  BODY_BYTES: 4194304,
+  JSON_DEPTH: 64,
+  KEEPALIVE_SECONDS: 20,
+  REQUESTS_PER_BROWSER: 64,
+  UNSENT_BYTES: 8388608,
+  FAILED_AUTHS_PER_MINUTE: 20,
+  STEPS: 100,
+  VALUE_CHARS: 100000,
+  FILE_BYTES: 52428800,
+  FILE_PART_BYTES: 524288,
+  FILE_SECONDS: 3600,
+  CALL_SECONDS: 50,
+  WAIT_MS: 600000,
+  MIN_TOKENS: 100,
+  DEFAULT_TOKENS: 900,
+  RESULT_TOKENS: 20000,
+  SCREENSHOT_PIXELS: 1568,
+};
+
+export const ANSWER_TYPES: Record<BridgeRequest["type"], string> = {
+  get_page_context: "page_context_response",
+  get_page_content: "page_content_response",
+  perform_action: "action_result",
+  observe: "observe_response",
+  screenshot: "screenshot_response",
+  list_tabs: "tab_list",
+  get_run: "run_response",
+  abort_run: "run_response",
+  put_file_part: "file_part_ack",
+  get_file_part: "file_part",
+};
+
+export const TARGET_FORMS: (keyof Step)[][] = [
+  ["ref"],
+  ["label"],
+  ["text"],
+  ["role"],
+  ["role", "name"],
+  ["x", "y"],
+];
+
+export const NARROWING_FIELDS: (keyof Step)[] = ["within", "nth"];
+
+export const ANY_STEP_TAKES: (keyof Step)[] = ["action", "dialog", "promptText", "timeoutMs"];
+
+export const STEP_RULES: Record<Action, Required<StepRule>> = {
+  navigate: { level: "act", needs: [["url"]], takes: [] },
+  open_tab: { level: "act", needs: [["url"]], takes: [] },
+  back: { level: "act", needs: [[]], takes: [] },
+  forward: { level: "act", needs: [[]], takes: [] },
+  reload: { level: "act", needs: [[]], takes: [] },
+  close_tab: { level: "act", needs: [[]], takes: [] },
+  focus_tab: { level: "act", needs: [[]], takes: [] },
+  undo: { level: "act", needs: [[]], takes: [] },
+  click: { level: "act", needs: [["target"]], takes: [] },
+  double_click: { level: "act", needs: [["target"]], takes: [] },
+  right_click: { level: "act", needs: [["target"]], takes: [] },
+  hover: { level: "act", needs: [["target"]], takes: [] },
+  submit: { level: "act", needs: [["target"]], takes: [] },
+  highlight: { level: "act", needs: [["target"]], takes: [] },
+  fill: { level: "act", needs: [["target", "value"], ["fields"]], takes: [] },
+  type: { level: "act", needs: [["target", "value"]], takes: ["replace"] },
+  read: { level: "read", needs: [[]], takes: ["target"] },
+  check: { level: "act", needs: [["target", "checked"]], takes: [] },
+  select: { level: "act", needs: [["target", "values"]], takes: [] },
+  press: { level: "act", needs: [["key"]], takes: ["target"] },
+  scroll: { level: "read", needs: [["target"], ["direction"], ["target", "direction"]], takes: [] },
+  drag: {
+    level: "act",
+    needs: [
+      ["target", "to"],
+      ["target", "toX", "toY"],
+    ],
+    takes: ["position"],
+  },
+  upload: { level: "act", needs: [["target", "files"]], takes: [] },
+  wait: {
+    level: "read",
+    needs: [["target"], ["url"], ["target", "url"], []],
+    takes: ["state", "value"],
+  },
+  expect: {
+    level: "read",
+    needs: [["target"], ["url"], ["target", "url"]],
+    takes: ["state", "value"],
+  },
+};
