@@ -1,7 +1,7 @@
 // The sites that the person has allowed.
 
 import type { Agent } from "../protocol/generated.ts";
-import { decide, type Grant, type Level } from "../protocol/grant-rules.ts";
+import { decide, type Grant, type Level, withoutSite } from "../protocol/grant-rules.ts";
 import { Stored } from "./stored.ts";
 
 export type { Level };
@@ -18,13 +18,28 @@ export function listGrants(): Promise<Grant[]> {
 }
 
 export async function setGrant(grant: Grant): Promise<void> {
-  await grants.update((all) => [...others(all, grant), grant]);
+  await replaceGrants([], [grant]);
 }
 
 export async function removeGrant(grant: Grant): Promise<void> {
-  await grants.update((all) => others(all, grant));
+  await grants.update((all) => all.filter((other) => !sameSubject(grant, other)));
 }
 
-function others(all: Grant[], { agent, origin }: Grant): Grant[] {
-  return all.filter((grant) => grant.agent !== agent || grant.origin !== origin);
+export async function revokeSite(site: string): Promise<void> {
+  await grants.update((all) => withoutSite(all, site));
+}
+
+/** Swaps one set of grants for another. An old one that the person has changed since stays. */
+export async function replaceGrants(old: Grant[], added: Grant[]): Promise<void> {
+  const isOld = (grant: Grant) =>
+    old.some((other) => sameSubject(grant, other) && grant.level === other.level);
+  const isReplaced = (grant: Grant) => added.some((other) => sameSubject(grant, other));
+  await grants.update((all) => [
+    ...all.filter((grant) => !isOld(grant) && !isReplaced(grant)),
+    ...added,
+  ]);
+}
+
+function sameSubject(a: Grant, b: Grant): boolean {
+  return a.agent === b.agent && a.origin === b.origin;
 }

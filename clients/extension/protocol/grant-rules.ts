@@ -25,6 +25,21 @@ export function parsePattern(text: string): string | undefined {
   return `${protocol}//${wildcard}${hostname.replace(/\.$/, "")}${port && `:${port}`}`;
 }
 
+/** Checks a grant that a person or a file spelled. Throws an error that says what is wrong. */
+export function parseGrant(value: unknown): Grant {
+  const { agent, origin, level } = (value ?? {}) as Record<string, unknown>;
+  const pattern = typeof origin === "string" && parsePattern(origin);
+  if (!pattern) {
+    const example = "https://example.com, or https://*.example.com for its subdomains";
+    throw new Error(`“${origin ?? ""}” is not a site. Write it like ${example}.`);
+  }
+  const known = LEVELS.find((name) => name === level);
+  if (!known) throw new Error(`The level for ${pattern} must be one of: ${LEVELS.join(", ")}.`);
+  if (agent === undefined) return { origin: pattern, level: known };
+  if (typeof agent !== "string") throw new Error(`The agent for ${pattern} must be an id.`);
+  return { agent, origin: pattern, level: known };
+}
+
 /** What the agent may do there. Undefined: the person has not decided. */
 export function decide(grants: Grant[], agent: Agent, origin: string): Level | undefined {
   const site = parsePattern(origin);
@@ -48,6 +63,13 @@ export function winningGrant(grants: Grant[], site: string, agentId?: string): G
         Number(b.agent !== undefined) - Number(a.agent !== undefined) ||
         LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level),
     )[0];
+}
+
+/** The grants with the site closed to every agent, also where a wider grant covers it. */
+export function withoutSite(grants: Grant[], site: string): Grant[] {
+  const rest = grants.filter(({ origin }) => origin !== site);
+  const stillOpen = rest.some(({ origin, level }) => level !== "deny" && covers(origin, site));
+  return stillOpen ? [...rest, { origin: site, level: "deny" }] : rest;
 }
 
 function covers(pattern: string | undefined, site: string): boolean {

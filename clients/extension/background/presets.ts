@@ -1,0 +1,43 @@
+// Applies presets.json once for each content, so that what the person changes afterwards holds.
+
+import { type Presets, parsePresets } from "../protocol/presets.ts";
+import { replaceGrants } from "./grants.ts";
+import { changeSettings, readSettings } from "./settings.ts";
+import { Stored } from "./stored.ts";
+
+interface PresetsFile {
+  presets: Presets;
+  problem?: string;
+}
+
+// Kept as text, because storage does not keep the order of an object's keys.
+const applied = new Stored("presets", "{}");
+
+/** Undefined if there is no file. A broken file counts as an empty one, and has a `problem`. */
+export const presetsFile: Promise<PresetsFile | undefined> = readFile();
+
+export async function applyPresets(): Promise<void> {
+  const presets = (await presetsFile)?.presets ?? {};
+  const text = JSON.stringify(presets);
+  const lastText = await applied.read();
+  if (text === lastText) return;
+
+  const last: Presets = JSON.parse(lastText);
+  const { allow = [], connect, noPrompt = false, ...relay } = presets;
+  await replaceGrants(last.allow ?? [], allow);
+  await changeSettings({ ...relay, noPrompt });
+  // What the last file started ends with it. What the person started goes on.
+  const { started, token } = await readSettings();
+  await changeSettings({ started: token !== "" && (connect ?? (started && !last.connect)) });
+  await applied.update(() => text);
+}
+
+async function readFile(): Promise<PresetsFile | undefined> {
+  const response = await fetch(chrome.runtime.getURL("presets.json")).catch(() => undefined);
+  if (!response?.ok) return undefined;
+  try {
+    return { presets: parsePresets(await response.text()) };
+  } catch (error) {
+    return { presets: {}, problem: (error as Error).message };
+  }
+}

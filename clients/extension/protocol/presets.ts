@@ -1,0 +1,45 @@
+// The format of presets.json, which sets up a browser that nobody attends.
+
+import { type Grant, parseGrant } from "./grant-rules.ts";
+import { isObject } from "./parse.ts";
+import { PROBLEM_WITH, RELAY_FIELDS, type RelaySettings } from "./settings.ts";
+
+export interface Presets extends Partial<RelaySettings> {
+  connect?: boolean;
+  allow?: Grant[];
+  noPrompt?: boolean;
+}
+
+/** Throws an error that names the first bad field. */
+export function parsePresets(text: string): Presets {
+  const file = parseObject(text);
+  const presets: Presets = {};
+  for (const field of RELAY_FIELDS) {
+    const value = file[field] ?? undefined;
+    if (value === undefined) continue;
+    if (typeof value !== "string") throw new Error(`"${field}" must be text.`);
+    const problem = PROBLEM_WITH[field](value);
+    if (problem) throw new Error(`"${field}" is not valid. ${problem}`);
+    presets[field] = value;
+  }
+  for (const field of ["connect", "noPrompt"] as const) {
+    const value = file[field] ?? undefined;
+    if (value === undefined) continue;
+    if (typeof value !== "boolean") throw new Error(`"${field}" must be true or false.`);
+    presets[field] = value;
+  }
+  const allow = file.allow ?? [];
+  if (!Array.isArray(allow)) throw new Error('"allow" must be a list.');
+  if (allow.length > 0) presets.allow = allow.map(parseGrant);
+  return presets;
+}
+
+function parseObject(text: string): Record<string, unknown> {
+  try {
+    const file: unknown = JSON.parse(text);
+    if (isObject(file)) return file;
+  } catch {
+    // The parser's own message quotes the file, which holds the token.
+  }
+  throw new Error("It is not a JSON object.");
+}

@@ -1,0 +1,69 @@
+// The set-up page's form for the relay's address, the token and the label.
+
+import type { Overview } from "../protocol/commands.ts";
+import {
+  PROBLEM_WITH,
+  RELAY_FIELDS,
+  type RelaySettings,
+  travelsInTheClear,
+} from "../protocol/settings.ts";
+import { byId, showText } from "./dom.ts";
+import { send } from "./worker.ts";
+
+const form = byId<HTMLFormElement>("relay-form");
+const input = (field: keyof RelaySettings) => byId<HTMLInputElement>(field);
+
+let edited = false;
+let stopped = true;
+
+export function drawRelayForm({ relay, status }: Overview): void {
+  stopped = status.state === "stopped";
+  showText("save", stopped ? "Save and start" : "Save");
+  byId("save-only").hidden = !stopped;
+  if (edited) return;
+  for (const field of RELAY_FIELDS) input(field).value = relay[field];
+  warnIfUnencrypted();
+}
+
+form.oninput = ({ target }) => {
+  edited = true;
+  showText("saved");
+  warnIfUnencrypted();
+  const field = RELAY_FIELDS.find((name) => input(name) === target);
+  if (field) showProblem(field, undefined);
+};
+
+form.onsubmit = async (event) => {
+  event.preventDefault();
+  const relay = entered();
+  for (const field of RELAY_FIELDS) showProblem(field, PROBLEM_WITH[field](relay[field]));
+  const invalid = form.querySelector<HTMLElement>('[aria-invalid="true"]');
+  if (invalid) return invalid.focus();
+
+  const shouldStart = stopped && event.submitter !== byId("save-only");
+  if (!(await send({ command: "save", relay }))) return;
+  edited = false;
+  showText("saved", "Saved.");
+  if (shouldStart) await send({ command: "start" });
+  byId("status").scrollIntoView({ block: "nearest" });
+};
+
+byId("reveal").onclick = () => {
+  const reveal = input("token").type === "password";
+  input("token").type = reveal ? "text" : "password";
+  showText("reveal", reveal ? "Hide" : "Show");
+};
+
+function entered(): RelaySettings {
+  const text = (field: keyof RelaySettings) => input(field).value.trim();
+  return { url: text("url"), token: text("token"), label: text("label") };
+}
+
+function showProblem(field: keyof RelaySettings, problem: string | undefined): void {
+  showText(`${field}-problem`, problem);
+  input(field).ariaInvalid = String(problem !== undefined);
+}
+
+function warnIfUnencrypted(): void {
+  byId("unencrypted").hidden = !travelsInTheClear(entered().url);
+}
