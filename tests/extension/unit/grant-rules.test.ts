@@ -4,6 +4,7 @@ import {
   decide,
   type Grant,
   parsePattern,
+  withoutSite,
 } from "../../../clients/extension/protocol/grant-rules.ts";
 
 const ADA = { id: "ada" };
@@ -108,4 +109,11 @@ test("an agent's scope and origins only narrow", () => {
   for (const origins of [[], ["https://b.example"], ["nonsense"]]) {
     assert.equal(decide(EVERYWHERE, { id: "ada", origins }, MAIL), "deny");
   }
+});
+
+test("taking a site back closes it, whichever grant opened it", () => {
+  assert.deepEqual(withoutSite([{ origin: MAIL, level: "act", agent: "ada" }], MAIL), []);
+  const rest = withoutSite([...EVERYWHERE, { origin: MAIL, level: "read" }], MAIL);
+  assert.equal(decide(rest, ADA, MAIL), "deny");
+  assert.equal(decide(rest, ADA, "https://b.example"), "act");
 });
