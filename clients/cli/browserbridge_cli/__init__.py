@@ -1,1 +1,1 @@
-"""The `browserbridge` command."""
+"""The `browserbridge` command. It only wires the other packages together."""

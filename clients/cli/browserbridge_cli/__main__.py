@@ -1,0 +1,3 @@
+from browserbridge_cli.main import main
+
+main()

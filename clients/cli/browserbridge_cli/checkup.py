@@ -1,0 +1,124 @@
+"""The checks of `doctor`. A hop behind a broken one is not judged."""
+
+import asyncio
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from websockets.asyncio.client import connect
+from websockets.exceptions import InvalidStatus, WebSocketException
+
+from browserbridge_cli.mcp_client import call_tool
+from browserbridge_shared import limits
+from browserbridge_shared.credentials import owner_token, pairing_token
+from browserbridge_shared.errors import ErrorCode
+from browserbridge_shared.settings import Settings, SettingsError, load_settings
+from browserbridge_shared.wire import Auth, MessageFrame
+
+
+@dataclass(frozen=True)
+class Finding:
+    hop: str
+    ok: bool
+    detail: str
+
+
+async def check_hops() -> list[Finding]:
+    try:
+        settings = load_settings()
+        pairing, owner = pairing_token(settings), owner_token(settings)
+    except SettingsError as error:
+        return [Finding("settings", False, str(error))]
+    findings = [Finding("settings", True, "valid"), await _check_relay(settings, pairing)]
+
+    url = settings.mcp_url
+    if problem := await _mcp_problem(url, owner):
+        return [*findings, Finding("MCP server", False, problem)]
+    findings.append(Finding("MCP server", True, f"{url} takes the owner's token"))
+
+    listing = await call_tool(url, owner, "list_browsers", {})
+    if not listing["ok"]:
+        remedy = (
+            "Start the MCP server with the relay's BROWSERBRIDGE_WEBSOCKET_URL and "
+            "BROWSERBRIDGE_PAIRING_TOKEN."
+        )
+        return [*findings, Finding("link", False, f"{listing['error']['message']} {remedy}")]
+    findings.append(Finding("link", True, "the MCP server reaches its relay"))
+    return findings + await _check_browsers(settings, owner, listing["data"]["browsers"])
+
+
+async def _check_relay(settings: Settings, token: str) -> Finding:
+    url = settings.websocket_url
+    auth = MessageFrame(payload=Auth(role="mcp", token=token).to_wire())
+    try:
+        async with asyncio.timeout(limits.AUTH_SECONDS), connect(url, proxy=None) as relay:
+            await relay.send(json.dumps(auth.to_wire()))
+            answer = await relay.recv()
+    except InvalidStatus as error:
+        status = error.response.status_code
+        remedy = (
+            "If it is for the tailnet only, connect through Tailscale."
+            if status == 403
+            else "Point BROWSERBRIDGE_WEBSOCKET_URL at the relay, and let any proxy pass upgrades."
+        )
+        return Finding("relay", False, f"{url} refused the handshake with {status}. {remedy}")
+    except (OSError, WebSocketException) as error:
+        return Finding(
+            "relay",
+            False,
+            f"No relay answers at {url} ({str(error) or 'timed out'}). Start one with "
+            "`browserbridge up`, or check BROWSERBRIDGE_WEBSOCKET_URL.",
+        )
+    if "auth_success" in str(answer):
+        return Finding("relay", True, f"{url} takes the pairing token")
+    return Finding(
+        "relay",
+        False,
+        f"{url} refused the pairing token. Set BROWSERBRIDGE_PAIRING_TOKEN to what "
+        "`browserbridge token show pairing` prints where the relay runs.",
+    )
+
+
+async def _mcp_problem(url: str, token: str) -> str | None:
+    # The server refuses these arguments by itself, so the answer does not depend on the relay.
+    result = await call_tool(url, token, "list_browsers", {"query": []})
+    error = result.get("error")
+    if error is None or error["code"] == ErrorCode.INVALID_TOOL_INPUT:
+        return None
+    if error["code"] in (ErrorCode.UNAUTHORIZED, ErrorCode.RATE_LIMITED):
+        return (
+            f"{url} refused the owner's token. Set MCP_HTTP_AUTH_TOKEN to what "
+            "`browserbridge token show owner` prints where the MCP server runs."
+        )
+    return str(error["message"])
+
+
+async def _check_browsers(
+    settings: Settings, token: str, browsers: list[dict[str, Any]]
+) -> list[Finding]:
+    if not browsers:
+        remedy = (
+            f"None is online. Give the extension's set-up page {settings.websocket_url} and the "
+            "pairing token, then press Start in its popup, which also says why it cannot connect."
+        )
+        return [Finding("browser", False, remedy)]
+    findings = list(
+        await asyncio.gather(*(_check_browser(settings, token, each) for each in browsers))
+    )
+    default = settings.browser_instance_id
+    if default and default not in [browser["browserInstanceId"] for browser in browsers]:
+        remedy = f"BROWSERBRIDGE_BROWSER_INSTANCE_ID is {default}: start that browser, or unset it."
+        findings.append(Finding("browser", False, remedy))
+    return findings
+
+
+async def _check_browser(settings: Settings, token: str, browser: dict[str, Any]) -> Finding:
+    instance = browser["browserInstanceId"]
+    name = f"{browser['label'] or browser['browserName']} ({instance})"
+    result = await call_tool(settings.mcp_url, token, "list_tabs", {"browserInstanceId": instance})
+    if not result["ok"]:
+        remedy = "Stop and start the extension in its popup."
+        return Finding("browser", False, f"{name}: {result['error']['message']} {remedy}")
+    if count := len(result["data"]["tabs"]):
+        return Finding("browser", True, f"{name} answers; tabs on allowed sites: {count}")
+    return Finding("browser", True, f"{name} answers. Open a site, and allow it in the popup.")

@@ -1,0 +1,46 @@
+import json
+from typing import Annotated, Any
+
+import typer
+
+
+def call(
+    tool: Annotated[str, typer.Argument(metavar="TOOL", help="Such as list_browsers.")],
+    arguments: Annotated[
+        str, typer.Argument(metavar="[JSON]", help="The arguments, as a JSON object.")
+    ] = "{}",
+) -> None:
+    """Call a tool of the running MCP server, and print its result. Exits with 1 if it failed."""
+    import asyncio
+
+    from browserbridge_cli.mcp_client import call_tool
+    from browserbridge_shared.credentials import owner_token
+    from browserbridge_shared.errors import BridgeError
+    from browserbridge_shared.settings import load_settings
+
+    settings = load_settings()
+    try:
+        parsed = _parse_arguments(arguments)
+        result = asyncio.run(call_tool(settings.mcp_url, owner_token(settings), tool, parsed))
+    except BridgeError as error:
+        result = error.to_result()
+    print(_printable(result))
+    raise typer.Exit(0 if result["ok"] else 1)
+
+
+def _parse_arguments(text: str) -> dict[str, Any]:
+    from browserbridge_shared.errors import BridgeError, ErrorCode
+    from browserbridge_shared.json_text import parse_json
+
+    parsed = parse_json(text)
+    if not isinstance(parsed, dict):
+        raise BridgeError(
+            ErrorCode.INVALID_TOOL_INPUT, """The arguments must be a JSON object: '{"id":"e1"}'."""
+        )
+    return parsed
+
+
+def _printable(result: dict[str, Any]) -> str:
+    """A page wrote some of this, so whatever a terminal might obey is escaped."""
+    text = json.dumps(result, ensure_ascii=False, separators=(",", ":"))
+    return "".join(char if char.isprintable() else json.dumps(char)[1:-1] for char in text)

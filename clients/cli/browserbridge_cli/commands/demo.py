@@ -1,0 +1,27 @@
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from browserbridge_cli.errors import CommandError
+
+
+def demo(
+    headless: Annotated[bool, typer.Option("--headless", help="Show no window.")] = False,
+) -> None:
+    """Start everything with a throwaway browser, and fill in the test page through MCP."""
+    from browserbridge_cli.demo_stage import demo_stage
+    from browserbridge_cli.demo_tour import Tour
+    from browserbridge_cli.services import run_until_signal
+
+    has_screen = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()
+    if not (headless or has_screen):
+        raise CommandError("There is no screen to show a browser on. Add --headless.")
+
+    async def run() -> None:
+        async with demo_stage(headless) as stage:
+            await Tour(stage, pause_seconds=0 if headless else 0.7).run()
+
+    if not run_until_signal(run()):
+        raise CommandError("The demo was interrupted.")

@@ -1,0 +1,61 @@
+from enum import StrEnum, auto
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from browserbridge_cli.errors import CommandError
+
+MAX_LABEL_CHARS = 200
+
+
+class Browser(StrEnum):
+    CHROMIUM = auto()
+
+
+def extension(
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="New, empty, or written by this command before.")
+    ],
+    browser: Annotated[
+        Browser, typer.Option(help="chromium is also for Chrome, Edge and Brave.")
+    ] = Browser.CHROMIUM,
+    connect: Annotated[
+        bool,
+        typer.Option("--connect", help="Connect at start. This puts the pairing token into DIR."),
+    ] = False,
+    label: Annotated[str | None, typer.Option(help="The name that agents see.")] = None,
+    allow: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="ORIGIN=LEVEL", help="Grant deny, read, confirm or act. May be repeated."
+        ),
+    ] = None,
+    no_prompt: Annotated[
+        bool, typer.Option("--no-prompt", help="Refuse at once what would need a prompt.")
+    ] = False,
+) -> None:
+    """Write the unpacked extension. The options preset a browser that nobody attends."""
+    from browserbridge_cli.presets import Presets, parse_grant
+    from browserbridge_cli.unpacked import built_extension, write_extension
+    from browserbridge_shared.credentials import pairing_token
+    from browserbridge_shared.settings import load_settings
+
+    if label is not None and not 0 < len(label.strip()) <= MAX_LABEL_CHARS:
+        raise CommandError(f"--label must have 1 to {MAX_LABEL_CHARS} characters.")
+    presets = Presets(
+        label=label and label.strip(),
+        allow=[parse_grant(text) for text in allow] if allow else None,
+        no_prompt=no_prompt or None,
+    )
+    if connect:
+        settings = load_settings()
+        presets.connect = True
+        presets.url = settings.websocket_url
+        presets.token = pairing_token(settings)
+
+    write_extension(built_extension(browser), folder, presets)
+    print(f"Wrote the extension to {folder.absolute()}")
+    print("At chrome://extensions, turn on Developer mode, and Load unpacked that folder.")
+    if connect:
+        print("Its presets.json holds the pairing token: do not share the folder.")

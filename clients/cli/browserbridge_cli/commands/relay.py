@@ -1,0 +1,7 @@
+def relay() -> None:
+    """Run the relay alone."""
+    from browserbridge_cli.services import relay_service, serve
+    from browserbridge_shared.settings import load_settings
+
+    settings = load_settings()
+    serve([relay_service(settings)], f"The relay is up at {settings.websocket_url}")

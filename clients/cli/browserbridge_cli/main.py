@@ -1,0 +1,54 @@
+"""The table of commands."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from browserbridge_cli.commands import call, demo, doctor, extension, mcp, relay, token, up
+from browserbridge_cli.errors import CommandError
+
+app = typer.Typer(
+    help="Lets a remote AI agent work in the browser that you are already signed into.",
+    no_args_is_help=True,
+    add_completion=False,
+    # A pretty traceback can show local variables, and those can be tokens.
+    pretty_exceptions_enable=False,
+)
+app.command()(up.up)
+app.command()(relay.relay)
+app.command()(mcp.mcp)
+app.command()(extension.extension)
+app.command()(call.call)
+app.command()(demo.demo)
+app.command()(doctor.doctor)
+app.add_typer(token.app, name="token")
+
+
+def print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"browserbridge {version('browserbridge')}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", help="Print the version.", callback=print_version, is_eager=True),
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    try:
+        app(prog_name="browserbridge")
+    except Exception as error:
+        from browserbridge_shared.settings import SettingsError
+
+        if not isinstance(error, CommandError | SettingsError):
+            raise
+        sys.exit(f"browserbridge: {error}")

@@ -1,0 +1,56 @@
+"""`presets.json`: what an unattended browser would otherwise be told by its person."""
+
+import re
+from typing import Literal, get_args
+
+from browserbridge_cli.errors import CommandError
+from browserbridge_shared.model import WireModel
+
+Level = Literal["deny", "read", "confirm", "act"]
+
+ORIGIN = re.compile(
+    r"(?P<scheme>https?)://"
+    r"(?P<host>(\*\.)?[a-z0-9_-]+(\.[a-z0-9_-]+)*|\[[0-9a-f:]+\])"
+    r"(:(?P<port>[0-9]{1,5}))?/?"
+)
+DEFAULT_PORTS = {"http": 80, "https": 443}
+
+
+class Grant(WireModel):
+    origin: str
+    level: Level
+
+
+class Presets(WireModel):
+    connect: bool | None = None
+    url: str | None = None
+    token: str | None = None
+    label: str | None = None
+    allow: list[Grant] | None = None
+    no_prompt: bool | None = None
+
+
+def parse_grant(text: str) -> Grant:
+    """Reads `ORIGIN=LEVEL`."""
+    origin, _, level = text.rpartition("=")
+    if not origin or level not in get_args(Level):
+        raise CommandError(
+            f"--allow {text!r} is not ORIGIN=LEVEL, with a level of {', '.join(get_args(Level))}."
+        )
+    return Grant.model_validate({"origin": normalize_origin(origin), "level": level})
+
+
+def normalize_origin(text: str) -> str:
+    """Spells the origin as a browser does, or a `deny` would never match."""
+    if text == "*":
+        return text
+    match = ORIGIN.fullmatch(text.lower())
+    if match is None or not 0 < int(match["port"] or 1) < 2**16:
+        raise CommandError(
+            f"--allow: {text!r} is not an origin. Write https://a.example, https://*.example "
+            "or *, with no path, and an international name in its xn-- form."
+        )
+    origin = f"{match['scheme']}://{match['host']}"
+    default_port = DEFAULT_PORTS[match["scheme"]]
+    port = int(match["port"] or default_port)
+    return origin if port == default_port else f"{origin}:{port}"

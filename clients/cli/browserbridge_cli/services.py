@@ -1,0 +1,100 @@
+"""Our servers, each with its open port, and how to run several in one process."""
+
+import asyncio
+import contextlib
+import logging
+import signal
+import socket
+from collections.abc import AsyncIterator, Callable, Coroutine
+from dataclasses import dataclass
+from typing import Any
+
+import uvicorn
+
+from browserbridge_cli.errors import CommandError
+from browserbridge_cli.listening import listen
+from browserbridge_shared.settings import Settings
+
+START_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Service:
+    name: str
+    server: uvicorn.Server
+    sockets: list[socket.socket]
+
+
+def relay_service(settings: Settings) -> Service:
+    from browserbridge_relay.app import create_server
+
+    server = create_server(settings)
+    sockets = listen(settings.websocket_host, settings.websocket_port, "WEBSOCKET")
+    return Service("relay", server, sockets)
+
+
+def mcp_service(settings: Settings) -> Service:
+    from browserbridge_mcp.app import create_server
+
+    server = create_server(settings)
+    sockets = listen(settings.mcp_http_host, settings.mcp_http_port, "MCP_HTTP")
+    return Service("MCP server", server, sockets)
+
+
+def serve(services: list[Service], banner: str) -> None:
+    """Prints the banner once all are up, and runs until a signal comes."""
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
+    # Ours alone: a library's own INFO and DEBUG lines can quote URLs and frames.
+    for package in ("browserbridge_relay", "browserbridge_mcp", "browserbridge_shared"):
+        logging.getLogger(package).setLevel(logging.INFO)
+
+    async def forever() -> None:
+        async with running(services) as tasks:
+            print(banner, flush=True)
+            await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            raise CommandError("A server stopped by itself. The log above says why.")
+
+    run_until_signal(forever(), services[0].server.config.get_loop_factory())
+
+
+def run_until_signal(
+    work: Coroutine[Any, Any, None],
+    loop_factory: Callable[[], asyncio.AbstractEventLoop] | None = None,
+) -> bool:
+    """Ctrl-C and SIGTERM cancel the work, so that it cleans up. Tells whether it finished."""
+    with asyncio.Runner(loop_factory=loop_factory) as runner:
+        loop = runner.get_loop()
+        task = loop.create_task(work)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: loop.call_soon_threadsafe(task.cancel))
+        with contextlib.suppress(asyncio.CancelledError):
+            loop.run_until_complete(task)
+        return not task.cancelled()
+
+
+@contextlib.asynccontextmanager
+async def running(services: list[Service]) -> AsyncIterator[list[asyncio.Task[None]]]:
+    """Starts them in order, and stops them in reverse."""
+    async with contextlib.AsyncExitStack() as stack:
+        yield [await stack.enter_async_context(_running(service)) for service in services]
+
+
+@contextlib.asynccontextmanager
+async def _running(service: Service) -> AsyncIterator[asyncio.Task[None]]:
+    server = service.server
+    # Each uvicorn server would take the process's signals for itself.
+    server.capture_signals = contextlib.nullcontext  # type: ignore[assignment,method-assign]
+    task = asyncio.create_task(server.serve(service.sockets))
+    deadline = asyncio.get_running_loop().time() + START_SECONDS
+    try:
+        while not server.started:
+            if task.done() or asyncio.get_running_loop().time() > deadline:
+                task.cancel()
+                raise CommandError(f"The {service.name} did not start. The log above says why.")
+            await asyncio.sleep(0.01)
+        yield task
+    finally:
+        server.should_exit = True
+        await asyncio.wait([task])
+        if not task.cancelled():
+            task.result()
