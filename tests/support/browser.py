@@ -1,0 +1,125 @@
+"""A real browser with our extension, on a virtual screen of its own, with nothing attached."""
+
+import json
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Self
+
+from browserbridge_cli.chromium import chromium_command
+from browserbridge_cli.presets import Presets, parse_grant
+from browserbridge_cli.unpacked import write_extension
+from tests.support.agent import Agent, Json
+from tests.support.bridge import Bridge
+from tests.support.display import HEIGHT, WIDTH, virtual_display
+from tests.support.extension_build import fresh_build
+from tests.support.processes import Process, free_port, is_listening
+
+
+def unattended(bridge: Bridge, grants: Mapping[str, str], label: str = "Test browser") -> Presets:
+    """Presets that connect at start and never prompt. `grants` maps origins to levels."""
+    return Presets(
+        connect=True,
+        url=bridge.relay_url,
+        token=bridge.pairing_token,
+        label=label,
+        allow=[parse_grant(f"{origin}={level}") for origin, level in grants.items()],
+        no_prompt=True,
+    )
+
+
+class Chromium:
+    """`debugging` opens a port, at `debugging_url`, to end the worker or click our own pages.
+
+    A client on that port changes how background tabs and dialogs behave: leave it off otherwise.
+    """
+
+    def __init__(
+        self,
+        folder: Path,
+        presets: Presets,
+        start_url: str = "about:blank",
+        *,
+        debugging: bool = False,
+        flags: Sequence[str] = (),
+    ) -> None:
+        self.presets = presets
+        self.start_url = start_url
+        self.profile = folder / "profile"
+        self.extension = folder / "extension"
+        self.downloads = folder / "downloads"
+        self.instance_id = ""
+        self._folder = folder
+        self._flags = list(flags)
+        self._debugging_port = free_port() if debugging else None
+        self._earlier_connection: str | None = None
+        self._last_connection: str | None = None
+
+    @property
+    def debugging_url(self) -> str:
+        assert self._debugging_port, "start this browser with debugging=True"
+        return f"http://127.0.0.1:{self._debugging_port}"
+
+    def __enter__(self) -> Self:
+        write_extension(fresh_build() / "chromium", self.extension, self.presets)
+        self._write_preferences()
+        with ExitStack() as stack:
+            self.display = stack.enter_context(virtual_display())
+            environment = {"DISPLAY": self.display}
+            self.process = Process(self._command(), self._folder / "chromium.log", environment)
+            stack.callback(self.process.stop)
+            self._start()
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    def restart(self) -> None:
+        """The same profile, so the same instance id, with only the start page open."""
+        self.process.stop()
+        self._earlier_connection = self._last_connection
+        self._start()
+
+    def wait_online(self, agent: Agent) -> None:
+        """Sets `instance_id`. Browsers on one bridge are told apart by their labels."""
+
+        def find() -> Json | None:
+            for listed in agent.browsers():
+                is_new = listed["connectedAt"] != self._earlier_connection
+                if listed["label"] == self.presets.label and is_new:
+                    self.instance_id = listed["browserInstanceId"]
+                    self._last_connection = listed["connectedAt"]
+                    return listed
+            return None
+
+        self.process.wait_until(find, "the extension connected")
+
+    def _start(self) -> None:
+        self.process.start()
+        if port := self._debugging_port:
+            self.process.wait_until(lambda: is_listening(port), "its debugging port opened")
+
+    def _command(self) -> list[str]:
+        command = [
+            *chromium_command(self.profile, self.extension),
+            "--ozone-platform=x11",
+            "--window-position=0,0",
+            f"--window-size={WIDTH},{HEIGHT}",
+            "--hide-crash-restore-bubble",
+            # Puts the console of the worker and of each page into the log.
+            "--enable-logging=stderr",
+            *self._flags,
+        ]
+        if self._debugging_port:
+            command.append(f"--remote-debugging-port={self._debugging_port}")
+        return [*command, self.start_url]
+
+    def _write_preferences(self) -> None:
+        self.downloads.mkdir(parents=True, exist_ok=True)
+        preferences = self.profile / "Default" / "Preferences"
+        if not preferences.exists():
+            preferences.parent.mkdir(parents=True)
+            preferences.write_text(
+                json.dumps({"download": {"default_directory": str(self.downloads)}})
+            )

@@ -1,0 +1,101 @@
+"""Child processes that log to a file, and the ports and environment to start them with."""
+
+import os
+import random
+import socket
+import subprocess
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from tests.support.polling import wait_until
+
+BROWSERBRIDGE = [sys.executable, "-m", "browserbridge_cli"]
+SETTING_PREFIXES = ("BROWSERBRIDGE_", "MCP_HTTP_", "WEBSOCKET_", "TEST_PAGE_")
+
+_ports_given: set[int] = set()
+
+
+def free_port() -> int:
+    """From below the ephemeral range, so that no connection takes it while a server restarts."""
+    for port in random.SystemRandom().sample(range(15000, 32000), 100):
+        with socket.socket() as probe:
+            try:
+                probe.bind(("127.0.0.1", port))
+            except OSError:
+                continue
+        if port not in _ports_given:
+            _ports_given.add(port)
+            return port
+    raise OSError("Found no free port.")
+
+
+def is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        probe.settimeout(1)
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def clean_environment(extra: Mapping[str, str]) -> dict[str, str]:
+    """This process's environment, without the developer's own settings."""
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith(SETTING_PREFIXES)}
+    return {**inherited, **extra}
+
+
+class Process:
+    """Runs in the log's folder. It can be started again after a stop."""
+
+    def __init__(self, command: Sequence[str], log: Path, environment: Mapping[str, str]) -> None:
+        self.command = command
+        self.log = log
+        self._environment = clean_environment(environment)
+        self._child: subprocess.Popen[bytes] | None = None
+
+    @property
+    def running(self) -> bool:
+        return self._child is not None and self._child.poll() is None
+
+    def start(self) -> None:
+        assert not self.running, f"{self.log.stem} is already running"
+        with self.log.open("ab") as log:
+            self._child = subprocess.Popen(
+                self.command,
+                cwd=self.log.parent,
+                env=self._environment,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+            )
+
+    def wait_until(self, ready: Callable[[], object], what: str) -> None:
+        """Fails at once, and with the log, if the process ends first."""
+
+        def probe() -> object:
+            if not self.running:
+                raise RuntimeError(f"{self.log.stem} ended before {what}:\n{self.output()}")
+            return ready()
+
+        try:
+            wait_until(probe, what, seconds=60)
+        except TimeoutError as error:
+            error.add_note(self.output())
+            raise
+
+    def output(self) -> str:
+        return self.log.read_text(errors="replace")
+
+    def stop(self) -> int | None:
+        """Asks first. Gives the exit status."""
+        if self._child is None:
+            return None
+        self._child.terminate()
+        try:
+            return self._child.wait(timeout=15)
+        except subprocess.TimeoutExpired:
+            return self.kill()
+
+    def kill(self) -> int | None:
+        if self._child is None:
+            return None
+        self._child.kill()
+        return self._child.wait(timeout=15)
