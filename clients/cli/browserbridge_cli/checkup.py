@@ -38,11 +38,7 @@ async def check_hops() -> list[Finding]:
 
     listing = await call_tool(url, owner, "list_browsers", {})
     if not listing["ok"]:
-        remedy = (
-            "Start the MCP server with the relay's BROWSERBRIDGE_WEBSOCKET_URL and "
-            "BROWSERBRIDGE_PAIRING_TOKEN."
-        )
-        return [*findings, Finding("link", False, f"{listing['error']['message']} {remedy}")]
+        return [*findings, Finding("link", False, _link_problem(listing["error"]))]
     findings.append(Finding("link", True, "the MCP server reaches its relay"))
     return findings + await _check_browsers(settings, owner, listing["data"]["browsers"])
 
@@ -89,6 +85,15 @@ async def _mcp_problem(url: str, token: str) -> str | None:
         return (
             f"{url} refused the owner's token. Set MCP_HTTP_AUTH_TOKEN to what "
             "`browserbridge token show owner` prints where the MCP server runs."
+        )
+    return str(error["message"])
+
+
+def _link_problem(error: dict[str, Any]) -> str:
+    if error["code"] == ErrorCode.CONNECTION_FAILED:
+        return (
+            "The MCP server cannot reach its relay. Start the relay, or restart the MCP server "
+            "with the right BROWSERBRIDGE_WEBSOCKET_URL."
         )
     return str(error["message"])
 

@@ -34,7 +34,7 @@ class Tour:
         await self._call("list_browsers")
         page = await self._call("read_current_page", includeContent=False)
         await self._fill_and_submit(page["context"]["structure"])
-        self._check_record()
+        self.check_record()
         await asyncio.sleep(self._pause_seconds * 4)
 
     async def _fill_and_submit(self, structure: dict[str, Any]) -> None:
@@ -64,7 +64,7 @@ class Tour:
         data: dict[str, Any] = result["data"]
         return data
 
-    def _check_record(self) -> None:
+    def check_record(self) -> None:
         submissions = self._stage.submissions
         if len(submissions) != 1:
             raise CommandError(f"The page's server got {len(submissions)} submissions, not one.")

@@ -24,7 +24,7 @@ def call(
         result = asyncio.run(call_tool(settings.mcp_url, owner_token(settings), tool, parsed))
     except BridgeError as error:
         result = error.to_result()
-    print(_printable(result))
+    print(printable(result))
     raise typer.Exit(0 if result["ok"] else 1)
 
 
@@ -40,7 +40,7 @@ def _parse_arguments(text: str) -> dict[str, Any]:
     return parsed
 
 
-def _printable(result: dict[str, Any]) -> str:
+def printable(result: dict[str, Any]) -> str:
     """A page wrote some of this, so whatever a terminal might obey is escaped."""
     text = json.dumps(result, ensure_ascii=False, separators=(",", ":"))
     return "".join(char if char.isprintable() else json.dumps(char)[1:-1] for char in text)

@@ -15,7 +15,7 @@ def demo(
     from browserbridge_cli.demo_tour import Tour
     from browserbridge_cli.services import run_until_signal
 
-    has_screen = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()
+    has_screen = sys.platform != "linux" or os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")
     if not (headless or has_screen):
         raise CommandError("There is no screen to show a browser on. Add --headless.")
 

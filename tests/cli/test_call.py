@@ -1,0 +1,51 @@
+import json
+
+import pytest
+
+from browserbridge_cli.commands.call import printable
+from tests.support.command import Command
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    cli = Command(tmp_path_factory.mktemp("served"))
+    with cli.serving("up"):
+        yield cli
+
+
+def failure(cli, *arguments, **settings):
+    done = cli.run("call", *arguments, **settings)
+    assert done.returncode == 1, done.stdout + done.stderr
+    return json.loads(done.stdout)["error"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code"),
+    [
+        (["read_current_page"], "browser_unavailable"),
+        (["click_element", '{"id": 5}'], "invalid_tool_input"),
+        (["no_such_tool"], "invalid_tool_input"),
+        (["list_browsers", "{broken"], "invalid_json"),
+        (["list_browsers", "[]"], "invalid_tool_input"),
+    ],
+)
+def test_a_failure_is_a_typed_result_and_exit_1(served, arguments, code):
+    assert failure(served, *arguments)["code"] == code
+
+
+def test_a_wrong_token_shows_the_servers_refusal(served):
+    wrong = served.output("token").strip()
+    assert failure(served, "list_browsers", MCP_HTTP_AUTH_TOKEN=wrong)["code"] == "unauthorized"
+
+
+def test_no_server_says_how_to_start_one(cli):
+    error = failure(cli, "list_browsers")
+    assert error["code"] == "connection_failed"
+    assert "browserbridge up" in error["message"]
+
+
+def test_page_text_cannot_steer_the_terminal():
+    result = {"ok": True, "data": "日本\x1b[2J\x9b2J\u202e\U000e0041"}
+    assert printable(result).isprintable()
+    assert "日本" in printable(result)
+    assert json.loads(printable(result)) == result

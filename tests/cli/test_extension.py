@@ -1,0 +1,103 @@
+import json
+import stat
+
+import pytest
+
+from browserbridge_cli.errors import CommandError
+from browserbridge_cli.presets import parse_grant
+from tests.support.extension_build import fresh_build
+
+
+@pytest.fixture
+def folder(cli):
+    fresh_build()
+    return cli.folder / "unpacked"
+
+
+def test_it_writes_no_secret_unless_asked(cli, folder):
+    token = cli.output("token", "show", "pairing").strip()
+    cli.output("extension", "unpacked", "--label", "Desk", "--no-prompt")
+
+    manifest = json.loads((folder / "manifest.json").read_text())
+    assert (folder / manifest["background"]["service_worker"]).is_file()
+    assert json.loads((folder / "presets.json").read_text()) == {"label": "Desk", "noPrompt": True}
+    assert not [p for p in folder.rglob("*") if p.is_file() and token.encode() in p.read_bytes()]
+
+
+def test_connect_writes_the_token_for_the_user_alone(cli, folder):
+    said = cli.output("extension", "unpacked", "--connect", "--allow", "https://a.example=act")
+
+    token = cli.output("token", "show", "pairing").strip()
+    assert json.loads((folder / "presets.json").read_text()) == {
+        "connect": True,
+        "url": f"ws://127.0.0.1:{cli.settings['WEBSOCKET_PORT']}",
+        "token": token,
+        "allow": [{"origin": "https://a.example", "level": "act"}],
+    }
+    assert stat.S_IMODE((folder / "presets.json").stat().st_mode) == 0o600
+    assert token not in said
+
+
+def test_a_rewrite_takes_the_earlier_secret_away(cli, folder):
+    cli.output("extension", "unpacked", "--connect")
+    cli.output("extension", "unpacked")
+    assert (folder / "manifest.json").exists()
+    assert not (folder / "presets.json").exists()
+
+
+def test_somebody_elses_folder_is_left_alone(cli, folder):
+    folder.mkdir()
+    (folder / "manifest.json").write_text("theirs")
+    assert "holds other files" in cli.refusal("extension", "unpacked")
+    assert [path.read_text() for path in folder.iterdir()] == ["theirs"]
+
+
+def test_our_folder_with_a_new_file_in_it_is_left_alone(cli, folder):
+    cli.output("extension", "unpacked")
+    (folder / "notes.txt").write_text("mine")
+    before = set(folder.rglob("*"))
+    assert "notes.txt" in cli.refusal("extension", "unpacked")
+    assert set(folder.rglob("*")) == before
+
+
+def test_a_file_in_the_way_is_named(cli, folder):
+    folder.write_text("mine")
+    assert "is a file" in cli.refusal("extension", "unpacked")
+    assert "Cannot write" in cli.refusal("extension", "unpacked/inside")
+
+
+@pytest.mark.parametrize("option", [["--allow", "a.example=act"], ["--label", " "]])
+def test_a_bad_preset_writes_nothing(cli, folder, option):
+    assert option[0] in cli.refusal("extension", "unpacked", *option)
+    assert not folder.exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "origin"),
+    [
+        ("*=read", "*"),
+        ("https://*.example=confirm", "https://*.example"),
+        ("HTTPS://A.Example:443/=deny", "https://a.example"),
+        ("http://[::1]:8080=act", "http://[::1]:8080"),
+    ],
+)
+def test_origins_are_spelled_as_a_browser_does(text, origin):
+    assert parse_grant(text).origin == origin
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "https://a.example",
+        "https://a.example=write",
+        "https://a.example/inbox=act",
+        "https://user@a.example=act",
+        "https://a.*.example=act",
+        "https://a.example:70000=act",
+        "file:///=read",
+        "=act",
+    ],
+)
+def test_other_grants_are_refused(text):
+    with pytest.raises(CommandError, match="--allow"):
+        parse_grant(text)
