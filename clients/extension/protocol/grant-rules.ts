@@ -31,7 +31,7 @@ export function parseGrant(value: unknown): Grant {
   const pattern = typeof origin === "string" && parsePattern(origin);
   if (!pattern) {
     const example = "https://example.com, or https://*.example.com for its subdomains";
-    throw new Error(`“${origin ?? ""}” is not a site. Write it like ${example}.`);
+    throw new Error(`“${origin ?? ""}” is not a site. Write it without a path, like ${example}.`);
   }
   const known = LEVELS.find((name) => name === level);
   if (!known) throw new Error(`The level for ${pattern} must be one of: ${LEVELS.join(", ")}.`);

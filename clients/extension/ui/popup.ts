@@ -6,9 +6,9 @@ import { send, watch } from "./worker.ts";
 
 const ACCESS: Record<Level, string> = {
   deny: "Agents cannot see this site.",
-  read: "Agents can read this site, but not click or type.",
+  read: "Agents can read, but not click or type.",
   confirm: "Agents can read this site, but need your approval to act.",
-  act: "Agents can read this site, and click, type and send as you.",
+  act: "Agents can read, click, type and send as you.",
 };
 
 const site = await activeSite();
