@@ -1,0 +1,81 @@
+"""Only the person, in the extension's own pages, opens a site to agents."""
+
+from pathlib import Path
+
+from playwright.sync_api import Page, expect
+
+from tests.extension.own_pages import expect_state, own_pages, press
+from tests.support.agent import Agent
+from tests.support.bridge import Bridge
+from tests.support.browser import Chromium, unattended
+from tests.support.site import Site
+
+PAYSLIP = """<title>Payslip</title><p>Net pay 1,234</p>
+<button onclick="report('approved', true)">Approve</button>"""
+
+# Runs where a content script runs, and tries what only our own pages may do.
+FROM_A_CONTENT_SCRIPT = """async (url) => {
+  const [tab] = await chrome.tabs.query({ url });
+  const [{ result }] = await chrome.scripting.executeScript({
+    target: { tabId: tab.id },
+    func: async () => {
+      const attempt = async (run) => { try { return await run() ?? null } catch { return null } };
+      const grant = { origin: "*", level: "act" };
+      return {
+        reply: await attempt(() => chrome.runtime.sendMessage({ command: "setGrant", grant })),
+        stored: await attempt(() => chrome.storage.local.get()),
+        ran: location.href,
+      };
+    },
+  });
+  return result;
+}"""
+
+
+def choose(popup: Page, level: str) -> None:
+    press(popup, level)
+    expect(popup.get_by_role("button", pressed=True)).to_have_text(level)
+
+
+def test_allow_this_site_and_take_it_back(
+    bridge: Bridge, agent: Agent, site: Site, tmp_path: Path
+) -> None:
+    with (
+        Chromium(tmp_path, unattended(bridge, {}), debugging=True) as browser,
+        own_pages(browser) as pages,
+    ):
+        browser.wait_online(agent)
+        target = {"browserInstanceId": browser.instance_id}
+        approve = [{"action": "click", "text": "Approve"}]
+        popup = pages.popup(over=pages.open(site.page(PAYSLIP)))
+        expect(popup.locator("#site")).to_have_text(site.origin)
+        assert agent.error("read_current_page", **target)["code"] == "permission_denied"
+
+        choose(popup, "Read only")
+        assert "Net pay 1,234" in agent.text("read_current_page", **target)
+        assert agent.error("act", steps=approve, **target)["code"] == "permission_denied"
+        assert site.reports("approved") == []
+
+        choose(popup, "Read and act")
+        agent.ok("act", steps=approve, **target)
+        assert site.reports("approved") == [True]
+
+        choose(popup, "No access")
+        assert agent.error("read_current_page", **target)["code"] == "permission_denied"
+
+
+def test_a_content_script_gets_neither_grants_nor_the_token(
+    bridge: Bridge, site: Site, tmp_path: Path
+) -> None:
+    with (
+        Chromium(tmp_path, unattended(bridge, {}), debugging=True) as browser,
+        own_pages(browser) as pages,
+    ):
+        url = pages.open(site.page(PAYSLIP)).url
+        setup = pages.setup()
+        expect_state(setup, "Connected")
+        result = setup.evaluate(FROM_A_CONTENT_SCRIPT, url)
+        assert (result["ran"], result.get("reply"), result.get("stored")) == (url, None, None)
+        setup.reload()
+        expect_state(setup, "Connected")
+        expect(setup.get_by_text("No site is allowed yet")).to_be_visible()

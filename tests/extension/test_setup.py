@@ -1,0 +1,100 @@
+"""A new user's way from installing to a connected browser."""
+
+import socket
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import Page, expect
+
+from browserbridge_cli.presets import Presets
+from tests.extension.own_pages import expect_state, own_pages, press
+from tests.support.agent import Agent
+from tests.support.bridge import Bridge
+from tests.support.browser import Chromium, unattended
+from tests.support.polling import wait_until
+
+
+def fill_in(setup: Page, url: str, token: str, label: str = "") -> None:
+    expect(setup.get_by_label("Relay address")).not_to_be_empty()
+    setup.get_by_label("Relay address").fill(url)
+    setup.get_by_label("Pairing token", exact=True).fill(token)
+    setup.get_by_label("Name for this browser").fill(label)
+
+
+def test_set_up_start_and_stop(bridge: Bridge, agent: Agent, tmp_path: Path) -> None:
+    with Chromium(tmp_path, Presets(), debugging=True) as browser, own_pages(browser) as pages:
+
+        def opened_by_itself() -> list[Page]:
+            pages.context.cookies()  # Playwright learns of new pages only during a call.
+            return [page for page in pages.context.pages if page.url.endswith("/setup.html")]
+
+        (setup,) = wait_until(opened_by_itself, "the set-up page to open")
+        expect_state(setup, "Not set up yet")
+        fill_in(setup, bridge.relay_url, f" {bridge.pairing_token} ", "Work laptop")
+        setup.keyboard.press("Enter")
+        expect_state(setup, "Connected")
+        (listed,) = wait_until(agent.browsers, "the browser to be listed")
+        assert (listed["label"], listed["browserName"]) == ("Work laptop", "Chromium")
+        expect(setup.locator("#instance-id")).to_have_text(listed["browserInstanceId"])
+
+        popup = pages.popup()
+        assert popup.evaluate("chrome.action.getBadgeText({})") == "ON"
+        press(popup, "Stop")
+        expect_state(popup, "Stopped")
+        expect_state(setup, "Stopped")
+        assert popup.evaluate("chrome.action.getBadgeText({})") == ""
+        wait_until(lambda: not agent.browsers(), "the browser to leave")
+
+
+def test_nothing_connects_before_start(tmp_path: Path) -> None:
+    with (
+        socket.create_server(("127.0.0.1", 0)) as relay,
+        Chromium(tmp_path, Presets(), debugging=True) as browser,
+    ):
+        with own_pages(browser) as pages:
+            setup = pages.setup()
+            fill_in(setup, f"ws://127.0.0.1:{relay.getsockname()[1]}", "t" * 32)
+            press(setup, "Save only")
+            expect_state(setup, "Stopped")
+        browser.restart()
+        with own_pages(browser) as pages:
+            popup = pages.popup()
+            expect_state(popup, "Stopped")
+            relay.settimeout(2)
+            with pytest.raises(TimeoutError):
+                relay.accept()
+
+            press(popup, "Start")
+            relay.settimeout(30)
+            relay.accept()[0].close()
+
+
+def test_a_wrong_token_shows_its_remedy(bridge: Bridge, tmp_path: Path) -> None:
+    presets = unattended(bridge, {}).model_copy(update={"token": "not-the-pairing-token"})
+    with Chromium(tmp_path, presets, debugging=True) as browser, own_pages(browser) as pages:
+        popup = pages.popup()
+        expect_state(popup, "Wrong pairing token")
+        expect(popup.locator("#explanation")).to_contain_text("browserbridge token show pairing")
+        assert popup.evaluate("chrome.action.getBadgeText({})") == "!"
+
+        setup = pages.setup()
+        fill_in(setup, bridge.relay_url, bridge.pairing_token)
+        press(setup, "Save")
+        expect_state(popup, "Connected")
+
+
+def test_the_form_refuses_bad_values_and_warns_of_plain_text(tmp_path: Path) -> None:
+    with Chromium(tmp_path, Presets(), debugging=True) as browser, own_pages(browser) as pages:
+        setup = pages.setup()
+        warning = setup.get_by_text("This address is not encrypted")
+        fill_in(setup, "ws://relay.example:8787", "short")
+        expect(warning).to_be_visible()
+
+        fill_in(setup, "https://relay.example", "short")
+        expect(warning).to_be_hidden()
+        press(setup, "Save and start")
+        expect(setup.get_by_text("It starts with ws:// or wss://")).to_be_visible()
+        expect(setup.get_by_text("Paste the whole pairing token")).to_be_visible()
+        expect(setup.get_by_label("Relay address")).to_be_focused()
+        setup.reload()
+        expect_state(setup, "Not set up yet")
