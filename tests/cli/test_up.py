@@ -38,7 +38,7 @@ def test_up_reaches_its_own_relay_whatever_others_are_told(cli):
 
 
 def test_in_a_container_it_says_how_to_get_things_out(cli):
-    with cli.serving("up", container="oci") as up:
+    with cli.serving("up", container="browserbridge") as up:
         assert "docker compose exec bridge browserbridge token show owner" in up.output()
         assert "docker compose cp bridge:" in up.output()
 

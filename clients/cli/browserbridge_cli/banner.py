@@ -10,8 +10,8 @@ from browserbridge_shared.settings import Settings
 
 
 def banner(settings: Settings, test_page: bool) -> str:
-    # Our Dockerfile sets this, as Podman does for every container.
-    if os.environ.get("container"):  # noqa: SIM112
+    # Our Dockerfile sets this.
+    if os.environ.get("container") == "browserbridge":  # noqa: SIM112
         command = "docker compose exec bridge browserbridge"
         get_extension = [
             f"{command} extension /data/extension",
