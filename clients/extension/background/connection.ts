@@ -15,6 +15,8 @@ const WAKE_ALARM = "connection";
 const WAKE_SECONDS = 5;
 // A link that ends sooner does not reset the backoff.
 const STEADY_MS = 10_000;
+// A hung tab must not hold up the person's next command.
+const RELEASE_MS = 3000;
 
 type Destination = Pick<LinkOptions, "url" | "token" | "identity">;
 
@@ -49,7 +51,11 @@ export async function connect(): Promise<void> {
 
 export async function disconnect(status: Status): Promise<void> {
   dropLink();
-  await Promise.all([showStatus(status), chrome.alarms.clear(WAKE_ALARM), releaseEverything()]);
+  const released = Promise.race([
+    releaseEverything(),
+    new Promise((resolve) => setTimeout(resolve, RELEASE_MS)),
+  ]);
+  await Promise.all([showStatus(status), chrome.alarms.clear(WAKE_ALARM), released]);
 }
 
 function attempt(destination: Destination, earlierFailures: number): void {
