@@ -1,7 +1,7 @@
 """Error codes, and the one exception that carries them."""
 
 from enum import StrEnum, auto
-from typing import Any
+from typing import Any, Self
 
 from pydantic import ConfigDict
 
@@ -80,6 +80,13 @@ class BridgeError(Exception):
     def __init__(self, code: str, message: str, **details: Any) -> None:
         super().__init__(message)
         self.body = ErrorBody(code=code, message=message, **details)
+
+    @classmethod
+    def from_body(cls, body: ErrorBody) -> Self:
+        """An error that a peer reported."""
+        error = cls(body.code, body.message)
+        error.body = body
+        return error
 
     def to_result(self) -> dict[str, Any]:
         return {"ok": False, "error": self.body.to_wire()}

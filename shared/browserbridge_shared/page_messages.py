@@ -11,6 +11,7 @@ from browserbridge_shared.steps import Phrase, Ref, Step
 from browserbridge_shared.wire import Identifier, Name
 
 MaxTokens = Annotated[int, Field(ge=limits.MIN_TOKENS, le=limits.RESULT_TOKENS)]
+ObserveMode = Literal["outline", "controls", "text", "delta"]
 
 
 class Agent(WireModel):
@@ -55,7 +56,7 @@ class PerformAction(PageRequest):
 
 class Observe(PageRequest):
     type: Literal["observe"] = "observe"
-    mode: Literal["outline", "controls", "text", "delta"] | None = None
+    mode: ObserveMode | None = None
     query: Phrase | None = None
     role: Phrase | None = None
     ref: Ref | None = None

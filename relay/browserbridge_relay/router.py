@@ -1,0 +1,176 @@
+"""Routing between authenticated peers. No I/O and no clock: events go in, and sends come out."""
+
+import itertools
+from dataclasses import dataclass
+
+from browserbridge_relay import frames
+from browserbridge_relay.admission import Admitted
+from browserbridge_relay.presence import Peer, Presence
+from browserbridge_shared import browser_list, limits, wire
+from browserbridge_shared.errors import BridgeError, ErrorCode
+from browserbridge_shared.json_text import parse_json
+
+SILENCE_SECONDS = 3 * limits.KEEPALIVE_SECONDS
+# Longer than any call waits.
+ANSWER_SECONDS = limits.CALL_SECONDS + 10
+CLOSE_SILENT = 1001
+
+# Room for swapping a frame's id for a longer one.
+_FORWARDED_BYTES = limits.FRAME_BYTES + 2 * limits.KIB
+
+
+@dataclass(frozen=True, slots=True)
+class Send:
+    peer: Peer
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Close:
+    """The router has already forgotten this peer."""
+
+    peer: Peer
+    code: int
+    reason: str
+
+
+Effect = Send | Close
+
+
+@dataclass(frozen=True, slots=True)
+class _OpenRequest:
+    caller: Peer
+    caller_id: str | None
+    browser: Peer
+    expires_at: float
+
+    def fail(self, code: ErrorCode, message: str) -> Send:
+        """`forwarded` tells the caller that the browser may have acted."""
+        error = BridgeError(code, message, forwarded=True)
+        return Send(self.caller, frames.error_text(error, self.caller_id))
+
+
+class Router:
+    def __init__(self) -> None:
+        self._peers: set[Peer] = set()
+        self._requests: dict[str, _OpenRequest] = {}
+        self._request_numbers = itertools.count(1)
+
+    def join(self, admitted: Admitted, now: float) -> tuple[Peer, list[Effect]]:
+        peer = Peer(admitted.role, admitted.space, connected_at=now, last_seen_at=now)
+        self._peers.add(peer)
+        texts = [frames.message_text(wire.AuthSuccess().to_wire(), admitted.frame_id)]
+        if peer.role == "extension":
+            texts.append(frames.message_text(wire.PresenceRequest().to_wire()))
+        return peer, [Send(peer, text) for text in texts]
+
+    def receive(self, peer: Peer, text: str, now: float) -> list[Effect]:
+        if peer not in self._peers:
+            return []
+        peer.last_seen_at = now
+        value = None
+        try:
+            value = parse_json(text)
+            if frames.byte_size(text) > limits.FRAME_BYTES:
+                raise frames.too_large()
+            frame = frames.read_frame(value)
+            if frame.payload["type"] == "auth":
+                # Forwarding it would hand the token to a browser.
+                raise BridgeError(ErrorCode.INVALID_MESSAGE, "Already authenticated.")
+            if peer.role == "mcp":
+                return self._from_caller(peer, frame, now)
+            return self._from_extension(peer, frame)
+        except BridgeError as error:
+            return self._refuse(peer, frames.id_of(value), error)
+
+    def leave(self, peer: Peer) -> list[Effect]:
+        if peer not in self._peers:
+            return []
+        self._peers.remove(peer)
+        if peer.browser_id is not None:
+            del peer.space.browsers[peer.browser_id]
+        requests = [self._finish(request_id) for request_id in list(peer.open_requests)]
+        message = "The browser disconnected before it answered."
+        return [
+            request.fail(ErrorCode.BROWSER_UNAVAILABLE, message)
+            for request in requests
+            if request.browser is peer
+        ]
+
+    def expire(self, now: float) -> list[Effect]:
+        """Frees the slots of unanswered requests, and drops extensions that fell silent."""
+        overdue = [key for key, request in self._requests.items() if request.expires_at <= now]
+        message = f"The browser did not answer within {ANSWER_SECONDS} s."
+        effects: list[Effect] = [
+            self._finish(request_id).fail(ErrorCode.TIMEOUT, message) for request_id in overdue
+        ]
+        for peer in list(self._peers):
+            if peer.role == "extension" and now - peer.last_seen_at >= SILENCE_SECONDS:
+                effects += [*self.leave(peer), Close(peer, CLOSE_SILENT, "No keepalive.")]
+        return effects
+
+    def _from_caller(self, caller: Peer, frame: wire.MessageFrame, now: float) -> list[Effect]:
+        if frame.payload["type"] == "list_browsers":
+            page = caller.space.page(frames.read_as(browser_list.ListBrowsers, frame.payload))
+            answer = {"type": browser_list.ANSWER_TYPE, "ok": True, "data": page.to_wire()}
+            return [Send(caller, frames.message_text(answer, frame.id))]
+
+        browser = caller.space.choose(frame.target.browser_instance_id if frame.target else None)
+        if len(browser.open_requests) >= limits.REQUESTS_PER_BROWSER:
+            raise BridgeError(
+                ErrorCode.BROWSER_BUSY,
+                f"This browser already has {limits.REQUESTS_PER_BROWSER} requests in flight, so "
+                "nothing was sent. Try again shortly.",
+            )
+        request_id = f"r{next(self._request_numbers)}"
+        send = _forward(browser, frame, request_id)
+        self._requests[request_id] = _OpenRequest(caller, frame.id, browser, now + ANSWER_SECONDS)
+        caller.open_requests.add(request_id)
+        browser.open_requests.add(request_id)
+        return [send]
+
+    def _from_extension(self, browser: Peer, frame: wire.MessageFrame) -> list[Effect]:
+        if frame.payload["type"] == "browser_presence_announce":
+            return self._announce(browser, frames.read_as(wire.PresenceAnnounce, frame.payload))
+        if frame.id not in browser.open_requests:
+            return []
+        request = self._requests[frame.id]
+        send = _forward(request.caller, frame, request.caller_id)
+        self._finish(frame.id)
+        return [send]
+
+    def _announce(self, peer: Peer, identity: wire.BrowserIdentity) -> list[Effect]:
+        browser_id = identity.browser_instance_id
+        if peer.browser_id not in (None, browser_id):
+            raise BridgeError(
+                ErrorCode.INVALID_MESSAGE, "A connection keeps its first browserInstanceId."
+            )
+        effects: list[Effect] = []
+        earlier = peer.space.browsers.get(browser_id)
+        if earlier and earlier.peer is not peer:
+            effects += self.leave(earlier.peer)
+            effects.append(Close(earlier.peer, wire.CLOSE_REPLACED, "Replaced."))
+        peer.browser_id = browser_id
+        peer.space.browsers[browser_id] = Presence(identity, peer)
+        return effects
+
+    def _refuse(self, peer: Peer, frame_id: str | None, error: BridgeError) -> list[Effect]:
+        effects: list[Effect] = [Send(peer, frames.error_text(error, frame_id))]
+        if peer.role == "extension" and frame_id in peer.open_requests:
+            message = f"The browser's answer was refused. {error.body.message}"
+            effects.append(self._finish(frame_id).fail(ErrorCode(error.body.code), message))
+        return effects
+
+    def _finish(self, request_id: str) -> _OpenRequest:
+        request = self._requests.pop(request_id)
+        request.caller.open_requests.remove(request_id)
+        request.browser.open_requests.remove(request_id)
+        return request
+
+
+def _forward(recipient: Peer, frame: wire.MessageFrame, frame_id: str | None) -> Send:
+    text = frames.message_text(frame.payload, frame_id)
+    # Writing JSON anew can grow it (1e9 becomes 1000000000.0) past what the recipient takes.
+    if frames.byte_size(text) > _FORWARDED_BYTES:
+        raise frames.too_large()
+    return Send(recipient, text)
