@@ -1,0 +1,67 @@
+"""Reads what a browser answered, and turns it into a tool's result."""
+
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from browserbridge_mcp.link import AnswerLost
+from browserbridge_shared.errors import BridgeError, ErrorCode
+from browserbridge_shared.model import WireModel
+from browserbridge_shared.page_messages import Answer, ScreenshotImage
+
+Data = TypeVar("Data", bound=WireModel)
+
+
+@dataclass(frozen=True)
+class Result:
+    """`body` is `{"ok":true,"data":…}` or `{"ok":false,"error":…}`."""
+
+    body: dict[str, Any]
+    image: ScreenshotImage | None = None
+
+
+def success(data: dict[str, Any], image: ScreenshotImage | None = None) -> Result:
+    return Result({"ok": True, "data": data}, image)
+
+
+def result_of(answer: Answer) -> Result:
+    """Adds nothing: the extension has fitted the answer to the agent's token budget."""
+    if answer.error is None:
+        return success(answer.data or {})
+    data = {} if answer.data is None else {"data": answer.data}
+    return Result({"ok": False, "error": answer.error.to_wire(), **data})
+
+
+def read_answer(payload: dict[str, Any], answer_type: str) -> Answer:
+    """Only a plain `ok: true` of the expected type, with no error beside it, is a success."""
+    try:
+        answer = Answer.model_validate(payload)
+    except ValidationError:
+        raise malformed() from None
+    succeeded = payload["ok"] is True and answer.error is None and answer.type == answer_type
+    failed = payload["ok"] is False and answer.error is not None
+    if not (succeeded or failed):
+        raise malformed()
+    return answer
+
+
+def data_as(model: type[Data], answer: Answer) -> Data:
+    """The data of a success. Raises a failure's error."""
+    raise_failure(answer)
+    try:
+        return model.model_validate(answer.data)
+    except ValidationError:
+        raise malformed() from None
+
+
+def raise_failure(answer: Answer) -> None:
+    if answer.error is not None:
+        raise BridgeError.from_body(answer.error)
+
+
+def malformed() -> AnswerLost:
+    return AnswerLost(
+        ErrorCode.INVALID_MESSAGE,
+        "The browser's answer was malformed. Its extension may need an update.",
+    )

@@ -1,0 +1,95 @@
+"""One call by one agent: its time limit, and its exchanges with a browser."""
+
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from browserbridge_mcp.answers import read_answer
+from browserbridge_mcp.directory import Directory
+from browserbridge_mcp.file_store import FileStore
+from browserbridge_mcp.link import AnswerLost, Link
+from browserbridge_shared import limits
+from browserbridge_shared.credentials import pairing_token
+from browserbridge_shared.errors import BridgeError, ErrorCode
+from browserbridge_shared.expiring import ExpiringTable
+from browserbridge_shared.page_messages import ANSWER_TYPES, Agent, Answer, BrowserRequest
+from browserbridge_shared.settings import Settings
+
+# The answer's way back, on top of the browser's own `timeoutMs`.
+GRACE_SECONDS = 1.0
+# Leaves time to deliver the result within the limit of a call.
+WORK_SECONDS = limits.CALL_SECONDS - 2.0
+
+_CLOCK_MEMORY_SECONDS = 24 * 3600
+_CLOCKS = 20_000
+
+
+class Bridge:
+    """What calls share."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.timeout_ms = settings.request_timeout_ms
+        self.link = Link(settings.websocket_url, pairing_token(settings))
+        self.directory = Directory(self.link, settings.browser_instance_id)
+        self.files = FileStore(settings.home / "files")
+        # By browser: its clock minus ours, in ms.
+        self.clock_offsets: ExpiringTable[str, int] = ExpiringTable(_CLOCK_MEMORY_SECONDS, _CLOCKS)
+
+
+class Call:
+    def __init__(self, bridge: Bridge, agent: Agent, seconds: float | None = None) -> None:
+        self.bridge = bridge
+        self.agent = agent
+        self._ends_at = time.monotonic() + (seconds or WORK_SECONDS)
+
+    def seconds_left(self) -> float:
+        """How long a browser could still take over a request."""
+        return self._ends_at - time.monotonic() - GRACE_SECONDS
+
+    async def browser(self, named: str | None, handles: Iterable[str | None] = ()) -> "Browser":
+        return Browser(self, await self.bridge.directory.choose(self.agent, named, handles))
+
+
+@dataclass(frozen=True)
+class Browser:
+    """The browser that a call has chosen."""
+
+    call: Call
+    id: str
+
+    async def ask(self, request: BrowserRequest, at_least_ms: int = 0) -> Answer:
+        """Raises `AnswerLost` if the browser may have got the request."""
+        answer = await self._exchange(request, at_least_ms)
+        if answer.late and not answer.ok:
+            # Nothing ran: the clocks differ, and this answer has told us by how much.
+            answer = await self._exchange(request, at_least_ms)
+        return answer
+
+    async def _exchange(self, request: BrowserRequest, at_least_ms: int) -> Answer:
+        bridge, agent = self.call.bridge, self.call.agent
+        # Before the deadline is set, so that a wait for the relay does not eat into it.
+        await bridge.link.wait_until_connected()
+        timeout_ms = min(max(bridge.timeout_ms, at_least_ms), int(self.call.seconds_left() * 1000))
+        if timeout_ms < 1:
+            raise BridgeError(ErrorCode.TIMEOUT, "The call ran out of time. Nothing changed.")
+        deadline = _now_ms() + (bridge.clock_offsets.get(self.id) or 0) + timeout_ms
+        stamped = request.model_copy(
+            update={"agent": agent, "timeout_ms": timeout_ms, "deadline": deadline}
+        )
+        try:
+            seconds = timeout_ms / 1000 + GRACE_SECONDS
+            payload = await bridge.link.request(stamped.to_wire(), self.id, seconds)
+        except AnswerLost:
+            # The retry that follows must not land on another browser.
+            bridge.directory.remember_use(agent, self.id)
+            raise
+        bridge.directory.remember_use(agent, self.id)
+        answer = read_answer(payload, ANSWER_TYPES[type(request)])
+        bridge.directory.remember_handles(agent, self.id, answer)
+        if answer.now is not None:
+            bridge.clock_offsets.put(self.id, answer.now - _now_ms())
+        return answer
+
+
+def _now_ms() -> int:
+    return int(time.time() * 1000)

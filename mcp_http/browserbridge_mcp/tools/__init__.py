@@ -1,0 +1,1 @@
+"""The tools, independent of MCP: `table` lists them, and `dispatch` runs one."""

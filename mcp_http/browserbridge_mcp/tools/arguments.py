@@ -1,0 +1,86 @@
+"""What the arguments of all tools share, and how a mistake in them is explained."""
+
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic_core import ErrorDetails
+
+from browserbridge_shared.errors import BridgeError, ErrorCode
+from browserbridge_shared.model import WireModel
+from browserbridge_shared.steps import Value
+from browserbridge_shared.wire import Identifier
+
+_PROBLEMS_SHOWN = 3
+_NAMES_SHOWN = 5
+
+
+def _as_text(value: object) -> object:
+    """Models often write a value as a JSON number or boolean."""
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, int | float):
+        return str(value).removesuffix(".0")
+    return value
+
+
+Text = Annotated[Value, BeforeValidator(_as_text)]
+
+
+class Arguments(WireModel):
+    """Unlike on the wire, an unknown field is refused: a misspelt one would change the meaning."""
+
+    model_config = ConfigDict(extra="forbid", validate_by_name=False, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_names(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            raise ValueError("must be an object")
+        fields = {field.alias or name: field for name, field in cls.model_fields.items()}
+        if unknown := [str(name)[:40] for name in given if name not in fields]:
+            raise ValueError(
+                f"unknown field {', '.join(unknown[:_NAMES_SHOWN])} (known: {', '.join(fields)})"
+            )
+        for name, value in given.items():
+            # Pydantic would read `true` as tab 1.
+            is_number = fields[name].annotation in (int, int | None, float | None)
+            if is_number and isinstance(value, bool):
+                raise ValueError(f"{name} must be a number")
+        # Some clients send null for every optional argument.
+        return {name: value for name, value in given.items() if value is not None}
+
+
+class BrowserArguments(Arguments):
+    browser_instance_id: Identifier | None = None
+
+
+class PageArguments(BrowserArguments):
+    tab_id: int | None = Field(default=None, ge=0, lt=2**31)
+
+
+class ActionArguments(PageArguments):
+    idempotency_key: Identifier | None = None
+
+
+Parsed = TypeVar("Parsed", bound=Arguments)
+
+
+def parse_arguments(model: type[Parsed], given: object) -> Parsed:
+    try:
+        return model.model_validate(given)
+    except ValidationError as error:
+        problems = error.errors(include_url=False, include_input=False)[:_PROBLEMS_SHOWN]
+    place = problems[0]["loc"]
+    raise BridgeError(
+        ErrorCode.INVALID_TOOL_INPUT,
+        f"{'; '.join(map(_explain, problems))}. Nothing was sent.",
+        step=place[1] if len(place) > 1 and place[0] == "steps" else None,
+    )
+
+
+def _explain(problem: ErrorDetails) -> str:
+    place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"])
+    reason = problem["msg"].removeprefix("Value error, ")
+    if problem["type"] == "string_pattern_mismatch":
+        reason = "must be a ref such as e12, from an earlier look at the page"
+    return f"{place.removeprefix('.')}: {reason}" if place else reason

@@ -1,0 +1,29 @@
+"""Runs a tool by name. Whatever happens, the outcome is a result."""
+
+import logging
+import traceback
+
+from browserbridge_mcp.answers import Result
+from browserbridge_mcp.call import Call
+from browserbridge_mcp.tools.arguments import parse_arguments
+from browserbridge_mcp.tools.table import Tool
+from browserbridge_shared.errors import BridgeError, ErrorCode
+
+_log = logging.getLogger(__name__)
+
+
+async def call_tool(tools: dict[str, Tool], call: Call, name: str, arguments: object) -> Result:
+    try:
+        if name not in tools:
+            message = f"There is no such tool. The tools are: {', '.join(tools)}."
+            raise BridgeError(ErrorCode.INVALID_TOOL_INPUT, message)
+        tool = tools[name]
+        return await tool.run(call, parse_arguments(tool.arguments, arguments))
+    except BridgeError as error:
+        return Result(error.to_result())
+    except Exception as error:
+        # The exception's own text may quote the page, so only its kind and place are logged.
+        stack = "".join(traceback.format_tb(error.__traceback__))
+        _log.error("%s failed with %s:\n%s", name, type(error).__name__, stack)
+        message = "The MCP server failed; see its log. Look at the page before repeating an action."
+        return Result(BridgeError(ErrorCode.INTERNAL_ERROR, message).to_result())

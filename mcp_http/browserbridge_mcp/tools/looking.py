@@ -1,0 +1,65 @@
+"""The tools that only look."""
+
+from browserbridge_mcp.answers import Result, data_as, result_of, success
+from browserbridge_mcp.call import Call
+from browserbridge_mcp.tools.arguments import Arguments, BrowserArguments, PageArguments
+from browserbridge_mcp.transfer import OPEN_FILE_MS
+from browserbridge_shared.browser_list import ListBrowsers, ListCursor
+from browserbridge_shared.page_messages import (
+    ListTabs,
+    MaxTokens,
+    Observe,
+    ObserveMode,
+    Screenshot,
+    ScreenshotImage,
+)
+from browserbridge_shared.steps import Phrase, Ref
+from browserbridge_shared.wire import Identifier, Name
+
+_SCREENSHOT_MS = 15_000
+
+
+class ListBrowsersArguments(Arguments):
+    query: Name | None = None
+    cursor: ListCursor | None = None
+
+
+class ObserveArguments(PageArguments):
+    mode: ObserveMode | None = None
+    query: Phrase | None = None
+    role: Phrase | None = None
+    ref: Ref | None = None
+    file: Identifier | None = None
+    cursor: Identifier | None = None
+    max_tokens: MaxTokens | None = None
+
+
+class ScreenshotArguments(PageArguments):
+    ref: Ref | None = None
+    full_page: bool = False
+    grid: bool = False
+    marks: bool = False
+
+
+async def list_browsers(call: Call, arguments: ListBrowsersArguments) -> Result:
+    page = await call.bridge.directory.online(ListBrowsers(**arguments.model_dump()))
+    return success(page.to_wire())
+
+
+async def list_tabs(call: Call, arguments: BrowserArguments) -> Result:
+    browser = await call.browser(arguments.browser_instance_id)
+    return result_of(await browser.ask(ListTabs()))
+
+
+async def observe(call: Call, arguments: ObserveArguments) -> Result:
+    browser = await call.browser(arguments.browser_instance_id, [arguments.cursor, arguments.file])
+    request = Observe.model_validate(arguments.to_wire())
+    return result_of(await browser.ask(request, OPEN_FILE_MS if arguments.file else 0))
+
+
+async def screenshot(call: Call, arguments: ScreenshotArguments) -> Result:
+    browser = await call.browser(arguments.browser_instance_id)
+    answer = await browser.ask(Screenshot.model_validate(arguments.to_wire()), _SCREENSHOT_MS)
+    image = data_as(ScreenshotImage, answer)
+    data = answer.data or {}
+    return success({name: data[name] for name in data if name not in ("base64", "mimeType")}, image)
