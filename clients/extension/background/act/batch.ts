@@ -1,0 +1,120 @@
+// What the steps of one call share.
+
+import { BridgeError } from "../../protocol/errors.ts";
+import type { Agent, Step } from "../../protocol/generated.ts";
+import { watchDownloads } from "../files/downloads.ts";
+import type { Caller } from "../page/access.ts";
+import { type Freshness, type Snapshot, takeSnapshot } from "../page/snapshot.ts";
+import type { Tab } from "../page/tab.ts";
+import { type Look, lastLook, lookOf, rememberLook } from "../view/delta.ts";
+import { linesOf } from "../view/lines.ts";
+import type { Expectation } from "./values.ts";
+
+const BRIEF_SHARE = 0.6;
+const LONGEST_QUEUEING_MS = 45_000;
+
+export class Batch implements Caller {
+  readonly agent: Agent;
+  readonly timeoutMs: number;
+
+  index = 0;
+  /** Something may have reached a page: in this step, and in any step so far. */
+  stepSent = false;
+  ran = false;
+  /** Set by `abort_run` and by Stop. */
+  interruption: BridgeError | undefined;
+
+  // For the result.
+  readonly reads: string[][] = [];
+  readonly noEffect = new Set<number>();
+  readonly asGiven = new Set<string>();
+  scrolled = false;
+  synthetic = false;
+  closedTabId: number | undefined;
+  /** Values that were kept at first, and that the page may still take back. */
+  expectations: Expectation[] = [];
+
+  private current: Tab | undefined;
+  private endTurn: (() => void) | undefined;
+  readonly visited = new Set<Tab>();
+
+  constructor(
+    caller: Caller,
+    readonly steps: Step[],
+  ) {
+    this.agent = caller.agent;
+    this.timeoutMs = caller.timeoutMs;
+  }
+
+  get step(): Step {
+    return this.steps[this.index] as Step;
+  }
+
+  get hasTab(): boolean {
+    return this.current !== undefined;
+  }
+
+  get tab(): Tab {
+    if (!this.current)
+      throw new BridgeError(
+        "tab_not_found",
+        "An earlier step closed the tab. Open another with open_tab.",
+      );
+    return this.current;
+  }
+
+  /** How long a step waits for its target to appear and be reachable. */
+  get patienceMs(): number {
+    return this.step.timeoutMs ?? this.timeoutMs * BRIEF_SHARE;
+  }
+
+  get before(): Look | undefined {
+    return lastLook(this.agent, this.tab.id);
+  }
+
+  /** A batch holds one tab at a time, so two batches cannot wait for each other. */
+  async moveTo(tab: Tab): Promise<void> {
+    if (tab === this.current) return;
+    this.leaveTab();
+    this.endTurn = await tab.turns.take(LONGEST_QUEUEING_MS);
+    this.current = tab;
+    this.visited.add(tab);
+    tab.keep(this.timeoutMs);
+    tab.effects.actor = this.agent;
+    tab.traffic.watch();
+    watchDownloads();
+  }
+
+  leaveTab(): void {
+    this.current?.keep();
+    this.endTurn?.();
+    this.current = this.endTurn = undefined;
+  }
+
+  /** Call just before anything that can change the page. */
+  send(): void {
+    this.demandRunning();
+    this.stepSent = this.ran = true;
+    this.tab.traffic.steppedAt = Date.now();
+  }
+
+  demandRunning(): void {
+    if (this.interruption) throw this.interruption;
+  }
+
+  /** Also makes sure that there is an earlier look for the result's delta to start from. */
+  async snapshot(freshness: Freshness = "values"): Promise<Snapshot> {
+    const snapshot = await takeSnapshot(this.tab, this, freshness);
+    const { root } = snapshot;
+    if (!this.ran && !this.before) {
+      rememberLook(this.agent, root, linesOf(root));
+    }
+    return snapshot;
+  }
+
+  /** What the page shows now, for a step that has to compare before and after. */
+  async look(): Promise<Look> {
+    const { root } = await this.snapshot();
+    return lookOf(root, linesOf(root));
+  }
+}

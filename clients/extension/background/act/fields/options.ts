@@ -1,0 +1,47 @@
+// Which option a value means.
+
+import { BridgeError } from "../../../protocol/errors.ts";
+import { clip } from "../../view/clip.ts";
+import { best, Match, matcherFor } from "../../view/match.ts";
+
+const MOST_LISTED = 20;
+
+export function matchingOptions<T>(
+  options: T[],
+  labelOf: (option: T) => string,
+  value: string,
+  least: number = Match.wordStart,
+): T[] {
+  const match = matcherFor(value);
+  return best(
+    options,
+    (option) => (value ? match(labelOf(option)) : labelOf(option) ? 0 : Match.exact),
+    least,
+  );
+}
+
+export function pickOption<T>(options: T[], labelOf: (option: T) => string, value: string): T {
+  const matches = matchingOptions(options, labelOf, value);
+  const [first] = matches;
+  if (first === undefined) throw noSuchOption(value, options.map(labelOf));
+  if (matches.length > 1) {
+    throw new BridgeError(
+      "ambiguous_target",
+      `Several options match "${clip(value, 60)}": ${listed(matches.map(labelOf))}.`,
+    );
+  }
+  return first;
+}
+
+export function noSuchOption(value: string, labels: string[]): BridgeError {
+  const offered = labels.length ? `The options: ${listed(labels)}.` : "The list shows no options.";
+  return new BridgeError("option_not_found", `No option matches "${clip(value, 60)}". ${offered}`);
+}
+
+function listed(labels: string[]): string {
+  const shown = labels.slice(0, MOST_LISTED).map((label) => clip(label, 40));
+  return [
+    ...shown,
+    ...(labels.length > shown.length ? [`and ${labels.length - shown.length} more`] : []),
+  ].join("; ");
+}

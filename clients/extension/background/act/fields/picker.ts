@@ -1,0 +1,104 @@
+// Dates, times, colours, ranges, and sliders made of ARIA.
+
+import type { Field } from "../../../content/fields.ts";
+import { BridgeError } from "../../../protocol/errors.ts";
+import { unlessGone } from "../../page/frame.ts";
+import { clip } from "../../view/clip.ts";
+import { mention } from "../../view/describe.ts";
+import type { Batch } from "../batch.ts";
+import { deliver } from "../input.ts";
+import { parseKey } from "../keys.ts";
+import type { Target } from "../targets.ts";
+import { noteChange } from "../undo.ts";
+import { expectValue } from "../values.ts";
+import { awaitField } from "./text.ts";
+
+const EXAMPLES: Record<string, string> = {
+  date: "2031-12-24",
+  time: "18:30",
+  "datetime-local": "2031-12-24T18:30",
+  month: "2031-12",
+  week: "2031-W52",
+  color: "#ff8800",
+};
+const MOST_KEY_PRESSES = 1000;
+
+export async function setPicker(
+  batch: Batch,
+  target: Target,
+  field: Field,
+  given: string,
+): Promise<void> {
+  const { frame, id, node } = target;
+  const value = await frame.call("sanitized", id, given.trim());
+  if (field.type === "range" && (!given.trim() || Number(value) !== Number(given))) {
+    throw new BridgeError(
+      "value_not_kept",
+      `${mention(node)} cannot stand at ${clip(given, 20)}. The nearest is ${value}.`,
+    );
+  }
+  // The browser turns a colour that it cannot read into black.
+  const misread =
+    field.type === "color"
+      ? value === "#000000" && !/^(#0+|black)$/i.test(given)
+      : !value && given !== "";
+  if (misread)
+    throw new BridgeError(
+      "value_not_kept",
+      `${mention(node)} takes a value like ${EXAMPLES[field.type]}.`,
+    );
+  batch.send();
+  await frame.call("setValue", id, value).catch(unlessGone);
+  noteChange(batch, (later) => setPicker(later, target, field, field.value));
+  const exact = value === given && batch.step.action !== "undo";
+  await expectValue(batch, target, (now) =>
+    now.value !== value ? "lost" : exact ? "as given" : "reformatted",
+  );
+}
+
+/** Steps it with the keyboard, which every such slider has to support. */
+export async function setSlider(
+  batch: Batch,
+  target: Target,
+  field: Field,
+  given: string,
+): Promise<void> {
+  const { frame, id } = target;
+  const wanted = Number(given);
+  if (!given.trim() || Number.isNaN(wanted))
+    throw new BridgeError("invalid_tool_input", `${mention(target.node)} takes a number.`);
+  await frame.call("focus", id);
+  noteChange(batch, async (later) =>
+    setSlider(later, target, await frame.call("inspect", id), field.value),
+  );
+  const end = Date.now() + batch.timeoutMs * 2;
+  let now = Number(field.value);
+  // Long strides until one overshoots, then single steps until one does.
+  for (const [up, down] of [
+    ["PageUp", "PageDown"],
+    ["ArrowUp", "ArrowDown"],
+    ["ArrowRight", "ArrowLeft"],
+  ] as const) {
+    const side = Math.sign(wanted - now);
+    for (
+      let presses = 0;
+      side && Math.sign(wanted - now) === side && presses < MOST_KEY_PRESSES && Date.now() < end;
+      presses++
+    ) {
+      const before = now;
+      await deliver(batch, target, "keydown", (input) =>
+        input.key(frame, parseKey(side > 0 ? up : down)),
+      );
+      await awaitField(
+        target,
+        ({ value }) => {
+          now = Number(value);
+          return now !== before;
+        },
+        60,
+      );
+      if (Math.sign(now - before) !== side) break;
+    }
+  }
+  await expectValue(batch, target, ({ value }) => (Number(value) === wanted ? "as given" : "lost"));
+}

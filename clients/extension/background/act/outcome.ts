@@ -1,0 +1,151 @@
+// The result of a batch: its effects, what it read, and a short delta, within the budget.
+
+import { type ErrorBody, LIMITS } from "../../protocol/generated.ts";
+import { disclosedUrl } from "../page/access.ts";
+import type { Effects } from "../page/effects.ts";
+import type { Snapshot } from "../page/snapshot.ts";
+import { cursorAt, type KeptView, keepView, newView, type Source } from "../view/cursors.ts";
+import { delta, isAnotherPage, rememberLook } from "../view/delta.ts";
+import { linesOf } from "../view/lines.ts";
+import { sourceOf } from "../view/observe.ts";
+import { outline } from "../view/outline.ts";
+import { fitPage, pageOf, START, type View } from "../view/paging.ts";
+import { clipToTokens, costOf, countTokens } from "../view/tokens.ts";
+import { trimEffects } from "../view/trim-effects.ts";
+import type { Batch } from "./batch.ts";
+
+export interface Outcome {
+  ok: boolean;
+  error?: ErrorBody;
+  data?: Record<string, unknown>;
+}
+
+const DEFAULT_TOKENS = 400;
+// A glance at a new page, or at what the reads have mostly shown already.
+const GLANCE_TOKENS = 170;
+const CURSOR_TOKENS = 20;
+
+export async function outcomeOf(
+  batch: Batch,
+  failure: ErrorBody | undefined,
+  asked?: number,
+): Promise<Outcome> {
+  const maxTokens =
+    asked ??
+    Math.min(
+      LIMITS.RESULT_TOKENS,
+      DEFAULT_TOKENS + batch.reads.length * LIMITS.DEFAULT_TOKENS + (failure ? 200 : 0),
+    );
+  const error = failure && {
+    ...failure,
+    message: clipToTokens(failure.message, maxTokens / 2 - 25),
+  };
+  const refused =
+    error &&
+    !batch.ran &&
+    /^(permission_denied|unsupported_page|tab_not_found|no_active_tab|browser_busy)$/.test(
+      error.code,
+    );
+  if ((refused && !batch.reads.length) || (error && !batch.visited.size))
+    return { ok: false, error };
+
+  const { agent } = batch;
+  const info = batch.hasTab ? await batch.tab.info().catch(() => undefined) : undefined;
+  // A page that has just failed to answer would make the caller wait a second time.
+  const isStuck = /^(timeout|outcome_unknown|dialog_open|stopped_by_user)$/.test(error?.code ?? "");
+  const snapshot =
+    info && !isStuck ? await batch.snapshot().catch((reason: Error) => reason) : undefined;
+  const page = snapshot instanceof Error ? undefined : snapshot;
+  const url = page?.url ?? (await disclosedUrl(agent, info?.url));
+  const source: Source = page ? sourceOf(page) : { url, title: "", origins: [] };
+
+  const data: Record<string, unknown> = {
+    tabId: info?.id ?? batch.closedTabId ?? [...batch.visited].at(-1)?.id,
+    url: clipToTokens(url, Math.min(80, maxTokens / 8)),
+    effects: trimEffects(await effectsOf(batch, url), maxTokens / (error ? 8 : 2.5)),
+    ...(batch.synthetic && { synthetic: true }),
+  };
+  const cost = (more: object) =>
+    countTokens(JSON.stringify({ ok: !error, error, data: { ...data, ...more } }));
+  if (batch.reads.length) {
+    const room =
+      maxTokens -
+      cost({ untrusted: true, delta: "", cursor: "c123456.123" }) -
+      Math.min(GLANCE_TOKENS / 2, maxTokens / 10);
+    Object.assign(data, { untrusted: true, reads: fitReads(batch, source, room) });
+  }
+
+  const room = maxTokens - cost({ delta: "", cursor: "c123456.123" });
+  const isGlance = asked === undefined && batch.reads.length > 0;
+  const view = newView(
+    page
+      ? deltaView(batch, page, asked ? room : Math.min(room, GLANCE_TOKENS))
+      : { entries: remarkOn(snapshot, !!info, error) },
+    source,
+  );
+  const limit = isGlance ? Math.min(maxTokens, maxTokens - room + GLANCE_TOKENS) : maxTokens;
+  const tail = fitPage(
+    view,
+    START,
+    limit,
+    ({ text, next }) => ({ delta: text, cursor: next && cursorAt(view, next) }),
+    cost,
+  );
+  if (tail.cursor) keepView(agent, view);
+  return { ok: !error, error, data: { ...data, ...tail } };
+}
+
+function remarkOn(reason: unknown, isOpen: boolean, error: ErrorBody | undefined): string[] {
+  if (!isOpen) return ["The tab is closed."];
+  return reason instanceof Error && !error ? [reason.message] : [];
+}
+
+async function effectsOf(batch: Batch, url: string): Promise<Effects> {
+  const effects: Effects = {};
+  for (const tab of batch.visited) {
+    for (const [kind, value] of Object.entries(await tab.effects.drain(batch.agent, url))) {
+      const earlier = effects[kind];
+      effects[kind] =
+        Array.isArray(earlier) && Array.isArray(value) ? [...earlier, ...value] : value;
+    }
+  }
+  return batch.noEffect.size ? { ...effects, noEffect: [...batch.noEffect] } : effects;
+}
+
+function deltaView(batch: Batch, { root, title }: Snapshot, outlineRoom: number): View {
+  const lines = linesOf(root);
+  const { before } = batch;
+  rememberLook(batch.agent, root, lines);
+  if (before && !isAnotherPage(before, root, lines))
+    return { entries: delta(before, lines, batch) };
+  const heading = `New page: ${clipToTokens(title, 25)}`.trimEnd();
+  const { entries, firstPage } = outline(lines, outlineRoom - costOf(heading));
+  return { entries: [heading, ...entries], firstPage: firstPage && firstPage + 1 };
+}
+
+/** Short reads leave their share to the longer ones. One that is cut ends in its own cursor. */
+function fitReads(batch: Batch, source: Source, room: number): string[] {
+  const lengthOf = (blocks: string[]) => blocks.reduce((sum, block) => sum + block.length, 0);
+  const shortestFirst = [...batch.reads.entries()].sort(
+    ([, one], [, other]) => lengthOf(one) - lengthOf(other),
+  );
+  const reads: string[] = [];
+  let left = room;
+  for (const [done, [index, blocks]] of shortestFirst.entries()) {
+    const share = left / (shortestFirst.length - done) - 2;
+    const view: KeptView = newView({ entries: blocks }, source);
+    let page = pageOf(view, START, share);
+    if (page.next)
+      page =
+        share > CURSOR_TOKENS
+          ? pageOf(view, START, share - CURSOR_TOKENS)
+          : { text: "", next: START };
+    if (page.next) keepView(batch.agent, view);
+    const rest =
+      page.next &&
+      (share > CURSOR_TOKENS ? `\n(cut: observe cursor ${cursorAt(view, page.next)})` : "(cut)");
+    reads[index] = page.text + (rest ?? "");
+    left -= costOf(reads[index]) + 2;
+  }
+  return reads;
+}

@@ -1,0 +1,130 @@
+// Runs a batch: step by step, each under its grant, up to the first failure.
+
+import { BridgeError, toErrorBody } from "../../protocol/errors.ts";
+import {
+  type ErrorBody,
+  type PerformAction,
+  STEP_RULES,
+  type Step,
+} from "../../protocol/generated.ts";
+import { demand, may, originOf } from "../page/access.ts";
+import { isRef } from "../page/refs.ts";
+import { acrossNavigation } from "../page/tab.ts";
+import { chooseTab, rememberTab } from "../page/tabs.ts";
+import type { Batch } from "./batch.ts";
+import { guardFocus } from "./focus-guard.ts";
+import { parseKey } from "./keys.ts";
+import { type Outcome, outcomeOf } from "./outcome.ts";
+import { STEP_ACTIONS } from "./steps/index.ts";
+import { waitingTime } from "./steps/look.ts";
+
+// Far beyond all the bounds inside a step: only a computer that slept takes this long.
+const LONGEST_STEP_MS = 120_000;
+
+/** What the schema cannot check, before any step runs. */
+export function validateSteps(steps: Step[]): void {
+  for (const [index, { key }] of steps.entries()) {
+    try {
+      if (key !== undefined) parseKey(key);
+    } catch (error) {
+      const { code, message } = error as BridgeError;
+      throw new BridgeError(code, `Step ${index}: ${message}`, { step: index });
+    }
+  }
+}
+
+export async function runSteps(batch: Batch, request: PerformAction): Promise<Outcome> {
+  let error: ErrorBody | undefined;
+  let startBy = Number.POSITIVE_INFINITY;
+  try {
+    for (const [index, step] of batch.steps.entries()) {
+      batch.index = index;
+      batch.stepSent = false;
+      if (Date.now() > startBy)
+        throw new BridgeError(
+          "aborted",
+          "The browser was held up past the deadline, so this step was not started.",
+        );
+      await enterTabOf(batch, step, request.tabId);
+      startBy =
+        Date.now() +
+        LONGEST_STEP_MS +
+        waitingTime(batch, step) +
+        batch.timeoutMs * (step.fields?.length ?? 1);
+      batch.demandRunning();
+      await runStep(batch, step);
+    }
+  } catch (thrown) {
+    error = { step: batch.index, ...toErrorBody(thrown) };
+    if (batch.stepSent && (error.code === "timeout" || error.code === "internal_error")) {
+      error.code = "outcome_unknown";
+      error.message =
+        "The step's input was sent, and then the page stopped answering. Observe before you try again.";
+    }
+  }
+  try {
+    return await outcomeOf(batch, error, request.maxTokens);
+  } finally {
+    batch.leaveTab();
+  }
+}
+
+/** A ref moves the batch to its tab. */
+async function enterTabOf(batch: Batch, step: Step, tabId: number | undefined): Promise<void> {
+  if (step.action === "open_tab") return;
+  const ref = [step.ref, step.within, step.fields?.[0]?.[0]].find(
+    (text) => text !== undefined && isRef(text),
+  );
+  if (!ref && batch.index > 0) return;
+  // Without a tab of its own, a batch starts where its first ref is.
+  const firstRef = ref ?? (tabId === undefined ? refBeforeAnyTabStep(batch.steps) : undefined);
+  await batch.moveTo(
+    await chooseTab(batch.agent, { ref: firstRef, tabId: batch.index === 0 ? tabId : undefined }),
+  );
+}
+
+function refBeforeAnyTabStep(steps: Step[]): string | undefined {
+  return steps.find((step) => step.ref || /_tab$|^navigate$/.test(step.action))?.ref;
+}
+
+async function runStep(batch: Batch, step: Step): Promise<void> {
+  const { run, onTab } = STEP_ACTIONS[step.action];
+  if (step.action === "open_tab") return run(batch, step).finally(() => endStep(batch));
+  const { tab, agent } = batch;
+  const need = STEP_RULES[step.action].level ?? "act";
+  if (tab.dialogs.isOpen && step.dialog) {
+    await demand(agent, "act", originOf((await tab.info()).url) ?? "this page");
+    batch.send();
+    await tab.dialogs.close(step);
+  }
+  if (step.action !== "close_tab" && step.action !== "focus_tab") tab.dialogs.demandNone();
+  let mayAct = need === "act";
+  if (!onTab) {
+    const top = await acrossNavigation(() => tab.enter(batch, need));
+    mayAct = await may(agent, "act", top.origin);
+    if (mayAct) await tab.debugger.attach();
+  } else if (!mayAct) {
+    mayAct = await may(agent, "act", originOf((await tab.info()).url));
+  }
+  // With a right to read only, a dialog is not the agent's to answer.
+  if (mayAct) tab.dialogs.answer = step;
+  if (need === "act" && !onTab) {
+    tab.traffic.onTabOpened = guardFocus();
+    // A file picker would open on the person's screen.
+    void tab.debugger.offer("Page.setInterceptFileChooserDialog", { enabled: true });
+  }
+  try {
+    await run(batch, step);
+    if (batch.hasTab) rememberTab(agent, tab.id);
+  } finally {
+    endStep(batch);
+  }
+}
+
+function endStep(batch: Batch): void {
+  if (!batch.hasTab) return;
+  const { tab } = batch;
+  tab.dialogs.answer = tab.traffic.onTabOpened = undefined;
+  void tab.debugger.offer("Page.setInterceptFileChooserDialog", { enabled: false });
+  for (const frame of tab.openFrames()) frame.call("endStep").catch(() => {});
+}

@@ -1,0 +1,133 @@
+// A batch is a run. One that outlasts its request goes on, and `get_run` waits for it.
+
+import { BridgeError, toErrorBody } from "../../protocol/errors.ts";
+import type { AbortRun, GetRun, PerformAction } from "../../protocol/generated.ts";
+import type { Caller } from "../page/access.ts";
+import { randomId } from "../random-id.ts";
+import { Recent } from "../recent.ts";
+import { within } from "../time.ts";
+import { Batch } from "./batch.ts";
+import {
+  type Claim,
+  claimFor,
+  recordOutcome,
+  returnKey,
+  takeKey,
+  usedForOtherSteps,
+} from "./ledger.ts";
+import type { Outcome } from "./outcome.ts";
+import { runSteps, validateSteps } from "./run-steps.ts";
+
+interface Run {
+  id: string;
+  batch: Batch;
+  claim?: Claim;
+  outcome: Promise<Outcome>;
+  state: "running" | "done" | "failed";
+  /** Its id was given out, so somebody may ask for it. */
+  isKnown: boolean;
+}
+
+const MOST_RUNNING = 256;
+
+const running = new Set<Run>();
+const finished = new Recent<string, Run>(100);
+
+export async function performAction(request: PerformAction, caller: Caller): Promise<Outcome> {
+  validateSteps(request.steps);
+  const key = request.idempotencyKey;
+  const claim = key === undefined ? undefined : await claimFor(caller.agent, key, request.steps);
+  const twin = claim && [...running].find((run) => run.claim?.name === claim.name);
+  if (twin && twin.claim?.stepsHash !== claim.stepsHash) throw usedForOtherSteps();
+  return awaitRun(twin ?? startRun(request, caller, claim), caller);
+}
+
+function startRun(request: PerformAction, caller: Caller, claim: Claim | undefined): Run {
+  if (running.size >= MOST_RUNNING) {
+    throw new BridgeError(
+      "browser_busy",
+      `${MOST_RUNNING} batches are running in this browser, which is its limit. Try again later.`,
+    );
+  }
+  const batch = new Batch(caller, request.steps);
+  const outcome = runOnce(batch, request, claim)
+    .catch((error): Outcome => ({ ok: false, error: toErrorBody(error) }))
+    .then((result) => {
+      run.state = result.ok ? "done" : "failed";
+      running.delete(run);
+      if (run.isKnown) finished.set(run.id, run);
+      return result;
+    });
+  const run: Run = { id: randomId("r"), batch, claim, outcome, state: "running", isKnown: false };
+  running.add(run);
+  return run;
+}
+
+async function runOnce(
+  batch: Batch,
+  request: PerformAction,
+  claim: Claim | undefined,
+): Promise<Outcome> {
+  const earlier = claim && (await takeKey(claim));
+  if (earlier) return earlier;
+  const outcome = await runSteps(batch, request);
+  if (claim) await (batch.ran ? recordOutcome(claim, outcome) : returnKey(claim));
+  return outcome;
+}
+
+function awaitRun(run: Run, { timeoutMs }: Caller): Promise<Outcome> {
+  return within(timeoutMs, run.outcome, () => {
+    run.isKnown = true;
+    const { index, steps } = run.batch;
+    const message = `Step ${index} of ${steps.length} is still running. Wait for it with get_run, or end it with abort_run.`;
+    throw new BridgeError("still_running", message, { runId: run.id, step: index });
+  });
+}
+
+function runsOf({ agent }: Caller): Run[] {
+  return [...finished.values(), ...running].filter(
+    (run) => run.isKnown && run.batch.agent.id === agent.id,
+  );
+}
+
+function findRun(caller: Caller, runId: string): Run {
+  const run = runsOf(caller).find(({ id }) => id === runId);
+  if (run) return run;
+  throw new BridgeError(
+    "run_not_found",
+    "This browser does not know that run, or no longer. Observe the page to see what happened.",
+  );
+}
+
+export async function getRun({ runId }: GetRun, caller: Caller): Promise<Outcome> {
+  if (runId !== undefined) return awaitRun(findRun(caller, runId), caller);
+  const runs = runsOf(caller).map(({ id, state, batch }) => ({
+    runId: id,
+    state,
+    step: batch.index,
+    steps: batch.steps.length,
+  }));
+  return { ok: true, data: { runs } };
+}
+
+export async function abortRun({ runId }: AbortRun, caller: Caller): Promise<Outcome> {
+  const run = findRun(caller, runId);
+  run.batch.interruption ??= new BridgeError(
+    "aborted",
+    "The run was aborted. The steps before this one ran.",
+  );
+  const { error } = await awaitRun(run, caller);
+  const state = error?.code === "aborted" ? "aborted" : run.state;
+  return { ok: true, data: { runId, state, step: error?.step } };
+}
+
+/** Ends every run at its next safe point, and forgets their results. */
+export async function stopRuns(): Promise<void> {
+  const stopped = new BridgeError(
+    "stopped_by_user",
+    "The person stopped BrowserBridge. The steps before this one ran.",
+  );
+  for (const { batch } of running) batch.interruption ??= stopped;
+  await within<unknown>(2000, Promise.all([...running].map((run) => run.outcome)), () => {});
+  finished.clear();
+}

@@ -1,0 +1,121 @@
+// Waits for what a step set off, and no longer: an idle page returns at once.
+
+import type { Pulse } from "../../content/activity.ts";
+import type { Tab } from "../page/tab.ts";
+import { poll, sleep } from "../time.ts";
+import type { Batch } from "./batch.ts";
+
+const POLL_MS = 8;
+// A little over one frame, in which a page draws what it has just worked out.
+const QUIET_MS = 20;
+const AFTER_REQUEST_MS = 40;
+const FIRST_CHANGE_MS = 200;
+const TIMER_MS = 400;
+const TIMER_BEFORE_FIRST_CHANGE_MS = 1000;
+const RESTLESS_PAGE_MS = 1000;
+const LONGEST_FETCH_MS = 4000;
+export const LONGEST_LOAD_MS = 30_000;
+const LONGEST_PARSE_MS = 10_000;
+
+/** How things stood just before a step sent anything. */
+export interface Mark {
+  at: number;
+  happenings: number;
+  requests: number;
+}
+
+export function mark(tab: Tab): Mark {
+  return { at: Date.now(), happenings: happenings(tab), requests: tab.traffic.requests };
+}
+
+function happenings({ effects, traffic }: Tab): number {
+  return effects.count + traffic.requests + traffic.navigations;
+}
+
+/**
+ * `change`: the step should change something, so silence is worth a short wait.
+ * `value`: the step has its proof already. `nothing`: another value follows at once.
+ */
+export type Awaiting = "change" | "value" | "nothing";
+
+/** Gives whether anything was seen to happen. */
+export async function settle(batch: Batch, since: Mark, awaiting: Awaiting): Promise<boolean> {
+  const { tab } = batch;
+  const { traffic } = tab;
+  let [began, lastChangeAt] = [Date.now(), Date.now()];
+  let [changes, timerAt, loads] = [0, 0, 0];
+  let isFirst = true;
+  for (; ; isFirst = false) {
+    traffic.steppedAt = Date.now();
+    if (traffic.loading && loads++ < 5) {
+      await awaitLoad(batch);
+      began = lastChangeAt = Date.now();
+      [timerAt, isFirst] = [0, true];
+    }
+    const pulse = await pulseOf(tab);
+    const now = Date.now();
+    if (pulse.changes !== changes) {
+      [changes, lastChangeAt] = [pulse.changes, now];
+      // This is taken for what the timer was set for.
+      if (!isFirst && now - timerAt > QUIET_MS) timerAt = 0;
+    }
+    if (pulse.setTimer && (!timerAt || now === lastChangeAt)) timerAt = now;
+    const changed = changes > 0 || happenings(tab) > since.happenings;
+    if (batch.interruption || (awaiting === "nothing" && !pulse.leaving)) return changed;
+
+    const silent = awaiting === "change" && !changed;
+    const restless =
+      pulse.animating ||
+      (pulse.leaving && !loads) ||
+      now - lastChangeAt < (silent ? FIRST_CHANGE_MS : QUIET_MS) ||
+      now - timerAt < (silent ? TIMER_BEFORE_FIRST_CHANGE_MS : TIMER_MS);
+    const fetching =
+      traffic.inFlightSince(since.at) || now - traffic.lastEndedAt < AFTER_REQUEST_MS;
+    const restlessFor = now - Math.max(began, traffic.lastEndedAt);
+    const goesOn = fetching || traffic.loading || (restless && restlessFor < RESTLESS_PAGE_MS);
+    if (!goesOn || now - began > LONGEST_FETCH_MS) return changed;
+    await sleep(POLL_MS);
+  }
+}
+
+/** Gives whether the new document arrived in time. One that never stops loading is used as it is. */
+export async function awaitLoad(batch: Batch): Promise<boolean> {
+  const { tab } = batch;
+  const isOver = async (stage: string) => {
+    tab.traffic.steppedAt = Date.now();
+    if (tab.traffic.loading !== stage || batch.interruption) return true;
+    // Events from before we listened, or of a closed tab, never come.
+    const info = await tab.info().catch(() => undefined);
+    if (!info || (info.status === "complete" && !info.pendingUrl && !tab.traffic.inFlightSince(0)))
+      tab.traffic.loading = undefined;
+    return tab.traffic.loading !== stage;
+  };
+  const arrived = await poll(LONGEST_LOAD_MS, () => isOver("requested"));
+  await poll(LONGEST_PARSE_MS, () => isOver("parsing"));
+  tab.traffic.loading = undefined;
+  // A page that draws itself by script is still at work, so it has to be watched too.
+  await tab
+    .enter(batch, "read")
+    .then((frame) => frame.call("beginStep"))
+    .catch(() => {});
+  return arrived;
+}
+
+async function pulseOf(tab: Tab): Promise<Pulse> {
+  const answers = await Promise.all(
+    tab.openFrames().map((frame) => frame.call("pulse").catch(() => undefined)),
+  );
+  const pulses = answers.filter((pulse) => pulse !== undefined);
+  return {
+    changes: pulses.reduce((sum, pulse) => sum + pulse.changes, 0),
+    setTimer: pulses.some((pulse) => pulse.setTimer),
+    animating: pulses.some((pulse) => pulse.animating),
+    leaving: pulses.some((pulse) => pulse.leaving),
+  };
+}
+
+/** Starts the count of changes anew in every frame. */
+export async function beginWatch(tab: Tab): Promise<Mark> {
+  await Promise.all(tab.openFrames().map((frame) => frame.call("beginStep").catch(() => {})));
+  return mark(tab);
+}

@@ -1,0 +1,144 @@
+// click, double_click, right_click, hover, submit and highlight.
+
+import { BridgeError } from "../../../protocol/errors.ts";
+import type { Step } from "../../../protocol/generated.ts";
+import { type Frame, unlessGone } from "../../page/frame.ts";
+import { refOf } from "../../page/refs.ts";
+import { sleep } from "../../time.ts";
+import { clip } from "../../view/clip.ts";
+import { mention } from "../../view/describe.ts";
+import { findAll } from "../../view/nodes.ts";
+import type { Batch } from "../batch.ts";
+import { deliver, type Input, withInput } from "../input.ts";
+import { demandEnabled, reach, type Spot, shifted } from "../reach.ts";
+import { beginWatch, type Mark, settle } from "../settle.ts";
+import { locate, patiently, type Target } from "../targets.ts";
+import { noteChange } from "../undo.ts";
+import { goBack } from "./navigate.ts";
+
+type Kind = "click" | "double_click" | "right_click";
+
+const PROOFS = { click: "click", double_click: "dblclick", right_click: "contextmenu" } as const;
+const MOST_CHASES = 10;
+const MOST_FIELDS_NAMED = 8;
+
+export async function click(batch: Batch, step: Step): Promise<void> {
+  const kind = step.action as Kind;
+  const { navigations } = batch.tab.traffic;
+  const [target, since] = await patiently(batch, step, async (isFirst) => {
+    const found = await locate(batch, step, "control", "act", isFirst);
+    if (found.node.type === "select") {
+      throw new BridgeError(
+        "unsupported_action",
+        `${mention(found.node)} opens the browser's own list. Use select.`,
+      );
+    }
+    await found.frame.call("watchForm", found.id, "click");
+    return [found, await clickOn(batch, found, kind)] as const;
+  });
+  await concludeGesture(batch, target.frame, since);
+  const followedLink = target.node.role === "link" && batch.tab.traffic.navigations > navigations;
+  if (followedLink) noteChange(batch, goBack);
+}
+
+/** Gives the mark to settle from. */
+export async function clickOn(batch: Batch, target: Target, kind: Kind = "click"): Promise<Mark> {
+  await demandEnabled(target);
+  const spot = await pointAt(batch, target);
+  const since = await beginWatch(batch.tab);
+  const button = kind === "right_click" ? "right" : "left";
+  await deliver(batch, target, PROOFS[kind], async (input) => {
+    let at = spot;
+    for (const clicks of kind === "double_click" ? [1, 2] : [1]) {
+      await input.mouse(at, { type: "down", button, clicks });
+      // The press takes the focus from a field, whose error message may push the target away.
+      at = await whereNow(target, at);
+      await input.mouse(at, { type: "up", button, clicks });
+    }
+  });
+  return since;
+}
+
+/** Moves the pointer onto the target, and after it for as long as that makes it move. */
+export async function pointAt(batch: Batch, target: Target): Promise<Spot> {
+  let spot = await reach(target);
+  for (let chase = 0; chase < MOST_CHASES; chase++) {
+    await withInput(batch, target.frame, (input: Input) => input.mouse(spot, { type: "move" }));
+    const now = await reach(target);
+    if (Math.hypot(now.top.x - spot.top.x, now.top.y - spot.top.y) < 1) break;
+    spot = now;
+    await sleep(chase * 10);
+  }
+  return spot;
+}
+
+async function whereNow({ frame, id, at }: Target, spot: Spot): Promise<Spot> {
+  const point = !at && (await frame.call("pointOf", id).catch(unlessGone));
+  return point ? shifted(spot, point) : spot;
+}
+
+/** Settles, and says what came of a gesture that may have sent a form. */
+export async function concludeGesture(batch: Batch, frame: Frame, since: Mark): Promise<void> {
+  const changed = await settle(batch, since, "change");
+  const refused = (await frame.call("refusedFields").catch(() => undefined)) ?? [];
+  if (refused.length) {
+    const named = refused
+      .slice(0, MOST_FIELDS_NAMED)
+      .map(
+        ({ id, name, reason }) =>
+          `${refOf(frame, id)} ${clip(name, 60)}${reason && ` (${clip(reason, 100)})`}`,
+      );
+    const more = refused.length > named.length ? `; and ${refused.length - named.length} more` : "";
+    throw new BridgeError(
+      "form_invalid",
+      `The form was turned down. Correct: ${named.join("; ")}${more}`,
+    );
+  }
+  if (changed) noteChange(batch);
+  else batch.noEffect.add(batch.index);
+}
+
+export async function submit(batch: Batch, step: Step): Promise<void> {
+  const [frame, since] = await patiently(batch, step, async (isFirst) => {
+    const form = await locate(batch, step, "control", "act", isFirst);
+    const button = await form.frame.call("submitterOf", form.id);
+    await form.frame.call("watchForm", button ?? form.id, "submit");
+    if (button !== undefined) {
+      const root = (await batch.snapshot("shape")).root;
+      const node =
+        findAll(root, (at) => at.id === button && at.document.key === form.frame.key)[0] ??
+        form.node;
+      return [form.frame, await clickOn(batch, { frame: form.frame, id: button, node })] as const;
+    }
+    await reach(form, true);
+    const mark = await beginWatch(batch.tab);
+    batch.send();
+    await form.frame.call("requestSubmit", form.id).catch(unlessGone);
+    return [form.frame, mark] as const;
+  });
+  await concludeGesture(batch, frame, since);
+}
+
+export async function hover(batch: Batch, step: Step): Promise<void> {
+  const before = await batch.look();
+  const since = await patiently(batch, step, async () => {
+    const target = await locate(batch, step, "control", "act", true);
+    const spot = await reach(target);
+    const mark = await beginWatch(batch.tab);
+    await deliver(batch, target, "pointermove", (input) => input.mouse(spot, { type: "move" }));
+    return mark;
+  });
+  if (await settle(batch, since, "change")) return;
+  // A menu that opens by a style sheet changes nothing in the DOM.
+  const after = await batch.look();
+  if ([...after.bodies].join() === [...before.bodies].join()) batch.noEffect.add(batch.index);
+}
+
+export async function highlight(batch: Batch, step: Step): Promise<void> {
+  const { frame, id } = await patiently(batch, step, (isFirst) =>
+    locate(batch, step, "control", "act", isFirst),
+  );
+  batch.send();
+  await frame.call("scrollIntoView", id);
+  await frame.call("highlight", id);
+}

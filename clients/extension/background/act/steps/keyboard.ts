@@ -1,0 +1,135 @@
+// type and press.
+
+import { BridgeError } from "../../../protocol/errors.ts";
+import type { Step } from "../../../protocol/generated.ts";
+import { demand } from "../../page/access.ts";
+import type { Frame } from "../../page/frame.ts";
+import { mention } from "../../view/describe.ts";
+import type { Batch } from "../batch.ts";
+import { expectText, insert, lastFilled, restoreText, textFor } from "../fields/text.ts";
+import { deliver } from "../input.ts";
+import { parseKey, strokeFor } from "../keys.ts";
+import { demandEnabled, reach } from "../reach.ts";
+import { beginWatch } from "../settle.ts";
+import { frameIn, hasTarget, locate, patiently } from "../targets.ts";
+import { noteChange } from "../undo.ts";
+import { concludeGesture } from "./click.ts";
+import { concludeValue, demandWritable, openField } from "./fill.ts";
+
+// Nothing reacts to single keys this far from the end, and each key costs a round trip.
+const MOST_KEYS = 500;
+
+export async function type(batch: Batch, step: Step): Promise<void> {
+  const [target, field] = await patiently(batch, step, async (isFirst) => {
+    const opened = await openField(batch, step, isFirst);
+    if (opened[1].kind !== "text" && opened[1].kind !== "rich") {
+      throw new BridgeError(
+        "unsupported_action",
+        `${mention(opened[0].node)} takes no typed text. Use fill, or press for single keys.`,
+      );
+    }
+    await demandWritable(...opened);
+    await opened[0].frame.call("focus", opened[0].id);
+    return opened;
+  });
+  const { frame, id } = target;
+  const text = textFor(field, step.value ?? "");
+  const passage = step.replace && textFor(field, step.replace);
+  if (passage && field.secret)
+    throw new BridgeError(
+      "permission_denied",
+      "A secret field cannot be searched for a passage. Use fill.",
+    );
+  if (passage) await frame.call("selectPassage", id, passage);
+  else await frame.call("moveToEnd", id);
+  if (!text && !passage) return;
+
+  const since = await beginWatch(batch.tab);
+  let isSplit = false;
+  await deliver(batch, target, "input", async (input) => {
+    if (!text) return input.key(frame, parseKey("Backspace"));
+    // Everything up to the last newline goes in at once, so that no Enter is ever pressed.
+    const characters = [...text];
+    const bulk = Math.max(characters.lastIndexOf("\n") + 1, characters.length - MOST_KEYS);
+    const atOnce = field.kind === "rich" && bulk > 0 ? characters.length : bulk;
+    if (atOnce) await insert(input, frame, field, characters.slice(0, atOnce).join(""));
+    for (const character of characters.slice(atOnce)) {
+      batch.demandRunning();
+      // The page may move the focus on, as the boxes of a one-time code do.
+      const focused = await frame.call("focused");
+      if (!focused || focused.isFrame) return;
+      isSplit ||= focused.id !== id && field.kind === "text";
+      if (/\p{Cc}/u.test(character)) await input.insertText(frame, character);
+      else await input.key(frame, strokeFor(character));
+    }
+  });
+  // Rewriting an editor from its plain text would lose its formatting.
+  noteChange(
+    batch,
+    field.kind === "text" && !isSplit
+      ? (later) => restoreText(later, target, field.value)
+      : undefined,
+  );
+  if (isSplit) {
+    if ((await frame.call("valueAcrossBoxes", id).catch(() => text)).endsWith(text) === false) {
+      throw new BridgeError(
+        "value_not_kept",
+        `The page moved the focus from ${mention(target.node)} while the text was typed.`,
+      );
+    }
+  } else {
+    await expectText(
+      batch,
+      target,
+      passage ? field.value.replace(passage, () => text) : field.value + text,
+    );
+  }
+  await concludeValue(batch, since);
+}
+
+export async function press(batch: Batch, step: Step): Promise<void> {
+  const stroke = parseKey(step.key ?? "");
+  const [frame, since] = await patiently(batch, step, async (isFirst) => {
+    const receiver = hasTarget(step)
+      ? await focusTarget(batch, step, isFirst)
+      : await focusedNow(batch);
+    if (receiver.id !== null && stroke.key === "Enter")
+      await receiver.frame.call("watchForm", receiver.id, "enter");
+    const mark = await beginWatch(batch.tab);
+    await receiver.frame.call("countFocusAndSelection");
+    await deliver(batch, receiver, "keydown", (input) => input.key(receiver.frame, stroke));
+    return [receiver.frame, mark] as const;
+  });
+  await concludeGesture(batch, frame, since);
+}
+
+async function focusTarget(batch: Batch, step: Step, mayReuseTree: boolean) {
+  const target = await locate(batch, step, "control", "act", mayReuseTree);
+  await demandEnabled(target);
+  await reach(target, true);
+  await target.frame.call("focus", target.id);
+  return target;
+}
+
+/** Keys go wherever the focus is, so that has to be in a document where the agent may act. */
+async function focusedNow(batch: Batch): Promise<{ frame: Frame; id: number | null }> {
+  const snapshot = await batch.snapshot("shape");
+  let frame = snapshot.frames[0] as Frame;
+  for (;;) {
+    await demand(batch.agent, "act", frame.origin);
+    const focused = await frame.call("focused");
+    if (focused?.isFrame) {
+      frame = frameIn(snapshot, frame, focused.id);
+      continue;
+    }
+    const filled = focused ? undefined : lastFilled.get(frame);
+    lastFilled.delete(frame);
+    const refocused =
+      filled !== undefined &&
+      (await frame.call("focus", filled).then(
+        () => true,
+        () => false,
+      ));
+    return { frame, id: refocused ? filled : (focused?.id ?? null) };
+  }
+}

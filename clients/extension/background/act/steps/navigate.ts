@@ -1,0 +1,192 @@
+// navigate, back, forward, reload, and the steps on tabs.
+
+import { BridgeError } from "../../../protocol/errors.ts";
+import type { Step } from "../../../protocol/generated.ts";
+import { levelFor } from "../../grants.ts";
+import { demand, may, originOf } from "../../page/access.ts";
+import { rememberTab, tabById } from "../../page/tabs.ts";
+import { poll } from "../../time.ts";
+import type { Batch } from "../batch.ts";
+import { awaitLoad, LONGEST_LOAD_MS, mark, settle } from "../settle.ts";
+import { noteChange } from "../undo.ts";
+
+const EMPTY_TAB = /^(about:(blank|newtab|home)|(chrome|edge|brave):\/\/(newtab|new-tab-page)\/?|)$/;
+const SLOWEST_START_MS = 2000;
+const SLOWEST_DOWNLOAD_START_MS = 1000;
+
+interface History {
+  currentIndex: number;
+  entries: { id: number; url: string }[];
+}
+
+export async function navigate(batch: Batch, { url = "" }: Step): Promise<void> {
+  const { tab, agent } = batch;
+  await demand(agent, "act", originOf(url) ?? url);
+  const { url: current = "" } = await tab.info();
+  const origin = originOf(current);
+  if (!origin && !EMPTY_TAB.test(current)) {
+    throw new BridgeError(
+      "unsupported_page",
+      "This tab shows one of the browser's own pages. Use open_tab.",
+    );
+  }
+  if (origin && (await levelFor(agent, origin)) === "deny") await demand(agent, "act", origin);
+  if (await may(agent, "act", origin)) await tab.debugger.attach();
+  await load(batch, () => chrome.tabs.update(tab.id, { url }));
+  noteChange(batch, goBack);
+}
+
+export async function openTab(batch: Batch, { url = "" }: Step): Promise<void> {
+  await demand(batch.agent, "act", originOf(url) ?? url);
+  batch.demandRunning();
+  batch.stepSent = batch.ran = true;
+  const { id } = await chrome.tabs.create({ url, active: false }).catch(async () => {
+    // With no window open, there is no focus to take.
+    return (await chrome.windows.create({ url, focused: false }))?.tabs?.[0] ?? { id: undefined };
+  });
+  if (id === undefined)
+    throw new BridgeError("navigation_failed", "The browser did not open a tab.");
+  await batch.moveTo(tabById(id));
+  rememberTab(batch.agent, id);
+  const { tab } = batch;
+  tab.dialogs.answer = batch.step;
+  await load(batch, async () => {
+    // The navigation began before we could listen.
+    tab.traffic.loading ??= "requested";
+    tab.traffic.noteSource(url);
+    tab.effects.add({ kind: "navigated" });
+    // Attached this early, the debugger can answer a dialog that the page opens as it loads.
+    void tab.debugger.attach().catch(() => {});
+  });
+}
+
+export async function reload(batch: Batch): Promise<void> {
+  const { tab } = batch;
+  await demandOwnTab(batch);
+  await load(batch, () => chrome.tabs.reload(tab.id));
+}
+
+export async function goBack(batch: Batch): Promise<void> {
+  await travel(batch, -1);
+  noteChange(batch, goForward);
+}
+
+export async function goForward(batch: Batch): Promise<void> {
+  await travel(batch, 1);
+  noteChange(batch, goBack);
+}
+
+async function travel(batch: Batch, direction: 1 | -1): Promise<void> {
+  const { tab, agent } = batch;
+  const nowhere = () =>
+    new BridgeError(
+      "navigation_failed",
+      `This tab has no ${direction < 0 ? "earlier" : "later"} web page.`,
+    );
+  // A click may have led to a site that is not granted. The way back is judged by where it ends.
+  const wasAttached = tab.debugger.isAttached;
+  if (!wasAttached) await demandOwnTab(batch);
+  const history = await tab.debugger.offer<History>("Page.getNavigationHistory");
+  if (!history) {
+    await demandOwnTab(batch);
+    const go = direction < 0 ? chrome.tabs.goBack : chrome.tabs.goForward;
+    return load(batch, () => go(tab.id).catch(() => Promise.reject(nowhere())));
+  }
+  const entry = history.entries[history.currentIndex + direction];
+  const origin = originOf(entry?.url);
+  if (!entry || !origin) throw nowhere();
+  await demand(agent, "act", origin);
+  await load(batch, () => tab.debugger.offer("Page.navigateToHistoryEntry", { entryId: entry.id }));
+}
+
+/** By the tab's address alone, so that it works on an error page and an unloaded tab too. */
+async function demandOwnTab({ tab, agent }: Batch, attach = true): Promise<chrome.tabs.Tab> {
+  const info = await tab.info();
+  const origin = originOf(info.url || info.pendingUrl);
+  if (!origin)
+    throw new BridgeError(
+      "unsupported_page",
+      "This tab shows no web page. Pick another from list_tabs.",
+    );
+  await demand(agent, "act", origin);
+  if (attach && !info.discarded) await tab.debugger.attach();
+  return info;
+}
+
+async function load(batch: Batch, start: () => Promise<unknown>): Promise<void> {
+  const { tab, agent } = batch;
+  const { traffic, effects } = tab;
+  const since = mark(tab);
+  const [navigations, stays, downloads] = [
+    traffic.navigations,
+    tab.dialogs.stays,
+    effects.downloads,
+  ];
+  traffic.expectNavigation();
+  batch.send();
+  await start();
+  const stayed = () => tab.dialogs.stays > stays;
+  const started = await poll(
+    SLOWEST_START_MS,
+    () => traffic.loading || traffic.failure || traffic.navigations > navigations || stayed(),
+  );
+  if (stayed() || !started) {
+    throw new BridgeError(
+      "navigation_failed",
+      'The page asked to stay. To leave anyway, add "dialog":"accept" to the step.',
+    );
+  }
+  if (!(await awaitLoad(batch))) {
+    throw new BridgeError(
+      "navigation_failed",
+      `The site did not answer within ${LONGEST_LOAD_MS / 1000} s. The tab may still be loading.`,
+    );
+  }
+  const frame = await chrome.webNavigation
+    .getFrame({ tabId: tab.id, frameId: 0 })
+    .catch(() => null);
+  if (traffic.failure || frame?.errorOccurred || !frame) {
+    // An address that is a file leaves the page as it was.
+    const mayBeFile = !traffic.failure || /ABORTED/.test(traffic.failure);
+    if (mayBeFile && (await poll(SLOWEST_DOWNLOAD_START_MS, () => effects.downloads > downloads)))
+      return;
+    throw new BridgeError(
+      "navigation_failed",
+      `The page did not load: ${traffic.failure?.replace("net::", "") ?? "the browser shows an error"}.`,
+    );
+  }
+  await settle(batch, since, "value");
+  const origin = originOf((await tab.info()).url);
+  if (origin) await demand(agent, "read", origin);
+}
+
+export async function closeTab(batch: Batch): Promise<void> {
+  const { tab } = batch;
+  await demandOwnTab(batch, !tab.dialogs.isOpen);
+  batch.send();
+  const { stays } = tab.dialogs;
+  // The promise stays open while the page asks whether to leave.
+  void chrome.tabs.remove(tab.id).catch(() => {});
+  const isClosed = () =>
+    tab.info().then(
+      () => false,
+      () => true,
+    );
+  await poll(batch.timeoutMs, async () => tab.dialogs.stays > stays || isClosed());
+  if (!(await isClosed())) {
+    throw new BridgeError(
+      "dialog_open",
+      'The page asked to stay. To close it anyway, add "dialog":"accept" to the step.',
+    );
+  }
+  batch.closedTabId = tab.id;
+  batch.leaveTab();
+  rememberTab(batch.agent, null);
+}
+
+export async function focusTab(batch: Batch): Promise<void> {
+  const { windowId } = await demandOwnTab(batch, false);
+  batch.send();
+  await chrome.tabs.update(batch.tab.id, { active: true });
+  await chrome.windows.update(windowId, { focused: true });
+}

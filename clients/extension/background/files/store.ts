@@ -1,0 +1,107 @@
+// Files that an agent sent or downloaded, held for an hour. An id belongs to its agent.
+
+import { fromBase64, toBase64 } from "../../protocol/base64.ts";
+import { BridgeError } from "../../protocol/errors.ts";
+import {
+  type Agent,
+  type FilePart,
+  type GetFilePart,
+  LIMITS,
+  type PutFilePart,
+} from "../../protocol/generated.ts";
+import { fetchDownload } from "./downloads.ts";
+
+const MOST_BYTES = 5 * LIMITS.FILE_BYTES;
+const MOST_FILES = 200;
+
+interface Upload {
+  name: string;
+  mimeType: string;
+  size: number;
+  parts: Blob[];
+  received: number;
+  expiry: ReturnType<typeof setTimeout>;
+}
+
+const uploads = new Map<string, Upload>();
+
+export function putFilePart(
+  { fileId, name, mimeType, size, offset, base64 }: PutFilePart,
+  agent: Agent,
+): object {
+  const key = `${fileId} ${agent.id}`;
+  const bytes = decode(base64);
+  if (offset === 0 && uploads.get(key)?.size !== size) {
+    drop(key);
+    makeRoom(size);
+    uploads.set(key, {
+      name,
+      mimeType,
+      size,
+      parts: [],
+      received: 0,
+      expiry: setTimeout(drop, LIMITS.FILE_SECONDS * 1000, key),
+    });
+  }
+  const upload = uploads.get(key);
+  if (!upload || offset > upload.received || offset + bytes.length > upload.size) {
+    throw new BridgeError(
+      "invalid_message",
+      "This part does not follow the last one. Send the file again.",
+    );
+  }
+  // The id is made from the content, so a part that came before is the same part.
+  if (offset === upload.received) {
+    upload.parts.push(new Blob([bytes]));
+    upload.received += bytes.length;
+  }
+  return { received: upload.received };
+}
+
+function decode(base64: string): Uint8Array<ArrayBuffer> {
+  try {
+    return fromBase64(base64);
+  } catch {
+    throw new BridgeError("invalid_tool_input", "base64: this is not valid base64.");
+  }
+}
+
+function makeRoom(size: number): void {
+  const total = () => [...uploads.values()].reduce((sum, upload) => sum + upload.size, size);
+  for (const key of uploads.keys())
+    if (total() > MOST_BYTES || uploads.size >= MOST_FILES) drop(key);
+}
+
+function drop(key: string): void {
+  clearTimeout(uploads.get(key)?.expiry);
+  uploads.delete(key);
+}
+
+export function forgetUploads(): void {
+  for (const key of uploads.keys()) drop(key);
+}
+
+export async function openFile(agent: Agent, fileId: string): Promise<File> {
+  const upload = uploads.get(`${fileId} ${agent.id}`);
+  if (!upload || upload.received < upload.size) return fetchDownload(agent, fileId);
+  return new File(upload.parts, upload.name, { type: upload.mimeType });
+}
+
+export async function partOf(file: Blob, offset: number): Promise<string> {
+  return toBase64(
+    new Uint8Array(await file.slice(offset, offset + LIMITS.FILE_PART_BYTES).arrayBuffer()),
+  );
+}
+
+export async function getFilePart(
+  { fileId, offset = 0 }: GetFilePart,
+  agent: Agent,
+): Promise<FilePart> {
+  const file = await openFile(agent, fileId);
+  return {
+    name: file.name,
+    mimeType: file.type || "application/octet-stream",
+    size: file.size,
+    base64: await partOf(file, offset),
+  };
+}

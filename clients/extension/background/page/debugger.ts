@@ -1,0 +1,105 @@
+// A tab's debugger session, which gives trusted input and screenshots.
+
+import { listen } from "../listen.ts";
+import { within } from "../time.ts";
+import { type FrameHost, noAnswer } from "./frame.ts";
+
+/** The browser refused or ended the session, as it does beside another extension's frame. */
+export class DebuggerLost extends Error {}
+
+// biome-ignore lint/suspicious/noExplicitAny: each listener states the shape of its own event.
+type EventListener = (parameters: any) => void;
+
+// A background tab loses input unless it believes that it has the focus, and keeps painting.
+// The screencast is only there for that: its frames are never read or acknowledged.
+const SET_UP: [string, object?][] = [
+  ["Page.enable"],
+  ["Runtime.enable"],
+  ["Emulation.setFocusEmulationEnabled", { enabled: true }],
+  ["Page.startScreencast", { format: "jpeg", quality: 0, maxWidth: 16, maxHeight: 16 }],
+];
+
+export class Debugger {
+  isAttached = false;
+  private attaching: Promise<boolean> | undefined;
+  private session = new AbortController();
+  private readonly listeners = new Map<string, EventListener>();
+  private readonly target: { tabId: number };
+
+  constructor(private readonly tab: FrameHost) {
+    this.target = { tabId: tab.id };
+  }
+
+  /** One listener for each event; it lasts across sessions. */
+  on(event: string, listener: EventListener): void {
+    this.listeners.set(event, listener);
+  }
+
+  /** Gives false where the browser refuses. */
+  attach(): Promise<boolean> {
+    if (this.isAttached) return Promise.resolve(true);
+    this.attaching ??= this.start().finally(() => {
+      this.attaching = undefined;
+    });
+    return this.attaching;
+  }
+
+  private async start(): Promise<boolean> {
+    if (!chrome.debugger) return false;
+    try {
+      // A session from before the worker's restart is still ours, but has lost its listeners.
+      await chrome.debugger.attach(this.target, "1.3").catch(async () => {
+        await chrome.debugger.detach(this.target);
+        await chrome.debugger.attach(this.target, "1.3");
+      });
+    } catch {
+      return false;
+    }
+    this.session = new AbortController();
+    const { signal } = this.session;
+    listen(signal, chrome.debugger.onEvent, ({ tabId }, event, parameters) => {
+      if (tabId === this.tab.id) this.listeners.get(event)?.(parameters);
+    });
+    listen(signal, chrome.debugger.onDetach, ({ tabId }) => {
+      if (tabId === this.tab.id) this.forget();
+    });
+    try {
+      await Promise.all(SET_UP.map(([method, parameters]) => this.send(method, parameters)));
+      this.isAttached = !signal.aborted;
+    } catch (error) {
+      await this.detach();
+      if (!(error instanceof DebuggerLost)) throw error;
+    }
+    return this.isAttached;
+  }
+
+  send<Result = unknown>(
+    method: string,
+    parameters: object = {},
+    timeoutMs = this.tab.timeoutMs,
+  ): Promise<Result> {
+    const sent = chrome.debugger
+      .sendCommand(this.target, method, { ...parameters })
+      .catch((error: Error) => {
+        throw new DebuggerLost(error.message);
+      });
+    return within(timeoutMs, sent, noAnswer) as Promise<Result>;
+  }
+
+  /** For a command that only helps, and whose failure changes nothing. */
+  async offer<Result>(method: string, parameters?: object): Promise<Result | undefined> {
+    return this.isAttached
+      ? this.send<Result>(method, parameters).catch(() => undefined)
+      : undefined;
+  }
+
+  async detach(): Promise<void> {
+    this.forget();
+    await chrome.debugger?.detach(this.target).catch(() => {});
+  }
+
+  private forget(): void {
+    this.isAttached = false;
+    this.session.abort();
+  }
+}

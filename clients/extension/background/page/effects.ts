@@ -1,0 +1,92 @@
+// What happened in a tab since its agent's last result.
+
+import type { Agent } from "../../protocol/generated.ts";
+import { describeDownload } from "../files/downloads.ts";
+import { clip } from "../view/clip.ts";
+import { disclosedUrl, may, originOf } from "./access.ts";
+
+export type Effect =
+  | { kind: "navigated" }
+  | { kind: "openedTabs"; tabId: number; url: string }
+  | { kind: "dialogs"; url: string; type: string; message: string; answer: string }
+  | { kind: "downloads"; id: string }
+  | { kind: "toasts" | "errors"; url: string; text: string }
+  | {
+      kind: "failedRequests";
+      initiator: string;
+      url: string;
+      method: string;
+      status: number | string;
+    };
+
+export type Effects = Record<string, true | unknown[]>;
+
+const MOST_OF_A_KIND = 10;
+const LONGEST_TEXT = 200;
+
+export class EffectLog {
+  /** Effects belong to the agent that acted last. */
+  actor: Agent | undefined;
+  /** Counts every effect, also those already reported. */
+  count = 0;
+  downloads = 0;
+  private pending: { agentId: string; effect: Effect }[] = [];
+
+  add(effect: Effect): void {
+    if (!this.actor) return;
+    this.count++;
+    if (effect.kind === "downloads") this.downloads++;
+    const entry = { agentId: this.actor.id, effect };
+    const alike = this.pending.filter((other) => other.effect.kind === effect.kind);
+    // Two dialogs with one text were still two dialogs.
+    const repeats =
+      effect.kind !== "dialogs" &&
+      alike.some((other) => JSON.stringify(other) === JSON.stringify(entry));
+    if (repeats) return;
+    if (alike.length >= MOST_OF_A_KIND)
+      this.pending = this.pending.filter((other) => other !== alike[0]);
+    this.pending.push(entry);
+  }
+
+  async drain(agent: Agent, pageUrl: string): Promise<Effects> {
+    const own = this.pending.filter(({ agentId }) => agentId === agent.id);
+    this.pending = this.pending.filter(({ agentId }) => agentId !== agent.id);
+    const effects: Effects = {};
+    for (const { effect } of own) {
+      const told = await disclose(effect, agent, pageUrl);
+      const earlier = effects[effect.kind];
+      if (told === true) effects[effect.kind] = true;
+      else if (told) effects[effect.kind] = [...(Array.isArray(earlier) ? earlier : []), told];
+    }
+    return effects;
+  }
+}
+
+async function disclose(effect: Effect, agent: Agent, pageUrl: string): Promise<unknown> {
+  switch (effect.kind) {
+    case "navigated":
+      return true;
+    case "downloads":
+      return describeDownload(agent, effect.id);
+    case "openedTabs": {
+      // A download link opens a tab that closes by itself.
+      const tab = await chrome.tabs.get(effect.tabId).catch(() => undefined);
+      const url = await disclosedUrl(agent, tab?.pendingUrl || tab?.url || effect.url);
+      return tab && { tabId: effect.tabId, url: clip(url, LONGEST_TEXT) };
+    }
+    case "dialogs": {
+      const { type, answer, message, url } = effect;
+      const readable = message && (await may(agent, "read", originOf(url)));
+      return { type, ...(readable && { message: clip(message, LONGEST_TEXT) }), answer };
+    }
+    case "failedRequests": {
+      if (!(await may(agent, "read", originOf(effect.initiator)))) return undefined;
+      // A query string can carry a token or a typed secret.
+      const address = (await disclosedUrl(agent, effect.url)).replace(/[?#].*/s, "");
+      const url = originOf(address) === originOf(pageUrl) ? new URL(address).pathname : address;
+      return { method: effect.method, url: clip(url, LONGEST_TEXT), status: effect.status };
+    }
+    default:
+      return (await may(agent, "read", originOf(effect.url))) && clip(effect.text, LONGEST_TEXT);
+  }
+}

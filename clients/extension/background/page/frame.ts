@@ -1,0 +1,130 @@
+// The connection to the content script of one document.
+
+import type * as calls from "../../content/calls.ts";
+import { BridgeError } from "../../protocol/errors.ts";
+import type { ErrorBody, ErrorCode } from "../../protocol/generated.ts";
+import type { Notice } from "../../protocol/tree.ts";
+import { within } from "../time.ts";
+
+type Calls = typeof calls;
+type Reply = { id: number; result?: unknown; error?: ErrorBody };
+
+export class FrameGone extends BridgeError {
+  constructor() {
+    super("stale_ref", "The page navigated or closed. Observe again.");
+  }
+}
+
+export function noAnswer(): never {
+  throw new BridgeError(
+    "timeout",
+    "The page does not answer. It may be busy, or show a dialog that the person has to close.",
+  );
+}
+
+/** The tab that holds a frame. */
+export interface FrameHost {
+  id: number;
+  timeoutMs: number;
+  hear(frame: Frame, notice: Notice): void;
+}
+
+export class Frame {
+  key = "";
+  origin = "";
+  frameIndex = -1;
+  contentType = "";
+  isOpen = true;
+  /** The `<iframe>` that shows this document, as of the last snapshot. */
+  owner?: { frame: Frame; id: number };
+  /** The page confirmed the last gesture. This outlives the document. */
+  received = false;
+
+  private lastCall = 0;
+  private readonly waiting = new Map<number, PromiseWithResolvers<unknown>>();
+
+  private constructor(
+    private readonly host: FrameHost,
+    readonly frameId: number,
+    private readonly port: chrome.runtime.Port,
+  ) {
+    port.onMessage.addListener((message: Reply | Notice) => this.hear(message));
+    port.onDisconnect.addListener(() => {
+      // Reading it tells the browser that we expected this.
+      void chrome.runtime.lastError;
+      this.close();
+    });
+  }
+
+  get tabId(): number {
+    return this.host.id;
+  }
+
+  static async open(host: FrameHost, frameId: number): Promise<Frame> {
+    const injection = chrome.scripting
+      .executeScript({
+        target: { tabId: host.id, frameIds: [frameId] },
+        files: ["content.js"],
+        injectImmediately: true,
+      })
+      .catch((error: Error) => {
+        if (/removed|No frame|No tab/.test(error.message)) throw new FrameGone();
+        const cause = /error page/.test(error.message)
+          ? "The tab shows the browser's error page. Reload, or navigate elsewhere."
+          : "The browser does not let extensions into this page. Use another tab.";
+        throw new BridgeError("unsupported_page", cause);
+      });
+    await within(host.timeoutMs, injection, noAnswer);
+    const frame = new Frame(host, frameId, chrome.tabs.connect(host.id, { frameId }));
+    const { documentKey, ...identity } = await frame.call("identity");
+    return Object.assign(frame, identity, { key: documentKey });
+  }
+
+  call<Name extends keyof Calls>(
+    name: Name,
+    ...args: Parameters<Calls[Name]>
+  ): Promise<ReturnType<Calls[Name]>> {
+    const id = ++this.lastCall;
+    const reply = Promise.withResolvers<unknown>();
+    const { timeoutMs } = this.host;
+    try {
+      this.port.postMessage({ id, name, args, deadline: Date.now() + timeoutMs });
+    } catch {
+      this.close();
+      return Promise.reject(new FrameGone());
+    }
+    this.waiting.set(id, reply);
+    const answer = within(timeoutMs, reply.promise, noAnswer).finally(() =>
+      this.waiting.delete(id),
+    );
+    return answer as Promise<ReturnType<Calls[Name]>>;
+  }
+
+  /** Fails the calls that are waiting, as when a dialog has stopped the page. */
+  interrupt(error: Error): void {
+    for (const reply of this.waiting.values()) reply.reject(error);
+  }
+
+  close(): void {
+    this.isOpen = false;
+    this.port.disconnect();
+    this.interrupt(new FrameGone());
+  }
+
+  private hear(message: Reply | Notice): void {
+    if ("notice" in message) {
+      if (message.notice === "received") this.received = true;
+      else this.host.hear(this, message);
+      return;
+    }
+    const reply = this.waiting.get(message.id);
+    const { error } = message;
+    if (error) reply?.reject(new BridgeError(error.code as ErrorCode, error.message));
+    else reply?.resolve(message.result);
+  }
+}
+
+/** For a call whose answer does not matter once the document is gone. */
+export function unlessGone(error: unknown): undefined {
+  if (!(error instanceof FrameGone)) throw error;
+}

@@ -1,0 +1,163 @@
+// A tab that an agent works in, and all that we hold in it until it has been idle for a while.
+
+import { fromBase64 } from "../../protocol/base64.ts";
+import { BridgeError } from "../../protocol/errors.ts";
+import type { Notice } from "../../protocol/tree.ts";
+import { type Caller, demand, type Need, originOf } from "./access.ts";
+import { Debugger } from "./debugger.ts";
+import { Dialogs } from "./dialogs.ts";
+import { EffectLog } from "./effects.ts";
+import { Frame, FrameGone } from "./frame.ts";
+import { Traffic } from "./traffic.ts";
+import { Turns } from "./turns.ts";
+
+const IDLE_MS = 60_000;
+
+interface Exception {
+  timestamp: number;
+  exceptionDetails: {
+    text: string;
+    executionContextId?: number;
+    exception?: { description?: string };
+  };
+}
+
+export class Tab {
+  timeoutMs = 5000;
+  readonly turns = new Turns();
+  readonly effects = new EffectLog();
+  readonly debugger: Debugger;
+  readonly traffic: Traffic;
+  readonly dialogs: Dialogs;
+
+  private readonly frames = new Map<number, Frame>();
+  private readonly opening = new Map<number, Promise<Frame>>();
+  private idleTimer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(readonly id: number) {
+    this.debugger = new Debugger(this);
+    this.traffic = new Traffic(id, this.effects);
+    this.dialogs = new Dialogs(this.debugger, this.effects, (error) => {
+      for (const frame of this.openFrames()) frame.interrupt(error);
+    });
+    this.debugger.on("Page.downloadWillBegin", ({ url }: { url: string }) =>
+      this.traffic.noteSource(url),
+    );
+    this.reportScriptErrors();
+  }
+
+  async info(): Promise<chrome.tabs.Tab> {
+    return chrome.tabs.get(this.id).catch(() => {
+      throw new BridgeError(
+        "tab_not_found",
+        `Tab ${this.id} is closed. Pick another from list_tabs.`,
+      );
+    });
+  }
+
+  /** The top document, once the caller is known to have the right to it. */
+  async enter({ agent, timeoutMs }: Caller, need: Need): Promise<Frame> {
+    this.keep(timeoutMs);
+    const known = this.frames.get(0);
+    if (!known?.isOpen) {
+      const { url, discarded } = await this.info();
+      await demand(agent, need, originOf(url) ?? notAWebPage());
+      if (discarded)
+        throw new BridgeError(
+          "unsupported_page",
+          "The browser unloaded this tab. Reload it first.",
+        );
+    } else {
+      await demand(agent, need, known.origin);
+    }
+    this.dialogs.demandNone();
+    const frame = await this.frame(0);
+    // The tab may have navigated since we looked.
+    await demand(agent, need, originOf(frame.origin) ?? notAWebPage());
+    return frame;
+  }
+
+  frame(frameId: number): Promise<Frame> {
+    const known = this.frames.get(frameId);
+    if (known?.isOpen) return Promise.resolve(known);
+    const opening =
+      this.opening.get(frameId) ??
+      Frame.open(this, frameId)
+        .then((frame) => {
+          this.frames.set(frameId, frame);
+          return frame;
+        })
+        .finally(() => this.opening.delete(frameId));
+    this.opening.set(frameId, opening);
+    return opening;
+  }
+
+  openFrames(): Frame[] {
+    for (const [frameId, frame] of this.frames) if (!frame.isOpen) this.frames.delete(frameId);
+    return [...this.frames.values()];
+  }
+
+  hear(frame: Frame, notice: Notice): void {
+    if (notice.notice === "toast")
+      this.effects.add({ kind: "toasts", url: frame.origin, text: notice.text });
+    if (notice.notice === "blob")
+      this.traffic.noteSource(notice.url, "GET", new Blob([fromBase64(notice.base64)]));
+  }
+
+  /** Puts off the release. */
+  keep(timeoutMs = this.timeoutMs): void {
+    this.timeoutMs = timeoutMs;
+    clearTimeout(this.idleTimer);
+    this.idleTimer = setTimeout(() => (this.turns.isTaken ? this.keep() : this.release()), IDLE_MS);
+  }
+
+  async release(): Promise<void> {
+    clearTimeout(this.idleTimer);
+    this.traffic.release();
+    this.effects.actor = undefined;
+    for (const frame of this.openFrames()) frame.close();
+    await this.debugger.detach();
+  }
+
+  private reportScriptErrors(): void {
+    const origins = new Map<number, string>();
+    this.debugger.on(
+      "Runtime.executionContextCreated",
+      ({ context }: { context: { id: number; origin: string } }) =>
+        origins.set(context.id, context.origin),
+    );
+    this.debugger.on("Runtime.executionContextDestroyed", (gone: { executionContextId: number }) =>
+      origins.delete(gone.executionContextId),
+    );
+    this.debugger.on("Runtime.executionContextsCleared", () => origins.clear());
+    this.debugger.on("Runtime.exceptionThrown", ({ exceptionDetails: details }: Exception) => {
+      // While it attaches, the debugger replays the errors of the past.
+      if (!this.debugger.isAttached) return;
+      const text = (details.exception?.description ?? details.text).split("\n")[0] ?? "";
+      this.effects.add({
+        kind: "errors",
+        url: origins.get(details.executionContextId ?? -1) ?? "",
+        text,
+      });
+    });
+  }
+}
+
+function notAWebPage(): never {
+  throw new BridgeError(
+    "unsupported_page",
+    "This tab shows no web page. Open one with an open_tab step, or pick another from list_tabs.",
+  );
+}
+
+/** Repeats a read that a navigation cut short. */
+export async function acrossNavigation<T>(read: () => Promise<T>): Promise<T> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await read();
+    } catch (error) {
+      if (!(error instanceof FrameGone)) throw error;
+      if (attempt === 5) throw new BridgeError("timeout", "The page keeps navigating. Try again.");
+    }
+  }
+}

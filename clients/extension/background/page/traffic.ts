@@ -1,0 +1,175 @@
+// A tab's navigations and requests, watched from an agent's first step until the tab is released.
+
+import { noteDownloadSource } from "../files/downloads.ts";
+import { listen } from "../listen.ts";
+import { Recent } from "../recent.ts";
+import type { EffectLog } from "./effects.ts";
+
+const WATCHED_TYPES = [
+  "main_frame",
+  "sub_frame",
+  "xmlhttprequest",
+  "script",
+  "stylesheet",
+] as const;
+const MOST_REQUESTS = 500;
+// A page may prepare a download for a while after the click. Later ones may be the person's own.
+const CAUSED_WITHIN_MS = 10_000;
+
+export class Traffic {
+  /** `requested` until the new document commits, `parsing` until its DOM is ready. */
+  loading: "requested" | "parsing" | undefined;
+  /** Why the last navigation failed, as the browser names it. */
+  failure: string | undefined;
+  /** Counts navigations, and requests that started. */
+  navigations = 0;
+  requests = 0;
+  lastEndedAt = 0;
+  /** The last moment at which a step was running. */
+  steppedAt = 0;
+  onTabOpened: ((tabId: number) => void) | undefined;
+
+  private readonly startedAt = new Recent<string, number>(MOST_REQUESTS);
+  private watching: AbortController | undefined;
+
+  constructor(
+    private readonly tabId: number,
+    private readonly effects: EffectLog,
+  ) {}
+
+  /** A long poll from before the step is nothing to wait for. */
+  inFlightSince(moment: number): boolean {
+    return [...this.startedAt.values()].some((started) => started >= moment);
+  }
+
+  expectNavigation(): void {
+    this.failure = undefined;
+  }
+
+  /** If a download from this address follows, the agent caused it. */
+  noteSource(url: string, method = "GET", bytes?: Blob): void {
+    const { actor } = this.effects;
+    if (!actor || Date.now() - this.steppedAt > CAUSED_WITHIN_MS) return;
+    const onStart = (id: string) => this.effects.add({ kind: "downloads", id });
+    noteDownloadSource(url, { agentId: actor.id, method, bytes, onStart });
+  }
+
+  watch(): void {
+    if (this.watching) return;
+    this.watching = new AbortController();
+    this.watchNavigations(this.watching.signal);
+    this.watchRequests(this.watching.signal);
+  }
+
+  release(): void {
+    this.watching?.abort();
+    this.watching = this.loading = undefined;
+    this.startedAt.clear();
+  }
+
+  private watchNavigations(signal: AbortSignal): void {
+    type Details = { tabId: number; frameId: number; error?: string };
+    const inTopFrame = (react: (details: Details) => void) => (details: Details) => {
+      if (details.tabId === this.tabId && details.frameId === 0) react(details);
+    };
+    const navigated = () => {
+      this.navigations++;
+      this.effects.add({ kind: "navigated" });
+    };
+    const ready = inTopFrame(() => {
+      if (this.loading === "parsing") this.loading = undefined;
+    });
+    const inDocument = inTopFrame(() => {
+      if (this.loading === "requested" && !this.inFlightSince(0)) this.loading = undefined;
+      navigated();
+    });
+    const events = chrome.webNavigation;
+    listen(
+      signal,
+      events.onBeforeNavigate,
+      inTopFrame(() => {
+        this.loading = "requested";
+        this.failure = undefined;
+      }),
+    );
+    listen(
+      signal,
+      events.onCommitted,
+      inTopFrame(() => {
+        this.loading = "parsing";
+        navigated();
+      }),
+    );
+    listen(signal, events.onDOMContentLoaded, ready);
+    listen(signal, events.onCompleted, ready);
+    listen(signal, events.onHistoryStateUpdated, inDocument);
+    listen(signal, events.onReferenceFragmentUpdated, inDocument);
+    listen(
+      signal,
+      events.onErrorOccurred,
+      inTopFrame(({ error }) => {
+        this.loading = undefined;
+        this.failure = error;
+      }),
+    );
+    listen(signal, events.onCreatedNavigationTarget, ({ sourceTabId, tabId, url }) => {
+      if (sourceTabId !== this.tabId || Date.now() - this.steppedAt > CAUSED_WITHIN_MS) return;
+      this.effects.add({ kind: "openedTabs", tabId, url });
+      this.noteSource(url);
+      this.onTabOpened?.(tabId);
+    });
+  }
+
+  private watchRequests(signal: AbortSignal): void {
+    const filter = {
+      urls: ["http://*/*", "https://*/*"],
+      tabId: this.tabId,
+      types: [...WATCHED_TYPES],
+    };
+    const end = (request: chrome.webRequest.WebRequestDetails, status?: number | string) => {
+      const { requestId, url, method, initiator = url } = request;
+      if (this.startedAt.delete(requestId)) this.lastEndedAt = Date.now();
+      if (status) this.effects.add({ kind: "failedRequests", initiator, url, method, status });
+    };
+    const events = chrome.webRequest;
+    listen(
+      signal,
+      events.onBeforeRequest,
+      ({ requestId, url, method, type }) => {
+        this.requests++;
+        this.startedAt.set(requestId, Date.now());
+        if (type.endsWith("_frame")) this.noteSource(url, method);
+        return undefined;
+      },
+      filter,
+    );
+    listen(
+      signal,
+      events.onResponseStarted,
+      (request) => {
+        const streams = request.responseHeaders?.some(({ value }) =>
+          value?.startsWith("text/event-stream"),
+        );
+        if (streams) end(request);
+      },
+      filter,
+      ["responseHeaders"],
+    );
+    listen(
+      signal,
+      events.onCompleted,
+      (request) => end(request, request.statusCode >= 400 ? request.statusCode : undefined),
+      filter,
+    );
+    listen(
+      signal,
+      events.onErrorOccurred,
+      (request) => {
+        // What the page cancels, or a content blocker stops, has not failed.
+        const failed = !/ABORTED|BLOCKED_BY_CLIENT/.test(request.error);
+        end(request, failed ? request.error.replace("net::", "") : undefined);
+      },
+      filter,
+    );
+  }
+}

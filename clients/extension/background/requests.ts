@@ -1,0 +1,97 @@
+// From a request on the wire to its answer.
+
+import { BridgeError, toErrorBody } from "../protocol/errors.ts";
+import { ANSWER_TYPES, type Answer, type BridgeRequest } from "../protocol/generated.ts";
+import { isObject, parseRequest } from "../protocol/parse.ts";
+import type { Outcome } from "./act/outcome.ts";
+import { abortRun, getRun, performAction, stopRuns } from "./act/runs.ts";
+import { forgetChanges } from "./act/undo.ts";
+import { forgetDownloads } from "./files/downloads.ts";
+import { forgetUploads, getFilePart, putFilePart } from "./files/store.ts";
+import type { Caller } from "./page/access.ts";
+import { noAnswer } from "./page/frame.ts";
+import { listTabs } from "./page/list-tabs.ts";
+import { loadRefs, saveRefs } from "./page/refs.ts";
+import { releaseTabs } from "./page/tabs.ts";
+import { screenshot } from "./screenshot/screenshot.ts";
+import { within } from "./time.ts";
+import { pageContent, pageContext } from "./view/classic.ts";
+import { forgetViews } from "./view/cursors.ts";
+import { forgetLooks } from "./view/delta.ts";
+import { observe } from "./view/observe.ts";
+import { loadTokenizer } from "./view/tokens.ts";
+
+const DEFAULT_TIMEOUT_MS = 5000;
+
+export function capabilities(): string[] {
+  return [...Object.keys(ANSWER_TYPES), ...(chrome.debugger ? ["trusted_input"] : [])];
+}
+
+/** Loads ahead what the first request would otherwise wait for. */
+export function prepare(): Promise<unknown> {
+  return Promise.all([loadTokenizer(), loadRefs()]);
+}
+
+export async function answer(payload: unknown): Promise<Answer> {
+  const asked = isObject(payload) ? String(payload.type) : "";
+  const type = Object.hasOwn(ANSWER_TYPES, asked)
+    ? ANSWER_TYPES[asked as BridgeRequest["type"]]
+    : "error_response";
+  try {
+    const request = parseRequest(payload);
+    await prepare();
+    if (Date.now() > (request.deadline ?? Number.POSITIVE_INFINITY)) {
+      const error = toErrorBody(
+        new BridgeError(
+          "timeout",
+          "The request reached the browser after its deadline, and did not run.",
+        ),
+      );
+      return { type, ok: false, error, late: true, now: Date.now() };
+    }
+    const caller = {
+      agent: request.agent ?? { id: "anonymous" },
+      timeoutMs: request.timeoutMs ?? DEFAULT_TIMEOUT_MS,
+    };
+    const outcome = await handle(request, caller).finally(saveRefs);
+    return { type, ...outcome, now: Date.now() };
+  } catch (error) {
+    return { type, ok: false, error: toErrorBody(error), now: Date.now() };
+  }
+}
+
+async function handle(request: BridgeRequest, caller: Caller): Promise<Outcome> {
+  const reading = async (work: Promise<object>): Promise<Outcome> => ({
+    ok: true,
+    data: { ...(await within(caller.timeoutMs, work, noAnswer)) },
+  });
+  switch (request.type) {
+    case "perform_action":
+      return performAction(request, caller);
+    case "get_run":
+      return getRun(request, caller);
+    case "abort_run":
+      return abortRun(request, caller);
+    case "observe":
+      return reading(observe(request, caller));
+    case "get_page_context":
+      return reading(pageContext(request, caller));
+    case "get_page_content":
+      return reading(pageContent(request, caller));
+    case "screenshot":
+      return reading(screenshot(request, caller));
+    case "list_tabs":
+      return reading(listTabs(caller.agent));
+    case "put_file_part":
+      return { ok: true, data: { ...putFilePart(request, caller.agent) } };
+    case "get_file_part":
+      return reading(getFilePart(request, caller.agent));
+  }
+}
+
+/** On Stop: end the runs, let go of every tab, and forget all that came from pages. */
+export async function releaseEverything(): Promise<void> {
+  await stopRuns();
+  await Promise.all([releaseTabs(), forgetDownloads()]);
+  for (const forget of [forgetViews, forgetLooks, forgetChanges, forgetUploads]) forget();
+}

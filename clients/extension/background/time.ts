@@ -1,0 +1,22 @@
+export function sleep(milliseconds: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+}
+
+/** Settles as `work` does, or as `late` does once the time is up. */
+export function within<T>(milliseconds: number, work: Promise<T>, late: () => T): Promise<T> {
+  let timer: ReturnType<typeof setTimeout>;
+  const overdue = new Promise<void>((resolve) => {
+    timer = setTimeout(resolve, milliseconds);
+  }).then(late);
+  return Promise.race([work, overdue]).finally(() => clearTimeout(timer));
+}
+
+/** Asks until the answer is truthy or the time is up, and gives the last answer. */
+export async function poll<T>(milliseconds: number, ask: () => T | Promise<T>): Promise<T> {
+  const end = Date.now() + milliseconds;
+  for (let pause = 10; ; pause = Math.min(pause * 1.5, 100)) {
+    const answer = await ask();
+    if (answer || Date.now() >= end) return answer;
+    await sleep(pause);
+  }
+}

@@ -1,0 +1,191 @@
+// The classic readings: a page's context, and its content in numbered chunks.
+
+import { BridgeError } from "../../protocol/errors.ts";
+import type { GetPageContent, GetPageContext } from "../../protocol/generated.ts";
+import { LANDMARK_ROLES, textOf } from "../../protocol/tree.ts";
+import { readPdfTab } from "../files/reading.ts";
+import type { Caller } from "../page/access.ts";
+import { sampleRef } from "../page/refs.ts";
+import { takeSnapshot } from "../page/snapshot.ts";
+import { acrossNavigation } from "../page/tab.ts";
+import { namedOrActiveTab } from "../page/tabs.ts";
+import { clip } from "./clip.ts";
+import { rememberLook } from "./delta.ts";
+import { refTo } from "./describe.ts";
+import { linesOf } from "./lines.ts";
+import { markdownOf } from "./markdown.ts";
+import { closest, findAll, has, isField, proseOf, type TreeNode } from "./nodes.ts";
+import { pageOf, START } from "./paging.ts";
+import { clipToTokens, countTokens } from "./tokens.ts";
+
+// The context and five chunks stay under the limit for any result.
+const STRUCTURE_TOKENS = 2400;
+const CHUNK_TOKENS = 2800;
+const MOST_OPTIONS = 30;
+
+type RefOf = (node: TreeNode) => string;
+
+export async function pageContext(request: GetPageContext, caller: Caller): Promise<object> {
+  const tab = await namedOrActiveTab(request.tabId);
+  return acrossNavigation(async () => {
+    const { root, url, title, frames } = await takeSnapshot(tab, caller);
+    const [metadata, selections] = await Promise.all([
+      frames[0]?.call("metadata"),
+      Promise.all(frames.map((frame) => frame.call("selectedText"))),
+    ]);
+    rememberLook(caller.agent, root, linesOf(root));
+    const main = findAll(root, (node) => node.role === "main")[0] ?? root;
+    return {
+      tabId: tab.id,
+      url: clipToTokens(url, 200),
+      title: clipToTokens(title, 80),
+      timestamp: new Date().toISOString(),
+      selectedText: clipToTokens(selections.find(Boolean) ?? "", 500),
+      preview: clipToTokens(proseOf(main, 600), 100),
+      metadata: Object.fromEntries(
+        Object.entries(metadata ?? {}).map(([name, value]) => [name, clipToTokens(value, 50)]),
+      ),
+      ...structureOf(root),
+    };
+  });
+}
+
+export async function pageContent(
+  { tabId, index = 1 }: GetPageContent,
+  caller: Caller,
+): Promise<object> {
+  const tab = await namedOrActiveTab(tabId);
+  const { root, url, frames } = await takeSnapshot(tab, caller);
+  const isPdf = frames[0]?.contentType === "application/pdf";
+  const view = {
+    entries: isPdf ? (await readPdfTab(caller.agent, tab))[0] : markdownOf(root, url),
+  };
+  let page = pageOf(view, START, CHUNK_TOKENS);
+  let reached = 1;
+  for (; reached < index && page.next; reached++) page = pageOf(view, page.next, CHUNK_TOKENS);
+  if (reached !== index) {
+    throw new BridgeError(
+      "invalid_index",
+      index < 1 ? "Chunks count from 1." : `The last chunk of this page is ${reached}.`,
+    );
+  }
+  return { index, content: page.text, truncated: page.next !== undefined };
+}
+
+const KINDS = {
+  controls: {
+    turn: 6,
+    has: (node) => isField(node) && node.type !== "editable",
+    entry: controlEntry,
+  },
+  editables: {
+    turn: 1,
+    has: (node) => node.type === "editable",
+    entry: (node, ref) => ({ id: ref(node), label: nameOf(node) }),
+  },
+  actions: {
+    turn: 2,
+    has: (node) => !!node.control && !isField(node) && node.role !== "link",
+    entry: (node, ref) => ({
+      id: ref(node),
+      role: node.role,
+      name: nameOf(node),
+      enabled: !has(node, "disabled"),
+    }),
+  },
+  headings: {
+    turn: 1,
+    has: (node) => node.role === "heading",
+    entry: (node) => ({ level: node.level, text: clip(textOf([node]), 100) }),
+  },
+  links: {
+    turn: 2,
+    has: (node) => node.role === "link",
+    entry: (node, ref) => ({ id: ref(node), text: nameOf(node), href: clip(node.href ?? "", 200) }),
+  },
+  landmarks: {
+    turn: 1,
+    has: (node) => LANDMARK_ROLES.has(node.role),
+    entry: (node) => ({ role: node.role, name: nameOf(node) }),
+  },
+  images: {
+    turn: 1,
+    has: (node) => node.role === "img" && !!node.name,
+    entry: (node) => ({ alt: nameOf(node), src: node.href && clip(node.href, 200) }),
+  },
+} satisfies Record<
+  string,
+  { turn: number; has: (node: TreeNode) => boolean; entry: (node: TreeNode, ref: RefOf) => object }
+>;
+
+type Kind = keyof typeof KINDS;
+
+/** The kinds take turns, so that a thousand links cannot crowd out a form. */
+function structureOf(root: TreeNode) {
+  const kinds = Object.keys(KINDS) as Kind[];
+  const lists = kinds.map((kind) => ({ kind, all: findAll(root, KINDS[kind].has), taken: 0 }));
+  const forms = new Set<TreeNode>();
+  let left = STRUCTURE_TOKENS;
+  for (let progress = true; progress; ) {
+    progress = false;
+    for (const list of lists) {
+      for (const node of list.all.slice(list.taken, list.taken + KINDS[list.kind].turn)) {
+        const form = list.kind === "controls" ? formOf(node) : undefined;
+        const entries = [
+          KINDS[list.kind].entry(node, sampleRef),
+          form && !forms.has(form) && formEntry(form, [], sampleRef),
+        ];
+        const cost = countTokens(JSON.stringify(entries.filter(Boolean)));
+        if (cost > left) break;
+        left -= cost;
+        if (form) forms.add(form);
+        list.taken++;
+        progress = true;
+      }
+    }
+  }
+  const structure: Record<string, object[]> = {};
+  const omitted: Record<string, number> = {};
+  for (const { kind, all, taken } of lists) {
+    const shown = all.slice(0, taken);
+    if (taken < all.length) omitted[kind] = all.length - taken;
+    if (kind !== "controls") structure[kind] = shown.map((node) => KINDS[kind].entry(node, refTo));
+    else
+      structure.forms = [...Map.groupBy(shown, formOf)].map(([form, controls]) =>
+        formEntry(form, controls, refTo),
+      );
+  }
+  return { structure, omitted };
+}
+
+function nameOf(node: TreeNode): string {
+  return clip(node.name ?? "", 100);
+}
+
+/** Controls outside any form are listed under their document. */
+function formOf(control: TreeNode): TreeNode {
+  return closest(control, (at) => /^(form|search|page)$/.test(at.role)) as TreeNode;
+}
+
+function formEntry(form: TreeNode, controls: TreeNode[], ref: RefOf): object {
+  const label = form.role === "page" ? "Outside any form" : nameOf(form);
+  return { id: ref(form), label, controls: controls.map((control) => controlEntry(control, ref)) };
+}
+
+function controlEntry(node: TreeNode, ref: RefOf): object {
+  const options = node.options ?? findAll(node, (at) => at.role === "option").map(nameOf);
+  return {
+    id: ref(node),
+    label: nameOf(node),
+    type: node.type ?? node.role,
+    required: has(node, "required"),
+    disabled: has(node, "disabled"),
+    sensitive: has(node, "secret"),
+    checked: /^(checkbox|radio|switch)$/.test(node.role) ? has(node, "checked") : undefined,
+    value: node.value ? clip(node.value, 100) : undefined,
+    options: options.length
+      ? options.slice(0, MOST_OPTIONS).map((option) => clip(option, 60))
+      : undefined,
+    optionsOmitted: options.length > MOST_OPTIONS ? options.length - MOST_OPTIONS : undefined,
+  };
+}

@@ -1,0 +1,114 @@
+// What was added, changed and removed since an agent's last look at a tab.
+
+import type { Agent } from "../../protocol/generated.ts";
+import { Recent } from "../recent.ts";
+import { clip } from "./clip.ts";
+import { type Entry, type Line, markTwins } from "./lines.ts";
+import { keyOf, type TreeNode } from "./nodes.ts";
+
+export interface Look {
+  documentKey: string;
+  bodies: Map<string, string>;
+  inView: Set<string>;
+}
+
+export interface DeltaOptions {
+  /** Controls that hold what the agent gave them, which it need not be told. */
+  asGiven?: Set<string>;
+  /** After a scroll, what came into view is news too. */
+  scrolled?: boolean;
+}
+
+const REMEMBERED_LOOKS = 32;
+const REMOVALS_SHOWN = 5;
+const LONGEST_REMOVAL = 50;
+
+const looks = new Recent<string, Look>(REMEMBERED_LOOKS);
+
+export function lookOf(root: TreeNode, lines: Line[]): Look {
+  return {
+    documentKey: root.document.key,
+    bodies: new Map(lines.map((line) => [line.key, line.body])),
+    inView: new Set(lines.filter((line) => line.node.inView).map((line) => line.key)),
+  };
+}
+
+export function lastLook(agent: Agent, tabId: number): Look | undefined {
+  return looks.get(`${tabId} ${agent.id}`);
+}
+
+export function rememberLook(agent: Agent, root: TreeNode, lines: Line[]): void {
+  looks.set(`${root.document.tabId} ${agent.id}`, lookOf(root, lines));
+}
+
+export function forgetLooks(): void {
+  looks.clear();
+}
+
+export function delta(
+  before: Look,
+  lines: Line[],
+  { asGiven, scrolled }: DeltaOptions = {},
+): Entry[] {
+  const keys = new Set(lines.map((line) => line.key));
+  const gone = new Tally(
+    [...before.bodies].filter(([key]) => !keys.has(key)).map(([, body]) => body),
+  );
+  const [added, changed, revealed]: [Line[], Line[], Line[]] = [[], [], []];
+  for (const line of lines) {
+    const old = before.bodies.get(line.key);
+    if (old === undefined) {
+      // Text that was only drawn again is no news. A control that was has a new ref.
+      const redrawn = gone.take(line.body);
+      if (!redrawn || (line.kind === "control" && !asGiven?.has(keyOf(line.node))))
+        added.push(line);
+    } else if (old !== line.body) {
+      const isAsGiven = asGiven?.has(line.key) && !line.node.states?.includes("invalid");
+      if (!isAsGiven) changed.push(line);
+    } else if (scrolled && line.node.inView && !before.inView.has(line.key)) {
+      revealed.push(line);
+    }
+  }
+  const removed = gone.rest();
+  const shown = removed.slice(0, REMOVALS_SHOWN).map((body) => clip(body, LONGEST_REMOVAL));
+  const more = removed.length > shown.length ? [`and ${removed.length - shown.length} more`] : [];
+  const isUrgent = (line: Line | undefined): boolean =>
+    !!line && (!!line.node.layer || line.node.role === "alert" || isUrgent(line.region));
+  return [
+    ...section("changed:", markTwins(changed)),
+    ...section("added:", [...added.filter(isUrgent), ...added.filter((line) => !isUrgent(line))]),
+    ...section("now in view:", revealed),
+    ...(removed.length ? [`removed: ${[...shown, ...more].join("; ")}`] : []),
+  ];
+}
+
+/** So much is new that an outline says it better. */
+export function isAnotherPage(before: Look, root: TreeNode, lines: Line[]): boolean {
+  if (before.documentKey !== root.document.key) return true;
+  const bodies = new Set(before.bodies.values());
+  const fresh = lines.filter((line) => !bodies.has(line.body)).length;
+  const kept = lines.length - fresh;
+  return fresh > 40 && kept < before.bodies.size / 2;
+}
+
+function section(title: string, lines: Line[]): Entry[] {
+  return lines.length ? [title, ...lines] : [];
+}
+
+class Tally {
+  private readonly counts = new Map<string, number>();
+
+  constructor(bodies: string[]) {
+    for (const body of bodies) this.counts.set(body, (this.counts.get(body) ?? 0) + 1);
+  }
+
+  take(body: string): boolean {
+    const count = this.counts.get(body) ?? 0;
+    if (count) this.counts.set(body, count - 1);
+    return count > 0;
+  }
+
+  rest(): string[] {
+    return [...this.counts].flatMap(([body, count]) => Array<string>(count).fill(body));
+  }
+}

@@ -1,0 +1,105 @@
+// One node in a few words.
+
+import { squash } from "../../protocol/tree.ts";
+import { refOf } from "../page/refs.ts";
+import { clip, counted } from "./clip.ts";
+import { closest, findAll, proseOf, type TreeNode } from "./nodes.ts";
+
+export const LONGEST_NAME = 100;
+const LONGEST_VALUE = 120;
+const LONGEST_CONTEXT = 60;
+const MOST_OPTIONS = 6;
+const TELLING_TYPES = /^(date|time|datetime-local|month|week|color)$/;
+
+export function describeControl(node: TreeNode): string {
+  const states = [...(node.states ?? []), ...(node.unseen ? ["hidden"] : [])];
+  if (TELLING_TYPES.test(node.type ?? "")) states.unshift(node.type as string);
+  if (node.totalRows)
+    states.push(unloadedRows(node, findAll(node, (at) => at.role === "option").length));
+  const others = node.options?.filter((option) => option && option !== node.value) ?? [];
+  const offered = others.slice(0, MOST_OPTIONS).map((option) => clip(option, 30));
+  if (others.length > MOST_OPTIONS) offered.push(`+${others.length - MOST_OPTIONS}`);
+  return words(
+    node.role,
+    clip(node.name ?? "", LONGEST_NAME),
+    node.value &&
+      node.value !== node.name &&
+      `= ${clip(squash(node.value.slice(0, 1000).replaceAll("\n", " ⏎ ")), LONGEST_VALUE)}`,
+    bracketed(states),
+    offered.length > 0 && `(options: ${offered.join(", ")})`,
+  );
+}
+
+export function describeRegion(node: TreeNode): string {
+  const states = [...(node.states ?? [])];
+  let role = node.role;
+  if (node.layer && role === "block") role = node.layer;
+  else if (node.layer === "modal") states.push("modal");
+  if (role === "block") role = "list";
+  if (role === "table" || node.totalRows) {
+    const rows = findAll(node, (at) =>
+      role === "table"
+        ? at.role === "row" && !isHeaderRow(at)
+        : at.item && closest(at.parent, (outer) => outer.item || outer === node) === node,
+    );
+    states.push(unloadedRows(node, rows.length));
+  }
+  return words(
+    role,
+    clip(node.name ?? "", LONGEST_NAME),
+    node.value && `= ${squash(node.value)}`,
+    bracketed(states),
+  );
+}
+
+export function isHeaderRow(row: TreeNode): boolean {
+  return (
+    !!row.children?.some((cell) => cell.role === "columnheader") &&
+    !row.children.some((cell) => cell.role === "cell" && cell.children)
+  );
+}
+
+export function unloadedRows({ totalRows = 0 }: TreeNode, loaded: number): string {
+  if (totalRows < 0) return `${counted(loaded, "row")} loaded, scroll for more`;
+  // A stated count includes the header.
+  return totalRows > loaded + 1
+    ? `${loaded} of ${totalRows} rows loaded, scroll for more`
+    : counted(loaded, "row");
+}
+
+/** Enough of a node's row, card or section to tell it from its twins. */
+export function contextOf(node: TreeNode): string {
+  let nearest = "";
+  let at = node.parent;
+  for (let depth = 0; at && depth < 8; depth++, at = at.parent) {
+    if (at.role === "cell") continue;
+    const text =
+      at.name && !at.control ? clip(at.name, LONGEST_CONTEXT) : proseOf(at, LONGEST_CONTEXT, node);
+    if (!/[\p{L}\p{N}]/u.test(text)) continue;
+    if (at.item || at.name) return text;
+    // The start of a large container says nothing about this node.
+    if (text.endsWith("…")) return nearest || (depth < 2 ? text : "");
+    nearest ||= text;
+  }
+  return nearest;
+}
+
+export function refTo(node: TreeNode): string {
+  const element = closest(node, (at) => at.id !== undefined) as TreeNode;
+  return refOf(element.document, element.id as number);
+}
+
+/** For error messages: `e12 button Save`. */
+export function mention(node: TreeNode): string {
+  const name = node.name || proseOf(node, LONGEST_CONTEXT);
+  const role = node.role === "block" ? (node.layer ?? "text") : node.role;
+  return words(refTo(node), role, clip(name, LONGEST_CONTEXT));
+}
+
+function bracketed(states: string[]): string {
+  return states.length ? `[${states.join(", ")}]` : "";
+}
+
+function words(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join(" ");
+}

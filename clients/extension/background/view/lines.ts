@@ -1,0 +1,221 @@
+// The first pass: the tree as lines in reading order. Every view but Markdown is made from them.
+
+import { LANDMARK_ROLES, squash, textOf } from "../../protocol/tree.ts";
+import { clip } from "./clip.ts";
+import { contextOf, describeControl, describeRegion, LONGEST_NAME, refTo } from "./describe.ts";
+import { isField, keyOf, type TreeNode } from "./nodes.ts";
+
+export interface Line {
+  kind: "control" | "text" | "heading" | "region" | "image";
+  node: TreeNode;
+  /** All of the line but its ref. */
+  body: string;
+  /** The same for this line in a later tree of the same document. */
+  key: string;
+  /** The innermost region around it. */
+  region?: Line;
+  /** For a heading, and for a control that is all of a heading. */
+  level?: number;
+  /** The controls in a passage or a row, and for each of them that line. */
+  controls?: Line[];
+  host?: Line;
+  /** Show it with its row or section, because others have the same name. */
+  isTwin?: boolean;
+}
+
+/** A string is our own remark, or finished Markdown. */
+export type Entry = Line | string;
+
+const REGION_ROLES = new Set([
+  ...LANDMARK_ROLES,
+  "table",
+  "alert",
+  "frame",
+  "scroller",
+  "menu",
+  "tablist",
+  "tree",
+  "progressbar",
+]);
+const LONGEST_ROW = 300;
+
+/** Page text follows a `>`, so that it cannot pass for a control or for a remark of ours. */
+export function print(entry: Entry, ref = refTo): string {
+  if (typeof entry === "string") return entry;
+  if (entry.kind === "text") return `> ${entry.body}`;
+  const context = entry.isTwin && contextOf(entry.node);
+  return `${ref(entry.node)} ${entry.body}${entry.node.focused ? " [focused]" : ""}${context ? ` (in: ${context})` : ""}`;
+}
+
+export function linesOf(root: TreeNode): Line[] {
+  const flattening = new Flattening();
+  flattening.add(root);
+  return flattening.lines;
+}
+
+export function regionsAround(line: Line): Line[] {
+  return line.region ? [line.region, ...regionsAround(line.region)] : [];
+}
+
+export function twinKey({ node }: Line): string {
+  return `${node.role} ${node.name}`;
+}
+
+/** Marks the controls that share a name. Links to one address are the same thing twice. */
+export function markTwins(lines: Line[]): Line[] {
+  const groups = Map.groupBy(
+    lines.filter((line) => line.kind === "control"),
+    twinKey,
+  );
+  return lines.map((line) => {
+    const twins = line.kind === "control" ? (groups.get(twinKey(line)) ?? []) : [];
+    const differs =
+      twins.length > 1 &&
+      (!line.node.href ||
+        twins[0]?.node.href !== twins.at(-1)?.node.href ||
+        twins[0]?.node.href !== line.node.href ||
+        line.node.href.endsWith("#"));
+    return differs ? { ...line, isTwin: true } : line;
+  });
+}
+
+class Flattening {
+  readonly lines: Line[] = [];
+  private region: Line | undefined;
+
+  add(node: TreeNode): void {
+    if (node.control) this.addControl(node);
+    else if (node.role === "heading") this.addHeading(node);
+    else if (/^(img|canvas|video)$/.test(node.role)) this.addImage(node);
+    else if (isRegion(node)) this.addRegion(node);
+    else if (isOneRow(node)) this.addPassage(node, node.children ?? [], 0, " | ");
+    else this.addContent(node);
+  }
+
+  private push(kind: Line["kind"], node: TreeNode, body: string, key = keyOf(node)): Line {
+    const line = { kind, node, body, key, region: this.region };
+    this.lines.push(line);
+    return line;
+  }
+
+  private addControl(node: TreeNode): void {
+    const line = this.push("control", node, describeControl(node));
+    if (!node.children) return;
+    const text = textOf(node.children);
+    const name = node.name?.replaceAll(" | ", " ") ?? "";
+    const saysMore =
+      text.length > LONGEST_NAME || !name.replaceAll(" ", "").includes(text.replaceAll(" ", ""));
+    if (saysMore && !isField(node)) this.addContent(node);
+    else line.controls = this.addControlsIn(node.children, line);
+  }
+
+  private addControlsIn(nodes: TreeNode[], host?: Line): Line[] {
+    const first = this.lines.length;
+    const visit = (node: TreeNode): void => {
+      if (
+        node.control ||
+        node.role === "frame" ||
+        (!host && /^(img|canvas|video)$/.test(node.role))
+      )
+        this.add(node);
+      else node.children?.forEach(visit);
+    };
+    nodes.forEach(visit);
+    const added = this.lines.slice(first);
+    for (const line of added) line.host ??= host;
+    return added;
+  }
+
+  private addHeading(node: TreeNode): void {
+    const children = node.children ?? [];
+    const text = textOf(children);
+    const level = node.level ?? 2;
+    const line = hasOwnWords(children)
+      ? this.push("heading", node, `h${level} ${clip(text, 2 * LONGEST_NAME)}`)
+      : undefined;
+    const [control] = this.addControlsIn(children, line);
+    const bearer = line ?? control;
+    if (bearer) bearer.level = level;
+  }
+
+  private addImage(node: TreeNode): void {
+    if (node.name || node.role !== "img") this.push("image", node, describeRegion(node));
+    if (node.children) this.addContent(node);
+  }
+
+  private addRegion(node: TreeNode): void {
+    const outer = this.region;
+    this.region = this.push("region", node, describeRegion(node));
+    this.addContent(node);
+    this.region = outer;
+  }
+
+  /** Inline neighbours make one passage, and each block speaks for itself. */
+  private addContent(node: TreeNode): void {
+    let run: TreeNode[] = [];
+    let count = 0;
+    const endRun = () => {
+      if (run.length) this.addPassage(node, run, count++, " ");
+      run = [];
+    };
+    for (const child of node.children ?? []) {
+      if (child.role === "break") endRun();
+      else if (child.inline && !isRegion(child) && child.role !== "heading") run.push(child);
+      else {
+        endRun();
+        this.add(child);
+      }
+    }
+    endRun();
+  }
+
+  private addPassage(node: TreeNode, parts: TreeNode[], count: number, gap: string): void {
+    if (!hasOwnWords(parts)) return void this.addControlsIn(parts);
+    const text = node.role === "row" ? cellsText(parts) : textOf(parts.flatMap(withoutFields), gap);
+    const line = this.push("text", node, text, `${keyOf(node)}:${count}`);
+    line.controls = this.addControlsIn(parts, line);
+  }
+}
+
+function isRegion(node: TreeNode): boolean {
+  if (node.role === "region" || /group$/.test(node.role)) return !!node.name || !!node.layer;
+  return REGION_ROLES.has(node.role) || !!node.layer || !!node.totalRows;
+}
+
+/** A table row, or a short item or strip, reads best as one line. */
+function isOneRow(node: TreeNode): boolean {
+  if (node.role !== "row" && node.role !== "listitem" && !node.across && !node.item) return false;
+  let room = node.role === "row" ? Number.POSITIVE_INFINITY : LONGEST_ROW;
+  const fits = (at: TreeNode): boolean => {
+    room -= at.role === "text" ? (at.name?.length ?? 0) : 1;
+    const isStructure =
+      at.role === "heading" || at.role === "list" || at.role === "row" || isRegion(at);
+    return room > 0 && !isStructure && (at.children?.every(fits) ?? true);
+  };
+  return node.children?.every(fits) ?? false;
+}
+
+/** Whether there is text that no control's line shows already. */
+function hasOwnWords(nodes: TreeNode[]): boolean {
+  return nodes.some((node) =>
+    node.role === "text"
+      ? !node.labels && /[^\s|·•,.:;/()[\]›»>–—*-]/.test(node.name ?? "")
+      : !node.control && hasOwnWords(node.children ?? []),
+  );
+}
+
+/** Links are part of a sentence. Buttons, fields and their labels have lines of their own. */
+function withoutFields(node: TreeNode): TreeNode[] {
+  if (node.role === "text") return node.labels ? [] : [node];
+  if (node.role === "button" || isField(node)) return [{ ...node, children: undefined }];
+  return [node.children ? { ...node, children: node.children.flatMap(withoutFields) } : node];
+}
+
+/** Empty cells keep their place, so that the columns line up with the header. */
+function cellsText(cells: TreeNode[]): string {
+  const texts = cells
+    .filter((cell) => cell.role !== "text" || cell.name?.trim())
+    .map((cell) => textOf(cell.role === "columnheader" ? [cell] : withoutFields(cell)));
+  while (texts.at(-1) === "") texts.pop();
+  return squash(texts.join(" | "));
+}

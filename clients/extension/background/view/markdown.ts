@@ -1,0 +1,193 @@
+// The tree as Markdown, in blocks that paging keeps whole where it can.
+
+import { squash } from "../../protocol/tree.ts";
+import { describeRegion, isHeaderRow, unloadedRows } from "./describe.ts";
+import { has, isField, type TreeNode } from "./nodes.ts";
+
+/** Joined by newlines, the blocks are the document. Paragraphs end in a newline of their own. */
+export function markdownOf(root: TreeNode, pageUrl: string): string[] {
+  const blocks = new Markdown(new URL(pageUrl)).blocksOf([root]);
+  return blocks.map((block, index) => (index === blocks.length - 1 ? block.trimEnd() : block));
+}
+
+class Markdown {
+  constructor(private readonly page: URL) {}
+
+  blocksOf(nodes: TreeNode[]): string[] {
+    const blocks: string[] = [];
+    let run: TreeNode[] = [];
+    const endRun = () => {
+      const text = this.inline(run)
+        .split("\n")
+        .map(squash)
+        .join("\n")
+        .replace(/\n{3,}/g, "\n\n")
+        .trim();
+      if (text) blocks.push(`${text}\n`);
+      run = [];
+    };
+    for (const node of nodes) {
+      if (
+        node.inline &&
+        node.role !== "table" &&
+        node.role !== "list" &&
+        node.type !== "editable" &&
+        !holdsHeading(node)
+      ) {
+        run.push(node);
+      } else {
+        endRun();
+        for (const block of this.block(node)) blocks.push(block);
+      }
+    }
+    endRun();
+    return blocks;
+  }
+
+  private block(node: TreeNode): string[] {
+    const children = node.children ?? [];
+    switch (node.role) {
+      case "heading": {
+        const text = this.oneLine(children);
+        return text ? [`${"#".repeat(Math.min(node.level ?? 2, 6))} ${text}\n`] : [];
+      }
+      case "table":
+        return this.table(node);
+      case "list":
+        return this.list(node);
+      case "pre":
+        return [fenced(rawText(node))];
+      case "blockquote":
+        return this.blocksOf(children).map((block) => block.replace(/^(?=.)/gm, "> "));
+      case "frame":
+        return node.children ? this.blocksOf(children) : [`(${describeRegion(node)})\n`];
+      case "row":
+        return paragraph(
+          children
+            .map((cell) => this.oneLine([cell]))
+            .filter(Boolean)
+            .join(" | "),
+        );
+    }
+    if (node.role === "link" && holdsHeading(node))
+      return [...this.blocksOf(children), ...paragraph(this.link("link", node.href))];
+    const isLeaf =
+      node.role === "img" ||
+      node.role === "link" ||
+      node.role === "button" ||
+      (isField(node) && node.role !== "listbox");
+    if (isLeaf && node.type !== "editable") return paragraph(this.oneLine([node]));
+    if (node.role === "listbox" && !children.length) return paragraph(this.oneLine([node]));
+    const blocks = this.blocksOf(children);
+    if (
+      node.across &&
+      blocks.length > 1 &&
+      blocks.every((block) => /^[^#|\n-][^\n]{0,80}\n$/.test(block))
+    ) {
+      return paragraph(blocks.map((block) => block.trim()).join(" | "));
+    }
+    return node.totalRows ? [...blocks, `(${describeRegion(node)})\n`] : blocks;
+  }
+
+  private oneLine(nodes: TreeNode[]): string {
+    return squash(this.inline(nodes));
+  }
+
+  private inline(nodes: TreeNode[]): string {
+    return nodes.map((node) => (node.inline ? this.piece(node) : ` ${this.piece(node)} `)).join("");
+  }
+
+  private piece(node: TreeNode): string {
+    const children = node.children ?? [];
+    if (node.role === "text") return node.name ?? "";
+    if (node.role === "break") return "\n";
+    if (node.unseen) return "";
+    if (node.role === "img") return node.name ? `![${node.name}]` : this.inline(children);
+    if (node.role === "code") return `\`${rawText(node).trim()}\``;
+    if (node.role === "button") return ` [${this.oneLine(children) || node.name}] `;
+    if (/^(checkbox|radio|switch)$/.test(node.role))
+      return ` [${has(node, "checked") ? "x" : " "}] ${this.inline(children)}`;
+    if (isField(node))
+      return ` [${has(node, "secret") ? "secret" : node.value || node.placeholder || "…"}] `;
+    if (node.role !== "link") return this.inline(children);
+    const inner = this.inline(children);
+    const [before, after] = [/^\s/.test(inner) ? " " : "", /\s$/.test(inner) ? " " : ""];
+    return before + this.link(squash(inner) || node.name || "", node.href) + after;
+  }
+
+  /** Addresses on the page's own site are relative, which halves their cost. */
+  private link(text: string, href: string | undefined): string {
+    if (!href || !/^(https?|mailto|tel):/.test(href)) return text;
+    const [here] = this.page.href.split("#");
+    if (href.startsWith(`${here}#`)) return text;
+    const address = href.startsWith(`${this.page.origin}/`)
+      ? href.slice(this.page.origin.length)
+      : href;
+    return `[${text}](${address.replaceAll("(", "%28").replaceAll(")", "%29")})`;
+  }
+
+  private list(node: TreeNode): string[] {
+    const items = (node.children ?? [])
+      .map((item) =>
+        this.blocksOf([item])
+          .map((block) => block.trimEnd())
+          .join("\n"),
+      )
+      .filter(Boolean);
+    const blocks = items.map((text, index) => {
+      const marker = node.type === "ordered" ? `${index + 1}. ` : "- ";
+      return marker + text.replaceAll("\n", `\n${" ".repeat(marker.length)}`);
+    });
+    return closed(node.totalRows ? [...blocks, `(${unloadedRows(node, items.length)})`] : blocks);
+  }
+
+  private table(node: TreeNode): string[] {
+    const rows: TreeNode[] = [];
+    const captions: TreeNode[] = [];
+    const collect = (at: TreeNode): void => {
+      if (at.role === "row") rows.push(at);
+      else if (at.inline || at.control) captions.push(at);
+      else at.children?.forEach(collect);
+    };
+    node.children?.forEach(collect);
+    const cells = rows.map((row) =>
+      (row.children ?? [])
+        .filter((cell) => cell.role !== "text" || cell.name?.trim())
+        .flatMap((cell) => [
+          this.oneLine([cell]).replaceAll("|", "\\|"),
+          ...Array<string>(Math.min(cell.columnSpan ?? 1, 20) - 1).fill(""),
+        ]),
+    );
+    const width = cells.reduce((most, row) => Math.max(most, row.length), 0);
+    const blocks = cells.map((row) => `| ${row.join(" | ")} |`);
+    if (blocks.length)
+      blocks[0] += `${" |".repeat(width - (cells[0]?.length ?? 0))}\n|${"---|".repeat(width)}`;
+    if (node.totalRows)
+      blocks.push(`\n(${unloadedRows(node, rows.filter((row) => !isHeaderRow(row)).length)})`);
+    return [...paragraph(this.oneLine(captions)), ...closed(blocks)];
+  }
+}
+
+function paragraph(text: string): string[] {
+  return text ? [`${text}\n`] : [];
+}
+
+function closed(blocks: string[]): string[] {
+  return blocks.map((block, index) => (index === blocks.length - 1 ? `${block}\n` : block));
+}
+
+function holdsHeading(node: TreeNode): boolean {
+  return node.role === "heading" || !!node.children?.some(holdsHeading);
+}
+
+function rawText(node: TreeNode): string {
+  if (node.role === "text") return node.name ?? "";
+  const text = (node.children ?? []).map(rawText).join("");
+  return node.role === "break" || (!node.inline && !text.endsWith("\n")) ? `${text}\n` : text;
+}
+
+function fenced(code: string): string {
+  const longestRun = (code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longestRun + 1);
+  return `${fence}\n${code.trimEnd()}\n${fence}\n`;
+}

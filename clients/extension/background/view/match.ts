@@ -1,0 +1,102 @@
+// How well a text of the page matches what an agent wrote.
+
+export const Match = { none: 0, inWord: 1, wordStart: 2, words: 3, exact: 4, sameCase: 5 } as const;
+
+// Scripts without spaces have a word boundary anywhere.
+const WORD_CHARACTER =
+  /[^\P{L}\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Hangul}]|\p{N}/u;
+
+function plain(text: string): string {
+  const simple = /[^ -~]/.test(text)
+    ? text
+        .normalize("NFKC")
+        .replace(/[‘’]/g, "'")
+        .replace(/[“”]/g, '"')
+        .replace(/[\u200c-\u200f]/g, "")
+    : text;
+  const spaced = simple.replace(/\s+/g, " ").trim();
+  // Marks for "required", and the dots of a text that we cut, are no part of a name.
+  return spaced.replace(/^\* ?|( ?[*:]| ?\.\.\.| \(required\))+$/gi, "") || spaced;
+}
+
+export function matcherFor(wanted: string): (text: string | undefined) => number {
+  const cased = plain(wanted);
+  const lower = cased.toLowerCase();
+  return (text) => {
+    if (!text || !lower || text.length * 4 < lower.length) return Match.none;
+    const candidate = plain(text);
+    if (candidate === cased) return Match.sameCase;
+    const haystack = candidate.toLowerCase();
+    if (haystack === lower) return Match.exact;
+    let best: number = Match.none;
+    for (
+      let at = haystack.indexOf(lower);
+      at >= 0 && best < Match.words;
+      at = haystack.indexOf(lower, at + 1)
+    ) {
+      const [before, after] = [haystack[at - 1], haystack[at + lower.length]];
+      const startsWord = !joins(before, lower[0]);
+      // "Row 1" is not the start of "Row 12".
+      if (startsWord && !joins(lower.at(-1), after)) best = Match.words;
+      else
+        best = Math.max(
+          best,
+          startsWord && !/\d/.test(after ?? "") ? Match.wordStart : Match.inWord,
+        );
+    }
+    return best;
+  };
+}
+
+function joins(left: string | undefined, right: string | undefined): boolean {
+  return !!left && !!right && WORD_CHARACTER.test(left) && WORD_CHARACTER.test(right);
+}
+
+/** The items that share the best score, if that is at least `least`. */
+export function best<T>(
+  items: T[],
+  score: (item: T) => number,
+  least: number = Match.wordStart,
+): T[] {
+  let top = least;
+  let found: T[] = [];
+  for (const item of items) {
+    const value = score(item);
+    if (value > top) [top, found] = [value, []];
+    if (value === top) found.push(item);
+  }
+  return found;
+}
+
+const ROLE_FAMILIES: Record<string, string[]> = {
+  field: [
+    "textbox",
+    "searchbox",
+    "combobox",
+    "listbox",
+    "checkbox",
+    "radio",
+    "switch",
+    "slider",
+    "spinbutton",
+    "file",
+  ],
+  textbox: ["searchbox", "spinbutton"],
+  button: ["clickable", "file"],
+  checkbox: ["switch", "menuitemcheckbox"],
+  menuitem: ["menuitemcheckbox", "menuitemradio"],
+  dialog: ["alertdialog"],
+  cell: ["columnheader", "rowheader"],
+  gridcell: ["cell"],
+  grid: ["table"],
+  image: ["img"],
+  select: ["combobox", "listbox"],
+};
+
+/** Agents name roles loosely, and pages state them loosely. */
+export function hasRole(role: string, wanted: string): boolean {
+  const name = wanted.toLowerCase();
+  return (
+    role === name || (Object.hasOwn(ROLE_FAMILIES, name) && !!ROLE_FAMILIES[name]?.includes(role))
+  );
+}

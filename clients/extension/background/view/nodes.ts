@@ -1,0 +1,86 @@
+// The tree as the worker holds it: across frames, and linked upwards.
+
+import { FIELD_ROLES, type PageNode, squash } from "../../protocol/tree.ts";
+import type { DocumentPlace } from "../page/refs.ts";
+import { clip } from "./clip.ts";
+
+export interface TreeNode extends PageNode {
+  children?: TreeNode[];
+  parent?: TreeNode;
+  document: DocumentPlace;
+}
+
+export function findAll(root: TreeNode, wanted: (node: TreeNode) => unknown): TreeNode[] {
+  const found: TreeNode[] = [];
+  const visit = (node: TreeNode): void => {
+    if (wanted(node)) found.push(node);
+    node.children?.forEach(visit);
+  };
+  visit(root);
+  return found;
+}
+
+/** The node itself, or the nearest around it, that is wanted. */
+export function closest(
+  node: TreeNode | undefined,
+  wanted: (node: TreeNode) => unknown,
+): TreeNode | undefined {
+  let at = node;
+  while (at && !wanted(at)) at = at.parent;
+  return at;
+}
+
+export function isInside(node: TreeNode, outer: TreeNode): boolean {
+  return closest(node, (at) => at === outer) !== undefined;
+}
+
+export function isField(node: TreeNode): boolean {
+  return FIELD_ROLES.has(node.role);
+}
+
+export function has(node: TreeNode, state: string): boolean {
+  return node.states?.includes(state) ?? false;
+}
+
+export function keyOf(node: TreeNode): string {
+  return `${node.document.key}:${node.id}`;
+}
+
+/** The modal on top: the last in the page, and the innermost. */
+export function topModal(root: TreeNode): TreeNode | undefined {
+  return findAll(root, (node) => node.layer === "modal" && node.document === root.document).at(-1);
+}
+
+/** The text of a node apart from its buttons and fields. It stops early, so a huge node is cheap. */
+export function proseOf(node: TreeNode, longest: number, without?: TreeNode): string {
+  const pieces = [""];
+  let length = 0;
+  const add = (at: TreeNode): void => {
+    if (length > longest || at === without) return;
+    if (at.role === "text") {
+      pieces[pieces.length - 1] += at.name ?? "";
+      length += at.name?.trim().length ?? 0;
+    } else if (at === node || !(at.role === "button" || isField(at))) {
+      if (!at.inline || at.role === "break") pieces.push("");
+      at.children?.forEach(add);
+      if (!at.inline) pieces.push("");
+    }
+  };
+  add(node);
+  return clip(pieces.map(squash).filter(Boolean).join(" | "), longest);
+}
+
+/** A heading stands for its section: what follows it, up to the next heading of its rank. */
+export function subtreeOf(node: TreeNode): TreeNode {
+  if (node.role !== "heading") return node;
+  const ends = (other: TreeNode) =>
+    findAll(other, (at) => at.role === "heading" && (at.level ?? 0) <= (node.level ?? 0)).length >
+    0;
+  let start = node;
+  while (start.parent?.parent && start.parent.children?.at(-1) === start) start = start.parent;
+  const siblings = start.parent?.children ?? [];
+  const after = siblings.slice(siblings.indexOf(start) + 1);
+  const end = after.findIndex(ends);
+  const children = [node, ...(end < 0 ? after : after.slice(0, end))];
+  return { role: "block", id: start.parent?.id, document: node.document, children };
+}

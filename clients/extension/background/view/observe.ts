@@ -1,0 +1,142 @@
+// The `observe` request: take a snapshot, make the view that was asked for, and page it.
+
+import { BridgeError } from "../../protocol/errors.ts";
+import { LIMITS, type Observe } from "../../protocol/generated.ts";
+import { readDownload, readPdfTab } from "../files/reading.ts";
+import { type Caller, may } from "../page/access.ts";
+import { nodeByRef, type Snapshot, takeSnapshot } from "../page/snapshot.ts";
+import { acrossNavigation } from "../page/tab.ts";
+import { chooseTab, rememberTab } from "../page/tabs.ts";
+import { cursorAt, type KeptView, keepView, newView, openCursor, type Source } from "./cursors.ts";
+import { delta, isAnotherPage, type Look, lastLook, rememberLook } from "./delta.ts";
+import { type Line, linesOf, markTwins } from "./lines.ts";
+import { markdownOf } from "./markdown.ts";
+import { subtreeOf, type TreeNode } from "./nodes.ts";
+import { outline } from "./outline.ts";
+import { fitPage, type Position, START, type View } from "./paging.ts";
+import { search, searchBlocks, withRole } from "./query.ts";
+import { clipToTokens, resultCost } from "./tokens.ts";
+import { trimEffects } from "./trim-effects.ts";
+
+export async function observe(request: Observe, caller: Caller): Promise<object> {
+  const { agent } = caller;
+  const maxTokens = request.maxTokens ?? LIMITS.DEFAULT_TOKENS;
+  const answer = (view: KeptView, from: Position, extra = {}) => {
+    const data = fitPage(
+      view,
+      from,
+      maxTokens,
+      ({ text, next }) => ({
+        ...heading(view.source, maxTokens),
+        ...extra,
+        view: text,
+        cursor: next && cursorAt(view, next),
+      }),
+      resultCost,
+    );
+    if (data.cursor) keepView(agent, view);
+    return data;
+  };
+  const answerText = (blocks: string[], source: Source) =>
+    answer(
+      newView(request.query ? searchBlocks(blocks, request.query) : { entries: blocks }, source),
+      START,
+    );
+
+  if (request.cursor) return answer(...(await openCursor(agent, request.cursor)));
+  if (request.file) return answerText(...(await readDownload(agent, request.file)));
+
+  const tab = await chooseTab(agent, request);
+  const top = await acrossNavigation(() => tab.enter(caller, "read"));
+  rememberTab(agent, tab.id);
+  if (top.contentType === "application/pdf") return answerText(...(await readPdfTab(agent, tab)));
+  // Only the debugger sees click listeners. It stays off sites where the agent may not act.
+  if (await may(agent, "act", top.origin)) await tab.debugger.attach();
+
+  const snapshot = await takeSnapshot(tab, caller);
+  const source = sourceOf(snapshot);
+  const scope = request.ref ? subtreeOf(await nodeByRef(snapshot, request.ref)) : snapshot.root;
+  const lines = linesOf(snapshot.root);
+  const before = lastLook(agent, tab.id);
+  const effects = trimEffects(await tab.effects.drain(agent, snapshot.url), maxTokens / 4);
+  const extra = Object.keys(effects).length ? { effects } : {};
+  const room =
+    maxTokens -
+    resultCost({ ...heading(source, maxTokens), ...extra, view: "", cursor: "c123456.123" });
+  const view = viewOf(
+    request,
+    scope,
+    scope === snapshot.root ? lines : linesOf(scope),
+    snapshot,
+    before,
+    room,
+  );
+  rememberLook(agent, snapshot.root, lines);
+  return answer(newView(view, source), START, extra);
+}
+
+export function sourceOf({ root, url, title, frames }: Snapshot): Source {
+  return {
+    tabId: root.document.tabId,
+    url,
+    title,
+    origins: [...new Set(frames.map((frame) => frame.origin))],
+  };
+}
+
+function heading({ tabId, url, title }: Source, maxTokens: number) {
+  const most = Math.min(80, maxTokens / 7);
+  return {
+    tabId,
+    url: clipToTokens(url, Math.max(most, maxTokens / 10)),
+    title: clipToTokens(title, most),
+    untrusted: true,
+  };
+}
+
+function viewOf(
+  request: Observe,
+  scope: TreeNode,
+  lines: Line[],
+  snapshot: Snapshot,
+  before: Look | undefined,
+  room: number,
+): View {
+  const { mode = "outline", query, role } = request;
+  if (mode === "delta") {
+    if (query || role || request.ref) {
+      throw new BridgeError(
+        "invalid_tool_input",
+        "A delta covers the whole page. Leave out query, role and ref.",
+      );
+    }
+    if (before && !isAnotherPage(before, scope, lines))
+      return orRemark(delta(before, lines), "No change.");
+    const { entries, firstPage } = outline(lines, room - 10);
+    return {
+      entries: [before ? "New page:" : "First look:", ...entries],
+      firstPage: firstPage && firstPage + 1,
+    };
+  }
+  if (mode === "text" && !role) {
+    const blocks = markdownOf(scope, snapshot.url);
+    return query ? searchBlocks(blocks, query) : orRemark(blocks, "No visible text.");
+  }
+  const ofRole = role ? withRole(lines, role) : lines;
+  if (query) return search(ofRole, query, mode === "controls" || !!role);
+  if (role) return orRemark(markTwins(ofRole), "Nothing has this role.");
+  if (mode === "controls") return orRemark(controlsOf(lines), "No controls.");
+  return lines.length ? outline(lines, room) : { entries: ["Nothing is on show."] };
+}
+
+/** With the regions that say why controls are missing or out of reach. */
+function controlsOf(lines: Line[]): Line[] {
+  const explains = ({ kind, node }: Line) =>
+    kind === "region" &&
+    (!!node.layer || !!node.totalRows || (node.role === "frame" && !!node.states));
+  return markTwins(lines.filter((line) => line.kind === "control" || explains(line)));
+}
+
+function orRemark(entries: View["entries"], remark: string): View {
+  return { entries: entries.length ? entries : [remark] };
+}

@@ -1,0 +1,159 @@
+// Finds controls and passages anywhere on the page, best first.
+
+import { clip } from "./clip.ts";
+import { type Line, markTwins } from "./lines.ts";
+import { hasRole, Match, matcherFor } from "./match.ts";
+import { closest, proseOf, type TreeNode } from "./nodes.ts";
+import type { View } from "./paging.ts";
+
+const SNIPPET = 240;
+const WEAKER_MATCHES_SHOWN = 4;
+const CONTROLS_OF_A_MATCH = 6;
+// Scores between the `Match` levels: all words found, though not as one phrase, or only most.
+const ALL_WORDS = 1.5;
+const MOST_WORDS = 0.5;
+
+export function withRole(lines: Line[], role: string): Line[] {
+  const wanted = role.toLowerCase();
+  return lines.filter((line) =>
+    wanted === "heading"
+      ? line.level
+      : line.kind === "text"
+        ? wanted === "text" || line.node.role === wanted
+        : hasRole(line.node.role, wanted),
+  );
+}
+
+export function search(lines: Line[], query: string, controlsOnly: boolean): View {
+  const score = scorerFor(query);
+  const scored = lines
+    .map((line) => ({ line, score: score(line) }))
+    .filter((match) => match.score > 0);
+  const top = scored.reduce((most, match) => Math.max(most, match.score), 0);
+  if (!top)
+    return {
+      entries: [
+        `Nothing matches. Try fewer or other words${lines.some(({ node }) => node.totalRows) ? ", or scroll the list that has unloaded rows" : ""}.`,
+      ],
+    };
+
+  const ranked = scored
+    .filter((match) => top < Match.inWord || match.score >= Match.inWord)
+    .sort((one, other) => other.score - one.score);
+  const strong = ranked.filter(
+    (match) => match.score >= Math.min(Math.floor(top), Match.exact),
+  ).length;
+  const found = new Set<Line>();
+  let firstPage = 0;
+  for (const [index, { line }] of ranked.entries()) {
+    // In a row, the match is often the way to the buttons beside it.
+    const row =
+      line.host?.node.item && line.kind === "control" && line.node.role === "link"
+        ? line.host
+        : line;
+    const group =
+      controlsOnly && row === line && line.kind === "control"
+        ? [line]
+        : [row, ...controlsBeside(row, lines), line];
+    for (const member of group) found.add(member);
+    if (index < strong + WEAKER_MATCHES_SHOWN) firstPage = found.size;
+  }
+  const entries = markTwins([...found]).map((line) => {
+    if (line.kind === "text") return { ...line, body: snippet(line.body, query) };
+    if (line.host && found.has(line.host)) return { ...line, isTwin: false };
+    const inRow = line.kind === "control" && closest(line.node.parent, (at) => at.role === "row");
+    return inRow ? { ...line, isTwin: true } : line;
+  });
+  const note = top < Match.inWord ? ["No line has all the words. The closest:"] : [];
+  return { entries: [...note, ...entries], firstPage: note.length + firstPage };
+}
+
+/** The controls of the passage itself, or else of the card that it is in. */
+function controlsBeside(line: Line, lines: Line[]): Line[] {
+  if (line.kind === "region" || line.kind === "image") return [];
+  const own = line.controls?.filter((inner) => inner.kind === "control") ?? [];
+  if (line.node.item || line.kind === "control") return own.slice(0, CONTROLS_OF_A_MATCH);
+  const card = closest(line.node, (at) => at.item);
+  const inCard = card ? (controlsByCard(lines).get(card) ?? []) : [];
+  if (inCard.length && inCard.length <= CONTROLS_OF_A_MATCH) return inCard;
+  return own.length <= 2 ? own : [];
+}
+
+const cardIndexes = new WeakMap<Line[], Map<TreeNode | undefined, Line[]>>();
+
+function controlsByCard(lines: Line[]): Map<TreeNode | undefined, Line[]> {
+  const index =
+    cardIndexes.get(lines) ??
+    Map.groupBy(
+      lines.filter((line) => line.kind === "control"),
+      (line) => closest(line.node.parent, (at) => at.item),
+    );
+  cardIndexes.set(lines, index);
+  return index;
+}
+
+function textsOf({ kind, node, body }: Line): (string | undefined)[] {
+  if (kind === "text") return [body];
+  if (kind === "heading") return [body.slice(3)];
+  return [node.name, node.placeholder];
+}
+
+function scorerFor(query: string): (line: Line) => number {
+  const phrase = matcherFor(query);
+  const words = query
+    .split(/[\s|]+/)
+    .filter(Boolean)
+    .slice(0, 12)
+    .map(matcherFor);
+  return (line) => {
+    const { kind, node } = line;
+    const texts = textsOf(line);
+    const direct = Math.max(...texts.map(phrase));
+    if (direct) return direct + (kind === "control" ? (node.unseen ? 0.1 : 0.2) : 0);
+    if (
+      kind === "control" &&
+      [node.value, ...(node.options ?? [])].some((text) => phrase(text) >= Match.words)
+    )
+      return Match.wordStart;
+    if (words.length < 2) return 0;
+    const own = `${texts.join(" ")} ${kind === "control" ? node.role : ""}`;
+    const missing = words.filter((word) => word(own) < Match.wordStart);
+    if (!missing.length) return ALL_WORDS;
+    if (missing.length === words.length) return 0;
+    // "Delete Ada" means the Delete button in Ada's row.
+    const row = kind === "control" && closest(node.parent, (at) => at.item && proseOf(at, 1));
+    const around = row ? proseOf(row, SNIPPET) : "";
+    if (missing.every((word) => word(around) >= Match.wordStart)) return ALL_WORDS + 0.2;
+    const share = 1 - missing.length / words.length;
+    return share >= 0.5 ? MOST_WORDS * share : 0;
+  };
+}
+
+function snippet(text: string, query: string): string {
+  if (text.length <= SNIPPET) return text;
+  const lower = text.toLowerCase();
+  const at =
+    [query, ...query.split(/\s+/)]
+      .map((part) => lower.indexOf(part.toLowerCase()))
+      .find((index) => index >= 0) ?? 0;
+  const start = Math.max(0, at - SNIPPET / 3);
+  const rest = text.slice(start).replace(/^[\udc00-\udfff]/, "");
+  return (start ? "…" : "") + clip(rest, Math.max(SNIPPET, query.length + SNIPPET / 2));
+}
+
+/** The same ranking for finished blocks of text. */
+export function searchBlocks(blocks: string[], query: string): View {
+  const phrase = matcherFor(query);
+  const words = query.split(/\s+/).filter(Boolean).slice(0, 12).map(matcherFor);
+  const score = (block: string) =>
+    phrase(block) || (words.every((word) => word(block) >= Match.wordStart) ? MOST_WORDS : 0);
+  const ranked = blocks
+    .map((block) => ({ block, score: score(block) }))
+    .filter((match) => match.score)
+    .sort((one, other) => other.score - one.score);
+  return {
+    entries: ranked.length
+      ? ranked.map(({ block }) => block)
+      : ["Nothing matches. Try fewer or other words."],
+  };
+}

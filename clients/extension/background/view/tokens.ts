@@ -1,0 +1,56 @@
+// Token counts by the real o200k vocabulary: no estimate holds in every script.
+
+import { GptEncoding } from "gpt-tokenizer/GptEncoding";
+import { head } from "./clip.ts";
+
+const AS_PLAIN_TEXT = { disallowedSpecial: new Set<string>() };
+// No budget is filled from more characters than this, which keeps counting cheap.
+const CHARACTERS_PER_TOKEN = 10;
+
+let encoding: GptEncoding | undefined;
+let loading: Promise<void> | undefined;
+
+/** The vocabulary is 2 MB, so a worker that never connects never loads it. */
+export function loadTokenizer(): Promise<void> {
+  loading ??= fetch(chrome.runtime.getURL("o200k.json"))
+    .then((response) => response.json())
+    .then(useVocabulary);
+  return loading;
+}
+
+export function useVocabulary(ranks: (string | number[])[]): void {
+  encoding = GptEncoding.getEncodingApi("o200k_base", () => ranks);
+  // The cache holds pieces of page text.
+  encoding.setMergeCacheSize(5000);
+}
+
+export function countTokens(text: string): number {
+  if (!encoding) throw new Error("The tokenizer is not loaded.");
+  return encoding.countTokens(text, AS_PLAIN_TEXT);
+}
+
+/** What a text costs inside a JSON string. */
+export function costOf(text: string): number {
+  return countTokens(JSON.stringify(text).slice(1, -1));
+}
+
+/** What the agent pays for a result with this data. */
+export function resultCost(data: object): number {
+  return countTokens(JSON.stringify({ ok: true, data }));
+}
+
+/** The longest start of the text that costs at most this, ending at a space if one is near. */
+export function startWithin(text: string, tokens: number): string {
+  let start = head(text, Math.max(0, tokens) * CHARACTERS_PER_TOKEN);
+  for (let cost = costOf(start); start && cost > tokens; cost = costOf(start)) {
+    start = head(start, Math.min(start.length - 1, Math.floor((start.length * tokens) / cost)));
+  }
+  if (start.length === text.length) return text;
+  const space = start.search(/\s\S{0,30}$/);
+  return space > 0 ? start.slice(0, space + 1) : start;
+}
+
+export function clipToTokens(text: string, tokens: number): string {
+  const start = startWithin(text, tokens);
+  return start.length === text.length ? text : `${start.trimEnd()}…`;
+}

@@ -1,0 +1,35 @@
+import type { Effects } from "../page/effects.ts";
+import { countTokens } from "./tokens.ts";
+
+// What matters least goes first.
+const DISPENSABLE = [
+  "errors",
+  "failedRequests",
+  "toasts",
+  "dialogs",
+  "noEffect",
+  "openedTabs",
+  "downloads",
+];
+
+/** Drops entries until the effects fit, and counts them in `omitted`. */
+export function trimEffects(effects: Effects, tokens: number): object {
+  const kept = structuredClone(effects);
+  let omitted = 0;
+  // Every kind keeps one entry for as long as possible.
+  for (const least of [1, 0]) {
+    for (const kind of DISPENSABLE) {
+      const entries = kept[kind];
+      while (
+        Array.isArray(entries) &&
+        entries.length > least &&
+        countTokens(JSON.stringify(kept)) > tokens
+      ) {
+        entries.pop();
+        omitted++;
+        if (!entries.length) delete kept[kind];
+      }
+    }
+  }
+  return omitted ? { ...kept, omitted } : kept;
+}

@@ -1,0 +1,189 @@
+// What the page is doing: changes, animations and timers. The worker polls it to settle a step.
+// Nothing here waits, because a background tab slows timers and stops animation frames.
+
+import { focusedElement } from "./dom.ts";
+import { markSecret } from "./secrets.ts";
+import { noticeToasts } from "./toasts.ts";
+
+const WATCHED = {
+  subtree: true,
+  childList: true,
+  characterData: true,
+  attributes: true,
+  attributeOldValue: true,
+};
+const CHANGE_EVENTS = ["input", "change", "toggle", "scroll", "submit", "reset", "play", "pause"];
+const TICKS_OF_A_CLOCK = 3;
+const SLOWEST_CLOCK_MS = 1500;
+const LONGEST_AWAITED_ANIMATION_MS = 1000;
+
+export interface Pulse {
+  /** Counts up from the start of the step. */
+  changes: number;
+  /** The page set a timer since the last pulse, so more may follow. */
+  setTimer: boolean;
+  animating: boolean;
+  /** A navigation is on its way, which the browser may not have announced yet. */
+  leaving: boolean;
+}
+
+const observer = new MutationObserver(noteMutations);
+const ticks = new WeakMap<Node, { count: number; at: number }>();
+let observedRoots = new WeakSet<Node>();
+let listening: AddEventListenerOptions = {};
+let treeVersion = 0;
+let step = newStep();
+let inStep = false;
+let acted = false;
+
+function newStep() {
+  return {
+    changes: 0,
+    leaving: false,
+    timerId: 0,
+    began: performance.now(),
+    submits: [] as Event[],
+    caret: undefined as unknown[] | undefined,
+  };
+}
+
+export function watchActivity(signal: AbortSignal): void {
+  listening = { capture: true, passive: true, signal };
+  treeVersion++;
+  observeRoots([document]);
+  // These restyle the page without touching the DOM.
+  for (const type of ["mouseover", "click", "resize"])
+    addEventListener(type, () => treeVersion++, listening);
+  addEventListener("hashchange", () => step.changes++, listening);
+  window.navigation?.addEventListener(
+    "navigate",
+    (event) => {
+      if (event.destination.sameDocument) step.changes++;
+      else step.leaving = true;
+    },
+    listening,
+  );
+  signal.addEventListener("abort", () => {
+    observer.disconnect();
+    observedRoots = new WeakSet();
+    acted = inStep = false;
+  });
+}
+
+export function observeRoots(roots: Node[]): void {
+  for (const root of roots.filter((candidate) => !observedRoots.has(candidate))) {
+    observedRoots.add(root);
+    observer.observe(root, WATCHED);
+    for (const type of CHANGE_EVENTS) root.addEventListener(type, noteEvent, listening);
+  }
+}
+
+function noteEvent(event: Event): void {
+  // Our own scrolling into view is reported a frame late.
+  if (event.type === "scroll" && event.timeStamp - step.began < 50 && scrolledByUs) return;
+  if (event.type === "submit") step.submits.push(event);
+  else step.changes++;
+}
+
+let scrolledByUs = false;
+
+export function noteOwnScroll(): void {
+  scrolledByUs = true;
+}
+
+function noteMutations(records: MutationRecord[]): void {
+  const changed = new Set<Node>();
+  for (const { type, target, attributeName, oldValue } of records) {
+    if (type === "attributes" && attributeName) {
+      if (attributeName === "type" && oldValue === "password") markSecret(target as Element);
+      if ((target as Element).getAttribute(attributeName) === oldValue) continue;
+    }
+    changed.add(type === "characterData" ? (target.parentNode ?? target) : target);
+  }
+  if (changed.size) treeVersion++;
+  for (const node of changed) if (!isClock(node)) step.changes++;
+  if (acted) noticeToasts(records);
+}
+
+/** A clock or a ticker changes all the time, which says nothing about our step. */
+function isClock(node: Node): boolean {
+  const now = performance.now();
+  const last = ticks.get(node);
+  const count = last && now - last.at < SLOWEST_CLOCK_MS ? last.count : 0;
+  const ticking = count >= TICKS_OF_A_CLOCK;
+  if (ticking || !inStep) ticks.set(node, { count: count + 1, at: now });
+  return ticking;
+}
+
+export function version(): number {
+  noteMutations(observer.takeRecords());
+  return treeVersion;
+}
+
+let focusedAtStart: Element | null = null;
+
+export function beginStep(): void {
+  version();
+  step = { ...newStep(), timerId: nextTimerId() };
+  focusedAtStart = focusedElement();
+  inStep = acted = true;
+}
+
+/** For a key press, moving the focus or the caret is all the effect there may be. */
+export function countFocusAndSelection(): void {
+  step.caret = caretNow();
+}
+
+function caretNow(): unknown[] {
+  const focused = focusedElement() as HTMLInputElement | null;
+  const { anchorNode, anchorOffset, focusNode, focusOffset } = getSelection() ?? {};
+  return [
+    focused,
+    focused?.selectionStart,
+    focused?.selectionEnd,
+    anchorNode,
+    anchorOffset,
+    focusNode,
+    focusOffset,
+  ];
+}
+
+export function endStep(): void {
+  inStep = scrolledByUs = false;
+}
+
+export function pulse(): Pulse {
+  version();
+  const timerId = nextTimerId();
+  const setTimer = step.timerId > 0 && timerId > step.timerId + 1;
+  step.timerId = timerId;
+  const focused = focusedElement();
+  const enteredField = focused !== focusedAtStart && focused?.matches(":read-write, select");
+  const movedCaret = step.caret && caretNow().some((part, index) => part !== step.caret?.[index]);
+  return {
+    changes: step.changes + (enteredField || movedCaret ? 1 : 0),
+    setTimer,
+    animating: document.getAnimations().some(changesWhatIsShown),
+    leaving: step.leaving || step.submits.some(navigates),
+  };
+}
+
+function navigates(submit: Event): boolean {
+  return !submit.defaultPrevented && (submit.target as Element).getAttribute("method") !== "dialog";
+}
+
+/** Timer ids count up across all worlds of a page, so a gap shows that the page set one. */
+function nextTimerId(): number {
+  const id = window.setTimeout(() => {});
+  clearTimeout(id);
+  return id;
+}
+
+function changesWhatIsShown(animation: Animation): boolean {
+  const endTime = Number(animation.effect?.getComputedTiming().endTime);
+  if (animation.playState !== "running" || !(endTime <= LONGEST_AWAITED_ANIMATION_MS)) return false;
+  return (
+    !(animation instanceof CSSTransition) ||
+    !/color|shadow|outline|border/.test(animation.transitionProperty)
+  );
+}

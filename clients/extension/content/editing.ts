@@ -1,0 +1,131 @@
+// The selection inside a field or an editor, and text that goes in without keys.
+
+import { BridgeError } from "../protocol/errors.ts";
+import { focusedElement, isTextInput } from "./dom.ts";
+import { elementOf } from "./elements.ts";
+
+export function selectAll(id: number): void {
+  const element = elementOf(id);
+  if (isTextInput(element)) element.select();
+  else selectBetween(edgeOf(element, "first"), edgeOf(element, "last"));
+}
+
+export function moveToEnd(id: number): void {
+  const element = elementOf(id);
+  if (isTextInput(element)) {
+    // Email and number inputs have no `setSelectionRange`.
+    element.select();
+    if (element.selectionStart === null)
+      getSelection()?.modify("move", "forward", "documentboundary");
+    else element.setSelectionRange(element.value.length, element.value.length);
+  } else {
+    selectBetween(edgeOf(element, "last"), edgeOf(element, "last"));
+  }
+}
+
+export function selectPassage(id: number, passage: string): void {
+  const element = elementOf(id);
+  if (isTextInput(element)) {
+    const start = onlyIndex(element.value, passage);
+    if (element.selectionStart === null) {
+      throw new BridgeError("unsupported_action", "This kind of input has no passages. Use fill.");
+    }
+    element.setSelectionRange(start, start + passage.length);
+    return;
+  }
+  const texts = textNodesOf(element);
+  const whole = texts.map((text) => text.data.replaceAll("\u00a0", " ")).join("");
+  // Paragraph breaks are not in the text nodes.
+  const wanted = whole.includes(passage) ? passage : passage.replaceAll("\n", "");
+  const start = onlyIndex(whole, wanted);
+  selectBetween(positionAt(texts, start, "start"), positionAt(texts, start + wanted.length, "end"));
+}
+
+function onlyIndex(text: string, passage: string): number {
+  const index = text.indexOf(passage);
+  if (index < 0) {
+    throw new BridgeError(
+      "target_not_found",
+      "The field does not hold the passage in `replace`. Read it first.",
+    );
+  }
+  if (text.includes(passage, index + 1)) {
+    throw new BridgeError(
+      "ambiguous_target",
+      "The passage in `replace` occurs more than once. Quote more of it.",
+    );
+  }
+  return index;
+}
+
+type Position = [Node, number];
+
+function textNodesOf(element: Element): Text[] {
+  const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  const texts = [];
+  while (walker.nextNode()) texts.push(walker.currentNode as Text);
+  return texts;
+}
+
+function positionAt(texts: Text[], offset: number, side: "start" | "end"): Position {
+  let left = offset;
+  for (const text of texts) {
+    if (left < text.length || (left === text.length && side === "end")) return [text, left];
+    left -= text.length;
+  }
+  throw new BridgeError("stale_ref", "The text changed. Read it again.");
+}
+
+/** Editors expect the caret inside a paragraph, not between two. */
+function edgeOf(editor: Element, side: "first" | "last"): Position {
+  let node: Node = editor;
+  for (;;) {
+    const children = [...node.childNodes].filter((child) => !(child instanceof Comment));
+    const real = children.filter((child) => !(child instanceof Text) || child.data.trim());
+    const child = (
+      real.at(-1) instanceof Element && real[0] instanceof Element ? real : children
+    ).at(side === "first" ? 0 : -1);
+    if (child instanceof Text) return [child, side === "first" ? 0 : child.length];
+    if (!(child instanceof HTMLElement) || !child.isContentEditable || !child.firstChild) {
+      const beforeFiller = child instanceof HTMLBRElement ? 1 : 0;
+      return [node, side === "first" ? 0 : node.childNodes.length - beforeFiller];
+    }
+    node = child;
+  }
+}
+
+function selectBetween(start: Position, end: Position): void {
+  getSelection()?.setBaseAndExtent(...start, ...end);
+  // Editors copy the selection into their model on this event, which the browser sends later.
+  document.dispatchEvent(new Event("selectionchange"));
+}
+
+/**
+ * Offers text to an editor as a paste, which is the one way to add a paragraph that no editor
+ * takes for Enter. No clipboard is involved. Gives whether the editor took it.
+ */
+export function offerPaste(text: string): boolean {
+  const clipboardData = new DataTransfer();
+  clipboardData.setData("text/plain", text);
+  const target = focusedElement();
+  // ProseMirror merges the blank lines of plain text.
+  if (target?.matches(".ProseMirror")) clipboardData.setData("text/html", asParagraphs(text));
+  const paste = new ClipboardEvent("paste", {
+    clipboardData,
+    bubbles: true,
+    cancelable: true,
+    composed: true,
+  });
+  return target?.dispatchEvent(paste) === false;
+}
+
+function asParagraphs(text: string): string {
+  const paragraphs = text.split("\n").map((line, index) => {
+    const paragraph = document.createElement("p");
+    // Keeps spaces as they are, and joins the first and last line to the text around them.
+    if (!index) paragraph.setAttribute("data-pm-slice", "1 1 []");
+    paragraph.textContent = line;
+    return paragraph.outerHTML;
+  });
+  return paragraphs.join("");
+}

@@ -1,0 +1,218 @@
+// Reads and prepares fields. The worker decides what to do, and judges the outcome.
+
+import { BridgeError } from "../protocol/errors.ts";
+import {
+  focusedElement,
+  holds,
+  isEditable,
+  isFrame,
+  isTextInput,
+  lineage,
+  shadowRootOf,
+} from "./dom.ts";
+import { elementOf, findElement, idOf } from "./elements.ts";
+import { isSecret } from "./secrets.ts";
+import { noteActedOn } from "./tree/recycling.ts";
+import { roleOf } from "./tree/roles.ts";
+import { isDisabled, optionLabel, shownValue } from "./tree/states.ts";
+
+/** How a control takes a value. A `picker` is a date, time, colour or range input. */
+export type FieldKind =
+  "text" | "rich" | "picker" | "select" | "toggle" | "list" | "slider" | "file" | "none";
+
+export interface Field {
+  id: number;
+  kind: FieldKind;
+  type: string;
+  /** For the worker to compare. It must not pass it on when `secret` is set. */
+  value: string;
+  secret: boolean;
+  disabled: boolean;
+  readonly: boolean;
+  multiline: boolean;
+  /** It offers suggestions, which would close if it lost the focus. */
+  suggests: boolean;
+  isCombobox: boolean;
+  inForm: boolean;
+  checked?: boolean;
+  options?: { label: string; value: string; selected: boolean; disabled: boolean }[];
+  multiple?: boolean;
+}
+
+export const FIELDS =
+  "input:not([type=hidden]), select, textarea, [contenteditable]:not([contenteditable=false])";
+
+export function inspect(id: number): Field {
+  const element = fieldIn(elementOf(id));
+  const input = element as HTMLInputElement;
+  const kind = kindOf(element);
+  const isCombobox = !!element.closest("[role=combobox]");
+  const field: Field = {
+    id: idOf(element),
+    kind,
+    type: element instanceof HTMLInputElement ? element.type : element.localName,
+    value: kind === "none" ? "" : shownValue(element),
+    secret: isSecret(element),
+    disabled: isDisabled(element),
+    readonly:
+      input.readOnly === true ||
+      element.matches("[aria-readonly=true], [role=textbox][contenteditable=false]"),
+    multiline: kind === "rich" || element instanceof HTMLTextAreaElement,
+    suggests:
+      element.matches(
+        "[aria-autocomplete]:not([aria-autocomplete=none]), [type=search], [class*=autocomplete i]",
+      ) || isCombobox,
+    isCombobox,
+    inForm: !!input.form,
+  };
+  if (kind === "toggle") field.checked = isChecked(element);
+  if (element instanceof HTMLSelectElement) {
+    field.multiple = element.multiple;
+    field.options = [...element.options].map((option) => ({
+      label: optionLabel(option),
+      value: option.value,
+      selected: option.selected,
+      disabled: option.matches(":disabled"),
+    }));
+  }
+  return field;
+}
+
+export function inspectIfPresent(id: number): Field | undefined {
+  return findElement(id) && inspect(id);
+}
+
+/** A label, or a wrapper around exactly one field, stands for that field. */
+function fieldIn(element: Element): Element {
+  if (element instanceof HTMLLabelElement && element.control) return element.control;
+  if (isEditable(element)) return element.closest("[contenteditable]") ?? element;
+  if (element.matches(FIELDS) || !/^(none|list)$/.test(kindOf(element))) return element;
+  const inner = [...(shadowRootOf(element) ?? element).querySelectorAll(FIELDS)];
+  const [only] = inner;
+  const isWrapper = inner.length === 1 && !element.matches("form, body, html, [role=listbox]");
+  return only && isWrapper && only.getAttribute("aria-hidden") !== "true" ? only : element;
+}
+
+function kindOf(element: Element): FieldKind {
+  if (isTextInput(element)) return "text";
+  if (element instanceof HTMLSelectElement) return "select";
+  if (isEditable(element)) return "rich";
+  if (element.matches("input[type=file]")) return "file";
+  if (
+    element instanceof HTMLInputElement &&
+    /date|time|month|week|color|range/.test(element.type)
+  ) {
+    return "picker";
+  }
+  const role = roleOf(element, element.localName) ?? "";
+  if (/checkbox|radio$|switch/.test(role) || element.matches("[aria-pressed], [aria-checked]"))
+    return "toggle";
+  if (role === "slider" || role === "spinbutton") return "slider";
+  return /combobox|listbox|radiogroup/.test(role) || element.hasAttribute("aria-haspopup")
+    ? "list"
+    : "none";
+}
+
+function isChecked(element: Element): boolean {
+  if (element instanceof HTMLInputElement && /checkbox|radio/.test(element.type))
+    return element.checked;
+  return element.matches("[aria-checked=true], [aria-pressed=true]");
+}
+
+/** Gives whether the element had the focus already. */
+export function focus(id: number): boolean {
+  const element = elementOf(id) as HTMLElement;
+  const hasFocus = () => {
+    const focused = focusedElement();
+    return !!focused && holds(element, focused);
+  };
+  const had = hasFocus();
+  // A frame's own focused element gets no keys until the frame has the focus.
+  if (window !== top) window.focus();
+  element.focus({ preventScroll: true });
+  if (!hasFocus())
+    element
+      .querySelector<HTMLElement>(`${FIELDS}, [tabindex], button, a[href]`)
+      ?.focus({ preventScroll: true });
+  if (!hasFocus()) {
+    throw new BridgeError(
+      "target_obscured",
+      "The target does not take the focus. Click it first, or close what holds the focus.",
+    );
+  }
+  return had;
+}
+
+export function blur(id: number): void {
+  (findElement(id) as HTMLElement | undefined)?.blur();
+}
+
+export function focused(): { id: number; isFrame: boolean } | undefined {
+  const element = focusedElement();
+  return element ? { id: idOf(element), isFrame: isFrame(element) } : undefined;
+}
+
+/** A picker has no text to type into, so its value is set as the browser's own picker would. */
+export function setValue(id: number, value: string): void {
+  const input = elementOf(id) as HTMLInputElement;
+  input.focus({ preventScroll: true });
+  announceChange(input, () => {
+    input.value = value;
+  });
+  input.blur();
+}
+
+/** What the browser makes of a value for this input: empty if it is none of its type. */
+export function sanitized(id: number, value: string): string {
+  const trial = elementOf(id).cloneNode() as HTMLInputElement;
+  trial.value = value;
+  return trial.value;
+}
+
+export function chooseOptions(id: number, indexes: number[]): void {
+  const select = elementOf(id) as HTMLSelectElement;
+  announceChange(select, () => {
+    for (const option of select.options) option.selected = indexes.includes(option.index);
+  });
+}
+
+export function announceChange(field: Element, change: () => void): void {
+  noteActedOn(field);
+  change();
+  field.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  field.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
+export function isDisabledById(id: number): boolean {
+  return isDisabled(elementOf(id));
+}
+
+/** The radio button that a click on this one would uncheck. */
+export function checkedRival(id: number): number | undefined {
+  const radio = elementOf(id);
+  const scope =
+    radio instanceof HTMLInputElement
+      ? (radio.getRootNode() as ParentNode)
+      : radio.closest("[role=radiogroup], [role=group], [role=menu]");
+  const rival = [
+    ...(scope?.querySelectorAll<HTMLInputElement>(
+      "input[type=radio]:checked, [role$=radio][aria-checked=true]",
+    ) ?? []),
+  ].find(
+    (other) =>
+      !(radio instanceof HTMLInputElement) ||
+      (!!radio.name && other.name === radio.name && other.form === radio.form),
+  );
+  return rival && idOf(rival);
+}
+
+/** The text in this input and the ones after it, as in a code that has a box for each digit. */
+export function valueAcrossBoxes(id: number): string {
+  const first = elementOf(id);
+  const group = lineage(first).find((at) => at.querySelectorAll("input").length > 1);
+  const boxes = [...(group?.querySelectorAll("input") ?? [])].filter(isTextInput);
+  return boxes
+    .slice(boxes.indexOf(first as HTMLInputElement))
+    .map((box) => box.value)
+    .join("");
+}

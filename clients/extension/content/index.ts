@@ -1,0 +1,43 @@
+// Injected on the first request for a document. It only answers the worker, and is inert once
+// the worker lets go of it.
+
+import { toErrorBody } from "../protocol/errors.ts";
+import { watchActivity } from "./activity.ts";
+import * as calls from "./calls.ts";
+import { forgetAll } from "./elements.ts";
+import { closeLink, linkSignal, openLink } from "./link.ts";
+import { hearHandlers } from "./tree/handlers.ts";
+
+interface Call {
+  id: number;
+  name: keyof typeof calls;
+  args: unknown[];
+  deadline: number;
+}
+
+function serve(port: chrome.runtime.Port): void {
+  openLink(port);
+  watchActivity(linkSignal());
+  hearHandlers(linkSignal());
+  port.onMessage.addListener(({ id, name, args, deadline }: Call) => {
+    // The worker gave up on it while the page was blocked, and said that nothing changed.
+    if (Date.now() > deadline) return;
+    try {
+      port.postMessage({ id, result: (calls[name] as (...given: unknown[]) => unknown)(...args) });
+    } catch (error) {
+      port.postMessage({ id, error: toErrorBody(error) });
+    }
+  });
+  port.onDisconnect.addListener(() => {
+    closeLink();
+    forgetAll();
+  });
+}
+
+// A second injection must keep the first one's element numbers, unless the extension was reloaded.
+const world = globalThis as { browserbridgeIsLive?: () => boolean };
+if (!world.browserbridgeIsLive?.()) {
+  const { runtime } = chrome;
+  world.browserbridgeIsLive = () => runtime.id !== undefined;
+  runtime.onConnect.addListener(serve);
+}

@@ -1,0 +1,26 @@
+// The open connection to the worker. Everything that we add to the page ends with it.
+
+import type { Notice } from "../protocol/tree.ts";
+
+let port: chrome.runtime.Port | undefined;
+let lifetime = new AbortController();
+
+export function openLink(next: chrome.runtime.Port): void {
+  closeLink();
+  port = next;
+  lifetime = new AbortController();
+}
+
+export function closeLink(): void {
+  port?.disconnect();
+  port = undefined;
+  lifetime.abort();
+}
+
+export function linkSignal(): AbortSignal {
+  return lifetime.signal;
+}
+
+export function notify(notice: Notice): void {
+  port?.postMessage(notice);
+}

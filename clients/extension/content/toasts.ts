@@ -1,0 +1,44 @@
+// A toast may be gone before anybody looks, so it is reported as it appears.
+
+import { textOf } from "../protocol/tree.ts";
+import { notify } from "./link.ts";
+import { readElement } from "./tree/build.ts";
+
+const TOAST =
+  "[role=alert], [role=status], [aria-live=polite], [aria-live=assertive], [class*=toast i], [class*=snackbar i]";
+const MOST_RECORDS = 100;
+const MOST_ELEMENTS = 40;
+const LONGEST_TOAST = 300;
+
+const lastText = new WeakMap<Element, string>();
+
+export function noticeToasts(records: MutationRecord[]): void {
+  const candidates = new Set<Element | null | undefined>();
+  for (const { type, target, addedNodes } of records.slice(0, MOST_RECORDS)) {
+    const added = [...addedNodes].slice(0, 5).filter((node) => node instanceof Element);
+    for (const element of added)
+      candidates.add(element.closest(TOAST) ?? element.querySelector(TOAST));
+    const changed = target instanceof Element ? target : target.parentElement;
+    if (type === "attributes") {
+      if (changed?.matches(TOAST)) candidates.add(changed);
+    } else if (!added.length) {
+      candidates.add(changed?.closest(TOAST));
+    }
+  }
+  for (const toast of candidates) {
+    if (!toast?.isConnected || toast.getElementsByTagName("*").length > MOST_ELEMENTS) continue;
+    const text = toast.checkVisibility() && isOnShow(toast) ? textOf(readElement(toast).nodes) : "";
+    if (text && text !== lastText.get(toast) && text.length <= LONGEST_TOAST) {
+      notify({ notice: "toast", text });
+    }
+    lastText.set(toast, text);
+  }
+}
+
+/** Live regions for screen readers sit in a box of one pixel. */
+function isOnShow(toast: Element): boolean {
+  const parent = toast.parentElement;
+  if (!parent) return true;
+  if (!parent.checkVisibility({ opacityProperty: true })) return parent.getAnimations().length > 0;
+  return parent.offsetWidth > 1 || getComputedStyle(parent).overflow === "visible";
+}

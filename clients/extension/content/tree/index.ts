@@ -1,0 +1,17 @@
+import type { DocumentTree } from "../../protocol/tree.ts";
+import { observeRoots, version } from "../activity.ts";
+import { forgetRemoved, idOf } from "../elements.ts";
+import { readElement } from "./build.ts";
+import { markLayers } from "./layers.ts";
+import { renewRecycledRows } from "./recycling.ts";
+
+export function tree(): DocumentTree {
+  forgetRemoved();
+  const page = document.documentElement;
+  const reading = readElement(page);
+  const root = { role: "page", id: idOf(page), inView: true, children: reading.nodes } as const;
+  markLayers(reading);
+  renewRecycledRows(root);
+  observeRoots(reading.shadowRoots);
+  return { root, url: location.href, title: document.title, version: version() };
+}

@@ -1,0 +1,70 @@
+// Rows and cards, and lists that hold only some of their rows.
+
+const ITEM_ROLES = new Set(["row", "listitem", "article", "option", "treeitem"]);
+
+export function isItem(element: Element, role: string | undefined): boolean {
+  if (role && ITEM_ROLES.has(role)) return true;
+  if (role && role !== "link" && role !== "button" && role !== "group") return false;
+  const [before, after] = [element.previousElementSibling, element.nextElementSibling];
+  return element.localName !== "p" && (isAlike(element, before) || isAlike(element, after));
+}
+
+function isAlike(element: Element, other: Element | null): boolean {
+  return (
+    other?.localName === element.localName &&
+    firstClass(other) === firstClass(element) &&
+    other.firstElementChild?.localName === element.firstElementChild?.localName
+  );
+}
+
+function firstClass(element: Element): string | undefined {
+  return element.getAttribute("class")?.split(" ", 1)[0];
+}
+
+export function statedRowCount(list: Element): number | undefined {
+  const stated =
+    list.getAttribute("aria-rowcount") ??
+    list
+      .querySelector(":scope > [aria-setsize], :scope > * > [aria-setsize]")
+      ?.getAttribute("aria-setsize");
+  return Number(stated) || undefined;
+}
+
+/** The stretch that the rows of a container take up. A virtual list is much taller than that. */
+export class RowSpan {
+  private top = Number.POSITIVE_INFINITY;
+  private bottom = Number.NEGATIVE_INFINITY;
+  private count = 0;
+
+  private constructor(
+    private readonly container: Element,
+    private readonly shownHeight: number,
+  ) {}
+
+  /** A virtual list is a scroller, or is given its full height by script and scrolls with the page. */
+  static startAt(element: Element, scrolls: boolean, outer?: RowSpan): RowSpan | undefined {
+    if (scrolls) return new RowSpan(element, element.clientHeight);
+    if (
+      outer ||
+      !/(^|[ ;])(height|padding-bottom): ?\d{4,}/.test(element.getAttribute("style") ?? "")
+    ) {
+      return undefined;
+    }
+    return new RowSpan(element, innerHeight);
+  }
+
+  add(row: DOMRect): void {
+    this.top = Math.min(this.top, row.top);
+    this.bottom = Math.max(this.bottom, row.bottom);
+    this.count++;
+  }
+
+  leavesRowsOut(): boolean {
+    if (this.count < 3) return false;
+    const [span, full] = [this.bottom - this.top, this.container.scrollHeight];
+    if (span < this.shownHeight * 0.7 || full - span < Math.max(span, this.shownHeight))
+      return false;
+    // An article with a short list in it is tall too, but its text is not all in the rows.
+    return (this.container.textContent?.length ?? 0) / full < 0.25;
+  }
+}

@@ -1,0 +1,169 @@
+// What to call an element: its accessible name, else the best hint that the page gives.
+
+import { computeAccessibleName } from "dom-accessibility-api";
+import { FIELD_ROLES, type PageNode, squash, textOf } from "../../protocol/tree.ts";
+import { labelsOf } from "../dom.ts";
+import { isSecret } from "../secrets.ts";
+
+const LONGEST_NAME = 300;
+const LONGEST_GUESS = 60;
+const ICON_CLASS = /(?:^|\s)(?:(?:fa|bi|mdi|ti|ri|pi|lucide)|[\w-]*icons?)[-_]+([a-z][a-z-]+)/gi;
+const ICON_STYLE = /^(solid|regular|light|brands|fw|lg|sm|xs|small|large|only|button|btn|root)$/i;
+
+/** Icon fonts draw from the private use area, and the rest has no width: none of it is text. */
+export function readable(text: string): string {
+  return text.replace(
+    /[\p{Co}\u00ad\u200b\u202a-\u202e\u2066-\u2069\ufeff\u{e0000}-\u{e007f}]/gu,
+    "",
+  );
+}
+
+function tidy(text: string | null | undefined): string {
+  return squash(readable(text ?? "")).slice(0, LONGEST_NAME);
+}
+
+export function accessibleName(element: Element): string {
+  const options = { computedStyleSupportsPseudoElements: true };
+  let name =
+    computeAccessibleName(element, options) ||
+    (element.closest("[aria-hidden=true]")
+      ? computeAccessibleName(element, { ...options, hidden: true })
+      : "");
+  // The naming rules splice in the value of any field that a label holds or points to.
+  for (const field of fieldsInName(element)) {
+    if (field.type === "hidden" || isSecret(field)) name = name.replaceAll(squash(field.value), "");
+  }
+  return tidy(name);
+}
+
+function fieldsInName(element: Element): HTMLInputElement[] {
+  const root = element.getRootNode() as Document | ShadowRoot;
+  const sources = new Set<Element>([element, ...labelsOf(element)]);
+  const fields: HTMLInputElement[] = [];
+  for (const source of sources) {
+    const pointing = source.querySelectorAll(
+      "input, textarea, select, [aria-labelledby], [aria-owns]",
+    );
+    for (const inner of [source, ...pointing]) {
+      if (inner.matches("input, textarea, select")) fields.push(inner as HTMLInputElement);
+      const ids = `${inner.getAttribute("aria-labelledby") ?? ""} ${inner.getAttribute("aria-owns") ?? ""}`;
+      for (const id of ids.split(/\s+/)) {
+        const other = id && root.getElementById(id);
+        if (other) sources.add(other);
+      }
+    }
+  }
+  return fields.filter((field) => field.value.trim());
+}
+
+/** Only what the author stated, as for a region. */
+export function statedName(element: Element): string {
+  const stated = element.hasAttribute("aria-label") || element.hasAttribute("aria-labelledby");
+  return stated || /^(img|table|fieldset)$/.test(element.localName) ? accessibleName(element) : "";
+}
+
+export function controlName(element: Element, node: PageNode): string {
+  if (FIELD_ROLES.has(node.role)) return accessibleName(element) || guessFieldName(element, node);
+  const shown = tidy(textOf(node.children ?? []));
+  const isPlain =
+    !element.firstElementChild &&
+    !element.hasAttribute("aria-label") &&
+    !element.hasAttribute("aria-labelledby");
+  // Most controls are a tag around text, which spares the full algorithm.
+  if (shown && isPlain) return shown;
+  if (!/^(clickable|draggable|row|cell|listitem|article)$/.test(node.role)) {
+    return accessibleName(element) || shown || guessIconName(element);
+  }
+  return statedName(element) || tidy(textOf(node.children ?? [], " | ")) || guessIconName(element);
+}
+
+function guessFieldName(field: Element, node: PageNode): string {
+  const isToggle = node.role === "checkbox" || node.role === "radio";
+  return (
+    (isToggle ? textBeside(field, "nextSibling") : "") ||
+    tidy(field.getAttribute("placeholder") ?? field.getAttribute("aria-placeholder")) ||
+    textBeside(field, "previousSibling") ||
+    tidy(field.querySelector("[data-placeholder]")?.getAttribute("data-placeholder")) ||
+    tidy(field.getAttribute("data-placeholder") ?? field.getAttribute("name") ?? field.id)
+  );
+}
+
+/** Short visible text next to a field, or next to a wrapper that holds no other field. */
+function textBeside(field: Element, side: "previousSibling" | "nextSibling"): string {
+  const fields = "input:not([type=hidden]), select, textarea, button, [contenteditable]";
+  let at: Element | null = field;
+  for (let depth = 0; at && depth < 3; depth++, at = at.parentElement) {
+    if (depth > 0 && at.querySelectorAll(fields).length > 1) break;
+    for (let sibling = at[side]; sibling; sibling = sibling[side]) {
+      let text = sibling instanceof Text ? sibling.data : "";
+      if (sibling instanceof HTMLElement) {
+        if (sibling.matches(`${fields}, h1, h2, label[for]`) || sibling.querySelector(fields))
+          return "";
+        const visible = sibling.checkVisibility({
+          opacityProperty: true,
+          visibilityProperty: true,
+        });
+        text = visible && sibling.offsetWidth > 1 ? sibling.innerText : "";
+      }
+      if (tidy(text)) return tidy(text).length <= LONGEST_GUESS ? tidy(text) : "";
+    }
+  }
+  return "";
+}
+
+function guessIconName(control: Element): string {
+  const parts = [control, ...[...control.querySelectorAll("*")].slice(0, 8)];
+  for (const hint of [statedHint, iconHint, markupHint]) {
+    for (const part of parts) {
+      const name = tidy(hint(part)).slice(0, LONGEST_GUESS);
+      if (name) return name;
+    }
+  }
+  return "";
+}
+
+function statedHint(part: Element): string | null | undefined {
+  if (part.localName === "title") return part.textContent;
+  const names = ["aria-label", "title", "alt", "data-tooltip", "data-title", "data-original-title"];
+  return names.map((name) => part.getAttribute(name)).find(Boolean);
+}
+
+function iconHint(part: Element): string | undefined {
+  const classes = [...(part.getAttribute("class") ?? "").matchAll(ICON_CLASS)];
+  const source =
+    part.matches("use, img") &&
+    (part.getAttribute("href") ?? part.getAttribute("xlink:href") ?? part.getAttribute("src"));
+  return words(
+    part.getAttribute("data-icon") ??
+      classes.map((match) => match[1] ?? "").find((name) => !ICON_STYLE.test(name)) ??
+      (source && !source.startsWith("data:") ? lastSegment(source) : ""),
+  );
+}
+
+function markupHint(part: Element): string | undefined {
+  const href = part.getAttribute("href");
+  return words(
+    part.getAttribute("data-testid") ||
+      part.getAttribute("name") ||
+      part.getAttribute("id") ||
+      (href && !href.startsWith("javascript:") && lastSegment(href)) ||
+      [...part.classList].findLast((name) => /^[a-z_-]{3,}$/i.test(name)) ||
+      "",
+  );
+}
+
+function lastSegment(url: string): string {
+  const segment =
+    url
+      .replace(/\?[^#]*/, "")
+      .split(/[/#]/)
+      .findLast(Boolean) ?? "";
+  return segment.replace(/\.(png|svg|jpe?g|gif|webp|html?)$/, "");
+}
+
+function words(identifier: string): string {
+  return identifier
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .replace(/[-_]+/g, " ")
+    .replace(/\bicon\b/gi, "");
+}

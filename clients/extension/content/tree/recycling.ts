@@ -1,0 +1,114 @@
+// A virtual list, or one keyed by position, shows another record in the same elements.
+// Their numbers are then renewed, so that an old ref can never act on the wrong record.
+
+import { type PageNode, squash } from "../../protocol/tree.ts";
+import { lineage } from "../dom.ts";
+import { findElement, renumber } from "../elements.ts";
+
+const MOST_PIECES = 40;
+const TICKING = /\bago\b|^(just )?now$|^\d+ ?[smh]$|^\d+:\d\d(:\d\d)?$/i;
+
+const lastSeen = new WeakMap<Element, string[]>();
+let actedOn = new WeakSet<Element>();
+
+/** A row may change in answer to our own step, and still be the same record. */
+export function noteActedOn(element: Element): void {
+  actedOn = new WeakSet(lineage(element));
+}
+
+interface Change {
+  node: PageNode;
+  element: Element;
+  before: string[];
+  now: string[];
+}
+
+export function renewRecycledRows(parent: PageNode): void {
+  const changes: Change[] = [];
+  const children = parent.children ?? [];
+  for (const node of children) {
+    const element = node.item && node.id !== undefined && findElement(node.id);
+    const now = element && piecesOf(node, element);
+    if (element && now) {
+      const before = lastSeen.get(element);
+      lastSeen.set(element, now);
+      if (before && isReplaced(before, now)) changes.push({ node, element, before, now });
+    }
+    if (node.children) renewRecycledRows(node);
+  }
+  const listedBefore = rowsLastListed(parent, children);
+  for (const { node, element, before, now } of changes) {
+    const tookOver = listedBefore.has(now.join("\n")) && /\p{L}/u.test(now.join(""));
+    const recycled = actedOn.has(element)
+      ? tookOver && (changes.length > 1 || countItems(children) < listedBefore.size)
+      : tookOver || changes.length > 1 || before[0] !== now[0];
+    if (recycled) renew(node);
+  }
+}
+
+const lastListed = new WeakMap<Element, string[][]>();
+
+/** Notes what the list holds now, and gives what it held at the last reading. */
+function rowsLastListed(parent: PageNode, children: PageNode[]): Set<string> {
+  const rows = children.flatMap((node) => (node.item && findElement(node.id ?? 0)) || []);
+  const list = rows[0]?.parentElement ?? findElement(parent.id ?? 0);
+  if (!list || !rows.length) return new Set();
+  const before = lastListed.get(list) ?? [];
+  lastListed.set(
+    list,
+    rows.map((row) => lastSeen.get(row) ?? []),
+  );
+  return new Set(before.map((pieces) => pieces.join("\n")));
+}
+
+function countItems(nodes: PageNode[]): number {
+  return nodes.filter((node) => node.item).length;
+}
+
+/** The texts that tell which record a row shows. None for a section of the page or of a form. */
+function piecesOf(row: PageNode, element: Element): string[] | undefined {
+  const texts: string[] = [];
+  const buttons: string[] = [];
+  let isFormRow = false;
+  const collect = (node: PageNode): void => {
+    if (texts.length > MOST_PIECES) return;
+    if (node.role === "button") {
+      buttons.push(node.name ?? "");
+    } else if (node.role === "text") {
+      const text = squash(node.name ?? "");
+      if (text && !texts.length && node.labels && row.role === "block") {
+        isFormRow = !findElement(node.labels)?.matches("[type=checkbox], [type=radio]");
+      }
+      if (text && !TICKING.test(text)) texts.push(text);
+    } else if (node.type !== "editable" && node.role !== "combobox") {
+      node.children?.forEach(collect);
+    }
+  };
+  collect(row);
+  if (isFormRow || texts.length > MOST_PIECES) return undefined;
+  const key = element.getAttribute("data-id") ?? element.getAttribute("data-key");
+  // A button that relabels itself is still that button, unless a list is made of nothing else.
+  const inLongList = (element.parentElement?.childElementCount ?? 0) > 5;
+  return [...(key ? [key] : []), ...(texts.length || !inLongList ? texts : buttons)];
+}
+
+/** Text that was only added, or only taken away, leaves the record the same. */
+function isReplaced(before: string[], now: string[]): boolean {
+  return (
+    before.some((piece) => !now.includes(piece)) && now.some((piece) => !before.includes(piece))
+  );
+}
+
+function renew(row: PageNode): void {
+  const renewed = new Map<number, number>();
+  const nodes = [row];
+  for (const node of nodes) {
+    if (node.id !== undefined) {
+      const id = renewed.get(node.id) ?? (findElement(node.id) ? renumber(node.id) : node.id);
+      renewed.set(node.id, id);
+      node.id = id;
+    }
+    nodes.push(...(node.children ?? []));
+  }
+  for (const node of nodes) if (node.labels) node.labels = renewed.get(node.labels) ?? node.labels;
+}

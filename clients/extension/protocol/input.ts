@@ -1,0 +1,25 @@
+// Mouse and keyboard input, the same whether the debugger or the content script delivers it.
+
+import type { Point } from "./tree.ts";
+
+export interface MouseInput {
+  type: "move" | "down" | "up";
+  point: Point;
+  button?: "left" | "right";
+  clicks?: number;
+  /** A move with the button down. */
+  held?: boolean;
+}
+
+export type Modifier = "Alt" | "Control" | "Meta" | "Shift";
+
+export interface Keystroke {
+  key: string;
+  code: string;
+  keyCode: number;
+  modifiers: Modifier[];
+  /** What the key types, if anything. */
+  text?: string;
+  /** The editing command of a shortcut, which macOS does not derive from the keys. */
+  command?: string;
+}

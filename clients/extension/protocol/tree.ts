@@ -1,0 +1,119 @@
+// The semantic tree of one document, as the content script hands it to the worker.
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Box extends Point {
+  width: number;
+  height: number;
+}
+
+export interface PageNode {
+  /** An ARIA role, or `text`, `break`, `block`, `clickable`, `draggable`, `scroller`, `frame`, `pre`. */
+  role: string;
+  /** The accessible name; for `text`, the text. */
+  name?: string;
+  /** The element, within its document. Text has none. */
+  id?: number;
+  children?: PageNode[];
+
+  /** Something that a person can operate. */
+  control?: true;
+  /** Flows with the text around it. */
+  inline?: true;
+  /** One of several siblings that are built alike: a row, a card. */
+  item?: true;
+  /** Its children stand side by side. */
+  across?: true;
+  inView?: true;
+  focused?: true;
+  /** A control that is in the page but not on show, such as one that appears on hover. */
+  unseen?: true;
+  /** Lies over the page: a `modal` blocks all of it, an `overlay` some of its controls. */
+  layer?: "modal" | "overlay";
+  /** For text in a `<label>`: the control that it names. */
+  labels?: number;
+
+  states?: string[];
+  /** Never set on a secret field. */
+  value?: string;
+  placeholder?: string;
+  /** An input's type, or `select`, `textarea`, `editable`. */
+  type?: string;
+  options?: string[];
+  href?: string;
+  level?: number;
+  columnSpan?: number;
+  /** The rows that a list says it has; -1 when it only shows that some are not loaded. */
+  totalRows?: number;
+  /** For a frame: its place in `window.frames`, or -1 inside a shadow root. */
+  frameIndex?: number;
+}
+
+export interface DocumentTree {
+  root: PageNode;
+  url: string;
+  title: string;
+  /** Goes up whenever the tree may have changed shape. */
+  version: number;
+}
+
+/** What the content script tells the worker unasked, because the page may be gone a moment later. */
+export type Notice =
+  | { notice: "received" }
+  | { notice: "toast"; text: string }
+  | { notice: "blob"; url: string; base64: string };
+
+/** The page's own world marks an element that has a click handler with this event. */
+export const HANDLER_EVENT = "browserbridge-handler";
+/** The page's own world hands over a file input that is in no document with this event. */
+export const CHOOSER_EVENT = "browserbridge-chooser";
+
+export const FIELD_ROLES = new Set([
+  "textbox",
+  "searchbox",
+  "combobox",
+  "listbox",
+  "checkbox",
+  "radio",
+  "switch",
+  "slider",
+  "spinbutton",
+  "file",
+]);
+
+export const LANDMARK_ROLES = new Set([
+  "banner",
+  "navigation",
+  "main",
+  "complementary",
+  "contentinfo",
+  "search",
+  "form",
+  "region",
+  "dialog",
+  "alertdialog",
+]);
+
+export function squash(text: string): string {
+  return text.replace(/\s+/g, " ").trim();
+}
+
+/** The text that a person reads in these nodes, with `gap` between blocks. */
+export function textOf(nodes: PageNode[], gap = " "): string {
+  const pieces = [""];
+  const add = (node: PageNode): void => {
+    if (node.role === "text") {
+      pieces[pieces.length - 1] += node.name ?? "";
+      return;
+    }
+    const apart = !node.inline || node.role === "break" || (node.control && node.role !== "link");
+    if (apart) pieces.push("");
+    if (node.type !== "editable") node.children?.forEach(add);
+    if (apart) pieces.push("");
+  };
+  nodes.forEach(add);
+  return pieces.map(squash).filter(Boolean).join(gap);
+}
