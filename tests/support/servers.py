@@ -38,7 +38,7 @@ class LocalServer:
     async def start(self) -> None:
         self._server = self._create(self.settings)
         # Signals stay with pytest.
-        self._server.capture_signals = contextlib.nullcontext
+        self._server.capture_signals = contextlib.nullcontext  # type: ignore[assignment]
         self._task = asyncio.create_task(self._server.serve())
         async with asyncio.timeout(20):
             while not self._server.started:  # noqa: ASYNC110 (uvicorn has no event for this)

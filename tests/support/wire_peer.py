@@ -29,7 +29,7 @@ class WirePeer:
         await self.expect_quiet()
 
     async def send(self, payload: Json, id: str | None = None, to: str | None = None) -> None:
-        frame = {"type": "message", "payload": payload}
+        frame: Json = {"type": "message", "payload": payload}
         if id is not None:
             frame["id"] = id
         if to is not None:
@@ -38,12 +38,13 @@ class WirePeer:
 
     async def receive(self) -> Json:
         async with asyncio.timeout(20):
-            return json.loads(await self.socket.recv())
+            frame: Json = json.loads(await self.socket.recv())
+        return frame
 
     async def refusal(self) -> str:
         frame = await self.receive()
         assert frame["type"] == "error", frame
-        return frame["error"]["code"]
+        return str(frame["error"]["code"])
 
     async def expect_quiet(self) -> None:
         """Proves without a sleep that the relay has read all we sent, and has nothing for us."""
