@@ -8,7 +8,7 @@ import { cursorAt, type KeptView, keepView, newView, type Source } from "../view
 import { delta, isAnotherPage, rememberLook } from "../view/delta.ts";
 import { linesOf } from "../view/lines.ts";
 import { sourceOf } from "../view/observe.ts";
-import { outline } from "../view/outline.ts";
+import { outline } from "../view/outline/index.ts";
 import { fitPage, pageOf, START, type View } from "../view/paging.ts";
 import { clipToTokens, costOf, countTokens } from "../view/tokens.ts";
 import { trimEffects } from "../view/trim-effects.ts";

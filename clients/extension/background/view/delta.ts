@@ -3,7 +3,7 @@
 import type { Agent } from "../../protocol/generated.ts";
 import { Recent } from "../recent.ts";
 import { clip } from "./clip.ts";
-import { type Entry, type Line, markTwins } from "./lines.ts";
+import { type Entry, isWithin, type Line, markTwins } from "./lines.ts";
 import { keyOf, type TreeNode } from "./nodes.ts";
 
 export interface Look {
@@ -72,8 +72,7 @@ export function delta(
   const removed = gone.rest();
   const shown = removed.slice(0, REMOVALS_SHOWN).map((body) => clip(body, LONGEST_REMOVAL));
   const more = removed.length > shown.length ? [`and ${removed.length - shown.length} more`] : [];
-  const isUrgent = (line: Line | undefined): boolean =>
-    !!line && (!!line.node.layer || line.node.role === "alert" || isUrgent(line.region));
+  const isUrgent = (line: Line) => isWithin(line, ({ layer, role }) => layer || role === "alert");
   return [
     ...section("changed:", markTwins(changed)),
     ...section("added:", [...added.filter(isUrgent), ...added.filter((line) => !isUrgent(line))]),

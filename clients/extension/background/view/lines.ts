@@ -61,22 +61,23 @@ export function twinKey({ node }: Line): string {
   return `${node.role} ${node.name}`;
 }
 
-/** Marks the controls that share a name. Links to one address are the same thing twice. */
+/** Links to one address are the same thing twice. Other controls of one name are not. */
+export function differ(twins: Line[]): boolean {
+  const href = twins[0]?.node.href ?? "";
+  const leadsSomewhere = /^(https?|mailto):.*[^#]$/.test(href);
+  return twins.length > 1 && (!leadsSomewhere || twins.some(({ node }) => node.href !== href));
+}
+
 export function markTwins(lines: Line[]): Line[] {
-  const groups = Map.groupBy(
-    lines.filter((line) => line.kind === "control"),
-    twinKey,
-  );
-  return lines.map((line) => {
-    const twins = line.kind === "control" ? (groups.get(twinKey(line)) ?? []) : [];
-    const differs =
-      twins.length > 1 &&
-      (!line.node.href ||
-        twins[0]?.node.href !== twins.at(-1)?.node.href ||
-        twins[0]?.node.href !== line.node.href ||
-        line.node.href.endsWith("#"));
-    return differs ? { ...line, isTwin: true } : line;
-  });
+  const controls = lines.filter((line) => line.kind === "control");
+  const twins = new Set([...Map.groupBy(controls, twinKey).values()].filter(differ).flat());
+  return lines.map((line) => (twins.has(line) ? { ...line, isTwin: true } : line));
+}
+
+/** Whether the line is such a region, or in one. */
+export function isWithin(line: Line, wanted: (region: TreeNode) => unknown): boolean {
+  if (line.kind === "region" && wanted(line.node)) return true;
+  return !!line.region && isWithin(line.region, wanted);
 }
 
 class Flattening {

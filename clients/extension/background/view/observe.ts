@@ -12,7 +12,7 @@ import { delta, isAnotherPage, type Look, lastLook, rememberLook } from "./delta
 import { type Line, linesOf, markTwins } from "./lines.ts";
 import { markdownOf } from "./markdown.ts";
 import { subtreeOf, type TreeNode } from "./nodes.ts";
-import { outline } from "./outline.ts";
+import { outline } from "./outline/index.ts";
 import { fitPage, type Position, START, type View } from "./paging.ts";
 import { search, searchBlocks, withRole } from "./query.ts";
 import { clipToTokens, resultCost } from "./tokens.ts";

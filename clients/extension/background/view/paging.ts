@@ -2,7 +2,7 @@
 
 import { head } from "./clip.ts";
 import { type Entry, print } from "./lines.ts";
-import { costOf, startWithin } from "./tokens.ts";
+import { costWithin, startWithin } from "./tokens.ts";
 
 export interface View {
   entries: Entry[];
@@ -37,7 +37,7 @@ export function pageOf({ entries, firstPage }: View, from: Position, budget: num
     const isPassage = typeof entry === "string" || entry.kind === "text";
     const mark = offset && typeof entry !== "string" ? "> …" : "";
     const rest = print(entry).slice(offset);
-    const cost = rest.length > left * 12 ? left + 1 : costOf(`\n${mark}${rest}`);
+    const cost = costWithin(`\n${mark}${rest}`, left);
     if (cost <= left) {
       texts.push(mark + rest);
       left -= cost;

@@ -34,6 +34,11 @@ export function costOf(text: string): number {
   return countTokens(JSON.stringify(text).slice(1, -1));
 }
 
+/** The cost, or just over the limit for a text that is plainly too long to be worth counting. */
+export function costWithin(text: string, limit: number): number {
+  return text.length > limit * CHARACTERS_PER_TOKEN ? limit + 1 : costOf(text);
+}
+
 /** What the agent pays for a result with this data. */
 export function resultCost(data: object): number {
   return countTokens(JSON.stringify({ ok: true, data }));

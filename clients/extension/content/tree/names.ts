@@ -158,7 +158,7 @@ function lastSegment(url: string): string {
       .replace(/\?[^#]*/, "")
       .split(/[/#]/)
       .findLast(Boolean) ?? "";
-  return segment.replace(/\.(png|svg|jpe?g|gif|webp|html?)$/, "");
+  return segment.replace(/\.(png|svg|jpe?g|gif|webp|html?)$/, "").replace(/(%\w\w)+/g, " ");
 }
 
 function words(identifier: string): string {

@@ -1,0 +1,52 @@
+// The outline: the lines that the next decision needs. Group what repeats, pick by rank within
+// the budget, and count what is left out. The cursor leads on to all of that.
+
+import { counted } from "../clip.ts";
+import { type Entry, isWithin, type Line, markTwins } from "../lines.ts";
+import { isField } from "../nodes.ts";
+import type { View } from "../paging.ts";
+import { collapseRepeats, summarizeSides } from "./groups.ts";
+import { fitsWhole, Picker } from "./picker.ts";
+import { isUrgent, ranks } from "./ranks.ts";
+
+const FOOTER_TOKENS = 40;
+
+export function outline(lines: Line[], budget: number): View {
+  const hasModal = lines.some(({ node }) => node.layer === "modal");
+  const repeats = collapseRepeats(lines);
+  if (!hasModal && !repeats.size && fitsWhole(lines, budget)) {
+    return { entries: urgentFirst(lines) };
+  }
+
+  const picker = new Picker(
+    budget - FOOTER_TOKENS,
+    new Map([...repeats, ...summarizeSides(lines)]),
+  );
+  for (const [wanted, share] of ranks(lines, hasModal)) {
+    picker.take(lines.filter(wanted), share * budget);
+  }
+  const shown = urgentFirst(lines.flatMap((line) => picker.shown.get(line) ?? []));
+  const rest = markTwins(lines.flatMap((line) => picker.remainderOf(line) ?? []));
+  const first: Entry[] = rest.length ? [...shown, footer(rest, hasModal)] : shown;
+  return { entries: [...first, ...rest], firstPage: first.length };
+}
+
+function urgentFirst(lines: Line[]): Line[] {
+  const urgent = (line: Line) => isWithin(line, isUrgent);
+  return [...lines.filter(urgent), ...lines.filter((line) => !urgent(line))];
+}
+
+function footer(rest: Line[], hasModal: boolean): string {
+  const counts = [...Map.groupBy(rest, nounOf)]
+    .filter(([noun]) => noun)
+    .map(([noun, all]) => counted(all.length, noun));
+  const lead = hasModal ? "Behind the modal or not shown" : "Not shown";
+  return `${lead}: ${counts.join(", ") || "images and regions"}. Use query, ref or cursor.`;
+}
+
+function nounOf({ kind, node }: Line): string {
+  if (kind === "text") return node.role === "row" ? "row" : "passage";
+  if (kind !== "control") return kind === "heading" ? kind : "";
+  if (isField(node)) return "field";
+  return node.role === "link" || node.role === "row" ? node.role : "button";
+}
