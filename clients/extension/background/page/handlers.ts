@@ -2,58 +2,93 @@
 
 import { HANDLER_EVENT } from "../../protocol/tree.ts";
 import { within } from "../time.ts";
+import type { Debugger } from "./debugger.ts";
 import { type Frame, noAnswer } from "./frame.ts";
 import type { Tab } from "./tab.ts";
 
-export async function markHandlers(tab: Tab, frame: Frame): Promise<void> {
-  if (frame.frameId === 0 && tab.debugger.isAttached) {
-    // Only the debugger's console API sees what `addEventListener` added.
-    await tab.debugger.offer("Runtime.evaluate", {
-      expression: `(${announceHandlers})(${JSON.stringify(HANDLER_EVENT)}, getEventListeners)`,
-      includeCommandLineAPI: true,
-      silent: true,
-    });
-    return;
-  }
-  const target = { tabId: tab.id, frameIds: [frame.frameId] };
-  const scan = chrome.scripting
-    .executeScript({
-      target,
-      world: "MAIN",
-      injectImmediately: true,
-      func: announceHandlers,
-      args: [HANDLER_EVENT],
-    })
-    .catch(() => {});
-  await within(tab.timeoutMs, scan, noAnswer);
+interface Listener {
+  type: string;
+  backendNodeId?: number;
 }
 
-/** Runs in the page's own world, so it may use nothing from outside its body. */
-function announceHandlers(eventName: string, listenersOf?: (element: Element) => object): void {
-  const presses = ["click", "dblclick", "mousedown", "pointerdown"];
-  const known =
-    /^(a|button|input|select|option|textarea|label|summary|script|style|head|html|body|br|tbody)$/;
-  let lookUpsLeft = 5000;
+type Handle = { objectId?: string };
+
+const PRESSES = ["click", "dblclick", "mousedown", "pointerdown"];
+// Each costs two round trips. A page with more has nearly all of them on real buttons.
+const MOST_NEW_LISTENERS = 300;
+const OBJECT_GROUP = "browserbridge-handlers";
+
+const announced = new WeakMap<Frame, Set<number | undefined>>();
+
+export async function markHandlers(tab: Tab, frame: Frame): Promise<void> {
+  if (frame.frameId === 0 && tab.debugger.isAttached) return markListeners(tab.debugger, frame);
+  const scan = chrome.scripting.executeScript({
+    target: { tabId: tab.id, frameIds: [frame.frameId] },
+    world: "MAIN",
+    injectImmediately: true,
+    func: announceProperties,
+    args: [HANDLER_EVENT],
+  });
+  await within<unknown>(
+    tab.timeoutMs,
+    scan.catch(() => {}),
+    noAnswer,
+  );
+}
+
+/** Only the debugger sees what `addEventListener` added. */
+async function markListeners(session: Debugger, frame: Frame): Promise<void> {
+  const page = await session.offer<{ result: Handle }>("Runtime.evaluate", {
+    expression: `(${announceProperties})("${HANDLER_EVENT}"), document`,
+    silent: true,
+  });
+  const found = await session.offer<{ listeners: Listener[] }>("DOMDebugger.getEventListeners", {
+    objectId: page?.result.objectId,
+    depth: -1,
+    pierce: true,
+  });
+  void session.offer("Runtime.releaseObject", { objectId: page?.result.objectId });
+  const pressed = found?.listeners.filter(({ type }) => PRESSES.includes(type)) ?? [];
+  const nodes = new Set(pressed.map(({ backendNodeId }) => backendNodeId));
+  const fresh = [...nodes].filter((node) => !announced.get(frame)?.has(node));
+  announced.set(frame, nodes);
+  if (!fresh.length) return;
+  await Promise.all(
+    fresh.slice(0, MOST_NEW_LISTENERS).map(async (backendNodeId) => {
+      const node = await session.offer<{ object: Handle }>("DOM.resolveNode", {
+        backendNodeId,
+        objectGroup: OBJECT_GROUP,
+      });
+      await session.offer("Runtime.callFunctionOn", {
+        objectId: node?.object.objectId,
+        functionDeclaration: String(announceNode),
+        arguments: [{ value: HANDLER_EVENT }, { value: frame.origin }],
+        silent: true,
+      });
+    }),
+  );
+  void session.offer("Runtime.releaseObjectGroup", { objectGroup: OBJECT_GROUP });
+}
+
+// These two run in the page's own world, so they may use nothing from outside their bodies.
+
+function announceNode(this: Node, eventName: string, grantedOrigin: string): void {
+  // From a closed root, the event would seem to come from its host.
+  const isClosedOff = (this.getRootNode() as ShadowRoot).mode === "closed";
+  if (self.origin === grantedOrigin && !isClosedOff) {
+    this.dispatchEvent(new Event(eventName, { composed: true }));
+  }
+}
+
+function announceProperties(eventName: string): void {
   const scan = (root: Document | ShadowRoot): void => {
-    for (const element of root.querySelectorAll("*")) {
+    for (const element of root.querySelectorAll(":not(a[href], button, input, option, br)")) {
       if (element.shadowRoot) scan(element.shadowRoot);
-      const tag = element.localName;
-      if (known.test(tag) && (tag !== "a" || element.hasAttribute("href"))) continue;
       // React sets `onclick`; Vue keeps `_vei`, Svelte `__click` and Solid `$$click`.
       const own = element as HTMLElement & Record<string, Record<string, unknown> | undefined>;
-      let handles = !!(
-        own.onclick ||
-        own.ondblclick ||
-        own.onmousedown ||
-        own._vei?.onClick ||
-        own.__click ||
-        own.$$click
-      );
-      if (!handles && listenersOf && lookUpsLeft-- > 0) {
-        const listeners = listenersOf(element);
-        handles = presses.some((press) => press in listeners);
+      if (own.onclick || own.onmousedown || own._vei?.onClick || own.__click || own.$$click) {
+        element.dispatchEvent(new Event(eventName, { composed: true }));
       }
-      if (handles) element.dispatchEvent(new Event(eventName, { composed: true }));
     }
   };
   scan(document);

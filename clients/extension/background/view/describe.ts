@@ -7,7 +7,7 @@ import { closest, findAll, proseOf, type TreeNode } from "./nodes.ts";
 
 export const LONGEST_NAME = 100;
 const LONGEST_VALUE = 120;
-const LONGEST_CONTEXT = 60;
+const LONGEST_CONTEXT = 44;
 const MOST_OPTIONS = 6;
 const TELLING_TYPES = /^(date|time|datetime-local|month|week|color)$/;
 

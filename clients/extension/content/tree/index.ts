@@ -2,8 +2,11 @@ import type { DocumentTree } from "../../protocol/tree.ts";
 import { observeRoots, version } from "../activity.ts";
 import { forgetRemoved, idOf } from "../elements.ts";
 import { readElement } from "./build.ts";
+import { indexLabels } from "./labels.ts";
 import { markLayers } from "./layers.ts";
 import { renewRecycledRows } from "./recycling.ts";
+
+indexLabels();
 
 export function tree(): DocumentTree {
   forgetRemoved();

@@ -5,6 +5,7 @@ import { FIELD_ROLES, type PageNode, squash, textOf } from "../../protocol/tree.
 import { labelsOf } from "../dom.ts";
 import { isSecret } from "../secrets.ts";
 
+const FIELDS = "input, textarea, select";
 const LONGEST_NAME = 300;
 const LONGEST_GUESS = 60;
 const ICON_CLASS = /(?:^|\s)(?:(?:fa|bi|mdi|ti|ri|pi|lucide)|[\w-]*icons?)[-_]+([a-z][a-z-]+)/gi;
@@ -23,43 +24,60 @@ function tidy(text: string | null | undefined): string {
 }
 
 export function accessibleName(element: Element): string {
-  const options = { computedStyleSupportsPseudoElements: true };
-  let name =
-    computeAccessibleName(element, options) ||
-    (element.closest("[aria-hidden=true]")
-      ? computeAccessibleName(element, { ...options, hidden: true })
-      : "");
   // The naming rules splice in the value of any field that a label holds or points to.
-  for (const field of fieldsInName(element)) {
-    if (field.type === "hidden" || isSecret(field)) name = name.replaceAll(squash(field.value), "");
+  const { sources, fields } = partsOfName(element);
+  if (fields.some((field) => field.matches("[type=hidden]") || isSecret(field))) {
+    const texts = sources.map((source) => (source as HTMLElement).innerText);
+    return tidy(element.getAttribute("aria-label") ?? texts.join(" "));
   }
-  return tidy(name);
+  const options = { computedStyleSupportsPseudoElements: true };
+  const name = computeAccessibleName(element, options);
+  if (name || !element.closest("[aria-hidden=true]")) return tidy(name);
+  return tidy(computeAccessibleName(element, { ...options, hidden: true }));
 }
 
-function fieldsInName(element: Element): HTMLInputElement[] {
+/** The elements that a name may be made from, and the fields in them other than its owner. */
+function partsOfName(element: Element): { sources: Element[]; fields: Element[] } {
   const root = element.getRootNode() as Document | ShadowRoot;
   const sources = new Set<Element>([element, ...labelsOf(element)]);
-  const fields: HTMLInputElement[] = [];
+  const fields: Element[] = [];
   for (const source of sources) {
-    const pointing = source.querySelectorAll(
-      "input, textarea, select, [aria-labelledby], [aria-owns]",
-    );
-    for (const inner of [source, ...pointing]) {
-      if (inner.matches("input, textarea, select")) fields.push(inner as HTMLInputElement);
-      const ids = `${inner.getAttribute("aria-labelledby") ?? ""} ${inner.getAttribute("aria-owns") ?? ""}`;
-      for (const id of ids.split(/\s+/)) {
-        const other = id && root.getElementById(id);
-        if (other) sources.add(other);
+    for (const inner of [
+      source,
+      ...source.querySelectorAll(`${FIELDS}, [aria-labelledby], [aria-owns]`),
+    ]) {
+      if (inner !== element && inner.matches(FIELDS)) fields.push(inner);
+      const ids = ["aria-labelledby", "aria-owns"].flatMap(
+        (name) => inner.getAttribute(name)?.split(/\s+/) ?? [],
+      );
+      for (const other of ids.flatMap((id) => root.getElementById(id) ?? [])) {
+        if (other === element) fields.push(other);
+        sources.add(other);
       }
     }
   }
-  return fields.filter((field) => field.value.trim());
+  return { sources: [...sources], fields };
 }
 
-/** Only what the author stated, as for a region. */
+/** Only what the author stated, as for a region, whose content is no part of its name. */
 export function statedName(element: Element): string {
-  const stated = element.hasAttribute("aria-label") || element.hasAttribute("aria-labelledby");
-  return stated || /^(img|table|fieldset)$/.test(element.localName) ? accessibleName(element) : "";
+  if (element.hasAttribute("aria-labelledby")) return labelledBy(element);
+  const caption =
+    /^(table|fieldset)$/.test(element.localName) &&
+    element.querySelector<HTMLElement>(":scope > caption, :scope > legend");
+  const alternative =
+    element.localName === "img" && (element.getAttribute("alt") ?? element.getAttribute("title"));
+  return tidy(
+    element.getAttribute("aria-label") || alternative || (caption ? caption.innerText : ""),
+  );
+}
+
+function labelledBy(element: Element): string {
+  const root = element.getRootNode() as Document | ShadowRoot;
+  const ids = element.getAttribute("aria-labelledby")?.split(/\s+/) ?? [];
+  const labels = ids.flatMap((id) => root.getElementById(id) ?? []);
+  const text = labels.map((label) => label.getAttribute("aria-label") ?? label.innerText).join(" ");
+  return tidy(text) || tidy(element.getAttribute("aria-label"));
 }
 
 export function controlName(element: Element, node: PageNode): string {
@@ -72,7 +90,16 @@ export function controlName(element: Element, node: PageNode): string {
   // Most controls are a tag around text, which spares the full algorithm.
   if (shown && isPlain) return shown;
   if (!/^(clickable|draggable|row|cell|listitem|article)$/.test(node.role)) {
-    return accessibleName(element) || shown || guessIconName(element);
+    const name = accessibleName(element);
+    // A tooltip is the last resort, and that of a picture inside comes before it.
+    const picture =
+      name === element.getAttribute("title") && element.querySelector("img[title]:not([alt])");
+    return (
+      (picture && !shown && tidy(picture.getAttribute("title"))) ||
+      name ||
+      shown ||
+      guessIconName(element)
+    );
   }
   return statedName(element) || tidy(textOf(node.children ?? [], " | ")) || guessIconName(element);
 }

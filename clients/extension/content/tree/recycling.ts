@@ -6,6 +6,7 @@ import { lineage } from "../dom.ts";
 import { findElement, renumber } from "../elements.ts";
 
 const MOST_PIECES = 40;
+const LONG_LIST = 5;
 const TICKING = /\bago\b|^(just )?now$|^\d+ ?[smh]$|^\d+:\d\d(:\d\d)?$/i;
 
 const lastSeen = new WeakMap<Element, string[]>();
@@ -28,7 +29,7 @@ export function renewRecycledRows(parent: PageNode): void {
   const children = parent.children ?? [];
   for (const node of children) {
     const element = node.item && node.id !== undefined && findElement(node.id);
-    const now = element && piecesOf(node, element);
+    const now = element && piecesOf(node, element, children.length > LONG_LIST);
     if (element && now) {
       const before = lastSeen.get(element);
       lastSeen.set(element, now);
@@ -66,7 +67,7 @@ function countItems(nodes: PageNode[]): number {
 }
 
 /** The texts that tell which record a row shows. None for a section of the page or of a form. */
-function piecesOf(row: PageNode, element: Element): string[] | undefined {
+function piecesOf(row: PageNode, element: Element, inLongList: boolean): string[] | undefined {
   const texts: string[] = [];
   const buttons: string[] = [];
   let isFormRow = false;
@@ -88,7 +89,6 @@ function piecesOf(row: PageNode, element: Element): string[] | undefined {
   if (isFormRow || texts.length > MOST_PIECES) return undefined;
   const key = element.getAttribute("data-id") ?? element.getAttribute("data-key");
   // A button that relabels itself is still that button, unless a list is made of nothing else.
-  const inLongList = (element.parentElement?.childElementCount ?? 0) > 5;
   return [...(key ? [key] : []), ...(texts.length || !inLongList ? texts : buttons)];
 }
 

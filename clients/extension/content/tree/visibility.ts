@@ -9,7 +9,7 @@ const NO_COLOUR = "rgba(0, 0, 0, 0)";
 /** Transparent, clipped to nothing, or parked outside the page, with all that it holds. */
 export function isConcealed(element: Element, style: CSSStyleDeclaration, box: BoxStyle): boolean {
   // A fade-in starts at 0, and in a background tab it may stay there.
-  if (Number(style.opacity) < 0.02 && !isAnimating(element)) return true;
+  if (Number(style.opacity) < 0.02 || isShrunkAway(style)) return !isAnimating(element);
   if (box.position === "static" && box.overflow === "visible") return false;
   const rect = element.getBoundingClientRect();
   const clips = box.overflow !== "visible" && !/^(inline|contents)$/.test(box.display);
@@ -17,7 +17,6 @@ export function isConcealed(element: Element, style: CSSStyleDeclaration, box: B
   if (clips && isSliver) return !isAnimating(element) && !hasEscapingChild(element, box);
   if (box.position === "static") return false;
   if (/^rect\([01]px, [01]px, [01]px/.test(style.clip)) return true;
-  if (/^inset\((50|100)%/.test(style.clipPath)) return true;
   if (box.position === "fixed") {
     const outside =
       rect.right <= 0 || rect.bottom <= 0 || rect.left >= innerWidth || rect.top >= innerHeight;
@@ -25,6 +24,14 @@ export function isConcealed(element: Element, style: CSSStyleDeclaration, box: B
   }
   const parked = Math.min(Number.parseFloat(style.left) || 0, Number.parseFloat(style.top) || 0);
   return parked < -FAR_AWAY / 4 && (rect.right + scrollX <= 0 || rect.bottom + scrollY <= 0);
+}
+
+function isShrunkAway({ transform, clipPath }: CSSStyleDeclaration): boolean {
+  if (transform === "none" && clipPath === "none") return false;
+  return (
+    /^matrix\((0, 0,|[^,]+, [^,]+, 0, 0,)/.test(transform) ||
+    /^(inset\((50|100)%|circle\(0(px|%))/.test(clipPath)
+  );
 }
 
 export interface BoxStyle {
