@@ -36,8 +36,9 @@ def test_python_locks_name_no_registry_or_path(lock):
     assert "/" not in lock.read_text()
 
 
-def test_the_npm_lock_has_hashes_and_names_no_registry():
-    packages = json.loads((EXTENSION / "package-lock.json").read_text())["packages"]
+@pytest.mark.parametrize("folder", [EXTENSION, ROOT / "tests" / "frameworks"])
+def test_npm_locks_have_hashes_and_name_no_registry(folder):
+    packages = json.loads((folder / "package-lock.json").read_text())["packages"]
     del packages[""]
     assert [name for name, entry in packages.items() if "resolved" in entry] == []
     assert [name for name, entry in packages.items() if "integrity" not in entry] == []

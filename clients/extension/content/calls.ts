@@ -11,16 +11,11 @@ export {
   probe,
   revealBox,
 } from "./aim.ts";
+export { takeMoves, takeOver } from "./arrivals.ts";
+export { caretPlace } from "./boxes.ts";
+export { removeStandIns } from "./dialogs.ts";
 export { moveToEnd, offerPaste, selectAll, selectPassage } from "./editing.ts";
-export {
-  boxesOf,
-  identity,
-  metadata,
-  naturalWidth,
-  privateBoxes,
-  selectedText,
-  viewport,
-} from "./facts.ts";
+export { identity, isOnShow, metadata, selectedText, viewport } from "./facts.ts";
 export {
   blur,
   checkedRival,
@@ -32,21 +27,39 @@ export {
   isDisabledById,
   sanitized,
   setValue,
-  valueAcrossBoxes,
 } from "./fields.ts";
 export {
   addFilePart,
-  adoptNearbyInput,
   beginUpload,
+  chooseInputBeside,
+  chooseInputIn,
+  clickWouldLeave,
   dropFiles,
   endUpload,
   giveFiles,
-  hasChooser,
-  wasEmptied,
+  hasFileInput,
+  uploadReaction,
 } from "./files.ts";
-export { refusedFields, requestSubmit, sendsForm, submitterOf, watchForm } from "./forms.ts";
+export {
+  refusedFields,
+  requestSubmit,
+  returnedFields,
+  sendsForm,
+  submitterOf,
+  watchForm,
+} from "./forms.ts";
+export {
+  clipsOf,
+  hasScrollingPane,
+  naturalWidth,
+  rememberScroll,
+  restoreScroll,
+  scrollToMiddle,
+  uncoveredBoxes,
+} from "./framing.ts";
 export { highlight } from "./highlight.ts";
-export { openerOf, popupsOf, shownChoice } from "./lists.ts";
+export { chipsOf, openerOf, popupsOf, revealMoreOptions } from "./lists.ts";
+export { unveil, veil } from "./masking.ts";
 export { arm, disarm, receipt } from "./receipt.ts";
 export { scrollIntoView, scrollPage } from "./scrolling.ts";
 export { finishDrag, insertText, key, mouse, startDrag } from "./synthetic.ts";

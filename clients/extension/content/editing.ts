@@ -17,10 +17,15 @@ export function moveToEnd(id: number): void {
     element.select();
     if (element.selectionStart === null)
       getSelection()?.modify("move", "forward", "documentboundary");
-    else element.setSelectionRange(element.value.length, element.value.length);
+    else element.setSelectionRange(endOf(element.value), endOf(element.value));
   } else {
     selectBetween(edgeOf(element, "last"), edgeOf(element, "last"));
   }
+}
+
+/** In a mask such as `(415) ___-____`, the text ends at the first free slot. */
+function endOf(text: string): number {
+  return /^[^\p{L}_]*__[^\p{L}\d]*$/u.test(text) ? text.indexOf("_") : text.length;
 }
 
 export function selectPassage(id: number, passage: string): void {

@@ -1,16 +1,11 @@
 // Reads and prepares fields. The worker decides what to do, and judges the outcome.
 
 import { BridgeError } from "../protocol/errors.ts";
-import {
-  focusedElement,
-  holds,
-  isEditable,
-  isFrame,
-  isTextInput,
-  lineage,
-  shadowRootOf,
-} from "./dom.ts";
-import { elementOf, findElement, idOf } from "./elements.ts";
+import { boxesFrom } from "./boxes.ts";
+import { focusedElement, holds, isEditable, isFrame, isTextInput, shadowRootOf } from "./dom.ts";
+import { elementOf, idOf } from "./elements.ts";
+import { shownChoices } from "./lists.ts";
+import { findField, rememberField } from "./redrawn.ts";
 import { isSecret } from "./secrets.ts";
 import { noteActedOn } from "./tree/recycling.ts";
 import { roleOf } from "./tree/roles.ts";
@@ -34,7 +29,18 @@ export interface Field {
   suggests: boolean;
   isCombobox: boolean;
   inForm: boolean;
+  /** It is for searching the site, so its suggestions lead away rather than fill it. */
+  searchesSite: boolean;
+  focusable: boolean;
+  maxLength?: number;
+  /** The text of the whole row, where the field is one box of a code. */
+  acrossBoxes?: string;
+  /** Undefined also for a checkbox that is mixed. */
   checked?: boolean;
+  expanded?: boolean;
+  /** What a list that the page builds shows as chosen, among other texts beside it. */
+  choices?: string[];
+  range?: { min: number; max: number };
   options?: { label: string; value: string; selected: boolean; disabled: boolean }[];
   multiple?: boolean;
 }
@@ -64,7 +70,18 @@ export function inspect(id: number): Field {
       ) || isCombobox,
     isCombobox,
     inForm: !!input.form,
+    searchesSite: element.matches("[name=q], :is(search, [role=search]) [type=search]"),
+    focusable: input.tabIndex >= 0,
   };
+  rememberField(element);
+  const expanded = element.closest("[role=combobox][aria-expanded]") ?? element;
+  if (expanded.ariaExpanded) field.expanded = expanded.ariaExpanded === "true";
+  if (input.maxLength > 0) field.maxLength = input.maxLength;
+  const boxes = kind === "text" ? boxesFrom(element) : [];
+  if (boxes.length) field.acrossBoxes = boxes.map((box) => box.value).join("");
+  if (/text|list|none/.test(kind)) field.choices = shownChoices(element);
+  if (kind === "slider" && element.ariaValueMin && element.ariaValueMax)
+    field.range = { min: Number(element.ariaValueMin), max: Number(element.ariaValueMax) };
   if (kind === "toggle") field.checked = isChecked(element);
   if (element instanceof HTMLSelectElement) {
     field.multiple = element.multiple;
@@ -79,7 +96,8 @@ export function inspect(id: number): Field {
 }
 
 export function inspectIfPresent(id: number): Field | undefined {
-  return findElement(id) && inspect(id);
+  const element = findField(id);
+  return element && inspect(idOf(element));
 }
 
 /** A label, or a wrapper around exactly one field, stands for that field. */
@@ -113,7 +131,8 @@ function kindOf(element: Element): FieldKind {
     : "none";
 }
 
-function isChecked(element: Element): boolean {
+function isChecked(element: Element): boolean | undefined {
+  if (element.matches("[type=checkbox]:indeterminate, [aria-checked=mixed]")) return undefined;
   if (element instanceof HTMLInputElement && /checkbox|radio/.test(element.type))
     return element.checked;
   return element.matches("[aria-checked=true], [aria-pressed=true]");
@@ -144,7 +163,14 @@ export function focus(id: number): boolean {
 }
 
 export function blur(id: number): void {
-  (findElement(id) as HTMLElement | undefined)?.blur();
+  const field = findField(id) as HTMLElement | undefined;
+  if (!field || field !== focusedElement()) return;
+  const isHeard = document.hasFocus();
+  field.blur();
+  if (isHeard) return;
+  // A page without the focus is told nothing, so it would neither check nor save the value.
+  field.dispatchEvent(new FocusEvent("blur", { composed: true }));
+  field.dispatchEvent(new FocusEvent("focusout", { bubbles: true, composed: true }));
 }
 
 export function focused(): { id: number; isFrame: boolean } | undefined {
@@ -204,15 +230,4 @@ export function checkedRival(id: number): number | undefined {
       (!!radio.name && other.name === radio.name && other.form === radio.form),
   );
   return rival && idOf(rival);
-}
-
-/** The text in this input and the ones after it, as in a code that has a box for each digit. */
-export function valueAcrossBoxes(id: number): string {
-  const first = elementOf(id);
-  const group = lineage(first).find((at) => at.querySelectorAll("input").length > 1);
-  const boxes = [...(group?.querySelectorAll("input") ?? [])].filter(isTextInput);
-  return boxes
-    .slice(boxes.indexOf(first as HTMLInputElement))
-    .map((box) => box.value)
-    .join("");
 }

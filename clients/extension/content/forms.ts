@@ -2,7 +2,7 @@
 
 import { BridgeError } from "../protocol/errors.ts";
 import { squash } from "../protocol/tree.ts";
-import { lineage } from "./dom.ts";
+import { isTextInput, lineage } from "./dom.ts";
 import { elementOf, idOf } from "./elements.ts";
 import { linkSignal } from "./link.ts";
 import { isSecret } from "./secrets.ts";
@@ -17,12 +17,15 @@ export interface InvalidField {
 interface Attempt {
   form: Element;
   refused: Set<Element>;
-  filled: Set<Element>;
+  filled: Element[];
   submitted: boolean;
   listening: AbortController;
 }
 
 const SUBMITS = "button:not([type=button], [type=reset]), input[type=submit], input[type=image]";
+const FLAGGED =
+  "[aria-invalid=true], .is-invalid, .field_with_errors > :not(label), .input-validation-error";
+const ASKS_FOR_A_VALUE = /^$|required|fill (out|in)|empty|blank/i;
 
 let attempt: Attempt | undefined;
 
@@ -72,16 +75,17 @@ export function sendsForm(id: number): boolean {
   return !!elementOf(id).closest<HTMLButtonElement>(SUBMITS)?.form;
 }
 
-/** Call before a click on the element, or Enter in it, that may send its form. */
-export function watchForm(id: number, by: "click" | "enter" | "submit"): void {
+/** Gives the names of its fields, which tell the form again if the server sends it back. */
+export function watchForm(id: number, by: "click" | "enter" | "submit"): string[] {
   attempt?.listening.abort();
   attempt = undefined;
   const element = elementOf(id);
   const form = formOf(element);
   const sends =
     by === "submit" || element.closest(SUBMITS) || (by === "enter" && element.matches("input"));
-  if (!form || !sends) return;
-  const filled = new Set(partsOf(form).filter((part) => (part as HTMLInputElement).value));
+  // A button such as "Save draft" sends the form with its faults.
+  if (!form || !sends || element.closest("[formnovalidate]")) return [];
+  const filled = partsOf(form).filter((part) => isTextInput(part) && part.value);
   const current: Attempt = {
     form,
     refused: new Set(),
@@ -107,6 +111,7 @@ export function watchForm(id: number, by: "click" | "enter" | "submit"): void {
     options,
   );
   attempt = current;
+  return fieldNamesOf(form);
 }
 
 /** The fields that the browser or the page's own script turned down since `watchForm`. */
@@ -115,29 +120,57 @@ export function refusedFields(): InvalidField[] {
   const { form, refused, filled, submitted, listening } = attempt;
   listening.abort();
   attempt = undefined;
-  if (!form.isConnected || !form.checkVisibility()) return [];
-  const parts = partsOf(form);
+  const shown = form.isConnected ? form : formWith(fieldNamesOf(form));
+  if (!shown?.checkVisibility()) return [];
+  const faults = partsOf(shown)
+    .filter((part) => refused.has(part) || isFlagged(part))
+    .map(describe);
   // A form that was sent and emptied may flag its required fields again.
-  if (submitted && filled.size && [...filled].every((part) => !(part as HTMLInputElement).value))
-    return [];
-  const flagged = (part: Element) =>
-    part.matches("[aria-invalid=true], .is-invalid") && part.checkVisibility();
-  return parts.filter((part) => refused.has(part) || flagged(part)).map(describe);
+  const wasEmptied =
+    submitted && filled.length > 0 && filled.every((part) => !(part as HTMLInputElement).value);
+  return wasEmptied ? faults.filter(({ reason }) => !ASKS_FOR_A_VALUE.test(reason)) : faults;
+}
+
+/** The fields that are marked as wrong in the form that has these fields. */
+export function returnedFields(fieldNames: string[]): InvalidField[] {
+  const form = formWith(fieldNames);
+  return form ? partsOf(form).filter(isFlagged).map(describe) : [];
+}
+
+function fieldNamesOf(form: Element): string[] {
+  return [...form.querySelectorAll("input:not([type=hidden]), select, textarea")].flatMap(
+    (field) => field.getAttribute("name") ?? [],
+  );
+}
+
+function formWith(fieldNames: string[]): Element | undefined {
+  if (!fieldNames.length) return undefined;
+  return [...document.querySelectorAll("form")].find((form) => {
+    const names = fieldNamesOf(form);
+    return fieldNames.every((name) => names.includes(name));
+  });
+}
+
+function isFlagged(part: Element): boolean {
+  return part.matches(FLAGGED) && part.checkVisibility();
 }
 
 function describe(field: Element): InvalidField {
   const root = field.getRootNode() as Document | ShadowRoot;
-  const stated = ["aria-errormessage", "aria-describedby"]
-    .flatMap((name) => field.getAttribute(name)?.split(/\s+/) ?? [])
-    .map((id) => root.getElementById(id))
-    .find((message) =>
-      message?.checkVisibility({ opacityProperty: true, visibilityProperty: true }),
-    );
+  const textsOf = (attribute: string) =>
+    (field.getAttribute(attribute)?.split(/\s+/) ?? [])
+      .flatMap((id) => root.getElementById(id) ?? [])
+      .filter((text) => text.checkVisibility({ opacityProperty: true, visibilityProperty: true }))
+      .map((text) => text.innerText)
+      .join(" ");
   // The browser's own message quotes the value or its length.
   const native = isSecret(field) ? "" : (field as HTMLInputElement).validationMessage;
+  const stated = isFlagged(field) && (textsOf("aria-errormessage") || textsOf("aria-describedby"));
   return {
     id: idOf(field),
-    name: accessibleName(field) || (field.getAttribute("name") ?? ""),
-    reason: squash(native || stated?.innerText || ""),
+    name:
+      accessibleName(field) ||
+      (field.getAttribute("placeholder") ?? field.getAttribute("name") ?? ""),
+    reason: squash(stated || native || ""),
   };
 }

@@ -3,15 +3,23 @@
 import { squash } from "../protocol/tree.ts";
 import { pointOf } from "./aim.ts";
 import { holds, isTextInput, lineage } from "./dom.ts";
-import { elementOf, idOf } from "./elements.ts";
-import { FIELDS } from "./fields.ts";
+import { elementOf, findElement, idOf } from "./elements.ts";
+import { findField } from "./redrawn.ts";
+import { accessibleName } from "./tree/names.ts";
 
-const NOT_THE_CHOICE = "[role=listbox], [role=menu], [role=option], [aria-live], label, legend";
+const NOT_THE_CHOICE =
+  "[role=listbox], [role=menu], [role=option], [aria-live], [role=log], label, legend";
+const OTHER_FIELDS = "input, select, textarea, [contenteditable], [role=combobox]";
+const REMOVERS = ["remove", "delete"]
+  .flatMap((word) => [`[aria-label^=${word} i]`, `[title^=${word} i]`, `[class*=${word} i]`])
+  .join();
 const DEEPEST_WRAPPING = 4;
+const TALLEST_WIDGET = 150;
 
 /** The lists that a combobox says it controls. */
 export function popupsOf(id: number): number[] {
-  const element = elementOf(id);
+  const element = findField(id);
+  if (!element) return [];
   const root = element.getRootNode() as Document | ShadowRoot;
   return [element, element.closest("[role=combobox]")]
     .flatMap((owner) =>
@@ -34,38 +42,88 @@ export function openerOf(id: number): number {
 }
 
 /** The texts that a list shows as chosen: its value, and what else is in its box. */
-export function shownChoice(id: number): string[] {
-  const element = elementOf(id);
-  const texts = [isTextInput(element) ? element.value : ""];
-  const box = boxAround(element);
-  const walker = document.createTreeWalker(box, NodeFilter.SHOW_TEXT);
+export function shownChoices(list: Element): string[] {
+  if (list.matches("[role=listbox]") && list.querySelector("[role=option]")?.checkVisibility()) {
+    const chosen = list.querySelectorAll(
+      "[role=option]:is([aria-selected=true], [aria-checked=true])",
+    );
+    return [...chosen].map((option) => accessibleName(option) || squash(option.textContent));
+  }
+  const walker = document.createTreeWalker(boxAround(list), NodeFilter.SHOW_TEXT);
   const pieces = [];
   while (walker.nextNode()) {
     const parent = walker.currentNode.parentElement;
     const apart = parent?.closest(NOT_THE_CHOICE);
-    if (parent?.checkVisibility() && (!apart || apart.contains(element)))
+    if (parent?.checkVisibility() && (!apart || apart.contains(list)))
       pieces.push(walker.currentNode.textContent ?? "");
   }
-  return [...texts, ...pieces, pieces.join(" ")].map(squash).filter(Boolean);
+  const texts = [isTextInput(list) ? list.value : "", ...pieces];
+  const listed = texts.flatMap((text) => text.split(/[,;] /));
+  return [...new Set([...texts, ...listed, pieces.join(" ")].map(squash))].filter(Boolean);
 }
 
-/** The widget: the largest low wrapper that holds no other field. */
+/** The choices that are shown with a button to remove them. */
+export function chipsOf(id: number): { text: string; remover: number }[] {
+  const list = findField(id);
+  if (!list) return [];
+  const textOf = (at: Element) => squash(at.textContent.replace(/[×✕✖]/g, ""));
+  const chips = new Map<string, number>();
+  for (const remover of boxAround(list).querySelectorAll(REMOVERS)) {
+    const chip = remover.parentElement;
+    // A button beside the field is the page's own, and may delete far more than a choice.
+    const isChip = chip && !holds(chip, list) && !textOf(remover) && remover.checkVisibility();
+    if (isChip && textOf(chip)) chips.set(textOf(chip), idOf(remover));
+  }
+  return [...chips].map(([text, remover]) => ({ text, remover }));
+}
+
+/** The widget: the largest low wrapper that holds no other field and no other cell. */
 function boxAround(element: Element): Element {
   let box = element;
   for (const parent of lineage(element).slice(1, DEEPEST_WRAPPING + 1)) {
-    const holdsOther = [...parent.querySelectorAll(`${FIELDS}, [role=combobox]`)].some(
+    const holdsOther = [...parent.querySelectorAll(OTHER_FIELDS)].some(
       (other) =>
         !holds(element, other) &&
         !holds(other, element) &&
+        other.getAttribute("aria-hidden") !== "true" &&
         other.checkVisibility({ opacityProperty: true }),
     );
-    if (
-      holdsOther ||
-      parent.matches("form, body, main") ||
-      parent.getBoundingClientRect().height > 150
-    )
-      break;
+    const isLayout = parent.matches("form, body, main, dialog, tr, [role=row]");
+    if (holdsOther || isLayout || parent.getBoundingClientRect().height > TALLEST_WIDGET) break;
     box = parent;
   }
   return box;
+}
+
+/**
+ * Scrolls a list that leaves options out: to its start on the first call, and on from there.
+ * Gives whether it moved.
+ */
+export function revealMoreOptions(optionIds: number[], fromStart: boolean): boolean {
+  const options = optionIds.flatMap((id) => findElement(id) ?? []);
+  const [first] = options;
+  const scroller =
+    first &&
+    lineage(first)
+      .slice(1, 8)
+      .find(
+        (at) =>
+          at.scrollHeight > at.clientHeight + 1 &&
+          getComputedStyle(at).overflowY !== "visible" &&
+          !at.matches("html, body"),
+      );
+  if (!scroller) return false;
+  const rects = options.map((option) => option.getBoundingClientRect());
+  const bottom = Math.max(...rects.map((rect) => rect.bottom));
+  const span = bottom - Math.min(...rects.map((rect) => rect.top));
+  if (scroller.scrollHeight - span < scroller.clientHeight / 4) return false;
+  const { scrollTop } = scroller;
+  const next =
+    scrollTop +
+    Math.max(scroller.clientHeight * 0.8, bottom - scroller.getBoundingClientRect().top - 8);
+  scroller.scrollTo({ top: fromStart && scrollTop ? 0 : next, behavior: "instant" });
+  if (scroller.scrollTop === scrollTop) return false;
+  // A hidden tab paints no frame, so the browser would hold this event back.
+  scroller.dispatchEvent(new Event("scroll"));
+  return true;
 }

@@ -1,8 +1,15 @@
 // What an agent's last steps in a tab changed, and how to take each back.
 
+import type { Field } from "../../content/fields.ts";
 import { BridgeError } from "../../protocol/errors.ts";
+import { demand } from "../page/access.ts";
 import { Recent } from "../recent.ts";
+import { mention } from "../view/describe.ts";
 import type { Batch } from "./batch.ts";
+import { compareText } from "./fields/compare.ts";
+import { beginWatch } from "./settle.ts";
+import type { Target } from "./targets.ts";
+import { concludeValue, fieldNow, keyOfTarget, leftValues } from "./values.ts";
 
 type Reversal = (batch: Batch) => Promise<void>;
 
@@ -10,7 +17,8 @@ interface Change {
   /** Its step, so that the fields of one `fill` go back together. */
   step: object;
   action: string;
-  reversals: Reversal[];
+  /** By what they restore, in the order of the step: a list may depend on the field before it. */
+  reversals: Map<string, Reversal | undefined>;
 }
 
 const DEEPEST = 20;
@@ -26,30 +34,61 @@ function historyOf({ agent, tab }: Batch): Change[] {
 
 /** Without a reversal, it notes a change that cannot be taken back. */
 export function noteChange(batch: Batch, reversal?: Reversal): void {
+  const reversals = reversalsOfStep(batch);
+  reversals?.set("page", reversal ?? reversals.get("page"));
+}
+
+/** `restore` gets the field as it is by then. */
+export function noteFieldChange(
+  batch: Batch,
+  target: Target,
+  restore?: (later: Batch, field: Field) => Promise<void>,
+): void {
+  const [reversals, key] = [reversalsOfStep(batch), keyOfTarget(target)];
+  if (!reversals || reversals.has(key)) return;
+  reversals.set(key, restore && (async (later) => restore(later, await untouched(later, target))));
+}
+
+function reversalsOfStep(batch: Batch): Change["reversals"] | undefined {
   const { step } = batch;
-  if (step.action === "undo") return;
+  if (step.action === "undo") return undefined;
   const history = historyOf(batch);
-  if (history.at(-1)?.step !== step) history.push({ step, action: step.action, reversals: [] });
-  if (reversal) history.at(-1)?.reversals.unshift(reversal);
+  if (history.at(-1)?.step !== step)
+    history.push({ step, action: step.action, reversals: new Map() });
   if (history.length > DEEPEST) history.shift();
+  return history.at(-1)?.reversals;
+}
+
+/** What the person has typed since is not ours to overwrite. */
+async function untouched(batch: Batch, target: Target): Promise<Field> {
+  await demand(batch.agent, "act", target.frame.origin);
+  const field = await fieldNow(target);
+  const refusal = (cause: string) =>
+    new BridgeError("unsupported_action", `${mention(target.node)} ${cause}. Observe, then fill.`);
+  if (!field) throw refusal("has left the page, so it cannot be set back");
+  const left = leftValues.get(keyOfTarget(target)) ?? field.value;
+  if (/text|rich|picker/.test(field.kind) && compareText(left, field.value) === "lost")
+    throw refusal("has changed since your step, so it was left alone");
+  return field;
 }
 
 export async function undo(batch: Batch): Promise<void> {
   const history = historyOf(batch);
   const change = history.at(-1);
-  if (!change?.reversals.length) {
+  const reversals = [...(change?.reversals.values() ?? [])];
+  if (!change || reversals.includes(undefined)) {
     const cause = change
-      ? `The last change was a ${change.action}, which cannot be taken back`
+      ? `The last change was a ${change.action} that cannot be taken back`
       : "There is nothing of yours to undo in this tab";
-    throw new BridgeError(
-      "unsupported_action",
-      `${cause}. Undo takes back a fill, type, check, select or navigation.`,
-    );
+    throw new BridgeError("unsupported_action", `${cause}. Set what you want with a new step.`);
   }
-  for (const reversal of change.reversals) await reversal(batch);
+  const since = await beginWatch(batch.tab);
+  for (const reversal of reversals) await reversal?.(batch);
+  if (batch.expectations.length) await concludeValue(batch, since);
   history.pop();
 }
 
 export function forgetChanges(): void {
   histories.clear();
+  leftValues.clear();
 }

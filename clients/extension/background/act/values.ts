@@ -1,16 +1,17 @@
-// Whether a field holds the value that it was given.
+// Whether a field holds the value that it was given, now and once the page has settled.
 
 import type { Field } from "../../content/fields.ts";
 import { BridgeError } from "../../protocol/errors.ts";
-import { squash } from "../../protocol/tree.ts";
 import { unlessGone } from "../page/frame.ts";
+import { Recent } from "../recent.ts";
+import { poll } from "../time.ts";
 import { clip } from "../view/clip.ts";
 import { mention } from "../view/describe.ts";
 import { keyOf } from "../view/nodes.ts";
 import type { Batch } from "./batch.ts";
+import type { Verdict } from "./fields/compare.ts";
+import { type Mark, settle } from "./settle.ts";
 import type { Target } from "./targets.ts";
-
-export type Verdict = "as given" | "reformatted" | "lost";
 
 export interface Expectation {
   step: number;
@@ -18,44 +19,27 @@ export interface Expectation {
   judge(field: Field): Verdict;
 }
 
-export function compareText(given: string, shown: string): Verdict {
-  if (given === shown) return "as given";
-  const [wanted, held] = [squash(given), squash(shown)];
-  if (wanted.toLowerCase() === held.toLowerCase()) return "reformatted";
-  if (!wanted || !held) return !wanted && !/[\p{L}1-9]/u.test(held) ? "reformatted" : "lost";
-  if (
-    /^-?\d+([.,]\d+)?$/.test(wanted) &&
-    readingsOf(held).includes(Number(wanted.replace(",", ".")))
-  )
-    return "reformatted";
-  // To drop a sign or a decimal point is to change the number.
-  if (/^-\d|^\d+[.,]\d{1,2}$/.test(wanted) && !/\p{L}/u.test(wanted)) {
-    return readingsOf(held).some((number) => readingsOf(wanted).includes(number))
-      ? "reformatted"
-      : "lost";
-  }
-  const hasLetters = /\p{L}/u.test(wanted);
-  const core = (text: string) =>
-    text.toLowerCase().replace(hasLetters ? /[\s\-_()]/g : /[^\p{L}\p{N}]/gu, "");
-  // 1250 shown as 12.50 is another amount.
-  if (/^\d+$/.test(wanted) && /^\D*\d[\d,]*[.,]\d{2}\D*$/.test(held)) return "lost";
-  if (core(wanted) && core(wanted) === core(held)) return "reformatted";
-  const afterCountryCode =
-    held.startsWith("+") && core(wanted).length >= 7 && core(held).endsWith(core(wanted));
-  return afterCountryCode && core(held).length - core(wanted).length <= 3 ? "reformatted" : "lost";
+const SETS_A_VALUE = ["fill", "check", "select", "type"];
+// Editors and frameworks may draw the value a frame or two later.
+const SLOWEST_RENDER_MS = 250;
+
+/** What each field held when a step last left it. */
+export const leftValues = new Recent<string, string>(200);
+
+/** The field or its redrawn self. Nothing if it left the page, as a search box may. */
+export function fieldNow({ frame, id }: Target): Promise<Field | undefined> {
+  return frame.call("inspectIfPresent", id).catch(unlessGone);
 }
 
-/** What an amount may mean, with a point or with a comma for decimals. */
-function readingsOf(text: string): number[] {
-  const [, sign, digits] = /^[^\d-]{0,4}(-?)[^\d-]{0,2}(\d[\d.,' ]*)[^\d]{0,4}$/.exec(text) ?? [];
-  if (!digits) return [];
-  const grouped = (separator: string, point: string) =>
-    new RegExp(
-      `^(\\d+|\\d{1,3}([${separator}' ]\\d{2,3})*[${separator}' ]\\d{3})([${point}]\\d*)?$`,
-    ).test(digits.trim())
-      ? [Number(sign + digits.replace(new RegExp(`[${separator}' ]`, "g"), "").replace(point, "."))]
-      : [];
-  return [...grouped(",", "."), ...grouped(".", ",")];
+export function awaitField(
+  target: Target,
+  isReady: (field: Field) => boolean,
+  patienceMs = SLOWEST_RENDER_MS,
+): Promise<boolean> {
+  return poll(patienceMs, async () => {
+    const field = await fieldNow(target);
+    return !field || isReady(field);
+  });
 }
 
 /** Checks now, and notes the field for another look once the page has settled. */
@@ -65,35 +49,40 @@ export async function expectValue(
   judge: Expectation["judge"],
 ): Promise<void> {
   const expectation = { step: batch.index, target, judge };
-  batch.expectations = batch.expectations.filter(
-    (other) => keyOfTarget(other.target) !== keyOfTarget(target),
-  );
+  dropExpectation(batch, target);
+  await awaitField(target, (field) => judge(field) !== "lost");
   await check(batch, expectation);
   batch.expectations.push(expectation);
 }
 
-/** A page may take a value back a moment later, or when another field changes. */
-export async function recheckValues(batch: Batch): Promise<void> {
-  const { expectations } = batch;
-  batch.expectations = [];
-  for (const expectation of expectations) await check(batch, expectation);
+export function dropExpectation(batch: Batch, target: Target): void {
+  batch.expectations = batch.expectations.filter(
+    (other) => keyOfTarget(other.target) !== keyOfTarget(target),
+  );
+}
+
+/**
+ * A page may take a value back a moment later, or when another field changes. It gets its time for
+ * that after the last value in a row, before anything is sent off.
+ */
+export async function concludeValue(batch: Batch, since: Mark): Promise<void> {
+  const goesOn = SETS_A_VALUE.includes(batch.steps[batch.index + 1]?.action ?? "");
+  await settle(batch, since, goesOn ? "nothing" : "value");
+  if (goesOn) return;
+  for (const expectation of batch.expectations.splice(0)) await check(batch, expectation);
 }
 
 async function check(batch: Batch, { step, target, judge }: Expectation): Promise<void> {
-  const field = await target.frame.call("inspectIfPresent", target.id).catch(unlessGone);
-  // It left the page with the value, as a search box or an inline editor does.
+  const field = await fieldNow(target);
   if (!field) return;
   const verdict = judge(field);
-  if (verdict === "as given") batch.asGiven.add(keyOfTarget(target));
-  else batch.asGiven.delete(keyOfTarget(target));
+  const key = keyOfTarget({ ...target, id: field.id });
+  leftValues.set(keyOfTarget(target), field.value);
+  // The agent did not give what an undo brings back, so the result shows it.
+  if (verdict === "as given" && batch.steps[step]?.action !== "undo") batch.asGiven.add(key);
+  else batch.asGiven.delete(key);
   if (verdict !== "lost") return;
-  const state =
-    field.kind === "toggle"
-      ? field.checked
-        ? "checked"
-        : "not checked"
-      : field.value && `showing "${clip(field.value, 100)}"`;
-  const now = field.secret ? "" : ` It is ${state || "empty"}.`;
+  const now = field.secret ? "" : ` It is ${stateOf(field)}.`;
   const later = step < batch.index ? ` The steps up to ${batch.index} have run.` : "";
   throw new BridgeError(
     "value_not_kept",
@@ -102,6 +91,11 @@ async function check(batch: Batch, { step, target, judge }: Expectation): Promis
   );
 }
 
-function keyOfTarget({ node, id }: Target): string {
+function stateOf({ kind, checked, value }: Field): string {
+  if (kind === "toggle") return checked ? "checked" : "not checked";
+  return value ? `showing "${clip(value, 100)}"` : "empty";
+}
+
+export function keyOfTarget({ node, id }: Target): string {
   return keyOf({ ...node, id });
 }

@@ -6,11 +6,12 @@ import { best, Match, matcherFor } from "../../view/match.ts";
 
 const MOST_LISTED = 20;
 
+/** Whole words at least: "Niger" is not "Nigeria", nor "Ann" "Anna". */
 export function matchingOptions<T>(
   options: T[],
   labelOf: (option: T) => string,
   value: string,
-  least: number = Match.wordStart,
+  least: number = Match.words,
 ): T[] {
   const match = matcherFor(value);
   return best(
@@ -33,8 +34,23 @@ export function pickOption<T>(options: T[], labelOf: (option: T) => string, valu
   return first;
 }
 
+/**
+ * Whether one of the texts that a field shows stands for this option. An option often says more or
+ * less than the field shows of it, but a text among the `others` has to be the very label.
+ */
+export function showsChoice(shown: string[], others: string[], label: string): boolean {
+  return shown.some((text) => {
+    const match = Math.max(matcherFor(label)(text), text.length > 1 ? matcherFor(text)(label) : 0);
+    return match >= (others.includes(text) ? Match.exact : Match.words);
+  });
+}
+
 export function noSuchOption(value: string, labels: string[]): BridgeError {
-  const offered = labels.length ? `The options: ${listed(labels)}.` : "The list shows no options.";
+  const match = matcherFor(value);
+  const nearestFirst = labels.toSorted((one, other) => match(other) - match(one));
+  const offered = labels.length
+    ? `The options: ${listed(nearestFirst)}.`
+    : "The list shows no options.";
   return new BridgeError("option_not_found", `No option matches "${clip(value, 60)}". ${offered}`);
 }
 

@@ -9,9 +9,8 @@ import type { Batch } from "../batch.ts";
 import { deliver } from "../input.ts";
 import { parseKey } from "../keys.ts";
 import type { Target } from "../targets.ts";
-import { noteChange } from "../undo.ts";
-import { expectValue } from "../values.ts";
-import { awaitField } from "./text.ts";
+import { noteFieldChange } from "../undo.ts";
+import { awaitField, expectValue } from "../values.ts";
 
 const EXAMPLES: Record<string, string> = {
   date: "2031-12-24",
@@ -49,8 +48,10 @@ export async function setPicker(
     );
   batch.send();
   await frame.call("setValue", id, value).catch(unlessGone);
-  noteChange(batch, (later) => setPicker(later, target, field, field.value));
-  const exact = value === given && batch.step.action !== "undo";
+  noteFieldChange(batch, target, (later, now) =>
+    setPicker(later, { ...target, id: now.id }, now, field.value),
+  );
+  const exact = value === given;
   await expectValue(batch, target, (now) =>
     now.value !== value ? "lost" : exact ? "as given" : "reformatted",
   );
@@ -67,9 +68,12 @@ export async function setSlider(
   const wanted = Number(given);
   if (!given.trim() || Number.isNaN(wanted))
     throw new BridgeError("invalid_tool_input", `${mention(target.node)} takes a number.`);
+  const { min = wanted, max = wanted } = field.range ?? {};
+  if (wanted < min || wanted > max)
+    throw new BridgeError("value_not_kept", `${mention(target.node)} goes from ${min} to ${max}.`);
   await frame.call("focus", id);
-  noteChange(batch, async (later) =>
-    setSlider(later, target, await frame.call("inspect", id), field.value),
+  noteFieldChange(batch, target, (later, now) =>
+    setSlider(later, { ...target, id: now.id }, now, field.value),
   );
   const end = Date.now() + batch.timeoutMs * 2;
   let now = Number(field.value);
@@ -89,14 +93,10 @@ export async function setSlider(
       await deliver(batch, target, "keydown", (input) =>
         input.key(frame, parseKey(side > 0 ? up : down)),
       );
-      await awaitField(
-        target,
-        ({ value }) => {
-          now = Number(value);
-          return now !== before;
-        },
-        60,
-      );
+      await awaitField(target, ({ value }) => {
+        now = Number(value);
+        return now !== before;
+      });
       if (Math.sign(now - before) !== side) break;
     }
   }

@@ -10,7 +10,7 @@ import { Match } from "../../view/match.ts";
 import type { Batch } from "../batch.ts";
 import { reach } from "../reach.ts";
 import type { Target } from "../targets.ts";
-import { noteChange } from "../undo.ts";
+import { noteFieldChange } from "../undo.ts";
 import { expectValue } from "../values.ts";
 import { matchingOptions, pickOption } from "./options.ts";
 
@@ -46,37 +46,34 @@ export async function chooseNative(
     );
   });
   const disabled = chosen.find((option) => option.disabled);
-  if (disabled)
+  // An undo may go back to a prompt such as "Choose one", which is disabled.
+  if (disabled && batch.step.action !== "undo")
     throw new BridgeError(
       "target_disabled",
       `The option "${clip(disabled.label, 60)}" is disabled.`,
     );
 
   const before = options.filter((option) => option.selected);
+  const wanted = identityOf(chosen);
+  // A needless `change` may reset the fields that depend on this one.
+  if (identityOf(before) !== wanted) {
+    batch.send();
+    const indexes = chosen.map((option) => options.indexOf(option));
+    await target.frame.call("chooseOptions", target.id, indexes).catch(unlessGone);
+  }
+  noteFieldChange(batch, target, (later, now) =>
+    chooseNative(later, { ...target, id: now.id }, now, before.map(labelOf)),
+  );
   const exact = chosen.every((option, index) => option.label === values[index]);
-  await choose(batch, target, options, chosen, exact);
-  noteChange(batch, (later) => choose(later, target, options, before, false));
-}
-
-async function choose(
-  batch: Batch,
-  target: Target,
-  options: Option[],
-  chosen: Option[],
-  exact: boolean,
-): Promise<void> {
-  const identity = (list: Option[]) => JSON.stringify(list.map((option) => option.value).sort());
-  const wanted = identity([...new Set(chosen)]);
-  batch.send();
-  await target.frame
-    .call(
-      "chooseOptions",
-      target.id,
-      chosen.map((option) => options.indexOf(option)),
-    )
-    .catch(unlessGone);
   await expectValue(batch, target, (now) => {
-    if (identity(now.options?.filter((option) => option.selected) ?? []) !== wanted) return "lost";
+    if (identityOf(now.options?.filter((option) => option.selected) ?? []) !== wanted)
+      return "lost";
     return exact ? "as given" : "reformatted";
   });
+}
+
+function identityOf(options: Option[]): string {
+  return JSON.stringify(
+    [...new Set(options.map(({ value, label }) => `${value} ${label}`))].sort(),
+  );
 }

@@ -3,17 +3,17 @@
 import type { Field } from "../../../content/fields.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
 import { type Frame, unlessGone } from "../../page/frame.ts";
-import { poll } from "../../time.ts";
 import { mention } from "../../view/describe.ts";
 import type { Batch } from "../batch.ts";
-import { deliver, type Input } from "../input.ts";
-import { parseKey } from "../keys.ts";
+import { beginWatch, settle } from "../settle.ts";
 import { hasTarget, type Target } from "../targets.ts";
-import { noteChange } from "../undo.ts";
-import { compareText, expectValue, type Verdict } from "../values.ts";
+import { noteFieldChange } from "../undo.ts";
+import { awaitField, type Expectation, expectValue, fieldNow } from "../values.ts";
+import { compareText } from "./compare.ts";
+import { replaceText, retypeText } from "./typing.ts";
 
-// Editors and frameworks may draw the value a frame or two later.
-const SLOWEST_RENDER_MS = 250;
+// What input masks are for: phone numbers, dates, amounts.
+const MASKABLE = /^[\d ()+.,/:-]{1,32}$/;
 
 /** The field that we took the focus from, for a key press that names no target. */
 export const lastFilled = new WeakMap<Frame, number>();
@@ -32,21 +32,52 @@ export async function setText(
       `${mention(target.node)} takes a plain number, such as 1234.5.`,
     );
   }
-  const wasFocused = await replaceText(batch, target, field, text);
-  noteChange(batch, (later) => restoreText(later, target, field.value));
-  await expectText(batch, target, text, given);
+  const judge = judgeOf(text, given);
+  const wasFocused = await frame.call("focus", id);
+  const overflows = field.maxLength !== undefined && text.length > field.maxLength;
+  if (overflows && field.acrossBoxes !== undefined) await retypeText(batch, target, field, text);
+  else await enter(batch, target, field, text);
+  noteTextChange(batch, target, field);
+  await expectValue(batch, target, judge);
   if (!staysFocused(batch, field, wasFocused)) {
-    // Leaving the field is what makes the page check the value and fire `change`.
-    await frame.call("blur", id).catch(unlessGone);
-    lastFilled.set(frame, id);
-    await expectText(batch, target, text, given);
+    await leave(target);
+    await expectValue(batch, target, judge);
   }
 }
 
-export async function restoreText(batch: Batch, target: Target, text: string): Promise<void> {
-  await setText(batch, target, await target.frame.call("inspect", target.id), text);
-  batch.asGiven.clear();
-  batch.expectations = [];
+/** All at once, and key by key for a mask that ignores anything else. */
+async function enter(batch: Batch, target: Target, field: Field, text: string): Promise<void> {
+  const { requests } = batch.tab.traffic;
+  await replaceText(batch, target, field, text);
+  // A page that took a code, sent it and emptied the field must not get it twice.
+  if (field.multiline || field.secret || !MASKABLE.test(text)) return;
+  const now = await fieldNow(target);
+  const wasIgnored = ({ value }: Field) => value === field.value || !/[1-9]/.test(value);
+  const isHeld = (shown: Field) => judgeOf(text)(shown) !== "lost";
+  if (!now || isHeld(now) || !wasIgnored(now)) return;
+  const since = await beginWatch(batch.tab);
+  if (await awaitField(target, isHeld)) return;
+  const reacted = await settle(batch, since, "value");
+  if (!reacted && batch.tab.traffic.requests === requests && now.id === target.id)
+    await retypeText(batch, target, now, text);
+}
+
+/** Leaving the field is what makes the page check the value and fire `change`. */
+export async function leave({ frame, id }: Target): Promise<void> {
+  await frame.call("blur", id).catch(unlessGone);
+  lastFilled.set(frame, id);
+}
+
+export function noteTextChange(batch: Batch, target: Target, before: Field): void {
+  // Rewriting an editor from its plain text would lose its formatting.
+  const isReversible = before.kind === "rich" ? !before.value : before.acrossBoxes === undefined;
+  noteFieldChange(
+    batch,
+    target,
+    isReversible
+      ? (later, now) => setText(later, { ...target, id: now.id }, now, before.value)
+      : undefined,
+  );
 }
 
 /** A newline in a single line would submit the form. */
@@ -61,68 +92,16 @@ function staysFocused(batch: Batch, field: Field, wasFocused: boolean): boolean 
   return keyFollows || field.suggests || field.kind === "rich" || (wasFocused && !field.inForm);
 }
 
-/** Gives whether the field had the focus already. */
-export async function replaceText(
-  batch: Batch,
-  target: Target,
-  field: Field,
-  text: string,
-): Promise<boolean> {
-  const { frame, id } = target;
-  const wasFocused = await frame.call("focus", id);
-  if (!text && !field.value) return wasFocused;
-  await frame.call("selectAll", id);
-  await deliver(batch, target, "input", async (input) => {
-    // In an editor, new text would take on the form of what it replaces: a list, a heading.
-    if (!text || (field.kind === "rich" && field.value)) await clear(input, target, field);
-    if (text) await insert(input, frame, field, text);
-  });
-  return wasFocused;
-}
-
-async function clear(input: Input, { frame }: Target, field: Field): Promise<void> {
-  if (field.kind === "rich")
-    await input.key(frame, parseKey(/Mac/.test(navigator.platform) ? "Meta+a" : "Control+a"));
-  await input.key(frame, parseKey("Backspace"));
-}
-
-export async function insert(
-  input: Input,
-  frame: Frame,
-  field: Field,
-  text: string,
-): Promise<void> {
-  const pasted =
-    field.kind === "rich" && text.includes("\n") && (await frame.call("offerPaste", text));
-  if (!pasted) await input.insertText(frame, text);
-}
-
-export async function expectText(
-  batch: Batch,
-  target: Target,
-  text: string,
-  given = text,
-): Promise<void> {
-  const judge = ({ value, kind }: Field): Verdict => {
-    const verdict = compareText(
-      text,
-      kind === "rich" && !text.endsWith("\n") ? value.replace(/\n+$/, "") : value,
-    );
-    return verdict === "as given" && text !== given.replaceAll("\r\n", "\n")
-      ? "reformatted"
-      : verdict;
+export function judgeOf(text: string, given = text): Expectation["judge"] {
+  return ({ value, kind, type, acrossBoxes }) => {
+    // Nobody could tell the agent how a password was changed.
+    if (type === "password" && acrossBoxes === undefined && !/^\d+$/.test(text))
+      return value === text ? "as given" : "lost";
+    if (acrossBoxes && acrossBoxes !== value && compareText(text, acrossBoxes) !== "lost")
+      return "reformatted";
+    const shown = kind === "rich" && !text.endsWith("\n") ? value.replace(/\n+$/, "") : value;
+    const verdict = compareText(text, shown);
+    const lostItsLines = text !== given.replaceAll("\r\n", "\n");
+    return verdict === "as given" && lostItsLines ? "reformatted" : verdict;
   };
-  await awaitField(target, (field) => judge(field) !== "lost");
-  await expectValue(batch, target, judge);
-}
-
-export function awaitField(
-  { frame, id }: Target,
-  isReady: (field: Field) => boolean,
-  patienceMs = SLOWEST_RENDER_MS,
-): Promise<boolean> {
-  return poll(patienceMs, async () => {
-    const field = await frame.call("inspectIfPresent", id).catch(unlessGone);
-    return !field || isReady(field);
-  });
 }

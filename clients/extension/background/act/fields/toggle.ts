@@ -2,16 +2,16 @@
 
 import type { Field } from "../../../content/fields.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
+import { nodeById } from "../../page/snapshot.ts";
 import { mention } from "../../view/describe.ts";
-import { findAll, has, keyOf, type TreeNode } from "../../view/nodes.ts";
+import { findAll, has, type TreeNode } from "../../view/nodes.ts";
 import type { Batch } from "../batch.ts";
 import { settle } from "../settle.ts";
 import { clickOn } from "../steps/click.ts";
 import type { Target } from "../targets.ts";
-import { noteChange } from "../undo.ts";
-import { expectValue } from "../values.ts";
+import { noteFieldChange } from "../undo.ts";
+import { awaitField, dropExpectation, expectValue, fieldNow, keyOfTarget } from "../values.ts";
 import { pickOption } from "./options.ts";
-import { awaitField } from "./text.ts";
 
 export async function setToggle(
   batch: Batch,
@@ -27,39 +27,53 @@ export async function setToggle(
 }
 
 async function turn(batch: Batch, target: Target, field: Field, checked: boolean): Promise<void> {
-  const isRadio = /radio$/.test(target.node.role);
-  const judge = (now: Field) => (now.checked === checked ? "as given" : "lost");
-  if (field.checked !== checked) {
-    if (isRadio && !checked) {
-      throw new BridgeError(
-        "unsupported_action",
-        `${mention(target.node)} is a radio button. Check another of its group instead.`,
-      );
-    }
-    const rival = isRadio ? await target.frame.call("checkedRival", target.id) : undefined;
-    const since = await clickOn(batch, target);
-    const previous = rival === undefined ? target : { ...target, id: rival };
-    // No click leaves a group of radio buttons with none checked.
-    const reversible = !isRadio || rival !== undefined;
-    noteChange(
-      batch,
-      reversible ? (later) => restore(later, previous, isRadio || !checked) : undefined,
-    );
-    // The state may wait for the server's answer.
-    if (!(await awaitField(target, (now) => now.checked === checked, 0)))
-      await settle(batch, since, "change");
-    if (rival !== undefined) batch.asGiven.add(keyOf({ ...target.node, id: rival }));
-    batch.expectations = batch.expectations.filter(
-      (other) => other.target.frame !== target.frame || other.target.id !== rival,
-    );
+  const rival = field.checked === checked ? undefined : await flip(batch, target, field, checked);
+  // A mixed checkbox may go through the other state first.
+  if (field.checked === undefined) {
+    const now = await fieldNow(target);
+    if (now?.checked === !checked) await flip(batch, { ...target, id: now.id }, now, checked);
   }
-  await expectValue(batch, target, judge);
+  // No click makes a checkbox mixed, or leaves a group of radio buttons with none checked.
+  const isReversible = isRadio(target) ? field.checked || rival : field.checked !== undefined;
+  const restore = async (later: Batch) => {
+    const previous = rival ?? target;
+    const now = await previous.frame.call("inspect", (await fieldNow(previous))?.id ?? previous.id);
+    await turn(later, { ...previous, id: now.id }, now, !!rival || !!field.checked);
+  };
+  noteFieldChange(batch, target, isReversible ? restore : undefined);
+  await expectValue(batch, target, (now) => (now.checked === checked ? "as given" : "lost"));
 }
 
-async function restore(batch: Batch, target: Target, checked: boolean): Promise<void> {
-  await turn(batch, target, await target.frame.call("inspect", target.id), checked);
-  batch.asGiven.clear();
-  batch.expectations = [];
+/** Clicks it. Gives the radio button that was checked until then. */
+async function flip(
+  batch: Batch,
+  target: Target,
+  field: Field,
+  checked: boolean,
+): Promise<Target | undefined> {
+  const { frame, id, node } = target;
+  if (field.readonly && field.type !== "checkbox" && field.type !== "radio")
+    throw new BridgeError("target_readonly", `${mention(node)} is read-only.`);
+  if (isRadio(target) && !checked) {
+    throw new BridgeError(
+      "unsupported_action",
+      `${mention(node)} is a radio button. Check another of its group instead.`,
+    );
+  }
+  const rivalId = isRadio(target) ? await frame.call("checkedRival", id) : undefined;
+  const since = await clickOn(batch, target);
+  // The state may wait for the server's answer.
+  if (!(await awaitField(target, (now) => now.checked === checked, 0)))
+    await settle(batch, since, "change");
+  if (rivalId === undefined) return undefined;
+  const rival = { frame, id: rivalId, node: nodeById(frame, rivalId) ?? node };
+  batch.asGiven.add(keyOfTarget(rival));
+  dropExpectation(batch, rival);
+  return rival;
+}
+
+function isRadio({ node }: Target): boolean {
+  return node.role.endsWith("radio");
 }
 
 /** A group of radio buttons or checkboxes, with the names of those to check. */
@@ -71,6 +85,8 @@ export async function chooseInGroup(
   const members = findAll(node, ({ role }) => role === "radio" || role === "checkbox");
   const nameOf = (member: TreeNode) => member.name ?? "";
   const chosen = values.map((value) => pickOption(members, nameOf, value));
+  if (chosen.filter(({ role }) => role === "radio").length > 1)
+    throw new BridgeError("invalid_tool_input", `${mention(node)} takes exactly one value.`);
   for (const member of members) {
     const checked = chosen.includes(member);
     if (!checked && (member.role === "radio" || has(member, "disabled"))) continue;

@@ -6,19 +6,18 @@ import type { Step } from "../../../protocol/generated.ts";
 import { isRef } from "../../page/refs.ts";
 import { nodeById } from "../../page/snapshot.ts";
 import { mention } from "../../view/describe.ts";
+import { Match, matcherFor } from "../../view/match.ts";
 import { findAll } from "../../view/nodes.ts";
 import type { Batch } from "../batch.ts";
-import { chooseFromList } from "../fields/list.ts";
+import { chooseFromList, fillCombobox } from "../fields/list.ts";
 import { setPicker, setSlider } from "../fields/picker.ts";
 import { chooseNative } from "../fields/select.ts";
 import { setText } from "../fields/text.ts";
 import { chooseInGroup, setToggle } from "../fields/toggle.ts";
 import { demandEnabled, reach } from "../reach.ts";
-import { beginWatch, type Mark, settle } from "../settle.ts";
+import { beginWatch } from "../settle.ts";
 import { type Aim, locate, patiently, type Target } from "../targets.ts";
-import { recheckValues } from "../values.ts";
-
-const SETS_A_VALUE = ["fill", "check", "select", "type"];
+import { concludeValue } from "../values.ts";
 
 export async function fill(batch: Batch, step: Step): Promise<void> {
   const since = await beginWatch(batch.tab);
@@ -36,13 +35,6 @@ export async function fill(batch: Batch, step: Step): Promise<void> {
     });
   }
   await concludeValue(batch, since);
-}
-
-/** The page gets its time to object after the last value in a row, before anything is sent off. */
-export async function concludeValue(batch: Batch, since: Mark): Promise<void> {
-  const goesOn = SETS_A_VALUE.includes(batch.steps[batch.index + 1]?.action ?? "");
-  await settle(batch, since, goesOn ? "nothing" : "value");
-  if (!goesOn) await recheckValues(batch);
 }
 
 /** Finds a field, and waits until it can take a value. */
@@ -63,13 +55,23 @@ export async function openField(
 }
 
 export async function demandWritable(target: Target, field: Field): Promise<void> {
-  if (field.readonly) {
-    throw new BridgeError(
-      "target_readonly",
-      `${mention(target.node)} is read-only. If it opens a picker, click it and choose there.`,
-    );
-  }
+  const { frame, id, node } = target;
   await reach(target, true);
+  if (!field.readonly) return;
+  // To keep the browser's autofill out, some fields are read-only until they get the focus.
+  if (field.kind === "text") await frame.call("focus", id);
+  if (!(await frame.call("inspect", id)).readonly) return;
+  throw new BridgeError(
+    "target_readonly",
+    `${mention(node)} is read-only. If it opens a picker, click it and choose there.`,
+  );
+}
+
+/** Whether the next step works the suggestions that this value brings up. */
+function choosesNext({ steps, index }: Batch, value: string): boolean {
+  const { action = "", role, text, name } = steps[index + 1] ?? {};
+  if (action !== "click") return /^(press|wait|expect|read)$/.test(action);
+  return role === "option" || matcherFor(value)(text ?? name) > Match.none;
 }
 
 function setValue(batch: Batch, aim: Aim, values: string[]): Promise<void> {
@@ -93,9 +95,11 @@ function setValue(batch: Batch, aim: Aim, values: string[]): Promise<void> {
     ) {
       return chooseInGroup(batch, target, values);
     }
-    const isSearchable = field.kind === "text" && field.isCombobox && (!!fields || field.readonly);
-    if (action === "select" || field.kind === "list" || (isSearchable && value))
-      return chooseFromList(batch, target, field, values);
+    const isCombobox = field.kind === "text" && field.isCombobox && !!value;
+    const isList = field.kind === "list" || (isCombobox && (field.readonly || values.length > 1));
+    if (action === "select" || isList) return chooseFromList(batch, target, field, values);
+    if (isCombobox && !field.searchesSite && (fields || !choosesNext(batch, value)))
+      return fillCombobox(batch, target, field, value);
     if (field.kind === "none") throw misfit("takes no value. Observe to find the field.");
     if (values.length > 1) throw misfit("takes one value.");
     await demandWritable(target, field);

@@ -6,18 +6,17 @@ import { demand } from "../../page/access.ts";
 import type { Frame } from "../../page/frame.ts";
 import { mention } from "../../view/describe.ts";
 import type { Batch } from "../batch.ts";
-import { expectText, insert, lastFilled, restoreText, textFor } from "../fields/text.ts";
+import { judgeOf, lastFilled, noteTextChange, textFor } from "../fields/text.ts";
+import { typeText } from "../fields/typing.ts";
 import { deliver } from "../input.ts";
-import { parseKey, strokeFor } from "../keys.ts";
+import { parseKey } from "../keys.ts";
 import { demandEnabled, reach } from "../reach.ts";
+import { watchForm } from "../refusal.ts";
 import { beginWatch } from "../settle.ts";
 import { frameIn, hasTarget, locate, patiently } from "../targets.ts";
-import { noteChange } from "../undo.ts";
+import { concludeValue, expectValue } from "../values.ts";
 import { concludeGesture } from "./click.ts";
-import { concludeValue, demandWritable, openField } from "./fill.ts";
-
-// Nothing reacts to single keys this far from the end, and each key costs a round trip.
-const MOST_KEYS = 500;
+import { demandWritable, openField } from "./fill.ts";
 
 export async function type(batch: Batch, step: Step): Promise<void> {
   const [target, field] = await patiently(batch, step, async (isFirst) => {
@@ -45,45 +44,10 @@ export async function type(batch: Batch, step: Step): Promise<void> {
   if (!text && !passage) return;
 
   const since = await beginWatch(batch.tab);
-  let isSplit = false;
-  await deliver(batch, target, "input", async (input) => {
-    if (!text) return input.key(frame, parseKey("Backspace"));
-    // Everything up to the last newline goes in at once, so that no Enter is ever pressed.
-    const characters = [...text];
-    const bulk = Math.max(characters.lastIndexOf("\n") + 1, characters.length - MOST_KEYS);
-    const atOnce = field.kind === "rich" && bulk > 0 ? characters.length : bulk;
-    if (atOnce) await insert(input, frame, field, characters.slice(0, atOnce).join(""));
-    for (const character of characters.slice(atOnce)) {
-      batch.demandRunning();
-      // The page may move the focus on, as the boxes of a one-time code do.
-      const focused = await frame.call("focused");
-      if (!focused || focused.isFrame) return;
-      isSplit ||= focused.id !== id && field.kind === "text";
-      if (/\p{Cc}/u.test(character)) await input.insertText(frame, character);
-      else await input.key(frame, strokeFor(character));
-    }
-  });
-  // Rewriting an editor from its plain text would lose its formatting.
-  noteChange(
-    batch,
-    field.kind === "text" && !isSplit
-      ? (later) => restoreText(later, target, field.value)
-      : undefined,
-  );
-  if (isSplit) {
-    if ((await frame.call("valueAcrossBoxes", id).catch(() => text)).endsWith(text) === false) {
-      throw new BridgeError(
-        "value_not_kept",
-        `The page moved the focus from ${mention(target.node)} while the text was typed.`,
-      );
-    }
-  } else {
-    await expectText(
-      batch,
-      target,
-      passage ? field.value.replace(passage, () => text) : field.value + text,
-    );
-  }
+  await typeText(batch, target, field, text);
+  noteTextChange(batch, target, field);
+  const whole = passage ? field.value.replace(passage, () => text) : field.value + text;
+  await expectValue(batch, target, judgeOf(whole));
   await concludeValue(batch, since);
 }
 
@@ -94,7 +58,7 @@ export async function press(batch: Batch, step: Step): Promise<void> {
       ? await focusTarget(batch, step, isFirst)
       : await focusedNow(batch);
     if (receiver.id !== null && stroke.key === "Enter")
-      await receiver.frame.call("watchForm", receiver.id, "enter");
+      await watchForm(receiver.frame, receiver.id, "enter");
     const mark = await beginWatch(batch.tab);
     await receiver.frame.call("countFocusAndSelection");
     await deliver(batch, receiver, "keydown", (input) => input.key(receiver.frame, stroke));

@@ -1,0 +1,49 @@
+// Whether the form that a step sent was turned down: by the browser, the page or the server.
+
+import type { InvalidField } from "../../content/forms.ts";
+import { BridgeError } from "../../protocol/errors.ts";
+import type { Frame } from "../page/frame.ts";
+import { refOf } from "../page/refs.ts";
+import { clip } from "../view/clip.ts";
+import type { Batch } from "./batch.ts";
+
+const MOST_FIELDS_NAMED = 8;
+
+/** The names of the fields in the form that a document may be sending. They outlive it. */
+const sentForms = new WeakMap<Frame, string[]>();
+
+/** Call before a click on the element, or Enter in it, that may send its form. */
+export async function watchForm(
+  frame: Frame,
+  id: number,
+  by: "click" | "enter" | "submit",
+): Promise<void> {
+  sentForms.set(frame, await frame.call("watchForm", id, by));
+}
+
+export async function demandAccepted(batch: Batch, frame: Frame): Promise<void> {
+  const fieldNames = sentForms.get(frame) ?? [];
+  sentForms.delete(frame);
+  const refused = await frame.call("refusedFields").catch(() => undefined);
+  if (refused?.length) throw formInvalid(frame, refused);
+  if (refused || !fieldNames.length) return;
+  // The snapshot holds only documents that the agent may read.
+  const snapshot = await batch.snapshot().catch(() => undefined);
+  const next = snapshot?.frames.find(({ frameId }) => frameId === frame.frameId);
+  const returned = await next?.call("returnedFields", fieldNames).catch(() => undefined);
+  if (next && returned?.length) throw formInvalid(next, returned);
+}
+
+function formInvalid(frame: Frame, fields: InvalidField[]): BridgeError {
+  const named = fields
+    .slice(0, MOST_FIELDS_NAMED)
+    .map(
+      ({ id, name, reason }) =>
+        `${refOf(frame, id)} ${clip(name, 60)}${reason && ` (${clip(reason, 100)})`}`,
+    );
+  const more = fields.length > named.length ? `; and ${fields.length - named.length} more` : "";
+  return new BridgeError(
+    "form_invalid",
+    `The form was turned down. Correct: ${named.join("; ")}${more}`,
+  );
+}

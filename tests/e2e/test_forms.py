@@ -1,0 +1,154 @@
+"""Whole forms: many fields in one call, submit, form_invalid and undo."""
+
+import json
+
+import pytest
+
+from tests.support.site import Reply
+from tests.support.tokens import count_tokens
+from tests.support.value_steps import UNDO, check, fill, fill_fields, press, refusal, select
+
+SIGN_UP = """<form method=post action=/joined><h1>Join</h1>
+  <p><label>First name <input name=first required></label>
+  <p><label>Last name * <input name=last required></label>
+  <p><input name=email type=email placeholder=Email>
+  <p><label>Password <input name=password type=password></label>
+  <p><label>Date of birth <input name=born type=date></label>
+  <p><label>Seats <input name=seats type=number value=1></label>
+  <p><label>Country <select name=country><option><option value=at>Austria</select></label>
+  <fieldset><legend>Plan</legend>
+    <label><input type=radio name=plan value=free checked>Free</label>
+    <label><input type=radio name=plan value=team>Team</label></fieldset>
+  <p><label>About you <textarea name=about></textarea></label>
+  <p><label><input type=checkbox name=terms>I accept the terms</label>
+  <p><button>Create account</button></form>"""
+GIVEN = {
+    "First name": "Ann",
+    "Last name": "Lee",
+    "Email": "ann@example.org",
+    "Password": "correct horse",
+    "Date of birth": "1990-02-03",
+    "Seats": "12",
+    "Country": "Austria",
+    "Plan": "Team",
+    "About you": "One\nTwo",
+    "I accept the terms": "true",
+}
+POSTED = {
+    "first": ["Ann"],
+    "last": ["Lee"],
+    "email": ["ann@example.org"],
+    "password": ["correct horse"],
+    "born": ["1990-02-03"],
+    "seats": ["12"],
+    "country": ["at"],
+    "plan": ["team"],
+    "about": ["One\r\nTwo"],
+    "terms": ["on"],
+}
+SUBMIT = {"action": "submit", "label": "Email"}
+FORM_DATA = "Object.fromEntries(new FormData(document.forms[0]))"
+
+
+def test_ten_fields_are_filled_and_sent_in_one_small_call(open_tab, site, agent):
+    tab = open_tab(site.page(SIGN_UP))
+    result = agent.text("act", tabId=tab.id, steps=[fill_fields(GIVEN), SUBMIT])
+    assert json.loads(result)["ok"], result
+    assert [post.form for post in site.posts("/joined")] == [POSTED]
+    assert count_tokens(result) <= 250
+
+
+@pytest.mark.parametrize("place", ["shadow root", "frame"])
+def test_a_form_in_a_closed_shadow_root_or_another_origins_frame(open_tab, site, place):
+    form = SIGN_UP + "<div id=host></div>"
+    widget = """<script src=/combobox.js></script>
+      <script>combobox(root.getElementById("host"), "City", ["Graz", "Linz"], {search: true})
+      </script>"""
+    if place == "frame":
+        inner = site.page(f"{form}<script>root = document</script>{widget}", site.other_origin)
+        html = f"<iframe src={inner} width=500 height=600></iframe>"
+    else:
+        html = f"""<div id=outer></div><script>root = outer.attachShadow({{mode: "closed"}});
+          root.innerHTML = {json.dumps(form)}</script>{widget}"""
+    tab = open_tab(site.page(html))
+    assert "First name" in refusal(tab, "form_invalid", SUBMIT)
+    tab.act(select("City", "Linz"), fill_fields(GIVEN), SUBMIT)
+    assert site.wait_for_post("/joined").form == POSTED
+    assert site.reports("chosen") == [["Linz"]]
+
+
+def test_the_browsers_refusal_names_the_fields(tabs, site):
+    tab = tabs.open(site.page(SIGN_UP))
+    tab.act(fill_fields({"First name": "Ann", "Email": "ann"}))
+    click = {"action": "click", "text": "Create account"}
+    for step in (SUBMIT, click, press("Enter", label="Email")):
+        message = refusal(tab, "form_invalid", step)
+        assert "Last name" in message and "Email" in message and "First name" not in message
+    assert site.posts() == []
+
+
+@pytest.mark.parametrize(
+    "refuse",
+    [
+        "iban.ariaInvalid = true; why.hidden = false",
+        "fetch('/check').then(() => { iban.ariaInvalid = true; why.hidden = false })",
+        "iban.value = ''; iban.ariaInvalid = true; why.hidden = false",
+    ],
+    ids=["at once", "by the server", "and emptied"],
+)
+def test_the_pages_own_refusal_gives_its_reason(tabs, site, refuse):
+    tab = tabs.open(
+        site.page(f"""<form onsubmit="{refuse}; return false">
+        <input aria-label=IBAN id=iban value=AT1 aria-describedby="hint why">
+        <p id=hint>20 characters<p id=why hidden>Unknown bank</p><button>Pay</button></form>""")
+    )
+    assert "Unknown bank" in refusal(tab, "form_invalid", {"action": "submit", "label": "IBAN"})
+
+
+def test_a_form_that_the_server_sends_back_is_invalid(open_tab, site):
+    form = """<form method=post action=/pay><input aria-label=IBAN name=iban {}>
+      <p id=why>{}</p><button>Pay</button></form>"""
+    site.route("/pay", Reply(form.format("aria-invalid=true aria-describedby=why", "Unknown bank")))
+    tab = open_tab(site.page(form.format("", "")))
+    assert "Unknown bank" in refusal(tab, "form_invalid", {"action": "submit", "label": "IBAN"})
+    assert len(site.posts("/pay")) == 1
+
+
+def test_a_form_that_was_sent_and_emptied_is_not_invalid(tabs, site):
+    tab = tabs.open(
+        site.page("""<form onsubmit="report('sent'); reset(); task.ariaInvalid = true;
+          return false">
+        <input aria-label=Task id=task required><input type=hidden value=token>
+        <label><input type=checkbox>Urgent</label><button value=add>Add</button></form>""")
+    )
+    tab.act(fill("Task", "Call Ann"), {"action": "submit", "label": "Task"})
+    assert site.reports("sent") == [True]
+
+
+def test_undo_takes_back_one_step_at_a_time(open_tab, site):
+    tab = open_tab(site.page(SIGN_UP))
+    at_first = tab.evaluate(FORM_DATA)
+    tab.act(fill_fields(GIVEN))
+    filled = tab.evaluate(FORM_DATA)
+    tab.act(fill("Seats", "3"), check("I accept the terms", False), select("Country", ""))
+    tab.act(UNDO, UNDO, UNDO)
+    assert tab.evaluate(FORM_DATA) == filled != at_first
+    tab.act(UNDO)
+    assert tab.evaluate(FORM_DATA) == at_first
+    refusal(tab, "unsupported_action", UNDO)
+
+
+def test_undo_says_when_it_cannot(tabs, site):
+    tab = tabs.open(
+        site.page("""<input aria-label=Name id=who>
+        <button onclick="textContent = 'Saved'">Save</button>
+        <div contenteditable aria-label=Note id=note><b>Bold</b></div>""")
+    )
+    refusal(tab, "unsupported_action", fill("Note", "plain"), UNDO)
+    refusal(
+        tab, "unsupported_action", fill("Name", "Ann"), {"action": "click", "text": "Save"}, UNDO
+    )
+    tab.act(fill("Name", "Bob"))
+    tab.evaluate("who.value = 'Typed by the person'")
+    refusal(tab, "unsupported_action", UNDO)
+    assert tab.evaluate("who.value") == "Typed by the person"

@@ -1,0 +1,232 @@
+"""fill, type and press in inputs, text areas and plain editors."""
+
+import json
+
+import pytest
+
+from tests.support.value_steps import UNDO, fill, fill_fields, press, refusal, type_into
+
+VALUE = "document.querySelector('input, textarea').value"
+
+
+def field(attributes="", script=""):
+    return f"""<form onsubmit="report('sent'); return false">
+      <label>Field <input {attributes}></label><button>Send</button>
+    </form><script>const field = document.querySelector("input"); {script}</script>"""
+
+
+PHONE_MASK = r"""field.oninput = () => {
+  field.value = field.value.replace(/\D/g, "").replace(/(\d{3})(\d{3})(\d+)/, "($1) $2-$3");
+}"""
+# It takes digits from key presses alone, and draws over whatever else gets in.
+KEY_MASK = r"""let digits = "";
+const draw = () => { field.value = digits.replace(/^(\d\d)(\d)/, "$1/$2"); };
+field.oninput = draw;
+field.onkeydown = (event) => {
+  if (/^\d$/.test(event.key)) digits += event.key;
+  else if (event.key === "Backspace") digits = "";
+  event.preventDefault();
+  draw();
+}"""
+
+
+@pytest.mark.parametrize(
+    ("script", "given", "shown"),
+    [
+        (PHONE_MASK, "4155550123", "(415) 555-0123"),
+        ("field.onblur = () => { field.value = '$1,250.50' }", "1250.5", "$1,250.50"),
+        (KEY_MASK, "1231", "12/31"),
+    ],
+    ids=["phone", "amount on blur", "keys only"],
+)
+def test_a_mask_that_reformats_is_a_success_that_shows_the_value(tabs, site, script, given, shown):
+    tab = tabs.open(site.page(field(script=script)))
+    assert shown in tab.act(fill("Field", given))["delta"]
+    assert tab.evaluate(VALUE) == shown
+
+
+@pytest.mark.parametrize(
+    ("attributes", "script"),
+    [
+        ("maxlength=4", ""),
+        ("", "field.onbeforeinput = (event) => event.preventDefault()"),
+        ("", "field.onblur = () => { field.value = 'old' }"),
+        ("", "field.oninput = () => setTimeout(() => { field.value = 'old' }, 250)"),
+        ("", "field.onchange = () => fetch('/check').then(() => { field.value = '' })"),
+        ("", "field.onblur = () => { field.value = '1,234.56' }"),
+        ("", "field.onchange = () => { field.outerHTML = '<input value=old>' }"),
+    ],
+    ids=["cut", "rejected", "on blur", "on a timer", "by the server", "other amount", "redrawn"],
+)
+def test_a_value_that_the_page_takes_back_stops_the_batch(tabs, site, attributes, script):
+    tab = tabs.open(site.page(field(attributes, script)), background=True)
+    refusal(tab, "value_not_kept", fill("Field", "123456"), {"action": "click", "text": "Send"})
+    assert tab.evaluate(VALUE) != "123456"
+    assert site.reports("sent") == []
+
+
+def test_a_value_that_a_later_field_wipes_is_not_kept(tabs, site):
+    tab = tabs.open(
+        site.page("""<label>City <input id=city></label>
+        <label>Country <input oninput="city.value = ''"></label>""")
+    )
+    assert "City" in refusal(tab, "value_not_kept", fill_fields({"City": "A", "Country": "B"}))
+
+
+def test_an_inline_editor_stays_open_for_enter(tabs, site):
+    tab = tabs.open(
+        site.page("""<button onclick="rate.hidden = false; rate.focus()">Edit</button>
+        <input aria-label=Rate id=rate hidden onblur="hidden = true"
+          onkeydown="if (event.key === 'Enter') report('saved', value)">""")
+    )
+    tab.act({"action": "click", "text": "Edit"}, fill("Rate", "12"))
+    tab.act(press("Enter"))
+    assert site.reports("saved") == ["12"]
+
+
+def test_a_newline_never_submits(open_tab, site):
+    chat = """<textarea aria-label=Chat></textarea>
+      <div contenteditable aria-label=Note id=note></div>
+      <script>onkeydown = ({key}) => { if (key === "Enter") report("sent") }</script>"""
+    tab = open_tab(site.page(field() + chat))
+    for label in ("Field", "Chat", "Note"):
+        tab.act(fill(label, "a\nb"), type_into(label, "\r\nc\n\nd"))
+    assert site.reports("sent") == []
+    assert tab.evaluate(VALUE) == "a b c  d"
+    assert tab.evaluate("document.querySelector('textarea').value") == "a\nb\nc\n\nd"
+    assert tab.evaluate("[...note.childNodes].map((line) => line.textContent)") == [*"abc", "", "d"]
+
+
+def test_a_locked_field_is_refused_and_left_alone(tabs, site):
+    tab = tabs.open(
+        site.page("""<input aria-label=Off disabled><input aria-label=Fixed readonly>
+        <fieldset disabled><input aria-label=Inner></fieldset>
+        <div role=checkbox aria-label=Agreed aria-checked=false aria-readonly=true
+          onclick="report('changed')">x</div>
+        <script>oninput = () => report("changed")</script>""")
+    )
+    briefly = {"timeoutMs": 50}
+    refusal(tab, "target_disabled", fill("Off", "x") | briefly)
+    refusal(tab, "target_disabled", type_into("Inner", "x") | briefly)
+    refusal(tab, "target_readonly", fill("Fixed", "x"))
+    refusal(tab, "target_readonly", fill("Agreed", "true"))
+    assert site.reports("changed") == []
+
+
+def test_a_field_that_unlocks_on_focus_is_filled(tabs, site):
+    tab = tabs.open(site.page(field("readonly onfocus='readOnly = false'")))
+    tab.act(fill("Field", "ann"))
+    assert tab.evaluate(VALUE) == "ann"
+
+
+def test_dates_times_ranges_colours_and_numbers(open_tab, site):
+    values = {
+        "date": "2031-12-24",
+        "time": "18:30",
+        "datetime-local": "2031-12-24T18:30",
+        "month": "2031-12",
+        "week": "2031-W52",
+        "range": "35",
+        "color": "#ff8800",
+        "number": "-12.5",
+    }
+    inputs = "".join(f"<input type={kind} aria-label={kind}>" for kind in values)
+    tab = open_tab(
+        site.page(inputs + "<script>onchange = (e) => report('set', e.target.value)</script>")
+    )
+    tab.act(fill_fields(values))
+    wrong = {"date": "24/12/2031", "time": "6pm", "range": "101", "color": "warm", "number": "ten"}
+    for kind, value in wrong.items():
+        refusal(tab, "value_not_kept", fill(kind, value))
+    assert site.reports("set") == list(values.values())
+
+
+def test_type_goes_key_by_key_and_replaces_one_passage(open_tab, site):
+    tab = open_tab(
+        site.page(field("value='to do, to be'", "onkeydown = (e) => report('key', e.key)"))
+    )
+    tab.act(type_into("Field", "!A"), type_into("Field", "$&", replace="do"))
+    assert tab.evaluate(VALUE) == "to $&, to be!A"
+    assert site.reports("key") == [*"!A$&"]
+    refusal(tab, "ambiguous_target", type_into("Field", "x", replace="to"))
+    refusal(tab, "target_not_found", type_into("Field", "x", replace="absent"))
+    tab.act(UNDO, type_into("Field", "", replace=", to be"))
+    assert tab.evaluate(VALUE) == "to do!A"
+
+
+def test_type_appends_to_an_email_and_after_a_masks_placeholder(tabs, site):
+    slots = """field.onbeforeinput = () => field.selectionStart < 4;
+    field.oninput = () => {
+      const digits = field.value.replace(/\\D/g, "");
+      field.value = digits.padEnd(4, "_");
+      field.setSelectionRange(digits.length, digits.length);
+    }"""
+    tab = tabs.open(
+        site.page(
+            field("value=____", slots) + "<input aria-label=Mail type=email id=mail value=a@b>"
+        )
+    )
+    tab.act(type_into("Field", "12"), type_into("Mail", ".org"))
+    assert tab.evaluate("[field.value, mail.value]") == ["12__", "a@b.org"]
+
+
+@pytest.mark.parametrize("step", [fill, type_into])
+def test_a_code_goes_into_its_row_of_boxes(tabs, site, step):
+    box = "<input maxlength=1 aria-label='Digit {}' oninput='nextElementSibling?.focus()'>"
+    tab = tabs.open(site.page(f"<p>{''.join(map(box.format, range(1, 5)))}</p>"))
+    tab.act(step("Digit 1", "4711"))
+    assert tab.evaluate("[...document.querySelectorAll('input')].map((box) => box.value)") == [
+        *"4711"
+    ]
+
+
+def test_typing_stops_when_the_page_moves_the_focus_elsewhere(tabs, site):
+    elsewhere = "<div contenteditable id=chat>.</div>"
+    tab = tabs.open(site.page(field("type=password oninput='chat.focus()'") + elsewhere))
+    refusal(tab, "value_not_kept", type_into("Field", "hunter2"))
+    assert tab.evaluate("chat.textContent") == "."
+
+
+def test_enter_after_a_fill_goes_to_that_field(open_tab, site):
+    tab = open_tab(site.page(field()))
+    tab.act(fill("Field", "one"), press("Enter"))
+    tab.act(fill("Field", "two"))
+    tab.act(press("Enter"))
+    assert len(site.reports("sent")) == 2
+    tab.act(press("Control+a", label="Field"), press("Delete"))
+    assert tab.evaluate(VALUE) == ""
+
+
+def test_the_clipboard_is_neither_read_nor_written(tabs, site):
+    watch = """for (const type of ["copy", "cut", "paste"])
+      addEventListener(type, (event) => event.isTrusted && report("clipboard"))"""
+    tab = tabs.open(site.page(field(script=watch) + "<div contenteditable aria-label=Note></div>"))
+    tab.act(fill("Note", "one\ntwo"), fill("Field", "text"))
+    for key in ("Control+c", "Meta+V", "ctrl+shift+v", "Shift+Insert", "Shift+Delete"):
+        refusal(tab, "unsupported_action", press("Control+a", label="Field"), press(key))
+    assert site.reports("clipboard") == []
+
+
+def test_a_secret_is_in_no_result(tabs, site):
+    tab = tabs.open(
+        site.page("""<form><input aria-label=Password type=password value=kept-by-a-manager>
+        <input aria-label=Short type=password maxlength=9>
+        <input aria-label=Card autocomplete=cc-number
+          oninput="value = value.replace(/\\d{4}(?=\\d)/g, '$& ')">
+        <input aria-label=Code autocomplete=one-time-code required pattern=x value=918273>
+        </form>""")
+    )
+    batches = [
+        [type_into("Password", "!")],
+        [type_into("Password", "x", replace="kept")],
+        [fill("Password", "swordfish-9"), UNDO],
+        [fill("Short", "swordfish-too-long")],
+        [fill("Card", "4242424242424242")],
+        [{"action": "select", "label": "Code", "values": ["nothing"]}],
+        [{"action": "submit", "label": "Code"}],
+    ]
+    results = [tab.call("act", steps=steps) for steps in batches]
+    assert [result["ok"] for result in results] == [True, False, True, False, True, False, False]
+    assert tab.evaluate(VALUE) == "kept-by-a-manager!"
+    for secret in ("a-manager", "swordfish", "4242 4242", "918273"):
+        assert secret not in json.dumps(results)
