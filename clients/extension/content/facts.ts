@@ -1,9 +1,8 @@
 // Facts about the document that are not in its tree.
 
-import { type Box, squash } from "../protocol/tree.ts";
-import { boxOf } from "./aim.ts";
+import { squash } from "../protocol/tree.ts";
 import { focusedElement, shadowRootOf } from "./dom.ts";
-import { documentKey, elementOf, findElement } from "./elements.ts";
+import { documentKey, elementOf } from "./elements.ts";
 import { isSecret } from "./secrets.ts";
 
 // Only these: other meta tags carry CSRF tokens and the like.
@@ -57,40 +56,23 @@ export function viewport() {
   };
 }
 
-export function boxesOf(ids: number[]): (Box | null)[] {
-  return ids.map((id) => (findElement(id) ? boxOf(id) : null));
-}
-
-/** The width in pixels of an image's or a canvas's own content. */
-export function naturalWidth(id: number): number | undefined {
+export function isOnShow(id: number): boolean {
   const element = elementOf(id);
-  if (element instanceof HTMLImageElement) return element.naturalWidth;
-  return element instanceof HTMLCanvasElement ? element.width : undefined;
+  const { width, height } = element.getBoundingClientRect();
+  return width > 1 && height > 1 && element.checkVisibility({ opacityProperty: true });
 }
 
-/** What a screenshot must not show: secret fields, and embedded documents other than these. */
-export function privateBoxes(grantedFrames: number[]): Box[] {
-  const granted = grantedFrames.map(findElement);
-  const isPdfViewer = document.contentType === "application/pdf";
-  const boxes: Box[] = [];
-  const search = (root: ParentNode): void => {
-    for (const element of root.querySelectorAll("*")) {
-      const embeds =
-        /^(iframe|frame|object|embed|fencedframe)$/.test(element.localName) && !isPdfViewer;
-      const isPrivate = embeds
-        ? !granted.includes(element)
-        : isSecret(element) && (element as HTMLInputElement).value !== "";
-      if (
-        isPrivate &&
-        element.checkVisibility({ opacityProperty: true, visibilityProperty: true })
-      ) {
-        const { x, y, width, height } = element.getBoundingClientRect();
-        if (width && height) boxes.push({ x, y, width, height });
-      }
-      const shadowRoot = shadowRootOf(element);
-      if (shadowRoot) search(shadowRoot);
+/** Everything under the root, also in shadow roots. */
+export function allElements(root: ParentNode = document): Element[] {
+  const found: Element[] = [];
+  const search = (parent: ParentNode): void => {
+    const shadowRoot = parent instanceof Element && shadowRootOf(parent);
+    if (shadowRoot) search(shadowRoot);
+    for (let child = parent.firstElementChild; child; child = child.nextElementSibling) {
+      found.push(child);
+      search(child);
     }
   };
-  search(document);
-  return boxes;
+  search(root);
+  return found;
 }

@@ -1,13 +1,14 @@
-// Files into the page, and files that the page makes for download.
+// Gives files to the page: through a file input, or by a drop.
 
-import { fromBase64, toBase64 } from "../protocol/base64.ts";
+import { fromBase64 } from "../protocol/base64.ts";
 import { BridgeError } from "../protocol/errors.ts";
-import { LIMITS } from "../protocol/generated.ts";
 import { CHOOSER_EVENT } from "../protocol/tree.ts";
-import { lineage } from "./dom.ts";
+import { centreOf, elementAt, holds, parentOf, shadowRootOf } from "./dom.ts";
 import { elementOf } from "./elements.ts";
+import { allElements } from "./facts.ts";
 import { announceChange } from "./fields.ts";
-import { linkSignal, notify } from "./link.ts";
+import { linkSignal } from "./link.ts";
+import { reactionTo, rememberShown, type UploadReaction } from "./upload-reaction.ts";
 
 export interface FileFacts {
   name: string;
@@ -15,7 +16,8 @@ export interface FileFacts {
 }
 
 let parts: Uint8Array<ArrayBuffer>[][] = [];
-let chooser: HTMLInputElement | undefined;
+/** The input that gets the files. */
+let chosen: HTMLInputElement | undefined;
 let catching = new AbortController();
 
 /** Starts an upload, and catches the file input whose picker a click would open. */
@@ -23,23 +25,23 @@ export function beginUpload(): void {
   endUpload();
   catching = new AbortController();
   const options = { capture: true, signal: AbortSignal.any([catching.signal, linkSignal()]) };
-  const take = (event: Event, input: unknown) => {
-    if (!(input instanceof HTMLInputElement) || input.type !== "file") return;
-    chooser = input;
+  const take = (event: Event) => {
+    const input = [event.composedPath()[0], (event as FocusEvent).relatedTarget].find(isFileInput);
+    if (!input) return;
+    chosen = input;
     event.preventDefault();
   };
-  addEventListener("click", (event) => take(event, event.composedPath()[0]), options);
-  addEventListener(
-    CHOOSER_EVENT,
-    (event) => take(event, (event as FocusEvent).relatedTarget),
-    options,
-  );
+  // From outside, a closed shadow root does not tell which of its elements was clicked.
+  for (const root of [window, ...allElements().flatMap((element) => shadowRootOf(element) ?? [])]) {
+    root.addEventListener("click", take, options);
+    root.addEventListener(CHOOSER_EVENT, take, options);
+  }
 }
 
 export function endUpload(): void {
   catching.abort();
   parts = [];
-  chooser = undefined;
+  chosen = undefined;
 }
 
 export function addFilePart(file: number, base64: string): void {
@@ -47,8 +49,84 @@ export function addFilePart(file: number, base64: string): void {
   parts[file].push(fromBase64(base64));
 }
 
-export function hasChooser(): boolean {
-  return chooser !== undefined;
+export function hasFileInput(): boolean {
+  return chosen !== undefined;
+}
+
+/** Takes the element itself, or else the one file input inside it. Gives whether there is one. */
+export function chooseInputIn(id: number): boolean {
+  const element = elementOf(id);
+  chosen = isFileInput(element) ? element : onlyInputIn(element);
+  return hasFileInput();
+}
+
+/** Takes the one hidden file input beside the element. A visible one is a control of its own. */
+export function chooseInputBeside(id: number): boolean {
+  const parent = parentOf(elementOf(id));
+  const input = parent && parent !== document.body ? onlyInputIn(parent) : undefined;
+  const isOnShow = input?.checkVisibility({ opacityProperty: true }) && input.offsetWidth > 1;
+  chosen = isOnShow ? undefined : input;
+  return hasFileInput();
+}
+
+/** Whether a click on the element would send its form or follow a link, which nobody asked for. */
+export function clickWouldLeave(id: number): boolean {
+  const control = elementOf(id).closest<HTMLButtonElement>("a[href], button, input");
+  if (control instanceof HTMLAnchorElement)
+    return !/^(#|javascript:|$)/i.test(control.getAttribute("href") ?? "");
+  return !!control?.form && /^(submit|image|reset)$/.test(control.type);
+}
+
+export function giveFiles(files: FileFacts[]): void {
+  const input = chosen;
+  if (!input) throw new BridgeError("target_not_found", "No file picker opened.");
+  if (input.matches(":disabled"))
+    throw new BridgeError("target_disabled", "The file input is disabled.");
+  if (files.length > 1 && !input.multiple)
+    throw new BridgeError("value_not_kept", "This input takes one file at a time.");
+  if (!files.every((file) => accepts(input.accept, file))) {
+    const kinds = input.accept.slice(0, 100);
+    throw new BridgeError("value_not_kept", `This input accepts only ${kinds}.`);
+  }
+  rememberShown();
+  announceChange(input, () => {
+    input.files = transferOf(files).files;
+  });
+}
+
+/** Gives whether the page took the drop. */
+export function dropFiles(id: number, files: FileFacts[]): boolean {
+  const target = elementOf(id);
+  const point = centreOf(target.getBoundingClientRect());
+  // The listener may be on something inside the target, where a person's drop would land.
+  const hit = elementAt(point);
+  const zone = hit && holds(target, hit) ? hit : target;
+  const dataTransfer = transferOf(files);
+  const init = { dataTransfer, clientX: point.x, clientY: point.y };
+  const isTaken = (type: string) =>
+    !zone.dispatchEvent(
+      new DragEvent(type, { ...init, bubbles: true, cancelable: true, composed: true }),
+    );
+  rememberShown();
+  isTaken("dragenter");
+  // An editor takes drops without saying so first.
+  const isWelcome = isTaken("dragover") || (zone as HTMLElement).isContentEditable;
+  if (isWelcome) return isTaken("drop");
+  isTaken("dragleave");
+  return false;
+}
+
+export function uploadReaction(): UploadReaction {
+  return reactionTo(chosen);
+}
+
+function isFileInput(element: unknown): element is HTMLInputElement {
+  return element instanceof HTMLInputElement && element.type === "file";
+}
+
+function onlyInputIn(element: Element): HTMLInputElement | undefined {
+  const inputs = allElements(element).filter(isFileInput);
+  return inputs.length === 1 ? inputs[0] : undefined;
 }
 
 function transferOf(files: FileFacts[]): DataTransfer {
@@ -59,75 +137,16 @@ function transferOf(files: FileFacts[]): DataTransfer {
   return transfer;
 }
 
-/** Gives the files to the input, or else to the one that was caught. */
-export function giveFiles(id: number | null, files: FileFacts[]): void {
-  const input = id === null ? chooser : (elementOf(id) as HTMLInputElement);
-  if (!input) throw new BridgeError("target_not_found", "No file picker opened.");
-  if (files.length > 1 && !input.multiple) {
-    throw new BridgeError("value_not_kept", "This input takes one file at a time.");
-  }
-  const unwanted = files.find((file) => !accepts(input.accept, file));
-  if (unwanted)
-    throw new BridgeError(
-      "value_not_kept",
-      `This input accepts only ${input.accept.slice(0, 100)}.`,
-    );
-  chooser = input;
-  announceChange(input, () => {
-    input.files = transferOf(files).files;
-  });
-}
-
-export function wasEmptied(): boolean {
-  return chooser?.files?.length === 0;
-}
-
 function accepts(accept: string, { name, mimeType }: FileFacts): boolean {
+  // The browser ignores an entry that is neither an ending nor a type.
   const wanted = accept
     .toLowerCase()
     .split(",")
     .map((kind) => kind.trim())
-    .filter(Boolean);
+    .filter((kind) => /^\.|\//.test(kind));
   const fits = (kind: string) =>
     kind.startsWith(".")
       ? name.toLowerCase().endsWith(kind)
       : kind === "*/*" || mimeType.startsWith(kind.replace("*", ""));
   return !wanted.length || wanted.some(fits);
-}
-
-/** Gives whether the page took the drop. */
-export function dropFiles(id: number, files: FileFacts[]): boolean {
-  const zone = elementOf(id);
-  const init = { dataTransfer: transferOf(files), bubbles: true, cancelable: true, composed: true };
-  zone.dispatchEvent(new DragEvent("dragenter", init));
-  if (zone.dispatchEvent(new DragEvent("dragover", init))) {
-    zone.dispatchEvent(new DragEvent("dragleave", init));
-    return false;
-  }
-  return !zone.dispatchEvent(new DragEvent("drop", init));
-}
-
-/** The one file input next to a button that opened no picker. */
-export function adoptNearbyInput(id: number): boolean {
-  const near = lineage(elementOf(id))
-    .slice(0, 2)
-    .map((at) => at.querySelectorAll<HTMLInputElement>("input[type=file]"));
-  chooser = near.find((inputs) => inputs.length === 1)?.[0];
-  return hasChooser();
-}
-
-/** A page revokes a blob's URL right after the click, so the bytes are taken as the download starts. */
-export function keepBlobDownloads(): void {
-  window.navigation?.addEventListener("navigate", keepBlob, { signal: linkSignal() });
-}
-
-async function keepBlob({ destination: { url }, downloadRequest }: NavigateEvent): Promise<void> {
-  if (downloadRequest === null || !url.startsWith("blob:")) return;
-  const blob = await fetch(url).then(
-    (response) => response.blob(),
-    () => undefined,
-  );
-  // A message holds 64 MB, and base64 adds a third.
-  if (!blob || blob.size > LIMITS.FILE_BYTES * 0.9) return;
-  notify({ notice: "blob", url, base64: toBase64(new Uint8Array(await blob.arrayBuffer())) });
 }

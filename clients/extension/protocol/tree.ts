@@ -64,6 +64,8 @@ export interface DocumentTree {
 export type Notice =
   | { notice: "received" }
   | { notice: "toast"; text: string }
+  | { notice: "dialog"; type: string; message: string }
+  | { notice: "input" }
   | { notice: "blob"; url: string; base64: string };
 
 /** The page's own world marks an element that has a click handler with this event. */

@@ -1,10 +1,12 @@
-// Builds the unpacked extension: node scripts/build.js [FOLDER]
+// Builds the unpacked extension for each browser: node scripts/build.js [FOLDER]
+// The builds differ in their manifest alone.
 
 import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { build } from "esbuild";
 import o200k from "gpt-tokenizer/bpeRanks/o200k_base";
-import { manifest } from "./manifest.js";
+import { manifests } from "./manifest.js";
+import { notices } from "./notices.js";
 import { EXTENSION, REPOSITORY } from "./paths.js";
 
 function projectVersion() {
@@ -16,25 +18,43 @@ function projectVersion() {
 }
 
 // npm runs scripts in the package's folder, and keeps the caller's in INIT_CWD.
-const outdir = process.argv[2]
+const dist = process.argv[2]
   ? resolve(process.env.INIT_CWD ?? ".", process.argv[2])
-  : join(EXTENSION, "dist/chromium");
+  : join(EXTENSION, "dist");
+const outdir = join(dist, "chromium");
 
 // No keepNames, and no target old enough to need helpers: functions that go to
 // scripting.executeScript are serialized alone, and would lose them.
-const common = { absWorkingDir: EXTENSION, bundle: true, target: "chrome140", outdir };
+const target = ["chrome140", "firefox153", "safari27"];
+const common = { absWorkingDir: EXTENSION, bundle: true, metafile: true, target, outdir };
 
 mkdirSync(outdir, { recursive: true });
-await Promise.all([
+const bundles = await Promise.all([
   build({ ...common, format: "esm", entryPoints: { background: "background/index.ts" } }),
   build({ ...common, format: "iife", entryPoints: { content: "content/index.ts" } }),
   build({
     ...common,
     format: "esm",
-    entryPoints: ["ui/popup.ts", "ui/popup.html", "ui/setup.ts", "ui/setup.html", "ui/style.css"],
+    entryPoints: ["ui/*.html", "ui/popup.ts", "ui/prompt.ts", "ui/setup.ts", "ui/style.css"],
+    loader: { ".html": "copy" },
+  }),
+  build({
+    ...common,
+    format: "esm",
+    outdir: join(outdir, "pdf"),
+    entryPoints: ["pdf/host.html", "pdf/host.ts", "pdf/reader.ts"],
     loader: { ".html": "copy" },
   }),
 ]);
 cpSync(join(EXTENSION, "icons"), join(outdir, "icons"), { recursive: true });
 writeFileSync(join(outdir, "o200k.json"), JSON.stringify(o200k));
-writeFileSync(join(outdir, "manifest.json"), JSON.stringify(manifest(projectVersion()), null, 2));
+const inputs = bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+// The vocabulary is copied as data, so the bundler does not know of it.
+const vocabulary = "node_modules/gpt-tokenizer/";
+writeFileSync(join(outdir, "THIRD-PARTY-NOTICES.txt"), notices([...inputs, vocabulary]));
+
+for (const [browser, manifest] of Object.entries(manifests(projectVersion()))) {
+  const folder = join(dist, browser);
+  if (folder !== outdir) cpSync(outdir, folder, { recursive: true });
+  writeFileSync(join(folder, "manifest.json"), JSON.stringify(manifest, null, 2));
+}

@@ -2,7 +2,15 @@
 
 const icons = Object.fromEntries([16, 32, 48, 128].map((size) => [size, `icons/${size}.png`]));
 
-export function manifest(version) {
+// Add-ons are signed under this id, so it can never change.
+const FIREFOX_ID = "{7c1f0b52-5d0e-4a8b-9b57-3e6f2a41c9d3}";
+
+export function manifests(version) {
+  const chromium = forChromium(version);
+  return { chromium, firefox: forFirefox(chromium), safari: forSafari(chromium) };
+}
+
+function forChromium(version) {
   return {
     manifest_version: 3,
     name: "BrowserBridge",
@@ -24,10 +32,38 @@ export function manifest(version) {
       "webNavigation",
       "webRequest",
       "downloads",
+      "offscreen",
     ],
     host_permissions: ["<all_urls>"],
+    // Stated, because Firefox's default policy turns ws:// into wss://.
     content_security_policy: {
       extension_pages: "script-src 'self'; object-src 'none'; frame-ancestors 'none'",
     },
+  };
+}
+
+function forFirefox(chromium) {
+  const gecko = {
+    id: FIREFOX_ID,
+    strict_min_version: "153.0",
+    // What an agent reads leaves the browser, for the relay that the person chose.
+    data_collection_permissions: { required: ["websiteContent", "browsingActivity"] },
+  };
+  return { ...withoutChromium(chromium), browser_specific_settings: { gecko } };
+}
+
+function forSafari(chromium) {
+  return {
+    ...withoutChromium(chromium, "downloads"),
+    browser_specific_settings: { safari: { strict_min_version: "27.0" } },
+  };
+}
+
+function withoutChromium({ minimum_chrome_version, storage, ...common }, ...alsoLacking) {
+  const lacking = ["debugger", "offscreen", ...alsoLacking];
+  return {
+    ...common,
+    background: { scripts: [common.background.service_worker], type: "module" },
+    permissions: common.permissions.filter((permission) => !lacking.includes(permission)),
   };
 }

@@ -1,126 +1,40 @@
-// Downloads that an agent caused. An extension cannot read the saved file, so the bytes come
-// from the page's blob, or from asking for the same address again.
+// An agent's downloads. An extension cannot read the saved file, so the bytes come from the page
+// that made them, or from asking for the same address again.
 
 import { BridgeError } from "../../protocol/errors.ts";
-import { type Agent, LIMITS } from "../../protocol/generated.ts";
+import type { Agent } from "../../protocol/generated.ts";
 import { demand, may, originOf } from "../page/access.ts";
-import { randomId } from "../random-id.ts";
 import { Recent } from "../recent.ts";
 import { poll } from "../time.ts";
 import { clip } from "../view/clip.ts";
-import { fetchBytes } from "./fetch-bytes.ts";
+import { type Claim, claimOf, forgetClaims, madeFileOf } from "./claims.ts";
+import { demandWithinLimit, fetchBytes } from "./fetch-bytes.ts";
 
-interface DownloadSource {
-  agentId: string;
-  method: string;
-  bytes?: Blob;
-  onStart(id: string): void;
-}
+type Item = chrome.downloads.DownloadItem;
 
 interface Download {
-  agentId: string;
-  browserId: number;
-  method: string;
-  startedAt: number;
+  claim: Claim;
+  item: Item;
+  /** Every site that had a hand in it. None, if it is not known which page made it. */
+  origins: string[];
 }
 
-const SOURCE_LASTS_MS = 60_000;
 const BRIEF_WAIT_MS = 1500;
 const LONG_WAIT_MS = 10_000;
-const KEPT_DOWNLOADS = 100;
 
-const sources = new Recent<string, DownloadSource & { at: number }>(50);
-const unclaimed = new Recent<string, chrome.downloads.DownloadItem>(5);
-const contents = new Recent<string, Blob>(5);
-const blobs = new Recent<string, Blob>(5);
-let saving: Promise<unknown> = Promise.resolve();
-
-/** Says that a download from this address would be the agent's. Either may be heard first. */
-export function noteDownloadSource(url: string, source: DownloadSource): void {
-  if (source.bytes) blobs.set(url, source.bytes);
-  // Only the request itself knows its method.
-  const earlier = sources.get(url);
-  const method =
-    earlier && source.method === "GET" && Date.now() - earlier.at < SOURCE_LASTS_MS
-      ? earlier.method
-      : source.method;
-  sources.set(url, { ...source, method, bytes: undefined, at: Date.now() });
-  const item = unclaimed.get(url);
-  if (item && Date.now() - Date.parse(item.startTime) < BRIEF_WAIT_MS) claim(item);
-}
-
-export function watchDownloads(): void {
-  if (!chrome.downloads.onCreated.hasListener(claim)) chrome.downloads.onCreated.addListener(claim);
-}
+const fetched = new Recent<string, Promise<Blob>>(10);
 
 export async function forgetDownloads(): Promise<void> {
-  chrome.downloads.onCreated.removeListener(claim);
-  for (const kept of [sources, unclaimed, contents, blobs]) kept.clear();
-  await chrome.storage.session.remove("downloads");
-}
-
-function claim(item: chrome.downloads.DownloadItem): void {
-  const source = sources.get(item.url) ?? sources.get(item.finalUrl);
-  if (!source || Date.now() - source.at > SOURCE_LASTS_MS)
-    return void unclaimed.set(item.url, item);
-  // A form that redirects to its file has fetched that with a GET.
-  const method = sources.get(item.finalUrl)?.method ?? source.method;
-  for (const url of [item.url, item.finalUrl]) {
-    sources.delete(url);
-    unclaimed.delete(url);
-  }
-  const id = randomId("d");
-  const download: Download = {
-    agentId: source.agentId,
-    browserId: item.id,
-    method,
-    startedAt: Date.now(),
-  };
-  saving = saving.then(async () => {
-    const kept = Object.entries(await storedDownloads()).slice(-KEPT_DOWNLOADS);
-    await chrome.storage.session.set({
-      downloads: { ...Object.fromEntries(kept), [id]: download },
-    });
-  });
-  source.onStart(id);
-}
-
-async function storedDownloads(): Promise<Record<string, Download>> {
-  const { downloads } = await chrome.storage.session.get<{ downloads?: Record<string, Download> }>(
-    "downloads",
-  );
-  return downloads ?? {};
-}
-
-async function find(agent: Agent, id: string, patienceMs: number) {
-  await saving;
-  const download = (await storedDownloads())[id];
-  if (
-    download?.agentId !== agent.id ||
-    Date.now() - download.startedAt > LIMITS.FILE_SECONDS * 1000
-  )
-    return undefined;
-  let item: chrome.downloads.DownloadItem | undefined;
-  await poll(patienceMs, async () => {
-    [item] = await chrome.downloads.search({ id: download.browserId });
-    return item?.state !== "in_progress";
-  });
-  return item && { item, method: download.method };
-}
-
-/** The saved file's folder would tell the person's user name. */
-function nameOf(item: chrome.downloads.DownloadItem): string {
-  return clip(item.filename.split(/[\\/]/).at(-1) || "download", 150);
-}
-
-function originsOf({ url, finalUrl }: chrome.downloads.DownloadItem): string[] {
-  return [url, finalUrl].flatMap((address) => originOf(address) ?? []);
+  fetched.clear();
+  await forgetClaims();
 }
 
 export async function describeDownload(agent: Agent, id: string): Promise<object | undefined> {
-  const { item } = (await find(agent, id, BRIEF_WAIT_MS)) ?? {};
-  if (!item) return undefined;
-  for (const origin of originsOf(item)) {
+  const download = await find(agent, id, BRIEF_WAIT_MS);
+  if (!download) return undefined;
+  const { item, origins } = download;
+  if (!origins.length) return { state: "not_granted" };
+  for (const origin of origins) {
     if (!(await may(agent, "read", origin))) return { origin, state: "not_granted" };
   }
   return {
@@ -132,46 +46,74 @@ export async function describeDownload(agent: Agent, id: string): Promise<object
   };
 }
 
-export async function fetchDownload(
-  agent: Agent,
-  id: string,
-): Promise<File & { origins: string[] }> {
-  const found = await find(agent, id, LONG_WAIT_MS);
-  if (!found) {
+export async function fetchDownload(agent: Agent, id: string) {
+  const download = await find(agent, id, fetched.has(id) ? 0 : LONG_WAIT_MS);
+  if (!download) {
     throw new BridgeError(
       "file_not_found",
       "No such file. An id lasts an hour, and only for the agent that got it.",
     );
   }
-  const { item, method } = found;
-  const origins = originsOf(item);
+  const { item, origins } = download;
   for (const origin of origins) await demand(agent, "read", origin);
-  const bytes = contents.get(id) ?? blobs.get(item.url) ?? (await fetchAgain(agent, item, method));
-  contents.set(id, bytes);
-  return Object.assign(new File([bytes], nameOf(item), { type: item.mime }), { origins });
+  demandWithinLimit(Math.max(item.totalBytes, item.bytesReceived));
+  const bytes = madeFileOf(id)?.bytes ?? (await fetchOnce(agent, id, download));
+  if (item.state === "complete" && bytes.size !== item.bytesReceived) throw differs();
+  return { file: new File([bytes], nameOf(item), { type: item.mime }), origins };
 }
 
-async function fetchAgain(
-  agent: Agent,
-  item: chrome.downloads.DownloadItem,
-  method: string,
-): Promise<Blob> {
-  if (item.state === "interrupted") throw cannotHandOver("The download failed or was cancelled");
-  if (item.url.startsWith("blob:"))
-    throw cannotHandOver("The page made this file and no longer holds it");
-  if (method !== "GET")
-    throw cannotHandOver("Getting this file again would send its form a second time");
-  const bytes = await fetchBytes(agent, item.finalUrl);
-  const expected = item.state === "complete" ? item.fileSize : item.totalBytes;
-  // A one-time link answers a second request with an error page.
-  const isSame = bytes && (expected <= 0 || bytes.size === expected);
-  if (!isSame) throw cannotHandOver("The site did not give the same file a second time");
+async function find(agent: Agent, id: string, patienceMs: number): Promise<Download | undefined> {
+  const claim = await claimOf(agent, id);
+  if (!claim) return undefined;
+  let item: Item | undefined;
+  await poll(patienceMs, async () => {
+    [item] = await chrome.downloads.search({ id: claim.browserId });
+    return !item || (item.state !== "in_progress" && (!isMadeByPage(item) || madeFileOf(id)));
+  });
+  if (!item) return undefined;
+  const addresses = [item.url, item.finalUrl, madeFileOf(id)?.origin];
+  return { claim, item, origins: addresses.flatMap((address) => originOf(address) ?? []) };
+}
+
+function isMadeByPage({ url }: Item): boolean {
+  return /^(blob|data):/.test(url);
+}
+
+/** The saved file's folder would tell the person's user name. */
+function nameOf(item: Item): string {
+  return clip(item.filename.split(/[\\/]/).at(-1) || "download", 150);
+}
+
+/** The parts of one transfer, and readers at the same time, all get the same bytes. */
+function fetchOnce(agent: Agent, id: string, download: Download): Promise<Blob> {
+  const bytes = fetched.get(id) ?? fetchAgain(agent, download);
+  fetched.set(id, bytes);
+  bytes.catch(() => fetched.delete(id));
   return bytes;
+}
+
+async function fetchAgain(agent: Agent, { claim, item }: Download): Promise<Blob> {
+  if (item.state === "interrupted") throw cannotHandOver("The download failed or was cancelled");
+  if (isMadeByPage(item)) throw cannotHandOver("The page made this file and no longer holds it");
+  if (claim.wasPosted)
+    throw cannotHandOver("Getting this file again would send its form a second time");
+  // A whole file is still in progress while the browser asks the person where to save it.
+  if (item.state === "in_progress" && (!item.totalBytes || item.bytesReceived !== item.totalBytes))
+    throw new BridgeError("timeout", "The file is still downloading. Ask again shortly.");
+  const bytes = await fetchBytes(agent, item.finalUrl);
+  // A one-time link answers a second request with an error page.
+  const becamePage = bytes?.type.startsWith("text/html") && item.mime !== "text/html";
+  if (!bytes || becamePage || bytes.size !== item.bytesReceived) throw differs();
+  return bytes;
+}
+
+function differs(): BridgeError {
+  return cannotHandOver("The site did not give the same file a second time");
 }
 
 function cannotHandOver(reason: string): BridgeError {
   return new BridgeError(
     "unsupported_action",
-    `${reason}, so the browser cannot hand over its bytes. Ask the person for the file.`,
+    `${reason}, so the browser cannot hand over its bytes. It is in the person's downloads: ask them for it.`,
   );
 }

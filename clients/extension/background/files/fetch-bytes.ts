@@ -1,34 +1,69 @@
+// Asks for a file that the browser has got once already, since an extension cannot read that copy.
+
+import { fromBase64 } from "../../protocol/base64.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import { type Agent, LIMITS } from "../../protocol/generated.ts";
 import { demand, originOf } from "../page/access.ts";
+import { within } from "../time.ts";
 
-const SLOWEST_FETCH_MS = 25_000;
+const SLOWEST_FETCH_MS = 15_000;
 
 /** Gets a file with the person's session. Undefined if the site does not give it. */
 export async function fetchBytes(agent: Agent, url: string): Promise<Blob | undefined> {
   const origin = originOf(url);
-  if (origin) await demand(agent, "read", origin);
-  else if (!url.startsWith("data:")) return undefined;
+  if (!origin) return undefined;
+  await demand(agent, "read", origin);
   const parts: Uint8Array<ArrayBuffer>[] = [];
   let size = 0;
   try {
-    // A redirect could lead to an origin that nobody granted.
     const response = await fetch(url, {
       credentials: "include",
+      // A redirect could lead to an origin that nobody granted.
       redirect: "error",
-      cache: "force-cache",
+      // One address, such as /export.csv, gives other bytes tomorrow.
+      cache: "no-store",
       signal: AbortSignal.timeout(SLOWEST_FETCH_MS),
     });
     if (!response.ok || !response.body) return undefined;
     for await (const part of response.body) {
       size += part.length;
-      if (size > LIMITS.FILE_BYTES) break;
+      demandWithinLimit(size);
       parts.push(part);
     }
-  } catch {
-    return undefined;
+    return new Blob(parts, { type: response.headers.get("content-type") ?? "" });
+  } catch (error) {
+    if (error instanceof BridgeError) throw error;
+    if ((error as Error).name !== "TimeoutError") return undefined;
+    throw new BridgeError(
+      "timeout",
+      `The site took over ${SLOWEST_FETCH_MS / 1000} s to give the file again. Try again, or ask the person for it.`,
+    );
   }
+}
+
+/** A `blob:` address means something only to pages of the origin that made it. */
+export async function fetchBlobInTab(tabId: number, url: string): Promise<Blob | undefined> {
+  const fetching = chrome.scripting
+    .executeScript({ target: { tabId }, func: base64At, args: [url, LIMITS.FILE_BYTES] })
+    .catch(() => []);
+  const base64 = (await within(SLOWEST_FETCH_MS, fetching, () => []))[0]?.result;
+  return base64 ? new Blob([fromBase64(base64)]) : undefined;
+}
+
+/** Runs in the tab, so it may use nothing from outside its body. */
+async function base64At(url: string, mostBytes: number): Promise<string | undefined> {
+  const blob = await (await fetch(url)).blob();
+  if (blob.size > mostBytes) return undefined;
+  const reader = new FileReader();
+  reader.readAsDataURL(blob);
+  await new Promise((resolve) => reader.addEventListener("loadend", resolve));
+  return String(reader.result).split(",").at(-1);
+}
+
+export function demandWithinLimit(size: number): void {
   if (size > LIMITS.FILE_BYTES)
-    throw new BridgeError("too_large", "The file is over the limit of 50 MiB.");
-  return new Blob(parts);
+    throw new BridgeError(
+      "too_large",
+      "The file is over the limit of 50 MiB. Ask the person for it.",
+    );
 }

@@ -5,22 +5,21 @@ import type { Agent } from "../../protocol/generated.ts";
 import { disclosedUrl, originOf } from "../page/access.ts";
 import type { Tab } from "../page/tab.ts";
 import type { Source } from "../view/cursors.ts";
+import { wasPosted } from "./claims.ts";
 import { fetchDownload } from "./downloads.ts";
-import { fetchBytes } from "./fetch-bytes.ts";
+import { fetchBlobInTab, fetchBytes } from "./fetch-bytes.ts";
+import { pdfBlocks } from "./pdf.ts";
 
-const LONGEST_READING_MS = 10_000;
+const MOST_TEXT_BYTES = 5_000_000;
 
 export async function readDownload(agent: Agent, fileId: string): Promise<[string[], Source]> {
-  const file = await fetchDownload(agent, fileId);
-  return [
-    await blocksOf(file),
-    { url: file.origins[0] ?? "", title: file.name, origins: file.origins },
-  ];
+  const { file, origins } = await fetchDownload(agent, fileId);
+  return [await blocksOf(file), { url: origins[0] ?? "", title: file.name, origins }];
 }
 
 export async function readPdfTab(agent: Agent, tab: Tab): Promise<[string[], Source]> {
   const { url = "", title = "" } = await tab.info();
-  const bytes = await fetchBytes(agent, url);
+  const bytes = await bytesShownIn(agent, tab, url);
   if (!bytes || !(await isPdf(bytes))) {
     throw new BridgeError(
       "unsupported_page",
@@ -36,17 +35,21 @@ export async function readPdfTab(agent: Agent, tab: Tab): Promise<[string[], Sou
   return [await blocksOf(bytes), source];
 }
 
+async function bytesShownIn(agent: Agent, tab: Tab, url: string): Promise<Blob | undefined> {
+  if (url.startsWith("blob:")) return fetchBlobInTab(tab.id, url);
+  return wasPosted(url) ? undefined : fetchBytes(agent, url);
+}
+
 async function isPdf(file: Blob): Promise<boolean> {
   return (await file.slice(0, 1024).text()).includes("%PDF-");
 }
 
 async function blocksOf(file: Blob): Promise<string[]> {
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  return (await isPdf(file))
-    ? pdfBlocks(bytes)
-    : decodeText(bytes)
-        .trimEnd()
-        .split(/\r\n?|\n/);
+  if (await isPdf(file)) return pdfBlocks(file);
+  const isCut = file.size > MOST_TEXT_BYTES;
+  const text = decodeText(new Uint8Array(await file.slice(0, MOST_TEXT_BYTES).arrayBuffer()));
+  const lines = (text.trimEnd() || "(The file is empty.)").split(/\r\n?|\n/);
+  return isCut ? ["(Only the first 5 MB are read. GET /files/{id} gives all.)", ...lines] : lines;
 }
 
 function decodeText(bytes: Uint8Array): string {
@@ -60,35 +63,10 @@ function decodeText(bytes: Uint8Array): string {
     );
   }
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+    // As a stream, since a cut may have split the last character.
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes, { stream: true });
   } catch {
     // What spreadsheets on Windows write.
     return new TextDecoder("windows-1252").decode(bytes);
-  }
-}
-
-async function pdfBlocks(bytes: Uint8Array): Promise<string[]> {
-  const { getDocumentProxy } = await import("unpdf");
-  const pdf = await getDocumentProxy(bytes, { verbosity: 0 }).catch((error: Error) => {
-    const cause = error.name === "PasswordException" ? "needs a password" : "is damaged";
-    throw new BridgeError("unsupported_action", `This PDF ${cause}. Ask the person to open it.`);
-  });
-  const blocks: string[] = [];
-  const end = Date.now() + LONGEST_READING_MS;
-  try {
-    for (let number = 1; number <= pdf.numPages; number++) {
-      if (Date.now() > end)
-        return [...blocks, `(Pages ${number} to ${pdf.numPages} took too long to read.)`];
-      const { items } = await (await pdf.getPage(number)).getTextContent();
-      const text = items
-        .map((item) => ("str" in item ? item.str + (item.hasEOL ? "\n" : "") : ""))
-        .join("")
-        .trim();
-      if (pdf.numPages > 1) blocks.push(`## Page ${number}`);
-      blocks.push(...(text || "(This page has no text. It may be a scan.)").split("\n"));
-    }
-    return blocks;
-  } finally {
-    await pdf.loadingTask.destroy();
   }
 }

@@ -83,7 +83,7 @@ export function forgetUploads(): void {
 
 export async function openFile(agent: Agent, fileId: string): Promise<File> {
   const upload = uploads.get(`${fileId} ${agent.id}`);
-  if (!upload || upload.received < upload.size) return fetchDownload(agent, fileId);
+  if (!upload || upload.received < upload.size) return (await fetchDownload(agent, fileId)).file;
   return new File(upload.parts, upload.name, { type: upload.mimeType });
 }
 

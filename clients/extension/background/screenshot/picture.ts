@@ -19,7 +19,7 @@ export class Picture {
   constructor(
     capture: Capture,
     private readonly area: Box,
-    private readonly scale: number,
+    readonly scale: number,
   ) {
     const pixels = (length: number) =>
       Math.min(LIMITS.SCREENSHOT_PIXELS, Math.max(1, Math.round(length * scale)));

@@ -3,7 +3,6 @@
 import { BridgeError } from "../../protocol/errors.ts";
 import { LIMITS, type Screenshot } from "../../protocol/generated.ts";
 import type { Box } from "../../protocol/tree.ts";
-import { reach } from "../act/reach.ts";
 import { targetOf } from "../act/targets.ts";
 import type { Caller } from "../page/access.ts";
 import type { Frame } from "../page/frame.ts";
@@ -11,13 +10,13 @@ import { nodeByRef, type Snapshot, takeSnapshot } from "../page/snapshot.ts";
 import { acrossNavigation, type Tab } from "../page/tab.ts";
 import { chooseTab, rememberTab } from "../page/tabs.ts";
 import { refTo } from "../view/describe.ts";
-import { findAll, type TreeNode } from "../view/nodes.ts";
+import { findAll } from "../view/nodes.ts";
 import { clipToTokens } from "../view/tokens.ts";
+import { type Area, elementArea, pageArea, scrollIntoPicture, viewportArea } from "./area.ts";
+import { isEmpty, placeInTab } from "./boxes.ts";
 import { capture } from "./capture.ts";
 import { Picture } from "./picture.ts";
 
-// A longer page is cut here, since scaling it down further would leave nothing to read.
-const TALLEST_IN_WIDTHS = 3;
 const MOST_MARKS = 200;
 
 export async function screenshot(request: Screenshot, caller: Caller): Promise<object> {
@@ -37,99 +36,85 @@ async function shoot(tab: Tab, request: Screenshot, caller: Caller): Promise<obj
   await tab.debugger.attach();
   rememberTab(caller.agent, tab.id);
   const snapshot = await takeSnapshot(tab, caller);
-  const node = request.ref ? await nodeByRef(snapshot, request.ref) : undefined;
-  // What covers the element is worth seeing too.
-  if (node) await reach(targetOf(snapshot, node), true).catch(() => {});
-
-  const { view, pageHeight, pixelRatio } = await top.call("viewport");
-  let area: Box = { ...view, x: 0, y: 0 };
-  let density = 1;
-  if (node) {
-    const { frame, id } = targetOf(snapshot, node);
-    const [box] = await boxesInTab(frame, [id]);
-    if (!box || box.width < 1 || box.height < 1)
-      throw new BridgeError("target_obscured", `${request.ref} is not on show.`);
-    area = box;
-    density = ((await frame.call("naturalWidth", id)) || box.width * pixelRatio) / box.width;
-  } else if (request.fullPage) {
-    const tallest = Math.max(view.height, view.width * TALLEST_IN_WIDTHS);
-    const from = pageHeight > tallest ? Math.min(view.y, pageHeight - tallest) : 0;
-    area = { x: 0, y: from - view.y, width: view.width, height: Math.min(pageHeight, tallest) };
+  const target = request.ref && targetOf(snapshot, await nodeByRef(snapshot, request.ref));
+  const scrolled = target ? await scrollIntoPicture(top, target) : [];
+  // A grid's numbers hold only while the page stays where it is.
+  const toRestore = request.grid ? [] : scrolled;
+  try {
+    const area = await (target
+      ? elementArea(top, target)
+      : (request.fullPage ? pageArea : viewportArea)(top));
+    const picture = await maskedPicture(tab, caller, top, snapshot, area);
+    if (request.grid) picture.drawGrid();
+    const marks = request.marks ? await marksOf(snapshot, picture) : [];
+    picture.drawMarks(marks.slice(0, MOST_MARKS));
+    const cuts = [
+      area.cut,
+      marks.length > MOST_MARKS && `Marks ${MOST_MARKS} of ${marks.length} controls.`,
+    ].filter(Boolean);
+    const [x, y] = [area.box.x, area.box.y].map(Math.round);
+    return {
+      tabId: tab.id,
+      url: clipToTokens(snapshot.url, 80),
+      ...picture.size,
+      scale: Math.round(picture.scale * 1000) / 1000,
+      ...((x || y) && !toRestore.length ? { x, y } : {}),
+      ...(cuts.length ? { cut: cuts.join(" ") } : {}),
+      ...(await picture.encode()),
+    };
+  } finally {
+    await Promise.allSettled(toRestore.map((frame) => frame.call("restoreScroll")));
   }
-  const scale = Math.min(density, LIMITS.SCREENSHOT_PIXELS / Math.max(area.width, area.height));
-
-  // Asked before and after, so that nothing slips through by moving or appearing in between.
-  const hiddenBefore = await hiddenBoxes(snapshot);
-  const picture = new Picture(await capture(tab, area, view, scale / pixelRatio), area, scale);
-  picture.mask([...hiddenBefore, ...(await hiddenBoxes(await takeSnapshot(tab, caller, "shape")))]);
-  // Throws if another document, perhaps not granted, was in the picture.
-  await top.call("version");
-  if (request.grid) picture.drawGrid();
-  if (request.marks)
-    picture.drawMarks(await marksOf(snapshot, picture, !node && !request.fullPage));
-
-  const isCut = request.fullPage && area.height < pageHeight;
-  const rounded = (value: number) => Math.round(value * 1000) / 1000;
-  return {
-    tabId: tab.id,
-    url: clipToTokens(snapshot.url, 80),
-    ...picture.size,
-    scale: rounded(scale),
-    ...((area.x !== 0 || area.y !== 0) && { x: Math.round(area.x), y: Math.round(area.y) }),
-    ...(isCut && {
-      cut: `Shows ${Math.round(area.height)} of ${Math.round(pageHeight)} px. Scroll, then take another.`,
-    }),
-    ...(await picture.encode()),
-  };
 }
 
-async function boxesInTab(frame: Frame, ids: number[]): Promise<(Box | null)[]> {
-  return inTab(frame, await frame.call("boxesOf", ids));
-}
-
-async function inTab<Boxes extends (Box | null)[]>(frame: Frame, boxes: Boxes): Promise<Boxes> {
-  if (!frame.owner || !boxes.length) return boxes;
-  const [outer] = await boxesInTab(frame.owner.frame, [frame.owner.id]);
-  const scale = (outer?.width ?? 0) / ((await frame.call("viewport")).view.width || 1);
-  const moved = (box: Box): Box => ({
-    x: (outer?.x ?? 0) + box.x * scale,
-    y: (outer?.y ?? 0) + box.y * scale,
-    width: box.width * scale,
-    height: box.height * scale,
-  });
-  return boxes.map((box) => box && moved(box)) as Boxes;
+async function maskedPicture(
+  tab: Tab,
+  caller: Caller,
+  top: Frame,
+  snapshot: Snapshot,
+  { box, density }: Area,
+): Promise<Picture> {
+  const scale = Math.min(density, LIMITS.SCREENSHOT_PIXELS / Math.max(box.width, box.height));
+  const { view, pixelRatio } = await top.call("viewport");
+  try {
+    const before = await privateBoxes(snapshot, "veil");
+    const picture = new Picture(await capture(tab, box, view, scale / pixelRatio), box, scale);
+    // Asked again, so that nothing slips through by appearing in between.
+    const after = await privateBoxes(await takeSnapshot(tab, caller, "shape"), "unveil");
+    picture.mask([...before, ...after]);
+    // Throws if another document, perhaps not granted, was in the picture.
+    await Promise.all(snapshot.frames.map((frame) => frame.call("version")));
+    return picture;
+  } catch (error) {
+    await Promise.allSettled(snapshot.frames.map((frame) => frame.call("unveil", [])));
+    throw error;
+  }
 }
 
 /** Secret fields, and every embedded document that is not known to be granted. */
-async function hiddenBoxes({ frames }: Snapshot): Promise<Box[]> {
+async function privateBoxes({ frames }: Snapshot, call: "veil" | "unveil"): Promise<Box[]> {
   const perFrame = frames.map(async (frame) => {
     const granted = frames.flatMap(({ owner }) => (owner?.frame === frame ? [owner.id] : []));
-    return inTab(frame, await frame.call("privateBoxes", granted));
+    return placeInTab(frame, await frame.call(call, granted));
   });
-  return (await Promise.all(perFrame)).flat();
+  return (await Promise.all(perFrame))
+    .flat()
+    .map(({ shown }) => shown)
+    .filter((box) => !isEmpty(box));
 }
 
-async function marksOf(
-  { root, frames }: Snapshot,
-  picture: Picture,
-  inViewOnly: boolean,
-): Promise<[string, Box][]> {
+async function marksOf({ root, frames }: Snapshot, picture: Picture): Promise<[string, Box][]> {
   const marks: [string, Box][] = [];
   for (const frame of frames) {
     const nodes = findAll(
       root,
-      (node) =>
-        node.control &&
-        (inViewOnly ? node.inView : !node.unseen) &&
-        node.document.key === frame.key,
+      (node) => node.control && !node.unseen && node.document.key === frame.key,
     );
-    const boxes = await boxesInTab(
-      frame,
-      nodes.map((node) => node.id as number),
-    );
-    for (const [index, box] of boxes.entries()) {
-      const node = nodes[index] as TreeNode;
-      if (box && picture.shows(box) && marks.length < MOST_MARKS) marks.push([refTo(node), box]);
+    const ids = nodes.map((node) => node.id as number);
+    const placed = await placeInTab(frame, await frame.call("uncoveredBoxes", ids));
+    for (const [index, node] of nodes.entries()) {
+      const box = placed[index]?.shown;
+      if (box && !isEmpty(box) && picture.shows(box)) marks.push([refTo(node), box]);
     }
   }
   return marks;

@@ -1,97 +1,112 @@
 // upload: to a file input, through the button that opens its picker, or onto a drop zone.
 
+import type { FileFacts } from "../../../content/files.ts";
+import type { UploadReaction } from "../../../content/upload-reaction.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
 import { LIMITS, type Step } from "../../../protocol/generated.ts";
-import { CHOOSER_EVENT } from "../../../protocol/tree.ts";
+import { withPickerStandIns } from "../../files/picker-stand-ins.ts";
+import { Sendings } from "../../files/sendings.ts";
 import { openFile, partOf } from "../../files/store.ts";
-import { unlessGone } from "../../page/frame.ts";
+import { demandTaken } from "../../files/upload-verdict.ts";
+import { type Frame, unlessGone } from "../../page/frame.ts";
 import { poll } from "../../time.ts";
 import { mention } from "../../view/describe.ts";
 import type { Batch } from "../batch.ts";
 import { reach } from "../reach.ts";
-import { beginWatch, settle } from "../settle.ts";
+import { beginWatch, type Mark, settle } from "../settle.ts";
 import { patiently, type Target } from "../targets.ts";
 import { noteChange } from "../undo.ts";
 import { clickOn } from "./click.ts";
 import { openField } from "./fill.ts";
 
-const SLOWEST_PICKER_MS = 700;
+const USUAL_PICKER_MS = 700;
+// For this long after a click, the browser lets a page open a picker.
+const LATEST_PICKER_MS = 5000;
+const LONGEST_SENDING_MS = 30_000;
+const SLOWEST_REACTION_MS = 1500;
 
 export async function upload(batch: Batch, step: Step): Promise<void> {
   const files = await Promise.all((step.files ?? []).map(({ id }) => openFile(batch.agent, id)));
   const facts = files.map(({ name, type }) => ({ name, mimeType: type }));
   const [target, field] = await patiently(batch, step, async (isFirst) => {
     const opened = await openField(batch, step, isFirst);
-    await reach(opened[0], true);
+    // A file input is often hidden on purpose.
+    if (opened[1].kind !== "file" || (await opened[0].frame.call("isOnShow", opened[0].id)))
+      await reach(opened[0], true);
     return opened;
   });
-  const { frame, id, node } = target;
+  const { frame, id } = target;
+  const watching = new AbortController();
   try {
     await frame.call("beginUpload");
-    for (const [index, file] of files.entries()) {
-      for (let offset = 0; offset < file.size; offset += LIMITS.FILE_PART_BYTES) {
-        await frame.call("addFilePart", index, await partOf(file, offset));
-      }
-    }
-    const hasInput = field.kind === "file" || (await findInput(batch, target));
-    const since = await beginWatch(batch.tab);
-    batch.send();
-    if (hasInput)
-      await frame.call("giveFiles", field.kind === "file" ? id : null, facts).catch(unlessGone);
-    else if (!(await frame.call("dropFiles", id, facts))) {
-      throw new BridgeError(
-        "unsupported_action",
-        `${mention(node)} opens no file picker and takes no dropped file.`,
-      );
-    }
+    await sendBytes(batch, frame, files);
+    const sendings = new Sendings(batch.tab.id, files, watching.signal);
+    const since =
+      field.kind === "file" && (await frame.call("chooseInputIn", id))
+        ? await give(batch, frame, facts)
+        : await withPickerStandIns(frame, () => giveThrough(batch, target, facts));
     noteChange(batch);
     await settle(batch, since, "value");
-    // A page empties the input when it has taken the file, and also when it has refused it.
-    const emptied = hasInput && (await frame.call("wasEmptied").catch(unlessGone));
-    if (
-      emptied &&
-      batch.tab.traffic.requests === since.requests &&
-      !(await showsAny(batch, files))
-    ) {
-      throw new BridgeError(
-        "value_not_kept",
-        "The page emptied the file input, and neither sent nor lists the file. See the delta for its reason.",
-      );
+    // A page may read a large file for a while before it shows or sends anything.
+    await poll(SLOWEST_REACTION_MS, () => sendings.writes > 0 || showsReaction(frame));
+    if (sendings.inFlight.size) {
+      await poll(LONGEST_SENDING_MS, () => !sendings.inFlight.size || batch.isInterrupted);
+      await settle(batch, since, "value");
     }
+    demandTaken(files, await reactionOf(frame), sendings);
   } finally {
+    watching.abort();
     await frame.call("endUpload").catch(() => {});
   }
 }
 
-async function showsAny(batch: Batch, files: File[]): Promise<boolean> {
-  const shown = [...(await batch.look()).bodies.values()];
-  return shown.some(
-    (body) => body.startsWith("img") || files.some(({ name }) => body.includes(name)),
+async function sendBytes(batch: Batch, frame: Frame, files: File[]): Promise<void> {
+  for (const [index, file] of files.entries()) {
+    for (let offset = 0; offset < file.size; offset += LIMITS.FILE_PART_BYTES) {
+      batch.demandRunning();
+      await frame.call("addFilePart", index, await partOf(file, offset));
+    }
+  }
+}
+
+async function give(batch: Batch, frame: Frame, facts: FileFacts[]): Promise<Mark> {
+  const since = await beginWatch(batch.tab);
+  batch.send();
+  await frame.call("giveFiles", facts).catch(unlessGone);
+  return since;
+}
+
+/** For a target that is no file input: tries what a person would, the surest way first. */
+async function giveThrough(batch: Batch, target: Target, facts: FileFacts[]): Promise<Mark> {
+  const { frame, id, node } = target;
+  const mayClick = !(await frame.call("clickWouldLeave", id));
+  const opensPicker = (patienceMs: number) =>
+    mayClick && poll(patienceMs, () => frame.call("hasFileInput"));
+  if (mayClick) await patiently(batch, batch.step, () => clickOn(batch, target));
+  if ((await opensPicker(USUAL_PICKER_MS)) || (await frame.call("chooseInputIn", id)))
+    return give(batch, frame, facts);
+
+  const since = await beginWatch(batch.tab);
+  batch.send();
+  if (await frame.call("dropFiles", id, facts)) return since;
+  if ((await opensPicker(LATEST_PICKER_MS)) || (await frame.call("chooseInputBeside", id)))
+    return give(batch, frame, facts);
+  const remedy = mayClick
+    ? " It was clicked: if that opened a menu, upload to the menu's item."
+    : "";
+  throw new BridgeError(
+    "unsupported_action",
+    `${mention(node)} opens no file picker and takes no dropped file.${remedy}`,
   );
 }
 
-/** Clicks the button, and catches the input whose picker that would open. */
-async function findInput(batch: Batch, target: Target): Promise<boolean> {
-  const { frame, id, node } = target;
-  const { debugger: session, dialogs } = batch.tab;
-  // The content script cannot hear an input that is in no document, but the debugger can.
-  dialogs.onFileChooser = async (backendNodeId) => {
-    const found = await session.offer<{ object: { objectId: string } }>("DOM.resolveNode", {
-      backendNodeId,
-    });
-    await session.offer("Runtime.callFunctionOn", {
-      objectId: found?.object.objectId,
-      functionDeclaration: `function () { dispatchEvent(new FocusEvent("${CHOOSER_EVENT}", { relatedTarget: this })); }`,
-    });
-  };
-  try {
-    // A click on a button that sends the form would be an action that nobody asked for.
-    if (!(await frame.call("sendsForm", id)) && node.role !== "link") {
-      await patiently(batch, batch.step, () => clickOn(batch, target));
-      if (await poll(SLOWEST_PICKER_MS, () => frame.call("hasChooser"))) return true;
-    }
-    return await frame.call("adoptNearbyInput", id);
-  } finally {
-    dialogs.onFileChooser = undefined;
-  }
+/** A page that has left shows nothing. */
+async function reactionOf(frame: Frame): Promise<UploadReaction> {
+  const reaction = await frame.call("uploadReaction").catch(unlessGone);
+  return reaction ?? { isHeld: false, showsPicture: false, remarks: [] };
+}
+
+async function showsReaction(frame: Frame): Promise<boolean> {
+  const { isHeld, showsPicture, remarks } = await reactionOf(frame);
+  return isHeld || showsPicture || remarks.length > 0;
 }

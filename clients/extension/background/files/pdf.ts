@@ -1,0 +1,64 @@
+// Reads a PDF in a thread of its own, which is ended at a deadline: a hostile file could
+// otherwise freeze the service worker, and with it every agent and the person's Stop.
+
+import { BridgeError } from "../../protocol/errors.ts";
+import { PDF_CHANNEL, type PdfReport } from "../../protocol/pdf.ts";
+import { within } from "../time.ts";
+
+const LONGEST_READING_MS = 12_000;
+const MOST_CHARACTERS = 5_000_000;
+const MOST_WAITING = 2;
+
+// An extension has one offscreen page, so readings take turns.
+let lastTurn: Promise<unknown> = Promise.resolve();
+let waiting = 0;
+
+export async function pdfBlocks(file: Blob): Promise<string[]> {
+  if (waiting >= MOST_WAITING)
+    throw new BridgeError("browser_busy", "Other PDFs are being read. Try again shortly.");
+  waiting++;
+  const reading = lastTurn.then(() => readInThread(file)).finally(() => waiting--);
+  lastTurn = reading.catch(() => {});
+  return reading;
+}
+
+async function readInThread(file: Blob): Promise<string[]> {
+  // An earlier life of the service worker may have left one.
+  await endThread();
+  const channel = new BroadcastChannel(PDF_CHANNEL);
+  const { promise: ended, resolve, reject } = Promise.withResolvers<void>();
+  const blocks: string[] = [];
+  let [pagesRead, pageCount, characters] = [0, 0, 0];
+  channel.onmessage = ({ data }: MessageEvent<PdfReport>) => {
+    if (data.report === "ready") return channel.postMessage(file);
+    if (data.report === "failed")
+      return reject(unreadable(data.needsPassword ? "needs a password" : "is damaged"));
+    if (data.report === "done") return resolve();
+    characters += data.lines.join().length;
+    if (characters > MOST_CHARACTERS) return resolve();
+    pageCount = data.pageCount;
+    pagesRead++;
+    if (pageCount > 1) blocks.push(`## Page ${pagesRead}`);
+    for (const line of data.lines) blocks.push(line);
+  };
+  try {
+    chrome.offscreen
+      .createDocument({ url: "pdf/host.html", reasons: ["WORKERS"], justification: "Reads a PDF" })
+      .catch(reject);
+    await within(LONGEST_READING_MS, ended, () => {});
+  } finally {
+    channel.close();
+    await endThread();
+  }
+  if (!pagesRead) throw unreadable("is too heavy to read");
+  if (pagesRead === pageCount) return blocks;
+  return [`(Only pages 1 to ${pagesRead} of ${pageCount} could be read.)`, ...blocks];
+}
+
+function endThread(): Promise<void> {
+  return chrome.offscreen.closeDocument().catch(() => {});
+}
+
+function unreadable(cause: string): BridgeError {
+  return new BridgeError("unsupported_action", `This PDF ${cause}. Ask the person to open it.`);
+}

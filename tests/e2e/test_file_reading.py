@@ -1,0 +1,94 @@
+"""`observe` on a downloaded file, and on a tab that shows a PDF."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.support.files import attachment
+from tests.support.pdf import endless_pdf, lines, pdf_of
+from tests.support.site import Reply, Site
+from tests.support.tabs import Tab, Tabs
+from tests.support.views import all_pages
+
+PDF = {"Content-Type": "application/pdf"}
+# Column by column, as report generators draw a table.
+INVOICE = pdf_of(
+    [
+        *lines("Invoice INV-2042", "Hosting", "VAT", "Total"),
+        *[("1.040,00 €", 400, 744), ("197,60 €", 400, 728), ("1.237,60 €", 400, 712)],
+    ]
+)
+
+
+def downloaded(tabs: Tabs, site: Site, content: bytes, name: str) -> tuple[Tab, str]:
+    url = site.route(f"/{name}", attachment(content, name, "application/octet-stream"))
+    tab = tabs.open(site.page("<h1>Home</h1>"))
+    (download,) = tab.act({"action": "navigate", "url": url})["effects"]["downloads"]
+    return tab, download["id"]
+
+
+def test_download_an_invoice_and_read_its_total(open_tab: Callable[[str], Tab], site: Site) -> None:
+    site.route("/api/invoices/INV-2042", Reply(INVOICE, headers=PDF, delay=0.3))
+    tab = open_tab(site.url("billing.html"))
+    result = tab.act({"action": "click", "label": "Download PDF", "within": "March"})
+    (download,) = result["effects"]["downloads"]
+    assert tab.ok("observe", file=download["id"])["view"].splitlines() == [
+        "Invoice INV-2042",
+        "Hosting 1.040,00 €",
+        "VAT 197,60 €",
+        "Total 1.237,60 €",
+    ]
+    assert len(site.visits("/api/invoices/INV-2042")) == 1
+
+
+def test_a_long_pdf_is_paged_and_searched(tabs: Tabs, site: Site) -> None:
+    pages = [[f"Clause {page}x{row} applies" for row in range(30)] for page in range(12)]
+    tab, file = downloaded(tabs, site, pdf_of(*(lines(*page) for page in pages)), "terms.pdf")
+    views = all_pages(tab, file=file)
+    assert len(views) > 1
+    clauses = [line for line in "\n".join(views).splitlines() if line.startswith("Clause")]
+    assert clauses == [line for page in pages for line in page]
+    assert "Clause 9x17 applies" in tab.ok("observe", file=file, query="9x17")["view"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_text_in_the_usual_encodings(tabs: Tabs, site: Site, encoding: str) -> None:
+    tab, file = downloaded(tabs, site, "Zoë;12 €\r\nRené".encode(encoding), "pay.csv")
+    assert tab.ok("observe", file=file)["view"] == "Zoë;12 €\nRené"
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"), [(INVOICE[:90], "damaged"), (b"PK\3\4\0\0", "GET /files")]
+)
+def test_what_cannot_be_read_says_why(tabs: Tabs, site: Site, content: bytes, cause: str) -> None:
+    tab, file = downloaded(tabs, site, content, "broken.pdf")
+    error = tab.error("observe", file=file)
+    assert error["code"] == "unsupported_action"
+    assert cause in error["message"]
+
+
+def test_an_endless_pdf_holds_up_nothing_else(tabs: Tabs, site: Site) -> None:
+    tab, file = downloaded(tabs, site, endless_pdf(), "endless.pdf")
+    with ThreadPoolExecutor() as pool:
+        reading = pool.submit(tab.error, "observe", file=file)
+        while not reading.done():
+            assert "Home" in tab.ok("observe")["view"]
+    assert "too heavy" in reading.result()["message"]
+    tab, file = downloaded(tabs, site, INVOICE, "invoice.pdf")
+    assert "Total" in tab.ok("observe", file=file)["view"]
+
+
+def test_a_pdf_tab_reads_as_text(open_tab: Callable[[str], Tab], site: Site) -> None:
+    tab = open_tab(site.route("/invoice.pdf", Reply(INVOICE, headers=PDF)))
+    assert "Total 1.237,60 €" in tab.ok("observe")["view"]
+
+
+def test_a_pdf_that_the_page_made_reads_as_text(tabs: Tabs, site: Site) -> None:
+    site.route("/invoice.pdf", Reply(INVOICE, headers=PDF))
+    tab = tabs.open(
+        site.page("""<button onclick="fetch('/invoice.pdf').then((answer) => answer.blob())
+            .then((blob) => open(URL.createObjectURL(blob)))">View</button>""")
+    )
+    (opened,) = tab.act({"action": "click", "text": "View"})["effects"]["openedTabs"]
+    assert "Total 1.237,60 €" in tab.ok("observe", tabId=opened["tabId"])["view"]

@@ -1,0 +1,165 @@
+"""What the site's server received says whether an upload happened."""
+
+import base64
+import random
+import subprocess
+from collections.abc import Callable
+from typing import Any
+
+import pytest
+
+from tests.support.agent import Json
+from tests.support.bridge import Bridge
+from tests.support.browser import Chromium
+from tests.support.files import attachment, post_file
+from tests.support.site import Reply, Site, Upload
+from tests.support.tabs import Tab, Tabs
+
+RECEIPT = Upload("reçu 1.pdf", "application/pdf", bytes(range(256)))
+SEND = """<script>
+function send(files) {
+  const body = new FormData();
+  for (const file of files) body.append("file", file);
+  return fetch("/files", {method: "POST", body});
+}
+function detached() {
+  const input = Object.assign(document.createElement("input"), {type: "file"});
+  input.onchange = () => send(input.files);
+  return input;
+}
+</script>"""
+HIDDEN = '<input id=f type=file hidden onchange="send(this.files)">'
+FORM = """<form method=post action=/files enctype=multipart/form-data>
+<label>Attach <input type=file name=file multiple></label><button>Send</button></form>"""
+WAYS = {
+    "label": f"<label for=f>Attach</label>{HIDDEN}",
+    "button": f'<p><button onclick="f.click()">Attach</button></p>{HIDDEN}',
+    "link": f'<p><a href="#" onclick="f.click(); return false">Attach</a></p>{HIDDEN}',
+    "submit button": f'<form><button onclick="f.click()">Attach</button>{HIDDEN}</form>',
+    "transparent input": """<div style="position:relative;width:90px">Attach<input type=file
+        style="position:absolute;inset:0;opacity:0;width:90px" onchange="send(this.files)">
+        </div>""",
+    "detached": '<button onclick="detached().click()">Attach</button>',
+    "showPicker": f'<p><button onclick="f.showPicker()">Attach</button></p>{HIDDEN}',
+    "late": '<button onclick="setTimeout(() => detached().click(), 1500)">Attach</button>',
+    "drop zone": """<div style="padding:40px" ondragover="event.preventDefault()"
+        ondrop="event.preventDefault(); send(event.dataTransfer.files)">Attach</div>""",
+    "closed shadow root": """<div id=host></div><script>
+        const root = host.attachShadow({mode: "closed"});
+        root.innerHTML = "<p><button>Attach</button></p>";
+        const input = root.appendChild(Object.assign(detached(), {hidden: true}));
+        root.querySelector("button").onclick = () => input.click();</script>""",
+}
+
+
+def inline(file: Upload) -> Json:
+    content = base64.b64encode(file.content).decode()
+    return {"name": file.name, "mimeType": file.mime_type, "base64": content}
+
+
+def upload(*files: Json, **target: Any) -> Json:
+    chosen = list(files) or [inline(RECEIPT)]
+    return {"action": "upload", "files": chosen, **(target or {"text": "Attach"})}
+
+
+def refusal(tab: Tab, code: str, step: Json) -> str:
+    error = tab.error("act", steps=[step])
+    assert error["code"] == code, error
+    return str(error["message"])
+
+
+def received(site: Site) -> list[Upload]:
+    return site.wait_for_post("/files").files["file"]
+
+
+def native_pickers(browser: Chromium) -> list[str]:
+    command = ["xwininfo", "-display", browser.display, "-root", "-tree"]
+    windows = subprocess.run(command, capture_output=True, text=True, check=True, timeout=20)
+    return [line for line in windows.stdout.splitlines() if '"Open File' in line]
+
+
+def test_several_files_and_an_empty_one(open_tab: Callable[[str], Tab], site: Site) -> None:
+    empty = Upload("empty.txt", "text/plain", b"")
+    step = upload(inline(RECEIPT), inline(empty), label="Attach")
+    open_tab(site.page(FORM)).act(step, {"action": "click", "text": "Send"})
+    assert received(site) == [RECEIPT, empty]
+
+
+def test_fifty_mebibytes_arrive_exactly(tabs: Tabs, site: Site, bridge: Bridge) -> None:
+    content = random.Random(1).randbytes(50 * 2**20)
+    step = upload({"id": post_file(bridge, "scan.bin", content)})
+    tabs.open(site.page(SEND + WAYS["button"]), background=True).act(step)
+    assert [file.content == content for file in received(site)] == [True]
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_ways_to_ask_for_a_file(tabs: Tabs, site: Site, browser: Chromium, way: str) -> None:
+    tabs.open(site.page(SEND + WAYS[way])).act(upload())
+    assert received(site) == [RECEIPT]
+    assert native_pickers(browser) == []
+
+
+@pytest.mark.parametrize("way", ["button", "detached"])
+def test_in_a_cross_origin_frame(
+    open_tab: Callable[[str], Tab], site: Site, browser: Chromium, way: str
+) -> None:
+    inner = site.page(SEND + WAYS[way], site.other_origin)
+    tab = open_tab(site.page(f'<iframe src="{inner}"></iframe>'))
+    tab.act(upload())
+    assert received(site) == [RECEIPT]
+    assert native_pickers(browser) == []
+    assert site.evaluate("Object.hasOwn(HTMLInputElement.prototype, 'click')", inner) is False
+
+
+def test_a_download_is_uploaded_by_its_id(tabs: Tabs, site: Site) -> None:
+    site.route("/ledger", attachment(b"a,b\n1,2\n", "ledger.csv"))
+    tab = tabs.open(site.page(f"{SEND}<a href=/ledger>Ledger</a>{WAYS['button']}"))
+    (download,) = tab.act({"action": "click", "text": "Ledger"})["effects"]["downloads"]
+    tab.act(upload({"id": download["id"]}))
+    assert received(site) == [Upload("ledger.csv", "text/csv", b"a,b\n1,2\n")]
+
+
+def reacting(script: str) -> str:
+    return f"""{SEND}<img alt=Logo width=20 height=20 src=/logo.png>
+        <p>Invalid files are deleted.</p>
+        <label>Attach <input type=file onchange="const [file] = this.files; {script}"></label>
+        <p id=note></p>"""
+
+
+@pytest.mark.parametrize(
+    ("script", "code"),
+    [
+        ("this.value = ''", "value_not_kept"),
+        ("this.value = ''; note.append(file.name + ' is too large')", "value_not_kept"),
+        ("note.append('This type is not allowed')", "value_not_kept"),
+        ("note.className = 'field-error'; note.append('Datei zu groß')", "value_not_kept"),
+        ("this.setCustomValidity('Trop lourd')", "value_not_kept"),
+        ("alert('Trop lourd'); this.value = ''", "value_not_kept"),
+        ("send(this.files)", "value_not_kept"),
+        ("this.value = ''; note.append(file.name + ' ist leider viel zu groß')", "outcome_unknown"),
+    ],
+)
+def test_a_refused_file_is_no_success(tabs: Tabs, site: Site, script: str, code: str) -> None:
+    site.route("/files", Reply(status=413, delay=0.3))
+    refusal(tabs.open(site.page(reacting(script))), code, upload(label="Attach"))
+
+
+def test_a_page_that_lists_the_file_and_empties_the_input_took_it(tabs: Tabs, site: Site) -> None:
+    script = "window.kept = file; this.value = ''; note.append(file.name + ' (1 KB)')"
+    tab = tabs.open(site.page(reacting(script)))
+    tab.act(upload(inline(Upload("failed runs.log", "text/plain", b"abc")), label="Attach"))
+    assert tab.evaluate("kept.text()") == "abc"
+
+
+def test_what_cannot_take_the_files_gets_none(tabs: Tabs, site: Site) -> None:
+    tab = tabs.open(
+        site.page("""<label>Photo <input type=file accept="image/*"></label>
+        <label>Letter <input type=file></label><label>Locked <input type=file disabled></label>
+        <h1>Attach</h1><script>ondragover = ondrop = (event) => event.preventDefault()</script>""")
+    )
+    assert "image/*" in refusal(tab, "value_not_kept", upload(label="Photo"))
+    refusal(tab, "value_not_kept", upload(inline(RECEIPT), inline(RECEIPT), label="Letter"))
+    refusal(tab, "target_disabled", upload(label="Locked") | {"timeoutMs": 100})
+    # The page only keeps a stray drop from replacing it.
+    refusal(tab, "value_not_kept", upload(role="heading", name="Attach"))
+    assert tab.evaluate("[...document.querySelectorAll('input')].some((i) => i.value)") is False
