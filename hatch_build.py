@@ -24,6 +24,10 @@ class ExtensionHook(BuildHookInterface[Any]):
         if not (built / "manifest.json").is_file():
             raise RuntimeError(f"There is no built extension in {built}.")
         build_data["force_include"][str(built)] = "browserbridge_cli/bundled/chromium"
+        # The other builds differ in their manifest alone.
+        for manifest in ("firefox/manifest.json", "safari/manifest.json"):
+            source = extension / "dist" / manifest
+            build_data["force_include"][str(source)] = f"browserbridge_cli/bundled/{manifest}"
 
     def _build_a_copy(self, extension: Path) -> Path:
         """Never packs a stale `dist`, and leaves the checkout's `node_modules` alone."""

@@ -24,6 +24,17 @@ def test_it_writes_no_secret_unless_asked(cli, folder):
     assert not [p for p in folder.rglob("*") if p.is_file() and token.encode() in p.read_bytes()]
 
 
+@pytest.mark.parametrize(("browser", "key"), [("firefox", "gecko"), ("safari", "safari")])
+def test_it_writes_the_build_of_the_browser_asked_for(cli, folder, browser, key):
+    cli.output("extension", "unpacked")
+    cli.output("extension", "unpacked", "--browser", browser)
+
+    manifest = json.loads((folder / "manifest.json").read_text())
+    assert list(manifest["browser_specific_settings"]) == [key]
+    assert "debugger" not in manifest["permissions"]
+    assert (folder / manifest["background"]["scripts"][0]).is_file()
+
+
 def test_connect_writes_the_token_for_the_user_alone(cli, folder):
     said = cli.output("extension", "unpacked", "--connect", "--allow", "https://a.example=act")
 

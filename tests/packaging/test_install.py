@@ -72,6 +72,11 @@ def check_it_works(programs, folder):
     manifest = json.loads((folder / "unpacked" / "manifest.json").read_text())
     for name in (manifest["background"]["service_worker"], manifest["action"]["default_popup"]):
         assert (folder / "unpacked" / name).stat().st_size > 0
+    for browser in ("firefox", "safari"):
+        run(command, "extension", browser, "--browser", browser, cwd=folder, **environment)
+        manifest = json.loads((folder / browser / "manifest.json").read_text())
+        for name in (*manifest["background"]["scripts"], "THIRD-PARTY-NOTICES.txt"):
+            assert (folder / browser / name).stat().st_size > 0
 
     up = Process([str(command), "up", "--test-page"], folder / "up.log", environment)
     up.start()

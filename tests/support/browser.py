@@ -1,6 +1,7 @@
 """A real browser with our extension, on a virtual screen of its own, with nothing attached."""
 
 import json
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -28,45 +29,31 @@ def unattended(bridge: Bridge, grants: Mapping[str, str], label: str = "Test bro
     )
 
 
-class Chromium:
-    """`debugging` opens a port, at `debugging_url`, to end the worker or click our own pages.
+class Browser(ABC):
+    """`kind` names the build that it loads."""
 
-    A client on that port changes how background tabs and dialogs behave: leave it off otherwise.
-    """
+    kind: str
 
-    def __init__(
-        self,
-        folder: Path,
-        presets: Presets,
-        start_url: str = "about:blank",
-        *,
-        debugging: bool = False,
-        flags: Sequence[str] = (),
-    ) -> None:
+    def __init__(self, folder: Path, presets: Presets, start_url: str = "about:blank") -> None:
         self.presets = presets
         self.start_url = start_url
         self.profile = folder / "profile"
         self.extension = folder / "extension"
         self.downloads = folder / "downloads"
         self.instance_id = ""
+        self.capabilities: list[str] = []
         self._folder = folder
-        self._flags = list(flags)
-        self._debugging_port = free_port() if debugging else None
         self._earlier_connection: str | None = None
         self._last_connection: str | None = None
 
-    @property
-    def debugging_url(self) -> str:
-        assert self._debugging_port, "start this browser with debugging=True"
-        return f"http://127.0.0.1:{self._debugging_port}"
-
     def __enter__(self) -> Self:
-        write_extension(fresh_build() / "chromium", self.extension, self.presets)
-        self._write_preferences()
+        write_extension(fresh_build() / self.kind, self.extension, self.presets)
+        self.downloads.mkdir(parents=True, exist_ok=True)
+        self._prepare_profile()
         with ExitStack() as stack:
             self.display = stack.enter_context(virtual_display())
-            environment = {"DISPLAY": self.display}
-            self.process = Process(self._command(), self._folder / "chromium.log", environment)
+            log = self._folder / f"{self.kind}.log"
+            self.process = Process(self._command(), log, self._environment())
             stack.callback(self.process.stop)
             self._start()
             self._stack = stack.pop_all()
@@ -82,13 +69,14 @@ class Chromium:
         self._start()
 
     def wait_online(self, agent: Agent) -> None:
-        """Sets `instance_id`. Browsers on one bridge are told apart by their labels."""
+        """Sets `instance_id` and `capabilities`. Labels tell the browsers on one bridge apart."""
 
         def find() -> Json | None:
             for listed in agent.browsers():
                 is_new = listed["connectedAt"] != self._earlier_connection
                 if listed["label"] == self.presets.label and is_new:
                     self.instance_id = listed["browserInstanceId"]
+                    self.capabilities = listed["capabilities"]
                     self._last_connection = listed["connectedAt"]
                     return listed
             return None
@@ -97,6 +85,45 @@ class Chromium:
 
     def _start(self) -> None:
         self.process.start()
+
+    def _environment(self) -> dict[str, str]:
+        return {"DISPLAY": self.display}
+
+    @abstractmethod
+    def _prepare_profile(self) -> None: ...
+
+    @abstractmethod
+    def _command(self) -> list[str]: ...
+
+
+class Chromium(Browser):
+    """`debugging` opens a port, at `debugging_url`, to end the worker or click our own pages.
+
+    A client on that port changes how background tabs and dialogs behave: leave it off otherwise.
+    """
+
+    kind = "chromium"
+
+    def __init__(
+        self,
+        folder: Path,
+        presets: Presets,
+        start_url: str = "about:blank",
+        *,
+        debugging: bool = False,
+        flags: Sequence[str] = (),
+    ) -> None:
+        super().__init__(folder, presets, start_url)
+        self._flags = list(flags)
+        self._debugging_port = free_port() if debugging else None
+
+    @property
+    def debugging_url(self) -> str:
+        assert self._debugging_port, "start this browser with debugging=True"
+        return f"http://127.0.0.1:{self._debugging_port}"
+
+    def _start(self) -> None:
+        super()._start()
         if port := self._debugging_port:
             self.process.wait_until(lambda: is_listening(port), "its debugging port opened")
 
@@ -116,8 +143,7 @@ class Chromium:
         is_web = self.start_url.startswith("http")
         return [*command, launcher_url(self._folder, self.start_url) if is_web else self.start_url]
 
-    def _write_preferences(self) -> None:
-        self.downloads.mkdir(parents=True, exist_ok=True)
+    def _prepare_profile(self) -> None:
         preferences = self.profile / "Default" / "Preferences"
         if not preferences.exists():
             preferences.parent.mkdir(parents=True)

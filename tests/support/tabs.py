@@ -3,7 +3,7 @@
 from typing import Any
 
 from tests.support.agent import Agent, Json
-from tests.support.browser import Chromium
+from tests.support.browser import Browser
 from tests.support.page_channel import Page
 from tests.support.polling import wait_until
 from tests.support.site import Site
@@ -43,7 +43,7 @@ class Tab:
 class Tabs:
     """For a browser that is online, and shows the site's start page and nothing else."""
 
-    def __init__(self, agent: Agent, site: Site, browser: Chromium) -> None:
+    def __init__(self, agent: Agent, site: Site, browser: Browser) -> None:
         self._agent = agent
         self._site = site
         self._browser = browser

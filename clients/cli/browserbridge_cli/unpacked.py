@@ -26,19 +26,24 @@ def built_extension(browser: str = "chromium") -> Path:
 
 def write_extension(source: Path, folder: Path, presets: Presets) -> None:
     """`folder` must be new, empty, or hold only what an earlier call wrote."""
-    files = {path.relative_to(source).as_posix() for path in source.rglob("*") if path.is_file()}
+    # The builds differ in their manifest alone, so the wheel holds the other files just once.
+    files = _files_in(source.parent / "chromium") | _files_in(source)
     try:
         _clear(folder)
         folder.mkdir(parents=True, exist_ok=True)
         # The receipt goes first, so that a write that is cut short can be repeated.
         (folder / RECEIPT_FILE).write_text("\n".join(sorted({*files, PRESETS_FILE})), "utf-8")
-        for name in files:
+        for name, path in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source / name, folder / name)
+            shutil.copyfile(path, folder / name)
         if presets.to_wire():
             _write_presets(folder / PRESETS_FILE, presets)
     except OSError as error:
         raise CommandError(f"Cannot write the extension to {folder}: {error.strerror}.") from error
+
+
+def _files_in(build: Path) -> dict[str, Path]:
+    return {path.relative_to(build).as_posix(): path for path in build.rglob("*") if path.is_file()}
 
 
 def _clear(folder: Path) -> None:

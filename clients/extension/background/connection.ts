@@ -2,9 +2,10 @@
 
 import type { Failure, Status } from "../protocol/commands.ts";
 import { retryDelayMs } from "./backoff.ts";
-import { browserName } from "./browser-name.ts";
 import { instanceId } from "./identity.ts";
 import { Link, type LinkOptions } from "./link.ts";
+import { platform } from "./platform/index.ts";
+import { withdrawQuestions } from "./prompts.ts";
 import { answer, capabilities, prepare, releaseEverything } from "./requests.ts";
 import { readSettings } from "./settings.ts";
 import { readStatus, showStatus } from "./status.ts";
@@ -29,8 +30,10 @@ export function onAlarm({ name }: chrome.alarms.Alarm): void {
 
 /** For a new worker: carries on where the last one ended. */
 export async function resumeConnection(): Promise<void> {
-  if (!(await readSettings()).started) await disconnect({ state: "stopped" });
-  else if (!wasReplaced(await readStatus())) await connect();
+  const status = await readStatus();
+  if (!(await readSettings()).started) await disconnect({ state: "disconnected" });
+  else if (wasReplaced(status)) await showStatus(status);
+  else await connect();
 }
 
 /** Connects with the stored settings, in place of any earlier link. */
@@ -38,8 +41,8 @@ export async function connect(): Promise<void> {
   const { url, token, label } = await readSettings();
   const identity = {
     browserInstanceId: await instanceId(),
-    label: label || browserName(),
-    browserName: browserName(),
+    label: label || platform.name(),
+    browserName: platform.name(),
     capabilities: capabilities(),
   };
   attempt({ url, token, identity }, 0);
@@ -51,6 +54,7 @@ export async function connect(): Promise<void> {
 
 export async function disconnect(status: Status): Promise<void> {
   dropLink();
+  withdrawQuestions();
   const released = Promise.race([
     releaseEverything(),
     new Promise((resolve) => setTimeout(resolve, RELEASE_MS)),

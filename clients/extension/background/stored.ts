@@ -1,9 +1,9 @@
 import { BridgeError } from "../protocol/errors.ts";
+import { platform } from "./platform/index.ts";
 
 const FORMAT_VERSION = 1;
 
-// Content scripts share a process with the page, so they get neither the token nor the grants.
-const closedToPages = chrome.storage.local.setAccessLevel({ accessLevel: "TRUSTED_CONTEXTS" });
+const closedToPages = platform.closeStorageToPages();
 
 /** One value in the extension's storage, cached in memory. */
 export class Stored<T> {

@@ -11,6 +11,18 @@ MAX_LABEL_CHARS = 200
 
 class Browser(StrEnum):
     CHROMIUM = auto()
+    FIREFOX = auto()
+    SAFARI = auto()
+
+
+NEXT_STEP = {
+    Browser.CHROMIUM: "At chrome://extensions, turn on Developer mode, and Load unpacked that "
+    "folder.",
+    Browser.FIREFOX: "At about:debugging, choose This Firefox, then Load Temporary Add-on, and "
+    "pick its manifest.json.",
+    Browser.SAFARI: "Wrap it in an app with: xcrun safari-web-extension-packager DIR. "
+    "This build has not been run in Safari.",
+}
 
 
 def extension(
@@ -56,6 +68,6 @@ def extension(
 
     write_extension(built_extension(browser), folder, presets)
     print(f"Wrote the extension to {folder.absolute()}")
-    print("At chrome://extensions, turn on Developer mode, and Load unpacked that folder.")
+    print(NEXT_STEP[browser])
     if connect:
         print("Its presets.json holds the pairing token: do not share the folder.")

@@ -1,0 +1,26 @@
+import { browserName } from "../browser-name.ts";
+import { listen } from "../listen.ts";
+import type { Platform } from "./platform.ts";
+import { navigationEvents } from "./web-navigation.ts";
+
+export const chromium: Platform = {
+  kind: "chromium",
+  name: browserName,
+  closeStorageToPages: () =>
+    chrome.storage.local.setAccessLevel({ accessLevel: "TRUSTED_CONTEXTS" }),
+  // A service worker cannot start a thread, so an unseen page does.
+  startPdfThread: () =>
+    chrome.offscreen.createDocument({
+      url: "pdf/host.html",
+      reasons: ["WORKERS"],
+      justification: "Reads a PDF",
+    }),
+  endPdfThread: () => chrome.offscreen.closeDocument().catch(() => {}),
+  initiatorOf: ({ initiator }) => initiator,
+  errorName: (error) => error.replace("net::", ""),
+  ...navigationEvents,
+  downloads: {
+    onCreated: (signal, listener) => listen(signal, chrome.downloads.onCreated, listener),
+    find: async (id) => (await chrome.downloads.search({ id }))[0],
+  },
+};

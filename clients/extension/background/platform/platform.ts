@@ -1,0 +1,39 @@
+// All that the engine needs and that browsers do differently, the debugger apart.
+
+import type { BrowserKind } from "../../protocol/browsers.ts";
+import type { Box } from "../../protocol/tree.ts";
+
+export interface OpenedTab {
+  sourceTabId: number;
+  tabId: number;
+  url: string;
+}
+
+export interface Navigation {
+  tabId: number;
+  frameId: number;
+  url: string;
+}
+
+export interface Platform {
+  kind: BrowserKind;
+  name(): string;
+  /** Content scripts share a process with the page, so they should get no token and no grants. */
+  closeStorageToPages(): Promise<void>;
+  startPdfThread(): Promise<void>;
+  endPdfThread(): Promise<void>;
+  /** Any part of any tab, without the debugger. `area` counts from the document's corner. */
+  captureTab?(tabId: number, area: Box, scale: number): Promise<string>;
+  /** The address of the document that made a request. */
+  initiatorOf(request: chrome.webRequest.WebRequestDetails): string | undefined;
+  /** Why a load failed. The name has ABORTED in it if the load was only called off. */
+  errorName(error: string): string;
+  onTabOpened(signal: AbortSignal, listener: (opened: OpenedTab) => void): void;
+  /** The address changed and the document stayed. */
+  onMovedInDocument(signal: AbortSignal, listener: (navigation: Navigation) => void): void;
+  /** Absent where extensions are not told of downloads. */
+  downloads?: {
+    onCreated(signal: AbortSignal, listener: (item: chrome.downloads.DownloadItem) => void): void;
+    find(id: number): Promise<chrome.downloads.DownloadItem | undefined>;
+  };
+}

@@ -1,0 +1,37 @@
+// Written from Apple's and MDN's documentation. It has not been run in Safari.
+
+import { listen } from "../listen.ts";
+import { pdfThread } from "./event-page.ts";
+import type { Platform } from "./platform.ts";
+
+export const safari: Platform = {
+  kind: "safari",
+  name: () => "Safari",
+  async closeStorageToPages() {
+    try {
+      await chrome.storage.local.setAccessLevel({ accessLevel: "TRUSTED_CONTEXTS" });
+    } catch {
+      // Only Safari 27.2 and newer have the switch.
+    }
+  },
+  ...pdfThread,
+  initiatorOf: ({ initiator }) => initiator,
+  errorName: (error = "") => (/cancel|interrupt/i.test(error) ? "ABORTED" : error || "FAILED"),
+  onTabOpened(signal, listener) {
+    listen(signal, chrome.tabs.onCreated, ({ id, openerTabId, url = "" }) => {
+      if (id !== undefined && openerTabId !== undefined)
+        listener({ sourceTabId: openerTabId, tabId: id, url });
+    });
+  },
+  onMovedInDocument(signal, listener) {
+    // A new document's address is told here too, and that one has events of its own.
+    const loading = new Set<number>();
+    const events = chrome.webNavigation;
+    listen(signal, events.onCommitted, ({ tabId, frameId }) => frameId || loading.add(tabId));
+    for (const end of [events.onDOMContentLoaded, events.onCompleted])
+      listen(signal, end, ({ tabId, frameId }) => frameId || loading.delete(tabId));
+    listen(signal, chrome.tabs.onUpdated, (tabId, { url }) => {
+      if (url && !loading.has(tabId)) listener({ tabId, frameId: 0, url });
+    });
+  },
+};

@@ -1,0 +1,14 @@
+// The navigation events that Chromium and Firefox have, and Safari lacks.
+
+import { listen } from "../listen.ts";
+import type { Platform } from "./platform.ts";
+
+export const navigationEvents: Pick<Platform, "onTabOpened" | "onMovedInDocument"> = {
+  onTabOpened(signal, listener) {
+    listen(signal, chrome.webNavigation.onCreatedNavigationTarget, listener);
+  },
+  onMovedInDocument(signal, listener) {
+    listen(signal, chrome.webNavigation.onHistoryStateUpdated, listener);
+    listen(signal, chrome.webNavigation.onReferenceFragmentUpdated, listener);
+  },
+};

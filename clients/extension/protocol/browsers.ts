@@ -1,0 +1,44 @@
+// What each browser can do. `list_browsers` and docs/browsers.md both come from this table.
+
+export type BrowserKind = "chromium" | "firefox" | "safari";
+
+interface Capability {
+  browsers: BrowserKind[];
+  gives: string;
+  otherwise: string;
+}
+
+export const CAPABILITIES = {
+  trusted_input: {
+    browsers: ["chromium"],
+    gives: "Clicks and keys that the page cannot tell from a person's",
+    otherwise:
+      "Events made by script, verified in the same way. The result has `synthetic: true`. CSS `:hover` does not apply",
+  },
+  native_dialogs: {
+    browsers: ["chromium"],
+    gives: "Answering any dialog, also one that opens as a page loads, or between steps",
+    otherwise:
+      "A dialog that a step's input opens is answered. Any other waits for the person, and calls on that tab end in `timeout`",
+  },
+  script_errors: {
+    browsers: ["chromium"],
+    gives: "`effects.errors` from the first line of a page that is loading",
+    otherwise: "Only the errors that come once the page has been read",
+  },
+  any_screenshot: {
+    browsers: ["chromium", "firefox"],
+    gives: "Screenshots of background tabs, and of what is out of view",
+    otherwise: "What is in view in the tab in front. The rest is `unsupported_action`",
+  },
+  downloads: {
+    browsers: ["chromium", "firefox"],
+    gives: "`effects.downloads`, and reading those files",
+    otherwise: "The browser saves the file unreported. Asking for one is `unsupported_action`",
+  },
+} satisfies Record<string, Capability>;
+
+export function capabilitiesOf(browser: BrowserKind): string[] {
+  const all: [string, Capability][] = Object.entries(CAPABILITIES);
+  return all.filter(([, { browsers }]) => browsers.includes(browser)).map(([name]) => name);
+}

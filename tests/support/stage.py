@@ -1,0 +1,31 @@
+"""A bridge with one browser online, and an agent."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from tests.support.agent import Agent
+from tests.support.bridge import Bridge
+from tests.support.browser import Browser, unattended
+from tests.support.site import Site
+from tests.support.tabs import Tabs
+
+
+@dataclass(frozen=True)
+class Stage:
+    bridge: Bridge
+    browser: Browser
+    agent: Agent
+    tabs: Tabs
+
+
+@contextmanager
+def running_stage(browser_type: type[Browser], site: Site, folder: Path) -> Iterator[Stage]:
+    with (
+        Bridge(folder) as bridge,
+        browser_type(folder, unattended(bridge, site.grants), site.start_url) as browser,
+        bridge.agent() as agent,
+    ):
+        browser.wait_online(agent)
+        yield Stage(bridge, browser, agent, Tabs(agent, site, browser))
