@@ -55,6 +55,18 @@ def data_as(model: type[Data], answer: Answer) -> Data:
         raise malformed() from None
 
 
+def unfinished_run(answer: Answer) -> str | None:
+    unfinished = (ErrorCode.STILL_RUNNING, ErrorCode.APPROVAL_PENDING)
+    return answer.error.run_id if answer.error and answer.error.code in unfinished else None
+
+
+def picture_of(answer: Answer) -> Result:
+    """A screenshot's image becomes a block of its own."""
+    image = data_as(ScreenshotImage, answer)
+    data = answer.data or {}
+    return success({name: data[name] for name in data if name not in ("base64", "mimeType")}, image)
+
+
 def raise_failure(answer: Answer) -> None:
     if answer.error is not None:
         raise BridgeError.from_body(answer.error)

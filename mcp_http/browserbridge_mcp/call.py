@@ -1,10 +1,11 @@
 """One call by one agent: its time limit, and its exchanges with a browser."""
 
+import asyncio
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from browserbridge_mcp.answers import read_answer
+from browserbridge_mcp.answers import read_answer, unfinished_run
 from browserbridge_mcp.directory import Directory
 from browserbridge_mcp.file_store import FileStore
 from browserbridge_mcp.link import AnswerLost, Link
@@ -12,7 +13,7 @@ from browserbridge_shared import limits
 from browserbridge_shared.credentials import pairing_token
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.expiring import ExpiringTable
-from browserbridge_shared.page_messages import ANSWER_TYPES, Agent, Answer, BrowserRequest
+from browserbridge_shared.page_messages import ANSWER_TYPES, Agent, Answer, BrowserRequest, GetRun
 from browserbridge_shared.settings import Settings
 
 # The answer's way back, on top of the browser's own `timeoutMs`.
@@ -20,6 +21,9 @@ GRACE_SECONDS = 1.0
 # Leaves time to deliver the result within the limit of a call.
 WORK_SECONDS = limits.CALL_SECONDS - 2.0
 
+_LAST_POLL_SECONDS = 0.2
+# The browser holds each poll. This only keeps one that does not from being flooded.
+_POLL_PAUSE_SECONDS = 0.02
 _CLOCK_MEMORY_SECONDS = 24 * 3600
 _CLOCKS = 20_000
 
@@ -40,11 +44,17 @@ class Call:
     def __init__(self, bridge: Bridge, agent: Agent, seconds: float | None = None) -> None:
         self.bridge = bridge
         self.agent = agent
-        self._ends_at = time.monotonic() + (seconds or WORK_SECONDS)
+        self._started_at = time.monotonic()
+        self._ends_at = self._started_at + (seconds or WORK_SECONDS)
 
     def seconds_left(self) -> float:
         """How long a browser could still take over a request."""
         return self._ends_at - time.monotonic() - GRACE_SECONDS
+
+    def seconds_to_decide(self) -> float:
+        """How much longer this call waits for the person's decision."""
+        left = self._started_at + limits.DECISION_SECONDS - time.monotonic()
+        return min(left, self.seconds_left())
 
     async def browser(self, named: str | None, handles: Iterable[str | None] = ()) -> "Browser":
         return Browser(self, await self.bridge.directory.choose(self.agent, named, handles))
@@ -58,18 +68,37 @@ class Browser:
     id: str
 
     async def ask(self, request: BrowserRequest, at_least_ms: int = 0) -> Answer:
-        """Raises `AnswerLost` if the browser may have got the request."""
-        answer = await self._exchange(request, at_least_ms)
-        if answer.late and not answer.ok:
-            # Nothing ran: the clocks differ, and this answer has told us by how much.
-            answer = await self._exchange(request, at_least_ms)
+        """Gives the outcome, or that there is none yet when the call runs out of time."""
+        return await self.follow(await self.send(request, at_least_ms))
+
+    async def follow(self, answer: Answer) -> Answer:
+        """Polls a run that is unfinished, because it takes long or waits for the person."""
+        while answer.error and (run_id := unfinished_run(answer)):
+            is_pending = answer.error.code == ErrorCode.APPROVAL_PENDING
+            seconds = self.call.seconds_to_decide() if is_pending else self.call.seconds_left()
+            if seconds <= _LAST_POLL_SECONDS:
+                break
+            await asyncio.sleep(_POLL_PAUSE_SECONDS)
+            timeout_ms = min(self.call.bridge.timeout_ms, int(seconds * 1000))
+            answer = await self._send(GetRun(run_id=run_id), timeout_ms)
         return answer
 
-    async def _exchange(self, request: BrowserRequest, at_least_ms: int) -> Answer:
+    async def send(self, request: BrowserRequest, at_least_ms: int = 0) -> Answer:
+        """The first answer. Raises `AnswerLost` if the browser may have got the request."""
+        return await self._send(request, max(self.call.bridge.timeout_ms, at_least_ms))
+
+    async def _send(self, request: BrowserRequest, timeout_ms: int) -> Answer:
+        answer = await self._exchange(request, timeout_ms)
+        if answer.late and not answer.ok:
+            # Nothing ran: the clocks differ, and this answer has told us by how much.
+            answer = await self._exchange(request, timeout_ms)
+        return answer
+
+    async def _exchange(self, request: BrowserRequest, timeout_ms: int) -> Answer:
         bridge, agent = self.call.bridge, self.call.agent
         # Before the deadline is set, so that a wait for the relay does not eat into it.
         await bridge.link.wait_until_connected()
-        timeout_ms = min(max(bridge.timeout_ms, at_least_ms), int(self.call.seconds_left() * 1000))
+        timeout_ms = min(timeout_ms, int(self.call.seconds_left() * 1000))
         if timeout_ms < 1:
             raise BridgeError(ErrorCode.TIMEOUT, "The call ran out of time. Nothing changed.")
         deadline = _now_ms() + (bridge.clock_offsets.get(self.id) or 0) + timeout_ms

@@ -11,7 +11,7 @@ Action = Literal[
     "navigate", "open_tab", "back", "forward", "reload", "close_tab", "focus_tab", "undo",
     "click", "double_click", "right_click", "hover", "submit", "highlight",
     "fill", "type", "read", "check", "select", "press", "scroll", "drag", "upload",
-    "wait", "expect",
+    "wait", "expect", "handoff",
 ]  # fmt: skip
 
 Ref = Annotated[str, Field(pattern=r"^e[0-9]{1,15}$")]
@@ -58,6 +58,7 @@ class Step(WireModel):
     to_y: float | None = None
     files: list[FileRef] | None = Field(default=None, min_length=1, max_length=20)
     state: Literal["visible", "hidden", "enabled"] | None = None
+    reason: Phrase | None = None
     timeout_ms: int | None = Field(default=None, ge=0, le=limits.WAIT_MS)
 
     dialog: Literal["accept", "dismiss"] | None = None
@@ -103,7 +104,8 @@ STEP_RULES: dict[Action, StepRule] = {
     "press": StepRule(needs=[["key"]], takes=["target"]),
     "scroll": StepRule(level="read", needs=[["target"], ["direction"], ["target", "direction"]]),
     "drag": StepRule(needs=[["target", "to"], ["target", "toX", "toY"]], takes=["position"]),
-    "upload": StepRule(needs=[["target", "files"]]),
+    "upload": StepRule(needs=[["target"]], takes=["files"]),
+    "handoff": StepRule(needs=[["reason"]]),
     "wait": StepRule(
         level="read", needs=[["target"], ["url"], ["target", "url"], []], takes=["state", "value"]
     ),

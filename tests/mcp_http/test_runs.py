@@ -3,6 +3,7 @@ import asyncio
 import pytest
 
 from browserbridge_mcp import call
+from browserbridge_shared import limits
 from tests.support.scripted_browser import DISCONNECT, SILENCE, failure, ok
 
 RUNNING = failure("still_running", runId="run1")
@@ -86,3 +87,27 @@ async def test_a_late_request_is_sent_again_only_once(stack, browser):
     browser.answers("perform_action", {**failure("timeout"), "late": True})
     assert (await stack.error("click_element", id="e1"))["code"] == "timeout"
     assert len(browser.requests) == 2
+
+
+PENDING = failure("approval_pending", runId="run1")
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "sent"),
+    [("click_element", {"id": "e1"}, "perform_action"), ("observe", {}, "observe")],
+)
+async def test_a_call_waits_for_the_person(stack, browser, tool, arguments, sent):
+    browser.answers(sent, PENDING)
+    browser.answers("get_run", PENDING, RUNNING, ok(view="seen"))
+    assert await stack.call(tool, **arguments) == ok(view="seen")
+    assert len(browser.received(sent)) == 1
+
+
+async def test_an_undecided_call_gives_its_run_id(stack, browser, monkeypatch):
+    browser.answers("screenshot", PENDING)
+    browser.answers("get_run", PENDING)
+    with monkeypatch.context() as patch:
+        patch.setattr(limits, "DECISION_SECONDS", 1)
+        assert await stack.call("screenshot") == PENDING
+    browser.answers("get_run", ok(mimeType="image/png", base64="AAAA", scale=1))
+    assert await stack.call("get_run", runId="run1") == ok(scale=1)

@@ -1,25 +1,25 @@
-// Carries out what the person does in the popup and on the set-up page.
+// Carries out what the person does in the popup and on the settings page.
 
 import type { Command, Overview, Reply } from "../protocol/commands.ts";
-import { parseGrant } from "../protocol/grant-rules.ts";
+import { lasting, parseGrant } from "../protocol/grant-rules.ts";
 import { firstProblem, type RelaySettings } from "../protocol/settings.ts";
+import { clearLog, readLog } from "./activity-log.ts";
+import { readSituation } from "./badge.ts";
 import { connect, disconnect } from "./connection.ts";
 import { listGrants, removeGrant, revokeSite, setGrant } from "./grants.ts";
 import { instanceId } from "./identity.ts";
+import { readPolicy } from "./policy.ts";
 import { presetsFile } from "./presets.ts";
+import { bringQuestionsForward } from "./prompts.ts";
 import { changeSettings, readSettings } from "./settings.ts";
-import { readStatus } from "./status.ts";
-
-/** A content script has our id too, but the origin of its page. */
-export function isOwnPage(sender: chrome.runtime.MessageSender): boolean {
-  return sender.id === chrome.runtime.id && sender.origin === location.origin;
-}
+import { resumeAgents, stopAgents } from "./stop.ts";
 
 /** Never throws. */
 export async function runCommand(command: Command): Promise<Reply> {
   try {
     await run(command);
-    return { overview: await overview() };
+    const log = command.command === "readLog" ? await readLog() : undefined;
+    return { overview: await overview(), log };
   } catch (error) {
     return { error: error instanceof Error ? error.message : String(error) };
   }
@@ -28,19 +28,35 @@ export async function runCommand(command: Command): Promise<Reply> {
 async function run(command: Command): Promise<void> {
   switch (command.command) {
     case "overview":
+    case "readLog":
       return;
     case "start":
       assertValid(await readSettings());
       await changeSettings({ started: true });
       return connect();
-    case "stop":
+    case "disconnect":
       // Side by side, so that the link ends at once even if the disk is slow or full.
-      await Promise.all([disconnect({ state: "stopped" }), changeSettings({ started: false })]);
+      await Promise.all([
+        disconnect({ state: "disconnected" }),
+        changeSettings({ started: false }),
+      ]);
       return;
+    case "stop":
+      return stopAgents();
+    case "resume":
+      return resumeAgents();
+    case "showQuestions":
+      return bringQuestionsForward();
+    case "clearLog":
+      return clearLog();
     case "save":
       return save(command.relay);
-    case "setGrant":
-      return setGrant(parseGrant(command.grant));
+    case "setSwitch":
+      return changeSettings({ [command.name]: command.on });
+    case "setGrant": {
+      const grant = { ...parseGrant(command.grant), agentName: command.grant.agentName };
+      return setGrant(lasting(grant, command.duration, Date.now()));
+    }
     case "removeGrant":
       return removeGrant(command.grant);
     case "revokeSite":
@@ -60,12 +76,15 @@ function assertValid(relay: RelaySettings): void {
 }
 
 async function overview(): Promise<Overview> {
-  const { url, token, label } = await readSettings();
+  const { url, token, label, readOnly, privateWindows, noPrompt } = await readSettings();
   return {
-    status: await readStatus(),
     relay: { url, token, label },
     instanceId: await instanceId(),
     grants: await listGrants(),
+    switches: { readOnly, privateWindows },
+    policy: await readPolicy(),
+    noPrompt,
     presetsProblem: (await presetsFile)?.problem,
+    ...readSituation(),
   };
 }

@@ -6,14 +6,18 @@ import { isObject, parseRequest } from "../protocol/parse.ts";
 import type { Outcome } from "./act/outcome.ts";
 import { abortRun, getRun, performAction, stopRuns } from "./act/runs.ts";
 import { forgetChanges } from "./act/undo.ts";
+import { readWithConsent } from "./consent/reading.ts";
 import { forgetDownloads } from "./files/downloads.ts";
 import { forgetUploads, getFilePart, putFilePart } from "./files/store.ts";
 import type { Caller } from "./page/access.ts";
+import { releaseLeftSessions } from "./page/debugger.ts";
 import { noAnswer } from "./page/frame.ts";
 import { listTabs } from "./page/list-tabs.ts";
 import { loadRefs, saveRefs } from "./page/refs.ts";
 import { releaseTabs } from "./page/tabs.ts";
+import { logOutcome } from "./request-log.ts";
 import { screenshot } from "./screenshot/screenshot.ts";
+import { isStopped } from "./stop.ts";
 import { within } from "./time.ts";
 import { pageContent, pageContext } from "./view/classic.ts";
 import { forgetViews } from "./view/cursors.ts";
@@ -29,7 +33,7 @@ export function capabilities(): string[] {
 
 /** Loads ahead what the first request would otherwise wait for. */
 export function prepare(): Promise<unknown> {
-  return Promise.all([loadTokenizer(), loadRefs()]);
+  return Promise.all([loadTokenizer(), loadRefs(), releaseLeftSessions()]);
 }
 
 export async function answer(payload: unknown): Promise<Answer> {
@@ -53,18 +57,34 @@ export async function answer(payload: unknown): Promise<Answer> {
       agent: request.agent ?? { id: "anonymous" },
       timeoutMs: request.timeoutMs ?? DEFAULT_TIMEOUT_MS,
     };
-    const outcome = await handle(request, caller).finally(saveRefs);
+    const outcome = await handle(request, caller).catch(
+      (error): Outcome => ({ ok: false, error: toErrorBody(error) }),
+    );
+    await saveRefs();
+    logOutcome(request, caller.agent, outcome.error);
     return { type, ...outcome, now: Date.now() };
   } catch (error) {
     return { type, ok: false, error: toErrorBody(error), now: Date.now() };
   }
 }
 
+async function demandNotStopped(): Promise<void> {
+  if (await isStopped()) {
+    throw new BridgeError(
+      "stopped_by_user",
+      "The person stopped BrowserBridge. Nothing works until they resume it.",
+    );
+  }
+}
+
 async function handle(request: BridgeRequest, caller: Caller): Promise<Outcome> {
-  const reading = async (work: Promise<object>): Promise<Outcome> => ({
-    ok: true,
-    data: { ...(await within(caller.timeoutMs, work, noAnswer)) },
-  });
+  await demandNotStopped();
+  const reading = (read: () => Promise<object>): Promise<Outcome> =>
+    readWithConsent(request, caller, async () => {
+      // What was being read when the person pressed Stop does not leave.
+      const data = await within(caller.timeoutMs, read(), noAnswer).finally(demandNotStopped);
+      return { ok: true, data: { ...data } };
+    });
   switch (request.type) {
     case "perform_action":
       return performAction(request, caller);
@@ -73,19 +93,19 @@ async function handle(request: BridgeRequest, caller: Caller): Promise<Outcome> 
     case "abort_run":
       return abortRun(request, caller);
     case "observe":
-      return reading(observe(request, caller));
+      return reading(() => observe(request, caller));
     case "get_page_context":
-      return reading(pageContext(request, caller));
+      return reading(() => pageContext(request, caller));
     case "get_page_content":
-      return reading(pageContent(request, caller));
+      return reading(() => pageContent(request, caller));
     case "screenshot":
-      return reading(screenshot(request, caller));
+      return reading(() => screenshot(request, caller));
     case "list_tabs":
-      return reading(listTabs(caller.agent));
+      return reading(() => listTabs(caller.agent));
     case "put_file_part":
       return { ok: true, data: { ...putFilePart(request, caller.agent) } };
     case "get_file_part":
-      return reading(getFilePart(request, caller.agent));
+      return reading(() => getFilePart(request, caller.agent));
   }
 }
 

@@ -1,8 +1,9 @@
-import { DEFAULT_URL, type RelaySettings } from "../protocol/settings.ts";
+import { DEFAULT_URL, type RelaySettings, type Switches } from "../protocol/settings.ts";
+import { readPolicy } from "./policy.ts";
 import { Stored } from "./stored.ts";
 
-export interface Settings extends RelaySettings {
-  /** The person pressed Start, and has not pressed Stop since. */
+export interface Settings extends RelaySettings, Switches {
+  /** The person pressed Start, and has not disconnected since. */
   started: boolean;
   /** Nobody attends this browser: refuse at once what would need a prompt. */
   noPrompt: boolean;
@@ -14,6 +15,8 @@ const settings = new Stored<Settings>("settings", {
   label: "",
   started: false,
   noPrompt: false,
+  readOnly: false,
+  privateWindows: false,
 });
 
 export function readSettings(): Promise<Settings> {
@@ -22,4 +25,9 @@ export function readSettings(): Promise<Settings> {
 
 export async function changeSettings(changes: Partial<Settings>): Promise<void> {
   await settings.update((current) => ({ ...current, ...changes }));
+}
+
+export async function mayUsePrivateWindows(): Promise<boolean> {
+  const [{ privateWindows }, policy] = await Promise.all([readSettings(), readPolicy()]);
+  return privateWindows && !policy.blockPrivateWindows;
 }

@@ -1,7 +1,8 @@
 // What the page is doing: changes, animations and timers. The worker polls it to settle a step.
 // Nothing here waits, because a background tab slows timers and stops animation frames.
 
-import { focusedElement } from "./dom.ts";
+import { isTicker, isTickOfTime } from "./clocks.ts";
+import { focusedElement, lineage } from "./dom.ts";
 import { markSecret } from "./secrets.ts";
 import { noticeToasts } from "./toasts.ts";
 
@@ -9,12 +10,11 @@ const WATCHED = {
   subtree: true,
   childList: true,
   characterData: true,
+  characterDataOldValue: true,
   attributes: true,
   attributeOldValue: true,
 };
 const CHANGE_EVENTS = ["input", "change", "toggle", "scroll", "submit", "reset", "play", "pause"];
-const TICKS_OF_A_CLOCK = 3;
-const SLOWEST_CLOCK_MS = 1500;
 const LONGEST_AWAITED_ANIMATION_MS = 1000;
 
 export interface Pulse {
@@ -28,7 +28,6 @@ export interface Pulse {
 }
 
 const observer = new MutationObserver(noteMutations);
-const ticks = new WeakMap<Node, { count: number; at: number }>();
 let observedRoots = new WeakSet<Node>();
 let listening: AddEventListenerOptions = {};
 let treeVersion = 0;
@@ -41,7 +40,6 @@ function newStep() {
     changes: 0,
     leaving: false,
     timerId: 0,
-    began: performance.now(),
     submits: [] as Event[],
     caret: undefined as unknown[] | undefined,
   };
@@ -79,40 +77,44 @@ export function observeRoots(roots: Node[]): void {
 }
 
 function noteEvent(event: Event): void {
-  // Our own scrolling into view is reported a frame late.
-  if (event.type === "scroll" && event.timeStamp - step.began < 50 && scrolledByUs) return;
+  if (event.type === "scroll" && isOwnScroll(event.target as Node)) return;
   if (event.type === "submit") step.submits.push(event);
   else step.changes++;
 }
 
-let scrolledByUs = false;
+const ownScrolls = new WeakMap<Node, string>();
 
-export function noteOwnScroll(): void {
-  scrolledByUs = true;
+/** Call after scrolling to the element. The events for that come a frame later, within the step. */
+export function noteOwnScroll(element: Element): void {
+  for (const scroller of [document, ...lineage(element)])
+    ownScrolls.set(scroller, scrollOf(scroller));
+}
+
+function isOwnScroll(scroller: Node): boolean {
+  if (ownScrolls.get(scroller) === scrollOf(scroller)) return true;
+  ownScrolls.delete(scroller);
+  return false;
+}
+
+function scrollOf(scroller: Node): string {
+  const isElement = scroller instanceof Element;
+  return String(isElement ? [scroller.scrollLeft, scroller.scrollTop] : [scrollX, scrollY]);
 }
 
 function noteMutations(records: MutationRecord[]): void {
   const changed = new Set<Node>();
-  for (const { type, target, attributeName, oldValue } of records) {
+  for (const record of records) {
+    const { type, target, attributeName, oldValue } = record;
     if (type === "attributes" && attributeName) {
       if (attributeName === "type" && oldValue === "password") markSecret(target as Element);
       if ((target as Element).getAttribute(attributeName) === oldValue) continue;
     }
+    treeVersion++;
+    if (isTickOfTime(record)) continue;
     changed.add(type === "characterData" ? (target.parentNode ?? target) : target);
   }
-  if (changed.size) treeVersion++;
-  for (const node of changed) if (!isClock(node)) step.changes++;
+  for (const node of changed) if (!isTicker(node, inStep)) step.changes++;
   if (acted) noticeToasts(records);
-}
-
-/** A clock or a ticker changes all the time, which says nothing about our step. */
-function isClock(node: Node): boolean {
-  const now = performance.now();
-  const last = ticks.get(node);
-  const count = last && now - last.at < SLOWEST_CLOCK_MS ? last.count : 0;
-  const ticking = count >= TICKS_OF_A_CLOCK;
-  if (ticking || !inStep) ticks.set(node, { count: count + 1, at: now });
-  return ticking;
 }
 
 export function version(): number {
@@ -149,7 +151,7 @@ function caretNow(): unknown[] {
 }
 
 export function endStep(): void {
-  inStep = scrolledByUs = false;
+  inStep = false;
 }
 
 export function pulse(): Pulse {

@@ -13,6 +13,8 @@ export type Aim = { point: Point; moving: boolean } | { cover: number[] };
 const SPOTS = [0.5, 0.25, 0.75, 0.08, 0.92];
 // The later ones get an element out from under a sticky header or footer.
 const ALIGNMENTS = ["center", "end", "start"] as const;
+// With both a header and a footer, the gap between them can be anywhere.
+const HEIGHTS = [0.75, 0.25, 0.62, 0.38];
 
 /** `loosely`: a field may lie under its own decoration, since it is focused rather than clicked. */
 export function aim(id: number, loosely: boolean): Aim {
@@ -29,9 +31,16 @@ export function aim(id: number, loosely: boolean): Aim {
   let found = findPoint(element, surfaces, loosely);
   for (const block of ALIGNMENTS) {
     if (found.point) break;
-    noteOwnScroll();
     first.scrollIntoView({ block, inline: "center", behavior: "instant" });
     found = findPoint(element, surfaces, loosely);
+    noteOwnScroll(first);
+  }
+  for (const share of HEIGHTS) {
+    if (found.point) break;
+    scrollBy({ top: first.getBoundingClientRect().top - innerHeight * share, behavior: "instant" });
+    const { point } = findPoint(element, surfaces, loosely);
+    if (point) found = { point };
+    noteOwnScroll(first);
   }
   if (found.point) return { point: found.point, moving: isMoving(first) };
   return { cover: found.cover ? lineage(found.cover).map(idOf) : [] };
@@ -116,12 +125,13 @@ export function boxOf(id: number): Box {
   const { x, y, width, height } = (surfacesOf(element)[0] ?? element).getBoundingClientRect();
   if (!isFrame(element)) return { x, y, width, height };
   const scale = scaleOf(element);
-  const { paddingLeft, paddingTop } = getComputedStyle(element);
+  const style = getComputedStyle(element);
+  const padding = (side: string) => Number.parseFloat(style.getPropertyValue(`padding-${side}`));
   return {
-    x: x + (element.clientLeft + Number.parseFloat(paddingLeft)) * scale,
-    y: y + (element.clientTop + Number.parseFloat(paddingTop)) * scale,
-    width: element.clientWidth * scale,
-    height: element.clientHeight * scale,
+    x: x + (element.clientLeft + padding("left")) * scale,
+    y: y + (element.clientTop + padding("top")) * scale,
+    width: (element.clientWidth - padding("left") - padding("right")) * scale,
+    height: (element.clientHeight - padding("top") - padding("bottom")) * scale,
   };
 }
 
@@ -140,9 +150,9 @@ export function aimThroughFrame(id: number, inner: Point): Aim {
   for (const block of ALIGNMENTS) {
     if (elementAt(outer()) === frame) break;
     scrolled = true;
-    noteOwnScroll();
     frame.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
     if (!elementAt(outer())) scrollBy({ top: outer().y - innerHeight / 2, behavior: "instant" });
+    noteOwnScroll(frame);
   }
   const hit = elementAt(outer());
   // The browser routes input to a frame by where it last painted it.

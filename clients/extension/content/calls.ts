@@ -36,6 +36,7 @@ export {
   clickWouldLeave,
   dropFiles,
   endUpload,
+  fileRules,
   giveFiles,
   hasFileInput,
   uploadReaction,
@@ -58,9 +59,10 @@ export {
   uncoveredBoxes,
 } from "./framing.ts";
 export { highlight } from "./highlight.ts";
-export { chipsOf, openerOf, popupsOf, revealMoreOptions } from "./lists.ts";
+export { chipsOf, keepRefOf, openerOf, popupsOf, revealMoreOptions } from "./lists.ts";
 export { unveil, veil } from "./masking.ts";
 export { arm, disarm, receipt } from "./receipt.ts";
+export { holdPageWidth, restoreScrollbars } from "./scrollbars.ts";
 export { scrollIntoView, scrollPage } from "./scrolling.ts";
 export { finishDrag, insertText, key, mouse, startDrag } from "./synthetic.ts";
 export { tree } from "./tree/index.ts";

@@ -150,3 +150,12 @@ function accepts(accept: string, { name, mimeType }: FileFacts): boolean {
       : kind === "*/*" || mimeType.startsWith(kind.replace("*", ""));
   return !wanted.length || wanted.some(fits);
 }
+
+/** What the input at or in the element takes. Behind a button, that is not known before its click. */
+export function fileRules(id: number): { accept: string; multiple: boolean } {
+  const element = elementOf(id);
+  const input = element instanceof HTMLInputElement ? element : element.querySelector("input");
+  return input?.type === "file"
+    ? { accept: input.accept, multiple: input.multiple }
+    : { accept: "", multiple: true };
+}

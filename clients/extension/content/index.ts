@@ -3,7 +3,10 @@
 
 import { toErrorBody } from "../protocol/errors.ts";
 import { watchActivity } from "./activity.ts";
+import { watchMoves } from "./arrivals.ts";
 import * as calls from "./calls.ts";
+import { hearStandIns } from "./dialogs.ts";
+import { watchDownloadCauses } from "./downloads.ts";
 import { forgetAll } from "./elements.ts";
 import { closeLink, linkSignal, openLink } from "./link.ts";
 import { hearHandlers } from "./tree/handlers.ts";
@@ -18,7 +21,10 @@ interface Call {
 function serve(port: chrome.runtime.Port): void {
   openLink(port);
   watchActivity(linkSignal());
+  watchMoves(linkSignal());
+  hearStandIns(linkSignal());
   hearHandlers(linkSignal());
+  watchDownloadCauses(linkSignal());
   port.onMessage.addListener(({ id, name, args, deadline }: Call) => {
     // The worker gave up on it while the page was blocked, and said that nothing changed.
     if (Date.now() > deadline) return;

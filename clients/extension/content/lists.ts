@@ -6,6 +6,7 @@ import { holds, isTextInput, lineage } from "./dom.ts";
 import { elementOf, findElement, idOf } from "./elements.ts";
 import { findField } from "./redrawn.ts";
 import { accessibleName } from "./tree/names.ts";
+import { noteActedOn } from "./tree/recycling.ts";
 
 const NOT_THE_CHOICE =
   "[role=listbox], [role=menu], [role=option], [aria-live], [role=log], label, legend";
@@ -21,14 +22,14 @@ export function popupsOf(id: number): number[] {
   const element = findField(id);
   if (!element) return [];
   const root = element.getRootNode() as Document | ShadowRoot;
-  return [element, element.closest("[role=combobox]")]
+  const popups = [element, element.closest("[role=combobox]")]
     .flatMap((owner) =>
       ["aria-controls", "aria-owns"].flatMap(
         (name) => owner?.getAttribute(name)?.split(/\s+/) ?? [],
       ),
     )
-    .flatMap((popupId) => root.getElementById(popupId) ?? [])
-    .map(idOf);
+    .flatMap((popupId) => root.getElementById(popupId) ?? []);
+  return [...new Set(popups)].map(idOf);
 }
 
 /** What to click to open the list. Its input may be a speck that only holds the focus. */
@@ -39,6 +40,12 @@ export function openerOf(id: number): number {
     .slice(0, DEEPEST_WRAPPING)
     .find((at) => at.getBoundingClientRect().width > 30 && getComputedStyle(at).opacity !== "0");
   return box ? idOf(box) : id;
+}
+
+/** Its box now shows another choice, which must not pass for a row that was recycled. */
+export function keepRefOf(id: number): void {
+  const list = findField(id);
+  if (list) noteActedOn(list);
 }
 
 /** The texts that a list shows as chosen: its value, and what else is in its box. */

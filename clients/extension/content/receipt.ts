@@ -2,11 +2,12 @@
 // Input that would land on another element is stopped before the page sees it.
 
 import { squash } from "../protocol/tree.ts";
-import { reaches } from "./aim.ts";
+import { pointOf, reaches } from "./aim.ts";
+import { countArrivals, holdBack } from "./arrivals.ts";
 import { elementAt, focusedElement, holds } from "./dom.ts";
-import { elementOf } from "./elements.ts";
-import { keepBlobDownloads } from "./files.ts";
+import { elementOf, idOf } from "./elements.ts";
 import { linkSignal, notify } from "./link.ts";
+import { keepNativeMenuShut } from "./native-menu.ts";
 import { noteActedOn } from "./tree/recycling.ts";
 
 /** The event that shows that a gesture arrived whole. */
@@ -14,8 +15,11 @@ export type Proof =
   "click" | "dblclick" | "contextmenu" | "pointermove" | "pointerdown" | "keydown" | "input";
 
 export interface Receipt {
-  /** `pressed`: the button went down on the element, but no click followed. */
-  outcome: "nothing" | "missed" | "pressed" | "replaced" | "received";
+  /**
+   * `missed`: it would have landed elsewhere, and was held back.
+   * `unfinished`: it began on the element, but no click came of it.
+   */
+  outcome: "nothing" | "missed" | "unfinished" | "received";
   dragStarted: boolean;
   dropped: boolean;
 }
@@ -32,9 +36,26 @@ const POINTER_EVENTS = [
 ];
 const KEY_EVENTS = ["keydown", "keypress", "beforeinput", "paste", "input"];
 
+// These often act as the button goes down, and are covered or gone before it comes up.
+const ACTS_ON_PRESS =
+  "[aria-haspopup], [aria-expanded], [role=combobox], [role=option], [role^=menuitem], [role=tab]";
+
+interface Press {
+  element: Element;
+  text: string;
+  x: number;
+  y: number;
+  /** The press took the focus from a field, and the page may have reacted to that instead. */
+  leftField: boolean;
+  releasedOnIt: boolean;
+  /** A second press would have landed elsewhere. */
+  strayed: boolean;
+}
+
 let armed = new AbortController();
 let state: Receipt = { outcome: "nothing", dragStarted: false, dropped: false };
-let pressed: { element: Element; text: string; x: number; y: number } | undefined;
+let awaited: Proof = "click";
+let press: Press | undefined;
 
 /** With no `id`, keys may go to whatever has the focus. */
 export function arm(id: number | null, proof: Proof): void {
@@ -42,10 +63,13 @@ export function arm(id: number | null, proof: Proof): void {
   const element = id === null ? undefined : elementOf(id);
   if (element) noteActedOn(element);
   state = { outcome: "nothing", dragStarted: false, dropped: false };
-  pressed = undefined;
+  [awaited, press] = [proof, undefined];
   armed = new AbortController();
   const options = { capture: true, signal: AbortSignal.any([armed.signal, linkSignal()]) };
-  const listener = (event: Event) => judge(event, element, proof);
+  countArrivals(options);
+  if (proof === "contextmenu") keepNativeMenuShut(options.signal);
+  addEventListener("blur", noteBlur, options);
+  const listener = (event: Event) => judge(event, press?.element ?? element);
   const byKeys = proof === "keydown" || proof === "input";
   for (const type of byKeys ? KEY_EVENTS : [...POINTER_EVENTS, proof])
     addEventListener(type, listener, options);
@@ -64,35 +88,60 @@ export function arm(id: number | null, proof: Proof): void {
     },
     options,
   );
-  keepBlobDownloads();
 }
 
-function judge(event: Event, element: Element | undefined, proof: Proof): void {
+function judge(event: Event, element: Element | undefined): void {
   if (state.outcome === "received") return;
   const isMouse = event instanceof MouseEvent;
   if (state.outcome === "nothing") {
     const hit = isMouse ? targetOf(event) : focusedElement();
     const onTarget = !element || (!!hit && (isMouse ? reaches(element, hit) : holds(element, hit)));
     if (!onTarget && event.type === "pointermove") return;
-    state.outcome = onTarget ? "pressed" : "missed";
-    if (isMouse && element) {
-      pressed = { element, text: squash(element.textContent), x: event.clientX, y: event.clientY };
-    }
+    state.outcome = onTarget ? "unfinished" : "missed";
+    if (isMouse && element) press = pressOn(element, event);
+  } else if (isMouse && press) {
+    follow(press, event);
   }
-  if (state.outcome === "missed") {
-    event.preventDefault();
-    event.stopImmediatePropagation();
-  } else if (proves(event, element, proof)) {
+  if (state.outcome === "missed" || press?.strayed) {
+    holdBack(event);
+  } else if (proves(event, press?.element ?? element)) {
     state.outcome = "received";
     notify({ notice: "received" });
   }
 }
 
-function proves(event: Event, element: Element | undefined, proof: Proof): boolean {
+function pressOn(element: Element, { clientX: x, clientY: y }: MouseEvent): Press {
+  const text = squash(element.textContent);
+  return { element, text, x, y, leftField: false, releasedOnIt: false, strayed: false };
+}
+
+function follow(press: Press, event: MouseEvent): void {
+  // A list may redraw its row at the first click of two.
+  if (event.type === "pointerdown") press.element = twinOf(press) ?? press.element;
+  const hit = elementAt({ x: event.clientX, y: event.clientY });
+  const onTarget = !!hit && reaches(press.element, hit);
+  if (event.type === "pointerdown") press.strayed = !onTarget;
+  if (event.type === "pointerup") press.releasedOnIt = onTarget;
+}
+
+function noteBlur({ target }: Event): void {
+  if (press && target instanceof Element && target.matches(":read-write, select"))
+    press.leftField = !!pointOf(idOf(press.element));
+}
+
+/** What the page drew in place of the pressed element, if that looks the same. */
+function twinOf(press: Press): Element | undefined {
+  const twin = !press.element.isConnected && elementAt(press)?.closest(press.element.localName);
+  return twin && squash(twin.textContent) === press.text ? twin : undefined;
+}
+
+function proves(event: Event, element: Element | undefined): boolean {
   // An editor takes these over, and no `input` follows.
-  if (proof === "input") return event.type !== "keypress";
-  if (event.type !== proof) return false;
+  if (awaited === "input") return event.type !== "keypress";
+  if (event.type !== awaited) return false;
   if (!(event instanceof MouseEvent) || !element) return true;
+  // A container that captures the pointer gets the click, as it would a person's.
+  if (press?.releasedOnIt) return true;
   const hit = targetOf(event);
   return !!hit && (holds(element, hit) || reaches(element, hit));
 }
@@ -108,11 +157,16 @@ function targetOf(event: MouseEvent): Element | undefined {
 }
 
 export function receipt(): Receipt {
-  if (state.outcome === "pressed" && pressed && !pressed.element.isConnected) {
-    const twin = elementAt(pressed)?.closest(pressed.element.localName);
-    if (twin && squash(twin.textContent) === pressed.text) return { ...state, outcome: "replaced" };
-  }
-  return state;
+  const isWhole = state.outcome === "unfinished" && !!press && actedOnPress(press);
+  return isWhole ? { ...state, outcome: "received" } : state;
+}
+
+/** A menu that opens, or an option that is chosen, as the button goes down never gets a click. */
+function actedOnPress(press: Press): boolean {
+  const { element } = press;
+  if (awaited === "dblclick" || twinOf(press) || pointOf(idOf(element))) return false;
+  if (element.matches(":disabled, [aria-disabled=true]")) return false;
+  return !press.leftField || !!element.closest(ACTS_ON_PRESS);
 }
 
 export function disarm(): void {

@@ -1,46 +1,55 @@
 // Which fields hold something that must never leave the browser.
 
+import { namesSecret } from "../protocol/secret-words.ts";
 import { isTextInput, labelsOf } from "./dom.ts";
 
 const SECRET_AUTOCOMPLETE = /password|one-time-code|cc-(number|csc|exp)/;
-const SECRET_WORDS = new RegExp(
-  "pass(word|wd|code|phrase|wort)|contraseña|mot de passe|密码|密碼|パスワード|验证码|" +
-    "\\b(pass|pwd?|pin|t?otp|2fa|mfa|cvv2?|cvc2?|csc|ccnum)\\b|" +
-    "\\b(card|cc) ?(number|num|no)\\b|credit ?card|one ?time|" +
-    "(security|verification|auth|authentication|authenticator|recovery|backup|sms|digit) ?code",
-);
-const REMEMBERED_VALUES = 100;
-const SHORTEST_TELLING_VALUE = 4;
+const NO_VALUE_TO_HIDE = /^(checkbox|radio|file|button|submit|reset|image|range|color)$/;
+const REMEMBERED_FIELDS = 100;
+
+type Field = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
 
 // A "show password" toggle changes the field's type, or swaps in another with the same value.
 const secretFields = new WeakSet<Element>();
-const secretValues = new Set<string>();
+const seenFields = new WeakSet<Element>();
+const lastSecretFields: Field[] = [];
 
 export function isSecret(element: Element): boolean {
-  const isField = isTextInput(element) || element instanceof HTMLSelectElement;
-  if (!isField) return false;
-  if (!secretFields.has(element) && !looksSecret(element)) {
-    return secretValues.has(element.value) || isCardNumber(element.value);
-  }
-  markSecret(element);
-  if (element.value.length >= SHORTEST_TELLING_VALUE) secretValues.add(element.value);
-  if (secretValues.size > REMEMBERED_VALUES) secretValues.delete([...secretValues][0] ?? "");
+  if (!element.matches("input, textarea, select")) return false;
+  const field = element as Field;
+  if (secretFields.has(field)) return true;
+  if (NO_VALUE_TO_HIDE.test(field.type)) return false;
+  if (!looksSecret(field) && !tookOverSecret(field)) return isCardNumber(field.value);
+  markSecret(field);
   return true;
 }
 
 export function markSecret(element: Element): void {
+  if (secretFields.has(element)) return;
   secretFields.add(element);
+  if (lastSecretFields.push(element as Field) > REMEMBERED_FIELDS) lastSecretFields.shift();
 }
 
-function looksSecret(field: HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement): boolean {
+/** Asked only at first sight, or an agent could test guesses by typing them into another field. */
+function tookOverSecret(field: Field): boolean {
+  if (seenFields.has(field) || !field.checkVisibility()) return false;
+  seenFields.add(field);
+  return lastSecretFields.some(
+    (other) => other.value !== "" && other.value === field.value && !other.checkVisibility(),
+  );
+}
+
+function looksSecret(field: Field): boolean {
   if (field.type === "password") return true;
-  if (SECRET_AUTOCOMPLETE.test(field.getAttribute("autocomplete")?.toLowerCase() ?? ""))
-    return true;
-  if (field instanceof HTMLSelectElement) return false;
+  // Searchable lists claim to be a new password, only to keep autofill away.
+  if (field.getAttribute("role") === "combobox") return false;
+  const autocomplete = field.getAttribute("autocomplete")?.toLowerCase() ?? "";
+  if (SECRET_AUTOCOMPLETE.test(autocomplete)) return true;
+  if (!isTextInput(field)) return false;
   const masking = getComputedStyle(field).getPropertyValue("-webkit-text-security");
   if (masking && masking !== "none") return true;
   if (field instanceof HTMLTextAreaElement) return false;
-  return SECRET_WORDS.test(wordsAbout(field)) || hasRevealToggle(field);
+  return namesSecret(wordsAbout(field)) || hasRevealToggle(field);
 }
 
 function wordsAbout(field: HTMLInputElement): string {
@@ -50,11 +59,7 @@ function wordsAbout(field: HTMLInputElement): string {
   return [
     ...["name", "id", "aria-label", "placeholder"].map((name) => field.getAttribute(name)),
     ...labels.map((label) => label?.textContent),
-  ]
-    .join(" , ")
-    .replace(/([a-z])([A-Z])/g, "$1 $2")
-    .replace(/[_-]/g, " ")
-    .toLowerCase();
+  ].join(" , ");
 }
 
 /** A password that was shown before we first saw the page still has its toggle beside it. */

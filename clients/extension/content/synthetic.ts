@@ -51,8 +51,10 @@ export function mouse({ type, point, button, clicks, held }: MouseInput): void {
     if (button === "right") fire(target, "contextmenu");
   } else {
     fireBoth(target, "up");
-    const common =
-      pressed?.isConnected && lineage(pressed).find((at) => lineage(target).includes(at));
+    // The press was a trusted one, if the debugger was lost since.
+    const from = pressed ?? target;
+    pressed = null;
+    const common = from.isConnected && lineage(from).find((at) => lineage(target).includes(at));
     if (!common || button === "right") return;
     fire(common, "click");
     if (clicks === 2) fire(common, "dblclick");

@@ -1,26 +1,59 @@
 // What the extension's own pages may ask of the worker, and what they get back.
 
-import type { Grant } from "./grant-rules.ts";
-import type { RelaySettings } from "./settings.ts";
+import type { Agent } from "./generated.ts";
+import type { Duration, Grant } from "./grant-rules.ts";
+import type { Policy } from "./policy.ts";
+import type { RelaySettings, Switches } from "./settings.ts";
 
 export type Command =
-  | { command: "overview" | "start" | "stop" }
+  | { command: "overview" | "start" | "disconnect" | "stop" | "resume" }
+  | { command: "showQuestions" | "readLog" | "clearLog" }
   | { command: "save"; relay: RelaySettings }
-  | { command: "setGrant" | "removeGrant"; grant: Grant }
+  | { command: "setSwitch"; name: keyof Switches; on: boolean }
+  | { command: "setGrant"; grant: Grant; duration: Duration }
+  | { command: "removeGrant"; grant: Grant }
   | { command: "revokeSite"; site: string };
 
-export type Reply = { overview: Overview } | { error: string };
+/** `log` comes with `readLog` alone, newest first. */
+export type Reply = { overview: Overview; log?: LogEntry[] } | { error: string };
 
-export interface Overview {
-  status: Status;
+export interface Overview extends Situation {
   relay: RelaySettings;
   instanceId: string;
   grants: Grant[];
+  switches: Switches;
+  policy: Policy;
+  noPrompt: boolean;
   presetsProblem?: string;
 }
 
+/** What is going on right now. */
+export interface Situation {
+  status: Status;
+  /** The person pressed Stop, and has not pressed Resume since. */
+  stopped: boolean;
+  questions: number;
+  working: Work[];
+}
+
+export type NamedAgent = Pick<Agent, "id" | "name">;
+
+export interface Work {
+  agent: NamedAgent;
+  tabId: number;
+}
+
+export interface LogEntry {
+  time: number;
+  agent: NamedAgent;
+  origin?: string;
+  action: string;
+  outcome: string;
+}
+
 export type Status =
-  { state: "stopped" | "connecting" | "connected" } | { state: "failed"; failure: Failure };
+  | { state: "disconnected" | "connecting" | "connected" }
+  | { state: "failed"; failure: Failure };
 
 export interface Failure {
   cause: "unreachable" | "no_answer" | "token_refused" | "refused" | "replaced" | "lost";

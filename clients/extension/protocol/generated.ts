@@ -378,7 +378,8 @@ export interface Step {
     | "drag"
     | "upload"
     | "wait"
-    | "expect";
+    | "expect"
+    | "handoff";
   ref?: string;
   label?: string;
   text?: string;
@@ -415,6 +416,7 @@ export interface Step {
    */
   files?: FileRef[];
   state?: "visible" | "hidden" | "enabled";
+  reason?: string;
   timeoutMs?: number;
   dialog?: "accept" | "dismiss";
   promptText?: string;
@@ -579,7 +581,8 @@ export type Action =
   | "drag"
   | "upload"
   | "wait"
-  | "expect";
+  | "expect"
+  | "handoff";
 
 export type BridgeRequest =
   | GetPageContext
@@ -615,6 +618,7 @@ export const LIMITS = {
   FILE_PART_BYTES: 524288,
   FILE_SECONDS: 3600,
   CALL_SECONDS: 50,
+  DECISION_SECONDS: 45,
   WAIT_MS: 600000,
   MIN_TOKENS: 100,
   DEFAULT_TOKENS: 900,
@@ -678,7 +682,8 @@ export const STEP_RULES: Record<Action, Required<StepRule>> = {
     ],
     takes: ["position"],
   },
-  upload: { level: "act", needs: [["target", "files"]], takes: [] },
+  upload: { level: "act", needs: [["target"]], takes: ["files"] },
+  handoff: { level: "act", needs: [["reason"]], takes: [] },
   wait: {
     level: "read",
     needs: [["target"], ["url"], ["target", "url"], []],

@@ -11,6 +11,30 @@ export interface Grant {
   /** `https://a.example`, `https://*.example` or `*`, as `parsePattern` spells it. */
   origin: string;
   level: Level;
+  /** What the agent was called when the grant was made. Only for show. */
+  agentName?: string;
+  /** In milliseconds since 1970. Absent: always. */
+  expiresAt?: number;
+}
+
+export type Duration = "hour" | "always";
+
+const HOUR_MS = 3_600_000;
+
+export function lasting(grant: Grant, duration: Duration, now: number): Grant {
+  return { ...grant, expiresAt: duration === "hour" ? now + HOUR_MS : undefined };
+}
+
+export function inForce(grants: Grant[], now: number): Grant[] {
+  return grants.filter(({ expiresAt }) => expiresAt === undefined || now < expiresAt);
+}
+
+export function lowest(a: Level, b: Level): Level {
+  return LEVELS.indexOf(a) < LEVELS.indexOf(b) ? a : b;
+}
+
+export function sameSubject(a: Grant, b: Grant): boolean {
+  return a.agent === b.agent && a.origin === b.origin;
 }
 
 /** The one spelling of an origin or a pattern, or undefined if the text is neither. */
@@ -40,15 +64,38 @@ export function parseGrant(value: unknown): Grant {
   return { agent, origin: pattern, level: known };
 }
 
-/** What the agent may do there. Undefined: the person has not decided. */
-export function decide(grants: Grant[], agent: Agent, origin: string): Level | undefined {
+/** What stands above every grant. */
+export interface Limits {
+  readOnly: boolean;
+  /** The enterprise policy's highest level for each site. */
+  caps: Grant[];
+}
+
+const NO_LIMITS: Limits = { readOnly: false, caps: [] };
+
+/** What the agent may do there. Undefined: the person has not decided, and could allow it. */
+export function decide(
+  grants: Grant[],
+  agent: Agent,
+  origin: string,
+  limits = NO_LIMITS,
+): Level | undefined {
+  const most = ceiling(agent, origin, limits);
+  const site = parsePattern(origin);
+  if (!site || most === "deny") return "deny";
+  const level = winningGrant(grants, site, agent.id)?.level;
+  return level && lowest(level, most);
+}
+
+/** The most that any grant or approval could give. */
+export function ceiling(agent: Agent, origin: string, { readOnly, caps }: Limits): Level {
   const site = parsePattern(origin);
   if (!site || site.includes("*")) return "deny";
   if (agent.origins && !agent.origins.some((text) => covers(parsePattern(text), site))) {
     return "deny";
   }
-  const level = winningGrant(grants, site, agent.id)?.level;
-  return agent.scope === "read" && level && level !== "deny" ? "read" : level;
+  const cap = winningGrant(caps, site, agent.id)?.level ?? "act";
+  return readOnly || agent.scope === "read" ? lowest(cap, "read") : cap;
 }
 
 /** The most specific origin wins, then a named agent over every agent, then the lower level. */
@@ -65,11 +112,17 @@ export function winningGrant(grants: Grant[], site: string, agentId?: string): G
     )[0];
 }
 
-/** The grants with the site closed to every agent, also where a wider grant covers it. */
-export function withoutSite(grants: Grant[], site: string): Grant[] {
+/** The grants with the site closed to every agent, also where a wider or a policy's grant opens it. */
+export function withoutSite(grants: Grant[], site: string, fromPolicy: Grant[] = []): Grant[] {
   const rest = grants.filter(({ origin }) => origin !== site);
-  const stillOpen = rest.some(({ origin, level }) => level !== "deny" && covers(origin, site));
-  return stillOpen ? [...rest, { origin: site, level: "deny" }] : rest;
+  const open = [...rest, ...fromPolicy].filter(
+    ({ origin, level }) => level !== "deny" && covers(origin, site),
+  );
+  if (open.length === 0) return rest;
+  // A policy's grant for one agent on this very site would win over a denial for all.
+  const named = open.filter(({ agent, origin }) => agent !== undefined && origin === site);
+  const denial: Grant = { origin: site, level: "deny" };
+  return [...rest, denial, ...named.map(({ agent }) => ({ ...denial, agent }))];
 }
 
 function covers(pattern: string | undefined, site: string): boolean {

@@ -11,6 +11,12 @@ export interface MouseInput {
   held?: boolean;
 }
 
+/** Between the content script and the dialog stand-ins in the page's own world. */
+export const DIALOG_EVENTS = {
+  opened: "browserbridge-dialog",
+  remove: "browserbridge-dialogs-end",
+};
+
 export type Modifier = "Alt" | "Control" | "Meta" | "Shift";
 
 export interface Keystroke {

@@ -2,6 +2,7 @@
 // page, and is only ever shown as text.
 
 import type { Agent } from "./generated.ts";
+import type { Duration, Level } from "./grant-rules.ts";
 
 /** One step in plain words: `Type` `ada@example.com` `into the field` `Email`. */
 export type Sentence = Phrase[];
@@ -30,3 +31,31 @@ export type Decision =
   | { answer: "allowed"; files?: File[] }
   /** `withdrawn`: the asker's signal aborted. */
   | { answer: "denied" | "expired" | "withdrawn" };
+
+// Between the worker and the prompt window, over a port of this name.
+export const PROMPT_PORT = "prompt";
+
+export const MOST_PICKED_FILES = 10;
+
+/** The oldest question. A question that changes gets a new id. */
+export interface Showing {
+  id: number;
+  question: Question;
+  /** The highest level that the window may offer. */
+  ceiling: Level;
+  othersWaiting: number;
+}
+
+export type Choice =
+  | { choice: "allow" | "deny" | "block" }
+  | { choice: "grant"; level: Level; duration: Duration }
+  | { choice: "files"; files: PickedFile[] };
+
+/** Messages carry JSON only, so the worker fetches the bytes from a `blob:` URL. */
+export interface PickedFile {
+  name: string;
+  type: string;
+  url: string;
+}
+
+export type Answered = Choice & { id: number };

@@ -6,6 +6,12 @@ export interface RelaySettings {
   label: string;
 }
 
+export interface Switches {
+  /** No agent may act anywhere, whatever the grants say. */
+  readOnly: boolean;
+  privateWindows: boolean;
+}
+
 export const DEFAULT_URL = "ws://127.0.0.1:8787";
 
 const MIN_TOKEN_CHARS = 16;

@@ -4,10 +4,11 @@ import json
 from types import ModuleType
 from typing import Any, get_args
 
-from browserbridge_shared import errors, limits, page_messages, steps, wire
-from browserbridge_shared.model import WireModel
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, models_json_schema
 from pydantic_core import core_schema
+
+from browserbridge_shared import errors, limits, page_messages, steps, wire
+from browserbridge_shared.model import WireModel
 
 
 class WireSchema(GenerateJsonSchema):

@@ -28,7 +28,7 @@ for (const id of ["set-up", "settings"]) {
 if (site) {
   byId("deny").onclick = () => send({ command: "revokeSite", site });
   for (const level of ["read", "act"] as const) {
-    byId(level).onclick = () => send({ command: "setGrant", grant: { origin: site, level } });
+    byId(level).onclick = () => send({ command: "setGrant", grant: { origin: site, level }, duration: "always" });
   }
 }
 

@@ -17,7 +17,7 @@ let edited = false;
 let stopped = true;
 
 export function drawRelayForm({ relay, status }: Overview): void {
-  stopped = status.state === "stopped";
+  stopped = status.state === "disconnected";
   showText("save", stopped ? "Save and start" : "Save");
   byId("save-only").hidden = !stopped;
   if (edited) return;

@@ -23,7 +23,7 @@ byId("site-form").onsubmit = async (event) => {
   const text = input.value.trim();
   const origin = text === "" || text === "*" || text.includes("://") ? text : `https://${text}`;
   const level = byId<HTMLSelectElement>("new-level").value as Level;
-  if (await send({ command: "setGrant", grant: { origin, level } }, "site-problem")) {
+  if (await send({ command: "setGrant", grant: { origin, level }, duration: "always" }, "site-problem")) {
     input.value = "";
   }
 };

@@ -14,11 +14,11 @@ export function drawStatusCard(overview: Overview): void {
   showText("presets-problem", presetsProblem && `presets.json was not used. ${presetsProblem}`);
 
   // One button for both, so that it keeps the keyboard's focus.
-  const stopped = status.state === "stopped";
+  const stopped = status.state === "disconnected";
   const toggle = byId("toggle");
   showText("toggle", relay.token && (stopped ? "Start" : "Stop"));
   toggle.classList.toggle("primary", stopped);
-  toggle.onclick = () => send({ command: stopped ? "start" : "stop" });
+  toggle.onclick = () => send({ command: stopped ? "start" : "disconnect" });
 
   const retry = byId("retry");
   retry.hidden = status.state !== "failed";

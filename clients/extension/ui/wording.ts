@@ -17,7 +17,7 @@ export const LEVEL_NAMES: Record<Level, string> = {
 
 export function describeStatus({ status, relay, grants }: Overview): Wording {
   switch (status.state) {
-    case "stopped":
+    case "disconnected":
       return relay.token
         ? { headline: "Stopped", explanation: "No agent can reach this browser." }
         : {

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from browserbridge_mcp import runs
-from browserbridge_mcp.answers import Result, result_of
+from browserbridge_mcp.answers import Result, picture_of, result_of
 from browserbridge_mcp.call import Call
 from browserbridge_mcp.file_names import media_type
 from browserbridge_mcp.file_store import is_download
@@ -75,13 +75,14 @@ def _stage(call: Call, file: FileArgument, uploads: dict[str, Upload]) -> str:
 async def get_run(call: Call, arguments: GetRunArguments) -> Result:
     browser = await call.browser(arguments.browser_instance_id, [arguments.run_id])
     answer = await browser.ask(GetRun(run_id=arguments.run_id))
-    return result_of(await runs.await_outcome(browser, answer))
+    is_screenshot = answer.ok and "base64" in (answer.data or {})
+    return picture_of(answer) if is_screenshot else result_of(answer)
 
 
 async def abort_run(call: Call, arguments: AbortRunArguments) -> Result:
     browser = await call.browser(arguments.browser_instance_id, [arguments.run_id])
     try:
-        return result_of(await browser.ask(AbortRun(run_id=arguments.run_id)))
+        return result_of(await browser.send(AbortRun(run_id=arguments.run_id)))
     except AnswerLost:
         raise BridgeError(
             ErrorCode.OUTCOME_UNKNOWN,

@@ -1,6 +1,6 @@
 """The tools that only look."""
 
-from browserbridge_mcp.answers import Result, data_as, result_of, success
+from browserbridge_mcp.answers import Result, picture_of, result_of, success
 from browserbridge_mcp.call import Call
 from browserbridge_mcp.tools.arguments import Arguments, BrowserArguments, PageArguments
 from browserbridge_mcp.transfer import OPEN_FILE_MS
@@ -11,7 +11,6 @@ from browserbridge_shared.page_messages import (
     Observe,
     ObserveMode,
     Screenshot,
-    ScreenshotImage,
 )
 from browserbridge_shared.steps import Phrase, Ref
 from browserbridge_shared.wire import Identifier, Name
@@ -60,6 +59,4 @@ async def observe(call: Call, arguments: ObserveArguments) -> Result:
 async def screenshot(call: Call, arguments: ScreenshotArguments) -> Result:
     browser = await call.browser(arguments.browser_instance_id)
     answer = await browser.ask(Screenshot.model_validate(arguments.to_wire()), _SCREENSHOT_MS)
-    image = data_as(ScreenshotImage, answer)
-    data = answer.data or {}
-    return success({name: data[name] for name in data if name not in ("base64", "mimeType")}, image)
+    return picture_of(answer)

@@ -88,6 +88,8 @@ class StepArgument(Arguments, Step):
                 raise ValueError("state and value describe a target, and this step has none")
             if self.url is None and self.timeout_ms is None:
                 raise ValueError("wait needs a target, a url, or timeoutMs alone for a pause")
+        if self.action == "handoff" and not (self.reason or "").strip():
+            raise ValueError("reason is empty")
         if any(not entry[0].strip() for entry in self.fields or []):
             raise ValueError("each of fields is [label, value], and a label is empty")
 

@@ -2,12 +2,15 @@
 
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Agent, Step } from "../../protocol/generated.ts";
-import { watchDownloads } from "../files/downloads.ts";
+import { noteWorking } from "../activity.ts";
+import { watchDownloads } from "../files/claims.ts";
 import type { Caller } from "../page/access.ts";
 import { type Freshness, type Snapshot, takeSnapshot } from "../page/snapshot.ts";
 import type { Tab } from "../page/tab.ts";
 import { type Look, lastLook, lookOf, rememberLook } from "../view/delta.ts";
 import { linesOf } from "../view/lines.ts";
+import type { FocusGuard } from "./focus-guard.ts";
+import { StallWatch } from "./stalls.ts";
 import type { Expectation } from "./values.ts";
 
 const BRIEF_SHARE = 0.6;
@@ -21,8 +24,11 @@ export class Batch implements Caller {
   /** Something may have reached a page: in this step, and in any step so far. */
   stepSent = false;
   ran = false;
-  /** Set by `abort_run` and by Stop. */
-  interruption: BridgeError | undefined;
+  /** Set for each step that may change a page. */
+  focusGuard: FocusGuard | undefined;
+  isAsking = false;
+  readonly stalls = new StallWatch();
+  private readonly interrupter = new AbortController();
 
   // For the result.
   readonly reads: string[][] = [];
@@ -36,6 +42,7 @@ export class Batch implements Caller {
 
   private current: Tab | undefined;
   private endTurn: (() => void) | undefined;
+  private endWork: (() => void) | undefined;
   readonly visited = new Set<Tab>();
 
   constructor(
@@ -76,9 +83,15 @@ export class Batch implements Caller {
   async moveTo(tab: Tab): Promise<void> {
     if (tab === this.current) return;
     this.leaveTab();
-    this.endTurn = await tab.turns.take(LONGEST_QUEUEING_MS);
+    this.endTurn = await tab.turns.take(LONGEST_QUEUEING_MS, this.interrupter.signal);
     this.current = tab;
     this.visited.add(tab);
+    this.endWork = noteWorking(this.agent, tab.id);
+    this.watchTab();
+  }
+
+  watchTab(): void {
+    const { tab } = this;
     tab.keep(this.timeoutMs);
     tab.effects.actor = this.agent;
     tab.traffic.watch();
@@ -88,6 +101,7 @@ export class Batch implements Caller {
   leaveTab(): void {
     this.current?.keep();
     this.endTurn?.();
+    this.endWork?.();
     this.current = this.endTurn = undefined;
   }
 
@@ -98,8 +112,38 @@ export class Batch implements Caller {
     this.tab.traffic.steppedAt = Date.now();
   }
 
+  /** Ends the batch at its next safe point. The first reason counts. */
+  interrupt(reason: BridgeError): void {
+    this.interrupter.abort(reason);
+  }
+
+  get signal(): AbortSignal {
+    return this.interrupter.signal;
+  }
+
+  /** Waits for the person. A batch that has done nothing yet leaves its tab to others meanwhile. */
+  async whileAsking<T>(question: () => Promise<T>): Promise<T> {
+    const lent = this.ran ? undefined : this.current;
+    if (lent) this.leaveTab();
+    this.isAsking = true;
+    try {
+      return await question();
+    } finally {
+      this.isAsking = false;
+      // The answer is fresh, even if the computer slept before it.
+      this.stalls.reset();
+      if (lent && !this.isInterrupted) await this.moveTo(lent);
+    }
+  }
+
+  get isInterrupted(): boolean {
+    return this.interrupter.signal.aborted;
+  }
+
   demandRunning(): void {
-    if (this.interruption) throw this.interruption;
+    this.interrupter.signal.throwIfAborted();
+    if (this.stalls.stalledFor(this.timeoutMs))
+      throw new BridgeError("timeout", "The browser was held up past the deadline. Try again.");
   }
 
   /** Also makes sure that there is an earlier look for the result's delta to start from. */

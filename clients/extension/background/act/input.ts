@@ -1,6 +1,7 @@
 // Sends input: trusted through the debugger, synthetic where that is refused. Either way the
 // page has to confirm that it arrived.
 
+import type { Arrivals } from "../../content/arrivals.ts";
 import type { Proof, Receipt } from "../../content/receipt.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Keystroke, Modifier, MouseInput } from "../../protocol/input.ts";
@@ -8,11 +9,10 @@ import { type Debugger, DebuggerLost } from "../page/debugger.ts";
 import { type Frame, unlessGone } from "../page/frame.ts";
 import { poll } from "../time.ts";
 import type { Batch } from "./batch.ts";
-import { withDialogStandIns } from "./dialog-stand-ins.ts";
+import { placeDialogStandIns } from "./dialog-stand-ins.ts";
 import type { Spot } from "./reach.ts";
 
 export interface Input {
-  trusted: boolean;
   mouse(spot: Spot, input: Omit<MouseInput, "point">): Promise<unknown>;
   key(frame: Frame, stroke: Keystroke): Promise<unknown>;
   insertText(frame: Frame, text: string): Promise<unknown>;
@@ -21,11 +21,10 @@ export interface Input {
 const MOUSE_TYPES = { move: "mouseMoved", down: "mousePressed", up: "mouseReleased" };
 const MODIFIER_BITS: Record<Modifier, number> = { Alt: 1, Control: 2, Meta: 4, Shift: 8 };
 // Input to another process's frame is acknowledged before it arrives.
-const SLOWEST_ARRIVAL_MS = 500;
+const SLOWEST_ARRIVAL_MS = 1500;
 
 function trustedInput(session: Debugger): Input {
   return {
-    trusted: true,
     mouse({ top }, { type, button = "left", clicks = 0, held }) {
       const isDown = type === "down" || held;
       return session.send("Input.dispatchMouseEvent", {
@@ -55,31 +54,40 @@ function trustedInput(session: Debugger): Input {
 }
 
 const syntheticInput: Input = {
-  trusted: false,
   mouse: ({ frame, local }, input) =>
     frame.call("mouse", { ...input, point: local }).catch(unlessGone),
   key: (frame, stroke) => frame.call("key", stroke).catch(unlessGone),
   insertText: (frame, text) => frame.call("insertText", text).catch(unlessGone),
 };
 
-/** Runs a gesture, and again with synthetic events if the debugger went away and `mayRepeat` agrees. */
-export async function withInput<T>(
-  batch: Batch,
-  frame: Frame,
-  gesture: (input: Input) => Promise<T>,
-  mayRepeat: () => Promise<boolean> = async () => true,
-): Promise<T | undefined> {
+/** Input for one gesture. If the debugger goes away, the rest of it is synthetic. */
+export function inputFor(batch: Batch, frame: Frame): Input {
   const session = batch.tab.debugger;
-  if (session.isAttached) {
-    try {
-      return await gesture(trustedInput(session));
-    } catch (error) {
-      if (!(error instanceof DebuggerLost)) throw error;
-      if (!(await mayRepeat())) return undefined;
+  const sent: Arrivals = { down: 0, up: 0, key: 0, text: 0 };
+  let isTrusted = session.isAttached;
+  const send = async (kind: keyof Arrivals | "move", by: (input: Input) => Promise<unknown>) => {
+    if (isTrusted) {
+      if (kind !== "move") sent[kind]++;
+      try {
+        return await by(trustedInput(session));
+      } catch (error) {
+        if (!(error instanceof DebuggerLost)) throw error;
+      }
+      isTrusted = false;
+      const arrived = await frame.call("takeOver").catch(unlessGone);
+      if (!arrived || (kind !== "move" && arrived[kind] >= sent[kind])) return;
     }
-  }
-  batch.synthetic = true;
-  return withDialogStandIns(batch, frame, () => gesture(syntheticInput));
+    // The person may have ended the debugger, to stop us.
+    batch.demandRunning();
+    batch.synthetic = true;
+    await placeDialogStandIns(batch, frame);
+    return by(syntheticInput);
+  };
+  return {
+    mouse: (spot, mouse) => send(mouse.type, (input) => input.mouse(spot, mouse)),
+    key: (to, stroke) => send("key", (input) => input.key(to, stroke)),
+    insertText: (to, text) => send("text", (input) => input.insertText(to, text)),
+  };
 }
 
 /** Sends a gesture once, and gives the page's word on it. Throws unless it reached the element. */
@@ -93,19 +101,33 @@ export async function deliver(
     (await frame.call("receipt").catch(unlessGone)) ??
     (frame.received ? { outcome: "received", dragStarted: false, dropped: false } : undefined);
   frame.received = false;
-  await frame.call("arm", id, proof);
+  // Should the page shift, a press that is meant for a frame must not land beside it.
+  const around = /click|contextmenu|pointerdown/.test(proof) ? ownersOf(frame) : [];
   try {
+    await Promise.all([{ frame, id }, ...around].map((at) => at.frame.call("arm", at.id, proof)));
     batch.send();
-    await withInput(batch, frame, gesture, async () => (await read())?.outcome === "nothing");
+    await gesture(inputFor(batch, frame)).finally(() => batch.focusGuard?.returnFromWindow());
     let receipt: Receipt | undefined;
     await poll(SLOWEST_ARRIVAL_MS, async () => {
       receipt = await read();
-      return receipt?.outcome !== "nothing";
+      if (receipt?.outcome === "nothing") receipt = (await missIn(around)) ?? receipt;
+      return receipt?.outcome !== "nothing" && receipt?.outcome !== "unfinished";
     });
     return judged(batch, receipt);
   } finally {
-    void frame.call("disarm").catch(() => {});
+    for (const at of [{ frame }, ...around]) void at.frame.call("disarm").catch(() => {});
   }
+}
+
+function ownersOf({ owner }: Frame): { frame: Frame; id: number }[] {
+  return owner ? [owner, ...ownersOf(owner.frame)] : [];
+}
+
+async function missIn(owners: { frame: Frame }[]): Promise<Receipt | undefined> {
+  const receipts = await Promise.all(
+    owners.map(({ frame }) => frame.call("receipt").catch(unlessGone)),
+  );
+  return receipts.find((receipt) => receipt?.outcome === "missed");
 }
 
 function judged(batch: Batch, receipt: Receipt | undefined): Receipt {
@@ -123,10 +145,10 @@ function judged(batch: Batch, receipt: Receipt | undefined): Receipt {
       "The target moved or lost the focus just before the input, which was held back.",
     );
   }
-  if (receipt.outcome === "replaced") {
+  if (receipt.outcome === "unfinished") {
     throw new BridgeError(
-      "stale_ref",
-      "The page redrew the target between press and release, so it got no click. Observe, then try again.",
+      "outcome_unknown",
+      "The target was pressed, but the page redrew, covered or disabled it before the click was whole. Observe before you try again.",
     );
   }
   return receipt;

@@ -24,6 +24,14 @@ const DEFAULT_TOKENS = 400;
 // A glance at a new page, or at what the reads have mostly shown already.
 const GLANCE_TOKENS = 170;
 const CURSOR_TOKENS = 20;
+const REFUSALS = [
+  "permission_denied",
+  "approval_denied",
+  "aborted",
+  "unsupported_page",
+  "tab_not_found",
+  "browser_busy",
+];
 
 export async function outcomeOf(
   batch: Batch,
@@ -40,19 +48,12 @@ export async function outcomeOf(
     ...failure,
     message: clipToTokens(failure.message, maxTokens / 2 - 25),
   };
-  const refused =
-    error &&
-    !batch.ran &&
-    /^(permission_denied|unsupported_page|tab_not_found|no_active_tab|browser_busy)$/.test(
-      error.code,
-    );
-  if ((refused && !batch.reads.length) || (error && !batch.visited.size))
-    return { ok: false, error };
+  if (error && hasNothingToShow(batch, error)) return { ok: false, error };
 
   const { agent } = batch;
   const info = batch.hasTab ? await batch.tab.info().catch(() => undefined) : undefined;
   // A page that has just failed to answer would make the caller wait a second time.
-  const isStuck = /^(timeout|outcome_unknown|dialog_open|stopped_by_user)$/.test(error?.code ?? "");
+  const isStuck = /^(timeout|aborted|outcome_unknown|dialog_open)$/.test(error?.code ?? "");
   const snapshot =
     info && !isStuck ? await batch.snapshot().catch((reason: Error) => reason) : undefined;
   const page = snapshot instanceof Error ? undefined : snapshot;
@@ -93,6 +94,11 @@ export async function outcomeOf(
   );
   if (tail.cursor) keepView(agent, view);
   return { ok: !error, error, data: { ...data, ...tail } };
+}
+
+function hasNothingToShow({ ran, reads, visited }: Batch, { code }: ErrorBody): boolean {
+  if (code === "stopped_by_user" || !visited.size) return true;
+  return !ran && !reads.length && REFUSALS.includes(code);
 }
 
 function remarkOn(reason: unknown, isOpen: boolean, error: ErrorBody | undefined): string[] {

@@ -12,14 +12,11 @@ import { isRef } from "../page/refs.ts";
 import { acrossNavigation } from "../page/tab.ts";
 import { chooseTab, rememberTab } from "../page/tabs.ts";
 import type { Batch } from "./batch.ts";
-import { guardFocus } from "./focus-guard.ts";
+import { FocusGuard } from "./focus-guard.ts";
 import { parseKey } from "./keys.ts";
 import { type Outcome, outcomeOf } from "./outcome.ts";
 import { STEP_ACTIONS } from "./steps/index.ts";
-import { waitingTime } from "./steps/look.ts";
-
-// Far beyond all the bounds inside a step: only a computer that slept takes this long.
-const LONGEST_STEP_MS = 120_000;
+import { withApproval } from "./with-approval.ts";
 
 /** What the schema cannot check, before any step runs. */
 export function validateSteps(steps: Step[]): void {
@@ -35,38 +32,37 @@ export function validateSteps(steps: Step[]): void {
 
 export async function runSteps(batch: Batch, request: PerformAction): Promise<Outcome> {
   let error: ErrorBody | undefined;
-  let startBy = Number.POSITIVE_INFINITY;
   try {
     for (const [index, step] of batch.steps.entries()) {
       batch.index = index;
       batch.stepSent = false;
-      if (Date.now() > startBy)
-        throw new BridgeError(
-          "aborted",
-          "The browser was held up past the deadline, so this step was not started.",
-        );
       await enterTabOf(batch, step, request.tabId);
-      startBy =
-        Date.now() +
-        LONGEST_STEP_MS +
-        waitingTime(batch, step) +
-        batch.timeoutMs * (step.fields?.length ?? 1);
       batch.demandRunning();
-      await runStep(batch, step);
+      await withApproval(batch, (rest) => runStep(batch, rest));
     }
   } catch (thrown) {
-    error = { step: batch.index, ...toErrorBody(thrown) };
-    if (batch.stepSent && (error.code === "timeout" || error.code === "internal_error")) {
-      error.code = "outcome_unknown";
-      error.message =
-        "The step's input was sent, and then the page stopped answering. Observe before you try again.";
-    }
+    error = { step: batch.index, ...honestly(batch, toErrorBody(thrown)) };
   }
   try {
     return await outcomeOf(batch, error, request.maxTokens);
   } finally {
     batch.leaveTab();
   }
+}
+
+/** `timeout` promises that nothing changed, and a caller may repeat the whole call on it. */
+function honestly(batch: Batch, error: ErrorBody): ErrorBody {
+  if (batch.stepSent && /^(timeout|internal_error|aborted|stopped_by_user)$/.test(error.code)) {
+    const isAskedFor = error.code === "aborted" || error.code === "stopped_by_user";
+    const message = "This step was cut short after it had begun. Observe before you try again.";
+    return { code: isAskedFor ? error.code : "outcome_unknown", message };
+  }
+  if (batch.ran && error.code === "timeout") {
+    const message =
+      "The page or the browser stopped answering, so this step did not run. The steps before it ran.";
+    return { code: "aborted", message };
+  }
+  return error;
 }
 
 /** A ref moves the batch to its tab. */
@@ -97,7 +93,7 @@ async function runStep(batch: Batch, step: Step): Promise<void> {
     batch.send();
     await tab.dialogs.close(step);
   }
-  if (step.action !== "close_tab" && step.action !== "focus_tab") tab.dialogs.demandNone();
+  if (!/^(close_tab|focus_tab|handoff)$/.test(step.action)) tab.dialogs.demandNone();
   let mayAct = need === "act";
   if (!onTab) {
     const top = await acrossNavigation(() => tab.enter(batch, need));
@@ -108,8 +104,15 @@ async function runStep(batch: Batch, step: Step): Promise<void> {
   }
   // With a right to read only, a dialog is not the agent's to answer.
   if (mayAct) tab.dialogs.answer = step;
+  const bringsForward = step.action === "focus_tab" || step.action === "handoff";
+  if (bringsForward) tab.traffic.onTabOpened = undefined;
+  const guard = need === "act" && !bringsForward ? new FocusGuard(tab) : undefined;
+  batch.focusGuard = guard;
+  if (guard) {
+    tab.traffic.onTabOpened = (tabId) => guard.returnFrom(tabId);
+    tab.dialogs.onAskedToStay = () => guard.returnFrom(tab.id);
+  }
   if (need === "act" && !onTab) {
-    tab.traffic.onTabOpened = guardFocus();
     // A file picker would open on the person's screen.
     void tab.debugger.offer("Page.setInterceptFileChooserDialog", { enabled: true });
   }
@@ -118,13 +121,14 @@ async function runStep(batch: Batch, step: Step): Promise<void> {
     if (batch.hasTab) rememberTab(agent, tab.id);
   } finally {
     endStep(batch);
+    await guard?.endStep();
   }
 }
 
 function endStep(batch: Batch): void {
   if (!batch.hasTab) return;
   const { tab } = batch;
-  tab.dialogs.answer = tab.traffic.onTabOpened = undefined;
+  tab.dialogs.endStep();
   void tab.debugger.offer("Page.setInterceptFileChooserDialog", { enabled: false });
   for (const frame of tab.openFrames()) frame.call("endStep").catch(() => {});
 }

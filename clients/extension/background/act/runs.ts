@@ -1,10 +1,11 @@
 // A batch is a run. One that outlasts its request goes on, and `get_run` waits for it.
 
 import { BridgeError, toErrorBody } from "../../protocol/errors.ts";
-import type { AbortRun, GetRun, PerformAction } from "../../protocol/generated.ts";
+import type { AbortRun, BridgeRequest, GetRun, PerformAction } from "../../protocol/generated.ts";
 import type { Caller } from "../page/access.ts";
 import { randomId } from "../random-id.ts";
 import { Recent } from "../recent.ts";
+import { logOutcome } from "../request-log.ts";
 import { within } from "../time.ts";
 import { Batch } from "./batch.ts";
 import {
@@ -28,6 +29,8 @@ interface Run {
   isKnown: boolean;
 }
 
+type Work = (batch: Batch) => Promise<Outcome>;
+
 const MOST_RUNNING = 256;
 
 const running = new Set<Run>();
@@ -39,23 +42,33 @@ export async function performAction(request: PerformAction, caller: Caller): Pro
   const claim = key === undefined ? undefined : await claimFor(caller.agent, key, request.steps);
   const twin = claim && [...running].find((run) => run.claim?.name === claim.name);
   if (twin && twin.claim?.stepsHash !== claim.stepsHash) throw usedForOtherSteps();
-  return awaitRun(twin ?? startRun(request, caller, claim), caller);
+  const run = twin ?? startRun(request, caller, (batch) => runOnce(batch, request, claim), claim);
+  return awaitRun(run, caller);
 }
 
-function startRun(request: PerformAction, caller: Caller, claim: Claim | undefined): Run {
+/** For a reading that has to wait for the person. */
+export function runToOutcome(request: BridgeRequest, caller: Caller, work: Work): Promise<Outcome> {
+  return awaitRun(startRun(request, caller, work), caller);
+}
+
+function startRun(request: BridgeRequest, caller: Caller, work: Work, claim?: Claim): Run {
   if (running.size >= MOST_RUNNING) {
     throw new BridgeError(
       "browser_busy",
       `${MOST_RUNNING} batches are running in this browser, which is its limit. Try again later.`,
     );
   }
-  const batch = new Batch(caller, request.steps);
-  const outcome = runOnce(batch, request, claim)
+  const batch = new Batch(caller, "steps" in request ? request.steps : []);
+  const outcome = work(batch)
     .catch((error): Outcome => ({ ok: false, error: toErrorBody(error) }))
     .then((result) => {
       run.state = result.ok ? "done" : "failed";
+      batch.stalls.stop();
       running.delete(run);
-      if (run.isKnown) finished.set(run.id, run);
+      if (run.isKnown) {
+        finished.set(run.id, run);
+        logOutcome(request, caller.agent, result.error);
+      }
       return result;
     });
   const run: Run = { id: randomId("r"), batch, claim, outcome, state: "running", isKnown: false };
@@ -78,7 +91,15 @@ async function runOnce(
 function awaitRun(run: Run, { timeoutMs }: Caller): Promise<Outcome> {
   return within(timeoutMs, run.outcome, () => {
     run.isKnown = true;
-    const { index, steps } = run.batch;
+    const { index, steps, isAsking } = run.batch;
+    if (isAsking) {
+      const pending =
+        "The person has not decided yet. Wait with get_run, or withdraw the request with abort_run.";
+      throw new BridgeError("approval_pending", pending, {
+        runId: run.id,
+        step: steps.length ? index : undefined,
+      });
+    }
     const message = `Step ${index} of ${steps.length} is still running. Wait for it with get_run, or end it with abort_run.`;
     throw new BridgeError("still_running", message, { runId: run.id, step: index });
   });
@@ -103,7 +124,7 @@ export async function getRun({ runId }: GetRun, caller: Caller): Promise<Outcome
   if (runId !== undefined) return awaitRun(findRun(caller, runId), caller);
   const runs = runsOf(caller).map(({ id, state, batch }) => ({
     runId: id,
-    state,
+    state: batch.isAsking ? "approval_pending" : state,
     step: batch.index,
     steps: batch.steps.length,
   }));
@@ -112,9 +133,8 @@ export async function getRun({ runId }: GetRun, caller: Caller): Promise<Outcome
 
 export async function abortRun({ runId }: AbortRun, caller: Caller): Promise<Outcome> {
   const run = findRun(caller, runId);
-  run.batch.interruption ??= new BridgeError(
-    "aborted",
-    "The run was aborted. The steps before this one ran.",
+  run.batch.interrupt(
+    new BridgeError("aborted", "The run was aborted. The steps before this one ran."),
   );
   const { error } = await awaitRun(run, caller);
   const state = error?.code === "aborted" ? "aborted" : run.state;
@@ -127,7 +147,7 @@ export async function stopRuns(): Promise<void> {
     "stopped_by_user",
     "The person stopped BrowserBridge. The steps before this one ran.",
   );
-  for (const { batch } of running) batch.interruption ??= stopped;
+  for (const { batch } of running) batch.interrupt(stopped);
   await within<unknown>(2000, Promise.all([...running].map((run) => run.outcome)), () => {});
   finished.clear();
 }

@@ -16,16 +16,21 @@ const RESTLESS_PAGE_MS = 1000;
 const LONGEST_FETCH_MS = 4000;
 export const LONGEST_LOAD_MS = 30_000;
 const LONGEST_PARSE_MS = 10_000;
+const MOST_LOADS = 5;
+// A page that is too busy to answer, or gone, has done something.
+const NO_PULSE: Pulse = { changes: 1, setTimer: false, animating: false, leaving: false };
 
 /** How things stood just before a step sent anything. */
 export interface Mark {
   at: number;
   happenings: number;
   requests: number;
+  failedLoads: number;
 }
 
 export function mark(tab: Tab): Mark {
-  return { at: Date.now(), happenings: happenings(tab), requests: tab.traffic.requests };
+  const { requests, failedLoads } = tab.traffic;
+  return { at: Date.now(), happenings: happenings(tab), requests, failedLoads };
 }
 
 function happenings({ effects, traffic }: Tab): number {
@@ -44,10 +49,10 @@ export async function settle(batch: Batch, since: Mark, awaiting: Awaiting): Pro
   const { traffic } = tab;
   let [began, lastChangeAt] = [Date.now(), Date.now()];
   let [changes, timerAt, loads] = [0, 0, 0];
-  let isFirst = true;
-  for (; ; isFirst = false) {
+  let changed = false;
+  for (let isFirst = true; ; isFirst = false) {
     traffic.steppedAt = Date.now();
-    if (traffic.loading && loads++ < 5) {
+    if (traffic.loading && loads++ < MOST_LOADS) {
       await awaitLoad(batch);
       began = lastChangeAt = Date.now();
       [timerAt, isFirst] = [0, true];
@@ -60,13 +65,13 @@ export async function settle(batch: Batch, since: Mark, awaiting: Awaiting): Pro
       if (!isFirst && now - timerAt > QUIET_MS) timerAt = 0;
     }
     if (pulse.setTimer && (!timerAt || now === lastChangeAt)) timerAt = now;
-    const changed = changes > 0 || happenings(tab) > since.happenings;
-    if (batch.interruption || (awaiting === "nothing" && !pulse.leaving)) return changed;
+    changed ||= changes > 0 || happenings(tab) > since.happenings;
+    if (batch.isInterrupted || (awaiting === "nothing" && !pulse.leaving)) return changed;
 
     const silent = awaiting === "change" && !changed;
     const restless =
       pulse.animating ||
-      (pulse.leaving && !loads) ||
+      (pulse.leaving && traffic.loading === undefined && loads < MOST_LOADS) ||
       now - lastChangeAt < (silent ? FIRST_CHANGE_MS : QUIET_MS) ||
       now - timerAt < (silent ? TIMER_BEFORE_FIRST_CHANGE_MS : TIMER_MS);
     const fetching =
@@ -83,7 +88,7 @@ export async function awaitLoad(batch: Batch): Promise<boolean> {
   const { tab } = batch;
   const isOver = async (stage: string) => {
     tab.traffic.steppedAt = Date.now();
-    if (tab.traffic.loading !== stage || batch.interruption) return true;
+    if (tab.traffic.loading !== stage || batch.isInterrupted) return true;
     // Events from before we listened, or of a closed tab, never come.
     const info = await tab.info().catch(() => undefined);
     if (!info || (info.status === "complete" && !info.pendingUrl && !tab.traffic.inFlightSince(0)))
@@ -102,10 +107,9 @@ export async function awaitLoad(batch: Batch): Promise<boolean> {
 }
 
 async function pulseOf(tab: Tab): Promise<Pulse> {
-  const answers = await Promise.all(
-    tab.openFrames().map((frame) => frame.call("pulse").catch(() => undefined)),
+  const pulses = await Promise.all(
+    tab.openFrames().map((frame) => frame.call("pulse").catch(() => NO_PULSE)),
   );
-  const pulses = answers.filter((pulse) => pulse !== undefined);
   return {
     changes: pulses.reduce((sum, pulse) => sum + pulse.changes, 0),
     setTimer: pulses.some((pulse) => pulse.setTimer),

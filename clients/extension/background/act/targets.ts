@@ -3,7 +3,8 @@
 import { BridgeError } from "../../protocol/errors.ts";
 import type { ErrorCode, Step } from "../../protocol/generated.ts";
 import type { Point } from "../../protocol/tree.ts";
-import { demand, type Need } from "../page/access.ts";
+import { demandApproved } from "../consent/approval.ts";
+import type { Need } from "../page/access.ts";
 import type { Frame } from "../page/frame.ts";
 import { isRef } from "../page/refs.ts";
 import { frameOf, nodeById, nodeByRef, type Snapshot } from "../page/snapshot.ts";
@@ -75,13 +76,15 @@ export async function locate(
   mayReuseTree = false,
 ): Promise<Target> {
   const snapshot = await batch.snapshot(mayReuseTree ? "shape" : "values");
-  const target =
-    aim.x === undefined
-      ? await targetIn(snapshot, aim, prefers)
-      : await targetAt(snapshot, { x: aim.x, y: aim.y ?? 0 });
-  for (let frame: Frame | undefined = target.frame; frame; frame = frame.owner?.frame)
-    await demand(batch.agent, need, frame.origin);
+  const target = await targetFor(snapshot, aim, prefers);
+  // A snapshot holds only what may be read.
+  if (need === "act") await demandApproved(batch, aim, target);
   return target;
+}
+
+export function targetFor(snapshot: Snapshot, aim: Aim, prefers: Preference): Promise<Target> {
+  if (aim.x === undefined) return targetIn(snapshot, aim, prefers);
+  return targetAt(snapshot, { x: aim.x, y: aim.y ?? 0 });
 }
 
 export function targetOf(snapshot: Snapshot, node: TreeNode): Target {

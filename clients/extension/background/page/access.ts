@@ -2,7 +2,10 @@
 
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Agent } from "../../protocol/generated.ts";
-import { levelFor } from "../grants.ts";
+import { namesSecret } from "../../protocol/secret-words.ts";
+import { isAllowedOnce } from "../consent/allowances.ts";
+import { type Level, levelFor } from "../grants.ts";
+import { mayUsePrivateWindows } from "../settings.ts";
 
 export type Need = "read" | "act";
 
@@ -18,17 +21,44 @@ export function originOf(url: string | undefined): string | undefined {
   return /^https?:/.test(origin) ? origin : undefined;
 }
 
-export async function may(agent: Agent, need: Need, origin: string | undefined): Promise<boolean> {
-  const level = origin && (await levelFor(agent, origin));
-  return level === "act" || (need === "read" && (level === "read" || level === "confirm"));
+export class NotGranted extends BridgeError {
+  constructor(
+    readonly need: Need,
+    readonly origin: string,
+    level: Level | undefined,
+  ) {
+    super("permission_denied", refusalOf(origin, level), { origin });
+  }
 }
 
+function refusalOf(origin: string, level: Level | undefined): string {
+  if (level === "deny") return `${origin} is closed to you. Do not try another way in.`;
+  if (level === "read")
+    return `You may only read ${origin}. The person can change that in the BrowserBridge popup.`;
+  if (level === "confirm")
+    return `Each action on ${origin} needs the person's approval, and this one has none.`;
+  return `${origin} is not granted. Ask the person to allow this site in the BrowserBridge popup.`;
+}
+
+export async function may(agent: Agent, need: Need, origin: string | undefined): Promise<boolean> {
+  if (!origin) return false;
+  const level = await levelFor(agent, origin);
+  if (level === "act" || (need === "read" && (level === "read" || level === "confirm")))
+    return true;
+  return isAllowedOnce(agent, need, origin);
+}
+
+const lastOrigins = new WeakMap<Agent, string>();
+
 export async function demand(agent: Agent, need: Need, origin: string): Promise<void> {
-  if (await may(agent, need, origin)) return;
-  const message = (await may(agent, "read", origin))
-    ? `You may only read ${origin}. Ask the person to allow acting on it in the BrowserBridge popup.`
-    : `${origin} is not granted. Ask the person to allow this site in the BrowserBridge popup.`;
-  throw new BridgeError("permission_denied", message, { origin });
+  if (need === "act" || !lastOrigins.has(agent)) lastOrigins.set(agent, origin);
+  if (!(await may(agent, need, origin)))
+    throw new NotGranted(need, origin, await levelFor(agent, origin));
+}
+
+/** The site that a request last acted on or tried to, else the one that it read. */
+export function lastOriginOf(agent: Agent): string | undefined {
+  return lastOrigins.get(agent);
 }
 
 /** Of a page that the agent may not read, it learns the origin at most. */
@@ -36,5 +66,20 @@ export async function disclosedUrl(agent: Agent, url: string | undefined): Promi
   const origin = originOf(url);
   if (!url || !origin) return "";
   if (!(await may(agent, "read", origin))) return origin;
-  return url.replace(/^(https?:\/\/)[^/?#]*@/, "$1");
+  return withoutCredentials(url);
+}
+
+/** A form sent by GET puts its password in the address, and a login may put its token there. */
+function withoutCredentials(url: string): string {
+  return url
+    .replace(/^(https?:\/\/)[^/?#]*@/, "$1")
+    .replace(/([?&#])([^=&#]{1,100})=[^&#]+/g, (pair, mark, name) =>
+      namesSecret(name) || /csrf|xsrf|(access|refresh|id|auth|session).?token/i.test(name)
+        ? `${mark}${name}=…`
+        : pair,
+    );
+}
+
+export async function isOpenToAgents({ incognito }: { incognito: boolean }): Promise<boolean> {
+  return !incognito || mayUsePrivateWindows();
 }

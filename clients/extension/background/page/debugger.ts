@@ -19,6 +19,20 @@ const SET_UP: [string, object?][] = [
   ["Page.startScreencast", { format: "jpeg", quality: 0, maxWidth: 16, maxHeight: 16 }],
 ];
 
+let leftSessionsReleased: Promise<unknown> | undefined;
+
+/** The sessions of a worker that was killed live on, with nobody to end them. */
+export function releaseLeftSessions(): Promise<unknown> {
+  const release = async () => {
+    const targets = (await chrome.debugger?.getTargets()) ?? [];
+    const held = targets.filter(({ attached, tabId }) => attached && tabId !== undefined);
+    // This fails for a session that is not ours.
+    await Promise.allSettled(held.map(({ tabId }) => chrome.debugger.detach({ tabId })));
+  };
+  leftSessionsReleased ??= release().catch(console.error);
+  return leftSessionsReleased;
+}
+
 export class Debugger {
   isAttached = false;
   private attaching: Promise<boolean> | undefined;
@@ -47,7 +61,8 @@ export class Debugger {
   private async start(): Promise<boolean> {
     if (!chrome.debugger) return false;
     try {
-      // A session from before the worker's restart is still ours, but has lost its listeners.
+      await releaseLeftSessions();
+      // The browser can keep a session that it will not let us use, or end without a word.
       await chrome.debugger.attach(this.target, "1.3").catch(async () => {
         await chrome.debugger.detach(this.target);
         await chrome.debugger.attach(this.target, "1.3");

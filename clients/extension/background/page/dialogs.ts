@@ -3,8 +3,10 @@
 
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Step } from "../../protocol/generated.ts";
+import { may, originOf } from "./access.ts";
 import type { Debugger } from "./debugger.ts";
 import type { EffectLog } from "./effects.ts";
+import type { Frame } from "./frame.ts";
 
 export type DialogAnswer = Pick<Step, "dialog" | "promptText">;
 
@@ -20,7 +22,10 @@ export class Dialogs {
   answer: DialogAnswer | undefined;
   /** Counts the times that a page was left as it is, because it asked to stay. */
   stays = 0;
+  onAskedToStay: (() => void) | undefined;
   onFileChooser: ((backendNodeId: number) => void) | undefined;
+  /** The frames whose dialog functions are replaced for this step, for want of the debugger. */
+  readonly standIns = new Set<Frame>();
   private open: Dialog | undefined;
 
   constructor(
@@ -57,29 +62,46 @@ export class Dialogs {
     if (this.open && this.isOpen && !this.answer) throw blockedBy(this.open);
   }
 
-  async close({ dialog: wanted, promptText }: DialogAnswer): Promise<void> {
-    if (!this.open) return;
-    const { type, message, url, defaultPrompt } = this.open;
-    const accept = wanted === "accept" || (wanted === undefined && promptText !== undefined);
+  async close(answer: DialogAnswer): Promise<void> {
+    const dialog = this.open;
+    if (!dialog) return;
     this.open = undefined;
-    if (type === "beforeunload" && !accept) this.stays++;
-    this.effects.add({
-      kind: "dialogs",
-      type,
-      message,
-      url,
-      answer: accept ? "accepted" : "dismissed",
-    });
+    const { actor } = this.effects;
+    // A frame of any site can open one, but only a granted site gets a yes.
+    const accept = accepts(answer) && !!actor && (await may(actor, "act", originOf(dialog.url)));
+    if (dialog.type === "beforeunload") this.onAskedToStay?.();
+    if (dialog.type === "beforeunload" && !accept) this.stays++;
+    this.report(dialog, accept);
     await this.session.offer("Page.handleJavaScriptDialog", {
       accept,
-      promptText: promptText ?? defaultPrompt,
+      promptText: answer.promptText ?? dialog.defaultPrompt,
     });
   }
+
+  hearStandIn(frame: Frame, type: string, message: string): void {
+    if (this.answer && this.standIns.has(frame))
+      this.report({ type, message, url: frame.origin }, accepts(this.answer));
+  }
+
+  endStep(): void {
+    this.answer = this.onAskedToStay = undefined;
+    for (const frame of this.standIns) frame.call("removeStandIns").catch(() => {});
+    this.standIns.clear();
+  }
+
+  private report({ type, message, url }: Dialog, accepted: boolean): void {
+    const answer = accepted ? "accepted" : "dismissed";
+    this.effects.add({ kind: "dialogs", type, message, url, answer });
+  }
+}
+
+export function accepts({ dialog, promptText }: DialogAnswer): boolean {
+  return dialog === "accept" || (dialog === undefined && promptText !== undefined);
 }
 
 function blockedBy({ type }: Dialog): BridgeError {
   return new BridgeError(
     "dialog_open",
-    `The page shows a ${type} dialog. Answer it with a step that has \`dialog\`, such as {"action":"wait","dialog":"dismiss"}.`,
+    `The page shows a ${type} dialog. Answer it with a step that has \`dialog\`, such as {"action":"read","dialog":"dismiss"}.`,
   );
 }

@@ -1,8 +1,8 @@
 import { type Agent, LIMITS } from "../../protocol/generated.ts";
 import { clip } from "../view/clip.ts";
 import { countTokens } from "../view/tokens.ts";
-import { disclosedUrl, may, originOf } from "./access.ts";
-import { activeTabId } from "./tabs.ts";
+import { disclosedUrl, isOpenToAgents, may, originOf } from "./access.ts";
+import { activeTabId, isWithPerson } from "./tabs.ts";
 
 const LONGEST_URL = 200;
 const LONGEST_TITLE = 100;
@@ -12,7 +12,8 @@ export async function listTabs(agent: Agent) {
   const tabs = [];
   let [hidden, omitted, tokensLeft] = [0, 0, LIMITS.RESULT_TOKENS - 100];
   for (const tab of all) {
-    if (!(await may(agent, "read", originOf(tab.url)))) {
+    if (!(await isOpenToAgents(tab))) continue;
+    if (isWithPerson(tab.id) || !(await may(agent, "read", originOf(tab.url)))) {
       hidden++;
       continue;
     }

@@ -3,7 +3,8 @@
 import { fromBase64 } from "../../protocol/base64.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Notice } from "../../protocol/tree.ts";
-import { type Caller, demand, type Need, originOf } from "./access.ts";
+import { noteWorking } from "../activity.ts";
+import { type Caller, demand, isOpenToAgents, type Need, originOf } from "./access.ts";
 import { Debugger } from "./debugger.ts";
 import { Dialogs } from "./dialogs.ts";
 import { EffectLog } from "./effects.ts";
@@ -24,6 +25,8 @@ interface Exception {
 
 export class Tab {
   timeoutMs = 5000;
+  /** During a handoff. */
+  isWithPerson = false;
   readonly turns = new Turns();
   readonly effects = new EffectLog();
   readonly debugger: Debugger;
@@ -32,6 +35,7 @@ export class Tab {
 
   private readonly frames = new Map<number, Frame>();
   private readonly opening = new Map<number, Promise<Frame>>();
+  private isPrivate = false;
   private idleTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(readonly id: number) {
@@ -46,20 +50,28 @@ export class Tab {
     this.reportScriptErrors();
   }
 
+  /** A tab in a private window is not there, unless the person has turned those on. */
   async info(): Promise<chrome.tabs.Tab> {
-    return chrome.tabs.get(this.id).catch(() => {
-      throw new BridgeError(
-        "tab_not_found",
-        `Tab ${this.id} is closed. Pick another from list_tabs.`,
-      );
-    });
+    const info = await chrome.tabs.get(this.id).catch(() => undefined);
+    this.isPrivate = info?.incognito ?? false;
+    if (info && (await isOpenToAgents(info))) return info;
+    throw new BridgeError(
+      "tab_not_found",
+      `Tab ${this.id} is closed. Pick another from list_tabs.`,
+    );
   }
 
   /** The top document, once the caller is known to have the right to it. */
   async enter({ agent, timeoutMs }: Caller, need: Need): Promise<Frame> {
+    if (this.isWithPerson) {
+      throw new BridgeError(
+        "browser_busy",
+        "The person has taken over this tab. Wait until they are done.",
+      );
+    }
     this.keep(timeoutMs);
     const known = this.frames.get(0);
-    if (!known?.isOpen) {
+    if (!known?.isOpen || this.isPrivate) {
       const { url, discarded } = await this.info();
       await demand(agent, need, originOf(url) ?? notAWebPage());
       if (discarded)
@@ -70,6 +82,7 @@ export class Tab {
     } else {
       await demand(agent, need, known.origin);
     }
+    noteWorking(agent, this.id)();
     this.dialogs.demandNone();
     const frame = await this.frame(0);
     // The tab may have navigated since we looked.
@@ -98,10 +111,15 @@ export class Tab {
   }
 
   hear(frame: Frame, notice: Notice): void {
+    if (notice.notice === "dialog") this.dialogs.hearStandIn(frame, notice.type, notice.message);
     if (notice.notice === "toast")
       this.effects.add({ kind: "toasts", url: frame.origin, text: notice.text });
-    if (notice.notice === "blob")
-      this.traffic.noteSource(notice.url, "GET", new Blob([fromBase64(notice.base64)]));
+    if (notice.notice === "blob") {
+      const bytes = new Blob([fromBase64(notice.base64)]);
+      this.traffic.noteSource(notice.url, "GET", { bytes, origin: frame.origin });
+    }
+    // What follows the person's own click or key is not the agent's doing.
+    if (notice.notice === "input" && !this.turns.isTaken) this.traffic.steppedAt = 0;
   }
 
   /** Puts off the release. */

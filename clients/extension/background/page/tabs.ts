@@ -2,6 +2,7 @@
 
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Agent } from "../../protocol/generated.ts";
+import { isOpenToAgents } from "./access.ts";
 import { resolveRef } from "./refs.ts";
 import { Tab } from "./tab.ts";
 
@@ -25,9 +26,23 @@ export async function releaseTabs(): Promise<void> {
   await Promise.all([...tabs.values()].map((tab) => tab.release()));
 }
 
-export async function activeTabId(): Promise<number | undefined> {
+export function isWithPerson(tabId: number | undefined): boolean {
+  return tabs.get(tabId ?? -1)?.isWithPerson ?? false;
+}
+
+export async function activeTab(): Promise<chrome.tabs.Tab | undefined> {
   const [focused] = await chrome.tabs.query({ active: true, lastFocusedWindow: true });
-  return (focused ?? (await chrome.tabs.query({ active: true, windowType: "normal" }))[0])?.id;
+  // Our own prompt is a window too, but not where the person is browsing.
+  const isPrompt = focused?.url?.startsWith(chrome.runtime.getURL("prompt"));
+  if (focused && !isPrompt && (await isOpenToAgents(focused))) return focused;
+  const others = await chrome.tabs.query({ active: true, windowType: "normal" });
+  others.sort((one, other) => (other.lastAccessed ?? 0) - (one.lastAccessed ?? 0));
+  for (const tab of others) if (await isOpenToAgents(tab)) return tab;
+  return undefined;
+}
+
+export async function activeTabId(): Promise<number | undefined> {
+  return (await activeTab())?.id;
 }
 
 /** The tab that `tabId` names, else the person's active one. */

@@ -1,6 +1,6 @@
 // A tab's navigations and requests, watched from an agent's first step until the tab is released.
 
-import { noteDownloadSource } from "../files/downloads.ts";
+import { type MadeFile, noteDownloadSource } from "../files/claims.ts";
 import { listen } from "../listen.ts";
 import { Recent } from "../recent.ts";
 import type { EffectLog } from "./effects.ts";
@@ -24,12 +24,14 @@ export class Traffic {
   /** Counts navigations, and requests that started. */
   navigations = 0;
   requests = 0;
+  failedLoads = 0;
   lastEndedAt = 0;
   /** The last moment at which a step was running. */
   steppedAt = 0;
   onTabOpened: ((tabId: number) => void) | undefined;
 
   private readonly startedAt = new Recent<string, number>(MOST_REQUESTS);
+  private requestedUrl = "";
   private watching: AbortController | undefined;
 
   constructor(
@@ -47,11 +49,11 @@ export class Traffic {
   }
 
   /** If a download from this address follows, the agent caused it. */
-  noteSource(url: string, method = "GET", bytes?: Blob): void {
+  noteSource(url: string, method = "GET", made?: MadeFile): void {
     const { actor } = this.effects;
     if (!actor || Date.now() - this.steppedAt > CAUSED_WITHIN_MS) return;
     const onStart = (id: string) => this.effects.add({ kind: "downloads", id });
-    noteDownloadSource(url, { agentId: actor.id, method, bytes, onStart });
+    noteDownloadSource(url, { agentId: actor.id, method, made, onStart });
   }
 
   watch(): void {
@@ -68,7 +70,7 @@ export class Traffic {
   }
 
   private watchNavigations(signal: AbortSignal): void {
-    type Details = { tabId: number; frameId: number; error?: string };
+    type Details = { tabId: number; frameId: number; url: string; error?: string };
     const inTopFrame = (react: (details: Details) => void) => (details: Details) => {
       if (details.tabId === this.tabId && details.frameId === 0) react(details);
     };
@@ -87,8 +89,9 @@ export class Traffic {
     listen(
       signal,
       events.onBeforeNavigate,
-      inTopFrame(() => {
+      inTopFrame(({ url }) => {
         this.loading = "requested";
+        this.requestedUrl = url;
         this.failure = undefined;
       }),
     );
@@ -107,9 +110,13 @@ export class Traffic {
     listen(
       signal,
       events.onErrorOccurred,
-      inTopFrame(({ error }) => {
+      inTopFrame(({ error, url }) => {
+        // A load that a newer one replaces is aborted, and the newer one is still under way.
+        const isReplaced = /ABORTED/.test(error ?? "") && url !== this.requestedUrl;
+        if (isReplaced && this.loading === "requested") return;
         this.loading = undefined;
         this.failure = error;
+        this.failedLoads++;
       }),
     );
     listen(signal, events.onCreatedNavigationTarget, ({ sourceTabId, tabId, url }) => {
@@ -127,7 +134,9 @@ export class Traffic {
       types: [...WATCHED_TYPES],
     };
     const end = (request: chrome.webRequest.WebRequestDetails, status?: number | string) => {
-      const { requestId, url, method, initiator = url } = request;
+      const { requestId, url, method, type } = request;
+      // A page's own load is its own business, whoever asked for it.
+      const initiator = type === "main_frame" ? url : (request.initiator ?? url);
       if (this.startedAt.delete(requestId)) this.lastEndedAt = Date.now();
       if (status) this.effects.add({ kind: "failedRequests", initiator, url, method, status });
     };
@@ -137,6 +146,8 @@ export class Traffic {
       events.onBeforeRequest,
       ({ requestId, url, method, type }) => {
         this.requests++;
+        // Also each hop of a redirect.
+        if (type === "main_frame") this.requestedUrl = url;
         this.startedAt.set(requestId, Date.now());
         if (type.endsWith("_frame")) this.noteSource(url, method);
         return undefined;

@@ -13,14 +13,17 @@ export class Turns {
   }
 
   /** Gives the function that ends the turn. */
-  async take(patienceMs: number): Promise<() => void> {
+  async take(patienceMs: number, signal = new AbortController().signal): Promise<() => void> {
     if (this.holders >= LIMITS.REQUESTS_PER_BROWSER) busy();
     const earlier = this.last;
     const turn = Promise.withResolvers<void>();
     this.holders++;
     this.last = Promise.all([earlier, turn.promise.then(() => this.holders--)]).then(() => {});
     try {
-      await within(patienceMs, earlier, busy);
+      signal.throwIfAborted();
+      const aborted = new Promise((resolve) => signal.addEventListener("abort", resolve));
+      await within(patienceMs, Promise.race([earlier, aborted]), busy);
+      signal.throwIfAborted();
     } catch (error) {
       turn.resolve();
       throw error;

@@ -40,7 +40,8 @@ export async function capture(
         optimizeForSpeed: true,
         ...(!isOnScreen && { clip, captureBeyondViewport: !inView }),
       };
-      const { data } = await tab.debugger.send<{ data: string }>("Page.captureScreenshot", options);
+      const shoot = () => tab.debugger.send<{ data: string }>("Page.captureScreenshot", options);
+      const { data } = await (inView ? shoot() : keepingLayout(tab, shoot));
       return { bitmap: await decode(data), area: isOnScreen ? viewport : area };
     } catch (error) {
       if (!(error instanceof DebuggerLost)) throw error;
@@ -48,6 +49,13 @@ export async function capture(
   }
   if (!inView) throw refused("only what is in view can be captured");
   return { bitmap: await captureActiveTab(tab), area: viewport };
+}
+
+async function keepingLayout<T>(tab: Tab, shoot: () => Promise<T>): Promise<T> {
+  const inEachFrame = (call: "holdPageWidth" | "restoreScrollbars") =>
+    Promise.allSettled(tab.openFrames().map((frame) => frame.call(call)));
+  await inEachFrame("holdPageWidth");
+  return shoot().finally(() => inEachFrame("restoreScrollbars"));
 }
 
 async function captureActiveTab(tab: Tab): Promise<ImageBitmap> {

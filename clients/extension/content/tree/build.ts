@@ -116,6 +116,7 @@ class Walk {
     if (control && !isWidget && !/^(row|cell|columnheader|img|canvas|frame)$/.test(role ?? "")) {
       role = draggable ? "draggable" : "clickable";
     }
+    if (inside.concealed && control && isStandby(element)) return;
     if (inside.concealed && !control && (role === "img" || role === "frame")) return;
     if (scrolls && visible) role ??= "scroller";
     if (role === "table" && !isDataTable(children)) role = undefined;
@@ -234,6 +235,14 @@ class Walk {
     if (!shownByLabel) node.unseen = true;
     else if (overlaps(label.getBoundingClientRect(), this.viewport)) node.inView = true;
   }
+}
+
+/** A widget's own copy of its value for the form. The widget beside it is the control. */
+function isStandby(field: Element): boolean {
+  const widgets = "[role=combobox], [role=checkbox], [role=radio], [role=switch]";
+  if (!field.matches("input, select") || !field.matches("[aria-hidden=true][tabindex='-1']"))
+    return false;
+  return !!field.previousElementSibling?.matches(widgets);
 }
 
 function describeStructure(element: Element, node: PageNode): void {

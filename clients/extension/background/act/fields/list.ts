@@ -53,7 +53,7 @@ export async function fillCombobox(
   }
   if (!(found instanceof BridgeError) || !/option_not_found|ambiguous/.test(found.code))
     throw found;
-  const judge = judgeOf(textFor(field, value), value);
+  const judge = judgeOf(field, textFor(field, value), value);
   // At the end of a call the suggestions stay open, for the agent to pick from.
   if (batch.step.fields || batch.index < batch.steps.length - 1) {
     const since = await beginWatch(batch.tab);
@@ -152,8 +152,9 @@ class List {
     await this.popup.close();
     // Text that was only searched for looks like a choice until the field is left.
     if (this.searched?.id === target.id) await leave(target);
-    const before = [...new Set(shownBefore)].filter(
-      (text) => this.seen.has(text) || this.chosenBefore.has(text),
+    const typedBefore = this.field.kind === "text" ? this.field.value : "";
+    const before = shownBefore.filter(
+      (text) => text === typedBefore || this.seen.has(text) || this.chosenBefore.has(text),
     );
     noteFieldChange(
       batch,

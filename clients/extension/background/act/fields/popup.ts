@@ -186,6 +186,7 @@ export class Popup {
         );
       return clickOn(batch, { frame: target.frame, id: node.id as number, node });
     });
+    await target.frame.call("keepRefOf", target.id).catch(unlessGone);
     if (!(await settle(batch, since, "change"))) {
       throw new BridgeError(
         "value_not_kept",

@@ -32,7 +32,7 @@ export async function setText(
       `${mention(target.node)} takes a plain number, such as 1234.5.`,
     );
   }
-  const judge = judgeOf(text, given);
+  const judge = judgeOf(field, text, given);
   const wasFocused = await frame.call("focus", id);
   const overflows = field.maxLength !== undefined && text.length > field.maxLength;
   if (overflows && field.acrossBoxes !== undefined) await retypeText(batch, target, field, text);
@@ -53,7 +53,7 @@ async function enter(batch: Batch, target: Target, field: Field, text: string): 
   if (field.multiline || field.secret || !MASKABLE.test(text)) return;
   const now = await fieldNow(target);
   const wasIgnored = ({ value }: Field) => value === field.value || !/[1-9]/.test(value);
-  const isHeld = (shown: Field) => judgeOf(text)(shown) !== "lost";
+  const isHeld = (shown: Field) => judgeOf(field, text)(shown) !== "lost";
   if (!now || isHeld(now) || !wasIgnored(now)) return;
   const since = await beginWatch(batch.tab);
   if (await awaitField(target, isHeld)) return;
@@ -92,13 +92,16 @@ function staysFocused(batch: Batch, field: Field, wasFocused: boolean): boolean 
   return keyFollows || field.suggests || field.kind === "rich" || (wasFocused && !field.inForm);
 }
 
-export function judgeOf(text: string, given = text): Expectation["judge"] {
-  return ({ value, kind, type, acrossBoxes }) => {
+/** `text` went into the field that stood as `before`. `given` is the same with its newlines. */
+export function judgeOf(before: Field, text: string, given = text): Expectation["judge"] {
+  return ({ value, kind, type, acrossBoxes, choices }) => {
     // Nobody could tell the agent how a password was changed.
     if (type === "password" && acrossBoxes === undefined && !/^\d+$/.test(text))
       return value === text ? "as given" : "lost";
     if (acrossBoxes && acrossBoxes !== value && compareText(text, acrossBoxes) !== "lost")
       return "reformatted";
+    // A field for tags or recipients turns its text into a chip.
+    if (!value && choices?.includes(text) && !before.choices?.includes(text)) return "reformatted";
     const shown = kind === "rich" && !text.endsWith("\n") ? value.replace(/\n+$/, "") : value;
     const verdict = compareText(text, shown);
     const lostItsLines = text !== given.replaceAll("\r\n", "\n");

@@ -3,24 +3,23 @@
 import { BridgeError } from "../../../protocol/errors.ts";
 import type { Step } from "../../../protocol/generated.ts";
 import { type Frame, unlessGone } from "../../page/frame.ts";
-import { refOf } from "../../page/refs.ts";
-import { sleep } from "../../time.ts";
-import { clip } from "../../view/clip.ts";
+import { poll, sleep } from "../../time.ts";
 import { mention } from "../../view/describe.ts";
 import { findAll } from "../../view/nodes.ts";
 import type { Batch } from "../batch.ts";
-import { deliver, type Input, withInput } from "../input.ts";
+import { deliver, inputFor } from "../input.ts";
 import { demandEnabled, reach, type Spot, shifted } from "../reach.ts";
+import { demandAccepted, watchForm } from "../refusal.ts";
 import { beginWatch, type Mark, settle } from "../settle.ts";
 import { locate, patiently, type Target } from "../targets.ts";
 import { noteChange } from "../undo.ts";
-import { goBack } from "./navigate.ts";
+import { demandNoErrorPage, goBack } from "./navigate.ts";
 
 type Kind = "click" | "double_click" | "right_click";
 
 const PROOFS = { click: "click", double_click: "dblclick", right_click: "contextmenu" } as const;
-const MOST_CHASES = 10;
-const MOST_FIELDS_NAMED = 8;
+const SLOWEST_PAINT_MS = 1500;
+const MOST_CHASES = 6;
 
 export async function click(batch: Batch, step: Step): Promise<void> {
   const kind = step.action as Kind;
@@ -33,7 +32,7 @@ export async function click(batch: Batch, step: Step): Promise<void> {
         `${mention(found.node)} opens the browser's own list. Use select.`,
       );
     }
-    await found.frame.call("watchForm", found.id, "click");
+    await watchForm(found.frame, found.id, "click");
     return [found, await clickOn(batch, found, kind)] as const;
   });
   await concludeGesture(batch, target.frame, since);
@@ -63,13 +62,25 @@ export async function clickOn(batch: Batch, target: Target, kind: Kind = "click"
 export async function pointAt(batch: Batch, target: Target): Promise<Spot> {
   let spot = await reach(target);
   for (let chase = 0; chase < MOST_CHASES; chase++) {
-    await withInput(batch, target.frame, (input: Input) => input.mouse(spot, { type: "move" }));
+    await movePointer(batch, spot);
     const now = await reach(target);
     if (Math.hypot(now.top.x - spot.top.x, now.top.y - spot.top.y) < 1) break;
     spot = now;
     await sleep(chase * 10);
   }
   return spot;
+}
+
+/**
+ * The browser drops input until a page has painted, and routes it to a frame by where that was
+ * last painted. A move is safe to repeat, so it finds out when the way is open.
+ */
+async function movePointer(batch: Batch, spot: Spot): Promise<void> {
+  await spot.frame.call("takeMoves");
+  await poll(SLOWEST_PAINT_MS, async () => {
+    await inputFor(batch, spot.frame).mouse(spot, { type: "move" });
+    return spot.frame.call("takeMoves");
+  });
 }
 
 async function whereNow({ frame, id, at }: Target, spot: Spot): Promise<Spot> {
@@ -80,20 +91,8 @@ async function whereNow({ frame, id, at }: Target, spot: Spot): Promise<Spot> {
 /** Settles, and says what came of a gesture that may have sent a form. */
 export async function concludeGesture(batch: Batch, frame: Frame, since: Mark): Promise<void> {
   const changed = await settle(batch, since, "change");
-  const refused = (await frame.call("refusedFields").catch(() => undefined)) ?? [];
-  if (refused.length) {
-    const named = refused
-      .slice(0, MOST_FIELDS_NAMED)
-      .map(
-        ({ id, name, reason }) =>
-          `${refOf(frame, id)} ${clip(name, 60)}${reason && ` (${clip(reason, 100)})`}`,
-      );
-    const more = refused.length > named.length ? `; and ${refused.length - named.length} more` : "";
-    throw new BridgeError(
-      "form_invalid",
-      `The form was turned down. Correct: ${named.join("; ")}${more}`,
-    );
-  }
+  demandNoErrorPage(batch, since);
+  await demandAccepted(batch, frame);
   if (changed) noteChange(batch);
   else batch.noEffect.add(batch.index);
 }
@@ -102,7 +101,7 @@ export async function submit(batch: Batch, step: Step): Promise<void> {
   const [frame, since] = await patiently(batch, step, async (isFirst) => {
     const form = await locate(batch, step, "control", "act", isFirst);
     const button = await form.frame.call("submitterOf", form.id);
-    await form.frame.call("watchForm", button ?? form.id, "submit");
+    await watchForm(form.frame, button ?? form.id, "submit");
     if (button !== undefined) {
       const root = (await batch.snapshot("shape")).root;
       const node =
@@ -125,7 +124,7 @@ export async function hover(batch: Batch, step: Step): Promise<void> {
     const target = await locate(batch, step, "control", "act", true);
     const spot = await reach(target);
     const mark = await beginWatch(batch.tab);
-    await deliver(batch, target, "pointermove", (input) => input.mouse(spot, { type: "move" }));
+    await deliver(batch, target, "pointermove", () => movePointer(batch, spot));
     return mark;
   });
   if (await settle(batch, since, "change")) return;

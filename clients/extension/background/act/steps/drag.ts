@@ -3,10 +3,10 @@
 import { BridgeError } from "../../../protocol/errors.ts";
 import type { Step } from "../../../protocol/generated.ts";
 import type { Point } from "../../../protocol/tree.ts";
-import { isRef } from "../../page/refs.ts";
 import { sleep } from "../../time.ts";
 import { mention } from "../../view/describe.ts";
-import { closest } from "../../view/nodes.ts";
+import { closest, has } from "../../view/nodes.ts";
+import { destinationOf } from "../aims.ts";
 import type { Batch } from "../batch.ts";
 import { deliver, type Input } from "../input.ts";
 import { demandEnabled, type Spot, shifted } from "../reach.ts";
@@ -23,14 +23,12 @@ const DWELL_MS = 120;
 const SHARES = { before: 0.15, inside: 0.5, after: 0.85 };
 
 export async function drag(batch: Batch, step: Step): Promise<void> {
-  const to =
-    step.to === undefined
-      ? { x: step.toX, y: step.toY }
-      : isRef(step.to)
-        ? { ref: step.to }
-        : { text: step.to };
+  const to = destinationOf(step);
   const [source, start] = await patiently(batch, step, async (isFirst) => {
     const found = await locate(batch, step, "control", "act", isFirst);
+    // Its selected text could be dropped into a field that may be read.
+    if (has(found.node, "secret"))
+      throw new BridgeError("permission_denied", "Nothing is dragged out of a secret field.");
     await demandEnabled(found);
     return [found, await pointAt(batch, found)] as const;
   });
@@ -44,7 +42,7 @@ export async function drag(batch: Batch, step: Step): Promise<void> {
   const before = await arrangement();
   const since = await beginWatch(batch.tab);
   const receipt = await deliver(batch, source, "pointerdown", (input) =>
-    carry(batch, input, start, () => endPoint(destination, step)),
+    carry(batch, input, start, (reveals) => endPoint(destination, step, reveals)),
   );
   const changed = await settle(batch, since, "change");
   const moved = !frame.isOpen || (await arrangement()) !== before;
@@ -61,20 +59,27 @@ export async function drag(batch: Batch, step: Step): Promise<void> {
 async function endPoint(
   { frame, id, node, at }: Target,
   { position = "inside" }: Step,
+  reveals: boolean,
 ): Promise<Point> {
   if (at) return at.local;
   // "Before" a text means before the row or card that it is in.
   const item = position === "inside" ? node : (closest(node, (outer) => outer.item) ?? node);
-  const box = await frame.call("revealBox", item.id ?? id);
+  const box = await frame.call(reveals ? "revealBox" : "boxOf", item.id ?? id);
   const [across, down] = item.parent?.across ? [SHARES[position], 0.5] : [0.5, SHARES[position]];
   return { x: box.x + box.width * across, y: box.y + box.height * down };
+}
+
+function between(start: Spot, end: Point, share: number): Spot {
+  const { x, y } = start.local;
+  const part = Math.min(share, 1);
+  return shifted(start, { x: x + (end.x - x) * part, y: y + (end.y - y) * part });
 }
 
 async function carry(
   batch: Batch,
   input: Input,
   start: Spot,
-  findEnd: () => Promise<Point>,
+  findEnd: (reveals: boolean) => Promise<Point>,
 ): Promise<void> {
   const session = batch.tab.debugger;
   // Once the browser starts an HTML drag, it hands it to us instead of the operating system.
@@ -97,18 +102,16 @@ async function carry(
   let spot = start;
   try {
     await input.mouse(start, { type: "down", clicks: 1 });
-    if (!input.trusted && (await start.frame.call("startDrag", start.local))) {
-      return await start.frame.call("finishDrag", await findEnd());
+    if (!session.isAttached && (await start.frame.call("startDrag", start.local))) {
+      return await start.frame.call("finishDrag", await findEnd(true));
     }
-    const end = await findEnd();
-    const [dx, dy] = [end.x - start.local.x, end.y - start.local.y];
-    const length = Math.hypot(dx, dy) || 1;
-    const strides = Array.from({ length: STRIDES }, (_, index) => (index + 1) / STRIDES);
-    const nudges = FIRST_MOVES.map((pixels) => pixels / length).filter(
-      (share) => share < 1 / STRIDES,
-    );
-    for (const share of [...nudges, ...strides]) {
-      spot = shifted(start, { x: start.local.x + dx * share, y: start.local.y + dy * share });
+    // The drag has to begin before the way to its end scrolls the source out from under it.
+    const towards = await findEnd(false);
+    const length = Math.hypot(towards.x - start.local.x, towards.y - start.local.y) || 1;
+    for (const pixels of FIRST_MOVES) await moveTo(between(start, towards, pixels / length));
+    const end = await findEnd(true);
+    for (let stride = 1; stride <= STRIDES; stride++) {
+      spot = between(start, end, stride / STRIDES);
       await moveTo(spot);
     }
     await sleep(DWELL_MS);

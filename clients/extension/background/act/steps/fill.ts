@@ -3,11 +3,11 @@
 import type { Field } from "../../../content/fields.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
 import type { Step } from "../../../protocol/generated.ts";
-import { isRef } from "../../page/refs.ts";
 import { nodeById } from "../../page/snapshot.ts";
 import { mention } from "../../view/describe.ts";
 import { Match, matcherFor } from "../../view/match.ts";
 import { findAll } from "../../view/nodes.ts";
+import { fieldAims } from "../aims.ts";
 import type { Batch } from "../batch.ts";
 import { chooseFromList, fillCombobox } from "../fields/list.ts";
 import { setPicker, setSlider } from "../fields/picker.ts";
@@ -21,17 +21,15 @@ import { concludeValue } from "../values.ts";
 
 export async function fill(batch: Batch, step: Step): Promise<void> {
   const since = await beginWatch(batch.tab);
-  const { within, nth } = step;
   if (!step.fields)
     await setValue(batch, step, step.values ?? [step.value ?? String(step.checked)]);
-  for (const [index, [label = "", ...values]] of (step.fields ?? []).entries()) {
-    const aim = { ...(isRef(label) ? { ref: label } : { label }), within, nth };
-    await setValue(batch, aim, values).catch((error) => {
-      if (!(error instanceof BridgeError)) throw error;
-      throw new BridgeError(error.code, `Field ${index}: ${error.message}`, {
-        ...error.details,
-        field: index,
-      });
+  for (const [index, aim] of fieldAims(step).entries()) {
+    await setValue(batch, aim, step.fields?.[index]?.slice(1) ?? []).catch((error) => {
+      if (error instanceof BridgeError) {
+        error.message = `Field ${index}: ${error.message}`;
+        error.details.field = index;
+      }
+      throw error;
     });
   }
   await concludeValue(batch, since);

@@ -6,6 +6,7 @@ import { undo } from "../undo.ts";
 import { click, highlight, hover, submit } from "./click.ts";
 import { drag } from "./drag.ts";
 import { fill } from "./fill.ts";
+import { handoff } from "./handoff.ts";
 import { press, type } from "./keyboard.ts";
 import { expect, read, scroll } from "./look.ts";
 import { closeTab, focusTab, goBack, goForward, navigate, openTab, reload } from "./navigate.ts";
@@ -25,6 +26,7 @@ export const STEP_ACTIONS: Record<Action, StepAction> = {
   reload: { run: reload, onTab: true },
   close_tab: { run: closeTab, onTab: true },
   focus_tab: { run: focusTab, onTab: true },
+  handoff: { run: handoff, onTab: true },
   undo: { run: undo },
   click: { run: click },
   double_click: { run: click },

@@ -47,7 +47,7 @@ export async function type(batch: Batch, step: Step): Promise<void> {
   await typeText(batch, target, field, text);
   noteTextChange(batch, target, field);
   const whole = passage ? field.value.replace(passage, () => text) : field.value + text;
-  await expectValue(batch, target, judgeOf(whole));
+  await expectValue(batch, target, judgeOf(field, whole));
   await concludeValue(batch, since);
 }
 

@@ -14,9 +14,9 @@ import { markdownOf } from "../../view/markdown.ts";
 import { Match, matcherFor } from "../../view/match.ts";
 import { findAll, has, isField, subtreeOf, type TreeNode, topModal } from "../../view/nodes.ts";
 import type { Batch } from "../batch.ts";
+import { compareText } from "../fields/compare.ts";
 import { beginWatch, settle } from "../settle.ts";
 import { ambiguous, hasTarget, locate, matchesIn, patiently } from "../targets.ts";
-import { compareText } from "../values.ts";
 
 const DEFAULT_WAIT_MS = 10_000;
 
@@ -47,7 +47,7 @@ export async function scroll(batch: Batch, step: Step): Promise<void> {
   await settle(batch, since, "value");
 }
 
-export function waitingTime(batch: Batch, step: Step): number {
+function waitingTime(batch: Batch, step: Step): number {
   const isPause = !hasTarget(step) && !step.url;
   return (
     step.timeoutMs ??

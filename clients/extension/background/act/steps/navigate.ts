@@ -4,14 +4,13 @@ import { BridgeError } from "../../../protocol/errors.ts";
 import type { Step } from "../../../protocol/generated.ts";
 import { levelFor } from "../../grants.ts";
 import { demand, may, originOf } from "../../page/access.ts";
-import { rememberTab, tabById } from "../../page/tabs.ts";
+import { activeTab, lastTabOf, rememberTab, tabById } from "../../page/tabs.ts";
 import { poll } from "../../time.ts";
 import type { Batch } from "../batch.ts";
-import { awaitLoad, LONGEST_LOAD_MS, mark, settle } from "../settle.ts";
+import { awaitLoad, LONGEST_LOAD_MS, type Mark, mark, settle } from "../settle.ts";
 import { noteChange } from "../undo.ts";
 
 const EMPTY_TAB = /^(about:(blank|newtab|home)|(chrome|edge|brave):\/\/(newtab|new-tab-page)\/?|)$/;
-const SLOWEST_START_MS = 2000;
 const SLOWEST_DOWNLOAD_START_MS = 1000;
 
 interface History {
@@ -40,24 +39,36 @@ export async function openTab(batch: Batch, { url = "" }: Step): Promise<void> {
   await demand(batch.agent, "act", originOf(url) ?? url);
   batch.demandRunning();
   batch.stepSent = batch.ran = true;
-  const { id } = await chrome.tabs.create({ url, active: false }).catch(async () => {
-    // With no window open, there is no focus to take.
-    return (await chrome.windows.create({ url, focused: false }))?.tabs?.[0] ?? { id: undefined };
-  });
+  const earlierTabId = await lastTabOf(batch.agent);
+  // It starts empty, so that we hear all of the load: its failure, its errors and its dialogs.
+  const empty = { url: "about:blank" };
+  const { id } = await createTab(empty.url);
   if (id === undefined)
     throw new BridgeError("navigation_failed", "The browser did not open a tab.");
-  await batch.moveTo(tabById(id));
+  const tab = tabById(id);
+  await poll(batch.timeoutMs, async () => (await tab.info()).status === "complete");
+  await batch.moveTo(tab);
   rememberTab(batch.agent, id);
-  const { tab } = batch;
   tab.dialogs.answer = batch.step;
-  await load(batch, async () => {
-    // The navigation began before we could listen.
-    tab.traffic.loading ??= "requested";
-    tab.traffic.noteSource(url);
-    tab.effects.add({ kind: "navigated" });
-    // Attached this early, the debugger can answer a dialog that the page opens as it loads.
-    void tab.debugger.attach().catch(() => {});
-  });
+  await tab.debugger.attach();
+  await load(batch, () => chrome.tabs.update(id, { url }));
+  if ((await tab.info()).url !== empty.url) return;
+  // The address was a file, and its tab has nothing to show.
+  await chrome.tabs.remove(id);
+  batch.closedTabId = id;
+  batch.leaveTab();
+  rememberTab(batch.agent, earlierTabId ?? null);
+}
+
+/** Never in a private window that is closed to agents, though that may be the one in front. */
+async function createTab(url: string): Promise<{ id?: number }> {
+  const beside = await activeTab();
+  const tab =
+    beside &&
+    (await chrome.tabs
+      .create({ url, active: false, windowId: beside.windowId })
+      .catch(() => undefined));
+  return tab ?? (await chrome.windows.create({ url, focused: false }))?.tabs?.[0] ?? {};
 }
 
 export async function reload(batch: Batch): Promise<void> {
@@ -127,10 +138,16 @@ async function load(batch: Batch, start: () => Promise<unknown>): Promise<void> 
   await start();
   const stayed = () => tab.dialogs.stays > stays;
   const started = await poll(
-    SLOWEST_START_MS,
+    batch.timeoutMs,
     () => traffic.loading || traffic.failure || traffic.navigations > navigations || stayed(),
   );
-  if (stayed() || !started) {
+  if (!started) {
+    throw new BridgeError(
+      "outcome_unknown",
+      "The tab has not left its page yet. It may be busy, or asking the person whether to leave.",
+    );
+  }
+  if (stayed()) {
     throw new BridgeError(
       "navigation_failed",
       'The page asked to stay. To leave anyway, add "dialog":"accept" to the step.',
@@ -150,14 +167,27 @@ async function load(batch: Batch, start: () => Promise<unknown>): Promise<void> 
     const mayBeFile = !traffic.failure || /ABORTED/.test(traffic.failure);
     if (mayBeFile && (await poll(SLOWEST_DOWNLOAD_START_MS, () => effects.downloads > downloads)))
       return;
-    throw new BridgeError(
-      "navigation_failed",
-      `The page did not load: ${traffic.failure?.replace("net::", "") ?? "the browser shows an error"}.`,
-    );
+    throw notLoaded(traffic.failure);
   }
   await settle(batch, since, "value");
+  demandNoErrorPage(batch, since);
   const origin = originOf((await tab.info()).url);
   if (origin) await demand(agent, "read", origin);
+}
+
+/** For a step that may have led to another page. */
+export function demandNoErrorPage({ tab }: Batch, since: Mark): void {
+  const { failure, failedLoads } = tab.traffic;
+  // A download, or an answer with no content, aborts the load and leaves the page as it was.
+  if (failedLoads > since.failedLoads && failure && !/ABORTED/.test(failure))
+    throw notLoaded(failure);
+}
+
+function notLoaded(failure = "the browser shows an error"): BridgeError {
+  return new BridgeError(
+    "navigation_failed",
+    `The page did not load: ${failure.replace("net::", "")}. A form that was sent may still have arrived.`,
+  );
 }
 
 export async function closeTab(batch: Batch): Promise<void> {

@@ -4,6 +4,7 @@ import type { FileFacts } from "../../../content/files.ts";
 import type { UploadReaction } from "../../../content/upload-reaction.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
 import { LIMITS, type Step } from "../../../protocol/generated.ts";
+import { pickFiles } from "../../consent/pick.ts";
 import { withPickerStandIns } from "../../files/picker-stand-ins.ts";
 import { Sendings } from "../../files/sendings.ts";
 import { openFile, partOf } from "../../files/store.ts";
@@ -26,7 +27,9 @@ const LONGEST_SENDING_MS = 30_000;
 const SLOWEST_REACTION_MS = 1500;
 
 export async function upload(batch: Batch, step: Step): Promise<void> {
-  const files = await Promise.all((step.files ?? []).map(({ id }) => openFile(batch.agent, id)));
+  const files = step.files
+    ? await Promise.all(step.files.map(({ id }) => openFile(batch.agent, id)))
+    : await pickFiles(batch, step);
   const facts = files.map(({ name, type }) => ({ name, mimeType: type }));
   const [target, field] = await patiently(batch, step, async (isFirst) => {
     const opened = await openField(batch, step, isFirst);

@@ -1,0 +1,32 @@
+// One line in the person's activity log for each request: never a value, never page content.
+
+import type { Agent, BridgeRequest, ErrorBody } from "../protocol/generated.ts";
+import { logRequest } from "./activity.ts";
+import { lastOriginOf } from "./page/access.ts";
+
+const ACTIONS: Record<Exclude<BridgeRequest["type"], "perform_action">, string> = {
+  get_page_context: "read page",
+  get_page_content: "read page",
+  observe: "read page",
+  screenshot: "screenshot",
+  list_tabs: "list tabs",
+  get_run: "ask for a result",
+  abort_run: "withdraw a request",
+  put_file_part: "send a file",
+  get_file_part: "fetch a file",
+};
+
+export function logOutcome(
+  request: BridgeRequest,
+  agent: Agent,
+  error: ErrorBody | undefined,
+): void {
+  // Work that goes on is logged when it ends, and a file once rather than part by part.
+  if (error?.runId || ("offset" in request && request.offset && !error)) return;
+  const steps = request.type === "perform_action" ? request.steps : [];
+  const action =
+    request.type === "perform_action"
+      ? steps.map((step) => step.action).join(", ")
+      : ACTIONS[request.type];
+  logRequest({ agent, origin: lastOriginOf(agent), action, outcome: error?.code ?? "ok" });
+}

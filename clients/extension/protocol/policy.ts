@@ -1,0 +1,42 @@
+// The enterprise policy. policy-schema.json tells the browser its shape.
+
+import { type Grant, type Limits, parseGrant } from "./grant-rules.ts";
+
+export interface Policy extends Limits {
+  grants: Grant[];
+  blockPrivateWindows: boolean;
+  /** Why the policy could not be used. */
+  problem?: string;
+}
+
+/** A policy with a fault closes every site: the faulty entry may have been the one that forbids. */
+export function parsePolicy(managed: Record<string, unknown>): Policy {
+  try {
+    return {
+      grants: parseList(managed, "grants"),
+      caps: parseList(managed, "caps"),
+      readOnly: parseFlag(managed, "readOnly"),
+      blockPrivateWindows: parseFlag(managed, "blockPrivateWindows"),
+    };
+  } catch (error) {
+    return {
+      grants: [],
+      caps: [{ origin: "*", level: "deny" }],
+      readOnly: false,
+      blockPrivateWindows: true,
+      problem: (error as Error).message,
+    };
+  }
+}
+
+function parseList(managed: Record<string, unknown>, field: string): Grant[] {
+  const list = managed[field] ?? [];
+  if (!Array.isArray(list)) throw new Error(`"${field}" must be a list.`);
+  return list.map(parseGrant);
+}
+
+function parseFlag(managed: Record<string, unknown>, field: string): boolean {
+  const flag = managed[field] ?? false;
+  if (typeof flag !== "boolean") throw new Error(`"${field}" must be true or false.`);
+  return flag;
+}
