@@ -142,6 +142,14 @@ def test_chips_whose_options_leave_the_list(tabs, site):
     assert tab.evaluate("[...chosen]") == ["Ann", "Cy"]
 
 
+def test_a_remove_button_beside_a_list_is_left_alone(tabs, site):
+    row = """<div><span>Ann Lee <button aria-label="Remove member" onclick="report('removed')"
+      ></button></span><span id=host></span></div>"""
+    tab = tabs.open(site.page(combobox(around=row, chosen=["Niger"])))
+    tab.act(select("Place", "Austria"))
+    assert (site.reports("chosen"), site.reports("removed")) == ([["Austria"]], [])
+
+
 def test_a_list_whose_visible_rows_have_no_roles(tabs, site):
     tab = tabs.open(
         site.page("""<div><span id=shown></span><input role=combobox aria-label=Place readonly

@@ -27,10 +27,11 @@ def app(site, name):
     return site.page(f'<div id="app"></div><script src="/dist/{name}.js"></script>')
 
 
-def editor(site, name, html):
+def editor(site, name, html, origin=None):
     return site.page(
         f'<link rel="stylesheet" href="/dist/{name}.css">'
-        f'<div id="app">{html}</div><script src="/dist/{name}.js"></script>'
+        f'<div id="app">{html}</div><script src="/dist/{name}.js"></script>',
+        origin,
     )
 
 
@@ -72,3 +73,10 @@ def test_typing_keeps_the_rest_of_a_rich_text(open_tab, site, name):
 
     tab.act(type_into("Message", "\n\nPS"), type_into("Message", ": 你好  x"))
     assert tab.evaluate("model.text()") == f"{text}\n\nPS: 你好  x"
+
+
+def test_an_editor_in_another_origins_frame(open_tab, site):
+    inner = editor(site, "prosemirror", SIGNED, site.other_origin)
+    tab = open_tab(site.page(f"<iframe src={inner} width=500 height=400></iframe>"))
+    tab.act(fill("Message", TEXTS[0]), type_into("Message", "Bob", replace="Ann"))
+    assert site.evaluate("model.text()", inner) == TEXTS[0].replace("Ann", "Bob")

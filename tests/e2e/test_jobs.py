@@ -4,6 +4,7 @@ import base64
 import json
 
 from tests.support.site import Reply, Upload
+from tests.support.steps import click
 from tests.support.value_steps import fill_fields, select, type_into
 
 SUBJECTS = ["Budget", "Offsite", "Invoice 88", "Rota", "Lunch", *(f"Digest {n}" for n in range(30))]
@@ -11,10 +12,6 @@ MAILS = [
     {"id": number, "from": f"sender{number}@example.org", "subject": subject}
     for number, subject in enumerate(SUBJECTS)
 ]
-
-
-def click(text):
-    return {"action": "click", "text": text}
 
 
 def test_read_five_messages_in_one_call_and_reply_with_the_signature_kept(open_tab, site):

@@ -73,6 +73,15 @@ def test_a_value_that_a_later_field_wipes_is_not_kept(tabs, site):
     assert "City" in refusal(tab, "value_not_kept", fill_fields({"City": "A", "Country": "B"}))
 
 
+def test_text_that_becomes_a_chip_is_kept(tabs, site):
+    tab = tabs.open(
+        site.page("""<form><div><span id=chip></span>
+        <input aria-label=To onblur="chip.textContent = value; value = ''"></div></form>""")
+    )
+    assert "ann@example.org" in tab.act(fill("To", "ann@example.org"))["delta"]
+    assert tab.evaluate("chip.textContent") == "ann@example.org"
+
+
 def test_an_inline_editor_stays_open_for_enter(tabs, site):
     tab = tabs.open(
         site.page("""<button onclick="rate.hidden = false; rate.focus()">Edit</button>
@@ -230,3 +239,16 @@ def test_a_secret_is_in_no_result(tabs, site):
     assert tab.evaluate(VALUE) == "kept-by-a-manager!"
     for secret in ("a-manager", "swordfish", "4242 4242", "918273"):
         assert secret not in json.dumps(results)
+
+
+def test_typing_in_a_closed_shadow_root(open_tab, site):
+    tab = open_tab(
+        site.page("""<div id=host></div><script>root = host.attachShadow({mode: "closed"});
+        root.innerHTML = `<input aria-label=Mail type=email value=a@b>
+          <div contenteditable aria-label=Note>old <b>text</b></div>`</script>""")
+    )
+    tab.act(
+        type_into("Mail", ".org"), fill("Note", "one two"), type_into("Note", "1", replace="one")
+    )
+    held = "[root.firstChild.value, root.lastChild.textContent]"
+    assert tab.evaluate(held) == ["a@b.org", "1 two"]

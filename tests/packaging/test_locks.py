@@ -36,7 +36,9 @@ def test_python_locks_name_no_registry_or_path(lock):
     assert "/" not in lock.read_text()
 
 
-@pytest.mark.parametrize("folder", [EXTENSION, ROOT / "tests" / "frameworks"])
+@pytest.mark.parametrize(
+    "folder", [EXTENSION, ROOT / "tests" / "frameworks", ROOT / "scripts" / "web-ext"]
+)
 def test_npm_locks_have_hashes_and_name_no_registry(folder):
     packages = json.loads((folder / "package-lock.json").read_text())["packages"]
     del packages[""]

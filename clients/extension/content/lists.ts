@@ -69,19 +69,24 @@ export function shownChoices(list: Element): string[] {
   return [...new Set([...texts, ...listed, pieces.join(" ")].map(squash))].filter(Boolean);
 }
 
-/** The choices that are shown with a button to remove them. */
-export function chipsOf(id: number): { text: string; remover: number }[] {
+export interface Chip {
+  text: string;
+  remover: number;
+  /** The same for the chips of one list. */
+  look: string;
+}
+
+/** The texts in a list's box that have a button to remove them. */
+export function chipsOf(id: number): Chip[] {
   const list = findField(id);
   if (!list) return [];
   const textOf = (at: Element) => squash(at.textContent.replace(/[×✕✖]/g, ""));
-  const chips = new Map<string, number>();
-  for (const remover of boxAround(list).querySelectorAll(REMOVERS)) {
+  return [...boxAround(list).querySelectorAll(REMOVERS)].flatMap((remover) => {
     const chip = remover.parentElement;
-    // A button beside the field is the page's own, and may delete far more than a choice.
-    const isChip = chip && !holds(chip, list) && !textOf(remover) && remover.checkVisibility();
-    if (isChip && textOf(chip)) chips.set(textOf(chip), idOf(remover));
-  }
-  return [...chips].map(([text, remover]) => ({ text, remover }));
+    if (!chip || holds(chip, list) || textOf(remover) || !remover.checkVisibility()) return [];
+    const look = `${chip.localName} ${chip.classList[0] ?? ""}`;
+    return textOf(chip) ? { text: textOf(chip), remover: idOf(remover), look } : [];
+  });
 }
 
 /** The widget: the largest low wrapper that holds no other field and no other cell. */

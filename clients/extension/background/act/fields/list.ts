@@ -34,7 +34,7 @@ export async function chooseFromList(
     await list.choose(label);
     labels.push(label);
   }
-  await list.dropAllBut(labels);
+  await list.dropAllBut(labels, values);
   await list.conclude(labels, values);
 }
 
@@ -51,8 +51,7 @@ export async function fillCombobox(
     await list.choose(found);
     return list.conclude([found], [value]);
   }
-  if (!(found instanceof BridgeError) || !/option_not_found|ambiguous/.test(found.code))
-    throw found;
+  if (!isNoSingleMatch(found)) throw found;
   const judge = judgeOf(field, textFor(field, value), value);
   // At the end of a call the suggestions stay open, for the agent to pick from.
   if (batch.step.fields || batch.index < batch.steps.length - 1) {
@@ -66,11 +65,16 @@ export async function fillCombobox(
   await expectValue(batch, target, judge);
 }
 
+function isNoSingleMatch(error: unknown): boolean {
+  return error instanceof BridgeError && /^(option_not_found|ambiguous_target)$/.test(error.code);
+}
+
 class List {
   /** What the field showed at first, and which of that its options mark as chosen. */
   private readonly shownBefore: string[];
   private readonly chosenBefore = new Set<string>();
   private readonly seen = new Set<string>();
+  private dropped: string[] = [];
   private searched: Target | undefined;
 
   constructor(
@@ -131,18 +135,25 @@ class List {
     if (!hasChip && !isKept) await this.popup.click(label);
   }
 
-  async dropAllBut(labels: string[]): Promise<void> {
+  async dropAllBut(labels: string[], values: string[]): Promise<void> {
     const { batch, target, popup } = this;
     const isUnwanted = (text: string) =>
-      this.shownBefore.includes(text) && !labels.some((label) => showsChoice([text], [], label));
-    for (const { text } of (await this.chips()).filter((chip) => isUnwanted(chip.text))) {
+      this.shownBefore.includes(text) && !labels.includes(text) && !values.includes(text);
+    const chips = await this.chips();
+    // Any other button that removes something is the page's own, and may delete a whole record.
+    const ours = chips.find(
+      ({ text }) => !isUnwanted(text) && labels.some((label) => showsChoice([text], [], label)),
+    );
+    for (const { text, look } of chips) {
+      if (look !== ours?.look || !isUnwanted(text)) continue;
       this.chosenBefore.add(text);
       const chip = (await this.chips()).find((other) => other.text === text);
       if (chip)
         await settle(batch, await clickOn(batch, { ...target, id: chip.remover }), "change");
     }
-    for (const label of this.chosenBefore) {
-      if (labels.includes(label) || !(await fieldNow(target))?.choices?.includes(label)) continue;
+    this.dropped = [...this.chosenBefore].filter(isUnwanted);
+    for (const label of this.dropped) {
+      if (!(await fieldNow(target))?.choices?.includes(label)) continue;
       await popup.click(await this.find(label, batch.patienceMs / 2));
     }
   }
@@ -163,13 +174,14 @@ class List {
         ? (later, now) => chooseFromList(later, { ...target, id: now.id }, now, before)
         : undefined,
     );
-    const otherOptions = [...this.seen].filter((label) => !labels.includes(label));
-    const dropped = batch.step.action === "fill" && this.field.kind === "text" ? [] : otherOptions;
+    const otherTexts = [
+      ...shownBefore.filter((text) => !values.includes(text)),
+      ...[...this.seen].filter((label) => !labels.includes(label)),
+    ];
     await expectValue(batch, target, ({ choices = [] }) => {
-      const isHeld = (label: string) =>
-        showsChoice(choices, [...shownBefore, ...otherOptions], label);
-      const lingers = (label: string) => this.chosenBefore.has(label) && choices.includes(label);
-      if (!labels.every(isHeld) || dropped.some(lingers)) return "lost";
+      const isHeld = (label: string) => showsChoice(choices, otherTexts, label);
+      if (!labels.every(isHeld) || this.dropped.some((label) => choices.includes(label)))
+        return "lost";
       return values.every((value) => choices.includes(value)) ? "as given" : "reformatted";
     });
   }
@@ -177,8 +189,7 @@ class List {
   /** Leaves the field as it was found, and passes the error on. */
   readonly abandon = async (error: unknown): Promise<never> => {
     const { batch, target, searched } = this;
-    if (!(error instanceof BridgeError) || !/option_not_found|ambiguous/.test(error.code))
-      throw error;
+    if (!isNoSingleMatch(error)) throw error;
     await this.popup.close();
     if (searched?.id === target.id) {
       await leave(target);

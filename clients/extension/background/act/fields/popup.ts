@@ -166,7 +166,14 @@ export class Popup {
       batch.demandRunning();
       const options = await this.options();
       for (const option of options) passed.add(labelOf(option));
-      if (options.map(labelOf).some(isWanted) || Date.now() > end) break;
+      if (options.map(labelOf).some(isWanted)) break;
+      // The exact option may still lie ahead, so a partial match must not win.
+      if (Date.now() > end) {
+        throw new BridgeError(
+          "option_not_found",
+          `The list is too long to go through: ${passed.size} options were passed. Scroll it, and click the option.`,
+        );
+      }
       const since = await beginWatch(batch.tab);
       const ids = options.flatMap(({ id }) => id ?? []);
       if (!(await target.frame.call("revealMoreOptions", ids, isFirst))) break;
