@@ -88,7 +88,7 @@ def test_a_pdf_that_the_page_made_reads_as_text(tabs: Tabs, site: Site) -> None:
     site.route("/invoice.pdf", Reply(INVOICE, headers=PDF))
     tab = tabs.open(
         site.page("""<button onclick="fetch('/invoice.pdf').then((answer) => answer.blob())
-            .then((blob) => open(URL.createObjectURL(blob)))">View</button>""")
+            .then((blob) => window.open(window.URL.createObjectURL(blob)))">View</button>""")
     )
     (opened,) = tab.act({"action": "click", "text": "View"})["effects"]["openedTabs"]
     assert "Total 1.237,60 €" in tab.ok("observe", tabId=opened["tabId"])["view"]

@@ -129,14 +129,17 @@ def test_a_full_page_is_left_as_it_was(
     open_tab: Callable[[str], Tab], site: Site, agent: Agent
 ) -> None:
     top = '<div style="height:100vh;background:#f00"></div>'
-    tab = open_tab(site.page(top + SPACE + TARGET))
+    tab = open_tab(site.page(top + SPACE + TARGET.replace("130px", "auto")))
     state = "[scrollY, innerWidth, innerHeight, document.body.clientWidth]"
     tab.evaluate("scrollTo(0, 900)")
     shoot(agent, tab)
     before = tab.evaluate(state)
     shot = shoot(agent, tab, fullPage=True)
     assert shot.box_of(RED)
-    assert shot.box_of(GREEN)
+    box = shot.box_of(GREEN)
+    assert box
+    left = tab.evaluate("document.querySelector('button').offsetLeft")
+    assert box[0] / shot.data["scale"] == pytest.approx(left, abs=4)
     assert "cut" not in shot.data
     assert tab.evaluate(state) == before
 

@@ -8,10 +8,11 @@ from typing import Any
 
 import pytest
 
-from tests.support.agent import Json
+from tests.support.agent import Agent, Json
 from tests.support.bridge import Bridge
 from tests.support.browser import Chromium
 from tests.support.files import attachment, post_file
+from tests.support.polling import wait_until
 from tests.support.site import Reply, Site, Upload
 from tests.support.tabs import Tab, Tabs
 
@@ -85,10 +86,15 @@ def test_several_files_and_an_empty_one(open_tab: Callable[[str], Tab], site: Si
     assert received(site) == [RECEIPT, empty]
 
 
-def test_fifty_mebibytes_arrive_exactly(tabs: Tabs, site: Site, bridge: Bridge) -> None:
+def test_fifty_mebibytes_arrive_exactly(
+    tabs: Tabs, site: Site, bridge: Bridge, agent: Agent
+) -> None:
     content = random.Random(1).randbytes(50 * 2**20)
     step = upload({"id": post_file(bridge, "scan.bin", content)})
-    tabs.open(site.page(SEND + WAYS["button"]), background=True).act(step)
+    result = tabs.open(site.page(SEND + WAYS["button"]), background=True).call("act", steps=[step])
+    while not result["ok"] and result["error"]["code"] == "still_running":
+        result = agent.call("get_run", runId=result["error"]["runId"])
+    assert result["ok"], result
     assert [file.content == content for file in received(site)] == [True]
 
 
@@ -111,6 +117,15 @@ def test_in_a_cross_origin_frame(
     assert site.evaluate("Object.hasOwn(HTMLInputElement.prototype, 'click')", inner) is False
 
 
+def test_the_person_keeps_their_own_picker(site: Site, tabs: Tabs, browser: Chromium) -> None:
+    large = WAYS["detached"].replace("<button", '<button style="width:100%;height:90vh"')
+    tabs.open(site.page(SEND + large)).act(upload())
+    display = {"DISPLAY": browser.display}
+    click = ["xdotool", "mousemove", "600", "600", "click", "1"]
+    subprocess.run(click, env=display, check=True, timeout=20)
+    wait_until(lambda: native_pickers(browser), "the person's picker to open")
+
+
 def test_a_download_is_uploaded_by_its_id(tabs: Tabs, site: Site) -> None:
     site.route("/ledger", attachment(b"a,b\n1,2\n", "ledger.csv"))
     tab = tabs.open(site.page(f"{SEND}<a href=/ledger>Ledger</a>{WAYS['button']}"))
@@ -131,6 +146,7 @@ def reacting(script: str) -> str:
     [
         ("this.value = ''", "value_not_kept"),
         ("this.value = ''; note.append(file.name + ' is too large')", "value_not_kept"),
+        ("this.value = ''; fetch('/stats', {method: 'POST', body: 'no'})", "value_not_kept"),
         ("note.append('This type is not allowed')", "value_not_kept"),
         ("note.className = 'field-error'; note.append('Datei zu groß')", "value_not_kept"),
         ("this.setCustomValidity('Trop lourd')", "value_not_kept"),

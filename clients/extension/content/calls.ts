@@ -61,6 +61,7 @@ export {
 export { highlight } from "./highlight.ts";
 export { chipsOf, keepRefOf, openerOf, popupsOf, revealMoreOptions } from "./lists.ts";
 export { unveil, veil } from "./masking.ts";
+export { keepPickerShut } from "./native-popups.ts";
 export { arm, disarm, receipt } from "./receipt.ts";
 export { holdPageWidth, restoreScrollbars } from "./scrollbars.ts";
 export { scrollIntoView, scrollPage } from "./scrolling.ts";

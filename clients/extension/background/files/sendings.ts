@@ -9,7 +9,7 @@ export class Sendings {
   writes = 0;
   /** Requests that look as if they carry a file, and have no answer yet. */
   readonly inFlight = new Set<string>();
-  /** How the last of those failed, unless a later try at that address went well. */
+  /** How those failed, by address, unless a later try went well. */
   readonly failures = new Map<string, string>();
   readonly alerts: string[] = [];
 
@@ -21,14 +21,27 @@ export class Sendings {
       if (failure) this.failures.set(url, failure);
       else this.failures.delete(url);
     };
+    // A page that reports the refusal to its analytics has not sent the file.
+    const tooSmall = new Set<string>();
+    const smallest = Math.min(...files.map(({ size }) => size));
+    listen(
+      signal,
+      events.onBeforeRequest,
+      ({ requestId, requestBody }) => {
+        if (sizeOf(requestBody) < smallest) tooSmall.add(requestId);
+        return undefined;
+      },
+      filter,
+      ["requestBody"],
+    );
     listen(
       signal,
       events.onSendHeaders,
       ({ requestId, method, type, requestHeaders }) => {
         if (!/^(POST|PUT|PATCH)$/.test(method) || type === "ping") return;
-        this.writes++;
         const body = requestHeaders?.find(({ name }) => /^content-type$/i.test(name))?.value ?? "";
         const carriesFile = FILE_BODY.test(body) || files.some((file) => file.type === body);
+        if (carriesFile || !tooSmall.has(requestId)) this.writes++;
         if (carriesFile) this.inFlight.add(requestId);
       },
       filter,
@@ -51,4 +64,11 @@ export class Sendings {
         this.alerts.push((parameters as { message: string }).message);
     });
   }
+}
+
+/** Infinite where the browser does not show the body, as for a blob. */
+function sizeOf(body: chrome.webRequest.OnBeforeRequestDetails["requestBody"]): number {
+  if (body?.formData) return JSON.stringify(body.formData).length;
+  const sizes = body?.raw?.map(({ bytes }) => bytes?.byteLength ?? Number.POSITIVE_INFINITY);
+  return sizes?.length ? sizes.reduce((sum, size) => sum + size) : Number.POSITIVE_INFINITY;
 }
