@@ -12,13 +12,15 @@ const pages = Array.from({ length: PAGES }, (_, n) => new Stored<LogEntry[]>(`lo
 const written = new Stored("logWritten", 0);
 
 const unwritten: LogEntry[] = [];
-let timer: ReturnType<typeof setTimeout> | undefined;
+let isWriteDue = false;
 let lastTurn: Promise<unknown> = Promise.resolve();
 
 export function appendToLog(entry: LogEntry): void {
   if (unwritten.push(entry) > PAGES * PAGE_ENTRIES) unwritten.shift();
-  timer ??= setTimeout(async () => {
-    timer = undefined;
+  if (isWriteDue) return;
+  isWriteDue = true;
+  setTimeout(async () => {
+    isWriteDue = false;
     await inTurn(write).catch(console.error);
   }, WRITE_DELAY_MS);
 }

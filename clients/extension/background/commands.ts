@@ -6,7 +6,7 @@ import { firstProblem, type RelaySettings } from "../protocol/settings.ts";
 import { clearLog, readLog } from "./activity-log.ts";
 import { readSituation } from "./badge.ts";
 import { connect, disconnect } from "./connection.ts";
-import { listGrants, removeGrant, revokeSite, setGrant } from "./grants.ts";
+import { blockSite, listGrants, removeGrant, setGrant } from "./grants.ts";
 import { instanceId } from "./identity.ts";
 import { readPolicy } from "./policy.ts";
 import { presetsFile } from "./presets.ts";
@@ -54,13 +54,13 @@ async function run(command: Command): Promise<void> {
     case "setSwitch":
       return changeSettings({ [command.name]: command.on });
     case "setGrant": {
-      const grant = { ...parseGrant(command.grant), agentName: command.grant.agentName };
-      return setGrant(lasting(grant, command.duration, Date.now()));
+      const grant = { ...command.grant, ...parseGrant(command.grant) };
+      return setGrant(command.duration ? lasting(grant, command.duration, Date.now()) : grant);
     }
     case "removeGrant":
       return removeGrant(command.grant);
-    case "revokeSite":
-      return revokeSite(command.site);
+    case "blockSite":
+      return blockSite(command.site);
   }
 }
 

@@ -9,7 +9,7 @@ import {
   type Level,
   type Limits,
   sameSubject,
-  withoutSite,
+  withSiteBlocked,
 } from "../protocol/grant-rules.ts";
 import { readPolicy } from "./policy.ts";
 import { readSettings } from "./settings.ts";
@@ -43,9 +43,9 @@ export async function removeGrant(grant: Grant): Promise<void> {
   await changeGrants((all) => all.filter((other) => !sameSubject(grant, other)));
 }
 
-export async function revokeSite(site: string): Promise<void> {
+export async function blockSite(site: string): Promise<void> {
   const policy = await readPolicy();
-  await changeGrants((all) => withoutSite(all, site, policy.grants));
+  await changeGrants((all) => withSiteBlocked(all, site, policy.grants));
 }
 
 /** Swaps one set of grants for another. An old one that the person has changed since stays. */

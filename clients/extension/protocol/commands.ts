@@ -10,9 +10,10 @@ export type Command =
   | { command: "showQuestions" | "readLog" | "clearLog" }
   | { command: "save"; relay: RelaySettings }
   | { command: "setSwitch"; name: keyof Switches; on: boolean }
-  | { command: "setGrant"; grant: Grant; duration: Duration }
+  /** Without a duration, the grant ends when it says. */
+  | { command: "setGrant"; grant: Grant; duration?: Duration }
   | { command: "removeGrant"; grant: Grant }
-  | { command: "revokeSite"; site: string };
+  | { command: "blockSite"; site: string };
 
 /** `log` comes with `readLog` alone, newest first. */
 export type Reply = { overview: Overview; log?: LogEntry[] } | { error: string };
@@ -52,8 +53,7 @@ export interface LogEntry {
 }
 
 export type Status =
-  | { state: "disconnected" | "connecting" | "connected" }
-  | { state: "failed"; failure: Failure };
+  { state: "disconnected" | "connecting" | "connected" } | { state: "failed"; failure: Failure };
 
 export interface Failure {
   cause: "unreachable" | "no_answer" | "token_refused" | "refused" | "replaced" | "lost";

@@ -112,17 +112,16 @@ export function winningGrant(grants: Grant[], site: string, agentId?: string): G
     )[0];
 }
 
-/** The grants with the site closed to every agent, also where a wider or a policy's grant opens it. */
-export function withoutSite(grants: Grant[], site: string, fromPolicy: Grant[] = []): Grant[] {
-  const rest = grants.filter(({ origin }) => origin !== site);
-  const open = [...rest, ...fromPolicy].filter(
-    ({ origin, level }) => level !== "deny" && covers(origin, site),
-  );
-  if (open.length === 0) return rest;
-  // A policy's grant for one agent on this very site would win over a denial for all.
-  const named = open.filter(({ agent, origin }) => agent !== undefined && origin === site);
+/** The grants with the site blocked for every agent. */
+export function withSiteBlocked(grants: Grant[], site: string, fromPolicy: Grant[]): Grant[] {
   const denial: Grant = { origin: site, level: "deny" };
-  return [...rest, denial, ...named.map(({ agent }) => ({ ...denial, agent }))];
+  // A policy's grant for one agent on this very site would win over a denial for all.
+  const named = fromPolicy.filter(({ agent, origin }) => agent !== undefined && origin === site);
+  return [
+    ...grants.filter(({ origin }) => origin !== site),
+    denial,
+    ...named.map(({ agent }) => ({ ...denial, agent })),
+  ];
 }
 
 function covers(pattern: string | undefined, site: string): boolean {

@@ -35,7 +35,7 @@ const bundles = await Promise.all([
   build({
     ...common,
     format: "esm",
-    entryPoints: ["ui/*.html", "ui/popup.ts", "ui/prompt.ts", "ui/setup.ts", "ui/style.css"],
+    entryPoints: ["ui/*.html", "ui/*.css", "ui/popup.ts", "ui/prompt.ts", "ui/setup.ts"],
     loader: { ".html": "copy" },
   }),
   build({
@@ -46,6 +46,7 @@ const bundles = await Promise.all([
     loader: { ".html": "copy" },
   }),
 ]);
+cpSync(join(EXTENSION, "policy-schema.json"), join(outdir, "policy-schema.json"));
 cpSync(join(EXTENSION, "icons"), join(outdir, "icons"), { recursive: true });
 writeFileSync(join(outdir, "o200k.json"), JSON.stringify(o200k));
 const inputs = bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs));

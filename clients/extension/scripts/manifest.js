@@ -22,6 +22,10 @@ function forChromium(version) {
     background: { service_worker: "background.js", type: "module" },
     action: { default_popup: "popup.html", default_icon: icons },
     options_ui: { page: "setup.html", open_in_tab: true },
+    commands: {
+      stop: { description: "Stop all agents", suggested_key: { default: "Alt+Shift+S" } },
+    },
+    storage: { managed_schema: "policy-schema.json" },
     permissions: [
       "storage",
       "unlimitedStorage",

@@ -17,3 +17,30 @@ export function showText(id: string, text = ""): void {
 export function create<K extends keyof HTMLElementTagNameMap>(tag: K, text = "", className = "") {
   return Object.assign(document.createElement(tag), { textContent: text, className });
 }
+
+export function createButton(text: string, label: string, onPress: () => unknown): HTMLElement {
+  return Object.assign(create("button", text), { ariaLabel: label, onclick: onPress });
+}
+
+/** A list item: two lines of text, then its controls. */
+export function createRow(title: string, note: string, ...controls: HTMLElement[]): HTMLElement {
+  const text = create("div", "", "grow");
+  text.append(create("p", title, "site"), create("p", note, "hint one-line"));
+  const item = create("li");
+  item.append(text, ...controls);
+  return item;
+}
+
+const drawnFrom = new Map<string, string>();
+
+/** Rebuilds a list only if its items changed, and keeps the keyboard on the same control. */
+export function drawList<T>(id: string, items: T[], row: (item: T) => HTMLElement): void {
+  const source = JSON.stringify(items);
+  if (drawnFrom.get(id) === source) return;
+  drawnFrom.set(id, source);
+  const list = byId(id);
+  const focused = list.contains(document.activeElement) && document.activeElement?.ariaLabel;
+  list.replaceChildren(...items.map(row));
+  const controls = [...list.querySelectorAll<HTMLElement>("[aria-label]")];
+  controls.find(({ ariaLabel }) => ariaLabel === focused)?.focus();
+}

@@ -1,0 +1,71 @@
+// The prompt window: shows the oldest question, and sends the person's answer to the worker.
+
+import { type Answered, type Choice, PROMPT_PORT, type Showing } from "../protocol/prompts.ts";
+import { byId, showText } from "./dom.ts";
+import { chosenAccess, drawAccessChoices } from "./prompt-access.ts";
+import { drawPicker, pickedFiles } from "./prompt-files.ts";
+import { guard, restartGuard } from "./prompt-guard.ts";
+import { drawQuestion } from "./prompt-question.ts";
+import { counted } from "./wording.ts";
+import { send } from "./worker.ts";
+
+const SCREEN_MARGIN = 16;
+
+const port = chrome.runtime.connect({ name: PROMPT_PORT });
+let shown: Showing | undefined;
+/** Measured once: during a resize, the inner and outer heights disagree. */
+let frameHeight: number | undefined;
+
+port.onMessage.addListener((showing: Showing) => {
+  const { id, question, othersWaiting } = showing;
+  showText("others", othersWaiting ? `${counted(othersWaiting, "more question")} after this.` : "");
+  if (id === shown?.id) return;
+  shown = showing;
+  drawQuestion(question);
+  drawAccessChoices(showing);
+  drawPicker(question);
+  Object.assign(byId("question"), { hidden: false, ariaBusy: "false" }).dataset.id = String(id);
+  restartGuard();
+  byId("heading").focus();
+  scrollTo(0, 0);
+});
+
+// The worker died, and its questions with it.
+port.onDisconnect.addListener(() => {
+  shown = undefined;
+  byId("question").hidden = true;
+  showText("heading", "This question has ended. Nothing was allowed.");
+});
+
+guard(byId("allow"), () => {
+  const kind = shown?.question.kind;
+  if (kind === "pick") {
+    const files = pickedFiles();
+    if (files) answer({ choice: "files", files });
+  } else {
+    answer(kind === "access" ? chosenAccess() : { choice: "allow" });
+  }
+});
+guard(byId("block"), () => answer({ choice: "block" }));
+byId("deny").onclick = () => answer({ choice: "deny" });
+byId("stop").onclick = () => send({ command: "stop" });
+
+new ResizeObserver(fitWindow).observe(document.body);
+
+function answer(choice: Choice): void {
+  if (!shown) return;
+  byId("question").ariaBusy = "true";
+  port.postMessage({ ...choice, id: shown.id } satisfies Answered);
+}
+
+/** No taller than the question, so that it hides little of the page. */
+async function fitWindow(): Promise<void> {
+  const { id, top = 0 } = await chrome.windows.getCurrent();
+  if (!shown || id === undefined) return;
+  frameHeight ??= Math.max(outerHeight - innerHeight, 0);
+  const screenTop = (screen as { availTop?: number }).availTop ?? 0;
+  const room = screenTop + screen.availHeight - top - SCREEN_MARGIN;
+  const height = Math.min(Math.ceil(document.body.offsetHeight + 1 + frameHeight), room);
+  // If the browser refuses the size, the page scrolls.
+  await chrome.windows.update(id, { height }).catch(() => {});
+}

@@ -1,4 +1,4 @@
-// The set-up page's form for the relay's address, the token and the label.
+// The settings page's form for the relay's address, the token and the label.
 
 import type { Overview } from "../protocol/commands.ts";
 import {
@@ -14,12 +14,13 @@ const form = byId<HTMLFormElement>("relay-form");
 const input = (field: keyof RelaySettings) => byId<HTMLInputElement>(field);
 
 let edited = false;
-let stopped = true;
+let disconnected = true;
 
 export function drawRelayForm({ relay, status }: Overview): void {
-  stopped = status.state === "disconnected";
-  showText("save", stopped ? "Save and start" : "Save");
-  byId("save-only").hidden = !stopped;
+  disconnected = status.state === "disconnected";
+  showText("save", disconnected ? "Save and start" : "Save");
+  byId("save-only").hidden = !disconnected;
+  if (!relay.token || status.state === "failed") byId<HTMLDetailsElement>("connection").open = true;
   if (edited) return;
   for (const field of RELAY_FIELDS) input(field).value = relay[field];
   warnIfUnencrypted();
@@ -40,7 +41,7 @@ form.onsubmit = async (event) => {
   const invalid = form.querySelector<HTMLElement>('[aria-invalid="true"]');
   if (invalid) return invalid.focus();
 
-  const shouldStart = stopped && event.submitter !== byId("save-only");
+  const shouldStart = disconnected && event.submitter !== byId("save-only");
   if (!(await send({ command: "save", relay }))) return;
   edited = false;
   showText("saved", "Saved.");

@@ -1,5 +1,8 @@
 import { showText } from "./dom.ts";
+import { watchLog } from "./log-card.ts";
 import { drawRelayForm } from "./relay-form.ts";
+import { drawSafetyCard } from "./safety-card.ts";
+import { offerAgents } from "./site-form.ts";
 import { drawSiteList } from "./site-list.ts";
 import { drawStatusCard } from "./status-card.ts";
 import { watch } from "./worker.ts";
@@ -8,5 +11,10 @@ watch((overview) => {
   drawStatusCard(overview);
   drawRelayForm(overview);
   drawSiteList(overview);
+  drawSafetyCard(overview);
+  offerAgents(
+    overview.grants.flatMap(({ agent: id, agentName: name }) => (id ? [{ id, name }] : [])),
+  );
   showText("instance-id", overview.instanceId);
 });
+watchLog();

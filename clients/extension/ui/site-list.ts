@@ -1,47 +1,61 @@
-// The set-up page's list of grants, and the form that adds one.
+// The settings page's lists of grants: the person's own, and the policy's.
 
 import type { Overview } from "../protocol/commands.ts";
-import type { Grant, Level } from "../protocol/grant-rules.ts";
-import { byId, create } from "./dom.ts";
-import { LEVEL_NAMES } from "./wording.ts";
+import { type Duration, type Grant, LEVELS, type Level } from "../protocol/grant-rules.ts";
+import { byId, create, createButton, createRow, drawList } from "./dom.ts";
+import { fillDurations } from "./duration-select.ts";
+import { grantee, LEVEL_NAMES, siteName } from "./wording.ts";
 import { send } from "./worker.ts";
 
-let drawn = "";
+export function drawSiteList({ grants, policy }: Overview): void {
+  byId("no-sites").hidden = grants.length + policy.grants.length > 0;
+  const order = (grant: Grant) => `${grant.origin} ${grant.agent ?? ""}`;
+  const sorted = grants.toSorted((a, b) => order(a).localeCompare(order(b)));
+  drawList("sites", sorted, ownRow);
 
-export function drawSiteList({ grants }: Overview): void {
-  // Rebuilding the rows for a change elsewhere would take the keyboard's focus away.
-  if (JSON.stringify(grants) === drawn) return;
-  drawn = JSON.stringify(grants);
-  byId("no-sites").hidden = grants.length > 0;
-  const sorted = grants.toSorted((a, b) => a.origin.localeCompare(b.origin));
-  byId("sites").replaceChildren(...sorted.map(row));
+  const locked = [
+    ...policy.grants.map((grant) => ({ grant, level: LEVEL_NAMES[grant.level] })),
+    ...policy.caps.map((grant) => ({ grant, level: describeCap(grant.level) })),
+  ];
+  byId("policy").hidden = locked.length === 0;
+  drawList("policy-sites", locked, ({ grant, level }) =>
+    createRow(
+      siteName(grant),
+      grantee(grant),
+      create("span", level),
+      create("span", "Locked", "quoted"),
+    ),
+  );
 }
 
-byId("site-form").onsubmit = async (event) => {
-  event.preventDefault();
-  const input = byId<HTMLInputElement>("new-site");
-  const text = input.value.trim();
-  const origin = text === "" || text === "*" || text.includes("://") ? text : `https://${text}`;
-  const level = byId<HTMLSelectElement>("new-level").value as Level;
-  if (await send({ command: "setGrant", grant: { origin, level }, duration: "always" }, "site-problem")) {
-    input.value = "";
-  }
-};
+export function fillLevels(select: HTMLSelectElement, chosen: Level): void {
+  select.replaceChildren(...LEVELS.map((level) => new Option(LEVEL_NAMES[level], level)));
+  select.value = chosen;
+}
 
-function row(grant: Grant): HTMLElement {
-  const site = grant.origin === "*" ? "Every site" : grant.origin;
-  const name = grant.agent === undefined ? site : `${site} (agent ${grant.agent})`;
-  const remove = create("button", "Remove");
-  remove.ariaLabel = `Remove ${name}`;
-  remove.onclick = async () => {
+function describeCap(level: Level): string {
+  return level === "deny" ? LEVEL_NAMES.deny : `At most “${LEVEL_NAMES[level]}”`;
+}
+
+function ownRow(grant: Grant): HTMLElement {
+  const name =
+    grant.agent === undefined ? siteName(grant) : `${siteName(grant)}, ${grantee(grant)}`;
+  const change = (changed: Grant, duration?: Duration) =>
+    send({ command: "setGrant", grant: changed, duration }, "site-problem");
+
+  const level = Object.assign(create("select"), { ariaLabel: `Access to ${name}` });
+  fillLevels(level, grant.level);
+  level.onchange = () => change({ ...grant, level: level.value as Level });
+
+  const duration = Object.assign(create("select", "", "duration"), {
+    ariaLabel: `How long for ${name}`,
+  });
+  fillDurations(duration, grant);
+  duration.onchange = () => change(grant, duration.value as Duration);
+
+  const remove = createButton("Remove", `Remove ${name}`, async () => {
     await send({ command: "removeGrant", grant }, "site-problem");
     byId("sites-heading").focus();
-  };
-  const item = create("li");
-  item.append(
-    create("span", name, "site"),
-    create("span", LEVEL_NAMES[grant.level], "muted"),
-    remove,
-  );
-  return item;
+  });
+  return createRow(siteName(grant), grantee(grant), level, duration, remove);
 }

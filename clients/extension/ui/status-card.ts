@@ -1,29 +1,52 @@
-// The connection's state with its buttons, at the top of both pages.
+// What is going on, with Start, Stop and Resume, at the top of the popup and the settings.
 
 import type { Overview } from "../protocol/commands.ts";
 import { byId, showText } from "./dom.ts";
-import { describeStatus } from "./wording.ts";
+import { stopShortcut } from "./shortcut.ts";
+import { counted, describeStatus } from "./wording.ts";
+import { drawWorkList } from "./work-list.ts";
 import { send } from "./worker.ts";
 
+const TOGGLE_NAMES = { start: "Start", stop: "Stop all agents", resume: "Resume" };
+
+const shortcut = await stopShortcut();
+
+byId("show-questions").onclick = () => send({ command: "showQuestions" });
+byId("retry").onclick = () => pressAndLeave("start");
+byId("disconnect").onclick = () => pressAndLeave("disconnect");
+
 export function drawStatusCard(overview: Overview): void {
-  const { status, relay, presetsProblem } = overview;
+  const { status, relay, stopped, questions, presetsProblem, policy } = overview;
   const { headline, explanation } = describeStatus(overview);
-  byId("status").dataset.state = status.state;
+  const started = status.state !== "disconnected";
+  byId("status").dataset.state = started && stopped ? "stopped" : status.state;
   showText("headline", headline);
   showText("explanation", explanation);
   showText("presets-problem", presetsProblem && `presets.json was not used. ${presetsProblem}`);
+  showText(
+    "policy-problem",
+    policy.problem &&
+      `Your organization’s policy has a fault, so every site is blocked. ${policy.problem}`,
+  );
+  byId("questions").hidden = questions === 0;
+  showText("question-count", `${counted(questions, "question")} for you`);
+  void drawWorkList(started && !stopped ? overview.working : []);
 
-  // One button for both, so that it keeps the keyboard's focus.
-  const stopped = status.state === "disconnected";
-  const toggle = byId("toggle");
-  showText("toggle", relay.token && (stopped ? "Start" : "Stop"));
-  toggle.classList.toggle("primary", stopped);
-  toggle.onclick = () => send({ command: stopped ? "start" : "disconnect" });
-
-  const retry = byId("retry");
-  retry.hidden = status.state !== "failed";
-  retry.onclick = () => {
-    toggle.focus();
-    return send({ command: "start" });
+  // One button for all three, so that it keeps the keyboard's focus.
+  const command = started ? (stopped ? "resume" : "stop") : "start";
+  showText("toggle", relay.token && TOGGLE_NAMES[command]);
+  byId("toggle").className = command === "stop" ? "danger" : "primary";
+  byId("toggle").onclick = ({ detail: clicks }) => {
+    // The second half of a double click on Stop must not resume.
+    if (command === "stop" || clicks < 2) void send({ command });
   };
+  byId("retry").hidden = status.state !== "failed" || stopped;
+  byId("while-started").hidden = !started;
+  byId("shortcut-hint").textContent = shortcut && !stopped ? `Or press ${shortcut} in any tab` : "";
+}
+
+/** For a button that goes away once it has worked. */
+function pressAndLeave(command: "start" | "disconnect"): void {
+  byId("toggle").focus();
+  void send({ command });
 }

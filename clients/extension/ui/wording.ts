@@ -1,7 +1,8 @@
-// The words for each state, shared by the popup and the set-up page.
+// The words for each state, shared by the extension's pages.
 
-import type { Failure, Overview } from "../protocol/commands.ts";
-import type { Level } from "../protocol/grant-rules.ts";
+import type { Failure, NamedAgent, Overview } from "../protocol/commands.ts";
+import type { Grant, Level } from "../protocol/grant-rules.ts";
+import { tamed } from "./unseen.ts";
 
 interface Wording {
   headline: string;
@@ -11,15 +12,46 @@ interface Wording {
 export const LEVEL_NAMES: Record<Level, string> = {
   deny: "Blocked",
   read: "Read only",
-  confirm: "Read, and act if you approve",
+  confirm: "Ask each time",
   act: "Read and act",
 };
 
-export function describeStatus({ status, relay, grants }: Overview): Wording {
+/** The owner's token and a request without an agent have ids, but no name of their own. */
+export function agentName({ id, name }: NamedAgent): string {
+  if (id === "owner") return "Your agent";
+  if (id === "anonymous") return "Unnamed agent";
+  return `Agent “${tamed(name || id)}”`;
+}
+
+export function grantee({ agent, agentName: name }: Grant): string {
+  return agent === undefined ? "All agents" : agentName({ id: agent, name });
+}
+
+export function siteName({ origin }: Grant): string {
+  return origin === "*" ? "Every site" : origin;
+}
+
+export function clockTime(time: number): string {
+  return new Date(time).toLocaleTimeString([], { timeStyle: "short" });
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function describeStatus(overview: Overview): Wording {
+  const { status, relay, stopped } = overview;
+  if (stopped && status.state !== "disconnected") {
+    return {
+      headline: "Agents are stopped",
+      explanation:
+        "They can see and do nothing until you resume, and are told that you stopped them.",
+    };
+  }
   switch (status.state) {
     case "disconnected":
       return relay.token
-        ? { headline: "Stopped", explanation: "No agent can reach this browser." }
+        ? { headline: "Disconnected", explanation: "No agent can reach this browser." }
         : {
             headline: "Not set up yet",
             explanation: "No agent can reach this browser until you set it up and start it.",
@@ -27,15 +59,19 @@ export function describeStatus({ status, relay, grants }: Overview): Wording {
     case "connecting":
       return { headline: "Connecting…", explanation: `Calling the relay at ${relay.url}.` };
     case "connected":
-      return {
-        headline: "Connected",
-        explanation: grants.some(({ level }) => level !== "deny")
-          ? "Agents can use the sites that you allowed, and no others."
-          : "Agents cannot see any page yet. Allow a site to let them in.",
-      };
+      return { headline: "Connected", explanation: describeReach(overview) };
     case "failed":
       return describeFailure(status.failure, relay.url);
   }
+}
+
+function describeReach({ switches, policy, noPrompt }: Overview): string {
+  if (switches.readOnly || policy.readOnly) {
+    return "Read-only mode is on. Agents can read the sites that you allow, but act on none.";
+  }
+  return noPrompt
+    ? "Agents can use the sites that you allowed, and no others."
+    : "Agents can use the sites that you allowed. For any other, they must ask you.";
 }
 
 function describeFailure({ cause, detail }: Failure, url: string): Wording {

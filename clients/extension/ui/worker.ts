@@ -4,31 +4,34 @@ import type { Command, Overview, Reply } from "../protocol/commands.ts";
 import { showText } from "./dom.ts";
 
 const REPLY_MS = 10_000;
+// Nothing announces that a grant has run out.
+const REFRESH_MS = 15_000;
 const NO_REPLY: Reply = { error: "BrowserBridge does not respond. Reload the extension." };
 
-let draw: (overview: Overview) => void;
+let draw: ((overview: Overview) => void) | undefined;
 let drawn = "";
 
 /** Draws now, and after every change. */
 export function watch(drawPage: (overview: Overview) => void): void {
   draw = drawPage;
   const refresh = () => send({ command: "overview" }, "worker-error");
-  chrome.storage.onChanged.addListener(({ status, settings, grants }) => {
-    if (status || settings || grants) void refresh();
+  chrome.storage.onChanged.addListener(({ situation, settings, grants }, area) => {
+    if (situation || settings || grants || area === "managed") void refresh();
   });
+  setInterval(refresh, REFRESH_MS);
   void refresh();
 }
 
-/** Whether it worked. If not, the element `errorId` says why. */
-export async function send(command: Command, errorId = "error"): Promise<boolean> {
+/** Undefined if it failed. The element `errorId` then says why. */
+export async function send(command: Command, errorId = "error") {
   const reply = await Promise.race([
     chrome.runtime.sendMessage<Command, Reply>(command).catch(() => NO_REPLY),
     new Promise<Reply>((resolve) => setTimeout(resolve, REPLY_MS, NO_REPLY)),
   ]);
   showText(errorId, "error" in reply ? reply.error : "");
-  if ("error" in reply) return false;
+  if ("error" in reply) return undefined;
   const latest = JSON.stringify(reply.overview);
-  if (latest !== drawn) draw(reply.overview);
+  if (latest !== drawn) draw?.(reply.overview);
   drawn = latest;
-  return true;
+  return reply;
 }

@@ -1,11 +1,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
+  ceiling,
   decide,
   type Grant,
   parsePattern,
-  withoutSite,
+  withSiteBlocked,
 } from "../../../clients/extension/protocol/grant-rules.ts";
+import { parsePolicy } from "../../../clients/extension/protocol/policy.ts";
 
 const ADA = { id: "ada" };
 const MAIL = "https://mail.a.example";
@@ -111,9 +113,34 @@ test("an agent's scope and origins only narrow", () => {
   }
 });
 
-test("taking a site back closes it, whichever grant opened it", () => {
-  assert.deepEqual(withoutSite([{ origin: MAIL, level: "act", agent: "ada" }], MAIL), []);
-  const rest = withoutSite([...EVERYWHERE, { origin: MAIL, level: "read" }], MAIL);
-  assert.equal(decide(rest, ADA, MAIL), "deny");
-  assert.equal(decide(rest, ADA, "https://b.example"), "act");
+test("blocking a site closes it, whichever grant opened it", () => {
+  const forAda: Grant = { origin: MAIL, level: "act", agent: "ada" };
+  const blocked = withSiteBlocked([...EVERYWHERE, forAda], MAIL, [forAda]);
+  assertWinner([...blocked, forAda], "deny");
+  assert.equal(decide(blocked, ADA, "https://b.example"), "act");
+});
+
+test("a cap holds against every grant, and the most specific cap counts", () => {
+  const caps: Grant[] = [
+    { origin: "*", level: "deny" },
+    { origin: "https://*.a.example", level: "confirm" },
+  ];
+  const limits = { readOnly: false, caps };
+  assert.equal(
+    decide([{ origin: MAIL, level: "act", agent: "ada" }], ADA, MAIL, limits),
+    "confirm",
+  );
+  assert.equal(decide([], ADA, MAIL, limits), undefined);
+  assert.equal(decide([], ADA, "https://b.example", limits), "deny");
+  assert.equal(ceiling(ADA, MAIL, { readOnly: true, caps }), "read");
+  assert.equal(ceiling({ id: "ada", scope: "read" }, MAIL, limits), "read");
+  assert.equal(ceiling({ id: "ada", origins: [] }, MAIL, limits), "deny");
+});
+
+test("a policy with a fault closes every site", () => {
+  for (const fault of [{ caps: [{ origin: "bank", level: "deny" }] }, { readOnly: "yes" }]) {
+    const policy = parsePolicy({ grants: EVERYWHERE, ...fault });
+    assert.ok(policy.problem);
+    assert.equal(decide(EVERYWHERE, ADA, MAIL, policy), "deny");
+  }
 });

@@ -1,0 +1,73 @@
+// The settings page's activity log.
+
+import type { LogEntry } from "../protocol/commands.ts";
+import type { ErrorCode } from "../protocol/generated.ts";
+import { byId, create, drawList, showText } from "./dom.ts";
+import { offerAgents } from "./site-form.ts";
+import { tamed } from "./unseen.ts";
+import { agentName, counted } from "./wording.ts";
+import { send } from "./worker.ts";
+
+const MOST_SHOWN = 100;
+const REDRAW_MS = 1000;
+
+const OUTCOMES = new Map<string, string>([
+  ["ok", "Done"],
+  ["permission_denied", "Not allowed"],
+  ["approval_denied", "Not approved"],
+  ["approval_pending", "Waiting for you"],
+  ["stopped_by_user", "Stopped by you"],
+] satisfies [ErrorCode | "ok", string][]);
+
+let isRedrawDue = false;
+
+export function watchLog(): void {
+  chrome.storage.onChanged.addListener(({ logWritten }) => {
+    if (!logWritten || isRedrawDue) return;
+    isRedrawDue = true;
+    setTimeout(drawLog, REDRAW_MS);
+  });
+  void drawLog();
+}
+
+byId("clear-log").onclick = async () => {
+  if (await send({ command: "clearLog" }, "log-problem")) await drawLog();
+};
+
+byId("export-log").onclick = async () => {
+  const log = await readLog();
+  if (!log) return;
+  const entries = log.map((entry) => ({ ...entry, time: new Date(entry.time).toISOString() }));
+  const file = new Blob([JSON.stringify(entries, null, 2)], { type: "application/json" });
+  const link = { href: URL.createObjectURL(file), download: "browserbridge-activity.json" };
+  Object.assign(create("a"), link).click();
+};
+
+async function readLog(): Promise<LogEntry[] | undefined> {
+  return (await send({ command: "readLog" }, "log-problem"))?.log;
+}
+
+async function drawLog(): Promise<void> {
+  isRedrawDue = false;
+  const log = await readLog();
+  if (!log) return;
+  const rest =
+    log.length > MOST_SHOWN ? ` The newest ${MOST_SHOWN} are shown; export has all.` : "";
+  showText("log-count", log.length ? `${counted(log.length, "request")}.${rest}` : "No requests.");
+  byId("log-table").hidden = log.length === 0;
+  drawList("log", log.slice(0, MOST_SHOWN), row);
+  offerAgents(log.map(({ agent }) => agent));
+}
+
+function row({ time, agent, origin = "", action, outcome }: LogEntry): HTMLElement {
+  const cells = [
+    new Date(time).toLocaleString([], { dateStyle: "short", timeStyle: "medium" }),
+    agentName(agent),
+    origin,
+    action.replaceAll("_", " "),
+    OUTCOMES.get(outcome) ?? outcome.replaceAll("_", " "),
+  ];
+  const line = create("tr");
+  line.append(...cells.map((text) => create("td", tamed(text))));
+  return line;
+}

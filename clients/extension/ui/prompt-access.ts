@@ -1,0 +1,37 @@
+// The choice of how long and how much, for a site without a grant.
+
+import { lowest } from "../protocol/grant-rules.ts";
+import type { Choice, Showing } from "../protocol/prompts.ts";
+import { byId } from "./dom.ts";
+
+const GRANTABLE = ["read", "confirm", "act"] as const;
+
+const radio = (id: string) => byId<HTMLInputElement>(id);
+
+// "Once" allows this request and no other, so there is no level to choose.
+byId("durations").onchange = () => {
+  byId("levels").hidden = radio("once").checked;
+};
+
+/** The least that would do is chosen at first. */
+export function drawAccessChoices({ question, ceiling }: Showing): void {
+  byId("durations").hidden = question.kind !== "access";
+  byId("levels").hidden = true;
+  if (question.kind !== "access") return;
+  const least = question.need === "read" ? "read" : "confirm";
+  radio("once").checked = true;
+  radio(least).checked = true;
+  for (const level of GRANTABLE) {
+    const isOffered = lowest(level, least) === least && lowest(level, ceiling) === level;
+    byId(`${level}-option`).hidden = !isOffered;
+  }
+}
+
+export function chosenAccess(): Choice {
+  if (radio("once").checked) return { choice: "allow" };
+  return {
+    choice: "grant",
+    level: GRANTABLE.find((level) => radio(level).checked) ?? "read",
+    duration: radio("always").checked ? "always" : "hour",
+  };
+}

@@ -1,0 +1,100 @@
+// Puts a question into words.
+
+import type { Agent } from "../protocol/generated.ts";
+import type { Question, Sentence } from "../protocol/prompts.ts";
+import { byId, create, showText } from "./dom.ts";
+import { quote } from "./quote.ts";
+import { agentName, counted } from "./wording.ts";
+
+interface Wording {
+  heading: string;
+  lead: string;
+  detail?: (Node | string)[];
+  advice?: string;
+  allow: string;
+  deny: string;
+}
+
+export function drawQuestion(question: Question): void {
+  const { heading, lead, detail = [], advice, allow, deny } = describe(question);
+  const steps = "steps" in question ? question.steps : [];
+  for (const [id, text] of Object.entries({ heading, lead, advice, allow, deny })) {
+    showText(id, text);
+  }
+  showText("site", question.origin);
+  byId("agent").replaceChildren(...whoAsks(question.agent));
+  byId("detail").replaceChildren(...detail);
+  byId("steps").replaceChildren(...steps.map(stepItem));
+  byId("steps").hidden = steps.length === 0;
+  byId("block").hidden = !("steps" in question);
+}
+
+function describe(question: Question): Wording {
+  switch (question.kind) {
+    case "access":
+      return question.need === "read"
+        ? {
+            heading: "Let an agent read this site?",
+            lead: "It wants to read",
+            detail: ["It would see what you see there, including what you are signed in to."],
+            allow: "Allow",
+            deny: "Deny",
+          }
+        : {
+            heading: "Let an agent act on this site?",
+            lead: stepsLead(question.steps),
+            advice: "It would act as you, and see what you see there.",
+            allow: "Allow",
+            deny: "Deny",
+          };
+    case "confirm":
+      return {
+        heading: "Allow these steps?",
+        lead: stepsLead(question.steps),
+        advice: "It would act as you. You allow these steps only.",
+        allow: "Allow",
+        deny: "Deny",
+      };
+    case "handoff":
+      return {
+        heading: "An agent needs your help",
+        lead: "It says",
+        detail: quote(question.reason, "value"),
+        advice: "Do it in the page, then press Done. The agent is not watching meanwhile.",
+        allow: "Done",
+        deny: "Cancel",
+      };
+    case "pick":
+      return {
+        heading: `An agent asks you for ${question.multiple ? "files" : "a file"}`,
+        lead: "It wants to upload to",
+        detail: quote(question.element, "element"),
+        advice: "The site gets what you choose. The agent cannot look through your computer.",
+        allow: "Upload",
+        deny: "Cancel",
+      };
+  }
+}
+
+function stepsLead({ length }: Sentence[]): string {
+  return length === 0
+    ? "It wants to click and type"
+    : `It wants to take ${counted(length, "step")}`;
+}
+
+/** Two agents can have one name, so the id is shown too. */
+function whoAsks(agent: Agent): (Node | string)[] {
+  if (agent.id === "owner") return [create("b", agentName(agent)), " (with the owner’s token)"];
+  if (agent.id === "anonymous") return [create("b", agentName(agent))];
+  const id = create("span", " ID ", "hint");
+  id.append(...quote(agent.id, "element"));
+  return agent.name ? [...quote(agent.name, "value"), id] : [id];
+}
+
+function stepItem(sentence: Sentence): HTMLElement {
+  const item = create("li");
+  for (const { text, quotes } of sentence) {
+    item.append(...(quotes ? quote(text, quotes) : [text]), " ");
+  }
+  return item;
+}

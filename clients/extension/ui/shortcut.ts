@@ -1,0 +1,15 @@
+// The keyboard shortcut for Stop. The browser owns it.
+
+/** Empty if there is none, as when another extension had those keys first. */
+export async function stopShortcut(): Promise<string> {
+  const commands = (await chrome.commands?.getAll()) ?? [];
+  return commands.find(({ name }) => name === "stop")?.shortcut ?? "";
+}
+
+/** Undefined where the browser has no page for it that we can open. */
+export function shortcutEditor(): (() => unknown) | undefined {
+  const firefox = chrome.commands as { openShortcutSettings?(): Promise<void> } | undefined;
+  if (firefox?.openShortcutSettings) return () => firefox.openShortcutSettings?.();
+  if (location.protocol !== "chrome-extension:") return undefined;
+  return () => chrome.tabs.create({ url: "chrome://extensions/shortcuts" });
+}

@@ -1,0 +1,97 @@
+// The popup's choices for the site in the active tab.
+
+import type { Overview } from "../protocol/commands.ts";
+import {
+  type Duration,
+  type Grant,
+  LEVELS,
+  type Level,
+  lowest,
+  parsePattern,
+  winningGrant,
+} from "../protocol/grant-rules.ts";
+import { byId, createButton, createRow, drawList, showText } from "./dom.ts";
+import { fillDurations } from "./duration-select.ts";
+import { clockTime, grantee, LEVEL_NAMES } from "./wording.ts";
+import { send } from "./worker.ts";
+
+const ACCESS: Record<Level, string> = {
+  deny: "Agents cannot see this site, or ask for it.",
+  read: "Agents can read, but not click or type.",
+  confirm: "Agents can read. You approve their clicks and typing first.",
+  act: "Agents can read, click, type and send as you, without asking.",
+};
+
+const activeSite = await findActiveSite();
+
+export function drawSiteCard(overview: Overview): void {
+  showText("site", activeSite);
+  byId("levels").hidden = !activeSite;
+  if (!activeSite) {
+    showText("access", "Agents can never see this page. Open a website to allow it.");
+    return;
+  }
+  const own = overview.grants.find((grant) => grant.origin === activeSite && !grant.agent);
+  drawLevels(activeSite, own, overview);
+  drawDuration(own);
+  drawExceptions(activeSite, overview);
+}
+
+async function findActiveSite(): Promise<string | undefined> {
+  const [tab] = await chrome.tabs.query({ active: true, currentWindow: true });
+  if (!tab?.url || !/^https?:/.test(tab.url)) return undefined;
+  const origin = parsePattern(new URL(tab.url).origin);
+  return origin?.includes("*") ? undefined : origin;
+}
+
+function drawLevels(site: string, own: Grant | undefined, overview: Overview): void {
+  const { grants, policy, switches, noPrompt } = overview;
+  // Of two grants for one site the lower wins, so the policy's own grant is a limit too.
+  const given = policy.grants.find((grant) => grant.origin === site && !grant.agent);
+  const cap = lowest(winningGrant(policy.caps, site)?.level ?? "act", given?.level ?? "act");
+  const most = switches.readOnly || policy.readOnly ? lowest(cap, "read") : cap;
+  const granted = winningGrant([...grants, ...policy.grants], site)?.level;
+  const current = most === "deny" ? most : granted && lowest(granted, most);
+
+  const undecided = noPrompt ? "Agents cannot see this site." : "Agents must ask you first.";
+  showText("access", current ? ACCESS[current] : `You have not chosen. ${undecided}`);
+  const byPolicy = most === cap || policy.readOnly;
+  const limit = byPolicy ? "Your organization limits this site." : "Read-only mode is on.";
+  showText("limited", most === "act" ? "" : limit);
+  for (const level of LEVELS) {
+    const button = byId<HTMLButtonElement>(level);
+    button.ariaPressed = String(level === current);
+    button.disabled = lowest(level, most) !== level;
+    button.onclick = () =>
+      level === "deny"
+        ? send({ command: "blockSite", site })
+        : send({ command: "setGrant", grant: { ...own, origin: site, level } });
+  }
+}
+
+function drawDuration(grant: Grant | undefined): void {
+  byId("how-long").hidden = !grant || grant.level === "deny";
+  if (!grant) return;
+  const select = byId<HTMLSelectElement>("duration");
+  fillDurations(select, grant);
+  select.onchange = () => send({ command: "setGrant", grant, duration: select.value as Duration });
+}
+
+/** The grants by which one agent gets something else here than all do. */
+function drawExceptions(site: string, { grants, policy }: Overview): void {
+  const all = [...grants, ...policy.grants];
+  const items = all
+    .filter((grant) => grant.agent !== undefined && winningGrant(all, site, grant.agent) === grant)
+    .map((grant) => ({ grant, isOwn: grants.includes(grant) }));
+  byId("exceptions").hidden = items.length === 0;
+  drawList("exception-list", items, ({ grant, isOwn }) => {
+    const until = grant.expiresAt ? `, until ${clockTime(grant.expiresAt)}` : "";
+    const level = LEVEL_NAMES[grant.level] + until;
+    if (!isOwn) return createRow(grantee(grant), `${level}, set by your organization`);
+    const remove = createButton("Remove", `Remove ${grantee(grant)}`, async () => {
+      await send({ command: "removeGrant", grant });
+      byId("site-heading").focus();
+    });
+    return createRow(grantee(grant), level, remove);
+  });
+}

@@ -1,0 +1,30 @@
+// Which agent is working in which tab.
+
+import type { Work } from "../protocol/commands.ts";
+import { createButton, createRow, drawList } from "./dom.ts";
+import { tamed } from "./unseen.ts";
+import { agentName } from "./wording.ts";
+
+let latest: Work[] = [];
+
+export async function drawWorkList(working: Work[]): Promise<void> {
+  latest = working;
+  const tabs = await chrome.tabs.query({});
+  const items = latest.flatMap(({ agent, tabId }) => {
+    const tab = tabs.find(({ id }) => id === tabId);
+    return tab ? [{ agent, tabId, windowId: tab.windowId, place: placeOf(tab) }] : [];
+  });
+  drawList("working", items, ({ agent, tabId, windowId, place }) => {
+    const show = createButton("Show tab", `Show tab ${place}`, async () => {
+      await chrome.tabs.update(tabId, { active: true });
+      await chrome.windows.update(windowId, { focused: true });
+    });
+    return createRow(`${agentName(agent)} is working`, place, show);
+  });
+}
+
+/** The host comes first, since a page chooses its own title. */
+function placeOf({ url = "", title = "" }: chrome.tabs.Tab): string {
+  const host = URL.canParse(url) ? new URL(url).host : "";
+  return [host, tamed(title)].filter(Boolean).join(" · ");
+}
