@@ -2,10 +2,12 @@
 
 import os
 import random
+import signal
 import socket
 import subprocess
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tests.support.polling import wait_until
@@ -80,6 +82,23 @@ class Process:
         except TimeoutError as error:
             error.add_note(self.output())
             raise
+
+    @contextmanager
+    def frozen(self) -> Iterator[None]:
+        """Holds it and all its children still, as a computer's sleep does."""
+        assert self._child
+        family = [self._child.pid]
+        for pid in family:
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGSTOP)
+            children = subprocess.run(["pgrep", "-P", str(pid)], capture_output=True, text=True)
+            family.extend(map(int, children.stdout.split()))
+        try:
+            yield
+        finally:
+            for pid in family:
+                with suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGCONT)
 
     def output(self) -> str:
         return self.log.read_text(errors="replace")

@@ -7,7 +7,7 @@ import { countArrivals, holdBack } from "./arrivals.ts";
 import { elementAt, focusedElement, holds } from "./dom.ts";
 import { elementOf, idOf } from "./elements.ts";
 import { linkSignal, notify } from "./link.ts";
-import { keepNativeMenuShut } from "./native-menu.ts";
+import { keepNativeMenuShut } from "./native-popups.ts";
 import { noteActedOn } from "./tree/recycling.ts";
 
 /** The event that shows that a gesture arrived whole. */
@@ -105,9 +105,16 @@ function judge(event: Event, element: Element | undefined): void {
   if (state.outcome === "missed" || press?.strayed) {
     holdBack(event);
   } else if (proves(event, press?.element ?? element)) {
-    state.outcome = "received";
-    notify({ notice: "received" });
+    acknowledge();
+  } else if (event.type === "click" && awaited === "dblclick") {
+    // If this click takes the element out of the page, the window hears no `dblclick` on it.
+    press?.element.addEventListener(awaited, acknowledge, { signal: armed.signal });
   }
+}
+
+function acknowledge(): void {
+  state.outcome = "received";
+  notify({ notice: "received" });
 }
 
 function pressOn(element: Element, { clientX: x, clientY: y }: MouseEvent): Press {

@@ -63,7 +63,9 @@ export interface DocumentTree {
 /** What the content script tells the worker unasked, because the page may be gone a moment later. */
 export type Notice =
   | { notice: "received" }
+  | { notice: "private parameters"; action: string; names: string[] }
   | { notice: "toast"; text: string }
+  | { notice: "picker" }
   | { notice: "dialog"; type: string; message: string }
   | { notice: "input" }
   | { notice: "blob"; url: string; base64: string };

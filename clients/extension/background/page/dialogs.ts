@@ -40,14 +40,7 @@ export class Dialogs {
     });
     session.on("Page.fileChooserOpened", ({ backendNodeId }: { backendNodeId: number }) => {
       if (this.onFileChooser) this.onFileChooser(backendNodeId);
-      else
-        effects.add({
-          kind: "dialogs",
-          type: "file picker",
-          message: "",
-          url: "",
-          answer: "dismissed: use upload",
-        });
+      else this.reportPicker();
     });
     session.on("Page.javascriptDialogClosed", () => {
       this.open = undefined;
@@ -81,6 +74,11 @@ export class Dialogs {
   hearStandIn(frame: Frame, type: string, message: string): void {
     if (this.answer && this.standIns.has(frame))
       this.report({ type, message, url: frame.origin }, accepts(this.answer));
+  }
+
+  reportPicker(): void {
+    const answer = "dismissed: use upload";
+    this.effects.add({ kind: "dialogs", type: "file picker", message: "", url: "", answer });
   }
 
   endStep(): void {

@@ -5,6 +5,7 @@ import { BridgeError } from "../../protocol/errors.ts";
 import type { Notice } from "../../protocol/tree.ts";
 import { noteWorking } from "../activity.ts";
 import { type Caller, demand, isOpenToAgents, type Need, originOf } from "./access.ts";
+import { notePrivateParameters } from "./addresses.ts";
 import { Debugger } from "./debugger.ts";
 import { Dialogs } from "./dialogs.ts";
 import { EffectLog } from "./effects.ts";
@@ -112,6 +113,8 @@ export class Tab {
 
   hear(frame: Frame, notice: Notice): void {
     if (notice.notice === "dialog") this.dialogs.hearStandIn(frame, notice.type, notice.message);
+    if (notice.notice === "picker") this.dialogs.reportPicker();
+    if (notice.notice === "private parameters") notePrivateParameters(notice.action, notice.names);
     if (notice.notice === "toast")
       this.effects.add({ kind: "toasts", url: frame.origin, text: notice.text });
     if (notice.notice === "blob") {

@@ -33,11 +33,16 @@ export async function click(batch: Batch, step: Step): Promise<void> {
       );
     }
     await watchForm(found.frame, found.id, "click");
-    return [found, await clickOn(batch, found, kind)] as const;
+    return [found, await withoutPicker(found.frame, () => clickOn(batch, found, kind))] as const;
   });
   await concludeGesture(batch, target.frame, since);
   const followedLink = target.node.role === "link" && batch.tab.traffic.navigations > navigations;
   if (followedLink) noteChange(batch, goBack);
+}
+
+async function withoutPicker<T>(frame: Frame, gesture: () => Promise<T>): Promise<T> {
+  await frame.call("keepPickerShut", true);
+  return gesture().finally(() => void frame.call("keepPickerShut", false).catch(() => {}));
 }
 
 /** Gives the mark to settle from. */

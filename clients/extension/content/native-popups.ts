@@ -1,0 +1,33 @@
+// The browser's context menu and file picker would open on the person's screen and take their
+// keyboard.
+
+import { linkSignal, notify } from "./link.ts";
+
+export function keepNativeMenuShut(signal: AbortSignal): void {
+  // Cancelled only at the last stop of the event, since pages skip one that is cancelled already.
+  const cancelAtLastStop = (event: Event) => {
+    if (event.cancelBubble || event.currentTarget === window) event.preventDefault();
+  };
+  const follow = (event: Event) => {
+    for (const stop of event.composedPath())
+      stop.addEventListener("contextmenu", cancelAtLastStop, { signal });
+  };
+  addEventListener("contextmenu", follow, { capture: true, signal });
+}
+
+let pickerGuard = new AbortController();
+
+/** The debugger does this too, but not in a frame of another site, nor once it is refused. */
+export function keepPickerShut(isWanted: boolean): void {
+  pickerGuard.abort();
+  if (!isWanted) return;
+  pickerGuard = new AbortController();
+  const cancel = (event: Event) => {
+    const [target] = event.composedPath();
+    if (!(target instanceof HTMLInputElement && target.type === "file")) return;
+    event.preventDefault();
+    notify({ notice: "picker" });
+  };
+  const signal = AbortSignal.any([pickerGuard.signal, linkSignal()]);
+  addEventListener("click", cancel, { capture: true, signal });
+}
