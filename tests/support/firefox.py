@@ -51,6 +51,15 @@ PREFERENCES = {
     "browser.startup.homepage_override.mstone": "ignore",
     "termsofuse.bypassNotification": True,
     "toolkit.startup.max_resumed_crashes": -1,
+    # Starting a process for each tab would be most of a test's cost.
+    "dom.ipc.keepProcessesAlive.web": 1,
+    "dom.ipc.processCount": 1,
+    "dom.ipc.processCount.webIsolated": 1,
+    "dom.ipc.processPrelaunch.enabled": False,
+    "browser.sessionstore.max_tabs_undo": 0,
+    "browser.pagethumbnails.capturing_disabled": True,
+    "places.history.enabled": False,
+    "toolkit.cosmeticAnimations.enabled": False,
     "browser.download.folderList": 2,
     "browser.download.alwaysOpenPanel": False,
     # Puts the console of the extension and of each page into the log.

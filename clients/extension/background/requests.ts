@@ -1,5 +1,6 @@
 // From a request on the wire to its answer.
 
+import { capabilitiesOf } from "../protocol/browsers.ts";
 import { BridgeError, toErrorBody } from "../protocol/errors.ts";
 import { ANSWER_TYPES, type Answer, type BridgeRequest } from "../protocol/generated.ts";
 import { isObject, parseRequest } from "../protocol/parse.ts";
@@ -15,6 +16,7 @@ import { noAnswer } from "./page/frame.ts";
 import { listTabs } from "./page/list-tabs.ts";
 import { loadRefs, saveRefs } from "./page/refs.ts";
 import { releaseTabs } from "./page/tabs.ts";
+import { platform } from "./platform/index.ts";
 import { logOutcome } from "./request-log.ts";
 import { screenshot } from "./screenshot/screenshot.ts";
 import { isStopped } from "./stop.ts";
@@ -28,7 +30,7 @@ import { loadTokenizer } from "./view/tokens.ts";
 const DEFAULT_TIMEOUT_MS = 5000;
 
 export function capabilities(): string[] {
-  return [...Object.keys(ANSWER_TYPES), ...(chrome.debugger ? ["trusted_input"] : [])];
+  return [...Object.keys(ANSWER_TYPES), ...capabilitiesOf(platform.kind)];
 }
 
 /** Loads ahead what the first request would otherwise wait for. */

@@ -1,6 +1,7 @@
 // The DOM as it is rendered: through shadow roots, open and closed, and their slots.
 
 import type { Point } from "../protocol/tree.ts";
+import { closedShadowRootOf } from "./platform.ts";
 
 const SHADOW_HOSTS = new Set(
   "article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span".split(
@@ -12,7 +13,7 @@ export function shadowRootOf(element: Element): ShadowRoot | null {
   const tag = element.localName;
   if (!SHADOW_HOSTS.has(tag) && !tag.includes("-")) return null;
   if (element.shadowRoot || !(element instanceof HTMLElement)) return element.shadowRoot;
-  return chrome.dom.openOrClosedShadowRoot(element) ?? null;
+  return closedShadowRootOf(element);
 }
 
 export function parentOf(node: Node): Element | null {

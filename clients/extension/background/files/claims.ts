@@ -2,6 +2,7 @@
 
 import { type Agent, LIMITS } from "../../protocol/generated.ts";
 import { listen } from "../listen.ts";
+import { platform } from "../platform/index.ts";
 import { randomId } from "../random-id.ts";
 import { Recent } from "../recent.ts";
 
@@ -61,7 +62,7 @@ export function watchDownloads(): void {
   if (watching) return;
   watching = new AbortController();
   const { signal } = watching;
-  listen(signal, chrome.downloads.onCreated, claim);
+  platform.downloads?.onCreated(signal, claim);
   // In every tab, since a form may open its answer in a new one.
   listen(
     signal,

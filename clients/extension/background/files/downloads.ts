@@ -4,6 +4,7 @@
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Agent } from "../../protocol/generated.ts";
 import { demand, may, originOf } from "../page/access.ts";
+import { platform } from "../platform/index.ts";
 import { Recent } from "../recent.ts";
 import { poll } from "../time.ts";
 import { clip } from "../view/clip.ts";
@@ -47,6 +48,12 @@ export async function describeDownload(agent: Agent, id: string): Promise<object
 }
 
 export async function fetchDownload(agent: Agent, id: string) {
+  if (!platform.downloads) {
+    throw new BridgeError(
+      "unsupported_action",
+      "This browser does not tell extensions of downloads. Ask the person for the file.",
+    );
+  }
   const download = await find(agent, id, fetched.has(id) ? 0 : LONG_WAIT_MS);
   if (!download) {
     throw new BridgeError(
@@ -67,7 +74,7 @@ async function find(agent: Agent, id: string, patienceMs: number): Promise<Downl
   if (!claim) return undefined;
   let item: Item | undefined;
   await poll(patienceMs, async () => {
-    [item] = await chrome.downloads.search({ id: claim.browserId });
+    item = await platform.downloads?.find(claim.browserId);
     return !item || (item.state !== "in_progress" && (!isMadeByPage(item) || madeFileOf(id)));
   });
   if (!item) return undefined;

@@ -3,6 +3,7 @@
 
 import { BridgeError } from "../../protocol/errors.ts";
 import { PDF_CHANNEL, type PdfReport } from "../../protocol/pdf.ts";
+import { platform } from "../platform/index.ts";
 import { within } from "../time.ts";
 
 const LONGEST_READING_MS = 12_000;
@@ -24,7 +25,7 @@ export async function pdfBlocks(file: Blob): Promise<string[]> {
 
 async function readInThread(file: Blob): Promise<string[]> {
   // An earlier life of the service worker may have left one.
-  await endThread();
+  await platform.endPdfThread();
   const channel = new BroadcastChannel(PDF_CHANNEL);
   const { promise: ended, resolve, reject } = Promise.withResolvers<void>();
   const blocks: string[] = [];
@@ -42,21 +43,15 @@ async function readInThread(file: Blob): Promise<string[]> {
     for (const line of data.lines) blocks.push(line);
   };
   try {
-    chrome.offscreen
-      .createDocument({ url: "pdf/host.html", reasons: ["WORKERS"], justification: "Reads a PDF" })
-      .catch(reject);
+    platform.startPdfThread().catch(reject);
     await within(LONGEST_READING_MS, ended, () => {});
   } finally {
     channel.close();
-    await endThread();
+    await platform.endPdfThread();
   }
   if (!pagesRead) throw unreadable("is too heavy to read");
   if (pagesRead === pageCount) return blocks;
   return [`(Only pages 1 to ${pagesRead} of ${pageCount} could be read.)`, ...blocks];
-}
-
-function endThread(): Promise<void> {
-  return chrome.offscreen.closeDocument().catch(() => {});
 }
 
 function unreadable(cause: string): BridgeError {

@@ -1,6 +1,7 @@
 // What a tab sends to its server, and says in a dialog, after it was given files.
 
 import { listen } from "../listen.ts";
+import { platform } from "../platform/index.ts";
 
 const FILE_BODY = /^(multipart\/|application\/(offset\+)?octet-stream)/i;
 
@@ -56,9 +57,10 @@ export class Sendings {
     listen(
       signal,
       events.onErrorOccurred,
-      (request) => end(request, request.error.replace("net::", "")),
+      (request) => end(request, platform.errorName(request.error)),
       filter,
     );
+    if (!chrome.debugger) return;
     listen(signal, chrome.debugger.onEvent, (source, event, parameters) => {
       if (source.tabId === tabId && event === "Page.javascriptDialogOpening")
         this.alerts.push((parameters as { message: string }).message);

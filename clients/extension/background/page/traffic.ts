@@ -2,6 +2,7 @@
 
 import { type MadeFile, noteDownloadSource } from "../files/claims.ts";
 import { listen } from "../listen.ts";
+import { platform } from "../platform/index.ts";
 import { Recent } from "../recent.ts";
 import type { EffectLog } from "./effects.ts";
 
@@ -105,21 +106,21 @@ export class Traffic {
     );
     listen(signal, events.onDOMContentLoaded, ready);
     listen(signal, events.onCompleted, ready);
-    listen(signal, events.onHistoryStateUpdated, inDocument);
-    listen(signal, events.onReferenceFragmentUpdated, inDocument);
+    platform.onMovedInDocument(signal, inDocument);
     listen(
       signal,
       events.onErrorOccurred,
-      inTopFrame(({ error, url }) => {
+      inTopFrame(({ error: told = "", url }) => {
+        const error = platform.errorName(told);
         // A load that a newer one replaces is aborted, and the newer one is still under way.
-        const isReplaced = /ABORTED/.test(error ?? "") && url !== this.requestedUrl;
+        const isReplaced = /ABORTED/.test(error) && url !== this.requestedUrl;
         if (isReplaced && this.loading === "requested") return;
         this.loading = undefined;
         this.failure = error;
         this.failedLoads++;
       }),
     );
-    listen(signal, events.onCreatedNavigationTarget, ({ sourceTabId, tabId, url }) => {
+    platform.onTabOpened(signal, ({ sourceTabId, tabId, url }) => {
       if (sourceTabId !== this.tabId || Date.now() - this.steppedAt > CAUSED_WITHIN_MS) return;
       this.effects.add({ kind: "openedTabs", tabId, url });
       this.noteSource(url);
@@ -136,7 +137,7 @@ export class Traffic {
     const end = (request: chrome.webRequest.WebRequestDetails, status?: number | string) => {
       const { requestId, url, method, type } = request;
       // A page's own load is its own business, whoever asked for it.
-      const initiator = type === "main_frame" ? url : (request.initiator ?? url);
+      const initiator = type === "main_frame" ? url : (platform.initiatorOf(request) ?? url);
       if (this.startedAt.delete(requestId)) this.lastEndedAt = Date.now();
       if (status) this.effects.add({ kind: "failedRequests", initiator, url, method, status });
     };
@@ -177,8 +178,9 @@ export class Traffic {
       events.onErrorOccurred,
       (request) => {
         // What the page cancels, or a content blocker stops, has not failed.
-        const failed = !/ABORTED|BLOCKED_BY_CLIENT/.test(request.error);
-        end(request, failed ? request.error.replace("net::", "") : undefined);
+        const error = platform.errorName(request.error);
+        const failed = !/ABORTED|BLOCKED_BY_CLIENT/.test(error);
+        end(request, failed ? error : undefined);
       },
       filter,
     );

@@ -3,6 +3,7 @@ import { BridgeError } from "../../protocol/errors.ts";
 import type { Box } from "../../protocol/tree.ts";
 import { DebuggerLost } from "../page/debugger.ts";
 import type { Tab } from "../page/tab.ts";
+import { platform } from "../platform/index.ts";
 
 /** A picture, and the part of the page that it shows, in CSS pixels from the viewport's corner. */
 export interface Capture {
@@ -47,6 +48,11 @@ export async function capture(
       if (!(error instanceof DebuggerLost)) throw error;
     }
   }
+  if (platform.captureTab) {
+    const inDocument = { ...area, x: view.x + area.x, y: view.y + area.y };
+    const url = await platform.captureTab(tab.id, inDocument, magnification * devicePixelRatio);
+    return { bitmap: await decode(url.slice(url.indexOf(",") + 1)), area };
+  }
   if (!inView) throw refused("only what is in view can be captured");
   return { bitmap: await captureActiveTab(tab), area: viewport };
 }
@@ -85,6 +91,6 @@ function decode(base64: string): Promise<ImageBitmap> {
 function refused(consequence: string): BridgeError {
   return new BridgeError(
     "unsupported_action",
-    `The browser refuses the debugger on this page, so ${consequence}. Use observe.`,
+    `The browser gives us no debugger on this page, so ${consequence}. Use observe.`,
   );
 }

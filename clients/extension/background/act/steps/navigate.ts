@@ -186,7 +186,7 @@ export function demandNoErrorPage({ tab }: Batch, since: Mark): void {
 function notLoaded(failure = "the browser shows an error"): BridgeError {
   return new BridgeError(
     "navigation_failed",
-    `The page did not load: ${failure.replace("net::", "")}. A form that was sent may still have arrived.`,
+    `The page did not load: ${failure}. A form that was sent may still have arrived.`,
   );
 }
 
