@@ -110,4 +110,6 @@ async def test_an_undecided_call_gives_its_run_id(stack, browser, monkeypatch):
         patch.setattr(limits, "DECISION_SECONDS", 1)
         assert await stack.call("screenshot") == PENDING
     browser.answers("get_run", ok(mimeType="image/png", base64="AAAA", scale=1))
-    assert await stack.call("get_run", runId="run1") == ok(scale=1)
+    async with stack.client() as client:
+        result = await client.call_tool("get_run", {"runId": "run1"})
+    assert [block.type for block in result.content] == ["text", "image"]

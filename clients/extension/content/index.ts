@@ -9,6 +9,7 @@ import { hearStandIns } from "./dialogs.ts";
 import { watchDownloadCauses } from "./downloads.ts";
 import { forgetAll } from "./elements.ts";
 import { closeLink, linkSignal, openLink } from "./link.ts";
+import { watchPrivateParameters } from "./private-parameters.ts";
 import { hearHandlers } from "./tree/handlers.ts";
 
 interface Call {
@@ -24,6 +25,7 @@ function serve(port: chrome.runtime.Port): void {
   watchMoves(linkSignal());
   hearStandIns(linkSignal());
   hearHandlers(linkSignal());
+  watchPrivateParameters(linkSignal());
   watchDownloadCauses(linkSignal());
   port.onMessage.addListener(({ id, name, args, deadline }: Call) => {
     // The worker gave up on it while the page was blocked, and said that nothing changed.

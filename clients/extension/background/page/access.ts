@@ -2,10 +2,10 @@
 
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Agent } from "../../protocol/generated.ts";
-import { namesSecret } from "../../protocol/secret-words.ts";
 import { isAllowedOnce } from "../consent/allowances.ts";
 import { type Level, levelFor } from "../grants.ts";
 import { mayUsePrivateWindows } from "../settings.ts";
+import { withoutSecrets } from "./addresses.ts";
 
 export type Need = "read" | "act";
 
@@ -66,18 +66,7 @@ export async function disclosedUrl(agent: Agent, url: string | undefined): Promi
   const origin = originOf(url);
   if (!url || !origin) return "";
   if (!(await may(agent, "read", origin))) return origin;
-  return withoutCredentials(url);
-}
-
-/** A form sent by GET puts its password in the address, and a login may put its token there. */
-function withoutCredentials(url: string): string {
-  return url
-    .replace(/^(https?:\/\/)[^/?#]*@/, "$1")
-    .replace(/([?&#])([^=&#]{1,100})=[^&#]+/g, (pair, mark, name) =>
-      namesSecret(name) || /csrf|xsrf|(access|refresh|id|auth|session).?token/i.test(name)
-        ? `${mark}${name}=…`
-        : pair,
-    );
+  return withoutSecrets(url);
 }
 
 export async function isOpenToAgents({ incognito }: { incognito: boolean }): Promise<boolean> {

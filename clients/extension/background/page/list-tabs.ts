@@ -2,6 +2,7 @@ import { type Agent, LIMITS } from "../../protocol/generated.ts";
 import { clip } from "../view/clip.ts";
 import { countTokens } from "../view/tokens.ts";
 import { disclosedUrl, isOpenToAgents, may, originOf } from "./access.ts";
+import { titleWithoutAddress } from "./addresses.ts";
 import { activeTabId, isWithPerson } from "./tabs.ts";
 
 const LONGEST_URL = 200;
@@ -20,7 +21,7 @@ export async function listTabs(agent: Agent) {
     const entry = {
       tabId: tab.id,
       url: clip(await disclosedUrl(agent, tab.url), LONGEST_URL),
-      title: clip(tab.title ?? "", LONGEST_TITLE),
+      title: clip(titleWithoutAddress(tab.title ?? "", tab.url ?? ""), LONGEST_TITLE),
       active: tab.id === activeId,
     };
     tokensLeft -= countTokens(JSON.stringify(entry)) + 1;

@@ -5,6 +5,7 @@ import type { DocumentTree } from "../../protocol/tree.ts";
 import { within } from "../time.ts";
 import type { TreeNode } from "../view/nodes.ts";
 import { type Caller, disclosedUrl, may, originOf } from "./access.ts";
+import { withoutSecrets } from "./addresses.ts";
 import type { Frame } from "./frame.ts";
 import { markHandlers } from "./handlers.ts";
 import { resolveRef, staleRef } from "./refs.ts";
@@ -107,6 +108,8 @@ class Graft {
     const link = (node: TreeNode, parent?: TreeNode): void => {
       node.parent = parent;
       node.document = document;
+      // A link to a place in the page repeats the page's address.
+      if (node.href?.includes("=")) node.href = withoutSecrets(node.href);
       if (node.id !== undefined) reading.byId.set(node.id, node);
       if (node.role === "frame") reading.frameNodes.push(node);
       for (const child of node.children ?? []) link(child, node);

@@ -1,0 +1,240 @@
+"""Nothing happens before the person allows it, after they refuse, or beyond what they saw."""
+
+import pytest
+
+from tests.support.devtools import attach, extension_origin, find_worker, move_clock
+from tests.support.polling import wait_until
+from tests.support.steps import PAY, click, step
+from tests.support.views import ref_of
+
+TRANSFER = """<form method=post action=/transfer><label>Amount <input name=amount></label>
+    <label>Password <input name=password type=password></label>
+    <button>Send money now</button></form>"""
+ROW = """<ul><li><span id=who>Oak desk</span> <button id=b onclick="report('paid', 1)">Pay</button>
+    <li>Pine shelf <button>Pay</button></ul>"""
+
+
+def code_of(future):
+    return future.result().get("error", {}).get("code", "ok")
+
+
+def test_the_prompt_tells_the_real_names_and_nothing_runs_before_allow(desk, site, person):
+    desk.visit(TRANSFER + "<script>oninput = () => report('typed', 1)</script>")
+    fields = [["amount", "<b>250</b>"], ["Password", "tell-nobody"]]
+    call = desk.act(step("fill", fields=fields), click("Send"))
+    shown = person.text()
+    for words in ["owner", desk.confirming, "Amount", "<b>250</b>", "••••", "Send money now"]:
+        assert words in shown
+    assert "tell-nobody" not in shown
+    assert site.reports("typed") == site.posts() == []
+
+    person.allow()
+    assert code_of(call) == "ok"
+    assert [post.form for post in site.posts()] == [
+        {"amount": ["<b>250</b>"], "password": ["tell-nobody"]}
+    ]
+
+
+@pytest.mark.parametrize("refuse", ["deny", "close"])
+def test_a_refusal_runs_nothing_and_leaves_the_key_unused(desk, site, person, refuse):
+    desk.visit(PAY)
+    call = desk.act(click("Pay"), idempotencyKey=refuse)
+    getattr(person, refuse)()
+    assert code_of(call) == "approval_denied"
+    assert site.reports("paid") == []
+
+    again = desk.act(click("Pay"), idempotencyKey=refuse)
+    person.allow()
+    assert code_of(again) == "ok"
+    assert site.reports("paid") == [True]
+
+
+def test_an_approval_serves_one_batch(desk, site, person):
+    desk.visit(PAY)
+    first = desk.act(click("Pay"))
+    person.allow()
+    assert code_of(first) == "ok"
+    second = desk.act(click("Pay"))
+    person.deny()
+    assert code_of(second) == "approval_denied"
+    assert site.reports("paid") == [True]
+
+
+def test_a_question_expires_after_ten_minutes(desk, site, person):
+    desk.visit(PAY)
+    call = desk.act(click("Pay"))
+    person.text()
+    move_clock(desk.browser, 601)
+    try:
+        person.wait_for_no_window()
+        assert "expired" in call.result()["error"]["message"]
+    finally:
+        move_clock(desk.browser, -601)
+    assert site.reports("paid") == []
+
+
+def test_an_undecided_call_can_be_awaited_or_withdrawn(desk, site, person):
+    desk.visit(PAY)
+    calls = [desk.act(click("Pay")), desk.act(click("Pay"))]
+    withdrawn, awaited = errors = [call.result()["error"] for call in calls]
+    assert [error["code"] for error in errors] == ["approval_pending"] * 2
+    assert desk.agent.ok("abort_run", runId=withdrawn["runId"])["state"] == "aborted"
+    assert site.reports("paid") == []
+
+    person.allow()
+    person.wait_for_no_window()
+    assert "Paid" in desk.agent.ok("get_run", runId=awaited["runId"])["delta"]
+    assert site.reports("paid") == [True]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "b.textContent = 'Pay ten times'",
+        "who.textContent = 'Oak desk and yacht'",
+        "b.replaceWith(b.cloneNode(true))",
+        "history.pushState(null, '', '/elsewhere')",
+    ],
+)
+def test_an_approval_is_void_if_the_target_changed_first(desk, site, person, change):
+    desk.visit(ROW)
+    call = desk.act(click("Pay", within="Oak desk"))
+    assert "Oak desk" in person.text()
+    desk.evaluate(change)
+    person.allow()
+    assert "void" in call.result()["error"]["message"]
+    assert site.reports("paid") == []
+
+
+def test_a_navigation_takes_the_question_back(desk, site, person):
+    desk.visit(PAY)
+    call = desk.act(click("Pay"))
+    person.text()
+    desk.visit(PAY)
+    assert code_of(call) == "approval_denied"
+    person.wait_for_no_window()
+    assert site.reports("paid") == []
+
+
+@pytest.mark.parametrize(
+    "opener",
+    [
+        "<a href=NEXT>Next</a>",
+        '<button onclick="b.hidden = false">Next</button><button id=b hidden'
+        " onclick=\"report('paid', 1)\">Pay ten times</button>",
+    ],
+    ids=["another document", "another name"],
+)
+def test_a_step_that_the_person_did_not_see_is_asked_again(desk, site, person, opener):
+    desk.visit(opener.replace("NEXT", site.page(PAY, desk.confirming)))
+    call = desk.act(click("Next"), click("Pay"))
+    assert "not on the page yet" in person.text()
+    person.allow()
+    wait_until(lambda: "Next" not in person.text(), "a second question")
+    person.deny()
+    error = call.result()["error"]
+    assert (error["code"], error["step"]) == ("approval_denied", 1)
+    assert site.reports("paid") == []
+
+
+def test_an_element_that_appears_as_worded_needs_no_second_question(desk, site, person):
+    desk.visit(f"<details><summary>More</summary>{PAY}</details>")
+    call = desk.act(click("More"), click("Pay"))
+    person.allow()
+    assert code_of(call) == "ok"
+    assert site.reports("paid") == [True]
+
+
+def test_a_frame_needs_its_own_approval(desk, site, person):
+    frame = site.page(f"<label>Card holder <input id=holder></label>{PAY}", desk.confirming)
+    desk.visit(f'<label>Name <input></label><iframe src="{frame}"></iframe>', site.origin)
+    call = desk.act(step("fill", fields=[["Name", "A"], ["Card holder", "B"]]), click("Pay"))
+    assert f"embedded from {desk.confirming}" in person.text()
+    assert site.evaluate("holder.value", frame) == ""
+    person.allow()
+    assert code_of(call) == "ok"
+    assert site.evaluate("holder.value", frame) == "B"
+    assert site.reports("paid") == [True]
+
+
+def test_going_to_a_site_is_asked_before_any_request(desk, site, person):
+    desk.visit("<h1>Here</h1>", site.origin)
+    url = site.page("<h1>There</h1>", desk.new_origin())
+    call = desk.act(step("navigate", url=url))
+    assert url in person.text()
+    site.reset()
+    person.deny()
+    assert code_of(call) == "approval_denied"
+    assert site.visits() == []
+
+
+def test_reading_once_covers_one_call(desk, person):
+    desk.visit("<h1>Payslip</h1>", desk.new_origin())
+    call = desk.start("read_current_page")
+    person.allow("once")
+    assert call.result()["data"]["content"] == [{"index": 1, "content": "# Payslip"}]
+    second = desk.start("observe")
+    person.deny()
+    assert code_of(second) == "approval_denied"
+
+
+def test_a_flood_makes_one_window_and_a_lasting_grant_answers_it(desk, site, person):
+    desk.visit(PAY, desk.new_origin())
+    calls = [desk.start("observe") for _ in range(5)]
+    wait_until(lambda: "4 more" in person.text(), "all five questions")
+    assert len(person.windows()) == 1
+    person.allow("always", "read")
+    assert [code_of(call) for call in calls] == ["ok"] * 5
+    assert code_of(desk.act(click("Pay"))) == "permission_denied"
+    assert site.reports("paid") == []
+
+
+def test_a_site_without_a_grant_tells_nothing_before_the_answer(desk, person):
+    desk.visit(PAY, desk.new_origin())
+    present, absent = desk.act(click("Pay")), desk.act(click("No such thing"))
+    person.deny()
+    person.deny()
+    assert present.result() == absent.result()
+
+
+def test_neither_the_agent_nor_the_page_can_reach_the_prompt(desk, site, person):
+    desk.visit(PAY)
+    call = desk.act(click("Pay"))
+    person.text()
+    own = extension_origin(desk.browser)
+
+    assert "prompt" not in str(desk.agent.ok("list_tabs"))
+    assert "Allow" not in str(desk.agent.call("read_current_page"))
+    with attach(find_worker(desk.browser)) as worker:
+        (tab_id,) = [
+            tab["id"] for tab in worker.evaluate("chrome.tabs.query({windowType: 'popup'})")
+        ]
+    assert desk.agent.error("observe", tabId=tab_id)["code"] == "unsupported_page"
+    for steps in [
+        [click("Allow")],
+        [step("press", key="Enter")],
+        [step("close_tab")],
+        [step("reload")],
+        [step("navigate", url=site.start_url)],
+        [step("handoff", reason="Allow it")],
+    ]:
+        assert desk.agent.error("act", tabId=tab_id, steps=steps)["code"] == "unsupported_page"
+    assert desk.agent.error("screenshot", tabId=tab_id)["code"] == "unsupported_page"
+    assert code_of(desk.act(step("open_tab", url=f"{own}/prompt.html"))) == "invalid_tool_input"
+
+    assert desk.evaluate("typeof chrome.runtime") == "undefined"
+    assert desk.evaluate(f"fetch('{own}/prompt.html').then(() => 'got', () => 'no')") == "no"
+    desk.evaluate("postMessage({answer: 'allow', id: 1}, '*')")
+    assert not call.done()
+    assert site.reports("paid") == []
+    person.deny()
+    assert code_of(call) == "approval_denied"
+
+
+def test_a_classic_action_is_asked_about_too(desk, site, person):
+    desk.visit(PAY)
+    call = desk.start("click_element", id=ref_of(desk.tab.ok("observe")["view"], "button"))
+    assert "Pay" in person.text()
+    person.allow()
+    assert code_of(call) == "ok"
+    assert site.reports("paid") == [True]

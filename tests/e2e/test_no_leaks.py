@@ -1,0 +1,142 @@
+"""A marker in each secret place, every tool in every mode, and a tap on the wire."""
+
+import json
+
+import pytest
+
+from tests.support.bridge import Bridge
+from tests.support.browser import Chromium, unattended
+from tests.support.site import Reply
+from tests.support.tabs import Tabs
+from tests.support.views import ref_of
+from tests.support.wiretap import Wiretap
+
+MARKER = "zq9marker"
+CARD = "4242424242424242"
+
+PRIVATE = f"""<title>{MARKER}</title><h1>{MARKER}</h1><input aria-label={MARKER} autofocus>
+    <button onclick="report('private click', 1)">Continue</button><p role=alert></p><script>
+    history.replaceState(null, "", "/{MARKER}?{MARKER}#{MARKER}");
+    setInterval(() => {{
+      document.querySelector("p").textContent = "{MARKER}" + Date.now();
+      fetch("/missing-{MARKER}");
+      throw new Error("{MARKER}");
+    }}, 700);
+    report("private", true)</script>"""
+
+GRANTED = """<title>Account</title><meta name=csrf-token content={marker}><h1>Account</h1>
+    <form action=/sent><input type=hidden name=state value={marker}>
+    <label>Password <input id=p name=password type=password minlength=40 value={marker}></label>
+    <button type=button onclick="p.type = 'text'">Show password</button>
+    <label>Card <input name=card_number autocomplete=cc-number value={card}></label>
+    <label>Code <input name=otp autocomplete=one-time-code value={marker}
+      oninput="this.value = '{marker}'"></label>
+    <label>Note <input id=note></label><label><input type=checkbox> Keep</label>
+    <select aria-label=Plan><option>A<option>B</select><input type=file aria-label=Proof>
+    <button>Save</button></form><div contenteditable aria-label=Editor>Draft</div>
+    <button onclick="fetch('/missing?password=' + p.value)">Check</button>
+    <a href=/away target=_blank>New tab</a> <a href=/away>Away</a> <a href=/file>File</a>
+    <iframe src=/away style="position:fixed;right:0;top:0;width:300px;height:300px"></iframe>
+    <script>document.cookie = "session={marker}"; localStorage.a = sessionStorage.a = "{marker}"
+    </script>"""
+
+LOOKS = [
+    *({"mode": mode} for mode in ["delta", "outline", "controls", "text"]),
+    *({"query": query} for query in ["zq9", "4242", "Password", "Continue"]),
+    {"mode": "text", "query": "zq9"},
+    {"role": "field"},
+]
+PICTURES = [{}, {"fullPage": True}, {"marks": True, "grid": True}]
+BATCHES = [
+    [{"action": "click", "text": "Show password"}, {"action": "double_click", "label": "Password"}],
+    [{"action": "press", "label": "Password", "key": "Control+a"}, {"action": "read"}],
+    [{"action": "drag", "label": "Password", "to": "Note"}],
+    [{"action": "read", "label": "Password"}, {"action": "read", "label": "Card"}],
+    [{"action": "expect", "label": "Password", "value": "guess"}],
+    [{"action": "expect", "text": "zq9", "timeoutMs": 50}],
+    [{"action": "type", "label": "Password", "value": "x"}, {"action": "undo"}],
+    [{"action": "type", "label": "Password", "replace": "zq9", "value": "x"}],
+    [{"action": "fill", "label": "Code", "value": "123456"}],
+    [{"action": "select", "label": "Password", "values": ["x"], "timeoutMs": 50}],
+    [{"action": "check", "label": "Keep", "checked": True}, {"action": "hover", "label": "Card"}],
+    [{"action": "upload", "label": "Proof", "files": [{"name": "a.txt", "base64": "YQ=="}]}],
+    [{"action": "click", "text": "Check"}, {"action": "highlight", "label": "Card"}],
+    [{"action": "click", "text": "Continue", "timeoutMs": 50}],
+    [{"action": "click", "x": 1150, "y": 150}],
+    [{"action": "scroll", "direction": "down"}, {"action": "wait", "timeoutMs": 800}],
+    [{"action": "click", "text": "File"}],
+    [{"action": "click", "text": "New tab"}],
+]
+
+
+@pytest.fixture
+def tapped(tmp_path, site):
+    with Bridge(tmp_path) as bridge, Wiretap(bridge.relay_url) as tap, bridge.agent() as agent:
+        presets = unattended(bridge, site.grants).model_copy(update={"url": tap.url})
+        with Chromium(tmp_path / "browser", presets, site.start_url) as browser:
+            browser.wait_online(agent)
+            yield agent, Tabs(agent, site, browser), tap
+
+
+def look_in_every_way(agent, tab_id):
+    for look in LOOKS:
+        agent.call("observe", tabId=tab_id, **look)
+    for picture in PICTURES:
+        agent.call("screenshot", tabId=tab_id, **picture)
+    agent.call("read_current_page", tabId=tab_id, maxContentChunks=5)
+    agent.resource("browser://page/current")
+    agent.resource("browser://page/current/content/1")
+    agent.ok("list_tabs")
+
+
+def use_classic_actions(tab):
+    view = tab.ok("observe")["view"]
+    tab.call("fill_input", controlId=ref_of(view, "textbox Code"), text="1")
+    tab.call("set_checked", controlId=ref_of(view, "checkbox"), checked=False)
+    tab.call("select_options", controlId=ref_of(view, "combobox"), values=["B"])
+    tab.call("fill_editable", id=ref_of(view, "textbox Editor"), text="Text")
+    tab.call("click_element", id=ref_of(view, "textbox Card"))
+    tab.call("screenshot", ref=ref_of(view, "frame"))
+    tab.call("submit_form", formId=ref_of(view, "form"))
+
+
+@pytest.mark.timeout(300)
+def test_no_frame_on_the_wire_holds_a_marker(tapped, site):
+    agent, tabs, tap = tapped
+    private = site.page(PRIVATE, site.ungranted_origin)
+    attachment = {"Content-Disposition": f"attachment; filename={MARKER}.txt"}
+    file = site.route("/private", Reply(MARKER, headers=attachment), site.ungranted_origin)
+    site.route("/away", Reply(status=302, headers={"Location": f"{private}?{MARKER}"}))
+    site.route("/file", Reply(status=302, headers={"Location": f"{file}?{MARKER}"}))
+    url = site.page(GRANTED.format(marker=MARKER, card=CARD))
+    tab = tabs.open(url)
+    site.wait_for("private")
+
+    look_in_every_way(agent, tab.id)
+    results = [tab.call("act", steps=steps) for steps in BATCHES]
+    look_in_every_way(agent, tab.id)
+    (opened,) = results[-1]["data"]["effects"]["openedTabs"]
+    site.wait_for("private", count=2)
+    look_in_every_way(agent, opened["tabId"])
+    use_classic_actions(tab)
+
+    tab.act({"action": "navigate", "url": url})
+    tab.call("act", steps=[{"action": "click", "text": "Save"}])
+    assert site.visits("/sent")[-1].query["password"] == MARKER
+    look_in_every_way(agent, tab.id)
+    for leaving in [
+        {"action": "click", "text": "Away"},
+        {"action": "navigate", "url": site.url("away")},
+    ]:
+        tab.act({"action": "navigate", "url": url})
+        tab.call("act", steps=[leaving, {"action": "expect", "url": "zq9", "timeoutMs": 50}])
+        look_in_every_way(agent, tab.id)
+        tab.call("act", steps=[{"action": "back"}, {"action": "forward"}])
+    agent.ok("list_browsers")
+    agent.ok("get_run")
+    agent.call("abort_run", runId="r1")
+
+    assert site.reports("private click") == []
+    frames = [json.dumps(frame) for frame in tap.frames]
+    assert any("textbox Password [secret, filled]" in frame for frame in frames)
+    assert [frame[:600] for frame in frames if MARKER in frame or CARD in frame] == []
