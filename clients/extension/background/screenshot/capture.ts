@@ -5,6 +5,9 @@ import { DebuggerLost } from "../page/debugger.ts";
 import type { Tab } from "../page/tab.ts";
 import { platform } from "../platform/index.ts";
 
+// Drawing and encoding a large picture takes longer than a read.
+const SLOWEST_CAPTURE_MS = 12_000;
+
 /** A picture, and the part of the page that it shows, in CSS pixels from the viewport's corner. */
 export interface Capture {
   bitmap: ImageBitmap;
@@ -41,7 +44,8 @@ export async function capture(
         optimizeForSpeed: true,
         ...(!isOnScreen && { clip, captureBeyondViewport: !inView }),
       };
-      const shoot = () => tab.debugger.send<{ data: string }>("Page.captureScreenshot", options);
+      const shoot = () =>
+        tab.debugger.send<{ data: string }>("Page.captureScreenshot", options, SLOWEST_CAPTURE_MS);
       const { data } = await (inView ? shoot() : keepingLayout(tab, shoot));
       return { bitmap: await decode(data), area: isOnScreen ? viewport : area };
     } catch (error) {
