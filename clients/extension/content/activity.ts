@@ -22,6 +22,7 @@ export interface Pulse {
   changes: number;
   /** The page set a timer since the last pulse, so more may follow. */
   setTimer: boolean;
+  hidden: boolean;
   animating: boolean;
   /** A navigation is on its way, which the browser may not have announced yet. */
   leaving: boolean;
@@ -40,6 +41,7 @@ function newStep() {
     changes: 0,
     leaving: false,
     timerId: 0,
+    frameId: 0,
     submits: [] as Event[],
     caret: undefined as unknown[] | undefined,
   };
@@ -126,7 +128,7 @@ let focusedAtStart: Element | null = null;
 
 export function beginStep(): void {
   version();
-  step = { ...newStep(), timerId: nextTimerId() };
+  step = { ...newStep(), timerId: nextTimerId(), frameId: nextFrameId() };
   focusedAtStart = focusedElement();
   inStep = acted = true;
 }
@@ -157,14 +159,18 @@ export function endStep(): void {
 export function pulse(): Pulse {
   version();
   const timerId = nextTimerId();
-  const setTimer = step.timerId > 0 && timerId > step.timerId + 1;
-  step.timerId = timerId;
+  const frameId = nextFrameId();
+  // In a hidden tab, the next frame is as far off as a timer.
+  const awaitsFrame = document.hidden && frameId > step.frameId + 1;
+  const setTimer = step.timerId > 0 && (timerId > step.timerId + 1 || awaitsFrame);
+  Object.assign(step, { timerId, frameId });
   const focused = focusedElement();
   const enteredField = focused !== focusedAtStart && focused?.matches(":read-write, select");
   const movedCaret = step.caret && caretNow().some((part, index) => part !== step.caret?.[index]);
   return {
     changes: step.changes + (enteredField || movedCaret ? 1 : 0),
     setTimer,
+    hidden: document.hidden,
     animating: document.getAnimations().some(changesWhatIsShown),
     leaving: step.leaving || step.submits.some(navigates),
   };
@@ -177,7 +183,13 @@ function navigates(submit: Event): boolean {
 /** Timer ids count up across all worlds of a page, so a gap shows that the page set one. */
 function nextTimerId(): number {
   const id = window.setTimeout(() => {});
-  clearTimeout(id);
+  window.clearTimeout(id);
+  return id;
+}
+
+function nextFrameId(): number {
+  const id = window.requestAnimationFrame(() => {});
+  window.cancelAnimationFrame(id);
   return id;
 }
 

@@ -3,6 +3,7 @@
 import { BridgeError } from "../protocol/errors.ts";
 import { focusedElement, isTextInput } from "./dom.ts";
 import { elementOf } from "./elements.ts";
+import { asPageSees } from "./platform.ts";
 
 export function selectAll(id: number): void {
   const element = elementOf(id);
@@ -110,17 +111,18 @@ function selectBetween(start: Position, end: Position): void {
  * takes for Enter. No clipboard is involved. Gives whether the editor took it.
  */
 export function offerPaste(text: string): boolean {
-  const clipboardData = new DataTransfer();
-  clipboardData.setData("text/plain", text);
   const target = focusedElement();
-  // ProseMirror merges the blank lines of plain text.
-  if (target?.matches(".ProseMirror")) clipboardData.setData("text/html", asParagraphs(text));
   const paste = new ClipboardEvent("paste", {
-    clipboardData,
+    clipboardData: new DataTransfer(),
     bubbles: true,
     cancelable: true,
     composed: true,
   });
+  // Firefox gives the event a DataTransfer of its own.
+  const data = asPageSees(paste.clipboardData as DataTransfer);
+  data.setData("text/plain", text);
+  // ProseMirror merges the blank lines of plain text.
+  if (target?.matches(".ProseMirror")) data.setData("text/html", asParagraphs(text));
   return target?.dispatchEvent(paste) === false;
 }
 

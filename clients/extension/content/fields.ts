@@ -4,6 +4,7 @@ import { BridgeError } from "../protocol/errors.ts";
 import { boxesFrom } from "./boxes.ts";
 import { focusedElement, holds, isEditable, isFrame, isTextInput, shadowRootOf } from "./dom.ts";
 import { elementOf, idOf } from "./elements.ts";
+import { dropFocus, focusOn } from "./focus.ts";
 import { shownChoices } from "./lists.ts";
 import { findField, rememberField } from "./redrawn.ts";
 import { isSecret } from "./secrets.ts";
@@ -148,11 +149,9 @@ export function focus(id: number): boolean {
   const had = hasFocus();
   // A frame's own focused element gets no keys until the frame has the focus.
   if (window !== top) window.focus();
-  element.focus({ preventScroll: true });
+  focusOn(element);
   if (!hasFocus())
-    element
-      .querySelector<HTMLElement>(`${FIELDS}, [tabindex], button, a[href]`)
-      ?.focus({ preventScroll: true });
+    focusOn(element.querySelector<HTMLElement>(`${FIELDS}, [tabindex], button, a[href]`));
   if (!hasFocus()) {
     throw new BridgeError(
       "target_obscured",
@@ -163,14 +162,7 @@ export function focus(id: number): boolean {
 }
 
 export function blur(id: number): void {
-  const field = findField(id) as HTMLElement | undefined;
-  if (!field || field !== focusedElement()) return;
-  const isHeard = document.hasFocus();
-  field.blur();
-  if (isHeard) return;
-  // A page without the focus is told nothing, so it would neither check nor save the value.
-  field.dispatchEvent(new FocusEvent("blur", { composed: true }));
-  field.dispatchEvent(new FocusEvent("focusout", { bubbles: true, composed: true }));
+  if (findField(id) === focusedElement()) dropFocus();
 }
 
 export function focused(): { id: number; isFrame: boolean } | undefined {
@@ -181,11 +173,11 @@ export function focused(): { id: number; isFrame: boolean } | undefined {
 /** A picker has no text to type into, so its value is set as the browser's own picker would. */
 export function setValue(id: number, value: string): void {
   const input = elementOf(id) as HTMLInputElement;
-  input.focus({ preventScroll: true });
+  focusOn(input);
   announceChange(input, () => {
     input.value = value;
   });
-  input.blur();
+  blur(id);
 }
 
 /** What the browser makes of a value for this input: empty if it is none of its type. */

@@ -8,6 +8,7 @@ import { elementOf } from "./elements.ts";
 import { allElements } from "./facts.ts";
 import { announceChange } from "./fields.ts";
 import { linkSignal } from "./link.ts";
+import { asPageSees } from "./platform.ts";
 import { reactionTo, rememberShown, type UploadReaction } from "./upload-reaction.ts";
 
 export interface FileFacts {
@@ -132,7 +133,7 @@ function onlyInputIn(element: Element): HTMLInputElement | undefined {
 function transferOf(files: FileFacts[]): DataTransfer {
   const transfer = new DataTransfer();
   for (const [index, { name, mimeType }] of files.entries()) {
-    transfer.items.add(new File(parts[index] ?? [], name, { type: mimeType }));
+    asPageSees(transfer).items.add(new File(parts[index] ?? [], name, { type: mimeType }));
   }
   return transfer;
 }

@@ -4,12 +4,14 @@
 import { toErrorBody } from "../protocol/errors.ts";
 import { watchActivity } from "./activity.ts";
 import { watchMoves } from "./arrivals.ts";
+import { watchBlockedPopups } from "./blocked-popups.ts";
 import * as calls from "./calls.ts";
 import { hearStandIns } from "./dialogs.ts";
 import { watchDownloadCauses } from "./downloads.ts";
 import { forgetAll } from "./elements.ts";
 import { closeLink, linkSignal, openLink } from "./link.ts";
 import { watchPrivateParameters } from "./private-parameters.ts";
+import { watchScriptErrors } from "./script-errors.ts";
 import { hearHandlers } from "./tree/handlers.ts";
 
 interface Call {
@@ -27,6 +29,8 @@ function serve(port: chrome.runtime.Port): void {
   hearHandlers(linkSignal());
   watchPrivateParameters(linkSignal());
   watchDownloadCauses(linkSignal());
+  watchBlockedPopups(linkSignal());
+  watchScriptErrors(linkSignal());
   port.onMessage.addListener(({ id, name, args, deadline }: Call) => {
     // The worker gave up on it while the page was blocked, and said that nothing changed.
     if (Date.now() > deadline) return;

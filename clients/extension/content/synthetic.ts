@@ -4,6 +4,8 @@
 import type { Keystroke, MouseInput } from "../protocol/input.ts";
 import type { Point } from "../protocol/tree.ts";
 import { elementAt, focusedElement, isEditable, isTextInput, lineage } from "./dom.ts";
+import { dropFocus, focusOn, noteEdited } from "./focus.ts";
+import { commandsAnnounceInput } from "./platform.ts";
 
 const FOCUSABLE =
   "a[href], button, input, select, textarea, summary, [tabindex], [contenteditable]";
@@ -63,8 +65,8 @@ export function mouse({ type, point, button, clicks, held }: MouseInput): void {
 
 function moveFocusTo(target: Element): void {
   const next = lineage(target).find((at) => at.matches(FOCUSABLE)) as HTMLElement | undefined;
-  if (next) next.focus({ preventScroll: true });
-  else (focusedElement() as HTMLElement | null)?.blur();
+  if (next) focusOn(next);
+  else dropFocus();
 }
 
 let dragged: { source: Element; dataTransfer: DataTransfer } | undefined;
@@ -152,7 +154,7 @@ function tabFrom(current: Element, direction: 1 | -1): void {
   const stops = [...document.querySelectorAll<HTMLElement>(FOCUSABLE)].filter(
     (stop) => stop.tabIndex >= 0 && !stop.matches(":disabled") && stop.checkVisibility(),
   );
-  stops.at((stops.indexOf(current as HTMLElement) + direction) % stops.length)?.focus();
+  focusOn(stops.at((stops.indexOf(current as HTMLElement) + direction) % stops.length), false);
 }
 
 export function insertText(text: string): void {
@@ -161,5 +163,7 @@ export function insertText(text: string): void {
 
 function edit(inputType: string, command: string, data?: string): void {
   const event = new InputEvent("beforeinput", { ...SPREADS, inputType, data });
-  if (focusedElement()?.dispatchEvent(event)) document.execCommand(command, false, data);
+  const field = focusedElement();
+  if (!field || !(commandsAnnounceInput || field.dispatchEvent(event))) return;
+  if (document.execCommand(command, false, data) && isTextInput(field)) noteEdited(field);
 }

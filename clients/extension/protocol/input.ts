@@ -14,6 +14,7 @@ export interface MouseInput {
 /** Between the content script and the dialog stand-ins in the page's own world. */
 export const DIALOG_EVENTS = {
   opened: "browserbridge-dialog",
+  opensWindow: "browserbridge-window",
   remove: "browserbridge-dialogs-end",
 };
 

@@ -65,6 +65,8 @@ export type Notice =
   | { notice: "received" }
   | { notice: "private parameters"; action: string; names: string[] }
   | { notice: "toast"; text: string }
+  | { notice: "error"; text: string }
+  | { notice: "blocked popup"; url: string }
   | { notice: "picker" }
   | { notice: "dialog"; type: string; message: string }
   | { notice: "input" }

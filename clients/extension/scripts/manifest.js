@@ -53,7 +53,9 @@ function forFirefox(chromium) {
     // What an agent reads leaves the browser, for the relay that the person chose.
     data_collection_permissions: { required: ["websiteContent", "browsingActivity"] },
   };
-  return { ...withoutChromium(chromium), browser_specific_settings: { gecko } };
+  const common = withoutChromium(chromium);
+  const permissions = [...common.permissions, "webRequestBlocking"];
+  return { ...common, permissions, browser_specific_settings: { gecko } };
 }
 
 function forSafari(chromium) {

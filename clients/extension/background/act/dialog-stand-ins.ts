@@ -24,7 +24,7 @@ export async function placeDialogStandIns({ step, tab }: Batch, frame: Frame): P
 /** Runs in the page's own world, so it may use nothing from outside its body. */
 function standIn(events: typeof DIALOG_EVENTS, accept: boolean, promptText: string | null): void {
   dispatchEvent(new Event(events.remove));
-  const { alert, confirm, prompt } = window;
+  const { alert, confirm, prompt, open } = window;
   const answer = (type: string, message: unknown = "") => {
     dispatchEvent(new CustomEvent(events.opened, { detail: `${type}:${message}` }));
     return accept;
@@ -33,6 +33,10 @@ function standIn(events: typeof DIALOG_EVENTS, accept: boolean, promptText: stri
   window.confirm = (message) => answer("confirm", message);
   window.prompt = (message, preset) =>
     answer("prompt", message) ? (promptText ?? preset ?? "") : null;
-  const restore = () => Object.assign(window, { alert, confirm, prompt });
+  window.open = (url = "", ...rest) => {
+    dispatchEvent(new CustomEvent(events.opensWindow, { detail: String(url) }));
+    return open.call(window, url, ...rest);
+  };
+  const restore = () => Object.assign(window, { alert, confirm, prompt, open });
   addEventListener(events.remove, restore, { once: true });
 }

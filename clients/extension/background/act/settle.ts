@@ -14,11 +14,19 @@ const TIMER_MS = 400;
 const TIMER_BEFORE_FIRST_CHANGE_MS = 1000;
 const RESTLESS_PAGE_MS = 1000;
 const LONGEST_FETCH_MS = 4000;
+// Where only the debugger could prevent it, a hidden tab runs timers and frames once a second.
+const HIDDEN_TAB_LAG_MS = 1100;
 export const LONGEST_LOAD_MS = 30_000;
 const LONGEST_PARSE_MS = 10_000;
 const MOST_LOADS = 5;
 // A page that is too busy to answer, or gone, has done something.
-const NO_PULSE: Pulse = { changes: 1, setTimer: false, animating: false, leaving: false };
+const NO_PULSE: Pulse = {
+  hidden: false,
+  changes: 1,
+  setTimer: false,
+  animating: false,
+  leaving: false,
+};
 
 /** How things stood just before a step sent anything. */
 export interface Mark {
@@ -69,15 +77,17 @@ export async function settle(batch: Batch, since: Mark, awaiting: Awaiting): Pro
     if (batch.isInterrupted || (awaiting === "nothing" && !pulse.leaving)) return changed;
 
     const silent = awaiting === "change" && !changed;
+    const lag = pulse.hidden ? HIDDEN_TAB_LAG_MS : 0;
     const restless =
       pulse.animating ||
       (pulse.leaving && traffic.loading === undefined && loads < MOST_LOADS) ||
       now - lastChangeAt < (silent ? FIRST_CHANGE_MS : QUIET_MS) ||
-      now - timerAt < (silent ? TIMER_BEFORE_FIRST_CHANGE_MS : TIMER_MS);
+      now - timerAt < (silent ? TIMER_BEFORE_FIRST_CHANGE_MS : TIMER_MS) + lag;
     const fetching =
       traffic.inFlightSince(since.at) || now - traffic.lastEndedAt < AFTER_REQUEST_MS;
     const restlessFor = now - Math.max(began, traffic.lastEndedAt);
-    const goesOn = fetching || traffic.loading || (restless && restlessFor < RESTLESS_PAGE_MS);
+    const goesOn =
+      fetching || traffic.loading || (restless && restlessFor < RESTLESS_PAGE_MS + lag);
     if (!goesOn || now - began > LONGEST_FETCH_MS) return changed;
     await sleep(POLL_MS);
   }
@@ -112,6 +122,7 @@ async function pulseOf(tab: Tab): Promise<Pulse> {
   );
   return {
     changes: pulses.reduce((sum, pulse) => sum + pulse.changes, 0),
+    hidden: !tab.debugger.isAttached && pulses.some((pulse) => pulse.hidden),
     setTimer: pulses.some((pulse) => pulse.setTimer),
     animating: pulses.some((pulse) => pulse.animating),
     leaving: pulses.some((pulse) => pulse.leaving),

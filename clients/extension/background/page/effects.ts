@@ -71,7 +71,10 @@ async function disclose(effect: Effect, agent: Agent, pageUrl: string): Promise<
     case "openedTabs": {
       // A download link opens a tab that closes by itself.
       const tab = await chrome.tabs.get(effect.tabId).catch(() => undefined);
-      const url = await disclosedUrl(agent, tab?.pendingUrl || tab?.url || effect.url);
+      const url = await disclosedUrl(
+        agent,
+        [tab?.pendingUrl, tab?.url].find(originOf) ?? effect.url,
+      );
       return tab && { tabId: effect.tabId, url: clip(url, LONGEST_TEXT) };
     }
     case "dialogs": {

@@ -6,6 +6,7 @@ import type { Notice } from "../../protocol/tree.ts";
 import { noteWorking } from "../activity.ts";
 import { type Caller, demand, isOpenToAgents, type Need, originOf } from "./access.ts";
 import { notePrivateParameters } from "./addresses.ts";
+import { openBlockedPopup } from "./blocked-popups.ts";
 import { Debugger } from "./debugger.ts";
 import { Dialogs } from "./dialogs.ts";
 import { EffectLog } from "./effects.ts";
@@ -117,6 +118,10 @@ export class Tab {
     if (notice.notice === "private parameters") notePrivateParameters(notice.action, notice.names);
     if (notice.notice === "toast")
       this.effects.add({ kind: "toasts", url: frame.origin, text: notice.text });
+    if (notice.notice === "error" && !this.debugger.isAttached)
+      this.effects.add({ kind: "errors", url: frame.origin, text: notice.text });
+    if (notice.notice === "blocked popup")
+      this.traffic.countAsRequest(openBlockedPopup(this, frame, notice.url));
     if (notice.notice === "blob") {
       const bytes = new Blob([fromBase64(notice.base64)]);
       this.traffic.noteSource(notice.url, "GET", { bytes, origin: frame.origin });

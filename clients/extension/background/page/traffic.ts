@@ -57,6 +57,18 @@ export class Traffic {
     noteDownloadSource(url, { agentId: actor.id, method, made, onStart });
   }
 
+  noteOpenedTab(tabId: number, url: string): void {
+    this.effects.add({ kind: "openedTabs", tabId, url });
+    this.noteSource(url);
+  }
+
+  /** The step waits for this work as it does for the page's requests. */
+  countAsRequest(work: Promise<unknown>): void {
+    const id = crypto.randomUUID();
+    this.startedAt.set(id, Date.now());
+    void Promise.allSettled([work]).then(() => this.startedAt.delete(id));
+  }
+
   watch(): void {
     if (this.watching) return;
     this.watching = new AbortController();
@@ -73,7 +85,9 @@ export class Traffic {
   private watchNavigations(signal: AbortSignal): void {
     type Details = { tabId: number; frameId: number; url: string; error?: string };
     const inTopFrame = (react: (details: Details) => void) => (details: Details) => {
-      if (details.tabId === this.tabId && details.frameId === 0) react(details);
+      // Firefox tells of a new tab's empty page late, when the real load has begun.
+      const isFirstPage = details.url === "about:blank" && !this.navigations;
+      if (details.tabId === this.tabId && details.frameId === 0 && !isFirstPage) react(details);
     };
     const navigated = () => {
       this.navigations++;
@@ -107,9 +121,8 @@ export class Traffic {
     listen(signal, events.onDOMContentLoaded, ready);
     listen(signal, events.onCompleted, ready);
     platform.onMovedInDocument(signal, inDocument);
-    listen(
+    platform.onNavigationFailed(
       signal,
-      events.onErrorOccurred,
       inTopFrame(({ error: told = "", url }) => {
         const error = platform.errorName(told);
         // A load that a newer one replaces is aborted, and the newer one is still under way.
@@ -122,8 +135,7 @@ export class Traffic {
     );
     platform.onTabOpened(signal, ({ sourceTabId, tabId, url }) => {
       if (sourceTabId !== this.tabId || Date.now() - this.steppedAt > CAUSED_WITHIN_MS) return;
-      this.effects.add({ kind: "openedTabs", tabId, url });
-      this.noteSource(url);
+      this.noteOpenedTab(tabId, url);
       this.onTabOpened?.(tabId);
     });
   }
@@ -154,6 +166,7 @@ export class Traffic {
         return undefined;
       },
       filter,
+      platform.hearRequestsAtOnce,
     );
     listen(
       signal,

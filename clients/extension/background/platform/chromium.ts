@@ -18,6 +18,9 @@ export const chromium: Platform = {
   endPdfThread: () => chrome.offscreen.closeDocument().catch(() => {}),
   initiatorOf: ({ initiator }) => initiator,
   errorName: (error) => error.replace("net::", ""),
+  hearRequestsAtOnce: [],
+  onNavigationFailed: (signal, listener) =>
+    listen(signal, chrome.webNavigation.onErrorOccurred, listener),
   ...navigationEvents,
   downloads: {
     onCreated: (signal, listener) => listen(signal, chrome.downloads.onCreated, listener),

@@ -1,6 +1,7 @@
 import { listen } from "../listen.ts";
+import { poll, sleep } from "../time.ts";
 import { pdfThread } from "./event-page.ts";
-import type { Platform } from "./platform.ts";
+import type { FailedNavigation, Platform } from "./platform.ts";
 import { navigationEvents } from "./web-navigation.ts";
 
 type Item = chrome.downloads.DownloadItem;
@@ -19,6 +20,9 @@ const ERRORS: Record<string, string> = {
   2152398919: "NET_INTERRUPT",
 };
 
+const USUAL_PROCESS_SWITCH_MS = 250;
+const SLOWEST_PROCESS_SWITCH_MS = 5000;
+
 export const firefox: Platform = {
   kind: "firefox",
   name: () => "Firefox",
@@ -33,6 +37,9 @@ export const firefox: Platform = {
     if (error === "NS_ERROR_ABORT") return "ABORTED";
     return ERRORS[error.replace("Error code ", "")] ?? error.replace(/^NS_(ERROR_)?/, "");
   },
+  // Firefox keeps other listeners waiting for a quarter of a second.
+  hearRequestsAtOnce: ["blocking"],
+  onNavigationFailed,
   ...navigationEvents,
   downloads: {
     onCreated: (signal, listener) =>
@@ -44,4 +51,25 @@ export const firefox: Platform = {
 /** Firefox's `url` is the one after redirects. */
 function withFinalUrl(item: Item): Item {
   return { ...item, finalUrl: item.url };
+}
+
+/** A load that moves to another process is told as aborted, and then begins again. */
+function onNavigationFailed(signal: AbortSignal, listener: (failed: FailedNavigation) => void) {
+  const inDoubt = new Map<number, FailedNavigation>();
+  const events = chrome.webNavigation;
+  for (const goesOn of [events.onBeforeNavigate, events.onCommitted])
+    listen(signal, goesOn, ({ tabId, frameId }) => frameId || inDoubt.delete(tabId));
+  listen(signal, events.onErrorOccurred, async (failed) => {
+    const { tabId, frameId, error } = failed;
+    if (frameId || firefox.errorName(error) !== "ABORTED") return listener(failed);
+    inDoubt.set(tabId, failed);
+    const stands = () => inDoubt.get(tabId) === failed;
+    await sleep(USUAL_PROCESS_SWITCH_MS);
+    await poll(SLOWEST_PROCESS_SWITCH_MS, async () => !stands() || !(await isLoading(tabId)));
+    if (stands() && inDoubt.delete(tabId) && !signal.aborted) listener(failed);
+  });
+}
+
+async function isLoading(tabId: number): Promise<boolean> {
+  return (await chrome.tabs.get(tabId).catch(() => undefined))?.status === "loading";
 }

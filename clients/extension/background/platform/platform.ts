@@ -15,6 +15,10 @@ export interface Navigation {
   url: string;
 }
 
+export interface FailedNavigation extends Navigation {
+  error: string;
+}
+
 export interface Platform {
   kind: BrowserKind;
   name(): string;
@@ -28,6 +32,9 @@ export interface Platform {
   initiatorOf(request: chrome.webRequest.WebRequestDetails): string | undefined;
   /** Why a load failed. The name has ABORTED in it if the load was only called off. */
   errorName(error: string): string;
+  /** What `webRequest.onBeforeRequest` needs in order to tell of a request without delay. */
+  hearRequestsAtOnce: "blocking"[];
+  onNavigationFailed(signal: AbortSignal, listener: (failed: FailedNavigation) => void): void;
   onTabOpened(signal: AbortSignal, listener: (opened: OpenedTab) => void): void;
   /** The address changed and the document stayed. */
   onMovedInDocument(signal: AbortSignal, listener: (navigation: Navigation) => void): void;

@@ -17,6 +17,9 @@ export const safari: Platform = {
   ...pdfThread,
   initiatorOf: ({ initiator }) => initiator,
   errorName: (error = "") => (/cancel|interrupt/i.test(error) ? "ABORTED" : error || "FAILED"),
+  hearRequestsAtOnce: [],
+  onNavigationFailed: (signal, listener) =>
+    listen(signal, chrome.webNavigation.onErrorOccurred, listener),
   onTabOpened(signal, listener) {
     listen(signal, chrome.tabs.onCreated, ({ id, openerTabId, url = "" }) => {
       if (id !== undefined && openerTabId !== undefined)

@@ -12,6 +12,7 @@ import { noteChange } from "../undo.ts";
 
 const EMPTY_TAB = /^(about:(blank|newtab|home)|(chrome|edge|brave):\/\/(newtab|new-tab-page)\/?|)$/;
 const SLOWEST_DOWNLOAD_START_MS = 1000;
+const LATEST_COMMIT_MS = 1000;
 
 interface History {
   currentIndex: number;
@@ -136,10 +137,11 @@ async function load(batch: Batch, start: () => Promise<unknown>): Promise<void> 
   traffic.expectNavigation();
   batch.send();
   await start();
+  const moved = () => traffic.navigations > navigations;
   const stayed = () => tab.dialogs.stays > stays;
   const started = await poll(
     batch.timeoutMs,
-    () => traffic.loading || traffic.failure || traffic.navigations > navigations || stayed(),
+    () => traffic.loading || traffic.failure || moved() || stayed(),
   );
   if (!started) {
     throw new BridgeError(
@@ -162,7 +164,7 @@ async function load(batch: Batch, start: () => Promise<unknown>): Promise<void> 
   const frame = await chrome.webNavigation
     .getFrame({ tabId: tab.id, frameId: 0 })
     .catch(() => null);
-  if (traffic.failure || frame?.errorOccurred || !frame) {
+  if (traffic.failure || frame?.errorOccurred || !frame || !(await poll(LATEST_COMMIT_MS, moved))) {
     // An address that is a file leaves the page as it was.
     const mayBeFile = !traffic.failure || /ABORTED/.test(traffic.failure);
     if (mayBeFile && (await poll(SLOWEST_DOWNLOAD_START_MS, () => effects.downloads > downloads)))

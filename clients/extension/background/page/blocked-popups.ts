@@ -1,0 +1,36 @@
+// Opens the tab that a step's synthetic click asked for, and that the browser blocked.
+
+import { poll } from "../time.ts";
+import { disclosedUrl, may, originOf } from "./access.ts";
+import type { Frame } from "./frame.ts";
+import type { Tab } from "./tab.ts";
+
+const SLOWEST_OPENING_MS = 3000;
+
+// A person's click opens one tab too.
+const served = new WeakSet<object>();
+
+export async function openBlockedPopup(tab: Tab, frame: Frame, url: string): Promise<void> {
+  const { answer: step, standIns } = tab.dialogs;
+  const { actor } = tab.effects;
+  if (!step || !actor || !standIns.has(frame) || served.has(step)) return;
+  served.add(step);
+  const source = await tab.info();
+  // The site takes our tab for one that the person typed in, so this needs the right of open_tab.
+  if (/^https?:/.test(url) && !isInContainer(source) && (await may(actor, "act", originOf(url)))) {
+    const beside = { windowId: source.windowId, openerTabId: tab.id, active: false };
+    const { id } = await chrome.tabs.create({ url, ...beside });
+    if (id === undefined) return;
+    tab.traffic.noteOpenedTab(id, url);
+    await poll(SLOWEST_OPENING_MS, async () => (await chrome.tabs.get(id)).url !== "about:blank");
+  } else {
+    const message = await disclosedUrl(actor, url);
+    const answer = "blocked by the browser";
+    tab.effects.add({ kind: "dialogs", type: "pop-up", message, url: frame.origin, answer });
+  }
+}
+
+/** Our tab would be outside it, and so signed in as someone else. */
+function isInContainer(tab: chrome.tabs.Tab): boolean {
+  return /container/.test((tab as { cookieStoreId?: string }).cookieStoreId ?? "");
+}

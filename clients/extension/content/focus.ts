@@ -1,0 +1,38 @@
+// A document that lacks the focus is not told when the focus moves within it, so it would neither
+// open a field's list nor check and save its value. Here it is told.
+
+import { focusedElement } from "./dom.ts";
+
+const edited = new WeakSet<Element>();
+
+/** The field owes a `change` event when it loses the focus. */
+export function noteEdited(field: Element): void {
+  edited.add(field);
+  field.addEventListener("change", () => edited.delete(field), { once: true });
+}
+
+export function focusOn(element: HTMLElement | null | undefined, preventScroll = true): void {
+  announce(() => element?.focus({ preventScroll }));
+}
+
+export function dropFocus(): void {
+  announce(() => (focusedElement() as HTMLElement | null)?.blur());
+}
+
+function announce(move: () => void): void {
+  const from = focusedElement();
+  const isHeard = document.hasFocus();
+  move();
+  const to = focusedElement();
+  if (from === to) return;
+  if (from && edited.delete(from)) from.dispatchEvent(new Event("change", { bubbles: true }));
+  if (isHeard || document.hasFocus()) return;
+  fire(from, "blur", "focusout", to);
+  fire(to, "focus", "focusin", from);
+}
+
+function fire(at: Element | null, plain: string, bubbling: string, other: Element | null): void {
+  const init = { relatedTarget: other, composed: true };
+  at?.dispatchEvent(new FocusEvent(plain, init));
+  at?.dispatchEvent(new FocusEvent(bubbling, { ...init, bubbles: true }));
+}
