@@ -1,13 +1,12 @@
-"""Reaches the extension's own pages and worker, through the browser's debugging port."""
+"""Reaches the extension's own pages, through the browser's debugging port."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from urllib.parse import urlsplit
 
-import httpx
 from playwright.sync_api import BrowserContext, Page, expect, sync_playwright
 
 from tests.support.browser import Chromium
+from tests.support.devtools import extension_origin
 from tests.support.polling import wait_until
 
 expect.set_options(timeout=30_000)
@@ -16,14 +15,23 @@ expect.set_options(timeout=30_000)
 class OwnPages:
     """What the person sees and clicks."""
 
-    def __init__(self, context: BrowserContext, extension_id: str) -> None:
+    def __init__(self, context: BrowserContext, origin: str) -> None:
         self.context = context
-        self.origin = f"chrome-extension://{extension_id}"
+        self.origin = origin
 
     def open(self, url: str) -> Page:
         page = self.context.new_page()
         page.goto(url)
         return page
+
+    def welcome(self) -> Page:
+        """The page that opens by itself after the first install."""
+
+        def opened() -> list[Page]:
+            self.context.cookies()  # Playwright learns of new pages only during a call.
+            return [page for page in self.context.pages if page.url.endswith("/welcome.html")]
+
+        return wait_until(opened, "the first-run page to open")[0]
 
     def setup(self) -> Page:
         return self.open(f"{self.origin}/setup.html")
@@ -39,10 +47,10 @@ class OwnPages:
 
 @contextmanager
 def own_pages(browser: Chromium) -> Iterator[OwnPages]:
-    extension_id = urlsplit(_worker(browser)["url"]).netloc
+    origin = extension_origin(browser)
     with sync_playwright() as playwright:
         attached = playwright.chromium.connect_over_cdp(browser.debugging_url)
-        yield OwnPages(attached.contexts[0], extension_id)
+        yield OwnPages(attached.contexts[0], origin)
 
 
 def press(page: Page, button: str) -> None:
@@ -51,20 +59,3 @@ def press(page: Page, button: str) -> None:
 
 def expect_state(page: Page, headline: str) -> None:
     expect(page.locator("#headline")).to_have_text(headline)
-
-
-def kill_worker(browser: Chromium) -> None:
-    target = _worker(browser)["id"]
-    httpx.get(f"{browser.debugging_url}/json/close/{target}", trust_env=False).raise_for_status()
-
-
-def _worker(browser: Chromium) -> dict[str, str]:
-    def workers() -> list[dict[str, str]]:
-        targets = httpx.get(f"{browser.debugging_url}/json/list", trust_env=False).json()
-        return [
-            target
-            for target in targets
-            if target["type"] == "service_worker" and target["url"].endswith("/background.js")
-        ]
-
-    return wait_until(workers, "the extension's worker to start")[0]

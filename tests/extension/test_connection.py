@@ -9,10 +9,11 @@ from websockets.sync.client import connect
 
 from browserbridge_cli.presets import Presets
 from browserbridge_shared.wire import Auth, MessageFrame, PresenceAnnounce
-from tests.extension.own_pages import expect_state, kill_worker, own_pages, press
+from tests.extension.own_pages import expect_state, own_pages, press
 from tests.support.agent import Agent, Json
 from tests.support.bridge import Bridge
 from tests.support.browser import Chromium, unattended
+from tests.support.devtools import kill_worker
 from tests.support.polling import wait_until
 
 

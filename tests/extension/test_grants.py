@@ -5,9 +5,12 @@ from pathlib import Path
 from playwright.sync_api import Page, expect
 
 from tests.extension.own_pages import expect_state, own_pages, press
+from tests.extension.probe import ADA, ProbedChromium
 from tests.support.agent import Agent
 from tests.support.bridge import Bridge
 from tests.support.browser import Chromium, unattended
+from tests.support.devtools import move_clock
+from tests.support.polling import wait_until
 from tests.support.site import Site
 
 PAYSLIP = """<title>Payslip</title><p>Net pay 1,234</p>
@@ -60,7 +63,7 @@ def test_allow_this_site_and_take_it_back(
         agent.ok("act", steps=approve, **target)
         assert site.reports("approved") == [True]
 
-        choose(popup, "No access")
+        choose(popup, "Blocked")
         assert agent.error("read_current_page", **target)["code"] == "permission_denied"
 
 
@@ -79,3 +82,38 @@ def test_a_content_script_gets_neither_grants_nor_the_token(
         setup.reload()
         expect_state(setup, "Connected")
         expect(setup.get_by_text("No site is allowed yet")).to_be_visible()
+
+
+def test_a_grant_for_one_agent_by_keyboard(bridge: Bridge, tmp_path: Path) -> None:
+    mail, owner = "https://mail.example", {"id": "owner"}
+    with (
+        ProbedChromium(tmp_path, unattended(bridge, {}), debugging=True) as browser,
+        own_pages(browser) as pages,
+    ):
+
+        def wait_for_level(level: str | None) -> None:
+            wait_until(lambda: browser.call("levelFor", owner, mail) == level, f"level {level}")
+
+        def press_keys(keys: str) -> None:
+            for key in keys.split():
+                setup.keyboard.press(key)
+
+        setup = pages.setup()
+        expect_state(setup, "Connected")
+        setup.get_by_label("Add a site").fill("mail.example")
+        press_keys("Tab ArrowDown Tab Tab ArrowUp Tab Enter")
+        wait_for_level("read")
+        assert browser.call("levelFor", ADA, mail) is None
+        duration = setup.get_by_label(f"How long for {mail}")
+        expect(duration).to_have_value("hour")
+
+        setup.get_by_label(f"Access to {mail}").focus()
+        press_keys("End")
+        wait_for_level("act")
+        expect(duration).to_have_value("hour")
+        press_keys("Tab End")
+        expect(duration).not_to_contain_text("Until")
+        move_clock(browser, 2 * 3600)
+        wait_for_level("act")
+        press_keys("Tab Enter")
+        wait_for_level(None)

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.extension.own_pages import expect_state, kill_worker, own_pages, press
+from tests.extension.own_pages import expect_state, own_pages, press
 from tests.support.bridge import Bridge
 from tests.support.browser import Chromium, unattended
+from tests.support.devtools import kill_worker
 
 A, B, C, MINE = (f"https://{name}.example" for name in ("a", "b", "c", "mine"))
 
@@ -17,7 +18,7 @@ def test_choices_outlast_restarts_and_a_new_file_applies(bridge: Bridge, tmp_pat
         with own_pages(browser) as pages:
             setup = pages.setup()
             expect_state(setup, "Connected")
-            press(setup, "Stop")
+            press(setup, "Disconnect")
             press(setup, f"Remove {A}")
             setup.get_by_label("Add a site").fill("mine.example")
             press(setup, "Add")
@@ -25,7 +26,7 @@ def test_choices_outlast_restarts_and_a_new_file_applies(bridge: Bridge, tmp_pat
 
             kill_worker(browser)
             setup.reload()
-            expect_state(setup, "Stopped")
+            expect_state(setup, "Disconnected")
             expect(setup.locator("#sites .site")).to_have_text([B, MINE])
 
         rewritten = unattended(bridge, {C: "read"}).to_wire()
@@ -48,6 +49,6 @@ def test_a_broken_file_grants_nothing_and_says_why(bridge: Bridge, tmp_path: Pat
         browser.restart()
         with own_pages(browser) as pages:
             setup = pages.setup()
-            expect_state(setup, "Stopped")
+            expect_state(setup, "Disconnected")
             expect(setup.get_by_text("“<b>bank</b>” is not a site")).to_be_visible()
             expect(setup.get_by_text("No site is allowed yet")).to_be_visible()

@@ -21,14 +21,10 @@ def fill_in(setup: Page, url: str, token: str, label: str = "") -> None:
     setup.get_by_label("Name for this browser").fill(label)
 
 
-def test_set_up_start_and_stop(bridge: Bridge, agent: Agent, tmp_path: Path) -> None:
+def test_set_up_start_and_disconnect(bridge: Bridge, agent: Agent, tmp_path: Path) -> None:
     with Chromium(tmp_path, Presets(), debugging=True) as browser, own_pages(browser) as pages:
-
-        def opened_by_itself() -> list[Page]:
-            pages.context.cookies()  # Playwright learns of new pages only during a call.
-            return [page for page in pages.context.pages if page.url.endswith("/setup.html")]
-
-        (setup,) = wait_until(opened_by_itself, "the set-up page to open")
+        setup = pages.welcome()
+        setup.get_by_role("link", name="Set up BrowserBridge").click()
         expect_state(setup, "Not set up yet")
         fill_in(setup, bridge.relay_url, f" {bridge.pairing_token} ", "Work laptop")
         setup.keyboard.press("Enter")
@@ -39,9 +35,9 @@ def test_set_up_start_and_stop(bridge: Bridge, agent: Agent, tmp_path: Path) -> 
 
         popup = pages.popup()
         assert popup.evaluate("chrome.action.getBadgeText({})") == "ON"
-        press(popup, "Stop")
-        expect_state(popup, "Stopped")
-        expect_state(setup, "Stopped")
+        press(popup, "Disconnect")
+        expect_state(popup, "Disconnected")
+        expect_state(setup, "Disconnected")
         assert popup.evaluate("chrome.action.getBadgeText({})") == ""
         wait_until(lambda: not agent.browsers(), "the browser to leave")
 
@@ -55,11 +51,11 @@ def test_nothing_connects_before_start(tmp_path: Path) -> None:
             setup = pages.setup()
             fill_in(setup, f"ws://127.0.0.1:{relay.getsockname()[1]}", "t" * 32)
             press(setup, "Save only")
-            expect_state(setup, "Stopped")
+            expect_state(setup, "Disconnected")
         browser.restart()
         with own_pages(browser) as pages:
             popup = pages.popup()
-            expect_state(popup, "Stopped")
+            expect_state(popup, "Disconnected")
             relay.settimeout(2)
             with pytest.raises(TimeoutError):
                 relay.accept()

@@ -82,6 +82,8 @@ def background_page(browser: Chromium, file: str) -> Iterator[Target]:
                 lambda: [each for each in own_targets(browser, file) if each["id"] == made], url
             )
             with attach(target) as page:
+                is_loaded = f"location.href === {url!r} && document.readyState === 'complete'"
+                wait_until(lambda: page.evaluate(is_loaded), f"{url} to load", ANSWER_SECONDS)
                 yield page
         finally:
             close_target(browser, {"id": made})

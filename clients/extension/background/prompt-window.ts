@@ -1,11 +1,10 @@
 // The window in which the person is asked, from its opening to its end. It is never used again.
 
-import type { Answered, Showing } from "../protocol/prompts.ts";
+import { type Answered, PROMPT_WIDTH, type Showing } from "../protocol/prompts.ts";
 import { listen } from "./listen.ts";
 import { isOwnPage } from "./senders.ts";
 
 const PAGE = "prompt.html";
-const WIDTH = 460;
 // The page then fits the height to its question.
 const HEIGHT = 300;
 const MARGIN = 16;
@@ -81,7 +80,7 @@ export class PromptWindow {
 
 async function openWindow(): Promise<number | undefined> {
   const url = chrome.runtime.getURL(PAGE);
-  const options = { url, type: "popup", width: WIDTH, height: HEIGHT } as const;
+  const options = { url, type: "popup", width: PROMPT_WIDTH, height: HEIGHT } as const;
   // The browser refuses a place that is mostly off the screen.
   const opened = await topRightCorner()
     .then((corner) => chrome.windows.create({ ...options, ...corner }))
@@ -91,6 +90,6 @@ async function openWindow(): Promise<number | undefined> {
 
 /** Under the toolbar button, where it hides the least of a page. */
 async function topRightCorner(): Promise<{ left: number; top: number }> {
-  const { left = 0, top = 0, width = WIDTH } = await chrome.windows.getLastFocused();
-  return { left: left + width - WIDTH - MARGIN, top: top + BELOW_TOOLBAR };
+  const { left = 0, top = 0, width = PROMPT_WIDTH } = await chrome.windows.getLastFocused();
+  return { left: left + width - PROMPT_WIDTH - MARGIN, top: top + BELOW_TOOLBAR };
 }

@@ -35,6 +35,8 @@ export type Decision =
 // Between the worker and the prompt window, over a port of this name.
 export const PROMPT_PORT = "prompt";
 
+export const PROMPT_WIDTH = 460;
+
 export const MOST_PICKED_FILES = 10;
 
 /** The oldest question. A question that changes gets a new id. */

@@ -16,6 +16,8 @@ const OUTCOMES = new Map<string, string>([
   ["permission_denied", "Not allowed"],
   ["approval_denied", "Not approved"],
   ["approval_pending", "Waiting for you"],
+  ["still_running", "Still running"],
+  ["outcome_unknown", "Unknown"],
   ["stopped_by_user", "Stopped by you"],
 ] satisfies [ErrorCode | "ok", string][]);
 
@@ -65,7 +67,7 @@ function row({ time, agent, origin = "", action, outcome }: LogEntry): HTMLEleme
     agentName(agent),
     origin,
     action.replaceAll("_", " "),
-    OUTCOMES.get(outcome) ?? outcome.replaceAll("_", " "),
+    OUTCOMES.get(outcome) ?? `Failed: ${outcome.replaceAll("_", " ")}`,
   ];
   const line = create("tr");
   line.append(...cells.map((text) => create("td", tamed(text))));

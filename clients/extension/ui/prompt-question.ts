@@ -35,8 +35,10 @@ function describe(question: Question): Wording {
       return question.need === "read"
         ? {
             heading: "Let an agent read this site?",
-            lead: "It wants to read",
-            detail: ["It would see what you see there, including what you are signed in to."],
+            lead: "It wants to look at this site",
+            detail: [
+              "It would see what you see there, also in accounts that you are signed in to.",
+            ],
             allow: "Allow",
             deny: "Deny",
           }
@@ -67,7 +69,7 @@ function describe(question: Question): Wording {
     case "pick":
       return {
         heading: `An agent asks you for ${question.multiple ? "files" : "a file"}`,
-        lead: "It wants to upload to",
+        lead: "It wants to upload into this field",
         detail: quote(question.element, "element"),
         advice: "The site gets what you choose. The agent cannot look through your computer.",
         allow: "Upload",

@@ -1,6 +1,12 @@
 // The prompt window: shows the oldest question, and sends the person's answer to the worker.
 
-import { type Answered, type Choice, PROMPT_PORT, type Showing } from "../protocol/prompts.ts";
+import {
+  type Answered,
+  type Choice,
+  PROMPT_PORT,
+  PROMPT_WIDTH,
+  type Showing,
+} from "../protocol/prompts.ts";
 import { byId, showText } from "./dom.ts";
 import { chosenAccess, drawAccessChoices } from "./prompt-access.ts";
 import { drawPicker, pickedFiles } from "./prompt-files.ts";
@@ -34,7 +40,9 @@ port.onMessage.addListener((showing: Showing) => {
 port.onDisconnect.addListener(() => {
   shown = undefined;
   byId("question").hidden = true;
-  showText("heading", "This question has ended. Nothing was allowed.");
+  showText("heading", "This question has ended.");
+  // A copy of this page in a tab stays, to say so.
+  void chrome.windows.getCurrent().then(({ type }) => type === "popup" && close());
 });
 
 guard(byId("allow"), () => {
@@ -66,6 +74,7 @@ async function fitWindow(): Promise<void> {
   const screenTop = (screen as { availTop?: number }).availTop ?? 0;
   const room = screenTop + screen.availHeight - top - SCREEN_MARGIN;
   const height = Math.min(Math.ceil(document.body.offsetHeight + 1 + frameHeight), room);
+  // The width too, since --window-size overrides the one that the window was opened with.
   // If the browser refuses the size, the page scrolls.
-  await chrome.windows.update(id, { height }).catch(() => {});
+  await chrome.windows.update(id, { width: PROMPT_WIDTH, height }).catch(() => {});
 }

@@ -54,7 +54,7 @@ function drawLevels(site: string, own: Grant | undefined, overview: Overview): v
   const current = most === "deny" ? most : granted && lowest(granted, most);
 
   const undecided = noPrompt ? "Agents cannot see this site." : "Agents must ask you first.";
-  showText("access", current ? ACCESS[current] : `You have not chosen. ${undecided}`);
+  showText("access", current ? ACCESS[current] : undecided);
   const byPolicy = most === cap || policy.readOnly;
   const limit = byPolicy ? "Your organization limits this site." : "Read-only mode is on.";
   showText("limited", most === "act" ? "" : limit);

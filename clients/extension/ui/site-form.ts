@@ -2,7 +2,7 @@
 
 import type { NamedAgent } from "../protocol/commands.ts";
 import type { Duration, Level } from "../protocol/grant-rules.ts";
-import { byId } from "./dom.ts";
+import { byId, showText } from "./dom.ts";
 import { fillDurations } from "./duration-select.ts";
 import { fillLevels } from "./site-list.ts";
 import { agentName } from "./wording.ts";
@@ -29,7 +29,8 @@ byId("site-form").onsubmit = async (event) => {
   event.preventDefault();
   const input = byId<HTMLInputElement>("new-site");
   const text = input.value.trim();
-  const origin = text === "" || text === "*" || text.includes("://") ? text : `https://${text}`;
+  if (text === "") return showText("site-problem", "Enter a site, like mail.example.com.");
+  const origin = text === "*" || text.includes("://") ? text : `https://${text}`;
   const agent = offered.get(select("agent").value);
   const level = select("level").value as Level;
   const grant = { origin, level, agent: agent?.id, agentName: agent?.name };

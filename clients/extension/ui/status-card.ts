@@ -42,7 +42,8 @@ export function drawStatusCard(overview: Overview): void {
   };
   byId("retry").hidden = status.state !== "failed" || stopped;
   byId("while-started").hidden = !started;
-  byId("shortcut-hint").textContent = shortcut && !stopped ? `Or press ${shortcut} in any tab` : "";
+  const howToStop = shortcut && `Or press ${shortcut} in any tab.`;
+  byId("stop-hint").textContent = stopped ? "To go offline as well:" : howToStop;
 }
 
 /** For a button that goes away once it has worked. */

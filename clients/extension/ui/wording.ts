@@ -45,7 +45,7 @@ export function describeStatus(overview: Overview): Wording {
     return {
       headline: "Agents are stopped",
       explanation:
-        "They can see and do nothing until you resume, and are told that you stopped them.",
+        "They cannot see or do anything until you resume. They are told that you stopped them.",
     };
   }
   switch (status.state) {

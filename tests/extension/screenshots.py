@@ -1,0 +1,75 @@
+"""Takes the pictures in docs/images, of a real agent's request in a real browser.
+
+Run it from the repository's root: .venv/bin/python -m tests.extension.screenshots
+"""
+
+import base64
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from tests.support.bridge import Bridge
+from tests.support.browser import Chromium, unattended
+from tests.support.devtools import Target, attach, find_worker, own_targets
+from tests.support.extension_build import ROOT
+from tests.support.polling import wait_until
+from tests.support.prompt import Person, click
+from tests.support.site import Site
+
+HOST = "mail.example.com"
+DRAFT = """<title>New message</title>
+<label>To <input></label> <label>Subject <input></label> <button>Send</button>"""
+STEPS = [
+    {"action": "fill", "label": "To", "value": "accounts@example.com"},
+    {"action": "fill", "label": "Subject", "value": "March invoice"},
+    {"action": "click", "text": "Send"},
+    {"action": "wait", "timeoutMs": 20_000},
+]
+# For the window to take its size, and the Allow button its colour.
+SETTLE_SECONDS = 2
+
+
+def save(page: Target, name: str) -> None:
+    time.sleep(SETTLE_SECONDS)
+    picture = ROOT / "docs/images" / f"{name}.png"
+    picture.parent.mkdir(exist_ok=True)
+    picture.write_bytes(base64.b64decode(page.send("Page.captureScreenshot")["data"]))
+
+
+def main(folder: Path) -> None:
+    with Bridge(folder) as bridge, bridge.agent() as agent, Site() as site:
+        url = site.page(DRAFT, f"http://{HOST}")
+        presets = unattended(bridge, {}).model_copy(update={"no_prompt": False})
+        flags = [
+            f"--host-resolver-rules=MAP {HOST} {urlsplit(site.origin).netloc}",
+            "--no-proxy-server",
+        ]
+        with (
+            ThreadPoolExecutor() as pool,
+            Chromium(folder, presets, url, debugging=True, flags=flags) as browser,
+        ):
+            browser.wait_online(agent)
+            person = Person(browser)
+            with attach(find_worker(browser)) as worker:
+                loaded = "chrome.tabs.query({ title: 'New message' })"
+                (tab,) = wait_until(lambda: worker.evaluate(loaded), "the page to load")
+                asked = pool.submit(agent.call, "act", steps=STEPS[:-1])
+                with person.prompt() as prompt:
+                    click(prompt, "#hour")
+                    save(prompt, "prompt")
+                person.allow("hour", "act")
+                asked.result()
+
+                pool.submit(agent.call, "act", steps=STEPS[-1:])
+                worker.evaluate(f"chrome.windows.update({tab['windowId']}, {{ focused: true }})")
+                worker.evaluate(f"chrome.action.openPopup({{ windowId: {tab['windowId']} }})")
+            (target,) = wait_until(lambda: own_targets(browser, "popup.html"), "the popup")
+            with attach(target) as popup:
+                save(popup, "popup")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))

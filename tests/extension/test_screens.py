@@ -1,0 +1,140 @@
+"""Every screen, in each of its states, passes axe-core in light and in dark."""
+
+from pathlib import Path
+
+from playwright.sync_api import Page, expect
+
+from browserbridge_cli.presets import Presets
+from tests.extension.managed import ManagedChromium
+from tests.extension.own_pages import expect_state, own_pages, press
+from tests.extension.probe import ADA, ProbedChromium, question
+from tests.support.bridge import Bridge
+from tests.support.browser import unattended
+from tests.support.devtools import Target, attach, own_targets
+from tests.support.extension_build import EXTENSION
+from tests.support.polling import wait_until
+from tests.support.prompt import Person, click
+from tests.support.site import Site
+
+MAIL = "https://mail.example.com"
+VIOLATIONS = """axe.run().then(({ violations }) =>
+  violations.map(({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html)}`))"""
+
+
+def audit(page: Target, name: str) -> None:
+    if not page.evaluate("'axe' in window"):
+        page.evaluate((EXTENSION / "node_modules/axe-core/axe.min.js").read_text() + ";0")
+    for scheme in ("light", "dark"):
+        features = [{"name": "prefers-color-scheme", "value": scheme}]
+        page.send("Emulation.setEmulatedMedia", features=features)
+        assert page.evaluate(VIOLATIONS) == [], f"{name}, {scheme}"
+
+
+def audit_tab(browser: ProbedChromium, page: Page, name: str) -> None:
+    page.bring_to_front()
+    (target,) = own_targets(browser, page.url.rpartition("/")[2])
+    with attach(target) as attached:
+        audit(attached, name)
+
+
+def test_the_prompt(tmp_path: Path) -> None:
+    odd = ["", "pay\u202egpj.exe", "Dear all,\n" + "A long line of a letter. " * 90]
+    steps = [[{"text": "Type"}, {"text": text, "quotes": "value"}] for text in odd]
+    states = {
+        "read": (question("access", MAIL, {"id": "owner"}, need="read", steps=[]), "#always"),
+        "act": (question("access", MAIL), "#hour"),
+        "confirm": (question("confirm", MAIL, steps=steps), None),
+        "handoff": (question("handoff", MAIL), None),
+        "pick": (question("pick", MAIL), "#allow"),
+    }
+    with ProbedChromium(tmp_path, Presets(), debugging=True) as browser:
+        person = Person(browser)
+        for asking, _ in states.values():
+            browser.ask(asking)
+        for name, (_, control) in states.items():
+            with person.prompt() as page:
+                wait_until(lambda: page.evaluate("allow.ariaDisabled") == "false", "the guard")
+                audit(page, f"prompt {name}")
+                if control:
+                    click(page, control)
+                    audit(page, f"prompt {name} pressed")
+            person.deny()
+
+
+def test_before_set_up(tmp_path: Path) -> None:
+    with (
+        ProbedChromium(tmp_path, Presets(), debugging=True) as browser,
+        own_pages(browser) as pages,
+    ):
+        popup = pages.popup()
+        expect_state(popup, "Not set up yet")
+        audit_tab(browser, popup, "popup new")
+
+        page = pages.welcome()
+        audit_tab(browser, page, "welcome")
+        page.get_by_role("link", name="Set up BrowserBridge").click()
+        expect_state(page, "Not set up yet")
+        page.get_by_label("Relay address").fill("ws://relay.example")
+        press(page, "Save and start")
+        press(page, "Add")
+        expect(page.get_by_text("Enter a site")).to_be_visible()
+        audit_tab(browser, page, "settings new")
+
+
+def test_in_use(bridge: Bridge, site: Site, tmp_path: Path) -> None:
+    presets = unattended(bridge, {site.origin: "confirm", MAIL: "read"}).model_copy(
+        update={"no_prompt": False}
+    )
+    policy = {
+        "grants": [{"origin": "https://wiki.example.com", "level": "read"}],
+        "caps": [{"origin": "https://*.payroll.example", "level": "confirm"}],
+        "blockPrivateWindows": True,
+    }
+    with ManagedChromium(tmp_path, presets, policy) as browser, own_pages(browser) as pages:
+        url = site.page("<title>Inbox</title>")
+        popup = pages.popup(over=pages.open(url))
+        expect_state(popup, "Connected")
+        audit_tab(browser, popup, "popup connected")
+
+        grant = {
+            "origin": site.origin,
+            "level": "act",
+            "agent": ADA["id"],
+            "agentName": ADA["name"],
+        }
+        command = {"command": "setGrant", "grant": grant, "duration": "hour"}
+        popup.evaluate("(command) => chrome.runtime.sendMessage(command)", command)
+        (tab,) = popup.evaluate("(url) => chrome.tabs.query({ url })", url)
+        browser.call("noteWorking", ADA, tab["id"])
+        browser.ask(question("confirm", site.origin))
+        for outcome in ("ok", "approval_denied", "target_not_found"):
+            entry = {"agent": ADA, "origin": MAIL, "action": "fill, click", "outcome": outcome}
+            browser.call("logRequest", entry)
+        expect(popup.get_by_text("1 question for you")).to_be_visible()
+        expect(popup.get_by_text("is working")).to_be_visible()
+        audit_tab(browser, popup, "popup busy")
+
+        setup = pages.setup()
+        expect(setup.locator("#log > tr")).to_have_count(3)
+        audit_tab(browser, setup, "settings busy")
+        setup.get_by_label("Read-only mode").check()
+
+        popup.bring_to_front()
+        for button, headline in (
+            ("Stop all agents", "Agents are stopped"),
+            ("Resume", "Connected"),
+            ("Disconnect", "Disconnected"),
+        ):
+            press(popup, button)
+            expect_state(popup, headline)
+            audit_tab(browser, popup, f"popup after {button}")
+
+
+def test_when_things_are_wrong(bridge: Bridge, tmp_path: Path) -> None:
+    presets = unattended(bridge, {}).model_copy(update={"token": "not-the-pairing-token"})
+    policy = {"caps": [{"origin": "bank", "level": "deny"}]}
+    with ManagedChromium(tmp_path, presets, policy) as browser, own_pages(browser) as pages:
+        for name, page in (("popup", pages.popup()), ("settings", pages.setup())):
+            expect_state(page, "Wrong pairing token")
+            expect(page.get_by_text("policy has a fault, so every site is blocked")).to_be_visible()
+            audit_tab(browser, page, f"{name} failed")
