@@ -56,6 +56,12 @@ PREFERENCES = {
     "dom.ipc.processCount": 1,
     "dom.ipc.processCount.webIsolated": 1,
     "dom.ipc.processPrelaunch.enabled": False,
+    # So would drawing the browser's own animations without a GPU.
+    "layout.frame_rate": 30,
+    "browser.tabs.hoverPreview.enabled": False,
+    "browser.translations.enable": False,
+    "browser.ml.enable": False,
+    "browser.sessionstore.interval": 600_000,
     "browser.sessionstore.max_tabs_undo": 0,
     "browser.pagethumbnails.capturing_disabled": True,
     "places.history.enabled": False,

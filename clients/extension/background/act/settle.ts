@@ -16,6 +16,7 @@ const RESTLESS_PAGE_MS = 1000;
 const LONGEST_FETCH_MS = 4000;
 // Where only the debugger could prevent it, a hidden tab runs timers and frames once a second.
 const HIDDEN_TAB_LAG_MS = 1100;
+const HIDDEN_TAB_POLL_MS = 50;
 export const LONGEST_LOAD_MS = 30_000;
 const LONGEST_PARSE_MS = 10_000;
 const MOST_LOADS = 5;
@@ -89,7 +90,7 @@ export async function settle(batch: Batch, since: Mark, awaiting: Awaiting): Pro
     const goesOn =
       fetching || traffic.loading || (restless && restlessFor < RESTLESS_PAGE_MS + lag);
     if (!goesOn || now - began > LONGEST_FETCH_MS) return changed;
-    await sleep(POLL_MS);
+    await sleep(lag && now - began > FIRST_CHANGE_MS ? HIDDEN_TAB_POLL_MS : POLL_MS);
   }
 }
 
