@@ -21,6 +21,9 @@ from tests.support.polling import wait_until
 
 PATIENCE_SECONDS = 30
 QUESTION_ID = "document.querySelector('#question:not([hidden])')?.dataset.id"
+# Narrow, and as tall as the question or nearly as the screen. Until then its buttons still move.
+HAS_ITS_SIZE = """innerWidth < screen.width / 2
+  && innerHeight >= Math.min(document.body.offsetHeight, screen.height * 0.8)"""
 
 
 class Person:
@@ -115,6 +118,7 @@ def choose_files(page: Target, *files: Path) -> None:
 
 
 def click(page: Target, selector: str) -> None:
+    wait_until(lambda: page.evaluate(HAS_ITS_SIZE), "the prompt to take its size", PATIENCE_SECONDS)
     point = page.evaluate(f"""{{
       const element = document.querySelector({selector!r});
       if (!element.checkVisibility()) throw new Error("The prompt does not offer {selector}");
