@@ -21,6 +21,10 @@ CARDS = "".join(
 )
 SECTIONS = """<h2>Billing</h2><p><button id=billing>Change</button></p>
     <h2>Shipping</h2><p><button id=shipping>Change</button></p>"""
+NESTED = """<ul><li>Food<ul><li>Rice <button>Remove</button></ul>
+    <li>Drinks<ul><li>Tea <button id=tea>Remove</button></ul></ul>"""
+PLANS = """<div class=plan><ul><li>Mail support</ul><button>Choose</button></div>
+    <div class=plan><ul><li>Phone support</ul><button id=gold>Choose</button></div>"""
 MODAL = """<button>OK</button><dialog id=d><button id=inner>OK</button></dialog>
     <script>d.showModal()</script>"""
 
@@ -58,6 +62,8 @@ VIRTUAL_LIST = """<div id=list role=list aria-label=Orders style="height:200px;o
         (SECTIONS, {"text": "Change", "within": "Shipping"}, "shipping"),
         (SECTIONS, {"text": "Change", "within": "Billing"}, "billing"),
         (MODAL, {"text": "OK"}, "inner"),
+        (NESTED, {"text": "Remove", "within": "Drinks"}, "tea"),
+        (PLANS, {"text": "Choose", "within": "Phone support"}, "gold"),
     ],
 )
 def test_a_target_finds_the_element_that_a_person_would(tabs, site, html, target, expected):
@@ -70,6 +76,7 @@ def test_a_target_finds_the_element_that_a_person_would(tabs, site, html, target
     [
         (ROWS, {"text": "Delete", "within": "Elm chair"}),
         (ROWS, {"text": "Delete", "within": "Oak desk"}),
+        (f"{ROWS}<button>Archive</button>", {"text": "Archive", "within": "Elm chair"}),
         (CARDS, {"text": "Trial", "within": "Basic"}),
         ("<button>Row 12</button>", {"text": "Row 1"}),
         ("<button>Unsubscribe</button>", {"text": "subscribe"}),

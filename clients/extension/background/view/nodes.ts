@@ -1,6 +1,6 @@
 // The tree as the worker holds it: across frames, and linked upwards.
 
-import { FIELD_ROLES, type PageNode, squash } from "../../protocol/tree.ts";
+import { FIELD_ROLES, type PageNode, squash, textOf } from "../../protocol/tree.ts";
 import type { DocumentPlace } from "../page/refs.ts";
 import { clip } from "./clip.ts";
 
@@ -83,4 +83,18 @@ export function subtreeOf(node: TreeNode): TreeNode {
   const end = after.findIndex(ends);
   const children = [node, ...(end < 0 ? after : after.slice(0, end))];
   return { role: "block", id: start.parent?.id, document: node.document, children };
+}
+
+/** Each run of inline text directly in a node. A label's text is matched as its field. */
+export function ownTexts({ children = [] }: TreeNode): string[] {
+  if (!children.some((child) => child.role === "text" && !child.labels)) return [];
+  const runs: TreeNode[][] = [[]];
+  for (const child of children) {
+    if (child.inline && child.role !== "break") runs.at(-1)?.push(child);
+    else runs.push([]);
+  }
+  return runs
+    .filter((run) => run.some((part) => part.role === "text" && part.name?.trim()))
+    .map((run) => textOf(run))
+    .slice(0, 1000);
 }

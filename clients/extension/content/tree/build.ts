@@ -4,17 +4,25 @@ import { FIELD_ROLES, type PageNode, textOf } from "../../protocol/tree.ts";
 import { focusedElement, shadowRootOf } from "../dom.ts";
 import { idOf } from "../elements.ts";
 import { hasHandler } from "./handlers.ts";
+import { intersection, layoutOf, overlaps, runsAcross } from "./layout.ts";
 import { isItem, RowSpan, statedRowCount } from "./lists.ts";
-import { controlName, readable, statedName } from "./names.ts";
+import { controlName, readable } from "./names.ts";
 import { isControlRole, roleOf } from "./roles.ts";
-import { describeState, rangeValue } from "./states.ts";
-import { isConcealed, Legibility } from "./visibility.ts";
+import { describeState } from "./states.ts";
+import { describeFrame, describeStructure, isDataTable } from "./structure.ts";
+import { Legibility } from "./visibility.ts";
 
 const NEVER_SHOWN = new Set(
   "head script style noscript template defs title desc symbol datalist".split(" "),
 );
 const NO_CONTENT = new Set(
   "input select textarea iframe frame video audio object embed canvas progress meter".split(" "),
+);
+const KEEPS_ITS_ROLE = new Set<string | undefined>(
+  "row cell columnheader img canvas frame".split(" "),
+);
+const COUNTS_WHEN_EMPTY = new Set<string | undefined>(
+  "img canvas video frame cell columnheader progressbar".split(" "),
 );
 // Messages nest no deeper than this, and neither does a page that a person can follow.
 const DEEPEST = 400;
@@ -69,68 +77,51 @@ class Walk {
     if (display === "none") return;
 
     const isPage = tag === "body" || tag === "html";
-    const box = {
-      display,
-      position: style.position,
-      overflow: isPage ? "visible" : style.overflow,
-    };
-    const visible = style.visibility === "visible";
-    const pointer = style.cursor === "pointer";
+    const layout = layoutOf(element, style, display, isPage);
+    const { visible, inline, floats } = layout;
     const label = element instanceof HTMLLabelElement ? element.control : null;
-    let role = visible ? roleOf(element, tag) : undefined;
-    const isWidget = isControlRole(role);
-    const offersClick = visible && !isWidget && !isPage && !label && !around.labels;
-    const looksClickable = offersClick && pointer && !around.pointer && !around.inControl;
-    const floats = box.position === "fixed";
-    const inline = !floats && (display.startsWith("inline") || /^(contents|ruby)/.test(display));
+    const stated = visible ? roleOf(element, tag) : undefined;
+    const isWidget = isControlRole(stated);
+    const mayTakeClicks = visible && !isWidget && !isPage && !label && !around.labels;
+    const looksClickable = mayTakeClicks && layout.pointer && !around.pointer && !around.inControl;
+    const item = !inline && isItem(element, stated);
+    const scrolls = layout.scrolls && !NO_CONTENT.has(tag);
+    const concealed = around.concealed || layout.concealed;
 
+    const view = floats ? this.viewport : around.view;
+    const needsRect = item || (view && (!inline || stated || looksClickable));
+    const rect = needsRect ? element.getBoundingClientRect() : undefined;
+    const inView = !!rect && !!view && !concealed && overlaps(rect, view);
+    const isRowOutOfView = !inView && (stated === "row" || stated === "listitem");
+    const rows = RowSpan.startAt(element, scrolls, around.rows);
     const inside: Surroundings = {
-      ...around,
       depth: around.depth + 1,
-      view: floats ? this.viewport : around.view,
-      concealed: around.concealed || isConcealed(element, style, box),
-      pointer,
-      inControl: looksClickable || (isWidget ? role !== "listbox" : around.inControl),
+      view: isRowOutOfView ? undefined : rect && view && scrolls ? intersection(rect, view) : view,
+      concealed,
+      pointer: layout.pointer,
+      inControl: looksClickable || (isWidget ? stated !== "listbox" : around.inControl),
       keepsSpace: around.keepsSpace || tag === "pre",
       labels: label ? idOf(label) : isWidget ? undefined : around.labels,
+      rows: rows ?? around.rows,
     };
-    const item = !inline && isItem(element, role);
-    const needsRect = item || (inside.view && (!inline || role || looksClickable));
-    const rect = needsRect ? element.getBoundingClientRect() : undefined;
-    const inView = !!rect && !!inside.view && !inside.concealed && overlaps(rect, inside.view);
-    const scrolls = /auto|scroll/.test(box.overflow) && !NO_CONTENT.has(tag) && overflows(element);
-    if (rect && inside.view && scrolls) inside.view = intersection(rect, inside.view);
-    else if (!inView && (role === "row" || role === "listitem")) inside.view = undefined;
-    const rows = RowSpan.startAt(element, scrolls, around.rows);
-    if (rows) inside.rows = rows;
-
     const children = this.visitChildren(element, tag, style, visible, inside);
     if (label && visible) this.standInFor(label, element, inside, children);
 
-    const draggable = offersClick && element.getAttribute("draggable") === "true";
-    const control =
-      isWidget ||
-      draggable ||
-      looksClickable ||
-      (offersClick && !around.inControl && hasHandler(element) && isOneTarget(children, item));
-    if (control && !isWidget && !/^(row|cell|columnheader|img|canvas|frame)$/.test(role ?? "")) {
-      role = draggable ? "draggable" : "clickable";
-    }
-    if (inside.concealed && control && isStandby(element)) return;
-    if (inside.concealed && !control && (role === "img" || role === "frame")) return;
-    if (scrolls && visible) role ??= "scroller";
-    if (role === "table" && !isDataTable(children)) role = undefined;
-    if (!role && !inline && visible && element.hasAttribute("aria-label")) role = "group";
+    const hasOwnHandler = () =>
+      !around.inControl && hasHandler(element) && isOneTarget(children, item);
+    const isLoose = looksClickable || (mayTakeClicks && (isDraggable(element) || hasOwnHandler()));
+    const control = isWidget || isLoose;
+    const role = visible
+      ? settleRole(element, stated, { isLoose, scrolls, inline }, children)
+      : undefined;
+    if (concealed && (control ? isStandby(element) : role === "img" || role === "frame")) return;
+    const countsWhenEmpty =
+      control || floats || (role === "group" ? !concealed : COUNTS_WHEN_EMPTY.has(role));
+    if (!children.length && !countsWhenEmpty) return;
 
-    const stands =
-      control ||
-      floats ||
-      /^(img|canvas|video|frame|cell|columnheader|progressbar)$/.test(role ?? "");
-    if (!stands && !children.length && !(role === "group" && !inside.concealed)) return;
     if (rect && item) around.rows?.add(rect);
-    const [only] = children;
-    const isWrapper = children.length === 1 && only && !only.inline && only.role !== "text";
-    if (!role && !floats && !isPage && (inline || (isWrapper && !item && !rows))) {
+    const wrapsOneBlock = children.length === 1 && !children[0]?.inline && !item && !rows;
+    if (!role && !floats && !isPage && (inline || wrapsOneBlock)) {
       for (const child of children) append(siblings, child);
       return;
     }
@@ -140,18 +131,18 @@ class Walk {
     if (inline) node.inline = true;
     if (item) node.item = true;
     if (inView) node.inView = true;
-    if (display === "flex" ? style.flexDirection.startsWith("row") : item && display === "grid") {
-      node.across = true;
-    }
+    if (runsAcross(style, display, item)) node.across = true;
     if (rows?.leavesRowsOut()) node.totalRows = -1;
-    if (control) this.describeControl(element, node, inside.concealed);
+    if (control) this.describeControl(element, node, concealed);
     else if (role) describeStructure(element, node);
     if (role === "frame") describeFrame(element as HTMLIFrameElement, node);
-    if (rect && inView) {
-      if (floats || /dialog$/.test(node.role)) this.reading.layers.push({ element, node, rect });
-      if (control) this.reading.controlsInView.push({ element, node, rect });
-    }
+    if (rect && inView) this.noteInView({ element, node, rect }, floats);
     siblings.push(node);
+  }
+
+  private noteInView(placed: Placed, floats: boolean): void {
+    if (floats || placed.node.role.endsWith("dialog")) this.reading.layers.push(placed);
+    if (placed.node.control) this.reading.controlsInView.push(placed);
   }
 
   private visitChildren(
@@ -237,54 +228,30 @@ class Walk {
   }
 }
 
+/** `isLoose`: only a handler, a cursor or `draggable` makes it a control. */
+function settleRole(
+  element: Element,
+  stated: string | undefined,
+  { isLoose, scrolls, inline }: { isLoose: boolean; scrolls: boolean; inline: boolean },
+  children: PageNode[],
+): string | undefined {
+  if (isLoose && !KEEPS_ITS_ROLE.has(stated))
+    return isDraggable(element) ? "draggable" : "clickable";
+  if (stated && (stated !== "table" || isDataTable(children))) return stated;
+  if (scrolls) return "scroller";
+  return !inline && element.hasAttribute("aria-label") ? "group" : undefined;
+}
+
+function isDraggable(element: Element): boolean {
+  return element.getAttribute("draggable") === "true";
+}
+
 /** A widget's own copy of its value for the form. The widget beside it is the control. */
 function isStandby(field: Element): boolean {
   const widgets = "[role=combobox], [role=checkbox], [role=radio], [role=switch]";
   if (!field.matches("input, select") || !field.matches("[aria-hidden=true][tabindex='-1']"))
     return false;
   return !!field.previousElementSibling?.matches(widgets);
-}
-
-function describeStructure(element: Element, node: PageNode): void {
-  if (node.role === "cell" || node.role === "columnheader") {
-    const span = (element as HTMLTableCellElement).colSpan;
-    if (span > 1) node.columnSpan = span;
-    return;
-  }
-  const name = statedName(element);
-  if (name) node.name = name;
-  if (node.role === "heading") {
-    node.level = Number(element.getAttribute("aria-level") ?? element.localName[1]) || 2;
-  } else if (node.role === "progressbar") {
-    node.value = rangeValue(element);
-  } else if (node.role === "table" || node.role === "list" || node.role === "tree") {
-    node.totalRows = statedRowCount(element) ?? node.totalRows;
-    if (element.localName === "ol") node.type = "ordered";
-  } else if (element instanceof HTMLImageElement && element.currentSrc.startsWith("http")) {
-    node.href = element.currentSrc;
-  }
-}
-
-function describeFrame(element: HTMLIFrameElement, node: PageNode): void {
-  node.name ||= readable(element.title);
-  node.href = element.src;
-  node.frameIndex = Array.from({ length }, (_, index) => window[index]).indexOf(
-    element.contentWindow ?? undefined,
-  );
-  delete node.inline;
-}
-
-function appendText(siblings: PageNode[], text: string, inside: Surroundings): void {
-  if (text) append(siblings, { role: "text", name: text, inline: true, labels: inside.labels });
-}
-
-function append(siblings: PageNode[], node: PageNode): void {
-  const last = siblings.at(-1);
-  if (node.role === "text" && last?.role === "text" && last.labels === node.labels) {
-    last.name = `${last.name}${node.name}`;
-  } else {
-    siblings.push(node);
-  }
 }
 
 /** A handler on a container usually serves its children, and the container is no target. */
@@ -300,42 +267,15 @@ function isOneTarget(children: PageNode[], item: boolean): boolean {
   return (item || !holdsTargets(children)) && textOf(children).length <= LONGEST_HANDLER_TEXT;
 }
 
-/** Tables that only lay out a page have one column, or tables inside. */
-function isDataTable(children: PageNode[]): boolean {
-  const rows = (nodes: PageNode[]): PageNode[] =>
-    nodes.flatMap((node) => (node.role === "row" ? [node] : rows(node.children ?? [])));
-  const nests = (node: PageNode): boolean =>
-    node.role === "row" || node.role === "heading" || !!node.children?.some(nests);
-  const sample = rows(children).slice(0, 10);
-  if (sample[0]?.children?.every((cell) => cell.role === "columnheader")) return true;
-  return (
-    sample.some((row) => (row.children?.length ?? 0) > 1) &&
-    !sample.some((row) => row.children?.some(nests))
-  );
+function appendText(siblings: PageNode[], text: string, inside: Surroundings): void {
+  if (text) append(siblings, { role: "text", name: text, inline: true, labels: inside.labels });
 }
 
-function overflows(element: Element): boolean {
-  return (
-    element.scrollHeight > element.clientHeight + 4 || element.scrollWidth > element.clientWidth + 4
-  );
-}
-
-function overlaps(rect: DOMRect, view: DOMRect): boolean {
-  return (
-    rect.bottom > view.top &&
-    rect.top < view.bottom &&
-    rect.right > view.left &&
-    rect.left < view.right
-  );
-}
-
-function intersection(one: DOMRect, other: DOMRect): DOMRect | undefined {
-  if (!overlaps(one, other)) return undefined;
-  const [left, top] = [Math.max(one.left, other.left), Math.max(one.top, other.top)];
-  return new DOMRect(
-    left,
-    top,
-    Math.min(one.right, other.right) - left,
-    Math.min(one.bottom, other.bottom) - top,
-  );
+function append(siblings: PageNode[], node: PageNode): void {
+  const last = siblings.at(-1);
+  if (node.role === "text" && last?.role === "text" && last.labels === node.labels) {
+    last.name = `${last.name}${node.name}`;
+  } else {
+    siblings.push(node);
+  }
 }
