@@ -55,7 +55,7 @@ def main(folder: Path) -> None:
             with attach(find_worker(browser)) as worker:
                 loaded = "chrome.tabs.query({ title: 'New message' })"
                 (tab,) = wait_until(lambda: worker.evaluate(loaded), "the page to load")
-                asked = pool.submit(agent.call, "act", steps=STEPS[:-1])
+                asked = pool.submit(agent.ok, "act", steps=STEPS[:-1])
                 with person.prompt() as prompt:
                     click(prompt, "#hour")
                     save(prompt, "prompt")
