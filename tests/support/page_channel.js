@@ -27,6 +27,10 @@
       for (const report of unconfirmed) socket.send(report);
       send({ type: "hello", serving, url: location.href, top: window === top });
     };
+    // Firefox closes it as a navigation begins, also one that ends as a download.
+    socket.onclose = ({ target }) => {
+      if (!leaving && target === socket) setTimeout(() => leaving || connect(), 100);
+    };
     socket.onmessage = ({ data }) => {
       const message = JSON.parse(data);
       if (message.type === "confirm") unconfirmed.shift();

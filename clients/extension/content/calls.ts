@@ -15,7 +15,7 @@ export { takeMoves, takeOver } from "./arrivals.ts";
 export { caretPlace } from "./boxes.ts";
 export { removeStandIns } from "./dialogs.ts";
 export { moveToEnd, offerPaste, selectAll, selectPassage } from "./editing.ts";
-export { identity, isOnShow, metadata, selectedText, viewport } from "./facts.ts";
+export { historyLength, identity, isOnShow, metadata, selectedText, viewport } from "./facts.ts";
 export {
   blur,
   checkedRival,

@@ -27,6 +27,10 @@ export function identity() {
   };
 }
 
+export function historyLength(): number {
+  return history.length;
+}
+
 export function metadata(): Record<string, string> {
   const found: Record<string, string | null | undefined> = {
     language: document.documentElement.lang,

@@ -15,6 +15,12 @@ export class FrameGone extends BridgeError {
   }
 }
 
+export class ScriptsRefused extends BridgeError {
+  constructor(message: string) {
+    super("unsupported_page", message);
+  }
+}
+
 export function noAnswer(): never {
   throw new BridgeError(
     "timeout",
@@ -68,11 +74,12 @@ export class Frame {
         injectImmediately: true,
       })
       .catch((error: Error) => {
-        if (/removed|No frame|No tab/.test(error.message)) throw new FrameGone();
+        if (/removed|No frame|No tab|Invalid (frame|tab)|not found|destroyed/.test(error.message))
+          throw new FrameGone();
         const cause = /error page/.test(error.message)
           ? "The tab shows the browser's error page. Reload, or navigate elsewhere."
-          : "The browser does not let extensions into this page. Use another tab.";
-        throw new BridgeError("unsupported_page", cause);
+          : "The browser does not let extensions into this page. If it is a PDF, use observe.";
+        throw new ScriptsRefused(cause);
       });
     await within(host.timeoutMs, injection, noAnswer);
     const frame = new Frame(host, frameId, chrome.tabs.connect(host.id, { frameId }));

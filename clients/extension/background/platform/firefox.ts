@@ -16,7 +16,7 @@ const ERRORS: Record<string, string> = {
   2152398867: "PORT_ACCESS_NOT_ALLOWED",
   2152398868: "NET_RESET",
   2152398878: "UNKNOWN_HOST",
-  2152398879: "REDIRECT_LOOP",
+  2152398879: "TOO_MANY_REDIRECTS",
   2152398919: "NET_INTERRUPT",
 };
 
@@ -31,6 +31,9 @@ export const firefox: Platform = {
   ...pdfThread,
   captureTab: (tabId, rect, scale) =>
     (chrome.tabs as unknown as FirefoxTabs).captureTab(tabId, { format: "png", rect, scale }),
+  // An error page has an about: address, and the PDF viewer has the file's.
+  showsViewer: async (tabId) =>
+    /^https?:/.test((await chrome.webNavigation.getFrame({ tabId, frameId: 0 }))?.url ?? ""),
   initiatorOf: (request) => (request as { originUrl?: string }).originUrl,
   errorName(error) {
     // What a content blocker stops.

@@ -28,6 +28,8 @@ export interface Platform {
   endPdfThread(): Promise<void>;
   /** Any part of any tab, without the debugger. `area` counts from the document's corner. */
   captureTab?(tabId: number, area: Box, scale: number): Promise<string>;
+  /** For a tab that refuses scripts: whether it shows a file in a viewer of the browser's own. */
+  showsViewer?(tabId: number): Promise<boolean>;
   /** The address of the document that made a request. */
   initiatorOf(request: chrome.webRequest.WebRequestDetails): string | undefined;
   /** Why a load failed. The name has ABORTED in it if the load was only called off. */

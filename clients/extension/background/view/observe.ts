@@ -4,9 +4,11 @@ import { BridgeError } from "../../protocol/errors.ts";
 import { LIMITS, type Observe } from "../../protocol/generated.ts";
 import { readDownload, readPdfTab } from "../files/reading.ts";
 import { type Caller, may } from "../page/access.ts";
+import { ScriptsRefused } from "../page/frame.ts";
 import { nodeByRef, type Snapshot, takeSnapshot } from "../page/snapshot.ts";
 import { acrossNavigation } from "../page/tab.ts";
 import { chooseTab, rememberTab } from "../page/tabs.ts";
+import { platform } from "../platform/index.ts";
 import { cursorAt, type KeptView, keepView, newView, openCursor, type Source } from "./cursors.ts";
 import { delta, isAnotherPage, type Look, lastLook, rememberLook } from "./delta.ts";
 import { type Line, linesOf, markTwins } from "./lines.ts";
@@ -47,9 +49,12 @@ export async function observe(request: Observe, caller: Caller): Promise<object>
   if (request.file) return answerText(...(await readDownload(agent, request.file)));
 
   const tab = await chooseTab(agent, request);
-  const top = await acrossNavigation(() => tab.enter(caller, "read"));
+  const top = await acrossNavigation(() => tab.enter(caller, "read")).catch(async (error) => {
+    if (!(error instanceof ScriptsRefused && (await platform.showsViewer?.(tab.id)))) throw error;
+  });
   rememberTab(agent, tab.id);
-  if (top.contentType === "application/pdf") return answerText(...(await readPdfTab(agent, tab)));
+  if (!top || top.contentType === "application/pdf")
+    return answerText(...(await readPdfTab(agent, tab)));
   // Only the debugger sees click listeners. It stays off sites where the agent may not act.
   if (await may(agent, "act", top.origin)) await tab.debugger.attach();
 

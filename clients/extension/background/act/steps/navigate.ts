@@ -11,8 +11,8 @@ import { awaitLoad, LONGEST_LOAD_MS, type Mark, mark, settle } from "../settle.t
 import { noteChange } from "../undo.ts";
 
 const EMPTY_TAB = /^(about:(blank|newtab|home)|(chrome|edge|brave):\/\/(newtab|new-tab-page)\/?|)$/;
-const SLOWEST_DOWNLOAD_START_MS = 1000;
-const LATEST_COMMIT_MS = 1000;
+// How late the browser may tell that a load became a page or a download after all.
+const LATEST_NEWS_MS = 3000;
 
 interface History {
   currentIndex: number;
@@ -101,6 +101,9 @@ async function travel(batch: Batch, direction: 1 | -1): Promise<void> {
   const history = await tab.debugger.offer<History>("Page.getNavigationHistory");
   if (!history) {
     await demandOwnTab(batch);
+    // Firefox does nothing, and says nothing, when there is nowhere to go.
+    const top = await tab.enter(batch, "act").catch(() => undefined);
+    if ((await top?.call("historyLength")) === 1) throw nowhere();
     const go = direction < 0 ? chrome.tabs.goBack : chrome.tabs.goForward;
     return load(batch, () => go(tab.id).catch(() => Promise.reject(nowhere())));
   }
@@ -161,16 +164,18 @@ async function load(batch: Batch, start: () => Promise<unknown>): Promise<void> 
       `The site did not answer within ${LONGEST_LOAD_MS / 1000} s. The tab may still be loading.`,
     );
   }
+  const isCalledOff = () => !traffic.failure || /ABORTED/.test(traffic.failure);
+  if (!moved() && isCalledOff()) {
+    // An address that is a file leaves the page as it was.
+    await poll(LATEST_NEWS_MS, () => moved() || effects.downloads > downloads);
+    if (effects.downloads > downloads) return;
+    if (moved()) await awaitLoad(batch);
+  }
   const frame = await chrome.webNavigation
     .getFrame({ tabId: tab.id, frameId: 0 })
     .catch(() => null);
-  if (traffic.failure || frame?.errorOccurred || !frame || !(await poll(LATEST_COMMIT_MS, moved))) {
-    // An address that is a file leaves the page as it was.
-    const mayBeFile = !traffic.failure || /ABORTED/.test(traffic.failure);
-    if (mayBeFile && (await poll(SLOWEST_DOWNLOAD_START_MS, () => effects.downloads > downloads)))
-      return;
-    throw notLoaded(traffic.failure);
-  }
+  const isErrorPage = !frame || (frame.errorOccurred && !traffic.failure);
+  if (!moved() || !isCalledOff() || isErrorPage) throw notLoaded(traffic.failure);
   await settle(batch, since, "value");
   demandNoErrorPage(batch, since);
   const origin = originOf((await tab.info()).url);
