@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
-from browserbridge_cli.chromium import chromium_command, launcher_url
+from browserbridge_cli.chromium import chromium_command
 from browserbridge_cli.presets import Presets, parse_grant
 from browserbridge_cli.unpacked import write_extension
 from tests.support.agent import Agent, Json
@@ -140,8 +140,7 @@ class Chromium(Browser):
         ]
         if self._debugging_port:
             command.append(f"--remote-debugging-port={self._debugging_port}")
-        is_web = self.start_url.startswith("http")
-        return [*command, launcher_url(self._folder, self.start_url) if is_web else self.start_url]
+        return [*command, self.start_url]
 
     def _prepare_profile(self) -> None:
         preferences = self.profile / "Default" / "Preferences"

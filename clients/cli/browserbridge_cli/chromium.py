@@ -1,6 +1,5 @@
 """Finds an installed Chromium, and says how to start it with our extension."""
 
-import json
 import os
 import shutil
 from pathlib import Path
@@ -45,14 +44,3 @@ def chromium_command(profile: Path, extension: Path) -> list[str]:
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         command.append("--no-sandbox")
     return command
-
-
-def launcher_url(folder: Path, url: str) -> str:
-    """A page to start on, which goes to `url` and tries again until it gets there.
-
-    Chromium can lose a navigation that begins as an extension with `webRequest` is being loaded.
-    """
-    page = folder / "launcher.html"
-    script = f"const go = () => location.replace({json.dumps(url)}); go(); setInterval(go, 3000)"
-    page.write_text(f"<!doctype html><script>{script}</script>", "utf-8")
-    return page.absolute().as_uri()

@@ -9,7 +9,7 @@ from contextlib import ExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from browserbridge_cli.chromium import chromium_command, launcher_url
+from browserbridge_cli.chromium import chromium_command
 from browserbridge_cli.errors import CommandError
 from browserbridge_cli.mcp_client import call_tool
 from browserbridge_cli.presets import Grant, Presets
@@ -51,7 +51,7 @@ async def demo_stage(headless: bool) -> AsyncIterator[Stage]:
         write_extension(built_extension(), folder / "extension", presets)
         command = chromium_command(folder / "profile", folder / "extension")
         command += ["--headless"] if headless else []
-        command.append(launcher_url(folder, f"{origin}/test.html"))
+        command.append(f"{origin}/test.html")
         services = [
             relay_service(settings),
             mcp_service(settings),

@@ -5,6 +5,8 @@ import { PROMPT_PORT } from "../protocol/prompts.ts";
 import { clearTabBadges } from "./badge.ts";
 import { runCommand } from "./commands.ts";
 import { onAlarm, resumeConnection } from "./connection.ts";
+import { restartLostStarts } from "./lost-starts.ts";
+import { platform } from "./platform/index.ts";
 import { applyPresets, presetsFile } from "./presets.ts";
 import { onPromptPort, reviewQuestions } from "./prompts.ts";
 import { isOwnPage } from "./senders.ts";
@@ -47,6 +49,11 @@ chrome.alarms.onAlarm.addListener(onAlarm);
 
 // Being woken is all that is needed.
 chrome.runtime.onStartup.addListener(() => {});
+
+if (platform.kind === "chromium") {
+  chrome.runtime.onStartup.addListener(restartLostStarts);
+  chrome.runtime.onInstalled.addListener(restartLostStarts);
+}
 
 chrome.runtime.onInstalled.addListener(async ({ reason }) => {
   if (reason !== "install" || (await presetsFile) || (await readSettings()).token) return;
