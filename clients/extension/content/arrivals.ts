@@ -1,13 +1,13 @@
 // Counts trusted input, so that a gesture whose debugger was lost goes on exactly where it broke off.
 
-export type Arrivals = Record<"down" | "up" | "key" | "text", number>;
+export type Arrivals = Record<"down" | "up" | "tap" | "key" | "text", number>;
 
 const TRUSTED_INPUT = [
   ...["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "contextmenu"],
   ...["keydown", "keypress", "keyup", "beforeinput"],
 ];
 
-let arrivals: Arrivals = { down: 0, up: 0, key: 0, text: 0 };
+let arrivals: Arrivals = { down: 0, up: 0, tap: 0, key: 0, text: 0 };
 let isTakenOver = false;
 
 let moves = 0;
@@ -24,7 +24,7 @@ export function takeMoves(): number {
 }
 
 export function countArrivals(options: AddEventListenerOptions): void {
-  arrivals = { down: 0, up: 0, key: 0, text: 0 };
+  arrivals = { down: 0, up: 0, tap: 0, key: 0, text: 0 };
   isTakenOver = false;
   let isKeyDown = false;
   const note = (event: Event) => {
@@ -32,6 +32,7 @@ export function countArrivals(options: AddEventListenerOptions): void {
     if (isTakenOver) return holdBack(event);
     if (event.type === "pointerdown") arrivals.down++;
     if (event.type === "pointerup") arrivals.up++;
+    if (event.type === "mousedown") arrivals.tap++;
     if (event.type === "keydown") arrivals.key++;
     if (event.type === "beforeinput" && !isKeyDown) arrivals.text++;
     if (event.type === "keydown" || event.type === "keyup") isKeyDown = event.type === "keydown";

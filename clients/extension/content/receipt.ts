@@ -8,6 +8,7 @@ import { elementAt, focusedElement, holds } from "./dom.ts";
 import { elementOf, idOf } from "./elements.ts";
 import { linkSignal, notify } from "./link.ts";
 import { keepNativeMenuShut } from "./native-popups.ts";
+import { completeTaps } from "./tap.ts";
 import { noteActedOn } from "./tree/recycling.ts";
 
 /** The event that shows that a gesture arrived whole. */
@@ -58,7 +59,7 @@ let awaited: Proof = "click";
 let press: Press | undefined;
 
 /** With no `id`, keys may go to whatever has the focus. */
-export function arm(id: number | null, proof: Proof): void {
+export function arm(id: number | null, proof: Proof, byTap = false): void {
   disarm();
   const element = id === null ? undefined : elementOf(id);
   if (element) noteActedOn(element);
@@ -67,6 +68,7 @@ export function arm(id: number | null, proof: Proof): void {
   armed = new AbortController();
   const options = { capture: true, signal: AbortSignal.any([armed.signal, linkSignal()]) };
   countArrivals(options);
+  if (byTap) completeTaps(options, noteMiss);
   if (proof === "contextmenu") keepNativeMenuShut(options.signal);
   addEventListener("blur", noteBlur, options);
   const listener = (event: Event) => judge(event, press?.element ?? element);
@@ -110,6 +112,10 @@ function judge(event: Event, element: Element | undefined): void {
     // If this click takes the element out of the page, the window hears no `dblclick` on it.
     press?.element.addEventListener(awaited, acknowledge, { signal: armed.signal });
   }
+}
+
+function noteMiss(): void {
+  if (state.outcome === "nothing") state.outcome = "missed";
 }
 
 function acknowledge(): void {

@@ -11,6 +11,7 @@ import { poll } from "../time.ts";
 import type { Batch } from "./batch.ts";
 import { placeDialogStandIns } from "./dialog-stand-ins.ts";
 import type { Spot } from "./reach.ts";
+import { pressWouldTakeFocus, tap } from "./tap.ts";
 
 export interface Input {
   mouse(spot: Spot, input: Omit<MouseInput, "point">): Promise<unknown>;
@@ -18,13 +19,26 @@ export interface Input {
   insertText(frame: Frame, text: string): Promise<unknown>;
 }
 
+interface Device extends Input {
+  tap(spot: Spot, clicks: number): Promise<unknown>;
+}
+
+/** How a gesture's presses are made. */
+type Pressing = "mouse" | "tap" | "synthetic";
+
+export interface GestureInput extends Input {
+  readonly isTrusted: boolean;
+}
+
 const MOUSE_TYPES = { move: "mouseMoved", down: "mousePressed", up: "mouseReleased" };
 const MODIFIER_BITS: Record<Modifier, number> = { Alt: 1, Control: 2, Meta: 4, Shift: 8 };
+const PRESSES = /click|contextmenu|pointerdown/;
 // Input to another process's frame is acknowledged before it arrives.
 const SLOWEST_ARRIVAL_MS = 1500;
 
-function trustedInput(session: Debugger): Input {
+function trustedInput(session: Debugger): Device {
   return {
+    tap: ({ top }, clicks) => tap(session, top, clicks),
     mouse({ top }, { type, button = "left", clicks = 0, held }) {
       const isDown = type === "down" || held;
       return session.send("Input.dispatchMouseEvent", {
@@ -53,7 +67,10 @@ function trustedInput(session: Debugger): Input {
   };
 }
 
-const syntheticInput: Input = {
+const syntheticInput: Device = {
+  async tap(spot, clicks) {
+    for (const type of ["down", "up"] as const) await this.mouse(spot, { type, clicks });
+  },
   mouse: ({ frame, local }, input) =>
     frame.call("mouse", { ...input, point: local }).catch(unlessGone),
   key: (frame, stroke) => frame.call("key", stroke).catch(unlessGone),
@@ -61,11 +78,11 @@ const syntheticInput: Input = {
 };
 
 /** Input for one gesture. If the debugger goes away, the rest of it is synthetic. */
-export function inputFor(batch: Batch, frame: Frame): Input {
+export function inputFor(batch: Batch, frame: Frame, pressing: Pressing = "mouse"): GestureInput {
   const session = batch.tab.debugger;
-  const sent: Arrivals = { down: 0, up: 0, key: 0, text: 0 };
-  let isTrusted = session.isAttached;
-  const send = async (kind: keyof Arrivals | "move", by: (input: Input) => Promise<unknown>) => {
+  const sent: Arrivals = { down: 0, up: 0, tap: 0, key: 0, text: 0 };
+  let isTrusted = session.isAttached && pressing !== "synthetic";
+  const send = async (kind: keyof Arrivals | "move", by: (input: Device) => Promise<unknown>) => {
     if (isTrusted) {
       if (kind !== "move") sent[kind]++;
       try {
@@ -84,36 +101,70 @@ export function inputFor(batch: Batch, frame: Frame): Input {
     return by(syntheticInput);
   };
   return {
-    mouse: (spot, mouse) => send(mouse.type, (input) => input.mouse(spot, mouse)),
+    get isTrusted() {
+      return isTrusted;
+    },
+    async mouse(spot, mouse) {
+      if (pressing !== "tap") await send(mouse.type, (input) => input.mouse(spot, mouse));
+      else if (mouse.type === "up")
+        await send("tap", (input) => input.tap(spot, mouse.clicks ?? 1));
+    },
     key: (to, stroke) => send("key", (input) => input.key(to, stroke)),
     insertText: (to, text) => send("text", (input) => input.insertText(to, text)),
   };
 }
 
+/** A tap can neither hold a button nor press the right one. */
+async function pressingFor({ tab }: Batch, proof: Proof): Promise<Pressing> {
+  const usesDebugger = PRESSES.test(proof) && tab.debugger.isAttached;
+  if (!usesDebugger || !(await pressWouldTakeFocus(tab.id))) return "mouse";
+  return proof === "click" || proof === "dblclick" ? "tap" : "synthetic";
+}
+
 /** Sends a gesture once, and gives the page's word on it. Throws unless it reached the element. */
 export async function deliver(
   batch: Batch,
+  target: { frame: Frame; id: number | null },
+  proof: Proof,
+  gesture: (input: GestureInput) => Promise<unknown>,
+): Promise<Receipt> {
+  const pressing = await pressingFor(batch, proof);
+  const receipt = await attempt(batch, target, proof, gesture, pressing);
+  if (pressing !== "tap" || receipt?.outcome !== "missed") return judged(batch, receipt);
+  // The tap was held back, and another would be drawn to the same neighbour.
+  return judged(batch, await attempt(batch, target, proof, gesture, "synthetic"));
+}
+
+async function attempt(
+  batch: Batch,
   { frame, id }: { frame: Frame; id: number | null },
   proof: Proof,
-  gesture: (input: Input) => Promise<unknown>,
-): Promise<Receipt> {
+  gesture: (input: GestureInput) => Promise<unknown>,
+  pressing: Pressing,
+): Promise<Receipt | undefined> {
   const read = async (): Promise<Receipt | undefined> =>
     (await frame.call("receipt").catch(unlessGone)) ??
     (frame.received ? { outcome: "received", dragStarted: false, dropped: false } : undefined);
   frame.received = false;
   // Should the page shift, a press that is meant for a frame must not land beside it.
-  const around = /click|contextmenu|pointerdown/.test(proof) ? ownersOf(frame) : [];
+  const around = PRESSES.test(proof) ? ownersOf(frame) : [];
   try {
-    await Promise.all([{ frame, id }, ...around].map((at) => at.frame.call("arm", at.id, proof)));
+    await Promise.all(
+      [{ frame, id }, ...around].map((at) =>
+        at.frame.call("arm", at.id, proof, pressing === "tap"),
+      ),
+    );
     batch.send();
-    await gesture(inputFor(batch, frame)).finally(() => batch.focusGuard?.returnFromWindow());
+    await gesture(inputFor(batch, frame, pressing)).finally(() =>
+      batch.focusGuard?.returnFromWindow(),
+    );
     let receipt: Receipt | undefined;
     await poll(SLOWEST_ARRIVAL_MS, async () => {
       receipt = await read();
       if (receipt?.outcome === "nothing") receipt = (await missIn(around)) ?? receipt;
       return receipt?.outcome !== "nothing" && receipt?.outcome !== "unfinished";
     });
-    return judged(batch, receipt);
+    return receipt;
   } finally {
     for (const at of [{ frame }, ...around]) void at.frame.call("disarm").catch(() => {});
   }

@@ -8,7 +8,7 @@ import { mention } from "../../view/describe.ts";
 import { closest, has } from "../../view/nodes.ts";
 import { destinationOf } from "../aims.ts";
 import type { Batch } from "../batch.ts";
-import { deliver, type Input } from "../input.ts";
+import { deliver, type GestureInput } from "../input.ts";
 import { demandEnabled, type Spot, shifted } from "../reach.ts";
 import { beginWatch, settle } from "../settle.ts";
 import { locate, patiently, type Target } from "../targets.ts";
@@ -77,7 +77,7 @@ function between(start: Spot, end: Point, share: number): Spot {
 
 async function carry(
   batch: Batch,
-  input: Input,
+  input: GestureInput,
   start: Spot,
   findEnd: (reveals: boolean) => Promise<Point>,
 ): Promise<void> {
@@ -102,7 +102,7 @@ async function carry(
   let spot = start;
   try {
     await input.mouse(start, { type: "down", clicks: 1 });
-    if (!session.isAttached && (await start.frame.call("startDrag", start.local))) {
+    if (!input.isTrusted && (await start.frame.call("startDrag", start.local))) {
       return await start.frame.call("finishDrag", await findEnd(true));
     }
     // The drag has to begin before the way to its end scrolls the source out from under it.
