@@ -3,7 +3,7 @@
 import { BridgeError } from "../protocol/errors.ts";
 import { focusedElement, isTextInput } from "./dom.ts";
 import { elementOf } from "./elements.ts";
-import { asPageSees } from "./platform.ts";
+import { asPageSees, putCaretLast } from "./platform.ts";
 
 export function selectAll(id: number): void {
   const element = elementOf(id);
@@ -14,10 +14,8 @@ export function selectAll(id: number): void {
 export function moveToEnd(id: number): void {
   const element = elementOf(id);
   if (isTextInput(element)) {
-    // Email and number inputs have no `setSelectionRange`.
     element.select();
-    if (element.selectionStart === null)
-      getSelection()?.modify("move", "forward", "documentboundary");
+    if (element.selectionStart === null) putCaretLast(element);
     else element.setSelectionRange(endOf(element.value), endOf(element.value));
   } else {
     selectBetween(edgeOf(element, "last"), edgeOf(element, "last"));

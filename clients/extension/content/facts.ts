@@ -3,6 +3,7 @@
 import { squash } from "../protocol/tree.ts";
 import { focusedElement, shadowRootOf } from "./dom.ts";
 import { documentKey, elementOf } from "./elements.ts";
+import { placeOfFrame } from "./platform.ts";
 import { isSecret } from "./secrets.ts";
 
 // Only these: other meta tags carry CSRF tokens and the like.
@@ -17,12 +18,11 @@ const PUBLIC_METADATA = [
 ];
 
 export function identity() {
-  const siblings = Array.from({ length: parent.length }, (_, index) => parent[index]);
   return {
     documentKey,
     // A sandboxed document has an opaque origin, and still came from its address.
     origin: self.origin === "null" ? location.origin : self.origin,
-    frameIndex: siblings.indexOf(window),
+    frameIndex: placeOfFrame(window, parent),
     contentType: document.contentType,
   };
 }

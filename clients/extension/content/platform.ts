@@ -1,12 +1,29 @@
 // What content scripts do differently from browser to browser.
 
+const isFirefox = "wrappedJSObject" in window;
+
 export function closedShadowRootOf(element: HTMLElement): ShadowRoot | null {
   const inFirefox = element as { openOrClosedShadowRoot?: ShadowRoot | null };
   return chrome.dom?.openOrClosedShadowRoot(element) ?? inFirefox.openOrClosedShadowRoot ?? null;
 }
 
 /** Firefox fires `beforeinput` for an extension's `execCommand`, as it does for a key. */
-export const commandsAnnounceInput = "wrappedJSObject" in window;
+export const commandsAnnounceInput = isFirefox;
+
+/** For email and number inputs, which have no `setSelectionRange`. */
+export function putCaretLast(input: HTMLInputElement | HTMLTextAreaElement): void {
+  // Firefox keeps a field's selection apart from the document's, and moves it for a new value.
+  if (isFirefox) for (const value of ["", input.value]) input.value = value;
+  else getSelection()?.modify("move", "forward", "documentboundary");
+}
+
+/** A number for a frame that comes out the same in its own document and in its parent's. */
+export function placeOfFrame(frame: Window, parent: Window): number {
+  // Firefox's `window.frames` can differ between the two, and Chromium has no `getFrameId`.
+  const { getFrameId } = chrome.runtime as { getFrameId?(frame: Window): number };
+  if (getFrameId) return getFrameId(frame);
+  return Array.from({ length: parent.length }, (_, index) => parent[index]).indexOf(frame);
+}
 
 /**
  * For filling a DataTransfer. Firefox keeps from the page what an extension put there, so it has

@@ -13,18 +13,29 @@ export const CAPABILITIES = {
     browsers: ["chromium"],
     gives: "Clicks and keys that the page cannot tell from a person's",
     otherwise:
-      "Events made by script, verified in the same way. The result has `synthetic: true`. CSS `:hover` does not apply",
+      "Events made by script, verified in the same way. The result has `synthetic: true`. CSS `:hover` does not apply, and the page gets no user gesture",
   },
   native_dialogs: {
     browsers: ["chromium"],
     gives: "Answering any dialog, also one that opens as a page loads, or between steps",
     otherwise:
-      "A dialog that a step's input opens is answered. Any other waits for the person, and calls on that tab end in `timeout`",
+      "A dialog that a step's input opens is answered. Any other waits for the person. Leaving a page asks only if the person has used it",
   },
   script_errors: {
     browsers: ["chromium"],
     gives: "`effects.errors` from the first line of a page that is loading",
     otherwise: "Only the errors that come once the page has been read",
+  },
+  click_listeners: {
+    browsers: ["chromium"],
+    gives: "Listing an element that only `addEventListener` makes clickable as a control",
+    otherwise: "It is listed as text, and can be clicked by that text",
+  },
+  tab_history: {
+    browsers: ["chromium"],
+    gives: "`back` and `forward` judged by where they lead",
+    otherwise:
+      "They need `act` on the present site. The site that they reach is still read only if it is granted",
   },
   any_screenshot: {
     browsers: ["chromium", "firefox"],

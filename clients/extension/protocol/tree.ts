@@ -45,10 +45,13 @@ export interface PageNode {
   options?: string[];
   href?: string;
   level?: number;
+  /** The first number of an ordered list. */
+  start?: number;
   columnSpan?: number;
+  rowSpan?: number;
   /** The rows that a list says it has; -1 when it only shows that some are not loaded. */
   totalRows?: number;
-  /** For a frame: its place in `window.frames`, or -1 inside a shadow root. */
+  /** For a frame: its `placeOfFrame`, which in Chromium is -1 inside a shadow root. */
   frameIndex?: number;
 }
 

@@ -1,14 +1,18 @@
 // What there is to say of an element that is no control.
 
-import type { PageNode } from "../../protocol/tree.ts";
+import { type PageNode, textOf } from "../../protocol/tree.ts";
+import { placeOfFrame } from "../platform.ts";
 import { statedRowCount } from "./lists.ts";
 import { readable, statedName } from "./names.ts";
 import { rangeValue } from "./states.ts";
 
+const LONGEST_REPEATED_CELL = 60;
+
 export function describeStructure(element: Element, node: PageNode): void {
-  if (node.role === "cell" || node.role === "columnheader") {
-    const span = (element as HTMLTableCellElement).colSpan;
-    if (span > 1) node.columnSpan = span;
+  if (/^(cell|columnheader|rowheader)$/.test(node.role)) {
+    const { colSpan, rowSpan } = element as HTMLTableCellElement;
+    if (colSpan > 1) node.columnSpan = colSpan;
+    if (rowSpan > 1) node.rowSpan = rowSpan;
     return;
   }
   const name = statedName(element);
@@ -19,7 +23,8 @@ export function describeStructure(element: Element, node: PageNode): void {
     node.value = rangeValue(element);
   } else if (node.role === "table" || node.role === "list" || node.role === "tree") {
     node.totalRows = statedRowCount(element) ?? node.totalRows;
-    if (element.localName === "ol") node.type = "ordered";
+    if (element instanceof HTMLOListElement) [node.type, node.start] = ["ordered", element.start];
+    if (node.role === "table" && element.querySelector("[rowspan]")) repeatSpannedCells(node);
   } else if (element instanceof HTMLImageElement && element.currentSrc.startsWith("http")) {
     node.href = element.currentSrc;
   }
@@ -28,19 +33,42 @@ export function describeStructure(element: Element, node: PageNode): void {
 export function describeFrame(element: HTMLIFrameElement, node: PageNode): void {
   node.name ||= readable(element.title);
   node.href = element.src;
-  node.frameIndex = Array.from({ length }, (_, index) => window[index]).indexOf(
-    element.contentWindow ?? undefined,
-  );
+  node.frameIndex = element.contentWindow ? placeOfFrame(element.contentWindow, window) : -1;
   delete node.inline;
+}
+
+/** A cell that spans rows is repeated in each, so that every row reads whole and in its columns. */
+function repeatSpannedCells(table: PageNode): void {
+  const spans = new Map<number, { cell: PageNode; rowsLeft: number }>();
+  for (const row of rowsIn(table.children ?? [])) {
+    const own = row.children ?? [];
+    const cells: PageNode[] = [];
+    for (let column = 0; own.length || spans.get(column)?.rowsLeft; ) {
+      const span = spans.get(column);
+      const cell = span?.rowsLeft ? span.cell : (own.shift() as PageNode);
+      if (span?.rowsLeft) span.rowsLeft--;
+      else if (cell.rowSpan) spans.set(column, { cell: copyOf(cell), rowsLeft: cell.rowSpan - 1 });
+      cells.push(cell);
+      column += cell.columnSpan ?? 1;
+    }
+    row.children = cells;
+  }
+}
+
+function copyOf({ role, columnSpan, children = [] }: PageNode): PageNode {
+  const name = textOf(children).slice(0, LONGEST_REPEATED_CELL);
+  return { role, columnSpan, children: [{ role: "text", name, inline: true }] };
+}
+
+function rowsIn(nodes: PageNode[]): PageNode[] {
+  return nodes.flatMap((node) => (node.role === "row" ? [node] : rowsIn(node.children ?? [])));
 }
 
 /** Tables that only lay out a page have one column, or tables inside. */
 export function isDataTable(children: PageNode[]): boolean {
-  const rows = (nodes: PageNode[]): PageNode[] =>
-    nodes.flatMap((node) => (node.role === "row" ? [node] : rows(node.children ?? [])));
   const nests = (node: PageNode): boolean =>
     node.role === "row" || node.role === "heading" || !!node.children?.some(nests);
-  const sample = rows(children).slice(0, 10);
+  const sample = rowsIn(children).slice(0, 10);
   if (sample[0]?.children?.every((cell) => cell.role === "columnheader")) return true;
   return (
     sample.some((row) => (row.children?.length ?? 0) > 1) &&
