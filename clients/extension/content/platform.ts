@@ -32,3 +32,9 @@ export function placeOfFrame(frame: Window, parent: Window): number {
 export function asPageSees(transfer: DataTransfer): DataTransfer {
   return (transfer as { wrappedJSObject?: DataTransfer }).wrappedJSObject ?? transfer;
 }
+
+/** A frame's own focused element gets no trusted keys until the frame has the focus. */
+export function focusOwnFrame(): void {
+  // Firefox would first take the focus from that element, and so close its list.
+  if (window !== top && !isFirefox) window.focus();
+}
