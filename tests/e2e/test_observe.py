@@ -253,5 +253,48 @@ def test_page_text_cannot_pass_for_a_control(look):
     assert not re.search(r"^e\d", view, re.M)
 
 
+def test_styling_that_carries_meaning_is_kept(look):
+    view = look(
+        """<style>.badge::before { content: "Sold out" }</style>
+        <p><del>$40</del> $20<sup>99</sup><p class=badge><ol start=5><li>Five</ol>
+        <table><tr><th>A<th>B<tr><td rowspan=2>x<td>1<tr><td>2</table>""",
+        mode="text",
+    )
+    assert view == (
+        "~~$40~~ $20^99\n\nSold out\n\n5. Five\n\n| A | B |\n|---|---|\n| x | 1 |\n| x | 2 |"
+    )
+
+
+def test_settings_without_roles_get_their_names_and_states(look):
+    view = look(
+        """<div><div>Dark mode</div><div class="knob on" style="height:9px;cursor:pointer"></div>
+        </div><table><tr><th>Event<th>SMS<tr><td>Replies<td><input type=checkbox id=m1></table>
+        <div style="cursor:grab">Card</div><span onclick="1"><button>Send</button></span>""",
+        mode="controls",
+    )
+    assert without_refs(view) == [
+        "clickable Dark mode [active]",
+        "checkbox SMS",
+        "draggable Card",
+        "button Send",
+    ]
+
+
+def test_a_redrawn_list_does_not_bury_what_is_new(tabs, site):
+    rows = "".join(f"<li><a href=#{n}>Mail {n}</a>" for n in range(40))
+    tab = tabs.open(site.page(f"<ul id=list>{rows}</ul><p id=body></p>"))
+    tab.ok("observe")
+    tab.evaluate("(list.innerHTML += '', body.textContent = 'Opened')")
+    assert tab.ok("observe", mode="delta")["view"].splitlines() == [
+        "added:",
+        "> Opened",
+        "40 controls were drawn again as before, and have new refs.",
+    ]
+
+
+def test_a_query_ignores_optional_vowel_marks(look):
+    assert look("<p>كِتَاب</p>", query="كتاب") == "> كِتَاب"
+
+
 def compact(data):
     return json.dumps({"ok": True, "data": data}, ensure_ascii=False, separators=(",", ":"))

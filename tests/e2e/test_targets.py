@@ -25,6 +25,9 @@ NESTED = """<ul><li>Food<ul><li>Rice <button>Remove</button></ul>
     <li>Drinks<ul><li>Tea <button id=tea>Remove</button></ul></ul>"""
 PLANS = """<div class=plan><ul><li>Mail support</ul><button>Choose</button></div>
     <div class=plan><ul><li>Phone support</ul><button id=gold>Choose</button></div>"""
+MAIL = """<div id=mail style="cursor:pointer;display:flex;justify-content:space-between">
+    <span>Quarterly figures</span><span id=snooze>Snooze</span>
+    <i id=archive title=Archive style="width:110px"></i></div>"""
 MODAL = """<button>OK</button><dialog id=d><button id=inner>OK</button></dialog>
     <script>d.showModal()</script>"""
 
@@ -62,6 +65,9 @@ VIRTUAL_LIST = """<div id=list role=list aria-label=Orders style="height:200px;o
         (SECTIONS, {"text": "Change", "within": "Shipping"}, "shipping"),
         (SECTIONS, {"text": "Change", "within": "Billing"}, "billing"),
         (MODAL, {"text": "OK"}, "inner"),
+        (MAIL, {"role": "clickable", "name": "Quarterly"}, "mail"),
+        (MAIL, {"text": "Snooze"}, "snooze"),
+        (MAIL, {"text": "Archive"}, "archive"),
         (NESTED, {"text": "Remove", "within": "Drinks"}, "tea"),
         (PLANS, {"text": "Choose", "within": "Phone support"}, "gold"),
     ],
@@ -77,6 +83,12 @@ def test_a_target_finds_the_element_that_a_person_would(tabs, site, html, target
         (ROWS, {"text": "Delete", "within": "Elm chair"}),
         (ROWS, {"text": "Delete", "within": "Oak desk"}),
         (f"{ROWS}<button>Archive</button>", {"text": "Archive", "within": "Elm chair"}),
+        (
+            "<div><b>Basic</b> plan</div><div><b>Pro</b> <button>Buy</button></div>",
+            {"text": "Buy", "within": "Basic"},
+        ),
+        ("<button>Don't save</button>", {"text": "Save"}),
+        ("<li>a@b.example.org <button>Drop</button>", {"text": "Drop", "within": "a@b.example"}),
         (CARDS, {"text": "Trial", "within": "Basic"}),
         ("<button>Row 12</button>", {"text": "Row 1"}),
         ("<button>Unsubscribe</button>", {"text": "subscribe"}),
@@ -157,3 +169,27 @@ def test_a_row_that_moves_up_into_a_deleted_one_is_not_deleted_by_the_same_ref(t
     error = tab.error("act", steps=[click, click])
     assert (error["code"], error["step"]) == ("stale_ref", 1)
     assert site.reports("deleted") == [["Oak"]]
+
+
+def test_a_partial_match_is_named_in_the_result(tabs, site):
+    tab = tabs.open(site.page("<button>Remove all items</button>"))
+    assert "Remove all items" in tab.act({"action": "click", "text": "Remove"})["matched"]
+    assert "matched" not in tab.act({"action": "click", "text": "remove all items"})
+
+
+def test_rows_that_are_only_updated_keep_their_refs(tabs, site):
+    rows = "".join(f"<tr><td>Build {n}<td>Queued<td><button id=b{n}>Cancel</button>" for n in "123")
+    tab = tabs.open(site.page(f"<table id=t>{rows}</table>{REPORT_CLICKS}"))
+    ref = ref_of(tab.ok("observe", query="Build 2")["view"], "button")
+    tab.evaluate("[...t.rows].forEach((row) => row.cells[1].textContent = 'Running')")
+    tab.act({"action": "click", "ref": ref})
+    assert site.reports("click") == ["b2"]
+
+
+def test_a_pane_that_shows_another_record_makes_its_refs_stale(tabs, site):
+    pane = "<div><h2 id=h>Order 1</h2><p id=p>Oak desk</p><button>Refund</button></div>"
+    tab = tabs.open(site.page(pane + REPORT_CLICKS))
+    ref = ref_of(tab.ok("observe")["view"], "button")
+    tab.evaluate("(h.textContent = 'Order 2', p.textContent = 'Elm chair')")
+    assert tab.error("click_element", id=ref)["code"] == "stale_ref"
+    assert site.reports("click") == []

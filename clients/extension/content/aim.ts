@@ -11,6 +11,7 @@ import { isControl } from "./tree/roles.ts";
 export type Aim = { point: Point; moving: boolean } | { cover: number[] };
 
 const SPOTS = [0.5, 0.25, 0.75, 0.08, 0.92];
+const MOST_TEXTS = 40;
 // The later ones get an element out from under a sticky header or footer.
 const ALIGNMENTS = ["center", "end", "start"] as const;
 // With both a header and a footer, the gap between them can be anywhere.
@@ -64,13 +65,32 @@ function rectsOf(element: Element): DOMRect[] {
 
 function findPoint(element: Element, surfaces: Element[], loosely: boolean) {
   let cover: Element | undefined;
-  for (const point of surfaces.flatMap(rectsOf).slice(0, 6).flatMap(spotsIn)) {
+  const rects = [...mainTextRects(element), ...surfaces.flatMap(rectsOf).slice(0, 6)];
+  for (const point of rects.flatMap(spotsIn)) {
     const hit = elementAt(point);
     if (!hit) continue;
     if (reaches(element, hit) || (loosely && decorates(hit, element))) return { point };
     cover ??= hit;
   }
   return { cover };
+}
+
+/** The middle of a row may be one of its actions. Its own or its longest text is the row itself. */
+function mainTextRects(element: Element): DOMRect[] {
+  if (!element.firstElementChild || !isRowLike(element)) return [];
+  const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  const texts: Text[] = [];
+  while (texts.length < MOST_TEXTS && walker.nextNode()) texts.push(walker.currentNode as Text);
+  const weight = (text: Text) => text.data.trim().length * (text.parentNode === element ? 100 : 1);
+  const main = texts.filter(weight).sort((one, other) => weight(other) - weight(one))[0];
+  if (!main) return [];
+  const range = document.createRange();
+  range.selectNode(main);
+  return [...range.getClientRects()].filter((rect) => rect.width > 1).slice(0, 1);
+}
+
+function isRowLike(element: Element): boolean {
+  return !isControl(element) || element.matches("a, [role=option], [role=treeitem], [role=link]");
 }
 
 function spotsIn(rect: DOMRect): Point[] {

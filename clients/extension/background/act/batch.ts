@@ -33,6 +33,8 @@ export class Batch implements Caller {
   // For the result.
   readonly reads: string[][] = [];
   readonly noEffect = new Set<number>();
+  /** Controls whose name only partly matched what a step called them. */
+  readonly matched = new Set<string>();
   readonly asGiven = new Set<string>();
   scrolled = false;
   synthetic = false;

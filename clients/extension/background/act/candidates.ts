@@ -90,6 +90,9 @@ function scorerFor(
     }
     if (node.role === "img") return byName(node);
     const own = Math.max(Match.none, ...ownTexts(node).map(match));
+    // A control's words are no match for the text around it.
+    if (own && node.children?.some((child) => child.control && match(textOf([child])) >= own))
+      return Match.none;
     // The text of a small control is matched as that control.
     const control = own && closest(node.parent, (at) => at.control);
     return control && !isField(control) && match(textOf([control])) >= own ? Match.none : own;

@@ -64,6 +64,9 @@ export async function outcomeOf(
     tabId: info?.id ?? batch.closedTabId ?? [...batch.visited].at(-1)?.id,
     url: clipToTokens(url, Math.min(80, maxTokens / 8)),
     effects: trimEffects(await effectsOf(batch, url), maxTokens / (error ? 8 : 2.5)),
+    ...(batch.matched.size > 0 && {
+      matched: clipToTokens([...batch.matched].join("; "), maxTokens / (error ? 20 : 8)),
+    }),
     ...(batch.synthetic && { synthetic: true }),
   };
   const cost = (more: object) =>

@@ -12,7 +12,7 @@ import { sleep } from "../time.ts";
 import { clip } from "../view/clip.ts";
 import { contextOf, mention } from "../view/describe.ts";
 import { Match, matcherFor } from "../view/match.ts";
-import { findAll, isInside, subtreeOf, type TreeNode } from "../view/nodes.ts";
+import { findAll, isInside, ownTexts, subtreeOf, type TreeNode } from "../view/nodes.ts";
 import type { Batch } from "./batch.ts";
 import { candidatesFor, type Preference } from "./candidates.ts";
 
@@ -78,8 +78,21 @@ export async function locate(
   const snapshot = await batch.snapshot(mayReuseTree ? "shape" : "values");
   const target = await targetFor(snapshot, aim, prefers);
   // A snapshot holds only what may be read.
-  if (need === "act") await demandApproved(batch, aim, target);
+  if (need === "act") {
+    await demandApproved(batch, aim, target);
+    if (isLooseMatch(aim, target.node)) batch.matched.add(mention(target.node));
+  }
   return target;
+}
+
+/** The agent should hear that "Remove" turned out to be "Remove all items". */
+function isLooseMatch({ label, text, name }: Aim, node: TreeNode): boolean {
+  const wording = label ?? text ?? name;
+  if (!wording || !node.control) return false;
+  const match = matcherFor(wording);
+  return [node.name, node.placeholder, ...ownTexts(node)].every(
+    (shown) => match(shown) < Match.exact,
+  );
 }
 
 export function targetFor(snapshot: Snapshot, aim: Aim, prefers: Preference): Promise<Target> {
@@ -116,7 +129,9 @@ async function targetIn(snapshot: Snapshot, aim: Aim, prefers: Preference): Prom
   const node = matches[aim.nth ?? 0];
   if (!node) throw notFound(snapshot, aim, matches.length);
   const target = targetOf(snapshot, node);
-  if (aim.text && !node.control && prefers !== "content")
+  const mayHoldActions =
+    !node.control || (prefers === "control" && /^(clickable|row|cell)$/.test(node.role));
+  if (aim.text && mayHoldActions && prefers !== "content")
     target.id = await target.frame.call("narrowToText", target.id, aim.text);
   return target;
 }
@@ -187,9 +202,10 @@ function notFound({ root }: Snapshot, aim: Aim, count: number): BridgeError {
     findAll(root, (node) => node.role === "frame" && node.states?.[0]?.endsWith("not granted"))
       .length > 0 && "A frame is not granted.",
   ].filter(Boolean);
+  const remedy = aim.within ? "If it shows on hover, hover there first." : "Observe with a query.";
   const where = aim.within ? ` within "${clip(aim.within, 60)}"` : "";
   return new BridgeError(
     "target_not_found",
-    `Nothing matches "${clip(wanted, 60)}"${where}. ${hints.join(" ") || "Observe with a query."}`,
+    `Nothing matches "${clip(wanted, 60)}"${where}. ${hints.join(" ") || remedy}`,
   );
 }

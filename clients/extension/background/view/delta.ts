@@ -21,6 +21,7 @@ export interface DeltaOptions {
 
 const REMEMBERED_LOOKS = 32;
 const REMOVALS_SHOWN = 5;
+const REDRAWN_SHOWN = 8;
 const LONGEST_REMOVAL = 50;
 
 const looks = new Recent<string, Look>(REMEMBERED_LOOKS);
@@ -54,14 +55,13 @@ export function delta(
   const gone = new Tally(
     [...before.bodies].filter(([key]) => !keys.has(key)).map(([, body]) => body),
   );
-  const [added, changed, revealed]: [Line[], Line[], Line[]] = [[], [], []];
+  const [added, changed, revealed, redrawn]: [Line[], Line[], Line[], Line[]] = [[], [], [], []];
   for (const line of lines) {
     const old = before.bodies.get(line.key);
     if (old === undefined) {
       // Text that was only drawn again is no news. A control that was has a new ref.
-      const redrawn = gone.take(line.body);
-      if (!redrawn || (line.kind === "control" && !asGiven?.has(keyOf(line.node))))
-        added.push(line);
+      if (!gone.take(line.body)) added.push(line);
+      else if (line.kind === "control" && !asGiven?.has(keyOf(line.node))) redrawn.push(line);
     } else if (old !== line.body) {
       const isAsGiven = asGiven?.has(line.key) && !line.node.states?.includes("invalid");
       if (!isAsGiven) changed.push(line);
@@ -77,6 +77,9 @@ export function delta(
     ...section("changed:", markTwins(changed)),
     ...section("added:", [...added.filter(isUrgent), ...added.filter((line) => !isUrgent(line))]),
     ...section("now in view:", revealed),
+    ...(redrawn.length > REDRAWN_SHOWN
+      ? [`${redrawn.length} controls were drawn again as before, and have new refs.`]
+      : section("drawn again:", redrawn)),
     ...(removed.length ? [`removed: ${[...shown, ...more].join("; ")}`] : []),
   ];
 }

@@ -135,7 +135,7 @@ class Markdown {
       )
       .filter(Boolean);
     const blocks = items.map((text, index) => {
-      const marker = node.type === "ordered" ? `${index + 1}. ` : "- ";
+      const marker = node.type === "ordered" ? `${index + (node.start ?? 1)}. ` : "- ";
       return marker + text.replaceAll("\n", `\n${" ".repeat(marker.length)}`);
     });
     return closed(node.totalRows ? [...blocks, `(${unloadedRows(node, items.length)})`] : blocks);

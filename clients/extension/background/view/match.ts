@@ -6,13 +6,18 @@ export const Match = { none: 0, inWord: 1, wordStart: 2, words: 3, exact: 4, sam
 const WORD_CHARACTER =
   /[^\P{L}\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Hangul}]|\p{N}/u;
 
+// Vowel marks in Arabic and Hebrew are optional, and these others have no width.
+const OPTIONAL_MARKS = /[\u0591-\u05c7\u064b-\u065f\u0670]|[\u0640\u200c-\u200f]/g;
+const NEGATION = /\b(don't|do not|not|never|without|nicht|ne pas) $/;
+
 function plain(text: string): string {
-  const simple = /[^ -~]/.test(text)
+  const simple = /[^ -}]/.test(text)
     ? text
         .normalize("NFKC")
         .replace(/[‘’]/g, "'")
         .replace(/[“”]/g, '"')
-        .replace(/[\u200c-\u200f]/g, "")
+        .replace(OPTIONAL_MARKS, "")
+        .replaceAll("~~", "")
     : text;
   const spaced = simple.replace(/\s+/g, " ").trim();
   // Marks for "required", and the dots of a text that we cut, are no part of a name.
@@ -34,18 +39,26 @@ export function matcherFor(wanted: string): (text: string | undefined) => number
       at >= 0 && best < Match.words;
       at = haystack.indexOf(lower, at + 1)
     ) {
-      const [before, after] = [haystack[at - 1], haystack[at + lower.length]];
-      const startsWord = !joins(before, lower[0]);
-      // "Row 1" is not the start of "Row 12".
-      if (startsWord && !joins(lower.at(-1), after)) best = Match.words;
-      else
-        best = Math.max(
-          best,
-          startsWord && !/\d/.test(after ?? "") ? Match.wordStart : Match.inWord,
-        );
+      best = Math.max(
+        best,
+        partQuality(
+          haystack.slice(Math.max(0, at - 12), at),
+          lower,
+          haystack.slice(at + lower.length, at + lower.length + 2),
+        ),
+      );
     }
     return best;
   };
+}
+
+function partQuality(before: string, part: string, after: string): number {
+  // A dot or an @ between letters is inside a word, as in an address or an amount.
+  const [left, right] = [before.replace(/[.@]$/, "").at(-1), after.replace(/^[.@]/, "")[0]];
+  if (joins(left, part[0]) || NEGATION.test(before)) return Match.inWord;
+  if (!joins(part.at(-1), right)) return Match.words;
+  // "Row 1" is not the start of "Row 12", nor one address of another.
+  return /\d/.test(right ?? "") || part.includes("@") ? Match.inWord : Match.wordStart;
 }
 
 function joins(left: string | undefined, right: string | undefined): boolean {

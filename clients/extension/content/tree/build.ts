@@ -3,13 +3,14 @@
 import { FIELD_ROLES, type PageNode, textOf } from "../../protocol/tree.ts";
 import { focusedElement, shadowRootOf } from "../dom.ts";
 import { idOf } from "../elements.ts";
-import { hasHandler } from "./handlers.ts";
 import { intersection, layoutOf, overlaps, runsAcross } from "./layout.ts";
 import { isItem, RowSpan, statedRowCount } from "./lists.ts";
+import { isDraggable, isLooseControl, isMarkedActive, wrapsOneControl } from "./loose-controls.ts";
 import { controlName, readable } from "./names.ts";
 import { isControlRole, roleOf } from "./roles.ts";
 import { describeState } from "./states.ts";
 import { describeFrame, describeStructure, isDataTable } from "./structure.ts";
+import { asStyled, generatedText } from "./typography.ts";
 import { Legibility } from "./visibility.ts";
 
 const NEVER_SHOWN = new Set(
@@ -26,7 +27,6 @@ const COUNTS_WHEN_EMPTY = new Set<string | undefined>(
 );
 // Messages nest no deeper than this, and neither does a page that a person can follow.
 const DEEPEST = 400;
-const LONGEST_HANDLER_TEXT = 400;
 
 export interface Placed {
   element: Element;
@@ -49,7 +49,8 @@ interface Surroundings {
   view: DOMRect | undefined;
   concealed: boolean;
   pointer: boolean;
-  inControl: boolean;
+  /** A `loose` one is clickable without a role, and may hold actions of its own. */
+  inControl?: "widget" | "loose";
   keepsSpace: boolean;
   labels?: number;
   rows?: RowSpan;
@@ -57,7 +58,7 @@ interface Surroundings {
 
 export function readElement(element: Element): Reading {
   const walk = new Walk();
-  const start = { depth: 0, concealed: false, pointer: false, inControl: false, keepsSpace: false };
+  const start = { depth: 0, concealed: false, pointer: false, keepsSpace: false };
   walk.visit(element, { ...start, view: walk.viewport }, walk.reading.nodes);
   return walk.reading;
 }
@@ -99,7 +100,8 @@ class Walk {
       view: isRowOutOfView ? undefined : rect && view && scrolls ? intersection(rect, view) : view,
       concealed,
       pointer: layout.pointer,
-      inControl: looksClickable || (isWidget ? stated !== "listbox" : around.inControl),
+      inControl:
+        isWidget && stated !== "listbox" ? "widget" : looksClickable ? "loose" : around.inControl,
       keepsSpace: around.keepsSpace || tag === "pre",
       labels: label ? idOf(label) : isWidget ? undefined : around.labels,
       rows: rows ?? around.rows,
@@ -107,9 +109,10 @@ class Walk {
     const children = this.visitChildren(element, tag, style, visible, inside);
     if (label && visible) this.standInFor(label, element, inside, children);
 
-    const hasOwnHandler = () =>
-      !around.inControl && hasHandler(element) && isOneTarget(children, item);
-    const isLoose = looksClickable || (mayTakeClicks && (isDraggable(element) || hasOwnHandler()));
+    const isLoose =
+      (looksClickable ||
+        (mayTakeClicks && isLooseControl(element, children, item, around.inControl))) &&
+      !(wrapsOneControl(children) && !isDraggable(element));
     const control = isWidget || isLoose;
     const role = visible
       ? settleRole(element, stated, { isLoose, scrolls, inline }, children)
@@ -155,6 +158,10 @@ class Walk {
     const children: PageNode[] = [];
     if (NO_CONTENT.has(tag)) return children;
     if (tag !== "td" && tag !== "tr" && style.contentVisibility === "hidden") return children;
+    const generated = visible && !inside.concealed && generatedText(element);
+    if (generated && this.legibility.shows(element, getComputedStyle(element, "::before"))) {
+      appendText(children, readable(generated), inside);
+    }
     let legible: boolean | undefined;
     for (const child of this.renderedChildren(element, tag)) {
       if (child.nodeType === Node.ELEMENT_NODE) {
@@ -173,11 +180,8 @@ class Walk {
           !inside.keepsSpace && text.includes("\n") && /^(pre|break)/.test(style.whiteSpace);
         for (const [index, line] of (breaksLines ? text.split("\n") : [text]).entries()) {
           if (index) children.push({ role: "break", inline: true });
-          appendText(
-            children,
-            readable(inside.keepsSpace ? line : line.replace(/\s+/g, " ")),
-            inside,
-          );
+          const plain = readable(inside.keepsSpace ? line : line.replace(/\s+/g, " "));
+          appendText(children, asStyled(plain, tag, style), inside);
         }
       }
     }
@@ -215,6 +219,7 @@ class Walk {
   private describeControl(element: Element, node: PageNode, concealed: boolean): void {
     node.control = true;
     describeState(element, node);
+    if (!node.states && isMarkedActive(element)) node.states = ["active"];
     node.name = controlName(element, node);
     if (node.role === "listbox") node.totalRows = statedRowCount(element) ?? node.totalRows;
     if (element === this.focused) node.focused = true;
@@ -242,29 +247,12 @@ function settleRole(
   return !inline && element.hasAttribute("aria-label") ? "group" : undefined;
 }
 
-function isDraggable(element: Element): boolean {
-  return element.getAttribute("draggable") === "true";
-}
-
 /** A widget's own copy of its value for the form. The widget beside it is the control. */
 function isStandby(field: Element): boolean {
   const widgets = "[role=combobox], [role=checkbox], [role=radio], [role=switch]";
   if (!field.matches("input, select") || !field.matches("[aria-hidden=true][tabindex='-1']"))
     return false;
   return !!field.previousElementSibling?.matches(widgets);
-}
-
-/** A handler on a container usually serves its children, and the container is no target. */
-function isOneTarget(children: PageNode[], item: boolean): boolean {
-  const holdsTargets = (nodes: PageNode[]): boolean =>
-    nodes.some(
-      (node) =>
-        node.control ||
-        node.role === "list" ||
-        node.role === "row" ||
-        holdsTargets(node.children ?? []),
-    );
-  return (item || !holdsTargets(children)) && textOf(children).length <= LONGEST_HANDLER_TEXT;
 }
 
 function appendText(siblings: PageNode[], text: string, inside: Surroundings): void {

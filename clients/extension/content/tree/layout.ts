@@ -31,7 +31,7 @@ export function layoutOf(
     inline: !floats && /^(inline|contents|ruby)/.test(display),
     floats,
     scrolls: box.overflow !== "visible" && /auto|scroll/.test(box.overflow) && overflows(element),
-    pointer: style.cursor === "pointer",
+    pointer: /^(pointer|grab|move)$/.test(style.cursor),
   };
 }
 

@@ -20,7 +20,7 @@ export function readable(text: string): string {
 }
 
 function tidy(text: string | null | undefined): string {
-  return squash(readable(text ?? "")).slice(0, LONGEST_NAME);
+  return squash(readable(text ?? "").replaceAll("~~", "")).slice(0, LONGEST_NAME);
 }
 
 export function accessibleName(element: Element): string {
@@ -80,7 +80,17 @@ function labelledBy(element: Element): string {
   return tidy(text) || tidy(element.getAttribute("aria-label"));
 }
 
+/** The browser ties `label[for]` to native fields alone, but pages point it at their widgets too. */
+function widgetLabel(widget: Element): string {
+  if (!widget.id || "labels" in widget || widget.hasAttribute("aria-label")) return "";
+  const root = widget.getRootNode() as Document | ShadowRoot;
+  return tidy(root.querySelector<HTMLElement>(`label[for="${CSS.escape(widget.id)}"]`)?.innerText);
+}
+
 export function controlName(element: Element, node: PageNode): string {
+  const takesValue = FIELD_ROLES.has(node.role) || element.hasAttribute("aria-haspopup");
+  const label = takesValue && widgetLabel(element);
+  if (label) return label;
   if (FIELD_ROLES.has(node.role)) return accessibleName(element) || guessFieldName(element, node);
   const shown = tidy(textOf(node.children ?? []));
   const isPlain =
@@ -107,12 +117,25 @@ export function controlName(element: Element, node: PageNode): string {
 function guessFieldName(field: Element, node: PageNode): string {
   const isToggle = node.role === "checkbox" || node.role === "radio";
   return (
+    columnHeaderOf(field) ||
     (isToggle ? textBeside(field, "nextSibling") : "") ||
     tidy(field.getAttribute("placeholder") ?? field.getAttribute("aria-placeholder")) ||
     textBeside(field, "previousSibling") ||
     tidy(field.querySelector("[data-placeholder]")?.getAttribute("data-placeholder")) ||
     tidy(field.getAttribute("data-placeholder") ?? field.getAttribute("name") ?? field.id)
   );
+}
+
+/** A field that is alone in its cell goes by its column. Its row tells it from its twins. */
+function columnHeaderOf(field: Element): string {
+  const cell = field.closest("td");
+  const header =
+    cell &&
+    !cell.textContent.trim() &&
+    cell.closest("table")?.querySelector("tr")?.cells[cell.cellIndex];
+  return header && header.localName === "th" && header.parentNode !== cell.parentNode
+    ? tidy(header.innerText)
+    : "";
 }
 
 /** Short visible text next to a field, or next to a wrapper that holds no other field. */
@@ -140,7 +163,9 @@ function textBeside(field: Element, side: "previousSibling" | "nextSibling"): st
 
 function guessIconName(control: Element): string {
   const parts = [control, ...[...control.querySelectorAll("*")].slice(0, 8)];
-  for (const hint of [statedHint, iconHint, markupHint]) {
+  const nearbyText = (part: Element) =>
+    part === control && !control.matches("a, button") ? textBeside(control, "previousSibling") : "";
+  for (const hint of [statedHint, iconHint, nearbyText, markupHint]) {
     for (const part of parts) {
       const name = tidy(hint(part)).slice(0, LONGEST_GUESS);
       if (name) return name;

@@ -1,7 +1,7 @@
 // A virtual list, or one keyed by position, shows another record in the same elements.
 // Their numbers are then renewed, so that an old ref can never act on the wrong record.
 
-import { type PageNode, squash } from "../../protocol/tree.ts";
+import { type PageNode, squash, textOf } from "../../protocol/tree.ts";
 import { lineage } from "../dom.ts";
 import { findElement, renumber } from "../elements.ts";
 
@@ -35,16 +35,39 @@ export function renewRecycledRows(parent: PageNode): void {
       lastSeen.set(element, now);
       if (before && isReplaced(before, now)) changes.push({ node, element, before, now });
     }
+    if (!node.item && showsAnotherRecord(node)) renew(node);
     if (node.children) renewRecycledRows(node);
   }
   const listedBefore = rowsLastListed(parent, children);
+  const firstTexts = new Map<string | undefined, number>();
+  for (const row of changes.length ? listedBefore : []) {
+    const [first] = row.split("\n");
+    firstTexts.set(first, (firstTexts.get(first) ?? 0) + 1);
+  }
   for (const { node, element, before, now } of changes) {
     const tookOver = listedBefore.has(now.join("\n")) && /\p{L}/u.test(now.join(""));
+    // With its first text unchanged and its own, a row has only been updated.
+    const isKnown = before[0] === now[0] && firstTexts.get(now[0]) === 1;
     const recycled = actedOn.has(element)
       ? tookOver && (changes.length > 1 || countItems(children) < listedBefore.size)
-      : tookOver || changes.length > 1 || before[0] !== now[0];
+      : tookOver || before[0] !== now[0] || (changes.length > 1 && !isKnown);
     if (recycled) renew(node);
   }
+}
+
+/** A detail pane whose heading and body were both replaced, by something done outside it. */
+function showsAnotherRecord(pane: PageNode): boolean {
+  const heading = pane.children?.find((child) => child.role === "heading");
+  const element = heading && findElement(pane.id ?? 0);
+  const pieces = element && element !== document.body && piecesOf(pane, element, false);
+  if (!pieces) return false;
+  const [before, now] = [lastSeen.get(element), [textOf([heading]), ...pieces]];
+  lastSeen.set(element, now);
+  if (!before || before[0] === now[0] || actedOn.has(element)) return false;
+  return isReplaced(
+    before.filter((piece) => piece !== before[0]),
+    now.filter((piece) => piece !== now[0]),
+  );
 }
 
 const lastListed = new WeakMap<Element, string[][]>();
