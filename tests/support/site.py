@@ -6,7 +6,7 @@ import mimetypes
 import socket
 import time
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -166,6 +166,11 @@ class Site:
             return self.evaluate_in(self.find_page(url), expression)
         except PageGoneError:
             return self.evaluate_in(self.find_page(url), expression)
+
+    def leave(self, url: str, expression: str) -> None:
+        """Runs an expression that leaves the page. Firefox then drops the page's answer."""
+        with suppress(PageGoneError):
+            self.evaluate_in(self.find_page(url), expression)
 
     def evaluate_in(self, page: Page, expression: str) -> Any:
         return self._portal.call(self._channel.evaluate, page, expression, PATIENCE_SECONDS)

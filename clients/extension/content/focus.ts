@@ -2,11 +2,13 @@
 // open a field's list nor check and save its value. Here it is told.
 
 import { focusedElement } from "./dom.ts";
+import { blurAnnouncesChange } from "./platform.ts";
 
 const edited = new WeakSet<Element>();
 
 /** The field owes a `change` event when it loses the focus. */
 export function noteEdited(field: Element): void {
+  if (blurAnnouncesChange) return;
   edited.add(field);
   field.addEventListener("change", () => edited.delete(field), { once: true });
 }

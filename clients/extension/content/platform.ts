@@ -10,6 +10,9 @@ export function closedShadowRootOf(element: HTMLElement): ShadowRoot | null {
 /** Firefox fires `beforeinput` for an extension's `execCommand`, as it does for a key. */
 export const commandsAnnounceInput = isFirefox;
 
+/** Firefox fires `change` for an edited field at any `blur`, also at one made by script. */
+export const blurAnnouncesChange = isFirefox;
+
 /** For email and number inputs, which have no `setSelectionRange`. */
 export function putCaretLast(input: HTMLInputElement | HTMLTextAreaElement): void {
   // Firefox keeps a field's selection apart from the document's, and moves it for a new value.

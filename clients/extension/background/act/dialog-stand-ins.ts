@@ -2,14 +2,16 @@
 // with synthetic input ends, the page's dialog functions are ones that answer as the step says.
 
 import { DIALOG_EVENTS } from "../../protocol/input.ts";
+import { may, originOf } from "../page/access.ts";
 import { accepts } from "../page/dialogs.ts";
 import { type Frame, noAnswer } from "../page/frame.ts";
+import type { Tab } from "../page/tab.ts";
 import { within } from "../time.ts";
-import type { Batch } from "./batch.ts";
 
-export async function placeDialogStandIns({ step, tab }: Batch, frame: Frame): Promise<void> {
-  if (tab.dialogs.standIns.has(frame)) return;
-  tab.dialogs.standIns.add(frame);
+export async function placeDialogStandIns(tab: Tab, frame: Frame): Promise<void> {
+  const { answer: step, standIns } = tab.dialogs;
+  if (!step || standIns.has(frame)) return;
+  standIns.add(frame);
   const placed = chrome.scripting.executeScript({
     target: { tabId: frame.tabId, frameIds: [frame.frameId] },
     world: "MAIN",
@@ -19,6 +21,14 @@ export async function placeDialogStandIns({ step, tab }: Batch, frame: Frame): P
   });
   // It fails only for a document that is gone, which the input then finds out.
   await within<unknown>(tab.timeoutMs, Promise.allSettled([placed]), noAnswer);
+}
+
+/** A value that is set, or a file that is given, can open a dialog as a click can. */
+export async function placeDialogStandInsEverywhere(tab: Tab): Promise<void> {
+  const { actor } = tab.effects;
+  const place = async (frame: Frame) =>
+    actor && (await may(actor, "act", originOf(frame.origin))) && placeDialogStandIns(tab, frame);
+  await Promise.all(tab.openFrames().map(place));
 }
 
 /** Runs in the page's own world, so it may use nothing from outside its body. */

@@ -97,7 +97,7 @@ export function inputFor(batch: Batch, frame: Frame, pressing: Pressing = "mouse
     // The person may have ended the debugger, to stop us.
     batch.demandRunning();
     batch.synthetic = true;
-    await placeDialogStandIns(batch, frame);
+    await placeDialogStandIns(batch.tab, frame);
     return by(syntheticInput);
   };
   return {

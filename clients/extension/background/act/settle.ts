@@ -4,6 +4,7 @@ import type { Pulse } from "../../content/activity.ts";
 import type { Tab } from "../page/tab.ts";
 import { poll, sleep } from "../time.ts";
 import type { Batch } from "./batch.ts";
+import { placeDialogStandInsEverywhere } from "./dialog-stand-ins.ts";
 
 const POLL_MS = 8;
 // A little over one frame, in which a page draws what it has just worked out.
@@ -132,6 +133,7 @@ async function pulseOf(tab: Tab): Promise<Pulse> {
 
 /** Starts the count of changes anew in every frame. */
 export async function beginWatch(tab: Tab): Promise<Mark> {
+  if (!tab.debugger.isAttached) await placeDialogStandInsEverywhere(tab);
   await Promise.all(tab.openFrames().map((frame) => frame.call("beginStep").catch(() => {})));
   return mark(tab);
 }

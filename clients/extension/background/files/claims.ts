@@ -74,6 +74,18 @@ export function watchDownloads(): void {
     },
     { urls: ["http://*/*", "https://*/*"], types: ["main_frame", "sub_frame"] },
   );
+  // Firefox names a download by its last address alone.
+  listen(
+    signal,
+    chrome.webRequest.onBeforeRedirect,
+    ({ url, redirectUrl }) => {
+      const source = sources.get(keyOf(url));
+      if (!source || Date.now() - source.at > SOURCE_LASTS_MS) return;
+      sources.delete(keyOf(url));
+      noteDownloadSource(redirectUrl, { ...source, method: "GET" });
+    },
+    { urls: ["http://*/*", "https://*/*"], types: ["main_frame"] },
+  );
   // The address turned out to be a page. If that is saved later, the person did it.
   listen(signal, chrome.webNavigation.onCommitted, ({ url }) => void sources.delete(keyOf(url)));
 }

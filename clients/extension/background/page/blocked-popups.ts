@@ -12,7 +12,7 @@ const served = new WeakSet<object>();
 
 export async function openBlockedPopup(tab: Tab, frame: Frame, url: string): Promise<void> {
   const { answer: step, standIns } = tab.dialogs;
-  const { actor } = tab.effects;
+  const { actor, downloads } = tab.effects;
   if (!step || !actor || !standIns.has(frame) || served.has(step)) return;
   served.add(step);
   const source = await tab.info();
@@ -22,7 +22,8 @@ export async function openBlockedPopup(tab: Tab, frame: Frame, url: string): Pro
     const { id } = await chrome.tabs.create({ url, ...beside });
     if (id === undefined) return;
     tab.traffic.noteOpenedTab(id, url);
-    await poll(SLOWEST_OPENING_MS, async () => (await chrome.tabs.get(id)).url !== "about:blank");
+    const showsPage = async () => originOf((await chrome.tabs.get(id).catch(() => undefined))?.url);
+    await poll(SLOWEST_OPENING_MS, () => tab.effects.downloads > downloads || showsPage());
   } else {
     const message = await disclosedUrl(actor, url);
     const answer = "blocked by the browser";

@@ -46,14 +46,15 @@ export const firefox: Platform = {
   ...navigationEvents,
   downloads: {
     onCreated: (signal, listener) =>
-      listen(signal, chrome.downloads.onCreated, (item) => listener(withFinalUrl(item))),
-    find: async (id) => (await chrome.downloads.search({ id })).map(withFinalUrl)[0],
+      listen(signal, chrome.downloads.onCreated, (item) => listener(asInChromium(item))),
+    find: async (id) => (await chrome.downloads.search({ id })).map(asInChromium)[0],
   },
 };
 
-/** Firefox's `url` is the one after redirects. */
-function withFinalUrl(item: Item): Item {
-  return { ...item, finalUrl: item.url };
+/** Firefox's `url` is the one after redirects, and its count of bytes may stop short of the end. */
+function asInChromium(item: Item): Item {
+  const bytesReceived = item.state === "complete" ? item.fileSize : item.bytesReceived;
+  return { ...item, finalUrl: item.url, bytesReceived };
 }
 
 /** A load that moves to another process is told as aborted, and then begins again. */

@@ -44,6 +44,7 @@ export async function upload(batch: Batch, step: Step): Promise<void> {
     await frame.call("beginUpload");
     await sendBytes(batch, frame, files);
     const sendings = new Sendings(batch.tab.id, files, watching.signal);
+    batch.tab.dialogs.onStandIn = (message) => sendings.alerts.push(message);
     const since =
       field.kind === "file" && (await frame.call("chooseInputIn", id))
         ? await give(batch, frame, facts)
