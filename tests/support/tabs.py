@@ -67,9 +67,12 @@ class Tabs:
                 steps = [{"action": "close_tab", "dialog": "accept"}]
                 self._agent.call("act", steps=steps, tabId=tab["tabId"], **self._target)
         if self._list() != self._at_start:
-            self._browser.restart()
-            self._browser.wait_online(self._agent)
-            self._note_start()
+            self.restart_browser()
+
+    def restart_browser(self) -> None:
+        self._browser.restart()
+        self._browser.wait_online(self._agent)
+        self._note_start()
 
     def _list(self) -> Json:
         listing: Json = self._agent.call("list_tabs", **self._target).get("data", {})

@@ -41,3 +41,23 @@ export function focusOwnFrame(): void {
   // Firefox would first take the focus from that element, and so close its list.
   if (window !== top && !isFirefox) window.focus();
 }
+
+export function runEditCommand(field: Element, command: string, text?: string): boolean {
+  const selection = getSelection();
+  const isInShadow = field.getRootNode() instanceof ShadowRoot;
+  const before = field.textContent;
+  let wasTried = false;
+  const noteTry = () => (wasTried = true);
+  field.addEventListener("input", noteTry);
+  const ran = document.execCommand(command, false, text);
+  field.removeEventListener("input", noteTry);
+  // In a shadow root, Firefox can announce an edit and leave the selected text as it is.
+  const isStuck = isFirefox && isInShadow && wasTried && field.textContent === before;
+  if (isStuck && selection && !selection.isCollapsed && field.contains(selection.anchorNode)) {
+    selection.deleteFromDocument();
+    if (text) selection.getRangeAt(0).insertNode(new Text(text));
+    selection.collapseToEnd();
+    field.dispatchEvent(new InputEvent("input", { bubbles: true, composed: true }));
+  }
+  return ran;
+}

@@ -5,10 +5,11 @@ import type { Keystroke, MouseInput } from "../protocol/input.ts";
 import type { Point } from "../protocol/tree.ts";
 import { elementAt, focusedElement, isEditable, isTextInput, lineage } from "./dom.ts";
 import { dropFocus, focusOn, noteEdited } from "./focus.ts";
-import { commandsAnnounceInput } from "./platform.ts";
+import { commandsAnnounceInput, runEditCommand } from "./platform.ts";
 
 const FOCUSABLE =
   "a[href], button, input, select, textarea, summary, [tabindex], [contenteditable]";
+const DISABLED = ":is(button, input, select, textarea):disabled";
 const SPREADS = { bubbles: true, cancelable: true, composed: true, view: window };
 
 let hovered: Element | null = null;
@@ -57,7 +58,7 @@ export function mouse({ type, point, button, clicks, held }: MouseInput): void {
     const from = pressed ?? target;
     pressed = null;
     const common = from.isConnected && lineage(from).find((at) => lineage(target).includes(at));
-    if (!common || button === "right") return;
+    if (!common || button === "right" || common.closest(DISABLED)) return;
     fire(common, "click");
     if (clicks === 2) fire(common, "dblclick");
   }
@@ -165,5 +166,5 @@ function edit(inputType: string, command: string, data?: string): void {
   const event = new InputEvent("beforeinput", { ...SPREADS, inputType, data });
   const field = focusedElement();
   if (!field || !(commandsAnnounceInput || field.dispatchEvent(event))) return;
-  if (document.execCommand(command, false, data) && isTextInput(field)) noteEdited(field);
+  if (runEditCommand(field, command, data) && isTextInput(field)) noteEdited(field);
 }

@@ -13,13 +13,13 @@ export const CAPABILITIES = {
     browsers: ["chromium"],
     gives: "Clicks and keys that the page cannot tell from a person's",
     otherwise:
-      "Events made by script, verified in the same way. The result has `synthetic: true`. CSS `:hover` does not apply, and the page gets no user gesture",
+      "Events made by script, verified in the same way. The result has `synthetic: true`. CSS `:hover` does not apply, the page gets no user gesture, and a native slider takes `fill` but not `drag`",
   },
   native_dialogs: {
     browsers: ["chromium"],
     gives: "Answering any dialog, also one that opens as a page loads, or between steps",
     otherwise:
-      "A dialog that a step's input opens is answered. Any other waits for the person. Leaving a page asks only if the person has used it",
+      "A dialog that a step's input opens is answered. Any other waits for the person, unreported. Leaving a page asks only if the person has used it",
   },
   script_errors: {
     browsers: ["chromium"],

@@ -23,7 +23,7 @@ export async function openBlockedPopup(tab: Tab, frame: Frame, url: string): Pro
     if (id === undefined) return;
     tab.traffic.noteOpenedTab(id, url);
     const showsPage = async () => originOf((await chrome.tabs.get(id).catch(() => undefined))?.url);
-    await poll(SLOWEST_OPENING_MS, () => tab.effects.downloads > downloads || showsPage());
+    await poll(SLOWEST_OPENING_MS, async () => tab.effects.downloads > downloads || showsPage());
   } else {
     const message = await disclosedUrl(actor, url);
     const answer = "blocked by the browser";
