@@ -1,15 +1,29 @@
-"""One bridge, one browser and one site for the whole run. Each test finds them clean."""
+"""Each test runs in Chromium and in Firefox. A worker starts each once, with its own bridge."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from contextlib import ExitStack
+from functools import cache, partial
 
 import pytest
 
 from tests.support.agent import Agent
 from tests.support.bridge import Bridge
-from tests.support.browser import Chromium, unattended
+from tests.support.browser import Browser, Chromium
+from tests.support.firefox import Firefox
 from tests.support.site import Site
+from tests.support.stage import Stage, running_stage
 from tests.support.tabs import Tab, Tabs
+
+BROWSERS: dict[str, type[Browser]] = {"chromium": Chromium, "firefox": Firefox}
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    if "browser_type" not in metafunc.fixturenames:
+        return
+    only = metafunc.definition.get_closest_marker("chromium_only")
+    assert not only or only.args, "chromium_only needs a reason"
+    kinds = ["chromium"] if only else list(BROWSERS)
+    metafunc.parametrize("browser_type", kinds, indirect=True, scope="module")
 
 
 @pytest.fixture(scope="session")
@@ -24,32 +38,56 @@ def site(running_site: Site) -> Site:
     return running_site
 
 
+@pytest.fixture(scope="module")
+def browser_type(request: pytest.FixtureRequest) -> type[Browser]:
+    """For a test that starts a browser of its own."""
+    return BROWSERS[request.param]
+
+
 @pytest.fixture(scope="session")
-def bridge(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Bridge]:
+def stage_for(
+    running_site: Site, tmp_path_factory: pytest.TempPathFactory
+) -> Iterator[Callable[[type[Browser]], Stage]]:
+    with ExitStack() as stack:
+
+        @cache
+        def start(browser_type: type[Browser]) -> Stage:
+            folder = tmp_path_factory.mktemp(browser_type.kind)
+            return stack.enter_context(running_stage(browser_type, running_site, folder))
+
+        yield start
+
+
+@pytest.fixture(scope="module")
+def stage(stage_for: Callable[[type[Browser]], Stage], browser_type: type[Browser]) -> Stage:
+    return stage_for(browser_type)
+
+
+@pytest.fixture(scope="module")
+def bridge(stage: Stage) -> Bridge:
     """Shared. A test that stops a server, or adds a browser, starts a `Bridge` of its own."""
-    with Bridge(tmp_path_factory.mktemp("bridge")) as bridge:
-        yield bridge
+    return stage.bridge
 
 
-@pytest.fixture(scope="session")
-def browser(
-    bridge: Bridge, running_site: Site, tmp_path_factory: pytest.TempPathFactory
-) -> Iterator[Chromium]:
-    presets = unattended(bridge, running_site.grants)
-    with Chromium(tmp_path_factory.mktemp("browser"), presets, running_site.start_url) as browser:
-        yield browser
+@pytest.fixture(scope="module")
+def browser(stage: Stage) -> Browser:
+    return stage.browser
 
 
-@pytest.fixture(scope="session")
-def agent(bridge: Bridge, browser: Chromium) -> Iterator[Agent]:
-    with bridge.agent() as agent:
-        browser.wait_online(agent)
-        yield agent
+@pytest.fixture(scope="module")
+def agent(stage: Stage) -> Agent:
+    return stage.agent
 
 
-@pytest.fixture(scope="session")
-def browser_tabs(agent: Agent, running_site: Site, browser: Chromium) -> Tabs:
-    return Tabs(agent, running_site, browser)
+@pytest.fixture(scope="module")
+def browser_tabs(stage: Stage) -> Tabs:
+    return stage.tabs
+
+
+@pytest.fixture(scope="module")
+def trusted(browser: Browser) -> bool:
+    """Whether the page gets this browser's input as trusted events."""
+    return "trusted_input" in browser.capabilities
 
 
 @pytest.fixture

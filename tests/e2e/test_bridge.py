@@ -40,7 +40,8 @@ def ids(agent):
 def test_the_browser_is_listed(agent, browser):
     (listed,) = agent.ok("list_browsers")["browsers"]
     assert listed["label"] == browser.presets.label
-    assert listed["browserName"]
+    assert listed["browserName"].lower() == browser.kind
+    assert ("trusted_input" in listed["capabilities"]) is (browser.kind == "chromium")
 
 
 def test_the_active_tab_is_read_by_tool_and_by_resource(agent, tab):
@@ -73,9 +74,9 @@ def test_an_editable_is_filled(agent, tab):
     assert tab.evaluate("notes.innerText") == "Late flight"
 
 
-def test_a_click_is_trusted_and_comes_once(agent, site, tab):
+def test_a_click_comes_once(agent, site, tab, trusted):
     agent.ok("click_element", id=ids(agent)["Save draft"], kind="action")
-    assert site.reports("draft") == [True]
+    assert site.reports("draft") == [trusted]
 
 
 def test_a_link_is_followed_and_the_old_ids_go_stale(agent, site, tab):
@@ -87,7 +88,7 @@ def test_a_link_is_followed_and_the_old_ids_go_stale(agent, site, tab):
 
 def test_a_site_granted_for_reading_takes_no_action(agent, site, tab):
     url = site.page(FORM, site.read_only_origin)
-    tab.evaluate(f"location.href = '{url}'")
+    site.leave(tab.url, f"location.href = '{url}'")
     site.find_page(url)
     assert agent.error("click_element", id=ids(agent)["Save draft"])["code"] == "permission_denied"
     assert site.reports("draft") == []
@@ -95,7 +96,7 @@ def test_a_site_granted_for_reading_takes_no_action(agent, site, tab):
 
 def test_a_site_without_a_grant_is_not_read(agent, site, tab):
     url = site.page(FORM, site.ungranted_origin)
-    tab.evaluate(f"location.href = '{url}'")
+    site.leave(tab.url, f"location.href = '{url}'")
     site.find_page(url)
     result = agent.call("read_current_page")
     assert result["error"]["code"] == "permission_denied"

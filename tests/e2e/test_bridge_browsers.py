@@ -4,12 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 from tests.support.bridge import Bridge
-from tests.support.browser import Chromium, unattended
+from tests.support.browser import unattended
 
 CLICK = [{"action": "click", "text": "Pay"}]
 
 
-def test_a_call_reaches_the_browser_it_names_and_no_other(site, tmp_path):
+def test_a_call_reaches_the_browser_it_names_and_no_other(browser_type, site, tmp_path):
     with ExitStack() as stack:
         bridge = stack.enter_context(Bridge(tmp_path))
         agent = stack.enter_context(bridge.agent())
@@ -17,7 +17,7 @@ def test_a_call_reaches_the_browser_it_names_and_no_other(site, tmp_path):
         for name in ("work", "home"):
             url = site.page(f"<title>{name}</title><button onclick=report('paid','{name}')>Pay")
             presets = unattended(bridge, site.grants, label=name)
-            browsers[name] = stack.enter_context(Chromium(tmp_path / name, presets, url))
+            browsers[name] = stack.enter_context(browser_type(tmp_path / name, presets, url))
             browsers[name].wait_online(agent)
             site.evaluate("document.title", url)
         ids = {name: browser.instance_id for name, browser in browsers.items()}

@@ -15,7 +15,7 @@ def test_a_tab_is_where_it_was_asked_for(agent, tabs, site, background):
 def test_no_report_is_lost_or_doubled_by_a_navigation(site, open_tab):
     second = site.page("<script>report('step', 4)</script>", site.other_origin)
     first = "<script>report('step', 1); onpagehide = () => report('step', 3)</script>"
-    open_tab(site.page(first)).evaluate(f"report('step', 2); location.href = '{second}'")
+    site.leave(open_tab(site.page(first)).url, f"report('step', 2); location.href = '{second}'")
     site.wait_for("step", count=4)
     assert sorted(site.reports("step")) == [1, 2, 3, 4]
     assert site.reports("step")[:2] == [1, 2]
@@ -30,7 +30,8 @@ def test_each_tab_answers_for_itself(site, open_tab):
 
 def test_a_tab_that_steps_cannot_close_is_closed_too(site, tabs):
     ungranted = site.page("<title>Ungranted</title>", site.ungranted_origin)
-    tabs.open(site.page("<title>Granted</title>")).evaluate(f"location.href = '{ungranted}'")
+    tab = tabs.open(site.page("<title>Granted</title>"))
+    site.leave(tab.url, f"location.href = '{ungranted}'")
     site.find_page(ungranted)
     tabs.close_all()
     assert site.open_pages() == []

@@ -3,7 +3,7 @@ import time
 import pytest
 
 from tests.support.bridge import Bridge
-from tests.support.browser import Chromium, unattended
+from tests.support.browser import unattended
 from tests.support.wiretap import Wiretap
 
 BROWSING_SECONDS = 62
@@ -18,13 +18,13 @@ BROWSE = """
 
 
 @pytest.mark.timeout(180)
-def test_a_minute_of_browsing_sends_only_keepalives(site, tmp_path):
+def test_a_minute_of_browsing_sends_only_keepalives(browser_type, site, tmp_path):
     origins = [site.origin, site.other_origin, site.read_only_origin, site.ungranted_origin]
     with Bridge(tmp_path) as bridge, bridge.agent() as agent, Wiretap(bridge.relay_url) as tap:
         presets = unattended(bridge, site.grants)
         presets.url = tap.url
         url = site.page(PAGE)
-        with Chromium(tmp_path, presets, url) as browser:
+        with browser_type(tmp_path, presets, url) as browser:
             browser.wait_online(agent)
             site.evaluate("document.title", url)
             # So that whatever a request leaves behind in the browser is watched as well.
@@ -37,7 +37,7 @@ def test_a_minute_of_browsing_sends_only_keepalives(site, tmp_path):
                 time.sleep(2)
                 origins.append(origins.pop(0))
                 previous, url = url, site.page(PAGE, origins[0])
-                site.evaluate(f"location.href = '{url}'", previous)
+                site.leave(previous, f"location.href = '{url}'")
 
             assert len(tap.frames) >= 2
             keepalive = {"type": "message", "payload": {"type": "extension_keepalive"}}

@@ -3,20 +3,20 @@
 import pytest
 
 from tests.support.bridge import Bridge
-from tests.support.browser import Chromium, unattended
+from tests.support.browser import unattended
 from tests.support.polling import wait_until
 
 RECOVERY_SECONDS = 10
 
 
 @pytest.fixture
-def own(site, tmp_path):
+def own(browser_type, site, tmp_path):
     """A bridge and a browser that this test may stop."""
     url = site.page("<button onclick=\"report('paid')\">Pay</button>")
     with (
         Bridge(tmp_path) as bridge,
         bridge.agent() as agent,
-        Chromium(tmp_path, unattended(bridge, site.grants), url) as browser,
+        browser_type(tmp_path, unattended(bridge, site.grants), url) as browser,
     ):
         browser.wait_online(agent)
         site.evaluate("document.title", url)
@@ -46,10 +46,10 @@ def test_the_browser_restarts_under_the_same_id(own):
     wait_until(lambda: agent.call("read_current_page")["ok"], "a reading")
 
 
-def test_the_browser_starts_before_the_servers(site, tmp_path):
+def test_the_browser_starts_before_the_servers(browser_type, site, tmp_path):
     bridge = Bridge(tmp_path)
     url = site.page("<title>Early</title>")
-    with Chromium(tmp_path, unattended(bridge, site.grants), url) as browser:
+    with browser_type(tmp_path, unattended(bridge, site.grants), url) as browser:
         site.evaluate("document.title", url)
         with bridge, bridge.agent() as agent:
             browser.wait_online(agent)

@@ -8,10 +8,11 @@ import pytest
 
 from tests.support.agent import Json
 from tests.support.bridge import Bridge
-from tests.support.browser import Chromium
+from tests.support.browser import Browser
 from tests.support.files import attachment, get_file
 from tests.support.polling import wait_until
 from tests.support.site import Reply, Site, Visit
+from tests.support.steps import BLOCKED_POPUP
 from tests.support.tabs import Tab, Tabs
 
 CSV = b"name,pay\n" + b"Ada,100\n" * 300
@@ -85,9 +86,16 @@ def test_going_to_a_file(tabs: Tabs, site: Site, bridge: Bridge, action: str) ->
 
 
 @pytest.mark.parametrize("target", ["_self", "_blank"])
-def test_a_form_is_never_sent_twice(tabs: Tabs, site: Site, bridge: Bridge, target: str) -> None:
+def test_a_form_is_never_sent_twice(
+    tabs: Tabs, site: Site, bridge: Bridge, target: str, trusted: bool
+) -> None:
     form = f"<form method=post action=/pay target={target}><button>Get it</button></form>"
-    (download,) = downloads_of(tabs.open(site.page(form)), GET_IT)
+    tab = tabs.open(site.page(form))
+    if target == "_blank" and not trusted:
+        assert tab.act(GET_IT)["effects"] == {"dialogs": [BLOCKED_POPUP]}
+        assert site.visits("/pay") == []
+        return
+    (download,) = downloads_of(tab, GET_IT)
     assert get_file(bridge, download["id"]).json()["error"]["code"] == "unsupported_action"
     assert [visit.method for visit in site.visits("/pay")] == ["POST"]
 
@@ -121,7 +129,7 @@ def test_of_an_ungranted_origin_only_that_is_told(
     assert len(site.visits("/pay")) == 1
 
 
-def test_the_persons_download_is_not_the_agents(tabs: Tabs, site: Site, browser: Chromium) -> None:
+def test_the_persons_download_is_not_the_agents(tabs: Tabs, site: Site, browser: Browser) -> None:
     site.route("/payslip", attachment(b"private", "payslip.csv"))
     tab = tabs.open(
         site.page("""<button onclick="this.append('!')">Get it</button>

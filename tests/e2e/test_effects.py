@@ -43,11 +43,11 @@ def test_the_result_shows_what_the_click_led_to(open_tab, site, handler):
     ],
     ids=["long poll", "restless", "chatty"],
 )
-def test_a_page_that_never_rests_does_not_hold_the_call(tabs, site, handler):
+def test_a_page_that_never_rests_does_not_hold_the_call(tabs, site, handler, trusted):
     site.route("/poll", Reply(delay=90))
     site.route("/quick", Reply())
     tabs.open(site.page(button(handler) + PAY)).act(click("Go"), click("Pay"))
-    assert site.reports("paid") == [True]
+    assert site.reports("paid") == [trusted]
 
 
 def test_toasts_failed_requests_and_errors(open_tab, site):
@@ -87,20 +87,24 @@ def test_dialogs(open_tab, site, call, fields, returned, answer):
     assert done["effects"] == {"dialogs": [{"type": kind, "message": "Sure?", "answer": answer}]}
 
 
-def test_a_dialog_that_no_step_opened_waits_for_an_answer(open_tab, site):
+def test_a_dialog_that_no_step_opened_waits_for_an_answer(open_tab, site, browser, trusted):
     tab = open_tab(site.page(button(SHOW) + PAY))
     tab.act(click("Go"))
     tab.evaluate("void setTimeout(() => report('answer', confirm('Stay signed in?')))")
+    if "native_dialogs" not in browser.capabilities:
+        assert tab.act(step("wait", timeoutMs=1500, dialog="accept"))["effects"] == {}
+        assert site.reports("answer") == []
+        return
     wait_until(lambda: not tab.call("observe")["ok"], "the dialog")
     assert tab.error("observe")["code"] == "dialog_open"
     assert failure(tab, click("Pay"))["code"] == "dialog_open"
     # A step that only passes time must not answer it by the way.
     assert failure(tab, step("wait", timeoutMs=10))["code"] == "dialog_open"
     tab.act(step("read", dialog="accept"), click("Pay"))
-    assert site.reports("answer") == site.reports("paid") == [True]
+    assert site.reports("answer") == site.reports("paid") == [trusted]
 
 
-def test_the_dialog_of_an_ungranted_frame_is_never_accepted(tabs, site):
+def test_the_dialog_of_an_ungranted_frame_is_never_accepted(tabs, site, browser):
     inner = site.page(
         "<script>onmessage = () => report('answer', confirm('Hush'))</script>",
         site.ungranted_origin,
@@ -110,12 +114,15 @@ def test_the_dialog_of_an_ungranted_frame_is_never_accepted(tabs, site):
     )
     site.evaluate("1", inner)
     done = tab.act(click("Go", dialog="accept"), step("wait", timeoutMs=500, dialog="accept"))
-    assert site.wait_for("answer") is False
+    if "native_dialogs" in browser.capabilities:
+        assert site.wait_for("answer") is False
+    else:
+        assert site.reports("answer") == []
     assert "Hush" not in json.dumps(done)
 
 
 @pytest.mark.parametrize("leave", ["navigate", "reload", "close_tab", "click"])
-def test_a_page_that_asks_to_stay(open_tab, site, agent, leave):
+def test_a_page_that_asks_to_stay(open_tab, site, agent, leave, trusted):
     away = site.page("<h1>Away</h1>")
     tab = open_tab(
         site.page(f"""{PAY}<a href={away}>Leave</a><script>
@@ -123,6 +130,11 @@ def test_a_page_that_asks_to_stay(open_tab, site, agent, leave):
     )
     leaving = step(leave, **{"navigate": {"url": away}, "click": {"text": "Leave"}}.get(leave, {}))
     tab.act(click("Pay"))
+    if not trusted:
+        # Only a page that a person has used may ask.
+        assert "dialogs" not in tab.act(leaving).get("effects", {})
+        site.wait_for("left")
+        return
     active = [each for each in agent.ok("list_tabs")["tabs"] if each["active"]]
     stayed = tab.call("act", steps=[leaving])
     assert stayed["ok"] is (leave == "click")

@@ -8,6 +8,7 @@ import pytest
 from tests.support.files import attachment
 from tests.support.pdf import endless_pdf, lines, pdf_of
 from tests.support.site import Reply, Site
+from tests.support.steps import BLOCKED_POPUP
 from tests.support.tabs import Tab, Tabs
 from tests.support.views import all_pages
 
@@ -84,11 +85,15 @@ def test_a_pdf_tab_reads_as_text(open_tab: Callable[[str], Tab], site: Site) -> 
     assert "Total 1.237,60 €" in tab.ok("observe")["view"]
 
 
-def test_a_pdf_that_the_page_made_reads_as_text(tabs: Tabs, site: Site) -> None:
+def test_a_pdf_that_the_page_made_reads_as_text(tabs: Tabs, site: Site, trusted: bool) -> None:
     site.route("/invoice.pdf", Reply(INVOICE, headers=PDF))
     tab = tabs.open(
         site.page("""<button onclick="fetch('/invoice.pdf').then((answer) => answer.blob())
             .then((blob) => window.open(window.URL.createObjectURL(blob)))">View</button>""")
     )
-    (opened,) = tab.act({"action": "click", "text": "View"})["effects"]["openedTabs"]
+    effects = tab.act({"action": "click", "text": "View"})["effects"]
+    if not trusted:
+        assert effects["dialogs"][0].items() >= BLOCKED_POPUP.items()
+        return
+    (opened,) = effects["openedTabs"]
     assert "Total 1.237,60 €" in tab.ok("observe", tabId=opened["tabId"])["view"]

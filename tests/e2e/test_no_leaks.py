@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support.bridge import Bridge
-from tests.support.browser import Chromium, unattended
+from tests.support.browser import unattended
 from tests.support.site import Reply
 from tests.support.tabs import Tabs
 from tests.support.views import ref_of
@@ -70,10 +70,10 @@ BATCHES = [
 
 
 @pytest.fixture
-def tapped(tmp_path, site):
+def tapped(browser_type, tmp_path, site):
     with Bridge(tmp_path) as bridge, Wiretap(bridge.relay_url) as tap, bridge.agent() as agent:
         presets = unattended(bridge, site.grants).model_copy(update={"url": tap.url})
-        with Chromium(tmp_path / "browser", presets, site.start_url) as browser:
+        with browser_type(tmp_path / "browser", presets, site.start_url) as browser:
             browser.wait_online(agent)
             yield agent, Tabs(agent, site, browser), tap
 

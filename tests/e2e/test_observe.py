@@ -36,7 +36,7 @@ def test_a_small_page_is_shown_whole(look):
     ]
 
 
-def test_elements_that_only_a_handler_or_a_cursor_makes_clickable_are_controls(look):
+def test_elements_that_only_a_handler_or_a_cursor_makes_clickable_are_controls(look, browser):
     view = look(
         """<div id=app><div style="cursor:pointer">By <span>cursor</span></div>
         <div onclick="1">By attribute</div><span id=a>By property</span><p id=b>By listener</p>
@@ -49,7 +49,7 @@ def test_elements_that_only_a_handler_or_a_cursor_makes_clickable_are_controls(l
         "clickable By cursor",
         "clickable By attribute",
         "clickable By property",
-        "clickable By listener",
+        *(["clickable By listener"] if "click_listeners" in browser.capabilities else []),
         "button Real",
     ]
 

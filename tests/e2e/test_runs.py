@@ -41,7 +41,9 @@ def test_tabs_run_side_by_side(tabs, site, meanwhile):
     parked.result()
 
 
-def test_abort_ends_a_running_batch_and_one_that_waits_its_turn(tabs, site, agent, meanwhile):
+def test_abort_ends_a_running_batch_and_one_that_waits_its_turn(
+    tabs, site, agent, meanwhile, trusted
+):
     tab = tabs.open(site.page(PAY))
     first = meanwhile(failure, tab, click("Pay"), PARKED, click("Pay"))
     site.wait_for("paid")
@@ -51,11 +53,11 @@ def test_abort_ends_a_running_batch_and_one_that_waits_its_turn(tabs, site, agen
         assert agent.ok("abort_run", runId=run_id)["state"] == "aborted"
     assert (first.result()["code"], first.result()["step"]) == ("aborted", 1)
     assert second.result()["code"] == "aborted"
-    assert site.reports("paid") == [True]
+    assert site.reports("paid") == [trusted]
     assert agent.error("get_run", runId="r0")["code"] == "run_not_found"
 
 
-def test_a_key_runs_its_steps_once(tabs, site):
+def test_a_key_runs_its_steps_once(tabs, site, trusted):
     tab = tabs.open(site.page(PAY))
     assert "repeated" not in tab.act(click("Pay"), idempotencyKey="once")
     assert tab.act(click("Pay"), idempotencyKey="once")["repeated"]
@@ -64,19 +66,19 @@ def test_a_key_runs_its_steps_once(tabs, site):
     for _ in range(2):
         error = failure(tab, *halfway, idempotencyKey="halfway")
         assert (error["code"], error["step"]) == ("target_not_found", 1)
-    assert site.reports("paid") == [True, True]
+    assert site.reports("paid") == [trusted, trusted]
 
 
-def test_a_call_in_which_nothing_ran_keeps_its_key(tabs, site):
+def test_a_call_in_which_nothing_ran_keeps_its_key(tabs, site, trusted):
     tab = tabs.open(site.page(PAY + "<script>pay.disabled = true</script>"))
     paying = click("Pay", timeoutMs=100)
     assert failure(tab, paying, idempotencyKey="unused")["code"] == "target_disabled"
     tab.evaluate("pay.disabled = false")
     tab.act(paying, idempotencyKey="unused")
-    assert site.reports("paid") == [True]
+    assert site.reports("paid") == [trusted]
 
 
-def test_a_repeat_joins_the_call_that_is_still_running(tabs, site, meanwhile):
+def test_a_repeat_joins_the_call_that_is_still_running(tabs, site, meanwhile, trusted):
     tab = tabs.open(site.page(PAY))
     calls = [meanwhile(tab.act, click("Pay"), PARKED, idempotencyKey="twins") for _ in range(3)]
     site.wait_for("paid")
@@ -84,7 +86,7 @@ def test_a_repeat_joins_the_call_that_is_still_running(tabs, site, meanwhile):
     tab.evaluate(GO_ON)
     for call in calls:
         call.result()
-    assert site.reports("paid") == [True]
+    assert site.reports("paid") == [trusted]
 
 
 def test_a_blocked_page_gets_no_click_after_the_timeout(tabs, site):

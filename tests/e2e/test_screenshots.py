@@ -195,6 +195,7 @@ def test_secrets_and_ungranted_frames_are_masked(
     assert tab.evaluate("document.getAnimations().length") == 1
 
 
+@pytest.mark.chromium_only("sets the pixel ratio with a flag of Chromium's")
 def test_coordinates_hold_at_any_pixel_ratio_and_zoom(site: Site, tmp_path: Path) -> None:
     flags = ["--force-device-scale-factor=1.5"]
     with (

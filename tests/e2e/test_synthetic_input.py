@@ -8,6 +8,8 @@ from tests.support.site import PAGES, Reply
 from tests.support.steps import PAY, click, failure, step
 from tests.support.tabs import Tabs
 
+pytestmark = pytest.mark.chromium_only("Firefox has no debugger to lose")
+
 OFFER = """<script>const offer = () => new Promise(done => {
     addEventListener('passwords-offered', () => done(true));
     dispatchEvent(new Event('offer-passwords'));

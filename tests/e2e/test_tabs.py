@@ -17,7 +17,7 @@ def redirect(site, to):
     return site.route("/redirect", Reply(status=302, headers={"Location": to}))
 
 
-def test_navigate_back_forward_and_reload(open_tab, site):
+def test_navigate_back_forward_and_reload(open_tab, site, trusted):
     first, second = site.page("<h1>One</h1>" + PAY), site.page("<h1>Two</h1>", site.other_origin)
     tab = open_tab(first)
     assert failure(tab, step("back"))["code"] == "navigation_failed"
@@ -34,7 +34,7 @@ def test_navigate_back_forward_and_reload(open_tab, site):
         assert (done["url"], done["effects"]) == (url, {"navigated": True})
         assert site.evaluate("location.href", url.split("#")[0]) == url
     tab.act(click("Pay"))
-    assert site.reports("paid") == [True]
+    assert site.reports("paid") == [trusted]
 
 
 @pytest.mark.parametrize("action", ["navigate", "open_tab"])
@@ -50,14 +50,14 @@ def test_a_page_that_sends_the_tab_on(tabs, site, action, hop):
 
 
 @pytest.mark.parametrize("action", ["navigate", "open_tab"])
-def test_a_load_that_fails(tabs, site, agent, action):
+def test_a_load_that_fails(tabs, site, agent, action, trusted):
     tab = tabs.open(site.page("<p>Start"), background=True)
     loop = redirect(site, "/redirect")
     result = tab.call("act", steps=[step(action, url=loop), click("Pay")])
     assert (result["error"]["code"], result["error"]["step"]) == ("navigation_failed", 0)
     assert "TOO_MANY_REDIRECTS" in result["error"]["message"]
     agent.ok("act", steps=[step("navigate", url=site.page(PAY)), click("Pay")])
-    assert site.reports("paid") == [True]
+    assert site.reports("paid") == [trusted]
 
 
 @pytest.mark.parametrize("action", ["navigate", "open_tab"])
@@ -72,10 +72,11 @@ def test_a_click_that_ends_on_the_browsers_error_page(tabs, site):
     assert failure(tab, click("Go"))["code"] == "navigation_failed"
 
 
-def test_a_dialog_while_a_new_tab_loads(tabs, site):
+def test_a_dialog_while_a_new_tab_loads(tabs, site, browser):
     tab = tabs.open(site.page("<script>alert('Welcome')</script>" + PAY), background=True)
-    tab.act(click("Pay"))
-    assert site.reports("paid") == [True]
+    is_answered = "native_dialogs" in browser.capabilities
+    assert tab.call("act", steps=[click("Pay")])["ok"] is is_answered
+    assert site.reports("paid") == ([True] if is_answered else [])
 
 
 @pytest.mark.parametrize("way", ["navigate", "open_tab", "link", "new tab"])
@@ -115,7 +116,7 @@ def test_an_ungranted_address_is_never_asked_for(tabs, site):
     assert site.visits("/private") == []
 
 
-def test_a_read_only_site(tabs, site):
+def test_a_read_only_site(tabs, site, browser):
     there = site.page(PAY + "<div style='height:4000px'></div>", site.read_only_origin)
     tab = tabs.open(site.page(f"<a href={there}>Go</a>"))
     tab.act(click("Go"))
@@ -130,7 +131,10 @@ def test_a_read_only_site(tabs, site):
     ):
         assert failure(tab, refused)["code"] == "permission_denied"
     assert site.reports("paid") == []
-    assert tab.act(step("back"))["url"] == tab.url
+    if "tab_history" in browser.capabilities:
+        assert tab.act(step("back"))["url"] == tab.url
+    else:
+        assert failure(tab, step("back"))["code"] == "permission_denied"
 
 
 def test_the_agent_keeps_to_its_own_tab(tabs, site, agent):
@@ -163,7 +167,7 @@ def test_work_for_a_closed_tab_never_lands_in_the_persons(tabs, site, agent):
     ],
     ids=["link", "script", "window"],
 )
-def test_a_tab_that_a_click_opens(open_tab, site, agent, opener):
+def test_a_tab_that_a_click_opens(open_tab, site, agent, opener, trusted):
     url = site.page(PAY)
     tab = open_tab(site.page(opener.format(url)))
     in_front = active_tab(agent)
@@ -172,10 +176,11 @@ def test_a_tab_that_a_click_opens(open_tab, site, agent, opener):
     assert (opened["url"], done["tabId"]) == (url, tab.id)
     assert active_tab(agent) == in_front
     agent.ok("act", steps=[click("Pay")], tabId=opened["tabId"])
-    assert site.reports("paid") == [True]
+    assert site.reports("paid") == [trusted]
     assert active_tab(agent) == in_front
 
 
+@pytest.mark.chromium_only("needs the user gesture that a trusted click leaves behind")
 def test_a_tab_that_opens_after_the_step_does_not_keep_the_focus(tabs, site, agent):
     url = site.page(PAY)
     tab = tabs.open(site.page("<button onclick='this.after(1)'>Open</button>"), background=True)

@@ -2,6 +2,7 @@
 
 import base64
 import random
+import re
 import subprocess
 from collections.abc import Callable
 from typing import Any
@@ -10,7 +11,7 @@ import pytest
 
 from tests.support.agent import Agent, Json
 from tests.support.bridge import Bridge
-from tests.support.browser import Chromium
+from tests.support.browser import Browser
 from tests.support.files import attachment, post_file
 from tests.support.polling import wait_until
 from tests.support.site import Reply, Site, Upload
@@ -73,10 +74,12 @@ def received(site: Site) -> list[Upload]:
     return site.wait_for_post("/files").files["file"]
 
 
-def native_pickers(browser: Chromium) -> list[str]:
+def native_pickers(browser: Browser) -> list[str]:
     command = ["xwininfo", "-display", browser.display, "-root", "-tree"]
     windows = subprocess.run(command, capture_output=True, text=True, check=True, timeout=20)
-    return [line for line in windows.stdout.splitlines() if '"Open File' in line]
+    return [
+        line for line in windows.stdout.splitlines() if re.search('"(Open File|File Upload)', line)
+    ]
 
 
 def test_several_files_and_an_empty_one(open_tab: Callable[[str], Tab], site: Site) -> None:
@@ -99,7 +102,7 @@ def test_fifty_mebibytes_arrive_exactly(
 
 
 @pytest.mark.parametrize("way", WAYS)
-def test_ways_to_ask_for_a_file(tabs: Tabs, site: Site, browser: Chromium, way: str) -> None:
+def test_ways_to_ask_for_a_file(tabs: Tabs, site: Site, browser: Browser, way: str) -> None:
     tabs.open(site.page(SEND + WAYS[way])).act(upload())
     assert received(site) == [RECEIPT]
     assert native_pickers(browser) == []
@@ -107,7 +110,7 @@ def test_ways_to_ask_for_a_file(tabs: Tabs, site: Site, browser: Chromium, way: 
 
 @pytest.mark.parametrize("way", ["button", "detached"])
 def test_in_a_cross_origin_frame(
-    open_tab: Callable[[str], Tab], site: Site, browser: Chromium, way: str
+    open_tab: Callable[[str], Tab], site: Site, browser: Browser, way: str
 ) -> None:
     inner = site.page(SEND + WAYS[way], site.other_origin)
     tab = open_tab(site.page(f'<iframe src="{inner}"></iframe>'))
@@ -117,13 +120,15 @@ def test_in_a_cross_origin_frame(
     assert site.evaluate("Object.hasOwn(HTMLInputElement.prototype, 'click')", inner) is False
 
 
-def test_the_person_keeps_their_own_picker(site: Site, tabs: Tabs, browser: Chromium) -> None:
+def test_the_person_keeps_their_own_picker(site: Site, tabs: Tabs, browser: Browser) -> None:
     large = WAYS["detached"].replace("<button", '<button style="width:100%;height:90vh"')
     tabs.open(site.page(SEND + large)).act(upload())
     display = {"DISPLAY": browser.display}
     click = ["xdotool", "mousemove", "600", "600", "click", "1"]
     subprocess.run(click, env=display, check=True, timeout=20)
     wait_until(lambda: native_pickers(browser), "the person's picker to open")
+    # Firefox's picker outlives its tab, and would take the clicks of later tests.
+    tabs.restart_browser()
 
 
 def test_a_download_is_uploaded_by_its_id(tabs: Tabs, site: Site) -> None:

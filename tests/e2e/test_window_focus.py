@@ -9,6 +9,8 @@ from tests.support.polling import wait_until
 from tests.support.stage import running_stage
 from tests.support.tabs import Tabs
 
+pytestmark = pytest.mark.chromium_only("only the debugger's input raises a window")
+
 PAY = {"action": "click", "text": "Pay"}
 WITNESS = """<button>Pay</button><script>
   for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"])

@@ -6,6 +6,7 @@ from tests.support.agent import Json
 from tests.support.tabs import Tab
 
 PAY = "<button id=pay onclick=\"report('paid', event.isTrusted); this.after('Paid')\">Pay</button>"
+BLOCKED_POPUP = {"type": "pop-up", "answer": "blocked by the browser"}
 
 
 def step(action: str, text: str | None = None, **fields: Any) -> Json:
