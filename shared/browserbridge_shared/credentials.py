@@ -37,6 +37,12 @@ def owner_token(settings: Settings) -> str:
     return token
 
 
+def has_tokens(settings: Settings) -> bool:
+    """False until a first use makes them, which may mean that the servers have other settings."""
+    places = {"pairing-token": settings.pairing_token, "owner-token": settings.mcp_http_auth_token}
+    return any(token or (settings.home / name).exists() for name, token in places.items())
+
+
 def _digest(token: str) -> bytes:
     return hashlib.sha256(token.encode("utf-8", "surrogatepass")).digest()
 

@@ -83,6 +83,7 @@ async def test_a_failed_batch_keeps_its_error_and_its_data(stack, browser):
         ({}, 3, [1], 2),
         ({"maxContentChunks": 5}, 3, [1, 2, 3], None),
         ({"maxContentChunks": 2}, 0, [], None),
+        ({"maxContentChunks": 0}, 3, [], 1),
         ({"includeContent": False}, 3, [], None),
     ],
 )

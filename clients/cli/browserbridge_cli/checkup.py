@@ -10,7 +10,7 @@ from websockets.exceptions import InvalidStatus, WebSocketException
 
 from browserbridge_cli.mcp_client import call_tool
 from browserbridge_shared import limits
-from browserbridge_shared.credentials import owner_token, pairing_token
+from browserbridge_shared.credentials import has_tokens, owner_token, pairing_token
 from browserbridge_shared.errors import ErrorCode
 from browserbridge_shared.settings import Settings, SettingsError, load_settings
 from browserbridge_shared.wire import Auth, MessageFrame
@@ -26,10 +26,11 @@ class Finding:
 async def check_hops() -> list[Finding]:
     try:
         settings = load_settings()
+        note = "" if has_tokens(settings) else f", but {settings.home} held no tokens until now"
         pairing, owner = pairing_token(settings), owner_token(settings)
     except SettingsError as error:
         return [Finding("settings", False, str(error))]
-    findings = [Finding("settings", True, "valid"), await _check_relay(settings, pairing)]
+    findings = [Finding("settings", True, f"valid{note}"), await _check_relay(settings, pairing)]
 
     url = settings.mcp_url
     if problem := await _mcp_problem(url, owner):

@@ -64,7 +64,7 @@ async def read_current_page(call: Call, arguments: ReadPageArguments) -> Result:
     tab_id = arguments.tab_id if context_tab_id is None else context_tab_id
 
     chunks: list[dict[str, Any]] = []
-    has_more = False
+    has_more = arguments.include_content
     wanted = arguments.max_content_chunks if arguments.include_content else 0
     for index in range(1, wanted + 1):
         answer = await browser.ask(GetPageContent(tab_id=tab_id, index=index))

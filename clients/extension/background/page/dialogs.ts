@@ -22,6 +22,9 @@ export class Dialogs {
   answer: DialogAnswer | undefined;
   /** Counts the times that a page was left as it is, because it asked to stay. */
   stays = 0;
+  /** Counts the questions of the page that were answered with no. */
+  declined = 0;
+  onStandIn: ((message: string) => void) | undefined;
   onAskedToStay: (() => void) | undefined;
   onFileChooser: ((backendNodeId: number) => void) | undefined;
   /** The frames whose dialog functions are replaced for this step, for want of the debugger. */
@@ -72,8 +75,9 @@ export class Dialogs {
   }
 
   hearStandIn(frame: Frame, type: string, message: string): void {
-    if (this.answer && this.standIns.has(frame))
-      this.report({ type, message, url: frame.origin }, accepts(this.answer));
+    if (!this.answer || !this.standIns.has(frame)) return;
+    this.report({ type, message, url: frame.origin }, accepts(this.answer));
+    this.onStandIn?.(message);
   }
 
   reportPicker(): void {
@@ -82,12 +86,14 @@ export class Dialogs {
   }
 
   endStep(): void {
+    this.onStandIn = undefined;
     this.answer = this.onAskedToStay = undefined;
     for (const frame of this.standIns) frame.call("removeStandIns").catch(() => {});
     this.standIns.clear();
   }
 
   private report({ type, message, url }: Dialog, accepted: boolean): void {
+    if (!accepted && type !== "alert") this.declined++;
     const answer = accepted ? "accepted" : "dismissed";
     this.effects.add({ kind: "dialogs", type, message, url, answer });
   }

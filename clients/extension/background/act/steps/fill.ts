@@ -89,6 +89,7 @@ function setValue(batch: Batch, aim: Aim, values: string[]): Promise<void> {
     if (field.kind === "select") return chooseNative(batch, target, field, values);
     if (
       !target.node.control &&
+      !/^(form|page)$/.test(target.node.role) &&
       findAll(target.node, ({ role }) => role === "radio" || role === "checkbox").length
     ) {
       return chooseInGroup(batch, target, values);
