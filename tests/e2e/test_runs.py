@@ -106,3 +106,16 @@ def test_a_click_that_blocks_the_page_is_no_timeout(tabs, site):
     assert (error["code"], error["step"]) == ("outcome_unknown", 0)
     site.wait_for("free")
     assert site.reports("paid") == []
+
+
+def test_a_repeat_tells_where_the_first_call_led(tabs, site):
+    there = site.page("<h1>There</h1>")
+    tab = tabs.open(site.page(f'<a href="{there}">Go</a>'))
+    tab.act(click("Go"), idempotencyKey="where")
+    again = tab.act(click("Go"), idempotencyKey="where")
+    assert again == {
+        "tabId": tab.id,
+        "url": there,
+        "effects": {"navigated": True},
+        "repeated": True,
+    }

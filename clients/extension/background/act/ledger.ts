@@ -92,13 +92,22 @@ export async function returnKey({ name }: Claim): Promise<void> {
 }
 
 function withoutPageText({ ok, error, data }: Outcome): Outcome {
-  const { navigated, noEffect } = (data?.effects ?? {}) as Record<string, unknown>;
+  const all = (data?.effects ?? {}) as Record<string, unknown>;
+  // The ids let a caller whose first answer was lost go on.
+  const only = (field: string, entries: unknown) =>
+    (entries as Record<string, unknown>[] | undefined)?.map((entry) => ({ [field]: entry[field] }));
+  const effects = {
+    navigated: all.navigated,
+    noEffect: all.noEffect,
+    openedTabs: only("tabId", all.openedTabs),
+    downloads: only("id", all.downloads),
+  };
   const message =
     "The first call with this key failed in this way, and nothing ran again. To try again, use a new key.";
   return {
     ok,
     error: error && { code: error.code, message, step: error.step },
-    data: { tabId: data?.tabId, effects: { navigated, noEffect }, repeated: true },
+    data: { tabId: data?.tabId, url: data?.url, effects, repeated: true },
   };
 }
 

@@ -4,6 +4,7 @@ import { fromBase64 } from "../../protocol/base64.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Notice } from "../../protocol/tree.ts";
 import { noteWorking } from "../activity.ts";
+import { poll } from "../time.ts";
 import { type Caller, demand, isOpenToAgents, type Need, originOf } from "./access.ts";
 import { notePrivateParameters } from "./addresses.ts";
 import { openBlockedPopup } from "./blocked-popups.ts";
@@ -74,7 +75,7 @@ export class Tab {
     this.keep(timeoutMs);
     const known = this.frames.get(0);
     if (!known?.isOpen || this.isPrivate) {
-      const { url, discarded } = await this.info();
+      const { url, discarded } = await this.infoOncePageArrived();
       await demand(agent, need, originOf(url) ?? notAWebPage());
       if (discarded)
         throw new BridgeError(
@@ -90,6 +91,16 @@ export class Tab {
     // The tab may have navigated since we looked.
     await demand(agent, need, originOf(frame.origin) ?? notAWebPage());
     return frame;
+  }
+
+  /** A tab that was just opened has no page until its server answers. */
+  private async infoOncePageArrived(): Promise<chrome.tabs.Tab> {
+    const arrived = await poll(this.timeoutMs / 2, async () => {
+      const info = await this.info();
+      return !info.url && originOf(info.pendingUrl) ? undefined : info;
+    });
+    if (arrived) return arrived;
+    throw new BridgeError("timeout", "The tab is still loading its first page. Try again.");
   }
 
   frame(frameId: number): Promise<Frame> {
