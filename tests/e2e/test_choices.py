@@ -17,6 +17,19 @@ def combobox(labels=PLACES, around="<div id=host></div>", **shape):
       <script>combobox(host, "Place", {json.dumps(labels)}, {json.dumps(shape)})</script>"""
 
 
+def test_a_label_that_points_at_a_widget_names_it(tabs, site):
+    tab = tabs.open(
+        site.page("""<label for=speed>Speed</label>
+        <span id=speed role=combobox tabindex=0 aria-labelledby=slow aria-owns=menu
+          onclick="menu.hidden = false">Slow</span>
+        <ul id=menu role=listbox hidden
+          onclick="speed.textContent = event.target.textContent; hidden = true">
+          <li role=option id=slow>Slow</li><li role=option>Fast</li></ul>""")
+    )
+    tab.act(select("Speed", "Fast"))
+    assert tab.evaluate("speed.textContent") == "Fast"
+
+
 def test_check_clicks_only_what_has_to_change(open_tab, site):
     tab = open_tab(
         site.page("""<label><input type=checkbox checked onclick="report('click', 'on')">On</label>

@@ -66,7 +66,7 @@ def test_a_form_in_a_closed_shadow_root_or_another_origins_frame(open_tab, site,
       </script>"""
     if place == "frame":
         inner = site.page(f"{form}<script>root = document</script>{widget}", site.other_origin)
-        html = f"<iframe src={inner} width=500 height=600></iframe>"
+        html = f"<iframe src={inner} width=900 height=760></iframe>"
     else:
         html = f"""<div id=outer></div><script>root = outer.attachShadow({{mode: "closed"}});
           root.innerHTML = {json.dumps(form)}</script>{widget}"""
@@ -103,6 +103,49 @@ def test_the_pages_own_refusal_gives_its_reason(tabs, site, refuse):
         <p id=hint>20 characters<p id=why hidden>Unknown bank</p><button>Pay</button></form>""")
     )
     assert "Unknown bank" in refusal(tab, "form_invalid", {"action": "submit", "label": "IBAN"})
+
+
+@pytest.mark.parametrize("look", ["class=error", "style=color:#c00"])
+@pytest.mark.parametrize("clears", ["why.hidden = true", ""], ids=["cleared", "left up"])
+def test_a_message_beside_a_field_is_a_refusal_until_the_form_is_sent(tabs, site, look, clears):
+    tab = tabs.open(
+        site.page(f"""<form onsubmit="event.preventDefault();
+          if (!zip.value) return why.hidden = false;
+          {clears}; fetch('/pay', {{method: 'POST'}})">
+        <label>Zip <input id=zip></label><span id=why hidden {look}>Zip is required</span>
+        <label>Email <input></label><p style=color:red>Payments cannot be undone</p>
+        <button>Pay</button></form>""")
+    )
+    for _ in range(2):
+        message = refusal(tab, "form_invalid", SUBMIT)
+        assert "Zip (Zip is required)" in message and "Email" not in message
+    tab.act(fill("Zip", "1010"), SUBMIT)
+    assert len(site.posts("/pay")) == 1
+
+
+@pytest.mark.parametrize(
+    "validate",
+    [
+        "this.closest('form').onsubmit = () => input.reportValidity()",
+        """const internals = this.attachInternals();
+        internals.setValidity({valueMissing: true}, 'Needed', input)""",
+    ],
+    ids=["shadow field", "form-associated"],
+)
+def test_a_component_that_blocks_its_form_is_named(tabs, site, validate):
+    tab = tabs.open(
+        site.page(f"""<form method=post><x-field></x-field><button>Pay</button></form><script>
+        customElements.define("x-field", class extends HTMLElement {{
+          static formAssociated = true;
+          connectedCallback() {{
+            this.attachShadow({{mode: "open"}}).innerHTML = "<label>Zip <input required></label>";
+            const input = this.shadowRoot.querySelector("input");
+            {validate};
+          }}
+        }})</script>""")
+    )
+    assert "Zip" in refusal(tab, "form_invalid", {"action": "click", "text": "Pay"})
+    assert site.posts() == []
 
 
 def test_a_form_that_the_server_sends_back_is_invalid(open_tab, site):
@@ -152,3 +195,20 @@ def test_undo_says_when_it_cannot(tabs, site):
     tab.evaluate("who.value = 'Typed by the person'")
     refusal(tab, "unsupported_action", UNDO)
     assert tab.evaluate("who.value") == "Typed by the person"
+
+
+def test_a_submit_whose_confirmation_is_declined_is_no_success(tabs, site):
+    form = "<form method=post onsubmit=\"return confirm('Sure?')\"><button>Send</button></form>"
+    tab = tabs.open(site.page(form))
+    error = tab.error("act", steps=[{"action": "submit", "text": "Send"}])
+    assert (error["code"], site.posts()) == ("dialog_open", [])
+    tab.act({"action": "submit", "text": "Send", "dialog": "accept"})
+    assert len(site.posts()) == 1
+
+
+def test_submit_presses_no_button_that_sends_no_form(tabs, site):
+    tab = tabs.open(site.page("<input><button onclick=\"report('deleted', 1)\">Delete</button>"))
+    structure = tab.ok("read_current_page")["context"]["structure"]
+    for element in [*structure["forms"], *structure["actions"]]:
+        assert tab.error("submit_form", formId=element["id"])["code"] == "unsupported_action"
+    assert site.reports("deleted") == []

@@ -8,7 +8,7 @@ SPY = "<script>addEventListener('click', e => report('clicked', e.target.id), tr
 BRIEFLY = 400
 
 
-def test_each_gesture_arrives_as_trusted_events(open_tab, site):
+def test_each_gesture_arrives_as_its_events(open_tab, site, trusted):
     tab = open_tab(
         site.page("""<button id=b>Target</button><script>
         for (const type of ['mouseenter', 'click', 'dblclick', 'contextmenu'])
@@ -18,9 +18,9 @@ def test_each_gesture_arrives_as_trusted_events(open_tab, site):
     actions = ["hover", "click", "double_click", "right_click", "click"]
     done = tab.act(*[step(action, "Target") for action in actions])
     types = ["mouseenter", "click", "click", "click", "dblclick", "contextmenu", "click"]
-    assert site.reports("event") == [[each, True] for each in types]
+    assert site.reports("event") == [[each, trusted] for each in types]
     assert done["effects"] == {}
-    assert "synthetic" not in done
+    assert ("synthetic" not in done) is trusted
 
 
 @pytest.mark.parametrize("handler", ["", "event.stopPropagation()"])
@@ -34,13 +34,15 @@ def test_a_right_click_leaves_the_browsers_menu_shut(tabs, site, handler):
     assert tab.evaluate("menu.defaultPrevented")
 
 
-def test_hover_opens_a_menu_made_of_styles(open_tab, site):
+def test_hover_opens_a_menu_made_of_styles(open_tab, site, trusted):
     tab = open_tab(
         site.page(f"""<style>ul {{ display: none; margin: 0 }} nav:hover ul {{ display: block }}
         </style><nav><span>Account</span><ul><li>{PAY}</ul></nav>""")
     )
-    assert "noEffect" not in tab.act(step("hover", "Account"), click("Pay"))["effects"]
-    assert site.reports("paid") == [True]
+    done = tab.call("act", steps=[step("hover", "Account"), click("Pay")])
+    assert done["ok"] is trusted
+    assert done["data"]["effects"] == ({} if trusted else {"noEffect": [0]})
+    assert site.reports("paid") == ([True] if trusted else [])
 
 
 def test_coordinates(open_tab, site):
@@ -205,13 +207,17 @@ CLOCKS = {
 
 
 @pytest.mark.parametrize("clock", CLOCKS)
-def test_a_click_that_changes_nothing_says_so(open_tab, site, clock):
+def test_a_click_that_changes_nothing_says_so(open_tab, site, clock, trusted):
     tab = open_tab(
         site.page(f"""<button>Dead</button>{PAY}<p id=clock></p>
         <script>clock.textContent = new Date().toTimeString(); {CLOCKS[clock]}</script>""")
     )
     done = tab.act(click("Dead"), click("Pay"), click("Dead"), click("Dead"), click("Dead"))
-    assert done["effects"] == {"noEffect": [0, 2, 3, 4]}
+    if trusted or clock == "none" or not tab.evaluate("document.hidden"):
+        assert done["effects"] == {"noEffect": [0, 2, 3, 4]}
+    else:
+        # A slowed clock may be taken for an effect. A real effect is never overlooked.
+        assert 1 not in done["effects"].get("noEffect", [])
 
 
 def test_a_counter_is_not_taken_for_a_clock(open_tab, site):
@@ -260,7 +266,7 @@ def test_shadow_roots(open_tab, site, mode):
 
 
 @pytest.mark.parametrize("crosses", [False, True], ids=["same origin", "cross origin"])
-def test_nested_scrolled_frames(open_tab, site, crosses):
+def test_nested_scrolled_frames(open_tab, site, crosses, trusted):
     gap = "<div style='height:1500px'></div>"
     inner = site.page(gap + PAY + gap)
     middle = site.page(
@@ -269,7 +275,7 @@ def test_nested_scrolled_frames(open_tab, site, crosses):
     )
     tab = open_tab(site.page(f"{gap}<iframe src={middle} width=600 height=400></iframe>{gap}"))
     assert tab.act(click("Pay"))["effects"] == {}
-    assert site.reports("paid") == [True]
+    assert site.reports("paid") == [trusted]
 
 
 def test_a_banner_over_a_frame(open_tab, site):
@@ -333,7 +339,53 @@ def test_dragging_to_a_place_out_of_view(open_tab, site, html):
     assert tab.evaluate(ORDER) == "Bee,Cat,Ant"
 
 
-def test_dragging_a_slider_to_a_point(open_tab, site):
+# As in sortable libraries, a list takes the card as it passes, and then rests for a moment.
+BOARD = """<style>section { float: left; width: 200px } .cards { min-height: 60px }</style>
+    <section><h3>To do</h3><div class=cards id=todo>
+      <p draggable=true id=card>Fix login</div></section>
+    <section><h3>Doing</h3><div class=cards id=doing><p draggable=true>Refactor</div></section>
+    <section><h3>Done</h3><div class=cards id=done></div></section><script>
+    let restsUntil = 0, into = (list) => list;
+    for (const list of [todo, doing, done]) list.ondragover = (event) => {
+      event.preventDefault();
+      if (into(list).contains(card) || Date.now() < restsUntil) return;
+      into(list).append(card);
+      restsUntil = Date.now() + 150;
+    }</script>"""
+
+
+def test_dragging_to_a_heading_ends_in_the_list_under_it(open_tab, site):
+    tab = open_tab(site.page(BOARD))
+    tab.act(step("drag", "Fix login", to="Done"))
+    assert tab.evaluate("card.parentElement.id") == "done"
+
+
+@pytest.mark.parametrize(("column", "title"), [("doing", "Doing"), ("todo", "To do")])
+def test_a_card_that_ends_in_another_column_is_no_success(tabs, site, column, title):
+    tab = tabs.open(site.page(f"{BOARD}<script>into = () => {column}</script>"))
+    assert title in failure(tab, step("drag", "Fix login", to="Done"))["message"]
+    assert tab.evaluate("card.parentElement.id") == column
+
+
+def test_a_card_that_stays_out_of_order_is_no_success(tabs, site):
+    tab = tabs.open(site.page(f"{BOARD}<script>into = () => todo</script>"))
+    error = failure(tab, step("drag", "Fix login", to="Refactor", position="after"))
+    assert error["code"] == "value_not_kept"
+
+
+def test_a_link_that_is_disabled_by_its_style(tabs, site):
+    tab = tabs.open(
+        site.page(f"""<style>.disabled {{ pointer-events: none }}</style>
+        <a href=/pay class="btn disabled">Pay</a>
+        <li class=disabled><a href=/2>Next</a></li>{SPY}""")
+    )
+    assert tab.ok("observe")["view"].count("[disabled]") == 2
+    assert failure(tab, click("Pay", timeoutMs=BRIEFLY))["code"] == "target_disabled"
+    assert site.reports("clicked") == []
+
+
+def test_dragging_a_slider_to_a_point(open_tab, site, trusted):
     tab = open_tab(site.page("<input id=r type=range aria-label=Level value=50>"))
-    assert tab.act(step("drag", label="Level", toX=600, toY=18))["effects"] == {}
-    assert tab.evaluate("r.value") == "100"
+    effects = tab.act(step("drag", label="Level", toX=600, toY=18))["effects"]
+    outcome = ({}, "100") if trusted else ({"noEffect": [0]}, "50")
+    assert (effects, tab.evaluate("r.value")) == outcome

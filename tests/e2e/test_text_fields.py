@@ -2,6 +2,8 @@
 
 import json
 
+import re
+
 import pytest
 
 from tests.support.value_steps import UNDO, fill, fill_fields, press, refusal, type_into
@@ -82,6 +84,32 @@ def test_text_that_becomes_a_chip_is_kept(tabs, site):
     assert tab.evaluate("chip.textContent") == "ann@example.org"
 
 
+def test_chips_outside_the_fields_own_box(tabs, site):
+    tab = tabs.open(
+        site.page("""<span id=chips></span><label>To <input onblur="
+          for (const entry of value.split(',')) chips.append(entry); value = ''"></label>""")
+    )
+    tab.act(fill("To", "ann@example.org"), fill("To", "bob@example.org, eve@example.org"))
+    assert tab.evaluate("chips.childNodes.length") == 3
+
+
+def test_an_error_that_quotes_the_text_is_no_chip(tabs, site):
+    tab = tabs.open(
+        site.page("""<div><input aria-label=To onblur="quoted.textContent = value; value = ''">
+        <p class=error>No address: <b id=quoted></b></div>""")
+    )
+    refusal(tab, "value_not_kept", fill("To", "ann"))
+
+
+def test_fill_reaches_a_page_that_listens_for_keys_alone(open_tab, site):
+    script = """field.onkeyup = () => report("searched", field.value);
+      onkeypress = () => report("typed")"""
+    tab = open_tab(site.page(field(script=script)))
+    tab.act(fill("Field", "cat"))
+    assert site.reports("searched") == ["cat"]
+    assert site.reports("typed") == site.reports("sent") == []
+
+
 def test_an_inline_editor_stays_open_for_enter(tabs, site):
     tab = tabs.open(
         site.page("""<button onclick="rate.hidden = false; rate.focus()">Edit</button>
@@ -103,7 +131,9 @@ def test_a_newline_never_submits(open_tab, site):
     assert site.reports("sent") == []
     assert tab.evaluate(VALUE) == "a b c  d"
     assert tab.evaluate("document.querySelector('textarea').value") == "a\nb\nc\n\nd"
-    assert tab.evaluate("[...note.childNodes].map((line) => line.textContent)") == [*"abc", "", "d"]
+    # Chromium parts the lines with <div>, and Firefox with <br>.
+    lines = re.split("<div><br>|<div>|<br>", tab.evaluate("note.innerHTML").replace("</div>", ""))
+    assert lines == [*"abc", "", "d"]
 
 
 def test_a_locked_field_is_refused_and_left_alone(tabs, site):

@@ -14,6 +14,7 @@ export {
 export { takeMoves, takeOver } from "./arrivals.ts";
 export { caretPlace } from "./boxes.ts";
 export { removeStandIns } from "./dialogs.ts";
+export { landing, watchDrop } from "./drops.ts";
 export { moveToEnd, offerPaste, selectAll, selectPassage } from "./editing.ts";
 export { historyLength, identity, isOnShow, metadata, selectedText, viewport } from "./facts.ts";
 export {

@@ -5,7 +5,8 @@ import { boxesFrom } from "./boxes.ts";
 import { focusedElement, holds, isEditable, isFrame, isTextInput, shadowRootOf } from "./dom.ts";
 import { elementOf, idOf } from "./elements.ts";
 import { dropFocus, focusOn } from "./focus.ts";
-import { shownChoices } from "./lists.ts";
+import { shownChoices, textsBeside } from "./lists.ts";
+import { focusOwnFrame } from "./platform.ts";
 import { findField, rememberField } from "./redrawn.ts";
 import { isSecret } from "./secrets.ts";
 import { noteActedOn } from "./tree/recycling.ts";
@@ -41,6 +42,8 @@ export interface Field {
   expanded?: boolean;
   /** What a list that the page builds shows as chosen, among other texts beside it. */
   choices?: string[];
+  /** Where the chips of a field for tags or recipients would be. */
+  textsBeside?: string[];
   range?: { min: number; max: number };
   options?: { label: string; value: string; selected: boolean; disabled: boolean }[];
   multiple?: boolean;
@@ -81,6 +84,7 @@ export function inspect(id: number): Field {
   const boxes = kind === "text" ? boxesFrom(element) : [];
   if (boxes.length) field.acrossBoxes = boxes.map((box) => box.value).join("");
   if (/text|list|none/.test(kind)) field.choices = shownChoices(element);
+  if (kind === "text") field.textsBeside = textsBeside(element);
   if (kind === "slider" && element.ariaValueMin && element.ariaValueMax)
     field.range = { min: Number(element.ariaValueMin), max: Number(element.ariaValueMax) };
   if (kind === "toggle") field.checked = isChecked(element);
@@ -147,8 +151,7 @@ export function focus(id: number): boolean {
     return !!focused && holds(element, focused);
   };
   const had = hasFocus();
-  // A frame's own focused element gets no keys until the frame has the focus.
-  if (window !== top) window.focus();
+  focusOwnFrame();
   focusOn(element);
   if (!hasFocus())
     focusOn(element.querySelector<HTMLElement>(`${FIELDS}, [tabindex], button, a[href]`));

@@ -2,7 +2,8 @@
 
 import { BridgeError } from "../protocol/errors.ts";
 import { squash } from "../protocol/tree.ts";
-import { isTextInput, lineage } from "./dom.ts";
+import { Complaints } from "./complaints.ts";
+import { isTextInput, lineage, shadowRootOf } from "./dom.ts";
 import { elementOf, idOf } from "./elements.ts";
 import { linkSignal } from "./link.ts";
 import { isSecret } from "./secrets.ts";
@@ -18,11 +19,14 @@ interface Attempt {
   form: Element;
   refused: Set<Element>;
   filled: Element[];
-  submitted: boolean;
+  submit?: Event;
+  complaints: Complaints;
   listening: AbortController;
 }
 
 const SUBMITS = "button:not([type=button], [type=reset]), input[type=submit], input[type=image]";
+const FIELDS =
+  "input:not([type=hidden], [type=submit], [type=button], [type=reset], [type=image]), select, textarea";
 const FLAGGED =
   "[aria-invalid=true], .is-invalid, .field_with_errors > :not(label), .input-validation-error";
 const ASKS_FOR_A_VALUE = /^$|required|fill (out|in)|empty|blank/i;
@@ -42,23 +46,43 @@ function partsOf(form: Element): Element[] {
   const outside = id ? root.querySelectorAll(`[form="${CSS.escape(id)}"]`) : [];
   return [
     ...new Set([
-      ...form.querySelectorAll("input, select, textarea, button, [aria-invalid], [role=button]"),
+      ...descendantsOf(form).filter((part) =>
+        part.matches("input, select, textarea, button, [aria-invalid], [role=button]"),
+      ),
       ...outside,
     ]),
   ];
 }
 
+/** Components keep their fields and buttons in shadow roots. */
+function descendantsOf(parent: ParentNode): Element[] {
+  return [...parent.querySelectorAll("*")].flatMap((element) => {
+    const root = shadowRootOf(element);
+    return root ? [element, ...descendantsOf(root)] : element;
+  });
+}
+
+function shownFieldsOf(form: Element): Element[] {
+  return partsOf(form).filter((part) => part.matches(FIELDS) && part.checkVisibility());
+}
+
 /** The button that a person would press, or nothing if the form has none on show. */
 export function submitterOf(id: number): number | undefined {
   const element = elementOf(id);
-  if (element.matches("button, [type=submit], [type=image], [role=button]")) return id;
   const form = formOf(element);
+  if (element.matches(form ? SUBMITS : "[type=submit]")) return id;
   const buttons = partsOf(form ?? element).filter((part) => part.checkVisibility());
   if (form instanceof HTMLFormElement) {
-    const button = buttons.find((part) => part.matches(SUBMITS));
+    // A component's button belongs to no form, and sends one only if it says so.
+    const button = buttons.find((part) =>
+      part.matches(part.getRootNode() === form.getRootNode() ? SUBMITS : "[type=submit]"),
+    );
     return button && idOf(button);
   }
-  const [only, ...others] = buttons.filter((part) => part.matches(`${SUBMITS}, [role=button]`));
+  const [only, ...others] = buttons.filter((part) =>
+    // Outside a form, the only button on the page could be anything.
+    part.matches(form ? `${SUBMITS}, [role=button]` : "[type=submit]"),
+  );
   if (only && !others.length) return idOf(only);
   throw new BridgeError(
     "unsupported_action",
@@ -86,27 +110,27 @@ export function watchForm(id: number, by: "click" | "enter" | "submit"): string[
   // A button such as "Save draft" sends the form with its faults.
   if (!form || !sends || element.closest("[formnovalidate]")) return [];
   const filled = partsOf(form).filter((part) => isTextInput(part) && part.value);
+  const listening = new AbortController();
+  const options = { capture: true, signal: AbortSignal.any([listening.signal, linkSignal()]) };
   const current: Attempt = {
     form,
     refused: new Set(),
     filled,
-    submitted: false,
-    listening: new AbortController(),
-  };
-  const options = {
-    capture: true,
-    signal: AbortSignal.any([current.listening.signal, linkSignal()]),
+    complaints: new Complaints(form, shownFieldsOf(form), options.signal),
+    listening,
   };
   const root = form.getRootNode();
-  root.addEventListener(
-    "invalid",
-    (event) => current.refused.add(event.target as Element),
-    options,
-  );
+  // This event does not leave a shadow root.
+  for (const each of new Set([root, ...partsOf(form).map((part) => part.getRootNode())]))
+    each.addEventListener(
+      "invalid",
+      (event) => current.refused.add(event.target as Element),
+      options,
+    );
   root.addEventListener(
     "submit",
-    () => {
-      current.submitted = true;
+    (event) => {
+      current.submit = event;
     },
     options,
   );
@@ -115,19 +139,30 @@ export function watchForm(id: number, by: "click" | "enter" | "submit"): string[
 }
 
 /** The fields that the browser or the page's own script turned down since `watchForm`. */
-export function refusedFields(): InvalidField[] {
+export function refusedFields(madeRequest: boolean): InvalidField[] {
   if (!attempt) return [];
-  const { form, refused, filled, submitted, listening } = attempt;
+  const { form, refused, filled, submit, complaints, listening } = attempt;
   listening.abort();
   attempt = undefined;
   const shown = form.isConnected ? form : formWith(fieldNamesOf(form));
   if (!shown?.checkVisibility()) return [];
-  const faults = partsOf(shown)
+  const faulty = [...new Set([...descendantsOf(shown), ...partsOf(shown)])]
     .filter((part) => refused.has(part) || isFlagged(part))
-    .map(describe);
+    .map(fieldOf);
   // A form that was sent and emptied may flag its required fields again.
   const wasEmptied =
-    submitted && filled.length > 0 && filled.every((part) => !(part as HTMLInputElement).value);
+    !!submit && filled.length > 0 && filled.every((part) => !(part as HTMLInputElement).value);
+  const wasLetThrough = submit && !submit.defaultPrevented;
+  const stated = wasLetThrough
+    ? []
+    : complaints.standing(shown, shownFieldsOf(shown), madeRequest || wasEmptied);
+  const faults = [...new Set([...faulty, ...stated.map(({ field }) => field)])].map((field) => {
+    const fault = describe(field);
+    return {
+      ...fault,
+      reason: fault.reason || (stated.find((each) => each.field === field)?.text ?? ""),
+    };
+  });
   return wasEmptied ? faults.filter(({ reason }) => !ASKS_FOR_A_VALUE.test(reason)) : faults;
 }
 
@@ -151,6 +186,11 @@ function formWith(fieldNames: string[]): Element | undefined {
   });
 }
 
+/** A form-associated component stands for the field that it holds. */
+function fieldOf(part: Element): Element {
+  return shadowRootOf(part)?.querySelector(FIELDS) ?? part;
+}
+
 function isFlagged(part: Element): boolean {
   return part.matches(FLAGGED) && part.checkVisibility();
 }
@@ -170,6 +210,7 @@ function describe(field: Element): InvalidField {
     id: idOf(field),
     name:
       accessibleName(field) ||
+      (root instanceof ShadowRoot && accessibleName(root.host)) ||
       (field.getAttribute("placeholder") ?? field.getAttribute("name") ?? ""),
     reason: squash(stated || native || ""),
   };

@@ -2,6 +2,7 @@
 
 import { squash } from "../protocol/tree.ts";
 import { pointOf } from "./aim.ts";
+import { ERROR_MARKUP } from "./complaints.ts";
 import { holds, isTextInput, lineage } from "./dom.ts";
 import { elementOf, findElement, idOf } from "./elements.ts";
 import { findField } from "./redrawn.ts";
@@ -16,6 +17,7 @@ const REMOVERS = ["remove", "delete"]
   .join();
 const DEEPEST_WRAPPING = 4;
 const TALLEST_WIDGET = 150;
+const MOST_NEIGHBOURS = 50;
 
 /** The lists that a combobox says it controls. */
 export function popupsOf(id: number): number[] {
@@ -67,6 +69,42 @@ export function shownChoices(list: Element): string[] {
   const texts = [isTextInput(list) ? list.value : "", ...pieces];
   const listed = texts.flatMap((text) => text.split(/[,;] /));
   return [...new Set([...texts, ...listed, pieces.join(" ")].map(squash))].filter(Boolean);
+}
+
+/** Each text between a field and the fields around it, apart from suggestions and errors. */
+export function textsBeside(field: Element): string[] {
+  const texts: string[] = [];
+  const add = (node: Node) => {
+    if (node instanceof Text) texts.push(squash(node.data.replace(/[×✕✖]/g, "")));
+    else if (node instanceof Element && mayBeChip(node)) node.childNodes.forEach(add);
+  };
+  for (const at of lineage(field).slice(0, DEEPEST_WRAPPING)) {
+    if (at.matches("form, body, main, dialog, tr, [role=row]")) break;
+    let metField = false;
+    for (const side of ["previousSibling", "nextSibling"] as const) {
+      let node = at[side];
+      for (let count = 0; node && count < MOST_NEIGHBOURS; count++, node = node[side]) {
+        if (node instanceof Element && showsField(node)) {
+          metField = true;
+          break;
+        }
+        add(node);
+      }
+    }
+    if (metField) break;
+  }
+  return texts.filter(Boolean);
+}
+
+function mayBeChip(element: Element): boolean {
+  const others = `${ERROR_MARKUP}, [role=alert], [role=menu], [role=option]:not([aria-selected=true])`;
+  return !element.matches(others) && element.checkVisibility();
+}
+
+function showsField(element: Element): boolean {
+  return [element, ...element.querySelectorAll(OTHER_FIELDS)].some(
+    (part) => part.matches(OTHER_FIELDS) && part.checkVisibility({ opacityProperty: true }),
+  );
 }
 
 export interface Chip {

@@ -6,6 +6,7 @@ import type { Frame } from "../page/frame.ts";
 import { refOf } from "../page/refs.ts";
 import { clip } from "../view/clip.ts";
 import type { Batch } from "./batch.ts";
+import type { Mark } from "./settle.ts";
 
 const MOST_FIELDS_NAMED = 8;
 
@@ -21,10 +22,11 @@ export async function watchForm(
   sentForms.set(frame, await frame.call("watchForm", id, by));
 }
 
-export async function demandAccepted(batch: Batch, frame: Frame): Promise<void> {
+export async function demandAccepted(batch: Batch, frame: Frame, since: Mark): Promise<void> {
   const fieldNames = sentForms.get(frame) ?? [];
   sentForms.delete(frame);
-  const refused = await frame.call("refusedFields").catch(() => undefined);
+  const madeRequest = batch.tab.traffic.requests > since.requests;
+  const refused = await frame.call("refusedFields", madeRequest).catch(() => undefined);
   if (refused?.length) throw formInvalid(frame, refused);
   if (refused || !fieldNames.length) return;
   // The snapshot holds only documents that the agent may read.

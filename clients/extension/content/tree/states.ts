@@ -24,6 +24,7 @@ export function describeState(element: Element, node: PageNode): void {
     const state = BY_ATTRIBUTE[name]?.[element.getAttribute(name) ?? ""];
     if (state) states.add(state);
   }
+  if (isStyledDisabled(element)) states.add("disabled");
   if (node.role === "link") {
     node.href = element instanceof HTMLAnchorElement ? element.href : undefined;
   } else {
@@ -121,7 +122,19 @@ export function editorText(editor: Element): string {
   return lines.join("\n").replaceAll("\u00a0", " ").replaceAll("\ufeff", "");
 }
 
+/** Neither sign is enough: a modal takes the pointer from a whole page, and a class may be a look. */
+function isStyledDisabled(element: Element): boolean {
+  const saysSo = (at: Element | null) =>
+    at?.hasAttribute("disabled") ||
+    /(^|[\s_-])disabled(\s|$)/i.test(at?.getAttribute("class") ?? "");
+  return (
+    (saysSo(element) || saysSo(element.parentElement)) &&
+    getComputedStyle(element).pointerEvents === "none"
+  );
+}
+
 export function isDisabled(element: Element): boolean {
+  if (isStyledDisabled(element)) return true;
   return lineage(element).some(
     (at) =>
       at.getAttribute("aria-disabled") === "true" ||

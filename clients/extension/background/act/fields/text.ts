@@ -2,6 +2,7 @@
 
 import type { Field } from "../../../content/fields.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
+import { squash } from "../../../protocol/tree.ts";
 import { type Frame, unlessGone } from "../../page/frame.ts";
 import { mention } from "../../view/describe.ts";
 import type { Batch } from "../batch.ts";
@@ -92,16 +93,27 @@ function staysFocused(batch: Batch, field: Field, wasFocused: boolean): boolean 
   return keyFollows || field.suggests || field.kind === "rich" || (wasFocused && !field.inForm);
 }
 
+/** Whether the text, or each entry of it, now stands beside the field once more than before. */
+function becameChips(text: string, before: string[] = [], now: string[] = []): boolean {
+  const isNew = (entry: string) => {
+    const count = (texts: string[]) =>
+      texts.filter((other) => other.toLowerCase() === squash(entry).toLowerCase()).length;
+    return count(now) > count(before);
+  };
+  const entries = text.split(/[,;\n]/).filter((entry) => entry.trim());
+  return isNew(text) || (entries.length > 0 && entries.every(isNew));
+}
+
 /** `text` went into the field that stood as `before`. `given` is the same with its newlines. */
 export function judgeOf(before: Field, text: string, given = text): Expectation["judge"] {
-  return ({ value, kind, type, acrossBoxes, choices }) => {
+  return ({ value, kind, type, acrossBoxes, textsBeside }) => {
     // Nobody could tell the agent how a password was changed.
     if (type === "password" && acrossBoxes === undefined && !/^\d+$/.test(text))
       return value === text ? "as given" : "lost";
     if (acrossBoxes && acrossBoxes !== value && compareText(text, acrossBoxes) !== "lost")
       return "reformatted";
     // A field for tags or recipients turns its text into a chip.
-    if (!value && choices?.includes(text) && !before.choices?.includes(text)) return "reformatted";
+    if (!value && becameChips(text, before.textsBeside, textsBeside)) return "reformatted";
     const shown = kind === "rich" && !text.endsWith("\n") ? value.replace(/\n+$/, "") : value;
     const verdict = compareText(text, shown);
     const lostItsLines = text !== given.replaceAll("\r\n", "\n");

@@ -2,6 +2,7 @@
 
 import type { Field } from "../../../content/fields.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
+import type { Keystroke } from "../../../protocol/input.ts";
 import { type Frame, unlessGone } from "../../page/frame.ts";
 import { mention } from "../../view/describe.ts";
 import type { Batch } from "../batch.ts";
@@ -11,6 +12,8 @@ import type { Target } from "../targets.ts";
 
 // Nothing reacts to single keys this far from the end, and each key costs a round trip.
 const MOST_KEYS = 500;
+// It types nothing, moves no caret and is part of no shortcut.
+const BLANK_KEY: Keystroke = { key: "Unidentified", code: "", keyCode: 0, modifiers: [] };
 
 export async function replaceText(
   batch: Batch,
@@ -24,7 +27,11 @@ export async function replaceText(
   await deliver(batch, target, "input", async (input) => {
     // In an editor, new text would take on the form of what it replaces: a list, a heading.
     if (!text || (field.kind === "rich" && field.value)) await clear(input, frame, field);
-    if (text) await insert(input, frame, field, text);
+    if (!text) return;
+    await insert(input, frame, field, text);
+    // Many widgets read their field only when a key comes up.
+    const place = await frame.call("caretPlace", id).catch(unlessGone);
+    if (place === "field") await input.key(frame, BLANK_KEY);
   });
 }
 

@@ -97,12 +97,14 @@ async function whereNow({ frame, id, at }: Target, spot: Spot): Promise<Spot> {
 export async function concludeGesture(batch: Batch, frame: Frame, since: Mark): Promise<void> {
   const changed = await settle(batch, since, "change");
   demandNoErrorPage(batch, since);
-  await demandAccepted(batch, frame);
+  await demandAccepted(batch, frame, since);
   if (changed) noteChange(batch);
   else batch.noEffect.add(batch.index);
 }
 
 export async function submit(batch: Batch, step: Step): Promise<void> {
+  const { dialogs, traffic } = batch.tab;
+  const { declined } = dialogs;
   const [frame, since] = await patiently(batch, step, async (isFirst) => {
     const form = await locate(batch, step, "control", "act", isFirst);
     const button = await form.frame.call("submitterOf", form.id);
@@ -121,6 +123,12 @@ export async function submit(batch: Batch, step: Step): Promise<void> {
     return [form.frame, mark] as const;
   });
   await concludeGesture(batch, frame, since);
+  if (dialogs.declined > declined && traffic.requests === since.requests) {
+    throw new BridgeError(
+      "dialog_open",
+      'The page asked to confirm, which was declined, so the form was not sent. To send it, use act with "dialog":"accept" on the submit step.',
+    );
+  }
 }
 
 export async function hover(batch: Batch, step: Step): Promise<void> {

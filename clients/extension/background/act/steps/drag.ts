@@ -3,24 +3,38 @@
 import { BridgeError } from "../../../protocol/errors.ts";
 import type { Step } from "../../../protocol/generated.ts";
 import type { Point } from "../../../protocol/tree.ts";
+import { unlessGone } from "../../page/frame.ts";
+import { nodeById } from "../../page/snapshot.ts";
 import { sleep } from "../../time.ts";
 import { mention } from "../../view/describe.ts";
-import { closest, has } from "../../view/nodes.ts";
+import { closest, has, type TreeNode } from "../../view/nodes.ts";
 import { destinationOf } from "../aims.ts";
 import type { Batch } from "../batch.ts";
 import { deliver, type GestureInput } from "../input.ts";
 import { demandEnabled, type Spot, shifted } from "../reach.ts";
 import { beginWatch, settle } from "../settle.ts";
-import { locate, patiently, type Target } from "../targets.ts";
+import { type Aim, locate, matchesIn, patiently, type Target } from "../targets.ts";
 import { noteChange } from "../undo.ts";
 import { pointAt } from "./click.ts";
 
 const STRIDES = 8;
 // Libraries begin a drag once the pointer has moved a few pixels.
 const FIRST_MOVES = [3, 12];
-// Sortable lists decide on a timer where the item would go.
-const DWELL_MS = 120;
+// Every sortable list on the way would take the item, so the pointer leaps to just short of its end.
+const LAST_MOVES = [6, 3, 0];
+// Sortable lists start on a timer, and take no item while they slide their others aside.
+const START_MS = 30;
+const DWELL_MS = 200;
+const MOST_CORRECTIONS = 3;
+// A long list may reach out of view, and its lower part may be bare.
+const DEPTH_IN_LIST = 20;
 const SHARES = { before: 0.15, inside: 0.5, after: 0.85 };
+
+interface Route {
+  /** It ends at an element, rather than at a point. */
+  isToElement: boolean;
+  findEnd(reveals: boolean): Promise<Point>;
+}
 
 export async function drag(batch: Batch, step: Step): Promise<void> {
   const to = destinationOf(step);
@@ -32,7 +46,7 @@ export async function drag(batch: Batch, step: Step): Promise<void> {
     await demandEnabled(found);
     return [found, await pointAt(batch, found)] as const;
   });
-  const destination = await patiently(batch, to, () => locate(batch, to, "content", "act", true));
+  const destination = await patiently(batch, to, () => findDestination(batch, to));
   const { frame, id } = source;
   if (destination.frame !== frame)
     throw new BridgeError("unsupported_action", "A drag has to end in the frame where it starts.");
@@ -40,9 +54,29 @@ export async function drag(batch: Batch, step: Step): Promise<void> {
   const arrangement = async () =>
     JSON.stringify([[...(await batch.look()).bodies.values()], await frame.call("placeOf", id)]);
   const before = await arrangement();
+  const { position = "inside" } = step;
+  const list = destination.at
+    ? undefined
+    : await frame.call("watchDrop", id, destination.id, position);
+  let end: Point | undefined;
+  const route: Route = {
+    isToElement: !destination.at,
+    async findEnd(reveals) {
+      const found = list
+        ? topOfList(destination, list, reveals)
+        : endPoint(destination, step, reveals);
+      // The page may redraw the destination while the item is over it.
+      const point = await found.catch((error): Point => {
+        if (!end) throw error;
+        return end;
+      });
+      end = point;
+      return point;
+    },
+  };
   const since = await beginWatch(batch.tab);
   const receipt = await deliver(batch, source, "pointerdown", (input) =>
-    carry(batch, input, start, (reveals) => endPoint(destination, step, reveals)),
+    carry(batch, input, start, route),
   );
   const changed = await settle(batch, since, "change");
   const moved = !frame.isOpen || (await arrangement()) !== before;
@@ -54,6 +88,43 @@ export async function drag(batch: Batch, step: Step): Promise<void> {
   }
   if (moved || (changed && (receipt.dropped || source.at))) noteChange(batch);
   else batch.noEffect.add(batch.index);
+  const landing = route.isToElement && (await frame.call("landing", end).catch(unlessGone));
+  if (landing && landing.at === "elsewhere") {
+    const title = landing.under === undefined ? undefined : nodeById(frame, landing.under);
+    throw wentAstray(nodeById(frame, id) ?? source.node, destination.node, title);
+  }
+  if (landing && landing.at === "unmoved" && !moved && position !== "inside") {
+    throw new BridgeError("value_not_kept", `${mention(source.node)} stayed where it was.`);
+  }
+}
+
+/** An empty list takes its name from its heading, and the two are one place. */
+async function findDestination(batch: Batch, to: Aim): Promise<Target> {
+  const matches = to.text ? await matchesIn(await batch.snapshot("shape"), to, "content") : [];
+  const [only, ...others] = matches.filter(
+    ({ role, children }) => role !== "clickable" || children,
+  );
+  const nth = only?.role === "heading" && !others.length ? matches.indexOf(only) : undefined;
+  return locate(batch, { ...to, nth }, "content", "act", true);
+}
+
+function wentAstray(item: TreeNode, destination: TreeNode, title?: TreeNode): BridgeError {
+  const siblings = item.parent?.children ?? [];
+  const previous = siblings[siblings.indexOf(item) - 1];
+  const place = [
+    title && `under ${mention(title)}`,
+    previous?.id !== undefined && previous !== title && `after ${mention(previous)}`,
+  ].filter(Boolean);
+  return new BridgeError(
+    "value_not_kept",
+    `${mention(item)} did not end at ${mention(destination)}. It is ${place.join(", ") || "in another place"}.`,
+  );
+}
+
+async function topOfList({ frame }: Target, list: number, reveals: boolean): Promise<Point> {
+  const box = await frame.call(reveals ? "revealBox" : "boxOf", list);
+  const depth = Math.min(box.height / 2, DEPTH_IN_LIST);
+  return { x: box.x + box.width / 2, y: Math.max(box.y, 0) + depth };
 }
 
 async function endPoint(
@@ -69,6 +140,10 @@ async function endPoint(
   return { x: box.x + box.width * across, y: box.y + box.height * down };
 }
 
+function distance(one: Point, other: Point): number {
+  return Math.hypot(one.x - other.x, one.y - other.y);
+}
+
 function between(start: Spot, end: Point, share: number): Spot {
   const { x, y } = start.local;
   const part = Math.min(share, 1);
@@ -79,7 +154,7 @@ async function carry(
   batch: Batch,
   input: GestureInput,
   start: Spot,
-  findEnd: (reveals: boolean) => Promise<Point>,
+  { isToElement, findEnd }: Route,
 ): Promise<void> {
   const session = batch.tab.debugger;
   // Once the browser starts an HTML drag, it hands it to us instead of the operating system.
@@ -103,19 +178,31 @@ async function carry(
   try {
     await input.mouse(start, { type: "down", clicks: 1 });
     if (!input.isTrusted && (await start.frame.call("startDrag", start.local))) {
+      await sleep(START_MS);
       return await start.frame.call("finishDrag", await findEnd(true));
     }
     // The drag has to begin before the way to its end scrolls the source out from under it.
     const towards = await findEnd(false);
-    const length = Math.hypot(towards.x - start.local.x, towards.y - start.local.y) || 1;
+    const length = distance(start.local, towards) || 1;
     for (const pixels of FIRST_MOVES) await moveTo(between(start, towards, pixels / length));
-    const end = await findEnd(true);
-    for (let stride = 1; stride <= STRIDES; stride++) {
-      spot = between(start, end, stride / STRIDES);
+    await sleep(START_MS);
+    let end = await findEnd(true);
+    for (let correction = 0; correction <= MOST_CORRECTIONS; correction++) {
+      const way = distance(start.local, end) || 1;
+      const shares = isToElement
+        ? LAST_MOVES.map((pixels) => Math.max(1 - pixels / way, 0))
+        : Array.from({ length: STRIDES }, (_, stride) => (stride + 1) / STRIDES);
+      for (const share of shares) {
+        spot = between(start, end, share);
+        await moveTo(spot);
+      }
+      await sleep(DWELL_MS);
       await moveTo(spot);
+      if (!isToElement || (await start.frame.call("landing")).at === "destination") break;
+      // Making room for the item may have moved the destination.
+      end = await findEnd(true);
+      if (distance(spot.local, end) < 1) break;
     }
-    await sleep(DWELL_MS);
-    await moveTo(spot);
     if (data) await dragEvent("drop", spot);
     await input.mouse(spot, { type: "up", clicks: 1 });
   } finally {
