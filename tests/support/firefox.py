@@ -81,6 +81,9 @@ class Firefox(Browser):
         addon = self.profile / "extensions" / manifest["browser_specific_settings"]["gecko"]["id"]
         archive = shutil.make_archive(str(addon), "zip", self.extension)
         Path(archive).rename(f"{addon}.xpi")
+        # Firefox grants these at the install, but a restart soon after would find them unsaved.
+        sites = {addon.name: {"permissions": [], "origins": manifest["host_permissions"]}}
+        (self.profile / "extension-preferences.json").write_text(json.dumps(sites))
         preferences = {**PREFERENCES, "browser.download.dir": str(self.downloads)}
         lines = [f"user_pref({json.dumps(k)}, {json.dumps(v)});" for k, v in preferences.items()]
         (self.profile / "user.js").write_text("\n".join(lines))
