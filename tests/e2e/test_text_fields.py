@@ -1,7 +1,6 @@
 """fill, type and press in inputs, text areas and plain editors."""
 
 import json
-
 import re
 
 import pytest

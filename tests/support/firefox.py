@@ -82,7 +82,9 @@ class Firefox(Browser):
         archive = shutil.make_archive(str(addon), "zip", self.extension)
         Path(archive).rename(f"{addon}.xpi")
         # Firefox grants these at the install, but a restart soon after would find them unsaved.
-        sites = {addon.name: {"permissions": [], "origins": manifest["host_permissions"]}}
+        sites = {
+            addon.name: dict.fromkeys(["permissions", "origins"], manifest["host_permissions"])
+        }
         (self.profile / "extension-preferences.json").write_text(json.dumps(sites))
         preferences = {**PREFERENCES, "browser.download.dir": str(self.downloads)}
         lines = [f"user_pref({json.dumps(k)}, {json.dumps(v)});" for k, v in preferences.items()]
