@@ -238,3 +238,61 @@ def test_a_classic_action_is_asked_about_too(desk, site, person):
     person.allow()
     assert code_of(call) == "ok"
     assert site.reports("paid") == [True]
+
+
+PAYROLL = """<label>Search <input oninput="m.showModal()"></label>
+    <dialog id=m><button onclick="report('paid', 1)">Run payroll</button></dialog>"""
+PERIOD = """<select aria-label=Period onchange="who.textContent = 'Yacht'">
+    <option>Month<option value=7>Whole year</select>"""
+FOLDED = f"<details><summary>More</summary>{ROW}</details>"
+
+
+@pytest.mark.parametrize(
+    ("html", "steps", "told"),
+    [
+        (PAYROLL, [step("fill", label="Search", value="x"), step("press", key="Enter")], "payroll"),
+        (
+            PERIOD + ROW,
+            [step("select", label="Period", values=["7"]), click("Pay", nth=0)],
+            "Yacht",
+        ),
+        (FOLDED, [click("More"), click("Pay", nth=0)], "Oak desk"),
+    ],
+    ids=["the focus moved", "the row changed", "the row was not shown"],
+)
+def test_what_an_earlier_step_changes_is_asked_again(desk, site, person, html, steps, told):
+    desk.visit(html)
+    call = desk.act(*steps)
+    assert told not in person.text()
+    person.allow()
+    wait_until(lambda: told in person.text(), "a second question")
+    person.deny()
+    assert code_of(call) == "approval_denied"
+    assert site.reports("paid") == []
+
+
+def test_a_key_in_the_field_just_filled_needs_no_second_question(desk, site, person):
+    desk.visit(TRANSFER)
+    call = desk.act(step("fill", label="Amount", value="5"), step("press", key="Enter"))
+    person.allow()
+    assert code_of(call) == "ok"
+    assert site.wait_for_post().form["amount"] == ["5"]
+
+
+def test_the_prompt_tells_the_option_and_what_the_form_holds(desk, site, person):
+    desk.visit(TRANSFER.replace("name=amount", "id=a name=amount value=110") + PERIOD)
+    call = desk.act(step("select", label="Period", values=["7"]), click("Send"))
+    assert all(words in person.text() for words in ["Whole year", "Amount", "110"])
+    desk.evaluate("a.value = 9000")
+    person.allow()
+    assert "void" in call.result()["error"]["message"]
+    assert site.posts() == []
+
+
+def test_a_question_about_reading_ends_with_its_page(desk, person):
+    origin = desk.new_origin()
+    desk.visit("<h1>Welcome</h1>", origin)
+    call = desk.start("observe")
+    person.text()
+    desk.visit("<h1>Payslip</h1>", origin)
+    assert code_of(call) == "approval_denied"

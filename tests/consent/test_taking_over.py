@@ -9,6 +9,7 @@ import pytest
 from tests.support.devtools import attach, find_worker
 from tests.support.display import WIDTH
 from tests.support.polling import wait_until
+from tests.support.site import Reply
 from tests.support.steps import PAY, click, step
 
 LOGIN = "<h1>Sign in</h1><label>Code <input id=code></label>"
@@ -40,6 +41,40 @@ def test_a_handoff_works_on_the_login_site_that_the_tab_was_sent_to(desk, site, 
     person.deny()
     assert call.result()["error"]["code"] == "approval_denied"
     assert "Code" not in json.dumps(call.result())
+
+
+def test_what_the_person_types_or_opens_meanwhile_stays_theirs(desk, site, person):
+    desk.visit(LOGIN, site.origin)
+    call = desk.act(step("handoff", reason="Please sign in"))
+    person.text()
+    codes = site.page("<h1>Backup codes</h1>")
+    site.route("/in", Reply("<input id=p type=password>"))
+    desk.visit(
+        "<form id=f action=/in><input name=w type=password value=MARKER></form>", site.origin
+    )
+    # No person is done with a page in less time than it takes to guard it.
+    wait_until(lambda: is_guarded(desk), "the page to be guarded")
+    desk.evaluate("void setTimeout(() => f.submit())")
+    wait_until(lambda: site.visits("/in") and is_guarded(desk, "/in"), "the next page")
+    site.evaluate("(p.value = 'MARKER', p.type = 'text')")
+    with attach(find_worker(desk.browser)) as worker:
+        window = worker.evaluate(f"chrome.tabs.get({desk.tab.id})")["windowId"]
+        beside = json.dumps({"openerTabId": desk.tab.id, "windowId": window, "active": False})
+        opened = worker.evaluate(f"chrome.tabs.create({{url: '{codes}', ...{beside}}})")
+        assert desk.agent.error("observe", tabId=opened["id"])["code"] == "browser_busy"
+        worker.evaluate(f"chrome.tabs.remove({opened['id']})")
+    person.done()
+    assert "[secret, filled]" in call.result()["data"]["delta"]
+    assert "MARKER" not in json.dumps(call.result())
+
+
+def is_guarded(desk, path=""):
+    """Whether the content script is in the tab's page."""
+    ask = f"""chrome.scripting.executeScript({{target: {{tabId: {desk.tab.id}}},
+        func: () => !!globalThis.browserbridgeIsLive && location.pathname}})"""
+    with attach(find_worker(desk.browser)) as worker:
+        found = worker.evaluate(f"{ask}.then(([first]) => first.result, () => false)")
+    return found and found.startswith(path)
 
 
 def test_the_person_picks_the_file_of_an_upload(desk, site, person, tmp_path):

@@ -1,8 +1,8 @@
-// One line in the person's activity log for each request: never a value, never page content.
+// A line in the person's activity log for each request and site: never a value, never page content.
 
 import type { Agent, BridgeRequest, ErrorBody } from "../protocol/generated.ts";
 import { logRequest } from "./activity.ts";
-import { lastOriginOf } from "./page/access.ts";
+import { originsUsedBy } from "./page/access.ts";
 
 const ACTIONS: Record<Exclude<BridgeRequest["type"], "perform_action">, string> = {
   get_page_context: "read page",
@@ -23,10 +23,15 @@ export function logOutcome(
 ): void {
   // Work that goes on is logged when it ends, and a file once rather than part by part.
   if (error?.runId || ("offset" in request && request.offset && !error)) return;
+  // The server polls for the result of such work, which is no request of the agent's.
+  if (request.type === "get_run" && request.runId && error?.code !== "run_not_found") return;
   const steps = request.type === "perform_action" ? request.steps : [];
   const action =
     request.type === "perform_action"
       ? steps.map((step) => step.action).join(", ")
       : ACTIONS[request.type];
-  logRequest({ agent, origin: lastOriginOf(agent), action, outcome: error?.code ?? "ok" });
+  const origins = originsUsedBy(agent);
+  for (const origin of origins.length ? origins : [undefined]) {
+    logRequest({ agent, origin, action, outcome: error?.code ?? "ok" });
+  }
 }

@@ -5,6 +5,11 @@ import { isSecret } from "./secrets.ts";
 
 export function watchPrivateParameters(signal: AbortSignal): void {
   addEventListener("formdata", tellNames, { capture: true, signal });
+  // Seen once as secret, a field stays so when a toggle shows it or swaps it for another.
+  addEventListener("input", ({ target }) => target instanceof Element && isSecret(target), {
+    capture: true,
+    signal,
+  });
 }
 
 function tellNames({ target }: Event): void {

@@ -1,6 +1,6 @@
 // Which fields hold something that must never leave the browser.
 
-import { namesSecret } from "../protocol/secret-words.ts";
+import { isCardNumber, namesSecret } from "../protocol/secret-words.ts";
 import { isTextInput, labelsOf } from "./dom.ts";
 
 const SECRET_AUTOCOMPLETE = /password|one-time-code|cc-(number|csc|exp)/;
@@ -68,11 +68,4 @@ function hasRevealToggle(field: HTMLInputElement): boolean {
   if (!toggle || toggle.querySelector("input:not([type=checkbox])")) return false;
   const words = `${toggle.getAttribute("aria-label") ?? ""} ${toggle.textContent}`;
   return /\b(hide|show) password|^\s*hide\s*$/i.test(words);
-}
-
-function isCardNumber(value: string): boolean {
-  if (!/^[2-6]\d{3}([ -]?\d){10,15}$/.test(value)) return false;
-  const digits = [...value.replace(/\D/g, "")].reverse().map(Number);
-  const luhn = digits.map((digit, place) => (place % 2 ? digit * 2 - (digit > 4 ? 9 : 0) : digit));
-  return luhn.reduce((sum, digit) => sum + digit) % 10 === 0;
 }

@@ -1,4 +1,4 @@
-// Words that name a password, a card or a one-time code, in a label, a field name or an address.
+// What tells a password, a card or a one-time code: the words that name it, or a card number.
 
 const SECRET_WORDS = new RegExp(
   "pass(word|wd|code|phrase|wort)|contraseña|mot de passe|密码|密碼|パスワード|验证码|" +
@@ -10,4 +10,11 @@ const SECRET_WORDS = new RegExp(
 export function namesSecret(text: string): boolean {
   const words = text.replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[_-]/g, " ");
   return SECRET_WORDS.test(words.toLowerCase());
+}
+
+export function isCardNumber(value: string): boolean {
+  if (!/^[2-6]\d{3}([ -]?\d){10,15}$/.test(value)) return false;
+  const digits = [...value.replace(/\D/g, "")].reverse().map(Number);
+  const luhn = digits.map((digit, place) => (place % 2 ? digit * 2 - (digit > 4 ? 9 : 0) : digit));
+  return luhn.reduce((sum, digit) => sum + digit) % 10 === 0;
 }

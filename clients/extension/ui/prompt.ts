@@ -16,11 +16,11 @@ import { counted } from "./wording.ts";
 import { send } from "./worker.ts";
 
 const SCREEN_MARGIN = 16;
+const RESIZE_SETTLES_MS = 100;
 
 const port = chrome.runtime.connect({ name: PROMPT_PORT });
 let shown: Showing | undefined;
-/** Measured once: during a resize, the inner and outer heights disagree. */
-let frameHeight: number | undefined;
+let refit: ReturnType<typeof setTimeout> | undefined;
 
 port.onMessage.addListener((showing: Showing) => {
   const { id, question, othersWaiting } = showing;
@@ -58,7 +58,9 @@ guard(byId("block"), () => answer({ choice: "block" }));
 byId("deny").onclick = () => answer({ choice: "deny" });
 byId("stop").onclick = () => send({ command: "stop" });
 
-new ResizeObserver(fitWindow).observe(document.body);
+new ResizeObserver(fitWindowSoon).observe(document.body);
+// Chromium's debugging bar can come and go in this window too.
+addEventListener("resize", () => innerHeight < document.body.offsetHeight && fitWindowSoon());
 
 function answer(choice: Choice): void {
   if (!shown) return;
@@ -66,11 +68,17 @@ function answer(choice: Choice): void {
   port.postMessage({ ...choice, id: shown.id } satisfies Answered);
 }
 
+/** During a resize, the inner and outer heights disagree. */
+function fitWindowSoon(): void {
+  clearTimeout(refit);
+  refit = setTimeout(fitWindow, RESIZE_SETTLES_MS);
+}
+
 /** No taller than the question, so that it hides little of the page. */
 async function fitWindow(): Promise<void> {
   const { id, top = 0 } = await chrome.windows.getCurrent();
   if (!shown || id === undefined) return;
-  frameHeight ??= Math.max(outerHeight - innerHeight, 0);
+  const frameHeight = Math.max(outerHeight - innerHeight, 0);
   const screenTop = (screen as { availTop?: number }).availTop ?? 0;
   const room = screenTop + screen.availHeight - top - SCREEN_MARGIN;
   const height = Math.min(Math.ceil(document.body.offsetHeight + 1 + frameHeight), room);

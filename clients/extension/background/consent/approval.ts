@@ -10,10 +10,12 @@ import { type Aim, locate, patiently, type Target } from "../act/targets.ts";
 import { levelFor } from "../grants.ts";
 import { listen } from "../listen.ts";
 import { demand, type NotGranted } from "../page/access.ts";
+import type { Frame } from "../page/frame.ts";
+import { nodeById } from "../page/snapshot.ts";
 import { allowOnce, endActing } from "./allowances.ts";
 import { awaitPerson } from "./asking.ts";
 import { isAsWorded, isStillMeant, isUnchanged, pinFor } from "./pins.ts";
-import { aimsOf, type Preview, previewOf } from "./preview.ts";
+import { aimsOf, FOCUSED, type Preview, previewOf } from "./preview.ts";
 
 const approved = new WeakMap<Batch, Preview & { firstStep: number }>();
 
@@ -68,6 +70,7 @@ async function awaitTarget(batch: Batch, step: Step): Promise<void> {
 function isSame(shown: Preview, now: Preview): boolean {
   return (
     shown.page === now.page &&
+    JSON.stringify(shown.sentences) === JSON.stringify(now.sentences) &&
     [...shown.pins].every(([index, pins]) =>
       [...pins].every(([aim, pin]) => isUnchanged(pin, now.pins.get(index)?.get(aim))),
     )
@@ -81,7 +84,7 @@ export function voided(): BridgeError {
   );
 }
 
-function voidOnNavigation(tabId: number, until: AbortSignal): AbortSignal {
+export function voidOnNavigation(tabId: number, until: AbortSignal): AbortSignal {
   const voiding = new AbortController();
   listen(until, chrome.webNavigation.onCommitted, (navigation) => {
     if (navigation.tabId === tabId && navigation.frameId === 0) voiding.abort(voided());
@@ -116,4 +119,21 @@ export async function demandApproved(batch: Batch, aim: Aim, target: Target): Pr
     if (!(shown ? isStillMeant(shown, now) : isAsWorded(aim, now))) lapse(batch);
   }
   for (const origin of now.origins) await demand(batch.agent, "act", origin);
+}
+
+/** Call with the element that a key without a target is about to go to. */
+export async function demandApprovedFocus(
+  batch: Batch,
+  frame: Frame,
+  id: number | null,
+): Promise<void> {
+  const approval = approved.get(batch);
+  // For the first step, the focus was checked when the person answered.
+  if (approval && approval.firstStep !== batch.index) {
+    const shown = approval.pins.get(batch.index)?.get(FOCUSED);
+    const node = id === null ? undefined : nodeById(frame, id);
+    if (!shown || !node || !isStillMeant(shown, pinFor({ frame, id: node.id as number, node })))
+      lapse(batch);
+  }
+  await demand(batch.agent, "act", frame.origin);
 }

@@ -40,6 +40,6 @@ export async function awaitPerson(
     "approval_denied",
     decision.answer === "expired"
       ? "The person did not answer within 10 minutes, so the request expired."
-      : "The person declined. Do not ask again unless they tell you to.",
+      : "The person declined, or has since closed this to you. Do not ask again unless they tell you to.",
   );
 }

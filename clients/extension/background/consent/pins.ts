@@ -37,7 +37,7 @@ export function pinFor({ frame, node }: Target): Pin {
       shown.name || (shown.role === "form" ? "" : proseOf(shown, LONGEST_NAME)),
       LONGEST_NAME,
     ),
-    context: isInRow ? contextOf(shown) : "",
+    context: isInRow ? contextOf(shown, LONGEST_NAME) : "",
     href: shown.role === "link" ? clip(shown.href ?? "", LONGEST_ADDRESS) : "",
     isSecret: has(node, "secret"),
     embeddedOrigin: frame.origin === origins.at(-1) ? "" : frame.origin,
@@ -49,15 +49,13 @@ export function isUnchanged(shown: Pin | undefined, now: Pin | undefined): boole
   return JSON.stringify(shown) === JSON.stringify(now);
 }
 
-/** The batch's own earlier steps may redraw an element, or change the text of its row. */
+/** The batch's own earlier steps may redraw an element, but not change what it says. */
 export function isStillMeant(shown: Pin, now: Pin): boolean {
-  return (
-    isUnchanged(shown, { ...now, key: shown.key }) ||
-    isUnchanged(shown, { ...now, context: shown.context })
-  );
+  return isUnchanged(shown, { ...now, key: shown.key });
 }
 
 /** For an element that was not there yet, the person saw only what the agent calls it. */
-export function isAsWorded({ label, text, name }: Aim, now: Pin): boolean {
-  return matcherFor(label ?? text ?? name ?? "")(now.name) >= Match.exact && !now.embeddedOrigin;
+export function isAsWorded({ label, text, name, nth }: Aim, now: Pin): boolean {
+  const hasMoreToIt = nth !== undefined || now.context || now.href || now.embeddedOrigin;
+  return !hasMoreToIt && matcherFor(label ?? text ?? name ?? "")(now.name) >= Match.exact;
 }

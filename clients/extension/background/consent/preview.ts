@@ -1,16 +1,19 @@
 // What the rest of a batch would do on the page as it is now. It is for the person's eyes alone.
 
+import type { Field } from "../../content/fields.ts";
 import { STEP_RULES, type Step } from "../../protocol/generated.ts";
 import type { Sentence } from "../../protocol/prompts.ts";
 import { aimKey, destinationOf, fieldAims } from "../act/aims.ts";
 import type { Batch } from "../act/batch.ts";
 import type { Preference } from "../act/candidates.ts";
-import { type Aim, hasTarget, targetFor, targetOf } from "../act/targets.ts";
+import { optionFor } from "../act/fields/select.ts";
+import { type Aim, hasTarget, type Target, targetFor, targetOf } from "../act/targets.ts";
 import { openFile } from "../files/store.ts";
 import { originOf } from "../page/access.ts";
 import { type Snapshot, takeSnapshot } from "../page/snapshot.ts";
-import { findAll } from "../view/nodes.ts";
+import { findAll, keyOf } from "../view/nodes.ts";
 import { allowOnce } from "./allowances.ts";
+import { formContents } from "./form-contents.ts";
 import { type Pin, pinFor } from "./pins.ts";
 import { sentencesFor } from "./sentences.ts";
 
@@ -22,6 +25,9 @@ export interface Preview {
   /** By step index, then by aim. Only the steps that the person is shown are here. */
   pins: Map<number, Map<string, Pin | undefined>>;
 }
+
+/** Stands for the aim of a key press that has no target. */
+export const FOCUSED = "focused";
 
 const OPENS_A_PAGE = /^(navigate|open_tab)$/;
 const LEAVES_THE_PAGE = /^(navigate|open_tab|back|forward|reload|close_tab|handoff)$/;
@@ -35,26 +41,48 @@ export async function previewOf(batch: Batch, steps: Step[]): Promise<Preview> {
     sentences: [],
     pins: new Map(),
   };
+  // Where a key without a target would go: at first the focus, then the last target.
+  let receiver = snapshot && focusedIn(snapshot);
+  const filled = new Set<string>();
   for (const [offset, step] of steps.entries()) {
     // What follows on another page is asked there, where its elements have their real names.
     if (offset > 0 && OPENS_A_PAGE.test(step.action)) break;
     const pins = new Map<string, Pin | undefined>();
+    const options = new Map<string, Field["options"]>();
     for (const [aim, prefers] of aimsOf(step)) {
       const target = snapshot && (await targetFor(snapshot, aim, prefers).catch(() => undefined));
       pins.set(aimKey(aim), target && pinFor(target));
+      if (STEP_RULES[step.action].level !== "read") receiver = target;
+      if (target && prefers === "field") filled.add(keyOf(target.node));
+      if (target?.node.type === "select") {
+        options.set(aimKey(aim), (await target.frame.call("inspect", target.id)).options);
+      }
     }
-    const focused =
-      offset === 0 && step.action === "press" && snapshot ? focusedIn(snapshot) : undefined;
-    if (!hasTarget(step) && focused) pins.set("focused", focused);
+    if (step.action === "press" && !hasTarget(step))
+      pins.set(FOCUSED, receiver && pinFor(receiver));
     const files = await Promise.all((step.files ?? []).map(({ id }) => openFile(batch.agent, id)));
-    const fileNames = files.map((file) => file.name);
     preview.pins.set(batch.index + offset, pins);
     preview.sentences.push(
-      ...sentencesFor(step, { pinOf: (aim) => pins.get(aimKey(aim)), fileNames, focused }),
+      ...sentencesFor(step, {
+        pinOf: (aim) => pins.get(aimKey(aim)),
+        choiceFor: (aim, value) => labelFor(options.get(aimKey(aim)), value),
+        fileNames: files.map((file) => file.name),
+        focused: pins.get(FOCUSED),
+        form: pins.size ? formContents(step, receiver?.node, filled) : [],
+      }),
     );
     if (LEAVES_THE_PAGE.test(step.action)) break;
   }
   return preview;
+}
+
+/** An option's value, or a part of its label, would not tell the person what is chosen. */
+function labelFor(options: Field["options"], value: string): string {
+  try {
+    return options ? optionFor(options, value).label : value;
+  } catch {
+    return value;
+  }
 }
 
 export function aimsOf(step: Step): [Aim, Preference][] {
@@ -78,7 +106,7 @@ async function peek({ agent, timeoutMs, tab }: Batch): Promise<Snapshot | undefi
   return takeSnapshot(tab, { agent: onlooker, timeoutMs }).catch(() => undefined);
 }
 
-function focusedIn(snapshot: Snapshot): Pin | undefined {
+function focusedIn(snapshot: Snapshot): Target | undefined {
   const node = findAll(snapshot.root, (at) => at.focused).at(-1);
-  return node && pinFor(targetOf(snapshot, node));
+  return node && targetOf(snapshot, node);
 }

@@ -6,6 +6,7 @@ import { runToOutcome } from "../act/runs.ts";
 import type { Caller, NotGranted } from "../page/access.ts";
 import { Recent } from "../recent.ts";
 import { allowOnce } from "./allowances.ts";
+import { voidOnNavigation } from "./approval.ts";
 import { awaitPerson, canAskAbout } from "./asking.ts";
 
 // One call of `read_current_page` or `GET /files` is several requests, and "once" means the call.
@@ -29,9 +30,15 @@ export async function readWithConsent(
     return await read();
   } catch (error) {
     if (!(await canAskAbout(agent, error))) throw error;
-    const { origin } = error as NotGranted;
+    const { origin, tabId } = error as NotGranted;
     return runToOutcome(request, caller, async (batch) => {
-      await awaitPerson(batch, { kind: "access", agent, origin, need: "read", steps: [] });
+      const watching = new AbortController();
+      const voided = tabId === undefined ? undefined : voidOnNavigation(tabId, watching.signal);
+      await awaitPerson(
+        batch,
+        { kind: "access", agent, origin, need: "read", steps: [] },
+        voided,
+      ).finally(() => watching.abort());
       await allowOnce(agent, "read", origin);
       const followUp = FOLLOW_UPS[request.type];
       if (followUp)

@@ -2,9 +2,11 @@
 
 import type { Step } from "../../protocol/generated.ts";
 import type { Phrase, Sentence } from "../../protocol/prompts.ts";
-import { namesSecret } from "../../protocol/secret-words.ts";
+import { isCardNumber, namesSecret } from "../../protocol/secret-words.ts";
 import { destinationOf, fieldAims } from "../act/aims.ts";
+import { meansOn } from "../act/fields/toggle.ts";
 import type { Aim } from "../act/targets.ts";
+import type { FormEntry } from "./form-contents.ts";
 import type { Pin } from "./pins.ts";
 
 const MASK = "••••••••";
@@ -32,7 +34,9 @@ const NOUNS: Record<string, string> = {
 /** What the page and the browser know about a step. */
 export interface Facts {
   pinOf(aim: Aim): Pin | undefined;
+  choiceFor(aim: Aim, value: string): string;
   fileNames: string[];
+  form: FormEntry[];
   /** The element that a key would go to, if that is known. */
   focused?: Pin;
 }
@@ -77,21 +81,32 @@ function element(aim: Aim, pin: Pin | undefined): Part {
 
 function value(values: string[], aim: Aim, pin: Pin | undefined): Part {
   if (pin ? pin.isSecret : namesSecret(wordingOf(aim) ?? "")) return quoted(MASK);
-  return values.some(Boolean) ? values.map(quoted) : "nothing";
+  return values.some(Boolean)
+    ? values.map((text) => quoted(isCardNumber(text) ? MASK : text))
+    : "nothing";
 }
 
 export function sentencesFor(step: Step, facts: Facts): Sentence[] {
   const sentences = step.fields
     ? fieldAims(step).map((aim, index) => setting(aim, step.fields?.[index]?.slice(1) ?? [], facts))
-    : [say(action(step, facts))];
+    : [say(action(step, facts), holding(facts.form))];
   const answer = step.promptText === undefined ? "answer OK" : ["answer", quoted(step.promptText)];
   const accepts = step.dialog === "accept" || (step.promptText !== undefined && !step.dialog);
   return accepts ? [...sentences, say("If the page asks to confirm,", answer)] : sentences;
 }
 
-function setting(aim: Aim, values: string[], { pinOf }: Facts): Sentence {
+function setting(aim: Aim, values: string[], { pinOf, choiceFor }: Facts): Sentence {
   const pin = pinOf(aim);
-  return say("Set", element(aim, pin), "to", value(values, aim, pin));
+  if (/^(checkbox|switch|radio)$/.test(pin?.role ?? "")) {
+    return say(meansOn(values[0] ?? "") ? "Turn on" : "Turn off", element(aim, pin));
+  }
+  const chosen = values.map((given) => choiceFor(aim, given));
+  return say("Set", element(aim, pin), "to", value(chosen, aim, pin));
+}
+
+function holding(form: FormEntry[]): Part {
+  const entries = form.map((entry) => [named(entry.name), quoted(entry.value ?? MASK)]);
+  return entries.length > 0 && ["in a form that already holds", entries];
 }
 
 function action(step: Step, facts: Facts): Part {
@@ -113,7 +128,7 @@ function action(step: Step, facts: Facts): Part {
     case "focus_tab":
       return "Bring the tab to the front";
     case "undo":
-      return "Take back its last change";
+      return "Take back its last entry, choice or move to another page in this tab";
     case "click":
       return ["Click", target];
     case "double_click":

@@ -26,6 +26,7 @@ export class NotGranted extends BridgeError {
     readonly need: Need,
     readonly origin: string,
     level: Level | undefined,
+    readonly tabId?: number,
   ) {
     super("permission_denied", refusalOf(origin, level), { origin });
   }
@@ -33,8 +34,7 @@ export class NotGranted extends BridgeError {
 
 function refusalOf(origin: string, level: Level | undefined): string {
   if (level === "deny") return `${origin} is closed to you. Do not try another way in.`;
-  if (level === "read")
-    return `You may only read ${origin}. The person can change that in the BrowserBridge popup.`;
+  if (level === "read") return `You may only read ${origin}. If you need more, tell the person.`;
   if (level === "confirm")
     return `Each action on ${origin} needs the person's approval, and this one has none.`;
   return `${origin} is not granted. Ask the person to allow this site in the BrowserBridge popup.`;
@@ -48,17 +48,26 @@ export async function may(agent: Agent, need: Need, origin: string | undefined):
   return isAllowedOnce(agent, need, origin);
 }
 
-const lastOrigins = new WeakMap<Agent, string>();
+const originsUsed = new WeakMap<Agent, Record<Need, Set<string>>>();
 
-export async function demand(agent: Agent, need: Need, origin: string): Promise<void> {
-  if (need === "act" || !lastOrigins.has(agent)) lastOrigins.set(agent, origin);
-  if (!(await may(agent, need, origin)))
-    throw new NotGranted(need, origin, await levelFor(agent, origin));
+/** With `tabId`, a question about the site is void once that tab navigates. */
+export async function demand(
+  agent: Agent,
+  need: Need,
+  origin: string,
+  tabId?: number,
+): Promise<void> {
+  const used = originsUsed.get(agent) ?? { read: new Set(), act: new Set() };
+  originsUsed.set(agent, used);
+  used[need].add(origin);
+  if (await may(agent, need, origin)) return;
+  throw new NotGranted(need, origin, await levelFor(agent, origin), tabId);
 }
 
-/** The site that a request last acted on or tried to, else the one that it read. */
-export function lastOriginOf(agent: Agent): string | undefined {
-  return lastOrigins.get(agent);
+/** The sites that a request acted on or tried to, else those that it read. */
+export function originsUsedBy(agent: Agent): string[] {
+  const used = originsUsed.get(agent);
+  return [...((used?.act.size ? used.act : used?.read) ?? [])];
 }
 
 /** Of a page that the agent may not read, it learns the origin at most. */

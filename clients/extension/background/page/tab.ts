@@ -76,14 +76,14 @@ export class Tab {
     const known = this.frames.get(0);
     if (!known?.isOpen || this.isPrivate) {
       const { url, discarded } = await this.infoOncePageArrived();
-      await demand(agent, need, originOf(url) ?? notAWebPage());
+      await demand(agent, need, originOf(url) ?? notAWebPage(), this.id);
       if (discarded)
         throw new BridgeError(
           "unsupported_page",
           "The browser unloaded this tab. Reload it first.",
         );
     } else {
-      await demand(agent, need, known.origin);
+      await demand(agent, need, known.origin, this.id);
     }
     noteWorking(agent, this.id)();
     this.dialogs.demandNone();

@@ -68,13 +68,12 @@ export function unloadedRows({ totalRows = 0 }: TreeNode, loaded: number): strin
 }
 
 /** Enough of a node's row, card or section to tell it from its twins. */
-export function contextOf(node: TreeNode): string {
+export function contextOf(node: TreeNode, longest = LONGEST_CONTEXT): string {
   let nearest = "";
   let at = node.parent;
   for (let depth = 0; at && depth < 8; depth++, at = at.parent) {
     if (at.role === "cell") continue;
-    const text =
-      at.name && !at.control ? clip(at.name, LONGEST_CONTEXT) : proseOf(at, LONGEST_CONTEXT, node);
+    const text = at.name && !at.control ? clip(at.name, longest) : proseOf(at, longest, node);
     if (!/[\p{L}\p{N}]/u.test(text)) continue;
     if (at.item || at.name) return text;
     // The start of a large container says nothing about this node.

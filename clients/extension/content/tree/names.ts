@@ -7,6 +7,7 @@ import { isSecret } from "../secrets.ts";
 
 const FIELDS = "input, textarea, select";
 const LONGEST_NAME = 300;
+const TALLEST_KNOB = 40;
 const LONGEST_GUESS = 60;
 const ICON_CLASS = /(?:^|\s)(?:(?:fa|bi|mdi|ti|ri|pi|lucide)|[\w-]*icons?)[-_]+([a-z][a-z-]+)/gi;
 const ICON_STYLE = /^(solid|regular|light|brands|fw|lg|sm|xs|small|large|only|button|btn|root)$/i;
@@ -164,7 +165,7 @@ function textBeside(field: Element, side: "previousSibling" | "nextSibling"): st
 function guessIconName(control: Element): string {
   const parts = [control, ...[...control.querySelectorAll("*")].slice(0, 8)];
   const nearbyText = (part: Element) =>
-    part === control && !control.matches("a, button") ? textBeside(control, "previousSibling") : "";
+    part === control && isKnob(control) ? textBeside(control, "previousSibling") : "";
   for (const hint of [statedHint, iconHint, nearbyText, markupHint]) {
     for (const part of parts) {
       const name = tidy(hint(part)).slice(0, LONGEST_GUESS);
@@ -172,6 +173,11 @@ function guessIconName(control: Element): string {
     }
   }
   return "";
+}
+
+/** A small shape beside a text, such as a switch that a page draws itself. */
+function isKnob(control: Element): boolean {
+  return !control.matches("a, button") && control.getBoundingClientRect().height <= TALLEST_KNOB;
 }
 
 function statedHint(part: Element): string | null | undefined {

@@ -38,13 +38,7 @@ export async function chooseNative(
       options = (await target.frame.call("inspect", target.id)).options ?? [];
     return values.every(isOffered);
   });
-  const chosen = values.map((value) => {
-    const byLabel = matchingOptions(options, labelOf, value, Match.exact).length > 0;
-    return (
-      (!byLabel && options.find((option) => option.value === value)) ||
-      pickOption(options, labelOf, value)
-    );
-  });
+  const chosen = values.map((value) => optionFor(options, value));
   const disabled = chosen.find((option) => option.disabled);
   // An undo may go back to a prompt such as "Choose one", which is disabled.
   if (disabled && batch.step.action !== "undo")
@@ -70,6 +64,14 @@ export async function chooseNative(
       return "lost";
     return exact ? "as given" : "reformatted";
   });
+}
+
+export function optionFor(options: Option[], value: string): Option {
+  const byLabel = matchingOptions(options, labelOf, value, Match.exact).length > 0;
+  return (
+    (!byLabel && options.find((option) => option.value === value)) ||
+    pickOption(options, labelOf, value)
+  );
 }
 
 function identityOf(options: Option[]): string {

@@ -19,7 +19,7 @@ export async function setToggle(
   field: Field,
   value: string,
 ): Promise<void> {
-  const isOn = /^(true|yes|on|checked|1)$/i.test(value);
+  const isOn = meansOn(value);
   if (!isOn && !/^(false|no|off|unchecked|0|)$/i.test(value)) {
     throw new BridgeError("invalid_tool_input", `${mention(target.node)} takes true or false.`);
   }
@@ -93,4 +93,8 @@ export async function chooseInGroup(
     const id = member.id as number;
     await turn(batch, { frame, id, node: member }, await frame.call("inspect", id), checked);
   }
+}
+
+export function meansOn(value: string): boolean {
+  return /^(true|yes|on|checked|1)$/i.test(value);
 }

@@ -4,6 +4,7 @@ import { BridgeError } from "../../../protocol/errors.ts";
 import type { Step } from "../../../protocol/generated.ts";
 import { isWithinCeiling } from "../../consent/allowances.ts";
 import { awaitPerson } from "../../consent/asking.ts";
+import { leaveToPerson } from "../../consent/with-person.ts";
 import { levelFor } from "../../grants.ts";
 import { demand, originOf } from "../../page/access.ts";
 import { lastTabOf } from "../../page/tabs.ts";
@@ -27,14 +28,14 @@ export async function handoff(batch: Batch, { reason = "" }: Step): Promise<void
     );
 
   batch.send();
-  tab.isWithPerson = true;
+  const handedOver = new AbortController();
   try {
-    await tab.release();
+    await leaveToPerson(tab, agent, handedOver.signal);
     await chrome.tabs.update(tab.id, { active: true });
     await chrome.windows.update(windowId, { focused: true });
     await awaitPerson(batch, { kind: "handoff", agent, origin, reason });
   } finally {
-    tab.isWithPerson = false;
+    handedOver.abort();
     if (!batch.isInterrupted) batch.watchTab();
   }
 }

@@ -2,6 +2,7 @@
 
 import { BridgeError } from "../../../protocol/errors.ts";
 import type { Step } from "../../../protocol/generated.ts";
+import { demandApprovedFocus } from "../../consent/approval.ts";
 import { demand } from "../../page/access.ts";
 import type { Frame } from "../../page/frame.ts";
 import { mention } from "../../view/describe.ts";
@@ -94,6 +95,8 @@ async function focusedNow(batch: Batch): Promise<{ frame: Frame; id: number | nu
         () => true,
         () => false,
       ));
-    return { frame, id: refocused ? filled : (focused?.id ?? null) };
+    const id = refocused ? filled : (focused?.id ?? null);
+    await demandApprovedFocus(batch, frame, id);
+    return { frame, id };
   }
 }

@@ -1,0 +1,47 @@
+// While the person has taken over a tab, nothing is read there or in the tabs that it opens.
+
+import type { Agent } from "../../protocol/generated.ts";
+import { listen } from "../listen.ts";
+import { may, originOf } from "../page/access.ts";
+import type { Tab } from "../page/tab.ts";
+import { tabById } from "../page/tabs.ts";
+
+export async function leaveToPerson(first: Tab, agent: Agent, until: AbortSignal): Promise<void> {
+  const theirs = new Map<number | undefined, Tab>();
+  const hand = (tab: Tab) => {
+    tab.isWithPerson = true;
+    theirs.set(tab.id, tab);
+  };
+  // The content script reads nothing unasked, but notes which fields are secret before they are
+  // shown or sent. Without it, a password typed now could be read afterwards.
+  const guardSecrets = async ({
+    tabId,
+    frameId,
+    url,
+  }: {
+    tabId: number;
+    frameId: number;
+    url: string;
+  }) => {
+    if (theirs.has(tabId) && (await may(agent, "read", originOf(url)))) {
+      await theirs
+        .get(tabId)
+        ?.frame(frameId)
+        .catch(() => {});
+    }
+  };
+  until.addEventListener("abort", () => {
+    for (const tab of theirs.values()) {
+      tab.isWithPerson = false;
+      tab.keep();
+    }
+  });
+  listen(until, chrome.tabs.onCreated, ({ id, openerTabId }) => {
+    if (id !== undefined && theirs.has(openerTabId)) hand(tabById(id));
+  });
+  listen(until, chrome.webNavigation.onDOMContentLoaded, guardSecrets);
+  hand(first);
+  await first.release();
+  const frames = (await chrome.webNavigation.getAllFrames({ tabId: first.id })) ?? [];
+  await Promise.all(frames.map((frame) => guardSecrets({ ...frame, tabId: first.id })));
+}
