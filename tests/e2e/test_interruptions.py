@@ -5,13 +5,16 @@ from dataclasses import dataclass
 
 import pytest
 
-from tests.extension.own_pages import kill_worker, own_pages, press
+from tests.extension.own_pages import own_pages, press
 from tests.support.agent import Agent
 from tests.support.bridge import Bridge
 from tests.support.browser import Chromium, unattended
+from tests.support.devtools import kill_worker
 from tests.support.polling import wait_until
 from tests.support.steps import PAY, click, failure, ref_of, step
 from tests.support.tabs import Tabs
+
+pytestmark = pytest.mark.chromium_only("needs the service worker and the debugging port")
 
 PARKED = step("wait", "Go on", timeoutMs=100_000)
 GO_ON = "document.body.insertAdjacentHTML('beforeend', '<p>Go on')"
