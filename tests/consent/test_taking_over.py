@@ -58,9 +58,7 @@ def test_what_the_person_types_or_opens_meanwhile_stays_theirs(desk, site, perso
     wait_until(lambda: site.visits("/in") and is_guarded(desk, "/in"), "the next page")
     site.evaluate("(p.value = 'MARKER', p.type = 'text')")
     with attach(find_worker(desk.browser)) as worker:
-        window = worker.evaluate(f"chrome.tabs.get({desk.tab.id})")["windowId"]
-        beside = json.dumps({"openerTabId": desk.tab.id, "windowId": window, "active": False})
-        opened = worker.evaluate(f"chrome.tabs.create({{url: '{codes}', ...{beside}}})")
+        opened = worker.evaluate(f"chrome.tabs.create({{url: '{codes}', active: false}})")
         assert desk.agent.error("observe", tabId=opened["id"])["code"] == "browser_busy"
         worker.evaluate(f"chrome.tabs.remove({opened['id']})")
     person.done()

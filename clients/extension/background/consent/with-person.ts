@@ -1,4 +1,5 @@
-// While the person has taken over a tab, nothing is read there or in the tabs that it opens.
+// While the person has taken over a tab, nothing is read there or in any tab opened meanwhile,
+// which may be a login's pop-up or the mailbox with the code.
 
 import type { Agent } from "../../protocol/generated.ts";
 import { listen } from "../listen.ts";
@@ -36,8 +37,8 @@ export async function leaveToPerson(first: Tab, agent: Agent, until: AbortSignal
       tab.keep();
     }
   });
-  listen(until, chrome.tabs.onCreated, ({ id, openerTabId }) => {
-    if (id !== undefined && theirs.has(openerTabId)) hand(tabById(id));
+  listen(until, chrome.tabs.onCreated, ({ id }) => {
+    if (id !== undefined) hand(tabById(id));
   });
   listen(until, chrome.webNavigation.onDOMContentLoaded, guardSecrets);
   hand(first);

@@ -48,6 +48,8 @@ export async function openTab(batch: Batch, { url = "" }: Step): Promise<void> {
     throw new BridgeError("navigation_failed", "The browser did not open a tab.");
   const tab = tabById(id);
   await poll(batch.timeoutMs, async () => (await tab.info()).status === "complete");
+  // It is no tab of the person's, even if they are busy with a handoff.
+  tab.isWithPerson = false;
   await batch.moveTo(tab);
   rememberTab(batch.agent, id);
   tab.dialogs.answer = batch.step;
