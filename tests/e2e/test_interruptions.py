@@ -136,7 +136,7 @@ def test_stop_ends_the_batch_and_lets_go_of_the_tab(site, tmp_path, meanwhile):
             site.wait_for("paid")
             assert is_held(tab)
             with own_pages(browser) as pages:
-                press(pages.popup(), "Stop")
+                press(pages.popup(), "Stop all agents")
                 assert stopped.result()["code"] in ("stopped_by_user", "outcome_unknown")
             tab.evaluate(GO_ON)
             wait_until(lambda: not is_held(tab), "the debugger to be released")
