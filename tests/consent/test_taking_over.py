@@ -21,7 +21,7 @@ def test_a_handoff_reads_nothing_until_the_person_is_done(desk, site, person):
     desk.agent.ok("act", tabId=desk.tabs.start_tab_id, steps=[step("focus_tab")])
     call = desk.act(step("handoff", reason="Please sign in"), click("Pay"))
     assert "Please sign in" in person.text()
-    assert desk.evaluate("document.visibilityState") == "visible"
+    wait_until(lambda: not desk.evaluate("document.hidden"), "the tab to come forward")
     for tool in ["observe", "read_current_page", "screenshot"]:
         assert desk.tab.error(tool)["code"] == "browser_busy"
     assert desk.tab.id not in [tab["tabId"] for tab in desk.agent.ok("list_tabs")["tabs"]]

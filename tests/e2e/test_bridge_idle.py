@@ -1,7 +1,5 @@
 import time
 
-import pytest
-
 from tests.support.bridge import Bridge
 from tests.support.browser import unattended
 from tests.support.wiretap import Wiretap
@@ -17,7 +15,6 @@ BROWSE = """
 """
 
 
-@pytest.mark.timeout(180)
 def test_a_minute_of_browsing_sends_only_keepalives(browser_type, site, tmp_path):
     origins = [site.origin, site.other_origin, site.read_only_origin, site.ungranted_origin]
     with Bridge(tmp_path) as bridge, bridge.agent() as agent, Wiretap(bridge.relay_url) as tap:

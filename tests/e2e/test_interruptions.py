@@ -113,7 +113,6 @@ def test_a_frozen_browser_starts_no_step_when_it_wakes(own, site, meanwhile):
     assert site.reports("paid") == [True]
 
 
-@pytest.mark.timeout(180)
 def test_long_work_is_still_running_while_an_idle_tab_is_let_go(own, site):
     idle, busy = (own.tabs.open(site.page(PAY), background=True) for _ in range(2))
     assert is_held(idle)

@@ -18,7 +18,6 @@ import { demandNoErrorPage, goBack } from "./navigate.ts";
 type Kind = "click" | "double_click" | "right_click";
 
 const PROOFS = { click: "click", double_click: "dblclick", right_click: "contextmenu" } as const;
-const SLOWEST_PAINT_MS = 1500;
 const MOST_CHASES = 6;
 
 export async function click(batch: Batch, step: Step): Promise<void> {
@@ -82,7 +81,8 @@ export async function pointAt(batch: Batch, target: Target): Promise<Spot> {
  */
 async function movePointer(batch: Batch, spot: Spot): Promise<void> {
   await spot.frame.call("takeMoves");
-  await poll(SLOWEST_PAINT_MS, async () => {
+  await poll(batch.timeoutMs, async () => {
+    batch.demandRunning();
     await inputFor(batch, spot.frame).mouse(spot, { type: "move" });
     return spot.frame.call("takeMoves");
   });
