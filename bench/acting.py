@@ -90,7 +90,7 @@ def scaling(rig: Rig) -> Rows:
     for elements in [5_000, 50_000]:
         rig.tabs.open(rig.site.page(long_table(elements // ELEMENTS_IN_A_ROW)))
         tokens = count_tokens(rig.agent.text("observe"))
-        milliseconds = median_ms(partial(rig.agent.ok, "observe"), repeats=9)
+        milliseconds = median_ms(partial(rig.agent.ok, "observe"), repeats=5)
         rows.append((f"observe, {elements:,} elements", str(tokens), f"{milliseconds:.0f}"))
     return rows
 
@@ -99,8 +99,8 @@ def main() -> None:
     table = Table("task", "tokens of the result", "ms, median", title=machine())
     with running_rig() as rig:
         for benchmark in [clicks, form, table_row, scaling]:
-            print(f"{benchmark.__name__}…", flush=True)
             for row in benchmark(rig):
+                print(*row, sep=" | ", flush=True)
                 table.add_row(*row)
             rig.tabs.close_all()
     Console(width=120).print(table)

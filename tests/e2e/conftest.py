@@ -26,6 +26,11 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     metafunc.parametrize("browser_type", kinds, indirect=True, scope="module")
 
 
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    """Firefox gets the same synthetic input in either place, and the background is the harder."""
+    items[:] = [item for item in items if not item.name.endswith("[firefox-foreground]")]
+
+
 @pytest.fixture(scope="session")
 def running_site() -> Iterator[Site]:
     with Site() as site:

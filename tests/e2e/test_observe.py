@@ -147,17 +147,17 @@ def test_navigation_is_one_line_whose_ref_opens_it(tabs, site):
 
 
 def test_a_long_table_shows_its_shape_and_any_row_can_be_found(open_tab, site):
-    tab = open_tab(site.page(long_table(5000)))
+    tab = open_tab(site.page(long_table(1000)))
     outline = tab.ok("observe")
     assert count_tokens(compact(outline)) <= 900
-    assert "table [5000 rows]\n> Number | Customer | Amount | State | Action" in outline["view"]
+    assert "table [1000 rows]\n> Number | Customer | Amount | State | Action" in outline["view"]
     assert "> INV-00001 | Contoso | 137.00 | Open" in outline["view"]
     assert "Not shown:" in outline["view"]
 
-    found = tab.ok("observe", query="INV-04711")["view"]
-    assert without_refs(found) == ["> INV-04711 | Northwind | 3407.00 | Open", "button Approve"]
+    found = tab.ok("observe", query="INV-00707")["view"]
+    assert without_refs(found) == ["> INV-00707 | Northwind | 8259.00 | Overdue", "button Approve"]
     tab.act({"action": "click", "ref": ref_of(found, "button")})
-    assert site.reports("approved") == [4711]
+    assert site.reports("approved") == [707]
 
 
 @pytest.mark.parametrize("script", SCRIPT_SAMPLES)

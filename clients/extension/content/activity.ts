@@ -5,6 +5,7 @@ import { isTicker, isTickOfTime } from "./clocks.ts";
 import { focusedElement, lineage } from "./dom.ts";
 import { markSecret } from "./secrets.ts";
 import { noticeToasts } from "./toasts.ts";
+import { isWaitingSign } from "./waiting.ts";
 
 const WATCHED = {
   subtree: true,
@@ -23,6 +24,7 @@ export interface Pulse {
   /** The page set a timer since the last pulse, so more may follow. */
   setTimer: boolean;
   hidden: boolean;
+  /** Something is moving, or the page has put up a sign that it is loading. */
   animating: boolean;
   /** A navigation is on its way, which the browser may not have announced yet. */
   leaving: boolean;
@@ -43,6 +45,7 @@ function newStep() {
     timerId: 0,
     frameId: 0,
     submits: [] as Event[],
+    waitingSigns: [] as Node[],
     caret: undefined as unknown[] | undefined,
   };
 }
@@ -116,6 +119,8 @@ function noteMutations(records: MutationRecord[]): void {
     changed.add(type === "characterData" ? (target.parentNode ?? target) : target);
   }
   for (const node of changed) if (!isTicker(node, inStep)) step.changes++;
+  if (inStep)
+    step.waitingSigns = [...new Set([...step.waitingSigns, ...changed])].filter(isWaitingSign);
   if (acted) noticeToasts(records);
 }
 
@@ -171,7 +176,7 @@ export function pulse(): Pulse {
     changes: step.changes + (enteredField || movedCaret ? 1 : 0),
     setTimer,
     hidden: document.hidden,
-    animating: document.getAnimations().some(changesWhatIsShown),
+    animating: step.waitingSigns.length > 0 || document.getAnimations().some(changesWhatIsShown),
     leaving: step.leaving || step.submits.some(navigates),
   };
 }

@@ -21,6 +21,8 @@ export interface KeptView extends View {
 }
 
 const KEPT_VIEWS = 24;
+const FEWEST_KEPT_VIEWS = 2;
+const KEPT_ENTRIES = 30_000;
 
 const views = new Recent<string, KeptView>(KEPT_VIEWS);
 
@@ -34,6 +36,13 @@ export function cursorAt(view: KeptView, { index, offset }: Position): string {
 
 export function keepView(agent: Agent, view: KeptView): void {
   views.set(`${view.id} ${agent.id}`, view);
+  // A view holds its page's whole tree, so a few of a huge page are all that memory allows.
+  let entries = [...views.values()].reduce((sum, kept) => sum + kept.entries.length, 0);
+  for (const [key, oldest] of views) {
+    if (entries <= KEPT_ENTRIES || views.size <= FEWEST_KEPT_VIEWS) break;
+    entries -= oldest.entries.length;
+    views.delete(key);
+  }
 }
 
 export async function openCursor(agent: Agent, cursor: string): Promise<[KeptView, Position]> {

@@ -212,11 +212,17 @@ function withoutFields(node: TreeNode): TreeNode[] {
   return [node.children ? { ...node, children: node.children.flatMap(withoutFields) } : node];
 }
 
+function cellText(cell: TreeNode): string {
+  const [only, other] = cell.children ?? [];
+  // Most cells of a long table are one text, which needs no copy of the cell.
+  if (only?.role === "text" && !other && !only.labels && !cell.control)
+    return only.name?.trim() ?? "";
+  return textOf(cell.role === "columnheader" ? [cell] : withoutFields(cell));
+}
+
 /** Empty cells keep their place, so that the columns line up with the header. */
 function cellsText(cells: TreeNode[]): string {
-  const texts = cells
-    .filter((cell) => cell.role !== "text" || cell.name?.trim())
-    .map((cell) => textOf(cell.role === "columnheader" ? [cell] : withoutFields(cell)));
+  const texts = cells.filter((cell) => cell.role !== "text" || cell.name?.trim()).map(cellText);
   while (texts.at(-1) === "") texts.pop();
   return squash(texts.join(" | "));
 }
