@@ -63,6 +63,7 @@ export { highlight } from "./highlight.ts";
 export { chipsOf, keepRefOf, openerOf, popupsOf, revealMoreOptions } from "./lists.ts";
 export { unveil, veil } from "./masking.ts";
 export { keepPickerShut } from "./native-popups.ts";
+export { isBlank } from "./painting.ts";
 export { arm, disarm, receipt } from "./receipt.ts";
 export { holdPageWidth, restoreScrollbars } from "./scrollbars.ts";
 export { scrollIntoView, scrollPage } from "./scrolling.ts";

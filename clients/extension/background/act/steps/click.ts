@@ -18,6 +18,7 @@ import { demandNoErrorPage, goBack } from "./navigate.ts";
 type Kind = "click" | "double_click" | "right_click";
 
 const PROOFS = { click: "click", double_click: "dblclick", right_click: "contextmenu" } as const;
+const LONGEST_PAINT_HOLD_MS = 2000;
 const MOST_CHASES = 6;
 
 export async function click(batch: Batch, step: Step): Promise<void> {
@@ -86,6 +87,16 @@ async function movePointer(batch: Batch, spot: Spot): Promise<void> {
     await inputFor(batch, spot.frame).mouse(spot, { type: "move" });
     return spot.frame.call("takeMoves");
   });
+  await outwaitBlankPage(batch, spot.frame);
+}
+
+const outwaited = new WeakSet<Frame>();
+
+/** Chromium holds a blank page's first paint back for a while, and meanwhile lets only moves in. */
+async function outwaitBlankPage({ tab }: Batch, frame: Frame): Promise<void> {
+  if (!tab.debugger.isAttached || frame.frameId !== 0 || outwaited.has(frame)) return;
+  outwaited.add(frame);
+  await poll(LONGEST_PAINT_HOLD_MS, async () => !(await frame.call("isBlank")));
 }
 
 async function whereNow({ frame, id, at }: Target, spot: Spot): Promise<Spot> {
