@@ -1,5 +1,7 @@
 // How well a text of the page matches what an agent wrote.
 
+import { FIELD_ROLES } from "../../protocol/tree.ts";
+
 export const Match = { none: 0, inWord: 1, wordStart: 2, words: 3, exact: 4, sameCase: 5 } as const;
 
 // Scripts without spaces have a word boundary anywhere.
@@ -82,18 +84,7 @@ export function best<T>(
 }
 
 const ROLE_FAMILIES: Record<string, string[]> = {
-  field: [
-    "textbox",
-    "searchbox",
-    "combobox",
-    "listbox",
-    "checkbox",
-    "radio",
-    "switch",
-    "slider",
-    "spinbutton",
-    "file",
-  ],
+  field: [...FIELD_ROLES],
   textbox: ["searchbox", "spinbutton"],
   button: ["clickable", "file"],
   checkbox: ["switch", "menuitemcheckbox"],
