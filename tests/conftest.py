@@ -14,3 +14,19 @@ LONG_WAITS = ("test_install", "test_interruptions", "test_bridge_idle", "test_ap
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: item.path.stem not in LONG_WAITS)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    from tests.support.postgres import Postgres
+
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request):
+    """The test runs on both databases. None stands for the default, SQLite."""
+    if request.param == "sqlite":
+        return None
+    return request.getfixturevalue("postgres").new_database()

@@ -1,6 +1,5 @@
 """The MCP server over Streamable HTTP, behind its guards."""
 
-import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import cast
@@ -13,24 +12,26 @@ from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.routing import Mount, Route
 
+from browserbridge_mcp.agents.bearer import BearerGuard
+from browserbridge_mcp.agents.identity import Identity
 from browserbridge_mcp.call import Bridge
 from browserbridge_mcp.file_routes import FileRoutes
 from browserbridge_mcp.mcp_server import Context, create_mcp_server
+from browserbridge_mcp.oauth.routes import oauth_routes
+from browserbridge_mcp.rpc import rpc_app
 from browserbridge_mcp.tools.table import tools_of
 from browserbridge_shared import guards, limits
-from browserbridge_shared.credentials import owner_token, tokens_match
 from browserbridge_shared.errors import BridgeError
-from browserbridge_shared.page_messages import Agent
 from browserbridge_shared.serving import build_server, health, refusal_response
 from browserbridge_shared.settings import Settings
-
-OWNER = Agent(id="owner", name="owner")
+from browserbridge_shared.store import Store
 
 
 def create_app(settings: Settings) -> FastAPI:
     bridge = Bridge(settings)
+    tools = tools_of(settings.tool_profile)
     transport = StreamableHTTPSessionManager(
-        create_mcp_server(bridge, tools_of(settings.tool_profile), _agent_of),
+        create_mcp_server(bridge, tools, _agent_of),
         # With no sessions, a client does not notice a restart.
         stateless=True,
         json_response=True,
@@ -41,22 +42,21 @@ def create_app(settings: Settings) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        async with transport.run(), asyncio.TaskGroup() as tasks:
-            link = tasks.create_task(bridge.link.run_forever())
-            sweep = tasks.create_task(bridge.files.sweep_forever())
+        async with bridge.running(), transport.run():
             yield
-            link.cancel()
-            sweep.cancel()
 
     files = FileRoutes(bridge)
     guarded_routes = [
         Route(settings.mcp_http_path, guards.JsonBodyGuard(transport.handle_request)),
+        Route("/rpc", guards.JsonBodyGuard(rpc_app(bridge, tools)), methods=["POST"]),
         Route("/files", files.post, methods=["POST"]),
         Route("/files/{file_id}", files.get),
     ]
     app = FastAPI(lifespan=lifespan, openapi_url=None, exception_handlers={BridgeError: _refuse})
     app.add_api_route("/health", health)
-    app.router.routes.append(Mount("", routes=guarded_routes, middleware=_guards(settings)))
+    app.router.routes += oauth_routes(settings, bridge.store)
+    middleware = _guards(settings, bridge.store)
+    app.router.routes.append(Mount("", routes=guarded_routes, middleware=middleware))
     if settings.tailscale_only:
         app.add_middleware(guards.TailnetPeerGuard)
     return app
@@ -67,13 +67,8 @@ def create_server(settings: Settings) -> uvicorn.Server:
     return build_server(app, settings.mcp_http_host, settings.mcp_http_port, ws="none")
 
 
-def _guards(settings: Settings) -> list[Middleware]:
-    token = owner_token(settings)
+def _guards(settings: Settings, store: Store) -> list[Middleware]:
     origins = settings.mcp_http_allowed_origins
-
-    def identify(offered: str) -> Agent | None:
-        return OWNER if tokens_match(offered, token) else None
-
     return [
         Middleware(guards.HostGuard, settings),
         Middleware(guards.OriginGuard, origins),
@@ -83,13 +78,14 @@ def _guards(settings: Settings) -> list[Middleware]:
             allow_origins=origins,
             allow_methods=["GET", "POST"],
             allow_headers=["*"],
+            expose_headers=["WWW-Authenticate", "Retry-After"],
         ),
-        Middleware(guards.BearerGuard, identify),
+        Middleware(BearerGuard, settings, store),
     ]
 
 
-def _agent_of(context: Context) -> Agent:
-    return cast(Agent, cast(Request, context.request).scope["agent"])
+def _agent_of(context: Context) -> Identity:
+    return cast(Identity, cast(Request, context.request).scope["agent"])
 
 
 async def _refuse(_: Request, error: BridgeError) -> Response:

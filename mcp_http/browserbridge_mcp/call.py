@@ -2,18 +2,21 @@
 
 import asyncio
 import time
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
+from browserbridge_mcp.agents.identity import Identity
 from browserbridge_mcp.answers import read_answer, unfinished_run
 from browserbridge_mcp.directory import Directory
-from browserbridge_mcp.file_store import FileStore
+from browserbridge_mcp.file_store import open_file_store
 from browserbridge_mcp.link import AnswerLost, Link
+from browserbridge_mcp.store import open_store
 from browserbridge_shared import limits
 from browserbridge_shared.credentials import pairing_token
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.expiring import ExpiringTable
-from browserbridge_shared.page_messages import ANSWER_TYPES, Agent, Answer, BrowserRequest, GetRun
+from browserbridge_shared.page_messages import ANSWER_TYPES, Answer, BrowserRequest, GetRun
 from browserbridge_shared.settings import Settings
 
 # The answer's way back, on top of the browser's own `timeoutMs`.
@@ -34,14 +37,27 @@ class Bridge:
     def __init__(self, settings: Settings) -> None:
         self.timeout_ms = settings.request_timeout_ms
         self.link = Link(settings.websocket_url, pairing_token(settings))
+        self.store = open_store(settings)
         self.directory = Directory(self.link, settings.browser_instance_id)
-        self.files = FileStore(settings.home / "files")
+        self.files = open_file_store(settings, self.store)
         # By browser: its clock minus ours, in ms.
         self.clock_offsets: ExpiringTable[str, int] = ExpiringTable(_CLOCK_MEMORY_SECONDS, _CLOCKS)
 
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        try:
+            async with asyncio.TaskGroup() as group:
+                chores = [self.link.run_forever(), self.files.sweep_forever()]
+                tasks = [group.create_task(chore) for chore in chores]
+                yield
+                for task in tasks:
+                    task.cancel()
+        finally:
+            self.store.close()
+
 
 class Call:
-    def __init__(self, bridge: Bridge, agent: Agent, seconds: float | None = None) -> None:
+    def __init__(self, bridge: Bridge, agent: Identity, seconds: float | None = None) -> None:
         self.bridge = bridge
         self.agent = agent
         self._started_at = time.monotonic()

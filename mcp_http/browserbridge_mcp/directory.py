@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from typing import Any
 
+from browserbridge_mcp.agents.identity import Identity
 from browserbridge_mcp.answers import data_as, read_answer
 from browserbridge_mcp.link import Link
 from browserbridge_shared import browser_list, limits
 from browserbridge_shared.browser_list import BrowserList, ListBrowsers
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.expiring import ExpiringTable
-from browserbridge_shared.page_messages import Agent, Answer
+from browserbridge_shared.page_messages import Answer
 from browserbridge_shared.route_errors import none_online, offline, several_online
 
 _MEMORY_SECONDS = 3600
@@ -32,7 +33,9 @@ class Directory:
         payload = await self._link.request(request.to_wire(), None, limits.AUTH_SECONDS)
         return data_as(BrowserList, read_answer(payload, browser_list.ANSWER_TYPE))
 
-    async def choose(self, agent: Agent, named: str | None, handles: Iterable[str | None]) -> str:
+    async def choose(
+        self, agent: Identity, named: str | None, handles: Iterable[str | None]
+    ) -> str:
         known = named or self._issuer_of(agent, handles) or self._default_browser_id
         if known:
             return known
@@ -47,15 +50,15 @@ class Directory:
             raise none_online()
         return online_ids[0]
 
-    def remember_use(self, agent: Agent, browser_id: str) -> None:
+    def remember_use(self, agent: Identity, browser_id: str) -> None:
         self._last_used.put(agent.id, browser_id)
 
-    def remember_handles(self, agent: Agent, browser_id: str, answer: Answer) -> None:
+    def remember_handles(self, agent: Identity, browser_id: str, answer: Answer) -> None:
         for handle in _handles_in(answer):
             issuers = self._issuers.get((agent.id, handle)) or frozenset()
             self._issuers.put((agent.id, handle), issuers | {browser_id})
 
-    def _issuer_of(self, agent: Agent, handles: Iterable[str | None]) -> str | None:
+    def _issuer_of(self, agent: Identity, handles: Iterable[str | None]) -> str | None:
         issuers: set[str] = set()
         for handle in filter(None, handles):
             issuers |= self._issuers.get((agent.id, handle)) or set()

@@ -17,6 +17,8 @@ from pydantic import BaseModel, ValidationError
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.page_messages import Agent
+from browserbridge_shared.settings import Settings
+from browserbridge_shared.store import Store
 
 STORE_BYTES = 1024 * limits.MIB
 STORE_FILES = 1000
@@ -118,6 +120,10 @@ class FileStore:
                 f"The file store is full ({STORE_FILES} files or {STORE_BYTES // limits.MIB} "
                 "MiB). Each file makes room after an hour.",
             )
+
+
+def open_file_store(settings: Settings, store: Store) -> FileStore:
+    return FileStore(settings.home / "files")
 
 
 def check_file_size(size: int) -> None:

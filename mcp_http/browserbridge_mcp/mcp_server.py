@@ -9,12 +9,12 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
 from browserbridge_mcp import resources
+from browserbridge_mcp.agents.identity import Identity
 from browserbridge_mcp.answers import Result
 from browserbridge_mcp.call import Bridge, Call
 from browserbridge_mcp.tools.dispatch import call_tool
 from browserbridge_mcp.tools.table import INSTRUCTIONS, Tool
 from browserbridge_shared.json_text import dump_json
-from browserbridge_shared.page_messages import Agent
 
 Context = ServerRequestContext[Any]
 
@@ -34,12 +34,13 @@ _CONTENT_RESOURCE = types.ResourceTemplate(
 
 
 def create_mcp_server(
-    bridge: Bridge, tools: dict[str, Tool], agent_of: Callable[[Context], Agent]
+    bridge: Bridge, tools: dict[str, Tool], agent_of: Callable[[Context], Identity]
 ) -> Server[Any]:
-    listed = [_describe(tool) for tool in tools.values()]
+    listed = [(tool, _describe(tool)) for tool in tools.values()]
 
-    async def on_list_tools(_: Context, __: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=listed)
+    async def on_list_tools(context: Context, _: object) -> types.ListToolsResult:
+        agent = agent_of(context)
+        return types.ListToolsResult(tools=[entry for tool, entry in listed if tool.is_for(agent)])
 
     async def on_call_tool(
         context: Context, params: types.CallToolRequestParams

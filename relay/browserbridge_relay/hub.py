@@ -59,7 +59,7 @@ class Hub:
             return Refused(auth_required())
         if "text" not in event:
             return Refused(frames.not_text())
-        return self._admission.judge(event["text"], client_address(websocket.scope))
+        return self._admission.judge(event["text"], client_address(websocket.scope, []))
 
     def _carry_out(self, effects: list[Effect]) -> None:
         for effect in effects:

@@ -1,5 +1,6 @@
 """Where a request comes from."""
 
+from collections.abc import Sequence
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 from starlette.datastructures import Headers
@@ -28,11 +29,19 @@ def socket_address(scope: Scope) -> str:
     return str(scope["client"][0]) if scope.get("client") else ""
 
 
-def client_address(scope: Scope) -> str:
-    """Only a proxy on this machine, such as `tailscale serve`, is believed about its client."""
+def client_address(scope: Scope, trusted_proxies: Sequence[str]) -> str:
+    """Only a proxy on this machine, or a trusted one, is believed about its client."""
     peer = socket_address(scope)
-    forwarded = forwarded_addresses(scope) if is_loopback(peer) else []
+    is_proxy = is_loopback(peer) or _is_in(peer, trusted_proxies)
+    forwarded = forwarded_addresses(scope) if is_proxy else []
+    while len(forwarded) > 1 and _is_in(forwarded[-1], trusted_proxies):
+        forwarded.pop()
     return str(_parse(forwarded[-1]) or peer) if forwarded else peer
+
+
+def _is_in(address: str, networks: Sequence[str]) -> bool:
+    parsed = _parse(address) if networks else None
+    return parsed is not None and any(parsed in ip_network(network) for network in networks)
 
 
 def _parse(address: str) -> IPv4Address | IPv6Address | None:

@@ -27,3 +27,6 @@ class OnlineBrowser(BrowserIdentity):
 class BrowserList(WireModel):
     browsers: list[OnlineBrowser]
     cursor: str | None = None
+    partial: bool | None = Field(
+        default=None, description="The relay is cut off from its other nodes: more may be online."
+    )

@@ -21,8 +21,15 @@ def tokens_match(offered: str, expected: str) -> bool:
     return hmac.compare_digest(_digest(offered), _digest(expected))
 
 
+def secret_hash(secret: str) -> str:
+    """What a store keeps of a secret. Ours are random and long, so they need no salt."""
+    return _digest(secret).hex()
+
+
 def pairing_token(settings: Settings) -> str:
     """The one that is set, else the stored one, which the first call makes."""
+    if settings.pairing_token is None and (settings.nats_url or settings.database_url):
+        raise _must_be_set("BROWSERBRIDGE_PAIRING_TOKEN")
     token = settings.pairing_token or _stored_token(settings.home / "pairing-token")
     if token == settings.mcp_http_auth_token:
         raise SettingsError("MCP_HTTP_AUTH_TOKEN must differ from the stored pairing token.")
@@ -31,6 +38,8 @@ def pairing_token(settings: Settings) -> str:
 
 def owner_token(settings: Settings) -> str:
     """The one that is set, else the stored one, which the first call makes."""
+    if settings.mcp_http_auth_token is None and settings.database_url:
+        raise _must_be_set("MCP_HTTP_AUTH_TOKEN")
     token = settings.mcp_http_auth_token or _stored_token(settings.home / "owner-token")
     if token == settings.pairing_token:
         raise SettingsError("BROWSERBRIDGE_PAIRING_TOKEN must differ from the stored owner token.")
@@ -41,6 +50,13 @@ def has_tokens(settings: Settings) -> bool:
     """False until a first use makes them, which may mean that the servers have other settings."""
     places = {"pairing-token": settings.pairing_token, "owner-token": settings.mcp_http_auth_token}
     return any(token or (settings.home / name).exists() for name, token in places.items())
+
+
+def _must_be_set(variable: str) -> SettingsError:
+    return SettingsError(
+        f"{variable} must be set when several nodes run, or each would make its own: "
+        "make one with `browserbridge token`."
+    )
 
 
 def _digest(token: str) -> bytes:

@@ -25,6 +25,7 @@ class ErrorCode(StrEnum):
     RATE_LIMITED = auto()
     INTERNAL_ERROR = auto()
     FILE_NOT_FOUND = auto()
+    STORE_UNAVAILABLE = auto()
     # run
     STILL_RUNNING = auto()
     RUN_NOT_FOUND = auto()

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Callable
+from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect, Request
@@ -10,9 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from browserbridge_shared import addresses, limits
 from browserbridge_shared.errors import BridgeError, ErrorCode
-from browserbridge_shared.failed_auths import FailedAuths
 from browserbridge_shared.json_text import parse_json
-from browserbridge_shared.page_messages import Agent
 from browserbridge_shared.serving import refusal_response
 from browserbridge_shared.settings import Settings
 
@@ -61,6 +59,7 @@ class HostGuard(Guard):
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         super().__init__(app)
         self._settings = settings
+        self._public_host = urlsplit(settings.public_url or "").hostname
 
     def check(self, scope: Scope) -> None:
         hosts = Headers(scope=scope).getlist("host")
@@ -76,6 +75,8 @@ class HostGuard(Guard):
             return False
         name = (match[1] or match[2]).removesuffix(".")
         settings = self._settings
+        if name == self._public_host:
+            return True
         if {header, f"[{name}]" if match[2] else name} & set(settings.mcp_http_allowed_hosts):
             return True
         if name.endswith(".ts.net") or addresses.is_tailnet(name):
@@ -109,27 +110,6 @@ class WebPageGuard(Guard):
                 ErrorCode.FORBIDDEN_ORIGIN,
                 "A web page cannot connect to the relay. Use the extension, or send no Origin.",
             )
-
-
-class BearerGuard(Guard):
-    """Puts the token's agent in `scope["agent"]`."""
-
-    def __init__(self, app: ASGIApp, identify: Callable[[str], Agent | None]) -> None:
-        super().__init__(app)
-        self._identify = identify
-        self._failures = FailedAuths()
-
-    def check(self, scope: Scope) -> None:
-        scheme, _, token = Headers(scope=scope).get("authorization", "").partition(" ")
-        agent = self._identify(token.strip()) if scheme.lower() == "bearer" else None
-        if agent is None:
-            refusal = BridgeError(
-                ErrorCode.UNAUTHORIZED,
-                "Send `Authorization: Bearer TOKEN` with the owner's token, not the pairing "
-                "token. `browserbridge token show owner` prints it.",
-            )
-            raise self._failures.count(addresses.client_address(scope), refusal)
-        scope["agent"] = agent
 
 
 class JsonBodyGuard:

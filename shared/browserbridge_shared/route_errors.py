@@ -33,6 +33,14 @@ def offline(browser_id: str, others: Iterable[BrowserIdentity]) -> BridgeError:
     )
 
 
+def cut_off() -> BridgeError:
+    return BridgeError(
+        ErrorCode.CONNECTION_FAILED,
+        "The relay is cut off from its other nodes and cannot tell which browsers are online, so "
+        "nothing was sent. Try again shortly, or pass the browserInstanceId of a listed browser.",
+    )
+
+
 def _listing(browsers: Iterable[BrowserIdentity]) -> list[dict[str, str]]:
     return [
         {"browserInstanceId": browser.browser_instance_id, "label": browser.label}

@@ -25,6 +25,7 @@ _STATUS: dict[str, int] = {
     ErrorCode.TOO_LARGE: 413,
     ErrorCode.RATE_LIMITED: 429,
     ErrorCode.INTERNAL_ERROR: 500,
+    ErrorCode.STORE_UNAVAILABLE: 503,
 }
 _BAD_GATEWAY = 502
 _HEADERS = {

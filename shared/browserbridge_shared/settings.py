@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
-from ipaddress import ip_address
+from ipaddress import ip_address, ip_network
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
@@ -20,6 +20,7 @@ from pydantic import (
 )
 
 from browserbridge_shared import limits
+from browserbridge_shared.addresses import is_loopback
 from browserbridge_shared.env_file import EnvFileError, read_env_file
 
 ToolProfile = Literal["lean", "default", "full"]
@@ -34,6 +35,16 @@ _PLACEHOLDER = re.compile(
 )
 _HOST_NAME = r"[a-z0-9_]([a-z0-9_.-]*[a-z0-9_])?"
 _AUTHORITY = rf"({_HOST_NAME}|\[[0-9a-f:.]+\])(:[0-9]{{1,5}})?"
+_TAKEN_PATHS = {
+    "health",
+    "ready",
+    "metrics",
+    "files",
+    "rpc",
+    "oauth",
+    ".well-known",
+    "browserbridge-consent",
+}
 
 
 class SettingsError(Exception):
@@ -85,9 +96,41 @@ def _check_websocket_url(url: str) -> str:
 def _check_mcp_path(path: str) -> str:
     if not re.fullmatch(r"/[\w./~-]*", path, re.ASCII):
         raise ValueError("must be a path such as /mcp")
-    if path.split("/")[1] in ("health", "files"):
-        raise ValueError("must not be /health or /files, which are taken")
+    if (first := path.split("/")[1]) in _TAKEN_PATHS:
+        raise ValueError(f"must not start with /{first}, which is taken")
     return path
+
+
+def _check_public_url(url: str) -> str:
+    """Returns the origin, as a browser spells it. People often give the whole MCP address."""
+    match = re.fullmatch(rf"(https?://{_AUTHORITY})(/|/mcp/?)?", url.lower())
+    if not match or urlsplit(url).port == 0:
+        raise ValueError("must look like https://bridge.example, with no path")
+    host = urlsplit(url).hostname or ""
+    if match[1].startswith("http:") and host != "localhost" and not is_loopback(host):
+        raise ValueError("must start with https://, since tokens travel to it")
+    return match[1].removesuffix(":443" if match[1].startswith("https:") else ":80")
+
+
+def _check_database_url(url: str) -> str:
+    if not re.match(r"(postgres|postgresql|postgresql\+psycopg)://|sqlite:///.", url):
+        raise ValueError("must look like postgresql://user:password@host/database")
+    return url
+
+
+def _check_nats_url(url: str) -> str:
+    if not re.fullmatch(rf"(nats|tls)://([^\s/]+@)?{_AUTHORITY}/?", url, re.IGNORECASE):
+        raise ValueError("must list addresses such as nats://host:4222 or tls://user:password@host")
+    if urlsplit(url).port == 0:
+        raise ValueError("must not name port 0")
+    return url
+
+
+def _check_network(network: str) -> str:
+    try:
+        return str(ip_network(network, strict=False))
+    except ValueError:
+        raise ValueError("must list addresses or networks, such as 172.18.0.0/16") from None
 
 
 def _absolute(path: Path) -> Path:
@@ -123,6 +166,9 @@ Token = Annotated[str, AfterValidator(check_token)]
 ListenHost = Annotated[str, AfterValidator(_check_listen_host)]
 AllowedHost = Annotated[str, AfterValidator(_check_allowed_host)]
 Origin = Annotated[str, AfterValidator(_check_origin)]
+DatabaseUrl = Annotated[str, AfterValidator(_check_database_url)]
+NatsUrl = Annotated[str, AfterValidator(_check_nats_url)]
+Network = Annotated[str, AfterValidator(_check_network)]
 Port = Annotated[int, Field(ge=1, le=65535)]
 CommaSeparated = BeforeValidator(_split_commas)
 
@@ -154,6 +200,16 @@ class Settings(BaseModel):
     mcp_http_allow_tailscale_hosts: bool = False
     mcp_http_allow_local_hosts: bool = False
     tailscale_only: bool = Field(default_factory=_default_tailscale_only)
+    trusted_proxies: Annotated[list[Network], CommaSeparated] = []
+    public_url: Annotated[str, AfterValidator(_check_public_url)] | None = None
+
+    database_url: DatabaseUrl | None = Field(default=None, repr=False)
+    relay_database_url: DatabaseUrl | None = Field(default=None, repr=False)
+    nats_url: Annotated[list[NatsUrl], CommaSeparated] = Field(default=[], repr=False)
+
+    calls_per_minute: int = Field(default=6000, ge=0)
+    metrics_token: Token | None = Field(default=None, repr=False)
+    log_format: Literal["text", "json"] | None = None
 
     tool_profile: ToolProfile = "default"
     home: Annotated[Path, AfterValidator(_absolute)] = Field(
@@ -171,6 +227,18 @@ class Settings(BaseModel):
     def _tokens_differ(self) -> Self:
         if self.mcp_http_auth_token in {self.pairing_token, *self.extra_pairing_tokens} - {None}:
             raise ValueError("MCP_HTTP_AUTH_TOKEN must differ from every pairing token")
+        others = {self.mcp_http_auth_token, self.pairing_token, *self.extra_pairing_tokens}
+        if self.metrics_token and self.metrics_token in others:
+            raise ValueError("BROWSERBRIDGE_METRICS_TOKEN must differ from every other token")
+        return self
+
+    @model_validator(mode="after")
+    def _stores_differ(self) -> Self:
+        if self.database_url and self.database_url == self.relay_database_url:
+            raise ValueError(
+                "BROWSERBRIDGE_RELAY_DATABASE_URL must differ from BROWSERBRIDGE_DATABASE_URL, "
+                "whose keys the relay must not see"
+            )
         return self
 
 

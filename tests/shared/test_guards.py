@@ -71,8 +71,11 @@ def test_tailnet_peers(request_scope, admitted):
 
 
 def test_only_a_local_proxy_is_believed_about_its_client():
-    assert client_address(scope(x_forwarded_for="10.0.0.1, 203.0.113.5")) == "203.0.113.5"
-    assert client_address(scope("203.0.113.5", x_forwarded_for="10.0.0.1")) == "203.0.113.5"
+    assert client_address(scope(x_forwarded_for="10.0.0.1, 203.0.113.5"), []) == "203.0.113.5"
+    assert client_address(scope("203.0.113.5", x_forwarded_for="10.0.0.1"), []) == "203.0.113.5"
+    through_two = scope("172.18.0.2", x_forwarded_for="10.0.0.1, 203.0.113.5, 172.18.0.3")
+    assert client_address(through_two, ["172.18.0.0/16"]) == "203.0.113.5"
+    assert client_address(through_two, []) == "172.18.0.2"
 
 
 def test_failed_authentications_are_forgotten_after_a_minute():

@@ -5,7 +5,19 @@ from typing import Annotated
 
 import typer
 
-from browserbridge_cli.commands import call, demo, doctor, extension, mcp, relay, token, up
+from browserbridge_cli.commands import (
+    approve,
+    call,
+    config,
+    demo,
+    doctor,
+    extension,
+    mcp,
+    pair,
+    relay,
+    token,
+    up,
+)
 from browserbridge_cli.errors import CommandError
 
 app = typer.Typer(
@@ -22,7 +34,10 @@ app.command()(extension.extension)
 app.command()(call.call)
 app.command()(demo.demo)
 app.command()(doctor.doctor)
+app.command()(config.config)
+app.command()(approve.approve)
 app.add_typer(token.app, name="token")
+app.add_typer(pair.app, name="pair")
 
 
 def print_version(asked: bool) -> None:

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import logging
 import signal
 import socket
 from collections.abc import AsyncIterator, Callable, Coroutine
@@ -13,6 +12,7 @@ import uvicorn
 
 from browserbridge_cli.errors import CommandError
 from browserbridge_cli.listening import listen
+from browserbridge_shared.logs import start_logging
 from browserbridge_shared.settings import Settings
 
 START_SECONDS = 30
@@ -41,12 +41,9 @@ def mcp_service(settings: Settings) -> Service:
     return Service("MCP server", server, sockets)
 
 
-def serve(services: list[Service], banner: str) -> None:
+def serve(settings: Settings, services: list[Service], banner: str) -> None:
     """Prints the banner once all are up, and runs until a signal comes."""
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
-    # Ours alone: a library's own INFO and DEBUG lines can quote URLs and frames.
-    for package in ("browserbridge_relay", "browserbridge_mcp", "browserbridge_shared"):
-        logging.getLogger(package).setLevel(logging.INFO)
+    start_logging(settings)
 
     async def forever() -> None:
         async with running(services) as tasks:

@@ -8,6 +8,10 @@ export type WireModel =
   | AuthSuccess
   | BrowserIdentity
   | BrowserRequest
+  | ConsentDecision
+  | ConsentLookup
+  | ConsentRequest
+  | Envelope
   | ErrorBody
   | ErrorFrame
   | FilePart
@@ -16,19 +20,26 @@ export type WireModel =
   | GetPageContent
   | GetPageContext
   | GetRun
+  | Invitation
   | Keepalive
+  | KeepaliveAck
   | ListTabs
   | MessageFrame
+  | NoticeReply
   | Observe
   | PageContent
   | PageContext
   | PageRequest
+  | PairingHello
   | PerformAction
   | PresenceAnnounce
   | PresenceRequest
   | PutFilePart
   | Screenshot
   | ScreenshotImage
+  | SealedAnswer
+  | SealedNotice
+  | SealedRequest
   | Step
   | StepRule
   | Target;
@@ -95,16 +106,28 @@ export interface ErrorBody {
 
 /**
  * The first payload of every peer. A wrong token gets an `auth_failed` error and a close.
+ *
+ * A paired extension makes its own `token`, and sends the pairing's `ticket` beside it until its
+ * first `auth_success`. The relay then keeps the token's hash in place of the ticket's.
  */
 export interface Auth {
   type: "auth";
   role: "extension" | "mcp";
   token: string;
+  ticket?: string;
   protocol?: number;
+  /**
+   * @maxItems 16
+   */
+  features?: string[];
 }
 
 export interface AuthSuccess {
   type: "auth_success";
+  /**
+   * Those asked for that it has.
+   */
+  features?: string[];
 }
 
 export interface BrowserIdentity {
@@ -132,6 +155,48 @@ export interface BrowserRequest {
    * Epoch ms on the browser's clock. A later arrival is refused.
    */
   deadline?: number;
+}
+
+export interface ConsentDecision {
+  type: "consent_decision";
+  code: string;
+  decision: "read" | "act" | "deny";
+}
+
+/**
+ * The reply's `data` is a `ConsentRequest`, to show before the person decides.
+ */
+export interface ConsentLookup {
+  type: "consent_lookup";
+  code: string;
+}
+
+export interface ConsentRequest {
+  /**
+   * The client's own claim.
+   */
+  clientName: string;
+  redirectHost: string;
+  /**
+   * The most that the client asked for.
+   */
+  scope: "read" | "act";
+}
+
+export interface Envelope {
+  /**
+   * Random. Remembered until it expires.
+   */
+  id: string;
+  /**
+   * The sender's clock plus CLOCK_SKEW_SECONDS, in epoch ms. Refused once past, or if more than twice that far ahead.
+   */
+  expires: number;
+  /**
+   * 32 bytes.
+   */
+  enc: string;
+  ciphertext: string;
 }
 
 /**
@@ -234,8 +299,32 @@ export interface GetRun {
   runId?: string;
 }
 
+/**
+ * A pairing string is `PAIRING_PREFIX`, then this as JSON in unpadded base64url.
+ */
+export interface Invitation {
+  url: string;
+  /**
+   * Becomes the browser's `browserInstanceId`.
+   */
+  id: string;
+  ticket: string;
+  /**
+   * 32 bytes.
+   */
+  secret: string;
+  /**
+   * The server's public key, made for this pairing.
+   */
+  key: string;
+}
+
 export interface Keepalive {
   type: "extension_keepalive";
+}
+
+export interface KeepaliveAck {
+  type: "keepalive_ack";
 }
 
 export interface ListTabs {
@@ -259,12 +348,34 @@ export interface MessageFrame {
   type: "message";
   id?: string;
   target?: Target;
+  /**
+   * On a notice, set by the relay: the browser that sent it.
+   */
+  source?: string;
   payload: {
     [k: string]: unknown;
   };
 }
 export interface Target {
   browserInstanceId?: string;
+  /**
+   * Refuse, as without a target, if another browser is online.
+   */
+  alone?: boolean;
+}
+
+/**
+ * Travels as a sealed request, and is answered `{"type":"notice_ack","ok":true}`.
+ */
+export interface NoticeReply {
+  type: "notice_reply";
+  noticeId: string;
+  ok: boolean;
+  data?: {
+    [k: string]: unknown;
+  };
+
+  error?: ErrorBody;
 }
 
 export interface Observe {
@@ -322,6 +433,22 @@ export interface PageRequest {
    */
   deadline?: number;
   tabId?: number;
+}
+
+/**
+ * Sent again, with the same keys, until any sealed request shows that they are pinned.
+ */
+export interface PairingHello {
+  type: "pairing_hello";
+  /**
+   * 32 bytes.
+   */
+  publicKey: string;
+  /**
+   * 32 bytes.
+   */
+  psk: string;
+  label?: string;
 }
 
 /**
@@ -494,6 +621,50 @@ export interface ScreenshotImage {
   base64: string;
 }
 
+export interface SealedAnswer {
+  type: "sealed_answer";
+  nonce: string;
+  ciphertext: string;
+}
+
+/**
+ * The person sets it off. Every MCP server of the space gets it, and one replies.
+ */
+export interface SealedNotice {
+  /**
+   * Random. Remembered until it expires.
+   */
+  id: string;
+  /**
+   * The sender's clock plus CLOCK_SKEW_SECONDS, in epoch ms. Refused once past, or if more than twice that far ahead.
+   */
+  expires: number;
+  /**
+   * 32 bytes.
+   */
+  enc: string;
+  ciphertext: string;
+  type: "sealed_notice";
+  direction: "pairing" | "notice";
+}
+
+export interface SealedRequest {
+  /**
+   * Random. Remembered until it expires.
+   */
+  id: string;
+  /**
+   * The sender's clock plus CLOCK_SKEW_SECONDS, in epoch ms. Refused once past, or if more than twice that far ahead.
+   */
+  expires: number;
+  /**
+   * 32 bytes.
+   */
+  enc: string;
+  ciphertext: string;
+  type: "sealed_request";
+}
+
 /**
  * Fields go by their wire names, and `target` stands for any one way to name a target.
  */
@@ -524,6 +695,7 @@ export type ErrorCode =
   | "rate_limited"
   | "internal_error"
   | "file_not_found"
+  | "store_unavailable"
   | "still_running"
   | "run_not_found"
   | "aborted"
@@ -600,6 +772,18 @@ export const PROTOCOL = 1;
 
 export const CLOSE_REPLACED = 4001;
 
+export const CLOSE_REVOKED = 4002;
+
+export const FEATURE_KEEPALIVE_ACK = "keepalive_ack";
+
+export const SEALING_LABEL = "browserbridge/1";
+
+export const ANSWER_LABEL = "browserbridge/1 answer";
+
+export const PAIRING_PREFIX = "bbpair1_";
+
+export const CONSENT_PATH = "/browserbridge-consent";
+
 export const LIMITS = {
   KIB: 1024,
   MIB: 1048576,
@@ -612,6 +796,10 @@ export const LIMITS = {
   REQUESTS_PER_BROWSER: 64,
   UNSENT_BYTES: 8388608,
   FAILED_AUTHS_PER_MINUTE: 20,
+  PAIRING_SECONDS: 600,
+  CLOCK_SKEW_SECONDS: 60,
+  NOTICE_BYTES: 4096,
+  NOTICES_PER_MINUTE: 30,
   STEPS: 100,
   VALUE_CHARS: 100000,
   FILE_BYTES: 52428800,

@@ -7,7 +7,7 @@ from typing import Any, get_args
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, models_json_schema
 from pydantic_core import core_schema
 
-from browserbridge_shared import errors, limits, page_messages, steps, wire
+from browserbridge_shared import errors, limits, page_messages, sealed_messages, steps, wire
 from browserbridge_shared.model import WireModel
 
 
@@ -57,7 +57,7 @@ def type_of(request: type[WireModel]) -> str:
 
 def contract() -> dict[str, Any]:
     answers = page_messages.ANSWER_TYPES
-    modules = [errors, page_messages, steps, wire]
+    modules = [errors, page_messages, sealed_messages, steps, wire]
     return {
         "models": schemas_of([model for module in modules for model in models_in(module)]),
         "requestModels": schemas_of(list(answers)),
@@ -67,6 +67,12 @@ def contract() -> dict[str, Any]:
         "constants": {
             "PROTOCOL": wire.PROTOCOL,
             "CLOSE_REPLACED": wire.CLOSE_REPLACED,
+            "CLOSE_REVOKED": wire.CLOSE_REVOKED,
+            "FEATURE_KEEPALIVE_ACK": wire.FEATURE_KEEPALIVE_ACK,
+            "SEALING_LABEL": sealed_messages.SEALING_LABEL,
+            "ANSWER_LABEL": sealed_messages.ANSWER_LABEL,
+            "PAIRING_PREFIX": sealed_messages.PAIRING_PREFIX,
+            "CONSENT_PATH": sealed_messages.CONSENT_PATH,
             "LIMITS": {name: value for name, value in vars(limits).items() if name.isupper()},
             "ANSWER_TYPES": {type_of(request): answer for request, answer in answers.items()},
             "TARGET_FORMS": steps.TARGET_FORMS,

@@ -15,9 +15,13 @@ _log = logging.getLogger(__name__)
 async def call_tool(tools: dict[str, Tool], call: Call, name: str, arguments: object) -> Result:
     try:
         if name not in tools:
-            message = f"There is no such tool. The tools are: {', '.join(tools)}."
+            offered = ", ".join(tool.name for tool in tools.values() if tool.is_for(call.agent))
+            message = f"There is no such tool. The tools are: {offered}."
             raise BridgeError(ErrorCode.INVALID_TOOL_INPUT, message)
         tool = tools[name]
+        if not tool.is_for(call.agent):
+            message = "Your token can only read. Ask its owner for one with the scope `act`."
+            raise BridgeError(ErrorCode.PERMISSION_DENIED, message)
         return await tool.run(call, parse_arguments(tool.arguments, arguments))
     except BridgeError as error:
         return Result(error.to_result())

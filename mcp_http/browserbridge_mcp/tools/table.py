@@ -13,6 +13,7 @@ from browserbridge_mcp.call import Call
 from browserbridge_mcp.tools import acting, classic, looking
 from browserbridge_mcp.tools.arguments import Arguments, BrowserArguments
 from browserbridge_mcp.tools.schema import portable_schema
+from browserbridge_shared.page_messages import Agent
 from browserbridge_shared.settings import ToolProfile
 
 INSTRUCTIONS = (
@@ -66,6 +67,9 @@ class Tool:
     read_only: bool = False
     # The smallest profile that has it.
     profile: ToolProfile = "default"
+
+    def is_for(self, agent: Agent) -> bool:
+        return self.read_only or agent.scope == "act"
 
     @cached_property
     def input_schema(self) -> dict[str, Any]:

@@ -5,6 +5,7 @@ def mcp() -> None:
 
     settings = load_settings()
     serve(
+        settings,
         [mcp_service(settings)],
         f"The MCP server is up at {settings.mcp_url}, for the relay at {settings.websocket_url}",
     )

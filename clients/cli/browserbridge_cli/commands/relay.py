@@ -4,4 +4,4 @@ def relay() -> None:
     from browserbridge_shared.settings import load_settings
 
     settings = load_settings()
-    serve([relay_service(settings)], f"The relay is up at {settings.websocket_url}")
+    serve(settings, [relay_service(settings)], f"The relay is up at {settings.websocket_url}")

@@ -23,4 +23,4 @@ def up(
     ]
     if test_page:
         services.append(page_service(settings))
-    serve(services, banner(settings, test_page))
+    serve(settings, services, banner(settings, test_page))

@@ -1,0 +1,2 @@
+def approve() -> None:
+    raise NotImplementedError

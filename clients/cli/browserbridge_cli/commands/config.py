@@ -1,0 +1,2 @@
+def config() -> None:
+    raise NotImplementedError

@@ -1,0 +1,1 @@
+"""Who may ask: the owner, and the agents that have tokens of their own."""

@@ -1,0 +1,52 @@
+"""Our log: lines for a person at a terminal, and JSON for everything else.
+
+Pass facts as `extra={"fields": {...}}`. Never a token, a URL or anything else from a page.
+"""
+
+import json
+import logging
+import sys
+import traceback
+from contextvars import ContextVar
+from datetime import UTC, datetime
+from typing import Any
+
+from browserbridge_shared.settings import Settings
+
+# The call that this task serves. The frames that it sends to the relay have ids that start so.
+request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
+
+_OUR_PACKAGES = ("browserbridge_relay", "browserbridge_mcp", "browserbridge_shared")
+
+
+class JsonFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        time = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
+        head = {"time": time, "level": record.levelname.lower(), "logger": record.name}
+        return json.dumps({**head, "message": record.getMessage(), **_fields(record)})
+
+
+class TextFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        # As JSON, so that no value can start a line of its own or steer the terminal.
+        fields = "".join(f" {name}={json.dumps(value)}" for name, value in _fields(record).items())
+        return f"{self.formatTime(record)} {record.levelname} {record.getMessage()}{fields}"
+
+
+def start_logging(settings: Settings) -> None:
+    log_format = settings.log_format or ("text" if sys.stderr.isatty() else "json")
+    handler = logging.StreamHandler()
+    handler.setFormatter(JsonFormatter() if log_format == "json" else TextFormatter())
+    logging.basicConfig(handlers=[handler], level=logging.WARNING)
+    # Ours alone: a library's own INFO and DEBUG lines can quote URLs and frames.
+    for package in _OUR_PACKAGES:
+        logging.getLogger(package).setLevel(logging.INFO)
+
+
+def _fields(record: logging.LogRecord) -> dict[str, Any]:
+    fields = {"requestId": request_id.get(), **getattr(record, "fields", {})}
+    if record.exc_info and record.exc_info[0]:
+        # An exception's own text may quote a page, so only its kind and place are logged.
+        fields["exception"] = record.exc_info[0].__name__
+        fields["stack"] = "".join(traceback.format_tb(record.exc_info[2]))
+    return {name: value for name, value in fields.items() if value is not None}
