@@ -1,0 +1,3 @@
+from tests.mcp_http.conftest import browser, stack
+
+__all__ = ["browser", "stack"]
