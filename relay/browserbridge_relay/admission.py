@@ -1,28 +1,37 @@
 """The first frame of a connection: who is this, and in which space?"""
 
+import re
 from dataclasses import dataclass
 
 from browserbridge_relay import frames
-from browserbridge_relay.presence import Role, Space
+from browserbridge_relay.pairings import Credential, Pairings
+from browserbridge_relay.presence import Role
 from browserbridge_shared import limits
-from browserbridge_shared.credentials import tokens_match
+from browserbridge_shared.credentials import secret_hash
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.failed_auths import FailedAuths
 from browserbridge_shared.json_text import parse_json
-from browserbridge_shared.wire import PROTOCOL, Auth
+from browserbridge_shared.wire import PAIRED_TOKEN_PATTERN, PAIRED_TOKEN_PREFIX, PROTOCOL, Auth
 
 
 @dataclass(frozen=True)
 class Admitted:
     role: Role
-    space: Space
-    frame_id: str | None
+    space_name: str
+    frame_id: str | None = None
+    features: list[str] | None = None
+    credential: Credential | None = None
 
 
 @dataclass(frozen=True)
 class Refused:
     error: BridgeError
     frame_id: str | None = None
+
+
+def space_name(pairing_token: str) -> str:
+    """What the store and the other nodes call a token's space. It does not give the token back."""
+    return secret_hash(f"browserbridge space {pairing_token}")[:32]
 
 
 def auth_required() -> BridgeError:
@@ -34,11 +43,12 @@ def auth_required() -> BridgeError:
 
 
 class Admission:
-    def __init__(self, pairing_tokens: list[str]) -> None:
-        self._spaces = {token: Space() for token in pairing_tokens}
+    def __init__(self, space_names: list[str], pairings: Pairings) -> None:
+        self._space_names = set(space_names)
+        self._pairings = pairings
         self._failures = FailedAuths()
 
-    def judge(self, text: str, address: str) -> Admitted | Refused:
+    async def judge(self, text: str, address: str) -> Admitted | Refused:
         value = None
         try:
             value = parse_json(text)
@@ -47,23 +57,36 @@ class Admission:
                 raise auth_required()
             # A missing token fails like a wrong one.
             auth = frames.read_as(Auth, {"token": "", **frame.payload})
-            space = self._space_of(auth.token, address)
             if auth.protocol != PROTOCOL:
                 raise BridgeError(
                     ErrorCode.INVALID_MESSAGE,
                     f"This relay speaks protocol {PROTOCOL}. Update the older side.",
                 )
+            # Only hashes are compared, so the time tells nothing about a token.
+            if (name := space_name(auth.token)) in self._space_names:
+                return Admitted(auth.role, name, frame.id, auth.features)
+            if credential := await self._credential_of(auth):
+                name = credential.space_name
+                return Admitted(auth.role, name, frame.id, auth.features, credential)
+            raise self._failures.count(address, _wrong_token(auth))
         except BridgeError as error:
             return Refused(error, frames.id_of(value))
-        return Admitted(auth.role, space, frame.id)
 
-    def _space_of(self, offered: str, address: str) -> Space:
-        # No early exit, so that the time does not tell which token matched.
-        matches = [space for token, space in self._spaces.items() if tokens_match(offered, token)]
-        if matches:
-            return matches[0]
-        refusal = BridgeError(
+    async def _credential_of(self, auth: Auth) -> Credential | None:
+        if auth.role != "extension" or not re.fullmatch(PAIRED_TOKEN_PATTERN, auth.token):
+            return None
+        found = await self._pairings.find(auth.token, auth.ticket)
+        return found if found and found.space_name in self._space_names else None
+
+
+def _wrong_token(auth: Auth) -> BridgeError:
+    if auth.role == "extension" and auth.token.startswith(PAIRED_TOKEN_PREFIX):
+        return BridgeError(
             ErrorCode.AUTH_FAILED,
-            "Wrong pairing token. `browserbridge token show pairing` prints the relay's.",
+            "This pairing was revoked, or its string was used before or has expired. "
+            "`browserbridge pair` prints a new one.",
         )
-        raise self._failures.count(address, refusal)
+    return BridgeError(
+        ErrorCode.AUTH_FAILED,
+        "Wrong pairing token. `browserbridge token show pairing` prints the relay's.",
+    )

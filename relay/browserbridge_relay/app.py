@@ -8,8 +8,11 @@ import uvicorn
 from fastapi import FastAPI
 from starlette.routing import WebSocketRoute
 
+from browserbridge_relay.admission import space_name
 from browserbridge_relay.hub import Hub
+from browserbridge_relay.pairings import Pairings
 from browserbridge_relay.peer_socket import PeerSocket
+from browserbridge_relay.store import open_store
 from browserbridge_shared import limits
 from browserbridge_shared.credentials import pairing_token
 from browserbridge_shared.guards import TailnetPeerGuard, WebPageGuard
@@ -18,7 +21,9 @@ from browserbridge_shared.settings import Settings
 
 
 def create_app(settings: Settings) -> FastAPI:
-    hub = Hub([pairing_token(settings), *settings.extra_pairing_tokens])
+    tokens = [pairing_token(settings), *settings.extra_pairing_tokens]
+    store = open_store(settings)
+    hub = Hub([space_name(token) for token in tokens], Pairings(store), settings.trusted_proxies)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -26,6 +31,7 @@ def create_app(settings: Settings) -> FastAPI:
             expiry = tasks.create_task(hub.expire_forever())
             yield
             expiry.cancel()
+        store.close()
 
     app = FastAPI(lifespan=lifespan, openapi_url=None)
     app.add_api_route("/health", health)

@@ -44,6 +44,10 @@ def message_text(payload: dict[str, Any], frame_id: str | None = None) -> str:
     return dump_json({"type": "message", **named, "payload": payload})
 
 
+def notice_text(payload: dict[str, Any], source: str) -> str:
+    return dump_json({"type": "message", "source": source, "payload": payload})
+
+
 def error_text(error: BridgeError, frame_id: str | None = None) -> str:
     return dump_json(ErrorFrame(id=frame_id, error=error.body).to_wire())
 

@@ -9,7 +9,7 @@ from browserbridge_shared.browser_list import PAGE_SIZE, BrowserList, ListBrowse
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.limits import KIB
 from browserbridge_shared.route_errors import none_online, offline, several_online
-from browserbridge_shared.wire import BrowserIdentity
+from browserbridge_shared.wire import BrowserIdentity, is_paired_id
 
 Role = Literal["extension", "mcp"]
 
@@ -29,6 +29,8 @@ class Peer:
     # The relay's ids of the requests that this peer waits for, or owes an answer to.
     open_requests: set[str] = field(default_factory=set)
     browser_id: str | None = None
+    paired_id: str | None = None
+    features: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,16 +54,20 @@ class Presence:
 class Space:
     """The browsers that share one pairing token."""
 
-    def __init__(self) -> None:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.paired: dict[str, set[Peer]] = {}
+        self.listeners: set[Peer] = set()
         self.browsers: dict[str, Presence] = {}
 
-    def choose(self, browser_id: str | None) -> Peer:
+    def choose(self, browser_id: str | None, alone: bool) -> Peer:
         """The named browser or the only one, and never another instead."""
         online = (presence.identity for presence in self.browsers.values())
         if browser_id is not None:
             if browser_id not in self.browsers:
                 raise offline(browser_id, online)
-            return self.browsers[browser_id].peer
+            if not alone:
+                return self.browsers[browser_id].peer
         if len(self.browsers) != 1:
             raise several_online(online) if self.browsers else none_online()
         return next(iter(self.browsers.values())).peer
@@ -73,6 +79,9 @@ class Space:
             raise BridgeError(ErrorCode.INVALID_CURSOR, "Unknown cursor. List again without one.")
         after = cursor.removeprefix(_CURSOR_PREFIX)
         query = (request.query or "").casefold()
+        if is_paired_id(query):
+            found = self.browsers.get(query)
+            return BrowserList(browsers=[found.describe()] if found and query > after else [])
         matching = (
             browser_id
             for browser_id, presence in self.browsers.items()

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from browserbridge_relay import frames
 from browserbridge_relay.admission import Admitted
-from browserbridge_relay.presence import Peer, Presence
+from browserbridge_relay.presence import Peer, Presence, Space
 from browserbridge_shared import browser_list, limits, wire
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.json_text import parse_json
+from browserbridge_shared.ticket_messages import AddTicket, RevokePairing
 
 SILENCE_SECONDS = 3 * limits.KEEPALIVE_SECONDS
 # Longer than any call waits.
@@ -34,7 +35,14 @@ class Close:
     reason: str
 
 
-Effect = Send | Close
+@dataclass(frozen=True, slots=True)
+class ChangePairing:
+    peer: Peer
+    frame_id: str | None
+    change: AddTicket | RevokePairing
+
+
+Effect = Send | Close | ChangePairing
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,15 +59,27 @@ class _OpenRequest:
 
 
 class Router:
-    def __init__(self) -> None:
+    def __init__(self, space_names: list[str]) -> None:
+        self._spaces = {name: Space(name) for name in space_names}
+        self._notice_times: dict[Peer, list[float]] = {}
         self._peers: set[Peer] = set()
         self._requests: dict[str, _OpenRequest] = {}
         self._request_numbers = itertools.count(1)
 
     def join(self, admitted: Admitted, now: float) -> tuple[Peer, list[Effect]]:
-        peer = Peer(admitted.role, admitted.space, connected_at=now, last_seen_at=now)
+        space = self._spaces[admitted.space_name]
+        peer = Peer(admitted.role, space, connected_at=now, last_seen_at=now)
+        offered = wire.FEATURE_NOTICES if peer.role == "mcp" else wire.FEATURE_KEEPALIVE_ACK
+        if offered in (admitted.features or []):
+            peer.features = (offered,)
+        if wire.FEATURE_NOTICES in peer.features:
+            space.listeners.add(peer)
+        if admitted.credential:
+            peer.paired_id = admitted.credential.browser_id
+            space.paired.setdefault(peer.paired_id, set()).add(peer)
+        success = wire.AuthSuccess(features=None if admitted.features is None else [*peer.features])
         self._peers.add(peer)
-        texts = [frames.message_text(wire.AuthSuccess().to_wire(), admitted.frame_id)]
+        texts = [frames.message_text(success.to_wire(), admitted.frame_id)]
         if peer.role == "extension":
             texts.append(frames.message_text(wire.PresenceRequest().to_wire()))
         return peer, [Send(peer, text) for text in texts]
@@ -79,7 +99,7 @@ class Router:
                 raise BridgeError(ErrorCode.INVALID_MESSAGE, "Already authenticated.")
             if peer.role == "mcp":
                 return self._from_caller(peer, frame, now)
-            return self._from_extension(peer, frame)
+            return self._from_extension(peer, frame, now)
         except BridgeError as error:
             return self._refuse(peer, frames.id_of(value), error)
 
@@ -87,6 +107,12 @@ class Router:
         if peer not in self._peers:
             return []
         self._peers.remove(peer)
+        self._notice_times.pop(peer, None)
+        peer.space.listeners.discard(peer)
+        if peer.paired_id is not None:
+            peer.space.paired[peer.paired_id].remove(peer)
+            if not peer.space.paired[peer.paired_id]:
+                del peer.space.paired[peer.paired_id]
         if peer.browser_id is not None:
             del peer.space.browsers[peer.browser_id]
         requests = [self._finish(request_id) for request_id in list(peer.open_requests)]
@@ -96,6 +122,12 @@ class Router:
             for request in requests
             if request.browser is peer
         ]
+
+    def revoke(self, space_name: str, browser_id: str) -> list[Effect]:
+        effects: list[Effect] = []
+        for peer in list(self._spaces[space_name].paired.get(browser_id, ())):
+            effects += [*self.leave(peer), Close(peer, wire.CLOSE_REVOKED, "Revoked.")]
+        return effects
 
     def expire(self, now: float) -> list[Effect]:
         """Frees the slots of unanswered requests, and drops extensions that fell silent."""
@@ -115,7 +147,13 @@ class Router:
             answer = {"type": browser_list.ANSWER_TYPE, "ok": True, "data": page.to_wire()}
             return [Send(caller, frames.message_text(answer, frame.id))]
 
-        browser = caller.space.choose(frame.target.browser_instance_id if frame.target else None)
+        if frame.payload["type"] == "add_pairing_ticket":
+            return [ChangePairing(caller, frame.id, frames.read_as(AddTicket, frame.payload))]
+        if frame.payload["type"] == "revoke_pairing":
+            return [ChangePairing(caller, frame.id, frames.read_as(RevokePairing, frame.payload))]
+
+        target = frame.target or wire.Target()
+        browser = caller.space.choose(target.browser_instance_id, bool(target.alone))
         if len(browser.open_requests) >= limits.REQUESTS_PER_BROWSER:
             raise BridgeError(
                 ErrorCode.BROWSER_BUSY,
@@ -129,9 +167,13 @@ class Router:
         browser.open_requests.add(request_id)
         return [send]
 
-    def _from_extension(self, browser: Peer, frame: wire.MessageFrame) -> list[Effect]:
+    def _from_extension(self, browser: Peer, frame: wire.MessageFrame, now: float) -> list[Effect]:
         if frame.payload["type"] == "browser_presence_announce":
             return self._announce(browser, frames.read_as(wire.PresenceAnnounce, frame.payload))
+        if frame.payload["type"] == "extension_keepalive" and browser.features:
+            return [Send(browser, frames.message_text(wire.KeepaliveAck().to_wire(), frame.id))]
+        if frame.payload["type"] == wire.NOTICE_TYPE and browser.paired_id:
+            return self._notify(browser, frames.notice_text(frame.payload, browser.paired_id), now)
         if frame.id not in browser.open_requests:
             return []
         request = self._requests[frame.id]
@@ -139,11 +181,26 @@ class Router:
         self._finish(frame.id)
         return [send]
 
+    def _notify(self, browser: Peer, text: str, now: float) -> list[Effect]:
+        if frames.byte_size(text) > limits.NOTICE_BYTES:
+            raise BridgeError(ErrorCode.TOO_LARGE, "A notice may have at most 4 KiB.")
+        recent = [at for at in self._notice_times.get(browser, []) if now - at < 60]
+        if len(recent) >= limits.NOTICES_PER_MINUTE:
+            raise BridgeError(ErrorCode.RATE_LIMITED, "Too many notices. Wait a minute.")
+        self._notice_times[browser] = [*recent, now]
+        if not browser.space.listeners:
+            raise BridgeError(ErrorCode.CONNECTION_FAILED, "No MCP server is connected.")
+        return [Send(listener, text) for listener in browser.space.listeners]
+
     def _announce(self, peer: Peer, identity: wire.BrowserIdentity) -> list[Effect]:
         browser_id = identity.browser_instance_id
         if peer.browser_id not in (None, browser_id):
             raise BridgeError(
                 ErrorCode.INVALID_MESSAGE, "A connection keeps its first browserInstanceId."
+            )
+        if peer.paired_id != (browser_id if wire.is_paired_id(browser_id) else None):
+            raise BridgeError(
+                ErrorCode.PERMISSION_DENIED, "A paired id belongs to its own credential alone."
             )
         effects: list[Effect] = []
         earlier = peer.space.browsers.get(browser_id)

@@ -20,6 +20,9 @@ CLOSE_REVOKED = 4002
 
 # Only a pairing gives an id of this form, so the shared token can never claim one.
 PAIRED_ID_PATTERN = r"^p[0-9a-f]{12}$"
+# The token that a paired extension makes for itself, from at least 128 random bits.
+PAIRED_TOKEN_PREFIX = "bbc_"
+PAIRED_TOKEN_PATTERN = r"^bbc_[!-~]{32,200}$"
 
 # What a peer may ask for in `auth`. An extension: that each keepalive is answered.
 FEATURE_KEEPALIVE_ACK = "keepalive_ack"

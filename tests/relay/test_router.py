@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from hypothesis.stateful import Bundle, RuleBasedStateMachine, rule
 
 from browserbridge_relay.admission import Admitted
-from browserbridge_relay.presence import Space
 from browserbridge_relay.router import ANSWER_SECONDS, SILENCE_SECONDS, Close, Router
 from browserbridge_shared import limits
 
@@ -25,14 +24,14 @@ def announce(browser_id):
 
 
 def browser_and_caller(router):
-    space = Space()
+    space = "one"
     browser, _ = router.join(Admitted("extension", space, None), 0)
     router.receive(browser, announce("a"), 0)
     return browser, router.join(Admitted("mcp", space, None), 0)[0]
 
 
 def test_unanswered_requests_give_up_their_slots():
-    router = Router()
+    router = Router(["one", "two"])
     browser, caller = browser_and_caller(router)
     for _ in range(limits.REQUESTS_PER_BROWSER):
         router.receive(caller, frame({"type": "read"}), 0)
@@ -47,7 +46,7 @@ def test_unanswered_requests_give_up_their_slots():
 
 
 def test_presence_expires_without_keepalives():
-    router = Router()
+    router = Router(["one", "two"])
     browser, _ = browser_and_caller(router)
     router.receive(browser, KEEPALIVE, 20)
     assert router.expire(SILENCE_SECONDS) == []
@@ -65,8 +64,8 @@ class Routing(RuleBasedStateMachine):
 
     def __init__(self):
         super().__init__()
-        self.router = Router()
-        self.spaces = [Space(), Space()]
+        self.router = Router(["one", "two"])
+        self.spaces = ["one", "two"]
         self.now = 0
         self.connected = set()
         self.numbers = itertools.count()
@@ -134,7 +133,6 @@ class Routing(RuleBasedStateMachine):
         self.wait(ANSWER_SECONDS + SILENCE_SECONDS)
         assert not self.connected & set(self.callers_by_id.values())
         assert not any(peer.open_requests for peer in self.connected)
-        assert not any(space.browsers for space in self.spaces)
 
 
 TestRouting = Routing.TestCase

@@ -17,9 +17,11 @@ class WirePeer:
     async def open(cls, url: str, **options: Any) -> Self:
         return cls(await connect(url, proxy=None, max_size=None, close_timeout=1, **options))
 
-    async def authenticate(self, role: str, token: str) -> None:
-        await self.send({"type": "auth", "role": role, "token": token})
-        assert (await self.receive())["payload"] == {"type": "auth_success"}
+    async def authenticate(self, role: str, token: str, **fields: Any) -> None:
+        await self.send({"type": "auth", "role": role, "token": token, **fields})
+        features = {"features": fields["features"]} if "features" in fields else {}
+        answer = await self.receive()
+        assert answer.get("payload") == {"type": "auth_success", **features}, answer
 
     async def announce(self, browser_id: str, **identity: Any) -> None:
         assert (await self.receive())["payload"] == {"type": "browser_presence_request"}
