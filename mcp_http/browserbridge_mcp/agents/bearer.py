@@ -1,35 +1,62 @@
 """Lets a request pass if its bearer token stands for an agent."""
 
 from starlette.datastructures import Headers
-from starlette.types import ASGIApp, Scope
+from starlette.responses import Response
+from starlette.types import ASGIApp, Receive, Scope, Send
 
-from browserbridge_mcp.agents.identity import OWNER
+from browserbridge_mcp.agents.admissions import Admissions
+from browserbridge_mcp.agents.identity import OWNER, Identity
+from browserbridge_mcp.oauth.addresses import Addresses
 from browserbridge_shared.addresses import client_address
 from browserbridge_shared.credentials import owner_token, tokens_match
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.failed_auths import FailedAuths
-from browserbridge_shared.guards import Guard
+from browserbridge_shared.serving import refusal_response
 from browserbridge_shared.settings import Settings
 from browserbridge_shared.store import Store
 
 
-class BearerGuard(Guard):
+class BearerGuard:
     """Puts the token's `Identity` in `scope["agent"]`."""
 
     def __init__(self, app: ASGIApp, settings: Settings, store: Store) -> None:
-        super().__init__(app)
+        self.app = app
         self._settings = settings
         self._owner_token = owner_token(settings)
+        self._oauth = Addresses.of(settings)
+        self._admissions = Admissions(store, self._oauth.resource if self._oauth else None)
         self._failures = FailedAuths()
 
-    def check(self, scope: Scope) -> None:
-        scheme, _, token = Headers(scope=scope).get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer" or not tokens_match(token.strip(), self._owner_token):
-            refusal = BridgeError(
-                ErrorCode.UNAUTHORIZED,
-                "Send `Authorization: Bearer TOKEN` with the owner's token, not the pairing "
-                "token. `browserbridge token show owner` prints it.",
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        scheme, _, rest = Headers(scope=scope).get("authorization", "").partition(" ")
+        token = rest.strip() if scheme.lower() == "bearer" else ""
+        app = self.app
+        try:
+            scope["agent"] = await self._identify(token, scope)
+        except BridgeError as refusal:
+            app = self._response(refusal, token)
+        await app(scope, receive, send)
+
+    async def _identify(self, token: str, scope: Scope) -> Identity:
+        if tokens_match(token, self._owner_token):
+            return OWNER
+        if identity := await self._admissions.identify(token):
+            return identity
+        refusal = BridgeError(
+            ErrorCode.UNAUTHORIZED,
+            "Send `Authorization: Bearer TOKEN` with an agent's token or the owner's, not the "
+            "pairing token. `browserbridge token show owner` prints the owner's.",
+        )
+        if self._oauth and not token:
+            # No guess: every OAuth client starts so, and many share an address.
+            raise refusal
+        raise self._failures.count(client_address(scope, self._settings.trusted_proxies), refusal)
+
+    def _response(self, refusal: BridgeError, token: str) -> Response:
+        response = refusal_response(refusal)
+        if self._oauth and refusal.body.code == ErrorCode.UNAUTHORIZED:
+            error = ', error="invalid_token"' if token else ""
+            response.headers["WWW-Authenticate"] += (
+                f'{error}, resource_metadata="{self._oauth.resource_metadata}", scope="read act"'
             )
-            address = client_address(scope, self._settings.trusted_proxies)
-            raise self._failures.count(address, refusal)
-        scope["agent"] = OWNER
+        return response

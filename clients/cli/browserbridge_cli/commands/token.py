@@ -1,9 +1,26 @@
+import re
+import time
 from enum import StrEnum, auto
 from typing import Annotated
 
 import typer
 
+from browserbridge_cli.agent_options import (
+    BrowserOption,
+    OriginOption,
+    Scope,
+    ScopeOption,
+    describe,
+    in_store,
+    reach_of,
+)
+from browserbridge_cli.errors import CommandError
+
 app = typer.Typer()
+
+_DAY = 24 * 3600
+_UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": _DAY, "w": 7 * _DAY, "y": 365 * _DAY}
+_LONGEST_SECONDS = 10 * _UNIT_SECONDS["y"]
 
 
 class Kind(StrEnum):
@@ -13,7 +30,7 @@ class Kind(StrEnum):
 
 @app.callback(invoke_without_command=True)
 def token(context: typer.Context) -> None:
-    """Print a new random token, or with `show` one that is in use."""
+    """Print a new random token, show one that is in use, or manage the agents' own."""
     if context.invoked_subcommand is None:
         from browserbridge_shared.credentials import new_token
 
@@ -36,3 +53,70 @@ def show(
             err=True,
         )
     print(owner_token(settings) if kind is Kind.OWNER else pairing_token(settings))
+
+
+@app.command()
+def create(
+    name: Annotated[str, typer.Argument(help="What the person sees when this agent asks.")],
+    scope: ScopeOption = Scope.ACT,
+    browser: BrowserOption = None,
+    origin: OriginOption = None,
+    expires: Annotated[
+        str, typer.Option(metavar="TIME", help="A number and one of s, m, h, d, w and y.")
+    ] = "30d",
+) -> None:
+    """Print a token for one agent. It is shown this once."""
+    from browserbridge_mcp.agents.roster import create_token
+
+    reach, seconds = reach_of(scope, browser, origin), _seconds(expires)
+    print(in_store(lambda connection: create_token(connection, name, reach, seconds)))
+    typer.echo(f"{name} {describe(reach)}, until {_date(time.time() + seconds)}.", err=True)
+
+
+@app.command("list")
+def list_agents() -> None:
+    """List the agents that have a token or an OAuth grant."""
+    from browserbridge_mcp.agents.roster import entries
+
+    rows = [
+        [
+            entry.name,
+            entry.id,
+            entry.kind,
+            entry.reach.scope,
+            _date(entry.expires_at) if entry.expires_at > time.time() else "expired",
+            ",".join(entry.reach.browsers or ["all"]),
+            ",".join(entry.reach.origins or ["all"]),
+        ]
+        for entry in in_store(entries)
+    ]
+    if not rows:
+        typer.echo("No agent has a token. Make one with `browserbridge token create`.", err=True)
+        return
+    rows.insert(0, ["NAME", "ID", "KIND", "SCOPE", "EXPIRES", "BROWSERS", "ORIGINS"])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+@app.command()
+def revoke(
+    name: Annotated[str, typer.Argument(help="A name or an id from `token list`.")],
+) -> None:
+    """End an agent's token or OAuth grant. Every server refuses it within 2 seconds."""
+    from browserbridge_mcp.agents import roster
+
+    entry = in_store(lambda connection: roster.revoke(connection, name))
+    print(f"Revoked {entry.name}, {entry.id}.")
+
+
+def _seconds(text: str) -> int:
+    match = re.fullmatch(r"([0-9]{1,9})([smhdwy])", text)
+    seconds = int(match[1]) * _UNIT_SECONDS[match[2]] if match else 0
+    if not 0 < seconds <= _LONGEST_SECONDS:
+        raise CommandError(f"--expires: {text!r} is not a time from 1s to 10y, such as 12h or 30d.")
+    return seconds
+
+
+def _date(epoch_seconds: float) -> str:
+    return time.strftime("%Y-%m-%dT%H:%MZ", time.gmtime(epoch_seconds))

@@ -1,0 +1,101 @@
+"""What `token` and `approve` share: the options that narrow an agent, and the server's store."""
+
+from collections.abc import Callable
+from enum import StrEnum, auto
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+import typer
+
+from browserbridge_cli.errors import CommandError
+
+if TYPE_CHECKING:
+    from sqlalchemy import Connection
+
+    from browserbridge_mcp.agents.roster import Reach
+
+Value = TypeVar("Value")
+
+_MOST_VALUES = 100
+
+
+class Scope(StrEnum):
+    READ = auto()
+    ACT = auto()
+
+
+ScopeOption = Annotated[Scope, typer.Option(help="read: it can look, and never act.")]
+BrowserOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="ID", help="It sees this browser and no other. Repeat for several."),
+]
+OriginOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--origin",
+        metavar="ORIGIN",
+        help="It reaches only this origin, such as https://*.example. Repeat for several.",
+    ),
+]
+
+
+def reach_of(scope: Scope, browsers: list[str] | None, origins: list[str] | None) -> "Reach":
+    from browserbridge_mcp.agents.roster import Reach
+
+    return Reach(
+        "read" if scope is Scope.READ else "act",
+        _distinct("--browser", [_browser_id(text) for text in browsers or []]),
+        _distinct("--origin", [_origin(text) for text in origins or []]),
+    )
+
+
+def describe(reach: "Reach") -> str:
+    browsers = ", ".join(reach.browsers or ["every browser"])
+    origins = ", ".join(reach.origins or ["every origin that the person grants"])
+    return f"may {reach.scope} in {browsers}, on {origins}"
+
+
+def in_store(work: "Callable[[Connection], Value]") -> Value:
+    """One transaction in the store of the MCP server that has these settings."""
+    import asyncio
+    from contextlib import closing
+
+    from browserbridge_mcp.agents.signing import LOCK
+    from browserbridge_mcp.store import open_store
+    from browserbridge_shared.errors import BridgeError
+    from browserbridge_shared.settings import load_settings
+
+    settings = load_settings()
+    if settings.database_url is None and not settings.home.exists():
+        typer.echo(
+            f"{settings.home} held no store, so this one is new. Servers that already run "
+            "elsewhere, or as another user, do not read it.",
+            err=True,
+        )
+    with closing(open_store(settings)) as store:
+        try:
+            return asyncio.run(store.write(LOCK, work))
+        except BridgeError as error:
+            raise CommandError(error.body.message) from None
+
+
+def _distinct(option: str, values: list[str]) -> list[str] | None:
+    if len(values) > _MOST_VALUES:
+        raise CommandError(f"{option} may be given at most {_MOST_VALUES} times.")
+    return list(dict.fromkeys(values)) or None
+
+
+def _browser_id(text: str) -> str:
+    if not (0 < len(text) <= 200 and text.isprintable()):
+        raise CommandError(
+            f"--browser: {text!r} is not a browser's id. See `browserbridge call list_browsers`."
+        )
+    return text
+
+
+def _origin(text: str) -> str:
+    from browserbridge_cli.presets import normalize_origin
+
+    try:
+        return normalize_origin(text)
+    except CommandError as error:
+        raise CommandError(str(error).replace("--allow", "--origin", 1)) from None
