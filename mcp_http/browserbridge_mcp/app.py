@@ -15,20 +15,43 @@ from starlette.routing import Mount, Route
 from browserbridge_mcp.agents.bearer import BearerGuard
 from browserbridge_mcp.agents.identity import Identity
 from browserbridge_mcp.call import Bridge
-from browserbridge_mcp.file_routes import FileRoutes
+from browserbridge_mcp.files.routes import FileRoutes
 from browserbridge_mcp.mcp_server import Context, create_mcp_server
 from browserbridge_mcp.oauth.routes import oauth_routes
+from browserbridge_mcp.operations.allowances import Allowances
+from browserbridge_mcp.operations.readiness import Readiness
+from browserbridge_mcp.operations.tracing import RequestTracer
 from browserbridge_mcp.rpc import rpc_app
 from browserbridge_mcp.tools.table import tools_of
 from browserbridge_shared import guards, limits
+from browserbridge_shared.credentials import owner_token
 from browserbridge_shared.errors import BridgeError
+from browserbridge_shared.metrics_route import metrics_route
 from browserbridge_shared.serving import build_server, health, refusal_response
 from browserbridge_shared.settings import Settings
 from browserbridge_shared.store import Store
 
 
-def create_app(settings: Settings) -> FastAPI:
+def create_server(settings: Settings) -> uvicorn.Server:
     bridge = Bridge(settings)
+    allowances = Allowances(settings.calls_per_minute)
+    readiness = Readiness(bridge, allowances)
+    metrics = bridge.metrics
+    metrics.link_up.set_function(lambda: bridge.link.is_connected)
+    metrics.open_requests.set_function(allowances.open_requests)
+    return build_server(
+        RequestTracer(_create_app(settings, bridge, allowances, readiness), metrics),
+        settings.mcp_http_host,
+        settings.mcp_http_port,
+        drain=readiness.drain,
+        on_drop=lambda reason: metrics.drops.labels(reason).inc(),
+        ws="none",
+    )
+
+
+def _create_app(
+    settings: Settings, bridge: Bridge, allowances: Allowances, readiness: Readiness
+) -> FastAPI:
     tools = tools_of(settings.tool_profile)
     transport = StreamableHTTPSessionManager(
         create_mcp_server(bridge, tools, _agent_of),
@@ -54,17 +77,17 @@ def create_app(settings: Settings) -> FastAPI:
     ]
     app = FastAPI(lifespan=lifespan, openapi_url=None, exception_handlers={BridgeError: _refuse})
     app.add_api_route("/health", health)
+    app.add_api_route("/ready", readiness.answer)
+    app.router.routes.append(
+        metrics_route(bridge.metrics.registry, settings, owner_token(settings))
+    )
     app.router.routes += oauth_routes(settings, bridge.store)
-    middleware = _guards(settings, bridge.store)
+    middleware = [*_guards(settings, bridge.store), Middleware(allowances.guard)]
     app.router.routes.append(Mount("", routes=guarded_routes, middleware=middleware))
+    app.add_middleware(guards.NoWebSocketGuard)
     if settings.tailscale_only:
         app.add_middleware(guards.TailnetPeerGuard)
     return app
-
-
-def create_server(settings: Settings) -> uvicorn.Server:
-    app = create_app(settings)
-    return build_server(app, settings.mcp_http_host, settings.mcp_http_port, ws="none")
 
 
 def _guards(settings: Settings, store: Store) -> list[Middleware]:
@@ -78,7 +101,7 @@ def _guards(settings: Settings, store: Store) -> list[Middleware]:
             allow_origins=origins,
             allow_methods=["GET", "POST"],
             allow_headers=["*"],
-            expose_headers=["WWW-Authenticate", "Retry-After"],
+            expose_headers=["WWW-Authenticate", "Retry-After", "X-Request-Id"],
         ),
         Middleware(BearerGuard, settings, store),
     ]

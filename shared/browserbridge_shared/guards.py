@@ -112,6 +112,18 @@ class WebPageGuard(Guard):
             )
 
 
+class NoWebSocketGuard(Guard):
+    """For the MCP server's port, which is easily taken for the relay's."""
+
+    def check(self, scope: Scope) -> None:
+        if Headers(scope=scope).get("upgrade", "").lower() == "websocket":
+            raise BridgeError(
+                ErrorCode.INVALID_TOOL_INPUT,
+                "This is the MCP server, which takes no WebSocket. An extension connects to the "
+                "relay (WEBSOCKET_PORT, 8787 by default), and an MCP client uses Streamable HTTP.",
+            )
+
+
 class JsonBodyGuard:
     """Bounds a body's size, depth and time. Broken JSON is left to JSON-RPC's own parse error."""
 
@@ -155,6 +167,9 @@ async def _read_body(request: Request) -> bytes:
 
 
 def _refuse_deep_json(body: bytes) -> None:
+    # Most bodies have too few brackets to be deep, and need not be parsed twice.
+    if body.count(b"{") + body.count(b"[") <= limits.JSON_DEPTH:
+        return
     try:
         parse_json(body.decode("utf-8-sig", "replace"))
     except BridgeError as error:

@@ -1,16 +1,21 @@
 """What both HTTP servers have in common."""
 
-from typing import Any
+import socket
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any, cast
 
 import uvicorn
 from starlette.responses import Response
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.failed_auths import WINDOW_SECONDS
+from browserbridge_shared.http_connection import HttpConnection, Lobby
 from browserbridge_shared.json_text import dump_json
 
 _SHUTDOWN_SECONDS = 3
+_JSON = "application/json"
 
 _STATUS: dict[str, int] = {
     ErrorCode.INVALID_TOOL_INPUT: 400,
@@ -34,24 +39,64 @@ _HEADERS = {
 }
 
 
+class _Refusal(Response):
+    """Leaves its code in `scope["refusal"]`, for whoever counts."""
+
+    code: str
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        scope["refusal"] = self.code
+        await super().__call__(scope, receive, send)
+
+
+class _DrainingServer(uvicorn.Server):
+    drain: Callable[[], Awaitable[None]] | None = None
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        if self.drain:
+            await self.drain()
+        await super().shutdown(sockets)
+
+
 def json_response(result: dict[str, Any], status: int = 200) -> Response:
-    return Response(dump_json(result), status, _HEADERS.get(status), "application/json")
+    return Response(dump_json(result), status, _HEADERS.get(status), _JSON)
 
 
-def refusal_response(error: BridgeError) -> Response:
-    return json_response(error.to_result(), _STATUS.get(error.body.code, _BAD_GATEWAY))
+def refusal_response(error: BridgeError, status: int | None = None) -> Response:
+    """An error's `retryAfterSeconds` is also its `Retry-After`."""
+    status = status or _STATUS.get(error.body.code, _BAD_GATEWAY)
+    response = _Refusal(dump_json(error.to_result()), status, _HEADERS.get(status), _JSON)
+    response.code = error.body.code
+    if isinstance(seconds := getattr(error.body, "retryAfterSeconds", None), int):
+        response.headers["Retry-After"] = str(seconds)
+    return response
 
 
 async def health() -> Response:
     return json_response({"ok": True})
 
 
-def build_server(app: ASGIApp, host: str, port: int, **options: Any) -> uvicorn.Server:
+def readiness(checks: dict[str, bool]) -> Response:
+    if failing := [name for name, passes in checks.items() if not passes]:
+        return json_response({"ok": False, "failing": failing}, 503)
+    return json_response({"ok": True})
+
+
+def build_server(
+    app: ASGIApp,
+    host: str,
+    port: int,
+    drain: Callable[[], Awaitable[None]] | None = None,
+    on_drop: Callable[[str], None] = lambda reason: None,
+    **options: Any,
+) -> uvicorn.Server:
+    """At a stop, `drain` runs while the port still listens."""
     config = uvicorn.Config(
         app,
         host=host,
         port=port,
         lifespan="on",
+        http=cast(type[HttpConnection], partial(HttpConnection, Lobby(), on_drop)),
         # The guards must see the real peer.
         proxy_headers=False,
         server_header=False,
@@ -62,4 +107,6 @@ def build_server(app: ASGIApp, host: str, port: int, **options: Any) -> uvicorn.
         timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
         **options,
     )
-    return uvicorn.Server(config)
+    server = _DrainingServer(config)
+    server.drain = drain
+    return server

@@ -1,16 +1,13 @@
 import base64
-import os
 import random
 import stat
-import time
 
 import httpx
 import pytest
 
-from browserbridge_mcp import file_store
+from browserbridge_mcp.files import uploads
 from browserbridge_shared import limits
-from browserbridge_shared.errors import BridgeError
-from browserbridge_shared.page_messages import Agent
+from tests.support.agent_tokens import create_token
 from tests.support.scripted_browser import failure, ok
 
 CONTENT = random.Random(1).randbytes(2 * limits.FILE_PART_BYTES + 5)
@@ -37,39 +34,41 @@ def serve_download(name="invoice.pdf", mime_type="application/pdf"):
     return part
 
 
-async def test_a_posted_file_is_private_and_survives_a_restart(stack):
+async def test_a_posted_file_is_its_agents_alone_and_survives_a_restart(stack, database_url):
+    await stack.server.restart(database_url=database_url)
     data = (await post(stack)).json()["data"]
     assert (data["mimeType"], data["size"]) == ("application/pdf", len(CONTENT))
-    paths = list((stack.settings.home / "files").iterdir())
-    assert {stat.S_IMODE(path.stat().st_mode) for path in paths} == {0o600}
+    modes = [stat.S_IMODE(path.stat().st_mode) for path in stack.settings.home.glob("files/*")]
+    assert modes == ([] if database_url else [0o600])
+    empty = (await post(stack, b"")).json()["data"]
     await stack.server.restart()
     assert (await stack.http.get(f"/files/{data['id']}")).content == CONTENT
+    response = await stack.http.get(f"/files/{empty['id']}")
+    assert (response.status_code, response.content) == (200, b"")
 
-    store = file_store.FileStore(stack.settings.home / "files")
-    assert store.find(Agent(id="owner"), data["id"]).label.name == "r.pdf"
-    with pytest.raises(BridgeError, match="no file"):
-        store.find(Agent(id="another"), data["id"])
-
-
-async def test_a_file_lasts_an_hour(stack):
-    file_id = (await post(stack, b"old")).json()["data"]["id"]
-    path = stack.settings.home / "files" / file_id
-    os.utime(path, (time.time() - limits.FILE_SECONDS - 1,) * 2)
-    response = await stack.http.get(f"/files/{file_id}")
-    assert (response.status_code, response.json()["error"]["code"]) == (404, "file_not_found")
-    await post(stack, b"new")
-    assert not path.exists()
+    another = {"Authorization": f"Bearer {create_token(stack.server.settings, 'another')}"}
+    assert (await stack.http.get(f"/files/{data['id']}", headers=another)).status_code == 404
 
 
-async def test_files_are_bounded_in_size_and_number(stack, monkeypatch):
+async def test_a_read_token_cannot_post(stack):
+    token = create_token(stack.settings, "reader", scope="read")
+    response = await post(stack, b"x", headers={"Authorization": f"Bearer {token}"})
+    assert (response.status_code, response.json()["error"]["code"]) == (403, "permission_denied")
+
+
+async def test_a_file_is_bounded_in_size_and_a_full_share_says_when_to_return(stack, monkeypatch):
     async def undeclared_length():
         yield b"x" * (limits.FILE_BYTES + 1)
 
-    assert (await post(stack, undeclared_length())).status_code == 413
-    assert list((stack.settings.home / "files").iterdir()) == []
     assert (await post(stack, b"x" * (limits.BODY_BYTES + 1))).status_code == 200
-    monkeypatch.setattr(file_store, "STORE_FILES", 1)
-    assert (await post(stack, b"x")).json()["error"]["code"] == "rate_limited"
+    monkeypatch.setattr(limits, "FILE_BYTES", len(CONTENT))
+    assert (await post(stack, undeclared_length())).status_code == 413
+    assert (await post(stack, CONTENT + b"x")).status_code == 413
+    assert len(list(stack.settings.home.glob("files/*"))) == 1
+    monkeypatch.setattr(uploads, "AGENT_ROOM", uploads.Room("A share", 1, limits.BODY_BYTES * 2))
+    response = await post(stack, b"x")
+    assert response.status_code == 429
+    assert 3000 < int(response.headers["retry-after"]) <= limits.FILE_SECONDS
 
 
 async def test_paths_and_forms_are_refused(stack):

@@ -1,8 +1,10 @@
 """Opens the ports before a server starts, so that a failure is one clear line."""
 
+import contextlib
 import errno
 import os
 import socket
+import sys
 
 from browserbridge_cli.errors import CommandError
 
@@ -25,6 +27,20 @@ def listen(host: str, port: int, prefix: str) -> list[socket.socket]:
             listener.close()
         raise CommandError(_explain(error, host, port, prefix)) from error
     return sockets
+
+
+def raise_open_file_limit() -> None:
+    """Each connection is an open file, and the usual soft limit is 1,024 or 256."""
+    if sys.platform == "win32":
+        return
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    # macOS reports no hard limit, yet refuses more than its own maximum.
+    for wanted in (hard, 65_536, 10_240):
+        with contextlib.suppress(ValueError, OSError):
+            if wanted == hard or 0 <= soft < wanted:
+                return resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def _explain(error: Exception, host: str, port: int, prefix: str) -> str:

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import os
 import signal
 import socket
 from collections.abc import AsyncIterator, Callable, Coroutine
@@ -11,7 +12,7 @@ from typing import Any
 import uvicorn
 
 from browserbridge_cli.errors import CommandError
-from browserbridge_cli.listening import listen
+from browserbridge_cli.listening import listen, raise_open_file_limit
 from browserbridge_shared.logs import start_logging
 from browserbridge_shared.settings import Settings
 
@@ -48,10 +49,20 @@ def serve(settings: Settings, services: list[Service], banner: str) -> None:
     async def forever() -> None:
         async with running(services) as tasks:
             print(banner, flush=True)
-            await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            try:
+                await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            finally:
+                _let_the_next_signal_stop_at_once()
             raise CommandError("A server stopped by itself. The log above says why.")
 
     run_until_signal(forever(), services[0].server.config.get_loop_factory())
+
+
+def _let_the_next_signal_stop_at_once() -> None:
+    # The stores lose nothing by it. A default handler would not do: a container's first process
+    # has none.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda received, _: os._exit(128 + received))
 
 
 def run_until_signal(
@@ -71,7 +82,8 @@ def run_until_signal(
 
 @contextlib.asynccontextmanager
 async def running(services: list[Service]) -> AsyncIterator[list[asyncio.Task[None]]]:
-    """Starts them in order, and stops them in reverse."""
+    """Starts them in order, and stops them in reverse, each after it has drained."""
+    raise_open_file_limit()
     async with contextlib.AsyncExitStack() as stack:
         yield [await stack.enter_async_context(_running(service)) for service in services]
 

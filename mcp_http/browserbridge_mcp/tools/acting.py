@@ -5,12 +5,12 @@ from pydantic import Field
 from browserbridge_mcp import runs
 from browserbridge_mcp.answers import Result, picture_of, result_of
 from browserbridge_mcp.call import Call
-from browserbridge_mcp.file_names import media_type
-from browserbridge_mcp.file_store import is_download
+from browserbridge_mcp.files.names import media_type
+from browserbridge_mcp.files.transfer import Upload
+from browserbridge_mcp.files.uploads import is_download
 from browserbridge_mcp.link import AnswerLost
 from browserbridge_mcp.tools.arguments import ActionArguments, BrowserArguments
 from browserbridge_mcp.tools.step_arguments import FileArgument, StepArgument, decode_base64
-from browserbridge_mcp.transfer import Upload
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.page_messages import AbortRun, GetRun, MaxTokens, PerformAction
@@ -38,7 +38,9 @@ async def act(call: Call, arguments: ActArguments) -> Result:
         wire_step = step.model_dump(exclude_none=True)
         if step.files:
             try:
-                wire_step["files"] = [{"id": _stage(call, file, uploads)} for file in step.files]
+                wire_step["files"] = [
+                    {"id": await _stage(call, file, uploads)} for file in step.files
+                ]
             except BridgeError as error:
                 error.body.step = index
                 error.body.message += " No step ran."
@@ -58,7 +60,7 @@ async def act(call: Call, arguments: ActArguments) -> Result:
     return result_of(await runs.perform(browser, batch))
 
 
-def _stage(call: Call, file: FileArgument, uploads: dict[str, Upload]) -> str:
+async def _stage(call: Call, file: FileArgument, uploads: dict[str, Upload]) -> str:
     """Adds the file to `uploads` unless the browser has it, and returns its id on the wire."""
     if file.id is None:
         name = file.name or ""
@@ -67,7 +69,7 @@ def _stage(call: Call, file: FileArgument, uploads: dict[str, Upload]) -> str:
     elif is_download(file.id):
         return file.id
     else:
-        upload = Upload.from_store(call.bridge.files.find(call.agent, file.id))
+        upload = Upload.from_store(await call.bridge.files.find(call.agent, file.id))
     uploads[upload.wire_id] = upload
     return upload.wire_id
 

@@ -5,6 +5,7 @@ import traceback
 
 from browserbridge_mcp.answers import Result
 from browserbridge_mcp.call import Call
+from browserbridge_mcp.operations.tracing import recorded
 from browserbridge_mcp.tools.arguments import parse_arguments
 from browserbridge_mcp.tools.table import Tool
 from browserbridge_shared.errors import BridgeError, ErrorCode
@@ -13,6 +14,14 @@ _log = logging.getLogger(__name__)
 
 
 async def call_tool(tools: dict[str, Tool], call: Call, name: str, arguments: object) -> Result:
+    with recorded(call, name if name in tools else "unknown") as outcome:
+        result = await _run(tools, call, name, arguments)
+        if not result.body["ok"]:
+            outcome.code = result.body["error"]["code"]
+        return result
+
+
+async def _run(tools: dict[str, Tool], call: Call, name: str, arguments: object) -> Result:
     try:
         if name not in tools:
             offered = ", ".join(tool.name for tool in tools.values() if tool.is_for(call.agent))

@@ -1,15 +1,14 @@
 """Files cross the relay in acknowledged parts."""
 
-import asyncio
 import base64
 import hashlib
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
 from typing import Self
 
 from browserbridge_mcp.answers import data_as, malformed, raise_failure
 from browserbridge_mcp.call import Browser
-from browserbridge_mcp.file_store import StoredFile, check_file_size
+from browserbridge_mcp.files.uploads import StoredFile, check_file_size
 from browserbridge_shared import limits
 from browserbridge_shared.json_text import dump_json
 from browserbridge_shared.page_messages import FilePart, GetFilePart, PutFilePart
@@ -24,19 +23,18 @@ class Upload:
     mime_type: str
     size: int
     sha256: str
-    read_part: Callable[[int], bytes]
+    read_part: Callable[[int], Awaitable[bytes]]
 
     @classmethod
     def from_bytes(cls, name: str, mime_type: str, content: bytes) -> Self:
-        def read_part(offset: int) -> bytes:
+        async def read_part(offset: int) -> bytes:
             return content[offset : offset + limits.FILE_PART_BYTES]
 
         return cls(name, mime_type, len(content), hashlib.sha256(content).hexdigest(), read_part)
 
     @classmethod
     def from_store(cls, file: StoredFile) -> Self:
-        label = file.label
-        return cls(label.name, label.mime_type, label.size, label.sha256, file.read_part)
+        return cls(file.name, file.mime_type, file.size, file.sha256, file.read_part)
 
     @property
     def wire_id(self) -> str:
@@ -47,7 +45,7 @@ class Upload:
     async def send_to(self, browser: Browser) -> None:
         # An empty file is one empty part.
         for offset in range(0, max(self.size, 1), limits.FILE_PART_BYTES):
-            content = await asyncio.to_thread(self.read_part, offset)
+            content = await self.read_part(offset)
             part = PutFilePart(
                 file_id=self.wire_id,
                 name=self.name,

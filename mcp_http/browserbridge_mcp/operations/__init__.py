@@ -1,0 +1,1 @@
+"""What keeps a server running under load, and shows how it does."""

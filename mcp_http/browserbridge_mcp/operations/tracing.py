@@ -1,0 +1,77 @@
+"""Gives each request an id, counts refusals, and leaves one log line for each call."""
+
+import logging
+import secrets
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from browserbridge_mcp.call import Call
+from browserbridge_mcp.operations.metrics import Metrics, known_code
+from browserbridge_shared import logs
+from browserbridge_shared.errors import BridgeError, ErrorCode
+
+_log = logging.getLogger("browserbridge_mcp.calls")
+
+
+class RequestTracer:
+    """The id is ours alone: a client's own could be any text, and would reach two logs."""
+
+    def __init__(self, app: ASGIApp, metrics: Metrics) -> None:
+        self.app = app
+        self._refusals = metrics.refusals
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+        request_id = _new_id()
+        logs.request_id.set(request_id)
+
+        async def send_with_id(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                header = (b"x-request-id", request_id.encode())
+                message["headers"] = [*message.get("headers", ()), header]
+                if message["status"] >= 400 and scope["path"] != "/ready":
+                    code = scope.get("refusal")
+                    reason = known_code(code) if code else f"http_{message['status']}"
+                    self._refusals.labels(reason).inc()
+            await send(message)
+
+        await self.app(scope, receive, send_with_id)
+
+
+@dataclass
+class Outcome:
+    code: str = "ok"
+
+
+@contextmanager
+def recorded(call: Call, tool: str) -> Iterator[Outcome]:
+    """Counts and logs a call. `tool` must be a name of ours."""
+    # Over stdio, no HTTP request has given it an id.
+    earlier_id = logs.request_id.set(logs.request_id.get() or _new_id())
+    started_at, outcome = time.perf_counter(), Outcome()
+    try:
+        yield outcome
+    except BridgeError as error:
+        outcome.code = error.body.code
+        raise
+    except BaseException as error:
+        is_fault = isinstance(error, Exception)
+        outcome.code = ErrorCode.INTERNAL_ERROR if is_fault else ErrorCode.ABORTED
+        raise
+    finally:
+        seconds = time.perf_counter() - started_at
+        code = "ok" if outcome.code == "ok" else known_code(outcome.code)
+        call.bridge.metrics.calls.labels(tool, code).inc()
+        call.bridge.metrics.call_seconds.labels(tool).observe(seconds)
+        fields = {"agent": call.agent.id, "tool": tool, "outcome": code}
+        _log.info("call", extra={"fields": {**fields, "ms": round(seconds * 1000, 1)}})
+        logs.request_id.reset(earlier_id)
+
+
+def _new_id() -> str:
+    return secrets.token_hex(8)
