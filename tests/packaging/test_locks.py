@@ -37,7 +37,8 @@ def test_python_locks_name_no_registry_or_path(lock):
 
 
 @pytest.mark.parametrize(
-    "folder", [EXTENSION, ROOT / "tests" / "frameworks", ROOT / "scripts" / "web-ext"]
+    "folder",
+    [EXTENSION, ROOT / "tests/frameworks", ROOT / "tests/oauth/node", ROOT / "scripts/web-ext"],
 )
 def test_npm_locks_have_hashes_and_name_no_registry(folder):
     packages = json.loads((folder / "package-lock.json").read_text())["packages"]

@@ -1,2 +1,28 @@
-def approve() -> None:
-    raise NotImplementedError
+from typing import Annotated
+
+import typer
+
+from browserbridge_cli.agent_options import (
+    BrowserOption,
+    OriginOption,
+    Scope,
+    ScopeOption,
+    describe,
+    in_store,
+    reach_of,
+)
+
+
+def approve(
+    code: Annotated[str, typer.Argument(help="The code on the consent page.")],
+    scope: ScopeOption = Scope.ACT,
+    browser: BrowserOption = None,
+    origin: OriginOption = None,
+) -> None:
+    """Let in the OAuth client whose consent page shows this code, for every browser by default."""
+    from browserbridge_mcp.oauth import consents
+
+    reach = reach_of(scope, browser, origin)
+    entry = in_store(lambda connection: consents.approve(connection, code, reach))
+    print(f"Approved {entry.name}. It {describe(entry.reach)}.")
+    print(f"To undo: browserbridge token revoke {entry.id}")
