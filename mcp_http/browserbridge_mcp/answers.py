@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from browserbridge_mcp.link import AnswerLost
+from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.model import WireModel
 from browserbridge_shared.page_messages import Answer, ScreenshotImage
@@ -77,3 +78,23 @@ def malformed() -> AnswerLost:
         ErrorCode.INVALID_MESSAGE,
         "The browser's answer was malformed. Its extension may need an update.",
     )
+
+
+def handles_in(answer: Answer) -> list[str]:
+    """The run ids, cursors and download ids that an agent may come back with."""
+    data = answer.data or {}
+    effects = data.get("effects")
+    downloads = effects.get("downloads") if isinstance(effects, dict) else None
+    found = [
+        answer.error.run_id if answer.error else None,
+        data.get("cursor"),
+        *_column(downloads, "id"),
+        *_column(data.get("runs"), "runId"),
+    ]
+    return [handle for handle in found if isinstance(handle, str) and len(handle) <= 200]
+
+
+def _column(rows: Any, name: str) -> list[Any]:
+    if not isinstance(rows, list):
+        return []
+    return [row.get(name) for row in rows[: limits.STEPS] if isinstance(row, dict)]

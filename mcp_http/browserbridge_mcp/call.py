@@ -4,20 +4,33 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from typing import Any
 
 from browserbridge_mcp.agents.identity import Identity
 from browserbridge_mcp.answers import read_answer, unfinished_run
 from browserbridge_mcp.directory import Directory
-from browserbridge_mcp.file_store import open_file_store
-from browserbridge_mcp.link import AnswerLost, Link
+from browserbridge_mcp.files.uploads import open_file_store
+from browserbridge_mcp.link import AnswerLost, Link, RelayRefusal
+from browserbridge_mcp.oauth.consents import Consents
+from browserbridge_mcp.operations.metrics import Metrics
+from browserbridge_mcp.pairing.notices import Notices
+from browserbridge_mcp.pairing.pairings import Pairings
+from browserbridge_mcp.pairing.sealed_link import SealedLink
+from browserbridge_mcp.pairing.tickets import Tickets
 from browserbridge_mcp.store import open_store
 from browserbridge_shared import limits
 from browserbridge_shared.credentials import pairing_token
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.expiring import ExpiringTable
-from browserbridge_shared.page_messages import ANSWER_TYPES, Answer, BrowserRequest, GetRun
+from browserbridge_shared.page_messages import (
+    ANSWER_TYPES,
+    Answer,
+    BrowserRequest,
+    GetRun,
+    PerformAction,
+)
 from browserbridge_shared.settings import Settings
+from browserbridge_shared.wire import Target, is_paired_id
 
 # The answer's way back, on top of the browser's own `timeoutMs`.
 GRACE_SECONDS = 1.0
@@ -36,9 +49,14 @@ class Bridge:
 
     def __init__(self, settings: Settings) -> None:
         self.timeout_ms = settings.request_timeout_ms
+        self.metrics = Metrics()
         self.link = Link(settings.websocket_url, pairing_token(settings))
         self.store = open_store(settings)
-        self.directory = Directory(self.link, settings.browser_instance_id)
+        self._pairings = Pairings(self.store)
+        self.sealed_link = SealedLink(self.link, self._pairings)
+        self.directory = Directory(
+            self.link, self.store, self._pairings, settings.browser_instance_id
+        )
         self.files = open_file_store(settings, self.store)
         # By browser: its clock minus ours, in ms.
         self.clock_offsets: ExpiringTable[str, int] = ExpiringTable(_CLOCK_MEMORY_SECONDS, _CLOCKS)
@@ -47,7 +65,12 @@ class Bridge:
     async def running(self) -> AsyncIterator[None]:
         try:
             async with asyncio.TaskGroup() as group:
-                chores = [self.link.run_forever(), self.files.sweep_forever()]
+                chores = [
+                    self.link.run_forever(),
+                    self.files.sweep_forever(),
+                    Notices(self.link, self._pairings, Consents(self.store)).serve_forever(),
+                    Tickets(self.link, self._pairings).catch_up_forever(),
+                ]
                 tasks = [group.create_task(chore) for chore in chores]
                 yield
                 for task in tasks:
@@ -76,12 +99,13 @@ class Call:
         return Browser(self, await self.bridge.directory.choose(self.agent, named, handles))
 
 
-@dataclass(frozen=True)
 class Browser:
     """The browser that a call has chosen."""
 
-    call: Call
-    id: str
+    def __init__(self, call: Call, target: Target) -> None:
+        self.call = call
+        self.id = target.browser_instance_id or ""
+        self._target = target
 
     async def ask(self, request: BrowserRequest, at_least_ms: int = 0) -> Answer:
         """Gives the outcome, or that there is none yet when the call runs out of time."""
@@ -114,26 +138,49 @@ class Browser:
         bridge, agent = self.call.bridge, self.call.agent
         # Before the deadline is set, so that a wait for the relay does not eat into it.
         await bridge.link.wait_until_connected()
+        if isinstance(request, PerformAction) and is_paired_id(self.id):
+            # Once the action has left, the relay's "offline" would prove nothing.
+            await bridge.directory.demand_online(agent, self.id)
         timeout_ms = min(timeout_ms, int(self.call.seconds_left() * 1000))
         if timeout_ms < 1:
             raise BridgeError(ErrorCode.TIMEOUT, "The call ran out of time. Nothing changed.")
         deadline = _now_ms() + (bridge.clock_offsets.get(self.id) or 0) + timeout_ms
-        stamped = request.model_copy(
-            update={"agent": agent, "timeout_ms": timeout_ms, "deadline": deadline}
-        )
+        stamp = {"agent": agent, "timeout_ms": timeout_ms, "deadline": deadline}
+        stamped = request.model_copy(update={**stamp, "requires": _restrictions_of(agent)})
         try:
-            seconds = timeout_ms / 1000 + GRACE_SECONDS
-            payload = await bridge.link.request(stamped.to_wire(), self.id, seconds)
+            payload = await self._carry(stamped.to_wire(), timeout_ms / 1000 + GRACE_SECONDS)
+            answer = read_answer(payload, ANSWER_TYPES[type(request)])
         except AnswerLost:
             # The retry that follows must not land on another browser.
-            bridge.directory.remember_use(agent, self.id)
+            await bridge.directory.remember(agent, self.id, None)
             raise
-        bridge.directory.remember_use(agent, self.id)
-        answer = read_answer(payload, ANSWER_TYPES[type(request)])
-        bridge.directory.remember_handles(agent, self.id, answer)
+        await bridge.directory.remember(agent, self.id, answer)
         if answer.now is not None:
             bridge.clock_offsets.put(self.id, answer.now - _now_ms())
         return answer
+
+    async def _carry(self, payload: dict[str, Any], seconds: float) -> dict[str, Any]:
+        bridge, agent = self.call.bridge, self.call.agent
+        if is_paired_id(self.id):
+            return await bridge.sealed_link.request(payload, self.id, seconds)
+        # Only a call's first request depends on who else is online.
+        target, self._target = self._target, Target(browser_instance_id=self.id)
+        try:
+            return await bridge.link.request(payload, target, seconds)
+        except RelayRefusal as refusal:
+            if not hasattr(refusal.body, "browsers"):
+                raise
+        # The relay listed every browser, also those that this agent must not see or count.
+        if not target.alone:
+            raise await bridge.directory.offline_error(agent, self.id)
+        await bridge.directory.only_browser(agent, last=self.id)
+        return await self._carry(payload, seconds)
+
+
+def _restrictions_of(agent: Identity) -> list[str]:
+    """An extension that does not know one of them refuses, rather than ignores it."""
+    applies = {"agent.scope": agent.scope != "act", "agent.origins": agent.origins is not None}
+    return [name for name in applies if applies[name]]
 
 
 def _now_ms() -> int:

@@ -1,67 +1,102 @@
-"""Which browser a call goes to."""
+"""Which browsers an agent can see, and which of them a call goes to."""
 
+import contextlib
 from collections.abc import Iterable
-from typing import Any
 
 from browserbridge_mcp.agents.identity import Identity
-from browserbridge_mcp.answers import data_as, read_answer
+from browserbridge_mcp.answers import data_as, handles_in, read_answer
 from browserbridge_mcp.link import Link
+from browserbridge_mcp.pairing.pairings import Pairings
+from browserbridge_mcp.recollections.in_memory import InMemory
+from browserbridge_mcp.recollections.in_store import InStore
 from browserbridge_shared import browser_list, limits
 from browserbridge_shared.browser_list import BrowserList, ListBrowsers
 from browserbridge_shared.errors import BridgeError, ErrorCode
-from browserbridge_shared.expiring import ExpiringTable
 from browserbridge_shared.page_messages import Answer
-from browserbridge_shared.route_errors import none_online, offline, several_online
-
-_MEMORY_SECONDS = 3600
-_AGENTS = 10_000
-_HANDLES = 50_000
+from browserbridge_shared.route_errors import cut_off, none_online, offline, several_online
+from browserbridge_shared.store import Store
+from browserbridge_shared.wire import Target, is_paired_id
 
 
 class Directory:
-    """A handle is a run id, a cursor or a download id: it means something in one browser only."""
-
-    def __init__(self, link: Link, default_browser_id: str | None) -> None:
+    def __init__(
+        self, link: Link, store: Store, pairings: Pairings, default_browser_id: str | None
+    ) -> None:
         self._link = link
+        self._pairings = pairings
         self._default_browser_id = default_browser_id
-        self._last_used: ExpiringTable[str, str] = ExpiringTable(_MEMORY_SECONDS, _AGENTS)
-        self._issuers: ExpiringTable[tuple[str, str], frozenset[str]] = ExpiringTable(
-            _MEMORY_SECONDS, _HANDLES
-        )
+        self._recollections = InStore(store) if store.is_shared else InMemory()
 
-    async def online(self, request: ListBrowsers) -> BrowserList:
+    async def online(self, agent: Identity, request: ListBrowsers) -> BrowserList:
+        """Without those that the agent may not use, and those paired with another server."""
+        request = request.model_copy(update={"ids": agent.browsers})
         payload = await self._link.request(request.to_wire(), None, limits.AUTH_SECONDS)
-        return data_as(BrowserList, read_answer(payload, browser_list.ANSWER_TYPE))
+        page = data_as(BrowserList, read_answer(payload, browser_list.ANSWER_TYPE))
+        ids = [browser.browser_instance_id for browser in page.browsers]
+        paired = await self._pairings.paired_among(list(filter(is_paired_id, ids)))
+        page.browsers = [
+            browser
+            for browser, browser_id in zip(page.browsers, ids, strict=True)
+            if agent.may_use(browser_id) and (browser_id in paired or not is_paired_id(browser_id))
+        ]
+        return page
 
     async def choose(
         self, agent: Identity, named: str | None, handles: Iterable[str | None]
-    ) -> str:
-        known = named or self._issuer_of(agent, handles) or self._default_browser_id
+    ) -> Target:
+        if named and not agent.may_use(named):
+            raise BridgeError(
+                ErrorCode.PERMISSION_DENIED,
+                "Your token is not for this browser. list_browsers shows those that it is for.",
+            )
+        known = named or await self._issuer_of(agent, handles) or self._default_of(agent)
         if known:
-            return known
-        page = await self.online(ListBrowsers())
+            return Target(browser_instance_id=known)
+        last = await self._recollections.last_browser(agent.id)
+        if last and agent.browsers is None and not is_paired_id(last):
+            # The relay checks that no other is online, which saves asking it first.
+            return Target(browser_instance_id=last, alone=True)
+        return Target(browser_instance_id=await self.only_browser(agent, last))
+
+    async def only_browser(self, agent: Identity, last: str | None) -> str:
+        page = await self.online(agent, ListBrowsers())
         online_ids = [browser.browser_instance_id for browser in page.browsers]
-        last = self._last_used.get(agent.id)
+        if page.partial:
+            raise cut_off()
         if last and last not in online_ids and page.cursor is None:
             raise offline(last, page.browsers)
         if len(online_ids) > 1 or page.cursor:
             raise several_online(page.browsers)
         if not online_ids:
             raise none_online()
+        if online_ids[0] != last and not is_paired_id(online_ids[0]):
+            # Or a relay could hide the paired browser, and read the call as one of its own making.
+            await self._refuse_if_any_paired(agent, page)
         return online_ids[0]
 
-    def remember_use(self, agent: Identity, browser_id: str) -> None:
-        self._last_used.put(agent.id, browser_id)
+    async def demand_online(self, agent: Identity, browser_id: str) -> None:
+        page = await self.online(agent, ListBrowsers(query=browser_id))
+        if all(browser.browser_instance_id != browser_id for browser in page.browsers):
+            raise await self.offline_error(agent, browser_id)
 
-    def remember_handles(self, agent: Identity, browser_id: str, answer: Answer) -> None:
-        for handle in _handles_in(answer):
-            issuers = self._issuers.get((agent.id, handle)) or frozenset()
-            self._issuers.put((agent.id, handle), issuers | {browser_id})
+    async def offline_error(self, agent: Identity, browser_id: str) -> BridgeError:
+        return offline(browser_id, (await self.online(agent, ListBrowsers())).browsers)
 
-    def _issuer_of(self, agent: Identity, handles: Iterable[str | None]) -> str | None:
-        issuers: set[str] = set()
-        for handle in filter(None, handles):
-            issuers |= self._issuers.get((agent.id, handle)) or set()
+    async def remember(self, agent: Identity, browser_id: str, answer: Answer | None) -> None:
+        handles = handles_in(answer) if answer else []
+        # A store that is down must not cost the agent the outcome of its action.
+        with contextlib.suppress(BridgeError):
+            await self._recollections.remember(agent.id, browser_id, handles)
+
+    def _default_of(self, agent: Identity) -> str | None:
+        if agent.browsers is not None and len(agent.browsers) == 1:
+            return agent.browsers[0]
+        default = self._default_browser_id
+        return default if default and agent.may_use(default) else None
+
+    async def _issuer_of(self, agent: Identity, handles: Iterable[str | None]) -> str | None:
+        given = list(filter(None, handles))
+        issuers = await self._recollections.issuers(agent.id, given) if given else set()
         if len(issuers) > 1:
             raise BridgeError(
                 ErrorCode.AMBIGUOUS_BROWSER_TARGET,
@@ -71,21 +106,11 @@ class Directory:
             )
         return next(iter(issuers), None)
 
-
-def _handles_in(answer: Answer) -> list[str]:
-    data = answer.data or {}
-    effects = data.get("effects")
-    downloads = effects.get("downloads") if isinstance(effects, dict) else None
-    found = [
-        answer.error.run_id if answer.error else None,
-        data.get("cursor"),
-        *_column(downloads, "id"),
-        *_column(data.get("runs"), "runId"),
-    ]
-    return [handle for handle in found if isinstance(handle, str) and len(handle) <= 200]
-
-
-def _column(rows: Any, name: str) -> list[Any]:
-    if not isinstance(rows, list):
-        return []
-    return [row.get(name) for row in rows[: limits.STEPS] if isinstance(row, dict)]
+    async def _refuse_if_any_paired(self, agent: Identity, page: BrowserList) -> None:
+        if agent.browsers is None:
+            paired = await self._pairings.any_paired()
+        else:
+            own = list(filter(is_paired_id, agent.browsers))
+            paired = next(iter(await self._pairings.paired_among(own)), None)
+        if paired:
+            raise offline(paired, page.browsers)

@@ -12,16 +12,17 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, WebSocketException
 from websockets.protocol import State
 
-from browserbridge_shared import limits
+from browserbridge_shared import limits, logs, wire
 from browserbridge_shared.addresses import is_loopback
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.json_text import dump_json, parse_json
-from browserbridge_shared.wire import Auth, ErrorFrame, MessageFrame
+from browserbridge_shared.wire import Auth, ErrorFrame, MessageFrame, Target
 
 RECONNECT_WAIT_SECONDS = 3
 _FIRST_RETRY_SECONDS = 0.1
 _LONGEST_RETRY_SECONDS = 1.5
 _REQUESTS_IN_FLIGHT = 4096
+_WAITING_NOTICES = 256
 _RETRY = "Try again shortly."
 
 _log = logging.getLogger(__name__)
@@ -36,8 +37,14 @@ class AnswerLost(BridgeError):
     """The browser may have got the request. Its code and advice are those for a read."""
 
 
+class RelayRefusal(BridgeError):
+    """The relay says that it sent the request to no browser."""
+
+
 class Link:
     def __init__(self, url: str, pairing_token: str) -> None:
+        # Past the bound, a notice is dropped, and the extension says that nobody answered.
+        self.notices: asyncio.Queue[MessageFrame] = asyncio.Queue(_WAITING_NOTICES)
         self._url = url
         self._pairing_token = pairing_token
         self._socket: ClientConnection | None = None
@@ -45,6 +52,10 @@ class Link:
         self._trouble: BridgeError | None = None
         self._waiting: dict[str, asyncio.Future[Frame | None]] = {}
         self._request_numbers = itertools.count(1)
+
+    @property
+    def is_connected(self) -> bool:
+        return self._socket is not None and self._socket.state is State.OPEN
 
     async def run_forever(self) -> None:
         delay = _FIRST_RETRY_SECONDS
@@ -74,11 +85,11 @@ class Link:
         return self._socket
 
     async def request(
-        self, payload: dict[str, Any], browser_id: str | None, seconds: float
+        self, payload: dict[str, Any], target: Target | None, seconds: float
     ) -> dict[str, Any]:
         """The answer's payload. After any error but `AnswerLost`, no browser got the request."""
-        request_id = str(next(self._request_numbers))
-        frame = _encode(request_id, payload, browser_id)
+        request_id = f"{logs.request_id.get() or ''}.{next(self._request_numbers)}"
+        frame = _encode(request_id, payload, target)
         socket = await self.wait_until_connected()
         if len(self._waiting) >= _REQUESTS_IN_FLIGHT:
             raise BridgeError(
@@ -104,7 +115,7 @@ class Link:
         if isinstance(answer, ErrorFrame):
             if getattr(answer.error, "forwarded", False):
                 raise AnswerLost(answer.error.code, f"{answer.error.message} {_RETRY}")
-            raise BridgeError.from_body(answer.error)
+            raise RelayRefusal.from_body(answer.error)
         return answer.payload
 
     def _connect(self) -> connect:
@@ -115,12 +126,15 @@ class Link:
             compression=None,
             open_timeout=limits.AUTH_SECONDS,
             close_timeout=1,
+            # Together, how long a half-open link goes unnoticed.
+            ping_interval=limits.KEEPALIVE_SECONDS / 2,
+            ping_timeout=limits.KEEPALIVE_SECONDS,
             max_size=2 * limits.FRAME_BYTES,
             logger=_socket_log,
         )
 
     async def _authenticate(self, socket: ClientConnection) -> None:
-        auth = Auth(role="mcp", token=self._pairing_token)
+        auth = Auth(role="mcp", token=self._pairing_token, features=[wire.FEATURE_NOTICES])
         async with asyncio.timeout(limits.AUTH_SECONDS):
             await socket.send(dump_json(MessageFrame(payload=auth.to_wire()).to_wire()))
             answer = _decode(await socket.recv())
@@ -142,15 +156,19 @@ class Link:
         self._connected.set()
         try:
             async for data in socket:
-                frame = _decode(data)
-                waiter = self._waiting.get(frame.id) if frame and frame.id else None
-                if waiter and not waiter.done():
-                    waiter.set_result(frame)
+                self._deliver(_decode(data))
         finally:
             self._socket = None
             for waiter in self._waiting.values():
                 if not waiter.done():
                     waiter.set_result(None)
+
+    def _deliver(self, frame: Frame | None) -> None:
+        if isinstance(frame, MessageFrame) and frame.source:
+            if not self.notices.full():
+                self.notices.put_nowait(frame)
+        elif frame and (waiter := self._waiting.get(frame.id or "")) and not waiter.done():
+            waiter.set_result(frame)
 
     def _note(self, trouble: BridgeError) -> None:
         # A first miss is normal while the relay starts or restarts. A refused token is not.
@@ -168,9 +186,9 @@ class Link:
         )
 
 
-def _encode(request_id: str, payload: dict[str, Any], browser_id: str | None) -> bytes:
-    target = {} if browser_id is None else {"target": {"browserInstanceId": browser_id}}
-    frame = dump_json({"type": "message", "id": request_id, **target, "payload": payload}).encode()
+def _encode(request_id: str, payload: dict[str, Any], target: Target | None) -> bytes:
+    named = {} if target is None else {"target": target.to_wire()}
+    frame = dump_json({"type": "message", "id": request_id, **named, "payload": payload}).encode()
     if len(frame) > limits.FRAME_BYTES:
         raise BridgeError(
             ErrorCode.TOO_LARGE,

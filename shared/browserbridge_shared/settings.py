@@ -185,6 +185,7 @@ class Settings(BaseModel):
     )
     pairing_token: Token | None = Field(default=None, repr=False)
     extra_pairing_tokens: Annotated[list[Token], CommaSeparated] = Field(default=[], repr=False)
+    agent_token: str | None = Field(default=None, repr=False)
     browser_instance_id: str | None = Field(default=None, min_length=1, max_length=200)
     request_timeout_ms: int = Field(default=5000, ge=1, le=limits.WAIT_MS)
 

@@ -31,6 +31,10 @@ class Stack:
         await browser.connect(self.settings.websocket_url, PAIRING_TOKEN)
         return browser
 
+    def use_token(self, token):
+        for http in (self.http, self._client_http):
+            http.headers["Authorization"] = f"Bearer {token}"
+
     def client(self, mode="auto"):
         transport = streamable_http_client(self.settings.mcp_url, http_client=self._client_http)
         return Client(transport, mode=mode)

@@ -50,23 +50,26 @@ class ScriptedBrowser:
         return int(time.time() * 1000) + self._clock_skew_ms
 
     async def connect(self, url: str, token: str) -> None:
-        self._peer = await WirePeer.open(url)
-        await self._peer.authenticate("extension", token)
-        await self._peer.announce(self.id, label=f"Label of {self.id}", browserName="Scripted")
+        self.peer = await WirePeer.open(url)
+        await self.authenticate(self.peer, token)
+        await self.peer.announce(self.id, label=f"Label of {self.id}", browserName="Scripted")
         self._task = asyncio.create_task(self._serve())
 
+    async def authenticate(self, peer: WirePeer, token: str) -> None:
+        await peer.authenticate("extension", token)
+
     async def disconnect(self) -> None:
-        await self._peer.socket.close()
+        await self.peer.socket.close()
         await self._task
 
     async def _serve(self) -> None:
         with contextlib.suppress(ConnectionClosed):
-            async for text in self._peer.socket:
+            async for text in self.peer.socket:
                 frame = json.loads(text)
                 if frame["type"] == "message":
-                    await self._answer(frame["id"], frame["payload"])
+                    await self.answer(frame["id"], frame["payload"])
 
-    async def _answer(self, frame_id: str, request: Json) -> None:
+    async def answer(self, frame_id: str, request: Json) -> None:
         model = _REQUESTS[request["type"]]
         model.model_validate(request)
         if request["deadline"] < self.now():
@@ -77,7 +80,10 @@ class ScriptedBrowser:
             script = self._scripts.get(request["type"], lambda _: ok(browser=self.id))
             answer = script(request)
         if answer is DISCONNECT:
-            await self._peer.socket.close()
+            await self.peer.socket.close()
         elif answer is not SILENCE:
             payload = {"type": ANSWER_TYPES[model], "now": self.now(), **answer}
-            await self._peer.send(payload, frame_id)
+            await self.reply(frame_id, payload)
+
+    async def reply(self, frame_id: str, payload: Json) -> None:
+        await self.peer.send(payload, frame_id)

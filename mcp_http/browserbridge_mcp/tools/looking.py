@@ -2,8 +2,8 @@
 
 from browserbridge_mcp.answers import Result, picture_of, result_of, success
 from browserbridge_mcp.call import Call
+from browserbridge_mcp.files.transfer import OPEN_FILE_MS
 from browserbridge_mcp.tools.arguments import Arguments, BrowserArguments, PageArguments
-from browserbridge_mcp.transfer import OPEN_FILE_MS
 from browserbridge_shared.browser_list import ListBrowsers, ListCursor
 from browserbridge_shared.page_messages import (
     ListTabs,
@@ -13,7 +13,7 @@ from browserbridge_shared.page_messages import (
     Screenshot,
 )
 from browserbridge_shared.steps import Phrase, Ref
-from browserbridge_shared.wire import Identifier, Name
+from browserbridge_shared.wire import Identifier, Name, is_paired_id
 
 _SCREENSHOT_MS = 15_000
 
@@ -41,8 +41,12 @@ class ScreenshotArguments(PageArguments):
 
 
 async def list_browsers(call: Call, arguments: ListBrowsersArguments) -> Result:
-    page = await call.bridge.directory.online(ListBrowsers(**arguments.model_dump()))
-    return success(page.to_wire())
+    page = await call.bridge.directory.online(call.agent, ListBrowsers(**arguments.model_dump()))
+    data = page.to_wire()
+    for browser in data["browsers"]:
+        # The directory lists such an id only if the store holds its keys.
+        browser["encrypted"] = is_paired_id(browser["browserInstanceId"])
+    return success(data)
 
 
 async def list_tabs(call: Call, arguments: BrowserArguments) -> Result:

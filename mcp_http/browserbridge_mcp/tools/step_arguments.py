@@ -6,7 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from browserbridge_mcp.file_names import check_file_name
+from browserbridge_mcp.files.names import check_file_name
 from browserbridge_mcp.tools.arguments import Arguments, Text
 from browserbridge_shared import limits
 from browserbridge_shared.steps import (

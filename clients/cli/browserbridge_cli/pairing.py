@@ -1,0 +1,61 @@
+"""The work of `browserbridge pair`, on the MCP server's store and a link of its own."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import closing
+from typing import TypeVar
+
+from browserbridge_cli.errors import CommandError
+from browserbridge_mcp.link import Link
+from browserbridge_mcp.pairing.pairings import Pairing, Pairings
+from browserbridge_mcp.pairing.tickets import Tickets
+from browserbridge_mcp.store import open_store
+from browserbridge_shared.credentials import pairing_token
+from browserbridge_shared.errors import BridgeError
+from browserbridge_shared.settings import Settings
+from browserbridge_shared.wire import is_paired_id
+
+Value = TypeVar("Value")
+
+
+def invite(settings: Settings) -> tuple[str, str]:
+    """The browser's id, and its pairing string."""
+    return _run(settings, lambda _, tickets: tickets.invite(settings.websocket_url))
+
+
+def listing(settings: Settings) -> list[Pairing]:
+    return _run(settings, lambda pairings, _: pairings.listing())
+
+
+def revoke(settings: Settings, browser_id: str) -> bool:
+    """Whether the relay could be told at once."""
+
+    async def work(pairings: Pairings, tickets: Tickets) -> bool:
+        if not (is_paired_id(browser_id) and await pairings.revoke(browser_id)):
+            raise CommandError(
+                f"{browser_id!r} is not paired. `browserbridge pair list` has the ids."
+            )
+        try:
+            await tickets.tell_revocation(browser_id)
+        except BridgeError:
+            return False
+        return True
+
+    return _run(settings, work)
+
+
+def _run(settings: Settings, work: Callable[[Pairings, Tickets], Awaitable[Value]]) -> Value:
+    async def linked(pairings: Pairings) -> Value:
+        link = Link(settings.websocket_url, pairing_token(settings))
+        running = asyncio.create_task(link.run_forever())
+        try:
+            return await work(pairings, Tickets(link, pairings))
+        finally:
+            running.cancel()
+            await asyncio.wait([running])
+
+    with closing(open_store(settings)) as store:
+        try:
+            return asyncio.run(linked(Pairings(store)))
+        except BridgeError as error:
+            raise CommandError(error.body.message) from None

@@ -1,0 +1,64 @@
+"""Requests to a paired browser. Nothing that the relay says about one is believed."""
+
+import time
+from typing import Any
+
+from browserbridge_mcp.link import AnswerLost, Link, RelayRefusal
+from browserbridge_mcp.pairing.pairings import Pairings
+from browserbridge_mcp.pairing.sealing import NotAuthentic, seal_request
+from browserbridge_shared import limits
+from browserbridge_shared.errors import BridgeError, ErrorCode
+from browserbridge_shared.wire import Target
+
+# Our own words for the relay's refusals: its text would reach the agent as if it were ours.
+_REPORTS: dict[str, str] = {
+    ErrorCode.BROWSER_UNAVAILABLE: "The relay says that this browser is offline.",
+    ErrorCode.BROWSER_BUSY: "The relay says that this browser is busy.",
+    ErrorCode.TIMEOUT: "No answer came in time.",
+    ErrorCode.TOO_LARGE: "The relay says that the request or its answer was too large.",
+    ErrorCode.CONNECTION_FAILED: "The link through the relay broke.",
+}
+
+
+class SealedLink:
+    def __init__(self, link: Link, pairings: Pairings) -> None:
+        self._link = link
+        self._pairings = pairings
+
+    async def request(
+        self, payload: dict[str, Any], browser_id: str, seconds: float
+    ) -> dict[str, Any]:
+        """As `Link.request`. Once the frame has left, every failure is `AnswerLost`."""
+        keys = await self._pairings.keys_of(browser_id)
+        if keys is None or keys.browser_key is None:
+            raise BridgeError(
+                ErrorCode.BROWSER_UNAVAILABLE,
+                f"Browser {browser_id} is not paired with this MCP server, or no longer, so "
+                "nothing was sent. `browserbridge pair` pairs it anew.",
+            )
+        exchange = seal_request(keys, payload, int(time.time() * 1000))
+        target = Target(browser_instance_id=browser_id)
+        try:
+            answer = await self._link.request(exchange.request.to_wire(), target, seconds)
+        except (AnswerLost, RelayRefusal) as error:
+            code = error.body.code if error.body.code in _REPORTS else ErrorCode.CONNECTION_FAILED
+            raise AnswerLost(code, f"{_REPORTS[code]} Try again shortly.") from None
+        try:
+            return exchange.open_answer(answer)
+        except NotAuthentic:
+            raise AnswerLost(ErrorCode.AUTH_FAILED, _why_unsealed(answer)) from None
+
+
+def _why_unsealed(answer: dict[str, Any]) -> str:
+    claimed = answer.get("now")
+    is_time = isinstance(claimed, int) and 0 < claimed < 2**53
+    skew = abs(claimed / 1000 - time.time()) if is_time and claimed else 0
+    if skew >= limits.CLOCK_SKEW_SECONDS - 1:
+        return (
+            f"The clocks of this browser and the MCP server seem to differ by {skew:.0f} s, and "
+            f"sealing allows {limits.CLOCK_SKEW_SECONDS}. Set both clocks."
+        )
+    return (
+        "The answer was not sealed by this browser, so it was dropped. If that goes on, the relay "
+        "is altering messages, or the browser must be paired anew."
+    )

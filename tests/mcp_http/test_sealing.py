@@ -1,0 +1,230 @@
+"""The server's half of sealing, against a relay that records, alters, replays and forges."""
+
+import asyncio
+import json
+import time
+from base64 import b64decode, b64encode
+
+import pytest
+
+from browserbridge_cli import pairing
+from browserbridge_mcp import link
+from browserbridge_mcp.oauth.consents import Consents
+from browserbridge_shared import limits, wire
+from browserbridge_shared.sealed_messages import ConsentRequest
+from tests.support.paired_browser import PairedBrowser, Sealer
+from tests.support.scripted_browser import failure, ok
+from tests.support.servers import PAIRING_TOKEN
+from tests.support.wire_peer import WirePeer
+
+FILL = {"controlId": "e1", "text": "marker-typed"}
+LOOKUP = {"type": "consent_lookup", "code": "ABCD-EFGH"}
+
+
+async def invite(stack):
+    return (await asyncio.to_thread(pairing.invite, stack.settings))[1]
+
+
+async def join(stack, **options):
+    stack.browsers.append(browser := PairedBrowser(await invite(stack), **options))
+    await browser.join()
+    return browser
+
+
+@pytest.fixture
+async def paired(stack):
+    return await join(stack)
+
+
+def tamper(browser, change):
+    """From now on, `change(sealed answer)` reaches the server in place of each answer."""
+    send = type(browser.peer).send
+
+    async def altered(payload, id=None, to=None):
+        await send(browser.peer, change(payload), id, to)
+
+    browser.peer.send = altered
+
+
+def flip(payload, field):
+    data = bytearray(b64decode(payload[field]))
+    data[1] ^= 1
+    return {**payload, field: b64encode(data).decode()}
+
+
+async def test_a_paired_browser_is_listed_as_encrypted_and_gets_only_sealed_requests(stack, paired):
+    await stack.add_browser("a")
+    listed = (await stack.call("list_browsers"))["data"]["browsers"]
+    assert {each["browserInstanceId"]: each["encrypted"] for each in listed} == {
+        "a": False,
+        paired.id: True,
+    }
+    assert await stack.call("fill_input", **FILL, browserInstanceId=paired.id) == ok(
+        browser=paired.id
+    )
+    assert paired.received("perform_action")[0]["agent"]["id"] == "owner"
+    for request in paired.sealed_requests:
+        assert set(request) == {"type", "id", "expires", "enc", "ciphertext"}
+        assert b"marker" not in b64decode(request["ciphertext"])
+    assert len({request["enc"] for request in paired.sealed_requests}) > 1
+
+
+async def test_no_store_keeps_the_string_and_the_secret_is_erased(stack):
+    browser = PairedBrowser(await invite(stack))
+    invitation = browser.sealer.invitation
+    secret = b64decode(invitation.secret)
+
+    def stored(name):
+        return b"".join(path.read_bytes() for path in stack.settings.home.glob(f"{name}.sqlite*"))
+
+    assert secret in stored("mcp")
+    stack.browsers.append(browser)
+    await browser.join()
+    for kept in (stored("mcp"), stored("relay")):
+        assert invitation.id.encode() in kept
+        texts = (invitation.secret, invitation.ticket, browser.sealer.credential)
+        assert not any(each in kept for each in (secret, *map(str.encode, texts)))
+
+
+async def test_no_forged_answer_is_accepted(stack, paired):
+    answers = []
+    tamper(paired, lambda answer: answers.append(answer) or answer)
+    await stack.call("fill_input", **FILL)
+    plain = {"type": "action_result", **ok(forged=True)}
+    forgeries = [
+        lambda answer: flip(answer, "ciphertext"),
+        lambda answer: flip(answer, "nonce"),
+        lambda answer: {**answer, "ciphertext": "not base64"},
+        lambda _: answers[0],
+        lambda _: paired.sealed_requests[-1],
+        lambda answer: {**answer, "ciphertext": paired.sealed_requests[-1]["ciphertext"]},
+        lambda _: plain,
+        lambda _: {"type": "action_result", **failure("timeout"), "late": True},
+        lambda _: {"type": "action_result", **failure("target_not_found")},
+    ]
+    for count, forgery in enumerate(forgeries, 2):
+        tamper(paired, forgery)
+        error = await stack.error("fill_input", **FILL)
+        assert error["code"] == "outcome_unknown"
+        assert len(paired.received("perform_action")) == count
+        refusal = await stack.error("observe")
+        assert refusal["code"] == "auth_failed"
+        assert "Scripted" not in json.dumps([error, refusal])
+
+
+async def test_the_relays_word_that_nothing_was_sent_is_not_believed(stack, paired):
+    caller = await WirePeer.open(stack.settings.websocket_url)
+    await caller.authenticate("mcp", PAIRING_TOKEN)
+    paired.answer = lambda *_: asyncio.sleep(0)
+    for number in range(limits.REQUESTS_PER_BROWSER):
+        await caller.send({"type": "list_tabs"}, str(number), paired.id)
+    await caller.expect_quiet()
+    assert (await stack.error("fill_input", **FILL))["code"] == "outcome_unknown"
+    assert (await stack.error("observe"))["code"] == "browser_busy"
+    await caller.socket.close()
+
+
+async def test_a_call_never_falls_back_to_an_unsealed_browser(stack, paired):
+    await paired.disconnect()
+    other = await stack.add_browser("a")
+    for target in ({}, {"browserInstanceId": paired.id}):
+        error = await stack.error("fill_input", **FILL, **target)
+        assert error["code"] == "browser_unavailable"
+        assert [each["browserInstanceId"] for each in error["browsers"]] == ["a"]
+    assert other.requests == []
+    assert await stack.call("observe", browserInstanceId="a") == ok(browser="a")
+    assert await stack.call("observe") == ok(browser="a")
+
+
+async def test_a_ticket_without_the_secret_pins_nothing(stack):
+    text = await invite(stack)
+    thief = PairedBrowser(text)
+    thief.sealer.invitation.secret = b64encode(bytes(32)).decode()
+    stack.browsers.append(thief)
+    await thief.connect(stack.settings.websocket_url, "")
+    await thief.peer.send(thief.sealer.hello(thief.now()))
+    assert await stack.call("list_browsers") == ok(browsers=[])
+    error = await stack.error("observe", browserInstanceId=thief.id)
+    assert error["code"] == "browser_unavailable"
+    # The same connection with the right secret shows that the first hello has been judged.
+    thief.sealer = Sealer(text)
+    await thief.peer.send(thief.sealer.hello(thief.now()))
+    await asyncio.wait_for(thief.replies.get(), 30)
+    assert len(thief.sealed_requests) == 1
+
+
+async def test_a_used_string_cannot_replace_the_keys(stack):
+    text = await invite(stack)
+    stack.browsers.append(first := PairedBrowser(text))
+    await first.join()
+    await first.peer.send(Sealer(text).hello(first.now()))
+    await asyncio.wait_for(first.replies.get(), 30)
+    await stack.server.restart()
+    assert await stack.call("observe") == ok(browser=first.id)
+
+
+async def test_only_a_fresh_authentic_notice_counts_also_after_a_restart(stack, monkeypatch):
+    looked_up = []
+
+    async def look_up(_, code, browser_id):
+        looked_up.append((code, browser_id))
+        return ConsentRequest(client_name="A", redirect_host="a.example", scope="act")
+
+    monkeypatch.setattr(Consents, "look_up", look_up)
+    paired, other = await join(stack), await join(stack)
+    now = paired.now()
+    used = paired.sealer.notice({**LOOKUP, "code": "used"}, now)
+    await paired.peer.send(used)
+    assert (await asyncio.wait_for(paired.replies.get(), 30))["data"]["clientName"] == "A"
+    await stack.server.restart()
+    await stack.call("list_browsers")
+
+    fresh = paired.sealer.notice(LOOKUP, now)
+    reflected = {**paired.sealed_requests[-1], "type": "sealed_notice"}
+    for bad in [
+        used,
+        {**used, "id": "0" * 32},
+        flip(fresh, "ciphertext"),
+        flip(fresh, "enc"),
+        {**fresh, "enc": b64encode(bytes(32)).decode()},
+        {**fresh, "expires": fresh["expires"] + 1},
+        paired.sealer.notice(LOOKUP, now - 61_000),
+        paired.sealer.notice(LOOKUP, now + 3_600_000),
+        other.sealer.notice(LOOKUP, now),
+        {**reflected, "direction": "notice"},
+        {**LOOKUP, "type": "sealed_notice", "direction": "notice"},
+    ]:
+        await paired.peer.send(bad)
+    assert (await paired.notify({**LOOKUP, "code": "last"}))["ok"]
+    assert (await paired.notify({"type": "from_the_future"}))["error"]["code"] == "invalid_message"
+    assert looked_up == [("used", paired.id), ("last", paired.id)]
+
+
+async def test_a_refusal_for_skew_names_the_clocks(stack, paired):
+    ahead = int(time.time() * 1000) + 3_600_000
+    tamper(paired, lambda _: {"type": "error_response", **failure("auth_failed"), "now": ahead})
+    assert "clocks" in (await stack.error("observe"))["message"]
+
+
+async def test_revoking_disconnects_at_once_and_for_good(stack, paired):
+    assert await asyncio.to_thread(pairing.revoke, stack.settings, paired.id)
+    assert await paired.peer.close_code() == wire.CLOSE_REVOKED
+    assert await asyncio.to_thread(pairing.listing, stack.settings) == []
+    again = await WirePeer.open(stack.settings.websocket_url)
+    await again.send(paired.sealer.auth())
+    assert await again.refusal() == "auth_failed"
+    await again.socket.close()
+
+
+async def test_a_relay_that_was_down_hears_of_a_revocation_later(stack, paired, monkeypatch):
+    await stack.relay.stop()
+    with monkeypatch.context() as patch:
+        patch.setattr(link, "RECONNECT_WAIT_SECONDS", 0.05)
+        await stack.server.stop()
+        assert not await asyncio.to_thread(pairing.revoke, stack.settings, paired.id)
+    await stack.relay.start()
+    await paired.connect(stack.settings.websocket_url, "")
+    await stack.server.start()
+    error = await stack.error("observe", browserInstanceId=paired.id)
+    assert error["code"] == "browser_unavailable"
+    assert await paired.peer.close_code() == wire.CLOSE_REVOKED
