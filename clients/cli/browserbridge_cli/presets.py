@@ -1,10 +1,13 @@
 """`presets.json`: what an unattended browser would otherwise be told by its person."""
 
+import base64
 import re
+from contextlib import suppress
 from typing import Literal, get_args
 
 from browserbridge_cli.errors import CommandError
 from browserbridge_shared.model import WireModel
+from browserbridge_shared.sealed_messages import PAIRING_PREFIX, Invitation
 
 Level = Literal["deny", "read", "confirm", "act"]
 
@@ -25,6 +28,7 @@ class Presets(WireModel):
     connect: bool | None = None
     url: str | None = None
     token: str | None = None
+    pair: str | None = None
     label: str | None = None
     allow: list[Grant] | None = None
     no_prompt: bool | None = None
@@ -38,6 +42,19 @@ def parse_grant(text: str) -> Grant:
             f"--allow {text!r} is not ORIGIN=LEVEL, with a level of {', '.join(get_args(Level))}."
         )
     return Grant.model_validate({"origin": normalize_origin(origin), "level": level})
+
+
+def parse_pairing_string(text: str) -> str:
+    """Without the breaks of a terminal. The refusal does not quote it, since it is a secret."""
+    bare = "".join(text.split())
+    body = bare.removeprefix(PAIRING_PREFIX)
+    with suppress(ValueError):
+        if body != bare:
+            Invitation.model_validate_json(base64.urlsafe_b64decode(body + "=="))
+            return bare
+    raise CommandError(
+        f"--pair needs all that `browserbridge pair` prints. It starts with {PAIRING_PREFIX}."
+    )
 
 
 def normalize_origin(text: str) -> str:

@@ -73,7 +73,7 @@ def _is_bookkeeping(name: str) -> bool:
 
 
 def _write_presets(path: Path, presets: Presets) -> None:
-    mode = 0o600 if presets.token else 0o644
+    mode = 0o600 if presets.token or presets.pair else 0o644
     descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
     with open(descriptor, "w", encoding="utf-8") as file:
         json.dump(presets.to_wire(), file, indent=2)

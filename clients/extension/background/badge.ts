@@ -11,6 +11,7 @@ interface Badge {
 const CONNECTION: Record<Status["state"], Badge> = {
   disconnected: { text: "", color: "#5b6472", title: "disconnected" },
   connecting: { text: "…", color: "#5b6472", title: "connecting" },
+  pairing: { text: "…", color: "#5b6472", title: "pairing" },
   connected: { text: "ON", color: "#15713a", title: "connected" },
   failed: { text: "!", color: "#b42318", title: "not connected, click to see why" },
 };

@@ -2,12 +2,23 @@
 
 import type { Command, Overview, Reply } from "../protocol/commands.ts";
 import { lasting, parseGrant } from "../protocol/grant-rules.ts";
-import { firstProblem, type RelaySettings } from "../protocol/settings.ts";
+import { parsePairingString } from "../protocol/pairing-string.ts";
+import { allowsRelay } from "../protocol/policy.ts";
+import { firstProblem, PROBLEM_WITH, type RelaySettings } from "../protocol/settings.ts";
 import { clearLog, readLog } from "./activity-log.ts";
 import { readSituation } from "./badge.ts";
-import { connect, disconnect } from "./connection.ts";
+import { connect, connectIfStarted, disconnect } from "./connection.ts";
 import { blockSite, listGrants, removeGrant, setGrant } from "./grants.ts";
 import { instanceId } from "./identity.ts";
+import { decideConsent, lookUpConsent } from "./pairing/oauth-consent.ts";
+import {
+  abandonAttempt,
+  acceptInvitation,
+  clearPairingProblem,
+  pairingProblem,
+  pairingState,
+  unpair,
+} from "./pairing/setup.ts";
 import { readPolicy } from "./policy.ts";
 import { presetsFile } from "./presets.ts";
 import { bringQuestionsForward } from "./prompts.ts";
@@ -19,7 +30,9 @@ export async function runCommand(command: Command): Promise<Reply> {
   try {
     await run(command);
     const log = command.command === "readLog" ? await readLog() : undefined;
-    return { overview: await overview(), log };
+    const consent =
+      command.command === "lookUpConsent" ? await lookUpConsent(command.code) : undefined;
+    return { overview: await overview(), log, consent };
   } catch (error) {
     return { error: error instanceof Error ? error.message : String(error) };
   }
@@ -29,9 +42,10 @@ async function run(command: Command): Promise<void> {
   switch (command.command) {
     case "overview":
     case "readLog":
+    case "lookUpConsent":
       return;
     case "start":
-      assertValid(await readSettings());
+      if (!(await pairingState())) assertValid(await readSettings());
       await changeSettings({ started: true });
       return connect();
     case "disconnect":
@@ -51,6 +65,19 @@ async function run(command: Command): Promise<void> {
       return clearLog();
     case "save":
       return save(command.relay);
+    case "pair":
+      return pair(command.pairingString, command.label);
+    case "rename":
+      await rename(command.label);
+      return connectIfStarted();
+    case "cancelPairing":
+      await abandonAttempt();
+      return connectIfStarted();
+    case "unpair":
+      await disconnect({ state: "disconnected" });
+      return unpair();
+    case "decideConsent":
+      return decideConsent(command.code, command.decision);
     case "setSwitch":
       return changeSettings({ [command.name]: command.on });
     case "setGrant": {
@@ -66,8 +93,38 @@ async function run(command: Command): Promise<void> {
 
 async function save({ url, token, label }: RelaySettings): Promise<void> {
   assertValid({ url, token, label });
+  if (await pairingState()) throw new Error("This browser is paired. Unpair it to use a token.");
+  await assertAllowed(url);
   await changeSettings({ url, token, label });
+  await clearPairingProblem();
   if ((await readSettings()).started) await connect();
+}
+
+async function pair(pairingString: string, label: string): Promise<void> {
+  const invitation = parsePairingString(pairingString);
+  await assertAllowed(invitation.url);
+  const current = await pairingState();
+  if (current?.confirmed && current.id === invitation.id) {
+    throw new Error("This browser has used that string. “browserbridge pair” makes a new one.");
+  }
+  await rename(label);
+  await acceptInvitation(invitation);
+  // Runs, files and questions of the earlier set-up must not pass to agents of the new one.
+  await disconnect({ state: "connecting" });
+  await changeSettings({ started: true });
+  await connect();
+}
+
+async function rename(label: string): Promise<void> {
+  const problem = PROBLEM_WITH.label(label);
+  if (problem) throw new Error(`The name for this browser is too long. ${problem}`);
+  await changeSettings({ label });
+}
+
+async function assertAllowed(url: string): Promise<void> {
+  const policy = await readPolicy();
+  if (allowsRelay(policy, url)) return;
+  throw new Error(`Your organization allows only the relay at ${policy.relayUrl}.`);
 }
 
 function assertValid(relay: RelaySettings): void {
@@ -77,9 +134,12 @@ function assertValid(relay: RelaySettings): void {
 
 async function overview(): Promise<Overview> {
   const { url, token, label, readOnly, privateWindows, noPrompt } = await readSettings();
+  const pairing = await pairingState();
   return {
     relay: { url, token, label },
-    instanceId: await instanceId(),
+    instanceId: pairing?.id ?? (await instanceId()),
+    pairing,
+    pairingProblem: await pairingProblem(),
     grants: await listGrants(),
     switches: { readOnly, privateWindows },
     policy: await readPolicy(),

@@ -1,10 +1,16 @@
 // Keeps one link to the relay for as long as the person wants it.
 
-import type { Failure, Status } from "../protocol/commands.ts";
+import type { Status } from "../protocol/commands.ts";
+import { allowsRelay } from "../protocol/policy.ts";
 import { retryDelayMs } from "./backoff.ts";
 import { instanceId } from "./identity.ts";
-import { Link, type LinkOptions } from "./link.ts";
+import { inTurn } from "./in-turn.ts";
+import { Link } from "./link.ts";
+import { pairingInUse } from "./pairing/pairings.ts";
+import { Session } from "./pairing/session.ts";
+import { abandonAttempt, eraseTokenIfPaired, isSetUp } from "./pairing/setup.ts";
 import { platform } from "./platform/index.ts";
+import { readPolicy } from "./policy.ts";
 import { withdrawQuestions } from "./prompts.ts";
 import { answer, capabilities, prepare, releaseEverything } from "./requests.ts";
 import { readSettings } from "./settings.ts";
@@ -18,10 +24,11 @@ const WAKE_SECONDS = 5;
 const STEADY_MS = 10_000;
 // A hung tab must not hold up the person's next command.
 const RELEASE_MS = 3000;
-
-type Destination = Pick<LinkOptions, "url" | "token" | "identity">;
+const STRING_REFUSED =
+  "The relay refused the pairing string. A string works once and for 10 minutes, unless it is revoked. Make a new one with “browserbridge pair”.";
 
 let link: Link | undefined;
+let session: Session | undefined;
 let retry: ReturnType<typeof setTimeout> | undefined;
 
 export function onAlarm({ name }: chrome.alarms.Alarm): void {
@@ -30,25 +37,23 @@ export function onAlarm({ name }: chrome.alarms.Alarm): void {
 
 /** For a new worker: carries on where the last one ended. */
 export async function resumeConnection(): Promise<void> {
+  await eraseTokenIfPaired();
   const status = await readStatus();
-  if (!(await readSettings()).started) await disconnect({ state: "disconnected" });
-  else if (wasReplaced(status)) await showStatus(status);
-  else await connect();
+  if (isFinal(status) && (await readSettings()).started) await showStatus(status);
+  else await connectIfStarted();
 }
 
-/** Connects with the stored settings, in place of any earlier link. */
+export async function connectIfStarted(): Promise<void> {
+  if ((await readSettings()).started && (await isSetUp())) await connect();
+  else await disconnect({ state: "disconnected" });
+}
+
+/** Connects with what is stored, in place of any earlier link. Call it in turn. */
 export async function connect(): Promise<void> {
-  const { url, token, label } = await readSettings();
-  const identity = {
-    browserInstanceId: await instanceId(),
-    label: label || platform.name(),
-    browserName: platform.name(),
-    capabilities: capabilities(),
-  };
-  attempt({ url, token, identity }, 0);
   await Promise.all([
     showStatus({ state: "connecting" }),
     chrome.alarms.create(WAKE_ALARM, { periodInMinutes: WAKE_SECONDS / 60 }),
+    attempt(0),
   ]);
 }
 
@@ -62,43 +67,90 @@ export async function disconnect(status: Status): Promise<void> {
   await Promise.all([showStatus(status), chrome.alarms.clear(WAKE_ALARM), released]);
 }
 
-function attempt(destination: Destination, earlierFailures: number): void {
+/** For a changed policy. */
+export async function reviewRelay(): Promise<void> {
+  const [status, policy] = await Promise.all([readStatus(), readPolicy()]);
+  const { url } = (await pairingInUse()) ?? (await readSettings());
+  const wasForbidden = status.state === "failed" && status.failure.cause === "forbidden";
+  if (wasForbidden === allowsRelay(policy, url)) await connectIfStarted();
+}
+
+/** Throws an error that the person can read. */
+export function pairedSession(): Session {
+  if (session?.isConfirmed && link?.isConnected) return session;
+  throw new Error("This browser is not connected to its bridge. The toolbar button says why.");
+}
+
+async function attempt(earlierFailures: number): Promise<void> {
   dropLink();
+  const [settings, pairing] = await Promise.all([readSettings(), pairingInUse()]);
+  const { url, token } = pairing ?? settings;
+  if (!allowsRelay(await readPolicy(), url)) {
+    return disconnect({ state: "failed", failure: { cause: "forbidden" } });
+  }
+  const label = settings.label || platform.name();
+  const identity = {
+    browserInstanceId: pairing?.id ?? (await instanceId()),
+    label,
+    browserName: platform.name(),
+    capabilities: capabilities(),
+  };
+  const inTurnIfCurrent = (work: () => Promise<void>) =>
+    inTurn(async () => link === ownLink && work());
+  const giveUpPairing = (problem: string) =>
+    inTurnIfCurrent(async () => {
+      dropLink();
+      await abandonAttempt(problem);
+      await connectIfStarted();
+    });
+  const ownSession: Session | undefined =
+    pairing &&
+    (await Session.of(pairing, {
+      send: (notice) => ownLink.notify(notice),
+      async onPaired() {
+        await eraseTokenIfPaired();
+        if (ownLink.isConnected) await showStatus({ state: "connected" });
+      },
+      onDeclined: giveUpPairing,
+    }));
   let connectedAt = Number.POSITIVE_INFINITY;
-  link = new Link({
-    ...destination,
+  const ownLink: Link = new Link({
+    url,
+    token,
+    ticket: pairing?.ticket,
+    identity,
+    sealed: ownSession,
     answer,
     onConnected() {
       connectedAt = Date.now();
-      void showStatus({ state: "connected" });
+      void showStatus({ state: pairing?.secret ? "pairing" : "connected" });
+      ownSession?.begin(label);
       prepare();
     },
     onFailed(failure) {
-      const wasSteady = Date.now() - connectedAt > STEADY_MS;
-      recover(destination, failure, wasSteady ? 0 : earlierFailures);
+      ownSession?.end();
+      const isTurnedAway = failure.cause === "pairing_refused" || failure.cause === "revoked";
+      if (isTurnedAway && !ownSession?.isConfirmed) return giveUpPairing(STRING_REFUSED);
+      const status: Status = { state: "failed", failure };
+      if (isFinal(status)) return void disconnect(status);
+      // These API calls also keep the worker, and so the timer, alive through a long outage.
+      void showStatus(status);
+      const failures = Date.now() - connectedAt > STEADY_MS ? 0 : earlierFailures;
+      const again = () => inTurnIfCurrent(() => attempt(failures + 1));
+      retry = setTimeout(again, retryDelayMs(failure, failures));
     },
   });
-}
-
-function recover(destination: Destination, failure: Failure, earlierFailures: number): void {
-  const status: Status = { state: "failed", failure };
-  if (wasReplaced(status)) {
-    // Coming back would evict the other browser, and the two would take turns for ever.
-    void disconnect(status);
-    return;
-  }
-  // These API calls also keep the worker, and so the timer, alive through a long outage.
-  void showStatus(status);
-  const delayMs = retryDelayMs(failure, earlierFailures);
-  retry = setTimeout(() => attempt(destination, earlierFailures + 1), delayMs);
+  [link, session] = [ownLink, ownSession];
 }
 
 function dropLink(): void {
   clearTimeout(retry);
   link?.close();
-  link = undefined;
+  session?.end();
+  link = session = undefined;
 }
 
-function wasReplaced(status: Status): boolean {
-  return status.state === "failed" && status.failure.cause === "replaced";
+/** After `replaced`, coming back would evict the other browser, and they would take turns. */
+function isFinal(status: Status): boolean {
+  return status.state === "failed" && ["replaced", "revoked"].includes(status.failure.cause);
 }

@@ -4,26 +4,30 @@ import type { Command } from "../protocol/commands.ts";
 import { PROMPT_PORT } from "../protocol/prompts.ts";
 import { clearTabBadges } from "./badge.ts";
 import { runCommand } from "./commands.ts";
-import { onAlarm, resumeConnection } from "./connection.ts";
+import { onAlarm, resumeConnection, reviewRelay } from "./connection.ts";
+import { inTurn } from "./in-turn.ts";
 import { restartLostStarts } from "./lost-starts.ts";
+import { isSetUp } from "./pairing/setup.ts";
 import { platform } from "./platform/index.ts";
 import { applyPresets, presetsFile } from "./presets.ts";
 import { onPromptPort, reviewQuestions } from "./prompts.ts";
 import { isOwnPage } from "./senders.ts";
-import { readSettings } from "./settings.ts";
 import { showIfStopped, stopAgents } from "./stop.ts";
 
-// Start-up and the person's commands take turns, so that a Start cannot overtake a later Disconnect.
-let lastTurn: Promise<unknown> = Promise.all([applyPresets(), showIfStopped(), clearTabBadges()])
-  .then(resumeConnection)
-  .catch(console.error);
+inTurn(async () => {
+  await Promise.all([applyPresets(), showIfStopped(), clearTabBadges()]);
+  await resumeConnection();
+});
+
+// Stop waits for nothing. Nor does Resume, which could otherwise undo a later Stop. A consent
+// waits for the MCP server, and nothing may wait for that.
+const OUT_OF_TURN: Command["command"][] = ["stop", "resume", "lookUpConsent", "decideConsent"];
 
 chrome.runtime.onMessage.addListener((command: Command, sender, reply) => {
   if (!isOwnPage(sender)) return false;
   const run = () => runCommand(command).then(reply).catch(console.error);
-  // Stop waits for nothing. Nor does Resume, which could otherwise undo a later Stop.
-  if (command.command === "stop" || command.command === "resume") void run();
-  else lastTurn = lastTurn.then(run);
+  if (OUT_OF_TURN.includes(command.command)) void run();
+  else inTurn(run);
   return true;
 });
 
@@ -43,6 +47,7 @@ chrome.debugger?.onDetach.addListener((_, reason) => {
 chrome.storage.onChanged.addListener(({ grants, settings }, area) => {
   // Later, so that the caches have heard of the change too.
   if (grants || settings || area === "managed") setTimeout(reviewQuestions);
+  if (area === "managed") setTimeout(inTurn, 0, reviewRelay);
 });
 
 chrome.alarms.onAlarm.addListener(onAlarm);
@@ -56,6 +61,6 @@ if (platform.kind === "chromium") {
 }
 
 chrome.runtime.onInstalled.addListener(async ({ reason }) => {
-  if (reason !== "install" || (await presetsFile) || (await readSettings()).token) return;
+  if (reason !== "install" || (await presetsFile) || (await isSetUp())) return;
   await chrome.tabs.create({ url: chrome.runtime.getURL("welcome.html") });
 });

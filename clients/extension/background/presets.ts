@@ -2,6 +2,7 @@
 
 import { type Presets, parsePresets } from "../protocol/presets.ts";
 import { replaceGrants } from "./grants.ts";
+import { acceptInvitation, isSetUp } from "./pairing/setup.ts";
 import { changeSettings, readSettings } from "./settings.ts";
 import { Stored } from "./stored.ts";
 
@@ -18,17 +19,20 @@ export const presetsFile: Promise<PresetsFile | undefined> = readFile();
 
 export async function applyPresets(): Promise<void> {
   const presets = (await presetsFile)?.presets ?? {};
-  const text = JSON.stringify(presets);
+  const { pair, ...others } = presets;
+  // The id stands for the pairing string, whose secret must not be stored here.
+  const text = JSON.stringify({ ...others, pairedAs: pair?.id });
   const lastText = await applied.read();
   if (text === lastText) return;
 
-  const last: Presets = JSON.parse(lastText);
-  const { allow = [], connect, noPrompt = false, ...relay } = presets;
+  const last: Presets & { pairedAs?: string } = JSON.parse(lastText);
+  const { allow = [], connect, noPrompt = false, ...relay } = others;
+  if (pair && pair.id !== last.pairedAs) await acceptInvitation(pair);
   await replaceGrants(last.allow ?? [], allow);
   await changeSettings({ ...relay, noPrompt });
   // What the last file started ends with it. What the person started goes on.
-  const { started, token } = await readSettings();
-  await changeSettings({ started: token !== "" && (connect ?? (started && !last.connect)) });
+  const { started } = await readSettings();
+  await changeSettings({ started: (await isSetUp()) && (connect ?? (started && !last.connect)) });
   await applied.update(() => text);
 }
 

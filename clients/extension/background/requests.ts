@@ -3,7 +3,8 @@
 import { capabilitiesOf } from "../protocol/browsers.ts";
 import { BridgeError, toErrorBody } from "../protocol/errors.ts";
 import { ANSWER_TYPES, type Answer, type BridgeRequest } from "../protocol/generated.ts";
-import { isObject, parseRequest } from "../protocol/parse.ts";
+import { isObject } from "../protocol/json.ts";
+import { parseRequest } from "../protocol/parse.ts";
 import type { Outcome } from "./act/outcome.ts";
 import { abortRun, getRun, performAction, stopRuns } from "./act/runs.ts";
 import { forgetChanges } from "./act/undo.ts";

@@ -1,6 +1,7 @@
 // Injected on the first request for a document. It only answers the worker, and is inert once
 // the worker lets go of it.
 
+import { demandNoConsentPage } from "../protocol/consent-page.ts";
 import { toErrorBody } from "../protocol/errors.ts";
 import { watchActivity } from "./activity.ts";
 import { watchMoves } from "./arrivals.ts";
@@ -35,6 +36,8 @@ function serve(port: chrome.runtime.Port): void {
     // The worker gave up on it while the page was blocked, and said that nothing changed.
     if (Date.now() > deadline) return;
     try {
+      // The worker judges by an address that may be out of date by now.
+      demandNoConsentPage(location.href);
       port.postMessage({ id, result: (calls[name] as (...given: unknown[]) => unknown)(...args) });
     } catch (error) {
       port.postMessage({ id, error: toErrorBody(error) });

@@ -1,6 +1,6 @@
 // What the extension's own pages may ask of the worker, and what they get back.
 
-import type { Agent } from "./generated.ts";
+import type { Agent, ConsentDecision, ConsentRequest } from "./generated.ts";
 import type { Duration, Grant } from "./grant-rules.ts";
 import type { Policy } from "./policy.ts";
 import type { RelaySettings, Switches } from "./settings.ts";
@@ -9,23 +9,39 @@ export type Command =
   | { command: "overview" | "start" | "disconnect" | "stop" | "resume" }
   | { command: "showQuestions" | "readLog" | "clearLog" }
   | { command: "save"; relay: RelaySettings }
+  | { command: "pair"; pairingString: string; label: string }
+  | { command: "rename"; label: string }
+  | { command: "cancelPairing" | "unpair" }
+  | { command: "lookUpConsent"; code: string }
+  | { command: "decideConsent"; code: string; decision: ConsentDecision["decision"] }
   | { command: "setSwitch"; name: keyof Switches; on: boolean }
   /** Without a duration, the grant ends when it says. */
   | { command: "setGrant"; grant: Grant; duration?: Duration }
   | { command: "removeGrant"; grant: Grant }
   | { command: "blockSite"; site: string };
 
-/** `log` comes with `readLog` alone, newest first. */
-export type Reply = { overview: Overview; log?: LogEntry[] } | { error: string };
+/** `log` comes with `readLog` alone, newest first, and `consent` with `lookUpConsent`. */
+export type Reply =
+  { overview: Overview; log?: LogEntry[]; consent?: ConsentRequest } | { error: string };
 
 export interface Overview extends Situation {
   relay: RelaySettings;
   instanceId: string;
+  /** With a pairing, the address and token in `relay` are not used. */
+  pairing?: PairingState;
+  pairingProblem: string;
   grants: Grant[];
   switches: Switches;
   policy: Policy;
   noPrompt: boolean;
   presetsProblem?: string;
+}
+
+export interface PairingState {
+  id: string;
+  url: string;
+  /** Until then it is an attempt, and the earlier set-up is kept. */
+  confirmed: boolean;
 }
 
 /** What is going on right now. */
@@ -52,11 +68,24 @@ export interface LogEntry {
   outcome: string;
 }
 
+/** `pairing`: the relay has let the browser in, and the MCP server has yet to confirm it. */
 export type Status =
-  { state: "disconnected" | "connecting" | "connected" } | { state: "failed"; failure: Failure };
+  | { state: "disconnected" | "connecting" | "pairing" | "connected" }
+  | { state: "failed"; failure: Failure };
 
 export interface Failure {
-  cause: "unreachable" | "no_answer" | "token_refused" | "refused" | "replaced" | "lost";
+  cause:
+    | "unreachable"
+    | "no_answer"
+    | "token_refused"
+    | "refused"
+    | "replaced"
+    | "lost"
+    | "restarting"
+    | "busy"
+    | "pairing_refused"
+    | "revoked"
+    | "forbidden";
   /** The relay's own words, for `refused`. */
   detail?: string;
 }

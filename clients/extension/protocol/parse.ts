@@ -4,6 +4,7 @@ import { dereference, type OutputUnit, type Schema, validate } from "@cfworker/j
 import { BridgeError } from "./errors.ts";
 import type { BridgeRequest } from "./generated.ts";
 import { REQUEST_MODELS, SCHEMAS } from "./generated-schemas.ts";
+import { isObject } from "./json.ts";
 import { stepProblem } from "./step-rules.ts";
 
 const UNDERSTOOD_RESTRICTIONS = ["agent.scope", "agent.origins"];
@@ -28,10 +29,6 @@ export function parseRequest(payload: unknown): BridgeRequest {
     }
   }
   return request;
-}
-
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 function schemaFor(payload: unknown): Schema {

@@ -1,10 +1,13 @@
 // The enterprise policy. policy-schema.json tells the browser its shape.
 
 import { type Grant, type Limits, parseGrant } from "./grant-rules.ts";
+import { PROBLEM_WITH } from "./settings.ts";
 
 export interface Policy extends Limits {
   grants: Grant[];
   blockPrivateWindows: boolean;
+  /** The only relay that this browser may connect to. */
+  relayUrl?: string;
   /** Why the policy could not be used. */
   problem?: string;
 }
@@ -17,6 +20,7 @@ export function parsePolicy(managed: Record<string, unknown>): Policy {
       caps: parseList(managed, "caps"),
       readOnly: parseFlag(managed, "readOnly"),
       blockPrivateWindows: parseFlag(managed, "blockPrivateWindows"),
+      ...parseRelayUrl(managed),
     };
   } catch (error) {
     return {
@@ -27,6 +31,18 @@ export function parsePolicy(managed: Record<string, unknown>): Policy {
       problem: (error as Error).message,
     };
   }
+}
+
+export function allowsRelay({ relayUrl }: Policy, url: string): boolean {
+  return (
+    relayUrl === undefined || (URL.canParse(url) && new URL(url).href === new URL(relayUrl).href)
+  );
+}
+
+function parseRelayUrl({ relayUrl }: Record<string, unknown>): Pick<Policy, "relayUrl"> {
+  if (relayUrl === undefined) return {};
+  if (typeof relayUrl === "string" && !PROBLEM_WITH.url(relayUrl)) return { relayUrl };
+  throw new Error('"relayUrl" must be a ws:// or wss:// address.');
 }
 
 function parseList(managed: Record<string, unknown>, field: string): Grant[] {

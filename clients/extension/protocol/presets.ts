@@ -1,11 +1,14 @@
 // The format of presets.json, which sets up a browser that nobody attends.
 
+import type { Invitation } from "./generated.ts";
 import { type Grant, parseGrant } from "./grant-rules.ts";
-import { isObject } from "./parse.ts";
+import { isObject } from "./json.ts";
+import { parsePairingString } from "./pairing-string.ts";
 import { PROBLEM_WITH, RELAY_FIELDS, type RelaySettings } from "./settings.ts";
 
 export interface Presets extends Partial<RelaySettings> {
   connect?: boolean;
+  pair?: Invitation;
   allow?: Grant[];
   noPrompt?: boolean;
 }
@@ -27,6 +30,12 @@ export function parsePresets(text: string): Presets {
     if (value === undefined) continue;
     if (typeof value !== "boolean") throw new Error(`"${field}" must be true or false.`);
     presets[field] = value;
+  }
+  const pair = file.pair ?? undefined;
+  if (pair !== undefined) {
+    if (typeof pair !== "string") throw new Error('"pair" must be text.');
+    if (presets.token || presets.url) throw new Error('Give "pair", or "url" and "token".');
+    presets.pair = parsePairingString(pair);
   }
   const allow = file.allow ?? [];
   if (!Array.isArray(allow)) throw new Error('"allow" must be a list.');

@@ -42,6 +42,8 @@ export const PROBLEM_WITH: Record<keyof RelaySettings, (value: string) => string
     return undefined;
   },
   token(value) {
+    // Sent as a token, its secret would reach the relay.
+    if (/bbpair\d+_/.test(value)) return "That is a pairing string, which has its own field.";
     if (value.length < MIN_TOKEN_CHARS) {
       return `Paste the whole pairing token. It has at least ${MIN_TOKEN_CHARS} characters.`;
     }

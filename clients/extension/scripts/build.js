@@ -35,7 +35,14 @@ const bundles = await Promise.all([
   build({
     ...common,
     format: "esm",
-    entryPoints: ["ui/*.html", "ui/*.css", "ui/popup.ts", "ui/prompt.ts", "ui/setup.ts"],
+    entryPoints: [
+      "ui/*.html",
+      "ui/*.css",
+      "ui/approve.ts",
+      "ui/popup.ts",
+      "ui/prompt.ts",
+      "ui/setup.ts",
+    ],
     loader: { ".html": "copy" },
   }),
   build({

@@ -1,14 +1,13 @@
 import { byId } from "./dom.ts";
 import { drawSiteCard } from "./site-card.ts";
 import { drawStatusCard } from "./status-card.ts";
+import { isSetUp } from "./wording.ts";
 import { watch } from "./worker.ts";
 
 watch((overview) => {
-  const isSetUp = overview.relay.token !== "";
   drawStatusCard(overview);
-  byId("set-up").hidden = isSetUp;
-  byId("site-card").hidden = !isSetUp;
-  byId("settings").hidden = !isSetUp;
+  byId("set-up").hidden = isSetUp(overview);
+  for (const id of ["site-card", "settings", "approve"]) byId(id).hidden = !isSetUp(overview);
   drawSiteCard(overview);
 });
 

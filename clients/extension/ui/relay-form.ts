@@ -1,6 +1,7 @@
 // The settings page's form for the relay's address, the token and the label.
 
 import type { Overview } from "../protocol/commands.ts";
+import { looksLikePairingString } from "../protocol/pairing-string.ts";
 import {
   PROBLEM_WITH,
   RELAY_FIELDS,
@@ -8,6 +9,8 @@ import {
   travelsInTheClear,
 } from "../protocol/settings.ts";
 import { byId, showText } from "./dom.ts";
+import { takePairingString } from "./pair-form.ts";
+import { isSetUp } from "./wording.ts";
 import { send } from "./worker.ts";
 
 const form = byId<HTMLFormElement>("relay-form");
@@ -15,18 +18,37 @@ const input = (field: keyof RelaySettings) => byId<HTMLInputElement>(field);
 
 let edited = false;
 let disconnected = true;
+let isPaired = false;
+let saved: RelaySettings = { url: "", token: "", label: "" };
 
-export function drawRelayForm({ relay, status }: Overview): void {
+export function drawRelayForm(overview: Overview): void {
+  const { relay, status, pairing, pairingProblem } = overview;
+  saved = relay;
+  isPaired = pairing !== undefined;
   disconnected = status.state === "disconnected";
-  showText("save", disconnected ? "Save and start" : "Save");
-  byId("save-only").hidden = !disconnected;
-  if (!relay.token || status.state === "failed") byId<HTMLDetailsElement>("connection").open = true;
+  showText("save", disconnected && !isPaired ? "Save and start" : "Save");
+  byId("save-only").hidden = !disconnected || isPaired;
+  for (const part of form.querySelectorAll<HTMLElement>(".shared-token")) part.hidden = isPaired;
+  if (
+    !isSetUp(overview) ||
+    status.state === "failed" ||
+    pairing?.confirmed === false ||
+    pairingProblem
+  ) {
+    byId<HTMLDetailsElement>("connection").open = true;
+  }
   if (edited) return;
   for (const field of RELAY_FIELDS) input(field).value = relay[field];
   warnIfUnencrypted();
 }
 
 form.oninput = ({ target }) => {
+  const typedIn = target as HTMLInputElement;
+  if (looksLikePairingString(typedIn.value)) {
+    takePairingString(typedIn.value);
+    typedIn.value = saved[typedIn.id as keyof RelaySettings];
+    return;
+  }
   edited = true;
   showText("saved");
   warnIfUnencrypted();
@@ -37,12 +59,14 @@ form.oninput = ({ target }) => {
 form.onsubmit = async (event) => {
   event.preventDefault();
   const relay = entered();
-  for (const field of RELAY_FIELDS) showProblem(field, PROBLEM_WITH[field](relay[field]));
-  const invalid = form.querySelector<HTMLElement>('[aria-invalid="true"]');
+  for (const field of isPaired ? (["label"] as const) : RELAY_FIELDS)
+    showProblem(field, PROBLEM_WITH[field](relay[field]));
+  const invalid = form.querySelector<HTMLElement>('.field:not([hidden]) [aria-invalid="true"]');
   if (invalid) return invalid.focus();
 
-  const shouldStart = disconnected && event.submitter !== byId("save-only");
-  if (!(await send({ command: "save", relay }))) return;
+  const shouldStart = disconnected && !isPaired && event.submitter !== byId("save-only");
+  const { label } = relay;
+  if (!(await send(isPaired ? { command: "rename", label } : { command: "save", relay }))) return;
   edited = false;
   showText("saved", "Saved.");
   if (shouldStart) await send({ command: "start" });

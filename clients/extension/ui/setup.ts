@@ -1,5 +1,6 @@
 import { showText } from "./dom.ts";
 import { watchLog } from "./log-card.ts";
+import { drawPairForm } from "./pair-form.ts";
 import { drawRelayForm } from "./relay-form.ts";
 import { drawSafetyCard } from "./safety-card.ts";
 import { offerAgents } from "./site-form.ts";
@@ -10,6 +11,7 @@ import { watch } from "./worker.ts";
 watch((overview) => {
   drawStatusCard(overview);
   drawRelayForm(overview);
+  drawPairForm(overview);
   drawSiteList(overview);
   drawSafetyCard(overview);
   offerAgents(

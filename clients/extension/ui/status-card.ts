@@ -3,7 +3,7 @@
 import type { Overview } from "../protocol/commands.ts";
 import { byId, showText } from "./dom.ts";
 import { stopShortcut } from "./shortcut.ts";
-import { counted, describeStatus } from "./wording.ts";
+import { counted, describeStatus, isSetUp } from "./wording.ts";
 import { drawWorkList } from "./work-list.ts";
 import { send } from "./worker.ts";
 
@@ -16,12 +16,14 @@ byId("retry").onclick = () => pressAndLeave("start");
 byId("disconnect").onclick = () => pressAndLeave("disconnect");
 
 export function drawStatusCard(overview: Overview): void {
-  const { status, relay, stopped, questions, presetsProblem, policy } = overview;
+  const { status, pairing, pairingProblem, stopped, questions, presetsProblem, policy } = overview;
   const { headline, explanation } = describeStatus(overview);
   const started = status.state !== "disconnected";
   byId("status").dataset.state = started && stopped ? "stopped" : status.state;
   showText("headline", headline);
   showText("explanation", explanation);
+  byId("encrypted").hidden = !pairing?.confirmed || status.state !== "connected";
+  showText("pairing-problem", pairingProblem && `Pairing failed. ${pairingProblem}`);
   showText("presets-problem", presetsProblem && `presets.json was not used. ${presetsProblem}`);
   showText(
     "policy-problem",
@@ -34,7 +36,7 @@ export function drawStatusCard(overview: Overview): void {
 
   // One button for all three, so that it keeps the keyboard's focus.
   const command = started ? (stopped ? "resume" : "stop") : "start";
-  showText("toggle", relay.token && TOGGLE_NAMES[command]);
+  showText("toggle", isSetUp(overview) ? TOGGLE_NAMES[command] : "");
   byId("toggle").className = command === "stop" ? "danger" : "primary";
   byId("toggle").onclick = ({ detail: clicks }) => {
     // The second half of a double click on Stop must not resume.

@@ -9,6 +9,9 @@ interface Wording {
   explanation: string;
 }
 
+const PAIR_AGAIN =
+  "To pair it again, paste a new string from “browserbridge pair” in the settings.";
+
 export const LEVEL_NAMES: Record<Level, string> = {
   deny: "Blocked",
   read: "Read only",
@@ -39,8 +42,13 @@ export function counted(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+export function isSetUp({ relay, pairing }: Overview): boolean {
+  return relay.token !== "" || pairing !== undefined;
+}
+
 export function describeStatus(overview: Overview): Wording {
-  const { status, relay, stopped } = overview;
+  const { status, relay, pairing, stopped } = overview;
+  const { url } = pairing ?? relay;
   if (stopped && status.state !== "disconnected") {
     return {
       headline: "Agents are stopped",
@@ -50,18 +58,24 @@ export function describeStatus(overview: Overview): Wording {
   }
   switch (status.state) {
     case "disconnected":
-      return relay.token
+      return isSetUp(overview)
         ? { headline: "Disconnected", explanation: "No agent can reach this browser." }
         : {
             headline: "Not set up yet",
             explanation: "No agent can reach this browser until you set it up and start it.",
           };
     case "connecting":
-      return { headline: "Connecting…", explanation: `Calling the relay at ${relay.url}.` };
+      return { headline: "Connecting…", explanation: `Calling the relay at ${url}.` };
+    case "pairing":
+      return {
+        headline: "Pairing…",
+        explanation:
+          "The relay has let this browser in. Waiting for the MCP server. If this lasts, check that it runs and that this computer’s clock is right, or pair with a new string.",
+      };
     case "connected":
       return { headline: "Connected", explanation: describeReach(overview) };
     case "failed":
-      return describeFailure(status.failure, relay.url);
+      return describeFailure(status.failure, url);
   }
 }
 
@@ -90,6 +104,31 @@ function describeFailure({ cause, detail }: Failure, url: string): Wording {
       return {
         headline: "Connection lost",
         explanation: "Reconnecting. You need not do anything.",
+      };
+    case "restarting":
+      return {
+        headline: "The relay is restarting",
+        explanation: "Reconnecting in a few seconds. You need not do anything.",
+      };
+    case "busy":
+      return {
+        headline: "The relay is busy",
+        explanation: "It cannot take this browser right now. BrowserBridge keeps trying.",
+      };
+    case "revoked":
+      return {
+        headline: "Pairing revoked",
+        explanation: `No agent can reach this browser. ${PAIR_AGAIN}`,
+      };
+    case "pairing_refused":
+      return {
+        headline: "No longer paired",
+        explanation: `The relay does not know this browser. Most likely its pairing was revoked. ${PAIR_AGAIN}`,
+      };
+    case "forbidden":
+      return {
+        headline: "This relay is not allowed",
+        explanation: `Your organization does not let this browser connect to ${url}. Choose its own relay in the settings.`,
       };
     case "token_refused":
       return {

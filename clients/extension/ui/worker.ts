@@ -15,8 +15,8 @@ let drawn = "";
 export function watch(drawPage: (overview: Overview) => void): void {
   draw = drawPage;
   const refresh = () => send({ command: "overview" }, "worker-error");
-  chrome.storage.onChanged.addListener(({ situation, settings, grants }, area) => {
-    if (situation || settings || grants || area === "managed") void refresh();
+  chrome.storage.onChanged.addListener(({ situation, settings, grants, pairingProblem }, area) => {
+    if (situation || settings || grants || pairingProblem || area === "managed") void refresh();
   });
   setInterval(refresh, REFRESH_MS);
   void refresh();

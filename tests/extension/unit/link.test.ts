@@ -1,11 +1,13 @@
 import assert from "node:assert/strict";
 import { afterEach, beforeEach, mock, test } from "node:test";
 import { setImmediate as settled } from "node:timers/promises";
-import { Link } from "../../../clients/extension/background/link.ts";
+import { Link, type SealedChannel } from "../../../clients/extension/background/link.ts";
 import type { Failure } from "../../../clients/extension/protocol/commands.ts";
 import {
   type Answer,
   CLOSE_REPLACED,
+  CLOSE_REVOKED,
+  FEATURE_KEEPALIVE_ACK,
   LIMITS,
 } from "../../../clients/extension/protocol/generated.ts";
 
@@ -37,6 +39,15 @@ class FakeSocket {
   }
 }
 
+/** As long as real sealing makes an answer. */
+const ENCODING: SealedChannel = {
+  async exchange(payload, respond) {
+    const ciphertext = Buffer.from(`${await respond(payload)}${" ".repeat(16)}`).toString("base64");
+    return JSON.stringify({ type: "sealed_answer", nonce: "n".repeat(16), ciphertext });
+  },
+  onNoticeRefused() {},
+};
+
 let now = 0;
 
 beforeEach(() => {
@@ -51,13 +62,14 @@ function pass(ms: number) {
   mock.timers.tick(ms);
 }
 
-function opening() {
+function opening(sealed?: SealedChannel) {
   const failures: Failure["cause"][] = [];
   const pending: ((answer: Answer) => void)[] = [];
   const link = new Link({
     url: "ws://relay.invalid",
     token: "a-token",
     identity: { browserInstanceId: "b1" },
+    sealed,
     answer: () => new Promise((resolve) => pending.push(resolve)),
     onConnected() {},
     onFailed: ({ cause }) => failures.push(cause),
@@ -65,10 +77,10 @@ function opening() {
   return { link, socket: FakeSocket.latest, failures, pending };
 }
 
-function connected() {
-  const parts = opening();
+function connected(features: string[] = [], sealed?: SealedChannel) {
+  const parts = opening(sealed);
   parts.socket.onopen();
-  parts.socket.deliver({ type: "auth_success" });
+  parts.socket.deliver({ type: "auth_success", features });
   parts.socket.sent.length = 0;
   return parts;
 }
@@ -164,6 +176,7 @@ test("requests in flight are bounded", async () => {
   const { socket, pending } = connected();
   for (let i = 0; i <= LIMITS.REQUESTS_PER_BROWSER; i++)
     socket.deliver({ type: "observe" }, `r${i}`);
+  await settled();
   assert.deepEqual(
     socket.sent.map(({ payload }) => payload.error?.code),
     ["browser_busy"],
@@ -179,4 +192,77 @@ test("a relay that does not read is dropped", () => {
   socket.bufferedAmount = LIMITS.UNSENT_BYTES + 1;
   pass(KEEPALIVE_MS);
   assert.deepEqual(failures, ["lost"]);
+});
+
+test("a half-open link is noticed within 45 s, and one that answers is kept", () => {
+  const { socket, failures } = connected([FEATURE_KEEPALIVE_ACK]);
+  for (let i = 0; i < 5; i++) {
+    pass(KEEPALIVE_MS);
+    socket.deliver({ type: "keepalive_ack" });
+  }
+  assert.deepEqual(failures, []);
+  for (let second = 0; second < 45; second++) pass(1000);
+  assert.deepEqual(failures, ["lost"]);
+});
+
+test("a large answer on a slow line is no dead link, until it stops moving", () => {
+  const { socket, failures } = connected([FEATURE_KEEPALIVE_ACK]);
+  socket.bufferedAmount = LIMITS.FRAME_BYTES;
+  for (let i = 0; i < 5; i++) {
+    socket.bufferedAmount -= 10_000;
+    pass(KEEPALIVE_MS);
+  }
+  assert.deepEqual(failures, []);
+  pass(KEEPALIVE_MS);
+  assert.deepEqual(failures, ["lost"]);
+});
+
+test("a relay that is full, restarting or without its store does not mean a wrong token", () => {
+  const refusedWith = (code: string, sealed?: SealedChannel) => {
+    const { socket, failures } = opening(sealed);
+    socket.onopen();
+    socket.onmessage({ data: JSON.stringify({ type: "error", error: { code } }) });
+    return failures[0];
+  };
+  const closedWith = (code: number) => {
+    const { socket, failures } = connected();
+    socket.onclose({ code });
+    return failures[0];
+  };
+  assert.equal(refusedWith("store_unavailable", ENCODING), "busy");
+  assert.equal(refusedWith("connection_failed"), "busy");
+  assert.equal(refusedWith("auth_failed"), "token_refused");
+  assert.equal(refusedWith("auth_failed", ENCODING), "pairing_refused");
+  assert.deepEqual([1012, 1013, CLOSE_REVOKED].map(closedWith), ["restarting", "busy", "revoked"]);
+});
+
+test("a sealed answer fits a frame, and too_large and browser_busy are sealed too", async () => {
+  const { socket, pending } = connected([], ENCODING);
+  for (let i = 0; i <= LIMITS.REQUESTS_PER_BROWSER; i++) {
+    socket.deliver({ type: "observe" }, `r${i}`);
+  }
+  const longestScreenshot = Math.ceil((LIMITS.FRAME_BYTES * 0.55 * 4) / 3) + 2000;
+  const lengths = [longestScreenshot, 783_000, 786_000];
+  for (const [index, length] of lengths.entries()) {
+    pending[index]({ type: "observe_response", ok: true, data: { text: "a".repeat(length) } });
+  }
+  await settled();
+  const codes = socket.sent.map((frame) => {
+    assert.ok(JSON.stringify(frame).length < LIMITS.FRAME_BYTES - LIMITS.KIB);
+    const { ciphertext } = frame.payload as unknown as { ciphertext: string };
+    return JSON.parse(atob(ciphertext)).error?.code;
+  });
+  assert.deepEqual(codes, ["browser_busy", undefined, undefined, "too_large"]);
+});
+
+test("a request that is opened after the person disconnected does not run", async () => {
+  const slow: SealedChannel = {
+    ...ENCODING,
+    exchange: (payload, respond) => settled().then(() => respond(payload)),
+  };
+  const { link, socket, pending } = connected([], slow);
+  socket.deliver({ type: "perform_action" }, "r1");
+  link.close();
+  await settled();
+  assert.deepEqual([pending, socket.sent], [[], []]);
 });

@@ -34,8 +34,15 @@ def extension(
     ] = Browser.CHROMIUM,
     connect: Annotated[
         bool,
-        typer.Option("--connect", help="Connect at start. This puts the pairing token into DIR."),
+        typer.Option(
+            "--connect",
+            help="Connect at start. Without --pair, this puts the pairing token into DIR.",
+        ),
     ] = False,
+    pair: Annotated[
+        str | None,
+        typer.Option(metavar="STRING", help="Pair with what `browserbridge pair` printed."),
+    ] = None,
     label: Annotated[str | None, typer.Option(help="The name that agents see.")] = None,
     allow: Annotated[
         list[str] | None,
@@ -48,7 +55,7 @@ def extension(
     ] = False,
 ) -> None:
     """Write the unpacked extension. The options preset a browser that nobody attends."""
-    from browserbridge_cli.presets import Presets, parse_grant
+    from browserbridge_cli.presets import Presets, parse_grant, parse_pairing_string
     from browserbridge_cli.unpacked import built_extension, write_extension
     from browserbridge_shared.credentials import pairing_token
     from browserbridge_shared.settings import load_settings
@@ -56,18 +63,22 @@ def extension(
     if label is not None and not 0 < len(label.strip()) <= MAX_LABEL_CHARS:
         raise CommandError(f"--label must have 1 to {MAX_LABEL_CHARS} characters.")
     presets = Presets(
+        connect=connect or None,
+        pair=None if pair is None else parse_pairing_string(pair),
         label=label and label.strip(),
         allow=[parse_grant(text) for text in allow] if allow else None,
         no_prompt=no_prompt or None,
     )
-    if connect:
+    if connect and not presets.pair:
         settings = load_settings()
-        presets.connect = True
         presets.url = settings.websocket_url
         presets.token = pairing_token(settings)
 
     write_extension(built_extension(browser), folder, presets)
     print(f"Wrote the extension to {folder.absolute()}")
     print(NEXT_STEP[browser])
-    if connect:
+    if presets.pair:
+        print("Its presets.json holds the pairing string: start one browser with it before that")
+        print("expires, and do not share the folder until then.")
+    elif connect:
         print("Its presets.json holds the pairing token: do not share the folder.")

@@ -1,5 +1,6 @@
 // The one place that turns grants into a yes or a refusal.
 
+import { isConsentPage } from "../../protocol/consent-page.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Agent } from "../../protocol/generated.ts";
 import { isAllowedOnce } from "../consent/allowances.ts";
@@ -15,10 +16,10 @@ export interface Caller {
   timeoutMs: number;
 }
 
-/** Undefined for anything but a web page. A `blob:` URL has the origin that made it. */
+/** Undefined for the consent page, and for anything but a web page. A `blob:` URL has the origin that made it. */
 export function originOf(url: string | undefined): string | undefined {
   const origin = url && URL.canParse(url) ? new URL(url).origin : "";
-  return /^https?:/.test(origin) ? origin : undefined;
+  return /^https?:/.test(origin) && !isConsentPage(url) ? origin : undefined;
 }
 
 export class NotGranted extends BridgeError {

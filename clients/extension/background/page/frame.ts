@@ -83,7 +83,10 @@ export class Frame {
       });
     await within(host.timeoutMs, injection, noAnswer);
     const frame = new Frame(host, frameId, chrome.tabs.connect(host.id, { frameId }));
-    const { documentKey, ...identity } = await frame.call("identity");
+    const { documentKey, ...identity } = await frame.call("identity").catch((error) => {
+      frame.close();
+      throw error;
+    });
     return Object.assign(frame, identity, { key: documentKey });
   }
 

@@ -1,6 +1,7 @@
 // A tab that an agent works in, and all that we hold in it until it has been idle for a while.
 
 import { fromBase64 } from "../../protocol/base64.ts";
+import { demandNoConsentPage } from "../../protocol/consent-page.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Notice } from "../../protocol/tree.ts";
 import { noteWorking } from "../activity.ts";
@@ -76,6 +77,7 @@ export class Tab {
     const known = this.frames.get(0);
     if (!known?.isOpen || this.isPrivate) {
       const { url, discarded } = await this.infoOncePageArrived();
+      demandNoConsentPage(url);
       await demand(agent, need, originOf(url) ?? notAWebPage(), this.id);
       if (discarded)
         throw new BridgeError(

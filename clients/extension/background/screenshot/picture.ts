@@ -9,8 +9,8 @@ const GRID_STEPS = [10, 20, 50, 100, 200, 500, 1000];
 const NARROWEST_CELL = 70;
 const LABEL_HEIGHT = 14;
 const INK = "#d4006a";
-// Base64 adds a third, and the answer has to fit one frame.
-const MOST_BYTES = LIMITS.FRAME_BYTES * 0.7;
+// Base64 adds a third, sealing another, and the answer has to fit one frame.
+const MOST_BYTES = LIMITS.FRAME_BYTES * 0.55;
 
 export class Picture {
   readonly size: { width: number; height: number };

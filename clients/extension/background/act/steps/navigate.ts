@@ -1,5 +1,6 @@
 // navigate, back, forward, reload, and the steps on tabs.
 
+import { demandNoConsentPage } from "../../../protocol/consent-page.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
 import type { Step } from "../../../protocol/generated.ts";
 import { levelFor } from "../../grants.ts";
@@ -21,8 +22,10 @@ interface History {
 
 export async function navigate(batch: Batch, { url = "" }: Step): Promise<void> {
   const { tab, agent } = batch;
+  demandNoConsentPage(url);
   await demand(agent, "act", originOf(url) ?? url);
   const { url: current = "" } = await tab.info();
+  demandNoConsentPage(current);
   const origin = originOf(current);
   if (!origin && !EMPTY_TAB.test(current)) {
     throw new BridgeError(
@@ -37,6 +40,7 @@ export async function navigate(batch: Batch, { url = "" }: Step): Promise<void> 
 }
 
 export async function openTab(batch: Batch, { url = "" }: Step): Promise<void> {
+  demandNoConsentPage(url);
   await demand(batch.agent, "act", originOf(url) ?? url);
   batch.demandRunning();
   batch.stepSent = batch.ran = true;
@@ -119,6 +123,7 @@ async function travel(batch: Batch, direction: 1 | -1): Promise<void> {
 /** By the tab's address alone, so that it works on an error page and an unloaded tab too. */
 async function demandOwnTab({ tab, agent }: Batch, attach = true): Promise<chrome.tabs.Tab> {
   const info = await tab.info();
+  demandNoConsentPage(info.url || info.pendingUrl);
   const origin = originOf(info.url || info.pendingUrl);
   if (!origin)
     throw new BridgeError(
@@ -180,7 +185,9 @@ async function load(batch: Batch, start: () => Promise<unknown>): Promise<void> 
   if (!moved() || !isCalledOff() || isErrorPage) throw notLoaded(traffic.failure);
   await settle(batch, since, "value");
   demandNoErrorPage(batch, since);
-  const origin = originOf((await tab.info()).url);
+  const { url } = await tab.info();
+  demandNoConsentPage(url);
+  const origin = originOf(url);
   if (origin) await demand(agent, "read", origin);
 }
 

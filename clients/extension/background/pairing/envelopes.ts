@@ -1,0 +1,139 @@
+// Seals and opens. shared/browserbridge_shared/sealed_messages.py is the specification.
+
+import { Aes256Gcm, CipherSuite, DhkemX25519HkdfSha256, HkdfSha256 } from "@hpke/core";
+import { fromBase64, toBase64 } from "../../protocol/base64.ts";
+import { BridgeError } from "../../protocol/errors.ts";
+import {
+  ANSWER_LABEL,
+  type Envelope,
+  LIMITS,
+  SEALING_LABEL,
+  type SealedAnswer,
+  type SealedNotice,
+} from "../../protocol/generated.ts";
+import { isObject, parseObject, toJson } from "../../protocol/json.ts";
+import { randomHex } from "../random-id.ts";
+import type { Pairing } from "./pairings.ts";
+
+export interface OpenedRequest {
+  envelope: Envelope;
+  request: Record<string, unknown>;
+  /** Derives the answer's key. Call it early, so that this overlaps the work. */
+  prepareAnswer(): Promise<(json: string) => Promise<SealedAnswer>>;
+}
+
+const suite = new CipherSuite({
+  kem: new DhkemX25519HkdfSha256(),
+  kdf: new HkdfSha256(),
+  aead: new Aes256Gcm(),
+});
+const [encoder, decoder] = [new TextEncoder(), new TextDecoder()];
+
+export class Envelopes {
+  private constructor(
+    private readonly pairing: Pairing,
+    private readonly ownKeys: CryptoKeyPair,
+  ) {}
+
+  static async of(pairing: Pairing): Promise<Envelopes> {
+    return new Envelopes(pairing, await suite.kem.deriveKeyPair(fromBase64(pairing.seed)));
+  }
+
+  /** Throws unless the MCP server sealed this very envelope for this browser. */
+  async open(payload: unknown): Promise<OpenedRequest> {
+    if (!isObject(payload) || payload.type !== "sealed_request") {
+      throw new BridgeError(
+        "auth_failed",
+        "This browser is paired, and takes only sealed requests from its own MCP server.",
+      );
+    }
+    try {
+      const envelope = envelopeIn(payload);
+      const context = await suite.createRecipientContext({
+        recipientKey: this.ownKeys,
+        enc: fromBase64(envelope.enc),
+        ...this.binding("request", envelope, this.pairing.psk),
+      });
+      const request = parseObject(
+        decoder.decode(await context.open(fromBase64(envelope.ciphertext))),
+      );
+      const prepareAnswer = async () =>
+        sealerWith(await context.export(encoder.encode(ANSWER_LABEL), 32));
+      return { envelope, request, prepareAnswer };
+    } catch {
+      throw new BridgeError(
+        "auth_failed",
+        "The request was altered on its way, or was not sealed for this browser.",
+      );
+    }
+  }
+
+  sealHello(label: string): Promise<SealedNotice> {
+    const { psk, secret = "" } = this.pairing;
+    return suite.kem.serializePublicKey(this.ownKeys.publicKey).then((key) => {
+      const publicKey = toBase64(new Uint8Array(key));
+      return this.seal("pairing", { type: "pairing_hello", publicKey, psk, label }, secret);
+    });
+  }
+
+  sealNotice(notice: object): Promise<SealedNotice> {
+    return this.seal("notice", notice, this.pairing.psk);
+  }
+
+  private async seal(
+    direction: SealedNotice["direction"],
+    body: object,
+    psk: string,
+  ): Promise<SealedNotice> {
+    const stamp = { id: randomHex(16), expires: Date.now() + LIMITS.CLOCK_SKEW_SECONDS * 1000 };
+    const recipientPublicKey = await suite.kem.deserializePublicKey(
+      fromBase64(this.pairing.serverKey),
+    );
+    const { enc, ct } = await suite.seal(
+      { recipientPublicKey, ...this.binding(direction, stamp, psk) },
+      encoder.encode(toJson(body)),
+    );
+    return {
+      type: "sealed_notice",
+      direction,
+      ...stamp,
+      enc: toBase64(new Uint8Array(enc)),
+      ciphertext: toBase64(new Uint8Array(ct)),
+    };
+  }
+
+  private binding(
+    direction: string,
+    { id, expires }: Pick<Envelope, "id" | "expires">,
+    psk: string,
+  ) {
+    const browser = this.pairing.id;
+    return {
+      info: encoder.encode([SEALING_LABEL, direction, browser, id, expires].join("|")),
+      psk: { id: encoder.encode(browser), key: fromBase64(psk) },
+    };
+  }
+}
+
+/** Strict, since `["id"]` or `"123"` would spell the same `info` and look like another envelope. */
+function envelopeIn({ id, expires, enc, ciphertext }: Record<string, unknown>): Envelope {
+  const isStamped =
+    typeof id === "string" &&
+    /^[0-9a-f]{32}$/.test(id) &&
+    typeof expires === "number" &&
+    Number.isSafeInteger(expires);
+  if (isStamped && typeof enc === "string" && typeof ciphertext === "string") {
+    return { id, expires, enc, ciphertext };
+  }
+  throw new TypeError("Not an envelope");
+}
+
+async function sealerWith(secret: ArrayBuffer) {
+  const key = await crypto.subtle.importKey("raw", secret, "AES-GCM", false, ["encrypt"]);
+  return async (json: string): Promise<SealedAnswer> => {
+    const iv = crypto.getRandomValues(new Uint8Array(12));
+    const sealed = await crypto.subtle.encrypt({ name: "AES-GCM", iv }, key, encoder.encode(json));
+    const ciphertext = toBase64(new Uint8Array(sealed));
+    return { type: "sealed_answer", nonce: toBase64(iv), ciphertext };
+  };
+}

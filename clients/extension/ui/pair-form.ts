@@ -1,0 +1,77 @@
+// The settings page's part for pairing and unpairing.
+
+import type { Overview } from "../protocol/commands.ts";
+import { parsePairingString } from "../protocol/pairing-string.ts";
+import { byId, showText } from "./dom.ts";
+import { send } from "./worker.ts";
+
+const input = byId<HTMLInputElement>("pairing-string");
+
+export function drawPairForm({ pairing }: Overview): void {
+  byId("paired").hidden = !pairing;
+  if (!pairing) return;
+  const { confirmed, url } = pairing;
+  showText("paired-with", `${confirmed ? "Paired" : "Pairing"} through the relay at ${url}`);
+  byId("paired-hint").hidden = byId("unpair").hidden = !confirmed;
+  byId("cancel-pairing").hidden = confirmed;
+}
+
+/** For one that was pasted into another field. */
+export function takePairingString(text: string): void {
+  input.value = text;
+  input.focus();
+  showTarget();
+}
+
+input.oninput = showTarget;
+
+byId("pair-form").onsubmit = async (event) => {
+  event.preventDefault();
+  const label = byId<HTMLInputElement>("label").value.trim();
+  const reply = await send({ command: "pair", pairingString: input.value, label }, "pair-problem");
+  if (!reply) return input.focus();
+  input.value = "";
+  showTarget();
+  byId("status").scrollIntoView({ block: "nearest" });
+};
+
+byId("cancel-pairing").onclick = async () => {
+  if (await send({ command: "cancelPairing" })) input.focus();
+};
+byId("unpair").onclick = () => askToUnpair(true);
+byId("keep-pairing").onclick = () => askToUnpair(false);
+byId("confirm-unpair").onclick = async () => {
+  askToUnpair(false);
+  if (await send({ command: "unpair" })) input.focus();
+};
+
+if (location.hash === `#${input.id}`) {
+  byId<HTMLDetailsElement>("connection").open = true;
+  input.focus();
+}
+
+function askToUnpair(isAsking: boolean): void {
+  byId("unpair-question").hidden = !isAsking;
+  byId(isAsking ? "keep-pairing" : "unpair").focus();
+}
+
+/** Before the person presses Pair, they see whom it lets in. */
+function showTarget(): void {
+  showText("pair-problem");
+  const url = relayIn(input.value);
+  byId("pair").className = url ? "primary" : "";
+  showText(
+    "pair-target",
+    url &&
+      `This connects to ${url}, and lets that bridge’s agents use the sites that you allow. Pair only with a string that you or your administrator made.`,
+  );
+}
+
+function relayIn(text: string): string | undefined {
+  try {
+    // The origin spells an international name in its xn-- form.
+    return new URL(parsePairingString(text).url).origin;
+  } catch {
+    return undefined;
+  }
+}
