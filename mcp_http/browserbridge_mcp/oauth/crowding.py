@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from ipaddress import ip_network
+from ipaddress import IPv6Address, IPv6Network
 
 from sqlalchemy import ColumnElement, Connection, Table, delete, func, select
 from starlette.types import Scope
@@ -30,7 +30,8 @@ def network_of(scope: Scope, settings: Settings) -> str:
     address = client_address(scope, settings.trusted_proxies)
     if ":" not in address:
         return address
-    return str(ip_network((address.partition("%")[0], 56), strict=False))
+    parsed = IPv6Address(address)
+    return str(parsed.ipv4_mapped or IPv6Network((int(parsed), 56), strict=False))
 
 
 def make_room(connection: Connection, table: Table, spare: ColumnElement[bool], cap: int) -> None:
