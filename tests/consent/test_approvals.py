@@ -64,10 +64,19 @@ def test_a_question_expires_after_ten_minutes(desk, site, person):
     desk.visit(PAY)
     call = desk.act(click("Pay"))
     person.text()
+    run_id = desk.agent.ok("get_run")["runs"][-1]["runId"]
+    (connected_at,) = (each["connectedAt"] for each in desk.agent.browsers())
     move_clock(desk.browser, 601)
     try:
         person.wait_for_no_window()
-        assert "expired" in call.result()["error"]["message"]
+        # The jump looks like sleep, so the link is made anew, before or after the call's answer.
+        wait_until(
+            lambda: any(each["connectedAt"] != connected_at for each in desk.agent.browsers()),
+            "a new link",
+            seconds=60,
+        )
+        assert code_of(call) in ("approval_denied", "outcome_unknown")
+        assert "expired" in desk.agent.error("get_run", runId=run_id)["message"]
     finally:
         move_clock(desk.browser, -601)
     assert site.reports("paid") == []

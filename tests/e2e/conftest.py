@@ -28,7 +28,12 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
     """Firefox gets the same synthetic input in either place, and the background is the harder."""
-    items[:] = [item for item in items if not item.name.endswith("[firefox-foreground]")]
+    items[:] = [item for item in items if not _is_firefox_in_front(item)]
+
+
+def _is_firefox_in_front(item: pytest.Item) -> bool:
+    params = item.callspec.params if hasattr(item, "callspec") else {}
+    return (params.get("browser_type"), params.get("open_tab")) == ("firefox", "foreground")
 
 
 @pytest.fixture(scope="session")
