@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from browserbridge_relay import frames
 from browserbridge_relay.pairings import Credential, Pairings
-from browserbridge_relay.presence import Role
+from browserbridge_relay.peer import Role
 from browserbridge_shared import limits
 from browserbridge_shared.credentials import secret_hash
 from browserbridge_shared.errors import BridgeError, ErrorCode

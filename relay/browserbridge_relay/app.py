@@ -1,57 +1,99 @@
 """The relay as a server."""
 
-import asyncio
+import sys
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
+from functools import partial
 
 import uvicorn
 from fastapi import FastAPI
-from starlette.routing import WebSocketRoute
+from starlette.responses import Response
+from starlette.types import Scope
 
 from browserbridge_relay.admission import space_name
 from browserbridge_relay.hub import Hub
+from browserbridge_relay.metrics import CountRefusals, show_state
 from browserbridge_relay.pairings import Pairings
 from browserbridge_relay.peer_socket import PeerSocket
+from browserbridge_relay.reasons import Drop
+from browserbridge_relay.roster import PEERS_PER_NODE
 from browserbridge_relay.store import open_store
 from browserbridge_shared import limits
+from browserbridge_shared.addresses import client_address
 from browserbridge_shared.credentials import pairing_token
-from browserbridge_shared.guards import TailnetPeerGuard, WebPageGuard
-from browserbridge_shared.serving import build_server, health
+from browserbridge_shared.guards import Guard, TailnetPeerGuard, WebPageGuard
+from browserbridge_shared.metrics_route import metrics_route
+from browserbridge_shared.serving import build_server, health, readiness
 from browserbridge_shared.settings import Settings
+from browserbridge_shared.store import Store
 
-
-def create_app(settings: Settings) -> FastAPI:
-    tokens = [pairing_token(settings), *settings.extra_pairing_tokens]
-    store = open_store(settings)
-    hub = Hub([space_name(token) for token in tokens], Pairings(store), settings.trusted_proxies)
-
-    @asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        async with asyncio.TaskGroup() as tasks:
-            expiry = tasks.create_task(hub.expire_forever())
-            yield
-            expiry.cancel()
-        store.close()
-
-    app = FastAPI(lifespan=lifespan, openapi_url=None)
-    app.add_api_route("/health", health)
-    # Any path, so that a reverse proxy need not strip its prefix.
-    app.router.routes.append(WebSocketRoute("/{path:path}", hub.serve))
-    app.add_middleware(WebPageGuard)
-    if settings.tailscale_only:
-        app.add_middleware(TailnetPeerGuard)
-    return app
+# For a whole fleet that comes back at once. The kernel may cap it: see `somaxconn`.
+_BACKLOG = 16_384
+# Open files that are kept for strangers, the store and the bus.
+_SPARE_FILES = 3000
 
 
 def create_server(settings: Settings) -> uvicorn.Server:
+    tokens = [pairing_token(settings), *settings.extra_pairing_tokens]
+    store = open_store(settings)
+    guard_types: list[type[Guard]] = [WebPageGuard]
+    if settings.tailscale_only:
+        guard_types.insert(0, TailnetPeerGuard)
+
+    def check_handshake(scope: Scope) -> str:
+        for guard in guards:
+            guard.check(scope)
+        return client_address(scope, settings.trusted_proxies)
+
+    space_names = [space_name(token) for token in tokens]
+    hub = Hub(space_names, Pairings(store), settings.nats_url, check_handshake)
+    show_state(hub)
+    app = _create_app(hub, store)
+    app.router.routes.append(metrics_route(hub.telemetry.registry, settings, tokens[0]))
+    guards = [guard_type(app) for guard_type in guard_types]
+    for guard_type in reversed(guard_types):
+        app.add_middleware(guard_type)
+    app.add_middleware(CountRefusals, hub.telemetry)
     return build_server(
-        create_app(settings),
+        app,
         settings.websocket_host,
         settings.websocket_port,
-        ws=PeerSocket,
-        # `PeerSocket` raises this once the peer has authenticated.
-        ws_max_size=limits.AUTH_FRAME_BYTES,
-        ws_per_message_deflate=False,
-        ws_ping_interval=limits.KEEPALIVE_SECONDS,
-        ws_ping_timeout=limits.KEEPALIVE_SECONDS,
+        drain=partial(hub.drain, _drain_seconds(settings)),
+        on_drop=lambda reason: hub.telemetry.report(Drop(reason)),
+        # On any path, so that a reverse proxy need not strip its prefix.
+        ws=partial(PeerSocket, hub),
+        backlog=_BACKLOG,
     )
+
+
+def _create_app(hub: Hub, store: Store) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        hub.router.roster.capacity = _capacity()
+        with closing(store):
+            async with hub.running():
+                yield
+
+    async def ready() -> Response:
+        return readiness(hub.checks())
+
+    app = FastAPI(lifespan=lifespan, openapi_url=None)
+    app.add_api_route("/health", health)
+    app.add_api_route("/ready", ready)
+    return app
+
+
+def _drain_seconds(settings: Settings) -> float:
+    """A browser answers within the request's timeout, if only to say that it is still at work."""
+    return min(settings.request_timeout_ms / 1000 + 2, limits.CALL_SECONDS)
+
+
+def _capacity() -> int:
+    if sys.platform == "win32":
+        return PEERS_PER_NODE
+    import resource
+
+    files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    if files == resource.RLIM_INFINITY:
+        return PEERS_PER_NODE
+    return min(max(files - _SPARE_FILES, files // 2), PEERS_PER_NODE)

@@ -39,13 +39,25 @@ def id_of(value: Any) -> str | None:
     return found if isinstance(found, str) and len(found) <= 200 else None
 
 
+def payload_json(frame: MessageFrame) -> str:
+    text = dump_json(frame.payload)
+    # Writing JSON anew can grow it (1e9 becomes 1000000000.0) past what the recipient takes.
+    if byte_size(text) > limits.FRAME_BYTES:
+        raise too_large()
+    return text
+
+
+def frame_text(payload_json: str, frame_id: str | None) -> str:
+    named = "" if frame_id is None else f'"id":{dump_json(frame_id)},'
+    return f'{{"type":"message",{named}"payload":{payload_json}}}'
+
+
 def message_text(payload: dict[str, Any], frame_id: str | None = None) -> str:
-    named = {} if frame_id is None else {"id": frame_id}
-    return dump_json({"type": "message", **named, "payload": payload})
+    return frame_text(dump_json(payload), frame_id)
 
 
-def notice_text(payload: dict[str, Any], source: str) -> str:
-    return dump_json({"type": "message", "source": source, "payload": payload})
+def notice_text(payload_json: str, source: str) -> str:
+    return f'{{"type":"message","source":{dump_json(source)},"payload":{payload_json}}}'
 
 
 def error_text(error: BridgeError, frame_id: str | None = None) -> str:

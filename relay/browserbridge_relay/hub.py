@@ -1,107 +1,209 @@
-"""Puts the router on sockets."""
+"""Puts the router on sockets, the store and the bus."""
 
 import asyncio
 import contextlib
-import time
+import logging
+import secrets
+from collections.abc import AsyncIterator, Callable
+from time import monotonic
 
-from fastapi import WebSocket
+from starlette.types import Scope
 
-from browserbridge_relay import frames
-from browserbridge_relay.admission import Admission, Admitted, Refused, auth_required
+from browserbridge_relay.admission import Admission, Admitted
+from browserbridge_relay.cluster.mesh import TICK_SECONDS
+from browserbridge_relay.cluster.nats_bus import NatsBus
+from browserbridge_relay.effects import ChangePairing, Close, Publish, Reconnect, Report, Send
+from browserbridge_relay.entrance import Entrance
 from browserbridge_relay.pairings import Credential, Pairings
+from browserbridge_relay.peer import Peer
 from browserbridge_relay.peer_socket import PeerSocket
-from browserbridge_relay.presence import Peer
+from browserbridge_relay.reasons import Drop, Refusal
 from browserbridge_relay.revocation_watch import RevocationWatch
-from browserbridge_relay.router import ChangePairing, Effect, Router, Send
-from browserbridge_shared import limits
-from browserbridge_shared.addresses import client_address
+from browserbridge_relay.roster import CLOSE_STOPPING
+from browserbridge_relay.router import Router
+from browserbridge_relay.telemetry import Telemetry
 from browserbridge_shared.errors import BridgeError
-from browserbridge_shared.ticket_messages import ANSWER_TYPE, AddTicket
+from browserbridge_shared.ticket_messages import AddTicket
 
-_CLOSE_REFUSED = 1008
-_EXPIRY_INTERVAL_SECONDS = 1
+REVOCATION_SECONDS = 1.0
+# For the peers to answer our close.
+_FAREWELL_SECONDS = 1
+
+_log = logging.getLogger(__name__)
 
 
 class Hub:
     def __init__(
-        self, space_names: list[str], pairings: Pairings, trusted_proxies: list[str]
+        self,
+        space_names: list[str],
+        pairings: Pairings,
+        nats_urls: list[str],
+        check_handshake: Callable[[Scope], str],
     ) -> None:
-        self._admission = Admission(space_names, pairings)
-        self._router = Router(space_names)
+        node_id = secrets.token_hex(8)
+        self.check_handshake = check_handshake
+        self.telemetry = Telemetry()
+        self.entrance = Entrance(Admission(space_names, pairings), self.telemetry, self._let_in)
+        self._bus = NatsBus(nats_urls, node_id, self) if nats_urls else None
+        self.router = (
+            Router(space_names, node_id, is_bus_busy=self._bus.is_busy)
+            if self._bus
+            else Router(space_names)
+        )
         self._pairings = pairings
-        self._trusted_proxies = trusted_proxies
+        self._sockets: set[PeerSocket] = set()
+        self._socket_of: dict[Peer, PeerSocket] = {}
         self._credentials: dict[Peer, Credential] = {}
         self._watch = RevocationWatch(pairings, lambda: list(self._credentials.values()))
-        self._tasks: set[asyncio.Task[None]] = set()
-        self._sockets: dict[Peer, PeerSocket] = {}
+        self._pairing_changes: set[asyncio.Task[None]] = set()
+        self._has_store = True
+        # It stays so while another node joins, or each new node would make all others unready.
+        self._has_joined = self._bus is None
 
-    async def serve(self, websocket: WebSocket) -> None:
-        await websocket.accept()
-        socket = PeerSocket.of(websocket.scope)
-        verdict = await self._authenticate(websocket)
-        if isinstance(verdict, Refused):
-            socket.write(frames.error_text(verdict.error, verdict.frame_id))
-            socket.hang_up(_CLOSE_REFUSED, verdict.error.body.code)
-            return
+    def checks(self) -> dict[str, bool]:
+        is_draining = self.router.roster.is_draining
+        return {"draining": not is_draining, "nats": self._has_joined, "store": self._has_store}
 
-        socket.allow_full_frames()
-        peer, greeting = self._router.join(verdict, time.time())
-        self._sockets[peer] = socket
-        if verdict.credential:
-            self._credentials[peer] = verdict.credential
-            self._watch.include(verdict.credential)
-        try:
-            self._carry_out(greeting)
-            while (event := await websocket.receive())["type"] == "websocket.receive":
-                if "text" in event:
-                    self._carry_out(self._router.receive(peer, event["text"], time.time()))
-                else:
-                    socket.write(frames.error_text(frames.not_text()))
-        finally:
-            del self._sockets[peer]
-            self._credentials.pop(peer, None)
-            self._carry_out(self._router.leave(peer))
+    @contextlib.asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        async with asyncio.TaskGroup() as group:
+            work = [self._tick_forever(), self._watch_revocations()]
+            work += [self._bus.run()] if self._bus else []
+            tasks = [group.create_task(each) for each in work]
+            yield
+            for task in [*tasks, *self._pairing_changes]:
+                task.cancel()
+        for socket in list(self._sockets):
+            socket.abort()
 
-    async def expire_forever(self) -> None:
-        while True:
-            await asyncio.sleep(_EXPIRY_INTERVAL_SECONDS)
-            self._carry_out(self._router.expire(time.time()))
-            with contextlib.suppress(BridgeError):
-                for gone in await self._watch.revoked():
-                    self._carry_out(self._router.revoke(gone.space_name, gone.browser_id))
+    async def drain(self, seconds: float) -> None:
+        self.router.start_draining()
+        if open_requests := len(self.router.requests):
+            _log.info("Draining.", extra={"fields": {"openRequests": open_requests}})
+        await _wait_while(lambda: bool(len(self.router.requests) or self._pairing_changes), seconds)
+        self.router.stop()
+        self._act()
+        for socket in self._sockets:
+            socket.hang_up(CLOSE_STOPPING, "Stopping.")
+        if self._bus:
+            await self._bus.flush()
+        await _wait_while(lambda: bool(self._sockets), _FAREWELL_SECONDS)
 
-    async def _change_pairing(self, job: ChangePairing, socket: PeerSocket) -> None:
-        space_name, browser_id = job.peer.space.name, job.change.browser_instance_id
+    def socket_opened(self, socket: PeerSocket) -> None:
+        self._sockets.add(socket)
+        self.entrance.arrive(socket)
+
+    def text_received(self, socket: PeerSocket, text: str | None) -> None:
+        if socket.peer:
+            self.router.receive(socket.peer, text, monotonic())
+            self._act()
+        else:
+            self.entrance.hear(socket, text)
+
+    def socket_closing(self, socket: PeerSocket) -> None:
+        if peer := socket.peer:
+            self._see_off(peer)
+            self.router.leave(peer)
+            self._act()
+
+    def socket_closed(self, socket: PeerSocket) -> None:
+        self._sockets.remove(socket)
+        self.entrance.forget(socket)
+
+    def report(self, socket: PeerSocket, reason: Refusal | Drop) -> None:
+        browser_id = socket.peer.browser_id if socket.peer else None
+        self.telemetry.report(reason, browser_id=browser_id, address=socket.address)
+
+    def bus_connected(self, packet_bytes: int) -> None:
+        assert self.router.cluster
+        self.router.cluster.mesh.connect(packet_bytes, monotonic())
+        self._act()
+
+    def bus_disconnected(self) -> None:
+        assert self.router.cluster
+        self._has_joined = False
+        self.router.cluster.mesh.disconnect()
+        self._act()
+
+    def packet_received(self, packet: bytes) -> None:
+        assert self.router.cluster
+        self.router.cluster.mesh.receive(packet, now := monotonic())
+        self._has_joined = self._has_joined or self.router.is_complete(now)
+        self._act()
+
+    def _let_in(self, socket: PeerSocket, admitted: Admitted) -> None:
+        peer = socket.peer = self.router.join(admitted, monotonic())
+        self._socket_of[peer] = socket
+        if admitted.credential:
+            self._credentials[peer] = admitted.credential
+            self._watch.include(admitted.credential)
+        self._act()
+
+    def _see_off(self, peer: Peer) -> PeerSocket:
+        socket = self._socket_of.pop(peer)
+        self._credentials.pop(peer, None)
+        socket.peer = None
+        self.entrance.see_off(socket)
+        return socket
+
+    def _act(self) -> None:
+        for effect in self.router.take_effects():
+            match effect:
+                case Send():
+                    if socket := self._socket_of.get(effect.peer):
+                        socket.write(effect.text)
+                case Publish() if self._bus:
+                    self._bus.publish(effect.node_id, effect.packet)
+                case Report():
+                    self.telemetry.report(effect.reason, effect.frame_id, effect.browser_id)
+                case Close():
+                    self._socket_of[effect.peer].hang_up(effect.code, effect.reason)
+                    self._see_off(effect.peer)
+                case ChangePairing():
+                    task = asyncio.create_task(self._change_pairing(effect))
+                    self._pairing_changes.add(task)
+                    task.add_done_callback(self._pairing_changes.discard)
+                case Reconnect() if self._bus:
+                    self._bus.reconnect()
+
+    async def _change_pairing(self, job: ChangePairing) -> None:
+        space_name, browser_id = job.peer.space_name, job.change.browser_instance_id
         try:
             if isinstance(job.change, AddTicket):
                 await self._pairings.add_ticket(space_name, browser_id, job.change.ticket_hash)
             else:
                 await self._pairings.revoke(space_name, browser_id)
-                self._carry_out(self._router.revoke(space_name, browser_id))
         except BridgeError as error:
-            socket.write(frames.error_text(error, job.frame_id))
+            self.router.pairing_changed(job, error)
         else:
-            socket.write(frames.message_text({"type": ANSWER_TYPE, "ok": True}, job.frame_id))
+            self.router.pairing_changed(job, None)
+        self._act()
 
-    async def _authenticate(self, websocket: WebSocket) -> Admitted | Refused:
-        try:
-            async with asyncio.timeout(limits.AUTH_SECONDS):
-                event = await websocket.receive()
-        except TimeoutError:
-            return Refused(auth_required())
-        if "text" not in event:
-            return Refused(frames.not_text())
-        address = client_address(websocket.scope, self._trusted_proxies)
-        return await self._admission.judge(event["text"], address)
+    async def _tick_forever(self) -> None:
+        while True:
+            before = monotonic()
+            await asyncio.sleep(TICK_SECONDS)
+            self.router.tick(now := monotonic())
+            self._act()
+            quiet = min(now - before, 4 * TICK_SECONDS)
+            for socket in self._socket_of.values():
+                socket.count_quiet(quiet)
 
-    def _carry_out(self, effects: list[Effect]) -> None:
-        for effect in effects:
-            socket = self._sockets[effect.peer]
-            if isinstance(effect, Send):
-                socket.write(effect.text)
-            elif isinstance(effect, ChangePairing):
-                task = asyncio.create_task(self._change_pairing(effect, socket))
-                self._tasks.add(task)
-                task.add_done_callback(self._tasks.discard)
-            else:
-                socket.hang_up(effect.code, effect.reason)
+    async def _watch_revocations(self) -> None:
+        while True:
+            await asyncio.sleep(REVOCATION_SECONDS)
+            try:
+                revoked = await self._watch.revoked()
+            except BridgeError:
+                self._has_store = False
+                continue
+            self._has_store = True
+            for credential in revoked:
+                self.router.roster.revoke((credential.space_name, credential.browser_id))
+            self._act()
+
+
+async def _wait_while(condition: Callable[[], bool], seconds: float) -> None:
+    deadline = monotonic() + seconds
+    while condition() and monotonic() < deadline:  # noqa: ASYNC110 (twice in a process's life)
+        await asyncio.sleep(0.01)

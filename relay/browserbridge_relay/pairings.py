@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Connection, and_, delete, func, insert, or_, select, update
 
+from browserbridge_relay.reasons import Refusal, RefusalError
 from browserbridge_relay.store import pairings, revocations
 from browserbridge_shared import limits
 from browserbridge_shared.credentials import secret_hash
@@ -104,7 +105,8 @@ class Pairings:
         def find_kept(connection: Connection) -> set[str]:
             kept: set[str] = set()
             for start in range(0, len(credentials), _HASHES_PER_QUERY):
-                hashes = [each.token_hash for each in credentials[start:][:_HASHES_PER_QUERY]]
+                batch = credentials[start : start + _HASHES_PER_QUERY]
+                hashes = [each.token_hash for each in batch]
                 lookup = select(_row.token_hash).where(_row.token_hash.in_(hashes))
                 kept.update(connection.scalars(lookup))
             return kept
@@ -121,11 +123,14 @@ def _check_room(connection: Connection, space_name: str) -> None:
     counts = select(func.count(), func.count(_row.ticket_hash)).where(_row.space == space_name)
     total, pending = connection.execute(counts).one()
     if pending >= PENDING_PER_SPACE:
-        raise BridgeError(
+        raise RefusalError(
+            Refusal.TOO_MANY_PAIRINGS,
             ErrorCode.RATE_LIMITED,
             f"{PENDING_PER_SPACE} pairing strings are unused. Revoke some, or let them expire.",
         )
     if total >= PAIRINGS_PER_SPACE:
-        raise BridgeError(
-            ErrorCode.RATE_LIMITED, f"{PAIRINGS_PER_SPACE} browsers are paired. Revoke some."
+        raise RefusalError(
+            Refusal.TOO_MANY_PAIRINGS,
+            ErrorCode.RATE_LIMITED,
+            f"{PAIRINGS_PER_SPACE} browsers are paired. Revoke some.",
         )

@@ -10,16 +10,13 @@ class RevocationWatch:
         self._pairings = pairings
         self._connected = connected
         # The count of revocations at which every connected browser was still paired.
-        self._checked_at: int | None = None
+        self._checked_at = 0
 
     def include(self, credential: Credential) -> None:
         """A revocation can fall between a credential's lookup and its browser's joining."""
-        if self._checked_at is None or credential.revocations < self._checked_at:
-            self._checked_at = credential.revocations
+        self._checked_at = min(self._checked_at, credential.revocations)
 
     async def revoked(self) -> list[Credential]:
-        if self._checked_at is None:
-            return []  # No paired browser has ever connected.
         total = await self._pairings.count_revocations()
         if total == self._checked_at:
             return []

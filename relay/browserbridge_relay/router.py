@@ -1,95 +1,86 @@
-"""Routing between authenticated peers. No I/O and no clock: events go in, and sends come out."""
+"""Routing between authenticated peers. No I/O: events go in, and `take_effects` says what to do."""
 
-import itertools
-from dataclasses import dataclass
+import time
+from collections.abc import Callable
 
 from browserbridge_relay import frames
 from browserbridge_relay.admission import Admitted
-from browserbridge_relay.presence import Peer, Presence, Space
-from browserbridge_shared import browser_list, limits, wire
+from browserbridge_relay.cluster.cluster import Cluster
+from browserbridge_relay.cluster.link import Link
+from browserbridge_relay.cluster.messages import Notice, Revoked
+from browserbridge_relay.effects import ChangePairing, Effect, Report, Send
+from browserbridge_relay.notice_limits import NoticeLimits
+from browserbridge_relay.open_requests import OpenRequests
+from browserbridge_relay.peer import Peer
+from browserbridge_relay.reasons import Drop, Refusal, RefusalError, draining, reason_of
+from browserbridge_relay.roster import Roster
+from browserbridge_shared import browser_list, limits, ticket_messages, wire
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.json_text import parse_json
 from browserbridge_shared.ticket_messages import AddTicket, RevokePairing
 
-SILENCE_SECONDS = 3 * limits.KEEPALIVE_SECONDS
-# Longer than any call waits.
-ANSWER_SECONDS = limits.CALL_SECONDS + 10
-CLOSE_SILENT = 1001
+PAIRING_CHANGES_PER_CALLER = 64
 
-# Room for swapping a frame's id for a longer one.
-_FORWARDED_BYTES = limits.FRAME_BYTES + 2 * limits.KIB
-
-
-@dataclass(frozen=True, slots=True)
-class Send:
-    peer: Peer
-    text: str
-
-
-@dataclass(frozen=True, slots=True)
-class Close:
-    """The router has already forgotten this peer."""
-
-    peer: Peer
-    code: int
-    reason: str
-
-
-@dataclass(frozen=True, slots=True)
-class ChangePairing:
-    peer: Peer
-    frame_id: str | None
-    change: AddTicket | RevokePairing
-
-
-Effect = Send | Close | ChangePairing
-
-
-@dataclass(frozen=True, slots=True)
-class _OpenRequest:
-    caller: Peer
-    caller_id: str | None
-    browser: Peer
-    expires_at: float
-
-    def fail(self, code: ErrorCode, message: str) -> Send:
-        """`forwarded` tells the caller that the browser may have acted."""
-        error = BridgeError(code, message, forwarded=True)
-        return Send(self.caller, frames.error_text(error, self.caller_id))
+_FEATURES = {"extension": wire.FEATURE_KEEPALIVE_ACK, "mcp": wire.FEATURE_NOTICES}
+_KEEPALIVE_ACK = wire.KeepaliveAck().to_wire()
+_PRESENCE_REQUEST = frames.message_text(wire.PresenceRequest().to_wire())
 
 
 class Router:
-    def __init__(self, space_names: list[str]) -> None:
-        self._spaces = {name: Space(name) for name in space_names}
-        self._notice_times: dict[Peer, list[float]] = {}
-        self._peers: set[Peer] = set()
-        self._requests: dict[str, _OpenRequest] = {}
-        self._request_numbers = itertools.count(1)
+    """With a `node_id`, it is one of several. `now` is monotonic; the wall clock is for show."""
 
-    def join(self, admitted: Admitted, now: float) -> tuple[Peer, list[Effect]]:
-        space = self._spaces[admitted.space_name]
-        peer = Peer(admitted.role, space, connected_at=now, last_seen_at=now)
-        offered = wire.FEATURE_NOTICES if peer.role == "mcp" else wire.FEATURE_KEEPALIVE_ACK
-        if offered in (admitted.features or []):
-            peer.features = (offered,)
-        if wire.FEATURE_NOTICES in peer.features:
-            space.listeners.add(peer)
+    def __init__(
+        self,
+        space_names: list[str],
+        node_id: str | None = None,
+        wall_clock: Callable[[], float] = time.time,
+        is_bus_busy: Callable[[], bool] = lambda: False,
+    ) -> None:
+        self._effects: list[Effect] = []
+        self._emit = emit = self._effects.append
+        self._wall_clock = wall_clock
+        self._is_bus_busy = is_bus_busy
+        self._notice_limits = NoticeLimits()
+        self.requests = OpenRequests(emit)
+        self.roster = Roster(node_id or "", space_names, self.requests, emit)
+        self.cluster = Cluster(node_id, self.roster, self.requests, emit) if node_id else None
+
+    def take_effects(self) -> list[Effect]:
+        if self.cluster:
+            self.cluster.mesh.flush()
+        effects = self._effects.copy()
+        self._effects.clear()
+        return effects
+
+    def is_complete(self, now: float) -> bool:
+        return self.cluster is None or self.cluster.is_complete(now)
+
+    def join(self, admitted: Admitted, now: float) -> Peer:
+        """Or raises why not."""
+        peer = Peer(admitted.role, admitted.space_name, self._wall_clock(), now)
+        if (feature := _FEATURES[peer.role]) in (admitted.features or []):
+            peer.features = (feature,)
         if admitted.credential:
             peer.paired_id = admitted.credential.browser_id
-            space.paired.setdefault(peer.paired_id, set()).add(peer)
+        self.roster.add(peer)
         success = wire.AuthSuccess(features=None if admitted.features is None else [*peer.features])
-        self._peers.add(peer)
-        texts = [frames.message_text(success.to_wire(), admitted.frame_id)]
+        self._emit(Send(peer, frames.message_text(success.to_wire(), admitted.frame_id)))
         if peer.role == "extension":
-            texts.append(frames.message_text(wire.PresenceRequest().to_wire()))
-        return peer, [Send(peer, text) for text in texts]
+            self._emit(Send(peer, _PRESENCE_REQUEST))
+        return peer
 
-    def receive(self, peer: Peer, text: str, now: float) -> list[Effect]:
-        if peer not in self._peers:
-            return []
-        peer.last_seen_at = now
+    def leave(self, peer: Peer) -> None:
+        self.roster.remove(peer)
+
+    def receive(self, peer: Peer, text: str | None, now: float) -> None:
+        """`text` is None for a binary frame."""
+        if peer not in self.roster.peers:
+            return
+        peer.heard_at = now
         value = None
         try:
+            if text is None:
+                raise frames.not_text()
             value = parse_json(text)
             if frames.byte_size(text) > limits.FRAME_BYTES:
                 raise frames.too_large()
@@ -98,136 +89,120 @@ class Router:
                 # Forwarding it would hand the token to a browser.
                 raise BridgeError(ErrorCode.INVALID_MESSAGE, "Already authenticated.")
             if peer.role == "mcp":
-                return self._from_caller(peer, frame, now)
-            return self._from_extension(peer, frame, now)
+                self._from_caller(peer, frame, now)
+            else:
+                self._from_extension(peer, frame, now)
         except BridgeError as error:
-            return self._refuse(peer, frames.id_of(value), error)
+            frame_id = frames.id_of(value)
+            self._refuse(peer, frame_id, error)
+            if peer.role == "extension" and frame_id in peer.open_requests:
+                message = f"The browser's answer was refused. {error.body.message}"
+                self.requests.fail(frame_id, Drop.ANSWER_REFUSED, error.body.code, message)
 
-    def leave(self, peer: Peer) -> list[Effect]:
-        if peer not in self._peers:
-            return []
-        self._peers.remove(peer)
-        self._notice_times.pop(peer, None)
-        peer.space.listeners.discard(peer)
-        if peer.paired_id is not None:
-            peer.space.paired[peer.paired_id].remove(peer)
-            if not peer.space.paired[peer.paired_id]:
-                del peer.space.paired[peer.paired_id]
-        if peer.browser_id is not None:
-            del peer.space.browsers[peer.browser_id]
-        requests = [self._finish(request_id) for request_id in list(peer.open_requests)]
-        message = "The browser disconnected before it answered."
-        return [
-            request.fail(ErrorCode.BROWSER_UNAVAILABLE, message)
-            for request in requests
-            if request.browser is peer
-        ]
+    def pairing_changed(self, job: ChangePairing, error: BridgeError | None) -> None:
+        job.peer.pairing_changes -= 1
+        if error:
+            return self._refuse(job.peer, job.frame_id, error)
+        if isinstance(job.change, RevokePairing):
+            key = (job.peer.space_name, job.change.browser_instance_id)
+            self.roster.revoke(key)
+            if self.cluster:
+                self.cluster.mesh.tell_all(Revoked(browser=key))
+        done = {"type": ticket_messages.ANSWER_TYPE, "ok": True}
+        self._emit(Send(job.peer, frames.message_text(done, job.frame_id)))
 
-    def revoke(self, space_name: str, browser_id: str) -> list[Effect]:
-        effects: list[Effect] = []
-        for peer in list(self._spaces[space_name].paired.get(browser_id, ())):
-            effects += [*self.leave(peer), Close(peer, wire.CLOSE_REVOKED, "Revoked.")]
-        return effects
+    def tick(self, now: float) -> None:
+        self.requests.expire(now)
+        self.roster.drop_the_silent(now)
+        if self.cluster:
+            self.cluster.tick(now, self._wall_clock())
 
-    def expire(self, now: float) -> list[Effect]:
-        """Frees the slots of unanswered requests, and drops extensions that fell silent."""
-        overdue = [key for key, request in self._requests.items() if request.expires_at <= now]
-        message = f"The browser did not answer within {ANSWER_SECONDS} s."
-        effects: list[Effect] = [
-            self._finish(request_id).fail(ErrorCode.TIMEOUT, message) for request_id in overdue
-        ]
-        for peer in list(self._peers):
-            if peer.role == "extension" and now - peer.last_seen_at >= SILENCE_SECONDS:
-                effects += [*self.leave(peer), Close(peer, CLOSE_SILENT, "No keepalive.")]
-        return effects
+    def start_draining(self) -> None:
+        self.roster.is_draining = True
 
-    def _from_caller(self, caller: Peer, frame: wire.MessageFrame, now: float) -> list[Effect]:
-        if frame.payload["type"] == "list_browsers":
-            page = caller.space.page(frames.read_as(browser_list.ListBrowsers, frame.payload))
+    def stop(self) -> None:
+        self.requests.end_all()
+        if self.cluster:
+            self.cluster.mesh.say_goodbye()
+        self.roster.close_all()
+
+    def _from_caller(self, caller: Peer, frame: wire.MessageFrame, now: float) -> None:
+        kind, space = frame.payload["type"], self.roster.spaces[caller.space_name]
+        if kind == "list_browsers":
+            page = space.page(frames.read_as(browser_list.ListBrowsers, frame.payload))
+            page.partial = None if self.is_complete(now) else True
             answer = {"type": browser_list.ANSWER_TYPE, "ok": True, "data": page.to_wire()}
-            return [Send(caller, frames.message_text(answer, frame.id))]
-
-        if frame.payload["type"] == "add_pairing_ticket":
-            return [ChangePairing(caller, frame.id, frames.read_as(AddTicket, frame.payload))]
-        if frame.payload["type"] == "revoke_pairing":
-            return [ChangePairing(caller, frame.id, frames.read_as(RevokePairing, frame.payload))]
+            return self._emit(Send(caller, frames.message_text(answer, frame.id)))
+        if self.roster.is_draining:
+            raise draining()
+        if kind == "add_pairing_ticket":
+            return self._change_pairing(caller, frame.id, frames.read_as(AddTicket, frame.payload))
+        if kind == "revoke_pairing":
+            change = frames.read_as(RevokePairing, frame.payload)
+            return self._change_pairing(caller, frame.id, change)
 
         target = frame.target or wire.Target()
-        browser = caller.space.choose(target.browser_instance_id, bool(target.alone))
-        if len(browser.open_requests) >= limits.REQUESTS_PER_BROWSER:
-            raise BridgeError(
-                ErrorCode.BROWSER_BUSY,
-                f"This browser already has {limits.REQUESTS_PER_BROWSER} requests in flight, so "
-                "nothing was sent. Try again shortly.",
+        browser = space.choose(
+            target.browser_instance_id, bool(target.alone), self.is_complete(now)
+        )
+        if isinstance(browser.route, Link) and self._is_bus_busy():
+            raise RefusalError(
+                Refusal.BUS_BUSY,
+                ErrorCode.CONNECTION_FAILED,
+                "Too much waits to go to the other relay nodes, so nothing was sent. Try again "
+                "shortly.",
             )
-        request_id = f"r{next(self._request_numbers)}"
-        send = _forward(browser, frame, request_id)
-        self._requests[request_id] = _OpenRequest(caller, frame.id, browser, now + ANSWER_SECONDS)
-        caller.open_requests.add(request_id)
-        browser.open_requests.add(request_id)
-        return [send]
+        self.requests.open(caller, frame.id, browser, frames.payload_json(frame), now)
 
-    def _from_extension(self, browser: Peer, frame: wire.MessageFrame, now: float) -> list[Effect]:
-        if frame.payload["type"] == "browser_presence_announce":
-            return self._announce(browser, frames.read_as(wire.PresenceAnnounce, frame.payload))
-        if frame.payload["type"] == "extension_keepalive" and browser.features:
-            return [Send(browser, frames.message_text(wire.KeepaliveAck().to_wire(), frame.id))]
-        if frame.payload["type"] == wire.NOTICE_TYPE and browser.paired_id:
-            return self._notify(browser, frames.notice_text(frame.payload, browser.paired_id), now)
-        if frame.id not in browser.open_requests:
-            return []
-        request = self._requests[frame.id]
-        send = _forward(request.caller, frame, request.caller_id)
-        self._finish(frame.id)
-        return [send]
-
-    def _notify(self, browser: Peer, text: str, now: float) -> list[Effect]:
-        if frames.byte_size(text) > limits.NOTICE_BYTES:
-            raise BridgeError(ErrorCode.TOO_LARGE, "A notice may have at most 4 KiB.")
-        recent = [at for at in self._notice_times.get(browser, []) if now - at < 60]
-        if len(recent) >= limits.NOTICES_PER_MINUTE:
-            raise BridgeError(ErrorCode.RATE_LIMITED, "Too many notices. Wait a minute.")
-        self._notice_times[browser] = [*recent, now]
-        if not browser.space.listeners:
-            raise BridgeError(ErrorCode.CONNECTION_FAILED, "No MCP server is connected.")
-        return [Send(listener, text) for listener in browser.space.listeners]
-
-    def _announce(self, peer: Peer, identity: wire.BrowserIdentity) -> list[Effect]:
-        browser_id = identity.browser_instance_id
-        if peer.browser_id not in (None, browser_id):
-            raise BridgeError(
-                ErrorCode.INVALID_MESSAGE, "A connection keeps its first browserInstanceId."
+    def _change_pairing(
+        self, caller: Peer, frame_id: str | None, change: AddTicket | RevokePairing
+    ) -> None:
+        if caller.pairing_changes >= PAIRING_CHANGES_PER_CALLER:
+            raise RefusalError(
+                Refusal.CALLER_BUSY,
+                ErrorCode.RATE_LIMITED,
+                f"{PAIRING_CHANGES_PER_CALLER} changes to pairings are under way. Wait for them.",
             )
-        if peer.paired_id != (browser_id if wire.is_paired_id(browser_id) else None):
-            raise BridgeError(
-                ErrorCode.PERMISSION_DENIED, "A paired id belongs to its own credential alone."
+        caller.pairing_changes += 1
+        self._emit(ChangePairing(caller, frame_id, change))
+
+    def _from_extension(self, browser: Peer, frame: wire.MessageFrame, now: float) -> None:
+        if browser.browser_id:
+            key = (browser.space_name, browser.browser_id)
+            self.roster.presences[key].last_seen_at = self._wall_clock()
+            if self.cluster:
+                self.cluster.saw(key)
+        kind = frame.payload["type"]
+        if kind == "extension_keepalive":
+            if wire.FEATURE_KEEPALIVE_ACK in browser.features:
+                self._emit(Send(browser, frames.message_text(_KEEPALIVE_ACK, frame.id)))
+        elif kind == "browser_presence_announce":
+            identity = frames.read_as(wire.PresenceAnnounce, frame.payload)
+            self.roster.announce(browser, identity, self._wall_clock())
+        elif kind == wire.NOTICE_TYPE and browser.paired_id:
+            self._notify(browser.space_name, browser.paired_id, frames.payload_json(frame), now)
+        elif frame.id in browser.open_requests and kind != wire.NOTICE_TYPE:
+            self.requests.answer(frame.id, frames.payload_json(frame))
+        else:
+            self._emit(Report(Drop.UNASKED_FRAME, browser_id=browser.browser_id))
+
+    def _notify(self, space_name: str, source: str, payload_json: str, now: float) -> None:
+        self._notice_limits.count((space_name, source), payload_json, now)
+        listeners = self.roster.listeners.get(space_name, ())
+        links = self.cluster.listening_in(space_name) if self.cluster else []
+        if not listeners and not links:
+            raise RefusalError(
+                Refusal.NO_LISTENER,
+                ErrorCode.CONNECTION_FAILED,
+                "No MCP server is connected to the relay. Start it, and try again.",
             )
-        effects: list[Effect] = []
-        earlier = peer.space.browsers.get(browser_id)
-        if earlier and earlier.peer is not peer:
-            effects += self.leave(earlier.peer)
-            effects.append(Close(earlier.peer, wire.CLOSE_REPLACED, "Replaced."))
-        peer.browser_id = browser_id
-        peer.space.browsers[browser_id] = Presence(identity, peer)
-        return effects
+        text = frames.notice_text(payload_json, source)
+        for listener in listeners:
+            self._emit(Send(listener, text))
+        for link in links:
+            link.send(Notice(space=space_name), text)
 
-    def _refuse(self, peer: Peer, frame_id: str | None, error: BridgeError) -> list[Effect]:
-        effects: list[Effect] = [Send(peer, frames.error_text(error, frame_id))]
-        if peer.role == "extension" and frame_id in peer.open_requests:
-            message = f"The browser's answer was refused. {error.body.message}"
-            effects.append(self._finish(frame_id).fail(ErrorCode(error.body.code), message))
-        return effects
-
-    def _finish(self, request_id: str) -> _OpenRequest:
-        request = self._requests.pop(request_id)
-        request.caller.open_requests.remove(request_id)
-        request.browser.open_requests.remove(request_id)
-        return request
-
-
-def _forward(recipient: Peer, frame: wire.MessageFrame, frame_id: str | None) -> Send:
-    text = frames.message_text(frame.payload, frame_id)
-    # Writing JSON anew can grow it (1e9 becomes 1000000000.0) past what the recipient takes.
-    if frames.byte_size(text) > _FORWARDED_BYTES:
-        raise frames.too_large()
-    return Send(recipient, text)
+    def _refuse(self, peer: Peer, frame_id: str | None, error: BridgeError) -> None:
+        request_id = frame_id if peer.role == "mcp" else None
+        self._emit(Report(reason_of(error), request_id, peer.browser_id))
+        self._emit(Send(peer, frames.error_text(error, frame_id)))

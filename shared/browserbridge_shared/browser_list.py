@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from browserbridge_shared.model import WireModel
-from browserbridge_shared.wire import BrowserIdentity, Name
+from browserbridge_shared.wire import BrowserIdentity, Identifier, Name
 
 PAGE_SIZE = 100
 ANSWER_TYPE = "browser_list"
@@ -16,6 +16,9 @@ ListCursor = Annotated[str, Field(min_length=1, max_length=300)]
 class ListBrowsers(WireModel):
     type: Literal["list_browsers"] = "list_browsers"
     query: Name | None = None
+    ids: list[Identifier] | None = Field(
+        default=None, max_length=PAGE_SIZE, description="Only these, however many are online."
+    )
     cursor: ListCursor | None = None
 
 

@@ -6,20 +6,12 @@ import pytest
 from websockets.exceptions import InvalidStatus
 
 from browserbridge_shared import limits
+from tests.relay.peers import message, padded
 from tests.support.servers import OWNER_TOKEN, PAIRING_TOKEN
-
-
-def message(payload, **fields):
-    return json.dumps({"type": "message", "payload": payload, **fields})
 
 
 def auth(**fields):
     return message({"type": "auth", "role": "mcp", **fields})
-
-
-def padded(size, **fields):
-    empty = message({"type": "read", "padding": ""}, **fields)
-    return message({"type": "read", "padding": "x" * (size - len(empty))}, **fields)
 
 
 @pytest.fixture
@@ -90,17 +82,6 @@ async def test_a_frame_too_large_to_read_is_refused_before_the_close(peers, byst
     await caller.socket.send(padded(20 * limits.MIB))
     assert await caller.refusal() == "too_large"
     assert await caller.close_code() == 1009
-
-
-async def test_a_frame_at_the_limit_passes_and_an_answer_past_it_fails_its_request(peers):
-    browser, caller = await peers.browser("a"), await peers.caller()
-    await caller.socket.send(padded(limits.FRAME_BYTES, id="1"))
-    request_id = (await browser.receive())["id"]
-    await browser.socket.send(padded(limits.FRAME_BYTES + 1, id=request_id))
-    assert await browser.refusal() == "too_large"
-    frame = await caller.receive()
-    assert (frame["id"], frame["error"]["code"]) == ("1", "too_large")
-    assert frame["error"]["forwarded"] is True
 
 
 async def test_a_silent_stranger_is_closed(peers, monkeypatch):

@@ -1,139 +1,105 @@
-"""The routing core as a state machine, with no sockets and a clock of our own."""
+"""One node's clocks and bounds."""
 
-import itertools
-import json
+import pytest
 
-from hypothesis import settings
-from hypothesis import strategies as st
-from hypothesis.stateful import Bundle, RuleBasedStateMachine, rule
+from browserbridge_relay import open_requests, roster, router
+from browserbridge_relay.open_requests import ANSWER_SECONDS
+from browserbridge_relay.reasons import Refusal, RefusalError
+from browserbridge_relay.roster import SILENCE_SECONDS
+from browserbridge_shared import limits, wire
+from tests.relay.peers import PAIRED_ID
+from tests.relay.simulation import World
 
-from browserbridge_relay.admission import Admitted
-from browserbridge_relay.router import ANSWER_SECONDS, SILENCE_SECONDS, Close, Router
-from browserbridge_shared import limits
-
-BROWSER_IDS = st.sampled_from(["a", "b"])
-KEEPALIVE = json.dumps({"type": "message", "payload": {"type": "extension_keepalive"}})
-
-
-def frame(payload, **fields):
-    return json.dumps({"type": "message", "payload": payload, **fields})
+KEEPALIVE = {"type": "extension_keepalive"}
+NOTICE = {"type": "sealed_notice"}
 
 
-def announce(browser_id):
-    return frame({"type": "browser_presence_announce", "browserInstanceId": browser_id})
+@pytest.fixture
+def world():
+    return World()
 
 
-def browser_and_caller(router):
-    space = "one"
-    browser, _ = router.join(Admitted("extension", space, None), 0)
-    router.receive(browser, announce("a"), 0)
-    return browser, router.join(Admitted("mcp", space, None), 0)[0]
+@pytest.fixture
+def node(world):
+    return world.node()
 
 
-def test_unanswered_requests_give_up_their_slots():
-    router = Router(["one", "two"])
-    browser, caller = browser_and_caller(router)
+def test_unanswered_requests_give_up_their_slots(world, node):
+    browser, caller = node.browser("a"), node.caller()
     for _ in range(limits.REQUESTS_PER_BROWSER):
-        router.receive(caller, frame({"type": "read"}), 0)
-    router.receive(browser, KEEPALIVE, ANSWER_SECONDS - 1)
-    assert router.expire(ANSWER_SECONDS - 1) == []
-
-    errors = [json.loads(send.text)["error"] for send in router.expire(ANSWER_SECONDS)]
-    assert len(errors) == limits.REQUESTS_PER_BROWSER
-    assert {(error["code"], error["forwarded"]) for error in errors} == {("timeout", True)}
-    (send,) = router.receive(caller, frame({"type": "read"}), ANSWER_SECONDS)
-    assert send.peer is browser
-
-
-def test_presence_expires_without_keepalives():
-    router = Router(["one", "two"])
-    browser, _ = browser_and_caller(router)
-    router.receive(browser, KEEPALIVE, 20)
-    assert router.expire(SILENCE_SECONDS) == []
-    (close,) = router.expire(SILENCE_SECONDS + 20)
-    assert isinstance(close, Close)
-    assert close.peer is browser
-    assert browser.space.browsers == {}
+        caller.ask()
+    world.wait(ANSWER_SECONDS - 1)
+    browser.send(KEEPALIVE)
+    assert caller.take() == []
+    world.wait(1)
+    assert caller.errors() == [("timeout", True)] * limits.REQUESTS_PER_BROWSER
+    browser.take()
+    caller.ask()
+    assert len(browser.take()) == 1
 
 
-class Routing(RuleBasedStateMachine):
-    """Each request ends exactly once, at its caller, and only its own browser can answer it."""
-
-    browsers = Bundle("browsers")
-    callers = Bundle("callers")
-
-    def __init__(self):
-        super().__init__()
-        self.router = Router(["one", "two"])
-        self.spaces = ["one", "two"]
-        self.now = 0
-        self.connected = set()
-        self.numbers = itertools.count()
-        self.callers_by_id = {}
-        self.forwarded = {}
-
-    def join(self, role, space):
-        peer, _ = self.router.join(Admitted(role, self.spaces[space], None), self.now)
-        self.connected.add(peer)
-        return peer
-
-    def check(self, effects, sender=None):
-        for effect in effects:
-            assert effect.peer in self.connected
-            if isinstance(effect, Close):
-                self.connected.remove(effect.peer)
-                continue
-            sent = json.loads(effect.text)
-            if effect.peer.role == "extension":
-                assert effect.peer.space is sender.space
-                assert sent["payload"]["meantFor"] in (None, effect.peer.browser_id)
-                self.forwarded[sent["payload"]["callerId"]] = (effect.peer, sent["id"])
-                continue
-            assert self.callers_by_id.pop(sent["id"]) is effect.peer
-            if sent["type"] == "message":
-                assert self.forwarded[sent["id"]] == (sender, sent["payload"]["answers"])
-            else:
-                assert sent["error"].get("forwarded", False) == (sent["id"] in self.forwarded)
-
-    @rule(target=browsers, space=st.integers(0, 1), browser_id=BROWSER_IDS)
-    def add_browser(self, space, browser_id):
-        peer = self.join("extension", space)
-        self.check(self.router.receive(peer, announce(browser_id), self.now))
-        return peer
-
-    @rule(target=callers, space=st.integers(0, 1))
-    def add_caller(self, space):
-        return self.join("mcp", space)
-
-    @rule(caller=callers, browser_id=st.none() | BROWSER_IDS)
-    def ask(self, caller, browser_id):
-        caller_id = str(next(self.numbers))
-        self.callers_by_id[caller_id] = caller
-        payload = {"type": "read", "meantFor": browser_id, "callerId": caller_id}
-        text = frame(payload, id=caller_id, target={"browserInstanceId": browser_id})
-        self.check(self.router.receive(caller, text, self.now), caller)
-
-    @rule(browser=browsers)
-    def answer_every_request_ever_made(self, browser):
-        for _, relay_id in self.forwarded.values():
-            text = frame({"type": "answer", "answers": relay_id}, id=relay_id)
-            self.check(self.router.receive(browser, text, self.now), browser)
-
-    @rule(peer=browsers | callers)
-    def disconnect(self, peer):
-        self.connected.discard(peer)
-        self.check(self.router.leave(peer))
-
-    @rule(seconds=st.sampled_from([1, 25]))
-    def wait(self, seconds):
-        self.now += seconds
-        self.check(self.router.expire(self.now))
-
-    def teardown(self):
-        self.wait(ANSWER_SECONDS + SILENCE_SECONDS)
-        assert not self.connected & set(self.callers_by_id.values())
-        assert not any(peer.open_requests for peer in self.connected)
+def test_presence_expires_without_keepalives(world, node):
+    browser, caller = node.browser("a"), node.caller()
+    world.wait(20)
+    browser.send(KEEPALIVE)
+    world.wait(SILENCE_SECONDS - 1)
+    assert caller.listed() == ["a"]
+    world.wait(1)
+    assert (browser.close_code, caller.listed()) == (roster.CLOSE_SILENT, [])
 
 
-TestRouting = Routing.TestCase
-TestRouting.settings = settings(max_examples=100, derandomize=True, deadline=None, database=None)
+def test_notices_are_limited_per_browser_and_minute(world, node):
+    listener = node.caller(features=[wire.FEATURE_NOTICES])
+    for _ in range(limits.NOTICES_PER_MINUTE + 1):
+        browser = node.browser(PAIRED_ID, is_paired=True)
+        browser.send(NOTICE)
+    assert browser.errors() == [("rate_limited", False)]
+    assert len(listener.take()) == limits.NOTICES_PER_MINUTE
+    world.wait(60)
+    node.browser(PAIRED_ID, is_paired=True).send(NOTICE)
+    assert len(listener.take()) == 1
+
+
+def test_one_credential_holds_no_more_than_two_places(node):
+    node.browser(PAIRED_ID, is_paired=True)
+    *earlier, last = [node.join("extension", paired_id=PAIRED_ID) for _ in range(5)]
+    assert {each.close_code for each in earlier} == {wire.CLOSE_REPLACED}
+    node.router.roster.revoke(("one", PAIRED_ID))
+    node.act()
+    assert (last.close_code, node.router.roster.peers) == (wire.CLOSE_REVOKED, set())
+
+
+def refusal_of(join):
+    with pytest.raises(RefusalError) as refused:
+        join()
+    return refused.value.reason
+
+
+def test_a_full_space_leaves_room_for_others(node, monkeypatch):
+    monkeypatch.setitem(roster.PEERS_PER_SPACE, "extension", 2)
+    first, _ = node.browser("a"), node.join("extension")
+    assert refusal_of(lambda: node.browser("c")) == Refusal.SPACE_FULL
+    node.browser("c", "two")
+    first.leave()
+    node.browser("c")
+    assert node.caller().listed() == ["c"]
+
+
+def test_a_node_full_of_browsers_still_admits_a_caller(node):
+    node.router.roster.capacity = 50
+    for number in range(49):
+        node.browser(str(number))
+    assert refusal_of(lambda: node.browser("more")) == Refusal.NODE_FULL
+    node.caller()
+    assert refusal_of(node.caller) == Refusal.NODE_FULL
+
+
+def test_a_caller_has_a_bound_on_requests_and_on_pairing_changes(node, monkeypatch):
+    monkeypatch.setattr(open_requests, "REQUESTS_PER_CALLER", 3)
+    browser, caller = node.browser("a"), node.caller()
+    for _ in range(4):
+        caller.ask()
+    assert (caller.errors(), len(browser.take())) == ([("rate_limited", False)], 3)
+    for _ in range(router.PAIRING_CHANGES_PER_CALLER + 1):
+        caller.send({"type": "revoke_pairing", "browserInstanceId": PAIRED_ID})
+    assert caller.errors() == [("rate_limited", False)]

@@ -1,14 +1,26 @@
+"""Each test runs on one node, and with the caller and the browser on different nodes."""
+
+import pytest
+
 from browserbridge_shared import limits, wire
+from tests.relay.peers import READ, AcrossNodes, Peers, list_browsers, message, padded
 from tests.support.servers import OTHER_PAIRING_TOKEN
 
-READ = {"type": "get_page_context"}
+
+@pytest.fixture
+def across_nodes(nodes):
+    return AcrossNodes(*nodes)
 
 
-async def list_browsers(caller, **fields):
-    await caller.send({"type": "list_browsers", **fields}, id="list")
-    payload = (await caller.receive())["payload"]
-    assert (payload["type"], payload["ok"]) == ("browser_list", True)
-    return payload["data"]
+@pytest.fixture
+async def one_node(relay):
+    with Peers(relay) as peers:
+        yield peers
+
+
+@pytest.fixture(params=["one_node", "across_nodes"])
+def peers(request):
+    return request.getfixturevalue(request.param)
 
 
 async def test_any_payload_goes_to_the_only_browser_and_back_unchanged(peers):
@@ -115,8 +127,10 @@ async def test_a_full_browser_is_busy_until_it_answers(peers):
     assert await caller.refusal() == "browser_busy"
     await browser.send({"type": "answer"}, id=(await browser.receive())["id"])
     await caller.receive()
-    await caller.send(READ, id="again")
-    await caller.expect_quiet()
+    await caller.send({"type": "again"}, id="again")
+    for _ in range(limits.REQUESTS_PER_BROWSER):
+        last = await browser.receive()
+    assert last["payload"] == {"type": "again"}
 
 
 async def test_browsers_are_listed_in_pages_and_by_query(peers):
@@ -133,6 +147,8 @@ async def test_browsers_are_listed_in_pages_and_by_query(peers):
     (found,) = (await list_browsers(caller, query="DESK B007"))["browsers"]
     assert found["capabilities"] == ["observe"]
     assert found["connectedAt"] <= found["lastSeenAt"]
+    chosen = (await list_browsers(caller, ids=["b100", "gone", "b002"]))["browsers"]
+    assert [entry["browserInstanceId"] for entry in chosen] == ["b002", "b100"]
     await caller.send({"type": "list_browsers", "cursor": "made up"})
     assert await caller.refusal() == "invalid_cursor"
 
@@ -141,7 +157,41 @@ async def test_a_frozen_browser_is_dropped_and_delays_nobody(peers):
     frozen, awake, caller = await peers.browser("a"), await peers.browser("b"), await peers.caller()
     frozen.socket.transport.pause_reading()
     for number in range(40):
-        await caller.send({**READ, "ballast": "x" * 1_000_000}, id=str(number), to="a")
+        await caller.send({**READ, "ballast": "x" * 700_000}, id=str(number), to="a")
     await caller.send(READ, id="awake", to="b")
     assert (await awake.receive())["payload"] == READ
     assert await caller.refusal() == "browser_unavailable"
+
+
+async def test_a_frame_at_the_limit_passes_and_an_answer_past_it_fails_its_request(peers):
+    browser, caller = await peers.browser("a"), await peers.caller()
+    await caller.socket.send(padded(limits.FRAME_BYTES, id="1"))
+    request_id = (await browser.receive())["id"]
+    await browser.socket.send(padded(limits.FRAME_BYTES + 1, id=request_id))
+    assert await browser.refusal() == "too_large"
+    frame = await caller.receive()
+    assert (frame["id"], frame["error"]["code"]) == ("1", "too_large")
+    assert frame["error"]["forwarded"] is True
+
+
+async def test_a_frame_at_the_limit_comes_back_whole(peers):
+    browser, caller = await peers.browser("a"), await peers.caller()
+    await caller.send(READ, id="1")
+    request_id = (await browser.receive())["id"]
+    empty = message({"type": "answer", "text": "*"}, id=request_id)
+    text = "中" * ((limits.FRAME_BYTES - len(empty)) // 3)
+    await browser.socket.send(empty.replace("*", text))
+    assert (await caller.receive())["payload"] == {"type": "answer", "text": text}
+
+
+async def test_alone_is_refused_once_another_browser_is_online(peers):
+    browser, caller = await peers.browser("a"), await peers.caller()
+    request = message(READ, id="1", target={"browserInstanceId": "a", "alone": True})
+    await caller.socket.send(request)
+    assert (await browser.receive())["payload"] == READ
+    await caller.socket.send(request.replace('"a"', '"gone"'))
+    assert await caller.refusal() == "browser_unavailable"
+    await peers.browser("b")
+    await caller.socket.send(request)
+    assert await caller.refusal() == "ambiguous_browser_target"
+    await browser.expect_quiet()

@@ -1,0 +1,1 @@
+"""Several relay nodes as one. Only `nats_bus` does I/O."""

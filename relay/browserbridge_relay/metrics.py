@@ -1,0 +1,47 @@
+"""What `/metrics` shows beside the refusals and drops."""
+
+from time import monotonic
+
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from browserbridge_relay.hub import Hub
+from browserbridge_relay.reasons import Refusal
+from browserbridge_relay.telemetry import Telemetry
+
+
+def show_state(hub: Hub) -> None:
+    router, roster, show = hub.router, hub.router.roster, hub.telemetry.show
+
+    def callers() -> int:
+        return sum(count for (_, role), count in roster.counts.items() if role == "mcp")
+
+    def known_browsers() -> int:
+        return sum(len(space.browsers) for space in roster.spaces.values())
+
+    def linked_nodes() -> int:
+        return len(router.cluster.mesh.links) if router.cluster else 0
+
+    show("browsers", "Browsers connected to this node.", lambda: len(roster.presences))
+    show("known_browsers", "Browsers on all nodes, as this one knows.", known_browsers)
+    show("callers", "MCP servers connected to this node.", callers)
+    show("strangers", "WebSockets that are not, or no more, admitted.", lambda: len(hub.entrance))
+    show("capacity", "The most peers that this node admits.", lambda: roster.capacity)
+    show("open_requests", "Requests that wait for an answer.", lambda: len(router.requests))
+    show("linked_nodes", "Other nodes that this one reaches.", linked_nodes)
+    show("complete", "1 while it knows every browser.", lambda: router.is_complete(monotonic()))
+    hub.telemetry.show_total(
+        "requests", "Requests sent to this node's browsers.", lambda: router.requests.delivered
+    )
+
+
+class CountRefusals:
+    """Those of plain HTTP requests."""
+
+    def __init__(self, app: ASGIApp, telemetry: Telemetry) -> None:
+        self._app = app
+        self._telemetry = telemetry
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await self._app(scope, receive, send)
+        if "refusal" in scope:
+            self._telemetry.report(Refusal(scope["refusal"]))
