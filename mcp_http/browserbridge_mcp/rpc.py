@@ -41,7 +41,7 @@ def rpc_app(bridge: Bridge, tools: dict[str, Tool]) -> ASGIApp:
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
         exchange = _Exchange(bridge, tools, scope["agent"])
         body = await Request(scope, receive).body()
-        response = await exchange.respond(body, lambda: scope["count_call"]())
+        response = await exchange.respond(body, scope["count_call"])
         await response(scope, receive, send)
 
     return app

@@ -13,7 +13,8 @@ def test_up_makes_its_tokens_once_and_never_prints_them(cli):
         stored = {path: path.read_text().strip() for path in cli.home.glob("*-token")}
         assert json.loads(cli.output("call", "list_browsers"))["data"]["browsers"] == []
     assert [stat.S_IMODE(path.stat().st_mode) for path in stored] == [0o600, 0o600]
-    assert "token show pairing" in up.output()
+    for command in (" pair\n", " config claude-code", " token create", " token show pairing"):
+        assert command in up.output()
     assert not [token for token in stored.values() if token in up.output()]
 
     with cli.serving("up"):

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from browserbridge_mcp.rpc import BATCH_CALLS
+from tests.support.agent_tokens import create_token
 from tests.support.scripted_browser import failure, ok
 from tests.support.servers import OWNER_TOKEN
 
@@ -31,6 +32,13 @@ async def test_the_result_is_the_tools_own(stack, browser):
         assert reply == {"jsonrpc": "2.0", "id": "x", "result": result}
     by_position = await post(stack, request("observe", ["text"]))
     assert by_position["result"]["error"]["code"] == "invalid_tool_input"
+
+
+async def test_a_token_that_only_reads_is_denied_in_the_result(stack, browser):
+    stack.http.headers["Authorization"] = f"Bearer {create_token(stack.settings, 'r', 'read')}"
+    reply = await post(stack, request("act", CLICK))
+    assert reply["result"]["error"]["code"] == "permission_denied"
+    assert browser.requests == []
 
 
 async def test_a_screenshot_brings_its_image(stack, browser):

@@ -10,39 +10,45 @@ from browserbridge_shared.settings import Settings
 
 
 def banner(settings: Settings, test_page: bool) -> str:
-    # Our Dockerfile sets this.
-    if os.environ.get("container") == "browserbridge":  # noqa: SIM112
-        command = "docker compose exec bridge browserbridge"
+    command = own_command()
+    if _is_in_container():
         get_extension = [
             f"{command} extension /data/extension",
             "docker compose cp bridge:/data/extension/. ./browserbridge-extension",
         ]
     else:
-        command = _own_command()
         get_extension = [f"{command} extension ./browserbridge-extension"]
 
+    public = settings.public_url
     lines = [
         "BrowserBridge is up.",
         f"  Relay       {settings.websocket_url}",
         f"  MCP server  {settings.mcp_url}",
+        *([f"  Public URL  {public}{settings.mcp_http_path}"] if public else []),
         *([f"  Test page   {page_origin(settings)}/test.html"] if test_page else []),
         "",
         "Next, in another terminal:",
         "  1. Write the extension:",
         *(f"       {line}" for line in get_extension),
         "  2. At chrome://extensions, turn on Developer mode, and Load unpacked that folder.",
-        "  3. Give its set-up page the relay's URL and the pairing token, and start it:",
-        f"       {command} token show pairing",
+        "  3. Paste a one-time pairing string into its set-up page, and start it:",
+        f"       {command} pair",
         "  4. Open a site, and allow it in the extension's popup.",
-        "  5. Give your MCP client the server's URL and the owner's bearer token:",
-        f"       {command} token show owner",
+        "  5. Print the set-up for your MCP client, and a token of its own:",
+        f"       {command} config claude-code    # or cursor, codex, ...: see --help",
+        f"       {command} token create NAME",
+        "The two shared tokens, for a browser and for a client:",
+        f"  {command} token show pairing",
+        f"  {command} token show owner",
         f"If something does not work: {command} doctor",
     ]
     return "\n".join(lines)
 
 
-def _own_command() -> str:
-    """After `scripts/run`, `browserbridge` is not on PATH."""
+def own_command() -> str:
+    """What the person types. After `scripts/run`, `browserbridge` is not on PATH."""
+    if _is_in_container():
+        return "docker compose exec bridge browserbridge"
     program = sys.argv[0]
     if program.endswith("__main__.py"):
         return f"{shlex.quote(sys.executable)} -m browserbridge_cli"
@@ -50,3 +56,8 @@ def _own_command() -> str:
     if not os.path.isfile(program) or (on_path and os.path.samefile(on_path, program)):
         return "browserbridge"
     return shlex.quote(os.path.normpath(program))
+
+
+def _is_in_container() -> bool:
+    # Our Dockerfile sets this.
+    return os.environ.get("container") == "browserbridge"  # noqa: SIM112

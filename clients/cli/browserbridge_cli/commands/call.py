@@ -11,18 +11,15 @@ def call(
     ] = "{}",
 ) -> None:
     """Call a tool of the running MCP server, and print its result. Exits with 1 if it failed."""
-    import asyncio
-
-    from browserbridge_cli.mcp_client import call_tool
-    from browserbridge_shared.credentials import owner_token
+    from browserbridge import BrowserBridgeError, Client
     from browserbridge_shared.errors import BridgeError
-    from browserbridge_shared.settings import load_settings
 
-    settings = load_settings()
     try:
-        parsed = _parse_arguments(arguments)
-        result = asyncio.run(call_tool(settings.mcp_url, owner_token(settings), tool, parsed))
-    except BridgeError as error:
+        with Client() as client:
+            data = client.call(tool, _parse_arguments(arguments))
+        data.pop("image", None)
+        result = {"ok": True, "data": data}
+    except (BridgeError, BrowserBridgeError) as error:
         result = error.to_result()
     print(printable(result))
     raise typer.Exit(0 if result["ok"] else 1)

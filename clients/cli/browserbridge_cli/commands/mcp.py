@@ -1,11 +1,70 @@
-def mcp() -> None:
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from browserbridge_cli.errors import CommandError
+
+if TYPE_CHECKING:
+    from browserbridge_shared.settings import Settings
+
+
+def mcp(
+    stdio: Annotated[
+        bool,
+        typer.Option(
+            "--stdio", help="Serve one client on standard input, and start a relay if none runs."
+        ),
+    ] = False,
+    directory: Annotated[
+        Path | None, typer.Option(help="Work in this folder, and so read its .env.")
+    ] = None,
+) -> None:
     """Run the MCP server alone."""
-    from browserbridge_cli.services import mcp_service, serve
+    from browserbridge_cli.services import mcp_service, run_until_signal, serve
     from browserbridge_shared.settings import load_settings
 
+    if directory:
+        try:
+            os.chdir(directory)
+        except OSError as error:
+            raise CommandError(f"--directory {directory}: {error.strerror}.") from None
     settings = load_settings()
+    if stdio:
+        run_until_signal(_serve_stdio(settings))
+        return
     serve(
         settings,
         [mcp_service(settings)],
         f"The MCP server is up at {settings.mcp_url}, for the relay at {settings.websocket_url}",
     )
+
+
+async def _serve_stdio(settings: "Settings") -> None:
+    import asyncio
+
+    from browserbridge_cli.shared_relay import SharedRelay
+    from browserbridge_mcp.call import Bridge
+    from browserbridge_mcp.stdio import serve_stdio
+    from browserbridge_shared.logs import start_logging
+    from browserbridge_shared.settings import SettingsError
+
+    start_logging(settings)
+    bridge = Bridge(settings)
+    relay = SharedRelay.of(settings)
+    if relay:
+        await relay.ensure()
+    try:
+        async with bridge.running(), asyncio.TaskGroup() as tasks:
+            keeping = relay and tasks.create_task(
+                relay.keep_forever(lambda: bridge.link.is_connected)
+            )
+            await serve_stdio(settings, bridge)
+            if keeping:
+                keeping.cancel()
+    except* (CommandError, SettingsError) as group:
+        error: BaseException = group
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        raise error from None

@@ -1,0 +1,162 @@
+"""The set-up of each MCP client. None holds a secret: each names a variable, or asks."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+TOKEN_VARIABLE = "BROWSERBRIDGE_AGENT_TOKEN"
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    # How to start it on stdio.
+    command: list[str]
+    environment: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Setup:
+    title: str
+    # What to do with the text.
+    advice: str
+    text: Callable[[Server], str]
+    access: Literal["variable", "prompt", "oauth", "stdio"] = "variable"
+
+
+def _json(value: dict[str, Any]) -> str:
+    return json.dumps(value, indent=2)
+
+
+def _entry(**fields: Any) -> dict[str, Any]:
+    return {"browserbridge": fields}
+
+
+def _bearer(reference: str) -> dict[str, str]:
+    """`reference` is the client's way to name a variable, with NAME in its place."""
+    return {"Authorization": f"Bearer {reference.replace('NAME', TOKEN_VARIABLE)}"}
+
+
+def _claude_code(server: Server) -> str:
+    return (
+        f'claude mcp add --transport http --scope user browserbridge "{server.url}" '
+        f'--header "Authorization: Bearer ${TOKEN_VARIABLE}"'
+    )
+
+
+def _claude_desktop(server: Server) -> str:
+    program, *arguments = server.command
+    return _json({"mcpServers": _entry(command=program, args=arguments, env=server.environment)})
+
+
+def _codex(server: Server) -> str:
+    return (
+        "[mcp_servers.browserbridge]\n"
+        f'url = "{server.url}"\n'
+        f'bearer_token_env_var = "{TOKEN_VARIABLE}"'
+    )
+
+
+def _gemini_cli(server: Server) -> str:
+    return _json({"mcpServers": _entry(httpUrl=server.url, headers=_bearer("${NAME}"))})
+
+
+def _cursor(server: Server) -> str:
+    return _json({"mcpServers": _entry(url=server.url, headers=_bearer("${env:NAME}"))})
+
+
+def _windsurf(server: Server) -> str:
+    return _json({"mcpServers": _entry(serverUrl=server.url, headers=_bearer("${env:NAME}"))})
+
+
+def _vscode(server: Server) -> str:
+    prompt = {
+        "type": "promptString",
+        "id": "browserbridge-token",
+        "description": "BrowserBridge token",
+        "password": True,
+    }
+    entry = _entry(type="http", url=server.url, headers=_bearer("${input:browserbridge-token}"))
+    return _json({"inputs": [prompt], "servers": entry})
+
+
+def _opencode(server: Server) -> str:
+    # The form of version 1, which version 2 reads too.
+    entry = _entry(type="remote", url=server.url, oauth=False, headers=_bearer("{env:NAME}"))
+    return _json({"mcp": entry})
+
+
+def _hermes(server: Server) -> str:
+    return (
+        "mcp_servers:\n"
+        "  browserbridge:\n"
+        f'    url: "{server.url}"\n'
+        "    headers:\n"
+        f'      Authorization: "Bearer ${{{TOKEN_VARIABLE}}}"'
+    )
+
+
+def _openclaw(server: Server) -> str:
+    entry = _entry(url=server.url, transport="streamable-http", headers=_bearer("${NAME}"))
+    return _json({"mcp": {"servers": entry}})
+
+
+SETUPS = {
+    "claude-code": Setup(
+        "Claude Code", "Run this in a shell. Claude Code then keeps the token.", _claude_code
+    ),
+    "claude-desktop": Setup(
+        "Claude Desktop",
+        "Merge this into `claude_desktop_config.json` (Settings, Developer, Edit Config), and "
+        "restart the app.",
+        _claude_desktop,
+        "stdio",
+    ),
+    "claude-ai": Setup(
+        "claude.ai",
+        "Under Connectors, add a custom connector with this URL and no client id, and connect it.",
+        lambda server: server.url,
+        "oauth",
+    ),
+    "chatgpt": Setup(
+        "ChatGPT",
+        "Under Settings, Apps, Advanced settings, turn on developer mode. Create an app with this "
+        "URL and OAuth.",
+        lambda server: server.url,
+        "oauth",
+    ),
+    "codex": Setup("Codex", "Add this to `~/.codex/config.toml`.", _codex),
+    "gemini-cli": Setup("Gemini CLI", "Merge this into `~/.gemini/settings.json`.", _gemini_cli),
+    "cursor": Setup("Cursor", "Merge this into `~/.cursor/mcp.json`.", _cursor),
+    "windsurf": Setup(
+        "Windsurf", "Merge this into `~/.codeium/windsurf/mcp_config.json`.", _windsurf
+    ),
+    "vscode": Setup(
+        "VS Code",
+        "Merge this into `.vscode/mcp.json`, or your profile's `mcp.json`. VS Code asks for the "
+        "token once.",
+        _vscode,
+        "prompt",
+    ),
+    "opencode": Setup("OpenCode", "Merge this into `~/.config/opencode/opencode.json`.", _opencode),
+    "hermes": Setup(
+        "Hermes",
+        "Merge this into `~/.hermes/config.yaml`. The variable can go in `~/.hermes/.env`.",
+        _hermes,
+    ),
+    "openclaw": Setup(
+        "OpenClaw",
+        "Merge this into `~/.openclaw/openclaw.json`. The variable can go in `~/.openclaw/.env`.",
+        _openclaw,
+    ),
+}
+
+
+def find_setup(spelling: str) -> str | None:
+    """The table's name for `claude.ai`, `VS Code` and the like."""
+
+    def letters(text: str) -> str:
+        return "".join(filter(str.isalnum, text.lower()))
+
+    return next((name for name in SETUPS if letters(name) == letters(spelling)), None)

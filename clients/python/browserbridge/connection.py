@@ -1,0 +1,61 @@
+"""Which server a client calls, and with which token."""
+
+import re
+import ssl
+from typing import Any
+
+import httpx
+
+from browserbridge_shared import limits
+from browserbridge_shared.addresses import is_loopback
+from browserbridge_shared.credentials import owner_token
+from browserbridge_shared.settings import SettingsError, load_settings
+
+_TOKEN = re.compile(r"[!-~]+")
+_CONNECT_SECONDS = 5
+_ANSWER_SECONDS = limits.CALL_SECONDS + 10
+# Under any server's or proxy's idle limit, so that none closes it as an action is sent.
+_IDLE_SECONDS = 2
+
+
+def http_options(url: str | None, token: str | None) -> dict[str, Any]:
+    """For `httpx.Client` and `httpx.AsyncClient`."""
+    if url is None:
+        settings = load_settings()
+        url = settings.mcp_url.removesuffix(settings.mcp_http_path)
+        if token is None:
+            token = settings.agent_token or owner_token(settings)
+            if not _TOKEN.fullmatch(token):
+                raise SettingsError("BROWSERBRIDGE_AGENT_TOKEN has a space or is not ASCII.")
+    elif token is None:
+        raise ValueError(
+            "Give a token with the URL: this machine's own is never sent to a URL that you name. "
+            "`browserbridge token create NAME` on that server makes one."
+        )
+    if not _TOKEN.fullmatch(token := token.strip()):
+        raise ValueError("The token is empty, or has a space or a character outside ASCII.")
+
+    base = _base_url(url)
+    is_tls = base.scheme == "https"
+    return {
+        "base_url": base,
+        "headers": {"Authorization": f"Bearer {token}"},
+        "timeout": httpx.Timeout(_ANSWER_SECONDS, connect=_CONNECT_SECONDS),
+        "limits": httpx.Limits(max_connections=100, keepalive_expiry=_IDLE_SECONDS),
+        # Loading certificates is slow, and plain HTTP needs none.
+        "verify": httpx.create_ssl_context() if is_tls else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+        # Without TLS, a proxy that the environment names would read the token.
+        "trust_env": is_tls and not (base.host == "localhost" or is_loopback(base.host)),
+    }
+
+
+def _base_url(url: str) -> httpx.URL:
+    try:
+        parsed = httpx.URL(url.strip())
+    except httpx.InvalidURL:
+        parsed = httpx.URL()
+    has_extras = parsed.userinfo or parsed.query or parsed.fragment
+    if parsed.scheme not in ("http", "https") or not parsed.host or has_extras:
+        # Not quoted: it may hold a token.
+        raise ValueError("The URL must look like https://bridge.example, with or without /mcp.")
+    return parsed.copy_with(path=re.sub(r"(/mcp|/rpc)?/*$", "", parsed.path, count=1))

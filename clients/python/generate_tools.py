@@ -1,0 +1,107 @@
+"""Prints browserbridge/tools.py, from the tool table. `scripts/generate` runs it."""
+
+import json
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
+
+from browserbridge_mcp.tools.arguments import Arguments, Text
+from browserbridge_mcp.tools.step_arguments import FileArgument, StepArgument
+from browserbridge_mcp.tools.table import TOOLS, Tool
+
+_OBJECTS: dict[type[Arguments], str] = {FileArgument: "File", StepArgument: "Step"}
+
+_HEAD = '''\
+"""A method for each tool. Made from the tool table by `scripts/generate`: do not edit."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, Literal, Required, TypedDict, TypeVar
+
+from browserbridge_shared import results
+
+Typed = TypeVar("Typed", bound=results.Data)
+# A number or a boolean is taken as its text.
+Text = str | int | float | bool
+'''
+
+
+def render() -> str:
+    read_only = [tool.name for tool in TOOLS if tool.read_only]
+    source = "\n".join(
+        [
+            _HEAD,
+            f"READ_ONLY_TOOLS = frozenset({read_only})",
+            *(_typed_dict(name, model) for model, name in _OBJECTS.items()),
+            _class("Tools", "def", ""),
+            _class("AsyncTools", "async def", "await"),
+        ]
+    )
+    formatter = [sys.executable, "-m", "ruff", "format", "--stdin-filename", __file__]
+    return subprocess.check_output(formatter, input=source, text=True, cwd=Path(__file__).parent)
+
+
+def _typed_dict(name: str, model: type[Arguments]) -> str:
+    required, optional = _fields(model)
+    lines = [f"{field}: Required[{kind}]" for field, kind in required.items()]
+    lines += [f"{field}: {kind}" for field, kind in optional.items()]
+    return f"class {name}(TypedDict, total=False):\n" + _indent("\n".join(lines))
+
+
+def _class(name: str, define: str, wait: str) -> str:
+    run = f"{define} _run(self, tool: str, returns: type[Typed], /, **arguments: Any) -> Typed: ..."
+    methods = [f"@abstractmethod\n{run}", *(_method(tool, define, wait) for tool in TOOLS)]
+    return f"class {name}(ABC):\n" + _indent("\n".join(methods))
+
+
+def _method(tool: Tool, define: str, wait: str) -> str:
+    required, optional = _fields(tool.arguments)
+    parameters = ["self", *(f"{field}: {kind}" for field, kind in required.items())]
+    if optional:
+        parameters += ["*", *(f"{name}: {kind} | None = None" for name, kind in optional.items())]
+    returns = f"results.{tool.returns.__name__}"
+    passed = [repr(tool.name), returns, *(f"{field}={field}" for field in required | optional)]
+    lines = [
+        part
+        for line in tool.description.splitlines()
+        for part in textwrap.wrap(line, 86, break_on_hyphens=False)
+    ]
+    docstring = '"""' + "\n".join(lines) + ("\n" if len(lines) > 1 else "") + '"""'
+    body = f"{docstring}\nreturn {wait} self._run({', '.join(passed)})"
+    return f"{define} {tool.name}({', '.join(parameters)}) -> {returns}:\n{_indent(body)}"
+
+
+def _fields(model: type[Arguments]) -> tuple[dict[str, str], dict[str, str]]:
+    """The types of the required fields, and of the others."""
+    hints = get_type_hints(model, include_extras=True)
+    kinds = {name: _kind(hints[name]) for name in model.model_fields}
+    required = {name: kinds[name] for name in kinds if model.model_fields[name].is_required()}
+    return required, {name: kind for name, kind in kinds.items() if name not in required}
+
+
+def _kind(hint: Any) -> str:
+    origin, parts = get_origin(hint), get_args(hint)
+    if hint == Text:
+        return "Text"
+    if origin is Annotated:
+        return _kind(parts[0])
+    if origin in (Union, UnionType):
+        return " | ".join(_kind(part) for part in parts if part is not NoneType)
+    if origin is Literal:
+        return f"Literal[{', '.join(map(json.dumps, parts))}]"
+    if origin is list:
+        return f"Sequence[{_kind(parts[0])}]"
+    if origin is dict:
+        return "dict[str, Any]"
+    return str(hint.__name__) if hint in (str, int, float, bool) else _OBJECTS[hint]
+
+
+def _indent(text: str) -> str:
+    return textwrap.indent(text, "    ")
+
+
+if __name__ == "__main__":
+    print(render(), end="")

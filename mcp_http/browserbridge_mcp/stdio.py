@@ -1,0 +1,138 @@
+"""The MCP server on standard input and output, for the one client that started it."""
+
+import asyncio
+import contextlib
+import threading
+from collections.abc import AsyncIterator
+from concurrent.futures import CancelledError
+from typing import Any, cast
+
+import anyio
+from anyio.abc import ObjectReceiveStream, ObjectSendStream
+from mcp import types
+from mcp.server.stdio import stdio_server
+from mcp.shared.message import SessionMessage
+
+from browserbridge_mcp.agents.admissions import Admissions
+from browserbridge_mcp.agents.identity import OWNER, Identity
+from browserbridge_mcp.call import Bridge
+from browserbridge_mcp.mcp_server import create_mcp_server
+from browserbridge_mcp.operations.allowances import RateLimit
+from browserbridge_mcp.tools.table import tools_of
+from browserbridge_shared import limits
+from browserbridge_shared.credentials import owner_token, tokens_match
+from browserbridge_shared.errors import BridgeError, ErrorCode
+from browserbridge_shared.settings import Settings, SettingsError
+
+# With no `POST /files` here, the largest file has to fit inline.
+_LINE_BYTES = limits.FILE_BYTES * 4 // 3 + limits.BODY_BYTES
+_REFUSED = -32000
+
+Incoming = SessionMessage | Exception
+
+
+async def serve_stdio(settings: Settings, bridge: Bridge) -> None:
+    """Returns once the input has ended and its requests are answered. `bridge` must be running."""
+    gate = _Gate(settings, bridge)
+    try:
+        agent = await gate.identify()
+    except BridgeError as error:
+        raise SettingsError(f"BROWSERBRIDGE_AGENT_TOKEN: {error.body.message}") from None
+    server = create_mcp_server(bridge, tools_of(settings.tool_profile), lambda _: agent)
+    to_server, requests = anyio.create_memory_object_stream[Incoming]()
+    answers, from_server = anyio.create_memory_object_stream[SessionMessage]()
+    try:
+        async with (
+            stdio_server(stdin=cast(Any, _input_lines())) as (from_client, to_client),
+            anyio.create_task_group() as tasks,
+        ):
+            tasks.start_soon(gate.pass_in, cast(Any, from_client), to_server, answers.clone())
+            tasks.start_soon(gate.pass_out, from_server, cast(Any, to_client))
+            with answers:
+                await server.run(requests, answers, server.create_initialization_options())
+    except* (BrokenPipeError, anyio.BrokenResourceError):
+        pass  # The client is gone.
+
+
+class _Gate:
+    """Does for each request what the guards do over HTTP, and knows which are still open."""
+
+    def __init__(self, settings: Settings, bridge: Bridge) -> None:
+        self._settings = settings
+        self._admissions = Admissions(bridge.store, resource=None)
+        self._rate = RateLimit(settings.calls_per_minute)
+        self._open: set[object] = set()
+
+    async def identify(self) -> Identity:
+        """Whoever can start this process can read the owner's token, so none is needed."""
+        token = self._settings.agent_token
+        if token is None or tokens_match(token, owner_token(self._settings)):
+            return OWNER
+        if identity := await self._admissions.identify(token):
+            return identity
+        message = "This BROWSERBRIDGE_HOME did not make it. `browserbridge token create` makes one."
+        raise BridgeError(ErrorCode.UNAUTHORIZED, message)
+
+    async def pass_in(
+        self,
+        source: ObjectReceiveStream[Incoming],
+        server: ObjectSendStream[Incoming],
+        client: ObjectSendStream[SessionMessage],
+    ) -> None:
+        async with server, client:
+            async for item in source:
+                refusal = None if isinstance(item, Exception) else await self._judge(item.message)
+                await (client.send(SessionMessage(refusal)) if refusal else server.send(item))
+            # The SDK would cancel them, and so drop the outcome of an action.
+            with anyio.move_on_after(limits.CALL_SECONDS):
+                while self._open:  # noqa: ASYNC110
+                    await asyncio.sleep(0.02)
+
+    async def pass_out(
+        self, source: ObjectReceiveStream[SessionMessage], client: ObjectSendStream[SessionMessage]
+    ) -> None:
+        async with client:
+            async for item in source:
+                await client.send(item)
+                if isinstance(item.message, types.JSONRPCResponse | types.JSONRPCError):
+                    self._open.discard(item.message.id)
+
+    async def _judge(self, message: types.JSONRPCMessage) -> types.JSONRPCError | None:
+        if isinstance(message, types.JSONRPCRequest):
+            try:
+                self._rate.count((await self.identify()).id)
+            except BridgeError as error:
+                text = f"{error.body.code}: {error.body.message}"
+                body = types.ErrorData(code=_REFUSED, message=text, data=error.to_result())
+                return types.JSONRPCError(jsonrpc="2.0", id=message.id, error=body)
+            self._open.add(message.id)
+        elif isinstance(message, types.JSONRPCNotification):
+            request_id = (message.params or {}).get("requestId")
+            if message.method == "notifications/cancelled" and isinstance(request_id, str | int):
+                self._open.discard(request_id)
+        return None
+
+
+async def _input_lines() -> AsyncIterator[str]:
+    """Read by a daemon thread: the SDK's own reader holds a signal up until the next line."""
+    loop = asyncio.get_running_loop()
+    lines: asyncio.Queue[bytes] = asyncio.Queue(1)
+
+    def hand_over(line: bytes) -> None:
+        with contextlib.suppress(RuntimeError, CancelledError):  # The loop has ended.
+            asyncio.run_coroutine_threadsafe(lines.put(line), loop).result()
+
+    def read() -> None:
+        with contextlib.suppress(OSError), open(0, "rb", closefd=False) as stdin:
+            while line := stdin.readline(_LINE_BYTES):
+                # The head of a longer line is not JSON, so the SDK drops it.
+                rest = line
+                while len(rest) == _LINE_BYTES and not rest.endswith(b"\n"):
+                    rest = stdin.readline(_LINE_BYTES)
+                hand_over(line)
+        hand_over(b"")
+
+    threading.Thread(target=read, daemon=True).start()
+    while line := await lines.get():
+        if line.strip():
+            yield line.decode("utf-8-sig", "replace")

@@ -1,0 +1,118 @@
+import json
+import os
+import shlex
+import tomllib
+
+import pytest
+import yaml
+from typer.testing import CliRunner
+
+from browserbridge_cli.client_setups import SETUPS, Server
+from browserbridge_cli.errors import CommandError
+from browserbridge_cli.main import app
+from tests.support.doc_blocks import ROOT
+from tests.support.processes import SETTING_PREFIXES
+from tests.support.servers import OWNER_TOKEN, PAIRING_TOKEN
+
+URL = "http://127.0.0.1:9123/tools"
+VARIABLE = "BROWSERBRIDGE_AGENT_TOKEN"
+
+
+@pytest.fixture
+def config(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in [name for name in os.environ if name.startswith(SETTING_PREFIXES)]:
+        monkeypatch.delenv(name)
+
+    def run(client, **more):
+        settings = {
+            "BROWSERBRIDGE_HOME": str(tmp_path / "home"),
+            "BROWSERBRIDGE_TOKEN": PAIRING_TOKEN,
+            "MCP_HTTP_AUTH_TOKEN": OWNER_TOKEN,
+            "MCP_HTTP_PORT": "9123",
+            "MCP_HTTP_PATH": "/tools",
+        }
+        done = CliRunner().invoke(app, ["config", client], env=settings | more)
+        if done.exception:
+            assert done.stdout == ""
+            raise done.exception
+        assert OWNER_TOKEN not in done.output and PAIRING_TOKEN not in done.output
+        return done
+
+    return run
+
+
+def bearer(reference):
+    return {"headers": {"Authorization": f"Bearer {reference}"}}
+
+
+@pytest.mark.parametrize(
+    ("client", "parse", "place", "entry"),
+    [
+        ("codex", tomllib.loads, "mcp_servers", {"url": URL, "bearer_token_env_var": VARIABLE}),
+        ("gemini-cli", json.loads, "mcpServers", {"httpUrl": URL, **bearer(f"${{{VARIABLE}}}")}),
+        ("cursor", json.loads, "mcpServers", {"url": URL, **bearer(f"${{env:{VARIABLE}}}")}),
+        (
+            "windsurf",
+            json.loads,
+            "mcpServers",
+            {"serverUrl": URL, **bearer(f"${{env:{VARIABLE}}}")},
+        ),
+        ("VS Code", json.loads, "servers", {"url": URL, **bearer("${input:browserbridge-token}")}),
+        ("opencode", json.loads, "mcp", {"url": URL, **bearer(f"{{env:{VARIABLE}}}")}),
+        ("hermes", yaml.safe_load, "mcp_servers", {"url": URL, **bearer(f"${{{VARIABLE}}}")}),
+        ("openclaw", json.loads, "mcp.servers", {"url": URL, **bearer(f"${{{VARIABLE}}}")}),
+    ],
+)
+def test_standard_output_is_the_clients_file_with_our_settings(config, client, parse, place, entry):
+    done = config(client)
+    servers = parse(done.stdout)
+    for key in place.split("."):
+        servers = servers[key]
+    assert entry.items() <= servers["browserbridge"].items()
+    assert "token create" in done.stderr
+
+
+def test_claude_code_gets_one_command(config):
+    words = shlex.split(config("claude-code").stdout)
+    assert words[:3] == ["claude", "mcp", "add"]
+    assert words[-3:] == [URL, "--header", f"Authorization: Bearer ${VARIABLE}"]
+
+
+@pytest.mark.parametrize("client", ["claude.ai", "claude-ai", "chatgpt"])
+def test_an_oauth_client_needs_the_public_url(config, client):
+    with pytest.raises(CommandError, match="BROWSERBRIDGE_PUBLIC_URL"):
+        config(client)
+    done = config(client, BROWSERBRIDGE_PUBLIC_URL="https://bridge.example")
+    assert done.stdout == "https://bridge.example/tools\n"
+    assert "cannot reach" in config(client, BROWSERBRIDGE_PUBLIC_URL="http://localhost").stderr
+
+
+def test_a_desktop_app_gets_this_shells_settings_but_not_its_secrets(config, tmp_path):
+    (tmp_path / ".env").touch()
+    done = config("claude-desktop", WEBSOCKET_PORT="9124")
+    entry = json.loads(done.stdout)["mcpServers"]["browserbridge"]
+    assert os.path.isabs(entry["command"])
+    assert entry["args"][-2:] == ["--directory", str(tmp_path)]
+    assert entry["env"] == {
+        "WEBSOCKET_PORT": "9124",
+        "BROWSERBRIDGE_PAIRING_TOKEN": "<your value>",
+        "BROWSERBRIDGE_HOME": str(tmp_path / "home"),
+    }
+    assert "Fill in BROWSERBRIDGE_PAIRING_TOKEN" in done.stderr
+
+
+def test_an_unknown_client_lists_the_known(config):
+    with pytest.raises(CommandError, match=", ".join(SETUPS)):
+        config("netscape")
+
+
+def test_the_docs_have_the_same_set_ups():
+    page = (ROOT / "docs/clients.md").read_text("utf-8")
+    command = ["/path/to/python", "-P", "-m", "browserbridge_cli", "mcp", "--stdio"]
+    for name, setup in SETUPS.items():
+        origin = "https://bridge.example" if setup.access == "oauth" else "http://127.0.0.1:8788"
+        server = Server(f"{origin}/mcp", command, {"BROWSERBRIDGE_HOME": "/path/to/data"})
+        section = page.split(f"### {setup.title}\n")[1].split("\n#")[0]
+        assert f"`browserbridge config {name}`. {setup.advice}" in " ".join(section.split())
+        assert f"\n{setup.text(server)}\n```" in section
