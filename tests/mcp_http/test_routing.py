@@ -2,6 +2,7 @@ import asyncio
 import logging
 
 from browserbridge_mcp import link
+from tests.support.agent_tokens import create_token
 from tests.support.scripted_browser import failure, ok
 from tests.support.servers import OWNER_TOKEN, PAIRING_TOKEN
 
@@ -114,3 +115,40 @@ async def test_a_refused_pairing_token_is_named_and_never_logged(stack, monkeypa
     assert "BROWSERBRIDGE_PAIRING_TOKEN" in caplog.text
     assert "0123456789" not in caplog.text
     assert OWNER_TOKEN not in caplog.text
+
+
+async def test_a_token_for_some_browsers_sees_and_reaches_no_other(stack, browser):
+    # More than a page of them, all ahead of the token's own in the list.
+    for number in range(101):
+        await stack.add_browser(f"a{number}")
+    token = create_token(
+        stack.settings, "bound", browsers=["y", "z"], origins=["https://a.example"]
+    )
+    stack.use_token(token)
+    assert await stack.call("list_browsers") == ok(browsers=[])
+    for target in ({}, {"browserInstanceId": "y"}):
+        error = await stack.error("observe", **target)
+        assert (error["code"], error.get("browsers", [])) == ("browser_unavailable", [])
+    for named in ("a", "absent"):
+        assert (await stack.error("observe", browserInstanceId=named))[
+            "code"
+        ] == "permission_denied"
+
+    own = await stack.add_browser("z")
+    assert await stack.call("observe") == ok(browser="z")
+    assert own.requests[0]["requires"] == ["agent.origins"]
+    assert "browsers" not in own.requests[0]["agent"]
+    await stack.add_browser("y")
+    listed = (await stack.error("observe"))["browsers"]
+    assert [entry["browserInstanceId"] for entry in listed] == ["y", "z"]
+    assert browser.requests == []
+
+
+async def test_a_read_token_is_offered_no_acting_tool_and_is_refused_one(stack, browser):
+    stack.use_token(create_token(stack.settings, "reader", scope="read"))
+    async with stack.client() as client:
+        tools = (await client.list_tools()).tools
+    assert {tool.annotations.read_only_hint for tool in tools} == {True}
+    assert (await stack.error("click_element", id="e1"))["code"] == "permission_denied"
+    assert await stack.call("observe") == ok(browser="a")
+    assert [request["requires"] for request in browser.requests] == [["agent.scope"]]

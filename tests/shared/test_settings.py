@@ -134,3 +134,35 @@ def test_the_example_and_the_docs_name_every_setting(load):
         assert f"#{variable}=" in example
         assert f"`{variable}`" in (ROOT / "docs" / "settings.md").read_text()
     assert load(re.sub(r"(?m)^#(?=[A-Z])", "", example).encode()) == Settings()
+
+
+@pytest.mark.parametrize(
+    "given", ["https://Bridge.example/", "https://bridge.example:443", "https://bridge.example/mcp"]
+)
+def test_the_public_url_is_an_origin_however_it_is_typed(load, given):
+    assert load(BROWSERBRIDGE_PUBLIC_URL=given).public_url == "https://bridge.example"
+
+
+@pytest.mark.parametrize(
+    ("variable", "value"),
+    [
+        ("BROWSERBRIDGE_PUBLIC_URL", "http://bridge.example"),
+        ("BROWSERBRIDGE_PUBLIC_URL", "https://me:hunter2@bridge.example"),
+        ("BROWSERBRIDGE_PUBLIC_URL", "https://bridge.example:99999"),
+        ("BROWSERBRIDGE_DATABASE_URL", "mysql://me:hunter2@db.example/bridge"),
+        ("BROWSERBRIDGE_NATS_URL", "nats://a.example,http://me:hunter2@b.example"),
+        ("BROWSERBRIDGE_TRUSTED_PROXIES", "proxy.example"),
+        ("BROWSERBRIDGE_CALLS_PER_MINUTE", "-1"),
+        ("MCP_HTTP_PATH", "/rpc"),
+    ],
+)
+def test_a_bad_address_is_named_and_not_quoted(load, variable, value):
+    with pytest.raises(SettingsError, match=f"^{variable} ") as refusal:
+        load(**{variable: value})
+    assert "hunter2" not in str(refusal.value)
+
+
+def test_the_two_servers_never_share_a_database(load):
+    url = "postgresql://db.example/bridge"
+    with pytest.raises(SettingsError, match="RELAY_DATABASE_URL must differ"):
+        load(BROWSERBRIDGE_DATABASE_URL=url, BROWSERBRIDGE_RELAY_DATABASE_URL=url)

@@ -9,7 +9,7 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from pyhpke import AEADId, CipherSuite, KDFId, KEMId
 
 from browserbridge_shared.sealed_messages import PAIRING_PREFIX, Invitation
-from tests.support.scripted_browser import ScriptedBrowser
+from tests.support.scripted_browser import ScriptedBrowser, failure
 from tests.support.wire_peer import Json, WirePeer
 
 SUITE = CipherSuite.new(KEMId.DHKEM_X25519_HKDF_SHA256, KDFId.HKDF_SHA256, AEADId.AES256_GCM)
@@ -118,6 +118,9 @@ class PairedBrowser(ScriptedBrowser):
         assert (await peer.receive())["payload"] == {"type": "auth_success"}
 
     async def answer(self, frame_id: str, request: Json) -> None:
+        if request["type"] != "sealed_request":
+            refusal = {"type": "error_response", **failure("auth_failed"), "now": self.now()}
+            return await self.peer.send(refusal, frame_id)
         self.sealed_requests.append(request)
         opened, self._answer_key = self.sealer.open(request)
         if opened["type"] == "notice_reply":

@@ -2,9 +2,11 @@
 
 import asyncio
 import json
+import time
 from dataclasses import dataclass
 from typing import Any
 
+import httpx
 from websockets.asyncio.client import connect
 from websockets.exceptions import InvalidStatus, WebSocketException
 
@@ -13,7 +15,7 @@ from browserbridge_shared import limits
 from browserbridge_shared.credentials import has_tokens, owner_token, pairing_token
 from browserbridge_shared.errors import ErrorCode
 from browserbridge_shared.settings import Settings, SettingsError, load_settings
-from browserbridge_shared.wire import Auth, MessageFrame
+from browserbridge_shared.wire import Auth, MessageFrame, Target
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ async def check_hops() -> list[Finding]:
     if problem := await _mcp_problem(url, owner):
         return [*findings, Finding("MCP server", False, problem)]
     findings.append(Finding("MCP server", True, f"{url} takes the owner's token"))
+    if settings.public_url:
+        findings.append(await _check_public_url(settings.public_url))
 
     listing = await call_tool(url, owner, "list_browsers", {})
     if not listing["ok"]:
@@ -44,13 +48,20 @@ async def check_hops() -> list[Finding]:
     return findings + await _check_browsers(settings, owner, listing["data"]["browsers"])
 
 
+async def _ask_relay(url: str, token: str, *requests: MessageFrame) -> str | bytes:
+    """The answer to the last of the requests, or with none, to the token."""
+    auth = MessageFrame(payload=Auth(role="mcp", token=token).to_wire())
+    async with asyncio.timeout(limits.AUTH_SECONDS), connect(url, proxy=None) as relay:
+        for frame in (auth, *requests):
+            await relay.send(json.dumps(frame.to_wire()))
+            answer = await relay.recv()
+    return answer
+
+
 async def _check_relay(settings: Settings, token: str) -> Finding:
     url = settings.websocket_url
-    auth = MessageFrame(payload=Auth(role="mcp", token=token).to_wire())
     try:
-        async with asyncio.timeout(limits.AUTH_SECONDS), connect(url, proxy=None) as relay:
-            await relay.send(json.dumps(auth.to_wire()))
-            answer = await relay.recv()
+        answer = await _ask_relay(url, token)
     except InvalidStatus as error:
         status = error.response.status_code
         remedy = (
@@ -90,6 +101,27 @@ async def _mcp_problem(url: str, token: str) -> str | None:
     return str(error["message"])
 
 
+async def _check_public_url(url: str) -> Finding:
+    try:
+        async with httpx.AsyncClient(timeout=limits.AUTH_SECONDS, trust_env=False) as http:
+            response = await http.get(f"{url}/.well-known/oauth-authorization-server")
+        if response.raise_for_status().json()["issuer"].removesuffix("/") == url:
+            return Finding("public URL", True, f"{url} offers OAuth")
+        cause = "it names another address"
+    except httpx.HTTPStatusError as error:
+        cause = f"status {error.response.status_code}"
+    except httpx.HTTPError as error:
+        cause = str(error) or "timed out"
+    except (ValueError, LookupError, TypeError, AttributeError):
+        cause = "something else answers"
+    return Finding(
+        "public URL",
+        False,
+        f"{url} offers no OAuth ({cause}). Let the proxy pass every path and the Host header to "
+        "the MCP server, and start that with this BROWSERBRIDGE_PUBLIC_URL.",
+    )
+
+
 def _link_problem(error: dict[str, Any]) -> str:
     if error["code"] == ErrorCode.CONNECTION_FAILED:
         return (
@@ -104,13 +136,15 @@ async def _check_browsers(
 ) -> list[Finding]:
     if not browsers:
         remedy = (
-            f"None is online. Give the extension's set-up page {settings.websocket_url} and the "
-            "pairing token, then press Start in its popup, which also says why it cannot connect."
+            "None is online. Paste what `browserbridge pair` prints into the extension's set-up "
+            "page. Its popup says why it cannot connect."
         )
         return [Finding("browser", False, remedy)]
     findings = list(
         await asyncio.gather(*(_check_browser(settings, token, each) for each in browsers))
     )
+    paired = [each["browserInstanceId"] for each in browsers if each.get("encrypted")]
+    findings += await asyncio.gather(*(_check_clock(settings, each) for each in paired))
     default = settings.browser_instance_id
     if default and default not in [browser["browserInstanceId"] for browser in browsers]:
         remedy = f"BROWSERBRIDGE_BROWSER_INSTANCE_ID is {default}: start that browser, or unset it."
@@ -123,8 +157,27 @@ async def _check_browser(settings: Settings, token: str, browser: dict[str, Any]
     name = f"{browser['label'] or browser['browserName']} ({instance})"
     result = await call_tool(settings.mcp_url, token, "list_tabs", {"browserInstanceId": instance})
     if not result["ok"]:
-        remedy = "Stop and start the extension in its popup."
-        return Finding("browser", False, f"{name}: {result['error']['message']} {remedy}")
+        is_silent = result["error"]["code"] == ErrorCode.TIMEOUT
+        remedy = " Disconnect and start the extension in its popup." if is_silent else ""
+        return Finding("browser", False, f"{name}: {result['error']['message']}{remedy}")
     if count := len(result["data"]["tabs"]):
         return Finding("browser", True, f"{name} answers; tabs on allowed sites: {count}")
     return Finding("browser", True, f"{name} answers. Open a site, and allow it in the popup.")
+
+
+async def _check_clock(settings: Settings, browser_id: str) -> Finding:
+    """A paired browser refuses an unsealed request, and its refusal tells its time."""
+    target = Target(browser_instance_id=browser_id)
+    probe = MessageFrame(id="doctor", target=target, payload={"type": "list_tabs"})
+    try:
+        answer = await _ask_relay(settings.websocket_url, pairing_token(settings), probe)
+        skew = abs(json.loads(answer)["payload"]["now"] / 1000 - time.time())
+    except (OSError, WebSocketException, ValueError, LookupError, TypeError):
+        return Finding("clock", False, f"{browser_id} did not tell its time. Try again.")
+    detail = (
+        f"{browser_id} is {skew:.0f} s off this machine; sealing allows {limits.CLOCK_SKEW_SECONDS}"
+    )
+    # A request needs some of that time for its way.
+    if skew > limits.CLOCK_SKEW_SECONDS - limits.AUTH_SECONDS:
+        return Finding("clock", False, f"{detail}. Let both machines set their time by network.")
+    return Finding("clock", True, detail)
