@@ -11,6 +11,7 @@ import pytest
 from jose import jwt
 from sqlalchemy import select
 
+from browserbridge_cli import pairing
 from browserbridge_mcp.agents import roster
 from browserbridge_mcp.agents.signing import Claims, Kind, sign
 from browserbridge_mcp.agents.tables import signing_keys
@@ -21,9 +22,12 @@ from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError
 from browserbridge_shared.sealed_messages import CONSENT_PATH
 from tests.support.agent_tokens import create_token, in_store, revoke_token
+from tests.support.command import Command
 from tests.support.oauth import PUBLIC_URL, REDIRECT, RESOURCE, list_tools, may_act
+from tests.support.paired_browser import PairedBrowser
 from tests.support.polling import wait_until
 from tests.support.servers import OWNER_TOKEN, PAIRING_TOKEN
+from tests.support.wire_peer import WirePeer
 
 
 def error_of(response):
@@ -486,3 +490,62 @@ def test_a_client_known_by_its_document_connects(flow, monkeypatch):
     tokens = flow.tokens()
     assert "as app.example describes it" in flow.page.text
     assert may_act(flow.http, flow.refresh(tokens["refresh_token"]).json()["access_token"])
+
+
+def test_a_paired_browser_grants_itself_alone_until_it_is_unpaired(flow, servers):
+    call = servers.portal.call
+    laptop, desktop = (PairedBrowser(pairing.invite(servers.settings)[1]) for _ in range(2))
+    for browser in (laptop, desktop):
+        call(browser.join)
+    code = flow.open_page()
+    shown = call(laptop.notify, {"type": "consent_lookup", "code": code})
+    assert shown["data"]["redirectHost"] == "app.example"
+    assert call(laptop.notify, {"type": "consent_decision", "code": code, "decision": "act"})["ok"]
+    tokens = flow.exchange(flow.callback().params["code"]).json()
+
+    def rpc(method, **params):
+        request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+        headers = {"Authorization": f"Bearer {tokens['access_token']}"}
+        return flow.http.post("/rpc", json=request, headers=headers).json()["result"]
+
+    def listed():
+        answers = [rpc("list_browsers").get("data", {}).get("browsers") for _ in servers.ports]
+        return all(answers) and answers
+
+    for browsers in wait_until(listed, "both servers to list a browser", 60):
+        assert [browser["browserInstanceId"] for browser in browsers] == [laptop.id]
+    assert rpc("observe")["data"] == {"browser": laptop.id}
+    assert not rpc("observe", browserInstanceId=desktop.id)["ok"]
+    assert desktop.requests == []
+    assert laptop.requests[0]["agent"]["id"] == agent_id(tokens["access_token"])
+
+    async def relay_answers(role, token):
+        peer = await WirePeer.open(servers.settings.websocket_url)
+        await peer.send({"type": "auth", "role": role, "token": token})
+        answer = await peer.receive()
+        await peer.socket.close()
+        return answer["error"]["code"]
+
+    assert is_refused(flow, laptop.sealer.credential)
+    assert error_of(flow.refresh(laptop.sealer.credential)) == "invalid_grant"
+    for role in ("mcp", "extension"):
+        assert call(relay_answers, role, tokens["access_token"]) == "auth_failed"
+
+    pairing.revoke(servers.settings, laptop.id)
+    assert error_of(flow.refresh(tokens["refresh_token"])) == "invalid_grant"
+    for browser in (laptop, desktop):
+        call(browser.disconnect)
+
+
+def test_only_the_approve_command_grants_more(flow, servers, tmp_path):
+    settings = servers.settings
+    variables = {
+        "BROWSERBRIDGE_HOME": str(settings.home),
+        "BROWSERBRIDGE_DATABASE_URL": settings.database_url or "",
+    }
+    cli, code = Command(tmp_path, variables), flow.open_page()
+    said = cli.output("approve", code, "--origin", "https://A.example")
+    assert "Approved Example (app.example). It may act in every browser" in said
+    token = flow.exchange(flow.callback().params["code"]).json()["access_token"]
+    assert entry_of(servers, token).reach == roster.Reach("act", None, ["https://a.example"])
+    assert "No request has this code" in cli.refusal("approve", code)
