@@ -112,6 +112,9 @@ class Peers:
 
         await eventually(probe)
 
+    async def is_draining(self):
+        return "draining" in (await self.get("/ready")).json().get("failing", [])
+
     async def is_linked(self):
         metrics = await self.metrics()
         return metrics["linked_nodes"] and metrics["complete"]
