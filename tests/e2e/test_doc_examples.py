@@ -10,10 +10,13 @@ from pathlib import Path
 import pytest
 
 from browserbridge import Client
+from tests.support.bridge import Bridge
+from tests.support.browser import Chromium, unattended
 from tests.support.doc_blocks import ROOT, blocks_of
 from tests.support.polling import wait_until
 from tests.support.processes import clean_environment
-from tests.support.site import Reply
+from tests.support.site import Reply, Site
+from tests.support.tabs import Tabs
 
 pytestmark = pytest.mark.chromium_only("the examples are about the server's side")
 
@@ -57,6 +60,15 @@ def test_the_python_examples(run, site, tmp_path):
     assert (tmp_path / "form.png").read_bytes().startswith(b"\x89PNG")
     for text in ("checkbox Send a reminder", "True New page: Received", "Two seats, please."):
         assert text in printed
+
+
+def test_the_examples_of_the_test_harness(site, tabs, trusted, tmp_path, capsys):
+    names = {kind.__name__: kind for kind in (Bridge, Chromium, Site, Tabs, unattended)}
+    names["folder"] = tmp_path
+    for example in blocks_of("docs/development.md", "python"):
+        exec(example, names)
+    names["test_a_click_arrives_once"](site, tabs.open, trusted)
+    assert "Hello" in capsys.readouterr().out
 
 
 def test_the_typed_results_fit_what_a_real_browser_says(bridge, site, tabs):

@@ -10,6 +10,7 @@ import logging
 import os
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -52,22 +53,21 @@ class SharedRelay:
             return cls(settings.model_copy(update=address))
         return None
 
-    async def ensure(self) -> bool:
-        """Starts one unless one listens, and tells whether one does then.
-
-        Of two that start at the same moment, the one that does not get the port ends.
-        """
-        self._touch()
-        if await self._listens():
-            return True
-        if self._child is None or self._child.poll() is not None:
+    async def join(self) -> None:
+        """Counts as its user until this process ends, and starts it if need be, without waiting."""
+        # A thread, so that a busy event loop is not taken for an absence.
+        threading.Thread(target=self._touch_forever, daemon=True).start()
+        if not await self._listens():
             self._child = self._start()
+
+    async def wait_until_up(self) -> bool:
+        """Of two that start at the same moment, the one that does not get the port ends."""
         deadline = time.monotonic() + _START_SECONDS
         while time.monotonic() < deadline:
-            has_ended = self._child.poll() is not None
+            is_starting = self._child is not None and self._child.poll() is None
             if await self._listens():
                 return True
-            if has_ended:
+            if not is_starting:
                 break
             await asyncio.sleep(0.05)
         _log.warning("The relay did not start. %s says why.", self._log_file)
@@ -76,19 +76,22 @@ class SharedRelay:
     async def keep_forever(self, is_linked: Callable[[], bool]) -> None:
         missing = 0
         while True:
-            self._touch()
-            if self._child:
-                self._child.poll()  # Reaps one that has ended.
+            await asyncio.sleep(_BEAT_SECONDS)
+            if self._child and self._child.poll() is not None:
+                self._child = None
             missing = 0 if is_linked() else missing + 1
             if missing >= _MISSING_BEATS:
                 missing = 0
-                if not await self.ensure():
+                if self._child is None and not await self._listens():
+                    self._child = self._start()
+                if not await self.wait_until_up():
                     await asyncio.sleep(_PAUSE_AFTER_FAILURE_SECONDS)
-            await asyncio.sleep(_BEAT_SECONDS)
 
-    def _touch(self) -> None:
-        with contextlib.suppress(OSError):
-            self._mark.touch(0o600)
+    def _touch_forever(self) -> None:
+        while True:
+            with contextlib.suppress(OSError):
+                self._mark.touch(0o600)
+            time.sleep(_BEAT_SECONDS)
 
     async def _listens(self) -> bool:
         url = urlsplit(self._settings.websocket_url)

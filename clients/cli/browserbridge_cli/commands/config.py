@@ -32,9 +32,9 @@ def config(client: Annotated[str, typer.Argument(metavar="CLIENT", help=f"{_NAME
         )
     url = settings.public_url + settings.mcp_http_path if settings.public_url else settings.mcp_url
     server = Server(url, _stdio_command(), _stdio_environment(settings))
-    print(f"{setup.title}: {setup.advice}\n", file=sys.stderr)
+    print(f"{setup.title}: {setup.advice}", file=sys.stderr)
     print(setup.text(server), flush=True)
-    print("", *_access_advice(name, setup, server), sep="\n", file=sys.stderr)
+    print(*_access_advice(name, setup, server), sep="\n", file=sys.stderr)
 
 
 def _stdio_command() -> list[str]:
@@ -76,7 +76,7 @@ def _access_advice(name: str, setup: Setup, server: Server) -> list[str]:
             return [
                 "A page then shows a code: type it into the extension of a paired browser "
                 f"(`{command} pair`), or run `{command} approve CODE` here.",
-                *is_local * [f"{setup.title} cannot reach this URL: it needs a public https one."],
+                *([f"{setup.title} cannot reach this URL, which is local."] if is_local else []),
             ]
         case "stdio":
             secrets = [variable for variable, text in server.environment.items() if text == _SECRET]

@@ -45,16 +45,21 @@ async def _serve_stdio(settings: "Settings") -> None:
     import asyncio
 
     from browserbridge_cli.shared_relay import SharedRelay
-    from browserbridge_mcp.call import Bridge
-    from browserbridge_mcp.stdio import serve_stdio
     from browserbridge_shared.logs import start_logging
     from browserbridge_shared.settings import SettingsError
 
     start_logging(settings)
-    bridge = Bridge(settings)
     relay = SharedRelay.of(settings)
     if relay:
-        await relay.ensure()
+        await relay.join()
+
+    # Slow to import, and meanwhile the relay starts.
+    from browserbridge_mcp.call import Bridge
+    from browserbridge_mcp.stdio import serve_stdio
+
+    bridge = Bridge(settings)
+    if relay:
+        await relay.wait_until_up()
     try:
         async with bridge.running(), asyncio.TaskGroup() as tasks:
             keeping = relay and tasks.create_task(
