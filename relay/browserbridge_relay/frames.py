@@ -3,6 +3,7 @@
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
+from pydantic_core import to_json
 
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError, ErrorCode
@@ -40,11 +41,12 @@ def id_of(value: Any) -> str | None:
 
 
 def payload_json(frame: MessageFrame) -> str:
-    text = dump_json(frame.payload)
+    # Several times faster than `dump_json`, and as good for what `parse_json` has let through.
+    data = to_json(frame.payload)
     # Writing JSON anew can grow it (1e9 becomes 1000000000.0) past what the recipient takes.
-    if byte_size(text) > limits.FRAME_BYTES:
+    if len(data) > limits.FRAME_BYTES:
         raise too_large()
-    return text
+    return data.decode()
 
 
 def frame_text(payload_json: str, frame_id: str | None) -> str:

@@ -4,8 +4,20 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, Connection, and_, delete, func, insert, or_, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    and_,
+    bindparam,
+    delete,
+    func,
+    insert,
+    or_,
+    select,
+    update,
+)
 
+from browserbridge_relay.batching import BatchedLookup
 from browserbridge_relay.reasons import Refusal, RefusalError
 from browserbridge_relay.store import pairings, revocations
 from browserbridge_shared import limits
@@ -19,6 +31,9 @@ PAIRINGS_PER_SPACE = 1_000_000
 _LOCK = "pairings"
 _HASHES_PER_QUERY = 500
 _row = pairings.c
+_CREDENTIALS = select(
+    _row.space, _row.browser_id, _row.token_hash, select(revocations.c.total).scalar_subquery()
+).where(_row.token_hash.in_(bindparam("hashes", expanding=True)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +51,7 @@ class Pairings:
     def __init__(self, store: Store, clock: Callable[[], float] = time.time) -> None:
         self._store = store
         self._clock = clock
+        self._by_token_hash = BatchedLookup(self._look_up, _HASHES_PER_QUERY)
 
     async def add_ticket(self, space_name: str, browser_id: str, ticket_hash: str) -> None:
         def add(connection: Connection) -> None:
@@ -73,46 +89,48 @@ class Pairings:
     async def find(self, token: str, ticket: str | None) -> Credential | None:
         """The pairing that has this token, or else the one that gets it for this ticket."""
         token_hash = secret_hash(token)
-        has_token = matches = _row.token_hash == token_hash
-        if ticket is not None:
-            is_fresh = _row.ticket_expires_at > self._clock()
-            matches = or_(has_token, and_(_row.ticket_hash == secret_hash(ticket), is_fresh))
-        total = select(revocations.c.total).scalar_subquery()
-        lookup = select(_row.space, _row.browser_id, _row.token_hash, total).where(matches)
-        lookup = lookup.order_by(_row.token_hash.is_(None))
+        found = await self._by_token_hash.get(token_hash)
+        if found or ticket is None:
+            return found
+        is_fresh = _row.ticket_expires_at > self._clock()
+        has_ticket = and_(_row.ticket_hash == secret_hash(ticket), is_fresh)
+        # By the token as well: the same browser may be redeeming it on another connection.
+        either = select(_row.browser_id).where(or_(has_ticket, _row.token_hash == token_hash))
 
         def redeem(connection: Connection) -> Credential | None:
-            if not (found := connection.execute(lookup).first()):
-                return None
-            connection.execute(
-                update(pairings)
-                .where(_is_pairing(found.space, found.browser_id))
-                .values(token_hash=token_hash, ticket_hash=None, ticket_expires_at=None)
-            )
-            return Credential(found.space, found.browser_id, token_hash, found[-1])
+            if not _credentials(connection, [token_hash]):
+                redeemed = {
+                    "token_hash": token_hash,
+                    "ticket_hash": None,
+                    "ticket_expires_at": None,
+                }
+                connection.execute(update(pairings).where(has_ticket).values(redeemed))
+            return _credentials(connection, [token_hash]).get(token_hash)
 
         # A read first, so that a stranger's guesses never hold the lock.
-        found = await self._store.read(lambda connection: connection.execute(lookup).first())
-        if found and found.token_hash is None:
+        if await self._store.read(lambda connection: connection.scalar(either)):
             return await self._store.write(_LOCK, redeem)
-        return Credential(*found) if found else None
+        return None
 
     async def count_revocations(self) -> int:
         total = select(revocations.c.total)
         return int(await self._store.read(lambda connection: connection.scalar(total)) or 0)
 
     async def revoked_among(self, credentials: Sequence[Credential]) -> list[Credential]:
-        def find_kept(connection: Connection) -> set[str]:
-            kept: set[str] = set()
-            for start in range(0, len(credentials), _HASHES_PER_QUERY):
-                batch = credentials[start : start + _HASHES_PER_QUERY]
-                hashes = [each.token_hash for each in batch]
-                lookup = select(_row.token_hash).where(_row.token_hash.in_(hashes))
-                kept.update(connection.scalars(lookup))
-            return kept
+        revoked = []
+        for start in range(0, len(credentials), _HASHES_PER_QUERY):
+            batch = credentials[start : start + _HASHES_PER_QUERY]
+            kept = await self._look_up([credential.token_hash for credential in batch])
+            revoked += [credential for credential in batch if credential.token_hash not in kept]
+        return revoked
 
-        kept = await self._store.read(find_kept)
-        return [credential for credential in credentials if credential.token_hash not in kept]
+    async def _look_up(self, token_hashes: list[str]) -> dict[str, Credential]:
+        return await self._store.read(lambda connection: _credentials(connection, token_hashes))
+
+
+def _credentials(connection: Connection, token_hashes: list[str]) -> dict[str, Credential]:
+    rows = connection.execute(_CREDENTIALS, {"hashes": token_hashes}).all()
+    return {row.token_hash: Credential(*row) for row in rows}
 
 
 def _is_pairing(space_name: str, browser_id: str) -> ColumnElement[bool]:

@@ -67,6 +67,16 @@ async def test_of_many_who_race_for_a_ticket_one_wins_and_can_repeat(stores, clo
         assert await nodes[1].find(f"token{winner}", ticket) == credential
 
 
+async def test_lookups_at_once_each_get_their_own_answer_though_one_gives_up(pairings):
+    expected = [await pair(pairings, name) for name in "ab"]
+    tokens = ["token one a", "token one a", "unknown", "token one b"]
+    first, *others = [asyncio.create_task(pairings.find(token, None)) for token in tokens]
+    for _ in range(2):
+        await asyncio.sleep(0)
+    first.cancel()
+    assert await asyncio.gather(*others) == [expected[0], None, expected[1]]
+
+
 async def test_pending_tickets_are_capped_per_space_and_expire(pairings, clock, monkeypatch):
     monkeypatch.setattr(pairings_module, "PENDING_PER_SPACE", 2)
     await pair(pairings, "kept")

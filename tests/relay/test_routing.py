@@ -26,6 +26,7 @@ def peers(request):
 async def test_any_payload_goes_to_the_only_browser_and_back_unchanged(peers):
     browser, caller = await peers.browser("a"), await peers.caller()
     request = {"type": "from_the_future", "nested": {"text": "中文 😀", "none": None}}
+    request["numbers"] = [2**70, -0.1, 1e300, 5e-324, "\t\n\0\u2028"]
     await caller.send(request, id="mine")
     frame = await browser.receive()
     assert frame["payload"] == request
