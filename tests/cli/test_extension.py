@@ -1,10 +1,11 @@
+import base64
 import json
 import stat
 
 import pytest
 
 from browserbridge_cli.errors import CommandError
-from browserbridge_cli.presets import parse_grant
+from browserbridge_cli.presets import parse_grant, parse_pairing_string
 from tests.support.extension_build import fresh_build
 
 
@@ -33,6 +34,29 @@ def test_it_writes_the_build_of_the_browser_asked_for(cli, folder, browser, key)
     assert list(manifest["browser_specific_settings"]) == [key]
     assert "debugger" not in manifest["permissions"]
     assert (folder / manifest["background"]["scripts"][0]).is_file()
+
+
+def pairing_string():
+    key = base64.b64encode(bytes(range(32))).decode()
+    fields = {"url": "wss://a.example", "id": f"p{'0' * 12}", "ticket": "0" * 32}
+    body = base64.urlsafe_b64encode(json.dumps(fields | {"secret": key, "key": key}).encode())
+    return f"bbpair1_{body.decode().rstrip('=')}"
+
+
+def test_pair_writes_the_string_and_never_the_shared_token(cli, folder):
+    string = pairing_string()
+    wrapped = f"{string[:80]}\n{string[80:]}\n"
+    said = cli.output("extension", "unpacked", "--connect", "--pair", wrapped)
+
+    assert json.loads((folder / "presets.json").read_text()) == {"connect": True, "pair": string}
+    assert stat.S_IMODE((folder / "presets.json").stat().st_mode) == 0o600
+    assert string[8:40] not in said
+
+
+@pytest.mark.parametrize("cut", [slice(0), slice(-5), slice(8, None), slice(9)])
+def test_part_of_a_pairing_string_is_refused(cut):
+    with pytest.raises(CommandError, match="--pair needs all"):
+        parse_pairing_string(pairing_string()[cut])
 
 
 def test_connect_writes_the_token_for_the_user_alone(cli, folder):

@@ -10,10 +10,14 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import httpx
+
+from tests.extension.test_pairing import begin_sign_in
 from tests.support.bridge import Bridge
-from tests.support.browser import Chromium, unattended
+from tests.support.browser import Chromium
 from tests.support.devtools import Target, attach, find_worker, own_targets
 from tests.support.extension_build import ROOT
+from tests.support.pairing import paired
 from tests.support.polling import wait_until
 from tests.support.prompt import Person, click
 from tests.support.site import Site
@@ -38,10 +42,20 @@ def save(page: Target, name: str) -> None:
     picture.write_bytes(base64.b64decode(page.send("Page.captureScreenshot")["data"]))
 
 
+def show_a_code(bridge: Bridge, popup: Target) -> None:
+    with httpx.Client(base_url=bridge.mcp_url.removesuffix("/mcp"), trust_env=False) as http:
+        _, code = begin_sign_in(http, "Mail helper", "act")
+    popup.evaluate("document.querySelector('[href=\"approve.html\"]').click()")
+    wait_until(lambda: popup.evaluate("window['code-form']?.hidden === false"), "the form")
+    popup.evaluate(f"code.value = {code!r}; window['look-up'].click()")
+    wait_until(lambda: popup.evaluate("!request.hidden"), "the request")
+
+
 def main(folder: Path) -> None:
-    with Bridge(folder) as bridge, bridge.agent() as agent, Site() as site:
+    settings = {"BROWSERBRIDGE_PUBLIC_URL": "https://bridge.example"}
+    with Bridge(folder, settings) as bridge, bridge.agent() as agent, Site() as site:
         url = site.page(DRAFT, f"http://{HOST}")
-        presets = unattended(bridge, {}).model_copy(update={"no_prompt": False})
+        presets = paired(bridge, {}).model_copy(update={"no_prompt": False})
         flags = [
             f"--host-resolver-rules=MAP {HOST} {urlsplit(site.origin).netloc}",
             "--no-proxy-server",
@@ -68,6 +82,8 @@ def main(folder: Path) -> None:
             (target,) = wait_until(lambda: own_targets(browser, "popup.html"), "the popup")
             with attach(target) as popup:
                 save(popup, "popup")
+                show_a_code(bridge, popup)
+                save(popup, "approve")
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from tests.extension.managed import ManagedChromium
 from tests.extension.own_pages import expect_state, own_pages, press
 from tests.extension.probe import ADA, ProbedChromium, question
 from tests.support.bridge import Bridge
-from tests.support.browser import unattended
+from tests.support.browser import Chromium, unattended
 from tests.support.devtools import Target, attach, own_targets
 from tests.support.extension_build import EXTENSION
 from tests.support.polling import wait_until
@@ -30,7 +30,7 @@ def audit(page: Target, name: str) -> None:
         assert page.evaluate(VIOLATIONS) == [], f"{name}, {scheme}"
 
 
-def audit_tab(browser: ProbedChromium, page: Page, name: str) -> None:
+def audit_tab(browser: Chromium, page: Page, name: str) -> None:
     page.bring_to_front()
     (target,) = own_targets(browser, page.url.rpartition("/")[2])
     with attach(target) as attached:

@@ -129,7 +129,8 @@ def all_that_was_seen(tap: Wiretap) -> bytes:
 
 def test_a_recording_relay_learns_nothing(rig: Rig) -> None:
     page = """<title>Payroll of Zanzibar</title><p>Salaries are confidential</p>
-      <form method="post" enctype="multipart/form-data"><label>Account <input name="account"></label>
+      <form method="post" enctype="multipart/form-data">
+      <label>Account <input name="account"></label>
       <label>Contract <input type="file" name="contract"></label><button>Send</button></form>"""
     tab = rig.tabs.open(rig.site.route("/quarterly-figures", Reply(f"<!doctype html>{page}")))
     assert "Salaries are confidential" in tab.ok("observe", mode="text")["view"]
@@ -246,7 +247,8 @@ def test_the_largest_screenshot_and_file_parts_fit_when_sealed(rig: Rig) -> None
     content = random.Random(5).randbytes(1_200_000)
     attachment = {"Content-Type": "application/zip", "Content-Disposition": "attachment"}
     rig.site.route("/all.zip", Reply(content, headers=attachment))
-    tab = rig.open("""<a href="/all.zip">Export</a><form method="post" enctype="multipart/form-data">
+    tab = rig.open("""<a href="/all.zip">Export</a>
+      <form method="post" enctype="multipart/form-data">
       <label>Archive <input type="file" name="archive"></label><button>Send</button></form>""")
     effects = [tab.act({"action": "click", "text": "Export"})["effects"]]
 

@@ -7,7 +7,7 @@ import { watch } from "./worker.ts";
 watch((overview) => {
   drawStatusCard(overview);
   byId("set-up").hidden = isSetUp(overview);
-  for (const id of ["site-card", "settings", "approve"]) byId(id).hidden = !isSetUp(overview);
+  for (const id of ["site-card", "settings"]) byId(id).hidden = !isSetUp(overview);
   drawSiteCard(overview);
 });
 

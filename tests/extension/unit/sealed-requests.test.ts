@@ -19,7 +19,10 @@ function exchange(type: string) {
   };
   const requests = new SealedRequests(
     envelopes as unknown as Envelopes,
-    new SeenIds(0, new Map(), { add, raiseFloor: async () => {} }),
+    new SeenIds(
+      { floor: 0, readsUpTo: 0, expiries: new Map() },
+      { add, coverReads: add, raiseFloor: async () => {} },
+    ),
     { onTrusted: async () => {}, onReply() {} },
   );
   const respond = async () => {

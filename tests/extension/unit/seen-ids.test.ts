@@ -7,18 +7,24 @@ const START = 1_800_000_000_000;
 
 /** `restart` gives what a new worker would load. */
 function world(context: TestContext) {
-  const state = { now: START, floor: 0, disk: new Map<string, number>() };
+  const state = { now: START, floor: 0, readsUpTo: 0, disk: new Map<string, number>() };
   const trueNow = Date.now;
   Date.now = () => state.now;
   context.after(() => (Date.now = trueNow));
   const restart = () =>
-    new SeenIds(state.floor, new Map(state.disk), {
-      add: async (id, expires) => void state.disk.set(id, expires),
-      async raiseFloor(floor) {
-        state.floor = floor;
-        for (const [id, expires] of state.disk) if (expires <= floor) state.disk.delete(id);
+    new SeenIds(
+      { ...state, expiries: new Map(state.disk) },
+      {
+        async coverReads(upTo) {
+          state.readsUpTo = upTo;
+        },
+        add: async (id, expires) => void state.disk.set(id, expires),
+        async raiseFloor(floor) {
+          state.floor = floor;
+          for (const [id, expires] of state.disk) if (expires <= floor) state.disk.delete(id);
+        },
       },
-    });
+    );
   return { state, restart };
 }
 
@@ -35,11 +41,11 @@ test("a full table refuses, forgets nothing, and has room again once ids expire"
   const { state, restart } = world(context);
   const [seen, expires] = [restart(), START + 120_000];
   assert.ok(MOST_SEEN_IDS > 3 * 6000);
-  for (let id = 0; id < MOST_SEEN_IDS; id++) seen.admit({ id: `${id}`, expires }, false);
+  for (let id = 0; id < MOST_SEEN_IDS; id++) seen.admit({ id: `${id}`, expires }, true);
   assert.throws(() => seen.admit({ id: "more", expires }, false), /its limit/);
   assert.throws(() => seen.admit({ id: "0", expires }, false), /before/);
   state.now = expires + 1;
-  seen.admit({ id: "more", expires: state.now + 60_000 }, false);
+  seen.admit({ id: "more", expires: state.now + 60_000 }, true);
   assert.equal(state.disk.size, 1);
 });
 
@@ -54,6 +60,32 @@ test("a clock that was far ahead for a while locks nothing out", (context) => {
   seen.admit({ id: "c", expires: START + 62_000 }, true);
 });
 
+test("a new worker refuses the reads of the last, and no action that it has not seen", (context) => {
+  const { restart } = world(context);
+  const expires = START + 60_000;
+  const seen = restart();
+  for (const later of [0, 400, 900])
+    seen.admit({ id: `${later}`, expires: expires + later }, false);
+  const next = restart();
+  assert.throws(() => next.admit({ id: "900", expires: expires + 900 }, false), /restarted/);
+  next.admit({ id: "action", expires }, true);
+  next.admit({ id: "new", expires: expires + 1001 }, false);
+});
+
+test("after a write that failed, the next read writes again, and no lower", async () => {
+  const written: number[] = [];
+  const coverReads = async (upTo: number) => {
+    if (written.push(upTo) === 1) throw new Error("The disk is full");
+  };
+  const nothing = async () => {};
+  const stored = { floor: 0, readsUpTo: 0, expiries: new Map() };
+  const seen = new SeenIds(stored, { add: nothing, raiseFloor: nothing, coverReads });
+  const expires = Date.now() + 100_000;
+  await assert.rejects(seen.admit({ id: "a", expires }, false));
+  await seen.admit({ id: "b", expires: expires - 5000 }, false);
+  assert.deepEqual(written, [expires + 1000, expires + 1000]);
+});
+
 test("no run of replays, restarts and clock changes lets an envelope in twice", (context) => {
   const { state, restart } = world(context);
   const random = new Seeded(7);
@@ -66,7 +98,7 @@ test("no run of replays, restarts and clock changes lets an envelope in twice", 
     if (random.below(3) === 0) sent.push({ id: `${round}`, expires: state.now + 60_000 });
     const envelope = random.pick(sent.slice(-1 - random.below(20)));
     try {
-      seen.admit(envelope, true);
+      seen.admit(envelope, Number(envelope.id) % 2 === 0);
     } catch {
       continue;
     }

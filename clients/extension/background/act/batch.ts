@@ -110,6 +110,7 @@ export class Batch implements Caller {
   /** Call just before anything that can change the page. */
   send(): void {
     this.demandRunning();
+    if (this.hasTab) this.tab.actors.add(this.agent.id);
     this.stepSent = this.ran = true;
     this.tab.traffic.steppedAt = Date.now();
   }

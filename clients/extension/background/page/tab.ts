@@ -31,6 +31,8 @@ export class Tab {
   timeoutMs = 5000;
   /** During a handoff. */
   isWithPerson = false;
+  /** The agents that have sent an action here since the last release. */
+  readonly actors = new Set<string>();
   readonly turns = new Turns();
   readonly effects = new EffectLog();
   readonly debugger: Debugger;
@@ -154,6 +156,7 @@ export class Tab {
     clearTimeout(this.idleTimer);
     this.traffic.release();
     this.effects.actor = undefined;
+    this.actors.clear();
     for (const frame of this.openFrames()) frame.close();
     await this.debugger.detach();
   }

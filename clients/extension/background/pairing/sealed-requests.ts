@@ -15,7 +15,7 @@ export interface Listener {
   onReply(reply: NoticeReply): void;
 }
 
-// These change nothing, so they may run while their id is being written.
+// These change nothing, so they may run while they are being recorded.
 const PURE_READS: BridgeRequest["type"][] = [
   "get_file_part",
   "get_page_content",

@@ -101,9 +101,11 @@ async function travel(batch: Batch, direction: 1 | -1): Promise<void> {
       "navigation_failed",
       `This tab has no ${direction < 0 ? "earlier" : "later"} web page.`,
     );
-  // A click may have led to a site that is not granted. The way back is judged by where it ends.
-  const wasAttached = tab.debugger.isAttached;
-  if (!wasAttached) await demandOwnTab(batch);
+  // The agent's own click may have led to a site that is not granted. Its way back is judged by
+  // where it ends.
+  if (tab.debugger.isAttached && tab.actors.has(agent.id))
+    demandNoConsentPage((await tab.info()).url);
+  else await demandOwnTab(batch);
   const history = await tab.debugger.offer<History>("Page.getNavigationHistory");
   if (!history) {
     await demandOwnTab(batch);

@@ -1,0 +1,39 @@
+// Times the extension's part of sealing. bench/sealing.py runs it inside the real worker.
+
+import { write } from "../clients/extension/background/pairing/database.ts";
+import { Envelopes } from "../clients/extension/background/pairing/envelopes.ts";
+import type { Pairing } from "../clients/extension/background/pairing/pairings.ts";
+import { eraseSeenIds, seenIdsOf } from "../clients/extension/background/pairing/seen-store.ts";
+import { randomHex } from "../clients/extension/background/random-id.ts";
+
+// The worker's clock ticks in tenths of a millisecond.
+const BATCH = 10;
+
+async function medianMs(repeats: number, work: () => Promise<unknown>): Promise<number> {
+  const times = [];
+  for (let done = 0; done < repeats; done += BATCH) {
+    const started = performance.now();
+    for (let left = BATCH; left > 0; left--) await work();
+    times.push((performance.now() - started) / BATCH);
+  }
+  return times.sort((one, other) => one - other)[times.length >> 1] as number;
+}
+
+async function timeParts(pairing: Pairing, request: unknown, repeats: number) {
+  const [envelopes, seen] = await Promise.all([Envelopes.of(pairing), seenIdsOf(pairing.id)]);
+  const { prepareAnswer } = await envelopes.open(request);
+  const seal = await prepareAnswer();
+  const recordAction = () => seen.admit({ id: randomHex(16), expires: Date.now() + 60_000 }, true);
+  const recordRead = () => write("seen", "relaxed", (store) => store.put(0, [pairing.id]));
+  const parts = {
+    "browser: open the request": await medianMs(repeats, () => envelopes.open(request)),
+    "browser: record reads, once a second at most, beside one": await medianMs(repeats, recordRead),
+    "browser: record an action's id, synced, before it": await medianMs(repeats, recordAction),
+    "browser: derive the answer's key, beside the work": await medianMs(repeats, prepareAnswer),
+    "browser: seal the answer": await medianMs(repeats, () => seal("x".repeat(300))),
+  };
+  await eraseSeenIds(pairing.id);
+  return parts;
+}
+
+Object.assign(globalThis, { timeParts });
