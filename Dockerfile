@@ -18,6 +18,7 @@ COPY pyproject.toml hatch_build.py README.md ./
 COPY shared shared
 COPY relay relay
 COPY mcp_http mcp_http
+COPY clients/python clients/python
 COPY clients/cli clients/cli
 COPY --from=extension /source/clients/extension/dist clients/extension/dist
 RUN /opt/browserbridge/bin/pip install --no-cache-dir --no-deps .

@@ -31,7 +31,8 @@ class Lobby:
         self._size += 1
         if self._size > WAITING_CONNECTIONS:
             # Refusing the newcomer would let a crowd keep everybody out.
-            oldest = next(iter(max(self._by_address.values(), key=len)))
+            crowd = max(self._by_address.values(), key=len)
+            oldest = next(iter(crowd))
             self.leave(oldest)
             if not oldest.serves_an_agent:
                 oldest.drop("crowded_out")

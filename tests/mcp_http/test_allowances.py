@@ -71,7 +71,7 @@ async def test_calls_in_flight_are_bounded_for_each_agent(stack, browser, monkey
     browser.on("list_tabs", lambda _: arrived.release() or SILENCE)
     held = asyncio.gather(*(stack.http.post("/rpc", json=rpc("list_tabs")) for _ in range(2)))
     for _ in range(2):
-        await arrived.acquire()
+        await asyncio.wait_for(arrived.acquire(), 30)
     assert (await stack.http.post("/rpc", json=rpc("list_browsers"))).status_code == 429
     assert (await stack.http.post("/rpc", json=rpc("list_browsers"), headers=another)).is_success
     await browser.disconnect()

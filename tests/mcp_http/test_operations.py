@@ -99,7 +99,7 @@ async def test_a_draining_server_refuses_new_calls_after_its_notice(stack, brows
     arrived = asyncio.Event()
     browser.on("list_tabs", lambda _: arrived.set() or SILENCE)
     held = asyncio.create_task(stack.http.post("/rpc", json=LIST_TABS))
-    await arrived.wait()
+    await asyncio.wait_for(arrived.wait(), 30)
     stopping = asyncio.create_task(stack.server.stop())
     await until_failing(stack, "stopping")
     refusal = await stack.http.post("/rpc", json=LIST_TABS)

@@ -103,7 +103,7 @@ async def test_a_connection_may_idle_only_once_it_has_authenticated(server, monk
 async def test_a_crowd_pushes_out_its_own_oldest_and_no_call(server, monkeypatch):
     monkeypatch.setattr(http_connection, "WAITING_CONNECTIONS", 5)
     calling, _ = await server.connect(request("/agent/hold"))
-    await server.holding.wait()
+    await asyncio.wait_for(server.holding.wait(), 20)
     neighbour, neighbour_writer = await server.connect(source="127.0.0.2")
     crowd = [(await server.connect())[0] for _ in range(20)]
     assert [await server.next_drop() for _ in range(16)] == ["crowded_out"] * 16

@@ -34,7 +34,7 @@ class Room:
     files: int
     size: int
 
-    def check(self, held: Sequence[Row[Any]], size: int, now: float) -> None:
+    def check(self, held: Sequence[Row[Any, Any, Any]], size: int, now: float) -> None:
         """`held` is in order of expiry, so a refusal can say when there will be room."""
         count, total = len(held) + 1, sum(file.size for file in held) + size
         free_at = None
