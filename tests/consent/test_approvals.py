@@ -64,7 +64,12 @@ def test_a_question_expires_after_ten_minutes(desk, site, person):
     desk.visit(PAY)
     call = desk.act(click("Pay"))
     person.text()
-    run_id = desk.agent.ok("get_run")["runs"][-1]["runId"]
+
+    def pending():
+        runs = desk.agent.ok("get_run")["runs"]
+        return [run["runId"] for run in runs if run["state"] == "approval_pending"]
+
+    (run_id,) = wait_until(pending, "the run to be listed", seconds=30)
     (connected_at,) = (each["connectedAt"] for each in desk.agent.browsers())
     move_clock(desk.browser, 601)
     try:
