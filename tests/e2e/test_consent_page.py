@@ -6,6 +6,7 @@ import pytest
 
 from browserbridge_shared.sealed_messages import CONSENT_PATH
 from tests.e2e.test_screenshots import MASK, RED, shoot
+from tests.support.polling import wait_until
 from tests.support.site import Reply
 
 PAGE = """<!doctype html><title>Code KXQZ</title><body style="margin: 0; background: red">
@@ -20,6 +21,10 @@ def consent_url(site):
 
 def assert_tells_nothing(result):
     assert not [word for word in ("KXQZ", "5eed") if word in json.dumps(result)], result
+
+
+def wait_until_open_again(agent):
+    wait_until(lambda: agent.ok("list_tabs")["hidden"] == 0, "the tab to be listed again")
 
 
 def test_it_cannot_be_navigated_to(site, tabs, consent_url):
@@ -49,6 +54,7 @@ def test_a_tab_that_comes_to_show_it_is_closed_to_agents(site, tabs, agent, cons
     assert_tells_nothing([results, listing])
     assert site.reports("pressed") == []
     site.leave(consent_url, "location.replace('/__start')")
+    wait_until_open_again(agent)
 
 
 def test_it_is_closed_in_a_frame_too(site, tabs, agent, consent_url):
@@ -65,10 +71,11 @@ def test_it_is_closed_in_a_frame_too(site, tabs, agent, consent_url):
     assert site.reports("pressed") == []
 
 
-def test_a_document_that_moves_there_is_closed_at_once(site, tabs):
+def test_a_document_that_moves_there_is_closed_at_once(site, tabs, agent):
     tab = tabs.open(site.page(PAGE))
     assert "KXQZ" in tab.ok("observe")["view"]
     tab.evaluate(f"history.pushState(null, '', '{PATH}')")
     for tool in ("observe", "screenshot"):
         assert tab.error(tool)["code"] == "permission_denied"
     tab.evaluate("history.replaceState(null, '', '/elsewhere')")
+    wait_until_open_again(agent)
