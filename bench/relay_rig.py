@@ -29,6 +29,8 @@ REQUEST = {
     "deadline": 1_900_000_000_000,
     "steps": [{"action": "click", "ref": "e12"}],
 }
+# As long as the extension waits.
+_HANDSHAKE_SECONDS = 8
 _ROUNDS = 20
 
 Row = tuple[str, str, str]
@@ -73,7 +75,7 @@ class Relay:
     async def wait_for(self, name: str, value: int, seconds: float = 90) -> None:
         async with asyncio.timeout(seconds):
             while not self.is_ready() or self.metrics()[name] != value:  # noqa: ASYNC110
-                await asyncio.sleep(0.1)
+                await asyncio.sleep(0.25)
 
 
 @contextmanager
@@ -94,7 +96,9 @@ def frame(payload: dict[str, Any], **fields: Any) -> str:
 
 
 async def open_socket(url: str) -> ClientConnection:
-    return await connect(url, proxy=None, compression=None, ping_interval=None, max_size=None)
+    return await connect(
+        url, proxy=None, compression=None, ping_interval=None, open_timeout=_HANDSHAKE_SECONDS
+    )
 
 
 async def join(socket: ClientConnection, role: str, token: str, **fields: Any) -> bool:

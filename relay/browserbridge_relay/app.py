@@ -27,8 +27,8 @@ from browserbridge_shared.serving import build_server, health, readiness
 from browserbridge_shared.settings import Settings
 from browserbridge_shared.store import Store
 
-# For a whole fleet that comes back at once. The kernel may cap it: see `somaxconn`.
-_BACKLOG = 16_384
+# For a fleet that comes back at once. In a longer queue, browsers would give up before their turn.
+_BACKLOG = 4096
 # Open files that are kept for strangers, the store and the bus.
 _SPARE_FILES = 3000
 

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import logging
 import secrets
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from time import monotonic
 
 from starlette.types import Scope
@@ -56,6 +56,7 @@ class Hub:
         self._credentials: dict[Peer, Credential] = {}
         self._watch = RevocationWatch(pairings, lambda: list(self._credentials.values()))
         self._pairing_changes: set[asyncio.Task[None]] = set()
+        self._ticked_at = monotonic()
         self._has_store = True
         # It stays so while another node joins, or each new node would make all others unready.
         self._has_joined = self._bus is None
@@ -67,7 +68,10 @@ class Hub:
     @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         async with asyncio.TaskGroup() as group:
-            work = [self._tick_forever(), self._watch_revocations()]
+            work = [
+                _every(TICK_SECONDS, self._tick),
+                _every(REVOCATION_SECONDS, self._close_the_revoked),
+            ]
             work += [self._bus.run()] if self._bus else []
             tasks = [group.create_task(each) for each in work]
             yield
@@ -179,28 +183,33 @@ class Hub:
             self.router.pairing_changed(job, None)
         self._act()
 
-    async def _tick_forever(self) -> None:
-        while True:
-            before = monotonic()
-            await asyncio.sleep(TICK_SECONDS)
-            self.router.tick(now := monotonic())
-            self._act()
-            quiet = min(now - before, 4 * TICK_SECONDS)
-            for socket in self._socket_of.values():
-                socket.count_quiet(quiet)
+    async def _tick(self) -> None:
+        self.router.tick(now := monotonic())
+        self._act()
+        quiet, self._ticked_at = min(now - self._ticked_at, 4 * TICK_SECONDS), now
+        for socket in self._socket_of.values():
+            socket.count_quiet(quiet)
 
-    async def _watch_revocations(self) -> None:
-        while True:
-            await asyncio.sleep(REVOCATION_SECONDS)
-            try:
-                revoked = await self._watch.revoked()
-            except BridgeError:
-                self._has_store = False
-                continue
-            self._has_store = True
-            for credential in revoked:
-                self.router.roster.revoke((credential.space_name, credential.browser_id))
-            self._act()
+    async def _close_the_revoked(self) -> None:
+        try:
+            revoked = await self._watch.revoked()
+        except BridgeError:
+            self._has_store = False
+            return
+        self._has_store = True
+        for credential in revoked:
+            self.router.roster.revoke((credential.space_name, credential.browser_id))
+        self._act()
+
+
+async def _every(seconds: float, work: Callable[[], Awaitable[None]]) -> None:
+    while True:
+        await asyncio.sleep(seconds)
+        try:
+            await work()
+        except Exception:
+            # Without this loop the relay would go on serving, but let nothing expire.
+            _log.exception("The relay's upkeep failed.")
 
 
 async def _wait_while(condition: Callable[[], bool], seconds: float) -> None:

@@ -94,6 +94,11 @@ class PeerSocket(asyncio.Protocol):
         elif self._framing.parser_exc is None:
             self._await_close_reply(self._framing, data)
 
+    def eof_received(self) -> None:
+        # Closing would wait for a peer that may never read again.
+        if self._transport.get_write_buffer_size():
+            self.abort()
+
     def allow_full_frames(self) -> None:
         assert self._framing
         self._framing.max_message_size = READ_BYTES
@@ -101,7 +106,8 @@ class PeerSocket(asyncio.Protocol):
     def hold(self) -> None:
         """No frame is read until `release`."""
         self._is_held = True
-        self._transport.pause_reading()
+        if not self._transport.is_closing():
+            self._transport.pause_reading()
 
     def release(self) -> None:
         if self._is_held and not self._transport.is_closing():
