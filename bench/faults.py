@@ -34,12 +34,20 @@ CALLS_AT_ONCE = 2
 SETTLE_SECONDS = 150
 
 # A round has one of each list at once, so the first four rounds have every fault.
-KILLS: list[Fault] = [faults.kill_relay, faults.kill_mcp_server, faults.kill_nats]
-KILLS += [faults.kill_workers]
-CUTS: list[Fault] = [faults.cut_links, faults.stall_links, faults.lose_answers]
-CUTS += [faults.silence_scripted_links]
+KILLS: list[Fault] = [
+    faults.kill_relay,
+    faults.kill_mcp_server,
+    faults.kill_nats,
+    faults.kill_workers,
+]
+CUTS: list[Fault] = [
+    faults.cut_links,
+    faults.stall_links,
+    faults.lose_answers,
+    faults.silence_scripted_links,
+]
 # These take long, so only a long run has them, once each.
-SLOW: list[Fault] = [faults.kill_both_relays, faults.silence_product_links]
+SLOW: list[Fault] = [faults.kill_both_relays, faults.restart_postgres, faults.silence_product_links]
 
 
 @dataclass(frozen=True)

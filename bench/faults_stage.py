@@ -118,6 +118,12 @@ async def kill_nats(stage: Stage, dice: random.Random) -> None:
     await asyncio.to_thread(stage.cluster.nats.start)
 
 
+async def restart_postgres(stage: Stage, dice: random.Random) -> None:
+    await asyncio.to_thread(stage.cluster.postgres.stop)
+    await asyncio.sleep(dice.uniform(1, 2))
+    await asyncio.to_thread(stage.cluster.postgres.start)
+
+
 async def kill_workers(stage: Stage, dice: random.Random) -> None:
     dice.choice(stage.scripted).kill_worker()
     await asyncio.to_thread(_kill_and_wake_worker, stage.chromium)

@@ -10,7 +10,8 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
-from starlette.routing import Mount, Route
+from starlette.routing import Route, Router
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from browserbridge_mcp.agents.bearer import BearerGuard
 from browserbridge_mcp.agents.identity import Identity
@@ -39,8 +40,11 @@ def create_server(settings: Settings) -> uvicorn.Server:
     metrics = bridge.metrics
     metrics.link_up.set_function(lambda: bridge.link.is_connected)
     metrics.open_requests.set_function(allowances.open_requests)
+    app: ASGIApp = guards.NoWebSocketGuard(_create_app(settings, bridge, allowances, readiness))
+    if settings.tailscale_only:
+        app = guards.TailnetPeerGuard(app)
     return build_server(
-        RequestTracer(_create_app(settings, bridge, allowances, readiness), metrics),
+        RequestTracer(app, metrics),
         settings.mcp_http_host,
         settings.mcp_http_port,
         drain=readiness.drain,
@@ -51,7 +55,7 @@ def create_server(settings: Settings) -> uvicorn.Server:
 
 def _create_app(
     settings: Settings, bridge: Bridge, allowances: Allowances, readiness: Readiness
-) -> FastAPI:
+) -> ASGIApp:
     tools = tools_of(settings.tool_profile)
     transport = StreamableHTTPSessionManager(
         create_mcp_server(bridge, tools, _agent_of),
@@ -83,26 +87,31 @@ def _create_app(
     )
     app.router.routes += oauth_routes(settings, bridge.store)
     middleware = [*_guards(settings, bridge.store), Middleware(allowances.guard)]
-    app.router.routes.append(Mount("", routes=guarded_routes, middleware=middleware))
-    app.add_middleware(guards.NoWebSocketGuard)
-    if settings.tailscale_only:
-        app.add_middleware(guards.TailnetPeerGuard)
-    return app
+    guarded = Router(guarded_routes, middleware=middleware)
+    app.mount("", guarded)
+
+    async def route(scope: Scope, receive: Receive, send: Send) -> None:
+        # A call passes the same guards, and is spared FastAPI's layers and the open routes.
+        is_call = scope.get("path") in (settings.mcp_http_path, "/rpc")
+        await (guarded if is_call else app)(scope, receive, send)
+
+    return route
 
 
 def _guards(settings: Settings, store: Store) -> list[Middleware]:
     origins = settings.mcp_http_allowed_origins
+    cors = Middleware(
+        CORSMiddleware,
+        allow_origins=origins,
+        allow_methods=["GET", "POST"],
+        allow_headers=["*"],
+        expose_headers=["WWW-Authenticate", "Retry-After", "X-Request-Id"],
+    )
     return [
         Middleware(guards.HostGuard, settings),
         Middleware(guards.OriginGuard, origins),
         # Before the bearer guard, because a preflight carries no token.
-        Middleware(
-            CORSMiddleware,
-            allow_origins=origins,
-            allow_methods=["GET", "POST"],
-            allow_headers=["*"],
-            expose_headers=["WWW-Authenticate", "Retry-After", "X-Request-Id"],
-        ),
+        *([cors] if origins else []),
         Middleware(BearerGuard, settings, store),
     ]
 

@@ -80,7 +80,8 @@ class Directory:
             raise await self.offline_error(agent, browser_id)
 
     async def offline_error(self, agent: Identity, browser_id: str) -> BridgeError:
-        return offline(browser_id, (await self.online(agent, ListBrowsers())).browsers)
+        page = await self.online(agent, ListBrowsers())
+        return cut_off() if page.partial else offline(browser_id, page.browsers)
 
     async def remember(self, agent: Identity, browser_id: str, answer: Answer | None) -> None:
         handles = handles_in(answer) if answer else []

@@ -74,6 +74,8 @@ class Link:
             delay = min(2 * delay, _LONGEST_RETRY_SECONDS)
 
     async def wait_until_connected(self) -> ClientConnection:
+        if self._socket and self.is_connected:
+            return self._socket
         try:
             async with asyncio.timeout(RECONNECT_WAIT_SECONDS):
                 while self._socket is None or self._socket.state is not State.OPEN:

@@ -35,6 +35,8 @@ class TextFormatter(logging.Formatter):
 
 def start_logging(settings: Settings) -> None:
     log_format = settings.log_format or ("text" if sys.stderr.isatty() else "json")
+    # No line shows these, and they are looked up for each.
+    logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
     handler = logging.StreamHandler()
     handler.setFormatter(JsonFormatter() if log_format == "json" else TextFormatter())
     logging.basicConfig(handlers=[handler], level=logging.WARNING)

@@ -9,6 +9,7 @@ from websockets.asyncio.client import connect
 from websockets.exceptions import InvalidStatus
 
 from browserbridge_mcp.operations import readiness
+from browserbridge_mcp.tools import dispatch
 from tests.support.agent_tokens import create_token
 from tests.support.scripted_browser import SILENCE, failure
 
@@ -101,13 +102,23 @@ async def test_a_draining_server_refuses_new_calls_after_its_notice(stack, brows
     held = asyncio.create_task(stack.http.post("/rpc", json=LIST_TABS))
     await asyncio.wait_for(arrived.wait(), 30)
     stopping = asyncio.create_task(stack.server.stop())
-    await until_failing(stack, "stopping")
+    await until_failing(stack, "draining")
     refusal = await stack.http.post("/rpc", json=LIST_TABS)
     assert (refusal.status_code, refusal.headers["retry-after"]) == (503, "1")
     assert len(browser.requests) == 1
     await browser.disconnect()
     assert (await held).json()["result"]["error"]["code"] == "browser_unavailable"
     await stopping
+
+
+async def test_no_call_outlives_the_limit_whatever_it_waits_for(stack, browser, monkeypatch):
+    await stack.server.restart(request_timeout_ms=40_000)
+    monkeypatch.setattr(dispatch, "LAST_MOMENT_SECONDS", 0.2)
+    browser.answers("list_tabs", SILENCE)
+    browser.answers("perform_action", SILENCE)
+    read, action = await stack.error("list_tabs"), await stack.error("submit_form", formId="e1")
+    assert (read["code"], action["code"]) == ("timeout", "outcome_unknown")
+    assert all("ran out of time" in error["message"] for error in (read, action))
 
 
 @pytest.mark.parametrize("revision", ["2025-11-25", "2026-07-28"])

@@ -32,7 +32,7 @@ class Readiness:
     async def answer(self) -> Response:
         store = await self._store_answers()
         link = self._bridge.link.is_connected
-        return readiness({"relay": link, "store": store, "stopping": not self._is_draining})
+        return readiness({"relay": link, "store": store, "draining": not self._is_draining})
 
     async def drain(self) -> None:
         self._is_draining = True

@@ -1,5 +1,6 @@
 """Runs a tool by name. Whatever happens, the outcome is a result."""
 
+import asyncio
 import logging
 import traceback
 
@@ -8,7 +9,11 @@ from browserbridge_mcp.call import Call
 from browserbridge_mcp.operations.tracing import recorded
 from browserbridge_mcp.tools.arguments import parse_arguments
 from browserbridge_mcp.tools.table import Tool
+from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError, ErrorCode
+
+# Each wait has its own deadline, but those of a frozen database and a lost link can add up.
+LAST_MOMENT_SECONDS = limits.CALL_SECONDS - 0.5
 
 _log = logging.getLogger(__name__)
 
@@ -31,7 +36,7 @@ async def _run(tools: dict[str, Tool], call: Call, name: str, arguments: object)
         if not tool.is_for(call.agent):
             message = "Your token can only read. Ask its owner for one with the scope `act`."
             raise BridgeError(ErrorCode.PERMISSION_DENIED, message)
-        return await tool.run(call, parse_arguments(tool.arguments, arguments))
+        return await _run_in_time(tool, call, arguments)
     except BridgeError as error:
         return Result(error.to_result())
     except Exception as error:
@@ -40,3 +45,18 @@ async def _run(tools: dict[str, Tool], call: Call, name: str, arguments: object)
         _log.error("%s failed with %s:\n%s", name, type(error).__name__, stack)
         message = "The MCP server failed; see its log. Look at the page before repeating an action."
         return Result(BridgeError(ErrorCode.INTERNAL_ERROR, message).to_result())
+
+
+async def _run_in_time(tool: Tool, call: Call, arguments: object) -> Result:
+    try:
+        async with asyncio.timeout(LAST_MOMENT_SECONDS):
+            return await tool.run(call, parse_arguments(tool.arguments, arguments))
+    except TimeoutError:
+        if tool.read_only:
+            message = "The call ran out of time. Try again shortly."
+            raise BridgeError(ErrorCode.TIMEOUT, message) from None
+        raise BridgeError(
+            ErrorCode.OUTCOME_UNKNOWN,
+            "The call ran out of time, and its action may have run. Repeat it only under the same "
+            "idempotencyKey; without one, call get_run, or observe the page.",
+        ) from None
