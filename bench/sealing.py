@@ -83,7 +83,7 @@ def parts(browser: Chromium, repeats: int) -> dict[str, float]:
     answer = {"type": "sealed_answer", "nonce": as_text(nonce), "ciphertext": as_text(text)}
 
     source = Path(__file__).with_name("sealing_parts.ts")
-    bundler = [EXTENSION / "node_modules/.bin/esbuild", source, "--bundle", "--format=iife"]
+    bundler = [str(EXTENSION / "node_modules/.bin/esbuild"), str(source), "--bundle"]
     bundle = subprocess.run(bundler, stdout=subprocess.PIPE, text=True, check=True, timeout=60)
     pairing = {"id": keys.browser_id, "seed": as_text(seed), "psk": as_text(psk)}
     with attach(find_worker(browser)) as worker:
@@ -126,6 +126,6 @@ def main(folder: Path, repeats: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=2000)
+    parser.add_argument("--repeats", type=int, default=1500)
     with tempfile.TemporaryDirectory() as scratch:
         main(Path(scratch), parser.parse_args().repeats)

@@ -273,13 +273,10 @@ def test_a_late_request_does_not_run_nor_a_replay_under_a_clock_set_back(rig: Ri
     tab.act(PAY)
     ran = rig.last_request()
 
-    def move_clock_and_reconnect(seconds: int) -> None:
-        before = len(rig.announcements())
-        move_clock(rig.browser, seconds)
-        # The link takes the leap for sleep, and is made anew.
-        wait_until(lambda: len(rig.announcements()) > before, "a new link", 60)
-
-    move_clock_and_reconnect(61)
+    before = len(rig.announcements())
+    move_clock(rig.browser, 61)
+    # The link takes the leap for sleep, and is made anew.
+    wait_until(lambda: len(rig.announcements()) > before, "a new link", 60)
     assert_refused(rig.tap.ask(delayed)[0], "came late")
     # That pruned the ids. A new worker has the true time again.
     rig.restart_worker()
