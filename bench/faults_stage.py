@@ -95,7 +95,7 @@ async def running_stage(folder: Path, browsers: int, seed: int) -> AsyncIterator
             stack.callback(asyncio.create_task(browser.run_forever(scripted_wire.url)).cancel)
             stack.callback(browser.kill_worker)
             scripted.append(browser)
-        stage = Stage(cluster, site, chromium, scripted, *wires)
+        stage = Stage(cluster, site, chromium, scripted, server_wire, chromium_wire, scripted_wire)
         await asyncio.to_thread(stage.wait_for_everybody)
         yield stage
 

@@ -35,9 +35,10 @@ class Soak:
 
     async def stage(self, calls: Iterator[int], reconnects: Iterator[int]) -> None:
         async with asyncio.TaskGroup() as group:
+            for endpoint in self._endpoints:
+                group.create_task(self._call(endpoint, load.REVISIONS[0], calls))
             for endpoint in self._endpoints * 4:
-                for revision in load.REVISIONS:
-                    group.create_task(self._call(endpoint, revision, calls))
+                group.create_task(self._call(endpoint, load.REVISIONS[1], calls))
                 group.create_task(self._reconnect(endpoint, reconnects))
 
     def memory(self) -> dict[str, float]:

@@ -5,7 +5,7 @@ import re
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from browserbridge_shared import addresses, limits
@@ -132,7 +132,7 @@ class JsonBodyGuard:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
-            body = await _read_body(Request(scope, receive))
+            body = await _read_body(scope, receive)
             _refuse_deep_json(body)
         except BridgeError as refusal:
             return await refusal_response(refusal)(scope, receive, send)
@@ -146,24 +146,30 @@ class JsonBodyGuard:
         await self.app(scope, replay, send)
 
 
-async def _read_body(request: Request) -> bytes:
-    too_large = BridgeError(
-        ErrorCode.TOO_LARGE,
-        f"A request body may have at most {limits.BODY_BYTES // limits.MIB} MiB. "
-        "Send a large file with POST /files.",
-    )
-    if int(request.headers.get("content-length", 0)) > limits.BODY_BYTES:
-        raise too_large
-    body = bytearray()
+async def _read_body(scope: Scope, receive: Receive) -> bytes:
+    _check_body_size(int(Headers(scope=scope).get("content-length", 0)))
+    body, has_more = bytearray(), True
     try:
         async with asyncio.timeout(_BODY_SECONDS):
-            async for chunk in request.stream():
-                body += chunk
-                if len(body) > limits.BODY_BYTES:
-                    raise too_large
+            while has_more:
+                message = await receive()
+                if message["type"] == "http.disconnect":
+                    raise ClientDisconnect
+                body += message.get("body", b"")
+                _check_body_size(len(body))
+                has_more = message.get("more_body", False)
     except TimeoutError:
         raise BridgeError(ErrorCode.TIMEOUT, f"Send the body within {_BODY_SECONDS} s.") from None
     return bytes(body)
+
+
+def _check_body_size(size: int) -> None:
+    if size > limits.BODY_BYTES:
+        raise BridgeError(
+            ErrorCode.TOO_LARGE,
+            f"A request body may have at most {limits.BODY_BYTES // limits.MIB} MiB. "
+            "Send a large file with POST /files.",
+        )
 
 
 def _refuse_deep_json(body: bytes) -> None:

@@ -35,8 +35,9 @@ class TextFormatter(logging.Formatter):
 
 def start_logging(settings: Settings) -> None:
     log_format = settings.log_format or ("text" if sys.stderr.isatty() else "json")
-    # No line shows these, and they are looked up for each.
+    # No line shows these, and they are looked up for each. The Logging HOWTO names them all.
     logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
+    logging._srcfile = None
     handler = logging.StreamHandler()
     handler.setFormatter(JsonFormatter() if log_format == "json" else TextFormatter())
     logging.basicConfig(handlers=[handler], level=logging.WARNING)
