@@ -44,7 +44,7 @@ async def store_pairings(database_url: str, count: int) -> None:
 
 
 def idlers(relay: Relay, count: int) -> Process:
-    command = [sys.executable, "-m", "bench.relay_idlers", relay.url, str(count)]
+    command = [sys.executable, "-m", "bench.relay_idlers", str(relay.port), str(count)]
     root = {"PYTHONPATH": str(Path(__file__).parents[1])}
     return Process(command, relay.process.log.with_name("idlers.log"), root)
 

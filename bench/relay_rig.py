@@ -29,8 +29,6 @@ REQUEST = {
     "deadline": 1_900_000_000_000,
     "steps": [{"action": "click", "ref": "e12"}],
 }
-# As long as the extension waits.
-_HANDSHAKE_SECONDS = 8
 _ROUNDS = 20
 
 Row = tuple[str, str, str]
@@ -39,7 +37,7 @@ Row = tuple[str, str, str]
 class Relay:
     def __init__(self, home: Path, **variables: str) -> None:
         home.mkdir(exist_ok=True)
-        port = free_port()
+        port = self.port = free_port()
         self.url = f"ws://127.0.0.1:{port}"
         headers = {"Authorization": f"Bearer {TOKEN}"}
         self.http = httpx.Client(
@@ -95,22 +93,21 @@ def frame(payload: dict[str, Any], **fields: Any) -> str:
     return json.dumps({"type": "message", **fields, "payload": payload}, separators=(",", ":"))
 
 
-async def open_socket(url: str) -> ClientConnection:
-    return await connect(
-        url, proxy=None, compression=None, ping_interval=None, open_timeout=_HANDSHAKE_SECONDS
-    )
-
-
-async def join(socket: ClientConnection, role: str, token: str, **fields: Any) -> bool:
-    await socket.send(frame({"type": "auth", "role": role, "token": token, **fields}))
-    return "auth_success" in str(await socket.recv())
-
-
-async def announce(socket: ClientConnection, browser_id: str) -> None:
-    await socket.recv()
+def announcement(browser_id: str) -> dict[str, Any]:
     identity = {"label": f"Laptop {browser_id}", "browserName": "Chrome", "profileName": "Work"}
     payload = {"type": "browser_presence_announce", "browserInstanceId": browser_id, **identity}
-    await socket.send(frame({**payload, "capabilities": CAPABILITIES}))
+    return {**payload, "capabilities": CAPABILITIES}
+
+
+async def open_socket(url: str) -> ClientConnection:
+    return await connect(url, proxy=None, compression=None, ping_interval=None)
+
+
+async def _join(relay: Relay, role: str) -> ClientConnection:
+    socket = await open_socket(relay.url)
+    await socket.send(frame({"type": "auth", "role": role, "token": TOKEN}))
+    assert "auth_success" in str(await socket.recv())
+    return socket
 
 
 class Line:
@@ -125,9 +122,9 @@ class Line:
     @classmethod
     async def through(cls, near: Relay, far: Relay, browser_id: str) -> "Line":
         known = int(near.metrics()["known_browsers"])
-        caller, browser = await open_socket(near.url), await open_socket(far.url)
-        assert await join(caller, "mcp", TOKEN) and await join(browser, "extension", TOKEN)
-        await announce(browser, browser_id)
+        caller, browser = await _join(near, "mcp"), await _join(far, "extension")
+        await browser.recv()
+        await browser.send(frame(announcement(browser_id)))
         await near.wait_for("known_browsers", known + 1)
         return cls(caller, browser, browser_id)
 

@@ -28,7 +28,7 @@ from browserbridge_shared.settings import Settings
 from browserbridge_shared.store import Store
 
 # For a fleet that comes back at once. In a longer queue, browsers would give up before their turn.
-_BACKLOG = 4096
+_BACKLOG = 2048
 # Open files that are kept for strangers, the store and the bus.
 _SPARE_FILES = 3000
 

@@ -86,8 +86,14 @@ class PeerSocket(asyncio.Protocol):
 
     def data_received(self, data: bytes) -> None:
         self._quiet_seconds = 0
-        if self._framing is None:
-            self._shake_hands(data)
+        if self._framing is None and not self._unread:
+            # In a storm, many have given up by their turn. Two turns of the loop show which,
+            # and spare the work that would make still more of them give up.
+            self._unread = data
+            loop = asyncio.get_running_loop()
+            loop.call_soon(loop.call_soon, self._shake_hands)
+        elif self._framing is None:
+            self.abort()  # A client must wait for the handshake's answer.
         elif self._is_open:
             self._unread += data
             self._read(self._framing)
@@ -145,7 +151,10 @@ class PeerSocket(asyncio.Protocol):
         elif before < PING_SECONDS <= self._quiet_seconds:
             self._send(Opcode.PING, b"")
 
-    def _shake_hands(self, head: bytes) -> None:
+    def _shake_hands(self) -> None:
+        head, self._unread = self._unread, b""
+        if self._transport.is_closing():
+            return
         handshake = ServerProtocol(logger=_library_log)
         handshake.receive_data(head)
         response = self._judge(handshake)

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+import socket
 
 import pytest
 
@@ -145,3 +146,16 @@ def test_a_flood_is_counted_in_full_and_logged_in_part(caplog):
     assert caplog.records[-1].fields["skipped"] == 1000 - telemetry.LINES_PER_MINUTE
     name, labels = "browserbridge_relay_refusals_total", {"reason": "invalid_json"}
     assert reporter.registry.get_sample_value(name, labels) == 1001
+
+
+async def test_no_work_goes_into_a_handshake_whose_client_has_given_up(relay, peers):
+    incomplete = b"GET / HTTP/1.1\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n"
+    address = ("127.0.0.1", relay.settings.websocket_port)
+    # Blocking, so that the relay in this loop finds the request and the close together.
+    with socket.create_connection(address, timeout=20) as gone:
+        gone.sendall(incomplete)
+    reader, writer = await asyncio.open_connection(*address)
+    writer.write(incomplete)
+    assert (await asyncio.wait_for(reader.read(), 20)).startswith(b"HTTP/1.1 400")
+    writer.close()
+    assert (await peers.metrics())["bad_handshake"] == 1
