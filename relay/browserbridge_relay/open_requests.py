@@ -109,6 +109,14 @@ class OpenRequests:
             else:
                 self._give_up(request_id, Drop.CALLER_LEFT)
 
+    def refuse_those_to(self, link: Link, error: RefusalError) -> None:
+        """For requests that are known not to have reached a browser."""
+        for request_id in list(link.open_requests):
+            if self._requests[request_id].route is link:
+                request = self._finish(request_id)
+                self._emit(Report(error.reason, request.frame_id, request.browser_id))
+                self.reply(request.caller, frames.error_text(error, request.frame_id))
+
     def end_all(self) -> None:
         for request_id in list(self._requests):
             self._fail_as_disconnected(request_id, Drop.DRAIN_TIMEOUT)

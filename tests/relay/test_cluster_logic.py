@@ -3,9 +3,12 @@
 import pytest
 
 from browserbridge_relay.cluster import cluster, mesh
+from browserbridge_relay.effects import ChangePairing
 from browserbridge_relay.reasons import Drop
 from browserbridge_shared import limits, wire
-from tests.relay.simulation import World
+from browserbridge_shared.ticket_messages import RevokePairing
+from tests.relay.peers import PAIRED_ID
+from tests.relay.simulation import SPACES, World
 
 CUT_OFF = ("connection_failed", False)
 LOST = ("browser_unavailable", True)
@@ -142,6 +145,29 @@ def test_callers_on_all_nodes_share_a_browsers_slots_and_free_them_by_leaving(wo
     world.deliver()
     local.ask()
     assert len(browser.take()) == limits.REQUESTS_PER_BROWSER + 1
+
+
+def test_a_request_that_crosses_a_goodbye_is_known_to_be_unsent(world):
+    near, far = world.cluster(2)
+    browser, caller = far.browser("a"), near.caller()
+    world.deliver()
+    caller.ask("a", id="taken")
+    world.deliver()
+    caller.ask("a", id="crossing")
+    far.router.stop()
+    far.act()
+    world.deliver()
+    assert (len(browser.take()), caller.errors()) == (1, [LOST, CUT_OFF])
+
+
+def test_a_revocation_reaches_other_nodes_without_their_store(world):
+    near, far = world.cluster(2)
+    browser, other = (far.browser(PAIRED_ID, space, is_paired=True) for space in SPACES)
+    change = RevokePairing(browser_instance_id=PAIRED_ID)
+    near.router.pairing_changed(ChangePairing(near.caller().peer, "1", change), None)
+    near.act()
+    world.deliver()
+    assert (browser.close_code, other.close_code) == (wire.CLOSE_REVOKED, None)
 
 
 def test_a_busy_bus_refuses_only_what_would_cross_it(world):

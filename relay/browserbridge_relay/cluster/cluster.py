@@ -117,6 +117,8 @@ class Cluster:
                     self._emit(Send(listener, body))
             case messages.Revoked():
                 self._roster.revoke(message.browser)
+            case messages.Goodbye():
+                self._requests.refuse_those_to(link, draining())
 
     def _serve(
         self, caller: RemoteCaller, request: messages.Request, payload_json: str, now: float

@@ -159,11 +159,10 @@ class Mesh:
         for message, body in received:
             if not link.is_open:
                 return
+            self.user.message_received(link, message, body, now)
             if isinstance(message, Goodbye):
                 self._close(link)
                 del self._nodes[node_id]
-            else:
-                self.user.message_received(link, message, body, now)
 
     def _check_echo(self, now: float) -> bool:
         """Also before each packet: a node that was frozen must not act on what piled up."""

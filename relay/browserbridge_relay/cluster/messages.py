@@ -88,6 +88,8 @@ class Revoked(WireModel):
 
 
 class Goodbye(WireModel):
+    """Follows the outcome of every request that the sender took. So it took none of the rest."""
+
     type: Literal["goodbye"] = "goodbye"
 
 

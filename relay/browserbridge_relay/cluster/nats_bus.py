@@ -147,16 +147,16 @@ class NatsBus:
                         return
 
     async def run(self) -> None:
-        has_warned = False
+        causes_logged: set[str] = set()
         try:
             for url in itertools.cycle(self._urls):
                 connection = self._connection = _Connection(self._user.packet_received)
                 try:
                     if await self._open(connection, url):
-                        has_warned = False
+                        causes_logged.clear()
                         await self._serve(connection)
-                    elif not has_warned:
-                        has_warned = True
+                    elif connection.failure not in causes_logged:
+                        causes_logged.add(connection.failure)
                         fields = {"cause": connection.failure}
                         _log.warning(
                             "NATS cannot be reached. Check BROWSERBRIDGE_NATS_URL.",
