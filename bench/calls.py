@@ -1,6 +1,6 @@
 """MCP calls that reach a scripted browser, against calls to the official SDK's no-op tool.
 
-python -m bench.calls [--seconds S] [--turns N]
+python -m bench.calls [--seconds S] [--turns N] [--postgresql]
 
 Ours is `act` with one click, through the MCP server and the relay. Client, browser and servers
 share the machine. The three take turns, and each figure is the median of its turns.
@@ -28,6 +28,7 @@ from bench.rig import machine
 from tests.support.agent_tokens import create_token
 from tests.support.bridge import Bridge
 from tests.support.extension_build import ROOT
+from tests.support.postgres import Postgres
 from tests.support.processes import Process, free_port, is_listening
 
 CONNECTIONS = 16
@@ -119,17 +120,20 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=2, help="of each turn")
     parser.add_argument("--turns", type=int, default=5)
+    parser.add_argument("--postgresql", action="store_true", help="as one of several servers")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as name, Bridge(Path(name), load.HIGH_RATE_LIMIT) as bridge:
-        port = free_port()
+    with contextlib.ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        settings = dict(load.HIGH_RATE_LIMIT)
+        if options.postgresql:
+            settings["BROWSERBRIDGE_DATABASE_URL"] = stack.enter_context(Postgres()).new_database()
+        bridge, port = stack.enter_context(Bridge(folder, settings)), free_port()
         command = [sys.executable, "-m", "bench.calls_reference", str(port)]
-        reference = Process(command, Path(name, "reference.log"), {"PYTHONPATH": str(ROOT)})
+        reference = Process(command, folder / "reference.log", {"PYTHONPATH": str(ROOT)})
         reference.start()
-        try:
-            reference.wait_until(lambda: is_listening(port), "it listened")
-            table = asyncio.run(compare(bridge, port, options.seconds, options.turns))
-        finally:
-            reference.stop()
+        stack.callback(reference.stop)
+        reference.wait_until(lambda: is_listening(port), "it listened")
+        table = asyncio.run(compare(bridge, port, options.seconds, options.turns))
     Console(width=120).print(table)
 
 

@@ -64,7 +64,7 @@ class Directory:
         if page.partial:
             raise cut_off()
         if last and last not in online_ids and page.cursor is None:
-            raise offline(last, page.browsers)
+            raise await self._absent(last, page)
         if len(online_ids) > 1 or page.cursor:
             raise several_online(page.browsers)
         if not online_ids:
@@ -81,13 +81,24 @@ class Directory:
 
     async def offline_error(self, agent: Identity, browser_id: str) -> BridgeError:
         page = await self.online(agent, ListBrowsers())
-        return cut_off() if page.partial else offline(browser_id, page.browsers)
+        return cut_off() if page.partial else await self._absent(browser_id, page)
 
     async def remember(self, agent: Identity, browser_id: str, answer: Answer | None) -> None:
+        if agent.is_probing:
+            return
         handles = handles_in(answer) if answer else []
         # A store that is down must not cost the agent the outcome of its action.
         with contextlib.suppress(BridgeError):
             await self._recollections.remember(agent.id, browser_id, handles)
+
+    async def _absent(self, browser_id: str, page: BrowserList) -> BridgeError:
+        error = offline(browser_id, page.browsers)
+        if is_paired_id(browser_id) and not await self._pairings.paired_among([browser_id]):
+            error.body.message = (
+                f"Browser {browser_id} is no longer paired, so nothing was sent. If it was paired "
+                "anew it has another id: pass a browserInstanceId on purpose."
+            )
+        return error
 
     def _default_of(self, agent: Identity) -> str | None:
         if agent.browsers is not None and len(agent.browsers) == 1:

@@ -130,7 +130,8 @@ class HttpConnection(HttpToolsProtocol):
         self._lobby.enter(self)
 
     def _time_out(self) -> None:
-        if self.cycle is None or self._head_bytes:
+        # An idle connection that has been served is closed, and not counted.
+        if self.cycle is None or self.scope is not self.cycle.scope:
             self._on_drop("slow_request")
         self.transport.close()
         self._watch_unread()

@@ -22,16 +22,20 @@ class Up:
     def __init__(self, process, http, relay_url):
         self.process, self.http, self.relay_url = process, http, relay_url
 
+    async def until_ready_says(self, words):
+        async with asyncio.timeout(30):
+            while words not in (await self.http.get("/ready")).text:  # noqa: ASYNC110
+                await asyncio.sleep(0.02)
+
     async def signal_during_a_call(self):
+        await self.until_ready_says('"ok":true')
         self.browser = await WirePeer.open(self.relay_url)
         await self.browser.authenticate("extension", PAIRING_TOKEN)
         await self.browser.announce("a")
         self.call = asyncio.create_task(self.http.post("/rpc", json=ACT))
         self.frame = await self.browser.receive()
         self.process.terminate()
-        async with asyncio.timeout(30):
-            while (await self.http.get("/ready")).status_code != 503:  # noqa: ASYNC110
-                await asyncio.sleep(0.02)
+        await self.until_ready_says("draining")
 
     async def exit_status(self):
         """Well before the 50 s that a drain may take."""
