@@ -29,9 +29,7 @@ class Directory:
 
     async def online(self, agent: Identity, request: ListBrowsers) -> BrowserList:
         """Without those that the agent may not use, and those paired with another server."""
-        request = request.model_copy(update={"ids": agent.browsers})
-        payload = await self._link.request(request.to_wire(), None, limits.AUTH_SECONDS)
-        page = data_as(BrowserList, read_answer(payload, browser_list.ANSWER_TYPE))
+        page = await self._ask_relay(request.model_copy(update={"ids": agent.browsers}))
         ids = [browser.browser_instance_id for browser in page.browsers]
         paired = await self._pairings.paired_among(list(filter(is_paired_id, ids)))
         page.browsers = [
@@ -90,6 +88,22 @@ class Directory:
         # A store that is down must not cost the agent the outcome of its action.
         with contextlib.suppress(BridgeError):
             await self._recollections.remember(agent.id, browser_id, handles)
+
+    async def _ask_relay(self, request: ListBrowsers) -> BrowserList:
+        """Fails in our own words, or a relay could write the result of any call."""
+        await self._link.wait_until_connected()
+        try:
+            payload = await self._link.request(request.to_wire(), None, limits.AUTH_SECONDS)
+            return data_as(BrowserList, read_answer(payload, browser_list.ANSWER_TYPE))
+        except BridgeError as error:
+            if request.cursor and error.body.code == ErrorCode.INVALID_CURSOR:
+                message = "Unknown cursor. List again without one."
+                raise BridgeError(ErrorCode.INVALID_CURSOR, message) from None
+            raise BridgeError(
+                ErrorCode.CONNECTION_FAILED,
+                "The relay did not say which browsers are online, so nothing was sent. Try again "
+                "shortly.",
+            ) from None
 
     async def _absent(self, browser_id: str, page: BrowserList) -> BridgeError:
         error = offline(browser_id, page.browsers)

@@ -5,11 +5,12 @@ Pass facts as `extra={"fields": {...}}`. Never a token, a URL or anything else f
 
 import json
 import logging
+import select
 import sys
 import traceback
 from contextvars import ContextVar
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, TextIO
 
 from browserbridge_shared.settings import Settings
 
@@ -33,12 +34,34 @@ class TextFormatter(logging.Formatter):
         return f"{self.formatTime(record)} {record.levelname} {record.getMessage()}{fields}"
 
 
+class UnblockingHandler(logging.StreamHandler[TextIO]):
+    """A pipe that nobody reads fills up, and a write to it would stop the whole server."""
+
+    _lost = 0
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if not self._has_room():
+            self._lost += 1
+            return
+        if self._lost:
+            record.fields = {**getattr(record, "fields", {}), "linesLost": self._lost}
+            self._lost = 0
+        super().emit(record)
+
+    def _has_room(self) -> bool:
+        try:
+            return bool(select.select([], [self.stream], [], 0)[1])
+        except (OSError, ValueError):
+            # Windows can ask this of sockets alone.
+            return True
+
+
 def start_logging(settings: Settings) -> None:
     log_format = settings.log_format or ("text" if sys.stderr.isatty() else "json")
     # No line shows these, and they are looked up for each. The Logging HOWTO names them all.
     logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
     logging._srcfile = None
-    handler = logging.StreamHandler()
+    handler = UnblockingHandler(sys.stderr)
     handler.setFormatter(JsonFormatter() if log_format == "json" else TextFormatter())
     logging.basicConfig(handlers=[handler], level=logging.WARNING)
     # Ours alone: a library's own INFO and DEBUG lines can quote URLs and frames.
