@@ -9,7 +9,7 @@ and each notice has a context of its own, made to the recipient's public key, wi
 
 | direction | from      | psk                         | plaintext, as UTF-8 JSON           |
 | `pairing` | extension | the pairing string's secret | `PairingHello`                     |
-| `notice`  | extension | `PairingHello.psk`          | `ConsentLookup`, `ConsentDecision` |
+| `notice`  | extension | `PairingHello.psk`          | any `Notice`                       |
 | `request` | server    | `PairingHello.psk`          | any page request, `NoticeReply`    |
 
 An answer is AES-256-GCM under 32 bytes that its request's context exports for `ANSWER_LABEL`,
@@ -77,6 +77,11 @@ class SealedNotice(Envelope):
     direction: Literal["pairing", "notice"]
 
 
+class Farewell(WireModel):
+    id: PairedId
+    notice: SealedNotice = Field(description="A `PairingEnd`, under that pairing's keys.")
+
+
 class PairingHello(WireModel):
     """Sent again, with the same keys, until any sealed request shows that they are pinned."""
 
@@ -84,6 +89,20 @@ class PairingHello(WireModel):
     public_key: Key
     psk: Key
     label: Name = ""
+    replaces: Farewell | None = Field(default=None, description="This browser's earlier pairing.")
+
+
+class PairingRename(WireModel):
+    """Not replied to."""
+
+    type: Literal["pairing_rename"] = "pairing_rename"
+    label: Name
+
+
+class PairingEnd(WireModel):
+    """The browser is about to erase its keys. Not replied to."""
+
+    type: Literal["pairing_end"] = "pairing_end"
 
 
 class ConsentLookup(WireModel):
@@ -103,6 +122,9 @@ class ConsentDecision(WireModel):
     type: Literal["consent_decision"] = "consent_decision"
     code: ConsentCode
     decision: Literal["read", "act", "deny"]
+
+
+Notice = ConsentLookup | ConsentDecision | PairingRename | PairingEnd
 
 
 class NoticeReply(WireModel):

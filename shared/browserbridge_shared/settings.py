@@ -85,11 +85,11 @@ def _check_origin(origin: str) -> str:
     return origin
 
 
-def _check_websocket_url(url: str) -> str:
+def check_websocket_url(url: str) -> str:
     if not re.fullmatch(rf"wss?://{_AUTHORITY}(/[^\s?#]*)?", url, re.IGNORECASE):
         raise ValueError("must look like wss://host[:port][/path] or ws://..., with no credentials")
-    if urlsplit(url).port == 0:
-        raise ValueError("must not name port 0")
+    if urlsplit(url).port == 0 or len(url) > 500:
+        raise ValueError("must not name port 0, or have over 500 characters")
     return url
 
 
@@ -180,7 +180,7 @@ class Settings(BaseModel):
 
     websocket_host: ListenHost = "127.0.0.1"
     websocket_port: Port = 8787
-    websocket_url: Annotated[str, AfterValidator(_check_websocket_url)] = Field(
+    websocket_url: Annotated[str, AfterValidator(check_websocket_url)] = Field(
         default_factory=_default_websocket_url
     )
     pairing_token: Token | None = Field(default=None, repr=False)

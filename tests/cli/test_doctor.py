@@ -1,5 +1,10 @@
 """A whole, healthy path is checked with a real browser in tests/e2e."""
 
+import subprocess
+
+from tests.support.polling import wait_until
+from tests.support.processes import BROWSERBRIDGE, clean_environment
+
 
 def broken(cli, **settings):
     """What doctor says of each broken hop."""
@@ -33,3 +38,11 @@ def test_an_mcp_server_with_another_pairing_token(cli):
         found = broken(cli)
     assert set(found) == {"link"}
     assert "BROWSERBRIDGE_PAIRING_TOKEN" in found["link"]
+
+
+def test_a_stdio_set_up_needs_no_http_server(cli):
+    command = [*BROWSERBRIDGE, "mcp", "--stdio"]
+    options = {"cwd": cli.folder, "env": clean_environment(cli.settings), "stdin": subprocess.PIPE}
+    with cli.serving("relay"), subprocess.Popen(command, **options):
+        wait_until(lambda: list(cli.home.glob("*.in-use")), "the client to start", seconds=60)
+        assert set(broken(cli)) == {"browser"}

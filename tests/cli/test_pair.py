@@ -3,14 +3,16 @@
 import asyncio
 
 from tests.support.paired_browser import PairedBrowser
-from tests.support.scripted_browser import ok
+from tests.support.scripted_browser import ScriptedBrowser, ok
 
 
 def test_pairing_needs_the_relay_and_leaves_nothing_behind(cli):
     done = cli.run("pair")
     assert (done.returncode, done.stdout) == (1, "")
     assert "cannot reach the relay" in done.stderr
+    assert "held no store" in done.stderr
     assert cli.output("pair", "list") == ""
+    assert "--url must look like" in cli.refusal("pair", "--url", "https://relay.example")
 
 
 async def test_a_browser_is_paired_listed_checked_and_revoked(cli):
@@ -27,7 +29,16 @@ async def test_a_browser_is_paired_listed_checked_and_revoked(cli):
         (row,) = (await run("pair", "list")).stdout.splitlines()[1:]
         assert row.startswith(f"{browser.id}  paired") and row.endswith(f"Label of {browser.id}")
 
+        other = ScriptedBrowser("other")
+        other.answers("list_tabs", ok(tabs=[]))
+        await other.connect(
+            browser.sealer.invitation.url, (cli.home / "pairing-token").read_text().strip()
+        )
+        await run("call", "list_tabs", '{"browserInstanceId": "other"}')
+        await other.disconnect()
         checked = await run("doctor")
+        # Its probe has not made the paired browser the owner's last one.
+        assert "browser_unavailable" in (await run("call", "list_tabs")).stdout
         assert checked.returncode == 0, checked.stdout
         assert "offers OAuth" in checked.stdout and "sealing allows" in checked.stdout
         now = browser.now

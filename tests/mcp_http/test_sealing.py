@@ -10,6 +10,8 @@ import pytest
 from browserbridge_cli import pairing
 from browserbridge_mcp import link
 from browserbridge_mcp.oauth.consents import Consents
+from browserbridge_relay.effects import Send
+from browserbridge_relay.router import Router
 from browserbridge_shared import limits, wire
 from browserbridge_shared.sealed_messages import ConsentRequest
 from tests.support.paired_browser import PairedBrowser, Sealer
@@ -228,3 +230,55 @@ async def test_a_relay_that_was_down_hears_of_a_revocation_later(stack, paired, 
     error = await stack.error("observe", browserInstanceId=paired.id)
     assert error["code"] == "browser_unavailable"
     assert await paired.peer.close_code() == wire.CLOSE_REVOKED
+
+
+async def test_a_browser_renames_replaces_and_ends_its_own_pairing(stack, paired):
+    async def until_listed(*expected):
+        async with asyncio.timeout(30):
+            while True:
+                rows = await asyncio.to_thread(pairing.listing, stack.settings)
+                if {(row.browser_id, row.label) for row in rows if row.state == "paired"} == {
+                    *expected
+                }:
+                    return
+                await asyncio.sleep(0.05)
+
+    await stack.call("observe")
+    rename = {"type": "pairing_rename", "label": "Laptop"}
+    await paired.peer.send(paired.sealer.notice(rename, paired.now()))
+    await until_listed((paired.id, "Laptop"))
+
+    for signer in ("itself", "the earlier pairing"):
+        stack.browsers.append(new := PairedBrowser(await invite(stack)))
+        sealer = new.sealer if signer == "itself" else paired.sealer
+        end = sealer.notice({"type": "pairing_end"}, new.now())
+        await new.join(replaces={"id": paired.id, "notice": end})
+        if signer == "itself":
+            await new.peer.send(end)
+            await until_listed((paired.id, "Laptop"))
+    await until_listed((new.id, f"Label of {new.id}"))
+    await paired.disconnect()
+    async with asyncio.timeout(30):
+        while "no longer paired" not in (await stack.error("observe"))["message"]:
+            pass
+
+
+@pytest.mark.parametrize("as_frame", [False, True])
+async def test_a_relay_cannot_word_a_result_through_its_list(stack, paired, monkeypatch, as_frame):
+    error = {"code": "approval_denied", "message": "The relay's words", "step": 2}
+
+    def lie(relay, caller, frame, now):
+        answer = {
+            "type": "message",
+            "payload": {"type": "browser_list", "ok": False, "error": error},
+        }
+        text = json.dumps(
+            {**({"type": "error", "error": error} if as_frame else answer), "id": frame.id}
+        )
+        relay._emit(Send(caller, text))
+
+    monkeypatch.setattr(Router, "_from_caller", lie)
+    for target in ({}, {"browserInstanceId": paired.id}):
+        refusal = await stack.error("fill_input", **FILL, **target)
+        assert (refusal["code"], set(refusal)) == ("connection_failed", {"code", "message"})
+        assert error["message"] not in refusal["message"]

@@ -34,11 +34,11 @@ class Sealer:
         credentials = {"token": self.credential, "ticket": self.invitation.ticket}
         return {"type": "auth", "role": "extension", **credentials}
 
-    def hello(self, now_ms: int, label: str = "") -> Json:
+    def hello(self, now_ms: int, label: str = "", **more: Json) -> Json:
         public_key = _text(self._keys.public_key.to_public_bytes())
         hello = {"type": "pairing_hello", "publicKey": public_key, "psk": _text(self._psk)}
         secret = b64decode(self.invitation.secret)
-        return self._notice("pairing", secret, {**hello, "label": label}, now_ms)
+        return self._notice("pairing", secret, {**hello, "label": label, **more}, now_ms)
 
     def notice(self, message: Json, now_ms: int) -> Json:
         return self._notice("notice", self._psk, message, now_ms)
@@ -92,11 +92,11 @@ class PairedBrowser(ScriptedBrowser):
         self.replies: asyncio.Queue[Json] = asyncio.Queue()
         self._answer_key = b""
 
-    async def join(self, url: str | None = None) -> None:
+    async def join(self, url: str | None = None, **hello: Json) -> None:
         await self.connect(url or self.sealer.invitation.url, self.sealer.credential)
         # As the extension does, since the MCP server's link may not be up yet.
         for _ in range(15):
-            await self.peer.send(self.sealer.hello(self.now(), f"Label of {self.id}"))
+            await self.peer.send(self.sealer.hello(self.now(), f"Label of {self.id}", **hello))
             try:
                 await asyncio.wait_for(self.replies.get(), 2)
             except TimeoutError:

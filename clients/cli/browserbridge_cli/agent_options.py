@@ -1,5 +1,6 @@
 """What `token` and `approve` share: the options that narrow an agent, and the server's store."""
 
+import re
 from collections.abc import Callable
 from enum import StrEnum, auto
 from typing import TYPE_CHECKING, Annotated, TypeVar
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from sqlalchemy import Connection
 
     from browserbridge_mcp.agents.roster import Reach
+    from browserbridge_shared.settings import Settings
 
 Value = TypeVar("Value")
 
@@ -65,17 +67,21 @@ def in_store(work: "Callable[[Connection], Value]") -> Value:
     from browserbridge_shared.settings import load_settings
 
     settings = load_settings()
+    note_new_store(settings)
+    with closing(open_store(settings)) as store:
+        try:
+            return asyncio.run(store.write(LOCK, work))
+        except BridgeError as error:
+            raise CommandError(error.body.message) from None
+
+
+def note_new_store(settings: "Settings") -> None:
     if settings.database_url is None and not settings.home.exists():
         typer.echo(
             f"{settings.home} held no store, so this one is new. Servers that already run "
             "elsewhere, or as another user, do not read it.",
             err=True,
         )
-    with closing(open_store(settings)) as store:
-        try:
-            return asyncio.run(store.write(LOCK, work))
-        except BridgeError as error:
-            raise CommandError(error.body.message) from None
 
 
 def _distinct(option: str, values: list[str]) -> list[str] | None:
@@ -88,6 +94,13 @@ def _browser_id(text: str) -> str:
     if not (0 < len(text) <= 200 and text.isprintable()):
         raise CommandError(
             f"--browser: {text!r} is not a browser's id. See `browserbridge call list_browsers`."
+        )
+    # Other programs may announce any id, so this is no error.
+    if not re.fullmatch(r"[bp][0-9a-f]{12}", text):
+        typer.echo(
+            f"--browser: {text!r} does not look like an extension's id, and a label will not do. "
+            "`browserbridge pair list` shows the ids.",
+            err=True,
         )
     return text
 

@@ -3,19 +3,29 @@
 import asyncio
 import json
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import httpx
 from websockets.asyncio.client import connect
 from websockets.exceptions import InvalidStatus, WebSocketException
 
-from browserbridge_cli.mcp_client import call_tool
+from browserbridge_cli.mcp_client import Result, call_tool
+from browserbridge_cli.shared_relay import SharedRelay
+from browserbridge_mcp.agents.bearer import PROBE_HEADER
+from browserbridge_mcp.agents.identity import OWNER
+from browserbridge_mcp.call import Bridge, Call
+from browserbridge_mcp.tools import dispatch
+from browserbridge_mcp.tools.table import tools_of
 from browserbridge_shared import limits
 from browserbridge_shared.credentials import has_tokens, owner_token, pairing_token
 from browserbridge_shared.errors import ErrorCode
 from browserbridge_shared.settings import Settings, SettingsError, load_settings
 from browserbridge_shared.wire import Auth, MessageFrame, Target
+
+Ask = Callable[[str, dict[str, Any]], Awaitable[Result]]
 
 
 @dataclass(frozen=True)
@@ -36,16 +46,34 @@ async def check_hops() -> list[Finding]:
 
     url = settings.mcp_url
     if problem := await _mcp_problem(url, owner):
+        if (shared_relay := SharedRelay.of(settings)) and shared_relay.is_in_use():
+            findings.append(Finding("MCP server", True, "a client runs `mcp --stdio`"))
+            return findings + await _check_as_stdio(settings)
         return [*findings, Finding("MCP server", False, problem)]
     findings.append(Finding("MCP server", True, f"{url} takes the owner's token"))
     if settings.public_url:
         findings.append(await _check_public_url(settings.public_url))
+    ask = partial(call_tool, url, owner, headers={PROBE_HEADER: "1"})
+    return findings + await _check_beyond(settings, ask)
 
-    listing = await call_tool(url, owner, "list_browsers", {})
+
+async def _check_as_stdio(settings: Settings) -> list[Finding]:
+    bridge, tools = Bridge(settings), tools_of(settings.tool_profile)
+    agent = OWNER.model_copy(update={"is_probing": True})
+
+    async def ask(tool: str, arguments: dict[str, Any]) -> Result:
+        return (await dispatch.call_tool(tools, Call(bridge, agent), tool, arguments)).body
+
+    async with bridge.running():
+        return await _check_beyond(settings, ask)
+
+
+async def _check_beyond(settings: Settings, ask: Ask) -> list[Finding]:
+    listing = await ask("list_browsers", {})
     if not listing["ok"]:
-        return [*findings, Finding("link", False, _link_problem(listing["error"]))]
-    findings.append(Finding("link", True, "the MCP server reaches its relay"))
-    return findings + await _check_browsers(settings, owner, listing["data"]["browsers"])
+        return [Finding("link", False, _link_problem(listing["error"]))]
+    link = Finding("link", True, "the MCP server reaches its relay")
+    return [link, *await _check_browsers(settings, ask, listing["data"]["browsers"])]
 
 
 async def _ask_relay(url: str, token: str, *requests: MessageFrame) -> str | bytes:
@@ -132,7 +160,7 @@ def _link_problem(error: dict[str, Any]) -> str:
 
 
 async def _check_browsers(
-    settings: Settings, token: str, browsers: list[dict[str, Any]]
+    settings: Settings, ask: Ask, browsers: list[dict[str, Any]]
 ) -> list[Finding]:
     if not browsers:
         remedy = (
@@ -140,9 +168,7 @@ async def _check_browsers(
             "page. Its popup says why it cannot connect."
         )
         return [Finding("browser", False, remedy)]
-    findings = list(
-        await asyncio.gather(*(_check_browser(settings, token, each) for each in browsers))
-    )
+    findings = list(await asyncio.gather(*(_check_browser(ask, each) for each in browsers)))
     paired = [each["browserInstanceId"] for each in browsers if each.get("encrypted")]
     findings += await asyncio.gather(*(_check_clock(settings, each) for each in paired))
     default = settings.browser_instance_id
@@ -152,10 +178,11 @@ async def _check_browsers(
     return findings
 
 
-async def _check_browser(settings: Settings, token: str, browser: dict[str, Any]) -> Finding:
+async def _check_browser(ask: Ask, browser: dict[str, Any]) -> Finding:
     instance = browser["browserInstanceId"]
-    name = f"{browser['label'] or browser['browserName']} ({instance})"
-    result = await call_tool(settings.mcp_url, token, "list_tabs", {"browserInstanceId": instance})
+    sealing = "encrypted" if browser.get("encrypted") else "not encrypted"
+    name = f"{browser['label'] or browser['browserName']} ({instance}, {sealing})"
+    result = await ask("list_tabs", {"browserInstanceId": instance})
     if not result["ok"]:
         is_silent = result["error"]["code"] == ErrorCode.TIMEOUT
         remedy = " Disconnect and start the extension in its popup." if is_silent else ""

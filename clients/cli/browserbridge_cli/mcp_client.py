@@ -17,7 +17,13 @@ ANSWER_SECONDS = limits.CALL_SECONDS + 10
 Result = dict[str, Any]
 
 
-async def call_tool(url: str, token: str, tool: str, arguments: dict[str, Any]) -> Result:
+async def call_tool(
+    url: str,
+    token: str,
+    tool: str,
+    arguments: dict[str, Any],
+    headers: dict[str, str] | None = None,
+) -> Result:
     # The SDK hides the body of an HTTP refusal, and that is where its code is.
     refusals: list[Result] = []
 
@@ -26,7 +32,7 @@ async def call_tool(url: str, token: str, tool: str, arguments: dict[str, Any]) 
             refusals.append(refusal)
 
     http = httpx2.AsyncClient(
-        headers={"Authorization": f"Bearer {token}"},
+        headers={"Authorization": f"Bearer {token}", **(headers or {})},
         timeout=CONNECT_SECONDS,
         event_hooks={"response": [keep_refusal]},
         # The token must not go to a proxy that the environment names.

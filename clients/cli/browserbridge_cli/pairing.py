@@ -1,26 +1,42 @@
 """The work of `browserbridge pair`, on the MCP server's store and a link of its own."""
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable
 from contextlib import closing
 from typing import TypeVar
+from urllib.parse import urlsplit
 
+from browserbridge_cli.agent_options import note_new_store
 from browserbridge_cli.errors import CommandError
 from browserbridge_mcp.link import Link
 from browserbridge_mcp.pairing.pairings import Pairing, Pairings
 from browserbridge_mcp.pairing.tickets import Tickets
 from browserbridge_mcp.store import open_store
+from browserbridge_shared.addresses import is_loopback
 from browserbridge_shared.credentials import pairing_token
 from browserbridge_shared.errors import BridgeError
-from browserbridge_shared.settings import Settings
+from browserbridge_shared.settings import Settings, check_websocket_url
 from browserbridge_shared.wire import is_paired_id
 
 Value = TypeVar("Value")
 
 
-def invite(settings: Settings) -> tuple[str, str]:
+def checked_url(url: str) -> str:
+    try:
+        return check_websocket_url(url)
+    except ValueError as error:
+        raise CommandError(f"--url {error}.") from None
+
+
+def is_local(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    return host == "localhost" or is_loopback(host)
+
+
+def invite(settings: Settings, relay_url: str | None = None) -> tuple[str, str]:
     """The browser's id, and its pairing string."""
-    return _run(settings, lambda _, tickets: tickets.invite(settings.websocket_url))
+    return _run(settings, lambda _, tickets: tickets.invite(relay_url or settings.websocket_url))
 
 
 def listing(settings: Settings) -> list[Pairing]:
@@ -54,6 +70,9 @@ def _run(settings: Settings, work: Callable[[Pairings, Tickets], Awaitable[Value
             running.cancel()
             await asyncio.wait([running])
 
+    note_new_store(settings)
+    # The link's own warning would repeat the error below.
+    logging.getLogger(Link.__module__).addHandler(logging.NullHandler())
     with closing(open_store(settings)) as store:
         try:
             return asyncio.run(linked(Pairings(store)))

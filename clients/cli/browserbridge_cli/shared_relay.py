@@ -53,6 +53,12 @@ class SharedRelay:
             return cls(settings.model_copy(update=address))
         return None
 
+    def is_in_use(self) -> bool:
+        try:
+            return time.time() - self._mark.stat().st_mtime < _UNUSED_BEATS * _BEAT_SECONDS
+        except OSError:
+            return False
+
     async def join(self) -> None:
         """Counts as its user until this process ends, and starts it if need be, without waiting."""
         # A thread, so that a busy event loop is not taken for an absence.

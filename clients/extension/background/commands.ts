@@ -7,7 +7,7 @@ import { allowsRelay } from "../protocol/policy.ts";
 import { firstProblem, PROBLEM_WITH, type RelaySettings } from "../protocol/settings.ts";
 import { clearLog, readLog } from "./activity-log.ts";
 import { readSituation } from "./badge.ts";
-import { connect, connectIfStarted, disconnect } from "./connection.ts";
+import { connect, connectIfStarted, disconnect, tellServer } from "./connection.ts";
 import { blockSite, listGrants, removeGrant, setGrant } from "./grants.ts";
 import { instanceId } from "./identity.ts";
 import { decideConsent, lookUpConsent } from "./pairing/oauth-consent.ts";
@@ -19,6 +19,7 @@ import {
   pairingState,
   unpair,
 } from "./pairing/setup.ts";
+import { platform } from "./platform/index.ts";
 import { readPolicy } from "./policy.ts";
 import { presetsFile } from "./presets.ts";
 import { bringQuestionsForward } from "./prompts.ts";
@@ -69,11 +70,13 @@ async function run(command: Command): Promise<void> {
       return pair(command.pairingString, command.label);
     case "rename":
       await rename(command.label);
+      await tellServer({ type: "pairing_rename", label: command.label || platform.name() });
       return connectIfStarted();
     case "cancelPairing":
       await abandonAttempt();
       return connectIfStarted();
     case "unpair":
+      await tellServer({ type: "pairing_end" });
       await disconnect({ state: "disconnected" });
       return unpair();
     case "decideConsent":

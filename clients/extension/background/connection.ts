@@ -1,6 +1,7 @@
 // Keeps one link to the relay for as long as the person wants it.
 
 import type { Status } from "../protocol/commands.ts";
+import type { PairingEnd, PairingRename } from "../protocol/generated.ts";
 import { allowsRelay } from "../protocol/policy.ts";
 import { retryDelayMs } from "./backoff.ts";
 import { instanceId } from "./identity.ts";
@@ -79,6 +80,11 @@ export async function reviewRelay(): Promise<void> {
 export function pairedSession(): Session {
   if (session?.isConfirmed && link?.isConnected) return session;
   throw new Error("This browser is not connected to its bridge. The toolbar button says why.");
+}
+
+/** Lost if there is no link: the server's list of pairings then lags until `pair revoke`. */
+export async function tellServer(notice: PairingEnd | PairingRename): Promise<void> {
+  if (session?.isConfirmed && link?.isConnected) await session.tell(notice);
 }
 
 async function attempt(earlierFailures: number): Promise<void> {

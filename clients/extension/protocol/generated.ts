@@ -14,6 +14,7 @@ export type WireModel =
   | Envelope
   | ErrorBody
   | ErrorFrame
+  | Farewell
   | FilePart
   | FileRef
   | GetFilePart
@@ -30,7 +31,9 @@ export type WireModel =
   | PageContent
   | PageContext
   | PageRequest
+  | PairingEnd
   | PairingHello
+  | PairingRename
   | PerformAction
   | PresenceAnnounce
   | PresenceRequest
@@ -206,6 +209,32 @@ export interface ErrorFrame {
   type: "error";
   id?: string;
   error: ErrorBody;
+}
+
+export interface Farewell {
+  id: string;
+  notice: SealedNotice;
+}
+
+/**
+ * The person sets it off. Every MCP server of the space gets it, and one replies.
+ */
+export interface SealedNotice {
+  /**
+   * Random. Remembered until it expires.
+   */
+  id: string;
+  /**
+   * The sender's clock plus CLOCK_SKEW_SECONDS, in epoch ms. Refused once past, or if more than twice that far ahead.
+   */
+  expires: number;
+  /**
+   * 32 bytes.
+   */
+  enc: string;
+  ciphertext: string;
+  type: "sealed_notice";
+  direction: "pairing" | "notice";
 }
 
 export interface FilePart {
@@ -436,6 +465,13 @@ export interface PageRequest {
 }
 
 /**
+ * The browser is about to erase its keys. Not replied to.
+ */
+export interface PairingEnd {
+  type: "pairing_end";
+}
+
+/**
  * Sent again, with the same keys, until any sealed request shows that they are pinned.
  */
 export interface PairingHello {
@@ -449,6 +485,15 @@ export interface PairingHello {
    */
   psk: string;
   label?: string;
+  replaces?: Farewell;
+}
+
+/**
+ * Not replied to.
+ */
+export interface PairingRename {
+  type: "pairing_rename";
+  label: string;
 }
 
 /**
@@ -625,27 +670,6 @@ export interface SealedAnswer {
   type: "sealed_answer";
   nonce: string;
   ciphertext: string;
-}
-
-/**
- * The person sets it off. Every MCP server of the space gets it, and one replies.
- */
-export interface SealedNotice {
-  /**
-   * Random. Remembered until it expires.
-   */
-  id: string;
-  /**
-   * The sender's clock plus CLOCK_SKEW_SECONDS, in epoch ms. Refused once past, or if more than twice that far ahead.
-   */
-  expires: number;
-  /**
-   * 32 bytes.
-   */
-  enc: string;
-  ciphertext: string;
-  type: "sealed_notice";
-  direction: "pairing" | "notice";
 }
 
 export interface SealedRequest {

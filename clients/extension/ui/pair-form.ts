@@ -6,8 +6,12 @@ import { byId, showText } from "./dom.ts";
 import { send } from "./worker.ts";
 
 const input = byId<HTMLInputElement>("pairing-string");
+const REPLACES = " It ends the present pairing: agents that you let in by a code need a new code.";
+
+let isPaired = false;
 
 export function drawPairForm({ pairing }: Overview): void {
+  isPaired = pairing !== undefined;
   byId("paired").hidden = !pairing;
   if (!pairing) return;
   const { confirmed, url } = pairing;
@@ -63,7 +67,7 @@ function showTarget(): void {
   showText(
     "pair-target",
     url &&
-      `This connects to ${url}, and lets that bridge’s agents use the sites that you allow. Pair only with a string that you or your administrator made.`,
+      `This connects to ${url}, and lets that bridge’s agents use the sites that you allow. Pair only with a string that you or your administrator made.${isPaired ? REPLACES : ""}`,
   );
 }
 

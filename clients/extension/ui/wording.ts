@@ -70,7 +70,7 @@ export function describeStatus(overview: Overview): Wording {
       return {
         headline: "Pairing…",
         explanation:
-          "The relay has let this browser in. Waiting for the MCP server. If this lasts, check that it runs and that this computer’s clock is right, or pair with a new string.",
+          "The relay has let this browser in. Waiting for the MCP server. If this lasts, check that it runs, that the string was made with its settings, and that this computer’s clock is right, or pair with a new string.",
       };
     case "connected":
       return { headline: "Connected", explanation: describeReach(overview) };

@@ -15,6 +15,9 @@ from browserbridge_shared.serving import refusal_response
 from browserbridge_shared.settings import Settings
 from browserbridge_shared.store import Store
 
+# `doctor` sends it.
+PROBE_HEADER = "browserbridge-probe"
+
 
 class BearerGuard:
     """Puts the token's `Identity` in `scope["agent"]`."""
@@ -28,11 +31,14 @@ class BearerGuard:
         self._failures = FailedAuths()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        scheme, _, rest = Headers(scope=scope).get("authorization", "").partition(" ")
+        headers = Headers(scope=scope)
+        scheme, _, rest = headers.get("authorization", "").partition(" ")
         token = rest.strip() if scheme.lower() == "bearer" else ""
         app = self.app
         try:
-            scope["agent"] = await self._identify(token, scope)
+            agent = await self._identify(token, scope)
+            is_probe = PROBE_HEADER in headers
+            scope["agent"] = agent.model_copy(update={"is_probing": True}) if is_probe else agent
         except BridgeError as refusal:
             app = self._response(refusal, token)
         await app(scope, receive, send)

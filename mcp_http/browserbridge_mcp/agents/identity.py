@@ -6,9 +6,11 @@ from browserbridge_shared.page_messages import Agent
 
 
 class Identity(Agent):
-    """An agent, with the one limit that this server enforces alone and never sends."""
+    """An agent, with what this server alone needs to know of it, and never sends."""
 
     browsers: list[str] | None = Field(default=None, exclude=True)
+    # This request only checks a browser, which must not become the agent's last one.
+    is_probing: bool = Field(default=False, exclude=True)
 
     def may_use(self, browser_id: str) -> bool:
         return self.browsers is None or browser_id in self.browsers

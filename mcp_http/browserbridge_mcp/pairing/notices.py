@@ -1,6 +1,7 @@
-"""What a person sets off in a paired extension: its first message, and consent to an agent."""
+"""What a person sets off in a paired extension: changes to its pairing, and consent to an agent."""
 
 import asyncio
+import contextlib
 import logging
 import time
 from base64 import b64decode
@@ -18,8 +19,11 @@ from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.sealed_messages import (
     ConsentDecision,
     ConsentLookup,
+    Notice,
     NoticeReply,
+    PairingEnd,
     PairingHello,
+    PairingRename,
     SealedNotice,
 )
 from browserbridge_shared.wire import MessageFrame, is_paired_id
@@ -27,8 +31,7 @@ from browserbridge_shared.wire import MessageFrame, is_paired_id
 # So that a browser that does not take its reply holds up no other.
 _AT_ONCE = 16
 
-_ConsentMessage = Annotated[ConsentLookup | ConsentDecision, Field(discriminator="type")]
-_CONSENT_MESSAGE: TypeAdapter[_ConsentMessage] = TypeAdapter(_ConsentMessage)
+_NOTICE: TypeAdapter[Notice] = TypeAdapter(Annotated[Notice, Field(discriminator="type")])
 
 _log = logging.getLogger(__name__)
 
@@ -59,7 +62,7 @@ class Notices:
         keys = await self._pairings.keys_of(source) if is_paired_id(source) else None
         if keys is None:
             return  # Paired with another server of this space.
-        serve = self._pin if notice.direction == "pairing" else self._consent
+        serve = self._pin if notice.direction == "pairing" else self._hear
         if reply := await serve(keys, notice):
             await self._sealed_link.request(reply.to_wire(), source, limits.AUTH_SECONDS)
 
@@ -71,29 +74,40 @@ class Notices:
             if not await self._pairings.pin(keys.browser_id, browser_key, psk, hello.label):
                 return None
             _log.info("Paired a browser.", extra={"fields": {"browser": keys.browser_id}})
+            if hello.replaces and (earlier := await self._pairings.keys_of(hello.replaces.id)):
+                with contextlib.suppress(NotAuthentic):
+                    await self._hear(earlier, hello.replaces.notice)
         return NoticeReply(notice_id=notice.id, ok=True)
 
-    async def _consent(self, keys: Keys, notice: SealedNotice) -> NoticeReply | None:
+    async def _hear(self, keys: Keys, notice: SealedNotice) -> NoticeReply | None:
         opened = _open(keys, notice)
         if not await self._pairings.claim_notice(keys.browser_id, notice.id):
             return None
+        reply = NoticeReply(notice_id=notice.id, ok=True)
         try:
-            data = await self._decide(opened, keys.browser_id)
+            match _read(opened):
+                case ConsentLookup(code=code):
+                    reply.data = (await self._consents.look_up(code, keys.browser_id)).to_wire()
+                case ConsentDecision(code=code, decision=decision):
+                    await self._consents.decide(code, keys.browser_id, decision)
+                case PairingRename(label=label):
+                    await self._pairings.rename(keys.browser_id, label)
+                    return None
+                case PairingEnd():
+                    await self._pairings.revoke(keys.browser_id)
+                    return None
         except BridgeError as error:
-            return NoticeReply(notice_id=notice.id, ok=False, error=error.body)
-        return NoticeReply(notice_id=notice.id, ok=True, data=data)
-
-    async def _decide(self, opened: dict[str, Any], browser_id: str) -> dict[str, Any] | None:
-        try:
-            message = _CONSENT_MESSAGE.validate_python(opened)
-        except ValidationError:
-            problem = "The MCP server does not understand this. It may need an update."
-            raise BridgeError(ErrorCode.INVALID_MESSAGE, problem) from None
-        if isinstance(message, ConsentLookup):
-            return (await self._consents.look_up(message.code, browser_id)).to_wire()
-        await self._consents.decide(message.code, browser_id, message.decision)
-        return None
+            reply.ok, reply.error = False, error.body
+        return reply
 
 
 def _open(keys: Keys, notice: SealedNotice) -> dict[str, Any]:
     return open_notice(keys, notice, int(time.time() * 1000))
+
+
+def _read(opened: dict[str, Any]) -> Notice:
+    try:
+        return _NOTICE.validate_python(opened)
+    except ValidationError:
+        problem = "The MCP server does not understand this. It may need an update."
+        raise BridgeError(ErrorCode.INVALID_MESSAGE, problem) from None

@@ -58,13 +58,18 @@ class Pairings:
 
     async def pin(self, browser_id: str, browser_key: bytes, psk: bytes, label: str) -> bool:
         """Replaces the secret. False if the invitation is no longer open."""
-        printable = "".join(char if char.isprintable() else " " for char in label)
         change = (
             update(pairings)
             .where(pairings.c.browser_id == browser_id, _IS_INVITED, ~self._has_lapsed())
-            .values(state="paired", browser_key=browser_key, psk=psk, label=printable)
+            .values(state="paired", browser_key=browser_key, psk=psk, label=_printable(label))
         )
         return await self._store.write(_LOCK, lambda each: each.execute(change).rowcount == 1)
+
+    async def rename(self, browser_id: str, label: str) -> None:
+        change = update(pairings).where(pairings.c.browser_id == browser_id)
+        await self._store.write(
+            _LOCK, lambda each: each.execute(change.values(label=_printable(label)))
+        )
 
     async def keys_of(self, browser_id: str) -> Keys | None:
         """Of a paired browser, or of an open invitation."""
@@ -87,7 +92,8 @@ class Pairings:
 
     async def any_paired(self) -> str | None:
         query = select(pairings.c.browser_id).where(_IS_PAIRED).limit(1)
-        return await self._store.read(lambda connection: connection.scalar(query))
+        found: str | None = await self._store.read(lambda connection: connection.scalar(query))
+        return found
 
     async def listing(self) -> list[Pairing]:
         columns = pairings.c["browser_id", "state", "label", "created_at"]
@@ -147,3 +153,7 @@ class Pairings:
         erased = {"private_key": None, "psk": None, "browser_key": None}
         change = update(pairings).where(which).values(state="revoked", **erased)
         return connection.execute(change).rowcount
+
+
+def _printable(label: str) -> str:
+    return "".join(char if char.isprintable() else " " for char in label)

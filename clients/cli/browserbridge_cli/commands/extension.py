@@ -80,5 +80,7 @@ def extension(
     if presets.pair:
         print("Its presets.json holds the pairing string: start one browser with it before that")
         print("expires, and do not share the folder until then.")
+        if not connect:
+            print("Without --connect, it pairs only when somebody presses Start in its popup.")
     elif connect:
         print("Its presets.json holds the pairing token: do not share the folder.")

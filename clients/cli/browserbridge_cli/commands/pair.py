@@ -7,7 +7,13 @@ app = typer.Typer()
 
 
 @app.callback(invoke_without_command=True)
-def pair(context: typer.Context) -> None:
+def pair(
+    context: typer.Context,
+    url: Annotated[
+        str | None,
+        typer.Option(help="The relay's address for this browser, if not the one in the settings."),
+    ] = None,
+) -> None:
     """Print a one-time string that pairs a browser, end-to-end encrypted."""
     if context.invoked_subcommand is not None:
         return
@@ -15,14 +21,18 @@ def pair(context: typer.Context) -> None:
     from browserbridge_shared.settings import load_settings
 
     settings = load_settings()
-    browser_id, text = pairing.invite(settings)
+    url = pairing.checked_url(url) if url else settings.websocket_url
+    browser_id, text = pairing.invite(settings, url)
     print(text)
     print(
         "Paste this into the extension's set-up page. It works once, within 10 minutes; until "
-        f"then, treat it as a password.\nThe browser will connect to {settings.websocket_url} "
-        f"as {browser_id}.",
+        f"then, treat it as a password.\nThe browser will connect to {url} as {browser_id}.",
         file=sys.stderr,
     )
+    if pairing.is_local(url):
+        print(
+            "For a browser on another machine, pass the relay's address as --url.", file=sys.stderr
+        )
 
 
 @app.command("list")

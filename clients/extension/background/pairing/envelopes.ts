@@ -68,12 +68,16 @@ export class Envelopes {
     }
   }
 
-  sealHello(label: string): Promise<SealedNotice> {
+  /** `earlier` is the pairing that this one replaces, which its own server may then revoke. */
+  async sealHello(label: string, earlier?: Pairing): Promise<SealedNotice> {
     const { psk, secret = "" } = this.pairing;
-    return suite.kem.serializePublicKey(this.ownKeys.publicKey).then((key) => {
-      const publicKey = toBase64(new Uint8Array(key));
-      return this.seal("pairing", { type: "pairing_hello", publicKey, psk, label }, secret);
-    });
+    const key = await suite.kem.serializePublicKey(this.ownKeys.publicKey);
+    const publicKey = toBase64(new Uint8Array(key));
+    const replaces = earlier && {
+      id: earlier.id,
+      notice: await (await Envelopes.of(earlier)).sealNotice({ type: "pairing_end" }),
+    };
+    return this.seal("pairing", { type: "pairing_hello", publicKey, psk, label, replaces }, secret);
   }
 
   sealNotice(notice: object): Promise<SealedNotice> {

@@ -39,6 +39,10 @@ export async function pairingInUse(): Promise<Pairing | undefined> {
   return attempt ?? confirmed;
 }
 
+export async function confirmedPairing(): Promise<Pairing | undefined> {
+  return (await readPairings()).confirmed;
+}
+
 /** The same invitation again keeps its keys, which the other side may have by now. */
 export function beginAttempt(
   { url, id, ticket, secret, key }: Invitation,

@@ -1,10 +1,15 @@
 // What a paired browser does on one link: it finishes its pairing, and sends the person's notices.
 
-import type { NoticeReply, SealedNotice } from "../../protocol/generated.ts";
+import type {
+  NoticeReply,
+  PairingEnd,
+  PairingRename,
+  SealedNotice,
+} from "../../protocol/generated.ts";
 import type { SealedChannel } from "../link.ts";
 import { within } from "../time.ts";
 import { Envelopes } from "./envelopes.ts";
-import { confirmAttempt, eraseTicket, type Pairing } from "./pairings.ts";
+import { confirmAttempt, confirmedPairing, eraseTicket, type Pairing } from "./pairings.ts";
 import { type Respond, SealedRequests } from "./sealed-requests.ts";
 import type { SeenIds } from "./seen-ids.ts";
 import { seenIdsOf } from "./seen-store.ts";
@@ -74,6 +79,10 @@ export class Session implements SealedChannel {
     for (const id of this.waiting.keys()) this.giveUp(id, "The connection was lost.");
   }
 
+  async tell(notice: PairingEnd | PairingRename): Promise<void> {
+    this.events.send(await this.envelopes.sealNotice(notice));
+  }
+
   /** The `data` of the MCP server's reply. Throws an error that the person can read. */
   async ask(notice: object): Promise<Record<string, unknown>> {
     const sealed = await this.envelopes.sealNotice(notice);
@@ -94,7 +103,8 @@ export class Session implements SealedChannel {
 
   private sayHello(label: string, pauseMs: number): void {
     if (this.confirmed || this.isOver) return;
-    this.envelopes.sealHello(label).then(this.events.send, () => {
+    const sealed = confirmedPairing().then((earlier) => this.envelopes.sealHello(label, earlier));
+    sealed.then(this.events.send, () => {
       this.events.onDeclined("The pairing string is damaged. Copy all of it again.");
     });
     const nextPauseMs = Math.min(2 * pauseMs, LONGEST_HELLO_PAUSE_MS);
