@@ -12,6 +12,7 @@ from browserbridge_mcp import resources
 from browserbridge_mcp.agents.identity import Identity
 from browserbridge_mcp.answers import Result
 from browserbridge_mcp.call import Bridge, Call
+from browserbridge_mcp.operations.tracing import recorded
 from browserbridge_mcp.tools.dispatch import call_tool
 from browserbridge_mcp.tools.table import INSTRUCTIONS, Tool
 from browserbridge_shared.json_text import dump_json
@@ -55,7 +56,11 @@ def create_mcp_server(
             error = resources.invalid_uri()
             message = f"{error.body.code}: {error.body.message}"
             raise MCPError(types.INVALID_PARAMS, message, error.to_result())
-        result = await resources.read_resource(Call(bridge, agent_of(context)), params.uri)
+        call = Call(bridge, agent_of(context))
+        with recorded(call, "resources/read") as outcome:
+            result = await resources.read_resource(call, params.uri)
+            if not result.body["ok"]:
+                outcome.code = result.body["error"]["code"]
         text = dump_json(result.body)
         return types.ReadResourceResult(
             contents=[types.TextResourceContents(uri=params.uri, mime_type=_JSON, text=text)]
@@ -65,7 +70,8 @@ def create_mcp_server(
         "browserbridge",
         version=version("browserbridge"),
         instructions=INSTRUCTIONS,
-        get_tool_input_schema=lambda name: tools[name].input_schema if name in tools else None,
+        # No schema has an `x-mcp-header`, and the SDK would search it for one at every call.
+        get_tool_input_schema=lambda _: None,
         on_list_tools=on_list_tools,
         on_call_tool=on_call_tool,
         on_list_resources=_list_resources,

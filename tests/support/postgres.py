@@ -3,6 +3,7 @@
 import itertools
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
 from pathlib import Path
@@ -53,13 +54,8 @@ class Postgres:
         self.server.wait_until(self._answers, "PostgreSQL answered")
 
     def stop(self) -> None:
-        if self._answers():
-            # Otherwise it would wait for its clients to leave.
-            self._run(
-                "SELECT pg_terminate_backend(pid) FROM pg_stat_activity "
-                "WHERE backend_type = 'client backend' AND pid <> pg_backend_pid()"
-            )
-        self.server.stop()
+        # With SIGTERM, it would wait for its clients to leave.
+        self.server.stop(signal.SIGINT)
 
     def new_database(self) -> str:
         """The URL of an empty one."""

@@ -103,11 +103,11 @@ class Process:
     def output(self) -> str:
         return self.log.read_text(errors="replace")
 
-    def stop(self) -> int | None:
+    def stop(self, request: int = signal.SIGTERM) -> int | None:
         """Asks first. Gives the exit status."""
         if self._child is None:
             return None
-        self._child.terminate()
+        self._child.send_signal(request)
         try:
             return self._child.wait(timeout=15)
         except subprocess.TimeoutExpired:
