@@ -4,19 +4,21 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import Any
 
 from browserbridge_mcp.agents.identity import Identity
 from browserbridge_mcp.answers import read_answer, unfinished_run
 from browserbridge_mcp.directory import Directory
 from browserbridge_mcp.files.uploads import open_file_store
-from browserbridge_mcp.link import AnswerLost, Link, RelayRefusal
+from browserbridge_mcp.link import AnswerLost, BrowserFellSilent, Link, RelayRefusal
 from browserbridge_mcp.oauth.consents import Consents
 from browserbridge_mcp.operations.metrics import Metrics
 from browserbridge_mcp.pairing.notices import Notices
 from browserbridge_mcp.pairing.pairings import Pairings
 from browserbridge_mcp.pairing.sealed_link import SealedLink
 from browserbridge_mcp.pairing.tickets import Tickets
+from browserbridge_mcp.relay_choice import leave_cut_off_relays
 from browserbridge_mcp.store import open_store
 from browserbridge_shared import limits
 from browserbridge_shared.credentials import pairing_token
@@ -36,10 +38,14 @@ from browserbridge_shared.wire import Target, is_paired_id
 GRACE_SECONDS = 1.0
 # Leaves time to deliver the result within the limit of a call.
 WORK_SECONDS = limits.CALL_SECONDS - 2.0
+# A relay's drain, and then the spread of the browsers' return.
+MOVE_SECONDS: float = 15
 
 _LAST_POLL_SECONDS = 0.2
 # The browser holds each poll. This only keeps one that does not from being flooded.
 _POLL_PAUSE_SECONDS = 0.02
+_MOVING = (ErrorCode.CONNECTION_FAILED, ErrorCode.BROWSER_UNAVAILABLE)
+_MOVE_PAUSE_SECONDS = 0.25
 _CLOCK_MEMORY_SECONDS = 24 * 3600
 _CLOCKS = 20_000
 
@@ -50,7 +56,8 @@ class Bridge:
     def __init__(self, settings: Settings) -> None:
         self.timeout_ms = settings.request_timeout_ms
         self.metrics = Metrics()
-        self.link = Link(settings.websocket_url, pairing_token(settings))
+        self._new_link = partial(Link, settings.websocket_url, pairing_token(settings))
+        self.link = self._new_link()
         self.store = open_store(settings)
         self._pairings = Pairings(self.store)
         self.sealed_link = SealedLink(self.link, self._pairings)
@@ -67,6 +74,7 @@ class Bridge:
             async with asyncio.TaskGroup() as group:
                 chores = [
                     self.link.run_forever(),
+                    leave_cut_off_relays(self.link, self._new_link),
                     self.files.sweep_forever(),
                     Notices(self.link, self._pairings, Consents(self.store)).serve_forever(),
                     Tickets(self.link, self._pairings).catch_up_forever(),
@@ -83,6 +91,8 @@ class Call:
     def __init__(self, bridge: Bridge, agent: Identity, seconds: float | None = None) -> None:
         self.bridge = bridge
         self.agent = agent
+        # For the log. Only one that a request went to, since an agent may name anything.
+        self.browser_id: str | None = None
         self._started_at = time.monotonic()
         self._ends_at = self._started_at + (seconds or WORK_SECONDS)
 
@@ -119,9 +129,20 @@ class Browser:
             if seconds <= _LAST_POLL_SECONDS:
                 break
             await asyncio.sleep(_POLL_PAUSE_SECONDS)
-            timeout_ms = min(self.call.bridge.timeout_ms, int(seconds * 1000))
-            answer = await self._send(GetRun(run_id=run_id), timeout_ms)
+            answer = await self._poll(run_id, min(self.call.bridge.timeout_ms, int(seconds * 1000)))
         return answer
+
+    async def _poll(self, run_id: str, timeout_ms: int) -> Answer:
+        """A poll changes nothing, so it is repeated while a relay restarts and the links move."""
+        give_up_at = time.monotonic() + timeout_ms / 1000 + MOVE_SECONDS
+        while True:
+            try:
+                return await self._send(GetRun(run_id=run_id), timeout_ms)
+            except BridgeError as error:
+                is_move = error.body.code in _MOVING and not isinstance(error, BrowserFellSilent)
+                if not is_move or time.monotonic() > give_up_at:
+                    raise
+            await asyncio.sleep(_MOVE_PAUSE_SECONDS)
 
     async def send(self, request: BrowserRequest, at_least_ms: int = 0) -> Answer:
         """The first answer. Raises `AnswerLost` if the browser may have got the request."""
@@ -151,9 +172,11 @@ class Browser:
             payload = await self._carry(stamped.to_wire(), timeout_ms / 1000 + GRACE_SECONDS)
             answer = read_answer(payload, ANSWER_TYPES[type(request)])
         except AnswerLost:
+            self.call.browser_id = self.id
             # The retry that follows must not land on another browser.
             await bridge.directory.remember(agent, self.id, None)
             raise
+        self.call.browser_id = self.id
         await bridge.directory.remember(agent, self.id, answer)
         if answer.now is not None:
             bridge.clock_offsets.put(self.id, answer.now - _now_ms())

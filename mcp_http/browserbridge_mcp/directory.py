@@ -30,6 +30,8 @@ class Directory:
     async def online(self, agent: Identity, request: ListBrowsers) -> BrowserList:
         """Without those that the agent may not use, and those paired with another server."""
         page = await self._ask_relay(request.model_copy(update={"ids": agent.browsers}))
+        if page.partial:
+            self._link.doubted.set()
         ids = [browser.browser_instance_id for browser in page.browsers]
         paired = await self._pairings.paired_among(list(filter(is_paired_id, ids)))
         page.browsers = [

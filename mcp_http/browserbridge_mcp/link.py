@@ -37,6 +37,10 @@ class AnswerLost(BridgeError):
     """The browser may have got the request. Its code and advice are those for a read."""
 
 
+class BrowserFellSilent(AnswerLost):
+    """The relay says that the browser got the request, and then left or did not answer."""
+
+
 class RelayRefusal(BridgeError):
     """The relay says that it sent the request to no browser."""
 
@@ -45,6 +49,8 @@ class Link:
     def __init__(self, url: str, pairing_token: str) -> None:
         # Past the bound, a notice is dropped, and the extension says that nobody answered.
         self.notices: asyncio.Queue[MessageFrame] = asyncio.Queue(_WAITING_NOTICES)
+        # Set when the relay may have lost its other nodes.
+        self.doubted = asyncio.Event()
         self._url = url
         self._pairing_token = pairing_token
         self._socket: ClientConnection | None = None
@@ -116,9 +122,16 @@ class Link:
             raise AnswerLost(ErrorCode.CONNECTION_FAILED, f"The link to the relay broke. {_RETRY}")
         if isinstance(answer, ErrorFrame):
             if getattr(answer.error, "forwarded", False):
-                raise AnswerLost(answer.error.code, f"{answer.error.message} {_RETRY}")
+                raise BrowserFellSilent(answer.error.code, f"{answer.error.message} {_RETRY}")
+            if answer.error.code == ErrorCode.CONNECTION_FAILED:
+                self.doubted.set()
             raise RelayRefusal.from_body(answer.error)
         return answer.payload
+
+    async def redial(self) -> None:
+        """Does nothing while a request is in flight, since its answer would be lost."""
+        if self._socket and not self._waiting:
+            await self._socket.close()
 
     def _connect(self) -> connect:
         host = urlsplit(self._url).hostname or ""

@@ -197,7 +197,7 @@ async def test_one_id_is_in_the_logs_of_both_hops_and_no_secret_is(caller, revis
     request_id = response.headers["x-request-id"]
     (call,) = [line for line in log_lines(cluster.servers) if line.get("requestId") == request_id]
     assert (call["tool"], call["outcome"]) == ("act", "outcome_unknown")
-    assert call["agent"] == browser.requests[0]["agent"]["id"]
+    assert (call["agent"], call["browser"]) == (browser.requests[0]["agent"]["id"], browser.id)
     assert call["ms"] > 0
 
     async def a_relay_has_logged_it():

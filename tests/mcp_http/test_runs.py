@@ -5,6 +5,7 @@ import pytest
 from browserbridge_mcp import call
 from browserbridge_shared import limits
 from tests.support.scripted_browser import DISCONNECT, SILENCE, failure, ok
+from tests.support.servers import PAIRING_TOKEN
 
 RUNNING = failure("still_running", runId="run1")
 
@@ -113,3 +114,17 @@ async def test_an_undecided_call_gives_its_run_id(stack, browser, monkeypatch):
     async with stack.client() as client:
         result = await client.call_tool("get_run", {"runId": "run1"})
     assert [block.type for block in result.content] == ["text", "image"]
+
+
+async def test_a_long_batch_is_followed_through_a_restart_of_the_relay(stack, browser):
+    browser.answers("perform_action", RUNNING)
+    browser.answers("get_run", RUNNING)
+    call = asyncio.create_task(stack.call("click_element", id="e1"))
+    async with asyncio.timeout(20):
+        while not browser.received("get_run"):  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
+    await stack.relay.restart()
+    browser.answers("get_run", ok(paid=True))
+    await browser.connect(stack.settings.websocket_url, PAIRING_TOKEN)
+    assert await call == ok(paid=True)
+    assert len(browser.received("perform_action")) == 1

@@ -20,7 +20,16 @@ async def test_the_tool_list_is_small_and_portable(stack, profile, budget):
     tokens = len(bpe_openai.get_encoding("o200k_base").encode(text))
     print(f"tools/list, {profile}: {tokens} tokens")
     assert tokens <= budget
-    for keyword in ("$ref", "$defs", "const", "anyOf", "oneOf", "additionalProperties", "title"):
+    for keyword in (
+        "$ref",
+        "$defs",
+        "const",
+        "anyOf",
+        "oneOf",
+        "additionalProperties",
+        "title",
+        "x-mcp-header",
+    ):
         assert f'"{keyword}":' not in text
     for tool in result["tools"]:
         assert len(tool["description"].encode()) <= 2048

@@ -38,7 +38,11 @@ class Readiness:
         self._is_draining = True
         if count := self._allowances.open_requests():
             _log.info("Stopping once %d open calls end. A second signal stops at once.", count)
-        await self._until_idle(NOTICE_SECONDS)
+        if self._bridge.store.is_shared:
+            # One of several: calls keep coming until the proxy has seen /ready fail.
+            await asyncio.sleep(NOTICE_SECONDS)
+        else:
+            await self._until_idle(NOTICE_SECONDS)
         self._allowances.is_closed = True
         await self._until_idle(limits.CALL_SECONDS)
 

@@ -68,7 +68,7 @@ def recorded(call: Call, tool: str) -> Iterator[Outcome]:
         code = "ok" if outcome.code == "ok" else known_code(outcome.code)
         call.bridge.metrics.calls.labels(tool, code).inc()
         call.bridge.metrics.call_seconds.labels(tool).observe(seconds)
-        fields = {"agent": call.agent.id, "tool": tool, "outcome": code}
+        fields = {"agent": call.agent.id, "browser": call.browser_id, "tool": tool, "outcome": code}
         _log.info("call", extra={"fields": {**fields, "ms": round(seconds * 1000, 1)}})
         logs.request_id.reset(earlier_id)
 

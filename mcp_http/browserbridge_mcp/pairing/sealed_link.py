@@ -42,7 +42,8 @@ class SealedLink:
             answer = await self._link.request(exchange.request.to_wire(), target, seconds)
         except (AnswerLost, RelayRefusal) as error:
             code = error.body.code if error.body.code in _REPORTS else ErrorCode.CONNECTION_FAILED
-            raise AnswerLost(code, f"{_REPORTS[code]} Try again shortly.") from None
+            kind = type(error) if isinstance(error, AnswerLost) else AnswerLost
+            raise kind(code, f"{_REPORTS[code]} Try again shortly.") from None
         try:
             return exchange.open_answer(answer)
         except NotAuthentic:

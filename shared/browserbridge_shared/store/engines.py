@@ -29,12 +29,12 @@ def make_engine(url: URL) -> Engine:
     )
 
 
-def begin_writing(connection: Connection, lock: str) -> None:
+def begin_writing(connection: Connection, lock: str, seconds: int = WAIT_SECONDS) -> None:
     """Transactions under one `lock` take turns, across servers too. In SQLite, all of them do."""
     if connection.dialect.name == "sqlite":
         connection.exec_driver_sql("BEGIN IMMEDIATE")
         return
-    wait_ms = str(WAIT_SECONDS * 1000)
+    wait_ms = str(seconds * 1000)
     connection.execute(
         select(
             func.set_config("lock_timeout", wait_ms, True),

@@ -1,5 +1,6 @@
 """Brings a store up to this version's schema, or refuses it untouched."""
 
+import importlib
 import threading
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,7 @@ from browserbridge_shared.settings import SettingsError
 from browserbridge_shared.store.engines import begin_writing
 
 _VERSION_TABLE = "alembic_version"
+_MIGRATION_SECONDS = 120
 # Alembic keeps the running migration in globals.
 _ALEMBIC = threading.Lock()
 
@@ -27,7 +29,11 @@ class Schema:
 
 def migrate(connection: Connection, schema: Schema, place: str) -> None:
     """In one transaction, so that servers may start together and a kill changes nothing."""
-    begin_writing(connection, "migrations")
+    if _revision_of(connection) == schema.revisions[-1]:
+        return
+    # Slow, so not while others wait for the lock. Most starts need no upgrade.
+    importlib.import_module("alembic.command")
+    begin_writing(connection, "migrations", _MIGRATION_SECONDS)
     found = _revision_of(connection)
     if found == schema.revisions[-1]:
         return
@@ -50,7 +56,6 @@ def _revision_of(connection: Connection) -> str | None:
 
 
 def _upgrade(connection: Connection, schema: Schema) -> None:
-    # Slow to import, and most starts need no upgrade.
     from alembic import command
     from alembic.config import Config
 

@@ -1,0 +1,44 @@
+"""Leaves a relay that is cut off from the other nodes, when its address leads to a better one."""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import Callable
+
+from browserbridge_mcp.answers import data_as, read_answer
+from browserbridge_mcp.link import Link
+from browserbridge_shared import browser_list, limits
+from browserbridge_shared.browser_list import BrowserList, ListBrowsers
+from browserbridge_shared.errors import BridgeError
+
+PAUSE_SECONDS: float = 3
+
+_log = logging.getLogger(__name__)
+
+
+async def leave_cut_off_relays(link: Link, new_link: Callable[[], Link]) -> None:
+    while True:
+        await link.doubted.wait()
+        await asyncio.sleep(PAUSE_SECONDS)
+        with contextlib.suppress(BridgeError):
+            if not await _is_cut_off(link):
+                link.doubted.clear()
+            # With all of them cut off, a move would only lose the browsers of this one.
+            elif await _finds_a_whole_relay(new_link()):
+                _log.warning("The relay is cut off from the other nodes. Trying another.")
+                await link.redial()
+
+
+async def _finds_a_whole_relay(probe: Link) -> bool:
+    running = asyncio.create_task(probe.run_forever())
+    try:
+        return not await _is_cut_off(probe)
+    finally:
+        running.cancel()
+        await asyncio.wait([running])
+
+
+async def _is_cut_off(link: Link) -> bool:
+    request = ListBrowsers(ids=["none"]).to_wire()
+    payload = await link.request(request, None, limits.AUTH_SECONDS)
+    return bool(data_as(BrowserList, read_answer(payload, browser_list.ANSWER_TYPE)).partial)
