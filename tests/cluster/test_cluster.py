@@ -230,3 +230,24 @@ async def test_the_proxy_does_not_repeat_a_call_whose_server_dies(caller):
     assert len(browser.received("perform_action")) == 1
     dying.start()
     await asyncio.to_thread(dying.wait_until_ready)
+
+
+async def test_a_browser_gets_through_the_proxy_while_no_relay_is_ready(cluster):
+    def seen_failing():
+        log = cluster.proxy.output()[already:]
+        ports = [node.port for node in cluster.relays]
+        return all(
+            any(f":{port}" in line and "503" in line for line in log.splitlines()) for port in ports
+        )
+
+    already = len(cluster.proxy.output())
+    cluster.nats.server.kill()
+    try:
+        await asyncio.to_thread(wait_until, seen_failing, "the proxy to find no relay ready", 60)
+        browser = ScriptedBrowser("stranded")
+        await browser.connect(cluster.relay_url, cluster.pairing_token)
+        await browser.disconnect()
+    finally:
+        cluster.nats.start()
+        for relay in cluster.relays:
+            await asyncio.to_thread(relay.wait_until_ready)
