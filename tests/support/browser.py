@@ -1,6 +1,7 @@
 """A real browser with our extension, on a virtual screen of its own, with nothing attached."""
 
 import json
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
@@ -15,6 +16,9 @@ from tests.support.bridge import Bridge
 from tests.support.display import HEIGHT, WIDTH, virtual_display
 from tests.support.extension_build import fresh_build
 from tests.support.processes import Process, free_port, is_listening
+
+# As root, Chromium would raise its own priority, and starve the servers and the other browsers.
+_AT_USUAL_PRIORITY = ["setpriv", "--bounding-set=-sys_nice"]
 
 
 def unattended(bridge: Bridge, grants: Mapping[str, str], label: str = "Test browser") -> Presets:
@@ -129,6 +133,7 @@ class Chromium(Browser):
 
     def _command(self) -> list[str]:
         command = [
+            *(_AT_USUAL_PRIORITY if os.geteuid() == 0 else []),
             *chromium_command(self.profile, self.extension),
             "--ozone-platform=x11",
             "--window-position=0,0",
@@ -136,6 +141,9 @@ class Chromium(Browser):
             "--hide-crash-restore-bubble",
             # Puts the console of the worker and of each page into the log.
             "--enable-logging=stderr",
+            # The browser's own decorations would take a fifth of the processor time.
+            "--animation-duration-scale=0",
+            "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI",
             *self._flags,
         ]
         if self._debugging_port:
