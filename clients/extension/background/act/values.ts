@@ -50,8 +50,12 @@ export async function expectValue(
 ): Promise<void> {
   const expectation = { step: batch.index, target, judge };
   dropExpectation(batch, target);
-  await awaitField(target, (field) => judge(field) !== "lost");
-  await check(batch, expectation);
+  let field: Field | undefined;
+  await poll(SLOWEST_RENDER_MS, async () => {
+    field = await fieldNow(target);
+    return !field || judge(field) !== "lost";
+  });
+  check(batch, expectation, field);
   batch.expectations.push(expectation);
 }
 
@@ -69,11 +73,13 @@ export async function concludeValue(batch: Batch, since: Mark): Promise<void> {
   const goesOn = SETS_A_VALUE.includes(batch.steps[batch.index + 1]?.action ?? "");
   await settle(batch, since, goesOn ? "nothing" : "value");
   if (goesOn) return;
-  for (const expectation of batch.expectations.splice(0)) await check(batch, expectation);
+  const expectations = batch.expectations.splice(0);
+  const fields = await Promise.all(expectations.map(({ target }) => fieldNow(target)));
+  for (const [index, expectation] of expectations.entries())
+    check(batch, expectation, fields[index]);
 }
 
-async function check(batch: Batch, { step, target, judge }: Expectation): Promise<void> {
-  const field = await fieldNow(target);
+function check(batch: Batch, { step, target, judge }: Expectation, field: Field | undefined): void {
   if (!field) return;
   const verdict = judge(field);
   const key = keyOfTarget({ ...target, id: field.id });

@@ -32,8 +32,10 @@ export async function click(batch: Batch, step: Step): Promise<void> {
         `${mention(found.node)} opens the browser's own list. Use select.`,
       );
     }
-    await watchForm(found.frame, found.id, "click");
-    return [found, await withoutPicker(found.frame, () => clickOn(batch, found, kind))] as const;
+    return withoutPicker(found.frame, async () => {
+      await watchForm(found.frame, found.id, "click");
+      return [found, await clickOn(batch, found, kind)] as const;
+    });
   });
   await concludeGesture(batch, target.frame, since);
   const followedLink = target.node.role === "link" && batch.tab.traffic.navigations > navigations;
@@ -41,7 +43,8 @@ export async function click(batch: Batch, step: Step): Promise<void> {
 }
 
 async function withoutPicker<T>(frame: Frame, gesture: () => Promise<T>): Promise<T> {
-  await frame.call("keepPickerShut", true);
+  // It is in place before the gesture's own first call is answered.
+  void frame.call("keepPickerShut", true).catch(() => {});
   return gesture().finally(() => void frame.call("keepPickerShut", false).catch(() => {}));
 }
 
