@@ -1,6 +1,6 @@
 """What a look at a page costs, and whether the budget hides any control.
 
-python -m bench.reading [FOLDER_OF_SAVED_PAGES] [--agent-browser PROGRAM] [--show]
+python -m bench.reading [FOLDER_OF_SAVED_PAGES] [--show]
 """
 
 import argparse
@@ -14,17 +14,16 @@ from rich.console import Console
 from rich.table import Table
 
 from bench.reference import KINDS, Control, Reference, reference_browser
-from bench.rig import Rig, machine, median_ms, running_rig
+from bench.rig import OFFLINE_POLICY, Rig, machine, median_ms, running_rig
 from tests.support.big_pages import SCRIPT_SAMPLES, long_table, portal
 from tests.support.site import Reply
 from tests.support.tokens import count_tokens
 
-OFFLINE_POLICY = {"Content-Security-Policy": "default-src 'self' 'unsafe-inline' data:"}
 CONTROL_LINE = re.compile(r"^e\d+ (\S+) ?(.*?)(?: = .*| \[[a-z, -]+\].*| \(in: .*)?$", re.M)
 # Views cut long names, so only their start is compared.
 COMPARED_CHARACTERS = 60
 MOST_QUERIES = 400
-COUNTED = ["controls", "peer", "in tree", "reached", "queried", "found"]
+COUNTED = ["controls", "in tree", "reached", "queried", "found"]
 
 
 def comparable(control: Control) -> Control:
@@ -83,7 +82,6 @@ def measure(rig: Rig, reference: Reference, url: str, given: argparse.Namespace)
     missing = unreached(expected, listed)
     queries = queries_for(expected)
     not_found = [control for control in queries if not is_found(rig, control)]
-    peer = reference.agent_browser_controls(given.agent_browser) if given.agent_browser else ""
     if given.show:
         print(json.loads(outline)["data"]["view"])
         print(f"Not reached: {missing[:20]}\nNot found: {not_found[:20]}\n")
@@ -92,7 +90,6 @@ def measure(rig: Rig, reference: Reference, url: str, given: argparse.Namespace)
         "outline": count_tokens(outline),
         "ms": round(milliseconds),
         "controls": tokens,
-        "peer": count_tokens(peer),
         "in tree": len(expected),
         "reached": len(expected) - len(missing),
         "queried": len(queries),
@@ -111,7 +108,6 @@ def report(title: str, rows: dict[str, dict[str, int]]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path, help="without it: the generated pages")
-    parser.add_argument("--agent-browser", help="also count this peer's controls-only snapshot")
     parser.add_argument("--show", action="store_true", help="print each outline and each miss")
     given = parser.parse_args()
     if given.folder:
@@ -126,8 +122,6 @@ def main() -> None:
             print(f"{name}…", flush=True)
             url = rig.site.route(f"/{name}", Reply(html, headers=OFFLINE_POLICY))
             rows[name] = measure(rig, reference, url, given)
-        if given.agent_browser:
-            reference.run_agent_browser(given.agent_browser, "close")
     report(machine(), rows)
 
 

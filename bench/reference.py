@@ -1,8 +1,6 @@
-"""A second Chromium that says which controls a page has, and what a peer pays to list them."""
+"""A second Chromium that says which controls a page has."""
 
-import os
 import shutil
-import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,7 +8,6 @@ from dataclasses import dataclass
 from playwright.sync_api import Page, sync_playwright
 
 from bench.rig import OFFLINE
-from tests.support.processes import free_port
 
 FIELD_ROLES = [
     "textbox",
@@ -35,7 +32,6 @@ class Control:
 @dataclass(frozen=True)
 class Reference:
     page: Page
-    port: int
 
     def controls(self, url: str, viewport: tuple[int, int]) -> list[Control]:
         """The links, buttons and fields in Chromium's own accessibility tree."""
@@ -50,33 +46,13 @@ class Reference:
             if not node["ignored"] and node["role"]["value"] in KINDS
         ]
 
-    def agent_browser_controls(self, program: str) -> str:
-        """Its controls-only snapshot of the page that is open."""
-        return self.run_agent_browser(program, "snapshot", "--interactive")
-
-    def run_agent_browser(self, program: str, *arguments: str) -> str:
-        settings = {
-            "AGENT_BROWSER_CDP": str(self.port),
-            "AGENT_BROWSER_SESSION": f"bench-{self.port}",
-            "AGENT_BROWSER_NO_VERSION_CHECK": "1",
-        }
-        return subprocess.run(
-            [program, *arguments],
-            env=os.environ | settings,
-            capture_output=True,
-            text=True,
-            check=True,
-            timeout=120,
-        ).stdout
-
 
 @contextmanager
 def reference_browser() -> Iterator[Reference]:
-    port = free_port()
-    flags = [OFFLINE, "--disable-background-networking", f"--remote-debugging-port={port}"]
+    flags = [OFFLINE, "--disable-background-networking"]
     with sync_playwright() as playwright:
         context = playwright.chromium.launch_persistent_context(
             "", executable_path=shutil.which("chromium"), args=flags
         )
-        yield Reference(context.pages[0], port)
+        yield Reference(context.pages[0])
         context.close()

@@ -19,6 +19,9 @@ from tests.support.tabs import Tabs
 
 # Saved pages name outside hosts, and nothing may be fetched from those.
 OFFLINE = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
+OFFLINE_POLICY = {
+    "Content-Security-Policy": "default-src 'self' 'unsafe-inline' 'unsafe-eval' data:"
+}
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""BrowserBridge beside the tools that a user would pick instead. Run it with scripts/bench."""

@@ -1,0 +1,105 @@
+"""Measures BrowserBridge beside its peers. Prints Markdown tables, and writes JSON and a chart."""
+
+import argparse
+import json
+import sys
+import tempfile
+import time
+from contextlib import ExitStack
+from dataclasses import asdict
+from pathlib import Path
+
+from bench.peers import tables, tasks
+from bench.peers.chart import chart
+from bench.peers.entrants import SETTINGS, our_entrant, peer_entrant
+from bench.peers.hard_pages import verdicts
+from bench.peers.hops import click_hops
+from bench.peers.pages import pages_to_read
+from bench.peers.rows import rows_of
+from bench.peers.sizes import view_sizes
+from bench.rig import machine, running_rig
+
+HERE = Path(__file__).parent
+TASKS = {
+    "tools": tasks.tool_lists,
+    "looks": tasks.looks,
+    "clicks": tasks.clicks,
+    "form": tasks.forms,
+    "table": tasks.table,
+}
+PARTS = [*TASKS, "hard", "sizes", "hops"]
+STARTED = time.monotonic()
+
+
+def note(text: str) -> None:
+    print(f"{time.monotonic() - STARTED:4.0f} s  {text}", file=sys.stderr, flush=True)
+
+
+def arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser("scripts/bench", description=__doc__)
+    add = parser.add_argument
+    add("folder", nargs="?", type=Path, help="saved .html pages; without it, generated ones")
+    add("--only", nargs="+", choices=PARTS, default=PARTS, help="run these parts alone")
+    names = [setting.name for setting in SETTINGS]
+    add("--peers", nargs="*", choices=names, default=names, metavar="NAME", help=f"of {names}")
+    add("--out", type=Path, default=HERE / "results", help="for results.json and chart.svg")
+    add("--show", action="store_true", help="print each call and the start of its result")
+    given = parser.parse_args()
+    if given.folder and not any(given.folder.glob("*.html")):
+        parser.error(f"{given.folder} holds no .html file")
+    return given
+
+
+def main() -> None:
+    given = arguments()
+    given.out.mkdir(parents=True, exist_ok=True)
+    pages = pages_to_read(given.folder)
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        note("Starting BrowserBridge")
+        rig = stack.enter_context(running_rig())
+        entrants = [our_entrant(rig)]
+        for number, setting in enumerate(SETTINGS):
+            if setting.name in given.peers and set(given.only) - {"sizes", "hops"}:
+                note(f"Starting {setting.name}")
+                peer = peer_entrant(setting, rig.site, folder / str(number))
+                entrants.append(stack.enter_context(peer))
+        course = tasks.Course(rig.site, entrants, pages, note, given.show)
+
+        def begins(part: str) -> bool:
+            if part in given.only:
+                note(f"Part {given.only.index(part) + 1} of {len(given.only)}: {part}")
+            return part in given.only
+
+        for part, task in TASKS.items():
+            if begins(part):
+                task(course)
+        judged = verdicts(course) if begins("hard") else {}
+        sizes = view_sizes(rig, pages) if begins("sizes") else {}
+        hops = click_hops(rig.site, folder / "hops") if begins("hops") else {}
+
+    rows = rows_of(course.samples)
+    printed = [
+        machine(),
+        rows and tables.figures_table(rows, [entrant.name for entrant in entrants]),
+        judged and tables.verdicts_table(judged),
+        sizes and tables.sizes_table(sizes),
+        hops and tables.hops_table(hops),
+    ]
+    print(*filter(None, printed), sep="\n\n")
+    results = {
+        "machine": machine(),
+        "peers": json.loads((HERE / "package.json").read_text())["dependencies"],
+        "rows": [asdict(row) | {"ratio": row.ratio} for row in rows],
+        "hardPages": judged,
+        "sizes": sizes,
+        "hops": hops,
+        "samples": course.samples,
+    }
+    (given.out / "results.json").write_text(json.dumps(results, indent=1, default=asdict))
+    (given.out / "chart.svg").write_text(chart(rows, tables.false_successes(judged), machine()))
+    note(f"Wrote results.json and chart.svg to {given.out}")
+
+
+if __name__ == "__main__":
+    main()

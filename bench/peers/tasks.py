@@ -1,0 +1,151 @@
+"""The measured tasks. The entrants take turns within each round, and the page confirms each."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from bench.peers.driver import Control, Driver, Refused, compact
+from bench.peers.entrants import Entrant
+from bench.peers.pages import COUNTER, FIELDS, FORM, LINK_WITNESS, PICK_LINK
+from bench.rig import OFFLINE_POLICY
+from tests.support.big_pages import long_table
+from tests.support.polling import wait_until
+from tests.support.site import Reply, Site
+from tests.support.tokens import count_tokens
+
+CLICKS = 20
+FORMS = 5
+ROWS_CLICKED = [4000, 2500, 1200]
+# Some tools answer before the page has the action.
+CONFIRMATION_SECONDS = 3
+
+
+@dataclass(frozen=True)
+class Sample:
+    calls: int
+    tokens: int
+    ms: float
+    confirmed: bool = True
+
+
+# By task, then by entrant.
+Samples = dict[str, dict[str, list[Sample]]]
+
+
+@dataclass
+class Course:
+    site: Site
+    entrants: Sequence[Entrant]
+    pages: Mapping[str, bytes]
+    note: Callable[[str], None]
+    shows_calls: bool
+    samples: Samples = field(default_factory=lambda: defaultdict(lambda: defaultdict(list)))
+
+    def turns(self, round_number: int) -> Iterator[Entrant]:
+        """Each round starts with another entrant."""
+        first = round_number % len(self.entrants)
+        yield from [*self.entrants[first:], *self.entrants[:first]]
+
+    def measure(
+        self,
+        task: str,
+        entrant: Entrant,
+        work: Callable[[], object],
+        is_done: Callable[[], bool] = lambda: True,
+    ) -> None:
+        exchanges = entrant.driver.line.exchanges
+        exchanges.clear()
+        self.site.reset()
+        confirmed = True
+        try:
+            work()
+            wait_until(is_done, "the page to confirm it", CONFIRMATION_SECONDS)
+        except (Refused, TimeoutError) as error:
+            confirmed = False
+            self.note(f"  {entrant.name} failed at {task}: {str(error)[:300]!r}")
+        for each in exchanges if self.shows_calls else []:
+            self.note(f"  {each.milliseconds:.0f} ms {each.request[:300]} {each.result[:400]!r}")
+        tokens = sum(each.tokens for each in exchanges)
+        ms = sum(each.milliseconds for each in exchanges)
+        self.samples[task][entrant.name].append(Sample(len(exchanges), tokens, ms, confirmed))
+
+    def reported(self, name: str, value: object) -> Callable[[], bool]:
+        return lambda: self.site.reports(name) == [value]
+
+
+def find_and_click(driver: Driver, control: Control) -> None:
+    driver.click_ref(driver.find(control))
+
+
+def tool_lists(course: Course) -> None:
+    for entrant in course.entrants:
+        tools = entrant.driver.line.tools
+        listed = [tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in tools]
+        course.samples["tools"][entrant.name] = [Sample(1, count_tokens(compact(listed)), 0)]
+
+
+def looks(course: Course) -> None:
+    for number, (name, html) in enumerate(course.pages.items()):
+        course.note(f"  {name}")
+        link = None
+        for turn, entrant in enumerate(course.turns(number)):
+            driver = entrant.driver
+            reply = Reply(html + LINK_WITNESS, headers=OFFLINE_POLICY)
+            url = course.site.route(f"/{name}-{turn}", reply)
+            driver.navigate(url)
+            course.measure("look", entrant, driver.look)
+            link = link or course.site.evaluate(PICK_LINK, url)
+            if link:
+                control, is_done = Control("link", link), course.reported("link", link)
+                course.measure("find", entrant, partial(find_and_click, driver, control), is_done)
+                course.measure("name", entrant, partial(driver.click, control), is_done)
+
+
+def clicks(course: Course) -> None:
+    for place in ["foreground", "background"]:
+        refs = {}
+        for entrant in course.entrants:
+            entrant.driver.navigate(course.site.page(COUNTER))
+            refs[entrant.name] = entrant.driver.find(Control("button", "Add"))
+            entrant.show(place == "foreground")
+        for number in range(CLICKS):
+            for entrant in course.turns(number):
+                if sum(not each.confirmed for each in course.samples[place][entrant.name]) < 3:
+                    click = partial(entrant.driver.click_ref, refs[entrant.name])
+                    course.measure(
+                        place, entrant, click, lambda: len(course.site.reports("click")) == 1
+                    )
+    for entrant in course.entrants:
+        entrant.show(True)
+
+
+def forms(course: Course) -> None:
+    def was_sent() -> bool:
+        sent = [list(post.form.values()) for post in course.site.posts("/order")]
+        return sent == [[[entry.value] for entry in FIELDS]]
+
+    for number in range(FORMS):
+        for entrant in course.turns(number):
+            entrant.driver.navigate(course.site.page(FORM))
+            send = partial(entrant.driver.fill, list(FIELDS), Control("button", "Order"))
+            course.measure("form", entrant, send, was_sent)
+
+
+def table(course: Course) -> None:
+    html = long_table(5000)
+    for number, row in enumerate(ROWS_CLICKED):
+        course.note(f"  row {row}")
+        control, is_done = (
+            Control("button", "Approve", f"INV-{row:05}"),
+            course.reported("approved", row),
+        )
+        for entrant in course.turns(number):
+            driver = entrant.driver
+            driver.navigate(course.site.page(html))
+            course.measure("row", entrant, partial(driver.click, control), is_done)
+            if number == 0:
+                work = partial(find_and_click, driver, control)
+                course.measure("find row", entrant, work, is_done)
+            # A page of this size keeps a browser busy during the next entrant's turn.
+            driver.navigate(course.site.page("<title>Work</title>"))
