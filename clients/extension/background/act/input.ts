@@ -142,10 +142,12 @@ async function attempt(
   gesture: (input: GestureInput) => Promise<unknown>,
   pressing: Pressing,
 ): Promise<Receipt | undefined> {
-  const read = async (): Promise<Receipt | undefined> =>
-    (await frame.call("receipt").catch(unlessGone)) ??
-    (frame.received ? { outcome: "received", dragStarted: false, dropped: false } : undefined);
-  frame.received = false;
+  const told = (): Receipt | undefined =>
+    frame.received ? { outcome: "received", dragStarted: false, dropped: false } : undefined;
+  // Of text and of a plain click, the page's own notice says all that there is to ask.
+  const isToldInFull = proof === "input" || (proof === "click" && pressing === "mouse");
+  const read = async () =>
+    (isToldInFull && told()) || ((await frame.call("receipt").catch(unlessGone)) ?? told());
   // Should the page shift, a press that is meant for a frame must not land beside it.
   const around = PRESSES.test(proof) ? ownersOf(frame) : [];
   try {
@@ -154,6 +156,7 @@ async function attempt(
         at.frame.call("arm", at.id, proof, pressing === "tap"),
       ),
     );
+    frame.received = false;
     batch.send();
     await gesture(inputFor(batch, frame, pressing)).finally(() =>
       batch.focusGuard?.returnFromWindow(),

@@ -2,7 +2,7 @@
 
 import type { Pulse } from "../../content/activity.ts";
 import type { Tab } from "../page/tab.ts";
-import { poll, sleep } from "../time.ts";
+import { sleep } from "../time.ts";
 import type { Batch } from "./batch.ts";
 import { placeDialogStandInsEverywhere } from "./dialog-stand-ins.ts";
 
@@ -107,8 +107,16 @@ export async function awaitLoad(batch: Batch): Promise<boolean> {
       tab.traffic.loading = undefined;
     return tab.traffic.loading !== stage;
   };
-  const arrived = await poll(LONGEST_LOAD_MS, () => isOver("requested"));
-  await poll(LONGEST_PARSE_MS, () => isOver("parsing"));
+  const outlast = async (stage: string, milliseconds: number) => {
+    const end = Date.now() + milliseconds;
+    for (let pause = 10; !(await isOver(stage)); pause = Math.min(pause * 1.5, 100)) {
+      if (Date.now() >= end) return false;
+      if (tab.traffic.loading === stage) await tab.traffic.progress(pause);
+    }
+    return true;
+  };
+  const arrived = await outlast("requested", LONGEST_LOAD_MS);
+  await outlast("parsing", LONGEST_PARSE_MS);
   tab.traffic.loading = undefined;
   // A page that draws itself by script is still at work, so it has to be watched too.
   await tab

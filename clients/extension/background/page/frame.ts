@@ -90,6 +90,7 @@ export class Frame {
     return Object.assign(frame, identity, { key: documentKey });
   }
 
+  /** The page answers in order, so a call need not wait for the one before it. */
   call<Name extends keyof Calls>(
     name: Name,
     ...args: Parameters<Calls[Name]>

@@ -4,6 +4,7 @@ import { type MadeFile, noteDownloadSource } from "../files/claims.ts";
 import { listen } from "../listen.ts";
 import { platform } from "../platform/index.ts";
 import { Recent } from "../recent.ts";
+import { within } from "../time.ts";
 import type { EffectLog } from "./effects.ts";
 
 const WATCHED_TYPES = [
@@ -17,9 +18,10 @@ const MOST_REQUESTS = 500;
 // A page may prepare a download for a while after the click. Later ones may be the person's own.
 const CAUSED_WITHIN_MS = 10_000;
 
+/** `requested` until the new document commits, `parsing` until its DOM is ready. */
+type Stage = "requested" | "parsing" | undefined;
+
 export class Traffic {
-  /** `requested` until the new document commits, `parsing` until its DOM is ready. */
-  loading: "requested" | "parsing" | undefined;
   /** Why the last navigation failed, as the browser names it. */
   failure: string | undefined;
   /** Counts navigations, and requests that started. */
@@ -33,12 +35,31 @@ export class Traffic {
 
   private readonly startedAt = new Recent<string, number>(MOST_REQUESTS);
   private requestedUrl = "";
+  private stage: Stage;
+  private progressed = Promise.withResolvers<void>();
   private watching: AbortController | undefined;
 
   constructor(
     private readonly tabId: number,
     private readonly effects: EffectLog,
   ) {}
+
+  get loading(): Stage {
+    return this.stage;
+  }
+
+  set loading(stage: Stage) {
+    if (stage === "parsing" || this.stage === "parsing") {
+      this.progressed.resolve();
+      this.progressed = Promise.withResolvers();
+    }
+    this.stage = stage;
+  }
+
+  /** Resolves when the new document commits or is ready, or when the time is up. */
+  progress(milliseconds: number): Promise<void> {
+    return within(milliseconds, this.progressed.promise, () => {});
+  }
 
   /** A long poll from before the step is nothing to wait for. */
   inFlightSince(moment: number): boolean {

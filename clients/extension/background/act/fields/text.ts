@@ -40,10 +40,8 @@ export async function setText(
   else await enter(batch, target, field, text);
   noteTextChange(batch, target, field);
   await expectValue(batch, target, judge);
-  if (!staysFocused(batch, field, wasFocused)) {
-    await leave(target);
-    await expectValue(batch, target, judge);
-  }
+  if (!staysFocused(batch, field, wasFocused))
+    await Promise.all([leave(target), expectValue(batch, target, judge)]);
 }
 
 /** All at once, and key by key for a mask that ignores anything else. */

@@ -23,8 +23,9 @@ export async function replaceText(
 ): Promise<void> {
   const { frame, id } = target;
   if (!text && !field.value) return;
-  await frame.call("selectAll", id);
-  await deliver(batch, target, "input", async (input) => {
+  const selecting = frame.call("selectAll", id);
+  const typing = deliver(batch, target, "input", async (input) => {
+    await selecting;
     // In an editor, new text would take on the form of what it replaces: a list, a heading.
     if (!text || (field.kind === "rich" && field.value)) await clear(input, frame, field);
     if (!text) return;
@@ -33,6 +34,7 @@ export async function replaceText(
     const place = await frame.call("caretPlace", id).catch(unlessGone);
     if (place === "field") await input.key(frame, BLANK_KEY);
   });
+  await Promise.all([selecting, typing]);
 }
 
 export async function retypeText(

@@ -48,7 +48,7 @@ export async function openField(
     id: field.id,
     node: nodeById(found.frame, field.id) ?? found.node,
   };
-  await demandEnabled(target);
+  if (field.disabled) await demandEnabled(target);
   return [target, field];
 }
 
