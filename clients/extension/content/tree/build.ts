@@ -5,7 +5,13 @@ import { focusedElement, shadowRootOf } from "../dom.ts";
 import { idOf } from "../elements.ts";
 import { intersection, layoutOf, overlaps, runsAcross } from "./layout.ts";
 import { isItem, RowSpan, statedRowCount } from "./lists.ts";
-import { isDraggable, isLooseControl, isMarkedActive, wrapsOneControl } from "./loose-controls.ts";
+import {
+  drawingOf,
+  isDraggable,
+  isLooseControl,
+  isMarkedActive,
+  wrapsOneControl,
+} from "./loose-controls.ts";
 import { controlName, readable } from "./names.ts";
 import { isControlRole, roleOf } from "./roles.ts";
 import { describeState } from "./states.ts";
@@ -225,7 +231,9 @@ class Walk {
     if (element === this.focused) node.focused = true;
     if (!concealed) return;
     // A styled checkbox conceals its input and shows its label.
-    const label = FIELD_ROLES.has(node.role) && (element as HTMLInputElement).labels?.[0];
+    const label =
+      FIELD_ROLES.has(node.role) &&
+      ((element as HTMLInputElement).labels?.[0] ?? drawingOf(element));
     const shownByLabel =
       label && node.type !== "select" && label.checkVisibility({ opacityProperty: true });
     if (!shownByLabel) node.unseen = true;

@@ -1,5 +1,6 @@
 // Where an element stands, and what it passes on to those inside it.
 
+import { isInlineCard } from "./lists.ts";
 import { type BoxStyle, isConcealed } from "./visibility.ts";
 
 export interface Layout {
@@ -28,7 +29,7 @@ export function layoutOf(
   return {
     visible: style.visibility === "visible",
     concealed: isConcealed(element, style, box),
-    inline: !floats && /^(inline|contents|ruby)/.test(display),
+    inline: !floats && /^(inline|contents|ruby)/.test(display) && !isInlineCard(element, display),
     floats,
     scrolls: box.overflow !== "visible" && /auto|scroll/.test(box.overflow) && overflows(element),
     pointer: /^(pointer|grab|move)$/.test(style.cursor),
