@@ -42,6 +42,7 @@ def arguments() -> argparse.Namespace:
     add("--only", nargs="+", choices=PARTS, default=PARTS, help="run these parts alone")
     names = [setting.name for setting in SETTINGS]
     add("--peers", nargs="*", choices=names, default=names, metavar="NAME", help=f"of {names}")
+    add("--quick", action="store_true", help="a quarter of the rounds")
     add("--out", type=Path, default=HERE / "results", help="for results.json and chart.svg")
     add("--show", action="store_true", help="print each call and the start of its result")
     given = parser.parse_args()
@@ -64,7 +65,7 @@ def main() -> None:
                 note(f"Starting {setting.name}")
                 peer = peer_entrant(setting, rig.site, folder / str(number))
                 entrants.append(stack.enter_context(peer))
-        course = tasks.Course(rig.site, entrants, pages, note, given.show)
+        course = tasks.Course(rig.site, entrants, pages, note, given.show, given.quick)
 
         def begins(part: str) -> bool:
             if part in given.only:

@@ -7,9 +7,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
+from mcp import MCPError
 from mcp.types import CallToolResult, TextContent, Tool
 
 from tests.support.tokens import count_tokens
+
+LONGEST_COUNTED = 100_000
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,10 @@ class Exchange:
 
     @property
     def tokens(self) -> int:
-        return count_tokens(self.request) + count_tokens(self.result)
+        # The tokenizer refuses very long texts.
+        starts = range(0, len(self.result), LONGEST_COUNTED)
+        parts = [self.result[start : start + LONGEST_COUNTED] for start in starts]
+        return sum(map(count_tokens, [self.request, *parts]))
 
 
 @dataclass
@@ -55,7 +61,10 @@ class Line:
 
     def call(self, tool: str, /, **arguments: Any) -> str:
         started = time.perf_counter()
-        result = self.send(tool, arguments)
+        try:
+            result = self.send(tool, arguments)
+        except MCPError as error:
+            result = CallToolResult(content=[TextContent(text=str(error))], is_error=True)
         milliseconds = (time.perf_counter() - started) * 1000
         text = "\n".join(each.text for each in result.content if isinstance(each, TextContent))
         self.exchanges.append(Exchange(f"{tool} {compact(arguments)}", text, milliseconds))

@@ -40,7 +40,11 @@ class Course:
     pages: Mapping[str, bytes]
     note: Callable[[str], None]
     shows_calls: bool
+    is_quick: bool
     samples: Samples = field(default_factory=lambda: defaultdict(lambda: defaultdict(list)))
+
+    def rounds(self, full: int) -> range:
+        return range(max(1, full // 4) if self.is_quick else full)
 
     def turns(self, round_number: int) -> Iterator[Entrant]:
         """Each round starts with another entrant."""
@@ -109,9 +113,10 @@ def clicks(course: Course) -> None:
             entrant.driver.navigate(course.site.page(COUNTER))
             refs[entrant.name] = entrant.driver.find(Control("button", "Add"))
             entrant.show(place == "foreground")
-        for number in range(CLICKS):
+        for number in course.rounds(CLICKS):
             for entrant in course.turns(number):
-                if sum(not each.confirmed for each in course.samples[place][entrant.name]) < 3:
+                # Each failure may cost a tool's whole deadline.
+                if sum(not each.confirmed for each in course.samples[place][entrant.name]) < 2:
                     click = partial(entrant.driver.click_ref, refs[entrant.name])
                     course.measure(
                         place, entrant, click, lambda: len(course.site.reports("click")) == 1
@@ -125,7 +130,7 @@ def forms(course: Course) -> None:
         sent = [list(post.form.values()) for post in course.site.posts("/order")]
         return sent == [[[entry.value] for entry in FIELDS]]
 
-    for number in range(FORMS):
+    for number in course.rounds(FORMS):
         for entrant in course.turns(number):
             entrant.driver.navigate(course.site.page(FORM))
             send = partial(entrant.driver.fill, list(FIELDS), Control("button", "Order"))
@@ -134,18 +139,19 @@ def forms(course: Course) -> None:
 
 def table(course: Course) -> None:
     html = long_table(5000)
-    for number, row in enumerate(ROWS_CLICKED):
-        course.note(f"  row {row}")
-        control, is_done = (
-            Control("button", "Approve", f"INV-{row:05}"),
-            course.reported("approved", row),
-        )
+
+    def approve(task: str, entrant: Entrant, row: int, by: Callable[[Control], None]) -> None:
+        work = partial(by, Control("button", "Approve", f"INV-{row:05}"))
+        course.measure(task, entrant, work, course.reported("approved", row))
+
+    for number in course.rounds(len(ROWS_CLICKED)):
+        row = ROWS_CLICKED[number]
         for entrant in course.turns(number):
+            course.note(f"  row {row}, {entrant.name}")
             driver = entrant.driver
             driver.navigate(course.site.page(html))
-            course.measure("row", entrant, partial(driver.click, control), is_done)
+            approve("row", entrant, row, driver.click)
             if number == 0:
-                work = partial(find_and_click, driver, control)
-                course.measure("find row", entrant, work, is_done)
+                approve("find row", entrant, row - 500, partial(find_and_click, driver))
             # A page of this size keeps a browser busy during the next entrant's turn.
             driver.navigate(course.site.page("<title>Work</title>"))
