@@ -17,6 +17,9 @@ const ALIGNMENTS = ["center", "end", "start"] as const;
 // With both a header and a footer, the gap between them can be anywhere.
 const HEIGHTS = [0.75, 0.25, 0.62, 0.38];
 
+/** The words that a step named, where they are only a part of an element's text. */
+let namedWords: { element: Element; range: Range } | undefined;
+
 /** `loosely`: a field may lie under its own decoration, since it is focused rather than clicked. */
 export function aim(id: number, loosely: boolean): Aim {
   const element = elementOf(id);
@@ -65,7 +68,8 @@ function rectsOf(element: Element): DOMRect[] {
 
 function findPoint(element: Element, surfaces: Element[], loosely: boolean) {
   let cover: Element | undefined;
-  const rects = [...mainTextRects(element), ...surfaces.flatMap(rectsOf).slice(0, 6)];
+  const words = namedWords?.element === element ? namedWords.range.getClientRects() : [];
+  const rects = [...words, ...mainTextRects(element), ...surfaces.flatMap(rectsOf).slice(0, 6)];
   for (const point of rects.flatMap(spotsIn)) {
     const hit = elementAt(point);
     if (!hit) continue;
@@ -200,9 +204,30 @@ export function narrowToText(id: number, text: string): number {
     );
     const inner =
       holders.find((child) => squash(child.textContent).length === wanted.length) ?? holders[0];
-    if (!inner) return idOf(element);
+    if (!inner) break;
     element = inner;
   }
+  const range = rangeOfWords(element, squash(text));
+  namedWords = range && { element, range };
+  return idOf(element);
+}
+
+/** Whole words in the same case come first, as they do among targets. */
+function rangeOfWords(element: Element, words: string): Range | undefined {
+  if (squash(element.textContent).length === words.length) return undefined;
+  const literal = words.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replaceAll(" ", "\\s+");
+  const whole = `(?<![\\p{L}\\p{N}])${literal}(?![\\p{L}\\p{N}])`;
+  for (const pattern of [RegExp(whole, "u"), RegExp(whole, "iu"), RegExp(literal, "iu")]) {
+    for (const node of element.childNodes) {
+      const found = node instanceof Text && pattern.exec(node.data);
+      if (!found) continue;
+      const range = document.createRange();
+      range.setStart(node, found.index);
+      range.setEnd(node, found.index + found[0].length);
+      return range;
+    }
+  }
+  return undefined;
 }
 
 /** The box of an element, once it is in view. */

@@ -2,6 +2,7 @@
 
 import { BridgeError } from "../protocol/errors.ts";
 import { boxesFrom } from "./boxes.ts";
+import { type DateParts, datePartsOf, isoDateOf } from "./date-parts.ts";
 import { focusedElement, holds, isEditable, isFrame, isTextInput, shadowRootOf } from "./dom.ts";
 import { elementOf, idOf } from "./elements.ts";
 import { dropFocus, focusOn } from "./focus.ts";
@@ -26,6 +27,7 @@ export interface Field {
   secret: boolean;
   disabled: boolean;
   readonly: boolean;
+  invalid: boolean;
   multiline: boolean;
   /** It offers suggestions, which would close if it lost the focus. */
   suggests: boolean;
@@ -44,6 +46,8 @@ export interface Field {
   choices?: string[];
   /** Where the chips of a field for tags or recipients would be. */
   textsBeside?: string[];
+  /** Where a date is spread over spin buttons. */
+  dateParts?: DateParts<number>;
   range?: { min: number; max: number };
   options?: { label: string; value: string; selected: boolean; disabled: boolean }[];
   multiple?: boolean;
@@ -52,11 +56,15 @@ export interface Field {
 export const FIELDS =
   "input:not([type=hidden]), select, textarea, [contenteditable]:not([contenteditable=false])";
 
+// It has a calendar or a clock rather than options, and takes its text only when it is left.
+const OPENS_A_PICKER =
+  "input[aria-haspopup=dialog]:not([readonly], [aria-autocomplete=list], [aria-autocomplete=both])";
+
 export function inspect(id: number): Field {
   const element = fieldIn(elementOf(id));
   const input = element as HTMLInputElement;
   const kind = kindOf(element);
-  const isCombobox = !!element.closest("[role=combobox]");
+  const isCombobox = !!element.closest("[role=combobox]") && !element.matches(OPENS_A_PICKER);
   const field: Field = {
     id: idOf(element),
     kind,
@@ -67,6 +75,7 @@ export function inspect(id: number): Field {
     readonly:
       input.readOnly === true ||
       element.matches("[aria-readonly=true], [role=textbox][contenteditable=false]"),
+    invalid: element.ariaInvalid === "true",
     multiline: kind === "rich" || element instanceof HTMLTextAreaElement,
     suggests:
       element.matches(
@@ -78,6 +87,12 @@ export function inspect(id: number): Field {
     focusable: input.tabIndex >= 0,
   };
   rememberField(element);
+  const parts = datePartsOf(element);
+  if (parts) {
+    const dateParts = { year: idOf(parts.year), month: idOf(parts.month), day: idOf(parts.day) };
+    const invalid = !!parts.day.closest("[aria-invalid=true]");
+    return { ...field, kind: "picker", type: "date", value: isoDateOf(parts), dateParts, invalid };
+  }
   const expanded = element.closest("[role=combobox][aria-expanded]") ?? element;
   if (expanded.ariaExpanded) field.expanded = expanded.ariaExpanded === "true";
   if (input.maxLength > 0) field.maxLength = input.maxLength;
@@ -109,6 +124,7 @@ export function inspectIfPresent(id: number): Field | undefined {
 function fieldIn(element: Element): Element {
   if (element instanceof HTMLLabelElement && element.control) return element.control;
   if (isEditable(element)) return element.closest("[contenteditable]") ?? element;
+  if (datePartsOf(element)) return element;
   if (element.matches(FIELDS) || !/^(none|list)$/.test(kindOf(element))) return element;
   const inner = [...(shadowRootOf(element) ?? element).querySelectorAll(FIELDS)];
   const [only] = inner;

@@ -7,7 +7,7 @@ import { Recent } from "../recent.ts";
 import { poll } from "../time.ts";
 import { clip } from "../view/clip.ts";
 import { mention } from "../view/describe.ts";
-import { keyOf } from "../view/nodes.ts";
+import { has, keyOf } from "../view/nodes.ts";
 import type { Batch } from "./batch.ts";
 import type { Verdict } from "./fields/compare.ts";
 import { type Mark, settle } from "./settle.ts";
@@ -20,6 +20,7 @@ export interface Expectation {
 }
 
 const SETS_A_VALUE = ["fill", "check", "select", "type"];
+const DATE = /^(\d{4}([./-])\d\d?\2\d\d?|\d\d?([./-])\d\d?\3\d{4})$/;
 // Editors and frameworks may draw the value a frame or two later.
 const SLOWEST_RENDER_MS = 250;
 
@@ -75,8 +76,21 @@ export async function concludeValue(batch: Batch, since: Mark): Promise<void> {
   if (goesOn) return;
   const expectations = batch.expectations.splice(0);
   const fields = await Promise.all(expectations.map(({ target }) => fieldNow(target)));
-  for (const [index, expectation] of expectations.entries())
+  for (const [index, expectation] of expectations.entries()) {
     check(batch, expectation, fields[index]);
+    demandDateTaken(batch, expectation, fields[index]);
+  }
+}
+
+/** A date picker goes on showing a date that it does not allow, and hands it to no one. */
+function demandDateTaken(batch: Batch, { step, target }: Expectation, field?: Field): void {
+  if (!field?.invalid || has(target.node, "invalid") || !DATE.test(field.value)) return;
+  batch.asGiven.delete(keyOfTarget(target));
+  throw new BridgeError(
+    "value_not_kept",
+    `${mention(target.node)} marks this date as invalid. Give another, or pick it in the calendar.`,
+    { step },
+  );
 }
 
 function check(batch: Batch, { step, target, judge }: Expectation, field: Field | undefined): void {

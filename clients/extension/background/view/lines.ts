@@ -101,7 +101,7 @@ class Flattening {
 
   private addControl(node: TreeNode): void {
     const line = this.push("control", node, describeControl(node));
-    if (!node.children) return;
+    if (!node.children || onlyRepeatsLink(node)) return;
     const text = textOf(node.children);
     const name = node.name?.replaceAll(" | ", " ") ?? "";
     const saysMore =
@@ -181,6 +181,12 @@ class Flattening {
 function isRegion(node: TreeNode): boolean {
   if (node.role === "region" || /group$/.test(node.role)) return !!node.name || !!node.layer;
   return REGION_ROLES.has(node.role) || !!node.layer || !!node.totalRows;
+}
+
+/** A tab or a menu item around a link of the same name is one control. */
+function onlyRepeatsLink({ role, name, children = [] }: TreeNode): boolean {
+  const [only, other] = children.filter((child) => child.role !== "text" || child.name?.trim());
+  return /^(tab|menuitem)$/.test(role) && !other && only?.role === "link" && only.name === name;
 }
 
 /** A table row, or a short item or strip, reads best as one line. */

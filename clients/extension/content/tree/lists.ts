@@ -9,6 +9,16 @@ export function isItem(element: Element, role: string | undefined): boolean {
   return element.localName !== "p" && (isAlike(element, before) || isAlike(element, after));
 }
 
+/** Cards that flow like words are still cards, and each keeps its own text and buttons. */
+export function isInlineCard(element: Element, display: string): boolean {
+  return (
+    display.startsWith("inline-") &&
+    element.childElementCount > 1 &&
+    element.matches(":is(div, li, article):has(> :is(div, p, h2, h3, h4))") &&
+    isItem(element, undefined)
+  );
+}
+
 function isAlike(element: Element, other: Element | null): boolean {
   return (
     other?.localName === element.localName &&

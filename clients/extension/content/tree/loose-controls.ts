@@ -2,6 +2,7 @@
 
 import { type PageNode, textOf } from "../../protocol/tree.ts";
 import { hasHandler } from "./handlers.ts";
+import { overlaps } from "./layout.ts";
 
 const LONGEST_HANDLER_TEXT = 400;
 const ACTIVE_CLASS =
@@ -15,12 +16,32 @@ export function isLooseControl(
 ): boolean {
   if (element.getAttribute("draggable") === "true") return true;
   if (inControl === "widget") return false;
-  if (hasHandler(element)) return isOneTarget(children, item);
+  if (hasHandler(element)) return isOneTarget(children, item) && !isPlainCell(element, children);
   // The named icons in a clickable row are its actions.
   return (
     inControl === "loose" &&
     element.matches("[title], [aria-label], [data-tooltip]") &&
     !textOf(children)
+  );
+}
+
+/** A data grid listens on every row and on every cell. The row is then the target. */
+function isPlainCell(element: Element, children: PageNode[]): boolean {
+  const cells = "td, [role=gridcell], [role=cell]";
+  const row = element.parentElement;
+  if (!row || !hasHandler(row) || !element.matches(cells) || !textOf(children)) return false;
+  return [element.previousElementSibling, element.nextElementSibling].every(
+    (other) => !other?.matches(cells) || hasHandler(other),
+  );
+}
+
+/** The box that a page draws under a transparent checkbox or radio button. */
+export function drawingOf(input: Element): Element | undefined {
+  if (!input.matches("input[type=checkbox], input[type=radio]")) return undefined;
+  const box = input.getBoundingClientRect();
+  return [input.nextElementSibling, input.previousElementSibling].find(
+    (other): other is Element =>
+      !!other && box.width > 1 && overlaps(box, other.getBoundingClientRect()),
   );
 }
 
@@ -41,10 +62,12 @@ export function isMarkedActive(element: Element): boolean {
 
 /** Such a wrapper would only list its control a second time. */
 export function wrapsOneControl(children: PageNode[]): boolean {
-  const [only, ...others] = children.filter((child) => child.role !== "text" || child.name?.trim());
+  const [only, ...others] = children.filter(
+    (child) => child.role !== "text" || /[^\s/.:]/.test(child.name ?? ""),
+  );
   if (!only || others.length) return false;
   return only.control
-    ? /^(button|link|clickable)$/.test(only.role)
+    ? /^(button|link|clickable)$/.test(only.role) || !only.unseen
     : only.role === "block" && wrapsOneControl(only.children ?? []);
 }
 
@@ -54,8 +77,7 @@ function isOneTarget(children: PageNode[], item: boolean): boolean {
     nodes.some(
       (node) =>
         node.control ||
-        node.role === "list" ||
-        node.role === "row" ||
+        /^(list|listitem|row)$/.test(node.role) ||
         holdsTargets(node.children ?? []),
     );
   return (item || !holdsTargets(children)) && textOf(children).length <= LONGEST_HANDLER_TEXT;

@@ -123,7 +123,8 @@ function guessFieldName(field: Element, node: PageNode): string {
     tidy(field.getAttribute("placeholder") ?? field.getAttribute("aria-placeholder")) ||
     textBeside(field, "previousSibling") ||
     tidy(field.querySelector("[data-placeholder]")?.getAttribute("data-placeholder")) ||
-    tidy(field.getAttribute("data-placeholder") ?? field.getAttribute("name") ?? field.id)
+    tidy(field.getAttribute("data-placeholder") ?? field.getAttribute("name") ?? field.id) ||
+    textBeside(field, "nextSibling", (text) => arePair(field, text))
   );
 }
 
@@ -140,7 +141,11 @@ function columnHeaderOf(field: Element): string {
 }
 
 /** Short visible text next to a field, or next to a wrapper that holds no other field. */
-function textBeside(field: Element, side: "previousSibling" | "nextSibling"): string {
+function textBeside(
+  field: Element,
+  side: "previousSibling" | "nextSibling",
+  belongs: (text: Node) => boolean = () => true,
+): string {
   const fields = "input:not([type=hidden]), select, textarea, button, [contenteditable]";
   let at: Element | null = field;
   for (let depth = 0; at && depth < 3; depth++, at = at.parentElement) {
@@ -156,17 +161,21 @@ function textBeside(field: Element, side: "previousSibling" | "nextSibling"): st
         });
         text = visible && sibling.offsetWidth > 1 ? sibling.innerText : "";
       }
-      if (tidy(text)) return tidy(text).length <= LONGEST_GUESS ? tidy(text) : "";
+      if (tidy(text))
+        return tidy(text).length <= LONGEST_GUESS && belongs(sibling) ? tidy(text) : "";
     }
   }
   return "";
 }
 
+function arePair({ parentNode }: Element, text: Node): boolean {
+  return text.parentNode === parentNode && parentNode?.childElementCount === 2;
+}
+
 function guessIconName(control: Element): string {
   const parts = [control, ...[...control.querySelectorAll("*")].slice(0, 8)];
-  const nearbyText = (part: Element) =>
-    part === control && isKnob(control) ? textBeside(control, "previousSibling") : "";
-  for (const hint of [statedHint, iconHint, nearbyText, markupHint]) {
+  const nearbyText = (part: Element) => (part === control ? knobLabel(control) : "");
+  for (const hint of [statedHint, iconHint, pictureHint, nearbyText, swatchHint, markupHint]) {
     for (const part of parts) {
       const name = tidy(hint(part)).slice(0, LONGEST_GUESS);
       if (name) return name;
@@ -176,8 +185,36 @@ function guessIconName(control: Element): string {
 }
 
 /** A small shape beside a text, such as a switch that a page draws itself. */
-function isKnob(control: Element): boolean {
-  return !control.matches("a, button") && control.getBoundingClientRect().height <= TALLEST_KNOB;
+function knobLabel(control: Element): string {
+  const box = control.getBoundingClientRect();
+  if (control.matches("a, button") || box.height > TALLEST_KNOB) return "";
+  // One text cannot tell the shapes of a row apart.
+  const isShape = (other: Element | null) =>
+    other?.localName === control.localName && !other.textContent.trim();
+  if (isShape(control.previousElementSibling) || isShape(control.nextElementSibling)) return "";
+  return textBeside(control, "previousSibling", (text) => {
+    if (arePair(control, text)) return true;
+    const range = document.createRange();
+    range.selectNode(text);
+    const { top, bottom } = range.getBoundingClientRect();
+    return top < box.bottom - 1 && bottom > box.top + 1;
+  });
+}
+
+/** The file of an icon that the style sheet draws. That of a sprite sheet names no one icon. */
+function pictureHint(part: Element): string {
+  const { content, maskImage, backgroundImage, backgroundPosition } = getComputedStyle(part);
+  const isWhole = /^(0|50)% (0|50)%$/.test(backgroundPosition);
+  const pictures = [content, maskImage, isWhole ? backgroundImage : ""].join(" ");
+  const file = lastSegment(/url\("(?!data:|blob:)([^"]*)"\)/.exec(pictures)?.[1] ?? "");
+  const name = words(file.replace(/[-_]hover$/, ""));
+  return /\d|sprite|icons/i.test(name) ? "" : name;
+}
+
+/** A patch in a palette is given its colour one by one, and has nothing else to go by. */
+function swatchHint(part: Element): string {
+  const colour = (part as HTMLElement).style?.backgroundColor;
+  return colour && !/^(transparent|var)/.test(colour) ? `color ${colour}` : "";
 }
 
 function statedHint(part: Element): string | null | undefined {

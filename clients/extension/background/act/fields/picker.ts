@@ -1,5 +1,6 @@
 // Dates, times, colours, ranges, and sliders made of ARIA.
 
+import type { DateParts } from "../../../content/date-parts.ts";
 import type { Field } from "../../../content/fields.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
 import { unlessGone } from "../../page/frame.ts";
@@ -28,6 +29,7 @@ export async function setPicker(
   field: Field,
   given: string,
 ): Promise<void> {
+  if (field.dateParts) return setDateParts(batch, target, field, given.trim());
   const { frame, id, node } = target;
   const value = await frame.call("sanitized", id, given.trim());
   if (field.type === "range" && (!given.trim() || Number(value) !== Number(given))) {
@@ -55,6 +57,33 @@ export async function setPicker(
   await expectValue(batch, target, (now) =>
     now.value !== value ? "lost" : exact ? "as given" : "reformatted",
   );
+}
+
+/** The year first and the day last, since they decide which days there are. */
+async function setDateParts(batch: Batch, target: Target, field: Field, given: string) {
+  const { frame } = target;
+  const isDate = /^\d{4}-\d\d-\d\d$/.test(given) && new Date(given).toJSON()?.startsWith(given);
+  if (given && !isDate)
+    throw new BridgeError(
+      "value_not_kept",
+      `${mention(target.node)} takes a value like ${EXAMPLES.date}.`,
+    );
+  const { year, month, day } = field.dateParts as DateParts<number>;
+  const numbers = given.split("-");
+  for (const [index, id] of [year, month, day].entries()) {
+    await frame.call("focus", id);
+    await frame.call("selectAll", id);
+    for (const key of given ? (numbers[index] ?? "") : ["Backspace"])
+      await deliver(batch, { frame, id: null }, "keydown", (input) =>
+        input.key(frame, parseKey(key)),
+      );
+  }
+  const focused = await frame.call("focused");
+  if (focused) await frame.call("blur", focused.id);
+  noteFieldChange(batch, target, (later, now) =>
+    setDateParts(later, { ...target, id: now.id }, now, field.value),
+  );
+  await expectValue(batch, target, ({ value }) => (value === given ? "as given" : "lost"));
 }
 
 /** Steps it with the keyboard, which every such slider has to support. */

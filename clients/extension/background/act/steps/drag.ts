@@ -25,6 +25,7 @@ const LAST_MOVES = [6, 3, 0];
 // Sortable lists start on a timer, and take no item while they slide their others aside.
 const START_MS = 30;
 const DWELL_MS = 200;
+const NUDGE = 2;
 const MOST_CORRECTIONS = 3;
 // A long list may reach out of view, and its lower part may be bare.
 const DEPTH_IN_LIST = 20;
@@ -34,6 +35,8 @@ interface Route {
   /** It ends at an element, rather than at a point. */
   isToElement: boolean;
   findEnd(reveals: boolean): Promise<Point>;
+  /** Pixels to the right: a step towards the side of the destination where the item belongs. */
+  nudge: number;
 }
 
 export async function drag(batch: Batch, step: Step): Promise<void> {
@@ -58,13 +61,16 @@ export async function drag(batch: Batch, step: Step): Promise<void> {
   const list = destination.at
     ? undefined
     : await frame.call("watchDrop", id, destination.id, position);
+  const isAcross = position !== "inside" && !destination.at && (await runsAcross(destination));
+  const side = { before: -NUDGE, inside: 0, after: NUDGE }[position];
   let end: Point | undefined;
   const route: Route = {
     isToElement: !destination.at,
+    nudge: isAcross ? side : 0,
     async findEnd(reveals) {
       const found = list
         ? topOfList(destination, list, reveals)
-        : endPoint(destination, step, reveals);
+        : endPoint(destination, step, isAcross, reveals);
       // The page may redraw the destination while the item is over it.
       const point = await found.catch((error): Point => {
         if (!end) throw error;
@@ -127,16 +133,27 @@ async function topOfList({ frame }: Target, list: number, reveals: boolean): Pro
   return { x: box.x + box.width / 2, y: Math.max(box.y, 0) + depth };
 }
 
+/** Whether the items around the destination lie side by side, as in a strip or a grid. */
+async function runsAcross({ frame, node }: Target): Promise<boolean> {
+  const list = (closest(node, (outer) => outer.item) ?? node).parent;
+  if (list?.across) return true;
+  const [first, second] = list?.children?.filter((child) => child.item) ?? [];
+  if (first?.id === undefined || second?.id === undefined) return false;
+  const [one, other] = [await frame.call("boxOf", first.id), await frame.call("boxOf", second.id)];
+  return Math.abs(one.y - other.y) < one.height / 2 && other.x >= one.x + one.width / 2;
+}
+
 async function endPoint(
   { frame, id, node, at }: Target,
   { position = "inside" }: Step,
+  isAcross: boolean,
   reveals: boolean,
 ): Promise<Point> {
   if (at) return at.local;
   // "Before" a text means before the row or card that it is in.
   const item = position === "inside" ? node : (closest(node, (outer) => outer.item) ?? node);
   const box = await frame.call(reveals ? "revealBox" : "boxOf", item.id ?? id);
-  const [across, down] = item.parent?.across ? [SHARES[position], 0.5] : [0.5, SHARES[position]];
+  const [across, down] = isAcross ? [SHARES[position], 0.5] : [0.5, SHARES[position]];
   return { x: box.x + box.width * across, y: box.y + box.height * down };
 }
 
@@ -154,7 +171,7 @@ async function carry(
   batch: Batch,
   input: GestureInput,
   start: Spot,
-  { isToElement, findEnd }: Route,
+  { isToElement, findEnd, nudge }: Route,
 ): Promise<void> {
   const session = batch.tab.debugger;
   // Once the browser starts an HTML drag, it hands it to us instead of the operating system.
@@ -196,12 +213,17 @@ async function carry(
         spot = between(start, end, share);
         await moveTo(spot);
       }
+      // A grid tells before from after by the way that the pointer last went.
+      if (nudge && (await start.frame.call("landing")).at !== "destination") {
+        spot = shifted(spot, { x: spot.local.x + nudge, y: spot.local.y });
+        await moveTo(spot);
+      }
       await sleep(DWELL_MS);
       await moveTo(spot);
       if (!isToElement || (await start.frame.call("landing")).at === "destination") break;
       // Making room for the item may have moved the destination.
       end = await findEnd(true);
-      if (distance(spot.local, end) < 1) break;
+      if (distance(spot.local, end) < 1 + Math.abs(nudge)) break;
     }
     if (data) await dragEvent("drop", spot);
     await input.mouse(spot, { type: "up", clicks: 1 });

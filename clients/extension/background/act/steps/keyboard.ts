@@ -2,6 +2,7 @@
 
 import { BridgeError } from "../../../protocol/errors.ts";
 import type { Step } from "../../../protocol/generated.ts";
+import { squash, textOf } from "../../../protocol/tree.ts";
 import { demandApprovedFocus } from "../../consent/approval.ts";
 import { demand } from "../../page/access.ts";
 import type { Frame } from "../../page/frame.ts";
@@ -15,7 +16,8 @@ import { demandEnabled, reach } from "../reach.ts";
 import { watchForm } from "../refusal.ts";
 import { beginWatch } from "../settle.ts";
 import { frameIn, hasTarget, locate, patiently } from "../targets.ts";
-import { concludeValue, expectValue } from "../values.ts";
+import { noteChange } from "../undo.ts";
+import { awaitField, concludeValue, expectValue } from "../values.ts";
 import { concludeGesture } from "./click.ts";
 import { demandWritable, openField } from "./fill.ts";
 
@@ -44,12 +46,28 @@ export async function type(batch: Batch, step: Step): Promise<void> {
   else await frame.call("moveToEnd", id);
   if (!text && !passage) return;
 
+  const whole = passage ? field.value.replace(passage, () => text) : field.value + text;
+  const judge = judgeOf(field, whole);
+  // A terminal or a code editor takes keys through a hidden field, and draws the text itself.
+  const mayBeDrawn = target.node.unseen && !field.secret && !passage && !!text.trim();
+  const timesBefore = mayBeDrawn ? await timesShown(batch, text) : 0;
   const since = await beginWatch(batch.tab);
   await typeText(batch, target, field, text);
-  noteTextChange(batch, target, field);
-  const whole = passage ? field.value.replace(passage, () => text) : field.value + text;
-  await expectValue(batch, target, judgeOf(field, whole));
+  const isDrawn =
+    mayBeDrawn &&
+    !(await awaitField(target, (now) => judge(now) !== "lost")) &&
+    (await timesShown(batch, text)) > timesBefore;
+  if (isDrawn) noteChange(batch);
+  else {
+    noteTextChange(batch, target, field);
+    await expectValue(batch, target, judge);
+  }
   await concludeValue(batch, since);
+}
+
+async function timesShown(batch: Batch, text: string): Promise<number> {
+  const { root } = await batch.snapshot();
+  return textOf([root]).split(squash(text)).length - 1;
 }
 
 export async function press(batch: Batch, step: Step): Promise<void> {

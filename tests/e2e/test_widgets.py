@@ -1,0 +1,100 @@
+"""Ways of building a widget that are common in libraries and older pages."""
+
+from tests.support.steps import click, step
+from tests.support.value_steps import fill, refusal, type_into
+
+CARDS = "".join(
+    f"""<div class=card style="display:inline-block"><div>{name}</div>
+    <div><button onclick="report('added', '{name}')">Add</button></div></div>"""
+    for name in ["Soup", "Salad"]
+)
+LOOKS = """<style>i { display:inline-block; width:16px; height:16px; cursor:pointer }
+    .a { content:url(/art/delete.png) } .b { background:url(/art/star.svg) }</style>
+    <div><p>Lunch on Friday</p><p><i class=a></i><i class=b></i></p></div>
+    <p><i style="background-color:teal"></i><i style="background-color:navy"></i></p>
+    <ul onclick=""><li>Rice<li>Tea</ul>
+    <ul role=tablist><li role=tab><a href=#news>News</a></ul>
+    <div onclick=""><span role=spinbutton aria-label=Hours aria-valuenow=4>4</span>:</div>
+    <span style="position:relative;cursor:pointer"><input type=checkbox aria-label=Urgent
+      style="position:absolute;opacity:0;margin:0"><svg width=16 height=16></svg></span>
+    <div><input><div>Genre</div></div>
+    <table role=grid><tr onclick=""><td onclick="">Oak<td onclick="">12</table>"""
+DATE_PARTS = """<div role=group aria-label=Due id=due></div><script>
+    for (const [name, most] of [["Tag", 31], ["Monat", 12], ["Jahr", 9999]]) {
+      const part = due.appendChild(document.createElement("span"));
+      Object.assign(part, {role: "spinbutton", ariaLabel: name, ariaValueMax: most, tabIndex: 0});
+      part.textContent = "--";
+      let typed = "";
+      part.onblur = () => { typed = ""; due.ariaInvalid = due.lastChild.textContent > 2031 };
+      part.onkeydown = ({key}) => { part.ariaValueNow = +(part.textContent = typed += key) };
+    }</script>"""
+TERMINAL = """<pre id=shown>$ </pre><input aria-label=Shell style="opacity:0"
+    oninput="shown.append(value); value = ''">
+    <input aria-label=Sink style="opacity:0" oninput="value = ''">"""
+# Like the libraries, it places the tile by the way that the pointer last went.
+TILES = """<ul id=tiles style="width:200px;user-select:none"><li>A<li>B<li>C<li>D</ul>
+    <style>li { float:left; width:90px; height:60px; list-style:none }</style><script>
+    let held, lastX;
+    onpointerdown = ({target}) => { held = target };
+    onpointerup = () => { held = null };
+    onpointermove = ({x, y}) => {
+      const over = document.elementFromPoint(x, y).closest("li");
+      const box = over?.getBoundingClientRect();
+      if (held && over && over !== held && x < lastX && x < box.x + 30) over.before(held);
+      lastX = x;
+    };</script>"""
+
+
+def test_controls_without_a_name_or_a_role_are_listed_once_and_told_apart(site, tabs):
+    view = tabs.open(site.page(LOOKS)).ok("observe", mode="controls")["view"]
+    assert [line.split(" ", 1)[1] for line in view.splitlines()] == [
+        "clickable delete",
+        "clickable star",
+        "clickable color teal",
+        "clickable color navy",
+        "tab News",
+        "spinbutton Hours = 4",
+        "checkbox Urgent",
+        "textbox Genre",
+        "row Oak | 12",
+    ]
+
+
+def test_within_finds_a_card_that_flows_inline(site, tabs):
+    tabs.open(site.page(CARDS)).act(click("Add", within="Salad"))
+    assert site.reports("added") == ["Salad"]
+
+
+def test_a_click_on_words_of_a_passage_lands_on_those_words(site, tabs):
+    script = "onclick='report(`at`, document.caretPositionFromPoint(event.x, event.y).offset)'"
+    tabs.open(site.page(f"<p {script}>Category of the cat that sat on a mat")).act(click("cat"))
+    assert site.reports("at")[0] in range(16, 20)
+
+
+def test_a_date_is_spread_over_its_parts_unless_the_page_refuses_it(site, tabs):
+    tab = tabs.open(site.page(DATE_PARTS))
+    tab.act(fill("Due", "2031-05-04"))
+    assert "like 2031-12-24" in refusal(tab, "value_not_kept", fill("Due", "2031-02-30"))
+    assert tab.evaluate("due.textContent") == "04052031"
+    assert "invalid" in refusal(tab, "value_not_kept", fill("Due", "2032-05-04"))
+
+
+def test_a_field_with_a_calendar_is_left_so_that_it_takes_the_date(site, tabs):
+    field = (
+        "<input role=combobox aria-haspopup=dialog aria-label=Due onblur='report(`due`, value)'>"
+    )
+    tabs.open(site.page(field)).act(fill("Due", "2031-05-04"))
+    assert site.reports("due") == ["2031-05-04"]
+
+
+def test_keys_for_a_hidden_field_count_if_the_page_draws_them(site, tabs):
+    tab = tabs.open(site.page(TERMINAL))
+    tab.act(type_into("Shell", "ls"))
+    assert tab.evaluate("shown.textContent") == "$ ls"
+    refusal(tab, "value_not_kept", type_into("Sink", "ls"))
+
+
+def test_a_tile_is_dragged_before_another_in_a_grid(site, tabs):
+    tab = tabs.open(site.page(TILES))
+    tab.act(step("drag", "C", to="B", position="before"))
+    assert tab.evaluate("tiles.textContent") == "ACBD"
