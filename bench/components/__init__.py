@@ -1,0 +1,1 @@
+"""Real component libraries, driven as an agent would."""

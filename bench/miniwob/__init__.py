@@ -1,0 +1,1 @@
+"""MiniWoB++ through the public tools."""
