@@ -5,7 +5,7 @@ import json
 import sys
 import tempfile
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import asdict
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from bench.peers.hard_pages import verdicts
 from bench.peers.hops import click_hops
 from bench.peers.pages import pages_to_read
 from bench.peers.rows import rows_of
+from bench.peers.scale import look_times
 from bench.peers.sizes import view_sizes
 from bench.rig import machine, running_rig
 
@@ -27,7 +28,8 @@ TASKS = {
     "form": tasks.forms,
     "table": tasks.table,
 }
-PARTS = [*TASKS, "hard", "sizes", "hops"]
+OURS_ALONE = ["sizes", "hops", "scale"]
+PARTS = [*TASKS, "hard", *OURS_ALONE]
 STARTED = time.monotonic()
 
 
@@ -54,23 +56,25 @@ def arguments() -> argparse.Namespace:
 def main() -> None:
     given = arguments()
     given.out.mkdir(parents=True, exist_ok=True)
+    parts = [part for part in PARTS if part in given.only]
     pages = pages_to_read(given.folder)
-    with ExitStack() as stack:
+    # Closed rather than exited, or each MCP session would wrap a failure in a group of its own.
+    with closing(ExitStack()) as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         note("Starting BrowserBridge")
         rig = stack.enter_context(running_rig())
         entrants = [our_entrant(rig)]
         for number, setting in enumerate(SETTINGS):
-            if setting.name in given.peers and set(given.only) - {"sizes", "hops"}:
+            if setting.name in given.peers and set(given.only) - set(OURS_ALONE):
                 note(f"Starting {setting.name}")
                 peer = peer_entrant(setting, rig.site, folder / str(number))
                 entrants.append(stack.enter_context(peer))
         course = tasks.Course(rig.site, entrants, pages, note, given.show, given.quick)
 
         def begins(part: str) -> bool:
-            if part in given.only:
-                note(f"Part {given.only.index(part) + 1} of {len(given.only)}: {part}")
-            return part in given.only
+            if part in parts:
+                note(f"Part {parts.index(part) + 1} of {len(parts)}: {part}")
+            return part in parts
 
         for part, task in TASKS.items():
             if begins(part):
@@ -78,6 +82,7 @@ def main() -> None:
         judged = verdicts(course) if begins("hard") else {}
         sizes = view_sizes(rig, pages) if begins("sizes") else {}
         hops = click_hops(rig.site, folder / "hops") if begins("hops") else {}
+        scale = look_times(rig) if begins("scale") else {}
 
     rows = rows_of(course.samples)
     printed = [
@@ -85,7 +90,8 @@ def main() -> None:
         rows and tables.figures_table(rows, [entrant.name for entrant in entrants]),
         judged and tables.verdicts_table(judged),
         sizes and tables.sizes_table(sizes),
-        hops and tables.hops_table(hops),
+        hops and tables.times_table("Hop", hops),
+        scale and tables.times_table("`observe` of", scale),
     ]
     print(*filter(None, printed), sep="\n\n")
     results = {
@@ -95,6 +101,7 @@ def main() -> None:
         "hardPages": judged,
         "sizes": sizes,
         "hops": hops,
+        "scale": scale,
         "samples": course.samples,
     }
     (given.out / "results.json").write_text(json.dumps(results, indent=1, default=asdict))

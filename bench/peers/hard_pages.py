@@ -95,7 +95,7 @@ def verdicts(course: Course) -> dict[str, dict[str, Verdict]]:
 def attempt(course: Course, page: HardPage, entrant: Entrant) -> Verdict:
     driver = entrant.driver
     url = course.site.page(f"<title>Checkout</title><script>done = false</script>{page.html}")
-    driver.navigate(url)
+    course.load(entrant, url)
     entrant.show(not page.in_background)
     claimed = True
     try:

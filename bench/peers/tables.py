@@ -64,5 +64,5 @@ def sizes_table(sizes: Mapping[str, Mapping[str, int]]) -> str:
     )
 
 
-def hops_table(hops: Mapping[str, float]) -> str:
-    return markdown(["Hop", "ms"], ([hop, f"{ms:.1f}"] for hop, ms in hops.items()))
+def times_table(title: str, times: Mapping[str, float]) -> str:
+    return markdown([title, "ms"], ([what, f"{ms:,.0f}"] for what, ms in times.items()))

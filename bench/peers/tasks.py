@@ -51,6 +51,13 @@ class Course:
         first = round_number % len(self.entrants)
         yield from [*self.entrants[first:], *self.entrants[:first]]
 
+    def load(self, entrant: Entrant, url: str) -> None:
+        """Not measured. A tool that gives up on a large page may still act on it."""
+        try:
+            entrant.driver.navigate(url)
+        except Refused as error:
+            self.note(f"  {entrant.name} failed to load {url}: {str(error)[:300]!r}")
+
     def measure(
         self,
         task: str,
@@ -97,7 +104,7 @@ def looks(course: Course) -> None:
             driver = entrant.driver
             reply = Reply(html + LINK_WITNESS, headers=OFFLINE_POLICY)
             url = course.site.route(f"/{name}-{turn}", reply)
-            driver.navigate(url)
+            course.load(entrant, url)
             course.measure("look", entrant, driver.look)
             link = link or course.site.evaluate(PICK_LINK, url)
             if link:
@@ -110,7 +117,7 @@ def clicks(course: Course) -> None:
     for place in ["foreground", "background"]:
         refs = {}
         for entrant in course.entrants:
-            entrant.driver.navigate(course.site.page(COUNTER))
+            course.load(entrant, course.site.page(COUNTER))
             refs[entrant.name] = entrant.driver.find(Control("button", "Add"))
             entrant.show(place == "foreground")
         for number in course.rounds(CLICKS):
@@ -132,7 +139,7 @@ def forms(course: Course) -> None:
 
     for number in course.rounds(FORMS):
         for entrant in course.turns(number):
-            entrant.driver.navigate(course.site.page(FORM))
+            course.load(entrant, course.site.page(FORM))
             send = partial(entrant.driver.fill, list(FIELDS), Control("button", "Order"))
             course.measure("form", entrant, send, was_sent)
 
@@ -149,9 +156,9 @@ def table(course: Course) -> None:
         for entrant in course.turns(number):
             course.note(f"  row {row}, {entrant.name}")
             driver = entrant.driver
-            driver.navigate(course.site.page(html))
+            course.load(entrant, course.site.page(html))
             approve("row", entrant, row, driver.click)
             if number == 0:
                 approve("find row", entrant, row - 500, partial(find_and_click, driver))
             # A page of this size keeps a browser busy during the next entrant's turn.
-            driver.navigate(course.site.page("<title>Work</title>"))
+            course.load(entrant, course.site.page("<title>Work</title>"))
