@@ -24,8 +24,12 @@ def inbox(tools: Tools, sentence: str) -> None:
 @solves("book-flight book-flight-nodelay")
 def flight(tools: Tools, sentence: str) -> None:
     origin, destination = find(r"from: (.*) to: (.*) on", sentence)
-    places = [f"({place})" if place.isupper() else place for place in [origin, destination]]
-    tools.act(select(places[0], label="From"), select(places[1], label="To"))
+    for label, place in [("From", origin), ("To", destination)]:
+        try:
+            tools.act(select(f"({place})" if place.isupper() else place, label=label))
+        except StuckError as error:
+            # Some airports are listed under two cities.
+            tools.act(select(*find(r"ambiguous_target: .*?: (.*?);", str(error)), label=label))
     tools.act(*pick_date(tools, "Departure Date", sentence), click("Search"))
     view = tools.observe(maxTokens=2000)
     offers = find_all(r"(\d+)h (\d+)m\n(e\d+) button Book flight for \$(\d+)", view)

@@ -81,8 +81,9 @@ def styled_list(tools: Tools, sentence: str) -> None:
 
 @solves("copy-paste copy-paste-2")
 def copy(tools: Tools, sentence: str) -> None:
-    source, target = (ordinal(sentence), 3) if re.search(r"\d", sentence) else (0, 1)
-    answer(tools, tools.act(step("read", role="textbox", nth=source)), target)
+    sources = find_all(r"^(e\d+) textbox .* = ", tools.view)
+    source = sources[ordinal(sentence) if re.search(r"\d", sentence) else 0]
+    tools.act(fill(tools.act(step("read", ref=source)), label="answer"), SUBMIT)
 
 
 @solves("scroll-text")
