@@ -70,12 +70,16 @@ def hue_of(channels: list[str]) -> int | None:
 def editor(tools: Tools, sentence: str) -> None:
     what, style = find(r"give (?:the text )?(.*) the (?:style|color) (\w+)", sentence)
     (box,) = find(r"^(e\d+) textbox =", tools.view)
-    everything = step("press", ref=box, key="Control+a")
-    mark = everything if what == "everything" else step("double_click", text=what, within=box)
+    # A double click selects a word without its full stop.
+    word = what.rstrip(".,")
+    stop = [step("press", key="Shift+ArrowRight")] * (len(what) - len(word))
+    mark = [step("double_click", text=what, within=box), *stop]
+    if what == "everything":
+        mark = [step("press", ref=box, key="Control+a")]
     if style in STYLES:
-        tools.act(mark, click(STYLES[style]), SUBMIT)
+        tools.act(*mark, click(STYLES[style]), SUBMIT)
         return
-    tools.act(mark, click("picker"))
+    tools.act(*mark, click("picker"))
     palette = find_all(r"(e\d+) \w+ color rgb\((\d+), (\d+), (\d+)", tools.observe(mode="controls"))
     patches = {hue_of(channels): ref for ref, *channels in reversed(palette)}
     tools.act(click(ref=patches.get(HUES[style])), SUBMIT)
