@@ -20,6 +20,7 @@ from pathlib import Path
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from pyhpke import AEADId, CipherSuite, KDFId, KEMId
 
+from bench.calls_load import HIGH_RATE_LIMIT
 from bench.rig import OFFLINE, machine, median_ms
 from browserbridge_mcp.pairing.sealing import Keys, as_text, seal_request
 from tests.support.bridge import Bridge
@@ -99,7 +100,12 @@ def parts(browser: Chromium, repeats: int) -> dict[str, float]:
 
 def main(folder: Path, repeats: int) -> None:
     print(machine())
-    with Site() as site, Bridge(folder) as bridge, bridge.agent() as agent, ExitStack() as stack:
+    with (
+        Site() as site,
+        Bridge(folder, HIGH_RATE_LIMIT) as bridge,
+        bridge.agent() as agent,
+        ExitStack() as stack,
+    ):
         callers: list[Caller] = []
         for index, presets in enumerate([unattended, paired]):
             browser = Chromium(

@@ -7,20 +7,11 @@ pytest.register_assert_rewrite("tests.support")
 # So that a run that is ended from outside still stops its servers and browsers.
 signal.signal(signal.SIGTERM, signal.default_int_handler)
 
-# These take longest. Started first, they run beside the others rather than after them.
-LONGEST = (
-    "test_install",
-    "test_interruptions",
-    "test_bridge_idle",
-    "test_approvals",
-    "test_faults",
-    "test_pointer",
-)
-
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
-    items.sort(key=lambda item: item.path.stem not in LONGEST)
+    """The slow installs go first, so that short tests are left to fill the end of a run."""
+    items.sort(key=lambda item: item.path.stem != "test_install")
 
 
 @pytest.fixture(scope="session")

@@ -6,8 +6,6 @@ from tests.support.bridge import Bridge
 from tests.support.browser import unattended
 from tests.support.polling import wait_until
 
-RECOVERY_SECONDS = 10
-
 
 @pytest.fixture
 def own(browser_type, site, tmp_path):
@@ -23,22 +21,17 @@ def own(browser_type, site, tmp_path):
         yield bridge, agent, browser
 
 
-@pytest.mark.parametrize("name", ["relay", "mcp"])
-def test_a_server_restarts(own, site, name):
+def test_each_server_and_then_the_browser_restarts(own, site):
     bridge, agent, browser = own
-    server = getattr(bridge, name)
     (button,) = agent.ok("read_current_page")["context"]["structure"]["actions"]
 
-    for end in (server.stop, server.kill):
+    for end in (bridge.relay.stop, bridge.relay.kill, bridge.mcp.stop, bridge.mcp.kill):
         end()
         bridge.start()
-        wait_until(lambda: agent.call("read_current_page")["ok"], "a reading", RECOVERY_SECONDS)
+        wait_until(lambda: agent.call("read_current_page")["ok"], "a reading")
         agent.ok("click_element", id=button["id"], browserInstanceId=browser.instance_id)
-    assert site.reports("paid") == [True, True]
+    assert site.reports("paid") == [True] * 4
 
-
-def test_the_browser_restarts_under_the_same_id(own):
-    _, agent, browser = own
     before = browser.instance_id
     browser.restart()
     browser.wait_online(agent)

@@ -10,6 +10,13 @@ from tests.support.extension_build import EXTENSION, ROOT
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 RUNTIME, DEV = ROOT / "requirements.lock", ROOT / "requirements-dev.lock"
+NPM_FOLDERS = [
+    "tests/frameworks",
+    "tests/oauth/node",
+    "scripts/web-ext",
+    "bench/peers",
+    "bench/components/apps",
+]
 
 
 def pins(lock):
@@ -38,7 +45,7 @@ def test_python_locks_name_no_registry_or_path(lock):
 
 @pytest.mark.parametrize(
     "folder",
-    [EXTENSION, ROOT / "tests/frameworks", ROOT / "tests/oauth/node", ROOT / "scripts/web-ext"],
+    [EXTENSION, *(ROOT / name for name in NPM_FOLDERS)],
 )
 def test_npm_locks_have_hashes_and_name_no_registry(folder):
     packages = json.loads((folder / "package-lock.json").read_text())["packages"]

@@ -133,9 +133,14 @@ async function topOfList({ frame }: Target, list: number, reveals: boolean): Pro
   return { x: box.x + box.width / 2, y: Math.max(box.y, 0) + depth };
 }
 
+/** "Before" a text means before its row or card, also if that is the only card of a column. */
+function itemAround(node: TreeNode): TreeNode {
+  return closest(node, (outer) => outer.item || outer.role === "draggable") ?? node;
+}
+
 /** Whether the items around the destination lie side by side, as in a strip or a grid. */
 async function runsAcross({ frame, node }: Target): Promise<boolean> {
-  const list = (closest(node, (outer) => outer.item) ?? node).parent;
+  const list = itemAround(node).parent;
   if (list?.across) return true;
   const [first, second] = list?.children?.filter((child) => child.item) ?? [];
   if (first?.id === undefined || second?.id === undefined) return false;
@@ -150,8 +155,7 @@ async function endPoint(
   reveals: boolean,
 ): Promise<Point> {
   if (at) return at.local;
-  // "Before" a text means before the row or card that it is in.
-  const item = position === "inside" ? node : (closest(node, (outer) => outer.item) ?? node);
+  const item = position === "inside" ? node : itemAround(node);
   const box = await frame.call(reveals ? "revealBox" : "boxOf", item.id ?? id);
   const [across, down] = isAcross ? [SHARES[position], 0.5] : [0.5, SHARES[position]];
   return { x: box.x + box.width * across, y: box.y + box.height * down };
