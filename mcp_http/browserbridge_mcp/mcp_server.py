@@ -66,7 +66,7 @@ def create_mcp_server(
             contents=[types.TextResourceContents(uri=params.uri, mime_type=_JSON, text=text)]
         )
 
-    return Server(
+    server: Server[Any] = Server(
         "browserbridge",
         version=version("browserbridge"),
         instructions=INSTRUCTIONS,
@@ -79,6 +79,9 @@ def create_mcp_server(
         on_read_resource=on_read_resource,
         on_list_prompts=_list_prompts,
     )
+    # The SDK's way to turn off its OpenTelemetry spans, which we do not export.
+    server.middleware.clear()
+    return server
 
 
 def _describe(tool: Tool) -> types.Tool:

@@ -1,5 +1,6 @@
 """What the arguments of all tools share, and how a mistake in them is explained."""
 
+from functools import cache
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, model_validator
@@ -36,18 +37,26 @@ class Arguments(WireModel):
     def _check_names(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             raise ValueError("must be an object")
-        fields = {field.alias or name: field for name, field in cls.model_fields.items()}
+        fields = _takes_number(cls)
         if unknown := [str(name)[:40] for name in given if name not in fields]:
             raise ValueError(
                 f"unknown field {', '.join(unknown[:_NAMES_SHOWN])} (known: {', '.join(fields)})"
             )
         for name, value in given.items():
             # Pydantic would read `true` as tab 1.
-            is_number = fields[name].annotation in (int, int | None, float | None)
-            if is_number and isinstance(value, bool):
+            if fields[name] and isinstance(value, bool):
                 raise ValueError(f"{name} must be a number")
         # Some clients send null for every optional argument.
         return {name: value for name, value in given.items() if value is not None}
+
+
+@cache
+def _takes_number(model: type[Arguments]) -> dict[str, bool]:
+    """By the name of each field."""
+    return {
+        field.alias or name: field.annotation in (int, int | None, float | None)
+        for name, field in model.model_fields.items()
+    }
 
 
 class BrowserArguments(Arguments):
