@@ -14,6 +14,7 @@ from websockets.protocol import State
 
 from browserbridge_shared import limits, logs, wire
 from browserbridge_shared.addresses import is_loopback
+from browserbridge_shared.corked import corked
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.json_text import dump_json, parse_json
 from browserbridge_shared.wire import Auth, ErrorFrame, MessageFrame, Target
@@ -43,6 +44,11 @@ class BrowserFellSilent(AnswerLost):
 
 class RelayRefusal(BridgeError):
     """The relay says that it sent the request to no browser."""
+
+
+class _CorkedConnection(ClientConnection):
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        super().connection_made(corked(transport))
 
 
 class Link:
@@ -139,6 +145,7 @@ class Link:
             self._url,
             proxy=None if host == "localhost" or is_loopback(host) else True,
             compression=None,
+            create_connection=_CorkedConnection,
             open_timeout=limits.AUTH_SECONDS,
             close_timeout=1,
             # Together, how long a half-open link goes unnoticed.

@@ -7,6 +7,7 @@ from typing import Any
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from browserbridge_shared import limits
+from browserbridge_shared.corked import corked
 
 # For a request's head, until the connection has carried a valid token.
 HEAD_SECONDS: float = limits.AUTH_SECONDS
@@ -75,7 +76,8 @@ class HttpConnection(HttpToolsProtocol):
         self.transport.abort()
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
-        super().connection_made(transport)
+        self._plain_transport = transport
+        super().connection_made(corked(transport))
         self._await_head()
 
     def connection_lost(self, exc: Exception | None) -> None:
@@ -84,6 +86,7 @@ class HttpConnection(HttpToolsProtocol):
 
     def handle_websocket_upgrade(self) -> None:
         self._let_go()
+        self.transport = self._plain_transport
         super().handle_websocket_upgrade()
 
     def data_received(self, data: bytes) -> None:

@@ -33,19 +33,16 @@ class AbortRunArguments(BrowserArguments):
 
 async def act(call: Call, arguments: ActArguments) -> Result:
     uploads: dict[str, Upload] = {}
-    steps = []
+    steps: list[Step] = [*arguments.steps]
     for index, step in enumerate(arguments.steps):
-        wire_step = step.model_dump(exclude_none=True)
         if step.files:
             try:
-                wire_step["files"] = [
-                    {"id": await _stage(call, file, uploads)} for file in step.files
-                ]
+                files = [{"id": await _stage(call, file, uploads)} for file in step.files]
             except BridgeError as error:
                 error.body.step = index
                 error.body.message += " No step ran."
                 raise
-        steps.append(Step.model_validate(wire_step))
+            steps[index] = Step.model_validate({**step.model_dump(), "files": files})
 
     file_ids = [file.id for step in steps for file in step.files or []]
     browser = await call.browser(arguments.browser_instance_id, file_ids)
