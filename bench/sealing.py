@@ -22,7 +22,7 @@ from pyhpke import AEADId, CipherSuite, KDFId, KEMId
 
 from bench.calls_load import HIGH_RATE_LIMIT
 from bench.rig import OFFLINE, machine, median_ms
-from browserbridge_mcp.pairing.sealing import Keys, as_text, seal_request
+from browserbridge_mcp.pairing.sealing import Exchange, Keys, RequestContext, as_text
 from tests.support.bridge import Bridge
 from tests.support.browser import Chromium, unattended
 from tests.support.devtools import attach, find_worker
@@ -78,7 +78,10 @@ def parts(browser: Chromium, repeats: int) -> dict[str, float]:
     public_key = suite.kem.derive_key_pair(seed).public_key.to_public_bytes()
     keys = Keys(f"p{secrets.token_hex(6)}", b"", psk, public_key)
     request = {"type": "list_tabs", "agent": {"id": "owner"}, "timeoutMs": 5000}
-    seal = partial(seal_request, keys, request, int(time.time() * 1000))
+
+    def seal() -> Exchange:
+        return RequestContext(keys).seal(request, int(time.time() * 1000))
+
     exchange, nonce = seal(), secrets.token_bytes(12)
     text = AESGCM(exchange.answer_key).encrypt(nonce, json.dumps({"x": "x" * 300}).encode(), None)
     answer = {"type": "sealed_answer", "nonce": as_text(nonce), "ciphertext": as_text(text)}
@@ -92,7 +95,7 @@ def parts(browser: Chromium, repeats: int) -> dict[str, float]:
         arguments = json.dumps([pairing, exchange.request.to_wire(), repeats])
         in_browser: dict[str, float] = worker.evaluate(f"timeParts(...{arguments})")
     return {
-        "server: seal the request": median_ms(seal, repeats),
+        "server: agree keys, and seal the request": median_ms(seal, repeats),
         **in_browser,
         "server: open the answer": median_ms(partial(exchange.open_answer, answer), repeats),
     }

@@ -21,15 +21,15 @@ async function medianMs(repeats: number, work: () => Promise<unknown>): Promise<
 
 async function timeParts(pairing: Pairing, request: unknown, repeats: number) {
   const [envelopes, seen] = await Promise.all([Envelopes.of(pairing), seenIdsOf(pairing.id)]);
-  const { prepareAnswer } = await envelopes.open(request);
-  const seal = await prepareAnswer();
+  const { sealAnswer: seal } = await envelopes.open(request);
   const recordAction = () => seen.admit({ id: randomHex(16), expires: Date.now() + 60_000 }, true);
   const recordRead = () => write("seen", "relaxed", (store) => store.put(0, [pairing.id]));
   const parts = {
-    "browser: open the request": await medianMs(repeats, () => envelopes.open(request)),
+    "browser: agree keys, and open the request": await medianMs(repeats, () =>
+      envelopes.open(request),
+    ),
     "browser: record reads, once a second at most, beside one": await medianMs(repeats, recordRead),
     "browser: record an action's id, synced, before it": await medianMs(repeats, recordAction),
-    "browser: derive the answer's key, beside the work": await medianMs(repeats, prepareAnswer),
     "browser: seal the answer": await medianMs(repeats, () => seal("x".repeat(300))),
   };
   await eraseSeenIds(pairing.id);

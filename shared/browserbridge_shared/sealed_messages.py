@@ -4,13 +4,16 @@ HPKE (RFC 9180) in PSK mode: DHKEM(X25519, HKDF-SHA256), HKDF-SHA256 and AES-256
 and each notice has a context of its own, made to the recipient's public key, with
 
     psk_id  the browser's id
-    info    `SEALING_LABEL|direction|browser id|id|expires`, as UTF-8
-    aad     empty
+    info    `SEALING_LABEL|direction|browser id|id`, as UTF-8
+    aad     `expires`, in decimal
 
 | direction | from      | psk                         | plaintext, as UTF-8 JSON           |
 | `pairing` | extension | the pairing string's secret | `PairingHello`                     |
 | `notice`  | extension | `PairingHello.psk`          | any `Notice`                       |
 | `request` | server    | `PairingHello.psk`          | any page request, `NoticeReply`    |
+
+Key agreement is most of the cost, so it is done between calls: a request's plaintext may hold
+`next: {id, enc}`, the context that the server has ready for its next one. That is only a hint.
 
 An answer is AES-256-GCM under 32 bytes that its request's context exports for `ANSWER_LABEL`,
 with a random nonce and no aad. Binary fields are standard base64.

@@ -68,7 +68,19 @@ async def test_a_paired_browser_is_listed_as_encrypted_and_gets_only_sealed_requ
     for request in paired.sealed_requests:
         assert set(request) == {"type", "id", "expires", "enc", "ciphertext"}
         assert b"marker" not in b64decode(request["ciphertext"])
-    assert len({request["enc"] for request in paired.sealed_requests}) > 1
+
+
+async def test_each_request_has_a_context_of_its_own_which_the_last_announced(stack, paired):
+    await asyncio.gather(*(stack.call("observe") for _ in range(5)))
+    for _ in range(3):
+        await stack.call("observe")
+    headers = [{"id": each["id"], "enc": each["enc"]} for each in paired.sealed_requests]
+    assert (
+        len({each["id"] for each in headers})
+        == len({each["enc"] for each in headers})
+        == len(headers)
+    )
+    assert paired.requests[-2]["next"] == headers[-1]
 
 
 async def test_no_store_keeps_the_string_and_the_secret_is_erased(stack):

@@ -48,11 +48,12 @@ class Sealer:
         context = SUITE.create_recipient_context(
             b64decode(sealed["enc"]),
             self._keys.private_key,
-            info=self._info("request", sealed["id"], sealed["expires"]),
+            info=self._info("request", sealed["id"]),
             psk=self._psk,
             psk_id=self.id.encode(),
         )
-        request = json.loads(context.open(b64decode(sealed["ciphertext"])))
+        aad = str(sealed["expires"]).encode()
+        request = json.loads(context.open(b64decode(sealed["ciphertext"]), aad))
         return request, context.export(b"browserbridge/1 answer", 32)
 
     @staticmethod
@@ -65,11 +66,11 @@ class Sealer:
         notice_id, expires = secrets.token_hex(16), now_ms + 60_000
         enc, context = SUITE.create_sender_context(
             SUITE.kem.deserialize_public_key(b64decode(self.invitation.key)),
-            info=self._info(direction, notice_id, expires),
+            info=self._info(direction, notice_id),
             psk=psk,
             psk_id=self.id.encode(),
         )
-        ciphertext = _text(context.seal(json.dumps(message).encode()))
+        ciphertext = _text(context.seal(json.dumps(message).encode(), str(expires).encode()))
         envelope = {"id": notice_id, "expires": expires, "enc": _text(enc)}
         return {
             "type": "sealed_notice",
@@ -78,8 +79,8 @@ class Sealer:
             "ciphertext": ciphertext,
         }
 
-    def _info(self, direction: str, envelope_id: str, expires: int) -> bytes:
-        return f"browserbridge/1|{direction}|{self.id}|{envelope_id}|{expires}".encode()
+    def _info(self, direction: str, envelope_id: str) -> bytes:
+        return f"browserbridge/1|{direction}|{self.id}|{envelope_id}".encode()
 
 
 class PairedBrowser(ScriptedBrowser):

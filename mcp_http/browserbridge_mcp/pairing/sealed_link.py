@@ -1,13 +1,15 @@
 """Requests to a paired browser. Nothing that the relay says about one is believed."""
 
+import asyncio
 import time
 from typing import Any
 
 from browserbridge_mcp.link import AnswerLost, Link, RelayRefusal
 from browserbridge_mcp.pairing.pairings import Pairings
-from browserbridge_mcp.pairing.sealing import NotAuthentic, seal_request
+from browserbridge_mcp.pairing.sealing import Exchange, Keys, NotAuthentic, RequestContext
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError, ErrorCode
+from browserbridge_shared.expiring import ExpiringTable
 from browserbridge_shared.wire import Target
 
 # Our own words for the relay's refusals: its text would reach the agent as if it were ours.
@@ -19,11 +21,21 @@ _REPORTS: dict[str, str] = {
     ErrorCode.CONNECTION_FAILED: "The link through the relay broke.",
 }
 
+# One for the next request, and one for that to announce.
+_READY_CONTEXTS = 2
+_READY_SECONDS = 3600
+_READY_BROWSERS = 2000
+# After the request has left, while the browser works on it.
+_REFILL_SECONDS = 0.001
+
 
 class SealedLink:
     def __init__(self, link: Link, pairings: Pairings) -> None:
         self._link = link
         self._pairings = pairings
+        self._ready: ExpiringTable[str, list[RequestContext]] = ExpiringTable(
+            _READY_SECONDS, _READY_BROWSERS
+        )
 
     async def request(
         self, payload: dict[str, Any], browser_id: str, seconds: float
@@ -36,7 +48,7 @@ class SealedLink:
                 f"Browser {browser_id} is not paired with this MCP server, or no longer, so "
                 "nothing was sent. `browserbridge pair` pairs it anew.",
             )
-        exchange = seal_request(keys, payload, int(time.time() * 1000))
+        exchange = self._seal(keys, payload)
         target = Target(browser_instance_id=browser_id)
         try:
             answer = await self._link.request(exchange.request.to_wire(), target, seconds)
@@ -48,6 +60,20 @@ class SealedLink:
             return exchange.open_answer(answer)
         except NotAuthentic:
             raise AnswerLost(ErrorCode.AUTH_FAILED, _why_unsealed(answer)) from None
+
+    def _seal(self, keys: Keys, payload: dict[str, Any]) -> Exchange:
+        ready = self._ready.get(keys.browser_id) or []
+        self._ready.put(keys.browser_id, ready)
+        context = ready.pop(0) if ready else RequestContext(keys)
+        if ready:
+            payload = {**payload, "next": {"id": ready[0].id, "enc": ready[0].enc}}
+        asyncio.get_running_loop().call_later(_REFILL_SECONDS, _refill, ready, keys)
+        return context.seal(payload, int(time.time() * 1000))
+
+
+def _refill(ready: list[RequestContext], keys: Keys) -> None:
+    while len(ready) < _READY_CONTEXTS:
+        ready.append(RequestContext(keys))
 
 
 def _why_unsealed(answer: dict[str, Any]) -> str:

@@ -62,19 +62,28 @@ def new_key_pair() -> tuple[bytes, bytes]:
     return key.private_bytes_raw(), key.public_key().public_bytes_raw()
 
 
-def seal_request(keys: Keys, payload: dict[str, Any], now_ms: int) -> Exchange:
-    request_id, expires = secrets.token_hex(16), now_ms + _SKEW_MS
-    enc, context = _SUITE.create_sender_context(
-        _SUITE.kem.deserialize_public_key(keys.browser_key or b""),
-        info=_info("request", keys.browser_id, request_id, expires),
-        psk=keys.psk,
-        psk_id=keys.browser_id.encode(),
-    )
-    ciphertext = context.seal(dump_json(payload).encode())
-    request = SealedRequest(
-        id=request_id, expires=expires, enc=as_text(enc), ciphertext=as_text(ciphertext)
-    )
-    return Exchange(request, context.export(ANSWER_LABEL.encode(), KEY_BYTES))
+class RequestContext:
+    """The key agreement for one request. It can be made long before that is known."""
+
+    def __init__(self, keys: Keys) -> None:
+        self.id = secrets.token_hex(16)
+        enc, self._context = _SUITE.create_sender_context(
+            _SUITE.kem.deserialize_public_key(keys.browser_key or b""),
+            info=_info("request", keys.browser_id, self.id),
+            psk=keys.psk,
+            psk_id=keys.browser_id.encode(),
+        )
+        self.enc = as_text(enc)
+        self._answer_key = self._context.export(ANSWER_LABEL.encode(), KEY_BYTES)
+
+    def seal(self, payload: dict[str, Any], now_ms: int) -> Exchange:
+        """Call it once: the browser opens only a context's first message."""
+        expires = now_ms + _SKEW_MS
+        ciphertext = self._context.seal(dump_json(payload).encode(), aad=str(expires).encode())
+        request = SealedRequest(
+            id=self.id, expires=expires, enc=self.enc, ciphertext=as_text(ciphertext)
+        )
+        return Exchange(request, self._answer_key)
 
 
 def open_notice(keys: Keys, notice: SealedNotice, now_ms: int) -> dict[str, Any]:
@@ -86,11 +95,12 @@ def open_notice(keys: Keys, notice: SealedNotice, now_ms: int) -> dict[str, Any]
         context = _SUITE.create_recipient_context(
             b64decode(notice.enc),
             _SUITE.kem.deserialize_private_key(keys.private_key),
-            info=_info(expected, keys.browser_id, notice.id, notice.expires),
+            info=_info(expected, keys.browser_id, notice.id),
             psk=keys.psk,
             psk_id=keys.browser_id.encode(),
         )
-        return _read(context.open(b64decode(notice.ciphertext, validate=True)))
+        ciphertext = b64decode(notice.ciphertext, validate=True)
+        return _read(context.open(ciphertext, aad=str(notice.expires).encode()))
     except (ValueError, PyHPKEError):
         raise NotAuthentic from None
 
@@ -99,8 +109,8 @@ def as_text(data: bytes) -> str:
     return b64encode(data).decode()
 
 
-def _info(direction: str, browser_id: str, envelope_id: str, expires: int) -> bytes:
-    return f"{SEALING_LABEL}|{direction}|{browser_id}|{envelope_id}|{expires}".encode()
+def _info(direction: str, browser_id: str, envelope_id: str) -> bytes:
+    return f"{SEALING_LABEL}|{direction}|{browser_id}|{envelope_id}".encode()
 
 
 def _read(plaintext: bytes) -> dict[str, Any]:

@@ -14,7 +14,8 @@ function exchange(type: string) {
     open: async (request: unknown) => ({
       envelope: { id: "a", expires: Date.now() + 60_000 },
       request,
-      prepareAnswer: async () => async (json: string) => ({ sealed: json }),
+      sealAnswer: async (json: string) => ({ sealed: json }),
+      prepareNext() {},
     }),
   };
   const requests = new SealedRequests(

@@ -18,9 +18,15 @@ import type { Pairing } from "./pairings.ts";
 export interface OpenedRequest {
   envelope: Envelope;
   request: Record<string, unknown>;
-  /** Derives the answer's key. Call it early, so that this overlaps the work. */
-  prepareAnswer(): Promise<(json: string) => Promise<SealedAnswer>>;
+  sealAnswer(json: string): Promise<SealedAnswer>;
+  /** Agrees the keys of the request that this one announces. Call it once the answer has left. */
+  prepareNext(): void;
 }
+
+type Header = Pick<Envelope, "id" | "enc">;
+
+// One for each MCP server of a cluster.
+const MOST_PREPARED = 16;
 
 const suite = new CipherSuite({
   kem: new DhkemX25519HkdfSha256(),
@@ -30,6 +36,8 @@ const suite = new CipherSuite({
 const [encoder, decoder] = [new TextEncoder(), new TextDecoder()];
 
 export class Envelopes {
+  private readonly prepared = new Map<string, ReturnType<Envelopes["agree"]>>();
+
   private constructor(
     private readonly pairing: Pairing,
     private readonly ownKeys: CryptoKeyPair,
@@ -49,17 +57,12 @@ export class Envelopes {
     }
     try {
       const envelope = envelopeIn(payload);
-      const context = await suite.createRecipientContext({
-        recipientKey: this.ownKeys,
-        enc: fromBase64(envelope.enc),
-        ...this.binding("request", envelope, this.pairing.psk),
-      });
-      const request = parseObject(
-        decoder.decode(await context.open(fromBase64(envelope.ciphertext))),
-      );
-      const prepareAnswer = async () =>
-        sealerWith(await context.export(encoder.encode(ANSWER_LABEL), 32));
-      return { envelope, request, prepareAnswer };
+      const agreed = this.prepared.get(keyOf(envelope)) ?? this.agree(envelope);
+      this.prepared.delete(keyOf(envelope));
+      const { context, sealAnswer } = await agreed;
+      const plaintext = await context.open(fromBase64(envelope.ciphertext), aadOf(envelope));
+      const { next, ...request } = parseObject(decoder.decode(plaintext));
+      return { envelope, request, sealAnswer, prepareNext: () => this.prepare(next) };
     } catch {
       throw new BridgeError(
         "auth_failed",
@@ -84,6 +87,26 @@ export class Envelopes {
     return this.seal("notice", notice, this.pairing.psk);
   }
 
+  private async agree({ id, enc }: Header) {
+    const context = await suite.createRecipientContext({
+      recipientKey: this.ownKeys,
+      enc: fromBase64(enc),
+      ...this.binding("request", id, this.pairing.psk),
+    });
+    const secret = await context.export(encoder.encode(ANSWER_LABEL), 32);
+    return { context, sealAnswer: await sealerWith(secret) };
+  }
+
+  private prepare(next: unknown): void {
+    if (!isObject(next) || typeof next.id !== "string" || typeof next.enc !== "string") return;
+    const header = { id: next.id, enc: next.enc };
+    const agreed = this.agree(header);
+    // The request that needs it hears of a failure.
+    agreed.catch(() => {});
+    this.prepared.set(keyOf(header), agreed);
+    for (const key of [...this.prepared.keys()].slice(0, -MOST_PREPARED)) this.prepared.delete(key);
+  }
+
   private async seal(
     direction: SealedNotice["direction"],
     body: object,
@@ -94,8 +117,9 @@ export class Envelopes {
       fromBase64(this.pairing.serverKey),
     );
     const { enc, ct } = await suite.seal(
-      { recipientPublicKey, ...this.binding(direction, stamp, psk) },
+      { recipientPublicKey, ...this.binding(direction, stamp.id, psk) },
       encoder.encode(toJson(body)),
+      aadOf(stamp),
     );
     return {
       type: "sealed_notice",
@@ -106,20 +130,24 @@ export class Envelopes {
     };
   }
 
-  private binding(
-    direction: string,
-    { id, expires }: Pick<Envelope, "id" | "expires">,
-    psk: string,
-  ) {
+  private binding(direction: string, id: string, psk: string) {
     const browser = this.pairing.id;
     return {
-      info: encoder.encode([SEALING_LABEL, direction, browser, id, expires].join("|")),
+      info: encoder.encode([SEALING_LABEL, direction, browser, id].join("|")),
       psk: { id: encoder.encode(browser), key: fromBase64(psk) },
     };
   }
 }
 
-/** Strict, since `["id"]` or `"123"` would spell the same `info` and look like another envelope. */
+function keyOf({ id, enc }: Header): string {
+  return `${id}|${enc}`;
+}
+
+function aadOf({ expires }: Pick<Envelope, "expires">) {
+  return encoder.encode(String(expires));
+}
+
+/** Strict, since `["id"]` or `"123"` would be sealed alike, and yet look like another envelope. */
 function envelopeIn({ id, expires, enc, ciphertext }: Record<string, unknown>): Envelope {
   const isStamped =
     typeof id === "string" &&

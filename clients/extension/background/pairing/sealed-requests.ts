@@ -54,14 +54,14 @@ export class SealedRequests {
   }
 
   private async openAndAnswer(payload: unknown, respond: Respond): Promise<string> {
-    const { envelope, request, prepareAnswer } = await this.envelopes.open(payload);
+    const { envelope, request, sealAnswer, prepareNext } = await this.envelopes.open(payload);
     const hasEffect = !PURE_READS.some((type) => type === request.type);
     const recorded = this.seen.admit(envelope, hasEffect);
     const answered = (hasEffect ? recorded : Promise.resolve()).then(() =>
       this.answer(request, respond),
     );
-    const sealed = Promise.all([answered, prepareAnswer()]).then(([json, seal]) => seal(json));
-    const [answer] = await Promise.all([sealed, recorded]);
+    const [answer] = await Promise.all([answered.then(sealAnswer), recorded]);
+    setTimeout(prepareNext);
     return JSON.stringify(answer);
   }
 
