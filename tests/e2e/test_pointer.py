@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.polling import wait_until
 from tests.support.steps import PAY, click, failure, ref_of, step
 
 SPY = "<script>addEventListener('click', e => report('clicked', e.target.id), true)</script>"
@@ -202,7 +203,8 @@ CLOCKS = {
     "seconds": "setInterval(() => clock.textContent = new Date().toTimeString(), 1000)",
     "chained timers": """(function tick() {
         clock.textContent = new Date().toTimeString(); setTimeout(tick, 250) })()""",
-    "ticker": "setInterval(() => clock.textContent = Math.random(), 50)",
+    "ticker": """ticks = 0;
+        setInterval(() => { clock.textContent = Math.random(); ticks++ }, 50)""",
 }
 
 
@@ -212,6 +214,11 @@ def test_a_click_that_changes_nothing_says_so(open_tab, site, clock, trusted):
         site.page(f"""<button>Dead</button>{PAY}<p id=clock></p>
         <script>clock.textContent = new Date().toTimeString(); {CLOCKS[clock]}</script>""")
     )
+    if clock == "ticker":
+        # A ticker is known by its changes between steps, and a busy machine may not have run any.
+        tab.ok("observe")
+        enough = tab.evaluate("ticks") + 3
+        wait_until(lambda: tab.evaluate("ticks") >= enough, "a few ticks")
     done = tab.act(click("Dead"), click("Pay"), click("Dead"), click("Dead"), click("Dead"))
     if trusted or clock == "none" or not tab.evaluate("document.hidden"):
         assert done["effects"] == {"noEffect": [0, 2, 3, 4]}
