@@ -4,6 +4,8 @@ import asyncio
 import itertools
 import logging
 import random
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -13,7 +15,7 @@ from websockets.exceptions import ConnectionClosed, WebSocketException
 from websockets.protocol import State
 
 from browserbridge_shared import limits, logs, wire
-from browserbridge_shared.addresses import is_loopback
+from browserbridge_shared.addresses import is_local_host
 from browserbridge_shared.corked import corked
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.json_text import dump_json, parse_json
@@ -68,6 +70,16 @@ class Link:
     @property
     def is_connected(self) -> bool:
         return self._socket is not None and self._socket.state is State.OPEN
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """For a link that is needed only briefly."""
+        task = asyncio.create_task(self.run_forever())
+        try:
+            yield
+        finally:
+            task.cancel()
+            await asyncio.wait([task])
 
     async def run_forever(self) -> None:
         delay = _FIRST_RETRY_SECONDS
@@ -143,7 +155,7 @@ class Link:
         host = urlsplit(self._url).hostname or ""
         return connect(
             self._url,
-            proxy=None if host == "localhost" or is_loopback(host) else True,
+            proxy=None if is_local_host(host) else True,
             compression=None,
             create_connection=_CorkedConnection,
             open_timeout=limits.AUTH_SECONDS,

@@ -30,12 +30,8 @@ async def leave_cut_off_relays(link: Link, new_link: Callable[[], Link]) -> None
 
 
 async def _finds_a_whole_relay(probe: Link) -> bool:
-    running = asyncio.create_task(probe.run_forever())
-    try:
+    async with probe.running():
         return not await _is_cut_off(probe)
-    finally:
-        running.cancel()
-        await asyncio.wait([running])
 
 
 async def _is_cut_off(link: Link) -> bool:

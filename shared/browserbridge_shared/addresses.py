@@ -14,6 +14,10 @@ def is_loopback(address: str) -> bool:
     return parsed is not None and parsed.is_loopback
 
 
+def is_local_host(host: str) -> bool:
+    return host == "localhost" or is_loopback(host)
+
+
 def is_tailnet(address: str) -> bool:
     parsed = _parse(address)
     return parsed is not None and any(parsed in network for network in _TAILNET)

@@ -20,7 +20,7 @@ from pydantic import (
 )
 
 from browserbridge_shared import limits
-from browserbridge_shared.addresses import is_loopback
+from browserbridge_shared.addresses import is_local_host
 from browserbridge_shared.env_file import EnvFileError, read_env_file
 
 ToolProfile = Literal["lean", "default", "full"]
@@ -107,7 +107,7 @@ def _check_public_url(url: str) -> str:
     if not match or urlsplit(url).port == 0:
         raise ValueError("must look like https://bridge.example, with no path")
     host = urlsplit(url).hostname or ""
-    if match[1].startswith("http:") and host != "localhost" and not is_loopback(host):
+    if match[1].startswith("http:") and not is_local_host(host):
         raise ValueError("must start with https://, since tokens travel to it")
     return match[1].removesuffix(":443" if match[1].startswith("https:") else ":80")
 

@@ -13,7 +13,7 @@ from browserbridge_mcp.link import Link
 from browserbridge_mcp.pairing.pairings import Pairing, Pairings
 from browserbridge_mcp.pairing.tickets import Tickets
 from browserbridge_mcp.store import open_store
-from browserbridge_shared.addresses import is_loopback
+from browserbridge_shared.addresses import is_local_host
 from browserbridge_shared.credentials import pairing_token
 from browserbridge_shared.errors import BridgeError
 from browserbridge_shared.settings import Settings, check_websocket_url
@@ -30,8 +30,7 @@ def checked_url(url: str) -> str:
 
 
 def is_local(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    return host == "localhost" or is_loopback(host)
+    return is_local_host(urlsplit(url).hostname or "")
 
 
 def invite(settings: Settings, relay_url: str | None = None) -> tuple[str, str]:
@@ -63,12 +62,8 @@ def revoke(settings: Settings, browser_id: str) -> bool:
 def _run(settings: Settings, work: Callable[[Pairings, Tickets], Awaitable[Value]]) -> Value:
     async def linked(pairings: Pairings) -> Value:
         link = Link(settings.websocket_url, pairing_token(settings))
-        running = asyncio.create_task(link.run_forever())
-        try:
+        async with link.running():
             return await work(pairings, Tickets(link, pairings))
-        finally:
-            running.cancel()
-            await asyncio.wait([running])
 
     note_new_store(settings)
     # The link's own warning would repeat the error below.

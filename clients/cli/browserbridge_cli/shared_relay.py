@@ -19,7 +19,7 @@ from urllib.parse import urlsplit
 
 from browserbridge_cli.errors import CommandError
 from browserbridge_shared import limits
-from browserbridge_shared.addresses import is_loopback
+from browserbridge_shared.addresses import is_local_host
 from browserbridge_shared.settings import Settings, local_authority
 
 _BEAT_SECONDS = 0.5
@@ -48,7 +48,7 @@ class SharedRelay:
         host = url.hostname or ""
         if url.scheme == "ws" and url.netloc == own:
             return cls(settings)
-        if url.scheme == "ws" and (host == "localhost" or is_loopback(host)):
+        if url.scheme == "ws" and is_local_host(host):
             address = {"websocket_host": host, "websocket_port": url.port or 80}
             return cls(settings.model_copy(update=address))
         return None

@@ -7,7 +7,7 @@ from typing import Any
 import httpx
 
 from browserbridge_shared import limits
-from browserbridge_shared.addresses import is_loopback
+from browserbridge_shared.addresses import is_local_host
 from browserbridge_shared.credentials import owner_token
 from browserbridge_shared.settings import SettingsError, load_settings
 
@@ -45,7 +45,7 @@ def http_options(url: str | None, token: str | None) -> dict[str, Any]:
         # Loading certificates is slow, and plain HTTP needs none.
         "verify": httpx.create_ssl_context() if is_tls else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
         # Without TLS, a proxy that the environment names would read the token.
-        "trust_env": is_tls and not (base.host == "localhost" or is_loopback(base.host)),
+        "trust_env": is_tls and not is_local_host(base.host),
     }
 
 
