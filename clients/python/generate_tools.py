@@ -77,8 +77,10 @@ def _method(tool: Tool, define: str, wait: str) -> str:
 def _fields(model: type[Arguments]) -> tuple[dict[str, str], dict[str, str]]:
     """The types of the required fields, and of the others."""
     hints = get_type_hints(model, include_extras=True)
-    kinds = {name: _kind(hints[name]) for name in model.model_fields}
-    required = {name: kinds[name] for name in kinds if model.model_fields[name].is_required()}
+    # A name that Pydantic has taken, such as `schema`, ends in an underscore.
+    fields = {name.rstrip("_"): field for name, field in model.model_fields.items()}
+    kinds = {name.rstrip("_"): _kind(hints[name]) for name in model.model_fields}
+    required = {name: kinds[name] for name in kinds if fields[name].is_required()}
     return required, {name: kind for name, kind in kinds.items() if name not in required}
 
 

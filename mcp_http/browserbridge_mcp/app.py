@@ -56,7 +56,7 @@ def create_server(settings: Settings) -> uvicorn.Server:
 def _create_app(
     settings: Settings, bridge: Bridge, allowances: Allowances, readiness: Readiness
 ) -> ASGIApp:
-    tools = tools_of(settings.tool_profile)
+    tools = tools_of(settings)
     transport = StreamableHTTPSessionManager(
         create_mcp_server(bridge, tools, _agent_of),
         # With no sessions, a client does not notice a restart.

@@ -54,6 +54,7 @@ class Bridge:
     """What calls share."""
 
     def __init__(self, settings: Settings) -> None:
+        self.settings = settings
         self.timeout_ms = settings.request_timeout_ms
         self.metrics = Metrics()
         self._new_link = partial(Link, settings.websocket_url, pairing_token(settings))

@@ -38,7 +38,7 @@ async def serve_stdio(settings: Settings, bridge: Bridge) -> None:
         agent = await gate.identify()
     except BridgeError as error:
         raise SettingsError(f"BROWSERBRIDGE_AGENT_TOKEN: {error.body.message}") from None
-    server = create_mcp_server(bridge, tools_of(settings.tool_profile), lambda _: agent)
+    server = create_mcp_server(bridge, tools_of(settings), lambda _: agent)
     to_server, requests = anyio.create_memory_object_stream[Incoming]()
     answers, from_server = anyio.create_memory_object_stream[SessionMessage]()
     try:

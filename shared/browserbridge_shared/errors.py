@@ -26,10 +26,21 @@ class ErrorCode(StrEnum):
     INTERNAL_ERROR = auto()
     FILE_NOT_FOUND = auto()
     STORE_UNAVAILABLE = auto()
+    FLOW_NOT_FOUND = auto()
+    INVALID_FLOW = auto()
     # run
     STILL_RUNNING = auto()
     RUN_NOT_FOUND = auto()
     ABORTED = auto()
+    # delegation
+    INPUT_REQUIRED = auto()
+    INTERRUPTED = auto()
+    LIMIT_REACHED = auto()
+    LOOP_DETECTED = auto()
+    TASK_FAILED = auto()
+    MODEL_UNAVAILABLE = auto()
+    INVALID_MODEL_REPLY = auto()
+    EXTRACTION_FAILED = auto()
     # access
     AUTH_REQUIRED = auto()
     AUTH_FAILED = auto()
@@ -51,6 +62,7 @@ class ErrorCode(StrEnum):
     UNSUPPORTED_ACTION = auto()
     NAVIGATION_FAILED = auto()
     DIALOG_OPEN = auto()
+    SCRIPT_ERROR = auto()
     # target
     TARGET_NOT_FOUND = auto()
     STALE_REF = auto()

@@ -7,11 +7,12 @@ from pydantic import Field
 from browserbridge_shared import limits
 from browserbridge_shared.errors import ErrorBody
 from browserbridge_shared.model import WireModel
-from browserbridge_shared.steps import Phrase, Ref, Step
+from browserbridge_shared.steps import Phrase, Ref, Step, Value
 from browserbridge_shared.wire import Identifier, Name
 
 MaxTokens = Annotated[int, Field(ge=limits.MIN_TOKENS, le=limits.RESULT_TOKENS)]
-ObserveMode = Literal["outline", "controls", "text", "delta"]
+ObserveMode = Literal["outline", "controls", "text", "delta", "storage", "react"]
+Topic = Literal["why_failed", "health", "network", "blocking", "changes"]
 
 
 class Agent(WireModel):
@@ -73,6 +74,28 @@ class Screenshot(PageRequest):
     marks: bool = False
 
 
+class Diagnose(PageRequest):
+    type: Literal["diagnose"] = "diagnose"
+    topic: Topic | None = None
+    query: Phrase | None = None
+    max_tokens: MaxTokens | None = Field(default=None, description="Less, to leave room for logs.")
+
+
+class GetFacts(PageRequest):
+    type: Literal["get_facts"] = "get_facts"
+    controls: bool = Field(default=True, description="False spares a reading of the page.")
+
+
+class Evaluate(PageRequest):
+    type: Literal["evaluate"] = "evaluate"
+    expression: Value
+    max_tokens: MaxTokens | None = None
+
+
+class GetTrail(BrowserRequest):
+    type: Literal["get_trail"] = "get_trail"
+
+
 class ListTabs(BrowserRequest):
     type: Literal["list_tabs"] = "list_tabs"
 
@@ -113,6 +136,10 @@ ANSWER_TYPES: dict[type[BrowserRequest], str] = {
     PerformAction: "action_result",
     Observe: "observe_response",
     Screenshot: "screenshot_response",
+    Diagnose: "diagnosis",
+    GetFacts: "facts_response",
+    Evaluate: "evaluate_response",
+    GetTrail: "trail_response",
     ListTabs: "tab_list",
     GetRun: "run_response",
     AbortRun: "run_response",

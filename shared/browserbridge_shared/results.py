@@ -133,6 +133,48 @@ class Picture(PageData):
     cut: str = ""
 
 
+class Diagnosis(PageData):
+    verdict: str
+    evidence: list[str] = []
+    next: str = ""
+
+
+class Facts(PageData):
+    """`rows` for a query, each by its variables' names. With no query, `predicates`."""
+
+    rows: list[dict[str, Any]] = []
+    omitted: int = 0
+    predicates: list[str] = []
+
+
+class Evaluation(PageData):
+    value: Any = None
+    truncated: bool = False
+
+
+class FlowOutcome(Outcome):
+    """`flows` when none was named."""
+
+    flow: str = ""
+    steps: int = 0
+    diagnosis: Diagnosis | None = None
+    flows: list[str] = []
+
+
+class TaskOutcome(Data):
+    """`answer` when the task has ended, and `runId` while it has not."""
+
+    run_id: str = ""
+    state: str = ""
+    answer: str = ""
+    steps: list[str] = []
+    tokens: int = 0
+
+
+class Extraction(PageData):
+    value: Any = None
+
+
 class Run(Data):
     run_id: str
     state: str = ""

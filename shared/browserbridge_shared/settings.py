@@ -126,6 +126,32 @@ def _check_nats_url(url: str) -> str:
     return url
 
 
+def _check_http_url(url: str) -> str:
+    if not re.fullmatch(rf"https?://{_AUTHORITY}(/[^\s?#]*)?", url, re.IGNORECASE):
+        raise ValueError("must look like http://127.0.0.1:11434/v1, with no credentials")
+    if urlsplit(url).port == 0:
+        raise ValueError("must not name port 0")
+    return url.rstrip("/")
+
+
+def _check_header_value(value: str) -> str:
+    if not re.fullmatch(r"[!-~]+", value):
+        raise ValueError("has a space or a character outside ASCII")
+    return value
+
+
+def _check_docker_url(url: str) -> str:
+    if not re.fullmatch(rf"unix:///.+|https?://{_AUTHORITY}", url, re.IGNORECASE):
+        raise ValueError("must look like unix:///path/to/docker.sock or http://host:port")
+    return url
+
+
+def _check_container(name: str) -> str:
+    if not re.fullmatch(r"[a-zA-Z0-9][a-zA-Z0-9_.-]*", name):
+        raise ValueError("must list the names or ids of containers")
+    return name
+
+
 def _check_network(network: str) -> str:
     try:
         return str(ip_network(network, strict=False))
@@ -169,6 +195,8 @@ Origin = Annotated[str, AfterValidator(_check_origin)]
 DatabaseUrl = Annotated[str, AfterValidator(_check_database_url)]
 NatsUrl = Annotated[str, AfterValidator(_check_nats_url)]
 Network = Annotated[str, AfterValidator(_check_network)]
+Container = Annotated[str, AfterValidator(_check_container)]
+AbsolutePath = Annotated[Path, AfterValidator(_absolute)]
 Port = Annotated[int, Field(ge=1, le=65535)]
 CommaSeparated = BeforeValidator(_split_commas)
 
@@ -213,10 +241,26 @@ class Settings(BaseModel):
     log_format: Literal["text", "json"] | None = None
 
     tool_profile: ToolProfile = "default"
-    home: Annotated[Path, AfterValidator(_absolute)] = Field(
+    home: AbsolutePath = Field(
         default_factory=lambda: platformdirs.user_data_path("browserbridge", appauthor=False)
     )
     test_page_port: Port = 8080
+
+    flows_dir: AbsolutePath = Field(default_factory=lambda others: others["home"] / "flows")
+    allow_evaluate: bool = False
+    backend_log_files: Annotated[list[AbsolutePath], CommaSeparated] = []
+    backend_containers: Annotated[list[Container], CommaSeparated] = []
+    backend_origins: Annotated[list[Origin], CommaSeparated] = []
+    docker_url: Annotated[str, AfterValidator(_check_docker_url)] | None = None
+
+    model_url: Annotated[str, AfterValidator(_check_http_url)] | None = None
+    model: str | None = Field(default=None, max_length=200)
+    model_key: Annotated[str, AfterValidator(_check_header_value)] | None = Field(
+        default=None, repr=False
+    )
+    model_context_tokens: int = Field(default=16_000, ge=4000)
+    task_tokens: int = Field(default=300_000, ge=1)
+    task_seconds: int = Field(default=900, ge=1)
 
     @property
     def mcp_url(self) -> str:
@@ -240,6 +284,14 @@ class Settings(BaseModel):
                 "BROWSERBRIDGE_RELAY_DATABASE_URL must differ from BROWSERBRIDGE_DATABASE_URL, "
                 "whose keys the relay must not see"
             )
+        return self
+
+    @model_validator(mode="after")
+    def _pairs_are_whole(self) -> Self:
+        if self.backend_containers and not self.docker_url:
+            raise ValueError("BROWSERBRIDGE_BACKEND_CONTAINERS needs BROWSERBRIDGE_DOCKER_URL")
+        if bool(self.model_url) != bool(self.model):
+            raise ValueError("BROWSERBRIDGE_MODEL_URL and BROWSERBRIDGE_MODEL must be set together")
         return self
 
 

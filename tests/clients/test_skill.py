@@ -6,6 +6,7 @@ import yaml
 from browserbridge_mcp.tools.arguments import parse_arguments
 from browserbridge_mcp.tools.table import INSTRUCTIONS, tools_of
 from browserbridge_shared.errors import ErrorCode
+from browserbridge_shared.settings import Settings
 from tests.support.doc_blocks import ROOT, blocks_of
 from tests.support.tokens import count_tokens
 
@@ -17,7 +18,9 @@ def test_every_example_is_a_valid_call_in_the_smallest_profile():
     assert len(calls) >= 5
     for call in calls:
         name, _, arguments = call.partition(" ")
-        parse_arguments(tools_of("lean")[name].arguments, json.loads(arguments))
+        parse_arguments(
+            tools_of(Settings(tool_profile="lean"))[name].arguments, json.loads(arguments)
+        )
 
 
 def test_it_names_real_codes_and_stays_short():

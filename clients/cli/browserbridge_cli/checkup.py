@@ -58,7 +58,7 @@ async def check_hops() -> list[Finding]:
 
 
 async def _check_as_stdio(settings: Settings) -> list[Finding]:
-    bridge, tools = Bridge(settings), tools_of(settings.tool_profile)
+    bridge, tools = Bridge(settings), tools_of(settings)
     agent = OWNER.model_copy(update={"is_probing": True})
 
     async def ask(tool: str, arguments: dict[str, Any]) -> Result:

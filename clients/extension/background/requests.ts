@@ -7,10 +7,14 @@ import { isObject } from "../protocol/json.ts";
 import { parseRequest } from "../protocol/parse.ts";
 import type { Outcome } from "./act/outcome.ts";
 import { abortRun, getRun, performAction, stopRuns } from "./act/runs.ts";
+import { forgetTrails, trailOf } from "./act/trail.ts";
 import { forgetChanges } from "./act/undo.ts";
 import { readWithConsent } from "./consent/reading.ts";
+import { diagnose } from "./diagnosis/diagnose.ts";
+import { forgetEvidence } from "./evidence/index.ts";
 import { forgetDownloads } from "./files/downloads.ts";
 import { forgetUploads, getFilePart, putFilePart } from "./files/store.ts";
+import { evaluate } from "./inspect/evaluate.ts";
 import type { Caller } from "./page/access.ts";
 import { releaseLeftSessions } from "./page/debugger.ts";
 import { noAnswer } from "./page/frame.ts";
@@ -25,6 +29,7 @@ import { within } from "./time.ts";
 import { pageContent, pageContext } from "./view/classic.ts";
 import { forgetViews } from "./view/cursors.ts";
 import { forgetLooks } from "./view/delta.ts";
+import { pageFacts } from "./view/facts.ts";
 import { observe } from "./view/observe.ts";
 import { loadTokenizer } from "./view/tokens.ts";
 
@@ -103,6 +108,14 @@ async function handle(request: BridgeRequest, caller: Caller): Promise<Outcome> 
       return reading(() => pageContent(request, caller));
     case "screenshot":
       return reading(() => screenshot(request, caller));
+    case "diagnose":
+      return reading(() => diagnose(request, caller));
+    case "get_facts":
+      return reading(() => pageFacts(request, caller));
+    case "evaluate":
+      return evaluate(request, caller);
+    case "get_trail":
+      return reading(() => trailOf(caller));
     case "list_tabs":
       return reading(() => listTabs(caller.agent));
     case "put_file_part":
@@ -115,6 +128,6 @@ async function handle(request: BridgeRequest, caller: Caller): Promise<Outcome> 
 /** On Stop: end the runs, let go of every tab, and forget all that came from pages. */
 export async function releaseEverything(): Promise<void> {
   await stopRuns();
-  await Promise.all([releaseTabs(), forgetDownloads()]);
+  await Promise.all([releaseTabs(), forgetDownloads(), forgetEvidence(), forgetTrails()]);
   for (const forget of [forgetViews, forgetLooks, forgetChanges, forgetUploads]) forget();
 }

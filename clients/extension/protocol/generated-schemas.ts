@@ -8,6 +8,10 @@ export const REQUEST_MODELS: Record<string, string> = {
   perform_action: "PerformAction",
   observe: "Observe",
   screenshot: "Screenshot",
+  diagnose: "Diagnose",
+  get_facts: "GetFacts",
+  evaluate: "Evaluate",
+  get_trail: "GetTrail",
   list_tabs: "ListTabs",
   get_run: "GetRun",
   abort_run: "AbortRun",
@@ -48,12 +52,83 @@ export const SCHEMAS: Record<string, Schema> = {
     title: "Agent",
     type: "object",
   },
+  Diagnose: {
+    properties: {
+      agent: { $ref: "#/$defs/Agent" },
+      requires: {
+        description: "Restrictions that must be understood.",
+        items: { type: "string" },
+        type: "array",
+      },
+      timeoutMs: { description: "For the answer, and for one step.", minimum: 1, type: "integer" },
+      deadline: {
+        description: "Epoch ms on the browser's clock. A later arrival is refused.",
+        type: "integer",
+      },
+      tabId: { exclusiveMaximum: 2147483648, minimum: 0, type: "integer" },
+      type: { const: "diagnose", type: "string" },
+      topic: { enum: ["why_failed", "health", "network", "blocking", "changes"], type: "string" },
+      query: { maxLength: 2000, minLength: 1, type: "string" },
+      maxTokens: {
+        description: "Less, to leave room for logs.",
+        maximum: 20000,
+        minimum: 100,
+        type: "integer",
+      },
+    },
+    required: ["type"],
+    title: "Diagnose",
+    type: "object",
+  },
+  Evaluate: {
+    properties: {
+      agent: { $ref: "#/$defs/Agent" },
+      requires: {
+        description: "Restrictions that must be understood.",
+        items: { type: "string" },
+        type: "array",
+      },
+      timeoutMs: { description: "For the answer, and for one step.", minimum: 1, type: "integer" },
+      deadline: {
+        description: "Epoch ms on the browser's clock. A later arrival is refused.",
+        type: "integer",
+      },
+      tabId: { exclusiveMaximum: 2147483648, minimum: 0, type: "integer" },
+      type: { const: "evaluate", type: "string" },
+      expression: { maxLength: 100000, type: "string" },
+      maxTokens: { maximum: 20000, minimum: 100, type: "integer" },
+    },
+    required: ["expression", "type"],
+    title: "Evaluate",
+    type: "object",
+  },
   FileRef: {
     description:
       "A file that the browser holds: sent ahead with `put_file_part`, or downloaded there.",
     properties: { id: { maxLength: 2000, minLength: 1, type: "string" } },
     required: ["id"],
     title: "FileRef",
+    type: "object",
+  },
+  GetFacts: {
+    properties: {
+      agent: { $ref: "#/$defs/Agent" },
+      requires: {
+        description: "Restrictions that must be understood.",
+        items: { type: "string" },
+        type: "array",
+      },
+      timeoutMs: { description: "For the answer, and for one step.", minimum: 1, type: "integer" },
+      deadline: {
+        description: "Epoch ms on the browser's clock. A later arrival is refused.",
+        type: "integer",
+      },
+      tabId: { exclusiveMaximum: 2147483648, minimum: 0, type: "integer" },
+      type: { const: "get_facts", type: "string" },
+      controls: { description: "False spares a reading of the page.", type: "boolean" },
+    },
+    required: ["type"],
+    title: "GetFacts",
     type: "object",
   },
   GetFilePart: {
@@ -140,6 +215,25 @@ export const SCHEMAS: Record<string, Schema> = {
     title: "GetRun",
     type: "object",
   },
+  GetTrail: {
+    properties: {
+      agent: { $ref: "#/$defs/Agent" },
+      requires: {
+        description: "Restrictions that must be understood.",
+        items: { type: "string" },
+        type: "array",
+      },
+      timeoutMs: { description: "For the answer, and for one step.", minimum: 1, type: "integer" },
+      deadline: {
+        description: "Epoch ms on the browser's clock. A later arrival is refused.",
+        type: "integer",
+      },
+      type: { const: "get_trail", type: "string" },
+    },
+    required: ["type"],
+    title: "GetTrail",
+    type: "object",
+  },
   ListTabs: {
     properties: {
       agent: { $ref: "#/$defs/Agent" },
@@ -174,7 +268,7 @@ export const SCHEMAS: Record<string, Schema> = {
       },
       tabId: { exclusiveMaximum: 2147483648, minimum: 0, type: "integer" },
       type: { const: "observe", type: "string" },
-      mode: { enum: ["outline", "controls", "text", "delta"], type: "string" },
+      mode: { enum: ["outline", "controls", "text", "delta", "storage", "react"], type: "string" },
       query: { maxLength: 2000, minLength: 1, type: "string" },
       role: { maxLength: 2000, minLength: 1, type: "string" },
       ref: { pattern: "^e[0-9]{1,15}$", type: "string" },

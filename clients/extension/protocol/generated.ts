@@ -11,16 +11,23 @@ export type WireModel =
   | ConsentDecision
   | ConsentLookup
   | ConsentRequest
+  | Diagnose
+  | Diagnosed
   | Envelope
   | ErrorBody
   | ErrorFrame
+  | Evaluate
+  | Event
+  | Evidence
   | Farewell
   | FilePart
   | FileRef
+  | GetFacts
   | GetFilePart
   | GetPageContent
   | GetPageContext
   | GetRun
+  | GetTrail
   | Invitation
   | Keepalive
   | KeepaliveAck
@@ -30,6 +37,7 @@ export type WireModel =
   | Observe
   | PageContent
   | PageContext
+  | PageFacts
   | PageRequest
   | PairingEnd
   | PairingHello
@@ -43,9 +51,18 @@ export type WireModel =
   | SealedAnswer
   | SealedNotice
   | SealedRequest
+  | SeenAction
+  | SeenConsole
+  | SeenDialog
+  | SeenDownload
+  | SeenNavigation
+  | SeenRequest
+  | SeenSocketFailure
+  | SeenToast
   | Step
   | StepRule
-  | Target;
+  | Target
+  | Trail;
 
 export interface AbortRun {
   agent?: Agent;
@@ -186,6 +203,85 @@ export interface ConsentRequest {
   scope: "read" | "act";
 }
 
+export interface Diagnose {
+  agent?: Agent;
+  /**
+   * Restrictions that must be understood.
+   */
+  requires?: string[];
+  /**
+   * For the answer, and for one step.
+   */
+  timeoutMs?: number;
+  /**
+   * Epoch ms on the browser's clock. A later arrival is refused.
+   */
+  deadline?: number;
+  tabId?: number;
+  type: "diagnose";
+  topic?: "why_failed" | "health" | "network" | "blocking" | "changes";
+  query?: string;
+  /**
+   * Less, to leave room for logs.
+   */
+  maxTokens?: number;
+}
+
+/**
+ * The `data` of a `diagnosis`. The last two fields stay on the MCP server.
+ */
+export interface Diagnosed {
+  tabId: number;
+  url: string;
+  /**
+   * `healthy`, `not_observed`, or `kind: one line`.
+   */
+  verdict: string;
+  evidence: string[];
+  next: string;
+  cause?: SeenRequest;
+  /**
+   * What the result costs without these two.
+   */
+  tokens?: number;
+}
+
+export interface SeenRequest {
+  /**
+   * Epoch ms on the browser's clock.
+   */
+  at: number;
+  id: number;
+  method: string;
+  url: string;
+  /**
+   * Such as `document`, `fetch`, `script` or `image`.
+   */
+  resource: string;
+  status?: number;
+  /**
+   * Why it, or its body, did not arrive.
+   */
+  error?: string;
+  /**
+   * Absent while it is under way.
+   */
+  durationMs?: number;
+  /**
+   * The shape of the JSON, with no value.
+   */
+  sent?: string;
+  received?: string;
+  /**
+   * The start of a failed body.
+   */
+  snippet?: string;
+  /**
+   * From a header like X-Request-Id.
+   */
+  requestId?: string;
+}
+
 export interface Envelope {
   /**
    * Random. Remembered until it expires.
@@ -209,6 +305,127 @@ export interface ErrorFrame {
   type: "error";
   id?: string;
   error: ErrorBody;
+}
+
+export interface Evaluate {
+  agent?: Agent;
+  /**
+   * Restrictions that must be understood.
+   */
+  requires?: string[];
+  /**
+   * For the answer, and for one step.
+   */
+  timeoutMs?: number;
+  /**
+   * Epoch ms on the browser's clock. A later arrival is refused.
+   */
+  deadline?: number;
+  tabId?: number;
+  type: "evaluate";
+  expression: string;
+  maxTokens?: number;
+}
+
+export interface Event {
+  /**
+   * Epoch ms on the browser's clock.
+   */
+  at: number;
+}
+
+export interface Evidence {
+  /**
+   * When the watch began. Absent: no watch.
+   */
+  since?: number;
+  /**
+   * Events that the buffer had no room for.
+   */
+  dropped?: number;
+  actions?: SeenAction[];
+  requests?: SeenRequest[];
+  socketFailures?: SeenSocketFailure[];
+  console?: SeenConsole[];
+  toasts?: SeenToast[];
+  dialogs?: SeenDialog[];
+  downloads?: SeenDownload[];
+  navigations?: SeenNavigation[];
+}
+
+export interface SeenAction {
+  /**
+   * Epoch ms on the browser's clock.
+   */
+  at: number;
+  action: string;
+  /**
+   * As the step named it. Never a value.
+   */
+  target?: string;
+  /**
+   * `ok`, `no_effect` or an error code.
+   */
+  outcome: string;
+}
+
+export interface SeenSocketFailure {
+  /**
+   * Epoch ms on the browser's clock.
+   */
+  at: number;
+  url: string;
+  error: string;
+}
+
+/**
+ * Messages that are alike. `at` is the last of them.
+ */
+export interface SeenConsole {
+  /**
+   * Epoch ms on the browser's clock.
+   */
+  at: number;
+  level: "debug" | "log" | "warning" | "error" | "exception";
+  text: string;
+  file?: string;
+  line?: number;
+  count?: number;
+}
+
+export interface SeenToast {
+  /**
+   * Epoch ms on the browser's clock.
+   */
+  at: number;
+  text: string;
+}
+
+export interface SeenDialog {
+  /**
+   * Epoch ms on the browser's clock.
+   */
+  at: number;
+  kind: string;
+  message: string;
+  answer?: string;
+}
+
+export interface SeenDownload {
+  /**
+   * Epoch ms on the browser's clock.
+   */
+  at: number;
+  name: string;
+  state: string;
+}
+
+export interface SeenNavigation {
+  /**
+   * Epoch ms on the browser's clock.
+   */
+  at: number;
+  url: string;
 }
 
 export interface Farewell {
@@ -249,6 +466,28 @@ export interface FilePart {
  */
 export interface FileRef {
   id: string;
+}
+
+export interface GetFacts {
+  agent?: Agent;
+  /**
+   * Restrictions that must be understood.
+   */
+  requires?: string[];
+  /**
+   * For the answer, and for one step.
+   */
+  timeoutMs?: number;
+  /**
+   * Epoch ms on the browser's clock. A later arrival is refused.
+   */
+  deadline?: number;
+  tabId?: number;
+  type: "get_facts";
+  /**
+   * False spares a reading of the page.
+   */
+  controls?: boolean;
 }
 
 export interface GetFilePart {
@@ -326,6 +565,23 @@ export interface GetRun {
   deadline?: number;
   type: "get_run";
   runId?: string;
+}
+
+export interface GetTrail {
+  agent?: Agent;
+  /**
+   * Restrictions that must be understood.
+   */
+  requires?: string[];
+  /**
+   * For the answer, and for one step.
+   */
+  timeoutMs?: number;
+  /**
+   * Epoch ms on the browser's clock. A later arrival is refused.
+   */
+  deadline?: number;
+  type: "get_trail";
 }
 
 /**
@@ -423,7 +679,7 @@ export interface Observe {
   deadline?: number;
   tabId?: number;
   type: "observe";
-  mode?: "outline" | "controls" | "text" | "delta";
+  mode?: "outline" | "controls" | "text" | "delta" | "storage" | "react";
   query?: string;
   role?: string;
   ref?: string;
@@ -445,6 +701,15 @@ export interface PageContext {
   url: string;
   title: string;
   tabId?: number;
+}
+
+/**
+ * The `data` of a `facts_response`.
+ */
+export interface PageFacts {
+  tabId: number;
+  url: string;
+  evidence: Evidence;
 }
 
 export interface PageRequest {
@@ -704,6 +969,13 @@ export interface StepRule {
   takes?: string[];
 }
 
+/**
+ * The `data` of a `trail_response`.
+ */
+export interface Trail {
+  steps: Step[];
+}
+
 export type ErrorCode =
   | "unauthorized"
   | "forbidden_host"
@@ -720,9 +992,19 @@ export type ErrorCode =
   | "internal_error"
   | "file_not_found"
   | "store_unavailable"
+  | "flow_not_found"
+  | "invalid_flow"
   | "still_running"
   | "run_not_found"
   | "aborted"
+  | "input_required"
+  | "interrupted"
+  | "limit_reached"
+  | "loop_detected"
+  | "task_failed"
+  | "model_unavailable"
+  | "invalid_model_reply"
+  | "extraction_failed"
   | "auth_required"
   | "auth_failed"
   | "permission_denied"
@@ -741,6 +1023,7 @@ export type ErrorCode =
   | "unsupported_action"
   | "navigation_failed"
   | "dialog_open"
+  | "script_error"
   | "target_not_found"
   | "stale_ref"
   | "ambiguous_target"
@@ -786,6 +1069,10 @@ export type BridgeRequest =
   | PerformAction
   | Observe
   | Screenshot
+  | Diagnose
+  | GetFacts
+  | Evaluate
+  | GetTrail
   | ListTabs
   | GetRun
   | AbortRun
@@ -844,6 +1131,10 @@ export const ANSWER_TYPES: Record<BridgeRequest["type"], string> = {
   perform_action: "action_result",
   observe: "observe_response",
   screenshot: "screenshot_response",
+  diagnose: "diagnosis",
+  get_facts: "facts_response",
+  evaluate: "evaluate_response",
+  get_trail: "trail_response",
   list_tabs: "tab_list",
   get_run: "run_response",
   abort_run: "run_response",

@@ -7,7 +7,17 @@ from typing import Any, get_args
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, models_json_schema
 from pydantic_core import core_schema
 
-from browserbridge_shared import errors, limits, page_messages, sealed_messages, steps, wire
+from browserbridge_shared import (
+    errors,
+    evidence,
+    facts,
+    limits,
+    page_messages,
+    sealed_messages,
+    steps,
+    trail,
+    wire,
+)
 from browserbridge_shared.model import WireModel
 
 
@@ -57,7 +67,7 @@ def type_of(request: type[WireModel]) -> str:
 
 def contract() -> dict[str, Any]:
     answers = page_messages.ANSWER_TYPES
-    modules = [errors, page_messages, sealed_messages, steps, wire]
+    modules = [errors, evidence, facts, page_messages, sealed_messages, steps, trail, wire]
     return {
         "models": schemas_of([model for module in modules for model in models_in(module)]),
         "requestModels": schemas_of(list(answers)),

@@ -1,0 +1,92 @@
+"""What the extension saw in a tab while an agent worked there. It is redacted before it leaves."""
+# Pydantic copies each default.
+# ruff: noqa: RUF012
+
+from typing import Literal
+
+from pydantic import Field
+
+from browserbridge_shared.model import WireModel
+
+
+class Event(WireModel):
+    at: int = Field(description="Epoch ms on the browser's clock.")
+
+
+class SeenAction(Event):
+    action: str
+    target: str = Field(default="", description="As the step named it. Never a value.")
+    outcome: str = Field(description="`ok`, `no_effect` or an error code.")
+
+
+class SeenRequest(Event):
+    id: int
+    method: str
+    url: str
+    resource: str = Field(description="Such as `document`, `fetch`, `script` or `image`.")
+    status: int | None = None
+    error: str | None = Field(default=None, description="Why it, or its body, did not arrive.")
+    duration_ms: int | None = Field(default=None, description="Absent while it is under way.")
+    sent: str | None = Field(default=None, description="The shape of the JSON, with no value.")
+    received: str | None = None
+    snippet: str | None = Field(default=None, description="The start of a failed body.")
+    request_id: str | None = Field(default=None, description="From a header like X-Request-Id.")
+
+
+class SeenSocketFailure(Event):
+    url: str
+    error: str
+
+
+class SeenConsole(Event):
+    """Messages that are alike. `at` is the last of them."""
+
+    level: Literal["debug", "log", "warning", "error", "exception"]
+    text: str
+    file: str = ""
+    line: int = 0
+    count: int = 1
+
+
+class SeenToast(Event):
+    text: str
+
+
+class SeenDialog(Event):
+    kind: str
+    message: str
+    answer: str = ""
+
+
+class SeenDownload(Event):
+    name: str
+    state: str
+
+
+class SeenNavigation(Event):
+    url: str
+
+
+class Evidence(WireModel):
+    since: int | None = Field(default=None, description="When the watch began. Absent: no watch.")
+    dropped: int = Field(default=0, description="Events that the buffer had no room for.")
+    actions: list[SeenAction] = []
+    requests: list[SeenRequest] = []
+    socket_failures: list[SeenSocketFailure] = []
+    console: list[SeenConsole] = []
+    toasts: list[SeenToast] = []
+    dialogs: list[SeenDialog] = []
+    downloads: list[SeenDownload] = []
+    navigations: list[SeenNavigation] = []
+
+
+class Diagnosed(WireModel):
+    """The `data` of a `diagnosis`. The last two fields stay on the MCP server."""
+
+    tab_id: int
+    url: str
+    verdict: str = Field(description="`healthy`, `not_observed`, or `kind: one line`.")
+    evidence: list[str]
+    next: str
+    cause: SeenRequest | None = Field(default=None, description="To look up in the backend's logs.")
+    tokens: int = Field(default=0, description="What the result costs without these two.")
