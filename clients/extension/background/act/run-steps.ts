@@ -7,6 +7,7 @@ import {
   STEP_RULES,
   type Step,
 } from "../../protocol/generated.ts";
+import { beginEvidence, noteStep } from "../evidence/index.ts";
 import { demand, may, originOf } from "../page/access.ts";
 import { isRef } from "../page/refs.ts";
 import { acrossNavigation } from "../page/tab.ts";
@@ -38,7 +39,7 @@ export async function runSteps(batch: Batch, request: PerformAction): Promise<Ou
       batch.stepSent = false;
       await enterTabOf(batch, step, request.tabId);
       batch.demandRunning();
-      await withApproval(batch, (rest) => runStep(batch, rest));
+      await runNoted(batch, step);
     }
   } catch (thrown) {
     error = { step: batch.index, ...honestly(batch, toErrorBody(thrown)) };
@@ -48,6 +49,17 @@ export async function runSteps(batch: Batch, request: PerformAction): Promise<Ou
   } finally {
     batch.leaveTab();
   }
+}
+
+async function runNoted(batch: Batch, step: Step): Promise<void> {
+  const note = (outcome: string) => batch.hasTab && noteStep(batch.tab, batch.agent, step, outcome);
+  try {
+    await withApproval(batch, (rest) => runStep(batch, rest));
+  } catch (error) {
+    note(toErrorBody(error).code);
+    throw error;
+  }
+  note(batch.noEffect.has(batch.index) ? "no_effect" : "ok");
 }
 
 /** `timeout` promises that nothing changed, and a caller may repeat the whole call on it. */
@@ -102,6 +114,7 @@ async function runStep(batch: Batch, step: Step): Promise<void> {
   } else if (!mayAct) {
     mayAct = await may(agent, "act", originOf((await tab.info()).url));
   }
+  await beginEvidence(tab, agent);
   // With a right to read only, a dialog is not the agent's to answer.
   if (mayAct) tab.dialogs.answer = step;
   const bringsForward = step.action === "focus_tab" || step.action === "handoff";
