@@ -31,6 +31,7 @@ class Presets(WireModel):
     pair: str | None = None
     label: str | None = None
     allow: list[Grant] | None = None
+    allow_scripts: list[str] | None = None
     no_prompt: bool | None = None
 
 
@@ -42,6 +43,15 @@ def parse_grant(text: str) -> Grant:
             f"--allow {text!r} is not ORIGIN=LEVEL, with a level of {', '.join(get_args(Level))}."
         )
     return Grant.model_validate({"origin": normalize_origin(origin), "level": level})
+
+
+def parse_script_origin(text: str) -> str:
+    if "*" in text or not ORIGIN.fullmatch(text.lower()):
+        raise CommandError(
+            f"--allow-scripts {text!r} is not one exact origin. Write https://a.example, "
+            "with no path and no *."
+        )
+    return normalize_origin(text, "--allow-scripts")
 
 
 def parse_pairing_string(text: str) -> str:
@@ -57,14 +67,14 @@ def parse_pairing_string(text: str) -> str:
     )
 
 
-def normalize_origin(text: str) -> str:
+def normalize_origin(text: str, option: str = "--allow") -> str:
     """Spells the origin as a browser does, or a `deny` would never match."""
     if text == "*":
         return text
     match = ORIGIN.fullmatch(text.lower())
     if match is None or not 0 < int(match["port"] or 1) < 2**16:
         raise CommandError(
-            f"--allow: {text!r} is not an origin. Write https://a.example, https://*.example "
+            f"{option}: {text!r} is not an origin. Write https://a.example, https://*.example "
             "or *, with no path, and an international name in its xn-- form."
         )
     origin = f"{match['scheme']}://{match['host']}"

@@ -50,12 +50,25 @@ def extension(
             metavar="ORIGIN=LEVEL", help="Grant deny, read, confirm or act. May be repeated."
         ),
     ] = None,
+    allow_scripts: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="ORIGIN",
+            help="Let agents that may act there use evaluate, which can read the site's "
+            "passwords and tokens. May be repeated.",
+        ),
+    ] = None,
     no_prompt: Annotated[
         bool, typer.Option("--no-prompt", help="Refuse at once what would need a prompt.")
     ] = False,
 ) -> None:
     """Write the unpacked extension. The options preset a browser that nobody attends."""
-    from browserbridge_cli.presets import Presets, parse_grant, parse_pairing_string
+    from browserbridge_cli.presets import (
+        Presets,
+        parse_grant,
+        parse_pairing_string,
+        parse_script_origin,
+    )
     from browserbridge_cli.unpacked import built_extension, write_extension
     from browserbridge_shared.credentials import pairing_token
     from browserbridge_shared.settings import load_settings
@@ -67,6 +80,7 @@ def extension(
         pair=None if pair is None else parse_pairing_string(pair),
         label=label and label.strip(),
         allow=[parse_grant(text) for text in allow] if allow else None,
+        allow_scripts=[parse_script_origin(text) for text in allow_scripts or []] or None,
         no_prompt=no_prompt or None,
     )
     if connect and not presets.pair:
