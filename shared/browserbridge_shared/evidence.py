@@ -17,6 +17,7 @@ class SeenAction(Event):
     action: str
     target: str = Field(default="", description="As the step named it. Never a value.")
     outcome: str = Field(description="`ok`, `no_effect` or an error code.")
+    duration_ms: int = 0
 
 
 class SeenRequest(Event):
@@ -31,6 +32,11 @@ class SeenRequest(Event):
     received: str | None = None
     snippet: str | None = Field(default=None, description="The start of a failed body.")
     request_id: str | None = Field(default=None, description="From a header like X-Request-Id.")
+    redirected_to: str | None = None
+    rows: int | None = Field(default=None, description="0: the answer is only an empty list.")
+    wants_json: bool | None = Field(default=None, description="By the request's headers.")
+    incidental: bool | None = Field(default=None, description="An image, analytics or the like.")
+    withheld: bool | None = Field(default=None, description="Not granted: only its origin shows.")
 
 
 class SeenSocketFailure(Event):
@@ -70,6 +76,7 @@ class SeenNavigation(Event):
 class Evidence(WireModel):
     since: int | None = Field(default=None, description="When the watch began. Absent: no watch.")
     dropped: int = Field(default=0, description="Events that the buffer had no room for.")
+    limits: list[str] = Field(default=[], description="What the watch could not see, in words.")
     actions: list[SeenAction] = []
     requests: list[SeenRequest] = []
     socket_failures: list[SeenSocketFailure] = []

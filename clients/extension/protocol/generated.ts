@@ -280,6 +280,23 @@ export interface SeenRequest {
    * From a header like X-Request-Id.
    */
   requestId?: string;
+  redirectedTo?: string;
+  /**
+   * 0: the answer is only an empty list.
+   */
+  rows?: number;
+  /**
+   * By the request's headers.
+   */
+  wantsJson?: boolean;
+  /**
+   * An image, analytics or the like.
+   */
+  incidental?: boolean;
+  /**
+   * Not granted: only its origin shows.
+   */
+  withheld?: boolean;
 }
 
 export interface Envelope {
@@ -343,6 +360,10 @@ export interface Evidence {
    * Events that the buffer had no room for.
    */
   dropped?: number;
+  /**
+   * What the watch could not see, in words.
+   */
+  limits?: string[];
   actions?: SeenAction[];
   requests?: SeenRequest[];
   socketFailures?: SeenSocketFailure[];
@@ -367,6 +388,7 @@ export interface SeenAction {
    * `ok`, `no_effect` or an error code.
    */
   outcome: string;
+  durationMs?: number;
 }
 
 export interface SeenSocketFailure {
