@@ -28,6 +28,7 @@ from browserbridge_shared.page_messages import (
     ANSWER_TYPES,
     Answer,
     BrowserRequest,
+    Evaluate,
     GetRun,
     PerformAction,
 )
@@ -160,7 +161,7 @@ class Browser:
         bridge, agent = self.call.bridge, self.call.agent
         # Before the deadline is set, so that a wait for the relay does not eat into it.
         await bridge.link.wait_until_connected()
-        if isinstance(request, PerformAction) and is_paired_id(self.id):
+        if isinstance(request, PerformAction | Evaluate) and is_paired_id(self.id):
             # Once the action has left, the relay's "offline" would prove nothing.
             await bridge.directory.demand_online(agent, self.id)
         timeout_ms = min(timeout_ms, int(self.call.seconds_left() * 1000))

@@ -4,10 +4,10 @@ from browserbridge_mcp.answers import raise_failure, unfinished_run
 from browserbridge_mcp.call import Browser
 from browserbridge_mcp.link import AnswerLost
 from browserbridge_shared.errors import BridgeError, ErrorCode
-from browserbridge_shared.page_messages import Answer, PerformAction
+from browserbridge_shared.page_messages import Answer, Evaluate, PerformAction
 
 
-async def perform(browser: Browser, batch: PerformAction) -> Answer:
+async def perform(browser: Browser, batch: PerformAction | Evaluate) -> Answer:
     try:
         answer = await browser.send(batch)
     except AnswerLost as lost:
@@ -25,8 +25,10 @@ async def perform(browser: Browser, batch: PerformAction) -> Answer:
     return answer
 
 
-def _outcome_unknown(cause: BridgeError, batch: PerformAction, run_id: str | None) -> BridgeError:
-    if batch.idempotency_key:
+def _outcome_unknown(
+    cause: BridgeError, batch: PerformAction | Evaluate, run_id: str | None
+) -> BridgeError:
+    if isinstance(batch, PerformAction) and batch.idempotency_key:
         advice = "Repeat this call with the same idempotencyKey: it will not run twice."
     else:
         advice = "Do not repeat it blindly: call get_run, or observe the page."

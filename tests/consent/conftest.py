@@ -10,6 +10,7 @@ from tests.support.browser import Chromium, unattended
 from tests.support.polling import wait_until
 from tests.support.prompt import Person
 from tests.support.site import Site
+from tests.support.stage import EVERY_TOOL
 from tests.support.tabs import Tabs
 
 site_numbers = itertools.count(1)
@@ -53,7 +54,7 @@ class Desk:
 @pytest.fixture(scope="module")
 def module_desk(tmp_path_factory):
     folder = tmp_path_factory.mktemp("desk")
-    with Site() as site, Bridge(folder) as bridge, bridge.agent() as agent:
+    with Site() as site, Bridge(folder, EVERY_TOOL) as bridge, bridge.agent() as agent:
         presets = unattended(bridge, site.grants | {site.other_origin: "confirm"})
         presets.no_prompt = None
         with (

@@ -11,7 +11,7 @@ from tests.support.browser import Browser, unattended
 from tests.support.site import Site
 from tests.support.tabs import Tabs
 
-_EVERY_TOOL = {"BROWSERBRIDGE_TOOL_PROFILE": "full", "BROWSERBRIDGE_ALLOW_EVALUATE": "true"}
+EVERY_TOOL = {"BROWSERBRIDGE_TOOL_PROFILE": "full", "BROWSERBRIDGE_ALLOW_EVALUATE": "true"}
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Stage:
 @contextmanager
 def running_stage(browser_type: type[Browser], site: Site, folder: Path) -> Iterator[Stage]:
     with (
-        Bridge(folder, _EVERY_TOOL) as bridge,
+        Bridge(folder, EVERY_TOOL) as bridge,
         browser_type(folder, unattended(bridge, site.grants), site.start_url) as browser,
         bridge.agent() as agent,
     ):

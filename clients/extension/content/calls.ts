@@ -64,6 +64,7 @@ export { chipsOf, keepRefOf, openerOf, popupsOf, revealMoreOptions } from "./lis
 export { unveil, veil } from "./masking.ts";
 export { keepPickerShut } from "./native-popups.ts";
 export { isBlank } from "./painting.ts";
+export { privateValues } from "./private-values.ts";
 export { arm, disarm, receipt } from "./receipt.ts";
 export { holdPageWidth, restoreScrollbars } from "./scrollbars.ts";
 export { scrollIntoView, scrollPage } from "./scrolling.ts";

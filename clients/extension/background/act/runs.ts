@@ -92,16 +92,15 @@ function awaitRun(run: Run, { timeoutMs }: Caller): Promise<Outcome> {
   return within(timeoutMs, run.outcome, () => {
     run.isKnown = true;
     const { index, steps, isAsking } = run.batch;
+    const details = { runId: run.id, step: steps.length ? index : undefined };
     if (isAsking) {
       const pending =
         "The person has not decided yet. Wait with get_run, or withdraw the request with abort_run.";
-      throw new BridgeError("approval_pending", pending, {
-        runId: run.id,
-        step: steps.length ? index : undefined,
-      });
+      throw new BridgeError("approval_pending", pending, details);
     }
-    const message = `Step ${index} of ${steps.length} is still running. Wait for it with get_run, or end it with abort_run.`;
-    throw new BridgeError("still_running", message, { runId: run.id, step: index });
+    const what = steps.length ? `Step ${index} of ${steps.length}` : "The request";
+    const message = `${what} is still running. Wait for it with get_run, or end it with abort_run.`;
+    throw new BridgeError("still_running", message, details);
   });
 }
 
