@@ -1,0 +1,1 @@
+"""Flows: saved steps with expectations."""
