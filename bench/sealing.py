@@ -92,7 +92,7 @@ def parts(browser: Chromium, repeats: int) -> dict[str, float]:
     pairing = {"id": keys.browser_id, "seed": as_text(seed), "psk": as_text(psk)}
     with attach(find_worker(browser)) as worker:
         worker.evaluate(bundle.stdout)
-        arguments = json.dumps([pairing, exchange.request.to_wire(), repeats])
+        arguments = json.dumps([pairing, exchange.request, repeats])
         in_browser: dict[str, float] = worker.evaluate(f"timeParts(...{arguments})")
     return {
         "server: agree keys, and seal the request": median_ms(seal, repeats),

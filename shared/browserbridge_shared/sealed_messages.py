@@ -15,6 +15,10 @@ and each notice has a context of its own, made to the recipient's public key, wi
 Key agreement is most of the cost, so it is done between calls: a request's plaintext may hold
 `next: {id, enc}`, the context that the server has ready for its next one. That is only a hint.
 
+One of `PURE_READS` may say `announced: true`. Then only the worker that took that hint opens it,
+and only once, so nothing has to go to disk against a replay. If it is refused, the server seals
+it anew without that.
+
 An answer is AES-256-GCM under 32 bytes that its request's context exports for `ANSWER_LABEL`,
 with a random nonce and no aad. Binary fields are standard base64.
 
@@ -35,6 +39,15 @@ ANSWER_LABEL = "browserbridge/1 answer"
 PAIRING_PREFIX = "bbpair1_"
 # No extension reads or drives a page whose path starts so, on any host.
 CONSENT_PATH = "/browserbridge-consent"
+# These change nothing, so they may be sent again, and may run while they are being recorded.
+PURE_READS = [
+    "get_file_part",
+    "get_page_content",
+    "get_page_context",
+    "get_run",
+    "list_tabs",
+    "observe",
+]
 
 Key = Annotated[str, Field(pattern=r"^[A-Za-z0-9+/]{43}=$", description="32 bytes.")]
 EnvelopeId = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]

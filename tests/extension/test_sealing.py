@@ -200,17 +200,21 @@ def test_a_replay_is_refused_also_after_restarts(rig: Rig) -> None:
     tab = rig.till()
     tab.act(PAY)
     payment = rig.last_request()
-    tab.ok("observe")
-    reading = rig.last_request()
+    readings = []
+    # The later ones were announced, and are on no disk.
+    for _ in range(3):
+        tab.ok("observe")
+        readings.append(rig.last_request())
 
     def replay_both() -> None:
-        for answer in rig.tap.ask(payment, reading):
+        for answer in rig.tap.ask(payment, *readings):
             # Not by its words: on a slow machine the request has expired as well.
             assert_refused(answer, "request")
 
     replay_both()
     rig.restart_worker()
     replay_both()
+    assert "Pay" in tab.ok("observe")["view"]
     assert rig.site.reports("paid") == [True]
     rig.tabs.restart_browser()
     replay_both()

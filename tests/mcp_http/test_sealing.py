@@ -54,6 +54,15 @@ def flip(payload, field):
     return {**payload, field: b64encode(data).decode()}
 
 
+async def read_until_announced(stack, paired):
+    """Twice in a row, so that the next read is announced too."""
+    for _ in range(100):
+        await stack.call("observe")
+        if [each.get("announced") for each in paired.requests[-2:]] == [True, True]:
+            return
+    pytest.fail("No read was announced.")
+
+
 async def test_a_paired_browser_is_listed_as_encrypted_and_gets_only_sealed_requests(stack, paired):
     await stack.add_browser("a")
     listed = (await stack.call("list_browsers"))["data"]["browsers"]
@@ -72,8 +81,7 @@ async def test_a_paired_browser_is_listed_as_encrypted_and_gets_only_sealed_requ
 
 async def test_each_request_has_a_context_of_its_own_which_the_last_announced(stack, paired):
     await asyncio.gather(*(stack.call("observe") for _ in range(5)))
-    for _ in range(3):
-        await stack.call("observe")
+    await read_until_announced(stack, paired)
     headers = [{"id": each["id"], "enc": each["enc"]} for each in paired.sealed_requests]
     assert (
         len({each["id"] for each in headers})
@@ -81,6 +89,17 @@ async def test_each_request_has_a_context_of_its_own_which_the_last_announced(st
         == len(headers)
     )
     assert paired.requests[-2]["next"] == headers[-1]
+
+
+async def test_only_a_read_is_sent_again_to_a_worker_that_does_not_await_it(stack, paired):
+    await read_until_announced(stack, paired)
+    refusals = [{"type": "error_response", **failure("auth_failed")}]
+    tamper(paired, lambda answer: refusals.pop() if refusals else answer)
+    assert (await stack.call("observe"))["ok"]
+    assert [each.get("announced") for each in paired.requests[-2:]] == [True, None]
+    await read_until_announced(stack, paired)
+    await stack.call("fill_input", **FILL)
+    assert "announced" not in paired.received("perform_action")[0]
 
 
 async def test_no_store_keeps_the_string_and_the_secret_is_erased(stack):

@@ -1115,6 +1115,15 @@ export const ANSWER_LABEL = "browserbridge/1 answer";
 
 export const PAIRING_PREFIX = "bbpair1_";
 
+export const PURE_READS = [
+  "get_file_part",
+  "get_page_content",
+  "get_page_context",
+  "get_run",
+  "list_tabs",
+  "observe",
+];
+
 export const CONSENT_PATH = "/browserbridge-consent";
 
 export const LIMITS = {

@@ -82,6 +82,7 @@ def contract() -> dict[str, Any]:
             "SEALING_LABEL": sealed_messages.SEALING_LABEL,
             "ANSWER_LABEL": sealed_messages.ANSWER_LABEL,
             "PAIRING_PREFIX": sealed_messages.PAIRING_PREFIX,
+            "PURE_READS": sealed_messages.PURE_READS,
             "CONSENT_PATH": sealed_messages.CONSENT_PATH,
             "LIMITS": {name: value for name, value in vars(limits).items() if name.isupper()},
             "ANSWER_TYPES": {type_of(request): answer for request, answer in answers.items()},

@@ -2,14 +2,16 @@
 
 import asyncio
 import time
+from contextlib import suppress
 from typing import Any
 
 from browserbridge_mcp.link import AnswerLost, Link, RelayRefusal
 from browserbridge_mcp.pairing.pairings import Pairings
-from browserbridge_mcp.pairing.sealing import Exchange, Keys, NotAuthentic, RequestContext
+from browserbridge_mcp.pairing.sealing import Keys, NotAuthentic, RequestContext
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.expiring import ExpiringTable
+from browserbridge_shared.sealed_messages import PURE_READS
 from browserbridge_shared.wire import Target
 
 # Our own words for the relay's refusals: its text would reach the agent as if it were ours.
@@ -21,12 +23,16 @@ _REPORTS: dict[str, str] = {
     ErrorCode.CONNECTION_FAILED: "The link through the relay broke.",
 }
 
-# One for the next request, and one for that to announce.
-_READY_CONTEXTS = 2
+# One for the next request, one for that to announce, and one for a call that follows at once.
+_READY_CONTEXTS = 3
 _READY_SECONDS = 3600
 _READY_BROWSERS = 2000
-# After the request has left, while the browser works on it.
-_REFILL_SECONDS = 0.001
+# After the result has left.
+_REFILL_SECONDS = 0.003
+
+
+class _Unsealed(AnswerLost):
+    """What came back was not sealed by the browser."""
 
 
 class SealedLink:
@@ -48,27 +54,46 @@ class SealedLink:
                 f"Browser {browser_id} is not paired with this MCP server, or no longer, so "
                 "nothing was sent. `browserbridge pair` pairs it anew.",
             )
-        exchange = self._seal(keys, payload)
-        target = Target(browser_instance_id=browser_id)
+        ready = self._ready.get(browser_id) or []
+        self._ready.put(browser_id, ready)
+        context = ready.pop(0) if ready else RequestContext(keys)
+        ends_at = time.monotonic() + seconds
+        if context.is_announced and payload["type"] in PURE_READS:
+            # Refused by a worker that has started since.
+            with suppress(_Unsealed):
+                marked = {**payload, "announced": True}
+                return await self._exchange(keys, context, ready, marked, seconds)
+            context = ready.pop(0) if ready else RequestContext(keys)
+        return await self._exchange(keys, context, ready, payload, ends_at - time.monotonic())
+
+    async def _exchange(
+        self,
+        keys: Keys,
+        context: RequestContext,
+        ready: list[RequestContext],
+        payload: dict[str, Any],
+        seconds: float,
+    ) -> dict[str, Any]:
+        following = ready[0] if ready else None
+        if following:
+            payload = {**payload, "next": {"id": following.id, "enc": following.enc}}
+        exchange = context.seal(payload, int(time.time() * 1000))
+        target = Target(browser_instance_id=keys.browser_id)
         try:
-            answer = await self._link.request(exchange.request.to_wire(), target, seconds)
+            answer = await self._link.request(exchange.request, target, seconds)
         except (AnswerLost, RelayRefusal) as error:
             code = error.body.code if error.body.code in _REPORTS else ErrorCode.CONNECTION_FAILED
             kind = type(error) if isinstance(error, AnswerLost) else AnswerLost
             raise kind(code, f"{_REPORTS[code]} Try again shortly.") from None
+        finally:
+            asyncio.get_running_loop().call_later(_REFILL_SECONDS, _refill, ready, keys)
         try:
-            return exchange.open_answer(answer)
+            opened = exchange.open_answer(answer)
         except NotAuthentic:
-            raise AnswerLost(ErrorCode.AUTH_FAILED, _why_unsealed(answer)) from None
-
-    def _seal(self, keys: Keys, payload: dict[str, Any]) -> Exchange:
-        ready = self._ready.get(keys.browser_id) or []
-        self._ready.put(keys.browser_id, ready)
-        context = ready.pop(0) if ready else RequestContext(keys)
-        if ready:
-            payload = {**payload, "next": {"id": ready[0].id, "enc": ready[0].enc}}
-        asyncio.get_running_loop().call_later(_REFILL_SECONDS, _refill, ready, keys)
-        return context.seal(payload, int(time.time() * 1000))
+            raise _Unsealed(ErrorCode.AUTH_FAILED, _why_unsealed(answer)) from None
+        if following:
+            following.is_announced = True
+        return opened
 
 
 def _refill(ready: list[RequestContext], keys: Keys) -> None:

@@ -18,7 +18,6 @@ from browserbridge_shared.sealed_messages import (
     SEALING_LABEL,
     SealedAnswer,
     SealedNotice,
-    SealedRequest,
 )
 
 KEY_BYTES = 32
@@ -44,7 +43,8 @@ class Keys:
 class Exchange:
     """One sealed request, and the key that opens its answer and no other."""
 
-    request: SealedRequest
+    # A `SealedRequest`, as it travels.
+    request: dict[str, Any]
     answer_key: bytes = field(repr=False)
 
     def open_answer(self, payload: dict[str, Any]) -> dict[str, Any]:
@@ -74,15 +74,16 @@ class RequestContext:
             psk_id=keys.browser_id.encode(),
         )
         self.enc = as_text(enc)
+        # The browser has answered the request that announced it.
+        self.is_announced = False
         self._answer_key = self._context.export(ANSWER_LABEL.encode(), KEY_BYTES)
 
     def seal(self, payload: dict[str, Any], now_ms: int) -> Exchange:
         """Call it once: the browser opens only a context's first message."""
         expires = now_ms + _SKEW_MS
         ciphertext = self._context.seal(dump_json(payload).encode(), aad=str(expires).encode())
-        request = SealedRequest(
-            id=self.id, expires=expires, enc=self.enc, ciphertext=as_text(ciphertext)
-        )
+        envelope = {"id": self.id, "expires": expires, "enc": self.enc}
+        request = {"type": "sealed_request", **envelope, "ciphertext": as_text(ciphertext)}
         return Exchange(request, self._answer_key)
 
 

@@ -18,8 +18,10 @@ import type { Pairing } from "./pairings.ts";
 export interface OpenedRequest {
   envelope: Envelope;
   request: Record<string, unknown>;
+  /** This worker was told of it by an earlier request, and has not had it before. */
+  wasAnnounced: boolean;
   sealAnswer(json: string): Promise<SealedAnswer>;
-  /** Agrees the keys of the request that this one announces. Call it once the answer has left. */
+  /** Awaits the request that this one announces. Call it only for one that was let in. */
   prepareNext(): void;
 }
 
@@ -27,6 +29,8 @@ type Header = Pick<Envelope, "id" | "enc">;
 
 // One for each MCP server of a cluster.
 const MOST_PREPARED = 16;
+// By then the answer has reached the agent, and the work holds nothing up.
+const PREPARE_AFTER_MS = 4;
 
 const suite = new CipherSuite({
   kem: new DhkemX25519HkdfSha256(),
@@ -36,7 +40,7 @@ const suite = new CipherSuite({
 const [encoder, decoder] = [new TextEncoder(), new TextDecoder()];
 
 export class Envelopes {
-  private readonly prepared = new Map<string, ReturnType<Envelopes["agree"]>>();
+  private readonly prepared = new Map<string, () => ReturnType<Envelopes["agree"]>>();
 
   private constructor(
     private readonly pairing: Pairing,
@@ -57,12 +61,13 @@ export class Envelopes {
     }
     try {
       const envelope = envelopeIn(payload);
-      const agreed = this.prepared.get(keyOf(envelope)) ?? this.agree(envelope);
+      const prepared = this.prepared.get(keyOf(envelope));
       this.prepared.delete(keyOf(envelope));
-      const { context, sealAnswer } = await agreed;
+      const { context, sealAnswer } = await (prepared?.() ?? this.agree(envelope));
       const plaintext = await context.open(fromBase64(envelope.ciphertext), aadOf(envelope));
       const { next, ...request } = parseObject(decoder.decode(plaintext));
-      return { envelope, request, sealAnswer, prepareNext: () => this.prepare(next) };
+      const prepareNext = () => this.prepare(next);
+      return { envelope, request, wasAnnounced: !!prepared, sealAnswer, prepareNext };
     } catch {
       throw new BridgeError(
         "auth_failed",
@@ -100,10 +105,11 @@ export class Envelopes {
   private prepare(next: unknown): void {
     if (!isObject(next) || typeof next.id !== "string" || typeof next.enc !== "string") return;
     const header = { id: next.id, enc: next.enc };
-    const agreed = this.agree(header);
+    let agreed: ReturnType<Envelopes["agree"]> | undefined;
+    const agreeOnce = () => (agreed ??= this.agree(header));
     // The request that needs it hears of a failure.
-    agreed.catch(() => {});
-    this.prepared.set(keyOf(header), agreed);
+    setTimeout(() => agreeOnce().catch(() => {}), PREPARE_AFTER_MS);
+    this.prepared.set(keyOf(header), agreeOnce);
     for (const key of [...this.prepared.keys()].slice(0, -MOST_PREPARED)) this.prepared.delete(key);
   }
 

@@ -1,7 +1,7 @@
 // From a payload that reaches a paired browser to its answer. Nothing unsealed gets past this.
 
 import { BridgeError, toErrorBody } from "../../protocol/errors.ts";
-import { type BridgeRequest, LIMITS, type NoticeReply } from "../../protocol/generated.ts";
+import { LIMITS, type NoticeReply, PURE_READS } from "../../protocol/generated.ts";
 import { toJson } from "../../protocol/json.ts";
 import type { Envelopes } from "./envelopes.ts";
 import type { SeenIds } from "./seen-ids.ts";
@@ -15,15 +15,6 @@ export interface Listener {
   onReply(reply: NoticeReply): void;
 }
 
-// These change nothing, so they may run while they are being recorded.
-const PURE_READS: BridgeRequest["type"][] = [
-  "get_file_part",
-  "get_page_content",
-  "get_page_context",
-  "get_run",
-  "list_tabs",
-  "observe",
-];
 // Well over the limit on requests, so that an honest server hears a sealed `browser_busy`.
 const MOST_ENVELOPES = 4 * LIMITS.REQUESTS_PER_BROWSER;
 
@@ -54,14 +45,18 @@ export class SealedRequests {
   }
 
   private async openAndAnswer(payload: unknown, respond: Respond): Promise<string> {
-    const { envelope, request, sealAnswer, prepareNext } = await this.envelopes.open(payload);
+    const opened = await this.envelopes.open(payload);
+    const { envelope, request, sealAnswer, prepareNext } = opened;
     const hasEffect = !PURE_READS.some((type) => type === request.type);
-    const recorded = this.seen.admit(envelope, hasEffect);
+    const recorded =
+      request.announced && !hasEffect
+        ? this.seen.admitAnnounced(envelope, opened.wasAnnounced)
+        : this.seen.admit(envelope, hasEffect);
     const answered = (hasEffect ? recorded : Promise.resolve()).then(() =>
       this.answer(request, respond),
     );
     const [answer] = await Promise.all([answered.then(sealAnswer), recorded]);
-    setTimeout(prepareNext);
+    prepareNext();
     return JSON.stringify(answer);
   }
 

@@ -2,6 +2,7 @@
 //
 // The id of a request with an effect goes to disk. For reads, one number does: an expiry a little
 // past the latest one's. A new worker refuses every read up to that, so a burst needs few writes.
+// A read that only the worker to which it was announced will take needs none.
 
 import { BridgeError } from "../../protocol/errors.ts";
 import { type Envelope, LIMITS } from "../../protocol/generated.ts";
@@ -44,6 +45,24 @@ export class SeenIds {
 
   /** Throws at once, so that of two copies only one passes. Resolves when the disk knows. */
   admit({ id, expires }: Pick<Envelope, "id" | "expires">, hasEffect: boolean): Promise<void> {
+    this.demandFresh(id, expires);
+    if (!hasEffect && expires <= this.earlierReadsUpTo) {
+      throw refused("The request is from before the extension restarted. Send it again.");
+    }
+    if (this.expiries.size >= MOST_SEEN_IDS) {
+      throw refused(`This browser remembers ${MOST_SEEN_IDS} requests, its limit. Wait a minute.`);
+    }
+    this.expiries.set(id, expires);
+    return hasEffect ? this.store.add(id, expires) : this.coverRead(expires);
+  }
+
+  admitAnnounced({ id, expires }: Pick<Envelope, "id" | "expires">, wasAnnounced: boolean) {
+    if (!wasAnnounced) throw refused("This browser does not await that request. Send it again.");
+    this.demandFresh(id, expires);
+    return Promise.resolve();
+  }
+
+  private demandFresh(id: string, expires: number): void {
     const now = Date.now();
     if (Math.abs(now - this.prunedAt) >= PRUNE_EVERY_MS) this.prune(now);
     if (this.expiries.has(id)) throw refused("This browser has had that request before.");
@@ -57,14 +76,6 @@ export class SeenIds {
         "The request is older than others that have expired. If a clock was set back, pair again.",
       );
     }
-    if (!hasEffect && expires <= this.earlierReadsUpTo) {
-      throw refused("The request is from before the extension restarted. Send it again.");
-    }
-    if (this.expiries.size >= MOST_SEEN_IDS) {
-      throw refused(`This browser remembers ${MOST_SEEN_IDS} requests, its limit. Wait a minute.`);
-    }
-    this.expiries.set(id, expires);
-    return hasEffect ? this.store.add(id, expires) : this.coverRead(expires);
   }
 
   private coverRead(expires: number): Promise<void> {
