@@ -17,6 +17,7 @@ from browserbridge_mcp.agents.bearer import BearerGuard
 from browserbridge_mcp.agents.identity import Identity
 from browserbridge_mcp.call import Bridge
 from browserbridge_mcp.files.routes import FileRoutes
+from browserbridge_mcp.flows.routes import flow_routes
 from browserbridge_mcp.mcp_server import Context, create_mcp_server
 from browserbridge_mcp.oauth.routes import oauth_routes
 from browserbridge_mcp.operations.allowances import Allowances
@@ -78,6 +79,7 @@ def _create_app(
         Route("/rpc", guards.JsonBodyGuard(rpc_app(bridge, tools)), methods=["POST"]),
         Route("/files", files.post, methods=["POST"]),
         Route("/files/{file_id}", files.get),
+        *flow_routes(bridge),
     ]
     app = FastAPI(lifespan=lifespan, openapi_url=None, exception_handlers={BridgeError: _refuse})
     app.add_api_route("/health", health)

@@ -169,7 +169,8 @@ class Browser:
             raise BridgeError(ErrorCode.TIMEOUT, "The call ran out of time. Nothing changed.")
         deadline = _now_ms() + (bridge.clock_offsets.get(self.id) or 0) + timeout_ms
         stamp = {"agent": agent, "timeout_ms": timeout_ms, "deadline": deadline}
-        stamped = request.model_copy(update={**stamp, "requires": _restrictions_of(agent)})
+        requires = [*request.requires, *_restrictions_of(agent)]
+        stamped = request.model_copy(update={**stamp, "requires": requires})
         try:
             payload = await self._carry(stamped.to_wire(), timeout_ms / 1000 + GRACE_SECONDS)
             answer = read_answer(payload, ANSWER_TYPES[type(request)])

@@ -11,6 +11,7 @@ from browserbridge_shared.steps import Phrase, Ref, Step, Value
 from browserbridge_shared.wire import Identifier, Name
 
 MaxTokens = Annotated[int, Field(ge=limits.MIN_TOKENS, le=limits.RESULT_TOKENS)]
+AnswerMs = Annotated[int, Field(ge=1, description="Say `still_running` this soon, for progress.")]
 ObserveMode = Literal["outline", "controls", "text", "delta", "storage", "react"]
 Topic = Literal["why_failed", "health", "network", "blocking", "changes"]
 
@@ -52,6 +53,7 @@ class PerformAction(PageRequest):
     type: Literal["perform_action"] = "perform_action"
     steps: list[Step] = Field(min_length=1, max_length=limits.STEPS)
     idempotency_key: Identifier | None = None
+    answer_ms: AnswerMs | None = None
     max_tokens: MaxTokens | None = None
 
 
@@ -105,6 +107,7 @@ class GetRun(BrowserRequest):
 
     type: Literal["get_run"] = "get_run"
     run_id: Identifier | None = None
+    answer_ms: AnswerMs | None = None
 
 
 class AbortRun(BrowserRequest):

@@ -26,6 +26,7 @@ export {
   inspect,
   inspectIfPresent,
   isDisabledById,
+  keepSecret,
   sanitized,
   setValue,
 } from "./fields.ts";

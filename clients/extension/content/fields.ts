@@ -9,7 +9,7 @@ import { dropFocus, focusOn } from "./focus.ts";
 import { shownChoices, textsBeside } from "./lists.ts";
 import { focusOwnFrame } from "./platform.ts";
 import { findField, rememberField } from "./redrawn.ts";
-import { isSecret } from "./secrets.ts";
+import { isSecret, markSecret } from "./secrets.ts";
 import { noteActedOn } from "./tree/recycling.ts";
 import { roleOf } from "./tree/roles.ts";
 import { isDisabled, optionLabel, shownValue } from "./tree/states.ts";
@@ -59,6 +59,11 @@ export const FIELDS =
 // It has a calendar or a clock rather than options, and takes its text only when it is left.
 const OPENS_A_PICKER =
   "input[aria-haspopup=dialog]:not([readonly], [aria-autocomplete=list], [aria-autocomplete=both])";
+
+/** From now on, the field counts as a password field. */
+export function keepSecret(id: number): void {
+  markSecret(fieldIn(elementOf(id)));
+}
 
 export function inspect(id: number): Field {
   const element = fieldIn(elementOf(id));

@@ -210,6 +210,11 @@ export const SCHEMAS: Record<string, Schema> = {
       },
       type: { const: "get_run", type: "string" },
       runId: { maxLength: 200, minLength: 1, type: "string" },
+      answerMs: {
+        description: "Say `still_running` this soon, for progress.",
+        minimum: 1,
+        type: "integer",
+      },
     },
     required: ["type"],
     title: "GetRun",
@@ -299,6 +304,11 @@ export const SCHEMAS: Record<string, Schema> = {
       type: { const: "perform_action", type: "string" },
       steps: { items: { $ref: "#/$defs/Step" }, maxItems: 100, minItems: 1, type: "array" },
       idempotencyKey: { maxLength: 200, minLength: 1, type: "string" },
+      answerMs: {
+        description: "Say `still_running` this soon, for progress.",
+        minimum: 1,
+        type: "integer",
+      },
       maxTokens: { maximum: 20000, minimum: 100, type: "integer" },
     },
     required: ["steps", "type"],

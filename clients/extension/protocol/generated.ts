@@ -587,6 +587,10 @@ export interface GetRun {
   deadline?: number;
   type: "get_run";
   runId?: string;
+  /**
+   * Say `still_running` this soon, for progress.
+   */
+  answerMs?: number;
 }
 
 export interface GetTrail {
@@ -808,6 +812,10 @@ export interface PerformAction {
    */
   steps: Step[];
   idempotencyKey?: string;
+  /**
+   * Say `still_running` this soon, for progress.
+   */
+  answerMs?: number;
   maxTokens?: number;
 }
 

@@ -49,7 +49,7 @@ class RateLimit:
 
 class Allowances:
     def __init__(self, calls_per_minute: int) -> None:
-        self._rate = RateLimit(calls_per_minute)
+        self.rate = RateLimit(calls_per_minute)
         self._in_flight: Counter[str] = Counter()
         self.is_closed = False
 
@@ -66,7 +66,7 @@ class Allowances:
             except BridgeError as refusal:
                 status = 503 if self.is_closed else None
                 return await refusal_response(refusal, status)(scope, receive, send)
-            scope["count_call"] = partial(self._rate.count, agent_id)
+            scope["count_call"] = partial(self.rate.count, agent_id)
             self._in_flight[agent_id] += 1
             try:
                 await app(scope, receive, send)
@@ -91,4 +91,4 @@ class Allowances:
                 "when one has ended.",
                 retryAfterSeconds=1,
             )
-        self._rate.count(agent_id)
+        self.rate.count(agent_id)

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from browserbridge_mcp import runs
 from browserbridge_mcp.answers import Result, picture_of, result_of
-from browserbridge_mcp.call import Call
+from browserbridge_mcp.call import Browser, Call
 from browserbridge_mcp.files.names import media_type
 from browserbridge_mcp.files.transfer import Upload
 from browserbridge_mcp.files.uploads import is_download
@@ -32,6 +32,11 @@ class AbortRunArguments(BrowserArguments):
 
 
 async def act(call: Call, arguments: ActArguments) -> Result:
+    return result_of(await runs.perform(*await prepare_batch(call, arguments)))
+
+
+async def prepare_batch(call: Call, arguments: ActArguments) -> tuple[Browser, PerformAction]:
+    """Chooses the browser, and sends it the files that the steps name."""
     uploads: dict[str, Upload] = {}
     steps: list[Step] = [*arguments.steps]
     for index, step in enumerate(arguments.steps):
@@ -54,7 +59,7 @@ async def act(call: Call, arguments: ActArguments) -> Result:
         idempotency_key=arguments.idempotency_key,
         max_tokens=arguments.max_tokens,
     )
-    return result_of(await runs.perform(browser, batch))
+    return browser, batch
 
 
 async def _stage(call: Call, file: FileArgument, uploads: dict[str, Upload]) -> str:

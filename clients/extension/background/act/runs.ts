@@ -43,7 +43,7 @@ export async function performAction(request: PerformAction, caller: Caller): Pro
   const twin = claim && [...running].find((run) => run.claim?.name === claim.name);
   if (twin && twin.claim?.stepsHash !== claim.stepsHash) throw usedForOtherSteps();
   const run = twin ?? startRun(request, caller, (batch) => runOnce(batch, request, claim), claim);
-  return awaitRun(run, caller);
+  return awaitRun(run, caller, request.answerMs);
 }
 
 /** For a reading that has to wait for the person. */
@@ -88,8 +88,8 @@ async function runOnce(
   return outcome;
 }
 
-function awaitRun(run: Run, { timeoutMs }: Caller): Promise<Outcome> {
-  return within(timeoutMs, run.outcome, () => {
+function awaitRun(run: Run, { timeoutMs }: Caller, answerMs = timeoutMs): Promise<Outcome> {
+  return within(Math.min(answerMs, timeoutMs), run.outcome, () => {
     run.isKnown = true;
     const { index, steps, isAsking } = run.batch;
     const details = { runId: run.id, step: steps.length ? index : undefined };
@@ -119,8 +119,8 @@ function findRun(caller: Caller, runId: string): Run {
   );
 }
 
-export async function getRun({ runId }: GetRun, caller: Caller): Promise<Outcome> {
-  if (runId !== undefined) return awaitRun(findRun(caller, runId), caller);
+export async function getRun({ runId, answerMs }: GetRun, caller: Caller): Promise<Outcome> {
+  if (runId !== undefined) return awaitRun(findRun(caller, runId), caller, answerMs);
   const runs = runsOf(caller).map(({ id, state, batch }) => ({
     runId: id,
     state: batch.isAsking ? "approval_pending" : state,

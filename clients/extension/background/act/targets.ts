@@ -15,6 +15,7 @@ import { Match, matcherFor } from "../view/match.ts";
 import { findAll, isInside, ownTexts, subtreeOf, type TreeNode } from "../view/nodes.ts";
 import type { Batch } from "./batch.ts";
 import { candidatesFor, type Preference } from "./candidates.ts";
+import { onTarget } from "./on-target.ts";
 
 export type Aim = Pick<
   Step,
@@ -82,6 +83,7 @@ export async function locate(
     await demandApproved(batch, aim, target);
     if (isLooseMatch(aim, target.node)) batch.matched.add(mention(target.node));
   }
+  await onTarget(batch, snapshot, aim, prefers, need, target);
   return target;
 }
 

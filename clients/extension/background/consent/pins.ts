@@ -51,7 +51,8 @@ export function isUnchanged(shown: Pin | undefined, now: Pin | undefined): boole
 
 /** The batch's own earlier steps may redraw an element, but not change what it says. */
 export function isStillMeant(shown: Pin, now: Pin): boolean {
-  return isUnchanged(shown, { ...now, key: shown.key });
+  // A field that has been given a flow's secret is secret from then on.
+  return isUnchanged(shown, { ...now, key: shown.key, isSecret: shown.isSecret && now.isSecret });
 }
 
 /** For an element that was not there yet, the person saw only what the agent calls it. */

@@ -1,3 +1,5 @@
+import { hideSecrets } from "./hide-secrets.ts";
+
 /** The start of a text, never cut inside a character. */
 export function head(text: string, length: number): string {
   const splitsPair = /[\ud800-\udbff]/.test(text[length - 1] ?? "");
@@ -5,7 +7,7 @@ export function head(text: string, length: number): string {
 }
 
 export function clip(text: string, longest: number): string {
-  return text.length <= longest ? text : `${head(text, longest).trimEnd()}…`;
+  return text.length <= longest ? text : `${head(hideSecrets(text), longest).trimEnd()}…`;
 }
 
 export function counted(count: number, noun: string): string {

@@ -1,6 +1,7 @@
 // Cuts a view into pages that fit a token budget.
 
 import { head } from "./clip.ts";
+import { hideSecrets } from "./hide-secrets.ts";
 import { type Entry, print } from "./lines.ts";
 import { costWithin, startWithin } from "./tokens.ts";
 
@@ -36,7 +37,7 @@ export function pageOf({ entries, firstPage }: View, from: Position, budget: num
     const entry = entries[index] as Entry;
     const isPassage = typeof entry === "string" || entry.kind === "text";
     const mark = offset && typeof entry !== "string" ? "> …" : "";
-    const rest = print(entry).slice(offset);
+    const rest = hideSecrets(print(entry)).slice(offset);
     const cost = costWithin(`\n${mark}${rest}`, left);
     if (cost <= left) {
       texts.push(mark + rest);

@@ -1,6 +1,7 @@
 // Finds controls and passages anywhere on the page, best first.
 
 import { clip } from "./clip.ts";
+import { hideSecrets } from "./hide-secrets.ts";
 import { type Line, markTwins } from "./lines.ts";
 import { hasRole, Match, matcherFor } from "./match.ts";
 import { closest, proseOf, type TreeNode } from "./nodes.ts";
@@ -129,7 +130,8 @@ function scorerFor(query: string): (line: Line) => number {
   };
 }
 
-function snippet(text: string, query: string): string {
+function snippet(whole: string, query: string): string {
+  const text = hideSecrets(whole);
   if (text.length <= SNIPPET) return text;
   const lower = text.toLowerCase();
   const at =

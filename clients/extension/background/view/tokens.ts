@@ -2,6 +2,7 @@
 
 import { GptEncoding } from "gpt-tokenizer/GptEncoding";
 import { head } from "./clip.ts";
+import { hideSecrets } from "./hide-secrets.ts";
 
 const AS_PLAIN_TEXT = { disallowedSpecial: new Set<string>() };
 // No budget is filled from more characters than this, which keeps counting cheap.
@@ -55,7 +56,8 @@ export function startWithin(text: string, tokens: number): string {
   return space > 0 ? start.slice(0, space + 1) : start;
 }
 
-export function clipToTokens(text: string, tokens: number): string {
+export function clipToTokens(whole: string, tokens: number): string {
+  const text = hideSecrets(whole);
   const start = startWithin(text, tokens);
   return start.length === text.length ? text : `${start.trimEnd()}…`;
 }
