@@ -16,6 +16,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from browserbridge_mcp.agents.bearer import BearerGuard
 from browserbridge_mcp.agents.identity import Identity
 from browserbridge_mcp.call import Bridge
+from browserbridge_mcp.delegation.public_tools import PublicTools
 from browserbridge_mcp.files.routes import FileRoutes
 from browserbridge_mcp.flows.routes import flow_routes
 from browserbridge_mcp.mcp_server import Context, create_mcp_server
@@ -58,6 +59,7 @@ def _create_app(
     settings: Settings, bridge: Bridge, allowances: Allowances, readiness: Readiness
 ) -> ASGIApp:
     tools = tools_of(settings)
+    bridge.tasks.tools = PublicTools(bridge, tools, allowances.rate)
     transport = StreamableHTTPSessionManager(
         create_mcp_server(bridge, tools, _agent_of),
         # With no sessions, a client does not notice a restart.

@@ -9,6 +9,7 @@ from typing import Any
 
 from browserbridge_mcp.agents.identity import Identity
 from browserbridge_mcp.answers import read_answer, unfinished_run
+from browserbridge_mcp.delegation.tasks import Tasks
 from browserbridge_mcp.directory import Directory
 from browserbridge_mcp.files.uploads import open_file_store
 from browserbridge_mcp.link import AnswerLost, BrowserFellSilent, Link, RelayRefusal
@@ -67,6 +68,7 @@ class Bridge:
             self.link, self.store, self._pairings, settings.browser_instance_id
         )
         self.files = open_file_store(settings, self.store)
+        self.tasks = Tasks(self.store, settings)
         # By browser: its clock minus ours, in ms.
         self.clock_offsets: ExpiringTable[str, int] = ExpiringTable(_CLOCK_MEMORY_SECONDS, _CLOCKS)
 
@@ -82,7 +84,8 @@ class Bridge:
                     Tickets(self.link, self._pairings).catch_up_forever(),
                 ]
                 tasks = [group.create_task(chore) for chore in chores]
-                yield
+                async with self.tasks.running():
+                    yield
                 for task in tasks:
                     task.cancel()
         finally:

@@ -16,6 +16,7 @@ from mcp.shared.message import SessionMessage
 from browserbridge_mcp.agents.admissions import Admissions
 from browserbridge_mcp.agents.identity import OWNER, Identity
 from browserbridge_mcp.call import Bridge
+from browserbridge_mcp.delegation.public_tools import PublicTools
 from browserbridge_mcp.mcp_server import create_mcp_server
 from browserbridge_mcp.operations.allowances import RateLimit
 from browserbridge_mcp.tools.table import tools_of
@@ -33,12 +34,14 @@ Incoming = SessionMessage | Exception
 
 async def serve_stdio(settings: Settings, bridge: Bridge) -> None:
     """Returns once the input has ended and its requests are answered. `bridge` must be running."""
-    gate = _Gate(settings, bridge)
+    tools, rate = tools_of(settings), RateLimit(settings.calls_per_minute)
+    bridge.tasks.tools = PublicTools(bridge, tools, rate)
+    gate = _Gate(settings, bridge, rate)
     try:
         agent = await gate.identify()
     except BridgeError as error:
         raise SettingsError(f"BROWSERBRIDGE_AGENT_TOKEN: {error.body.message}") from None
-    server = create_mcp_server(bridge, tools_of(settings), lambda _: agent)
+    server = create_mcp_server(bridge, tools, lambda _: agent)
     to_server, requests = anyio.create_memory_object_stream[Incoming]()
     answers, from_server = anyio.create_memory_object_stream[SessionMessage]()
     try:
@@ -57,10 +60,10 @@ async def serve_stdio(settings: Settings, bridge: Bridge) -> None:
 class _Gate:
     """Does for each request what the guards do over HTTP, and knows which are still open."""
 
-    def __init__(self, settings: Settings, bridge: Bridge) -> None:
+    def __init__(self, settings: Settings, bridge: Bridge, rate: RateLimit) -> None:
         self._settings = settings
         self._admissions = Admissions(bridge.store, resource=None)
-        self._rate = RateLimit(settings.calls_per_minute)
+        self._rate = rate
         self._open: set[object] = set()
 
     async def identify(self) -> Identity:

@@ -162,12 +162,13 @@ class FlowOutcome(Outcome):
 
 
 class TaskOutcome(Data):
-    """`answer` when the task has ended, and `runId` while it has not."""
+    """`omitted` counts the earliest steps, where not all fit."""
 
     run_id: str = ""
     state: str = ""
     answer: str = ""
     steps: list[str] = []
+    omitted: int = 0
     tokens: int = 0
 
 
@@ -182,11 +183,15 @@ class Run(Data):
     steps: int | None = None
 
 
-class RunOutcome(Outcome, Observation):
-    """What the run's own call would have given, or `runs` when none was named."""
+class RunOutcome(Outcome, Observation, TaskOutcome, Extraction):
+    """What the run's own call would have given, or `runs` when none was named.
+
+    With `browser_error`, `runs` has only tasks: the browser could not be asked for its own.
+    """
 
     image: Image | None = None
     runs: list[Run] = []
+    browser_error: str = ""
 
 
 class Link(Data):

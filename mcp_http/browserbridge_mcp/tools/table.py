@@ -4,7 +4,7 @@ Each description is paid for in every conversation, so a test holds the list to 
 """
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, get_args
 
@@ -81,9 +81,11 @@ class Tool:
     # The smallest profile that has it.
     profile: ToolProfile = "default"
     needs_model: bool = False
+    # It can act, but has a use for a token that only reads, and holds such a token to that.
+    for_readers: bool = False
 
     def is_for(self, agent: Agent) -> bool:
-        return self.read_only or agent.scope == "act"
+        return self.read_only or self.for_readers or agent.scope == "act"
 
     @cached_property
     def input_schema(self) -> dict[str, Any]:
@@ -238,12 +240,13 @@ TOOLS = [
         "run_task",
         "Hand a goal to the server's own model. mode: ask (default; only reads) or act. "
         "Gives the answer and the steps taken, or error.runId for get_run and abort_run; "
-        "wait:false gives that at once. On input_required, call respond.",
+        "wait:false returns at once, in get_run too. On input_required, call respond.",
         delegating.RunTaskArguments,
         delegating.run_task,
         results.TaskOutcome,
         profile="full",
         needs_model=True,
+        for_readers=True,
     ),
     Tool(
         "extract",
@@ -263,15 +266,20 @@ TOOLS = [
         results.TaskOutcome,
         profile="full",
         needs_model=True,
+        for_readers=True,
     ),
 ]
 
 
 def tools_of(settings: Settings) -> dict[str, Tool]:
     rank = get_args(ToolProfile).index
-    return {
+    tools = {
         tool.name: tool
         for tool in TOOLS
         if rank(tool.profile) <= rank(settings.tool_profile)
         and (settings.model_url or not tool.needs_model)
     }
+    if "run_task" in tools:
+        # Whoever can start a task can stop it.
+        tools["abort_run"] = replace(tools["abort_run"], for_readers=True)
+    return tools

@@ -1,0 +1,1 @@
+"""Tasks that the server's own model carries out, with nothing but the public tools."""

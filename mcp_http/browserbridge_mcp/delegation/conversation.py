@@ -1,0 +1,97 @@
+"""What a task's model is shown, kept within its context."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from browserbridge_mcp.delegation.replies import ToolCall
+from browserbridge_mcp.delegation.sizes import estimate_tokens
+from browserbridge_shared.errors import BridgeError, ErrorCode
+from browserbridge_shared.json_text import dump_json
+
+Json = dict[str, Any]
+
+
+@dataclass
+class Turn:
+    """A reply of the model, and what it was told in return."""
+
+    messages: list[Json]
+    # The same without what the pages said.
+    brief: list[Json]
+    # The caller's answers cannot be looked up again.
+    is_kept: bool = False
+    tokens: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.tokens = estimate_tokens(dump_json(self.messages))
+
+
+class Conversation:
+    def __init__(self, instructions: str, goal: str, room: int) -> None:
+        self.room = room
+        self._instructions = instructions
+        self._goal = goal
+        self._turns: list[Turn] = []
+        self._forgotten = 0
+
+    def add_results(self, text: str, results: list[tuple[ToolCall, Json]]) -> None:
+        calls = [call.to_wire() for call, _ in results]
+        said = {"role": "assistant", "content": text, "tool_calls": calls}
+        whole = [said, *(_tool_message(call, result) for call, result in results)]
+        brief = [said, *(_tool_message(call, _gist(result)) for call, result in results)]
+        is_kept = any("callerSays" in result for _, result in results)
+        self._turns.append(Turn(whole, brief, is_kept))
+
+    def add_correction(self, text: str, correction: str) -> None:
+        said = {"role": "assistant", "content": text or "…"}
+        messages = [said, {"role": "user", "content": correction}]
+        self._turns.append(Turn(messages, messages))
+
+    def tokens(self) -> int:
+        return estimate_tokens(dump_json(self._opening())) + sum(t.tokens for t in self._turns)
+
+    def messages(self) -> list[Json]:
+        """Old results go first, then old turns, and the newest results last."""
+        older = [turn for turn in self._turns[:-1] if not turn.is_kept]
+        for turn in older:
+            self._shorten_if_full(turn)
+        for turn in older:
+            if self.tokens() > self.room:
+                self._turns = [other for other in self._turns if other is not turn]
+                self._forgotten += 1
+        if self._turns and not self._turns[-1].is_kept:
+            self._shorten_if_full(self._turns[-1])
+        if self.tokens() > self.room:
+            raise BridgeError(
+                ErrorCode.LIMIT_REACHED,
+                "The task does not fit the model's context. Give a shorter one, or raise the "
+                "context and BROWSERBRIDGE_MODEL_CONTEXT_TOKENS.",
+            )
+        return [*self._opening(), *(message for turn in self._turns for message in turn.messages)]
+
+    def _shorten_if_full(self, turn: Turn) -> None:
+        if turn.messages is not turn.brief and self.tokens() > self.room:
+            turn.messages, turn.tokens = turn.brief, estimate_tokens(dump_json(turn.brief))
+
+    def _opening(self) -> list[Json]:
+        note = (
+            f"\n\n(Your first {self._forgotten} turns are no longer shown, but they ran. Check the "
+            "page before you repeat anything.)"
+        )
+        return [
+            {"role": "system", "content": self._instructions},
+            {"role": "user", "content": self._goal + (note if self._forgotten else "")},
+        ]
+
+
+def _tool_message(call: ToolCall, result: Json) -> Json:
+    # As JSON, a page's text stays inside its string, and cannot pose as another field or turn.
+    # Nor can it spell a chat template's markers, such as <|im_end|>.
+    content = dump_json(result).replace("<|", "<\\u007c")
+    return {"role": "tool", "tool_call_id": call.id, "content": content}
+
+
+def _gist(result: Json) -> Json:
+    error = result.get("error", {})
+    outcome = {name: error[name] for name in ("code", "step") if name in error}
+    return {"ok": result["ok"], **outcome, "note": "The rest was dropped to save room."}

@@ -1,0 +1,141 @@
+"""Starts tasks on this node, and waits for those of any node."""
+
+import asyncio
+import contextlib
+import logging
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from typing import TYPE_CHECKING, Any
+
+from browserbridge_mcp.agents.identity import Identity
+from browserbridge_mcp.delegation.records import Records
+from browserbridge_mcp.delegation.report import (
+    UNFINISHED,
+    WORKING,
+    Report,
+    Standing,
+    State,
+    interrupted,
+)
+from browserbridge_mcp.delegation.task import Task
+from browserbridge_shared.errors import BridgeError, ErrorCode
+from browserbridge_shared.settings import Settings
+from browserbridge_shared.store import Store
+
+if TYPE_CHECKING:
+    from browserbridge_mcp.delegation.public_tools import PublicTools
+
+Work = Callable[[Task], Awaitable[dict[str, Any]]]
+
+_FIRST_POLL_SECONDS = 0.02
+_POLL_SECONDS = 0.5
+_SWEEP_SECONDS = 60
+# For a call in flight to come back, so that its run in the browser can be aborted.
+_STOP_SECONDS = 8
+_SAVE_TRIES = 5
+_STATES: dict[str, State] = {
+    ErrorCode.ABORTED: State.ABORTED,
+    ErrorCode.INTERRUPTED: State.INTERRUPTED,
+}
+
+_log = logging.getLogger(__name__)
+
+
+class Tasks:
+    # Set by the way in, which knows the tool table and the rate limit.
+    tools: "PublicTools"
+
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self.records = Records(store)
+        self._settings = settings
+        self._here: dict[str, tuple[Task, asyncio.Task[None]]] = {}
+
+    @contextlib.asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """Afterwards, this node's tasks are interrupted."""
+        sweeping = asyncio.create_task(self._sweep_forever())
+        try:
+            yield
+        finally:
+            sweeping.cancel()
+            for task, _ in self._here.values():
+                task.end(interrupted())
+            if jobs := [job for _, job in self._here.values()]:
+                await asyncio.wait(jobs, timeout=_STOP_SECONDS)
+                for job in jobs:
+                    job.cancel()
+
+    async def start(self, agent: Identity, work: Work) -> str:
+        task = Task(await self.records.add(agent), agent, self.records, self._settings)
+        self._here[task.id] = task, asyncio.create_task(self._carry_out(task, work))
+        return task.id
+
+    async def respond(self, agent: Identity, task_id: str, answer: str) -> None:
+        await self.records.reply(agent, task_id, answer)
+        await self._nudge(task_id)
+
+    async def abort(self, agent: Identity, task_id: str, seconds: float) -> Standing:
+        await self.records.ask_to_abort(agent, task_id)
+        await self._nudge(task_id)
+        return await self.wait(agent, task_id, seconds, UNFINISHED)
+
+    async def wait(
+        self, agent: Identity, task_id: str, seconds: float, states: tuple[State, ...] = WORKING
+    ) -> Standing:
+        """For as long as the task is in one of `states`, and `seconds` at most."""
+        give_up_at, pause = time.monotonic() + seconds, _FIRST_POLL_SECONDS
+        while True:
+            standing = await self.records.find(agent, task_id)
+            if standing.state not in states or time.monotonic() + pause > give_up_at:
+                return standing
+            if task_id in self._here:
+                await asyncio.wait([self._here[task_id][1]], timeout=pause)
+            else:
+                await asyncio.sleep(pause)
+            pause = min(pause * 1.5, _POLL_SECONDS)
+
+    async def wait_for_own(self, agent: Identity, task_id: str, seconds: float) -> Standing:
+        """For a call that has just set the task going: whatever fails, its caller gets the id."""
+        try:
+            async with asyncio.timeout(seconds + 1):
+                return await self.wait(agent, task_id, seconds)
+        except (BridgeError, TimeoutError):
+            return Standing(task_id, State.RUNNING, Report())
+
+    async def _nudge(self, task_id: str) -> None:
+        """Spares a task on this node the wait for its next look at the store."""
+        if task_id in self._here:
+            with contextlib.suppress(BridgeError):
+                await self._here[task_id][0].take_orders()
+
+    async def _carry_out(self, task: Task, work: Work) -> None:
+        watching = asyncio.create_task(task.watch_forever())
+        try:
+            state = await _outcome_of(task, work)
+            for _ in range(_SAVE_TRIES):
+                with contextlib.suppress(BridgeError):
+                    return await self.records.save(task.id, state, task.report)
+                await asyncio.sleep(1)
+        finally:
+            watching.cancel()
+            del self._here[task.id]
+
+    async def _sweep_forever(self) -> None:
+        while True:
+            await asyncio.sleep(_SWEEP_SECONDS)
+            with contextlib.suppress(BridgeError):
+                await self.records.sweep()
+
+
+async def _outcome_of(task: Task, work: Work) -> State:
+    try:
+        task.report.data = await work(task)
+        return State.DONE
+    except BridgeError as error:
+        failure = error
+    except Exception:
+        _log.exception("A task failed.")
+        message = "The task failed in the MCP server; see its log. The steps that are listed ran."
+        failure = BridgeError(ErrorCode.INTERNAL_ERROR, message)
+    task.report.error = failure.body.to_wire()
+    return _STATES.get(failure.body.code, State.FAILED)
