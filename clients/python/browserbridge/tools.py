@@ -207,13 +207,21 @@ class Tools(ABC):
         )
 
     def get_run(
-        self, *, browser_instance_id: str | None = None, run_id: str | None = None
+        self,
+        *,
+        browser_instance_id: str | None = None,
+        run_id: str | None = None,
+        wait: bool | None = None,
     ) -> results.RunOutcome:
         """Wait for the result of a still_running or approval_pending call. Without runId, list
         your runs.
         """
         return self._run(
-            "get_run", results.RunOutcome, browser_instance_id=browser_instance_id, run_id=run_id
+            "get_run",
+            results.RunOutcome,
+            browser_instance_id=browser_instance_id,
+            run_id=run_id,
+            wait=wait,
         )
 
     def abort_run(self, run_id: str, *, browser_instance_id: str | None = None) -> results.Run:
@@ -464,7 +472,7 @@ class Tools(ABC):
     ) -> results.TaskOutcome:
         """Hand a goal to the server's own model. mode: ask (default; only reads) or act. Gives
         the answer and the steps taken, or error.runId for get_run and abort_run; wait:false
-        gives that at once. On input_required, call respond.
+        returns at once, in get_run too. On input_required, call respond.
         """
         return self._run(
             "run_task",
@@ -495,11 +503,13 @@ class Tools(ABC):
             tab_id=tab_id,
         )
 
-    def respond(self, run_id: str, answer: str) -> results.TaskOutcome:
+    def respond(
+        self, run_id: str, answer: Text, *, wait: bool | None = None
+    ) -> results.TaskOutcome:
         """Answer a paused task's question, and wait as run_task does. It cannot grant
         permission.
         """
-        return self._run("respond", results.TaskOutcome, run_id=run_id, answer=answer)
+        return self._run("respond", results.TaskOutcome, run_id=run_id, answer=answer, wait=wait)
 
 
 class AsyncTools(ABC):
@@ -617,13 +627,21 @@ class AsyncTools(ABC):
         )
 
     async def get_run(
-        self, *, browser_instance_id: str | None = None, run_id: str | None = None
+        self,
+        *,
+        browser_instance_id: str | None = None,
+        run_id: str | None = None,
+        wait: bool | None = None,
     ) -> results.RunOutcome:
         """Wait for the result of a still_running or approval_pending call. Without runId, list
         your runs.
         """
         return await self._run(
-            "get_run", results.RunOutcome, browser_instance_id=browser_instance_id, run_id=run_id
+            "get_run",
+            results.RunOutcome,
+            browser_instance_id=browser_instance_id,
+            run_id=run_id,
+            wait=wait,
         )
 
     async def abort_run(
@@ -876,7 +894,7 @@ class AsyncTools(ABC):
     ) -> results.TaskOutcome:
         """Hand a goal to the server's own model. mode: ask (default; only reads) or act. Gives
         the answer and the steps taken, or error.runId for get_run and abort_run; wait:false
-        gives that at once. On input_required, call respond.
+        returns at once, in get_run too. On input_required, call respond.
         """
         return await self._run(
             "run_task",
@@ -907,8 +925,12 @@ class AsyncTools(ABC):
             tab_id=tab_id,
         )
 
-    async def respond(self, run_id: str, answer: str) -> results.TaskOutcome:
+    async def respond(
+        self, run_id: str, answer: Text, *, wait: bool | None = None
+    ) -> results.TaskOutcome:
         """Answer a paused task's question, and wait as run_task does. It cannot grant
         permission.
         """
-        return await self._run("respond", results.TaskOutcome, run_id=run_id, answer=answer)
+        return await self._run(
+            "respond", results.TaskOutcome, run_id=run_id, answer=answer, wait=wait
+        )
