@@ -145,6 +145,8 @@ class Facts(PageData):
     rows: list[dict[str, Any]] = []
     omitted: int = 0
     predicates: list[str] = []
+    examples: list[str] = []
+    note: str = ""
 
 
 class Evaluation(PageData):

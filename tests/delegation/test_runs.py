@@ -97,7 +97,7 @@ async def test_a_prompt_is_waited_for_and_respond_cannot_answer_it(node, asking_
 @pytest.mark.parametrize("ending", ["aborted", "unauthorized", "interrupted"])
 async def test_the_run_in_the_browser_ends_with_its_task(node, asking_browser, model, ending):
     model.replies(acts(PAY))
-    async with running_node(node.settings, request_timeout_ms=1000) as own:
+    async with running_node(node.settings) as own:
         own.token = node.token = create_token(node.settings, ending)
         run_id = await own.start_task(mode="act")
         await own.until(run_id, is_asking)

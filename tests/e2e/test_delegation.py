@@ -74,7 +74,6 @@ async def test_an_abort_stops_the_batch_in_the_browser(node, model, tabs, site):
     tab = tabs.open(site.page(FORM))
     fill = {"action": "fill", "label": "Amount", "value": "1"}
     model.replies(acts(fill, {"action": "wait", "text": "Never", "timeoutMs": 200_000}, PAY))
-    await node.server.restart(request_timeout_ms=2000)
     run_id = await node.start_task(mode="act", tabId=tab.id)
     await node.until(run_id, lambda _: tab.evaluate("amount.value") == "1")
     assert (await node.call("abort_run", runId=run_id))["data"]["state"] == "aborted"

@@ -1,16 +1,15 @@
 """A task's one way to a browser: the same dispatch and rate limit as any agent's call."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from browserbridge_mcp.agents.identity import Identity
-from browserbridge_mcp.call import GRACE_SECONDS, Bridge, Call
+from browserbridge_mcp.call import Bridge, Browser, Call
 from browserbridge_mcp.operations.allowances import RateLimit
 from browserbridge_mcp.tools.dispatch import call_tool
 from browserbridge_mcp.tools.table import Tool
 from browserbridge_shared.errors import BridgeError
-
-# For choosing and checking the browser, so that a step keeps its whole timeout.
-_SLACK_SECONDS = 0.5
+from browserbridge_shared.page_messages import Answer
 
 
 class PublicTools:
@@ -26,9 +25,16 @@ class PublicTools:
                 self._rate.count(agent.id)
             except BridgeError as refusal:
                 return refusal.to_result()
-        # One exchange long, so that a task soon has the id of a run, to report on it or abort it.
-        seconds = self._bridge.timeout_ms / 1000 + GRACE_SECONDS + _SLACK_SECONDS
-        call = Call(self._bridge, agent)
-        if name in ("act", "get_run") or (name == "observe" and "file" not in arguments):
-            call = Call(self._bridge, agent, min(seconds, call.seconds_left()))
-        return (await call_tool(self.table, call, name, arguments)).body
+        return (await call_tool(self.table, _BriefCall(self._bridge, agent), name, arguments)).body
+
+
+class _BriefCall(Call):
+    """Waits for no run. The task does, so that it can report on the run, and abort it."""
+
+    async def browser(self, named: str | None, handles: Iterable[str | None] = ()) -> Browser:
+        return _AskedOnce(self, await self.bridge.directory.choose(self.agent, named, handles))
+
+
+class _AskedOnce(Browser):
+    async def follow(self, answer: Answer) -> Answer:
+        return answer

@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 Json = dict[str, Any]
 
 # After each, a call that did not reach the browser is sent again.
-RETRY_SECONDS: tuple[float, ...] = (1, 2, 4)
+RETRY_SECONDS: tuple[float, ...] = (1, 2, 4, 8)
+# The browser holds each poll. This only keeps one that does not from being flooded.
+_POLL_PAUSE_SECONDS = 0.05
 
 _UNFINISHED = (ErrorCode.STILL_RUNNING, ErrorCode.APPROVAL_PENDING)
 _NOT_REACHED = (ErrorCode.CONNECTION_FAILED, ErrorCode.BROWSER_UNAVAILABLE, ErrorCode.BROWSER_BUSY)
@@ -89,7 +91,9 @@ class Workplace:
         pauses = list(RETRY_SECONDS)
         while True:
             await self._task.checkpoint(state)
-            result = await self._tools.call(self._task.agent, name, arguments)
+            sending = self._tools.call(self._task.agent, name, arguments)
+            # Only a poll may be dropped. Any other call may start a run, whose id we need.
+            result = await (self._task.unless_ended(sending) if name == "get_run" else sending)
             error = result.get("error", {})
             if "step" in error:
                 return result
@@ -112,6 +116,7 @@ class Workplace:
                 if _code_of(result) not in _UNFINISHED:
                     break
                 error = result["error"]
+                await asyncio.sleep(_POLL_PAUSE_SECONDS)
         except BridgeError as ending:
             outcome = await self._abort(run)
             self._task.report.steps.append(f"{self._task.report.doing} → {outcome}")
