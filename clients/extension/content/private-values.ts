@@ -1,5 +1,6 @@
 // The values that the worker strikes out of evidence, should the page echo them. None leaves it.
 
+import { cookiesIn } from "../protocol/secret-words.ts";
 import { allElements } from "./facts.ts";
 import { linkSignal } from "./link.ts";
 import { isSecret } from "./secrets.ts";
@@ -46,7 +47,7 @@ function stored(): Pair[] {
     "meta[name*=token i], meta[name*=csrf i]",
   );
   const sources: (() => Pair[])[] = [
-    () => [["cookie", document.cookie]],
+    () => cookiesIn(document.cookie),
     () => Object.entries(localStorage),
     () => Object.entries(sessionStorage),
     () => [...metas].map(({ name, content }) => [name, content]),

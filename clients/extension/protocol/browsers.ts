@@ -26,6 +26,22 @@ export const CAPABILITIES = {
     gives: "`effects.errors` from the first line of a page that is loading",
     otherwise: "Only the errors that come once the page has been read",
   },
+  console_log: {
+    browsers: ["chromium"],
+    gives: "The whole console as evidence for `diagnose`, and the reason of a CORS failure",
+    otherwise: "Errors and warnings of the top frame, from shortly after it begins to load",
+  },
+  response_bodies: {
+    browsers: ["chromium", "firefox"],
+    gives: "The shapes and snippets of bodies as evidence for `diagnose`",
+    otherwise: "Addresses, statuses and timing. An empty list or a broken body goes unnoticed",
+  },
+  any_script: {
+    browsers: ["chromium"],
+    gives: "`evaluate` under any Content Security Policy, and ending a script that loops for ever",
+    otherwise:
+      "Where the page forbids `eval`, it is `unsupported_action`, unless Firefox [lets the extension run user scripts](inspecting.md#browsers). An endless loop holds the tab until the person stops it",
+  },
   click_listeners: {
     browsers: ["chromium"],
     gives: "Listing an element that only `addEventListener` makes clickable as a control",

@@ -18,3 +18,24 @@ export function isCardNumber(value: string): boolean {
   const luhn = digits.map((digit, place) => (place % 2 ? digit * 2 - (digit > 4 ? 9 : 0) : digit));
   return luhn.reduce((sum, digit) => sum + digit) % 10 === 0;
 }
+
+const CREDENTIAL_WORDS = new RegExp(
+  "token|secret|credential|cookie|signature|csrf|xsrf|jwt|bearer|sessid|authoriz|saml|" +
+    "(api|access|private|client|license) ?key|session ?(id|key)|\\b(auth|session|sid|sig|ssn)$",
+);
+
+/** For the name of a header, a parameter or a key, where programs keep their secrets too. */
+export function namesCredential(name: string): boolean {
+  const words = name.replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[_.-]/g, " ");
+  return CREDENTIAL_WORDS.test(words.toLowerCase()) || namesSecret(name);
+}
+
+export function cookiesIn(line: string): [name: string, value: string][] {
+  return [...line.matchAll(/([^=;\s]+)=([^;]*)/g)].map(([, name = "", value = ""]) => {
+    try {
+      return [name, decodeURIComponent(value)];
+    } catch {
+      return [name, value];
+    }
+  });
+}

@@ -54,8 +54,10 @@ function forFirefox(chromium) {
     data_collection_permissions: { required: ["websiteContent", "browsingActivity"] },
   };
   const common = withoutChromium(chromium);
-  const permissions = [...common.permissions, "webRequestBlocking"];
-  return { ...common, permissions, browser_specific_settings: { gecko } };
+  const permissions = [...common.permissions, "webRequestBlocking", "webRequestFilterResponse"];
+  // Firefox gives this one only on request. `evaluate` needs it under a strict CSP.
+  const optional_permissions = ["userScripts"];
+  return { ...common, permissions, optional_permissions, browser_specific_settings: { gecko } };
 }
 
 function forSafari(chromium) {

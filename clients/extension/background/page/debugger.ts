@@ -35,18 +35,34 @@ export function releaseLeftSessions(): Promise<unknown> {
 
 export class Debugger {
   isAttached = false;
+  /** The debugger's own name for the top frame. */
+  topFrameId: string | undefined;
   private attaching: Promise<boolean> | undefined;
   private session = new AbortController();
-  private readonly listeners = new Map<string, EventListener>();
+  private readonly listeners = new Map<string, Set<EventListener>>();
+  private readonly domains = new Map<string, object>();
   private readonly target: { tabId: number };
 
   constructor(private readonly tab: FrameHost) {
     this.target = { tabId: tab.id };
   }
 
-  /** One listener for each event; it lasts across sessions. */
-  on(event: string, listener: EventListener): void {
-    this.listeners.set(event, listener);
+  /** A listener lasts across sessions, until the signal aborts. */
+  on(event: string, listener: EventListener, signal?: AbortSignal): void {
+    const listeners = this.listeners.get(event) ?? new Set();
+    this.listeners.set(event, listeners.add(listener));
+    signal?.addEventListener("abort", () => listeners.delete(listener));
+  }
+
+  /** Turns a domain on in this session and in later ones, until the signal aborts. */
+  async keepEnabled(domain: string, parameters: object, signal: AbortSignal): Promise<void> {
+    this.domains.set(domain, parameters);
+    signal.addEventListener("abort", () => {
+      this.domains.delete(domain);
+      void this.offer(`${domain}.disable`);
+    });
+    await this.attaching?.catch(() => {});
+    await this.offer(`${domain}.enable`, parameters);
   }
 
   /** Gives false where the browser refuses. */
@@ -73,13 +89,19 @@ export class Debugger {
     this.session = new AbortController();
     const { signal } = this.session;
     listen(signal, chrome.debugger.onEvent, ({ tabId }, event, parameters) => {
-      if (tabId === this.tab.id) this.listeners.get(event)?.(parameters);
+      if (tabId !== this.tab.id) return;
+      for (const listener of this.listeners.get(event) ?? []) listener(parameters);
     });
     listen(signal, chrome.debugger.onDetach, ({ tabId }) => {
       if (tabId === this.tab.id) this.forget();
     });
     try {
-      await Promise.all(SET_UP.map(([method, parameters]) => this.send(method, parameters)));
+      const [{ frameTree }] = await Promise.all([
+        this.send<{ frameTree: { frame: { id: string } } }>("Page.getFrameTree"),
+        ...SET_UP.map(([method, parameters]) => this.send(method, parameters)),
+        ...[...this.domains].map(([name, parameters]) => this.send(`${name}.enable`, parameters)),
+      ]);
+      this.topFrameId = frameTree.frame.id;
       this.isAttached = !signal.aborted;
     } catch (error) {
       await this.detach();

@@ -1,6 +1,7 @@
 // What happened in a tab since its agent's last result.
 
 import type { Agent } from "../../protocol/generated.ts";
+import { redactText, redactUrl } from "../evidence/redact.ts";
 import { describeDownload } from "../files/downloads.ts";
 import { clip } from "../view/clip.ts";
 import { disclosedUrl, may, originOf } from "./access.ts";
@@ -21,6 +22,15 @@ export type Effect =
 
 export type Effects = Record<string, true | unknown[]>;
 
+/** What keeps a tab's evidence. */
+export interface Witness {
+  hear(effect: Effect): void;
+  redactor(): Promise<Redact>;
+  release(): void;
+}
+
+type Redact = (text: string) => string;
+
 const MOST_OF_A_KIND = 10;
 const LONGEST_TEXT = 200;
 
@@ -32,7 +42,10 @@ export class EffectLog {
   downloads = 0;
   private pending: { agentId: string; effect: Effect }[] = [];
 
+  constructor(private readonly tab: { witness: Witness | undefined }) {}
+
   add(effect: Effect): void {
+    this.tab.witness?.hear(effect);
     if (!this.actor) return;
     this.count++;
     if (effect.kind === "downloads") this.downloads++;
@@ -52,8 +65,10 @@ export class EffectLog {
     const own = this.pending.filter(({ agentId }) => agentId === agent.id);
     this.pending = this.pending.filter(({ agentId }) => agentId !== agent.id);
     const effects: Effects = {};
+    const mayEcho = own.some(({ effect }) => /^(errors|failedRequests)$/.test(effect.kind));
+    const redact = (mayEcho && (await this.tab.witness?.redactor())) || redactText;
     for (const { effect } of own) {
-      const told = await disclose(effect, agent, pageUrl);
+      const told = await disclose(effect, agent, pageUrl, redact);
       const earlier = effects[effect.kind];
       if (told === true) effects[effect.kind] = true;
       else if (told) effects[effect.kind] = [...(Array.isArray(earlier) ? earlier : []), told];
@@ -62,7 +77,12 @@ export class EffectLog {
   }
 }
 
-async function disclose(effect: Effect, agent: Agent, pageUrl: string): Promise<unknown> {
+async function disclose(
+  effect: Effect,
+  agent: Agent,
+  pageUrl: string,
+  redact: Redact,
+): Promise<unknown> {
   switch (effect.kind) {
     case "navigated":
       return true;
@@ -86,9 +106,15 @@ async function disclose(effect: Effect, agent: Agent, pageUrl: string): Promise<
       if (!(await may(agent, "read", originOf(effect.initiator)))) return undefined;
       // A query string can carry a token or a typed secret.
       const address = (await disclosedUrl(agent, effect.url)).replace(/[?#].*/s, "");
-      const url = originOf(address) === originOf(pageUrl) ? new URL(address).pathname : address;
+      const site = originOf(address) ?? "";
+      const path = redact(redactUrl(address.slice(site.length)));
+      const url = site === originOf(pageUrl) ? path : site + path;
       return { method: effect.method, url: clip(url, LONGEST_TEXT), status: effect.status };
     }
+    case "errors":
+      return (
+        (await may(agent, "read", originOf(effect.url))) && clip(redact(effect.text), LONGEST_TEXT)
+      );
     default:
       return (await may(agent, "read", originOf(effect.url))) && clip(effect.text, LONGEST_TEXT);
   }

@@ -11,7 +11,7 @@ import { notePrivateParameters } from "./addresses.ts";
 import { openBlockedPopup } from "./blocked-popups.ts";
 import { Debugger } from "./debugger.ts";
 import { Dialogs } from "./dialogs.ts";
-import { EffectLog } from "./effects.ts";
+import { EffectLog, type Witness } from "./effects.ts";
 import { Frame, FrameGone } from "./frame.ts";
 import { Traffic } from "./traffic.ts";
 import { Turns } from "./turns.ts";
@@ -34,7 +34,11 @@ export class Tab {
   /** The agents that have sent an action here since the last release. */
   readonly actors = new Set<string>();
   readonly turns = new Turns();
-  readonly effects = new EffectLog();
+  /** Set while evidence is kept. */
+  witness: Witness | undefined;
+  /** The origin of each script context that the debugger knows. */
+  readonly contextOrigins = new Map<number, string>();
+  readonly effects = new EffectLog(this);
   readonly debugger: Debugger;
   readonly traffic: Traffic;
   readonly dialogs: Dialogs;
@@ -155,6 +159,7 @@ export class Tab {
   async release(): Promise<void> {
     clearTimeout(this.idleTimer);
     this.traffic.release();
+    this.witness?.release();
     this.effects.actor = undefined;
     this.actors.clear();
     for (const frame of this.openFrames()) frame.close();
@@ -162,7 +167,7 @@ export class Tab {
   }
 
   private reportScriptErrors(): void {
-    const origins = new Map<number, string>();
+    const origins = this.contextOrigins;
     this.debugger.on(
       "Runtime.executionContextCreated",
       ({ context }: { context: { id: number; origin: string } }) =>
@@ -185,7 +190,7 @@ export class Tab {
   }
 }
 
-function notAWebPage(): never {
+export function notAWebPage(): never {
   throw new BridgeError(
     "unsupported_page",
     "This tab shows no web page. Open one with an open_tab step, or pick another from list_tabs.",

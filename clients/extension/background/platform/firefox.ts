@@ -7,6 +7,13 @@ import { navigationEvents } from "./web-navigation.ts";
 type Item = chrome.downloads.DownloadItem;
 type FirefoxTabs = { captureTab(tabId: number, options: object): Promise<string> };
 
+interface StreamFilter {
+  ondata(event: { data: ArrayBuffer }): void;
+  onstop(): void;
+  write(data: ArrayBuffer): void;
+  disconnect(): void;
+}
+
 // `webNavigation` gives Firefox's errors by their number.
 const ERRORS: Record<string, string> = {
   2152398850: "ABORTED",
@@ -42,6 +49,7 @@ export const firefox: Platform = {
   },
   // Firefox keeps other listeners waiting for a quarter of a second.
   hearRequestsAtOnce: ["blocking"],
+  readResponse,
   onNavigationFailed,
   ...navigationEvents,
   downloads: {
@@ -55,6 +63,22 @@ export const firefox: Platform = {
 function asInChromium(item: Item): Item {
   const bytesReceived = item.state === "complete" ? item.fileSize : item.bytesReceived;
   return { ...item, finalUrl: item.url, bytesReceived };
+}
+
+function readResponse(requestId: string, longest: number, onBody: (text: string) => void): void {
+  const events = chrome.webRequest as unknown as { filterResponseData(id: string): StreamFilter };
+  const filter = events.filterResponseData(requestId);
+  const decoder = new TextDecoder();
+  let text = "";
+  filter.ondata = ({ data }) => {
+    text += decoder.decode(data, { stream: true });
+    filter.write(data);
+    if (text.length > longest) filter.disconnect();
+  };
+  filter.onstop = () => {
+    filter.disconnect();
+    onBody(text);
+  };
 }
 
 /** A load that moves to another process is told as aborted, and then begins again. */

@@ -31,11 +31,13 @@ export interface Platform {
   /** For a tab that refuses scripts: whether it shows a file in a viewer of the browser's own. */
   showsViewer?(tabId: number): Promise<boolean>;
   /** The address of the document that made a request. */
-  initiatorOf(request: chrome.webRequest.WebRequestDetails): string | undefined;
+  initiatorOf(request: { initiator?: string }): string | undefined;
   /** Why a load failed. The name has ABORTED in it if the load was only called off. */
   errorName(error: string): string;
   /** What `webRequest.onBeforeRequest` needs in order to tell of a request without delay. */
   hearRequestsAtOnce: "blocking"[];
+  /** Without the debugger. Call it as the headers arrive; a longer body is not told. */
+  readResponse?(requestId: string, longest: number, onBody: (text: string) => void): void;
   onNavigationFailed(signal: AbortSignal, listener: (failed: FailedNavigation) => void): void;
   onTabOpened(signal: AbortSignal, listener: (opened: OpenedTab) => void): void;
   /** The address changed and the document stayed. */

@@ -3,6 +3,7 @@
 import { demandNoConsentPage } from "../../../protocol/consent-page.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
 import type { Step } from "../../../protocol/generated.ts";
+import { beginEvidence } from "../../evidence/index.ts";
 import { levelFor } from "../../grants.ts";
 import { demand, may, originOf } from "../../page/access.ts";
 import { activeTab, lastTabOf, rememberTab, tabById } from "../../page/tabs.ts";
@@ -34,7 +35,7 @@ export async function navigate(batch: Batch, { url = "" }: Step): Promise<void> 
     );
   }
   if (origin && (await levelFor(agent, origin)) === "deny") await demand(agent, "act", origin);
-  if (await may(agent, "act", origin)) await tab.debugger.attach();
+  if (!origin || (await may(agent, "act", origin))) await tab.debugger.attach();
   await load(batch, () => chrome.tabs.update(tab.id, { url }));
   noteChange(batch, goBack);
 }
@@ -58,6 +59,7 @@ export async function openTab(batch: Batch, { url = "" }: Step): Promise<void> {
   rememberTab(batch.agent, id);
   tab.dialogs.answer = batch.step;
   await tab.debugger.attach();
+  await beginEvidence(tab, batch.agent);
   await load(batch, () => chrome.tabs.update(id, { url }));
   if ((await tab.info()).url !== empty.url) return;
   // The address was a file, and its tab has nothing to show.

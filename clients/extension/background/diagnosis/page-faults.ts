@@ -1,0 +1,132 @@
+// What is wrong with the page itself.
+
+import type { SeenConsole } from "../../protocol/generated.ts";
+import { hasFailed } from "../evidence/log.ts";
+import { isIncidental } from "../evidence/noise.ts";
+import { clip } from "../view/clip.ts";
+import { actCall, addressOf, type Finding, nameOf, placeOf, tellAction } from "./finding.ts";
+import { BAD_NEWS, HAND_OFF, LOGIN } from "./request-faults.ts";
+import { LOADS, loadedAt, pageScene, type Scene, stepsOf } from "./scene.ts";
+
+const THROWN =
+  /\b(Type|Reference|Range|Syntax)Error\b|Minified React error|error occurred in the </;
+const FETCH_FAILED = /Failed to fetch|NetworkError|Load failed|AbortError/;
+const HARMLESS = /ResizeObserver loop|^Script error\.?$/;
+const RELOAD = actCall({ action: "reload" });
+
+export function stoppedPage({ page }: Scene): Finding | undefined {
+  if (page.unread === "dialog") {
+    const next = actCall({ action: "read", dialog: "dismiss" });
+    return { kind: "blocking_dialog", line: "a dialog of the browser blocks the page", next };
+  }
+  if (page.unread !== "busy") return undefined;
+  const line = "the page does not answer: a script is busy, or a dialog waits for the person";
+  return { kind: "unresponsive", line, next: RELOAD };
+}
+
+/** A modal that the last step opened is no fault, unless `isAsked` is about just that. */
+export function blockingOverlay(scene: Scene, isAsked = false): Finding | undefined {
+  const { page, action, failedStep } = scene;
+  const wasObscured = failedStep?.outcome === "target_obscured";
+  const cameByItself = !action || LOADS.test(action.action);
+  const isInTheWay = isAsked || cameByItself || failedStep?.outcome === "target_not_found";
+  const layer = page.modal ?? (wasObscured ? page.banners?.at(-1) : undefined);
+  if (!wasObscured && !(page.isCovered && !page.modal?.buttons.length) && !(layer && isInTheWay))
+    return undefined;
+  const kind = "blocking_overlay";
+  const covered = wasObscured ? failedStep.target || "the target" : "the page";
+  if (!layer)
+    return { kind, line: `an overlay with no controls covers ${covered}`, next: "screenshot" };
+  const next = layer.buttons.length
+    ? `act: click one of ${layer.buttons.join("; ")}`
+    : `observe {"ref":"${layer.ref}"}`;
+  return { kind, line: `an overlay blocks ${covered}: ${layer.mention}`, next };
+}
+
+/** The page's own script, not the server, sent the tab to a login. */
+export function sentToLogin({ evidence, action, from, url }: Scene): Finding | undefined {
+  const first = evidence.navigations?.find(({ at }) => at >= from);
+  const isLogin = (address: string) => LOGIN.test(addressOf(address, url).split("?")[0] ?? "");
+  if (!action || !LOADS.test(action.action) || !first || isLogin(first.url) || !isLogin(url))
+    return undefined;
+  const line = `the page went on to a login, ${addressOf(url, url)}: the session has expired`;
+  return { kind: "login_expired", line, next: HAND_OFF };
+}
+
+export function notHydrated(scene: Scene): Finding | undefined {
+  const { page, evidence, url } = scene;
+  const { requests } = pageScene(scene);
+  if (
+    requests.some(({ resource, durationMs }) => resource === "script" && durationMs === undefined)
+  )
+    return undefined;
+  const cause = requests.find((request) => request.resource === "script" && hasFailed(request));
+  const clicks = stepsOf(evidence).filter(
+    ({ at, action }) => at > loadedAt(evidence) && action === "click",
+  );
+  const thrown = scriptErrors(pageScene(scene)).find(({ at }) => at < (clicks[0]?.at ?? Infinity));
+
+  const wasIgnored = clicks.at(-1)?.outcome === "no_effect";
+  const hasWorked = clicks.some(({ outcome }) => outcome === "ok");
+  const isSuspect =
+    cause || (page.hasMount && (page.hasListeners === false || thrown || wasIgnored));
+  const isInert =
+    page.hasIdleButtons &&
+    (page.isServerRendered || (isSuspect && !page.hasListeners && !hasWorked));
+  // A blank page that threw, or that waits for data, has a better explanation.
+  const hasStarted = thrown || requests.some(({ resource }) => resource === "fetch");
+  const isBlank = page.isBlank && (cause || (page.hasMount && !hasStarted));
+  if (!isInert && !isBlank) return undefined;
+
+  const state = isBlank ? "its app drew nothing" : "its controls have no handlers";
+  const why = cause
+    ? `; ${nameOf(cause, url)} failed with ${cause.status ?? cause.error}`
+    : thrown
+      ? `; it threw ${clip(thrown.text, 100)}`
+      : "";
+  const next =
+    cause || thrown ? `Fix that script, then ${RELOAD}` : `${RELOAD}, then diagnose again.`;
+  return { kind: "not_hydrated", line: `the page never hydrated: ${state}${why}`, next, cause };
+}
+
+export function scriptError(scene: Scene): Finding | undefined {
+  const [thrown] = scriptErrors(scene);
+  if (!thrown) return undefined;
+  const place = placeOf(thrown, scene.url);
+  const line = `a script threw ${clip(thrown.text, 140)}${place}`;
+  return { kind: "script_error", line, next: `Fix the script${place}, then ${RELOAD}` };
+}
+
+function scriptErrors({ messages, evidence, from, url }: Scene): SeenConsole[] {
+  const lostNoise = evidence.requests?.some(
+    (each) => each.incidental && each.at >= from && each.error,
+  );
+  const origin = URL.parse(url)?.origin ?? "";
+  return messages
+    .filter(({ level, text }) => level === "exception" || (level === "error" && THROWN.test(text)))
+    .filter(({ text }) => !HARMLESS.test(text) && !(lostNoise && FETCH_FAILED.test(text)))
+    .filter(({ file = "" }) => !isIncidental("script", "GET", file, origin));
+}
+
+/** All that is left when no cause was seen. */
+export function symptom({ failedStep, toasts, messages, url }: Scene): Finding | undefined {
+  const toast = toasts.findLast(
+    (text) => BAD_NEWS.test(text) && !/\b(no|0|without) (error|fail)/i.test(text),
+  );
+  const logged = messages.findLast(({ level }) => level === "error");
+  if (logged && (toast || failedStep)) {
+    const place = placeOf(logged, url);
+    const line = `a script logged the error ${clip(logged.text, 140)}${place}`;
+    return { kind: "script_error", line, next: `Read the script${place}.` };
+  }
+  if (toast)
+    return {
+      kind: "error_shown",
+      line: `no request failed, but the page says: ${clip(toast, 140)}`,
+      next: 'observe {"mode":"delta"}',
+    };
+  if (!failedStep) return undefined;
+  const kind = failedStep.outcome === "no_effect" ? "no_effect" : "step_failed";
+  const line = `${tellAction(failedStep, url)}, and no request or script failed`;
+  return { kind, line, next: 'observe {"mode":"controls"}' };
+}

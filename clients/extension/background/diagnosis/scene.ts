@@ -1,0 +1,108 @@
+// The part of the evidence that a verdict is about.
+
+import type { Evidence, SeenAction, SeenConsole, SeenRequest } from "../../protocol/generated.ts";
+import { callOf, hasFailed } from "../evidence/log.ts";
+import type { PageState } from "./page-state.ts";
+
+export interface Scene {
+  evidence: Evidence;
+  page: PageState;
+  url: string;
+  now: number;
+  from: number;
+  /** The last step that could change the page. */
+  action?: SeenAction;
+  /** That step, or a check after it, if it failed. */
+  failedStep?: SeenAction;
+  /** Without what is incidental, or was mended since. */
+  requests: SeenRequest[];
+  messages: SeenConsole[];
+  toasts: string[];
+}
+
+const LOOKS = /^(read|wait|expect|highlight|focus_tab|handoff)$/;
+const PREPARES = /^(fill|type|check|select|hover|scroll)$/;
+export const LOADS = /^(open_tab|navigate|reload|back|forward)$/;
+// The page never got these steps.
+const REFUSED = /^(permission_denied|approval_denied|invalid_tool_input|browser_busy|aborted)$/;
+// What starts later than this after a step is the page's own doing, or the person's.
+const FOLLOWS_A_STEP_MS = 5000;
+const SHORTEST_POLL_MS = 90;
+
+/** Since the last action. One that only prepares, and set nothing off, passes on the question. */
+export function lastScene(evidence: Evidence, page: PageState, url: string, now: number): Scene {
+  const steps = stepsOf(evidence);
+  const acts = steps.filter(({ action }) => !LOOKS.test(action));
+  const action = acts.at(-1);
+  const last = steps.findLast(
+    (step) => step === action || step.action === "expect" || step.outcome !== "ok",
+  );
+  const isFailure =
+    last && last.outcome !== "ok" && !(last.outcome === "no_effect" && PREPARES.test(last.action));
+  const setOff = ({ at }: SeenAction) =>
+    evidence.requests?.some((each) => each.at >= at && !each.incidental && !isPoll(each, evidence));
+  const decisive = acts.findLast((act) => !PREPARES.test(act.action) || setOff(act));
+  const stepsEnd = (steps.at(-1)?.at ?? 0) + (steps.at(-1)?.durationMs ?? 0);
+  const load = loadedAt(evidence);
+  const sight = { evidence, page, url, now };
+  if (load > stepsEnd + FOLLOWS_A_STEP_MS) return since(load, sight);
+  const failedStep = isFailure ? last : undefined;
+  return since(decisive?.at ?? 0, { ...sight, action: decisive ?? action, failedStep });
+}
+
+/** Since the present document was asked for. */
+export function pageScene(scene: Scene): Scene {
+  return since(Math.min(scene.from, loadedAt(scene.evidence)), scene);
+}
+
+export function since(
+  from: number,
+  scene: Omit<Scene, "from" | "requests" | "messages" | "toasts">,
+): Scene {
+  const { requests = [], console = [], toasts = [] } = scene.evidence;
+  const isMended = (request: SeenRequest) =>
+    requests.some(
+      (later) =>
+        later.at > request.at &&
+        callOf(later) === callOf(request) &&
+        // Calls that differ in their parameters and start together are not tries of one thing.
+        (later.at >= request.at + (request.durationMs ?? 0) || later.url === request.url) &&
+        later.durationMs !== undefined &&
+        later.error === undefined &&
+        !hasFailed(later),
+    );
+  return {
+    ...scene,
+    from,
+    requests: requests.filter((each) => each.at >= from && !each.incidental && !isMended(each)),
+    messages: console.filter(({ at }) => at >= from),
+    toasts: toasts.filter(({ at }) => at >= from).map(({ text }) => text),
+  };
+}
+
+export function stepsOf({ actions = [] }: Evidence): SeenAction[] {
+  return actions.filter(({ outcome }) => !REFUSED.test(outcome));
+}
+
+export function loadedAt({ requests = [] }: Evidence): number {
+  return (
+    requests.findLast(
+      ({ resource, error }) => resource === "document" && !/ABORTED/.test(error ?? ""),
+    )?.at ?? 0
+  );
+}
+
+/** A call that the page repeats by itself, with no step in between. */
+export function isPoll(request: SeenRequest, { requests = [], actions = [] }: Evidence): boolean {
+  if (request.resource !== "fetch") return false;
+  const call = callOf(request);
+  const times = requests.filter((other) => callOf(other) === call).map(({ at }) => at);
+  const unprompted = times.slice(1).filter((time, index) => {
+    const before = times[index] ?? 0;
+    const isPrompted = actions.some(
+      ({ at, action }) => at > before && at <= time && !LOOKS.test(action),
+    );
+    return time - before >= SHORTEST_POLL_MS && !isPrompted;
+  });
+  return unprompted.length >= 2;
+}

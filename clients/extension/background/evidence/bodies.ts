@@ -1,0 +1,129 @@
+// What is kept of a body: the shape of its JSON, and the start of one that failed.
+
+import { isObject } from "../../protocol/json.ts";
+import { squash } from "../../protocol/tree.ts";
+import { cutAtWord, looksLikeToken } from "./redact.ts";
+
+export const LARGEST_BODY = 1_000_000;
+
+/** In `received`, for a body that is no JSON, and in `error`, for one that should not be as it is. */
+export const HTML_PAGE = "HTML page";
+export const INVALID_JSON = "invalid JSON";
+export const ERROR_IN_BODY = "error in body";
+
+const LONGEST_SNIPPET = 1200;
+const LONGEST_SHAPE = 600;
+const MOST_KEYS = 12;
+const DEEPEST = 3;
+const ABOUT_THE_LIST =
+  /total|count|page|next|prev|cursor|limit|offset|size|more|skip|^(ok|success|status|code|message|msg|meta|links|object|url|query|q|sort|took|errors?|warnings|__typename)$/i;
+
+export interface Reading {
+  json?: unknown;
+  received?: string;
+  snippet?: string;
+  rows?: number;
+  error?: string;
+}
+
+export function parseJson(text: string): unknown {
+  try {
+    // Some servers put a guard before their JSON.
+    return JSON.parse(text.replace(/^(\uFEFF|\)\]\}',?|while ?\(1\);|for ?\(;;\);)/, ""));
+  } catch {
+    return undefined;
+  }
+}
+
+export function isWorthReading(mimeType: string): boolean {
+  return /json|^text\/(html|plain|xml)|^$/.test(mimeType);
+}
+
+export function readBody(text: string, mimeType: string, status: number): Reading {
+  if (!text.trim()) return {};
+  const json = parseJson(text);
+  const isPage = /^\s*<(!doctype|html|head|body)/i.test(text);
+  const snippet = () => {
+    const isMarkup = json === undefined && (isPage || /html/.test(mimeType));
+    return cutAtWord(squash(isMarkup ? textOfHtml(text) : text.slice(0, 10_000)), LONGEST_SNIPPET);
+  };
+  if (json !== undefined) {
+    const reading = { json, received: shapeOf(json), rows: rowsOf(json) };
+    if (status >= 400) return { ...reading, snippet: snippet() };
+    return reportsError(json) ? { ...reading, snippet: snippet(), error: ERROR_IN_BODY } : reading;
+  }
+  const received = isPage ? HTML_PAGE : undefined;
+  if (status >= 400) return { received, snippet: snippet() };
+  const isOneJsonALine = text.includes("\n") && parseJson(text.split("\n", 1)[0] ?? "");
+  if (/[/+]json/.test(mimeType) && !isOneJsonALine)
+    return { received, snippet: snippet(), error: INVALID_JSON };
+  return isPage ? { received, snippet: cutAtWord(snippet(), 100) } : {};
+}
+
+export function shapeOf(json: unknown): string {
+  return cutAtWord(shapeAt(json, 0), LONGEST_SHAPE);
+}
+
+function shapeAt(value: unknown, depth: number): string {
+  if (Array.isArray(value))
+    return value.length
+      ? `[${value.length}× ${depth > DEEPEST ? "…" : shapeAt(value[0], depth + 1)}]`
+      : "[]";
+  if (!isObject(value)) return value === null ? "null" : typeof value;
+  if (depth > DEEPEST) return "{…}";
+  const entries = Object.entries(value);
+  const shown = entries.slice(0, MOST_KEYS);
+  const shapes = shown.map(([, child]) => shapeAt(child, depth + 1));
+  // Records that are all alike are filed under names or ids, which are data.
+  const isMap =
+    shapes.length > 1 && shapes.every((shape) => shape === shapes[0] && /^{./.test(shape));
+  const fields = shown.map(([key], at) => `${isMap || isData(key) ? "*" : key}: ${shapes[at]}`);
+  return `{${[...new Set(fields)].join(", ")}${entries.length > MOST_KEYS ? ", …" : ""}}`;
+}
+
+function isData(key: string): boolean {
+  const isName = /^[A-Za-z_$@][A-Za-z_$-]{0,30}\d{0,2}$/.test(key);
+  return !isName || looksLikeToken(key);
+}
+
+/** The longest list in an answer. 0 only if the answer has nothing else to say. */
+function rowsOf(json: unknown): number | undefined {
+  const lengths: number[] = [];
+  let saysMore = false;
+  const visit = (value: unknown, depth: number): void => {
+    if (Array.isArray(value)) lengths.push(value.length);
+    else if (!isObject(value) || depth > DEEPEST) saysMore = true;
+    else {
+      for (const [key, child] of Object.entries(value).slice(0, 100)) {
+        const isList = Array.isArray(child) && !/^(errors?|warnings|links|sort)$/i.test(key);
+        if (isList || !ABOUT_THE_LIST.test(key)) visit(child, depth + 1);
+      }
+    }
+  };
+  visit(json, 0);
+  const longest = Math.max(-1, ...lengths);
+  return longest > 0 || (longest === 0 && !saysMore) ? longest : undefined;
+}
+
+function reportsError(json: unknown): boolean {
+  if (!isObject(json)) return false;
+  const { ok, success, status, error, errors } = json;
+  const isError = isObject(error)
+    ? Object.keys(error).length > 0
+    : typeof error === "string" && error;
+  const isGraphQlError = Array.isArray(errors) && isObject(errors[0]) && "message" in errors[0];
+  return ok === false || success === false || status === "error" || !!isError || isGraphQlError;
+}
+
+const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'" };
+
+function textOfHtml(html: string): string {
+  return html
+    .slice(0, 50_000)
+    .replace(/<(script|style|template|textarea)\b.*?(<\/\1\s*>|$)|<!--.*?(-->|$)/gis, " ")
+    .replace(/<[a-z/!](?:[^>"]|"[^"]*(?:"|$))*(?:>|$)/gi, " ")
+    .replace(/&(#x?)?(\w{1,6});/g, (entity, mark, name) => {
+      if (!mark) return ENTITIES[name] ?? entity;
+      return String.fromCharCode(Number.parseInt(name, mark === "#" ? 10 : 16));
+    });
+}

@@ -1,0 +1,117 @@
+// Without the debugger, the page itself has to tell of its errors and warnings.
+
+import { listen } from "../listen.ts";
+import { originOf } from "../page/access.ts";
+import { parseJson } from "./bodies.ts";
+import type { Watch } from "./watch.ts";
+
+const CHANNEL = "browserbridge-console";
+const LEVELS = ["warning", "error", "exception"] as const;
+
+export async function hookConsole(tabId: number, origin: string): Promise<void> {
+  const where = { target: { tabId }, injectImmediately: true };
+  await Promise.allSettled([
+    chrome.scripting.executeScript({ ...where, func: forward, args: [CHANNEL, origin] }),
+    chrome.scripting.executeScript({
+      ...where,
+      world: "MAIN",
+      func: hook,
+      args: [CHANNEL, origin],
+    }),
+  ]);
+}
+
+/** The hooks come off when the signal aborts. */
+export function hearHooks(watch: Watch, signal: AbortSignal): void {
+  listen(signal, chrome.runtime.onConnect, (port) => {
+    const origin = originOf(port.sender?.url);
+    if (port.name !== CHANNEL || port.sender?.tab?.id !== watch.tab.id || !origin) return;
+    const gone = new AbortController();
+    port.onDisconnect.addListener(() => {
+      // Reading it tells the browser that we expected this.
+      void chrome.runtime.lastError;
+      gone.abort();
+    });
+    signal.addEventListener("abort", () => port.disconnect(), { signal: gone.signal });
+    port.onMessage.addListener((told: string) => {
+      // The page can send anything here.
+      const message = parseJson(told);
+      const [kind, text, file, line] = Array.isArray(message) ? message : [];
+      const level = LEVELS.find((each) => each === kind);
+      if (!level || watch.tab.debugger.isAttached) return;
+      const place = { file: String(file ?? ""), line: Number.isSafeInteger(line) ? line : 0 };
+      watch.addMessage({ origin, level, text: String(text), ...place });
+    });
+  });
+}
+
+// These two are injected alone, so they may use nothing from outside their bodies.
+
+function forward(channel: string, origin: string): void {
+  if (location.origin !== origin) return;
+  const world = globalThis as { browserbridgeHearsConsole?: boolean };
+  if (world.browserbridgeHearsConsole) return;
+  world.browserbridgeHearsConsole = true;
+  const port = chrome.runtime.connect({ name: channel });
+  const pass = (event: Event) =>
+    port.postMessage(String((event as CustomEvent).detail).slice(0, 10_000));
+  addEventListener(channel, pass);
+  port.onDisconnect.addListener(() => {
+    world.browserbridgeHearsConsole = false;
+    removeEventListener(channel, pass);
+    dispatchEvent(new Event(`${channel}-end`));
+  });
+}
+
+function hook(channel: string, origin: string): void {
+  if (location.origin !== origin) return;
+  dispatchEvent(new Event(`${channel}-end`));
+  const ended = new AbortController();
+  const { signal } = ended;
+  const describe = (value: unknown): string => {
+    if (typeof value === "function") return "function";
+    if (!value || typeof value !== "object" || value instanceof Error) return String(value);
+    const { message } = value as { message?: unknown };
+    return typeof message === "string" ? `{message: ${message}}` : "object";
+  };
+  const tell = (level: string, values: unknown[], stack = "") => {
+    if (signal.aborted) return;
+    try {
+      const [, file, line] = /(https?:\/\/[^\s)]+?):(\d+)(:\d+)?\)?$/m.exec(stack) ?? [];
+      const text = values
+        .map(describe)
+        .join(" ")
+        .replace(/^(%[sdoOc]\s*)+/, "");
+      const detail = JSON.stringify([level, text.slice(0, 3000), file, Number(line)]);
+      dispatchEvent(new CustomEvent(channel, { detail }));
+    } catch {
+      // A value that cannot be described must not break the page's own call.
+    }
+  };
+  for (const [method, level] of [
+    ["warn", "warning"],
+    ["error", "error"],
+  ] as const) {
+    const own = console[method];
+    const ours = (...values: unknown[]) => {
+      tell(level, values, new Error().stack);
+      own.apply(console, values);
+    };
+    console[method] = ours;
+    signal.addEventListener("abort", () => {
+      if (console[method] === ours) console[method] = own;
+    });
+  }
+  addEventListener(
+    "error",
+    ({ error, message, filename, lineno }) =>
+      tell("exception", [error ?? message], `${filename}:${lineno}`),
+    { signal },
+  );
+  addEventListener(
+    "unhandledrejection",
+    ({ reason }) => tell("exception", [reason], String(reason?.stack)),
+    { signal },
+  );
+  addEventListener(`${channel}-end`, () => ended.abort(), { signal });
+}

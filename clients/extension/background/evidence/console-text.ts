@@ -1,0 +1,38 @@
+// A console call as one line. Of an object, only the fields that describe an error keep their value.
+
+import { squash } from "../../protocol/tree.ts";
+
+/** The debugger's description of a value. */
+export interface RemoteValue {
+  type: string;
+  subtype?: string;
+  value?: unknown;
+  description?: string;
+  preview?: { properties: { name: string; type: string; value?: string }[] };
+}
+
+const TELLING_FIELD = /^(message|msg|error|name|code|status|statusText|detail|reason)$/;
+const MOST_ARGUMENTS = 10;
+
+export function textOfArguments(values: RemoteValue[]): string {
+  const [first = "", ...rest] = values.slice(0, MOST_ARGUMENTS).map(textOfValue);
+  const filled = first.replace(/%[sdifoOc]\b|%c/g, (mark) => {
+    const value = rest.shift();
+    return mark === "%c" ? "" : (value ?? mark);
+  });
+  return squash([filled, ...rest].join(" "));
+}
+
+function textOfValue({ type, subtype, value, description = "", preview }: RemoteValue): string {
+  if (subtype === "error") return description.split(/\n\s+at /, 1)[0] ?? "";
+  if (type === "function") return "function";
+  if (type !== "object" || subtype === "null")
+    return String(value ?? (description || subtype || type));
+  if (!preview || subtype) return /^\w+(\(\d+\))?/.exec(description)?.[0] ?? "object";
+  const fields = preview.properties.map(({ name, type, value = "" }) => {
+    // The debugger cuts a long value in the middle, where a secret would go unrecognised.
+    const isShown = TELLING_FIELD.test(name) && !value.includes("…");
+    return `${name}: ${isShown ? value : type}`;
+  });
+  return `{${fields.join(", ")}}`;
+}

@@ -1,0 +1,164 @@
+// What only the debugger sees: bodies, why a request was refused, and the whole console.
+
+import { fromBase64 } from "../../protocol/base64.ts";
+import type { SeenConsole } from "../../protocol/generated.ts";
+import { originOf } from "../page/access.ts";
+import { Recent } from "../recent.ts";
+import { isWorthReading, LARGEST_BODY } from "./bodies.ts";
+import { type RemoteValue, textOfArguments } from "./console-text.ts";
+import { headersOf } from "./requests.ts";
+import type { Watch } from "./watch.ts";
+
+type Headers = Record<string, string>;
+type Stack = { callFrames: { url: string; lineNumber: number }[] };
+
+interface NetworkEvent {
+  requestId: string;
+  type?: string;
+  frameId?: string;
+  wallTime: number;
+  documentURL: string;
+  request: { url: string; method: string; headers: Headers; postData?: string };
+  response: { status: number; headers: Headers };
+  headers: Headers;
+  statusCode: number;
+  encodedDataLength: number;
+  errorText: string;
+  blockedReason?: string;
+  corsErrorStatus?: { corsError: string };
+}
+
+interface Thrown {
+  text: string;
+  url?: string;
+  lineNumber: number;
+  executionContextId?: number;
+  stackTrace?: Stack;
+  exception?: RemoteValue;
+}
+
+const BUFFERS = {
+  maxTotalBufferSize: 5 * LARGEST_BODY,
+  maxResourceBufferSize: LARGEST_BODY,
+  maxPostDataSize: 100_000,
+};
+const RESOURCES: Record<string, string> = {
+  Document: "document",
+  XHR: "fetch",
+  Fetch: "fetch",
+  Script: "script",
+  Stylesheet: "stylesheet",
+};
+const LEVELS: Record<string, SeenConsole["level"]> = {
+  debug: "debug",
+  warning: "warning",
+  error: "error",
+  assert: "error",
+};
+
+export async function watchDebugger(watch: Watch, signal: AbortSignal): Promise<void> {
+  watchNetwork(watch, signal);
+  watchSockets(watch, signal);
+  watchConsole(watch, signal);
+  await watch.tab.debugger.keepEnabled("Network", BUFFERS, signal);
+}
+
+function watchNetwork(watch: Watch, signal: AbortSignal): void {
+  const { debugger: session } = watch.tab;
+  const on = (name: string, listener: (event: NetworkEvent) => void) =>
+    session.on(`Network.${name}`, listener, signal);
+  const find = (requestId: string) => watch.requests.find("debugger", requestId);
+  const lowered = (headers: Headers) => headersOf(Object.entries(headers));
+
+  on(
+    "requestWillBeSent",
+    ({ requestId, type = "", frameId, wallTime, documentURL, request: sent }) => {
+      const resource =
+        type === "Document" && frameId !== session.topFrameId ? "frame" : RESOURCES[type];
+      if (!resource) return;
+      const { url, method, headers, postData } = sent;
+      const start = {
+        at: wallTime * 1000,
+        method,
+        url,
+        resource,
+        origin: originOf(documentURL) ?? "",
+      };
+      const request = watch.requests.start("debugger", requestId, start);
+      request?.sendHeaders(lowered(headers));
+      if (postData) request?.sendBody(postData);
+    },
+  );
+  // Only these two have the cookies, and the status of an answer that CORS keeps from the page.
+  on("requestWillBeSentExtraInfo", ({ headers }) => watch.secrets.addHeaders(lowered(headers)));
+  on("responseReceivedExtraInfo", ({ requestId, statusCode, headers }) => {
+    watch.secrets.addHeaders(lowered(headers));
+    if (statusCode >= 400) find(requestId)?.answer(statusCode, lowered(headers));
+  });
+  on("responseReceived", ({ requestId, response }) =>
+    find(requestId)?.answer(response.status, lowered(response.headers)),
+  );
+  on("loadingFinished", ({ requestId, encodedDataLength }) => {
+    const request = find(requestId);
+    request?.end(Date.now());
+    const isReadable = request?.hasBodyToRead && isWorthReading(request.mimeType);
+    if (!isReadable || encodedDataLength > LARGEST_BODY) return;
+    watch.awaitBeforeLeaving(async () => {
+      if (!(await request.isKept)) return;
+      type Body = { body: string; base64Encoded: boolean };
+      const got = await session.offer<Body>("Network.getResponseBody", { requestId });
+      if (!got) return;
+      const { body, base64Encoded } = got;
+      request.receiveBody(base64Encoded ? new TextDecoder().decode(fromBase64(body)) : body);
+    });
+  });
+  on("loadingFailed", ({ requestId, errorText, blockedReason, corsErrorStatus }) => {
+    const blocked = blockedReason && blockedReason !== "other" && `BLOCKED ${blockedReason}`;
+    const cors = corsErrorStatus && `CORS ${corsErrorStatus.corsError}`;
+    find(requestId)?.end(Date.now(), cors || blocked || errorText.replace("net::", ""));
+  });
+}
+
+/** `webRequest` tells how a handshake went, and nothing after it. */
+function watchSockets(watch: Watch, signal: AbortSignal): void {
+  const { debugger: session } = watch.tab;
+  const urls = new Recent<string, string>(50);
+  type SocketEvent = { requestId: string; url: string; errorMessage: string };
+  const on = (name: string, listener: (event: SocketEvent) => void) =>
+    session.on(`Network.webSocket${name}`, listener, signal);
+  on("Created", ({ requestId, url }) => urls.set(requestId, url));
+  on("FrameError", ({ requestId, errorMessage }) => {
+    const socket = watch.log.requests.findLast(({ url }) => url === urls.get(requestId));
+    if (socket?.status !== 101 || !errorMessage) return;
+    socket.error = errorMessage.slice(0, 100);
+    watch.changed();
+  });
+}
+
+function watchConsole(watch: Watch, signal: AbortSignal): void {
+  const { tab } = watch;
+  const note = (level: SeenConsole["level"], text: string, context = -1, stack?: Stack) => {
+    const origin = originOf(tab.contextOrigins.get(context));
+    // While it attaches, the debugger replays the messages of the past.
+    if (!origin || !tab.debugger.isAttached) return;
+    const { url = "", lineNumber = -1 } = stack?.callFrames.find((frame) => frame.url) ?? {};
+    watch.addMessage({ origin, level, text, file: url, line: lineNumber + 1 });
+  };
+  type Call = { type: string; args: RemoteValue[]; executionContextId: number; stackTrace?: Stack };
+  tab.debugger.on(
+    "Runtime.consoleAPICalled",
+    ({ type, args, executionContextId, stackTrace }: Call) =>
+      note(LEVELS[type] ?? "log", textOfArguments(args), executionContextId, stackTrace),
+    signal,
+  );
+  tab.debugger.on(
+    "Runtime.exceptionThrown",
+    ({ exceptionDetails: thrown }: { exceptionDetails: Thrown }) => {
+      const { exception, url = "", lineNumber, stackTrace } = thrown;
+      const text = exception ? textOfArguments([exception]) : thrown.text;
+      const stack = stackTrace ?? { callFrames: [{ url, lineNumber }] };
+      note("exception", text, thrown.executionContextId, stack);
+    },
+    signal,
+  );
+}

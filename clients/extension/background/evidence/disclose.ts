@@ -1,0 +1,115 @@
+// From a tab's log to what one agent may learn of it.
+
+import type { Agent, Evidence, SeenDownload, SeenRequest } from "../../protocol/generated.ts";
+import { describeDownload } from "../files/downloads.ts";
+import { may, originOf } from "../page/access.ts";
+import { platform } from "../platform/index.ts";
+import { clip } from "../view/clip.ts";
+import { hasFailed, type Log, type Of } from "./log.ts";
+import { redacted } from "./shelf.ts";
+import type { Watch } from "./watch.ts";
+
+const LONGEST_TEXT = 300;
+
+type IsReadable = (url: string | undefined) => Promise<boolean>;
+
+export async function disclose(watch: Watch, agent: Agent): Promise<Evidence> {
+  const log = redacted(watch.log, watch.secrets);
+  const isReadable: IsReadable = (url) => may(agent, "read", originOf(url?.replace(/^ws/, "http")));
+  const address = async (url = "") => ((await isReadable(url)) ? short(url) : siteOf(url));
+  const readable = async <Event extends { at: number }>(events: Of<Event>[]) => {
+    const allowed = await Promise.all(events.map(({ origin }) => isReadable(origin)));
+    return events
+      .filter((_, at) => allowed[at])
+      .map(({ origin: _, ...event }) => event as unknown as Event)
+      .sort((one, other) => one.at - other.at);
+  };
+  const each = async <Event extends { at: number }, Told>(
+    events: Of<Event>[],
+    tell: (event: Event) => Told | Promise<Told>,
+  ) => Promise.all((await readable<Event>(events)).map(tell));
+
+  const requests = await each<SeenRequest, SeenRequest>(log.requests, (request) =>
+    discloseRequest(request, isReadable),
+  );
+  const actions = [];
+  for (const { agentId, origin, target = "", ...action } of log.actions) {
+    if (agentId !== agent.id && !(await isReadable(origin))) continue;
+    actions.push({ ...action, target: originOf(target) ? await address(target) : target });
+  }
+  return {
+    since: log.since,
+    dropped: log.dropped,
+    limits: limitsOf(log, watch.tab.debugger.isAttached),
+    actions,
+    requests,
+    socketFailures: requests
+      .filter((request) => request.resource === "websocket" && hasFailed(request))
+      .map(({ at, url, status = 0, error = "" }) => ({
+        at,
+        url,
+        error: status >= 400 ? `status ${status}` : error,
+      })),
+    console: await each(log.console, async (message) => ({
+      ...message,
+      text: short(message.text),
+      file: await address(message.file),
+    })),
+    toasts: await each(log.toasts, (toast) => toast),
+    dialogs: await each(log.dialogs, (dialog) => ({ ...dialog, message: short(dialog.message) })),
+    downloads: await downloadsOf(log, agent, watch),
+    navigations: await each(log.navigations, ({ at, url }) => ({ at, url: short(url) })),
+  };
+}
+
+/** A page may call a site that is not granted. How that went is the page's affair; the rest is not. */
+async function discloseRequest(request: SeenRequest, isReadable: IsReadable): Promise<SeenRequest> {
+  const { url, redirectedTo, snippet, ...rest } = request;
+  const [startsOpen, endsOpen] = [await isReadable(url), await isReadable(redirectedTo ?? url)];
+  if (startsOpen && endsOpen) {
+    const texts = {
+      redirectedTo: redirectedTo && short(redirectedTo),
+      snippet: snippet && short(snippet),
+    };
+    return { ...rest, url: short(url), ...texts };
+  }
+  const { at, id, method, resource, status, error, durationMs, incidental } = request;
+  const leftThePage = resource === "document" || resource === "frame";
+  return {
+    ...{ at, id, method, resource, durationMs, incidental, withheld: true },
+    ...(!leftThePage && { status, error }),
+    url: startsOpen ? short(url) : siteOf(url),
+    redirectedTo: redirectedTo && siteOf(redirectedTo),
+  };
+}
+
+async function downloadsOf(log: Log, agent: Agent, { secrets }: Watch): Promise<SeenDownload[]> {
+  const told = log.downloads.map(async ({ at, id }) => {
+    const download = (await describeDownload(agent, id)) as Partial<SeenDownload> | undefined;
+    if (!download) return [];
+    return [{ at, name: secrets.redactText(download.name ?? ""), state: download.state ?? "" }];
+  });
+  return (await Promise.all(told)).flat();
+}
+
+function limitsOf({ gap, dropped }: Log, hasDebugger: boolean): string[] {
+  const limits: string[] = [];
+  if (!hasDebugger) {
+    const bodies = platform.readResponse ? "" : "bodies, ";
+    limits.push(`Not seen without the debugger: ${bodies}console.log, errors as a page starts.`);
+  }
+  if (gap) {
+    const ago = (moment = Date.now()) => Math.round((Date.now() - moment) / 1000);
+    limits.push(`Not watched from ${ago(gap.from)} s to ${ago(gap.to)} s ago: ${gap.lost}.`);
+  }
+  if (dropped) limits.push(`${dropped} older events were dropped, failures last.`);
+  return limits;
+}
+
+function siteOf(url: string): string {
+  return /^(http|ws)s?:\/\/[^/?#]*/.exec(url)?.[0] ?? "";
+}
+
+function short(text: string): string {
+  return clip(text, LONGEST_TEXT).toWellFormed();
+}

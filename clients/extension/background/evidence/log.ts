@@ -1,0 +1,108 @@
+// A tab's bounded buffer. When it is full, noise goes first and failures last.
+
+import type {
+  SeenAction,
+  SeenConsole,
+  SeenDialog,
+  SeenNavigation,
+  SeenRequest,
+  SeenToast,
+} from "../../protocol/generated.ts";
+
+/** `origin` is the page whose event it is. Its grant decides who may learn of it. */
+export type Of<Event> = Event & { origin: string };
+
+export interface Lists {
+  actions: Of<SeenAction & { agentId: string }>[];
+  requests: Of<SeenRequest>[];
+  console: Of<SeenConsole>[];
+  toasts: Of<SeenToast>[];
+  dialogs: Of<SeenDialog>[];
+  downloads: { at: number; id: string }[];
+  navigations: Of<SeenNavigation>[];
+}
+
+export interface Log extends Lists {
+  since: number;
+  /** When an agent last acted or asked. */
+  usedAt: number;
+  dropped: number;
+  /** The last time in which less was watched. `to` is absent while it lasts. */
+  gap?: { from: number; to?: number; lost: string };
+}
+
+const MOST: Record<keyof Lists, number> = {
+  actions: 50,
+  requests: 200,
+  console: 60,
+  toasts: 20,
+  dialogs: 20,
+  downloads: 10,
+  navigations: 20,
+};
+
+export function newLog(now: number): Log {
+  const lists = { actions: [], requests: [], console: [], toasts: [], dialogs: [] };
+  return { ...lists, downloads: [], navigations: [], since: now, usedAt: now, dropped: 0 };
+}
+
+export function append<Kind extends keyof Lists>(
+  log: Log,
+  kind: Kind,
+  event: Lists[Kind][0],
+): void {
+  const list: Lists[Kind][0][] = log[kind];
+  if (list.push(event) <= MOST[kind]) return;
+  const worth =
+    kind === "requests" ? worthOfRequests(log) : kind === "console" ? worthOfMessages(log) : [0];
+  list.splice(worth.indexOf(Math.min(...worth)), 1);
+  log.dropped++;
+}
+
+/** Messages that differ only in their numbers and ids are one entry. */
+export function appendMessage(log: Log, message: Of<SeenConsole>): void {
+  const likeness = ({ level, origin, file, line, text }: Of<SeenConsole>) =>
+    [level, origin, file, line, text.replace(/[\da-f-]*\d[\da-f-]*/gi, "0")].join();
+  const wanted = likeness(message);
+  const at = log.console.findIndex(
+    (other) => other.line === message.line && likeness(other) === wanted,
+  );
+  const [earlier] = at < 0 ? [] : log.console.splice(at, 1);
+  append(log, "console", { ...message, count: (earlier?.count ?? 0) + 1 });
+}
+
+export function hasFailed({ status = 0, error }: SeenRequest): boolean {
+  return status >= 400 || (!!error && !isCalledOff(error));
+}
+
+export function isCalledOff(error: string): boolean {
+  return /ABORTED|UNWATCHED/.test(error);
+}
+
+/** The same call, whatever its parameters. */
+export function callOf({ method, url }: SeenRequest): string {
+  return `${method} ${url.replace(/[?#].*/s, "")}`;
+}
+
+function worthOfRequests({ requests }: Log): number[] {
+  const kindOf = (request: SeenRequest) =>
+    `${callOf(request).replace(/\d+/g, "0")} ${request.status} ${request.error}`;
+  const kinds = requests.map(kindOf);
+  const lastOfKind = new Map(kinds.map((kind, at) => [kind, at]));
+  const failedCalls = new Set(requests.filter(hasFailed).map(callOf));
+  return requests.map((request, at) => {
+    if (request.incidental) return 0;
+    if (request.durationMs === undefined) return 3;
+    const isRepeated = lastOfKind.get(kinds[at] ?? "") !== at;
+    if (hasFailed(request)) return isRepeated ? 2 : 4;
+    // Without the success that mended it, an old failure would seem to stand.
+    if (!isRepeated && failedCalls.has(callOf(request))) return 4;
+    if (request.resource === "document") return 3;
+    return isRepeated || request.resource !== "fetch" ? 1 : 2;
+  });
+}
+
+function worthOfMessages(log: Log): number[] {
+  const levels = ["debug", "log", "warning", "error", "exception"];
+  return log.console.map(({ level }) => levels.indexOf(level));
+}

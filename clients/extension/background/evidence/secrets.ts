@@ -1,0 +1,136 @@
+// The secrets that a tab was seen to hold, so that an echo of one is known in any wording.
+// They are never stored.
+
+import { cookiesIn, namesCredential } from "../../protocol/secret-words.ts";
+import { Recent } from "../recent.ts";
+import { hideSecrets } from "../view/hide-secrets.ts";
+import { parseJson } from "./bodies.ts";
+import { looksLikeToken, redactText, redactUrl, STRUCK } from "./redact.ts";
+
+const SHORTEST = 3;
+const LONGEST = 4000;
+// A shorter one is struck out only where it is a word of its own.
+const SHORTEST_ANYWHERE = 6;
+const MOST_LEAVES = 500;
+const PLAIN = /^([A-Z]?[a-z]{0,9}|[\d.-]{0,7}|[a-z]{2}[_-][A-Z]{2}|(\/|https?:).*)$/s;
+const NO_SECRET = /^(true|false|null|undefined|none|bearer|basic)$/i;
+
+export class Secrets {
+  // Apart, so that no flood of cookies pushes a password out.
+  private readonly ofFields = new Recent<string, string[]>(100);
+  private readonly others = new Recent<string, string[]>(1000);
+  private longestFirst: string[] | undefined;
+
+  addField(value: string): void {
+    this.add(value, this.ofFields);
+  }
+
+  /** A cookie, a stored value or a hidden input. `dark` and `true` are not worth hiding. */
+  addKept(name: string, value: string): void {
+    const json = /^[[{"]/.test(value) ? parseJson(value) : undefined;
+    if (typeof json === "string") this.addKept(name, json);
+    else if (json !== undefined) this.addJson(json, isOpaque, name);
+    else if (namesCredential(name) || !PLAIN.test(value)) this.add(value);
+  }
+
+  addHeaders(headers: Record<string, string>): void {
+    for (const [name, value] of Object.entries(headers)) {
+      if (name === "cookie") this.addCookies(value);
+      else if (name === "set-cookie") this.addCookies(value.replace(/;.*/g, ";"));
+      else if (namesCredential(name) && !name.startsWith("access-control"))
+        this.add(value.replace(/^\w+ /, ""));
+    }
+  }
+
+  /** A query string, a form or JSON that the page sent. */
+  addSent(text: string): void {
+    const json = parseJson(text);
+    if (json !== undefined) this.addJson(json, () => false);
+    else if (!/\s/.test(text)) {
+      for (const [name, value] of new URLSearchParams(text))
+        if (namesCredential(name) && !/^\d{1,3}$/.test(value)) this.add(value);
+    }
+  }
+
+  /** Under `password`, an answer more often has a complaint than a password. */
+  addReceived(json: unknown): void {
+    for (const { value, isNamed } of leavesOf(json, ""))
+      if (isNamed && isOpaque(value)) this.add(value);
+  }
+
+  strike(text: string): string {
+    this.longestFirst ??= [...this.ofFields.values(), ...this.others.values()]
+      .flat()
+      .sort((one, other) => other.length - one.length);
+    let result = hideSecrets(text);
+    for (const secret of this.longestFirst) {
+      if (!result.includes(secret)) continue;
+      result = result.replaceAll(secret, (_, at: number, all: string) => {
+        const isInWord = /[a-z\d]/i.test((all[at - 1] ?? "") + (all[at + secret.length] ?? ""));
+        return isInWord && secret.length < SHORTEST_ANYWHERE ? secret : STRUCK;
+      });
+    }
+    return result;
+  }
+
+  redactText(text: string): string {
+    return redactText(this.strike(text));
+  }
+
+  /** The origin stays, since grants are judged by it. */
+  redactUrl(url: string): string {
+    return redactUrl(url.replace(/(?<=^\w+:\/\/[^/?#]*)[/?#].*/s, (rest) => this.strike(rest)));
+  }
+
+  private addCookies(line: string): void {
+    for (const [name, value] of cookiesIn(line)) this.addKept(name, value);
+  }
+
+  private addJson(json: unknown, isPrivate: (value: string) => boolean, name = ""): void {
+    for (const { value, isNamed } of leavesOf(json, name))
+      if ((isNamed && !/^\d{1,3}$/.test(value)) || isPrivate(value)) this.add(value);
+  }
+
+  private add(value: string, pool = this.others): void {
+    if (value.trim().length < SHORTEST || value.length > LONGEST || NO_SECRET.test(value)) return;
+    if (!pool.has(value)) this.longestFirst = undefined;
+    pool.set(value, pool.get(value) ?? spellingsOf(value.toWellFormed()));
+  }
+}
+
+function isOpaque(value: string): boolean {
+  const isMixed = /^[\w.~+/=-]{8,}$/.test(value) && /\d/.test(value) && /[a-z]/i.test(value);
+  return (isMixed && !PLAIN.test(value)) || looksLikeToken(value);
+}
+
+function leavesOf(json: unknown, name: string): { value: string; isNamed: boolean }[] {
+  const leaves: { value: string; isNamed: boolean }[] = [];
+  const queue: [string, unknown][] = [[name, json]];
+  for (const [key, value] of queue) {
+    if (typeof value === "string" || typeof value === "number")
+      leaves.push({ value: String(value), isNamed: namesCredential(key) });
+    else if (value && typeof value === "object") {
+      for (const [inner, child] of Object.entries(value).slice(0, MOST_LEAVES - queue.length))
+        queue.push([Array.isArray(value) ? key : inner, child]);
+    }
+  }
+  return leaves;
+}
+
+function spellingsOf(value: string): string[] {
+  const inJson = JSON.stringify(value).slice(1, -1);
+  const escaped = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  const bytes = String.fromCharCode(...new TextEncoder().encode(value));
+  const spellings = [
+    value,
+    value.replace(/\s+/g, " ").trim(),
+    inJson,
+    inJson.replace(/[^ -~]/g, escaped),
+    inJson.replaceAll("/", "\\/"),
+    encodeURI(value),
+    encodeURIComponent(value),
+    new URLSearchParams({ v: value }).toString().slice(2),
+    ...(value.length >= SHORTEST_ANYWHERE ? [btoa(bytes).replace(/=+$/, "")] : []),
+  ];
+  return [...new Set(spellings)];
+}

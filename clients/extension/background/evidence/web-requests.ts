@@ -1,0 +1,120 @@
+// What every browser tells of a tab's requests and navigations, without the debugger.
+
+import { listen } from "../listen.ts";
+import { originOf } from "../page/access.ts";
+import { platform } from "../platform/index.ts";
+import { isWorthReading, LARGEST_BODY } from "./bodies.ts";
+import { cutAtWord } from "./redact.ts";
+import { headersOf } from "./requests.ts";
+import type { Watch } from "./watch.ts";
+
+type Details = Omit<chrome.webRequest.WebRequestDetails, "documentLifecycle" | "frameType">;
+type ResourceType = `${chrome.webRequest.ResourceType}`;
+
+const RESOURCES: Partial<Record<ResourceType, string>> = {
+  main_frame: "document",
+  sub_frame: "frame",
+  xmlhttprequest: "fetch",
+  script: "script",
+  stylesheet: "stylesheet",
+  websocket: "websocket",
+};
+// These are many, and are recorded only when they fail.
+const DECORATIONS: ResourceType[] = ["image", "font", "media"];
+const LONGEST_URL = 1000;
+
+export function watchWebRequests(watch: Watch, signal: AbortSignal): void {
+  const { requests } = watch;
+  const { webRequest: events } = chrome;
+  const types = Object.keys(RESOURCES) as ResourceType[];
+  const filter = { urls: ["<all_urls>"], tabId: watch.tab.id, types };
+  const withDecorations = { ...filter, types: [...types, ...DECORATIONS] };
+  const atOnce = platform.hearRequestsAtOnce;
+  const find = ({ requestId }: Details) => requests.find("webRequest", requestId);
+  const headers = (list: chrome.webRequest.HttpHeader[] = []) =>
+    headersOf(list.map(({ name, value }) => [name, value]));
+
+  const start = (details: Details) => {
+    const { requestId, timeStamp: at, method, url, type } = details;
+    const origin = originOf(type === "main_frame" ? url : (platform.initiatorOf(details) ?? url));
+    const resource = RESOURCES[type] ?? type;
+    return requests.start("webRequest", requestId, {
+      at,
+      method,
+      url,
+      resource,
+      origin: origin ?? "",
+    });
+  };
+  const end = (details: Details & { statusCode?: number }, error?: string) => {
+    const { statusCode = 0, type, timeStamp } = details;
+    const isMissing = DECORATIONS.includes(type) && (statusCode >= 400 || error);
+    const request = find(details) ?? (isMissing ? start(details) : undefined);
+    if (request && statusCode > 0) request.answer(statusCode, {});
+    request?.end(timeStamp, error);
+  };
+
+  listen(
+    signal,
+    events.onBeforeRequest,
+    (details) => {
+      const request = start(details);
+      const sent = textOf(details.requestBody);
+      if (sent && watch.isHeld) request?.sendBody(sent);
+      return undefined;
+    },
+    filter,
+    platform.readResponse ? [...atOnce, "requestBody"] : atOnce,
+  );
+  listen(
+    signal,
+    events.onSendHeaders,
+    (details) => find(details)?.sendHeaders(headers(details.requestHeaders)),
+    { ...filter, types: ["main_frame", "xmlhttprequest"] },
+    ["requestHeaders"],
+  );
+  listen(
+    signal,
+    events.onHeadersReceived,
+    (details) => {
+      const request = find(details);
+      const { statusCode, requestId } = details;
+      request?.answer(statusCode, headers(details.responseHeaders));
+      const isRedirect = statusCode >= 300 && statusCode < 400;
+      if (request?.hasBodyToRead && watch.isHeld && !isRedirect && isWorthReading(request.mimeType))
+        platform.readResponse?.(requestId, LARGEST_BODY, (text) => request.receiveBody(text));
+      return undefined;
+    },
+    { ...filter, types: ["main_frame", "xmlhttprequest", "websocket"] },
+    [...atOnce, "responseHeaders"],
+  );
+  listen(signal, events.onCompleted, (details) => end(details), withDecorations);
+  listen(
+    signal,
+    events.onErrorOccurred,
+    (details) => end(details, platform.errorName(details.error)),
+    withDecorations,
+  );
+}
+
+export function watchNavigations(watch: Watch, signal: AbortSignal): void {
+  const note = ({ tabId, frameId, url }: { tabId: number; frameId: number; url: string }) => {
+    if (tabId !== watch.tab.id || frameId !== 0) return false;
+    watch.origin = originOf(url) ?? "";
+    const navigation = { at: Date.now(), url: cutAtWord(url, LONGEST_URL), origin: watch.origin };
+    void watch.add("navigations", navigation);
+    return true;
+  };
+  listen(signal, chrome.webNavigation.onCommitted, (details) => {
+    if (note(details)) watch.enterDocument();
+  });
+  platform.onMovedInDocument(signal, note);
+}
+
+function textOf(body: chrome.webRequest.OnBeforeRequestDetails["requestBody"]): string {
+  const fields = Object.entries(body?.formData ?? {});
+  if (fields.length)
+    return String(new URLSearchParams(fields.map(([name, [value]]) => [name, String(value)])));
+  const bytes = body?.raw?.[0]?.bytes;
+  return bytes && bytes.byteLength <= LARGEST_BODY ? new TextDecoder().decode(bytes) : "";
+}
