@@ -16,6 +16,8 @@ from browserbridge_cli.mcp_client import Result, call_tool
 from browserbridge_cli.shared_relay import SharedRelay
 from browserbridge_mcp.agents.bearer import PROBE_HEADER
 from browserbridge_mcp.agents.identity import OWNER
+from browserbridge_mcp.backend_logs.log import Unavailable, Window
+from browserbridge_mcp.backend_logs.sources import Source, sources_of
 from browserbridge_mcp.call import Bridge, Call
 from browserbridge_mcp.tools import dispatch
 from browserbridge_mcp.tools.table import tools_of
@@ -43,6 +45,7 @@ async def check_hops() -> list[Finding]:
     except SettingsError as error:
         return [Finding("settings", False, str(error))]
     findings = [Finding("settings", True, f"valid{note}"), await _check_relay(settings, pairing)]
+    findings += await asyncio.gather(*map(_check_log, sources_of(settings)))
 
     url = settings.mcp_url
     if problem := await _mcp_problem(url, owner):
@@ -113,6 +116,18 @@ async def _check_relay(settings: Settings, token: str) -> Finding:
         f"{url} refused the pairing token. Set BROWSERBRIDGE_PAIRING_TOKEN to what "
         "`browserbridge token show pairing` prints where the relay runs.",
     )
+
+
+async def _check_log(source: Source) -> Finding:
+    try:
+        await source.examine(Window(time.time(), time.time()), lambda _: None)
+    except Unavailable as reason:
+        remedy = (
+            "Check BROWSERBRIDGE_BACKEND_LOG_FILES, or BROWSERBRIDGE_BACKEND_CONTAINERS and "
+            "BROWSERBRIDGE_DOCKER_URL."
+        )
+        return Finding("logs", False, f"{source.name} is unavailable: {reason}. {remedy}")
+    return Finding("logs", True, f"{source.name} can be read")
 
 
 async def _mcp_problem(url: str, token: str) -> str | None:

@@ -38,6 +38,7 @@ export type WireModel =
   | PageContent
   | PageContext
   | PageFacts
+  | PagePart
   | PageRequest
   | PairingEnd
   | PairingHello
@@ -736,6 +737,30 @@ export interface PageFacts {
   tabId: number;
   url: string;
   evidence: Evidence;
+  controls?: PagePart[];
+  containers?: PagePart[];
+  /**
+   * Those that the frame had no room for.
+   */
+  omittedControls?: number;
+}
+
+/**
+ * A control, or a form, row or region that holds some.
+ */
+export interface PagePart {
+  ref: string;
+  role: string;
+  name?: string;
+  states?: string[];
+  /**
+   * Never that of a secret field.
+   */
+  value?: string;
+  /**
+   * The ref of the nearest one around it.
+   */
+  container?: string;
 }
 
 export interface PageRequest {

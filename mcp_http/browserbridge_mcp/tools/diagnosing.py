@@ -1,10 +1,22 @@
 """`diagnose`: the browser's verdict, and the backend's lines about it."""
 
-from browserbridge_mcp.answers import Result, result_of
+import time
+
+from browserbridge_mcp.answers import Result, data_as, result_of
+from browserbridge_mcp.backend_logs.report import backend_lines, window_of
+from browserbridge_mcp.backend_logs.sources import is_backend, sources_of
 from browserbridge_mcp.call import Call
 from browserbridge_mcp.tools.arguments import PageArguments
+from browserbridge_mcp.tools.server_data import for_agent
+from browserbridge_shared.evidence import Diagnosed
+from browserbridge_shared.json_text import dump_json
 from browserbridge_shared.page_messages import Diagnose, Topic
 from browserbridge_shared.steps import Phrase
+
+MOST_TOKENS = 600
+_KEPT_FOR_LOGS = 200
+# The tokens on either side of what we add can split differently.
+_SEAM_TOKENS = 5
 
 
 class DiagnoseArguments(PageArguments):
@@ -13,8 +25,24 @@ class DiagnoseArguments(PageArguments):
 
 
 async def diagnose(call: Call, arguments: DiagnoseArguments) -> Result:
+    settings = call.bridge.settings
+    sources = sources_of(settings) if call.agent.scope == "act" else []
+    request = Diagnose.model_validate(arguments.to_wire())
+    if sources:
+        request.max_tokens = MOST_TOKENS - _KEPT_FOR_LOGS
     browser = await call.browser(arguments.browser_instance_id)
-    result = result_of(await browser.ask(Diagnose.model_validate(arguments.to_wire())))
-    for ours in ("cause", "tokens"):
-        result.body.get("data", {}).pop(ours, None)
+    answer = await browser.ask(request)
+    result = result_of(for_agent(answer))
+    if not (sources and answer.ok):
+        return result
+
+    found = data_as(Diagnosed, answer)
+    if found.cause and is_backend(settings, found.cause.url, found.url):
+        window = window_of(found.cause, call.bridge.clock_offsets.get(browser.id) or 0, time.time())
+        # We have no tokenizer here, but no token is shorter than a byte.
+        spent = found.tokens or len(dump_json(result.body).encode())
+        lines = await backend_lines(
+            sources, found.cause, window, MOST_TOKENS - _SEAM_TOKENS - spent
+        )
+        result.body["data"]["evidence"] = found.evidence + lines
     return result

@@ -1,11 +1,38 @@
-"""`query_facts`."""
+"""`query_facts`: asks the browser for a tab's facts, and runs the query on them here."""
+
+import asyncio
+import time
+from typing import Any
+from weakref import WeakKeyDictionary
 
 from pydantic import Field
 
-from browserbridge_mcp.answers import Result
-from browserbridge_mcp.call import Call
+from browserbridge_mcp.answers import Result, data_as, success
+from browserbridge_mcp.call import Bridge, Call
+from browserbridge_mcp.facts import engine
+from browserbridge_mcp.facts.predicates import OF_CONTROLS, PREDICATES, Moment, facts_of
+from browserbridge_mcp.facts.program import TESTS, Program, compile_program
 from browserbridge_mcp.tools.arguments import PageArguments
+from browserbridge_shared import limits
+from browserbridge_shared.errors import BridgeError, ErrorCode
+from browserbridge_shared.facts import PageFacts
+from browserbridge_shared.page_messages import ANSWER_TYPES, GetFacts
 from browserbridge_shared.steps import Phrase, Value
+
+EXAMPLES = [
+    "request(Id, _, Method, Path, Status), Status >= 400",
+    'action(T, "click", Target, _), toast(At, Text), At > T, fn:minus(At, T) < 2000',
+    'control(Ref, "button", Name), !state(Ref, "disabled"), :string:contains(Name, "Save")',
+]
+
+# No token is shorter than a byte. The rest is for the URL and the note.
+_ROW_BYTES = limits.RESULT_TOKENS - 1000
+_URL_BYTES = 200
+_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.1, 1.0
+# A browser that has only just begun to watch has seen nothing, which is not to say "no failure".
+_NEW_WATCH_MS = 1000
+
+_engines: WeakKeyDictionary[Bridge, engine.Engine] = WeakKeyDictionary()
 
 
 class QueryFactsArguments(PageArguments):
@@ -17,4 +44,62 @@ class QueryFactsArguments(PageArguments):
 
 
 async def query_facts(call: Call, arguments: QueryFactsArguments) -> Result:
-    raise NotImplementedError
+    if arguments.query is not None:
+        program = await asyncio.to_thread(compile_program, arguments.query, arguments.rules or "")
+        return success(await _find(call, program, arguments))
+    if arguments.rules:
+        raise BridgeError(ErrorCode.INVALID_TOOL_INPUT, "Add a query that uses these rules.")
+    predicates = [
+        *(" # ".join(filter(None, (one.signature, one.remark))) for one in PREDICATES.values()),
+        *(f"{name}({', '.join(columns)})" for name, columns in TESTS.items()),
+    ]
+    return success({"predicates": predicates, "examples": EXAMPLES})
+
+
+async def _find(call: Call, program: Program, arguments: QueryFactsArguments) -> dict[str, Any]:
+    browser = await call.browser(arguments.browser_instance_id)
+    runner = _engines.setdefault(call.bridge, engine.Engine())
+    wait_ends_at = time.monotonic() + (arguments.wait_ms or 0) / 1000
+    reads_controls = not program.predicates.isdisjoint(OF_CONTROLS)
+    tab_id, start, earlier, pause = arguments.tab_id, None, None, _FIRST_PAUSE_SECONDS
+    while True:
+        answer = await browser.ask(GetFacts(tab_id=tab_id, controls=reads_controls))
+        page = data_as(PageFacts, answer)
+        tab_id, now = page.tab_id, answer.now or int(time.time() * 1000)
+        # The window stays open while we wait, so that no event slips between two looks.
+        if start is None and arguments.within_ms:
+            start = now - arguments.within_ms
+        tab = Moment(page, now, start)
+        facts = await asyncio.to_thread(facts_of, tab, program.predicates)
+        if facts != earlier:
+            earlier, matches = facts, await runner.run(program, facts, arguments.limit, _ROW_BYTES)
+        notes = _gaps(tab, program)
+        if matches.count or not arguments.wait_ms:
+            break
+        if answer.type != ANSWER_TYPES[GetFacts]:
+            notes.append("Did not wait, as each look might ask the person again. Call again.")
+            break
+        left = min(wait_ends_at - time.monotonic(), call.seconds_left() - engine.SECONDS)
+        if left <= 0:
+            notes.append("Nothing matched while waiting.")
+            break
+        await asyncio.sleep(min(pause, left))
+        pause = min(pause * 1.5, _LONGEST_PAUSE_SECONDS)
+
+    url = page.url.encode()[:_URL_BYTES].decode(errors="ignore")
+    data = {"tabId": tab_id, "url": url if url == page.url else f"{url}…", "rows": matches.rows}
+    extras = {"omitted": matches.count - len(matches.rows), "note": " ".join(notes)}
+    return {**data, "untrusted": True, **{name: value for name, value in extras.items() if value}}
+
+
+def _gaps(tab: Moment, program: Program) -> list[str]:
+    """Why a row may be missing."""
+    gaps = []
+    if program.predicates - OF_CONTROLS.keys() - {"page", "now", "lower"}:
+        if tab.time(tab.now) < _NEW_WATCH_MS and not tab.seen.actions and not tab.seen.requests:
+            gaps.append("Nothing was seen before this call: act in the tab, then ask again.")
+        if tab.seen.dropped:
+            gaps.append(f"{tab.seen.dropped} events were not kept.")
+    if tab.page.omitted_controls:
+        gaps.append(f"The last {tab.page.omitted_controls} controls of the page were left out.")
+    return gaps

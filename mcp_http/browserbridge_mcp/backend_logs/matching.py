@@ -1,0 +1,156 @@
+"""Finds one request in one log, and the cause that was logged with it."""
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+from urllib.parse import unquote, urlsplit
+
+from browserbridge_mcp.backend_logs.causes import cause_in, has_exception
+from browserbridge_mcp.backend_logs.log import Log, Window
+from browserbridge_mcp.backend_logs.records import Record, plain, record_at, records_around
+from browserbridge_shared.evidence import SeenRequest
+
+# In lines. A traceback through a framework's middleware has a few hundred.
+_REACH = 800
+_MOST_CANDIDATES = 2000
+_TRACEPARENT = re.compile(r"[0-9a-f]{2}-([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}")
+# A page can choose its request's id, so a word, a date or an address is none.
+_SENSIBLE_ID = re.compile(r"(?=.*\d|.{16})(?!\d{1,4}([-./:]\d{1,4}){2})[\w.:/+=|-]{8,200}")
+_NEVER_ARRIVED = re.compile(r"REFUSED|NAME_NOT_RESOLVED|UNKNOWN_HOST|BLOCKED_BY_CLIENT", re.I)
+_AFTER_ACCESS_LINE = "Exception in ASGI application"
+
+
+class Basis(StrEnum):
+    """The surest first."""
+
+    ID = "by request id"
+    TIME = "by path and time"
+    PATH = "by path alone"
+
+
+@dataclass(frozen=True)
+class Match:
+    basis: Basis
+    line: str
+    cause: str | None
+
+
+def find(log: Log, request: SeenRequest, window: Window) -> Match | None:
+    if _NEVER_ARRIVED.search(request.error or ""):
+        return None
+    return _by_id(log, request, window) or _by_path(log, request, window)
+
+
+def _id_of(request: SeenRequest) -> str | None:
+    given = request.request_id or ""
+    if trace := _TRACEPARENT.fullmatch(given):
+        return trace[1]
+    return given if _SENSIBLE_ID.fullmatch(given) else None
+
+
+def _by_id(log: Log, request: SeenRequest, window: Window) -> Match | None:
+    if not (wanted := _id_of(request)):
+        return None
+    token = re.compile(rf"(?<![\w-]){re.escape(wanted)}(?![\w-])")
+    indexes = [at for at in _lines_with(log, wanted) if token.search(plain(log.lines[at]))]
+    if not indexes:
+        return None
+    records = records_around(log, indexes[-1], _REACH)
+    own = [record for record in records if token.search(plain(log.lines[record.index]))]
+    anchor = next((record for record in reversed(own) if record.status), own[-1])
+    nearby = _nearby(records, anchor, request, window)
+    return Match(Basis.ID, anchor.lines[0], cause_in(own + nearby))
+
+
+def _by_path(log: Log, request: SeenRequest, window: Window) -> Match | None:
+    path = urlsplit(request.url).path or "/"
+    spellings = {path, unquote(path)}
+    either = "|".join(map(re.escape, spellings))
+    whole_path = re.compile(rf"""(?:^|[\s"'=]|://[^/\s]{{1,260}})(?:{either})(?:$|[\s"'?,])""")
+    method = re.compile(rf"\b{re.escape(request.method)}\b")
+
+    def names_request(record: Record) -> bool:
+        line = record.lines[0]
+        return bool(whole_path.search(line) and method.search(line)) and _agrees(record, request)
+
+    indexes = sorted({at for spelling in spellings for at in _lines_with(log, spelling)})
+    candidates = list(filter(names_request, (record_at(log, at) for at in indexes)))
+    if timely := [one for one in candidates if any(map(window.holds, one.times))]:
+        middle = (window.start + window.end) / 2
+        basis = Basis.TIME
+        chosen = min(
+            reversed(timely), key=lambda one: (not one.status, _distance(one.times, middle))
+        )
+    elif candidates and not candidates[-1].times and (log.written_at or 0) >= window.start:
+        basis, chosen = Basis.PATH, candidates[-1]
+    else:
+        return None
+    records = records_around(log, chosen.index, _REACH)
+    anchor = next(record for record in records if record.index == chosen.index)
+    later = [record for record in records if record.index > anchor.index and record.times]
+    if basis == Basis.PATH and any(max(record.times) < window.start for record in later[:1]):
+        return None
+    return Match(
+        basis, anchor.lines[0], cause_in([anchor, *_nearby(records, anchor, request, window)])
+    )
+
+
+def _lines_with(log: Log, text: str) -> list[int]:
+    return [index for index, line in enumerate(log.lines) if text in line][-_MOST_CANDIDATES:]
+
+
+def _distance(times: list[float], moment: float) -> float:
+    return min(abs(time - moment) for time in times)
+
+
+def _agrees(record: Record, request: SeenRequest) -> bool:
+    """False if it tells of another status or another request."""
+    if record.status and request.status and record.status != request.status:
+        return False
+    wanted = _id_of(request)
+    # A trace's id is not what a log calls the request's.
+    is_comparable = wanted and wanted == request.request_id and record.request_id
+    return not is_comparable or (wanted or "").startswith(record.request_id or "")
+
+
+def _nearby(
+    records: list[Record], anchor: Record, request: SeenRequest, window: Window
+) -> list[Record]:
+    """What was logged beside the request's line, and is not another request's."""
+    marks = [record for record in records if record.status or record is anchor]
+    # `gaps[n]` lies before `marks[n]`.
+    gaps: list[list[Record]] = [[]]
+    for record in records:
+        if record.status or record is anchor:
+            gaps.append([])
+        else:
+            gaps[-1].append(record)
+    place = marks.index(anchor)
+    before, after = (
+        [
+            record
+            for record in gap
+            if _agrees(record, request)
+            and (not record.times or any(map(window.holds, record.times)))
+        ]
+        for gap in gaps[place : place + 2]
+    )
+    status = anchor.status or request.status or 500
+    if _follows_access_line(after) and (status >= 500 or request.error):
+        return after
+    if status < 500:
+        return []
+    if not anchor.status:
+        return after
+    if _follows_access_line(before):
+        return after
+    # Some servers log a failure before its access line and some after. In a row of failed
+    # requests, only what follows the last of them tells which.
+    last = place
+    while last + 1 < len(marks) and (marks[last + 1].status or 0) >= 500:
+        last += 1
+    return after + before if has_exception(gaps[last + 1]) else before[::-1] or after
+
+
+def _follows_access_line(records: list[Record]) -> bool:
+    return any(_AFTER_ACCESS_LINE in record.lines[0] for record in records)
