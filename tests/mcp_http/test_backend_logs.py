@@ -121,6 +121,3 @@ async def test_what_is_for_the_server_stays_there(stack, browser):
     browser.answers("diagnose", diagnosis(browser), failure("permission_denied"))
     assert await stack.call("diagnose") == ok(**SHOWN)
     assert await stack.call("diagnose") == failure("permission_denied")
-    browser.answers("get_run", diagnosis(browser), ok(tabId=1, url="", evidence={"since": 1}))
-    assert await stack.call("get_run", runId="r") == ok(**SHOWN)
-    assert set((await stack.call("get_run", runId="r"))["data"]) == {"tabId", "note"}

@@ -164,6 +164,21 @@ def test_a_request_id_tells_interleaved_requests_apart():
     assert f"[{ID}] POST" in found.line
 
 
+def test_an_id_brings_no_cause_of_another_request():
+    found = look_up(
+        f"2026-03-04 10:00:00 ERROR [{ID}] failed\n{traceback('KeyError: 1')}",
+        f"2026-03-04 10:20:30 INFO [{ID}] POST /api/orders 500",
+        f"2026-03-04 10:20:30 ERROR [00aa11bb22] failed\n{traceback('KeyError: 2')}",
+        request_id=ID,
+    )
+    assert (found.basis, found.cause) == (Basis.ID, None)
+
+
+def test_a_traceback_that_does_not_bear_the_id():
+    found = look_up(f"INFO {ID} began", uvicorn("KeyError: 1"), request_id=ID)
+    assert (found.basis, found.cause) == (Basis.PATH, "KeyError: 1 (orders.py:42)")
+
+
 def test_another_requests_id_rules_a_line_out():
     assert not look_up("request_id=0000aaaa11 POST /api/orders 500", request_id=ID)
 

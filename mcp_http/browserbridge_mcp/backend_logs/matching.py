@@ -38,7 +38,13 @@ class Match:
 def find(log: Log, request: SeenRequest, window: Window) -> Match | None:
     if _NEVER_ARRIVED.search(request.error or ""):
         return None
-    return _by_id(log, request, window) or _by_path(log, request, window)
+    by_id = _by_id(log, request, window)
+    if by_id and by_id.cause:
+        return by_id
+    # The server that logs a traceback may know nothing of the app's ids.
+    by_path = _by_path(log, request, window)
+    is_new = by_path and by_id and by_path.cause and by_path.line != by_id.line
+    return by_path if is_new or not by_id else by_id
 
 
 def _id_of(request: SeenRequest) -> str | None:
@@ -53,12 +59,19 @@ def _by_id(log: Log, request: SeenRequest, window: Window) -> Match | None:
         return None
     token = re.compile(rf"(?<![\w-]){re.escape(wanted)}(?![\w-])")
     indexes = [at for at in _lines_with(log, wanted) if token.search(plain(log.lines[at]))]
+    # Some apps keep one id for a whole visit.
+    indexes = [at for at in indexes if _is_timely(record_at(log, at), window)] or indexes
     if not indexes:
         return None
     records = records_around(log, indexes[-1], _REACH)
-    own = [record for record in records if token.search(plain(log.lines[record.index]))]
+    own = [record for record in records if record.index in indexes]
     anchor = next((record for record in reversed(own) if record.status), own[-1])
-    nearby = _nearby(records, anchor, request, window)
+    alike = re.compile(rf"(?<![\w-])[\w-]{{{len(wanted)}}}(?![\w-])")
+    nearby = [
+        record
+        for record in _nearby(records, anchor, request, window)
+        if not any(map(_SENSIBLE_ID.fullmatch, alike.findall(record.lines[0])))
+    ]
     return Match(Basis.ID, anchor.lines[0], cause_in(own + nearby))
 
 
@@ -75,7 +88,7 @@ def _by_path(log: Log, request: SeenRequest, window: Window) -> Match | None:
 
     indexes = sorted({at for spelling in spellings for at in _lines_with(log, spelling)})
     candidates = list(filter(names_request, (record_at(log, at) for at in indexes)))
-    if timely := [one for one in candidates if any(map(window.holds, one.times))]:
+    if timely := [one for one in candidates if _is_timely(one, window)]:
         middle = (window.start + window.end) / 2
         basis = Basis.TIME
         chosen = min(
@@ -97,6 +110,10 @@ def _by_path(log: Log, request: SeenRequest, window: Window) -> Match | None:
 
 def _lines_with(log: Log, text: str) -> list[int]:
     return [index for index, line in enumerate(log.lines) if text in line][-_MOST_CANDIDATES:]
+
+
+def _is_timely(record: Record, window: Window) -> bool:
+    return any(map(window.holds, record.times))
 
 
 def _distance(times: list[float], moment: float) -> float:
@@ -130,8 +147,7 @@ def _nearby(
         [
             record
             for record in gap
-            if _agrees(record, request)
-            and (not record.times or any(map(window.holds, record.times)))
+            if _agrees(record, request) and (not record.times or _is_timely(record, window))
         ]
         for gap in gaps[place : place + 2]
     )
