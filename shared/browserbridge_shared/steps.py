@@ -18,6 +18,9 @@ Ref = Annotated[str, Field(pattern=r"^e[0-9]{1,15}$")]
 Phrase = Annotated[str, Field(min_length=1, max_length=2000)]
 Value = Annotated[str, Field(max_length=limits.VALUE_CHARS)]
 
+# In the `requires` of a batch that has a step with a `secretOrigin`.
+SECRET_RESTRICTION = "step.secretOrigin"
+
 
 class FileRef(WireModel):
     """A file that the browser holds: sent ahead with `put_file_part`, or downloaded there."""
@@ -63,6 +66,10 @@ class Step(WireModel):
 
     dialog: Literal["accept", "dismiss"] | None = None
     prompt_text: Value | None = None
+
+    secret_origin: Phrase | None = Field(
+        default=None, description="`value` is a flow's secret, for a frame of this origin alone."
+    )
 
 
 class StepRule(WireModel):

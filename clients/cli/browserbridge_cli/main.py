@@ -12,9 +12,11 @@ from browserbridge_cli.commands import (
     demo,
     doctor,
     extension,
+    flow,
     mcp,
     pair,
     relay,
+    task,
     token,
     up,
 )
@@ -32,10 +34,12 @@ app.command()(relay.relay)
 app.command()(mcp.mcp)
 app.command()(extension.extension)
 app.command()(call.call)
+app.command()(task.task)
 app.command()(demo.demo)
 app.command()(doctor.doctor)
 app.command()(config.config)
 app.command()(approve.approve)
+app.add_typer(flow.app, name="flow")
 app.add_typer(token.app, name="token")
 app.add_typer(pair.app, name="pair")
 

@@ -5,9 +5,11 @@ import { BridgeError, toErrorBody } from "../protocol/errors.ts";
 import { ANSWER_TYPES, type Answer, type BridgeRequest } from "../protocol/generated.ts";
 import { isObject } from "../protocol/json.ts";
 import { parseRequest } from "../protocol/parse.ts";
+import { forgetSecrets, loadSecrets, withSecretsHidden } from "./act/flow-secrets.ts";
 import type { Outcome } from "./act/outcome.ts";
 import { abortRun, getRun, performAction, stopRuns } from "./act/runs.ts";
-import { forgetTrails, trailOf } from "./act/trail.ts";
+import { trailOf } from "./act/trail.ts";
+import { forgetTrails } from "./act/trail-store.ts";
 import { forgetChanges } from "./act/undo.ts";
 import { readWithConsent } from "./consent/reading.ts";
 import { diagnose } from "./diagnosis/diagnose.ts";
@@ -41,7 +43,7 @@ export function capabilities(): string[] {
 
 /** Loads ahead what the first request would otherwise wait for. */
 export function prepare(): Promise<unknown> {
-  return Promise.all([loadTokenizer(), loadRefs(), releaseLeftSessions()]);
+  return Promise.all([loadTokenizer(), loadRefs(), loadSecrets(), releaseLeftSessions()]);
 }
 
 export async function answer(payload: unknown): Promise<Answer> {
@@ -70,7 +72,7 @@ export async function answer(payload: unknown): Promise<Answer> {
     );
     await saveRefs();
     logOutcome(request, caller.agent, outcome.error);
-    return { type, ...outcome, now: Date.now() };
+    return { type, ...withSecretsHidden(outcome), now: Date.now() };
   } catch (error) {
     return { type, ok: false, error: toErrorBody(error), now: Date.now() };
   }
@@ -130,4 +132,5 @@ export async function releaseEverything(): Promise<void> {
   await stopRuns();
   await Promise.all([releaseTabs(), forgetDownloads(), forgetEvidence(), forgetTrails()]);
   for (const forget of [forgetViews, forgetLooks, forgetChanges, forgetUploads]) forget();
+  await forgetSecrets();
 }

@@ -432,6 +432,12 @@ export const SCHEMAS: Record<string, Schema> = {
       timeoutMs: { maximum: 600000, minimum: 0, type: "integer" },
       dialog: { enum: ["accept", "dismiss"], type: "string" },
       promptText: { maxLength: 100000, type: "string" },
+      secretOrigin: {
+        description: "`value` is a flow's secret, for a frame of this origin alone.",
+        maxLength: 2000,
+        minLength: 1,
+        type: "string",
+      },
     },
     required: ["action"],
     title: "Step",

@@ -52,6 +52,7 @@ export type WireModel =
   | SealedAnswer
   | SealedNotice
   | SealedRequest
+  | SecretField
   | SeenAction
   | SeenConsole
   | SeenDialog
@@ -63,7 +64,8 @@ export type WireModel =
   | Step
   | StepRule
   | Target
-  | Trail;
+  | Trail
+  | TrailStep;
 
 export interface AbortRun {
   agent?: Agent;
@@ -912,6 +914,10 @@ export interface Step {
   timeoutMs?: number;
   dialog?: "accept" | "dismiss";
   promptText?: string;
+  /**
+   * `value` is a flow's secret, for a frame of this origin alone.
+   */
+  secretOrigin?: string;
 }
 
 export interface PresenceAnnounce {
@@ -1010,6 +1016,17 @@ export interface SealedRequest {
 }
 
 /**
+ * Where a value went that was not kept.
+ */
+export interface SecretField {
+  /**
+   * Its label, if it has one.
+   */
+  field: string;
+  origin: string;
+}
+
+/**
  * Fields go by their wire names, and `target` stands for any one way to name a target.
  */
 export interface StepRule {
@@ -1025,10 +1042,24 @@ export interface StepRule {
 }
 
 /**
- * The `data` of a `trail_response`.
+ * The `data` of a `trail_response`, oldest first.
  */
 export interface Trail {
-  steps: Step[];
+  steps: TrailStep[];
+}
+
+export interface TrailStep {
+  step?: Step;
+  secret?: SecretField;
+  /**
+   * For whoever edits the draft.
+   */
+  note?: string;
+  tabId?: number;
+  /**
+   * The page on which the step began.
+   */
+  url?: string;
 }
 
 export type ErrorCode =

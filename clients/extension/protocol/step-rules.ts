@@ -8,12 +8,17 @@ import {
   TARGET_FORMS,
 } from "./generated.ts";
 
+const LONGEST_SECRET = 4096;
 const TARGET_FIELDS: string[] = TARGET_FORMS.flat();
 const TARGET_HELP = `A target is one of: ${TARGET_FORMS.map((form) => form.join("+")).join(", ")}.`;
 
 /** What is wrong with the step, if anything. */
 export function stepProblem(step: Step): string | undefined {
-  const given = without(Object.keys(step), ANY_STEP_TAKES);
+  const typesOneValue = /^(fill|type)$/.test(step.action) && step.value !== undefined;
+  const given = without(Object.keys(step), [
+    ...ANY_STEP_TAKES,
+    ...(typesOneValue ? ["secretOrigin"] : []),
+  ]);
   const target = given.filter((field) => TARGET_FIELDS.includes(field));
   if (target.length > 0 && !TARGET_FORMS.some((form) => sameFields(form, target))) {
     return `${target.join("+")} is not a target. ${TARGET_HELP}`;
@@ -27,6 +32,9 @@ export function stepProblem(step: Step): string | undefined {
   fields = without(fields, takes);
   if (!needs.some((need) => sameFields(need, fields))) return mismatch(step, fields);
 
+  if (step.secretOrigin !== undefined && (step.value ?? "").length > LONGEST_SECRET) {
+    return `A secret may have at most ${LONGEST_SECRET} characters.`;
+  }
   if ((step.action === "navigate" || step.action === "open_tab") && !isWebUrl(step.url)) {
     return `${step.action} needs a whole http or https url.`;
   }

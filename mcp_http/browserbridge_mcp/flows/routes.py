@@ -1,9 +1,120 @@
 """What `browserbridge flow` needs of the server, whatever its tool profile."""
 
-from starlette.routing import Route
+import time
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any
 
-from browserbridge_mcp.call import Bridge
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route, request_response
+
+from browserbridge_mcp.agents import roster
+from browserbridge_mcp.agents.identity import OWNER, Identity
+from browserbridge_mcp.answers import Result, result_of, unfinished_run
+from browserbridge_mcp.call import Bridge, Call
+from browserbridge_mcp.flows.running import FlowArguments, diagnosed, prepare_flow
+from browserbridge_mcp.link import AnswerLost
+from browserbridge_mcp.tools.acting import AbortRunArguments, abort_run
+from browserbridge_mcp.tools.arguments import Arguments, BrowserArguments
+from browserbridge_mcp.tools.dispatch import call_tool
+from browserbridge_mcp.tools.table import Tool
+from browserbridge_shared import results
+from browserbridge_shared.errors import BridgeError, ErrorCode
+from browserbridge_shared.guards import JsonBodyGuard
+from browserbridge_shared.json_text import parse_json
+from browserbridge_shared.page_messages import GetRun, GetTrail
+from browserbridge_shared.serving import json_response
+from browserbridge_shared.wire import Identifier, Name
+
+_PROGRESS_MS = 200
+_LONGEST_FOLLOW_SECONDS = 10
+
+
+class FollowArguments(BrowserArguments):
+    run_id: Identifier
+    step: int | None = None
+    code: Name | None = None
+
+
+class TrailArguments(BrowserArguments):
+    agent: Name | None = None
 
 
 def flow_routes(bridge: Bridge) -> list[Route]:
-    return []
+    return [
+        _route(bridge, "start", FlowArguments, _start),
+        _route(bridge, "follow", FollowArguments, _follow),
+        _route(bridge, "abort", AbortRunArguments, abort_run),
+        _route(bridge, "trail", TrailArguments, _trail, read_only=True),
+    ]
+
+
+def _route(
+    bridge: Bridge,
+    name: str,
+    arguments: type[Arguments],
+    run: Callable[[Call, Any], Awaitable[Result]],
+    read_only: bool = False,
+) -> Route:
+    """It is checked, timed and logged as a tool is."""
+    tool = Tool(f"POST /flows/{name}", "", arguments, run, results.Data, read_only)
+    app = request_response(partial(_respond, bridge, tool))
+    return Route(f"/flows/{name}", JsonBodyGuard(app), methods=["POST"])
+
+
+async def _respond(bridge: Bridge, tool: Tool, request: Request) -> Response:
+    given = parse_json((await request.body()).decode(errors="replace"))
+    call = Call(bridge, request.scope["agent"])
+    return json_response((await call_tool({tool.name: tool}, call, tool.name, given)).body)
+
+
+async def _start(call: Call, arguments: FlowArguments) -> Result:
+    browser, batch = await prepare_flow(call, arguments)
+    batch.answer_ms = _PROGRESS_MS
+    try:
+        answer = await browser.send(batch)
+    except AnswerLost as lost:
+        message = (
+            f"The flow was sent and may have run, but its outcome was lost ({lost.body.code})."
+        )
+        raise BridgeError(ErrorCode.OUTCOME_UNKNOWN, message) from None
+    return await diagnosed(browser, answer)
+
+
+async def _follow(call: Call, arguments: FollowArguments) -> Result:
+    """Answers when the run is no longer at the caller's `step` and `code`."""
+    browser = await call.browser(arguments.browser_instance_id, [arguments.run_id])
+    give_up_at = time.monotonic() + _LONGEST_FOLLOW_SECONDS
+    while True:
+        answer = await browser.send(GetRun(run_id=arguments.run_id, answer_ms=_PROGRESS_MS))
+        place = answer.error and (answer.error.step, answer.error.code)
+        is_news = not unfinished_run(answer) or place != (arguments.step, arguments.code)
+        if is_news or time.monotonic() > give_up_at:
+            return await diagnosed(browser, answer)
+
+
+async def _trail(call: Call, arguments: TrailArguments) -> Result:
+    agent = await _agent_named(call, arguments.agent)
+    # Or this could change which browser the agent's next call goes to.
+    call.agent = agent.model_copy(update={"is_probing": True})
+    browser = await call.browser(arguments.browser_instance_id)
+    return result_of(await browser.ask(GetTrail()))
+
+
+async def _agent_named(call: Call, name: str | None) -> Identity:
+    if name in (None, call.agent.id, call.agent.name):
+        return call.agent
+    if call.agent.id != OWNER.id:
+        message = "Only the owner's token can draft from another agent's steps."
+        raise BridgeError(ErrorCode.PERMISSION_DENIED, message)
+    entries = await call.bridge.store.read(roster.entries)
+    found = [entry for entry in entries if name in (entry.name, entry.id)]
+    if len(found) != 1:
+        raise BridgeError(
+            ErrorCode.INVALID_TOOL_INPUT,
+            f"{len(found) or 'No'} agents are named {name!r}. Give a name or an id from "
+            "`browserbridge token list`.",
+        )
+    (entry,) = found
+    return Identity(id=entry.id, name=entry.name, **vars(entry.reach))

@@ -2,7 +2,7 @@
 
 import base64
 import re
-from typing import Annotated, Self
+from typing import Annotated, ClassVar, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -50,6 +50,9 @@ class FileArgument(Arguments):
 
 class StepArgument(Arguments, Step):
     model_config = Arguments.model_config
+
+    # Only a flow has secrets.
+    secret_origin: ClassVar[None] = None  # type: ignore[misc]
 
     value: Text | None = None
     values: list[Text] | None = Field(default=None, max_length=1000)

@@ -2,6 +2,7 @@
 
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Agent, Step } from "../../protocol/generated.ts";
+import { withoutSecret } from "./flow-secrets.ts";
 import type { Outcome } from "./outcome.ts";
 
 interface Entry {
@@ -25,11 +26,14 @@ const SWEEP_EVERY_MS = 3600 * 1000;
 let count: Promise<{ entries: number }> | undefined;
 let sweptAt = 0;
 
-/** Only hashes are stored. The key salts the hash of the steps, which may hold a password. */
+/**
+ * Only hashes are stored. The key salts the hash of the steps, which may hold a password. A flow's
+ * secret is left out, since the agent knows the key and all else.
+ */
 export async function claimFor(agent: Agent, key: string, steps: Step[]): Promise<Claim> {
   return {
     name: PREFIX + (await hash([agent.id, key])),
-    stepsHash: await hash([agent.id, key, steps]),
+    stepsHash: await hash([agent.id, key, steps.map(withoutSecret)]),
   };
 }
 

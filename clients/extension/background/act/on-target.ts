@@ -4,13 +4,19 @@ import type { Need } from "../page/access.ts";
 import type { Snapshot } from "../page/snapshot.ts";
 import type { Batch } from "./batch.ts";
 import type { Preference } from "./candidates.ts";
+import { admitSecret } from "./flow-secrets.ts";
 import type { Aim, Target } from "./targets.ts";
+import { noteTarget } from "./trail.ts";
 
 export async function onTarget(
-  _batch: Batch,
-  _snapshot: Snapshot,
-  _aim: Aim,
-  _prefers: Preference,
-  _need: Need,
-  _target: Target,
-): Promise<void> {}
+  batch: Batch,
+  snapshot: Snapshot,
+  aim: Aim,
+  prefers: Preference,
+  need: Need,
+  target: Target,
+): Promise<void> {
+  if (need === "act" && batch.step.secretOrigin !== undefined)
+    await admitSecret(batch.step, target);
+  noteTarget(batch, snapshot, aim, prefers, target);
+}

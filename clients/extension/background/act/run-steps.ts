@@ -13,10 +13,12 @@ import { isRef } from "../page/refs.ts";
 import { acrossNavigation } from "../page/tab.ts";
 import { chooseTab, rememberTab } from "../page/tabs.ts";
 import type { Batch } from "./batch.ts";
+import { withSecretsHidden } from "./flow-secrets.ts";
 import { FocusGuard } from "./focus-guard.ts";
 import { parseKey } from "./keys.ts";
 import { type Outcome, outcomeOf } from "./outcome.ts";
 import { STEP_ACTIONS } from "./steps/index.ts";
+import { beginSighting, noteSuccess } from "./trail.ts";
 import { withApproval } from "./with-approval.ts";
 
 /** What the schema cannot check, before any step runs. */
@@ -45,7 +47,8 @@ export async function runSteps(batch: Batch, request: PerformAction): Promise<Ou
     error = { step: batch.index, ...honestly(batch, toErrorBody(thrown)) };
   }
   try {
-    return await outcomeOf(batch, error, request.maxTokens);
+    // Here too, since the ledger and `get_run` keep it.
+    return withSecretsHidden(await outcomeOf(batch, error, request.maxTokens));
   } finally {
     batch.leaveTab();
   }
@@ -53,6 +56,7 @@ export async function runSteps(batch: Batch, request: PerformAction): Promise<Ou
 
 async function runNoted(batch: Batch, step: Step): Promise<void> {
   const note = (outcome: string) => batch.hasTab && noteStep(batch.tab, batch.agent, step, outcome);
+  await beginSighting(batch);
   try {
     await withApproval(batch, (rest) => runStep(batch, rest));
   } catch (error) {
@@ -60,6 +64,7 @@ async function runNoted(batch: Batch, step: Step): Promise<void> {
     throw error;
   }
   note(batch.noEffect.has(batch.index) ? "no_effect" : "ok");
+  await noteSuccess(batch);
 }
 
 /** `timeout` promises that nothing changed, and a caller may repeat the whole call on it. */

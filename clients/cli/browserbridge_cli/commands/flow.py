@@ -1,0 +1,144 @@
+import io
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from browserbridge_cli.errors import CommandError
+
+if TYPE_CHECKING:
+    from browserbridge_shared.errors import BridgeError
+
+app = typer.Typer(help="Run saved steps with their checks, or draft some.", no_args_is_help=True)
+
+_BAD_FILE = 2
+
+Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Flows, in YAML.")]
+Browser = Annotated[
+    str | None, typer.Option(metavar="ID", help="The browser, when several are online.")
+]
+
+
+@app.callback()
+def flow() -> None:
+    # A page's text must not end the command where the output is not UTF-8.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+@app.command()
+def run(
+    files: Files,
+    junit: Annotated[Path | None, typer.Option(metavar="PATH", help="Write JUnit XML.")] = None,
+    browser: Browser = None,
+    tab: Annotated[
+        int | None, typer.Option(metavar="ID", min=0, help="The tab in which each flow starts.")
+    ] = None,
+) -> None:
+    """Run flows through the running MCP server. Exits with 1 if one fails, 2 for a bad file."""
+    from browserbridge_cli.flows.junit import junit_of
+    from browserbridge_cli.flows.report import Report, run_flow, say
+    from browserbridge_cli.flows.server import FlowServer
+    from browserbridge_mcp.flows.flow import read_flow
+    from browserbridge_mcp.flows.secrets import steps_with_secrets
+    from browserbridge_shared.errors import BridgeError
+
+    ready, refusals = [], {}
+    for path in files:
+        try:
+            one = read_flow(path)
+            ready.append((one, steps_with_secrets(one)))
+        except BridgeError as refusal:
+            refusals[str(path)] = refusal
+    if junit:
+        if junit.suffix.lower() in (".yaml", ".yml"):
+            raise typer.BadParameter("It would overwrite a flow.", param_hint="--junit")
+        # Now, so that a bad path costs no run, and an old report cannot pass for this one's.
+        _write(junit, junit_of([], refusals))
+    _exit_if_any(refusals)
+
+    with closing(FlowServer(browser)) as server:
+        reports: list[Report] = [run_flow(server, one, steps, tab) for one, steps in ready]
+    if junit:
+        _write(junit, junit_of(reports, {}))
+    failed = sum(report.failure is not None for report in reports)
+    say(f"{len(reports) - failed} passed, {failed} failed")
+    raise typer.Exit(1 if failed else 0)
+
+
+@app.command()
+def check(files: Files) -> None:
+    """Check flows without running them. Exits with 2 for a bad file."""
+    from browserbridge_cli.flows.report import say
+    from browserbridge_mcp.flows.flow import read_flow
+    from browserbridge_shared.errors import BridgeError
+
+    refusals = {}
+    for path in files:
+        try:
+            steps = read_flow(path).steps
+        except BridgeError as refusal:
+            refusals[str(path)] = refusal
+            continue
+        variables = ", ".join(sorted({one.variable for one in steps if one.variable}))
+        say(f"{path}: ok" + (f", needs {variables}" if variables else ""))
+    _exit_if_any(refusals)
+
+
+@app.command()
+def draft(
+    agent: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Whose steps. By default, this token's own.")
+    ] = None,
+    last: Annotated[int, typer.Option(metavar="N", min=1, max=200, help="How many steps.")] = 50,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="A new file to write.")
+    ] = None,
+    browser: Browser = None,
+) -> None:
+    """Turn an agent's last steps into a flow, and print it."""
+    from browserbridge import BrowserBridgeError
+    from browserbridge_cli.flows.report import escaped
+    from browserbridge_cli.flows.server import FlowServer
+    from browserbridge_mcp.flows.draft import draft_of
+    from browserbridge_shared.trail import Trail
+
+    if output and output.exists():
+        raise CommandError(f"{output} exists. Name a new file, or remove it first.")
+    with closing(FlowServer(browser)) as server:
+        try:
+            trail = Trail.model_validate(server.trail(agent)).steps
+        except BrowserBridgeError as error:
+            raise CommandError(escaped(error.message)) from None
+    drafted = draft_of(trail[-last:])
+    if not drafted.steps:
+        raise CommandError(
+            "The browser holds no steps of this agent: it keeps them for 30 idle minutes. "
+            "For another agent's, give --agent NAME."
+        )
+    if output:
+        _write(output, drafted.text().encode())
+    else:
+        sys.stdout.buffer.write(drafted.text().encode())
+    hints = [f"Set {name} before you run it." for name in drafted.variables.values()]
+    for hint in dict.fromkeys([*hints, *drafted.notes]):
+        typer.echo(escaped(hint), err=True)
+
+
+def _exit_if_any(refusals: "dict[str, BridgeError]") -> None:
+    from browserbridge_cli.flows.report import escaped
+
+    for refusal in refusals.values():
+        typer.echo(escaped(refusal.body.message), err=True)
+    if refusals:
+        raise typer.Exit(_BAD_FILE)
+
+
+def _write(path: Path, content: bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    except OSError as error:
+        raise CommandError(f"{path} cannot be written: {error.strerror}.") from None

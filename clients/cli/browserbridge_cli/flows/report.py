@@ -1,0 +1,93 @@
+"""Runs one flow, and tells how it goes."""
+
+import json
+import time
+from dataclasses import dataclass, field
+
+from browserbridge import BrowserBridgeError
+from browserbridge_cli.flows.server import FlowServer, Json
+from browserbridge_mcp.flows.flow import Flow, FlowStep
+from browserbridge_shared.errors import ErrorCode
+
+_LONGEST_WORDING = 60
+
+
+@dataclass
+class Report:
+    flow: Flow
+    seconds: float = 0
+    failure: BrowserBridgeError | None = None
+    # Where and why it failed.
+    explanation: list[str] = field(default_factory=list)
+    progress: list[str] = field(default_factory=list)
+
+    @property
+    def failed_step(self) -> FlowStep | None:
+        index = self.failure and self.failure.step
+        is_known = isinstance(index, int) and 0 <= index < len(self.flow.steps)
+        return self.flow.steps[index or 0] if is_known else None
+
+
+def run_flow(server: FlowServer, flow: Flow, steps: list[Json], tab_id: int | None) -> Report:
+    report = Report(flow)
+    asked: set[int | None] = set()
+
+    def tell(mark: str, up_to: int) -> None:
+        for one in flow.steps[len(report.progress) : up_to]:
+            report.progress.append(f"{mark:<4}  line {one.line}: {describe(one)}")
+            say(f"  {report.progress[-1]}")
+
+    def on_progress(unfinished: BrowserBridgeError) -> None:
+        tell("ok", unfinished.step or 0)
+        if unfinished.code == ErrorCode.APPROVAL_PENDING and unfinished.step not in asked:
+            asked.add(unfinished.step)
+            say("        Waiting for an answer in the browser.")
+
+    say(f"{flow.name} ({flow.source})")
+    started_at = time.monotonic()
+    try:
+        server.run(steps, tab_id, on_progress)
+        tell("ok", len(steps))
+    except BrowserBridgeError as failure:
+        report.failure = failure
+        # A step that passed can fail later, when the page takes its value back.
+        if failure.step is not None and failure.code != ErrorCode.INVALID_TOOL_INPUT:
+            tell("ok", failure.step)
+            tell("FAIL", failure.step + 1)
+        report.explanation = _explanation(report, failure)
+    report.seconds = time.monotonic() - started_at
+    for line in report.explanation:
+        say(line)
+    return report
+
+
+def describe(one: FlowStep) -> str:
+    """The action and its target, and never a value."""
+    step = one.step
+    labels = ", ".join(entry[0] for entry in step.fields or [])
+    wording = step.label or step.text or step.name or step.role or step.url or labels
+    if len(wording) > _LONGEST_WORDING:
+        wording = wording[:_LONGEST_WORDING] + "…"
+    source = one.variable and f"from ${one.variable}"
+    return " ".join(filter(None, [step.action, step.key, wording and f'"{wording}"', source]))
+
+
+def _explanation(report: Report, failure: BrowserBridgeError) -> list[str]:
+    step, data = report.failed_step, failure.data or {}
+    place = f"{report.flow.source}:{step.line}" if step else report.flow.source
+    lines = [f"{place}: {failure.code}: {failure.message}"]
+    if data.get("url"):
+        lines.append(f"  page: {data['url']}")
+    if diagnosis := data.get("diagnosis"):
+        lines.append(f"  diagnosis: {diagnosis['verdict']}")
+        lines += [f"    {evidence}" for evidence in diagnosis["evidence"]]
+    return lines
+
+
+def say(line: str) -> None:
+    print(escaped(line), flush=True)
+
+
+def escaped(line: str) -> str:
+    """A page wrote some of this, so whatever a terminal might obey, or XML refuse, is escaped."""
+    return "".join(char if char.isprintable() else json.dumps(char)[1:-1] for char in line)

@@ -1,0 +1,88 @@
+"""The running MCP server's routes for flows, reached as `browserbridge call` reaches its tools."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import httpx
+
+from browserbridge import BrowserBridgeError
+from browserbridge.connection import http_options
+from browserbridge.exchange import Exchange
+from browserbridge_shared.errors import ErrorCode
+
+Json = dict[str, Any]
+
+_UNFINISHED = (ErrorCode.STILL_RUNNING, ErrorCode.APPROVAL_PENDING)
+_PASSING = (
+    ErrorCode.CONNECTION_FAILED,
+    ErrorCode.BROWSER_UNAVAILABLE,
+    ErrorCode.BROWSER_BUSY,
+    ErrorCode.RATE_LIMITED,
+    ErrorCode.TIMEOUT,
+)
+# For a server or a relay to restart while the flow goes on in the browser.
+_PATIENCE_SECONDS = 30
+
+
+class FlowServer:
+    def __init__(self, browser_id: str | None) -> None:
+        self._http = httpx.Client(**http_options(None, None))
+        self._target = {"browserInstanceId": browser_id}
+
+    def close(self) -> None:
+        self._http.close()
+
+    def trail(self, agent: str | None) -> Json:
+        return self._post("trail", {"agent": agent})
+
+    def run(
+        self,
+        steps: list[Json],
+        tab_id: int | None,
+        on_progress: Callable[[BrowserBridgeError], None],
+    ) -> Json:
+        """The `data` of the flow's batch. Raises its failure."""
+        try:
+            return self._post("start", {"steps": steps, "tabId": tab_id}, acts=True)
+        except BrowserBridgeError as error:
+            if error.code not in _UNFINISHED:
+                raise
+            progress = error
+        try:
+            while True:
+                on_progress(progress)
+                try:
+                    return self._follow(progress)
+                except BrowserBridgeError as error:
+                    if error.code not in _UNFINISHED:
+                        raise
+                    progress = error
+        except KeyboardInterrupt:
+            with suppress(BrowserBridgeError):
+                self._post("abort", {"runId": progress.run_id})
+            raise
+
+    def _follow(self, progress: BrowserBridgeError) -> Json:
+        place = {"runId": progress.run_id, "step": progress.step, "code": progress.code}
+        give_up_at = time.monotonic() + _PATIENCE_SECONDS
+        while True:
+            try:
+                return self._post("follow", place)
+            except BrowserBridgeError as error:
+                # With a step, it is the flow's own.
+                if error.step is not None:
+                    raise
+                if error.code not in _PASSING or time.monotonic() > give_up_at:
+                    raise BrowserBridgeError(
+                        ErrorCode.OUTCOME_UNKNOWN,
+                        f"The flow had started, and its outcome was lost ({error.code}).",
+                    ) from None
+            time.sleep(1)
+
+    def _post(self, route: str, body: Json, acts: bool = False) -> Json:
+        request = self._http.build_request("POST", f"flows/{route}", json=self._target | body)
+        exchange = Exchange(request, acts)
+        with exchange.sending():
+            return exchange.data_of(self._http.send(request))

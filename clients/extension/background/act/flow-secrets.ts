@@ -1,0 +1,80 @@
+// A flow's secret goes only into the origin that the flow names, and comes back in no answer.
+
+import { BridgeError } from "../../protocol/errors.ts";
+import type { Step } from "../../protocol/generated.ts";
+import { originOf } from "../page/access.ts";
+import { Stored } from "../stored.ts";
+import { hideSecretsIn, setHiddenSecrets } from "../view/hide-secrets.ts";
+import type { Outcome } from "./outcome.ts";
+import type { Target } from "./targets.ts";
+
+interface Typed {
+  value: string;
+  until: number;
+}
+
+const MASK = "••••••••";
+const KEPT_MS = 24 * 3600 * 1000;
+const MOST_SECRETS = 500;
+
+// Session storage is memory that outlives the worker, and never reaches the disk.
+const typed = new Stored<Typed[]>("flowSecrets", [], chrome.storage.session);
+let loading: Promise<void> | undefined;
+
+export function loadSecrets(): Promise<void> {
+  loading ??= typed.read().then(hide);
+  return loading;
+}
+
+export async function forgetSecrets(): Promise<void> {
+  hide(await typed.update(() => []));
+}
+
+function hide(secrets: Typed[]): void {
+  setHiddenSecrets(secrets.map(({ value }) => value));
+}
+
+/** Call with the field that the step is about to type into. */
+export async function admitSecret(step: Step, { frame, id }: Target): Promise<void> {
+  const { secretOrigin, value = "" } = step;
+  const { tabId, frameId } = frame;
+  // A frame without an address of its own goes by its parent's origin, even in a sandbox.
+  const origin = originOf((await chrome.webNavigation.getFrame({ tabId, frameId }))?.url);
+  if (origin !== secretOrigin || frame.origin !== secretOrigin) {
+    const place = origin ?? "a frame without an address";
+    throw new BridgeError(
+      "permission_denied",
+      `This secret is for ${secretOrigin}, and the field is in ${place}, so it was not typed.`,
+    );
+  }
+  hide(await typed.update((earlier) => withSecret(earlier, value)));
+  await frame.call("keepSecret", id);
+}
+
+/** When full it refuses, or other secrets could push one out of hiding. */
+function withSecret(earlier: Typed[], value: string): Typed[] {
+  const others = earlier.filter((other) => other.value !== value && other.until > Date.now());
+  if (others.length < MOST_SECRETS) return [...others, { value, until: Date.now() + KEPT_MS }];
+  throw new BridgeError(
+    "rate_limited",
+    `This browser hides ${MOST_SECRETS} secrets from the last 24 hours, which is its limit. Restart it, or try later.`,
+  );
+}
+
+/** The step as it may be shown or hashed. */
+export function withoutSecret(step: Step): Step {
+  return step.secretOrigin === undefined ? step : { ...step, value: MASK };
+}
+
+/** Our own codes and handles hold nothing of a page, and must stay whole. */
+export function withSecretsHidden({ ok, error, data }: Outcome): Outcome {
+  const own = ["runId", "cursor", "base64", "mimeType"].filter((name) => data && name in data);
+  return {
+    ok,
+    error: error && { ...error, message: hideSecretsIn(error.message) },
+    data: data && {
+      ...hideSecretsIn(data),
+      ...Object.fromEntries(own.map((name) => [name, data[name]])),
+    },
+  };
+}

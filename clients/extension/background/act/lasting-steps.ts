@@ -1,0 +1,114 @@
+// A step as it ran, turned into steps that can run again and that hold no secret.
+
+import type { Step, TrailStep } from "../../protocol/generated.ts";
+import { isCardNumber, namesSecret } from "../../protocol/secret-words.ts";
+import { withoutSecrets } from "../page/addresses.ts";
+import { isRef } from "../page/refs.ts";
+import { closest, findAll, has, type TreeNode } from "../view/nodes.ts";
+import { destinationOf, fieldAims } from "./aims.ts";
+import type { Preference } from "./candidates.ts";
+import { lastingAim, lastingText } from "./lasting-aim.ts";
+import type { Aim } from "./targets.ts";
+
+export interface Found {
+  node: TreeNode;
+  prefers: Preference;
+  origin: string;
+}
+
+export type Lasting = Pick<TrailStep, "step" | "secret" | "note">;
+type Finder = (aim: Aim) => Found | undefined;
+
+const ONE_CHARACTER = /^(shift\+)?\S$/iu;
+
+export function lastingSteps(step: Step, find: Finder): Lasting[] {
+  if (step.fields) return lastingFields(step, find);
+  const { ref, label, text, role, name, x, y, within, nth, secretOrigin, ...rest } = step;
+  const found = find(step);
+  if (step.files) return [leftOut(step, "its files are not kept")];
+  if (ONE_CHARACTER.test(step.key ?? "") && (!found || isSecret(step, found, [])))
+    return [leftOut(step, "its key may be part of a secret")];
+
+  const aim = reworded({ ref, label, text, role, name, x, y, within, nth }, found);
+  const to = step.to && isRef(step.to) ? textAt(find(destinationOf(step))) : step.to;
+  if (!aim || (step.to && !to)) return [leftOut(step, "no words tell its target from others")];
+
+  const values = step.values ?? (step.value === undefined ? [] : [step.value]);
+  if (secretOrigin || (values.some(Boolean) && isSecret(step, found, values))) {
+    if (!found || !/^(fill|type|select)$/.test(step.action))
+      return [leftOut(step, "its value may be a secret")];
+    return [secretStep(step.action === "type" ? "type" : "fill", aim, found)];
+  }
+  const url = step.url && withoutSecrets(step.url);
+  const note =
+    (aim.x !== undefined || step.toX !== undefined) &&
+    "This step goes by a point, which moves with the layout.";
+  return [{ step: { ...rest, ...aim, to, url }, note: note || undefined }];
+}
+
+/** The fields stay one step for as long as a label alone names each. */
+function lastingFields(step: Step, find: Finder): Lasting[] {
+  const { dialog, promptText, timeoutMs } = step;
+  const steps: Lasting[] = [];
+  for (const [index, given] of fieldAims(step).entries()) {
+    const values = step.fields?.[index]?.slice(1) ?? [];
+    const found = find(given);
+    const aim = reworded(given, found);
+    if (!aim || !found) steps.push(leftOut(step, "no words tell one of its fields from others"));
+    else if (values.some(Boolean) && isSecret(given, found, values))
+      steps.push(secretStep("fill", aim, found));
+    else if (aim.label === undefined) steps.push({ step: setting(aim, values) });
+    else {
+      const { label, within, nth } = aim;
+      const last = steps.at(-1)?.step;
+      if (last?.fields && last.within === within && last.nth === nth)
+        last.fields.push([label, ...values] as never);
+      else
+        steps.push({ step: { action: "fill", fields: [[label, ...values]], within, nth } as Step });
+    }
+  }
+  return steps.map((one) => ({
+    ...one,
+    step: one.step && { ...one.step, dialog, promptText, timeoutMs },
+  }));
+}
+
+function setting(aim: Aim, values: string[]): Step {
+  return values.length > 1
+    ? { action: "select", ...aim, values }
+    : { action: "fill", ...aim, value: values[0] };
+}
+
+/** An aim in words stays as it was given. So does a point on a canvas, a slider or in a text. */
+function reworded(aim: Aim, found: Found | undefined): Aim | undefined {
+  if (aim.x !== undefined) {
+    const control = closest(found?.node, (at) => at.control);
+    const isWhole = control?.name && !/^(slider|canvas|img|scroller)$/.test(control.role);
+    return (found && isWhole && lastingAim(control, found.prefers)) || aim;
+  }
+  if (aim.ref === undefined && !isRef(aim.within ?? "")) return aim;
+  return found && lastingAim(found.node, found.prefers);
+}
+
+function textAt(found: Found | undefined): string | undefined {
+  return found && lastingText(found.node);
+}
+
+function isSecret(aim: Aim, found: Found | undefined, values: string[]): boolean {
+  if (values.some((value) => isCardNumber(value.trim()))) return true;
+  if (!found) return namesSecret(aim.label ?? aim.text ?? aim.name ?? "");
+  const { node } = found;
+  const isTyped = /^(textbox|spinbutton)$/.test(node.role);
+  return (
+    (isTyped && namesSecret(node.name ?? "")) || findAll(node, (at) => has(at, "secret")).length > 0
+  );
+}
+
+function secretStep(action: "fill" | "type", aim: Aim, { node, origin }: Found): Lasting {
+  const field = (node.name || node.placeholder || "").slice(0, 100);
+  return { step: { action, ...aim }, secret: { field, origin } };
+}
+
+export function leftOut({ action }: Step, reason: string): Lasting {
+  return { note: `A ${action} step is left out here: ${reason}.` };
+}
