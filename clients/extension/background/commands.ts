@@ -23,6 +23,7 @@ import { platform } from "./platform/index.ts";
 import { readPolicy } from "./policy.ts";
 import { presetsFile } from "./presets.ts";
 import { bringQuestionsForward } from "./prompts.ts";
+import { listScriptGrants, replaceScriptGrants, revokeScriptsOn } from "./script-grants.ts";
 import { changeSettings, readSettings } from "./settings.ts";
 import { resumeAgents, stopAgents } from "./stop.ts";
 
@@ -89,7 +90,10 @@ async function run(command: Command): Promise<void> {
     }
     case "removeGrant":
       return removeGrant(command.grant);
+    case "removeScriptGrant":
+      return replaceScriptGrants([command.grant], []);
     case "blockSite":
+      await revokeScriptsOn(command.site);
       return blockSite(command.site);
   }
 }
@@ -144,6 +148,7 @@ async function overview(): Promise<Overview> {
     pairing,
     pairingProblem: await pairingProblem(),
     grants: await listGrants(),
+    scriptGrants: await listScriptGrants(),
     switches: { readOnly, privateWindows },
     policy: await readPolicy(),
     noPrompt,

@@ -1,8 +1,10 @@
 // Applies presets.json once for each content, so that what the person changes afterwards holds.
 
+import type { ScriptGrant } from "../protocol/grant-rules.ts";
 import { type Presets, parsePresets } from "../protocol/presets.ts";
 import { replaceGrants } from "./grants.ts";
 import { acceptInvitation, isSetUp } from "./pairing/setup.ts";
+import { replaceScriptGrants } from "./script-grants.ts";
 import { changeSettings, readSettings } from "./settings.ts";
 import { Stored } from "./stored.ts";
 
@@ -26,14 +28,19 @@ export async function applyPresets(): Promise<void> {
   if (text === lastText) return;
 
   const last: Presets & { pairedAs?: string } = JSON.parse(lastText);
-  const { allow = [], connect, noPrompt = false, ...relay } = others;
+  const { allow = [], allowScripts, connect, noPrompt = false, ...relay } = others;
   if (pair && pair.id !== last.pairedAs) await acceptInvitation(pair);
   await replaceGrants(last.allow ?? [], allow);
+  await replaceScriptGrants(forEveryAgent(last.allowScripts), forEveryAgent(allowScripts));
   await changeSettings({ ...relay, noPrompt });
   // What the last file started ends with it. What the person started goes on.
   const { started } = await readSettings();
   await changeSettings({ started: (await isSetUp()) && (connect ?? (started && !last.connect)) });
   await applied.update(() => text);
+}
+
+function forEveryAgent(origins: string[] = []): ScriptGrant[] {
+  return origins.map((origin) => ({ origin }));
 }
 
 async function readFile(): Promise<PresetsFile | undefined> {

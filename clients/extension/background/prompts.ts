@@ -1,12 +1,13 @@
 // The questions that wait for the person, oldest first, and what the answers do.
 
 import { BridgeError } from "../protocol/errors.ts";
-import { lasting, lowest, parseGrant } from "../protocol/grant-rules.ts";
+import { lasting, lowest, parseGrant, parseScriptOrigin } from "../protocol/grant-rules.ts";
 import type { Answered, Choice, Decision, Question } from "../protocol/prompts.ts";
 import { showSituation } from "./badge.ts";
 import { ceilingFor, type Level, levelFor, setGrant } from "./grants.ts";
 import { fetchPickedFiles } from "./picked-files.ts";
 import { PromptWindow } from "./prompt-window.ts";
+import { replaceScriptGrants, scriptAccessFor } from "./script-grants.ts";
 import { readSettings } from "./settings.ts";
 import { isStopped } from "./stop.ts";
 
@@ -135,6 +136,11 @@ async function carryOut(answer: Choice, { question, ceiling }: Waiting): Promise
     case "grant":
       await setGrant(lasting(grantAt(lowest(answer.level, ceiling)), answer.duration, Date.now()));
       return { answer: "allowed" };
+    case "grantScripts": {
+      const grant = { agent: agent.id, agentName: agent.name, origin: parseScriptOrigin(origin) };
+      await replaceScriptGrants([], [lasting(grant, answer.duration, Date.now())]);
+      return { answer: "allowed" };
+    }
     case "files":
       return { answer: "allowed", files: await fetchPickedFiles(answer.files) };
     case "block":
@@ -148,6 +154,10 @@ async function carryOut(answer: Choice, { question, ceiling }: Waiting): Promise
 async function review(): Promise<void> {
   for (const entry of [...waiting]) {
     const { question } = entry;
+    if (question.kind === "script") {
+      await reviewScript(entry, question);
+      continue;
+    }
     const level = await levelFor(question.agent, question.origin);
     const ceiling = await ceilingFor(question.agent, question.origin);
     const onlyReads = question.kind === "access" && question.need === "read";
@@ -163,6 +173,17 @@ async function review(): Promise<void> {
       revise(entry, { ceiling });
     }
   }
+}
+
+async function reviewScript(
+  entry: Waiting,
+  question: Question & { kind: "script" },
+): Promise<void> {
+  const access = await scriptAccessFor(question.agent, question.origin);
+  const mayLast = access === "ask";
+  if (access === "refuse") settle([entry], { answer: "denied" });
+  else if (access === "run") settle([entry], { answer: "allowed" });
+  else if (mayLast !== question.mayLast) revise(entry, { question: { ...question, mayLast } });
 }
 
 /** The new id voids an answer to what the window showed before. */

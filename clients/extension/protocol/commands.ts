@@ -1,7 +1,7 @@
 // What the extension's own pages may ask of the worker, and what they get back.
 
 import type { Agent, ConsentDecision, ConsentRequest } from "./generated.ts";
-import type { Duration, Grant } from "./grant-rules.ts";
+import type { Duration, Grant, ScriptGrant } from "./grant-rules.ts";
 import type { Policy } from "./policy.ts";
 import type { RelaySettings, Switches } from "./settings.ts";
 
@@ -18,6 +18,7 @@ export type Command =
   /** Without a duration, the grant ends when it says. */
   | { command: "setGrant"; grant: Grant; duration?: Duration }
   | { command: "removeGrant"; grant: Grant }
+  | { command: "removeScriptGrant"; grant: ScriptGrant }
   | { command: "blockSite"; site: string };
 
 /** `log` comes with `readLog` alone, newest first, and `consent` with `lookUpConsent`. */
@@ -31,6 +32,7 @@ export interface Overview extends Situation {
   pairing?: PairingState;
   pairingProblem: string;
   grants: Grant[];
+  scriptGrants: ScriptGrant[];
   switches: Switches;
   policy: Policy;
   noPrompt: boolean;

@@ -17,15 +17,18 @@ export interface Grant {
   expiresAt?: number;
 }
 
+/** Lets an agent run scripts of its own where it may act. `origin` is never a pattern. */
+export type ScriptGrant = Omit<Grant, "level">;
+
 export type Duration = "hour" | "always";
 
 const HOUR_MS = 3_600_000;
 
-export function lasting(grant: Grant, duration: Duration, now: number): Grant {
+export function lasting<G extends ScriptGrant>(grant: G, duration: Duration, now: number): G {
   return { ...grant, expiresAt: duration === "hour" ? now + HOUR_MS : undefined };
 }
 
-export function inForce(grants: Grant[], now: number): Grant[] {
+export function inForce<G extends ScriptGrant>(grants: G[], now: number): G[] {
   return grants.filter(({ expiresAt }) => expiresAt === undefined || now < expiresAt);
 }
 
@@ -33,7 +36,7 @@ export function lowest(a: Level, b: Level): Level {
   return LEVELS.indexOf(a) < LEVELS.indexOf(b) ? a : b;
 }
 
-export function sameSubject(a: Grant, b: Grant): boolean {
+export function sameSubject(a: ScriptGrant, b: ScriptGrant): boolean {
   return a.agent === b.agent && a.origin === b.origin;
 }
 
@@ -62,6 +65,33 @@ export function parseGrant(value: unknown): Grant {
   if (agent === undefined) return { origin: pattern, level: known };
   if (typeof agent !== "string") throw new Error(`The agent for ${pattern} must be an id.`);
   return { agent, origin: pattern, level: known };
+}
+
+/** Throws unless the text is one exact origin. */
+export function parseScriptOrigin(text: unknown): string {
+  const origin = typeof text === "string" && parsePattern(text);
+  if (origin && !origin.includes("*")) return origin;
+  throw new Error(`Scripts need one exact site, like https://example.com. “${text}” is not one.`);
+}
+
+/** `ask`: the answer may be kept. `confirm`: it holds for one script. */
+export type ScriptAccess = "refuse" | "confirm" | "ask" | "run";
+
+/** `level` is what `decide` gives, and `most` the ceiling. */
+export function scriptAccess(
+  grants: ScriptGrant[],
+  agent: Agent,
+  origin: string,
+  level: Level | undefined,
+  most: Level,
+): ScriptAccess {
+  if (lowest(level ?? most, "confirm") !== "confirm") return "refuse";
+  if (level !== "act") return "confirm";
+  const site = parsePattern(origin);
+  const isGranted = grants.some(
+    (grant) => grant.origin === site && (grant.agent ?? agent.id) === agent.id,
+  );
+  return isGranted ? "run" : "ask";
 }
 
 /** What stands above every grant. */

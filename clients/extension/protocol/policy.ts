@@ -6,6 +6,7 @@ import { PROBLEM_WITH } from "./settings.ts";
 export interface Policy extends Limits {
   grants: Grant[];
   blockPrivateWindows: boolean;
+  blockScripts: boolean;
   /** The only relay that this browser may connect to. */
   relayUrl?: string;
   /** Why the policy could not be used. */
@@ -20,6 +21,7 @@ export function parsePolicy(managed: Record<string, unknown>): Policy {
       caps: parseList(managed, "caps"),
       readOnly: parseFlag(managed, "readOnly"),
       blockPrivateWindows: parseFlag(managed, "blockPrivateWindows"),
+      blockScripts: parseFlag(managed, "blockScripts"),
       ...parseRelayUrl(managed),
     };
   } catch (error) {
@@ -28,6 +30,7 @@ export function parsePolicy(managed: Record<string, unknown>): Policy {
       caps: [{ origin: "*", level: "deny" }],
       readOnly: false,
       blockPrivateWindows: true,
+      blockScripts: true,
       problem: (error as Error).message,
     };
   }

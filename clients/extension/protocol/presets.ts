@@ -1,7 +1,7 @@
 // The format of presets.json, which sets up a browser that nobody attends.
 
 import type { Invitation } from "./generated.ts";
-import { type Grant, parseGrant } from "./grant-rules.ts";
+import { type Grant, parseGrant, parseScriptOrigin } from "./grant-rules.ts";
 import { isObject } from "./json.ts";
 import { parsePairingString } from "./pairing-string.ts";
 import { PROBLEM_WITH, RELAY_FIELDS, type RelaySettings } from "./settings.ts";
@@ -10,6 +10,7 @@ export interface Presets extends Partial<RelaySettings> {
   connect?: boolean;
   pair?: Invitation;
   allow?: Grant[];
+  allowScripts?: string[];
   noPrompt?: boolean;
 }
 
@@ -40,6 +41,9 @@ export function parsePresets(text: string): Presets {
   const allow = file.allow ?? [];
   if (!Array.isArray(allow)) throw new Error('"allow" must be a list.');
   if (allow.length > 0) presets.allow = allow.map(parseGrant);
+  const scripts = file.allowScripts ?? [];
+  if (!Array.isArray(scripts)) throw new Error('"allowScripts" must be a list.');
+  if (scripts.length > 0) presets.allowScripts = scripts.map(parseScriptOrigin);
   return presets;
 }
 

@@ -23,6 +23,8 @@ export type Question =
   | (Asking & { kind: "access"; need: "read" | "act"; steps: Sentence[] })
   /** The site is granted at `confirm`. */
   | (Asking & { kind: "confirm"; steps: Sentence[] })
+  /** With `mayLast`, the person can also allow later scripts. */
+  | (Asking & { kind: "script"; script: string; mayLast: boolean })
   | (Asking & { kind: "handoff"; reason: string })
   | (Asking & { kind: "pick"; element: string; accept: string; multiple: boolean });
 
@@ -51,6 +53,7 @@ export interface Showing {
 export type Choice =
   | { choice: "allow" | "deny" | "block" }
   | { choice: "grant"; level: Level; duration: Duration }
+  | { choice: "grantScripts"; duration: Duration }
   | { choice: "files"; files: PickedFile[] };
 
 /** Messages carry JSON only, so the worker fetches the bytes from a `blob:` URL. */

@@ -31,7 +31,11 @@ const common = { absWorkingDir: EXTENSION, bundle: true, metafile: true, target,
 mkdirSync(outdir, { recursive: true });
 const bundles = await Promise.all([
   build({ ...common, format: "esm", entryPoints: { background: "background/index.ts" } }),
-  build({ ...common, format: "iife", entryPoints: { content: "content/index.ts" } }),
+  build({
+    ...common,
+    format: "iife",
+    entryPoints: { content: "content/index.ts", react: "content/react/index.ts" },
+  }),
   build({
     ...common,
     format: "esm",

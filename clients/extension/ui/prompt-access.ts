@@ -1,4 +1,4 @@
-// The choice of how long and how much, for a site without a grant.
+// The choice of how long and how much, for a site without a grant. For scripts, of how long.
 
 import { lowest } from "../protocol/grant-rules.ts";
 import type { Choice, Showing } from "../protocol/prompts.ts";
@@ -6,20 +6,23 @@ import { byId } from "./dom.ts";
 
 const GRANTABLE = ["read", "confirm", "act"] as const;
 
+let hasLevels = false;
+
 const radio = (id: string) => byId<HTMLInputElement>(id);
 
 // "Once" allows this request and no other, so there is no level to choose.
 byId("durations").onchange = () => {
-  byId("levels").hidden = radio("once").checked;
+  byId("levels").hidden = !hasLevels || radio("once").checked;
 };
 
 /** The least that would do is chosen at first. */
 export function drawAccessChoices({ question, ceiling }: Showing): void {
-  byId("durations").hidden = question.kind !== "access";
+  hasLevels = question.kind === "access";
+  byId("durations").hidden = !hasLevels && !(question.kind === "script" && question.mayLast);
   byId("levels").hidden = true;
+  radio("once").checked = true;
   if (question.kind !== "access") return;
   const least = question.need === "read" ? "read" : "confirm";
-  radio("once").checked = true;
   radio(least).checked = true;
   for (const level of GRANTABLE) {
     const isOffered = lowest(level, least) === least && lowest(level, ceiling) === level;
@@ -29,9 +32,8 @@ export function drawAccessChoices({ question, ceiling }: Showing): void {
 
 export function chosenAccess(): Choice {
   if (radio("once").checked) return { choice: "allow" };
-  return {
-    choice: "grant",
-    level: GRANTABLE.find((level) => radio(level).checked) ?? "read",
-    duration: radio("always").checked ? "always" : "hour",
-  };
+  const duration = radio("always").checked ? "always" : "hour";
+  if (!hasLevels) return { choice: "grantScripts", duration };
+  const level = GRANTABLE.find((level) => radio(level).checked) ?? "read";
+  return { choice: "grant", level, duration };
 }

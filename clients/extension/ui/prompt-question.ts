@@ -26,7 +26,8 @@ export function drawQuestion(question: Question): void {
   byId("detail").replaceChildren(...detail);
   byId("steps").replaceChildren(...steps.map(stepItem));
   byId("steps").hidden = steps.length === 0;
-  byId("block").hidden = !("steps" in question);
+  byId("block").hidden = !("steps" in question) && question.kind !== "script";
+  byId("advice").className = question.kind === "script" ? "problem" : "muted";
 }
 
 function describe(question: Question): Wording {
@@ -54,6 +55,17 @@ function describe(question: Question): Wording {
         heading: "Allow these steps?",
         lead: stepsLead(question.steps),
         advice: "It would act as you. You allow these steps only.",
+        allow: "Allow",
+        deny: "Deny",
+      };
+    case "script":
+      return {
+        heading: "Let an agent run a script on this site?",
+        lead: "It wants to run",
+        detail: quote(question.script, "value"),
+        advice:
+          "This lifts BrowserBridge’s promise to keep your secrets from the agent. A script can read this site’s passwords, card numbers, cookies and sign-in tokens, send them anywhere, and do all that you can do there." +
+          (question.mayLast ? " If you allow more than once, you will not see later scripts." : ""),
         allow: "Allow",
         deny: "Deny",
       };

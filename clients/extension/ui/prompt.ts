@@ -51,7 +51,7 @@ guard(byId("allow"), () => {
     const files = pickedFiles();
     if (files) answer({ choice: "files", files });
   } else {
-    answer(kind === "access" ? chosenAccess() : { choice: "allow" });
+    answer(kind === "access" || kind === "script" ? chosenAccess() : { choice: "allow" });
   }
 });
 guard(byId("block"), () => answer({ choice: "block" }));

@@ -3,6 +3,7 @@ import { watchLog } from "./log-card.ts";
 import { drawPairForm } from "./pair-form.ts";
 import { drawRelayForm } from "./relay-form.ts";
 import { drawSafetyCard } from "./safety-card.ts";
+import { drawScriptList } from "./script-list.ts";
 import { offerAgents } from "./site-form.ts";
 import { drawSiteList } from "./site-list.ts";
 import { drawStatusCard } from "./status-card.ts";
@@ -13,6 +14,7 @@ watch((overview) => {
   drawRelayForm(overview);
   drawPairForm(overview);
   drawSiteList(overview);
+  drawScriptList(overview);
   drawSafetyCard(overview);
   offerAgents(
     overview.grants.flatMap(({ agent: id, agentName: name }) => (id ? [{ id, name }] : [])),

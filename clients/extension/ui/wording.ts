@@ -1,7 +1,7 @@
 // The words for each state, shared by the extension's pages.
 
 import type { Failure, NamedAgent, Overview } from "../protocol/commands.ts";
-import type { Grant, Level } from "../protocol/grant-rules.ts";
+import type { Level, ScriptGrant } from "../protocol/grant-rules.ts";
 import { tamed } from "./unseen.ts";
 
 interface Wording {
@@ -26,11 +26,11 @@ export function agentName({ id, name }: NamedAgent): string {
   return `Agent “${tamed(name || id)}”`;
 }
 
-export function grantee({ agent, agentName: name }: Grant): string {
+export function grantee({ agent, agentName: name }: ScriptGrant): string {
   return agent === undefined ? "All agents" : agentName({ id: agent, name });
 }
 
-export function siteName({ origin }: Grant): string {
+export function siteName({ origin }: ScriptGrant): string {
   return origin === "*" ? "Every site" : origin;
 }
 

@@ -6,6 +6,7 @@ import { showText } from "./dom.ts";
 const REPLY_MS = 10_000;
 // Nothing announces that a grant has run out.
 const REFRESH_MS = 15_000;
+const SHOWN = ["situation", "settings", "grants", "scriptGrants", "pairingProblem"];
 const NO_REPLY: Reply = { error: "BrowserBridge does not respond. Reload the extension." };
 
 let draw: ((overview: Overview) => void) | undefined;
@@ -15,8 +16,8 @@ let drawn = "";
 export function watch(drawPage: (overview: Overview) => void): void {
   draw = drawPage;
   const refresh = () => send({ command: "overview" }, "worker-error");
-  chrome.storage.onChanged.addListener(({ situation, settings, grants, pairingProblem }, area) => {
-    if (situation || settings || grants || pairingProblem || area === "managed") void refresh();
+  chrome.storage.onChanged.addListener((changes, area) => {
+    if (area === "managed" || SHOWN.some((key) => key in changes)) void refresh();
   });
   setInterval(refresh, REFRESH_MS);
   void refresh();

@@ -51,6 +51,13 @@ export async function may(agent: Agent, need: Need, origin: string | undefined):
 
 const originsUsed = new WeakMap<Agent, Record<Need, Set<string>>>();
 
+/** For the activity log. */
+export function noteUse(agent: Agent, need: Need, origin: string): void {
+  const used = originsUsed.get(agent) ?? { read: new Set(), act: new Set() };
+  originsUsed.set(agent, used);
+  used[need].add(origin);
+}
+
 /** With `tabId`, a question about the site is void once that tab navigates. */
 export async function demand(
   agent: Agent,
@@ -58,9 +65,7 @@ export async function demand(
   origin: string,
   tabId?: number,
 ): Promise<void> {
-  const used = originsUsed.get(agent) ?? { read: new Set(), act: new Set() };
-  originsUsed.set(agent, used);
-  used[need].add(origin);
+  noteUse(agent, need, origin);
   if (await may(agent, need, origin)) return;
   throw new NotGranted(need, origin, await levelFor(agent, origin), tabId);
 }

@@ -3,6 +3,8 @@
 import { BridgeError } from "../../protocol/errors.ts";
 import { LIMITS, type Observe } from "../../protocol/generated.ts";
 import { readDownload, readPdfTab } from "../files/reading.ts";
+import { reactView } from "../inspect/react.ts";
+import { storageView } from "../inspect/storage.ts";
 import { type Caller, may } from "../page/access.ts";
 import { ScriptsRefused } from "../page/frame.ts";
 import { nodeByRef, type Snapshot, takeSnapshot } from "../page/snapshot.ts";
@@ -48,6 +50,7 @@ export async function observe(request: Observe, caller: Caller): Promise<object>
   if (request.cursor) return answer(...(await openCursor(agent, request.cursor)));
   if (request.file) return answerText(...(await readDownload(agent, request.file)));
 
+  demandFittingFilters(request);
   const tab = await chooseTab(agent, request);
   const top = await acrossNavigation(() => tab.enter(caller, "read")).catch(async (error) => {
     if (!(error instanceof ScriptsRefused && (await platform.showsViewer?.(tab.id)))) throw error;
@@ -58,9 +61,20 @@ export async function observe(request: Observe, caller: Caller): Promise<object>
   // Only the debugger sees click listeners. It stays off sites where the agent may not act.
   if (await may(agent, "act", top.origin)) await tab.debugger.attach();
 
+  if (request.mode === "react" || request.mode === "storage") {
+    return acrossNavigation(async () => {
+      const snapshot = await takeSnapshot(tab, caller);
+      const view =
+        request.mode === "react"
+          ? await reactView(snapshot, await scopeOf(request, snapshot), request.query)
+          : await storageView(tab, caller, snapshot, request.query);
+      return answer(newView(view, sourceOf(snapshot)), START);
+    });
+  }
+
   const snapshot = await takeSnapshot(tab, caller);
   const source = sourceOf(snapshot);
-  const scope = request.ref ? subtreeOf(await nodeByRef(snapshot, request.ref)) : snapshot.root;
+  const scope = await scopeOf(request, snapshot);
   const lines = linesOf(snapshot.root);
   const before = lastLook(agent, tab.id);
   const effects = trimEffects(await tab.effects.drain(agent, snapshot.url), maxTokens / 4);
@@ -78,6 +92,20 @@ export async function observe(request: Observe, caller: Caller): Promise<object>
   );
   rememberLook(agent, snapshot.root, lines);
   return answer(newView(view, source), START, extra);
+}
+
+function demandFittingFilters({ mode, query, role, ref }: Observe): void {
+  const problem =
+    (mode === "delta" &&
+      (query || role || ref) &&
+      "A delta covers the whole page. Leave out query, role and ref.") ||
+    (mode === "storage" && (role || ref) && "Storage has no elements. Leave out role and ref.") ||
+    (mode === "react" && role && "Components have no role. Narrow them with query or ref.");
+  if (problem) throw new BridgeError("invalid_tool_input", problem);
+}
+
+async function scopeOf({ ref }: Observe, snapshot: Snapshot): Promise<TreeNode> {
+  return ref ? subtreeOf(await nodeByRef(snapshot, ref)) : snapshot.root;
 }
 
 export function sourceOf({ root, url, title, frames }: Snapshot): Source {
@@ -109,12 +137,6 @@ function viewOf(
 ): View {
   const { mode = "outline", query, role } = request;
   if (mode === "delta") {
-    if (query || role || request.ref) {
-      throw new BridgeError(
-        "invalid_tool_input",
-        "A delta covers the whole page. Leave out query, role and ref.",
-      );
-    }
     if (before && !isAnotherPage(before, scope, lines))
       return orRemark(delta(before, lines), "No change.");
     const { entries, firstPage } = outline(lines, room - 10);

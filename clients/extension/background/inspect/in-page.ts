@@ -1,0 +1,112 @@
+// These run in the page's own world, so they may use nothing from outside their bodies.
+
+/** What the page answers, as JSON text. */
+export type Reply =
+  | { value: unknown; isCut: boolean }
+  | { thrown: string }
+  | { refused: "origin" | "eval" }
+  | { unparsed: string };
+
+/** `location` is the one thing here that a page cannot forge, and nothing comes between it and the run. */
+export async function runAt(
+  origin: string,
+  script: () => Promise<unknown>,
+  toJson: typeof jsonOf,
+  room: number,
+): Promise<string> {
+  if (location.origin !== origin) return '{"refused":"origin"}';
+  try {
+    return toJson(await script(), room);
+  } catch (error) {
+    const text = error instanceof Error || typeof error !== "object" ? String(error) : undefined;
+    return JSON.stringify({
+      thrown: (text ?? JSON.stringify(JSON.parse(toJson(error, room)).value)).slice(0, room),
+    });
+  }
+}
+
+/** For a browser that runs no text for us. The page's policy may forbid it. */
+export function runByEval(origin: string, source: string): string | Promise<string> {
+  if (location.origin !== origin) return '{"refused":"origin"}';
+  try {
+    // biome-ignore lint/security/noGlobalEval: the person has allowed this script.
+    return globalThis.eval(source);
+  } catch (error) {
+    // The script's own errors are caught in `source`, so it has not begun.
+    const isSyntax = error instanceof SyntaxError;
+    return JSON.stringify(isSyntax ? { unparsed: String(error) } : { refused: "eval" });
+  }
+}
+
+/** Any value as JSON of about `room` characters at most. */
+export function jsonOf(value: unknown, room: number): string {
+  const DEEPEST = 20;
+  const path: unknown[] = [];
+  let left = room;
+  let isCut = false;
+
+  const cut = (mark: string): string => {
+    isCut = true;
+    return mark;
+  };
+  const text = (whole: string): string => {
+    const start = whole.slice(0, Math.max(left, 0));
+    left -= start.length + 2;
+    return start.length < whole.length ? cut(`${start}…`) : whole;
+  };
+  const list = (items: Iterable<unknown>, length: number): unknown[] => {
+    const shown: unknown[] = [];
+    for (const item of items) {
+      if (left <= 0) return [...shown, cut(`… ${length - shown.length} more`)];
+      shown.push(plain(() => item));
+    }
+    return shown;
+  };
+  const fields = (object: Record<string, unknown>): object => {
+    const keys = Object.keys(object);
+    const shown: Record<string, unknown> = Object.create(null);
+    for (const [index, key] of keys.entries()) {
+      if (left <= 0) return Object.assign(shown, { "…": cut(`${keys.length - index} more`) });
+      shown[text(key)] = plain(() => object[key]);
+    }
+    return shown;
+  };
+  const node = (at: Node): string => {
+    if (!(at instanceof Element)) return `[${at.nodeName} ${(at.nodeValue ?? "").slice(0, 80)}]`;
+    const names = [at.id && `#${at.id}`, ...[...at.classList].map((name) => `.${name}`)];
+    const words = (at.textContent ?? "").slice(0, 1000).replace(/\s+/g, " ").trim();
+    return `<${at.localName}${names.join("")}>${words.slice(0, 80)}${words.length > 80 ? "…" : ""}`;
+  };
+  const composite = (object: object): unknown => {
+    if (object instanceof Node) return text(node(object));
+    if (object instanceof Error || object instanceof RegExp) return text(String(object));
+    if (object instanceof Map || object instanceof Set) return list(object, object.size);
+    const { length, toJSON } = object as { length?: unknown; toJSON?: unknown };
+    if (Symbol.iterator in object && typeof length === "number")
+      return list(object as Iterable<unknown>, length);
+    if (typeof toJSON === "function") return plain(() => toJSON.call(object));
+    const kind = Object.prototype.toString.call(object).slice(8, -1);
+    const isOpaque = kind === "Window" || (kind !== "Object" && !Object.keys(object).length);
+    return isOpaque ? text(`[${kind}]`) : fields(object as Record<string, unknown>);
+  };
+  const plain = (read: () => unknown): unknown => {
+    const depth = path.length;
+    left--;
+    try {
+      const at = read();
+      if (at === null || typeof at === "boolean" || Number.isFinite(at)) return at;
+      if (typeof at === "string") return text(at);
+      if (typeof at === "bigint") return text(`${at}n`);
+      if (typeof at === "function") return text(`[function ${at.name || "anonymous"}]`);
+      if (typeof at !== "object") return text(`[${String(at)}]`);
+      if (path.includes(at)) return text("[circular]");
+      if (path.push(at) > DEEPEST) return cut("…");
+      return composite(at);
+    } catch (error) {
+      return text(`[unreadable: ${(error as Error | undefined)?.name}]`);
+    } finally {
+      path.length = depth;
+    }
+  };
+  return JSON.stringify({ value: plain(() => value), isCut });
+}

@@ -1,0 +1,39 @@
+// Where the person lets an agent run scripts of its own. No grant of a site implies that.
+
+import type { Agent } from "../protocol/generated.ts";
+import {
+  inForce,
+  type ScriptAccess,
+  type ScriptGrant,
+  sameSubject,
+  scriptAccess,
+} from "../protocol/grant-rules.ts";
+import { ceilingFor, levelFor } from "./grants.ts";
+import { readPolicy } from "./policy.ts";
+import { Stored } from "./stored.ts";
+
+const grants = new Stored<ScriptGrant[]>("scriptGrants", []);
+
+export async function scriptAccessFor(agent: Agent, origin: string): Promise<ScriptAccess> {
+  const [policy, granted, level, most] = await Promise.all([
+    readPolicy(),
+    listScriptGrants(),
+    levelFor(agent, origin),
+    ceilingFor(agent, origin),
+  ]);
+  return policy.blockScripts ? "refuse" : scriptAccess(granted, agent, origin, level, most);
+}
+
+export async function listScriptGrants(): Promise<ScriptGrant[]> {
+  return inForce(await grants.read(), Date.now());
+}
+
+export async function replaceScriptGrants(old: ScriptGrant[], added: ScriptGrant[]): Promise<void> {
+  const stays = (grant: ScriptGrant) =>
+    ![...old, ...added].some((other) => sameSubject(grant, other));
+  await grants.update((all) => [...inForce(all, Date.now()).filter(stays), ...added]);
+}
+
+export async function revokeScriptsOn(site: string): Promise<void> {
+  await grants.update((all) => all.filter(({ origin }) => origin !== site));
+}

@@ -1,0 +1,70 @@
+// What answers a person who uses an element. React listens at its root, so only props tell, and
+// its events rise through its own tree, also out of a portal.
+
+import type { Props } from "./fiber.ts";
+
+/** The handlers of the hosts around an element. */
+export interface Around {
+  press?: string;
+  change?: string;
+  submit?: string;
+}
+
+const PRESS =
+  /^on((Double|Aux)?Click|(Mouse|Pointer)(Down|Up)|Touch(Start|End)|DragStart)(Capture)?$/;
+const CHANGE = /^on(Change|Input)(Capture)?$/;
+const SUBMIT = /^onSubmit(Capture)?$/;
+const OTHER_USE = /^on(Key(Down|Up|Press)|Blur|Drop|ContextMenu)$/;
+const WORKS_ALONE =
+  "a[href]:not([href=''], [href='#'], [href^='javascript:']), area, summary, label, option, " +
+  "video, audio, [type=reset], [popovertarget], [commandfor], [contenteditable], :disabled, " +
+  "[aria-disabled=true], [readonly]";
+
+export function aroundChildren(props: Props, around: Around): Around {
+  return {
+    press: named(props, PRESS) ?? around.press,
+    change: named(props, CHANGE) ?? around.change,
+    submit: named(props, SUBMIT) ?? around.submit,
+  };
+}
+
+/** `null` if nothing does. Undefined if the browser itself does all that is needed. */
+export function handlerOf(
+  element: Element,
+  props: Props,
+  around: Around,
+): string | null | undefined {
+  if (element.matches("textarea, select, input:not([type=button], [type=submit], [type=image])")) {
+    const own = named(props, CHANGE) ?? named(props, PRESS);
+    // React puts a controlled field back, unless a handler changes its state.
+    const held = element.matches("[type=checkbox], [type=radio]") ? props.checked : props.value;
+    if (own || held === undefined || held === null || element.matches(WORKS_ALONE)) return own;
+    return above(around.change);
+  }
+  const own = named(props, PRESS);
+  if (own || element.matches(WORKS_ALONE)) return own;
+  const { form, type } = element as HTMLButtonElement;
+  if (form && (type === "submit" || type === "image")) {
+    const formProps = propsOf(form);
+    if (around.submit || named(formProps, SUBMIT)) return "form onSubmit";
+    const isSent = form.hasAttribute("action") || form.hasAttribute("method");
+    if (props.formAction || formProps.action || isSent) return "form action";
+  }
+  if (element.parentElement?.closest("a[href], label, summary")?.matches(WORKS_ALONE))
+    return undefined;
+  return above(around.press) ?? named(props, OTHER_USE) ?? null;
+}
+
+function above(handler: string | undefined): string | null {
+  return handler ? `only an ancestor's ${handler}` : null;
+}
+
+function named(props: Props, pattern: RegExp): string | undefined {
+  return Object.keys(props).find((key) => pattern.test(key) && typeof props[key] === "function");
+}
+
+/** For a form that a button names by its id. */
+function propsOf(element: Element): Props {
+  const key = Object.keys(element).find((name) => /^__react(Props|EventHandlers)\$/.test(name));
+  return (key && (element as unknown as Record<string, Props>)[key]) || {};
+}
