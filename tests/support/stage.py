@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from browserbridge_cli.presets import Presets
 from tests.support.agent import Agent
 from tests.support.bridge import Bridge
 from tests.support.browser import Browser, unattended
@@ -22,11 +23,15 @@ class Stage:
     tabs: Tabs
 
 
+def _presets(bridge: Bridge, site: Site) -> Presets:
+    return unattended(bridge, site.grants).model_copy(update={"allow_scripts": [site.origin]})
+
+
 @contextmanager
 def running_stage(browser_type: type[Browser], site: Site, folder: Path) -> Iterator[Stage]:
     with (
         Bridge(folder, EVERY_TOOL) as bridge,
-        browser_type(folder, unattended(bridge, site.grants), site.start_url) as browser,
+        browser_type(folder, _presets(bridge, site), site.start_url) as browser,
         bridge.agent() as agent,
     ):
         browser.wait_online(agent)

@@ -44,7 +44,7 @@ export function handlerOf(
   const own = named(props, PRESS);
   if (own || element.matches(WORKS_ALONE)) return own;
   const { form, type } = element as HTMLButtonElement;
-  if (form && (type === "submit" || type === "image")) {
+  if (form && /^(submit|image)$/.test(type)) {
     const formProps = propsOf(form);
     if (around.submit || named(formProps, SUBMIT)) return "form onSubmit";
     const isSent = form.hasAttribute("action") || form.hasAttribute("method");
