@@ -5,6 +5,7 @@ import json
 import re
 import subprocess
 import time
+from contextlib import contextmanager
 
 import pytest
 
@@ -38,12 +39,15 @@ def plain(view):
     return [re.sub(r"^ *(e\d+ )?", "", line) for line in view.splitlines()]
 
 
-def visit(tabs, site, url):
+@contextmanager
+def visiting(tabs, site, url):
     """As the person would, since an agent may not go where it may only read."""
     tab = tabs.open(site.page("<h1>Start</h1>"))
     site.leave(tab.url, f"location = {url!r}")
     wait_until(lambda: tab.call("observe").get("data", {}).get("url") == url, "the page to load")
-    return tab
+    yield tab
+    # It may not close the tab there either.
+    tab.act({"action": "navigate", "url": tab.url})
 
 
 def test_components_have_shapes_and_controls_have_the_refs_of_act(tabs, site):
@@ -93,7 +97,8 @@ def test_components_have_shapes_and_controls_have_the_refs_of_act(tabs, site):
 def test_a_minified_build_under_a_strict_policy_needs_only_the_right_to_read(tabs, site):
     site.route("/components.js", bundle("--minify"))
     url = site.route("/strict", Reply(APP, headers=STRICT), site.read_only_origin)
-    view = rendered(visit(tabs, site, url))
+    with visiting(tabs, site, url) as tab:
+        view = rendered(tab)
     assert {"button Apply coupon [no handler]", "button Pay (form onSubmit)"} <= set(plain(view))
     assert re.search(r"<\w+> state \[30 × \{id: number", view)
     assert "Orders" not in view
@@ -173,7 +178,7 @@ def test_storage_gives_names_sizes_and_expiry_and_no_value(tabs, site, trusted):
     assert "theme" not in tab.ok("observe", mode="storage", query="expired")["view"]
     assert "Nothing matches" in tab.ok("observe", mode="storage", query=MARKER)["view"]
 
-    reader = visit(tabs, site, site.url("/stores", site.read_only_origin))
-    seen = reader.ok("observe", mode="storage")["view"]
+    with visiting(tabs, site, site.url("/stores", site.read_only_origin)) as reader:
+        seen = reader.ok("observe", mode="storage")["view"]
     assert "cookie theme" in seen
     assert "cookie sid" not in seen

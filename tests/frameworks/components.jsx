@@ -8,7 +8,7 @@ const MARKER = "zq9marker";
 const Session = createContext(null);
 Session.displayName = "Session";
 
-const Row = memo(function Row({ order, onRemove }) {
+const MemoRow = memo(function Row({ order, onRemove }) {
   return (
     <li>
       <button type="button" onClick={onRemove}>
@@ -49,7 +49,7 @@ function Orders() {
   return (
     <ul>
       {orders.map((order) => (
-        <Row key={MARKER + order.id} order={order} onRemove={() => remove(order)} />
+        <MemoRow key={MARKER + order.id} order={order} onRemove={() => remove(order)} />
       ))}
     </ul>
   );
