@@ -14,7 +14,7 @@ def test_the_grant_is_asked_for_kept_shown_and_revoked(desk, site, person):
     desk.visit("<h1>Mail</h1>", site.origin)
     call = run(desk)
     assert SCRIPT in person.text()
-    assert "lifts BrowserBridge’s promise" in person.text()
+    assert "promise to keep your secrets" in person.text()
     person.deny()
     assert call.result()["error"]["code"] == "approval_denied"
     assert site.reports("ran") == []

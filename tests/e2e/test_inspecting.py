@@ -1,4 +1,6 @@
 """`observe` in the modes `react` and `storage`."""
+# The views count with the multiplication sign.
+# ruff: noqa: RUF001
 
 import base64
 import json

@@ -18,6 +18,7 @@ test("a script's value is that of its last statement", async () => {
     "if (true) return 2",
     "function two() { return 2 } two()",
     "const a = await 2; (a)",
+    "let n = 0; for (const a in [1, 2]) if (a) n++; else n--\nn",
   ])
     assert.equal(await runInNewContext(`(${asFunction(script)})()`), 2, script);
 });
@@ -29,9 +30,23 @@ test("no script gets out of its function", () => {
 
 test("a script that arrives at another origin does not run", async () => {
   const page = { location: { origin: "https://b.example" }, ran: false };
-  const source = `(${runAt})("${SITE}", ${asFunction("ran = true")}, String, 10)`;
+  const source = `(${runAt})("${SITE}", ${asFunction("ran = true")}, String, {})`;
   assert.deepEqual(JSON.parse(await runInNewContext(source, page)), { refused: "origin" });
   assert.equal(page.ran, false);
+});
+
+test("every kind of endless loop is ended, also one that catches the error", async () => {
+  for (const script of [
+    "for (;;);",
+    "while (true) while (true) 1",
+    "do await 0; while (true)",
+    "outer: for (;;) try { for (;;) continue outer } catch {}",
+    "const all = [1]; try { for (const one of all) all.push(one) } catch {} 'done'",
+  ]) {
+    const source = `(${runAt})("${SITE}", ${asFunction(script)}, String, { ms: 5 })`;
+    const reply = await runInNewContext(source, { location: { origin: SITE } });
+    assert.deepEqual(JSON.parse(reply), { overran: true }, script);
+  }
 });
 
 test("scripts need their own grant, for that agent and exact origin, beside one to act", () => {

@@ -8,6 +8,7 @@ import { placeDialogStandIns } from "../act/dialog-stand-ins.ts";
 import type { Outcome } from "../act/outcome.ts";
 import { runToOutcome } from "../act/runs.ts";
 import { enterForScript, movedAway } from "../consent/scripts.ts";
+import { beginEvidence } from "../evidence/index.ts";
 import { type Caller, disclosedUrl } from "../page/access.ts";
 import type { Frame } from "../page/frame.ts";
 import { chooseTab, rememberTab } from "../page/tabs.ts";
@@ -15,7 +16,7 @@ import { platform } from "../platform/index.ts";
 import { within } from "../time.ts";
 import { clipToTokens, resultCost } from "../view/tokens.ts";
 import { fitValue } from "./fit-value.ts";
-import { endBusyScript, runScript } from "./run-script.ts";
+import { GRACE_MS, runScript } from "./run-script.ts";
 import { asFunction } from "./script-source.ts";
 
 const CHARACTERS_PER_TOKEN = 8;
@@ -45,6 +46,7 @@ export async function evaluate(request: Evaluate, caller: Caller): Promise<Outco
 async function runInTime(batch: Batch, top: Frame, script: string, room: number): Promise<unknown> {
   const { tab, signal, timeoutMs } = batch;
   const hasDebugger = await tab.debugger.attach();
+  await beginEvidence(tab, batch.agent);
   // A dialog that the script opens is dismissed, and reported with the next look.
   tab.dialogs.answer = {};
   try {
@@ -52,13 +54,18 @@ async function runInTime(batch: Batch, top: Frame, script: string, room: number)
     batch.send();
     const late = Symbol();
     const interrupted = new Promise((resolve) => signal.addEventListener("abort", resolve));
-    const running = runScript(tab, top, script, room).catch(() => undefined);
-    const reply = await within(timeoutMs, Promise.race([running, interrupted]), () => late);
+    const running = runScript(tab, top, script, { characters: room, ms: timeoutMs }).catch(
+      () => undefined,
+    );
+    const reply = await within(
+      timeoutMs + GRACE_MS,
+      Promise.race([running, interrupted]),
+      () => late,
+    );
     if (reply !== late && !signal.aborted) return reply;
-    const fate = (await endBusyScript(tab)) ? "was ended midway" : "may still be running";
     throw new BridgeError(
       signal.aborted ? (signal.reason as BridgeError).code : "outcome_unknown",
-      `The script ${signal.aborted ? "was called off" : `did not finish within ${timeoutMs} ms`}, and ${fate}. Observe before you try again.`,
+      `The script ${signal.aborted ? "was called off" : `did not finish within ${timeoutMs} ms`}, and may still be running. Observe before you try again.`,
     );
   } finally {
     tab.dialogs.endStep();
@@ -80,6 +87,11 @@ function parseReply(reply: unknown): Record<string, unknown> {
 
 function dataOf(reply: Record<string, unknown>, heading: object, maxTokens: number) {
   if (reply.refused) throw reply.refused === "origin" ? movedAway() : evalForbidden();
+  if (reply.overran) {
+    const message =
+      "The script ran out of time, and was ended midway. Observe before you try again.";
+    throw new BridgeError("outcome_unknown", message);
+  }
   if (!("value" in reply)) {
     const text = reply.unparsed ? `Nothing ran. ${reply.unparsed}` : `It threw: ${reply.thrown}`;
     const message = clipToTokens(text.toWellFormed(), maxTokens - ERROR_FRAME_TOKENS);

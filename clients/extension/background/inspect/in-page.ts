@@ -1,28 +1,41 @@
 // These run in the page's own world, so they may use nothing from outside their bodies.
 
-/** What the page answers, as JSON text. */
-export type Reply =
-  | { value: unknown; isCut: boolean }
-  | { thrown: string }
-  | { refused: "origin" | "eval" }
-  | { unparsed: string };
+export interface Bounds {
+  characters: number;
+  ms: number;
+}
 
-/** `location` is the one thing here that a page cannot forge, and nothing comes between it and the run. */
+/**
+ * Answers in JSON with `value` and `isCut`, or with `thrown`, `overran` or `refused`.
+ * A page cannot forge `location`, and nothing comes between its check and the run.
+ */
 export async function runAt(
   origin: string,
-  script: () => Promise<unknown>,
+  script: (checkTime: () => void) => Promise<unknown>,
   toJson: typeof jsonOf,
-  room: number,
+  { characters, ms }: Bounds,
 ): Promise<string> {
   if (location.origin !== origin) return '{"refused":"origin"}';
+  let endsAt = Date.now() + ms;
+  let overran = false;
+  let reply: string;
   try {
-    return toJson(await script(), room);
-  } catch (error) {
-    const text = error instanceof Error || typeof error !== "object" ? String(error) : undefined;
-    return JSON.stringify({
-      thrown: (text ?? JSON.stringify(JSON.parse(toJson(error, room)).value)).slice(0, room),
+    const value = await script(() => {
+      overran ||= Date.now() > endsAt;
+      if (overran) throw new Error("BrowserBridge ended this script, which ran out of time.");
     });
+    reply = toJson(value, characters);
+  } catch (error) {
+    const isText = error instanceof Error || typeof error !== "object";
+    const text = isText
+      ? String(error)
+      : JSON.stringify(JSON.parse(toJson(error, characters)).value);
+    reply = JSON.stringify({ thrown: text.slice(0, characters) });
   }
+  // A listener that the script leaves behind goes on working.
+  endsAt = Number.POSITIVE_INFINITY;
+  // The script may have caught the error, and then its value is of half the work.
+  return overran ? '{"overran":true}' : reply;
 }
 
 /** For a browser that runs no text for us. The page's policy may forbid it. */

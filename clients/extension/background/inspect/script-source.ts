@@ -1,6 +1,6 @@
 // From an agent's script to the source of an async function that returns its value.
 
-import { type Options, type Program, parse, parseExpressionAt } from "acorn";
+import { type Node, type Options, type Program, parse, parseExpressionAt } from "acorn";
 import { BridgeError } from "../../protocol/errors.ts";
 
 const AS_FUNCTION_BODY: Options = {
@@ -11,9 +11,31 @@ const AS_FUNCTION_BODY: Options = {
   preserveParens: true,
 };
 
+const LOOP = /^(For|ForIn|ForOf|While|DoWhile)Statement$/;
+const CHECK = "browserbridge$checkTime";
+
 /** Only a script that parses alone is wrapped, so none can close the function and run outside it. */
 export function asFunction(script: string): string {
-  return `async () => {\n${bodyOf(script)}\n}`;
+  return withLoopChecks(`async (${CHECK}) => {\n${bodyOf(script)}\n}`);
+}
+
+/** No browser lets an extension end a running script, so each loop calls the function's argument. */
+function withLoopChecks(source: string): string {
+  // A function's text may be run elsewhere, such as in a worker.
+  const opening = `{typeof ${CHECK} === "function" && ${CHECK}();`;
+  const insertions: [number, string][] = [];
+  const nodes: object[] = [parseProgram(source)];
+  for (const node of nodes) {
+    const { type = "", body } = node as { type?: string; body: Node };
+    if (LOOP.test(type)) insertions.push([body.start, opening], [body.end, "}"]);
+    for (const child of Object.values(node))
+      if (child && typeof child === "object") nodes.push(child);
+  }
+  insertions.sort(([one], [other]) => one - other);
+  const pieces = insertions.map(
+    ([at, text], index) => source.slice(insertions[index - 1]?.[0], at) + text,
+  );
+  return pieces.join("") + source.slice(insertions.at(-1)?.[0]);
 }
 
 /** As in a console, the value is that of the last statement, and `{a: 1}` is an object. */
@@ -29,7 +51,8 @@ function bodyOf(script: string): string {
 function wholeExpression(script: string): string | undefined {
   try {
     const { start, end } = parseExpressionAt(script, 0, AS_FUNCTION_BODY);
-    return /^[\s;]*$/.test(script.slice(end)) ? script.slice(start, end) : undefined;
+    const isAll = /^[\s;]*(\/\/.*)?$/.test(script.slice(end).trimEnd());
+    return isAll ? script.slice(start, end) : undefined;
   } catch {
     return undefined;
   }
