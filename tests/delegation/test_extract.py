@@ -60,6 +60,16 @@ async def test_every_row_of_a_long_page_arrives_once(node, browser, model, long_
     assert (await node.call("get_run"))["data"] == {"runs": []}
 
 
+async def test_the_model_chooses_only_from_a_list_that_is_too_long(node, model, long_page):
+    best = {"type": "array", "maxItems": 1}
+    tags = {"anyOf": [{"type": "array", "uniqueItems": True}, {"type": "null"}]}
+    one, two = {"best": [1], "tags": ["a", "b"]}, {"best": [2], "tags": ["b", "c"]}
+    model.replies(says(one), says(two), says({"best": [2], "tags": []}))
+    result = await extract(node, {"properties": {"best": best, "tags": tags}})
+    assert result["data"]["value"] == {"best": [2], "tags": ["a", "b", "c"]}
+    assert '{"best":[1],"tags":"(2 items)"}' in model.last_heard()
+
+
 async def test_a_part_that_fails_is_not_skipped(node, model, long_page):
     model.replies(says({"notOnPage": "no orders"}), says("Sorry."))
     error = (await extract(node, ORDERS))["error"]

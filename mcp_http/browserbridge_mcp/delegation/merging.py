@@ -1,5 +1,6 @@
 """Joins what the parts of a page gave. Lists are joined here, so that no model can lose a row."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -27,6 +28,15 @@ def lists_in(value: Any) -> Iterator[tuple[Path, list[Any]]]:
     elif isinstance(value, dict):
         for name, child in value.items():
             yield from (([name, *path], found) for path, found in lists_in(child))
+
+
+def without_repeats(value: Any, paths: list[Path]) -> Any:
+    """In the lists at `paths`."""
+    for path, items in lists_in(value):
+        if path in paths:
+            unique = {json.dumps(item, sort_keys=True): item for item in items}
+            value = with_entry(value, path, list(unique.values()))
+    return value
 
 
 def with_entry(value: Any, path: Path, entry: Any) -> Any:
