@@ -5,11 +5,13 @@ import time
 
 import pytest
 
+from browserbridge_cli import pairing
 from browserbridge_mcp.delegation import task
 from browserbridge_mcp.tools.table import tools_of
 from browserbridge_shared.results import RunOutcome
 from browserbridge_shared.settings import Settings
 from tests.support.agent_tokens import create_token, revoke_token
+from tests.support.paired_browser import PairedBrowser
 from tests.support.scripted_browser import failure, ok
 from tests.support.scripted_model import (
     MOCK_THE_MODEL,
@@ -140,3 +142,14 @@ async def test_tasks_are_capped_and_listed_also_with_no_browser(node, browser, m
     data = (await node.call("get_run"))["data"]
     assert [run["state"] for run in data["runs"]] == ["aborted", *["running"] * 3]
     assert data["browserError"] == await node.code("run_task", task="Go") == "browser_unavailable"
+
+
+async def test_a_task_keeps_to_the_paired_browser_that_was_named(node, browser, model):
+    paired = PairedBrowser((await asyncio.to_thread(pairing.invite, node.settings))[1])
+    await paired.join()
+    assert await node.code("run_task", task="Pay") == "ambiguous_browser_target"
+    model.replies(acts(PAY), calls("observe"), done())
+    assert (await node.call("run_task", task="Pay", mode="act", browserInstanceId=paired.id))["ok"]
+    await paired.disconnect()
+    assert [request["type"] for request in paired.requests] == ["perform_action", "observe"]
+    assert browser.requests == []

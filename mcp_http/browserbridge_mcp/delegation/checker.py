@@ -21,16 +21,18 @@ _MESSAGE_END = 200
 def _causes(errors: Iterable[ValidationError]) -> Iterator[ValidationError]:
     """Where only one choice has the value's type, as in "a list or null", that choice's faults."""
     for error in errors:
-        faults = [
-            (fault.relative_schema_path[0], fault)
-            for fault in error.context or []
-            if fault.relative_schema_path
-        ]
-        others = {choice for choice, f in faults if f.validator == "type" and not f.relative_path}
-        if len({choice for choice, _ in faults} - others) == 1:
-            yield from _causes(fault for choice, fault in faults if choice not in others)
+        choices: dict[object, list[ValidationError]] = {}
+        for fault in error.context or []:
+            choices.setdefault(next(iter(fault.relative_schema_path), None), []).append(fault)
+        near = [faults for faults in choices.values() if not any(map(_is_other_type, faults))]
+        if len(near) == 1:
+            yield from _causes(near[0])
         else:
             yield error
+
+
+def _is_other_type(fault: ValidationError) -> bool:
+    return fault.validator == "type" and not fault.relative_path
 
 
 def _problems(schema: dict[str, Any], value: Any) -> list[dict[str, Any]]:

@@ -8,13 +8,18 @@ from browserbridge_mcp.delegation.merging import (
     lists_in,
     merge,
     with_entry,
-    without_entry,
     without_repeats,
 )
 from browserbridge_mcp.delegation.model import REPLY_TOKENS, Model
 from browserbridge_mcp.delegation.parts import split_text
 from browserbridge_mcp.delegation.replies import json_in
-from browserbridge_mcp.delegation.schemas import Problem, problems_of
+from browserbridge_mcp.delegation.schemas import (
+    LACKS,
+    Problem,
+    check_part,
+    check_whole,
+    problems_of,
+)
 from browserbridge_mcp.delegation.sizes import clip, estimate_tokens
 from browserbridge_mcp.delegation.task import Task
 from browserbridge_mcp.delegation.workplace import Workplace
@@ -23,7 +28,7 @@ from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.json_text import dump_json
 
 Json = dict[str, Any]
-Check = Callable[[Any], Awaitable[tuple[Any, list[Problem]]]]
+Check = Callable[[Json, Any], Awaitable[tuple[Any, list[Problem]]]]
 
 TRIES = 3
 
@@ -34,9 +39,6 @@ _SMALLEST_PART_TOKENS = 200
 _SPARE_TOKENS = 500
 _VALUE_TOKENS = limits.RESULT_TOKENS - 2000
 _PROBLEMS_SHOWN = 3
-# What one part alone need not meet.
-_LACKS = {"required", "dependentRequired", "minItems", "minProperties", "contains", "minContains"}
-_OF_THE_WHOLE = {*_LACKS, "anyOf", "oneOf"}
 
 _INSTRUCTIONS = """\
 You extract data from a web page. Reply with JSON alone, which fits this JSON Schema:
@@ -110,9 +112,9 @@ class Extraction:
             page = dump_json({"untrustedPageText": parts[index]})
             try:
                 if len(parts) == 1:
-                    values.append(await self._ask(f"{_WHOLE}\n{page}", self._check_whole))
+                    values.append(await self._ask(f"{_WHOLE}\n{page}", check_whole))
                 else:
-                    values.append(await self._ask(f"{_PART}\n{page}", self._check_part))
+                    values.append(await self._ask(f"{_PART}\n{page}", check_part))
             except TooMuch:
                 tokens = estimate_tokens(parts[index])
                 if tokens < _SMALLEST_PART_TOKENS:
@@ -127,11 +129,11 @@ class Extraction:
         merged, is_contested = merge(values)
         if merged is None:
             return None
-        merged, problems = await self._check_whole(merged)
+        merged, problems = await check_whole(self._schema, merged)
         if unique := [problem.path for problem in problems if problem.keyword == "uniqueItems"]:
-            merged, problems = await self._check_whole(without_repeats(merged, unique))
+            merged, problems = await check_whole(self._schema, without_repeats(merged, unique))
         # To ask again for what no part had would invite the model to make it up.
-        if lacks := [problem for problem in problems if problem.keyword in _LACKS]:
+        if lacks := [problem for problem in problems if problem.keyword in LACKS]:
             raise _failed(f"The page does not hold what the schema requires. {_listed(lacks)}")
         if not problems and not is_contested:
             return merged
@@ -144,10 +146,10 @@ class Extraction:
                 if any(path == settled_path for settled_path, _ in settled):
                     shown[index] = with_entry(shown[index], path, f"({len(items)} items)")
 
-        async def check(value: Any) -> tuple[Any, list[Problem]]:
+        async def check(schema: Json, value: Any) -> tuple[Any, list[Problem]]:
             for path, items in settled:
                 value = with_entry(value, path, items)
-            return await self._check_whole(value)
+            return await check_whole(schema, value)
 
         self._task.report.doing = "the joining of the parts"
         try:
@@ -191,7 +193,7 @@ class Extraction:
                     return None
                 if isinstance(value, dict):
                     value.pop("notOnPage", None)
-                value, problems = await check(value)
+                value, problems = await check(self._schema, value)
                 if not problems:
                     return value
                 fault = _listed(problems)
@@ -199,21 +201,6 @@ class Extraction:
         raise _failed(
             f"No valid JSON came in {TRIES} tries, for {self._task.report.doing}. {fault}"
         )
-
-    async def _check_whole(self, value: Any) -> tuple[Any, list[Problem]]:
-        """A null where the schema allows none stands for a field that is absent."""
-        problems = await problems_of(self._schema, value)
-        nulls = {tuple(p.path) for p in problems if p.is_null and p.path and not p.is_in_a_list}
-        for path in nulls:
-            value = without_entry(value, list(path))
-        return value, await problems_of(self._schema, value) if nulls else problems
-
-    async def _check_part(self, value: Any) -> tuple[Any, list[Problem]]:
-        return value, [
-            problem
-            for problem in await problems_of(self._schema, value)
-            if problem.is_in_a_list or not (problem.is_null or problem.keyword in _OF_THE_WHOLE)
-        ]
 
 
 def _listed(problems: list[Problem]) -> str:

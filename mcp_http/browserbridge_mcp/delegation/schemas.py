@@ -15,12 +15,16 @@ from referencing import Registry
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
 
+from browserbridge_mcp.delegation.merging import without_entry
 from browserbridge_mcp.delegation.sizes import clip
 from browserbridge_shared.errors import BridgeError, ErrorCode
 
 CHECK_SECONDS: float = 5
 SCHEMA_CHARS = 20_000
+# The keywords that a value fails by having too little.
+LACKS = {"required", "dependentRequired", "minItems", "minProperties", "contains", "minContains"}
 
+_OF_THE_WHOLE = {*LACKS, "anyOf", "oneOf"}
 _START_SECONDS = 30
 # -P keeps the checker's own folder, and the working one, off its import path.
 _CHECKER = [sys.executable, "-P", str(Path(__file__).with_name("checker.py"))]
@@ -73,6 +77,24 @@ async def problems_of(schema: dict[str, Any], value: Any) -> list[Problem]:
             f"could not be applied in {CHECK_SECONDS:g} s. Simplify its patterns and references"
         ) from None
     return [Problem(**problem) for problem in json.loads(done.stdout)]
+
+
+async def check_whole(schema: dict[str, Any], value: Any) -> tuple[Any, list[Problem]]:
+    """A null where the schema allows none stands for a field that is absent, and is taken out."""
+    problems = await problems_of(schema, value)
+    nulls = {tuple(p.path) for p in problems if p.is_null and p.path and not p.is_in_a_list}
+    for path in nulls:
+        value = without_entry(value, list(path))
+    return value, await problems_of(schema, value) if nulls else problems
+
+
+async def check_part(schema: dict[str, Any], value: Any) -> tuple[Any, list[Problem]]:
+    """What one part of a page lacks, another may have. Each item of a list must be whole."""
+    return value, [
+        problem
+        for problem in await problems_of(schema, value)
+        if problem.is_in_a_list or not (problem.is_null or problem.keyword in _OF_THE_WHOLE)
+    ]
 
 
 def _references_in(node: Any) -> Iterator[str]:
