@@ -97,7 +97,7 @@ def test_a_failure_has_its_line_and_diagnosis_and_the_next_flow_runs(site, tabs,
     assert len(site.posts()) == 1
     for words in ["FAIL  line 4", "bad.yaml:4: expectation_failed", "1 passed, 1 failed"]:
         assert words in done.stdout
-    assert "diagnosis: " in done.stdout
+    assert "500" in done.stdout.split("diagnosis: ")[1].splitlines()[0]
     assert "\x1b" not in done.stdout
     failed, passed = ElementTree.parse(junit).iter("testcase")
     assert (failed.get("line"), passed.find("failure")) == ("4", None)
@@ -257,7 +257,7 @@ def test_a_draft_has_lasting_targets_and_no_secret_and_replays(site, tabs, bridg
         step("click", role="button", name="Pick", within="Pine shelf"),
         step("check", label="b", nth=1, checked=True),
         step("click", role="button", name="Order"),
-        step("expect", role="heading", name="Received"),
+        step("expect", text="Received"),
     ]
     secrets = {"FLOW_PASSWORD": "draft-pass", "FLOW_REFERENCE": "4242424242424242"}
     done = flow_command(bridge, "run", path, "--tab", tab.id, **secrets)

@@ -150,6 +150,8 @@ BOMB = "- &a0 [xxxxxxxxxx]\n" + "".join(
         ("name: x\nstep:\n" + CHECK, 2, "Unknown field step"),
         ("origin: https://a.example/login\nsteps:\n" + CHECK, 1, "no path"),
         ("origin: https://*.example\nsteps:\n" + CHECK, 1, "no path"),
+        ("name:\xa0Order\nsteps:\n" + CHECK, 1, "no-break"),
+        (f"```yaml\n{CHECK}```", 1, "Markdown"),
         ("# nothing\n", 1, "empty"),
         ("[" * 100_000, 1, "nest"),
         (BOMB, 6, "too large"),

@@ -91,6 +91,12 @@ class _Composer:
         is_open = re.search("quoted|flow|simple key", error.context or "")
         mark = (error.context_mark if is_open else None) or error.problem_mark
         line = min(mark.line + 1 if mark else 1, len(self._lines))
+        # The parser may notice these only on the next line.
+        for number in (line, max(line - 1, 1)):
+            if re.search(r"(^\s*-?|:)[\xa0\u202f\u3000]", self._lines[number - 1]):
+                return Mistake(number, "This line has a no-break or wide space. Type a plain one.")
+        if self._lines[line - 1].startswith("```"):
+            return Mistake(line, "This line is Markdown. Remove the ``` around the flow.")
         return Mistake(
             line,
             f"This is not YAML ({error.problem}). Check the indentation, which takes spaces, and "
