@@ -35,7 +35,7 @@ test("a payload without a type is an invalid message", () => {
 });
 
 test("an unknown type is unsupported, also one that every object inherits", () => {
-  for (const type of ["evaluate", "constructor", "__proto__"]) {
+  for (const type of ["eval", "constructor", "__proto__"]) {
     assert.equal(refusal({ type }).code, "unsupported_action");
   }
 });
