@@ -99,6 +99,8 @@ def draft(
     browser: Browser = None,
 ) -> None:
     """Turn an agent's last steps into a flow, and print it."""
+    from pydantic import ValidationError
+
     from browserbridge import BrowserBridgeError
     from browserbridge_cli.flows.report import escaped
     from browserbridge_cli.flows.server import FlowServer
@@ -112,6 +114,10 @@ def draft(
             trail = Trail.model_validate(server.trail(agent)).steps
         except BrowserBridgeError as error:
             raise CommandError(escaped(error.message)) from None
+        except ValidationError:
+            raise CommandError(
+                "The browser's steps cannot be read. Update its extension."
+            ) from None
     drafted = draft_of(trail[-last:])
     if not drafted.steps:
         raise CommandError(
