@@ -12,6 +12,7 @@ from browserbridge_mcp.files.transfer import Upload
 from browserbridge_mcp.files.uploads import is_download
 from browserbridge_mcp.link import AnswerLost
 from browserbridge_mcp.tools.arguments import ActionArguments, BrowserArguments
+from browserbridge_mcp.tools.server_data import for_agent
 from browserbridge_mcp.tools.step_arguments import FileArgument, StepArgument, decode_base64
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError, ErrorCode
@@ -106,7 +107,7 @@ async def _list_runs(call: Call, arguments: GetRunArguments) -> Result:
 async def _get_browser_run(call: Call, arguments: GetRunArguments) -> Result:
     browser = await call.browser(arguments.browser_instance_id, [arguments.run_id])
     request = GetRun(run_id=arguments.run_id)
-    answer = await (browser.ask(request) if arguments.wait else browser.send(request))
+    answer = for_agent(await (browser.ask(request) if arguments.wait else browser.send(request)))
     is_screenshot = answer.ok and "base64" in (answer.data or {})
     return picture_of(answer) if is_screenshot else result_of(answer)
 
