@@ -5,6 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.e2e.test_agent_limits import ask
+from tests.extension.managed import ManagedChromium
 from tests.support.bridge import Bridge
 from tests.support.browser import unattended
 from tests.support.firefox import Firefox
@@ -107,6 +109,26 @@ def test_a_grant_to_act_is_not_enough(tabs, site):
     assert error["code"] == "permission_denied"
     assert f"--allow-scripts {site.other_origin}" in error["message"]
     assert site.reports("ran") == []
+
+
+@pytest.mark.chromium_only("The worker decides, in the same way everywhere")
+def test_an_agents_token_caps_a_grant_for_scripts(tabs, site, bridge, browser):
+    script = {"tabId": tabs.open(site.page("<h1>Mail</h1>")).id, "expression": "report('ran', 1)"}
+    for limit in ({"scope": "read"}, {"origins": [site.other_origin]}):
+        answer = ask(bridge, browser, {"id": "a1", **limit}, "evaluate", **script)
+        assert answer["error"]["code"] == "permission_denied"
+    assert ask(bridge, browser, {"id": "a1"}, "evaluate", **script)["ok"]
+    assert site.reports("ran") == [1]
+
+
+def test_a_policy_forbids_scripts_that_are_granted(site, tmp_path):
+    with Bridge(tmp_path, EVERY_TOOL) as bridge, bridge.agent() as agent:
+        presets = unattended(bridge, site.grants)
+        presets.allow_scripts = [site.origin]
+        with ManagedChromium(tmp_path, presets, {"blockScripts": True}) as browser:
+            browser.wait_online(agent)
+            agent.ok("act", steps=[{"action": "open_tab", "url": site.page("<h1>Mail</h1>")}])
+            assert "policy forbids" in agent.error("evaluate", expression="1")["message"]
 
 
 @pytest.mark.chromium_only("The worker decides, in the same way everywhere")

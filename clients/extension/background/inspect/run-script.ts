@@ -30,6 +30,7 @@ export async function runScript(
 }
 
 async function runByDebugger(tab: Tab, expression: string, ms: number): Promise<unknown> {
+  const endsAt = Date.now() + ms;
   // `timeout` also ends what is no loop of the script's own, up to its first wait.
   const { result, exceptionDetails } = await tab.debugger
     .send<Evaluated>(
@@ -44,7 +45,7 @@ async function runByDebugger(tab: Tab, expression: string, ms: number): Promise<
       ms + 2 * GRACE_MS,
     )
     .catch((error: Error): Evaluated => {
-      if (!/was terminated/.test(error.message)) throw error;
+      if (Date.now() < endsAt) throw error;
       return { result: { value: '{"overran":true}' } };
     });
   const { className, description } = exceptionDetails?.exception ?? {};
