@@ -1,6 +1,7 @@
 """A marker in each secret place, every tool in every mode, and a tap on the wire."""
 
 import json
+import re
 
 import pytest
 
@@ -35,10 +36,37 @@ GRANTED = """<title>Account</title><meta name=csrf-token content={marker}><h1>Ac
     <select aria-label=Plan><option>A<option>B</select><input type=file aria-label=Proof>
     <button>Save</button></form><div contenteditable aria-label=Editor>Draft</div>
     <button onclick="fetch('/missing?password=' + p.value)">Check</button>
+    <button onclick="echo()">Echo</button>
     <a href=/away target=_blank>New tab</a> <a href=/away>Away</a> <a href=/file>File</a>
     <iframe src=/away style="position:fixed;right:0;top:0;width:300px;height:300px"></iframe>
-    <script>document.cookie = "session={marker}"; localStorage.a = sessionStorage.a = "{marker}"
+    <input type=hidden name=form value={hidden}><script src=/echo.js></script>
+    <script>document.cookie = "session={marker}"; localStorage.a = sessionStorage.a = "{marker}";
+    document.cookie = "id={cookie}"; localStorage.b = JSON.stringify({{ me: "{stored}" }})
     </script>"""
+
+# Each is known from one place alone, and is echoed under no telling name.
+ECHOED = {place: f"zq9{place}" for place in ["hidden", "cookie", "stored"]}
+ECHO = """
+    async function echo() {
+      const held = [...document.querySelectorAll("input")].map(({ value }) => value).join(" ")
+        + " " + document.cookie.replaceAll("=", " ") + " " + Object.values(localStorage).join(" ");
+      console.error("state", held, { iban: "zq9object" });
+      console.warn("Bearer zq9bearer eyJhbGciOi.eyJzq9jwt.x api_key=zq9pair");
+      new WebSocket(`ws://${location.host}/missing?token=zq9socket`);
+      const headers = { Authorization: "Bearer zq9header", "X-Api-Key": "zq9key" };
+      const body = JSON.stringify({ held, password: "zq9sent", "zq9@a.example": 1 });
+      await (await fetch("/echo/reset/zq9segment?sig=zq9query", { method: "POST", headers, body })).text();
+      await (await fetch("/profile")).text();
+      await fetch("/away").catch(() => {});
+      report("echoed");
+      throw new Error(held);
+    }"""
+PROFILE = Reply('{"name": "zq9name", "zq9id": 1}', headers={"Content-Type": "application/json"})
+SECRETS = re.compile(
+    "zq9(marker|hidden|cookie|stored|object|bearer|jwt|pair|socket|header|key|sent|@|segment|query"
+    f"|name|id|httponly)|{CARD}"
+)
+TOPICS = ["why_failed", "health", "network", "blocking", "changes"]
 
 LOOKS = [
     *({"mode": mode} for mode in ["delta", "outline", "controls", "text"]),
@@ -61,6 +89,7 @@ BATCHES = [
     [{"action": "check", "label": "Keep", "checked": True}, {"action": "hover", "label": "Card"}],
     [{"action": "upload", "label": "Proof", "files": [{"name": "a.txt", "base64": "YQ=="}]}],
     [{"action": "click", "text": "Check"}, {"action": "highlight", "label": "Card"}],
+    [{"action": "click", "text": "Echo"}],
     [{"action": "click", "text": "Continue", "timeoutMs": 50}],
     [{"action": "click", "x": 1150, "y": 150}],
     [{"action": "scroll", "direction": "down"}, {"action": "wait", "timeoutMs": 800}],
@@ -87,6 +116,16 @@ def look_in_every_way(agent, tab_id):
     agent.resource("browser://page/current")
     agent.resource("browser://page/current/content/1")
     agent.ok("list_tabs")
+    for topic in TOPICS:
+        agent.call("diagnose", tabId=tab_id, topic=topic)
+    for query in ["zq9", "state", "warning", "echo", "profile"]:
+        agent.call("diagnose", tabId=tab_id, topic="changes", query=query)
+
+
+def echo(visit):
+    said = [visit.headers[name] for name in ["authorization", "x-api-key", "cookie"]]
+    words = " ".join([*said, *json.loads(visit.body)["password"].split()])
+    return Reply(f"Refused {words.replace('=', ' ').replace('Bearer', '')}", status=500)
 
 
 def use_classic_actions(tab):
@@ -107,12 +146,17 @@ def test_no_frame_on_the_wire_holds_a_marker(tapped, site):
     file = site.route("/private", Reply(MARKER, headers=attachment), site.ungranted_origin)
     site.route("/away", Reply(status=302, headers={"Location": f"{private}?{MARKER}"}))
     site.route("/file", Reply(status=302, headers={"Location": f"{file}?{MARKER}"}))
-    url = site.page(GRANTED.format(marker=MARKER, card=CARD))
+    site.route("/echo.js", Reply(ECHO, headers={"Content-Type": "text/javascript"}))
+    site.route("/echo/reset/zq9segment", echo)
+    site.route("/profile", PROFILE)
+    page = "<!doctype html>" + GRANTED.format(marker=MARKER, card=CARD, **ECHOED)
+    url = site.route("/account", Reply(page, headers={"Set-Cookie": "h=zq9httponly; HttpOnly"}))
     tab = tabs.open(url)
     site.wait_for("private")
 
     look_in_every_way(agent, tab.id)
     results = [tab.call("act", steps=steps) for steps in BATCHES]
+    site.wait_for("echoed")
     look_in_every_way(agent, tab.id)
     (opened,) = results[-1]["data"]["effects"]["openedTabs"]
     site.wait_for("private", count=2)
@@ -138,4 +182,7 @@ def test_no_frame_on_the_wire_holds_a_marker(tapped, site):
     assert site.reports("private click") == []
     frames = [json.dumps(frame) for frame in tap.frames]
     assert any("textbox Password [secret, filled]" in frame for frame in frames)
-    assert [frame[:600] for frame in frames if MARKER in frame or CARD in frame] == []
+    for told in ["Refused ", "console error: state", "console warning: Bearer", "*: number"]:
+        assert any(told in frame for frame in frames), told
+    leaks = [leak for frame in frames for leak in SECRETS.finditer(frame)]
+    assert [leak.string[max(0, leak.start() - 200) : leak.end()] for leak in leaks] == []

@@ -55,6 +55,7 @@ function Shop() {
     Refund: attempt(() => api("/refund", { order: 1 })),
     Stock: list(`${settings.closed}/api/stock`),
     Rates: list(`${settings.other}/api/orders`),
+    Pay: attempt(() => api(`${settings.other}/api/orders`, { total: 1 })),
     Export: list("/export"),
     Invoices: list("/invoices"),
     Statement: list("/statement"),

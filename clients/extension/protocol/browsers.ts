@@ -28,7 +28,7 @@ export const CAPABILITIES = {
   },
   console_log: {
     browsers: ["chromium"],
-    gives: "The whole console as evidence for `diagnose`, and the reason of a CORS failure",
+    gives: "The whole console as evidence for `diagnose`",
     otherwise: "Errors and warnings of the top frame, from shortly after it begins to load",
   },
   response_bodies: {
@@ -38,9 +38,9 @@ export const CAPABILITIES = {
   },
   any_script: {
     browsers: ["chromium"],
-    gives: "`evaluate` under any Content Security Policy, and ending a script that loops for ever",
+    gives: "`evaluate` under any Content Security Policy",
     otherwise:
-      "Where the page forbids `eval`, it is `unsupported_action`, unless Firefox [lets the extension run user scripts](inspecting.md#browsers). An endless loop holds the tab until the person stops it",
+      "Where the page forbids `eval`, it is `unsupported_action`, unless Firefox [lets the extension run user scripts](inspecting.md#browsers)",
   },
   click_listeners: {
     browsers: ["chromium"],

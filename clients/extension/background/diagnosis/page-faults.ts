@@ -10,8 +10,8 @@ import { LOADS, loadedAt, pageScene, type Scene, stepsOf } from "./scene.ts";
 
 const THROWN =
   /\b(Type|Reference|Range|Syntax)Error\b|Minified React error|error occurred in the </;
-const FETCH_FAILED = /Failed to fetch|NetworkError|Load failed|AbortError/;
-const HARMLESS = /ResizeObserver loop|^Script error\.?$/;
+const FETCH_FAILED = /Failed to fetch|NetworkError|Load failed/;
+const HARMLESS = /ResizeObserver loop|\bAbortError\b|^Script error\.?$/;
 const RELOAD = actCall({ action: "reload" });
 
 export function stoppedPage({ page }: Scene): Finding | undefined {
@@ -93,6 +93,10 @@ export function scriptError(scene: Scene): Finding | undefined {
   const [thrown] = scriptErrors(scene);
   if (!thrown) return undefined;
   const place = placeOf(thrown, scene.url);
+  if (FETCH_FAILED.test(thrown.text)) {
+    const line = `a request failed that was not seen: ${clip(thrown.text, 140)}${place}`;
+    return { kind: "network_error", line, next: 'diagnose {"topic":"network"}' };
+  }
   const line = `a script threw ${clip(thrown.text, 140)}${place}`;
   return { kind: "script_error", line, next: `Fix the script${place}, then ${RELOAD}` };
 }

@@ -59,14 +59,15 @@ export function since(
   from: number,
   scene: Omit<Scene, "from" | "requests" | "messages" | "toasts">,
 ): Scene {
-  const { requests = [], console = [], toasts = [] } = scene.evidence;
+  const { actions = [], requests = [], console = [], toasts = [] } = scene.evidence;
   const isMended = (request: SeenRequest) =>
     requests.some(
       (later) =>
         later.at > request.at &&
         callOf(later) === callOf(request) &&
-        // Calls that differ in their parameters and start together are not tries of one thing.
-        (later.at >= request.at + (request.durationMs ?? 0) || later.url === request.url) &&
+        // With other parameters it is another try only if another step asked for it.
+        (later.url === request.url ||
+          actions.some(({ at }) => at > request.at && at <= later.at)) &&
         later.durationMs !== undefined &&
         later.error === undefined &&
         !hasFailed(later),

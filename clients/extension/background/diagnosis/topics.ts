@@ -197,10 +197,14 @@ function changes(scene: Scene, isNarrowed: boolean): Answer {
 function requestLines(requests: SeenRequest[], { url, now }: Scene, withBodies = false): string[] {
   const weight = (request: SeenRequest) => (request.incidental ? 2 : hasFailed(request) ? 0 : 1);
   const sorted = requests.toReversed().sort((one, other) => weight(one) - weight(other));
-  const groups = Map.groupBy(sorted, (each) => `${callOf(each)} ${each.status} ${each.error}`);
-  return [...groups.values()].flatMap(([newest, ...rest]) => {
-    if (!newest) return [];
+  const groups = new Map<string, { newest: SeenRequest; count: number }>();
+  for (const request of sorted) {
+    const key = `${callOf(request)} ${request.status} ${request.error}`;
+    const { newest = request, count = 0 } = groups.get(key) ?? {};
+    groups.set(key, { newest, count: count + 1 });
+  }
+  return [...groups.values()].map(({ newest, count }) => {
     const body = withBodies && newest.snippet ? `; body: ${newest.snippet}` : "";
-    return `${rest.length ? `×${rest.length + 1} ` : ""}${tellRequest(newest, url, now)}${body}`;
+    return `${count > 1 ? `×${count} ` : ""}${tellRequest(newest, url, now)}${body}`;
   });
 }

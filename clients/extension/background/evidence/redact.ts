@@ -25,14 +25,19 @@ export function looksLikeToken(word: string): boolean {
 export function redactUrl(url: string): string {
   const [, origin = "", path = "", rest = ""] =
     /^(\w+:\/\/[^/?#]*)?([^?#]*)(.*)$/s.exec(withoutSecrets(url)) ?? [];
-  const segments = path.split("/").map((segment, index, all) => {
-    const before = all[index - 1] ?? "";
-    const isAnnounced = BEFORE_A_TOKEN.test(before) || namesCredential(before);
-    const isOpaque = /^[\w=.~-]{8,}$/.test(segment) && /\d/.test(segment);
-    return isAnnounced && isOpaque && !/\.[a-z]{2,4}$/.test(segment) ? STRUCK : segment;
-  });
+  const segments = (path: string) =>
+    path.split("/").map((segment, index, all) => {
+      const before = all[index - 1] ?? "";
+      const isAnnounced = BEFORE_A_TOKEN.test(before) || namesCredential(before);
+      const isOpaque = /^[\w=.~-]{8,}$/.test(segment) && /\d/.test(segment);
+      return isAnnounced && isOpaque && !/\.[a-z]{2,4}$/.test(segment) ? STRUCK : segment;
+    });
   const query = rest
-    .replace(/#.*/s, (fragment) => (/^#!?\//.test(fragment) ? fragment : ""))
+    .replace(/#.*/s, (fragment) =>
+      /^#!?\//.test(fragment)
+        ? fragment.replace(/^[^?]*/, (route) => segments(route).join("/"))
+        : "",
+    )
     .replace(/([?&])([^=&#]*)=([^&#]+)/g, (pair, mark, name, value) => {
       // A value may be another address, with parameters of its own.
       const inner = new URLSearchParams(`v=${value}`).get("v") ?? "";
@@ -40,7 +45,9 @@ export function redactUrl(url: string): string {
         PARAMETER_OF_A_LOGIN.test(name) || (!UUID.test(value) && redactWords(inner) !== inner);
       return isPrivate || namesCredential(name) ? `${mark}${name}=${STRUCK}` : pair;
     });
-  return origin.replace(/\/\/.*@/, "//") + redactWords(segments.join("/")) + strikeTokens(query);
+  return (
+    origin.replace(/\/\/.*@/, "//") + redactWords(segments(path).join("/")) + strikeTokens(query)
+  );
 }
 
 export function redactText(text: string): string {

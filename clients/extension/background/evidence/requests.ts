@@ -75,6 +75,9 @@ export class Requests {
 
 export class OpenRequest {
   mimeType = "";
+  /** The origin that the answer has to allow, if the page is to read it. */
+  private corsOrigin: string | undefined;
+  private allowedOrigin: string | undefined;
 
   constructor(
     readonly seen: Of<SeenRequest>,
@@ -92,6 +95,26 @@ export class OpenRequest {
     this.watch.secrets.addHeaders(headers);
     this.noteRequestId(headers);
     if (/^application\/[\w.+-]*json/.test(headers.accept ?? "")) this.seen.wantsJson = true;
+  }
+
+  /** Firefox judges CORS inside the page, and tells `webRequest` that all went well. */
+  expectCors(headers: Headers): void {
+    const { method, url, redirectedTo, resource } = this.seen;
+    const isPlainPost = method !== "GET" && !/json/.test(headers["content-type"] ?? "");
+    const mode = headers["sec-fetch-mode"] ?? (isPlainPost ? "no-cors" : "cors");
+    const isAbroad = URL.parse(redirectedTo ?? url)?.origin !== headers.origin;
+    this.corsOrigin =
+      resource === "fetch" && mode === "cors" && isAbroad ? headers.origin : undefined;
+  }
+
+  noteAllowedOrigin(headers: Headers): void {
+    this.allowedOrigin = headers["access-control-allow-origin"] ?? "";
+  }
+
+  get corsError(): string | undefined {
+    const { corsOrigin, allowedOrigin } = this;
+    if (!corsOrigin || [undefined, "*", corsOrigin].includes(allowedOrigin)) return undefined;
+    return `CORS ${allowedOrigin ? "AllowOriginMismatch" : "MissingAllowOriginHeader"}`;
   }
 
   sendBody(text: string): void {

@@ -51,7 +51,7 @@ export function watchWebRequests(watch: Watch, signal: AbortSignal): void {
     const isMissing = DECORATIONS.includes(type) && (statusCode >= 400 || error);
     const request = find(details) ?? (isMissing ? start(details) : undefined);
     if (request && statusCode > 0) request.answer(statusCode, {});
-    request?.end(timeStamp, error);
+    request?.end(timeStamp, request.corsError ?? error);
   };
 
   listen(
@@ -69,7 +69,11 @@ export function watchWebRequests(watch: Watch, signal: AbortSignal): void {
   listen(
     signal,
     events.onSendHeaders,
-    (details) => find(details)?.sendHeaders(headers(details.requestHeaders)),
+    (details) => {
+      const [request, sent] = [find(details), headers(details.requestHeaders)];
+      request?.sendHeaders(sent);
+      request?.expectCors(sent);
+    },
     { ...filter, types: ["main_frame", "xmlhttprequest"] },
     ["requestHeaders"],
   );
@@ -79,8 +83,10 @@ export function watchWebRequests(watch: Watch, signal: AbortSignal): void {
     (details) => {
       const request = find(details);
       const { statusCode, requestId } = details;
-      request?.answer(statusCode, headers(details.responseHeaders));
+      const received = headers(details.responseHeaders);
+      request?.answer(statusCode, received);
       const isRedirect = statusCode >= 300 && statusCode < 400;
+      if (!isRedirect) request?.noteAllowedOrigin(received);
       if (request?.hasBodyToRead && watch.isHeld && !isRedirect && isWorthReading(request.mimeType))
         platform.readResponse?.(requestId, LARGEST_BODY, (text) => request.receiveBody(text));
       return undefined;

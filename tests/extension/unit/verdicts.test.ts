@@ -1,0 +1,160 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import o200k from "gpt-tokenizer/bpeRanks/o200k_base";
+import type { PageState } from "../../../clients/extension/background/diagnosis/page-state.ts";
+import { report } from "../../../clients/extension/background/diagnosis/report.ts";
+import { readBody } from "../../../clients/extension/background/evidence/bodies.ts";
+import {
+  append,
+  appendMessage,
+  newLog,
+} from "../../../clients/extension/background/evidence/log.ts";
+import { isIncidental } from "../../../clients/extension/background/evidence/noise.ts";
+import { useVocabulary } from "../../../clients/extension/background/view/tokens.ts";
+import type { Evidence, SeenRequest } from "../../../clients/extension/protocol/generated.ts";
+
+useVocabulary(o200k);
+
+const SITE = "https://a.example";
+
+const step = (at: number, action = "click", outcome = "ok") => ({
+  at,
+  action,
+  outcome,
+  durationMs: 100,
+});
+
+function call(
+  at: number,
+  path: string,
+  status?: number,
+  more: Partial<SeenRequest> = {},
+): SeenRequest {
+  const request = { at, id: at, method: "GET", url: SITE + path, resource: "fetch" };
+  return { ...request, status, durationMs: status && 10, ...more };
+}
+
+function diagnosis(evidence: Evidence, page: PageState = {}, asked = {}) {
+  return report({ tabId: 1, url: `${SITE}/`, now: 9000, evidence, page }, asked);
+}
+
+const kind = (evidence: Evidence, page?: PageState) =>
+  diagnosis(evidence, page).verdict.split(":")[0];
+const afterClick = (...requests: SeenRequest[]) => kind({ actions: [step(1000)], requests });
+
+test("with nothing seen, nothing is called healthy", () => {
+  assert.equal(kind({}), "not_observed");
+  assert.equal(
+    kind({ actions: [step(1, "read"), step(2, "click", "permission_denied")] }),
+    "not_observed",
+  );
+  assert.match(diagnosis({}).next, /Reproduce/);
+});
+
+test("a 401 that a refreshed token mends is no fault, and a wrong password no expired login", () => {
+  assert.equal(
+    afterClick(call(1010, "/me", 401), call(1030, "/refresh", 200), call(1050, "/me", 200)),
+    "healthy",
+  );
+  assert.equal(afterClick(call(1010, "/login", 401, { method: "POST" })), "client_error");
+  assert.equal(
+    afterClick(call(1010, "/logout", 200, { redirectedTo: `${SITE}/login` })),
+    "healthy",
+  );
+});
+
+test("a success with other parameters mends nothing that the same action set off", () => {
+  assert.equal(
+    afterClick(call(1010, "/rows?of=a", 500), call(1050, "/rows?of=b", 200)),
+    "server_error",
+  );
+});
+
+test("a pending request is slow, and a stream is not", () => {
+  assert.equal(afterClick(call(1010, "/report")), "slow_api");
+  assert.equal(afterClick(call(1010, "/feed", undefined, { resource: "stream" })), "healthy");
+});
+
+test("a poll is not the cause when the action had its own answer, but retries are", () => {
+  const thrice = (status: number, more = {}) =>
+    [1020, 2000, 3000].map((at) => call(at, "/jobs", status, more));
+  assert.equal(afterClick(call(1010, "/save", 200), ...thrice(500)), "healthy");
+  assert.equal(afterClick(...thrice(200, { rows: 0 })), "healthy");
+  assert.equal(afterClick(...thrice(500)), "server_error");
+});
+
+test("typing does not hide the failure before it, and a missing target looks back", () => {
+  const requests = [call(1010, "/rows", 500)];
+  assert.equal(kind({ actions: [step(1000), step(2000, "fill")], requests }), "server_error");
+  assert.equal(
+    kind({ actions: [step(1000), step(2000, "click", "target_not_found")], requests }),
+    "server_error",
+  );
+  assert.equal(kind({ actions: [step(1000), step(2000)], requests }), "healthy");
+});
+
+test("a modal is in the way when it came by itself, not when a click opened it", () => {
+  const page = { modal: { ref: "e1", mention: "e1 dialog Cookies", buttons: ["e2 button OK"] } };
+  assert.equal(kind({ actions: [step(1000, "navigate")] }, page), "blocking_overlay");
+  assert.equal(kind({ actions: [step(1000)] }, page), "healthy");
+});
+
+test("a button with a handler that does nothing is not a page that never hydrated", () => {
+  const actions = [step(1000, "click", "no_effect")];
+  const page = { hasMount: true, hasIdleButtons: true };
+  assert.equal(kind({ actions }, { ...page, hasListeners: true }), "no_effect");
+  assert.equal(kind({ actions }, { ...page, hasListeners: false }), "not_hydrated");
+});
+
+test("only an answer that is nothing but an empty list is one", () => {
+  const rows = (json: unknown) => readBody(JSON.stringify(json), "application/json", 200).rows;
+  for (const json of [[], { items: [], total: 0, page: 1 }, { data: { orders: [] } }])
+    assert.equal(rows(json), 0);
+  for (const json of [{ name: "Ann", tags: [] }, { ok: true, errors: [] }, {}])
+    assert.equal(rows(json), undefined);
+});
+
+test("analytics are incidental, and an app's own metrics are not", () => {
+  assert.ok(isIncidental("fetch", "POST", `${SITE}/api/analytics/event`, SITE));
+  assert.ok(isIncidental("script", "GET", "https://www.googletagmanager.com/a.js", SITE));
+  assert.ok(!isIncidental("fetch", "GET", `${SITE}/api/metrics`, SITE));
+  assert.ok(!isIncidental("fetch", "POST", `${SITE}/api/tracks`, SITE));
+});
+
+test("failures outlive noise, and messages that are alike are one", () => {
+  const log = newLog(0);
+  const message = { at: 1, origin: SITE, file: "", line: 0 };
+  append(log, "requests", { ...call(1, "/save", 500), origin: SITE });
+  appendMessage(log, { ...message, level: "exception", text: "boom" });
+  for (let at = 2; at < 500; at++) {
+    append(log, "requests", { ...call(at, `/poll/${at}`, at % 2 ? 200 : 503), origin: SITE });
+    appendMessage(log, { ...message, level: "warning", text: `tick ${at}` });
+    appendMessage(log, { ...message, level: "log", text: "noise", line: at });
+  }
+  assert.deepEqual(
+    [log.requests.length, log.requests[0]?.status, log.console.length],
+    [200, 500, 60],
+  );
+  assert.equal(log.console[0]?.text, "boom");
+  assert.equal(log.console.find(({ level }) => level === "warning")?.count, 498);
+});
+
+test("every topic keeps to its budget in any script, and still says what was not seen", () => {
+  const long = "請求に失敗しました🙂".repeat(30);
+  const requests = Array.from({ length: 100 }, (_, at) =>
+    call(1000 + at, `/${at}/${long}`, 500, { snippet: long }),
+  );
+  const evidence = {
+    actions: [step(1000)],
+    requests,
+    toasts: [{ at: 1001, text: long }],
+    limits: ["Not seen: bodies."],
+  };
+  for (const topic of ["why_failed", "health", "network", "blocking", "changes"]) {
+    for (const maxTokens of [250, 600]) {
+      const { tokens = Infinity, evidence: lines } = diagnosis(evidence, {}, { topic, maxTokens });
+      assert.ok(tokens <= maxTokens, `${topic}: ${tokens}`);
+      assert.equal(lines.at(-1), "Not seen: bodies.");
+    }
+  }
+});
