@@ -20,3 +20,15 @@ export async function poll<T>(milliseconds: number, ask: () => T | Promise<T>): 
     await sleep(pause);
   }
 }
+
+/** As `Promise.all`, but it waits for each, and of several failures throws the first in the list. */
+export async function together<T extends unknown[]>(
+  ...work: { [Place in keyof T]: Promise<T[Place]> }
+): Promise<T> {
+  const results = [];
+  for (const outcome of await Promise.allSettled(work)) {
+    if (outcome.status === "rejected") throw outcome.reason;
+    results.push(outcome.value);
+  }
+  return results as T;
+}

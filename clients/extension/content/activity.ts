@@ -5,6 +5,7 @@ import { isTicker, isTickOfTime } from "./clocks.ts";
 import { focusedElement, lineage } from "./dom.ts";
 import { markSecret } from "./secrets.ts";
 import { noticeToasts } from "./toasts.ts";
+import { forgetChangedRows, forgetRowAround, forgetRows } from "./tree/kept-rows.ts";
 import { isWaitingSign } from "./waiting.ts";
 
 const WATCHED = {
@@ -53,10 +54,14 @@ function newStep() {
 export function watchActivity(signal: AbortSignal): void {
   listening = { capture: true, passive: true, signal };
   treeVersion++;
+  forgetRows();
   observeRoots([document]);
   // These restyle the page without touching the DOM.
   for (const type of ["mouseover", "click", "resize"])
     addEventListener(type, () => treeVersion++, listening);
+  for (const type of ["change", "hashchange", "resize"])
+    addEventListener(type, forgetRows, listening);
+  addEventListener("focusin", ({ target }) => forgetRowAround(target as Node), listening);
   addEventListener("hashchange", () => step.changes++, listening);
   window.navigation?.addEventListener(
     "navigate",
@@ -115,6 +120,7 @@ function noteMutations(records: MutationRecord[]): void {
       if ((target as Element).getAttribute(attributeName) === oldValue) continue;
     }
     treeVersion++;
+    forgetChangedRows(record);
     if (isTickOfTime(record)) continue;
     changed.add(type === "characterData" ? (target.parentNode ?? target) : target);
   }

@@ -100,7 +100,7 @@ export function sendsForm(id: number): boolean {
 }
 
 /** Gives the names of its fields, which tell the form again if the server sends it back. */
-export function watchForm(id: number, by: "click" | "enter" | "submit"): string[] {
+export function watchForm(id: number, by: "click" | "enter" | "submit"): string[] | undefined {
   attempt?.listening.abort();
   attempt = undefined;
   const element = elementOf(id);
@@ -108,7 +108,7 @@ export function watchForm(id: number, by: "click" | "enter" | "submit"): string[
   const sends =
     by === "submit" || element.closest(SUBMITS) || (by === "enter" && element.matches("input"));
   // A button such as "Save draft" sends the form with its faults.
-  if (!form || !sends || element.closest("[formnovalidate]")) return [];
+  if (!form || !sends || element.closest("[formnovalidate]")) return undefined;
   const filled = partsOf(form).filter((part) => isTextInput(part) && part.value);
   const listening = new AbortController();
   const options = { capture: true, signal: AbortSignal.any([listening.signal, linkSignal()]) };

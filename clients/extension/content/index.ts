@@ -3,6 +3,7 @@
 
 import { demandNoConsentPage } from "../protocol/consent-page.ts";
 import { toErrorBody } from "../protocol/errors.ts";
+import type { Call, Reply } from "../protocol/tree.ts";
 import { watchActivity } from "./activity.ts";
 import { watchMoves } from "./arrivals.ts";
 import { watchBlockedPopups } from "./blocked-popups.ts";
@@ -15,11 +16,15 @@ import { watchPrivateParameters } from "./private-parameters.ts";
 import { watchScriptErrors } from "./script-errors.ts";
 import { hearHandlers } from "./tree/handlers.ts";
 
-interface Call {
-  id: number;
-  name: keyof typeof calls;
-  args: unknown[];
-  deadline: number;
+function replyTo({ id, name, args }: Call): Reply {
+  try {
+    // The worker judges by an address that may be out of date by now.
+    demandNoConsentPage(location.href);
+    const run = calls[name as keyof typeof calls] as (...given: unknown[]) => unknown;
+    return { id, result: run(...args) };
+  } catch (error) {
+    return { id, error: toErrorBody(error) };
+  }
 }
 
 function serve(port: chrome.runtime.Port): void {
@@ -32,16 +37,15 @@ function serve(port: chrome.runtime.Port): void {
   watchDownloadCauses(linkSignal());
   watchBlockedPopups(linkSignal());
   watchScriptErrors(linkSignal());
-  port.onMessage.addListener(({ id, name, args, deadline }: Call) => {
-    // The worker gave up on it while the page was blocked, and said that nothing changed.
-    if (Date.now() > deadline) return;
-    try {
-      // The worker judges by an address that may be out of date by now.
-      demandNoConsentPage(location.href);
-      port.postMessage({ id, result: (calls[name] as (...given: unknown[]) => unknown)(...args) });
-    } catch (error) {
-      port.postMessage({ id, error: toErrorBody(error) });
+  port.onMessage.addListener(async (asked: Call[]) => {
+    const replies = [];
+    for (const call of asked) {
+      // Frameworks draw what the last call changed in a microtask.
+      if (replies.length) await Promise.resolve();
+      // The worker gave up on it while the page was blocked, and said that nothing changed.
+      if (Date.now() <= call.deadline) replies.push(replyTo(call));
     }
+    port.postMessage(replies);
   });
   port.onDisconnect.addListener(() => {
     closeLink();

@@ -63,6 +63,20 @@ export interface DocumentTree {
   version: number;
 }
 
+/** To one of the functions in `content/calls.ts`. */
+export interface Call {
+  id: number;
+  name: string;
+  args: unknown[];
+  deadline: number;
+}
+
+export interface Reply {
+  id: number;
+  result?: unknown;
+  error?: { code: string; message: string };
+}
+
 /** What the content script tells the worker unasked, because the page may be gone a moment later. */
 export type Notice =
   | { notice: "received" }

@@ -116,8 +116,7 @@ export function inputFor(batch: Batch, frame: Frame, pressing: Pressing = "mouse
 
 /** A tap can neither hold a button nor press the right one. */
 async function pressingFor({ tab }: Batch, proof: Proof): Promise<Pressing> {
-  const usesDebugger = PRESSES.test(proof) && tab.debugger.isAttached;
-  if (!usesDebugger || !(await pressWouldTakeFocus(tab.id))) return "mouse";
+  if (!tab.debugger.isAttached || !(await pressWouldTakeFocus(tab.id))) return "mouse";
   return proof === "click" || proof === "dblclick" ? "tap" : "synthetic";
 }
 
@@ -128,7 +127,7 @@ export async function deliver(
   proof: Proof,
   gesture: (input: GestureInput) => Promise<unknown>,
 ): Promise<Receipt> {
-  const pressing = await pressingFor(batch, proof);
+  const pressing = PRESSES.test(proof) ? await pressingFor(batch, proof) : "mouse";
   const receipt = await attempt(batch, target, proof, gesture, pressing);
   if (pressing !== "tap" || receipt?.outcome !== "missed") return judged(batch, receipt);
   // The tap was held back, and another would be drawn to the same neighbour.
@@ -169,7 +168,7 @@ async function attempt(
     });
     return receipt;
   } finally {
-    for (const at of [{ frame }, ...around]) void at.frame.call("disarm").catch(() => {});
+    for (const at of [{ frame }, ...around]) at.frame.tell("disarm");
   }
 }
 

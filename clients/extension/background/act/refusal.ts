@@ -4,6 +4,7 @@ import type { InvalidField } from "../../content/forms.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Frame } from "../page/frame.ts";
 import { refOf } from "../page/refs.ts";
+import { acrossNavigation } from "../page/tab.ts";
 import { clip } from "../view/clip.ts";
 import type { Batch } from "./batch.ts";
 import type { Mark } from "./settle.ts";
@@ -11,7 +12,7 @@ import type { Mark } from "./settle.ts";
 const MOST_FIELDS_NAMED = 8;
 
 /** The names of the fields in the form that a document may be sending. They outlive it. */
-const sentForms = new WeakMap<Frame, string[]>();
+const sentForms = new WeakMap<Frame, string[] | undefined>();
 
 /** Call before a click on the element, or Enter in it, that may send its form. */
 export async function watchForm(
@@ -23,17 +24,22 @@ export async function watchForm(
 }
 
 export async function demandAccepted(batch: Batch, frame: Frame, since: Mark): Promise<void> {
-  const fieldNames = sentForms.get(frame) ?? [];
+  const fieldNames = sentForms.get(frame);
   sentForms.delete(frame);
+  if (!fieldNames) return;
   const madeRequest = batch.tab.traffic.requests > since.requests;
   const refused = await frame.call("refusedFields", madeRequest).catch(() => undefined);
   if (refused?.length) throw formInvalid(frame, refused);
   if (refused || !fieldNames.length) return;
-  // The snapshot holds only documents that the agent may read.
-  const snapshot = await batch.snapshot().catch(() => undefined);
-  const next = snapshot?.frames.find(({ frameId }) => frameId === frame.frameId);
+  const next = await successorOf(batch, frame).catch(() => undefined);
   const returned = await next?.call("returnedFields", fieldNames).catch(() => undefined);
   if (next && returned?.length) throw formInvalid(next, returned);
+}
+
+/** The document that has taken its place, if the agent may read that. */
+async function successorOf(batch: Batch, { frameId }: Frame): Promise<Frame | undefined> {
+  if (frameId === 0) return acrossNavigation(() => batch.tab.enter(batch, "read"));
+  return (await batch.snapshot()).frames.find((frame) => frame.frameId === frameId);
 }
 
 function formInvalid(frame: Frame, fields: InvalidField[]): BridgeError {

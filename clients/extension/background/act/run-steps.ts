@@ -148,5 +148,5 @@ function endStep(batch: Batch): void {
   const { tab } = batch;
   tab.dialogs.endStep();
   void tab.debugger.offer("Page.setInterceptFileChooserDialog", { enabled: false });
-  for (const frame of tab.openFrames()) frame.call("endStep").catch(() => {});
+  for (const frame of tab.openFrames()) frame.tell("endStep");
 }

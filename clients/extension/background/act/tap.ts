@@ -8,14 +8,14 @@ import type { Debugger } from "../page/debugger.ts";
 const RAISING_SYSTEMS = ["linux", "cros", "openbsd"];
 const FAR_APART_S = 60;
 
+let system: string | undefined;
+
 /** Headless or with no window manager, one of the browser's windows keeps the focus. */
 export async function pressWouldTakeFocus(tabId: number): Promise<boolean> {
-  const [{ os }, tab, windows] = await Promise.all([
-    chrome.runtime.getPlatformInfo(),
-    chrome.tabs.get(tabId),
-    chrome.windows.getAll(),
-  ]);
-  return RAISING_SYSTEMS.includes(os) && tab.active && !windows.some(({ focused }) => focused);
+  system ??= (await chrome.runtime.getPlatformInfo()).os;
+  if (!RAISING_SYSTEMS.includes(system)) return false;
+  const [tab, windows] = await Promise.all([chrome.tabs.get(tabId), chrome.windows.getAll()]);
+  return tab.active && !windows.some(({ focused }) => focused);
 }
 
 /** The page gets a trusted mousedown, mouseup and click. `clicks` is 2 for the second of a pair. */

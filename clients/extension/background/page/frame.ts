@@ -2,12 +2,11 @@
 
 import type * as calls from "../../content/calls.ts";
 import { BridgeError } from "../../protocol/errors.ts";
-import type { ErrorBody, ErrorCode } from "../../protocol/generated.ts";
-import type { Notice } from "../../protocol/tree.ts";
+import type { ErrorCode } from "../../protocol/generated.ts";
+import type { Call, Notice, Reply } from "../../protocol/tree.ts";
 import { within } from "../time.ts";
 
 type Calls = typeof calls;
-type Reply = { id: number; result?: unknown; error?: ErrorBody };
 
 export class FrameGone extends BridgeError {
   constructor() {
@@ -47,6 +46,7 @@ export class Frame {
   received = false;
 
   private lastCall = 0;
+  private unsent: Call[] = [];
   private readonly waiting = new Map<number, PromiseWithResolvers<unknown>>();
 
   private constructor(
@@ -54,7 +54,7 @@ export class Frame {
     readonly frameId: number,
     private readonly port: chrome.runtime.Port,
   ) {
-    port.onMessage.addListener((message: Reply | Notice) => this.hear(message));
+    port.onMessage.addListener((message: Reply[] | Notice) => this.hear(message));
     port.onDisconnect.addListener(() => {
       // Reading it tells the browser that we expected this.
       void chrome.runtime.lastError;
@@ -90,25 +90,39 @@ export class Frame {
     return Object.assign(frame, identity, { key: documentKey });
   }
 
-  /** The page answers in order, so a call need not wait for the one before it. */
+  /** The page answers in order. A message is dear, so calls that are made together share one. */
   call<Name extends keyof Calls>(
     name: Name,
     ...args: Parameters<Calls[Name]>
   ): Promise<ReturnType<Calls[Name]>> {
-    const id = ++this.lastCall;
+    const id = this.enqueue(name, args);
+    queueMicrotask(() => this.flush());
     const reply = Promise.withResolvers<unknown>();
-    const { timeoutMs } = this.host;
-    try {
-      this.port.postMessage({ id, name, args, deadline: Date.now() + timeoutMs });
-    } catch {
-      this.close();
-      return Promise.reject(new FrameGone());
-    }
     this.waiting.set(id, reply);
-    const answer = within(timeoutMs, reply.promise, noAnswer).finally(() =>
+    const answer = within(this.host.timeoutMs, reply.promise, noAnswer).finally(() =>
       this.waiting.delete(id),
     );
     return answer as Promise<ReturnType<Calls[Name]>>;
+  }
+
+  /** A call whose answer does not matter. It goes with the next one, or else in a moment. */
+  tell<Name extends keyof Calls>(name: Name, ...args: Parameters<Calls[Name]>): void {
+    this.enqueue(name, args);
+    setTimeout(() => this.flush());
+  }
+
+  private enqueue(name: string, args: unknown[]): number {
+    const id = ++this.lastCall;
+    this.unsent.push({ id, name, args, deadline: Date.now() + this.host.timeoutMs });
+    return id;
+  }
+
+  private flush(): void {
+    try {
+      if (this.unsent.length) this.port.postMessage(this.unsent.splice(0));
+    } catch {
+      this.close();
+    }
   }
 
   /** Fails the calls that are waiting, as when a dialog has stopped the page. */
@@ -122,16 +136,17 @@ export class Frame {
     this.interrupt(new FrameGone());
   }
 
-  private hear(message: Reply | Notice): void {
+  private hear(message: Reply[] | Notice): void {
     if ("notice" in message) {
       if (message.notice === "received") this.received = true;
       else this.host.hear(this, message);
       return;
     }
-    const reply = this.waiting.get(message.id);
-    const { error } = message;
-    if (error) reply?.reject(new BridgeError(error.code as ErrorCode, error.message));
-    else reply?.resolve(message.result);
+    for (const { id, result, error } of message) {
+      const reply = this.waiting.get(id);
+      if (error) reply?.reject(new BridgeError(error.code as ErrorCode, error.message));
+      else reply?.resolve(result);
+    }
   }
 }
 

@@ -19,6 +19,7 @@ const MOST_NEW_LISTENERS = 300;
 const OBJECT_GROUP = "browserbridge-handlers";
 
 const announced = new WeakMap<Frame, Set<number | undefined>>();
+const documents = new WeakMap<Frame, string>();
 
 export async function markHandlers(tab: Tab, frame: Frame): Promise<void> {
   if (frame.frameId === 0 && tab.debugger.isAttached) return markListeners(tab.debugger, frame);
@@ -38,16 +39,22 @@ export async function markHandlers(tab: Tab, frame: Frame): Promise<void> {
 
 /** Only the debugger sees what `addEventListener` added. */
 async function markListeners(session: Debugger, frame: Frame): Promise<void> {
-  const page = await session.offer<{ result: Handle }>("Runtime.evaluate", {
-    expression: `(${announceProperties})("${HANDLER_EVENT}"), document`,
+  const scanning = session.offer<{ result: Handle }>("Runtime.evaluate", {
+    expression: `(${announceProperties})("${HANDLER_EVENT}")${documents.has(frame) ? "" : ", document"}`,
     silent: true,
   });
-  const found = await session.offer<{ listeners: Listener[] }>("DOMDebugger.getEventListeners", {
-    objectId: page?.result.objectId,
-    depth: -1,
-    pierce: true,
-  });
-  void session.offer("Runtime.releaseObject", { objectId: page?.result.objectId });
+  const objectId = documents.get(frame) ?? (await scanning)?.result.objectId;
+  const [found] = await Promise.all([
+    session.offer<{ listeners: Listener[] }>("DOMDebugger.getEventListeners", {
+      objectId,
+      depth: -1,
+      pierce: true,
+    }),
+    scanning,
+  ]);
+  if (found && objectId) documents.set(frame, objectId);
+  // The handle is good for one session.
+  else if (documents.delete(frame)) return markListeners(session, frame);
   const pressed = found?.listeners.filter(({ type }) => PRESSES.includes(type)) ?? [];
   const nodes = new Set(pressed.map(({ backendNodeId }) => backendNodeId));
   const fresh = [...nodes].filter((node) => !announced.get(frame)?.has(node));

@@ -20,6 +20,7 @@ export interface DeltaOptions {
 }
 
 const REMEMBERED_LOOKS = 32;
+const MOST_FRESH_LINES = 40;
 const REMOVALS_SHOWN = 5;
 const REDRAWN_SHOWN = 8;
 const LONGEST_REMOVAL = 50;
@@ -87,10 +88,12 @@ export function delta(
 /** So much is new that an outline says it better. */
 export function isAnotherPage(before: Look, root: TreeNode, lines: Line[]): boolean {
   if (before.documentKey !== root.document.key) return true;
+  const changed = lines.filter((line) => before.bodies.get(line.key) !== line.body);
+  if (changed.length <= MOST_FRESH_LINES) return false;
   const bodies = new Set(before.bodies.values());
-  const fresh = lines.filter((line) => !bodies.has(line.body)).length;
+  const fresh = changed.filter((line) => !bodies.has(line.body)).length;
   const kept = lines.length - fresh;
-  return fresh > 40 && kept < before.bodies.size / 2;
+  return fresh > MOST_FRESH_LINES && kept < before.bodies.size / 2;
 }
 
 function section(title: string, lines: Line[]): Entry[] {

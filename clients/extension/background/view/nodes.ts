@@ -88,6 +88,8 @@ export function subtreeOf(node: TreeNode): TreeNode {
 /** Each run of inline text directly in a node. A label's text is matched as its field. */
 export function ownTexts({ children = [] }: TreeNode): string[] {
   if (!children.some((child) => child.role === "text" && !child.labels)) return [];
+  // Most cells of a long table are one text.
+  if (children.length === 1) return [squash(children[0]?.name ?? "")].filter(Boolean);
   const runs: TreeNode[][] = [[]];
   for (const child of children) {
     if (child.inline && child.role !== "break") runs.at(-1)?.push(child);

@@ -3,6 +3,7 @@
 import { FIELD_ROLES, type PageNode, textOf } from "../../protocol/tree.ts";
 import { focusedElement, shadowRootOf } from "../dom.ts";
 import { idOf } from "../elements.ts";
+import { isLongList, keepRow, keptRow } from "./kept-rows.ts";
 import { intersection, layoutOf, overlaps, runsAcross } from "./layout.ts";
 import { isItem, RowSpan, statedRowCount } from "./lists.ts";
 import {
@@ -149,6 +150,23 @@ class Walk {
     siblings.push(node);
   }
 
+  private visitRow(row: Element, around: Surroundings, siblings: PageNode[]): void {
+    const rect = row.getBoundingClientRect();
+    const kept = keptRow(row, rect, around.view);
+    if (kept) {
+      around.rows?.add(rect);
+      siblings.push(kept);
+      return;
+    }
+    const { shadowRoots, layers, controlsInView } = this.reading;
+    const noted = () => shadowRoots.length + layers.length + controlsInView.length;
+    const [notedBefore, place] = [noted(), siblings.length];
+    this.visit(row, around, siblings);
+    const node = siblings[place];
+    if (node?.item && !node.inView && node.id === idOf(row) && noted() === notedBefore)
+      keepRow(row, node, rect);
+  }
+
   private noteInView(placed: Placed, floats: boolean): void {
     if (floats || placed.node.role.endsWith("dialog")) this.reading.layers.push(placed);
     if (placed.node.control) this.reading.controlsInView.push(placed);
@@ -169,9 +187,12 @@ class Walk {
       appendText(children, readable(generated), inside);
     }
     let legible: boolean | undefined;
-    for (const child of this.renderedChildren(element, tag)) {
+    const rendered = this.renderedChildren(element, tag);
+    const keepsRows = visible && !inside.concealed && isLongList(element, rendered.length);
+    for (const child of rendered) {
       if (child.nodeType === Node.ELEMENT_NODE) {
-        this.visit(child as Element, inside, children);
+        if (keepsRows) this.visitRow(child as Element, inside, children);
+        else this.visit(child as Element, inside, children);
       } else if (child.nodeType === Node.TEXT_NODE && visible && !inside.concealed) {
         const text = (child as Text).data;
         if (!inside.keepsSpace && !text.trim()) {

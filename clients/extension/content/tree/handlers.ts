@@ -1,6 +1,7 @@
 // Click handlers are invisible from this world. The page's own world reports them with an event.
 
 import { HANDLER_EVENT } from "../../protocol/tree.ts";
+import { forgetRowAround } from "./kept-rows.ts";
 
 const withHandler = new WeakSet<EventTarget>();
 
@@ -11,7 +12,10 @@ export function hasHandler(element: Element): boolean {
 export function hearHandlers(signal: AbortSignal): void {
   const note = (event: Event) => {
     event.stopImmediatePropagation();
-    withHandler.add(event.composedPath()[0] ?? window);
+    const [target] = event.composedPath();
+    if (!(target instanceof Node) || withHandler.has(target)) return;
+    withHandler.add(target);
+    forgetRowAround(target);
   };
   addEventListener(HANDLER_EVENT, note, { capture: true, signal });
 }

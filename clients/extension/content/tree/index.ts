@@ -9,6 +9,8 @@ import { renewRecycledRows } from "./recycling.ts";
 indexLabels();
 
 export function tree(): DocumentTree {
+  // Takes in the changes that the observer has yet to report.
+  version();
   forgetRemoved();
   const page = document.documentElement;
   const reading = readElement(page);

@@ -4,6 +4,7 @@
 import { type PageNode, squash, textOf } from "../../protocol/tree.ts";
 import { lineage } from "../dom.ts";
 import { findElement, renumber } from "../elements.ts";
+import { isReused } from "./kept-rows.ts";
 
 const MOST_PIECES = 40;
 const LONG_LIST = 5;
@@ -27,7 +28,7 @@ interface Change {
 export function renewRecycledRows(parent: PageNode): void {
   const changes: Change[] = [];
   const children = parent.children ?? [];
-  for (const node of children) {
+  for (const node of children.filter((child) => !isReused(child))) {
     const element = node.item && node.id !== undefined && findElement(node.id);
     const now = element && piecesOf(node, element, children.length > LONG_LIST);
     if (element && now) {
@@ -38,9 +39,11 @@ export function renewRecycledRows(parent: PageNode): void {
     if (!node.item && showsAnotherRecord(node)) renew(node);
     if (node.children) renewRecycledRows(node);
   }
-  const listedBefore = rowsLastListed(parent, children);
+  const rowsBefore = rowsLastListed(parent, children);
+  if (!changes.length) return;
+  const listedBefore = new Set(rowsBefore.map((pieces) => pieces.join("\n")));
   const firstTexts = new Map<string | undefined, number>();
-  for (const row of changes.length ? listedBefore : []) {
+  for (const row of listedBefore) {
     const [first] = row.split("\n");
     firstTexts.set(first, (firstTexts.get(first) ?? 0) + 1);
   }
@@ -73,16 +76,17 @@ function showsAnotherRecord(pane: PageNode): boolean {
 const lastListed = new WeakMap<Element, string[][]>();
 
 /** Notes what the list holds now, and gives what it held at the last reading. */
-function rowsLastListed(parent: PageNode, children: PageNode[]): Set<string> {
+function rowsLastListed(parent: PageNode, children: PageNode[]): string[][] {
+  if (!countItems(children)) return [];
   const rows = children.flatMap((node) => (node.item && findElement(node.id ?? 0)) || []);
   const list = rows[0]?.parentElement ?? findElement(parent.id ?? 0);
-  if (!list || !rows.length) return new Set();
+  if (!list || !rows.length) return [];
   const before = lastListed.get(list) ?? [];
   lastListed.set(
     list,
     rows.map((row) => lastSeen.get(row) ?? []),
   );
-  return new Set(before.map((pieces) => pieces.join("\n")));
+  return before;
 }
 
 function countItems(nodes: PageNode[]): number {

@@ -3,7 +3,7 @@
 import { BridgeError } from "../../../protocol/errors.ts";
 import type { Step } from "../../../protocol/generated.ts";
 import { type Frame, unlessGone } from "../../page/frame.ts";
-import { poll, sleep } from "../../time.ts";
+import { poll, sleep, together } from "../../time.ts";
 import { mention } from "../../view/describe.ts";
 import { findAll } from "../../view/nodes.ts";
 import type { Batch } from "../batch.ts";
@@ -32,29 +32,25 @@ export async function click(batch: Batch, step: Step): Promise<void> {
         `${mention(found.node)} opens the browser's own list. Use select.`,
       );
     }
-    return withoutPicker(found.frame, async () => {
-      await watchForm(found.frame, found.id, "click");
-      return [found, await clickOn(batch, found, kind)] as const;
-    });
+    found.frame.tell("keepPickerShut", true);
+    const [, mark] = await together(
+      watchForm(found.frame, found.id, "click"),
+      clickOn(batch, found, kind),
+    ).finally(() => found.frame.tell("keepPickerShut", false));
+    return [found, mark] as const;
   });
   await concludeGesture(batch, target.frame, since);
   const followedLink = target.node.role === "link" && batch.tab.traffic.navigations > navigations;
   if (followedLink) noteChange(batch, goBack);
 }
 
-async function withoutPicker<T>(frame: Frame, gesture: () => Promise<T>): Promise<T> {
-  // It is in place before the gesture's own first call is answered.
-  void frame.call("keepPickerShut", true).catch(() => {});
-  return gesture().finally(() => void frame.call("keepPickerShut", false).catch(() => {}));
-}
-
 /** Gives the mark to settle from. */
 export async function clickOn(batch: Batch, target: Target, kind: Kind = "click"): Promise<Mark> {
-  await demandEnabled(target);
   const spot = await pointAt(batch, target);
-  const since = await beginWatch(batch.tab);
+  const watching = beginWatch(batch.tab);
   const button = kind === "right_click" ? "right" : "left";
-  await deliver(batch, target, PROOFS[kind], async (input) => {
+  const clicking = deliver(batch, target, PROOFS[kind], async (input) => {
+    await watching;
     let at = spot;
     for (const clicks of kind === "double_click" ? [1, 2] : [1]) {
       await input.mouse(at, { type: "down", button, clicks });
@@ -63,15 +59,16 @@ export async function clickOn(batch: Batch, target: Target, kind: Kind = "click"
       await input.mouse(at, { type: "up", button, clicks });
     }
   });
+  const [since] = await together(watching, clicking);
   return since;
 }
 
-/** Moves the pointer onto the target, and after it for as long as that makes it move. */
+/** Moves the pointer onto an enabled target, and after it for as long as that makes it move. */
 export async function pointAt(batch: Batch, target: Target): Promise<Spot> {
-  let spot = await reach(target);
+  target.frame.tell("takeMoves");
+  let [, spot] = await together(demandEnabled(target), reach(target));
   for (let chase = 0; chase < MOST_CHASES; chase++) {
-    await movePointer(batch, spot);
-    const now = await reach(target);
+    const now = await movePointer(batch, spot, () => reach(target));
     if (Math.hypot(now.top.x - spot.top.x, now.top.y - spot.top.y) < 1) break;
     spot = now;
     await sleep(chase * 10);
@@ -81,25 +78,34 @@ export async function pointAt(batch: Batch, target: Target): Promise<Spot> {
 
 /**
  * The browser drops input until a page has painted, and routes it to a frame by where that was
- * last painted. A move is safe to repeat, so it finds out when the way is open.
+ * last painted. A move is safe to repeat, so it finds out when the way is open. Take the earlier
+ * moves first. `look` runs as soon as the move has arrived.
  */
-async function movePointer(batch: Batch, spot: Spot): Promise<void> {
-  await spot.frame.call("takeMoves");
+async function movePointer<T>(batch: Batch, spot: Spot, look: () => Promise<T>): Promise<T> {
+  let seen: T | undefined;
   await poll(batch.timeoutMs, async () => {
     batch.demandRunning();
     await inputFor(batch, spot.frame).mouse(spot, { type: "move" });
-    return spot.frame.call("takeMoves");
+    const [moves, wasBlank, result] = await together(
+      spot.frame.call("takeMoves"),
+      outwaitBlankPage(batch, spot.frame),
+      look(),
+    );
+    seen = wasBlank ? await look() : result;
+    return moves;
   });
-  await outwaitBlankPage(batch, spot.frame);
+  return seen as T;
 }
 
 const outwaited = new WeakSet<Frame>();
 
 /** Chromium holds a blank page's first paint back for a while, and meanwhile lets only moves in. */
-async function outwaitBlankPage({ tab }: Batch, frame: Frame): Promise<void> {
-  if (!tab.debugger.isAttached || frame.frameId !== 0 || outwaited.has(frame)) return;
+async function outwaitBlankPage({ tab }: Batch, frame: Frame): Promise<boolean> {
+  if (!tab.debugger.isAttached || frame.frameId !== 0 || outwaited.has(frame)) return false;
   outwaited.add(frame);
+  if (!(await frame.call("isBlank"))) return false;
   await poll(LONGEST_PAINT_HOLD_MS, async () => !(await frame.call("isBlank")));
+  return true;
 }
 
 async function whereNow({ frame, id, at }: Target, spot: Spot): Promise<Spot> {
@@ -151,7 +157,8 @@ export async function hover(batch: Batch, step: Step): Promise<void> {
     const target = await locate(batch, step, "control", "act", true);
     const spot = await reach(target);
     const mark = await beginWatch(batch.tab);
-    await deliver(batch, target, "pointermove", () => movePointer(batch, spot));
+    spot.frame.tell("takeMoves");
+    await deliver(batch, target, "pointermove", () => movePointer(batch, spot, async () => {}));
     return mark;
   });
   if (await settle(batch, since, "change")) return;

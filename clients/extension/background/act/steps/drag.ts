@@ -11,7 +11,7 @@ import { closest, has, type TreeNode } from "../../view/nodes.ts";
 import { destinationOf } from "../aims.ts";
 import type { Batch } from "../batch.ts";
 import { deliver, type GestureInput } from "../input.ts";
-import { demandEnabled, type Spot, shifted } from "../reach.ts";
+import { type Spot, shifted } from "../reach.ts";
 import { beginWatch, settle } from "../settle.ts";
 import { type Aim, locate, matchesIn, patiently, type Target } from "../targets.ts";
 import { noteChange } from "../undo.ts";
@@ -46,7 +46,6 @@ export async function drag(batch: Batch, step: Step): Promise<void> {
     // Its selected text could be dropped into a field that may be read.
     if (has(found.node, "secret"))
       throw new BridgeError("permission_denied", "Nothing is dragged out of a secret field.");
-    await demandEnabled(found);
     return [found, await pointAt(batch, found)] as const;
   });
   const destination = await patiently(batch, to, () => findDestination(batch, to));
