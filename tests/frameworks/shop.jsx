@@ -74,7 +74,7 @@ function Shop() {
       <h1>Shop</h1>
       <img src="/missing-logo.png" alt="" />
       {Object.entries(buttons).map(([name, onClick]) => (
-        <button key={name} onClick={onClick}>
+        <button type="button" key={name} onClick={onClick}>
           {name}
         </button>
       ))}
@@ -92,7 +92,7 @@ function Shop() {
 
 function Counter() {
   const [count, setCount] = useState(0);
-  return <button onClick={() => setCount(count + 1)}>{`Add ${count}`}</button>;
+  return <button type="button" onClick={() => setCount(count + 1)}>{`Add ${count}`}</button>;
 }
 
 const root = document.getElementById("root");

@@ -26,7 +26,7 @@ export async function diagnose(request: Diagnose, caller: Caller): Promise<Diagn
 }
 
 /** By the tab's address alone, so that it works on an error page too. */
-async function readableUrl(tab: Tab, { agent }: Caller): Promise<string> {
+export async function readableUrl(tab: Tab, { agent }: Caller): Promise<string> {
   const { url = "", pendingUrl = "" } = await tab.info();
   const address = originOf(url) ? url : pendingUrl || url;
   demandNoConsentPage(address);

@@ -4,7 +4,7 @@ import { BridgeError } from "../../protocol/errors.ts";
 import type { Caller } from "../page/access.ts";
 import { ScriptsRefused } from "../page/frame.ts";
 import { takeSnapshot } from "../page/snapshot.ts";
-import type { Tab } from "../page/tab.ts";
+import { acrossNavigation, type Tab } from "../page/tab.ts";
 import { within } from "../time.ts";
 import { mention, refTo } from "../view/describe.ts";
 import { findAll, has, type TreeNode, topModal } from "../view/nodes.ts";
@@ -29,32 +29,34 @@ const MOST_NAMED = 4;
 const SHARE_OF_THE_DEADLINE = 0.5;
 
 export async function pageStateOf(tab: Tab, caller: Caller): Promise<PageState> {
-  const read = async (): Promise<PageState> => {
-    const { root } = await takeSnapshot(tab, caller);
-    const named = (state: string) =>
-      findAll(root, (node) => node.control && has(node, state))
-        .slice(0, MOST_NAMED)
-        .map(mention);
-    const modal = topModal(root);
-    return {
-      modal: modal && layerOf(modal),
-      banners: findAll(root, (node) => node.layer === "overlay")
-        .slice(0, MOST_NAMED)
-        .map(layerOf),
-      disabled: named("disabled"),
-      invalid: named("invalid"),
-      ...(await probe(tab)),
-    };
+  // A page that is only too large to read in time has still answered the probe.
+  let state: PageState = { unread: "busy" };
+  const read = async () => {
+    await acrossNavigation(() => tab.enter(caller, "read"));
+    const probed = await probe(tab);
+    state = probed;
+    state = { ...probed, ...layersAndControls((await takeSnapshot(tab, caller)).root) };
   };
   try {
-    return await within(caller.timeoutMs * SHARE_OF_THE_DEADLINE, read(), () => ({
-      unread: "busy",
-    }));
+    await within(caller.timeoutMs * SHARE_OF_THE_DEADLINE, read(), () => {});
+    return state;
   } catch (error) {
     if (error instanceof ScriptsRefused) return { unread: "closed to scripts" };
     if (error instanceof BridgeError && error.code === "dialog_open") return { unread: "dialog" };
     throw error;
   }
+}
+
+function layersAndControls(root: TreeNode): PageState {
+  const first = (wanted: (node: TreeNode) => unknown) => findAll(root, wanted).slice(0, MOST_NAMED);
+  const named = (state: string) => first((node) => node.control && has(node, state)).map(mention);
+  const modal = topModal(root);
+  return {
+    modal: modal && layerOf(modal),
+    banners: first((node) => node.layer === "overlay").map(layerOf),
+    disabled: named("disabled"),
+    invalid: named("invalid"),
+  };
 }
 
 function layerOf(layer: TreeNode): Layer {

@@ -3,6 +3,7 @@
 import type { Agent, Evidence, SeenRequest, Step } from "../../protocol/generated.ts";
 import { may, originOf } from "../page/access.ts";
 import type { Tab } from "../page/tab.ts";
+import { isStopped } from "../stop.ts";
 import { poll } from "../time.ts";
 import { clip } from "../view/clip.ts";
 import { disclose } from "./disclose.ts";
@@ -34,6 +35,7 @@ chrome.alarms.onAlarm.addListener(({ name }) => {
 /** Starts the watch if there is none. Gives only what this agent may read, redacted. */
 export async function evidenceOf(tab: Tab, agent: Agent): Promise<Evidence> {
   const stopsBefore = stops;
+  if (await isStopped()) return {};
   tab.keep();
   const origin = originOf((await tab.info()).url);
   if (!tab.isWithPerson && (await may(agent, "act", origin))) await tab.debugger.attach();

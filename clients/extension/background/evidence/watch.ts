@@ -18,6 +18,7 @@ import { watchNavigations, watchWebRequests } from "./web-requests.ts";
 
 const LONGEST_TEXT = 1200;
 const SAVE_AFTER_MS = 500;
+const SAVE_IDLE_AFTER_MS = 10_000;
 const BETWEEN_SEARCHES_MS = 1000;
 // A busy page must not hold up a step or an answer.
 const PATIENCE_MS = 1000;
@@ -167,7 +168,10 @@ export class Watch {
 
   changed(): void {
     if (this.life.signal.aborted) return;
-    this.saveTimer ??= setTimeout(() => this.save(), SAVE_AFTER_MS);
+    this.saveTimer ??= setTimeout(
+      () => this.save(),
+      this.isHeld ? SAVE_AFTER_MS : SAVE_IDLE_AFTER_MS,
+    );
   }
 
   save(): Promise<void> {
