@@ -54,9 +54,10 @@ async def test_who_sees_the_lines_of_a_file(stack, tmp_path):
     ]
 
     elsewhere = diagnosis(browser, url="https://stranger.example/api/orders")
+    withheld = diagnosis(browser, withheld=True)
     unlogged = diagnosis(browser, method="PUT")
-    browser.answers("diagnose", elsewhere, unlogged, diagnosis(browser))
-    assert await added_lines(stack) == []
+    browser.answers("diagnose", elsewhere, withheld, unlogged, diagnosis(browser))
+    assert await added_lines(stack) == await added_lines(stack) == []
     assert await added_lines(stack) == ["backend log: no line matches this request", gone]
 
     stack.use_token(create_token(stack.settings, "reader", "read"))
@@ -121,3 +122,6 @@ async def test_what_is_for_the_server_stays_there(stack, browser):
     browser.answers("diagnose", diagnosis(browser), failure("permission_denied"))
     assert await stack.call("diagnose") == ok(**SHOWN)
     assert await stack.call("diagnose") == failure("permission_denied")
+    browser.answers("get_run", diagnosis(browser), ok(tabId=1, url="", evidence={"since": 1}))
+    assert await stack.call("get_run", runId="r") == ok(**SHOWN)
+    assert set((await stack.call("get_run", runId="r"))["data"]) == {"tabId", "note"}

@@ -25,10 +25,10 @@ def page(since=1000, **changes):
         "since": since,
         "actions": [{"at": since + 1900, "action": "click", "target": "Save", "outcome": "ok"}],
         "requests": [
-            request(1, "/cart?x=1", **get, status=200, durationMs=5, received="{items}"),
+            request(1, "/cart?x=1", **get, status=200, durationMs=5, received="[]", rows=0),
             request(2, "/orders", **post, status=500, durationMs=900, sent="{}", snippet="Oh"),
             request(3, "/stock", **get, error="net::ERR_FAILED", durationMs=1, requestId="r"),
-            request(4, "/events", **get),
+            request(4, "/events", **get, redirectedTo="/b", incidental=True, withheld=True),
         ],
         "toasts": [{"at": since + 3000, "text": "Échec: 保存"}],
         "console": [{"at": since, "level": "error", "text": "boom"}],
@@ -208,7 +208,11 @@ async def test_windows_and_waiting(stack, tab):
 
 async def test_every_cut_is_announced(stack, tab):
     toasts = [{"at": number, "text": "𓀀ꙮ" * 30} for number in range(400)]
-    facts = {**page(toasts=toasts, dropped=3), "url": "𓀀" * 2000, "omittedControls": 9}
+    facts = {
+        **page(toasts=toasts, limits=["3 events were dropped."]),
+        "url": "𓀀" * 2000,
+        "omittedControls": 9,
+    }
     tab.answers("get_facts", ok(**facts))
     few = (await stack.call("query_facts", query="toast(At, _)", limit=2))["data"]
     assert (few["rows"], few["omitted"]) == ([{"At": -1000}, {"At": -999}], 398)

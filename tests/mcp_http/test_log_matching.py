@@ -122,6 +122,11 @@ def test_a_neighbours_traceback_is_not_borrowed():
     assert look_up(uvicorn(status=404), django("KeyError: 1", path="/x"), status=404).cause is None
 
 
+def test_a_redirect_is_followed():
+    log = uvicorn(status=303), uvicorn("KeyError: 1", "GET /done")
+    assert "KeyError" in look_up(*log, redirected_to="http://localhost:8000/done").cause
+
+
 def test_a_body_that_broke_after_its_200():
     log = uvicorn("OSError: disk", status=200)
     assert "disk" in look_up(log, status=200, error="net::ERR_INCOMPLETE_CHUNKED_ENCODING").cause

@@ -47,6 +47,10 @@ def find(log: Log, request: SeenRequest, window: Window) -> Match | None:
     return by_path if is_new or not by_id else by_id
 
 
+def last_url(request: SeenRequest) -> str:
+    return request.redirected_to or request.url
+
+
 def _id_of(request: SeenRequest) -> str | None:
     given = request.request_id or ""
     if trace := _TRACEPARENT.fullmatch(given):
@@ -76,11 +80,13 @@ def _by_id(log: Log, request: SeenRequest, window: Window) -> Match | None:
 
 
 def _by_path(log: Log, request: SeenRequest, window: Window) -> Match | None:
-    path = urlsplit(request.url).path or "/"
+    path = urlsplit(last_url(request)).path or "/"
     spellings = {path, unquote(path)}
     either = "|".join(map(re.escape, spellings))
     whole_path = re.compile(rf"""(?:^|[\s"'=]|://[^/\s]{{1,260}})(?:{either})(?:$|[\s"'?,])""")
-    method = re.compile(rf"\b{re.escape(request.method)}\b")
+    # Most redirects turn a request into a GET.
+    methods = re.escape(request.method) + ("|GET" if request.redirected_to else "")
+    method = re.compile(rf"\b(?:{methods})\b")
 
     def names_request(record: Record) -> bool:
         line = record.lines[0]

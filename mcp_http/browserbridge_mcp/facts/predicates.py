@@ -67,6 +67,10 @@ def _is_pending(request: SeenRequest) -> bool:
     return request.duration_ms is None and request.error is None
 
 
+def _where(holds: Callable[[SeenRequest], object]) -> Callable[[Moment], Iterable[Row]]:
+    return lambda tab: [[request.id] for request in tab.requests if holds(request)]
+
+
 def _host_and_path(url: str) -> tuple[str, str]:
     try:
         parts = urlsplit(url)
@@ -110,8 +114,12 @@ _OF_EVENTS = _by_name(
         'such as "document", "fetch", "script", "image"',
     ),
     Predicate("duration(Id, Ms)", lambda tab: tab.details("duration_ms")),
-    Predicate("pending(Id)", lambda tab: [[one.id] for one in tab.requests if _is_pending(one)]),
+    Predicate("pending(Id)", _where(_is_pending)),
     Predicate("failed(Id, Reason)", _failures, "a 4xx, a 5xx or a network error"),
+    Predicate("redirected(Id, Url)", lambda tab: tab.details("redirected_to")),
+    Predicate("empty(Id)", _where(lambda one: one.rows == 0), "answered with an empty list"),
+    Predicate("incidental(Id)", _where(lambda one: one.incidental), "an image, analytics"),
+    Predicate("withheld(Id)", _where(lambda one: one.withheld), "to a site not granted"),
     Predicate("failed_body(Id, Text)", lambda tab: tab.details("snippet")),
     Predicate("sent(Id, Shape)", lambda tab: tab.details("sent"), "of its JSON"),
     Predicate("received(Id, Shape)", lambda tab: tab.details("received")),

@@ -3,6 +3,7 @@
 import time
 
 from browserbridge_mcp.answers import Result, data_as, result_of
+from browserbridge_mcp.backend_logs.matching import last_url
 from browserbridge_mcp.backend_logs.report import backend_lines, window_of
 from browserbridge_mcp.backend_logs.sources import is_backend, sources_of
 from browserbridge_mcp.call import Call
@@ -37,12 +38,12 @@ async def diagnose(call: Call, arguments: DiagnoseArguments) -> Result:
         return result
 
     found = data_as(Diagnosed, answer)
-    if found.cause and is_backend(settings, found.cause.url, found.url):
-        window = window_of(found.cause, call.bridge.clock_offsets.get(browser.id) or 0, time.time())
+    cause = found.cause
+    # A withheld request went to a site that this agent may not read.
+    if cause and not cause.withheld and is_backend(settings, last_url(cause), found.url):
+        window = window_of(cause, call.bridge.clock_offsets.get(browser.id) or 0, time.time())
         # We have no tokenizer here, but no token is shorter than a byte.
         spent = found.tokens or len(dump_json(result.body).encode())
-        lines = await backend_lines(
-            sources, found.cause, window, MOST_TOKENS - _SEAM_TOKENS - spent
-        )
+        lines = await backend_lines(sources, cause, window, MOST_TOKENS - _SEAM_TOKENS - spent)
         result.body["data"]["evidence"] = found.evidence + lines
     return result

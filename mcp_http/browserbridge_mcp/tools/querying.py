@@ -27,7 +27,7 @@ EXAMPLES = [
 
 # No token is shorter than a byte. The rest is for the URL and the note.
 _ROW_BYTES = limits.RESULT_TOKENS - 1000
-_URL_BYTES = 200
+_URL_BYTES, _NOTE_BYTES = 200, 600
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.1, 1.0
 # A browser that has only just begun to watch has seen nothing, which is not to say "no failure".
 _NEW_WATCH_MS = 1000
@@ -86,10 +86,15 @@ async def _find(call: Call, program: Program, arguments: QueryFactsArguments) ->
         await asyncio.sleep(min(pause, left))
         pause = min(pause * 1.5, _LONGEST_PAUSE_SECONDS)
 
-    url = page.url.encode()[:_URL_BYTES].decode(errors="ignore")
-    data = {"tabId": tab_id, "url": url if url == page.url else f"{url}…", "rows": matches.rows}
-    extras = {"omitted": matches.count - len(matches.rows), "note": " ".join(notes)}
+    data = {"tabId": tab_id, "url": _clip(page.url, _URL_BYTES), "rows": matches.rows}
+    note = _clip(" ".join(notes), _NOTE_BYTES)
+    extras = {"omitted": matches.count - len(matches.rows), "note": note}
     return {**data, "untrusted": True, **{name: value for name, value in extras.items() if value}}
+
+
+def _clip(text: str, most_bytes: int) -> str:
+    start = text.encode()[:most_bytes].decode(errors="ignore")
+    return text if start == text else f"{start}…"
 
 
 def _gaps(tab: Moment, program: Program) -> list[str]:
@@ -98,8 +103,7 @@ def _gaps(tab: Moment, program: Program) -> list[str]:
     if program.predicates - OF_CONTROLS.keys() - {"page", "now", "lower"}:
         if tab.time(tab.now) < _NEW_WATCH_MS and not tab.seen.actions and not tab.seen.requests:
             gaps.append("Nothing was seen before this call: act in the tab, then ask again.")
-        if tab.seen.dropped:
-            gaps.append(f"{tab.seen.dropped} events were not kept.")
+        gaps += tab.seen.limits
     if tab.page.omitted_controls:
         gaps.append(f"The last {tab.page.omitted_controls} controls of the page were left out.")
     return gaps

@@ -8,10 +8,10 @@ import {
   type PagePart,
 } from "../../protocol/generated.ts";
 import { LANDMARK_ROLES } from "../../protocol/tree.ts";
-import { evidenceOf } from "../evidence/index.ts";
-import { type Caller, disclosedUrl, may } from "../page/access.ts";
+import { readableUrl } from "../diagnosis/diagnose.ts";
+import { evidenceOf, redactedUrl } from "../evidence/index.ts";
+import type { Caller } from "../page/access.ts";
 import { takeSnapshot } from "../page/snapshot.ts";
-import { acrossNavigation } from "../page/tab.ts";
 import { chooseTab, rememberTab } from "../page/tabs.ts";
 import { clip } from "./clip.ts";
 import { LONGEST_NAME, refTo } from "./describe.ts";
@@ -29,28 +29,28 @@ const GROUP_ROLES = /^(table|row|group|radiogroup|frame|menu|tablist|tabpanel|tr
 export async function pageFacts(request: GetFacts, caller: Caller): Promise<PageFacts> {
   const { agent } = caller;
   const tab = await chooseTab(agent, request);
-  const top = await acrossNavigation(() => tab.enter(caller, "read"));
+  await readableUrl(tab, caller);
   rememberTab(agent, tab.id);
+  // First, since it attaches the debugger, which alone sees click listeners.
   const evidence = fitEvidence(await evidenceOf(tab, agent));
-  const facts = (url: string) => ({ tabId: tab.id, url: clip(url, LONGEST_URL), evidence });
-  if (request.controls === false)
-    return facts(await disclosedUrl(agent, (await chrome.tabs.get(tab.id)).url));
-
-  // Only the debugger sees click listeners. It stays off sites where the agent may not act.
-  if (await may(agent, "act", top.origin)) await tab.debugger.attach();
-  const { root, url } = await takeSnapshot(tab, caller);
-  return { ...facts(url), ...partsOf(root, MOST_BYTES - bytesOf(facts(url))) };
+  const snapshot = request.controls === false ? undefined : await takeSnapshot(tab, caller);
+  // The tab may have gone elsewhere meanwhile.
+  const url = clip(redactedUrl(tab, await readableUrl(tab, caller)), LONGEST_URL);
+  const facts = { tabId: tab.id, url, evidence };
+  return { ...facts, ...(snapshot && partsOf(snapshot.root, MOST_BYTES - bytesOf(facts))) };
 }
 
 /** Halves the largest kind of event, oldest first, until all fit. */
-function fitEvidence(evidence: Evidence): Evidence {
-  if (bytesOf(evidence) <= MOST_EVIDENCE_BYTES) return evidence;
+function fitEvidence(evidence: Evidence, cut = 0): Evidence {
+  if (bytesOf(evidence) <= MOST_EVIDENCE_BYTES) {
+    const notice = cut ? [`${cut} older events did not fit this answer.`] : [];
+    return { ...evidence, limits: [...(evidence.limits ?? []), ...notice] };
+  }
   const [kind, events] = Object.entries(evidence)
     .filter((entry) => Array.isArray(entry[1]))
     .reduce((one, other) => (bytesOf(other) > bytesOf(one) ? other : one)) as [string, unknown[]];
-  const cut = Math.ceil(events.length / 2);
-  const dropped = (evidence.dropped ?? 0) + cut;
-  return fitEvidence({ ...evidence, [kind]: events.slice(cut), dropped });
+  const half = Math.ceil(events.length / 2);
+  return fitEvidence({ ...evidence, [kind]: events.slice(half) }, cut + half);
 }
 
 function partsOf(root: TreeNode, room: number) {
