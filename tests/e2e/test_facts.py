@@ -13,7 +13,7 @@ ORDERS = """
 <script>
   function save() {
     report("shipped");
-    setTimeout(() => fetch("/no-such-api?password=hunter2", {method: "POST"}), 1500);
+    setTimeout(() => fetch("/stock?password=hunter2"), 1000);
   }
 </script>
 """
@@ -34,20 +34,26 @@ def test_controls_and_requests(site, tabs):
     tab.act({"action": "click", "ref": button["Ref"]})
     site.wait_for("shipped")
     (failed,) = rows(
-        'action(T, "click", _, _), request(Id, At, "POST", Path, _), At > T, failed(Id, _), '
+        'action(T, "click", _, _), request(Id, At, "GET", Path, 404), At > T, !incidental(Id), '
         "url(Id, Url)",
         waitMs=30_000,
     )
-    assert failed["Path"] == "/no-such-api" and "hunter2" not in failed["Url"]
+    assert failed["Path"] == "/stock" and "hunter2" not in failed["Url"]
 
 
 def test_only_a_granted_page_has_facts(site, tabs):
-    private = site.page("<button>Payroll</button>", site.ungranted_origin)
-    tab = tabs.open(site.page(f"<button>Mine</button><iframe src='{private}'></iframe>"))
+    payroll = "<button>Payroll</button><script>report('private')</script>"
+    private = site.page(payroll, site.ungranted_origin)
+    mine = f"<button>Mine</button><iframe src='{private}'></iframe><script>report('mine')</script>"
+    tab = tabs.open(site.page(mine))
     assert tab.ok("query_facts", query="control(_, _, Name)")["rows"] == [{"Name": "Mine"}]
     tab.evaluate(f"void setTimeout(() => location.assign('{private}'))")
     error = tab.error("query_facts", query='toast(_, "never")', waitMs=30_000)
     assert error["code"] == "permission_denied"
+    # Where the tab can be closed.
+    site.wait_for("private", count=2)
+    site.evaluate(f"void setTimeout(() => location.assign('{tab.url}'))")
+    site.wait_for("mine", count=2)
 
 
 @pytest.mark.chromium_only("the cut is the same code in each browser")

@@ -194,7 +194,7 @@ async def test_windows_and_waiting(stack, tab):
     assert (missed["rows"], missed["note"]) == ([], "Nothing matched while waiting.")
 
     old, new = page(tab.since), page(tab.since, toasts=[{"at": tab.now(), "text": "Saved"}])
-    tab.answers("get_facts", ok(**old), ok(**old), ok(**new))
+    tab.answers("get_facts", ok(**old), failure("unsupported_page"), ok(**old), ok(**new))
     assert (await ask(withinMs=50_000, waitMs=40_000))["rows"] == [{"Text": "Saved"}]
     assert tab.requests[-1]["tabId"] == 7
 

@@ -16,7 +16,7 @@ from browserbridge_mcp.tools.arguments import PageArguments
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.facts import PageFacts
-from browserbridge_shared.page_messages import ANSWER_TYPES, GetFacts
+from browserbridge_shared.page_messages import ANSWER_TYPES, Answer, GetFacts
 from browserbridge_shared.steps import Phrase, Value
 
 EXAMPLES = [
@@ -64,6 +64,9 @@ async def _find(call: Call, program: Program, arguments: QueryFactsArguments) ->
     tab_id, start, earlier, pause = arguments.tab_id, None, None, _FIRST_PAUSE_SECONDS
     while True:
         answer = await browser.ask(GetFacts(tab_id=tab_id, controls=reads_controls))
+        if _is_between_pages(answer) and time.monotonic() < wait_ends_at:
+            await asyncio.sleep(pause)
+            continue
         page = data_as(PageFacts, answer)
         tab_id, now = page.tab_id, answer.now or int(time.time() * 1000)
         # The window stays open while we wait, so that no event slips between two looks.
@@ -90,6 +93,11 @@ async def _find(call: Call, program: Program, arguments: QueryFactsArguments) ->
     note = _clip(" ".join(notes), _NOTE_BYTES)
     extras = {"omitted": matches.count - len(matches.rows), "note": note}
     return {**data, "untrusted": True, **{name: value for name, value in extras.items() if value}}
+
+
+def _is_between_pages(answer: Answer) -> bool:
+    """Firefox shows a blank page on its way to another site."""
+    return answer.error is not None and answer.error.code == ErrorCode.UNSUPPORTED_PAGE
 
 
 def _clip(text: str, most_bytes: int) -> str:
