@@ -12,6 +12,7 @@ from browserbridge_mcp.backend_logs.redaction import redact
 from browserbridge_mcp.backend_logs.report import window_of
 from browserbridge_mcp.backend_logs.sources import is_backend
 from browserbridge_mcp.backend_logs.times import times_of
+from browserbridge_mcp.flows.hiding import remember_secret
 from browserbridge_shared.evidence import SeenRequest
 from browserbridge_shared.settings import Settings
 
@@ -239,6 +240,11 @@ def test_credentials_are_redacted(line):
 )
 def test_a_cause_survives_redaction(line):
     assert redact(line) == line
+
+
+def test_what_a_flow_typed_as_a_secret_is_hidden():
+    remember_secret("plum tree nine")
+    assert redact("ValueError: plum tree nine is wrong") == "ValueError: [secret] is wrong"
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,8 @@
 
 import re
 
+from browserbridge_mcp.flows.hiding import hide_flow_secrets
+
 _SECRET_NAME = (
     r"(?:pass(?:word|wd|code|phrase)|secret|token|credential|signature|session|csrf|xsrf"
     r"|(?:api|access|private)[_-]?key|card[_-]?num"
@@ -34,6 +36,7 @@ _SECRETS = [
 
 
 def redact(line: str) -> str:
+    line = hide_flow_secrets(line)
     for secret in _SECRETS:
         line = secret.sub(r"\1…", line)
     # Nothing that steers a terminal, or starts a line of its own.
