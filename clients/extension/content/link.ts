@@ -9,6 +9,10 @@ export function openLink(next: chrome.runtime.Port): void {
   closeLink();
   port = next;
   lifetime = new AbortController();
+  // Firefox leaves the port of a page in its back-forward cache open, with nobody to answer.
+  addEventListener("pagehide", (event) => event.isTrusted && event.persisted && closeLink(), {
+    signal: lifetime.signal,
+  });
 }
 
 export function closeLink(): void {
