@@ -15,6 +15,7 @@ from typing import Any
 from browserbridge_mcp.delegation import briefing
 from browserbridge_mcp.delegation.conversation import Conversation
 from browserbridge_mcp.delegation.endpoint import ContextExceeded, Endpoint
+from browserbridge_mcp.delegation.extraction import ANY_OBJECT
 from browserbridge_mcp.delegation.replies import Reply, ToolCall, read_reply
 from browserbridge_mcp.delegation.sizes import estimate_tokens
 from browserbridge_mcp.tools.table import TOOLS
@@ -60,6 +61,9 @@ async def _exchanges(settings: Settings) -> AsyncIterator[Finding]:
     story = [{"role": "user", "content": "Tell a long story."}]
     cut = await ask(story, max_tokens=3)
     yield "a cut is noticed", cut.is_cut_off, cut.text
+
+    forced = await ask(story, max_tokens=20, response_format=ANY_OBJECT)
+    yield "JSON can be demanded", forced.text.startswith("{"), forced.text
 
     flood = [{"role": "user", "content": "word " * settings.model_context_tokens * 4}]
     try:

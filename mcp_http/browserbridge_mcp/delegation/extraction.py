@@ -31,6 +31,12 @@ Json = dict[str, Any]
 Check = Callable[[Json, Any], Awaitable[tuple[Any, list[Problem]]]]
 
 TRIES = 3
+# Not the caller's schema, which would force a model to fill in what the page lacks.
+# Nor `json_object`, which llama.cpp takes and does not enforce.
+ANY_OBJECT = {
+    "type": "json_schema",
+    "json_schema": {"name": "value", "schema": {"type": "object", "additionalProperties": True}},
+}
 
 _READ_TOKENS = 8000
 _MOST_READS = 500
@@ -166,7 +172,7 @@ class Extraction:
         if estimate_tokens(prompt) > self._room + _SPARE_TOKENS // 2 - self._reply_tokens:
             raise TooMuch
         is_object = self._schema.get("type") == "object"
-        options = {"response_format": {"type": "json_object"}} if is_object else {}
+        options = {"response_format": ANY_OBJECT} if is_object else {}
         # A page must not spell a chat template's markers, such as <|im_end|>.
         prompt, correction, fault = prompt.replace("<|", "<\\u007c"), "", ""
         for _ in range(TRIES):
