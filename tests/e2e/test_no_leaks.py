@@ -55,7 +55,8 @@ ECHO = """
       new WebSocket(`ws://${location.host}/missing?token=zq9socket`);
       const headers = { Authorization: "Bearer zq9header", "X-Api-Key": "zq9key" };
       const body = JSON.stringify({ held, password: "zq9sent", "zq9@a.example": 1 });
-      await (await fetch("/echo/reset/zq9segment?sig=zq9query", { method: "POST", headers, body })).text();
+      const address = "/echo/reset/zq9segment?sig=zq9query";
+      await (await fetch(address, { method: "POST", headers, body })).text();
       await (await fetch("/profile")).text();
       await fetch("/away").catch(() => {});
       report("echoed");
@@ -66,10 +67,16 @@ SECRETS = re.compile(
     "zq9(marker|hidden|cookie|stored|object|bearer|jwt|pair|socket|header|key|sent|@|segment|query"
     f"|name|id|httponly)|{CARD}"
 )
+FLOW = """
+origin: {origin}
+steps:
+  - {{action: click, text: Echo}}
+  - {{action: expect, text: Thanks, timeoutMs: 50}}
+"""
 TOPICS = ["why_failed", "health", "network", "blocking", "changes"]
 
 LOOKS = [
-    *({"mode": mode} for mode in ["delta", "outline", "controls", "text"]),
+    *({"mode": mode} for mode in ["delta", "outline", "controls", "text", "storage", "react"]),
     *({"query": query} for query in ["zq9", "4242", "Password", "Continue"]),
     {"mode": "text", "query": "zq9"},
     {"role": "field"},
@@ -100,7 +107,15 @@ BATCHES = [
 
 @pytest.fixture
 def tapped(browser_type, tmp_path, site):
-    with Bridge(tmp_path) as bridge, Wiretap(bridge.relay_url) as tap, bridge.agent() as agent:
+    flows = tmp_path / "flows"
+    flows.mkdir()
+    (flows / "echo.yaml").write_text(FLOW.format(origin=site.origin))
+    settings = {"BROWSERBRIDGE_TOOL_PROFILE": "full", "BROWSERBRIDGE_FLOWS_DIR": str(flows)}
+    with (
+        Bridge(tmp_path, settings) as bridge,
+        Wiretap(bridge.relay_url) as tap,
+        bridge.agent() as agent,
+    ):
         presets = unattended(bridge, site.grants).model_copy(update={"url": tap.url})
         with browser_type(tmp_path / "browser", presets, site.start_url) as browser:
             browser.wait_online(agent)
@@ -116,6 +131,8 @@ def look_in_every_way(agent, tab_id):
     agent.resource("browser://page/current")
     agent.resource("browser://page/current/content/1")
     agent.ok("list_tabs")
+    # The browser sends every fact, whatever the query.
+    agent.call("query_facts", tabId=tab_id, query="value(_, Value)")
     for topic in TOPICS:
         agent.call("diagnose", tabId=tab_id, topic=topic)
     for query in ["zq9", "state", "warning", "echo", "profile"]:
@@ -164,6 +181,17 @@ def test_no_frame_on_the_wire_holds_a_marker(tapped, site):
     use_classic_actions(tab)
 
     tab.act({"action": "navigate", "url": url})
+    told = [
+        tab.call("run_flow", name="echo"),
+        tab.ok("query_facts", query="failed_body(_, Text)"),
+        tab.ok("query_facts", query="console(_, _, Text, _, _, _)"),
+        tab.ok("observe", mode="storage"),
+    ]
+    for result, words in zip(told, ["verdict", "Refused", "state", "session"], strict=True):
+        assert words in json.dumps(result)
+        assert not SECRETS.search(json.dumps(result))
+
+    tab.act({"action": "navigate", "url": url})
     tab.call("act", steps=[{"action": "click", "text": "Save"}])
     assert site.visits("/sent")[-1].query["password"] == MARKER
     look_in_every_way(agent, tab.id)
@@ -182,7 +210,7 @@ def test_no_frame_on_the_wire_holds_a_marker(tapped, site):
     assert site.reports("private click") == []
     frames = [json.dumps(frame) for frame in tap.frames]
     assert any("textbox Password [secret, filled]" in frame for frame in frames)
-    for told in ["Refused ", "console error: state", "console warning: Bearer", "*: number"]:
-        assert any(told in frame for frame in frames), told
+    for words in ["Refused ", "console error: state", "console warning: Bearer", "*: number"]:
+        assert any(words in frame for frame in frames), words
     leaks = [leak for frame in frames for leak in SECRETS.finditer(frame)]
     assert [leak.string[max(0, leak.start() - 200) : leak.end()] for leak in leaks] == []

@@ -6,7 +6,7 @@ import { originOf } from "../page/access.ts";
 import { Recent } from "../recent.ts";
 import { isWorthReading, LARGEST_BODY } from "./bodies.ts";
 import { type RemoteValue, textOfArguments } from "./console-text.ts";
-import { headersOf } from "./requests.ts";
+import { headersOf } from "./open-request.ts";
 import type { Watch } from "./watch.ts";
 
 type Headers = Record<string, string>;
@@ -69,6 +69,8 @@ function watchNetwork(watch: Watch, signal: AbortSignal): void {
     session.on(`Network.${name}`, listener, signal);
   const find = (requestId: string) => watch.requests.find("debugger", requestId);
   const lowered = (headers: Headers) => headersOf(Object.entries(headers));
+  // Headers that were told before their request was.
+  const early = new Recent<string, Headers>(20);
 
   on(
     "requestWillBeSent",
@@ -85,14 +87,20 @@ function watchNetwork(watch: Watch, signal: AbortSignal): void {
         origin: originOf(documentURL) ?? "",
       };
       const request = watch.requests.start("debugger", requestId, start);
-      request?.sendHeaders(lowered(headers));
+      request?.sendHeaders({ ...early.get(requestId), ...lowered(headers) });
+      early.delete(requestId);
       if (postData) request?.sendBody(postData);
     },
   );
   // Only these two have the cookies, and the status of an answer that CORS keeps from the page.
-  on("requestWillBeSentExtraInfo", ({ headers }) => watch.secrets.addHeaders(lowered(headers)));
+  const learnCookies = ({ requestId, headers }: NetworkEvent) => {
+    const request = find(requestId);
+    if (request) request.learn((secrets) => secrets.addHeaders(lowered(headers)));
+    else early.set(requestId, { ...early.get(requestId), ...lowered(headers) });
+  };
+  on("requestWillBeSentExtraInfo", learnCookies);
+  on("responseReceivedExtraInfo", learnCookies);
   on("responseReceivedExtraInfo", ({ requestId, statusCode, headers }) => {
-    watch.secrets.addHeaders(lowered(headers));
     if (statusCode >= 400) find(requestId)?.answer(statusCode, lowered(headers));
   });
   on("responseReceived", ({ requestId, response }) =>

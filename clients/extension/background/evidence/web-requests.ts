@@ -4,8 +4,8 @@ import { listen } from "../listen.ts";
 import { originOf } from "../page/access.ts";
 import { platform } from "../platform/index.ts";
 import { isWorthReading, LARGEST_BODY } from "./bodies.ts";
+import { headersOf } from "./open-request.ts";
 import { cutAtWord } from "./redact.ts";
-import { headersOf } from "./requests.ts";
 import type { Watch } from "./watch.ts";
 
 type Details = Omit<chrome.webRequest.WebRequestDetails, "documentLifecycle" | "frameType">;

@@ -1,0 +1,116 @@
+// A request that is under way, and what each event adds to its record.
+
+import type { SeenRequest } from "../../protocol/generated.ts";
+import { parseJson, readBody, shapeOf } from "./bodies.ts";
+import { isCalledOff, type Of } from "./log.ts";
+import type { Secrets } from "./secrets.ts";
+import type { Watch } from "./watch.ts";
+
+type Headers = Record<string, string>;
+
+const ID_HEADERS = [
+  "x-request-id",
+  "x-correlation-id",
+  "request-id",
+  "x-trace-id",
+  "x-amzn-requestid",
+  "traceparent",
+];
+
+export class OpenRequest {
+  mimeType = "";
+  /** The origin that the answer has to allow, if the page is to read it. */
+  private corsOrigin: string | undefined;
+  private allowedOrigin: string | undefined;
+
+  constructor(
+    readonly seen: Of<SeenRequest>,
+    private readonly watch: Watch,
+    /** Whether an agent may read the page that made it. */
+    readonly isKept: Promise<boolean>,
+  ) {}
+
+  get hasBodyToRead(): boolean {
+    const { resource, incidental, status = 0 } = this.seen;
+    return !incidental && (resource === "fetch" || (resource === "document" && status >= 400));
+  }
+
+  /** Not even the secrets are kept of a page that no agent may read. */
+  learn(add: (secrets: Secrets) => void): void {
+    void this.isKept.then((isKept) => isKept && add(this.watch.secrets));
+  }
+
+  sendHeaders(headers: Headers): void {
+    this.learn((secrets) => secrets.addHeaders(headers));
+    this.noteRequestId(headers);
+    if (/^application\/[\w.+-]*json/.test(headers.accept ?? "")) this.seen.wantsJson = true;
+  }
+
+  /** Firefox judges CORS inside the page, and tells `webRequest` that all went well. */
+  expectCors(headers: Headers): void {
+    const { method, url, redirectedTo, resource } = this.seen;
+    const isPlainPost = method !== "GET" && !/json/.test(headers["content-type"] ?? "");
+    const mode = headers["sec-fetch-mode"] ?? (isPlainPost ? "no-cors" : "cors");
+    const isAbroad = URL.parse(redirectedTo ?? url)?.origin !== headers.origin;
+    this.corsOrigin =
+      resource === "fetch" && mode === "cors" && isAbroad ? headers.origin : undefined;
+  }
+
+  noteAllowedOrigin(headers: Headers): void {
+    this.allowedOrigin = headers["access-control-allow-origin"] ?? "";
+  }
+
+  get corsError(): string | undefined {
+    const { corsOrigin, allowedOrigin } = this;
+    if (!corsOrigin || [undefined, "*", corsOrigin].includes(allowedOrigin)) return undefined;
+    return `CORS ${allowedOrigin ? "AllowOriginMismatch" : "MissingAllowOriginHeader"}`;
+  }
+
+  sendBody(text: string): void {
+    this.learn((secrets) => secrets.addSent(text));
+    const json = parseJson(text);
+    if (json !== undefined) this.seen.sent = shapeOf(json);
+  }
+
+  answer(status: number, headers: Headers): void {
+    this.learn((secrets) => secrets.addHeaders(headers));
+    this.noteRequestId(headers);
+    // The page gets what the cache holds, and the other source says so.
+    this.seen.status = status === 304 ? (this.seen.status ?? 200) : status;
+    this.mimeType = headers["content-type"]?.toLowerCase() ?? this.mimeType;
+    if (this.mimeType.startsWith("text/event-stream")) this.seen.resource = "stream";
+    this.watch.changed();
+  }
+
+  receiveBody(text: string): void {
+    const { json, error, ...reading } = readBody(text, this.mimeType, this.seen.status ?? 0);
+    this.learn((secrets) => secrets.addReceived(json));
+    Object.assign(this.seen, reading);
+    this.seen.error ??= error;
+    if (reading.snippet) this.watch.learnSecretsSoon();
+    this.watch.changed();
+  }
+
+  end(at: number, error?: string): void {
+    const { seen } = this;
+    // A page that drops an answer unread calls its request off after the end.
+    const isAfterTheEnd = seen.durationMs !== undefined && isCalledOff(error ?? "");
+    seen.durationMs ??= Math.max(0, Math.round(at - seen.at));
+    if (error && !isAfterTheEnd && !seen.error?.startsWith("CORS ")) seen.error = error;
+    this.watch.changed();
+  }
+
+  private noteRequestId(headers: Headers): void {
+    const id = ID_HEADERS.map((name) => headers[name]).find(Boolean);
+    if (id && /^[\w.:=-]{1,100}$/.test(id)) this.seen.requestId = id;
+  }
+}
+
+export function headersOf(pairs: [name: string, value: string | undefined][]): Headers {
+  const headers: Headers = Object.create(null);
+  for (const [name, value = ""] of pairs) {
+    const key = name.toLowerCase();
+    headers[key] = key in headers ? `${headers[key]}\n${value}` : value;
+  }
+  return headers;
+}
