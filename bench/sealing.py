@@ -36,7 +36,7 @@ Caller = Callable[..., object]
 GOAL_MS = 1.0
 FILL = {"action": "fill", "label": "Amount"}
 PAGE = "<title>Till</title><h1>Till</h1><label>Amount <input></label><button>Pay</button>"
-# Longer than one write to disk covers reads for, so that each such call pays for its own.
+# As when a model thinks between its calls.
 PAUSE_SECONDS = 1.05
 
 
@@ -51,7 +51,7 @@ class Case:
 CASES = [
     Case("list_tabs", lambda ask: ask("list_tabs")),
     Case("observe", lambda ask: ask("observe")),
-    Case("list_tabs, after a pause", lambda ask: ask("list_tabs"), 0.02, PAUSE_SECONDS / 2),
+    Case("list_tabs, after a pause", lambda ask: ask("list_tabs"), 0.04, PAUSE_SECONDS / 2),
     Case("act: one fill", lambda ask: ask("act", steps=[FILL | {"value": str(time.time())}]), 0.05),
 ]
 

@@ -28,7 +28,7 @@ async function timeParts(pairing: Pairing, request: unknown, repeats: number) {
     "browser: agree keys, and open the request": await medianMs(repeats, () =>
       envelopes.open(request),
     ),
-    "browser: record reads, once a second at most, beside one": await medianMs(repeats, recordRead),
+    "browser: record a read that was not announced, beside it": await medianMs(repeats, recordRead),
     "browser: record an action's id, synced, before it": await medianMs(repeats, recordAction),
     "browser: seal the answer": await medianMs(repeats, () => seal("x".repeat(300))),
   };

@@ -1,5 +1,5 @@
 // Reading an element's styles is most of the cost of a look. So in a long list, a row that is out of
-// view is read again only once it, its size, or something that may restyle it has changed.
+// view is read again only once it, its height, or something that may restyle it has changed.
 
 import type { PageNode } from "../../protocol/tree.ts";
 import { overlaps } from "./layout.ts";
@@ -11,7 +11,6 @@ const LIVE_PARTS =
 
 interface KeptRow {
   node: PageNode;
-  width: number;
   height: number;
 }
 
@@ -27,15 +26,14 @@ export function isLongList(list: Element, children: number): boolean {
 
 export function keepRow(row: Element, node: PageNode, rect: DOMRect): void {
   if (row.querySelector(LIVE_PARTS) || row.matches(LIVE_PARTS)) return;
-  rows.set(row, { node, width: rect.width, height: rect.height });
+  rows.set(row, { node, height: rect.height });
   for (let at = row.parentNode; at && !aroundRows.has(at); at = at.parentNode) aroundRows.add(at);
 }
 
 /** The row as it was last read, if that still holds. */
 export function keptRow(row: Element, rect: DOMRect, view?: DOMRect): PageNode | undefined {
   const kept = rows.get(row);
-  const isAsItWas = kept?.width === rect.width && kept.height === rect.height;
-  if (!isAsItWas || (view && overlaps(rect, view))) return void rows.delete(row);
+  if (kept?.height !== rect.height || (view && overlaps(rect, view))) return void rows.delete(row);
   reused.add(kept.node);
   return kept.node;
 }
