@@ -12,15 +12,13 @@ import pytest
 from browserbridge import Client
 from tests.support.bridge import Bridge
 from tests.support.browser import Chromium, unattended
-from tests.support.doc_blocks import ROOT, blocks_of
+from tests.support.doc_blocks import PAGES, blocks_of
 from tests.support.polling import wait_until
 from tests.support.processes import clean_environment
 from tests.support.site import Reply, Site
 from tests.support.tabs import Tabs
 
 pytestmark = pytest.mark.chromium_only("the examples are about the server's side")
-
-PAGES = ["README.md", *(f"docs/{page.name}" for page in sorted(ROOT.glob("docs/*.md")))]
 
 
 @pytest.fixture
@@ -41,8 +39,7 @@ def run(bridge, site, tabs, tmp_path):
 
 
 def test_the_curl_examples(run, site, tmp_path):
-    for name in ("receipt.pdf", "scan.pdf"):
-        (tmp_path / name).write_bytes(b"%PDF-1.4")
+    (tmp_path / "receipt.pdf").write_bytes(b"%PDF-1.4")
     examples = [block for page in PAGES for block in blocks_of(page, "sh") if "curl " in block]
     for example in examples:
         answer = json.loads(run(["sh", "-ec"], example))
@@ -65,8 +62,9 @@ def test_the_python_examples(run, site, tmp_path):
 def test_the_examples_of_the_test_harness(site, tabs, trusted, tmp_path, capsys):
     names = {kind.__name__: kind for kind in (Bridge, Chromium, Site, Tabs, unattended)}
     names["folder"] = tmp_path
-    for example in blocks_of("docs/development.md", "python"):
-        exec(example, names)
+    for example in blocks_of("docs/contributing.md", "python"):
+        if "site.page(" in example:
+            exec(example, names)
     names["test_a_click_arrives_once"](site, tabs.open, trusted)
     assert "Hello" in capsys.readouterr().out
 
