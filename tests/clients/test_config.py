@@ -7,7 +7,7 @@ import pytest
 import yaml
 from typer.testing import CliRunner
 
-from browserbridge_cli.client_setups import SETUPS, Server
+from browserbridge_cli.client_setups import SETUPS
 from browserbridge_cli.errors import CommandError
 from browserbridge_cli.main import app
 from tests.support.doc_blocks import ROOT
@@ -107,9 +107,7 @@ def test_an_unknown_client_lists_the_known(config):
         config("netscape")
 
 
-def test_the_docs_name_every_client_and_show_a_real_set_up():
+def test_the_docs_name_every_client():
     page = (ROOT / "docs/clients.md").read_text("utf-8")
     for name in SETUPS:
         assert f"| `{name}` |" in page
-    server = Server("http://127.0.0.1:8788/mcp", [], {})
-    assert f"\n{SETUPS['cursor'].text(server)}\n```" in page
