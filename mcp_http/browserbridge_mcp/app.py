@@ -15,7 +15,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from browserbridge_mcp.agents.bearer import BearerGuard
 from browserbridge_mcp.agents.identity import Identity
-from browserbridge_mcp.call import Bridge
+from browserbridge_mcp.bridge import Bridge
 from browserbridge_mcp.delegation.public_tools import PublicTools
 from browserbridge_mcp.files.routes import FileRoutes
 from browserbridge_mcp.flows.routes import flow_routes

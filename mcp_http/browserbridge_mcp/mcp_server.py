@@ -11,7 +11,8 @@ from mcp.server.lowlevel import Server
 from browserbridge_mcp import resources
 from browserbridge_mcp.agents.identity import Identity
 from browserbridge_mcp.answers import Result
-from browserbridge_mcp.call import Bridge, Call
+from browserbridge_mcp.bridge import Bridge
+from browserbridge_mcp.call import Call
 from browserbridge_mcp.operations.tracing import recorded
 from browserbridge_mcp.tools.dispatch import call_tool
 from browserbridge_mcp.tools.table import INSTRUCTIONS, Tool

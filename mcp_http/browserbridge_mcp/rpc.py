@@ -13,7 +13,8 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from browserbridge_mcp.agents.identity import Identity
-from browserbridge_mcp.call import Bridge, Call
+from browserbridge_mcp.bridge import Bridge
+from browserbridge_mcp.call import Call
 from browserbridge_mcp.tools.dispatch import call_tool
 from browserbridge_mcp.tools.table import Tool
 from browserbridge_shared.errors import BridgeError, ErrorCode

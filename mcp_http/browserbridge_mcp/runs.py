@@ -1,7 +1,7 @@
 """Sends a batch at most once, and waits for its outcome."""
 
 from browserbridge_mcp.answers import raise_failure, unfinished_run
-from browserbridge_mcp.call import Browser
+from browserbridge_mcp.browser import Browser
 from browserbridge_mcp.link import AnswerLost
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.page_messages import Answer, Evaluate, PerformAction

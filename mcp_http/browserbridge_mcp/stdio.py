@@ -15,7 +15,7 @@ from mcp.shared.message import SessionMessage
 
 from browserbridge_mcp.agents.admissions import Admissions
 from browserbridge_mcp.agents.identity import OWNER, Identity
-from browserbridge_mcp.call import Bridge
+from browserbridge_mcp.bridge import Bridge
 from browserbridge_mcp.delegation.public_tools import PublicTools
 from browserbridge_mcp.mcp_server import create_mcp_server
 from browserbridge_mcp.operations.allowances import RateLimit

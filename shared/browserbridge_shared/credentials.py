@@ -8,7 +8,8 @@ import secrets
 import tempfile
 from pathlib import Path
 
-from browserbridge_shared.settings import Settings, SettingsError, check_token
+from browserbridge_shared.setting_types import check_token
+from browserbridge_shared.settings import Settings, SettingsError
 
 
 def new_token() -> str:

@@ -3,170 +3,39 @@
 import os
 import re
 from collections.abc import Mapping
-from ipaddress import ip_address, ip_network
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
-from urllib.parse import urlsplit
 
 import platformdirs
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    ValidationError,
-    model_validator,
-)
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from browserbridge_shared import limits
-from browserbridge_shared.addresses import is_local_host
 from browserbridge_shared.env_file import EnvFileError, read_env_file
+from browserbridge_shared.setting_types import (
+    AbsolutePath,
+    AllowedHost,
+    CommaSeparated,
+    Container,
+    DatabaseUrl,
+    DockerUrl,
+    HeaderValue,
+    HttpUrl,
+    ListenHost,
+    McpPath,
+    NatsUrl,
+    Network,
+    Origin,
+    Port,
+    PublicUrl,
+    Token,
+    WebsocketUrl,
+)
 
 ToolProfile = Literal["lean", "default", "full"]
-
-MIN_TOKEN_CHARS = 16
-MAX_TOKEN_CHARS = 1024
-
-_PLACEHOLDER = re.compile(
-    r"change.?(me|this)|replace.?(me|this|with)|placeholder|token.?here"
-    r"|^your[-_].*(token|secret)|^<.*>$|^\$\{.*\}$|^(.)\4*$",
-    re.IGNORECASE,
-)
-_HOST_NAME = r"[a-z0-9_]([a-z0-9_.-]*[a-z0-9_])?"
-_AUTHORITY = rf"({_HOST_NAME}|\[[0-9a-f:.]+\])(:[0-9]{{1,5}})?"
-_TAKEN_PATHS = {
-    "health",
-    "ready",
-    "metrics",
-    "files",
-    "rpc",
-    "oauth",
-    ".well-known",
-    "browserbridge-consent",
-}
 
 
 class SettingsError(Exception):
     """One line that names the variable. It never quotes a token."""
-
-
-def check_token(token: str) -> str:
-    remedy = "make one with `browserbridge token`"
-    if _PLACEHOLDER.search(token):
-        raise ValueError(f"is a placeholder: {remedy}")
-    if not MIN_TOKEN_CHARS <= len(token) <= MAX_TOKEN_CHARS:
-        raise ValueError(f"must have {MIN_TOKEN_CHARS} to {MAX_TOKEN_CHARS} characters: {remedy}")
-    if not re.fullmatch(r"[!-~]+", token) or re.search(r"^['\"]|['\"]$", token):
-        raise ValueError(f"has a space, a stray quote or a character outside ASCII: {remedy}")
-    return token
-
-
-def _check_listen_host(host: str) -> str:
-    host = host.lower().removeprefix("[").removesuffix("]")
-    if not re.fullmatch(_HOST_NAME, host):
-        try:
-            ip_address(host)
-        except ValueError:
-            raise ValueError("must be an address or a host name, with no scheme or port") from None
-    return host
-
-
-def _check_allowed_host(host: str) -> str:
-    if not re.fullmatch(_AUTHORITY, host.lower()):
-        raise ValueError("must list hosts such as bridge.example or [::1], with no scheme or *")
-    return host.lower()
-
-
-def _check_origin(origin: str) -> str:
-    origin = origin.lower().removesuffix("/")
-    if not re.fullmatch(rf"[a-z][a-z0-9+.-]*://{_AUTHORITY}", origin):
-        raise ValueError("must list origins such as https://app.example, with no path or *")
-    return origin
-
-
-def check_websocket_url(url: str) -> str:
-    if not re.fullmatch(rf"wss?://{_AUTHORITY}(/[^\s?#]*)?", url, re.IGNORECASE):
-        raise ValueError("must look like wss://host[:port][/path] or ws://..., with no credentials")
-    if urlsplit(url).port == 0 or len(url) > 500:
-        raise ValueError("must not name port 0, or have over 500 characters")
-    return url
-
-
-def _check_mcp_path(path: str) -> str:
-    if not re.fullmatch(r"/[\w./~-]*", path, re.ASCII):
-        raise ValueError("must be a path such as /mcp")
-    if (first := path.split("/")[1]) in _TAKEN_PATHS:
-        raise ValueError(f"must not start with /{first}, which is taken")
-    return path
-
-
-def _check_public_url(url: str) -> str:
-    """Returns the origin, as a browser spells it. People often give the whole MCP address."""
-    match = re.fullmatch(rf"(https?://{_AUTHORITY})(/|/mcp/?)?", url.lower())
-    if not match or urlsplit(url).port == 0:
-        raise ValueError("must look like https://bridge.example, with no path")
-    host = urlsplit(url).hostname or ""
-    if match[1].startswith("http:") and not is_local_host(host):
-        raise ValueError("must start with https://, since tokens travel to it")
-    return match[1].removesuffix(":443" if match[1].startswith("https:") else ":80")
-
-
-def _check_database_url(url: str) -> str:
-    if not re.match(r"(postgres|postgresql|postgresql\+psycopg)://|sqlite:///.", url):
-        raise ValueError("must look like postgresql://user:password@host/database")
-    return url
-
-
-def _check_nats_url(url: str) -> str:
-    if not re.fullmatch(rf"(nats|tls)://([^\s/]+@)?{_AUTHORITY}/?", url, re.IGNORECASE):
-        raise ValueError("must list addresses such as nats://host:4222 or tls://user:password@host")
-    if urlsplit(url).port == 0:
-        raise ValueError("must not name port 0")
-    return url
-
-
-def _check_http_url(url: str) -> str:
-    if not re.fullmatch(rf"https?://{_AUTHORITY}(/[^\s?#]*)?", url, re.IGNORECASE):
-        raise ValueError("must look like http://127.0.0.1:11434/v1, with no credentials")
-    if urlsplit(url).port == 0:
-        raise ValueError("must not name port 0")
-    return url.rstrip("/")
-
-
-def _check_header_value(value: str) -> str:
-    if not re.fullmatch(r"[!-~]+", value):
-        raise ValueError("has a space or a character outside ASCII")
-    return value
-
-
-def _check_docker_url(url: str) -> str:
-    if not re.fullmatch(rf"unix:///.+|https?://{_AUTHORITY}", url, re.IGNORECASE):
-        raise ValueError("must look like unix:///path/to/docker.sock or http://host:port")
-    return url
-
-
-def _check_container(name: str) -> str:
-    if not re.fullmatch(r"[a-zA-Z0-9][a-zA-Z0-9_.-]*", name):
-        raise ValueError("must list the names or ids of containers")
-    return name
-
-
-def _check_network(network: str) -> str:
-    try:
-        return str(ip_network(network, strict=False))
-    except ValueError:
-        raise ValueError("must list addresses or networks, such as 172.18.0.0/16") from None
-
-
-def _absolute(path: Path) -> Path:
-    return Path(os.path.expanduser(path)).absolute()
-
-
-def _split_commas(value: object) -> object:
-    if isinstance(value, str):
-        return [entry.strip() for entry in value.split(",") if entry.strip()]
-    return value
 
 
 def local_authority(listen_host: str, port: int) -> str:
@@ -188,19 +57,6 @@ def variable_name(field: str) -> str:
     return field.upper() if unprefixed else f"BROWSERBRIDGE_{field.upper()}"
 
 
-Token = Annotated[str, AfterValidator(check_token)]
-ListenHost = Annotated[str, AfterValidator(_check_listen_host)]
-AllowedHost = Annotated[str, AfterValidator(_check_allowed_host)]
-Origin = Annotated[str, AfterValidator(_check_origin)]
-DatabaseUrl = Annotated[str, AfterValidator(_check_database_url)]
-NatsUrl = Annotated[str, AfterValidator(_check_nats_url)]
-Network = Annotated[str, AfterValidator(_check_network)]
-Container = Annotated[str, AfterValidator(_check_container)]
-AbsolutePath = Annotated[Path, AfterValidator(_absolute)]
-Port = Annotated[int, Field(ge=1, le=65535)]
-CommaSeparated = BeforeValidator(_split_commas)
-
-
 class Settings(BaseModel):
     """A token that is not set is None here; `credentials` supplies the stored one."""
 
@@ -208,9 +64,7 @@ class Settings(BaseModel):
 
     websocket_host: ListenHost = "127.0.0.1"
     websocket_port: Port = 8787
-    websocket_url: Annotated[str, AfterValidator(check_websocket_url)] = Field(
-        default_factory=_default_websocket_url
-    )
+    websocket_url: WebsocketUrl = Field(default_factory=_default_websocket_url)
     pairing_token: Token | None = Field(default=None, repr=False)
     extra_pairing_tokens: Annotated[list[Token], CommaSeparated] = Field(default=[], repr=False)
     agent_token: str | None = Field(default=None, repr=False)
@@ -219,7 +73,7 @@ class Settings(BaseModel):
 
     mcp_http_host: ListenHost = "127.0.0.1"
     mcp_http_port: Port = 8788
-    mcp_http_path: Annotated[str, AfterValidator(_check_mcp_path)] = "/mcp"
+    mcp_http_path: McpPath = "/mcp"
     mcp_http_auth_token: Token | None = Field(default=None, repr=False)
     mcp_http_allowed_hosts: Annotated[list[AllowedHost], CommaSeparated] = [
         "127.0.0.1",
@@ -230,7 +84,7 @@ class Settings(BaseModel):
     mcp_http_allow_local_hosts: bool = False
     tailscale_only: bool = Field(default_factory=_default_tailscale_only)
     trusted_proxies: Annotated[list[Network], CommaSeparated] = []
-    public_url: Annotated[str, AfterValidator(_check_public_url)] | None = None
+    public_url: PublicUrl | None = None
 
     database_url: DatabaseUrl | None = Field(default=None, repr=False)
     relay_database_url: DatabaseUrl | None = Field(default=None, repr=False)
@@ -251,13 +105,11 @@ class Settings(BaseModel):
     backend_log_files: Annotated[list[AbsolutePath], CommaSeparated] = []
     backend_containers: Annotated[list[Container], CommaSeparated] = []
     backend_origins: Annotated[list[Origin], CommaSeparated] = []
-    docker_url: Annotated[str, AfterValidator(_check_docker_url)] | None = None
+    docker_url: DockerUrl | None = None
 
-    model_url: Annotated[str, AfterValidator(_check_http_url)] | None = None
+    model_url: HttpUrl | None = None
     model: str | None = Field(default=None, max_length=200)
-    model_key: Annotated[str, AfterValidator(_check_header_value)] | None = Field(
-        default=None, repr=False
-    )
+    model_key: HeaderValue | None = Field(default=None, repr=False)
     model_context_tokens: int = Field(default=16_000, ge=4000)
     task_tokens: int = Field(default=300_000, ge=1)
     task_seconds: int = Field(default=900, ge=1)

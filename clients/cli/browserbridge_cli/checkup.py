@@ -18,7 +18,8 @@ from browserbridge_mcp.agents.bearer import PROBE_HEADER
 from browserbridge_mcp.agents.identity import OWNER
 from browserbridge_mcp.backend_logs.log import Unavailable, Window
 from browserbridge_mcp.backend_logs.sources import Source, sources_of
-from browserbridge_mcp.call import Bridge, Call
+from browserbridge_mcp.bridge import Bridge
+from browserbridge_mcp.call import Call
 from browserbridge_mcp.tools import dispatch
 from browserbridge_mcp.tools.table import tools_of
 from browserbridge_shared import limits

@@ -16,7 +16,8 @@ from browserbridge_mcp.store import open_store
 from browserbridge_shared.addresses import is_local_host
 from browserbridge_shared.credentials import pairing_token
 from browserbridge_shared.errors import BridgeError
-from browserbridge_shared.settings import Settings, check_websocket_url
+from browserbridge_shared.setting_types import check_websocket_url
+from browserbridge_shared.settings import Settings
 from browserbridge_shared.wire import is_paired_id
 
 Value = TypeVar("Value")

@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from browserbridge_mcp.agents.identity import Identity
-from browserbridge_mcp.call import Bridge, Browser, Call
+from browserbridge_mcp.bridge import Bridge
+from browserbridge_mcp.browser import Browser
+from browserbridge_mcp.call import Call
 from browserbridge_mcp.operations.allowances import RateLimit
 from browserbridge_mcp.tools.dispatch import call_tool
 from browserbridge_mcp.tools.table import Tool

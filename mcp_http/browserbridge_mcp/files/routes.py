@@ -7,7 +7,8 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response, StreamingResponse
 
 from browserbridge_mcp.answers import success
-from browserbridge_mcp.call import Bridge, Call
+from browserbridge_mcp.bridge import Bridge
+from browserbridge_mcp.call import Call
 from browserbridge_mcp.files.names import attachment_headers, check_file_name, media_type
 from browserbridge_mcp.files.transfer import open_download
 from browserbridge_mcp.files.uploads import TRANSFER_SECONDS, StoredFile, is_download

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from browserbridge_mcp.answers import data_as, malformed, raise_failure
-from browserbridge_mcp.call import Browser
+from browserbridge_mcp.browser import Browser
 from browserbridge_mcp.files.uploads import StoredFile, check_file_size
 from browserbridge_shared import limits
 from browserbridge_shared.json_text import dump_json

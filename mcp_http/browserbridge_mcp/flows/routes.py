@@ -12,10 +12,11 @@ from starlette.routing import Route, request_response
 from browserbridge_mcp.agents import roster
 from browserbridge_mcp.agents.identity import OWNER, Identity
 from browserbridge_mcp.answers import Result, result_of, unfinished_run
-from browserbridge_mcp.call import Bridge, Call
+from browserbridge_mcp.bridge import Bridge
+from browserbridge_mcp.call import Call
 from browserbridge_mcp.flows.running import FlowArguments, diagnosed, prepare_flow
 from browserbridge_mcp.link import AnswerLost
-from browserbridge_mcp.tools.acting import AbortRunArguments, abort_run
+from browserbridge_mcp.tools.following import AbortRunArguments, abort_run
 from browserbridge_mcp.tools.arguments import Arguments, BrowserArguments
 from browserbridge_mcp.tools.dispatch import call_tool
 from browserbridge_mcp.tools.table import Tool

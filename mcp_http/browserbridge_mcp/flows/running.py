@@ -7,7 +7,8 @@ from typing import Any
 from pydantic import Field
 
 from browserbridge_mcp.answers import Result, result_of
-from browserbridge_mcp.call import Browser, Call
+from browserbridge_mcp.browser import Browser
+from browserbridge_mcp.call import Call
 from browserbridge_mcp.flows.hiding import hide_flow_secrets, remember_secret
 from browserbridge_mcp.flows.secrets import LONGEST_SECRET
 from browserbridge_mcp.tools import diagnosing

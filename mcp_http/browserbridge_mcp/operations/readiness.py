@@ -7,7 +7,7 @@ import time
 from sqlalchemy import literal, select
 from starlette.responses import Response
 
-from browserbridge_mcp.call import Bridge
+from browserbridge_mcp.bridge import Bridge
 from browserbridge_mcp.operations.allowances import Allowances
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError

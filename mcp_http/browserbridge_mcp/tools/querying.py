@@ -8,7 +8,8 @@ from weakref import WeakKeyDictionary
 from pydantic import Field
 
 from browserbridge_mcp.answers import Result, data_as, success
-from browserbridge_mcp.call import Bridge, Call
+from browserbridge_mcp.bridge import Bridge
+from browserbridge_mcp.call import Call
 from browserbridge_mcp.facts import engine
 from browserbridge_mcp.facts.predicates import OF_CONTROLS, PREDICATES, Moment, facts_of
 from browserbridge_mcp.facts.program import TESTS, Program, compile_program

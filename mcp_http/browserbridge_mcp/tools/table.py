@@ -16,6 +16,7 @@ from browserbridge_mcp.tools import (
     delegating,
     diagnosing,
     evaluating,
+    following,
     looking,
     querying,
     replaying,
@@ -134,8 +135,8 @@ TOOLS = [
         "get_run",
         "Wait for the result of a still_running or approval_pending call. "
         "Without runId, list your runs.",
-        acting.GetRunArguments,
-        acting.get_run,
+        following.GetRunArguments,
+        following.get_run,
         results.RunOutcome,
         read_only=True,
         profile="lean",
@@ -143,8 +144,8 @@ TOOLS = [
     Tool(
         "abort_run",
         "Stop a run before its next step, or withdraw its request for approval.",
-        acting.AbortRunArguments,
-        acting.abort_run,
+        following.AbortRunArguments,
+        following.abort_run,
         results.Run,
     ),
     Tool(

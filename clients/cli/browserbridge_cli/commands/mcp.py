@@ -54,7 +54,7 @@ async def _serve_stdio(settings: "Settings") -> None:
         await relay.join()
 
     # Slow to import, and meanwhile the relay starts.
-    from browserbridge_mcp.call import Bridge
+    from browserbridge_mcp.bridge import Bridge
     from browserbridge_mcp.stdio import serve_stdio
 
     bridge = Bridge(settings)

@@ -1,0 +1,63 @@
+"""What calls share: the link to the relay, the store, and the chores that keep both in order."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import partial
+
+from browserbridge_mcp.delegation.tasks import Tasks
+from browserbridge_mcp.directory import Directory
+from browserbridge_mcp.files.uploads import open_file_store
+from browserbridge_mcp.link import Link
+from browserbridge_mcp.oauth.consents import Consents
+from browserbridge_mcp.operations.metrics import Metrics
+from browserbridge_mcp.pairing.notices import Notices
+from browserbridge_mcp.pairing.pairings import Pairings
+from browserbridge_mcp.pairing.sealed_link import SealedLink
+from browserbridge_mcp.pairing.tickets import Tickets
+from browserbridge_mcp.relay_choice import leave_cut_off_relays
+from browserbridge_mcp.store import open_store
+from browserbridge_shared.credentials import pairing_token
+from browserbridge_shared.expiring import ExpiringTable
+from browserbridge_shared.settings import Settings
+
+_CLOCK_MEMORY_SECONDS = 24 * 3600
+_CLOCKS = 20_000
+
+
+class Bridge:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.timeout_ms = settings.request_timeout_ms
+        self.metrics = Metrics()
+        self._new_link = partial(Link, settings.websocket_url, pairing_token(settings))
+        self.link = self._new_link()
+        self.store = open_store(settings)
+        self._pairings = Pairings(self.store)
+        self.sealed_link = SealedLink(self.link, self._pairings)
+        self.directory = Directory(
+            self.link, self.store, self._pairings, settings.browser_instance_id
+        )
+        self.files = open_file_store(settings, self.store)
+        self.tasks = Tasks(self.store, settings)
+        # By browser: its clock minus ours, in ms.
+        self.clock_offsets: ExpiringTable[str, int] = ExpiringTable(_CLOCK_MEMORY_SECONDS, _CLOCKS)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        try:
+            async with asyncio.TaskGroup() as group:
+                chores = [
+                    self.link.run_forever(),
+                    leave_cut_off_relays(self.link, self._new_link),
+                    self.files.sweep_forever(),
+                    Notices(self.link, self._pairings, Consents(self.store)).serve_forever(),
+                    Tickets(self.link, self._pairings).catch_up_forever(),
+                ]
+                tasks = [group.create_task(chore) for chore in chores]
+                async with self.tasks.running():
+                    yield
+                for task in tasks:
+                    task.cancel()
+        finally:
+            self.store.close()

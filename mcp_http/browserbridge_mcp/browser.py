@@ -1,0 +1,133 @@
+"""A call's exchanges with the browser that it has chosen: stamped, sent, and followed up."""
+
+import asyncio
+import time
+from typing import TYPE_CHECKING, Any
+
+from browserbridge_mcp.agents.identity import Identity
+from browserbridge_mcp.answers import read_answer, unfinished_run
+from browserbridge_mcp.link import AnswerLost, BrowserFellSilent, RelayRefusal
+from browserbridge_shared.errors import BridgeError, ErrorCode
+from browserbridge_shared.page_messages import (
+    ANSWER_TYPES,
+    Answer,
+    BrowserRequest,
+    Evaluate,
+    GetRun,
+    PerformAction,
+)
+from browserbridge_shared.wire import Target, is_paired_id
+
+if TYPE_CHECKING:
+    from browserbridge_mcp.call import Call
+
+# The answer's way back, on top of the browser's own `timeoutMs`.
+GRACE_SECONDS = 1.0
+# A relay's drain, and then the spread of the browsers' return.
+MOVE_SECONDS: float = 15
+
+_LAST_POLL_SECONDS = 0.2
+# The browser holds each poll. This only keeps one that does not from being flooded.
+_POLL_PAUSE_SECONDS = 0.02
+_MOVING = (ErrorCode.CONNECTION_FAILED, ErrorCode.BROWSER_UNAVAILABLE)
+_MOVE_PAUSE_SECONDS = 0.25
+
+
+class Browser:
+    def __init__(self, call: "Call", target: Target) -> None:
+        self.call = call
+        self.id = target.browser_instance_id or ""
+        self._target = target
+
+    async def ask(self, request: BrowserRequest, at_least_ms: int = 0) -> Answer:
+        """Gives the outcome, or that there is none yet when the call runs out of time."""
+        return await self.follow(await self.send(request, at_least_ms))
+
+    async def follow(self, answer: Answer) -> Answer:
+        """Polls a run that is unfinished, because it takes long or waits for the person."""
+        while answer.error and (run_id := unfinished_run(answer)):
+            is_pending = answer.error.code == ErrorCode.APPROVAL_PENDING
+            seconds = self.call.seconds_to_decide() if is_pending else self.call.seconds_left()
+            if seconds <= _LAST_POLL_SECONDS:
+                break
+            await asyncio.sleep(_POLL_PAUSE_SECONDS)
+            answer = await self._poll(run_id, min(self.call.bridge.timeout_ms, int(seconds * 1000)))
+        return answer
+
+    async def _poll(self, run_id: str, timeout_ms: int) -> Answer:
+        """A poll changes nothing, so it is repeated while a relay restarts and the links move."""
+        give_up_at = time.monotonic() + timeout_ms / 1000 + MOVE_SECONDS
+        while True:
+            try:
+                return await self._send(GetRun(run_id=run_id), timeout_ms)
+            except BridgeError as error:
+                is_move = error.body.code in _MOVING and not isinstance(error, BrowserFellSilent)
+                if not is_move or time.monotonic() > give_up_at:
+                    raise
+            await asyncio.sleep(_MOVE_PAUSE_SECONDS)
+
+    async def send(self, request: BrowserRequest, at_least_ms: int = 0) -> Answer:
+        """The first answer. Raises `AnswerLost` if the browser may have got the request."""
+        return await self._send(request, max(self.call.bridge.timeout_ms, at_least_ms))
+
+    async def _send(self, request: BrowserRequest, timeout_ms: int) -> Answer:
+        answer = await self._exchange(request, timeout_ms)
+        if answer.late and not answer.ok:
+            # Nothing ran: the clocks differ, and this answer has told us by how much.
+            answer = await self._exchange(request, timeout_ms)
+        return answer
+
+    async def _exchange(self, request: BrowserRequest, timeout_ms: int) -> Answer:
+        bridge, agent = self.call.bridge, self.call.agent
+        # Before the deadline is set, so that a wait for the relay does not eat into it.
+        await bridge.link.wait_until_connected()
+        if isinstance(request, PerformAction | Evaluate) and is_paired_id(self.id):
+            # Once the action has left, the relay's "offline" would prove nothing.
+            await bridge.directory.demand_online(agent, self.id)
+        timeout_ms = min(timeout_ms, int(self.call.seconds_left() * 1000))
+        if timeout_ms < 1:
+            raise BridgeError(ErrorCode.TIMEOUT, "The call ran out of time. Nothing changed.")
+        deadline = _now_ms() + (bridge.clock_offsets.get(self.id) or 0) + timeout_ms
+        stamp = {"agent": agent, "timeout_ms": timeout_ms, "deadline": deadline}
+        requires = [*request.requires, *_restrictions_of(agent)]
+        stamped = request.model_copy(update={**stamp, "requires": requires})
+        try:
+            payload = await self._carry(stamped.to_wire(), timeout_ms / 1000 + GRACE_SECONDS)
+            answer = read_answer(payload, ANSWER_TYPES[type(request)])
+        except AnswerLost:
+            self.call.browser_id = self.id
+            # The retry that follows must not land on another browser.
+            await bridge.directory.remember(agent, self.id, None)
+            raise
+        self.call.browser_id = self.id
+        await bridge.directory.remember(agent, self.id, answer)
+        if answer.now is not None:
+            bridge.clock_offsets.put(self.id, answer.now - _now_ms())
+        return answer
+
+    async def _carry(self, payload: dict[str, Any], seconds: float) -> dict[str, Any]:
+        bridge, agent = self.call.bridge, self.call.agent
+        if is_paired_id(self.id):
+            return await bridge.sealed_link.request(payload, self.id, seconds)
+        # Only a call's first request depends on who else is online.
+        target, self._target = self._target, Target(browser_instance_id=self.id)
+        try:
+            return await bridge.link.request(payload, target, seconds)
+        except RelayRefusal as refusal:
+            if not hasattr(refusal.body, "browsers"):
+                raise
+        # The relay listed every browser, also those that this agent must not see or count.
+        if not target.alone:
+            raise await bridge.directory.offline_error(agent, self.id)
+        await bridge.directory.only_browser(agent, last=self.id)
+        return await self._carry(payload, seconds)
+
+
+def _restrictions_of(agent: Identity) -> list[str]:
+    """An extension that does not know one of them refuses, rather than ignores it."""
+    applies = {"agent.scope": agent.scope != "act", "agent.origins": agent.origins is not None}
+    return [name for name in applies if applies[name]]
+
+
+def _now_ms() -> int:
+    return int(time.time() * 1000)

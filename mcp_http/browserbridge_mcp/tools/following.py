@@ -1,0 +1,71 @@
+"""`get_run` and `abort_run`, for work that outlives its call: a browser's run, or a task."""
+
+from browserbridge_mcp.answers import Result, picture_of, result_of, success
+from browserbridge_mcp.call import Call
+from browserbridge_mcp.delegation.records import ID_PREFIX
+from browserbridge_mcp.delegation.report import UNFINISHED
+from browserbridge_mcp.link import AnswerLost
+from browserbridge_mcp.tools.arguments import BrowserArguments
+from browserbridge_mcp.tools.server_data import for_agent
+from browserbridge_shared.errors import BridgeError, ErrorCode
+from browserbridge_shared.page_messages import AbortRun, GetRun
+from browserbridge_shared.wire import Identifier
+
+
+class GetRunArguments(BrowserArguments):
+    run_id: Identifier | None = None
+    wait: bool = True
+
+
+class AbortRunArguments(BrowserArguments):
+    run_id: Identifier
+
+
+async def get_run(call: Call, arguments: GetRunArguments) -> Result:
+    if arguments.run_id is None:
+        return await _list_runs(call, arguments)
+    if arguments.run_id.startswith(ID_PREFIX):
+        seconds = call.seconds_left() if arguments.wait else 0
+        return (await call.bridge.tasks.wait(call.agent, arguments.run_id, seconds)).result()
+    return await _get_browser_run(call, arguments)
+
+
+async def _list_runs(call: Call, arguments: GetRunArguments) -> Result:
+    has_model = call.bridge.settings.model_url
+    tasks = await call.bridge.tasks.records.listing(call.agent) if has_model else []
+    if not tasks:
+        return await _get_browser_run(call, arguments)
+    try:
+        listing = (await _get_browser_run(call, arguments)).body
+    except BridgeError as error:
+        listing = error.to_result()
+    rows = [{"runId": t.id, "state": t.state, "steps": len(t.report.steps)} for t in tasks]
+    if listing["ok"]:
+        return success({"runs": [*listing["data"].get("runs", []), *rows]})
+    return success({"runs": rows, "browserError": listing["error"]["code"]})
+
+
+async def _get_browser_run(call: Call, arguments: GetRunArguments) -> Result:
+    browser = await call.browser(arguments.browser_instance_id, [arguments.run_id])
+    request = GetRun(run_id=arguments.run_id)
+    answer = for_agent(await (browser.ask(request) if arguments.wait else browser.send(request)))
+    is_screenshot = answer.ok and "base64" in (answer.data or {})
+    return picture_of(answer) if is_screenshot else result_of(answer)
+
+
+async def abort_run(call: Call, arguments: AbortRunArguments) -> Result:
+    if arguments.run_id.startswith(ID_PREFIX):
+        task = await call.bridge.tasks.abort(call.agent, arguments.run_id, call.seconds_left())
+        is_in_doubt = (task.report.error or {}).get("code") == ErrorCode.OUTCOME_UNKNOWN
+        if task.state in UNFINISHED or is_in_doubt:
+            return task.result()
+        return success({"runId": task.id, "state": task.state, "steps": len(task.report.steps)})
+    browser = await call.browser(arguments.browser_instance_id, [arguments.run_id])
+    try:
+        return result_of(await browser.send(AbortRun(run_id=arguments.run_id)))
+    except AnswerLost:
+        raise BridgeError(
+            ErrorCode.OUTCOME_UNKNOWN,
+            "The abort was sent, but its answer was lost. get_run tells whether the run stopped.",
+            run_id=arguments.run_id,
+        ) from None
