@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from browserbridge_mcp.agents.identity import Identity
 from browserbridge_mcp.answers import read_answer, unfinished_run
+from browserbridge_mcp.directory import Choice
 from browserbridge_mcp.link import AnswerLost, BrowserFellSilent, RelayRefusal
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.page_messages import (
@@ -34,10 +35,12 @@ _MOVE_PAUSE_SECONDS = 0.25
 
 
 class Browser:
-    def __init__(self, call: "Call", target: Target) -> None:
+    def __init__(self, call: "Call", choice: Choice) -> None:
         self.call = call
-        self.id = target.browser_instance_id or ""
-        self._target = target
+        self.id = choice.browser_instance_id
+        # Each holds for the call's first request alone.
+        self._alone = choice.alone
+        self._seen_online = choice.seen_online
 
     async def ask(self, request: BrowserRequest, at_least_ms: int = 0) -> Answer:
         """Gives the outcome, or that there is none yet when the call runs out of time."""
@@ -81,7 +84,9 @@ class Browser:
         bridge, agent = self.call.bridge, self.call.agent
         # Before the deadline is set, so that a wait for the relay does not eat into it.
         await bridge.link.wait_until_connected()
-        if isinstance(request, PerformAction | Evaluate) and is_paired_id(self.id):
+        seen_online, self._seen_online = self._seen_online, False
+        is_action = isinstance(request, PerformAction | Evaluate)
+        if is_action and is_paired_id(self.id) and not seen_online:
             # Once the action has left, the relay's "offline" would prove nothing.
             await bridge.directory.demand_online(agent, self.id)
         timeout_ms = min(timeout_ms, int(self.call.seconds_left() * 1000))
@@ -109,15 +114,15 @@ class Browser:
         bridge, agent = self.call.bridge, self.call.agent
         if is_paired_id(self.id):
             return await bridge.sealed_link.request(payload, self.id, seconds)
-        # Only a call's first request depends on who else is online.
-        target, self._target = self._target, Target(browser_instance_id=self.id)
+        alone, self._alone = self._alone, False
+        target = Target(browser_instance_id=self.id, alone=alone or None)
         try:
             return await bridge.link.request(payload, target, seconds)
         except RelayRefusal as refusal:
             if not hasattr(refusal.body, "browsers"):
                 raise
         # The relay listed every browser, also those that this agent must not see or count.
-        if not target.alone:
+        if not alone:
             raise await bridge.directory.offline_error(agent, self.id)
         await bridge.directory.only_browser(agent, last=self.id)
         return await self._carry(payload, seconds)

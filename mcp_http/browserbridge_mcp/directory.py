@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 from browserbridge_mcp.agents.identity import Identity
 from browserbridge_mcp.answers import data_as, handles_in, read_answer
@@ -15,7 +16,22 @@ from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.page_messages import Answer
 from browserbridge_shared.route_errors import cut_off, none_online, offline, several_online
 from browserbridge_shared.store import Store
-from browserbridge_shared.wire import Target, is_paired_id
+from browserbridge_shared.wire import is_paired_id
+
+
+@dataclass(frozen=True)
+class Choice:
+    browser_instance_id: str
+    # The relay is yet to check that no other browser is online.
+    alone: bool = False
+    # The relay has just listed it.
+    seen_online: bool = False
+
+
+async def ask_who_is_online(link: Link, request: ListBrowsers) -> BrowserList:
+    """The relay's own word, for no agent in particular."""
+    payload = await link.request(request.to_wire(), None, limits.AUTH_SECONDS)
+    return data_as(BrowserList, read_answer(payload, browser_list.ANSWER_TYPE))
 
 
 class Directory:
@@ -43,7 +59,7 @@ class Directory:
 
     async def choose(
         self, agent: Identity, named: str | None, handles: Iterable[str | None]
-    ) -> Target:
+    ) -> Choice:
         if named and not agent.may_use(named):
             raise BridgeError(
                 ErrorCode.PERMISSION_DENIED,
@@ -51,12 +67,12 @@ class Directory:
             )
         known = named or await self._issuer_of(agent, handles) or self._default_of(agent)
         if known:
-            return Target(browser_instance_id=known)
+            return Choice(known)
         last = await self._recollections.last_browser(agent.id)
         if last and agent.browsers is None and not is_paired_id(last):
             # The relay checks that no other is online, which saves asking it first.
-            return Target(browser_instance_id=last, alone=True)
-        return Target(browser_instance_id=await self.only_browser(agent, last))
+            return Choice(last, alone=True)
+        return Choice(await self.only_browser(agent, last), seen_online=True)
 
     async def only_browser(self, agent: Identity, last: str | None) -> str:
         page = await self.online(agent, ListBrowsers())
@@ -95,8 +111,7 @@ class Directory:
         """Fails in our own words, or a relay could write the result of any call."""
         await self._link.wait_until_connected()
         try:
-            payload = await self._link.request(request.to_wire(), None, limits.AUTH_SECONDS)
-            return data_as(BrowserList, read_answer(payload, browser_list.ANSWER_TYPE))
+            return await ask_who_is_online(self._link, request)
         except BridgeError as error:
             if request.cursor and error.body.code == ErrorCode.INVALID_CURSOR:
                 message = "Unknown cursor. List again without one."

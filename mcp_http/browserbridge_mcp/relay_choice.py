@@ -5,10 +5,9 @@ import contextlib
 import logging
 from collections.abc import Callable
 
-from browserbridge_mcp.answers import data_as, read_answer
+from browserbridge_mcp.directory import ask_who_is_online
 from browserbridge_mcp.link import Link
-from browserbridge_shared import browser_list, limits
-from browserbridge_shared.browser_list import BrowserList, ListBrowsers
+from browserbridge_shared.browser_list import ListBrowsers
 from browserbridge_shared.errors import BridgeError
 
 PAUSE_SECONDS: float = 3
@@ -35,6 +34,4 @@ async def _finds_a_whole_relay(probe: Link) -> bool:
 
 
 async def _is_cut_off(link: Link) -> bool:
-    request = ListBrowsers(ids=["none"]).to_wire()
-    payload = await link.request(request, None, limits.AUTH_SECONDS)
-    return bool(data_as(BrowserList, read_answer(payload, browser_list.ANSWER_TYPE)).partial)
+    return bool((await ask_who_is_online(link, ListBrowsers(ids=["none"]))).partial)

@@ -11,6 +11,7 @@ from browserbridge_cli import pairing
 from browserbridge_mcp import link
 from browserbridge_mcp.oauth.consents import Consents
 from browserbridge_relay.effects import Send
+from browserbridge_relay.presence import Space
 from browserbridge_relay.router import Router
 from browserbridge_shared import limits, wire
 from browserbridge_shared.sealed_messages import ConsentRequest
@@ -155,6 +156,14 @@ async def test_the_relays_word_that_nothing_was_sent_is_not_believed(stack, pair
     assert (await stack.error("fill_input", **FILL))["code"] == "outcome_unknown"
     assert (await stack.error("observe"))["code"] == "browser_busy"
     await caller.socket.close()
+
+
+async def test_the_relay_is_asked_once_before_each_action(stack, paired, monkeypatch):
+    asked, page = [], Space.page
+    monkeypatch.setattr(Space, "page", lambda *given: asked.append(given) or page(*given))
+    for number, target in enumerate([{}, {}, {"browserInstanceId": paired.id}], 1):
+        assert (await stack.call("fill_input", **FILL, **target))["ok"]
+        assert len(asked) == number
 
 
 async def test_a_call_never_falls_back_to_an_unsealed_browser(stack, paired):
