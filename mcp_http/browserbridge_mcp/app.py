@@ -46,7 +46,7 @@ def create_server(settings: Settings) -> uvicorn.Server:
     if settings.tailscale_only:
         app = guards.TailnetPeerGuard(app)
     return build_server(
-        RequestTracer(app, metrics),
+        RequestTracer(app, metrics, settings.trusted_proxies),
         settings.mcp_http_host,
         settings.mcp_http_port,
         drain=readiness.drain,

@@ -53,7 +53,7 @@ def create_server(settings: Settings) -> uvicorn.Server:
     guards = [guard_type(app) for guard_type in guard_types]
     for guard_type in reversed(guard_types):
         app.add_middleware(guard_type)
-    app.add_middleware(CountRefusals, hub.telemetry)
+    app.add_middleware(CountRefusals, hub.telemetry, settings.trusted_proxies)
     return build_server(
         app,
         settings.websocket_host,

@@ -7,6 +7,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from browserbridge_relay.hub import Hub
 from browserbridge_relay.reasons import Refusal
 from browserbridge_relay.telemetry import Telemetry
+from browserbridge_shared.addresses import client_address
 
 
 def show_state(hub: Hub) -> None:
@@ -37,11 +38,13 @@ def show_state(hub: Hub) -> None:
 class CountRefusals:
     """Those of plain HTTP requests."""
 
-    def __init__(self, app: ASGIApp, telemetry: Telemetry) -> None:
+    def __init__(self, app: ASGIApp, telemetry: Telemetry, trusted_proxies: list[str]) -> None:
         self._app = app
         self._telemetry = telemetry
+        self._trusted_proxies = trusted_proxies
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         await self._app(scope, receive, send)
         if "refusal" in scope:
-            self._telemetry.report(Refusal(scope["refusal"]))
+            address = client_address(scope, self._trusted_proxies)
+            self._telemetry.report(Refusal(scope["refusal"]), address=address)

@@ -3,7 +3,6 @@
 import logging
 import re
 import time
-from collections import Counter as Tally
 from collections.abc import Callable, Iterator
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Metric, ProcessCollector
@@ -11,15 +10,11 @@ from prometheus_client.core import CounterMetricFamily
 from prometheus_client.registry import Collector
 
 from browserbridge_relay.reasons import Drop, Refusal
-
-# Of each reason. The next line that is written says how many were not.
-LINES_PER_MINUTE = 30
+from browserbridge_shared.rationed_log import RationedLog
 
 _PREFIX = "browserbridge_relay"
 # A peer chooses its ids, and must not be able to put prose into the log by them.
 _PLAIN_ID = re.compile(r"[A-Za-z0-9_.:-]{1,80}")
-
-_log = logging.getLogger(__name__)
 
 
 class Telemetry:
@@ -32,10 +27,7 @@ class Telemetry:
             **{reason: refusals.labels(reason) for reason in Refusal},
             **{reason: drops.labels(reason) for reason in Drop},
         }
-        self._clock = clock
-        self._minute_ends_at = 0.0
-        self._written: Tally[Refusal | Drop] = Tally()
-        self._skipped: Tally[Refusal | Drop] = Tally()
+        self._log = RationedLog(logging.getLogger(__name__), clock)
 
     def show(self, name: str, meaning: str, read: Callable[[], float]) -> None:
         Gauge(f"{_PREFIX}_{name}", meaning, registry=self.registry).set_function(read)
@@ -51,23 +43,16 @@ class Telemetry:
         address: str | None = None,
     ) -> None:
         self._counters[reason].inc()
-        if (now := self._clock()) >= self._minute_ends_at:
-            self._minute_ends_at = now + 60
-            self._written.clear()
-        if self._written[reason] >= LINES_PER_MINUTE:
-            self._skipped[reason] += 1
-            return
-        self._written[reason] += 1
-        fields = {
-            "reason": reason.value,
-            # An MCP server's frame ids are `<request id>.<n>`.
-            "requestId": _if_plain(frame_id and (frame_id.rpartition(".")[0] or frame_id)),
-            "browserInstanceId": _if_plain(browser_id),
-            "address": _if_plain(address),
-            "skipped": self._skipped.pop(reason, None),
-        }
-        message = "Refused." if isinstance(reason, Refusal) else "Dropped."
-        _log.info(message, extra={"fields": fields})
+        self._log.write(
+            "Refused." if isinstance(reason, Refusal) else "Dropped.",
+            reason.value,
+            lambda: {
+                # An MCP server's frame ids are `<request id>.<n>`.
+                "requestId": _if_plain(frame_id and (frame_id.rpartition(".")[0] or frame_id)),
+                "browserInstanceId": _if_plain(browser_id),
+                "address": _if_plain(address),
+            },
+        )
 
     def _counter(self, name: str, meaning: str) -> Counter:
         return Counter(f"{_PREFIX}_{name}", meaning, ["reason"], registry=self.registry)

@@ -1,6 +1,7 @@
 """/metrics, /ready, request ids, and what the port does with a peer that is no MCP client."""
 
 import asyncio
+import json
 import logging
 
 import pytest
@@ -10,6 +11,9 @@ from websockets.exceptions import InvalidStatus
 
 from browserbridge_mcp.operations import readiness
 from browserbridge_mcp.tools import dispatch
+from browserbridge_shared import limits
+from browserbridge_shared.logs import JsonFormatter
+from browserbridge_shared.rationed_log import LINES_PER_MINUTE
 from tests.support.agent_tokens import create_token
 from tests.support.scripted_browser import SILENCE, failure
 
@@ -72,6 +76,26 @@ async def test_calls_and_refusals_are_counted_under_labels_of_our_own(stack, bro
     assert refusals == {(reason,): 1 for reason in reasons}
     assert await samples(stack, "browserbridge_mcp_link_up") == {(): 1}
     assert (await samples(stack, "process_resident_memory_bytes"))[()] > 0
+
+
+async def test_refusals_are_logged_without_their_words_and_a_flood_in_part(stack, caplog):
+    await stack.server.restart(calls_per_minute=1)
+    caplog.set_level(logging.INFO, "browserbridge_mcp.refusals")
+    await stack.http.get("/nowhere")
+    await stack.http.post("/rpc", json=LIST_TABS)
+    headers = {"Authorization": "Bearer marker", "X-Forwarded-For": "2001:db8::1%marker"}
+    for _ in range(limits.FAILED_AUTHS_PER_MINUTE + LINES_PER_MINUTE + 5):
+        await stack.http.post("/mcp/marker?token=marker", headers=headers)
+
+    records = [each for each in caplog.records if each.name == "browserbridge_mcp.refusals"]
+    texts = [JsonFormatter().format(record) for record in records]
+    assert "marker" not in "".join(texts)
+    names = ("status", "reason", "address", "agent")
+    assert [tuple(map(json.loads(text).get, names)) for text in texts] == [
+        (429, "rate_limited", "127.0.0.1", "owner"),
+        *[(401, "unauthorized", "2001:db8::1", None)] * limits.FAILED_AUTHS_PER_MINUTE,
+        *[(429, "rate_limited", "2001:db8::1", None)] * (LINES_PER_MINUTE - 1),
+    ]
 
 
 async def test_ready_follows_the_link(stack):

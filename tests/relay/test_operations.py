@@ -11,6 +11,7 @@ from browserbridge_relay import app, entrance, hub, peer_socket, telemetry
 from browserbridge_relay.reasons import Drop, Refusal
 from browserbridge_shared import limits
 from browserbridge_shared.logs import JsonFormatter
+from browserbridge_shared.rationed_log import LINES_PER_MINUTE
 from tests.relay.peers import READ, eventually, message
 from tests.support.servers import OTHER_PAIRING_TOKEN, PAIRING_TOKEN
 
@@ -140,10 +141,10 @@ def test_a_flood_is_counted_in_full_and_logged_in_part(caplog):
     for _ in range(1000):
         reporter.report(Refusal.INVALID_JSON)
     reporter.report(Drop.HALF_OPEN)
-    assert len(caplog.records) == telemetry.LINES_PER_MINUTE + 1
+    assert len(caplog.records) == LINES_PER_MINUTE + 1
     now = 60
     reporter.report(Refusal.INVALID_JSON)
-    assert caplog.records[-1].fields["skipped"] == 1000 - telemetry.LINES_PER_MINUTE
+    assert caplog.records[-1].fields["skipped"] == 1000 - LINES_PER_MINUTE
     name, labels = "browserbridge_relay_refusals_total", {"reason": "invalid_json"}
     assert reporter.registry.get_sample_value(name, labels) == 1001
 

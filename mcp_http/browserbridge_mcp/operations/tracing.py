@@ -1,4 +1,4 @@
-"""Gives each request an id, counts refusals, and leaves one log line for each call."""
+"""Gives each request an id, and counts and logs each refusal and each call."""
 
 import logging
 import secrets
@@ -12,7 +12,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from browserbridge_mcp.call import Call
 from browserbridge_mcp.operations.metrics import Metrics, known_code
 from browserbridge_shared import logs
+from browserbridge_shared.addresses import client_address
 from browserbridge_shared.errors import BridgeError, ErrorCode
+from browserbridge_shared.rationed_log import RationedLog
 
 _log = logging.getLogger("browserbridge_mcp.calls")
 
@@ -20,9 +22,11 @@ _log = logging.getLogger("browserbridge_mcp.calls")
 class RequestTracer:
     """The id is ours alone: a client's own could be any text, and would reach two logs."""
 
-    def __init__(self, app: ASGIApp, metrics: Metrics) -> None:
+    def __init__(self, app: ASGIApp, metrics: Metrics, trusted_proxies: list[str]) -> None:
         self.app = app
         self._refusals = metrics.refusals
+        self._trusted_proxies = trusted_proxies
+        self._refusal_log = RationedLog(logging.getLogger("browserbridge_mcp.refusals"))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -35,12 +39,25 @@ class RequestTracer:
                 header = (b"x-request-id", request_id.encode())
                 message["headers"] = [*message.get("headers", ()), header]
                 if message["status"] >= 400 and scope["path"] != "/ready":
-                    code = scope.get("refusal")
-                    reason = known_code(code) if code else f"http_{message['status']}"
-                    self._refusals.labels(reason).inc()
+                    self._note_refusal(scope, message["status"])
             await send(message)
 
         await self.app(scope, receive, send_with_id)
+
+    def _note_refusal(self, scope: Scope, status: int) -> None:
+        code = scope.get("refusal")
+        reason = known_code(code) if code else f"http_{status}"
+        self._refusals.labels(reason).inc()
+        # A 404 or a 405 is routine: a client gets one when it tries what is optional.
+        if code or status in (401, 429):
+            self._refusal_log.write("Refused.", reason, lambda: self._facts(scope, status))
+
+    def _facts(self, scope: Scope, status: int) -> dict[str, object]:
+        """No path and no header, since a token can be in either."""
+        # The zone of a forwarded IPv6 address can be any text.
+        address = client_address(scope, self._trusted_proxies).partition("%")[0]
+        agent = scope["agent"].id if "agent" in scope else None
+        return {"status": status, "address": address, "agent": agent}
 
 
 @dataclass
