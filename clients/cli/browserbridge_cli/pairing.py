@@ -2,9 +2,9 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
-from contextlib import closing
-from typing import TypeVar
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import asynccontextmanager, closing
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from browserbridge_cli.agent_options import note_new_store
@@ -36,23 +36,29 @@ def is_local(url: str) -> bool:
 
 def invite(settings: Settings, relay_url: str | None = None) -> tuple[str, str]:
     """The browser's id, and its pairing string."""
-    return _run(settings, lambda _, tickets: tickets.invite(relay_url or settings.websocket_url))
+
+    async def work(pairings: Pairings) -> tuple[str, str]:
+        async with _tickets(settings, pairings) as tickets:
+            return await tickets.invite(relay_url or settings.websocket_url)
+
+    return _run(settings, work)
 
 
 def listing(settings: Settings) -> list[Pairing]:
-    return _run(settings, lambda pairings, _: pairings.listing())
+    return _run(settings, Pairings.listing)
 
 
 def revoke(settings: Settings, browser_id: str) -> bool:
     """Whether the relay could be told at once."""
 
-    async def work(pairings: Pairings, tickets: Tickets) -> bool:
+    async def work(pairings: Pairings) -> bool:
         if not (is_paired_id(browser_id) and await pairings.revoke(browser_id)):
             raise CommandError(
                 f"{browser_id!r} is not paired. `browserbridge pair list` has the ids."
             )
         try:
-            await tickets.tell_revocation(browser_id)
+            async with _tickets(settings, pairings) as tickets:
+                await tickets.tell_revocation(browser_id)
         except BridgeError:
             return False
         return True
@@ -60,17 +66,19 @@ def revoke(settings: Settings, browser_id: str) -> bool:
     return _run(settings, work)
 
 
-def _run(settings: Settings, work: Callable[[Pairings, Tickets], Awaitable[Value]]) -> Value:
-    async def linked(pairings: Pairings) -> Value:
-        link = Link(settings.websocket_url, pairing_token(settings))
-        async with link.running():
-            return await work(pairings, Tickets(link, pairings))
-
-    note_new_store(settings)
-    # The link's own warning would repeat the error below.
+@asynccontextmanager
+async def _tickets(settings: Settings, pairings: Pairings) -> AsyncIterator[Tickets]:
+    # The link's own warning would repeat the command's error.
     logging.getLogger(Link.__module__).addHandler(logging.NullHandler())
+    link = Link(settings.websocket_url, pairing_token(settings))
+    async with link.running():
+        yield Tickets(link, pairings)
+
+
+def _run(settings: Settings, work: Callable[[Pairings], Coroutine[Any, Any, Value]]) -> Value:
+    note_new_store(settings)
     with closing(open_store(settings)) as store:
         try:
-            return asyncio.run(linked(Pairings(store)))
+            return asyncio.run(work(Pairings(store)))
         except BridgeError as error:
             raise CommandError(error.body.message) from None
