@@ -57,8 +57,7 @@ class PerformAction(PageRequest):
     max_tokens: MaxTokens | None = None
 
 
-class Observe(PageRequest):
-    type: Literal["observe"] = "observe"
+class ObserveOptions(WireModel):
     mode: ObserveMode | None = None
     query: Phrase | None = None
     role: Phrase | None = None
@@ -68,12 +67,19 @@ class Observe(PageRequest):
     max_tokens: MaxTokens | None = None
 
 
-class Screenshot(PageRequest):
-    type: Literal["screenshot"] = "screenshot"
+class Observe(ObserveOptions, PageRequest):
+    type: Literal["observe"] = "observe"
+
+
+class ScreenshotOptions(WireModel):
     ref: Ref | None = None
     full_page: bool = False
     grid: bool = False
     marks: bool = False
+
+
+class Screenshot(ScreenshotOptions, PageRequest):
+    type: Literal["screenshot"] = "screenshot"
 
 
 class Diagnose(PageRequest):

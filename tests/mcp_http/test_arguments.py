@@ -3,14 +3,20 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from browserbridge_mcp.tools.acting import ActArguments
-from browserbridge_mcp.tools.arguments import parse_arguments
+from browserbridge_mcp.tools.arguments import Arguments, parse_arguments
 from browserbridge_mcp.tools.step_arguments import StepArgument
+from browserbridge_mcp.tools.table import TOOLS
 from browserbridge_shared.errors import BridgeError
 from browserbridge_shared.steps import STEP_RULES
 
 
 def parse(*steps, **arguments):
     return parse_arguments(ActArguments, {"steps": list(steps), **arguments}).to_wire()["steps"]
+
+
+def test_no_tool_inherits_the_leniency_of_the_wire():
+    for tool in TOOLS:
+        assert tool.arguments.model_config == Arguments.model_config, tool.name
 
 
 @pytest.mark.parametrize(

@@ -7,13 +7,12 @@ from browserbridge_mcp.tools.arguments import Arguments, BrowserArguments, PageA
 from browserbridge_shared.browser_list import ListBrowsers, ListCursor
 from browserbridge_shared.page_messages import (
     ListTabs,
-    MaxTokens,
     Observe,
-    ObserveMode,
+    ObserveOptions,
     Screenshot,
+    ScreenshotOptions,
 )
-from browserbridge_shared.steps import Phrase, Ref
-from browserbridge_shared.wire import Identifier, Name, is_paired_id
+from browserbridge_shared.wire import Name, is_paired_id
 
 _SCREENSHOT_MS = 15_000
 
@@ -23,21 +22,12 @@ class ListBrowsersArguments(Arguments):
     cursor: ListCursor | None = None
 
 
-class ObserveArguments(PageArguments):
-    mode: ObserveMode | None = None
-    query: Phrase | None = None
-    role: Phrase | None = None
-    ref: Ref | None = None
-    file: Identifier | None = None
-    cursor: Identifier | None = None
-    max_tokens: MaxTokens | None = None
+class ObserveArguments(ObserveOptions, PageArguments):
+    pass
 
 
-class ScreenshotArguments(PageArguments):
-    ref: Ref | None = None
-    full_page: bool = False
-    grid: bool = False
-    marks: bool = False
+class ScreenshotArguments(ScreenshotOptions, PageArguments):
+    pass
 
 
 async def list_browsers(call: Call, arguments: ListBrowsersArguments) -> Result:
