@@ -3,12 +3,14 @@
 import type { Overview } from "../protocol/commands.ts";
 import { byId, showText } from "./dom.ts";
 import { stopShortcut } from "./shortcut.ts";
+import { createStatusRows } from "./status-rows.ts";
 import { counted, describeStatus, isSetUp } from "./wording.ts";
 import { drawWorkList } from "./work-list.ts";
 import { send } from "./worker.ts";
 
 const TOGGLE_NAMES = { start: "Start", stop: "Stop all agents", resume: "Resume" };
 
+byId("status").append(...createStatusRows());
 const shortcut = await stopShortcut();
 
 byId("show-questions").onclick = () => send({ command: "showQuestions" });
