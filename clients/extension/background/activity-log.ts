@@ -1,6 +1,7 @@
 // Keeps the newest log entries in a ring of pages, so that a write never rewrites the whole log.
 
 import type { LogEntry } from "../protocol/commands.ts";
+import { oneAtATime } from "./one-at-a-time.ts";
 import { Stored } from "./stored.ts";
 
 const PAGE_ENTRIES = 250;
@@ -13,7 +14,7 @@ const written = new Stored("logWritten", 0);
 
 const unwritten: LogEntry[] = [];
 let isWriteDue = false;
-let lastTurn: Promise<unknown> = Promise.resolve();
+const inTurn = oneAtATime();
 
 export function appendToLog(entry: LogEntry): void {
   if (unwritten.push(entry) > PAGES * PAGE_ENTRIES) unwritten.shift();
@@ -53,10 +54,4 @@ async function write(): Promise<void> {
     await page?.update((old) => [...old.slice(0, used), ...added]);
     await written.update(() => count + added.length);
   }
-}
-
-function inTurn<T>(work: () => Promise<T>): Promise<T> {
-  const done = lastTurn.then(work);
-  lastTurn = done.catch(() => {});
-  return done;
 }

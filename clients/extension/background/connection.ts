@@ -13,9 +13,10 @@ import { abandonAttempt, eraseTokenIfPaired, isSetUp } from "./pairing/setup.ts"
 import { platform } from "./platform/index.ts";
 import { readPolicy } from "./policy.ts";
 import { withdrawQuestions } from "./prompts.ts";
-import { answer, capabilities, prepare, releaseEverything } from "./requests.ts";
+import { answer, capabilities, prepare } from "./requests.ts";
 import { readSettings } from "./settings.ts";
 import { readStatus, showStatus } from "./status.ts";
+import { releaseInTime } from "./stop.ts";
 
 // Timers die with the worker; an alarm starts a new one. Chromium honours this period for an
 // unpacked extension, and stretches it to 30 s for a packed one.
@@ -23,8 +24,6 @@ const WAKE_ALARM = "connection";
 const WAKE_SECONDS = 5;
 // A link that ends sooner does not reset the backoff.
 const STEADY_MS = 10_000;
-// A hung tab must not hold up the person's next command.
-const RELEASE_MS = 3000;
 const STRING_REFUSED =
   "The relay refused the pairing string. A string works once and for 10 minutes, unless it is revoked. Make a new one with “browserbridge pair”.";
 
@@ -61,10 +60,7 @@ export async function connect(): Promise<void> {
 export async function disconnect(status: Status): Promise<void> {
   dropLink();
   withdrawQuestions();
-  const released = Promise.race([
-    releaseEverything(),
-    new Promise((resolve) => setTimeout(resolve, RELEASE_MS)),
-  ]);
+  const released = releaseInTime();
   await Promise.all([showStatus(status), chrome.alarms.clear(WAKE_ALARM), released]);
 }
 

@@ -5,6 +5,7 @@ import { lasting, lowest, parseGrant, parseScriptOrigin } from "../protocol/gran
 import type { Answered, Choice, Decision, Question } from "../protocol/prompts.ts";
 import { showSituation } from "./badge.ts";
 import { ceilingFor, type Level, levelFor, setGrant } from "./grants.ts";
+import { oneAtATime } from "./one-at-a-time.ts";
 import { fetchPickedFiles } from "./picked-files.ts";
 import { PromptWindow } from "./prompt-window.ts";
 import { replaceScriptGrants, scriptAccessFor } from "./script-grants.ts";
@@ -28,7 +29,7 @@ let waiting: Waiting[] = [];
 let lastId = 0;
 let promptWindow: PromptWindow | undefined;
 let expiryCheck: ReturnType<typeof setInterval> | undefined;
-let lastTurn: Promise<unknown> = Promise.resolve();
+const enqueue = oneAtATime();
 
 export async function mayPrompt(): Promise<boolean> {
   return !(await readSettings()).noPrompt;
@@ -194,5 +195,5 @@ function revise(entry: Waiting, changes: Partial<Waiting>): void {
 
 /** One at a time, or a review could settle a question by the grant that its own answer is storing. */
 function inTurn(work: () => Promise<void>): void {
-  lastTurn = lastTurn.then(work).catch(console.error);
+  enqueue(work).catch(console.error);
 }

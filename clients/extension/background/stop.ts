@@ -20,10 +20,14 @@ export async function isStopped(): Promise<boolean> {
   return stoppedNow ?? stoppedBefore;
 }
 
+export function releaseInTime(): Promise<void> {
+  return within(RELEASE_MS, releaseEverything(), () => {});
+}
+
 export async function stopAgents(): Promise<void> {
   stoppedNow = true;
   // First, so that a run whose question is withdrawn already knows that it was stopped.
-  const released = within(RELEASE_MS, releaseEverything(), () => {});
+  const released = releaseInTime();
   withdrawQuestions();
   stopping = Promise.all([released, stored.update(() => true), showSituation({ stopped: true })]);
   await stopping;

@@ -1,4 +1,5 @@
 import { BridgeError } from "../protocol/errors.ts";
+import { oneAtATime } from "./one-at-a-time.ts";
 import { platform } from "./platform/index.ts";
 
 const FORMAT_VERSION = 1;
@@ -8,7 +9,7 @@ const closedToPages = platform.closeStorageToPages();
 /** One value in the extension's storage, cached in memory. */
 export class Stored<T> {
   private cached?: Promise<T>;
-  private lastUpdate: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = oneAtATime();
 
   constructor(
     private readonly key: string,
@@ -27,14 +28,12 @@ export class Stored<T> {
 
   /** Updates run one after another, so that none is lost. */
   update(change: (value: T) => T): Promise<T> {
-    const updated = this.lastUpdate.then(async () => {
+    return this.inTurn(async () => {
       const value = change(await this.read());
       await this.area.set({ [this.key]: { version: FORMAT_VERSION, value } });
       this.cached = undefined;
       return value;
     });
-    this.lastUpdate = updated.catch(() => {});
-    return updated;
   }
 
   private async load(): Promise<T> {
