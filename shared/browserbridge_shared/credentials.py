@@ -17,6 +17,12 @@ def new_token() -> str:
     return f"bb_{secrets.token_hex(24)}"
 
 
+def bearer_token(authorization: str) -> str:
+    """The token in that header. Empty under any other scheme."""
+    scheme, _, rest = authorization.partition(" ")
+    return rest.strip() if scheme.lower() == "bearer" else ""
+
+
 def tokens_match(offered: str, expected: str) -> bool:
     """In constant time. Comparing digests hides the length as well."""
     return hmac.compare_digest(_digest(offered), _digest(expected))

@@ -6,7 +6,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from browserbridge_shared.addresses import client_address
-from browserbridge_shared.credentials import tokens_match
+from browserbridge_shared.credentials import bearer_token, tokens_match
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.failed_auths import FailedAuths
 from browserbridge_shared.serving import refusal_response
@@ -19,9 +19,8 @@ def metrics_route(registry: CollectorRegistry, settings: Settings, own_token: st
     failures = FailedAuths()
 
     async def metrics(request: Request) -> Response:
-        scheme, _, offered = request.headers.get("authorization", "").partition(" ")
-        matches = [tokens_match(offered.strip(), token) for token in tokens if token]
-        if scheme.lower() == "bearer" and any(matches):
+        offered = bearer_token(request.headers.get("authorization", ""))
+        if any(tokens_match(offered, token) for token in tokens if token):
             return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
         refusal = BridgeError(
             ErrorCode.UNAUTHORIZED,

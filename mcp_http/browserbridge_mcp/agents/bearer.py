@@ -8,7 +8,7 @@ from browserbridge_mcp.agents.admissions import Admissions
 from browserbridge_mcp.agents.identity import OWNER, Identity
 from browserbridge_mcp.oauth.addresses import Addresses
 from browserbridge_shared.addresses import client_address
-from browserbridge_shared.credentials import owner_token, tokens_match
+from browserbridge_shared.credentials import bearer_token, owner_token, tokens_match
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.failed_auths import FailedAuths
 from browserbridge_shared.serving import refusal_response
@@ -32,8 +32,7 @@ class BearerGuard:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope)
-        scheme, _, rest = headers.get("authorization", "").partition(" ")
-        token = rest.strip() if scheme.lower() == "bearer" else ""
+        token = bearer_token(headers.get("authorization", ""))
         app = self.app
         try:
             agent = await self._identify(token, scope)
