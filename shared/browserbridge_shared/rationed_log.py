@@ -28,4 +28,6 @@ class RationedLog:
             return
         self._written[reason] += 1
         skipped = self._skipped.pop(reason, None)
-        self._log.info(message, extra={"fields": {"reason": reason, **fields(), "skipped": skipped}})
+        self._log.info(
+            message, extra={"fields": {"reason": reason, **fields(), "skipped": skipped}}
+        )

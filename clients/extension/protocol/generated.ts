@@ -35,6 +35,7 @@ export type WireModel =
   | MessageFrame
   | NoticeReply
   | Observe
+  | ObserveOptions
   | PageContent
   | PageContext
   | PageFacts
@@ -49,6 +50,7 @@ export type WireModel =
   | PutFilePart
   | Screenshot
   | ScreenshotImage
+  | ScreenshotOptions
   | SealedAnswer
   | SealedNotice
   | SealedRequest
@@ -707,7 +709,17 @@ export interface Observe {
    */
   deadline?: number;
   tabId?: number;
+  mode?: "outline" | "controls" | "text" | "delta" | "storage" | "react";
+  query?: string;
+  role?: string;
+  ref?: string;
+  file?: string;
+  cursor?: string;
+  maxTokens?: number;
   type: "observe";
+}
+
+export interface ObserveOptions {
   mode?: "outline" | "controls" | "text" | "delta" | "storage" | "react";
   query?: string;
   role?: string;
@@ -977,11 +989,11 @@ export interface Screenshot {
    */
   deadline?: number;
   tabId?: number;
-  type: "screenshot";
   ref?: string;
   fullPage?: boolean;
   grid?: boolean;
   marks?: boolean;
+  type: "screenshot";
 }
 
 /**
@@ -990,6 +1002,13 @@ export interface Screenshot {
 export interface ScreenshotImage {
   mimeType: "image/png" | "image/jpeg";
   base64: string;
+}
+
+export interface ScreenshotOptions {
+  ref?: string;
+  fullPage?: boolean;
+  grid?: boolean;
+  marks?: boolean;
 }
 
 export interface SealedAnswer {

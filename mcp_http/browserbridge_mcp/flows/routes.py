@@ -16,9 +16,9 @@ from browserbridge_mcp.bridge import Bridge
 from browserbridge_mcp.call import Call
 from browserbridge_mcp.flows.running import FlowArguments, diagnosed, prepare_flow
 from browserbridge_mcp.link import AnswerLost
-from browserbridge_mcp.tools.following import AbortRunArguments, abort_run
 from browserbridge_mcp.tools.arguments import Arguments, BrowserArguments
 from browserbridge_mcp.tools.dispatch import call_tool
+from browserbridge_mcp.tools.following import AbortRunArguments, abort_run
 from browserbridge_mcp.tools.table import Tool
 from browserbridge_shared import results
 from browserbridge_shared.errors import BridgeError, ErrorCode
