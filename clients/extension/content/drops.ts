@@ -15,6 +15,15 @@ const TITLES =
   "h1, h2, h3, h4, h5, h6, [role=heading], legend, header, [class*=title i], [class*=head i]";
 const LISTS = "ul, ol, [role=list], [role=listbox]";
 const DEEPEST_WRAPPING = 3;
+// In heights of the title.
+const ROOMY = 2.5;
+
+interface Looks {
+  /** Of everything around the source. */
+  sourceLooks: Set<string>;
+  /** Of the nearest header over it, if a class tells that from other elements. */
+  headerLook?: string;
+}
 
 let drag:
   | {
@@ -22,7 +31,7 @@ let drag:
       destination: () => Element | undefined;
       position: Position;
       toList: boolean;
-      sourceLooks: Set<string>;
+      looks: Looks;
       /** The source and everything around it, as they were. */
       trail: { element: Element; text: string; around: (Element | null)[] }[];
     }
@@ -40,17 +49,28 @@ const around = (at: Element) => [
 /** Gives the list to aim at, if the destination is the title of one. */
 export function watchDrop(sourceId: number, toId: number, position: Position): number | undefined {
   const [source, destination] = [elementOf(sourceId), elementOf(toId)];
-  const sourceLooks = new Set(lineage(source).slice(1).map(lookOf));
-  const list = position === "inside" ? listUnder(destination, sourceLooks) : undefined;
+  const looks = looksAround(source);
+  const list = position === "inside" ? listUnder(destination, looks) : undefined;
   drag = {
     source: follow(source),
     destination: follow(destination),
     position,
     toList: !!list,
-    sourceLooks,
+    looks,
     trail: lineage(source).map((at) => ({ element: at, text: textOf(at), around: around(at) })),
   };
   return list && idOf(list);
+}
+
+function looksAround(source: Element): Looks {
+  const outer = lineage(source).slice(1);
+  const header = outer
+    .map((at) => at.previousElementSibling)
+    .find((before) => before?.querySelector(TITLES));
+  return {
+    sourceLooks: new Set(outer.map(lookOf)),
+    headerLook: header?.classList.length ? lookOf(header) : undefined,
+  };
 }
 
 /** The element, or the one that the page unmistakably drew in its place. */
@@ -70,12 +90,15 @@ function follow(element: Element): () => Element | undefined {
 }
 
 /** A list by its markup, or by looking like one that the source is in. */
-function listUnder(destination: Element, sourceLooks: Set<string>): Element | undefined {
+function listUnder(destination: Element, { sourceLooks, headerLook }: Looks): Element | undefined {
   const wrappers = lineage(destination).slice(0, DEEPEST_WRAPPING + 1);
   if (!wrappers.slice(0, 2).some((at) => at.matches(TITLES))) return undefined;
   for (const at of wrappers) {
     // This is a whole card or column, and what follows it is the next one.
     if (at !== destination && at.classList.length && sourceLooks.has(lookOf(at))) break;
+    // A wrapper with room of its own is a drop zone, and what follows it is something else.
+    const isZone = !at.matches(TITLES) && heightOf(at) > ROOMY * heightOf(destination);
+    if (isZone && lookOf(at) !== headerLook) break;
     const parts = [];
     for (let next = at.nextElementSibling; next; next = next.nextElementSibling) {
       if (lookOf(next) === lookOf(at) && next.textContent && at.matches(TITLES)) break;
@@ -96,7 +119,7 @@ function listUnder(destination: Element, sourceLooks: Set<string>): Element | un
 export function landing(droppedAt?: Point): Landing {
   const [source, destination] = [drag?.source(), drag?.destination()];
   if (!drag || !source?.checkVisibility() || !destination) return { at: "unknown" };
-  const { position, toList, sourceLooks, trail } = drag;
+  const { position, toList, looks, trail } = drag;
   const carried = trail.find(({ element, around: before }) => {
     const [parent, previous, next] = around(element).map((now, index) => now !== before[index]);
     return element.isConnected && (parent || (previous && next));
@@ -104,7 +127,7 @@ export function landing(droppedAt?: Point): Landing {
   const elsewhere = { at: "elsewhere", under: titleOver(source) } as const;
   if (position === "inside" && droppedAt && covers(source, droppedAt)) return { at: "destination" };
   if (toList) {
-    const list = listUnder(destination, sourceLooks);
+    const list = listUnder(destination, looks);
     if (!list) return { at: "unknown" };
     if (holds(list, source)) return { at: "destination" };
     const wasCopied = !carried && textOf(list).includes(textOf(source));
