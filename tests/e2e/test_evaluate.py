@@ -22,6 +22,7 @@ VALUES = {
     "const r = await fetch('/data'); await r.text() // done": "fetched",
     "new Promise(done => setTimeout(done, 1, 'late'))": "late",
     "null": None,
+    "() => new URLSearchParams('a=1')": [["a", "1"]],
     "[undefined, NaN, 10n ** 20n, fetch]": [
         "[undefined]",
         "[NaN]",
@@ -50,6 +51,8 @@ def test_values_errors_and_cuts(tabs, site):
     for expression, value in VALUES.items():
         data = tab.ok("evaluate", expression=expression)
         assert (data["value"], "truncated" in data) == (value, False)
+
+    assert tab.ok("evaluate", expression="fetch('/data')")["value"]["status"] == 200
 
     for expression, said in {
         "missing.name": "ReferenceError: missing is not defined",

@@ -13,6 +13,8 @@ test("a script's value is that of its last statement", async () => {
   for (const script of [
     "2",
     "(1, 2);;",
+    "() => 2",
+    "async function () { return 2 }",
     "/* a */ 2 // b",
     "let a = 1\na + 1",
     "if (true) return 2",

@@ -75,8 +75,7 @@ export function jsonOf(value: unknown, room: number): string {
     }
     return shown;
   };
-  const fields = (object: Record<string, unknown>): object => {
-    const keys = Object.keys(object);
+  const fields = (object: Record<string, unknown>, keys: string[]): object => {
     const shown: Record<string, unknown> = Object.create(null);
     for (const [index, key] of keys.entries()) {
       if (left <= 0) return Object.assign(shown, { "…": cut(`${keys.length - index} more`) });
@@ -99,8 +98,15 @@ export function jsonOf(value: unknown, room: number): string {
       return list(object as Iterable<unknown>, length);
     if (typeof toJSON === "function") return plain(() => toJSON.call(object));
     const kind = Object.prototype.toString.call(object).slice(8, -1);
-    const isOpaque = kind === "Window" || (kind !== "Object" && !Object.keys(object).length);
-    return isOpaque ? text(`[${kind}]`) : fields(object as Record<string, unknown>);
+    if (/^(Headers|URLSearchParams|FormData)$/.test(kind))
+      return composite([...(object as Iterable<unknown>)]);
+    const record = object as Record<string, unknown>;
+    const keys = Object.keys(object);
+    // The browser's own objects, such as a `Response`, have their fields on their prototype.
+    if (kind !== "Object" && !keys.length)
+      for (const key in record) if (typeof record[key] !== "function") keys.push(key);
+    const isOpaque = kind === "Window" || (kind !== "Object" && !keys.length);
+    return isOpaque ? text(`[${kind}]`) : fields(record, keys);
   };
   const plain = (read: () => unknown): unknown => {
     const depth = path.length;

@@ -41,18 +41,21 @@ function withLoopChecks(source: string): string {
 /** As in a console, the value is that of the last statement, and `{a: 1}` is an object. */
 function bodyOf(script: string): string {
   const whole = wholeExpression(script);
-  if (whole) return `return (${whole});`;
+  if (whole) {
+    // Other tools take a function, and one that is only returned would pass for a script that ran.
+    const call = /^(Arrow)?FunctionExpression$/.test(whole.type) ? "()" : "";
+    return `return (${script.slice(whole.start, whole.end)})${call};`;
+  }
   const last = parseProgram(script).body.findLast(({ type }) => type !== "EmptyStatement");
   if (last?.type !== "ExpressionStatement") return script;
   const { start, end } = last.expression;
   return `${script.slice(0, last.start)};return (${script.slice(start, end)});`;
 }
 
-function wholeExpression(script: string): string | undefined {
+function wholeExpression(script: string): Node | undefined {
   try {
-    const { start, end } = parseExpressionAt(script, 0, AS_FUNCTION_BODY);
-    const isAll = /^[\s;]*(\/\/.*)?$/.test(script.slice(end).trimEnd());
-    return isAll ? script.slice(start, end) : undefined;
+    const node = parseExpressionAt(script, 0, AS_FUNCTION_BODY);
+    return /^[\s;]*(\/\/.*)?$/.test(script.slice(node.end).trimEnd()) ? node : undefined;
   } catch {
     return undefined;
   }

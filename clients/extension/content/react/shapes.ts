@@ -12,7 +12,7 @@ export function shapeOf(value: unknown, depth = 1): string {
   if (typeof value !== "object") return value === "" ? "empty string" : typeof value;
   if (Array.isArray(value)) {
     if (!value.length) return "[]";
-    return `[${value.length} × ${depth > DEEPEST ? "…" : shapeOf(value[0], depth + 1)}]`;
+    return `[${value.length} × ${depth > DEEPEST ? "…" : shapeOfEach(value, depth + 1)}]`;
   }
   if (value instanceof Map) return `Map(${value.size})`;
   if (value instanceof Set) return `Set(${value.size})`;
@@ -26,6 +26,12 @@ export function shapeOf(value: unknown, depth = 1): string {
   return depth > DEEPEST ? "{…}" : `{${fieldsOf(value, Object.keys(value), depth).join(", ")}}`;
 }
 
+/** The first stands for all, so its booleans must not pass for theirs. */
+function shapeOfEach(values: unknown[], depth: number): string {
+  const shape = shapeOf(values[0], depth);
+  return values.length > 1 ? shape.replace(/\b(true|false)\b(?!:)/g, "boolean") : shape;
+}
+
 /** Without `children`, which the tree shows. Empty if there are no others. */
 export function shapeOfProps(props: object): string {
   const keys = Object.keys(props).filter((key) => key !== "children");
@@ -37,7 +43,7 @@ function fieldsOf(object: object, keys: string[], depth: number): string[] {
   const values = examined.map((key) => ownValue(object, key));
   // Props are named in code, however alike they are.
   if (depth > 0 && isTable(examined, values)) {
-    return [`${keys.length} × key: ${shapeOf(values[0], depth + 1)}`];
+    return [`${keys.length} × key: ${shapeOfEach(values, depth + 1)}`];
   }
   const named = examined.filter(isFieldName).slice(0, MOST_FIELDS);
   const fields = named.map((key) => `${key}: ${shapeOf(ownValue(object, key), depth + 1)}`);
