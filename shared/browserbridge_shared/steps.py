@@ -14,6 +14,8 @@ Action = Literal[
     "wait", "expect", "handoff",
 ]  # fmt: skip
 
+OPENS_A_PAGE = ("navigate", "open_tab")
+
 Ref = Annotated[str, Field(pattern=r"^e[0-9]{1,15}$")]
 Phrase = Annotated[str, Field(min_length=1, max_length=2000)]
 Value = Annotated[str, Field(max_length=limits.VALUE_CHARS)]

@@ -23,16 +23,14 @@ def trail(desk):
     return result["data"]["steps"]
 
 
-def test_a_secret_is_in_no_prompt_and_its_key_holds_whatever_its_value(desk, site, person):
+def test_a_flow_hides_no_ordinary_field_from_the_person_and_its_key_holds(desk, site, person):
     folder = desk.browser.profile.parent
     desk.visit(FORM)
     steps = [step("fill", label="Key", valueEnv="KEY"), step("press", key="Enter", label="Key")]
     offer_flow(folder, "key", desk.confirming, *steps, step("expect", text="Received"))
     (folder / ".env").write_text("KEY=tell-nobody")
     call = desk.start("run_flow", name="key", idempotencyKey="once")
-    shown = person.text()
-    assert "••••" in shown
-    assert "tell-nobody" not in shown
+    assert "tell-nobody" in person.text()
     person.allow()
     assert call.result()["ok"]
     assert "tell-nobody" not in stored(desk, "local")

@@ -90,11 +90,13 @@ def test_a_failure_has_its_line_and_diagnosis_and_the_next_flow_runs(site, tabs,
     )
     saved = step("expect", label="State", value="Saved", timeoutMs=500)
     bad = write_flow(tmp_path / "bad.yaml", site.origin, click("Save"), saved, click("Save"))
-    good = write_flow(tmp_path / "good.yaml", site.origin, step("expect", text="Save"))
+    still_there = step("expect", text="Save")
+    good = write_flow(tmp_path / "good.yaml", site.origin, click("Save"), still_there)
     junit = tmp_path / "junit.xml"
     done = flow_command(bridge, "run", bad, good, "--tab", tab.id, "--junit", junit)
     assert done.exit_code == 1
-    assert len(site.posts()) == 1
+    assert len(site.posts()) == 2
+    assert "note  POST /save failed: 500" in done.stdout.split("good.yaml")[1]
     for words in ["FAIL  line 4", "bad.yaml:4: expectation_failed", "1 passed, 1 failed"]:
         assert words in done.stdout
     assert "500" in done.stdout.split("diagnosis: ")[1].splitlines()[0]

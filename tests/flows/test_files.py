@@ -94,7 +94,7 @@ def test_a_value_is_what_was_written(written):
 
 def test_lists_keep_their_texts_and_an_alias_repeats_a_step():
     text = (
-        "- {action: fill, fields: [[Zip, 01234], [Ok, no]]}\n"
+        "- {action: fill, fields: [[Zip, 01234], {label: Ok, value: no}]}\n"
         "- &pick {action: select, label: 2026, values: [1.10, NO], nth: 010}\n"
         "- *pick\n"
         '- {action: fill, label: A, value: ""}\n'
@@ -162,6 +162,14 @@ BOMB = "- &a0 [xxxxxxxxxx]\n" + "".join(
         (filling("valueEnv: MCP_HTTP_AUTH_TOKEN"), 3, "own variables"),
         (filling("valueEnv: browserbridge_pairing_token"), 3, "own variables"),
         (CHECK + "- {action: fill, fields: {Pin: {valueEnv: PIN}}}", 2, "of its own"),
+        (CHECK + "- {action: fill, fields: [{label: Pin, valueEnv: PIN}]}", 2, "of its own"),
+        (filling("value: ${PIN}"), 3, "use valueEnv"),
+        (CHECK + "- click: Save", 2, "{action: click, text: Save}"),
+        (CHECK + "- {action: click, selector: .save}", 2, "give label"),
+        (CHECK + "- {action: click, text: A, timeout: 5}", 2, "Did you mean timeoutMs?"),
+        (CHECK + "- {action: fill, label: A, value: Hello, world}", 2, "in quotes"),
+        (CHECK + "- {action: navigate, url: /cart}", 2, "needs the flow's origin"),
+        ("url: https://a.example/cart\nsteps:\n" + CHECK, 1, "as origin"),
     ],
     ids=lambda value: repr(value)[-40:],
 )

@@ -1,4 +1,4 @@
-"""The routes of `browserbridge flow`, in the default profile, with a scripted browser."""
+"""The routes of `browserbridge flow` and `run_flow`, with a scripted browser."""
 
 from tests.support.agent_tokens import create_token
 from tests.support.scripted_browser import DISCONNECT, failure, ok
@@ -18,7 +18,8 @@ async def test_only_a_flow_has_secrets_and_an_older_extension_would_refuse_them(
         assert f"unknown field {field}" in (await stack.error("act", steps=[step]))["message"]
     assert (await post(stack, "start", steps=[SECRET]))["ok"]
     (request,) = browser.received("perform_action")
-    assert (request["steps"], request["requires"]) == ([SECRET], ["step.secretOrigin"])
+    assert request["steps"] == [SECRET | {"timeoutMs": 10_000}]
+    assert request["requires"] == ["step.secretOrigin"]
 
 
 async def test_a_failure_is_told_whatever_becomes_of_its_diagnosis(stack):
@@ -50,6 +51,8 @@ async def test_the_routes_keep_to_the_token(stack):
     stack.use_token(reader)
     assert (await post(stack, "trail", agent="owner"))["error"]["code"] == "permission_denied"
     assert (await post(stack, "start", steps=[SECRET]))["error"]["code"] == "permission_denied"
+    stack.use_token(create_token(stack.settings, "actor"))
+    assert "owner's token" in (await post(stack, "start", steps=[SECRET]))["error"]["message"]
     stack.use_token("x" * 30)
     assert (await post(stack, "trail"))["error"]["code"] == "unauthorized"
     assert len(browser.requests) == 1

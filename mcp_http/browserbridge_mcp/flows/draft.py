@@ -9,9 +9,9 @@ import yaml
 
 from browserbridge_mcp.flows.flow import is_check
 from browserbridge_shared import limits
+from browserbridge_shared.steps import OPENS_A_PAGE
 from browserbridge_shared.trail import SecretField, TrailStep
 
-_OPENS_A_PAGE = ("navigate", "open_tab")
 _HIDDEN_PART = re.compile(r"=…|\[secret\]")
 _NO_CHECK = "Add what must be true at the end, or the flow is refused. For example:"
 
@@ -68,7 +68,7 @@ def draft_of(trail: list[TrailStep]) -> Draft:
 
 def _enter_tab(draft: Draft, entry: TrailStep) -> None:
     """A flow starts at an address, and cannot name a tab."""
-    if entry.step and entry.step.action in _OPENS_A_PAGE:
+    if entry.step and entry.step.action in OPENS_A_PAGE:
         return
     if not entry.url:
         draft.items.append("Add a navigate step here: the page of the next step is not known.")
@@ -82,7 +82,7 @@ def _enter_tab(draft: Draft, entry: TrailStep) -> None:
 def _add(draft: Draft, step: dict[str, Any]) -> None:
     if _HIDDEN_PART.search(str(step)):
         draft.items.append("A secret was taken out of the next step. Correct it.")
-    if draft.origin is None and step["action"] in _OPENS_A_PAGE:
+    if draft.origin is None and step["action"] in OPENS_A_PAGE:
         draft.origin = "/".join(re.split(r"[/?#]", step["url"])[:3])
     draft.items.append(step)
 

@@ -8,14 +8,15 @@ from typing import Any
 from pydantic import HttpUrl, ValidationError
 
 from browserbridge_mcp.flows.document import FILE_BYTES, Mistake, Node, read_document
+from browserbridge_mcp.flows.hints import refuse_unknown
 from browserbridge_mcp.flows.values import mapping, sequence, step_value, text
 from browserbridge_mcp.tools.step_arguments import StepArgument
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError, ErrorCode
-from browserbridge_shared.steps import Step
+from browserbridge_shared.steps import OPENS_A_PAGE, Step
 
 _FLOW_FIELDS = ("name", "description", "origin", "steps")
-_STEP_FIELDS = [field.alias for field in StepArgument.model_fields.values()] + ["valueEnv"]
+_STEP_FIELDS = [*(str(field.alias) for field in StepArgument.model_fields.values()), "valueEnv"]
 _REF = re.compile(r"e[0-9]+")
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,199}")
 _OWN_VARIABLE = re.compile(r"BROWSERBRIDGE_|MCP_HTTP_", re.IGNORECASE)
@@ -68,7 +69,7 @@ def is_check(step: Step) -> bool:
 
 def _flow(root: Node, source: str) -> Flow:
     top = {"steps": root} if isinstance(root.value, list) else mapping("A flow", root)
-    _refuse_unknown(top, _FLOW_FIELDS)
+    refuse_unknown(top, _FLOW_FIELDS)
     if "steps" not in top:
         raise Mistake(root.line, "A flow needs steps.")
     origin = _origin(top["origin"]) if "origin" in top else None
@@ -88,12 +89,6 @@ def _flow(root: Node, source: str) -> Flow:
     )
 
 
-def _refuse_unknown(entries: dict[str, Node], known: Any) -> None:
-    for name, node in entries.items():
-        if name not in known:
-            raise Mistake(node.line, f"Unknown field {name[:40]} (known: {', '.join(known)}).")
-
-
 def _origin(node: Node) -> str:
     """As a browser spells it."""
     written = text("origin", node)
@@ -107,8 +102,8 @@ def _origin(node: Node) -> str:
 
 
 def _step(node: Node, origin: str | None) -> FlowStep:
-    entries = mapping("A step", node)
-    _refuse_unknown(entries, _STEP_FIELDS)
+    entries = mapping("A step, such as {action: click, text: Save},", node)
+    refuse_unknown(entries, _STEP_FIELDS)
     given = {name: step_value(name, value) for name, value in entries.items()}
     _refuse_refs(given, entries)
     variable = given.pop("valueEnv", None)
@@ -116,8 +111,10 @@ def _step(node: Node, origin: str | None) -> FlowStep:
         if problem := _variable_problem(variable, given, origin):
             raise Mistake(entries["valueEnv"].line, problem)
         given["value"] = ""
-    is_navigation = given.get("action") in ("navigate", "open_tab")
-    if origin and is_navigation and given.get("url", "").startswith("/"):
+    if given.get("action") in OPENS_A_PAGE and given.get("url", "").startswith("/"):
+        if origin is None:
+            message = "A url that starts with / needs the flow's origin: https://app.example."
+            raise Mistake(entries["url"].line, message)
         given["url"] = origin + given["url"]
     try:
         return FlowStep(node.line, StepArgument.model_validate(given), variable)

@@ -14,7 +14,8 @@ from browserbridge_mcp.agents.identity import OWNER, Identity
 from browserbridge_mcp.answers import Result, result_of, unfinished_run
 from browserbridge_mcp.bridge import Bridge
 from browserbridge_mcp.call import Call
-from browserbridge_mcp.flows.running import FlowArguments, diagnosed, prepare_flow
+from browserbridge_mcp.flows.results import diagnosed
+from browserbridge_mcp.flows.running import FlowArguments, prepare_flow
 from browserbridge_mcp.link import AnswerLost
 from browserbridge_mcp.tools.arguments import Arguments, BrowserArguments
 from browserbridge_mcp.tools.dispatch import call_tool
@@ -71,6 +72,13 @@ async def _respond(bridge: Bridge, tool: Tool, request: Request) -> Response:
 
 
 async def _start(call: Call, arguments: FlowArguments) -> Result:
+    # A secret is hidden from every agent, so an agent that could name one could blind the others.
+    if call.agent.id != OWNER.id and any(step.bound_to for step in arguments.steps):
+        raise BridgeError(
+            ErrorCode.PERMISSION_DENIED,
+            "Only the owner's token can send a flow with valueEnv. Unset "
+            "BROWSERBRIDGE_AGENT_TOKEN, or have the operator offer the flow to run_flow.",
+        )
     browser, batch = await prepare_flow(call, arguments)
     batch.answer_ms = _PROGRESS_MS
     try:

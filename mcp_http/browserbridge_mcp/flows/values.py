@@ -9,6 +9,9 @@ _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False,
 _NUMBERS = ("nth", "x", "y", "toX", "toY", "timeoutMs")
 # `Order #12`, `Flat # 5`. A comment in words has a space after its #.
 _LOST_TO_A_COMMENT = re.compile(r"\s+#([^\s#]|\s*\d+\s*$)")
+_STEP_OF_ITS_OWN = (
+    "valueEnv needs a step of its own, as in {action: fill, label: Password, valueEnv: PASSWORD}."
+)
 
 
 def step_value(name: str, node: Node) -> Any:
@@ -23,7 +26,10 @@ def step_value(name: str, node: Node) -> Any:
     if name == "fields":
         return _fields(node)
     if name == "files":
-        files = (mapping("A file", file) for file in sequence(name, node))
+        files = (
+            mapping("A file, as {name, mimeType, base64} and never a path,", file)
+            for file in sequence(name, node)
+        )
         return [{key: text(key, value) for key, value in file.items()} for file in files]
     return text(name, node)
 
@@ -31,7 +37,7 @@ def step_value(name: str, node: Node) -> Any:
 def text(name: str, node: Node) -> str:
     if not isinstance(node.value, str):
         if isinstance(node.value, dict) and "valueEnv" in node.value:
-            raise Mistake(node.line, "valueEnv needs a fill step of its own, in place of value.")
+            raise Mistake(node.line, _STEP_OF_ITS_OWN)
         raise Mistake(
             node.line, f"{name} is one text. If it starts with [ or {{, put it in quotes."
         )
@@ -42,6 +48,12 @@ def text(name: str, node: Node) -> str:
             node.line,
             f"YAML drops all from the # in {name} as a comment. Put the whole value in quotes, "
             "or the comment on a line of its own.",
+        )
+    if re.search(r"\$\{\w+\}", node.value):
+        raise Mistake(
+            node.line,
+            "A flow expands no ${NAME}. For a secret, use valueEnv. To mean these very "
+            "characters, put them in quotes.",
         )
     if not node.value:
         raise Mistake(node.line, f'{name} is empty. For an empty text, write "".')
@@ -80,12 +92,16 @@ def _texts(name: str, node: Node) -> list[str]:
 
 
 def _fields(node: Node) -> list[list[str]]:
-    """Pairs as `act` takes them, or `label: value`."""
+    """Pairs as `act` takes them, `Email: ada`, or `{label: Email, value: ada}`."""
     rows = [node] if isinstance(node.value, dict) else sequence("fields", node)
     fields: list[list[str]] = []
     for row in rows:
-        if isinstance(row.value, dict):
-            fields += [[label, *_texts(label[:40], value)] for label, value in row.value.items()]
-        else:
+        if not isinstance(row.value, dict):
             fields.append(_texts("fields", row))
+        elif "valueEnv" in row.value:
+            raise Mistake(row.value["valueEnv"].line, _STEP_OF_ITS_OWN)
+        elif row is not node and row.value.keys() == {"label", "value"}:
+            fields.append([text("label", row.value["label"]), *_texts("value", row.value["value"])])
+        else:
+            fields += [[label, *_texts(label[:40], value)] for label, value in row.value.items()]
     return fields

@@ -12,6 +12,7 @@ from browserbridge_shared import limits
 from browserbridge_shared.steps import (
     ANY_STEP_TAKES,
     NARROWING_FIELDS,
+    OPENS_A_PAGE,
     STEP_RULES,
     TARGET_FORMS,
     Step,
@@ -83,7 +84,7 @@ class StepArgument(Arguments, Step):
         return self
 
     def _check_values(self, has_target: bool) -> None:
-        is_navigation = self.action in ("navigate", "open_tab")
+        is_navigation = self.action in OPENS_A_PAGE
         if is_navigation and not re.match(r"https?://[^\s/]", self.url or "", re.IGNORECASE):
             raise ValueError("url must start with http:// or https://")
         if self.action in ("wait", "expect") and not has_target:

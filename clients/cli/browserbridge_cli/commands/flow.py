@@ -120,9 +120,9 @@ def draft(
             ) from None
     drafted = draft_of(trail[-last:])
     if not drafted.steps:
+        hint = "" if agent else " For another agent's, give --agent NAME."
         raise CommandError(
-            "The browser holds no steps of this agent: it keeps them for 30 idle minutes. "
-            "For another agent's, give --agent NAME."
+            f"The browser holds no steps of this agent: it keeps them for 30 idle minutes.{hint}"
         )
     if output:
         _write(output, drafted.text().encode())

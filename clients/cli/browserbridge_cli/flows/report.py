@@ -8,6 +8,7 @@ from browserbridge import BrowserBridgeError
 from browserbridge_cli.flows.server import FlowServer, Json
 from browserbridge_mcp.flows.flow import Flow, FlowStep
 from browserbridge_shared.errors import ErrorCode
+from browserbridge_shared.results import Effects
 
 _LONGEST_WORDING = 60
 
@@ -46,8 +47,11 @@ def run_flow(server: FlowServer, flow: Flow, steps: list[Json], tab_id: int | No
     say(f"{flow.name} ({flow.source})")
     started_at = time.monotonic()
     try:
-        server.run(steps, tab_id, on_progress)
+        effects = server.run(steps, tab_id, on_progress).get("effects", {})
         tell("ok", len(steps))
+        for warning in _warnings(flow, Effects.model_validate(effects)):
+            report.progress.append(f"note  {warning}")
+            say(f"  {report.progress[-1]}")
     except BrowserBridgeError as failure:
         report.failure = failure
         # A step that passed can fail later, when the page takes its value back.
@@ -69,7 +73,18 @@ def describe(one: FlowStep) -> str:
     if len(wording) > _LONGEST_WORDING:
         wording = wording[:_LONGEST_WORDING] + "…"
     source = one.variable and f"from ${one.variable}"
-    return " ".join(filter(None, [step.action, step.key, wording and f'"{wording}"', source]))
+    parts = [step.action, step.key, wording and f'"{wording}"', step.state, source]
+    return " ".join(filter(None, parts))
+
+
+def _warnings(flow: Flow, effects: Effects) -> list[str]:
+    """What went wrong on the way, though every check held."""
+    idle = [one for index, one in enumerate(flow.steps) if index in effects.no_effect]
+    return [
+        *(f"line {one.line}: {describe(one)} changed nothing" for one in idle),
+        *(f"{one.method} {one.url} failed: {one.status}" for one in effects.failed_requests),
+        *(f"the page had an error: {error}" for error in effects.errors),
+    ]
 
 
 def _explanation(report: Report, failure: BrowserBridgeError) -> list[str]:

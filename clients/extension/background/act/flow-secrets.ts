@@ -5,6 +5,7 @@ import type { Step } from "../../protocol/generated.ts";
 import { originOf } from "../page/access.ts";
 import { Stored } from "../stored.ts";
 import { hideSecretsIn, setHiddenSecrets } from "../view/hide-secrets.ts";
+import { keyOf, type TreeNode } from "../view/nodes.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Target } from "./targets.ts";
 
@@ -13,17 +14,27 @@ interface Typed {
   until: number;
 }
 
-const MASK = "••••••••";
 const KEPT_MS = 24 * 3600 * 1000;
 const MOST_SECRETS = 500;
+const MOST_FIELDS = 1000;
 
 // Session storage is memory that outlives the worker, and never reaches the disk.
 const typed = new Stored<Typed[]>("flowSecrets", [], chrome.storage.session);
+const ordinaryFields = new Stored<string[]>("ordinaryFields", [], chrome.storage.session);
+let ordinaryKeys: string[] = [];
 let loading: Promise<void> | undefined;
 
 export function loadSecrets(): Promise<void> {
-  loading ??= typed.read().then(hide);
+  loading ??= Promise.all([typed.read(), ordinaryFields.read()]).then(([secrets, keys]) => {
+    hide(secrets);
+    ordinaryKeys = keys;
+  });
   return loading;
+}
+
+/** Only a flow made this field secret, which must not hide from the person what goes into it. */
+export function isOrdinaryField(node: TreeNode): boolean {
+  return ordinaryKeys.includes(keyOf(node));
 }
 
 export async function forgetSecrets(): Promise<void> {
@@ -35,7 +46,7 @@ function hide(secrets: Typed[]): void {
 }
 
 /** Call with the field that the step is about to type into. */
-export async function admitSecret(step: Step, { frame, id }: Target): Promise<void> {
+export async function admitSecret(step: Step, { frame, id, node }: Target): Promise<void> {
   const { secretOrigin, value = "" } = step;
   const { tabId, frameId } = frame;
   // A frame without an address of its own goes by its parent's origin, even in a sandbox.
@@ -48,6 +59,11 @@ export async function admitSecret(step: Step, { frame, id }: Target): Promise<vo
     );
   }
   hide(await typed.update((earlier) => withSecret(earlier, value)));
+  const field = await frame.call("inspect", id);
+  if (!field.secret) {
+    const key = keyOf({ ...node, id: field.id });
+    ordinaryKeys = await ordinaryFields.update((keys) => [...keys, key].slice(-MOST_FIELDS));
+  }
   await frame.call("keepSecret", id);
 }
 
@@ -61,9 +77,9 @@ function withSecret(earlier: Typed[], value: string): Typed[] {
   );
 }
 
-/** The step as it may be shown or hashed. */
+/** The step as it may be hashed. */
 export function withoutSecret(step: Step): Step {
-  return step.secretOrigin === undefined ? step : { ...step, value: MASK };
+  return step.secretOrigin === undefined ? step : { ...step, value: "" };
 }
 
 /** Our own codes and handles hold nothing of a page, and must stay whole. */

@@ -5,7 +5,6 @@ import { lapseApproval, seekApproval } from "../consent/approval.ts";
 import { canAskAbout } from "../consent/asking.ts";
 import type { NotGranted } from "../page/access.ts";
 import type { Batch } from "./batch.ts";
-import { withoutSecret } from "./flow-secrets.ts";
 
 // A step can need its tab's site, a frame's and a destination's.
 const MOST_QUESTIONS = 4;
@@ -28,7 +27,7 @@ export async function withApproval(
       else if (batch.stepSent || asked === MOST_QUESTIONS) throw error;
       batch.stepSent = false;
       const left = [step, ...batch.steps.slice(batch.index + 1)];
-      await seekApproval(batch, refusal, left.map(withoutSecret));
+      await seekApproval(batch, refusal, left);
     }
   }
 }

@@ -1,5 +1,6 @@
 // An element as the person was shown it, to tell later whether a step still means that element.
 
+import { isOrdinaryField } from "../act/flow-secrets.ts";
 import type { Aim, Target } from "../act/targets.ts";
 import { clip } from "../view/clip.ts";
 import { contextOf } from "../view/describe.ts";
@@ -39,7 +40,7 @@ export function pinFor({ frame, node }: Target): Pin {
     ),
     context: isInRow ? contextOf(shown, LONGEST_NAME) : "",
     href: shown.role === "link" ? clip(shown.href ?? "", LONGEST_ADDRESS) : "",
-    isSecret: has(node, "secret"),
+    isSecret: has(node, "secret") && !isOrdinaryField(node),
     embeddedOrigin: frame.origin === origins.at(-1) ? "" : frame.origin,
     origins,
   };
@@ -51,7 +52,7 @@ export function isUnchanged(shown: Pin | undefined, now: Pin | undefined): boole
 
 /** The batch's own earlier steps may redraw an element, but not change what it says. */
 export function isStillMeant(shown: Pin, now: Pin): boolean {
-  // A field that has been given a flow's secret is secret from then on.
+  // A field that has been given a card's number is secret from then on.
   return isUnchanged(shown, { ...now, key: shown.key, isSecret: shown.isSecret && now.isSecret });
 }
 
