@@ -1,8 +1,10 @@
 """The person sees what agents do, and what they did."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.extension.own_pages import expect_state, own_pages, press
@@ -13,6 +15,13 @@ from tests.support.browser import unattended
 from tests.support.devtools import kill_worker
 from tests.support.polling import wait_until
 from tests.support.site import Site
+from tests.support.stage import EVERY_TOOL
+
+
+@pytest.fixture(scope="module")
+def bridge(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Bridge]:
+    with Bridge(tmp_path_factory.mktemp("bridge"), EVERY_TOOL) as bridge:
+        yield bridge
 
 
 def test_work_shows_on_the_badge_and_in_the_popup(
@@ -54,6 +63,8 @@ def test_the_log_is_bounded_kept_exported_and_cleared(
         browser.evaluate("""for (let n = 0; n < 6000; n++)
           probe.logRequest({ agent: { id: "busy" }, action: String(n), outcome: "ok" })""")
         pages.open(site.page("<label>Salary <input></label>"))
+        for _ in range(2):
+            agent.ok("query_facts", query="toast(_, T)", browserInstanceId=browser.instance_id)
         steps = [{"action": "fill", "label": "Salary", "value": "typed-marker"}]
         agent.ok("act", steps=steps, browserInstanceId=browser.instance_id)
         setup = pages.setup()
@@ -71,6 +82,7 @@ def test_the_log_is_bounded_kept_exported_and_cleared(
         (real,) = [entry for entry in log if entry["action"] == "fill"]
         assert real["agent"]["id"] == "owner"
         assert (real["origin"], real["outcome"]) == (site.origin, "ok")
+        assert [entry["action"] for entry in log].count("query facts") == 1
         assert 4750 < len(log) <= 5000
         older = [int(entry["action"]) for entry in log if entry["agent"]["id"] == "busy"]
         assert older == list(range(5999, 5999 - len(older), -1))

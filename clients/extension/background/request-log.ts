@@ -3,6 +3,11 @@
 import type { Agent, BridgeRequest, ErrorBody } from "../protocol/generated.ts";
 import { logRequest } from "./activity.ts";
 import { originsUsedBy } from "./page/access.ts";
+import { Recent } from "./recent.ts";
+
+// A query that waits for a match looks at least once a second, for up to this long.
+const ONE_QUERY_MS = 40_000;
+const queriedAt = new Recent<string, number>(100);
 
 const ACTIONS: Record<Exclude<BridgeRequest["type"], "perform_action">, string> = {
   get_page_context: "read page",
@@ -36,6 +41,15 @@ export function logOutcome(
       : ACTIONS[request.type];
   const origins = originsUsedBy(agent);
   for (const origin of origins.length ? origins : [undefined]) {
+    if (request.type === "get_facts" && !error && repeatsQuery(agent, origin)) continue;
     logRequest({ agent, origin, action, outcome: error?.code ?? "ok" });
   }
+}
+
+/** Judged here, so that no caller can ask to go unlogged. */
+function repeatsQuery(agent: Agent, origin = ""): boolean {
+  const key = `${agent.id} ${origin}`;
+  if (Math.abs(Date.now() - (queriedAt.get(key) ?? 0)) < ONE_QUERY_MS) return true;
+  queriedAt.set(key, Date.now());
+  return false;
 }
