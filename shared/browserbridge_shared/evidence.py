@@ -29,6 +29,8 @@ class SeenRequest(Event):
     error: str | None = Field(default=None, description="Why it, or its body, did not arrive.")
     duration_ms: int | None = Field(default=None, description="Absent while it is under way.")
     sent: str | None = Field(default=None, description="The shape of the JSON, with no value.")
+    operation: str | None = Field(default=None, description="Of GraphQL or JSON-RPC.")
+    body_id: int | None = Field(default=None, description="The first request with this body.")
     received: str | None = None
     snippet: str | None = Field(default=None, description="The start of a failed body.")
     request_id: str | None = Field(default=None, description="From a header like X-Request-Id.")
@@ -37,11 +39,8 @@ class SeenRequest(Event):
     wants_json: bool | None = Field(default=None, description="By the request's headers.")
     incidental: bool | None = Field(default=None, description="An image, analytics or the like.")
     withheld: bool | None = Field(default=None, description="Not granted: only its origin shows.")
-
-
-class SeenSocketFailure(Event):
-    url: str
-    error: str
+    grantable: bool | None = Field(default=None, description="Withheld, but nobody has denied it.")
+    closed_at: int | None = Field(default=None, description="Of a WebSocket, by either side.")
 
 
 class SeenConsole(Event):
@@ -79,7 +78,6 @@ class Evidence(WireModel):
     limits: list[str] = Field(default=[], description="What the watch could not see, in words.")
     actions: list[SeenAction] = []
     requests: list[SeenRequest] = []
-    socket_failures: list[SeenSocketFailure] = []
     console: list[SeenConsole] = []
     toasts: list[SeenToast] = []
     dialogs: list[SeenDialog] = []

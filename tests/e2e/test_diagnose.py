@@ -1,6 +1,7 @@
 """What `diagnose` may see, and what it says of what it could not."""
 
 import json
+import socket
 
 from tests.support.diagnoses import diagnosis
 from tests.support.polling import wait_until
@@ -69,8 +70,39 @@ def test_a_page_that_fails_as_it_opens(tabs, site, trusted):
     tab.act({"action": "navigate", "url": site.page("<script>\nmissing()</script>Hello")})
     if trusted:
         diagnosis(tab, "script_error", ["missing is not defined"])
+        strict = "<meta http-equiv=Content-Security-Policy content=\"script-src 'self'\">"
+        url = site.page(f"{strict}<button id=b>Go</button><script>b.onclick = b.remove</script>")
+        tab.act({"action": "navigate", "url": url}, click("Go"))
+        diagnosis(tab, "script_error", ["Content Security Policy refused"])
     else:
         assert "errors as a page starts" in json.dumps(tab.ok("diagnose"))
+
+
+def test_faults_that_each_browser_tells_in_its_own_way(tabs, site):
+    site.route("/api/cut", Reply('{"rows": [', headers=AS_JSON))
+    site.route("/api/none", Reply("[]", headers=AS_JSON))
+    site.route("/api/gone", Reply(status=302, headers={"Location": "/login"}))
+    site.route("/login", Reply("Sign in"))
+    site.route("/join", Reply("<p role=alert>That name is already taken</p>"))
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        faults = {
+            "cors": f"get('{site.other_origin}/api/none')",
+            "connection_refused": f"get('http://127.0.0.1:{closed.getsockname()[1]}')",
+            "broken_body": "get('/api/cut')",
+            "empty_list": "get('/api/none')",
+            "login_expired": "get('/api/gone')",
+            "websocket_failed": "new WebSocket(`ws://${location.host}/live`)",
+            "script_error": "missing()",
+            "error_shown": "join.submit()",
+        }
+        get = "<script>const get = (url) => fetch(url).then((answer) => answer.json())</script>"
+        buttons = [f'<button onclick="{code}">{kind}</button>' for kind, code in faults.items()]
+        form = "<form id=join method=post action=/join></form>"
+        tab = tabs.open(site.page(get + form + "".join(buttons)))
+        for kind in faults:
+            tab.act(click(kind))
+            diagnosis(tab, kind)
 
 
 def test_changes_lists_dialogs_downloads_and_moves(tabs, site):

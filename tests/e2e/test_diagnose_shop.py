@@ -1,20 +1,27 @@
 """A React app with a FastAPI back end: each planted fault gets its verdict."""
 
+import json
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from urllib.parse import urlsplit
 
 import pytest
 
 from tests.extension.own_pages import own_pages, press
 from tests.support.bridge import Bridge
-from tests.support.browser import Chromium, unattended
+from tests.support.browser import unattended
 from tests.support.devtools import kill_worker, move_clock
 from tests.support.diagnoses import diagnosis
 from tests.support.polling import wait_until
-from tests.support.shop import running_shop
+from tests.support.processes import free_port, is_listening
+from tests.support.prompt import Person
+from tests.support.shop import shop_process
 from tests.support.site import Reply
 from tests.support.stage import Stage
 from tests.support.tabs import Tabs
+
+pytestmark = pytest.mark.chromium_only("test_diagnose.py has what Firefox sees in its own way")
 
 # The button, the verdict's kind, and words of the diagnosis.
 FAULTS = [
@@ -25,6 +32,12 @@ FAULTS = [
     ),
     ("Archive", "client_error", ["GET /api/archive", "404"]),
     ("Checkout", "server_error", ["Checkout → ok", "500", "Request failed", "toast: Something"]),
+    (
+        "Checkout",
+        "server_error",
+        ["backend shop.log, by path alone: ZeroDivisionError", "shop.py:"],
+    ),
+    ("Review", "server_error", ["person grant", "status: ConnectionError", "://…@db/shop"]),
     ("Stock", "connection_refused", ["/api/stock"]),
     ("Rates", "cors", ["CORS", "/api/orders"]),
     ("Pay", "cors", ["POST", "/api/orders"]),
@@ -32,40 +45,45 @@ FAULTS = [
     ("Invoices", "broken_body", ["200", "HTML"]),
     ("Statement", "broken_body", ["200", "/api/statement"]),
     ("Coupon", "api_error", ["No such coupon"]),
+    ("Wish", "api_error", ["/graphql (AddWish)", "Wishes are closed"]),
     ("Search", "empty_list", ["product=coffee"]),
     ("Report", "slow_api", ["/api/report"]),
     ("Account", "login_expired", ["401", "handoff"]),
     ("Wallet", "login_expired", ["/login", "handoff"]),
     ("Live", "websocket_failed", ["/api/live"]),
+    ("Chat", "websocket_failed", ["/api/chat closed", "sent on a closed WebSocket"]),
     ("Total", "script_error", ["TypeError", "/shop.js:"]),
     ("Sync", "blocking_overlay", ["overlay"]),
 ]
 
 
-def origin_of(bound):
-    return f"http://127.0.0.1:{bound.getsockname()[1]}"
-
-
-@pytest.fixture(scope="session")
-def origins(running_site):
+@pytest.fixture(scope="module")
+def origins():
     """The shop, and a port that is ours and does not listen."""
-    with socket.create_server(("127.0.0.1", 0)) as listener, socket.socket() as closed:
+    with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        with running_shop(listener, running_site.other_origin, origin_of(closed)):
-            yield origin_of(listener), origin_of(closed)
+        yield [f"http://127.0.0.1:{port}" for port in (free_port(), closed.getsockname()[1])]
 
 
 @pytest.fixture(scope="module")
 def stage(browser_type, running_site, origins, tmp_path_factory):
     folder = tmp_path_factory.mktemp("shop")
-    grants = running_site.grants | dict.fromkeys(origins, "act")
-    options = {"debugging": True} if browser_type is Chromium else {}
+    port, log = urlsplit(origins[0]).port, folder / "shop.log"
+    backend = shop_process(port, log, running_site.other_origin, origins[1])
+    settings = {
+        "BROWSERBRIDGE_BACKEND_LOG_FILES": str(log),
+        "BROWSERBRIDGE_BACKEND_ORIGINS": f"{origins[0]},http://localhost:{port}",
+    }
     with ExitStack() as stack:
-        bridge = stack.enter_context(Bridge(folder))
+        backend.start()
+        stack.callback(backend.stop)
+        bridge = stack.enter_context(Bridge(folder, settings))
         agent = stack.enter_context(bridge.agent())
-        presets = unattended(bridge, grants)
-        browser = browser_type(folder, presets, running_site.start_url, **options)
+        presets = unattended(bridge, running_site.grants | dict.fromkeys(origins, "act"))
+        presets.no_prompt = None
+        browser = browser_type(folder, presets, running_site.start_url, debugging=True)
         stack.enter_context(browser).wait_online(agent)
+        backend.wait_until(lambda: is_listening(port), "the shop listened")
         yield Stage(bridge, browser, agent, Tabs(agent, running_site, browser))
 
 
@@ -104,6 +122,7 @@ def test_a_page_that_never_hydrates(shop):
         ("name=basket", "healthy", []),
         ("name=baskte", "not_hydrated", ["no_effect"]),
         ("name=basket&script=gone.js", "not_hydrated", ["/gone.js", "404"]),
+        ("name=basket&script=login", "not_hydrated", ["an HTML page, not a script"]),
     ]:
         shop.act({"action": "navigate", "url": f"{shop.url}/?{query}"})
         click(shop, "Add 0")
@@ -136,7 +155,23 @@ def test_a_mended_failure_is_history_and_each_topic_has_its_answer(shop):
     assert not any("archive" in line or "Tea" in line for line in listed["evidence"])
 
 
-@pytest.mark.chromium_only("presses the popup's buttons through the debugging port")
+def test_nothing_is_kept_of_a_handoff(tabs, site, browser):
+    tab = tabs.open(site.page("<p role=status id=said></p>"))
+    use = """fetch("/WORD").then(() => {
+        said.textContent = "WORD"; history.pushState(null, "", "/WORD");
+        console.error("WORD"); history.pushState(null, "", "/") })"""
+    with ThreadPoolExecutor(1) as pool:
+        handoff = pool.submit(tab.act, {"action": "handoff", "reason": "Please sign in"})
+        Person(browser).text()
+        tab.evaluate(use.replace("WORD", "theirs"))
+        Person(browser).done()
+        handoff.result()
+    diagnosis(tab, "healthy", ["Not watched from", "everything"])
+    tab.evaluate(use.replace("WORD", "ours"))
+    told = ["GET /ours", "toast: ours", "navigated to /ours", "console error: ours"]
+    assert "theirs" not in json.dumps(diagnosis(tab, "client_error", told, topic="changes"))
+
+
 def test_stop_drops_the_evidence(shop, browser):
     click(shop, "Checkout")
     diagnosis(shop, "server_error")
@@ -151,7 +186,6 @@ def test_stop_drops_the_evidence(shop, browser):
     diagnosis(shop, "not_observed", query="checkout")
 
 
-@pytest.mark.chromium_only("ends the service worker through the debugging port")
 def test_evidence_outlives_the_worker_but_not_thirty_idle_minutes(shop, browser):
     click(shop, "Checkout")
     diagnosis(shop, "server_error")

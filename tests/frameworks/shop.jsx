@@ -67,6 +67,15 @@ function Shop() {
     Total: () => setToast(orders[0].price.toFixed(2)),
     Address: () => setCustomer({ name: "Ann", showsAddress: true }),
     Live: () => new WebSocket(`ws://${location.host}/api/live`),
+    Chat: () => {
+      new WebSocket(`ws://${location.host}/api/chat`).onclose = ({ target }) => target.send("Hi");
+    },
+    Wish: attempt(async () => {
+      await api(`${location.origin}/graphql`, { query: "mutation AddWish { addWish { id } }" });
+      await api(`${location.origin}/graphql`, { query: "{ wishes { id } }" });
+    }),
+    // The same server, under a name that has no grant.
+    Review: attempt(() => fetch(`//localhost:${location.port}/api/reviews`, { method: "POST" })),
     Sync: () => setCovered(true),
   };
   return (

@@ -60,6 +60,15 @@ async def test_who_sees_the_lines_of_a_file(stack, tmp_path):
     assert await added_lines(stack) == await added_lines(stack) == []
     assert await added_lines(stack) == ["backend log: no line matches this request", gone]
 
+    # Of a site with no grant, the browser tells the origin alone, and the operator has to list it.
+    origin = "http://localhost:8000"
+    ungranted = diagnosis(browser, url=origin, withheld=True, grantable=True)
+    browser.answers("diagnose", ungranted, withheld, ungranted)
+    assert await added_lines(stack) == []
+    await stack.server.restart(backend_log_files=[log], backend_origins=[origin])
+    assert await added_lines(stack) == []
+    assert "by method and status: OSError" in (await added_lines(stack))[0]
+
     stack.use_token(create_token(stack.settings, "reader", "read"))
     assert await added_lines(stack) == []
     assert "maxTokens" not in browser.requests[-1]

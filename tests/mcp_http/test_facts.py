@@ -21,18 +21,19 @@ def page(since=1000, **changes):
         return {"id": number, "at": since + number * 1000, "url": url, **rest}
 
     get, post = ({"method": method, "resource": "fetch"} for method in ("GET", "POST"))
+    post["operation"] = "AddOrder"
+    socket = {**get, "resource": "websocket"}
     evidence = {
         "since": since,
         "actions": [{"at": since + 1900, "action": "click", "target": "Save", "outcome": "ok"}],
         "requests": [
             request(1, "/cart?x=1", **get, status=200, durationMs=5, received="[]", rows=0),
             request(2, "/orders", **post, status=500, durationMs=900, sent="{}", snippet="Oh"),
-            request(3, "/stock", **get, error="net::ERR_FAILED", durationMs=1, requestId="r"),
+            request(3, "/stock", **socket, error="net::ERR_FAILED", durationMs=1, requestId="r"),
             request(4, "/events", **get, redirectedTo="/b", incidental=True, withheld=True),
         ],
         "toasts": [{"at": since + 3000, "text": "Échec: 保存"}],
         "console": [{"at": since, "level": "error", "text": "boom"}],
-        "socketFailures": [{"at": since, "url": "wss://shop.example", "error": "closed"}],
         "dialogs": [{"at": since, "kind": "alert", "message": "Hi"}],
         "downloads": [{"at": since, "name": "a.pdf", "state": "complete"}],
         "navigations": [{"at": since, "url": "https://shop.example/"}],
@@ -76,6 +77,10 @@ async def refusal(query, rules=""):
             "",
             [("Échec: 保存", "échec: 保存")],
         ),
+        ("S >= 400, !empty(Id), request(Id, _, _, _, S)", "", [(500, 2)]),
+        ("Y = fn:plus(X, 1), Z = fn:plus(Y, 1), now(X)", "", [(5001, 5000, 5002)]),
+        ("request(Id, _, _, _, _), not failed(Id, _) && \\+ pending(Id)", "", [(1,)]),
+        ("a(Id)", "% slow\nDecl a(Id).\na(Id) :- duration(Id, Ms), Ms > 500.", [(2,)]),
         ('control(Ref, "button", _)', "", [("e9",), ("e10",)]),
         ('state("e9", "disabled"), !download(_, "b.pdf", _)', "", [()]),
         (
@@ -121,12 +126,16 @@ async def test_page_text_stays_data():
         ("toast(A, B)", 'toast(1, "x").', "built in"),
         ('toast(_, T), :string:matches(T, "a")', "", ":string:contains(Text, Part)"),
         ('request(_, _, _, _, "500")', "", "Status is a number"),
+        ('console(_, "warn", T, _, _, _)', "", '"warning"'),
+        ('request(_, _, "post", P, _)', "", '"POST"'),
+        ("now(N), (N = 1; N = 2)", "", ":list:member"),
         ("toast(_, Text), Text > 1", "", "text compares only with text"),
-        ("toast(_, saved)", "", 'column 10: expected a Variable, _, a number or "text in quotes"'),
+        ("toast(_, saved)", "", "column 10: expected a Variable with a capital"),
+        ("pending(Id), N = fn:count(Id)", "", "fn:group_by"),
         ('toast(_, "a)', "", "not closed"),
         ("a(X) :- pending(X).", "", "goes in `rules`"),
         ("a(X)", "a(1).\na(X) :- pending(X)\nb(1).", "rules, line 3, column 1"),
-        ("now(N), N - 1 > 0", "", "fn:minus"),
+        ("now(N), N - 1 > 0", "", "fn:plus"),
         (" ", "", "found the end"),
         ("a(X)", "a(" + "[" * 5000, "levels"),
         ("a(X)", "a(X) :- pending(X), !a(X).", "stratified"),

@@ -1,20 +1,19 @@
 """A FastAPI back end with planted faults, which also serves its React front end."""
 
 import asyncio
-import socket
+import os
 import subprocess
-from collections.abc import AsyncIterator, Iterator
-from contextlib import contextmanager
+import sys
+from collections.abc import AsyncIterator
+from pathlib import Path
 from typing import Any
 
-import uvicorn
-from anyio.from_thread import start_blocking_portal
-from fastapi import FastAPI, HTTPException, Response
+from fastapi import FastAPI, HTTPException, Response, WebSocket
 from fastapi.responses import HTMLResponse, RedirectResponse, StreamingResponse
 from pydantic import BaseModel
 
 from tests.support.extension_build import ROOT
-from tests.support.polling import wait_until
+from tests.support.processes import Process
 
 Json = dict[str, Any]
 ORDERS = [{"id": 1, "product": "tea"}, {"id": 2, "product": "milk"}]
@@ -91,6 +90,21 @@ def _add_api(app: FastAPI) -> None:
     def wallet() -> RedirectResponse:
         return RedirectResponse("/login?next=/api/wallet")
 
+    @app.post("/api/reviews")
+    def review() -> Json:
+        raise ConnectionError("no answer from postgresql://shop:hunter2@db/shop")
+
+    @app.post("/graphql")
+    def graphql(asked: Json) -> Json:
+        if asked["query"].startswith("mutation"):
+            return {"data": None, "errors": [{"message": "Wishes are closed"}]}
+        return {"data": {"wishes": ORDERS}}
+
+    @app.websocket("/api/chat")
+    async def chat(socket: WebSocket) -> None:
+        await socket.accept()
+        await socket.close(1011)
+
 
 def _add_pages(app: FastAPI, closed: str, other: str) -> None:
     build = ["npm", "run", "--silent", "build-shop"]
@@ -113,18 +127,15 @@ def _add_pages(app: FastAPI, closed: str, other: str) -> None:
         )
 
 
-@contextmanager
-def running_shop(listener: socket.socket, other: str, closed: str) -> Iterator[None]:
-    """`other` is an origin that sends no CORS headers, and `closed` one that takes no calls."""
+def create_app() -> FastAPI:
     app = FastAPI()
     _add_api(app)
-    _add_pages(app, closed, other)
-    config = uvicorn.Config(app, log_config=None, lifespan="off", timeout_graceful_shutdown=1)
-    server = uvicorn.Server(config)
-    with start_blocking_portal() as portal:
-        portal.start_task_soon(server.serve, [listener])
-        try:
-            wait_until(lambda: server.started, "the shop to start")
-            yield
-        finally:
-            server.should_exit = True
+    _add_pages(app, os.environ["CLOSED_ORIGIN"], os.environ["OTHER_ORIGIN"])
+    return app
+
+
+def shop_process(port: int, log: Path, other: str, closed: str) -> Process:
+    """`other` is an origin that sends no CORS headers, and `closed` one that takes no calls."""
+    uvicorn = [sys.executable, "-m", "uvicorn", f"--app-dir={ROOT}", f"--port={port}"]
+    origins = {"OTHER_ORIGIN": other, "CLOSED_ORIGIN": closed}
+    return Process([*uvicorn, "--factory", f"{__name__}:create_app"], log, origins)

@@ -72,4 +72,5 @@ export { holdPageWidth, restoreScrollbars } from "./scrollbars.ts";
 export { scrollIntoView, scrollPage } from "./scrolling.ts";
 export { areStoresListed, beginListingStores, stores } from "./storage.ts";
 export { finishDrag, insertText, key, mouse, startDrag } from "./synthetic.ts";
+export { watchToasts } from "./toasts.ts";
 export { tree } from "./tree/index.ts";

@@ -1,7 +1,7 @@
 // A toast may be gone before anybody looks, so it is reported as it appears.
 
 import { textOf } from "../protocol/tree.ts";
-import { notify } from "./link.ts";
+import { linkSignal, notify } from "./link.ts";
 import { readElement } from "./tree/build.ts";
 
 const TOAST =
@@ -11,6 +11,15 @@ const MOST_ELEMENTS = 40;
 const LONGEST_TOAST = 300;
 
 const lastText = new WeakMap<Element, string>();
+
+const observer = new MutationObserver(noticeToasts);
+const unwatch = () => observer.disconnect();
+
+/** For a page that is diagnosed, in which no step may have acted yet. */
+export function watchToasts(): void {
+  observer.observe(document, { subtree: true, childList: true, characterData: true });
+  linkSignal().addEventListener("abort", unwatch);
+}
 
 export function noticeToasts(records: MutationRecord[]): void {
   const candidates = new Set<Element | null | undefined>();

@@ -61,7 +61,6 @@ export type WireModel =
   | SeenDownload
   | SeenNavigation
   | SeenRequest
-  | SeenSocketFailure
   | SeenToast
   | Step
   | StepRule
@@ -276,6 +275,14 @@ export interface SeenRequest {
    * The shape of the JSON, with no value.
    */
   sent?: string;
+  /**
+   * Of GraphQL or JSON-RPC.
+   */
+  operation?: string;
+  /**
+   * The first request with this body.
+   */
+  bodyId?: number;
   received?: string;
   /**
    * The start of a failed body.
@@ -302,6 +309,14 @@ export interface SeenRequest {
    * Not granted: only its origin shows.
    */
   withheld?: boolean;
+  /**
+   * Withheld, but nobody has denied it.
+   */
+  grantable?: boolean;
+  /**
+   * Of a WebSocket, by either side.
+   */
+  closedAt?: number;
 }
 
 export interface Envelope {
@@ -371,7 +386,6 @@ export interface Evidence {
   limits?: string[];
   actions?: SeenAction[];
   requests?: SeenRequest[];
-  socketFailures?: SeenSocketFailure[];
   console?: SeenConsole[];
   toasts?: SeenToast[];
   dialogs?: SeenDialog[];
@@ -394,15 +408,6 @@ export interface SeenAction {
    */
   outcome: string;
   durationMs?: number;
-}
-
-export interface SeenSocketFailure {
-  /**
-   * Epoch ms on the browser's clock.
-   */
-  at: number;
-  url: string;
-  error: string;
 }
 
 /**

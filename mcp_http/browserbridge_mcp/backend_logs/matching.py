@@ -1,7 +1,7 @@
 """Finds one request in one log, and the cause that was logged with it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from urllib.parse import unquote, urlsplit
 
@@ -26,6 +26,7 @@ class Basis(StrEnum):
     ID = "by request id"
     TIME = "by path and time"
     PATH = "by path alone"
+    STATUS = "by method and status"
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ class Match:
 def find(log: Log, request: SeenRequest, window: Window) -> Match | None:
     if _NEVER_ARRIVED.search(request.error or ""):
         return None
+    if request.withheld:
+        return _by_status(log, request, window)
     by_id = _by_id(log, request, window)
     if by_id and by_id.cause:
         return by_id
@@ -94,6 +97,24 @@ def _by_path(log: Log, request: SeenRequest, window: Window) -> Match | None:
 
     indexes = sorted({at for spelling in spellings for at in _lines_with(log, spelling)})
     candidates = list(filter(names_request, (record_at(log, at) for at in indexes)))
+    return _choose(log, candidates, request, window)
+
+
+def _by_status(log: Log, request: SeenRequest, window: Window) -> Match | None:
+    """The browser tells no path of a site that is not granted. Only a failure is rare enough."""
+    if (request.status or 0) < 400:
+        return None
+    records = (record_at(log, at) for at in _lines_with(log, str(request.status)))
+    candidates = [
+        one for one in records if one.status == request.status and request.method in one.lines[0]
+    ]
+    match = _choose(log, candidates, request, window)
+    return match and replace(match, basis=Basis.STATUS)
+
+
+def _choose(
+    log: Log, candidates: list[Record], request: SeenRequest, window: Window
+) -> Match | None:
     if timely := [one for one in candidates if _is_timely(one, window)]:
         middle = (window.start + window.end) / 2
         basis = Basis.TIME

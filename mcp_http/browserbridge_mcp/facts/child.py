@@ -27,7 +27,9 @@ def main() -> None:
         raise
     # A panic is no `Exception`.
     except BaseException as error:
-        json.dump({"error": original(str(error))[:300]}, sys.stdout)
+        json.dump(
+            {"error": original(str(error)).replace(job["answer"], "the query")[:300]}, sys.stdout
+        )
         return
     rows = sorted(([_plain(value) for value in row] for row in found), key=_order)
     named = [dict(zip(job["variables"], row, strict=True)) for row in rows[: job["limit"]]]

@@ -30,7 +30,8 @@ class Moment:
         return [
             request
             for request in self.seen.requests
-            if _is_pending(request) or self._holds(request.at + (request.duration_ms or 0))
+            if _is_pending(request)
+            or self._holds(request.closed_at or request.at + (request.duration_ms or 0))
         ]
 
     def time(self, at: int) -> int:
@@ -84,10 +85,18 @@ def _requests(tab: Moment) -> Iterable[Row]:
         yield one.id, tab.time(one.at), one.method, _host_and_path(one.url)[1], one.status or 0
 
 
+def _reason(request: SeenRequest) -> str | None:
+    return request.error or (f"HTTP {request.status}" if (request.status or 0) >= 400 else None)
+
+
 def _failures(tab: Moment) -> Iterable[Row]:
-    for request in tab.requests:
-        if request.error or (request.status or 0) >= 400:
-            yield request.id, request.error or f"HTTP {request.status}"
+    return [(one.id, reason) for one in tab.requests if (reason := _reason(one))]
+
+
+def _socket_failures(tab: Moment) -> Iterable[Row]:
+    for one in tab.requests:
+        if one.resource == "websocket" and (_reason(one) or one.closed_at):
+            yield tab.time(one.closed_at or one.at), one.url, _reason(one) or "closed"
 
 
 def _by_name(*predicates: Predicate) -> dict[str, Predicate]:
@@ -124,10 +133,8 @@ _OF_EVENTS = _by_name(
     Predicate("sent(Id, Shape)", lambda tab: tab.details("sent"), "of its JSON"),
     Predicate("received(Id, Shape)", lambda tab: tab.details("received")),
     Predicate("request_id(Id, Header)", lambda tab: tab.details("request_id")),
-    Predicate(
-        "socket_failure(At, Url, Error)",
-        lambda tab: tab.events(tab.seen.socket_failures, "url", "error"),
-    ),
+    Predicate("operation(Id, Name)", lambda tab: tab.details("operation"), "GraphQL or JSON-RPC"),
+    Predicate("socket_failure(At, Url, Error)", _socket_failures, 'also "closed", by either side'),
     Predicate(
         "console(At, Level, Text, File, Line, Count)",
         lambda tab: tab.events(tab.seen.console, "level", "text", "file", "line", "count"),

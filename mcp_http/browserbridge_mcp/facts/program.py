@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from typing import get_args
 
+from browserbridge_mcp.facts.constants import constant
 from browserbridge_mcp.facts.predicates import NUMBER_COLUMNS, PREDICATES
 from browserbridge_mcp.facts.syntax import (
     Atom,
@@ -14,6 +16,7 @@ from browserbridge_mcp.facts.syntax import (
     variables_in,
 )
 from browserbridge_shared.errors import BridgeError, ErrorCode
+from browserbridge_shared.evidence import SeenConsole
 
 # A caller's own names have no dot.
 ANSWER = "your.query"
@@ -26,6 +29,7 @@ TESTS = {
 }
 
 _KINDS = {"number": "a number", "text": "text in quotes"}
+_LEVELS = get_args(SeenConsole.model_fields["level"].annotation)
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,7 @@ def compile_program(query: str, rules: str) -> Program:
             _check_signature(atom, columns)
         _check_kinds(rule.body)
     used = {atom.predicate for rule in program for atom in rule.body}
+    program = [replace(rule, body=_in_order(rule.body)) for rule in program]
     source = "\n".join(map(_spell_rule, _without_negated_wildcards(program)))
     return Program(source, variables, used & PREDICATES.keys())
 
@@ -98,6 +103,7 @@ def _check_kinds(body: list[Atom]) -> None:
                 kind = "number" if column in NUMBER_COLUMNS else "text"
                 if kind_of(term) not in (None, kind):
                     raise _invalid(f"In {predicate.signature}, {column} is {_KINDS[kind]}.")
+                _check_value(column, term)
                 if term.kind == "variable" and term.variables:
                     kinds[term.source] = kind
     for atom in (atom for atom in body if atom.is_comparison):
@@ -108,6 +114,41 @@ def _check_kinds(body: list[Atom]) -> None:
                 f"The `{atom.predicate}` on {names} cannot hold: "
                 "text compares only with text, and only by = and !=."
             )
+
+
+def _check_value(column: str, term: Term) -> None:
+    """No rows for the level "warn" would read as no warnings."""
+    if term.kind != "text":
+        return
+    if column == "Level" and term.source not in map(constant, _LEVELS):
+        raise _invalid(f"Level is one of {', '.join(map(constant, _LEVELS))}.")
+    if column == "Method" and term.source != term.source.upper():
+        raise _invalid('Method is in capitals, such as "POST".')
+
+
+def _in_order(body: list[Atom]) -> list[Atom]:
+    """The engine goes from left to right, so a condition waits for what gives its variables."""
+    ordered: list[Atom] = []
+    waiting: list[Atom] = []
+    known: set[str] = set()
+    for atom in body:
+        waiting.append(atom)
+        while ready := next((one for one in waiting if _is_ready(one, known)), None):
+            waiting.remove(ready)
+            ordered.append(ready)
+            known.update(variables_in(ready.terms))
+    return ordered + waiting
+
+
+def _is_ready(atom: Atom, known: set[str]) -> bool:
+    unknown = [term for term in atom.terms if not known.issuperset(term.variables)]
+    if atom.negated or any(term.kind != "variable" for term in unknown):
+        return not unknown
+    if atom.predicate == "=":
+        return len(unknown) < 2
+    if atom.predicate == ":list:member":
+        return atom.terms[1] not in unknown
+    return not (unknown and (atom.is_comparison or atom.predicate in TESTS))
 
 
 def _without_negated_wildcards(rules: list[Rule]) -> list[Rule]:

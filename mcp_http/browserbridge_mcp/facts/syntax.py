@@ -11,17 +11,22 @@ from browserbridge_shared.errors import BridgeError, ErrorCode
 Item = TypeVar("Item")
 
 _DEEPEST = 32
-_COMPARISONS = ("=", "==", "!=", "<", "<=", ">", ">=")
+_COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
+# As other Datalogs and Prolog write it.
+_SYNONYMS = {"==": "=", "=<": "<=", "&&": ",", "and": ",", "not": "!", "\\+": "!"}
+_NO_OR = "For alternatives, use :list:member(X, [1, 2]), or two rules with one head"
+_AGGREGATES = ("fn:count", "fn:sum", "fn:min", "fn:max", "fn:collect")
+_COUNTING = "calls(P, N) :- request(Id, _, _, P, _) |> do fn:group_by(P), let N = fn:count()."
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 _TOKEN = re.compile(
-    r"""(?P<space>\s+|\#.*)
+    r"""(?P<space>\s+|(?:\#|%\s|//).*)
     |(?P<text>"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')
     |(?P<number>-?[0-9]+(?:\.[0-9]+)?)
     |(?P<function>fn(?::[a-z_0-9]+)+)
     |(?P<predicate>[a-z][A-Za-z_0-9]*|(?::[a-z_]+)+)
     |(?P<variable>[A-Z][A-Za-z_0-9]*|_(?![A-Za-z_0-9]))
     |(?P<name>(?:/[A-Za-z_0-9]+)+)
-    |(?P<mark>:-|\|>|[!<>=]=|.)""",
+    |(?P<mark>:-|\|>|[!<>=]=|=<|&&|\\\+|.)""",
     re.VERBOSE,
 )
 
@@ -70,7 +75,10 @@ def read_query(text: str) -> list[Atom]:
 def read_rules(text: str) -> list[Rule]:
     reader, rules = _Reader("rules", text), []
     while reader.kind != "end":
-        rules.append(reader.rule())
+        # The engine needs no declarations.
+        is_declaration = reader.takes("Decl")
+        rule = reader.rule()
+        rules += [] if is_declaration else [rule]
     return rules
 
 
@@ -90,11 +98,13 @@ class _Reader:
             token for token in _TOKEN.finditer(source) if token.lastgroup != "space"
         )
         self.kind, self.text, self._at = "", "", 0
+        self._is_grouped = False
         self._take()
 
     def rule(self) -> Rule:
         if self.kind != "predicate" or self.text.startswith(":"):
             self.refuse("a rule such as `slow(Id) :- duration(Id, Ms), Ms > 500.`")
+        self._is_grouped = False
         head = self._atom()
         body = self.several(self.condition) if self.takes(":-") else []
         transform = ", ".join(self.several(self._statement)) if body and self.takes("|>") else ""
@@ -105,14 +115,14 @@ class _Reader:
     def condition(self) -> Atom:
         if self.takes("!"):
             return self._atom(negated=True)
-        if self.text == "not":
-            self.refuse("`!` for negation")
         if self.kind == "predicate":
             return self._atom()
         left = self._term()
         if self.text not in _COMPARISONS:
-            self.refuse("one of = != < <= > >= (to calculate, use fn:plus or fn:minus)")
-        return Atom(self._take().replace("==", "="), [left, self._term()])
+            self.refuse(
+                "one of = != < <= > >= (calculate with fn:plus, test with :string:contains)"
+            )
+        return Atom(self._take(), [left, self._term()])
 
     def several(self, read: Callable[[], Item]) -> list[Item]:
         items = [read()]
@@ -129,6 +139,8 @@ class _Reader:
         found = "the end" if self.kind == "end" else f"`{self.text[:40]}`"
         if self.text in ('"', "'"):
             found = "a quote that is not closed"
+        elif self.text in (";", "|", "or", "("):
+            found += f". {_NO_OR}"
         raise BridgeError(
             ErrorCode.INVALID_TOOL_INPUT,
             f"{self._argument}, line {line}, column {column}: expected {expected}, found {found}.",
@@ -143,6 +155,7 @@ class _Reader:
 
     def _statement(self) -> str:
         if self.takes("do"):
+            self._is_grouped = True
             return f"do {self._term().source}"
         self._demand("let", "`do fn:group_by(…)` or `let`")
         variable = self._term().source
@@ -156,7 +169,9 @@ class _Reader:
             items = self._terms("]", depth + 1)
             return Term("list", f"[{listed(items)}]", tuple(variables_in(items)))
         if self.kind not in ("text", "number", "variable", "name", "function"):
-            self.refuse('a Variable, _, a number or "text in quotes"')
+            self.refuse('a Variable with a capital first, _, a number or "text in quotes"')
+        if self.text in _AGGREGATES and not self._is_grouped:
+            self.refuse(f"a rule such as `{_COUNTING}`")
         kind, text = self.kind, self._take()
         if kind == "function":
             self._demand("(", "`(`")
@@ -180,7 +195,7 @@ class _Reader:
     def _take(self) -> str:
         taken, token = self.text, next(self._tokens, None)
         self.kind, self.text, self._at = (
-            (token.lastgroup or "", token[0], token.start())
+            (token.lastgroup or "", _SYNONYMS.get(token[0], token[0]), token.start())
             if token
             else ("end", "", len(self._source))
         )

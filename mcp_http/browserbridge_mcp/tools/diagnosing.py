@@ -9,9 +9,10 @@ from browserbridge_mcp.backend_logs.sources import is_backend, sources_of
 from browserbridge_mcp.call import Call
 from browserbridge_mcp.tools.arguments import PageArguments
 from browserbridge_mcp.tools.server_data import for_agent
-from browserbridge_shared.evidence import Diagnosed
+from browserbridge_shared.evidence import Diagnosed, SeenRequest
 from browserbridge_shared.json_text import dump_json
 from browserbridge_shared.page_messages import Diagnose, Topic
+from browserbridge_shared.settings import Settings
 from browserbridge_shared.steps import Phrase
 
 MOST_TOKENS = 600
@@ -39,11 +40,16 @@ async def diagnose(call: Call, arguments: DiagnoseArguments) -> Result:
 
     found = data_as(Diagnosed, answer)
     cause = found.cause
-    # A withheld request went to a site that this agent may not read.
-    if cause and not cause.withheld and is_backend(settings, last_url(cause), found.url):
+    if cause and _may_look_up(settings, cause, found.url):
         window = window_of(cause, call.bridge.clock_offsets.get(browser.id) or 0, time.time())
         # We have no tokenizer here, but no token is shorter than a byte.
         spent = found.tokens or len(dump_json(result.body).encode())
         lines = await backend_lines(sources, cause, window, MOST_TOKENS - _SEAM_TOKENS - spent)
         result.body["data"]["evidence"] = found.evidence + lines
     return result
+
+
+def _may_look_up(settings: Settings, cause: SeenRequest, page_url: str) -> bool:
+    """For a site with no grant, it takes the operator's word, and a person who has not said no."""
+    is_open = not cause.withheld or bool(cause.grantable and settings.backend_origins)
+    return is_open and is_backend(settings, last_url(cause), page_url)

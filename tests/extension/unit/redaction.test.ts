@@ -46,6 +46,8 @@ test("credentials leave a text in any of the usual wordings", () => {
     '{"body":"{\\"password\\":\\"zq9\\"}"}',
     "{'client_secret': 'a zq9'}",
     '{"tokens": ["a", "zq9"]}',
+    'form-data; name="password" zq9',
+    JSON.stringify('form-data; name="password"\r\n\r\nzq9\r\n'),
     "Cookie: theme=dark; id=zq9",
     "jwt eyJhbGciOi.eyJzq9.zq9",
     "key sk_live_zq9zq9zq9zq9",
@@ -54,6 +56,14 @@ test("credentials leave a text in any of the usual wordings", () => {
   ])
     assert.doesNotMatch(redactText(text), /zq9/, text);
   assert.equal(redactText("card 4242 4242 4242 4242 declined"), "card … declined");
+});
+
+test("a credential that a multipart form sent is known in any wording", () => {
+  const secrets = new Secrets();
+  const part = (name: string, value: string) =>
+    `--b\r\nform-data; name="${name}"\r\n\r\n${value}\r\n`;
+  secrets.addSent(part("user", "annie") + part("password", "open sesame"));
+  assert.equal(secrets.redactText("annie gave open sesame"), "annie gave …");
 });
 
 test("the words of an error stay", () => {

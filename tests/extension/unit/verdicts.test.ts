@@ -3,7 +3,7 @@ import { test } from "node:test";
 import o200k from "gpt-tokenizer/bpeRanks/o200k_base";
 import type { PageState } from "../../../clients/extension/background/diagnosis/page-state.ts";
 import { report } from "../../../clients/extension/background/diagnosis/report.ts";
-import { readBody } from "../../../clients/extension/background/evidence/bodies.ts";
+import { operationOf, readBody } from "../../../clients/extension/background/evidence/bodies.ts";
 import {
   append,
   appendMessage,
@@ -70,6 +70,75 @@ test("a success with other parameters mends nothing that the same action set off
   );
 });
 
+test("nor does one with another body, or of another operation", () => {
+  const post = (at: number, status: number, more: object) =>
+    call(at, "/rpc", status, { method: "POST", ...more });
+  const failed = post(1010, 500, { bodyId: 1, operation: "Save" });
+  assert.equal(afterClick(failed, post(1050, 200, { bodyId: 1, operation: "Save" })), "healthy");
+  assert.equal(
+    afterClick(failed, post(1050, 200, { bodyId: 2, operation: "Save" })),
+    "server_error",
+  );
+  const requests = [failed, post(2010, 200, { operation: "List" })];
+  assert.match(diagnosis({ actions: [step(1000), step(2000)], requests }).evidence.join(), /Save/);
+  for (const [json, name] of [
+    [{ query: "mutation Save($a: ID) { save }" }, "Save"],
+    [{ query: "{ rows { id } }" }, "rows"],
+    [{ jsonrpc: "2.0", method: "rows.list" }, "rows.list"],
+    [{ query: "my {secret", method: "card" }, undefined],
+  ])
+    assert.equal(operationOf(json), name);
+});
+
+test("a closed socket is the cause only with a symptom, and if it stayed closed", () => {
+  const socket = (at: number, closedAt?: number) =>
+    call(at, "/live", 101, { resource: "websocket", closedAt });
+  const actions = [step(1000, "click", "no_effect")];
+  assert.equal(kind({ actions, requests: [socket(10, 500)] }), "websocket_failed");
+  assert.equal(kind({ actions, requests: [socket(10, 500), socket(600)] }), "no_effect");
+  assert.equal(afterClick(socket(10, 500)), "healthy");
+});
+
+test("a form that comes back refused is not healthy, and one that was taken is", () => {
+  const posted = (page: PageState, redirectedTo?: string) => {
+    const request = call(1010, "/join", 200, {
+      method: "POST",
+      resource: "document",
+      redirectedTo,
+    });
+    return kind({ actions: [step(1000)], requests: [request] }, page);
+  };
+  assert.equal(posted({ invalid: ["e1 textbox Name"] }), "error_shown");
+  assert.equal(posted({ alerts: ["Could not save"] }, `${SITE}/join`), "error_shown");
+  assert.equal(posted({ alerts: ["Saved"] }, `${SITE}/home?from=login`), "healthy");
+});
+
+test("an error that a click logs or alerts is its fault, and the page's chatter is not", () => {
+  const logged = (at: number, text: string, count = 1) =>
+    kind({ actions: [step(1000)], console: [{ at, level: "error", text, count }] });
+  assert.equal(logged(1010, "Save failed"), "script_error");
+  assert.equal(logged(1010, "Poll failed", 9), "healthy");
+  assert.equal(logged(5000, "Ad failed"), "healthy");
+  assert.equal(logged(1010, "Warning: invalid prop"), "healthy");
+  const actions = [step(1000, "navigate"), step(2000, "expect", "expectation_failed")];
+  for (const text of ["You provided a `value` prop to a form field", "Invalid DOM property"])
+    assert.equal(kind({ actions, console: [{ at: 1010, level: "error", text }] }), "step_failed");
+  const dialogs = [{ at: 1010, kind: "alert", message: "Could not save" }];
+  assert.equal(kind({ actions: [step(1000)], dialogs }), "error_shown");
+});
+
+test("a 200 that complains is an error", () => {
+  const error = (json: unknown) => readBody(JSON.stringify(json), "application/json", 200).error;
+  for (const json of [{ errors: { name: ["blank"] } }, { errors: ["No"] }, { error: true }])
+    assert.ok(error(json));
+  for (const json of [
+    { errors: { name: [] } },
+    { errors: [{ id: 1 }] },
+    { errors: 3, error: null },
+  ])
+    assert.equal(error(json), undefined);
+});
+
 test("a pending request is slow, and a stream is not", () => {
   assert.equal(afterClick(call(1010, "/report")), "slow_api");
   assert.equal(afterClick(call(1010, "/feed", undefined, { resource: "stream" })), "healthy");
@@ -78,7 +147,11 @@ test("a pending request is slow, and a stream is not", () => {
 test("a poll is not the cause when the action had its own answer, but retries are", () => {
   const thrice = (status: number, more = {}) =>
     [1020, 2000, 3000].map((at) => call(at, "/jobs", status, more));
-  assert.equal(afterClick(call(1010, "/save", 200), ...thrice(500)), "healthy");
+  const requests = [call(20, "/jobs", 500), call(1010, "/save", 200), ...thrice(500)];
+  const beside = diagnosis({ actions: [step(1000)], requests });
+  assert.equal(beside.verdict, "healthy");
+  assert.match(beside.evidence.join(), /not mended: GET \/jobs/);
+  assert.equal(afterClick(...requests.slice(1)), "server_error");
   assert.equal(afterClick(...thrice(200, { rows: 0 })), "healthy");
   assert.equal(afterClick(...thrice(500)), "server_error");
 });
@@ -119,6 +192,7 @@ test("analytics are incidental, and an app's own metrics are not", () => {
   assert.ok(isIncidental("script", "GET", "https://www.googletagmanager.com/a.js", SITE));
   assert.ok(!isIncidental("fetch", "GET", `${SITE}/api/metrics`, SITE));
   assert.ok(!isIncidental("fetch", "POST", `${SITE}/api/tracks`, SITE));
+  assert.ok(!isIncidental("fetch", "POST", `${SITE}/api/orders/7/tracking`, SITE));
 });
 
 test("failures outlive noise, and messages that are alike are one", () => {

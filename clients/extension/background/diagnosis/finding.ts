@@ -11,6 +11,7 @@ export interface Finding {
 }
 
 const LONGEST_ADDRESS = 120;
+export const RELOAD = actCall({ action: "reload" });
 
 /** An address of the page's own site goes by its path. */
 export function addressOf(url: string, pageUrl: string): string {
@@ -19,8 +20,8 @@ export function addressOf(url: string, pageUrl: string): string {
   return clip(isOwn ? url.slice(origin.length) : url, LONGEST_ADDRESS);
 }
 
-export function nameOf({ method, url }: SeenRequest, pageUrl: string): string {
-  return `${method} ${addressOf(url, pageUrl)}`;
+export function nameOf({ method, url, operation }: SeenRequest, pageUrl: string): string {
+  return `${method} ${addressOf(url, pageUrl)}${operation ? ` (${operation})` : ""}`;
 }
 
 export function durationOf(milliseconds: number): string {
@@ -38,6 +39,7 @@ export function tellRequest(request: SeenRequest, pageUrl: string, now: number):
   const details = [
     sent && `sent ${clip(sent, 160)}`,
     received && !request.snippet && `got ${clip(received, 160)}`,
+    request.closedAt && `closed after ${durationOf(request.closedAt - request.at)}`,
     requestId && `id ${requestId}`,
     request.withheld && "site not granted",
     request.incidental && "incidental",

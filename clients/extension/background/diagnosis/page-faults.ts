@@ -1,18 +1,18 @@
 // What is wrong with the page itself.
 
 import type { SeenConsole } from "../../protocol/generated.ts";
+import { HTML_PAGE } from "../evidence/bodies.ts";
 import { hasFailed } from "../evidence/log.ts";
 import { isIncidental } from "../evidence/noise.ts";
 import { clip } from "../view/clip.ts";
-import { actCall, addressOf, type Finding, nameOf, placeOf, tellAction } from "./finding.ts";
-import { BAD_NEWS, HAND_OFF, LOGIN } from "./request-faults.ts";
+import { actCall, addressOf, type Finding, nameOf, placeOf, RELOAD } from "./finding.ts";
+import { HAND_OFF, isLogin } from "./request-faults.ts";
 import { LOADS, loadedAt, pageScene, type Scene, stepsOf } from "./scene.ts";
 
 const THROWN =
   /\b(Type|Reference|Range|Syntax)Error\b|Minified React error|error occurred in the </;
-const FETCH_FAILED = /Failed to fetch|NetworkError|Load failed/;
+export const FETCH_FAILED = /Failed to fetch|NetworkError|Load failed/;
 const HARMLESS = /ResizeObserver loop|\bAbortError\b|^Script error\.?$/;
-const RELOAD = actCall({ action: "reload" });
 
 export function stoppedPage({ page }: Scene): Finding | undefined {
   if (page.unread === "dialog") {
@@ -46,9 +46,8 @@ export function blockingOverlay(scene: Scene, isAsked = false): Finding | undefi
 /** The page's own script, not the server, sent the tab to a login. */
 export function sentToLogin({ evidence, action, from, url }: Scene): Finding | undefined {
   const first = evidence.navigations?.find(({ at }) => at >= from);
-  const isLogin = (address: string) => LOGIN.test(addressOf(address, url).split("?")[0] ?? "");
-  if (!action || !LOADS.test(action.action) || !first || isLogin(first.url) || !isLogin(url))
-    return undefined;
+  if (!action || !LOADS.test(action.action) || !first) return undefined;
+  if (isLogin(addressOf(first.url, url)) || !isLogin(addressOf(url, url))) return undefined;
   const line = `the page went on to a login, ${addressOf(url, url)}: the session has expired`;
   return { kind: "login_expired", line, next: HAND_OFF };
 }
@@ -60,7 +59,9 @@ export function notHydrated(scene: Scene): Finding | undefined {
     requests.some(({ resource, durationMs }) => resource === "script" && durationMs === undefined)
   )
     return undefined;
-  const cause = requests.find((request) => request.resource === "script" && hasFailed(request));
+  const cause = requests.find(
+    (each) => each.resource === "script" && (hasFailed(each) || each.received === HTML_PAGE),
+  );
   const clicks = stepsOf(evidence).filter(
     ({ at, action }) => at > loadedAt(evidence) && action === "click",
   );
@@ -80,7 +81,7 @@ export function notHydrated(scene: Scene): Finding | undefined {
 
   const state = isBlank ? "its app drew nothing" : "its controls have no handlers";
   const why = cause
-    ? `; ${nameOf(cause, url)} failed with ${cause.status ?? cause.error}`
+    ? `; ${nameOf(cause, url)} ${(cause.status ?? 0) < 400 && cause.received ? "is an HTML page, not a script" : `failed with ${cause.status ?? cause.error}`}`
     : thrown
       ? `; it threw ${clip(thrown.text, 100)}`
       : "";
@@ -110,27 +111,4 @@ function scriptErrors({ messages, evidence, from, url }: Scene): SeenConsole[] {
     .filter(({ level, text }) => level === "exception" || (level === "error" && THROWN.test(text)))
     .filter(({ text }) => !HARMLESS.test(text) && !(lostNoise && FETCH_FAILED.test(text)))
     .filter(({ file = "" }) => !isIncidental("script", "GET", file, origin));
-}
-
-/** All that is left when no cause was seen. */
-export function symptom({ failedStep, toasts, messages, url }: Scene): Finding | undefined {
-  const toast = toasts.findLast(
-    (text) => BAD_NEWS.test(text) && !/\b(no|0|without) (error|fail)/i.test(text),
-  );
-  const logged = messages.findLast(({ level }) => level === "error");
-  if (logged && (toast || failedStep)) {
-    const place = placeOf(logged, url);
-    const line = `a script logged the error ${clip(logged.text, 140)}${place}`;
-    return { kind: "script_error", line, next: `Read the script${place}.` };
-  }
-  if (toast)
-    return {
-      kind: "error_shown",
-      line: `no request failed, but the page says: ${clip(toast, 140)}`,
-      next: 'observe {"mode":"delta"}',
-    };
-  if (!failedStep) return undefined;
-  const kind = failedStep.outcome === "no_effect" ? "no_effect" : "step_failed";
-  const line = `${tellAction(failedStep, url)}, and no request or script failed`;
-  return { kind, line, next: 'observe {"mode":"controls"}' };
 }

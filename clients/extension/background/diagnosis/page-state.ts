@@ -7,7 +7,7 @@ import { takeSnapshot } from "../page/snapshot.ts";
 import { acrossNavigation, type Tab } from "../page/tab.ts";
 import { within } from "../time.ts";
 import { mention, refTo } from "../view/describe.ts";
-import { findAll, has, type TreeNode, topModal } from "../view/nodes.ts";
+import { findAll, has, proseOf, type TreeNode, topModal } from "../view/nodes.ts";
 import { type Probe, probePage } from "./probe.ts";
 
 export interface PageState extends Partial<Probe> {
@@ -17,6 +17,7 @@ export interface PageState extends Partial<Probe> {
   banners?: Layer[];
   disabled?: string[];
   invalid?: string[];
+  alerts?: string[];
 }
 
 export interface Layer {
@@ -26,6 +27,7 @@ export interface Layer {
 }
 
 const MOST_NAMED = 4;
+const LONGEST_ALERT = 200;
 const SHARE_OF_THE_DEADLINE = 0.5;
 
 export async function pageStateOf(tab: Tab, caller: Caller): Promise<PageState> {
@@ -56,6 +58,9 @@ function layersAndControls(root: TreeNode): PageState {
     banners: first((node) => node.layer === "overlay").map(layerOf),
     disabled: named("disabled"),
     invalid: named("invalid"),
+    alerts: first((node) => node.role === "alert" && !node.unseen).map((node) =>
+      proseOf(node, LONGEST_ALERT),
+    ),
   };
 }
 

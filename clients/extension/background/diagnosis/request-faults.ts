@@ -3,14 +3,14 @@
 import type { SeenRequest } from "../../protocol/generated.ts";
 import { ERROR_IN_BODY, HTML_PAGE, INVALID_JSON } from "../evidence/bodies.ts";
 import { hasFailed, isCalledOff } from "../evidence/log.ts";
-import { actCall, addressOf, durationOf, type Finding, nameOf } from "./finding.ts";
-import { isPoll, type Scene } from "./scene.ts";
+import { actCall, addressOf, durationOf, type Finding, nameOf, RELOAD } from "./finding.ts";
+import { isBackground, isPoll, type Scene } from "./scene.ts";
 
-export const SLOW_MS = 2000;
-export const LOGIN =
+const SLOW_MS = 2000;
+const LOGIN =
   /\b(log[_-]?[io]n|sign[_-]?in|sso|oauth2?|authorize|authenticate|auth|sessions?\/new)\b|\/\/accounts\./i;
-export const BAD_NEWS =
-  /error|fail|could(n.t| not)|can(no|.)t|unable|went wrong|invalid|denied|try again/i;
+const BAD_NEWS =
+  /error|fail|could(n.t| not)|can(no|.)t|unable|went wrong|invalid|incorrect|denied|try again|is required|already (been )?(taken|exists|in use)/i;
 export const HAND_OFF = actCall({ action: "handoff", reason: "Please sign in again." });
 
 const ON_THE_WAY_TO_LOGIN = /log[_-]?(in|on|out|off)|sign[_-]?(in|out|up)|register|password/i;
@@ -22,11 +22,20 @@ const RETRY = "then repeat the action.";
 
 type Fault = [kind: string, what: string, next: string];
 
+export function isLogin(address: string): boolean {
+  return LOGIN.test(address.replace(/\?.*/s, ""));
+}
+
+export function isBadNews(text: string): boolean {
+  return BAD_NEWS.test(text) && !/\b(no|0|without) (error|fail)/i.test(text);
+}
+
 /** The likeliest cause first. */
 export function requestFailures(scene: Scene): Finding[] {
-  const { requests, evidence, failedStep } = scene;
-  const own = requests.filter((request) => !isPoll(request, evidence));
-  const hasOwnAnswer = own.some(({ resource }) => resource === "fetch") && !failedStep;
+  const { requests, toasts, failedStep } = scene;
+  const own = requests.filter((request) => !isBackground(request, scene));
+  const wentWrong = failedStep || toasts.some(isBadNews);
+  const hasOwnAnswer = own.some(({ resource }) => resource === "fetch") && !wentWrong;
   const findings = (hasOwnAnswer ? own : requests).flatMap((request) => {
     const fault = failureOf(request, scene);
     return fault ? [findingOf(fault, request, scene)] : [];
@@ -50,7 +59,7 @@ function failureOf(request: SeenRequest, scene: Scene): Fault | undefined {
 
   if (resource === "websocket") {
     const why = status >= 400 ? `the handshake was answered ${status}` : error;
-    const next = `Check that the server takes WebSockets at that address, then ${actCall({ action: "reload" })}`;
+    const next = `Check that the server takes WebSockets at that address, then ${RELOAD}`;
     return hasFailed(request) ? ["websocket_failed", `WebSocket failed: ${why}`, next] : undefined;
   }
   if (!ON_THE_WAY_TO_LOGIN.test(request.url)) {
@@ -58,7 +67,7 @@ function failureOf(request: SeenRequest, scene: Scene): Fault | undefined {
     if (
       redirectedTo &&
       resource !== "frame" &&
-      (LOGIN.test(redirectedTo) || (isCors && request.withheld))
+      (isLogin(redirectedTo) || (isCors && request.withheld))
     ) {
       const to = addressOf(redirectedTo, scene.url);
       return [
@@ -90,7 +99,7 @@ function failureOf(request: SeenRequest, scene: Scene): Fault | undefined {
       `Have that server allow the origin ${page}, ${RETRY}`,
     ];
   if (status >= 400)
-    return ["client_error", `answered ${status}, a client error`, afterRefusal(status)];
+    return ["client_error", `answered ${status}, a client error`, afterRefusal(request)];
   if (error === ERROR_IN_BODY)
     return [
       "api_error",
@@ -120,8 +129,10 @@ function failureOf(request: SeenRequest, scene: Scene): Fault | undefined {
   return ["network_error", `failed: ${error}`, `Check that the server can be reached, ${RETRY}`];
 }
 
-function afterRefusal(status: number): string {
+function afterRefusal({ status, snippet = "" }: SeenRequest): string {
   if (status === 429) return actCall({ action: "wait", timeoutMs: 10_000 });
+  if (/csrf|xsrf|authenticity/i.test(snippet))
+    return `${RELOAD} for a fresh CSRF token. If it fails again, the page sends none.`;
   if (status === 403) return "This account may not do that. Tell the person.";
   if (status === 404 || status === 405) return `Correct the address or the route, ${RETRY}`;
   return 'observe {"role":"field"}, and correct what the answer complains of.';
@@ -136,7 +147,7 @@ function brokenBodyOf(request: SeenRequest, { messages, toasts }: Scene): string
     error === INVALID_JSON ||
     /\/api\/|\.json\b|graphql/.test(url) ||
     messages.some(({ text }) => JSON_COMPLAINT.test(text)) ||
-    toasts.some((text) => BAD_NEWS.test(text));
+    toasts.some(isBadNews);
   if (received === HTML_PAGE && resource === "fetch" && isParsed)
     return "is an HTML page, not JSON";
   if (error === INVALID_JSON) return "is cut off or invalid JSON";
@@ -200,5 +211,8 @@ function isAmbient(request: SeenRequest, { requests, action }: Scene): boolean {
 }
 
 function findingOf([kind, what, next]: Fault, cause: SeenRequest, { url }: Scene): Finding {
-  return { kind, line: `${nameOf(cause, url)} ${what}`, next, cause };
+  const grant = cause.grantable
+    ? ` To see its path and body, have the person grant ${cause.url}.`
+    : "";
+  return { kind, line: `${nameOf(cause, url)} ${what}`, next: next + grant, cause };
 }

@@ -59,15 +59,16 @@ export function since(
   from: number,
   scene: Omit<Scene, "from" | "requests" | "messages" | "toasts">,
 ): Scene {
-  const { actions = [], requests = [], console = [], toasts = [] } = scene.evidence;
+  const { requests = [], console = [], toasts = [] } = scene.evidence;
   const isMended = (request: SeenRequest) =>
     requests.some(
       (later) =>
         later.at > request.at &&
         callOf(later) === callOf(request) &&
         // With other parameters it is another try only if another step asked for it.
-        (later.url === request.url ||
-          actions.some(({ at }) => at > request.at && at <= later.at)) &&
+        ((later.url === request.url &&
+          (later.bodyId === request.bodyId || request.status === 401)) ||
+          hasActed(scene.evidence, request.at, later.at)) &&
         later.durationMs !== undefined &&
         later.error === undefined &&
         !hasFailed(later),
@@ -94,16 +95,27 @@ export function loadedAt({ requests = [] }: Evidence): number {
 }
 
 /** A call that the page repeats by itself, with no step in between. */
-export function isPoll(request: SeenRequest, { requests = [], actions = [] }: Evidence): boolean {
+export function isPoll(request: SeenRequest, evidence: Evidence): boolean {
+  const { requests = [] } = evidence;
   if (request.resource !== "fetch") return false;
   const call = callOf(request);
   const times = requests.filter((other) => callOf(other) === call).map(({ at }) => at);
   const unprompted = times.slice(1).filter((time, index) => {
     const before = times[index] ?? 0;
-    const isPrompted = actions.some(
-      ({ at, action }) => at > before && at <= time && !LOOKS.test(action),
-    );
-    return time - before >= SHORTEST_POLL_MS && !isPrompted;
+    return time - before >= SHORTEST_POLL_MS && !hasActed(evidence, before, time);
   });
   return unprompted.length >= 2;
+}
+
+/** A poll that ran before the action too. One that began with it may be the action's retries. */
+export function isBackground(request: SeenRequest, { evidence, from }: Scene): boolean {
+  const load = loadedAt(evidence);
+  const ranBefore = evidence.requests?.some(
+    (other) => other.at >= load && other.at < from && callOf(other) === callOf(request),
+  );
+  return !!ranBefore && isPoll(request, evidence);
+}
+
+function hasActed({ actions = [] }: Evidence, after: number, until: number): boolean {
+  return actions.some(({ at, action }) => at > after && at <= until && !LOOKS.test(action));
 }

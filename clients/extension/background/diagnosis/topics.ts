@@ -17,10 +17,10 @@ import {
   scriptError,
   sentToLogin,
   stoppedPage,
-  symptom,
 } from "./page-faults.ts";
-import { emptyList, requestFailures, slowRequest } from "./request-faults.ts";
+import { emptyList, isBadNews, requestFailures, slowRequest } from "./request-faults.ts";
 import { isPoll, pageScene, type Scene, since } from "./scene.ts";
+import { closedSocket, symptom } from "./symptoms.ts";
 
 export interface Answer {
   finding?: Finding;
@@ -75,25 +75,29 @@ function whyFailed(scene: Scene, isNarrowed: boolean): Answer {
 }
 
 function chainOf(scene: Scene, finding: Finding | undefined, isNarrowed = false): string[] {
-  const { action, failedStep, requests, messages, toasts, url, now } = scene;
-  const cause = finding?.cause;
+  const { action, failedStep, requests, messages, toasts, page, url, now } = scene;
+  const cause = finding?.cause ?? closedSocket(scene);
   const steps = [...new Set([action, failedStep])].flatMap((step) =>
     step ? tellAction(step, url) : [],
   );
   const others = requests.filter((request) => !cause || callOf(request) !== callOf(cause));
-  const calls = finding
+  // With no request at fault, what the others answered may be why a script threw.
+  const calls = finding?.cause
     ? others.filter(hasFailed)
     : others.filter(({ resource }) => /fetch|document/.test(resource));
   const levels = isNarrowed ? /./ : finding ? /error|exception/ : /error|exception|warning/;
+  const logged = messages.filter(({ level }) => levels.test(level));
   return [
     ...steps,
     ...(cause ? [tellRequest(cause, url, now)] : []),
     ...(cause?.snippet ? [`body: ${cause.snippet}`] : []),
-    ...messages
-      .filter(({ level }) => levels.test(level))
-      .slice(isNarrowed ? -10 : -3)
-      .map((each) => tellMessage(each, url)),
+    // The first errors are the nearest to the cause.
+    ...(isNarrowed ? logged.slice(-10) : logged.slice(0, 3)).map((each) => tellMessage(each, url)),
     ...toasts.slice(-2).map((text) => `toast: ${text}`),
+    ...(finding ? [] : (page.alerts ?? []))
+      .filter(isBadNews)
+      .map((text) => `the page says: ${text}`),
+    ...(page.invalid?.length ? [`invalid: ${page.invalid.join("; ")}`] : []),
     ...requestLines(calls, scene).slice(0, 3),
   ];
 }

@@ -15,6 +15,7 @@ const LONGEST_SNIPPET = 1200;
 const LONGEST_SHAPE = 600;
 const MOST_KEYS = 12;
 const DEEPEST = 3;
+const GRAPHQL = /^\s*(?:(?:query|mutation|subscription)\b\s*(\w+)?[^{]{0,1000})?\{\s*(\w+)/;
 const ABOUT_THE_LIST =
   /total|count|page|next|prev|cursor|limit|offset|size|more|skip|^(ok|success|status|code|message|msg|meta|links|object|url|query|q|sort|took|errors?|warnings|__typename)$/i;
 
@@ -58,6 +59,15 @@ export function readBody(text: string, mimeType: string, status: number): Readin
   if (/[/+]json/.test(mimeType) && !isOneJsonALine)
     return { received, snippet: snippet(), error: INVALID_JSON };
   return isPage ? { received, snippet: cutAtWord(snippet(), 100) } : {};
+}
+
+/** What tells apart the calls of an API that has one address. */
+export function operationOf(json: unknown): string | undefined {
+  if (!isObject(json)) return undefined;
+  const { operationName, query, jsonrpc, method } = json;
+  const [, named, firstField] = (typeof query === "string" && GRAPHQL.exec(query)) || [];
+  const name = jsonrpc ? method : operationName || named || firstField;
+  return typeof name === "string" && /^[\w./]{1,60}$/.test(name) ? name : undefined;
 }
 
 export function shapeOf(json: unknown): string {
@@ -108,11 +118,14 @@ function rowsOf(json: unknown): number | undefined {
 function reportsError(json: unknown): boolean {
   if (!isObject(json)) return false;
   const { ok, success, status, error, errors } = json;
-  const isError = isObject(error)
-    ? Object.keys(error).length > 0
-    : typeof error === "string" && error;
-  const isGraphQlError = Array.isArray(errors) && isObject(errors[0]) && "message" in errors[0];
-  return ok === false || success === false || status === "error" || !!isError || isGraphQlError;
+  const complains = (value: unknown): boolean =>
+    value && typeof value === "object"
+      ? Object.values(value).flat().some(Boolean)
+      : typeof value === "string" && value !== "";
+  // A list of records with no message may be what was asked for, as on a page of logged errors.
+  const areRecords = Array.isArray(errors) && isObject(errors[0]) && !("message" in errors[0]);
+  const saysSo = ok === false || success === false || status === "error" || error === true;
+  return saysSo || complains(error) || (complains(errors) && !areRecords);
 }
 
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'" };

@@ -11,8 +11,19 @@ export interface RemoteValue {
   preview?: { properties: { name: string; type: string; value?: string }[] };
 }
 
+export const INLINE_SCRIPT_REFUSED = "The Content Security Policy refused an inline script";
+
+const REFUSALS: [words: RegExp, told: string][] = [
+  [/inline (script|event handler)/, INLINE_SCRIPT_REFUSED],
+  [/^WebSocket is already in CLOS/, "The page sent on a closed WebSocket"],
+];
 const TELLING_FIELD = /^(message|msg|error|name|code|status|statusText|detail|reason)$/;
 const MOST_ARGUMENTS = 10;
+
+/** The browser's own complaints, in our words: its wording quotes addresses and whole policies. */
+export function textOfRefusal(text: string): string | undefined {
+  return /report.only/i.test(text) ? undefined : REFUSALS.find(([words]) => words.test(text))?.[1];
+}
 
 export function textOfArguments(values: RemoteValue[]): string {
   const [first = "", ...rest] = values.slice(0, MOST_ARGUMENTS).map(textOfValue);

@@ -1,11 +1,11 @@
 // What only the debugger sees: bodies, why a request was refused, and the whole console.
 
 import { fromBase64 } from "../../protocol/base64.ts";
-import type { SeenConsole } from "../../protocol/generated.ts";
+import type { SeenConsole, SeenRequest } from "../../protocol/generated.ts";
 import { originOf } from "../page/access.ts";
 import { Recent } from "../recent.ts";
 import { isWorthReading, LARGEST_BODY } from "./bodies.ts";
-import { type RemoteValue, textOfArguments } from "./console-text.ts";
+import { type RemoteValue, textOfArguments, textOfRefusal } from "./console-text.ts";
 import { headersOf } from "./open-request.ts";
 import type { Watch } from "./watch.ts";
 
@@ -60,7 +60,11 @@ export async function watchDebugger(watch: Watch, signal: AbortSignal): Promise<
   watchNetwork(watch, signal);
   watchSockets(watch, signal);
   watchConsole(watch, signal);
-  await watch.tab.debugger.keepEnabled("Network", BUFFERS, signal);
+  watchRefusals(watch, signal);
+  await Promise.all([
+    watch.tab.debugger.keepEnabled("Network", BUFFERS, signal),
+    watch.tab.debugger.keepEnabled("Log", {}, signal),
+  ]);
 }
 
 function watchNetwork(watch: Watch, signal: AbortSignal): void {
@@ -130,17 +134,35 @@ function watchNetwork(watch: Watch, signal: AbortSignal): void {
 /** `webRequest` tells how a handshake went, and nothing after it. */
 function watchSockets(watch: Watch, signal: AbortSignal): void {
   const { debugger: session } = watch.tab;
-  const urls = new Recent<string, string>(50);
+  const created = new Recent<string, string>(50);
   type SocketEvent = { requestId: string; url: string; errorMessage: string };
   const on = (name: string, listener: (event: SocketEvent) => void) =>
     session.on(`Network.webSocket${name}`, listener, signal);
-  on("Created", ({ requestId, url }) => urls.set(requestId, url));
-  on("FrameError", ({ requestId, errorMessage }) => {
-    const socket = watch.log.requests.findLast(({ url }) => url === urls.get(requestId));
-    if (socket?.status !== 101 || !errorMessage) return;
-    socket.error = errorMessage.slice(0, 100);
+  const change = (requestId: string, changes: Partial<SeenRequest>) => {
+    const socket = watch.log.requests.find(
+      ({ url, status, closedAt }) => url === created.get(requestId) && status === 101 && !closedAt,
+    );
+    Object.assign(socket ?? {}, changes);
     watch.changed();
+  };
+  on("Created", ({ requestId, url }) => created.set(requestId, url));
+  on("FrameError", ({ requestId, errorMessage }) => {
+    if (errorMessage) change(requestId, { error: errorMessage.slice(0, 100) });
   });
+  on("Closed", ({ requestId }) => change(requestId, { closedAt: Date.now() }));
+}
+
+function watchRefusals(watch: Watch, signal: AbortSignal): void {
+  const since = Date.now();
+  type Entry = { text: string; timestamp: number; url?: string; lineNumber?: number };
+  const note = ({ entry: { text, timestamp, url, lineNumber = -1 } }: { entry: Entry }) => {
+    const told = textOfRefusal(text);
+    const origin = originOf(url);
+    // The debugger replays the entries of the past.
+    if (!told || !origin || timestamp < since) return;
+    watch.addMessage({ origin, level: "error", text: told, file: url, line: lineNumber + 1 });
+  };
+  watch.tab.debugger.on("Log.entryAdded", note, signal);
 }
 
 function watchConsole(watch: Watch, signal: AbortSignal): void {

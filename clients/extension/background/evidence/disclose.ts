@@ -2,10 +2,11 @@
 
 import type { Agent, Evidence, SeenDownload, SeenRequest } from "../../protocol/generated.ts";
 import { describeDownload } from "../files/downloads.ts";
+import { levelFor } from "../grants.ts";
 import { may, originOf } from "../page/access.ts";
 import { platform } from "../platform/index.ts";
 import { clip } from "../view/clip.ts";
-import { hasFailed, type Log, type Of } from "./log.ts";
+import type { Log, Of } from "./log.ts";
 import { redacted } from "./shelf.ts";
 import type { Watch } from "./watch.ts";
 
@@ -30,7 +31,7 @@ export async function disclose(watch: Watch, agent: Agent): Promise<Evidence> {
   ) => Promise.all((await readable<Event>(events)).map(tell));
 
   const requests = await each<SeenRequest, SeenRequest>(log.requests, (request) =>
-    discloseRequest(request, isReadable),
+    discloseRequest(request, agent, isReadable),
   );
   const actions = [];
   for (const { agentId, origin, target = "", ...action } of log.actions) {
@@ -43,13 +44,6 @@ export async function disclose(watch: Watch, agent: Agent): Promise<Evidence> {
     limits: limitsOf(log, watch.tab.debugger.isAttached),
     actions,
     requests,
-    socketFailures: requests
-      .filter((request) => request.resource === "websocket" && hasFailed(request))
-      .map(({ at, url, status = 0, error = "" }) => ({
-        at,
-        url,
-        error: status >= 400 ? `status ${status}` : error,
-      })),
     console: await each(log.console, async (message) => ({
       ...message,
       text: short(message.text),
@@ -63,7 +57,11 @@ export async function disclose(watch: Watch, agent: Agent): Promise<Evidence> {
 }
 
 /** A page may call a site that is not granted. How that went is the page's affair; the rest is not. */
-async function discloseRequest(request: SeenRequest, isReadable: IsReadable): Promise<SeenRequest> {
+async function discloseRequest(
+  request: SeenRequest,
+  agent: Agent,
+  isReadable: IsReadable,
+): Promise<SeenRequest> {
   const { url, redirectedTo, snippet, ...rest } = request;
   const [startsOpen, endsOpen] = [await isReadable(url), await isReadable(redirectedTo ?? url)];
   if (startsOpen && endsOpen) {
@@ -73,11 +71,13 @@ async function discloseRequest(request: SeenRequest, isReadable: IsReadable): Pr
     };
     return { ...rest, url: short(url), ...texts };
   }
-  const { at, id, method, resource, status, error, durationMs, incidental } = request;
+  const { at, id, method, resource, status, error, durationMs, incidental, closedAt } = request;
+  const site = originOf(url);
   const leftThePage = resource === "document" || resource === "frame";
   return {
     ...{ at, id, method, resource, durationMs, incidental, withheld: true },
-    ...(!leftThePage && { status, error }),
+    ...(!leftThePage && { status, error, closedAt }),
+    ...(site && !redirectedTo && !(await levelFor(agent, site)) && { grantable: true }),
     url: startsOpen ? short(url) : siteOf(url),
     redirectedTo: redirectedTo && siteOf(redirectedTo),
   };

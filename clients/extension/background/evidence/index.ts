@@ -1,8 +1,9 @@
 // What was seen in the tabs that agents work in.
 
+import { demandNoConsentPage } from "../../protocol/consent-page.ts";
 import type { Agent, Evidence, SeenRequest, Step } from "../../protocol/generated.ts";
-import { may, originOf } from "../page/access.ts";
-import type { Tab } from "../page/tab.ts";
+import { type Caller, demand, may, originOf } from "../page/access.ts";
+import { notAWebPage, type Tab } from "../page/tab.ts";
 import { isStopped } from "../stop.ts";
 import { poll } from "../time.ts";
 import { clip } from "../view/clip.ts";
@@ -54,8 +55,13 @@ export async function awaitRequests(tab: Tab, milliseconds: number): Promise<voi
   await poll(milliseconds, () => !logs.get(tab.id)?.requests.some(isYoung));
 }
 
-export function redactedUrl(tab: Tab, url: string): string {
-  return watches.get(tab.id)?.secrets.redactUrl(url) ?? redactUrl(url);
+/** Redacted. The grant is judged by the address alone, so that an error page has evidence too. */
+export async function readableUrl(tab: Tab, { agent }: Caller): Promise<string> {
+  const { url = "", pendingUrl = "" } = await tab.info();
+  const address = originOf(url) ? url : pendingUrl || url;
+  demandNoConsentPage(address);
+  await demand(agent, "read", originOf(address) ?? notAWebPage(), tab.id);
+  return watches.get(tab.id)?.secrets.redactUrl(address) ?? redactUrl(address);
 }
 
 /** Before each step. */

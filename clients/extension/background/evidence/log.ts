@@ -80,8 +80,8 @@ export function isCalledOff(error: string): boolean {
 }
 
 /** The same call, whatever its parameters. */
-export function callOf({ method, url }: SeenRequest): string {
-  return `${method} ${url.replace(/[?#].*/s, "")}`;
+export function callOf({ method, url, operation = "" }: SeenRequest): string {
+  return `${method} ${url.replace(/[?#].*/s, "")} ${operation}`;
 }
 
 function worthOfRequests({ requests }: Log): number[] {

@@ -22,5 +22,8 @@ export function isIncidental(
   if (method === "GET" && NEVER_NEEDED.test(address.pathname)) return true;
   // An app may well read its own /api/metrics in order to show them.
   const readsData = method === "GET" && resource === "fetch" && address.pathname.includes("/api/");
-  return TRACKER_PATH.test(address.pathname) && !readsData;
+  // Nor is /orders/7/tracking a beacon.
+  const isOfARecord = /\/(\d+|[\da-f-]{20,})\/[a-z]+\/?$/i.test(address.pathname);
+  const edits = /^(PUT|PATCH|DELETE)$/.test(method);
+  return TRACKER_PATH.test(address.pathname) && !readsData && !isOfARecord && !edits;
 }

@@ -1,7 +1,7 @@
 // A request that is under way, and what each event adds to its record.
 
 import type { SeenRequest } from "../../protocol/generated.ts";
-import { parseJson, readBody, shapeOf } from "./bodies.ts";
+import { HTML_PAGE, operationOf, parseJson, readBody, shapeOf } from "./bodies.ts";
 import { isCalledOff, type Of } from "./log.ts";
 import type { Secrets } from "./secrets.ts";
 import type { Watch } from "./watch.ts";
@@ -70,6 +70,8 @@ export class OpenRequest {
     this.learn((secrets) => secrets.addSent(text));
     const json = parseJson(text);
     if (json !== undefined) this.seen.sent = shapeOf(json);
+    this.seen.operation = operationOf(json);
+    this.seen.bodyId = this.watch.requests.firstToSend(text, this.seen.id);
   }
 
   answer(status: number, headers: Headers): void {
@@ -79,6 +81,9 @@ export class OpenRequest {
     this.seen.status = status === 304 ? (this.seen.status ?? 200) : status;
     this.mimeType = headers["content-type"]?.toLowerCase() ?? this.mimeType;
     if (this.mimeType.startsWith("text/event-stream")) this.seen.resource = "stream";
+    // A server that answers any unknown path with its index page does so for a missing bundle too.
+    if (this.seen.resource === "script" && this.mimeType.startsWith("text/html"))
+      this.seen.received = HTML_PAGE;
     this.watch.changed();
   }
 

@@ -57,6 +57,10 @@ export function redactText(text: string): string {
 function redactWords(text: string): string {
   const plain = text
     .replace(/-----BEGIN [A-Z ]*KEY-----[^-]*/g, STRUCK)
+    // A part of a multipart form, also inside a JSON string.
+    .replace(/(; name=\\*"([^"\\]{1,100})\\*"(?:\s|\\+[rn]){1,4})[^\s\\]+/g, (part, head, name) =>
+      namesCredential(name) ? head + STRUCK : part,
+    )
     .replace(/(:\/\/)[^\s/@]{1,300}@/g, "$1")
     .replace(/\b((?:set-)?cookie: ?)[^\s"=]+=[^\n"]*/gi, `$1${STRUCK}`)
     .replace(/\b(Bearer|Basic|Digest|Token) +([\w.~+/=-]{6,})/gi, (whole, scheme, value) =>

@@ -18,6 +18,7 @@ const MOST_OPEN = 600;
 
 export class Requests {
   private readonly byKey = new Recent<string, OpenRequest>(MOST_OPEN);
+  private readonly senders = new Recent<number, number>(MOST_OPEN);
   private unpaired: { source: Source; request: OpenRequest }[] = [];
   private lastId: number;
 
@@ -27,6 +28,17 @@ export class Requests {
 
   find(source: Source, key: string): OpenRequest | undefined {
     return this.byKey.get(source + key);
+  }
+
+  /** A request's id stands for its body, since even a hash of a password must not leave. */
+  firstToSend(sent: string, id: number): number {
+    // Each try of a multipart form has a boundary of its own.
+    const body = sent.replace(/^--\S+/gm, "");
+    let hash = 0;
+    for (let at = 0; at < body.length; at++) hash = (Math.imul(hash, 31) + body.charCodeAt(at)) | 0;
+    const first = this.senders.get(hash) ?? id;
+    this.senders.set(hash, first);
+    return first;
   }
 
   /** Also for each hop of a redirect. */

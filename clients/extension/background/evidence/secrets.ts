@@ -13,6 +13,7 @@ const LONGEST = 4000;
 const SHORTEST_ANYWHERE = 6;
 const MOST_LEAVES = 500;
 const PLAIN = /^([A-Z]?[a-z]{0,9}|[\d.-]{0,7}|[a-z]{2}[_-][A-Z]{2}|(\/|https?:).*)$/s;
+const FORM_PART = /; name="([^"]{1,100})"\r\n\r\n(.*)/g;
 const NO_SECRET = /^(true|false|null|undefined|none|bearer|basic)$/i;
 
 export class Secrets {
@@ -46,8 +47,11 @@ export class Secrets {
   addSent(text: string): void {
     const json = parseJson(text);
     if (json !== undefined) this.addJson(json, () => false);
-    else if (!/\s/.test(text)) {
-      for (const [name, value] of new URLSearchParams(text))
+    else {
+      const parts = [...text.matchAll(FORM_PART)].map(
+        ([, name = "", value = ""]) => [name, value] as const,
+      );
+      for (const [name, value] of /\s/.test(text) ? parts : new URLSearchParams(text))
         if (namesCredential(name) && !/^\d{1,3}$/.test(value)) this.add(value);
     }
   }

@@ -47,6 +47,7 @@ export function redacted(log: Log, secrets: Secrets): Log {
       url: url(request.url),
       redirectedTo: url(request.redirectedTo),
       sent: struck(request.sent),
+      operation: text(request.operation),
       received: struck(request.received),
       snippet: text(request.snippet),
       requestId: struck(request.requestId),

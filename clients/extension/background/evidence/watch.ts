@@ -162,6 +162,7 @@ export class Watch {
 
   /** Completes the record, and what is known to be secret. */
   async catchUp(): Promise<void> {
+    for (const frame of this.tab.openFrames()) frame.call("watchToasts").catch(() => {});
     await within<unknown>(PATIENCE_MS, Promise.all(this.unfinished), () => {});
     await this.learnSecrets(true);
   }

@@ -91,7 +91,7 @@ export function watchWebRequests(watch: Watch, signal: AbortSignal): void {
         platform.readResponse?.(requestId, LARGEST_BODY, (text) => request.receiveBody(text));
       return undefined;
     },
-    { ...filter, types: ["main_frame", "xmlhttprequest", "websocket"] },
+    { ...filter, types: ["main_frame", "xmlhttprequest", "websocket", "script"] },
     [...atOnce, "responseHeaders"],
   );
   listen(signal, events.onCompleted, (details) => end(details), withDecorations);

@@ -8,10 +8,9 @@ import {
   type PagePart,
 } from "../../protocol/generated.ts";
 import { LANDMARK_ROLES } from "../../protocol/tree.ts";
-import { evidenceOf, redactedUrl } from "../evidence/index.ts";
-import { type Caller, demand, originOf } from "../page/access.ts";
+import { evidenceOf, readableUrl } from "../evidence/index.ts";
+import type { Caller } from "../page/access.ts";
 import { takeSnapshot } from "../page/snapshot.ts";
-import { notAWebPage, type Tab } from "../page/tab.ts";
 import { chooseTab, rememberTab } from "../page/tabs.ts";
 import { clip } from "./clip.ts";
 import { LONGEST_NAME, refTo } from "./describe.ts";
@@ -29,22 +28,15 @@ const GROUP_ROLES = /^(table|row|group|radiogroup|frame|menu|tablist|tabpanel|tr
 export async function pageFacts(request: GetFacts, caller: Caller): Promise<PageFacts> {
   const { agent } = caller;
   const tab = await chooseTab(agent, request);
-  await grantedUrl(tab, caller);
+  await readableUrl(tab, caller);
   rememberTab(agent, tab.id);
   // First, since it attaches the debugger, which alone sees click listeners.
   const evidence = fitEvidence(await evidenceOf(tab, agent));
   const snapshot = request.controls === false ? undefined : await takeSnapshot(tab, caller);
   // The tab may have gone elsewhere meanwhile.
-  const url = clip(redactedUrl(tab, await grantedUrl(tab, caller)), LONGEST_URL);
+  const url = clip(await readableUrl(tab, caller), LONGEST_URL);
   const facts = { tabId: tab.id, url, evidence };
   return { ...facts, ...(snapshot && partsOf(snapshot.root, MOST_BYTES - bytesOf(facts))) };
-}
-
-/** An error page has evidence too, though no script can enter it. */
-async function grantedUrl(tab: Tab, { agent }: Caller): Promise<string> {
-  const { url = "" } = await tab.info();
-  await demand(agent, "read", originOf(url) ?? notAWebPage(), tab.id);
-  return url;
 }
 
 /** Halves the largest kind of event, oldest first, until all fit. */
