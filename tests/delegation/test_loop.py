@@ -47,6 +47,7 @@ async def test_a_task_acts_as_its_caller_and_stores_no_typed_value(node, browser
 
     one, two = browser.received("perform_action")
     assert (one["tabId"], one["agent"]["id"][:6], one["timeoutMs"]) == (7, "agent-", 5000)
+    assert one["answerMs"] == 100
     assert [one["idempotencyKey"], two["idempotencyKey"]] == [
         f"{data['runId']}-{n}" for n in (1, 2)
     ]
@@ -63,7 +64,9 @@ async def test_ask_is_held_by_the_scope_and_is_all_that_a_reader_gets(node, brow
     for token in (node.token, create_token(node.settings, "reader", scope="read")):
         node.token = token
         model.replies(acts(PAY), calls("observe"), done())
-        steps = (await node.call("run_task", task="Pay"))["data"]["steps"]
+        result = await node.call("run_task", task="Pay")
+        assert result["error"]["code"] == "task_failed"
+        steps = result["data"]["steps"]
         assert steps == ['act: click "Pay" → permission_denied', "observe → ok"]
     assert "act" not in offered(model)
     assert await node.code("run_task", task="Pay", mode="act") == "permission_denied"
@@ -125,6 +128,39 @@ async def test_success_is_not_taken_on_trust(node, browser, model):
     assert ids == [message["tool_call_id"] for message in told] and len(set(ids)) == 3
 
 
+@pytest.mark.parametrize(
+    ("replies", "acted", "code", "doubt"),
+    [
+        ([], ok(), "task_failed", "Nothing was read"),
+        (
+            [acts(PAY), calls("list_tabs")],
+            failure("target_not_found", step=1),
+            "task_failed",
+            "failed",
+        ),
+        (
+            [acts(PAY), calls("observe")],
+            failure("target_not_found", step=0),
+            "task_failed",
+            "Every",
+        ),
+        ([acts(PAY), calls("observe")], failure("target_not_found", step=1), None, "at step 1"),
+        ([calls("observe")], ok(), None, "No action"),
+        ([acts(PAY)], ok(effects={"noEffect": [0]}), None, "no effect"),
+        ([acts(PAY)], ok(effects={"failedRequests": [{"status": 500}]}), None, "request failed"),
+    ],
+)
+async def test_a_doubt_goes_to_the_model_and_then_to_the_caller(
+    node, browser, model, replies, acted, code, doubt
+):
+    browser.answers("perform_action", acted)
+    model.replies(*replies, done("Paid."))
+    result = await node.call("run_task", task="Pay", mode="act")
+    assert doubt in model.last_heard()
+    assert result.get("error", {}).get("code") == code
+    assert doubt in (result["error"]["message"] if code else result["data"]["caution"])
+
+
 async def test_malformed_replies_are_corrected_and_then_given_up_on(node, browser, model):
     broken = {"id": "c", "function": {"name": "observe", "arguments": '{"mode": '}}
     cut_off = completion({"tool_calls": [tool_call("act", steps=[PAY])]}, "length")
@@ -134,13 +170,19 @@ async def test_malformed_replies_are_corrected_and_then_given_up_on(node, browse
         cut_off,
         calls("observe", mode="loud"),
         calls("done", answer="Forgot to say how it went"),
-        done("Fine."),
+        calls("observe"),
+        says("It is fine."),
+        says({"success": True, "answer": "Fine."}),
     )
     data = (await node.call("run_task", task="Look", mode="act"))["data"]
-    assert (data["answer"], data["steps"]) == ("Fine.", ["observe loud → invalid_tool_input"])
-    assert browser.requests == []
+    assert (data["answer"], data["steps"]) == (
+        "Fine.",
+        ["observe loud → invalid_tool_input", "observe → ok"],
+    )
+    assert len(browser.requests) == 1
     model.replies(says("The task is complete."))
-    assert await node.code("run_task", task="Look") == "invalid_model_reply"
+    error = (await node.call("run_task", task="Look"))["error"]
+    assert error["code"] == "invalid_model_reply" and "task is complete" in error["message"]
     assert await node.code("run_task", task=" ") == "invalid_tool_input"
 
 
@@ -170,7 +212,7 @@ async def test_a_long_task_stays_within_the_context_and_its_tokens(node, browser
             sent = json.dumps([request["messages"], request["tools"]], separators=(",", ":"))
             assert estimate_tokens(sent) + request["max_tokens"] <= 4010
         assert "The blue one" in sent and "no longer shown" in sent
-        assert "q29 word" in model.last_heard()
+        assert "q29 word" in model.last_heard(-2)
         assert all(request["maxTokens"] < 1000 for request in browser.requests)
 
         for usage in ({"prompt_tokens": 4000, "completion_tokens": 1}, None):

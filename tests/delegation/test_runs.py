@@ -1,12 +1,16 @@
 """A task as a run: pausing, watching and ending it, from any node."""
 
 import asyncio
+import contextlib
 import time
 
 import pytest
 
 from browserbridge_cli import pairing
 from browserbridge_mcp.delegation import task
+from browserbridge_mcp.delegation.records import Records
+from browserbridge_mcp.delegation.report import Report, State
+from browserbridge_mcp.store import open_store
 from browserbridge_mcp.tools.table import tools_of
 from browserbridge_shared.results import RunOutcome
 from browserbridge_shared.settings import Settings
@@ -54,7 +58,7 @@ async def test_the_tools_need_a_model_and_the_full_profile():
 
 
 async def test_a_question_is_answered_at_another_node_by_its_own_agent(node, browser, model):
-    model.replies(calls("ask_caller", question="Which account?"), done("Savings it is."))
+    model.replies(calls("ask_caller", question="Which account?"), acts(PAY), done("Savings it is."))
     error = (await node.call("run_task", task="Pay", mode="act"))["error"]
     assert (error["code"], error["question"]) == ("input_required", "Which account?")
     run = {"runId": error["runId"]}
@@ -66,7 +70,7 @@ async def test_a_question_is_answered_at_another_node_by_its_own_agent(node, bro
         assert (await other.call("get_run", **run))["error"] == error
         data = (await other.call("respond", **run, answer="Savings 0815"))["data"]
         assert RunOutcome.model_validate(data).answer == "Savings it is."
-        assert "Savings 0815" in model.last_heard()
+        assert "Savings 0815" in model.last_heard(1)
         assert await other.code("respond", **run, answer="Again") == "invalid_tool_input"
         assert b"Savings 0815" not in (node.settings.home / "mcp.sqlite").read_bytes()
 
@@ -116,6 +120,18 @@ async def test_the_run_in_the_browser_ends_with_its_task(node, asking_browser, m
         result = await node.call("get_run", runId=run_id)
         assert result["error"]["code"] == result["data"]["state"] == ending
         assert result["data"]["steps"] == ['act: click "Pay" → aborted at step 0']
+
+
+async def test_an_abort_ends_the_batch_that_a_dead_node_left(node, browser, model):
+    model.replies(calls("ask_caller", question="Which?"))
+    run_id = (await node.call("run_task", task="Pay", mode="act"))["error"]["runId"]
+    left = Report(doing="act", run={"runId": "r1", "browserInstanceId": browser.id})
+    with contextlib.closing(open_store(node.settings)) as store:
+        await Records(store).save(run_id, State.INTERRUPTED, left)
+    async with running_node(node.settings) as other:
+        other.token = node.token
+        assert (await other.call("abort_run", runId=run_id))["data"]["state"] == "interrupted"
+    assert [request["runId"] for request in browser.received("abort_run")] == ["r1"]
 
 
 async def test_nothing_runs_after_the_token_has_gone(node, browser, model):

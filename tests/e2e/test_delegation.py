@@ -85,7 +85,8 @@ async def test_an_abort_stops_the_batch_in_the_browser(node, model, tabs, site):
 
 async def test_extract_reads_a_long_table_to_its_end(node, model, tabs, site):
     rows = "".join(f"<tr><td>Order {n}<td>{'some plain words ' * 6}" for n in range(450))
-    tab = tabs.open(site.page(f"<table><tr><th>Number<th>Remark{rows}</table>"))
+    frame = f"<iframe src={site.page('Order 999', site.ungranted_origin)}></iframe>"
+    tab = tabs.open(site.page(f"<table><tr><th>Number<th>Remark{rows}</table>{frame}"))
 
     def read(request):
         part = request["messages"][1]["content"]
@@ -96,4 +97,5 @@ async def test_extract_reads_a_long_table_to_its_end(node, model, tabs, site):
     schema = {"type": "array", "items": {"type": "integer"}}
     result = await node.call("extract", instruction="Order numbers", schema=schema, tabId=tab.id)
     assert result["data"]["value"] == list(range(450))
+    assert "1 of the page's frames" in result["data"]["caution"]
     assert len(model.requests) > 2

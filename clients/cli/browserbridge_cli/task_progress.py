@@ -74,6 +74,8 @@ class _Progress:
                 time.sleep(_POLL_SECONDS)
             else:
                 self._show(data)
+                if "caution" in data:
+                    _tell(f"Caution: {data['caution']}")
                 return "\n".join(map(_printable, data["answer"].splitlines()))
 
     def abort(self) -> None:

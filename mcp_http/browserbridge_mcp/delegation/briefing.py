@@ -26,9 +26,15 @@ When you need something that only the caller knows, call ask_caller. Never guess
 End with done. success is true only if the page showed that the task is complete. \
 Otherwise it is false, and answer says why."""
 _MODES = {
-    "read": "You can only read: nothing can be clicked, typed or opened.",
+    "read": "You can only read. A task that needs a click, typing or another page cannot succeed.",
     "act": "Do what the task asks and nothing more. For a login or a code, use a handoff step.",
 }
+HOW_TO_GO_ON = """\
+Nothing ran. Make one short tool call. If that was your answer, call done with it, or reply with \
+this JSON alone: {"success": true or false, "answer": "…"}"""
+THINK_AGAIN = """\
+Observe the page, and never repeat an action that may have worked. Call done again once the page \
+shows that the task is complete, or else with success false."""
 
 
 class Done(Arguments):

@@ -1,5 +1,6 @@
 """`extract`: reads a page to its end, has the model read each part, and joins what it found."""
 
+import re
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -45,6 +46,7 @@ _SMALLEST_PART_TOKENS = 200
 _SPARE_TOKENS = 500
 _VALUE_TOKENS = limits.RESULT_TOKENS - 2000
 _PROBLEMS_SHOWN = 3
+_UNREAD_FRAME = re.compile(r"frame .*\[(?:\S+ not granted|unreadable)\]")
 
 _INSTRUCTIONS = """\
 You extract data from a web page. Reply with JSON alone, which fits this JSON Schema:
@@ -92,6 +94,8 @@ class Extraction:
             message = f"The value is over a result's {limits.RESULT_TOKENS} tokens. Ask for less."
             raise BridgeError(ErrorCode.TOO_LARGE, message)
         await self._task.checkpoint()
+        if unread := len(_UNREAD_FRAME.findall(text)):
+            source["caution"] = f"{unread} of the page's frames could not be read."
         return {**source, "value": value}
 
     async def _read_page(self) -> tuple[Json, str]:

@@ -10,6 +10,7 @@ from browserbridge_mcp.delegation.model import REPLY_TOKENS, Model
 from browserbridge_mcp.delegation.replies import Reply, ToolCall
 from browserbridge_mcp.delegation.sizes import clip, estimate_tokens
 from browserbridge_mcp.delegation.task import Task
+from browserbridge_mcp.delegation.witness import Witness
 from browserbridge_mcp.delegation.workplace import Workplace
 from browserbridge_mcp.tools.arguments import parse_arguments
 from browserbridge_shared import limits
@@ -23,6 +24,7 @@ ROUNDS_OF_A_CIRCLE = 3
 
 _SHRINKINGS = 3
 _REMARK_CHARS = 500
+_PROSE_CHARS = 2000
 
 
 class Mistake(Exception):
@@ -46,22 +48,24 @@ class Loop:
         self._reply_tokens = min(context // 5, REPLY_TOKENS)
         room = context - self._reply_tokens - estimate_tokens(dump_json(self._functions))
         self._conversation = Conversation(briefing.instructions_for(task.agent.scope), goal, room)
-        self._has_unchecked_failure = False
-        self._answer: str | None = None
+        self._witness = Witness(may_act=task.agent.scope == "act")
+        self._doubts_told: set[str] = set()
+        self._outcome: Json | None = None
 
     async def run(self) -> Json:
         mistakes = 0
-        while self._answer is None:
+        while self._outcome is None:
             reply, steps_before = await self._next_reply(), len(self._task.report.steps)
             complaint = await self._take_turn(reply)
             mistakes = 0 if len(self._task.report.steps) > steps_before else mistakes + 1
-            if self._answer is None and mistakes >= MISTAKES_IN_A_ROW:
+            if self._outcome is None and mistakes >= MISTAKES_IN_A_ROW:
+                wrote = f" It wrote, unchecked: {clip(reply.text, 2000)}" if reply.text else ""
                 raise BridgeError(
                     ErrorCode.INVALID_MODEL_REPLY,
                     f"The model made no valid tool call in {mistakes} replies, so it may be unfit "
-                    f"for tools. It was last told: {clip(complaint, 200)}",
+                    f"for tools. It was last told: {clip(complaint, 200)}{wrote}",
                 )
-        return {"answer": self._answer}
+        return self._outcome
 
     async def _next_reply(self) -> Reply:
         for _ in range(_SHRINKINGS):
@@ -78,13 +82,12 @@ class Loop:
 
     async def _take_turn(self, reply: Reply) -> str:
         """Gives what was wrong with the reply, if anything."""
-        text, complaint = clip(reply.text, _REMARK_CHARS), ""
+        # Without a call, it may be the answer, which the model is then asked to repeat.
+        text, complaint = clip(reply.text, _REMARK_CHARS if reply.calls else _PROSE_CHARS), ""
         # A call that was cut off can be valid, and still lack the end of what was meant.
         if reply.is_cut_off or not reply.calls:
             complaint = "Your reply was cut off." if reply.is_cut_off else "That is no tool call."
-            self._conversation.add_correction(
-                text, f"{complaint} Nothing ran. Make one short tool call. To finish, call done."
-            )
+            self._conversation.add_correction(text, f"{complaint} {briefing.HOW_TO_GO_ON}")
             return complaint
         results: list[tuple[ToolCall, Json]] = []
         for call in reply.calls:
@@ -115,8 +118,7 @@ class Loop:
             result = await self._ask_caller(call.arguments)
         else:
             result = await self._workplace.call(call.name, self._sized(call.name, call.arguments))
-            if result["ok"] or call.name == "act":
-                self._has_unchecked_failure = not result["ok"]
+            self._witness.note(call.name, result)
         rounds = self._circles.rounds_after(call.name, call.arguments, result)
         if rounds >= ROUNDS_OF_A_CIRCLE:
             message = f"The model made the same calls {rounds} times, with the same results."
@@ -153,10 +155,15 @@ class Loop:
             raise Mistake(error.body.message) from None
         if not done.success:
             raise BridgeError(ErrorCode.TASK_FAILED, f"The model gave up, and says: {done.answer}")
-        if self._has_unchecked_failure:
-            raise Mistake("Your last action failed. Check the page, or end with success false.")
+        objection, caution = self._witness.objection(), self._witness.caution()
+        if (doubt := objection or caution) and doubt not in self._doubts_told:
+            self._doubts_told.add(doubt)
+            raise Mistake(f"{doubt} {briefing.THINK_AGAIN}")
+        if objection:
+            message = f"{objection} So the model is not believed. It says: {done.answer}"
+            raise BridgeError(ErrorCode.TASK_FAILED, message)
         await self._task.checkpoint()
-        self._answer = done.answer
+        self._outcome = {"answer": done.answer, **({"caution": caution} if caution else {})}
         return {"ok": True}
 
 

@@ -11,7 +11,10 @@ from browserbridge_mcp.operations.allowances import RateLimit
 from browserbridge_mcp.tools.dispatch import call_tool
 from browserbridge_mcp.tools.table import Tool
 from browserbridge_shared.errors import BridgeError
-from browserbridge_shared.page_messages import Answer
+from browserbridge_shared.page_messages import Answer, BrowserRequest, PerformAction
+
+# A batch can be aborted only once the browser has given out its id.
+_ANSWER_MS = 100
 
 
 class PublicTools:
@@ -38,5 +41,10 @@ class _BriefCall(Call):
 
 
 class _AskedOnce(Browser):
+    async def send(self, request: BrowserRequest, at_least_ms: int = 0) -> Answer:
+        if isinstance(request, PerformAction):
+            request.answer_ms = _ANSWER_MS
+        return await super().send(request, at_least_ms)
+
     async def follow(self, answer: Answer) -> Answer:
         return answer

@@ -99,6 +99,8 @@ def _calls_written_as(text: str) -> list[Any]:
         calls = [parse_json(piece) for piece in _CALL_TAG.split(text) if piece.strip()]
     except BridgeError:
         return []
+    if len(calls) == 1 and set(_object(calls[0])) == {"success", "answer"}:
+        return [{"name": "done", "arguments": calls[0]}]
     forms = ({"name", "arguments"}, {"name", "parameters"})
     return calls if all(set(_object(call)) in forms for call in calls) else []
 

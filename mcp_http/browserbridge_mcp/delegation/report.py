@@ -32,6 +32,8 @@ class Report:
     steps: list[str] = field(default_factory=list)
     # The call that has set out and not come back.
     doing: str = ""
+    # Its run in the browser, as `abort_run` takes it.
+    run: dict[str, Any] = field(default_factory=dict)
     question: str = ""
     tokens: int = 0
     data: dict[str, Any] = field(default_factory=dict)
@@ -85,7 +87,8 @@ def interrupted() -> BridgeError:
     return BridgeError(
         ErrorCode.INTERRUPTED,
         "The task's server stopped, and the task is not resumed. Its steps ran, and what it was "
-        "doing may have. Observe the page before you start it again.",
+        "doing may have, or may still be running: abort_run ends that. Observe the page before "
+        "you start it again.",
     )
 
 

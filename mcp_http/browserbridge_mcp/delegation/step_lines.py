@@ -7,6 +7,7 @@ from browserbridge_mcp.delegation.sizes import clip
 
 _LINE = 200
 _NAME = 40
+_ILL_EFFECTS = {"noEffect": "no effect seen", "failedRequests": "a request failed"}
 _SITE = re.compile(r"https?://(?:[^/?#]*@)?([^/?#]*)", re.IGNORECASE)
 
 
@@ -23,9 +24,8 @@ def describe_call(name: str, arguments: dict[str, Any]) -> str:
 def describe_outcome(result: dict[str, Any]) -> str:
     if result["ok"]:
         effects = result["data"].get("effects")
-        return (
-            "ok, no effect seen" if isinstance(effects, dict) and effects.get("noEffect") else "ok"
-        )
+        seen = effects if isinstance(effects, dict) else {}
+        return ", ".join(["ok", *(words for name, words in _ILL_EFFECTS.items() if seen.get(name))])
     error = result["error"]
     return clip(error["code"], _NAME) + (f" at step {error['step']}" if "step" in error else "")
 

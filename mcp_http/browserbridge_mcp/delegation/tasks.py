@@ -76,8 +76,12 @@ class Tasks:
 
     async def abort(self, agent: Identity, task_id: str, seconds: float) -> Standing:
         await self.records.ask_to_abort(agent, task_id)
-        await self._nudge(task_id)
-        return await self.wait(agent, task_id, seconds, UNFINISHED)
+        give_up_at = time.monotonic() + seconds
+        if task_id in self._here:
+            await self._nudge(task_id)
+        else:
+            await self._abort_its_run(agent, await self.records.find(agent, task_id))
+        return await self.wait(agent, task_id, give_up_at - time.monotonic(), UNFINISHED)
 
     async def wait(
         self, agent: Identity, task_id: str, seconds: float, states: tuple[State, ...] = WORKING
@@ -101,6 +105,15 @@ class Tasks:
                 return await self.wait(agent, task_id, seconds)
         except (BridgeError, TimeoutError):
             return Standing(task_id, State.RUNNING, Report())
+
+    async def _abort_its_run(self, agent: Identity, task: Standing) -> None:
+        """The task's node may have died, and a batch goes on without it."""
+        if not task.report.run:
+            return
+        error = (await self.tools.call(agent, "abort_run", task.report.run)).get("error")
+        if error and error["code"] != ErrorCode.RUN_NOT_FOUND:
+            message = f"The task does not go on, but its batch may. {error['message']}"
+            raise BridgeError(error["code"], message)
 
     async def _nudge(self, task_id: str) -> None:
         """Spares a task on this node the wait for its next look at the store."""

@@ -53,7 +53,7 @@ class Workplace:
                 if _code_of(result) in _UNFINISHED:
                     result = await self._see_through(result["error"], acts=name == "act")
             finally:
-                report.doing = ""
+                report.doing, report.run = "", {}
         report.steps.append(f"{line} → {describe_outcome(result)}")
         self._follow_tabs(result.get("data", {}))
         if _code_of(result) == ErrorCode.OUTCOME_UNKNOWN:
@@ -107,7 +107,7 @@ class Workplace:
 
     async def _see_through(self, error: Json, acts: bool) -> Json:
         """Waits for a run in the browser. If the task ends first, so does that run."""
-        run = {"runId": error.get("runId"), **self._browser}
+        run = self._task.report.run = {"runId": error.get("runId"), **self._browser}
         try:
             while True:
                 is_asking = error["code"] == ErrorCode.APPROVAL_PENDING
