@@ -56,7 +56,7 @@ async def test_ctrl_c_aborts_the_task(node, model):
 async def test_a_failure_a_question_with_no_terminal_and_no_model_exit_with_1(node, model):
     for reply, words in [
         (done("No such page.", success=False), "task_failed: The model gave up, and says: No such"),
-        (calls("ask_caller", question="Which?"), "browserbridge call respond"),
+        (calls("ask_caller", question="Which?"), " call respond "),
     ]:
         model.replies(reply)
         status, output, progress = await ending(await start(node))

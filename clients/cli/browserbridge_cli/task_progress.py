@@ -10,6 +10,7 @@ from typing import Any
 import typer
 
 from browserbridge import BrowserBridgeError, Client, ErrorCode
+from browserbridge_cli.banner import own_command
 from browserbridge_cli.errors import CommandError
 
 _POLL_SECONDS = 0.4
@@ -116,7 +117,7 @@ class _Progress:
         print("> " if sys.stdin.isatty() else "", end="", file=sys.stderr, flush=True)
         if not sys.stdin.isatty() or not (answer := sys.stdin.readline()):
             raise CommandError(
-                "input_required: The task waits for an answer. Give it with: browserbridge call "
+                f"input_required: The task waits for an answer. Give it with: {own_command()} call "
                 f"""respond '{{"runId":"{self._run_id}","answer":"…"}}'"""
             )
         try:
