@@ -97,12 +97,12 @@ async def _outcome(call: Call, task_id: str, wait: bool) -> Result:
 async def _browser_of(call: Call, arguments: PageArguments) -> str:
     """Chosen as for any call, and seen to be online before the model is paid for."""
     directory = call.bridge.directory
-    target = await directory.choose(call.agent, arguments.browser_instance_id, ())
-    browser_id = target.browser_instance_id or ""
-    if target.alone:
-        return await directory.only_browser(call.agent, last=browser_id)
-    await directory.demand_online(call.agent, browser_id)
-    return browser_id
+    choice = await directory.choose(call.agent, arguments.browser_instance_id, ())
+    if choice.alone:
+        return await directory.only_browser(call.agent, last=choice.browser_instance_id)
+    if not choice.seen_online:
+        await directory.demand_online(call.agent, choice.browser_instance_id)
+    return choice.browser_instance_id
 
 
 def _as_reader(agent: Identity) -> Identity:
