@@ -41,6 +41,24 @@ def test_a_flow_hides_no_ordinary_field_from_the_person_and_its_key_holds(desk, 
     assert [post.form for post in site.posts()] == [{"key": ["tell-nobody"]}]
 
 
+def test_a_field_that_got_a_secret_hides_no_later_value_from_the_person(desk, person):
+    folder = desk.browser.profile.parent
+    desk.visit(f"{FORM} <input aria-label=Word type=password>")
+    steps = [step("fill", label=label, valueEnv="KEY") for label in ("Key", "Word")]
+    offer_flow(folder, "both", desk.confirming, *steps, step("expect", text="Send"))
+    (folder / ".env").write_text("KEY=tell-nobody")
+    call = desk.start("run_flow", name="both")
+    assert person.text().count("tell-nobody") == 1
+    person.allow()
+    assert call.result()["ok"]
+
+    call = desk.act(step("fill", fields=[["Key", "in plain sight"], ["Word", "under dots"]]))
+    shown = person.text()
+    assert ("in plain sight" in shown, "under dots" in shown) == (True, False)
+    person.allow()
+    assert call.result()["ok"]
+
+
 def test_a_trail_holds_no_password_and_ends_with_stop(desk, site, person):
     desk.visit(f"<input aria-label=Word type=password> {PAY}", site.origin)
     desk.tab.act(step("fill", label="Word", value="never-kept"), click("Pay"))
