@@ -55,6 +55,14 @@ def test_of_a_site_that_is_not_granted_only_the_origin_is_told(tabs, site):
         assert "private" not in json.dumps(tab.ok("diagnose", topic=topic))
 
 
+def test_a_failure_behind_cors_is_told_also_of_a_busy_page(tabs, site):
+    api = site.route("/api/busy", Reply(status=500), site.other_origin)
+    work = "for (const end = Date.now() + 500; Date.now() < end; );"
+    tab = tabs.open(site.page(f"<button onclick=\"fetch('{api}'); {work}\">Load</button>"))
+    tab.act(click("Load"))
+    diagnosis(tab, "server_error", ["/api/busy", "500"])
+
+
 def test_a_page_that_fails_as_it_opens(tabs, site, trusted):
     tab = tabs.open(site.route("/down", Reply("<h1>Database is down</h1>", status=503)))
     diagnosis(tab, "server_error", ["GET /down", "503", "body: Database is down"])

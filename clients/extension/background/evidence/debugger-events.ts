@@ -6,10 +6,11 @@ import { originOf } from "../page/access.ts";
 import { Recent } from "../recent.ts";
 import { isWorthReading, LARGEST_BODY } from "./bodies.ts";
 import { type RemoteValue, textOfArguments, textOfRefusal } from "./console-text.ts";
-import { headersOf } from "./open-request.ts";
+import { headersOf, type OpenRequest } from "./open-request.ts";
 import type { Watch } from "./watch.ts";
 
 type Headers = Record<string, string>;
+type Addition = (request: OpenRequest) => void;
 type Stack = { callFrames: { url: string; lineNumber: number }[] };
 
 interface NetworkEvent {
@@ -37,6 +38,7 @@ interface Thrown {
   exception?: RemoteValue;
 }
 
+const MOST_EARLY = 200;
 const BUFFERS = {
   maxTotalBufferSize: 5 * LARGEST_BODY,
   maxResourceBufferSize: LARGEST_BODY,
@@ -73,8 +75,13 @@ function watchNetwork(watch: Watch, signal: AbortSignal): void {
     session.on(`Network.${name}`, listener, signal);
   const find = (requestId: string) => watch.requests.find("debugger", requestId);
   const lowered = (headers: Headers) => headersOf(Object.entries(headers));
-  // Headers that were told before their request was.
-  const early = new Recent<string, Headers>(20);
+  // The browser tells its part at once, so a busy page tells of the request itself later.
+  const early = new Recent<string, Addition[]>(MOST_EARLY);
+  const addTo = (requestId: string, add: Addition) => {
+    const request = find(requestId);
+    if (request) add(request);
+    else early.set(requestId, [...(early.get(requestId) ?? []), add]);
+  };
 
   on(
     "requestWillBeSent",
@@ -91,22 +98,23 @@ function watchNetwork(watch: Watch, signal: AbortSignal): void {
         origin: originOf(documentURL) ?? "",
       };
       const request = watch.requests.start("debugger", requestId, start);
-      request?.sendHeaders({ ...early.get(requestId), ...lowered(headers) });
+      if (!request) return;
+      request.sendHeaders(lowered(headers));
+      if (postData) request.sendBody(postData);
+      for (const add of early.get(requestId) ?? []) add(request);
       early.delete(requestId);
-      if (postData) request?.sendBody(postData);
     },
   );
   // Only these two have the cookies, and the status of an answer that CORS keeps from the page.
-  const learnCookies = ({ requestId, headers }: NetworkEvent) => {
-    const request = find(requestId);
-    if (request) request.learn((secrets) => secrets.addHeaders(lowered(headers)));
-    else early.set(requestId, { ...early.get(requestId), ...lowered(headers) });
-  };
-  on("requestWillBeSentExtraInfo", learnCookies);
-  on("responseReceivedExtraInfo", learnCookies);
-  on("responseReceivedExtraInfo", ({ requestId, statusCode, headers }) => {
-    if (statusCode >= 400) find(requestId)?.answer(statusCode, lowered(headers));
-  });
+  on("requestWillBeSentExtraInfo", ({ requestId, headers }) =>
+    addTo(requestId, (request) => request.learn((known) => known.addHeaders(lowered(headers)))),
+  );
+  on("responseReceivedExtraInfo", ({ requestId, statusCode, headers }) =>
+    addTo(requestId, (request) => {
+      if (statusCode >= 400) request.answer(statusCode, lowered(headers));
+      else request.learn((known) => known.addHeaders(lowered(headers)));
+    }),
+  );
   on("responseReceived", ({ requestId, response }) =>
     find(requestId)?.answer(response.status, lowered(response.headers)),
   );
