@@ -6,6 +6,8 @@ pytest.register_assert_rewrite("tests.support")
 
 # So that a run that is ended from outside still stops its servers and browsers.
 signal.signal(signal.SIGTERM, signal.default_int_handler)
+# A shell's background job ignores Ctrl+C, and would pass that on to the commands under test.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.hookimpl(trylast=True)

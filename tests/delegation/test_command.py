@@ -8,6 +8,7 @@ from asyncio.subprocess import DEVNULL, PIPE
 
 import pytest
 
+from tests.support.polling import PATIENCE_SECONDS
 from tests.support.processes import BROWSERBRIDGE, clean_environment
 from tests.support.scripted_model import MOCK_THE_MODEL, THINKING, calls, done, running_node
 
@@ -27,7 +28,7 @@ def start(node, *arguments, stdin=DEVNULL):
 
 
 async def ending(process):
-    output, progress = await process.communicate()
+    output, progress = await asyncio.wait_for(process.communicate(), PATIENCE_SECONDS)
     return process.returncode, output.decode(), progress.decode()
 
 
