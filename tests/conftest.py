@@ -1,3 +1,4 @@
+import gc
 import signal
 
 import pytest
@@ -8,6 +9,9 @@ pytest.register_assert_rewrite("tests.support")
 signal.signal(signal.SIGTERM, signal.default_int_handler)
 # A shell's background job ignores Ctrl+C, and would pass that on to the commands under test.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+# A worker holds every module and test, and would spend much of its time scanning them.
+gc.set_threshold(20_000)
 
 
 @pytest.hookimpl(trylast=True)

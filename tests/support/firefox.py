@@ -58,6 +58,10 @@ PREFERENCES = {
     "dom.ipc.processPrelaunch.enabled": False,
     # So would drawing the browser's own animations without a GPU.
     "layout.frame_rate": 30,
+    "ui.caretBlinkTime": 0,
+    "accessibility.force_disabled": 1,
+    "browser.cache.disk.enable": False,
+    "browser.tabs.remote.warmup.enabled": False,
     "browser.tabs.hoverPreview.enabled": False,
     "browser.translations.enable": False,
     "browser.ml.enable": False,

@@ -1,5 +1,6 @@
 """The table of commands."""
 
+import gc
 import sys
 from typing import Annotated
 
@@ -21,6 +22,9 @@ from browserbridge_cli.commands import (
     up,
 )
 from browserbridge_cli.errors import CommandError
+
+# Imports make many lasting objects, and so do a busy server's open calls. Scanning them is waste.
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000
 
 app = typer.Typer(
     help="Lets a remote AI agent work in the browser that you are already signed into.",
@@ -63,6 +67,7 @@ def options(
 
 
 def main() -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         app(prog_name="browserbridge")
     except Exception as error:

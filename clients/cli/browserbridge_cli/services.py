@@ -19,9 +19,6 @@ from browserbridge_shared.settings import Settings
 
 START_SECONDS = 30
 
-# More than the open calls of a busy server hold, so that few of those are ever scanned.
-_OBJECTS_BETWEEN_COLLECTIONS = 10_000
-
 
 @dataclass(frozen=True)
 class Service:
@@ -53,7 +50,6 @@ def serve(settings: Settings, services: list[Service], banner: str) -> None:
     async def forever() -> None:
         async with running(services) as tasks:
             gc.freeze()
-            gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
             print(banner, flush=True)
             try:
                 await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
