@@ -1,5 +1,6 @@
 """The routes of `browserbridge flow` and `run_flow`, with a scripted browser."""
 
+from browserbridge_mcp import call
 from tests.support.agent_tokens import create_token
 from tests.support.scripted_browser import DISCONNECT, failure, ok
 
@@ -33,6 +34,24 @@ async def test_a_failure_is_told_whatever_becomes_of_its_diagnosis(stack):
     verdicts = [result["data"]["diagnosis"]["verdict"] for result in results]
     assert verdicts == ["not_observed", "not_observed", "server_error: 500"]
     assert results[2]["data"]["diagnosis"]["evidence"] == ["GET /in?pin=[secret]"]
+
+
+async def test_a_flow_that_outlives_its_call_fails_with_its_line_and_diagnosis(
+    stack, tmp_path, monkeypatch
+):
+    (tmp_path / "long.yaml").write_text("steps:\n  - {action: expect, text: Done}\n")
+    await stack.server.restart(tool_profile="full", flows_dir=tmp_path)
+    browser = await stack.add_browser("one")
+    for request in ("perform_action", "get_run"):
+        browser.answers(request, failure("still_running", runId="run1"))
+    browser.answers("diagnose", ok(tabId=1, url="https://a.b/", verdict="cors: no", evidence=[]))
+    with monkeypatch.context() as patch:
+        patch.setattr(call, "WORK_SECONDS", 3)
+        assert (await stack.error("run_flow", name="long"))["code"] == "still_running"
+    browser.answers("get_run", FAILED)
+    result = await stack.call("get_run", runId="run1")
+    assert (result["error"]["line"], result["data"]["flow"]) == (2, "long")
+    assert result["data"]["diagnosis"]["verdict"] == "cors: no"
 
 
 async def test_a_lost_answer_is_no_failure_to_retry(stack):
