@@ -223,6 +223,8 @@ def test_json_lines():
         "key sk-proj-MARKabcdefghijkl",
         "GET /reset/MARK0123456789abcdefghijklmnopqrstuv",
         "card 4242 4242 4242 4242",
+        "cannot sign with SIGNING_KEY='MARK'",
+        "{'refresh': 'rfMARK77', 'x-shop-key': 'MARK1234'} for session MARK5678",
     ],
 )
 def test_credentials_are_redacted(line):
@@ -235,6 +237,7 @@ def test_credentials_are_redacted(line):
         "KeyError: 'token' (auth.py:42)",
         "KeyError: 'user' (session_store.py:7)",
         "jwt.InvalidTokenError: expired",
+        "session expired, access: forbidden, sort_key=created_at",
         "no order 3f2b8c1e-5a47-4d09-9c63-0e7a1b2c4d5f in the basic plan",
     ],
 )

@@ -21,7 +21,8 @@ export function isCardNumber(value: string): boolean {
 
 const CREDENTIAL_WORDS = new RegExp(
   "token|secret|credential|cookie|signature|csrf|xsrf|jwt|bearer|sessid|authoriz|saml|" +
-    "(api|access|private|client|license) ?key|session ?(id|key)|\\b(auth|session|sid|sig|ssn)$",
+    "(api|access|private|client|license|signing|encryption|master|admin|subscription) ?key|" +
+    "^x (?!idempotency|cache)\\w+( \\w+)* key$|session ?(id|key)|\\b(auth|session|sid|sig|ssn)$",
 );
 
 /** For the name of a header, a parameter or a key, where programs keep their secrets too. */

@@ -6,10 +6,14 @@ from browserbridge_mcp.flows.hiding import hide_flow_secrets
 
 _SECRET_NAME = (
     r"(?:pass(?:word|wd|code|phrase)|secret|token|credential|signature|session|csrf|xsrf"
-    r"|(?:api|access|private)[_-]?key|card[_-]?num"
+    r"|(?:api|access|private|client|license|signing|encryption|master|admin|subscription)[_-]?key"
+    r"|card[_-]?num"
     r"|(?<![a-z])(?:pass|pwd?|pin|t?otp|cv[vc]|sid|jwt|auth)(?![a-z]))"
 )
 _VALUE = r"""b?"(?:[^"\\]|\\.)*"?|b?'(?:[^'\\]|\\.)*'?|\\".*?(?:\\"|$)|\[[^\]]*\]?|[^\s,;&)}]+"""
+# These also name what is no secret, so they count only before letters mixed with digits.
+_LOOSE_NAME = r"(?:[\w-]key|\b(?:refresh|access|session|sid|token|secret|password))"
+_OPAQUE = r"(?=[\w+/=-]{0,99}\d)(?=[\w+/=-]{0,99}[a-z])[\w+/=-]{8,}"
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 
 # What the first group holds stays.
@@ -24,6 +28,7 @@ _SECRETS = [
         # The name of an exception, as in `InvalidTokenError: expired`, names no value.
         rf"""({_SECRET_NAME}[\w-]{{0,40}}(?<!error)(?<!exception)\\?["']?\s*(?:=>|[=:])\s*)"""
         rf"(?:{_VALUE})",
+        rf"""({_LOOSE_NAME}\\?["']?(?:\s*(?:=>|[=:])\s*| )\\?["']?){_OPAQUE}""",
         # What SQLAlchemy and Pydantic quote of their input.
         r"(\[parameters: |input_value=|'input': ).+",
         r"(-----BEGIN [A-Z ]*PRIVATE KEY-----).*",

@@ -8,6 +8,9 @@ export const STRUCK = "…";
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const BEFORE_A_TOKEN = /reset|invit|verif|confirm|activat|magic|unsubscribe|share|hook|^keys?$/i;
 const PARAMETER_OF_A_LOGIN = /^(code|key|state|nonce|ticket|hash|hmac|assertion)$/i;
+// `stripeKey` may name a secret, and `sortKey` none, so the value decides.
+const SOME_KEY = /[a-z]Key$|[_-](key|KEY)$/;
+const OPAQUE_VALUE = /^\\?["']?(?=[\w+/=-]*\d)(?=[\w+/=-]*[A-Za-z])[\w+/=-]{8}/;
 const NAMED_VALUE =
   /([\w.-]{1,60})((?:\\?["'])?\s{0,3}(?:=>?|:)\s{0,3})(\\"[^"]*"?|"(?:[^"\\]|\\.)*"?|'[^']*'?|\[[^\]]*\]?|[^\s,;&)}\]]+)/dg;
 
@@ -75,7 +78,7 @@ function strikeNamedValues(text: string): string {
   for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
     const [, name = "", , value = ""] = match;
     const start = pattern.lastIndex - value.length;
-    if (!namesCredential(name)) {
+    if (!namesCredential(name) && !(SOME_KEY.test(name) && OPAQUE_VALUE.test(value))) {
       // The value may hold pairs of its own.
       pattern.lastIndex = start;
       continue;
