@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { readBody, shapeOf } from "../../../clients/extension/background/evidence/bodies.ts";
-import { textOfArguments } from "../../../clients/extension/background/evidence/console-text.ts";
+import {
+  placeOfError,
+  textOfArguments,
+} from "../../../clients/extension/background/evidence/console-text.ts";
 import {
   cutAtWord,
   redactText,
@@ -50,6 +53,8 @@ test("credentials leave a text in any of the usual wordings", () => {
     JSON.stringify('form-data; name="password"\r\n\r\nzq9\r\n'),
     "Cookie: theme=dark; id=zq9",
     "jwt eyJhbGciOi.eyJzq9.zq9",
+    "SIGNING_KEY=zq9",
+    '{"stripeKey":"zq9abcdef"}',
     "key sk_live_zq9zq9zq9zq9",
     "postgres://ann:zq9@db/shop is down",
     "GET https://a.example/x?sig=zq9 failed",
@@ -69,6 +74,7 @@ test("a credential that a multipart form sent is known in any wording", () => {
 test("the words of an error stay", () => {
   for (const text of [
     "TypeError: Cannot read properties of undefined (reading 'getBoundingClientRect')",
+    '{"sortKey":"created_at","primary_key":12345678}',
     "SyntaxError: Unexpected token '<', is not valid JSON",
     '{"detail":"Token expired","code":"not_authenticated","at":1798226400000}',
   ])
@@ -81,10 +87,11 @@ test("a secret that the page holds is struck out however it is spelt", () => {
   secrets.addField("737");
   secrets.addHeaders({ cookie: "theme=dark; id=cookie%2F1", "x-api-key": "header-1" });
   secrets.addHeaders({ "set-cookie": "a=fresh-001; Path=/\nb=fresh-002; SameSite=Strict" });
+  secrets.addHeaders({ "x-shop-key": "header-2", "x-idempotency-key": "Strict" });
   secrets.addKept("state", '{"user":{"refresh":"stored-01","role":"admin"}}');
   secrets.addSent('{"password":"letters","name":"Ann"}');
   const echoes = ['pä ss"&w', 'p\\u00e4 ss\\"&w', "p%C3%A4+ss%22%26w", "737", "cookie/1"];
-  for (const echo of [...echoes, "header-1", "fresh-002", "stored-01", "letters"])
+  for (const echo of [...echoes, "header-1", "header-2", "fresh-002", "stored-01", "letters"])
     assert.equal(secrets.redactText(`got ${echo}!`), "got …!");
   const harmless = "Ann is a dark admin, Strict on order 17374";
   assert.equal(secrets.redactText(harmless), harmless);
@@ -121,4 +128,12 @@ test("a logged object shows values only where they describe an error", () => {
   ];
   const text = textOfArguments([format, style, word, { type: "object", preview: { properties } }]);
   assert.equal(text, "Save failed: {status: 500, iban: string}");
+});
+
+test("a logged error is placed where it was made", () => {
+  const description =
+    "Error: no http://a.example:80:1\n    at http://a.example/node_modules/a.js:1:1\n    at Row (http://a.example:81/row.js:7:3)";
+  const logged = [{ type: "string" }, { type: "object", subtype: "error", description }];
+  assert.deepEqual(placeOfError(logged), { file: "http://a.example:81/row.js", line: 7 });
+  assert.equal(placeOfError([{ type: "string", description }]), undefined);
 });

@@ -63,6 +63,50 @@ test("a 401 that a refreshed token mends is no fault, and a wrong password no ex
   );
 });
 
+test("a 401 does not hide what came after the login", () => {
+  assert.equal(afterClick(call(1010, "/me", 401), call(1050, "/me", 500)), "server_error");
+  const signIn = (at: number) => call(at, "/auth/token", 200, { method: "POST" });
+  assert.equal(afterClick(call(1010, "/me", 401), signIn(1050)), "login_expired");
+  const actions = [step(1, "navigate"), step(1000), step(2000, "expect", "expectation_failed")];
+  assert.equal(kind({ actions, requests: [call(10, "/me", 401), signIn(1010)] }), "step_failed");
+});
+
+test("a redirect that only adds a slash is not one to a login", () => {
+  const to = (path: string) =>
+    afterClick(call(1010, "/auth/me?a", 200, { redirectedTo: SITE + path }));
+  assert.deepEqual([to("/auth/me/?a"), to("/auth/login")], ["healthy", "login_expired"]);
+});
+
+test("a retry may carry another time against caches", () => {
+  const tries = (name: string) =>
+    afterClick(
+      call(1010, `/rows?${name}=1798226400000`, 503),
+      call(1050, `/rows?${name}=1798226400100`, 200),
+    );
+  assert.deepEqual([tries("_"), tries("day")], ["healthy", "server_error"]);
+});
+
+test("a call that looks like analytics is the cause when nothing else can be", () => {
+  const requests = [call(1010, "/track", 500, { method: "POST", incidental: true })];
+  const quiet = { actions: [step(1000)], requests };
+  assert.equal(kind(quiet), "healthy");
+  assert.match(diagnosis(quiet).evidence.join(), /POST \/track → 500.*incidental/);
+  const console = [{ at: 1020, level: "error" as const, text: "HTTP 500" }];
+  const loud = { ...quiet, console, toasts: [{ at: 1020, text: "Something went wrong" }] };
+  assert.equal(kind(loud), "server_error");
+  assert.equal(
+    kind({ ...loud, requests: [...requests, call(1011, "/save", 200)] }),
+    "script_error",
+  );
+});
+
+test("a request that the page timed out is slow, and one that it only called off is not", () => {
+  const requests = [call(1010, "/rows", undefined, { durationMs: 800, error: "ERR_ABORTED" })];
+  assert.equal(afterClick(...requests), "healthy");
+  const console = [{ at: 1810, level: "error" as const, text: "TimeoutError: signal timed out" }];
+  assert.equal(kind({ actions: [step(1000)], requests, console }), "slow_api");
+});
+
 test("a success with other parameters mends nothing that the same action set off", () => {
   assert.equal(
     afterClick(call(1010, "/rows?of=a", 500), call(1050, "/rows?of=b", 200)),
@@ -118,6 +162,8 @@ test("an error that a click logs or alerts is its fault, and the page's chatter 
     kind({ actions: [step(1000)], console: [{ at, level: "error", text, count }] });
   assert.equal(logged(1010, "Save failed"), "script_error");
   assert.equal(logged(1010, "Poll failed", 9), "healthy");
+  const twice = [{ at: 2010, level: "error" as const, text: "Save failed", count: 2 }];
+  assert.equal(kind({ actions: [step(1000), step(2000)], console: twice }), "script_error");
   assert.equal(logged(5000, "Ad failed"), "healthy");
   assert.equal(logged(1010, "Warning: invalid prop"), "healthy");
   const actions = [step(1000, "navigate"), step(2000, "expect", "expectation_failed")];
@@ -125,11 +171,19 @@ test("an error that a click logs or alerts is its fault, and the page's chatter 
     assert.equal(kind({ actions, console: [{ at: 1010, level: "error", text }] }), "step_failed");
   const dialogs = [{ at: 1010, kind: "alert", message: "Could not save" }];
   assert.equal(kind({ actions: [step(1000)], dialogs }), "error_shown");
+  const health = (evidence: Evidence) => diagnosis(evidence, {}, { topic: "health" }).verdict;
+  assert.match(health({ actions: [step(1000)], dialogs }), /^error_shown/);
+  assert.equal(health({ actions }), "healthy");
 });
 
 test("a 200 that complains is an error", () => {
   const error = (json: unknown) => readBody(JSON.stringify(json), "application/json", 200).error;
-  for (const json of [{ errors: { name: ["blank"] } }, { errors: ["No"] }, { error: true }])
+  for (const json of [
+    { errors: { name: ["blank"] } },
+    { errors: ["No"] },
+    { error: true },
+    { status: "fail" },
+  ])
     assert.ok(error(json));
   for (const json of [
     { errors: { name: [] } },
@@ -211,6 +265,9 @@ test("failures outlive noise, and messages that are alike are one", () => {
   );
   assert.equal(log.console[0]?.text, "boom");
   assert.equal(log.console.find(({ level }) => level === "warning")?.count, 498);
+  append(log, "requests", { ...call(500, "/", 200, { resource: "document" }), origin: SITE });
+  appendMessage(log, { ...message, at: 501, level: "warning", text: "tick 1" });
+  assert.equal(log.console.at(-1)?.count, 1);
 });
 
 test("every topic keeps to its budget in any script, and still says what was not seen", () => {

@@ -2,12 +2,13 @@
 
 import type { SeenConsole } from "../../protocol/generated.ts";
 import { HTML_PAGE } from "../evidence/bodies.ts";
-import { hasFailed } from "../evidence/log.ts";
+import { hasFailed, loadedAt } from "../evidence/log.ts";
 import { isIncidental } from "../evidence/noise.ts";
 import { clip } from "../view/clip.ts";
 import { actCall, addressOf, type Finding, nameOf, placeOf, RELOAD } from "./finding.ts";
-import { HAND_OFF, isLogin } from "./request-faults.ts";
-import { LOADS, loadedAt, pageScene, type Scene, stepsOf } from "./scene.ts";
+import { isLogin } from "./logins.ts";
+import { HAND_OFF } from "./request-faults.ts";
+import { LOADS, pageScene, type Scene, stepsOf } from "./scene.ts";
 
 const THROWN =
   /\b(Type|Reference|Range|Syntax)Error\b|Minified React error|error occurred in the </;

@@ -4,11 +4,10 @@ import type { SeenRequest } from "../../protocol/generated.ts";
 import { ERROR_IN_BODY, HTML_PAGE, INVALID_JSON } from "../evidence/bodies.ts";
 import { hasFailed, isCalledOff } from "../evidence/log.ts";
 import { actCall, addressOf, durationOf, type Finding, nameOf, RELOAD } from "./finding.ts";
+import { leadsToLogin } from "./logins.ts";
 import { isBackground, isPoll, type Scene } from "./scene.ts";
 
 const SLOW_MS = 2000;
-const LOGIN =
-  /\b(log[_-]?[io]n|sign[_-]?in|sso|oauth2?|authorize|authenticate|auth|sessions?\/new)\b|\/\/accounts\./i;
 const BAD_NEWS =
   /error|fail|could(n.t| not)|can(no|.)t|unable|went wrong|invalid|incorrect|denied|try again|is required|already (been )?(taken|exists|in use)/i;
 export const HAND_OFF = actCall({ action: "handoff", reason: "Please sign in again." });
@@ -18,13 +17,10 @@ const EXPIRED = /expired|not (logged|signed) in|not authenticated|unauthenticate
 const JSON_COMPLAINT = /JSON|Unexpected token/;
 const AMBIENT =
   /notif|alert|poll|update|event|unread|flag|announce|heartbeat|subscri|stream|socket\.io/i;
+const TIMED_OUT = /TimeoutError|timed out|timeout of/i;
 const RETRY = "then repeat the action.";
 
 type Fault = [kind: string, what: string, next: string];
-
-export function isLogin(address: string): boolean {
-  return LOGIN.test(address.replace(/\?.*/s, ""));
-}
 
 export function isBadNews(text: string): boolean {
   return BAD_NEWS.test(text) && !/\b(no|0|without) (error|fail)/i.test(text);
@@ -49,6 +45,27 @@ export function requestFailures(scene: Scene): Finding[] {
   return findings.sort((one, other) => rank(one) - rank(other));
 }
 
+/** An app's own /track or /collect is no analytics if it is all that a failing step set off. */
+export function failureTakenForNoise(scene: Scene): Finding | undefined {
+  const { requests } = scene;
+  if (requests.some((each) => each.resource === "fetch" && !isBackground(each, scene)))
+    return undefined;
+  const cause = ownNoise(scene).findLast(hasFailed);
+  const fault = cause && failureOf(cause, scene);
+  return fault && findingOf(fault, cause, scene);
+}
+
+/** The calls to the page's own site that look like analytics by their path. */
+export function ownNoise({ evidence: { requests = [] }, from, url }: Scene): SeenRequest[] {
+  return requests.filter(
+    (each) =>
+      each.at >= from &&
+      each.incidental &&
+      each.resource === "fetch" &&
+      addressOf(each.url, url).startsWith("/"),
+  );
+}
+
 function failureOf(request: SeenRequest, scene: Scene): Fault | undefined {
   const { status = 0, error = "", resource, redirectedTo } = request;
   const page = URL.parse(scene.url)?.origin;
@@ -67,7 +84,7 @@ function failureOf(request: SeenRequest, scene: Scene): Fault | undefined {
     if (
       redirectedTo &&
       resource !== "frame" &&
-      (isLogin(redirectedTo) || (isCors && request.withheld))
+      (leadsToLogin(request.url, redirectedTo) || (isCors && request.withheld))
     ) {
       const to = addressOf(redirectedTo, scene.url);
       return [
@@ -156,11 +173,18 @@ function brokenBodyOf(request: SeenRequest, { messages, toasts }: Scene): string
 }
 
 export function slowRequest(scene: Scene): Finding | undefined {
-  const { requests, evidence, now } = scene;
+  const { requests, evidence, messages, toasts, now } = scene;
+  const lostPatience = [...messages.map(({ text }) => text), ...toasts].some((text) =>
+    TIMED_OUT.test(text),
+  );
+  const isSlow = ({ durationMs, status, error = "" }: SeenRequest) =>
+    durationMs === undefined ||
+    durationMs >= SLOW_MS ||
+    (lostPatience && !status && isCalledOff(error));
   const timeOf = ({ at, durationMs }: SeenRequest) => durationMs ?? now - at;
   const [slowest] = requests
     .filter(({ resource }) => /^(fetch|document|script)$/.test(resource))
-    .filter((request) => request.durationMs === undefined || request.durationMs >= SLOW_MS)
+    .filter(isSlow)
     .filter((request) => !isPoll(request, evidence) && !isAmbient(request, scene))
     .sort((one, other) => timeOf(other) - timeOf(one));
   if (!slowest) return undefined;

@@ -1,7 +1,8 @@
 // The part of the evidence that a verdict is about.
 
 import type { Evidence, SeenAction, SeenConsole, SeenRequest } from "../../protocol/generated.ts";
-import { callOf, hasFailed } from "../evidence/log.ts";
+import { callOf, hasFailed, loadedAt } from "../evidence/log.ts";
+import { isLogin } from "./logins.ts";
 import type { PageState } from "./page-state.ts";
 
 export interface Scene {
@@ -28,6 +29,8 @@ const REFUSED = /^(permission_denied|approval_denied|invalid_tool_input|browser_
 // What starts later than this after a step is the page's own doing, or the person's.
 const FOLLOWS_A_STEP_MS = 5000;
 const SHORTEST_POLL_MS = 90;
+// The time in ms, which a page adds to get past caches.
+const CACHE_BUSTER = /(?<=[?&](_|t|ts|timestamp|nocache|cb)=)\d{13}\b/;
 
 /** Since the last action. One that only prepares, and set nothing off, passes on the question. */
 export function lastScene(evidence: Evidence, page: PageState, url: string, now: number): Scene {
@@ -60,38 +63,40 @@ export function since(
   scene: Omit<Scene, "from" | "requests" | "messages" | "toasts">,
 ): Scene {
   const { requests = [], console = [], toasts = [] } = scene.evidence;
-  const isMended = (request: SeenRequest) =>
-    requests.some(
-      (later) =>
-        later.at > request.at &&
-        callOf(later) === callOf(request) &&
-        // With other parameters it is another try only if another step asked for it.
-        ((later.url === request.url &&
-          (later.bodyId === request.bodyId || request.status === 401)) ||
-          hasActed(scene.evidence, request.at, later.at)) &&
-        later.durationMs !== undefined &&
-        later.error === undefined &&
-        !hasFailed(later),
-    );
   return {
     ...scene,
     from,
-    requests: requests.filter((each) => each.at >= from && !each.incidental && !isMended(each)),
+    requests: requests.filter(
+      (each) => each.at >= from && !each.incidental && !isMended(each, scene.evidence),
+    ),
     messages: console.filter(({ at }) => at >= from),
     toasts: toasts.filter(({ at }) => at >= from).map(({ text }) => text),
   };
 }
 
-export function stepsOf({ actions = [] }: Evidence): SeenAction[] {
-  return actions.filter(({ outcome }) => !REFUSED.test(outcome));
+function isMended(request: SeenRequest, evidence: Evidence): boolean {
+  const lackedLogin = request.status === 401;
+  const [url, call] = [request.url.replace(CACHE_BUSTER, ""), callOf(request)];
+  return !!evidence.requests?.some((later) => {
+    if (later.at <= request.at || later.durationMs === undefined) return false;
+    const hasWorked = later.error === undefined && !hasFailed(later);
+    const isOfAnotherStep = () => hasActed(evidence, request.at, later.at);
+    if (callOf(later) !== call) {
+      const isSignIn = lackedLogin && hasWorked && later.method === "POST" && isLogin(later.url);
+      return isSignIn && isOfAnotherStep();
+    }
+    // With other parameters it is another try only if another step asked for it.
+    const isSame =
+      later.url.replace(CACHE_BUSTER, "") === url &&
+      (later.bodyId === request.bodyId || lackedLogin);
+    // Once the login is taken, only what came of that try counts.
+    const isLetIn = lackedLogin && !!later.status && ![401, 403].includes(later.status);
+    return (hasWorked || isLetIn) && (isSame || isOfAnotherStep());
+  });
 }
 
-export function loadedAt({ requests = [] }: Evidence): number {
-  return (
-    requests.findLast(
-      ({ resource, error }) => resource === "document" && !/ABORTED/.test(error ?? ""),
-    )?.at ?? 0
-  );
+export function stepsOf({ actions = [] }: Evidence): SeenAction[] {
+  return actions.filter(({ outcome }) => !REFUSED.test(outcome));
 }
 
 /** A call that the page repeats by itself, with no step in between. */

@@ -6,8 +6,8 @@ import { callOf } from "../evidence/log.ts";
 import { clip } from "../view/clip.ts";
 import { addressOf, type Finding, placeOf, RELOAD, tellAction } from "./finding.ts";
 import { FETCH_FAILED } from "./page-faults.ts";
-import { isBadNews } from "./request-faults.ts";
-import { LOADS, pageScene, type Scene } from "./scene.ts";
+import { failureTakenForNoise, isBadNews } from "./request-faults.ts";
+import { LOADS, pageScene, type Scene, stepsOf } from "./scene.ts";
 
 // What a framework's development build logs as errors.
 const ADVICE =
@@ -24,6 +24,8 @@ export function symptom(scene: Scene): Finding | undefined {
     const next = `Find in the server's log why it closed, then ${RELOAD}`;
     return { kind: "websocket_failed", line, next, cause: socket };
   }
+  const mistaken = logged && complaint && failureTakenForNoise(scene);
+  if (mistaken) return mistaken;
   if (logged) {
     const place = placeOf(logged, url);
     const line = `the console has the error ${clip(logged.text, 140)}${place}`;
@@ -47,7 +49,7 @@ export function closedSocket(scene: Scene): SeenRequest | undefined {
 
 /** Pages log much that breaks nothing, above all as they load. */
 function loggedError(scene: Scene, complains: boolean): SeenConsole | undefined {
-  const { action, failedStep, messages } = scene;
+  const { action, failedStep, messages, evidence } = scene;
   const errors = messages.filter(({ level, text }) => level === "error" && !ADVICE.test(text));
   if (failedStep?.outcome === "no_effect") {
     // A script that was refused as the page loaded shows only when its button does nothing.
@@ -57,9 +59,14 @@ function loggedError(scene: Scene, complains: boolean): SeenConsole | undefined 
   }
   if (complains) return errors[0];
   const stepEnd = action && !LOADS.test(action.action) ? action.at + (action.durationMs ?? 0) : 0;
+  // What comes more often than the step was tried is the page's own chatter.
+  const tries = stepsOf(evidence).filter(
+    (step) => step.action === action?.action && step.target === action.target,
+  ).length;
   return errors.find(
     ({ at, text, count = 1 }) =>
-      isBadNews(text) && (failedStep || (at <= stepEnd && count === 1 && !FETCH_FAILED.test(text))),
+      isBadNews(text) &&
+      (failedStep || (at <= stepEnd && count <= tries && !FETCH_FAILED.test(text))),
   );
 }
 

@@ -18,7 +18,7 @@ import {
   sentToLogin,
   stoppedPage,
 } from "./page-faults.ts";
-import { emptyList, isBadNews, requestFailures, slowRequest } from "./request-faults.ts";
+import { emptyList, isBadNews, ownNoise, requestFailures, slowRequest } from "./request-faults.ts";
 import { isPoll, pageScene, type Scene, since } from "./scene.ts";
 import { closedSocket, symptom } from "./symptoms.ts";
 
@@ -84,7 +84,10 @@ function chainOf(scene: Scene, finding: Finding | undefined, isNarrowed = false)
   // With no request at fault, what the others answered may be why a script threw.
   const calls = finding?.cause
     ? others.filter(hasFailed)
-    : others.filter(({ resource }) => /fetch|document/.test(resource));
+    : [
+        ...others.filter(({ resource }) => /fetch|document/.test(resource)),
+        ...ownNoise(scene).filter(hasFailed),
+      ];
   const levels = isNarrowed ? /./ : finding ? /error|exception/ : /error|exception|warning/;
   const logged = messages.filter(({ level }) => levels.test(level));
   return [
@@ -105,7 +108,8 @@ function chainOf(scene: Scene, finding: Finding | undefined, isNarrowed = false)
 function health(last: Scene, isNarrowed: boolean): Answer {
   const scene = isNarrowed ? since(0, last) : pageScene(last);
   const { evidence, from, messages, url } = scene;
-  const [finding, ...others] = findingsOf(scene);
+  // A step that failed says nothing of the page's health, but an error that it brought on does.
+  const [finding = symptom({ ...last, failedStep: undefined }), ...others] = findingsOf(scene);
   const requests = evidence.requests?.filter(({ at }) => at >= from) ?? [];
   const failed = requests.filter(hasFailed);
   const logged = (levels: RegExp) =>

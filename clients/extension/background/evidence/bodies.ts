@@ -124,7 +124,8 @@ function reportsError(json: unknown): boolean {
       : typeof value === "string" && value !== "";
   // A list of records with no message may be what was asked for, as on a page of logged errors.
   const areRecords = Array.isArray(errors) && isObject(errors[0]) && !("message" in errors[0]);
-  const saysSo = ok === false || success === false || status === "error" || error === true;
+  const saysSo =
+    ok === false || success === false || status === "error" || status === "fail" || error === true;
   return saysSo || complains(error) || (complains(errors) && !areRecords);
 }
 

@@ -3,6 +3,7 @@
 import { listen } from "../listen.ts";
 import { originOf } from "../page/access.ts";
 import { parseJson } from "./bodies.ts";
+import { textOfArguments } from "./console-text.ts";
 import type { Watch } from "./watch.ts";
 
 const CHANNEL = "browserbridge-console";
@@ -36,11 +37,12 @@ export function hearHooks(watch: Watch, signal: AbortSignal): void {
     port.onMessage.addListener((told: string) => {
       // The page can send anything here.
       const message = parseJson(told);
-      const [kind, text, file, line] = Array.isArray(message) ? message : [];
+      const [kind, parts, file, line] = Array.isArray(message) ? message : [];
       const level = LEVELS.find((each) => each === kind);
-      if (!level || watch.tab.debugger.isAttached) return;
+      if (!level || !Array.isArray(parts) || watch.tab.debugger.isAttached) return;
       const place = { file: String(file ?? ""), line: Number.isSafeInteger(line) ? line : 0 };
-      watch.addMessage({ origin, level, text: String(text), ...place });
+      const text = textOfArguments(parts.map((part) => ({ type: "string", value: String(part) })));
+      watch.addMessage({ origin, level, text, ...place });
     });
   });
 }
@@ -54,7 +56,7 @@ function forward(channel: string, origin: string): void {
   world.browserbridgeHearsConsole = true;
   const port = chrome.runtime.connect({ name: channel });
   const pass = (event: Event) =>
-    port.postMessage(String((event as CustomEvent).detail).slice(0, 10_000));
+    port.postMessage(String((event as CustomEvent).detail).slice(0, 60_000));
   addEventListener(channel, pass);
   port.onDisconnect.addListener(() => {
     world.browserbridgeHearsConsole = false;
@@ -77,12 +79,13 @@ function hook(channel: string, origin: string): void {
   const tell = (level: string, values: unknown[], stack = "") => {
     if (signal.aborted) return;
     try {
-      const [, file, line] = /(https?:\/\/[^\s)]+?):(\d+)(:\d+)?\)?$/m.exec(stack) ?? [];
-      const text = values
-        .map(describe)
-        .join(" ")
-        .replace(/^(%[sdoOc]\s*)+/, "");
-      const detail = JSON.stringify([level, text.slice(0, 3000), file, Number(line)]);
+      // Where an error was made says more than where it was logged.
+      const made = String(values.find((value) => value instanceof Error)?.stack);
+      const frames = `${made.replace(/^.*\/node_modules\/.*$/gm, "")}\n${stack}`;
+      const [, file, line] =
+        /(?:^ +at .*?|@)(https?:\/\/[^\s)]+?):(\d+)(:\d+)?\)?$/m.exec(frames) ?? [];
+      const parts = values.slice(0, 10).map((value) => describe(value).slice(0, 3000));
+      const detail = JSON.stringify([level, parts, file, Number(line)]);
       dispatchEvent(new CustomEvent(channel, { detail }));
     } catch {
       // A value that cannot be described must not break the page's own call.
@@ -105,7 +108,7 @@ function hook(channel: string, origin: string): void {
   addEventListener(
     "error",
     ({ error, message, filename, lineno }) =>
-      tell("exception", [error ?? message], `${filename}:${lineno}`),
+      tell("exception", [error ?? message], `@${filename}:${lineno}`),
     { signal },
   );
   addEventListener(

@@ -19,6 +19,8 @@ const REFUSALS: [words: RegExp, told: string][] = [
 ];
 const TELLING_FIELD = /^(message|msg|error|name|code|status|statusText|detail|reason)$/;
 const MOST_ARGUMENTS = 10;
+const STACK_FRAME = /^ +at (?!.*\/node_modules\/).*?(https?:\/\/\S+?):(\d{1,9}):\d+\)?$/m;
+const LONGEST_STACK = 5000;
 
 /** The browser's own complaints, in our words: its wording quotes addresses and whole policies. */
 export function textOfRefusal(text: string): string | undefined {
@@ -32,6 +34,13 @@ export function textOfArguments(values: RemoteValue[]): string {
     return mark === "%c" ? "" : (value ?? mark);
   });
   return squash([filled, ...rest].join(" "));
+}
+
+/** Where the app's own code made an error. The line that logged it is often a framework's. */
+export function placeOfError(values: RemoteValue[]): { file: string; line: number } | undefined {
+  const stack = values.find(({ subtype }) => subtype === "error")?.description ?? "";
+  const [, file, line] = STACK_FRAME.exec(stack.slice(0, LONGEST_STACK)) ?? [];
+  return file ? { file, line: Number(line) } : undefined;
 }
 
 function textOfValue({ type, subtype, value, description = "", preview }: RemoteValue): string {

@@ -5,7 +5,7 @@ import type { SeenConsole, SeenRequest } from "../../protocol/generated.ts";
 import { originOf } from "../page/access.ts";
 import { Recent } from "../recent.ts";
 import { isWorthReading, LARGEST_BODY } from "./bodies.ts";
-import { type RemoteValue, textOfArguments, textOfRefusal } from "./console-text.ts";
+import { placeOfError, type RemoteValue, textOfArguments, textOfRefusal } from "./console-text.ts";
 import { headersOf, type OpenRequest } from "./open-request.ts";
 import type { Watch } from "./watch.ts";
 
@@ -175,18 +175,26 @@ function watchRefusals(watch: Watch, signal: AbortSignal): void {
 
 function watchConsole(watch: Watch, signal: AbortSignal): void {
   const { tab } = watch;
-  const note = (level: SeenConsole["level"], text: string, context = -1, stack?: Stack) => {
+  const placeOf = (stack?: Stack) => {
+    const { url = "", lineNumber = -1 } = stack?.callFrames.find((frame) => frame.url) ?? {};
+    return { file: url, line: lineNumber + 1 };
+  };
+  const note = (message: Pick<SeenConsole, "level" | "text" | "file" | "line">, context = -1) => {
     const origin = originOf(tab.contextOrigins.get(context));
     // While it attaches, the debugger replays the messages of the past.
     if (!origin || !tab.debugger.isAttached) return;
-    const { url = "", lineNumber = -1 } = stack?.callFrames.find((frame) => frame.url) ?? {};
-    watch.addMessage({ origin, level, text, file: url, line: lineNumber + 1 });
+    watch.addMessage({ origin, ...message });
   };
   type Call = { type: string; args: RemoteValue[]; executionContextId: number; stackTrace?: Stack };
   tab.debugger.on(
     "Runtime.consoleAPICalled",
-    ({ type, args, executionContextId, stackTrace }: Call) =>
-      note(LEVELS[type] ?? "log", textOfArguments(args), executionContextId, stackTrace),
+    ({ type, args, executionContextId, stackTrace }: Call) => {
+      const place = placeOfError(args) ?? placeOf(stackTrace);
+      note(
+        { level: LEVELS[type] ?? "log", text: textOfArguments(args), ...place },
+        executionContextId,
+      );
+    },
     signal,
   );
   tab.debugger.on(
@@ -195,7 +203,8 @@ function watchConsole(watch: Watch, signal: AbortSignal): void {
       const { exception, url = "", lineNumber, stackTrace } = thrown;
       const text = exception ? textOfArguments([exception]) : thrown.text;
       const stack = stackTrace ?? { callFrames: [{ url, lineNumber }] };
-      note("exception", text, thrown.executionContextId, stack);
+      const place = placeOfError(exception ? [exception] : []) ?? placeOf(stack);
+      note({ level: "exception", text, ...place }, thrown.executionContextId);
     },
     signal,
   );

@@ -59,7 +59,7 @@ export function append<Kind extends keyof Lists>(
   log.dropped++;
 }
 
-/** Messages that differ only in their numbers and ids are one entry. */
+/** Messages that differ only in their numbers and ids are one entry, counted anew in each page. */
 export function appendMessage(log: Log, message: Of<SeenConsole>): void {
   const likeness = ({ level, origin, file, line, text }: Of<SeenConsole>) =>
     [level, origin, file, line, text.replace(/[\da-f-]*\d[\da-f-]*/gi, "0")].join();
@@ -68,7 +68,16 @@ export function appendMessage(log: Log, message: Of<SeenConsole>): void {
     (other) => other.line === message.line && likeness(other) === wanted,
   );
   const [earlier] = at < 0 ? [] : log.console.splice(at, 1);
-  append(log, "console", { ...message, count: (earlier?.count ?? 0) + 1 });
+  const before = earlier && earlier.at >= loadedAt(log) ? (earlier.count ?? 1) : 0;
+  append(log, "console", { ...message, count: before + 1 });
+}
+
+export function loadedAt({ requests = [] }: { requests?: SeenRequest[] }): number {
+  return (
+    requests.findLast(
+      ({ resource, error }) => resource === "document" && !/ABORTED/.test(error ?? ""),
+    )?.at ?? 0
+  );
 }
 
 export function hasFailed({ status = 0, error }: SeenRequest): boolean {
