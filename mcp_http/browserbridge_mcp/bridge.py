@@ -8,6 +8,7 @@ from functools import partial
 from browserbridge_mcp.delegation.tasks import Tasks
 from browserbridge_mcp.directory import Directory
 from browserbridge_mcp.files.uploads import open_file_store
+from browserbridge_mcp.flows.run import FlowRun
 from browserbridge_mcp.link import Link
 from browserbridge_mcp.oauth.consents import Consents
 from browserbridge_mcp.operations.metrics import Metrics
@@ -23,6 +24,8 @@ from browserbridge_shared.settings import Settings
 
 _CLOCK_MEMORY_SECONDS = 24 * 3600
 _CLOCKS = 20_000
+_FLOW_MEMORY_SECONDS = 24 * 3600
+_LONG_FLOWS = 1000
 
 
 class Bridge:
@@ -42,6 +45,10 @@ class Bridge:
         self.tasks = Tasks(self.store, settings)
         # By browser: its clock minus ours, in ms.
         self.clock_offsets: ExpiringTable[str, int] = ExpiringTable(_CLOCK_MEMORY_SECONDS, _CLOCKS)
+        # By agent and run id: those that outlasted their call, for `get_run`.
+        self.long_flows: ExpiringTable[tuple[str, str | None], FlowRun] = ExpiringTable(
+            _FLOW_MEMORY_SECONDS, _LONG_FLOWS
+        )
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:

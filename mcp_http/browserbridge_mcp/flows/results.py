@@ -2,15 +2,14 @@
 
 import asyncio
 import logging
-from dataclasses import dataclass
 from typing import Any
 
 from browserbridge_mcp.answers import Result, result_of, unfinished_run
 from browserbridge_mcp.browser import Browser
 from browserbridge_mcp.flows.hiding import hide_flow_secrets
+from browserbridge_mcp.flows.run import FlowRun
 from browserbridge_mcp.tools import diagnosing
 from browserbridge_shared.errors import BridgeError, ErrorCode
-from browserbridge_shared.expiring import ExpiringTable
 from browserbridge_shared.page_messages import Answer
 
 _DIAGNOSIS_SECONDS = 15
@@ -27,20 +26,9 @@ _NOT_DIAGNOSED = (
 _log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class FlowRun:
-    name: str
-    # Of each step.
-    lines: list[int]
-
-
-# Those that outlasted their call, by agent and run id, for `get_run`.
-long_flows: ExpiringTable[tuple[str, str | None], FlowRun] = ExpiringTable(24 * 3600, 1000)
-
-
 async def flow_result(browser: Browser, answer: Answer, flow: FlowRun) -> Result:
     if run_id := unfinished_run(answer):
-        long_flows.put((browser.call.agent.id, run_id), flow)
+        browser.call.bridge.long_flows.put((browser.call.agent.id, run_id), flow)
     body = (await diagnosed(browser, answer)).body
     body["data"] = {"flow": flow.name, "steps": len(flow.lines), **body.get("data", {})}
     if answer.error and answer.error.step in range(len(flow.lines)):

@@ -4,7 +4,7 @@ from browserbridge_mcp.answers import Result, picture_of, result_of, success
 from browserbridge_mcp.call import Call
 from browserbridge_mcp.delegation.records import ID_PREFIX
 from browserbridge_mcp.delegation.report import UNFINISHED
-from browserbridge_mcp.flows.results import flow_result, long_flows
+from browserbridge_mcp.flows.results import flow_result
 from browserbridge_mcp.link import AnswerLost
 from browserbridge_mcp.tools.arguments import BrowserArguments
 from browserbridge_mcp.tools.server_data import for_agent
@@ -50,7 +50,7 @@ async def _get_browser_run(call: Call, arguments: GetRunArguments) -> Result:
     browser = await call.browser(arguments.browser_instance_id, [arguments.run_id])
     request = GetRun(run_id=arguments.run_id)
     answer = for_agent(await (browser.ask(request) if arguments.wait else browser.send(request)))
-    if flow := long_flows.get((call.agent.id, arguments.run_id)):
+    if flow := call.bridge.long_flows.get((call.agent.id, arguments.run_id)):
         return await flow_result(browser, answer, flow)
     is_screenshot = answer.ok and "base64" in (answer.data or {})
     return picture_of(answer) if is_screenshot else result_of(answer)

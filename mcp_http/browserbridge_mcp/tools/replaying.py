@@ -6,7 +6,8 @@ from browserbridge_mcp import runs
 from browserbridge_mcp.answers import Result, success
 from browserbridge_mcp.call import Call
 from browserbridge_mcp.flows.folder import MOST_LISTED, flow_names, named_flow
-from browserbridge_mcp.flows.results import FlowRun, flow_result
+from browserbridge_mcp.flows.results import flow_result
+from browserbridge_mcp.flows.run import FlowRun
 from browserbridge_mcp.flows.running import FlowArguments, prepare_flow
 from browserbridge_mcp.flows.secrets import steps_with_secrets
 from browserbridge_mcp.tools.arguments import ActionArguments, parse_arguments
