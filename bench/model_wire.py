@@ -39,7 +39,7 @@ async def _exchanges(settings: Settings) -> AsyncIterator[Finding]:
     # With calls to copy, even a tiny model makes one rather than ramble.
     for number, mode in enumerate(("outline", "controls", "text")):
         look = ToolCall(f"call0000{number}", "observe", {"mode": mode})
-        conversation.add_results("", [(look, {"ok": True, "data": {"view": "Loading"}})])
+        conversation.add_results("", {}, [(look, {"ok": True, "data": {"view": "Loading"}})])
     messages = conversation.messages()
     for _ in range(_TRIES):
         reply = await ask(messages, tools=tools, tool_choice="required", max_tokens=_CALL_TOKENS)

@@ -7,10 +7,11 @@ from email.utils import formatdate
 import httpx
 import pytest
 
+from browserbridge_cli.checkup import check_model
 from browserbridge_mcp.delegation import endpoint
 from browserbridge_mcp.delegation.circles import Circles
 from browserbridge_mcp.delegation.endpoint import Endpoint, retry_after_seconds
-from browserbridge_mcp.delegation.replies import read_reply
+from browserbridge_mcp.delegation.replies import json_in, read_reply
 from browserbridge_shared.errors import BridgeError
 from browserbridge_shared.settings import Settings
 from tests.support.scripted_model import MODEL_KEY, MODEL_URL, WITH_MODEL, completion, says
@@ -52,6 +53,10 @@ def test_retry_after_is_seconds_or_a_date():
         (refusal(401, f"Wrong key {MODEL_KEY[:9]}…"), 1, "BROWSERBRIDGE_MODEL_KEY"),
         (refusal(404, "model 'x' not found"), 1, "model 'x' not found"),
         (refusal(307, location=f"{MODEL_URL}/elsewhere"), 1, "not followed"),
+        (httpx.Response(400, json={"detail": "Not loaded"}), 1, "Not loaded"),
+        (refusal(200, "No credit"), 1, "No credit"),
+        (httpx.Response(200, json={"error": {"message": "Busy", "code": 503}}), 3, "Busy"),
+        (httpx.Response(400, json={"error": {"code": "tool_use_failed"}}), 3, "HTTP 400"),
         (httpx.ReadTimeout("slow"), 3, "ReadTimeout"),
         (httpx.Response(200, text="<html>"), 1, "not answer with JSON"),
         (httpx.Response(200, text=" " * 2**21), 1, "over 1 MiB"),
@@ -81,6 +86,10 @@ async def test_fields_that_an_endpoint_refuses_are_left_out(model):
         {"content": f"<think>Not {{}}</think>\n<tool_call>{LOOK}</tool_call>", "tool_calls": []},
         {"content": f"Hm.</think>```json\n{LOOK}\n```"},
         {"content": [{"type": "text", "text": LOOK}]},
+        {"content": f"[TOOL_CALLS] [{LOOK}]"},
+        {"content": f'<|python_tag|>{{"type":"function",{LOOK[1:]}'},
+        {"content": f'{{"type":"function","function":{LOOK}}}'},
+        {"content": LOOK.replace("observe", "functions.observe<|channel|>commentary")},
     ],
 )
 def test_a_call_is_understood_in_each_form(message):
@@ -98,6 +107,25 @@ def test_a_quoted_call_is_none_and_junk_is_no_crash():
     for body in (None, {}, {"choices": []}, {"choices": [{"message": "Hi"}]}):
         with pytest.raises(BridgeError, match="not a chat completion"):
             read_reply(body)
+
+
+def test_json_is_found_amid_prose_unless_that_is_a_guess():
+    for text in ("Here it is:\n[1,\n2]\nAnything else?", "```JSON\n[1, 2]\n```"):
+        assert json_in(text) == [1, 2]
+    for text in ("None, so not [1]", "[1] is a footnote", "[1]\nor else\n[2]", "Here:\n[1, 2"):
+        with pytest.raises(BridgeError):
+            json_in(text)
+
+
+async def test_doctor_asks_the_model_once(model):
+    whole_address = Settings(**WITH_MODEL | {"model_url": f"{MODEL_URL}/chat/completions"})
+    model.replies(says("OK"), refusal(503, "Loading"))
+    assert (await check_model(whole_address)).ok
+    broken = await check_model(whole_address)
+    assert not broken.ok and "Loading" in broken.detail
+    unused = await check_model(Settings(**WITH_MODEL | {"tool_profile": "default"}))
+    assert not unused.ok and "BROWSERBRIDGE_TOOL_PROFILE=full" in unused.detail
+    assert len(model.requests) == 2
 
 
 def test_a_circle_is_the_same_calls_with_the_same_results():

@@ -70,6 +70,11 @@ async def test_the_model_chooses_only_from_a_list_that_is_too_long(node, model, 
     assert '{"best":[1],"tags":"(2 items)"}' in model.last_heard()
 
 
+async def test_a_list_is_taken_out_of_its_wrapper(node, model, long_page):
+    model.replies(says({"orders": [1]}), says({"orders": [9], "more": [9]}), says([2]))
+    assert (await extract(node, {"type": "array"}))["data"]["value"] == [1, 2]
+
+
 async def test_a_part_that_fails_is_not_skipped(node, model, long_page):
     model.replies(says({"notOnPage": "no orders"}), says("Sorry."))
     error = (await extract(node, ORDERS))["error"]

@@ -186,6 +186,24 @@ async def test_malformed_replies_are_corrected_and_then_given_up_on(node, browse
     assert await node.code("run_task", task=" ") == "invalid_tool_input"
 
 
+async def test_a_mended_call_runs_and_goes_back_with_its_thinking(node, browser, model):
+    signature = {"google": {"thought_signature": "x1" * 20_000}}
+    click = {**tool_call("click", text="Pay"), "extra_content": signature}
+    model.replies(
+        completion({"tool_calls": [click], "reasoning_content": "I should pay."}),
+        calls("observe", maxTokens="20000"),
+        acts({"action": "type", "ref": "e1", "text": "hunter2"}),
+        done(success=False),
+    )
+    steps = (await node.call("run_task", task="Pay", mode="act"))["data"]["steps"]
+    assert steps[::2] == ['act: click "Pay" → ok', "act: type e1 → invalid_tool_input at step 0"]
+    assert browser.received("observe")[0]["maxTokens"] < 5000
+    said = model.requests[-1]["messages"][2]
+    (call,) = said["tool_calls"]
+    assert (said["reasoning_content"], call["extra_content"]) == ("I should pay.", signature)
+    assert json.loads(call["function"]["arguments"]) == {"steps": [PAY]}
+
+
 async def test_a_circle_and_the_last_step_end_a_task(node, browser, model):
     model.replies(*[calls("observe"), acts(PAY)] * 4)
     result = await node.call("run_task", task="Pay", mode="act")

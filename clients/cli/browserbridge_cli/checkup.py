@@ -12,6 +12,7 @@ import httpx
 from websockets.asyncio.client import connect
 from websockets.exceptions import InvalidStatus, WebSocketException
 
+from browserbridge_cli.banner import own_command
 from browserbridge_cli.mcp_client import Result, call_tool
 from browserbridge_cli.shared_relay import SharedRelay
 from browserbridge_mcp.agents.bearer import PROBE_HEADER
@@ -20,15 +21,20 @@ from browserbridge_mcp.backend_logs.log import Unavailable, Window
 from browserbridge_mcp.backend_logs.sources import Source, sources_of
 from browserbridge_mcp.bridge import Bridge
 from browserbridge_mcp.call import Call
+from browserbridge_mcp.delegation.endpoint import Endpoint
+from browserbridge_mcp.delegation.replies import read_reply
 from browserbridge_mcp.tools import dispatch
 from browserbridge_mcp.tools.table import tools_of
 from browserbridge_shared import limits
 from browserbridge_shared.credentials import has_tokens, owner_token, pairing_token
-from browserbridge_shared.errors import ErrorCode
+from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.settings import Settings, SettingsError, load_settings
 from browserbridge_shared.wire import Auth, MessageFrame, Target
 
 Ask = Callable[[str, dict[str, Any]], Awaitable[Result]]
+
+# A local server first loads its model.
+_MODEL_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -47,6 +53,8 @@ async def check_hops() -> list[Finding]:
         return [Finding("settings", False, str(error))]
     findings = [Finding("settings", True, f"valid{note}"), await _check_relay(settings, pairing)]
     findings += await asyncio.gather(*map(_check_log, sources_of(settings)))
+    if settings.model:
+        findings.append(await check_model(settings))
 
     url = settings.mcp_url
     if problem := await _mcp_problem(url, owner):
@@ -131,6 +139,22 @@ async def _check_log(source: Source) -> Finding:
     return Finding("logs", True, f"{source.name} can be read")
 
 
+async def check_model(settings: Settings) -> Finding:
+    if settings.tool_profile != "full":
+        remedy = "Set BROWSERBRIDGE_TOOL_PROFILE=full, or unset the model."
+        return Finding("model", False, f"No tool uses {settings.model}. {remedy}")
+    request = {"messages": [{"role": "user", "content": "Say OK."}], "max_tokens": 256}
+    try:
+        async with asyncio.timeout(_MODEL_SECONDS):
+            read_reply(await Endpoint(settings).complete(request, retries=False))
+    except BridgeError as error:
+        return Finding("model", False, error.body.message)
+    except TimeoutError:
+        remedy = "If it was loading, try again."
+        return Finding("model", False, f"No reply came in {_MODEL_SECONDS} s. {remedy}")
+    return Finding("model", True, f"{settings.model} answers")
+
+
 async def _mcp_problem(url: str, token: str) -> str | None:
     # The server refuses these arguments by itself, so the answer does not depend on the relay.
     result = await call_tool(url, token, "list_browsers", {"query": []})
@@ -180,7 +204,7 @@ async def _check_browsers(
 ) -> list[Finding]:
     if not browsers:
         remedy = (
-            "None is online. Paste what `browserbridge pair` prints into the extension's set-up "
+            f"None is online. Paste what `{own_command()} pair` prints into the extension's set-up "
             "page. Its popup says why it cannot connect."
         )
         return [Finding("browser", False, remedy)]

@@ -4,11 +4,15 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from browserbridge_mcp.delegation.replies import ToolCall
-from browserbridge_mcp.delegation.sizes import estimate_tokens
+from browserbridge_mcp.delegation.sizes import clip, estimate_tokens
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.json_text import dump_json
 
 Json = dict[str, Any]
+
+_BRIEF_THOUGHT_CHARS = 200
+# An endpoint's own records of its model's thinking. Their length says nothing about tokens.
+_SIGNATURES = ("reasoning_details", "extra_content")
 
 
 @dataclass
@@ -23,7 +27,7 @@ class Turn:
     tokens: int = field(init=False)
 
     def __post_init__(self) -> None:
-        self.tokens = estimate_tokens(dump_json(self.messages))
+        self.tokens = _tokens_in(self.messages)
 
 
 class Conversation:
@@ -34,16 +38,17 @@ class Conversation:
         self._turns: list[Turn] = []
         self._forgotten = 0
 
-    def add_results(self, text: str, results: list[tuple[ToolCall, Json]]) -> None:
+    def add_results(self, text: str, thinking: Json, results: list[tuple[ToolCall, Json]]) -> None:
         calls = [call.to_wire() for call, _ in results]
-        said = {"role": "assistant", "content": text, "tool_calls": calls}
-        whole = [said, *(_tool_message(call, result) for call, result in results)]
-        brief = [said, *(_tool_message(call, _gist(result)) for call, result in results)]
+        said = {"role": "assistant", "content": text, "tool_calls": calls, **thinking}
         is_kept = any("callerSays" in result for _, result in results)
-        self._turns.append(Turn(whole, brief, is_kept))
+        whole = [_tool_message(call, result) for call, result in results]
+        brief = [_tool_message(call, _gist(result)) for call, result in results]
+        short = _thinking_less(said)
+        self._turns.append(Turn([short if is_kept else said, *whole], [short, *brief], is_kept))
 
-    def add_correction(self, text: str, correction: str) -> None:
-        said = {"role": "assistant", "content": text or "…"}
+    def add_correction(self, text: str, thinking: Json, correction: str) -> None:
+        said = _thinking_less({"role": "assistant", "content": text or "…", **thinking})
         messages = [said, {"role": "user", "content": correction}]
         self._turns.append(Turn(messages, messages))
 
@@ -71,7 +76,7 @@ class Conversation:
 
     def _shorten_if_full(self, turn: Turn) -> None:
         if turn.messages is not turn.brief and self.tokens() > self.room:
-            turn.messages, turn.tokens = turn.brief, estimate_tokens(dump_json(turn.brief))
+            turn.messages, turn.tokens = turn.brief, _tokens_in(turn.brief)
 
     def _opening(self) -> list[Json]:
         note = (
@@ -82,6 +87,22 @@ class Conversation:
             {"role": "system", "content": self._instructions},
             {"role": "user", "content": self._goal + (note if self._forgotten else "")},
         ]
+
+
+def _tokens_in(messages: list[Json]) -> int:
+    return estimate_tokens(dump_json(_unsigned(messages)))
+
+
+def _unsigned(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _unsigned(value[name]) for name in value if name not in _SIGNATURES}
+    return [_unsigned(item) for item in value] if isinstance(value, list) else value
+
+
+def _thinking_less(said: Json) -> Json:
+    if not (thought := said.get("reasoning_content")):
+        return said
+    return {**said, "reasoning_content": clip(str(thought), _BRIEF_THOUGHT_CHARS)}
 
 
 def _tool_message(call: ToolCall, result: Json) -> Json:

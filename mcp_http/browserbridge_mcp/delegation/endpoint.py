@@ -24,10 +24,13 @@ RETRY_SECONDS: tuple[float, ...] = (1, 2, 4, 8)
 LONGEST_RETRY_AFTER_SECONDS = 120
 REPLY_BYTES = limits.MIB
 
+_ROUTE = "/chat/completions"
 # A model on a laptop can take minutes.
 _TIMEOUT = httpx.Timeout(300, connect=10)
 _PASSING_STATUSES = (408, 429, 500, 502, 503, 504, 529)
 _TOO_LONG = re.compile(r"context[ _](length|size|window)|prompt is too long", re.IGNORECASE)
+# The endpoint could not read its own model's call. The next try may be readable.
+_BROKEN_CALL = re.compile(r"tool_use_failed|(?:parse|parsing) tool call", re.IGNORECASE)
 # Helpful where they work, and refused by some endpoints.
 _OPTIONAL_FIELDS = ("tool_choice", "response_format")
 # Anything shorter is a placeholder, such as `ollama`, and may be an ordinary word.
@@ -47,14 +50,14 @@ class ContextExceeded(BridgeError):
 
 class Endpoint:
     def __init__(self, settings: Settings) -> None:
-        self._url = httpx.URL(f"{settings.model_url}/chat/completions")
+        self._url = httpx.URL(str(settings.model_url).removesuffix(_ROUTE) + _ROUTE)
         self._model = settings.model
         self._key = settings.model_key
         self._refused_fields: set[str] = set()
 
-    async def complete(self, request: Json) -> Any:
+    async def complete(self, request: Json, *, retries: bool = True) -> Any:
         """The JSON of a reply."""
-        pauses = list(RETRY_SECONDS)
+        pauses = list(RETRY_SECONDS) if retries else []
         while True:
             body, asked_wait = self._body_of(request), None
             try:
@@ -62,14 +65,17 @@ class Endpoint:
             except httpx.HTTPError as error:
                 cause = f"did not answer ({type(error).__name__})"
             else:
+                status = response.status_code
                 if response.is_success:
-                    return _parse(text)
-                if response.is_client_error and self._leave_out_refused(body, text):
+                    completion = _parse(text)
+                    if not (status := _failure_within(completion)):
+                        return completion
+                if 400 <= status < 500 and self._leave_out_refused(body, text):
                     continue
-                if response.status_code != 429 and _TOO_LONG.search(text):
+                if status != 429 and _TOO_LONG.search(text):
                     raise ContextExceeded
-                cause = self._cause_of(response.status_code, text)
-                if response.status_code not in _PASSING_STATUSES:
+                cause = self._cause_of(status, text)
+                if status not in _PASSING_STATUSES and not _BROKEN_CALL.search(text):
                     raise _unavailable(cause)
                 asked_wait = retry_after_seconds(response.headers.get("retry-after", ""))
             if asked_wait and asked_wait > LONGEST_RETRY_AFTER_SECONDS:
@@ -114,7 +120,7 @@ class Endpoint:
                     message = "The model's reply is over 1 MiB."
                     raise BridgeError(ErrorCode.INVALID_MODEL_REPLY, message)
         text = content.decode(errors="replace")
-        if self._key and (len(self._key) >= _SHORTEST_SECRET or not response.is_success):
+        if self._key and len(self._key) >= _SHORTEST_SECRET:
             text = text.replace(self._key, "[key]")
         return response, text
 
@@ -124,7 +130,8 @@ class Endpoint:
             return f"refused BROWSERBRIDGE_MODEL_KEY (HTTP {status})"
         if 300 <= status < 400:
             return f"redirects (HTTP {status}), which is not followed"
-        said = re.search(r'"(?:message|error)"\s*:\s*"((?:[^"\\]|\\.){1,400})', text)
+        text = text.replace(self._key, "[key]") if self._key else text
+        said = re.search(r'"(?:message|error|detail)"\s*:\s*"((?:[^"\\]|\\.){1,400})', text)
         return f"answered HTTP {status}" + (f" ({clip(said[1], 200)})" if said else "")
 
 
@@ -145,9 +152,17 @@ def _parse(text: str) -> Any:
         raise _unavailable("did not answer with JSON") from None
 
 
+def _failure_within(completion: Any) -> int:
+    """Some endpoints answer 200 with an error. Gives its status, or 0 if there is none."""
+    if not isinstance(completion, dict) or completion.get("choices") or "error" not in completion:
+        return 0
+    code = completion["error"].get("code") if isinstance(completion["error"], dict) else None
+    return code if isinstance(code, int) and 400 <= code < 600 else 200
+
+
 def _unavailable(cause: str) -> BridgeError:
     return BridgeError(
         ErrorCode.MODEL_UNAVAILABLE,
         f"The model's endpoint {cause}. Try later, or have the operator check it, "
-        "BROWSERBRIDGE_MODEL_URL and BROWSERBRIDGE_MODEL.",
+        "BROWSERBRIDGE_MODEL, and BROWSERBRIDGE_MODEL_URL, which mostly ends in /v1.",
     )

@@ -203,6 +203,7 @@ class Extraction:
                     return None
                 if isinstance(value, dict):
                     value.pop("notOnPage", None)
+                    value = _unwrapped(value) if self._schema.get("type") == "array" else value
                 value, problems = await check(self._schema, value)
                 if not problems:
                     return value
@@ -211,6 +212,12 @@ class Extraction:
         raise _failed(
             f"No valid JSON came in {TRIES} tries, for {self._task.report.doing}. {fault}"
         )
+
+
+def _unwrapped(value: Json) -> Any:
+    """Models that were trained to write objects wrap a list in one."""
+    entries = list(value.values())
+    return entries[0] if len(entries) == 1 and isinstance(entries[0], list) else value
 
 
 def _listed(problems: list[Problem]) -> str:

@@ -1,11 +1,13 @@
 """The agent loop: the model picks a call, the workplace makes it, until the model says done."""
 
+from dataclasses import replace
 from typing import Any
 
 from browserbridge_mcp.delegation import briefing
 from browserbridge_mcp.delegation.circles import Circles
 from browserbridge_mcp.delegation.conversation import Conversation
 from browserbridge_mcp.delegation.endpoint import ContextExceeded
+from browserbridge_mcp.delegation.mending import mend_call
 from browserbridge_mcp.delegation.model import REPLY_TOKENS, Model
 from browserbridge_mcp.delegation.replies import Reply, ToolCall
 from browserbridge_mcp.delegation.sizes import clip, estimate_tokens
@@ -43,7 +45,9 @@ class Loop:
             tools = [tool for tool in tools if tool.name != "list_tabs"]
         # More than it is shown: the token's scope, not this list, is what refuses an action.
         self._callable = [tool.name for tool in tools]
-        self._functions = briefing.functions_of([t for t in tools if t.is_for(task.agent)])
+        offered = [tool for tool in tools if tool.is_for(task.agent)]
+        self._schemas = {tool.name: tool.input_schema for tool in offered}
+        self._functions = briefing.functions_of(offered)
         context = task.settings.model_context_tokens
         self._reply_tokens = min(context // 5, REPLY_TOKENS)
         room = context - self._reply_tokens - estimate_tokens(dump_json(self._functions))
@@ -87,10 +91,12 @@ class Loop:
         # A call that was cut off can be valid, and still lack the end of what was meant.
         if reply.is_cut_off or not reply.calls:
             complaint = "Your reply was cut off." if reply.is_cut_off else "That is no tool call."
-            self._conversation.add_correction(text, f"{complaint} {briefing.HOW_TO_GO_ON}")
+            self._conversation.add_correction(
+                text, reply.thinking, f"{complaint} {briefing.HOW_TO_GO_ON}"
+            )
             return complaint
         results: list[tuple[ToolCall, Json]] = []
-        for call in reply.calls:
+        for call in map(self._mended, reply.calls):
             try:
                 if results and not _may_follow(*results[-1], call):
                     raise Mistake("Not run. Read the result before it first, then call again.")
@@ -99,8 +105,15 @@ class Loop:
                 complaint = complaint or str(mistake)
                 result = BridgeError(ErrorCode.INVALID_TOOL_INPUT, str(mistake)).to_result()
             results.append((call, result))
-        self._conversation.add_results(text, results)
+        self._conversation.add_results(text, reply.thinking, results)
         return complaint
+
+    def _mended(self, call: ToolCall) -> ToolCall:
+        """The model is later shown its call in this form, and so learns it."""
+        if call.arguments is None:
+            return call
+        name, arguments = mend_call(call.name, call.arguments, self._schemas)
+        return replace(call, name=name, arguments=arguments)
 
     async def _make(self, call: ToolCall) -> Json:
         if call.name not in (*self._callable, "done", "ask_caller"):

@@ -13,8 +13,13 @@ Json = dict[str, Any]
 
 MOST_CALLS = 8
 
-_FENCED = re.compile(r"```(?:json)?(.*?)```", re.DOTALL)
-_CALL_TAG = re.compile(r"</?tool_call>")
+_FENCED = re.compile(r"```(?:json)?(.*?)```", re.DOTALL | re.IGNORECASE)
+_JSON_START = re.compile(r"^[\[{]", re.MULTILINE)
+_CALL_TAG = re.compile(r"</?tool_call>|\[TOOL_CALLS\]|<\|python_tag\|>")
+# As in `functions.observe` and `observe<|channel|>commentary`.
+_AROUND_A_NAME = re.compile(r"^\w+[.:]|<\|.*")
+# Hosted thinking models refuse the next request unless these come back with their reply.
+_THINKING = ("reasoning_content", "reasoning_details")
 
 
 @dataclass(frozen=True)
@@ -23,11 +28,14 @@ class ToolCall:
     name: str
     # None when they are not a JSON object.
     arguments: Json | None
+    # Signs the thinking behind the call, and has to come back with it too.
+    extra_content: Any = None
 
     def to_wire(self) -> Json:
         """Broken arguments are not echoed: servers parse them again, and refuse the request."""
         function = {"name": self.name, "arguments": dump_json(self.arguments or {})}
-        return {"id": self.id, "type": "function", "function": function}
+        signed = {"extra_content": self.extra_content} if self.extra_content else {}
+        return {"id": self.id, "type": "function", "function": function, **signed}
 
 
 @dataclass(frozen=True)
@@ -37,6 +45,7 @@ class Reply:
     is_cut_off: bool
     # As the endpoint counted them, for the request and the reply.
     tokens: int | None
+    thinking: Json
 
 
 def read_reply(completion: Any) -> Reply:
@@ -55,17 +64,25 @@ def read_reply(completion: Any) -> Reply:
     calls: list[ToolCall] = []
     for entry in (given if isinstance(given, list) else [given])[:MOST_CALLS]:
         calls.append(_read_call(_object(entry), [call.id for call in calls]))
-    return Reply(text, calls, choice.get("finish_reason") == "length", _tokens_of(completion))
+    is_cut_off = choice.get("finish_reason") == "length"
+    thinking = {name: message[name] for name in _THINKING if message.get(name) is not None}
+    return Reply(text, calls, is_cut_off, _tokens_of(completion), thinking)
 
 
 def json_in(text: str) -> Any:
-    """The text, or else its one fenced block. Raises `BridgeError`."""
+    """The text, its one fenced block, or the lines amid its prose. Raises `BridgeError`."""
     try:
         return parse_json(text)
     except BridgeError:
-        if len(blocks := _FENCED.findall(text)) != 1:
+        if len(blocks := _FENCED.findall(text)) == 1:
+            return parse_json(blocks[0])
+        if not (start := _JSON_START.search(text)):
             raise
-        return parse_json(blocks[0])
+        # Up to the last bracket, so that a second value is a fault, and not lost.
+        end = max(text.rfind("]"), text.rfind("}")) + 1
+        if text[end:].partition("\n")[0].strip():
+            raise
+        return parse_json(text[start.start() : end])
 
 
 def _read_call(entry: Json, taken_ids: list[str]) -> ToolCall:
@@ -74,13 +91,14 @@ def _read_call(entry: Json, taken_ids: list[str]) -> ToolCall:
     if not isinstance(call_id, str) or not 0 < len(call_id) <= 100 or call_id in taken_ids:
         # The one form that every endpoint takes: nine letters and digits.
         call_id = secrets.token_hex(5)[:9]
-    name = re.sub(r"[^\w-]", "_", clip(str(function.get("name")), 60), flags=re.ASCII)
+    name = _AROUND_A_NAME.sub("", clip(str(function.get("name")), 60))
+    name = re.sub(r"[^\w-]", "_", name, flags=re.ASCII)
     arguments = function.get("arguments", function.get("parameters"))
-    return ToolCall(call_id, name or "_", _read_arguments(arguments))
+    return ToolCall(call_id, name or "_", _read_arguments(arguments), entry.get("extra_content"))
 
 
 def _read_arguments(given: Any) -> Json | None:
-    if given is None or given == "":
+    if given in (None, "", "null"):
         return {}
     try:
         # Some models encode them twice.
@@ -96,13 +114,18 @@ def _calls_written_as(text: str) -> list[Any]:
     if text.startswith("```") and text.endswith("```"):
         text = text[3:-3].removeprefix("json")
     try:
-        calls = [parse_json(piece) for piece in _CALL_TAG.split(text) if piece.strip()]
+        pieces = [parse_json(piece) for piece in _CALL_TAG.split(text) if piece.strip()]
     except BridgeError:
         return []
+    calls = [call for piece in pieces for call in (piece if isinstance(piece, list) else [piece])]
     if len(calls) == 1 and set(_object(calls[0])) == {"success", "answer"}:
         return [{"name": "done", "arguments": calls[0]}]
-    forms = ({"name", "arguments"}, {"name", "parameters"})
-    return calls if all(set(_object(call)) in forms for call in calls) else []
+    return calls if all(_is_call(_object(call)) for call in calls) else []
+
+
+def _is_call(entry: Json) -> bool:
+    names = set(_object(entry.get("function")) or entry) - {"id", "type"}
+    return names in ({"name", "arguments"}, {"name", "parameters"})
 
 
 def _text_of(content: Any) -> str:

@@ -33,7 +33,10 @@ def describe_outcome(result: dict[str, Any]) -> str:
 def _describe_step(step: dict[str, Any]) -> str:
     fields = step.get("fields")
     pairs = [pair for pair in fields if isinstance(pair, list)] if isinstance(fields, list) else []
-    names = _texts(step, "label", "text", "name") + [clip(str(p[0]), _NAME) for p in pairs if p]
+    # Other browser tools call the value `text`, and so, by mistake, do models.
+    is_typed = step.get("action") in ("fill", "type") and step.get("value") is None
+    targets = ("label", "name") if is_typed else ("label", "text", "name")
+    names = _texts(step, *targets) + [clip(str(p[0]), _NAME) for p in pairs if p]
     site = _SITE.match(str(step.get("url")))
     words = [*_texts(step, "action", "ref", "role"), *(f'"{name}"' for name in names)]
     return " ".join([*words, site[1]] if site else words)
