@@ -7,7 +7,7 @@ import typer
 def call(
     tool: Annotated[str, typer.Argument(metavar="TOOL", help="Such as list_browsers.")],
     arguments: Annotated[
-        str, typer.Argument(metavar="[JSON]", help="The arguments, as a JSON object.")
+        str, typer.Argument(metavar="JSON", help="The arguments, as a JSON object.")
     ] = "{}",
 ) -> None:
     """Call a tool of the running MCP server, and print its result. Exits with 1 if it failed."""
@@ -29,11 +29,13 @@ def _parse_arguments(text: str) -> dict[str, Any]:
     from browserbridge_shared.errors import BridgeError, ErrorCode
     from browserbridge_shared.json_text import parse_json
 
-    parsed = parse_json(text)
+    remedy = """The arguments must be a JSON object, in single quotes: '{"mode":"text"}'."""
+    try:
+        parsed = parse_json(text)
+    except BridgeError as error:
+        raise BridgeError(error.body.code, f"{error.body.message} {remedy}") from None
     if not isinstance(parsed, dict):
-        raise BridgeError(
-            ErrorCode.INVALID_TOOL_INPUT, """The arguments must be a JSON object: '{"id":"e1"}'."""
-        )
+        raise BridgeError(ErrorCode.INVALID_TOOL_INPUT, remedy)
     return parsed
 
 

@@ -32,9 +32,14 @@ def config(client: Annotated[str, typer.Argument(metavar="CLIENT", help=f"{_NAME
         )
     url = settings.public_url + settings.mcp_http_path if settings.public_url else settings.mcp_url
     server = Server(url, _stdio_command(), _stdio_environment(settings))
-    print(f"{setup.title}: {setup.advice}", file=sys.stderr)
+    before, after = [f"{setup.title}: {setup.advice}"], _access_advice(name, setup, server)
+    # In the order to follow: a command that runs before its variable is set stores no token.
+    if setup.access == "variable":
+        before, after = [*after, *before], []
+    print(*before, sep="\n", file=sys.stderr)
     print(setup.text(server), flush=True)
-    print(*_access_advice(name, setup, server), sep="\n", file=sys.stderr)
+    for line in after:
+        print(line, file=sys.stderr)
 
 
 def _stdio_command() -> list[str]:
@@ -65,7 +70,7 @@ def _access_advice(name: str, setup: Setup, server: Server) -> list[str]:
     match setup.access:
         case "variable":
             return [
-                f"First give it a token of its own, in the environment that {setup.title} starts "
+                f"First give {setup.title} a token of its own, in the environment that it starts "
                 "from:",
                 f'  export {TOKEN_VARIABLE}="$({create})"',
             ]
