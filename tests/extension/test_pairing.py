@@ -116,8 +116,11 @@ def test_from_the_shared_token_to_a_pairing_and_back(
     invitation = invitation_in(string)
     with Chromium(tmp_path, Presets(), debugging=True) as browser, own_pages(browser) as pages:
         setup = pages.welcome()
-        setup.get_by_role("link", name="I have a pairing string").click()
+        setup.get_by_role("link", name="Set up BrowserBridge").click()
         expect(setup.get_by_label("Pairing string")).to_be_focused()
+        setup.get_by_label("Pairing string").fill(string[:-9])
+        setup.get_by_label("Name for this browser").press("Enter")
+        expect(setup.get_by_text("cut short")).to_be_visible()
         fill_in(setup, bridge.relay_url, bridge.pairing_token, "Laptop")
         press(setup, "Save and start")
         expect_state(setup, "Connected")
@@ -126,8 +129,6 @@ def test_from_the_shared_token_to_a_pairing_and_back(
         expect(unpaired.get_by_text("browserbridge approve CODE")).to_be_visible()
         unpaired.close()
 
-        paste(setup, string[:-9])
-        expect(setup.get_by_text("cut short")).to_be_visible()
         paste(setup, through(f"ws://127.0.0.1:{free_port()}", string))
         expect_state(setup, "Cannot reach the relay")
         press(setup, "Cancel pairing")

@@ -27,6 +27,13 @@ export function takePairingString(text: string): void {
   showTarget();
 }
 
+/** Presses Pair, if a string was pasted. */
+export function pairIfPasted(): boolean {
+  const isPasted = input.value.trim() !== "";
+  if (isPasted) byId<HTMLFormElement>("pair-form").requestSubmit();
+  return isPasted;
+}
+
 input.oninput = showTarget;
 
 byId("pair-form").onsubmit = async (event) => {

@@ -9,7 +9,7 @@ import {
   travelsInTheClear,
 } from "../protocol/settings.ts";
 import { byId, showText } from "./dom.ts";
-import { takePairingString } from "./pair-form.ts";
+import { pairIfPasted, takePairingString } from "./pair-form.ts";
 import { isSetUp } from "./wording.ts";
 import { send } from "./worker.ts";
 
@@ -59,12 +59,15 @@ form.oninput = ({ target }) => {
 form.onsubmit = async (event) => {
   event.preventDefault();
   const relay = entered();
+  const shouldStart = disconnected && !isPaired && event.submitter !== byId("save-only");
+  // The name is in this form, so whoever pastes a pairing string and then names the browser ends here.
+  if (shouldStart && !relay.token && pairIfPasted()) return;
+
   for (const field of isPaired ? (["label"] as const) : RELAY_FIELDS)
     showProblem(field, PROBLEM_WITH[field](relay[field]));
   const invalid = form.querySelector<HTMLElement>('.field:not([hidden]) [aria-invalid="true"]');
   if (invalid) return invalid.focus();
 
-  const shouldStart = disconnected && !isPaired && event.submitter !== byId("save-only");
   const { label } = relay;
   if (!(await send(isPaired ? { command: "rename", label } : { command: "save", relay }))) return;
   edited = false;
