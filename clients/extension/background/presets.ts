@@ -1,23 +1,18 @@
 // Applies presets.json once for each content, so that what the person changes afterwards holds.
 
 import type { ScriptGrant } from "../protocol/grant-rules.ts";
-import { type Presets, parsePresets } from "../protocol/presets.ts";
+import type { Presets } from "../protocol/presets.ts";
 import { replaceGrants } from "./grants.ts";
 import { acceptInvitation, isSetUp } from "./pairing/setup.ts";
+import { readPresetsFile } from "./presets-file.ts";
 import { replaceScriptGrants } from "./script-grants.ts";
 import { changeSettings, readSettings } from "./settings.ts";
 import { Stored } from "./stored.ts";
 
-interface PresetsFile {
-  presets: Presets;
-  problem?: string;
-}
-
 // Kept as text, because storage does not keep the order of an object's keys.
 const applied = new Stored("presets", "{}");
 
-/** Undefined if there is no file. A broken file counts as an empty one, and has a `problem`. */
-export const presetsFile: Promise<PresetsFile | undefined> = readFile();
+export const presetsFile = readPresetsFile();
 
 export async function applyPresets(): Promise<void> {
   const presets = (await presetsFile)?.presets ?? {};
@@ -41,14 +36,4 @@ export async function applyPresets(): Promise<void> {
 
 function forEveryAgent(origins: string[] = []): ScriptGrant[] {
   return origins.map((origin) => ({ origin }));
-}
-
-async function readFile(): Promise<PresetsFile | undefined> {
-  const response = await fetch(chrome.runtime.getURL("presets.json")).catch(() => undefined);
-  if (!response?.ok) return undefined;
-  try {
-    return { presets: parsePresets(await response.text()) };
-  } catch (error) {
-    return { presets: {}, problem: (error as Error).message };
-  }
 }

@@ -1,0 +1,21 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { readPresetsFile } from "../../../clients/extension/background/presets-file.ts";
+
+function readWith(fetch: () => Promise<object>) {
+  Object.assign(globalThis, { fetch, chrome: { runtime: { getURL: String } } });
+  return readPresetsFile();
+}
+
+test("a missing file is none, however the browser tells of it", async () => {
+  const fail = () => Promise.reject(new Error("aborted"));
+  assert.equal(await readWith(fail), undefined);
+  assert.equal(await readWith(async () => ({ ok: false })), undefined);
+  assert.equal(await readWith(async () => ({ ok: true, text: fail })), undefined);
+});
+
+test("a broken file is an empty one with a problem", async () => {
+  const file = await readWith(async () => new Response("{"));
+  assert.deepEqual(file?.presets, {});
+  assert.ok(file?.problem);
+});
