@@ -31,7 +31,7 @@ def banner(settings: Settings, test_page: bool) -> str:
         "  1. Write the extension:",
         *(f"       {line}" for line in get_extension),
         "  2. At chrome://extensions, turn on Developer mode, and Load unpacked that folder.",
-        "  3. On the page that opens, press Set up BrowserBridge, and paste what this prints:",
+        "  3. On the page that opens, press Set up BrowserBridge, and pair with what this prints:",
         f"       {command} pair",
         "  4. Open a site, run this, and allow it in the window that opens:",
         f"       {command} call observe",
