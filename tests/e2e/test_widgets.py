@@ -1,7 +1,7 @@
 """Ways of building a widget that are common in libraries and older pages."""
 
 from tests.support.steps import click, step
-from tests.support.value_steps import fill, refusal, type_into
+from tests.support.value_steps import fill, refusal, select, type_into
 
 CARDS = "".join(
     f"""<div class=card style="display:inline-block"><div>{name}</div>
@@ -18,7 +18,15 @@ LOOKS = """<style>i { display:inline-block; width:16px; height:16px; cursor:poin
     <span style="position:relative;cursor:pointer"><input type=checkbox aria-label=Urgent
       style="position:absolute;opacity:0;margin:0"><svg width=16 height=16></svg></span>
     <div><input><div>Genre</div></div>
-    <table role=grid><tr onclick=""><td onclick="">Oak<td onclick="">12</table>"""
+    <table role=grid><tr onclick=""><td onclick="">Oak<td onclick="">12</table>
+    <table role=grid aria-rowcount=9><tr><td aria-colindex=1 onclick="">Elm</table>
+    <div><span id=size class=label onclick="">Size</span>
+      <button aria-haspopup=listbox aria-labelledby="now size"><span id=now>Small</span></button>
+      <div aria-hidden=true style="opacity:0"><select tabindex=-1><option>Small</select></div></div>
+    <div><label for=day>Day</label><input id=day type=hidden><input></div>
+    <div><label for=tags>Tags</label>
+      <div><div role=textbox contenteditable aria-label="New tag"></div></div>
+      <input id=tags tabindex=-1 style="opacity:0"></div>"""
 DATE_PARTS = """<div role=group aria-label=Due id=due></div><script>
     for (const [name, most] of [["Tag", 31], ["Monat", 12], ["Jahr", 9999]]) {
       const part = due.appendChild(document.createElement("span"));
@@ -28,6 +36,59 @@ DATE_PARTS = """<div role=group aria-label=Due id=due></div><script>
       part.onblur = () => { typed = ""; due.ariaInvalid = due.lastChild.textContent > 2031 };
       part.onkeydown = ({key}) => { part.ariaValueNow = +(part.textContent = typed += key) };
     }</script>"""
+TIME_PARTS = """<div role=group aria-label=Due id=due></div><script>
+    for (const most of [12, 31, 9999, 12, 59, 1]) {
+      const part = due.appendChild(document.createElement("span"));
+      Object.assign(part, {role: "spinbutton", ariaValueMax: most, tabIndex: 0, textContent: "--"});
+      let typed = "";
+      part.onblur = () => { typed = "" };
+      part.onkeydown = ({key}) => {
+        part.textContent = typed += key;
+        part.ariaValueNow = most == 1 ? +(key == "p") : +typed;
+      };
+    }</script>"""
+# It is built around a hidden select, shows its choices as options, and drops one at the press.
+AROUND_A_SELECT = """<label for=real>Cities</label>
+    <div role=combobox aria-expanded=false tabindex=0 id=box>
+      <select id=real multiple hidden><option selected>Paris<option>Rome</select>
+      <div role=listbox id=chips></div>
+      <div role=listbox id=list hidden><div role=option>Rome</div></div></div><script>
+    const draw = () => chips.replaceChildren(...[...real.selectedOptions].map((option) => {
+      const chip = document.createElement("div");
+      Object.assign(chip, {role: "option", ariaSelected: true});
+      chip.innerHTML = `${option.text}<button aria-label="Remove it">Remove item</button>`;
+      chip.lastChild.onmousedown = () => { option.selected = false; draw() };
+      return chip;
+    }));
+    const show = (open) => { box.ariaExpanded = open; list.hidden = !open };
+    box.onkeydown = ({key}) => show(key != "Escape");
+    list.onclick = () => { real[1].selected = true; show(false); draw() };
+    draw()</script>"""
+CODE = """<div role=group aria-label=Code id=code
+    oninput="event.target.nextElementSibling?.focus()"><input aria-label=First maxlength=1
+    autocomplete=one-time-code><input aria-label=Second maxlength=1></div>"""
+# Only a script knows that these buttons send anything.
+BY_SCRIPT = """<div role=dialog><input id=mail aria-label=Email value=nope>
+    <button type=button onclick="mail.ariaInvalid = !mail.value.includes('@')">Save</button>
+    <button type=button onclick="mail.value = ''; mail.ariaInvalid = true">Clear</button></div>"""
+# While a tile is held, only a gap moves through the grid.
+GAPS = """<ul id=tiles style="width:200px;user-select:none"><li>A<li>B<li>C<li>D</ul>
+    <style>li { float:left; width:90px; height:60px; list-style:none }</style><script>
+    const gap = document.createElement("li");
+    let held;
+    onpointerdown = ({target}) => {
+      (held = target).after(gap);
+      held.style = "position:absolute; pointer-events:none";
+    };
+    onpointerup = () => { gap.replaceWith(held); held.style = ""; held = null };
+    onpointermove = ({x, y}) => {
+      const over = document.elementFromPoint(x, y).closest("li");
+      if (!held || !over || over === gap) return;
+      over[over.previousSibling === gap ? "after" : "before"](gap);
+    };</script>"""
+SLOW_TO_CLOSE = """<div id=host></div><script>
+    host.attachShadow({mode: "open"}).innerHTML = `<button onclick="this.className = 'closing';
+      this.animate({opacity: 0.5}, 400).onfinish = () => this.remove()">Close</button>`</script>"""
 TERMINAL = """<pre id=shown>$ </pre><input aria-label=Shell style="opacity:0"
     oninput="shown.append(value); value = ''">
     <input aria-label=Sink style="opacity:0" oninput="value = ''">"""
@@ -57,6 +118,9 @@ def test_controls_without_a_name_or_a_role_are_listed_once_and_told_apart(site, 
         "checkbox Urgent",
         "textbox Genre",
         "row Oak | 12",
+        "combobox Size = Small",
+        "textbox Day",
+        "textbox New tag",
     ]
 
 
@@ -79,6 +143,39 @@ def test_a_date_is_spread_over_its_parts_unless_the_page_refuses_it(site, tabs):
     assert "invalid" in refusal(tab, "value_not_kept", fill("Due", "2032-05-04"))
 
 
+def test_a_time_is_spread_over_parts_that_count_twelve_hours(site, tabs):
+    tab = tabs.open(site.page(TIME_PARTS))
+    tab.act(fill("Due", "2031-05-04T18:30"))
+    assert "like 2031-12-24T18:30" in refusal(tab, "value_not_kept", fill("Due", "2031-05-04"))
+    assert tab.evaluate("due.textContent") == "050420310630p"
+
+
+def test_a_list_around_a_hidden_select_goes_by_its_label_and_its_choices(site, tabs):
+    tab = tabs.open(site.page(AROUND_A_SELECT))
+    tab.act(select("Cities", "Rome"))
+    assert tab.evaluate("[...real.selectedOptions].map((option) => option.text)") == ["Rome"]
+
+
+def test_a_group_of_boxes_takes_a_code_and_keeps_all_of_it_secret(site, tabs):
+    tab = tabs.open(site.page(CODE))
+    tab.act(fill("Code", "47"))
+    assert tab.evaluate("[...code.children].map((box) => box.value)") == ["4", "7"]
+    assert "Second [secret, filled]" in tab.ok("observe")["view"]
+
+
+def test_a_plain_button_is_turned_down_only_if_its_words_say_that_it_sends(site, tabs):
+    tab = tabs.open(site.page(BY_SCRIPT))
+    assert "Email" in refusal(tab, "form_invalid", click("Save"))
+    tab.act(fill("Email", "a@b.example"), click("Save"), click("Clear"))
+    assert tab.evaluate("mail.ariaInvalid") == "true"
+
+
+def test_a_step_waits_for_an_animation_in_a_shadow_root(site, tabs):
+    tab = tabs.open(site.page(SLOW_TO_CLOSE))
+    tab.ok("observe")
+    assert "removed: button Close" in tab.act(click("Close"))["delta"]
+
+
 def test_a_field_with_a_calendar_is_left_so_that_it_takes_the_date(site, tabs):
     field = (
         "<input role=combobox aria-haspopup=dialog aria-label=Due onblur='report(`due`, value)'>"
@@ -96,5 +193,11 @@ def test_keys_for_a_hidden_field_count_if_the_page_draws_them(site, tabs):
 
 def test_a_tile_is_dragged_before_another_in_a_grid(site, tabs):
     tab = tabs.open(site.page(TILES))
+    tab.act(step("drag", "C", to="B", position="before"))
+    assert tab.evaluate("tiles.textContent") == "ACBD"
+
+
+def test_a_tile_is_dropped_once_a_gap_holds_its_place(site, tabs):
+    tab = tabs.open(site.page(GAPS))
     tab.act(step("drag", "C", to="B", position="before"))
     assert tab.evaluate("tiles.textContent") == "ACBD"

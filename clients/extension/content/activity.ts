@@ -47,6 +47,8 @@ function newStep() {
     frameId: 0,
     submits: [] as Event[],
     waitingSigns: [] as Node[],
+    /** The document does not list the animations in its shadow roots. */
+    changedRoots: new Set<Document | ShadowRoot>([document]),
     caret: undefined as unknown[] | undefined,
   };
 }
@@ -125,6 +127,10 @@ function noteMutations(records: MutationRecord[]): void {
     changed.add(type === "characterData" ? (target.parentNode ?? target) : target);
   }
   for (const node of changed) if (!isTicker(node, inStep)) step.changes++;
+  for (const node of inStep ? changed : []) {
+    const root = node.getRootNode();
+    if (root instanceof ShadowRoot) step.changedRoots.add(root);
+  }
   if (inStep)
     step.waitingSigns = [...new Set([...step.waitingSigns, ...changed])].filter(isWaitingSign);
   if (acted) noticeToasts(records);
@@ -182,7 +188,9 @@ export function pulse(): Pulse {
     changes: step.changes + (enteredField || movedCaret ? 1 : 0),
     setTimer,
     hidden: document.hidden,
-    animating: step.waitingSigns.length > 0 || document.getAnimations().some(changesWhatIsShown),
+    animating:
+      step.waitingSigns.length > 0 ||
+      [...step.changedRoots].some((root) => root.getAnimations().some(changesWhatIsShown)),
     leaving: step.leaving || step.submits.some(navigates),
   };
 }

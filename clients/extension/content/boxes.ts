@@ -23,6 +23,12 @@ export function boxesFrom(first: Element | undefined): HTMLInputElement[] {
   return boxes.length > 1 ? boxes : [];
 }
 
+/** The same, where each box takes one character. The first may take more, for pasting. */
+export function codeFrom(first: Element | undefined): HTMLInputElement[] {
+  const boxes = boxesFrom(first);
+  return boxes.slice(1).every((box) => box.maxLength === 1) ? boxes : [];
+}
+
 function isBox(input: HTMLInputElement): boolean {
   return input.maxLength > 0 ? input.maxLength <= MOST_CHARACTERS : input.offsetWidth <= WIDEST;
 }

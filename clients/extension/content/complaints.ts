@@ -35,6 +35,10 @@ export class Complaints {
     signal.addEventListener("abort", () => observer.disconnect());
   }
 
+  get isPageTextTheSame(): boolean {
+    return document.body.innerText === this.pageText;
+  }
+
   /** `maybeSent`: a request went out, or the form was emptied. */
   standing(form: Element, fields: Element[], maybeSent: boolean): Complaint[] {
     const isOld = ({ field, text }: Complaint) =>
@@ -52,7 +56,7 @@ export class Complaints {
       // Some pages leave an old message up after a success, so one sign alone is too little.
       const signsOfRefusal = [
         !maybeSent,
-        document.body.innerText === this.pageText,
+        this.isPageTextTheSame,
         turnedDown.get(complaint.field)?.value === valueIn(complaint.field),
       ];
       return signsOfRefusal.filter(Boolean).length >= 2;

@@ -1,27 +1,52 @@
-// A date that a page spreads over three spin buttons: one each for the year, month and day.
+// A date or a time that a page spreads over spin buttons: one each for the year, month, hour and so on.
 
-export interface DateParts<T> {
-  year: T;
-  month: T;
-  day: T;
-}
+/** In the order to set them: the year and the month decide which days there are. */
+const UNITS = ["year", "month", "day", "hour", "minute", "second", "period"] as const;
+
+export type Unit = (typeof UNITS)[number];
+export type DateParts<T> = Partial<Record<Unit, T>>;
 
 /** Those in a group, or beside the hidden input that carries the group's label and value. */
 export function datePartsOf(field: Element): DateParts<Element> | undefined {
   const group = field.matches("input[aria-hidden=true]") ? field.parentElement : field;
   if (!group || (group === field && !field.matches("[role=group]"))) return undefined;
-  const parts = [...group.querySelectorAll("[role=spinbutton]")];
-  if (parts.length !== 3) return undefined;
+  const rest = [...group.querySelectorAll("[role=spinbutton]")];
   // Their names are in the page's language, but their ranges are the same everywhere.
-  const upTo = (least: number, most: number) =>
-    parts.find(({ ariaValueMax }) => Number(ariaValueMax) >= least && Number(ariaValueMax) <= most);
-  const [year, month, day] = [upTo(1000, 9999), upTo(12, 12), upTo(28, 31)];
-  return year && month && day ? { year, month, day } : undefined;
+  const goesUpTo = (least: number, most: number) => (part: Element) =>
+    Number(part.ariaValueMax) >= least && Number(part.ariaValueMax) <= most;
+  const take = (index: number) => (index < 0 ? undefined : rest.splice(index, 1)[0]);
+  const takeUpTo = (least: number, most: number) => take(rest.findIndex(goesUpTo(least, most)));
+  // An hour may go up to 12, as a month does, but it stands before the minute.
+  const hour = take(rest.findIndex(goesUpTo(59, 59)) - 1);
+  const [minute, second] = [takeUpTo(59, 59), takeUpTo(59, 59)];
+  const year = takeUpTo(1000, 9999);
+  const [month, day] = year ? [takeUpTo(12, 12), takeUpTo(28, 31)] : [];
+  const period = hour && goesUpTo(11, 12)(hour) ? take(0) : undefined;
+  const isTime = hour && (period || goesUpTo(23, 24)(hour));
+  const isWhole = (year ? month && day : isTime) && (!minute || isTime) && !rest.length;
+  return isWhole ? { year, month, day, hour, minute, second, period } : undefined;
 }
 
-/** Empty unless every part is set. */
-export function isoDateOf({ year, month, day }: DateParts<Element>): string {
-  const numbers = [year, month, day].map((part) => part.ariaValueNow ?? "");
-  if (!numbers.every(Number)) return "";
-  return numbers.map((number, index) => number.padStart(index ? 2 : 4, "0")).join("-");
+export function mapParts<T, U>(parts: DateParts<T>, change: (part: T) => U): DateParts<U> {
+  return Object.fromEntries(
+    UNITS.flatMap((unit) => (parts[unit] === undefined ? [] : [[unit, change(parts[unit])]])),
+  );
+}
+
+/** As ISO has it. Empty unless every part is set. */
+export function isoDateOf({ period, ...parts }: DateParts<Element>): string {
+  if (Object.values(parts).some((part) => part && !part.ariaValueNow)) return "";
+  const numbers = mapParts(parts, (part) => Number(part.ariaValueNow));
+  if (numbers.year !== undefined && !(numbers.year && numbers.month && numbers.day)) return "";
+  if (period) numbers.hour = ((numbers.hour ?? 0) % 12) + (isAfternoon(period) ? 12 : 0);
+  const { year, month, day, hour, minute, second } = mapParts(numbers, (number) =>
+    String(number).padStart(2, "0"),
+  );
+  const date = year && `${year.padStart(4, "0")}-${month}-${day}`;
+  const time = [hour, minute, second].filter(Boolean).join(":");
+  return [date, time].filter(Boolean).join("T");
+}
+
+function isAfternoon({ ariaValueNow, textContent }: Element): boolean {
+  return ariaValueNow ? Number(ariaValueNow) > 0 : /p/i.test(textContent);
 }

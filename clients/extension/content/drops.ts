@@ -32,6 +32,8 @@ let drag:
       position: Position;
       toList: boolean;
       looks: Looks;
+      /** What lay beside the destination, and beside everything around it. */
+      neighbours: Set<Element>;
       /** The source and everything around it, as they were. */
       trail: { element: Element; text: string; around: (Element | null)[] }[];
     }
@@ -57,6 +59,9 @@ export function watchDrop(sourceId: number, toId: number, position: Position): n
     position,
     toList: !!list,
     looks,
+    neighbours: new Set(
+      lineage(destination).flatMap((at) => [...(at.parentElement?.children ?? [])]),
+    ),
     trail: lineage(source).map((at) => ({ element: at, text: textOf(at), around: around(at) })),
   };
   return list && idOf(list);
@@ -119,7 +124,7 @@ function listUnder(destination: Element, { sourceLooks, headerLook }: Looks): El
 export function landing(droppedAt?: Point): Landing {
   const [source, destination] = [drag?.source(), drag?.destination()];
   if (!drag || !source?.checkVisibility() || !destination) return { at: "unknown" };
-  const { position, toList, looks, trail } = drag;
+  const { position, toList, looks, neighbours, trail } = drag;
   const carried = trail.find(({ element, around: before }) => {
     const [parent, previous, next] = around(element).map((now, index) => now !== before[index]);
     return element.isConnected && (parent || (previous && next));
@@ -140,6 +145,10 @@ export function landing(droppedAt?: Point): Landing {
     lineage(element).find((_, index, all) => all[index + 1] === common),
   );
   if (!common || !ours || !theirs) return { at: "unknown" };
+  // Some lists move only an empty placeholder until the drop.
+  const gap = position === "before" ? theirs.previousElementSibling : theirs.nextElementSibling;
+  const isKeptFree = gap && !neighbours.has(gap) && !textOf(gap) && heightOf(gap) > 0;
+  if (!droppedAt && position !== "inside" && isKeptFree) return { at: "destination" };
   const before = trail.find(({ text }) => text === textOf(ours));
   const wasRedrawn = source !== trail[0]?.element;
   // Two columns are side by side too, so what lies beside the destination has to be the item.

@@ -1,8 +1,8 @@
 // Reads and prepares fields. The worker decides what to do, and judges the outcome.
 
 import { BridgeError } from "../protocol/errors.ts";
-import { boxesFrom } from "./boxes.ts";
-import { type DateParts, datePartsOf, isoDateOf } from "./date-parts.ts";
+import { boxesFrom, codeFrom } from "./boxes.ts";
+import { type DateParts, datePartsOf, isoDateOf, mapParts } from "./date-parts.ts";
 import { focusedElement, holds, isEditable, isFrame, isTextInput, shadowRootOf } from "./dom.ts";
 import { elementOf, idOf } from "./elements.ts";
 import { dropFocus, focusOn } from "./focus.ts";
@@ -10,6 +10,7 @@ import { shownChoices, textsBeside } from "./lists.ts";
 import { focusOwnFrame } from "./platform.ts";
 import { findField, rememberField } from "./redrawn.ts";
 import { isSecret, markSecret } from "./secrets.ts";
+import { selectInside } from "./tree/originals.ts";
 import { noteActedOn } from "./tree/recycling.ts";
 import { roleOf } from "./tree/roles.ts";
 import { isDisabled, optionLabel, shownValue } from "./tree/states.ts";
@@ -32,6 +33,8 @@ export interface Field {
   /** It offers suggestions, which would close if it lost the focus. */
   suggests: boolean;
   isCombobox: boolean;
+  /** Its text is only for searching its options. */
+  onlySearches: boolean;
   inForm: boolean;
   /** It is for searching the site, so its suggestions lead away rather than fill it. */
   searchesSite: boolean;
@@ -46,7 +49,7 @@ export interface Field {
   choices?: string[];
   /** Where the chips of a field for tags or recipients would be. */
   textsBeside?: string[];
-  /** Where a date is spread over spin buttons. */
+  /** Where a date or a time is spread over spin buttons. */
   dateParts?: DateParts<number>;
   range?: { min: number; max: number };
   options?: { label: string; value: string; selected: boolean; disabled: boolean }[];
@@ -87,6 +90,7 @@ export function inspect(id: number): Field {
         "[aria-autocomplete]:not([aria-autocomplete=none]), [type=search], [class*=autocomplete i]",
       ) || isCombobox,
     isCombobox,
+    onlySearches: !!selectInside(element.closest("[role=combobox]")),
     inForm: !!input.form,
     searchesSite: element.matches("[name=q], :is(search, [role=search]) [type=search]"),
     focusable: input.tabIndex >= 0,
@@ -94,9 +98,10 @@ export function inspect(id: number): Field {
   rememberField(element);
   const parts = datePartsOf(element);
   if (parts) {
-    const dateParts = { year: idOf(parts.year), month: idOf(parts.month), day: idOf(parts.day) };
-    const invalid = !!parts.day.closest("[aria-invalid=true]");
-    return { ...field, kind: "picker", type: "date", value: isoDateOf(parts), dateParts, invalid };
+    const dateParts = mapParts(parts, idOf);
+    const invalid = !!(parts.day ?? parts.hour)?.closest("[aria-invalid=true]");
+    const type = parts.year && parts.hour ? "datetime-local" : parts.year ? "date" : "time";
+    return { ...field, kind: "picker", type, value: isoDateOf(parts), dateParts, invalid };
   }
   const expanded = element.closest("[role=combobox][aria-expanded]") ?? element;
   if (expanded.ariaExpanded) field.expanded = expanded.ariaExpanded === "true";
@@ -104,7 +109,8 @@ export function inspect(id: number): Field {
   const boxes = kind === "text" ? boxesFrom(element) : [];
   if (boxes.length) field.acrossBoxes = boxes.map((box) => box.value).join("");
   if (/text|list|none/.test(kind)) field.choices = shownChoices(element);
-  if (kind === "text") field.textsBeside = textsBeside(element);
+  if (kind === "text" || element.ariaMultiLine === "false")
+    field.textsBeside = textsBeside(element);
   if (kind === "slider" && element.ariaValueMin && element.ariaValueMax)
     field.range = { min: Number(element.ariaValueMin), max: Number(element.ariaValueMax) };
   if (kind === "toggle") field.checked = isChecked(element);
@@ -125,7 +131,7 @@ export function inspectIfPresent(id: number): Field | undefined {
   return element && inspect(idOf(element));
 }
 
-/** A label, or a wrapper around exactly one field, stands for that field. */
+/** A label, or a wrapper around exactly one field or one code in boxes, stands for that field. */
 function fieldIn(element: Element): Element {
   if (element instanceof HTMLLabelElement && element.control) return element.control;
   if (isEditable(element)) return element.closest("[contenteditable]") ?? element;
@@ -133,7 +139,8 @@ function fieldIn(element: Element): Element {
   if (element.matches(FIELDS) || !/^(none|list)$/.test(kindOf(element))) return element;
   const inner = [...(shadowRootOf(element) ?? element).querySelectorAll(FIELDS)];
   const [only] = inner;
-  const isWrapper = inner.length === 1 && !element.matches("form, body, html, [role=listbox]");
+  const isOne = inner.length === 1 || (inner.length > 1 && codeFrom(only).length === inner.length);
+  const isWrapper = isOne && !element.matches("form, body, html, [role=listbox]");
   return only && isWrapper && only.getAttribute("aria-hidden") !== "true" ? only : element;
 }
 

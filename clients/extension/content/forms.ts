@@ -20,6 +20,8 @@ interface Attempt {
   refused: Set<Element>;
   filled: Element[];
   submit?: Event;
+  /** How things stood before a click on a button that sends the form by script alone. */
+  before?: { fields: Element[]; flagged: Element[] };
   complaints: Complaints;
   listening: AbortController;
 }
@@ -29,6 +31,9 @@ const FIELDS =
   "input:not([type=hidden], [type=submit], [type=button], [type=reset], [type=image]), select, textarea";
 const FLAGGED =
   "[aria-invalid=true], .is-invalid, .field_with_errors > :not(label), .input-validation-error";
+// Any other button may clear a field, add one or only take the focus, and so set off an error.
+const SENDING_WORDS =
+  /^(submit|send|save( changes)?|ok|confirm|apply|create( account)?|register|continue|next( step)?|finish|done|(sign|log) ?(in|up))$/i;
 const ASKS_FOR_A_VALUE = /^$|required|fill (out|in)|empty|blank/i;
 
 let attempt: Attempt | undefined;
@@ -104,11 +109,13 @@ export function watchForm(id: number, by: "click" | "enter" | "submit"): string[
   attempt?.listening.abort();
   attempt = undefined;
   const element = elementOf(id);
-  const form = formOf(element);
+  const own = formOf(element);
   const sends =
     by === "submit" || element.closest(SUBMITS) || (by === "enter" && element.matches("input"));
+  const isByScript = !(own && sends);
+  const form = isByScript ? formSentByScript(element) : own;
   // A button such as "Save draft" sends the form with its faults.
-  if (!form || !sends || element.closest("[formnovalidate]")) return undefined;
+  if (!form || element.closest("[formnovalidate]")) return undefined;
   const filled = partsOf(form).filter((part) => isTextInput(part) && part.value);
   const listening = new AbortController();
   const options = { capture: true, signal: AbortSignal.any([listening.signal, linkSignal()]) };
@@ -119,6 +126,8 @@ export function watchForm(id: number, by: "click" | "enter" | "submit"): string[
     complaints: new Complaints(form, shownFieldsOf(form), options.signal),
     listening,
   };
+  if (isByScript)
+    current.before = { fields: shownFieldsOf(form), flagged: partsOf(form).filter(isFlagged) };
   const root = form.getRootNode();
   // This event does not leave a shadow root.
   for (const each of new Set([root, ...partsOf(form).map((part) => part.getRootNode())]))
@@ -135,13 +144,21 @@ export function watchForm(id: number, by: "click" | "enter" | "submit"): string[
     options,
   );
   attempt = current;
-  return fieldNamesOf(form);
+  return isByScript ? [] : fieldNamesOf(form);
+}
+
+/** The form or dialog around a plain button whose words say that it sends it. */
+function formSentByScript(element: Element): Element | undefined {
+  const around = lineage(element);
+  const button = around.find((at) => at.matches("button, input[type=button], [role=button]"));
+  if (!button || !SENDING_WORDS.test(accessibleName(button))) return undefined;
+  return formOf(button) ?? around.find((at) => at.matches("dialog, [role$=dialog]"));
 }
 
 /** The fields that the browser or the page's own script turned down since `watchForm`. */
 export function refusedFields(madeRequest: boolean): InvalidField[] {
   if (!attempt) return [];
-  const { form, refused, filled, submit, complaints, listening } = attempt;
+  const { form, refused, filled, submit, before, complaints, listening } = attempt;
   listening.abort();
   attempt = undefined;
   const shown = form.isConnected ? form : formWith(fieldNamesOf(form));
@@ -163,6 +180,18 @@ export function refusedFields(madeRequest: boolean): InvalidField[] {
       reason: fault.reason || (stated.find((each) => each.field === field)?.text ?? ""),
     };
   });
+  if (before && !submit) {
+    // With no submit event to go by, only a form that stands as it stood was surely not sent.
+    const stands =
+      !madeRequest &&
+      before.fields.every((field) => field.checkVisibility()) &&
+      filled.every((part) => (part as HTMLInputElement).value);
+    const wasThere = (field: Element) => before.fields.includes(field);
+    const isAnswer = (field: Element) =>
+      wasThere(field) && (!before.flagged.includes(field) || complaints.isPageTextTheSame);
+    if (!stands || !(faulty.some(isAnswer) || stated.some(({ field }) => wasThere(field))))
+      return [];
+  }
   return wasEmptied ? faults.filter(({ reason }) => !ASKS_FOR_A_VALUE.test(reason)) : faults;
 }
 

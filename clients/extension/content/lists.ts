@@ -7,11 +7,14 @@ import { holds, isTextInput, lineage } from "./dom.ts";
 import { elementOf, findElement, idOf } from "./elements.ts";
 import { findField } from "./redrawn.ts";
 import { accessibleName } from "./tree/names.ts";
+import { selectInside } from "./tree/originals.ts";
 import { noteActedOn } from "./tree/recycling.ts";
+import { optionLabel } from "./tree/states.ts";
 
 const NOT_THE_CHOICE =
   "[role=listbox], [role=menu], [role=option], [aria-live], [role=log], label, legend";
-const OTHER_FIELDS = "input, select, textarea, [contenteditable], [role=combobox]";
+const OTHER_FIELDS =
+  "input, select, textarea, [contenteditable]:not([contenteditable=false]), [role=combobox]";
 const REMOVERS = ["remove", "delete"]
   .flatMap((word) => [`[aria-label^=${word} i]`, `[title^=${word} i]`, `[class*=${word} i]`])
   .join();
@@ -52,6 +55,8 @@ export function keepRefOf(id: number): void {
 
 /** The texts that a list shows as chosen: its value, and what else is in its box. */
 export function shownChoices(list: Element): string[] {
+  const select = selectInside(list.closest("[role=combobox]"));
+  if (select) return [...select.selectedOptions].map(optionLabel);
   if (list.matches("[role=listbox]") && list.querySelector("[role=option]")?.checkVisibility()) {
     const chosen = list.querySelectorAll(
       "[role=option]:is([aria-selected=true], [aria-checked=true])",
@@ -121,9 +126,13 @@ export function chipsOf(id: number): Chip[] {
   const textOf = (at: Element) => squash(at.textContent.replace(/[×✕✖]/g, ""));
   return [...boxAround(list).querySelectorAll(REMOVERS)].flatMap((remover) => {
     const chip = remover.parentElement;
-    if (!chip || holds(chip, list) || textOf(remover) || !remover.checkVisibility()) return [];
+    const words = textOf(remover);
+    if (!chip || holds(chip, list) || !remover.checkVisibility()) return [];
+    // Its words may be for screen readers. Any others show that it does something else.
+    if (words && !/^(remove|delete)( item)?$/i.test(words)) return [];
+    const text = squash(textOf(chip).replace(words, ""));
     const look = `${chip.localName} ${chip.classList[0] ?? ""}`;
-    return textOf(chip) ? { text: textOf(chip), remover: idOf(remover), look } : [];
+    return text ? { text, remover: idOf(remover), look } : [];
   });
 }
 

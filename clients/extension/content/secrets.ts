@@ -1,7 +1,7 @@
 // Which fields hold something that must never leave the browser.
 
 import { isCardNumber, namesSecret } from "../protocol/secret-words.ts";
-import { isTextInput, labelsOf } from "./dom.ts";
+import { isTextInput, labelsOf, lineage } from "./dom.ts";
 
 const SECRET_AUTOCOMPLETE = /password|one-time-code|cc-(number|csc|exp)/;
 const NO_VALUE_TO_HIDE = /^(checkbox|radio|file|button|submit|reset|image|range|color)$/;
@@ -49,7 +49,17 @@ function looksSecret(field: Field): boolean {
   const masking = getComputedStyle(field).getPropertyValue("-webkit-text-security");
   if (masking && masking !== "none") return true;
   if (field instanceof HTMLTextAreaElement) return false;
-  return namesSecret(wordsAbout(field)) || hasRevealToggle(field);
+  return namesSecret(wordsAbout(field)) || hasRevealToggle(field) || continuesCode(field);
+}
+
+/** Of a row of boxes, often only the first says that it is for a code. */
+function continuesCode(field: HTMLInputElement): boolean {
+  if (field.maxLength !== 1) return false;
+  const row = lineage(field)
+    .slice(1, 5)
+    .find((at) => at.querySelectorAll("input").length > 1);
+  const [first, second] = [...(row?.querySelectorAll("input") ?? [])].filter(isTextInput);
+  return !!first && first !== field && second?.maxLength === 1 && isSecret(first);
 }
 
 function wordsAbout(field: HTMLInputElement): string {

@@ -36,6 +36,8 @@ export function noticeToasts(records: MutationRecord[]): void {
   }
   for (const toast of candidates) {
     if (!toast?.isConnected || toast.getElementsByTagName("*").length > MOST_ELEMENTS) continue;
+    // A modal stays until it is answered, and the delta shows it.
+    if (toast.matches("[aria-modal=true]")) continue;
     const text = toast.checkVisibility() && isOnShow(toast) ? textOf(readElement(toast).nodes) : "";
     if (text && text !== lastText.get(toast) && text.length <= LONGEST_TOAST) {
       notify({ notice: "toast", text });

@@ -14,6 +14,7 @@ import {
   wrapsOneControl,
 } from "./loose-controls.ts";
 import { controlName, readable } from "./names.ts";
+import { isStandby } from "./originals.ts";
 import { isControlRole, roleOf } from "./roles.ts";
 import { describeState } from "./states.ts";
 import { describeFrame, describeStructure, isDataTable } from "./structure.ts";
@@ -274,14 +275,6 @@ function settleRole(
   if (stated && (stated !== "table" || isDataTable(children))) return stated;
   if (scrolls) return "scroller";
   return !inline && element.hasAttribute("aria-label") ? "group" : undefined;
-}
-
-/** A widget's own copy of its value for the form. The widget beside it is the control. */
-function isStandby(field: Element): boolean {
-  const widgets = "[role=combobox], [role=checkbox], [role=radio], [role=switch]";
-  if (!field.matches("input, select") || !field.matches("[aria-hidden=true][tabindex='-1']"))
-    return false;
-  return !!field.previousElementSibling?.matches(widgets);
 }
 
 function appendText(siblings: PageNode[], text: string, inside: Surroundings): void {

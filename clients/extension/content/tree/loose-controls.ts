@@ -16,7 +16,8 @@ export function isLooseControl(
 ): boolean {
   if (element.getAttribute("draggable") === "true") return true;
   if (inControl === "widget") return false;
-  if (hasHandler(element)) return isOneTarget(children, item) && !isPlainCell(element, children);
+  if (hasHandler(element))
+    return isOneTarget(children, item) && !isPlainCell(element, children) && !isLabel(element);
   // The named icons in a clickable row are its actions.
   return (
     inControl === "loose" &&
@@ -25,11 +26,19 @@ export function isLooseControl(
   );
 }
 
-/** A data grid listens on every row and on every cell. The row is then the target. */
+/** It only hands a click on to its field. */
+function isLabel(element: Element): boolean {
+  if (!element.matches("label[id], [id][class*=label i]")) return false;
+  const labelled = `[aria-labelledby~="${CSS.escape(element.id)}"]`;
+  return !!element.parentElement?.querySelector(`:is(input, button, [role$=group])${labelled}`);
+}
+
+/** A data grid listens on every cell. Its rows are read as rows, and a cell goes by its text. */
 function isPlainCell(element: Element, children: PageNode[]): boolean {
   const cells = "td, [role=gridcell], [role=cell]";
   const row = element.parentElement;
-  if (!row || !hasHandler(row) || !element.matches(cells) || !textOf(children)) return false;
+  if (!row || !element.matches(cells) || !textOf(children)) return false;
+  if (!hasHandler(row) && !element.matches("[aria-rowcount] [aria-colindex]")) return false;
   return [element.previousElementSibling, element.nextElementSibling].every(
     (other) => !other?.matches(cells) || hasHandler(other),
   );

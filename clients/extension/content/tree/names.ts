@@ -4,6 +4,7 @@ import { computeAccessibleName } from "dom-accessibility-api";
 import { FIELD_ROLES, type PageNode, squash, textOf } from "../../protocol/tree.ts";
 import { labelsOf } from "../dom.ts";
 import { isSecret } from "../secrets.ts";
+import { inheritedLabel, labelFor } from "./originals.ts";
 
 const FIELDS = "input, textarea, select";
 const LONGEST_NAME = 300;
@@ -73,25 +74,26 @@ export function statedName(element: Element): string {
   );
 }
 
-function labelledBy(element: Element): string {
+function labelledBy(element: Element, counts: (label: Element) => boolean = () => true): string {
   const root = element.getRootNode() as Document | ShadowRoot;
   const ids = element.getAttribute("aria-labelledby")?.split(/\s+/) ?? [];
-  const labels = ids.flatMap((id) => root.getElementById(id) ?? []);
+  const labels = ids.flatMap((id) => root.getElementById(id) ?? []).filter(counts);
   const text = labels.map((label) => label.getAttribute("aria-label") ?? label.innerText).join(" ");
   return tidy(text) || tidy(element.getAttribute("aria-label"));
 }
 
 /** The browser ties `label[for]` to native fields alone, but pages point it at their widgets too. */
 function widgetLabel(widget: Element): string {
-  if (!widget.id || "labels" in widget || widget.hasAttribute("aria-label")) return "";
-  const root = widget.getRootNode() as Document | ShadowRoot;
-  return tidy(root.querySelector<HTMLElement>(`label[for="${CSS.escape(widget.id)}"]`)?.innerText);
+  return "labels" in widget || widget.hasAttribute("aria-label") ? "" : tidy(labelFor(widget));
 }
 
 export function controlName(element: Element, node: PageNode): string {
   const takesValue = FIELD_ROLES.has(node.role) || element.hasAttribute("aria-haspopup");
   const label = takesValue && widgetLabel(element);
   if (label) return label;
+  // A button that opens a list is labelled by its own text as well, which is its value.
+  const outer = node.role === "combobox" && element.matches("button[aria-labelledby]");
+  if (outer) return labelledBy(element, (at) => !element.contains(at)) || accessibleName(element);
   if (FIELD_ROLES.has(node.role)) return accessibleName(element) || guessFieldName(element, node);
   const shown = tidy(textOf(node.children ?? []));
   const isPlain =
@@ -118,6 +120,7 @@ export function controlName(element: Element, node: PageNode): string {
 function guessFieldName(field: Element, node: PageNode): string {
   const isToggle = node.role === "checkbox" || node.role === "radio";
   return (
+    tidy(inheritedLabel(field)) ||
     columnHeaderOf(field) ||
     (isToggle ? textBeside(field, "nextSibling") : "") ||
     tidy(field.getAttribute("placeholder") ?? field.getAttribute("aria-placeholder")) ||

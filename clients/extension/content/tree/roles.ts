@@ -54,6 +54,9 @@ const BY_INPUT_TYPE: Record<string, string> = {
   submit: "button",
 };
 
+// It has a label and shows a choice, as a select does. The arrow beside a field takes no focus.
+const LABELLED_LIST = "[aria-haspopup=listbox][aria-labelledby]:not([tabindex='-1'])";
+
 /** Undefined for an element that only lays out its content. */
 export function roleOf(element: Element, tag: string): string | undefined {
   const stated = element.getAttribute("role")?.trim().split(" ")[0];
@@ -72,6 +75,7 @@ function nativeControlRole(element: Element, tag: string): string | undefined {
     case "area":
       return element.hasAttribute("href") ? "link" : undefined;
     case "button":
+      return element.matches(LABELLED_LIST) ? "combobox" : "button";
     case "summary":
       return "button";
     case "input":

@@ -31,7 +31,7 @@ export async function chooseFromList(
   const labels: string[] = [];
   for (const value of values) {
     const label = await list.find(value, batch.patienceMs / 2).catch(list.abandon);
-    await list.choose(label);
+    await list.choose(label).catch(list.abandon);
     labels.push(label);
   }
   await list.dropAllBut(labels, values);
@@ -148,14 +148,24 @@ class List {
       if (look !== ours?.look || !isUnwanted(text)) continue;
       this.chosenBefore.add(text);
       const chip = (await this.chips()).find((other) => other.text === text);
-      if (chip)
-        await settle(batch, await clickOn(batch, { ...target, id: chip.remover }), "change");
+      if (chip) await this.removeChip(chip.remover);
     }
     this.dropped = [...this.chosenBefore].filter(isUnwanted);
     for (const label of this.dropped) {
       if (!(await fieldNow(target))?.choices?.includes(label)) continue;
       await popup.click(await this.find(label, batch.patienceMs / 2));
     }
+  }
+
+  /** A chip may go at the press, before the click is whole. What is left is checked afterwards. */
+  private async removeChip(remover: number): Promise<void> {
+    const { batch, target } = this;
+    const since = await beginWatch(batch.tab);
+    await clickOn(batch, { ...target, id: remover }).catch(async (error) => {
+      const wasPressed = error instanceof BridgeError && error.code === "outcome_unknown";
+      if (!wasPressed || (await this.chips()).some((chip) => chip.remover === remover)) throw error;
+    });
+    await settle(batch, since, "change");
   }
 
   async conclude(labels: string[], values: string[]): Promise<void> {
@@ -189,8 +199,9 @@ class List {
   /** Leaves the field as it was found, and passes the error on. */
   readonly abandon = async (error: unknown): Promise<never> => {
     const { batch, target, searched } = this;
-    if (!isNoSingleMatch(error)) throw error;
-    await this.popup.close();
+    const isDisabled = error instanceof BridgeError && error.code === "target_disabled";
+    if (!isDisabled && !isNoSingleMatch(error)) throw error;
+    await this.popup.close(!!searched && searched.id !== target.id);
     if (searched?.id === target.id) {
       await leave(target);
       const now = await fieldNow(target);

@@ -1,6 +1,6 @@
 // Dates, times, colours, ranges, and sliders made of ARIA.
 
-import type { DateParts } from "../../../content/date-parts.ts";
+import type { DateParts, Unit } from "../../../content/date-parts.ts";
 import type { Field } from "../../../content/fields.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
 import { unlessGone } from "../../page/frame.ts";
@@ -59,21 +59,36 @@ export async function setPicker(
   );
 }
 
-/** The year first and the day last, since they decide which days there are. */
+/** What to type into each part, and the value that they then make. */
+function keysFor(parts: DateParts<number>, given: string): [DateParts<string>, string] | undefined {
+  const found =
+    /^(?:(\d{4})-(\d\d)-(\d\d))?[T ]?(?:([01]\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?)?$/.exec(given);
+  const [, year, month, day, hour, minute, second = "00"] = found ?? [];
+  const date = year && `${year}-${month}-${day}`;
+  const fits = !year === !parts.year && !hour === !parts.hour && (parts.second || second === "00");
+  if (!fits || (date && !new Date(date).toJSON()?.startsWith(date))) return undefined;
+  const time = hour && `${hour}:${minute}${parts.second ? `:${second}` : ""}`;
+  const keys: DateParts<string> = { year, month, day, hour, minute, second };
+  if (parts.period) {
+    keys.hour = String(Number(hour) % 12 || 12).padStart(2, "0");
+    keys.period = Number(hour) < 12 ? "a" : "p";
+  }
+  return [keys, [date, time].filter(Boolean).join("T")];
+}
+
 async function setDateParts(batch: Batch, target: Target, field: Field, given: string) {
   const { frame } = target;
-  const isDate = /^\d{4}-\d\d-\d\d$/.test(given) && new Date(given).toJSON()?.startsWith(given);
-  if (given && !isDate)
+  const parts = field.dateParts ?? {};
+  const [keys, wanted] = (given ? keysFor(parts, given) : [undefined, ""]) ?? [];
+  if (wanted === undefined)
     throw new BridgeError(
       "value_not_kept",
-      `${mention(target.node)} takes a value like ${EXAMPLES.date}.`,
+      `${mention(target.node)} takes a value like ${EXAMPLES[field.type]}.`,
     );
-  const { year, month, day } = field.dateParts as DateParts<number>;
-  const numbers = given.split("-");
-  for (const [index, id] of [year, month, day].entries()) {
+  for (const [unit, id] of Object.entries(parts)) {
     await frame.call("focus", id);
     await frame.call("selectAll", id);
-    for (const key of given ? (numbers[index] ?? "") : ["Backspace"])
+    for (const key of keys?.[unit as Unit] ?? ["Backspace"])
       await deliver(batch, { frame, id: null }, "keydown", (input) =>
         input.key(frame, parseKey(key)),
       );
@@ -83,7 +98,7 @@ async function setDateParts(batch: Batch, target: Target, field: Field, given: s
   noteFieldChange(batch, target, (later, now) =>
     setDateParts(later, { ...target, id: now.id }, now, field.value),
   );
-  await expectValue(batch, target, ({ value }) => (value === given ? "as given" : "lost"));
+  await expectValue(batch, target, ({ value }) => (value === wanted ? "as given" : "lost"));
 }
 
 /** Steps it with the keyboard, which every such slider has to support. */

@@ -77,7 +77,11 @@ export class Popup {
 
     const popups = (await frame.call("popupsOf", id).catch(unlessGone)) ?? [];
     const lists = popups.flatMap((popup) => nodeById(frame, popup) ?? []);
-    const stated = [...new Set([...(own ? [own] : []), ...lists].flatMap(optionsIn))];
+    // A closed combobox may show its choice as an option inside itself.
+    const isItsValue = (node: TreeNode) =>
+      own?.role === "combobox" && this.field.expanded === false && isChosen(node) && !isNew(node);
+    const inside = own ? optionsIn(own).filter((node) => !isItsValue(node)) : [];
+    const stated = [...new Set([...inside, ...lists.flatMap(optionsIn)])];
     if (stated.length) return stated;
     // A list for screen readers alone stands beside the rows that a person sees.
     const beside = lists
@@ -202,13 +206,13 @@ export class Popup {
     }
   }
 
-  /** Only while options are on show: otherwise Escape would close the dialog around them. */
-  async close(): Promise<void> {
+  /** Only while it is surely open: otherwise Escape would close the dialog around it. */
+  async close(wasSearchedInVain = false): Promise<void> {
     const field = await fieldNow(this.target);
     if (this.isAlwaysOpen || !field || field.expanded === false) return;
     const options = await this.options();
-    if (options.some(({ role }) => field.expanded || OPTION_ROLES.test(role)))
-      await this.press("Escape");
+    const showsOptions = options.some(({ role }) => field.expanded || OPTION_ROLES.test(role));
+    if (showsOptions || (wasSearchedInVain && field.expanded)) await this.press("Escape");
   }
 
   private async press(key: string): Promise<void> {

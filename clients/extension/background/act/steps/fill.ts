@@ -95,7 +95,8 @@ function setValue(batch: Batch, aim: Aim, values: string[]): Promise<void> {
       return chooseInGroup(batch, target, values);
     }
     const isCombobox = field.kind === "text" && field.isCombobox && !!value;
-    const isList = field.kind === "list" || (isCombobox && (field.readonly || values.length > 1));
+    const takesNoText = field.readonly || field.onlySearches || values.length > 1;
+    const isList = field.kind === "list" || (isCombobox && takesNoText);
     if (action === "select" || isList) return chooseFromList(batch, target, field, values);
     if (isCombobox && !field.searchesSite && (fields || !choosesNext(batch, value)))
       return fillCombobox(batch, target, field, value);
