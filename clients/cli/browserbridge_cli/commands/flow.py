@@ -119,6 +119,8 @@ def draft(
                 "The browser's steps cannot be read. Update its extension."
             ) from None
     drafted = draft_of(trail[-last:])
+    if trail and not drafted.steps:
+        raise CommandError(escaped(f"No step can be saved. {drafted.notes[0]}"))
     if not drafted.steps:
         hint = "" if agent else " For another agent's, give --agent NAME."
         raise CommandError(
