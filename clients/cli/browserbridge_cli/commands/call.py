@@ -1,7 +1,11 @@
 import json
-from typing import Annotated, Any
+import sys
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+if TYPE_CHECKING:
+    from browserbridge import Client
 
 
 def call(
@@ -16,13 +20,32 @@ def call(
 
     try:
         with Client() as client:
-            data = client.call(tool, _parse_arguments(arguments))
+            given = _parse_arguments(arguments)
+            # A script gets the result as it is. A person is busy with the browser's question.
+            is_patient = sys.stdout.isatty() and tool != "get_run"
+            data = call_patiently(client, tool, given) if is_patient else client.call(tool, given)
         data.pop("image", None)
         result = {"ok": True, "data": data}
     except (BridgeError, BrowserBridgeError) as error:
         result = error.to_result()
     print(printable(result))
     raise typer.Exit(0 if result["ok"] else 1)
+
+
+def call_patiently(client: "Client", tool: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    """Waits out a prompt, which the browser ends by itself if nobody answers."""
+    from browserbridge import BrowserBridgeError, ErrorCode
+
+    browser = arguments.get("browserInstanceId")
+    while True:
+        try:
+            return client.call(tool, arguments)
+        except BrowserBridgeError as error:
+            if error.code != ErrorCode.APPROVAL_PENDING or not error.run_id:
+                raise
+            if tool != "get_run":
+                print("Waiting for you, in the browser…", file=sys.stderr)
+            tool, arguments = "get_run", {"runId": error.run_id, "browserInstanceId": browser}
 
 
 def _parse_arguments(text: str) -> dict[str, Any]:
