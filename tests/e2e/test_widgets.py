@@ -20,6 +20,7 @@ LOOKS = """<style>i { display:inline-block; width:16px; height:16px; cursor:poin
     <div><input><div>Genre</div></div>
     <table role=grid><tr onclick=""><td onclick="">Oak<td onclick="">12</table>
     <table role=grid aria-rowcount=9><tr><td aria-colindex=1 onclick="">Elm</table>
+    <div><span role=gridcell>Fir</span><i class=resize-handle></i></div>
     <div><span id=size class=label onclick="">Size</span>
       <button aria-haspopup=listbox aria-labelledby="now size"><span id=now>Small</span></button>
       <div aria-hidden=true style="opacity:0"><select tabindex=-1><option>Small</select></div></div>
@@ -118,6 +119,7 @@ def test_controls_without_a_name_or_a_role_are_listed_once_and_told_apart(site, 
         "checkbox Urgent",
         "textbox Genre",
         "row Oak | 12",
+        "clickable resize handle",
         "combobox Size = Small",
         "textbox Day",
         "textbox New tag",
@@ -148,6 +150,27 @@ def test_a_time_is_spread_over_parts_that_count_twelve_hours(site, tabs):
     tab.act(fill("Due", "2031-05-04T18:30"))
     assert "like 2031-12-24T18:30" in refusal(tab, "value_not_kept", fill("Due", "2031-05-04"))
     assert tab.evaluate("due.textContent") == "050420310630p"
+
+
+def test_a_range_takes_both_of_its_dates(site, tabs):
+    tab = tabs.open(site.page(TIME_PARTS.replace("12, 59, 1]", "12, 31, 9999]")))
+    tab.act(fill("Due", "2031-05-04/2031-06-09"))
+    assert "24/2031" in refusal(tab, "value_not_kept", fill("Due", "2031-05-04"))
+    assert tab.evaluate("due.textContent") == "0504203106092031"
+
+
+def test_cells_in_wrappers_are_cells_of_their_row(site, tabs):
+    cells = "<div><div role=gridcell>{}</div><div role=gridcell>{}</div></div>"
+    row = f"<div role=row>{cells.format('Oak', 12)}{cells.format('Elm', 7)}</div>"
+    tab = tabs.open(site.page(f"<div role=grid>{row * 2}</div>"))
+    assert "| Oak | 12 | Elm | 7 |" in tab.ok("observe", mode="text")["view"]
+
+
+def test_a_refusal_names_the_list_in_place_of_a_hidden_select(site, tabs):
+    form = """<form><div><button type=button role=combobox aria-label=Size>Choose</button>
+      <select required aria-hidden=true tabindex=-1 style="opacity:0"></select></div>
+      <button>Order</button></form>"""
+    assert "Size" in refusal(tabs.open(site.page(form)), "form_invalid", click("Order"))
 
 
 def test_a_list_around_a_hidden_select_goes_by_its_label_and_its_choices(site, tabs):

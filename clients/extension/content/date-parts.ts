@@ -6,11 +6,23 @@ const UNITS = ["year", "month", "day", "hour", "minute", "second", "period"] as 
 export type Unit = (typeof UNITS)[number];
 export type DateParts<T> = Partial<Record<Unit, T>>;
 
-/** Those in a group, or beside the hidden input that carries the group's label and value. */
-export function datePartsOf(field: Element): DateParts<Element> | undefined {
+/**
+ * Those in a group, or beside the hidden input that carries the group's label and value. A range
+ * has two sets of them.
+ */
+export function datePartsOf(field: Element): DateParts<Element>[] | undefined {
   const group = field.matches("input[aria-hidden=true]") ? field.parentElement : field;
   if (!group || (group === field && !field.matches("[role=group]"))) return undefined;
-  const rest = [...group.querySelectorAll("[role=spinbutton]")];
+  const buttons = [...group.querySelectorAll("[role=spinbutton]")];
+  const single = partsAmong(buttons);
+  if (single) return [single];
+  const half = buttons.length / 2;
+  const [start, end] = [buttons.slice(0, half), buttons.slice(half)].map(partsAmong);
+  return start && end ? [start, end] : undefined;
+}
+
+function partsAmong(buttons: Element[]): DateParts<Element> | undefined {
+  const rest = [...buttons];
   // Their names are in the page's language, but their ranges are the same everywhere.
   const goesUpTo = (least: number, most: number) => (part: Element) =>
     Number(part.ariaValueMax) >= least && Number(part.ariaValueMax) <= most;
@@ -33,8 +45,13 @@ export function mapParts<T, U>(parts: DateParts<T>, change: (part: T) => U): Dat
   );
 }
 
-/** As ISO has it. Empty unless every part is set. */
-export function isoDateOf({ period, ...parts }: DateParts<Element>): string {
+/** As ISO has it, with a slash in a range. Empty unless every part is set. */
+export function isoValueOf(ends: DateParts<Element>[]): string {
+  const values = ends.map(isoDateOf);
+  return values.every(Boolean) ? values.join("/") : "";
+}
+
+function isoDateOf({ period, ...parts }: DateParts<Element>): string {
   if (Object.values(parts).some((part) => part && !part.ariaValueNow)) return "";
   const numbers = mapParts(parts, (part) => Number(part.ariaValueNow));
   if (numbers.year !== undefined && !(numbers.year && numbers.month && numbers.day)) return "";

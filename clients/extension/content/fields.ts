@@ -2,7 +2,7 @@
 
 import { BridgeError } from "../protocol/errors.ts";
 import { boxesFrom, codeFrom } from "./boxes.ts";
-import { type DateParts, datePartsOf, isoDateOf, mapParts } from "./date-parts.ts";
+import { type DateParts, datePartsOf, isoValueOf, mapParts } from "./date-parts.ts";
 import { focusedElement, holds, isEditable, isFrame, isTextInput, shadowRootOf } from "./dom.ts";
 import { elementOf, idOf } from "./elements.ts";
 import { dropFocus, focusOn } from "./focus.ts";
@@ -49,8 +49,8 @@ export interface Field {
   choices?: string[];
   /** Where the chips of a field for tags or recipients would be. */
   textsBeside?: string[];
-  /** Where a date or a time is spread over spin buttons. */
-  dateParts?: DateParts<number>;
+  /** Where a date or a time is spread over spin buttons. A range has two. */
+  dateParts?: DateParts<number>[];
   range?: { min: number; max: number };
   options?: { label: string; value: string; selected: boolean; disabled: boolean }[];
   multiple?: boolean;
@@ -96,12 +96,13 @@ export function inspect(id: number): Field {
     focusable: input.tabIndex >= 0,
   };
   rememberField(element);
-  const parts = datePartsOf(element);
-  if (parts) {
-    const dateParts = mapParts(parts, idOf);
+  const ends = datePartsOf(element);
+  if (ends) {
+    const [parts = {}] = ends;
+    const dateParts = ends.map((end) => mapParts(end, idOf));
     const invalid = !!(parts.day ?? parts.hour)?.closest("[aria-invalid=true]");
     const type = parts.year && parts.hour ? "datetime-local" : parts.year ? "date" : "time";
-    return { ...field, kind: "picker", type, value: isoDateOf(parts), dateParts, invalid };
+    return { ...field, kind: "picker", type, value: isoValueOf(ends), dateParts, invalid };
   }
   const expanded = element.closest("[role=combobox][aria-expanded]") ?? element;
   if (expanded.ariaExpanded) field.expanded = expanded.ariaExpanded === "true";

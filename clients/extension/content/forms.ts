@@ -8,6 +8,7 @@ import { elementOf, idOf } from "./elements.ts";
 import { linkSignal } from "./link.ts";
 import { isSecret } from "./secrets.ts";
 import { accessibleName } from "./tree/names.ts";
+import { listInPlaceOf } from "./tree/originals.ts";
 
 export interface InvalidField {
   id: number;
@@ -235,10 +236,11 @@ function describe(field: Element): InvalidField {
   // The browser's own message quotes the value or its length.
   const native = isSecret(field) ? "" : (field as HTMLInputElement).validationMessage;
   const stated = isFlagged(field) && (textsOf("aria-errormessage") || textsOf("aria-describedby"));
+  const shown = listInPlaceOf(field) ?? field;
   return {
-    id: idOf(field),
+    id: idOf(shown),
     name:
-      accessibleName(field) ||
+      accessibleName(shown) ||
       (root instanceof ShadowRoot && accessibleName(root.host)) ||
       (field.getAttribute("placeholder") ?? field.getAttribute("name") ?? ""),
     reason: squash(stated || native || ""),

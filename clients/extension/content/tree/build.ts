@@ -132,7 +132,12 @@ class Walk {
 
     if (rect && item) around.rows?.add(rect);
     const wrapsOneBlock = children.length === 1 && !children[0]?.inline && !item && !rows;
-    if (!role && !floats && !isPage && (inline || wrapsOneBlock)) {
+    if (
+      !role &&
+      !floats &&
+      !isPage &&
+      (inline || wrapsOneBlock || groupsCells(element, children))
+    ) {
       for (const child of children) append(siblings, child);
       return;
     }
@@ -275,6 +280,12 @@ function settleRole(
   if (stated && (stated !== "table" || isDataTable(children))) return stated;
   if (scrolls) return "scroller";
   return !inline && element.hasAttribute("aria-label") ? "group" : undefined;
+}
+
+/** A grid wraps its pinned and its scrolling cells apart, but they are cells of one row. */
+function groupsCells(element: Element, children: PageNode[]): boolean {
+  const isCell = ({ role }: PageNode) => role === "cell" || role === "columnheader";
+  return children.every(isCell) && !!element.parentElement?.closest("[role=row]");
 }
 
 function appendText(siblings: PageNode[], text: string, inside: Surroundings): void {

@@ -178,7 +178,15 @@ function arePair({ parentNode }: Element, text: Node): boolean {
 function guessIconName(control: Element): string {
   const parts = [control, ...[...control.querySelectorAll("*")].slice(0, 8)];
   const nearbyText = (part: Element) => (part === control ? knobLabel(control) : "");
-  for (const hint of [statedHint, iconHint, pictureHint, nearbyText, swatchHint, markupHint]) {
+  for (const hint of [
+    statedHint,
+    iconHint,
+    pictureHint,
+
+    nearbyText,
+    swatchHint,
+    markupHint,
+  ]) {
     for (const part of parts) {
       const name = tidy(hint(part)).slice(0, LONGEST_GUESS);
       if (name) return name;
@@ -196,6 +204,8 @@ function knobLabel(control: Element): string {
     other?.localName === control.localName && !other.textContent.trim();
   if (isShape(control.previousElementSibling) || isShape(control.nextElementSibling)) return "";
   return textBeside(control, "previousSibling", (text) => {
+    // A strip between two cells resizes their column.
+    if (text instanceof Element && text.matches("[role$=cell]")) return false;
     if (arePair(control, text)) return true;
     const range = document.createRange();
     range.selectNode(text);

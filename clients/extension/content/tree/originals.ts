@@ -19,6 +19,15 @@ export function isStandby(field: Element): boolean {
   return wrappers.some((at) => at.ariaHidden === "true") && !labelFor(field);
 }
 
+/** The list that a person sees in place of this field. */
+export function listInPlaceOf(field: Element): Element | undefined {
+  if (!field.matches("select") || !isStandby(field)) return undefined;
+  return lineage(field)
+    .slice(1, DEEPEST_WRAPPING + 2)
+    .map((at) => at.querySelector("[role=combobox], [aria-haspopup=listbox]"))
+    .find((list): list is Element => !!list);
+}
+
 /** The label that still points at the hidden field whose place this one took. */
 export function inheritedLabel(widget: Element): string {
   if (!widget.matches("input, [role=combobox], [role=textbox]")) return "";

@@ -60,7 +60,7 @@ export async function setPicker(
 }
 
 /** What to type into each part, and the value that they then make. */
-function keysFor(parts: DateParts<number>, given: string): [DateParts<string>, string] | undefined {
+function keysFor(parts: DateParts<number>, given: string) {
   const found =
     /^(?:(\d{4})-(\d\d)-(\d\d))?[T ]?(?:([01]\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?)?$/.exec(given);
   const [, year, month, day, hour, minute, second = "00"] = found ?? [];
@@ -73,22 +73,27 @@ function keysFor(parts: DateParts<number>, given: string): [DateParts<string>, s
     keys.hour = String(Number(hour) % 12 || 12).padStart(2, "0");
     keys.period = Number(hour) < 12 ? "a" : "p";
   }
-  return [keys, [date, time].filter(Boolean).join("T")];
+  return { keys, value: [date, time].filter(Boolean).join("T") };
 }
 
 async function setDateParts(batch: Batch, target: Target, field: Field, given: string) {
   const { frame } = target;
-  const parts = field.dateParts ?? {};
-  const [keys, wanted] = (given ? keysFor(parts, given) : [undefined, ""]) ?? [];
-  if (wanted === undefined)
+  const ends = field.dateParts ?? [];
+  const values = given.split("/");
+  const plans = ends.map((parts, index) => keysFor(parts, values[index] ?? ""));
+  if (given && (values.length !== ends.length || !plans.every(Boolean)))
     throw new BridgeError(
       "value_not_kept",
-      `${mention(target.node)} takes a value like ${EXAMPLES[field.type]}.`,
+      `${mention(target.node)} takes a value like ${ends.map(() => EXAMPLES[field.type]).join("/")}.`,
     );
-  for (const [unit, id] of Object.entries(parts)) {
+  const wanted = plans.flatMap((plan) => plan?.value ?? []).join("/");
+  const entries = ends.flatMap((parts, index) =>
+    Object.entries(parts).map(([unit, id]) => ({ id, keys: plans[index]?.keys[unit as Unit] })),
+  );
+  for (const { id, keys } of entries) {
     await frame.call("focus", id);
     await frame.call("selectAll", id);
-    for (const key of keys?.[unit as Unit] ?? ["Backspace"])
+    for (const key of keys ?? ["Backspace"])
       await deliver(batch, { frame, id: null }, "keydown", (input) =>
         input.key(frame, parseKey(key)),
       );
