@@ -152,7 +152,7 @@ def guess(tools: Tools, sentence: str) -> None:
     low, high = 0, 9
     while low <= high:
         middle = (low + high) // 2
-        feedback = tools.act(fill(middle, role="spinbutton"), SUBMIT)
+        feedback = tools.act(fill(middle, role="spinbutton"), SUBMIT).partition("removed:")[0]
         if "higher" in feedback:
             low = middle + 1
         elif "lower" in feedback:
