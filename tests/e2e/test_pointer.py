@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.polling import wait_until
+from tests.support.site import Reply
 from tests.support.steps import PAY, click, failure, ref_of, step
 
 SPY = "<script>addEventListener('click', e => report('clicked', e.target.id), true)</script>"
@@ -225,6 +226,17 @@ def test_a_click_that_changes_nothing_says_so(open_tab, site, clock, trusted):
     else:
         # A slowed clock may be taken for an effect. A real effect is never overlooked.
         assert 1 not in done["effects"].get("noEffect", [])
+
+
+def test_a_poll_is_no_effect_of_a_click_but_another_request_is(tabs, site):
+    site.route("/api", Reply("{}"))
+    tab = tabs.open(
+        site.page("""<button>Dead</button><button onclick="fetch('/api?do=save')">Save</button>
+        <script>setInterval(() => fetch(`/api?do=poll&at=${Date.now()}`), 150)</script>""")
+    )
+    enough = len(site.visits("/api")) + 12
+    wait_until(lambda: len(site.visits("/api")) >= enough, "polls well after the last step")
+    assert tab.act(click("Dead"), click("Save"), click("Dead"))["effects"] == {"noEffect": [0, 2]}
 
 
 def test_a_counter_is_not_taken_for_a_clock(open_tab, site):

@@ -44,7 +44,7 @@ export function mark(tab: Tab): Mark {
 }
 
 function happenings({ effects, traffic }: Tab): number {
-  return effects.count + traffic.requests + traffic.navigations;
+  return effects.count + traffic.requests - traffic.polls.count + traffic.navigations;
 }
 
 /**

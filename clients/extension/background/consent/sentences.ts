@@ -105,8 +105,8 @@ function setting(aim: Aim, values: string[], { pinOf, choiceFor }: Facts): Sente
 }
 
 function holding(form: FormEntry[]): Part {
-  const entries = form.map((entry) => [named(entry.name), quoted(entry.value ?? MASK)]);
-  return entries.length > 0 && ["in a form that already holds", entries];
+  const entries = form.map((entry) => [named(entry.name), "set to", quoted(entry.value ?? MASK)]);
+  return entries.length > 0 && ["in a form that already has", entries];
 }
 
 function action(step: Step, facts: Facts): Part {

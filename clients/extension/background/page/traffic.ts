@@ -6,6 +6,7 @@ import { platform } from "../platform/index.ts";
 import { Recent } from "../recent.ts";
 import { within } from "../time.ts";
 import type { EffectLog } from "./effects.ts";
+import { Polls } from "./polls.ts";
 
 const WATCHED_TYPES = [
   "main_frame",
@@ -17,6 +18,7 @@ const WATCHED_TYPES = [
 const MOST_REQUESTS = 500;
 // A page may prepare a download for a while after the click. Later ones may be the person's own.
 const CAUSED_WITHIN_MS = 10_000;
+const REQUESTED_WITHIN_MS = 1000;
 
 /** `requested` until the new document commits, `parsing` until its DOM is ready. */
 type Stage = "requested" | "parsing" | undefined;
@@ -27,6 +29,7 @@ export class Traffic {
   /** Counts navigations, and requests that started. */
   navigations = 0;
   requests = 0;
+  readonly polls = new Polls();
   failedLoads = 0;
   lastEndedAt = 0;
   /** The last moment at which a step was running. */
@@ -180,6 +183,8 @@ export class Traffic {
       events.onBeforeRequest,
       ({ requestId, url, method, type }) => {
         this.requests++;
+        if (type === "xmlhttprequest")
+          this.polls.note(method, url, Date.now() - this.steppedAt < REQUESTED_WITHIN_MS);
         // Also each hop of a redirect.
         if (type === "main_frame") this.requestedUrl = url;
         this.startedAt.set(requestId, Date.now());
