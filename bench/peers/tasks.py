@@ -158,7 +158,6 @@ def table(course: Course) -> None:
             driver = entrant.driver
             course.load(entrant, course.site.page(html))
             approve("row", entrant, row, driver.click)
-            if number == 0:
-                approve("find row", entrant, row - 500, partial(find_and_click, driver))
+            approve("find row", entrant, row - 500, partial(find_and_click, driver))
             # A page of this size keeps a browser busy during the next entrant's turn.
             course.load(entrant, course.site.page("<title>Work</title>"))

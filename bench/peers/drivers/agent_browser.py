@@ -1,4 +1,4 @@
-"""agent-browser. Its `find` and `batch` tools, where they are on, save looks and calls."""
+"""agent-browser. Selectors save it a look, and its `batch` tool, where that is on, saves calls."""
 
 import re
 from collections.abc import Sequence
