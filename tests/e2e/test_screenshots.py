@@ -82,6 +82,10 @@ def test_an_element_that_is_scrolled_away(
     open_tab: Callable[[str], Tab], site: Site, agent: Agent, place: str
 ) -> None:
     inner = SPACE + TARGET + SPACE
+    slow_to_draw = """<script>new IntersectionObserver(() => requestAnimationFrame(() => {
+        for (const end = Date.now() + 100; Date.now() < end; );
+    })).observe(document.body)</script>"""
+    framed = site.page(inner + slow_to_draw, site.other_origin)
     html = {
         "page": inner,
         "scroller": f'<div style="height:200px;overflow:auto">{inner}</div>',

@@ -52,8 +52,10 @@ export {
   watchForm,
 } from "./forms.ts";
 export {
+  beginDrawing,
   clipsOf,
   hasScrollingPane,
+  isDrawn,
   naturalWidth,
   rememberScroll,
   restoreScroll,

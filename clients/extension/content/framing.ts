@@ -8,6 +8,9 @@ import { allElements } from "./facts.ts";
 
 const NO_BOX = { x: 0, y: 0, width: 0, height: 0 };
 
+const FRAMES_UNTIL_SHOWN = 4;
+
+let framesToDraw = 0;
 let scrolledFrom: { scroller: Element; left: number; top: number }[] = [];
 
 /** An empty box for an element that is gone, or in the viewport and out of a click's reach. */
@@ -41,6 +44,17 @@ export function scrollToMiddle(id: number): void {
   const element = elementOf(id);
   const block = element.getBoundingClientRect().height > innerHeight ? "start" : "center";
   element.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
+}
+
+/** By the last of these animation frames, the first one is on the screen. */
+export function beginDrawing(): void {
+  const next = () => --framesToDraw > 0 && requestAnimationFrame(next);
+  if (framesToDraw <= 0) requestAnimationFrame(next);
+  framesToDraw = FRAMES_UNTIL_SHOWN;
+}
+
+export function isDrawn(): boolean {
+  return framesToDraw <= 0;
 }
 
 export function restoreScroll(): void {

@@ -6,11 +6,12 @@ import type { Box } from "../../protocol/tree.ts";
 import { targetOf } from "../act/targets.ts";
 import type { Caller } from "../page/access.ts";
 import type { Frame } from "../page/frame.ts";
-import { nodeByRef, type Snapshot, takeSnapshot } from "../page/snapshot.ts";
+import { nodeById, nodeByRef, type Snapshot, takeSnapshot } from "../page/snapshot.ts";
 import { acrossNavigation, type Tab } from "../page/tab.ts";
 import { chooseTab, rememberTab } from "../page/tabs.ts";
+import { poll } from "../time.ts";
 import { refTo } from "../view/describe.ts";
-import { findAll } from "../view/nodes.ts";
+import { findAll, isInside, type TreeNode } from "../view/nodes.ts";
 import { clipToTokens } from "../view/tokens.ts";
 import { type Area, elementArea, pageArea, scrollIntoPicture, viewportArea } from "./area.ts";
 import { isEmpty, placeInTab } from "./boxes.ts";
@@ -18,6 +19,7 @@ import { capture } from "./capture.ts";
 import { Picture } from "./picture.ts";
 
 const MOST_MARKS = 200;
+const SLOWEST_DRAWING_MS = 2000;
 
 export async function screenshot(request: Screenshot, caller: Caller): Promise<object> {
   if (request.ref && request.fullPage)
@@ -41,6 +43,8 @@ async function shoot(tab: Tab, request: Screenshot, caller: Caller): Promise<obj
   // A grid's numbers hold only while the page stays where it is.
   const toRestore = request.grid ? [] : scrolled;
   try {
+    if (target && scrolled.length && tab.debugger.isAttached)
+      await awaitEmbedded(snapshot, target.node);
     const area = await (target
       ? elementArea(top, target)
       : (request.fullPage ? pageArea : viewportArea)(top));
@@ -65,6 +69,19 @@ async function shoot(tab: Tab, request: Screenshot, caller: Caller): Promise<obj
   } finally {
     await Promise.allSettled(toRestore.map((frame) => frame.call("restoreScroll")));
   }
+}
+
+/** Chromium draws another site's frame only once it is in view, and a capture does not wait. */
+async function awaitEmbedded({ frames }: Snapshot, target: TreeNode): Promise<void> {
+  const pictured = frames.filter(({ owner }) => {
+    const node = owner && nodeById(owner.frame, owner.id);
+    return node && (isInside(target, node) || isInside(node, target));
+  });
+  const drawn = pictured.map(async (frame) => {
+    await frame.call("beginDrawing");
+    await poll(SLOWEST_DRAWING_MS, () => frame.call("isDrawn"));
+  });
+  await Promise.all(drawn);
 }
 
 async function maskedPicture(
