@@ -89,8 +89,7 @@ def test_an_element_that_is_scrolled_away(
     html = {
         "page": inner,
         "scroller": f'<div style="height:200px;overflow:auto">{inner}</div>',
-        "frame": f"""<iframe style="padding:9px" src="{site.page(inner, site.other_origin)}">
-            </iframe>""",
+        "frame": f'<iframe style="padding:9px" src="{framed}"></iframe>',
     }[place]
     header = '<div style="position:fixed;inset:0 0 auto;height:60px;background:#f00"></div>'
     tab = open_tab(site.page(header + SPACE + html + SPACE))
