@@ -1,5 +1,7 @@
 """Ways of building a widget that are common in libraries and older pages."""
 
+import pytest
+
 from tests.support.steps import click, step
 from tests.support.value_steps import fill, refusal, select, type_into
 
@@ -65,6 +67,16 @@ AROUND_A_SELECT = """<label for=real>Cities</label>
     box.onkeydown = ({key}) => show(key != "Escape");
     list.onclick = () => { real[1].selected = true; show(false); draw() };
     draw()</script>"""
+# Its search box is in the popup, and hides the options that do not match.
+WITH_A_SEARCH_BOX = """<div role=combobox aria-label=City aria-expanded=false aria-controls=list
+      tabindex=0 id=box>Choose</div><div id=popup hidden><input aria-label=Search id=search>
+      <div role=listbox id=list><div role=option>Rome</div>
+      <div role=option aria-disabled=true>Oslo</div></div></div><script>
+    const show = (open) => { box.ariaExpanded = open; popup.hidden = !open; search.focus() };
+    onkeydown = ({key}) => show(key != "Escape");
+    search.oninput = () => {
+      for (const row of list.children) row.hidden = !row.textContent.includes(search.value);
+    }</script>"""
 CODE = """<div role=group aria-label=Code id=code
     oninput="event.target.nextElementSibling?.focus()"><input aria-label=First maxlength=1
     autocomplete=one-time-code><input aria-label=Second maxlength=1></div>"""
@@ -177,6 +189,31 @@ def test_a_list_around_a_hidden_select_goes_by_its_label_and_its_choices(site, t
     tab = tabs.open(site.page(AROUND_A_SELECT))
     tab.act(select("Cities", "Rome"))
     assert tab.evaluate("[...real.selectedOptions].map((option) => option.text)") == ["Rome"]
+
+
+@pytest.mark.parametrize(
+    ("city", "code"), [("Bern", "option_not_found"), ("Oslo", "target_disabled")]
+)
+def test_a_list_is_closed_again_when_its_option_cannot_be_had(site, tabs, city, code):
+    tab = tabs.open(site.page(WITH_A_SEARCH_BOX))
+    refusal(tab, code, select("City", city) | {"timeoutMs": 600})
+    assert tab.evaluate("popup.hidden")
+
+
+def test_text_that_a_one_line_editor_turns_into_a_tag_is_kept(site, tabs):
+    editor = """<div><span id=tag></span><div role=textbox contenteditable aria-multiline=false
+      aria-label=Tags oninput="tag.textContent = textContent; textContent = ''"></div></div>"""
+    tab = tabs.open(site.page(editor))
+    tab.act(fill("Tags", "urgent"))
+    assert tab.evaluate("tag.textContent") == "urgent"
+
+
+def test_a_modal_that_announces_itself_is_no_toast(site, tabs):
+    modal = "<div role=dialog aria-modal=true aria-live=assertive>Are you sure?</div>"
+    page = f"""<button onclick="out.innerHTML = '{modal}'">Delete</button><div id=out></div>"""
+    result = tabs.open(site.page(page)).act(click("Delete"))
+    assert "toasts" not in result["effects"]
+    assert "Are you sure?" in result["delta"]
 
 
 def test_a_group_of_boxes_takes_a_code_and_keeps_all_of_it_secret(site, tabs):
