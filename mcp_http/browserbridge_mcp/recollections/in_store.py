@@ -3,9 +3,10 @@
 import time
 from collections.abc import Callable
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from browserbridge_mcp.recollections import SECONDS
+from browserbridge_mcp.recollections.joint_reads import JointReads
 from browserbridge_mcp.recollections.tables import recollections
 from browserbridge_shared.credentials import secret_hash
 from browserbridge_shared.store import Store
@@ -17,6 +18,9 @@ _LAST = ""
 _REFRESH_SECONDS = 60
 
 _row = recollections.c
+_LAST_BROWSERS = select(_row.agent_id, _row.browser_id, _row.expires_at).where(
+    _row.agent_id.in_(bindparam("agents", expanding=True)), _row.handle == _LAST
+)
 
 
 class InStore:
@@ -24,16 +28,24 @@ class InStore:
         self._store = store
         self._clock = clock
         self._swept_at = 0
+        # Every call looks this up, before and after.
+        self._last = JointReads(self._read_last_browsers)
 
     async def last_browser(self, agent_id: str) -> str | None:
-        return next(iter(await self._browsers(agent_id, [_LAST], self._clock())), None)
+        return await self._last_browser_at(agent_id, int(self._clock()))
 
     async def issuers(self, agent_id: str, handles: list[str]) -> set[str]:
-        return await self._browsers(agent_id, list(map(secret_hash, handles)), self._clock())
+        query = select(_row.browser_id).where(
+            _row.agent_id == agent_id,
+            _row.handle.in_(list(map(secret_hash, handles))),
+            _row.expires_at > int(self._clock()),
+        )
+        found = await self._store.read(lambda connection: connection.scalars(query).all())
+        return {browser.decode() for browser in found}
 
     async def remember(self, agent_id: str, browser_id: str, handles: list[str]) -> None:
         now = int(self._clock())
-        if not handles and await self._browsers(agent_id, [_LAST], now + SECONDS) == {browser_id}:
+        if not handles and await self._last_browser_at(agent_id, now + SECONDS) == browser_id:
             return
         keys, browser = {_LAST, *map(secret_hash, handles)}, browser_id.encode()
         own = _row.agent_id == agent_id
@@ -56,9 +68,11 @@ class InStore:
             expired = delete(recollections).where(_row.expires_at <= now)
             await self._store.write("recollections", lambda each: each.execute(expired))
 
-    async def _browsers(self, agent_id: str, keys: list[str], valid_at: float) -> set[str]:
-        query = select(_row.browser_id).where(
-            _row.agent_id == agent_id, _row.handle.in_(keys), _row.expires_at > int(valid_at)
-        )
-        found = await self._store.read(lambda connection: connection.scalars(query).all())
-        return {browser.decode() for browser in found}
+    async def _last_browser_at(self, agent_id: str, moment: int) -> str | None:
+        browser_id, expires_at = await self._last.get(agent_id) or (None, 0)
+        return browser_id if expires_at > moment else None
+
+    async def _read_last_browsers(self, agent_ids: set[str]) -> dict[str, tuple[str, int]]:
+        agents = {"agents": list(agent_ids)}
+        rows = await self._store.read(lambda each: each.execute(_LAST_BROWSERS, agents).all())
+        return {agent: (browser.decode(), expires_at) for agent, browser, expires_at in rows}

@@ -25,6 +25,8 @@ def make_engine(url: URL) -> Engine:
         url.set(drivername="postgresql+psycopg"),
         connect_args={"connect_timeout": WAIT_SECONDS, "tcp_user_timeout": WAIT_SECONDS * 1000},
         pool_pre_ping=True,
+        # As above. A read then needs no BEGIN and ROLLBACK around it.
+        isolation_level="AUTOCOMMIT",
         **options,
     )
 
@@ -34,6 +36,7 @@ def begin_writing(connection: Connection, lock: str, seconds: int = WAIT_SECONDS
     if connection.dialect.name == "sqlite":
         connection.exec_driver_sql("BEGIN IMMEDIATE")
         return
+    connection.exec_driver_sql("BEGIN")
     wait_ms = str(seconds * 1000)
     connection.execute(
         select(
