@@ -27,6 +27,13 @@ from tests.support.processes import (
 _PORT_VARIABLES = {"relay": "WEBSOCKET_PORT", "mcp": "MCP_HTTP_PORT"}
 
 
+def _is_ready(port: int) -> bool:
+    try:
+        return httpx.get(f"http://127.0.0.1:{port}/ready", trust_env=False, verify=False).is_success
+    except httpx.TransportError:
+        return False
+
+
 class Node(Process):
     """A relay or an MCP server, with a home that it shares with no other."""
 
@@ -37,11 +44,7 @@ class Node(Process):
         super().__init__([*BROWSERBRIDGE, kind], folder / f"{kind}.log", {**environment, **own})
 
     def is_ready(self) -> bool:
-        url = f"http://127.0.0.1:{self.port}/ready"
-        try:
-            return httpx.get(url, trust_env=False, verify=False).is_success
-        except httpx.TransportError:
-            return False
+        return _is_ready(self.port)
 
     def wait_until_ready(self) -> None:
         self.wait_until(self.is_ready, "it was ready")
@@ -94,6 +97,8 @@ class Cluster:
             self.proxy.wait_until(lambda: is_listening(self.mcp_port), "the proxy listened")
             for node in [*self.relays, *self.servers]:
                 node.wait_until_ready()
+            # It hears so only at its next health check, and refuses a POST until then.
+            self.proxy.wait_until(lambda: _is_ready(self.mcp_port), "the proxy had a server")
             self._stack = stack.pop_all()
         return self
 
