@@ -85,6 +85,12 @@ def test_a_pdf_tab_reads_as_text(open_tab: Callable[[str], Tab], site: Site) -> 
     assert "Total 1.237,60 €" in tab.ok("observe")["view"]
 
 
+def test_a_pdf_tab_may_take_longer_than_a_page(tabs: Tabs, site: Site) -> None:
+    tab = tabs.open(site.route("/invoice.pdf", Reply(INVOICE, headers=PDF)))
+    site.route("/invoice.pdf", Reply(INVOICE, headers=PDF, delay=5.5))
+    assert "Total 1.237,60 €" in tab.ok("observe")["view"]
+
+
 def test_a_pdf_that_the_page_made_reads_as_text(tabs: Tabs, site: Site, trusted: bool) -> None:
     site.route("/invoice.pdf", Reply(INVOICE, headers=PDF))
     tab = tabs.open(

@@ -7,7 +7,7 @@ import { isObject } from "../protocol/json.ts";
 import { parseRequest } from "../protocol/parse.ts";
 import { forgetSecrets, loadSecrets, withSecretsHidden } from "./act/flow-secrets.ts";
 import type { Outcome } from "./act/outcome.ts";
-import { abortRun, getRun, performAction, stopRuns } from "./act/runs.ts";
+import { abortRun, getRun, goOnAsRun, performAction, stopRuns } from "./act/runs.ts";
 import { trailOf } from "./act/trail.ts";
 import { forgetTrails } from "./act/trail-store.ts";
 import { forgetChanges } from "./act/undo.ts";
@@ -87,14 +87,25 @@ async function demandNotStopped(): Promise<void> {
   }
 }
 
+async function readInTime(
+  request: BridgeRequest,
+  caller: Caller,
+  reading: Promise<object>,
+): Promise<Outcome> {
+  // What was being read when the person pressed Stop does not leave.
+  const outcome = reading
+    .finally(demandNotStopped)
+    .then((data): Outcome => ({ ok: true, data: { ...data } }));
+  const inTime = await within(caller.timeoutMs, outcome, () => undefined);
+  if (inTime) return inTime;
+  await demandNotStopped();
+  return caller.isOpeningFile ? goOnAsRun(request, caller, () => outcome) : noAnswer();
+}
+
 async function handle(request: BridgeRequest, caller: Caller): Promise<Outcome> {
   await demandNotStopped();
   const reading = (read: () => Promise<object>): Promise<Outcome> =>
-    readWithConsent(request, caller, async () => {
-      // What was being read when the person pressed Stop does not leave.
-      const data = await within(caller.timeoutMs, read(), noAnswer).finally(demandNotStopped);
-      return { ok: true, data: { ...data } };
-    });
+    readWithConsent(request, caller, () => readInTime(request, caller, read()));
   switch (request.type) {
     case "perform_action":
       return performAction(request, caller);

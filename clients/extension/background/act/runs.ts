@@ -51,6 +51,11 @@ export function runToOutcome(request: BridgeRequest, caller: Caller, work: Work)
   return awaitRun(startRun(request, caller, work), caller);
 }
 
+/** For a reading that has used up its request's time, and may go on. */
+export function goOnAsRun(request: BridgeRequest, caller: Caller, work: Work): Promise<Outcome> {
+  return awaitRun(startRun(request, caller, work), caller, 0);
+}
+
 function startRun(request: BridgeRequest, caller: Caller, work: Work, claim?: Claim): Run {
   if (running.size >= MOST_RUNNING) {
     throw new BridgeError(

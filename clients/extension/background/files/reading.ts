@@ -2,7 +2,7 @@
 
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Agent } from "../../protocol/generated.ts";
-import { disclosedUrl, originOf } from "../page/access.ts";
+import { type Caller, disclosedUrl, originOf } from "../page/access.ts";
 import type { Tab } from "../page/tab.ts";
 import type { Source } from "../view/cursors.ts";
 import { wasPosted } from "./claims.ts";
@@ -17,7 +17,9 @@ export async function readDownload(agent: Agent, fileId: string): Promise<[strin
   return [await blocksOf(file), { url: origins[0] ?? "", title: file.name, origins }];
 }
 
-export async function readPdfTab(agent: Agent, tab: Tab): Promise<[string[], Source]> {
+export async function readPdfTab(caller: Caller, tab: Tab): Promise<[string[], Source]> {
+  const { agent } = caller;
+  caller.isOpeningFile = true;
   const { url = "", title = "" } = await tab.info();
   const bytes = await bytesShownIn(agent, tab, url);
   if (!bytes || !(await isPdf(bytes))) {

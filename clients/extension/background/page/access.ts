@@ -14,6 +14,8 @@ export type Need = "read" | "act";
 export interface Caller {
   agent: Agent;
   timeoutMs: number;
+  /** Set once a tab turns out to show a file, which has longer deadlines of its own. */
+  isOpeningFile?: boolean;
 }
 
 /** Undefined for the consent page, and for anything but a web page. A `blob:` URL has the origin that made it. */

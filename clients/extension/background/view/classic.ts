@@ -58,7 +58,7 @@ export async function pageContent(
   const { root, url, frames } = await takeSnapshot(tab, caller);
   const isPdf = frames[0]?.contentType === "application/pdf";
   const view = {
-    entries: isPdf ? (await readPdfTab(caller.agent, tab))[0] : markdownOf(root, url),
+    entries: isPdf ? (await readPdfTab(caller, tab))[0] : markdownOf(root, url),
   };
   let page = pageOf(view, START, CHUNK_TOKENS);
   let reached = 1;

@@ -57,7 +57,7 @@ export async function observe(request: Observe, caller: Caller): Promise<object>
   });
   rememberTab(agent, tab.id);
   if (!top || top.contentType === "application/pdf")
-    return answerText(...(await readPdfTab(agent, tab)));
+    return answerText(...(await readPdfTab(caller, tab)));
   // Only the debugger sees click listeners. It stays off sites where the agent may not act.
   if (await may(agent, "act", top.origin)) await tab.debugger.attach();
 

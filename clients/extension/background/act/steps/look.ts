@@ -26,7 +26,7 @@ export async function read(batch: Batch, step: Step): Promise<void> {
     : undefined;
   const { root, url, frames } = await batch.snapshot(target ? "shape" : "values");
   if (frames[0]?.contentType === "application/pdf")
-    return void batch.reads.push((await readPdfTab(batch.agent, batch.tab))[0]);
+    return void batch.reads.push((await readPdfTab(batch, batch.tab))[0]);
   const node =
     target?.node ?? topModal(root) ?? findAll(root, ({ role }) => role === "main")[0] ?? root;
   const isPlainField = isField(node) && node.value !== undefined && node.type !== "editable";
