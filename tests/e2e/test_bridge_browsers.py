@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
-from tests.support.bridge import Bridge
+from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import unattended
 
 CLICK = [{"action": "click", "text": "Pay"}]
@@ -11,7 +11,7 @@ CLICK = [{"action": "click", "text": "Pay"}]
 
 def test_a_call_reaches_the_browser_it_names_and_no_other(browser_type, site, tmp_path):
     with ExitStack() as stack:
-        bridge = stack.enter_context(Bridge(tmp_path))
+        bridge = stack.enter_context(Bridge(tmp_path, WHILE_STARTING))
         agent = stack.enter_context(bridge.agent())
         browsers = {}
         for name in ("work", "home"):

@@ -1,6 +1,6 @@
 import time
 
-from tests.support.bridge import Bridge
+from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import unattended
 from tests.support.wiretap import Wiretap
 
@@ -17,7 +17,11 @@ BROWSE = """
 
 def test_a_minute_of_browsing_sends_only_keepalives(browser_type, site, tmp_path):
     origins = [site.origin, site.other_origin, site.read_only_origin, site.ungranted_origin]
-    with Bridge(tmp_path) as bridge, bridge.agent() as agent, Wiretap(bridge.relay_url) as tap:
+    with (
+        Bridge(tmp_path, WHILE_STARTING) as bridge,
+        bridge.agent() as agent,
+        Wiretap(bridge.relay_url) as tap,
+    ):
         presets = unattended(bridge, site.grants)
         presets.url = tap.url
         url = site.page(PAGE)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.bridge import Bridge
+from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import unattended
 from tests.support.polling import wait_until
 
@@ -12,7 +12,7 @@ def own(browser_type, site, tmp_path):
     """A bridge and a browser that this test may stop."""
     url = site.page("<button onclick=\"report('paid')\">Pay</button>")
     with (
-        Bridge(tmp_path) as bridge,
+        Bridge(tmp_path, WHILE_STARTING) as bridge,
         bridge.agent() as agent,
         browser_type(tmp_path, unattended(bridge, site.grants), url) as browser,
     ):
@@ -40,7 +40,7 @@ def test_each_server_and_then_the_browser_restarts(own, site):
 
 
 def test_the_browser_starts_before_the_servers(browser_type, site, tmp_path):
-    bridge = Bridge(tmp_path)
+    bridge = Bridge(tmp_path, WHILE_STARTING)
     url = site.page("<title>Early</title>")
     with browser_type(tmp_path, unattended(bridge, site.grants), url) as browser:
         site.evaluate("document.title", url)

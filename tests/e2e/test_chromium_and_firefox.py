@@ -3,15 +3,13 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.support.bridge import Bridge
+from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import Chromium, unattended
 from tests.support.firefox import Firefox
 from tests.support.site import Reply
 from tests.support.steps import click, step
 
 FORM = "<form method=post action=/order><input name=item aria-label=Item><button>Order</button>"
-# Two browsers that have just started are slow to answer.
-WHILE_STARTING = {"BROWSERBRIDGE_REQUEST_TIMEOUT_MS": "20000"}
 
 
 def test_each_browser_does_its_own_work_while_the_other_does(site, tmp_path):

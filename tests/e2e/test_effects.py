@@ -39,7 +39,8 @@ def test_the_result_shows_what_the_click_led_to(open_tab, site, handler):
     [
         "fetch('/poll')",
         "setInterval(() => out.append('.'), 10)",
-        "setInterval(() => fetch('/quick'), 30)",
+        # One at a time: at a fixed rate, requests would pile up without end in a slow browser.
+        "const again = () => fetch('/quick').then(() => setTimeout(again, 10)); again()",
     ],
     ids=["long poll", "restless", "chatty"],
 )

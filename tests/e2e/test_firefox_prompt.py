@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from PIL import Image, ImageChops, ImageGrab
 
-from tests.support.bridge import Bridge
+from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import unattended
 from tests.support.firefox import Firefox
 from tests.support.polling import wait_until
@@ -42,7 +42,11 @@ def answer(browser, call, button):
 
 def test_nothing_happens_until_the_person_allows_it(site, tmp_path):
     url = site.page(PAY)
-    with Bridge(tmp_path) as bridge, bridge.agent() as agent, ThreadPoolExecutor() as pool:
+    with (
+        Bridge(tmp_path, WHILE_STARTING) as bridge,
+        bridge.agent() as agent,
+        ThreadPoolExecutor() as pool,
+    ):
         presets = unattended(bridge, {site.origin: "confirm"})
         presets.no_prompt = None
         with Firefox(tmp_path, presets, url) as browser:

@@ -8,6 +8,9 @@ from typing import Self
 from tests.support.agent import Agent
 from tests.support.processes import BROWSERBRIDGE, Process, free_port, is_listening
 
+# Settings for a test that starts a browser of its own, which is slow to answer at first.
+WHILE_STARTING = {"BROWSERBRIDGE_REQUEST_TIMEOUT_MS": "20000"}
+
 
 class Bridge:
     """`relay` and `mcp` can be stopped or killed; `start` brings back whichever is down."""
