@@ -43,11 +43,8 @@ class Node(Process):
         own = {"BROWSERBRIDGE_HOME": str(folder), _PORT_VARIABLES[kind]: str(self.port)}
         super().__init__([*BROWSERBRIDGE, kind], folder / f"{kind}.log", {**environment, **own})
 
-    def is_ready(self) -> bool:
-        return _is_ready(self.port)
-
     def wait_until_ready(self) -> None:
-        self.wait_until(self.is_ready, "it was ready")
+        self.wait_until(lambda: _is_ready(self.port), "it was ready")
 
 
 class Cluster:

@@ -7,7 +7,7 @@ import { isObject } from "../protocol/json.ts";
 import { parseRequest } from "../protocol/parse.ts";
 import { forgetSecrets, loadSecrets, withSecretsHidden } from "./act/flow-secrets.ts";
 import type { Outcome } from "./act/outcome.ts";
-import { abortRun, getRun, goOnAsRun, performAction, stopRuns } from "./act/runs.ts";
+import { abortRun, getRun, performAction, runToOutcome, stopRuns } from "./act/runs.ts";
 import { trailOf } from "./act/trail.ts";
 import { forgetTrails } from "./act/trail-store.ts";
 import { forgetChanges } from "./act/undo.ts";
@@ -99,7 +99,8 @@ async function readInTime(
   const inTime = await within(caller.timeoutMs, outcome, () => undefined);
   if (inTime) return inTime;
   await demandNotStopped();
-  return caller.isOpeningFile ? goOnAsRun(request, caller, () => outcome) : noAnswer();
+  // The request's time is used up, so the run's id goes out at once.
+  return caller.isOpeningFile ? runToOutcome(request, caller, () => outcome, 0) : noAnswer();
 }
 
 async function handle(request: BridgeRequest, caller: Caller): Promise<Outcome> {

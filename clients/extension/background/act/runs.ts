@@ -46,14 +46,14 @@ export async function performAction(request: PerformAction, caller: Caller): Pro
   return awaitRun(run, caller, request.answerMs);
 }
 
-/** For a reading that has to wait for the person. */
-export function runToOutcome(request: BridgeRequest, caller: Caller, work: Work): Promise<Outcome> {
-  return awaitRun(startRun(request, caller, work), caller);
-}
-
-/** For a reading that has used up its request's time, and may go on. */
-export function goOnAsRun(request: BridgeRequest, caller: Caller, work: Work): Promise<Outcome> {
-  return awaitRun(startRun(request, caller, work), caller, 0);
+/** For a reading that waits for the person, or outlasts its request. */
+export function runToOutcome(
+  request: BridgeRequest,
+  caller: Caller,
+  work: Work,
+  answerMs?: number,
+): Promise<Outcome> {
+  return awaitRun(startRun(request, caller, work), caller, answerMs);
 }
 
 function startRun(request: BridgeRequest, caller: Caller, work: Work, claim?: Claim): Run {
