@@ -358,6 +358,27 @@ def test_dragging_to_a_place_out_of_view(open_tab, site, html):
     assert tab.evaluate(ORDER) == "Bee,Cat,Ant"
 
 
+# Each `dragover` takes long enough for the browser to begin scrolling, if it is near an edge.
+PLACES_WHILE_OVER = """<script>places = new Set();
+    list.addEventListener('dragover', ({target}) => {
+      if (target !== held) places.add(target.getBoundingClientRect().top);
+      for (const start = Date.now(); Date.now() < start + 60;);
+    })</script>"""
+
+
+@pytest.mark.parametrize("pane", ["", "height: 300px; overflow: auto"], ids=["page", "pane"])
+@pytest.mark.parametrize(
+    ("item", "position", "to", "order"),
+    [("Ant", "after", "Cat", "Bee,Cat,Ant"), ("Cat", "before", "Bee", "Ant,Cat,Bee")],
+    ids=["down", "up"],
+)
+def test_the_destination_does_not_scroll_away(tabs, site, pane, item, position, to, order):
+    style = f"<style>li {{ margin-bottom: 900px }} ul {{ {pane} }}</style>"
+    tab = tabs.open(site.page(HTML_DRAG + style + PLACES_WHILE_OVER), background=False)
+    tab.act(step("drag", item, to=to, position=position))
+    assert (tab.evaluate(ORDER), tab.evaluate("places.size")) == (order, 1)
+
+
 # As in sortable libraries, a list takes the card as it passes, and then rests for a moment.
 BOARD = """<style>section { float: left; width: 200px } .cards { min-height: 60px }</style>
     <section><h3>To do</h3><div class=cards id=todo>

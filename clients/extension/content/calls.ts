@@ -15,6 +15,7 @@ export { takeMoves, takeOver } from "./arrivals.ts";
 export { caretPlace } from "./boxes.ts";
 export { removeStandIns } from "./dialogs.ts";
 export { landing, watchDrop } from "./drops.ts";
+export { clearOfEdges } from "./edges.ts";
 export { moveToEnd, offerPaste, selectAll, selectPassage } from "./editing.ts";
 export { historyLength, identity, isOnShow, metadata, selectedText, viewport } from "./facts.ts";
 export {

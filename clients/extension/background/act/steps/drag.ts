@@ -2,7 +2,7 @@
 
 import { BridgeError } from "../../../protocol/errors.ts";
 import type { Step } from "../../../protocol/generated.ts";
-import type { Point } from "../../../protocol/tree.ts";
+import type { Box, Point } from "../../../protocol/tree.ts";
 import { unlessGone } from "../../page/frame.ts";
 import { nodeById } from "../../page/snapshot.ts";
 import { sleep } from "../../time.ts";
@@ -126,10 +126,22 @@ function wentAstray(item: TreeNode, destination: TreeNode, title?: TreeNode): Br
   );
 }
 
-async function topOfList({ frame }: Target, list: number, reveals: boolean): Promise<Point> {
-  const box = await frame.call(reveals ? "revealBox" : "boxOf", list);
-  const depth = Math.min(box.height / 2, DEPTH_IN_LIST);
-  return { x: box.x + box.width / 2, y: Math.max(box.y, 0) + depth };
+/** The point that `choose` picks in an element's box. With `reveals`, one where the drag can rest. */
+async function pointIn(
+  { frame }: Target,
+  id: number,
+  reveals: boolean,
+  choose: (box: Box) => Point,
+): Promise<Point> {
+  if (!reveals) return choose(await frame.call("boxOf", id));
+  return frame.call("clearOfEdges", id, choose(await frame.call("revealBox", id)));
+}
+
+function topOfList(destination: Target, list: number, reveals: boolean): Promise<Point> {
+  return pointIn(destination, list, reveals, (box) => ({
+    x: box.x + box.width / 2,
+    y: Math.max(box.y, 0) + Math.min(box.height / 2, DEPTH_IN_LIST),
+  }));
 }
 
 /** "Before" a text means before its row or card, also if that is the only card of a column. */
@@ -148,16 +160,19 @@ async function runsAcross({ frame, node }: Target): Promise<boolean> {
 }
 
 async function endPoint(
-  { frame, id, node, at }: Target,
+  destination: Target,
   { position = "inside" }: Step,
   isAcross: boolean,
   reveals: boolean,
 ): Promise<Point> {
+  const { id, node, at } = destination;
   if (at) return at.local;
   const item = position === "inside" ? node : itemAround(node);
-  const box = await frame.call(reveals ? "revealBox" : "boxOf", item.id ?? id);
   const [across, down] = isAcross ? [SHARES[position], 0.5] : [0.5, SHARES[position]];
-  return { x: box.x + box.width * across, y: box.y + box.height * down };
+  return pointIn(destination, item.id ?? id, reveals, (box) => ({
+    x: box.x + box.width * across,
+    y: box.y + box.height * down,
+  }));
 }
 
 function distance(one: Point, other: Point): number {
