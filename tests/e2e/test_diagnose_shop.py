@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from tests.extension.own_pages import own_pages, press
-from tests.support.bridge import Bridge
+from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import unattended
 from tests.support.devtools import kill_worker, move_clock
 from tests.support.diagnoses import diagnosis
@@ -77,7 +77,7 @@ def stage(browser_type, running_site, origins, tmp_path_factory):
     with ExitStack() as stack:
         backend.start()
         stack.callback(backend.stop)
-        bridge = stack.enter_context(Bridge(folder, settings))
+        bridge = stack.enter_context(Bridge(folder, settings | WHILE_STARTING))
         agent = stack.enter_context(bridge.agent())
         presets = unattended(bridge, running_site.grants | dict.fromkeys(origins, "act"))
         presets.no_prompt = None

@@ -7,7 +7,7 @@ import pytest
 
 from tests.e2e.test_agent_limits import ask
 from tests.extension.managed import ManagedChromium
-from tests.support.bridge import Bridge
+from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import unattended
 from tests.support.firefox import Firefox
 from tests.support.site import Reply
@@ -95,7 +95,7 @@ class FirefoxWithUserScripts(Firefox):
 
 
 def test_firefox_with_user_scripts_passes_a_strict_policy(site, tmp_path):
-    with Bridge(tmp_path, EVERY_TOOL) as bridge, bridge.agent() as agent:
+    with Bridge(tmp_path, EVERY_TOOL | WHILE_STARTING) as bridge, bridge.agent() as agent:
         presets = unattended(bridge, site.grants)
         presets.allow_scripts = [site.origin]
         with FirefoxWithUserScripts(tmp_path, presets, site.start_url) as browser:
@@ -125,7 +125,7 @@ def test_an_agents_token_caps_a_grant_for_scripts(tabs, site, bridge, browser):
 
 
 def test_a_policy_forbids_scripts_that_are_granted(site, tmp_path):
-    with Bridge(tmp_path, EVERY_TOOL) as bridge, bridge.agent() as agent:
+    with Bridge(tmp_path, EVERY_TOOL | WHILE_STARTING) as bridge, bridge.agent() as agent:
         presets = unattended(bridge, site.grants)
         presets.allow_scripts = [site.origin]
         with ManagedChromium(tmp_path, presets, {"blockScripts": True}) as browser:

@@ -7,7 +7,7 @@ import pytest
 
 from tests.extension.own_pages import own_pages, press
 from tests.support.agent import Agent
-from tests.support.bridge import Bridge
+from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import Chromium, unattended
 from tests.support.devtools import kill_worker
 from tests.support.polling import wait_until
@@ -126,7 +126,7 @@ def test_long_work_is_still_running_while_an_idle_tab_is_let_go(own, site):
 
 def test_stop_ends_the_batch_and_lets_go_of_the_tab(site, tmp_path, meanwhile):
     url = site.page(PAY)
-    with Bridge(tmp_path) as bridge, bridge.agent() as agent:
+    with Bridge(tmp_path, WHILE_STARTING) as bridge, bridge.agent() as agent:
         presets = unattended(bridge, site.grants)
         with Chromium(tmp_path, presets, site.start_url, debugging=True) as browser:
             browser.wait_online(agent)

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.support.bridge import Bridge
+from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import unattended
 from tests.support.site import Reply
 from tests.support.tabs import Tabs
@@ -112,7 +112,7 @@ def tapped(browser_type, tmp_path, site):
     (flows / "echo.yaml").write_text(FLOW.format(origin=site.origin))
     settings = {"BROWSERBRIDGE_TOOL_PROFILE": "full", "BROWSERBRIDGE_FLOWS_DIR": str(flows)}
     with (
-        Bridge(tmp_path, settings) as bridge,
+        Bridge(tmp_path, settings | WHILE_STARTING) as bridge,
         Wiretap(bridge.relay_url) as tap,
         bridge.agent() as agent,
     ):

@@ -13,7 +13,7 @@ import pytest
 from PIL import Image, ImageChops
 
 from tests.support.agent import Agent, Json, images_of, text_of
-from tests.support.bridge import Bridge
+from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import Chromium, unattended
 from tests.support.polling import wait_until
 from tests.support.site import Site
@@ -202,7 +202,7 @@ def test_secrets_and_ungranted_frames_are_masked(
 def test_coordinates_hold_at_any_pixel_ratio_and_zoom(site: Site, tmp_path: Path) -> None:
     flags = ["--force-device-scale-factor=1.5"]
     with (
-        Bridge(tmp_path / "bridge") as bridge,
+        Bridge(tmp_path / "bridge", WHILE_STARTING) as bridge,
         bridge.agent() as agent,
         Chromium(tmp_path, unattended(bridge, site.grants), site.start_url, flags=flags) as browser,
     ):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.bridge import Bridge
+from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import Chromium, unattended
 from tests.support.desktop import other_application
 from tests.support.polling import wait_until
@@ -113,7 +113,7 @@ def test_a_form_is_filled_and_sent(site, open_behind):
 def test_with_no_other_application_two_windows_get_the_mouse(site, tmp_path, flags):
     popup = site.page(WITNESS)
     opener = f"<a href=# onclick=\"open('{popup}', '', 'width=300,height=300')\">More</a>"
-    with Bridge(tmp_path) as bridge, bridge.agent() as agent:
+    with Bridge(tmp_path, WHILE_STARTING) as bridge, bridge.agent() as agent:
         presets = unattended(bridge, site.grants)
         with Chromium(tmp_path, presets, site.start_url, flags=flags) as browser:
             browser.wait_online(agent)

@@ -14,7 +14,7 @@ from tests.extension.own_pages import OwnPages, expect_state, own_pages, press
 from tests.extension.test_screens import audit_tab
 from tests.extension.test_setup import fill_in
 from tests.support.agent import Agent
-from tests.support.bridge import Bridge
+from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import Chromium, unattended
 from tests.support.firefox import Firefox
 from tests.support.pairing import (
@@ -46,7 +46,7 @@ WITHIN_A_PAGES_REACH = """Promise.all([
 @pytest.fixture(scope="module")
 def bridge(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Bridge]:
     settings = {"BROWSERBRIDGE_PUBLIC_URL": "https://bridge.example"}
-    with Bridge(tmp_path_factory.mktemp("bridge"), settings) as bridge:
+    with Bridge(tmp_path_factory.mktemp("bridge"), settings | WHILE_STARTING) as bridge:
         yield bridge
 
 
