@@ -60,6 +60,7 @@ class Bridge:
                     self.files.sweep_forever(),
                     Notices(self.link, self._pairings, Consents(self.store)).serve_forever(),
                     Tickets(self.link, self._pairings).catch_up_forever(),
+                    self._pairings.renew_keys_forever(),
                 ]
                 tasks = [group.create_task(chore) for chore in chores]
                 async with self.tasks.running():

@@ -22,6 +22,10 @@ class ExpiringTable(Generic[Key, Value]):
         entry = self._entries.get(key)
         return entry[1] if entry and self._clock() < entry[0] else None
 
+    def live_keys(self) -> list[Key]:
+        now = self._clock()
+        return [key for key, (expires_at, _) in self._entries.items() if now < expires_at]
+
     def put(self, key: Key, value: Value) -> None:
         self._entries[key] = (self._clock() + self._seconds, value)
         self._entries.move_to_end(key)

@@ -3,6 +3,7 @@
 import asyncio
 import importlib
 from pathlib import Path
+from unittest.mock import AsyncMock
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -64,6 +65,26 @@ async def test_an_invitation_is_good_once_and_for_ten_minutes(store):
     await pairings.forget_revoked(used.browser_id)
     assert await pairings.untold_revocations() == []
     assert await pairings.any_paired() == used.browser_id
+
+
+async def test_keys_in_use_are_renewed_until_they_are_revoked_or_idle(store, monkeypatch):
+    pairings, elsewhere = Pairings(store, cache_clock=(clock := Clock())), Pairings(store)
+    kept, revoked = invited(1), invited(2)
+    for keys in (kept, revoked):
+        await elsewhere.invite(keys)
+        await elsewhere.pin(keys.browser_id, b"key", b"psk", "")
+        assert await pairings.keys_of(keys.browser_id)
+    await elsewhere.revoke(revoked.browser_id)
+    for _ in range(2):
+        clock.now += 0.5
+        await pairings.renew_keys()
+    assert await pairings.keys_of(revoked.browser_id) is None
+
+    monkeypatch.setattr(store, "read", read := AsyncMock(wraps=store.read))
+    assert (await pairings.keys_of(kept.browser_id)).psk == b"psk"
+    clock.now += 120
+    await pairings.renew_keys()
+    read.assert_not_called()
 
 
 async def test_invitations_and_notices_are_bounded(store):

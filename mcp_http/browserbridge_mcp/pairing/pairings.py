@@ -1,7 +1,9 @@
 """The store's word on which browsers are paired, and with which keys."""
 
+import asyncio
 import time
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
@@ -21,6 +23,9 @@ _NOTICES_PER_BROWSER = limits.NOTICES_PER_MINUTE * _NOTICE_MEMORY_SECONDS // 60
 # How long a revocation by another process takes to hold here.
 _CACHE_SECONDS = 1
 _CACHED_KEYS = 20_000
+# Longer than a model thinks between two calls.
+_IN_USE_SECONDS = 120
+_IN_USE_KEYS = 500
 _LOCK = "pairings"
 
 _IS_PAIRED = pairings.c.state == "paired"
@@ -37,10 +42,20 @@ class Pairing:
 
 
 class Pairings:
-    def __init__(self, store: Store, clock: Callable[[], float] = time.time) -> None:
+    def __init__(
+        self,
+        store: Store,
+        clock: Callable[[], float] = time.time,
+        cache_clock: Callable[[], float] = time.monotonic,
+    ) -> None:
         self._store = store
         self._clock = clock
-        self._pinned: ExpiringTable[str, Keys] = ExpiringTable(_CACHE_SECONDS, _CACHED_KEYS)
+        self._pinned: ExpiringTable[str, Keys] = ExpiringTable(
+            _CACHE_SECONDS, _CACHED_KEYS, cache_clock
+        )
+        self._in_use: ExpiringTable[str, bool] = ExpiringTable(
+            _IN_USE_SECONDS, _IN_USE_KEYS, cache_clock
+        )
 
     async def invite(self, keys: Keys) -> None:
         def add(connection: Connection) -> None:
@@ -73,16 +88,22 @@ class Pairings:
 
     async def keys_of(self, browser_id: str) -> Keys | None:
         """Of a paired browser, or of an open invitation."""
-        if cached := self._pinned.get(browser_id):
-            return cached
-        query = select(pairings.c.private_key, pairings.c.psk, pairings.c.browser_key).where(
-            pairings.c.browser_id == browser_id, ~_IS_REVOKED, ~self._has_lapsed()
-        )
-        row = await self._store.read(lambda connection: connection.execute(query).first())
-        keys = Keys(browser_id, *row) if row else None
-        if keys and keys.browser_key:
-            self._pinned.put(browser_id, keys)
+        keys = self._pinned.get(browser_id) or next(iter(await self._read_keys([browser_id])), None)
+        if keys:
+            self._in_use.put(browser_id, True)
         return keys
+
+    async def renew_keys(self) -> None:
+        """Reads those in use before they expire, so that a call does not wait for the store."""
+        if in_use := self._in_use.live_keys():
+            await self._read_keys(in_use)
+
+    async def renew_keys_forever(self) -> None:
+        while True:
+            await asyncio.sleep(_CACHE_SECONDS / 2)
+            # The keys then expire, and the next call hears of the failure.
+            with suppress(BridgeError):
+                await self.renew_keys()
 
     async def paired_among(self, browser_ids: Collection[str]) -> set[str]:
         unknown = [browser_id for browser_id in browser_ids if not self._pinned.get(browser_id)]
@@ -145,6 +166,16 @@ class Pairings:
             return True
 
         return await self._store.write(_LOCK, claim)
+
+    async def _read_keys(self, browser_ids: list[str]) -> list[Keys]:
+        query = select(*pairings.c["browser_id", "private_key", "psk", "browser_key"]).where(
+            pairings.c.browser_id.in_(browser_ids), ~_IS_REVOKED, ~self._has_lapsed()
+        )
+        found = await self._store.read(lambda each: [Keys(*row) for row in each.execute(query)])
+        for keys in found:
+            if keys.browser_key:
+                self._pinned.put(keys.browser_id, keys)
+        return found
 
     def _has_lapsed(self) -> ColumnElement[bool]:
         return _IS_INVITED & (pairings.c.created_at + limits.PAIRING_SECONDS <= self._clock())
