@@ -1,10 +1,11 @@
-"""A window manager and a second application on a virtual screen, as on a person's desktop."""
+"""A person's desktop on a virtual screen: a window manager, their hands, another application."""
 
 import shlex
 import subprocess
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from tests.support.polling import wait_until
 from tests.support.processes import Process, clean_environment
@@ -40,21 +41,55 @@ class OtherApplication:
         return self._process.output().count("KeyPress event")
 
 
+class Hands:
+    """The person's real keyboard and mouse. Keys go wherever the focus is."""
+
+    def __init__(self, display: str) -> None:
+        self._display = display
+
+    def type(self, text: str, pause_ms: int = 20) -> None:
+        _xdotool(self._display, "type", "--delay", str(pause_ms), "--", text)
+
+    def press(self, *keys: str) -> None:
+        """By X's names, such as `Tab` or `ctrl+l`."""
+        _xdotool(self._display, "key", *keys)
+
+    def click(self, evaluate: Callable[[str], Any], selector: str) -> None:
+        """Clicks an element of the page in front, in which `evaluate` runs."""
+        x, y = evaluate(f"""(() => {{
+          const box = document.querySelector({selector!r}).getBoundingClientRect();
+          const side = (outerWidth - innerWidth) / 2;
+          const left = window.mozInnerScreenX ?? screenX + side;
+          const top = window.mozInnerScreenY ?? screenY + outerHeight - innerHeight - side;
+          return [left + box.x + box.width / 2, top + box.y + box.height / 2];
+        }})()""")
+        _xdotool(self._display, "mousemove", str(round(x)), str(round(y)), "click", "1")
+
+
+@contextmanager
+def window_manager(display: str, folder: Path) -> Iterator[Hands]:
+    ready = folder / "openbox-ready"
+    command = ["openbox", "--sm-disable", "--startup", shlex.join(["touch", str(ready)])]
+    with _running(command, display, folder) as manager:
+        manager.wait_until(ready.exists, "it managed the screen")
+        yield Hands(display)
+
+
 @contextmanager
 def other_application(display: str, folder: Path) -> Iterator[OtherApplication]:
-    with ExitStack() as stack:
-
-        def start(*command: str) -> Process:
-            process = Process(command, folder / f"{command[0]}.log", {"DISPLAY": display})
-            process.start()
-            stack.callback(process.stop)
-            return process
-
-        ready = folder / "openbox-ready"
-        manager = start("openbox", "--sm-disable", "--startup", shlex.join(["touch", str(ready)]))
-        manager.wait_until(ready.exists, "it managed the screen")
-        application = start("xev", "-name", TITLE, "-event", "keyboard", "-event", "focus")
+    command = ["xev", "-name", TITLE, "-event", "keyboard", "-event", "focus"]
+    with window_manager(display, folder), _running(command, display, folder) as application:
         yield OtherApplication(display, application)
+
+
+@contextmanager
+def _running(command: list[str], display: str, folder: Path) -> Iterator[Process]:
+    process = Process(command, folder / f"{command[0]}.log", {"DISPLAY": display})
+    process.start()
+    try:
+        yield process
+    finally:
+        process.stop()
 
 
 def _xdotool(display: str, *arguments: str) -> str:
