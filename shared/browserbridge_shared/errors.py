@@ -48,6 +48,7 @@ class ErrorCode(StrEnum):
     APPROVAL_DENIED = auto()
     APPROVAL_PENDING = auto()
     STOPPED_BY_USER = auto()
+    INTERRUPTED_BY_USER = auto()
     # route
     CONNECTION_FAILED = auto()
     BROWSER_UNAVAILABLE = auto()
@@ -58,6 +59,8 @@ class ErrorCode(StrEnum):
     # page
     NO_ACTIVE_TAB = auto()
     TAB_NOT_FOUND = auto()
+    AMBIGUOUS_TAB = auto()
+    PAGE_CHANGED = auto()
     UNSUPPORTED_PAGE = auto()
     UNSUPPORTED_ACTION = auto()
     NAVIGATION_FAILED = auto()

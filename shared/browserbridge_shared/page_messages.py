@@ -23,6 +23,9 @@ class Agent(WireModel):
     name: Name = ""
     scope: Literal["read", "act"] = "act"
     origins: list[str] | None = None
+    conversation: Identifier | None = Field(
+        default=None, description="Whose current tab applies. Absent: callers cannot be told apart."
+    )
 
 
 class BrowserRequest(WireModel):

@@ -16,6 +16,8 @@ const MOST_PER_AGENT = 10;
 const MOST_IN_ALL = 30;
 const EXPIRY_MS = 10 * 60_000;
 const EXPIRY_CHECK_MS = 1000;
+// A site at `read` does not settle these.
+const READS: Question["kind"][] = ["leave", "visit", "reveal"];
 
 interface Waiting {
   id: number;
@@ -161,7 +163,7 @@ async function review(): Promise<void> {
     }
     const level = await levelFor(question.agent, question.origin);
     const ceiling = await ceilingFor(question.agent, question.origin);
-    const onlyReads = question.kind === "access" && question.need === "read";
+    const onlyReads = "need" in question ? question.need === "read" : READS.includes(question.kind);
     const most = level ?? ceiling;
     if (most === "deny" || (most === "read" && !onlyReads)) {
       settle([entry], { answer: "denied" });

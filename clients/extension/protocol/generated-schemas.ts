@@ -47,6 +47,12 @@ export const SCHEMAS: Record<string, Schema> = {
       name: { maxLength: 200, type: "string" },
       scope: { enum: ["read", "act"], type: "string" },
       origins: { items: { type: "string" }, type: "array" },
+      conversation: {
+        description: "Whose current tab applies. Absent: callers cannot be told apart.",
+        maxLength: 200,
+        minLength: 1,
+        type: "string",
+      },
     },
     required: ["id"],
     title: "Agent",

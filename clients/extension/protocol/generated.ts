@@ -94,6 +94,10 @@ export interface Agent {
   name?: string;
   scope?: "read" | "act";
   origins?: string[];
+  /**
+   * Whose current tab applies. Absent: callers cannot be told apart.
+   */
+  conversation?: string;
 }
 
 /**
@@ -1121,6 +1125,7 @@ export type ErrorCode =
   | "approval_denied"
   | "approval_pending"
   | "stopped_by_user"
+  | "interrupted_by_user"
   | "connection_failed"
   | "browser_unavailable"
   | "ambiguous_browser_target"
@@ -1129,6 +1134,8 @@ export type ErrorCode =
   | "outcome_unknown"
   | "no_active_tab"
   | "tab_not_found"
+  | "ambiguous_tab"
+  | "page_changed"
   | "unsupported_page"
   | "unsupported_action"
   | "navigation_failed"

@@ -18,6 +18,8 @@ interface Asking {
   origin: string;
 }
 
+export type Departure = "leave" | "reload" | "close";
+
 export type Question =
   /** The site has no grant. With `act`, `steps` are what would run first. */
   | (Asking & { kind: "access"; need: "read" | "act"; steps: Sentence[] })
@@ -25,6 +27,12 @@ export type Question =
   | (Asking & { kind: "confirm"; steps: Sentence[] })
   /** With `mayLast`, the person can also allow later scripts. */
   | (Asking & { kind: "script"; script: string; mayLast: boolean })
+  /** The agent would take a page from the person. `hasInput`: it holds what they have not sent. */
+  | (Asking & { kind: "leave"; way: Departure; title: string; hasInput: boolean })
+  /** What the agent did sends a tab to `origin`, which has no grant. */
+  | (Asking & { kind: "visit"; url: string; method: string })
+  /** The agent wants one masked value. `name` is what the page calls it. */
+  | (Asking & { kind: "reveal"; name: string; value: string })
   | (Asking & { kind: "handoff"; reason: string })
   | (Asking & { kind: "pick"; element: string; accept: string; multiple: boolean });
 

@@ -31,6 +31,7 @@ function forChromium(version) {
       "unlimitedStorage",
       "alarms",
       "tabs",
+      "tabGroups",
       "scripting",
       "debugger",
       "webNavigation",
@@ -62,7 +63,7 @@ function forFirefox(chromium) {
 
 function forSafari(chromium) {
   return {
-    ...withoutChromium(chromium, "downloads"),
+    ...withoutChromium(chromium, "downloads", "tabGroups"),
     browser_specific_settings: { safari: { strict_min_version: "27.0" } },
   };
 }

@@ -69,6 +69,33 @@ function describe(question: Question): Wording {
         allow: "Allow",
         deny: "Deny",
       };
+    case "leave":
+      return {
+        heading: `Let an agent ${question.way} this ${question.way === "close" ? "tab" : "page"}?`,
+        lead: question.hasInput ? "You have unsent input in" : "It is a tab of your own",
+        detail: quote(question.title, "element"),
+        advice: "What you have entered there and not sent may be lost.",
+        allow: "Allow",
+        deny: "Keep the page",
+      };
+    case "visit":
+      return {
+        heading: "Let an agent go to this site?",
+        lead: question.method === "GET" ? "It wants to open" : "It wants to send a form to",
+        detail: quote(question.url, "value"),
+        advice: "The site gets this whole address, and your cookies for it.",
+        allow: "Allow",
+        deny: "Deny",
+      };
+    case "reveal":
+      return {
+        heading: "Show this secret to an agent?",
+        lead: "It wants to read",
+        detail: [...quote(question.name, "element"), " ", ...quote(question.value, "value")],
+        advice: "The agent and its model get this one value, this once.",
+        allow: "Allow",
+        deny: "Deny",
+      };
     case "handoff":
       return {
         heading: "An agent needs your help",

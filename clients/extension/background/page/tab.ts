@@ -13,6 +13,7 @@ import { Debugger } from "./debugger.ts";
 import { Dialogs } from "./dialogs.ts";
 import { EffectLog, type Witness } from "./effects.ts";
 import { Frame, FrameGone } from "./frame.ts";
+import { PersonInput } from "./person-input.ts";
 import { Traffic } from "./traffic.ts";
 import { Turns } from "./turns.ts";
 
@@ -34,6 +35,7 @@ export class Tab {
   /** The agents that have sent an action here since the last release. */
   readonly actors = new Set<string>();
   readonly turns = new Turns();
+  readonly person = new PersonInput();
   /** Set while evidence is kept. */
   witness: Witness | undefined;
   /** The origin of each script context that the debugger knows. */
@@ -57,6 +59,10 @@ export class Tab {
     this.debugger.on("Page.downloadWillBegin", ({ url }: { url: string }) =>
       this.traffic.noteSource(url),
     );
+    // What follows the person's own click or key is not the agent's doing.
+    this.person.onInput(() => {
+      this.traffic.steppedAt = 0;
+    });
     this.reportScriptErrors();
   }
 
@@ -145,8 +151,7 @@ export class Tab {
       const bytes = new Blob([fromBase64(notice.base64)]);
       this.traffic.noteSource(notice.url, "GET", { bytes, origin: frame.origin });
     }
-    // What follows the person's own click or key is not the agent's doing.
-    if (notice.notice === "input" && !this.turns.isTaken) this.traffic.steppedAt = 0;
+    if (notice.notice === "input" && !this.turns.isTaken) this.person.noteInput();
   }
 
   /** Puts off the release. */
