@@ -157,4 +157,6 @@ def _one_copy(capabilities: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _iso(epoch_seconds: float) -> str:
-    return datetime.fromtimestamp(epoch_seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    """With milliseconds: a browser can be back within a second, and only this time shows it."""
+    moment = datetime.fromtimestamp(epoch_seconds, UTC)
+    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")

@@ -103,3 +103,14 @@ def test_a_caller_has_a_bound_on_requests_and_on_pairing_changes(node, monkeypat
     for _ in range(router.PAIRING_CHANGES_PER_CALLER + 1):
         caller.send({"type": "revoke_pairing", "browserInstanceId": PAIRED_ID})
     assert caller.errors() == [("rate_limited", False)]
+
+
+def test_a_return_within_the_same_second_shows_in_the_list(world, node):
+    caller = node.caller()
+    times = []
+    for _ in range(2):
+        browser = node.browser("a")
+        times += [each["connectedAt"] for each in caller.listing()["browsers"]]
+        browser.leave()
+        world.now += 0.25
+    assert times == ["2001-09-09T01:46:40.000Z", "2001-09-09T01:46:40.250Z"]
