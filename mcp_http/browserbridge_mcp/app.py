@@ -25,6 +25,7 @@ from browserbridge_mcp.operations.allowances import Allowances
 from browserbridge_mcp.operations.readiness import Readiness
 from browserbridge_mcp.operations.tracing import RequestTracer
 from browserbridge_mcp.rpc import rpc_app
+from browserbridge_mcp.sessions import ConversationGuard, Sessions
 from browserbridge_mcp.tools.table import tools_of
 from browserbridge_shared import guards, limits
 from browserbridge_shared.credentials import owner_token
@@ -62,7 +63,7 @@ def _create_app(
     bridge.tasks.tools = PublicTools(bridge, tools, allowances.rate)
     transport = StreamableHTTPSessionManager(
         create_mcp_server(bridge, tools, _agent_of),
-        # With no sessions, a client does not notice a restart.
+        # With nothing kept for a session, a client does not notice a restart.
         stateless=True,
         json_response=True,
         # Our guards do this for every route, and refuse with a typed error.
@@ -77,7 +78,7 @@ def _create_app(
 
     files = FileRoutes(bridge)
     guarded_routes = [
-        Route(settings.mcp_http_path, guards.JsonBodyGuard(transport.handle_request)),
+        Route(settings.mcp_http_path, guards.JsonBodyGuard(Sessions(transport.handle_request))),
         Route("/rpc", guards.JsonBodyGuard(rpc_app(bridge, tools)), methods=["POST"]),
         Route("/files", files.post, methods=["POST"]),
         Route("/files/{file_id}", files.get),
@@ -107,9 +108,9 @@ def _guards(settings: Settings, store: Store) -> list[Middleware]:
     cors = Middleware(
         CORSMiddleware,
         allow_origins=origins,
-        allow_methods=["GET", "POST"],
+        allow_methods=["GET", "POST", "DELETE"],
         allow_headers=["*"],
-        expose_headers=["WWW-Authenticate", "Retry-After", "X-Request-Id"],
+        expose_headers=["WWW-Authenticate", "Retry-After", "X-Request-Id", "Mcp-Session-Id"],
     )
     return [
         Middleware(guards.HostGuard, settings),
@@ -117,6 +118,7 @@ def _guards(settings: Settings, store: Store) -> list[Middleware]:
         # Before the bearer guard, because a preflight carries no token.
         *([cors] if origins else []),
         Middleware(BearerGuard, settings, store),
+        Middleware(ConversationGuard),
     ]
 
 

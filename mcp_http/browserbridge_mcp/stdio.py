@@ -21,6 +21,7 @@ from browserbridge_mcp.mcp_server import create_mcp_server
 from browserbridge_mcp.operations.allowances import RateLimit
 from browserbridge_mcp.tools.table import tools_of
 from browserbridge_shared import limits
+from browserbridge_shared.conversations import new_conversation
 from browserbridge_shared.credentials import owner_token, tokens_match
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.settings import Settings, SettingsError
@@ -41,6 +42,7 @@ async def serve_stdio(settings: Settings, bridge: Bridge) -> None:
         agent = await gate.identify()
     except BridgeError as error:
         raise SettingsError(f"BROWSERBRIDGE_AGENT_TOKEN: {error.body.message}") from None
+    agent = agent.model_copy(update={"conversation": new_conversation()})
     server = create_mcp_server(bridge, tools, lambda _: agent)
     to_server, requests = anyio.create_memory_object_stream[Incoming]()
     answers, from_server = anyio.create_memory_object_stream[SessionMessage]()

@@ -26,6 +26,11 @@ class Agent(WireModel):
     conversation: Identifier | None = Field(
         default=None, description="Whose current tab applies. Absent: callers cannot be told apart."
     )
+    parent_conversation: Name | None = Field(
+        default=None,
+        description="A task starts in the current tab of this one, its caller's. "
+        "Empty: in that of the callers that cannot be told apart.",
+    )
 
 
 class BrowserRequest(WireModel):

@@ -46,7 +46,10 @@ async def test_a_task_acts_as_its_caller_and_stores_no_typed_value(node, browser
     assert (await node.call("get_run", runId=data["runId"]))["data"] == data
 
     one, two = browser.received("perform_action")
-    assert (one["tabId"], one["agent"]["id"][:6], one["timeoutMs"]) == (7, "agent-", 5000)
+    assert (one["agent"]["id"][:6], one["timeoutMs"]) == ("agent-", 5000)
+    # The browser keeps the task's tab, which starts as its caller's.
+    assert "tabId" not in one
+    assert (one["agent"]["conversation"][:5], one["agent"]["parentConversation"]) == ("task-", "")
     assert one["answerMs"] == 100
     assert [one["idempotencyKey"], two["idempotencyKey"]] == [
         f"{data['runId']}-{n}" for n in (1, 2)

@@ -16,6 +16,12 @@ from browserbridge.exchange import (
     upload_exchange,
 )
 from browserbridge.tools import AsyncTools, Tools
+from browserbridge_shared.conversations import (
+    CONVERSATION_HEADER,
+    CONVERSATION_RULE,
+    is_conversation,
+    new_conversation,
+)
 from browserbridge_shared.results import StoredFile
 
 
@@ -25,10 +31,15 @@ class Client(Tools):
     Args:
         url: The server, with or without `/mcp`. By default, the one in this machine's settings.
         token: Needed with `url`. By default, BROWSERBRIDGE_AGENT_TOKEN, or else the owner's.
+        conversation: Whose current tab applies. By default the client has its own. Clients that
+            give the same name share one, and `False` shares that of `browserbridge call`.
     """
 
-    def __init__(self, url: str | None = None, token: str | None = None) -> None:
+    def __init__(
+        self, url: str | None = None, token: str | None = None, *, conversation: str | bool = True
+    ) -> None:
         self._http = httpx.Client(**http_options(url, token))
+        self._http.headers.update(_conversation_header(conversation))
 
     def call(
         self, tool: str, arguments: Mapping[str, Any] | None = None, /, **more: Any
@@ -68,8 +79,11 @@ class Client(Tools):
 class AsyncClient(AsyncTools):
     """`Client` for asyncio. Cancelling a call does not take back an action that was sent."""
 
-    def __init__(self, url: str | None = None, token: str | None = None) -> None:
+    def __init__(
+        self, url: str | None = None, token: str | None = None, *, conversation: str | bool = True
+    ) -> None:
         self._http = httpx.AsyncClient(**http_options(url, token))
+        self._http.headers.update(_conversation_header(conversation))
 
     async def call(
         self, tool: str, arguments: Mapping[str, Any] | None = None, /, **more: Any
@@ -104,3 +118,11 @@ class AsyncClient(AsyncTools):
 
     async def _run(self, tool: str, returns: type[Typed], /, **arguments: Any) -> Typed:
         return typed(returns, await self.call(tool, arguments))
+
+
+def _conversation_header(conversation: str | bool) -> dict[str, str]:
+    if isinstance(conversation, bool):
+        return {CONVERSATION_HEADER: new_conversation()} if conversation else {}
+    if not is_conversation(conversation):
+        raise ValueError(f"A conversation's name must be {CONVERSATION_RULE}.")
+    return {CONVERSATION_HEADER: conversation}

@@ -66,7 +66,9 @@ class Tasks:
                     job.cancel()
 
     async def start(self, agent: Identity, work: Work) -> str:
-        task = Task(await self.records.add(agent), agent, self.records, self._settings)
+        task_id = await self.records.add(agent)
+        own = {"conversation": task_id, "parent_conversation": agent.conversation or ""}
+        task = Task(task_id, agent.model_copy(update=own), self.records, self._settings)
         self._here[task.id] = task, asyncio.create_task(self._carry_out(task, work))
         return task.id
 

@@ -71,8 +71,8 @@ class Workplace:
 
     def _aimed(self, name: str, arguments: Json) -> Json:
         aimed = {**arguments, **self._browser}
-        # Named each time, because the caller's own calls move the agent's last tab.
-        if name != "list_tabs" and aimed.get("tabId") is None:
+        # Otherwise the browser keeps the task's tab, and `navigate` spares one of the person's.
+        if self.keeps_to_its_tabs and name != "list_tabs" and aimed.get("tabId") is None:
             aimed["tabId"] = self._tab_id
         if name == "act":
             aimed["idempotencyKey"] = f"{self._task.id}-{len(self._task.report.steps)}"

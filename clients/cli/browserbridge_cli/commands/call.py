@@ -19,7 +19,8 @@ def call(
     from browserbridge_shared.errors import BridgeError
 
     try:
-        with Client() as client:
+        # Commands in a row go on in the same tab.
+        with Client(conversation=False) as client:
             given = _parse_arguments(arguments)
             # A script gets the result as it is. A person is busy with the browser's question.
             is_patient = sys.stdout.isatty() and tool != "get_run"

@@ -23,5 +23,6 @@ def task(
     from browserbridge_cli.task_progress import run_task
 
     arguments = {"tabId": tab, "browserInstanceId": browser, "maxSteps": max_steps}
-    with Client() as client:
+    # The task starts in the tab that `call` is in.
+    with Client(conversation=False) as client:
         print(run_task(client, {"task": goal, "mode": mode.value, **arguments}))
