@@ -53,6 +53,12 @@ export const SCHEMAS: Record<string, Schema> = {
         minLength: 1,
         type: "string",
       },
+      parentConversation: {
+        description:
+          "A task starts in the current tab of this one, its caller's. Empty: in that of the callers that cannot be told apart.",
+        maxLength: 200,
+        type: "string",
+      },
     },
     required: ["id"],
     title: "Agent",

@@ -98,6 +98,10 @@ export interface Agent {
    * Whose current tab applies. Absent: callers cannot be told apart.
    */
   conversation?: string;
+  /**
+   * A task starts in the current tab of this one, its caller's. Empty: in that of the callers that cannot be told apart.
+   */
+  parentConversation?: string;
 }
 
 /**
