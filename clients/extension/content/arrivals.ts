@@ -1,4 +1,6 @@
-// Counts trusted input, so that a gesture whose debugger was lost goes on exactly where it broke off.
+// Counts our trusted input, so that a gesture whose debugger was lost goes on where it broke off.
+
+import { isFromPerson } from "./person-input.ts";
 
 export type Arrivals = Record<"down" | "up" | "tap" | "key" | "text", number>;
 
@@ -13,10 +15,11 @@ let isTakenOver = false;
 let moves = 0;
 
 export function watchMoves(signal: AbortSignal): void {
-  addEventListener("pointermove", () => moves++, { capture: true, passive: true, signal });
+  const count = (event: Event) => isFromPerson(event) || moves++;
+  addEventListener("pointermove", count, { capture: true, passive: true, signal });
 }
 
-/** How often the pointer has moved in this document since the last call. */
+/** How often our pointer has moved in this document since the last call. */
 export function takeMoves(): number {
   const count = moves;
   moves = 0;
@@ -28,7 +31,7 @@ export function countArrivals(options: AddEventListenerOptions): void {
   isTakenOver = false;
   let isKeyDown = false;
   const note = (event: Event) => {
-    if (!event.isTrusted) return;
+    if (!event.isTrusted || isFromPerson(event)) return;
     if (isTakenOver) return holdBack(event);
     if (event.type === "pointerdown") arrivals.down++;
     if (event.type === "pointerup") arrivals.up++;
@@ -40,7 +43,7 @@ export function countArrivals(options: AddEventListenerOptions): void {
   for (const type of TRUSTED_INPUT) addEventListener(type, note, options);
 }
 
-/** From now on trusted input is held back: what is still on its way would come twice. */
+/** From now on our trusted input is held back: what is still on its way would come twice. */
 export function takeOver(): Arrivals {
   isTakenOver = true;
   return arrivals;

@@ -1,4 +1,4 @@
-// What only the page knows about a download: the bytes that it made, and who set it off.
+// What only the page knows about a download: the bytes that it made.
 
 import { toBase64 } from "../protocol/base64.ts";
 import { LIMITS } from "../protocol/generated.ts";
@@ -11,12 +11,6 @@ const LONGEST_ADDRESS = 2000;
 
 export function watchDownloadCauses(signal: AbortSignal): void {
   window.navigation?.addEventListener("navigate", keepMadeFile, { signal });
-  for (const type of ["pointerdown", "keydown"]) {
-    addEventListener(type, ({ isTrusted }) => isTrusted && notify({ notice: "input" }), {
-      capture: true,
-      signal,
-    });
-  }
 }
 
 /** A page revokes a blob's URL right after the click, so the bytes are taken as the download starts. */

@@ -2,13 +2,16 @@
 // keyboard.
 
 import { linkSignal, notify } from "./link.ts";
+import { isFromPerson } from "./person-input.ts";
 
 export function keepNativeMenuShut(signal: AbortSignal): void {
   // Cancelled only at the last stop of the event, since pages skip one that is cancelled already.
   const cancelAtLastStop = (event: Event) => {
+    if (isFromPerson(event)) return;
     if (event.cancelBubble || event.currentTarget === window) event.preventDefault();
   };
   const follow = (event: Event) => {
+    if (isFromPerson(event)) return;
     for (const stop of event.composedPath())
       stop.addEventListener("contextmenu", cancelAtLastStop, { signal });
   };
@@ -23,6 +26,7 @@ export function keepPickerShut(isWanted: boolean): void {
   if (!isWanted) return;
   pickerGuard = new AbortController();
   const cancel = (event: Event) => {
+    if (isFromPerson(event)) return;
     const [target] = event.composedPath();
     if (!(target instanceof HTMLInputElement && target.type === "file")) return;
     event.preventDefault();

@@ -1,5 +1,6 @@
 // Watches input arrive, since the browser reports success also for input that it lost.
-// Input that would land on another element is stopped before the page sees it.
+// Input that would land on another element is stopped before the page sees it. The person's own
+// input is neither proof nor ever stopped.
 
 import { squash } from "../protocol/tree.ts";
 import { pointOf, reaches } from "./aim.ts";
@@ -8,6 +9,7 @@ import { elementAt, focusedElement, holds } from "./dom.ts";
 import { elementOf, idOf } from "./elements.ts";
 import { linkSignal, notify } from "./link.ts";
 import { keepNativeMenuShut } from "./native-popups.ts";
+import { isFromPerson, noteAgentActs } from "./person-input.ts";
 import { completeTaps } from "./tap.ts";
 import { noteActedOn } from "./tree/recycling.ts";
 
@@ -61,6 +63,7 @@ let press: Press | undefined;
 /** With no `id`, keys may go to whatever has the focus. */
 export function arm(id: number | null, proof: Proof, byTap = false): void {
   disarm();
+  noteAgentActs();
   const element = id === null ? undefined : elementOf(id);
   if (element) noteActedOn(element);
   state = { outcome: "nothing", dragStarted: false, dropped: false };
@@ -79,21 +82,21 @@ export function arm(id: number | null, proof: Proof, byTap = false): void {
     "dragstart",
     (event) =>
       queueMicrotask(() => {
-        state.dragStarted = !event.defaultPrevented;
+        if (!isFromPerson(event)) state.dragStarted = !event.defaultPrevented;
       }),
     options,
   );
   addEventListener(
     "drop",
-    () => {
-      state.dropped = true;
+    (event) => {
+      if (!isFromPerson(event)) state.dropped = true;
     },
     options,
   );
 }
 
 function judge(event: Event, element: Element | undefined): void {
-  if (state.outcome === "received") return;
+  if (state.outcome === "received" || isFromPerson(event)) return;
   const isMouse = event instanceof MouseEvent;
   if (state.outcome === "nothing") {
     const hit = isMouse ? targetOf(event) : focusedElement();
@@ -110,7 +113,9 @@ function judge(event: Event, element: Element | undefined): void {
     acknowledge();
   } else if (event.type === "click" && awaited === "dblclick") {
     // If this click takes the element out of the page, the window hears no `dblclick` on it.
-    press?.element.addEventListener(awaited, acknowledge, { signal: armed.signal });
+    press?.element.addEventListener(awaited, (last) => isFromPerson(last) || acknowledge(), {
+      signal: armed.signal,
+    });
   }
 }
 

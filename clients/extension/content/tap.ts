@@ -3,6 +3,7 @@
 
 import { holdBack } from "./arrivals.ts";
 import { elementAt } from "./dom.ts";
+import { isFromPerson } from "./person-input.ts";
 
 const ROUNDING_PX = 1.5;
 
@@ -12,12 +13,12 @@ export function completeTaps(options: AddEventListenerOptions, onDrawnAway: () =
   let isPrevented = false;
   // The touch's end does arrive, ahead of the rest and where it was aimed.
   const noteAim = (event: PointerEvent) => {
-    if (!event.isTrusted) return;
+    if (!event.isTrusted || isFromPerson(event)) return;
     aim = event;
     event.stopImmediatePropagation();
   };
   const precede = (event: MouseEvent) => {
-    if (!event.isTrusted) return;
+    if (!event.isTrusted || isFromPerson(event)) return;
     if (aim && Math.hypot(event.x - aim.x, event.y - aim.y) > ROUNDING_PX) onDrawnAway();
     if (event.type === "mousedown") isPrevented = !firePointer("pointerdown", event, 1);
     else firePointer("pointerup", event, 0);
@@ -28,7 +29,7 @@ export function completeTaps(options: AddEventListenerOptions, onDrawnAway: () =
   addEventListener("mousedown", precede, options);
   addEventListener("mouseup", precede, options);
   // A stalled browser takes the tap for a long press.
-  addEventListener("contextmenu", holdBack, options);
+  addEventListener("contextmenu", (event) => isFromPerson(event) || holdBack(event), options);
 }
 
 function firePointer(type: string, mouse: MouseEvent, buttons: number): boolean {

@@ -18,6 +18,15 @@ export const DIALOG_EVENTS = {
   remove: "browserbridge-dialogs-end",
 };
 
+/**
+ * The `tangentialPressure` of our trusted pointer events. A mouse or a finger has none, and no pen
+ * measures so fine a one.
+ */
+export const POINTER_MARK = 2 ** -20;
+
+/** Trusted input that the worker is about to send. */
+export type AnnouncedInput = { key: string; code: string } | { text: string };
+
 export type Modifier = "Alt" | "Control" | "Meta" | "Shift";
 
 export interface Keystroke {

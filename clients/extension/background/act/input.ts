@@ -4,9 +4,16 @@
 import type { Arrivals } from "../../content/arrivals.ts";
 import type { Proof, Receipt } from "../../content/receipt.ts";
 import { BridgeError } from "../../protocol/errors.ts";
-import type { Keystroke, Modifier, MouseInput } from "../../protocol/input.ts";
-import { type Debugger, DebuggerLost } from "../page/debugger.ts";
+import {
+  type AnnouncedInput,
+  type Keystroke,
+  type Modifier,
+  type MouseInput,
+  POINTER_MARK,
+} from "../../protocol/input.ts";
+import { DebuggerLost } from "../page/debugger.ts";
 import { type Frame, unlessGone } from "../page/frame.ts";
+import type { Tab } from "../page/tab.ts";
 import { poll } from "../time.ts";
 import type { Batch } from "./batch.ts";
 import { placeDialogStandIns } from "./dialog-stand-ins.ts";
@@ -36,7 +43,16 @@ const PRESSES = /click|contextmenu|pointerdown/;
 // Input to another process's frame is acknowledged before it arrives.
 const SLOWEST_ARRIVAL_MS = 1500;
 
-function trustedInput(session: Debugger): Device {
+/** So that no document takes our trusted key or text for the person's. */
+async function announce(tab: Tab, to: Frame, input: AnnouncedInput): Promise<void> {
+  // The page may move the focus to another frame, but one that hangs must not hold up each key.
+  for (const frame of tab.openFrames())
+    if (frame !== to) void Promise.allSettled([frame.call("announceInput", input)]);
+  await to.call("announceInput", input).catch(unlessGone);
+}
+
+function trustedInput(tab: Tab): Device {
+  const session = tab.debugger;
   return {
     tap: ({ top }, clicks) => tap(session, top, clicks),
     mouse({ top }, { type, button = "left", clicks = 0, held }) {
@@ -48,9 +64,11 @@ function trustedInput(session: Debugger): Device {
         buttons: isDown ? (button === "right" ? 2 : 1) : 0,
         clickCount: clicks,
         force: isDown ? 0.5 : 0,
+        tangentialPressure: POINTER_MARK,
       });
     },
-    async key(_, { key, code, keyCode, modifiers, text, command }) {
+    async key(frame, { key, code, keyCode, modifiers, text, command }) {
+      await announce(tab, frame, { key, code });
       const bits = modifiers.reduce((sum, modifier) => sum + MODIFIER_BITS[modifier], 0);
       const common = { key, code, windowsVirtualKeyCode: keyCode, modifiers: bits };
       const down = {
@@ -63,7 +81,10 @@ function trustedInput(session: Debugger): Device {
         session.send("Input.dispatchKeyEvent", { ...common, type: "keyUp" }),
       ]);
     },
-    insertText: (_, text) => session.send("Input.insertText", { text }),
+    async insertText(frame, text) {
+      await announce(tab, frame, { text });
+      await session.send("Input.insertText", { text });
+    },
   };
 }
 
@@ -86,7 +107,7 @@ export function inputFor(batch: Batch, frame: Frame, pressing: Pressing = "mouse
     if (isTrusted) {
       if (kind !== "move") sent[kind]++;
       try {
-        return await by(trustedInput(session));
+        return await by(trustedInput(batch.tab));
       } catch (error) {
         if (!(error instanceof DebuggerLost)) throw error;
       }
@@ -169,6 +190,7 @@ async function attempt(
     return receipt;
   } finally {
     for (const at of [{ frame }, ...around]) at.frame.tell("disarm");
+    for (const open of batch.tab.openFrames()) open.tell("endGesture");
   }
 }
 

@@ -2,6 +2,7 @@
 // shown tab (ContentsWebView::DidGetUserInteraction), and no extension can give the focus back to
 // another application. A tap whose touch the tab never gets still clicks, and raises nothing.
 
+import { POINTER_MARK } from "../../protocol/input.ts";
 import type { Point } from "../../protocol/tree.ts";
 import type { Debugger } from "../page/debugger.ts";
 
@@ -27,7 +28,10 @@ export async function tap(session: Debugger, point: Point, clicks: number): Prom
   const timestamp = Date.now() / 1000 + (clicks === 2 ? -FAR_APART_S : FAR_APART_S);
   try {
     await ignoreInput(true);
-    await touch("touchStart", { touchPoints: [point], timestamp });
+    await touch("touchStart", {
+      touchPoints: [{ ...point, tangentialPressure: POINTER_MARK }],
+      timestamp,
+    });
   } catch (error) {
     await Promise.allSettled([touch("touchCancel"), ignoreInput(false)]);
     throw error;
