@@ -68,6 +68,7 @@ export { chipsOf, keepRefOf, openerOf, popupsOf, revealMoreOptions } from "./lis
 export { unveil, veil } from "./masking.ts";
 export { keepPickerShut } from "./native-popups.ts";
 export { isBlank } from "./painting.ts";
+export { announceInput, endGesture } from "./person-input.ts";
 export { privateValues } from "./private-values.ts";
 export { hearReact, reactReport } from "./react-reports.ts";
 export { arm, disarm, receipt } from "./receipt.ts";

@@ -12,6 +12,7 @@ import { hearStandIns } from "./dialogs.ts";
 import { watchDownloadCauses } from "./downloads.ts";
 import { forgetAll } from "./elements.ts";
 import { closeLink, linkSignal, openLink } from "./link.ts";
+import { asAgent, watchPersonInput } from "./person-input.ts";
 import { watchPrivateParameters } from "./private-parameters.ts";
 import { watchScriptErrors } from "./script-errors.ts";
 import { hearHandlers } from "./tree/handlers.ts";
@@ -21,7 +22,7 @@ function replyTo({ id, name, args }: Call): Reply {
     // The worker judges by an address that may be out of date by now.
     demandNoConsentPage(location.href);
     const run = calls[name as keyof typeof calls] as (...given: unknown[]) => unknown;
-    return { id, result: run(...args) };
+    return { id, result: asAgent(() => run(...args)) };
   } catch (error) {
     return { id, error: toErrorBody(error) };
   }
@@ -29,6 +30,7 @@ function replyTo({ id, name, args }: Call): Reply {
 
 function serve(port: chrome.runtime.Port): void {
   openLink(port);
+  watchPersonInput(linkSignal());
   watchActivity(linkSignal());
   watchMoves(linkSignal());
   hearStandIns(linkSignal());

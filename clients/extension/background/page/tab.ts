@@ -151,7 +151,7 @@ export class Tab {
       const bytes = new Blob([fromBase64(notice.base64)]);
       this.traffic.noteSource(notice.url, "GET", { bytes, origin: frame.origin });
     }
-    if (notice.notice === "input" && !this.turns.isTaken) this.person.noteInput();
+    if (notice.notice === "input") this.person.noteInput();
   }
 
   /** Puts off the release. */
