@@ -113,4 +113,4 @@ def test_a_return_within_the_same_second_shows_in_the_list(world, node):
         times += [each["connectedAt"] for each in caller.listing()["browsers"]]
         browser.leave()
         world.now += 0.25
-    assert times == ["2001-09-09T01:46:40.000Z", "2001-09-09T01:46:40.250Z"]
+    assert times == ["2001-09-09T01:48:20.000Z", "2001-09-09T01:48:20.250Z"]
