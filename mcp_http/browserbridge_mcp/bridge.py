@@ -19,6 +19,7 @@ from browserbridge_mcp.pairing.tickets import Tickets
 from browserbridge_mcp.relay_choice import leave_cut_off_relays
 from browserbridge_mcp.store import open_store
 from browserbridge_shared.credentials import pairing_token
+from browserbridge_shared.destinations import check_relay_address
 from browserbridge_shared.expiring import ExpiringTable
 from browserbridge_shared.settings import Settings
 
@@ -33,7 +34,8 @@ class Bridge:
         self.settings = settings
         self.timeout_ms = settings.request_timeout_ms
         self.metrics = Metrics()
-        self._new_link = partial(Link, settings.websocket_url, pairing_token(settings))
+        check = partial(check_relay_address, settings)
+        self._new_link = partial(Link, settings.websocket_url, pairing_token(settings), check)
         self.link = self._new_link()
         self.store = open_store(settings)
         self._pairings = Pairings(self.store)

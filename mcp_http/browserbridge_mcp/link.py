@@ -4,7 +4,7 @@ import asyncio
 import itertools
 import logging
 import random
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import Any
 from urllib.parse import urlsplit
@@ -19,6 +19,7 @@ from browserbridge_shared.addresses import is_local_host
 from browserbridge_shared.corked import corked
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.json_text import dump_json, parse_json
+from browserbridge_shared.settings import SettingsError
 from browserbridge_shared.wire import Auth, ErrorFrame, MessageFrame, Target
 
 RECONNECT_WAIT_SECONDS = 3
@@ -54,13 +55,17 @@ class _CorkedConnection(ClientConnection):
 
 
 class Link:
-    def __init__(self, url: str, pairing_token: str) -> None:
+    def __init__(
+        self, url: str, pairing_token: str, check_address: Callable[[], None] = lambda: None
+    ) -> None:
+        """`check_address` is asked before each attempt, since the relay may start later."""
         # Past the bound, a notice is dropped, and the extension says that nobody answered.
         self.notices: asyncio.Queue[MessageFrame] = asyncio.Queue(_WAITING_NOTICES)
         # Set when the relay may have lost its other nodes.
         self.doubted = asyncio.Event()
         self._url = url
         self._pairing_token = pairing_token
+        self._check_address = check_address
         self._socket: ClientConnection | None = None
         self._connected = asyncio.Event()
         self._trouble: BridgeError | None = None
@@ -85,12 +90,15 @@ class Link:
         delay = _FIRST_RETRY_SECONDS
         while True:
             try:
+                self._check_address()
                 async with self._connect() as socket:
                     await self._authenticate(socket)
                     delay = _FIRST_RETRY_SECONDS
                     await self._serve(socket)
             except BridgeError as error:
                 self._note(error)
+            except SettingsError as error:
+                self._note(BridgeError(ErrorCode.AUTH_FAILED, str(error)))
             except (OSError, ImportError, WebSocketException) as error:
                 # ImportError: a SOCKS proxy is set, and its optional library is missing.
                 self._note(self._unreachable(type(error).__name__))

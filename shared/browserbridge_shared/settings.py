@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import platformdirs
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError, model_validator
 
 from browserbridge_shared import limits
 from browserbridge_shared.env_file import EnvFileError, read_env_file
@@ -114,11 +114,32 @@ class Settings(BaseModel):
     task_tokens: int = Field(default=300_000, ge=1)
     task_seconds: int = Field(default=900, ge=1)
 
+    _without_env_file: "Settings | None" = PrivateAttr(default=None)
+
+    @property
+    def without_env_file(self) -> "Settings":
+        """What the environment and the defaults alone would give."""
+        return self._without_env_file or self
+
+    def trusting_env_file(self) -> Self:
+        """A copy in which the file's values count as the environment's."""
+        copy = self.model_copy()
+        copy._without_env_file = None
+        return copy
+
+    @property
+    def own_relay_url(self) -> str:
+        """A relay that listens with these settings, as this machine reaches it."""
+        return f"ws://{local_authority(self.websocket_host, self.websocket_port)}"
+
+    @property
+    def mcp_origin(self) -> str:
+        return f"http://{local_authority(self.mcp_http_host, self.mcp_http_port)}"
+
     @property
     def mcp_url(self) -> str:
         """The MCP endpoint, as this machine reaches it."""
-        authority = local_authority(self.mcp_http_host, self.mcp_http_port)
-        return f"http://{authority}{self.mcp_http_path}"
+        return self.mcp_origin + self.mcp_http_path
 
     @model_validator(mode="after")
     def _tokens_differ(self) -> Self:
@@ -170,9 +191,20 @@ def load_settings() -> Settings:
                 _refuse_control_characters(variable, value)
                 values[field], set_by[field] = value, variable
     try:
-        return Settings.model_validate(values)
+        settings = Settings.model_validate(values)
     except ValidationError as error:
         raise SettingsError(_first_problem(error, set_by)) from None
+
+    own = {
+        field: getattr(settings, field)
+        for field, variable in set_by.items()
+        if os.environ.get(variable, "").strip()
+    }
+    # Not validated: of two settings that go together, one may be in the file.
+    without_env_file = Settings.model_construct(**own)
+    if without_env_file != settings:
+        settings._without_env_file = without_env_file
+    return settings
 
 
 def _refuse_control_characters(variable: str, value: str) -> None:

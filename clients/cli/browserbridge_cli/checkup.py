@@ -27,6 +27,11 @@ from browserbridge_mcp.tools import dispatch
 from browserbridge_mcp.tools.table import tools_of
 from browserbridge_shared import limits
 from browserbridge_shared.credentials import has_tokens, owner_token, pairing_token
+from browserbridge_shared.destinations import (
+    check_mcp_address,
+    check_model_address,
+    check_relay_address,
+)
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.settings import Settings, SettingsError, load_settings
 from browserbridge_shared.wire import Auth, MessageFrame, Target
@@ -57,7 +62,7 @@ async def check_hops() -> list[Finding]:
         findings.append(await check_model(settings))
 
     url = settings.mcp_url
-    if problem := await _mcp_problem(url, owner):
+    if problem := await _mcp_problem(settings, owner):
         if (shared_relay := SharedRelay.of(settings)) and shared_relay.is_in_use():
             findings.append(Finding("MCP server", True, "a client runs `mcp --stdio`"))
             return findings + await _check_as_stdio(settings)
@@ -101,7 +106,10 @@ async def _ask_relay(url: str, token: str, *requests: MessageFrame) -> str | byt
 async def _check_relay(settings: Settings, token: str) -> Finding:
     url = settings.websocket_url
     try:
+        check_relay_address(settings)
         answer = await _ask_relay(url, token)
+    except SettingsError as error:
+        return Finding("relay", False, str(error))
     except InvalidStatus as error:
         status = error.response.status_code
         remedy = (
@@ -145,8 +153,11 @@ async def check_model(settings: Settings) -> Finding:
         return Finding("model", False, f"No tool uses {settings.model}. {remedy}")
     request = {"messages": [{"role": "user", "content": "Say OK."}], "max_tokens": 256}
     try:
+        check_model_address(settings)
         async with asyncio.timeout(_MODEL_SECONDS):
             read_reply(await Endpoint(settings).complete(request, retries=False))
+    except SettingsError as error:
+        return Finding("model", False, str(error))
     except BridgeError as error:
         return Finding("model", False, error.body.message)
     except TimeoutError:
@@ -155,7 +166,12 @@ async def check_model(settings: Settings) -> Finding:
     return Finding("model", True, f"{settings.model} answers")
 
 
-async def _mcp_problem(url: str, token: str) -> str | None:
+async def _mcp_problem(settings: Settings, token: str) -> str | None:
+    try:
+        check_mcp_address(settings)
+    except SettingsError as error:
+        return str(error)
+    url = settings.mcp_url
     # The server refuses these arguments by itself, so the answer does not depend on the relay.
     result = await call_tool(url, token, "list_browsers", {"query": []})
     error = result.get("error")
@@ -237,8 +253,11 @@ async def _check_clock(settings: Settings, browser_id: str) -> Finding:
     target = Target(browser_instance_id=browser_id)
     probe = MessageFrame(id="doctor", target=target, payload={"type": "list_tabs"})
     try:
+        check_relay_address(settings)
         answer = await _ask_relay(settings.websocket_url, pairing_token(settings), probe)
         skew = abs(json.loads(answer)["payload"]["now"] / 1000 - time.time())
+    except SettingsError as error:
+        return Finding("clock", False, str(error))
     except (OSError, WebSocketException, ValueError, LookupError, TypeError):
         return Finding("clock", False, f"{browser_id} did not tell its time. Try again.")
     detail = (

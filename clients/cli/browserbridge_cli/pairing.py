@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager, closing
+from functools import partial
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -15,6 +16,7 @@ from browserbridge_mcp.pairing.tickets import Tickets
 from browserbridge_mcp.store import open_store
 from browserbridge_shared.addresses import is_local_host
 from browserbridge_shared.credentials import pairing_token
+from browserbridge_shared.destinations import check_relay_address
 from browserbridge_shared.errors import BridgeError
 from browserbridge_shared.setting_types import check_websocket_url
 from browserbridge_shared.settings import Settings
@@ -70,7 +72,8 @@ def revoke(settings: Settings, browser_id: str) -> bool:
 async def _tickets(settings: Settings, pairings: Pairings) -> AsyncIterator[Tickets]:
     # The link's own warning would repeat the command's error.
     logging.getLogger(Link.__module__).addHandler(logging.NullHandler())
-    link = Link(settings.websocket_url, pairing_token(settings))
+    check = partial(check_relay_address, settings)
+    link = Link(settings.websocket_url, pairing_token(settings), check)
     async with link.running():
         yield Tickets(link, pairings)
 

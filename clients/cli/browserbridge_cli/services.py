@@ -8,12 +8,14 @@ import signal
 import socket
 from collections.abc import AsyncIterator, Callable, Coroutine
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import uvicorn
 
 from browserbridge_cli.errors import CommandError
 from browserbridge_cli.listening import listen, raise_open_file_limit
+from browserbridge_shared.destinations import store_mcp_addresses, store_relay_addresses
 from browserbridge_shared.logs import start_logging
 from browserbridge_shared.settings import Settings
 
@@ -25,6 +27,8 @@ class Service:
     name: str
     server: uvicorn.Server
     sockets: list[socket.socket]
+    # Takes the name under which the addresses are stored.
+    store_addresses: Callable[[str], None] = lambda _: None
 
 
 def relay_service(settings: Settings) -> Service:
@@ -32,7 +36,7 @@ def relay_service(settings: Settings) -> Service:
 
     server = create_server(settings)
     sockets = listen(settings.websocket_host, settings.websocket_port, "WEBSOCKET")
-    return Service("relay", server, sockets)
+    return Service("relay", server, sockets, partial(store_relay_addresses, settings))
 
 
 def mcp_service(settings: Settings) -> Service:
@@ -40,12 +44,15 @@ def mcp_service(settings: Settings) -> Service:
 
     server = create_server(settings)
     sockets = listen(settings.mcp_http_host, settings.mcp_http_port, "MCP_HTTP")
-    return Service("MCP server", server, sockets)
+    return Service("MCP server", server, sockets, partial(store_mcp_addresses, settings))
 
 
 def serve(settings: Settings, services: list[Service], banner: str) -> None:
     """Prints the banner once all are up, and runs until a signal comes."""
     start_logging(settings)
+    # Only now, when every port has proved to be ours.
+    for service in services:
+        service.store_addresses(os.getcwd())
 
     async def forever() -> None:
         async with running(services) as tasks:

@@ -161,6 +161,7 @@ def _run_relay() -> None:
     settings = Settings.model_validate_json(sys.stdin.buffer.read())
     start_logging(settings)
     service = relay_service(settings)
+    service.store_addresses(f"stdio {settings.websocket_port}")
 
     async def serve() -> None:
         async with running([service]) as tasks:

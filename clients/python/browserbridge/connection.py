@@ -9,7 +9,8 @@ import httpx
 from browserbridge_shared import limits
 from browserbridge_shared.addresses import is_local_host
 from browserbridge_shared.credentials import owner_token
-from browserbridge_shared.settings import SettingsError, load_settings
+from browserbridge_shared.destinations import check_address_for_agent, check_mcp_address
+from browserbridge_shared.settings import Settings, SettingsError, load_settings
 
 _TOKEN = re.compile(r"[!-~]+")
 _CONNECT_SECONDS = 5
@@ -22,11 +23,11 @@ def http_options(url: str | None, token: str | None) -> dict[str, Any]:
     """For `httpx.Client` and `httpx.AsyncClient`."""
     if url is None:
         settings = load_settings()
-        url = settings.mcp_url.removesuffix(settings.mcp_http_path)
+        url = settings.mcp_origin
         if token is None:
-            token = settings.agent_token or owner_token(settings)
-            if not _TOKEN.fullmatch(token):
-                raise SettingsError("BROWSERBRIDGE_AGENT_TOKEN has a space or is not ASCII.")
+            token = _token_from(settings)
+        else:
+            check_address_for_agent(settings, url, token)
     elif token is None:
         raise ValueError(
             "Give a token with the URL: this machine's own is never sent to a URL that you name. "
@@ -47,6 +48,16 @@ def http_options(url: str | None, token: str | None) -> dict[str, Any]:
         # Without TLS, a proxy that the environment names would read the token.
         "trust_env": is_tls and not is_local_host(base.host),
     }
+
+
+def _token_from(settings: Settings) -> str:
+    if settings.agent_token is None:
+        check_mcp_address(settings)
+        return owner_token(settings)
+    if not _TOKEN.fullmatch(settings.agent_token):
+        raise SettingsError("BROWSERBRIDGE_AGENT_TOKEN has a space or is not ASCII.")
+    check_address_for_agent(settings, settings.mcp_origin, settings.agent_token)
+    return settings.agent_token
 
 
 def _base_url(url: str) -> httpx.URL:

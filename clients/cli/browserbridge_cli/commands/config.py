@@ -18,6 +18,7 @@ _SECRET = "<your value>"
 
 def config(client: Annotated[str, typer.Argument(metavar="CLIENT", help=f"{_NAMES}.")]) -> None:
     """Print the set-up for an MCP client. Advice goes to standard error, and no secret anywhere."""
+    from browserbridge_shared.destinations import check_address_for_agent
     from browserbridge_shared.settings import load_settings
 
     name = find_setup(client)
@@ -30,8 +31,10 @@ def config(client: Annotated[str, typer.Argument(metavar="CLIENT", help=f"{_NAME
             "server behind TLS, set BROWSERBRIDGE_PUBLIC_URL=https://its.name, restart it, and "
             "run this again. docs/deployment.md has each step."
         )
-    url = settings.public_url + settings.mcp_http_path if settings.public_url else settings.mcp_url
-    server = Server(url, _stdio_command(), _stdio_environment(settings))
+    origin = settings.public_url or settings.mcp_origin
+    if setup.access != "stdio":
+        check_address_for_agent(settings, origin, token=None)
+    server = Server(origin + settings.mcp_http_path, _stdio_command(), _stdio_environment(settings))
     before, after = [f"{setup.title}: {setup.advice}"], _access_advice(name, setup, server)
     # In the order to follow: a command that runs before its variable is set stores no token.
     if setup.access == "variable":

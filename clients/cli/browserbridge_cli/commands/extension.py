@@ -71,6 +71,7 @@ def extension(
     )
     from browserbridge_cli.unpacked import built_extension, write_extension
     from browserbridge_shared.credentials import pairing_token
+    from browserbridge_shared.destinations import check_relay_address
     from browserbridge_shared.settings import load_settings
 
     if label is not None and not 0 < len(label.strip()) <= MAX_LABEL_CHARS:
@@ -85,6 +86,7 @@ def extension(
     )
     if connect and not presets.pair:
         settings = load_settings()
+        check_relay_address(settings)
         presets.url = settings.websocket_url
         presets.token = pairing_token(settings)
 

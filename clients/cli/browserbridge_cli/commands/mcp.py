@@ -23,6 +23,7 @@ def mcp(
 ) -> None:
     """Run the MCP server alone."""
     from browserbridge_cli.services import mcp_service, run_until_signal, serve
+    from browserbridge_shared.destinations import check_model_address, check_relay_address
     from browserbridge_shared.settings import load_settings
 
     if directory:
@@ -32,6 +33,11 @@ def mcp(
             raise CommandError(f"--directory {directory}: {error.strerror}.") from None
     settings = load_settings()
     if stdio:
+        # A client starts this in whatever project is open. In a folder that was named, it may
+        # start a relay; the link still sends the token to no other.
+        if not directory:
+            check_relay_address(settings)
+            check_model_address(settings)
         run_until_signal(_serve_stdio(settings))
         return
     serve(
