@@ -169,8 +169,8 @@ async def check_model(settings: Settings) -> Finding:
 async def _mcp_problem(settings: Settings, token: str) -> str | None:
     try:
         check_mcp_address(settings)
-    except SettingsError as error:
-        return str(error)
+    except SettingsError as refusal:
+        return str(refusal)
     url = settings.mcp_url
     # The server refuses these arguments by itself, so the answer does not depend on the relay.
     result = await call_tool(url, token, "list_browsers", {"query": []})
