@@ -18,11 +18,12 @@ import { forgetDownloads } from "./files/downloads.ts";
 import { forgetUploads, getFilePart, putFilePart } from "./files/store.ts";
 import { evaluate } from "./inspect/evaluate.ts";
 import type { Caller } from "./page/access.ts";
+import { loadConversations } from "./page/conversations.ts";
 import { releaseLeftSessions } from "./page/debugger.ts";
 import { noAnswer } from "./page/frame.ts";
 import { listTabs } from "./page/list-tabs.ts";
 import { loadRefs, saveRefs } from "./page/refs.ts";
-import { releaseTabs } from "./page/tabs.ts";
+import { releaseTabs, tabChosenFor } from "./page/tabs.ts";
 import { platform } from "./platform/index.ts";
 import { logOutcome } from "./request-log.ts";
 import { screenshot } from "./screenshot/screenshot.ts";
@@ -43,7 +44,13 @@ export function capabilities(): string[] {
 
 /** Loads ahead what the first request would otherwise wait for. */
 export function prepare(): Promise<unknown> {
-  return Promise.all([loadTokenizer(), loadRefs(), loadSecrets(), releaseLeftSessions()]);
+  return Promise.all([
+    loadTokenizer(),
+    loadRefs(),
+    loadConversations(),
+    loadSecrets(),
+    releaseLeftSessions(),
+  ]);
 }
 
 export async function answer(payload: unknown): Promise<Answer> {
@@ -72,10 +79,17 @@ export async function answer(payload: unknown): Promise<Answer> {
     );
     await saveRefs();
     logOutcome(request, caller.agent, outcome.error);
-    return { type, ...withSecretsHidden(outcome), now: Date.now() };
+    return { type, ...withSecretsHidden(namingTab(outcome, caller)), now: Date.now() };
   } catch (error) {
     return { type, ok: false, error: toErrorBody(error), now: Date.now() };
   }
+}
+
+/** An error's remedy is for the tab that it came from, which may not be the caller's next one. */
+function namingTab(outcome: Outcome, { agent }: Caller): Outcome {
+  const { error, data } = outcome;
+  if (!error || data?.tabId !== undefined) return outcome;
+  return { ...outcome, error: { tabId: tabChosenFor(agent), ...error } };
 }
 
 async function demandNotStopped(): Promise<void> {

@@ -27,9 +27,9 @@ export class Stored<T> {
   }
 
   /** Updates run one after another, so that none is lost. */
-  update(change: (value: T) => T): Promise<T> {
+  update(change: (value: T) => T | Promise<T>): Promise<T> {
     return this.inTurn(async () => {
-      const value = change(await this.read());
+      const value = await change(await this.read());
       await this.area.set({ [this.key]: { version: FORMAT_VERSION, value } });
       this.cached = undefined;
       return value;

@@ -13,6 +13,7 @@ export {
 } from "./aim.ts";
 export { takeMoves, takeOver } from "./arrivals.ts";
 export { caretPlace } from "./boxes.ts";
+export { holdDepartures, leavesByLink, releaseDepartures, stopHoldingSoon } from "./departures.ts";
 export { removeStandIns } from "./dialogs.ts";
 export { landing, watchDrop } from "./drops.ts";
 export { clearOfEdges } from "./edges.ts";
@@ -78,3 +79,4 @@ export { areStoresListed, beginListingStores, stores } from "./storage.ts";
 export { finishDrag, insertText, key, mouse, startDrag } from "./synthetic.ts";
 export { watchToasts } from "./toasts.ts";
 export { tree } from "./tree/index.ts";
+export { hasBeenActive, personsUse } from "./unsent-input.ts";

@@ -16,6 +16,7 @@ import { asAgent, watchPersonInput } from "./person-input.ts";
 import { watchPrivateParameters } from "./private-parameters.ts";
 import { watchScriptErrors } from "./script-errors.ts";
 import { hearHandlers } from "./tree/handlers.ts";
+import { watchUnsentInput } from "./unsent-input.ts";
 
 function replyTo({ id, name, args }: Call): Reply {
   try {
@@ -39,6 +40,7 @@ function serve(port: chrome.runtime.Port): void {
   watchDownloadCauses(linkSignal());
   watchBlockedPopups(linkSignal());
   watchScriptErrors(linkSignal());
+  watchUnsentInput(linkSignal());
   port.onMessage.addListener(async (asked: Call[]) => {
     const replies = [];
     for (const call of asked) {

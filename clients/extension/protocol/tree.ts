@@ -85,6 +85,7 @@ export type Notice =
   | { notice: "error"; text: string }
   | { notice: "blocked popup"; url: string }
   | { notice: "picker" }
+  | { notice: "departure held" }
   | { notice: "dialog"; type: string; message: string }
   | { notice: "input" }
   | { notice: "blob"; url: string; base64: string };

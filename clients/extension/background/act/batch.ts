@@ -5,6 +5,7 @@ import type { Agent, Step } from "../../protocol/generated.ts";
 import { noteWorking } from "../activity.ts";
 import { watchDownloads } from "../files/claims.ts";
 import type { Caller } from "../page/access.ts";
+import { noteActedIn } from "../page/conversations.ts";
 import { type Freshness, type Snapshot, takeSnapshot } from "../page/snapshot.ts";
 import type { Tab } from "../page/tab.ts";
 import { type Look, lastLook, lookOf, rememberLook } from "../view/delta.ts";
@@ -102,6 +103,9 @@ export class Batch implements Caller {
 
   leaveTab(): void {
     this.current?.keep();
+    // Others may have looked at the page before these steps were over.
+    if (this.ran && this.current?.watch.actedLast(this.agent))
+      this.current.watch.noteActed(this.agent);
     this.endTurn?.();
     this.endWork?.();
     this.current = this.endTurn = undefined;
@@ -110,7 +114,8 @@ export class Batch implements Caller {
   /** Call just before anything that can change the page. */
   send(): void {
     this.demandRunning();
-    if (this.hasTab) this.tab.actors.add(this.agent.id);
+    this.tab.watch.noteActed(this.agent);
+    if (this.step?.action !== "scroll") noteActedIn(this.agent, this.tab.id);
     this.stepSent = this.ran = true;
     this.tab.traffic.steppedAt = Date.now();
   }

@@ -1,6 +1,7 @@
 // What happens once a step has found its element, and before anything is sent to it.
 
 import type { Need } from "../page/access.ts";
+import { assertPageAsSeen } from "../page/seen-page.ts";
 import type { Snapshot } from "../page/snapshot.ts";
 import type { Batch } from "./batch.ts";
 import type { Preference } from "./candidates.ts";
@@ -16,6 +17,8 @@ export async function onTarget(
   need: Need,
   target: Target,
 ): Promise<void> {
+  // The page may have been replaced while the step waited for its target.
+  if (need === "act" && !aim.ref) await assertPageAsSeen(batch, batch.tab);
   if (need === "act" && batch.step.secretOrigin !== undefined)
     await admitSecret(batch.step, target);
   noteTarget(batch, snapshot, aim, prefers, target);

@@ -3,6 +3,7 @@
 import { type ErrorBody, LIMITS } from "../../protocol/generated.ts";
 import { disclosedUrl } from "../page/access.ts";
 import type { Effects } from "../page/effects.ts";
+import { noteSeen } from "../page/seen-page.ts";
 import type { Snapshot } from "../page/snapshot.ts";
 import { cursorAt, type KeptView, keepView, newView, type Source } from "../view/cursors.ts";
 import { delta, isAnotherPage, rememberLook } from "../view/delta.ts";
@@ -57,6 +58,7 @@ export async function outcomeOf(
   const snapshot =
     info && !isStuck ? await batch.snapshot().catch((reason: Error) => reason) : undefined;
   const page = snapshot instanceof Error ? undefined : snapshot;
+  if (page) noteSeen(agent, batch.tab, page);
   const url = page?.url ?? (await disclosedUrl(agent, info?.url));
   const source: Source = page ? sourceOf(page) : { url, title: "", origins: [] };
 

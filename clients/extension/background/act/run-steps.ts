@@ -7,12 +7,15 @@ import {
   STEP_RULES,
   type Step,
 } from "../../protocol/generated.ts";
+import { keepingInput } from "../consent/leaving.ts";
 import { beginEvidence, noteStep } from "../evidence/index.ts";
 import { demand, may, originOf } from "../page/access.ts";
-import { isRef } from "../page/refs.ts";
+import { setCurrentTab } from "../page/conversations.ts";
+import type { Frame } from "../page/frame.ts";
+import { assertPageAsSeen, isPageAsSeen } from "../page/seen-page.ts";
 import { acrossNavigation } from "../page/tab.ts";
-import { chooseTab, rememberTab } from "../page/tabs.ts";
 import type { Batch } from "./batch.ts";
+import { enterTabOfStep } from "./batch-tab.ts";
 import { withSecretsHidden } from "./flow-secrets.ts";
 import { FocusGuard } from "./focus-guard.ts";
 import { parseKey } from "./keys.ts";
@@ -36,12 +39,12 @@ export function validateSteps(steps: Step[]): void {
 export async function runSteps(batch: Batch, request: PerformAction): Promise<Outcome> {
   let error: ErrorBody | undefined;
   try {
-    for (const [index, step] of batch.steps.entries()) {
+    for (const index of batch.steps.keys()) {
       batch.index = index;
       batch.stepSent = false;
-      await enterTabOf(batch, step, request.tabId);
+      await enterTabOfStep(batch, request.tabId);
       batch.demandRunning();
-      await runNoted(batch, step);
+      await runNoted(batch, batch.step);
     }
   } catch (thrown) {
     error = { step: batch.index, ...honestly(batch, toErrorBody(thrown)) };
@@ -82,24 +85,6 @@ function honestly(batch: Batch, error: ErrorBody): ErrorBody {
   return error;
 }
 
-/** A ref moves the batch to its tab. */
-async function enterTabOf(batch: Batch, step: Step, tabId: number | undefined): Promise<void> {
-  if (step.action === "open_tab") return;
-  const ref = [step.ref, step.within, step.fields?.[0]?.[0]].find(
-    (text) => text !== undefined && isRef(text),
-  );
-  if (!ref && batch.index > 0) return;
-  // Without a tab of its own, a batch starts where its first ref is.
-  const firstRef = ref ?? (tabId === undefined ? refBeforeAnyTabStep(batch.steps) : undefined);
-  await batch.moveTo(
-    await chooseTab(batch.agent, { ref: firstRef, tabId: batch.index === 0 ? tabId : undefined }),
-  );
-}
-
-function refBeforeAnyTabStep(steps: Step[]): string | undefined {
-  return steps.find((step) => step.ref || /_tab$|^navigate$/.test(step.action))?.ref;
-}
-
 async function runStep(batch: Batch, step: Step): Promise<void> {
   const { run, onTab } = STEP_ACTIONS[step.action];
   if (step.action === "open_tab") return run(batch, step).finally(() => endStep(batch));
@@ -112,8 +97,11 @@ async function runStep(batch: Batch, step: Step): Promise<void> {
   }
   if (!/^(close_tab|focus_tab|handoff)$/.test(step.action)) tab.dialogs.demandNone();
   let mayAct = need === "act";
+  let top: Frame | undefined;
   if (!onTab) {
-    const top = await acrossNavigation(() => tab.enter(batch, need));
+    // Before the person is asked about a step on the wrong page.
+    if (need === "act") await (step.ref ? isPageAsSeen : assertPageAsSeen)(batch, tab);
+    top = await acrossNavigation(() => tab.enter(batch, need));
     mayAct = await may(agent, "act", top.origin);
     if (mayAct) await tab.debugger.attach();
   } else if (!mayAct) {
@@ -135,8 +123,9 @@ async function runStep(batch: Batch, step: Step): Promise<void> {
     void tab.debugger.offer("Page.setInterceptFileChooserDialog", { enabled: true });
   }
   try {
-    await run(batch, step);
-    if (batch.hasTab) rememberTab(agent, tab.id);
+    const go = () => run(batch, step);
+    await (top && need === "act" ? keepingInput(batch, step, top, go) : go());
+    if (batch.hasTab) setCurrentTab(agent, tab.id);
   } finally {
     endStep(batch);
     await guard?.endStep();

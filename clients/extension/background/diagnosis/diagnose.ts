@@ -3,7 +3,7 @@
 import type { Diagnose, Diagnosed } from "../../protocol/generated.ts";
 import { awaitRequests, evidenceOf, readableUrl } from "../evidence/index.ts";
 import type { Caller } from "../page/access.ts";
-import { chooseTab, rememberTab } from "../page/tabs.ts";
+import { chooseTab } from "../page/tabs.ts";
 import { pageStateOf } from "./page-state.ts";
 import { report } from "./report.ts";
 
@@ -19,6 +19,5 @@ export async function diagnose(request: Diagnose, caller: Caller): Promise<Diagn
   const evidence = await evidenceOf(tab, agent);
   // The tab may have gone elsewhere meanwhile.
   const url = await readableUrl(tab, caller);
-  rememberTab(agent, tab.id);
   return report({ tabId: tab.id, url, now: Date.now(), evidence, page }, request);
 }

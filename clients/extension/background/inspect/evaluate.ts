@@ -4,6 +4,7 @@ import { BridgeError } from "../../protocol/errors.ts";
 import { type Evaluate, LIMITS } from "../../protocol/generated.ts";
 import { isObject } from "../../protocol/json.ts";
 import type { Batch } from "../act/batch.ts";
+import { assertTabIsClear } from "../act/batch-tab.ts";
 import { placeDialogStandIns } from "../act/dialog-stand-ins.ts";
 import type { Outcome } from "../act/outcome.ts";
 import { runToOutcome } from "../act/runs.ts";
@@ -11,7 +12,7 @@ import { enterForScript, movedAway } from "../consent/scripts.ts";
 import { beginEvidence } from "../evidence/index.ts";
 import { type Caller, disclosedUrl } from "../page/access.ts";
 import type { Frame } from "../page/frame.ts";
-import { chooseTab, rememberTab } from "../page/tabs.ts";
+import { chooseTab } from "../page/tabs.ts";
 import { platform } from "../platform/index.ts";
 import { within } from "../time.ts";
 import { clipToTokens, resultCost } from "../view/tokens.ts";
@@ -30,9 +31,9 @@ export async function evaluate(request: Evaluate, caller: Caller): Promise<Outco
   const maxTokens = request.maxTokens ?? LIMITS.DEFAULT_TOKENS;
   return runToOutcome(request, caller, async (batch) => {
     try {
+      if (request.tabId === undefined) await assertTabIsClear(batch.agent);
       await batch.moveTo(await chooseTab(batch.agent, request));
       const top = await enterForScript(batch, request.expression);
-      rememberTab(batch.agent, top.tabId);
       const url = await disclosedUrl(batch.agent, (await batch.tab.info()).url);
       const reply = await runInTime(batch, top, script, maxTokens * CHARACTERS_PER_TOKEN);
       const heading = { tabId: top.tabId, url: clipToTokens(url, maxTokens / 8), untrusted: true };

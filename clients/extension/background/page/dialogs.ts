@@ -20,6 +20,8 @@ interface Dialog {
 export class Dialogs {
   /** Set while a step runs. */
   answer: DialogAnswer | undefined;
+  /** The person's word on `beforeunload`, for this step. It counts above the step's own. */
+  mayLeave: boolean | undefined;
   /** Counts the times that a page was left as it is, because it asked to stay. */
   stays = 0;
   /** Counts the questions of the page that were answered with no. */
@@ -64,7 +66,9 @@ export class Dialogs {
     this.open = undefined;
     const { actor } = this.effects;
     // A frame of any site can open one, but only a granted site gets a yes.
-    const accept = accepts(answer) && !!actor && (await may(actor, "act", originOf(dialog.url)));
+    const accept =
+      (dialog.type === "beforeunload" ? this.mayLeave : undefined) ??
+      (accepts(answer) && !!actor && (await may(actor, "act", originOf(dialog.url))));
     if (dialog.type === "beforeunload") this.onAskedToStay?.();
     if (dialog.type === "beforeunload" && !accept) this.stays++;
     this.report(dialog, accept);
@@ -86,7 +90,7 @@ export class Dialogs {
   }
 
   endStep(): void {
-    this.onStandIn = undefined;
+    this.onStandIn = this.mayLeave = undefined;
     this.answer = this.onAskedToStay = undefined;
     for (const frame of this.standIns) frame.call("removeStandIns").catch(() => {});
     this.standIns.clear();

@@ -5,6 +5,7 @@ import { redactText, redactUrl } from "../evidence/redact.ts";
 import { describeDownload } from "../files/downloads.ts";
 import { clip } from "../view/clip.ts";
 import { disclosedUrl, may, originOf } from "./access.ts";
+import { adoptTab } from "./own-tabs.ts";
 
 export type Effect =
   | { kind: "navigated" }
@@ -47,6 +48,7 @@ export class EffectLog {
   add(effect: Effect): void {
     this.tab.witness?.hear(effect);
     if (!this.actor) return;
+    if (effect.kind === "openedTabs") void adoptTab(this.actor, effect.tabId);
     this.count++;
     if (effect.kind === "downloads") this.downloads++;
     const entry = { agentId: this.actor.id, effect };

@@ -77,7 +77,7 @@ export class Frame {
         if (/removed|No frame|No tab|Invalid (frame|tab)|not found|destroyed/.test(error.message))
           throw new FrameGone();
         const cause = /error page/.test(error.message)
-          ? "The tab shows the browser's error page. Reload, or navigate elsewhere."
+          ? `The tab shows the browser's error page. Reload, or navigate elsewhere, with tabId ${host.id}.`
           : "The browser does not let extensions into this page. If it is a PDF, use observe.";
         throw new ScriptsRefused(cause);
       });

@@ -13,6 +13,7 @@ import { Debugger } from "./debugger.ts";
 import { Dialogs } from "./dialogs.ts";
 import { EffectLog, type Witness } from "./effects.ts";
 import { Frame, FrameGone } from "./frame.ts";
+import { PageWatch } from "./page-watch.ts";
 import { PersonInput } from "./person-input.ts";
 import { Traffic } from "./traffic.ts";
 import { Turns } from "./turns.ts";
@@ -32,10 +33,10 @@ export class Tab {
   timeoutMs = 5000;
   /** During a handoff. */
   isWithPerson = false;
-  /** The agents that have sent an action here since the last release. */
-  readonly actors = new Set<string>();
+  onDepartureHeld: (() => void) | undefined;
   readonly turns = new Turns();
   readonly person = new PersonInput();
+  readonly watch: PageWatch = new PageWatch(this);
   /** Set while evidence is kept. */
   witness: Witness | undefined;
   /** The origin of each script context that the debugger knows. */
@@ -94,7 +95,7 @@ export class Tab {
       if (discarded)
         throw new BridgeError(
           "unsupported_page",
-          "The browser unloaded this tab. Reload it first.",
+          `The browser unloaded this tab. Reload it first: act {"tabId":${this.id},"steps":[{"action":"reload"}]}`,
         );
     } else {
       await demand(agent, need, known.origin, this.id);
@@ -139,6 +140,7 @@ export class Tab {
 
   hear(frame: Frame, notice: Notice): void {
     if (notice.notice === "dialog") this.dialogs.hearStandIn(frame, notice.type, notice.message);
+    if (notice.notice === "departure held") this.hearHeldDeparture();
     if (notice.notice === "picker") this.dialogs.reportPicker();
     if (notice.notice === "private parameters") notePrivateParameters(notice.action, notice.names);
     if (notice.notice === "toast")
@@ -154,6 +156,13 @@ export class Tab {
     if (notice.notice === "input") this.person.noteInput();
   }
 
+  /** Once its step is over, nobody waits to ask the person. */
+  private hearHeldDeparture(): void {
+    const answer = "dismissed: the page holds the person's unsent input";
+    if (this.onDepartureHeld) this.onDepartureHeld();
+    else this.effects.add({ kind: "dialogs", type: "leaving", message: "", url: "", answer });
+  }
+
   /** Puts off the release. */
   keep(timeoutMs = this.timeoutMs): void {
     this.timeoutMs = timeoutMs;
@@ -166,7 +175,7 @@ export class Tab {
     this.traffic.release();
     this.witness?.release();
     this.effects.actor = undefined;
-    this.actors.clear();
+    this.watch.release();
     for (const frame of this.openFrames()) frame.close();
     await this.debugger.detach();
   }

@@ -2,16 +2,20 @@
 
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Agent } from "../../protocol/generated.ts";
-import { isOpenToAgents } from "./access.ts";
+import { isOpenToAgents, may, originOf } from "./access.ts";
+import { currentTabOf, setCurrentTab } from "./conversations.ts";
+import { followReplacedTab } from "./own-tabs.ts";
 import { resolveRef } from "./refs.ts";
 import { Tab } from "./tab.ts";
 
 const tabs = new Map<number, Tab>();
-// Mirrors session storage, which outlives the worker.
-const lastUsed = new Map<string, number | null>();
+const chosen = new WeakMap<Agent, number>();
 
 export function tabById(tabId: number): Tab {
-  if (!chrome.tabs.onRemoved.hasListener(forget)) chrome.tabs.onRemoved.addListener(forget);
+  if (!chrome.tabs.onRemoved.hasListener(forget)) {
+    chrome.tabs.onRemoved.addListener(forget);
+    chrome.tabs.onReplaced?.addListener(followReplacedTab);
+  }
   const tab = tabs.get(tabId) ?? new Tab(tabId);
   tabs.set(tabId, tab);
   return tab;
@@ -57,43 +61,41 @@ export async function namedOrActiveTab(tabId: number | undefined): Promise<Tab> 
   return tabById(id);
 }
 
-/** A ref decides, then `tabId`, then the tab that the agent last used, then the active one. */
+/** Gives nothing for a tab that is closed, or closed to agents. */
+export async function findTab(tabId: number): Promise<chrome.tabs.Tab | undefined> {
+  const tab = await chrome.tabs.get(tabId).catch(() => undefined);
+  return tab && (await isOpenToAgents(tab)) ? tab : undefined;
+}
+
+/** A ref decides, then `tabId`, then the caller's current tab, then the active one. */
 export async function chooseTab(
   agent: Agent,
   { tabId, ref }: { tabId?: number; ref?: string },
 ): Promise<Tab> {
-  if (ref) {
-    const place = await resolveRef(ref);
-    if (tabId !== undefined && tabId !== place.tabId) {
-      throw new BridgeError(
-        "invalid_tool_input",
-        `${ref} is in another tab than ${tabId}. Leave out tabId.`,
-      );
-    }
-    return namedOrActiveTab(place.tabId).catch(() => {
-      throw new BridgeError(
-        "stale_ref",
-        `The tab of ${ref} is closed. Pick another from list_tabs.`,
-      );
-    });
-  }
-  if (tabId !== undefined) return namedOrActiveTab(tabId);
   // Work that was meant for a tab which has closed must not land in the person's active one.
-  return namedOrActiveTab(await lastTabOf(agent));
+  const tab = await (ref ? tabOfRef(ref, tabId) : namedOrActiveTab(tabId ?? currentTabOf(agent)));
+  chosen.set(agent, tab.id);
+  // Also if the request then fails, so that the error's remedy goes to this tab.
+  const isOther = tab.id !== currentTabOf(agent);
+  if (isOther && (await may(agent, "read", originOf((await findTab(tab.id))?.url))))
+    setCurrentTab(agent, tab.id);
+  return tab;
 }
 
-export async function lastTabOf(agent: Agent): Promise<number | undefined> {
-  const key = `tab:${agent.id}`;
-  if (!lastUsed.has(key)) {
-    const stored = await chrome.storage.session.get<Record<string, number | null>>(key);
-    if (!lastUsed.has(key)) lastUsed.set(key, stored[key] ?? null);
+/** The tab that a request was last about. Each request has an agent object of its own. */
+export function tabChosenFor(agent: Agent): number | undefined {
+  return chosen.get(agent);
+}
+
+async function tabOfRef(ref: string, tabId: number | undefined): Promise<Tab> {
+  const place = await resolveRef(ref);
+  if (tabId !== undefined && tabId !== place.tabId) {
+    throw new BridgeError(
+      "invalid_tool_input",
+      `${ref} is in another tab than ${tabId}. Leave out tabId.`,
+    );
   }
-  return lastUsed.get(key) ?? undefined;
-}
-
-export function rememberTab(agent: Agent, tabId: number | null): void {
-  const key = `tab:${agent.id}`;
-  if (lastUsed.get(key) === tabId) return;
-  lastUsed.set(key, tabId);
-  void chrome.storage.session.set({ [key]: tabId });
+  return namedOrActiveTab(place.tabId).catch(() => {
+    throw new BridgeError("stale_ref", `The tab of ${ref} is closed. Pick another from list_tabs.`);
+  });
 }

@@ -8,7 +8,7 @@ import type { Caller } from "../page/access.ts";
 import type { Frame } from "../page/frame.ts";
 import { nodeById, nodeByRef, type Snapshot, takeSnapshot } from "../page/snapshot.ts";
 import { acrossNavigation, type Tab } from "../page/tab.ts";
-import { chooseTab, rememberTab } from "../page/tabs.ts";
+import { chooseTab } from "../page/tabs.ts";
 import { poll } from "../time.ts";
 import { refTo } from "../view/describe.ts";
 import { findAll, isInside, type TreeNode } from "../view/nodes.ts";
@@ -36,7 +36,6 @@ export async function screenshot(request: Screenshot, caller: Caller): Promise<o
 async function shoot(tab: Tab, request: Screenshot, caller: Caller): Promise<object> {
   const top = await tab.enter(caller, "read");
   await tab.debugger.attach();
-  rememberTab(caller.agent, tab.id);
   const snapshot = await takeSnapshot(tab, caller);
   const target = request.ref && targetOf(snapshot, await nodeByRef(snapshot, request.ref));
   const scrolled = target ? await scrollIntoPicture(top, target) : [];

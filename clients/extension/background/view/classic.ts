@@ -6,6 +6,7 @@ import { LANDMARK_ROLES, textOf } from "../../protocol/tree.ts";
 import { readPdfTab } from "../files/reading.ts";
 import type { Caller } from "../page/access.ts";
 import { sampleRef } from "../page/refs.ts";
+import { noteSeen } from "../page/seen-page.ts";
 import { takeSnapshot } from "../page/snapshot.ts";
 import { acrossNavigation } from "../page/tab.ts";
 import { namedOrActiveTab } from "../page/tabs.ts";
@@ -28,12 +29,14 @@ type RefOf = (node: TreeNode) => string;
 export async function pageContext(request: GetPageContext, caller: Caller): Promise<object> {
   const tab = await namedOrActiveTab(request.tabId);
   return acrossNavigation(async () => {
-    const { root, url, title, frames } = await takeSnapshot(tab, caller);
+    const snapshot = await takeSnapshot(tab, caller);
+    const { root, url, title, frames } = snapshot;
     const [metadata, selections] = await Promise.all([
       frames[0]?.call("metadata"),
       Promise.all(frames.map((frame) => frame.call("selectedText"))),
     ]);
     rememberLook(caller.agent, root, linesOf(root));
+    noteSeen(caller.agent, tab, snapshot);
     const main = findAll(root, (node) => node.role === "main")[0] ?? root;
     return {
       tabId: tab.id,

@@ -1,6 +1,7 @@
 // What was added, changed and removed since an agent's last look at a tab.
 
 import type { Agent } from "../../protocol/generated.ts";
+import { conversationKey } from "../page/conversations.ts";
 import { Recent } from "../recent.ts";
 import { clip } from "./clip.ts";
 import { type Entry, isWithin, type Line, markTwins } from "./lines.ts";
@@ -36,11 +37,11 @@ export function lookOf(root: TreeNode, lines: Line[]): Look {
 }
 
 export function lastLook(agent: Agent, tabId: number): Look | undefined {
-  return looks.get(`${tabId} ${agent.id}`);
+  return looks.get(`${tabId} ${conversationKey(agent)}`);
 }
 
 export function rememberLook(agent: Agent, root: TreeNode, lines: Line[]): void {
-  looks.set(`${root.document.tabId} ${agent.id}`, lookOf(root, lines));
+  looks.set(`${root.document.tabId} ${conversationKey(agent)}`, lookOf(root, lines));
 }
 
 export function forgetLooks(): void {

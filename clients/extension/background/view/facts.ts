@@ -11,7 +11,7 @@ import { LANDMARK_ROLES } from "../../protocol/tree.ts";
 import { evidenceOf, readableUrl } from "../evidence/index.ts";
 import type { Caller } from "../page/access.ts";
 import { takeSnapshot } from "../page/snapshot.ts";
-import { chooseTab, rememberTab } from "../page/tabs.ts";
+import { chooseTab } from "../page/tabs.ts";
 import { clip } from "./clip.ts";
 import { LONGEST_NAME, refTo } from "./describe.ts";
 import { closest, findAll, proseOf, type TreeNode } from "./nodes.ts";
@@ -29,7 +29,6 @@ export async function pageFacts(request: GetFacts, caller: Caller): Promise<Page
   const { agent } = caller;
   const tab = await chooseTab(agent, request);
   await readableUrl(tab, caller);
-  rememberTab(agent, tab.id);
   // First, since it attaches the debugger, which alone sees click listeners.
   const evidence = fitEvidence(await evidenceOf(tab, agent));
   const snapshot = request.controls === false ? undefined : await takeSnapshot(tab, caller);

@@ -7,9 +7,10 @@ import { reactView } from "../inspect/react.ts";
 import { storageView } from "../inspect/storage.ts";
 import { type Caller, may } from "../page/access.ts";
 import { ScriptsRefused } from "../page/frame.ts";
+import { noteSeen } from "../page/seen-page.ts";
 import { nodeByRef, type Snapshot, takeSnapshot } from "../page/snapshot.ts";
 import { acrossNavigation } from "../page/tab.ts";
-import { chooseTab, rememberTab } from "../page/tabs.ts";
+import { chooseTab } from "../page/tabs.ts";
 import { platform } from "../platform/index.ts";
 import { cursorAt, type KeptView, keepView, newView, openCursor, type Source } from "./cursors.ts";
 import { delta, isAnotherPage, type Look, lastLook, rememberLook } from "./delta.ts";
@@ -55,7 +56,6 @@ export async function observe(request: Observe, caller: Caller): Promise<object>
   const top = await acrossNavigation(() => tab.enter(caller, "read")).catch(async (error) => {
     if (!(error instanceof ScriptsRefused && (await platform.showsViewer?.(tab.id)))) throw error;
   });
-  rememberTab(agent, tab.id);
   if (!top || top.contentType === "application/pdf")
     return answerText(...(await readPdfTab(caller, tab)));
   // Only the debugger sees click listeners. It stays off sites where the agent may not act.
@@ -91,6 +91,7 @@ export async function observe(request: Observe, caller: Caller): Promise<object>
     room,
   );
   rememberLook(agent, snapshot.root, lines);
+  noteSeen(agent, tab, snapshot);
   return answer(newView(view, source), START, extra);
 }
 

@@ -7,7 +7,8 @@ import { awaitPerson } from "../../consent/asking.ts";
 import { leaveToPerson } from "../../consent/with-person.ts";
 import { levelFor } from "../../grants.ts";
 import { demand, originOf } from "../../page/access.ts";
-import { lastTabOf } from "../../page/tabs.ts";
+import { currentTabOf } from "../../page/conversations.ts";
+import { acceptPage } from "../../page/seen-page.ts";
 import { mayPrompt } from "../../prompts.ts";
 import type { Batch } from "../batch.ts";
 
@@ -34,6 +35,7 @@ export async function handoff(batch: Batch, { reason = "" }: Step): Promise<void
     await chrome.tabs.update(tab.id, { active: true });
     await chrome.windows.update(windowId, { focused: true });
     await awaitPerson(batch, { kind: "handoff", agent, origin, reason });
+    acceptPage(agent, tab);
   } finally {
     handedOver.abort();
     if (!batch.isInterrupted) batch.watchTab();
@@ -44,5 +46,5 @@ export async function handoff(batch: Batch, { reason = "" }: Step): Promise<void
 async function mayAskForHelp({ agent, tab }: Batch, origin: string): Promise<boolean> {
   if (!(await isWithinCeiling(agent, "act", origin))) return false;
   const level = await levelFor(agent, origin);
-  return level === "confirm" || (level === undefined && (await lastTabOf(agent)) === tab.id);
+  return level === "confirm" || (level === undefined && currentTabOf(agent) === tab.id);
 }

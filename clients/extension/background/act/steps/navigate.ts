@@ -2,11 +2,15 @@
 
 import { demandNoConsentPage } from "../../../protocol/consent-page.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
-import type { Step } from "../../../protocol/generated.ts";
+import type { Agent, Step } from "../../../protocol/generated.ts";
+import { leavePage } from "../../consent/leaving.ts";
 import { beginEvidence } from "../../evidence/index.ts";
 import { levelFor } from "../../grants.ts";
 import { demand, may, originOf } from "../../page/access.ts";
-import { activeTab, lastTabOf, rememberTab, tabById } from "../../page/tabs.ts";
+import { currentTabOf, dropTab, setCurrentTab } from "../../page/conversations.ts";
+import { adoptTab, isOwnTab, leaveGroup, windowOfGroup } from "../../page/own-tabs.ts";
+import { acceptPage } from "../../page/seen-page.ts";
+import { activeTab, tabById } from "../../page/tabs.ts";
 import { poll } from "../../time.ts";
 import type { Batch } from "../batch.ts";
 import { awaitLoad, LONGEST_LOAD_MS, type Mark, mark, settle } from "../settle.ts";
@@ -36,7 +40,10 @@ export async function navigate(batch: Batch, { url = "" }: Step): Promise<void> 
   }
   if (origin && (await levelFor(agent, origin)) === "deny") await demand(agent, "act", origin);
   if (!origin || (await may(agent, "act", origin))) await tab.debugger.attach();
-  await load(batch, () => chrome.tabs.update(tab.id, { url }));
+  const go = () => load(batch, () => chrome.tabs.update(tab.id, { url }));
+  const isInPage = url.includes("#") && url.split("#")[0] === current.split("#")[0];
+  await (isInPage && !/#!?\//.test(url) ? go() : leavePage(batch, "leave", go));
+  acceptPage(agent, tab);
   noteChange(batch, goBack);
 }
 
@@ -45,45 +52,47 @@ export async function openTab(batch: Batch, { url = "" }: Step): Promise<void> {
   await demand(batch.agent, "act", originOf(url) ?? url);
   batch.demandRunning();
   batch.stepSent = batch.ran = true;
-  const earlierTabId = await lastTabOf(batch.agent);
+  const earlierTabId = currentTabOf(batch.agent);
   // It starts empty, so that we hear all of the load: its failure, its errors and its dialogs.
   const empty = { url: "about:blank" };
-  const { id } = await createTab(empty.url);
+  const { id } = await createTab(batch.agent, empty.url);
   if (id === undefined)
     throw new BridgeError("navigation_failed", "The browser did not open a tab.");
   const tab = tabById(id);
+  await adoptTab(batch.agent, id);
   await poll(batch.timeoutMs, async () => (await tab.info()).status === "complete");
   // It is no tab of the person's, even if they are busy with a handoff.
   tab.isWithPerson = false;
   await batch.moveTo(tab);
-  rememberTab(batch.agent, id);
+  setCurrentTab(batch.agent, id);
   tab.dialogs.answer = batch.step;
   await tab.debugger.attach();
   await beginEvidence(tab, batch.agent);
   await load(batch, () => chrome.tabs.update(id, { url }));
-  if ((await tab.info()).url !== empty.url) return;
+  if ((await tab.info()).url !== empty.url) return acceptPage(batch.agent, tab);
   // The address was a file, and its tab has nothing to show.
+  await leaveGroup(id);
   await chrome.tabs.remove(id);
   batch.closedTabId = id;
   batch.leaveTab();
-  rememberTab(batch.agent, earlierTabId ?? null);
+  dropTab(batch.agent, id);
+  if (earlierTabId !== undefined) setCurrentTab(batch.agent, earlierTabId);
 }
 
 /** Never in a private window that is closed to agents, though that may be the one in front. */
-async function createTab(url: string): Promise<{ id?: number }> {
-  const beside = await activeTab();
+async function createTab(agent: Agent, url: string): Promise<{ id?: number }> {
+  const windowId = (await windowOfGroup(agent)) ?? (await activeTab())?.windowId;
   const tab =
-    beside &&
-    (await chrome.tabs
-      .create({ url, active: false, windowId: beside.windowId })
-      .catch(() => undefined));
+    windowId === undefined
+      ? undefined
+      : await chrome.tabs.create({ url, active: false, windowId }).catch(() => undefined);
   return tab ?? (await chrome.windows.create({ url, focused: false }))?.tabs?.[0] ?? {};
 }
 
 export async function reload(batch: Batch): Promise<void> {
   const { tab } = batch;
-  await demandOwnTab(batch);
-  await load(batch, () => chrome.tabs.reload(tab.id));
+  await demandActOnTab(batch);
+  await leavePage(batch, "reload", () => load(batch, () => chrome.tabs.reload(tab.id)));
 }
 
 export async function goBack(batch: Batch): Promise<void> {
@@ -105,27 +114,29 @@ async function travel(batch: Batch, direction: 1 | -1): Promise<void> {
     );
   // The agent's own click may have led to a site that is not granted. Its way back is judged by
   // where it ends.
-  if (tab.debugger.isAttached && tab.actors.has(agent.id))
-    demandNoConsentPage((await tab.info()).url);
-  else await demandOwnTab(batch);
+  const isAgentsPage = tab.watch.actedLast(agent);
+  const leave = (go: () => Promise<unknown>) =>
+    leavePage(batch, "leave", () => load(batch, go), { isAgentsPage });
+  if (tab.debugger.isAttached && isAgentsPage) demandNoConsentPage((await tab.info()).url);
+  else await demandActOnTab(batch);
   const history = await tab.debugger.offer<History>("Page.getNavigationHistory");
   if (!history) {
-    await demandOwnTab(batch);
+    await demandActOnTab(batch);
     // Firefox does nothing, and says nothing, when there is nowhere to go.
     const top = await tab.enter(batch, "act").catch(() => undefined);
     if ((await top?.call("historyLength")) === 1) throw nowhere();
     const go = direction < 0 ? chrome.tabs.goBack : chrome.tabs.goForward;
-    return load(batch, () => go(tab.id).catch(() => Promise.reject(nowhere())));
+    return leave(() => go(tab.id).catch(() => Promise.reject(nowhere())));
   }
   const entry = history.entries[history.currentIndex + direction];
   const origin = originOf(entry?.url);
   if (!entry || !origin) throw nowhere();
   await demand(agent, "act", origin);
-  await load(batch, () => tab.debugger.offer("Page.navigateToHistoryEntry", { entryId: entry.id }));
+  await leave(() => tab.debugger.offer("Page.navigateToHistoryEntry", { entryId: entry.id }));
 }
 
 /** By the tab's address alone, so that it works on an error page and an unloaded tab too. */
-async function demandOwnTab({ tab, agent }: Batch, attach = true): Promise<chrome.tabs.Tab> {
+async function demandActOnTab({ tab, agent }: Batch, attach = true): Promise<chrome.tabs.Tab> {
   const info = await tab.info();
   demandNoConsentPage(info.url || info.pendingUrl);
   const origin = originOf(info.url || info.pendingUrl);
@@ -211,9 +222,19 @@ function notLoaded(failure = "the browser shows an error"): BridgeError {
 }
 
 export async function closeTab(batch: Batch): Promise<void> {
+  await demandActOnTab(batch, !batch.tab.dialogs.isOpen);
+  const { id } = batch.tab;
+  await leavePage(batch, "close", () => close(batch));
+  batch.closedTabId = id;
+  batch.leaveTab();
+  dropTab(batch.agent, id);
+}
+
+async function close(batch: Batch): Promise<void> {
   const { tab } = batch;
-  await demandOwnTab(batch, !tab.dialogs.isOpen);
+  const isOwn = await isOwnTab(batch.agent, await tab.info());
   batch.send();
+  if (isOwn) await leaveGroup(tab.id);
   const { stays } = tab.dialogs;
   // The promise stays open while the page asks whether to leave.
   void chrome.tabs.remove(tab.id).catch(() => {});
@@ -224,18 +245,16 @@ export async function closeTab(batch: Batch): Promise<void> {
     );
   await poll(batch.timeoutMs, async () => tab.dialogs.stays > stays || isClosed());
   if (!(await isClosed())) {
+    if (isOwn) await adoptTab(batch.agent, tab.id);
     throw new BridgeError(
       "dialog_open",
       'The page asked to stay. To close it anyway, add "dialog":"accept" to the step.',
     );
   }
-  batch.closedTabId = tab.id;
-  batch.leaveTab();
-  rememberTab(batch.agent, null);
 }
 
 export async function focusTab(batch: Batch): Promise<void> {
-  const { windowId } = await demandOwnTab(batch, false);
+  const { windowId } = await demandActOnTab(batch, false);
   batch.send();
   await chrome.tabs.update(batch.tab.id, { active: true });
   await chrome.windows.update(windowId, { focused: true });
