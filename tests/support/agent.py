@@ -17,7 +17,10 @@ Json = dict[str, Any]
 
 
 class Agent:
-    def __init__(self, url: str, token: str) -> None:
+    """With the mode `legacy` it has a session. Otherwise it speaks the newest revision."""
+
+    def __init__(self, url: str, token: str, mode: str = "auto") -> None:
+        self._mode = mode
         self._url = url
         self._token = token
 
@@ -47,6 +50,7 @@ class Agent:
             )
             async with Client(
                 transport,
+                mode=self._mode,
                 read_timeout_seconds=CALL_SECONDS,
                 validate_tool_results=False,
                 cache=None,

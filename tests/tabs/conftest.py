@@ -1,0 +1,111 @@
+"""A person at a desktop, with real keys and a window manager, and agents in their browser."""
+
+import itertools
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+
+import pytest
+
+from tests.support.agent import Agent
+from tests.support.agent_tokens import create_token
+from tests.support.bridge import WHILE_STARTING, Bridge
+from tests.support.browser import Chromium, unattended
+from tests.support.desktop import window_manager
+from tests.support.firefox import Firefox
+from tests.support.polling import wait_until
+from tests.support.prompt import Person
+from tests.support.site import Site
+
+numbers = itertools.count(1)
+
+
+class PersonsPage:
+    def __init__(self, desktop, url):
+        self.url, self._desktop = url, desktop
+        self._page = desktop.site.find_page(url)
+
+    @property
+    def tab_id(self):
+        return wait_until(lambda: self._desktop.tab_ids(self.url), "its tab")[0]
+
+    @property
+    def is_open(self):
+        return self._page in self._desktop.site.open_pages()
+
+    def evaluate(self, expression):
+        return self._desktop.site.evaluate_in(self._page, expression)
+
+    def click(self, selector):
+        # The browser drops input until the page has painted.
+        self.evaluate("new Promise(r => requestAnimationFrame(() => requestAnimationFrame(r)))")
+        self._desktop.hands.click(self.evaluate, selector)
+
+    def type(self, selector, text):
+        self.click(selector)
+        wait_until(lambda: self.evaluate("document.activeElement != document.body"), "the focus")
+        self._desktop.hands.type(text)
+
+    def rest(self):
+        """Waits until the person no longer counts as being at work here."""
+        wait_until(lambda: not self.evaluate("navigator.userActivation.isActive"), "a pause")
+
+
+class Desktop:
+    def __init__(self, stack, site, bridge, browser, hands):
+        self.site, self.bridge, self.browser, self.hands = site, bridge, browser, hands
+        self._stack = stack
+        self.owner = stack.enter_context(bridge.agent())
+        self.pool = stack.enter_context(ThreadPoolExecutor(4))
+        self.person = Person(browser)
+        browser.wait_online(self.owner)
+
+    def new_token(self, name=None):
+        return create_token(self.bridge.environment, name or f"agent-{next(numbers)}")
+
+    def new_agent(self, token=None, mode="auto"):
+        agent = Agent(self.bridge.mcp_url, token or self.new_token(), mode)
+        return self._stack.enter_context(agent)
+
+    def tab_ids(self, url):
+        return [tab["tabId"] for tab in self.owner.ok("list_tabs")["tabs"] if tab["url"] == url]
+
+    def open(self, html, origin=None):
+        """The person opens a page in a new tab."""
+        return self.go_to(self.site.page(html, origin), new_tab=True)
+
+    def go_to(self, url, *, new_tab=False):
+        self.hands.press("ctrl+l")
+        self.hands.type(url, pause_ms=5)
+        self.hands.press("alt+Return" if new_tab else "Return")
+        page = PersonsPage(self, url)
+        wait_until(lambda: page.evaluate("document.hasFocus()"), "the page to get the focus")
+        return page
+
+    def page_at(self, url):
+        return PersonsPage(self, url)
+
+
+@contextmanager
+def running_desktop(folder, browser_type, *, attended=False):
+    with ExitStack() as stack:
+        site = stack.enter_context(Site())
+        bridge = stack.enter_context(Bridge(folder, WHILE_STARTING))
+        presets = unattended(bridge, site.grants)
+        presets.no_prompt = None if attended else True
+        options = {"debugging": True} if browser_type is Chromium else {}
+        browser = stack.enter_context(browser_type(folder, presets, site.start_url, **options))
+        hands = stack.enter_context(window_manager(browser.display, folder))
+        yield Desktop(stack, site, bridge, browser, hands)
+
+
+@pytest.fixture(scope="module", params=[Chromium, Firefox], ids=["chromium", "firefox"])
+def desktop(request, tmp_path_factory):
+    """Nobody answers questions here."""
+    with running_desktop(tmp_path_factory.mktemp("desktop"), request.param) as desktop:
+        yield desktop
+
+
+@pytest.fixture(scope="module")
+def attended(tmp_path_factory):
+    with running_desktop(tmp_path_factory.mktemp("attended"), Chromium, attended=True) as desktop:
+        yield desktop

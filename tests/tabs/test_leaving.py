@@ -1,0 +1,108 @@
+"""The person decides about their pages, and finds an agent's tabs in one group."""
+
+import pytest
+
+from tests.support.devtools import attach, find_worker
+from tests.support.polling import wait_until
+from tests.support.steps import click, step
+
+GUARDED = """<textarea id=field></textarea><canvas id=drawing></canvas>
+  <script>onbeforeunload = (event) => event.preventDefault()</script>"""
+
+
+@pytest.fixture
+def site(attended):
+    attended.site.reset()
+    return attended.site
+
+
+def start(attended, agent, page, *steps):
+    return attended.pool.submit(agent.call, "act", steps=list(steps), tabId=page.tab_id)
+
+
+def in_extension(attended, expression):
+    with attach(find_worker(attended.browser)) as worker:
+        return worker.evaluate(expression)
+
+
+def groups(attended, name):
+    """The tabs of each group that is named for the agent."""
+    return in_extension(
+        attended,
+        f"""chrome.tabGroups.query({{title: "{name} *"}}).then((groups) => Promise.all(groups.map(
+          async ({{id}}) => (await chrome.tabs.query({{groupId: id}})).map((tab) => tab.id))))""",
+    )
+
+
+@pytest.mark.parametrize("work", ["#field", "#drawing"])
+def test_accepting_the_dialog_does_not_speak_for_the_person(attended, site, work):
+    agent, page = attended.new_agent(), attended.open(f"<title>My mail</title>{GUARDED}")
+    page.type(work, "Dear all") if work == "#field" else page.click(work)
+    page.rest()
+    closing = start(attended, agent, page, step("close_tab", dialog="accept"))
+    assert "My mail" in attended.person.text()
+    attended.person.deny()
+    assert closing.result()["error"]["code"] == "approval_denied"
+    assert page.is_open
+
+    closing = start(attended, agent, page, step("close_tab"))
+    attended.person.allow()
+    assert closing.result()["ok"]
+    wait_until(lambda: not page.is_open, "the tab to close")
+
+
+def test_a_form_that_was_held_is_sent_once_and_as_it_was(attended, site):
+    agent = attended.new_agent()
+    page = attended.open("""<textarea id=field></textarea>
+      <form method=post action=/other><button name=do value=archive>Archive</button></form>""")
+    page.type("#field", "Dear all")
+    page.rest()
+    sending = start(attended, agent, page, click("Archive"))
+    assert "unsent input" in attended.person.text()
+    assert site.visits("/other") == []
+    attended.person.allow()
+    assert sending.result()["data"]["effects"] == {"navigated": True}
+    assert [(sent.method, sent.form) for sent in site.visits("/other")] == [
+        ("POST", {"do": ["archive"]})
+    ]
+
+
+def test_a_tab_of_the_persons_is_left_once_they_agree(attended, site):
+    page, url = attended.open("<h1>News</h1>", site.read_only_origin), site.page("<h1>Next</h1>")
+    going = start(attended, attended.new_agent(), page, step("navigate", url=url))
+    assert "tab of your own" in attended.person.text()
+    assert page.is_open
+    attended.person.allow()
+    assert going.result()["data"]["url"] == url
+
+
+def test_an_agents_tabs_share_one_group_which_ends_with_them(attended, site):
+    token = attended.new_token("laptop")
+    agent, later = attended.new_agent(token), attended.new_agent(token, "legacy")
+    url = site.page(f"<a href={site.page('<h1>Report</h1>')} target=_blank>Report</a>")
+    done = agent.ok("act", steps=[step("navigate", url=url), click("Report")])
+    own = [done["tabId"], done["effects"]["openedTabs"][0]["tabId"]]
+    own.append(later.ok("act", steps=[step("navigate", url=url)])["tabId"])
+    attended.new_agent().ok("act", steps=[step("navigate", url=url)])
+    assert groups(attended, "laptop") == [own]
+
+    # The person takes one for themselves.
+    in_extension(attended, f"chrome.tabs.ungroup({own.pop()})")
+    own.append(later.ok("act", steps=[step("navigate", url=url)])["tabId"])
+    assert groups(attended, "laptop") == [own]
+    for tab in own:
+        agent.ok("act", steps=[step("close_tab")], tabId=tab)
+    assert groups(attended, "laptop") == []
+
+
+def test_the_remedy_for_an_unloaded_tab_goes_to_that_tab(attended, site):
+    agent, url = attended.new_agent(), site.page("<script>report('loaded')</script>")
+    unloaded = attended.go_to(url, new_tab=True).tab_id
+    working = attended.open("<label>Name <input id=field></label>")
+    agent.ok("act", steps=[step("fill", label="Name", value="Ada")])
+    unloaded = in_extension(attended, f"chrome.tabs.discard({unloaded})")["id"]
+    error = agent.error("observe", tabId=unloaded)
+    assert error["tabId"] == unloaded and f'"tabId":{unloaded}' in error["message"]
+    assert agent.ok("act", steps=[step("reload")])["tabId"] == unloaded
+    site.wait_for("loaded", 2)
+    assert working.evaluate("field.value") == "Ada"

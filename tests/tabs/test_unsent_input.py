@@ -1,0 +1,103 @@
+"""With nobody to ask, an agent costs the person no draft and no page."""
+
+import pytest
+
+from tests.support.polling import wait_until
+from tests.support.steps import click, step
+
+EDITOR = "<div id=field contenteditable style='height:99px;border:solid'></div>"
+# As React does, this keeps the default value in step.
+CONTROLLED = "<input id=field oninput='defaultValue = value'><p id=beside>Beside"
+FRAMED = "<iframe id=field srcdoc='<body contenteditable style=height:200px>'></iframe>"
+LEAVING = [step("reload"), step("close_tab", dialog="accept")]
+
+
+@pytest.fixture
+def site(desktop):
+    desktop.site.reset()
+    return desktop.site
+
+
+def refusal(agent, page, *steps):
+    error = agent.error("act", steps=list(steps), tabId=page.tab_id)
+    assert page.is_open
+    return error["code"]
+
+
+def test_navigate_opens_a_tab_of_the_agents_own(desktop, site):
+    agent, shop, cart = desktop.new_agent(), site.page("<h1>Shop</h1>"), site.page("<h1>Cart</h1>")
+    mail = desktop.open(EDITOR, site.ungranted_origin)
+    mail.type("#field", "Dear")
+    own = agent.ok("act", steps=[step("navigate", url=shop)])["tabId"]
+    assert agent.ok("act", steps=[step("navigate", url=cart)])["tabId"] == own
+    desktop.hands.type(" all")
+    wait_until(lambda: mail.evaluate("field.textContent") == "Dear all", "the whole draft")
+
+
+def test_the_persons_page_is_filled_in_and_navigate_leaves_it_there(desktop, site):
+    agent, page = desktop.new_agent(), desktop.open("<label>Name <input id=field></label>")
+    steps = [step("fill", label="Name", value="Ada"), step("navigate", url=site.page("<p>Next"))]
+    assert agent.ok("act", steps=steps)["tabId"] != page.tab_id
+    assert page.evaluate("field.value") == "Ada"
+    # What the agent entered is the agent's to lose.
+    agent.ok("act", steps=[step("close_tab")], tabId=page.tab_id)
+    wait_until(lambda: not page.is_open, "the tab to close")
+
+
+@pytest.mark.parametrize("html", [EDITOR, CONTROLLED, FRAMED], ids=["editor", "field", "frame"])
+@pytest.mark.parametrize("when", ["before", "after"])
+def test_a_draft_is_kept_whether_typed_before_or_after_the_first_look(desktop, site, html, when):
+    agent, page = desktop.new_agent(), desktop.open(html)
+    if when == "after":
+        agent.ok("observe")
+    page.type("#field", "Dear all")
+    if html == CONTROLLED:
+        page.click("#beside")
+    for leaving in [*LEAVING, step("navigate", url=site.url("/next"))]:
+        assert refusal(agent, page, leaving) == "permission_denied"
+    assert site.visits("/next") == []
+
+
+def test_a_step_in_the_page_cannot_lose_it_but_can_send_it(desktop, site):
+    agent = desktop.new_agent()
+    page = desktop.open("""<form method=post action=/sent><textarea id=field name=text></textarea>
+      <button>Send</button> <button type=button onclick="location = '/away'">Cancel</button></form>
+      <form action=/away><button>Search</button></form> <a href=/away>Inbox</a> <a href=#end>End</a>
+      <a href=/away onclick="report('routed'); return false">Routed</a>""")
+    page.type("#field", "Dear all")
+    page.rest()
+    for name in ("Inbox", "Routed", "Cancel", "Search"):
+        assert refusal(agent, page, click(name)) == "permission_denied", name
+    assert (site.visits("/away"), site.reports("routed")) == ([], [])
+    agent.ok("act", steps=[click("End"), click("Send")])
+    assert site.wait_for_post("/sent").form == {"text": ["Dear all"]}
+
+
+def test_a_page_with_nothing_unsent_can_be_left(desktop, site):
+    agent = desktop.new_agent()
+    page = desktop.open("""<input id=filled> <input value=served> <input id=chat
+      onkeydown="if (event.key == 'Enter') { report('said', value); value = '' }">
+      <script>filled.value = 'by script'</script>""")
+    agent.ok("observe")
+    page.type("#chat", "Hello\n")
+    site.wait_for("said")
+    page.rest()
+    agent.ok("act", steps=[step("reload")])
+    assert not page.is_open
+
+
+def test_a_tab_of_the_persons_where_the_agent_may_only_read_stays(desktop, site):
+    page = desktop.open("<h1>News</h1>", site.read_only_origin)
+    leaving = step("navigate", url=site.url("/next"))
+    assert refusal(desktop.new_agent(), page, leaving) == "permission_denied"
+    assert site.visits("/next") == []
+
+
+def test_a_draft_in_the_agents_own_tab_is_kept(desktop, site):
+    agent, url = desktop.new_agent(), site.page(EDITOR)
+    agent.ok("act", steps=[step("open_tab", url=url), step("focus_tab")])
+    page = desktop.page_at(url)
+    page.type("#field", "Mine")
+    page.rest()
+    assert agent.error("act", steps=[step("navigate", url=url)])["code"] == "permission_denied"
+    assert page.evaluate("field.textContent") == "Mine"
