@@ -30,7 +30,7 @@ def groups(attended, name):
     return in_extension(
         attended,
         f"""chrome.tabGroups.query({{title: "{name} *"}}).then((groups) => Promise.all(groups.map(
-          async ({{id}}) => (await chrome.tabs.query({{groupId: id}})).map((tab) => tab.id))))""",
+          async ({{id}}) => (await chrome.tabs.query({{groupId: id}})).map((tab) => tab.id).sort())))""",
     )
 
 
