@@ -16,6 +16,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from browserbridge_mcp.agents.bearer import BearerGuard
 from browserbridge_mcp.agents.identity import Identity
 from browserbridge_mcp.bridge import Bridge
+from browserbridge_mcp.cancellation.open_calls import OpenCalls
 from browserbridge_mcp.delegation.public_tools import PublicTools
 from browserbridge_mcp.files.routes import FileRoutes
 from browserbridge_mcp.flows.routes import flow_routes
@@ -66,6 +67,8 @@ def _create_app(
         # With nothing kept for a session, a client does not notice a restart.
         stateless=True,
         json_response=True,
+        # On revision 2026-07-28 alone, where that is how a client cancels.
+        json_cancel_on_disconnect=True,
         # Our guards do this for every route, and refuse with a typed error.
         security_settings=TransportSecuritySettings(enable_dns_rebinding_protection=False),
         max_request_body_size=limits.BODY_BYTES,
@@ -76,9 +79,20 @@ def _create_app(
         async with bridge.running(), transport.run():
             yield
 
+    open_calls = OpenCalls(bridge.store)
+    acting_tools = [name for name, tool in tools.items() if not tool.read_only]
+
+    def with_sessions(app: ASGIApp) -> ASGIApp:
+        return guards.JsonBodyGuard(Sessions(app, open_calls, acting_tools))
+
+    def unless_cancel(scope: Scope, refusal: ASGIApp) -> ASGIApp:
+        """A session that is over its limits, or whose server drains, can still stop its calls."""
+        in_session = scope["path"] == settings.mcp_http_path and scope["session"]
+        return with_sessions(refusal) if in_session else refusal
+
     files = FileRoutes(bridge)
     guarded_routes = [
-        Route(settings.mcp_http_path, guards.JsonBodyGuard(Sessions(transport.handle_request))),
+        Route(settings.mcp_http_path, with_sessions(transport.handle_request)),
         Route("/rpc", guards.JsonBodyGuard(rpc_app(bridge, tools)), methods=["POST"]),
         Route("/files", files.post, methods=["POST"]),
         Route("/files/{file_id}", files.get),
@@ -91,7 +105,7 @@ def _create_app(
         metrics_route(bridge.metrics.registry, settings, owner_token(settings))
     )
     app.router.routes += oauth_routes(settings, bridge.store)
-    middleware = [*_guards(settings, bridge.store), Middleware(allowances.guard)]
+    middleware = [*_guards(settings, bridge.store), Middleware(allowances.guard, unless_cancel)]
     guarded = Router(guarded_routes, middleware=middleware)
     app.mount("", guarded)
 

@@ -1,22 +1,27 @@
 """A call's exchanges with the browser that it has chosen: stamped, sent, and followed up."""
 
 import asyncio
+import logging
 import time
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from browserbridge_mcp.agents.identity import Identity
-from browserbridge_mcp.answers import read_answer, unfinished_run
+from browserbridge_mcp.answers import handles_in, read_answer, unfinished_run
 from browserbridge_mcp.directory import Choice
 from browserbridge_mcp.link import AnswerLost, BrowserFellSilent, RelayRefusal
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.page_messages import (
     ANSWER_TYPES,
+    AbortRun,
     Answer,
     BrowserRequest,
     Evaluate,
     GetRun,
     PerformAction,
+    PutFilePart,
 )
+from browserbridge_shared.run_ids import new_run_id
 from browserbridge_shared.wire import Target, is_paired_id
 
 if TYPE_CHECKING:
@@ -32,6 +37,10 @@ _LAST_POLL_SECONDS = 0.2
 _POLL_PAUSE_SECONDS = 0.02
 _MOVING = (ErrorCode.CONNECTION_FAILED, ErrorCode.BROWSER_UNAVAILABLE)
 _MOVE_PAUSE_SECONDS = 0.25
+# Longer than a relay's drain and a browser's return.
+_CANCEL_SECONDS = 30
+
+_log = logging.getLogger(__name__)
 
 
 class Browser:
@@ -95,20 +104,50 @@ class Browser:
         deadline = _now_ms() + (bridge.clock_offsets.get(self.id) or 0) + timeout_ms
         stamp = {"agent": agent, "timeout_ms": timeout_ms, "deadline": deadline}
         requires = [*request.requires, *_restrictions_of(agent)]
-        stamped = request.model_copy(update={**stamp, "requires": requires})
+        run_id = self._name_run(request)
+        stamped = request.model_copy(update={**stamp, "requires": requires, "new_run_id": run_id})
         try:
             payload = await self._carry(stamped.to_wire(), timeout_ms / 1000 + GRACE_SECONDS)
             answer = read_answer(payload, ANSWER_TYPES[type(request)])
         except AnswerLost:
             self.call.browser_id = self.id
             # The retry that follows must not land on another browser.
-            await bridge.directory.remember(agent, self.id, None)
+            await bridge.directory.remember(
+                agent, self.id, [run_id] if is_action and run_id else []
+            )
             raise
         self.call.browser_id = self.id
-        await bridge.directory.remember(agent, self.id, answer)
+        await bridge.directory.remember(agent, self.id, handles_in(answer))
         if answer.now is not None:
             bridge.clock_offsets.put(self.id, answer.now - _now_ms())
         return answer
+
+    def _name_run(self, request: BrowserRequest) -> str | None:
+        """Any reading can become a run too, by having to ask the person."""
+        if isinstance(request, GetRun | AbortRun | PutFilePart):
+            return None
+        call, run_id = self.call, new_run_id()
+        if isinstance(request, PerformAction | Evaluate):
+            run_id = call.run_id = call.wanted_run_id or run_id
+        call.on_cancel = partial(self._cancel, run_id)
+        return run_id
+
+    async def _cancel(self, run_id: str) -> None:
+        """It can be repeated safely, so it is, until the browser has heard it."""
+        browser = Browser(self.call.afresh(), Choice(self.id))
+        give_up_at = time.monotonic() + _CANCEL_SECONDS
+        while True:
+            try:
+                error = (await browser.send(AbortRun(run_id=run_id, cancelled=True))).error
+            except BridgeError as failure:
+                error = failure.body
+            # Stop has ended every run, and an older extension knows only those that it named.
+            if error is None or error.code in (ErrorCode.STOPPED_BY_USER, ErrorCode.RUN_NOT_FOUND):
+                return
+            if time.monotonic() > give_up_at:
+                _log.warning("The browser could not be told of a cancelled call, which may go on.")
+                return
+            await asyncio.sleep(_MOVE_PAUSE_SECONDS)
 
     async def _carry(self, payload: dict[str, Any], seconds: float) -> dict[str, Any]:
         bridge, agent = self.call.bridge, self.call.agent

@@ -1,7 +1,9 @@
-"""One call by one agent, and its time limit."""
+"""One call by one agent, its time limit, and what ends with it when it is cancelled."""
 
+import asyncio
 import time
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from contextlib import contextmanager
 
 from browserbridge_mcp.agents.identity import Identity
 from browserbridge_mcp.bridge import Bridge
@@ -18,6 +20,11 @@ class Call:
         self.agent = agent
         # For the log. Only one that a request went to, since an agent may name anything.
         self.browser_id: str | None = None
+        # The run of the call's action, once that is on its way. A caller may name it ahead.
+        self.run_id: str | None = None
+        self.wanted_run_id: str | None = None
+        # Stops what the call has set going. One that only waits for a run has none.
+        self.on_cancel: Callable[[], Awaitable[None]] | None = None
         self._started_at = time.monotonic()
         self._ends_at = self._started_at + (seconds or WORK_SECONDS)
 
@@ -29,6 +36,20 @@ class Call:
         """How much longer this call waits for the person's decision."""
         left = self._started_at + limits.DECISION_SECONDS - time.monotonic()
         return min(left, self.seconds_left())
+
+    @contextmanager
+    def cancellable(self) -> Iterator[None]:
+        """For a way in that cancels its handler when the caller gives the call up."""
+        try:
+            yield
+        except asyncio.CancelledError:
+            if self.on_cancel:
+                self.bridge.finish_in_background(self.on_cancel())
+            raise
+
+    def afresh(self) -> "Call":
+        """With a time limit of its own, for what has to follow this call."""
+        return Call(self.bridge, self.agent.model_copy(update={"is_probing": True}))
 
     async def browser(self, named: str | None, handles: Iterable[str | None] = ()) -> Browser:
         return Browser(self, await self.bridge.directory.choose(self.agent, named, handles))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from browserbridge_mcp.agents.identity import Identity
-from browserbridge_mcp.answers import data_as, handles_in, read_answer
+from browserbridge_mcp.answers import data_as, read_answer
 from browserbridge_mcp.link import Link
 from browserbridge_mcp.pairing.pairings import Pairings
 from browserbridge_mcp.recollections.in_memory import InMemory
@@ -13,7 +13,6 @@ from browserbridge_mcp.recollections.in_store import InStore
 from browserbridge_shared import browser_list, limits
 from browserbridge_shared.browser_list import BrowserList, ListBrowsers
 from browserbridge_shared.errors import BridgeError, ErrorCode
-from browserbridge_shared.page_messages import Answer
 from browserbridge_shared.route_errors import cut_off, none_online, offline, several_online
 from browserbridge_shared.store import Store
 from browserbridge_shared.wire import is_paired_id
@@ -99,10 +98,9 @@ class Directory:
         page = await self.online(agent, ListBrowsers())
         return cut_off() if page.partial else await self._absent(browser_id, page)
 
-    async def remember(self, agent: Identity, browser_id: str, answer: Answer | None) -> None:
+    async def remember(self, agent: Identity, browser_id: str, handles: list[str]) -> None:
         if agent.is_probing:
             return
-        handles = handles_in(answer) if answer else []
         # A store that is down must not cost the agent the outcome of its action.
         with contextlib.suppress(BridgeError):
             await self._recollections.remember(agent.id, browser_id, handles)

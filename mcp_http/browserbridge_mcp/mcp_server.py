@@ -48,7 +48,8 @@ def create_mcp_server(
         context: Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult:
         call = Call(bridge, agent_of(context))
-        return _as_blocks(await call_tool(tools, call, params.name, params.arguments or {}))
+        with call.cancellable():
+            return _as_blocks(await call_tool(tools, call, params.name, params.arguments or {}))
 
     async def on_read_resource(
         context: Context, params: types.ReadResourceRequestParams
@@ -58,7 +59,7 @@ def create_mcp_server(
             message = f"{error.body.code}: {error.body.message}"
             raise MCPError(types.INVALID_PARAMS, message, error.to_result())
         call = Call(bridge, agent_of(context))
-        with recorded(call, "resources/read") as outcome:
+        with call.cancellable(), recorded(call, "resources/read") as outcome:
             result = await resources.read_resource(call, params.uri)
             if not result.body["ok"]:
                 outcome.code = result.body["error"]["code"]

@@ -15,10 +15,12 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from browserbridge_mcp.agents.identity import Identity
 from browserbridge_mcp.bridge import Bridge
 from browserbridge_mcp.call import Call
+from browserbridge_mcp.cancellation.racing import hang_up, run_unless
 from browserbridge_mcp.tools.dispatch import call_tool
 from browserbridge_mcp.tools.table import Tool
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.json_text import dump_json, parse_json
+from browserbridge_shared.run_ids import HANG_UP_HEADER, RUN_ID_HEADER, is_run_id
 from browserbridge_shared.serving import json_response, refusal_response
 
 BATCH_CALLS = 20
@@ -38,21 +40,43 @@ Json = dict[str, Any]
 
 
 def rpc_app(bridge: Bridge, tools: dict[str, Tool]) -> ASGIApp:
-    # Nothing here listens for a disconnect, so a call runs to its end when its caller hangs up.
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
-        exchange = _Exchange(bridge, tools, scope["agent"])
-        body = await Request(scope, receive).body()
-        response = await exchange.respond(body, scope["count_call"])
-        await response(scope, receive, send)
+        request = Request(scope, receive)
+        run_id, on_hang_up = map(request.headers.get, (RUN_ID_HEADER, HANG_UP_HEADER))
+        if refusal := _header_fault(run_id, on_hang_up):
+            return await refusal_response(refusal)(scope, receive, send)
+        exchange, body = _Exchange(bridge, tools, scope["agent"], run_id), await request.body()
+
+        async def serve() -> None:
+            response = await exchange.respond(body, scope["count_call"])
+            await response(scope, receive, send)
+
+        # Otherwise a call runs to its end, and a retry under its key gets the whole outcome.
+        if on_hang_up is None:
+            return await serve()
+        await run_unless(serve(), lambda: hang_up(receive))
 
     return app
 
 
+def _header_fault(run_id: str | None, on_hang_up: str | None) -> BridgeError | None:
+    if run_id is not None and not is_run_id(run_id):
+        rule = f"{RUN_ID_HEADER} must be r and 9 to 20 digits"
+    elif on_hang_up not in (None, "cancel"):
+        rule = f"{HANG_UP_HEADER} can only be `cancel`"
+    else:
+        return None
+    return BridgeError(ErrorCode.INVALID_TOOL_INPUT, f"The header {rule}. Nothing ran.")
+
+
 class _Exchange:
-    def __init__(self, bridge: Bridge, tools: dict[str, Tool], agent: Identity) -> None:
+    def __init__(
+        self, bridge: Bridge, tools: dict[str, Tool], agent: Identity, run_id: str | None
+    ) -> None:
         self._bridge = bridge
         self._tools = tools
         self._agent = agent
+        self._run_id = run_id
 
     async def respond(self, body: bytes, count_call: Callable[[], None]) -> Response:
         try:
@@ -110,7 +134,9 @@ class _Exchange:
             return _error(request_id, INVALID_REQUEST, message)
 
         call = Call(self._bridge, self._agent)
-        result = await call_tool(self._tools, call, tool.name, request.get("params") or {})
+        call.wanted_run_id = self._run_id
+        with call.cancellable():
+            result = await call_tool(self._tools, call, tool.name, request.get("params") or {})
         image = {"image": result.image.to_wire()} if result.image else {}
         return {"jsonrpc": "2.0", "id": request_id, "result": result.body | image}
 

@@ -11,7 +11,7 @@ async def perform(browser: Browser, batch: PerformAction | Evaluate) -> Answer:
     try:
         answer = await browser.send(batch)
     except AnswerLost as lost:
-        raise _outcome_unknown(lost, batch, run_id=None) from None
+        raise _outcome_unknown(lost, batch, browser.call.run_id) from None
     run_id = unfinished_run(answer)
     if run_id is None:
         return answer
@@ -31,7 +31,7 @@ def _outcome_unknown(
     if isinstance(batch, PerformAction) and batch.idempotency_key:
         advice = "Repeat this call with the same idempotencyKey: it will not run twice."
     else:
-        advice = "Do not repeat it blindly: call get_run, or observe the page."
+        advice = "Do not repeat it blindly: call get_run with this runId, or observe the page."
     return BridgeError(
         ErrorCode.OUTCOME_UNKNOWN,
         f"The action was sent and may have run, but its outcome was lost ({cause.body.code}). "

@@ -1,4 +1,4 @@
-"""Tells an agent's conversations apart over HTTP, with nothing kept on the server.
+"""Tells an agent's conversations apart over HTTP, with nothing kept for a session.
 
 A session's id is only a name for a conversation, which the browser keeps under the agent's id. It
 grants nothing, so any node takes any id, also after a restart, and no session ever has to end.
@@ -9,9 +9,13 @@ from typing import Any
 from mcp.server.streamable_http import MCP_SESSION_ID_HEADER
 from mcp.shared.inbound import MCP_PROTOCOL_VERSION_HEADER
 from mcp.types.version import HANDSHAKE_PROTOCOL_VERSIONS
+from pydantic_core import from_json
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from browserbridge_mcp.cancellation.open_calls import CallId, OpenCalls
+from browserbridge_mcp.cancellation.racing import run_unless
 from browserbridge_shared.conversations import (
     CONVERSATION_HEADER,
     CONVERSATION_RULE,
@@ -19,8 +23,9 @@ from browserbridge_shared.conversations import (
     new_conversation,
 )
 from browserbridge_shared.errors import BridgeError, ErrorCode
-from browserbridge_shared.json_text import parse_json
 from browserbridge_shared.serving import refusal_response
+
+_CANCELLABLE = ("tools/call", "resources/read")
 
 
 class ConversationGuard:
@@ -43,24 +48,60 @@ class ConversationGuard:
 
 
 class Sessions:
-    """Goes between `JsonBodyGuard` and the SDK's stateless transport, which has no sessions."""
+    """Goes between `JsonBodyGuard` and the SDK's stateless transport, which has no sessions.
 
-    def __init__(self, app: ASGIApp) -> None:
+    It hands out their ids, and ends a request when another one cancels it.
+    """
+
+    def __init__(self, app: ASGIApp, calls: OpenCalls, acting_tools: list[str]) -> None:
         self.app = app
+        self._calls = calls
+        self._acting_tools = acting_tools
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if not _has_sessions(Headers(scope=scope)):
             return await self.app(scope, receive, send)
         # `JsonBodyGuard` gives the whole body at once.
         unread = [await receive()]
-        body = unread[0].get("body", b"")
+        message = _message_in(unread[0].get("body", b""))
 
         async def replay() -> Message:
             return unread.pop() if unread else await receive()
 
-        if _params_of("initialize", body) is not None:
-            send = _with_new_session(send)
-        await self.app(scope, replay, send)
+        method, params = message.get("method"), _object(message.get("params"))
+        if method == "notifications/cancelled" and (call := _call_id(scope, params, "requestId")):
+            await (await self._cancel(call))(scope, replay, send)
+        elif method in _CANCELLABLE and (call := _call_id(scope, message, "id")):
+            acts = params.get("name") in self._acting_tools
+            await self._serve(call, acts, scope, replay, send)
+        else:
+            await self.app(scope, replay, _with_session(send) if method == "initialize" else send)
+
+    async def _cancel(self, call: CallId) -> Response:
+        try:
+            await self._calls.cancel(call)
+        except BridgeError as refusal:
+            return refusal_response(refusal)
+        return Response(status_code=202)
+
+    async def _serve(
+        self, call: CallId, acts: bool, scope: Scope, receive: Receive, send: Send
+    ) -> None:
+        is_answering = False
+
+        async def answer(message: Message) -> None:
+            nonlocal is_answering
+            is_answering = True
+            await send(message)
+
+        with self._calls.opened(call) as cancelled:
+            if acts:
+                await self._calls.look_up([call])
+            if not cancelled.is_set():
+                await run_unless(self.app(scope, receive, answer), cancelled.wait)
+        if not is_answering:
+            # A cancelled request gets no response, which only an event stream can express.
+            await Response(media_type="text/event-stream")(scope, receive, send)
 
 
 def _has_sessions(headers: Headers) -> bool:
@@ -76,22 +117,27 @@ def _name_in(headers: Headers, header: str) -> str | None:
     return name or None
 
 
-def _params_of(method: str, body: bytes) -> dict[str, Any] | None:
-    """None if the body is any other message. The SDK refuses one that is malformed."""
-    # Spares a tool's call a second parse. Some encoders escape a slash.
-    if method.rpartition("/")[2].encode() not in body:
-        return None
+def _message_in(body: bytes) -> dict[str, Any]:
+    """Empty for one that is malformed, which the SDK then refuses."""
     try:
-        message = parse_json(body.decode("utf-8-sig", "replace"))
-    except BridgeError:
-        return None
-    if not isinstance(message, dict) or message.get("method") != method:
-        return None
-    params = message.get("params")
-    return params if isinstance(params, dict) else None
+        return _object(from_json(body))
+    except ValueError:
+        return {}
 
 
-def _with_new_session(send: Send) -> Send:
+def _object(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _call_id(scope: Scope, holder: dict[str, Any], name: str) -> CallId | None:
+    request_id = holder.get(name)
+    if scope["method"] != "POST" or not isinstance(request_id, str | int):
+        return None
+    # As in the SDK, a cancel for "7" also means the request 7.
+    return CallId(scope["agent"].id, scope["session"], str(request_id))
+
+
+def _with_session(send: Send) -> Send:
     async def send_with_id(message: Message) -> None:
         if message["type"] == "http.response.start" and message["status"] == 200:
             MutableHeaders(scope=message)[MCP_SESSION_ID_HEADER] = new_conversation()

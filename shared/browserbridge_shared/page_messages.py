@@ -40,6 +40,9 @@ class BrowserRequest(WireModel):
     deadline: int | None = Field(
         default=None, description="Epoch ms on the browser's clock. A later arrival is refused."
     )
+    new_run_id: Identifier | None = Field(
+        default=None, description="The id of the run, should this request become one."
+    )
 
 
 class PageRequest(BrowserRequest):
@@ -127,6 +130,11 @@ class GetRun(BrowserRequest):
 class AbortRun(BrowserRequest):
     type: Literal["abort_run"] = "abort_run"
     run_id: Identifier
+    cancelled: bool | None = Field(
+        default=None,
+        description="Its call was cancelled. This holds also for a run that is yet to start, and "
+        "is answered at once.",
+    )
 
 
 class PutFilePart(BrowserRequest):

@@ -181,8 +181,12 @@ class Extraction(PageData):
 class Run(Data):
     run_id: str
     state: str = ""
+    code: str = ""
+    started_at: str = ""
+    tab_id: int | None = None
     step: int | None = None
     steps: int | None = None
+    actions: str = ""
 
 
 class RunOutcome(Outcome, Observation, TaskOutcome, Extraction):

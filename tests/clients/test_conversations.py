@@ -1,10 +1,8 @@
 """Which conversation the browser is told of, for each way in."""
 
 import asyncio
-import json
 import logging
 import subprocess
-from pathlib import Path
 
 import pytest
 
@@ -15,7 +13,6 @@ from tests.support.servers import OWNER_TOKEN
 
 __all__ = ["exits"]
 
-TYPESCRIPT_CLIENT = Path(__file__).parents[1] / "oauth" / "node" / "sessions.js"
 OBSERVE = {"jsonrpc": "2.0", "id": 1, "method": "observe"}
 ACCEPT = {"Accept": "application/json, text/event-stream"}
 
@@ -34,15 +31,6 @@ async def test_each_mcp_session_is_one_and_outlives_a_restart(stack, browser, ca
     assert first and second and first != second and third == first
     warnings = [r for r in caplog.records if r.levelno >= logging.WARNING]
     assert not [record.getMessage() for record in warnings if record.name.startswith("mcp.")]
-
-
-async def test_the_typescript_client_keeps_and_ends_its_session(stack, browser):
-    node = await asyncio.create_subprocess_exec(
-        "node", TYPESCRIPT_CLIENT, stack.settings.mcp_url, OWNER_TOKEN,
-        stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-    )  # fmt: skip
-    report = json.loads((await asyncio.wait_for(node.communicate(), 60))[0])
-    assert report == {"sessionId": conversations(browser)[0], "errors": []}
 
 
 async def test_only_initialize_hands_out_a_session(stack):

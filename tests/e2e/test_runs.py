@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from browserbridge import Client
 from tests.support.polling import wait_until
 from tests.support.steps import PAY, click, failure, step
 
@@ -100,10 +101,11 @@ def test_a_blocked_page_gets_no_click_after_the_timeout(tabs, site):
     assert site.reports("paid") == []
 
 
-def test_a_click_that_blocks_the_page_is_no_timeout(tabs, site):
+def test_a_click_that_blocks_the_page_is_no_timeout(tabs, site, agent):
     tab = tabs.open(site.page(f"<button onclick=\"{BLOCK} report('free')\">Sum up</button>{PAY}"))
     error = failure(tab, click("Sum up"), click("Pay"))
     assert (error["code"], error["step"]) == ("outcome_unknown", 0)
+    assert agent.error("get_run", runId=error["runId"]) == error
     site.wait_for("free")
     assert site.reports("paid") == []
 
@@ -119,3 +121,35 @@ def test_a_repeat_tells_where_the_first_call_led(tabs, site):
         "effects": {"navigated": True},
         "repeated": True,
     }
+
+
+def test_a_key_is_refused_in_another_tab(tabs, site, agent, meanwhile, trusted):
+    one, other = (tabs.open(site.page(PAY), background=True) for _ in range(2))
+    steps = [click("Pay"), PARKED]
+    first = meanwhile(one.act, *steps, idempotencyKey="here")
+    site.wait_for("paid")
+    assert failure(other, *steps, idempotencyKey="here")["code"] == "invalid_tool_input"
+    one.evaluate(GO_ON)
+    first.result()
+    refusal = failure(other, *steps, idempotencyKey="here")
+    assert refusal["code"] == "invalid_tool_input" and f"tab {one.id}," in refusal["message"]
+    other.ok("observe")
+    assert agent.ok("act", steps=steps, idempotencyKey="here")["tabId"] == one.id
+    assert site.reports("paid") == [trusted]
+
+
+def test_a_key_holds_for_a_batch_that_opened_or_closed_its_tab(tabs, site, agent, bridge, trusted):
+    other = tabs.open(site.page(PAY), background=True)
+    opening = {"steps": [step("open_tab", url=site.page(PAY)), click("Pay")]}
+    opened = agent.ok("act", **opening, idempotencyKey="opens")["tabId"]
+    for tab_id in (opened, other.id):
+        assert agent.ok("act", **opening, idempotencyKey="opens", tabId=tab_id)["repeated"]
+
+    with Client(bridge.mcp_url, bridge.owner_token) as client:
+        client.observe(tab_id=opened)
+        closing = {"steps": [click("Pay"), step("close_tab")], "idempotencyKey": "closes"}
+        client.call("act", closing)
+    assert agent.ok("act", **closing)["repeated"]
+    assert agent.ok("act", **closing, tabId=opened)["repeated"]
+    assert other.error("act", **closing)["code"] == "invalid_tool_input"
+    assert site.reports("paid") == [trusted, trusted]

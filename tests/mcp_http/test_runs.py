@@ -53,7 +53,7 @@ async def test_a_lost_answer_leaves_only_an_action_unknown(stack, answer, read_c
     )
     assert (read["code"], action["code"]) == (read_code, "outcome_unknown")
     assert "same idempotencyKey" in action["message"]
-    assert len(actor.requests) == 1
+    assert [request["newRunId"] for request in actor.requests] == [action["runId"]]
 
 
 @pytest.mark.parametrize(

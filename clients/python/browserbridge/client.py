@@ -23,6 +23,7 @@ from browserbridge_shared.conversations import (
     new_conversation,
 )
 from browserbridge_shared.results import StoredFile
+from browserbridge_shared.run_ids import HANG_UP_HEADER
 
 
 class Client(Tools):
@@ -33,13 +34,20 @@ class Client(Tools):
         token: Needed with `url`. By default, BROWSERBRIDGE_AGENT_TOKEN, or else the owner's.
         conversation: Whose current tab applies. By default the client has its own. Clients that
             give the same name share one, and `False` shares that of `browserbridge call`.
+        cancel_on_hang_up: Whether a batch ends before its next step when its call is interrupted
+            or its connection breaks. By default it runs to its end.
     """
 
     def __init__(
-        self, url: str | None = None, token: str | None = None, *, conversation: str | bool = True
+        self,
+        url: str | None = None,
+        token: str | None = None,
+        *,
+        conversation: str | bool = True,
+        cancel_on_hang_up: bool = False,
     ) -> None:
         self._http = httpx.Client(**http_options(url, token))
-        self._http.headers.update(_conversation_header(conversation))
+        self._http.headers.update(_headers(conversation, cancel_on_hang_up))
 
     def call(
         self, tool: str, arguments: Mapping[str, Any] | None = None, /, **more: Any
@@ -77,13 +85,18 @@ class Client(Tools):
 
 
 class AsyncClient(AsyncTools):
-    """`Client` for asyncio. Cancelling a call does not take back an action that was sent."""
+    """`Client` for asyncio. A cancelled call ends its batch only with `cancel_on_hang_up`."""
 
     def __init__(
-        self, url: str | None = None, token: str | None = None, *, conversation: str | bool = True
+        self,
+        url: str | None = None,
+        token: str | None = None,
+        *,
+        conversation: str | bool = True,
+        cancel_on_hang_up: bool = False,
     ) -> None:
         self._http = httpx.AsyncClient(**http_options(url, token))
-        self._http.headers.update(_conversation_header(conversation))
+        self._http.headers.update(_headers(conversation, cancel_on_hang_up))
 
     async def call(
         self, tool: str, arguments: Mapping[str, Any] | None = None, /, **more: Any
@@ -120,9 +133,11 @@ class AsyncClient(AsyncTools):
         return typed(returns, await self.call(tool, arguments))
 
 
-def _conversation_header(conversation: str | bool) -> dict[str, str]:
-    if isinstance(conversation, bool):
-        return {CONVERSATION_HEADER: new_conversation()} if conversation else {}
-    if not is_conversation(conversation):
+def _headers(conversation: str | bool, cancel_on_hang_up: bool) -> dict[str, str]:
+    headers = {HANG_UP_HEADER: "cancel"} if cancel_on_hang_up else {}
+    if conversation is False:
+        return headers
+    name = new_conversation() if conversation is True else conversation
+    if not is_conversation(name):
         raise ValueError(f"A conversation's name must be {CONVERSATION_RULE}.")
-    return {CONVERSATION_HEADER: conversation}
+    return headers | {CONVERSATION_HEADER: name}

@@ -18,6 +18,7 @@ from browserbridge.tools import READ_ONLY_TOOLS
 from browserbridge_shared import limits
 from browserbridge_shared.errors import ErrorCode
 from browserbridge_shared.results import Data
+from browserbridge_shared.run_ids import RUN_ID_HEADER, new_run_id
 
 Json = dict[str, Any]
 Http = httpx.Client | httpx.AsyncClient
@@ -25,6 +26,8 @@ FileSource = bytes | str | os.PathLike[str]
 Typed = TypeVar("Typed", bound=Data)
 
 _NOT_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
+# They start no run in a browser. The server names a task.
+_WITHOUT_RUN = (*READ_ONLY_TOOLS, "abort_run", "respond", "run_task")
 
 
 @dataclass(frozen=True)
@@ -93,10 +96,12 @@ class Exchange:
         lost = f"no result came from {self._address} ({cause})"
         if not self.acts:
             return BrowserBridgeError(code_of_a_read, f"No page changed, and {lost}. Try again.")
+        run_id = self.request.headers.get(RUN_ID_HEADER)
         return BrowserBridgeError(
             ErrorCode.OUTCOME_UNKNOWN,
             f"The action was sent and may have run, but {lost}. If it had an idempotency key, "
             "repeat it under that key. Otherwise look at the page first.",
+            {"runId": run_id} if run_id else None,
         )
 
 
@@ -112,6 +117,8 @@ def tool_exchange(http: Http, tool: str, arguments: Mapping[str, Any]) -> Exchan
     # A server that refuses in mid-body may reset the connection, which would leave doubt.
     _check_size(len(body), limits.BODY_BYTES, "A call", "Send a large file with upload_file.")
     headers = {"Content-Type": "application/json"}
+    if tool not in _WITHOUT_RUN:
+        headers[RUN_ID_HEADER] = new_run_id()
     request = http.build_request("POST", "rpc", content=body, headers=headers)
     return Exchange(request, acts=tool not in READ_ONLY_TOOLS)
 

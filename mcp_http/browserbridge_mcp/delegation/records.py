@@ -170,7 +170,7 @@ def _progress(state: State, report: Report) -> dict[str, str]:
 
 
 def _standing(row: Row[Any]) -> Standing:
-    return Standing(row.id, State(row.state), Report(**json.loads(row.report)))
+    return Standing(row.id, State(row.state), Report(**json.loads(row.report)), row.started_at)
 
 
 def _not_found() -> BridgeError:

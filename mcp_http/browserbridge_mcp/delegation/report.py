@@ -45,6 +45,7 @@ class Standing:
     id: str
     state: State
     report: Report
+    started_at: float = 0
 
     def result(self) -> Result:
         data = {"runId": self.id, "state": self.state, **self.report.data, **self._progress()}

@@ -15,6 +15,7 @@ from browserbridge_mcp.delegation.report import (
     Report,
     Standing,
     State,
+    aborted,
     interrupted,
 )
 from browserbridge_mcp.delegation.task import Task
@@ -84,6 +85,16 @@ class Tasks:
         else:
             await self._abort_its_run(agent, await self.records.find(agent, task_id))
         return await self.wait(agent, task_id, give_up_at - time.monotonic(), UNFINISHED)
+
+    async def cancel(self, agent: Identity, task_id: str) -> None:
+        """For a call that set the task going, and was cancelled. Nobody waits for the outcome."""
+        here = self._here.get(task_id)
+        if here and here[0].agent.id == agent.id:
+            return here[0].end(aborted())
+        try:
+            await self.abort(agent, task_id, 0)
+        except BridgeError as error:
+            _log.warning("A cancelled call's task could not be aborted (%s).", error.body.code)
 
     async def wait(
         self, agent: Identity, task_id: str, seconds: float, states: tuple[State, ...] = WORKING

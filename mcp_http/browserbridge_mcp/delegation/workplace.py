@@ -57,7 +57,7 @@ class Workplace:
         report.steps.append(f"{line} → {describe_outcome(result)}")
         self._follow_tabs(result.get("data", {}))
         if _code_of(result) == ErrorCode.OUTCOME_UNKNOWN:
-            raise _unknown()
+            raise _unknown(result["error"].get("runId"))
         if _code_of(result) in _FINAL:
             raise BridgeError(result["error"]["code"], result["error"]["message"])
         return result
@@ -121,12 +121,12 @@ class Workplace:
             outcome = await self._abort(run)
             self._task.report.steps.append(f"{self._task.report.doing} → {outcome}")
             if acts and outcome == ErrorCode.OUTCOME_UNKNOWN:
-                raise _unknown() from ending
+                raise _unknown(run["runId"]) from ending
             raise
         # A batch's own failure names its step. Any other says only that the poll failed.
         if acts and not (result["ok"] or "step" in result["error"] or _code_of(result) in _REFUSED):
             await self._abort(run)
-            return _unknown().to_result()
+            return _unknown(run["runId"]).to_result()
         return result
 
     async def _abort(self, run: Json) -> str:
@@ -145,9 +145,10 @@ def _code_of(result: Json) -> str | None:
     return None if result["ok"] else str(result["error"]["code"])
 
 
-def _unknown() -> BridgeError:
+def _unknown(run_id: str | None) -> BridgeError:
     return BridgeError(
         ErrorCode.OUTCOME_UNKNOWN,
         "The task's last action was sent and may have run, but its outcome was lost. The task "
         "ended, so as not to do it twice. Observe the page to see what happened.",
+        run_id=run_id,
     )

@@ -87,7 +87,7 @@ async def _start(call: Call, arguments: FlowArguments) -> Result:
         message = (
             f"The flow was sent and may have run, but its outcome was lost ({lost.body.code})."
         )
-        raise BridgeError(ErrorCode.OUTCOME_UNKNOWN, message) from None
+        raise BridgeError(ErrorCode.OUTCOME_UNKNOWN, message, run_id=call.run_id) from None
     return await diagnosed(browser, answer)
 
 

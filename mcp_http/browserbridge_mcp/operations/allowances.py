@@ -56,20 +56,25 @@ class Allowances:
     def open_requests(self) -> int:
         return self._in_flight.total()
 
-    def guard(self, app: ASGIApp) -> ASGIApp:
-        """Goes after the bearer guard. `scope["count_call"]` counts a further call of a batch."""
+    def guard(self, app: ASGIApp, on_refusal: Callable[[Scope, ASGIApp], ASGIApp]) -> ASGIApp:
+        """Goes after the bearer guard. `scope["count_call"]` counts a further call of a batch.
+
+        `on_refusal` gets the refusal of a request, and gives what is to answer instead.
+        """
 
         async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
-            agent_id = scope["agent"].id
+            agent_id, handler = scope["agent"].id, app
             try:
                 self._admit(agent_id)
             except BridgeError as refusal:
-                status = 503 if self.is_closed else None
-                return await refusal_response(refusal, status)(scope, receive, send)
+                handler = refusal_response(refusal, 503 if self.is_closed else None)
+                # It may read the request's body, so this is bounded too.
+                if self._in_flight[agent_id] < 2 * IN_FLIGHT_PER_AGENT:
+                    handler = on_refusal(scope, handler)
             scope["count_call"] = partial(self.rate.count, agent_id)
             self._in_flight[agent_id] += 1
             try:
-                await app(scope, receive, send)
+                await handler(scope, receive, send)
             finally:
                 self._in_flight[agent_id] -= 1
                 if not self._in_flight[agent_id]:

@@ -1,6 +1,7 @@
 """`run_task`, `respond` and `extract`."""
 
 import contextlib
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
@@ -11,7 +12,7 @@ from browserbridge_mcp.call import Call
 from browserbridge_mcp.delegation.extraction import Extraction
 from browserbridge_mcp.delegation.loop import Loop
 from browserbridge_mcp.delegation.records import ID_PREFIX, no_question
-from browserbridge_mcp.delegation.report import UNFINISHED
+from browserbridge_mcp.delegation.report import UNFINISHED, Standing
 from browserbridge_mcp.delegation.schemas import check_schema
 from browserbridge_mcp.delegation.task import Task
 from browserbridge_mcp.delegation.workplace import Workplace
@@ -78,7 +79,7 @@ async def extract(call: Call, arguments: ExtractArguments) -> Result:
         return await Extraction(task, workplace, arguments.instruction, arguments.schema_).run()
 
     task_id = await tasks.start(_as_reader(call.agent), work)
-    standing = await tasks.wait_for_own(call.agent, task_id, call.seconds_left())
+    standing = await _wait_for(call, task_id, call.seconds_left())
     if standing.state in UNFINISHED:
         return standing.result()
     # Nobody was given its id, so what it took from the page need not stay in the store.
@@ -91,7 +92,13 @@ async def extract(call: Call, arguments: ExtractArguments) -> Result:
 
 async def _outcome(call: Call, task_id: str, wait: bool) -> Result:
     seconds = call.seconds_left() if wait else 0
-    return (await call.bridge.tasks.wait_for_own(call.agent, task_id, seconds)).result()
+    return (await _wait_for(call, task_id, seconds)).result()
+
+
+async def _wait_for(call: Call, task_id: str, seconds: float) -> Standing:
+    """The call has set the task going, so the task ends if the call is cancelled."""
+    call.on_cancel = partial(call.bridge.tasks.cancel, call.agent, task_id)
+    return await call.bridge.tasks.wait_for_own(call.agent, task_id, seconds)
 
 
 async def _browser_of(call: Call, arguments: PageArguments) -> str:

@@ -59,4 +59,5 @@ async def _run_in_time(tool: Tool, call: Call, arguments: object) -> Result:
             ErrorCode.OUTCOME_UNKNOWN,
             "The call ran out of time, and its action may have run. Repeat it only under the same "
             "idempotencyKey; without one, call get_run, or observe the page.",
+            run_id=call.run_id,
         ) from None

@@ -1,9 +1,11 @@
 """`get_run` and `abort_run`, for work that outlives its call: a browser's run, or a task."""
 
+from datetime import UTC, datetime
+
 from browserbridge_mcp.answers import Result, picture_of, result_of, success
 from browserbridge_mcp.call import Call
 from browserbridge_mcp.delegation.records import ID_PREFIX
-from browserbridge_mcp.delegation.report import UNFINISHED
+from browserbridge_mcp.delegation.report import UNFINISHED, Standing
 from browserbridge_mcp.flows.results import flow_result
 from browserbridge_mcp.link import AnswerLost
 from browserbridge_mcp.tools.arguments import BrowserArguments
@@ -40,10 +42,20 @@ async def _list_runs(call: Call, arguments: GetRunArguments) -> Result:
         listing = (await _get_browser_run(call, arguments)).body
     except BridgeError as error:
         listing = error.to_result()
-    rows = [{"runId": t.id, "state": t.state, "steps": len(t.report.steps)} for t in tasks]
+    rows = list(map(_row_of, tasks))
     if listing["ok"]:
         return success({"runs": [*listing["data"].get("runs", []), *rows]})
     return success({"runs": rows, "browserError": listing["error"]["code"]})
+
+
+def _row_of(task: Standing) -> dict[str, object]:
+    started_at = datetime.fromtimestamp(task.started_at, UTC).isoformat(timespec="milliseconds")
+    return {
+        "runId": task.id,
+        "state": task.state,
+        "startedAt": started_at.replace("+00:00", "Z"),
+        "steps": len(task.report.steps),
+    }
 
 
 async def _get_browser_run(call: Call, arguments: GetRunArguments) -> Result:

@@ -1,5 +1,6 @@
 import json
 import sys
+from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -19,8 +20,8 @@ def call(
     from browserbridge_shared.errors import BridgeError
 
     try:
-        # Commands in a row go on in the same tab.
-        with Client(conversation=False) as client:
+        # Commands in a row go on in the same tab, and Ctrl+C ends the batch.
+        with Client(conversation=False, cancel_on_hang_up=True) as client:
             given = _parse_arguments(arguments)
             # A script gets the result as it is. A person is busy with the browser's question.
             is_patient = sys.stdout.isatty() and tool != "get_run"
@@ -47,6 +48,12 @@ def call_patiently(client: "Client", tool: str, arguments: dict[str, Any]) -> di
             if tool != "get_run":
                 print("Waiting for you, in the browser…", file=sys.stderr)
             tool, arguments = "get_run", {"runId": error.run_id, "browserInstanceId": browser}
+        except KeyboardInterrupt:
+            # Hanging up on `get_run` only ends the wait.
+            if tool == "get_run":
+                with suppress(BrowserBridgeError):
+                    client.call("abort_run", arguments)
+            raise
 
 
 def _parse_arguments(text: str) -> dict[str, Any]:

@@ -78,6 +78,7 @@ class FlowServer:
                     raise BrowserBridgeError(
                         ErrorCode.OUTCOME_UNKNOWN,
                         f"The flow had started, and its outcome was lost ({error.code}).",
+                        {"runId": progress.run_id},
                     ) from None
             time.sleep(1)
 

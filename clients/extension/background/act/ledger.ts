@@ -1,13 +1,20 @@
 // At most once: a key is written to disk before its steps run, and kept for a day.
 
 import { BridgeError } from "../../protocol/errors.ts";
-import type { Agent, Step } from "../../protocol/generated.ts";
+import type { Agent, PerformAction } from "../../protocol/generated.ts";
+import type { Batch } from "./batch.ts";
 import { withoutSecret } from "./flow-secrets.ts";
 import type { Outcome } from "./outcome.ts";
 
-interface Entry {
-  format: 1;
+/** What a key was used for. */
+interface Use {
   stepsHash: string;
+  /** The tab that the call named, or else those that it worked in. None: any tab is the same. */
+  tabIds?: number[];
+}
+
+interface Entry extends Use {
+  format: 1;
   at: number;
   /** Absent while the steps run, and for good if they were cut short. */
   outcome?: Outcome;
@@ -16,6 +23,7 @@ interface Entry {
 export interface Claim {
   name: string;
   stepsHash: string;
+  tabId?: number;
 }
 
 const PREFIX = "ledger:";
@@ -30,10 +38,14 @@ let sweptAt = 0;
  * Only hashes are stored. The key salts the hash of the steps, which may hold a password. A flow's
  * secret is left out, since the agent knows the key and all else.
  */
-export async function claimFor(agent: Agent, key: string, steps: Step[]): Promise<Claim> {
+export async function claimFor(agent: Agent, request: PerformAction): Promise<Claim | undefined> {
+  const { idempotencyKey: key, steps, tabId } = request;
+  if (key === undefined) return undefined;
   return {
     name: PREFIX + (await hash([agent.id, key])),
     stepsHash: await hash([agent.id, key, steps.map(withoutSecret)]),
+    // A batch that opens its own tab does the same wherever it starts.
+    tabId: steps[0]?.action === "open_tab" ? undefined : tabId,
   };
 }
 
@@ -47,18 +59,33 @@ async function hash(value: unknown): Promise<string> {
     .join("");
 }
 
-export function usedForOtherSteps(): BridgeError {
-  return new BridgeError(
-    "invalid_tool_input",
-    "This idempotencyKey was used for other steps. Use a new key.",
-  );
+export function useOf({ stepsHash, tabId }: Claim, batch?: Batch): Use {
+  const visited = [...(batch?.visited ?? [])].map(({ id }) => id);
+  return { stepsHash, tabIds: tabId === undefined ? visited : [tabId] };
+}
+
+/** A retry that names no tab passes, since the first call may have moved the current one. */
+export function demandSameCall({ stepsHash, tabId }: Claim, first: Use): void {
+  if (stepsHash !== first.stepsHash) {
+    throw new BridgeError(
+      "invalid_tool_input",
+      "This idempotencyKey was used for other steps. Use a new key.",
+    );
+  }
+  if (tabId !== undefined && first.tabIds?.length && !first.tabIds.includes(tabId)) {
+    throw new BridgeError(
+      "invalid_tool_input",
+      `This idempotencyKey was used in tab ${first.tabIds[0]}, so nothing ran in tab ${tabId}. Use a new key there, or leave out tabId to get the first outcome.`,
+    );
+  }
 }
 
 /** Gives the outcome of an earlier call with this key. If there was none, the key is now taken. */
-export async function takeKey({ name, stepsHash }: Claim): Promise<Outcome | undefined> {
+export async function takeKey(claim: Claim): Promise<Outcome | undefined> {
+  const { name } = claim;
   const earlier = (await chrome.storage.local.get<Record<string, Entry>>(name))[name];
   if (earlier && Date.now() - earlier.at < KEPT_MS) {
-    if (earlier.stepsHash !== stepsHash) throw usedForOtherSteps();
+    demandSameCall(claim, earlier);
     if (earlier.outcome) return earlier.outcome;
     throw new BridgeError(
       "outcome_unknown",
@@ -74,18 +101,18 @@ export async function takeKey({ name, stepsHash }: Claim): Promise<Outcome | und
   }
   tally.entries++;
   await chrome.storage.local.set({
-    [name]: { format: 1, stepsHash, at: Date.now() } satisfies Entry,
+    [name]: { format: 1, ...useOf(claim), at: Date.now() } satisfies Entry,
   });
   return undefined;
 }
 
-export async function recordOutcome({ name, stepsHash }: Claim, outcome: Outcome): Promise<void> {
+export async function recordOutcome(claim: Claim, batch: Batch, outcome: Outcome): Promise<void> {
   await chrome.storage.local.set({
-    [name]: {
+    [claim.name]: {
       format: 1,
-      stepsHash,
+      ...useOf(claim, batch),
       at: Date.now(),
-      outcome: withoutPageText(outcome),
+      outcome: withoutPageText(outcome, batch),
     } satisfies Entry,
   });
 }
@@ -95,7 +122,7 @@ export async function returnKey({ name }: Claim): Promise<void> {
   (await tallied()).entries--;
 }
 
-function withoutPageText({ ok, error, data }: Outcome): Outcome {
+function withoutPageText({ ok, error, data }: Outcome, batch: Batch): Outcome {
   const all = (data?.effects ?? {}) as Record<string, unknown>;
   // The ids let a caller whose first answer was lost go on.
   const only = (field: string, entries: unknown) =>
@@ -106,13 +133,25 @@ function withoutPageText({ ok, error, data }: Outcome): Outcome {
     openedTabs: only("tabId", all.openedTabs),
     downloads: only("id", all.downloads),
   };
-  const message =
-    "The first call with this key failed in this way, and nothing ran again. To try again, use a new key.";
+  const message = batch.isInterrupted
+    ? `The first call with this key was stopped. ${progressOf(batch)} Nothing ran again. To go on, send the steps that are left under a new key.`
+    : "The first call with this key failed in this way, and nothing ran again. To try again, use a new key.";
   return {
     ok,
     error: error && { code: error.code, message, step: error.step },
     data: { tabId: data?.tabId, url: data?.url, effects, repeated: true },
   };
+}
+
+function progressOf({ index, steps, stepSent, lastSentIndex }: Batch): string {
+  const range = (from: number, to: number, verb: string) =>
+    from > to ? [] : [from === to ? `Step ${from} ${verb}.` : `Steps ${from} to ${to} ${verb}.`];
+  const hadBegun = stepSent || lastSentIndex === index;
+  return [
+    ...range(0, index - 1, "ran"),
+    ...(hadBegun ? range(index, index, "had begun, and may have taken effect") : []),
+    ...range(hadBegun ? index + 1 : index, steps.length - 1, "did not run"),
+  ].join(" ");
 }
 
 function tallied(): Promise<{ entries: number }> {

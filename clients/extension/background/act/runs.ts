@@ -1,7 +1,14 @@
-// A batch is a run. One that outlasts its request goes on, and `get_run` waits for it.
+// A batch is a run. One that outlasts its request goes on, and `get_run` waits for it. The server
+// names a run ahead, so that it can cancel one, or ask for one whose answer was lost.
 
 import { BridgeError, toErrorBody } from "../../protocol/errors.ts";
-import type { AbortRun, BridgeRequest, GetRun, PerformAction } from "../../protocol/generated.ts";
+import type {
+  AbortRun,
+  Agent,
+  BridgeRequest,
+  GetRun,
+  PerformAction,
+} from "../../protocol/generated.ts";
 import type { Caller } from "../page/access.ts";
 import { randomId } from "../random-id.ts";
 import { Recent } from "../recent.ts";
@@ -11,93 +18,147 @@ import { Batch } from "./batch.ts";
 import {
   type Claim,
   claimFor,
+  demandSameCall,
   recordOutcome,
   returnKey,
   takeKey,
-  usedForOtherSteps,
+  useOf,
 } from "./ledger.ts";
 import type { Outcome } from "./outcome.ts";
+import {
+  actionsOf,
+  endedRun,
+  endedRunsOf,
+  forgetRuns,
+  type RunSummary,
+  rememberRun,
+  runKey,
+} from "./run-history.ts";
 import { runSteps, validateSteps } from "./run-steps.ts";
 
 interface Run {
-  id: string;
+  request: BridgeRequest;
   batch: Batch;
-  claim?: Claim;
+  startedAt: Date;
   outcome: Promise<Outcome>;
-  state: "running" | "done" | "failed";
-  /** Its id was given out, so somebody may ask for it. */
-  isKnown: boolean;
+  /** The idempotency key that it holds. */
+  claim?: Claim;
+  /** The run that held its key already, and whose outcome it shares. */
+  joined?: Run;
+  /** It outlasted a request, so its end is not logged with an answer. */
+  isLong?: boolean;
+  /** It was cancelled once under way, so a retry is told of that and does not start it anew. */
+  keepsKey?: boolean;
 }
 
-type Work = (batch: Batch) => Promise<Outcome>;
-
 const MOST_RUNNING = 256;
+const CANCELLED = "The call was cancelled. The steps before this one ran.";
 
-const running = new Set<Run>();
-const finished = new Recent<string, Run>(100);
+const running = new Map<string, Run>();
+// A cancel can overtake its request, and a reading becomes a run only once it has to ask.
+const cancelledAhead = new Recent<string, true>(1000);
 
-export async function performAction(request: PerformAction, caller: Caller): Promise<Outcome> {
-  validateSteps(request.steps);
-  const key = request.idempotencyKey;
-  const claim = key === undefined ? undefined : await claimFor(caller.agent, key, request.steps);
-  const twin = claim && [...running].find((run) => run.claim?.name === claim.name);
-  if (twin && twin.claim?.stepsHash !== claim.stepsHash) throw usedForOtherSteps();
-  const run = twin ?? startRun(request, caller, (batch) => runOnce(batch, request, claim), claim);
+export function performAction(request: PerformAction, caller: Caller): Promise<Outcome> {
+  const run = startRun(request, caller, (run) => runOnce(run, request));
   return awaitRun(run, caller, request.answerMs);
 }
 
-/** For a reading that waits for the person, or outlasts its request. */
+/** For a script, and for a reading that waits for the person or outlasts its request. */
 export function runToOutcome(
   request: BridgeRequest,
   caller: Caller,
-  work: Work,
+  work: (batch: Batch) => Promise<Outcome>,
   answerMs?: number,
 ): Promise<Outcome> {
-  return awaitRun(startRun(request, caller, work), caller, answerMs);
+  return awaitRun(
+    startRun(request, caller, ({ batch }) => work(batch)),
+    caller,
+    answerMs,
+  );
 }
 
-function startRun(request: BridgeRequest, caller: Caller, work: Work, claim?: Claim): Run {
+function startRun(
+  request: BridgeRequest,
+  caller: Caller,
+  work: (run: Run) => Promise<Outcome>,
+): Run {
+  const runId = request.newRunId ?? randomId("r");
+  const key = runKey(caller.agent, runId);
+  if (running.has(key))
+    throw new BridgeError("invalid_tool_input", `Run ${runId} is still running. Use a new id.`);
   if (running.size >= MOST_RUNNING) {
     throw new BridgeError(
       "browser_busy",
       `${MOST_RUNNING} batches are running in this browser, which is its limit. Try again later.`,
+      { runId: runningOf(caller.agent)[0]?.batch.runId },
     );
   }
-  const batch = new Batch(caller, "steps" in request ? request.steps : []);
-  const outcome = work(batch)
+  const batch = new Batch(caller, "steps" in request ? request.steps : [], runId);
+  const outcome = Promise.resolve()
+    .then(() => work(run))
     .catch((error): Outcome => ({ ok: false, error: toErrorBody(error) }))
-    .then((result) => {
-      run.state = result.ok ? "done" : "failed";
-      batch.stalls.stop();
-      running.delete(run);
-      if (run.isKnown) {
-        finished.set(run.id, run);
-        logOutcome(request, caller.agent, result.error);
-      }
-      return result;
-    });
-  const run: Run = { id: randomId("r"), batch, claim, outcome, state: "running", isKnown: false };
-  running.add(run);
+    .then((result) => endRun(run, result));
+  const run: Run = { request, batch, startedAt: new Date(), outcome };
+  running.set(key, run);
+  if (cancelledAhead.delete(key)) cancel(run);
   return run;
 }
 
-async function runOnce(
-  batch: Batch,
-  request: PerformAction,
-  claim: Claim | undefined,
-): Promise<Outcome> {
-  const earlier = claim && (await takeKey(claim));
+function endRun(run: Run, result: Outcome): Outcome {
+  const { request, batch, isLong = false } = run;
+  const { agent, runId } = batch;
+  const isUnknown = result.error?.code === "outcome_unknown";
+  const outcome = isUnknown
+    ? { ...result, error: result.error && { ...result.error, runId } }
+    : result;
+  batch.stalls.stop();
+  running.delete(runKey(agent, runId));
+  if (isLong) logOutcome(request, agent, outcome.error);
+  if (isLong || request.type === "perform_action" || request.type === "evaluate")
+    rememberRun(agent, summaryOf(run, outcome), outcome, isLong);
+  return outcome;
+}
+
+async function runOnce(run: Run, request: PerformAction): Promise<Outcome> {
+  const { batch } = run;
+  validateSteps(request.steps);
+  const claim = await claimFor(batch.agent, request);
+  if (!claim) return runSteps(batch, request);
+
+  for (let holder = holderOf(claim); holder; holder = holderOf(claim)) {
+    if (!holder.batch.isInterrupted) return join(run, claim, holder);
+    // It is about to end, and the ledger will then say how far it came.
+    await holder.outcome;
+  }
+  run.claim = claim;
+  const earlier = await takeKey(claim);
   if (earlier) return earlier;
   const outcome = await runSteps(batch, request);
-  if (claim) await (batch.ran ? recordOutcome(claim, outcome) : returnKey(claim));
+  await (batch.ran || run.keepsKey ? recordOutcome(claim, batch, outcome) : returnKey(claim));
+  return outcome;
+}
+
+function holderOf({ name }: Claim): Run | undefined {
+  return [...running.values()].find((run) => run.claim?.name === name);
+}
+
+async function join(run: Run, claim: Claim, holder: Run): Promise<Outcome> {
+  const demandSame = () => demandSameCall(claim, useOf(holder.claim as Claim, holder.batch));
+  demandSame();
+  run.joined = holder;
+  if (run.batch.isInterrupted) cancel(run);
+  const outcome = await holder.outcome;
+  // The holder may not have had its tab before.
+  demandSame();
   return outcome;
 }
 
 function awaitRun(run: Run, { timeoutMs }: Caller, answerMs = timeoutMs): Promise<Outcome> {
   return within(Math.min(answerMs, timeoutMs), run.outcome, () => {
-    run.isKnown = true;
-    const { index, steps, isAsking } = run.batch;
-    const details = { runId: run.id, step: steps.length ? index : undefined };
+    const working = run.joined ?? run;
+    working.isLong = true;
+    const { index, steps, isAsking, runId } = working.batch;
+    const details = { runId, step: steps.length ? index : undefined };
     if (isAsking) {
       const pending =
         "The person has not decided yet. Wait with get_run, or withdraw the request with abort_run.";
@@ -109,15 +170,34 @@ function awaitRun(run: Run, { timeoutMs }: Caller, answerMs = timeoutMs): Promis
   });
 }
 
-function runsOf({ agent }: Caller): Run[] {
-  return [...finished.values(), ...running].filter(
-    (run) => run.isKnown && run.batch.agent.id === agent.id,
+function runningOf(agent: Agent): Run[] {
+  return [...running.values()].filter(
+    ({ batch, joined }) => batch.agent.id === agent.id && !joined,
   );
 }
 
-function findRun(caller: Caller, runId: string): Run {
-  const run = runsOf(caller).find(({ id }) => id === runId);
-  if (run) return run;
+function summaryOf(run: Run, outcome?: Outcome): RunSummary {
+  const { batch } = run.joined ?? run;
+  const unfinished = batch.isAsking ? "approval_pending" : "running";
+  const lastTabId = batch.hasTab ? batch.tab.id : [...batch.visited].at(-1)?.id;
+  const namedTabId = "tabId" in run.request ? run.request.tabId : undefined;
+  return {
+    runId: run.batch.runId,
+    state: outcome ? (outcome.ok ? "done" : "failed") : unfinished,
+    code: outcome?.error?.code,
+    startedAt: run.startedAt.toISOString(),
+    tabId: (outcome?.data?.tabId as number | undefined) ?? lastTabId ?? namedTabId,
+    step: outcome?.error?.step ?? batch.index,
+    steps: batch.steps.length,
+    actions: actionsOf(run.request),
+  };
+}
+
+async function awaitOutcome(caller: Caller, runId: string, answerMs?: number): Promise<Outcome> {
+  const run = running.get(runKey(caller.agent, runId));
+  if (run) return awaitRun(run, caller, answerMs);
+  const ended = endedRun(caller.agent, runId);
+  if (ended) return ended.outcome;
   throw new BridgeError(
     "run_not_found",
     "This browser does not know that run, or no longer. Observe the page to see what happened.",
@@ -125,24 +205,32 @@ function findRun(caller: Caller, runId: string): Run {
 }
 
 export async function getRun({ runId, answerMs }: GetRun, caller: Caller): Promise<Outcome> {
-  if (runId !== undefined) return awaitRun(findRun(caller, runId), caller, answerMs);
-  const runs = runsOf(caller).map(({ id, state, batch }) => ({
-    runId: id,
-    state: batch.isAsking ? "approval_pending" : state,
-    step: batch.index,
-    steps: batch.steps.length,
-  }));
-  return { ok: true, data: { runs } };
+  if (runId !== undefined) return awaitOutcome(caller, runId, answerMs);
+  const unfinished = runningOf(caller.agent).map((run) => summaryOf(run));
+  return { ok: true, data: { runs: [...endedRunsOf(caller.agent), ...unfinished] } };
 }
 
-export async function abortRun({ runId }: AbortRun, caller: Caller): Promise<Outcome> {
-  const run = findRun(caller, runId);
-  run.batch.interrupt(
-    new BridgeError("aborted", "The run was aborted. The steps before this one ran."),
-  );
-  const { error } = await awaitRun(run, caller);
-  const state = error?.code === "aborted" ? "aborted" : run.state;
+export async function abortRun({ runId, cancelled }: AbortRun, caller: Caller): Promise<Outcome> {
+  const key = runKey(caller.agent, runId);
+  const run = running.get(key);
+  if (cancelled) {
+    if (run) cancel(run);
+    else cancelledAhead.set(key, true);
+    return { ok: true, data: { runId } };
+  }
+  const aborted = new BridgeError("aborted", "The run was aborted. The steps before this one ran.");
+  for (const each of [run, run?.joined]) each?.batch.interrupt(aborted);
+  const { ok, error } = await awaitOutcome(caller, runId);
+  const state = ok ? "done" : error?.code === "aborted" ? "aborted" : "failed";
   return { ok: true, data: { runId, state, step: error?.step } };
+}
+
+function cancel(run: Run): void {
+  const working = run.joined ?? run;
+  const { batch } = working;
+  // A batch that still waits for its tab, or for the person's first answer, holds no tab.
+  working.keepsKey ||= batch.hasTab || batch.index > 0;
+  batch.interrupt(new BridgeError("aborted", CANCELLED));
 }
 
 /** Ends every run at its next safe point, and forgets their results. */
@@ -151,7 +239,8 @@ export async function stopRuns(): Promise<void> {
     "stopped_by_user",
     "The person stopped BrowserBridge. The steps before this one ran.",
   );
-  for (const { batch } of running) batch.interrupt(stopped);
-  await within<unknown>(2000, Promise.all([...running].map((run) => run.outcome)), () => {});
-  finished.clear();
+  const runs = [...running.values()];
+  for (const { batch } of runs) batch.interrupt(stopped);
+  await within<unknown>(2000, Promise.all(runs.map((run) => run.outcome)), () => {});
+  forgetRuns();
 }

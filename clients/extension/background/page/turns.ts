@@ -1,20 +1,34 @@
 // One batch at a time in a tab, in order of arrival.
 
 import { BridgeError } from "../../protocol/errors.ts";
-import { LIMITS } from "../../protocol/generated.ts";
+import { type Agent, LIMITS } from "../../protocol/generated.ts";
 import { within } from "../time.ts";
+
+/** A batch, or a screenshot, which is no run. */
+interface Taker {
+  agent: Agent;
+  runId?: string;
+  signal?: AbortSignal;
+}
 
 export class Turns {
   private last: Promise<unknown> = Promise.resolve();
   private holders = 0;
+  private working: Taker | undefined;
 
   get isTaken(): boolean {
     return this.holders > 0;
   }
 
+  /** The run that has the tab now, if it is this agent's own. */
+  runOf(agent: Agent): string | undefined {
+    return this.working?.agent.id === agent.id ? this.working.runId : undefined;
+  }
+
   /** Gives the function that ends the turn. */
-  async take(patienceMs: number, signal = new AbortController().signal): Promise<() => void> {
-    if (this.holders >= LIMITS.REQUESTS_PER_BROWSER) busy();
+  async take(patienceMs: number, taker: Taker): Promise<() => void> {
+    const { agent, signal = new AbortController().signal } = taker;
+    if (this.holders >= LIMITS.REQUESTS_PER_BROWSER) this.refuse(agent);
     const earlier = this.last;
     const turn = Promise.withResolvers<void>();
     this.holders++;
@@ -22,19 +36,27 @@ export class Turns {
     try {
       signal.throwIfAborted();
       const aborted = new Promise((resolve) => signal.addEventListener("abort", resolve));
-      await within(patienceMs, Promise.race([earlier, aborted]), busy);
+      await within(patienceMs, Promise.race([earlier, aborted]), () => this.refuse(agent));
       signal.throwIfAborted();
     } catch (error) {
       turn.resolve();
       throw error;
     }
-    return turn.resolve;
+    this.working = taker;
+    return () => {
+      if (this.working === taker) this.working = undefined;
+      turn.resolve();
+    };
   }
-}
 
-function busy(): never {
-  throw new BridgeError(
-    "browser_busy",
-    "Other work is still running in this tab. Try again, or use another tab.",
-  );
+  private refuse(agent: Agent): never {
+    const runId = this.runOf(agent);
+    throw new BridgeError(
+      "browser_busy",
+      runId
+        ? "Another run of yours is still working in this tab. Wait for it with get_run, or end it with abort_run."
+        : "Other work is still running in this tab. Try again, or use another tab.",
+      { runId },
+    );
+  }
 }
