@@ -1,7 +1,7 @@
 """What calls share: the link to the relay, the store, and the chores that keep both in order."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager
 from functools import partial
 
@@ -27,6 +27,7 @@ _CLOCK_MEMORY_SECONDS = 24 * 3600
 _CLOCKS = 20_000
 _FLOW_MEMORY_SECONDS = 24 * 3600
 _LONG_FLOWS = 1000
+_LAST_ERRANDS_SECONDS = 1
 
 
 class Bridge:
@@ -51,6 +52,13 @@ class Bridge:
         self.long_flows: ExpiringTable[tuple[str, str | None], FlowRun] = ExpiringTable(
             _FLOW_MEMORY_SECONDS, _LONG_FLOWS
         )
+        self._errands: set[asyncio.Future[None]] = set()
+
+    def finish_in_background(self, errand: Awaitable[None]) -> None:
+        """For what a cancelled call can no longer wait for. It must have its own deadline."""
+        future = asyncio.ensure_future(errand)
+        self._errands.add(future)
+        future.add_done_callback(self._errands.discard)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -66,7 +74,12 @@ class Bridge:
                 ]
                 tasks = [group.create_task(chore) for chore in chores]
                 async with self.tasks.running():
-                    yield
+                    try:
+                        yield
+                    finally:
+                        # A client on stdio may cancel its call, and quit at once.
+                        if self._errands:
+                            await asyncio.wait(self._errands, timeout=_LAST_ERRANDS_SECONDS)
                 for task in tasks:
                     task.cancel()
         finally:

@@ -19,7 +19,8 @@ site_numbers = itertools.count(1)
 class Desk:
     """One tab, which the person moves from page to page, and an agent that works in it."""
 
-    def __init__(self, site, browser, agent, pool):
+    def __init__(self, site, browser, agent, pool, bridge=None):
+        self.bridge = bridge
         self.site, self.browser, self.agent, self._pool = site, browser, agent, pool
         self.person = Person(browser)
         self.tabs = Tabs(agent, site, browser)
@@ -62,7 +63,7 @@ def module_desk(tmp_path_factory):
             Chromium(folder, presets, site.start_url, debugging=True) as browser,
         ):
             browser.wait_online(agent)
-            yield Desk(site, browser, agent, pool)
+            yield Desk(site, browser, agent, pool, bridge)
 
 
 @pytest.fixture

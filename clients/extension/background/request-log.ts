@@ -31,7 +31,10 @@ export function logOutcome(
   error: ErrorBody | undefined,
 ): void {
   // Work that goes on is logged when it ends, and a file once rather than part by part.
-  if (error?.runId || ("offset" in request && request.offset && !error)) return;
+  const goesOn = error?.code === "still_running" || error?.code === "approval_pending";
+  if (goesOn || ("offset" in request && request.offset && !error)) return;
+  // The cancelled run has its own line.
+  if (request.type === "abort_run" && request.cancelled) return;
   // The server polls for the result of such work, which is no request of the agent's.
   if (request.type === "get_run" && request.runId && error?.code !== "run_not_found") return;
   const steps = request.type === "perform_action" ? request.steps : [];

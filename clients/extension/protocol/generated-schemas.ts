@@ -33,8 +33,19 @@ export const SCHEMAS: Record<string, Schema> = {
         description: "Epoch ms on the browser's clock. A later arrival is refused.",
         type: "integer",
       },
+      newRunId: {
+        description: "The id of the run, should this request become one.",
+        maxLength: 200,
+        minLength: 1,
+        type: "string",
+      },
       type: { const: "abort_run", type: "string" },
       runId: { maxLength: 200, minLength: 1, type: "string" },
+      cancelled: {
+        description:
+          "Its call was cancelled. This holds also for a run that is yet to start, and is answered at once.",
+        type: "boolean",
+      },
     },
     required: ["runId", "type"],
     title: "AbortRun",
@@ -77,6 +88,12 @@ export const SCHEMAS: Record<string, Schema> = {
         description: "Epoch ms on the browser's clock. A later arrival is refused.",
         type: "integer",
       },
+      newRunId: {
+        description: "The id of the run, should this request become one.",
+        maxLength: 200,
+        minLength: 1,
+        type: "string",
+      },
       tabId: { exclusiveMaximum: 2147483648, minimum: 0, type: "integer" },
       type: { const: "diagnose", type: "string" },
       topic: { enum: ["why_failed", "health", "network", "blocking", "changes"], type: "string" },
@@ -104,6 +121,12 @@ export const SCHEMAS: Record<string, Schema> = {
       deadline: {
         description: "Epoch ms on the browser's clock. A later arrival is refused.",
         type: "integer",
+      },
+      newRunId: {
+        description: "The id of the run, should this request become one.",
+        maxLength: 200,
+        minLength: 1,
+        type: "string",
       },
       tabId: { exclusiveMaximum: 2147483648, minimum: 0, type: "integer" },
       type: { const: "evaluate", type: "string" },
@@ -135,6 +158,12 @@ export const SCHEMAS: Record<string, Schema> = {
         description: "Epoch ms on the browser's clock. A later arrival is refused.",
         type: "integer",
       },
+      newRunId: {
+        description: "The id of the run, should this request become one.",
+        maxLength: 200,
+        minLength: 1,
+        type: "string",
+      },
       tabId: { exclusiveMaximum: 2147483648, minimum: 0, type: "integer" },
       type: { const: "get_facts", type: "string" },
       controls: { description: "False spares a reading of the page.", type: "boolean" },
@@ -155,6 +184,12 @@ export const SCHEMAS: Record<string, Schema> = {
       deadline: {
         description: "Epoch ms on the browser's clock. A later arrival is refused.",
         type: "integer",
+      },
+      newRunId: {
+        description: "The id of the run, should this request become one.",
+        maxLength: 200,
+        minLength: 1,
+        type: "string",
       },
       type: { const: "get_file_part", type: "string" },
       fileId: { maxLength: 200, minLength: 1, type: "string" },
@@ -177,6 +212,12 @@ export const SCHEMAS: Record<string, Schema> = {
         description: "Epoch ms on the browser's clock. A later arrival is refused.",
         type: "integer",
       },
+      newRunId: {
+        description: "The id of the run, should this request become one.",
+        maxLength: 200,
+        minLength: 1,
+        type: "string",
+      },
       tabId: { exclusiveMaximum: 2147483648, minimum: 0, type: "integer" },
       type: { const: "get_page_content", type: "string" },
       index: { type: "integer" },
@@ -197,6 +238,12 @@ export const SCHEMAS: Record<string, Schema> = {
       deadline: {
         description: "Epoch ms on the browser's clock. A later arrival is refused.",
         type: "integer",
+      },
+      newRunId: {
+        description: "The id of the run, should this request become one.",
+        maxLength: 200,
+        minLength: 1,
+        type: "string",
       },
       tabId: { exclusiveMaximum: 2147483648, minimum: 0, type: "integer" },
       type: { const: "get_page_context", type: "string" },
@@ -219,6 +266,12 @@ export const SCHEMAS: Record<string, Schema> = {
       deadline: {
         description: "Epoch ms on the browser's clock. A later arrival is refused.",
         type: "integer",
+      },
+      newRunId: {
+        description: "The id of the run, should this request become one.",
+        maxLength: 200,
+        minLength: 1,
+        type: "string",
       },
       type: { const: "get_run", type: "string" },
       runId: { maxLength: 200, minLength: 1, type: "string" },
@@ -245,6 +298,12 @@ export const SCHEMAS: Record<string, Schema> = {
         description: "Epoch ms on the browser's clock. A later arrival is refused.",
         type: "integer",
       },
+      newRunId: {
+        description: "The id of the run, should this request become one.",
+        maxLength: 200,
+        minLength: 1,
+        type: "string",
+      },
       type: { const: "get_trail", type: "string" },
     },
     required: ["type"],
@@ -264,6 +323,12 @@ export const SCHEMAS: Record<string, Schema> = {
         description: "Epoch ms on the browser's clock. A later arrival is refused.",
         type: "integer",
       },
+      newRunId: {
+        description: "The id of the run, should this request become one.",
+        maxLength: 200,
+        minLength: 1,
+        type: "string",
+      },
       type: { const: "list_tabs", type: "string" },
     },
     required: ["type"],
@@ -282,6 +347,12 @@ export const SCHEMAS: Record<string, Schema> = {
       deadline: {
         description: "Epoch ms on the browser's clock. A later arrival is refused.",
         type: "integer",
+      },
+      newRunId: {
+        description: "The id of the run, should this request become one.",
+        maxLength: 200,
+        minLength: 1,
+        type: "string",
       },
       tabId: { exclusiveMaximum: 2147483648, minimum: 0, type: "integer" },
       mode: { enum: ["outline", "controls", "text", "delta", "storage", "react"], type: "string" },
@@ -311,6 +382,12 @@ export const SCHEMAS: Record<string, Schema> = {
       deadline: {
         description: "Epoch ms on the browser's clock. A later arrival is refused.",
         type: "integer",
+      },
+      newRunId: {
+        description: "The id of the run, should this request become one.",
+        maxLength: 200,
+        minLength: 1,
+        type: "string",
       },
       tabId: { exclusiveMaximum: 2147483648, minimum: 0, type: "integer" },
       type: { const: "perform_action", type: "string" },
@@ -342,6 +419,12 @@ export const SCHEMAS: Record<string, Schema> = {
         description: "Epoch ms on the browser's clock. A later arrival is refused.",
         type: "integer",
       },
+      newRunId: {
+        description: "The id of the run, should this request become one.",
+        maxLength: 200,
+        minLength: 1,
+        type: "string",
+      },
       type: { const: "put_file_part", type: "string" },
       fileId: { maxLength: 200, minLength: 1, type: "string" },
       name: { maxLength: 255, minLength: 1, type: "string" },
@@ -366,6 +449,12 @@ export const SCHEMAS: Record<string, Schema> = {
       deadline: {
         description: "Epoch ms on the browser's clock. A later arrival is refused.",
         type: "integer",
+      },
+      newRunId: {
+        description: "The id of the run, should this request become one.",
+        maxLength: 200,
+        minLength: 1,
+        type: "string",
       },
       tabId: { exclusiveMaximum: 2147483648, minimum: 0, type: "integer" },
       ref: { pattern: "^e[0-9]{1,15}$", type: "string" },

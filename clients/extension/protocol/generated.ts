@@ -82,8 +82,16 @@ export interface AbortRun {
    * Epoch ms on the browser's clock. A later arrival is refused.
    */
   deadline?: number;
+  /**
+   * The id of the run, should this request become one.
+   */
+  newRunId?: string;
   type: "abort_run";
   runId: string;
+  /**
+   * Its call was cancelled. This holds also for a run that is yet to start, and is answered at once.
+   */
+  cancelled?: boolean;
 }
 
 /**
@@ -187,6 +195,10 @@ export interface BrowserRequest {
    * Epoch ms on the browser's clock. A later arrival is refused.
    */
   deadline?: number;
+  /**
+   * The id of the run, should this request become one.
+   */
+  newRunId?: string;
 }
 
 export interface ConsentDecision {
@@ -229,6 +241,10 @@ export interface Diagnose {
    * Epoch ms on the browser's clock. A later arrival is refused.
    */
   deadline?: number;
+  /**
+   * The id of the run, should this request become one.
+   */
+  newRunId?: string;
   tabId?: number;
   type: "diagnose";
   topic?: "why_failed" | "health" | "network" | "blocking" | "changes";
@@ -366,6 +382,10 @@ export interface Evaluate {
    * Epoch ms on the browser's clock. A later arrival is refused.
    */
   deadline?: number;
+  /**
+   * The id of the run, should this request become one.
+   */
+  newRunId?: string;
   tabId?: number;
   type: "evaluate";
   expression: string;
@@ -522,6 +542,10 @@ export interface GetFacts {
    * Epoch ms on the browser's clock. A later arrival is refused.
    */
   deadline?: number;
+  /**
+   * The id of the run, should this request become one.
+   */
+  newRunId?: string;
   tabId?: number;
   type: "get_facts";
   /**
@@ -544,6 +568,10 @@ export interface GetFilePart {
    * Epoch ms on the browser's clock. A later arrival is refused.
    */
   deadline?: number;
+  /**
+   * The id of the run, should this request become one.
+   */
+  newRunId?: string;
   type: "get_file_part";
   fileId: string;
   offset?: number;
@@ -563,6 +591,10 @@ export interface GetPageContent {
    * Epoch ms on the browser's clock. A later arrival is refused.
    */
   deadline?: number;
+  /**
+   * The id of the run, should this request become one.
+   */
+  newRunId?: string;
   tabId?: number;
   type: "get_page_content";
   index?: number;
@@ -582,6 +614,10 @@ export interface GetPageContext {
    * Epoch ms on the browser's clock. A later arrival is refused.
    */
   deadline?: number;
+  /**
+   * The id of the run, should this request become one.
+   */
+  newRunId?: string;
   tabId?: number;
   type: "get_page_context";
 }
@@ -603,6 +639,10 @@ export interface GetRun {
    * Epoch ms on the browser's clock. A later arrival is refused.
    */
   deadline?: number;
+  /**
+   * The id of the run, should this request become one.
+   */
+  newRunId?: string;
   type: "get_run";
   runId?: string;
   /**
@@ -625,6 +665,10 @@ export interface GetTrail {
    * Epoch ms on the browser's clock. A later arrival is refused.
    */
   deadline?: number;
+  /**
+   * The id of the run, should this request become one.
+   */
+  newRunId?: string;
   type: "get_trail";
 }
 
@@ -670,6 +714,10 @@ export interface ListTabs {
    * Epoch ms on the browser's clock. A later arrival is refused.
    */
   deadline?: number;
+  /**
+   * The id of the run, should this request become one.
+   */
+  newRunId?: string;
   type: "list_tabs";
 }
 
@@ -721,6 +769,10 @@ export interface Observe {
    * Epoch ms on the browser's clock. A later arrival is refused.
    */
   deadline?: number;
+  /**
+   * The id of the run, should this request become one.
+   */
+  newRunId?: string;
   tabId?: number;
   mode?: "outline" | "controls" | "text" | "delta" | "storage" | "react";
   query?: string;
@@ -804,6 +856,10 @@ export interface PageRequest {
    * Epoch ms on the browser's clock. A later arrival is refused.
    */
   deadline?: number;
+  /**
+   * The id of the run, should this request become one.
+   */
+  newRunId?: string;
   tabId?: number;
 }
 
@@ -856,6 +912,10 @@ export interface PerformAction {
    * Epoch ms on the browser's clock. A later arrival is refused.
    */
   deadline?: number;
+  /**
+   * The id of the run, should this request become one.
+   */
+  newRunId?: string;
   tabId?: number;
   type: "perform_action";
   /**
@@ -978,6 +1038,10 @@ export interface PutFilePart {
    * Epoch ms on the browser's clock. A later arrival is refused.
    */
   deadline?: number;
+  /**
+   * The id of the run, should this request become one.
+   */
+  newRunId?: string;
   type: "put_file_part";
   fileId: string;
   name: string;
@@ -1001,6 +1065,10 @@ export interface Screenshot {
    * Epoch ms on the browser's clock. A later arrival is refused.
    */
   deadline?: number;
+  /**
+   * The id of the run, should this request become one.
+   */
+  newRunId?: string;
   tabId?: number;
   ref?: string;
   fullPage?: boolean;

@@ -25,6 +25,7 @@ export class Batch implements Caller {
   /** Something may have reached a page: in this step, and in any step so far. */
   stepSent = false;
   ran = false;
+  lastSentIndex: number | undefined;
   /** Set for each step that may change a page. */
   focusGuard: FocusGuard | undefined;
   isAsking = false;
@@ -51,6 +52,7 @@ export class Batch implements Caller {
   constructor(
     caller: Caller,
     readonly steps: Step[],
+    readonly runId: string,
   ) {
     this.agent = caller.agent;
     this.timeoutMs = caller.timeoutMs;
@@ -86,7 +88,7 @@ export class Batch implements Caller {
   async moveTo(tab: Tab): Promise<void> {
     if (tab === this.current) return;
     this.leaveTab();
-    this.endTurn = await tab.turns.take(LONGEST_QUEUEING_MS, this.interrupter.signal);
+    this.endTurn = await tab.turns.take(LONGEST_QUEUEING_MS, this);
     this.current = tab;
     this.visited.add(tab);
     this.endWork = noteWorking(this.agent, tab.id);
@@ -117,6 +119,7 @@ export class Batch implements Caller {
     this.tab.watch.noteActed(this.agent);
     if (this.step?.action !== "scroll") noteActedIn(this.agent, this.tab.id);
     this.stepSent = this.ran = true;
+    this.lastSentIndex = this.index;
     this.tab.traffic.steppedAt = Date.now();
   }
 

@@ -84,6 +84,7 @@ export class Tab {
       throw new BridgeError(
         "browser_busy",
         "The person has taken over this tab. Wait until they are done.",
+        { runId: this.turns.runOf(agent) },
       );
     }
     this.keep(timeoutMs);

@@ -25,7 +25,7 @@ export async function screenshot(request: Screenshot, caller: Caller): Promise<o
   if (request.ref && request.fullPage)
     throw new BridgeError("invalid_tool_input", "Give ref or fullPage, not both.");
   const tab = await chooseTab(caller.agent, request);
-  const endTurn = await tab.turns.take(caller.timeoutMs / 2);
+  const endTurn = await tab.turns.take(caller.timeoutMs / 2, caller);
   try {
     return await acrossNavigation(() => shoot(tab, request, caller));
   } finally {
