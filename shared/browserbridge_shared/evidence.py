@@ -40,6 +40,9 @@ class SeenRequest(Event):
     incidental: bool | None = Field(default=None, description="An image, analytics or the like.")
     withheld: bool | None = Field(default=None, description="Not granted: only its origin shows.")
     grantable: bool | None = Field(default=None, description="Withheld, but nobody has denied it.")
+    beside_others: bool | None = Field(
+        default=None, description="The person or another agent may have made the same call."
+    )
     closed_at: int | None = Field(default=None, description="Of a WebSocket, by either side.")
 
 

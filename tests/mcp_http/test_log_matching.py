@@ -57,6 +57,14 @@ def look_up(*blocks, written_at=AT, **changes):
     return find(log, REQUEST.model_copy(update=changes), WINDOW)
 
 
+@pytest.mark.parametrize("logged", [uvicorn, django])
+def test_a_call_that_may_be_somebody_elses_is_not_matched(logged):
+    own, theirs = logged("KeyError: own"), logged("KeyError: theirs")
+    assert "own" in look_up(own, beside_others=True).cause
+    assert look_up(own, theirs) is not None
+    assert look_up(own, theirs, beside_others=True) is None
+
+
 @pytest.mark.parametrize(
     "line",
     [

@@ -70,6 +70,8 @@ def _by_id(log: Log, request: SeenRequest, window: Window) -> Match | None:
     indexes = [at for at in indexes if _is_timely(record_at(log, at), window)] or indexes
     if not indexes:
         return None
+    if request.beside_others and sum(bool(record_at(log, at).status) for at in indexes) > 1:
+        return None
     records = records_around(log, indexes[-1], _REACH)
     own = [record for record in records if record.index in indexes]
     anchor = next((record for record in reversed(own) if record.status), own[-1])
@@ -115,7 +117,12 @@ def _by_status(log: Log, request: SeenRequest, window: Window) -> Match | None:
 def _choose(
     log: Log, candidates: list[Record], request: SeenRequest, window: Window
 ) -> Match | None:
-    if timely := [one for one in candidates if _is_timely(one, window)]:
+    timely = [one for one in candidates if _is_timely(one, window)]
+    # What the person or another agent asked of the same path is not this agent's to see.
+    alike = [one for one in timely or candidates if one.status]
+    if request.beside_others and len(alike or timely or candidates) > 1:
+        return None
+    if timely:
         middle = (window.start + window.end) / 2
         basis = Basis.TIME
         chosen = min(

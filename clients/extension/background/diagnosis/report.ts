@@ -12,17 +12,19 @@ export interface Sight {
   now: number;
   evidence: Evidence;
   page: PageState;
+  /** The recording stopped, so that no fault in the evidence does not mean none in the page. */
+  isCutShort?: boolean;
 }
 
 const MOST_TOKENS = 600;
-const REPRODUCE = "The tab is watched now. Reproduce the failure with act, then diagnose again.";
+const REPRODUCE = "Reproduce the failure with act, then diagnose again.";
 const CARRY_ON = 'Carry on. To see what the page shows: observe {"mode":"delta"}';
 
 export function report(
   sight: Sight,
   asked: Pick<Diagnose, "topic" | "query" | "maxTokens">,
 ): Diagnosed {
-  const { tabId, url, now, page } = sight;
+  const { tabId, url, now, page, isCutShort } = sight;
   const { topic = "why_failed", query, maxTokens = MOST_TOKENS } = asked;
   const evidence = query ? narrowed(sight.evidence, query) : sight.evidence;
   const { finding, lines } = TOPICS[topic](lastScene(evidence, page, url, now), !!query);
@@ -33,6 +35,7 @@ export function report(
   const hasEvents =
     requests.some(({ incidental }) => query || !incidental) || console.length + toasts.length > 0;
   const isObserved = topic === "blocking" ? !page.unread : hasActed || hasEvents;
+  const isHealthy = isObserved && (topic === "blocking" || !isCutShort);
 
   const notes = [...limits];
   if (!finding && page.unread) notes.unshift("The page itself cannot be read.");
@@ -40,7 +43,7 @@ export function report(
     steps.some(({ action }) => LOADS.test(action)) || sight.evidence.navigations?.length;
   if (!finding && isObserved && !sawLoad && topic !== "blocking")
     notes.unshift("The page loaded before the watch began.");
-  if (!finding && !isObserved)
+  if (!finding && !isObserved && (query || !isCutShort))
     notes.unshift(
       query
         ? "Nothing that was seen matches the query."
@@ -50,14 +53,14 @@ export function report(
   const budget = Math.min(maxTokens, MOST_TOKENS);
   const verdict = finding
     ? `${finding.kind}: ${finding.line}`
-    : isObserved
+    : isHealthy
       ? "healthy"
       : "not_observed";
   const head = {
     tabId,
     url: clipToTokens(url, budget / 10),
     verdict: clipToTokens(verdict, budget / 5),
-    next: clipToTokens(finding?.next ?? (isObserved ? CARRY_ON : REPRODUCE), budget / 6),
+    next: clipToTokens(finding?.next ?? (isHealthy ? CARRY_ON : REPRODUCE), budget / 6),
   };
   const shown = finding || isObserved ? lines : [];
   const data = fitted(

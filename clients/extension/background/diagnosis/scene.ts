@@ -21,7 +21,7 @@ export interface Scene {
   toasts: string[];
 }
 
-const LOOKS = /^(read|wait|expect|highlight|focus_tab|handoff)$/;
+export const LOOKS = /^(read|wait|expect|highlight|focus_tab|handoff)$/;
 const PREPARES = /^(fill|type|check|select|hover|scroll)$/;
 export const LOADS = /^(open_tab|navigate|reload|back|forward)$/;
 // The page never got these steps.

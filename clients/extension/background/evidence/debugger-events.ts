@@ -147,9 +147,12 @@ function watchSockets(watch: Watch, signal: AbortSignal): void {
   const on = (name: string, listener: (event: SocketEvent) => void) =>
     session.on(`Network.webSocket${name}`, listener, signal);
   const change = (requestId: string, changes: Partial<SeenRequest>) => {
-    const socket = watch.log.requests.find(
-      ({ url, status, closedAt }) => url === created.get(requestId) && status === 101 && !closedAt,
-    );
+    const socket = watch.requests
+      .recent()
+      .find(
+        ({ url, status, closedAt }) =>
+          url === created.get(requestId) && status === 101 && !closedAt,
+      );
     Object.assign(socket ?? {}, changes);
     watch.changed();
   };

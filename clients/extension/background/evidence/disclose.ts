@@ -1,4 +1,4 @@
-// From a tab's log to what one agent may learn of it.
+// From an agent's log to what it may learn of it.
 
 import type { Agent, Evidence, SeenDownload, SeenRequest } from "../../protocol/generated.ts";
 import { describeDownload } from "../files/downloads.ts";
@@ -6,16 +6,23 @@ import { levelFor } from "../grants.ts";
 import { may, originOf } from "../page/access.ts";
 import { platform } from "../platform/index.ts";
 import { clip } from "../view/clip.ts";
-import type { Log, Of } from "./log.ts";
+import type { Log, Of, StopCause } from "./log.ts";
 import { redacted } from "./shelf.ts";
 import type { Watch } from "./watch.ts";
 
 const LONGEST_TEXT = 300;
+const STOPPED: Record<StopCause, string> = {
+  input: "the person used this tab",
+  navigation: "the tab navigated, and no step asked for that",
+  agent: "another agent worked in this tab",
+  idle: "the tab was idle for a minute",
+  restart: "the extension restarted",
+};
 
 type IsReadable = (url: string | undefined) => Promise<boolean>;
 
 export async function disclose(watch: Watch, agent: Agent): Promise<Evidence> {
-  const log = redacted(watch.log, watch.secrets);
+  const log = redacted(watch.logOf(agent), watch.secrets);
   const isReadable: IsReadable = (url) => may(agent, "read", originOf(url?.replace(/^ws/, "http")));
   const address = async (url = "") => ((await isReadable(url)) ? short(url) : siteOf(url));
   const readable = async <Event extends { at: number }>(events: Of<Event>[]) => {
@@ -31,11 +38,12 @@ export async function disclose(watch: Watch, agent: Agent): Promise<Evidence> {
   ) => Promise.all((await readable<Event>(events)).map(tell));
 
   const requests = await each<SeenRequest, SeenRequest>(log.requests, (request) =>
-    discloseRequest(request, agent, isReadable),
+    discloseRequest(request, agent, isReadable).then((told) =>
+      log.gap ? { ...told, besideOthers: true } : told,
+    ),
   );
   const actions = [];
-  for (const { agentId, origin, target = "", ...action } of log.actions) {
-    if (agentId !== agent.id && !(await isReadable(origin))) continue;
+  for (const { origin: _, target = "", ...action } of log.actions) {
     actions.push({ ...action, target: originOf(target) ? await address(target) : target });
   }
   return {
@@ -99,8 +107,10 @@ function limitsOf({ gap, dropped }: Log, hasDebugger: boolean): string[] {
     limits.push(`Not seen without the debugger: ${bodies}console.log, errors as a page starts.`);
   }
   if (gap) {
-    const ago = (moment = Date.now()) => Math.round((Date.now() - moment) / 1000);
-    limits.push(`Not watched from ${ago(gap.from)} s to ${ago(gap.to)} s ago: ${gap.lost}.`);
+    const ago = (moment: number) => `${Math.round((Date.now() - moment) / 1000)} s ago`;
+    const again = gap.to ? `It began again ${ago(gap.to)}.` : "Your next step starts it again.";
+    // First, since the last notes are cut from a small budget.
+    limits.unshift(`Recording stopped ${ago(gap.from)}: ${STOPPED[gap.cause]}. ${again}`);
   }
   if (dropped) limits.push(`${dropped} older events were dropped, failures last.`);
   return limits;

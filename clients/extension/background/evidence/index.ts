@@ -1,14 +1,15 @@
-// What was seen in the tabs that agents work in.
+// What each agent set off in the tabs that it works in.
 
 import { demandNoConsentPage } from "../../protocol/consent-page.ts";
 import type { Agent, Evidence, SeenRequest, Step } from "../../protocol/generated.ts";
+import { LOADS, LOOKS } from "../diagnosis/scene.ts";
 import { type Caller, demand, may, originOf } from "../page/access.ts";
 import { notAWebPage, type Tab } from "../page/tab.ts";
 import { isStopped } from "../stop.ts";
 import { poll } from "../time.ts";
 import { clip } from "../view/clip.ts";
 import { disclose } from "./disclose.ts";
-import { append, type Log, newLog } from "./log.ts";
+import { append, endsInGap, type Logs } from "./log.ts";
 import { cutAtWord, redactUrl } from "./redact.ts";
 import { discard, unshelve } from "./shelf.ts";
 import { Watch } from "./watch.ts";
@@ -19,12 +20,12 @@ const SWEEP_ALARM = "evidence";
 
 const watches = new Map<number, Watch>();
 /** Also the logs of an earlier worker, whose watch begins again with an agent's next call. */
-const logs = new Map<number, Log>();
+const logs = new Map<number, Logs>();
 let stops = 0;
 
 const restored = unshelve()
   .then((left) => {
-    for (const [tabId, log] of left) logs.set(tabId, log);
+    for (const [tabId, ofTab] of left) logs.set(tabId, ofTab);
     sweep();
   })
   .catch(console.error);
@@ -33,7 +34,7 @@ chrome.alarms.onAlarm.addListener(({ name }) => {
   if (name === SWEEP_ALARM) void restored.then(sweep);
 });
 
-/** Starts the watch if there is none. Gives only what this agent may read, redacted. */
+/** Starts to record if the tab is free. Gives only what this agent caused and may read, redacted. */
 export async function evidenceOf(tab: Tab, agent: Agent): Promise<Evidence> {
   const stopsBefore = stops;
   if (await isStopped()) return {};
@@ -42,17 +43,23 @@ export async function evidenceOf(tab: Tab, agent: Agent): Promise<Evidence> {
   if (!tab.isWithPerson && (await may(agent, "act", origin))) await tab.debugger.attach();
   const watch = stops === stopsBefore ? await watchOf(tab, agent) : undefined;
   if (!watch) return {};
+  await watch.beginQuestion(agent);
   await watch.catchUp();
   await watch.save();
   return disclose(watch, agent);
 }
 
+/** Whether the agent's evidence stops short of the present. */
+export function isCutShort(tab: Tab, agent: Agent): boolean {
+  const log = logs.get(tab.id)?.get(agent.id);
+  return !!log && endsInGap(log);
+}
+
 /** Gives the requests that have only just started a moment to end. */
 export async function awaitRequests(tab: Tab, milliseconds: number): Promise<void> {
   const since = Date.now() - milliseconds;
-  const isYoung = ({ at, durationMs, resource }: SeenRequest) =>
-    durationMs === undefined && at > since && resource !== "stream";
-  await poll(milliseconds, () => !logs.get(tab.id)?.requests.some(isYoung));
+  const isYoung = ({ at }: SeenRequest) => at > since;
+  await poll(milliseconds, () => !watches.get(tab.id)?.requests.unfinished().some(isYoung));
 }
 
 /** Redacted. The grant is judged by the address alone, so that an error page has evidence too. */
@@ -64,11 +71,12 @@ export async function readableUrl(tab: Tab, { agent }: Caller): Promise<string> 
   return watches.get(tab.id)?.secrets.redactUrl(address) ?? redactUrl(address);
 }
 
-/** Before each step. */
-export async function beginEvidence(tab: Tab, agent: Agent): Promise<void> {
+/** Before each step. Without one, as for a script, the agent may do anything to the tab. */
+export async function beginEvidence(tab: Tab, agent: Agent, step?: Step): Promise<void> {
   const watch = await watchOf(tab, agent);
   if (!watch) return;
-  watch.stepBeganAt = Date.now();
+  const loads = !step || LOADS.test(step.action);
+  await watch.beginStep(agent, loads ? "loading" : LOOKS.test(step.action) ? undefined : "acting");
   // The page answers in order, so this is ahead of the step without holding it up.
   void watch.learnSecrets(false);
 }
@@ -78,17 +86,15 @@ export function noteStep(tab: Tab, agent: Agent, step: Step, outcome: string): v
   const watch = watches.get(tab.id);
   if (!watch) return;
   const at = watch.stepBeganAt ?? Date.now();
-  watch.stepBeganAt = undefined;
-  append(watch.log, "actions", {
+  append(watch.logOf(agent), "actions", {
     at,
     durationMs: Date.now() - at,
     action: step.action,
     target: targetOf(step),
     outcome,
-    agentId: agent.id,
     origin: watch.origin,
   });
-  watch.changed();
+  watch.endStep();
 }
 
 export async function forgetEvidence(): Promise<void> {
@@ -108,19 +114,24 @@ async function watchOf(tab: Tab, agent: Agent): Promise<Watch | undefined> {
       void chrome.alarms.create(SWEEP_ALARM, { periodInMinutes: 1 });
       chrome.tabs.onRemoved.addListener(forgetClosed);
     }
-    watch = new Watch(tab, logs.get(tab.id) ?? newLog(Date.now()));
+    watch = new Watch(tab, logs.get(tab.id) ?? new Map());
     watches.set(tab.id, watch);
-    logs.set(tab.id, watch.log);
+    logs.set(tab.id, watch.logs);
   }
-  await watch.hold(agent);
+  // With no log in use, the next sweep would end the watch.
+  watch.logOf(agent);
   return watch;
 }
 
 function sweep(): void {
-  const newestFirst = [...logs].sort(([, one], [, other]) => other.usedAt - one.usedAt);
-  const old = newestFirst.filter(
-    ([, log], at) => at >= MOST_TABS || Date.now() - log.usedAt > IDLE_MS,
-  );
+  const usedAt = (ofTab: Logs) => Math.max(0, ...[...ofTab.values()].map((log) => log.usedAt));
+  const isOld = (moment: number) => Date.now() - moment > IDLE_MS;
+  const newestFirst = [...logs].sort(([, one], [, other]) => usedAt(other) - usedAt(one));
+  const old = newestFirst.filter(([, ofTab], at) => at >= MOST_TABS || isOld(usedAt(ofTab)));
+  for (const [tabId, ofTab] of logs) {
+    for (const [agentId, log] of ofTab)
+      if (isOld(log.usedAt) && ofTab.delete(agentId)) watches.get(tabId)?.changed();
+  }
   if (old.length) void forget(old.map(([tabId]) => tabId));
 }
 

@@ -1,4 +1,4 @@
-// A tab's bounded buffer. When it is full, noise goes first and failures last.
+// One agent's bounded buffer for one tab. When it is full, noise goes first and failures last.
 
 import type {
   SeenAction,
@@ -13,7 +13,7 @@ import type {
 export type Of<Event> = Event & { origin: string };
 
 export interface Lists {
-  actions: Of<SeenAction & { agentId: string }>[];
+  actions: Of<SeenAction>[];
   requests: Of<SeenRequest>[];
   console: Of<SeenConsole>[];
   toasts: Of<SeenToast>[];
@@ -22,13 +22,19 @@ export interface Lists {
   navigations: Of<SeenNavigation>[];
 }
 
+/** The person's `input` or `navigation`, another `agent`, an `idle` tab, or the worker's `restart`. */
+export type StopCause = "input" | "navigation" | "agent" | "idle" | "restart";
+
+/** The logs of one tab, by agent id. */
+export type Logs = Map<string, Log>;
+
 export interface Log extends Lists {
   since: number;
-  /** When an agent last acted or asked. */
+  /** When the agent last acted or asked. */
   usedAt: number;
   dropped: number;
-  /** The last time in which less was watched. `to` is absent while it lasts. */
-  gap?: { from: number; to?: number; lost: string };
+  /** The last time in which nothing was recorded. `to` is absent while it lasts. */
+  gap?: { from: number; to?: number; cause: StopCause };
 }
 
 const MOST: Record<keyof Lists, number> = {
@@ -70,6 +76,19 @@ export function appendMessage(log: Log, message: Of<SeenConsole>): void {
   const [earlier] = at < 0 ? [] : log.console.splice(at, 1);
   const before = earlier && earlier.at >= loadedAt(log) ? (earlier.count ?? 1) : 0;
   append(log, "console", { ...message, count: before + 1 });
+}
+
+/** The recording stopped after all that the log holds, so that it may lack how things went on. */
+export function endsInGap({ gap, actions, requests, console, toasts }: Log): boolean {
+  if (!gap) return false;
+  const { to = Number.POSITIVE_INFINITY } = gap;
+  const events = [
+    ...actions,
+    ...requests.filter((each) => !each.incidental),
+    ...console,
+    ...toasts,
+  ];
+  return !events.some(({ at }) => at >= to);
 }
 
 export function loadedAt({ requests = [] }: { requests?: SeenRequest[] }): number {

@@ -6,11 +6,18 @@ import { Recent } from "../recent.ts";
 import type { Of } from "./log.ts";
 import { isIncidental } from "./noise.ts";
 import { OpenRequest } from "./open-request.ts";
+import type { Recording } from "./recording.ts";
 import { cutAtWord } from "./redact.ts";
 import type { Watch } from "./watch.ts";
 
 export type Source = "webRequest" | "debugger";
 type Start = Pick<Of<SeenRequest>, "at" | "method" | "url" | "resource" | "origin">;
+
+/** The recording in which a request began, and when the worker heard of it. */
+interface Sender {
+  recording: Recording;
+  at: number;
+}
 
 const LONGEST_URL = 1000;
 const PAIRED_WITHIN_MS = 2000;
@@ -20,14 +27,35 @@ export class Requests {
   private readonly byKey = new Recent<string, OpenRequest>(MOST_OPEN);
   private readonly senders = new Recent<number, number>(MOST_OPEN);
   private unpaired: { source: Source; request: OpenRequest }[] = [];
+  private readonly begun = new WeakMap<OpenRequest, Sender>();
   private lastId: number;
 
   constructor(private readonly watch: Watch) {
-    this.lastId = Math.max(0, ...watch.log.requests.map(({ id }) => id));
+    const known = [...watch.logs.values()].flatMap(({ requests }) => requests);
+    this.lastId = Math.max(0, ...known.map(({ id }) => id));
   }
 
   find(source: Source, key: string): OpenRequest | undefined {
     return this.byKey.get(source + key);
+  }
+
+  /** The latest requests of all agents, also those that are not yet in a log. */
+  recent(): SeenRequest[] {
+    return [...this.byKey.values()].map(({ seen }) => seen);
+  }
+
+  unfinished(): SeenRequest[] {
+    return this.recent().filter(
+      (seen) => seen.durationMs === undefined && seen.resource !== "stream",
+    );
+  }
+
+  senderOf(method: string, url: string): Sender | undefined {
+    const address = addressOf(url);
+    const request = [...this.byKey.values()].findLast(({ seen }) =>
+      seen.url === address ? seen.method === method : seen.redirectedTo === address,
+    );
+    return request && this.begun.get(request);
   }
 
   /** A request's id stands for its body, since even a hash of a password must not leave. */
@@ -43,7 +71,7 @@ export class Requests {
 
   /** Also for each hop of a redirect. */
   start(source: Source, key: string, start: Start): OpenRequest | undefined {
-    const url = cutAtWord(start.url.replace(/#.*/s, ""), LONGEST_URL);
+    const url = addressOf(start.url);
     const known = this.find(source, key);
     if (known) {
       if (url !== known.seen.url) known.seen.redirectedTo = url;
@@ -72,7 +100,13 @@ export class Requests {
     const seen: Of<SeenRequest> = { ...start, at: Math.round(start.at), id: ++this.lastId };
     if (isIncidental(start.resource, start.method, start.url, start.origin)) seen.incidental = true;
     const request = new OpenRequest(seen, this.watch, this.watch.add("requests", seen));
+    const { recording } = this.watch;
+    if (recording) this.begun.set(request, { recording, at: Date.now() });
     request.learn((secrets) => secrets.addSent(start.url.split("?")[1] ?? ""));
     return request;
   }
+}
+
+function addressOf(url: string): string {
+  return cutAtWord(url.replace(/#.*/s, ""), LONGEST_URL);
 }

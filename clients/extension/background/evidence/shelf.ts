@@ -1,33 +1,38 @@
 // Session storage is memory that outlives the worker. It gets the evidence redacted.
 
-import type { Log } from "./log.ts";
+import type { Log, Logs } from "./log.ts";
 import type { Secrets } from "./secrets.ts";
 
 const PREFIX = "evidence:";
 
-type Shelved = Log & { savedAt: number };
+interface Shelved {
+  logs: [agentId: string, log: Log][];
+  savedAt: number;
+}
 
-export async function shelve(tabId: number, log: Log, secrets: Secrets): Promise<void> {
-  const shelved: Shelved = { ...redacted(log, secrets), savedAt: Date.now() };
+export async function shelve(tabId: number, logs: Logs, secrets: Secrets): Promise<void> {
+  const shelved: Shelved = {
+    logs: [...logs].map(([agentId, log]) => [agentId, redacted(log, secrets)]),
+    savedAt: Date.now(),
+  };
   await chrome.storage.session.set({ [PREFIX + tabId]: shelved }).catch(console.error);
 }
 
 /** The logs that an earlier worker left, by tab. */
-export async function unshelve(): Promise<Map<number, Log>> {
+export async function unshelve(): Promise<Map<number, Logs>> {
   const stored = await chrome.storage.session.get<Record<string, Shelved>>(null);
-  const logs = new Map<number, Log>();
+  const tabs = new Map<number, Logs>();
   for (const [key, value] of Object.entries(stored)) {
     if (!key.startsWith(PREFIX)) continue;
-    const { savedAt, ...log } = value;
-    for (const request of log.requests)
-      if (request.durationMs === undefined)
-        Object.assign(request, { durationMs: 0, error: "UNWATCHED" });
-    logs.set(Number(key.slice(PREFIX.length)), {
-      ...log,
-      gap: { from: savedAt, lost: "everything" },
-    });
+    for (const [, log] of value.logs) {
+      for (const request of log.requests)
+        if (request.durationMs === undefined)
+          Object.assign(request, { durationMs: 0, error: "UNWATCHED" });
+      if (!log.gap || log.gap.to) log.gap = { from: value.savedAt, cause: "restart" };
+    }
+    tabs.set(Number(key.slice(PREFIX.length)), new Map(value.logs));
   }
-  return logs;
+  return tabs;
 }
 
 export function discard(tabIds: number[]): Promise<void> {

@@ -1,15 +1,26 @@
-// The watch on one tab. While an agent holds the tab it sees all that the browser shows. Once the
-// tab is released it notes only the addresses and statuses of requests, and in a handoff nothing.
+// The watch on one tab. It records for one agent at a time, from that agent's step until the person
+// uses the tab, another agent acts there, or the tab is released. After that it only notes how the
+// agent's own requests end.
 
 import type { Agent, SeenConsole } from "../../protocol/generated.ts";
 import { may, originOf } from "../page/access.ts";
 import type { Effect } from "../page/effects.ts";
 import type { Tab } from "../page/tab.ts";
-import { Recent } from "../recent.ts";
 import { within } from "../time.ts";
 import { hearHooks, hookConsole } from "./console-hook.ts";
 import { watchDebugger } from "./debugger-events.ts";
-import { append, appendMessage, type Lists, type Log, type Of } from "./log.ts";
+import {
+  append,
+  appendMessage,
+  type Lists,
+  type Log,
+  type Logs,
+  newLog,
+  type Of,
+  type StopCause,
+} from "./log.ts";
+import { watchPerson } from "./person-watch.ts";
+import { Recording, SKEW_MS } from "./recording.ts";
 import { cutAtWord } from "./redact.ts";
 import { Requests } from "./requests.ts";
 import { Secrets } from "./secrets.ts";
@@ -18,10 +29,13 @@ import { watchNavigations, watchWebRequests } from "./web-requests.ts";
 
 const LONGEST_TEXT = 1200;
 const SAVE_AFTER_MS = 500;
-const SAVE_IDLE_AFTER_MS = 10_000;
+const MOST_AGENTS = 5;
 const BETWEEN_SEARCHES_MS = 1000;
 // A busy page must not hold up a step or an answer.
 const PATIENCE_MS = 1000;
+
+/** What a step does to the tab: it asks for a page, gives input, or only looks. */
+export type Activity = "loading" | "acting" | undefined;
 
 export class Watch {
   readonly secrets = new Secrets();
@@ -29,9 +43,12 @@ export class Watch {
   /** Of the top document. */
   origin = "";
   stepBeganAt: number | undefined;
+  /** The latest, which may have stopped. */
+  recording: Recording | undefined;
 
-  private readonly agents = new Recent<string, Agent>(10);
+  private doing: Activity;
   private readonly life = new AbortController();
+  private listening: AbortController | undefined;
   private held: AbortController | undefined;
   private hooked: Promise<void> | undefined;
   private readonly unfinished = new Set<Promise<unknown>>();
@@ -40,31 +57,78 @@ export class Watch {
 
   constructor(
     readonly tab: Tab,
-    readonly log: Log,
+    readonly logs: Logs,
   ) {
     this.requests = new Requests(this);
-    watchWebRequests(this, this.life.signal);
-    watchNavigations(this, this.life.signal);
     tab.witness = this;
   }
 
   get isOn(): boolean {
-    return !this.tab.isWithPerson && !this.life.signal.aborted;
+    return !!this.recording?.isOn && !this.tab.isWithPerson;
   }
 
   get isHeld(): boolean {
     return this.held !== undefined;
   }
 
-  /** For each step and each question of an agent. */
-  async hold(agent: Agent): Promise<void> {
-    this.agents.set(agent.id, agent);
-    this.log.usedAt = Date.now();
+  get activity(): Activity {
+    return this.tab.turns.isTaken ? this.doing : undefined;
+  }
+
+  logOf({ id }: Agent): Log {
+    const log = this.logs.get(id) ?? newLog(Date.now());
+    log.usedAt = Date.now();
+    this.logs.delete(id);
+    this.logs.set(id, log);
+    const [oldest] = [...this.logs].filter(([, other]) => other !== this.recording?.log);
+    if (oldest && this.logs.size > MOST_AGENTS) this.logs.delete(oldest[0]);
+    return log;
+  }
+
+  async beginStep(agent: Agent, activity: Activity): Promise<void> {
+    this.doing = activity;
+    const { recording } = this;
+    // What another agent's action is still setting off does not pass to one that only looks.
+    if (!activity && recording?.isOn && recording.hasActed && recording.agent.id !== agent.id)
+      this.logOf(agent).gap = { from: Date.now(), cause: "agent" };
+    else await this.record(agent, !!activity);
+    this.stepBeganAt = Date.now();
+  }
+
+  endStep(): void {
+    this.doing = this.stepBeganAt = undefined;
+    this.flush();
     this.changed();
+  }
+
+  /** A question records too, but takes the tab from neither the person nor another agent. */
+  async beginQuestion(agent: Agent): Promise<void> {
+    const gaps = [...this.logs.values()].flatMap(({ gap }) => gap ?? []);
+    const last = gaps.sort((one, other) => one.from - other.from).at(-1);
+    const isThePersons = !!last && !last.to && /^(input|navigation)$/.test(last.cause);
+    const isFree = this.isOn ? this.recording?.agent.id === agent.id : !isThePersons;
+    if (isFree) return this.record(agent, false);
+    const log = this.logOf(agent);
+    const cause = last && !this.isOn ? last.cause : "agent";
+    if (!log.gap || log.gap.to) log.gap = { from: Date.now(), cause };
+  }
+
+  private async record(agent: Agent, acts: boolean): Promise<void> {
+    const log = this.logOf(agent);
+    if (this.recording?.log !== log) this.recording?.stop("agent");
+    const recording = this.recording?.isOn ? this.recording : new Recording(agent, log);
+    this.recording = Object.assign(recording, { agent, hasActed: recording.hasActed || acts });
+    if (acts) recording.dropHeldBack();
+    this.changed();
+    if (!this.listening) {
+      this.listening = new AbortController();
+      watchWebRequests(this, this.listening.signal);
+    }
     if (!this.held) {
       this.held = new AbortController();
       const { signal } = this.held;
-      if (this.log.gap) this.log.gap.to ??= Date.now();
+      watchNavigations(this, signal);
+      watchPerson(this, signal);
       hearHooks(this, signal);
       const [info] = await Promise.all([this.tab.info(), watchDebugger(this, signal)]);
       this.origin = originOf(info.url) ?? "";
@@ -72,18 +136,27 @@ export class Watch {
     await this.hookConsole();
   }
 
-  release(): void {
-    if (!this.held) return;
-    this.held.abort();
+  stop(cause: StopCause): void {
+    if (!this.recording?.isOn) return;
+    this.recording.stop(cause);
+    this.held?.abort();
     this.held = this.hooked = undefined;
-    const lost = this.tab.isWithPerson ? "everything" : "console, toasts and bodies";
-    this.log.gap = { from: Date.now(), lost };
-    this.changed();
+    void this.save();
+  }
+
+  /** The person's input is not heard in a released tab, so the recording ends. */
+  release(): void {
+    this.stop(this.tab.isWithPerson ? "input" : "idle");
+  }
+
+  flush(): void {
+    this.recording?.flush();
   }
 
   end(): void {
     this.life.abort();
-    this.held?.abort();
+    this.release();
+    this.listening?.abort();
     clearTimeout(this.saveTimer);
     if (this.tab.witness === this) this.tab.witness = undefined;
   }
@@ -94,15 +167,12 @@ export class Watch {
     void this.hookConsole();
   }
 
-  /** Resolves to whether it stays: nothing is kept of a page that no agent here may read. */
-  async add<Kind extends Exclude<keyof Lists, "downloads" | "actions">>(
+  /** Resolves to whether it may stay: nothing is kept of a page that the agent may not read. */
+  add<Kind extends Exclude<keyof Lists, "downloads" | "actions">>(
     kind: Kind,
     event: Lists[Kind][0],
   ): Promise<boolean> {
-    if (!this.isOn || !(await this.isReadable(event.origin))) return false;
-    append(this.log, kind, event);
-    this.changed();
-    return true;
+    return this.write(event.origin, (log) => append(log, kind, event));
   }
 
   addMessage({ text, file = "", ...rest }: Omit<Of<SeenConsole>, "at">): void {
@@ -114,22 +184,42 @@ export class Watch {
       file: cutAtWord(file.replace(/[?#].*/s, ""), LONGEST_TEXT),
     };
     this.awaitBeforeLeaving(async () => {
-      if (!(await this.isReadable(message.origin))) return;
-      appendMessage(this.log, message);
-      this.learnSecretsSoon();
-      this.changed();
+      if (await this.write(message.origin, (log) => appendMessage(log, message)))
+        this.learnSecretsSoon();
     });
   }
 
-  hear(effect: Effect): void {
+  /** `tell` gets the agent that caused the effect, if one did. */
+  hear(effect: Effect, tell: (agentId: string) => void): void {
     const at = Date.now();
-    if (effect.kind === "downloads") append(this.log, "downloads", { at, id: effect.id });
-    if (effect.kind === "toasts")
-      void this.add("toasts", { at, text: effect.text, origin: originOf(effect.url) ?? "" });
-    if (effect.kind === "dialogs") {
+    const { recording, tab } = this;
+    const { actor } = tab.effects;
+    if (effect.kind === "failedRequests") {
+      const sender = this.requests.senderOf(effect.method, effect.url);
+      sender?.recording.add(sender.at, () => tell(sender.recording.agent.id));
+    } else if (effect.kind === "downloads") {
+      // A download is put down to a step by its time alone, which the person's may share.
+      const isInDoubt = tab.turns.isTaken || recording?.log.gap?.cause === "navigation";
+      if (!recording || (!recording.isOn && isInDoubt)) return;
+      append(recording.log, "downloads", { at, id: effect.id });
+      tell(recording.agent.id);
+    } else if (effect.kind === "dialogs") {
+      // Only a dialog that a step has answered is told.
       const { type: kind, answer, url } = effect;
       const message = cutAtWord(effect.message, LONGEST_TEXT);
-      void this.add("dialogs", { at, kind, message, answer, origin: originOf(url) ?? this.origin });
+      if (actor) tell(actor.id);
+      if (!actor || actor.id === recording?.agent.id)
+        void this.add("dialogs", {
+          at,
+          kind,
+          message,
+          answer,
+          origin: originOf(url) ?? this.origin,
+        });
+    } else if (this.isOn) {
+      recording?.add(at, () => tell(recording.agent.id));
+      if (effect.kind === "toasts")
+        void this.add("toasts", { at, text: effect.text, origin: originOf(effect.url) ?? "" });
     }
   }
 
@@ -164,28 +254,39 @@ export class Watch {
   async catchUp(): Promise<void> {
     for (const frame of this.tab.openFrames()) frame.call("watchToasts").catch(() => {});
     await within<unknown>(PATIENCE_MS, Promise.all(this.unfinished), () => {});
+    // The page answers in order, so by now we have heard of any input before this moment.
     await this.learnSecrets(true);
+    this.flush();
   }
 
   changed(): void {
     if (this.life.signal.aborted) return;
-    this.saveTimer ??= setTimeout(
-      () => this.save(),
-      this.isHeld ? SAVE_AFTER_MS : SAVE_IDLE_AFTER_MS,
-    );
+    this.saveTimer ??= setTimeout(() => this.save(), SAVE_AFTER_MS);
   }
 
   save(): Promise<void> {
     clearTimeout(this.saveTimer);
     this.saveTimer = undefined;
-    return this.life.signal.aborted
-      ? Promise.resolve()
-      : shelve(this.tab.id, this.log, this.secrets);
+    if (this.life.signal.aborted) return Promise.resolve();
+    this.recording?.flush(Date.now() - SKEW_MS);
+    if (this.recording?.isWriting) this.changed();
+    if (!this.isHeld && !this.requests.unfinished().length) {
+      this.listening?.abort();
+      this.listening = undefined;
+    }
+    return shelve(this.tab.id, this.logs, this.secrets);
   }
 
-  private async isReadable(origin: string): Promise<boolean> {
-    for (const agent of this.agents.values()) if (await may(agent, "read", origin)) return true;
-    return false;
+  async isReadable(origin: string | undefined): Promise<boolean> {
+    return !!this.recording && may(this.recording.agent, "read", origin);
+  }
+
+  private async write(origin: string, write: (log: Log) => void): Promise<boolean> {
+    const [at, recording] = [Date.now(), this.recording];
+    if (!recording || !this.isOn || !(await this.isReadable(origin))) return false;
+    recording.add(at, () => write(recording.log));
+    this.changed();
+    return true;
   }
 
   private async hookConsole(): Promise<void> {

@@ -1,0 +1,57 @@
+// No content script runs in a frame that the agent may not read, so a click there is not heard.
+// The documents around it do see the focus leave for a frame.
+
+import { listen } from "../listen.ts";
+
+const CHANNEL = "browserbridge-frame-focus";
+
+/** Gives the function that makes documents of the tab tell of that, until the signal aborts. */
+export function onFrameFocus(tabId: number, listener: () => void, signal: AbortSignal) {
+  listen(signal, chrome.runtime.onConnect, (port) => {
+    if (port.name !== CHANNEL || port.sender?.tab?.id !== tabId) return;
+    const gone = new AbortController();
+    port.onDisconnect.addListener(() => {
+      // Reading it tells the browser that we expected this.
+      void chrome.runtime.lastError;
+      gone.abort();
+    });
+    signal.addEventListener("abort", () => port.disconnect(), { signal: gone.signal });
+    port.onMessage.addListener(listener);
+  });
+  // A document may be gone by now, which leaves nothing to hear in it.
+  return (frameIds: number[]) =>
+    Promise.allSettled(
+      frameIds.map((frameId) =>
+        chrome.scripting.executeScript({
+          target: { tabId, frameIds: [frameId] },
+          injectImmediately: true,
+          func: tellOfBlur,
+          args: [CHANNEL],
+        }),
+      ),
+    );
+}
+
+// This is injected alone, so it may use nothing from outside its body.
+function tellOfBlur(channel: string): void {
+  const world = globalThis as { browserbridgeTellsOfBlur?: boolean };
+  if (world.browserbridgeTellsOfBlur) return;
+  world.browserbridgeTellsOfBlur = true;
+  const port = chrome.runtime.connect({ name: channel });
+  // Firefox moves the focus after the event.
+  const tell = ({ isTrusted }: Event) => {
+    const check = () => {
+      const staysInTab = window !== top || document.hasFocus();
+      if (staysInTab && world.browserbridgeTellsOfBlur) port.postMessage("blur");
+    };
+    if (isTrusted) setTimeout(check);
+  };
+  addEventListener("blur", tell);
+  // The person may have been quicker than this script.
+  const isInFrame = document.activeElement?.matches("iframe, frame");
+  if (isInFrame && navigator.userActivation.isActive) port.postMessage("blur");
+  port.onDisconnect.addListener(() => {
+    world.browserbridgeTellsOfBlur = false;
+    removeEventListener("blur", tell);
+  });
+}
