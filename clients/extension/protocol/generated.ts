@@ -338,6 +338,10 @@ export interface SeenRequest {
    */
   grantable?: boolean;
   /**
+   * The person or another agent may have made the same call.
+   */
+  besideOthers?: boolean;
+  /**
    * Of a WebSocket, by either side.
    */
   closedAt?: number;

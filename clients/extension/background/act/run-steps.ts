@@ -107,7 +107,7 @@ async function runStep(batch: Batch, step: Step): Promise<void> {
   } else if (!mayAct) {
     mayAct = await may(agent, "act", originOf((await tab.info()).url));
   }
-  await beginEvidence(tab, agent);
+  await beginEvidence(tab, agent, step);
   // With a right to read only, a dialog is not the agent's to answer.
   if (mayAct) tab.dialogs.answer = step;
   const bringsForward = step.action === "focus_tab" || step.action === "handoff";

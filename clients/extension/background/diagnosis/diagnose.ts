@@ -1,7 +1,7 @@
 // The `diagnose` request.
 
 import type { Diagnose, Diagnosed } from "../../protocol/generated.ts";
-import { awaitRequests, evidenceOf, readableUrl } from "../evidence/index.ts";
+import { awaitRequests, evidenceOf, isCutShort, readableUrl } from "../evidence/index.ts";
 import type { Caller } from "../page/access.ts";
 import { chooseTab } from "../page/tabs.ts";
 import { pageStateOf } from "./page-state.ts";
@@ -19,5 +19,6 @@ export async function diagnose(request: Diagnose, caller: Caller): Promise<Diagn
   const evidence = await evidenceOf(tab, agent);
   // The tab may have gone elsewhere meanwhile.
   const url = await readableUrl(tab, caller);
-  return report({ tabId: tab.id, url, now: Date.now(), evidence, page }, request);
+  const sight = { tabId: tab.id, url, now: Date.now(), evidence, page };
+  return report({ ...sight, isCutShort: isCutShort(tab, agent) }, request);
 }

@@ -25,7 +25,9 @@ export type Effects = Record<string, true | unknown[]>;
 
 /** What keeps a tab's evidence. */
 export interface Witness {
-  hear(effect: Effect): void;
+  /** Calls `tell` with the agent that caused the effect, if one did, by the next `flush`. */
+  hear(effect: Effect, tell: (agentId: string) => void): void;
+  flush(): void;
   redactor(): Promise<Redact>;
   release(): void;
 }
@@ -36,7 +38,7 @@ const MOST_OF_A_KIND = 10;
 const LONGEST_TEXT = 200;
 
 export class EffectLog {
-  /** Effects belong to the agent that acted last. */
+  /** The agent whose batch was here last. */
   actor: Agent | undefined;
   /** Counts every effect, also those already reported. */
   count = 0;
@@ -46,12 +48,18 @@ export class EffectLog {
   constructor(private readonly tab: { witness: Witness | undefined }) {}
 
   add(effect: Effect): void {
-    this.tab.witness?.hear(effect);
-    if (!this.actor) return;
-    if (effect.kind === "openedTabs") void adoptTab(this.actor, effect.tabId);
+    const { actor } = this;
+    const { witness } = this.tab;
+    witness?.hear(effect, (agentId) => actor && this.keep(agentId, effect));
+    if (!actor) return;
+    if (effect.kind === "openedTabs") void adoptTab(actor, effect.tabId);
     this.count++;
     if (effect.kind === "downloads") this.downloads++;
-    const entry = { agentId: this.actor.id, effect };
+    if (!witness) this.keep(actor.id, effect);
+  }
+
+  private keep(agentId: string, effect: Effect): void {
+    const entry = { agentId, effect };
     const alike = this.pending.filter((other) => other.effect.kind === effect.kind);
     // Two dialogs with one text were still two dialogs.
     const repeats =
@@ -64,6 +72,7 @@ export class EffectLog {
   }
 
   async drain(agent: Agent, pageUrl: string): Promise<Effects> {
+    this.tab.witness?.flush();
     const own = this.pending.filter(({ agentId }) => agentId === agent.id);
     this.pending = this.pending.filter(({ agentId }) => agentId !== agent.id);
     const effects: Effects = {};
