@@ -21,6 +21,8 @@ def test_a_handoff_reads_nothing_until_the_person_is_done(desk, site, person):
     desk.agent.ok("act", tabId=desk.tabs.start_tab_id, steps=[step("focus_tab")])
     call = desk.act(step("handoff", reason="Please sign in"), click("Pay"))
     assert "Please sign in" in person.text()
+    assert desk.evaluate("document.hidden")
+    person.go_to_prompt()
     wait_until(lambda: not desk.evaluate("document.hidden"), "the tab to come forward")
     for tool in ["observe", "read_current_page", "screenshot"]:
         assert desk.tab.error(tool)["code"] == "browser_busy"

@@ -28,7 +28,10 @@ def question(kind: str, origin: str, agent: Json = ADA, **changes: Any) -> Json:
     details = {
         "access": {"need": "act", "steps": STEPS},
         "confirm": {"steps": STEPS},
-        "handoff": {"reason": "Please sign in with your security key."},
+        "handoff": {"reason": "Please sign in with your security key.", "tabId": 0},
+        "leave": {"way": "close", "title": "Draft: March invoice", "hasInput": True},
+        "visit": {"url": f"{origin}/authorize?client=shop&state=7", "method": "GET"},
+        "reveal": {"name": "API key", "value": "sk-test-0123456789"},
         "pick": {"element": "Receipt", "accept": "", "multiple": False},
     }
     return {"kind": kind, "origin": origin, "agent": agent, **details[kind], **changes}

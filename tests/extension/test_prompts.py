@@ -152,7 +152,8 @@ def test_allow_ignores_early_and_held_presses(
         person.deny()
         assert page.evaluate("[earlyPresses, document.activeElement.id]") == [1, "heading"]
         press_enter(repeating=False)
-        page.evaluate("dispatchEvent(new Event('focus')); allow.click(); allow.focus()")
+        page.evaluate("dispatchEvent(new Event('focus')); allow.click(); deny.click()")
+        page.evaluate("allow.focus()")
         press_enter(repeating=True)
         assert page.evaluate("question.ariaBusy") == "false"
         assert browser.outcome_so_far(asked) is None

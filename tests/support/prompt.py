@@ -21,6 +21,7 @@ from tests.support.polling import wait_until
 
 PATIENCE_SECONDS = 30
 QUESTION_ID = "document.querySelector('#question:not([hidden])')?.dataset.id"
+IS_UNLOCKED = "document.querySelector('#lock').dataset.locked === 'false'"
 # Narrow, and as tall as the question or nearly as the screen. Until then its buttons still move.
 HAS_ITS_SIZE = """innerWidth < screen.width / 2
   && innerHeight >= Math.min(document.body.offsetHeight, screen.height * 0.8)"""
@@ -46,6 +47,12 @@ class Person:
         with attach(window) as page:
             wait_until(lambda: page.evaluate(QUESTION_ID), "a question", PATIENCE_SECONDS)
             yield page
+
+    def go_to_prompt(self) -> None:
+        """As Show in the popup does."""
+        with self.prompt() as page:
+            page.evaluate("chrome.runtime.sendMessage({ command: 'showQuestions' })")
+            wait_until(lambda: page.evaluate(IS_UNLOCKED), "the prompt to unlock", PATIENCE_SECONDS)
 
     def text(self) -> str:
         with self.prompt() as page:
@@ -139,7 +146,7 @@ def _choose(page: Target, selector: str) -> None:
 
 
 def _answer(page: Target, selector: str) -> None:
-    """Presses until the window takes it: it ignores presses for a while after it gains focus."""
+    """Presses until the window takes it: the first click only unlocks it, after half a second."""
     question = page.evaluate(QUESTION_ID)
     is_ready = f"document.querySelector({selector!r}).ariaDisabled !== 'true'"
     is_sent = "document.querySelector('#question').ariaBusy === 'true'"

@@ -1,14 +1,24 @@
-// The window in which the person is asked, from its opening to its end. It is never used again.
+// The window in which the person is asked, from the first question to the last. It is never used
+// again. It gets the keyboard only when the person goes to it, so where a window cannot open
+// without the focus, it does not open until then. tests/e2e/test_prompt_keyboard.py holds it to that.
 
-import { type Answered, PROMPT_WIDTH, type Showing } from "../protocol/prompts.ts";
+import { type Answered, PROMPT_WIDTH, type Showing, type ToPrompt } from "../protocol/prompts.ts";
 import { listen } from "./listen.ts";
+import { platform } from "./platform/index.ts";
+import { clearNotification, drawAttention, notify } from "./prompt-notification.ts";
 import { isOwnPage } from "./senders.ts";
+import { Stored } from "./stored.ts";
+import { poll } from "./time.ts";
 
 const PAGE = "prompt.html";
 // The page then fits the height to its question.
 const HEIGHT = 300;
 const MARGIN = 16;
 const BELOW_TOOLBAR = 90;
+const FOCUS_ARRIVES_MS = 300;
+
+/** Some window managers focus every new window, whatever the browser asks for. */
+const newWindowsTakeFocus = new Stored("newWindowsTakeFocus", false);
 
 interface PromptWindowEvents {
   onAnswer(answered: Answered): void;
@@ -18,20 +28,27 @@ interface PromptWindowEvents {
 
 export class PromptWindow {
   private readonly ended = new AbortController();
-  private readonly windowId = openWindow().catch(console.error);
+  /** Undefined while there is no window. */
+  private windowId: Promise<number | undefined> = this.openUnfocused();
   private port?: chrome.runtime.Port;
   private showing?: Showing;
+  /** The person asked for the window, and its page has yet to hear of that. */
+  private isSummoned = false;
 
   constructor(private readonly events: PromptWindowEvents) {
-    listen(this.ended.signal, chrome.windows.onRemoved, async (id) => {
+    const { signal } = this.ended;
+    listen(signal, chrome.windows.onRemoved, async (id) => {
       if (id === (await this.windowId)) this.lose();
     });
-    void this.windowId.then((id) => id === undefined && this.lose());
+    if (chrome.notifications) listen(signal, chrome.notifications.onClicked, () => this.summon());
+    signal.addEventListener("abort", clearNotification);
   }
 
   show(showing: Showing): void {
+    const isNews = !this.showing || showing.othersWaiting > this.showing.othersWaiting;
     this.showing = showing;
-    this.send();
+    this.send(showing);
+    if (isNews) this.announce().catch(console.error);
   }
 
   /** Only the page in this very window may see and answer questions. */
@@ -49,23 +66,53 @@ export class PromptWindow {
     if (!isOurs || this.ended.signal.aborted) return port.disconnect();
     this.port = port;
     listen(this.ended.signal, port.onMessage, (answered) => this.events.onAnswer(answered));
-    this.send();
+    if (this.showing) this.send(this.showing);
+    this.passOnSummons();
   }
 
-  async focus(): Promise<void> {
+  /** The person asked to see the question: by Show, the shortcut or the notification. */
+  async summon(): Promise<void> {
+    clearNotification();
+    const question = this.showing?.question;
+    if (question?.kind === "handoff") await bringTabForward(question.tabId);
+    if (this.ended.signal.aborted) return;
+    this.windowId = this.windowId.then((id) => id ?? openWindow(true));
     const id = await this.windowId;
-    if (id !== undefined) await chrome.windows.update(id, { focused: true });
+    if (id === undefined) return this.lose();
+    // It may have closed meanwhile.
+    await chrome.windows.update(id, { focused: true }).catch(() => {});
+    this.isSummoned = true;
+    this.passOnSummons();
   }
 
   close(): void {
     this.ended.abort();
-    // The person may have closed it in the same instant.
-    this.windowId.then((id) => (id === undefined ? id : chrome.windows.remove(id))).catch(() => {});
+    void this.windowId.then(removeWindow);
   }
 
-  private send(): void {
+  private async openUnfocused(): Promise<number | undefined> {
+    // Firefox focuses a new window even with `focused: false` or `state: "minimized"`.
+    if (platform.kind !== "chromium" || (await newWindowsTakeFocus.read())) return undefined;
+    const id = await openWindow(false);
+    if (id === undefined || !(await takesFocus(id))) return id;
+    await Promise.all([removeWindow(id), newWindowsTakeFocus.update(() => true)]);
+    return undefined;
+  }
+
+  private async announce(): Promise<void> {
+    const id = await this.windowId;
+    if (!(await hasFocus(id))) await Promise.all([notify(this.ended.signal), drawAttention(id)]);
+  }
+
+  private passOnSummons(): void {
+    if (!this.port || !this.isSummoned) return;
+    this.isSummoned = false;
+    this.send("summoned");
+  }
+
+  private send(message: ToPrompt): void {
     try {
-      this.port?.postMessage(this.showing);
+      this.port?.postMessage(message);
     } catch {
       // The page is closing or reloading, and we hear of either next.
     }
@@ -78,13 +125,14 @@ export class PromptWindow {
   }
 }
 
-async function openWindow(): Promise<number | undefined> {
+async function openWindow(focused: boolean): Promise<number | undefined> {
   const url = chrome.runtime.getURL(PAGE);
-  const options = { url, type: "popup", width: PROMPT_WIDTH, height: HEIGHT } as const;
+  const options = { url, focused, type: "popup", width: PROMPT_WIDTH, height: HEIGHT } as const;
   // The browser refuses a place that is mostly off the screen.
   const opened = await topRightCorner()
     .then((corner) => chrome.windows.create({ ...options, ...corner }))
-    .catch(() => chrome.windows.create(options));
+    .catch(() => chrome.windows.create(options))
+    .catch(console.error);
   return opened?.id;
 }
 
@@ -92,4 +140,24 @@ async function openWindow(): Promise<number | undefined> {
 async function topRightCorner(): Promise<{ left: number; top: number }> {
   const { left = 0, top = 0, width = PROMPT_WIDTH } = await chrome.windows.getLastFocused();
   return { left: left + width - PROMPT_WIDTH - MARGIN, top: top + BELOW_TOOLBAR };
+}
+
+/** For a new window, whose page stays empty meanwhile, so that nobody goes to it. */
+function takesFocus(id: number): Promise<boolean> {
+  return poll(FOCUS_ARRIVES_MS, () => hasFocus(id));
+}
+
+// In each of these, the person may have closed the window or the tab in the same instant.
+
+async function hasFocus(id: number | undefined): Promise<boolean> {
+  return id !== undefined && !!(await chrome.windows.get(id).catch(() => {}))?.focused;
+}
+
+async function removeWindow(id: number | undefined): Promise<void> {
+  if (id !== undefined) await chrome.windows.remove(id).catch(() => {});
+}
+
+async function bringTabForward(tabId: number): Promise<void> {
+  const tab = await chrome.tabs.update(tabId, { active: true }).catch(() => {});
+  if (tab) await chrome.windows.update(tab.windowId, { focused: true }).catch(() => {});
 }

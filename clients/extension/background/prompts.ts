@@ -65,7 +65,7 @@ export function reviewQuestions(): void {
 }
 
 export async function bringQuestionsForward(): Promise<void> {
-  await promptWindow?.focus();
+  await promptWindow?.summon();
 }
 
 export function onPromptPort(port: chrome.runtime.Port): void {

@@ -33,7 +33,8 @@ export type Question =
   | (Asking & { kind: "visit"; url: string; method: string })
   /** The agent wants one masked value. `name` is what the page calls it. */
   | (Asking & { kind: "reveal"; name: string; value: string })
-  | (Asking & { kind: "handoff"; reason: string })
+  /** Its tab comes forward when the person goes to the question. */
+  | (Asking & { kind: "handoff"; reason: string; tabId: number })
   | (Asking & { kind: "pick"; element: string; accept: string; multiple: boolean });
 
 export type Decision =
@@ -57,6 +58,9 @@ export interface Showing {
   ceiling: Level;
   othersWaiting: number;
 }
+
+/** `summoned`: the person asked to see the window. */
+export type ToPrompt = Showing | "summoned";
 
 export type Choice =
   | { choice: "allow" | "deny" | "block" }

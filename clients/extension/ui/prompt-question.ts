@@ -27,6 +27,7 @@ export function drawQuestion(question: Question): void {
   byId("steps").replaceChildren(...steps.map(stepItem));
   byId("steps").hidden = steps.length === 0;
   byId("block").hidden = !("steps" in question) && question.kind !== "script";
+  byId("show-page").hidden = question.kind !== "handoff";
   byId("advice").className = question.kind === "script" ? "problem" : "muted";
 }
 
@@ -101,7 +102,8 @@ function describe(question: Question): Wording {
         heading: "An agent needs your help",
         lead: "It says",
         detail: quote(question.reason, "value"),
-        advice: "Do it in the page, then press Done. The agent is not watching meanwhile.",
+        advice:
+          "Do it in the page, then come back here and press Done. The agent is not watching meanwhile.",
         allow: "Done",
         deny: "Cancel",
       };

@@ -6,12 +6,14 @@ import {
   PROMPT_PORT,
   PROMPT_WIDTH,
   type Showing,
+  type ToPrompt,
 } from "../protocol/prompts.ts";
 import { byId, showText } from "./dom.ts";
 import { chosenAccess, drawAccessChoices } from "./prompt-access.ts";
 import { drawPicker, pickedFiles } from "./prompt-files.ts";
-import { guard, restartGuard } from "./prompt-guard.ts";
+import { expectPerson, guard, restartGuard } from "./prompt-guard.ts";
 import { drawQuestion } from "./prompt-question.ts";
+import { showTab } from "./show-tab.ts";
 import { counted } from "./wording.ts";
 import { send } from "./worker.ts";
 
@@ -22,7 +24,12 @@ const port = chrome.runtime.connect({ name: PROMPT_PORT });
 let shown: Showing | undefined;
 let refit: ReturnType<typeof setTimeout> | undefined;
 
-port.onMessage.addListener((showing: Showing) => {
+port.onMessage.addListener((message: ToPrompt) => {
+  if (message === "summoned") expectPerson();
+  else draw(message);
+});
+
+function draw(showing: Showing): void {
   const { id, question, othersWaiting } = showing;
   showText("others", othersWaiting ? `${counted(othersWaiting, "more question")} after this.` : "");
   if (id === shown?.id) return;
@@ -34,7 +41,7 @@ port.onMessage.addListener((showing: Showing) => {
   restartGuard();
   byId("heading").focus();
   scrollTo(0, 0);
-});
+}
 
 // The worker died, and its questions with it.
 port.onDisconnect.addListener(() => {
@@ -55,8 +62,12 @@ guard(byId("allow"), () => {
   }
 });
 guard(byId("block"), () => answer({ choice: "block" }));
-byId("deny").onclick = () => answer({ choice: "deny" });
-byId("stop").onclick = () => send({ command: "stop" });
+guard(byId("deny"), () => answer({ choice: "deny" }));
+guard(byId("stop"), () => send({ command: "stop" }));
+byId("show-page").onclick = () =>
+  shown?.question.kind === "handoff" && showTab(shown.question.tabId);
+// The person comes back from the browser's file dialog.
+for (const end of ["change", "cancel"]) byId("files").addEventListener(end, expectPerson);
 
 new ResizeObserver(fitWindowSoon).observe(document.body);
 // Chromium's debugging bar can come and go in this window too.

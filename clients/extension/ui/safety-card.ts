@@ -3,7 +3,7 @@
 import type { Overview } from "../protocol/commands.ts";
 import type { Switches } from "../protocol/settings.ts";
 import { byId, showText } from "./dom.ts";
-import { shortcutEditor, stopShortcut } from "./shortcut.ts";
+import { shortcutEditor, shortcutFor } from "./shortcut.ts";
 import { send } from "./worker.ts";
 
 const LOCKED = "Locked by your organization.";
@@ -37,9 +37,10 @@ function drawSwitch(name: keyof Switches, on: boolean, isLocked: boolean): void 
 }
 
 async function drawShortcut(): Promise<void> {
-  const keys = await stopShortcut();
-  showText(
-    "shortcut",
-    keys ? `${keys} stops all agents.` : "No keyboard shortcut stops agents yet.",
-  );
+  const [stop, show] = await Promise.all([shortcutFor("stop"), shortcutFor("show-question")]);
+  const sentences = [
+    stop ? `${stop} stops all agents.` : "No keyboard shortcut stops agents yet.",
+    show ? `${show} shows a waiting question.` : "No shortcut shows a waiting question yet.",
+  ];
+  showText("shortcut", sentences.join(" "));
 }

@@ -1,9 +1,9 @@
-// The keyboard shortcut for Stop. The browser owns it.
+// The keyboard shortcuts. The browser owns them.
 
 /** Empty if there is none, as when another extension had those keys first. */
-export async function stopShortcut(): Promise<string> {
+export async function shortcutFor(command: "stop" | "show-question"): Promise<string> {
   const commands = (await chrome.commands?.getAll()) ?? [];
-  return commands.find(({ name }) => name === "stop")?.shortcut ?? "";
+  return commands.find(({ name }) => name === command)?.shortcut ?? "";
 }
 
 /** Undefined where the browser has no page for it that we can open. */

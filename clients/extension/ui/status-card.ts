@@ -2,7 +2,7 @@
 
 import type { Overview } from "../protocol/commands.ts";
 import { byId, showText } from "./dom.ts";
-import { stopShortcut } from "./shortcut.ts";
+import { shortcutFor } from "./shortcut.ts";
 import { createStatusRows } from "./status-rows.ts";
 import { counted, describeStatus, isSetUp } from "./wording.ts";
 import { drawWorkList } from "./work-list.ts";
@@ -11,7 +11,7 @@ import { send } from "./worker.ts";
 const TOGGLE_NAMES = { start: "Start", stop: "Stop all agents", resume: "Resume" };
 
 byId("status").append(...createStatusRows());
-const shortcut = await stopShortcut();
+const shortcut = await shortcutFor("stop");
 
 byId("show-questions").onclick = () => send({ command: "showQuestions" });
 byId("retry").onclick = () => pressAndLeave("start");

@@ -2,6 +2,7 @@
 
 import type { Work } from "../protocol/commands.ts";
 import { createButton, createRow, drawList } from "./dom.ts";
+import { showTab } from "./show-tab.ts";
 import { tamed } from "./unseen.ts";
 import { agentName } from "./wording.ts";
 
@@ -12,13 +13,10 @@ export async function drawWorkList(working: Work[]): Promise<void> {
   const tabs = await chrome.tabs.query({});
   const items = latest.flatMap(({ agent, tabId }) => {
     const tab = tabs.find(({ id }) => id === tabId);
-    return tab ? [{ agent, tabId, windowId: tab.windowId, place: placeOf(tab) }] : [];
+    return tab ? [{ agent, tabId, place: placeOf(tab) }] : [];
   });
-  drawList("working", items, ({ agent, tabId, windowId, place }) => {
-    const show = createButton("Show tab", `Show tab ${place}`, async () => {
-      await chrome.tabs.update(tabId, { active: true });
-      await chrome.windows.update(windowId, { focused: true });
-    });
+  drawList("working", items, ({ agent, tabId, place }) => {
+    const show = createButton("Show tab", `Show tab ${place}`, () => showTab(tabId));
     return createRow(`${agentName(agent)} is working`, place, show);
   });
 }

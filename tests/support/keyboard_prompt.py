@@ -1,0 +1,62 @@
+"""The prompt as the person meets it on the screen, in any browser, under a window manager."""
+
+import subprocess
+import time
+from collections.abc import Callable
+
+from tests.support.desktop import Hands
+from tests.support.polling import wait_until
+
+TITLE = "BrowserBridge asks you"
+SHORTCUT = "alt+shift+q"
+PATIENCE_SECONDS = 40
+# The window takes no answer for half a second after the person has come to it.
+GUARD_SECONDS = 0.7
+
+
+class KeyboardPrompt:
+    def __init__(self, display: str, hands: Hands) -> None:
+        self._display = display
+        self._hands = hands
+
+    def window(self) -> str:
+        """Empty while there is none."""
+        return self.xdotool("search", "--onlyvisible", "--name", TITLE)
+
+    def has_focus(self) -> bool:
+        return TITLE in self.active_title()
+
+    def active_title(self) -> str:
+        return self.xdotool("getactivewindow", "getwindowname")
+
+    def go_to(self) -> None:
+        """Presses the shortcut until a question is there to be shown."""
+
+        def arrived() -> bool:
+            self._hands.press(SHORTCUT)
+            time.sleep(GUARD_SECONDS)
+            return self.has_focus()
+
+        wait_until(arrived, "the shortcut to show the prompt", PATIENCE_SECONDS)
+
+    def answer(self, tabs: int, is_taken: Callable[[], bool]) -> None:
+        """Presses the button that is so many times Tab from the heading, in a window with focus."""
+
+        def pressed() -> bool:
+            if self.has_focus():
+                # A letter puts the cursor back on the heading, for another try.
+                self._hands.press("x", SHORTCUT)
+                time.sleep(GUARD_SECONDS)
+                self._hands.press(*["Tab"] * tabs, "Return")
+                time.sleep(GUARD_SECONDS)
+            return is_taken()
+
+        wait_until(pressed, "the answer to be taken", PATIENCE_SECONDS)
+
+    def wait_for_no_window(self) -> None:
+        wait_until(lambda: not self.window(), "the prompt to close", PATIENCE_SECONDS)
+
+    def xdotool(self, *arguments: str) -> str:
+        command, environment = ["xdotool", *arguments], {"DISPLAY": self._display}
+        done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=20)
+        return done.stdout.strip()
