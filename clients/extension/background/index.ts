@@ -10,7 +10,7 @@ import { restartLostStarts } from "./lost-starts.ts";
 import { isSetUp } from "./pairing/setup.ts";
 import { platform } from "./platform/index.ts";
 import { applyPresets, presetsFile } from "./presets.ts";
-import { onPromptPort, reviewQuestions } from "./prompts.ts";
+import { bringQuestionsForward, onPromptPort, reviewQuestions } from "./prompts.ts";
 import { isOwnPage } from "./senders.ts";
 import { showIfStopped, stopAgents } from "./stop.ts";
 
@@ -37,6 +37,7 @@ chrome.runtime.onConnect.addListener((port) => {
 
 chrome.commands?.onCommand.addListener((name) => {
   if (name === "stop") void stopAgents();
+  if (name === "show-question") void bringQuestionsForward();
 });
 
 // The bar that Chromium shows while an agent works has a Cancel button.

@@ -24,12 +24,18 @@ function forChromium(version) {
     options_ui: { page: "setup.html", open_in_tab: true },
     commands: {
       stop: { description: "Stop all agents", suggested_key: { default: "Alt+Shift+S" } },
+      "show-question": {
+        description: "Show the question that waits for you",
+        // On a Mac, Alt and a letter types a character.
+        suggested_key: { default: "Alt+Shift+Q", mac: "MacCtrl+Shift+Q" },
+      },
     },
     storage: { managed_schema: "policy-schema.json" },
     permissions: [
       "storage",
       "unlimitedStorage",
       "alarms",
+      "notifications",
       "tabs",
       "tabGroups",
       "scripting",
@@ -58,12 +64,15 @@ function forFirefox(chromium) {
   const permissions = [...common.permissions, "webRequestBlocking", "webRequestFilterResponse"];
   // Firefox gives this one only on request. `evaluate` needs it under a strict CSP.
   const optional_permissions = ["userScripts"];
-  return { ...common, permissions, optional_permissions, browser_specific_settings: { gecko } };
+  // On the toolbar from the start, since its badge says that a question waits.
+  const action = { ...common.action, default_area: "navbar" };
+  const browser_specific_settings = { gecko };
+  return { ...common, action, permissions, optional_permissions, browser_specific_settings };
 }
 
 function forSafari(chromium) {
   return {
-    ...withoutChromium(chromium, "downloads", "tabGroups"),
+    ...withoutChromium(chromium, "downloads", "notifications", "tabGroups"),
     browser_specific_settings: { safari: { strict_min_version: "27.0" } },
   };
 }

@@ -161,7 +161,7 @@ function awaitRun(run: Run, { timeoutMs }: Caller, answerMs = timeoutMs): Promis
     const details = { runId, step: steps.length ? index : undefined };
     if (isAsking) {
       const pending =
-        "The person has not decided yet. Wait with get_run, or withdraw the request with abort_run.";
+        "The person has not decided yet. They get to the question by Show in the BrowserBridge popup. Wait with get_run, or withdraw the request with abort_run.";
       throw new BridgeError("approval_pending", pending, details);
     }
     const what = steps.length ? `Step ${index} of ${steps.length}` : "The request";

@@ -14,7 +14,7 @@ import type { Batch } from "../batch.ts";
 
 export async function handoff(batch: Batch, { reason = "" }: Step): Promise<void> {
   const { tab, agent } = batch;
-  const { url, windowId } = await tab.info();
+  const { url } = await tab.info();
   const origin = originOf(url);
   if (!origin)
     throw new BridgeError(
@@ -32,9 +32,7 @@ export async function handoff(batch: Batch, { reason = "" }: Step): Promise<void
   const handedOver = new AbortController();
   try {
     await leaveToPerson(tab, agent, handedOver.signal);
-    await chrome.tabs.update(tab.id, { active: true });
-    await chrome.windows.update(windowId, { focused: true });
-    await awaitPerson(batch, { kind: "handoff", agent, origin, reason });
+    await awaitPerson(batch, { kind: "handoff", agent, origin, reason, tabId: tab.id });
     acceptPage(agent, tab);
   } finally {
     handedOver.abort();
