@@ -99,3 +99,15 @@ async def test_extract_reads_a_long_table_to_its_end(node, model, tabs, site):
     assert result["data"]["value"] == list(range(450))
     assert "1 of the page's frames" in result["data"]["caution"]
     assert len(model.requests) > 2
+
+
+async def test_a_task_starts_in_its_callers_tab_and_does_not_move_it(node, model, tabs, site):
+    tab = tabs.open(site.page(FORM), background=True)
+    node.http.headers["BrowserBridge-Conversation"] = "caller"
+    fill = {"action": "fill", "label": "Amount", "value": "5"}
+    assert (await node.call("act", steps=[fill], tabId=tab.id))["ok"]
+    opening = {"action": "open_tab", "url": site.page(FORM)}
+    model.replies(acts(PAY), acts(opening), acts(fill | {"value": "9"}, PAY), done())
+    assert (await node.call("run_task", task="Pay twice", mode="act"))["ok"]
+    assert site.reports("paid") == ["5", "9"]
+    assert (await node.call("observe"))["data"]["tabId"] == tab.id
