@@ -12,6 +12,7 @@ from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import Chromium, unattended
 from tests.support.desktop import window_manager
 from tests.support.firefox import Firefox
+from tests.support.keyboard_prompt import KeyboardPrompt
 from tests.support.polling import wait_until
 from tests.support.prompt import Person
 from tests.support.site import Site
@@ -58,6 +59,9 @@ class Desktop:
         self.pool = stack.enter_context(ThreadPoolExecutor(4))
         self.person = Person(browser)
         browser.wait_online(self.owner)
+        wait_until(lambda: self.tab_ids(site.start_url), "the start page")
+        screen = KeyboardPrompt(browser.display, hands)
+        wait_until(lambda: "Start" in screen.active_title(), "the browser to get the keyboard")
 
     def new_token(self, name=None):
         return create_token(self.bridge.environment, name or f"agent-{next(numbers)}")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.devtools import attach, find_worker
+from tests.support.devtools import attach, find_worker, move_clock
 from tests.support.polling import wait_until
 from tests.support.steps import click, step
 
@@ -27,11 +27,9 @@ def in_extension(attended, expression):
 
 def groups(attended, name):
     """The tabs of each group that is named for the agent."""
-    return in_extension(
-        attended,
-        f"""chrome.tabGroups.query({{title: "{name} *"}}).then((groups) => Promise.all(groups.map(
-          async ({{id}}) => (await chrome.tabs.query({{groupId: id}})).map((tab) => tab.id).sort())))""",
-    )
+    named = in_extension(attended, f"chrome.tabGroups.query({{title: '{name} *'}})")
+    tabs = in_extension(attended, "chrome.tabs.query({})")
+    return [sorted(tab["id"] for tab in tabs if tab["groupId"] == group["id"]) for group in named]
 
 
 @pytest.mark.parametrize("work", ["#field", "#drawing"])
@@ -106,3 +104,14 @@ def test_the_remedy_for_an_unloaded_tab_goes_to_that_tab(attended, site):
     assert agent.ok("act", steps=[step("reload")])["tabId"] == unloaded
     site.wait_for("loaded", 2)
     assert working.evaluate("field.value") == "Ada"
+
+
+def test_an_idle_agent_leaves_no_group_for_the_browser_to_save(attended, site):
+    agent = attended.new_agent(attended.new_token("idler"))
+    opening = [step("open_tab", url=site.page("<h1>Shop</h1>"))]
+    own = [agent.ok("act", steps=opening)["tabId"] for _ in range(2)]
+    move_clock(attended.browser, 200)
+    in_extension(attended, "chrome.alarms.create('idle tab groups', {when: 1})")
+    wait_until(lambda: groups(attended, "idler") == [], "the group to be dissolved")
+    agent.ok("observe", tabId=own[0])
+    assert groups(attended, "idler") == [own]

@@ -79,7 +79,8 @@ def test_a_page_with_nothing_unsent_can_be_left(desktop, site):
       onkeydown="if (event.key == 'Enter') { report('said', value); value = '' }">
       <script>filled.value = 'by script'</script>""")
     agent.ok("observe")
-    page.type("#chat", "Hello\n")
+    page.type("#chat", "Hello")
+    desktop.hands.press("Return")
     site.wait_for("said")
     page.rest()
     agent.ok("act", steps=[step("reload")])

@@ -7,6 +7,7 @@ import { runCommand } from "./commands.ts";
 import { onAlarm, resumeConnection, reviewRelay } from "./connection.ts";
 import { inTurn } from "./in-turn.ts";
 import { restartLostStarts } from "./lost-starts.ts";
+import { dissolveIdleGroups } from "./page/own-tabs.ts";
 import { isSetUp } from "./pairing/setup.ts";
 import { platform } from "./platform/index.ts";
 import { applyPresets, presetsFile } from "./presets.ts";
@@ -52,6 +53,7 @@ chrome.storage.onChanged.addListener(({ grants, settings }, area) => {
 });
 
 chrome.alarms.onAlarm.addListener(onAlarm);
+chrome.alarms.onAlarm.addListener(dissolveIdleGroups);
 
 // Being woken is all that is needed.
 chrome.runtime.onStartup.addListener(() => {});

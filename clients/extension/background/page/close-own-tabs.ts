@@ -1,7 +1,8 @@
 // The popup's button that closes an agent's tabs.
 
-import { leaveGroup, listOwnTabs } from "./own-tabs.ts";
+import { listOwnTabs } from "./own-tabs.ts";
 import { personsUseOf } from "./persons-use.ts";
+import { leaveGroup } from "./tab-groups.ts";
 import { tabById } from "./tabs.ts";
 
 /** A tab in which the person has unsent input stays open, and is theirs from then on. */

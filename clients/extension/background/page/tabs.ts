@@ -4,7 +4,7 @@ import { BridgeError } from "../../protocol/errors.ts";
 import type { Agent } from "../../protocol/generated.ts";
 import { isOpenToAgents, may, originOf } from "./access.ts";
 import { currentTabOf, setCurrentTab } from "./conversations.ts";
-import { followReplacedTab } from "./own-tabs.ts";
+import { followReplacedTab, noteAgentWorks } from "./own-tabs.ts";
 import { resolveRef } from "./refs.ts";
 import { Tab } from "./tab.ts";
 
@@ -75,6 +75,7 @@ export async function chooseTab(
   // Work that was meant for a tab which has closed must not land in the person's active one.
   const tab = await (ref ? tabOfRef(ref, tabId) : namedOrActiveTab(tabId ?? currentTabOf(agent)));
   chosen.set(agent, tab.id);
+  await noteAgentWorks(agent);
   // Also if the request then fails, so that the error's remedy goes to this tab.
   const isOther = tab.id !== currentTabOf(agent);
   if (isOther && (await may(agent, "read", originOf((await findTab(tab.id))?.url))))

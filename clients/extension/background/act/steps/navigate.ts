@@ -8,8 +8,9 @@ import { beginEvidence } from "../../evidence/index.ts";
 import { levelFor } from "../../grants.ts";
 import { demand, may, originOf } from "../../page/access.ts";
 import { currentTabOf, dropTab, setCurrentTab } from "../../page/conversations.ts";
-import { adoptTab, isOwnTab, leaveGroup, windowOfGroup } from "../../page/own-tabs.ts";
+import { adoptTab, isOwnTab, windowOfOwnTabs } from "../../page/own-tabs.ts";
 import { acceptPage } from "../../page/seen-page.ts";
+import { leaveGroup } from "../../page/tab-groups.ts";
 import { activeTab, tabById } from "../../page/tabs.ts";
 import { poll } from "../../time.ts";
 import type { Batch } from "../batch.ts";
@@ -81,7 +82,7 @@ export async function openTab(batch: Batch, { url = "" }: Step): Promise<void> {
 
 /** Never in a private window that is closed to agents, though that may be the one in front. */
 async function createTab(agent: Agent, url: string): Promise<{ id?: number }> {
-  const windowId = (await windowOfGroup(agent)) ?? (await activeTab())?.windowId;
+  const windowId = (await windowOfOwnTabs(agent)) ?? (await activeTab())?.windowId;
   const tab =
     windowId === undefined
       ? undefined

@@ -1,0 +1,38 @@
+// The browser's tab group for an agent. Safari has none.
+
+import type { NamedAgent } from "../../protocol/commands.ts";
+
+export const NO_GROUP = -1;
+
+const LONGEST_NAME = 30;
+
+export async function listGroups(): Promise<chrome.tabGroups.TabGroup[]> {
+  return (await chrome.tabGroups?.query({})) ?? [];
+}
+
+export function groupTitleFor({ id, name }: NamedAgent): string {
+  return `${(name || id).slice(0, LONGEST_NAME)} · BrowserBridge`;
+}
+
+/** Gives the group that the tab is in afterwards: the known one, a new one, or none. */
+export async function joinGroup(agent: NamedAgent, tabId: number, known?: number): Promise<number> {
+  if (!chrome.tabGroups) return NO_GROUP;
+  try {
+    const { windowId } = await chrome.tabs.get(tabId);
+    // A page's pop-up window stays one.
+    if ((await chrome.windows.get(windowId)).type !== "normal") return NO_GROUP;
+    if (known !== undefined) return await chrome.tabs.group({ tabIds: tabId, groupId: known });
+    const groupId = await chrome.tabs.group({ tabIds: tabId, createProperties: { windowId } });
+    await chrome.tabGroups.update(groupId, { title: groupTitleFor(agent), color: "blue" });
+    return groupId;
+  } catch {
+    // The tab has closed, the person is dragging a tab, or the group is in a private window.
+    return NO_GROUP;
+  }
+}
+
+/** Call before closing a tab, or the browser may keep its group as a saved group. */
+export async function leaveGroup(tabId: number): Promise<void> {
+  // It fails for a tab that has closed, or while the person drags one.
+  await Promise.allSettled([chrome.tabs.ungroup?.(tabId)]);
+}
