@@ -11,6 +11,8 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.types import CallToolResult, ImageContent, TextContent, TextResourceContents, Tool
 
+from browserbridge_shared.conversations import CONVERSATION_HEADER
+
 CALL_SECONDS = 70
 
 Json = dict[str, Any]
@@ -19,10 +21,12 @@ Json = dict[str, Any]
 class Agent:
     """With the mode `legacy` it has a session. Otherwise it speaks the newest revision."""
 
-    def __init__(self, url: str, token: str, mode: str = "auto") -> None:
+    def __init__(self, url: str, token: str, mode: str = "auto", conversation: str = "") -> None:
+        self._headers = {"Authorization": f"Bearer {token}"}
+        if conversation:
+            self._headers[CONVERSATION_HEADER] = conversation
         self._mode = mode
         self._url = url
-        self._token = token
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
@@ -39,7 +43,7 @@ class Agent:
     @asynccontextmanager
     async def _connect(self) -> AsyncIterator[Client]:
         async with httpx2.AsyncClient(
-            headers={"Authorization": f"Bearer {self._token}"},
+            headers=self._headers,
             timeout=CALL_SECONDS,
             # Well under the server's idle limit, so that it never closes a connection as we use it.
             limits=httpx2.Limits(keepalive_expiry=2),

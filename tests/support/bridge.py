@@ -57,5 +57,5 @@ class Bridge:
         self.relay.stop()
 
     def agent(self) -> Agent:
-        """A client with the owner's token. Use it in a `with`."""
-        return Agent(self.mcp_url, self.owner_token)
+        """A client with the owner's token. All are one conversation. Use it in a `with`."""
+        return Agent(self.mcp_url, self.owner_token, conversation="tests")

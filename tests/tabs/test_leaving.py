@@ -17,7 +17,10 @@ def site(attended):
 
 
 def start(attended, agent, page, *steps):
-    return attended.pool.submit(agent.call, "act", steps=list(steps), tabId=page.tab_id)
+    """Gives the future result, once the person has gone to its question."""
+    result = attended.pool.submit(agent.call, "act", steps=list(steps), tabId=page.tab_id)
+    attended.person.go_to_prompt()
+    return result
 
 
 def in_extension(attended, expression):

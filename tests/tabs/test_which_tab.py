@@ -29,6 +29,8 @@ def test_two_sessions_on_one_token_keep_their_own_tabs(desktop, site):
         third.act(steps=[click("Delete")])
     two.ok("act", steps=[click("Delete")])
     assert site.reports("deleted") == ["ONE", "THREE", "TWO"]
+    reconnected = desktop.new_agent(token, "legacy")
+    assert reconnected.error("act", steps=[click("Delete")])["code"] == "ambiguous_tab"
 
 
 def test_callers_that_cannot_be_told_apart_must_name_the_tab(desktop, site):

@@ -2,11 +2,11 @@
 
 import { BridgeError } from "../../protocol/errors.ts";
 import { type Agent, STEP_RULES, type Step } from "../../protocol/generated.ts";
-import { currentTabOf, tabsActedIn, useOf } from "../page/conversations.ts";
+import { currentTabOf, tabsActedIn, tabsAgentActedIn, useOf } from "../page/conversations.ts";
 import { listTabs } from "../page/list-tabs.ts";
 import { isOwnTab } from "../page/own-tabs.ts";
 import { isRef } from "../page/refs.ts";
-import { chooseTab, findTab } from "../page/tabs.ts";
+import { activeTabId, chooseTab, findTab } from "../page/tabs.ts";
 import type { Batch } from "./batch.ts";
 
 const AMBIGUOUS_FOR_MS = 10 * 60_000;
@@ -29,8 +29,7 @@ export async function enterTabOfStep(batch: Batch, tabId: number | undefined): P
 
 /** For acting with neither `tabId` nor a ref, where the caller may be one of several. */
 export async function assertTabIsClear(agent: Agent): Promise<void> {
-  if (agent.conversation) return;
-  const tabIds = tabsActedIn(agent, Date.now() - AMBIGUOUS_FOR_MS);
+  const tabIds = await tabsItMayMean(agent);
   // One that has closed counts too: its caller must not land in another's tab.
   if (tabIds.length < 2) return;
   const listed = (await listTabs(agent)).tabs;
@@ -43,9 +42,19 @@ export async function assertTabIsClear(agent: Agent): Promise<void> {
   if (open.length === 0) return;
   throw new BridgeError(
     "ambiguous_tab",
-    "This token has acted in several tabs lately, maybe for other chats. Nothing ran. Pass the tabId that you mean.",
+    "This could mean several tabs, since this token may serve other chats too. Nothing ran. Pass the tabId that you mean.",
     { tabs: open.slice(0, MOST_LISTED) },
   );
+}
+
+async function tabsItMayMean(agent: Agent): Promise<number[]> {
+  const since = Date.now() - AMBIGUOUS_FOR_MS;
+  if (!agent.conversation) return tabsActedIn(agent, since);
+  if (currentTabOf(agent) !== undefined) return [];
+  // A new conversation may be the last one going on: some clients connect anew for every call.
+  const tabIds = new Set([await activeTabId(), ...tabsAgentActedIn(agent.id, since)]);
+  const open = await Promise.all([...tabIds].map((id) => (id === undefined ? id : findTab(id))));
+  return open.flatMap((tab) => tab?.id ?? []);
 }
 
 /** Only in a tab that the call names, or in one of the agent's own in which this caller works. */

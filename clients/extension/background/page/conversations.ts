@@ -4,6 +4,7 @@
 import type { Agent } from "../../protocol/generated.ts";
 
 interface Conversation {
+  agentId: string;
   currentTabId?: number;
   /** The tab that it used last comes last. */
   tabs: TabUse[];
@@ -66,13 +67,23 @@ export function noteActedIn(agent: Agent, tabId: number): void {
 }
 
 export function tabsActedIn(agent: Agent, since: number): number[] {
-  return usesOf(agent).flatMap(({ tabId, actedAt = 0 }) => (actedAt > since ? tabId : []));
+  return actedIn(usesOf(agent), since);
+}
+
+/** In any of its conversations. */
+export function tabsAgentActedIn(id: string, since: number): number[] {
+  const own = [...conversations.values()].filter(({ agentId }) => agentId === id);
+  return own.flatMap(({ tabs }) => actedIn(tabs, since));
 }
 
 /** For a tab that the caller closed itself. It goes on where it acted before. */
 export function dropTab(agent: Agent, tabId: number): void {
   const tabs = usesBeside(agent, tabId);
   update(agent, { tabs, currentTabId: tabs.findLast(({ actedAt }) => actedAt)?.tabId });
+}
+
+function actedIn(uses: TabUse[], since: number): number[] {
+  return uses.flatMap(({ tabId, actedAt = 0 }) => (actedAt > since ? tabId : []));
 }
 
 function usesOf(agent: Agent): TabUse[] {
@@ -85,7 +96,7 @@ function usesBeside(agent: Agent, tabId: number): TabUse[] {
 
 function update(agent: Agent, changes: Partial<Conversation>): void {
   const key = conversationKey(agent);
-  const earlier = { currentTabId: currentTabOf(agent), tabs: usesOf(agent) };
+  const earlier = { agentId: agent.id, currentTabId: currentTabOf(agent), tabs: usesOf(agent) };
   const conversation = { ...earlier, ...changes, usedAt: Date.now() };
   conversations.set(key, conversation);
   void chrome.storage.session.set({ [key]: conversation });
