@@ -54,14 +54,21 @@ class Hands:
         """By X's names, such as `Tab` or `ctrl+l`."""
         _xdotool(self._display, "key", *keys)
 
-    def click(self, evaluate: Callable[[str], Any], selector: str) -> None:
-        """Clicks an element of the page in front, in which `evaluate` runs."""
+    def click(
+        self, evaluate: Callable[[str], Any], selector: str, at: tuple[int, int] | None = None
+    ) -> None:
+        """Clicks an element of the page in front, in which `evaluate` runs.
+
+        `at` counts from the element's corner. By default the click is in its middle.
+        """
+        offset = list(at) if at else "[box.width / 2, box.height / 2]"
         x, y = evaluate(f"""(() => {{
           const box = document.querySelector({selector!r}).getBoundingClientRect();
           const side = (outerWidth - innerWidth) / 2;
           const left = window.mozInnerScreenX ?? screenX + side;
           const top = window.mozInnerScreenY ?? screenY + outerHeight - innerHeight - side;
-          return [left + box.x + box.width / 2, top + box.y + box.height / 2];
+          const [across, down] = {offset};
+          return [left + box.x + across, top + box.y + down];
         }})()""")
         _xdotool(self._display, "mousemove", str(round(x)), str(round(y)), "click", "1")
 

@@ -2,7 +2,8 @@
 // what the worker sent: a pointer event carries a mark, and a key or a text is announced first.
 // The events that the browser derives from one of those belong to whoever caused it.
 
-import { type AnnouncedInput, POINTER_MARK } from "../protocol/input.ts";
+import { type AnnouncedInput, type Keystroke, POINTER_MARK } from "../protocol/input.ts";
+import type { Notice } from "../protocol/tree.ts";
 import { notify } from "./link.ts";
 
 const REPORTED = ["keydown", "beforeinput", "input", "paste", "drop", "pointerdown"];
@@ -23,6 +24,7 @@ let announcedTexts: string[] = [];
 let heldKey: string | undefined;
 let isButtonHeld = false;
 let isInCall = false;
+let notice: Extract<Notice, { notice: "input" }> = { notice: "input" };
 /** The person's `beforeinput` has come, and its `input` has not. */
 let isEditAnnounced = false;
 let lastActor: "person" | "agent" | undefined;
@@ -49,6 +51,11 @@ export function isFromPerson(event: Event): boolean {
 /** A modifier alone is how the person leaves for another tab or application. */
 export function isLoneModifier(event: Event): boolean {
   return event instanceof KeyboardEvent && /^(Alt|AltGraph|Control|Meta|Shift)$/.test(event.key);
+}
+
+/** For a listener: this input was meant for another frame, and the worker is to take it there. */
+export function markStray(stroke: Keystroke | undefined): void {
+  notice.stray = { stroke };
 }
 
 export function announceInput(input: AnnouncedInput): void {
@@ -81,8 +88,9 @@ function hear(event: Event): void {
   if (!event.isTrusted || isInCall || !isPersons(event)) return;
   fromPerson.add(event);
   if (!REPORTED.includes(event.type)) return;
-  if (!isLoneModifier(event)) notify({ notice: "input" });
+  notice = { notice: "input" };
   for (const listener of listeners) listener(event);
+  if (!isLoneModifier(event)) notify(notice);
 }
 
 function isPersons(event: Event): boolean {

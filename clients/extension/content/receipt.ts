@@ -9,7 +9,7 @@ import { elementAt, focusedElement, holds } from "./dom.ts";
 import { elementOf, idOf } from "./elements.ts";
 import { linkSignal, notify } from "./link.ts";
 import { keepNativeMenuShut } from "./native-popups.ts";
-import { isFromPerson, noteAgentActs } from "./person-input.ts";
+import { isFromPerson } from "./person-input.ts";
 import { completeTaps } from "./tap.ts";
 import { noteActedOn } from "./tree/recycling.ts";
 
@@ -63,7 +63,6 @@ let press: Press | undefined;
 /** With no `id`, keys may go to whatever has the focus. */
 export function arm(id: number | null, proof: Proof, byTap = false): void {
   disarm();
-  noteAgentActs();
   const element = id === null ? undefined : elementOf(id);
   if (element) noteActedOn(element);
   state = { outcome: "nothing", dragStarted: false, dropped: false };

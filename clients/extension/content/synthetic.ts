@@ -102,7 +102,8 @@ export function finishDrag(to: Point): void {
   dragged = undefined;
 }
 
-export function key(stroke: Keystroke): void {
+/** Gives whether the page left the key to the browser. */
+export function key(stroke: Keystroke): boolean {
   const target = focusedElement() ?? document.body;
   const { key: name, code, keyCode, modifiers, text } = stroke;
   const init = {
@@ -119,9 +120,10 @@ export function key(stroke: Keystroke): void {
   const fire = (type: string, more: KeyboardEventInit = {}) =>
     target.dispatchEvent(new KeyboardEvent(type, { ...init, ...more }));
   const charCode = text?.charCodeAt(0);
-  if (fire("keydown") && (!text || fire("keypress", { charCode, keyCode: charCode })))
-    react(target, stroke);
+  const isLeft = fire("keydown") && (!text || fire("keypress", { charCode, keyCode: charCode }));
+  if (isLeft) react(target, stroke);
   fire("keyup");
+  return isLeft;
 }
 
 function react(target: Element, { key: name, text, command, modifiers }: Keystroke): void {

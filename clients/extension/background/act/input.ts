@@ -104,6 +104,7 @@ export function inputFor(batch: Batch, frame: Frame, pressing: Pressing = "mouse
   const sent: Arrivals = { down: 0, up: 0, tap: 0, key: 0, text: 0 };
   let isTrusted = session.isAttached && pressing !== "synthetic";
   const send = async (kind: keyof Arrivals | "move", by: (input: Device) => Promise<unknown>) => {
+    if (kind !== "up" && kind !== "move") batch.yielding.throwIfInterrupted();
     if (isTrusted) {
       if (kind !== "move") sent[kind]++;
       try {
@@ -185,7 +186,8 @@ async function attempt(
     await poll(SLOWEST_ARRIVAL_MS, async () => {
       receipt = await read();
       if (receipt?.outcome === "nothing") receipt = (await missIn(around)) ?? receipt;
-      return receipt?.outcome !== "nothing" && receipt?.outcome !== "unfinished";
+      const isAwaited = receipt?.outcome === "nothing" || receipt?.outcome === "unfinished";
+      return !isAwaited || batch.yielding.isInterrupted;
     });
     return receipt;
   } finally {
