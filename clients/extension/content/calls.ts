@@ -65,6 +65,15 @@ export {
   uncoveredBoxes,
 } from "./framing.ts";
 export { highlight } from "./highlight.ts";
+export {
+  forgetAgentsFocus,
+  forgetCursor,
+  leaveFocus,
+  noteCursorElsewhere,
+  returnCursor,
+  takeFocus,
+  yieldFocus,
+} from "./lent-focus.ts";
 export { chipsOf, keepRefOf, openerOf, popupsOf, revealMoreOptions } from "./lists.ts";
 export { unveil, veil } from "./masking.ts";
 export { keepPickerShut } from "./native-popups.ts";
@@ -76,7 +85,9 @@ export { arm, disarm, receipt } from "./receipt.ts";
 export { holdPageWidth, restoreScrollbars } from "./scrollbars.ts";
 export { scrollIntoView, scrollPage } from "./scrolling.ts";
 export { areStoresListed, beginListingStores, stores } from "./storage.ts";
+export { replayKey } from "./stray-keys.ts";
 export { finishDrag, insertText, key, mouse, startDrag } from "./synthetic.ts";
 export { watchToasts } from "./toasts.ts";
 export { tree } from "./tree/index.ts";
 export { hasBeenActive, personsUse } from "./unsent-input.ts";
+export { beginTurn, endTurn, isActivated } from "./yielding.ts";

@@ -17,11 +17,13 @@ import { watchPrivateParameters } from "./private-parameters.ts";
 import { watchScriptErrors } from "./script-errors.ts";
 import { hearHandlers } from "./tree/handlers.ts";
 import { watchUnsentInput } from "./unsent-input.ts";
+import { admitCall, watchInterruptions } from "./yielding.ts";
 
 function replyTo({ id, name, args }: Call): Reply {
   try {
     // The worker judges by an address that may be out of date by now.
     demandNoConsentPage(location.href);
+    admitCall(name);
     const run = calls[name as keyof typeof calls] as (...given: unknown[]) => unknown;
     return { id, result: asAgent(() => run(...args)) };
   } catch (error) {
@@ -32,6 +34,7 @@ function replyTo({ id, name, args }: Call): Reply {
 function serve(port: chrome.runtime.Port): void {
   openLink(port);
   watchPersonInput(linkSignal());
+  watchInterruptions(linkSignal());
   watchActivity(linkSignal());
   watchMoves(linkSignal());
   hearStandIns(linkSignal());

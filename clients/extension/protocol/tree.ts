@@ -1,5 +1,7 @@
 // The semantic tree of one document, as the content script hands it to the worker.
 
+import type { Keystroke } from "./input.ts";
+
 export interface Point {
   x: number;
   y: number;
@@ -87,7 +89,7 @@ export type Notice =
   | { notice: "picker" }
   | { notice: "departure held" }
   | { notice: "dialog"; type: string; message: string }
-  | { notice: "input" }
+  | { notice: "input"; stray?: { stroke?: Keystroke } }
   | { notice: "blob"; url: string; base64: string };
 
 /** The page's own world marks an element that has a click handler with this event. */

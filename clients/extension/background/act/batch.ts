@@ -13,6 +13,7 @@ import { linesOf } from "../view/lines.ts";
 import type { FocusGuard } from "./focus-guard.ts";
 import { StallWatch } from "./stalls.ts";
 import type { Expectation } from "./values.ts";
+import { Yielding } from "./yielding.ts";
 
 const BRIEF_SHARE = 0.6;
 const LONGEST_QUEUEING_MS = 45_000;
@@ -29,6 +30,7 @@ export class Batch implements Caller {
   /** Set for each step that may change a page. */
   focusGuard: FocusGuard | undefined;
   isAsking = false;
+  readonly yielding = new Yielding(this);
   readonly stalls = new StallWatch();
   private readonly interrupter = new AbortController();
 
@@ -87,6 +89,7 @@ export class Batch implements Caller {
   /** A batch holds one tab at a time, so two batches cannot wait for each other. */
   async moveTo(tab: Tab): Promise<void> {
     if (tab === this.current) return;
+    await this.yielding.end();
     this.leaveTab();
     this.endTurn = await tab.turns.take(LONGEST_QUEUEING_MS, this);
     this.current = tab;
@@ -135,6 +138,8 @@ export class Batch implements Caller {
   /** Waits for the person. A batch that has done nothing yet leaves its tab to others meanwhile. */
   async whileAsking<T>(question: () => Promise<T>): Promise<T> {
     const lent = this.ran ? undefined : this.current;
+    if (lent) await this.yielding.end();
+    else this.yielding.pause();
     if (lent) this.leaveTab();
     this.isAsking = true;
     try {
@@ -153,6 +158,7 @@ export class Batch implements Caller {
 
   demandRunning(): void {
     this.interrupter.signal.throwIfAborted();
+    this.yielding.throwIfInterrupted();
     if (this.stalls.stalledFor(this.timeoutMs))
       throw new BridgeError("timeout", "The browser was held up past the deadline. Try again.");
   }
@@ -161,6 +167,7 @@ export class Batch implements Caller {
   async snapshot(freshness: Freshness = "values"): Promise<Snapshot> {
     const snapshot = await takeSnapshot(this.tab, this, freshness);
     const { root } = snapshot;
+    this.yielding.join(snapshot.frames);
     if (!this.ran && !this.before) {
       rememberLook(this.agent, root, linesOf(root));
     }

@@ -47,9 +47,10 @@ export async function runSteps(batch: Batch, request: PerformAction): Promise<Ou
       await runNoted(batch, batch.step);
     }
   } catch (thrown) {
-    error = { step: batch.index, ...honestly(batch, toErrorBody(thrown)) };
+    error = { step: batch.index, ...honestly(batch, batch.yielding.explain(toErrorBody(thrown))) };
   }
   try {
+    await batch.yielding.end();
     // Here too, since the ledger and `get_run` keep it.
     return withSecretsHidden(await outcomeOf(batch, error, request.maxTokens));
   } finally {
@@ -107,6 +108,7 @@ async function runStep(batch: Batch, step: Step): Promise<void> {
   } else if (!mayAct) {
     mayAct = await may(agent, "act", originOf((await tab.info()).url));
   }
+  await batch.yielding.beforeStep();
   await beginEvidence(tab, agent, step);
   // With a right to read only, a dialog is not the agent's to answer.
   if (mayAct) tab.dialogs.answer = step;

@@ -154,7 +154,7 @@ export class Tab {
       const bytes = new Blob([fromBase64(notice.base64)]);
       this.traffic.noteSource(notice.url, "GET", { bytes, origin: frame.origin });
     }
-    if (notice.notice === "input") this.person.noteInput();
+    if (notice.notice === "input") void this.person.hear(frame, notice);
   }
 
   /** Once its step is over, nobody waits to ask the person. */

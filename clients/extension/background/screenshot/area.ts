@@ -4,6 +4,8 @@ import { BridgeError } from "../../protocol/errors.ts";
 import type { Box } from "../../protocol/tree.ts";
 import type { Target } from "../act/targets.ts";
 import type { Frame } from "../page/frame.ts";
+import { awaitPause } from "../page/person-input.ts";
+import type { Tab } from "../page/tab.ts";
 import { isEmpty, overlap, placeInTab } from "./boxes.ts";
 
 export interface Area {
@@ -62,9 +64,10 @@ export async function elementArea(top: Frame, target: Target): Promise<Area> {
 }
 
 /** Scrolls only if it has to. Gives the frames in which it did. */
-export async function scrollIntoPicture(top: Frame, target: Target): Promise<Frame[]> {
+export async function scrollIntoPicture(tab: Tab, top: Frame, target: Target): Promise<Frame[]> {
   const { whole, shown } = await placeOf(target);
   if (covers(overlap(shown, (await viewportArea(top)).box), whole)) return [];
+  await awaitPause(tab);
   const path: { frame: Frame; id: number }[] = [target];
   for (let owner = target.frame.owner; owner; owner = owner.frame.owner) path.unshift(owner);
   for (const { frame, id } of path) await frame.call("rememberScroll", id);

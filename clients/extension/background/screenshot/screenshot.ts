@@ -38,7 +38,7 @@ async function shoot(tab: Tab, request: Screenshot, caller: Caller): Promise<obj
   await tab.debugger.attach();
   const snapshot = await takeSnapshot(tab, caller);
   const target = request.ref && targetOf(snapshot, await nodeByRef(snapshot, request.ref));
-  const scrolled = target ? await scrollIntoPicture(top, target) : [];
+  const scrolled = target ? await scrollIntoPicture(tab, top, target) : [];
   // A grid's numbers hold only while the page stays where it is.
   const toRestore = request.grid ? [] : scrolled;
   try {

@@ -1,8 +1,9 @@
 // One walk over the rendered DOM, which keeps what a person can see or operate.
 
 import { FIELD_ROLES, type PageNode, textOf } from "../../protocol/tree.ts";
-import { focusedElement, shadowRootOf } from "../dom.ts";
+import { shadowRootOf } from "../dom.ts";
 import { idOf } from "../elements.ts";
+import { agentsFocus } from "../lent-focus.ts";
 import { isLongList, keepRow, keptRow } from "./kept-rows.ts";
 import { intersection, layoutOf, overlaps, runsAcross } from "./layout.ts";
 import { isItem, RowSpan, statedRowCount } from "./lists.ts";
@@ -75,7 +76,7 @@ class Walk {
   readonly reading: Reading = { nodes: [], shadowRoots: [], layers: [], controlsInView: [] };
   readonly viewport = new DOMRect(0, 0, innerWidth, innerHeight);
   private readonly legibility = new Legibility();
-  private readonly focused = focusedElement();
+  private readonly focused = agentsFocus();
 
   visit(element: Element, around: Surroundings, siblings: PageNode[]): void {
     const tag = element.localName;
