@@ -6,6 +6,7 @@ WORKDIR /source/clients/extension
 COPY clients/extension/package.json clients/extension/package-lock.json ./
 RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY pyproject.toml /source/
+COPY shared/browserbridge_shared/secret_words.json /source/shared/browserbridge_shared/
 COPY clients/extension ./
 RUN npm run build
 

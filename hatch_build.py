@@ -9,6 +9,8 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 NPM_SECONDS = 900
+# The extension bundles this file of the server's.
+SECRET_WORDS = "shared/browserbridge_shared/secret_words.json"
 
 
 class ExtensionHook(BuildHookInterface[Any]):
@@ -42,6 +44,9 @@ class ExtensionHook(BuildHookInterface[Any]):
         copy = Path(self._scratch.name, "clients", "extension")
         # The manifest takes its version from there.
         shutil.copy(Path(self.root, "pyproject.toml"), self._scratch.name)
+        words = Path(self._scratch.name, SECRET_WORDS)
+        words.parent.mkdir(parents=True)
+        shutil.copy(Path(self.root, SECRET_WORDS), words)
         shutil.copytree(extension, copy, ignore=shutil.ignore_patterns("dist", "node_modules"))
         install = ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"]
         for arguments in (install, ["run", "build"]):

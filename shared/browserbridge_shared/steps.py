@@ -53,6 +53,7 @@ class Step(WireModel):
         description="Each is a label or ref, then its value; a multiple select takes several.",
     )
     replace: Annotated[str, Field(min_length=1, max_length=limits.VALUE_CHARS)] | None = None
+    reveal: bool | None = None
     checked: bool | None = None
     values: list[Value] | None = Field(default=None, max_length=1000)
     key: Phrase | None = None
@@ -107,7 +108,7 @@ STEP_RULES: dict[Action, StepRule] = {
     "highlight": _TARGETED,
     "fill": StepRule(needs=[["target", "value"], ["fields"]]),
     "type": StepRule(needs=[["target", "value"]], takes=["replace"]),
-    "read": StepRule(level="read", takes=["target"]),
+    "read": StepRule(level="read", takes=["target", "reveal"]),
     "check": StepRule(needs=[["target", "checked"]]),
     "select": StepRule(needs=[["target", "values"]]),
     "press": StepRule(needs=[["key"]], takes=["target"]),

@@ -1,8 +1,9 @@
-// What a screenshot must not show: secret fields, and embedded documents that are not granted.
+// What a screenshot must not show: secrets, and embedded documents that are not granted.
 
-import type { Box } from "../protocol/tree.ts";
+import { type Box, type SecretPlace, VEIL_HIGHLIGHT } from "../protocol/tree.ts";
 import { findElement } from "./elements.ts";
 import { allElements } from "./facts.ts";
+import { rangesOf } from "./secret-ranges.ts";
 import { isSecret } from "./secrets.ts";
 
 const EMBEDS = /^(iframe|frame|object|embed|fencedframe)$/;
@@ -10,38 +11,63 @@ const EMBEDS = /^(iframe|frame|object|embed|fencedframe)$/;
 const LONGEST_VEIL_MS = 20_000;
 
 let veils: Animation[] = [];
+let lifting: ReturnType<typeof setTimeout> | undefined;
 
 /**
  * Makes them transparent, and gives their boxes. Painting over a box is not enough, since a
- * capture can shift the layout and an element can move. An animation leaves the DOM untouched.
+ * capture can shift the layout and an element can move. An animation and a highlight leave the DOM
+ * untouched.
  */
-export function veil(grantedFrames: number[]): Box[] {
-  const boxes = unveil(grantedFrames);
-  veils = privateElements(grantedFrames).map((element) =>
-    element.animate({ opacity: [0, 0] }, LONGEST_VEIL_MS),
-  );
+export function veil(grantedFrames: number[], places: SecretPlace[]): Box[] {
+  lift();
+  const parts = privateParts(grantedFrames, places);
+  const boxes = boxesOf(parts);
+  veils = parts
+    .filter((part) => part instanceof Element)
+    .map((element) => element.animate({ opacity: [0, 0] }, LONGEST_VEIL_MS));
+  const ranges = parts.filter((part) => part instanceof Range);
+  if (ranges.length) {
+    const highlight = new Highlight();
+    for (const range of ranges) highlight.add(range);
+    CSS.highlights.set(VEIL_HIGHLIGHT, highlight);
+    lifting = setTimeout(lift, LONGEST_VEIL_MS);
+  }
   return boxes;
 }
 
 /** Gives their boxes as they are now. */
-export function unveil(grantedFrames: number[]): Box[] {
+export function unveil(grantedFrames: number[], places: SecretPlace[]): Box[] {
+  lift();
+  return boxesOf(privateParts(grantedFrames, places));
+}
+
+function lift(): void {
   for (const animation of veils.splice(0)) animation.cancel();
-  return privateElements(grantedFrames)
-    .filter((element) =>
-      element.checkVisibility({ opacityProperty: true, visibilityProperty: true }),
-    )
-    .map((element) => element.getBoundingClientRect())
+  if (lifting === undefined) return;
+  clearTimeout(lifting);
+  lifting = undefined;
+  CSS.highlights.delete(VEIL_HIGHLIGHT);
+}
+
+function boxesOf(parts: (Range | Element)[]): Box[] {
+  return parts
+    .flatMap((part) => {
+      if (part instanceof Range) return [...part.getClientRects()];
+      const isShown = part.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+      return isShown ? part.getBoundingClientRect() : [];
+    })
     .filter(({ width, height }) => width && height)
     .map(({ x, y, width, height }) => ({ x, y, width, height }));
 }
 
-function privateElements(grantedFrames: number[]): Element[] {
+function privateParts(grantedFrames: number[], places: SecretPlace[]): (Range | Element)[] {
   // Its one embed is the document itself.
   if (document.contentType === "application/pdf") return [];
   const granted = grantedFrames.map(findElement);
-  return allElements().filter((element) =>
+  const elements = allElements().filter((element) =>
     EMBEDS.test(element.localName)
       ? !granted.includes(element)
       : isSecret(element) && (element as HTMLInputElement).value !== "",
   );
+  return [...elements, ...rangesOf(places)];
 }

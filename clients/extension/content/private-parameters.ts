@@ -3,8 +3,11 @@
 import { notify } from "./link.ts";
 import { isSecret } from "./secrets.ts";
 
+// Other hidden values, such as `Special:Search` or `2`, only say which page is wanted.
+const MAY_BE_A_TOKEN = /^(?=\S{8,}$)(?=.*\d)(?=.*[a-z])|^\S{32,}$/i;
+
 export function watchPrivateParameters(signal: AbortSignal): void {
-  addEventListener("formdata", tellNames, { capture: true, signal });
+  addEventListener("formdata", tellFields, { capture: true, signal });
   // Seen once as secret, a field stays so when a toggle shows it or swaps it for another.
   addEventListener("input", ({ target }) => target instanceof Element && isSecret(target), {
     capture: true,
@@ -12,11 +15,15 @@ export function watchPrivateParameters(signal: AbortSignal): void {
   });
 }
 
-function tellNames({ target }: Event): void {
+function tellFields({ target }: Event): void {
   if (!(target instanceof HTMLFormElement)) return;
-  const names = [...target.querySelectorAll<HTMLInputElement>("[name]")]
-    .filter((field) => field.type === "hidden" || isSecret(field))
-    .map((field) => field.name);
+  const fields = [...target.querySelectorAll<HTMLInputElement>("[name]")].flatMap(
+    (field): [string, string?][] => {
+      if (field.type !== "hidden") return isSecret(field) ? [[field.name]] : [];
+      // Only this very value, since links use the same name for others.
+      return MAY_BE_A_TOKEN.test(field.value) ? [[field.name, field.value]] : [];
+    },
+  );
   const action = new URL(target.getAttribute("action") ?? "", document.baseURI).href;
-  if (names.length) notify({ notice: "private parameters", action, names });
+  if (fields.length) notify({ notice: "private parameters", action, fields });
 }

@@ -1,7 +1,8 @@
 // A step as it ran, turned into steps that can run again and that hold no secret.
 
+import { findSecrets } from "../../protocol/find-secrets.ts";
 import type { Step, TrailStep } from "../../protocol/generated.ts";
-import { isCardNumber, namesSecret } from "../../protocol/secret-words.ts";
+import { namesSecret } from "../../protocol/secret-words.ts";
 import { withoutSecrets } from "../page/addresses.ts";
 import { isRef } from "../page/refs.ts";
 import { closest, findAll, has, type TreeNode } from "../view/nodes.ts";
@@ -95,7 +96,8 @@ function textAt(found: Found | undefined): string | undefined {
 }
 
 function isSecret(aim: Aim, found: Found | undefined, values: string[]): boolean {
-  if (values.some((value) => isCardNumber(value.trim()))) return true;
+  const label = found?.node.name ?? aim.label ?? "";
+  if (values.some((value) => findSecrets(`${label}:\n${value}`).length)) return true;
   if (!found) return namesSecret(aim.label ?? aim.text ?? aim.name ?? "");
   const { node } = found;
   const isTyped = /^(textbox|spinbutton)$/.test(node.role);

@@ -1,12 +1,12 @@
-// Takes out of addresses and text whatever looks like a credential.
+// Takes out of addresses and text whatever looks like a credential. Beyond what is masked in a
+// page, that is any value under a credential's name and any random word: nobody was meant to see these.
 
-import { isCardNumber, namesCredential } from "../../protocol/secret-words.ts";
-import { withoutSecrets } from "../page/addresses.ts";
+import { maskShapes, maskText } from "../../protocol/find-secrets.ts";
+import { HASH, UUID } from "../../protocol/secret-values.ts";
+import { LINK_WORDS, namesCredential } from "../../protocol/secret-words.ts";
+import { STRUCK, withoutSecrets } from "../page/addresses.ts";
 
-export const STRUCK = "…";
-
-const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
-const BEFORE_A_TOKEN = /reset|invit|verif|confirm|activat|magic|unsubscribe|share|hook|^keys?$/i;
+const BEFORE_A_TOKEN = new RegExp(`${LINK_WORDS.source}|share|hook|^keys?$`, "i");
 const PARAMETER_OF_A_LOGIN = /^(code|key|state|nonce|ticket|hash|hmac|assertion)$/i;
 // `stripeKey` may name a secret, and `sortKey` none, so the value decides.
 const SOME_KEY = /[a-z]Key$|[_-](key|KEY)$/;
@@ -16,8 +16,7 @@ const NAMED_VALUE =
 
 /** Random enough to be a key. A name, a slug, a UUID and a database id are not. */
 export function looksLikeToken(word: string): boolean {
-  if (/^(sk|pk|rk|gh[opsur]|github_pat|glpat|xox[a-z])[_-][\w-]{10,}|^AKIA\w{16}/.test(word))
-    return true;
+  if (maskShapes(word, STRUCK) !== word) return true;
   const changes = (text: string) => text.match(/\d[a-z]|[a-z]\d/gi)?.length ?? 0;
   if (word.split(/[_-]/).some((run) => run.length > 24 && changes(run) > 1)) return true;
   const humps = word.match(/[a-z][A-Z]/g)?.length ?? 0;
@@ -58,8 +57,7 @@ export function redactText(text: string): string {
 }
 
 function redactWords(text: string): string {
-  const plain = text
-    .replace(/-----BEGIN [A-Z ]*KEY-----[^-]*/g, STRUCK)
+  const plain = maskShapes(text, STRUCK)
     // A part of a multipart form, also inside a JSON string.
     .replace(/(; name=\\*"([^"\\]{1,100})\\*"(?:\s|\\+[rn]){1,4})[^\s\\]+/g, (part, head, name) =>
       namesCredential(name) ? head + STRUCK : part,
@@ -69,7 +67,7 @@ function redactWords(text: string): string {
     .replace(/\b(Bearer|Basic|Digest|Token) +([\w.~+/=-]{6,})/gi, (whole, scheme, value) =>
       /^[A-Z]?[a-z]{1,14}\.?$/.test(value) ? whole : `${scheme} ${STRUCK}`,
     );
-  return strikeTokens(strikeNamedValues(plain));
+  return strikeTokens(strikeNamedValues(maskText(plain, STRUCK)));
 }
 
 function strikeNamedValues(text: string): string {
@@ -95,8 +93,9 @@ function strikeNamedValues(text: string): string {
 function strikeTokens(text: string): string {
   return text
     .replace(/\beyJ[\w-]{4,}(\.[\w-]*){0,4}/g, STRUCK)
-    .replace(/[\w+-]{14,}={0,2}/g, (word) => (looksLikeToken(word) ? STRUCK : word))
-    .replace(/\b\d(?:[ -]?\d){13,18}\b/g, (digits) => (isCardNumber(digits) ? STRUCK : digits));
+    .replace(/[\w+-]{14,}={0,2}/g, (word) =>
+      looksLikeToken(word) && !HASH.test(word) ? STRUCK : word,
+    );
 }
 
 /** A cut must not leave the start of a secret, which nothing would recognise. */

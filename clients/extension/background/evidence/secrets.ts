@@ -2,10 +2,11 @@
 // They are never stored.
 
 import { cookiesIn, namesCredential } from "../../protocol/secret-words.ts";
+import { STRUCK } from "../page/addresses.ts";
 import { Recent } from "../recent.ts";
 import { hideSecrets } from "../view/hide-secrets.ts";
 import { parseJson } from "./bodies.ts";
-import { looksLikeToken, redactText, redactUrl, STRUCK } from "./redact.ts";
+import { looksLikeToken, redactText, redactUrl } from "./redact.ts";
 
 const SHORTEST = 3;
 const LONGEST = 4000;
@@ -24,6 +25,11 @@ export class Secrets {
 
   addField(value: string): void {
     this.add(value, this.ofFields);
+  }
+
+  /** What is masked in the page's text. */
+  addMasked(values: string[]): void {
+    for (const value of values.slice(0, MOST_LEAVES)) this.add(value);
   }
 
   /** A cookie, a stored value or a hidden input. `dark` and `true` are not worth hiding. */

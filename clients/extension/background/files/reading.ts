@@ -1,23 +1,33 @@
 // A PDF or a text file as blocks of text.
 
 import { BridgeError } from "../../protocol/errors.ts";
+import { maskText } from "../../protocol/find-secrets.ts";
 import type { Agent } from "../../protocol/generated.ts";
 import { type Caller, disclosedUrl, originOf } from "../page/access.ts";
+import { titleWithoutAddress } from "../page/addresses.ts";
 import type { Tab } from "../page/tab.ts";
 import type { Source } from "../view/cursors.ts";
 import { wasPosted } from "./claims.ts";
 import { fetchDownload } from "./downloads.ts";
 import { fetchBlobInTab, fetchBytes } from "./fetch-bytes.ts";
+import { maskLines } from "./mask-file.ts";
 import { pdfBlocks } from "./pdf.ts";
 
 const MOST_TEXT_BYTES = 5_000_000;
 
 export async function readDownload(agent: Agent, fileId: string): Promise<[string[], Source]> {
   const { file, origins } = await fetchDownload(agent, fileId);
-  return [await blocksOf(file), { url: origins[0] ?? "", title: file.name, origins }];
+  return [
+    maskLines(await blocksOf(file)),
+    { url: origins[0] ?? "", title: maskText(file.name), origins },
+  ];
 }
 
-export async function readPdfTab(caller: Caller, tab: Tab): Promise<[string[], Source]> {
+export async function readPdfTab(
+  caller: Caller,
+  tab: Tab,
+  as: "masked" | "unmasked" = "masked",
+): Promise<[string[], Source]> {
   const { agent } = caller;
   caller.isOpeningFile = true;
   const { url = "", title = "" } = await tab.info();
@@ -31,10 +41,11 @@ export async function readPdfTab(caller: Caller, tab: Tab): Promise<[string[], S
   const source = {
     tabId: tab.id,
     url: await disclosedUrl(agent, url),
-    title,
+    title: titleWithoutAddress(title, url),
     origins: [originOf(url) ?? ""],
   };
-  return [await blocksOf(bytes), source];
+  const blocks = await blocksOf(bytes);
+  return [as === "masked" ? maskLines(blocks) : blocks, source];
 }
 
 async function bytesShownIn(agent: Agent, tab: Tab, url: string): Promise<Blob | undefined> {

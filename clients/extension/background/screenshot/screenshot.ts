@@ -2,10 +2,11 @@
 
 import { BridgeError } from "../../protocol/errors.ts";
 import { LIMITS, type Screenshot } from "../../protocol/generated.ts";
-import type { Box } from "../../protocol/tree.ts";
+import { type Box, VEIL_HIGHLIGHT } from "../../protocol/tree.ts";
 import { targetOf } from "../act/targets.ts";
 import type { Caller } from "../page/access.ts";
 import type { Frame } from "../page/frame.ts";
+import { secretPlaces } from "../page/masked-values.ts";
 import { nodeById, nodeByRef, type Snapshot, takeSnapshot } from "../page/snapshot.ts";
 import { acrossNavigation, type Tab } from "../page/tab.ts";
 import { chooseTab } from "../page/tabs.ts";
@@ -18,6 +19,7 @@ import { isEmpty, placeInTab } from "./boxes.ts";
 import { capture } from "./capture.ts";
 import { Picture } from "./picture.ts";
 
+const VEIL_STYLE = `::highlight(${VEIL_HIGHLIGHT}) { color: transparent; text-shadow: none }`;
 const MOST_MARKS = 200;
 const SLOWEST_DRAWING_MS = 2000;
 
@@ -92,7 +94,13 @@ async function maskedPicture(
 ): Promise<Picture> {
   const scale = Math.min(density, LIMITS.SCREENSHOT_PIXELS / Math.max(box.width, box.height));
   const { view, pixelRatio } = await top.call("viewport");
+  const styled = snapshot.frames.filter((frame) => secretPlaces(frame).some(({ text }) => text));
+  const styles = styled.map(({ frameId }) => ({
+    target: { tabId: tab.id, frameIds: [frameId] },
+    css: VEIL_STYLE,
+  }));
   try {
+    await Promise.all(styles.map((style) => chrome.scripting.insertCSS(style)));
     const before = await privateBoxes(snapshot, "veil");
     const picture = new Picture(await capture(tab, box, view, scale / pixelRatio), box, scale);
     // Asked again, so that nothing slips through by appearing in between.
@@ -102,16 +110,18 @@ async function maskedPicture(
     await Promise.all(snapshot.frames.map((frame) => frame.call("version")));
     return picture;
   } catch (error) {
-    await Promise.allSettled(snapshot.frames.map((frame) => frame.call("unveil", [])));
+    await Promise.allSettled(snapshot.frames.map((frame) => frame.call("unveil", [], [])));
     throw error;
+  } finally {
+    await Promise.allSettled(styles.map((style) => chrome.scripting.removeCSS(style)));
   }
 }
 
-/** Secret fields, and every embedded document that is not known to be granted. */
+/** Secret fields, masked text, and every embedded document that is not known to be granted. */
 async function privateBoxes({ frames }: Snapshot, call: "veil" | "unveil"): Promise<Box[]> {
   const perFrame = frames.map(async (frame) => {
     const granted = frames.flatMap(({ owner }) => (owner?.frame === frame ? [owner.id] : []));
-    return placeInTab(frame, await frame.call(call, granted));
+    return placeInTab(frame, await frame.call(call, granted, secretPlaces(frame)));
   });
   return (await Promise.all(perFrame))
     .flat()

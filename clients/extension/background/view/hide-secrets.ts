@@ -1,6 +1,11 @@
 // Takes the secrets that flows have typed out of a text. Call it before a text is cut: a match on
 // part of a secret would let an agent guess the rest, one character at a time.
 
+import { MASK } from "../../protocol/find-secrets.ts";
+import type { Span } from "../../protocol/secret-values.ts";
+
+type Stretch = Omit<Span, "name">;
+
 /** The ways to spell one character, or one run of spaces. */
 type Spellings = RegExp[];
 
@@ -12,7 +17,7 @@ interface Secret {
   gap?: Spellings;
 }
 
-const HIDDEN = "[secret]";
+export const HIDDEN = "[secret]";
 // A shorter one, such as a card's security code, counts only as a word of its own.
 const SHORTEST_INSIDE_A_WORD = 6;
 // A longer one may have been cut in the page, so whatever follows this much of it is hidden too.
@@ -38,9 +43,19 @@ export function setHiddenSecrets(values: string[]): void {
 export function hideSecrets(text: string): string {
   if (!secrets.length) return text;
   // The marks are not searched, since a secret may be a part of one.
-  let pieces = text.split(HIDDEN);
-  for (const secret of secrets) pieces = pieces.flatMap((piece) => splitAt(secret, piece));
-  return pieces.join(HIDDEN);
+  const hideIn = (part: string) => {
+    let pieces = part.split(HIDDEN);
+    for (const secret of secrets) pieces = pieces.flatMap((piece) => splitAt(secret, piece));
+    return pieces.join(HIDDEN);
+  };
+  return text.split(MASK).map(hideIn).join(MASK);
+}
+
+/** For masking a tree. A short secret would take common words from targets, so it is left out. */
+export function hiddenSpans(text: string): Stretch[] {
+  return secrets
+    .filter(({ parts }) => parts.length >= SHORTEST_INSIDE_A_WORD)
+    .flatMap((secret) => stretchesOf(secret, text));
 }
 
 /** A copy of any JSON value with its secrets hidden. */
@@ -55,17 +70,20 @@ export function hideSecretsIn<T>(value: T): T {
 }
 
 function splitAt(secret: Secret, text: string): string[] {
+  const found = stretchesOf(secret, text);
+  return [0, ...found.map(({ end }) => end)].map((from, at) => text.slice(from, found[at]?.start));
+}
+
+function stretchesOf(secret: Secret, text: string): Stretch[] {
   const { start } = secret;
-  const pieces = [];
-  let done = 0;
+  const stretches = [];
   start.lastIndex = 0;
   for (let found = start.exec(text); found; found = start.exec(text)) {
     const end = endOf(secret, text, found.index);
-    if (end !== undefined) pieces.push(text.slice(done, found.index));
-    done = end ?? done;
+    if (end !== undefined) stretches.push({ start: found.index, end });
     start.lastIndex = end ?? found.index + 1;
   }
-  return [...pieces, text.slice(done)];
+  return stretches;
 }
 
 /** Where the secret ends, if it begins here. */

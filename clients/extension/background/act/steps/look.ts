@@ -17,10 +17,12 @@ import type { Batch } from "../batch.ts";
 import { compareText } from "../fields/compare.ts";
 import { beginWatch, settle } from "../settle.ts";
 import { ambiguous, hasTarget, locate, matchesIn, patiently } from "../targets.ts";
+import { reveal } from "./reveal.ts";
 
 const DEFAULT_WAIT_MS = 10_000;
 
 export async function read(batch: Batch, step: Step): Promise<void> {
+  if (step.reveal) return reveal(batch, step);
   const target = hasTarget(step)
     ? await patiently(batch, step, () => locate(batch, step, "content", "read"))
     : undefined;

@@ -1,0 +1,219 @@
+// Puts a mask in place of each secret in a document's tree, before anything reads that tree. So no
+// view, query, target or expectation can depend on a masked value.
+
+import { findSecrets, MASK, maskText, merged } from "../../protocol/find-secrets.ts";
+import { BARRIER } from "../../protocol/labelled-secrets.ts";
+import type { Span } from "../../protocol/secret-values.ts";
+import { mentionsIn } from "../../protocol/secret-words.ts";
+import { type SecretPlace, textOf } from "../../protocol/tree.ts";
+import { STRUCK, withoutSecrets } from "../page/addresses.ts";
+import { HIDDEN, hiddenSpans } from "./hide-secrets.ts";
+import { closest, isField, type TreeNode } from "./nodes.ts";
+
+export interface Masked {
+  name: string;
+  value: string;
+  /** The element that shows its start. */
+  node: TreeNode;
+  /** Empty for a link's address, which is not on show. */
+  places: SecretPlace[];
+}
+
+/** A text node, or a field's value, as a part of the document's text. */
+interface Piece {
+  node: TreeNode;
+  start: number;
+  text: string;
+}
+
+// A shorter value is not looked for elsewhere, or an agent could test guesses by typing them.
+const SHORTEST_REPEATED = 12;
+const MOST_REPEATED = 100;
+const LONGEST_NAME = 300;
+
+/** `earlier` is of the document's last tree. Those values stay masked if their label goes. */
+export function maskTree(root: TreeNode, earlier: Masked[] = []): Masked[] {
+  const { text, pieces, named } = new PageText(root);
+  const found = findSecrets(text);
+  const known = [
+    ...earlier.filter(({ places }) => places.length),
+    ...found.map(({ start, end, name }) => ({ name, value: text.slice(start, end) })),
+  ];
+  const repeated = [...new Map(known.map(({ value, name }) => [value, name]))]
+    .filter(([value]) => value.length >= SHORTEST_REPEATED)
+    .slice(0, MOST_REPEATED);
+  const ofFlows = hiddenSpans(text).map((span) => ({ ...span, name: HIDDEN }));
+  const spans = merged([
+    ...found,
+    ...repeated.flatMap(([value, name]) => occurrences(text, value, name)),
+    ...stillInFields(pieces, earlier),
+    ...ofFlows,
+  ]);
+  const masked = maskPieces(text, pieces, spans);
+  renameAround(masked);
+  const values = repeated.map(([value]) => value);
+  for (const node of named) maskAttributes(node, values, masked);
+  return masked;
+}
+
+export function maskTitle(title: string, masked: Masked[]): string {
+  const values = masked.map(({ value }) => value).filter((value) => value.length > 5);
+  return maskText(strike(title, values.slice(0, MOST_REPEATED)));
+}
+
+function strike(text: string, values: string[], mask = MASK): string {
+  return values.reduce((rest, value) => rest.replaceAll(value, mask), text);
+}
+
+/** The document as lines, in which a label stands before or above its value. */
+class PageText {
+  readonly text: string;
+  readonly pieces: Piece[] = [];
+  /** The elements that have a text of their own, apart from their content. */
+  readonly named: TreeNode[] = [];
+  private readonly parts: string[] = [];
+  private length = 0;
+  /** Those of the table's column headers that say something about secrets. */
+  private headers: string[] = [];
+
+  constructor(root: TreeNode) {
+    this.visit(root);
+    this.text = this.parts.join("");
+  }
+
+  private add(text: string, node?: TreeNode): void {
+    if (node) this.pieces.push({ node, start: this.length, text });
+    else if (text === "\n" && this.parts.at(-1) === "\n") return;
+    this.parts.push(text);
+    this.length += text.length;
+  }
+
+  private visit(node: TreeNode): void {
+    const { role, children } = node;
+    if (role === "text") return void this.add(node.name ?? "", node);
+    if (node.name || node.href || node.value || node.placeholder || node.options)
+      this.named.push(node);
+    const isInLine = node.inline && role !== "break" && (!node.control || role === "link");
+    const gap = isInLine ? (role === "link" ? " " : "") : "\n";
+    const isTyped = isField(node) && (node.type === "editable" || !children);
+    if (gap) this.add(gap);
+    if (isTyped && node.name) this.add(`${node.name.replace(/[\s*:：]{1,9}$/, "")}:\n`);
+    if (role === "table") this.headers = [];
+    if (role === "row" && children) this.visitRow(children);
+    else if (children) for (const child of children) this.visit(child);
+    else if (isTyped && node.value) this.add(node.value, node);
+    if (role === "table") this.headers = [];
+    if (gap) this.add(gap);
+    if (isTyped) this.add(`${BARRIER}\n`);
+  }
+
+  private visitRow(row: TreeNode[]): void {
+    const cells = row.filter(({ role }) => role !== "text");
+    const isHeader = cells.every(({ role }) => role === "columnheader");
+    const headers = !isHeader && this.headers.length === cells.length ? this.headers : undefined;
+    let column = 0;
+    for (const cell of row) {
+      if (headers && cell.role !== "text") {
+        // The first cell may name the second. Any other goes by its column alone.
+        if (column > 1) this.add(`\n${BARRIER}\n`);
+        if (headers[column]) this.add(`\n${headers[column]}\n`);
+        column++;
+      }
+      this.visit(cell);
+    }
+    if (cells.length > 1) this.add(`\n${BARRIER}\n`);
+    if (isHeader)
+      this.headers = cells
+        .map((cell) => textOf([cell]))
+        .map((text) => (mentionsIn(text)[0] ? text : ""));
+  }
+}
+
+function occurrences(text: string, value: string, name: string, offset = 0): Span[] {
+  const spans = [];
+  for (let at = text.indexOf(value); at >= 0; at = text.indexOf(value, at + value.length))
+    spans.push({ start: offset + at, end: offset + at + value.length, name });
+  return spans;
+}
+
+function fieldAround(node: TreeNode): TreeNode | undefined {
+  return closest(node, isField);
+}
+
+/** An agent can edit a label away where the value is in a field. */
+function stillInFields(pieces: Piece[], earlier: Masked[]): Span[] {
+  const byField = Map.groupBy(earlier, ({ node }) => fieldAround(node)?.id);
+  byField.delete(undefined);
+  if (!byField.size) return [];
+  return pieces.flatMap(({ node, start, text }) =>
+    (byField.get(fieldAround(node)?.id) ?? [])
+      .filter(({ value }) => value.length < SHORTEST_REPEATED)
+      .slice(0, MOST_REPEATED)
+      .flatMap(({ value, name }) => occurrences(text, value, name, start)),
+  );
+}
+
+/** The first piece of a value gets the mask, and the others lose their part of it. */
+function maskPieces(text: string, pieces: Piece[], spans: Span[]): Masked[] {
+  const masked = new Map<Span, Masked>();
+  let first = 0;
+  for (const { node, start, text: whole } of spans.length ? pieces : []) {
+    while ((spans[first]?.end ?? Number.POSITIVE_INFINITY) <= start) first++;
+    let [result, copied] = ["", 0];
+    for (let at = first; (spans[at]?.start ?? text.length) < start + whole.length; at++) {
+      const span = spans[at] as Span;
+      const [from, to] = [
+        Math.max(0, span.start - start),
+        Math.min(whole.length, span.end - start),
+      ];
+      const element = closest(node, ({ id }) => id !== undefined) as TreeNode;
+      result += whole.slice(copied, from);
+      copied = to;
+      if (!masked.has(span)) {
+        const value = text.slice(span.start, span.end).replaceAll(`${BARRIER}\n`, "");
+        masked.set(span, { name: span.name, value, node: element, places: [] });
+        result += span.name === HIDDEN ? HIDDEN : MASK;
+      }
+      const part = node.role === "text" ? whole.slice(from, to) : undefined;
+      if (part?.trim() !== "")
+        masked.get(span)?.places.push({ id: element.id as number, text: part });
+    }
+    if (copied) node[node.role === "text" ? "name" : "value"] = result + whole.slice(copied);
+  }
+  return [...masked.values()];
+}
+
+/** A name or a value may have been made from the text inside, and cut in the middle of a secret. */
+function renameAround(masked: Masked[]): void {
+  const done = new Set<TreeNode>();
+  for (const { node, value } of masked) {
+    for (let at: TreeNode | undefined = node; at; at = at.parent) {
+      if (!at.children) continue;
+      if (at.value && !done.has(at))
+        at.value = textOf(at.children, at.type === "editable" ? "\n" : " ");
+      done.add(at);
+      if (at.name?.includes(value)) at.name = at.name.replaceAll(value, MASK);
+      else if (at.control && !isField(at) && at.name?.includes(value.slice(0, 3)))
+        at.name = textOf(at.children).slice(0, LONGEST_NAME);
+    }
+  }
+}
+
+function maskAttributes(node: TreeNode, repeated: string[], masked: Masked[]): void {
+  const mask = (text: string) =>
+    maskText(text.length < SHORTEST_REPEATED ? text : strike(text, repeated));
+  const { name, placeholder, options, href, children } = node;
+  // Most names are the one text inside, which has been read with the text around it.
+  if (name && name !== children?.[0]?.name) node.name = mask(name);
+  if (placeholder) node.placeholder = mask(placeholder);
+  if (options) node.options = options.map(mask);
+  const places = [{ id: node.id as number }];
+  if (name && node.name !== name && !children) {
+    for (const { start, end, name: label } of findSecrets(name))
+      masked.push({ name: label, value: name.slice(start, end), node, places });
+  }
+  if (!href) return;
+  node.href = strike(withoutSecrets(href), repeated, STRUCK);
+  if (node.href !== href && node.role === "link")
+    masked.push({ name: `the address of ${node.name}`, value: href, node, places: [] });
+}

@@ -1,0 +1,72 @@
+// Whether a value could be the secret that its label names. "Password: required" and
+// `password = input()` hold none.
+
+import { namesSecret, type WordKind } from "./secret-words.ts";
+
+/** A secret's place in a text. */
+export interface Span {
+  start: number;
+  end: number;
+  /** Its label, or else what its shape says that it is. */
+  name: string;
+}
+
+/**
+ * How closely a label is tied to a value.
+ * - `assigned`: in quotes after it, or as in `NAME=value`.
+ * - `alone`: the value is all that follows the label's colon.
+ * - `direct`: the value comes next, in the line or below it.
+ * - `near`: other words are between them.
+ */
+export type Tie = "assigned" | "alone" | "direct" | "near";
+
+export const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
+export const HASH = /^([\da-f]{32}|[\da-f]{40}|[\da-f]{64})$/i;
+
+const DATE_OR_TIME = /^(\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?[./-]\d{2,4}$|\d\d?:\d\d)/;
+const ADDRESS =
+  /^(\w{1,20}:\/\/|[.~]{0,2}\/[\w.-]+\/|[\w.+-]+@[\w-]+\.[a-z.]{2,}$|0x[\da-f]{40}$)/i;
+// A variable, a call, a blank to fill in, or the page's own mask.
+const STAND_IN =
+  /^(\$\{|\$[A-Za-z_]+$|\{\{|%\(|%\w+%$|<|\[)|^[a-z_$][\w$]*(\.[a-z_$][\w$]*)*[([]|^[a-z_$]+(\.[a-z_$]+)+$|\*{3}|x{4}|\.{3}|[…•]/i;
+const KEYWORD =
+  /^(true|false|null|none|undefined|string|text|varchar|required|optional|hidden|enabled|disabled|empty|unchanged|never|invalid|incorrect|missing|expired|weak|strong|await|value)$/i;
+const LOWER_CASE_WORDS = /^[\p{Ll}\p{sc=Hiragana}]+(\s+[\p{Ll}\p{sc=Hiragana}]+){3,}$/u;
+
+/** Made by a machine: letters and digits that take turns, or many changes of case. */
+export function looksRandom(value: string, shortest = 16): boolean {
+  if (value.length < shortest || !/^[\w.~+/=%|:\\-]+$/.test(value) || ADDRESS.test(value))
+    return false;
+  const turns = value.match(/\d[a-z]|[a-z]\d/gi)?.length ?? 0;
+  const humps = value.match(/[a-z][A-Z]/g)?.length ?? 0;
+  return (turns > 2 || humps > value.length / 5) && !DATE_OR_TIME.test(value);
+}
+
+export function fitsLabel(kind: WordKind, value: string, tie: Tie): boolean {
+  if (kind === "id" || kind === "ordinary") return false;
+  if (kind === "phrase") return tie !== "near" && LOWER_CASE_WORDS.test(value);
+  if (kind === "code") return isCode(value, tie);
+  if (looksRandom(value) && !STAND_IN.test(value))
+    return tie !== "near" || kind === "key" || !(UUID.test(value) || HASH.test(value));
+  if (kind === "loose" || tie === "near" || value.length < (kind === "key" ? 8 : 4)) return false;
+  if ([STAND_IN, KEYWORD, DATE_OR_TIME, ADDRESS].some((pattern) => pattern.test(value)))
+    return false;
+  if (/\d/.test(value)) return tie === "assigned" || /^(\S+|[\d ]+)$/.test(value);
+  // As in `password=new_password`, `YOUR_API_KEY`, or a translation of the label.
+  if (namesSecret(value)) return false;
+  if (tie === "assigned") return true;
+  if (/\s/.test(value)) return false;
+  const hasSigns = /[!#$%&*+@^~]|[a-z]-[a-z]+-[a-z]/.test(value);
+  return hasSigns || (kind === "password" && tie === "alone" && /^[a-z][a-z-]{5,}$/.test(value));
+}
+
+function isCode(value: string, tie: Tie): boolean {
+  if (DATE_OR_TIME.test(value)) return false;
+  if (tie === "near")
+    return (
+      /^(\d{5,8}|\d{3,4}[ -]\d{3,4}|[a-z\d]{4,6}-[a-z\d]{4,6})$/i.test(value) &&
+      /\d\D*\d/.test(value)
+    );
+  if (/^\d+([ -]\d+)*$/.test(value)) return /\d{3}/.test(value) || /^(\d ){3}/.test(value);
+  return /^[a-z\d-]{6,40}$/i.test(value) && /\d/.test(value) && !/^\d+-[a-z]+$/.test(value);
+}

@@ -1,0 +1,68 @@
+"""`read` with `reveal`: the person releases one masked value, each time."""
+
+import json
+
+from tests.consent.test_flow_secrets import stored, trail
+from tests.support.flows import offer_flow
+from tests.support.steps import failure, step
+
+KEY = "demo_key_4f9a8b7c6d5e4f3a2b1c0d9e8f"
+PAGE = f"""<dl><dt>API key<dd id=key>{KEY}</dl><p>Card 4111 1111 1111 1111</p>
+    <label>Einmalcode <input value=770711></label>
+    <textarea aria-label=Config>A_PASSWORD=first-1\nB_PASSWORD=second-2</textarea>
+    <a href="/undo?token=a1b2c3d4e5">Undo</a><input aria-label=Note>
+    <input id=word type=password aria-label=Word value=tulip>
+    <input aria-label=Kennwort value=rose>"""
+
+
+def reveal(text=None, **target):
+    return step("read", text, reveal=True, **target)
+
+
+def test_the_value_that_the_person_saw_is_released_once_and_not_kept(desk, site, person):
+    desk.visit(PAGE, site.origin)
+    call = desk.act(reveal("API key"), idempotencyKey="reveal-once")
+    assert KEY in person.text()
+    desk.evaluate(f"key.textContent = '{KEY}other'")
+    person.allow()
+    assert call.result()["data"]["reads"] == [KEY]
+
+    later = [desk.tab.ok(tool) for tool in ("observe", "diagnose")]
+    later += [desk.act(reveal("API key"), idempotencyKey="reveal-once").result(), trail(desk)]
+    assert KEY not in json.dumps([later, stored(desk, "local"), stored(desk, "session")])
+
+    call = desk.act(reveal("API key"))
+    person.deny()
+    assert call.result()["error"]["code"] == "approval_denied"
+    assert KEY not in json.dumps(call.result())
+
+
+def test_a_field_an_address_and_one_of_several_values_can_be_revealed(desk, site, person):
+    desk.visit(PAGE, site.origin)
+    several = failure(desk.tab, reveal(label="Config"))
+    assert several["code"] == "ambiguous_target"
+    assert "B_PASSWORD" in several["message"]
+    for read, value in [
+        (reveal(label="Einmalcode"), "770711"),
+        (reveal(label="Config", nth=1), "second-2"),
+        (reveal("Undo"), f"{site.origin}/undo?token=a1b2c3d4e5"),
+    ]:
+        call = desk.act(read)
+        assert value in person.text()
+        person.allow()
+        assert call.result()["data"]["reads"] == [value]
+
+
+def test_a_password_field_and_a_flows_secret_are_refused_unasked(desk, site, person):
+    folder = desk.browser.profile.parent
+    desk.visit(f"{PAGE}<p>Echo: plum tree nine</p>", site.origin)
+    fill = step("fill", label="Note", valueEnv="KEY")
+    offer_flow(folder, "note", site.origin, fill, step("expect", text="Undo"))
+    (folder / ".env").write_text("KEY='plum tree nine'")
+    desk.tab.ok("run_flow", name="note")
+    desk.evaluate("word.type = 'text'")
+    reads = [reveal(label=label) for label in ("Word", "Kennwort", "Note")] + [reveal("Echo")]
+    assert {failure(desk.tab, read)["code"] for read in reads} == {"permission_denied"}
+    assert not person.windows()
+    guess = step("expect", "plum tree", timeoutMs=0)
+    assert failure(desk.tab, guess)["code"] == "expectation_failed"
