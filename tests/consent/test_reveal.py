@@ -19,13 +19,21 @@ def reveal(text=None, **target):
     return step("read", text, reveal=True, **target)
 
 
+def outcome(desk, call):
+    """A person who takes their time outlasts the call."""
+    result = call.result()
+    while result.get("error", {}).get("code") in ("approval_pending", "still_running"):
+        result = desk.agent.call("get_run", runId=result["error"]["runId"])
+    return result
+
+
 def test_the_value_that_the_person_saw_is_released_once_and_not_kept(desk, site, person):
     desk.visit(PAGE, site.origin)
     call = desk.act(reveal("API key"), idempotencyKey="reveal-once")
     assert KEY in person.text()
     desk.evaluate(f"key.textContent = '{KEY}other'")
     person.allow()
-    assert call.result()["data"]["reads"] == [KEY]
+    assert outcome(desk, call)["data"]["reads"] == [KEY]
 
     later = [desk.tab.ok(tool) for tool in ("observe", "diagnose")]
     later += [desk.act(reveal("API key"), idempotencyKey="reveal-once").result(), trail(desk)]
@@ -33,8 +41,9 @@ def test_the_value_that_the_person_saw_is_released_once_and_not_kept(desk, site,
 
     call = desk.act(reveal("API key"))
     person.deny()
-    assert call.result()["error"]["code"] == "approval_denied"
-    assert KEY not in json.dumps(call.result())
+    denied = outcome(desk, call)
+    assert denied["error"]["code"] == "approval_denied"
+    assert KEY not in json.dumps(denied)
 
 
 def test_a_field_an_address_and_one_of_several_values_can_be_revealed(desk, site, person):
@@ -50,7 +59,7 @@ def test_a_field_an_address_and_one_of_several_values_can_be_revealed(desk, site
         call = desk.act(read)
         assert value in person.text()
         person.allow()
-        assert call.result()["data"]["reads"] == [value]
+        assert outcome(desk, call)["data"]["reads"] == [value]
 
 
 def test_a_password_field_and_a_flows_secret_are_refused_unasked(desk, site, person):
