@@ -14,6 +14,7 @@ ROOT = Path(__file__).parents[2]
 EXTENSION = ROOT / "clients" / "extension"
 DIST = EXTENSION / "dist"
 STAMP = DIST / ".built"
+SECRET_WORDS = ROOT / "shared" / "browserbridge_shared" / "secret_words.json"
 
 
 @functools.cache
@@ -36,6 +37,8 @@ def _is_stale() -> bool:
     if not (STAMP.exists() and (DIST / "chromium" / "manifest.json").exists()):
         return True
     built = STAMP.stat().st_mtime
+    if SECRET_WORDS.stat().st_mtime > built:
+        return True
     for folder, children, files in os.walk(EXTENSION):
         children[:] = [name for name in children if name not in ("dist", "node_modules")]
         # A folder's own time shows that a file in it was deleted.

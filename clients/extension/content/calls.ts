@@ -84,6 +84,7 @@ export { hearReact, reactReport } from "./react-reports.ts";
 export { arm, disarm, receipt } from "./receipt.ts";
 export { holdPageWidth, restoreScrollbars } from "./scrollbars.ts";
 export { scrollIntoView, scrollPage } from "./scrolling.ts";
+export { valueToReveal } from "./secrets.ts";
 export { areStoresListed, beginListingStores, stores } from "./storage.ts";
 export { replayKey } from "./stray-keys.ts";
 export { finishDrag, insertText, key, mouse, startDrag } from "./synthetic.ts";

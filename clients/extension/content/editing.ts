@@ -1,6 +1,7 @@
 // The selection inside a field or an editor, and text that goes in without keys.
 
 import { BridgeError } from "../protocol/errors.ts";
+import { blankSecrets } from "../protocol/find-secrets.ts";
 import { focusedElement, isTextInput } from "./dom.ts";
 import { elementOf } from "./elements.ts";
 import { asPageSees, putCaretLast } from "./platform.ts";
@@ -27,10 +28,10 @@ function endOf(text: string): number {
   return /^[^\p{L}_]*__[^\p{L}\d]*$/u.test(text) ? text.indexOf("_") : text.length;
 }
 
-export function selectPassage(id: number, passage: string): void {
+export function selectPassage(id: number, passage: string, secrets: string[]): void {
   const element = elementOf(id);
   if (isTextInput(element)) {
-    const start = onlyIndex(element.value, passage);
+    const start = onlyIndex(blankSecrets(element.value, secrets), passage);
     if (element.selectionStart === null) {
       throw new BridgeError("unsupported_action", "This kind of input has no passages. Use fill.");
     }
@@ -38,7 +39,8 @@ export function selectPassage(id: number, passage: string): void {
     return;
   }
   const texts = textNodesOf(element);
-  const whole = texts.map((text) => text.data.replaceAll("\u00a0", " ")).join("");
+  const shown = texts.map((text) => text.data.replaceAll("\u00a0", " ")).join("");
+  const whole = blankSecrets(shown, secrets);
   // Paragraph breaks are not in the text nodes.
   const wanted = whole.includes(passage) ? passage : passage.replaceAll("\n", "");
   const start = onlyIndex(whole, wanted);
@@ -46,7 +48,8 @@ export function selectPassage(id: number, passage: string): void {
 }
 
 function onlyIndex(text: string, passage: string): number {
-  const index = text.indexOf(passage);
+  // That character stands for a secret in `text`.
+  const index = passage.includes("\uffff") ? -1 : text.indexOf(passage);
   if (index < 0) {
     throw new BridgeError(
       "target_not_found",

@@ -1,9 +1,10 @@
 // Facts about the document that are not in its tree.
 
-import { squash } from "../protocol/tree.ts";
+import { type SecretPlace, squash } from "../protocol/tree.ts";
 import { focusedElement, shadowRootOf } from "./dom.ts";
 import { documentKey, elementOf } from "./elements.ts";
 import { placeOfFrame } from "./platform.ts";
+import { maskedSelection } from "./secret-ranges.ts";
 import { isSecret } from "./secrets.ts";
 
 // Only these: other meta tags carry CSRF tokens and the like.
@@ -46,9 +47,9 @@ export function metadata(): Record<string, string> {
   );
 }
 
-export function selectedText(): string {
+export function selectedText(places: SecretPlace[]): string {
   const focused = focusedElement();
-  return focused && isSecret(focused) ? "" : (getSelection()?.toString() ?? "");
+  return focused && isSecret(focused) ? "" : maskedSelection(places, focused);
 }
 
 export function viewport() {

@@ -1,6 +1,7 @@
 // Reads and prepares fields. The worker decides what to do, and judges the outcome.
 
 import { BridgeError } from "../protocol/errors.ts";
+import { maskText } from "../protocol/find-secrets.ts";
 import { boxesFrom, codeFrom } from "./boxes.ts";
 import { type DateParts, datePartsOf, isoValueOf, mapParts } from "./date-parts.ts";
 import { focusedElement, holds, isEditable, isFrame, isTextInput, shadowRootOf } from "./dom.ts";
@@ -109,7 +110,8 @@ export function inspect(id: number): Field {
   if (input.maxLength > 0) field.maxLength = input.maxLength;
   const boxes = kind === "text" ? boxesFrom(element) : [];
   if (boxes.length) field.acrossBoxes = boxes.map((box) => box.value).join("");
-  if (/text|list|none/.test(kind)) field.choices = shownChoices(element);
+  if (/text|list|none/.test(kind))
+    field.choices = shownChoices(element).map((choice) => maskText(choice));
   if (kind === "text" || element.ariaMultiLine === "false")
     field.textsBeside = textsBeside(element);
   if (kind === "slider" && element.ariaValueMin && element.ariaValueMax)
@@ -118,7 +120,7 @@ export function inspect(id: number): Field {
   if (element instanceof HTMLSelectElement) {
     field.multiple = element.multiple;
     field.options = [...element.options].map((option) => ({
-      label: optionLabel(option),
+      label: maskText(optionLabel(option)),
       value: option.value,
       selected: option.selected,
       disabled: option.matches(":disabled"),

@@ -519,6 +519,7 @@ export const SCHEMAS: Record<string, Schema> = {
         type: "array",
       },
       replace: { maxLength: 100000, minLength: 1, type: "string" },
+      reveal: { type: "boolean" },
       checked: { type: "boolean" },
       values: { items: { maxLength: 100000, type: "string" }, maxItems: 1000, type: "array" },
       key: { maxLength: 2000, minLength: 1, type: "string" },

@@ -982,6 +982,7 @@ export interface Step {
    */
   fields?: string[][];
   replace?: string;
+  reveal?: boolean;
   checked?: boolean;
   /**
    * @maxItems 1000
@@ -1374,7 +1375,7 @@ export const STEP_RULES: Record<Action, Required<StepRule>> = {
   highlight: { level: "act", needs: [["target"]], takes: [] },
   fill: { level: "act", needs: [["target", "value"], ["fields"]], takes: [] },
   type: { level: "act", needs: [["target", "value"]], takes: ["replace"] },
-  read: { level: "read", needs: [[]], takes: ["target"] },
+  read: { level: "read", needs: [[]], takes: ["target", "reveal"] },
   check: { level: "act", needs: [["target", "checked"]], takes: [] },
   select: { level: "act", needs: [["target", "values"]], takes: [] },
   press: { level: "act", needs: [["key"]], takes: ["target"] },

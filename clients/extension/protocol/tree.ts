@@ -65,6 +65,15 @@ export interface DocumentTree {
   version: number;
 }
 
+/** Where a masked value is on show: this text in the element, or else all of the element. */
+export interface SecretPlace {
+  id: number;
+  text?: string;
+}
+
+/** The CSS highlight that makes masked text transparent during a screenshot. */
+export const VEIL_HIGHLIGHT = "browserbridge-veil";
+
 /** To one of the functions in `content/calls.ts`. */
 export interface Call {
   id: number;
@@ -82,7 +91,7 @@ export interface Reply {
 /** What the content script tells the worker unasked, because the page may be gone a moment later. */
 export type Notice =
   | { notice: "received" }
-  | { notice: "private parameters"; action: string; names: string[] }
+  | { notice: "private parameters"; action: string; fields: [name: string, value?: string][] }
   | { notice: "toast"; text: string }
   | { notice: "error"; text: string }
   | { notice: "blocked popup"; url: string }

@@ -76,6 +76,7 @@ class Step(TypedDict, total=False):
     value: Text
     fields: Sequence[Sequence[Text]]
     replace: str
+    reveal: bool
     checked: bool
     values: Sequence[Text]
     key: str
@@ -160,7 +161,7 @@ class Tools(ABC):
         check: T+checked
         select: T+values
         press: key (Enter, Control+a), T optional
-        read: T optional; Markdown in reads
+        read: T optional; Markdown in reads; reveal asks the person for a secret
         navigate, open_tab: url; without tabId, navigate uses a tab of your own
         scroll: T, direction or both
         drag: T+to (ref or text) with position, or T+toX+toY
@@ -581,7 +582,7 @@ class AsyncTools(ABC):
         check: T+checked
         select: T+values
         press: key (Enter, Control+a), T optional
-        read: T optional; Markdown in reads
+        read: T optional; Markdown in reads; reveal asks the person for a secret
         navigate, open_tab: url; without tabId, navigate uses a tab of your own
         scroll: T, direction or both
         drag: T+to (ref or text) with position, or T+toX+toY

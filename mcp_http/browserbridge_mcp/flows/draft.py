@@ -12,7 +12,7 @@ from browserbridge_shared import limits
 from browserbridge_shared.steps import OPENS_A_PAGE
 from browserbridge_shared.trail import SecretField, TrailStep
 
-_HIDDEN_PART = re.compile(r"=…|\[secret\]")
+_HIDDEN_PART = re.compile(r"[=/]…|\[secret\]")
 _NO_CHECK = "Add what must be true at the end, or the flow is refused. For example:"
 
 

@@ -58,7 +58,7 @@ type (appends by key): T+value; replace swaps only that passage
 check: T+checked
 select: T+values
 press: key (Enter, Control+a), T optional
-read: T optional; Markdown in reads
+read: T optional; Markdown in reads; reveal asks the person for a secret
 navigate, open_tab: url; without tabId, navigate uses a tab of your own
 scroll: T, direction or both
 drag: T+to (ref or text) with position, or T+toX+toY

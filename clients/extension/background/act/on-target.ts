@@ -6,6 +6,7 @@ import type { Snapshot } from "../page/snapshot.ts";
 import type { Batch } from "./batch.ts";
 import type { Preference } from "./candidates.ts";
 import { admitSecret } from "./flow-secrets.ts";
+import { assertKeepsSecrets } from "./mask-guard.ts";
 import type { Aim, Target } from "./targets.ts";
 import { noteTarget } from "./trail.ts";
 
@@ -19,6 +20,7 @@ export async function onTarget(
 ): Promise<void> {
   // The page may have been replaced while the step waited for its target.
   if (need === "act" && !aim.ref) await assertPageAsSeen(batch, batch.tab);
+  if (need === "act") assertKeepsSecrets(batch.step, target);
   if (need === "act" && batch.step.secretOrigin !== undefined)
     await admitSecret(batch.step, target);
   noteTarget(batch, snapshot, aim, prefers, target);

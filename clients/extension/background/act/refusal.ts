@@ -2,6 +2,7 @@
 
 import type { InvalidField } from "../../content/forms.ts";
 import { BridgeError } from "../../protocol/errors.ts";
+import { maskText } from "../../protocol/find-secrets.ts";
 import type { Frame } from "../page/frame.ts";
 import { refOf } from "../page/refs.ts";
 import { acrossNavigation } from "../page/tab.ts";
@@ -47,7 +48,7 @@ function formInvalid(frame: Frame, fields: InvalidField[]): BridgeError {
     .slice(0, MOST_FIELDS_NAMED)
     .map(
       ({ id, name, reason }) =>
-        `${refOf(frame, id)} ${clip(name, 60)}${reason && ` (${clip(reason, 100)})`}`,
+        `${refOf(frame, id)} ${clip(maskText(name), 60)}${reason && ` (${clip(maskText(reason), 100)})`}`,
     );
   const more = fields.length > named.length ? `; and ${fields.length - named.length} more` : "";
   return new BridgeError(

@@ -19,6 +19,7 @@ import { enterTabOfStep } from "./batch-tab.ts";
 import { withSecretsHidden } from "./flow-secrets.ts";
 import { FocusGuard } from "./focus-guard.ts";
 import { parseKey } from "./keys.ts";
+import { assertNoMask } from "./mask-guard.ts";
 import { type Outcome, outcomeOf } from "./outcome.ts";
 import { STEP_ACTIONS } from "./steps/index.ts";
 import { beginSighting, noteSuccess } from "./trail.ts";
@@ -26,9 +27,10 @@ import { withApproval } from "./with-approval.ts";
 
 /** What the schema cannot check, before any step runs. */
 export function validateSteps(steps: Step[]): void {
-  for (const [index, { key }] of steps.entries()) {
+  for (const [index, step] of steps.entries()) {
     try {
-      if (key !== undefined) parseKey(key);
+      if (step.key !== undefined) parseKey(step.key);
+      assertNoMask(step);
     } catch (error) {
       const { code, message } = error as BridgeError;
       throw new BridgeError(code, `Step ${index}: ${message}`, { step: index });

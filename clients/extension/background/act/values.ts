@@ -2,7 +2,9 @@
 
 import type { Field } from "../../content/fields.ts";
 import { BridgeError } from "../../protocol/errors.ts";
+import { maskText } from "../../protocol/find-secrets.ts";
 import { unlessGone } from "../page/frame.ts";
+import { maskedInside } from "../page/masked-values.ts";
 import { Recent } from "../recent.ts";
 import { poll } from "../time.ts";
 import { clip } from "../view/clip.ts";
@@ -102,7 +104,8 @@ function check(batch: Batch, { step, target, judge }: Expectation, field: Field 
   if (verdict === "as given" && batch.steps[step]?.action !== "undo") batch.asGiven.add(key);
   else batch.asGiven.delete(key);
   if (verdict !== "lost") return;
-  const now = field.secret ? "" : ` It is ${stateOf(field)}.`;
+  const holdsSecret = field.secret || maskedInside(target.frame, target.node).length > 0;
+  const now = holdsSecret ? "" : ` It is ${stateOf(field)}.`;
   const later = step < batch.index ? ` The steps up to ${batch.index} have run.` : "";
   throw new BridgeError(
     "value_not_kept",
@@ -113,7 +116,7 @@ function check(batch: Batch, { step, target, judge }: Expectation, field: Field 
 
 function stateOf({ kind, checked, value }: Field): string {
   if (kind === "toggle") return checked ? "checked" : "not checked";
-  return value ? `showing "${clip(value, 100)}"` : "empty";
+  return value ? `showing "${clip(maskText(value), 100)}"` : "empty";
 }
 
 export function keyOfTarget({ node, id }: Target): string {

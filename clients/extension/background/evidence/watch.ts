@@ -5,6 +5,7 @@
 import type { Agent, SeenConsole } from "../../protocol/generated.ts";
 import { may, originOf } from "../page/access.ts";
 import type { Effect } from "../page/effects.ts";
+import { maskedIn } from "../page/masked-values.ts";
 import type { Tab } from "../page/tab.ts";
 import { within } from "../time.ts";
 import { hearHooks, hookConsole } from "./console-hook.ts";
@@ -238,6 +239,7 @@ export class Watch {
   async learnSecrets(everywhere: boolean): Promise<void> {
     const asked = this.tab.openFrames().map(async (frame) => {
       const { secret, kept } = await frame.call("privateValues", everywhere);
+      this.secrets.addMasked(maskedIn(frame).map(({ value }) => value));
       for (const value of secret) this.secrets.addField(value);
       for (const [name, value] of kept) this.secrets.addKept(name, value);
     });

@@ -3,6 +3,7 @@
 
 import type { Remark, UploadReaction } from "../../content/upload-reaction.ts";
 import { BridgeError } from "../../protocol/errors.ts";
+import { maskText } from "../../protocol/find-secrets.ts";
 import { clip } from "../view/clip.ts";
 import type { Sendings } from "./sendings.ts";
 
@@ -51,7 +52,7 @@ export function demandTaken(files: File[], reaction: UploadReaction, sendings: S
 }
 
 function quoted(text: string): string {
-  return `"${clip(text, 150)}"`;
+  return `"${clip(maskText(text), 150)}"`;
 }
 
 function refused(message: string): BridgeError {

@@ -1,5 +1,6 @@
 // What happened in a tab since its agent's last result.
 
+import { maskText } from "../../protocol/find-secrets.ts";
 import type { Agent } from "../../protocol/generated.ts";
 import { redactText, redactUrl } from "../evidence/redact.ts";
 import { describeDownload } from "../files/downloads.ts";
@@ -111,7 +112,7 @@ async function disclose(
     case "dialogs": {
       const { type, answer, message, url } = effect;
       const readable = message && (await may(agent, "read", originOf(url)));
-      return { type, ...(readable && { message: clip(message, LONGEST_TEXT) }), answer };
+      return { type, ...(readable && { message: clip(maskText(message), LONGEST_TEXT) }), answer };
     }
     case "failedRequests": {
       if (!(await may(agent, "read", originOf(effect.initiator)))) return undefined;
@@ -127,6 +128,9 @@ async function disclose(
         (await may(agent, "read", originOf(effect.url))) && clip(redact(effect.text), LONGEST_TEXT)
       );
     default:
-      return (await may(agent, "read", originOf(effect.url))) && clip(effect.text, LONGEST_TEXT);
+      return (
+        (await may(agent, "read", originOf(effect.url))) &&
+        clip(maskText(effect.text), LONGEST_TEXT)
+      );
   }
 }

@@ -3,11 +3,12 @@
 import type { Agent } from "../../protocol/generated.ts";
 import type { DocumentTree } from "../../protocol/tree.ts";
 import { within } from "../time.ts";
+import { maskTitle, maskTree } from "../view/mask-tree.ts";
 import type { TreeNode } from "../view/nodes.ts";
 import { type Caller, disclosedUrl, may, originOf } from "./access.ts";
-import { withoutSecrets } from "./addresses.ts";
 import type { Frame } from "./frame.ts";
 import { markHandlers } from "./handlers.ts";
+import { keepMasked, maskedIn } from "./masked-values.ts";
 import { resolveRef, staleRef } from "./refs.ts";
 import { acrossNavigation, type Tab } from "./tab.ts";
 
@@ -108,13 +109,13 @@ class Graft {
     const link = (node: TreeNode, parent?: TreeNode): void => {
       node.parent = parent;
       node.document = document;
-      // A link to a place in the page repeats the page's address.
-      if (node.href?.includes("=")) node.href = withoutSecrets(node.href);
       if (node.id !== undefined) reading.byId.set(node.id, node);
       if (node.role === "frame") reading.frameNodes.push(node);
       for (const child of node.children ?? []) link(child, node);
     };
     link(root);
+    keepMasked(frame, maskTree(root, maskedIn(frame)));
+    reading.title = maskTitle(tree.title, maskedIn(frame));
     lastReading.set(frame, reading);
     return reading;
   }

@@ -143,7 +143,7 @@ export class Tab {
     if (notice.notice === "dialog") this.dialogs.hearStandIn(frame, notice.type, notice.message);
     if (notice.notice === "departure held") this.hearHeldDeparture();
     if (notice.notice === "picker") this.dialogs.reportPicker();
-    if (notice.notice === "private parameters") notePrivateParameters(notice.action, notice.names);
+    if (notice.notice === "private parameters") notePrivateParameters(notice.action, notice.fields);
     if (notice.notice === "toast")
       this.effects.add({ kind: "toasts", url: frame.origin, text: notice.text });
     if (notice.notice === "error" && !this.debugger.isAttached)

@@ -1,10 +1,13 @@
 // The classic readings: a page's context, and its content in numbered chunks.
 
 import { BridgeError } from "../../protocol/errors.ts";
+import { maskText } from "../../protocol/find-secrets.ts";
 import type { GetPageContent, GetPageContext } from "../../protocol/generated.ts";
 import { LANDMARK_ROLES, textOf } from "../../protocol/tree.ts";
 import { readPdfTab } from "../files/reading.ts";
 import type { Caller } from "../page/access.ts";
+import { withoutSecrets } from "../page/addresses.ts";
+import { secretPlaces } from "../page/masked-values.ts";
 import { sampleRef } from "../page/refs.ts";
 import { noteSeen } from "../page/seen-page.ts";
 import { takeSnapshot } from "../page/snapshot.ts";
@@ -33,7 +36,7 @@ export async function pageContext(request: GetPageContext, caller: Caller): Prom
     const { root, url, title, frames } = snapshot;
     const [metadata, selections] = await Promise.all([
       frames[0]?.call("metadata"),
-      Promise.all(frames.map((frame) => frame.call("selectedText"))),
+      Promise.all(frames.map((frame) => frame.call("selectedText", secretPlaces(frame)))),
     ]);
     rememberLook(caller.agent, root, linesOf(root));
     noteSeen(caller.agent, tab, snapshot);
@@ -46,7 +49,10 @@ export async function pageContext(request: GetPageContext, caller: Caller): Prom
       selectedText: clipToTokens(selections.find(Boolean) ?? "", 500),
       preview: clipToTokens(proseOf(main, 600), 100),
       metadata: Object.fromEntries(
-        Object.entries(metadata ?? {}).map(([name, value]) => [name, clipToTokens(value, 50)]),
+        Object.entries(metadata ?? {}).map(([name, value]) => [
+          name,
+          clipToTokens(name === "canonical" ? withoutSecrets(value) : maskText(value), 50),
+        ]),
       ),
       ...structureOf(root),
     };

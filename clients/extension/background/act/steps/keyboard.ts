@@ -1,11 +1,14 @@
 // type and press.
 
 import { BridgeError } from "../../../protocol/errors.ts";
+import { blankSecrets } from "../../../protocol/find-secrets.ts";
 import type { Step } from "../../../protocol/generated.ts";
 import { squash, textOf } from "../../../protocol/tree.ts";
 import { demandApprovedFocus } from "../../consent/approval.ts";
 import { demand } from "../../page/access.ts";
 import type { Frame } from "../../page/frame.ts";
+import { maskedInside } from "../../page/masked-values.ts";
+import { nodeById } from "../../page/snapshot.ts";
 import { mention } from "../../view/describe.ts";
 import type { Batch } from "../batch.ts";
 import { judgeOf, lastFilled, noteTextChange, textFor } from "../fields/text.ts";
@@ -15,7 +18,7 @@ import { parseKey } from "../keys.ts";
 import { demandEnabled, reach } from "../reach.ts";
 import { watchForm } from "../refusal.ts";
 import { beginWatch } from "../settle.ts";
-import { frameIn, hasTarget, locate, patiently } from "../targets.ts";
+import { frameIn, hasTarget, locate, patiently, type Target } from "../targets.ts";
 import { noteChange } from "../undo.ts";
 import { awaitField, concludeValue, expectValue } from "../values.ts";
 import { concludeGesture } from "./click.ts";
@@ -42,11 +45,15 @@ export async function type(batch: Batch, step: Step): Promise<void> {
       "permission_denied",
       "A secret field cannot be searched for a passage. Use fill.",
     );
-  if (passage) await frame.call("selectPassage", id, passage);
+  // Without the masked values, or whether a passage is found would give them away.
+  const secrets = passage ? await secretsIn(batch, target) : [];
+  if (passage) await frame.call("selectPassage", id, passage, secrets);
   else await frame.call("moveToEnd", id);
   if (!text && !passage) return;
 
-  const whole = passage ? field.value.replace(passage, () => text) : field.value + text;
+  const at = passage ? blankSecrets(field.value, secrets).indexOf(passage) : field.value.length;
+  const after = field.value.slice(at + (passage?.length ?? 0));
+  const whole = at < 0 ? field.value : field.value.slice(0, at) + text + after;
   const judge = judgeOf(field, whole);
   // A terminal or a code editor takes keys through a hidden field, and draws the text itself.
   const mayBeDrawn = target.node.unseen && !field.secret && !passage && !!text.trim();
@@ -63,6 +70,15 @@ export async function type(batch: Batch, step: Step): Promise<void> {
     await expectValue(batch, target, judge);
   }
   await concludeValue(batch, since);
+}
+
+/** From a new tree, since a value can change with no trace in the DOM. */
+async function secretsIn(batch: Batch, { frame, id, node }: Target): Promise<string[]> {
+  await batch.snapshot();
+  return maskedInside(frame, nodeById(frame, id) ?? node).flatMap(({ value, places }) => [
+    value,
+    ...places.flatMap(({ text }) => text ?? []),
+  ]);
 }
 
 async function timesShown(batch: Batch, text: string): Promise<number> {
