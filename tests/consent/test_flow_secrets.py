@@ -17,7 +17,7 @@ def stored(desk, area):
 
 
 def trail(desk):
-    url, token = desk.agent._url.replace("/mcp", "/flows/trail"), desk.agent._token
+    url, token = desk.agent._url.replace("/mcp", "/flows/trail"), desk.bridge.owner_token
     headers = {"Authorization": f"Bearer {token}"}
     result = httpx.post(url, json={}, headers=headers, trust_env=False, timeout=60).json()
     return result["data"]["steps"]
