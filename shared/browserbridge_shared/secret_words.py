@@ -7,7 +7,7 @@ from importlib.resources import files
 
 _DATA = json.loads(files(__package__).joinpath("secret_words.json").read_text(encoding="utf-8"))
 
-SECRET_KINDS = ("password", "code", "key", "phrase")
+SECRET_KINDS = ("password", "code", "card", "key", "phrase")
 _KINDS = (*SECRET_KINDS, "loose", "ordinary", "id")
 _LONGEST_LABEL = 300
 # Thai, kana, Han and Hangul, in which a word may begin at any character.

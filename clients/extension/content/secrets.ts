@@ -72,7 +72,7 @@ function kindOf(field: Field): WordKind | undefined {
   if (field instanceof HTMLTextAreaElement) {
     // A longer label asks for prose, as in "Describe it, but leave out your password".
     const kind = kindByWords(field, LONGEST_CAPTION);
-    return kind === "code" ? undefined : kind;
+    return kind === "code" || kind === "card" ? undefined : kind;
   }
   if (hasRevealToggle(field)) return "password";
   const kind = kindByWords(field);

@@ -1,9 +1,10 @@
 // Finds the secrets in a text, by their shape or by the label before or above them. A page, a file
 // and a message all come here as lines. Every pattern takes linear time.
 
+import { addressSecrets } from "./address-secrets.ts";
 import { labelledSecrets } from "./labelled-secrets.ts";
 import type { Span } from "./secret-values.ts";
-import { isCardNumber, mentionsIn, SHAPES } from "./secret-words.ts";
+import { ANY_SHAPE, isCardNumber, mentionsIn, SHAPES } from "./secret-words.ts";
 
 /** It also tells the agent how to ask for the value. */
 export const MASK = "[secret, reveal:true]";
@@ -11,13 +12,18 @@ export const MASK = "[secret, reveal:true]";
 const SHAPE_PATTERNS = Object.entries(SHAPES).map(
   ([name, source]) => [name, new RegExp(source, "dg")] as const,
 );
-const ANY_SHAPE = new RegExp(Object.values(SHAPES).join("|"));
+const ADDRESSES = /\bhttps?:\/\/[^\s"'<>)\]]{0,8000}[^\s"'<>)\].,;]/g;
 const DIGIT_GROUPS =
-  /(?<![\w#/+-]|\d[.,])(?:\d{14,19}|\d{4}([ \u00a0\n-])(?:\d{6}\1\d{4,5}|\d{4}\1\d{4}\1\d{4}))(?![\w/]|[.,-]\d)/g;
+  /(?<![\w#/+-]|\d[.,])(?:\d{14,19}|\d{4}([\s-])(?:\d{6}\1\d{4,5}|\d{4}\1\d{4}\1\d{4}))(?![\w/]|[.,-]\d)/g;
 
 /** In order, and without overlaps. */
 export function findSecrets(text: string): Span[] {
-  return merged([...byShape(text), ...cardNumbers(text), ...labelledSecrets(text)]);
+  return merged([
+    ...byShape(text),
+    ...cardNumbers(text),
+    ...inAddresses(text),
+    ...labelledSecrets(text),
+  ]);
 }
 
 export function maskText(text: string, mask = MASK): string {
@@ -72,6 +78,15 @@ function byShape(text: string): Span[] {
   );
 }
 
+function inAddresses(text: string): Span[] {
+  return [...text.matchAll(ADDRESSES)].flatMap(({ 0: url, index }) =>
+    addressSecrets(url)
+      // A manual has blanks to fill in.
+      .filter(({ start, end }) => !/^([[<{$…*]|[A-Z]+(_[A-Z]+)+$)/.test(url.slice(start, end)))
+      .map(({ start, end, name }) => ({ start: index + start, end: index + end, name })),
+  );
+}
+
 /** One id in forty passes for a card's number, so what stands before it has a say. */
 function cardNumbers(text: string): Span[] {
   return [...text.matchAll(DIGIT_GROUPS)].flatMap(({ 0: digits, 1: gap, index: start }) => {
@@ -81,10 +96,11 @@ function cardNumbers(text: string): Span[] {
     const label = mentionsIn(before.trimEnd().split("\n").at(-1) ?? "").at(-1);
     const goesOn =
       /\b(\d{4}|[A-Z]{2}\d\d|[A-Z]{2}\d\d [A-Z]{4})[ \u00a0]$/.test(before) ||
-      /^[ \u00a0]\d{4}(?![\d/])/.test(text.slice(end, end + 6));
+      /^[ \u00a0](?!20[2-4])\d{4}(?![\d/])/.test(text.slice(end, end + 6));
+    // Few ids are written in a card's groups, so there the word has to be their very label.
+    const between = gap ? /^ (n\S* |id |code |[^a-z\d]{0,8})$/ : /^\D{0,15}$/;
     const isId =
-      (label?.kind === "id" && label.rest.length < 16 && !/\d/.test(label.rest)) ||
-      (gap ? goesOn : digits.length > 16);
-    return isId && label?.kind !== "code" ? [] : { start, end, name: "card number" };
+      (label?.kind === "id" && between.test(label.rest)) || (gap ? goesOn : digits.length > 16);
+    return isId && label?.kind !== "card" ? [] : { start, end, name: "card number" };
   });
 }

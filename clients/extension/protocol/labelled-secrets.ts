@@ -19,9 +19,9 @@ const LONGEST_LABEL = 200;
 const LONGEST_CAPTION = 25;
 const SHORTEST_SEED = 12;
 
-const SEPARATOR = /(?:=>|[:=：])(?!\/\/)[ \t]{0,8}(?=\S)/g;
+const SEPARATOR = /(?:=>|[:=：]|>(?=[^<\s]{3,200}<\/))(?!\/\/)[ \t]{0,8}(?=\S)/g;
 const QUOTED = /\\?"([^"\\]{3,4000})\\?"|'([^']{3,4000})'/dy;
-const TOKEN = /[!-~]{0,4000}/y;
+const TOKEN = /[A-Z\d]{4}(?: [A-Z\d]{4}){2,15}\b|[!-~\u00c0-\u052f]{0,4000}/y;
 const TOKEN_IN_ADDRESS = /[^\s&#;"'<>)]{0,4000}/y;
 const NAME_AT_END = /$(?<=([?&#;]?)([\w.-]*)["'\\ ]{0,4})/;
 // Groups of digits, and any word that has a digit or is long.
@@ -30,6 +30,9 @@ const WORD =
 const VALUE_LINE = /^(?![A-Z][a-z]*$)([!-~]{3,}|\d[\d ]{2,40}|[^A-Z.,:]{15,300})$/;
 // Amounts, dates and times are most of a long table, and no label makes a secret of one.
 const QUANTITY = /^[$€£-]?\d[\d,]{0,20}[.,]\d+$|^\d{4}-\d\d-\d\d|^\d\d?[:/]\d\d/;
+// A year, or a short word with a digit.
+const IN_PROSE = /^(19|20)\d\d$|^(?=.*[a-z]).{0,7}$/i;
+const SEED_IN_SENTENCE = /(?<![a-z])(?:[a-z]{3,8} ){11,23}[a-z]{3,8}\b/g;
 const SEED_WORDS = /^(?:\d{1,2}[.)]? ?)?[a-z]{3,8}(?: +(?:\d{1,2}[.)]? ?)?[a-z]{3,8}){0,23}$/;
 // The list that wallets draw their words from has none of these.
 const PROSE = /\b(the|and|for|with|are|was|not|from|your|has|but|its|und|der|les|que|los|een)\b/;
@@ -69,7 +72,7 @@ class Search {
   // A long list repeats its labels.
   private readonly labels = new Map<string, Label | undefined>();
 
-  /** As in `Password: value`, `NAME=value` and `"name": "value"`. */
+  /** As in `Password: value`, `NAME=value`, `"name": "value"` and `<name>value</name>`. */
   afterSeparators({ text, start }: Line): void {
     SEPARATOR.lastIndex = 0;
     for (let match = SEPARATOR.exec(text); match; match = SEPARATOR.exec(text)) {
@@ -77,8 +80,9 @@ class Search {
       if (/\d:\d/.test(text.slice(match.index - 1, match.index + 2))) continue;
       const before = wordsBefore(text, match.index);
       const [, mark, name = ""] = NAME_AT_END.exec(before) ?? [];
-      const own = this.labelIn(name);
-      const label = own?.distance === 0 ? own : this.labelIn(before);
+      const whole = this.labelIn(before);
+      // Some words count only in a name without spaces.
+      const label = whole?.distance === 0 ? whole : (this.labelIn(name) ?? whole);
       if (!label && !(name.length > 2 && namesCredential(name))) continue;
       const isInAddress = !!mark || /[?&;]/.test(text[match.index - before.length - 1] ?? "");
       let at = SEPARATOR.lastIndex;
@@ -110,7 +114,13 @@ class Search {
       const before = wordsBefore(text, index);
       const label = this.labelIn(before);
       if (label && (label.kind !== "loose" || label.distance < 12)) {
-        const isNext = !label.distance && !/^(19|20)\d\d$/.test(word);
+        const isAnnounced = afterIs(before.trimEnd().split(" ").at(-1) ?? "") === "";
+        const isNext = !label.distance && (isAnnounced || !IN_PROSE.test(word));
+        // It is a part of a phone number or of code, a ticket's number, or a count of something.
+        const isOther =
+          /([#+,(]|\d |= )$|, $/.test(before) ||
+          (!isNext && !isAnnounced && /^\d+ [a-z]/.test(text.slice(index, index + 12)));
+        if (isOther) continue;
         // A password may go on with signs.
         const goesOn = label.kind === "password" && isNext && !word.includes(" ");
         const value = goesOn ? tokenAt(text, index) : word;
@@ -139,6 +149,12 @@ class Search {
   /** A wallet's words: in one line, or, under their label, in a list or a grid. */
   seedPhrases(lines: Line[]): void {
     const name = "recovery phrase";
+    for (const { text, start } of lines.filter((line) => line.text.length > 60)) {
+      for (const { 0: words, index } of text.matchAll(SEED_IN_SENTENCE)) {
+        const label = PROSE.test(words) ? undefined : this.labelIn(wordsBefore(text, index));
+        if (label?.kind === "phrase") this.add(start + index, words, name);
+      }
+    }
     for (let first = 0, next = 0; first < lines.length; first = Math.max(next, first + 1)) {
       let [words, end] = [0, 0];
       for (next = first; next < lines.length; next++) {
@@ -167,6 +183,7 @@ class Search {
         continue;
       }
       const hasItsValue = /[:=：]\s{0,8}\S{0,40}\d/.test(text);
+      if (/[?？]$/.test(text)) break;
       if (hasItsValue || (label.kind === "loose" && (linesBetween || text.length > 40))) break;
       const hasColon = /[:：]$/.test(text);
       const isNext = !linesBetween && (!label.distance || (label.kind === "phrase" && hasColon));
@@ -215,5 +232,5 @@ function wordsBefore(line: string, at: number): string {
 function tokenAt(text: string, at: number, isInAddress = false): string {
   const pattern = isInAddress ? TOKEN_IN_ADDRESS : TOKEN;
   pattern.lastIndex = at;
-  return (pattern.exec(text)?.[0] ?? "").replace(/[,;.)\]}"']{1,4}$|[;&]\w{1,40}=.*/, "");
+  return (pattern.exec(text)?.[0] ?? "").replace(/[,;.)\]}"']{1,4}$|([;&]\w{1,40}=|<\/).*/, "");
 }

@@ -31,6 +31,10 @@ const STAND_IN =
   /^(\$\{|\$[A-Za-z_]+$|\{\{|%\(|%\w+%$|<|\[)|^[a-z_$][\w$]*(\.[a-z_$][\w$]*)*[([]|^[a-z_$]+(\.[a-z_$]+)+$|\*{3}|x{4}|\.{3}|[…•]/i;
 const KEYWORD =
   /^(true|false|null|none|undefined|string|text|varchar|required|optional|hidden|enabled|disabled|empty|unchanged|never|invalid|incorrect|missing|expired|weak|strong|await|value)$/i;
+const GROUPS = /^[A-Z\d]{4,6}([ -][A-Z\d]{4,6}){2,15}$/;
+// A version, a range or a fraction.
+const FIGURES = /^v?\d+(\.\d+)+$|^\d\d?[-/+]\d{0,3}$/;
+const CAPITALISED_WORDS = /^[A-Z][a-z]{2,7}( [A-Z][a-z]{2,7}){5,}$/;
 const LOWER_CASE_WORDS = /^[\p{Ll}\p{sc=Hiragana}]+(\s+[\p{Ll}\p{sc=Hiragana}]+){3,}$/u;
 
 /** Made by a machine: letters and digits that take turns, or many changes of case. */
@@ -44,12 +48,17 @@ export function looksRandom(value: string, shortest = 16): boolean {
 
 export function fitsLabel(kind: WordKind, value: string, tie: Tie): boolean {
   if (kind === "id" || kind === "ordinary") return false;
-  if (kind === "phrase") return tie !== "near" && LOWER_CASE_WORDS.test(value);
+  if (kind === "phrase")
+    return tie !== "near" && (LOWER_CASE_WORDS.test(value) || CAPITALISED_WORDS.test(value));
+  if (kind === "card") return tie !== "near" && /^\d([ -]?\d){11,18}$/.test(value);
+  if (kind !== "loose" && tie !== "near" && GROUPS.test(value)) return true;
   if (kind === "code") return isCode(value, tie);
   if (looksRandom(value) && !STAND_IN.test(value))
     return tie !== "near" || kind === "key" || !(UUID.test(value) || HASH.test(value));
   if (kind === "loose" || tie === "near" || value.length < (kind === "key" ? 8 : 4)) return false;
-  if ([STAND_IN, KEYWORD, DATE_OR_TIME, ADDRESS].some((pattern) => pattern.test(value)))
+  if ([STAND_IN, KEYWORD, DATE_OR_TIME, FIGURES, ADDRESS].some((pattern) => pattern.test(value)))
+    return false;
+  if (tie === "direct" && /^[a-z_]+\d$/i.test(value) && namesSecret(value.slice(0, -1)))
     return false;
   if (/\d/.test(value)) return tie === "assigned" || /^(\S+|[\d ]+)$/.test(value);
   // As in `password=new_password`, `YOUR_API_KEY`, or a translation of the label.
@@ -57,14 +66,17 @@ export function fitsLabel(kind: WordKind, value: string, tie: Tie): boolean {
   if (tie === "assigned") return true;
   if (/\s/.test(value)) return false;
   const hasSigns = /[!#$%&*+@^~]|[a-z]-[a-z]+-[a-z]/.test(value);
-  return hasSigns || (kind === "password" && tie === "alone" && /^[a-z][a-z-]{5,}$/.test(value));
+  if (hasSigns || tie !== "alone") return hasSigns;
+  return (kind === "password" ? /^[a-z][a-zA-Z-]{5,}$|^[A-Z][a-zA-Z]{7,}$/ : /^[a-z]{20,}$/i).test(
+    value,
+  );
 }
 
 function isCode(value: string, tie: Tie): boolean {
   if (DATE_OR_TIME.test(value)) return false;
   if (tie === "near")
     return (
-      /^(\d{5,8}|\d{3,4}[ -]\d{3,4}|[a-z\d]{4,6}-[a-z\d]{4,6})$/i.test(value) &&
+      /^(\d{5,8}|\d{3}[ -]\d{3}|\d{4} \d{4}|[a-z\d]{4,6}-[a-z\d]{4,6})$/i.test(value) &&
       /\d\D*\d/.test(value)
     );
   if (/^\d+([ -]\d+)*$/.test(value)) return /\d{3}/.test(value) || /^(\d ){3}/.test(value);

@@ -3,7 +3,7 @@
 
 import data from "../../../shared/browserbridge_shared/secret_words.json" with { type: "json" };
 
-export type SecretKind = "password" | "code" | "key" | "phrase";
+export type SecretKind = "password" | "code" | "card" | "key" | "phrase";
 /** The data file says what each means. */
 export type WordKind = SecretKind | "loose" | "id" | "ordinary";
 
@@ -13,7 +13,7 @@ export interface Mention {
   rest: string;
 }
 
-const KINDS: WordKind[] = ["password", "code", "key", "phrase", "loose", "ordinary", "id"];
+const KINDS: WordKind[] = ["password", "code", "card", "key", "phrase", "loose", "ordinary", "id"];
 const LONGEST_LABEL = 300;
 const MOST_KNOWN_NAMES = 200;
 const LONGEST_KNOWN_NAME = 40;
@@ -23,6 +23,7 @@ const ACCENTS = /[\u0300-\u036f]|[\u0591-\u05c7]|[\u064b-\u065f]/g;
 const CREDENTIAL_NAMES = new RegExp(data.credentialNames);
 
 export const SHAPES = data.shapes;
+export const ANY_SHAPE = new RegExp(Object.values(SHAPES).join("|"));
 /** In the path of a link that signs in whoever has it. */
 export const LINK_WORDS = new RegExp(data.linkWords, "i");
 const CARD_NUMBERS = new RegExp(data.cardNumbers);
@@ -105,7 +106,7 @@ export function kindOfName(name: string): WordKind | undefined {
 }
 
 export function isSecretKind(kind: WordKind | undefined): kind is SecretKind {
-  return kind === "password" || kind === "code" || kind === "key" || kind === "phrase";
+  return /^(password|code|card|key|phrase)$/.test(kind ?? "");
 }
 
 export function namesSecret(name: string): boolean {

@@ -10,7 +10,7 @@ _STRUCK = "…"
 # How far a label may be from its value.
 _REACH = 70
 
-_SEPARATOR = re.compile(r"""\\?["']?\s{0,8}(?:=>|[=:\uff1a])\s{0,8}""")
+_SEPARATOR = re.compile(r"""\\?["']?\s{0,8}(?:=>|[=:\uff1a]|>(?=[^<\s]{3,200}</))\s{0,8}""")
 _VALUE = re.compile(
     r"""b?"(?:[^"\\]|\\.)*"?|b?'(?:[^'\\]|\\.)*'?|\\".*?(?:\\"|$)|\[[^\]]*\]?"""
     r"|\d+(?: \d+)+|[^\s,;&)}]+"
@@ -77,7 +77,8 @@ def _strike_card(match: re.Match[str]) -> str:
         re.search(r"\b(\d{4}|[A-Z]{2}\d\d) $", _label_before(match))
         or re.match(r" \d{4}(?![\d/])", match.string[match.end() : match.end() + 6])
     )
-    is_id = (kind == "id" and len(rest) < 16) or is_in_a_longer_number
+    between = r" (n\S* |id |code |[^a-z\d]{0,8})" if match[1] else r"\D{0,15}"
+    is_id = (kind == "id" and re.fullmatch(between, rest)) or is_in_a_longer_number
     return _STRUCK if secret_words.is_card_number(match[0]) and not is_id else match[0]
 
 

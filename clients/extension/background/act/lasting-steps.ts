@@ -2,7 +2,7 @@
 
 import { findSecrets } from "../../protocol/find-secrets.ts";
 import type { Step, TrailStep } from "../../protocol/generated.ts";
-import { namesSecret } from "../../protocol/secret-words.ts";
+import { isCardNumber, namesSecret } from "../../protocol/secret-words.ts";
 import { withoutSecrets } from "../page/addresses.ts";
 import { isRef } from "../page/refs.ts";
 import { closest, findAll, has, type TreeNode } from "../view/nodes.ts";
@@ -96,6 +96,8 @@ function textAt(found: Found | undefined): string | undefined {
 }
 
 function isSecret(aim: Aim, found: Found | undefined, values: string[]): boolean {
+  // A draft is kept in a file, so no label excuses what may be a card's number.
+  if (values.some(isCardNumber)) return true;
   const label = found?.node.name ?? aim.label ?? "";
   if (values.some((value) => findSecrets(`${label}:\n${value}`).length)) return true;
   if (!found) return namesSecret(aim.label ?? aim.text ?? aim.name ?? "");

@@ -31,10 +31,14 @@ const SHORTEST_REPEATED = 12;
 const MOST_REPEATED = 100;
 const LONGEST_NAME = 300;
 
+// A step reads the tree several times, and mostly finds the same text.
+const searches = new WeakMap<Masked[], { text: string; found: Span[] }>();
+
 /** `earlier` is of the document's last tree. Those values stay masked if their label goes. */
 export function maskTree(root: TreeNode, earlier: Masked[] = []): Masked[] {
   const { text, pieces, named } = new PageText(root);
-  const found = findSecrets(text);
+  const last = searches.get(earlier);
+  const found = last?.text === text ? last.found : findSecrets(text);
   const known = [
     ...earlier.filter(({ places }) => places.length),
     ...found.map(({ start, end, name }) => ({ name, value: text.slice(start, end) })),
@@ -53,6 +57,7 @@ export function maskTree(root: TreeNode, earlier: Masked[] = []): Masked[] {
   renameAround(masked);
   const values = repeated.map(([value]) => value);
   for (const node of named) maskAttributes(node, values, masked);
+  searches.set(masked, { text, found });
   return masked;
 }
 
