@@ -40,11 +40,11 @@ class Desk:
         self.hands = Hands(browser.display)
         self.prompt = KeyboardPrompt(browser.display, self.hands)
         self._site = site
+        # No agent works in it, since Chromium then tells a page that it always has the focus.
+        self.notes = browser.start_url
 
     def open_tabs(self):
         site = self._site
-        self.notes = site.page(NOTES)
-        site.leave(site.start_url, f"void (location = {self.notes!r})")
         self.go_to_notes()
         self.uploads = self._open(site.page(RECEIPT))
         opening = self._pool.submit(self._open, site.page(PAY, site.other_origin))
@@ -113,7 +113,7 @@ def module_desk(browser_type, running_site, tmp_path_factory):
         presets.no_prompt = None
         with (
             ThreadPoolExecutor(10) as pool,
-            browser_type(folder, presets, site.start_url) as browser,
+            browser_type(folder, presets, site.page(NOTES)) as browser,
             other_application(browser.display, folder) as other,
         ):
             browser.wait_online(agent)

@@ -29,6 +29,7 @@ def question(kind: str, origin: str, agent: Json = ADA, **changes: Any) -> Json:
         "access": {"need": "act", "steps": STEPS},
         "confirm": {"steps": STEPS},
         "handoff": {"reason": "Please sign in with your security key.", "tabId": 0},
+        "script": {"script": "document.title", "mayLast": True},
         "leave": {"way": "close", "title": "Draft: March invoice", "hasInput": True},
         "visit": {"url": f"{origin}/authorize?client=shop&state=7", "method": "GET"},
         "reveal": {"name": "API key", "value": "sk-test-0123456789"},

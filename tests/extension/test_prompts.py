@@ -4,18 +4,26 @@ import hashlib
 import itertools
 import random
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
 from browserbridge_cli.presets import Presets
 from tests.extension.probe import ADA, BOB, ProbedChromium, question
+from tests.support.desktop import Hands
 from tests.support.devtools import Target, background_page, kill_worker, move_clock
+from tests.support.keyboard_prompt import KeyboardPrompt
 from tests.support.polling import wait_until
+from tests.support.processes import Process
 from tests.support.prompt import Person, choose_files, click
 
 FILE_BYTES = 50 * 2**20
 SITES = (f"https://site{number}.example" for number in itertools.count())
+
+FOCUS_EVERY_WINDOW = """<openbox_config xmlns="http://openbox.org/3.4/rc"><applications>
+  <application role="pop-up"><focus>yes</focus></application>
+</applications></openbox_config>"""
 
 # In one turn of the page, so that no load on the machine can let the half second pass.
 PRESS_ALLOW_AT_EACH_QUESTION = """
@@ -98,6 +106,45 @@ def test_only_levels_that_can_be_had_are_offered(
         with person.prompt() as page:
             assert offered_levels(page) == levels
         person.deny()
+
+
+def set_level(browser: ProbedChromium, site: str, level: str) -> None:
+    command = {"command": "setSiteLevel", "site": site, "level": level}
+    with background_page(browser, "popup.html") as popup:
+        assert "overview" in popup.evaluate(f"chrome.runtime.sendMessage({command})")
+
+
+def test_a_visit_can_be_granted_or_blocked(browser: ProbedChromium, person: Person) -> None:
+    sign_in, tracker, other = next(SITES), next(SITES), next(SITES)
+    first, second, blocked, granted = (
+        browser.ask(question("visit", site)) for site in (sign_in, sign_in, tracker, other)
+    )
+    assert f"{sign_in}/authorize?client=shop&state=7" in person.text()
+    person.allow("always")
+    assert (browser.outcome(first), browser.outcome(second)) == ("allowed", "allowed")
+    person.block()
+    assert browser.outcome(blocked) == "denied"
+    assert [browser.call("levelFor", ADA, site) for site in (sign_in, tracker)] == ["read", "deny"]
+    set_level(browser, other, "confirm")
+    assert browser.outcome(granted) == "allowed"
+
+
+def test_no_grant_answers_leave_or_reveal_and_a_block_denies_them(
+    browser: ProbedChromium, person: Person, origin: str
+) -> None:
+    set_level(browser, origin, "act")
+    kinds = ("leave", "reveal", "leave", "reveal", "confirm")
+    *asked, steps = (browser.ask(question(kind, origin)) for kind in kinds)
+    set_level(browser, origin, "read")
+    assert browser.outcome(steps) == "denied"
+    for allowed in asked[:2]:
+        text = person.text()
+        assert "Always" not in text and "Block this site" not in text
+        person.allow()
+        assert browser.outcome(allowed) == "allowed"
+    assert [browser.outcome_so_far(each) for each in asked[2:]] == [None, None]
+    set_level(browser, origin, "deny")
+    assert [browser.outcome(each) for each in asked[2:]] == ["denied", "denied"]
 
 
 def test_a_question_and_an_hour_grant_run_out(
@@ -225,6 +272,38 @@ def test_stop_withdraws_questions_and_takes_no_new_ones(
     assert {browser.outcome(asked) for asked in waiting} == {"withdrawn"}
     with background_page(browser, "popup.html") as popup:
         popup.evaluate("chrome.runtime.sendMessage({ command: 'resume' })")
+
+
+def test_a_desktop_that_focuses_every_new_window_gets_none_unasked(
+    tmp_path: Path, origin: str
+) -> None:
+    config = tmp_path / "rc.xml"
+    config.write_text(FOCUS_EVERY_WINDOW)
+    with ProbedChromium(tmp_path, Presets(), debugging=True) as browser, ExitStack() as stack:
+        command = ["openbox", "--sm-disable", "--config-file", str(config)]
+        manager = Process(command, tmp_path / "openbox.log", {"DISPLAY": browser.display})
+        manager.start()
+        stack.callback(manager.stop)
+        prompt = KeyboardPrompt(browser.display, Hands(browser.display))
+        wait_until(prompt.active_title, "the browser to get the focus")
+
+        def is_announced() -> bool:
+            return bool(browser.evaluate("chrome.notifications.getAll()"))
+
+        asked = browser.ask(question("confirm", origin))
+        wait_until(is_announced, "the notification")
+        Person(browser).wait_for_no_window()
+        assert browser.outcome_so_far(asked) is None
+        browser.withdraw_all()
+        wait_until(lambda: not is_announced(), "the notification to go")
+
+        browser.evaluate("opened = 0; chrome.windows.onCreated.addListener(() => opened++)")
+        asked = browser.ask(question("confirm", origin))
+        wait_until(is_announced, "the notification")
+        assert browser.evaluate("opened") == 0
+        prompt.go_to()
+        Person(browser).allow()
+        assert browser.outcome(asked) == "allowed"
 
 
 def test_the_window_goes_with_its_worker(tmp_path: Path, origin: str) -> None:

@@ -44,6 +44,9 @@ def test_the_prompt(tmp_path: Path) -> None:
         "read": (question("access", MAIL, {"id": "owner"}, need="read", steps=[]), "#always"),
         "act": (question("access", MAIL), "#hour"),
         "confirm": (question("confirm", MAIL, steps=steps), None),
+        "leave": (question("leave", MAIL), None),
+        "visit": (question("visit", MAIL), "#hour"),
+        "reveal": (question("reveal", MAIL), None),
         "handoff": (question("handoff", MAIL), None),
         "pick": (question("pick", MAIL), "#allow"),
     }

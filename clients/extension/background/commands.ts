@@ -7,9 +7,12 @@ import { allowsRelay } from "../protocol/policy.ts";
 import { firstProblem, PROBLEM_WITH, type RelaySettings } from "../protocol/settings.ts";
 import { clearLog, readLog } from "./activity-log.ts";
 import { readSituation } from "./badge.ts";
+import { bridgeId } from "./bridge-id.ts";
 import { connect, connectIfStarted, disconnect, tellServer } from "./connection.ts";
-import { blockSite, listGrants, removeGrant, setGrant } from "./grants.ts";
+import { listGrants, removeGrant, setGrant, setSiteLevel } from "./grants.ts";
 import { instanceId } from "./identity.ts";
+import { closeOwnTabs } from "./page/close-own-tabs.ts";
+import { listOwnTabs } from "./page/own-tabs.ts";
 import { decideConsent, lookUpConsent } from "./pairing/oauth-consent.ts";
 import {
   abandonAttempt,
@@ -26,6 +29,7 @@ import { bringQuestionsForward } from "./prompts.ts";
 import { listScriptGrants, replaceScriptGrants, revokeScriptsOn } from "./script-grants.ts";
 import { changeSettings, readSettings } from "./settings.ts";
 import { resumeAgents, stopAgents } from "./stop.ts";
+import { bindGrantsToBridge, listWaiting, settleWaiting } from "./waiting-grants.ts";
 
 /** Never throws. */
 export async function runCommand(command: Command): Promise<Reply> {
@@ -79,6 +83,7 @@ async function run(command: Command): Promise<void> {
     case "unpair":
       await tellServer({ type: "pairing_end" });
       await disconnect({ state: "disconnected" });
+      await bindGrantsToBridge();
       return unpair();
     case "decideConsent":
       return decideConsent(command.code, command.decision);
@@ -92,9 +97,14 @@ async function run(command: Command): Promise<void> {
       return removeGrant(command.grant);
     case "removeScriptGrant":
       return replaceScriptGrants([command.grant], []);
-    case "blockSite":
-      await revokeScriptsOn(command.site);
-      return blockSite(command.site);
+    case "setSiteLevel":
+      // Or they would come back with a later raise.
+      if (command.level !== "act") await revokeScriptsOn(command.site);
+      return setSiteLevel(command.site, command.level);
+    case "settleWaiting":
+      return settleWaiting(command.waiting, command.isConfirmed);
+    case "closeOwnTabs":
+      return closeOwnTabs(command.agentId);
   }
 }
 
@@ -102,9 +112,14 @@ async function save({ url, token, label }: RelaySettings): Promise<void> {
   assertValid({ url, token, label });
   if (await pairingState()) throw new Error("This browser is paired. Unpair it to use a token.");
   await assertAllowed(url);
+  const earlier = await bridgeId();
+  await bindGrantsToBridge();
   await changeSettings({ url, token, label });
   await clearPairingProblem();
-  if ((await readSettings()).started) await connect();
+  if (!(await readSettings()).started) return;
+  // As in `pair`.
+  if (earlier !== (await bridgeId())) await disconnect({ state: "connecting" });
+  await connect();
 }
 
 async function pair(pairingString: string, label: string): Promise<void> {
@@ -115,6 +130,7 @@ async function pair(pairingString: string, label: string): Promise<void> {
     throw new Error("This browser has used that string. “browserbridge pair” makes a new one.");
   }
   await rename(label);
+  await bindGrantsToBridge();
   await acceptInvitation(invitation);
   // Runs, files and questions of the earlier set-up must not pass to agents of the new one.
   await disconnect({ state: "connecting" });
@@ -149,6 +165,8 @@ async function overview(): Promise<Overview> {
     pairingProblem: await pairingProblem(),
     grants: await listGrants(),
     scriptGrants: await listScriptGrants(),
+    waiting: await listWaiting(),
+    ownTabs: await listOwnTabs(),
     switches: { readOnly, privateWindows },
     policy: await readPolicy(),
     noPrompt,

@@ -8,6 +8,7 @@ import { readPresetsFile } from "./presets-file.ts";
 import { replaceScriptGrants } from "./script-grants.ts";
 import { changeSettings, readSettings } from "./settings.ts";
 import { Stored } from "./stored.ts";
+import { bindGrantsToBridge } from "./waiting-grants.ts";
 
 // Kept as text, because storage does not keep the order of an object's keys.
 const applied = new Stored("presets", "{}");
@@ -24,6 +25,8 @@ export async function applyPresets(): Promise<void> {
 
   const last: Presets & { pairedAs?: string } = JSON.parse(lastText);
   const { allow = [], allowScripts, connect, noPrompt = false, ...relay } = others;
+  // The file's own grants come after this, so they hold for the bridge that it names.
+  await bindGrantsToBridge();
   if (pair && pair.id !== last.pairedAs) await acceptInvitation(pair);
   await replaceGrants(last.allow ?? [], allow);
   await replaceScriptGrants(forEveryAgent(last.allowScripts), forEveryAgent(allowScripts));

@@ -2,7 +2,14 @@
 
 import { BridgeError } from "../protocol/errors.ts";
 import { lasting, lowest, parseGrant, parseScriptOrigin } from "../protocol/grant-rules.ts";
-import type { Answered, Choice, Decision, Question } from "../protocol/prompts.ts";
+import {
+  type Answered,
+  asksForGrant,
+  type Choice,
+  type Decision,
+  levelNeeded,
+  type Question,
+} from "../protocol/prompts.ts";
 import { showSituation } from "./badge.ts";
 import { ceilingFor, type Level, levelFor, setGrant } from "./grants.ts";
 import { oneAtATime } from "./one-at-a-time.ts";
@@ -16,8 +23,6 @@ const MOST_PER_AGENT = 10;
 const MOST_IN_ALL = 30;
 const EXPIRY_MS = 10 * 60_000;
 const EXPIRY_CHECK_MS = 1000;
-// A site at `read` does not settle these.
-const READS: Question["kind"][] = ["leave", "visit", "reveal"];
 
 interface Waiting {
   id: number;
@@ -117,6 +122,8 @@ function expire(): void {
 
 async function take(answered: Answered): Promise<void> {
   expire();
+  // A lowering that came just before the answer goes first.
+  await review();
   const [entry] = waiting;
   if (entry?.id !== answered.id) return;
   const decision = await carryOut(answered, entry).catch((error): Decision => {
@@ -163,11 +170,11 @@ async function review(): Promise<void> {
     }
     const level = await levelFor(question.agent, question.origin);
     const ceiling = await ceilingFor(question.agent, question.origin);
-    const onlyReads = "need" in question ? question.need === "read" : READS.includes(question.kind);
+    const onlyReads = levelNeeded(question) === "read";
     const most = level ?? ceiling;
     if (most === "deny" || (most === "read" && !onlyReads)) {
       settle([entry], { answer: "denied" });
-    } else if (question.kind === "access" && level && (onlyReads || level === "act")) {
+    } else if (asksForGrant(question) && level && (onlyReads || level === "act")) {
       settle([entry], { answer: "allowed" });
     } else if (question.kind === "access" && level === "confirm") {
       const { agent, origin, steps } = question;

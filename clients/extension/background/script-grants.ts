@@ -8,6 +8,7 @@ import {
   sameSubject,
   scriptAccess,
 } from "../protocol/grant-rules.ts";
+import { forOtherBridge } from "./bridge-id.ts";
 import { ceilingFor, levelFor } from "./grants.ts";
 import { readPolicy } from "./policy.ts";
 import { Stored } from "./stored.ts";
@@ -25,7 +26,31 @@ export async function scriptAccessFor(agent: Agent, origin: string): Promise<Scr
 }
 
 export async function listScriptGrants(): Promise<ScriptGrant[]> {
-  return inForce(await grants.read(), Date.now());
+  const all = inForce(await grants.read(), Date.now());
+  const waits = await forOtherBridge(all);
+  return all.filter((grant) => !waits(grant));
+}
+
+export async function listWaitingScriptGrants(): Promise<ScriptGrant[]> {
+  const all = inForce(await grants.read(), Date.now());
+  return all.filter(await forOtherBridge(all));
+}
+
+export async function bindScriptGrants(bridge: string): Promise<void> {
+  await grants.update((all) => all.map((grant) => ({ ...grant, bridge: grant.bridge ?? bridge })));
+}
+
+export async function settleWaitingScriptGrants(
+  shown: ScriptGrant[],
+  isConfirmed: boolean,
+): Promise<void> {
+  await grants.update(async (all) => {
+    const waits = await forOtherBridge(all);
+    return all.flatMap((grant) => {
+      if (!waits(grant) || !shown.some((one) => sameSubject(grant, one))) return [grant];
+      return isConfirmed ? [{ ...grant, bridge: undefined }] : [];
+    });
+  });
 }
 
 export async function replaceScriptGrants(old: ScriptGrant[], added: ScriptGrant[]): Promise<void> {

@@ -1,7 +1,7 @@
 // What the extension's own pages may ask of the worker, and what they get back.
 
 import type { Agent, ConsentDecision, ConsentRequest } from "./generated.ts";
-import type { Duration, Grant, ScriptGrant } from "./grant-rules.ts";
+import type { Duration, Grant, Level, ScriptGrant } from "./grant-rules.ts";
 import type { Policy } from "./policy.ts";
 import type { RelaySettings, Switches } from "./settings.ts";
 
@@ -19,7 +19,10 @@ export type Command =
   | { command: "setGrant"; grant: Grant; duration?: Duration }
   | { command: "removeGrant"; grant: Grant }
   | { command: "removeScriptGrant"; grant: ScriptGrant }
-  | { command: "blockSite"; site: string };
+  /** For every agent. */
+  | { command: "setSiteLevel"; site: string; level: Level }
+  | { command: "settleWaiting"; waiting: WaitingGrants; isConfirmed: boolean }
+  | { command: "closeOwnTabs"; agentId: string };
 
 /** `log` comes with `readLog` alone, newest first, and `consent` with `lookUpConsent`. */
 export type Reply =
@@ -33,10 +36,18 @@ export interface Overview extends Situation {
   pairingProblem: string;
   grants: Grant[];
   scriptGrants: ScriptGrant[];
+  waiting: WaitingGrants;
+  ownTabs: { agent: NamedAgent; tabIds: number[] }[];
   switches: Switches;
   policy: Policy;
   noPrompt: boolean;
   presetsProblem?: string;
+}
+
+/** Made for another bridge, and not in force until the person confirms them. */
+export interface WaitingGrants {
+  grants: Grant[];
+  scriptGrants: ScriptGrant[];
 }
 
 export interface PairingState {

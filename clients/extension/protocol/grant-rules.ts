@@ -15,10 +15,14 @@ export interface Grant {
   agentName?: string;
   /** In milliseconds since 1970. Absent: always. */
   expiresAt?: number;
+  /** The lower level that this grant replaced, which returns for good when its time is over. */
+  afterwards?: Level;
+  /** The bridge that it was made for. Absent: the present one. Under another, the grant waits. */
+  bridge?: string;
 }
 
 /** Lets an agent run scripts of its own where it may act. `origin` is never a pattern. */
-export type ScriptGrant = Omit<Grant, "level">;
+export type ScriptGrant = Omit<Grant, "level" | "afterwards">;
 
 export type Duration = "hour" | "always";
 
@@ -28,12 +32,21 @@ export function lasting<G extends ScriptGrant>(grant: G, duration: Duration, now
   return { ...grant, expiresAt: duration === "hour" ? now + HOUR_MS : undefined };
 }
 
-export function inForce<G extends ScriptGrant>(grants: G[], now: number): G[] {
-  return grants.filter(({ expiresAt }) => expiresAt === undefined || now < expiresAt);
+/** A grant whose time is over is left out, or gives way to the level that it replaced. */
+export function inForce<G extends Partial<Grant>>(grants: G[], now: number): G[] {
+  return grants.flatMap((grant) => {
+    const { expiresAt, afterwards, ...rest } = grant;
+    if (expiresAt === undefined || now < expiresAt) return [grant];
+    return afterwards ? [{ ...rest, level: afterwards } as G] : [];
+  });
+}
+
+export function isBelow(a: Level, b: Level): boolean {
+  return LEVELS.indexOf(a) < LEVELS.indexOf(b);
 }
 
 export function lowest(a: Level, b: Level): Level {
-  return LEVELS.indexOf(a) < LEVELS.indexOf(b) ? a : b;
+  return isBelow(a, b) ? a : b;
 }
 
 export function sameSubject(a: ScriptGrant, b: ScriptGrant): boolean {
@@ -99,6 +112,8 @@ export interface Limits {
   readOnly: boolean;
   /** The enterprise policy's highest level for each site. */
   caps: Grant[];
+  /** Grants that wait for the person. They give nothing, but still lower a wider grant. */
+  waiting?: Grant[];
 }
 
 const NO_LIMITS: Limits = { readOnly: false, caps: [] };
@@ -113,8 +128,19 @@ export function decide(
   const most = ceiling(agent, origin, limits);
   const site = parsePattern(origin);
   if (!site || most === "deny") return "deny";
-  const level = winningGrant(grants, site, agent.id)?.level;
+  const level = grantedLevel(grants, limits.waiting ?? [], site, agent.id);
   return level && lowest(level, most);
+}
+
+export function grantedLevel(
+  grants: Grant[],
+  waiting: Grant[],
+  site: string,
+  agentId?: string,
+): Level | undefined {
+  const level = winningGrant(grants, site, agentId)?.level;
+  if (!level || waiting.length === 0) return level;
+  return lowest(level, winningGrant([...grants, ...waiting], site, agentId)?.level ?? level);
 }
 
 /** The most that any grant or approval could give. */
@@ -140,18 +166,6 @@ export function winningGrant(grants: Grant[], site: string, agentId?: string): G
         Number(b.agent !== undefined) - Number(a.agent !== undefined) ||
         LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level),
     )[0];
-}
-
-/** The grants with the site blocked for every agent. */
-export function withSiteBlocked(grants: Grant[], site: string, fromPolicy: Grant[]): Grant[] {
-  const denial: Grant = { origin: site, level: "deny" };
-  // A policy's grant for one agent on this very site would win over a denial for all.
-  const named = fromPolicy.filter(({ agent, origin }) => agent !== undefined && origin === site);
-  return [
-    ...grants.filter(({ origin }) => origin !== site),
-    denial,
-    ...named.map(({ agent }) => ({ ...denial, agent })),
-  ];
 }
 
 function covers(pattern: string | undefined, site: string): boolean {

@@ -37,6 +37,17 @@ export type Question =
   | (Asking & { kind: "handoff"; reason: string; tabId: number })
   | (Asking & { kind: "pick"; element: string; accept: string; multiple: boolean });
 
+/** Whether the site has no grant, so that one can be given as the answer. */
+export function asksForGrant({ kind }: Question): boolean {
+  return kind === "access" || kind === "visit";
+}
+
+/** A site at `read` denies the questions that need `act`. */
+export function levelNeeded(question: Question): "read" | "act" {
+  if (question.kind === "access") return question.need;
+  return ["leave", "visit", "reveal"].includes(question.kind) ? "read" : "act";
+}
+
 export type Decision =
   /** For a handoff: done. For a pick: with the files. */
   | { answer: "allowed"; files?: File[] }

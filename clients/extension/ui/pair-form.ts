@@ -74,7 +74,7 @@ function showTarget(): void {
   showText(
     "pair-target",
     url &&
-      `This connects to ${url}, and lets that bridge’s agents use the sites that you allow. Pair only with a string that you or your administrator made.${isPaired ? REPLACES : ""}`,
+      `This connects to ${url}, and lets that bridge’s agents use the sites that you allow. Those that you allowed for an earlier set-up wait until you confirm them. Pair only with a string that you or your administrator made.${isPaired ? REPLACES : ""}`,
   );
 }
 

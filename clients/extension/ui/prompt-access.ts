@@ -1,7 +1,7 @@
 // The choice of how long and how much, for a site without a grant. For scripts, of how long.
 
 import { lowest } from "../protocol/grant-rules.ts";
-import type { Choice, Showing } from "../protocol/prompts.ts";
+import { asksForGrant, type Choice, levelNeeded, type Showing } from "../protocol/prompts.ts";
 import { byId } from "./dom.ts";
 
 const GRANTABLE = ["read", "confirm", "act"] as const;
@@ -17,12 +17,12 @@ byId("durations").onchange = () => {
 
 /** The least that would do is chosen at first. */
 export function drawAccessChoices({ question, ceiling }: Showing): void {
-  hasLevels = question.kind === "access";
+  hasLevels = asksForGrant(question);
   byId("durations").hidden = !hasLevels && !(question.kind === "script" && question.mayLast);
   byId("levels").hidden = true;
   radio("once").checked = true;
-  if (question.kind !== "access") return;
-  const least = question.need === "read" ? "read" : "confirm";
+  if (!hasLevels) return;
+  const least = levelNeeded(question) === "read" ? "read" : "confirm";
   radio(least).checked = true;
   for (const level of GRANTABLE) {
     const isOffered = lowest(level, least) === least && lowest(level, ceiling) === level;
@@ -30,6 +30,7 @@ export function drawAccessChoices({ question, ceiling }: Showing): void {
   }
 }
 
+/** A question without these choices is allowed once. */
 export function chosenAccess(): Choice {
   if (radio("once").checked) return { choice: "allow" };
   const duration = radio("always").checked ? "always" : "hour";

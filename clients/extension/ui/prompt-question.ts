@@ -26,7 +26,7 @@ export function drawQuestion(question: Question): void {
   byId("detail").replaceChildren(...detail);
   byId("steps").replaceChildren(...steps.map(stepItem));
   byId("steps").hidden = steps.length === 0;
-  byId("block").hidden = !("steps" in question) && question.kind !== "script";
+  byId("block").hidden = !["access", "confirm", "script", "visit"].includes(question.kind);
   byId("show-page").hidden = question.kind !== "handoff";
   byId("advice").className = question.kind === "script" ? "problem" : "muted";
 }
@@ -75,16 +75,19 @@ function describe(question: Question): Wording {
         heading: `Let an agent ${question.way} this ${question.way === "close" ? "tab" : "page"}?`,
         lead: question.hasInput ? "You have unsent input in" : "It is a tab of your own",
         detail: quote(question.title, "element"),
-        advice: "What you have entered there and not sent may be lost.",
+        advice: question.hasInput
+          ? "What you have entered there and not sent may be lost."
+          : "The agent did not open this tab, and may not act on this site without asking.",
         allow: "Allow",
-        deny: "Keep the page",
+        deny: `Keep the ${question.way === "close" ? "tab" : "page"}`,
       };
     case "visit":
       return {
         heading: "Let an agent go to this site?",
         lead: question.method === "GET" ? "It wants to open" : "It wants to send a form to",
         detail: quote(question.url, "value"),
-        advice: "The site gets this whole address, and your cookies for it.",
+        advice:
+          "The site gets this whole address, and your cookies for it. If you allow more than once, the agent can also see what you see there.",
         allow: "Allow",
         deny: "Deny",
       };

@@ -53,12 +53,11 @@ port.onDisconnect.addListener(() => {
 });
 
 guard(byId("allow"), () => {
-  const kind = shown?.question.kind;
-  if (kind === "pick") {
+  if (shown?.question.kind === "pick") {
     const files = pickedFiles();
     if (files) answer({ choice: "files", files });
   } else {
-    answer(kind === "access" || kind === "script" ? chosenAccess() : { choice: "allow" });
+    answer(chosenAccess());
   }
 });
 guard(byId("block"), () => answer({ choice: "block" }));

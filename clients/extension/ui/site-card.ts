@@ -1,9 +1,12 @@
 // The popup's choices for the site in the active tab.
 
 import type { Overview } from "../protocol/commands.ts";
+import { highestLevel } from "../protocol/grant-changes.ts";
 import {
   type Duration,
   type Grant,
+  grantedLevel,
+  inForce,
   LEVELS,
   type Level,
   lowest,
@@ -12,7 +15,7 @@ import {
 } from "../protocol/grant-rules.ts";
 import { byId, createButton, createRow, drawList, showText } from "./dom.ts";
 import { fillDurations } from "./duration-select.ts";
-import { clockTime, grantee, LEVEL_NAMES } from "./wording.ts";
+import { clockTime, describeReturn, grantee, LEVEL_NAMES } from "./wording.ts";
 import { send } from "./worker.ts";
 
 const ACCESS: Record<Level, string> = {
@@ -32,8 +35,9 @@ export function drawSiteCard(overview: Overview): void {
     return;
   }
   const own = overview.grants.find((grant) => grant.origin === activeSite && !grant.agent);
-  drawLevels(activeSite, own, overview);
+  drawLevels(activeSite, overview);
   drawDuration(own);
+  drawAfterwards(activeSite, overview);
   drawExceptions(activeSite, overview);
 }
 
@@ -44,17 +48,22 @@ async function findActiveSite(): Promise<string | undefined> {
   return origin?.includes("*") ? undefined : origin;
 }
 
-function drawLevels(site: string, own: Grant | undefined, overview: Overview): void {
-  const { grants, policy, switches, noPrompt } = overview;
+function drawLevels(site: string, overview: Overview): void {
+  const { grants, waiting, policy, switches, noPrompt } = overview;
   // Of two grants for one site the lower wins, so the policy's own grant is a limit too.
   const given = policy.grants.find((grant) => grant.origin === site && !grant.agent);
   const cap = lowest(winningGrant(policy.caps, site)?.level ?? "act", given?.level ?? "act");
   const most = switches.readOnly || policy.readOnly ? lowest(cap, "read") : cap;
-  const granted = winningGrant([...grants, ...policy.grants], site)?.level;
+  const granted = grantedLevel([...grants, ...policy.grants], waiting.grants, site);
   const current = most === "deny" ? most : granted && lowest(granted, most);
 
   const undecided = noPrompt ? "Agents cannot see this site." : "Agents must ask you first.";
-  showText("access", current ? ACCESS[current] : undecided);
+  const differs = exceptionsOn(site, overview).some(({ level }) => lowest(level, most) !== current);
+  const access = current ? ACCESS[current] : undecided;
+  showText(
+    "access",
+    differs ? access.replace("Agents", "Apart from the exceptions below, agents") : access,
+  );
   const byPolicy = most === cap || policy.readOnly;
   const limit = byPolicy ? "Your organization limits this site." : "Read-only mode is on.";
   showText("limited", most === "act" ? "" : limit);
@@ -62,10 +71,7 @@ function drawLevels(site: string, own: Grant | undefined, overview: Overview): v
     const button = byId<HTMLButtonElement>(level);
     button.ariaPressed = String(level === current);
     button.disabled = lowest(level, most) !== level;
-    button.onclick = () =>
-      level === "deny"
-        ? send({ command: "blockSite", site })
-        : send({ command: "setGrant", grant: { ...own, origin: site, level } });
+    button.onclick = () => send({ command: "setSiteLevel", site, level });
   }
 }
 
@@ -77,16 +83,37 @@ function drawDuration(grant: Grant | undefined): void {
   select.onchange = () => send({ command: "setGrant", grant, duration: select.value as Duration });
 }
 
-/** The grants by which one agent gets something else here than all do. */
-function drawExceptions(site: string, { grants, policy }: Overview): void {
+/** Says what the end of the hour brings, since a wider grant may then give more. */
+function drawAfterwards(site: string, { grants, policy }: Overview): void {
   const all = [...grants, ...policy.grants];
-  const items = all
-    .filter((grant) => grant.agent !== undefined && winningGrant(all, site, grant.agent) === grant)
-    .map((grant) => ({ grant, isOwn: grants.includes(grant) }));
+  const end = winningGrant(all, site)?.expiresAt;
+  byId("afterwards").hidden = !end;
+  if (!end) return;
+  const later = inForce(all, end);
+  const [level, highest] = [winningGrant(later, site)?.level, highestLevel(later, site)];
+  const forSome =
+    highest && highest !== level ? `, and for some agents ${LEVEL_NAMES[highest]}` : "";
+  const forAll = level ? LEVEL_NAMES[level] : "no grant";
+  showText("afterwards", `After ${clockTime(end)}: ${forAll}${forSome}.`);
+}
+
+/** The grants by which one agent gets something else here than all do. */
+function exceptionsOn(site: string, { grants, policy }: Overview): Grant[] {
+  const all = [...grants, ...policy.grants];
+  return all.filter(
+    (grant) => grant.agent !== undefined && winningGrant(all, site, grant.agent) === grant,
+  );
+}
+
+function drawExceptions(site: string, overview: Overview): void {
+  const items = exceptionsOn(site, overview).map((grant) => ({
+    grant,
+    isOwn: overview.grants.includes(grant),
+  }));
   byId("exceptions").hidden = items.length === 0;
   drawList("exception-list", items, ({ grant, isOwn }) => {
     const until = grant.expiresAt ? `, until ${clockTime(grant.expiresAt)}` : "";
-    const level = LEVEL_NAMES[grant.level] + until;
+    const level = LEVEL_NAMES[grant.level] + until + describeReturn(grant);
     if (!isOwn) return createRow(grantee(grant), `${level}, set by your organization`);
     const remove = createButton("Remove", `Remove ${grantee(grant)}`, async () => {
       await send({ command: "removeGrant", grant });

@@ -4,7 +4,7 @@ import type { Overview } from "../protocol/commands.ts";
 import { type Duration, type Grant, LEVELS, type Level } from "../protocol/grant-rules.ts";
 import { byId, create, createButton, createRow, drawList } from "./dom.ts";
 import { fillDurations } from "./duration-select.ts";
-import { grantee, LEVEL_NAMES, siteName } from "./wording.ts";
+import { clockTime, describeReturn, grantee, LEVEL_NAMES, siteName } from "./wording.ts";
 import { send } from "./worker.ts";
 
 export function drawSiteList({ grants, policy }: Overview): void {
@@ -57,5 +57,7 @@ function ownRow(grant: Grant): HTMLElement {
     await send({ command: "removeGrant", grant }, "site-problem");
     byId("sites-heading").focus();
   });
-  return createRow(siteName(grant), grantee(grant), level, duration, remove);
+  const until = describeReturn(grant) && ` · until ${clockTime(grant.expiresAt ?? 0)}`;
+  const note = grantee(grant) + until + describeReturn(grant);
+  return createRow(siteName(grant), note, level, duration, remove);
 }

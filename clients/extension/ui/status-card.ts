@@ -2,8 +2,10 @@
 
 import type { Overview } from "../protocol/commands.ts";
 import { byId, showText } from "./dom.ts";
+import { drawOwnTabList } from "./own-tab-list.ts";
 import { shortcutFor } from "./shortcut.ts";
 import { createStatusRows } from "./status-rows.ts";
+import { createWaitingCard, drawWaitingList } from "./waiting-list.ts";
 import { counted, describeStatus, isSetUp } from "./wording.ts";
 import { drawWorkList } from "./work-list.ts";
 import { send } from "./worker.ts";
@@ -11,6 +13,7 @@ import { send } from "./worker.ts";
 const TOGGLE_NAMES = { start: "Start", stop: "Stop all agents", resume: "Resume" };
 
 byId("status").append(...createStatusRows());
+byId("status").after(createWaitingCard());
 const shortcut = await shortcutFor("stop");
 
 byId("show-questions").onclick = () => send({ command: "showQuestions" });
@@ -35,6 +38,8 @@ export function drawStatusCard(overview: Overview): void {
   byId("questions").hidden = questions === 0;
   showText("question-count", `${counted(questions, "question")} for you`);
   void drawWorkList(started && !stopped ? overview.working : []);
+  drawOwnTabList(overview);
+  drawWaitingList(overview);
 
   // One button for all three, so that it keeps the keyboard's focus.
   const command = started ? (stopped ? "resume" : "stop") : "start";

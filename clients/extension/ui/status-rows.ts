@@ -19,6 +19,7 @@ export function createStatusRows(): HTMLElement[] {
       part("button", button("show-questions", "Show")),
     ),
     part("ul", { id: "working", className: "rows", ariaLabel: "Agents at work" }),
+    part("ul", { id: "own-tabs", className: "rows", ariaLabel: "Agents with tabs of their own" }),
     row({ id: "pairing-problem", className: "warning", role: "alert" }),
     row({ id: "presets-problem", className: "warning" }),
     row({ id: "policy-problem", className: "warning" }),

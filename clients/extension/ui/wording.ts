@@ -1,7 +1,7 @@
 // The words for each state, shared by the extension's pages.
 
 import type { Failure, NamedAgent, Overview } from "../protocol/commands.ts";
-import type { Level, ScriptGrant } from "../protocol/grant-rules.ts";
+import type { Grant, Level, ScriptGrant } from "../protocol/grant-rules.ts";
 import { tamed } from "./unseen.ts";
 
 interface Wording {
@@ -36,6 +36,11 @@ export function siteName({ origin }: ScriptGrant): string {
 
 export function clockTime(time: number): string {
   return new Date(time).toLocaleTimeString([], { timeStyle: "short" });
+}
+
+/** What a timed grant gives way to, as the end of a line about it. */
+export function describeReturn({ expiresAt, afterwards }: Grant): string {
+  return expiresAt && afterwards ? `, then ${LEVEL_NAMES[afterwards]}` : "";
 }
 
 export function counted(count: number, noun: string): string {

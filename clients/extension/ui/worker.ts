@@ -6,7 +6,7 @@ import { showText } from "./dom.ts";
 const REPLY_MS = 10_000;
 // Nothing announces that a grant has run out.
 const REFRESH_MS = 15_000;
-const SHOWN = ["situation", "settings", "grants", "scriptGrants", "pairingProblem"];
+const SHOWN = ["situation", "settings", "grants", "scriptGrants", "pairingProblem", "ownTabs"];
 const NO_REPLY: Reply = { error: "BrowserBridge does not respond. Reload the extension." };
 
 let draw: ((overview: Overview) => void) | undefined;

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { withSiteLevel } from "../../../clients/extension/protocol/grant-changes.ts";
 import {
   ceiling,
   decide,
   type Grant,
   parsePattern,
-  withSiteBlocked,
 } from "../../../clients/extension/protocol/grant-rules.ts";
 import { parsePolicy } from "../../../clients/extension/protocol/policy.ts";
 
@@ -115,7 +115,7 @@ test("an agent's scope and origins only narrow", () => {
 
 test("blocking a site closes it, whichever grant opened it", () => {
   const forAda: Grant = { origin: MAIL, level: "act", agent: "ada" };
-  const blocked = withSiteBlocked([...EVERYWHERE, forAda], MAIL, [forAda]);
+  const blocked = withSiteLevel([...EVERYWHERE, forAda], MAIL, "deny", [forAda]);
   assertWinner([...blocked, forAda], "deny");
   assert.equal(decide(blocked, ADA, "https://b.example"), "act");
 });

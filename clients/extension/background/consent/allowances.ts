@@ -26,10 +26,10 @@ export function endActing(agent: Agent): void {
 export async function isAllowedOnce(agent: Agent, need: Need, origin: string): Promise<boolean> {
   const allowance = allowances.get(agent)?.get(origin);
   if (!allowance || (need === "act" && allowance.need !== "act")) return false;
-  return (
-    allowance.level === (await levelFor(agent, origin)) &&
-    (await isWithinCeiling(agent, need, origin))
-  );
+  const level = await levelFor(agent, origin);
+  // Nobody is asked at these levels, so the person has lowered the site since they answered.
+  if (level === "deny" || (level === "read" && need === "act")) return false;
+  return allowance.level === level && (await isWithinCeiling(agent, need, origin));
 }
 
 export async function isWithinCeiling(agent: Agent, need: Need, origin: string): Promise<boolean> {

@@ -1,0 +1,17 @@
+// The agents that have tabs of their own, each with a button that closes them.
+
+import type { Overview } from "../protocol/commands.ts";
+import { byId, createButton, createRow, drawList } from "./dom.ts";
+import { agentName, counted } from "./wording.ts";
+import { send } from "./worker.ts";
+
+export function drawOwnTabList({ ownTabs }: Overview): void {
+  drawList("own-tabs", ownTabs, ({ agent, tabIds }) => {
+    const name = agentName(agent);
+    const close = createButton("Close its tabs", `Close its tabs: ${name}`, async () => {
+      await send({ command: "closeOwnTabs", agentId: agent.id });
+      Object.assign(byId("headline"), { tabIndex: -1 }).focus();
+    });
+    return createRow(name, `${counted(tabIds.length, "tab")} of its own`, close);
+  });
+}
