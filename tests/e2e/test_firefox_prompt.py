@@ -1,27 +1,21 @@
 """The prompt in Firefox, found on the screen and clicked with the pointer, as a person would."""
 
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
-
-from PIL import Image, ImageChops, ImageGrab
 
 from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import unattended
+from tests.support.desktop import window_manager
 from tests.support.firefox import Firefox
+from tests.support.keyboard_prompt import (
+    GUARD_SECONDS,
+    NARROWEST_BUTTON,
+    KeyboardPrompt,
+    allow_button,
+)
 from tests.support.polling import wait_until
 from tests.support.steps import PAY, click
-
-NARROWEST_BUTTON = 100
-
-
-def allow_button(display):
-    """The box of the one wide, blue thing on the screen."""
-    red, _, blue = ImageGrab.grab(xdisplay=display).convert("RGB").split()
-    is_blue = ImageChops.subtract(blue, red).point(lambda excess: 255 * (excess > 120))
-    columns = is_blue.width // NARROWEST_BUTTON * 2
-    cells = is_blue.resize((columns, is_blue.height // 4), Image.Resampling.BOX)
-    solid = cells.point(lambda share: 255 * (share == 255))
-    return solid.resize(is_blue.size, Image.Resampling.NEAREST).getbbox()
 
 
 def answer(browser, call, button):
@@ -33,6 +27,8 @@ def answer(browser, call, button):
             x = (left + right) // 2 if button == "Allow" else left - NARROWEST_BUTTON
             pointer = ["xdotool", "mousemove", str(x), str((top + bottom) // 2), "click", "1"]
             subprocess.run(pointer, env={"DISPLAY": browser.display}, check=True, timeout=20)
+            # Or the next try would be the second half of a double click.
+            time.sleep(GUARD_SECONDS)
         return call.done()
 
     wait_until(press, f"{button} to be taken", seconds=40)
@@ -49,14 +45,21 @@ def test_nothing_happens_until_the_person_allows_it(site, tmp_path):
     ):
         presets = unattended(bridge, {site.origin: "confirm"})
         presets.no_prompt = None
-        with Firefox(tmp_path, presets, url) as browser:
+        with (
+            Firefox(tmp_path, presets, url) as browser,
+            window_manager(browser.display, tmp_path) as hands,
+        ):
+            prompt = KeyboardPrompt(browser.display, hands)
             browser.wait_online(agent)
             wait_until(lambda: agent.call("observe")["ok"], "the page to be read", seconds=40)
 
-            denied = answer(browser, pool.submit(agent.call, "act", steps=[click("Pay")]), "Deny")
+            call = pool.submit(agent.call, "act", steps=[click("Pay")])
+            prompt.go_to()
+            denied = answer(browser, call, "Deny")
             assert denied["error"]["code"] == "approval_denied"
 
             call = pool.submit(agent.call, "act", steps=[click("Pay")])
+            prompt.go_to()
             wait_until(lambda: allow_button(browser.display), "the prompt", seconds=30)
             assert site.reports("paid") == []
             assert answer(browser, call, "Allow")["ok"]

@@ -10,7 +10,7 @@ import pytest
 from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import unattended
 from tests.support.desktop import Hands, other_application
-from tests.support.keyboard_prompt import GUARD_SECONDS, KeyboardPrompt
+from tests.support.keyboard_prompt import GUARD_SECONDS, KeyboardPrompt, allow_button
 from tests.support.polling import wait_until
 from tests.support.site import Reply
 from tests.support.steps import PAY, click, step
@@ -20,13 +20,13 @@ NOTES = """<title>Notes</title><textarea id=notes></textarea><script>
   onkeydown = (event) => {
     if (event.altKey || event.ctrlKey) return;
     event.preventDefault();
-    typed += { Tab: "\\t", Enter: "\\n" }[event.key] ?? (event.key.length == 1 ? event.key : "");
+    typed += { Tab: "\\t", Enter: "\\r" }[event.key] ?? (event.key.length == 1 ? event.key : "");
   };
 </script>"""
 RECEIPT = "<label>Receipt <input type=file></label>"
-ADDRESS = "Robin\tSmith\t12 High Street\n"
+ADDRESS = "Robin\tSmith\t12 High Street\r"
 # Each comes to rest on another button: Deny, Allow, Block and Stop.
-STRAY_KEYS = "".join("\t" * count + " \n" for count in (1, 1, 1, 1, 2, 3))
+STRAY_KEYS = "".join("\t" * count + " \r" for count in (1, 1, 1, 1, 2, 3))
 TABS_TO_DENY, TABS_TO_ALLOW = 1, 2
 # For a window to open or to take its size. Nothing outside the browser tells when that is over.
 SETTLE_SECONDS = 1
@@ -198,19 +198,22 @@ def test_a_prompt_that_gets_the_focus_by_chance_takes_no_answer(desk, site):
         time.sleep(SETTLE_SECONDS)
     assert_notes_got(desk, typed)
 
-    desk.prompt.xdotool("windowactivate", "--sync", desk.prompt.window())
+    window = desk.prompt.window()
+    desk.prompt.xdotool("windowactivate", "--sync", window)
     assert desk.prompt.has_focus()
     time.sleep(GUARD_SECONDS)
     desk.hands.type(STRAY_KEYS + ADDRESS + STRAY_KEYS)
-    desk.hands.press("ctrl+w")
-    # Where Stop is.
-    desk.prompt.xdotool("mousemove", "--window", desk.prompt.window(), "380", "26", "click", "1")
+    left, top, right, bottom = wait_until(lambda: allow_button(desk.browser.display), "Allow")
+    middle = str((left + right) // 2), str((top + bottom) // 2)
+    desk.prompt.xdotool("mousemove", *middle, "click", "--repeat", "2", "--delay", "80", "1")
     time.sleep(GUARD_SECONDS)
     # That click was a way in, and text locks the window again.
     desk.hands.type(ADDRESS + STRAY_KEYS)
+    desk.hands.press("ctrl+w")
     time.sleep(SETTLE_SECONDS)
     assert desk.waiting() == [second]
     assert site.reports("paid") == []
 
+    desk.prompt.go_to()
     desk.prompt.answer(TABS_TO_ALLOW, lambda: not desk.waiting())
     site.wait_for("paid")

@@ -128,7 +128,8 @@ def test_the_popup_closes_an_agents_own_tabs(
     mine, theirs = site.page("<h1>Mine</h1>"), site.page("<h1>Theirs</h1>")
     with Chromium(tmp_path, unattended(bridge, site.grants), mine, debugging=True) as browser:
         browser.wait_online(agent)
-        agent.ok("act", steps=[step("open_tab", url=theirs)] * 2)
+        steps = [step("open_tab", url=theirs)] * 2
+        agent.ok("act", steps=steps, browserInstanceId=browser.instance_id)
         with own_pages(browser) as pages:
             popup = pages.popup()
             expect(popup.get_by_text("2 tabs of its own")).to_be_visible()

@@ -4,6 +4,8 @@ import subprocess
 import time
 from collections.abc import Callable
 
+from PIL import Image, ImageChops, ImageGrab
+
 from tests.support.desktop import Hands
 from tests.support.polling import wait_until
 
@@ -12,6 +14,17 @@ SHORTCUT = "alt+shift+q"
 PATIENCE_SECONDS = 40
 # The window takes no answer for half a second after the person has come to it.
 GUARD_SECONDS = 0.7
+NARROWEST_BUTTON = 100
+
+
+def allow_button(display: str) -> tuple[int, int, int, int] | None:
+    """The box of the one wide, blue thing on the screen."""
+    red, _, blue = ImageGrab.grab(xdisplay=display).convert("RGB").split()
+    is_blue = ImageChops.subtract(blue, red).point(lambda excess: 255 * (excess > 120))
+    columns = is_blue.width // NARROWEST_BUTTON * 2
+    cells = is_blue.resize((columns, is_blue.height // 4), Image.Resampling.BOX)
+    solid = cells.point(lambda share: 255 * (share == 255))
+    return solid.resize(is_blue.size, Image.Resampling.NEAREST).getbbox()
 
 
 class KeyboardPrompt:

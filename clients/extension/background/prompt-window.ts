@@ -2,7 +2,13 @@
 // again. It gets the keyboard only when the person goes to it, so where a window cannot open
 // without the focus, it does not open until then. tests/e2e/test_prompt_keyboard.py holds it to that.
 
-import { type Answered, PROMPT_WIDTH, type Showing, type ToPrompt } from "../protocol/prompts.ts";
+import {
+  type Answered,
+  type FromPrompt,
+  PROMPT_WIDTH,
+  type Showing,
+  type ToPrompt,
+} from "../protocol/prompts.ts";
 import { listen } from "./listen.ts";
 import { platform } from "./platform/index.ts";
 import { clearNotification, drawAttention, notify } from "./prompt-notification.ts";
@@ -16,6 +22,7 @@ const HEIGHT = 300;
 const MARGIN = 16;
 const BELOW_TOOLBAR = 90;
 const FOCUS_ARRIVES_MS = 300;
+const STRAY_KEY_CLOSES_MS = 2000;
 
 /** Some window managers focus every new window, whatever the browser asks for. */
 const newWindowsTakeFocus = new Stored("newWindowsTakeFocus", false);
@@ -34,11 +41,15 @@ export class PromptWindow {
   private showing?: Showing;
   /** The person asked for the window, and its page has yet to hear of that. */
   private isSummoned = false;
+  private strayKeyAt = 0;
 
   constructor(private readonly events: PromptWindowEvents) {
     const { signal } = this.ended;
     listen(signal, chrome.windows.onRemoved, async (id) => {
-      if (id === (await this.windowId)) this.lose();
+      if (id === (await this.windowId)) this.onRemoved();
+    });
+    listen(signal, chrome.windows.onFocusChanged, async (id) => {
+      if (id === (await this.windowId)) clearNotification();
     });
     if (chrome.notifications) listen(signal, chrome.notifications.onClicked, () => this.summon());
     signal.addEventListener("abort", clearNotification);
@@ -65,7 +76,10 @@ export class PromptWindow {
       sender.tab?.windowId === windowId;
     if (!isOurs || this.ended.signal.aborted) return port.disconnect();
     this.port = port;
-    listen(this.ended.signal, port.onMessage, (answered) => this.events.onAnswer(answered));
+    listen(this.ended.signal, port.onMessage, (message: FromPrompt) => {
+      if (message === "strayKey") this.strayKeyAt = Date.now();
+      else this.events.onAnswer(message);
+    });
     if (this.showing) this.send(this.showing);
     this.passOnSummons();
   }
@@ -102,6 +116,17 @@ export class PromptWindow {
   private async announce(): Promise<void> {
     const id = await this.windowId;
     if (!(await hasFocus(id))) await Promise.all([notify(this.ended.signal), drawAttention(id)]);
+  }
+
+  /** No page can hold back Firefox's Ctrl+W, or Alt+F4. One meant for another window is no answer. */
+  private onRemoved(): void {
+    if (Date.now() - this.strayKeyAt > STRAY_KEY_CLOSES_MS) {
+      this.lose();
+      return;
+    }
+    this.windowId = Promise.resolve(undefined);
+    this.port = undefined;
+    this.announce().catch(console.error);
   }
 
   private passOnSummons(): void {

@@ -87,3 +87,6 @@ export interface PickedFile {
 }
 
 export type Answered = Choice & { id: number };
+
+/** `strayKey`: the window got a key although the person has not gone to it. */
+export type FromPrompt = Answered | "strayKey";

@@ -15,7 +15,7 @@ const TEXT_KEY = /^(\S|Backspace|Delete|Dead|Process)$/u;
 
 const guarded: HTMLElement[] = [];
 let timer: ReturnType<typeof setTimeout> | undefined;
-let isLocked = true;
+export let isLocked = true;
 let expectedUntil = 0;
 /** The half second after a change has passed. */
 let isReady = false;
@@ -71,7 +71,7 @@ function onKeyDown(event: KeyboardEvent): void {
     setLocked(true);
     byId("heading").focus({ preventScroll: true });
   }
-  // Other shortcuts stay the browser's, but closing the window would deny every question.
+  // Other shortcuts stay the browser's.
   if (isLocked && (!isShortcut || key.toLowerCase() === "w")) event.preventDefault();
 }
 

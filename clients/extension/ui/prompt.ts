@@ -1,8 +1,8 @@
 // The prompt window: shows the oldest question, and sends the person's answer to the worker.
 
 import {
-  type Answered,
   type Choice,
+  type FromPrompt,
   PROMPT_PORT,
   PROMPT_WIDTH,
   type Showing,
@@ -11,7 +11,7 @@ import {
 import { byId, showText } from "./dom.ts";
 import { chosenAccess, drawAccessChoices } from "./prompt-access.ts";
 import { drawPicker, pickedFiles } from "./prompt-files.ts";
-import { expectPerson, guard, restartGuard } from "./prompt-guard.ts";
+import { expectPerson, guard, isLocked, restartGuard } from "./prompt-guard.ts";
 import { drawQuestion } from "./prompt-question.ts";
 import { showTab } from "./show-tab.ts";
 import { counted } from "./wording.ts";
@@ -68,6 +68,10 @@ byId("show-page").onclick = () =>
 // The person comes back from the browser's file dialog.
 for (const end of ["change", "cancel"]) byId("files").addEventListener(end, expectPerson);
 
+addEventListener("keydown", () => {
+  if (isLocked && shown) port.postMessage("strayKey" satisfies FromPrompt);
+});
+
 new ResizeObserver(fitWindowSoon).observe(document.body);
 // Chromium's debugging bar can come and go in this window too.
 addEventListener("resize", () => innerHeight < document.body.offsetHeight && fitWindowSoon());
@@ -75,7 +79,7 @@ addEventListener("resize", () => innerHeight < document.body.offsetHeight && fit
 function answer(choice: Choice): void {
   if (!shown) return;
   byId("question").ariaBusy = "true";
-  port.postMessage({ ...choice, id: shown.id } satisfies Answered);
+  port.postMessage({ ...choice, id: shown.id } satisfies FromPrompt);
 }
 
 /** During a resize, the inner and outer heights disagree. */
