@@ -4,7 +4,7 @@ import { isConsentPage } from "../../protocol/consent-page.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Agent } from "../../protocol/generated.ts";
 import { isAllowedOnce } from "../consent/allowances.ts";
-import { type Level, levelFor } from "../grants.ts";
+import { type Level, levelFor, waitsForConfirmation } from "../grants.ts";
 import { mayUsePrivateWindows } from "../settings.ts";
 import { withoutSecrets } from "./addresses.ts";
 
@@ -69,7 +69,11 @@ export async function demand(
 ): Promise<void> {
   noteUse(agent, need, origin);
   if (await may(agent, need, origin)) return;
-  throw new NotGranted(need, origin, await levelFor(agent, origin), tabId);
+  const refusal = new NotGranted(need, origin, await levelFor(agent, origin), tabId);
+  if (await waitsForConfirmation(agent, origin)) {
+    refusal.message = `The grant for ${origin} was made for another bridge, and waits. Ask the person to confirm the list of sites in the BrowserBridge popup.`;
+  }
+  throw refusal;
 }
 
 /** The sites that a request acted on or tried to, else those that it read. */
