@@ -110,7 +110,7 @@ def test_a_form_is_filled_and_sent(site, open_behind):
 
 
 @pytest.mark.parametrize("flags", [[], ["--headless"]], ids=["no window manager", "headless"])
-def test_with_no_other_application_two_windows_get_the_mouse(site, tmp_path, flags):
+def test_with_no_other_application_every_tab_gets_the_mouse(site, tmp_path, flags):
     popup = site.page(WITNESS)
     opener = f"<a href=# onclick=\"open('{popup}', '', 'width=300,height=300')\">More</a>"
     with Bridge(tmp_path, WHILE_STARTING) as bridge, bridge.agent() as agent:
@@ -121,7 +121,7 @@ def test_with_no_other_application_two_windows_get_the_mouse(site, tmp_path, fla
             first.act({"action": "click", "text": "More"})
             (second,) = wait_until(
                 lambda: [t["tabId"] for t in agent.ok("list_tabs")["tabs"] if t["url"] == popup],
-                "the second window",
+                "the second tab",
             )
             for tab_id in (first.id, second, first.id):
                 agent.ok("act", steps=[PAY], tabId=tab_id)

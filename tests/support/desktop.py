@@ -54,6 +54,24 @@ class Hands:
         """By X's names, such as `Tab` or `ctrl+l`."""
         _xdotool(self._display, "key", *keys)
 
+    def go_to(self, url: str, title: str) -> None:
+        """By the address bar, and again if a tab or a window that was still opening lost keys."""
+
+        def has_arrived() -> bool:
+            self.press("ctrl+l")
+            self.type(url)
+            self.press("Delete", "Return")
+            try:
+                return wait_until(lambda: title in self.window_title(), title, seconds=8)
+            except TimeoutError:
+                return False
+
+        wait_until(has_arrived, f"{url} to open", seconds=60)
+
+    def window_title(self) -> str:
+        """Of the window that has the focus."""
+        return _xdotool(self._display, "getactivewindow", "getwindowname")
+
     def click(
         self, evaluate: Callable[[str], Any], selector: str, at: tuple[int, int] | None = None
     ) -> None:

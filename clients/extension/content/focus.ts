@@ -2,6 +2,7 @@
 // open a field's list nor check and save its value. Here it is told.
 
 import { focusedElement } from "./dom.ts";
+import { linkSignal } from "./link.ts";
 import { blurAnnouncesChange } from "./platform.ts";
 
 const edited = new WeakSet<Element>();
@@ -19,6 +20,23 @@ export function focusOn(element: HTMLElement | null | undefined, preventScroll =
 
 export function dropFocus(): void {
   announce(() => (focusedElement() as HTMLElement | null)?.blur());
+}
+
+export function hasFocus(): boolean {
+  return document.hasFocus();
+}
+
+let muting = new AbortController();
+
+/** While the worker finds out where the focus really is, the page is not to close its lists. */
+export function muteFocusEvents(isWanted: boolean): void {
+  muting.abort();
+  if (!isWanted) return;
+  muting = new AbortController();
+  // Should the worker be held up, the page gets its events back.
+  const signal = AbortSignal.any([muting.signal, linkSignal(), AbortSignal.timeout(1000)]);
+  for (const type of ["blur", "focusout", "focus", "focusin"])
+    addEventListener(type, (event) => event.stopImmediatePropagation(), { capture: true, signal });
 }
 
 function announce(move: () => void): void {

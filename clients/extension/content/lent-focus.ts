@@ -27,7 +27,7 @@ let isDisplaced = false;
 let isWithAgent = false;
 /** The person has worked in this document, so a cursor in a field is theirs to keep. */
 let isTouched = false;
-let isPersonPointing = false;
+let hasPersonPressed = false;
 let focusedAtClose: Element | null | undefined;
 let versionAtFocus = 0;
 
@@ -38,7 +38,7 @@ export function watchFocus(signal: AbortSignal): void {
     yieldFocus();
   }
   const options = { capture: true, signal };
-  addEventListener("focusout", () => isPersonPointing && yieldFocus(), options);
+  addEventListener("focusout", () => hasPersonPressed && yieldFocus(), options);
   addEventListener("focusin", noteVersion, options);
   signal.addEventListener("abort", () => {
     if (personsField()) asAgent(returnCursor);
@@ -55,7 +55,7 @@ export function keepCursor(isNew: boolean): void {
   if (isNew) isTouched = false;
   const isAgents = isWithAgent && focusedElement() === agents?.element;
   persons ??= isAgents ? { element: null } : cursorNow();
-  isPersonPointing = false;
+  hasPersonPressed = false;
 }
 
 /** The element of the person's cursor: a field, or the frame that holds it. */
@@ -102,7 +102,7 @@ export function returnCursor(): void {
 /** The focus is the person's from here on, wherever it is. */
 export function yieldFocus(): void {
   if (isWithAgent) agents ??= cursorNow();
-  [persons, isDisplaced, isWithAgent, isPersonPointing] = [undefined, true, false, false];
+  [persons, isDisplaced, isWithAgent, hasPersonPressed] = [undefined, true, false, false];
 }
 
 /** The person has no cursor to come back to, so the focus stays as it is. */
@@ -136,7 +136,7 @@ function followPointer(event: Event): void {
   const isOnFocused = !focused || (!!hit && holds(focused, hit));
   if (isWithAgent) agents ??= cursorNow();
   if (isOnFocused || typeof persons !== "object") yieldFocus();
-  else isPersonPointing = true;
+  else hasPersonPressed = true;
 }
 
 /** The browser types no character into a frame other than the one that got the key. */

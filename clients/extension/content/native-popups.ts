@@ -5,17 +5,27 @@ import { linkSignal, notify } from "./link.ts";
 import { isFromPerson } from "./person-input.ts";
 
 export function keepNativeMenuShut(signal: AbortSignal): void {
-  // Cancelled only at the last stop of the event, since pages skip one that is cancelled already.
-  const cancelAtLastStop = (event: Event) => {
-    if (isFromPerson(event)) return;
-    if (event.cancelBubble || event.currentTarget === window) event.preventDefault();
-  };
   const follow = (event: Event) => {
-    if (isFromPerson(event)) return;
-    for (const stop of event.composedPath())
-      stop.addEventListener("contextmenu", cancelAtLastStop, { signal });
+    if (!isFromPerson(event)) atLastStop(event, () => event.preventDefault(), signal);
   };
   addEventListener("contextmenu", follow, { capture: true, signal });
+}
+
+/**
+ * Reacts once the page's listeners have run, since pages skip an event that is cancelled already.
+ * Call as the event begins its way.
+ */
+export function atLastStop(event: Event, react: (event: Event) => void, until: AbortSignal): void {
+  const over = new AbortController();
+  const signal = AbortSignal.any([over.signal, until]);
+  const path = event.composedPath();
+  const listener = (heard: Event) => {
+    if (heard !== event) return;
+    if (!event.cancelBubble && event.currentTarget !== path.at(event.bubbles ? -1 : 0)) return;
+    over.abort();
+    react(event);
+  };
+  for (const stop of path) stop.addEventListener(event.type, listener, { signal });
 }
 
 let pickerGuard = new AbortController();

@@ -15,6 +15,8 @@ const UNREPORTED = [
 const HAS_PICKER =
   "select, input:is([type=file], [type=color], [type^=date], [type=time], [type=month], [type=week])";
 
+const POINTING_MS = 3000;
+
 const fromPerson = new WeakSet<Event>();
 const listeners = new Set<(event: Event) => void>();
 
@@ -24,6 +26,7 @@ let announcedTexts: string[] = [];
 let heldKey: string | undefined;
 let isButtonHeld = false;
 let isInCall = false;
+let pointedAt = 0;
 let notice: Extract<Notice, { notice: "input" }> = { notice: "input" };
 /** The person's `beforeinput` has come, and its `input` has not. */
 let isEditAnnounced = false;
@@ -46,6 +49,11 @@ export function onPersonInput(listener: (event: Event) => void, signal: AbortSig
 
 export function isFromPerson(event: Event): boolean {
   return fromPerson.has(event);
+}
+
+/** Their pointer is moving over this document, so a click of theirs may be next. */
+export function isPersonPointing(): boolean {
+  return Date.now() - pointedAt < POINTING_MS;
 }
 
 /** A modifier alone is how the person leaves for another tab or application. */
@@ -87,6 +95,8 @@ export function noteAgentActs(): void {
 function hear(event: Event): void {
   if (!event.isTrusted || isInCall || !isPersons(event)) return;
   fromPerson.add(event);
+  // The browser makes up a move when a page appears under a pointer that rests.
+  if (event instanceof PointerEvent && (event.movementX || event.movementY)) pointedAt = Date.now();
   if (!REPORTED.includes(event.type)) return;
   notice = { notice: "input" };
   for (const listener of listeners) listener(event);

@@ -65,6 +65,10 @@ export function beginTurn(isLate: boolean): Presence {
   };
 }
 
+export function isAgentsTurn(): boolean {
+  return turn === "open";
+}
+
 export function endTurn(): void {
   turn = undefined;
 }

@@ -1,5 +1,6 @@
 // Without the debugger nothing can answer a dialog, and it would stop the page. So until a step
 // with synthetic input ends, the page's dialog functions are ones that answer as the step says.
+// They also stand in where a real dialog would take the keyboard from the person.
 
 import { DIALOG_EVENTS } from "../../protocol/input.ts";
 import { may, originOf } from "../page/access.ts";
@@ -7,11 +8,14 @@ import { accepts } from "../page/dialogs.ts";
 import { type Frame, noAnswer } from "../page/frame.ts";
 import type { Tab } from "../page/tab.ts";
 import { within } from "../time.ts";
+import { placeOpenShim } from "./open-shim.ts";
 
 export async function placeDialogStandIns(tab: Tab, frame: Frame): Promise<void> {
   const { answer: step, standIns } = tab.dialogs;
   if (!step || standIns.has(frame)) return;
   standIns.add(frame);
+  // That one lasts longer, so it has to be the inner of the two around `window.open`.
+  await placeOpenShim(tab, frame);
   const placed = chrome.scripting.executeScript({
     target: { tabId: frame.tabId, frameIds: [frame.frameId] },
     world: "MAIN",

@@ -17,8 +17,10 @@ import type { Tab } from "../page/tab.ts";
 import { poll } from "../time.ts";
 import type { Batch } from "./batch.ts";
 import { placeDialogStandIns } from "./dialog-stand-ins.ts";
+import { spareLeaveDialog } from "./leave-shim.ts";
+import { placeOpenShim } from "./open-shim.ts";
 import type { Spot } from "./reach.ts";
-import { pressWouldTakeFocus, tap } from "./tap.ts";
+import { pressTakesFocus, tap } from "./tap.ts";
 
 export interface Input {
   mouse(spot: Spot, input: Omit<MouseInput, "point">): Promise<unknown>;
@@ -137,9 +139,14 @@ export function inputFor(batch: Batch, frame: Frame, pressing: Pressing = "mouse
 }
 
 /** A tap can neither hold a button nor press the right one. */
-async function pressingFor({ tab }: Batch, proof: Proof): Promise<Pressing> {
-  if (!tab.debugger.isAttached || !(await pressWouldTakeFocus(tab.id))) return "mouse";
-  return proof === "click" || proof === "dblclick" ? "tap" : "synthetic";
+async function pressingFor({ tab, focusGuard }: Batch, proof: Proof): Promise<Pressing> {
+  if (!focusGuard?.isKeyboardElsewhere || !(await pressTakesFocus())) return "mouse";
+  if (proof !== "click" && proof !== "dblclick") return "synthetic";
+  // For a moment of each tap the tab ignores all input, also a click of the person's.
+  const pointing = tab
+    .openFrames()
+    .map((frame) => frame.call("isPersonPointing").catch(unlessGone));
+  return (await Promise.all(pointing)).includes(true) ? "synthetic" : "tap";
 }
 
 /** Sends a gesture once, and gives the page's word on it. Throws unless it reached the element. */
@@ -149,6 +156,8 @@ export async function deliver(
   proof: Proof,
   gesture: (input: GestureInput) => Promise<unknown>,
 ): Promise<Receipt> {
+  // The person was asked something in the middle of the step.
+  if (batch.yielding.isPaused) await batch.yielding.beforeStep();
   const pressing = PRESSES.test(proof) ? await pressingFor(batch, proof) : "mouse";
   const receipt = await attempt(batch, target, proof, gesture, pressing);
   if (pressing !== "tap" || receipt?.outcome !== "missed") return judged(batch, receipt);
@@ -172,16 +181,15 @@ async function attempt(
   // Should the page shift, a press that is meant for a frame must not land beside it.
   const around = PRESSES.test(proof) ? ownersOf(frame) : [];
   try {
-    await Promise.all(
-      [{ frame, id }, ...around].map((at) =>
+    await Promise.all([
+      ...[{ frame, id }, ...around].map((at) =>
         at.frame.call("arm", at.id, proof, pressing === "tap"),
       ),
-    );
+      ...[{ frame }, ...ownersOf(frame)].map((at) => keepPersonsFocus(batch, at.frame)),
+    ]);
     frame.received = false;
     batch.send();
-    await gesture(inputFor(batch, frame, pressing)).finally(() =>
-      batch.focusGuard?.returnFromWindow(),
-    );
+    await gesture(inputFor(batch, frame, pressing));
     let receipt: Receipt | undefined;
     await poll(SLOWEST_ARRIVAL_MS, async () => {
       receipt = await read();
@@ -194,6 +202,18 @@ async function attempt(
     for (const at of [{ frame }, ...around]) at.frame.tell("disarm");
     for (const open of batch.tab.openFrames()) open.tell("endGesture");
   }
+}
+
+/** A tab or a dialog that the gesture opens must not come in front of the person. */
+async function keepPersonsFocus(batch: Batch, frame: Frame): Promise<void> {
+  const { tab, focusGuard } = batch;
+  if (!tab.debugger.isAttached) return;
+  await Promise.all([
+    frame.call("deferNewTabs"),
+    placeOpenShim(tab, frame),
+    spareLeaveDialog(batch, frame),
+  ]);
+  if (focusGuard?.isKeyboardElsewhere) await placeDialogStandIns(tab, frame);
 }
 
 function ownersOf({ owner }: Frame): { frame: Frame; id: number }[] {

@@ -1,6 +1,6 @@
 // On Linux and ChromeOS, Chromium raises a window whenever a button or a finger goes down in its
-// shown tab (ContentsWebView::DidGetUserInteraction), and no extension can give the focus back to
-// another application. A tap whose touch the tab never gets still clicks, and raises nothing.
+// shown tab (ContentsWebView::DidGetUserInteraction), and takes the focus from the address bar.
+// A tap whose touch the tab never gets still clicks, and does neither.
 
 import { POINTER_MARK } from "../../protocol/input.ts";
 import type { Point } from "../../protocol/tree.ts";
@@ -11,12 +11,9 @@ const FAR_APART_S = 60;
 
 let system: string | undefined;
 
-/** Headless or with no window manager, one of the browser's windows keeps the focus. */
-export async function pressWouldTakeFocus(tabId: number): Promise<boolean> {
+export async function pressTakesFocus(): Promise<boolean> {
   system ??= (await chrome.runtime.getPlatformInfo()).os;
-  if (!RAISING_SYSTEMS.includes(system)) return false;
-  const [tab, windows] = await Promise.all([chrome.tabs.get(tabId), chrome.windows.getAll()]);
-  return tab.active && !windows.some(({ focused }) => focused);
+  return RAISING_SYSTEMS.includes(system);
 }
 
 /** The page gets a trusted mousedown, mouseup and click. `clicks` is 2 for the second of a pair. */

@@ -64,6 +64,10 @@ export class Yielding {
     }
   }
 
+  get isPaused(): boolean {
+    return this.turn !== undefined && !this.openTurn;
+  }
+
   get isInterrupted(): boolean {
     return this.interruptedIn !== undefined;
   }
