@@ -74,7 +74,8 @@ export function noteCursorElsewhere(): void {
 /** `resumes`: a key with no target is next, which goes on where the agent left off. */
 export function takeFocus(resumes: boolean): void {
   if (resumes && isDisplaced && agents && !isFrame(agents.element)) placeCursor(agents);
-  [agents, isDisplaced, isWithAgent, versionAtFocus] = [undefined, false, true, version()];
+  if (!isWithAgent) versionAtFocus = version();
+  [agents, isDisplaced, isWithAgent] = [undefined, false, true];
 }
 
 /** Gives whether what the agent has opened would close if the focus left. */
