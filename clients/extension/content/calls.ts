@@ -45,6 +45,7 @@ export {
   hasFileInput,
   uploadReaction,
 } from "./files.ts";
+export { hasFocus, muteFocusEvents } from "./focus.ts";
 export {
   refusedFields,
   requestSubmit,
@@ -65,6 +66,7 @@ export {
   uncoveredBoxes,
 } from "./framing.ts";
 export { highlight } from "./highlight.ts";
+export { answerLeaveDialog, askToLeave, endLeaveAnswer } from "./leave-dialog.ts";
 export {
   forgetAgentsFocus,
   forgetCursor,
@@ -77,8 +79,15 @@ export {
 export { chipsOf, keepRefOf, openerOf, popupsOf, revealMoreOptions } from "./lists.ts";
 export { unveil, veil } from "./masking.ts";
 export { keepPickerShut } from "./native-popups.ts";
+export {
+  awaitBackgroundKey,
+  deferNewTabs,
+  hasDeferredTabs,
+  openTabsAtOnce,
+  takeLaunches,
+} from "./new-tabs.ts";
 export { isBlank } from "./painting.ts";
-export { announceInput, endGesture } from "./person-input.ts";
+export { announceInput, endGesture, isPersonPointing } from "./person-input.ts";
 export { privateValues } from "./private-values.ts";
 export { hearReact, reactReport } from "./react-reports.ts";
 export { arm, disarm, receipt } from "./receipt.ts";

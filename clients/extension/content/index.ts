@@ -11,7 +11,9 @@ import * as calls from "./calls.ts";
 import { hearStandIns } from "./dialogs.ts";
 import { watchDownloadCauses } from "./downloads.ts";
 import { forgetAll } from "./elements.ts";
+import { watchLeaving } from "./leave-dialog.ts";
 import { closeLink, linkSignal, openLink } from "./link.ts";
+import { watchNewTabs } from "./new-tabs.ts";
 import { asAgent, watchPersonInput } from "./person-input.ts";
 import { watchPrivateParameters } from "./private-parameters.ts";
 import { watchScriptErrors } from "./script-errors.ts";
@@ -33,8 +35,10 @@ function replyTo({ id, name, args }: Call): Reply {
 
 function serve(port: chrome.runtime.Port): void {
   openLink(port);
+  watchNewTabs(linkSignal());
   watchPersonInput(linkSignal());
   watchInterruptions(linkSignal());
+  watchLeaving(linkSignal());
   watchActivity(linkSignal());
   watchMoves(linkSignal());
   hearStandIns(linkSignal());

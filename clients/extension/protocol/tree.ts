@@ -95,6 +95,7 @@ export type Notice =
   | { notice: "toast"; text: string }
   | { notice: "error"; text: string }
   | { notice: "blocked popup"; url: string }
+  | { notice: "new tab" }
   | { notice: "picker" }
   | { notice: "departure held" }
   | { notice: "dialog"; type: string; message: string }

@@ -116,11 +116,11 @@ async function runStep(batch: Batch, step: Step): Promise<void> {
   if (mayAct) tab.dialogs.answer = step;
   const bringsForward = step.action === "focus_tab" || step.action === "handoff";
   if (bringsForward) tab.traffic.onTabOpened = undefined;
-  const guard = need === "act" && !bringsForward ? new FocusGuard(tab) : undefined;
+  const guard = need === "act" && !bringsForward ? await FocusGuard.begin(tab) : undefined;
   batch.focusGuard = guard;
   if (guard) {
-    tab.traffic.onTabOpened = (tabId) => guard.returnFrom(tabId);
-    tab.dialogs.onAskedToStay = () => guard.returnFrom(tab.id);
+    tab.traffic.onTabOpened = (tabId) => guard.returnFrom(tab, tabId);
+    tab.dialogs.onAskedToStay = () => guard.returnFrom(tab, tab.id);
   }
   if (need === "act" && !onTab) {
     // A file picker would open on the person's screen.

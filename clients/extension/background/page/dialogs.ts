@@ -31,6 +31,8 @@ export class Dialogs {
   onFileChooser: ((backendNodeId: number) => void) | undefined;
   /** The frames whose dialog functions are replaced for this step, for want of the debugger. */
   readonly standIns = new Set<Frame>();
+  /** The frames that answer this step's question whether to leave, in place of the browser. */
+  readonly leaveAnswered = new Set<Frame>();
   private open: Dialog | undefined;
 
   constructor(
@@ -56,6 +58,10 @@ export class Dialogs {
     return this.open !== undefined && this.session.isAttached;
   }
 
+  get acceptsLeaving(): boolean {
+    return this.mayLeave ?? accepts(this.answer ?? {});
+  }
+
   demandNone(): void {
     if (this.open && this.isOpen && !this.answer) throw blockedBy(this.open);
   }
@@ -79,9 +85,12 @@ export class Dialogs {
   }
 
   hearStandIn(frame: Frame, type: string, message: string): void {
-    if (!this.answer || !this.standIns.has(frame)) return;
-    this.report({ type, message, url: frame.origin }, accepts(this.answer));
-    this.onStandIn?.(message);
+    const isLeaving = type === "beforeunload";
+    if (!this.answer || !(isLeaving || this.standIns.has(frame))) return;
+    const accept = isLeaving ? this.acceptsLeaving : accepts(this.answer);
+    if (isLeaving && !accept) this.stays++;
+    this.report({ type, message, url: frame.origin }, accept);
+    if (!isLeaving) this.onStandIn?.(message);
   }
 
   reportPicker(): void {
@@ -94,6 +103,8 @@ export class Dialogs {
     this.answer = this.onAskedToStay = undefined;
     for (const frame of this.standIns) frame.call("removeStandIns").catch(() => {});
     this.standIns.clear();
+    for (const frame of this.leaveAnswered) frame.tell("endLeaveAnswer");
+    this.leaveAnswered.clear();
   }
 
   private report({ type, message, url }: Dialog, accepted: boolean): void {

@@ -8,6 +8,7 @@ import { noteWorking } from "../activity.ts";
 import { poll } from "../time.ts";
 import { type Caller, demand, isOpenToAgents, type Need, originOf } from "./access.ts";
 import { notePrivateParameters } from "./addresses.ts";
+import { openDeferredTabs } from "./background-tabs.ts";
 import { openBlockedPopup } from "./blocked-popups.ts";
 import { Debugger } from "./debugger.ts";
 import { Dialogs } from "./dialogs.ts";
@@ -150,6 +151,7 @@ export class Tab {
       this.effects.add({ kind: "errors", url: frame.origin, text: notice.text });
     if (notice.notice === "blocked popup")
       this.traffic.countAsRequest(openBlockedPopup(this, frame, notice.url));
+    if (notice.notice === "new tab") this.traffic.countAsRequest(openDeferredTabs(this, frame));
     if (notice.notice === "blob") {
       const bytes = new Blob([fromBase64(notice.base64)]);
       this.traffic.noteSource(notice.url, "GET", { bytes, origin: frame.origin });

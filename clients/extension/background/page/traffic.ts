@@ -81,9 +81,9 @@ export class Traffic {
     noteDownloadSource(url, { agentId: actor.id, method, made, onStart });
   }
 
-  noteOpenedTab(tabId: number, url: string): void {
+  noteOpenedTab(tabId: number, url: string, method = "GET"): void {
     this.effects.add({ kind: "openedTabs", tabId, url });
-    this.noteSource(url);
+    this.noteSource(url, method);
   }
 
   /** The step waits for this work as it does for the page's requests. */

@@ -14,6 +14,7 @@ import { leaveGroup } from "../../page/tab-groups.ts";
 import { activeTab, tabById } from "../../page/tabs.ts";
 import { poll } from "../../time.ts";
 import type { Batch } from "../batch.ts";
+import { staysWhenAsked } from "../leave-shim.ts";
 import { awaitLoad, LONGEST_LOAD_MS, type Mark, mark, settle } from "../settle.ts";
 import { noteChange } from "../undo.ts";
 
@@ -162,7 +163,7 @@ async function load(batch: Batch, start: () => Promise<unknown>): Promise<void> 
   ];
   traffic.expectNavigation();
   batch.send();
-  await start();
+  if (!(await staysWhenAsked(batch))) await start();
   const moved = () => traffic.navigations > navigations;
   const stayed = () => tab.dialogs.stays > stays;
   const started = await poll(
@@ -238,7 +239,7 @@ async function close(batch: Batch): Promise<void> {
   if (isOwn) await leaveGroup(tab.id);
   const { stays } = tab.dialogs;
   // The promise stays open while the page asks whether to leave.
-  void chrome.tabs.remove(tab.id).catch(() => {});
+  if (!(await staysWhenAsked(batch))) void chrome.tabs.remove(tab.id).catch(() => {});
   const isClosed = () =>
     tab.info().then(
       () => false,
