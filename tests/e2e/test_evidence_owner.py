@@ -199,7 +199,8 @@ def test_the_browsers_own_controls(tabs, site, hands, trusted, how):
     wait_until(lambda: trusted or not tab.evaluate("document.hasFocus()"), "the address bar")
     tab.act({"action": "read"})
     if how == "address":
-        hands.type(site.route("/private", Reply(f"<!doctype html>{CLINIC}{ON_ARRIVAL}")) + "\n")
+        hands.type(site.route("/private", Reply(f"<!doctype html>{CLINIC}{ON_ARRIVAL}")))
+        hands.press("Return")
     elif how == "reload":
         hands.press("F5")
     else:

@@ -1,7 +1,7 @@
 // The messages that a page's own script shows beside the fields that it turns down.
 
-import { squash } from "../protocol/tree.ts";
 import { holds, lineage } from "./dom.ts";
+import { shownText } from "./tree/read.ts";
 
 export interface Complaint {
   field: Element;
@@ -88,8 +88,9 @@ function complaintsIn(form: Element, fields: Element[]): Complaint[] {
     const isRed = red > 130 && red > 2 * Math.max(green, blue);
     const isGreen = green > red + 40 && green > blue;
     if (!(isMarked ? !isGreen : isRed)) return [];
-    const text = squash((message as HTMLElement).innerText ?? "");
-    if (text.length > LONGEST_MESSAGE || (CONFIRMS.test(text) && !OBJECTS.test(text))) return [];
+    const text = shownText(message);
+    if (!text || text.length > LONGEST_MESSAGE || (CONFIRMS.test(text) && !OBJECTS.test(text)))
+      return [];
     const field = fieldBeside(message, fields);
     return field ? { field, message, text, isMarked } : [];
   });

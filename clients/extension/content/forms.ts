@@ -9,6 +9,7 @@ import { linkSignal } from "./link.ts";
 import { isSecret } from "./secrets.ts";
 import { accessibleName } from "./tree/names.ts";
 import { listInPlaceOf } from "./tree/originals.ts";
+import { shownText } from "./tree/read.ts";
 
 export interface InvalidField {
   id: number;
@@ -231,7 +232,7 @@ function describe(field: Element): InvalidField {
     (field.getAttribute(attribute)?.split(/\s+/) ?? [])
       .flatMap((id) => root.getElementById(id) ?? [])
       .filter((text) => text.checkVisibility({ opacityProperty: true, visibilityProperty: true }))
-      .map((text) => text.innerText)
+      .map(shownText)
       .join(" ");
   // The browser's own message quotes the value or its length.
   const native = isSecret(field) ? "" : (field as HTMLInputElement).validationMessage;

@@ -1,8 +1,7 @@
 // A toast may be gone before anybody looks, so it is reported as it appears.
 
-import { textOf } from "../protocol/tree.ts";
 import { linkSignal, notify } from "./link.ts";
-import { readElement } from "./tree/build.ts";
+import { shownText } from "./tree/read.ts";
 
 const TOAST =
   "[role=alert], [role=status], [aria-live=polite], [aria-live=assertive], [class*=toast i], [class*=snackbar i]";
@@ -38,18 +37,10 @@ export function noticeToasts(records: MutationRecord[]): void {
     if (!toast?.isConnected || toast.getElementsByTagName("*").length > MOST_ELEMENTS) continue;
     // A modal stays until it is answered, and the delta shows it.
     if (toast.matches("[aria-modal=true]")) continue;
-    const text = toast.checkVisibility() && isOnShow(toast) ? textOf(readElement(toast).nodes) : "";
+    const text = toast.checkVisibility() ? shownText(toast) : "";
     if (text && text !== lastText.get(toast) && text.length <= LONGEST_TOAST) {
       notify({ notice: "toast", text });
     }
     lastText.set(toast, text);
   }
-}
-
-/** Live regions for screen readers sit in a box of one pixel. */
-function isOnShow(toast: Element): boolean {
-  const parent = toast.parentElement;
-  if (!parent) return true;
-  if (!parent.checkVisibility({ opacityProperty: true })) return parent.getAnimations().length > 0;
-  return parent.offsetWidth > 1 || getComputedStyle(parent).overflow === "visible";
 }

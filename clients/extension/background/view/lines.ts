@@ -1,5 +1,6 @@
 // The first pass: the tree as lines in reading order. Every view but Markdown is made from them.
 
+import { withoutMarks } from "../../protocol/hidden-text.ts";
 import { LANDMARK_ROLES, squash, textOf } from "../../protocol/tree.ts";
 import { clip } from "./clip.ts";
 import { contextOf, describeControl, describeRegion, LONGEST_NAME, refTo } from "./describe.ts";
@@ -102,8 +103,8 @@ class Flattening {
   private addControl(node: TreeNode): void {
     const line = this.push("control", node, describeControl(node));
     if (!node.children || onlyRepeatsLink(node)) return;
-    const text = textOf(node.children);
-    const name = node.name?.replaceAll(" | ", " ") ?? "";
+    const text = withoutMarks(textOf(node.children));
+    const name = withoutMarks(node.name ?? "").replaceAll(" | ", " ");
     const saysMore =
       text.length > LONGEST_NAME || !name.replaceAll(" ", "").includes(text.replaceAll(" ", ""));
     if (saysMore && !isField(node)) this.addContent(node);

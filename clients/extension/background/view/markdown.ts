@@ -1,6 +1,6 @@
 // The tree as Markdown, in blocks that paging keeps whole where it can.
 
-import { squash } from "../../protocol/tree.ts";
+import { squash, textOf } from "../../protocol/tree.ts";
 import { describeRegion, isHeaderRow, unloadedRows } from "./describe.ts";
 import { has, isField, type TreeNode } from "./nodes.ts";
 
@@ -101,7 +101,8 @@ class Markdown {
     const children = node.children ?? [];
     if (node.role === "text") return node.name ?? "";
     if (node.role === "break") return "\n";
-    if (node.unseen) return "";
+    // What text it has is marked as hidden already.
+    if (node.unseen && (node.role === "button" || !textOf(children))) return "";
     if (node.role === "img") return node.name ? `![${node.name}]` : this.inline(children);
     if (node.role === "code") return `\`${rawText(node).trim()}\``;
     if (node.role === "button") return ` [${this.oneLine(children) || node.name}] `;

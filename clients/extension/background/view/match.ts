@@ -1,5 +1,6 @@
 // How well a text of the page matches what an agent wrote.
 
+import { withoutMarks } from "../../protocol/hidden-text.ts";
 import { FIELD_ROLES } from "../../protocol/tree.ts";
 
 export const Match = { none: 0, inWord: 1, wordStart: 2, words: 3, exact: 4, sameCase: 5 } as const;
@@ -21,7 +22,7 @@ function plain(text: string): string {
         .replace(OPTIONAL_MARKS, "")
         .replaceAll("~~", "")
     : text;
-  const spaced = simple.replace(/\s+/g, " ").trim();
+  const spaced = withoutMarks(simple).replace(/\s+/g, " ").trim();
   // Marks for "required", and the dots of a text that we cut, are no part of a name.
   return spaced.replace(/^\* ?|( ?[*:]| ?\.\.\.| \(required\))+$/gi, "") || spaced;
 }

@@ -1,5 +1,6 @@
 // Finds controls and passages anywhere on the page, best first.
 
+import { HIDDEN } from "../../protocol/hidden-text.ts";
 import { clip } from "./clip.ts";
 import { hideSecrets } from "./hide-secrets.ts";
 import { type Line, markTwins } from "./lines.ts";
@@ -140,7 +141,8 @@ function snippet(whole: string, query: string): string {
       .find((index) => index >= 0) ?? 0;
   const start = Math.max(0, at - SNIPPET / 3);
   const rest = text.slice(start).replace(/^[\udc00-\udfff]/, "");
-  return (start ? "…" : "") + clip(rest, Math.max(SNIPPET, query.length + SNIPPET / 2));
+  const mark = text.lastIndexOf(HIDDEN, start - 1) >= 0 ? HIDDEN : "";
+  return (start ? `${mark}…` : "") + clip(rest, Math.max(SNIPPET, query.length + SNIPPET / 2));
 }
 
 /** The same ranking for finished blocks of text. */

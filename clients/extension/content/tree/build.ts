@@ -1,26 +1,25 @@
 // One walk over the rendered DOM, which keeps what a person can see or operate.
 
-import { FIELD_ROLES, type PageNode, textOf } from "../../protocol/tree.ts";
-import { shadowRootOf } from "../dom.ts";
+import { HIDDEN } from "../../protocol/hidden-text.ts";
+import { type PageNode, textOf } from "../../protocol/tree.ts";
+import { isTextInput, shadowRootOf } from "../dom.ts";
 import { idOf } from "../elements.ts";
 import { agentsFocus } from "../lent-focus.ts";
+import type { Place } from "../sight/clips.ts";
+import type { Sight } from "../sight/index.ts";
+import type { Surface } from "../sight/surface.ts";
+import { describeControl, placeOfControl, type Tally } from "./controls.ts";
 import { isLongList, keepRow, keptRow } from "./kept-rows.ts";
 import { intersection, layoutOf, overlaps, runsAcross } from "./layout.ts";
-import { isItem, RowSpan, statedRowCount } from "./lists.ts";
-import {
-  drawingOf,
-  isDraggable,
-  isLooseControl,
-  isMarkedActive,
-  wrapsOneControl,
-} from "./loose-controls.ts";
-import { controlName, readable } from "./names.ts";
+import { isItem, RowSpan } from "./lists.ts";
+import { isDraggable, isLooseControl, wrapsOneControl } from "./loose-controls.ts";
+import { readable } from "./names.ts";
 import { isStandby } from "./originals.ts";
 import { isControlRole, roleOf } from "./roles.ts";
-import { describeState } from "./states.ts";
-import { describeFrame, describeStructure, isDataTable } from "./structure.ts";
-import { asStyled, generatedText } from "./typography.ts";
-import { Legibility } from "./visibility.ts";
+import { describeFrame, describeStructure, groupsCells, settleRole } from "./structure.ts";
+import { append, appendStyledText, appendText, type TextSetting } from "./text.ts";
+import { generatedText } from "./typography.ts";
+import { markValue, UnseenNames } from "./unseen-names.ts";
 
 const NEVER_SHOWN = new Set(
   "head script style noscript template defs title desc symbol datalist".split(" "),
@@ -28,9 +27,7 @@ const NEVER_SHOWN = new Set(
 const NO_CONTENT = new Set(
   "input select textarea iframe frame video audio object embed canvas progress meter".split(" "),
 );
-const KEEPS_ITS_ROLE = new Set<string | undefined>(
-  "row cell columnheader img canvas frame".split(" "),
-);
+const PICTURES = new Set<string | undefined>("img canvas video frame".split(" "));
 const COUNTS_WHEN_EMPTY = new Set<string | undefined>(
   "img canvas video frame cell columnheader progressbar".split(" "),
 );
@@ -49,36 +46,43 @@ export interface Reading {
   /** What may lie over the page, and what it may cover. */
   layers: Placed[];
   controlsInView: Placed[];
+  frames: { element: Element; node: PageNode }[];
 }
 
 /** What an element takes over from those around it. */
-interface Surroundings {
+interface Surroundings extends TextSetting {
   depth: number;
+  surface: Surface | undefined;
   /** The part of the viewport that its scrollers leave open; none inside a row out of view. */
   view: DOMRect | undefined;
-  concealed: boolean;
   pointer: boolean;
   /** A `loose` one is clickable without a role, and may hold actions of its own. */
   inControl?: "widget" | "loose";
-  keepsSpace: boolean;
-  labels?: number;
   rows?: RowSpan;
 }
 
-export function readElement(element: Element): Reading {
-  const walk = new Walk();
-  const start = { depth: 0, concealed: false, pointer: false, keepsSpace: false };
-  walk.visit(element, { ...start, view: walk.viewport }, walk.reading.nodes);
-  return walk.reading;
-}
-
-class Walk {
-  readonly reading: Reading = { nodes: [], shadowRoots: [], layers: [], controlsInView: [] };
-  readonly viewport = new DOMRect(0, 0, innerWidth, innerHeight);
-  private readonly legibility = new Legibility();
+export class Walk {
+  readonly reading: Reading = {
+    nodes: [],
+    shadowRoots: [],
+    layers: [],
+    controlsInView: [],
+    frames: [],
+  };
+  readonly names = new UnseenNames();
+  private readonly viewport = new DOMRect(0, 0, innerWidth, innerHeight);
   private readonly focused = agentsFocus();
+  private readonly tally: Tally = { shown: 0, marked: 0, lost: 0 };
 
-  visit(element: Element, around: Surroundings, siblings: PageNode[]): void {
+  constructor(
+    root: Element,
+    readonly sight: Sight,
+  ) {
+    const start = { depth: 0, pointer: false, keepsSpace: false, view: this.viewport };
+    this.visit(root, { ...start, surface: sight.enterAround(root) }, this.reading.nodes);
+  }
+
+  private visit(element: Element, around: Surroundings, siblings: PageNode[]): void {
     const tag = element.localName;
     if (NEVER_SHOWN.has(tag) || around.depth > DEEPEST) return;
     if (tag === "br") return void siblings.push({ role: "break", inline: true });
@@ -87,8 +91,10 @@ class Walk {
     if (display === "none") return;
 
     const isPage = tag === "body" || tag === "html";
-    const layout = layoutOf(element, style, display, isPage);
+    const surface = this.sight.enter(element, style, display, around.surface);
+    const layout = layoutOf(surface);
     const { visible, inline, floats } = layout;
+    if (visible) this.sight.notePaint(surface, tag);
     const label = element instanceof HTMLLabelElement ? element.control : null;
     const stated = visible ? roleOf(element, tag) : undefined;
     const isWidget = isControlRole(stated);
@@ -96,18 +102,17 @@ class Walk {
     const looksClickable = mayTakeClicks && layout.pointer && !around.pointer && !around.inControl;
     const item = !inline && isItem(element, stated);
     const scrolls = layout.scrolls && !NO_CONTENT.has(tag);
-    const concealed = around.concealed || layout.concealed;
 
     const view = floats ? this.viewport : around.view;
     const needsRect = item || (view && (!inline || stated || looksClickable));
-    const rect = needsRect ? element.getBoundingClientRect() : undefined;
-    const inView = !!rect && !!view && !concealed && overlaps(rect, view);
+    const rect = needsRect ? surface.rect : undefined;
+    const inView = !!rect && !!view && !surface.isConcealed && overlaps(rect, view);
     const isRowOutOfView = !inView && (stated === "row" || stated === "listitem");
     const rows = RowSpan.startAt(element, scrolls, around.rows);
     const inside: Surroundings = {
       depth: around.depth + 1,
       view: isRowOutOfView ? undefined : rect && view && scrolls ? intersection(rect, view) : view,
-      concealed,
+      surface,
       pointer: layout.pointer,
       inControl:
         isWidget && stated !== "listbox" ? "widget" : looksClickable ? "loose" : around.inControl,
@@ -115,7 +120,8 @@ class Walk {
       labels: label ? idOf(label) : isWidget ? undefined : around.labels,
       rows: rows ?? around.rows,
     };
-    const children = this.visitChildren(element, tag, style, visible, inside);
+    const { shown, marked, lost } = this.tally;
+    const children = this.visitChildren(surface, tag, visible, inside);
     if (label && visible) this.standInFor(label, element, inside, children);
 
     const isLoose =
@@ -126,9 +132,23 @@ class Walk {
     const role = visible
       ? settleRole(element, stated, { isLoose, scrolls, inline }, children)
       : undefined;
-    if (concealed && (control ? isStandby(element) : role === "img" || role === "frame")) return;
+    const { tally } = this;
+    const hidesText = tally.lost > lost;
+    const own = {
+      shown: tally.shown - shown,
+      marked: tally.marked - marked,
+      lost: tally.lost - lost,
+    };
+    const isPicture = PICTURES.has(role) && !children.length;
+    const place =
+      control || (role === "group" && !children.length)
+        ? placeOfControl(surface, own, this.sight)
+        : isPicture
+          ? this.placeOfPicture(surface)
+          : "shown";
+    if (place === "gone" && (control ? isStandby(element) : isPicture)) return;
     const countsWhenEmpty =
-      control || floats || (role === "group" ? !concealed : COUNTS_WHEN_EMPTY.has(role));
+      control || floats || (role === "group" ? place !== "gone" : COUNTS_WHEN_EMPTY.has(role));
     if (!children.length && !countsWhenEmpty) return;
 
     if (rect && item) around.rows?.add(rect);
@@ -147,14 +167,30 @@ class Walk {
     if (children.length) node.children = children;
     if (inline) node.inline = true;
     if (item) node.item = true;
-    if (inView) node.inView = true;
+    if (inView && place === "shown") node.inView = true;
     if (runsAcross(style, display, item)) node.across = true;
     if (rows?.leavesRowsOut()) node.totalRows = -1;
-    if (control) this.describeControl(element, node, concealed);
+    if (control) describeControl(element, node, place);
     else if (role) describeStructure(element, node);
-    if (role === "frame") describeFrame(element as HTMLIFrameElement, node);
-    if (rect && inView) this.noteInView({ element, node, rect }, floats);
+    if (role === "frame") {
+      describeFrame(element as HTMLIFrameElement, node);
+      this.reading.frames.push({ element, node });
+    }
+    if (control && element === this.focused) node.focused = true;
+    if (!control && surface.isWaiting) node.unseen = true;
+    if (!control && place === "clipped" && node.name) node.name = HIDDEN + node.name;
+    const isWritten = node.value && place === "shown" && isTextInput(element);
+    if (isWritten && this.sight.ofWriting(surface) === "gone") markValue(element, node);
+    if (node.name) this.names.note(element, node, hidesText);
+    if (rect && inView && place === "shown") this.noteInView({ element, node, rect }, floats);
     siblings.push(node);
+  }
+
+  private placeOfPicture(surface: Surface): Place {
+    const verdict = this.sight.ofPicture(surface);
+    if (verdict === "gone") return verdict;
+    this.tally[verdict === "shown" ? "shown" : "marked"]++;
+    return verdict === "shown" ? verdict : "clipped";
   }
 
   private visitRow(row: Element, around: Surroundings, siblings: PageNode[]): void {
@@ -180,46 +216,51 @@ class Walk {
   }
 
   private visitChildren(
-    element: Element,
+    surface: Surface,
     tag: string,
-    style: CSSStyleDeclaration,
     visible: boolean,
     inside: Surroundings,
   ): PageNode[] {
+    const { element, style } = surface;
     const children: PageNode[] = [];
     if (NO_CONTENT.has(tag)) return children;
-    if (tag !== "td" && tag !== "tr" && style.contentVisibility === "hidden") return children;
-    const generated = visible && !inside.concealed && generatedText(element);
-    if (generated && this.legibility.shows(element, getComputedStyle(element, "::before"))) {
-      appendText(children, readable(generated), inside);
-    }
-    let legible: boolean | undefined;
+    if (tag !== "td" && tag !== "tr" && surface.contentVisibility === "hidden") return children;
+    const isOnShow = visible && !surface.isConcealed;
+    const generated =
+      isOnShow &&
+      generatedText(element, (pseudo) => this.sight.ofPseudo(surface, pseudo) === "shown");
+    if (generated) appendText(children, readable(generated), inside);
     const rendered = this.renderedChildren(element, tag);
-    const keepsRows = visible && !inside.concealed && isLongList(element, rendered.length);
+    const keepsRows = isOnShow && isLongList(element, rendered.length);
     for (const child of rendered) {
       if (child.nodeType === Node.ELEMENT_NODE) {
         if (keepsRows) this.visitRow(child as Element, inside, children);
         else this.visit(child as Element, inside, children);
-      } else if (child.nodeType === Node.TEXT_NODE && visible && !inside.concealed) {
+      } else if (child.nodeType === Node.TEXT_NODE && isOnShow) {
         const text = (child as Text).data;
-        if (!inside.keepsSpace && !text.trim()) {
-          const last = children.at(-1);
-          if (last?.inline || (!last && style.display === "inline"))
-            appendText(children, " ", inside);
-          continue;
-        }
-        legible ??= this.legibility.shows(element, style);
-        if (!legible) continue;
-        const breaksLines =
-          !inside.keepsSpace && text.includes("\n") && /^(pre|break)/.test(style.whiteSpace);
-        for (const [index, line] of (breaksLines ? text.split("\n") : [text]).entries()) {
-          if (index) children.push({ role: "break", inline: true });
-          const plain = readable(inside.keepsSpace ? line : line.replace(/\s+/g, " "));
-          appendText(children, asStyled(plain, tag, style), inside);
-        }
+        if (text.trim()) this.visitText(child as Text, surface, tag, inside, children);
+        else if (inside.keepsSpace) appendText(children, text, inside);
+        else if (children.at(-1)?.inline ?? (!children.length && style.display === "inline"))
+          appendText(children, " ", inside);
       }
     }
     return children;
+  }
+
+  private visitText(
+    text: Text,
+    surface: Surface,
+    tag: string,
+    inside: Surroundings,
+    siblings: PageNode[],
+  ): void {
+    const { data } = text;
+    const verdict = this.sight.ofText(text, surface);
+    this.tally[verdict === "gone" ? "lost" : verdict === 0 ? "marked" : "shown"]++;
+    if (verdict === "gone") return;
+    const hiddenFrom = verdict === "shown" ? undefined : verdict;
+    this.names.noteText(data.slice(0, hiddenFrom));
+    appendStyledText(siblings, data, hiddenFrom, { tag, style: surface.style }, inside);
   }
 
   private renderedChildren(element: Element, tag: string): Node[] {
@@ -244,60 +285,9 @@ class Walk {
     if (!input.matches("[type=checkbox], [type=radio], [type=file]")) return;
     if (input.checkVisibility({ visibilityProperty: true })) return;
     const node: PageNode = { role: roleOf(input, "input") ?? "", id: idOf(input), inline: true };
-    this.describeControl(input, node, inside.concealed);
+    describeControl(input, node, inside.surface?.isConcealed ? "gone" : "shown");
     node.name = textOf(children) || node.name;
     if (inside.view && overlaps(label.getBoundingClientRect(), inside.view)) node.inView = true;
     children.unshift(node);
-  }
-
-  private describeControl(element: Element, node: PageNode, concealed: boolean): void {
-    node.control = true;
-    describeState(element, node);
-    if (!node.states && isMarkedActive(element)) node.states = ["active"];
-    node.name = controlName(element, node);
-    if (node.role === "listbox") node.totalRows = statedRowCount(element) ?? node.totalRows;
-    if (element === this.focused) node.focused = true;
-    if (!concealed) return;
-    // A styled checkbox conceals its input and shows its label.
-    const label =
-      FIELD_ROLES.has(node.role) &&
-      ((element as HTMLInputElement).labels?.[0] ?? drawingOf(element));
-    const shownByLabel =
-      label && node.type !== "select" && label.checkVisibility({ opacityProperty: true });
-    if (!shownByLabel) node.unseen = true;
-    else if (overlaps(label.getBoundingClientRect(), this.viewport)) node.inView = true;
-  }
-}
-
-/** `isLoose`: only a handler, a cursor or `draggable` makes it a control. */
-function settleRole(
-  element: Element,
-  stated: string | undefined,
-  { isLoose, scrolls, inline }: { isLoose: boolean; scrolls: boolean; inline: boolean },
-  children: PageNode[],
-): string | undefined {
-  if (isLoose && !KEEPS_ITS_ROLE.has(stated))
-    return isDraggable(element) ? "draggable" : "clickable";
-  if (stated && (stated !== "table" || isDataTable(children))) return stated;
-  if (scrolls) return "scroller";
-  return !inline && element.hasAttribute("aria-label") ? "group" : undefined;
-}
-
-/** A grid wraps its pinned and its scrolling cells apart, but they are cells of one row. */
-function groupsCells(element: Element, children: PageNode[]): boolean {
-  const isCell = ({ role }: PageNode) => role === "cell" || role === "columnheader";
-  return children.every(isCell) && !!element.parentElement?.closest("[role=row]");
-}
-
-function appendText(siblings: PageNode[], text: string, inside: Surroundings): void {
-  if (text) append(siblings, { role: "text", name: text, inline: true, labels: inside.labels });
-}
-
-function append(siblings: PageNode[], node: PageNode): void {
-  const last = siblings.at(-1);
-  if (node.role === "text" && last?.role === "text" && last.labels === node.labels) {
-    last.name = `${last.name}${node.name}`;
-  } else {
-    siblings.push(node);
   }
 }

@@ -1,37 +1,24 @@
 // Where an element stands, and what it passes on to those inside it.
 
+import type { Surface } from "../sight/surface.ts";
 import { isInlineCard } from "./lists.ts";
-import { type BoxStyle, isConcealed } from "./visibility.ts";
 
 export interface Layout {
   /** False for `visibility: hidden`, which a child can undo. */
   visible: boolean;
-  concealed: boolean;
   inline: boolean;
   floats: boolean;
   scrolls: boolean;
   pointer: boolean;
 }
 
-export function layoutOf(
-  element: Element,
-  style: CSSStyleDeclaration,
-  display: string,
-  isPage: boolean,
-): Layout {
-  // The page's own overflow belongs to the viewport.
-  const box: BoxStyle = {
-    display,
-    position: style.position,
-    overflow: isPage ? "visible" : style.overflow,
-  };
-  const floats = box.position === "fixed";
+export function layoutOf({ element, style, display, position, overflow }: Surface): Layout {
+  const floats = position === "fixed";
   return {
     visible: style.visibility === "visible",
-    concealed: isConcealed(element, style, box),
     inline: !floats && /^(inline|contents|ruby)/.test(display) && !isInlineCard(element, display),
     floats,
-    scrolls: box.overflow !== "visible" && /auto|scroll/.test(box.overflow) && overflows(element),
+    scrolls: overflow !== "visible" && /auto|scroll/.test(overflow) && overflows(element),
     pointer: /^(pointer|grab|move)$/.test(style.cursor),
   };
 }

@@ -1,6 +1,7 @@
 // What to call an element: its accessible name, else the best hint that the page gives.
 
 import { computeAccessibleName } from "dom-accessibility-api";
+import { withoutInvisible } from "../../protocol/hidden-text.ts";
 import { FIELD_ROLES, type PageNode, squash, textOf } from "../../protocol/tree.ts";
 import { labelsOf } from "../dom.ts";
 import { isSecret } from "../secrets.ts";
@@ -15,10 +16,7 @@ const ICON_STYLE = /^(solid|regular|light|brands|fw|lg|sm|xs|small|large|only|bu
 
 /** Icon fonts draw from the private use area, and the rest has no width: none of it is text. */
 export function readable(text: string): string {
-  return text.replace(
-    /[\p{Co}\u00ad\u200b\u202a-\u202e\u2066-\u2069\ufeff\u{e0000}-\u{e007f}]/gu,
-    "",
-  );
+  return /[^ -~]/.test(text) ? withoutInvisible(text).replace(/\p{Co}/gu, "") : text;
 }
 
 function tidy(text: string | null | undefined): string {

@@ -1,5 +1,6 @@
 // The state and value of a control.
 
+import { withoutInvisible } from "../../protocol/hidden-text.ts";
 import { type PageNode, squash, textOf } from "../../protocol/tree.ts";
 import { isEditable, lineage } from "../dom.ts";
 import { isSecret } from "../secrets.ts";
@@ -31,6 +32,7 @@ export function describeState(element: Element, node: PageNode): void {
     if (element.matches(":disabled")) states.add("disabled");
     describeValue(element, node, states);
   }
+  node.value &&= withoutInvisible(node.value);
   if (states.size) node.states = [...states];
 }
 
@@ -59,7 +61,7 @@ function describeField(field: HTMLInputElement, node: PageNode, states: Set<stri
   if (field.required) states.add("required");
   if (field.readOnly) states.add("readonly");
   if (field.matches(":user-invalid")) states.add("invalid");
-  if (field.placeholder) node.placeholder = squash(field.placeholder);
+  if (field.placeholder) node.placeholder = squash(withoutInvisible(field.placeholder));
   if (field instanceof HTMLSelectElement) node.options = [...field.options].map(optionLabel);
 
   if (field.type === "checkbox" || field.type === "radio") {
@@ -74,7 +76,7 @@ function describeField(field: HTMLInputElement, node: PageNode, states: Set<stri
 }
 
 export function optionLabel(option: HTMLOptionElement): string {
-  return squash(option.label);
+  return squash(withoutInvisible(option.label));
 }
 
 export function shownValue(element: Element): string {

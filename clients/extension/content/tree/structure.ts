@@ -3,10 +3,34 @@
 import { type PageNode, textOf } from "../../protocol/tree.ts";
 import { placeOfFrame } from "../platform.ts";
 import { statedRowCount } from "./lists.ts";
+import { isDraggable } from "./loose-controls.ts";
 import { readable, statedName } from "./names.ts";
 import { rangeValue } from "./states.ts";
 
 const LONGEST_REPEATED_CELL = 60;
+const KEEPS_ITS_ROLE = new Set<string | undefined>(
+  "row cell columnheader img canvas frame".split(" "),
+);
+
+/** `isLoose`: only a handler, a cursor or `draggable` makes it a control. */
+export function settleRole(
+  element: Element,
+  stated: string | undefined,
+  { isLoose, scrolls, inline }: { isLoose: boolean; scrolls: boolean; inline: boolean },
+  children: PageNode[],
+): string | undefined {
+  if (isLoose && !KEEPS_ITS_ROLE.has(stated))
+    return isDraggable(element) ? "draggable" : "clickable";
+  if (stated && (stated !== "table" || isDataTable(children))) return stated;
+  if (scrolls) return "scroller";
+  return !inline && element.hasAttribute("aria-label") ? "group" : undefined;
+}
+
+/** A grid wraps its pinned and its scrolling cells apart, but they are cells of one row. */
+export function groupsCells(element: Element, children: PageNode[]): boolean {
+  const isCell = ({ role }: PageNode) => role === "cell" || role === "columnheader";
+  return children.every(isCell) && !!element.parentElement?.closest("[role=row]");
+}
 
 export function describeStructure(element: Element, node: PageNode): void {
   if (/^(cell|columnheader|rowheader)$/.test(node.role)) {
@@ -65,7 +89,7 @@ function rowsIn(nodes: PageNode[]): PageNode[] {
 }
 
 /** Tables that only lay out a page have one column, or tables inside. */
-export function isDataTable(children: PageNode[]): boolean {
+function isDataTable(children: PageNode[]): boolean {
   const nests = (node: PageNode): boolean =>
     node.role === "row" || node.role === "heading" || !!node.children?.some(nests);
   const sample = rowsIn(children).slice(0, 10);

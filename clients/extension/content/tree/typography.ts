@@ -7,12 +7,17 @@ export function asStyled(text: string, tag: string, style: CSSStyleDeclaration):
 }
 
 /** A badge such as "Sold out" may be drawn by the style sheet alone. */
-export function generatedText(element: Element): string {
+export function generatedText(
+  element: Element,
+  shows: (pseudo: CSSStyleDeclaration) => boolean,
+): string {
   if (element.firstChild || !element.hasAttribute("class")) return "";
   const parts = ["::before", "::after"].map((part) => {
-    const { content, display, opacity, visibility } = getComputedStyle(element, part);
-    const isShown = display !== "none" && opacity !== "0" && visibility === "visible";
-    return (isShown && /^"(.*[\p{L}\p{N}]{2}.*)"$/u.exec(content)?.[1]) || "";
+    const style = getComputedStyle(element, part);
+    const text = /^"(.*[\p{L}\p{N}]{2}.*)"$/u.exec(style.content)?.[1];
+    return text && style.display !== "none" && style.visibility === "visible" && shows(style)
+      ? text
+      : "";
   });
   return parts.join(" ").trim();
 }

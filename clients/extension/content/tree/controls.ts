@@ -1,0 +1,89 @@
+// What there is to say of a control, and whether a person can see it.
+
+import { withoutMarks } from "../../protocol/hidden-text.ts";
+import { FIELD_ROLES, type PageNode } from "../../protocol/tree.ts";
+import { shadowRootOf } from "../dom.ts";
+import { heightOf, widthOf } from "../sight/boxes.ts";
+import type { Place } from "../sight/clips.ts";
+import { parseColour } from "../sight/colours.ts";
+import type { Sight } from "../sight/index.ts";
+import type { Surface } from "../sight/surface.ts";
+import { overlaps } from "./layout.ts";
+import { statedRowCount } from "./lists.ts";
+import { drawingOf, isMarkedActive } from "./loose-controls.ts";
+import { controlName } from "./names.ts";
+import { describeState } from "./states.ts";
+
+const MOST_PARTS = 12;
+const PICTURES = "img, svg, canvas, video, input, select, textarea";
+
+/** How many of the texts and pictures in an element are shown, marked as hidden, and left out. */
+export interface Tally {
+  shown: number;
+  marked: number;
+  lost: number;
+}
+
+export function placeOfControl(
+  surface: Surface,
+  { shown, marked, lost }: Tally,
+  sight: Sight,
+): Place {
+  if (shown) return "shown";
+  if (surface.isConcealed) return "gone";
+  if (marked) return "clipped";
+  const { element, box } = surface;
+  const parts = () =>
+    [...(shadowRootOf(element) ?? element).querySelectorAll("*")].slice(0, MOST_PARTS);
+  const hasRoom = (each: typeof box) => widthOf(each) > 1 && heightOf(each) > 1;
+  // A link may be stretched over its card by a pseudo-element.
+  const area = hasRoom(box)
+    ? box
+    : parts()
+        .map((part) => part.getBoundingClientRect())
+        .find(hasRoom);
+  if (!area && (lost || !hasPseudo(element))) return "gone";
+  const place = sight.placeOf(area ?? box, surface);
+  if (place === "gone" || (lost && !hasIcon(surface, parts()))) return "gone";
+  return surface.isWaiting ? "clipped" : place;
+}
+
+/** A control whose words are out of sight may show a picture in their place. */
+function hasIcon({ element, style }: Surface, parts: Element[]): boolean {
+  const isSwatch = style.textIndent !== "0px" || style.fontSize === "0px";
+  return [element, ...parts].some((part) => {
+    const { backgroundColor, backgroundImage, maskImage } = getComputedStyle(part);
+    const isShape = part === element ? isSwatch : !part.textContent.trim();
+    return (
+      part.matches(PICTURES) ||
+      `${backgroundImage}${maskImage}`.includes("url(") ||
+      (isShape && parseColour(backgroundColor)[3] > 0) ||
+      hasPseudo(part)
+    );
+  });
+}
+
+function hasPseudo(element: Element): boolean {
+  return ["::before", "::after"].some((part) => getComputedStyle(element, part).content !== "none");
+}
+
+export function describeControl(element: Element, node: PageNode, place: Place): void {
+  node.control = true;
+  describeState(element, node);
+  if (!node.states && isMarkedActive(element)) node.states = ["active"];
+  node.name = controlName(element, node);
+  if (node.role === "listbox") node.totalRows = statedRowCount(element) ?? node.totalRows;
+  if (place === "shown") return;
+  // A styled checkbox conceals its input and shows its label.
+  const label =
+    place === "gone" &&
+    FIELD_ROLES.has(node.role) &&
+    ((element as HTMLInputElement).labels?.[0] ?? drawingOf(element));
+  if (label && node.type !== "select" && label.checkVisibility({ opacityProperty: true })) {
+    const viewport = new DOMRect(0, 0, innerWidth, innerHeight);
+    if (overlaps(label.getBoundingClientRect(), viewport)) node.inView = true;
+    return;
+  }
+  node.unseen = true;
+  node.name = withoutMarks(node.name);
+}

@@ -1,0 +1,51 @@
+// A text as the nodes of a tree.
+
+import { HIDDEN, withoutMarks } from "../../protocol/hidden-text.ts";
+import type { PageNode } from "../../protocol/tree.ts";
+import { readable } from "./names.ts";
+import { asStyled } from "./typography.ts";
+
+/** What a text takes over from the elements around it. */
+export interface TextSetting {
+  keepsSpace: boolean;
+  labels?: number;
+}
+
+/** `hiddenFrom` is where the part begins that is not on show. */
+export function appendStyledText(
+  siblings: PageNode[],
+  whole: string,
+  hiddenFrom: number | undefined,
+  { tag, style }: { tag: string; style: CSSStyleDeclaration },
+  setting: TextSetting,
+): void {
+  const { keepsSpace } = setting;
+  const breaksLines = !keepsSpace && whole.includes("\n") && /^(pre|break)/.test(style.whiteSpace);
+  const starts = keepsSpace || breaksLines ? /^\s*(?=\S)/gm : /^\s*(?=\S)/;
+  const text =
+    hiddenFrom === undefined
+      ? whole
+      : whole.slice(0, hiddenFrom) + whole.slice(hiddenFrom).replace(starts, `$&${HIDDEN}`);
+  for (const [index, line] of (breaksLines ? text.split("\n") : [text]).entries()) {
+    if (index) siblings.push({ role: "break", inline: true });
+    const plain = readable(keepsSpace ? line : line.replace(/\s+/g, " "));
+    appendText(siblings, asStyled(plain, tag, style), setting);
+  }
+}
+
+export function appendText(siblings: PageNode[], text: string, { labels }: TextSetting): void {
+  if (text) append(siblings, { role: "text", name: text, inline: true, labels });
+}
+
+export function append(siblings: PageNode[], node: PageNode): void {
+  const last = siblings.at(-1);
+  if (node.role === "text" && last?.role === "text" && last.labels === node.labels) {
+    const [before = "", added = ""] = [last.name, node.name];
+    // One mark holds for the rest of its line.
+    const repeatsMark =
+      added.includes(HIDDEN) && !`${before}${added}`.includes("\n") && before.includes(HIDDEN);
+    last.name = before + (repeatsMark ? withoutMarks(added) : added);
+  } else {
+    siblings.push(node);
+  }
+}
