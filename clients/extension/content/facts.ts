@@ -1,11 +1,13 @@
 // Facts about the document that are not in its tree.
 
+import { withoutInvisible } from "../protocol/hidden-text.ts";
 import { type SecretPlace, squash } from "../protocol/tree.ts";
 import { focusedElement, shadowRootOf } from "./dom.ts";
 import { documentKey, elementOf } from "./elements.ts";
 import { placeOfFrame } from "./platform.ts";
 import { maskedSelection } from "./secret-ranges.ts";
 import { isSecret } from "./secrets.ts";
+import { markSelection } from "./tree/read.ts";
 
 // Only these: other meta tags carry CSRF tokens and the like.
 const PUBLIC_METADATA = [
@@ -43,13 +45,15 @@ export function metadata(): Record<string, string> {
       ?.getAttribute("content");
   }
   return Object.fromEntries(
-    Object.entries(found).flatMap(([name, value]) => (value ? [[name, squash(value)]] : [])),
+    Object.entries(found).flatMap(([name, value]) =>
+      value ? [[name, squash(withoutInvisible(value))]] : [],
+    ),
   );
 }
 
 export function selectedText(places: SecretPlace[]): string {
   const focused = focusedElement();
-  return focused && isSecret(focused) ? "" : maskedSelection(places, focused);
+  return focused && isSecret(focused) ? "" : markSelection(maskedSelection(places, focused));
 }
 
 export function viewport() {

@@ -55,6 +55,8 @@ export interface PageNode {
   totalRows?: number;
   /** For a frame: its `placeOfFrame`, which in Chromium is -1 inside a shadow root. */
   frameIndex?: number;
+  /** For a frame: the colours that may lie under it, as red, green, blue and alpha. */
+  backdrop?: readonly (readonly [number, number, number, number])[];
 }
 
 export interface DocumentTree {

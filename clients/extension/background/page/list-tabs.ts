@@ -1,4 +1,5 @@
 import { type Agent, LIMITS } from "../../protocol/generated.ts";
+import { withoutInvisible } from "../../protocol/hidden-text.ts";
 import { clip } from "../view/clip.ts";
 import { countTokens } from "../view/tokens.ts";
 import { disclosedUrl, isOpenToAgents, may, originOf } from "./access.ts";
@@ -21,7 +22,10 @@ export async function listTabs(agent: Agent) {
     const entry = {
       tabId: tab.id,
       url: clip(await disclosedUrl(agent, tab.url), LONGEST_URL),
-      title: clip(titleWithoutAddress(tab.title ?? "", tab.url ?? ""), LONGEST_TITLE),
+      title: clip(
+        titleWithoutAddress(withoutInvisible(tab.title ?? ""), tab.url ?? ""),
+        LONGEST_TITLE,
+      ),
       active: tab.id === activeId,
     };
     tokensLeft -= countTokens(JSON.stringify(entry)) + 1;

@@ -83,20 +83,20 @@ class Graft {
     private readonly freshness: Freshness,
   ) {}
 
-  async read(frame: Frame): Promise<Reading> {
-    const reading = await this.readDocument(frame);
+  async read(frame: Frame, owner?: TreeNode): Promise<Reading> {
+    const reading = await this.readDocument(frame, owner);
     this.frames.push(frame);
     if (reading.frameNodes.length) await this.graftFrames(frame, reading.frameNodes);
     return reading;
   }
 
-  private async readDocument(frame: Frame): Promise<Reading> {
+  private async readDocument(frame: Frame, owner?: TreeNode): Promise<Reading> {
     const last = lastReading.get(frame);
     // Another agent's tree holds the frames that it may see.
     const reusable = this.freshness === "shape" && last?.agentId === this.agent.id;
     if (reusable && last.version === (await frame.call("version"))) return last;
     await markHandlers(this.tab, frame);
-    const tree = await frame.call("tree");
+    const tree = await frame.call("tree", owner?.backdrop);
     const root = tree.root as TreeNode;
     const reading: Reading = {
       ...tree,
@@ -133,7 +133,7 @@ class Graft {
         node.children = undefined;
         const index = matchFrame(node, nodes, children, opened);
         const frame = opened[index];
-        const reading = frame && (await this.patiently(this.read(frame)));
+        const reading = frame && (await this.patiently(this.read(frame, node)));
         if (frame && reading) {
           frame.owner = { frame: parent, id: node.id as number };
           node.children = [reading.root];

@@ -3,6 +3,7 @@
 import { BridgeError } from "../../protocol/errors.ts";
 import { maskText } from "../../protocol/find-secrets.ts";
 import type { GetPageContent, GetPageContext } from "../../protocol/generated.ts";
+import { HIDDEN } from "../../protocol/hidden-text.ts";
 import { LANDMARK_ROLES, textOf } from "../../protocol/tree.ts";
 import { readPdfTab } from "../files/reading.ts";
 import type { Caller } from "../page/access.ts";
@@ -168,7 +169,7 @@ function structureOf(root: TreeNode) {
 }
 
 function nameOf(node: TreeNode): string {
-  return clip(node.name ?? "", 100);
+  return (node.unseen && node.name ? HIDDEN : "") + clip(node.name ?? "", 100);
 }
 
 /** Controls outside any form are listed under their document. */

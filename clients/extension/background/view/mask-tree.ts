@@ -2,6 +2,7 @@
 // view, query, target or expectation can depend on a masked value.
 
 import { findSecrets, MASK, maskText, merged } from "../../protocol/find-secrets.ts";
+import { HIDDEN as UNSEEN, withoutMarks } from "../../protocol/hidden-text.ts";
 import { BARRIER } from "../../protocol/labelled-secrets.ts";
 import type { Span } from "../../protocol/secret-values.ts";
 import { mentionsIn } from "../../protocol/secret-words.ts";
@@ -95,7 +96,7 @@ class PageText {
 
   private visit(node: TreeNode): void {
     const { role, children } = node;
-    if (role === "text") return void this.add(node.name ?? "", node);
+    if (role === "text") return void this.add(withoutMarks(node.name ?? ""), node);
     if (node.name || node.href || node.value || node.placeholder || node.options)
       this.named.push(node);
     const isInLine = node.inline && role !== "break" && (!node.control || role === "link");
@@ -183,7 +184,9 @@ function maskPieces(text: string, pieces: Piece[], spans: Span[]): Masked[] {
       if (part?.trim() !== "")
         masked.get(span)?.places.push({ id: element.id as number, text: part });
     }
-    if (copied) node[node.role === "text" ? "name" : "value"] = result + whole.slice(copied);
+    // The search is made without the marks, so that none can split a secret.
+    const mark = node.role === "text" && node.name?.includes(UNSEEN) ? UNSEEN : "";
+    if (copied) node[node.role === "text" ? "name" : "value"] = mark + result + whole.slice(copied);
   }
   return [...masked.values()];
 }
