@@ -4,26 +4,26 @@ import hashlib
 import itertools
 import random
 from collections.abc import Iterator
-from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
 from browserbridge_cli.presets import Presets
 from tests.extension.probe import ADA, BOB, ProbedChromium, question
-from tests.support.desktop import Hands
+from tests.support.desktop import window_manager
 from tests.support.devtools import Target, background_page, kill_worker, move_clock
 from tests.support.keyboard_prompt import KeyboardPrompt
 from tests.support.polling import wait_until
-from tests.support.processes import Process
 from tests.support.prompt import Person, choose_files, click
 
 FILE_BYTES = 50 * 2**20
 SITES = (f"https://site{number}.example" for number in itertools.count())
 
-FOCUS_EVERY_WINDOW = """<openbox_config xmlns="http://openbox.org/3.4/rc"><applications>
-  <application role="pop-up"><focus>yes</focus></application>
-</applications></openbox_config>"""
+# Stands in for such a desktop, since no setting makes openbox focus a window that asks it not to.
+FOCUS_EVERY_WINDOW = """{
+  const create = chrome.windows.create.bind(chrome.windows);
+  chrome.windows.create = (options) => create({ ...options, focused: true });
+}"""
 
 # In one turn of the page, so that no load on the machine can let the half second pass.
 PRESS_ALLOW_AT_EACH_QUESTION = """
@@ -277,14 +277,12 @@ def test_stop_withdraws_questions_and_takes_no_new_ones(
 def test_a_desktop_that_focuses_every_new_window_gets_none_unasked(
     tmp_path: Path, origin: str
 ) -> None:
-    config = tmp_path / "rc.xml"
-    config.write_text(FOCUS_EVERY_WINDOW)
-    with ProbedChromium(tmp_path, Presets(), debugging=True) as browser, ExitStack() as stack:
-        command = ["openbox", "--sm-disable", "--config-file", str(config)]
-        manager = Process(command, tmp_path / "openbox.log", {"DISPLAY": browser.display})
-        manager.start()
-        stack.callback(manager.stop)
-        prompt = KeyboardPrompt(browser.display, Hands(browser.display))
+    with (
+        ProbedChromium(tmp_path, Presets(), debugging=True) as browser,
+        window_manager(browser.display, tmp_path) as hands,
+    ):
+        browser.evaluate(FOCUS_EVERY_WINDOW)
+        prompt = KeyboardPrompt(browser.display, hands)
         wait_until(prompt.active_title, "the browser to get the focus")
 
         def is_announced() -> bool:

@@ -21,6 +21,7 @@ const PAGE = "prompt.html";
 const HEIGHT = 300;
 const MARGIN = 16;
 const BELOW_TOOLBAR = 90;
+const LOADS_MS = 2000;
 const FOCUS_ARRIVES_MS = 300;
 const STRAY_KEY_CLOSES_MS = 2000;
 
@@ -168,7 +169,10 @@ async function topRightCorner(): Promise<{ left: number; top: number }> {
 }
 
 /** For a new window, whose page stays empty meanwhile, so that nobody goes to it. */
-function takesFocus(id: number): Promise<boolean> {
+async function takesFocus(id: number): Promise<boolean> {
+  const hasLoaded = async () =>
+    (await chrome.tabs.query({ windowId: id, status: "loading" })).length === 0;
+  await poll(LOADS_MS, async () => (await hasFocus(id)) || hasLoaded());
   return poll(FOCUS_ARRIVES_MS, () => hasFocus(id));
 }
 
