@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.support.closed_sites import leave_by_hand
 from tests.support.command import Command
 
 FORM = """
@@ -94,9 +95,9 @@ def test_a_site_granted_for_reading_takes_no_action(agent, site, tab):
     assert site.reports("draft") == []
 
 
-def test_a_site_without_a_grant_is_not_read(agent, site, tab):
+def test_a_site_without_a_grant_is_not_read(agent, browser, site, tab):
     url = site.page(FORM, site.ungranted_origin)
-    site.leave(tab.url, f"location.href = '{url}'")
+    leave_by_hand(browser, site, tab, url)
     site.find_page(url)
     result = agent.call("read_current_page")
     assert result["error"]["code"] == "permission_denied"

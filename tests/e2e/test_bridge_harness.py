@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.closed_sites import leave_by_hand
 from tests.support.page_channel import PageError
 
 
@@ -28,10 +29,10 @@ def test_each_tab_answers_for_itself(site, open_tab):
         one.evaluate("nothing")
 
 
-def test_a_tab_that_steps_cannot_close_is_closed_too(site, tabs):
+def test_a_tab_that_steps_cannot_close_is_closed_too(browser, site, tabs):
     ungranted = site.page("<title>Ungranted</title>", site.ungranted_origin)
     tab = tabs.open(site.page("<title>Granted</title>"))
-    site.leave(tab.url, f"location.href = '{ungranted}'")
+    leave_by_hand(browser, site, tab, ungranted)
     site.find_page(ungranted)
     tabs.close_all()
     assert site.open_pages() == []

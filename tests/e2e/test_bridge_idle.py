@@ -2,6 +2,7 @@ import time
 
 from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import unattended
+from tests.support.closed_sites import click_by_hand
 from tests.support.wiretap import Wiretap
 
 BROWSING_SECONDS = 62
@@ -30,6 +31,7 @@ def test_a_minute_of_browsing_sends_only_keepalives(browser_type, site, tmp_path
             site.evaluate("document.title", url)
             # So that whatever a request leaves behind in the browser is watched as well.
             agent.ok("act", steps=[{"action": "click", "role": "textbox"}])
+            click_by_hand(browser, site, url)
             tap.frames.clear()
 
             end = time.monotonic() + BROWSING_SECONDS

@@ -124,9 +124,10 @@ def test_of_an_ungranted_origin_only_that_is_told(
     open_tab: Callable[[str], Tab], site: Site
 ) -> None:
     site.route("/away", Reply(status=302, headers={"Location": f"{site.ungranted_origin}/pay"}))
-    downloads = downloads_of(open_tab(site.page("<a href=/away>Get it</a>")), GET_IT)
-    assert downloads == [{"origin": site.ungranted_origin, "state": "not_granted"}]
-    assert len(site.visits("/pay")) == 1
+    result = open_tab(site.page("<a href=/away>Get it</a>")).call("act", steps=[GET_IT])
+    assert result["error"]["origin"] == site.ungranted_origin
+    assert "downloads" not in result["data"]["effects"]
+    assert site.visits("/pay") == []
 
 
 def test_the_persons_download_is_not_the_agents(tabs: Tabs, site: Site, browser: Browser) -> None:

@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support.closed_sites import leave_by_hand
+
 ORDERS = """
 <form aria-label=Login>
   <label>User <input value=ada></label><label>Password <input type=password value=hunter2></label>
@@ -41,13 +43,13 @@ def test_controls_and_requests(site, tabs):
     assert failed["Path"] == "/stock" and "hunter2" not in failed["Url"]
 
 
-def test_only_a_granted_page_has_facts(site, tabs):
+def test_only_a_granted_page_has_facts(browser, site, tabs):
     payroll = "<button>Payroll</button><script>report('private')</script>"
     private = site.page(payroll, site.ungranted_origin)
     mine = f"<button>Mine</button><iframe src='{private}'></iframe><script>report('mine')</script>"
     tab = tabs.open(site.page(mine))
     assert tab.ok("query_facts", query="control(_, _, Name)")["rows"] == [{"Name": "Mine"}]
-    tab.evaluate(f"void setTimeout(() => location.assign('{private}'))")
+    leave_by_hand(browser, site, tab, private)
     error = tab.error("query_facts", query='toast(_, "never")', waitMs=30_000)
     assert error["code"] == "permission_denied"
     # Where the tab can be closed.

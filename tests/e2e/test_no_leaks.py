@@ -7,6 +7,8 @@ import pytest
 
 from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import unattended
+from tests.support.closed_sites import leave_by_hand
+from tests.support.polling import wait_until
 from tests.support.site import Reply
 from tests.support.tabs import Tabs
 from tests.support.views import ref_of
@@ -119,7 +121,7 @@ def tapped(browser_type, tmp_path, site):
         presets = unattended(bridge, site.grants).model_copy(update={"url": tap.url})
         with browser_type(tmp_path / "browser", presets, site.start_url) as browser:
             browser.wait_online(agent)
-            yield agent, Tabs(agent, site, browser), tap
+            yield agent, browser, Tabs(agent, site, browser), tap
 
 
 def look_in_every_way(agent, tab_id):
@@ -157,7 +159,7 @@ def use_classic_actions(tab):
 
 
 def test_no_frame_on_the_wire_holds_a_marker(tapped, site):
-    agent, tabs, tap = tapped
+    agent, browser, tabs, tap = tapped
     private = site.page(PRIVATE, site.ungranted_origin)
     attachment = {"Content-Disposition": f"attachment; filename={MARKER}.txt"}
     file = site.route("/private", Reply(MARKER, headers=attachment), site.ungranted_origin)
@@ -175,9 +177,7 @@ def test_no_frame_on_the_wire_holds_a_marker(tapped, site):
     results = [tab.call("act", steps=steps) for steps in BATCHES]
     site.wait_for("echoed")
     look_in_every_way(agent, tab.id)
-    (opened,) = results[-1]["data"]["effects"]["openedTabs"]
-    site.wait_for("private", count=2)
-    look_in_every_way(agent, opened["tabId"])
+    assert results[-1]["error"]["origin"] == site.ungranted_origin
     use_classic_actions(tab)
 
     tab.act({"action": "navigate", "url": url})
@@ -203,6 +203,12 @@ def test_no_frame_on_the_wire_holds_a_marker(tapped, site):
         tab.call("act", steps=[leaving, {"action": "expect", "url": "zq9", "timeoutMs": 50}])
         look_in_every_way(agent, tab.id)
         tab.call("act", steps=[{"action": "back"}, {"action": "forward"}])
+    persons = tabs.open(site.page("<h1>Start</h1>"))
+    leave_by_hand(browser, site, persons, site.url("away"))
+    wait_until(lambda: site.find_page().url.startswith(private), "the private page")
+    persons.call("act", steps=[{"action": "expect", "url": "zq9", "timeoutMs": 50}])
+    look_in_every_way(agent, persons.id)
+    persons.call("act", steps=[{"action": "back"}, {"action": "forward"}])
     agent.ok("list_browsers")
     agent.ok("get_run")
     agent.call("abort_run", runId="r1")

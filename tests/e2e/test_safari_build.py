@@ -63,6 +63,17 @@ def test_a_site_that_is_not_granted_stays_shut(site, tabs):
     assert [visit for visit in site.visits() if visit.origin == site.ungranted_origin] == []
 
 
+def test_a_link_or_a_form_does_not_lead_to_such_a_site(site, tabs):
+    url = site.page(PAY, site.ungranted_origin)
+    tab = tabs.open(
+        site.page(f"""<a href={url}>Link</a> <a href={url} target=_blank>Tab</a>
+        <form method=post action={url}><button>Form</button></form>""")
+    )
+    for name in ("Link", "Tab", "Form"):
+        assert failure(tab, click(name))["origin"] == site.ungranted_origin
+    assert [visit for visit in site.visits() if visit.origin == site.ungranted_origin] == []
+
+
 def test_only_what_is_in_front_is_captured(agent, site, tabs):
     front = tabs.open(site.page("<p style=height:3000px>Front"))
     behind = tabs.open(site.page("<p>Behind"), background=True)

@@ -42,10 +42,14 @@ function forChromium(version) {
       "debugger",
       "webNavigation",
       "webRequest",
+      "declarativeNetRequestWithHostAccess",
       "downloads",
       "offscreen",
     ],
     host_permissions: ["<all_urls>"],
+    // Where a held navigation waits. There is no such file, so a page that probes it finds nothing.
+    // With `use_dynamic_url`, Chromium takes it for another extension's and detaches the debugger.
+    web_accessible_resources: [{ resources: ["held"], matches: ["<all_urls>"] }],
     // Stated, because Firefox's default policy turns ws:// into wss://.
     content_security_policy: {
       extension_pages: "script-src 'self'; object-src 'none'; frame-ancestors 'none'",
@@ -77,8 +81,9 @@ function forSafari(chromium) {
   };
 }
 
-function withoutChromium({ minimum_chrome_version, storage, ...common }, ...alsoLacking) {
-  const lacking = ["debugger", "offscreen", ...alsoLacking];
+function withoutChromium(chromium, ...alsoLacking) {
+  const { minimum_chrome_version, storage, web_accessible_resources, ...common } = chromium;
+  const lacking = ["debugger", "declarativeNetRequestWithHostAccess", "offscreen", ...alsoLacking];
   return {
     ...common,
     background: { scripts: [common.background.service_worker], type: "module" },

@@ -2,6 +2,8 @@
 
 import type { Pulse } from "../../content/activity.ts";
 import type { Tab } from "../page/tab.ts";
+import { guardPage } from "../sites/guards.ts";
+import { awaitVisits } from "../sites/visits.ts";
 import { sleep } from "../time.ts";
 import type { Batch } from "./batch.ts";
 import { placeDialogStandInsEverywhere } from "./dialog-stand-ins.ts";
@@ -61,6 +63,7 @@ export async function settle(batch: Batch, since: Mark, awaiting: Awaiting): Pro
   let [changes, timerAt, loads] = [0, 0, 0];
   let changed = false;
   for (let isFirst = true; ; isFirst = false) {
+    if (await awaitVisits(batch)) began = lastChangeAt = Date.now();
     traffic.steppedAt = Date.now();
     if (traffic.loading && loads++ < MOST_LOADS) {
       await awaitLoad(batch);
@@ -108,14 +111,17 @@ export async function awaitLoad(batch: Batch): Promise<boolean> {
     return tab.traffic.loading !== stage;
   };
   const outlast = async (stage: string, milliseconds: number) => {
-    const end = Date.now() + milliseconds;
+    let end = Date.now() + milliseconds;
     for (let pause = 10; !(await isOver(stage)); pause = Math.min(pause * 1.5, 100)) {
+      // The time that the person takes to answer is not the site's.
+      if (await awaitVisits(batch)) end = Date.now() + milliseconds;
       if (Date.now() >= end) return false;
       if (tab.traffic.loading === stage) await tab.traffic.progress(pause);
     }
     return true;
   };
   const arrived = await outlast("requested", LONGEST_LOAD_MS);
+  await awaitVisits(batch);
   await outlast("parsing", LONGEST_PARSE_MS);
   tab.traffic.loading = undefined;
   // A page that draws itself by script is still at work, so it has to be watched too.
@@ -142,6 +148,7 @@ async function pulseOf(tab: Tab): Promise<Pulse> {
 /** Starts the count of changes anew in every frame. */
 export async function beginWatch(tab: Tab): Promise<Mark> {
   if (!tab.debugger.isAttached) await placeDialogStandInsEverywhere(tab);
-  await Promise.all(tab.openFrames().map((frame) => frame.call("beginStep").catch(() => {})));
+  const begun = tab.openFrames().map((frame) => frame.call("beginStep").catch(() => {}));
+  await Promise.all([...begun, guardPage(tab)]);
   return mark(tab);
 }

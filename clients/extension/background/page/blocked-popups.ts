@@ -1,5 +1,6 @@
 // Opens the tab that a step's synthetic click asked for, and that the browser blocked.
 
+import { openTabFor } from "../sites/guards.ts";
 import { poll } from "../time.ts";
 import { disclosedUrl, may, originOf } from "./access.ts";
 import type { Frame } from "./frame.ts";
@@ -16,12 +17,12 @@ export async function openBlockedPopup(tab: Tab, frame: Frame, url: string): Pro
   if (!step || !actor || !standIns.has(frame) || served.has(step)) return;
   served.add(step);
   const source = await tab.info();
-  // The site takes our tab for one that the person typed in, so this needs the right of open_tab.
-  if (/^https?:/.test(url) && !isInContainer(source) && (await may(actor, "act", originOf(url)))) {
-    const beside = { windowId: source.windowId, openerTabId: tab.id, active: false };
-    const { id } = await chrome.tabs.create({ url, ...beside });
+  const origin = originOf(url);
+  // The site takes our tab for one that the person typed in, so a grant to read is not enough.
+  const isOnlyRead = (await may(actor, "read", origin)) && !(await may(actor, "act", origin));
+  if (origin && /^https?:/.test(url) && !isInContainer(source) && !isOnlyRead) {
+    const id = await openTabFor(tab, frame, url);
     if (id === undefined) return;
-    tab.traffic.noteOpenedTab(id, url);
     const showsPage = async () => originOf((await chrome.tabs.get(id).catch(() => undefined))?.url);
     await poll(SLOWEST_OPENING_MS, async () => tab.effects.downloads > downloads || showsPage());
   } else {

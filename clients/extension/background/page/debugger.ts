@@ -37,6 +37,8 @@ export class Debugger {
   isAttached = false;
   /** The debugger's own name for the top frame. */
   topFrameId: string | undefined;
+  /** A navigation waits for the person. Until it ends, the browser keeps commands from the page. */
+  isPageSuspended = false;
   private attaching: Promise<boolean> | undefined;
   private session = new AbortController();
   private readonly listeners = new Map<string, Set<EventListener>>();
@@ -125,6 +127,7 @@ export class Debugger {
 
   /** For a command that only helps, and whose failure changes nothing. */
   async offer<Result>(method: string, parameters?: object): Promise<Result | undefined> {
+    if (this.isPageSuspended && /^(Runtime|DOM)/.test(method)) return undefined;
     return this.isAttached
       ? this.send<Result>(method, parameters).catch(() => undefined)
       : undefined;

@@ -1,11 +1,13 @@
 // A tab's navigations and requests, watched from an agent's first step until the tab is released.
 
+import type { Notice } from "../../protocol/tree.ts";
 import { type MadeFile, noteDownloadSource } from "../files/claims.ts";
 import { listen } from "../listen.ts";
 import { platform } from "../platform/index.ts";
 import { Recent } from "../recent.ts";
 import { within } from "../time.ts";
 import type { EffectLog } from "./effects.ts";
+import type { Frame } from "./frame.ts";
 import { Polls } from "./polls.ts";
 
 const WATCHED_TYPES = [
@@ -34,6 +36,10 @@ export class Traffic {
   lastEndedAt = 0;
   /** The last moment at which a step was running. */
   steppedAt = 0;
+  /** A document has put off a navigation until it is judged. */
+  onNavigationHeld: ((frame: Frame, held: Notice & { notice: "navigation" }) => void) | undefined;
+  /** Also for a tab that we opened in the page's place. */
+  onTabNoted: ((tabId: number, url: string) => void) | undefined;
   onTabOpened: ((tabId: number) => void) | undefined;
 
   private readonly startedAt = new Recent<string, number>(MOST_REQUESTS);
@@ -41,6 +47,7 @@ export class Traffic {
   private stage: Stage;
   private progressed = Promise.withResolvers<void>();
   private watching: AbortController | undefined;
+  private releasing = new AbortController();
 
   constructor(
     private readonly tabId: number,
@@ -59,6 +66,11 @@ export class Traffic {
     this.stage = stage;
   }
 
+  /** Aborts when the tab is released: on Stop, for a handoff, and once it is idle or closed. */
+  get released(): AbortSignal {
+    return this.releasing.signal;
+  }
+
   /** Resolves when the new document commits or is ready, or when the time is up. */
   progress(milliseconds: number): Promise<void> {
     return within(milliseconds, this.progressed.promise, () => {});
@@ -73,6 +85,12 @@ export class Traffic {
     this.failure = undefined;
   }
 
+  /** Chromium does not tell of the end of a request that was held and refused. */
+  noteStopped(requestId: string | undefined, frameId: number): void {
+    this.startedAt.delete(requestId ?? "");
+    if (frameId === 0 && this.loading === "requested") this.loading = undefined;
+  }
+
   /** If a download from this address follows, the agent caused it. */
   noteSource(url: string, method = "GET", made?: MadeFile): void {
     const { actor } = this.effects;
@@ -82,6 +100,7 @@ export class Traffic {
   }
 
   noteOpenedTab(tabId: number, url: string, method = "GET"): void {
+    this.onTabNoted?.(tabId, url);
     this.effects.add({ kind: "openedTabs", tabId, url });
     this.noteSource(url, method);
   }
@@ -104,6 +123,8 @@ export class Traffic {
     this.watching?.abort();
     this.watching = this.loading = undefined;
     this.startedAt.clear();
+    this.releasing.abort();
+    this.releasing = new AbortController();
   }
 
   private watchNavigations(signal: AbortSignal): void {

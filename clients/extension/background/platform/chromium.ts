@@ -1,5 +1,6 @@
 import { browserName } from "../browser-name.ts";
 import { listen } from "../listen.ts";
+import { ChromiumHolder } from "./chromium-hold.ts";
 import type { Platform } from "./platform.ts";
 import { navigationEvents } from "./web-navigation.ts";
 
@@ -22,6 +23,8 @@ export const chromium: Platform = {
   onNavigationFailed: (signal, listener) =>
     listen(signal, chrome.webNavigation.onErrorOccurred, listener),
   ...navigationEvents,
+  startHolder: () => new ChromiumHolder(),
+  holdsEveryNavigation: false,
   downloads: {
     onCreated: (signal, listener) => listen(signal, chrome.downloads.onCreated, listener),
     find: async (id) => (await chrome.downloads.search({ id }))[0],

@@ -1,6 +1,7 @@
 import { listen } from "../listen.ts";
 import { poll, sleep } from "../time.ts";
 import { pdfThread } from "./event-page.ts";
+import { FirefoxHolder } from "./firefox-hold.ts";
 import type { FailedNavigation, Platform } from "./platform.ts";
 import { navigationEvents } from "./web-navigation.ts";
 
@@ -52,6 +53,8 @@ export const firefox: Platform = {
   readResponse,
   onNavigationFailed,
   ...navigationEvents,
+  startHolder: () => new FirefoxHolder(),
+  holdsEveryNavigation: true,
   downloads: {
     onCreated: (signal, listener) =>
       listen(signal, chrome.downloads.onCreated, (item) => listener(asInChromium(item))),

@@ -2,6 +2,7 @@
 
 import type { BrowserKind } from "../../protocol/browsers.ts";
 import type { Box } from "../../protocol/tree.ts";
+import type { Holder } from "./hold-scope.ts";
 
 export interface OpenedTab {
   sourceTabId: number;
@@ -42,6 +43,10 @@ export interface Platform {
   onTabOpened(signal: AbortSignal, listener: (opened: OpenedTab) => void): void;
   /** The address changed and the document stayed. */
   onMovedInDocument(signal: AbortSignal, listener: (navigation: Navigation) => void): void;
+  /** Absent where no request can be held. Call it once, as the worker loads. */
+  startHolder?(): Holder;
+  /** The holder also sees a navigation that a service worker or a prefetched page answers. */
+  holdsEveryNavigation: boolean;
   /** Absent where extensions are not told of downloads. */
   downloads?: {
     onCreated(signal: AbortSignal, listener: (item: chrome.downloads.DownloadItem) => void): void;

@@ -18,6 +18,7 @@ export const safari: Platform = {
   initiatorOf: ({ initiator }) => initiator,
   errorName: (error = "") => (/cancel|interrupt/i.test(error) ? "ABORTED" : error || "FAILED"),
   hearRequestsAtOnce: [],
+  holdsEveryNavigation: false,
   onNavigationFailed: (signal, listener) =>
     listen(signal, chrome.webNavigation.onErrorOccurred, listener),
   onTabOpened(signal, listener) {

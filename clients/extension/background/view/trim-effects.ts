@@ -10,6 +10,7 @@ const DISPENSABLE = [
   "noEffect",
   "openedTabs",
   "downloads",
+  "stoppedNavigations",
 ];
 
 /** Drops entries until the effects fit, and counts them in `omitted`. */

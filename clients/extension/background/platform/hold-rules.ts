@@ -1,0 +1,129 @@
+// A hold's scope as Chromium's declarativeNetRequest rules. Of the rules that match a request, the
+// one with the most specific site wins, as among grants.
+
+import { type HeldNavigation, type HoldScope, type SiteList, strictestOf } from "./hold-scope.ts";
+
+export type Rule = Omit<chrome.declarativeNetRequest.Rule, "id">;
+type Condition = Rule["condition"];
+
+// `other` has `<link rel=prefetch>` in it.
+const BESIDE_NAVIGATIONS = ["ping", "object", "other"] as const;
+const NO_TAB = -1;
+// A rule's compiled expression may take 2 KB.
+const LONGEST_HOST = 60;
+const PASS_PRIORITY = 1_000_000;
+
+/** A held request is sent to `holdUrl?ADDRESS`, and a held redirect to `holdUrl?TAB_ID`. */
+export function rulesFor({ tabs, openerHosts, otherTabIds }: HoldScope, holdUrl: string): Rule[] {
+  if (tabs.length === 0) return [];
+  // The browser takes 1,000 rules with an expression, so tabs share theirs.
+  const alike = new Map<string, typeof tabs>();
+  for (const tab of tabs) {
+    const key = JSON.stringify([tab.sites, tab.asksInFrames]);
+    alike.set(key, [...(alike.get(key) ?? []), tab]);
+  }
+  const inNewTabs = {
+    initiatorDomains: openerHosts,
+    excludedTabIds: [NO_TAB, ...otherTabIds, ...tabs.map(({ tabId }) => tabId)],
+  };
+  return [
+    ...[...alike.values()].flatMap((group) => {
+      const [{ sites, asksInFrames }] = group as [(typeof tabs)[number]];
+      const where = { tabIds: group.map(({ tabId }) => tabId) };
+      return requestRules(sites, where, holdUrl, { asksInFrames });
+    }),
+    ...requestRules(strictestOf(tabs.map(({ sites }) => sites)), inNewTabs, holdUrl),
+    ...tabs.flatMap(({ tabId, sites }) => redirectRules(sites, tabId, holdUrl)),
+  ];
+}
+
+/** Without `inTab`, they are for top-level navigations alone. */
+function requestRules(
+  sites: SiteList,
+  where: Condition,
+  holdUrl: string,
+  inTab?: { asksInFrames: boolean },
+): Rule[] {
+  const hold = { type: "redirect", redirect: { regexSubstitution: `${holdUrl}?\\0` } } as const;
+  return sites.flatMap(([pattern, access], index) => {
+    const rule = (action: Rule["action"], types: Condition["resourceTypes"]): Rule => {
+      const isPlain = action.type === "allow" && !pattern.includes("*");
+      const site = isPlain ? { urlFilter: `|${pattern}/` } : { regexFilter: regexFor(pattern) };
+      const condition = { ...where, ...site, resourceTypes: types, isUrlFilterCaseSensitive: true };
+      return { priority: sites.length - index, action, condition };
+    };
+    const allow = { type: "allow" } as const;
+    if (!inTab) return [rule(access === "open" ? allow : hold, ["main_frame"])];
+    if (access === "open") return [rule(allow, ["main_frame", "sub_frame", ...BESIDE_NAVIGATIONS])];
+    const holdsFrames = access === "closed" || inTab.asksInFrames;
+    return [
+      rule(hold, holdsFrames ? ["main_frame", "sub_frame"] : ["main_frame"]),
+      rule(access === "closed" ? { type: "block" } : allow, [
+        ...BESIDE_NAVIGATIONS,
+        ...(holdsFrames ? [] : (["sub_frame"] as const)),
+      ]),
+    ];
+  });
+}
+
+function regexFor(pattern: string): string {
+  if (pattern === "*") return "^http.*";
+  const [, scheme, wildcard, host = "", port = ""] =
+    pattern.match(/^(https?):\/\/(\*)?(.*?)(:\d+)?$/) ?? [];
+  const start = wildcard || host.length > LONGEST_HOST ? "[^/]*" : "(?:[^/]*@)?";
+  const literal = host.slice(-LONGEST_HOST).replace(/[^\w-]/g, "\\$&");
+  return `^${scheme}://${start}${literal}\\.?${port}/.*`;
+}
+
+/**
+ * No rule sees a navigation that a site's service worker answers, so a redirect is held before it
+ * gets that far. See test_a_service_worker_is_no_way_in.
+ */
+function redirectRules(sites: SiteList, tabId: number, holdUrl: string): Rule[] {
+  const globsFor = (pattern: string) =>
+    pattern === "*" ? ["http*", "//*"] : [pattern, `${pattern}/*`, `${pattern}\\?*`];
+  const toHold = { header: "location", operation: "set", value: `${holdUrl}?${tabId}` } as const;
+  return sites.flatMap(([pattern, access], index) => {
+    if (access === "open") return [];
+    const open = sites.slice(0, index).filter(([, other]) => other === "open");
+    const location = {
+      header: "location",
+      values: globsFor(pattern),
+      ...(open.length > 0 && { excludedValues: open.flatMap(([other]) => globsFor(other)) }),
+    };
+    return {
+      priority: sites.length + 1,
+      action: { type: "modifyHeaders", responseHeaders: [toHold] },
+      condition: { tabIds: [tabId], resourceTypes: ["main_frame"], responseHeaders: [location] },
+    };
+  });
+}
+
+/**
+ * Lets a held navigation through. Its detour has cost it `Origin` and `Referer`, which forms and
+ * embedded players need. `namesInitiator`: no other site has redirected it, so it had them.
+ */
+export function rulesToPass(
+  { tabId, frameId, url, method, initiator = "" }: HeldNavigation,
+  namesInitiator: boolean,
+): Rule[] {
+  const { protocol, host, origin } = new URL(url);
+  const condition: Condition = {
+    tabIds: [tabId],
+    resourceTypes: [frameId ? "sub_frame" : "main_frame"],
+    urlFilter: url.startsWith(`${origin}/`) ? `|${origin}/` : `|${protocol}//*@${host}/`,
+  };
+  const allow: Rule = { priority: PASS_PRIORITY, action: { type: "allow" }, condition };
+  const isPost = method === "POST";
+  if (!namesInitiator || !/^https?:/.test(initiator) || !(isPost || frameId)) return [allow];
+  const requestHeaders = [
+    { header: "referer", operation: "set", value: `${initiator}/` } as const,
+    ...(isPost ? [{ header: "origin", operation: "set", value: initiator } as const] : []),
+  ];
+  const restore: Rule = {
+    priority: PASS_PRIORITY + 1,
+    action: { type: "modifyHeaders", requestHeaders },
+    condition: { ...condition, initiatorDomains: [new URL(initiator).hostname] },
+  };
+  return [allow, restore];
+}
