@@ -85,6 +85,7 @@ class Effects(Data):
     opened_tabs: list[OpenedTab] = []
     dialogs: list[Dialog] = []
     downloads: list[Download] = []
+    stopped_navigations: list[str] = []
     toasts: list[str] = []
     failed_requests: list[FailedRequest] = []
     errors: list[str] = []

@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.bridge import Bridge
 from tests.support.browser import Chromium, unattended
+from tests.support.devtools import navigate_as_browser
 from tests.support.polling import wait_until
 from tests.support.prompt import Person
 from tests.support.site import Site
@@ -36,7 +37,11 @@ class Desk:
     def visit(self, html, origin=None):
         url = self.site.page(html, origin or self.confirming)
         page = self._page if self._page in self.site.open_pages() else self.site.find_page()
-        self.site.evaluate_in(page, f"void setTimeout(() => location = {url!r})")
+        if url.startswith(tuple(self.site.grants)):
+            self.site.evaluate_in(page, f"void setTimeout(() => location = {url!r})")
+        else:
+            # The page's own script would count as the doing of the agent's last step.
+            navigate_as_browser(self.browser, self.site.evaluate_in(page, "location.href"), url)
         self._page = self.site.find_page(url)
         wait_until(lambda: self.evaluate("document.readyState == 'complete'"), "the page to load")
         return url

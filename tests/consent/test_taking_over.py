@@ -39,6 +39,8 @@ def test_a_handoff_works_on_the_login_site_that_the_tab_was_sent_to(desk, site, 
     login = site.page(LOGIN, desk.new_origin())
     desk.visit(f'<a href="{login}">Log in</a>', site.origin)
     call = desk.act(click("Log in"), step("handoff", reason="Please sign in"))
+    assert login in person.text()
+    person.allow()
     assert "Please sign in" in person.text()
     person.deny()
     assert call.result()["error"]["code"] == "approval_denied"

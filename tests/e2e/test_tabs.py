@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.support.closed_sites import leave_by_hand
 from tests.support.polling import wait_until
 from tests.support.site import Reply
 from tests.support.steps import PAY, click, failure, step
@@ -80,7 +81,7 @@ def test_a_dialog_while_a_new_tab_loads(tabs, site, browser):
 
 
 @pytest.mark.parametrize("way", ["navigate", "open_tab", "link", "new tab"])
-def test_a_redirect_discloses_only_the_ungranted_origin(tabs, site, agent, way):
+def test_a_redirect_discloses_only_the_ungranted_origin(tabs, site, agent, browser, way):
     private = site.route(
         "/hush-path",
         Reply("<title>hush</title><p role=alert>hush<script>fetch('/hush'); hush()</script>"),
@@ -90,15 +91,16 @@ def test_a_redirect_discloses_only_the_ungranted_origin(tabs, site, agent, way):
     tab = tabs.open(site.page(f"<a href={url}>link</a> <a href={url} target=_blank>new tab</a>"))
     going = click(way) if way in ("link", "new tab") else step(way, url=url)
     results = [tab.call("act", steps=[going])]
+    assert results[0]["error"]["origin"] == site.ungranted_origin
+    leave_by_hand(browser, site, tab, url)
     site.find_page(private + "?hush")
-    opened = results[0]["data"]["effects"].get("openedTabs", [results[0]["data"]])[0]["tabId"]
     for tool, arguments in [
         ("observe", {}),
         ("screenshot", {}),
         ("act", {"steps": [step("expect", url="ush-path")]}),
         ("act", {"steps": [step("reload")]}),
     ]:
-        results.append(agent.call(tool, tabId=opened, **arguments))
+        results.append(agent.call(tool, tabId=tab.id, **arguments))
         assert results[-1]["error"]["code"] == "permission_denied"
     results.append(agent.call("list_tabs"))
     assert results[-1]["data"]["hidden"] == 1

@@ -260,7 +260,9 @@ def test_no_other_page_sees_or_answers_a_question(
             }})""")
             assert heard == "refused"
     assert browser.outcome_so_far(asked) is None
-    assert browser.evaluate("chrome.runtime.getManifest().web_accessible_resources") is None
+    (accessible,) = browser.evaluate("chrome.runtime.getManifest().web_accessible_resources")
+    assert accessible["resources"] == ["held"]
+    assert not (browser.extension / "held").exists()
 
 
 def test_stop_withdraws_questions_and_takes_no_new_ones(

@@ -89,6 +89,13 @@ def background_page(browser: Chromium, file: str) -> Iterator[Target]:
             close_target(browser, {"id": made})
 
 
+def navigate_as_browser(browser: Chromium, shown: str, url: str) -> None:
+    """Sends the tab that shows one address to another, with no page as the initiator."""
+    target = next(each for each in _get(browser, "list").json() if each["url"] == shown)
+    with attach(target) as page:
+        page.send("Page.navigate", url=url, transitionType="link")
+
+
 def close_target(browser: Chromium, target: Json) -> None:
     _get(browser, f"close/{target['id']}")
 

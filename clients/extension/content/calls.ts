@@ -80,8 +80,16 @@ export { chipsOf, keepRefOf, openerOf, popupsOf, revealMoreOptions } from "./lis
 export { unveil, veil } from "./masking.ts";
 export { keepPickerShut } from "./native-popups.ts";
 export {
+  destinations,
+  holdNavigations,
+  resumeNavigation,
+  stopHoldingNavigations,
+} from "./navigations.ts";
+export {
   awaitBackgroundKey,
   deferNewTabs,
+  deferredAddresses,
+  dropDeferredTabs,
   hasDeferredTabs,
   openTabsAtOnce,
   takeLaunches,

@@ -131,6 +131,14 @@ export function hasDeferredTabs(): boolean {
   return pending.length > 0;
 }
 
+export function deferredAddresses(): string[] {
+  return pending.flatMap(({ request }) => request?.url ?? []);
+}
+
+export function dropDeferredTabs(url: string): void {
+  pending = pending.filter(({ request }) => request?.url !== url);
+}
+
 /** Chromium opens a tab in the background while it handles this key, as for a Control-click. */
 function openOnKey(event: KeyboardEvent): void {
   const { key, code } = BACKGROUND_KEY;

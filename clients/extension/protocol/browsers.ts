@@ -53,6 +53,13 @@ export const CAPABILITIES = {
     otherwise:
       "They need `act` on the present site. The site that they reach is still read only if it is granted",
   },
+  held_navigations: {
+    browsers: ["chromium", "firefox"],
+    gives:
+      "No navigation that an agent causes [leaves for a closed site](permissions.md#closed-sites)",
+    otherwise:
+      "A link, form or script that takes the tab straight there is stopped. A redirect, a new tab or an embedded frame is not, and a step that gets there fails",
+  },
   any_screenshot: {
     browsers: ["chromium", "firefox"],
     gives: "Screenshots of background tabs, and of what is out of view",

@@ -98,6 +98,7 @@ export type Notice =
   | { notice: "error"; text: string }
   | { notice: "blocked popup"; url: string }
   | { notice: "new tab" }
+  | { notice: "navigation"; id: number; url: string; method: string; opensTab: boolean }
   | { notice: "picker" }
   | { notice: "departure held" }
   | { notice: "dialog"; type: string; message: string }

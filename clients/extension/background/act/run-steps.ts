@@ -14,6 +14,8 @@ import { setCurrentTab } from "../page/conversations.ts";
 import type { Frame } from "../page/frame.ts";
 import { assertPageAsSeen, isPageAsSeen } from "../page/seen-page.ts";
 import { acrossNavigation } from "../page/tab.ts";
+import { guardTab } from "../sites/guards.ts";
+import { withVisits } from "../sites/visits.ts";
 import type { Batch } from "./batch.ts";
 import { enterTabOfStep } from "./batch-tab.ts";
 import { withSecretsHidden } from "./flow-secrets.ts";
@@ -64,7 +66,7 @@ async function runNoted(batch: Batch, step: Step): Promise<void> {
   const note = (outcome: string) => batch.hasTab && noteStep(batch.tab, batch.agent, step, outcome);
   await beginSighting(batch);
   try {
-    await withApproval(batch, (rest) => runStep(batch, rest));
+    await withApproval(batch, (rest) => withVisits(batch, () => runStep(batch, rest)));
   } catch (error) {
     note(toErrorBody(error).code);
     throw error;
@@ -112,6 +114,7 @@ async function runStep(batch: Batch, step: Step): Promise<void> {
   }
   await batch.yielding.beforeStep();
   await beginEvidence(tab, agent, step);
+  if (need === "act" && !onTab) await guardTab(batch);
   // With a right to read only, a dialog is not the agent's to answer.
   if (mayAct) tab.dialogs.answer = step;
   const bringsForward = step.action === "focus_tab" || step.action === "handoff";

@@ -13,6 +13,7 @@ import type { Caller } from "../page/access.ts";
 import { randomId } from "../random-id.ts";
 import { Recent } from "../recent.ts";
 import { logOutcome } from "../request-log.ts";
+import { originAskedAbout } from "../sites/visits.ts";
 import { within } from "../time.ts";
 import { Batch } from "./batch.ts";
 import {
@@ -162,7 +163,8 @@ function awaitRun(run: Run, { timeoutMs }: Caller, answerMs = timeoutMs): Promis
     if (isAsking) {
       const pending =
         "The person has not decided yet. They get to the question by Show in the BrowserBridge popup. Wait with get_run, or withdraw the request with abort_run.";
-      throw new BridgeError("approval_pending", pending, details);
+      const origin = originAskedAbout(working.batch);
+      throw new BridgeError("approval_pending", pending, { ...details, origin });
     }
     const what = steps.length ? `Step ${index} of ${steps.length}` : "The request";
     const message = `${what} is still running. Wait for it with get_run, or end it with abort_run.`;

@@ -110,6 +110,12 @@ function lapse(batch: Batch): void {
   endActing(batch.agent);
 }
 
+/** Whether the person approved the present step, and saw that its link leads to this address. */
+export function wasShownAddress(batch: Batch, url: string): boolean {
+  const pins = approved.get(batch)?.pins.get(batch.index)?.values() ?? [];
+  return [...pins].some((pin) => pin?.href === url);
+}
+
 /** Call with each target that a step is about to act on. */
 export async function demandApproved(batch: Batch, aim: Aim, target: Target): Promise<void> {
   const now = pinFor(target);

@@ -14,6 +14,7 @@ import { type Caller, disclosedUrl } from "../page/access.ts";
 import type { Frame } from "../page/frame.ts";
 import { chooseTab } from "../page/tabs.ts";
 import { platform } from "../platform/index.ts";
+import { withScriptGuarded } from "../sites/scripts.ts";
 import { within } from "../time.ts";
 import { clipToTokens, resultCost } from "../view/tokens.ts";
 import { fitValue } from "./fit-value.ts";
@@ -35,7 +36,9 @@ export async function evaluate(request: Evaluate, caller: Caller): Promise<Outco
       await batch.moveTo(await chooseTab(batch.agent, request));
       const top = await enterForScript(batch, request.expression);
       const url = await disclosedUrl(batch.agent, (await batch.tab.info()).url);
-      const reply = await runInTime(batch, top, script, maxTokens * CHARACTERS_PER_TOKEN);
+      const reply = await withScriptGuarded(batch, () =>
+        runInTime(batch, top, script, maxTokens * CHARACTERS_PER_TOKEN),
+      );
       const heading = { tabId: top.tabId, url: clipToTokens(url, maxTokens / 8), untrusted: true };
       return { ok: true, data: dataOf(parseReply(reply), heading, maxTokens) };
     } finally {

@@ -6,6 +6,7 @@
 
 import type { Launch } from "../../content/tab-requests.ts";
 import { BACKGROUND_KEY } from "../../protocol/input.ts";
+import { dropRefusedTabs } from "../sites/guards.ts";
 import { poll, within } from "../time.ts";
 import { disclosedUrl } from "./access.ts";
 import type { Frame } from "./frame.ts";
@@ -34,6 +35,7 @@ export async function openDeferredTabs(tab: Tab, frame: Frame): Promise<void> {
 }
 
 async function open(tab: Tab, frame: Frame): Promise<void> {
+  await dropRefusedTabs(tab, frame);
   const { windowId } = await tab.info();
   const { focused, type } = await chrome.windows.get(windowId);
   if (focused && type === "normal") return openByKey(tab, frame);

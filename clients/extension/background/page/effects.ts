@@ -13,6 +13,7 @@ export type Effect =
   | { kind: "openedTabs"; tabId: number; url: string }
   | { kind: "dialogs"; url: string; type: string; message: string; answer: string }
   | { kind: "downloads"; id: string }
+  | { kind: "stoppedNavigations"; origin: string }
   | { kind: "toasts" | "errors"; url: string; text: string }
   | {
       kind: "failedRequests";
@@ -98,6 +99,8 @@ async function disclose(
   switch (effect.kind) {
     case "navigated":
       return true;
+    case "stoppedNavigations":
+      return clip(effect.origin, LONGEST_TEXT);
     case "downloads":
       return describeDownload(agent, effect.id);
     case "openedTabs": {

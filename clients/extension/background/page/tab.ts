@@ -152,6 +152,7 @@ export class Tab {
     if (notice.notice === "blocked popup")
       this.traffic.countAsRequest(openBlockedPopup(this, frame, notice.url));
     if (notice.notice === "new tab") this.traffic.countAsRequest(openDeferredTabs(this, frame));
+    if (notice.notice === "navigation") this.traffic.onNavigationHeld?.(frame, notice);
     if (notice.notice === "blob") {
       const bytes = new Blob([fromBase64(notice.base64)]);
       this.traffic.noteSource(notice.url, "GET", { bytes, origin: frame.origin });

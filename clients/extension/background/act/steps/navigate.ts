@@ -12,6 +12,8 @@ import { adoptTab, isOwnTab, windowOfOwnTabs } from "../../page/own-tabs.ts";
 import { acceptPage } from "../../page/seen-page.ts";
 import { leaveGroup } from "../../page/tab-groups.ts";
 import { activeTab, tabById } from "../../page/tabs.ts";
+import { guardTab } from "../../sites/guards.ts";
+import { NavigationStopped } from "../../sites/visits.ts";
 import { poll } from "../../time.ts";
 import type { Batch } from "../batch.ts";
 import { staysWhenAsked } from "../leave-shim.ts";
@@ -70,15 +72,19 @@ export async function openTab(batch: Batch, { url = "" }: Step): Promise<void> {
   tab.dialogs.answer = batch.step;
   await tab.debugger.attach();
   await beginEvidence(tab, batch.agent);
-  await load(batch, () => chrome.tabs.update(id, { url }));
+  const stopped = await load(batch, () => chrome.tabs.update(id, { url })).catch(async (error) => {
+    if (error instanceof NavigationStopped && (await tab.info()).url === empty.url) return error;
+    throw error;
+  });
   if ((await tab.info()).url !== empty.url) return acceptPage(batch.agent, tab);
-  // The address was a file, and its tab has nothing to show.
+  // The address was a file or led to a closed site, and its tab has nothing to show.
   await leaveGroup(id);
   await chrome.tabs.remove(id);
   batch.closedTabId = id;
   batch.leaveTab();
   dropTab(batch.agent, id);
   if (earlierTabId !== undefined) setCurrentTab(batch.agent, earlierTabId);
+  if (stopped) throw stopped;
 }
 
 /** Never in a private window that is closed to agents, though that may be the one in front. */
@@ -155,6 +161,7 @@ async function demandActOnTab({ tab, agent }: Batch, attach = true): Promise<chr
 async function load(batch: Batch, start: () => Promise<unknown>): Promise<void> {
   const { tab, agent } = batch;
   const { traffic, effects } = tab;
+  await guardTab(batch);
   const since = mark(tab);
   const [navigations, stays, downloads] = [
     traffic.navigations,
