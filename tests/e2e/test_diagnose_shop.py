@@ -166,7 +166,8 @@ def test_nothing_is_kept_of_a_handoff(tabs, site, browser):
         tab.evaluate(use.replace("WORD", "theirs"))
         Person(browser).done()
         handoff.result()
-    diagnosis(tab, "healthy", ["Not watched from", "everything"])
+    diagnosis(tab, "not_observed", ["Recording stopped", "the person used this tab"])
+    tab.act({"action": "read"})
     tab.evaluate(use.replace("WORD", "ours"))
     told = ["GET /ours", "toast: ours", "navigated to /ours", "console error: ours"]
     assert "theirs" not in json.dumps(diagnosis(tab, "client_error", told, topic="changes"))
@@ -191,7 +192,7 @@ def test_evidence_outlives_the_worker_but_not_thirty_idle_minutes(shop, browser)
     diagnosis(shop, "server_error")
     kill_worker(browser)
     wait_until(lambda: shop.call("diagnose")["ok"], "a new worker", 60)
-    diagnosis(shop, "server_error", ["Internal Server Error", "Not watched from"])
+    diagnosis(shop, "server_error", ["Internal Server Error", "the extension restarted"])
 
     move_clock(browser, 31 * 60)
     wait_until(lambda: shop.call("diagnose")["ok"], "the server to learn the new time")

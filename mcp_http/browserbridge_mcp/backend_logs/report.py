@@ -49,7 +49,8 @@ async def backend_lines(
     gaps = _fit(gaps, min(room, _UNAVAILABLE_BYTES) if matches else room)
     lines = _tell(matches)
     if not matches and len(unavailable) < len(sources):
-        lines = ["backend log: no line matches this request"]
+        surely = "surely " if request.beside_others else ""
+        lines = [f"backend log: no line {surely}matches this request"]
     return _fit(lines, room - sum(map(_cost, gaps))) + gaps
 
 

@@ -4,7 +4,7 @@
 // walk goes by the last reading's verdicts, and is repeated if `review` overturns one.
 
 import { holds, isFrame, lineage } from "../dom.ts";
-import { around, type Box, heightOf, isEmpty, plain, widthOf } from "./boxes.ts";
+import { type Box, heightOf, isEmpty, plain, widthOf } from "./boxes.ts";
 import { drawnPart, isWhole, type Place, placeOf } from "./clips.ts";
 import { Coats } from "./coats.ts";
 import type { Palette } from "./colours.ts";
@@ -17,6 +17,7 @@ import {
   isPushedOut,
   LOWEST_LINE,
   lettersIn,
+  measure,
 } from "./legibility.ts";
 import { hasInk, Paint } from "./paint.ts";
 import { Surface } from "./surface.ts";
@@ -84,15 +85,7 @@ export class Sight {
     const length = lettersIn(text.data);
     if (!length) return "shown";
     this.range.selectNodeContents(text);
-    const lines = this.range.getClientRects();
-    let [box, area, tallest] = [undefined as Box | undefined, 0, 0];
-    for (let at = 0; at < lines.length; at++) {
-      const line = plain(lines[at] as DOMRect);
-      if (box && line.left === line.right) continue;
-      box = box && box.left < box.right ? around(box, line) : line;
-      area += widthOf(line) * heightOf(line);
-      tallest = Math.max(tallest, heightOf(line));
-    }
+    const { box, area, tallest } = measure(this.range, length);
     if (!box) return surface.isDeferred || !innerWidth ? "shown" : "gone";
     if (!isLegible(surface, area / length, tallest, length))
       return isGrowing(surface) ? "shown" : "gone";
@@ -194,10 +187,10 @@ export class Sight {
       node instanceof Text ? drawnPart(whole, surface.clip) : drawnPart(whole, surface.outerClip);
     // Where a slide lies until it is moved in says nothing of what will be around it then.
     if (isEmpty(box) && !isEmpty(whole)) return !isWriting || hasInk(surface) ? "shown" : "gone";
+    let strangers = paint.strangers(surface, box);
     // A picture may be made of what it holds.
-    const strangers = paint
-      .strangers(surface, box)
-      .filter((coat) => isWriting || !surface.element.contains(coat.surface.element));
+    if (!isWriting)
+      strangers = strangers.filter((coat) => !surface.element.contains(coat.surface.element));
     const cover = paint.coverOf(surface, box, strangers);
     if (cover === "surely") return "gone";
     if (isWriting && !paint.standsOut(surface, box, strangers)) {
@@ -207,7 +200,7 @@ export class Sight {
     }
     if (cover) return 0;
     const isLong = node instanceof Text && node.length > 2 * SHORTEST_HIDDEN_RUN;
-    if (!isLong || !paint.mayCoverPart(surface, box)) return "shown";
+    if (!isLong || !strangers.length || !paint.mayCoverPart(surface, box)) return "shown";
     const isCovered = (word: Box) => !!paint.coverOf(surface, word, paint.strangers(surface, word));
     return this.firstRun(node, SHORTEST_HIDDEN_RUN, isCovered);
   }

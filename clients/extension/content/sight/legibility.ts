@@ -1,13 +1,40 @@
 // Whether the size and the place of a text let a person read it.
 
 import { withoutInvisible } from "../../protocol/hidden-text.ts";
-import { type Box, meets } from "./boxes.ts";
+import { around, type Box, heightOf, meets, plain, widthOf } from "./boxes.ts";
 import type { Surface } from "./surface.ts";
 
 // In square pixels. A font of 4 px has about 9 for a letter.
 const LEAST_AREA_OF_A_LETTER = 10.5;
 export const LOWEST_LINE = 5;
 const FAR_AWAY = 2000;
+
+// Any text in a box with this much width for each letter is large enough, or is on one line.
+const AMPLE_WIDTH = 4;
+const TALLEST_USUAL_LINE = 40;
+const LONGEST_SHORT_TEXT = 60;
+
+/** The box around a text, the area of its lines, and the height of the tallest. */
+export function measure(
+  range: Range,
+  length: number,
+): { box?: Box; area: number; tallest: number } {
+  // A list of rectangles is dear, and most short texts need none.
+  if (length < LONGEST_SHORT_TEXT) {
+    const box = plain(range.getBoundingClientRect());
+    const [width, height] = [widthOf(box), heightOf(box)];
+    if (width >= length * AMPLE_WIDTH && height < TALLEST_USUAL_LINE)
+      return { box, area: width * height, tallest: height };
+  }
+  let [box, area, tallest] = [undefined as Box | undefined, 0, 0];
+  for (const line of Array.from(range.getClientRects(), plain)) {
+    if (box && line.left === line.right) continue;
+    box = box && box.left < box.right ? around(box, line) : line;
+    area += widthOf(line) * heightOf(line);
+    tallest = Math.max(tallest, heightOf(line));
+  }
+  return { box, area, tallest };
+}
 
 /** The characters that take room. */
 export function lettersIn(text: string): number {

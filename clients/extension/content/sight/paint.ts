@@ -103,7 +103,7 @@ export class Paint {
   standsOut(surface: Surface, box: Box, strangers: Coat[]): boolean {
     const fill = inkOf(surface);
     const under = this.coatsUnder(surface, box, strangers);
-    const backdrop = this.mixed(under, surface, box);
+    const backdrop = under.length || surface.filter ? this.mixed(under, surface, box) : this.canvas;
     if (differs(fill, backdrop, surface)) return true;
     // The rest is dear, and rarely needed.
     const inks = [fill, ...otherInks(surface)];

@@ -20,6 +20,10 @@ export function appendStyledText(
   setting: TextSetting,
 ): void {
   const { keepsSpace } = setting;
+  if (hiddenFrom === undefined && !/[^!-~ ]| {2}/.test(whole)) {
+    appendText(siblings, asStyled(whole, tag, style), setting);
+    return;
+  }
   const breaksLines = !keepsSpace && whole.includes("\n") && /^(pre|break)/.test(style.whiteSpace);
   const starts = keepsSpace || breaksLines ? /^\s*(?=\S)/gm : /^\s*(?=\S)/;
   const text =
