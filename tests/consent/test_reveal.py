@@ -22,21 +22,24 @@ def reveal(text=None, **target):
 def outcome(desk, call):
     """A person who takes their time outlasts the call."""
     result = call.result()
-    while result.get("error", {}).get("code") in ("approval_pending", "still_running"):
-        result = desk.agent.call("get_run", runId=result["error"]["runId"])
+    if result.get("error", {}).get("code") in ("approval_pending", "still_running"):
+        return desk.agent.call("get_run", runId=result["error"]["runId"])
     return result
 
 
 def test_the_value_that_the_person_saw_is_released_once_and_not_kept(desk, site, person):
     desk.visit(PAGE, site.origin)
-    call = desk.act(reveal("API key"), idempotencyKey="reveal-once")
+    # Only a batch that has acted is kept under its key.
+    steps = [step("fill", label="Note", value="seen"), reveal("API key")]
+    call = desk.act(*steps, idempotencyKey="reveal-once")
     assert KEY in person.text()
     desk.evaluate(f"key.textContent = '{KEY}other'")
     person.allow()
     assert outcome(desk, call)["data"]["reads"] == [KEY]
 
     later = [desk.tab.ok(tool) for tool in ("observe", "diagnose")]
-    later += [desk.act(reveal("API key"), idempotencyKey="reveal-once").result(), trail(desk)]
+    later += [trail(desk), desk.tab.act(*steps, idempotencyKey="reveal-once")]
+    assert later[-1]["repeated"]
     assert KEY not in json.dumps([later, stored(desk, "local"), stored(desk, "session")])
 
     call = desk.act(reveal("API key"))
