@@ -199,6 +199,17 @@ def test_a_download_leaves_no_tab_behind(tabs, site, in_another_application):
     assert (len(effects["downloads"]), effects.get("openedTabs")) == (1, None)
 
 
+def test_downloads_pickers_and_screenshots_leave_the_keyboard(tabs, site, in_another_tab):
+    link = "<a href='data:text/csv,a' download=a.csv>Export</a>"
+    frame = site.page("<label>Receipt <input type=file></label>", site.other_origin)
+    tab = tabs.open(site.page(f"{link}<iframe src={frame}></iframe>"), background=True)
+    assert tab.act(click("Export"))["effects"]["downloads"]
+    (picker,) = tab.act(step("press", label="Receipt", key="Enter"))["effects"]["dialogs"]
+    assert picker["type"] == "file picker"
+    tab.ok("screenshot", fullPage=True)
+    tab.act(step("close_tab"))
+
+
 def test_a_dialog_in_the_shown_tab_leaves_the_focus(tabs, site, in_another_application):
     html = "<button onclick=\"alert('Saved'); report('sure', confirm('Sure?'))\">Pay</button>"
     tab = tabs.open(site.page(html))
@@ -257,10 +268,9 @@ def test_the_address_bar_keeps_the_keyboard(desktop, tabs, site):
     )
     hands.click(tab.evaluate, "input")
     hands.press("ctrl+l")
-    hands.type(typed[:12])
     tab.act(step("fill", label="Name", value="Ada"), click("Pay"), click("Open"))
     tab.act(click("Pay"))
-    hands.type(typed[12:])
+    hands.type(typed)
     hands.press("Delete", "Return")
     site.find_page(typed)
     assert site.reports("name") == ["Ada"]

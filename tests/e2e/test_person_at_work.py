@@ -201,3 +201,26 @@ def test_a_list_stays_open_for_the_agent_until_their_next_key(show, hands, site)
         holds(tab.evaluate, "note.value", note)
     assert tab.evaluate("city.value") == "Liii"
     assert site.reports("city key") == list("Liii")
+
+
+def test_a_dialog_that_they_open_is_theirs_to_answer(show, hands, site):
+    tab = show("<button id=own onclick=\"report('sure', confirm('Sure?'))\">Delete</button>" + FORM)
+    steps = [step("type", label="Name", value="A"), step("wait", "Never", dialog="accept")]
+    with ThreadPoolExecutor() as pool:
+        call = pool.submit(tab.error, "act", steps=steps)
+        site.wait_for("name")
+        hands.click(tab.evaluate, "#own")
+        call.result()
+    hands.press("Escape")
+    assert site.wait_for("sure") is False
+
+
+def test_the_address_bar_keeps_their_keys(show, hands, site):
+    tab, url = show(FORM), site.page("<title>Typed</title>")
+    hands.click(tab.evaluate, "#note")
+    hands.press("ctrl+l")
+    tab.act(FILL, click("Save"))
+    hands.type(url)
+    hands.press("Delete", "Return")
+    site.find_page(url)
+    assert (site.reports("name"), site.reports("saved")) == (["Ada"], [True])

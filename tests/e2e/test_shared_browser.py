@@ -176,7 +176,7 @@ def test_no_key_is_lost_or_misplaced_and_no_prompt_is_answered(browser_type, sit
                     tab, keys = stretch
                     hands.press(f"alt+{tab + 1}")
                     wait_for_tab(hands, tab)
-                    hands.type(keys, pause_ms=25)
+                    hands.type(keys, pause_ms=15)
             finally:
                 finished.set()
             for run in running:

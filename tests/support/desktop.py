@@ -48,7 +48,8 @@ class Hands:
         self._display = display
 
     def type(self, text: str, pause_ms: int = 20) -> None:
-        _xdotool(self._display, "type", "--delay", str(pause_ms), "--", text)
+        # xdotool makes a newline the Linefeed key, which no keyboard has and Firefox ignores.
+        _xdotool(self._display, "type", "--delay", str(pause_ms), "--", text.replace("\n", "\r"))
 
     def press(self, *keys: str) -> None:
         """By X's names, such as `Tab` or `ctrl+l`."""

@@ -2,6 +2,7 @@
 
 import { DIALOG_EVENTS } from "../protocol/input.ts";
 import { notify } from "./link.ts";
+import { isLoneModifier, onPersonInput } from "./person-input.ts";
 
 export function hearStandIns(signal: AbortSignal): void {
   const hear = (event: Event) => {
@@ -11,6 +12,8 @@ export function hearStandIns(signal: AbortSignal): void {
     if (type) notify({ notice: "dialog", type, message });
   };
   addEventListener(DIALOG_EVENTS.opened, hear, { signal });
+  // A dialog that comes of the person's own click is theirs to answer.
+  onPersonInput((event) => isLoneModifier(event) || removeStandIns(), signal);
   signal.addEventListener("abort", removeStandIns);
 }
 

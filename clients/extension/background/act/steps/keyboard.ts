@@ -96,7 +96,10 @@ export async function press(batch: Batch, step: Step): Promise<void> {
       await watchForm(receiver.frame, receiver.id, "enter");
     const mark = await beginWatch(batch.tab);
     await receiver.frame.call("countFocusAndSelection");
-    await deliver(batch, receiver, "keydown", (input) => input.key(receiver.frame, stroke));
+    receiver.frame.tell("keepPickerShut", true);
+    await deliver(batch, receiver, "keydown", (input) => input.key(receiver.frame, stroke)).finally(
+      () => receiver.frame.tell("keepPickerShut", false),
+    );
     return [receiver.frame, mark] as const;
   });
   await concludeGesture(batch, frame, since);
