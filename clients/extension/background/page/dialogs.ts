@@ -98,6 +98,13 @@ export class Dialogs {
     this.effects.add({ kind: "dialogs", type: "file picker", message: "", url: "", answer });
   }
 
+  /** The next dialog or file picker may come of the person's own click, and is theirs to answer. */
+  leaveToPerson(): void {
+    if (!this.answer) return;
+    this.endStep();
+    void this.session.offer("Page.setInterceptFileChooserDialog", { enabled: false });
+  }
+
   endStep(): void {
     this.onStandIn = this.mayLeave = undefined;
     this.answer = this.onAskedToStay = undefined;

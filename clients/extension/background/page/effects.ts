@@ -108,7 +108,7 @@ async function disclose(
       const tab = await chrome.tabs.get(effect.tabId).catch(() => undefined);
       const url = await disclosedUrl(
         agent,
-        [tab?.pendingUrl, tab?.url].find(originOf) ?? effect.url,
+        [tab?.pendingUrl, tab?.url].find((at) => /^https?:/.test(at ?? "")) ?? effect.url,
       );
       return tab && { tabId: effect.tabId, url: clip(url, LONGEST_TEXT) };
     }

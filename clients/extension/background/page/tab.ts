@@ -64,6 +64,7 @@ export class Tab {
     // What follows the person's own click or key is not the agent's doing.
     this.person.onInput(() => {
       this.traffic.steppedAt = 0;
+      this.dialogs.leaveToPerson();
     });
     this.reportScriptErrors();
   }
