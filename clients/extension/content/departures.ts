@@ -4,6 +4,7 @@ import { focusedElement, holds, lineage } from "./dom.ts";
 import { elementOf } from "./elements.ts";
 import { linkSignal, notify } from "./link.ts";
 import { onPersonInput } from "./person-input.ts";
+import { formOf, repeaterOf } from "./repeat-navigation.ts";
 import { unsentFields, waiveUnsentInput } from "./unsent-input.ts";
 
 // A page may leave for a while after the click.
@@ -39,11 +40,12 @@ export function holdDepartures(inFrame: boolean): void {
     "navigate",
     (event) => {
       const { destination, cancelable, downloadRequest, sourceElement } = event;
-      if (destination.sameDocument || !cancelable || downloadRequest !== null) return;
+      if (event.defaultPrevented || !cancelable) return;
+      if (destination.sameDocument || downloadRequest !== null) return;
       if (!/^(https?|about):/.test(destination.url) || !losesInput(formOf(sourceElement) ?? sent))
         return;
       event.preventDefault();
-      resume = () => repeat(event);
+      resume = repeaterOf(event);
       notify({ notice: "departure held" });
     },
     { signal },
@@ -68,20 +70,4 @@ function losesInput(sentForm: Element | undefined): boolean {
     !!sentForm && (holds(sentForm, field) || formOf(field) === sentForm);
   // An editor in a frame copies its text into the form around it.
   return (isInFrame && !sentForm?.querySelector("iframe")) || !unsentFields().every(isSent);
-}
-
-function formOf(element: Element | null): HTMLFormElement | undefined {
-  if (element instanceof HTMLFormElement) return element;
-  return (element as HTMLButtonElement | null)?.form ?? undefined;
-}
-
-/** A form is sent again as a form, so that a POST never becomes a GET. */
-function repeat({ formData, sourceElement, navigationType, destination }: NavigateEvent): void {
-  const form = formOf(sourceElement);
-  const { submit, requestSubmit } = HTMLFormElement.prototype;
-  if (formData && form === sourceElement) submit.call(form);
-  else if (formData) requestSubmit.call(form, sourceElement as HTMLElement);
-  else if (navigationType === "reload") location.reload();
-  else if (navigationType === "replace") location.replace(destination.url);
-  else location.assign(destination.url);
 }
