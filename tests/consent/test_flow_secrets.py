@@ -59,6 +59,19 @@ def test_a_field_that_got_a_secret_hides_no_later_value_from_the_person(desk, pe
     assert call.result()["ok"]
 
 
+def test_a_secret_that_the_page_repeats_stays_hidden_after_stop(desk, site, person):
+    folder = desk.browser.profile.parent
+    desk.visit("<input aria-label=Word oninput='echo.innerText = value'><p id=echo>", site.origin)
+    steps = [step("fill", label="Word", valueEnv="KEY"), step("expect", label="Word")]
+    offer_flow(folder, "echo", site.origin, *steps)
+    (folder / ".env").write_text("KEY=said-aloud")
+    desk.tab.ok("run_flow", name="echo")
+    person.stop()
+    person.resume()
+    assert desk.evaluate("echo.innerText") == "said-aloud"
+    assert "said-aloud" not in desk.tab.ok("observe")["view"]
+
+
 def test_a_trail_holds_no_password_and_ends_with_stop(desk, site, person):
     desk.visit(f"<input aria-label=Word type=password> {PAY}", site.origin)
     desk.tab.act(step("fill", label="Word", value="never-kept"), click("Pay"))

@@ -5,7 +5,7 @@ import { BridgeError, toErrorBody } from "../protocol/errors.ts";
 import { ANSWER_TYPES, type Answer, type BridgeRequest } from "../protocol/generated.ts";
 import { isObject } from "../protocol/json.ts";
 import { parseRequest } from "../protocol/parse.ts";
-import { forgetSecrets, loadSecrets, withSecretsHidden } from "./act/flow-secrets.ts";
+import { loadSecrets, withSecretsHidden } from "./act/flow-secrets.ts";
 import type { Outcome } from "./act/outcome.ts";
 import { abortRun, getRun, performAction, runToOutcome, stopRuns } from "./act/runs.ts";
 import { trailOf } from "./act/trail.ts";
@@ -158,5 +158,4 @@ export async function releaseEverything(): Promise<void> {
   await stopRuns();
   await Promise.all([releaseTabs(), forgetDownloads(), forgetEvidence(), forgetTrails()]);
   for (const forget of [forgetViews, forgetLooks, forgetChanges, forgetUploads]) forget();
-  await forgetSecrets();
 }

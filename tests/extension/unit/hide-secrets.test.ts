@@ -25,6 +25,14 @@ test("a secret is hidden however it is escaped", () => {
   }
 });
 
+test("a secret is hidden in base64, wherever it begins", () => {
+  setHiddenSecrets(["correct-horse-battery"]);
+  for (const user of ["", "ada:", "adam:"]) {
+    const hidden = hideSecrets(btoa(`${user}correct-horse-battery`));
+    assert.match(hidden, /^.{0,7}\[secret\].{0,3}$/, user);
+  }
+});
+
 test("a cut leaves no part of a secret, and a guess at its start tells nothing", () => {
   setHiddenSecrets(["correct-horse-battery"]);
   assert.equal(clip("It is correct-horse-battery, they say", 16), "It is [secret],…");

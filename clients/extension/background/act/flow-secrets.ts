@@ -18,7 +18,8 @@ const KEPT_MS = 24 * 3600 * 1000;
 const MOST_SECRETS = 500;
 const MOST_FIELDS = 1000;
 
-// Session storage is memory that outlives the worker, and never reaches the disk.
+// Session storage is memory that outlives the worker, and never reaches the disk. Stop does
+// not clear it, since a page may still show the secret after Resume.
 const typed = new Stored<Typed[]>("flowSecrets", [], chrome.storage.session);
 const ordinaryFields = new Stored<string[]>("ordinaryFields", [], chrome.storage.session);
 let ordinaryKeys: string[] = [];
@@ -35,10 +36,6 @@ export function loadSecrets(): Promise<void> {
 /** Only a flow made this field secret, which must not hide from the person what goes into it. */
 export function isOrdinaryField(node: TreeNode): boolean {
   return ordinaryKeys.includes(keyOf(node));
-}
-
-export async function forgetSecrets(): Promise<void> {
-  hide(await typed.update(() => []));
 }
 
 function hide(secrets: Typed[]): void {

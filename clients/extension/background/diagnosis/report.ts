@@ -60,7 +60,10 @@ export function report(
     tabId,
     url: clipToTokens(url, budget / 10),
     verdict: clipToTokens(verdict, budget / 5),
-    next: clipToTokens(finding?.next ?? (isHealthy ? CARRY_ON : REPRODUCE), budget / 6),
+    next: clipToTokens(
+      inTab(finding?.next ?? (isHealthy ? CARRY_ON : REPRODUCE), tabId),
+      budget / 6,
+    ),
   };
   const shown = finding || isObserved ? lines : [];
   const data = fitted(
@@ -70,6 +73,11 @@ export function report(
     budget,
   );
   return { ...data, cause: finding?.cause, tokens: resultCost(data) };
+}
+
+/** The caller may work in other tabs too. */
+function inTab(next: string, tabId: number): string {
+  return next.replaceAll('act {"steps"', `act {"tabId":${tabId},"steps"`);
 }
 
 /** What was not seen is said even if evidence has to go for it. */

@@ -7,6 +7,7 @@ import { targetOf } from "../act/targets.ts";
 import type { Caller } from "../page/access.ts";
 import type { Frame } from "../page/frame.ts";
 import { secretPlaces } from "../page/masked-values.ts";
+import { noteSeen } from "../page/seen-page.ts";
 import { nodeById, nodeByRef, type Snapshot, takeSnapshot } from "../page/snapshot.ts";
 import { acrossNavigation, type Tab } from "../page/tab.ts";
 import { chooseTab } from "../page/tabs.ts";
@@ -39,6 +40,7 @@ async function shoot(tab: Tab, request: Screenshot, caller: Caller): Promise<obj
   const top = await tab.enter(caller, "read");
   await tab.debugger.attach();
   const snapshot = await takeSnapshot(tab, caller);
+  noteSeen(caller.agent, tab, snapshot);
   const target = request.ref && targetOf(snapshot, await nodeByRef(snapshot, request.ref));
   const scrolled = target ? await scrollIntoPicture(tab, top, target) : [];
   // A grid's numbers hold only while the page stays where it is.

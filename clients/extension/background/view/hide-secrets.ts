@@ -1,6 +1,7 @@
 // Takes the secrets that flows have typed out of a text. Call it before a text is cut: a match on
 // part of a secret would let an agent guess the rest, one character at a time.
 
+import { toBase64 } from "../../protocol/base64.ts";
 import { MASK } from "../../protocol/find-secrets.ts";
 import type { Span } from "../../protocol/secret-values.ts";
 
@@ -31,12 +32,27 @@ export function setHiddenSecrets(values: string[]): void {
   const known = new Map<string, Spellings>();
   const spellings = (part: string) =>
     known.get(part) ?? (known.set(part, spellingsOf(part)).get(part) as Spellings);
-  const longestFirst = values.map((value) => value.trim()).sort((a, b) => b.length - a.length);
+  const longestFirst = values
+    .flatMap((value) => [value.trim(), ...inBase64(value)])
+    .sort((a, b) => b.length - a.length);
   secrets = longestFirst.filter(Boolean).map((value) => {
     const parts = (value.match(/\s+|\S/gu) ?? []).map(spellings);
     const start = parts.slice(0, 3).map((part) => `(?:${part.map((at) => at.source).join("|")})`);
     const gap = /^\d{12,}$/.test(value) ? [/[ -]?/y] : undefined;
     return { parts, start: new RegExp(start.join(""), "gi"), gap };
+  });
+}
+
+/** Within a longer text, such as `user:secret`, it can begin at any of three bytes of a group. */
+function inBase64(value: string): string[] {
+  const bytes = new TextEncoder().encode(value);
+  if (bytes.length < SHORTEST_INSIDE_A_WORD) return [];
+  return [0, 1, 2].map((before) => {
+    const encoded = toBase64(Uint8Array.from([...Array(before).fill(0), ...bytes]));
+    return encoded.slice(
+      Math.ceil((before * 4) / 3),
+      Math.floor(((before + bytes.length) * 4) / 3),
+    );
   });
 }
 
