@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support.agent import Agent
+from tests.support.agent_tokens import create_token
 from tests.support.closed_sites import SiteWithBank, button, form, link
 from tests.support.desktop import window_manager
 from tests.support.polling import wait_until
@@ -112,6 +114,15 @@ def test_a_step_or_a_script_does_not_get_there(site, tabs, agent):
     assert agent.ok("observe")["url"] == url
     assert open_tab_count(agent) == 2
     assert site.got(site.bank) == site.got(site.mail) == []
+
+
+def test_a_token_is_held_to_its_origins(site, tabs, bridge):
+    token = create_token(bridge.environment, "narrow", origins=[site.origin])
+    url = site.page(link(site.redirect(f"{site.other_origin}/landing")))
+    with Agent(bridge.mcp_url, token) as narrow:
+        error = narrow.error("act", steps=[step("open_tab", url=url), GO])
+    assert (error["code"], error["origin"]) == ("permission_denied", site.other_origin)
+    assert site.got(site.other_origin) == []
 
 
 @pytest.mark.parametrize("action", ["reload", "back"])

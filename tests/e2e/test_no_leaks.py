@@ -205,7 +205,7 @@ def test_no_frame_on_the_wire_holds_a_marker(tapped, site):
         tab.call("act", steps=[{"action": "back"}, {"action": "forward"}])
     persons = tabs.open(site.page("<h1>Start</h1>"))
     leave_by_hand(browser, site, persons, site.url("away"))
-    wait_until(lambda: site.find_page().url.startswith(private), "the private page")
+    wait_until(lambda: site.find_page().url.startswith(site.ungranted_origin), "its page")
     persons.call("act", steps=[{"action": "expect", "url": "zq9", "timeoutMs": 50}])
     look_in_every_way(agent, persons.id)
     persons.call("act", steps=[{"action": "back"}, {"action": "forward"}])

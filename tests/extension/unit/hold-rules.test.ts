@@ -98,3 +98,11 @@ test("a new tab is held for whatever one of its possible openers may not visit",
 test("with no tab guarded, there is no rule", () => {
   assert.deepEqual(rulesFor({ tabs: [], openerHosts: ["a.example"], otherTabIds: [] }, ""), []);
 });
+
+test("in a private tab, no rule meets what the person types", () => {
+  const sites: SiteList = [["*", "ask"]];
+  const tabs = [{ tabId: 1, sites, asksInFrames: false, isPrivate: true }];
+  const rules = rulesFor({ tabs, openerHosts: ["a.example"], otherTabIds: [] }, "hold:");
+  assert.ok(rules.length > 0);
+  for (const { condition } of rules) assert.deepEqual(condition.initiatorDomains, ["a.example"]);
+});

@@ -19,21 +19,25 @@ export function rulesFor({ tabs, openerHosts, otherTabIds }: HoldScope, holdUrl:
   // The browser takes 1,000 rules with an expression, so tabs share theirs.
   const alike = new Map<string, typeof tabs>();
   for (const tab of tabs) {
-    const key = JSON.stringify([tab.sites, tab.asksInFrames]);
+    const key = JSON.stringify([tab.sites, tab.asksInFrames, tab.isPrivate]);
     alike.set(key, [...(alike.get(key) ?? []), tab]);
   }
   const inNewTabs = {
     initiatorDomains: openerHosts,
     excludedTabIds: [NO_TAB, ...otherTabIds, ...tabs.map(({ tabId }) => tabId)],
   };
+  // A private tab cannot reach the hold, and shows an error instead. That must not hit the person.
+  const inTabs = (group: typeof tabs): Condition => ({
+    tabIds: group.map(({ tabId }) => tabId),
+    ...(group[0]?.isPrivate && { initiatorDomains: openerHosts }),
+  });
   return [
     ...[...alike.values()].flatMap((group) => {
       const [{ sites, asksInFrames }] = group as [(typeof tabs)[number]];
-      const where = { tabIds: group.map(({ tabId }) => tabId) };
-      return requestRules(sites, where, holdUrl, { asksInFrames });
+      return requestRules(sites, inTabs(group), holdUrl, { asksInFrames });
     }),
     ...requestRules(strictestOf(tabs.map(({ sites }) => sites)), inNewTabs, holdUrl),
-    ...tabs.flatMap(({ tabId, sites }) => redirectRules(sites, tabId, holdUrl)),
+    ...tabs.flatMap((tab) => redirectRules(tab.sites, inTabs([tab]), `${holdUrl}?${tab.tabId}`)),
   ];
 }
 
@@ -79,10 +83,10 @@ function regexFor(pattern: string): string {
  * No rule sees a navigation that a site's service worker answers, so a redirect is held before it
  * gets that far. See test_a_service_worker_is_no_way_in.
  */
-function redirectRules(sites: SiteList, tabId: number, holdUrl: string): Rule[] {
+function redirectRules(sites: SiteList, where: Condition, holdUrl: string): Rule[] {
   const globsFor = (pattern: string) =>
     pattern === "*" ? ["http*", "//*"] : [pattern, `${pattern}/*`, `${pattern}\\?*`];
-  const toHold = { header: "location", operation: "set", value: `${holdUrl}?${tabId}` } as const;
+  const toHold = { header: "location", operation: "set", value: holdUrl } as const;
   return sites.flatMap(([pattern, access], index) => {
     if (access === "open") return [];
     const open = sites.slice(0, index).filter(([, other]) => other === "open");
@@ -94,7 +98,7 @@ function redirectRules(sites: SiteList, tabId: number, holdUrl: string): Rule[] 
     return {
       priority: sites.length + 1,
       action: { type: "modifyHeaders", responseHeaders: [toHold] },
-      condition: { tabIds: [tabId], resourceTypes: ["main_frame"], responseHeaders: [location] },
+      condition: { ...where, resourceTypes: ["main_frame"], responseHeaders: [location] },
     };
   });
 }

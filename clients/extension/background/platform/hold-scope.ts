@@ -11,6 +11,7 @@ export interface TabScope {
   sites: SiteList;
   /** Frames are held for `ask` sites too, and not only for closed ones. */
   asksInFrames: boolean;
+  isPrivate?: boolean;
 }
 
 export interface HoldScope {

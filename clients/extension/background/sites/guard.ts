@@ -52,6 +52,7 @@ export class Guard {
   trip: Trip = "none";
   /** A tab that the step opened, for as long as it has shown no page. */
   isBlank = false;
+  isPrivate = false;
   /** The frames that were there before the step, if one of its links or forms may aim at them. */
   frameIds = new Set<number>();
   /** Of the documents that the tab has shown, and of the address that the step named. */
@@ -89,7 +90,8 @@ export class Guard {
       pattern,
       access === "ask" && this.isApproved(pattern) ? "open" : access,
     ]);
-    return { tabId: this.tab.id, sites: shortened(sites), asksInFrames: this.frameIds.size > 0 };
+    const { tab, frameIds, isPrivate } = this;
+    return { tabId: tab.id, sites: shortened(sites), asksInFrames: frameIds.size > 0, isPrivate };
   }
 
   /** Only a page that the agent can act in opens a tab without the person. */
@@ -114,9 +116,10 @@ export class Guard {
   }
 
   /** A new tab is guarded as its opener is, and at once. */
-  inherit({ sites, origins, trip }: Guard, firstOrigin = ""): void {
+  inherit({ sites, origins, trip, isPrivate }: Guard, firstOrigin = ""): void {
     this.sites = sites;
     this.isBlank = true;
+    this.isPrivate = isPrivate;
     for (const origin of origins) this.origins.add(origin);
     this.tab.keep();
     this.setTrip(trip !== "none" || this.cause.approved.has(firstOrigin) ? "leaving" : "none");

@@ -31,10 +31,12 @@ export async function guardTab(batch: Batch): Promise<void> {
   cause.onEnd = () => guard.prolong();
   const addresses = [batch.step?.url];
   if (isNew) {
-    const [frames, tabs] = await Promise.all([
+    const [{ incognito }, frames, tabs] = await Promise.all([
+      tab.info(),
       chrome.webNavigation.getAllFrames({ tabId: tab.id }),
       guards.size === 1 ? chrome.tabs.query({}) : [],
     ]);
+    guard.isPrivate = incognito;
     addresses.push(...(frames ?? []).map(({ url }) => url));
     for (const { id = tab.id } of tabs) if (!guards.has(id)) otherTabIds.add(id);
   }
