@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import unattended
+from tests.support.closed_sites import form
 from tests.support.desktop import window_manager
 from tests.support.firefox import Firefox
 from tests.support.keyboard_prompt import (
@@ -37,13 +38,15 @@ def answer(browser, call, button):
 
 
 def test_nothing_happens_until_the_person_allows_it(site, tmp_path):
+    acting = site.other_origin
+    sent = site.url("/sent", site.ungranted_origin)
     url = site.page(PAY)
     with (
         Bridge(tmp_path, WHILE_STARTING) as bridge,
         bridge.agent() as agent,
         ThreadPoolExecutor() as pool,
     ):
-        presets = unattended(bridge, {site.origin: "confirm"})
+        presets = unattended(bridge, {site.origin: "confirm", acting: "act"})
         presets.no_prompt = None
         with (
             Firefox(tmp_path, presets, url) as browser,
@@ -64,3 +67,11 @@ def test_nothing_happens_until_the_person_allows_it(site, tmp_path):
             assert site.reports("paid") == []
             assert answer(browser, call, "Allow")["ok"]
             assert len(site.reports("paid")) == 1
+
+            # A form to a site with no grant waits too.
+            agent.ok("act", steps=[{"action": "open_tab", "url": site.page(form(sent), acting)}])
+            call = pool.submit(agent.call, "act", steps=[click("Go")])
+            prompt.go_to()
+            assert site.posts("/sent") == []
+            assert answer(browser, call, "Allow")["ok"]
+            assert [visit.form for visit in site.posts("/sent")] == [{"a": ["1"]}]
