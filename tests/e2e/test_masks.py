@@ -170,6 +170,9 @@ def test_a_screenshot_covers_the_secret_and_not_its_label(tabs, site, agent):
         <p style=width:300px><span style=color:#0f0>Card on file:</span> {card}</p>
         <p style="animation:slide 1s linear infinite">Paid by {card}</p>
         <textarea style=color:#f00>PIN: 7707</textarea><iframe src="{frame}"></iframe>
+        <p>Secret key: JBSWY3DPEHPK3PXP7Q2K</p><p>Scan it.</p><p>Then go on.</p><p>Thank you.</p>
+        <img alt=JBSWY3DPEHPK3PXP7Q2K width=40 height=40 style=background:#f00
+          src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>">
         <p id=host></p>
         <script>host.attachShadow({{mode: "closed"}}).innerHTML = "{card}"</script>""")
     )

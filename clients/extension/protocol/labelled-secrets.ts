@@ -1,6 +1,6 @@
 // Finds the values that a label gives away: after it in a line, or on a line below it.
 
-import { fitsLabel, looksRandom, type Span, type Tie } from "./secret-values.ts";
+import { fitsLabel, looksRandom, type Span, type Tie, UUID } from "./secret-values.ts";
 import {
   afterIs,
   isSecretKind,
@@ -63,6 +63,7 @@ export function labelledSecrets(text: string): Span[] {
     search.inSentences(line);
   }
   search.belowLabels(lines);
+  search.shownOnce(lines);
   search.seedPhrases(lines);
   return search.spans;
 }
@@ -146,6 +147,21 @@ class Search {
     }
   }
 
+  /** A new token stands alone, below a sentence about it. A page of hashes has more than one. */
+  shownOnce(lines: Line[]): void {
+    const [line, ...others] = lines.filter(({ text }) => looksRandom(text, 20) && !UUID.test(text));
+    if (!line || others.some(({ text }) => text !== line.text)) return;
+    const at = lines.indexOf(line);
+    const above = lines
+      .slice(Math.max(0, at - 2), at)
+      .map(({ text }) => text.slice(-LONGEST_LABEL));
+    const label = above.findLast((text) => this.labelIn(text));
+    const kind = label && this.labelIn(label)?.kind;
+    const isKnown = this.spans.some(({ start }) => start === line.start);
+    if ((kind === "loose" || kind === "key") && !isKnown)
+      this.add(line.start, line.text, label as string);
+  }
+
   /** A wallet's words: in one line, or, under their label, in a list or a grid. */
   seedPhrases(lines: Line[]): void {
     const name = "recovery phrase";
@@ -163,7 +179,10 @@ class Search {
         if (!SEED_WORDS.test(text) || PROSE.test(text)) break;
         const count = text.match(/[a-z]+/g)?.length ?? 0;
         end = start + text.length;
-        if (count >= SHORTEST_SEED && count % 3 === 0) this.spans.push({ start, end, name });
+        // Words that are drawn at random hardly repeat.
+        const isDrawn = new Set(text.match(/[a-z]+/g)).size >= count - 2;
+        if (count >= SHORTEST_SEED && count % 3 === 0 && isDrawn)
+          this.spans.push({ start, end, name });
         words += count;
       }
       if (words < SHORTEST_SEED) continue;

@@ -219,6 +219,9 @@ function maskAttributes(node: TreeNode, repeated: string[], masked: Masked[]): v
   if (name && node.name !== name && !children) {
     for (const { start, end, name: label } of findSecrets(name))
       masked.push({ name: label, value: name.slice(start, end), node, places });
+    // A picture that a secret names, such as a QR code, shows that secret.
+    if (node.role === "img")
+      masked.find(({ value }) => name.includes(value))?.places.push(...places);
   }
   if (!href) return;
   node.href = strike(withoutSecrets(href), repeated, STRUCK);
