@@ -105,7 +105,8 @@ def test_frames_downloads_and_redirects_do_not_lead_outside(site, tabs, agent_wi
     assert shot.box_of(MASK)
     assert shot.box_of(RED) is None
     assert code_of(narrow, tab, {"action": "click", "x": 50, "y": 50}) == "permission_denied"
-    assert download(narrow, tab, "Export") == {"origin": site.other_origin, "state": "not_granted"}
+    assert code_of(narrow, tab, {"action": "click", "text": "Export"}) == "permission_denied"
+    assert site.visits("/Payroll.csv") == []
     steps = [{"action": "navigate", "url": away}, {"action": "click", "text": "Raise"}]
     redirected = narrow.call("act", tabId=tab.id, steps=steps)
     assert (redirected["error"]["code"], redirected["error"]["step"]) == ("permission_denied", 0)

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from tests.support.agent import Agent
 from tests.support.desktop import window_manager
 from tests.support.polling import wait_until
 from tests.support.stage import running_stage
@@ -31,7 +32,7 @@ def desktop(browser_type, running_site, tmp_path_factory):
         running_stage(browser_type, running_site, folder) as stage,
         window_manager(stage.browser.display, folder) as hands,
     ):
-        yield stage.tabs, hands
+        yield stage.tabs, hands, stage.bridge
 
 
 @pytest.fixture
@@ -156,7 +157,7 @@ def test_while_they_type_only_reading_begins(show, hands, site):
 
 
 @pytest.mark.parametrize("place", ["page", "closed frame"])
-def test_typing_that_we_have_not_heard_counts(show, hands, site, place):
+def test_typing_that_we_have_not_heard_counts(desktop, show, hands, site, place):
     """The page is one that the person went to, so nothing of ours is in it yet."""
     inner = site.page("<textarea id=note></textarea>", site.ungranted_origin)
     is_framed = place == "closed frame"
@@ -165,10 +166,12 @@ def test_typing_that_we_have_not_heard_counts(show, hands, site, place):
     hands.click(tab.evaluate, "#on")
     site.find_page(inner)
     hands.click(tab.evaluate, *(["iframe", (30, 20)] if is_framed else ["#note"]))
-    with typing_on(hands) as typed:
-        assert tab.error("act", steps=[FILL])["code"] == "interrupted_by_user"
+    # One that has not seen the page before, which would be told of the change instead.
+    with Agent(desktop[2].mcp_url, desktop[2].owner_token) as agent, typing_on(hands) as typed:
+        assert agent.error("act", steps=[FILL], tabId=tab.id)["code"] == "interrupted_by_user"
     holds(lambda it: site.evaluate(it, inner if is_framed else url), "note.value", "".join(typed))
     assert site.reports("name") == []
+    tab.ok("observe")
     tab.act(FILL)
     assert site.reports("name") == ["Ada"]
 

@@ -21,8 +21,10 @@ function shim(events: typeof NEW_TAB_EVENTS): void {
   const handles = new WeakMap<object, Window>();
   let lastId = 0;
   let knowsSources = false;
+  let isRemoved = false;
 
   const isDeferred = (at: EventTarget, type: string, detail?: unknown) =>
+    !isRemoved &&
     !at.dispatchEvent(new CustomEvent(type, { detail, cancelable: true, composed: true }));
   const askFor = (id: number, url: string, target: string, rel: string, isWritten = false) =>
     isDeferred(window, events.opens, [id, isWritten, url, target, rel]);
@@ -149,12 +151,15 @@ function shim(events: typeof NEW_TAB_EVENTS): void {
     [HTMLElement.prototype, "click", click, shimmedClick],
   ] as const;
   const remove = () => {
+    isRemoved = true;
     removeEventListener(events.openNow, openNow);
     // The page may have wrapped one since, and ours then only passes calls on.
     for (const [owner, key, original, ours] of shims)
       if (Reflect.get(owner, key) === ours) Reflect.set(owner, key, original);
   };
-  for (const [owner, key, , ours] of shims) Reflect.set(owner, key, ours);
+  // A page may have a function of its own by such a name, which opens nothing.
+  for (const [owner, key, original, ours] of shims)
+    if (/\[native code\]/.test(String(original))) Reflect.set(owner, key, ours);
   addEventListener(events.openNow, openNow);
   addEventListener(events.remove, remove, { once: true });
 }

@@ -149,7 +149,8 @@ export class Yielding {
           turn.frames.add(frame);
           person.lenders.add(frame);
           // A frame that hangs must not keep the step from the others.
-          presences.set(frame, await frame.call("beginTurn", false).catch(() => undefined));
+          const presence = frame.call("beginTurn", false);
+          presences.set(frame, await presence.catch(frame.frameId ? () => undefined : unlessGone));
         }),
       );
     try {
