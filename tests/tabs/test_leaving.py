@@ -68,6 +68,19 @@ def test_a_form_that_was_held_is_sent_once_and_as_it_was(attended, site):
     ]
 
 
+def test_an_apps_change_of_page_waits_and_then_goes_on(attended, site):
+    page = attended.open("""<main id=view><textarea id=field></textarea></main>
+      <button onclick="history.pushState(0, '', '/inbox'); onpopstate()">Inbox</button>
+      <script>onpopstate = () => view.innerText = location.pathname</script>""")
+    page.type("#field", "Dear all")
+    page.rest()
+    going = start(attended, attended.new_agent(), page, click("Inbox"))
+    assert page.evaluate("field.value") == "Dear all"
+    attended.person.allow()
+    assert going.result()["ok"]
+    assert page.evaluate("view.innerText") == "/inbox"
+
+
 def test_a_tab_of_the_persons_is_left_once_they_agree(attended, site):
     page, url = attended.open("<h1>News</h1>", site.read_only_origin), site.page("<h1>Next</h1>")
     going = start(attended, attended.new_agent(), page, step("navigate", url=url))

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.polling import wait_until
+from tests.support.site import Reply
 from tests.support.steps import click, step
 
 EDITOR = "<div id=field contenteditable style='height:99px;border:solid'></div>"
@@ -63,14 +64,52 @@ def test_a_step_in_the_page_cannot_lose_it_but_can_send_it(desktop, site):
     page = desktop.open("""<form method=post action=/sent><textarea id=field name=text></textarea>
       <button>Send</button> <button type=button onclick="location = '/away'">Cancel</button></form>
       <form action=/away><button>Search</button></form> <a href=/away>Inbox</a> <a href=#end>End</a>
-      <a href=/away onclick="report('routed'); return false">Routed</a>""")
+      <a href=/away onclick="report('routed'); return false">Routed</a>
+      <span role=link onclick="report('routed')">Outbox</span>
+      <button onclick="history.pushState(0, '', '/away'); report('routed')">Settings</button>""")
     page.type("#field", "Dear all")
     page.rest()
-    for name in ("Inbox", "Routed", "Cancel", "Search"):
+    for name in ("Inbox", "Routed", "Outbox", "Settings", "Cancel", "Search"):
         assert refusal(agent, page, click(name)) == "permission_denied", name
     assert (site.visits("/away"), site.reports("routed")) == ([], [])
     agent.ok("act", steps=[click("End"), click("Send")])
     assert site.wait_for_post("/sent").form == {"text": ["Dear all"]}
+
+
+def test_a_link_cannot_replace_the_frame_that_holds_it(desktop, site):
+    framed = FRAMED.replace("id=field", "id=field name=pane")
+    page = desktop.open(f"{framed} <a href=/away target=pane>Inbox</a>")
+    page.type("#field", "Dear all")
+    page.rest()
+    assert refusal(desktop.new_agent(), page, click("Inbox")) == "permission_denied"
+    assert site.visits("/away") == []
+
+
+def test_a_form_that_a_script_sends_may_leave_by_another(desktop, site):
+    page = desktop.open("""<form id=onward method=post action=/onward></form>
+      <form id=mail><textarea id=field name=text></textarea><button type=button onclick="
+        fetch('/sent', {method: 'POST', body: new FormData(mail)}).then(() => onward.submit())
+      ">Send</button></form>""")
+    page.type("#field", "Dear all")
+    page.rest()
+    desktop.new_agent().ok("act", steps=[click("Send")], tabId=page.tab_id)
+    assert site.wait_for_post("/onward")
+
+
+@pytest.mark.parametrize("status", [200, 500])
+def test_a_field_that_the_person_has_saved_is_no_draft(desktop, site, status):
+    site.route("/save", Reply(status=status))
+    agent = desktop.new_agent()
+    page = desktop.open("""<input type=search id=query><form onsubmit="
+      fetch('/save').then((answer) => answer.text()).then(() => report('over')); return false
+      "><input id=field></form>""")
+    agent.ok("observe")
+    page.type("#query", "invoices")
+    page.type("#field", "Ada\n")
+    site.wait_for("over")
+    page.rest()
+    assert agent.call("act", steps=[step("reload")])["ok"] is (status == 200)
+    assert page.is_open is (status == 500)
 
 
 def test_a_page_with_nothing_unsent_can_be_left(desktop, site):

@@ -3,6 +3,7 @@
 import pytest
 
 from browserbridge import Client
+from tests.support.polling import wait_until
 from tests.support.steps import click, step
 
 
@@ -94,6 +95,18 @@ def test_words_are_refused_on_a_page_that_the_person_went_to(desktop, site, way)
     page.rest()
     assert agent.error("act", steps=[click("Delete")])["code"] == "page_changed"
     assert site.reports("deleted") == []
+
+
+def test_moving_within_the_page_changes_nothing(desktop, site):
+    agent = desktop.new_agent()
+    page = desktop.open(
+        "<a id=link href=#end>End</a> <button onclick=report('saved')>Save</button>"
+    )
+    agent.ok("observe")
+    page.click("#link")
+    wait_until(lambda: page.evaluate("location.hash"), "the jump")
+    agent.ok("act", steps=[click("Save")])
+    assert len(site.reports("saved")) == 1
 
 
 def test_a_page_that_the_agents_own_step_led_to_later_is_its_own(desktop, site):

@@ -13,7 +13,7 @@ export {
 } from "./aim.ts";
 export { takeMoves, takeOver } from "./arrivals.ts";
 export { caretPlace } from "./boxes.ts";
-export { holdDepartures, leavesByLink, releaseDepartures, stopHoldingSoon } from "./departures.ts";
+export { holdDepartures, linkTarget, releaseDepartures, stopHoldingSoon } from "./departures.ts";
 export { removeStandIns } from "./dialogs.ts";
 export { landing, watchDrop } from "./drops.ts";
 export { clearOfEdges } from "./edges.ts";

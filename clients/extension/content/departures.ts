@@ -1,5 +1,7 @@
-// Keeps a step from taking the document away while the tab holds the person's unsent input.
+// Keeps a step from taking the page away while the tab holds the person's unsent input.
 
+import { ROUTE_EVENTS } from "../protocol/input.ts";
+import { isSamePage } from "../protocol/same-page.ts";
 import { focusedElement, holds, lineage } from "./dom.ts";
 import { elementOf } from "./elements.ts";
 import { linkSignal, notify } from "./link.ts";
@@ -11,45 +13,47 @@ import { unsentFields, waiveUnsentInput } from "./unsent-input.ts";
 const CAUSED_WITHIN_MS = 10_000;
 
 let holding = new AbortController();
-/** A frame in this document holds unsent input. */
-let isInFrame = false;
 let resume: (() => void) | undefined;
 
-/** Whether pressing the element, or else the focused one, follows a link to another page. */
-export function leavesByLink(id: number | null): boolean {
-  const element = id === null ? focusedElement() : elementOf(id);
-  const control = element && lineage(element).find((at) => at.matches(":any-link, button, input"));
-  if (!(control instanceof HTMLAnchorElement)) return false;
-  const [address, fragment] = control.href.split("#");
-  // An app with routes in the fragment changes its page by such a link.
-  const staysInPage = address === location.href.split("#")[0] && !/^!?\//.test(fragment ?? "");
-  const leaves = /^https?:/.test(control.href) && !staysInPage && !control.hasAttribute("download");
-  return leaves && /^(_self|_top|_parent|)$/i.test(control.target);
+export function watchDepartures(signal: AbortSignal): void {
+  signal.addEventListener("abort", () => dispatchEvent(new Event(ROUTE_EVENTS.remove)));
 }
 
-/** Until the person's next input, a navigation that would lose theirs is cancelled and reported. */
-export function holdDepartures(inFrame: boolean): void {
+/** Where pressing the element, or else the focused one, puts another page, if it is a link. */
+export function linkTarget(id: number | null): "self" | "top" | "frame" | undefined {
+  const element = id === null ? focusedElement() : elementOf(id);
+  const isControl = (at: Element) => at.matches("a[href], [role=link], button, input");
+  const link = element && lineage(element).find(isControl);
+  if (!(link instanceof HTMLAnchorElement)) return link?.role === "link" ? "self" : undefined;
+  const { href, target } = link;
+  if (!/^https?:/.test(href) || link.hasAttribute("download") || /^_blank$/i.test(target)) return;
+  if (/^(_top|_parent)$/i.test(target) && window !== top) return "top";
+  if (target && !target.startsWith("_")) return "frame";
+  return isSamePage(href, location.href) ? undefined : "self";
+}
+
+/**
+ * Until the person's next input, a navigation that would lose theirs is cancelled and reported.
+ * `isInFrame`: a frame in this document holds some of it.
+ */
+export function holdDepartures(isInFrame: boolean): void {
   holding.abort();
-  holding = new AbortController();
-  [isInFrame, resume] = [inFrame, undefined];
+  [holding, resume] = [new AbortController(), undefined];
   const signal = AbortSignal.any([holding.signal, linkSignal()]);
-  let sent: Element | undefined;
   onPersonInput(() => holding.abort(), signal);
-  addEventListener("submit", ({ target }) => (sent = target as Element), { capture: true, signal });
-  window.navigation?.addEventListener(
-    "navigate",
-    (event) => {
-      const { destination, cancelable, downloadRequest, sourceElement } = event;
-      if (event.defaultPrevented || !cancelable) return;
-      if (destination.sameDocument || downloadRequest !== null) return;
-      if (!/^(https?|about):/.test(destination.url) || !losesInput(formOf(sourceElement) ?? sent))
-        return;
-      event.preventDefault();
-      resume = repeaterOf(event);
-      notify({ notice: "departure held" });
-    },
-    { signal },
-  );
+  // A script that sends a form reads its data, and may leave by quite another way afterwards.
+  const sent: Element[] = [];
+  for (const type of ["submit", "formdata"])
+    addEventListener(type, ({ target }) => sent.push(target as Element), { capture: true, signal });
+  const hold = (event: NavigateEvent) => {
+    if (!leavesPage(event) || !losesInput(sent, isInFrame)) return;
+    event.preventDefault();
+    const isPushState = event.destination.sameDocument && !event.hashChange;
+    if (isPushState) dispatchEvent(new Event(ROUTE_EVENTS.held));
+    resume = isPushState ? () => dispatchEvent(new Event(ROUTE_EVENTS.resume)) : repeaterOf(event);
+    notify({ notice: "departure held" });
+  };
+  window.navigation?.addEventListener("navigate", hold, { signal });
 }
 
 export function stopHoldingSoon(): void {
@@ -65,9 +69,20 @@ export function releaseDepartures(): void {
   resume = undefined;
 }
 
-function losesInput(sentForm: Element | undefined): boolean {
+function leavesPage(event: NavigateEvent): boolean {
+  const { url, sameDocument } = event.destination;
+  if (event.defaultPrevented || !event.cancelable || event.downloadRequest !== null) return false;
+  if (!sameDocument) return /^(https?|about):/.test(url);
+  // An app replaces its address to note a filter or a draft's id.
+  return (
+    event.navigationType === "push" && url !== location.href && !isSamePage(url, location.href)
+  );
+}
+
+function losesInput(sentForms: Element[], isInFrame: boolean): boolean {
   const isSent = (field: Element) =>
-    !!sentForm && (holds(sentForm, field) || formOf(field) === sentForm);
+    sentForms.some((form) => holds(form, field) || formOf(field) === form);
   // An editor in a frame copies its text into the form around it.
-  return (isInFrame && !sentForm?.querySelector("iframe")) || !unsentFields().every(isSent);
+  const isFrameSent = sentForms.some((form) => form.querySelector("iframe"));
+  return (isInFrame && !isFrameSent) || !unsentFields().every(isSent);
 }

@@ -8,6 +8,7 @@ import { watchActivity } from "./activity.ts";
 import { watchMoves } from "./arrivals.ts";
 import { watchBlockedPopups } from "./blocked-popups.ts";
 import * as calls from "./calls.ts";
+import { watchDepartures } from "./departures.ts";
 import { hearStandIns } from "./dialogs.ts";
 import { watchDownloadCauses } from "./downloads.ts";
 import { forgetAll } from "./elements.ts";
@@ -48,6 +49,7 @@ function serve(port: chrome.runtime.Port): void {
   watchBlockedPopups(linkSignal());
   watchScriptErrors(linkSignal());
   watchUnsentInput(linkSignal());
+  watchDepartures(linkSignal());
   port.onMessage.addListener(async (asked: Call[]) => {
     const replies = [];
     for (const call of asked) {

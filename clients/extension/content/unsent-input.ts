@@ -2,20 +2,24 @@
 // is connected. For the time before, the browser's own event counts say whether anybody typed,
 // and the fields say where.
 
-import { focusedElement, isEditable, isTextInput, lineage } from "./dom.ts";
+import { focusedElement, holds, isEditable, isTextInput, lineage } from "./dom.ts";
 import { allElements } from "./facts.ts";
 import { onPersonInput } from "./person-input.ts";
 
 const FIELDS =
   "input:not([type=hidden], [type=submit], [type=button], [type=reset], [type=image]), textarea, select, [contenteditable]";
+const SEARCH = "[type=search], [role=searchbox], :is(search, [role=search]) *";
 const EDITS = ["beforeinput", "input"];
 // An editor takes these over, so that no edit event follows.
 const EDITOR_INPUT = [...EDITS, "keydown", "contextmenu", "drop"];
 const ANY_INPUT = [...EDITOR_INPUT, "pointerdown"];
+const SENT_WITHIN_MS = 1000;
 
 /** Each field that the person edited, with what it held before, if that is known. */
 const edited = new Map<Element, string | undefined>();
 let isUsed = false;
+/** When each field was last handed to the page's script, by its form or by a choice, and with what. */
+const offered = new WeakMap<Element, { at: number; value: string }>();
 /** As they stood when we last stopped listening. */
 const earlierCounts = new Map<string, number>();
 const earlierValues = new WeakMap<Element, string>();
@@ -23,6 +27,7 @@ const earlierValues = new WeakMap<Element, string>();
 export function watchUnsentInput(signal: AbortSignal): void {
   findUnheardEdits();
   onPersonInput(hear, signal);
+  addEventListener("submit", noteSubmit, { capture: true, signal });
   signal.addEventListener("abort", () => {
     for (const type of ANY_INPUT) earlierCounts.set(type, countOf(type));
     for (const field of document.querySelectorAll(FIELDS)) earlierValues.set(field, valueIn(field));
@@ -33,6 +38,7 @@ export function unsentFields(): Element[] {
   for (const field of edited.keys()) if (!field.isConnected) edited.delete(field);
   return [...edited].flatMap(([field, before]) => {
     const value = valueIn(field);
+    if (field.matches(SEARCH) || wasSent(field)) return [];
     return drawsElsewhere(field) || (value.trim() && value !== before) ? field : [];
   });
 }
@@ -58,6 +64,31 @@ function hear(event: Event): void {
   const field = fieldAround(event.composedPath()[0]) ?? fieldAround(focusedElement());
   if (field && !edited.has(field))
     edited.set(field, event.type === "input" ? undefined : valueIn(field));
+  // A switch or a list outside any form can only save itself.
+  if (field?.matches(":is([type=checkbox], [type=radio], select):not(form *)")) offer(field);
+}
+
+function noteSubmit({ target }: Event): void {
+  for (const field of edited.keys()) if (holds(target as Element, field)) offer(field);
+}
+
+function offer(field: Element): void {
+  offered.set(field, { at: performance.now(), value: valueIn(field) });
+}
+
+/** A request followed and succeeded. A long text is too dear to give up on that alone. */
+function wasSent(field: Element): boolean {
+  const { at, value } = offered.get(field) ?? {};
+  if (at === undefined || value !== valueIn(field)) return false;
+  if (!field.matches(":is(input, select):not([aria-invalid=true])")) return false;
+  return (performance.getEntriesByType("resource") as PerformanceResourceTiming[]).some(
+    ({ initiatorType, startTime, responseStatus }) =>
+      /^(fetch|xmlhttprequest)$/.test(initiatorType) &&
+      startTime >= at &&
+      startTime < at + SENT_WITHIN_MS &&
+      responseStatus >= 200 &&
+      responseStatus < 300,
+  );
 }
 
 function findUnheardEdits(): void {

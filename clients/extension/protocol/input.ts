@@ -35,6 +35,13 @@ export const NEW_TAB_EVENTS = {
   remove: "browserbridge-opens-end",
 };
 
+/** Between the content script and the shim around `pushState`. */
+export const ROUTE_EVENTS = {
+  held: "browserbridge-route-held",
+  resume: "browserbridge-route-resume",
+  remove: "browserbridge-route-end",
+};
+
 /** Between the content script and the shim for the question whether to leave a page. */
 export const LEAVE_EVENTS = {
   intercepted: "browserbridge-intercepted",

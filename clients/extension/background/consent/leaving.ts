@@ -5,6 +5,7 @@ import { BridgeError } from "../../protocol/errors.ts";
 import type { Step } from "../../protocol/generated.ts";
 import type { Departure } from "../../protocol/prompts.ts";
 import type { Batch } from "../act/batch.ts";
+import { placeRouteShim } from "../act/route-shim.ts";
 import { beginWatch, settle } from "../act/settle.ts";
 import { hasTarget, locate, patiently } from "../act/targets.ts";
 import { may, originOf } from "../page/access.ts";
@@ -59,11 +60,12 @@ export async function keepingInput(
   if (use.isUsed) tab.dialogs.mayLeave = false;
   if (!use.hasInput) return run();
   const guarded = [...new Set([top, ...use.holders])];
-  if (await followsLink(batch, step, guarded)) {
+  const isInFrame = !use.holders.includes(top) || use.holders.length > 1;
+  if (await followsLink(batch, step, guarded, isInFrame)) {
     await askToLeave(batch, "leave", use);
     return run();
   }
-  const isInFrame = !use.holders.includes(top) || use.holders.length > 1;
+  await Promise.all(guarded.map((frame) => placeRouteShim(tab, frame)));
   await Promise.all(guarded.map((at) => at.call("holdDepartures", at === top && isInFrame)));
   let isHeld = false;
   tab.onDepartureHeld = () => (isHeld = true);
@@ -75,7 +77,12 @@ export async function keepingInput(
   }
   if (!isHeld) return;
   const since = await beginWatch(tab);
-  await askToLeave(batch, "leave", use, "The step ran, but the page was kept from leaving.");
+  await askToLeave(
+    batch,
+    "leave",
+    use,
+    "The step ran, and only the change of page was stopped. Do not repeat it.",
+  );
   batch.noEffect.delete(batch.index);
   await settle(batch, since, "change");
 }
@@ -93,26 +100,33 @@ async function quickUseOf(batch: Batch, top: Frame): Promise<PersonsUse> {
 }
 
 /** An app that follows a link by script replaces its content with no navigation to hold. */
-async function followsLink(batch: Batch, step: Step, guarded: Frame[]): Promise<boolean> {
+async function followsLink(
+  batch: Batch,
+  step: Step,
+  guarded: Frame[],
+  isInFrame: boolean,
+): Promise<boolean> {
   if (!/^(click|double_click)$/.test(step.action) && step.key !== "Enter") return false;
   const { frame, id } = hasTarget(step)
     ? await patiently(batch, step, () => locate(batch, step, "control", "read"))
     : { frame: guarded[0] as Frame, id: null };
-  return guarded.includes(frame) && frame.call("leavesByLink", id);
+  const target = await frame.call("linkTarget", id);
+  if (target === "self") return guarded.includes(frame);
+  return target === "top" || (target === "frame" && isInFrame);
 }
 
 async function askToLeave(
   batch: Batch,
   way: Departure,
   { hasInput, holders }: PersonsUse,
-  outcome = "This step did not run.",
+  outcome = "This step did not run. Use open_tab instead.",
 ): Promise<void> {
   const { tab, agent } = batch;
   const { url, title = "" } = await tab.info();
   const reason = hasInput
     ? `Tab ${tab.id} may hold the person's unsent input`
     : `Tab ${tab.id} is the person's, on a site where you may not act`;
-  const refusal = (why: string) => `${reason}, and ${why}. ${outcome} Use open_tab instead.`;
+  const refusal = (why: string) => `${reason}, and ${why}. ${outcome}`;
   if (!(await mayPrompt()))
     throw new BridgeError("permission_denied", refusal("nobody can be asked"));
   // A dialog that opens meanwhile is the person's.

@@ -3,6 +3,7 @@
 
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Agent } from "../../protocol/generated.ts";
+import { pageAddress } from "../../protocol/same-page.ts";
 import { type Caller, disclosedUrl, may, originOf } from "./access.ts";
 import { noteTabUse, useOf } from "./conversations.ts";
 import type { Snapshot } from "./snapshot.ts";
@@ -44,5 +45,5 @@ export async function assertPageAsSeen(caller: Caller, tab: Tab): Promise<void> 
 
 /** The address counts too, since an app can show another record in the same document. */
 function pageKey(documentKey: string, url: string): string {
-  return `${documentKey} ${url}`;
+  return `${documentKey} ${pageAddress(url)}`;
 }

@@ -3,6 +3,7 @@
 import { demandNoConsentPage } from "../../../protocol/consent-page.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
 import type { Agent, Step } from "../../../protocol/generated.ts";
+import { isSamePage } from "../../../protocol/same-page.ts";
 import { leavePage } from "../../consent/leaving.ts";
 import { beginEvidence } from "../../evidence/index.ts";
 import { levelFor } from "../../grants.ts";
@@ -45,8 +46,7 @@ export async function navigate(batch: Batch, { url = "" }: Step): Promise<void> 
   if (origin && (await levelFor(agent, origin)) === "deny") await demand(agent, "act", origin);
   if (!origin || (await may(agent, "act", origin))) await tab.debugger.attach();
   const go = () => load(batch, () => chrome.tabs.update(tab.id, { url }));
-  const isInPage = url.includes("#") && url.split("#")[0] === current.split("#")[0];
-  await (isInPage && !/#!?\//.test(url) ? go() : leavePage(batch, "leave", go));
+  await (isSamePage(url, current) ? go() : leavePage(batch, "leave", go));
   acceptPage(agent, tab);
   noteChange(batch, goBack);
 }
