@@ -89,6 +89,9 @@ class Hands:
           const [across, down] = {offset};
           return [left + box.x + across, top + box.y + down];
         }})()""")
+        self.click_at(x, y)
+
+    def click_at(self, x: float, y: float) -> None:
         _xdotool(self._display, "mousemove", str(round(x)), str(round(y)), "click", "1")
 
 

@@ -12,10 +12,11 @@ from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import Chromium, unattended
 from tests.support.desktop import window_manager
 from tests.support.firefox import Firefox
-from tests.support.keyboard_prompt import KeyboardPrompt
 from tests.support.polling import wait_until
 from tests.support.prompt import Person
 from tests.support.site import Site
+
+ADDRESS_BAR = (800, 84)
 
 numbers = itertools.count(1)
 
@@ -60,8 +61,7 @@ class Desktop:
         self.person = Person(browser)
         browser.wait_online(self.owner)
         wait_until(lambda: self.tab_ids(site.start_url), "the start page")
-        screen = KeyboardPrompt(browser.display, hands)
-        wait_until(lambda: "Start" in screen.active_title(), "the browser to get the keyboard")
+        wait_until(lambda: "Start" in hands.window_title(), "the browser to get the keyboard")
 
     def new_token(self, name=None):
         return create_token(self.bridge.environment, name or f"agent-{next(numbers)}")
@@ -78,7 +78,9 @@ class Desktop:
         return self.go_to(self.site.page(html, origin), new_tab=True)
 
     def go_to(self, url, *, new_tab=False):
-        self.hands.press("ctrl+l")
+        # Firefox offers a shortcut to the page first, and the next keys can overtake it.
+        self.hands.click_at(*ADDRESS_BAR)
+        self.hands.press("ctrl+a")
         self.hands.type(url, pause_ms=5)
         self.hands.press("alt+Return" if new_tab else "Return")
         page = PersonsPage(self, url)

@@ -4,6 +4,7 @@
 
 import { linkSignal, notify } from "./link.ts";
 import { onPersonInput } from "./person-input.ts";
+import { repeaterOf, sendAgain } from "./repeat-navigation.ts";
 
 const AIMED_AT_FRAME =
   ":is(a, area, form, base)[target]:not([target^=_], [target='']), [formtarget]";
@@ -70,9 +71,8 @@ function hold(event: NavigateEvent, posts: string[]): void {
   if (isResumed || !/^https?:/.test(url) || new URL(url).origin === origin) return;
   // What a page loads into its frame is no visit.
   if (event.downloadRequest !== null || (window !== top && !sourceElement)) return;
-  if (!formData) putOff(event, url, "GET", getAgain(event));
-  else if (posts.includes(new URL(url).origin))
-    putOff(event, url, "POST", sendAgain(sourceElement));
+  if (!formData) putOff(event, url, "GET", repeaterOf(event));
+  else if (posts.includes(new URL(url).origin)) putOff(event, url, "POST", repeaterOf(event));
 }
 
 function holdNewTab(event: MouseEvent, origins: string[]): void {
@@ -91,28 +91,5 @@ function holdFormInNewTab(event: SubmitEvent, origins: string[]): void {
   if (!url || event.defaultPrevented || !isPost || attribute("target") !== "_blank") return;
   if (url.href === resumedUrl) resumedUrl = undefined;
   else if (origins.includes(url.origin))
-    putOff(event, url.href, "POST", sendAgain(event.submitter ?? form));
-}
-
-/** The page's own handlers have run, and must not run twice. */
-function getAgain({ destination: { url }, navigationType, sourceElement }: NavigateEvent) {
-  if (!sourceElement)
-    return () => (navigationType === "replace" ? location.replace(url) : location.assign(url));
-  const link = Object.assign(document.createElement("a"), { href: url, target: "_self" });
-  for (const name of ["rel", "referrerpolicy"])
-    link.setAttribute(name, (formOf(sourceElement) ?? sourceElement).getAttribute(name) ?? "");
-  return () => link.click();
-}
-
-/** As a form, so that a POST never becomes a GET. */
-function sendAgain(source: Element | null) {
-  const { submit, requestSubmit } = HTMLFormElement.prototype;
-  const form = formOf(source);
-  return () => (form ? requestSubmit.call(form, source as HTMLElement) : submit.call(source));
-}
-
-/** Of a button. */
-function formOf(element: Element | null): HTMLFormElement | undefined {
-  if (element?.localName === "form") return undefined;
-  return (element as HTMLButtonElement | null)?.form ?? undefined;
+    putOff(event, url.href, "POST", () => sendAgain(event.submitter ?? form));
 }

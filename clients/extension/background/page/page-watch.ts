@@ -3,12 +3,7 @@
 import type { Agent } from "../../protocol/generated.ts";
 import { listen } from "../listen.ts";
 import { conversationKey } from "./conversations.ts";
-
-type Navigation = chrome.webNavigation.WebNavigationTransitionCallbackDetails;
-
-const FROM_BROWSER_UI = /typed|auto_bookmark|generated|keyword|from_address_bar/;
-// A step can cause these too.
-const FROM_TOOLBAR = /reload|forward_back/;
+import { isFromBrowserUi, isFromHistory, type Transition } from "./transitions.ts";
 
 interface WatchedTab {
   id: number;
@@ -70,10 +65,9 @@ export class PageWatch {
     });
   }
 
-  private isThePersons({ transitionType, transitionQualifiers }: Navigation): boolean {
+  private isThePersons(navigation: Transition): boolean {
     const { turns, person, traffic } = this.tab;
-    const how = String([transitionType, transitionQualifiers]);
-    if (FROM_BROWSER_UI.test(how)) return true;
-    return !turns.isTaken && (FROM_TOOLBAR.test(how) || person.lastAt > traffic.steppedAt);
+    if (isFromBrowserUi(navigation)) return true;
+    return !turns.isTaken && (isFromHistory(navigation) || person.lastAt > traffic.steppedAt);
   }
 }

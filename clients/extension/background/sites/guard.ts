@@ -7,6 +7,7 @@ import { listen } from "../listen.ts";
 import { may, originOf } from "../page/access.ts";
 import type { Frame } from "../page/frame.ts";
 import type { Tab } from "../page/tab.ts";
+import { isFromBrowserUi, isFromHistory, type Transition } from "../page/transitions.ts";
 import {
   accessAt,
   type HeldNavigation,
@@ -23,8 +24,6 @@ const GUARDED_MS = 60_000;
 const FRAMES_GUARDED_MS = 1000;
 const SLOWEST_FIRST_PAGE_MS = 3000;
 const SLOWEST_ANSWER_MS = 1000;
-const TYPED_OR_CHOSEN = /typed|auto_bookmark|generated|keyword|from_address_bar/;
-const FROM_HISTORY = /reload|forward_back/;
 const USES_HISTORY = /^(back|forward|reload|undo)$/;
 
 /** The step or script that a navigation is put down to. */
@@ -178,15 +177,16 @@ export class Guard {
   }
 
   /** For what the content scripts cannot hear: the browser's controls, and pages without one. */
-  async isThePersons({ frameId, initiator, isFromHistory }: HeldNavigation): Promise<boolean> {
+  async isThePersons(navigation: HeldNavigation): Promise<boolean> {
+    const { frameId, initiator } = navigation;
     const { batch, tab, action, isRunning } = this.cause;
     if (tab.isWithPerson) return true;
     if (isRunning && USES_HISTORY.test(action ?? "")) return false;
     if (initiator === undefined) return frameId === 0;
     if (!originOf(initiator)) return false;
     // An entry of the history keeps the initiator that it had.
-    if (isFromHistory || (frameId === 0 && !this.isBlank && !this.origins.has(initiator)))
-      return this.mayBeFromToolbar();
+    const isFromElsewhere = frameId === 0 && !this.isBlank && !this.origins.has(initiator);
+    if (navigation.isFromHistory || isFromElsewhere) return this.mayBeFromToolbar();
     return !(await may(batch.agent, "read", initiator)) && this.wasUsed(initiator);
   }
 
@@ -220,8 +220,7 @@ export class Guard {
       // A new tab may start on a page that only sends it on.
       if (this.isBlank && at.url.startsWith("blob:")) return;
       if (at.frameId === 0 || accessAt(this.sites, origin) === "open") this.origins.add(origin);
-      if (at.frameId === 0)
-        await this.arrive(origin, `${at.transitionType} ${at.transitionQualifiers}`);
+      if (at.frameId === 0) await this.arrive(origin, at);
     });
     platform.onNavigationFailed(signal, (at) => {
       if (!isTop(at)) return;
@@ -238,12 +237,12 @@ export class Guard {
     });
   }
 
-  private async arrive(origin: string, how: string): Promise<void> {
+  private async arrive(origin: string, how: Transition): Promise<void> {
     this.isBlank = false;
     this.firstPage.resolve();
     const isRunning = this.cause.isRunning;
-    if (!isRunning && TYPED_OR_CHOSEN.test(how)) return this.end();
-    if (FROM_HISTORY.test(how) && (await this.mayBeFromToolbar())) return this.end();
+    if (!isRunning && isFromBrowserUi(how)) return this.end();
+    if (isFromHistory(how) && (await this.mayBeFromToolbar())) return this.end();
     const isBack = await may(this.cause.batch.agent, "read", origin);
     this.setTrip(isBack || this.trip === "none" ? "none" : "away");
   }
