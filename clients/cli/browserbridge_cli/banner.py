@@ -33,7 +33,7 @@ def banner(settings: Settings, test_page: bool) -> str:
         "  2. At chrome://extensions, turn on Developer mode, and Load unpacked that folder.",
         "  3. On the page that opens, press Set up BrowserBridge, and pair with what this prints:",
         f"       {command} pair",
-        "  4. Open a site, run this, and allow it in the window that opens:",
+        "  4. Open a site, run this, and press Alt+Shift+Q in the browser to allow it:",
         f"       {command} call observe",
         "  5. Print the set-up for your MCP client, or just a token for it:",
         f"       {command} config claude-code    # or cursor, codex, ...: see --help",

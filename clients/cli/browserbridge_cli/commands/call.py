@@ -46,7 +46,7 @@ def call_patiently(client: "Client", tool: str, arguments: dict[str, Any]) -> di
             if error.code != ErrorCode.APPROVAL_PENDING or not error.run_id:
                 raise
             if tool != "get_run":
-                print("Waiting for you, in the browser…", file=sys.stderr)
+                print("Waiting for you, in the browser: press Alt+Shift+Q there.", file=sys.stderr)
             tool, arguments = "get_run", {"runId": error.run_id, "browserInstanceId": browser}
         except KeyboardInterrupt:
             # Hanging up on `get_run` only ends the wait.
