@@ -85,6 +85,8 @@ def test_a_trail_holds_no_password_and_ends_with_stop(desk, site, person):
 
 
 def test_a_trail_keeps_to_the_grants_and_ends_after_half_an_idle_hour(desk, person):
+    # After Stop, the agent would be told that somebody has changed the page.
+    desk.tab.ok("observe")
     desk.visit(PAY, desk.new_origin())
     call = desk.act(click("Pay"))
     person.allow("once")

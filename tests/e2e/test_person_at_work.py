@@ -131,7 +131,7 @@ def test_their_cursor_in_another_frame(show, hands, site, field):
     text = "note.value ?? note.textContent.replace(/\\s/g, ' ')"
     tab = show(f"<iframe src={frame}></iframe>" + FORM + SLOW_KEYS)
     in_frame = lambda expression: site.evaluate(expression, frame)  # noqa: E731
-    hands.click(tab.evaluate, "iframe", at=(30, 20))
+    hands.click(tab.evaluate, "iframe", (30, 20), in_frame)
     hands.type("Dear-Bob")
     hands.press("Left", "Left", "Left")
     holds(in_frame, text, "Dear-Bob")
@@ -165,7 +165,10 @@ def test_typing_that_we_have_not_heard_counts(desktop, show, hands, site, place)
     tab = show(f"<a id=on href={url}>On</a>")
     hands.click(tab.evaluate, "#on")
     site.find_page(inner)
-    hands.click(tab.evaluate, *(["iframe", (30, 20)] if is_framed else ["#note"]))
+    if is_framed:
+        hands.click(tab.evaluate, "iframe", (30, 20), lambda it: site.evaluate(it, inner))
+    else:
+        hands.click(tab.evaluate, "#note")
     # One that has not seen the page before, which would be told of the change instead.
     with Agent(desktop[2].mcp_url, desktop[2].owner_token) as agent, typing_on(hands) as typed:
         assert agent.error("act", steps=[FILL], tabId=tab.id)["code"] == "interrupted_by_user"

@@ -1,5 +1,6 @@
 """A person's desktop on a virtual screen: a window manager, their hands, another application."""
 
+import itertools
 import shlex
 import subprocess
 from collections.abc import Callable, Iterator
@@ -11,6 +12,9 @@ from tests.support.polling import wait_until
 from tests.support.processes import Process, clean_environment
 
 TITLE = "Another application"
+PAINTED = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
+
+Evaluate = Callable[[str], Any]
 
 
 class OtherApplication:
@@ -74,22 +78,39 @@ class Hands:
         return _xdotool(self._display, "getactivewindow", "getwindowname")
 
     def click(
-        self, evaluate: Callable[[str], Any], selector: str, at: tuple[int, int] | None = None
+        self,
+        evaluate: Evaluate,
+        selector: str,
+        at: tuple[int, int] | None = None,
+        in_frame: Evaluate | None = None,
     ) -> None:
         """Clicks an element of the page in front, in which `evaluate` runs.
 
         `at` counts from the element's corner. By default the click is in its middle.
+        For a frame, `in_frame` runs in it.
         """
+        element = f"document.querySelector({selector!r})"
         offset = list(at) if at else "[box.width / 2, box.height / 2]"
-        x, y = evaluate(f"""(() => {{
-          const box = document.querySelector({selector!r}).getBoundingClientRect();
+        point = f"""(() => {{
+          const box = {element}.getBoundingClientRect();
           const side = (outerWidth - innerWidth) / 2;
           const left = window.mozInnerScreenX ?? screenX + side;
           const top = window.mozInnerScreenY ?? screenY + outerHeight - innerHeight - side;
           const [across, down] = {offset};
           return [left + box.x + across, top + box.y + down];
-        }})()""")
-        self.click_at(x, y)
+        }})()"""
+        sides = itertools.cycle([-1, 1])
+
+        def hears_the_pointer() -> bool:
+            x, y = evaluate(point)
+            _xdotool(self._display, "mousemove", str(round(x) + next(sides)), str(round(y)))
+            if in_frame:
+                return bool(in_frame(f"{PAINTED}.then(() => !!document.querySelector(':hover'))"))
+            return bool(evaluate(f"{PAINTED}.then(() => {element}.matches(':hover, iframe'))"))
+
+        # A browser drops the input to a page that it has not yet drawn, and its bars move the page.
+        wait_until(hears_the_pointer, f"the pointer to reach {selector}")
+        _xdotool(self._display, "click", "1")
 
     def click_at(self, x: float, y: float) -> None:
         _xdotool(self._display, "mousemove", str(round(x)), str(round(y)), "click", "1")

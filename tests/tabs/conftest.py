@@ -38,8 +38,6 @@ class PersonsPage:
         return self._desktop.site.evaluate_in(self._page, expression)
 
     def click(self, selector):
-        # The browser drops input until the page has painted.
-        self.evaluate("new Promise(r => requestAnimationFrame(() => requestAnimationFrame(r)))")
         self._desktop.hands.click(self.evaluate, selector)
 
     def type(self, selector, text):

@@ -38,18 +38,19 @@ function tellOfBlur(channel: string): void {
   if (world.browserbridgeTellsOfBlur) return;
   world.browserbridgeTellsOfBlur = true;
   const port = chrome.runtime.connect({ name: channel });
+  const isInFrame = () => document.activeElement?.matches("iframe, frame");
   // Firefox moves the focus after the event.
   const tell = ({ isTrusted }: Event) => {
     const check = () => {
-      const staysInTab = window !== top || document.hasFocus();
+      // While the focus is on its way to another process, `hasFocus` is false.
+      const staysInTab = window !== top || document.hasFocus() || isInFrame();
       if (staysInTab && world.browserbridgeTellsOfBlur) port.postMessage("blur");
     };
     if (isTrusted) setTimeout(check);
   };
   addEventListener("blur", tell);
   // The person may have been quicker than this script.
-  const isInFrame = document.activeElement?.matches("iframe, frame");
-  if (isInFrame && navigator.userActivation.isActive) port.postMessage("blur");
+  if (isInFrame() && navigator.userActivation.isActive) port.postMessage("blur");
   port.onDisconnect.addListener(() => {
     world.browserbridgeTellsOfBlur = false;
     removeEventListener("blur", tell);
