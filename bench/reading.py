@@ -35,7 +35,8 @@ def comparable(control: Control) -> Control:
 
 def controls_in(view: str) -> list[Control]:
     kinds = KINDS | {"file": "button"}
-    found = CONTROL_LINE.findall(view)
+    # The mark in a name that is partly not on show is no part of that name.
+    found = CONTROL_LINE.findall(re.sub(r"\[hidden\] (?=\w)", "", view))
     return [comparable(Control(kinds[role], name)) for role, name in found if role in kinds]
 
 
