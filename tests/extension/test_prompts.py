@@ -285,7 +285,7 @@ def test_a_desktop_that_focuses_every_new_window_gets_none_unasked(
     ):
         browser.evaluate(FOCUS_EVERY_WINDOW)
         prompt = KeyboardPrompt(browser.display, hands)
-        wait_until(prompt.active_title, "the browser to get the focus")
+        wait_until(hands.window_title, "the browser to get the focus")
 
         def is_announced() -> bool:
             return bool(browser.evaluate("chrome.notifications.getAll()"))

@@ -22,17 +22,17 @@ class OtherApplication:
         self._display = display
         self._process = process
         self._window = wait_until(
-            lambda: _xdotool(display, "search", "--onlyvisible", "--name", TITLE), "its window"
+            lambda: xdotool(display, "search", "--onlyvisible", "--name", TITLE), "its window"
         )
 
     def take_focus(self) -> None:
-        _xdotool(self._display, "windowactivate", "--sync", self._window)
+        xdotool(self._display, "windowactivate", "--sync", self._window)
         wait_until(self.gets_keys, "the other application to get the focus")
 
     def gets_keys(self) -> bool:
         """Types a key as the person would, and tells whether it came here."""
         before = self._keys()
-        _xdotool(self._display, "key", "Shift_L")
+        xdotool(self._display, "key", "Shift_L")
         try:
             return wait_until(lambda: self._keys() > before, "the key", seconds=5)
         except TimeoutError:
@@ -53,11 +53,11 @@ class Hands:
 
     def type(self, text: str, pause_ms: int = 20) -> None:
         # xdotool makes a newline the Linefeed key, which no keyboard has and Firefox ignores.
-        _xdotool(self._display, "type", "--delay", str(pause_ms), "--", text.replace("\n", "\r"))
+        xdotool(self._display, "type", "--delay", str(pause_ms), "--", text.replace("\n", "\r"))
 
     def press(self, *keys: str) -> None:
         """By X's names, such as `Tab` or `ctrl+l`."""
-        _xdotool(self._display, "key", *keys)
+        xdotool(self._display, "key", *keys)
 
     def go_to(self, url: str, title: str) -> None:
         """By the address bar, and again if a tab or a window that was still opening lost keys."""
@@ -75,7 +75,7 @@ class Hands:
 
     def window_title(self) -> str:
         """Of the window that has the focus."""
-        return _xdotool(self._display, "getactivewindow", "getwindowname")
+        return xdotool(self._display, "getactivewindow", "getwindowname")
 
     def click(
         self,
@@ -103,17 +103,17 @@ class Hands:
 
         def hears_the_pointer() -> bool:
             x, y = evaluate(point)
-            _xdotool(self._display, "mousemove", str(round(x) + next(sides)), str(round(y)))
+            xdotool(self._display, "mousemove", str(round(x) + next(sides)), str(round(y)))
             if in_frame:
                 return bool(in_frame(f"{PAINTED}.then(() => !!document.querySelector(':hover'))"))
             return bool(evaluate(f"{PAINTED}.then(() => {element}.matches(':hover, iframe'))"))
 
         # A browser drops the input to a page that it has not yet drawn, and its bars move the page.
         wait_until(hears_the_pointer, f"the pointer to reach {selector}")
-        _xdotool(self._display, "click", "1")
+        xdotool(self._display, "click", "1")
 
     def click_at(self, x: float, y: float) -> None:
-        _xdotool(self._display, "mousemove", str(round(x)), str(round(y)), "click", "1")
+        xdotool(self._display, "mousemove", str(round(x)), str(round(y)), "click", "1")
 
 
 @contextmanager
@@ -142,7 +142,7 @@ def _running(command: list[str], display: str, folder: Path) -> Iterator[Process
         process.stop()
 
 
-def _xdotool(display: str, *arguments: str) -> str:
+def xdotool(display: str, *arguments: str) -> str:
     environment = clean_environment({"DISPLAY": display})
     command = ["xdotool", *arguments]
     done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=20)

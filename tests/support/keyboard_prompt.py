@@ -1,12 +1,11 @@
 """The prompt as the person meets it on the screen, in any browser, under a window manager."""
 
-import subprocess
 import time
 from collections.abc import Callable
 
 from PIL import Image, ImageChops, ImageGrab
 
-from tests.support.desktop import Hands
+from tests.support.desktop import Hands, xdotool
 from tests.support.polling import wait_until
 
 TITLE = "BrowserBridge asks you"
@@ -37,10 +36,7 @@ class KeyboardPrompt:
         return self.xdotool("search", "--onlyvisible", "--name", TITLE)
 
     def has_focus(self) -> bool:
-        return TITLE in self.active_title()
-
-    def active_title(self) -> str:
-        return self.xdotool("getactivewindow", "getwindowname")
+        return TITLE in self._hands.window_title()
 
     def go_to(self) -> None:
         """Presses the shortcut until a question is there to be shown."""
@@ -70,6 +66,4 @@ class KeyboardPrompt:
         wait_until(lambda: not self.window(), "the prompt to close", PATIENCE_SECONDS)
 
     def xdotool(self, *arguments: str) -> str:
-        command, environment = ["xdotool", *arguments], {"DISPLAY": self._display}
-        done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=20)
-        return done.stdout.strip()
+        return xdotool(self._display, *arguments)
