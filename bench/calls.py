@@ -24,6 +24,7 @@ from rich.table import Table
 
 from bench import calls_load as load
 from bench.calls_load import Caller, Endpoint
+from bench.goals import exit_with_verdict
 from bench.rig import machine
 from tests.support.agent_tokens import create_token
 from tests.support.bridge import Bridge
@@ -88,7 +89,10 @@ class Contestant:
         return [load.metric(*each, "process_cpu_seconds_total") for each in self._processes]
 
 
-async def compare(bridge: Bridge, reference_port: int, seconds: float, turns: int) -> Table:
+async def compare(
+    bridge: Bridge, reference_port: int, seconds: float, turns: int
+) -> dict[str, bool]:
+    """Prints the table, and says of each of our rows whether it met the goal."""
     ours = [(bridge.mcp_port, bridge.owner_token), (bridge.relay_port, bridge.pairing_token)]
     tokens = {"owner": bridge.owner_token, "agent": create_token(bridge.environment, "bench")}
     noop = Endpoint(reference_port, bridge.owner_token, "noop", {})
@@ -99,6 +103,7 @@ async def compare(bridge: Bridge, reference_port: int, seconds: float, turns: in
     columns = ["client", "revision", "call", "calls/s", f"ratio (goal {GOAL})"]
     table = Table(*columns, "CPU µs a call: server + relay", title=machine())
     clients: dict[str, Connect] = {"official": official_client, "bare": load.bare_client}
+    goals = {}
     async with load.instant_browser(bridge.relay_url, bridge.pairing_token, "instant"):
         for client, connect in clients.items():
             for revision in load.REVISIONS:
@@ -112,8 +117,12 @@ async def compare(bridge: Bridge, reference_port: int, seconds: float, turns: in
                     figures = [f"{rate:.0f}", f"{rate / reference_rate:.2f}"]
                     costs = " + ".join(f"{each:.0f}" for each in cpu)
                     table.add_row(client, revision, contestant.name, *figures, costs)
+                    if contestant is not contestants[0]:
+                        name = f"{client} client, {revision}, {contestant.name}"
+                        goals[name] = rate / reference_rate >= GOAL
                 table.add_section()
-    return table
+    Console(width=120).print(table)
+    return goals
 
 
 def main() -> None:
@@ -133,8 +142,8 @@ def main() -> None:
         reference.start()
         stack.callback(reference.stop)
         reference.wait_until(lambda: is_listening(port), "it listened")
-        table = asyncio.run(compare(bridge, port, options.seconds, options.turns))
-    Console(width=120).print(table)
+        goals = asyncio.run(compare(bridge, port, options.seconds, options.turns))
+    exit_with_verdict(goals)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,6 @@ import argparse
 import asyncio
 import json
 import random
-import sys
 import tempfile
 import time
 from collections import Counter
@@ -24,6 +23,7 @@ from bench import faults_stage as faults
 from bench.faults_browser import CUT_SHORT_WORDS, FIRST_ATTEMPT_TOKENS
 from bench.faults_check import Action, Attempt
 from bench.faults_stage import Fault, Stage, running_stage
+from bench.goals import exit_with_verdict
 from bench.rig import machine
 from browserbridge_shared import limits
 from tests.support.agent_tokens import create_token
@@ -231,7 +231,9 @@ def main() -> None:
         report = asyncio.run(fault_run(Path(folder), **vars(parser.parse_args())))
     show(report)
     print(f"\n{time.monotonic() - started_at:.0f} s on {machine()}")
-    sys.exit(any(report.violations().values()))
+    exit_with_verdict(
+        {f"no case of {rule!r}": not found for rule, found in report.violations().items()}
+    )
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.table import Table
 
+from bench.goals import exit_with_verdict
 from bench.reference import KINDS, Control, Reference, reference_browser
 from bench.rig import OFFLINE_POLICY, Rig, machine, median_ms, running_rig
 from tests.support.big_pages import SCRIPT_SAMPLES, long_table, portal
@@ -124,6 +125,11 @@ def main() -> None:
             url = rig.site.route(f"/{name}", Reply(html, headers=OFFLINE_POLICY))
             rows[name] = measure(rig, reference, url, given)
     report(machine(), rows)
+    goals = {}
+    for name, row in rows.items():
+        goals[f"every control reached, {name}"] = row["reached"] == row["in tree"]
+        goals[f"every name found, {name}"] = row["found"] == row["queried"]
+    exit_with_verdict(goals)
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from pyhpke import AEADId, CipherSuite, KDFId, KEMId
 
 from bench.calls_load import HIGH_RATE_LIMIT
+from bench.goals import exit_with_verdict
 from bench.rig import OFFLINE, machine, median_ms
 from browserbridge_mcp.pairing.sealing import Exchange, Keys, RequestContext, as_text
 from tests.support.bridge import Bridge
@@ -123,14 +124,17 @@ def main(folder: Path, repeats: int) -> None:
             callers.append(partial(agent.ok, browserInstanceId=browser.instance_id))
 
         print(f"call | shared token, ms | paired, ms | added, ms | ratio to the goal, {GOAL_MS} ms")
+        goals = {}
         for case in CASES:
             plain, sealed = compare(case, callers, repeats)
             figures = [plain, sealed, sealed - plain, (sealed - plain) / GOAL_MS]
             print(case.name, *(f"{figure:.2f}" for figure in figures), sep=" | ", flush=True)
+            goals[f"at most {GOAL_MS} ms added to {case.name}"] = sealed - plain <= GOAL_MS
 
         print("\npart, alone | ms")
         for name, milliseconds in parts(browser, min(repeats, 500)).items():
             print(f"{name} | {milliseconds:.2f}")
+    exit_with_verdict(goals)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,6 @@ a new id, an HTTP connection comes and goes too. Half the browsers leave without
 
 import argparse
 import asyncio
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -16,6 +15,7 @@ from pathlib import Path
 
 from bench import calls_load as load
 from bench.calls_load import Endpoint
+from bench.goals import exit_with_verdict
 from bench.rig import machine
 from browserbridge_shared.limits import MIB
 from tests.support.agent_tokens import create_token
@@ -93,7 +93,7 @@ def main() -> None:
     for server, ratio in growth.items():
         print(f"{server}: {ratio:.3f} times its memory after the first stage (goal: under {GOAL})")
     print(f"{time.monotonic() - started_at:.0f} s on {machine()}")
-    sys.exit(max(growth.values()) >= GOAL)
+    exit_with_verdict({f"flat memory, {server}": ratio < GOAL for server, ratio in growth.items()})
 
 
 if __name__ == "__main__":

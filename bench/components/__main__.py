@@ -9,6 +9,7 @@ from fnmatch import fnmatch
 
 from bench.components.cases import Case, cases_for
 from bench.components.pages import LIBRARIES, build_apps, serve_app
+from bench.goals import exit_with_verdict
 from bench.rig import Rig, machine, running_rig
 from bench.tools import StuckError, Tools, step
 from tests.support.tabs import Tab
@@ -55,7 +56,7 @@ def main() -> None:
             rig.tabs.close_all()
     right, total = outcomes["right"], outcomes.total()
     print(f"{right} of {total} right, {outcomes['FALSE SUCCESS']} false successes")
-    raise SystemExit(not total or right < total)
+    exit_with_verdict({"every case right": 0 < right == total})
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ import statistics
 import textwrap
 from fnmatch import fnmatch
 
+from bench.goals import exit_with_verdict
 from bench.miniwob.episode import Episode, play
 from bench.miniwob.left_out import LEFT_OUT
 from bench.miniwob.pages import serve_pages
@@ -64,7 +65,7 @@ def main() -> None:
     print(summary(f"{len(chosen)} tasks, {share:.1%}", played))
     if len(chosen) == len(SOLVERS):
         print_left_out(tasks)
-    raise SystemExit(share < GOAL)
+    exit_with_verdict({f"{GOAL:.0%} of the episodes solved": share >= GOAL})
 
 
 if __name__ == "__main__":

@@ -9,9 +9,10 @@ from contextlib import ExitStack, closing
 from dataclasses import asdict
 from pathlib import Path
 
+from bench.goals import exit_with_verdict
 from bench.peers import tables, tasks
 from bench.peers.chart import chart
-from bench.peers.entrants import SETTINGS, our_entrant, peer_entrant
+from bench.peers.entrants import OURS, SETTINGS, our_entrant, peer_entrant
 from bench.peers.hard_pages import verdicts
 from bench.peers.hops import click_hops
 from bench.peers.pages import pages_to_read
@@ -107,6 +108,8 @@ def main() -> None:
     (given.out / "results.json").write_text(json.dumps(results, indent=1, default=asdict))
     (given.out / "chart.svg").write_text(chart(rows, tables.false_successes(judged), machine()))
     note(f"Wrote results.json and chart.svg to {given.out}")
+    goals = {f"{row.task}, {row.unit}": row.is_met for row in rows}
+    exit_with_verdict(goals | {"no false success": not tables.false_successes(judged).get(OURS)})
 
 
 if __name__ == "__main__":

@@ -58,6 +58,11 @@ class Row:
             return None
         return self.figures[OURS] / self.figures[self.best_peer]
 
+    @property
+    def is_met(self) -> bool:
+        """A try of ours that failed is a miss. With no peer's figure, nothing else can be."""
+        return not self.failures[OURS] and (self.ratio is None or self.ratio <= self.goal)
+
 
 def rows_of(samples: Samples) -> list[Row]:
     rows = []

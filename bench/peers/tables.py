@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from bench.peers.entrants import OURS
 from bench.peers.hard_pages import Verdict
 from bench.peers.rows import Row
 
@@ -28,8 +27,7 @@ def figures_table(rows: Sequence[Row], names: Sequence[str]) -> str:
     def standing(row: Row) -> list[str]:
         if row.ratio is None:
             return ["", f"{row.goal:g}"]
-        is_met = row.ratio <= row.goal and not row.failures[OURS]
-        return [ratio_text(row.ratio), f"{row.goal:g}, {'met' if is_met else 'missed'}"]
+        return [ratio_text(row.ratio), f"{row.goal:g}, {'met' if row.is_met else 'missed'}"]
 
     return markdown(
         ["Task", *names, "To the best peer", "Goal"],
