@@ -8,7 +8,7 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
 
-import httpx
+import httpx2
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.wire_peer import Json, WirePeer
@@ -99,7 +99,7 @@ async def instant_browser(url: str, token: str, browser_id: str) -> AsyncIterato
 
 def metric(port: int, token: str, name: str) -> float:
     """The sum over its labels."""
-    response = httpx.get(
+    response = httpx2.get(
         f"http://127.0.0.1:{port}/metrics",
         headers={"Authorization": f"Bearer {token}"},
         trust_env=False,

@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import httpx
+import httpx2
 
 from bench import faults_check as check
 from bench import faults_stage as faults
@@ -76,7 +76,7 @@ class Caller:
         self._has_used_it = False
         browsers = [browser_id] if is_bound else None
         token = create_token(stage.cluster.settings, f"for-{browser_id}", browsers=browsers)
-        self.http = httpx.AsyncClient(
+        self.http = httpx2.AsyncClient(
             headers={"Authorization": f"Bearer {token}", "Accept": "application/json"},
             timeout=limits.CALL_SECONDS + 5,
             trust_env=False,
@@ -114,7 +114,7 @@ class Caller:
         request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
         try:
             response = await self.http.post(self._url, json=request)
-        except httpx.TransportError:
+        except httpx2.TransportError:
             return check.NO_ANSWER, False
         if response.status_code != 200:
             return f"http_{response.status_code}", False

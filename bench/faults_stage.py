@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import httpx
+import httpx2
 
 from bench.faults_browser import CountingBrowser
 from bench.faults_check import Sighting
@@ -191,7 +191,7 @@ def _kill_and_wake_worker(chromium: Chromium) -> None:
     # It may also have come back by itself, under the same id, before anybody looked.
     with contextlib.suppress(TimeoutError):
         wait_until(lambda: worker["id"] not in workers(), "the worker to end", seconds=3)
-    version = httpx.get(f"{chromium.debugging_url}/json/version", trust_env=False, timeout=30)
+    version = httpx2.get(f"{chromium.debugging_url}/json/version", trust_env=False, timeout=30)
     with devtools.attach(version.json()) as root:
         page = root.send("Target.createTarget", url=f"{origin}/welcome.html", background=True)
         devtools.find_worker(chromium)

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import httpx
+import httpx2
 from prometheus_client.parser import text_string_to_metric_families
 from rich.console import Console
 from rich.table import Table
@@ -40,7 +40,7 @@ class Relay:
         port = self.port = free_port()
         self.url = f"ws://127.0.0.1:{port}"
         headers = {"Authorization": f"Bearer {TOKEN}"}
-        self.http = httpx.Client(
+        self.http = httpx2.Client(
             base_url=f"http://127.0.0.1:{port}", headers=headers, trust_env=False, timeout=30
         )
         own = {"BROWSERBRIDGE_HOME": str(home), "BROWSERBRIDGE_PAIRING_TOKEN": TOKEN}
@@ -50,7 +50,7 @@ class Relay:
     def is_ready(self) -> bool:
         try:
             return self.http.get("/ready").is_success
-        except httpx.TransportError:
+        except httpx2.TransportError:
             return False
 
     def metrics(self) -> dict[str, float]:

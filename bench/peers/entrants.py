@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import httpx
+import httpx2
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
@@ -94,7 +94,7 @@ def peer_entrant(setting: Setting, site: Site, folder: Path) -> Iterator[Entrant
         flags = [OFFLINE, "--disable-extensions"]
         browser = Chromium(folder, Presets(), site.start_url, debugging=True, flags=flags)
         url = stack.enter_context(browser).debugging_url
-        http = stack.enter_context(httpx.Client(base_url=f"{url}/json", trust_env=False))
+        http = stack.enter_context(httpx2.Client(base_url=f"{url}/json", trust_env=False))
 
         def tab_at(address: str) -> str:
             def listed() -> list[str]:

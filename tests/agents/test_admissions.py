@@ -2,7 +2,7 @@ import asyncio
 import base64
 from contextlib import closing
 
-import httpx
+import httpx2
 import pytest
 from jose import jwt
 from sqlalchemy import select
@@ -35,10 +35,10 @@ def guarded(settings, store):
     async def app(scope, receive, send):
         await JSONResponse(scope["agent"].name)(scope, receive, send)
 
-    transport = httpx.ASGITransport(BearerGuard(app, settings, store))
+    transport = httpx2.ASGITransport(BearerGuard(app, settings, store))
 
     async def get(token):
-        async with httpx.AsyncClient(transport=transport) as http:
+        async with httpx2.AsyncClient(transport=transport) as http:
             return await http.get("http://bridge/", headers={"Authorization": f"Bearer {token}"})
 
     return get

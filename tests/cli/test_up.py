@@ -2,7 +2,7 @@ import json
 import socket
 import stat
 
-import httpx
+import httpx2
 import pytest
 
 from tests.support.processes import free_port, is_listening
@@ -46,7 +46,7 @@ def test_in_a_container_it_says_how_to_get_things_out(cli):
 
 def test_the_test_page_answers_with_what_it_got_as_text(cli):
     origin = f"http://127.0.0.1:{cli.settings['TEST_PAGE_PORT']}"
-    with cli.serving("up", "--test-page"), httpx.Client(base_url=origin, trust_env=False) as http:
+    with cli.serving("up", "--test-page"), httpx2.Client(base_url=origin, trust_env=False) as http:
         assert "<form" in http.get("/test.html").text
         receipt = http.post("/submit", data={"name": "<b>é", "password": "hunter2"}).text
         assert http.post("/submit", content=b"x" * 70_000).status_code == 413

@@ -5,7 +5,7 @@ import runpy
 import subprocess
 import sys
 
-import httpx
+import httpx2
 import pytest
 
 from browserbridge import AsyncClient, BrowserBridgeError, Client
@@ -154,7 +154,7 @@ async def test_an_action_that_was_not_sent_leaves_no_doubt(connect):
 
 
 def test_an_action_that_times_out_may_have_run(httpx_mock):
-    httpx_mock.add_exception(httpx.ReadTimeout(""), url="https://bridge.example/team/rpc")
+    httpx_mock.add_exception(httpx2.ReadTimeout(""), url="https://bridge.example/team/rpc")
     with (
         Client("https://bridge.example/team/mcp/", OWNER_TOKEN) as client,
         pytest.raises(BrowserBridgeError, match="outcome_unknown"),

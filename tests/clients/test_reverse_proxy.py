@@ -9,7 +9,6 @@ import random
 import re
 from dataclasses import dataclass
 
-import httpx
 import httpx2
 import pytest
 from mcp import Client
@@ -102,11 +101,11 @@ async def test_the_official_client_gets_from_a_401_to_the_browser(rented):
     answers = []
 
     async def consent(authorize_url):
-        async with httpx.AsyncClient(**options) as person:
+        async with httpx2.AsyncClient(**options) as person:
             page = await person.get(authorize_url, follow_redirects=True)
             decision = {"type": "consent_decision", "code": code_on(page.text), "decision": "act"}
             assert (await rented.browser.notify(decision))["ok"]
-            answers.append(httpx.URL((await person.get(page.url)).headers["location"]).params)
+            answers.append(httpx2.URL((await person.get(page.url)).headers["location"]).params)
 
     async def callback():
         return AuthorizationCodeResult(**answers[-1])
@@ -141,9 +140,9 @@ async def test_failed_authentications_count_against_their_own_address(rented):
     trust = rented.caddy.trust()
 
     async def at_the_server(address, claimed):
-        transport = httpx.AsyncHTTPTransport(verify=trust, local_address=address)
+        transport = httpx2.AsyncHTTPTransport(verify=trust, local_address=address)
         headers = {"Authorization": "Bearer wrong", "X-Forwarded-For": claimed}
-        async with httpx.AsyncClient(transport=transport, headers=headers, timeout=60) as http:
+        async with httpx2.AsyncClient(transport=transport, headers=headers, timeout=60) as http:
             return (await http.post(f"{rented.settings.public_url}/rpc")).json()["error"]["code"]
 
     async def at_the_relay(address, claimed):

@@ -6,7 +6,7 @@ import json
 import random
 import secrets
 
-import httpx
+import httpx2
 import psycopg
 import pytest
 
@@ -74,7 +74,7 @@ class Caller:
 async def caller(cluster):
     token = create_token(cluster.settings, secrets.token_hex(8))
     options = {"trust_env": False, "verify": False, "timeout": 60}
-    async with httpx.AsyncClient(headers={"Authorization": f"Bearer {token}"}, **options) as http:
+    async with httpx2.AsyncClient(headers={"Authorization": f"Bearer {token}"}, **options) as http:
         caller = Caller(cluster, http, token)
         yield caller
         for browser in caller.browsers:

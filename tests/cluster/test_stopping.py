@@ -6,7 +6,7 @@ import resource
 import signal
 import subprocess
 
-import httpx
+import httpx2
 import pytest
 
 from tests.support.command import Command
@@ -58,7 +58,7 @@ async def up(tmp_path):
     )
     try:
         assert await asyncio.wait_for(process.stdout.readline(), 60)
-        async with httpx.AsyncClient(
+        async with httpx2.AsyncClient(
             base_url=f"http://127.0.0.1:{settings['MCP_HTTP_PORT']}",
             headers={"Authorization": f"Bearer {OWNER_TOKEN}"},
             trust_env=False,
@@ -88,7 +88,7 @@ async def test_a_second_signal_stops_at_once(up):
     await up.signal_during_a_call()
     up.process.send_signal(signal.SIGINT)
     assert await up.exit_status() == 128 + signal.SIGINT
-    with pytest.raises(httpx.TransportError):
+    with pytest.raises(httpx2.TransportError):
         await up.call
 
 

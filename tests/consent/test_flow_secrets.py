@@ -1,6 +1,6 @@
 """What the person is shown of a flow's secret, and how long an agent's steps are kept."""
 
-import httpx
+import httpx2
 
 from tests.support.devtools import attach, find_worker
 from tests.support.flows import offer_flow
@@ -19,7 +19,7 @@ def stored(desk, area):
 def trail(desk):
     url, token = desk.agent._url.replace("/mcp", "/flows/trail"), desk.bridge.owner_token
     headers = {"Authorization": f"Bearer {token}"}
-    result = httpx.post(url, json={}, headers=headers, trust_env=False, timeout=60).json()
+    result = httpx2.post(url, json={}, headers=headers, trust_env=False, timeout=60).json()
     return result["data"]["steps"]
 
 

@@ -4,7 +4,7 @@ import asyncio
 import time
 from email.utils import formatdate
 
-import httpx
+import httpx2
 import pytest
 
 from browserbridge_cli.checkup import check_model
@@ -25,7 +25,7 @@ def complete():
 
 
 def refusal(status, message="No.", **headers):
-    return httpx.Response(status, json={"error": {"message": message}}, headers=headers)
+    return httpx2.Response(status, json={"error": {"message": message}}, headers=headers)
 
 
 async def test_retry_after_is_waited_out(model, monkeypatch):
@@ -33,7 +33,7 @@ async def test_retry_after_is_waited_out(model, monkeypatch):
     monkeypatch.setattr(endpoint, "RETRY_SECONDS", (1, 2, 4))
     monkeypatch.setattr(asyncio, "sleep", lambda seconds: waits.append(seconds) or sleep(0))
     busy = refusal(429, **{"retry-after": "17"})
-    model.replies(busy, httpx.ConnectError("refused"), refusal(503), says("Hi"))
+    model.replies(busy, httpx2.ConnectError("refused"), refusal(503), says("Hi"))
     assert await complete() == says("Hi")
     assert waits == [17, 2, 4]
 
@@ -53,13 +53,13 @@ def test_retry_after_is_seconds_or_a_date():
         (refusal(401, f"Wrong key {MODEL_KEY[:9]}…"), 1, "BROWSERBRIDGE_MODEL_KEY"),
         (refusal(404, "model 'x' not found"), 1, "model 'x' not found"),
         (refusal(307, location=f"{MODEL_URL}/elsewhere"), 1, "not followed"),
-        (httpx.Response(400, json={"detail": "Not loaded"}), 1, "Not loaded"),
+        (httpx2.Response(400, json={"detail": "Not loaded"}), 1, "Not loaded"),
         (refusal(200, "No credit"), 1, "No credit"),
-        (httpx.Response(200, json={"error": {"message": "Busy", "code": 503}}), 3, "Busy"),
-        (httpx.Response(400, json={"error": {"code": "tool_use_failed"}}), 3, "HTTP 400"),
-        (httpx.ReadTimeout("slow"), 3, "ReadTimeout"),
-        (httpx.Response(200, text="<html>"), 1, "not answer with JSON"),
-        (httpx.Response(200, text=" " * 2**21), 1, "over 1 MiB"),
+        (httpx2.Response(200, json={"error": {"message": "Busy", "code": 503}}), 3, "Busy"),
+        (httpx2.Response(400, json={"error": {"code": "tool_use_failed"}}), 3, "HTTP 400"),
+        (httpx2.ReadTimeout("slow"), 3, "ReadTimeout"),
+        (httpx2.Response(200, text="<html>"), 1, "not answer with JSON"),
+        (httpx2.Response(200, text=" " * 2**21), 1, "over 1 MiB"),
     ],
 )
 async def test_a_failure_names_its_cause_and_never_the_key(model, reply, requests, words):

@@ -2,7 +2,7 @@
 
 import json
 
-import httpx
+import httpx2
 import pytest
 
 from browserbridge_mcp.delegation.sizes import estimate_tokens
@@ -246,7 +246,7 @@ async def test_a_long_task_stays_within_the_context_and_its_tokens(node, browser
 
 async def test_a_context_that_is_smaller_than_was_set_is_adapted_to(node, browser, model):
     browser.answers("observe", ok(view="old " * 2000), ok(view="new"))
-    full = httpx.Response(400, json={"error": {"message": "exceeds the available context size"}})
+    full = httpx2.Response(400, json={"error": {"message": "exceeds the available context size"}})
     model.replies(calls("observe"), calls("observe"), full, done())
     assert (await node.call("run_task", task="Read"))["ok"]
     assert "old old" not in json.dumps(model.requests[-1]) and "new" in model.last_heard()

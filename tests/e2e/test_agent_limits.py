@@ -5,7 +5,7 @@ import json
 import secrets
 from contextlib import ExitStack
 
-import httpx
+import httpx2
 import pytest
 
 from tests.e2e.test_screenshots import MASK, RED, shoot
@@ -139,7 +139,7 @@ def test_cursors_files_keys_and_undo_belong_to_their_agent(site, tabs, bridge, a
     downloaded = download(agent, tab, "Export")["id"]
     assert "Salaries" in agent.ok("observe", file=downloaded)["view"]
     assert other.error("observe", file=downloaded)["code"] == "file_not_found"
-    uploaded = httpx.post(
+    uploaded = httpx2.post(
         bridge.mcp_url.replace("/mcp", "/files?name=scan.txt"),
         content=b"scan",
         headers={"Authorization": f"Bearer {bridge.owner_token}"},

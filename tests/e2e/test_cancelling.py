@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from json import dumps
 
-import httpx
+import httpx2
 import pytest
 
 from browserbridge import BrowserBridgeError, Client
@@ -103,7 +103,7 @@ def test_ctrl_c_ends_the_batch_of_the_call_command(tabs, site, agent, bridge):
 def test_a_library_call_that_lost_its_answer_names_its_run(tabs, site, agent, bridge):
     tab = tabs.open(site.page(PAGE))
     with Client(bridge.mcp_url, bridge.owner_token) as client:
-        client._http.timeout = httpx.Timeout(5, read=0.5)
+        client._http.timeout = httpx2.Timeout(5, read=0.5)
         with pytest.raises(BrowserBridgeError, match="outcome_unknown") as lost:
             client.act(STEPS, tab_id=tab.id)
     assert running_at(agent, tab, 1)["runId"] == lost.value.run_id

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import httpx
+import httpx2
 
 from tests.extension.test_pairing import begin_sign_in
 from tests.support.bridge import Bridge
@@ -43,7 +43,7 @@ def save(page: Target, name: str) -> None:
 
 
 def show_a_code(bridge: Bridge, popup: Target) -> None:
-    with httpx.Client(base_url=bridge.mcp_url.removesuffix("/mcp"), trust_env=False) as http:
+    with httpx2.Client(base_url=bridge.mcp_url.removesuffix("/mcp"), trust_env=False) as http:
         _, code = begin_sign_in(http, "Mail helper", "act")
     popup.evaluate("document.querySelector('[href=\"approve.html\"]').click()")
     wait_until(lambda: popup.evaluate("window['code-form']?.hidden === false"), "the form")

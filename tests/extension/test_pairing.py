@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-import httpx
+import httpx2
 import pytest
 from playwright.sync_api import Page, expect
 
@@ -63,11 +63,11 @@ def wait_for_listing(agent: Agent, browser_id: str, *, encrypted: bool) -> None:
     wait_until(lambda: listed() == [(browser_id, encrypted)], f"{browser_id} alone", 30)
 
 
-def begin_sign_in(http: httpx.Client, name: str, scope: str) -> tuple[str, str]:
+def begin_sign_in(http: httpx2.Client, name: str, scope: str) -> tuple[str, str]:
     """Gives the consent page's path, and its code."""
     metadata = http.get("/.well-known/oauth-authorization-server").json()
     register, authorize = (
-        httpx.URL(metadata[f"{each}_endpoint"]).path for each in ("registration", "authorization")
+        httpx2.URL(metadata[f"{each}_endpoint"]).path for each in ("registration", "authorization")
     )
     client = {"client_name": name, "redirect_uris": ["https://agent.example/back"]}
     query = {
@@ -84,7 +84,7 @@ def begin_sign_in(http: httpx.Client, name: str, scope: str) -> tuple[str, str]:
 
 def take_codes(bridge: Bridge, browser: Chromium, pages: OwnPages) -> None:
     root = bridge.mcp_url.removesuffix("/mcp")
-    with httpx.Client(base_url=root, trust_env=False, timeout=30) as http:
+    with httpx2.Client(base_url=root, trust_env=False, timeout=30) as http:
         path, code = begin_sign_in(http, "<b>Helper</b>", "read")
         popup = pages.popup()
         expect(popup.get_by_text("End-to-end encrypted")).to_be_visible()

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-import httpx
+import httpx2
 import pytest
 
 from tests.support.agent import Agent, Json, images_of
@@ -263,7 +263,7 @@ def test_the_largest_screenshot_and_file_parts_fit_when_sealed(rig: Rig) -> None
     (download,) = wait_until(downloads, "the download")
     bearer = {"Authorization": f"Bearer {rig.bridge.owner_token}"}
     root = rig.bridge.mcp_url.removesuffix("/mcp")
-    with httpx.Client(base_url=root, headers=bearer, trust_env=False, timeout=60) as http:
+    with httpx2.Client(base_url=root, headers=bearer, trust_env=False, timeout=60) as http:
         assert http.get(f"/files/{download['id']}").content == content
         posted = http.post("/files?name=back.zip", content=content[::-1]).json()["data"]
     upload = {"action": "upload", "label": "Archive", "files": [{"id": posted["id"]}]}

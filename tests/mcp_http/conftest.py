@@ -1,7 +1,6 @@
 import contextlib
 import json
 
-import httpx
 import httpx2
 import pytest
 from mcp import Client
@@ -59,7 +58,7 @@ async def stack(tmp_path):
     options = {"headers": BEARER, "trust_env": False, "verify": False, "timeout": 60}
     base_url = settings.mcp_url.removesuffix("/mcp")
     async with contextlib.AsyncExitStack() as exits:
-        http = await exits.enter_async_context(httpx.AsyncClient(base_url=base_url, **options))
+        http = await exits.enter_async_context(httpx2.AsyncClient(base_url=base_url, **options))
         client_http = await exits.enter_async_context(httpx2.AsyncClient(**options))
         stack = Stack(settings, http, client_http)
         await exits.enter_async_context(stack.relay)

@@ -5,7 +5,7 @@ import json
 import subprocess
 from pathlib import Path
 
-import httpx
+import httpx2
 import pytest
 
 from browserbridge_mcp import app as mcp_app
@@ -132,7 +132,7 @@ async def test_a_cancel_holds_at_another_node(stack, browser, database_url, tmp_
     parks(browser, "perform_action")
     async with (
         LocalServer(mcp_app.create_server, settings),
-        httpx.AsyncClient(base_url=base_url, headers=BEARER, trust_env=False) as elsewhere,
+        httpx2.AsyncClient(base_url=base_url, headers=BEARER, trust_env=False) as elsewhere,
     ):
         await cancel(elsewhere, "mine", 6)
         assert (await call(stack.http, "mine", request_id=6)).content == b""

@@ -2,7 +2,7 @@ import base64
 import random
 import stat
 
-import httpx
+import httpx2
 import pytest
 
 from browserbridge_mcp.files import uploads
@@ -122,5 +122,5 @@ async def test_a_download_that_fails_never_looks_complete(stack, browser):
     browser.answers("get_file_part", failure("file_not_found"))
     assert (await stack.http.get("/files/d1")).status_code == 404
     browser.answers("get_file_part", serve_download()({"offset": 0}), failure("file_not_found"))
-    with pytest.raises(httpx.TransportError):
+    with pytest.raises(httpx2.TransportError):
         await stack.http.get("/files/d1")

@@ -7,7 +7,7 @@ import asyncio
 import re
 from pathlib import Path
 
-import httpx
+import httpx2
 from starlette.requests import Request
 from starlette.responses import Response
 
@@ -36,7 +36,7 @@ def adding_token(http, target, token):
             return
         request = Request(scope, receive)
         headers = [*request.headers.raw, (b"authorization", f"Bearer {token}".encode())]
-        forwarded = httpx.Request(
+        forwarded = httpx2.Request(
             request.method, target, headers=headers, content=await request.body()
         )
         answer = await http.send(forwarded)
@@ -69,8 +69,8 @@ async def test_the_scenarios_pass(tmp_path):
     origin = f"http://127.0.0.1:{port}"
     # The suite plays a page on the server's own origin, which no default lets in.
     settings = local_settings(tmp_path, mcp_http_allowed_origins=[origin])
-    limits = httpx.Limits(keepalive_expiry=2)
-    async with httpx.AsyncClient(trust_env=False, verify=False, timeout=60, limits=limits) as http:
+    limits = httpx2.Limits(keepalive_expiry=2)
+    async with httpx2.AsyncClient(trust_env=False, verify=False, timeout=60, limits=limits) as http:
         proxy = adding_token(http, settings.mcp_url, create_token(settings, "conformance"))
         async with (
             LocalServer(mcp_app.create_server, settings),

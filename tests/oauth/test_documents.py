@@ -5,7 +5,7 @@ import gzip
 import json
 from contextlib import closing
 
-import httpx
+import httpx2
 import pytest
 
 from browserbridge_mcp.oauth import clients, documents, registration
@@ -43,7 +43,7 @@ async def test_it_connects_to_the_address_that_it_checked(httpx_mock):
 
 async def test_it_tries_the_next_address(httpx_mock):
     unreachable = "2606:2800:21f:cb07::1"
-    httpx_mock.add_exception(httpx.ConnectError(""), url=f"https://[{unreachable}]/client.json")
+    httpx_mock.add_exception(httpx2.ConnectError(""), url=f"https://[{unreachable}]/client.json")
     httpx_mock.add_response(url=f"https://{PUBLIC}/client.json", json=DOCUMENT)
     assert (await resolving_to(unreachable, PUBLIC).client_at(URL)).name == "App"
 
@@ -96,7 +96,7 @@ async def test_an_odd_address_is_not_fetched(httpx_mock, url):
 async def test_a_host_name_that_does_not_decode_is_refused(httpx_mock):
     with pytest.raises(OAuthError):
         await resolving_to().client_at("https://xn--a.example/client.json")
-    httpx_mock.add_exception(httpx.ConnectError(""), is_optional=True)
+    httpx_mock.add_exception(httpx2.ConnectError(""), is_optional=True)
     with pytest.raises(OAuthError):
         await resolving_to(PUBLIC).client_at("https://xn--a.example/client.json")
 

@@ -6,7 +6,7 @@ import json
 import re
 from concurrent.futures import ThreadPoolExecutor
 
-import httpx
+import httpx2
 import pytest
 from jose import jwt
 from sqlalchemy import select
@@ -336,7 +336,7 @@ def test_a_bad_request_of_a_known_client_offers_the_way_back(flow):
     ]:
         response = flow.authorize(**change)
         assert (response.status_code, response.headers.get("location")) == (400, None)
-        link = httpx.URL(html.unescape(re.search(r'<a href="(.*?)"', response.text)[1]))
+        link = httpx2.URL(html.unescape(re.search(r'<a href="(.*?)"', response.text)[1]))
         assert (link.host, link.params["error"]) == ("app.example", error)
 
 

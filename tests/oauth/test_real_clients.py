@@ -6,7 +6,6 @@ import subprocess
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import httpx
 import httpx2
 import pytest
 from mcp import Client
@@ -57,7 +56,7 @@ def redirect_uri(site):
 @contextmanager
 def consent_page(browser, url):
     """Gives the code that the page shows."""
-    tab = httpx.put(f"{browser.debugging_url}/json/new", trust_env=False, timeout=30).json()
+    tab = httpx2.put(f"{browser.debugging_url}/json/new", trust_env=False, timeout=30).json()
     try:
         with attach(tab) as page:
             page.send("Page.navigate", url=url)
@@ -152,7 +151,9 @@ def test_the_typescript_client(bridge, browser, site, redirect_uri):
             url = node.stdout.readline().strip()
             assert url, "The client ended early. `scripts/setup --dev` installs its packages."
             answer = consent(browser, site, url, "TypeScript client")
-            output, _ = node.communicate(f"{httpx.URL(redirect_uri, params=answer)}\n", timeout=120)
+            output, _ = node.communicate(
+                f"{httpx2.URL(redirect_uri, params=answer)}\n", timeout=120
+            )
         finally:
             node.kill()
     outcome = json.loads(output)
@@ -163,14 +164,14 @@ def test_the_typescript_client(bridge, browser, site, redirect_uri):
 def test_no_agent_reads_the_code_and_a_denial_goes_back(bridge, browser, site, redirect_uri):
     issuer = bridge.mcp_url.removesuffix("/mcp")
     metadata = {"redirect_uris": [redirect_uri]}
-    client = httpx.post(f"{issuer}/oauth/register", json=metadata, trust_env=False, timeout=60)
+    client = httpx2.post(f"{issuer}/oauth/register", json=metadata, trust_env=False, timeout=60)
     query = {
         "client_id": client.json()["client_id"],
         "response_type": "code",
         "code_challenge": "a" * 43,
         "code_challenge_method": "S256",
     }
-    url = str(httpx.URL(f"{issuer}/oauth/authorize", params=query))
+    url = str(httpx2.URL(f"{issuer}/oauth/authorize", params=query))
     with consent_page(browser, url) as code, bridge.agent() as agent:
         refusal = agent.error("read_current_page")
         assert (refusal["code"], "consent" in refusal["message"]) == ("permission_denied", True)

@@ -3,7 +3,7 @@
 import asyncio
 import json
 
-import httpx
+import httpx2
 from prometheus_client.parser import text_string_to_metric_families
 
 from browserbridge_shared.credentials import secret_hash
@@ -90,7 +90,7 @@ class Peers:
     async def get(self, path, token=None):
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         # Plain HTTP: loading the certificates would take longer than most tests.
-        async with httpx.AsyncClient(trust_env=False, verify=False, timeout=30) as http:
+        async with httpx2.AsyncClient(trust_env=False, verify=False, timeout=30) as http:
             port = self.relay.settings.websocket_port
             return await http.get(f"http://127.0.0.1:{port}{path}", headers=headers)
 

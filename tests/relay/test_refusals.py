@@ -1,7 +1,7 @@
 import json
 import logging
 
-import httpx
+import httpx2
 import pytest
 from websockets.exceptions import InvalidStatus
 
@@ -125,7 +125,7 @@ async def test_tailscale_only_refuses_funnel_and_outside_peers(relay, peers):
 
 
 async def test_health_says_only_ok(relay):
-    async with httpx.AsyncClient(trust_env=False) as http:
+    async with httpx2.AsyncClient(trust_env=False) as http:
         response = await http.get(f"http://127.0.0.1:{relay.settings.websocket_port}/health")
     assert response.text == '{"ok":true}'
 

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
-import httpx
+import httpx2
 
 from browserbridge_cli import pairing
 from browserbridge_shared.settings import Settings
@@ -29,8 +29,10 @@ _PORT_VARIABLES = {"relay": "WEBSOCKET_PORT", "mcp": "MCP_HTTP_PORT"}
 
 def _is_ready(port: int) -> bool:
     try:
-        return httpx.get(f"http://127.0.0.1:{port}/ready", trust_env=False, verify=False).is_success
-    except httpx.TransportError:
+        return httpx2.get(
+            f"http://127.0.0.1:{port}/ready", trust_env=False, verify=False
+        ).is_success
+    except httpx2.TransportError:
         return False
 
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 from urllib.parse import urlsplit
 
-import httpx
+import httpx2
 from websockets.sync.client import ClientConnection, connect
 
 from tests.support.agent import Json
@@ -110,6 +110,6 @@ def move_clock(browser: Chromium, seconds: float) -> None:
         worker.evaluate(f"{{ const now = Date.now; Date.now = () => now() + {seconds * 1000} }}")
 
 
-def _get(browser: Chromium, path: str) -> httpx.Response:
+def _get(browser: Chromium, path: str) -> httpx2.Response:
     url = f"{browser.debugging_url}/json/{path}"
-    return httpx.get(url, trust_env=False, timeout=ANSWER_SECONDS).raise_for_status()
+    return httpx2.get(url, trust_env=False, timeout=ANSWER_SECONDS).raise_for_status()

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-import httpx
+import httpx2
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 
 from browserbridge_mcp import app as mcp_app
@@ -31,16 +31,16 @@ REDIRECT = "https://app.example/callback"
 _visitors = itertools.count(1)
 
 
-class RoundRobin(httpx.HTTPTransport):
+class RoundRobin(httpx2.HTTPTransport):
     """Stands where a proxy would: each request goes to the next server, under its own Host."""
 
     def __init__(self, ports: list[int]) -> None:
-        super().__init__(verify=False, limits=httpx.Limits(keepalive_expiry=2))
+        super().__init__(verify=False, limits=httpx2.Limits(keepalive_expiry=2))
         self._ports = itertools.cycle(ports)
 
-    def handle_request(self, request: httpx.Request) -> httpx.Response:
+    def handle_request(self, request: httpx2.Request) -> httpx2.Response:
         url = request.url.copy_with(scheme="http", host="127.0.0.1", port=next(self._ports))
-        forwarded = httpx.Request(
+        forwarded = httpx2.Request(
             request.method, url, headers=request.headers, stream=request.stream
         )
         forwarded.extensions = request.extensions
@@ -54,10 +54,10 @@ class Servers:
     portal: BlockingPortal
     consents: Consents
 
-    def visitor(self) -> httpx.Client:
+    def visitor(self) -> httpx2.Client:
         """With its own cookies and address, so that it shares no limit with another."""
         number = next(_visitors)
-        return httpx.Client(
+        return httpx2.Client(
             base_url=PUBLIC_URL,
             transport=RoundRobin(self.ports),
             headers={"X-Forwarded-For": f"10.0.{number // 256}.{number % 256}"},
@@ -90,19 +90,19 @@ def running_servers(home: Path, database_url: str | None) -> Iterator[Servers]:
 class Flow:
     """One client and one person's browser. A parameter given as None is left out."""
 
-    def __init__(self, servers: Servers, http: httpx.Client) -> None:
+    def __init__(self, servers: Servers, http: httpx2.Client) -> None:
         self.servers = servers
         self.http = http
         self.verifier = secrets.token_urlsafe(48)
         self.client_id = ""
 
-    def register(self, **metadata: Any) -> httpx.Response:
+    def register(self, **metadata: Any) -> httpx2.Response:
         body = {"client_name": "Example", "redirect_uris": [REDIRECT], **metadata}
         response = self.http.post("/oauth/register", json=body)
         self.client_id = response.json().get("client_id", self.client_id)
         return response
 
-    def authorize(self, **changes: str | None) -> httpx.Response:
+    def authorize(self, **changes: str | None) -> httpx2.Response:
         if not self.client_id:
             self.register()
         digest = hashlib.sha256(self.verifier.encode()).digest()
@@ -125,20 +125,20 @@ class Flow:
         self.page = self.http.get(self.page_path)
         return code_on(self.page.text)
 
-    def callback(self) -> httpx.URL:
+    def callback(self) -> httpx2.URL:
         response = self.http.get(self.page_path)
         assert response.status_code == 303, response.text
-        return httpx.URL(response.headers["location"])
+        return httpx2.URL(response.headers["location"])
 
     def code(self, decision: Literal["read", "act"] = "act", **changes: str | None) -> str:
         self.servers.decide(self.open_page(**changes), decision)
         return str(self.callback().params["code"])
 
-    def exchange(self, code: str, **changes: str | None) -> httpx.Response:
+    def exchange(self, code: str, **changes: str | None) -> httpx2.Response:
         form = {"code": code, "code_verifier": self.verifier, "redirect_uri": REDIRECT}
         return self._ask_for_tokens({"grant_type": "authorization_code", **form, **changes})
 
-    def refresh(self, token: str, **changes: str | None) -> httpx.Response:
+    def refresh(self, token: str, **changes: str | None) -> httpx2.Response:
         form = {"grant_type": "refresh_token", "refresh_token": token}
         return self._ask_for_tokens({**form, **changes})
 
@@ -147,7 +147,7 @@ class Flow:
         assert response.status_code == 200, response.text
         return dict(response.json())
 
-    def _ask_for_tokens(self, form: dict[str, str | None]) -> httpx.Response:
+    def _ask_for_tokens(self, form: dict[str, str | None]) -> httpx2.Response:
         form = {"client_id": self.client_id, "resource": RESOURCE, **form}
         return self.http.post("/oauth/token", data=_given(form))
 
@@ -158,13 +158,13 @@ def code_on(page: str) -> str:
     return match[1]
 
 
-def list_tools(http: httpx.Client, token: str) -> httpx.Response:
+def list_tools(http: httpx2.Client, token: str) -> httpx2.Response:
     headers = {"Authorization": f"Bearer {token}", "Accept": "application/json, text/event-stream"}
     request = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
     return http.post("/mcp", json=request, headers=headers)
 
 
-def may_act(http: httpx.Client, token: str) -> bool:
+def may_act(http: httpx2.Client, token: str) -> bool:
     """Of a token that must be accepted."""
     response = list_tools(http, token)
     assert response.status_code == 200, response.text

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import Any
 
-import httpx
+import httpx2
 import pytest
 from pytest_httpx import HTTPXMock
 
@@ -63,9 +63,10 @@ def done(answer: str = "Done.", success: bool = True) -> Json:
 class ScriptedModel:
     def __init__(self, httpx_mock: HTTPXMock) -> None:
         self.requests: list[Json] = []
-        self.headers = httpx.Headers()
+        self.headers = httpx2.Headers()
         self._replies: list[Any] = [THINKING]
-        httpx_mock.add_callback(self._answer, is_reusable=True, is_optional=True)
+        # mypy does not know that httpx is an alias of httpx2 in the tests.
+        httpx_mock.add_callback(self._answer, is_reusable=True, is_optional=True)  # type: ignore[arg-type]
 
     def replies(self, *replies: Any) -> None:
         """In this order, and then the last one again. A function is given the request."""
@@ -74,7 +75,7 @@ class ScriptedModel:
     def last_heard(self, request: int = -1) -> str:
         return str(self.requests[request]["messages"][-1]["content"])
 
-    async def _answer(self, request: httpx.Request) -> httpx.Response:
+    async def _answer(self, request: httpx2.Request) -> httpx2.Response:
         assert str(request.url) == f"{MODEL_URL}/chat/completions"
         self.requests.append(body := json.loads(request.content))
         self.headers = request.headers
@@ -84,16 +85,16 @@ class ScriptedModel:
             await asyncio.Future()
         if isinstance(reply, Exception):
             raise reply
-        if not isinstance(reply, httpx.Response):
-            reply = httpx.Response(200, json=reply)
-        stream = httpx.ByteStream(reply.content)
-        return httpx.Response(reply.status_code, headers=reply.headers, stream=stream)
+        if not isinstance(reply, httpx2.Response):
+            reply = httpx2.Response(200, json=reply)
+        stream = httpx2.ByteStream(reply.content)
+        return httpx2.Response(reply.status_code, headers=reply.headers, stream=stream)
 
 
 class Node:
     """An MCP server in the test's process, called over `/rpc`."""
 
-    def __init__(self, server: LocalServer, http: httpx.AsyncClient) -> None:
+    def __init__(self, server: LocalServer, http: httpx2.AsyncClient) -> None:
         self.server = server
         self.settings = server.settings
         self.http = http
@@ -130,6 +131,6 @@ async def running_node(settings: Settings, **overrides: Any) -> AsyncIterator[No
     base_url = settings.mcp_url.removesuffix("/mcp")
     async with (
         LocalServer(app.create_server, settings) as server,
-        httpx.AsyncClient(base_url=base_url, trust_env=False, verify=False, timeout=70) as http,
+        httpx2.AsyncClient(base_url=base_url, trust_env=False, verify=False, timeout=70) as http,
     ):
         yield Node(server, http)

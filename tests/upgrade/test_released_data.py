@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import httpx
+import httpx2
 import pytest
 
 from browserbridge_cli.presets import Presets
@@ -77,7 +77,9 @@ class UpdatedChromium(Chromium):
 
     def open(self, url: str) -> Json:
         """A tab that no agent opened."""
-        return httpx.put(f"{self.debugging_url}/json/new?{url}", trust_env=False, timeout=30).json()
+        return httpx2.put(
+            f"{self.debugging_url}/json/new?{url}", trust_env=False, timeout=30
+        ).json()
 
 
 def as_if_just_made(recording: Json) -> Json:
@@ -159,7 +161,7 @@ def holds(now: Any, then: Any) -> bool:
 def test_tokens_keep_their_reach(upgraded):
     tokens, client = upgraded.recording["tokens"], upgraded.recording["oauth"]
     transport = oauth.RoundRobin([upgraded.bridge.mcp_port])
-    with httpx.Client(base_url=oauth.PUBLIC_URL, transport=transport, timeout=60) as http:
+    with httpx2.Client(base_url=oauth.PUBLIC_URL, transport=transport, timeout=60) as http:
         assert oauth.may_act(http, tokens["mailer"])
         assert not oauth.may_act(http, tokens["reader"])
         assert oauth.list_tools(http, tokens["revoked"]).status_code == 401
@@ -191,7 +193,7 @@ def test_grants_and_blocks_hold(upgraded, paired):
     def wait_for_tabs(agent: Agent, *names: str) -> dict[str, int]:
         def seen() -> dict[str, int] | None:
             tabs = [tab for tab in agent.ok("list_tabs", **here)["tabs"] if "?own" in tab["url"]]
-            ids = {httpx.URL(tab["url"]).host.removesuffix(".test"): tab["tabId"] for tab in tabs}
+            ids = {httpx2.URL(tab["url"]).host.removesuffix(".test"): tab["tabId"] for tab in tabs}
             return ids if set(ids) == set(names) else None
 
         return wait_until(seen, f"list_tabs to show {names} alone", 30)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-import httpx
+import httpx2
 from websockets.asyncio.client import connect
 from websockets.exceptions import InvalidStatus, WebSocketException
 
@@ -187,14 +187,14 @@ async def _mcp_problem(settings: Settings, token: str) -> str | None:
 
 async def _check_public_url(url: str) -> Finding:
     try:
-        async with httpx.AsyncClient(timeout=limits.AUTH_SECONDS, trust_env=False) as http:
+        async with httpx2.AsyncClient(timeout=limits.AUTH_SECONDS, trust_env=False) as http:
             response = await http.get(f"{url}/.well-known/oauth-authorization-server")
         if response.raise_for_status().json()["issuer"].removesuffix("/") == url:
             return Finding("public URL", True, f"{url} offers OAuth")
         cause = "it names another address"
-    except httpx.HTTPStatusError as error:
+    except httpx2.HTTPStatusError as error:
         cause = f"status {error.response.status_code}"
-    except httpx.HTTPError as error:
+    except httpx2.HTTPError as error:
         cause = str(error) or "timed out"
     except (ValueError, LookupError, TypeError, AttributeError):
         cause = "something else answers"

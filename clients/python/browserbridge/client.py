@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Mapping
 from typing import Any, Self
 
-import httpx
+import httpx2
 
 from browserbridge.connection import http_options
 from browserbridge.exchange import (
@@ -46,7 +46,7 @@ class Client(Tools):
         conversation: str | bool = True,
         cancel_on_hang_up: bool = False,
     ) -> None:
-        self._http = httpx.Client(**http_options(url, token))
+        self._http = httpx2.Client(**http_options(url, token))
         self._http.headers.update(_headers(conversation, cancel_on_hang_up))
 
     def call(
@@ -95,7 +95,7 @@ class AsyncClient(AsyncTools):
         conversation: str | bool = True,
         cancel_on_hang_up: bool = False,
     ) -> None:
-        self._http = httpx.AsyncClient(**http_options(url, token))
+        self._http = httpx2.AsyncClient(**http_options(url, token))
         self._http.headers.update(_headers(conversation, cancel_on_hang_up))
 
     async def call(

@@ -4,7 +4,7 @@ import re
 import ssl
 from typing import Any
 
-import httpx
+import httpx2
 
 from browserbridge_shared import limits
 from browserbridge_shared.addresses import is_local_host
@@ -20,7 +20,7 @@ _IDLE_SECONDS = 2
 
 
 def http_options(url: str | None, token: str | None) -> dict[str, Any]:
-    """For `httpx.Client` and `httpx.AsyncClient`."""
+    """For `httpx2.Client` and `httpx2.AsyncClient`."""
     if url is None:
         settings = load_settings()
         url = settings.mcp_origin
@@ -41,10 +41,12 @@ def http_options(url: str | None, token: str | None) -> dict[str, Any]:
     return {
         "base_url": base,
         "headers": {"Authorization": f"Bearer {token}"},
-        "timeout": httpx.Timeout(_ANSWER_SECONDS, connect=_CONNECT_SECONDS),
-        "limits": httpx.Limits(max_connections=100, keepalive_expiry=_IDLE_SECONDS),
+        "timeout": httpx2.Timeout(_ANSWER_SECONDS, connect=_CONNECT_SECONDS),
+        "limits": httpx2.Limits(max_connections=100, keepalive_expiry=_IDLE_SECONDS),
         # Loading certificates is slow, and plain HTTP needs none.
-        "verify": httpx.create_ssl_context() if is_tls else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+        "verify": httpx2.create_ssl_context()
+        if is_tls
+        else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
         # Without TLS, a proxy that the environment names would read the token.
         "trust_env": is_tls and not is_local_host(base.host),
     }
@@ -60,11 +62,11 @@ def _token_from(settings: Settings) -> str:
     return settings.agent_token
 
 
-def _base_url(url: str) -> httpx.URL:
+def _base_url(url: str) -> httpx2.URL:
     try:
-        parsed = httpx.URL(url.strip())
-    except httpx.InvalidURL:
-        parsed = httpx.URL()
+        parsed = httpx2.URL(url.strip())
+    except httpx2.InvalidURL:
+        parsed = httpx2.URL()
     has_extras = parsed.userinfo or parsed.query or parsed.fragment
     if parsed.scheme not in ("http", "https") or not parsed.host or has_extras:
         # Not quoted: it may hold a token.

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import quote
 
-import httpx
+import httpx2
 from pydantic import ValidationError
 from pydantic.alias_generators import to_camel
 
@@ -21,18 +21,18 @@ from browserbridge_shared.results import Data
 from browserbridge_shared.run_ids import RUN_ID_HEADER, new_run_id
 
 Json = dict[str, Any]
-Http = httpx.Client | httpx.AsyncClient
+Http = httpx2.Client | httpx2.AsyncClient
 FileSource = bytes | str | os.PathLike[str]
 Typed = TypeVar("Typed", bound=Data)
 
-_NOT_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
+_NOT_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError)
 # They start no run in a browser. The server names a task.
 _WITHOUT_RUN = (*READ_ONLY_TOOLS, "abort_run", "respond", "run_task")
 
 
 @dataclass(frozen=True)
 class Exchange:
-    request: httpx.Request
+    request: httpx2.Request
     # Whether a page may change, so that a lost answer leaves doubt.
     acts: bool = False
 
@@ -46,12 +46,12 @@ class Exchange:
                 f"No server answers at {self._address} ({_cause(error)}), so nothing was sent. "
                 "Start one with `browserbridge up`, or check the address.",
             ) from error
-        except httpx.RequestError as error:
-            is_slow = isinstance(error, httpx.TimeoutException)
+        except httpx2.RequestError as error:
+            is_slow = isinstance(error, httpx2.TimeoutException)
             code = ErrorCode.TIMEOUT if is_slow else ErrorCode.CONNECTION_FAILED
             raise self._lost(code, _cause(error)) from error
 
-    def data_of(self, response: httpx.Response) -> Json:
+    def data_of(self, response: httpx2.Response) -> Json:
         """Raises a failure. A screenshot's image joins its data."""
         result = _result_in(response)
         if response.status_code != 200 or result.get("ok") is not True:
@@ -59,7 +59,7 @@ class Exchange:
         image = {"image": result["image"]} if "image" in result else {}
         return _object(result.get("data")) | image
 
-    def content_of(self, response: httpx.Response) -> bytes:
+    def content_of(self, response: httpx2.Response) -> bytes:
         if response.status_code != 200:
             raise self._failure(response)
         return response.content
@@ -68,7 +68,7 @@ class Exchange:
     def _address(self) -> str:
         return str(self.request.url.copy_with(query=None))
 
-    def _failure(self, response: httpx.Response) -> BrowserBridgeError:
+    def _failure(self, response: httpx2.Response) -> BrowserBridgeError:
         result = _result_in(response)
         details = _object(result.get("error"))
         code, message = details.pop("code", None), details.pop("message", None)
@@ -170,7 +170,7 @@ def _on_the_wire(value: Any, field: str = "") -> Any:
     return value
 
 
-def _result_in(response: httpx.Response) -> Json:
+def _result_in(response: httpx2.Response) -> Json:
     """A tool's result, a refusal or a JSON-RPC error, as a result. Empty for anything else."""
     try:
         body = _object(response.json())

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 
-import httpx
+import httpx2
 
 from browserbridge_mcp.backend_logs.log import MOST_BYTES, Log, Unavailable, Window
 
@@ -20,7 +20,7 @@ _REFUSALS = {404: "no such container", 501: "its logging driver cannot be read"}
 async def fetch_container(docker_url: str, container: str, window: Window) -> bytes:
     scheme, _, address = docker_url.partition("://")
     is_socket = scheme.lower() == "unix"
-    transport = httpx.AsyncHTTPTransport(
+    transport = httpx2.AsyncHTTPTransport(
         uds=address if is_socket else None,
         # Loading certificates is slow, and only TLS needs them.
         verify=scheme.lower() == "https",
@@ -35,16 +35,16 @@ async def fetch_container(docker_url: str, container: str, window: Window) -> by
     body = bytearray()
     try:
         async with (
-            httpx.AsyncClient(transport=transport, trust_env=False) as http,
+            httpx2.AsyncClient(transport=transport, trust_env=False) as http,
             http.stream("GET", url, params=query, headers={"Accept-Encoding": "identity"}) as reply,
         ):
-            if (status := reply.status_code) != httpx.codes.OK:
+            if (status := reply.status_code) != httpx2.codes.OK:
                 raise Unavailable(_REFUSALS.get(status, f"the Docker Engine answered {status}"))
             async for chunk in reply.aiter_raw():
                 body += chunk
                 if len(body) >= MOST_BYTES:
                     break
-    except (httpx.HTTPError, httpx.InvalidURL, OSError):
+    except (httpx2.HTTPError, httpx2.InvalidURL, OSError):
         raise Unavailable("the Docker Engine does not answer") from None
     return bytes(body[:MOST_BYTES])
 

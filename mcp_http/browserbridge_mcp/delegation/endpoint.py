@@ -8,7 +8,7 @@ from email.utils import mktime_tz, parsedate_tz
 from functools import cache
 from typing import Any
 
-import httpx
+import httpx2
 
 from browserbridge_mcp.delegation.sizes import clip
 from browserbridge_shared import limits
@@ -26,7 +26,7 @@ REPLY_BYTES = limits.MIB
 
 _ROUTE = "/chat/completions"
 # A model on a laptop can take minutes.
-_TIMEOUT = httpx.Timeout(300, connect=10)
+_TIMEOUT = httpx2.Timeout(300, connect=10)
 _PASSING_STATUSES = (408, 429, 500, 502, 503, 504, 529)
 _TOO_LONG = re.compile(r"context[ _](length|size|window)|prompt is too long", re.IGNORECASE)
 # The endpoint could not read its own model's call. The next try may be readable.
@@ -36,7 +36,7 @@ _OPTIONAL_FIELDS = ("tool_choice", "response_format")
 # Anything shorter is a placeholder, such as `ollama`, and may be an ordinary word.
 _SHORTEST_SECRET = 12
 
-_tls = cache(httpx.create_ssl_context)
+_tls = cache(httpx2.create_ssl_context)
 
 
 class ContextExceeded(BridgeError):
@@ -50,7 +50,7 @@ class ContextExceeded(BridgeError):
 
 class Endpoint:
     def __init__(self, settings: Settings) -> None:
-        self._url = httpx.URL(str(settings.model_url).removesuffix(_ROUTE) + _ROUTE)
+        self._url = httpx2.URL(str(settings.model_url).removesuffix(_ROUTE) + _ROUTE)
         self._model = settings.model
         self._key = settings.model_key
         self._refused_fields: set[str] = set()
@@ -62,7 +62,7 @@ class Endpoint:
             body, asked_wait = self._body_of(request), None
             try:
                 response, text = await self._post(body)
-            except httpx.HTTPError as error:
+            except httpx2.HTTPError as error:
                 cause = f"did not answer ({type(error).__name__})"
             else:
                 status = response.status_code
@@ -98,13 +98,13 @@ class Endpoint:
         self._refused_fields |= named & body.keys()
         return bool(named & body.keys())
 
-    async def _post(self, body: Json) -> tuple[httpx.Response, str]:
+    async def _post(self, body: Json) -> tuple[httpx2.Response, str]:
         is_tls = self._url.scheme == "https"
         # Not compressed, so that the limit on its size holds before it is unpacked.
         headers = {"Content-Type": "application/json", "Accept-Encoding": "identity"}
         if self._key:
             headers["Authorization"] = f"Bearer {self._key}"
-        http = httpx.AsyncClient(
+        http = httpx2.AsyncClient(
             verify=_tls() if is_tls else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
             # Without TLS, a proxy that the environment names would read the key and the pages.
             trust_env=is_tls and not is_local_host(self._url.host),

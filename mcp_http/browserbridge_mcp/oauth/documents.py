@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from ipaddress import IPv4Address, ip_address, ip_network
 
-import httpx
+import httpx2
 
 from browserbridge_mcp.oauth.clients import Client, parse_metadata
 from browserbridge_mcp.oauth.errors import OAuthError
@@ -37,7 +37,7 @@ _SPECIAL = [
 
 # A lookup cannot be cancelled, and must not tie up the threads that others resolve with.
 _lookups = ThreadPoolExecutor(FETCHES, "client-documents")
-_tls = cache(httpx.create_ssl_context)
+_tls = cache(httpx2.create_ssl_context)
 
 
 def is_document_url(client_id: str) -> bool:
@@ -76,7 +76,7 @@ class Documents:
                 body = await self._fetch(match["host"], match["path"] + (match["query"] or ""))
         except TimeoutError:
             raise _refusal(f"did not arrive within {FETCH_SECONDS} s") from None
-        except httpx.HTTPError:
+        except httpx2.HTTPError:
             raise _refusal("could not be fetched") from None
         finally:
             self._fetching -= 1
@@ -87,7 +87,7 @@ class Documents:
         for address in others:
             try:
                 return await _get(address, host, target)
-            except (httpx.ConnectError, httpx.ConnectTimeout):
+            except (httpx2.ConnectError, httpx2.ConnectTimeout):
                 continue
         return await _get(last, host, target)
 
@@ -114,16 +114,16 @@ def _is_public(text: str) -> bool:
 
 async def _get(address: str, host: str, target: str) -> bytes:
     """Connects to the address that was checked. The certificate must still be the host's."""
-    url = httpx.URL(f"https://{host}{target}").copy_with(host=address)
+    url = httpx2.URL(f"https://{host}{target}").copy_with(host=address)
     headers = {
         "Host": host,
         "Accept": "application/json",
         "Accept-Encoding": "identity",
         "User-Agent": "BrowserBridge",
     }
-    timeout = httpx.Timeout(FETCH_SECONDS, connect=2)
+    timeout = httpx2.Timeout(FETCH_SECONDS, connect=2)
     async with (
-        httpx.AsyncClient(verify=_tls(), trust_env=False, timeout=timeout) as http,
+        httpx2.AsyncClient(verify=_tls(), trust_env=False, timeout=timeout) as http,
         http.stream("GET", url, headers=headers, extensions={"sni_hostname": host}) as response,
     ):
         if response.status_code != 200:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-import httpx
+import httpx2
 
 from browserbridge import BrowserBridgeError
 from browserbridge.connection import http_options
@@ -28,7 +28,7 @@ _PATIENCE_SECONDS = 30
 
 class FlowServer:
     def __init__(self, browser_id: str | None) -> None:
-        self._http = httpx.Client(**http_options(None, None))
+        self._http = httpx2.Client(**http_options(None, None))
         self._target = {"browserInstanceId": browser_id}
 
     def close(self) -> None:
