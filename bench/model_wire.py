@@ -9,12 +9,12 @@ import sys
 from collections.abc import AsyncIterator
 from typing import Any
 
-from browserbridge_mcp.delegation import briefing
-from browserbridge_mcp.delegation.conversation import Conversation
-from browserbridge_mcp.delegation.endpoint import ContextExceeded, Endpoint
-from browserbridge_mcp.delegation.extraction import ANY_OBJECT
-from browserbridge_mcp.delegation.replies import Reply, ToolCall, read_reply
-from browserbridge_mcp.delegation.sizes import estimate_tokens
+from browserbridge_mcp.features.delegation import system_prompt
+from browserbridge_mcp.features.delegation.conversation import Conversation
+from browserbridge_mcp.features.delegation.endpoint import ContextExceeded, Endpoint
+from browserbridge_mcp.features.delegation.extraction import ANY_OBJECT
+from browserbridge_mcp.features.delegation.replies import Reply, ToolCall, read_reply
+from browserbridge_mcp.features.delegation.text_size import estimate_tokens
 from browserbridge_mcp.tools.table import TOOLS
 from browserbridge_shared.errors import BridgeError
 from browserbridge_shared.json_text import dump_json
@@ -34,8 +34,10 @@ async def _exchanges(settings: Settings) -> AsyncIterator[Finding]:
     async def ask(messages: list[Json], **options: Any) -> Reply:
         return read_reply(await Endpoint(settings).complete({"messages": messages, **options}))
 
-    tools = briefing.functions_of([tool for tool in TOOLS if tool.name in briefing.BROWSER_TOOLS])
-    conversation = Conversation(briefing.instructions_for("act"), _QUESTION, room=4000)
+    tools = system_prompt.functions_of(
+        [tool for tool in TOOLS if tool.name in system_prompt.BROWSER_TOOLS]
+    )
+    conversation = Conversation(system_prompt.instructions_for("act"), _QUESTION, budget=4000)
     # With calls to copy, even a tiny model makes one rather than ramble.
     for number, mode in enumerate(("outline", "controls", "text")):
         look = ToolCall(f"call0000{number}", "observe", {"mode": mode})

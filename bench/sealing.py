@@ -23,7 +23,7 @@ from pyhpke import AEADId, CipherSuite, KDFId, KEMId
 from bench.calls_load import HIGH_RATE_LIMIT
 from bench.goals import exit_with_verdict
 from bench.rig import OFFLINE, machine, median_ms
-from browserbridge_mcp.pairing.sealing import Exchange, Keys, RequestContext, as_text
+from browserbridge_mcp.relay.pairing.sealing import Exchange, Keys, RequestContext, as_text
 from tests.support.bridge import Bridge
 from tests.support.browser import Chromium, unattended
 from tests.support.devtools import attach, find_worker

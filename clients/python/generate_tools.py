@@ -8,9 +8,10 @@ from pathlib import Path
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
-from browserbridge_mcp.tools.arguments import Arguments, Text
-from browserbridge_mcp.tools.step_arguments import FileArgument, StepArgument
-from browserbridge_mcp.tools.table import TOOLS, Tool
+from browserbridge_mcp.core.arguments import Arguments, Text
+from browserbridge_mcp.core.step_arguments import FileArgument, StepArgument
+from browserbridge_mcp.core.tool import Tool
+from browserbridge_mcp.tools.table import TOOLS
 
 _OBJECTS: dict[type[Arguments], str] = {FileArgument: "File", StepArgument: "Step"}
 

@@ -1,1 +1,4 @@
-"""The MCP server: the tool table, its transports and the link to the relay."""
+"""The MCP server. It offers the tools to agents, and sends their calls to browsers by the relay.
+
+Each package may import only those before it: store, auth, relay, core, features, tools, server.
+"""

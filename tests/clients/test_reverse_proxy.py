@@ -18,7 +18,7 @@ from mcp.shared.auth import AuthorizationCodeResult, OAuthClientMetadata
 
 from browserbridge import AsyncClient
 from browserbridge_cli.pairing import invite
-from browserbridge_mcp import app as mcp_app
+from browserbridge_mcp.server import app as mcp_app
 from browserbridge_relay import app as relay_app
 from browserbridge_shared import limits
 from browserbridge_shared.settings import Settings, variable_name

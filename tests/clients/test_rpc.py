@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from browserbridge_mcp.rpc import BATCH_CALLS
+from browserbridge_mcp.server.rpc import BATCH_CALLS
 from tests.support.agent_tokens import create_token
 from tests.support.scripted_browser import failure, ok
 from tests.support.servers import OWNER_TOKEN

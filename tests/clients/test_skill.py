@@ -3,7 +3,7 @@ import re
 
 import yaml
 
-from browserbridge_mcp.tools.arguments import parse_arguments
+from browserbridge_mcp.core.arguments import parse_arguments
 from browserbridge_mcp.tools.table import INSTRUCTIONS, tools_of
 from browserbridge_shared.errors import ErrorCode
 from browserbridge_shared.settings import Settings

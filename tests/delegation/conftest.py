@@ -5,7 +5,7 @@ import secrets
 import pytest
 import pytest_asyncio
 
-from browserbridge_mcp.delegation import endpoint, workplace
+from browserbridge_mcp.features.delegation import browser_session, endpoint
 from browserbridge_relay import app as relay_app
 from tests.support.agent_tokens import create_token
 from tests.support.scripted_browser import ScriptedBrowser
@@ -37,5 +37,5 @@ async def browser(shared_node):
 @pytest.fixture
 def model(httpx_mock, monkeypatch):
     monkeypatch.setattr(endpoint, "RETRY_SECONDS", (0, 0))
-    monkeypatch.setattr(workplace, "RETRY_SECONDS", (0,))
+    monkeypatch.setattr(browser_session, "RETRY_SECONDS", (0,))
     return ScriptedModel(httpx_mock)

@@ -8,10 +8,10 @@ import httpx2
 import pytest
 
 from browserbridge_cli.checkup import check_model
-from browserbridge_mcp.delegation import endpoint
-from browserbridge_mcp.delegation.circles import Circles
-from browserbridge_mcp.delegation.endpoint import Endpoint, retry_after_seconds
-from browserbridge_mcp.delegation.replies import json_in, read_reply
+from browserbridge_mcp.features.delegation import endpoint
+from browserbridge_mcp.features.delegation.endpoint import Endpoint, retry_after_seconds
+from browserbridge_mcp.features.delegation.loop_detection import LoopDetector
+from browserbridge_mcp.features.delegation.replies import json_in, read_reply
 from browserbridge_shared.errors import BridgeError
 from browserbridge_shared.settings import Settings
 from tests.support.scripted_model import MODEL_KEY, MODEL_URL, WITH_MODEL, completion, says
@@ -129,7 +129,7 @@ async def test_doctor_asks_the_model_once(model):
 
 
 def test_a_circle_is_the_same_calls_with_the_same_results():
-    paging, reloading = Circles(), Circles()
-    assert [paging.rounds_after("act", "next", f"Page {n}") for n in range(5)] == [1] * 5
+    paging, reloading = LoopDetector(), LoopDetector()
+    assert [paging.repeats_after("act", "next", f"Page {n}") for n in range(5)] == [1] * 5
     views = [{"view": f"Shop\ne{n} button Pay", "cursor": f"c{n}.1"} for n in range(3)]
-    assert [reloading.rounds_after("act", "reload", view) for view in views] == [1, 2, 3]
+    assert [reloading.repeats_after("act", "reload", view) for view in views] == [1, 2, 3]

@@ -3,10 +3,10 @@ import re
 
 import pytest
 
-from browserbridge_mcp.delegation import schemas
-from browserbridge_mcp.delegation.parts import split_text
-from browserbridge_mcp.delegation.sizes import estimate_tokens
-from browserbridge_mcp.delegation.tasks import Tasks
+from browserbridge_mcp.features.delegation import schemas
+from browserbridge_mcp.features.delegation.chunking import split_text
+from browserbridge_mcp.features.delegation.task_manager import TaskManager
+from browserbridge_mcp.features.delegation.text_size import estimate_tokens
 from browserbridge_shared.errors import BridgeError
 from tests.support.scripted_browser import failure, ok
 from tests.support.scripted_model import MOCK_THE_MODEL, says
@@ -93,8 +93,8 @@ async def test_a_misfit_is_retried_with_its_fault_and_slow_work_is_a_run(
 ):
     browser.answers("observe", ok(view="Total: 12"))
     model.replies(says({"total": "twelve"}), says('Here:\n```json\n{"total": 12}\n```'))
-    wait = Tasks.wait_for_own
-    monkeypatch.setattr(Tasks, "wait_for_own", lambda *given: wait(*given[:-1], seconds=0))
+    wait = TaskManager.wait_for_own
+    monkeypatch.setattr(TaskManager, "wait_for_own", lambda *given: wait(*given[:-1], seconds=0))
     error = (await extract(node, TOTAL))["error"]
     assert error["code"] == "still_running"
     assert (await node.call("get_run", runId=error["runId"]))["data"]["value"] == {"total": 12}

@@ -5,7 +5,7 @@ import json
 import httpx2
 import pytest
 
-from browserbridge_mcp.delegation.sizes import estimate_tokens
+from browserbridge_mcp.features.delegation.text_size import estimate_tokens
 from tests.support.agent_tokens import create_token
 from tests.support.scripted_browser import failure, ok
 from tests.support.scripted_model import (

@@ -7,10 +7,10 @@ import time
 import pytest
 
 from browserbridge_cli import pairing
-from browserbridge_mcp.delegation import task
-from browserbridge_mcp.delegation.records import Records
-from browserbridge_mcp.delegation.report import Report, State
-from browserbridge_mcp.store import open_store
+from browserbridge_mcp.features.delegation import task
+from browserbridge_mcp.features.delegation.report import Report, State
+from browserbridge_mcp.features.delegation.task_store import TaskStore
+from browserbridge_mcp.store.database import open_store
 from browserbridge_mcp.tools.table import tools_of
 from browserbridge_shared.results import RunOutcome
 from browserbridge_shared.settings import Settings
@@ -127,7 +127,7 @@ async def test_an_abort_ends_the_batch_that_a_dead_node_left(node, browser, mode
     run_id = (await node.call("run_task", task="Pay", mode="act"))["error"]["runId"]
     left = Report(doing="act", run={"runId": "r1", "browserInstanceId": browser.id})
     with contextlib.closing(open_store(node.settings)) as store:
-        await Records(store).save(run_id, State.INTERRUPTED, left)
+        await TaskStore(store).save(run_id, State.INTERRUPTED, left)
     async with running_node(node.settings) as other:
         other.token = node.token
         assert (await other.call("abort_run", runId=run_id))["data"]["state"] == "interrupted"

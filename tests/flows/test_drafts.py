@@ -2,8 +2,8 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from browserbridge_mcp.flows.draft import draft_of
-from browserbridge_mcp.flows.flow import parse_flow
+from browserbridge_mcp.features.flows.draft import draft_of
+from browserbridge_mcp.features.flows.flow import parse_flow
 from browserbridge_shared.trail import Trail
 
 PAGE = {"tabId": 1, "url": "https://a.example/cart"}

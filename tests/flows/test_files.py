@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from browserbridge_mcp.flows.flow import parse_flow
-from browserbridge_mcp.flows.secrets import steps_with_secrets
+from browserbridge_mcp.features.flows.flow import parse_flow
+from browserbridge_mcp.features.flows.secrets import steps_with_secrets
 from browserbridge_shared.errors import BridgeError
 
 CHECK = "- {action: expect, text: Saved}\n"

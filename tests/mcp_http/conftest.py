@@ -6,7 +6,7 @@ import pytest
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
-from browserbridge_mcp import app as mcp_app
+from browserbridge_mcp.server import app as mcp_app
 from browserbridge_relay import app as relay_app
 from tests.support.scripted_browser import ScriptedBrowser
 from tests.support.servers import OWNER_TOKEN, PAIRING_TOKEN, LocalServer, local_settings

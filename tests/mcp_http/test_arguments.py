@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from browserbridge_mcp.tools.acting import ActArguments
-from browserbridge_mcp.tools.arguments import Arguments, parse_arguments
-from browserbridge_mcp.tools.step_arguments import StepArgument
+from browserbridge_mcp.core.arguments import Arguments, parse_arguments
+from browserbridge_mcp.core.batch import ActArguments
+from browserbridge_mcp.core.step_arguments import StepArgument
 from browserbridge_mcp.tools.table import TOOLS
 from browserbridge_shared.errors import BridgeError
 from browserbridge_shared.steps import STEP_RULES

@@ -3,7 +3,7 @@ import time
 from datetime import UTC, datetime
 
 from browserbridge_cli import checkup
-from browserbridge_mcp.backend_logs import sources
+from browserbridge_mcp.features.backend_logs import sources
 from browserbridge_shared.json_text import dump_json
 from tests.support.agent_tokens import create_token
 from tests.support.docker_engine import STDERR, STDOUT, Container, DockerEngine

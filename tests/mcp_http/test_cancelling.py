@@ -8,7 +8,7 @@ from pathlib import Path
 import httpx2
 import pytest
 
-from browserbridge_mcp import app as mcp_app
+from browserbridge_mcp.server import app as mcp_app
 from tests.mcp_http.conftest import BEARER
 from tests.mcp_http.test_sealing import join
 from tests.support.agent_tokens import create_token

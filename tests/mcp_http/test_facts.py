@@ -2,9 +2,9 @@ import asyncio
 
 import pytest
 
-from browserbridge_mcp.facts import engine
-from browserbridge_mcp.facts.predicates import PREDICATES, Moment, facts_of
-from browserbridge_mcp.facts.program import compile_program
+from browserbridge_mcp.features.facts import engine
+from browserbridge_mcp.features.facts.compiler import compile_program
+from browserbridge_mcp.features.facts.predicates import PREDICATES, TabSnapshot, facts_of
 from browserbridge_shared.errors import BridgeError
 from browserbridge_shared.facts import PageFacts
 from browserbridge_shared.json_text import dump_json
@@ -54,7 +54,7 @@ def patience(monkeypatch):
 
 async def rows(query, rules="", facts=None, runner=None):
     program = compile_program(query, rules)
-    tab = Moment(PageFacts.model_validate(facts or page()), now=6000)
+    tab = TabSnapshot(PageFacts.model_validate(facts or page()), now=6000)
     run = (runner or engine.Engine()).run(program, facts_of(tab, program.predicates), 50, 9000)
     return [tuple(row.values()) for row in (await run).rows]
 
@@ -101,7 +101,7 @@ async def test_queries(query, rules, expected):
 
 
 def test_each_predicate_has_facts_of_its_signature():
-    facts = facts_of(Moment(PageFacts.model_validate(page()), 6000), set(PREDICATES))
+    facts = facts_of(TabSnapshot(PageFacts.model_validate(page()), 6000), set(PREDICATES))
     for name, predicate in PREDICATES.items():
         assert {len(row) for row in facts[name]} == {len(predicate.columns)}, name
 

@@ -5,7 +5,7 @@ import stat
 import httpx2
 import pytest
 
-from browserbridge_mcp.files import uploads
+from browserbridge_mcp.store.files import uploads
 from browserbridge_shared import limits
 from tests.support.agent_tokens import create_token
 from tests.support.scripted_browser import failure, ok
@@ -65,7 +65,7 @@ async def test_a_file_is_bounded_in_size_and_a_full_share_says_when_to_return(st
     assert (await post(stack, undeclared_length())).status_code == 413
     assert (await post(stack, CONTENT + b"x")).status_code == 413
     assert len(list(stack.settings.home.glob("files/*"))) == 1
-    monkeypatch.setattr(uploads, "AGENT_ROOM", uploads.Room("A share", 1, limits.BODY_BYTES * 2))
+    monkeypatch.setattr(uploads, "AGENT_QUOTA", uploads.Quota("A share", 1, limits.BODY_BYTES * 2))
     response = await post(stack, b"x")
     assert response.status_code == 429
     assert 3000 < int(response.headers["retry-after"]) <= limits.FILE_SECONDS

@@ -1,6 +1,6 @@
 """The routes of `browserbridge flow` and `run_flow`, with a scripted browser."""
 
-from browserbridge_mcp import call
+from browserbridge_mcp.core import call
 from tests.support.agent_tokens import create_token
 from tests.support.scripted_browser import DISCONNECT, failure, ok
 

@@ -5,14 +5,14 @@ from datetime import UTC, datetime
 
 import pytest
 
-from browserbridge_mcp.backend_logs.files import read_file
-from browserbridge_mcp.backend_logs.log import MOST_BYTES, Log, Unavailable
-from browserbridge_mcp.backend_logs.matching import Basis, find
-from browserbridge_mcp.backend_logs.redaction import redact
-from browserbridge_mcp.backend_logs.report import window_of
-from browserbridge_mcp.backend_logs.sources import is_backend
-from browserbridge_mcp.backend_logs.times import times_of
-from browserbridge_mcp.flows.hiding import remember_secret
+from browserbridge_mcp.features.backend_logs.files import read_file
+from browserbridge_mcp.features.backend_logs.log import MOST_BYTES, Log, LogUnavailable
+from browserbridge_mcp.features.backend_logs.matching import MatchKind, find
+from browserbridge_mcp.features.backend_logs.report import window_of
+from browserbridge_mcp.features.backend_logs.sources import is_backend
+from browserbridge_mcp.features.backend_logs.times import times_of
+from browserbridge_mcp.features.redaction.known_secrets import remember_secret
+from browserbridge_mcp.features.redaction.log_lines import redact
 from browserbridge_shared.evidence import SeenRequest
 from browserbridge_shared.settings import Settings
 
@@ -106,7 +106,7 @@ def test_a_log_without_times_gives_the_last_such_request():
         uvicorn("KeyError: 'method'", "GET /api/orders"),
         uvicorn(status=201),
     )
-    assert (found.basis, found.cause) == (Basis.PATH, "KeyError: 'sku' (orders.py:42)")
+    assert (found.kind, found.cause) == (MatchKind.PATH, "KeyError: 'sku' (orders.py:42)")
 
 
 def test_old_lines_and_requests_that_never_arrived_match_nothing():
@@ -122,7 +122,7 @@ def test_a_traceback_before_its_line_in_a_row_of_failures():
         django("KeyError: 'sku'"),
         django("KeyError: 'later'", path="/api/other"),
     )
-    assert (found.basis, found.cause) == (Basis.TIME, "KeyError: 'sku' (orders.py:42)")
+    assert (found.kind, found.cause) == (MatchKind.TIME, "KeyError: 'sku' (orders.py:42)")
 
 
 def test_a_neighbours_traceback_is_not_borrowed():
@@ -174,7 +174,7 @@ def test_a_request_id_tells_interleaved_requests_apart():
         f"2026-03-04 10:20:30 INFO [{ID}0] POST /api/orders 500",
         request_id=ID,
     )
-    assert (found.basis, found.cause) == (Basis.ID, "KeyError: 1 (orders.py:42)")
+    assert (found.kind, found.cause) == (MatchKind.ID, "KeyError: 1 (orders.py:42)")
     assert f"[{ID}] POST" in found.line
 
 
@@ -185,12 +185,12 @@ def test_an_id_brings_no_cause_of_another_request():
         f"2026-03-04 10:20:30 ERROR [00aa11bb22] failed\n{traceback('KeyError: 2')}",
         request_id=ID,
     )
-    assert (found.basis, found.cause) == (Basis.ID, None)
+    assert (found.kind, found.cause) == (MatchKind.ID, None)
 
 
 def test_a_traceback_that_does_not_bear_the_id():
     found = look_up(f"INFO {ID} began", uvicorn("KeyError: 1"), request_id=ID)
-    assert (found.basis, found.cause) == (Basis.PATH, "KeyError: 1 (orders.py:42)")
+    assert (found.kind, found.cause) == (MatchKind.PATH, "KeyError: 1 (orders.py:42)")
 
 
 def test_another_requests_id_rules_a_line_out():
@@ -207,11 +207,11 @@ def test_json_lines():
     trace = "4bf92f3577b34da6a3ce929d0e0e4736"
     line = json.dumps({**base, "trace": trace, "exc_info": traceback("KeyError: 'sku'")})
     for changes, basis in [
-        ({}, Basis.TIME),
-        ({"request_id": f"00-{trace}-00f067aa0ba902b7-01"}, Basis.ID),
+        ({}, MatchKind.TIME),
+        ({"request_id": f"00-{trace}-00f067aa0ba902b7-01"}, MatchKind.ID),
     ]:
         found = look_up("{not json", line, **changes)
-        assert (found.basis, found.cause) == (basis, "KeyError: 'sku' (orders.py:42)")
+        assert (found.kind, found.cause) == (basis, "KeyError: 'sku' (orders.py:42)")
 
 
 @pytest.mark.parametrize(
@@ -296,5 +296,5 @@ def test_rotation_and_utf_16(tmp_path):
 
 def test_a_pipe_is_never_opened(tmp_path):
     os.mkfifo(tmp_path / "pipe")
-    with pytest.raises(Unavailable, match="not a regular file"):
+    with pytest.raises(LogUnavailable, match="not a regular file"):
         read_file(tmp_path / "pipe", WINDOW)

@@ -9,8 +9,8 @@ from prometheus_client.parser import text_string_to_metric_families
 from websockets.asyncio.client import connect
 from websockets.exceptions import InvalidStatus
 
-from browserbridge_mcp.operations import readiness
-from browserbridge_mcp.tools import dispatch
+from browserbridge_mcp.core import dispatch
+from browserbridge_mcp.server import readiness
 from browserbridge_shared import limits
 from browserbridge_shared.logs import JsonFormatter
 from browserbridge_shared.rationed_log import LINES_PER_MINUTE
@@ -137,7 +137,7 @@ async def test_a_draining_server_refuses_new_calls_after_its_notice(stack, brows
 
 async def test_no_call_outlives_the_limit_whatever_it_waits_for(stack, browser, monkeypatch):
     await stack.server.restart(request_timeout_ms=40_000)
-    monkeypatch.setattr(dispatch, "LAST_MOMENT_SECONDS", 0.2)
+    monkeypatch.setattr(dispatch, "HARD_TIMEOUT_SECONDS", 0.2)
     browser.answers("list_tabs", SILENCE)
     browser.answers("perform_action", SILENCE)
     read, action = await stack.error("list_tabs"), await stack.error("submit_form", formId="e1")

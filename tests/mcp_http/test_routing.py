@@ -1,7 +1,7 @@
 import asyncio
 import logging
 
-from browserbridge_mcp import link
+from browserbridge_mcp.relay import link
 from tests.support.agent_tokens import create_token
 from tests.support.scripted_browser import failure, ok
 from tests.support.servers import OWNER_TOKEN, PAIRING_TOKEN

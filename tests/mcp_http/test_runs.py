@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from browserbridge_mcp import call
+from browserbridge_mcp.core import call
 from browserbridge_shared import limits
 from tests.support.scripted_browser import DISCONNECT, SILENCE, failure, ok
 from tests.support.servers import PAIRING_TOKEN

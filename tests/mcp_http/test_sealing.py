@@ -8,8 +8,8 @@ from base64 import b64decode, b64encode
 import pytest
 
 from browserbridge_cli import pairing
-from browserbridge_mcp import link
-from browserbridge_mcp.oauth.consents import Consents
+from browserbridge_mcp.auth.oauth.consents import Consents
+from browserbridge_mcp.relay import link
 from browserbridge_relay.effects import Send
 from browserbridge_relay.presence import Space
 from browserbridge_relay.router import Router

@@ -10,11 +10,11 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 import browserbridge_mcp
-from browserbridge_mcp.pairing.pairings import OPEN_INVITATIONS, Pairings
-from browserbridge_mcp.pairing.sealing import Keys
-from browserbridge_mcp.recollections import in_store
-from browserbridge_mcp.recollections.in_store import InStore
-from browserbridge_mcp.store import metadata, open_store
+from browserbridge_mcp.relay.affinity import in_store
+from browserbridge_mcp.relay.affinity.in_store import StoredAffinity
+from browserbridge_mcp.relay.pairing.pairings import OPEN_INVITATIONS, Pairings
+from browserbridge_mcp.relay.pairing.sealing import Keys
+from browserbridge_mcp.store.database import metadata, open_store
 from browserbridge_shared.errors import BridgeError
 from tests.support.servers import local_settings
 
@@ -38,8 +38,9 @@ def invited(number):
 
 
 async def test_the_migrations_make_the_tables_that_the_code_uses(store):
-    for path in Path(browserbridge_mcp.__file__).parent.glob("*/tables.py"):
-        importlib.import_module(f"browserbridge_mcp.{path.parent.name}.tables")
+    package = Path(browserbridge_mcp.__file__).parent
+    for path in package.rglob("tables.py"):
+        importlib.import_module(".".join(path.relative_to(package.parent).with_suffix("").parts))
     differences = await store.read(
         lambda connection: compare_metadata(MigrationContext.configure(connection), metadata)
     )
@@ -60,10 +61,10 @@ async def test_an_invitation_is_good_once_and_for_ten_minutes(store):
         used.browser_id, b"private", b"psk", b"key"
     )
     assert [(row.state, row.label) for row in await pairings.listing()] == [("paired", "My  [2J")]
-    assert await pairings.untold_revocations() == [unused.browser_id]
+    assert await pairings.unsent_revocations() == [unused.browser_id]
     await pairings.forget_revoked(unused.browser_id)
     await pairings.forget_revoked(used.browser_id)
-    assert await pairings.untold_revocations() == []
+    assert await pairings.unsent_revocations() == []
     assert await pairings.any_paired() == used.browser_id
 
 
@@ -105,7 +106,7 @@ async def test_invitations_and_notices_are_bounded(store):
 
 async def test_servers_share_what_an_agent_did_for_an_hour(store, monkeypatch):
     monkeypatch.setattr(in_store, "HANDLES_PER_AGENT", 3)
-    one, two = InStore(store, clock := Clock()), InStore(store, clock)
+    one, two = StoredAffinity(store, clock := Clock()), StoredAffinity(store, clock)
     await one.remember("agent", "a", ["run\0", "c1"])
     await two.remember("agent", "b\0", ["c1"])
     assert await one.last_browser("agent") == "b\0"

@@ -4,9 +4,9 @@ import asyncio
 
 import pytest
 
-from browserbridge_mcp.files import uploads
-from browserbridge_mcp.files.parts import DatabaseParts, DiskParts
-from browserbridge_mcp.store import open_store
+from browserbridge_mcp.store.database import open_store
+from browserbridge_mcp.store.files import uploads
+from browserbridge_mcp.store.files.parts import DatabaseParts, DiskParts
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError
 from browserbridge_shared.page_messages import Agent
@@ -32,8 +32,8 @@ class Files(uploads.FileStore):
 
 @pytest.fixture
 def files(tmp_path, database_url, monkeypatch):
-    monkeypatch.setattr(uploads, "AGENT_ROOM", uploads.Room("A share", 3, 100))
-    monkeypatch.setattr(uploads, "STORE_ROOM", uploads.Room("The store", 10, 200))
+    monkeypatch.setattr(uploads, "AGENT_QUOTA", uploads.Quota("A share", 3, 100))
+    monkeypatch.setattr(uploads, "STORE_QUOTA", uploads.Quota("The store", 10, 200))
     store = open_store(local_settings(tmp_path, database_url=database_url))
     parts = DatabaseParts(store) if database_url else DiskParts(tmp_path / "files")
     files = Files(store, parts, lambda: files.now)

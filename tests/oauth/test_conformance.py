@@ -11,7 +11,7 @@ import httpx2
 from starlette.requests import Request
 from starlette.responses import Response
 
-from browserbridge_mcp import app as mcp_app
+from browserbridge_mcp.server import app as mcp_app
 from browserbridge_shared.serving import build_server
 from tests.support.agent_tokens import create_token
 from tests.support.processes import free_port

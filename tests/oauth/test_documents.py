@@ -8,11 +8,11 @@ from contextlib import closing
 import httpx2
 import pytest
 
-from browserbridge_mcp.oauth import clients, documents, registration
-from browserbridge_mcp.oauth.crowding import Turnstile
-from browserbridge_mcp.oauth.documents import Documents
-from browserbridge_mcp.oauth.errors import OAuthError
-from browserbridge_mcp.store import open_store
+from browserbridge_mcp.auth.oauth import client_documents, clients, registration
+from browserbridge_mcp.auth.oauth.client_documents import DocumentFetcher
+from browserbridge_mcp.auth.oauth.errors import OAuthError
+from browserbridge_mcp.auth.oauth.throttling import ConcurrencyLimit
+from browserbridge_mcp.store.database import open_store
 from browserbridge_shared.errors import BridgeError
 from tests.support.servers import local_settings
 
@@ -25,7 +25,7 @@ def resolving_to(*addresses):
     async def resolve(_host):
         return list(addresses)
 
-    return Documents(resolve)
+    return DocumentFetcher(resolve)
 
 
 async def test_it_connects_to_the_address_that_it_checked(httpx_mock):
@@ -35,7 +35,7 @@ async def test_it_connects_to_the_address_that_it_checked(httpx_mock):
         return answers.pop(0)
 
     httpx_mock.add_response(url=f"https://{PUBLIC}/client.json", json=DOCUMENT)
-    client = await Documents(rebinding).client_at(URL)
+    client = await DocumentFetcher(rebinding).client_at(URL)
     assert client == clients.Client(URL, "App", ["https://app.example/back"])
     request = httpx_mock.get_request()
     assert request.headers["host"] == request.extensions["sni_hostname"] == "app.example"
@@ -105,7 +105,7 @@ async def test_a_host_name_that_does_not_decode_is_refused(httpx_mock):
     ("response", "fault"),
     [
         ({"status_code": 302, "headers": {"Location": "https://b.example/a"}}, "status 302"),
-        ({"json": DOCUMENT | {"more": "a" * documents.DOCUMENT_BYTES}}, "larger than"),
+        ({"json": DOCUMENT | {"more": "a" * client_documents.DOCUMENT_BYTES}}, "larger than"),
         (
             {
                 "content": gzip.compress(json.dumps(DOCUMENT).encode()),
@@ -130,10 +130,10 @@ async def test_time_and_concurrency_are_bounded(httpx_mock, monkeypatch):
     async def never(_request):
         await asyncio.Event().wait()
 
-    monkeypatch.setattr(documents, "FETCH_SECONDS", 0.05)
+    monkeypatch.setattr(client_documents, "FETCH_SECONDS", 0.05)
     httpx_mock.add_callback(never, is_reusable=True, is_optional=True)
     fetcher = resolving_to(PUBLIC)
-    fetches = [fetcher.client_at(URL) for _ in range(documents.FETCHES + 1)]
+    fetches = [fetcher.client_at(URL) for _ in range(client_documents.FETCHES + 1)]
     *slow, surplus = await asyncio.gather(*fetches, return_exceptions=True)
     assert all("did not arrive" in str(error) for error in slow)
     assert surplus.body.code == "rate_limited"
@@ -145,15 +145,15 @@ async def test_a_document_is_kept_briefly_and_longer_only_in_a_flood(
 ):
     settings = local_settings(tmp_path, database_url=database_url)
     with closing(open_store(settings)) as store:
-        known = registration.Registration(settings, store, Turnstile(), resolving_to(PUBLIC))
+        known = registration.Registration(settings, store, ConcurrencyLimit(), resolving_to(PUBLIC))
         for name in ("First", "Second"):
             httpx_mock.add_response(json=DOCUMENT | {"client_name": name})
         assert [(await known.client(URL, "a")).name for _ in range(2)] == ["First", "First"]
         monkeypatch.setattr(registration, "DOCUMENT_FRESH_SECONDS", -1)
         assert (await known.client(URL, "a")).name == "Second"
 
-        monkeypatch.setattr(documents, "FETCHES", 0)
+        monkeypatch.setattr(client_documents, "FETCHES", 0)
         with pytest.raises(BridgeError, match="Try again shortly"):
             await known.client(URL, "a")
-        await store.write("test", lambda connection: clients.keep(connection, URL))
+        await store.write("test", lambda connection: clients.mark_in_use(connection, URL))
         assert (await known.client(URL, "a")).name == "Second"

@@ -12,12 +12,12 @@ from jose import jwt
 from sqlalchemy import select
 
 from browserbridge_cli import pairing
-from browserbridge_mcp.agents import roster
-from browserbridge_mcp.agents.signing import Claims, Kind, sign
-from browserbridge_mcp.agents.tables import signing_keys
-from browserbridge_mcp.oauth import consents, crowding, grants, pending
-from browserbridge_mcp.oauth.parameters import REQUEST_BYTES
-from browserbridge_mcp.store import metadata
+from browserbridge_mcp.auth import registry
+from browserbridge_mcp.auth.oauth import consents, grants, pending, throttling
+from browserbridge_mcp.auth.oauth.parameters import REQUEST_BYTES
+from browserbridge_mcp.auth.signing import Claims, TokenKind, sign
+from browserbridge_mcp.auth.tables import signing_keys
+from browserbridge_mcp.store.database import metadata
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError
 from browserbridge_shared.sealed_messages import CONSENT_PATH
@@ -40,7 +40,7 @@ def agent_id(token):
 
 
 def entry_of(servers, token):
-    entries = in_store(servers.settings, roster.entries)
+    entries = in_store(servers.settings, registry.entries)
     return next(entry for entry in entries if entry.id == agent_id(token))
 
 
@@ -90,7 +90,10 @@ def test_consent_gives_one_browser_and_refreshes_keep_the_agent(flow, servers):
         assert may_act(flow.http, tokens["access_token"])
     assert agent_id(first["access_token"]) == agent_id(second["access_token"])
     entry = entry_of(servers, second["access_token"])
-    assert (entry.name, entry.reach) == ("Example (app.example)", roster.Reach("act", ["laptop"]))
+    assert (entry.name, entry.restrictions) == (
+        "Example (app.example)",
+        registry.Restrictions("act", ["laptop"]),
+    )
 
 
 def test_the_scope_is_the_least_of_what_was_asked_and_picked(flow):
@@ -199,13 +202,13 @@ def test_a_token_for_another_address_is_refused(flow, servers):
     agent = agent_id(flow.tokens()["access_token"])
 
     def issue(audience):
-        claims = Claims(Kind.ACCESS, agent, audience, 2**32)
-        return in_store(servers.settings, lambda store: roster.issue(store, claims, "act"))
+        claims = Claims(TokenKind.ACCESS, agent, audience, 2**32)
+        return in_store(servers.settings, lambda store: registry.issue(store, claims, "act"))
 
     assert may_act(flow.http, issue(RESOURCE))
-    for audience in ("https://other.example/mcp", roster.ANY_ADDRESS):
+    for audience in ("https://other.example/mcp", registry.ANY_ADDRESS):
         assert is_refused(flow, issue(audience))
-    foreign = Claims(Kind.REFRESH, agent, "https://other.example/mcp", 2**32)
+    foreign = Claims(TokenKind.REFRESH, agent, "https://other.example/mcp", 2**32)
     refresh_token = in_store(servers.settings, lambda store: sign(store, foreign))
     assert "not a refresh_token of this server" in flow.refresh(refresh_token).text
 
@@ -280,7 +283,7 @@ def test_a_lost_browser_takes_its_approvals_along(new_flow, servers):
     for flow in (done, halfway):
         servers.decide(flow.open_page(), "act", "lost")
     tokens, kept = done.exchange(done.callback().params["code"]).json(), other.tokens()
-    assert in_store(servers.settings, lambda store: roster.revoke_approved_by(store, "lost")) == 2
+    assert in_store(servers.settings, lambda store: registry.revoke_approved_by(store, "lost")) == 2
     assert is_refused(done, tokens["access_token"])
     assert halfway.callback().params["error"] == "access_denied"
     assert may_act(other.http, kept["access_token"])
@@ -456,7 +459,7 @@ def test_a_flood_falls_on_whoever_sends_it(new_flow, servers, monkeypatch):
         ]
 
     caps = [count + 3 for count in in_store(servers.settings, spare_rows)]
-    monkeypatch.setattr("browserbridge_mcp.oauth.clients.UNUSED_CLIENTS", caps[0])
+    monkeypatch.setattr("browserbridge_mcp.auth.oauth.clients.UNUSED_CLIENTS", caps[0])
     monkeypatch.setattr(pending, "PENDING_CONSENTS", caps[1])
     for _ in range(10):
         flood.register()
@@ -468,7 +471,7 @@ def test_a_flood_falls_on_whoever_sends_it(new_flow, servers, monkeypatch):
     assert waiting.exchange(waiting.callback().params["code"]).status_code == 200
     assert waiting.open_page() and used.open_page()
 
-    monkeypatch.setattr(crowding, "STARTS_PER_MINUTE", 2)
+    monkeypatch.setattr(throttling, "STARTS_PER_MINUTE", 2)
     flood.http.headers["X-Forwarded-For"] = used.http.headers["X-Forwarded-For"] = "10.1.0.1"
     for start in (flood.register, flood.authorize):
         limited = [start() for _ in range(5)][-1]
@@ -484,7 +487,9 @@ def test_a_client_known_by_its_document_connects(flow, monkeypatch):
         assert f"https://{host}{target}" == url
         return json.dumps({"client_id": url, "client_name": "App", "redirect_uris": [REDIRECT]})
 
-    monkeypatch.setattr("browserbridge_mcp.oauth.documents.Documents._fetch", fetch)
+    monkeypatch.setattr(
+        "browserbridge_mcp.auth.oauth.client_documents.DocumentFetcher._fetch", fetch
+    )
     flow.client_id = url
     assert flow.authorize(redirect_uri="https://other.example/callback").status_code == 400
     tokens = flow.tokens()
@@ -547,5 +552,7 @@ def test_only_the_approve_command_grants_more(flow, servers, tmp_path):
     said = cli.output("approve", code, "--origin", "https://A.example")
     assert "Approved Example (app.example). It may act in every browser" in said
     token = flow.exchange(flow.callback().params["code"]).json()["access_token"]
-    assert entry_of(servers, token).reach == roster.Reach("act", None, ["https://a.example"])
+    assert entry_of(servers, token).restrictions == registry.Restrictions(
+        "act", None, ["https://a.example"]
+    )
     assert "No request has this code" in cli.refusal("approve", code)

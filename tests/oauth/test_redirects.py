@@ -1,7 +1,12 @@
 import pytest
 
-from browserbridge_mcp.oauth.errors import OAuthError
-from browserbridge_mcp.oauth.redirects import answer_url, check_redirect, is_registered, shown_host
+from browserbridge_mcp.auth.oauth.errors import OAuthError
+from browserbridge_mcp.auth.oauth.redirects import (
+    answer_url,
+    check_redirect,
+    is_registered,
+    shown_host,
+)
 
 
 @pytest.mark.parametrize(

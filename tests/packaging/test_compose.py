@@ -7,7 +7,7 @@ import tomllib
 
 import yaml
 
-from browserbridge_mcp.operations.readiness import NOTICE_SECONDS
+from browserbridge_mcp.server.readiness import NOTICE_SECONDS
 from browserbridge_shared import limits
 from browserbridge_shared.settings import Settings, variable_name
 from tests.support.command import Command

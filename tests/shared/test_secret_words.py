@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from browserbridge_mcp.backend_logs.redaction import redact
+from browserbridge_mcp.features.redaction.log_lines import redact
 from browserbridge_shared.secret_words import SECRET_KINDS, kind_of_name
 
 CASES = json.loads(Path(__file__).with_name("secret_cases.json").read_text(encoding="utf-8"))

@@ -9,9 +9,9 @@ from typing import TypeVar
 
 from sqlalchemy import Connection
 
-from browserbridge_mcp.agents import roster
-from browserbridge_mcp.agents.signing import LOCK
-from browserbridge_mcp.store import open_store
+from browserbridge_mcp.auth import registry
+from browserbridge_mcp.auth.signing import LOCK
+from browserbridge_mcp.store.database import open_store
 from browserbridge_shared.settings import Settings
 
 Value = TypeVar("Value")
@@ -22,18 +22,18 @@ Server = Settings | Mapping[str, str]
 def create_token(
     server: Server,
     name: str,
-    scope: roster.Scope = "act",
+    scope: registry.Scope = "act",
     browsers: list[str] | None = None,
     origins: list[str] | None = None,
     seconds: int = 3600,
 ) -> str:
-    reach = roster.Reach(scope, browsers, origins)
-    return in_store(server, lambda store: roster.create_token(store, name, reach, seconds))
+    reach = registry.Restrictions(scope, browsers, origins)
+    return in_store(server, lambda store: registry.create_token(store, name, reach, seconds))
 
 
 def revoke_token(server: Server, name: str) -> None:
     """A server may take the token for one more second."""
-    in_store(server, lambda store: roster.revoke(store, name))
+    in_store(server, lambda store: registry.revoke(store, name))
 
 
 def in_store(server: Server, work: Callable[[Connection], Value]) -> Value:

@@ -14,9 +14,9 @@ from typing import Any, Literal
 import httpx2
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 
-from browserbridge_mcp import app as mcp_app
-from browserbridge_mcp.oauth.consents import Consents
-from browserbridge_mcp.store import open_store
+from browserbridge_mcp.auth.oauth.consents import Consents
+from browserbridge_mcp.server import app as mcp_app
+from browserbridge_mcp.store.database import open_store
 from browserbridge_relay import app as relay_app
 from browserbridge_shared.settings import Settings
 from tests.support.processes import free_port

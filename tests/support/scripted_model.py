@@ -10,7 +10,7 @@ import httpx2
 import pytest
 from pytest_httpx import HTTPXMock
 
-from browserbridge_mcp import app
+from browserbridge_mcp.server import app
 from browserbridge_shared.settings import Settings
 from tests.support.processes import free_port
 from tests.support.servers import OWNER_TOKEN, LocalServer

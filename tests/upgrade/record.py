@@ -21,7 +21,7 @@ from urllib.parse import urlsplit
 
 import browserbridge_mcp
 from browserbridge_cli.presets import Presets
-from browserbridge_mcp.oauth import grants as oauth_grants
+from browserbridge_mcp.auth.oauth import grants as oauth_grants
 from browserbridge_shared.credentials import owner_token, pairing_token
 from browserbridge_shared.settings import Settings
 from tests.support import oauth

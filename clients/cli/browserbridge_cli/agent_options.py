@@ -12,7 +12,7 @@ from browserbridge_cli.errors import CommandError
 if TYPE_CHECKING:
     from sqlalchemy import Connection
 
-    from browserbridge_mcp.agents.roster import Reach
+    from browserbridge_mcp.auth.registry import Restrictions
     from browserbridge_shared.settings import Settings
 
 Value = TypeVar("Value")
@@ -40,20 +40,22 @@ OriginOption = Annotated[
 ]
 
 
-def reach_of(scope: Scope, browsers: list[str] | None, origins: list[str] | None) -> "Reach":
-    from browserbridge_mcp.agents.roster import Reach
+def restrictions_of(
+    scope: Scope, browsers: list[str] | None, origins: list[str] | None
+) -> "Restrictions":
+    from browserbridge_mcp.auth.registry import Restrictions
 
-    return Reach(
+    return Restrictions(
         "read" if scope is Scope.READ else "act",
         _distinct("--browser", [_browser_id(text) for text in browsers or []]),
         _distinct("--origin", [_origin(text) for text in origins or []]),
     )
 
 
-def describe(reach: "Reach") -> str:
-    browsers = ", ".join(reach.browsers or ["every browser"])
-    origins = ", ".join(reach.origins or ["every origin that the person grants"])
-    return f"may {reach.scope} in {browsers}, on {origins}"
+def describe(restrictions: "Restrictions") -> str:
+    browsers = ", ".join(restrictions.browsers or ["every browser"])
+    origins = ", ".join(restrictions.origins or ["every origin that the person grants"])
+    return f"may {restrictions.scope} in {browsers}, on {origins}"
 
 
 def in_store(work: "Callable[[Connection], Value]") -> Value:
@@ -61,8 +63,8 @@ def in_store(work: "Callable[[Connection], Value]") -> Value:
     import asyncio
     from contextlib import closing
 
-    from browserbridge_mcp.agents.signing import LOCK
-    from browserbridge_mcp.store import open_store
+    from browserbridge_mcp.auth.signing import LOCK
+    from browserbridge_mcp.store.database import open_store
     from browserbridge_shared.errors import BridgeError
     from browserbridge_shared.settings import load_settings
 

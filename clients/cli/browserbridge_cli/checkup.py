@@ -15,16 +15,15 @@ from websockets.exceptions import InvalidStatus, WebSocketException
 from browserbridge_cli.banner import own_command
 from browserbridge_cli.mcp_client import Result, call_tool
 from browserbridge_cli.shared_relay import SharedRelay
-from browserbridge_mcp.agents.bearer import PROBE_HEADER
-from browserbridge_mcp.agents.identity import OWNER
-from browserbridge_mcp.backend_logs.log import Unavailable, Window
-from browserbridge_mcp.backend_logs.sources import Source, sources_of
-from browserbridge_mcp.bridge import Bridge
-from browserbridge_mcp.call import Call
-from browserbridge_mcp.delegation.endpoint import Endpoint
-from browserbridge_mcp.delegation.replies import read_reply
-from browserbridge_mcp.tools import dispatch
-from browserbridge_mcp.tools.table import tools_of
+from browserbridge_mcp.auth.bearer import PROBE_HEADER
+from browserbridge_mcp.auth.identity import OWNER
+from browserbridge_mcp.core import dispatch
+from browserbridge_mcp.core.call import Call
+from browserbridge_mcp.features.backend_logs.log import LogUnavailable, TimeWindow
+from browserbridge_mcp.features.backend_logs.sources import Source, sources_of
+from browserbridge_mcp.features.delegation.endpoint import Endpoint
+from browserbridge_mcp.features.delegation.replies import read_reply
+from browserbridge_mcp.server.runtime import Runtime
 from browserbridge_shared import limits
 from browserbridge_shared.credentials import has_tokens, owner_token, pairing_token
 from browserbridge_shared.destinations import (
@@ -75,11 +74,11 @@ async def check_hops() -> list[Finding]:
 
 
 async def _check_as_stdio(settings: Settings) -> list[Finding]:
-    bridge, tools = Bridge(settings), tools_of(settings)
+    bridge = Runtime(settings)
     agent = OWNER.model_copy(update={"is_probing": True})
 
     async def ask(tool: str, arguments: dict[str, Any]) -> Result:
-        return (await dispatch.call_tool(tools, Call(bridge, agent), tool, arguments)).body
+        return (await dispatch.call_tool(bridge.tools, Call(bridge, agent), tool, arguments)).body
 
     async with bridge.running():
         return await _check_beyond(settings, ask)
@@ -137,8 +136,8 @@ async def _check_relay(settings: Settings, token: str) -> Finding:
 
 async def _check_log(source: Source) -> Finding:
     try:
-        await source.examine(Window(time.time(), time.time()), lambda _: None)
-    except Unavailable as reason:
+        await source.examine(TimeWindow(time.time(), time.time()), lambda _: None)
+    except LogUnavailable as reason:
         remedy = (
             "Check BROWSERBRIDGE_BACKEND_LOG_FILES, or BROWSERBRIDGE_BACKEND_CONTAINERS and "
             "BROWSERBRIDGE_DOCKER_URL."

@@ -10,10 +10,10 @@ from urllib.parse import urlsplit
 
 from browserbridge_cli.agent_options import note_new_store
 from browserbridge_cli.errors import CommandError
-from browserbridge_mcp.link import Link
-from browserbridge_mcp.pairing.pairings import Pairing, Pairings
-from browserbridge_mcp.pairing.tickets import Tickets
-from browserbridge_mcp.store import open_store
+from browserbridge_mcp.relay.link import Link
+from browserbridge_mcp.relay.pairing.pairings import Pairing, Pairings
+from browserbridge_mcp.relay.pairing.tickets import Tickets
+from browserbridge_mcp.store.database import open_store
 from browserbridge_shared.addresses import is_local_host
 from browserbridge_shared.credentials import pairing_token
 from browserbridge_shared.destinations import check_relay_address
@@ -60,7 +60,7 @@ def revoke(settings: Settings, browser_id: str) -> bool:
             )
         try:
             async with _tickets(settings, pairings) as tickets:
-                await tickets.tell_revocation(browser_id)
+                await tickets.send_revocation(browser_id)
         except BridgeError:
             return False
         return True

@@ -40,7 +40,7 @@ def relay_service(settings: Settings) -> Service:
 
 
 def mcp_service(settings: Settings) -> Service:
-    from browserbridge_mcp.app import create_server
+    from browserbridge_mcp.server.app import create_server
 
     server = create_server(settings)
     sockets = listen(settings.mcp_http_host, settings.mcp_http_port, "MCP_HTTP")

@@ -4,10 +4,12 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from browserbridge_mcp import runs
-from browserbridge_mcp.answers import Result, data_as, result_of, success
-from browserbridge_mcp.call import Call
-from browserbridge_mcp.tools.arguments import ActionArguments, PageArguments, Text
+from browserbridge_mcp.core import runs
+from browserbridge_mcp.core.arguments import ActionArguments, PageArguments, Text
+from browserbridge_mcp.core.browser import choose_browser
+from browserbridge_mcp.core.call import Call
+from browserbridge_mcp.core.results import Result, result_of, success
+from browserbridge_mcp.relay.answers import data_as
 from browserbridge_shared.errors import ErrorCode
 from browserbridge_shared.page_messages import (
     GetPageContent,
@@ -57,7 +59,7 @@ class SubmitFormArguments(ActionArguments):
 
 
 async def read_current_page(call: Call, arguments: ReadPageArguments) -> Result:
-    browser = await call.browser(arguments.browser_instance_id)
+    browser = await choose_browser(call, arguments.browser_instance_id)
     context = await browser.ask(GetPageContext(tab_id=arguments.tab_id))
     # The person may switch tabs between the chunks.
     context_tab_id = data_as(PageContext, context).tab_id
@@ -120,7 +122,7 @@ def _target(arguments: ControlArguments) -> dict[str, Any]:
 
 
 async def _perform(call: Call, arguments: ActionArguments, step: Step) -> Result:
-    browser = await call.browser(arguments.browser_instance_id)
+    browser = await choose_browser(call, arguments.browser_instance_id)
     batch = PerformAction(
         steps=[step], tab_id=arguments.tab_id, idempotency_key=arguments.idempotency_key
     )

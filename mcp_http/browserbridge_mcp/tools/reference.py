@@ -4,7 +4,8 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
-from browserbridge_mcp.tools.table import INSTRUCTIONS, TOOLS, Tool
+from browserbridge_mcp.core.tool import Tool
+from browserbridge_mcp.tools.table import INSTRUCTIONS, TOOLS
 from browserbridge_shared.steps import STEP_RULES
 
 

@@ -9,7 +9,7 @@ from browserbridge_cli.agent_options import (
     ScopeOption,
     describe,
     in_store,
-    reach_of,
+    restrictions_of,
 )
 
 
@@ -20,9 +20,9 @@ def approve(
     origin: OriginOption = None,
 ) -> None:
     """Let in the OAuth client whose consent page shows this code, for every browser by default."""
-    from browserbridge_mcp.oauth import consents
+    from browserbridge_mcp.auth.oauth import consents
 
-    reach = reach_of(scope, browser, origin)
-    entry = in_store(lambda connection: consents.approve(connection, code, reach))
-    print(f"Approved {entry.name}. It {describe(entry.reach)}.")
+    restrictions = restrictions_of(scope, browser, origin)
+    entry = in_store(lambda connection: consents.approve(connection, code, restrictions))
+    print(f"Approved {entry.name}. It {describe(entry.restrictions)}.")
     print(f"To undo: browserbridge token revoke {entry.id}")

@@ -41,8 +41,8 @@ def run(
     from browserbridge_cli.flows.junit import junit_of
     from browserbridge_cli.flows.report import Report, run_flow, say
     from browserbridge_cli.flows.server import FlowServer
-    from browserbridge_mcp.flows.flow import read_flow
-    from browserbridge_mcp.flows.secrets import steps_with_secrets
+    from browserbridge_mcp.features.flows.flow import read_flow
+    from browserbridge_mcp.features.flows.secrets import steps_with_secrets
     from browserbridge_shared.errors import BridgeError
 
     ready, refusals = [], {}
@@ -72,7 +72,7 @@ def run(
 def check(files: Files) -> None:
     """Check flows without running them. Exits with 2 for a bad file."""
     from browserbridge_cli.flows.report import say
-    from browserbridge_mcp.flows.flow import read_flow
+    from browserbridge_mcp.features.flows.flow import read_flow
     from browserbridge_shared.errors import BridgeError
 
     refusals = {}
@@ -104,7 +104,7 @@ def draft(
     from browserbridge import BrowserBridgeError
     from browserbridge_cli.flows.report import escaped
     from browserbridge_cli.flows.server import FlowServer
-    from browserbridge_mcp.flows.draft import draft_of
+    from browserbridge_mcp.features.flows.draft import draft_of
     from browserbridge_shared.trail import Trail
 
     if output and output.exists():

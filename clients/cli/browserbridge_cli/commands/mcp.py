@@ -60,10 +60,10 @@ async def _serve_stdio(settings: "Settings") -> None:
         await relay.join()
 
     # Slow to import, and meanwhile the relay starts.
-    from browserbridge_mcp.bridge import Bridge
-    from browserbridge_mcp.stdio import serve_stdio
+    from browserbridge_mcp.server.runtime import Runtime
+    from browserbridge_mcp.server.stdio import serve_stdio
 
-    bridge = Bridge(settings)
+    bridge = Runtime(settings)
     if relay:
         await relay.wait_until_up()
     try:
@@ -71,7 +71,7 @@ async def _serve_stdio(settings: "Settings") -> None:
             keeping = relay and tasks.create_task(
                 relay.keep_forever(lambda: bridge.link.is_connected)
             )
-            await serve_stdio(settings, bridge)
+            await serve_stdio(bridge)
             if keeping:
                 keeping.cancel()
     except* (CommandError, SettingsError) as group:

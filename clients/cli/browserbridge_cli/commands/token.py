@@ -12,7 +12,7 @@ from browserbridge_cli.agent_options import (
     ScopeOption,
     describe,
     in_store,
-    reach_of,
+    restrictions_of,
 )
 from browserbridge_cli.errors import CommandError
 
@@ -66,27 +66,27 @@ def create(
     ] = "30d",
 ) -> None:
     """Print a token for one agent. It is shown this once."""
-    from browserbridge_mcp.agents.roster import create_token
+    from browserbridge_mcp.auth.registry import create_token
 
-    reach, seconds = reach_of(scope, browser, origin), _seconds(expires)
-    print(in_store(lambda connection: create_token(connection, name, reach, seconds)))
-    typer.echo(f"{name} {describe(reach)}, until {_date(time.time() + seconds)}.", err=True)
+    restrictions, seconds = restrictions_of(scope, browser, origin), _seconds(expires)
+    print(in_store(lambda connection: create_token(connection, name, restrictions, seconds)))
+    typer.echo(f"{name} {describe(restrictions)}, until {_date(time.time() + seconds)}.", err=True)
 
 
 @app.command("list")
 def list_agents() -> None:
     """List the agents that have a token or an OAuth grant."""
-    from browserbridge_mcp.agents.roster import entries
+    from browserbridge_mcp.auth.registry import entries
 
     rows = [
         [
             entry.name,
             entry.id,
             entry.kind,
-            entry.reach.scope,
+            entry.restrictions.scope,
             _date(entry.expires_at) if entry.expires_at > time.time() else "expired",
-            ",".join(entry.reach.browsers or ["all"]),
-            ",".join(entry.reach.origins or ["all"]),
+            ",".join(entry.restrictions.browsers or ["all"]),
+            ",".join(entry.restrictions.origins or ["all"]),
         ]
         for entry in in_store(entries)
     ]
@@ -104,9 +104,9 @@ def revoke(
     name: Annotated[str, typer.Argument(help="A name or an id from `token list`.")],
 ) -> None:
     """End an agent's token or OAuth grant. Every server refuses it within 2 seconds."""
-    from browserbridge_mcp.agents import roster
+    from browserbridge_mcp.auth import registry
 
-    entry = in_store(lambda connection: roster.revoke(connection, name))
+    entry = in_store(lambda connection: registry.revoke(connection, name))
     print(f"Revoked {entry.name}, {entry.id}.")
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from browserbridge import BrowserBridgeError
 from browserbridge_cli.flows.server import FlowServer, Json
-from browserbridge_mcp.flows.flow import Flow, FlowStep
+from browserbridge_mcp.features.flows.flow import Flow, FlowStep
 from browserbridge_shared.errors import ErrorCode
 from browserbridge_shared.results import Effects
 

@@ -1,1 +1,0 @@
-"""Who may ask: the owner, and the agents that have tokens of their own."""

@@ -1,0 +1,145 @@
+"""What the person's browser visits: the authorization endpoint, then the consent page."""
+
+import re
+import secrets
+
+from starlette.requests import Request
+from starlette.responses import JSONResponse, RedirectResponse, Response
+
+from browserbridge_mcp.auth.oauth import grants, pages, pending, redirects
+from browserbridge_mcp.auth.oauth.clients import Client
+from browserbridge_mcp.auth.oauth.errors import OAuthError
+from browserbridge_mcp.auth.oauth.parameters import Parameters
+from browserbridge_mcp.auth.oauth.pending import AuthorizationRequest, Consent
+from browserbridge_mcp.auth.oauth.registration import Registration
+from browserbridge_mcp.auth.oauth.throttling import (
+    ANONYMOUS_LOCK,
+    ConcurrencyLimit,
+    NetworkRateLimit,
+    network_of,
+)
+from browserbridge_mcp.auth.oauth.urls import OAuthUrls
+from browserbridge_mcp.auth.signing import LOCK
+from browserbridge_shared.sealed_messages import CONSENT_PATH
+from browserbridge_shared.settings import Settings
+from browserbridge_shared.store import Store
+
+_COOKIE = "browserbridge_consent"
+_STATE_CHARS = 4000
+_CHALLENGE = re.compile(r"[\w-]{43}", re.ASCII)
+# As sent, not decoded: extensions know the page by this one spelling.
+_PAGE_PATH = re.compile(rf"{CONSENT_PATH}/([0-9a-f]{{32}})(/state)?")
+_DENIED = OAuthError("access_denied", "The person did not allow it.")
+
+
+class ConsentRoutes:
+    def __init__(
+        self,
+        settings: Settings,
+        addresses: OAuthUrls,
+        store: Store,
+        concurrency: ConcurrencyLimit,
+        registration: Registration,
+    ) -> None:
+        self._settings = settings
+        self._addresses = addresses
+        self._store = store
+        self._concurrency = concurrency
+        self._registration = registration
+        self._rate_limit = NetworkRateLimit("sign-ins")
+
+    async def authorize(self, request: Request) -> Response:
+        network = network_of(request.scope, self._settings)
+        self._rate_limit.count(network)
+        query = Parameters(request.scope["query_string"])
+        client = await self._registration.client(query.require("client_id"), network)
+        redirect_uri = _redirect_uri(query, client)
+        try:
+            asked = self._parse_request(query, client, redirect_uri)
+        except OAuthError as error:
+            # A link, because anyone can register: a redirect would lend our address to any site.
+            return_link = self._answer_url(redirect_uri, query.get("state"), error.to_wire())
+            return pages.refusal(error.description, 400, (redirect_uri, return_link))
+
+        cookie = secrets.token_urlsafe()
+        async with self._concurrency.slot(network):
+            consent_id = await self._store.write(
+                ANONYMOUS_LOCK, lambda connection: pending.begin(connection, asked, cookie, network)
+            )
+        path = f"{CONSENT_PATH}/{consent_id}"
+        response = RedirectResponse(path, 303)
+        response.set_cookie(
+            _COOKIE,
+            cookie,
+            max_age=2 * pending.CONSENT_SECONDS,
+            # So a browser sends it to no other spelling, whatever a proxy makes of that.
+            path=path,
+            secure=self._addresses.issuer == f"https://{request.url.netloc}",
+            httponly=True,
+            samesite="lax",
+        )
+        return response
+
+    async def page(self, request: Request) -> Response:
+        consent = await self._consent_of(request)
+        if consent is None:
+            return pages.gone()
+        if not consent.decided:
+            return pages.consent(consent)
+        resource = self._addresses.resource
+        code = await self._store.write(
+            LOCK, lambda connection: grants.collect_code(connection, consent, resource)
+        )
+        answer = {"code": code} if code else _DENIED.to_wire()
+        asked = consent.asked
+        return RedirectResponse(self._answer_url(asked.redirect_uri, asked.state, answer), 303)
+
+    async def state(self, request: Request) -> Response:
+        """The page asks every second, and loads itself again once it need not wait."""
+        consent = await self._consent_of(request)
+        if consent is None:
+            return JSONResponse({"state": "gone"})
+        decision = "allowed" if consent.agent_id else "denied"
+        return JSONResponse({"state": decision if consent.decided else "waiting"})
+
+    def _parse_request(
+        self, query: Parameters, client: Client, redirect_uri: str
+    ) -> AuthorizationRequest:
+        if query.require("response_type") != "code":
+            raise OAuthError("unsupported_response_type", "response_type must be code.")
+        challenge = query.require("code_challenge")
+        if query.get("code_challenge_method") != "S256" or not _CHALLENGE.fullmatch(challenge):
+            raise OAuthError(
+                "invalid_request",
+                "PKCE needs code_challenge_method S256, and a code_challenge of 43 characters.",
+            )
+        query.check_resource(self._addresses)
+        state = query.get("state")
+        if len(state or "") > _STATE_CHARS:
+            raise OAuthError("invalid_request", f"state is over {_STATE_CHARS} characters long.")
+        return AuthorizationRequest(
+            client.id, client.name, client.secret_hash, redirect_uri, state, challenge, query.scope
+        )
+
+    async def _consent_of(self, request: Request) -> Consent | None:
+        match = _PAGE_PATH.fullmatch(request.scope["raw_path"].decode("latin-1"))
+        cookie = request.cookies.get(_COOKIE)
+        if match is None or cookie is None:
+            return None
+        async with self._concurrency.slot(network_of(request.scope, self._settings)):
+            return await self._store.read(
+                lambda connection: pending.of_page(connection, match[1], cookie)
+            )
+
+    def _answer_url(self, redirect_uri: str, state: str | None, answer: dict[str, str]) -> str:
+        return redirects.answer_url(redirect_uri, self._addresses.issuer, state, answer)
+
+
+def _redirect_uri(query: Parameters, client: Client) -> str:
+    registered = client.redirect_uris
+    if query.get("redirect_uri") is None and len(registered) == 1:
+        return registered[0]
+    uri = query.require("redirect_uri")
+    if not redirects.is_registered(uri, registered):
+        raise OAuthError("invalid_request", "redirect_uri is not one that this client registered.")
+    return uri

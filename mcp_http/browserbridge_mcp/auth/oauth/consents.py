@@ -1,0 +1,167 @@
+"""A person's decision on a code: typed into a paired extension, or given to `approve`."""
+
+import logging
+import math
+import re
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Literal
+
+from sqlalchemy import Connection, delete, func, insert, select, update
+
+from browserbridge_mcp.auth import registry
+from browserbridge_mcp.auth.oauth import clients, pending
+from browserbridge_mcp.auth.oauth.pending import Consent
+from browserbridge_mcp.auth.oauth.redirects import shown_host
+from browserbridge_mcp.auth.oauth.tables import consents, wrong_codes
+from browserbridge_mcp.auth.signing import LOCK
+from browserbridge_mcp.auth.tables import agents
+from browserbridge_shared.errors import BridgeError, ErrorCode
+from browserbridge_shared.sealed_messages import ConsentRequest
+from browserbridge_shared.store import Store
+
+WRONG_CODES = 5
+WRONG_CODES_SECONDS = 600
+GRANTS_PER_BROWSER = 100
+
+_log = logging.getLogger(__name__)
+
+
+class Consents:
+    """For a paired browser, which can grant access to itself alone."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    async def look_up(self, code: str, browser_id: str) -> ConsentRequest:
+        asked = (await self._try(code, browser_id, lambda *_: None)).asked
+        return ConsentRequest(
+            client_name=asked.client_name,
+            redirect_host=shown_host(asked.redirect_uri),
+            scope=asked.scope,
+        )
+
+    async def decide(
+        self, code: str, browser_id: str, decision: Literal["read", "act", "deny"]
+    ) -> None:
+        def record(connection: Connection, consent: Consent) -> None:
+            if decision == "deny":
+                _close(connection, consent, None)
+            else:
+                _check_grant_limit(connection, browser_id)
+                _grant(
+                    connection, consent, registry.Restrictions(decision, [browser_id]), browser_id
+                )
+
+        await self._try(code, browser_id, record)
+        fields = {"browser": browser_id, "decision": decision}
+        _log.info("A person decided on an OAuth client.", extra={"fields": fields})
+
+    async def _try(
+        self, code: str, browser_id: str, use: Callable[[Connection, Consent], None]
+    ) -> Consent:
+        def attempt(connection: Connection) -> Consent | None:
+            tries = _tries_so_far(connection, browser_id)
+            if consent := pending.of_code(connection, _normalized(code)):
+                use(connection, consent)
+            else:
+                _count_try(connection, browser_id, tries)
+            return consent
+
+        # Raised out here, or the count would be rolled back.
+        if consent := await self._store.write(LOCK, attempt):
+            return consent
+        raise _unknown_code()
+
+
+def approve(
+    connection: Connection, code: str, restrictions: registry.Restrictions
+) -> registry.AgentRecord:
+    """For whoever runs the server."""
+    consent = pending.of_code(connection, _normalized(code))
+    if consent is None:
+        raise _unknown_code()
+    return _grant(connection, consent, restrictions, None)
+
+
+def _grant(
+    connection: Connection,
+    consent: Consent,
+    restrictions: registry.Restrictions,
+    browser_id: str | None,
+) -> registry.AgentRecord:
+    asked = consent.asked
+    if asked.scope == "read":
+        restrictions = replace(restrictions, scope="read")
+    # Round brackets are ours, so that a client cannot name a host for itself.
+    claimed = asked.client_name.replace("(", "[").replace(")", "]")
+    name = f"{claimed} ({shown_host(asked.redirect_uri)})"
+    # It lapses unless the client comes for its tokens.
+    expires_at = int(time.time()) + pending.CONSENT_SECONDS
+    entry = registry.AgentRecord(registry.new_agent_id(), name, "oauth", restrictions, expires_at)
+    registry.add(connection, entry, browser_id)
+    _close(connection, consent, entry.id)
+    clients.mark_in_use(connection, asked.client_id)
+    clients.evict_least_recently_used(connection)
+    return entry
+
+
+def _close(connection: Connection, consent: Consent, agent_id: str | None) -> None:
+    closed = connection.execute(
+        update(consents)
+        .where(consents.c.id == consent.id)
+        .values(decided=True, agent_id=agent_id, expires_at=time.time() + pending.CONSENT_SECONDS)
+    )
+    if not closed.rowcount:
+        raise _unknown_code()
+
+
+def _check_grant_limit(connection: Connection, browser_id: str) -> None:
+    held = select(func.count()).where(
+        agents.c.approved_by == browser_id, agents.c.expires_at > int(time.time())
+    )
+    if connection.execute(held).scalar_one() >= GRANTS_PER_BROWSER:
+        raise BridgeError(
+            ErrorCode.TOO_LARGE,
+            f"This browser has approved {GRANTS_PER_BROWSER} agents. Whoever runs the server can "
+            "end some with `browserbridge token revoke`.",
+        )
+
+
+def _tries_so_far(connection: Connection, browser_id: str) -> int:
+    """Past the limit a right code is refused too, or guessing could go on."""
+    now = time.time()
+    connection.execute(delete(wrong_codes).where(wrong_codes.c.expires_at <= now))
+    row = connection.execute(
+        select(wrong_codes).where(wrong_codes.c.browser_id == browser_id)
+    ).first()
+    if row and row.tries >= WRONG_CODES:
+        raise BridgeError(
+            ErrorCode.RATE_LIMITED,
+            f"Too many wrong codes. Try again in {math.ceil((row.expires_at - now) / 60)} min.",
+        )
+    return int(row.tries) if row else 0
+
+
+def _count_try(connection: Connection, browser_id: str, tries: int) -> None:
+    if tries:
+        own = wrong_codes.c.browser_id == browser_id
+        connection.execute(update(wrong_codes).where(own).values(tries=tries + 1))
+    else:
+        expires_at = time.time() + WRONG_CODES_SECONDS
+        connection.execute(
+            insert(wrong_codes).values(browser_id=browser_id, tries=1, expires_at=expires_at)
+        )
+
+
+def _normalized(code: str) -> str:
+    return re.sub(r"[^A-Z0-9]", "", code.upper())
+
+
+def _unknown_code() -> BridgeError:
+    return BridgeError(
+        ErrorCode.INVALID_TOOL_INPUT,
+        "No request has this code. Check it against the page, or connect again: a code works "
+        f"once, for {pending.CONSENT_SECONDS // 60} minutes.",
+    )

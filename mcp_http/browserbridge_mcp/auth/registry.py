@@ -1,0 +1,163 @@
+"""The agents in the store, and their bearer tokens. Whoever writes holds `signing.LOCK`."""
+
+import re
+import secrets
+import time
+import unicodedata
+from dataclasses import asdict, dataclass
+from typing import Literal
+
+from sqlalchemy import Connection, delete, func, insert, select
+
+from browserbridge_mcp.auth.identity import Identity
+from browserbridge_mcp.auth.signing import Claims, TokenKind, sign
+from browserbridge_mcp.auth.tables import agents, bearer_tokens
+from browserbridge_shared.credentials import secret_hash
+from browserbridge_shared.errors import BridgeError, ErrorCode
+
+Scope = Literal["read", "act"]
+
+# An agent token works at every address of this server, unlike one from OAuth.
+ANY_ADDRESS = "browserbridge"
+AGENTS = 10_000
+# A call that set out before a refresh still arrives with the token from before.
+TOKENS_PER_AGENT = 4
+
+# No brackets, which mark the name of an OAuth client.
+_NAME = re.compile(r"\w([\w .@:+/'-]{0,62}\w)?")
+_RESERVED_NAMES = ("owner", "anonymous")
+
+
+@dataclass(frozen=True)
+class Restrictions:
+    """What an agent is narrowed to. None narrows nothing."""
+
+    scope: Scope = "act"
+    browsers: list[str] | None = None
+    origins: list[str] | None = None
+
+
+@dataclass(frozen=True)
+class AgentRecord:
+    id: str
+    name: str
+    kind: Literal["token", "oauth"]
+    restrictions: Restrictions
+    expires_at: int
+
+
+def create_token(
+    connection: Connection, name: str, restrictions: Restrictions, seconds: int
+) -> str:
+    _check_name(name)
+    expires_at = int(time.time()) + seconds
+    if any(entry.expires_at > time.time() for entry in _named(connection, name)):
+        raise _invalid(
+            f"A token named {name!r} exists. Choose another name, or first run "
+            "`browserbridge token revoke` on it."
+        )
+    entry = AgentRecord(new_agent_id(), name, "token", restrictions, expires_at)
+    add(connection, entry)
+    return issue(
+        connection, Claims(TokenKind.AGENT, entry.id, ANY_ADDRESS, expires_at), restrictions.scope
+    )
+
+
+def new_agent_id() -> str:
+    """Never that of an earlier agent, whose grants a browser may still hold."""
+    return f"agent-{secrets.token_hex(12)}"
+
+
+def add(connection: Connection, entry: AgentRecord, approved_by: str | None = None) -> None:
+    now = int(time.time())
+    connection.execute(delete(agents).where(agents.c.expires_at <= now))
+    if connection.execute(select(func.count()).select_from(agents)).scalar_one() >= AGENTS:
+        raise BridgeError(
+            ErrorCode.TOO_LARGE,
+            f"This server has {AGENTS} agents. End some with `browserbridge token revoke`.",
+        )
+    row = asdict(entry)
+    row |= row.pop("restrictions")
+    connection.execute(insert(agents).values(**row, approved_by=approved_by, created_at=now))
+
+
+def issue(connection: Connection, claims: Claims, scope: Scope) -> str:
+    """A bearer token, which pushes out the agent's oldest."""
+    token = sign(connection, claims)
+    surplus = (
+        select(bearer_tokens.c.hash)
+        .where(bearer_tokens.c.agent_id == claims.agent_id)
+        .order_by(bearer_tokens.c.issued_at.desc())
+        .offset(TOKENS_PER_AGENT - 1)
+    )
+    connection.execute(delete(bearer_tokens).where(bearer_tokens.c.hash.in_(surplus)))
+    connection.execute(
+        insert(bearer_tokens).values(
+            hash=secret_hash(token), agent_id=claims.agent_id, scope=scope, issued_at=time.time()
+        )
+    )
+    return token
+
+
+def identity_of(connection: Connection, token_hash: str) -> Identity | None:
+    row = connection.execute(
+        select(
+            agents.c.id, agents.c.name, agents.c.browsers, agents.c.origins, bearer_tokens.c.scope
+        )
+        .join_from(bearer_tokens, agents)
+        .where(bearer_tokens.c.hash == token_hash)
+    ).first()
+    return Identity(**row._asdict()) if row else None
+
+
+def entries(connection: Connection) -> list[AgentRecord]:
+    rows = connection.execute(select(agents).order_by(agents.c.created_at, agents.c.name))
+    return [
+        AgentRecord(
+            row.id,
+            row.name,
+            row.kind,
+            Restrictions(row.scope, row.browsers, row.origins),
+            row.expires_at,
+        )
+        for row in rows
+    ]
+
+
+def revoke(connection: Connection, name_or_id: str) -> AgentRecord:
+    found = _named(connection, name_or_id)
+    if not found:
+        raise _invalid(f"No agent is named {name_or_id!r}. See `browserbridge token list`.")
+    if len(found) > 1:
+        ids = ", ".join(entry.id for entry in found)
+        raise _invalid(f"{len(found)} agents are named {name_or_id!r}. Give one's id: {ids}.")
+    remove(connection, found[0].id)
+    return found[0]
+
+
+def remove(connection: Connection, agent_id: str) -> None:
+    """Every credential of the agent goes with it."""
+    connection.execute(delete(agents).where(agents.c.id == agent_id))
+
+
+def revoke_approved_by(connection: Connection, browser_id: str) -> int:
+    """Ends the OAuth grants that this browser approved, and counts them. Any lock will do."""
+    return connection.execute(delete(agents).where(agents.c.approved_by == browser_id)).rowcount
+
+
+def _named(connection: Connection, name_or_id: str) -> list[AgentRecord]:
+    return [entry for entry in entries(connection) if name_or_id in (entry.name, entry.id)]
+
+
+def _check_name(name: str) -> None:
+    if not _NAME.fullmatch(name):
+        raise _invalid(
+            f"{name!r} cannot name a token. Use up to 64 letters and digits, with spaces "
+            "or any of . @ : + / ' - _ between them."
+        )
+    if unicodedata.normalize("NFKC", name).casefold() in _RESERVED_NAMES:
+        raise _invalid(f"The name {name!r} is reserved. Choose another.")
+
+
+def _invalid(message: str) -> BridgeError:
+    return BridgeError(ErrorCode.INVALID_TOOL_INPUT, message)

@@ -1,0 +1,74 @@
+"""Whom a signed bearer token stands for, as the store said within the last second."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from browserbridge_mcp.auth import registry
+from browserbridge_mcp.auth.identity import Identity
+from browserbridge_mcp.auth.signing import Claims, SignatureVerifier, TokenKind
+from browserbridge_shared.credentials import secret_hash
+from browserbridge_shared.errors import BridgeError, ErrorCode
+from browserbridge_shared.expiring import ExpiringTable
+from browserbridge_shared.store import Store
+
+# How long a revoked token may still pass.
+FRESH_SECONDS = 1
+
+
+@dataclass(frozen=True)
+class _Lookup:
+    claims: Claims
+    # Kept from its start, so that calls share it and a slow store makes no answer last longer.
+    identity: asyncio.Task[Identity | None]
+
+
+class TokenVerifier:
+    def __init__(
+        self, store: Store, resource: str | None, clock: Callable[[], float] = time.monotonic
+    ) -> None:
+        """`resource` is the audience of OAuth's tokens, or None while OAuth is off."""
+        self._store = store
+        self._signatures = SignatureVerifier(store)
+        self._audiences = {TokenKind.AGENT: registry.ANY_ADDRESS, TokenKind.ACCESS: resource}
+        self._lookups: ExpiringTable[str, _Lookup] = ExpiringTable(
+            FRESH_SECONDS, registry.AGENTS, clock
+        )
+
+    async def identify(self, token: str) -> Identity | None:
+        """None for a token that we never signed. Raises why one that we signed is no good."""
+        token_hash = secret_hash(token)
+        lookup = self._lookups.get(token_hash)
+        claims = lookup.claims if lookup else await self._signatures.claims_of(token)
+        if claims is None:
+            return None
+        self._check(claims)
+        task = (lookup or self._look_up(token_hash, claims)).identity
+        identity = task.result() if task.done() else await asyncio.shield(task)
+        if identity is None:
+            raise _refusal("was revoked", claims)
+        return identity
+
+    def _check(self, claims: Claims) -> None:
+        if claims.kind not in self._audiences:
+            raise _refusal("is not a bearer token", claims)
+        if claims.audience != self._audiences[claims.kind]:
+            raise _refusal("was issued for another address", claims)
+        if claims.expires_at <= time.time():
+            raise _refusal("has expired", claims)
+
+    def _look_up(self, token_hash: str, claims: Claims) -> _Lookup:
+        reading = self._store.read(lambda connection: registry.identity_of(connection, token_hash))
+        lookup = _Lookup(claims, asyncio.create_task(reading))
+        self._lookups.put(token_hash, lookup)
+        return lookup
+
+
+def _refusal(fault: str, claims: Claims) -> BridgeError:
+    remedy = (
+        "Ask for a new one from `browserbridge token create`."
+        if claims.kind is TokenKind.AGENT
+        else "Get a new access token: refresh, or connect again."
+    )
+    return BridgeError(ErrorCode.UNAUTHORIZED, f"This token {fault}. {remedy}")

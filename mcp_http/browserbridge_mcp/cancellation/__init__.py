@@ -1,1 +1,0 @@
-"""Ends a call whose caller has given it up, and with it the work that the call started."""

@@ -1,0 +1,55 @@
+"""The state that all calls share, such as the link to the relay and the store."""
+
+import asyncio
+from collections.abc import Awaitable
+from functools import partial
+from typing import Any, TypeVar
+
+from browserbridge_mcp.core.metrics import Metrics
+from browserbridge_mcp.relay.directory import Directory
+from browserbridge_mcp.relay.link import Link
+from browserbridge_mcp.relay.pairing.pairings import Pairings
+from browserbridge_mcp.relay.pairing.sealed_link import SealedLink
+from browserbridge_mcp.store.database import open_store
+from browserbridge_mcp.store.files.uploads import open_file_store
+from browserbridge_shared.credentials import pairing_token
+from browserbridge_shared.destinations import check_relay_address
+from browserbridge_shared.expiring import ExpiringTable
+from browserbridge_shared.settings import Settings
+
+Service = TypeVar("Service")
+
+_CLOCK_MEMORY_SECONDS = 24 * 3600
+_CLOCKS = 20_000
+
+
+class Bridge:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.timeout_ms = settings.request_timeout_ms
+        self.metrics = Metrics()
+        check = partial(check_relay_address, settings)
+        self.new_link = partial(Link, settings.websocket_url, pairing_token(settings), check)
+        self.link = self.new_link()
+        self.store = open_store(settings)
+        self.pairings = Pairings(self.store)
+        self.sealed_link = SealedLink(self.link, self.pairings)
+        self.directory = Directory(
+            self.link, self.store, self.pairings, settings.browser_instance_id
+        )
+        self.files = open_file_store(settings, self.store)
+        # By browser: its clock minus ours, in ms.
+        self.clock_offsets: ExpiringTable[str, int] = ExpiringTable(_CLOCK_MEMORY_SECONDS, _CLOCKS)
+        self.cleanups: set[asyncio.Future[None]] = set()
+        # The state of each feature, by its class. `server/runtime.py` fills this in.
+        self.services: dict[type, Any] = {}
+
+    def service(self, kind: type[Service]) -> Service:
+        service: Service = self.services[kind]
+        return service
+
+    def finish_in_background(self, cleanup: Awaitable[None]) -> None:
+        """For what a cancelled call can no longer wait for. It must have its own deadline."""
+        future = asyncio.ensure_future(cleanup)
+        self.cleanups.add(future)
+        future.add_done_callback(self.cleanups.discard)

@@ -1,0 +1,185 @@
+"""A call's exchanges with the browser that it has chosen: stamped, sent, and followed up."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+from browserbridge_mcp.auth.identity import Identity
+from browserbridge_mcp.core.call import GRACE_SECONDS, Call
+from browserbridge_mcp.relay.answers import handles_in, read_answer, unfinished_run
+from browserbridge_mcp.relay.directory import BrowserChoice
+from browserbridge_mcp.relay.link import AnswerLost, BrowserUnresponsive, RelayRefusal
+from browserbridge_shared.errors import BridgeError, ErrorCode
+from browserbridge_shared.page_messages import (
+    ANSWER_TYPES,
+    AbortRun,
+    Answer,
+    BrowserRequest,
+    Evaluate,
+    GetRun,
+    PerformAction,
+    PutFilePart,
+)
+from browserbridge_shared.run_ids import new_run_id
+from browserbridge_shared.wire import Target, is_paired_id
+
+# A relay's drain, and then the spread of the browsers' return.
+MOVE_SECONDS: float = 15
+
+_LAST_POLL_SECONDS = 0.2
+# How soon the browser gives its run's id to a call that does not wait for the run.
+_EARLY_ANSWER_MS = 100
+# The browser holds each poll. This only keeps one that does not from being flooded.
+_POLL_PAUSE_SECONDS = 0.02
+_MOVING = (ErrorCode.CONNECTION_FAILED, ErrorCode.BROWSER_UNAVAILABLE)
+_MOVE_PAUSE_SECONDS = 0.25
+# Longer than a relay's drain and a browser's return.
+_CANCEL_SECONDS = 30
+
+_log = logging.getLogger(__name__)
+
+
+class Browser:
+    def __init__(self, call: Call, choice: BrowserChoice) -> None:
+        self.call = call
+        self.id = choice.browser_instance_id
+        # Each holds for the call's first request alone.
+        self._alone = choice.alone
+        self._seen_online = choice.seen_online
+
+    async def ask(self, request: BrowserRequest, at_least_ms: int = 0) -> Answer:
+        """Gives the outcome, or that there is none yet when the call runs out of time."""
+        return await self.follow(await self.send(request, at_least_ms))
+
+    async def follow(self, answer: Answer) -> Answer:
+        """Polls a run that is unfinished, because it takes long or waits for the person."""
+        while self.call.waits_for_runs and answer.error and (run_id := unfinished_run(answer)):
+            is_pending = answer.error.code == ErrorCode.APPROVAL_PENDING
+            seconds = self.call.seconds_to_decide() if is_pending else self.call.seconds_left()
+            if seconds <= _LAST_POLL_SECONDS:
+                break
+            await asyncio.sleep(_POLL_PAUSE_SECONDS)
+            answer = await self._poll(run_id, min(self.call.bridge.timeout_ms, int(seconds * 1000)))
+        return answer
+
+    async def _poll(self, run_id: str, timeout_ms: int) -> Answer:
+        """A poll changes nothing, so it is repeated while a relay restarts and the links move."""
+        give_up_at = time.monotonic() + timeout_ms / 1000 + MOVE_SECONDS
+        while True:
+            try:
+                return await self._send(GetRun(run_id=run_id), timeout_ms)
+            except BridgeError as error:
+                is_move = error.body.code in _MOVING and not isinstance(error, BrowserUnresponsive)
+                if not is_move or time.monotonic() > give_up_at:
+                    raise
+            await asyncio.sleep(_MOVE_PAUSE_SECONDS)
+
+    async def send(self, request: BrowserRequest, at_least_ms: int = 0) -> Answer:
+        """The first answer. Raises `AnswerLost` if the browser may have got the request."""
+        if isinstance(request, PerformAction) and not self.call.waits_for_runs:
+            request.answer_ms = _EARLY_ANSWER_MS
+        return await self._send(request, max(self.call.bridge.timeout_ms, at_least_ms))
+
+    async def _send(self, request: BrowserRequest, timeout_ms: int) -> Answer:
+        answer = await self._exchange(request, timeout_ms)
+        if answer.late and not answer.ok:
+            # Nothing ran: the clocks differ, and this answer has told us by how much.
+            answer = await self._exchange(request, timeout_ms)
+        return answer
+
+    async def _exchange(self, request: BrowserRequest, timeout_ms: int) -> Answer:
+        bridge, agent = self.call.bridge, self.call.agent
+        # Before the deadline is set, so that a wait for the relay does not eat into it.
+        await bridge.link.wait_until_connected()
+        seen_online, self._seen_online = self._seen_online, False
+        is_action = isinstance(request, PerformAction | Evaluate)
+        if is_action and is_paired_id(self.id) and not seen_online:
+            # Once the action has left, the relay's "offline" would prove nothing.
+            await bridge.directory.require_online(agent, self.id)
+        timeout_ms = min(timeout_ms, int(self.call.seconds_left() * 1000))
+        if timeout_ms < 1:
+            raise BridgeError(ErrorCode.TIMEOUT, "The call ran out of time. Nothing changed.")
+        deadline = _now_ms() + (bridge.clock_offsets.get(self.id) or 0) + timeout_ms
+        stamp = {"agent": agent, "timeout_ms": timeout_ms, "deadline": deadline}
+        requires = [*request.requires, *_restrictions_of(agent)]
+        run_id = self._assign_run_id(request)
+        stamped = request.model_copy(update={**stamp, "requires": requires, "new_run_id": run_id})
+        try:
+            payload = await self._transmit(stamped.to_wire(), timeout_ms / 1000 + GRACE_SECONDS)
+            answer = read_answer(payload, ANSWER_TYPES[type(request)])
+        except AnswerLost:
+            self.call.browser_id = self.id
+            # The retry that follows must not land on another browser.
+            await bridge.directory.remember(
+                agent, self.id, [run_id] if is_action and run_id else []
+            )
+            raise
+        self.call.browser_id = self.id
+        await bridge.directory.remember(agent, self.id, handles_in(answer))
+        if answer.now is not None:
+            bridge.clock_offsets.put(self.id, answer.now - _now_ms())
+        return answer
+
+    def _assign_run_id(self, request: BrowserRequest) -> str | None:
+        """Any reading can become a run too, by having to ask the person."""
+        if isinstance(request, GetRun | AbortRun | PutFilePart):
+            return None
+        call, run_id = self.call, new_run_id()
+        if isinstance(request, PerformAction | Evaluate):
+            run_id = call.run_id = call.wanted_run_id or run_id
+        call.on_cancel = partial(self._cancel, run_id)
+        return run_id
+
+    async def _cancel(self, run_id: str) -> None:
+        """It can be repeated safely, so it is, until the browser has heard it."""
+        browser = Browser(self.call.follow_up(), BrowserChoice(self.id))
+        give_up_at = time.monotonic() + _CANCEL_SECONDS
+        while True:
+            try:
+                error = (await browser.send(AbortRun(run_id=run_id, cancelled=True))).error
+            except BridgeError as failure:
+                error = failure.body
+            # Stop has ended every run, and an older extension knows only those that it named.
+            if error is None or error.code in (ErrorCode.STOPPED_BY_USER, ErrorCode.RUN_NOT_FOUND):
+                return
+            if time.monotonic() > give_up_at:
+                _log.warning("The browser could not be told of a cancelled call, which may go on.")
+                return
+            await asyncio.sleep(_MOVE_PAUSE_SECONDS)
+
+    async def _transmit(self, payload: dict[str, Any], seconds: float) -> dict[str, Any]:
+        bridge, agent = self.call.bridge, self.call.agent
+        if is_paired_id(self.id):
+            return await bridge.sealed_link.request(payload, self.id, seconds)
+        alone, self._alone = self._alone, False
+        target = Target(browser_instance_id=self.id, alone=alone or None)
+        try:
+            return await bridge.link.request(payload, target, seconds)
+        except RelayRefusal as refusal:
+            if not hasattr(refusal.body, "browsers"):
+                raise
+        # The relay listed every browser, also those that this agent must not see or count.
+        if not alone:
+            raise await bridge.directory.offline_error(agent, self.id)
+        await bridge.directory.only_browser(agent, last=self.id)
+        return await self._transmit(payload, seconds)
+
+
+async def choose_browser(
+    call: Call, named: str | None, handles: Iterable[str | None] = ()
+) -> Browser:
+    """`handles` are the call's run ids, cursors and file ids, which each belong to one browser."""
+    return Browser(call, await call.bridge.directory.choose(call.agent, named, handles))
+
+
+def _restrictions_of(agent: Identity) -> list[str]:
+    """An extension that does not know one of them refuses, rather than ignores it."""
+    applies = {"agent.scope": agent.scope != "act", "agent.origins": agent.origins is not None}
+    return [name for name in applies if applies[name]]
+
+
+def _now_ms() -> int:
+    return int(time.time() * 1000)

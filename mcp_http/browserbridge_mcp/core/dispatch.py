@@ -1,0 +1,63 @@
+"""Runs a tool by name. Whatever happens, the outcome is a result."""
+
+import asyncio
+import logging
+import traceback
+
+from browserbridge_mcp.core.arguments import parse_arguments
+from browserbridge_mcp.core.call import Call
+from browserbridge_mcp.core.results import Result
+from browserbridge_mcp.core.tool import Tool
+from browserbridge_mcp.core.tracing import recorded
+from browserbridge_shared import limits
+from browserbridge_shared.errors import BridgeError, ErrorCode
+
+# Each wait has its own deadline, but those of a frozen database and a lost link can add up.
+HARD_TIMEOUT_SECONDS = limits.CALL_SECONDS - 0.5
+
+_log = logging.getLogger(__name__)
+
+
+async def call_tool(tools: dict[str, Tool], call: Call, name: str, arguments: object) -> Result:
+    with recorded(call, name if name in tools else "unknown") as outcome:
+        result = await _run(tools, call, name, arguments)
+        if not result.body["ok"]:
+            outcome.code = result.body["error"]["code"]
+        return result
+
+
+async def _run(tools: dict[str, Tool], call: Call, name: str, arguments: object) -> Result:
+    try:
+        if name not in tools:
+            offered = ", ".join(tool.name for tool in tools.values() if tool.is_for(call.agent))
+            message = f"There is no such tool. The tools are: {offered}."
+            raise BridgeError(ErrorCode.INVALID_TOOL_INPUT, message)
+        tool = tools[name]
+        if not tool.is_for(call.agent):
+            message = "Your token can only read. Ask its owner for one with the scope `act`."
+            raise BridgeError(ErrorCode.PERMISSION_DENIED, message)
+        return await _run_in_time(tool, call, arguments)
+    except BridgeError as error:
+        return Result(error.to_result())
+    except Exception as error:
+        # The exception's own text may quote the page, so only its kind and place are logged.
+        stack = "".join(traceback.format_tb(error.__traceback__))
+        _log.error("%s failed with %s:\n%s", name, type(error).__name__, stack)
+        message = "The MCP server failed; see its log. Look at the page before repeating an action."
+        return Result(BridgeError(ErrorCode.INTERNAL_ERROR, message).to_result())
+
+
+async def _run_in_time(tool: Tool, call: Call, arguments: object) -> Result:
+    try:
+        async with asyncio.timeout(HARD_TIMEOUT_SECONDS):
+            return await tool.run(call, parse_arguments(tool.arguments, arguments))
+    except TimeoutError:
+        if tool.read_only:
+            message = "The call ran out of time. Try again shortly."
+            raise BridgeError(ErrorCode.TIMEOUT, message) from None
+        raise BridgeError(
+            ErrorCode.OUTCOME_UNKNOWN,
+            "The call ran out of time, and its action may have run. Repeat it only under the same "
+            "idempotencyKey; without one, call get_run, or observe the page.",
+            run_id=call.run_id,
+        ) from None

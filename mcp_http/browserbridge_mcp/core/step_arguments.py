@@ -1,0 +1,104 @@
+"""A step as an agent writes it, checked against the rule of its action."""
+
+import base64
+import re
+from typing import Annotated, ClassVar, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from browserbridge_mcp.core.arguments import Arguments, Text
+from browserbridge_mcp.core.file_names import check_file_name
+from browserbridge_shared import limits
+from browserbridge_shared.steps import (
+    ANY_STEP_TAKES,
+    NARROWING_FIELDS,
+    OPENS_A_PAGE,
+    STEP_RULES,
+    TARGET_FORMS,
+    Step,
+    StepRule,
+)
+from browserbridge_shared.wire import Identifier, Name
+
+_TARGET_FIELDS = {field for form in TARGET_FORMS for field in form}
+_TARGET_HELP = "a target is exactly one of: ref, label, text, role (with name), or x and y"
+
+
+def decode_base64(text: str) -> bytes:
+    """Takes it wrapped in lines or unpadded, as command-line tools and models write it."""
+    compact = "".join(text.split()).rstrip("=")
+    try:
+        return base64.b64decode(compact + "=" * (-len(compact) % 4), validate=True)
+    except ValueError:
+        raise ValueError("base64 is not valid base64 (leave out any data: prefix)") from None
+
+
+class FileArgument(Arguments):
+    id: Identifier | None = None
+    name: Annotated[str, AfterValidator(check_file_name)] | None = None
+    mime_type: Name | None = None
+    base64: str | None = None
+
+    @model_validator(mode="after")
+    def _is_one_form(self) -> Self:
+        if self.model_fields_set == {"id"}:
+            return self
+        if self.id is not None or self.name is None or self.base64 is None:
+            raise ValueError("a file is {name, mimeType, base64}, or {id} alone")
+        decode_base64(self.base64)
+        return self
+
+
+class StepArgument(Arguments, Step):
+    model_config = Arguments.model_config
+
+    # Only a flow has secrets.
+    secret_origin: ClassVar[None] = None  # type: ignore[misc]
+
+    value: Text | None = None
+    values: list[Text] | None = Field(default=None, max_length=1000)
+    fields: list[Annotated[list[Text], Field(min_length=2)]] | None = Field(
+        default=None, min_length=1, max_length=limits.STEPS
+    )
+    files: list[FileArgument] | None = Field(  # type: ignore[assignment]
+        default=None, min_length=1, max_length=20
+    )
+
+    @model_validator(mode="after")
+    def _follows_its_rule(self) -> Self:
+        given = set(self.model_dump(by_alias=True, exclude_none=True)) - set(ANY_STEP_TAKES)
+        target, narrowing = given & _TARGET_FIELDS, given & set(NARROWING_FIELDS)
+        if target and target not in map(set, TARGET_FORMS):
+            raise ValueError(f"has {' and '.join(sorted(target))}, but {_TARGET_HELP}")
+        given = (given - target - narrowing) | ({"target"} if target else set())
+
+        rule = STEP_RULES[self.action]
+        if not any(set(needs) <= given <= {*needs, *rule.takes} for needs in rule.needs):
+            has = ", ".join(sorted(given)) or "nothing"
+            lacks_target = not target and any("target" in needs for needs in rule.needs)
+            hint = f" ({_TARGET_HELP})" if lacks_target else ""
+            raise ValueError(f"{self.action} {describe_rule(rule)}, but has {has}{hint}")
+        if narrowing and not (target or self.fields):
+            raise ValueError("within and nth narrow a target, and this step has none")
+        self._check_values(has_target=bool(target))
+        return self
+
+    def _check_values(self, has_target: bool) -> None:
+        is_navigation = self.action in OPENS_A_PAGE
+        if is_navigation and not re.match(r"https?://[^\s/]", self.url or "", re.IGNORECASE):
+            raise ValueError("url must start with http:// or https://")
+        if self.action in ("wait", "expect") and not has_target:
+            if self.state is not None or self.value is not None:
+                raise ValueError("state and value describe a target, and this step has none")
+            if self.url is None and self.timeout_ms is None:
+                raise ValueError("wait needs a target, a url, or timeoutMs alone for a pause")
+        if self.action == "handoff" and not (self.reason or "").strip():
+            raise ValueError("reason is empty")
+        if any(not entry[0].strip() for entry in self.fields or []):
+            raise ValueError("each of fields is [label, value], and a label is empty")
+
+
+def describe_rule(rule: StepRule) -> str:
+    needs = ", or ".join(" + ".join(fields) or "nothing" for fields in rule.needs)
+    takes = f", and may have {', '.join(rule.takes)}" if rule.takes else ""
+    return f"needs {needs}{takes}"

@@ -1,1 +1,0 @@
-"""Tasks that the server's own model carries out, with nothing but the public tools."""

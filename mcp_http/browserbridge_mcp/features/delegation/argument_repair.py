@@ -1,0 +1,51 @@
+"""Mends a call whose meaning is plain but whose form is not. The tool still validates it."""
+
+from contextlib import suppress
+from typing import Any
+
+from browserbridge_shared.errors import BridgeError
+from browserbridge_shared.json_text import parse_json
+
+Json = dict[str, Any]
+
+_BATCH_ARGUMENTS = ("browserInstanceId", "tabId", "idempotencyKey", "maxTokens")
+
+
+def repair_call(name: str, arguments: Json, schemas: dict[str, Json]) -> tuple[str, Json]:
+    """`schemas` has the input schema of each tool that the model is offered."""
+    if "act" in schemas and name in _actions_of(schemas["act"]):
+        name, arguments = "act", {"action": name, **arguments}
+    if name == "act" and "action" in arguments and "steps" not in arguments:
+        batch = {key: arguments[key] for key in arguments if key in _BATCH_ARGUMENTS}
+        step = {key: arguments[key] for key in arguments if key not in batch}
+        arguments = {**batch, "steps": [step]}
+    if name not in schemas:
+        return name, arguments
+    # Not within a step, where an empty value clears a field.
+    given = {key: value for key, value in arguments.items() if value != ""}
+    return name, _coerce(given, schemas[name])
+
+
+def _actions_of(act: Json) -> list[str]:
+    return list(act["properties"]["steps"]["items"]["properties"]["action"]["enum"])
+
+
+def _coerce(value: Any, schema: Json) -> Any:
+    kind = schema.get("type")
+    if isinstance(value, str) and kind not in ("string", None) and not _holds_texts(schema):
+        with suppress(BridgeError):
+            value = parse_json(value)
+    if kind == "object" and isinstance(value, dict):
+        return {key: _coerce(value[key], schema["properties"].get(key, {})) for key in value}
+    if kind != "array" or value is None:
+        return value
+    # Pairs, written as labels with their values. With a `value`, it may be one pair instead.
+    if isinstance(value, dict) and schema["items"]["type"] == "array" and "value" not in value:
+        value = [list(pair) for pair in value.items()]
+    items = value if isinstance(value, list) else [value]
+    return [_coerce(item, schema["items"]) for item in items]
+
+
+def _holds_texts(schema: Json) -> bool:
+    """Such a list's one text is meant as it is written, even if it reads as JSON, like 1.50."""
+    return bool(schema.get("items", {}).get("type") == "string")

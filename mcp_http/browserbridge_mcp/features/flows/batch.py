@@ -1,0 +1,61 @@
+"""Makes one batch of a flow's steps."""
+
+from dataclasses import dataclass
+
+from pydantic import Field
+
+from browserbridge_mcp.core.batch import ActArguments, prepare_batch
+from browserbridge_mcp.core.browser import Browser
+from browserbridge_mcp.core.call import Call
+from browserbridge_mcp.core.step_arguments import StepArgument
+from browserbridge_mcp.features.flows.secrets import LONGEST_SECRET
+from browserbridge_mcp.features.redaction.known_secrets import remember_secret
+from browserbridge_shared import limits
+from browserbridge_shared.expiring import ExpiringTable
+from browserbridge_shared.page_messages import PerformAction
+from browserbridge_shared.steps import SECRET_RESTRICTION, Phrase, Step
+
+# An agent can look again and retry. A flow cannot, so it waits as long as a `wait` does.
+STEP_TIMEOUT_MS = 10_000
+
+_UNFINISHED_SECONDS = 24 * 3600
+_MOST_UNFINISHED = 1000
+
+
+@dataclass(frozen=True)
+class FlowRun:
+    """What the server must know of a running flow to report its result."""
+
+    name: str
+    # The line of each step in the flow's file.
+    lines: list[int]
+
+
+class UnfinishedFlows(ExpiringTable[tuple[str, str | None], FlowRun]):
+    """The flows that outlasted their call, by agent and run id. `get_run` looks them up."""
+
+    def __init__(self) -> None:
+        super().__init__(_UNFINISHED_SECONDS, _MOST_UNFINISHED)
+
+
+class SecretStepArgument(StepArgument):
+    bound_to: Phrase | None = Field(default=None, alias="secretOrigin", exclude=True)
+
+
+class FlowArguments(ActArguments):
+    steps: list[SecretStepArgument] = Field(  # type: ignore[assignment]
+        min_length=1, max_length=limits.STEPS
+    )
+
+
+async def prepare_flow(call: Call, arguments: FlowArguments) -> tuple[Browser, PerformAction]:
+    browser, batch = await prepare_batch(call, arguments)
+    for index, given in enumerate(arguments.steps):
+        if given.bound_to:
+            remember_secret((given.value or "")[:LONGEST_SECRET])
+            bound = given.to_wire() | {"secretOrigin": given.bound_to}
+            batch.steps[index] = Step.model_validate(bound)
+            batch.requires = [SECRET_RESTRICTION]
+        if given.timeout_ms is None:
+            batch.steps[index].timeout_ms = STEP_TIMEOUT_MS
+    return browser, batch

@@ -1,0 +1,107 @@
+"""Gives each value the type of its field, so that `no` and `007` stay text where text is meant."""
+
+import re
+from typing import Any
+
+from browserbridge_mcp.features.flows.yaml_reader import FlowError, Node
+
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_NUMBERS = ("nth", "x", "y", "toX", "toY", "timeoutMs")
+# `Order #12`, `Flat # 5`. A comment in words has a space after its #.
+_LOST_TO_A_COMMENT = re.compile(r"\s+#([^\s#]|\s*\d+\s*$)")
+_STEP_OF_ITS_OWN = (
+    "valueEnv needs a step of its own, as in {action: fill, label: Password, valueEnv: PASSWORD}."
+)
+
+
+def step_value(name: str, node: Node) -> Any:
+    if name == "checked":
+        if (word := text(name, node).lower()) not in _BOOLEANS:
+            raise FlowError(node.line, "checked is true or false, or yes or no.")
+        return _BOOLEANS[word]
+    if name in _NUMBERS:
+        return _number(name, node)
+    if name == "values":
+        return _texts(name, node)
+    if name == "fields":
+        return _fields(node)
+    if name == "files":
+        files = (
+            mapping("A file, as {name, mimeType, base64} and never a path,", file)
+            for file in sequence(name, node)
+        )
+        return [{key: text(key, value) for key, value in file.items()} for file in files]
+    return text(name, node)
+
+
+def text(name: str, node: Node) -> str:
+    if not isinstance(node.value, str):
+        if isinstance(node.value, dict) and "valueEnv" in node.value:
+            raise FlowError(node.line, _STEP_OF_ITS_OWN)
+        raise FlowError(
+            node.line, f"{name} is one text. If it starts with [ or {{, put it in quotes."
+        )
+    if node.after is None:
+        return node.value
+    if _LOST_TO_A_COMMENT.match(node.after):
+        raise FlowError(
+            node.line,
+            f"YAML drops all from the # in {name} as a comment. Put the whole value in quotes, "
+            "or the comment on a line of its own.",
+        )
+    if re.search(r"\$\{\w+\}", node.value):
+        raise FlowError(
+            node.line,
+            "A flow expands no ${NAME}. For a secret, use valueEnv. To mean these very "
+            "characters, put them in quotes.",
+        )
+    if not node.value:
+        raise FlowError(node.line, f'{name} is empty. For an empty text, write "".')
+    if node.value[-1].isdigit() and re.match(r",\d", node.after):
+        raise FlowError(
+            node.line,
+            f"A comma splits the number in {name}. Put it in quotes, or a space after the comma.",
+        )
+    return node.value
+
+
+def mapping(what: str, node: Node) -> dict[str, Node]:
+    if not isinstance(node.value, dict):
+        raise FlowError(
+            node.line, f"{what} is made of `field: value`, with a space after each colon."
+        )
+    return node.value
+
+
+def sequence(name: str, node: Node) -> list[Node]:
+    if not isinstance(node.value, list):
+        raise FlowError(node.line, f"{name} is a list: start each entry with a - and a space.")
+    return node.value
+
+
+def _number(name: str, node: Node) -> int | float:
+    written = text(name, node)
+    if not re.fullmatch(r"[-+]?[0-9]{1,15}(\.[0-9]+)?", written):
+        raise FlowError(node.line, f"{name} is a plain number, such as 250.")
+    return float(written) if "." in written else int(written)
+
+
+def _texts(name: str, node: Node) -> list[str]:
+    entries = node.value if isinstance(node.value, list) else [node]
+    return [text(name, entry) for entry in entries]
+
+
+def _fields(node: Node) -> list[list[str]]:
+    """Pairs as `act` takes them, `Email: ada`, or `{label: Email, value: ada}`."""
+    rows = [node] if isinstance(node.value, dict) else sequence("fields", node)
+    fields: list[list[str]] = []
+    for row in rows:
+        if not isinstance(row.value, dict):
+            fields.append(_texts("fields", row))
+        elif "valueEnv" in row.value:
+            raise FlowError(row.value["valueEnv"].line, _STEP_OF_ITS_OWN)
+        elif row is not node and row.value.keys() == {"label", "value"}:
+            fields.append([text("label", row.value["label"]), *_texts("value", row.value["value"])])
+        else:
+            fields += [[label, *_texts(label[:40], value)] for label, value in row.value.items()]
+    return fields

@@ -1,1 +1,0 @@
-"""Flows: saved steps with expectations."""

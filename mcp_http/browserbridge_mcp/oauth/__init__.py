@@ -1,1 +1,0 @@
-"""OAuth 2.1, for clients that take no fixed token."""

@@ -1,1 +1,0 @@
-"""What keeps a server running under load, and shows how it does."""

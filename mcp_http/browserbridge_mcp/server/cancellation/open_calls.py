@@ -1,0 +1,111 @@
+"""Brings a `notifications/cancelled` to its call, which is another HTTP request.
+
+A cancel that finds no call here is kept for a minute, since it may have overtaken its call. With a
+shared store it is kept there too, and each server looks there while it has calls open.
+"""
+
+import asyncio
+import contextlib
+import json
+import time
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from sqlalchemy import Connection, delete, insert, select
+
+from browserbridge_mcp.auth.rate_limit import RateLimit
+from browserbridge_mcp.server.cancellation.tables import cancellations
+from browserbridge_shared.credentials import secret_hash
+from browserbridge_shared.errors import BridgeError
+from browserbridge_shared.expiring import ExpiringTable
+from browserbridge_shared.store import Store
+
+_KEPT_SECONDS = 60
+_KEPT_CANCELS = 50_000
+_STORED_PER_AGENT_AND_MINUTE = 3000
+_POLL_SECONDS = 0.1
+# A store that is slow must not hold up every action for long.
+_LOOKUP_SECONDS = 1
+
+_row = cancellations.c
+
+
+@dataclass(frozen=True)
+class CallId:
+    agent_id: str
+    session: str | None
+    request_id: str
+
+    @cached_property
+    def key(self) -> str:
+        return secret_hash(json.dumps([self.agent_id, self.session, self.request_id]))
+
+
+class OpenCalls:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._open: dict[CallId, list[asyncio.Event]] = {}
+        self._cancelled: ExpiringTable[str, bool] = ExpiringTable(_KEPT_SECONDS, _KEPT_CANCELS)
+        self._writes = RateLimit(_STORED_PER_AGENT_AND_MINUTE)
+        self._watching: asyncio.Task[None] | None = None
+
+    @contextlib.contextmanager
+    def opened(self, call: CallId) -> Iterator[asyncio.Event]:
+        """The event is set once the call is cancelled."""
+        cancelled = asyncio.Event()
+        if self._cancelled.get(call.key):
+            cancelled.set()
+        self._open.setdefault(call, []).append(cancelled)
+        if self._store.is_shared and (self._watching is None or self._watching.done()):
+            self._watching = asyncio.create_task(self._watch_store())
+        try:
+            yield cancelled
+        finally:
+            self._open[call].remove(cancelled)
+            if not self._open[call]:
+                del self._open[call]
+
+    async def cancel(self, call: CallId) -> None:
+        """Raises if the call may be on another server, which cannot be told."""
+        if call.session is None:
+            # Callers with no session may use the same ids, so the id must leave no doubt.
+            if len(self._open.get(call, ())) == 1:
+                self._end(call)
+        elif call in self._open:
+            self._end(call)
+        else:
+            self._cancelled.put(call.key, True)
+            if self._store.is_shared:
+                self._writes.count(call.agent_id)
+                await self._store.write("cancellations", lambda each: _keep(each, call.key))
+
+    async def look_up(self, calls: Collection[CallId]) -> None:
+        """Ends those of these calls whose cancel another server got."""
+        if not self._store.is_shared:
+            return
+        by_key = {call.key: call for call in calls if call.session}
+        if not by_key:
+            return
+        is_live = _row.expires_at > int(time.time())
+        query = select(_row.call).where(_row.call.in_(by_key), is_live)
+        # While the store is down, whoever cancels through it is told so.
+        with contextlib.suppress(BridgeError, TimeoutError):
+            async with asyncio.timeout(_LOOKUP_SECONDS):
+                for key in await self._store.read(lambda each: each.scalars(query).all()):
+                    self._end(by_key[key])
+
+    async def _watch_store(self) -> None:
+        while self._open:
+            await asyncio.sleep(_POLL_SECONDS)
+            await self.look_up(self._open)
+
+    def _end(self, call: CallId) -> None:
+        for cancelled in self._open.get(call, ()):
+            cancelled.set()
+
+
+def _keep(connection: Connection, key: str) -> None:
+    now = int(time.time())
+    connection.execute(delete(cancellations).where((_row.call == key) | (_row.expires_at <= now)))
+    connection.execute(insert(cancellations).values(call=key, expires_at=now + _KEPT_SECONDS))

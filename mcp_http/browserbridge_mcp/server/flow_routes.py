@@ -1,0 +1,131 @@
+"""What `browserbridge flow` needs of the server, whatever its tool profile."""
+
+import time
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any
+
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route, request_response
+
+from browserbridge_mcp.auth import registry
+from browserbridge_mcp.auth.identity import OWNER, Identity
+from browserbridge_mcp.core.arguments import Arguments, BrowserArguments
+from browserbridge_mcp.core.bridge import Bridge
+from browserbridge_mcp.core.browser import choose_browser
+from browserbridge_mcp.core.call import Call
+from browserbridge_mcp.core.dispatch import call_tool
+from browserbridge_mcp.core.results import Result, result_of
+from browserbridge_mcp.core.tool import Tool
+from browserbridge_mcp.features.flows.batch import FlowArguments, prepare_flow
+from browserbridge_mcp.relay.answers import unfinished_run
+from browserbridge_mcp.relay.link import AnswerLost
+from browserbridge_mcp.tools.flow_results import diagnosed
+from browserbridge_mcp.tools.runs import AbortRunArguments, abort_run
+from browserbridge_shared import results
+from browserbridge_shared.errors import BridgeError, ErrorCode
+from browserbridge_shared.guards import JsonBodyGuard
+from browserbridge_shared.json_text import parse_json
+from browserbridge_shared.page_messages import GetRun, GetTrail
+from browserbridge_shared.serving import json_response
+from browserbridge_shared.wire import Identifier, Name
+
+_PROGRESS_MS = 200
+_LONGEST_FOLLOW_SECONDS = 10
+
+
+class FollowArguments(BrowserArguments):
+    run_id: Identifier
+    step: int | None = None
+    code: Name | None = None
+
+
+class TrailArguments(BrowserArguments):
+    agent: Name | None = None
+
+
+def flow_routes(bridge: Bridge) -> list[Route]:
+    return [
+        _route(bridge, "start", FlowArguments, _start),
+        _route(bridge, "follow", FollowArguments, _follow),
+        _route(bridge, "abort", AbortRunArguments, abort_run),
+        _route(bridge, "trail", TrailArguments, _trail, read_only=True),
+    ]
+
+
+def _route(
+    bridge: Bridge,
+    name: str,
+    arguments: type[Arguments],
+    run: Callable[[Call, Any], Awaitable[Result]],
+    read_only: bool = False,
+) -> Route:
+    """It is checked, timed and logged as a tool is."""
+    tool = Tool(f"POST /flows/{name}", "", arguments, run, results.Data, read_only)
+    app = request_response(partial(_respond, bridge, tool))
+    return Route(f"/flows/{name}", JsonBodyGuard(app), methods=["POST"])
+
+
+async def _respond(bridge: Bridge, tool: Tool, request: Request) -> Response:
+    given = parse_json((await request.body()).decode(errors="replace"))
+    call = Call(bridge, request.scope["agent"])
+    return json_response((await call_tool({tool.name: tool}, call, tool.name, given)).body)
+
+
+async def _start(call: Call, arguments: FlowArguments) -> Result:
+    # A secret is hidden from every agent, so an agent that could name one could blind the others.
+    if call.agent.id != OWNER.id and any(step.bound_to for step in arguments.steps):
+        raise BridgeError(
+            ErrorCode.PERMISSION_DENIED,
+            "Only the owner's token can send a flow with valueEnv. Unset "
+            "BROWSERBRIDGE_AGENT_TOKEN, or have the operator offer the flow to run_flow.",
+        )
+    browser, batch = await prepare_flow(call, arguments)
+    batch.answer_ms = _PROGRESS_MS
+    try:
+        answer = await browser.send(batch)
+    except AnswerLost as lost:
+        message = (
+            f"The flow was sent and may have run, but its outcome was lost ({lost.body.code})."
+        )
+        raise BridgeError(ErrorCode.OUTCOME_UNKNOWN, message, run_id=call.run_id) from None
+    return await diagnosed(browser, answer)
+
+
+async def _follow(call: Call, arguments: FollowArguments) -> Result:
+    """Answers when the run is no longer at the caller's `step` and `code`."""
+    browser = await choose_browser(call, arguments.browser_instance_id, [arguments.run_id])
+    give_up_at = time.monotonic() + _LONGEST_FOLLOW_SECONDS
+    while True:
+        answer = await browser.send(GetRun(run_id=arguments.run_id, answer_ms=_PROGRESS_MS))
+        place = answer.error and (answer.error.step, answer.error.code)
+        has_changed = not unfinished_run(answer) or place != (arguments.step, arguments.code)
+        if has_changed or time.monotonic() > give_up_at:
+            return await diagnosed(browser, answer)
+
+
+async def _trail(call: Call, arguments: TrailArguments) -> Result:
+    agent = await _agent_named(call, arguments.agent)
+    # Or this could change which browser the agent's next call goes to.
+    call.agent = agent.model_copy(update={"is_probing": True})
+    browser = await choose_browser(call, arguments.browser_instance_id)
+    return result_of(await browser.ask(GetTrail()))
+
+
+async def _agent_named(call: Call, name: str | None) -> Identity:
+    if name in (None, call.agent.id, call.agent.name):
+        return call.agent
+    if call.agent.id != OWNER.id:
+        message = "Only the owner's token can draft from another agent's steps."
+        raise BridgeError(ErrorCode.PERMISSION_DENIED, message)
+    entries = await call.bridge.store.read(registry.entries)
+    found = [entry for entry in entries if name in (entry.name, entry.id)]
+    if len(found) != 1:
+        raise BridgeError(
+            ErrorCode.INVALID_TOOL_INPUT,
+            f"{len(found) or 'No'} agents are named {name!r}. Give a name or an id from "
+            "`browserbridge token list`.",
+        )
+    (entry,) = found
+    return Identity(id=entry.id, name=entry.name, **vars(entry.restrictions))

@@ -1,0 +1,120 @@
+"""The tool table and the resources, spoken as MCP."""
+
+from collections.abc import Callable
+from importlib.metadata import version
+from typing import Any
+
+from mcp import MCPError, types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+
+from browserbridge_mcp.auth.identity import Identity
+from browserbridge_mcp.core.bridge import Bridge
+from browserbridge_mcp.core.call import Call
+from browserbridge_mcp.core.dispatch import call_tool
+from browserbridge_mcp.core.results import Result
+from browserbridge_mcp.core.tool import Tool
+from browserbridge_mcp.core.tracing import recorded
+from browserbridge_mcp.tools import resources
+from browserbridge_mcp.tools.table import INSTRUCTIONS
+from browserbridge_shared.json_text import dump_json
+
+Context = ServerRequestContext[Any]
+
+_JSON = "application/json"
+_CONTEXT_RESOURCE = types.Resource(
+    uri=resources.CONTEXT_URI,
+    name="current-page-context",
+    description="The person's active tab: its address, selection and structure.",
+    mime_type=_JSON,
+)
+_CONTENT_RESOURCE = types.ResourceTemplate(
+    uri_template=resources.CONTENT_URI,
+    name="current-page-content",
+    description="The active tab's text as Markdown, in chunks numbered from 1.",
+    mime_type=_JSON,
+)
+
+
+def create_mcp_server(
+    bridge: Bridge, tools: dict[str, Tool], agent_of: Callable[[Context], Identity]
+) -> Server[Any]:
+    listed = [(tool, _describe(tool)) for tool in tools.values()]
+
+    async def on_list_tools(context: Context, _: object) -> types.ListToolsResult:
+        agent = agent_of(context)
+        return types.ListToolsResult(tools=[entry for tool, entry in listed if tool.is_for(agent)])
+
+    async def on_call_tool(
+        context: Context, params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        call = Call(bridge, agent_of(context))
+        with call.cancellable():
+            return _as_blocks(await call_tool(tools, call, params.name, params.arguments or {}))
+
+    async def on_read_resource(
+        context: Context, params: types.ReadResourceRequestParams
+    ) -> types.ReadResourceResult:
+        if not resources.is_resource(params.uri):
+            error = resources.invalid_uri()
+            message = f"{error.body.code}: {error.body.message}"
+            raise MCPError(types.INVALID_PARAMS, message, error.to_result())
+        call = Call(bridge, agent_of(context))
+        with call.cancellable(), recorded(call, "resources/read") as outcome:
+            result = await resources.read_resource(call, params.uri)
+            if not result.body["ok"]:
+                outcome.code = result.body["error"]["code"]
+        text = dump_json(result.body)
+        return types.ReadResourceResult(
+            contents=[types.TextResourceContents(uri=params.uri, mime_type=_JSON, text=text)]
+        )
+
+    server: Server[Any] = Server(
+        "browserbridge",
+        version=version("browserbridge"),
+        instructions=INSTRUCTIONS,
+        # No schema has an `x-mcp-header`, and the SDK would search it for one at every call.
+        get_tool_input_schema=lambda _: None,
+        on_list_tools=on_list_tools,
+        on_call_tool=on_call_tool,
+        on_list_resources=_list_resources,
+        on_list_resource_templates=_list_resource_templates,
+        on_read_resource=on_read_resource,
+        on_list_prompts=_list_prompts,
+    )
+    # The SDK's way to turn off its OpenTelemetry spans, which we do not export.
+    server.middleware.clear()
+    return server
+
+
+def _describe(tool: Tool) -> types.Tool:
+    return types.Tool(
+        name=tool.name,
+        description=tool.description,
+        input_schema=tool.input_schema,
+        annotations=types.ToolAnnotations(
+            read_only_hint=tool.read_only, destructive_hint=not tool.read_only
+        ),
+    )
+
+
+def _as_blocks(result: Result) -> types.CallToolResult:
+    blocks: list[types.ContentBlock] = [types.TextContent(text=dump_json(result.body))]
+    if result.image:
+        blocks.append(
+            types.ImageContent(data=result.image.base64, mime_type=result.image.mime_type)
+        )
+    return types.CallToolResult(content=blocks, is_error=not result.body["ok"])
+
+
+async def _list_resources(_: Context, __: object) -> types.ListResourcesResult:
+    return types.ListResourcesResult(resources=[_CONTEXT_RESOURCE])
+
+
+async def _list_resource_templates(_: Context, __: object) -> types.ListResourceTemplatesResult:
+    return types.ListResourceTemplatesResult(resource_templates=[_CONTENT_RESOURCE])
+
+
+async def _list_prompts(_: Context, __: object) -> types.ListPromptsResult:
+    # Some clients ask whatever the server declares, and report "method not found" as a fault.
+    return types.ListPromptsResult(prompts=[])

@@ -1,0 +1,54 @@
+"""Puts a server together from its core, features and tools, and runs its background work."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from browserbridge_mcp.auth.oauth.consents import Consents
+from browserbridge_mcp.auth.rate_limit import RateLimit
+from browserbridge_mcp.core.bridge import Bridge
+from browserbridge_mcp.features.delegation.task_manager import TaskManager
+from browserbridge_mcp.features.delegation.tool_client import ToolClient
+from browserbridge_mcp.features.facts.engine import Engine
+from browserbridge_mcp.features.flows.batch import UnfinishedFlows
+from browserbridge_mcp.relay.failover import fail_over_forever
+from browserbridge_mcp.relay.pairing.notices import NoticeHandler
+from browserbridge_mcp.relay.pairing.tickets import Tickets
+from browserbridge_mcp.tools.table import tools_of
+from browserbridge_shared.settings import Settings
+
+_SHUTDOWN_SECONDS = 1
+
+
+class Runtime(Bridge):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.tools = tools_of(settings)
+        self.rate_limit = RateLimit(settings.calls_per_minute)
+        tasks = TaskManager(self.store, settings, ToolClient(self, self.tools, self.rate_limit))
+        self.services = {TaskManager: tasks, Engine: Engine(), UnfinishedFlows: UnfinishedFlows()}
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        try:
+            async with asyncio.TaskGroup() as group:
+                loops = [
+                    self.link.run_forever(),
+                    fail_over_forever(self.link, self.new_link),
+                    self.files.sweep_forever(),
+                    NoticeHandler(self.link, self.pairings, Consents(self.store)).serve_forever(),
+                    Tickets(self.link, self.pairings).catch_up_forever(),
+                    self.pairings.renew_keys_forever(),
+                ]
+                workers = [group.create_task(loop) for loop in loops]
+                async with self.service(TaskManager).running():
+                    try:
+                        yield
+                    finally:
+                        # A client on stdio may cancel its call, and quit at once.
+                        if self.cleanups:
+                            await asyncio.wait(self.cleanups, timeout=_SHUTDOWN_SECONDS)
+                for worker in workers:
+                    worker.cancel()
+        finally:
+            self.store.close()

@@ -1,0 +1,71 @@
+"""A flow's result: the line of a failure, and why it failed."""
+
+import asyncio
+import logging
+from typing import Any
+
+from browserbridge_mcp.core.browser import Browser
+from browserbridge_mcp.core.results import Result, result_of
+from browserbridge_mcp.features.flows.batch import FlowRun, UnfinishedFlows
+from browserbridge_mcp.features.redaction.known_secrets import hide_flow_secrets
+from browserbridge_mcp.relay.answers import unfinished_run
+from browserbridge_mcp.tools import diagnose
+from browserbridge_shared.errors import BridgeError, ErrorCode
+from browserbridge_shared.page_messages import Answer
+
+_DIAGNOSIS_SECONDS = 15
+# The page is not the cause, and a diagnosis could ask the person a second time.
+_NOT_DIAGNOSED = (
+    ErrorCode.STILL_RUNNING,
+    ErrorCode.APPROVAL_PENDING,
+    ErrorCode.APPROVAL_DENIED,
+    ErrorCode.PERMISSION_DENIED,
+    ErrorCode.STOPPED_BY_USER,
+    ErrorCode.ABORTED,
+)
+
+_log = logging.getLogger(__name__)
+
+
+async def flow_result(browser: Browser, answer: Answer, flow: FlowRun) -> Result:
+    if run_id := unfinished_run(answer):
+        browser.call.bridge.service(UnfinishedFlows).put((browser.call.agent.id, run_id), flow)
+    body = (await diagnosed(browser, answer)).body
+    body["data"] = {"flow": flow.name, "steps": len(flow.lines), **body.get("data", {})}
+    if answer.error and answer.error.step in range(len(flow.lines)):
+        body["error"]["line"] = flow.lines[answer.error.step or 0]
+    return Result(body)
+
+
+async def diagnosed(browser: Browser, answer: Answer) -> Result:
+    """The result of the batch, with `data.diagnosis` if it failed on a page."""
+    result, data = result_of(answer), answer.data or {}
+    is_on_page = answer.error and answer.error.code not in _NOT_DIAGNOSED and data.get("url")
+    if is_on_page and not data.get("repeated"):
+        result.body["data"] = data | {"diagnosis": await _diagnosis(browser, data.get("tabId"))}
+    return result
+
+
+async def _diagnosis(browser: Browser, tab_id: object) -> dict[str, Any]:
+    """Whatever goes wrong here, the flow's own failure must still be told."""
+    call = browser.call
+    try:
+        arguments = diagnose.DiagnoseArguments.model_validate(
+            {"browserInstanceId": browser.id, "tabId": tab_id, "topic": "why_failed"}
+        )
+        async with asyncio.timeout(min(_DIAGNOSIS_SECONDS, call.seconds_left())):
+            body = (await diagnose.diagnose(call, arguments)).body
+        if body["ok"]:
+            found = body["data"]
+            evidence = [hide_flow_secrets(line) for line in found.get("evidence", [])]
+            verdict = hide_flow_secrets(found["verdict"])
+            return {"verdict": verdict, "evidence": evidence, "next": found.get("next", "")}
+        code = body["error"]["code"]
+    except BridgeError as error:
+        code = error.body.code
+    except TimeoutError:
+        code = ErrorCode.TIMEOUT
+    except Exception as error:
+        _log.error("The diagnosis of a flow failed with %s.", type(error).__name__)
+        code = ErrorCode.INTERNAL_ERROR
+    return {"verdict": "not_observed", "evidence": [f"The diagnosis failed: {code}."]}

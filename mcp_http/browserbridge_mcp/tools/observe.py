@@ -1,0 +1,59 @@
+"""The tools that only look."""
+
+from browserbridge_mcp.core.arguments import Arguments, BrowserArguments, PageArguments
+from browserbridge_mcp.core.browser import choose_browser
+from browserbridge_mcp.core.call import Call
+from browserbridge_mcp.core.file_transfer import OPEN_FILE_MS
+from browserbridge_mcp.core.results import Result, picture_of, result_of, success
+from browserbridge_shared.browser_list import ListBrowsers, ListCursor
+from browserbridge_shared.page_messages import (
+    ListTabs,
+    Observe,
+    ObserveOptions,
+    Screenshot,
+    ScreenshotOptions,
+)
+from browserbridge_shared.wire import Name, is_paired_id
+
+_SCREENSHOT_MS = 15_000
+
+
+class ListBrowsersArguments(Arguments):
+    query: Name | None = None
+    cursor: ListCursor | None = None
+
+
+class ObserveArguments(ObserveOptions, PageArguments):
+    pass
+
+
+class ScreenshotArguments(ScreenshotOptions, PageArguments):
+    pass
+
+
+async def list_browsers(call: Call, arguments: ListBrowsersArguments) -> Result:
+    page = await call.bridge.directory.online(call.agent, ListBrowsers(**arguments.model_dump()))
+    data = page.to_wire()
+    for browser in data["browsers"]:
+        # The directory lists such an id only if the store holds its keys.
+        browser["encrypted"] = is_paired_id(browser["browserInstanceId"])
+    return success(data)
+
+
+async def list_tabs(call: Call, arguments: BrowserArguments) -> Result:
+    browser = await choose_browser(call, arguments.browser_instance_id)
+    return result_of(await browser.ask(ListTabs()))
+
+
+async def observe(call: Call, arguments: ObserveArguments) -> Result:
+    browser = await choose_browser(
+        call, arguments.browser_instance_id, [arguments.cursor, arguments.file]
+    )
+    request = Observe.model_validate(arguments.to_wire())
+    return result_of(await browser.ask(request, OPEN_FILE_MS if arguments.file else 0))
+
+
+async def screenshot(call: Call, arguments: ScreenshotArguments) -> Result:
+    browser = await choose_browser(call, arguments.browser_instance_id)
+    answer = await browser.ask(Screenshot.model_validate(arguments.to_wire()), _SCREENSHOT_MS)
+    return picture_of(answer)

@@ -1,0 +1,62 @@
+"""The two resources. Each reads as a result, like a tool's."""
+
+import re
+
+from browserbridge_mcp.core.browser import choose_browser
+from browserbridge_mcp.core.call import Call
+from browserbridge_mcp.core.results import Result, success
+from browserbridge_mcp.relay.answers import data_as
+from browserbridge_shared.errors import BridgeError, ErrorCode
+from browserbridge_shared.page_messages import (
+    GetPageContent,
+    GetPageContext,
+    PageContent,
+    PageContext,
+)
+
+CONTEXT_URI = "browser://page/current"
+CONTENT_URI = f"{CONTEXT_URI}/content/{{index}}"
+
+_CONTENT_PREFIX = CONTENT_URI.removesuffix("{index}")
+
+
+def is_resource(uri: str) -> bool:
+    return uri == CONTEXT_URI or uri.startswith(_CONTENT_PREFIX)
+
+
+def invalid_uri() -> BridgeError:
+    return BridgeError(
+        ErrorCode.INVALID_RESOURCE_URI,
+        f"The resources are {CONTEXT_URI} and {CONTENT_URI}, with an index from 1.",
+    )
+
+
+async def read_resource(call: Call, uri: str) -> Result:
+    try:
+        if uri == CONTEXT_URI:
+            return await _read_context(call)
+        return await _read_content(call, _index_in(uri))
+    except BridgeError as error:
+        return Result(error.to_result())
+
+
+def _index_in(uri: str) -> int:
+    index = uri.removeprefix(_CONTENT_PREFIX)
+    if not re.fullmatch(r"-?[0-9]{1,9}", index):
+        raise invalid_uri()
+    if int(index) < 1:
+        raise BridgeError(ErrorCode.INVALID_INDEX, "Content chunks are numbered from 1.")
+    return int(index)
+
+
+async def _read_context(call: Call) -> Result:
+    browser = await choose_browser(call, named=None)
+    answer = await browser.ask(GetPageContext())
+    data_as(PageContext, answer)
+    return success({**(answer.data or {}), "untrusted": True})
+
+
+async def _read_content(call: Call, index: int) -> Result:
+    browser = await choose_browser(call, named=None)
+    chunk = data_as(PageContent, await browser.ask(GetPageContent(index=index)))
+    return success({"untrusted": True, **chunk.to_wire()})
