@@ -5,7 +5,6 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from functools import partial
 
-import uvicorn
 from fastapi import FastAPI
 from starlette.responses import Response
 from starlette.types import Scope
@@ -22,18 +21,17 @@ from browserbridge_shared import limits
 from browserbridge_shared.addresses import client_address
 from browserbridge_shared.credentials import pairing_token
 from browserbridge_shared.guards import Guard, TailnetPeerGuard, WebPageGuard
+from browserbridge_shared.http_server import HttpServer
 from browserbridge_shared.metrics_route import metrics_route
-from browserbridge_shared.serving import build_server, health, readiness
+from browserbridge_shared.serving import health, readiness
 from browserbridge_shared.settings import Settings
 from browserbridge_shared.store import Store
 
-# For a fleet that comes back at once. In a longer queue, browsers would give up before their turn.
-_BACKLOG = 2048
 # Open files that are kept for strangers, the store and the bus.
 _SPARE_FILES = 3000
 
 
-def create_server(settings: Settings) -> uvicorn.Server:
+def create_server(settings: Settings) -> HttpServer:
     tokens = [pairing_token(settings), *settings.extra_pairing_tokens]
     store = open_store(settings)
     guard_types: list[type[Guard]] = [WebPageGuard]
@@ -54,15 +52,14 @@ def create_server(settings: Settings) -> uvicorn.Server:
     for guard_type in reversed(guard_types):
         app.add_middleware(guard_type)
     app.add_middleware(CountRefusals, hub.telemetry, settings.trusted_proxies)
-    return build_server(
+    return HttpServer(
         app,
         settings.websocket_host,
         settings.websocket_port,
         drain=partial(hub.drain, _drain_seconds(settings)),
         on_drop=lambda reason: hub.telemetry.report(Drop(reason)),
         # On any path, so that a reverse proxy need not strip its prefix.
-        ws=partial(PeerSocket, hub),
-        backlog=_BACKLOG,
+        websocket=partial(PeerSocket, hub),
     )
 
 

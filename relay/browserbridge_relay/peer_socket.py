@@ -1,11 +1,11 @@
-"""One WebSocket, from the moment that uvicorn hands over its upgrade request.
+"""One WebSocket, from the moment that the HTTP server hands over its upgrade request.
 
 It has no task and no queue, so an idle browser costs little and a frame is routed as it is read.
 """
 
 import asyncio
 import logging
-from typing import Any, Protocol, cast
+from typing import Protocol, cast
 
 from starlette.types import Scope
 from websockets.exceptions import PayloadTooBig
@@ -57,7 +57,7 @@ class SocketUser(Protocol):
 
 
 class PeerSocket(asyncio.Protocol):
-    def __init__(self, user: SocketUser, **_from_uvicorn: Any) -> None:
+    def __init__(self, user: SocketUser) -> None:
         self.peer: Peer | None = None
         self.address = ""
         self._user = user
@@ -156,7 +156,7 @@ class PeerSocket(asyncio.Protocol):
         if self._transport.is_closing():
             return
         handshake = ServerProtocol(logger=_library_log)
-        handshake.receive_data(head)
+        handshake.receive_data(head.partition(b"\r\n\r\n")[0] + b"\r\n\r\n")
         response = self._judge(handshake)
         handshake.parser.close()
         self._transport.write(response.serialize())

@@ -10,12 +10,13 @@ _HELD_BYTES = 16 * KIB
 
 
 def corked(transport: asyncio.BaseTransport) -> asyncio.Transport:
-    return cast(asyncio.Transport, _Corked(cast(asyncio.Transport, transport)))
+    return cast(asyncio.Transport, CorkedTransport(transport))
 
 
-class _Corked:
-    def __init__(self, transport: asyncio.Transport) -> None:
-        self._transport = transport
+class CorkedTransport:
+    def __init__(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+        self._is_detached = False
         self._loop = asyncio.get_running_loop()
         self._held = bytearray()
 
@@ -38,7 +39,14 @@ class _Corked:
 
     def close(self) -> None:
         self._flush()
-        self._transport.close()
+        if not self._is_detached:
+            self._transport.close()
+
+    def detach(self) -> asyncio.Transport:
+        """Gives the plain transport to a new owner. The old owner can no longer close it."""
+        self._flush()
+        self._is_detached = True
+        return self._transport
 
     def get_write_buffer_size(self) -> int:
         return len(self._held) + self._transport.get_write_buffer_size()

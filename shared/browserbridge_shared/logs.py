@@ -58,9 +58,8 @@ class UnblockingHandler(logging.StreamHandler[TextIO]):
 
 def start_logging(settings: Settings) -> None:
     log_format = settings.log_format or ("text" if sys.stderr.isatty() else "json")
-    # No line shows these, and they are looked up for each. The Logging HOWTO names them all.
+    # No line shows these, and they are looked up for each.
     logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
-    logging._srcfile = None
     handler = UnblockingHandler(sys.stderr)
     handler.setFormatter(JsonFormatter() if log_format == "json" else TextFormatter())
     logging.basicConfig(handlers=[handler], level=logging.WARNING)

@@ -1,20 +1,14 @@
-"""What both HTTP servers have in common."""
+"""The JSON responses that both HTTP servers give: results, refusals, health and readiness."""
 
-import socket
-from collections.abc import Awaitable, Callable
-from functools import partial
-from typing import Any, cast
+from typing import Any
 
-import uvicorn
 from starlette.responses import Response
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import Receive, Scope, Send
 
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.failed_auths import WINDOW_SECONDS
-from browserbridge_shared.http_connection import HttpConnection, Lobby
 from browserbridge_shared.json_text import dump_json
 
-_SHUTDOWN_SECONDS = 3
 _JSON = "application/json"
 
 _STATUS: dict[str, int] = {
@@ -49,15 +43,6 @@ class _Refusal(Response):
         await super().__call__(scope, receive, send)
 
 
-class _DrainingServer(uvicorn.Server):
-    drain: Callable[[], Awaitable[None]] | None = None
-
-    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        if self.drain:
-            await self.drain()
-        await super().shutdown(sockets)
-
-
 def json_response(result: dict[str, Any], status: int = 200) -> Response:
     return Response(dump_json(result), status, _HEADERS.get(status), _JSON)
 
@@ -80,33 +65,3 @@ def readiness(checks: dict[str, bool]) -> Response:
     if failing := [name for name, passes in checks.items() if not passes]:
         return json_response({"ok": False, "failing": failing}, 503)
     return json_response({"ok": True})
-
-
-def build_server(
-    app: ASGIApp,
-    host: str,
-    port: int,
-    drain: Callable[[], Awaitable[None]] | None = None,
-    on_drop: Callable[[str], None] = lambda reason: None,
-    **options: Any,
-) -> uvicorn.Server:
-    """At a stop, `drain` runs while the port still listens."""
-    config = uvicorn.Config(
-        app,
-        host=host,
-        port=port,
-        lifespan="on",
-        http=cast(type[HttpConnection], partial(HttpConnection, Lobby(), on_drop)),
-        # The guards must see the real peer.
-        proxy_headers=False,
-        server_header=False,
-        # Below `warning`, uvicorn logs URLs and frames, and a token can be in either.
-        log_level="warning",
-        log_config=None,
-        access_log=False,
-        timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
-        **options,
-    )
-    server = _DrainingServer(config)
-    server.drain = drain
-    return server

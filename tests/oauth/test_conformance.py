@@ -12,7 +12,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from browserbridge_mcp.server import app as mcp_app
-from browserbridge_shared.serving import build_server
+from browserbridge_shared.http_server import HttpServer
 from tests.support.agent_tokens import create_token
 from tests.support.processes import free_port
 from tests.support.servers import LocalServer, local_settings
@@ -74,7 +74,7 @@ async def test_the_scenarios_pass(tmp_path):
         proxy = adding_token(http, settings.mcp_url, create_token(settings, "conformance"))
         async with (
             LocalServer(mcp_app.create_server, settings),
-            LocalServer(lambda _: build_server(proxy, "127.0.0.1", port), settings),
+            LocalServer(lambda _: HttpServer(proxy, "127.0.0.1", port), settings),
         ):
             for scenario in SCENARIOS:
                 await run(scenario, f"{origin}/mcp", tmp_path)

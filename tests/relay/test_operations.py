@@ -160,3 +160,12 @@ async def test_no_work_goes_into_a_handshake_whose_client_has_given_up(relay, pe
     assert (await asyncio.wait_for(reader.read(), 20)).startswith(b"HTTP/1.1 400")
     writer.close()
     assert (await peers.metrics())["bad_handshake"] == 1
+
+
+async def test_a_connection_that_has_served_http_can_become_a_websocket(relay, peers):
+    loop = asyncio.get_running_loop()
+    reused = socket.create_connection(("127.0.0.1", relay.settings.websocket_port))
+    reused.setblocking(False)
+    await loop.sock_sendall(reused, b"GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n")
+    assert (await asyncio.wait_for(loop.sock_recv(reused, 4096), 20)).endswith(b'{"ok":true}')
+    await (await peers.stranger(sock=reused)).authenticate("mcp", PAIRING_TOKEN)

@@ -1,12 +1,13 @@
 import asyncio
 import contextlib
+import signal
 import socket
 
 import pytest
 from starlette.responses import Response
 
 from browserbridge_shared import http_connection, limits
-from browserbridge_shared.serving import build_server
+from browserbridge_shared.http_server import HttpServer
 from tests.support.servers import LocalServer, local_settings
 
 
@@ -25,9 +26,7 @@ class Server(LocalServer):
 
     def _build(self, settings):
         port = settings.mcp_http_port
-        return build_server(
-            self._app, "127.0.0.1", port, on_drop=self.drops.put_nowait, interface="asgi3"
-        )
+        return HttpServer(self._app, "127.0.0.1", port, on_drop=self.drops.put_nowait)
 
     async def _app(self, scope, receive, send):
         if scope["type"] == "lifespan":
@@ -139,3 +138,17 @@ async def test_a_client_that_does_not_read_delays_nobody_and_is_dropped(server, 
         frozen.sendall(request("/agent/large"))
         await answered((await server.connect(request("/agent")))[0])
         assert await server.next_drop() == "not_reading"
+
+
+async def test_an_upgrade_that_nothing_takes_is_an_ordinary_request(server, caplog):
+    upgrade = b"\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n"
+    await answered((await server.connect(request("/").replace(b"\r\n\r\n", upgrade)))[0])
+    assert caplog.records == []
+
+
+async def test_a_server_leaves_the_signals_to_its_process(tmp_path):
+    before = signal.getsignal(signal.SIGINT)
+    async with Server(tmp_path):
+        assert signal.getsignal(signal.SIGINT) == before
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+    assert signal.signal(signal.SIGINT, before) == signal.SIG_IGN

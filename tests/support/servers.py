@@ -1,14 +1,11 @@
 """Real servers on loopback ports, inside the test's own event loop."""
 
-import asyncio
-import contextlib
 import socket
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Self
 
-import uvicorn
-
+from browserbridge_shared.http_server import HttpServer
 from browserbridge_shared.settings import Settings
 
 PAIRING_TOKEN = "pairing-5f1c0a77d2e94b36"
@@ -31,22 +28,16 @@ def local_settings(home: Path, **overrides: Any) -> Settings:
 
 
 class LocalServer:
-    def __init__(self, create: Callable[[Settings], uvicorn.Server], settings: Settings) -> None:
+    def __init__(self, create: Callable[[Settings], HttpServer], settings: Settings) -> None:
         self._create = create
         self.settings = settings
 
     async def start(self) -> None:
         self._server = self._create(self.settings)
-        # Signals stay with pytest.
-        self._server.capture_signals = contextlib.nullcontext  # type: ignore[assignment]
-        self._task = asyncio.create_task(self._server.serve())
-        async with asyncio.timeout(20):
-            while not self._server.started:  # noqa: ASYNC110 (uvicorn has no event for this)
-                await asyncio.sleep(0.005)
+        await self._server.start()
 
     async def stop(self) -> None:
-        self._server.should_exit = True
-        await self._task
+        await self._server.stop()
 
     async def restart(self, **overrides: Any) -> None:
         await self.stop()

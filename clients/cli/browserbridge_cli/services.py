@@ -6,26 +6,29 @@ import gc
 import os
 import signal
 import socket
+import sys
 from collections.abc import AsyncIterator, Callable, Coroutine
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-import uvicorn
-
 from browserbridge_cli.errors import CommandError
 from browserbridge_cli.listening import listen, raise_open_file_limit
 from browserbridge_shared.destinations import store_mcp_addresses, store_relay_addresses
+from browserbridge_shared.http_server import HttpServer, StartError
 from browserbridge_shared.logs import start_logging
 from browserbridge_shared.settings import Settings
 
-START_SECONDS = 30
+if sys.platform == "win32":
+    from asyncio import new_event_loop
+else:
+    from uvloop import new_event_loop
 
 
 @dataclass(frozen=True)
 class Service:
     name: str
-    server: uvicorn.Server
+    server: HttpServer
     sockets: list[socket.socket]
     # Takes the name under which the addresses are stored.
     store_addresses: Callable[[str], None] = lambda _: None
@@ -64,7 +67,7 @@ def serve(settings: Settings, services: list[Service], banner: str) -> None:
                 _let_the_next_signal_stop_at_once()
             raise CommandError("A server stopped by itself. The log above says why.")
 
-    run_until_signal(forever(), services[0].server.config.get_loop_factory())
+    run_until_signal(forever(), use_uvloop=True)
 
 
 def _let_the_next_signal_stop_at_once() -> None:
@@ -74,12 +77,9 @@ def _let_the_next_signal_stop_at_once() -> None:
         signal.signal(number, lambda received, _: os._exit(128 + received))
 
 
-def run_until_signal(
-    work: Coroutine[Any, Any, None],
-    loop_factory: Callable[[], asyncio.AbstractEventLoop] | None = None,
-) -> bool:
+def run_until_signal(work: Coroutine[Any, Any, None], use_uvloop: bool = False) -> bool:
     """Ctrl-C and SIGTERM cancel the work, so that it cleans up. Tells whether it finished."""
-    with asyncio.Runner(loop_factory=loop_factory) as runner:
+    with asyncio.Runner(loop_factory=new_event_loop if use_uvloop else None) as runner:
         loop = runner.get_loop()
         task = loop.create_task(work)
         for number in (signal.SIGINT, signal.SIGTERM):
@@ -99,20 +99,9 @@ async def running(services: list[Service]) -> AsyncIterator[list[asyncio.Task[No
 
 @contextlib.asynccontextmanager
 async def _running(service: Service) -> AsyncIterator[asyncio.Task[None]]:
-    server = service.server
-    # Each uvicorn server would take the process's signals for itself.
-    server.capture_signals = contextlib.nullcontext  # type: ignore[assignment,method-assign]
-    task = asyncio.create_task(server.serve(service.sockets))
-    deadline = asyncio.get_running_loop().time() + START_SECONDS
     try:
-        while not server.started:
-            if task.done() or asyncio.get_running_loop().time() > deadline:
-                task.cancel()
-                raise CommandError(f"The {service.name} did not start. The log above says why.")
-            await asyncio.sleep(0.01)
-        yield task
+        yield await service.server.start(service.sockets)
+    except StartError:
+        raise CommandError(f"The {service.name} did not start. The log above says why.") from None
     finally:
-        server.should_exit = True
-        await asyncio.wait([task])
-        if not task.cancelled():
-            task.result()
+        await service.server.stop()

@@ -169,7 +169,7 @@ def _run_relay() -> None:
             unused = asyncio.create_task(_until_unused(_mark_of(settings)))
             await asyncio.wait([*tasks, unused], return_when=asyncio.FIRST_COMPLETED)
 
-    run_until_signal(serve(), service.server.config.get_loop_factory())
+    run_until_signal(serve(), use_uvloop=True)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,8 @@ from starlette.routing import Route
 from browserbridge_cli.listening import listen
 from browserbridge_cli.services import Service
 from browserbridge_shared.guards import TailnetPeerGuard
-from browserbridge_shared.serving import build_server, health
+from browserbridge_shared.http_server import HttpServer
+from browserbridge_shared.serving import health
 from browserbridge_shared.settings import Settings, local_authority
 
 PAGE = Path(__file__).with_name("test.html")
@@ -52,7 +53,7 @@ def page_service(settings: Settings, submissions: deque[Submission] | None = Non
     """On the relay's address, since that is the one that browsers can reach."""
     app = create_app(submissions)
     host, port = settings.websocket_host, settings.test_page_port
-    server = build_server(TailnetPeerGuard(app) if settings.tailscale_only else app, host, port)
+    server = HttpServer(TailnetPeerGuard(app) if settings.tailscale_only else app, host, port)
     return Service("test page", server, listen(host, port, "TEST_PAGE"))
 
 

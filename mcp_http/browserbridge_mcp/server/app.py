@@ -4,7 +4,6 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import cast
 
-import uvicorn
 from fastapi import FastAPI, Request, Response
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
@@ -29,13 +28,14 @@ from browserbridge_mcp.server.sessions import ConversationGuard, SessionMiddlewa
 from browserbridge_shared import guards, limits
 from browserbridge_shared.credentials import owner_token
 from browserbridge_shared.errors import BridgeError
+from browserbridge_shared.http_server import HttpServer
 from browserbridge_shared.metrics_route import metrics_route
-from browserbridge_shared.serving import build_server, health, refusal_response
+from browserbridge_shared.serving import health, refusal_response
 from browserbridge_shared.settings import Settings
 from browserbridge_shared.store import Store
 
 
-def create_server(settings: Settings) -> uvicorn.Server:
+def create_server(settings: Settings) -> HttpServer:
     bridge = Runtime(settings)
     limiter = RequestLimiter(bridge.rate_limit)
     readiness = Readiness(bridge, limiter)
@@ -45,13 +45,12 @@ def create_server(settings: Settings) -> uvicorn.Server:
     app: ASGIApp = guards.NoWebSocketGuard(_create_app(settings, bridge, limiter, readiness))
     if settings.tailscale_only:
         app = guards.TailnetPeerGuard(app)
-    return build_server(
+    return HttpServer(
         RequestTracer(app, metrics, settings.trusted_proxies),
         settings.mcp_http_host,
         settings.mcp_http_port,
         drain=readiness.drain,
         on_drop=lambda reason: metrics.drops.labels(reason).inc(),
-        ws="none",
     )
 
 
