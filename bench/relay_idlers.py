@@ -17,7 +17,7 @@ from bench.relay_rig import announcement, frame
 from browserbridge_cli.listening import raise_open_file_limit
 from browserbridge_shared import limits, wire
 
-# As in clients/extension/background/backoff.ts and link.ts.
+# As in clients/extension/background/relay/backoff.ts and link.ts.
 FIRST_DELAY_SECONDS = 0.25
 LONGEST_DELAY_SECONDS = 3.0
 HANDSHAKE_SECONDS = 8

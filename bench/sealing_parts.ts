@@ -1,10 +1,13 @@
 // Times the extension's part of sealing. bench/sealing.py runs it inside the real worker.
 
-import { write } from "../clients/extension/background/pairing/database.ts";
-import { Envelopes } from "../clients/extension/background/pairing/envelopes.ts";
-import type { Pairing } from "../clients/extension/background/pairing/pairings.ts";
-import { eraseSeenIds, seenIdsOf } from "../clients/extension/background/pairing/seen-store.ts";
-import { randomHex } from "../clients/extension/background/random-id.ts";
+import { randomHex } from "../clients/extension/background/lib/random-id.ts";
+import { Envelopes } from "../clients/extension/background/relay/envelopes.ts";
+import { write } from "../clients/extension/background/state/pairing/database.ts";
+import type { Pairing } from "../clients/extension/background/state/pairing/pairings.ts";
+import {
+  eraseSeenIds,
+  seenIdsOf,
+} from "../clients/extension/background/state/pairing/replay-store.ts";
 
 // The worker's clock ticks in tenths of a millisecond.
 const BATCH = 10;

@@ -1,10 +1,10 @@
 // The real worker, with a handle on what the engine calls. Only tests bundle this file.
 
 import "../../clients/extension/background/index.ts";
-import { logRequest, noteWorking } from "../../clients/extension/background/activity.ts";
-import { ceilingFor, levelFor } from "../../clients/extension/background/grants.ts";
-import { ask } from "../../clients/extension/background/prompts.ts";
-import { mayUsePrivateWindows } from "../../clients/extension/background/settings.ts";
+import { ceilingFor, levelFor } from "../../clients/extension/background/permissions/grants.ts";
+import { ask } from "../../clients/extension/background/permissions/prompts.ts";
+import { logRequest, markWorking } from "../../clients/extension/background/state/activity.ts";
+import { mayUsePrivateWindows } from "../../clients/extension/background/state/settings.ts";
 import type { Question } from "../../clients/extension/protocol/prompts.ts";
 
 const asked: { withdraw(): void; outcome?: unknown }[] = [];
@@ -39,6 +39,6 @@ Object.assign(globalThis, {
     ceilingFor,
     mayUsePrivateWindows,
     logRequest,
-    noteWorking,
+    markWorking,
   },
 });

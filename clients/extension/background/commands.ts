@@ -5,15 +5,23 @@ import { lasting, parseGrant } from "../protocol/grant-rules.ts";
 import { parsePairingString } from "../protocol/pairing-string.ts";
 import { allowsRelay } from "../protocol/policy.ts";
 import { firstProblem, PROBLEM_WITH, type RelaySettings } from "../protocol/settings.ts";
-import { clearLog, readLog } from "./activity-log.ts";
-import { readSituation } from "./badge.ts";
-import { bridgeId } from "./bridge-id.ts";
-import { connect, connectIfStarted, disconnect, tellServer } from "./connection.ts";
-import { listGrants, removeGrant, setGrant, setSiteLevel } from "./grants.ts";
-import { instanceId } from "./identity.ts";
-import { closeOwnTabs } from "./page/close-own-tabs.ts";
-import { listOwnTabs } from "./page/own-tabs.ts";
-import { decideConsent, lookUpConsent } from "./pairing/oauth-consent.ts";
+import { resumeAgents, stopAgents } from "./handlers/stop.ts";
+import { listGrants, removeGrant, setGrant, setSiteLevel } from "./permissions/grants.ts";
+import { bindGrantsToBridge, listWaiting, settleWaiting } from "./permissions/pending-grants.ts";
+import { presetsFile } from "./permissions/presets.ts";
+import { bringQuestionsForward } from "./permissions/prompts.ts";
+import {
+  listScriptGrants,
+  replaceScriptGrants,
+  revokeScriptsOn,
+} from "./permissions/script-grants.ts";
+import { platform } from "./platform/index.ts";
+import { connect, connectIfStarted, disconnect, tellServer } from "./relay/connection.ts";
+import { decideConsent, lookUpConsent } from "./relay/oauth-consent.ts";
+import { clearLog, readLog } from "./state/activity-log.ts";
+import { readBadgeState } from "./state/badge.ts";
+import { bridgeId } from "./state/bridge-id.ts";
+import { instanceId } from "./state/identity.ts";
 import {
   abandonAttempt,
   acceptInvitation,
@@ -21,15 +29,11 @@ import {
   pairingProblem,
   pairingState,
   unpair,
-} from "./pairing/setup.ts";
-import { platform } from "./platform/index.ts";
-import { readPolicy } from "./policy.ts";
-import { presetsFile } from "./presets.ts";
-import { bringQuestionsForward } from "./prompts.ts";
-import { listScriptGrants, replaceScriptGrants, revokeScriptsOn } from "./script-grants.ts";
-import { changeSettings, readSettings } from "./settings.ts";
-import { resumeAgents, stopAgents } from "./stop.ts";
-import { bindGrantsToBridge, listWaiting, settleWaiting } from "./waiting-grants.ts";
+} from "./state/pairing/setup.ts";
+import { readPolicy } from "./state/policy.ts";
+import { changeSettings, readSettings } from "./state/settings.ts";
+import { closeOwnTabs } from "./tab/close-own-tabs.ts";
+import { listOwnTabs } from "./tab/own-tabs.ts";
 
 /** Never throws. */
 export async function runCommand(command: Command): Promise<Reply> {
@@ -171,6 +175,6 @@ async function overview(): Promise<Overview> {
     policy: await readPolicy(),
     noPrompt,
     presetsProblem: (await presetsFile)?.problem,
-    ...readSituation(),
+    ...readBadgeState(),
   };
 }

@@ -2,20 +2,21 @@
 
 import type { Command } from "../protocol/commands.ts";
 import { PROMPT_PORT } from "../protocol/prompts.ts";
-import { clearTabBadges } from "./badge.ts";
 import { runCommand } from "./commands.ts";
-import { onAlarm, resumeConnection, reviewRelay } from "./connection.ts";
-import { inTurn } from "./in-turn.ts";
-import { restartLostStarts } from "./lost-starts.ts";
-import { dissolveIdleGroups } from "./page/own-tabs.ts";
-import { isSetUp } from "./pairing/setup.ts";
+import { stopAgents } from "./handlers/stop.ts";
+import { applyPresets, presetsFile } from "./permissions/presets.ts";
+import { bringQuestionsForward, onPromptPort, reviewQuestions } from "./permissions/prompts.ts";
+import { restartLostStarts } from "./platform/aborted-start-pages.ts";
 import { platform } from "./platform/index.ts";
-import { applyPresets, presetsFile } from "./presets.ts";
-import { bringQuestionsForward, onPromptPort, reviewQuestions } from "./prompts.ts";
-import { isOwnPage } from "./senders.ts";
-import { showIfStopped, stopAgents } from "./stop.ts";
+import { isOwnPage } from "./platform/senders.ts";
+import { onAlarm, resumeConnection, reviewRelay } from "./relay/connection.ts";
+import { clearTabBadges } from "./state/badge.ts";
+import { enqueueCommand } from "./state/command-queue.ts";
+import { isSetUp } from "./state/pairing/setup.ts";
+import { showIfStopped } from "./state/stopped.ts";
+import { dissolveIdleGroups } from "./tab/own-tabs.ts";
 
-inTurn(async () => {
+enqueueCommand(async () => {
   await Promise.all([applyPresets(), showIfStopped(), clearTabBadges()]);
   await resumeConnection();
 });
@@ -28,7 +29,7 @@ chrome.runtime.onMessage.addListener((command: Command, sender, reply) => {
   if (!isOwnPage(sender)) return false;
   const run = () => runCommand(command).then(reply).catch(console.error);
   if (OUT_OF_TURN.includes(command.command)) void run();
-  else inTurn(run);
+  else enqueueCommand(run);
   return true;
 });
 
@@ -49,7 +50,7 @@ chrome.debugger?.onDetach.addListener((_, reason) => {
 chrome.storage.onChanged.addListener(({ grants, settings }, area) => {
   // Later, so that the caches have heard of the change too.
   if (grants || settings || area === "managed") setTimeout(reviewQuestions);
-  if (area === "managed") setTimeout(inTurn, 0, reviewRelay);
+  if (area === "managed") setTimeout(enqueueCommand, 0, reviewRelay);
 });
 
 chrome.alarms.onAlarm.addListener(onAlarm);

@@ -1,4 +1,4 @@
-// What a grant is, and which one applies. Plain logic: storage is in background/grants.ts.
+// What a grant is, and which one applies. Plain logic: storage is in background/permissions/grants.ts.
 
 import type { Agent } from "./generated.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { retryDelayMs } from "../../../clients/extension/background/backoff.ts";
+import { retryDelayMs } from "../../../clients/extension/background/relay/backoff.ts";
 import { LIMITS } from "../../../clients/extension/protocol/generated.ts";
 
 test("the delay grows, varies, and stays short after any outage", () => {

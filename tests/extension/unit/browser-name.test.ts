@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { browserName } from "../../../clients/extension/background/browser-name.ts";
+import { browserName } from "../../../clients/extension/background/platform/browser-name.ts";
 
 function nameFor(...brands: string[]) {
   return browserName({ userAgentData: { brands: brands.map((brand) => ({ brand })) } });

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { afterEach, test } from "node:test";
-import { clip } from "../../../clients/extension/background/view/clip.ts";
+import { clip } from "../../../clients/extension/background/privacy/clip.ts";
 import {
   hideSecrets,
   setHiddenSecrets,
-} from "../../../clients/extension/background/view/hide-secrets.ts";
+} from "../../../clients/extension/background/privacy/flow-secret-mask.ts";
 
 afterEach(() => setHiddenSecrets([]));
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { parseReport } from "../../../clients/extension/background/inspect/react-tree.ts";
+import { parseReport } from "../../../clients/extension/background/handlers/inspect/react-tree.ts";
 import { isFieldName, maskName } from "../../../clients/extension/protocol/plain-names.ts";
 import { describeItem } from "../../../clients/extension/protocol/stored-items.ts";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { afterEach, beforeEach, mock, test } from "node:test";
 import { setImmediate as settled } from "node:timers/promises";
-import { Link, type SealedChannel } from "../../../clients/extension/background/link.ts";
+import { Link, type SealedChannel } from "../../../clients/extension/background/relay/link.ts";
 import type { Failure } from "../../../clients/extension/protocol/commands.ts";
 import {
   type Answer,

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { restartLostStarts } from "../../../clients/extension/background/lost-starts.ts";
+import { restartLostStarts } from "../../../clients/extension/background/platform/aborted-start-pages.ts";
 
 const START = "https://shop.example/";
 let lastId = 0;

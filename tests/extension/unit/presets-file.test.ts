@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { readPresetsFile } from "../../../clients/extension/background/presets-file.ts";
+import { readPresetsFile } from "../../../clients/extension/background/permissions/presets-file.ts";
 
 function readWith(fetch: () => Promise<object>) {
   Object.assign(globalThis, { fetch, chrome: { runtime: { getURL: String } } });

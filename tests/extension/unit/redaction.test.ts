@@ -5,12 +5,12 @@ import {
   placeOfError,
   textOfArguments,
 } from "../../../clients/extension/background/evidence/console-text.ts";
+import { Secrets } from "../../../clients/extension/background/evidence/secrets.ts";
 import {
   cutAtWord,
   redactText,
   redactUrl,
-} from "../../../clients/extension/background/evidence/redact.ts";
-import { Secrets } from "../../../clients/extension/background/evidence/secrets.ts";
+} from "../../../clients/extension/background/privacy/redact.ts";
 
 test("credentials leave an address, and the rest of it stays", () => {
   for (const [url, redacted] of [

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { runInNewContext } from "node:vm";
-import { fitValue } from "../../../clients/extension/background/inspect/fit-value.ts";
-import { runAt } from "../../../clients/extension/background/inspect/in-page.ts";
-import { asFunction } from "../../../clients/extension/background/inspect/script-source.ts";
+import { fitValue } from "../../../clients/extension/background/handlers/evaluate/fit-value.ts";
+import { runAt } from "../../../clients/extension/background/handlers/evaluate/in-page.ts";
+import { asFunction } from "../../../clients/extension/background/handlers/evaluate/script-source.ts";
 import { scriptAccess } from "../../../clients/extension/protocol/grant-rules.ts";
 import { parsePresets } from "../../../clients/extension/protocol/presets.ts";
 

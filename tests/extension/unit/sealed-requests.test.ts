@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setImmediate as settled } from "node:timers/promises";
-import type { Envelopes } from "../../../clients/extension/background/pairing/envelopes.ts";
-import { SealedRequests } from "../../../clients/extension/background/pairing/sealed-requests.ts";
-import { SeenIds } from "../../../clients/extension/background/pairing/seen-ids.ts";
+import type { Envelopes } from "../../../clients/extension/background/relay/envelopes.ts";
+import { SealedRequests } from "../../../clients/extension/background/relay/sealed-requests.ts";
+import { SeenIds } from "../../../clients/extension/background/state/pairing/replay-guard.ts";
 
 /** A request on a disk that the test holds up. The real envelopes are tested in a browser. */
 function exchange(type: string) {

@@ -2,13 +2,13 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { redactText } from "../../../clients/extension/background/evidence/redact.ts";
-import { maskLines } from "../../../clients/extension/background/files/mask-file.ts";
+import { maskLines } from "../../../clients/extension/background/privacy/mask-file.ts";
+import { redactText } from "../../../clients/extension/background/privacy/redact.ts";
 import {
-  notePrivateParameters,
+  maskUrl,
+  rememberPrivateParameters,
   titleWithoutAddress,
-  withoutSecrets,
-} from "../../../clients/extension/background/page/addresses.ts";
+} from "../../../clients/extension/background/privacy/urls.ts";
 import { MASK, maskText } from "../../../clients/extension/protocol/find-secrets.ts";
 import { isSecretKind, kindOfName } from "../../../clients/extension/protocol/secret-words.ts";
 import data from "../../../shared/browserbridge_shared/secret_words.json" with { type: "json" };
@@ -86,7 +86,7 @@ test("an address loses its secrets alone", () => {
   ].map((path) => `https://a.example${path}`);
   assertEach(
     addresses,
-    (url) => withoutSecrets(plain(url)),
+    (url) => maskUrl(plain(url)),
     (url) => url.replace(SECRET, "…"),
   );
   const bare = `a.example/reset/${RANDOM}`;
@@ -94,15 +94,9 @@ test("an address loses its secrets alone", () => {
 });
 
 test("what a form sent is masked by its value, and the same name stays readable", () => {
-  notePrivateParameters("https://b.example/w", [["id", "a1b2c3d4"], ["f1"]]);
-  assert.equal(
-    withoutSecrets("https://b.example/w?id=a1b2c3d4&f1=x"),
-    "https://b.example/w?id=…&f1=…",
-  );
-  assert.equal(
-    withoutSecrets("https://b.example/w?id=e5f6a7b8"),
-    "https://b.example/w?id=e5f6a7b8",
-  );
+  rememberPrivateParameters("https://b.example/w", [["id", "a1b2c3d4"], ["f1"]]);
+  assert.equal(maskUrl("https://b.example/w?id=a1b2c3d4&f1=x"), "https://b.example/w?id=…&f1=…");
+  assert.equal(maskUrl("https://b.example/w?id=e5f6a7b8"), "https://b.example/w?id=e5f6a7b8");
 });
 
 test("a file's columns go by their headers", () => {
@@ -118,6 +112,6 @@ test("a text that repeats the start of a secret is read to its end", { timeout: 
   for (const start of [...starts, "password=", "a1-", "?a", "-----BEGIN PRIVATE KEY-----\n"]) {
     const text = `${start.repeat(20_000 / start.length)}\nend`;
     assert.ok(maskText(text).endsWith("end"));
-    assert.ok(withoutSecrets(`https://a.example/${text}&a=end`).endsWith("end"));
+    assert.ok(maskUrl(`https://a.example/${text}&a=end`).endsWith("end"));
   }
 });

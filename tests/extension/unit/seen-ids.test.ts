@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
 import { type TestContext, test } from "node:test";
-import { MOST_SEEN_IDS, SeenIds } from "../../../clients/extension/background/pairing/seen-ids.ts";
+import {
+  MOST_SEEN_IDS,
+  SeenIds,
+} from "../../../clients/extension/background/state/pairing/replay-guard.ts";
 import { Seeded } from "./seeded.ts";
 
 const START = 1_800_000_000_000;

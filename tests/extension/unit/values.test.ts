@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { compareText } from "../../../clients/extension/background/act/fields/compare.ts";
+import { parseKey } from "../../../clients/extension/background/engine/input/keys.ts";
+import { compareText } from "../../../clients/extension/background/engine/targets/compare-text.ts";
 import {
   pickOption,
   showsChoice,
-} from "../../../clients/extension/background/act/fields/options.ts";
-import { parseKey } from "../../../clients/extension/background/act/keys.ts";
+} from "../../../clients/extension/background/steps/fields/options.ts";
 
 const verdicts = {
   reformatted: [

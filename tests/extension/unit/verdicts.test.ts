@@ -1,8 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import o200k from "gpt-tokenizer/bpeRanks/o200k_base";
-import type { PageState } from "../../../clients/extension/background/diagnosis/page-state.ts";
-import { report } from "../../../clients/extension/background/diagnosis/report.ts";
 import { operationOf, readBody } from "../../../clients/extension/background/evidence/bodies.ts";
 import {
   append,
@@ -10,6 +8,8 @@ import {
   newLog,
 } from "../../../clients/extension/background/evidence/log.ts";
 import { isIncidental } from "../../../clients/extension/background/evidence/noise.ts";
+import type { PageState } from "../../../clients/extension/background/handlers/diagnose/page-state.ts";
+import { report } from "../../../clients/extension/background/handlers/diagnose/report.ts";
 import { useVocabulary } from "../../../clients/extension/background/view/tokens.ts";
 import type { Evidence, SeenRequest } from "../../../clients/extension/protocol/generated.ts";
 

@@ -2,7 +2,7 @@
 
 import { isObject } from "../../protocol/json.ts";
 import { squash } from "../../protocol/tree.ts";
-import { cutAtWord, looksLikeToken } from "./redact.ts";
+import { cutAtWord, looksLikeToken } from "../privacy/redact.ts";
 
 export const LARGEST_BODY = 1_000_000;
 

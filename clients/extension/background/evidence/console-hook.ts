@@ -1,10 +1,10 @@
 // Without the debugger, the page itself has to tell of its errors and warnings.
 
-import { listen } from "../listen.ts";
-import { originOf } from "../page/access.ts";
+import { listen } from "../lib/listen.ts";
+import { originOf } from "../permissions/access.ts";
 import { parseJson } from "./bodies.ts";
 import { textOfArguments } from "./console-text.ts";
-import type { Watch } from "./watch.ts";
+import type { Recorder } from "./recorder.ts";
 
 const CHANNEL = "browserbridge-console";
 const LEVELS = ["warning", "error", "exception"] as const;
@@ -23,7 +23,7 @@ export async function hookConsole(tabId: number, origin: string): Promise<void> 
 }
 
 /** The hooks come off when the signal aborts. */
-export function hearHooks(watch: Watch, signal: AbortSignal): void {
+export function hearHooks(watch: Recorder, signal: AbortSignal): void {
   listen(signal, chrome.runtime.onConnect, (port) => {
     const origin = originOf(port.sender?.url);
     if (port.name !== CHANNEL || port.sender?.tab?.id !== watch.tab.id || !origin) return;

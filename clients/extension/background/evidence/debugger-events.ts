@@ -2,12 +2,13 @@
 
 import { fromBase64 } from "../../protocol/base64.ts";
 import type { SeenConsole, SeenRequest } from "../../protocol/generated.ts";
-import { originOf } from "../page/access.ts";
-import { Recent } from "../recent.ts";
+import { BoundedMap } from "../lib/bounded-map.ts";
+import { originOf } from "../permissions/access.ts";
 import { isWorthReading, LARGEST_BODY } from "./bodies.ts";
 import { placeOfError, type RemoteValue, textOfArguments, textOfRefusal } from "./console-text.ts";
 import { headersOf, type OpenRequest } from "./open-request.ts";
-import type { Watch } from "./watch.ts";
+import type { Recorder } from "./recorder.ts";
+import type { Requests } from "./requests.ts";
 
 type Headers = Record<string, string>;
 type Addition = (request: OpenRequest) => void;
@@ -58,9 +59,13 @@ const LEVELS: Record<string, SeenConsole["level"]> = {
   assert: "error",
 };
 
-export async function watchDebugger(watch: Watch, signal: AbortSignal): Promise<void> {
-  watchNetwork(watch, signal);
-  watchSockets(watch, signal);
+export async function watchDebugger(
+  watch: Recorder,
+  requests: Requests,
+  signal: AbortSignal,
+): Promise<void> {
+  watchNetwork(watch, requests, signal);
+  watchSockets(watch, requests, signal);
   watchConsole(watch, signal);
   watchRefusals(watch, signal);
   await Promise.all([
@@ -69,14 +74,14 @@ export async function watchDebugger(watch: Watch, signal: AbortSignal): Promise<
   ]);
 }
 
-function watchNetwork(watch: Watch, signal: AbortSignal): void {
+function watchNetwork(watch: Recorder, requests: Requests, signal: AbortSignal): void {
   const { debugger: session } = watch.tab;
   const on = (name: string, listener: (event: NetworkEvent) => void) =>
     session.on(`Network.${name}`, listener, signal);
-  const find = (requestId: string) => watch.requests.find("debugger", requestId);
+  const find = (requestId: string) => requests.find("debugger", requestId);
   const lowered = (headers: Headers) => headersOf(Object.entries(headers));
   // The browser tells its part at once, so a busy page tells of the request itself later.
-  const early = new Recent<string, Addition[]>(MOST_EARLY);
+  const early = new BoundedMap<string, Addition[]>(MOST_EARLY);
   const addTo = (requestId: string, add: Addition) => {
     const request = find(requestId);
     if (request) add(request);
@@ -97,7 +102,7 @@ function watchNetwork(watch: Watch, signal: AbortSignal): void {
         resource,
         origin: originOf(documentURL) ?? "",
       };
-      const request = watch.requests.start("debugger", requestId, start);
+      const request = requests.start("debugger", requestId, start);
       if (!request) return;
       request.sendHeaders(lowered(headers));
       if (postData) request.sendBody(postData);
@@ -126,7 +131,7 @@ function watchNetwork(watch: Watch, signal: AbortSignal): void {
     watch.awaitBeforeLeaving(async () => {
       if (!(await request.isKept)) return;
       type Body = { body: string; base64Encoded: boolean };
-      const got = await session.offer<Body>("Network.getResponseBody", { requestId });
+      const got = await session.trySend<Body>("Network.getResponseBody", { requestId });
       if (!got) return;
       const { body, base64Encoded } = got;
       request.receiveBody(base64Encoded ? new TextDecoder().decode(fromBase64(body)) : body);
@@ -140,14 +145,14 @@ function watchNetwork(watch: Watch, signal: AbortSignal): void {
 }
 
 /** `webRequest` tells how a handshake went, and nothing after it. */
-function watchSockets(watch: Watch, signal: AbortSignal): void {
+function watchSockets(watch: Recorder, requests: Requests, signal: AbortSignal): void {
   const { debugger: session } = watch.tab;
-  const created = new Recent<string, string>(50);
+  const created = new BoundedMap<string, string>(50);
   type SocketEvent = { requestId: string; url: string; errorMessage: string };
   const on = (name: string, listener: (event: SocketEvent) => void) =>
     session.on(`Network.webSocket${name}`, listener, signal);
   const change = (requestId: string, changes: Partial<SeenRequest>) => {
-    const socket = watch.requests
+    const socket = requests
       .recent()
       .find(
         ({ url, status, closedAt }) =>
@@ -163,7 +168,7 @@ function watchSockets(watch: Watch, signal: AbortSignal): void {
   on("Closed", ({ requestId }) => change(requestId, { closedAt: Date.now() }));
 }
 
-function watchRefusals(watch: Watch, signal: AbortSignal): void {
+function watchRefusals(watch: Recorder, signal: AbortSignal): void {
   const since = Date.now();
   type Entry = { text: string; timestamp: number; url?: string; lineNumber?: number };
   const note = ({ entry: { text, timestamp, url, lineNumber = -1 } }: { entry: Entry }) => {
@@ -176,7 +181,7 @@ function watchRefusals(watch: Watch, signal: AbortSignal): void {
   watch.tab.debugger.on("Log.entryAdded", note, signal);
 }
 
-function watchConsole(watch: Watch, signal: AbortSignal): void {
+function watchConsole(watch: Recorder, signal: AbortSignal): void {
   const { tab } = watch;
   const placeOf = (stack?: Stack) => {
     const { url = "", lineNumber = -1 } = stack?.callFrames.find((frame) => frame.url) ?? {};

@@ -2,13 +2,13 @@
 
 import type { Agent, Evidence, SeenDownload, SeenRequest } from "../../protocol/generated.ts";
 import { describeDownload } from "../files/downloads.ts";
-import { levelFor } from "../grants.ts";
-import { may, originOf } from "../page/access.ts";
+import { may, originOf } from "../permissions/access.ts";
+import { levelFor } from "../permissions/grants.ts";
 import { platform } from "../platform/index.ts";
-import { clip } from "../view/clip.ts";
+import { clip } from "../privacy/clip.ts";
 import type { Log, Of, StopCause } from "./log.ts";
-import { redacted } from "./shelf.ts";
-import type { Watch } from "./watch.ts";
+import { redacted } from "./session-store.ts";
+import type { TabRecorder } from "./tab-recorder.ts";
 
 const LONGEST_TEXT = 300;
 const STOPPED: Record<StopCause, string> = {
@@ -21,7 +21,7 @@ const STOPPED: Record<StopCause, string> = {
 
 type IsReadable = (url: string | undefined) => Promise<boolean>;
 
-export async function disclose(watch: Watch, agent: Agent): Promise<Evidence> {
+export async function disclose(watch: TabRecorder, agent: Agent): Promise<Evidence> {
   const log = redacted(watch.logOf(agent), watch.secrets);
   const isReadable: IsReadable = (url) => may(agent, "read", originOf(url?.replace(/^ws/, "http")));
   const address = async (url = "") => ((await isReadable(url)) ? short(url) : siteOf(url));
@@ -91,7 +91,11 @@ async function discloseRequest(
   };
 }
 
-async function downloadsOf(log: Log, agent: Agent, { secrets }: Watch): Promise<SeenDownload[]> {
+async function downloadsOf(
+  log: Log,
+  agent: Agent,
+  { secrets }: TabRecorder,
+): Promise<SeenDownload[]> {
   const told = log.downloads.map(async ({ at, id }) => {
     const download = (await describeDownload(agent, id)) as Partial<SeenDownload> | undefined;
     if (!download) return [];

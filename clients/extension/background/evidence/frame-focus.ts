@@ -1,7 +1,7 @@
 // No content script runs in a frame that the agent may not read, so a click there is not heard.
 // The documents around it do see the focus leave for a frame.
 
-import { listen } from "../listen.ts";
+import { listen } from "../lib/listen.ts";
 
 const CHANNEL = "browserbridge-frame-focus";
 

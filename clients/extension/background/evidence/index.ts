@@ -2,23 +2,23 @@
 
 import { demandNoConsentPage } from "../../protocol/consent-page.ts";
 import type { Agent, Evidence, SeenRequest, Step } from "../../protocol/generated.ts";
-import { LOADS, LOOKS } from "../diagnosis/scene.ts";
-import { type Caller, demand, may, originOf } from "../page/access.ts";
-import { notAWebPage, type Tab } from "../page/tab.ts";
-import { isStopped } from "../stop.ts";
-import { poll } from "../time.ts";
-import { clip } from "../view/clip.ts";
+import { ownedByConnection } from "../lib/connection-state.ts";
+import { poll } from "../lib/time.ts";
+import { assertGranted, type Caller, may, originOf } from "../permissions/access.ts";
+import { clip } from "../privacy/clip.ts";
+import { cutAtWord, redactUrl } from "../privacy/redact.ts";
+import { isStopped } from "../state/stopped.ts";
+import { type Tab, throwNotAWebPage } from "../tab/tab.ts";
 import { disclose } from "./disclose.ts";
-import { append, endsInGap, type Logs } from "./log.ts";
-import { cutAtWord, redactUrl } from "./redact.ts";
-import { discard, unshelve } from "./shelf.ts";
-import { Watch } from "./watch.ts";
+import { append, endsInGap, LOADS, LOOKS, type Logs } from "./log.ts";
+import { discard, unshelve } from "./session-store.ts";
+import { TabRecorder } from "./tab-recorder.ts";
 
 const IDLE_MS = 30 * 60_000;
 const MOST_TABS = 20;
 const SWEEP_ALARM = "evidence";
 
-const watches = new Map<number, Watch>();
+const watches = new Map<number, TabRecorder>();
 /** Also the logs of an earlier worker, whose watch begins again with an agent's next call. */
 const logs = new Map<number, Logs>();
 let stops = 0;
@@ -38,9 +38,9 @@ chrome.alarms.onAlarm.addListener(({ name }) => {
 export async function evidenceOf(tab: Tab, agent: Agent): Promise<Evidence> {
   const stopsBefore = stops;
   if (await isStopped()) return {};
-  tab.keep();
+  tab.keepAlive();
   const origin = originOf((await tab.info()).url);
-  if (!tab.isWithPerson && (await may(agent, "act", origin))) await tab.debugger.attach();
+  if (!tab.isHandedOver && (await may(agent, "act", origin))) await tab.debugger.attach();
   const watch = stops === stopsBefore ? await watchOf(tab, agent) : undefined;
   if (!watch) return {};
   await watch.beginQuestion(agent);
@@ -67,7 +67,7 @@ export async function readableUrl(tab: Tab, { agent }: Caller): Promise<string> 
   const { url = "", pendingUrl = "" } = await tab.info();
   const address = originOf(url) ? url : pendingUrl || url;
   demandNoConsentPage(address);
-  await demand(agent, "read", originOf(address) ?? notAWebPage(), tab.id);
+  await assertGranted(agent, "read", originOf(address) ?? throwNotAWebPage(), tab.id);
   return watches.get(tab.id)?.secrets.redactUrl(address) ?? redactUrl(address);
 }
 
@@ -82,7 +82,7 @@ export async function beginEvidence(tab: Tab, agent: Agent, step?: Step): Promis
 }
 
 /** After each step. `outcome` is `ok`, `no_effect` or an error code. */
-export function noteStep(tab: Tab, agent: Agent, step: Step, outcome: string): void {
+export function recordStep(tab: Tab, agent: Agent, step: Step, outcome: string): void {
   const watch = watches.get(tab.id);
   if (!watch) return;
   const at = watch.stepBeganAt ?? Date.now();
@@ -97,16 +97,16 @@ export function noteStep(tab: Tab, agent: Agent, step: Step, outcome: string): v
   watch.endStep();
 }
 
-export async function forgetEvidence(): Promise<void> {
+async function forgetEvidence(): Promise<void> {
   stops++;
   await restored;
   await forget([...logs.keys()]);
 }
 
-async function watchOf(tab: Tab, agent: Agent): Promise<Watch | undefined> {
+async function watchOf(tab: Tab, agent: Agent): Promise<TabRecorder | undefined> {
   const stopsBefore = stops;
   await restored;
-  if (stops !== stopsBefore || tab.isWithPerson) return undefined;
+  if (stops !== stopsBefore || tab.isHandedOver) return undefined;
   sweep();
   let watch = watches.get(tab.id);
   if (!watch) {
@@ -114,7 +114,7 @@ async function watchOf(tab: Tab, agent: Agent): Promise<Watch | undefined> {
       void chrome.alarms.create(SWEEP_ALARM, { periodInMinutes: 1 });
       chrome.tabs.onRemoved.addListener(forgetClosed);
     }
-    watch = new Watch(tab, logs.get(tab.id) ?? new Map());
+    watch = new TabRecorder(tab, logs.get(tab.id) ?? new Map());
     watches.set(tab.id, watch);
     logs.set(tab.id, watch.logs);
   }
@@ -156,3 +156,5 @@ function targetOf({ ref, label, text, role, name, url, fields, x, y }: Step): st
   const point = x === undefined ? "" : `${x},${y}`;
   return clip(named ?? fields?.map(([field]) => field).join(", ") ?? point, 100);
 }
+
+ownedByConnection({ clear: forgetEvidence });

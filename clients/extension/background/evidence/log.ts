@@ -134,3 +134,7 @@ function worthOfMessages(log: Log): number[] {
   const levels = ["debug", "log", "warning", "error", "exception"];
   return log.console.map(({ level }) => levels.indexOf(level));
 }
+
+export const LOOKS = /^(read|wait|expect|highlight|focus_tab|handoff)$/;
+
+export const LOADS = /^(open_tab|navigate|reload|back|forward)$/;

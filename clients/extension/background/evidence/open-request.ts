@@ -3,8 +3,8 @@
 import type { SeenRequest } from "../../protocol/generated.ts";
 import { HTML_PAGE, operationOf, parseJson, readBody, shapeOf } from "./bodies.ts";
 import { isCalledOff, type Of } from "./log.ts";
+import type { Recorder } from "./recorder.ts";
 import type { Secrets } from "./secrets.ts";
-import type { Watch } from "./watch.ts";
 
 type Headers = Record<string, string>;
 
@@ -25,7 +25,8 @@ export class OpenRequest {
 
   constructor(
     readonly seen: Of<SeenRequest>,
-    private readonly watch: Watch,
+    private readonly watch: Recorder,
+    private readonly firstToSend: (body: string, id: number) => number,
     /** Whether an agent may read the page that made it. */
     readonly isKept: Promise<boolean>,
   ) {}
@@ -71,7 +72,7 @@ export class OpenRequest {
     const json = parseJson(text);
     if (json !== undefined) this.seen.sent = shapeOf(json);
     this.seen.operation = operationOf(json);
-    this.seen.bodyId = this.watch.requests.firstToSend(text, this.seen.id);
+    this.seen.bodyId = this.firstToSend(text, this.seen.id);
   }
 
   answer(status: number, headers: Headers): void {

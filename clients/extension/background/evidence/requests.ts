@@ -2,13 +2,13 @@
 // adds bodies, reasons and what a service worker answers, so each may come first or alone.
 
 import type { SeenRequest } from "../../protocol/generated.ts";
-import { Recent } from "../recent.ts";
+import { BoundedMap } from "../lib/bounded-map.ts";
+import { cutAtWord } from "../privacy/redact.ts";
 import type { Of } from "./log.ts";
 import { isIncidental } from "./noise.ts";
 import { OpenRequest } from "./open-request.ts";
+import type { Recorder } from "./recorder.ts";
 import type { Recording } from "./recording.ts";
-import { cutAtWord } from "./redact.ts";
-import type { Watch } from "./watch.ts";
 
 export type Source = "webRequest" | "debugger";
 type Start = Pick<Of<SeenRequest>, "at" | "method" | "url" | "resource" | "origin">;
@@ -24,13 +24,13 @@ const PAIRED_WITHIN_MS = 2000;
 const MOST_OPEN = 600;
 
 export class Requests {
-  private readonly byKey = new Recent<string, OpenRequest>(MOST_OPEN);
-  private readonly senders = new Recent<number, number>(MOST_OPEN);
+  private readonly byKey = new BoundedMap<string, OpenRequest>(MOST_OPEN);
+  private readonly senders = new BoundedMap<number, number>(MOST_OPEN);
   private unpaired: { source: Source; request: OpenRequest }[] = [];
   private readonly begun = new WeakMap<OpenRequest, Sender>();
   private lastId: number;
 
-  constructor(private readonly watch: Watch) {
+  constructor(private readonly watch: Recorder) {
     const known = [...watch.logs.values()].flatMap(({ requests }) => requests);
     this.lastId = Math.max(0, ...known.map(({ id }) => id));
   }
@@ -99,7 +99,12 @@ export class Requests {
   private record(start: Start): OpenRequest {
     const seen: Of<SeenRequest> = { ...start, at: Math.round(start.at), id: ++this.lastId };
     if (isIncidental(start.resource, start.method, start.url, start.origin)) seen.incidental = true;
-    const request = new OpenRequest(seen, this.watch, this.watch.add("requests", seen));
+    const request = new OpenRequest(
+      seen,
+      this.watch,
+      this.firstToSend.bind(this),
+      this.watch.add("requests", seen),
+    );
     const { recording } = this.watch;
     if (recording) this.begun.set(request, { recording, at: Date.now() });
     request.learn((secrets) => secrets.addSent(start.url.split("?")[1] ?? ""));

@@ -2,11 +2,11 @@
 // They are never stored.
 
 import { cookiesIn, namesCredential } from "../../protocol/secret-words.ts";
-import { STRUCK } from "../page/addresses.ts";
-import { Recent } from "../recent.ts";
-import { hideSecrets } from "../view/hide-secrets.ts";
+import { BoundedMap } from "../lib/bounded-map.ts";
+import { hideSecrets } from "../privacy/flow-secret-mask.ts";
+import { looksLikeToken, redactText, redactUrl } from "../privacy/redact.ts";
+import { URL_MASK } from "../privacy/urls.ts";
 import { parseJson } from "./bodies.ts";
-import { looksLikeToken, redactText, redactUrl } from "./redact.ts";
 
 const SHORTEST = 3;
 const LONGEST = 4000;
@@ -19,8 +19,8 @@ const NO_SECRET = /^(true|false|null|undefined|none|bearer|basic)$/i;
 
 export class Secrets {
   // Apart, so that no flood of cookies pushes a password out.
-  private readonly ofFields = new Recent<string, string[]>(100);
-  private readonly others = new Recent<string, string[]>(1000);
+  private readonly ofFields = new BoundedMap<string, string[]>(100);
+  private readonly others = new BoundedMap<string, string[]>(1000);
   private longestFirst: string[] | undefined;
 
   addField(value: string): void {
@@ -77,7 +77,7 @@ export class Secrets {
       if (!result.includes(secret)) continue;
       result = result.replaceAll(secret, (_, at: number, all: string) => {
         const isInWord = /[a-z\d]/i.test((all[at - 1] ?? "") + (all[at + secret.length] ?? ""));
-        return isInWord && secret.length < SHORTEST_ANYWHERE ? secret : STRUCK;
+        return isInWord && secret.length < SHORTEST_ANYWHERE ? secret : URL_MASK;
       });
     }
     return result;

@@ -1,12 +1,13 @@
 // What every browser tells of a tab's requests and navigations, without the debugger.
 
-import { listen } from "../listen.ts";
-import { originOf } from "../page/access.ts";
+import { listen } from "../lib/listen.ts";
+import { originOf } from "../permissions/access.ts";
 import { platform } from "../platform/index.ts";
+import { cutAtWord } from "../privacy/redact.ts";
 import { isWorthReading, LARGEST_BODY } from "./bodies.ts";
 import { headersOf } from "./open-request.ts";
-import { cutAtWord } from "./redact.ts";
-import type { Watch } from "./watch.ts";
+import type { Recorder } from "./recorder.ts";
+import type { Requests } from "./requests.ts";
 
 type Details = Omit<chrome.webRequest.WebRequestDetails, "documentLifecycle" | "frameType">;
 type ResourceType = `${chrome.webRequest.ResourceType}`;
@@ -23,8 +24,7 @@ const RESOURCES: Partial<Record<ResourceType, string>> = {
 const DECORATIONS: ResourceType[] = ["image", "font", "media"];
 const LONGEST_URL = 1000;
 
-export function watchWebRequests(watch: Watch, signal: AbortSignal): void {
-  const { requests } = watch;
+export function watchWebRequests(watch: Recorder, requests: Requests, signal: AbortSignal): void {
   const { webRequest: events } = chrome;
   const types = Object.keys(RESOURCES) as ResourceType[];
   const filter = { urls: ["<all_urls>"], tabId: watch.tab.id, types };
@@ -103,7 +103,7 @@ export function watchWebRequests(watch: Watch, signal: AbortSignal): void {
   );
 }
 
-export function watchNavigations(watch: Watch, signal: AbortSignal): void {
+export function watchNavigations(watch: Recorder, signal: AbortSignal): void {
   const note = ({ tabId, frameId, url }: { tabId: number; frameId: number; url: string }) => {
     if (tabId !== watch.tab.id || frameId !== 0) return false;
     watch.origin = originOf(url) ?? "";

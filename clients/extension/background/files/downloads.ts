@@ -3,13 +3,14 @@
 
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Agent } from "../../protocol/generated.ts";
-import { demand, may, originOf } from "../page/access.ts";
+import { BoundedMap } from "../lib/bounded-map.ts";
+import { ownedByConnection } from "../lib/connection-state.ts";
+import { poll } from "../lib/time.ts";
+import { assertGranted, may, originOf } from "../permissions/access.ts";
 import { platform } from "../platform/index.ts";
-import { Recent } from "../recent.ts";
-import { poll } from "../time.ts";
-import { clip } from "../view/clip.ts";
-import { type Claim, claimOf, forgetClaims, madeFileOf } from "./claims.ts";
-import { demandWithinLimit, fetchBytes } from "./fetch-bytes.ts";
+import { clip } from "../privacy/clip.ts";
+import { type Claim, claimOf, forgetClaims, madeFileOf } from "./download-attribution.ts";
+import { assertWithinLimit, fetchBytes } from "./fetch-bytes.ts";
 
 type Item = chrome.downloads.DownloadItem;
 
@@ -23,9 +24,9 @@ interface Download {
 const BRIEF_WAIT_MS = 1500;
 const LONG_WAIT_MS = 10_000;
 
-const fetched = new Recent<string, Promise<Blob>>(10);
+const fetched = new BoundedMap<string, Promise<Blob>>(10);
 
-export async function forgetDownloads(): Promise<void> {
+async function forgetDownloads(): Promise<void> {
   fetched.clear();
   await forgetClaims();
 }
@@ -62,8 +63,8 @@ export async function fetchDownload(agent: Agent, id: string) {
     );
   }
   const { item, origins } = download;
-  for (const origin of origins) await demand(agent, "read", origin);
-  demandWithinLimit(Math.max(item.totalBytes, item.bytesReceived));
+  for (const origin of origins) await assertGranted(agent, "read", origin);
+  assertWithinLimit(Math.max(item.totalBytes, item.bytesReceived));
   const bytes = madeFileOf(id)?.bytes ?? (await fetchOnce(agent, id, download));
   if (item.state === "complete" && bytes.size !== item.bytesReceived) throw differs();
   return { file: new File([bytes], nameOf(item), { type: item.mime }), origins };
@@ -124,3 +125,5 @@ function cannotHandOver(reason: string): BridgeError {
     `${reason}, so the browser cannot hand over its bytes. It is in the person's downloads: ask them for it.`,
   );
 }
+
+ownedByConnection({ clear: forgetDownloads });

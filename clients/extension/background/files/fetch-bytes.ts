@@ -3,8 +3,8 @@
 import { fromBase64 } from "../../protocol/base64.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import { type Agent, LIMITS } from "../../protocol/generated.ts";
-import { demand, originOf } from "../page/access.ts";
-import { within } from "../time.ts";
+import { withTimeout } from "../lib/time.ts";
+import { assertGranted, originOf } from "../permissions/access.ts";
 
 const SLOWEST_FETCH_MS = 15_000;
 
@@ -12,7 +12,7 @@ const SLOWEST_FETCH_MS = 15_000;
 export async function fetchBytes(agent: Agent, url: string): Promise<Blob | undefined> {
   const origin = originOf(url);
   if (!origin) return undefined;
-  await demand(agent, "read", origin);
+  await assertGranted(agent, "read", origin);
   const parts: Uint8Array<ArrayBuffer>[] = [];
   let size = 0;
   try {
@@ -27,7 +27,7 @@ export async function fetchBytes(agent: Agent, url: string): Promise<Blob | unde
     if (!response.ok || !response.body) return undefined;
     for await (const part of response.body) {
       size += part.length;
-      demandWithinLimit(size);
+      assertWithinLimit(size);
       parts.push(part);
     }
     return new Blob(parts, { type: response.headers.get("content-type") ?? "" });
@@ -46,7 +46,7 @@ export async function fetchBlobInTab(tabId: number, url: string): Promise<Blob |
   const fetching = chrome.scripting
     .executeScript({ target: { tabId }, func: base64At, args: [url, LIMITS.FILE_BYTES] })
     .catch(() => []);
-  const base64 = (await within(SLOWEST_FETCH_MS, fetching, () => []))[0]?.result;
+  const base64 = (await withTimeout(SLOWEST_FETCH_MS, fetching, () => []))[0]?.result;
   return base64 ? new Blob([fromBase64(base64)]) : undefined;
 }
 
@@ -60,7 +60,7 @@ async function base64At(url: string, mostBytes: number): Promise<string | undefi
   return String(reader.result).split(",").at(-1);
 }
 
-export function demandWithinLimit(size: number): void {
+export function assertWithinLimit(size: number): void {
   if (size > LIMITS.FILE_BYTES)
     throw new BridgeError(
       "too_large",

@@ -3,8 +3,8 @@
 
 import { BridgeError } from "../../protocol/errors.ts";
 import { PDF_CHANNEL, type PdfReport } from "../../protocol/pdf.ts";
+import { withTimeout } from "../lib/time.ts";
 import { platform } from "../platform/index.ts";
-import { within } from "../time.ts";
 
 const LONGEST_READING_MS = 12_000;
 const MOST_CHARACTERS = 5_000_000;
@@ -44,7 +44,7 @@ async function readInThread(file: Blob): Promise<string[]> {
   };
   try {
     platform.startPdfThread().catch(reject);
-    await within(LONGEST_READING_MS, ended, () => {});
+    await withTimeout(LONGEST_READING_MS, ended, () => {});
   } finally {
     channel.close();
     await platform.endPdfThread();

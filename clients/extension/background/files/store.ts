@@ -9,6 +9,7 @@ import {
   LIMITS,
   type PutFilePart,
 } from "../../protocol/generated.ts";
+import { ownedByConnection } from "../lib/connection-state.ts";
 import { fetchDownload } from "./downloads.ts";
 
 const MOST_BYTES = 5 * LIMITS.FILE_BYTES;
@@ -77,7 +78,7 @@ function drop(key: string): void {
   uploads.delete(key);
 }
 
-export function forgetUploads(): void {
+function forgetUploads(): void {
   for (const key of uploads.keys()) drop(key);
 }
 
@@ -105,3 +106,5 @@ export async function getFilePart(
     base64: await partOf(file, offset),
   };
 }
+
+ownedByConnection({ clear: forgetUploads });

@@ -4,8 +4,8 @@
 import type { Remark, UploadReaction } from "../../content/upload-reaction.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import { maskText } from "../../protocol/find-secrets.ts";
-import { clip } from "../view/clip.ts";
-import type { Sendings } from "./sendings.ts";
+import { clip } from "../privacy/clip.ts";
+import type { UploadRequests } from "./upload-requests.ts";
 
 const REFUSING =
   /\b(too (large|big|small|many)|not (allowed|supported|accepted|permitted|valid|uploaded)|unsupported|invalid|rejected|refused|failed|exceeds?|(could not|couldn't|cannot|can't|unable to) (be )?(upload|attach|read|process))|^error\b/i;
@@ -15,7 +15,11 @@ const LONGEST_CAPTION = 14;
 // More new text than this is the file's content on show, in which any word may stand.
 const MOST_REMARKS = 12;
 
-export function demandTaken(files: File[], reaction: UploadReaction, sendings: Sendings): void {
+export function assertUploadAccepted(
+  files: File[],
+  reaction: UploadReaction,
+  sendings: UploadRequests,
+): void {
   const [failure] = sendings.failures.values();
   if (failure) throw refused(`The page sent the file, and that failed: ${failure}.`);
   if (sendings.inFlight.size)

@@ -3,10 +3,10 @@
 // 307 back, which keeps the method, the body and the opener, or with a 204, which leaves the page
 // as it was. It needs no debugger, and if the worker dies, the request has nowhere to go.
 
-import { listen } from "../listen.ts";
-import { oneAtATime } from "../one-at-a-time.ts";
-import { Recent } from "../recent.ts";
-import { poll, within } from "../time.ts";
+import { BoundedMap } from "../lib/bounded-map.ts";
+import { listen } from "../lib/listen.ts";
+import { serialQueue } from "../lib/serial-queue.ts";
+import { poll, withTimeout } from "../lib/time.ts";
 import { type Rule, rulesFor, rulesToPass } from "./hold-rules.ts";
 import type { HeldNavigation, Holder, HoldScope, Judge } from "./hold-scope.ts";
 
@@ -36,10 +36,10 @@ export class ChromiumHolder implements Holder {
   private scope: HoldScope = { tabs: [], openerHosts: [], otherTabIds: [] };
   private judge: Judge | undefined;
   private watching: AbortController | undefined;
-  private readonly seen = new Recent<string, Seen>(200);
+  private readonly seen = new BoundedMap<string, Seen>(200);
   /** By request id. */
   private readonly passes = new Map<string, Rule[]>();
-  private readonly inTurn = oneAtATime();
+  private readonly inTurn = serialQueue();
   /** Undefined until the rules that a killed worker left are gone. */
   private inForce: { ids: number[]; json: string } | undefined;
   private foundRulesAt = 0;
@@ -132,7 +132,11 @@ export class ChromiumHolder implements Holder {
     const isFromHistory = request.isHistoryNavigation || request.isReloadNavigation;
     const navigation = { ...seen, method: request.method, isFromHistory };
     seen.verdict ??= this.judge?.(navigation);
-    const mayGo = await within(LONGEST_EVENT_MS, Promise.resolve(seen.verdict), () => undefined);
+    const mayGo = await withTimeout(
+      LONGEST_EVENT_MS,
+      Promise.resolve(seen.verdict),
+      () => undefined,
+    );
     if (mayGo === undefined) {
       this.seen.set(seen.requestId ?? "", seen);
       return Response.redirect(request.url, 307);

@@ -1,5 +1,5 @@
-import { browserName } from "../browser-name.ts";
-import { listen } from "../listen.ts";
+import { listen } from "../lib/listen.ts";
+import { browserName } from "./browser-name.ts";
 import { ChromiumHolder } from "./chromium-hold.ts";
 import type { Platform } from "./platform.ts";
 import { navigationEvents } from "./web-navigation.ts";

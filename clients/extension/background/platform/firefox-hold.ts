@@ -1,7 +1,7 @@
 // Holds navigations in Firefox, where a `webRequest` listener may answer with a promise.
 
 import { parsePattern } from "../../protocol/grant-rules.ts";
-import { listen } from "../listen.ts";
+import { listen } from "../lib/listen.ts";
 import { accessAt, type Holder, type HoldScope, type Judge, strictestOf } from "./hold-scope.ts";
 
 type Request = chrome.webRequest.OnBeforeRequestDetails & { originUrl?: string };

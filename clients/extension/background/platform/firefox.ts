@@ -1,5 +1,5 @@
-import { listen } from "../listen.ts";
-import { poll, sleep } from "../time.ts";
+import { listen } from "../lib/listen.ts";
+import { poll, sleep } from "../lib/time.ts";
 import { pdfThread } from "./event-page.ts";
 import { FirefoxHolder } from "./firefox-hold.ts";
 import type { FailedNavigation, Platform } from "./platform.ts";

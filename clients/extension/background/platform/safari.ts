@@ -1,6 +1,6 @@
 // Written from Apple's and MDN's documentation. It has not been run in Safari.
 
-import { listen } from "../listen.ts";
+import { listen } from "../lib/listen.ts";
 import { pdfThread } from "./event-page.ts";
 import type { Platform } from "./platform.ts";
 

@@ -1,6 +1,6 @@
 // The navigation events that Chromium and Firefox have, and Safari lacks.
 
-import { listen } from "../listen.ts";
+import { listen } from "../lib/listen.ts";
 import type { Platform } from "./platform.ts";
 
 export const navigationEvents: Pick<Platform, "onTabOpened" | "onMovedInDocument"> = {

@@ -2,12 +2,13 @@
 
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Agent } from "../../protocol/generated.ts";
-import { demand } from "../page/access.ts";
-import { randomId } from "../random-id.ts";
-import { Recent } from "../recent.ts";
+import { BoundedMap } from "../lib/bounded-map.ts";
+import { ownedByConnection } from "../lib/connection-state.ts";
+import { randomId } from "../lib/random-id.ts";
+import { assertGranted } from "../permissions/access.ts";
 import type { Position, View } from "./paging.ts";
 
-export interface Source {
+export interface ViewSource {
   tabId?: number;
   url: string;
   title: string;
@@ -15,26 +16,26 @@ export interface Source {
   origins: string[];
 }
 
-export interface KeptView extends View {
+export interface CachedView extends View {
   id: string;
-  source: Source;
+  source: ViewSource;
 }
 
 const KEPT_VIEWS = 24;
 const FEWEST_KEPT_VIEWS = 2;
 const KEPT_ENTRIES = 30_000;
 
-const views = new Recent<string, KeptView>(KEPT_VIEWS);
+const views = new BoundedMap<string, CachedView>(KEPT_VIEWS);
 
-export function newView(view: View, source: Source): KeptView {
+export function newView(view: View, source: ViewSource): CachedView {
   return { ...view, source, id: randomId("c").slice(0, 7) };
 }
 
-export function cursorAt(view: KeptView, { index, offset }: Position): string {
+export function cursorAt(view: CachedView, { index, offset }: Position): string {
   return [view.id, index, ...(offset ? [offset] : [])].join(".");
 }
 
-export function keepView(agent: Agent, view: KeptView): void {
+export function cacheView(agent: Agent, view: CachedView): void {
   views.set(`${view.id} ${agent.id}`, view);
   // A view holds its page's whole tree, so a few of a huge page are all that memory allows.
   let entries = [...views.values()].reduce((sum, kept) => sum + kept.entries.length, 0);
@@ -45,7 +46,7 @@ export function keepView(agent: Agent, view: KeptView): void {
   }
 }
 
-export async function openCursor(agent: Agent, cursor: string): Promise<[KeptView, Position]> {
+export async function openCursor(agent: Agent, cursor: string): Promise<[CachedView, Position]> {
   const [, id, index, offset] = /^(c\d+)\.(\d+)(?:\.(\d+))?$/.exec(cursor) ?? [];
   const view = views.get(`${id} ${agent.id}`);
   if (!view || Number(index) >= view.entries.length) {
@@ -54,10 +55,12 @@ export async function openCursor(agent: Agent, cursor: string): Promise<[KeptVie
       "This cursor is unknown or too old. Observe again without it.",
     );
   }
-  for (const origin of view.source.origins) await demand(agent, "read", origin);
+  for (const origin of view.source.origins) await assertGranted(agent, "read", origin);
   return [view, { index: Number(index), offset: Number(offset ?? 0) }];
 }
 
-export function forgetViews(): void {
+function forgetViews(): void {
   views.clear();
 }
+
+ownedByConnection({ clear: forgetViews });

@@ -1,13 +1,14 @@
 // What was added, changed and removed since an agent's last look at a tab.
 
 import type { Agent } from "../../protocol/generated.ts";
-import { conversationKey } from "../page/conversations.ts";
-import { Recent } from "../recent.ts";
-import { clip } from "./clip.ts";
+import { BoundedMap } from "../lib/bounded-map.ts";
+import { ownedByConnection } from "../lib/connection-state.ts";
+import { clip } from "../privacy/clip.ts";
+import { conversationKey } from "../state/conversations.ts";
 import { type Entry, isWithin, type Line, markTwins } from "./lines.ts";
 import { keyOf, type TreeNode } from "./nodes.ts";
 
-export interface Look {
+export interface SeenLines {
   documentKey: string;
   bodies: Map<string, string>;
   inView: Set<string>;
@@ -26,9 +27,9 @@ const REMOVALS_SHOWN = 5;
 const REDRAWN_SHOWN = 8;
 const LONGEST_REMOVAL = 50;
 
-const looks = new Recent<string, Look>(REMEMBERED_LOOKS);
+const looks = new BoundedMap<string, SeenLines>(REMEMBERED_LOOKS);
 
-export function lookOf(root: TreeNode, lines: Line[]): Look {
+export function seenLinesOf(root: TreeNode, lines: Line[]): SeenLines {
   return {
     documentKey: root.document.key,
     bodies: new Map(lines.map((line) => [line.key, line.body])),
@@ -36,20 +37,20 @@ export function lookOf(root: TreeNode, lines: Line[]): Look {
   };
 }
 
-export function lastLook(agent: Agent, tabId: number): Look | undefined {
+export function lastSeenLines(agent: Agent, tabId: number): SeenLines | undefined {
   return looks.get(`${tabId} ${conversationKey(agent)}`);
 }
 
-export function rememberLook(agent: Agent, root: TreeNode, lines: Line[]): void {
-  looks.set(`${root.document.tabId} ${conversationKey(agent)}`, lookOf(root, lines));
+export function rememberSeenLines(agent: Agent, root: TreeNode, lines: Line[]): void {
+  looks.set(`${root.document.tabId} ${conversationKey(agent)}`, seenLinesOf(root, lines));
 }
 
-export function forgetLooks(): void {
+function forgetLooks(): void {
   looks.clear();
 }
 
 export function delta(
-  before: Look,
+  before: SeenLines,
   lines: Line[],
   { asGiven, scrolled }: DeltaOptions = {},
 ): Entry[] {
@@ -87,7 +88,7 @@ export function delta(
 }
 
 /** So much is new that an outline says it better. */
-export function isAnotherPage(before: Look, root: TreeNode, lines: Line[]): boolean {
+export function isAnotherPage(before: SeenLines, root: TreeNode, lines: Line[]): boolean {
   if (before.documentKey !== root.document.key) return true;
   const changed = lines.filter((line) => before.bodies.get(line.key) !== line.body);
   if (changed.length <= MOST_FRESH_LINES) return false;
@@ -118,3 +119,5 @@ class Tally {
     return [...this.counts].flatMap(([body, count]) => Array<string>(count).fill(body));
   }
 }
+
+ownedByConnection({ clear: forgetLooks });

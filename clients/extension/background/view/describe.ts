@@ -1,9 +1,9 @@
 // One node in a few words.
 
 import { squash } from "../../protocol/tree.ts";
-import { refOf } from "../page/refs.ts";
-import { clip, counted } from "./clip.ts";
+import { clip, counted } from "../privacy/clip.ts";
 import { closest, findAll, proseOf, type TreeNode } from "./nodes.ts";
+import { refOf } from "./refs.ts";
 
 export const LONGEST_NAME = 100;
 const LONGEST_VALUE = 120;

@@ -2,7 +2,7 @@
 
 import { withoutMarks } from "../../protocol/hidden-text.ts";
 import { LANDMARK_ROLES, squash, textOf } from "../../protocol/tree.ts";
-import { clip } from "./clip.ts";
+import { clip } from "../privacy/clip.ts";
 import { contextOf, describeControl, describeRegion, LONGEST_NAME, refTo } from "./describe.ts";
 import { isField, keyOf, type TreeNode } from "./nodes.ts";
 

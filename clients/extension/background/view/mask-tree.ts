@@ -7,8 +7,8 @@ import { BARRIER } from "../../protocol/labelled-secrets.ts";
 import type { Span } from "../../protocol/secret-values.ts";
 import { mentionsIn } from "../../protocol/secret-words.ts";
 import { type SecretPlace, textOf } from "../../protocol/tree.ts";
-import { STRUCK, withoutSecrets } from "../page/addresses.ts";
-import { HIDDEN, hiddenSpans } from "./hide-secrets.ts";
+import { hiddenSpans, SECRET_MASK } from "../privacy/flow-secret-mask.ts";
+import { maskUrl, URL_MASK } from "../privacy/urls.ts";
 import { closest, isField, type TreeNode } from "./nodes.ts";
 
 export interface Masked {
@@ -47,7 +47,7 @@ export function maskTree(root: TreeNode, earlier: Masked[] = []): Masked[] {
   const repeated = [...new Map(known.map(({ value, name }) => [value, name]))]
     .filter(([value]) => value.length >= SHORTEST_REPEATED)
     .slice(0, MOST_REPEATED);
-  const ofFlows = hiddenSpans(text).map((span) => ({ ...span, name: HIDDEN }));
+  const ofFlows = hiddenSpans(text).map((span) => ({ ...span, name: SECRET_MASK }));
   const spans = merged([
     ...found,
     ...repeated.flatMap(([value, name]) => occurrences(text, value, name)),
@@ -178,7 +178,7 @@ function maskPieces(text: string, pieces: Piece[], spans: Span[]): Masked[] {
       if (!masked.has(span)) {
         const value = text.slice(span.start, span.end).replaceAll(`${BARRIER}\n`, "");
         masked.set(span, { name: span.name, value, node: element, places: [] });
-        result += span.name === HIDDEN ? HIDDEN : MASK;
+        result += span.name === SECRET_MASK ? SECRET_MASK : MASK;
       }
       const part = node.role === "text" ? whole.slice(from, to) : undefined;
       if (part?.trim() !== "")
@@ -224,7 +224,7 @@ function maskAttributes(node: TreeNode, repeated: string[], masked: Masked[]): v
       masked.find(({ value }) => name.includes(value))?.places.push(...places);
   }
   if (!href) return;
-  node.href = strike(withoutSecrets(href), repeated, STRUCK);
+  node.href = strike(maskUrl(href), repeated, URL_MASK);
   if (node.href !== href && node.role === "link")
     masked.push({ name: `the address of ${node.name}`, value: href, node, places: [] });
 }

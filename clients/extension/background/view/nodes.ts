@@ -1,13 +1,13 @@
 // The tree as the worker holds it: across frames, and linked upwards.
 
 import { FIELD_ROLES, type PageNode, squash, textOf } from "../../protocol/tree.ts";
-import type { DocumentPlace } from "../page/refs.ts";
-import { clip } from "./clip.ts";
+import { clip } from "../privacy/clip.ts";
+import type { DocumentId } from "./refs.ts";
 
 export interface TreeNode extends PageNode {
   children?: TreeNode[];
   parent?: TreeNode;
-  document: DocumentPlace;
+  document: DocumentId;
 }
 
 export function findAll(root: TreeNode, wanted: (node: TreeNode) => unknown): TreeNode[] {

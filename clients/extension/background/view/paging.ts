@@ -1,7 +1,7 @@
 // Cuts a view into pages that fit a token budget.
 
-import { head } from "./clip.ts";
-import { hideSecrets } from "./hide-secrets.ts";
+import { head } from "../privacy/clip.ts";
+import { hideSecrets } from "../privacy/flow-secret-mask.ts";
 import { type Entry, print } from "./lines.ts";
 import { costWithin, startWithin } from "./tokens.ts";
 

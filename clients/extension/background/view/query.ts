@@ -1,8 +1,8 @@
 // Finds controls and passages anywhere on the page, best first.
 
 import { HIDDEN } from "../../protocol/hidden-text.ts";
-import { clip } from "./clip.ts";
-import { hideSecrets } from "./hide-secrets.ts";
+import { clip } from "../privacy/clip.ts";
+import { hideSecrets } from "../privacy/flow-secret-mask.ts";
 import { type Line, markTwins } from "./lines.ts";
 import { hasRole, Match, matcherFor } from "./match.ts";
 import { closest, proseOf, type TreeNode } from "./nodes.ts";

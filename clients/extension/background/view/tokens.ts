@@ -1,8 +1,8 @@
 // Token counts by the real o200k vocabulary: no estimate holds in every script.
 
 import { GptEncoding } from "gpt-tokenizer/GptEncoding";
-import { head } from "./clip.ts";
-import { hideSecrets } from "./hide-secrets.ts";
+import { head } from "../privacy/clip.ts";
+import { hideSecrets } from "../privacy/flow-secret-mask.ts";
 
 const AS_PLAIN_TEXT = { disallowedSpecial: new Set<string>() };
 // No budget is filled from more characters than this, which keeps counting cheap.

@@ -1,5 +1,6 @@
-import type { Effects } from "../page/effects.ts";
 import { countTokens } from "./tokens.ts";
+
+export type Effects = Record<string, true | unknown[]>;
 
 // What matters least goes first.
 const DISPENSABLE = [

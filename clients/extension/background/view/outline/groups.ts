@@ -1,6 +1,6 @@
 // One line for many: repeated controls, and the links around the main content.
 
-import { clip, counted } from "../clip.ts";
+import { clip, counted } from "../../privacy/clip.ts";
 import { differ, type Line, regionsAround, twinKey } from "../lines.ts";
 import { isField, type TreeNode } from "../nodes.ts";
 

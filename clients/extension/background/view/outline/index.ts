@@ -1,7 +1,7 @@
 // The outline: the lines that the next decision needs. Group what repeats, pick by rank within
 // the budget, and count what is left out. The cursor leads on to all of that.
 
-import { counted } from "../clip.ts";
+import { counted } from "../../privacy/clip.ts";
 import { type Entry, isWithin, type Line, markTwins } from "../lines.ts";
 import { isField } from "../nodes.ts";
 import type { View } from "../paging.ts";

@@ -1,7 +1,7 @@
 // Takes lines for as long as the budget lasts.
 
-import { sampleRef } from "../../page/refs.ts";
 import { type Line, print, regionsAround } from "../lines.ts";
+import { sampleRef } from "../refs.ts";
 import { costWithin, startWithin } from "../tokens.ts";
 import type { Forms } from "./groups.ts";
 

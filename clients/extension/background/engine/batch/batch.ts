@@ -1,0 +1,200 @@
+// What the steps of one call share.
+
+import type { Field } from "../../../content/fields.ts";
+import { BridgeError } from "../../../protocol/errors.ts";
+import type { Agent, Step } from "../../../protocol/generated.ts";
+import { watchDownloads } from "../../files/download-attribution.ts";
+import type { Caller } from "../../permissions/access.ts";
+import { markWorking } from "../../state/activity.ts";
+import { recordActedIn } from "../../state/conversations.ts";
+import { type Freshness, type Snapshot, takeSnapshot } from "../../tab/snapshot.ts";
+import type { Tab } from "../../tab/tab.ts";
+import { lastSeenLines, rememberSeenLines, type SeenLines, seenLinesOf } from "../../view/delta.ts";
+import { linesOf } from "../../view/lines.ts";
+import type { TextMatch } from "../targets/compare-text.ts";
+import type { Fingerprint } from "../targets/fingerprint.ts";
+import type { Target } from "../targets/targets.ts";
+import type { FocusGuard } from "./focus-guard.ts";
+import { StallDetector } from "./stall-detector.ts";
+import { UserPriority } from "./user-priority.ts";
+
+const TARGET_TIMEOUT_SHARE = 0.6;
+const LONGEST_QUEUEING_MS = 45_000;
+
+export class Batch implements Caller {
+  readonly agent: Agent;
+  readonly timeoutMs: number;
+
+  index = 0;
+  /** Something may have reached a page: in this step, and in any step so far. */
+  stepSent = false;
+  ran = false;
+  lastSentIndex: number | undefined;
+  /** Set for each step that may change a page. */
+  focusGuard: FocusGuard | undefined;
+  approval: Approval | undefined;
+  isAsking = false;
+  readonly userPriority: UserPriority = new UserPriority(this);
+  readonly stalls = new StallDetector();
+  private readonly interrupter = new AbortController();
+
+  // For the result.
+  readonly reads: string[][] = [];
+  readonly noEffect = new Set<number>();
+  /** Controls whose name only partly matched what a step called them. */
+  readonly matched = new Set<string>();
+  readonly asGiven = new Set<string>();
+  scrolled = false;
+  synthetic = false;
+  closedTabId: number | undefined;
+  /** Values that were kept at first, and that the page may still take back. */
+  expectations: Expectation[] = [];
+
+  private current: Tab | undefined;
+  private unlockTab: (() => void) | undefined;
+  private endWork: (() => void) | undefined;
+  readonly visited = new Set<Tab>();
+
+  constructor(
+    caller: Caller,
+    readonly steps: Step[],
+    readonly runId: string,
+  ) {
+    this.agent = caller.agent;
+    this.timeoutMs = caller.timeoutMs;
+  }
+
+  get step(): Step {
+    return this.steps[this.index] as Step;
+  }
+
+  get hasTab(): boolean {
+    return this.current !== undefined;
+  }
+
+  get tab(): Tab {
+    if (!this.current)
+      throw new BridgeError(
+        "tab_not_found",
+        "An earlier step closed the tab. Open another with open_tab.",
+      );
+    return this.current;
+  }
+
+  /** How long a step waits for its target to appear and be reachable. */
+  get targetTimeoutMs(): number {
+    return this.step.timeoutMs ?? this.timeoutMs * TARGET_TIMEOUT_SHARE;
+  }
+
+  get before(): SeenLines | undefined {
+    return lastSeenLines(this.agent, this.tab.id);
+  }
+
+  /** A batch holds one tab at a time, so two batches cannot wait for each other. */
+  async moveTo(tab: Tab): Promise<void> {
+    if (tab === this.current) return;
+    await this.userPriority.end();
+    this.leaveTab();
+    this.unlockTab = await tab.lock.acquire(LONGEST_QUEUEING_MS, this);
+    this.current = tab;
+    this.visited.add(tab);
+    this.endWork = markWorking(this.agent, tab.id);
+    this.watchTab();
+  }
+
+  watchTab(): void {
+    const { tab } = this;
+    tab.keepAlive(this.timeoutMs);
+    tab.effects.actor = this.agent;
+    tab.traffic.watch();
+    watchDownloads();
+  }
+
+  leaveTab(): void {
+    this.current?.keepAlive();
+    // Others may have looked at the page before these steps were over.
+    if (this.ran && this.current?.pageChanges.actedLast(this.agent))
+      this.current.pageChanges.markActed(this.agent);
+    this.unlockTab?.();
+    this.endWork?.();
+    this.current = this.unlockTab = undefined;
+  }
+
+  /** Call just before anything that can change the page. */
+  markSent(): void {
+    this.assertRunning();
+    this.tab.pageChanges.markActed(this.agent);
+    if (this.step?.action !== "scroll") recordActedIn(this.agent, this.tab.id);
+    this.stepSent = this.ran = true;
+    this.lastSentIndex = this.index;
+    this.tab.traffic.steppedAt = Date.now();
+  }
+
+  /** Ends the batch at its next safe point. The first reason counts. */
+  interrupt(reason: BridgeError): void {
+    this.interrupter.abort(reason);
+  }
+
+  get signal(): AbortSignal {
+    return this.interrupter.signal;
+  }
+
+  /** Waits for the person. A batch that has done nothing yet leaves its tab to others meanwhile. */
+  async whileAsking<T>(question: () => Promise<T>): Promise<T> {
+    const lent = this.ran ? undefined : this.current;
+    if (lent) await this.userPriority.end();
+    else this.userPriority.pause();
+    if (lent) this.leaveTab();
+    this.isAsking = true;
+    try {
+      return await question();
+    } finally {
+      this.isAsking = false;
+      // The answer is fresh, even if the computer slept before it.
+      this.stalls.reset();
+      if (lent && !this.isInterrupted) await this.moveTo(lent);
+    }
+  }
+
+  get isInterrupted(): boolean {
+    return this.interrupter.signal.aborted;
+  }
+
+  assertRunning(): void {
+    this.interrupter.signal.throwIfAborted();
+    this.userPriority.throwIfInterrupted();
+    if (this.stalls.stalledFor(this.timeoutMs))
+      throw new BridgeError("timeout", "The browser was held up past the deadline. Try again.");
+  }
+
+  /** Also makes sure that there is an earlier look for the result's delta to start from. */
+  async snapshot(freshness: Freshness = "values"): Promise<Snapshot> {
+    const snapshot = await takeSnapshot(this.tab, this, freshness);
+    const { root } = snapshot;
+    this.userPriority.join(snapshot.frames);
+    if (!this.ran && !this.before) {
+      rememberSeenLines(this.agent, root, linesOf(root));
+    }
+    return snapshot;
+  }
+
+  /** What the page shows now, for a step that has to compare before and after. */
+  async seenLines(): Promise<SeenLines> {
+    const { root } = await this.snapshot();
+    return seenLinesOf(root, linesOf(root));
+  }
+}
+
+export interface Expectation {
+  step: number;
+  target: Target;
+  judge(field: Field): TextMatch;
+}
+
+/** The steps that the person was shown, and has approved. */
+export interface Approval {
+  firstStep: number;
+  documentKey: string | undefined;
+  /** By step index, then by locator. */
+  pins: Map<number, Map<string, Fingerprint | undefined>>;
+}

@@ -1,0 +1,92 @@
+// Chromium gives a shown tab the keyboard when a button goes down in it or it opens a dialog. This
+// finds out whether the person's keyboard is somewhere else, so that a step can avoid both.
+// A tab that comes to the front all the same is put behind the person's own again.
+
+import { poll } from "../../lib/time.ts";
+import { injectDialogShims } from "../../tab/shims/dialog-shim.ts";
+import type { Tab } from "../../tab/tab.ts";
+
+const SLOWEST_ACTIVATION_MS = 300;
+// Nobody gets from the page to the address bar and types there in less.
+const FRESH_FOR_MS = 250;
+const LONGEST_ABSENCE_MS = 60_000;
+
+const lastProbes = new WeakMap<Tab, { at: number; hadFocus: boolean }>();
+
+export class FocusGuard {
+  /** The tab is shown, and the person's keys go to the address bar, another window or application. */
+  isKeyboardElsewhere = false;
+  /** A question whether to leave would bring the tab or its window to the front. */
+  wouldDialogIntrude = false;
+  private readonly beganAt = Date.now();
+  private returning: Promise<unknown> = Promise.resolve();
+
+  private constructor(
+    private readonly shownTabs: chrome.tabs.Tab[],
+    private readonly focusedWindowId: number | undefined,
+  ) {}
+
+  /** Call before a step sends any input. */
+  static async begin(tab: Tab): Promise<FocusGuard> {
+    const [shownTabs, windows] = await Promise.all([
+      chrome.tabs.query({ active: true }),
+      chrome.windows.getAll(),
+    ]);
+    const guard = new FocusGuard(shownTabs, windows.find(({ focused }) => focused)?.id);
+    const shown = shownTabs.find(({ id }) => id === tab.id);
+    if (shown && tab.debugger.isAttached)
+      guard.isKeyboardElsewhere =
+        shown.windowId !== guard.focusedWindowId || !(await hasFocus(tab));
+    guard.wouldDialogIntrude = tab.debugger.isAttached && (!shown || guard.isKeyboardElsewhere);
+    if (guard.isKeyboardElsewhere) await injectDialogShims(tab);
+    return guard;
+  }
+
+  /** For a tab that `source` opened, or for `source` itself when it asks whether to leave. */
+  returnFrom(source: Tab, tabId: number): void {
+    if (source.backgroundOpenings || source.userInput.lastAt > this.beganAt) return;
+    // It fails if one of the tabs has closed, and then there is nothing to put back.
+    this.returning = Promise.allSettled([this.returning, this.putBack(tabId)]);
+  }
+
+  /** Resolves once the person is back where they were. */
+  async endStep(): Promise<void> {
+    await this.returning;
+  }
+
+  private async putBack(tabId: number): Promise<void> {
+    const intruder = await poll(SLOWEST_ACTIVATION_MS, async () => {
+      const tab = await chrome.tabs.get(tabId).catch(() => undefined);
+      return tab?.active ? tab : undefined;
+    });
+    if (!intruder) return;
+    const displaced = this.shownTabs.find((tab) => tab.windowId === intruder.windowId);
+    if (displaced?.id !== undefined) await chrome.tabs.update(displaced.id, { active: true });
+    const { focusedWindowId: windowId } = this;
+    if (windowId !== undefined && windowId !== intruder.windowId)
+      await chrome.windows.update(windowId, { focused: true });
+  }
+}
+
+/** Whether the page has the focus in its window, which our debugger otherwise makes it believe. */
+async function hasFocus(tab: Tab): Promise<boolean> {
+  const last = lastProbes.get(tab);
+  if (last && tab.userInput.lastAt < last.at) {
+    // Our input makes the page believe so too, so only the person's own shows that they are back.
+    if (Date.now() - last.at < (last.hadFocus ? FRESH_FOR_MS : LONGEST_ABSENCE_MS))
+      return last.hadFocus;
+  }
+  const frames = tab.openFrames();
+  const top = frames.find(({ frameId }) => frameId === 0);
+  if (!top) return true;
+  const emulate = (enabled: boolean) =>
+    tab.debugger.trySend("Emulation.setFocusEmulationEnabled", { enabled });
+  await Promise.allSettled(frames.map((frame) => frame.call("muteFocusEvents", true)));
+  await emulate(false);
+  // A document that is gone is for the step to find out about.
+  const hadFocus = await top.call("hasFocus").catch(() => true);
+  await emulate(true);
+  for (const frame of frames) frame.notify("muteFocusEvents", false);
+  lastProbes.set(tab, { at: Date.now(), hadFocus });
+  return hadFocus;
+}

@@ -1,0 +1,220 @@
+// A batch gives way to the person. A step that would disturb them begins only in a pause of theirs,
+// and the batch ends at their next key or click. Their cursor is put back when the batch is over.
+
+import type { Presence } from "../../../content/yielding.ts";
+import type { ErrorBody, Step } from "../../../protocol/generated.ts";
+import { poll } from "../../lib/time.ts";
+import { type Frame, ignoreFrameGone } from "../../tab/frame.ts";
+import type { Freshness, Snapshot } from "../../tab/snapshot.ts";
+import type { Tab } from "../../tab/tab.ts";
+import { awaitPause, interruption } from "../../tab/user-input.ts";
+
+import { hasTarget } from "../targets/targets.ts";
+
+const DISTURBS_NOBODY = /^(read|wait|expect|open_tab|focus_tab|handoff)$/;
+const LEAVES_THE_FOCUS = /^(scroll|hover|highlight)$/;
+// These ask nothing of the page, so that one which hangs can still be left.
+const LEAVES_THE_PAGE = /^(navigate|reload|back|forward|close_tab)$/;
+// What else goes wrong in a step that the person has interrupted is not the page's fault.
+const OUTRANKS_INTERRUPTION =
+  /^(stopped_by_user|aborted|approval_denied|permission_denied|tab_not_found)$/;
+// A little over the 5 s for which a browser remembers a key or a click.
+const ACTIVATION_MS = 5500;
+
+/** From a batch's first disturbing step in a tab until it leaves the tab or asks the person. */
+interface Turn {
+  tab: Tab;
+  frames: Set<Frame>;
+  hasFocus: boolean;
+  ended: AbortController;
+}
+
+interface Host {
+  readonly steps: Step[];
+  readonly step: Step;
+  readonly index: number;
+  readonly stepSent: boolean;
+  readonly hasTab: boolean;
+  readonly tab: Tab;
+  assertRunning(): void;
+  snapshot(freshness: Freshness): Promise<Snapshot>;
+}
+
+export class UserPriority {
+  private turn: Turn | undefined;
+  private interruptedIn: Tab | undefined;
+
+  constructor(private readonly batch: Host) {}
+
+  /** Call before a step touches its tab. */
+  async beforeStep(): Promise<void> {
+    const { step, tab } = this.batch;
+    if (step.action === "handoff") await this.handOver();
+    if (DISTURBS_NOBODY.test(step.action)) return;
+    if (LEAVES_THE_PAGE.test(step.action)) return awaitPause(tab, () => this.batch.assertRunning());
+    const turn = this.openTurn ?? (await this.begin());
+    if (turn.hasFocus || LEAVES_THE_FOCUS.test(step.action)) return;
+    turn.hasFocus = true;
+    const resumes = step.action === "press" && !hasTarget(step);
+    const taking = [...turn.frames].map((frame) => frame.call("takeFocus", resumes));
+    // The step finds out for itself if its own document is gone.
+    const taken = Promise.allSettled(taking);
+    if (resumes) await taken;
+  }
+
+  /** Call with the documents that a step comes into. */
+  join(frames: Frame[]): void {
+    const turn = this.openTurn;
+    if (!turn || this.interruptedIn) return;
+    const { userInput } = turn.tab;
+    for (const frame of frames.filter((other) => !turn.frames.has(other))) {
+      turn.frames.add(frame);
+      userInput.lenders.add(frame);
+      frame.notify("beginTurn", true);
+      if (userInput.cursorFrame?.isOpen) frame.notify("noteCursorElsewhere");
+      if (turn.hasFocus) frame.notify("takeFocus", false);
+    }
+  }
+
+  get isPaused(): boolean {
+    return this.turn !== undefined && !this.openTurn;
+  }
+
+  get isInterrupted(): boolean {
+    return this.interruptedIn !== undefined;
+  }
+
+  /** Steps that only read may run on, unless a later one would disturb the person. */
+  throwIfInterrupted(): void {
+    const { steps, index } = this.batch;
+    if (this.interruptedIn && wouldDisturb(steps.slice(index)))
+      throw interruption(this.interruptedIn.id);
+  }
+
+  /** The error to give for a step that failed. */
+  explain(error: ErrorBody): ErrorBody {
+    const { batch } = this;
+    const isOurs = error.code === "interrupted_by_user";
+    const tab = this.interruptedIn ?? (isOurs && batch.hasTab ? batch.tab : undefined);
+    const mayBeCaused = !DISTURBS_NOBODY.test(batch.step.action);
+    if (!tab || !(isOurs || (mayBeCaused && !OUTRANKS_INTERRUPTION.test(error.code)))) return error;
+    const { index, stepSent } = batch;
+    const ran = ["No step ran.", "Step 0 ran."][index] ?? `Steps 0 to ${index - 1} ran.`;
+    const progress = [
+      (index > 0 || !stepSent) && ran,
+      stepSent && `Step ${index} had begun, and may be partly done.`,
+    ].filter(Boolean);
+    return {
+      code: "interrupted_by_user",
+      message: `The person is typing or clicking in tab ${tab.id}, so the batch gave way. ${progress.join(" ")} Let them finish, or ask them. Then observe with tabId ${tab.id}, and go on from step ${index}.`,
+    };
+  }
+
+  /** The person is asked something, and may look around the tab meanwhile. */
+  pause(): void {
+    const turn = this.openTurn;
+    turn?.ended.abort();
+    for (const frame of turn?.frames ?? []) frame.notify("endTurn");
+  }
+
+  /** Gives the cursor back, unless that would close a list or a menu: then their next key does. */
+  async end(): Promise<void> {
+    const { turn } = this;
+    this.pause();
+    this.turn = this.interruptedIn = undefined;
+    if (!turn) return;
+    const { userInput } = turn.tab;
+    const frames = [...turn.frames].filter(({ isOpen }) => isOpen);
+    const { cursorFrame } = userInput;
+    if (!cursorFrame?.isOpen) {
+      for (const frame of frames) frame.notify("forgetCursor");
+      return;
+    }
+    if (turn.tab.dialogs.isOpen) return;
+    const answers = await Promise.allSettled(frames.map((frame) => frame.call("leaveFocus")));
+    if (answers.some((answer) => answer.status === "fulfilled" && answer.value)) return;
+    await Promise.allSettled([cursorFrame.call("returnCursor")]);
+    userInput.endLoan();
+  }
+
+  private async handOver(): Promise<void> {
+    await this.end();
+    const forgetting = this.batch.tab.openFrames().map((frame) => frame.call("forgetAgentsFocus"));
+    await Promise.allSettled(forgetting);
+  }
+
+  private get openTurn(): Turn | undefined {
+    return this.turn?.ended.signal.aborted ? undefined : this.turn;
+  }
+
+  private async begin(): Promise<Turn> {
+    const { batch } = this;
+    const { tab } = batch;
+    const { userInput } = tab;
+    const turn: Turn = { tab, frames: new Set(), hasFocus: false, ended: new AbortController() };
+    userInput.onInput(() => (this.interruptedIn = tab), turn.ended.signal);
+    const awaitsReturn = userInput.lenders.size > 0 && userInput.cursorFrame?.isOpen;
+    const presences = new Map<Frame, Presence | undefined>();
+    const enter = (frames: Frame[]) =>
+      Promise.all(
+        frames.map(async (frame) => {
+          turn.frames.add(frame);
+          userInput.lenders.add(frame);
+          // A frame that hangs must not keep the step from the others.
+          const presence = frame.call("beginTurn", false);
+          presences.set(
+            frame,
+            await presence.catch(frame.frameId ? () => undefined : ignoreFrameGone),
+          );
+        }),
+      );
+    try {
+      await enter(tab.openFrames());
+      const top = tab.openFrames().find(({ frameId }) => frameId === 0);
+      if (top && presences.get(top)?.cursorFrame !== undefined) {
+        const { frames } = await batch.snapshot("shape");
+        await enter(frames.filter((frame) => !turn.frames.has(frame)));
+      }
+      if (!awaitsReturn) userInput.cursorFrame = top && frameWithCursor(top, presences);
+      const { cursorFrame } = userInput;
+      const isUnheard = cursorFrame && presences.get(cursorFrame)?.cursorFrame !== undefined;
+      const unheardAt = [...presences.values()].map((presence) => presence?.unheardAt ?? 0);
+      const check = () => batch.assertRunning();
+      await awaitPause(tab, check, Math.max(...unheardAt));
+      if (top && isUnheard) await outlastActivation(top, check);
+      for (const frame of cursorFrame ? userInput.lenders : [])
+        if (frame !== cursorFrame) frame.notify("noteCursorElsewhere");
+    } finally {
+      this.turn = turn;
+    }
+    return turn;
+  }
+}
+
+/** The person's cursor is in a frame that we are not in, and only the browser can tell of them. */
+async function outlastActivation(top: Frame, check: () => void): Promise<void> {
+  const hasLapsed = await poll(ACTIVATION_MS, async () => {
+    check();
+    return !(await top.call("isActivated").catch(ignoreFrameGone));
+  });
+  if (!hasLapsed) throw interruption(top.tabId);
+}
+
+/** The innermost document that we are in, on the way to the person's cursor. */
+function frameWithCursor(
+  frame: Frame,
+  presences: Map<Frame, Presence | undefined>,
+): Frame | undefined {
+  const presence = presences.get(frame);
+  if (!presence?.hasCursor) return undefined;
+  const inner = [...presences.keys()].find(
+    ({ owner }) => owner?.frame === frame && owner.id === presence.cursorFrame,
+  );
+  return inner ? frameWithCursor(inner, presences) : frame;
+}
+
+/** Whether one of these steps would disturb the person before the batch moves to a new tab. */
+function wouldDisturb(steps: Step[]): boolean {
+  const next = steps.find(({ action }) => action === "open_tab" || !DISTURBS_NOBODY.test(action));
+  return next !== undefined && next.action !== "open_tab";
+}

@@ -1,0 +1,84 @@
+import { BridgeError } from "../../../protocol/errors.ts";
+import { listen } from "../../lib/listen.ts";
+import { assertGranted } from "../../permissions/access.ts";
+import { endActing } from "../../permissions/one-time-grants.ts";
+import type { Frame } from "../../tab/frame.ts";
+import { nodeById } from "../../tab/snapshot.ts";
+import type { Batch } from "../batch/batch.ts";
+import { fingerprintOf, isAsWorded, isStillMeant } from "../targets/fingerprint.ts";
+import { locatorKey } from "../targets/locators.ts";
+import type { Locator, Target } from "../targets/targets.ts";
+
+export function approvalVoided(): BridgeError {
+  return new BridgeError(
+    "approval_denied",
+    "The page or a target changed before the steps could run, so the approval is void. Observe, then ask again.",
+  );
+}
+
+export function voidOnNavigation(tabId: number, until: AbortSignal): AbortSignal {
+  const voiding = new AbortController();
+  listen(until, chrome.webNavigation.onCommitted, (navigation) => {
+    if (navigation.tabId === tabId && navigation.frameId === 0) voiding.abort(approvalVoided());
+  });
+  listen(until, chrome.tabs.onRemoved, (closedId) => {
+    if (closedId === tabId) voiding.abort(approvalVoided());
+  });
+  return voiding.signal;
+}
+
+/** Call before each step: an approval ends with the steps that were shown, and with its document. */
+export async function expireApproval(batch: Batch): Promise<void> {
+  const approval = batch.approval;
+  if (!approval || approval.firstStep === batch.index) return;
+  const top = batch.hasTab
+    ? await batch.tab.enter(batch, "read").catch(() => undefined)
+    : undefined;
+  if (!approval.pins.has(batch.index) || !top || top.key !== approval.documentKey) expire(batch);
+}
+
+function expire(batch: Batch): void {
+  batch.approval = undefined;
+  endActing(batch.agent);
+}
+
+/** Whether the person approved the present step, and saw that its link leads to this address. */
+export function wasShownAddress(batch: Batch, url: string): boolean {
+  const fingerprints = batch.approval?.pins.get(batch.index)?.values() ?? [];
+  return [...fingerprints].some((fingerprint) => fingerprint?.href === url);
+}
+
+/** Call with each target that a step is about to act on. */
+export async function assertApproved(batch: Batch, aim: Locator, target: Target): Promise<void> {
+  const now = fingerprintOf(target);
+  const approval = batch.approval;
+  if (approval) {
+    const shown = approval.pins.get(batch.index)?.get(locatorKey(aim));
+    if (!(shown ? isStillMeant(shown, now) : isAsWorded(aim, now))) expire(batch);
+  }
+  for (const origin of now.origins) await assertGranted(batch.agent, "act", origin);
+}
+
+/** Call with the element that a key without a target is about to go to. */
+export async function assertFocusApproved(
+  batch: Batch,
+  frame: Frame,
+  id: number | null,
+): Promise<void> {
+  const approval = batch.approval;
+  // For the first step, the focus was checked when the person answered.
+  if (approval && approval.firstStep !== batch.index) {
+    const shown = approval.pins.get(batch.index)?.get(FOCUSED);
+    const node = id === null ? undefined : nodeById(frame, id);
+    if (
+      !shown ||
+      !node ||
+      !isStillMeant(shown, fingerprintOf({ frame, id: node.id as number, node }))
+    )
+      expire(batch);
+  }
+  await assertGranted(batch.agent, "act", frame.origin);
+}
+
+/** Stands for the aim of a key press that has no target. */
+export const FOCUSED = "focused";

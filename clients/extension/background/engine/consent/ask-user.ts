@@ -1,0 +1,45 @@
+// Whether the person can be asked, and the wait for their answer.
+
+import { BridgeError } from "../../../protocol/errors.ts";
+import type { Agent } from "../../../protocol/generated.ts";
+import type { Question } from "../../../protocol/prompts.ts";
+import { NotGranted } from "../../permissions/access.ts";
+import { levelFor } from "../../permissions/grants.ts";
+import { isWithinCeiling } from "../../permissions/one-time-grants.ts";
+import { ask, mayPrompt } from "../../permissions/prompts.ts";
+import type { Batch } from "../batch/batch.ts";
+
+/** A refusal is final where the person has decided, or where no answer of theirs could lift it. */
+export async function canAskAbout(agent: Agent, error: unknown): Promise<boolean> {
+  if (!(error instanceof NotGranted) || !(await mayPrompt())) return false;
+  const level = await levelFor(agent, error.origin);
+  const isOpen = level === undefined || level === "confirm";
+  return isOpen && isWithinCeiling(agent, error.need, error.origin);
+}
+
+/** Throws unless the person allows it. `voided` aborts with the reason to give instead. */
+export async function askUser(
+  batch: Batch,
+  question: Question,
+  voided?: AbortSignal,
+): Promise<File[]> {
+  if (!(await mayPrompt())) {
+    throw new BridgeError(
+      "permission_denied",
+      "This browser runs unattended, so nobody can be asked.",
+    );
+  }
+  batch.assertRunning();
+  const signal = AbortSignal.any([batch.signal, ...(voided ? [voided] : [])]);
+  const decision = await batch.whileAsking(() => ask(question, signal));
+  signal.throwIfAborted();
+  if (decision.answer === "allowed") return decision.files ?? [];
+  if (decision.answer === "withdrawn")
+    throw new BridgeError("stopped_by_user", "The person stopped BrowserBridge.");
+  throw new BridgeError(
+    "approval_denied",
+    decision.answer === "expired"
+      ? "The person did not answer within 10 minutes, so the request expired."
+      : "The person declined, or has since closed this to you. Do not ask again unless they tell you to.",
+  );
+}

@@ -1,0 +1,32 @@
+// What a step would send that the batch does not fill in itself. The person sees it, and an
+// approval is void if it changes.
+
+import type { Step } from "../../../protocol/generated.ts";
+import { clip } from "../../privacy/clip.ts";
+import { closest, findAll, has, isField, keyOf, type TreeNode } from "../../view/nodes.ts";
+
+export interface FormEntry {
+  name: string;
+  /** Null for a secret. */
+  value: string | null;
+}
+
+const MOST_ENTRIES = 30;
+const LONGEST_VALUE = 2000;
+
+export function formContents(
+  step: Step,
+  node: TreeNode | undefined,
+  filled: Set<string>,
+): FormEntry[] {
+  const maySend = step.action === "submit" || step.action === "press" || node?.role === "button";
+  const form = maySend && closest(node, (at) => at.role === "form");
+  if (!form) return [];
+  return findAll(form, (field) => isField(field) && !filled.has(keyOf(field)))
+    .filter((field) => field.value || has(field, "filled") || has(field, "checked"))
+    .slice(0, MOST_ENTRIES)
+    .map((field) => ({
+      name: field.name ?? "",
+      value: has(field, "secret") ? null : clip(field.value || "on", LONGEST_VALUE),
+    }));
+}

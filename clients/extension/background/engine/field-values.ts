@@ -1,0 +1,114 @@
+// Whether a field holds the value that it was given, now and once the page has settled.
+
+import type { Field } from "../../content/fields.ts";
+import { BridgeError } from "../../protocol/errors.ts";
+import { maskText } from "../../protocol/find-secrets.ts";
+import { BoundedMap } from "../lib/bounded-map.ts";
+import { poll } from "../lib/time.ts";
+import { clip } from "../privacy/clip.ts";
+import { ignoreFrameGone } from "../tab/frame.ts";
+import { maskedInside } from "../tab/masked-values.ts";
+import { mention } from "../view/describe.ts";
+import { has } from "../view/nodes.ts";
+import type { Batch, Expectation } from "./batch/batch.ts";
+import { type Baseline, settle } from "./settle.ts";
+import type { Target } from "./targets/targets.ts";
+import { keyOfTarget } from "./targets/targets.ts";
+
+const SETS_A_VALUE = ["fill", "check", "select", "type"];
+const DATE = /^(\d{4}([./-])\d\d?\2\d\d?|\d\d?([./-])\d\d?\3\d{4})$/;
+// Editors and frameworks may draw the value a frame or two later.
+const SLOWEST_RENDER_MS = 250;
+
+/** What each field held when a step last left it. */
+export const lastValues = new BoundedMap<string, string>(200);
+
+/** The field or its redrawn self. Nothing if it left the page, as a search box may. */
+export function fieldNow({ frame, id }: Target): Promise<Field | undefined> {
+  return frame.call("inspectIfPresent", id).catch(ignoreFrameGone);
+}
+
+export function awaitField(
+  target: Target,
+  isReady: (field: Field) => boolean,
+  patienceMs = SLOWEST_RENDER_MS,
+): Promise<boolean> {
+  return poll(patienceMs, async () => {
+    const field = await fieldNow(target);
+    return !field || isReady(field);
+  });
+}
+
+/** Checks now, and notes the field for another look once the page has settled. */
+export async function expectValue(
+  batch: Batch,
+  target: Target,
+  judge: Expectation["judge"],
+): Promise<void> {
+  const expectation = { step: batch.index, target, judge };
+  dropExpectation(batch, target);
+  let field: Field | undefined;
+  await poll(SLOWEST_RENDER_MS, async () => {
+    field = await fieldNow(target);
+    return !field || judge(field) !== "lost";
+  });
+  check(batch, expectation, field);
+  batch.expectations.push(expectation);
+}
+
+export function dropExpectation(batch: Batch, target: Target): void {
+  batch.expectations = batch.expectations.filter(
+    (other) => keyOfTarget(other.target) !== keyOfTarget(target),
+  );
+}
+
+/**
+ * A page may take a value back a moment later, or when another field changes. It gets its time for
+ * that after the last value in a row, before anything is sent off.
+ */
+export async function verifyValues(batch: Batch, baseline: Baseline): Promise<void> {
+  const goesOn = SETS_A_VALUE.includes(batch.steps[batch.index + 1]?.action ?? "");
+  await settle(batch, baseline, goesOn ? "nothing" : "value");
+  if (goesOn) return;
+  const expectations = batch.expectations.splice(0);
+  const fields = await Promise.all(expectations.map(({ target }) => fieldNow(target)));
+  for (const [index, expectation] of expectations.entries()) {
+    check(batch, expectation, fields[index]);
+    assertDateAccepted(batch, expectation, fields[index]);
+  }
+}
+
+/** A date picker goes on showing a date that it does not allow, and hands it to no one. */
+function assertDateAccepted(batch: Batch, { step, target }: Expectation, field?: Field): void {
+  if (!field?.invalid || has(target.node, "invalid") || !DATE.test(field.value)) return;
+  batch.asGiven.delete(keyOfTarget(target));
+  throw new BridgeError(
+    "value_not_kept",
+    `${mention(target.node)} marks this date as invalid. Give another, or pick it in the calendar.`,
+    { step },
+  );
+}
+
+function check(batch: Batch, { step, target, judge }: Expectation, field: Field | undefined): void {
+  if (!field) return;
+  const verdict = judge(field);
+  const key = keyOfTarget({ ...target, id: field.id });
+  lastValues.set(keyOfTarget(target), field.value);
+  // The agent did not give what an undo brings back, so the result shows it.
+  if (verdict === "as given" && batch.steps[step]?.action !== "undo") batch.asGiven.add(key);
+  else batch.asGiven.delete(key);
+  if (verdict !== "lost") return;
+  const holdsSecret = field.secret || maskedInside(target.frame, target.node).length > 0;
+  const now = holdsSecret ? "" : ` It is ${stateOf(field)}.`;
+  const later = step < batch.index ? ` The steps up to ${batch.index} have run.` : "";
+  throw new BridgeError(
+    "value_not_kept",
+    `The page did not keep the value of ${mention(target.node)}.${now}${later}`,
+    { step },
+  );
+}
+
+function stateOf({ kind, checked, value }: Field): string {
+  if (kind === "toggle") return checked ? "checked" : "not checked";
+  return value ? `showing "${clip(maskText(value), 100)}"` : "empty";
+}

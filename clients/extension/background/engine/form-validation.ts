@@ -1,0 +1,62 @@
+// Whether the form that a step sent was turned down: by the browser, the page or the server.
+
+import type { InvalidField } from "../../content/forms.ts";
+import { BridgeError } from "../../protocol/errors.ts";
+import { maskText } from "../../protocol/find-secrets.ts";
+import { clip } from "../privacy/clip.ts";
+import type { Frame } from "../tab/frame.ts";
+import { retryAcrossNavigation } from "../tab/tab.ts";
+import { refOf } from "../view/refs.ts";
+import type { Batch } from "./batch/batch.ts";
+import type { Baseline } from "./settle.ts";
+
+const MOST_FIELDS_NAMED = 8;
+
+/** The names of the fields in the form that a document may be sending. They outlive it. */
+const sentForms = new WeakMap<Frame, string[] | undefined>();
+
+/** Call before a click on the element, or Enter in it, that may send its form. */
+export async function watchForm(
+  frame: Frame,
+  id: number,
+  by: "click" | "enter" | "submit",
+): Promise<void> {
+  sentForms.set(frame, await frame.call("watchForm", id, by));
+}
+
+export async function assertFormAccepted(
+  batch: Batch,
+  frame: Frame,
+  baseline: Baseline,
+): Promise<void> {
+  const fieldNames = sentForms.get(frame);
+  sentForms.delete(frame);
+  if (!fieldNames) return;
+  const madeRequest = batch.tab.traffic.requests > baseline.requests;
+  const refused = await frame.call("refusedFields", madeRequest).catch(() => undefined);
+  if (refused?.length) throw formInvalid(frame, refused);
+  if (refused || !fieldNames.length) return;
+  const next = await successorOf(batch, frame).catch(() => undefined);
+  const returned = await next?.call("returnedFields", fieldNames).catch(() => undefined);
+  if (next && returned?.length) throw formInvalid(next, returned);
+}
+
+/** The document that has taken its place, if the agent may read that. */
+async function successorOf(batch: Batch, { frameId }: Frame): Promise<Frame | undefined> {
+  if (frameId === 0) return retryAcrossNavigation(() => batch.tab.enter(batch, "read"));
+  return (await batch.snapshot()).frames.find((frame) => frame.frameId === frameId);
+}
+
+function formInvalid(frame: Frame, fields: InvalidField[]): BridgeError {
+  const named = fields
+    .slice(0, MOST_FIELDS_NAMED)
+    .map(
+      ({ id, name, reason }) =>
+        `${refOf(frame, id)} ${clip(maskText(name), 60)}${reason && ` (${clip(maskText(reason), 100)})`}`,
+    );
+  const more = fields.length > named.length ? `; and ${fields.length - named.length} more` : "";
+  return new BridgeError(
+    "form_invalid",
+    `The form was turned down. Correct: ${named.join("; ")}${more}`,
+  );
+}

@@ -1,0 +1,105 @@
+// Notes each step that succeeds, for `flow draft`. It asks nothing of the page, and no step waits
+// for it. Only an agent's steps come through here, never what the person does.
+
+import type { Step, Trail } from "../../../protocol/generated.ts";
+import { type Caller, may, originOf } from "../../permissions/access.ts";
+import { hideSecretsIn } from "../../privacy/flow-secret-mask.ts";
+import { maskUrl } from "../../privacy/urls.ts";
+import { nodeById, type Snapshot } from "../../tab/snapshot.ts";
+import type { Tab } from "../../tab/tab.ts";
+import type { Preference } from "../../view/candidates.ts";
+import { resolveRef } from "../../view/refs.ts";
+import type { Batch } from "../batch/batch.ts";
+import { locatorKey } from "../targets/locators.ts";
+import type { Locator, Target } from "../targets/targets.ts";
+import { type Found, leftOut, replayableSteps } from "./replayable-steps.ts";
+import { appendToHistory, type HistoryEntry, readHistory } from "./store.ts";
+
+/** What is known of the step under way. */
+interface StepRecord {
+  tabId?: number;
+  url?: string | Promise<string | undefined>;
+  found: Map<string, Found>;
+}
+
+// They change nothing and check nothing.
+const NOT_REPLAYED = /^(read|highlight|focus_tab)$/;
+const OPENS_A_PAGE = /^(navigate|open_tab)$/;
+const ONLY_LOOKS = /^(wait|expect|scroll)$/;
+const LONGEST_ENTRY = 8000;
+
+const sightings = new WeakMap<Batch, StepRecord>();
+
+export async function beginStepRecord(batch: Batch): Promise<void> {
+  const { step } = batch;
+  const record: StepRecord = { found: new Map() };
+  sightings.set(batch, record);
+  if (OPENS_A_PAGE.test(step.action) || NOT_REPLAYED.test(step.action) || !batch.hasTab) return;
+  record.tabId = batch.tab.id;
+  const aims = step.ref ?? step.label ?? step.text ?? step.role ?? step.x ?? step.fields;
+  if (aims !== undefined && !ONLY_LOOKS.test(step.action)) return;
+  record.url = batch.tab.info().then(
+    ({ url }) => url && maskUrl(url),
+    () => undefined,
+  );
+  // Beforehand too, since the step may wait for the element to go.
+  if (step.ref) await findRef(batch.tab, step, record);
+}
+
+export function recordTarget(
+  batch: Batch,
+  { url }: Snapshot,
+  aim: Locator,
+  prefers: Preference,
+  { node, frame }: Target,
+): void {
+  const record = sightings.get(batch);
+  if (!record) return;
+  record.url ??= url;
+  record.found.set(locatorKey(aim), { node, prefers, origin: frame.origin });
+}
+
+/** Call when the step has succeeded. */
+export async function commitStepRecord(batch: Batch): Promise<void> {
+  const { step, agent } = batch;
+  const record = sightings.get(batch);
+  if (!record || NOT_REPLAYED.test(step.action)) return;
+  if (step.ref && !record.found.size && batch.hasTab) await findRef(batch.tab, step, record);
+  const tabId = record.tabId ?? (batch.hasTab ? batch.tab.id : undefined);
+  appendToHistory(agent.id, () => entriesOf(step, { ...record, tabId }));
+}
+
+/** In the tree that was last read, for a step that only looks. */
+async function findRef(tab: Tab, step: Step, { found }: StepRecord): Promise<void> {
+  const place = await resolveRef(step.ref ?? "").catch(() => undefined);
+  const frame = tab.openFrames().find(({ key }) => key === place?.key);
+  const node = place && frame && nodeById(frame, place.id);
+  const prefers =
+    step.value !== undefined ? "field" : step.state === "enabled" ? "control" : "content";
+  if (node) found.set(locatorKey(step), { node, prefers, origin: frame.origin });
+}
+
+async function entriesOf(step: Step, record: StepRecord): Promise<HistoryEntry[]> {
+  const { tabId, found } = record;
+  const lasting = replayableSteps(step, (aim) => found.get(locatorKey(aim)));
+  const page = await record.url;
+  const url = originOf(page) && page;
+  const origins = [...found.values()].map(({ origin }) => origin);
+  for (const address of [url, OPENS_A_PAGE.test(step.action) ? step.url : undefined])
+    origins.push(originOf(address) ?? "");
+  return lasting.map((one) => {
+    const fits = JSON.stringify([one, url]).length <= LONGEST_ENTRY;
+    const kept = fits ? { ...one, url } : leftOut(step, "it is too long");
+    return { ...hideSecretsIn(kept), tabId, origins: [...new Set(origins)].filter(Boolean) };
+  });
+}
+
+/** Grants may have changed since the steps ran. */
+export async function stepHistoryOf({ agent }: Caller): Promise<Trail> {
+  const steps = (await readHistory(agent.id)).map(async ({ origins, ...entry }) => {
+    const readable = await Promise.all(origins.map((origin) => may(agent, "read", origin)));
+    const note = "A step is left out here: the agent may not read its site.";
+    return readable.every(Boolean) ? entry : { note };
+  });
+  return { steps: await Promise.all(steps) };
+}

@@ -1,0 +1,122 @@
+// A step as it ran, turned into steps that can run again and that hold no secret.
+
+import { findSecrets } from "../../../protocol/find-secrets.ts";
+import type { Step, TrailStep } from "../../../protocol/generated.ts";
+import { isCardNumber, namesSecret } from "../../../protocol/secret-words.ts";
+import { maskUrl } from "../../privacy/urls.ts";
+import type { Preference } from "../../view/candidates.ts";
+import { closest, findAll, has, type TreeNode } from "../../view/nodes.ts";
+import { isRef } from "../../view/refs.ts";
+import { destinationOf, fieldLocators } from "../targets/locators.ts";
+import { stableLocator, stableText } from "../targets/stable-locator.ts";
+import type { Locator } from "../targets/targets.ts";
+
+export interface Found {
+  node: TreeNode;
+  prefers: Preference;
+  origin: string;
+}
+
+export type ReplayableStep = Pick<TrailStep, "step" | "secret" | "note">;
+type Finder = (aim: Locator) => Found | undefined;
+
+const ONE_CHARACTER = /^(shift\+)?\S$/iu;
+
+export function replayableSteps(step: Step, find: Finder): ReplayableStep[] {
+  if (step.fields) return replayableFields(step, find);
+  const { ref, label, text, role, name, x, y, within, nth, secretOrigin, ...rest } = step;
+  const found = find(step);
+  if (step.files) return [leftOut(step, "its files are not kept")];
+  if (ONE_CHARACTER.test(step.key ?? "") && (!found || isSecret(step, found, [])))
+    return [leftOut(step, "its key may be part of a secret")];
+
+  const aim = reworded({ ref, label, text, role, name, x, y, within, nth }, found);
+  const to = step.to && isRef(step.to) ? textAt(find(destinationOf(step))) : step.to;
+  if (!aim || (step.to && !to)) return [leftOut(step, "no words tell its target from others")];
+
+  const values = step.values ?? (step.value === undefined ? [] : [step.value]);
+  if (secretOrigin || (values.some(Boolean) && isSecret(step, found, values))) {
+    if (!found || !/^(fill|type|select)$/.test(step.action))
+      return [leftOut(step, "its value may be a secret")];
+    return [secretStep(step.action === "type" ? "type" : "fill", aim, found)];
+  }
+  const url = step.url && maskUrl(step.url);
+  const note =
+    (aim.x !== undefined || step.toX !== undefined) &&
+    "This step goes by a point, which moves with the layout.";
+  return [{ step: { ...rest, ...aim, to, url }, note: note || undefined }];
+}
+
+/** The fields stay one step for as long as a label alone names each. */
+function replayableFields(step: Step, find: Finder): ReplayableStep[] {
+  const { dialog, promptText, timeoutMs } = step;
+  const steps: ReplayableStep[] = [];
+  for (const [index, given] of fieldLocators(step).entries()) {
+    const values = step.fields?.[index]?.slice(1) ?? [];
+    const found = find(given);
+    const aim = reworded(given, found);
+    if (!aim || !found) steps.push(leftOut(step, "no words tell one of its fields from others"));
+    else if (values.some(Boolean) && isSecret(given, found, values))
+      steps.push(secretStep("fill", aim, found));
+    else if (aim.label === undefined) steps.push({ step: setting(aim, values) });
+    else {
+      const { label, within, nth } = aim;
+      const last = steps.at(-1)?.step;
+      if (last?.fields && last.within === within && last.nth === nth)
+        last.fields.push([label, ...values] as never);
+      else
+        steps.push({ step: { action: "fill", fields: [[label, ...values]], within, nth } as Step });
+    }
+  }
+  return steps.map((one) => ({
+    ...one,
+    step: one.step && { ...one.step, dialog, promptText, timeoutMs },
+  }));
+}
+
+function setting(aim: Locator, values: string[]): Step {
+  return values.length > 1
+    ? { action: "select", ...aim, values }
+    : { action: "fill", ...aim, value: values[0] };
+}
+
+/** An aim in words stays as it was given. So does a point on a canvas, a slider or in a text. */
+function reworded(aim: Locator, found: Found | undefined): Locator | undefined {
+  if (aim.x !== undefined) {
+    const control = closest(found?.node, (at) => at.control);
+    const isWhole = control?.name && !/^(slider|canvas|img|scroller)$/.test(control.role);
+    return (found && isWhole && stableLocator(control, found.prefers)) || aim;
+  }
+  if (aim.ref === undefined && !isRef(aim.within ?? "")) return aim;
+  return found && stableLocator(found.node, found.prefers);
+}
+
+function textAt(found: Found | undefined): string | undefined {
+  return found && stableText(found.node);
+}
+
+function isSecret(aim: Locator, found: Found | undefined, values: string[]): boolean {
+  // A draft is kept in a file, so no label excuses what may be a card's number.
+  if (values.some(isCardNumber)) return true;
+  const label = found?.node.name ?? aim.label ?? "";
+  if (values.some((value) => findSecrets(`${label}:\n${value}`).length)) return true;
+  if (!found) return namesSecret(aim.label ?? aim.text ?? aim.name ?? "");
+  const { node } = found;
+  const isTyped = /^(textbox|spinbutton)$/.test(node.role);
+  return (
+    (isTyped && namesSecret(node.name ?? "")) || findAll(node, (at) => has(at, "secret")).length > 0
+  );
+}
+
+function secretStep(
+  action: "fill" | "type",
+  aim: Locator,
+  { node, origin }: Found,
+): ReplayableStep {
+  const field = (node.name || node.placeholder || "").slice(0, 100);
+  return { step: { action, ...aim }, secret: { field, origin } };
+}
+
+export function leftOut({ action }: Step, reason: string): ReplayableStep {
+  return { note: `A ${action} step is left out here: ${reason}.` };
+}

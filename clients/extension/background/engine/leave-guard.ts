@@ -1,0 +1,152 @@
+// The person decides before an agent leaves, reloads or closes a page that holds their unsent
+// input, or a tab of theirs in which the agent may not act.
+
+import { BridgeError } from "../../protocol/errors.ts";
+import type { Step } from "../../protocol/generated.ts";
+import type { Departure } from "../../protocol/prompts.ts";
+import { may, originOf } from "../permissions/access.ts";
+import { mayPrompt } from "../permissions/prompts.ts";
+import { type Frame, ignoreFrameGone } from "../tab/frame.ts";
+import { isOwnTab } from "../tab/own-tabs.ts";
+import { injectRouteShim } from "../tab/shims/route-shim.ts";
+import { NO_INPUT, type UnsentInput, unsentInputOf } from "../tab/unsent-input.ts";
+import type { Batch } from "./batch/batch.ts";
+import { voidOnNavigation } from "./consent/approval.ts";
+import { askUser } from "./consent/ask-user.ts";
+import { locate, withRetry } from "./locate.ts";
+import { beginObserving, settle } from "./settle.ts";
+import { hasTarget } from "./targets/targets.ts";
+
+/** When the person's last input was, as a document turned out to hold nothing of theirs. */
+const foundEmpty = new WeakMap<Frame, { lastAt: number; use: UnsentInput }>();
+
+/** For a step whose purpose is to take the page away. `go` may run a second time. */
+export async function leavePage(
+  batch: Batch,
+  way: Departure,
+  go: () => Promise<void>,
+  { isAgentsPage = false } = {},
+): Promise<void> {
+  const { tab, agent } = batch;
+  const info = await tab.info();
+  const origin = originOf(info.url);
+  const mayLeave =
+    !origin || isAgentsPage || (await may(agent, "act", origin)) || (await isOwnTab(agent, info));
+  const use = await unsentInputOf(tab, agent);
+  if (!use.hasInput && mayLeave) {
+    if (!use.isUsed) return go();
+    // The page may know of work that no field shows. If it asks to stay, it asks the person.
+    const { stays } = tab.dialogs;
+    tab.dialogs.mayLeave = false;
+    try {
+      return await go();
+    } catch (error) {
+      if (tab.dialogs.stays === stays) throw error;
+      batch.stepSent = false;
+    }
+  }
+  await askToLeave(batch, way, { ...use, hasInput: use.hasInput || mayLeave });
+  return go();
+}
+
+/** For a step in the page, which may take it away by a link, a form or a script. */
+export async function withLeaveGuard(
+  batch: Batch,
+  step: Step,
+  top: Frame,
+  run: () => Promise<void>,
+): Promise<void> {
+  const { tab } = batch;
+  const use = await cachedUnsentInput(batch, top);
+  if (use.isUsed) tab.dialogs.mayLeave = false;
+  if (!use.hasInput) return run();
+  const guarded = [...new Set([top, ...use.holders])];
+  const isInFrame = !use.holders.includes(top) || use.holders.length > 1;
+  if (await followsLink(batch, step, guarded, isInFrame)) {
+    await askToLeave(batch, "leave", use);
+    return run();
+  }
+  await Promise.all(guarded.map((frame) => injectRouteShim(tab, frame)));
+  await Promise.all(guarded.map((at) => at.call("holdDepartures", at === top && isInFrame)));
+  let isHeld = false;
+  tab.onDepartureHeld = () => (isHeld = true);
+  try {
+    await run();
+  } finally {
+    tab.onDepartureHeld = undefined;
+    for (const frame of guarded) frame.notify("stopHoldingSoon");
+  }
+  if (!isHeld) return;
+  const baseline = await beginObserving(tab);
+  await askToLeave(
+    batch,
+    "leave",
+    use,
+    "The step ran, and only the change of page was stopped. Do not repeat it.",
+  );
+  batch.noEffect.delete(batch.index);
+  await settle(batch, baseline, "change");
+}
+
+/** Most pages have never had any input, or none of the person's since the last step. */
+async function cachedUnsentInput(batch: Batch, top: Frame): Promise<UnsentInput> {
+  const { lastAt } = batch.tab.userInput;
+  const known = foundEmpty.get(top);
+  if (known?.lastAt === lastAt) return known.use;
+  const use = (await top.call("hasBeenActive"))
+    ? await unsentInputOf(batch.tab, batch.agent)
+    : NO_INPUT;
+  if (!use.hasInput) foundEmpty.set(top, { lastAt, use });
+  return use;
+}
+
+/** An app that follows a link by script replaces its content with no navigation to hold. */
+async function followsLink(
+  batch: Batch,
+  step: Step,
+  guarded: Frame[],
+  isInFrame: boolean,
+): Promise<boolean> {
+  if (!/^(click|double_click)$/.test(step.action) && step.key !== "Enter") return false;
+  const { frame, id } = hasTarget(step)
+    ? await withRetry(batch, step, () => locate(batch, step, "control", "read"))
+    : { frame: guarded[0] as Frame, id: null };
+  const target = await frame.call("linkTarget", id);
+  if (target === "self") return guarded.includes(frame);
+  return target === "top" || (target === "frame" && isInFrame);
+}
+
+async function askToLeave(
+  batch: Batch,
+  way: Departure,
+  { hasInput, holders }: UnsentInput,
+  outcome = "This step did not run. Use open_tab instead.",
+): Promise<void> {
+  const { tab, agent } = batch;
+  const { url, title = "" } = await tab.info();
+  const reason = hasInput
+    ? `Tab ${tab.id} may hold the person's unsent input`
+    : `Tab ${tab.id} is the person's, on a site where you may not act`;
+  const refusal = (why: string) => `${reason}, and ${why}. ${outcome}`;
+  if (!(await mayPrompt()))
+    throw new BridgeError("permission_denied", refusal("nobody can be asked"));
+  // A dialog that opens meanwhile is the person's.
+  const { answer } = tab.dialogs;
+  tab.dialogs.answer = undefined;
+  const watching = new AbortController();
+  const voided = voidOnNavigation(tab.id, watching.signal);
+  const origin = originOf(url) ?? "";
+  try {
+    await askUser(batch, { kind: "leave", agent, origin, way, title, hasInput }, voided);
+  } catch (error) {
+    if (voided.aborted || (error as BridgeError).code !== "approval_denied") throw error;
+    throw new BridgeError("approval_denied", refusal("they did not agree to lose the page"));
+  } finally {
+    watching.abort();
+  }
+  Object.assign(tab.dialogs, { answer, mayLeave: true });
+  const frames = new Set([...holders, ...tab.openFrames()]);
+  await Promise.all(
+    [...frames].map((frame) => frame.call("releaseDepartures").catch(ignoreFrameGone)),
+  );
+}

@@ -1,0 +1,84 @@
+// Finds a step's target for a batch, and makes every check that comes before input is sent to it.
+
+import { BridgeError } from "../../protocol/errors.ts";
+import type { ErrorCode } from "../../protocol/generated.ts";
+import { sleep } from "../lib/time.ts";
+import type { Access } from "../permissions/grants.ts";
+import { assertPageAsSeen } from "../tab/seen-page.ts";
+import type { Preference } from "../view/candidates.ts";
+import { mention } from "../view/describe.ts";
+import { Match, matcherFor } from "../view/match.ts";
+import type { TreeNode } from "../view/nodes.ts";
+import { ownTexts } from "../view/nodes.ts";
+import type { Batch } from "./batch/batch.ts";
+import { assertApproved } from "./consent/approval.ts";
+import { recordTarget } from "./history/recorder.ts";
+import { admitSecret } from "./targets/flow-secrets.ts";
+import { assertKeepsSecrets } from "./targets/mask-guard.ts";
+import type { Locator, Target } from "./targets/targets.ts";
+import { targetFor } from "./targets/targets.ts";
+
+const RETRYABLE: ErrorCode[] = [
+  "target_not_found",
+  "target_obscured",
+  "target_disabled",
+  "stale_ref",
+];
+
+/** Tries again while the page may still be getting ready, but never once input was sent. */
+export async function withRetry<T>(
+  batch: Batch,
+  aim: Locator,
+  attempt: (isFirst: boolean) => Promise<T>,
+): Promise<T> {
+  const end = Date.now() + batch.targetTimeoutMs;
+  const sentBefore = batch.stepSent;
+  for (let pause = 15; ; pause = Math.min(pause * 2, 200)) {
+    batch.stepSent = false;
+    try {
+      return await attempt(pause === 15);
+    } catch (error) {
+      const code = error instanceof BridgeError ? error.code : "internal_error";
+      const isFinal =
+        !RETRYABLE.includes(code) ||
+        (!!aim.ref && (code === "stale_ref" || code === "target_not_found"));
+      if (isFinal || batch.stepSent || Date.now() + pause > end) throw error;
+    } finally {
+      batch.stepSent ||= sentBefore;
+    }
+    await sleep(pause);
+    batch.assertRunning();
+  }
+}
+
+export async function locate(
+  batch: Batch,
+  aim: Locator,
+  prefers: Preference,
+  access: Access,
+  mayReuseTree = false,
+): Promise<Target> {
+  const snapshot = await batch.snapshot(mayReuseTree ? "shape" : "values");
+  const target = await targetFor(snapshot, aim, prefers);
+  // A snapshot holds only what may be read.
+  if (access === "act") {
+    await assertApproved(batch, aim, target);
+    if (isLooseMatch(aim, target.node)) batch.matched.add(mention(target.node));
+    // The page may have been replaced while the step waited for its target.
+    if (!aim.ref) await assertPageAsSeen(batch, batch.tab);
+    assertKeepsSecrets(batch.step, target);
+    if (batch.step.secretOrigin !== undefined) await admitSecret(batch.step, target);
+  }
+  recordTarget(batch, snapshot, aim, prefers, target);
+  return target;
+}
+
+/** The agent should hear that "Remove" turned out to be "Remove all items". */
+function isLooseMatch({ label, text, name }: Locator, node: TreeNode): boolean {
+  const wording = label ?? text ?? name;
+  if (!wording || !node.control) return false;
+  const match = matcherFor(wording);
+  return [node.name, node.placeholder, ...ownTexts(node)].every(
+    (shown) => match(shown) < Match.exact,
+  );
+}

@@ -1,0 +1,87 @@
+// Opens the tabs that a document has put off, so that none of them takes the person's keyboard.
+//
+// A tab that the page opens itself is in the background if it opens during a Control-key event, and
+// has its opener, its name and its referrer. But Chromium raises the window for it all the same. So
+// where the window does not have the focus, we create the tab, which raises nothing.
+
+import type { Launch } from "../../../content/tab-requests.ts";
+import { BACKGROUND_KEY } from "../../../protocol/input.ts";
+import { poll, withTimeout } from "../../lib/time.ts";
+import { disclosedUrl } from "../../permissions/access.ts";
+import type { Frame } from "../../tab/frame.ts";
+import type { Tab } from "../../tab/tab.ts";
+import { openBlockedPopup } from "./blocked-popups.ts";
+import { dropRefusedTabs } from "./guards.ts";
+
+const SLOWEST_KEY_MS = 1000;
+const SLOWEST_OPENING_MS = 3000;
+const SLOWEST_DOWNLOAD_START_MS = 30_000;
+const CONTROL_AND_META = 2 | 4;
+const WITHOUT_OPENER =
+  "opened with no link back to this page, to spare the person's keyboard. If it needs one, as a sign-in may, use focus_tab and click again";
+
+/** Call before a step or a script runs in the tab. */
+export function serveTabRequests(tab: Tab): void {
+  tab.onTabRequested ??= (frame, notice) =>
+    tab.traffic.countAsRequest(
+      notice.notice === "new tab"
+        ? openDeferredTabs(tab, frame)
+        : openBlockedPopup(tab, frame, notice.url),
+    );
+}
+
+export async function openDeferredTabs(tab: Tab, frame: Frame): Promise<void> {
+  tab.backgroundOpenings++;
+  try {
+    await open(tab, frame);
+  } finally {
+    tab.backgroundOpenings--;
+  }
+}
+
+async function open(tab: Tab, frame: Frame): Promise<void> {
+  await dropRefusedTabs(tab, frame);
+  const { windowId } = await tab.info();
+  const { focused, type } = await chrome.windows.get(windowId);
+  if (focused && type === "normal") return openByKey(tab, frame);
+  const { launch, blocked, needsKey } = await frame.call("takeLaunches");
+  if (needsKey) await openByKey(tab, frame);
+  for (const url of blocked) await report(tab, frame, url, "blocked by the browser");
+  if (launch) await create(tab, frame, launch);
+}
+
+async function report({ effects }: Tab, frame: Frame, url: string, answer: string): Promise<void> {
+  const message = effects.actor ? await disclosedUrl(effects.actor, url) : "";
+  effects.add({ kind: "dialogs", type: "pop-up", message, url: frame.origin, answer });
+}
+
+async function openByKey(tab: Tab, frame: Frame): Promise<void> {
+  if (!(await frame.call("awaitBackgroundKey"))) return;
+  const { count } = tab.effects;
+  const key = { type: "keyUp", windowsVirtualKeyCode: 13, modifiers: CONTROL_AND_META };
+  await tab.debugger.trySend("Input.dispatchKeyEvent", { ...BACKGROUND_KEY, ...key });
+  const hasArrived = await poll(SLOWEST_KEY_MS, async () => !(await frame.call("hasDeferredTabs")));
+  if (!hasArrived) await frame.call("openTabsAtOnce");
+  await poll(SLOWEST_KEY_MS, () => tab.effects.count > count);
+}
+
+async function create(tab: Tab, frame: Frame, launch: Launch): Promise<void> {
+  const { effects, traffic } = tab;
+  const { actor, downloads } = effects;
+  if (!actor || !launch.launcher.startsWith(`blob:${frame.origin}/`)) return;
+  const source = await tab.info();
+  const { type } = await chrome.windows.get(source.windowId);
+  const beside = type === "normal" && { windowId: source.windowId, openerTabId: tab.id };
+  const { id } = await chrome.tabs.create({ url: launch.launcher, active: false, ...beside });
+  if (id === undefined) return;
+  traffic.recordOpenedTab(id, launch.url, launch.method);
+  if (launch.hadOpener) await report(tab, frame, launch.url, WITHOUT_OPENER);
+  const isLaunching = async () =>
+    [launch.launcher, ""].includes((await chrome.tabs.get(id).catch(() => undefined))?.url ?? "-");
+  const isOver = async () => effects.downloads > downloads || !(await isLaunching());
+  // The address was a file, and its tab has nothing to show.
+  const closing = poll(SLOWEST_DOWNLOAD_START_MS, isOver).then(async (hasEnded) => {
+    if (hasEnded && (await isLaunching())) await chrome.tabs.remove(id);
+  });
+  await withTimeout(SLOWEST_OPENING_MS, closing, () => {});
+}

@@ -1,0 +1,264 @@
+// A tab is guarded from an agent's step until the person uses it, or until a minute has passed.
+// Meanwhile its navigations count as that step's doing, and so do those of the tabs that it opens.
+
+import type { BridgeError } from "../../../protocol/errors.ts";
+import { listen } from "../../lib/listen.ts";
+import { withTimeout } from "../../lib/time.ts";
+import { may, originOf } from "../../permissions/access.ts";
+import { mayPrompt } from "../../permissions/prompts.ts";
+import { siteListFor } from "../../permissions/site-list.ts";
+import {
+  accessAt,
+  type HeldNavigation,
+  type SiteList,
+  shortened,
+  type TabScope,
+} from "../../platform/hold-scope.ts";
+import { platform } from "../../platform/index.ts";
+import type { Frame } from "../../tab/frame.ts";
+import type { Tab } from "../../tab/tab.ts";
+import { isFromBrowserUi, isFromHistory, type Transition } from "../../tab/transitions.ts";
+import type { Batch } from "../batch/batch.ts";
+
+const GUARDED_MS = 60_000;
+const FRAMES_GUARDED_MS = 1000;
+const SLOWEST_FIRST_PAGE_MS = 3000;
+const SLOWEST_ANSWER_MS = 1000;
+const USES_HISTORY = /^(back|forward|reload|undo)$/;
+
+/** The step or script that a navigation is put down to. */
+export interface Cause {
+  batch: Batch;
+  tab: Tab;
+  /** Absent for a script. */
+  action: string | undefined;
+  isRunning: boolean;
+  /** What the step fails with. */
+  error?: BridgeError;
+  /** The origins that the person has let it visit. */
+  approved: Set<string>;
+  /** After one refusal, a page cannot have the person asked again and again. */
+  isRefused: boolean;
+  /** The origins that the log names already. */
+  logged: Set<string>;
+  onEnd?(): void;
+}
+
+/** From an approval until the tab is back on a granted site, as in a sign-in, nothing is asked. */
+type Trip = "none" | "leaving" | "away";
+
+export class NavigationGuard {
+  trip: Trip = "none";
+  /** A tab that the step opened, for as long as it has shown no page. */
+  isBlank = false;
+  isPrivate = false;
+  /** The frames that were there before the step, if one of its links or forms may aim at them. */
+  frameIds = new Set<number>();
+  /** Of the documents that the tab has shown, and of the address that the step named. */
+  readonly origins = new Set<string>();
+
+  /** Aborts on Stop, for a handoff, and once the tab is closed. */
+  readonly released: AbortSignal;
+
+  private sites: SiteList = [];
+  private readonly ending = new AbortController();
+  private readonly firstPage = Promise.withResolvers<void>();
+  private timer: ReturnType<typeof setTimeout> | undefined;
+  private framesTimer: ReturnType<typeof setTimeout> | undefined;
+
+  /** `onChange` puts the scope in force. */
+  constructor(
+    readonly tab: Tab,
+    public cause: Cause,
+    private readonly onChange: () => Promise<void>,
+  ) {
+    const { signal } = this.ending;
+    this.released = tab.traffic.released;
+    this.released.addEventListener("abort", () => this.end(), { signal });
+    tab.userInput.onInput(() => this.end(), signal);
+    this.watch(signal);
+    this.prolong();
+  }
+
+  get ended(): AbortSignal {
+    return this.ending.signal;
+  }
+
+  get scope(): TabScope {
+    const sites = this.sites.map(([pattern, access]): SiteList[number] => [
+      pattern,
+      access === "ask" && this.isApproved(pattern) ? "open" : access,
+    ]);
+    const { tab, frameIds, isPrivate } = this;
+    return { tabId: tab.id, sites: shortened(sites), asksInFrames: frameIds.size > 0, isPrivate };
+  }
+
+  /** Only a page that the agent can act in opens a tab without the person. */
+  get openerOrigins(): string[] {
+    return [...this.origins].filter((origin) => accessAt(this.sites, origin) === "open");
+  }
+
+  isApproved(origin: string): boolean {
+    return this.trip !== "none" || this.cause.approved.has(origin);
+  }
+
+  async refusesUnasked(origin: string): Promise<boolean> {
+    const access = accessAt(this.scope.sites, origin);
+    return access === "closed" || (access === "ask" && !(await mayPrompt()));
+  }
+
+  /** Call when the cause, a grant or an approval has changed. */
+  async refresh(): Promise<void> {
+    const { batch, approved } = this.cause;
+    this.sites = await siteListFor(batch.agent, [...this.origins, ...approved]);
+    await this.onChange();
+  }
+
+  /** A new tab is guarded as its opener is, and at once. */
+  inherit({ sites, origins, trip, isPrivate }: NavigationGuard, firstOrigin = ""): void {
+    this.sites = sites;
+    this.isBlank = true;
+    this.isPrivate = isPrivate;
+    for (const origin of origins) this.origins.add(origin);
+    this.tab.keepAlive();
+    this.setTrip(trip !== "none" || this.cause.approved.has(firstOrigin) ? "leaving" : "none");
+  }
+
+  /** The step waits for a new tab's redirects as for a request of its own page. */
+  awaitFirstPage(): void {
+    const shown = withTimeout(SLOWEST_FIRST_PAGE_MS, this.firstPage.promise, () => {});
+    if (this.isBlank) this.cause.tab.traffic.countAsRequest(shown);
+  }
+
+  /** Call just before input. */
+  async watchPage(): Promise<void> {
+    const aims = await Promise.allSettled(this.tab.openFrames().map((at) => this.watchFrame(at)));
+    if (!aims.some((aim) => aim.status === "fulfilled" && aim.value)) return;
+    const frames = (await chrome.webNavigation.getAllFrames({ tabId: this.tab.id })) ?? [];
+    clearTimeout(this.framesTimer);
+    this.frameIds = new Set(frames.map(({ frameId }) => frameId).filter(Boolean));
+    await this.onChange();
+  }
+
+  /** Gives whether a link or a form in it may navigate a frame. */
+  private async watchFrame(frame: Frame): Promise<boolean> {
+    if (!platform.holdsEveryNavigation) frame.notify("holdNavigations");
+    const { aimsAtFrame, origins } = await frame.call("destinations");
+    const { sites } = this.scope;
+    const notOpen = origins.filter((origin) => accessAt(sites, origin) !== "open");
+    if (platform.holdsEveryNavigation || notOpen.length === 0 || this.ended.aborted)
+      return aimsAtFrame;
+    // A form that the person may still allow is better held as the request that it became.
+    const posts = [];
+    for (const origin of notOpen)
+      if (!platform.startHolder || (await this.refusesUnasked(origin))) posts.push(origin);
+    await frame.call("holdNavigations", posts, notOpen);
+    return aimsAtFrame;
+  }
+
+  /** Starts the minute anew. */
+  prolong(): void {
+    clearTimeout(this.timer);
+    clearTimeout(this.framesTimer);
+    if (this.ended.aborted) return;
+    this.timer = setTimeout(() => (this.cause.isRunning ? this.prolong() : this.end()), GUARDED_MS);
+    if (!this.cause.isRunning)
+      this.framesTimer = setTimeout(() => this.forgetFrames(), FRAMES_GUARDED_MS);
+  }
+
+  end(): void {
+    if (this.ended.aborted) return;
+    clearTimeout(this.timer);
+    clearTimeout(this.framesTimer);
+    this.ending.abort();
+    this.firstPage.resolve();
+    for (const frame of this.tab.openFrames()) frame.notify("stopHoldingNavigations");
+    this.announce();
+  }
+
+  /** For what the content scripts cannot hear: the browser's controls, and pages without one. */
+  async isUserNavigation(navigation: HeldNavigation): Promise<boolean> {
+    const { frameId, initiator } = navigation;
+    const { batch, tab, action, isRunning } = this.cause;
+    if (tab.isHandedOver) return true;
+    if (isRunning && USES_HISTORY.test(action ?? "")) return false;
+    if (initiator === undefined) return frameId === 0;
+    if (!originOf(initiator)) return false;
+    // An entry of the history keeps the initiator that it had.
+    const isFromElsewhere = frameId === 0 && !this.isBlank && !this.origins.has(initiator);
+    if (navigation.isFromHistory || isFromElsewhere) return this.mayBeFromToolbar();
+    return !(await may(batch.agent, "read", initiator)) && this.wasUsed(initiator);
+  }
+
+  private async mayBeFromToolbar(): Promise<boolean> {
+    if (this.cause.isRunning) return false;
+    return (await chrome.tabs.get(this.tab.id).catch(() => undefined))?.active ?? false;
+  }
+
+  /** Whether a document of this origin has had a click or a key. An agent can have sent it none. */
+  private async wasUsed(origin: string): Promise<boolean> {
+    const tabId = this.tab.id;
+    const frames = (await chrome.webNavigation.getAllFrames({ tabId })) ?? [];
+    const frameIds = frames.filter(({ url }) => originOf(url) === origin).map((at) => at.frameId);
+    if (frameIds.length === 0) return false;
+    const func = () => navigator.userActivation.hasBeenActive;
+    const asked = chrome.scripting
+      .executeScript({ target: { tabId, frameIds }, func, injectImmediately: true })
+      // The document has gone, or is an error page.
+      .catch(() => []);
+    return (await withTimeout(SLOWEST_ANSWER_MS, asked, () => [])).some(({ result }) => result);
+  }
+
+  private watch(signal: AbortSignal): void {
+    const events = chrome.webNavigation;
+    const isTop = (at: { tabId: number; frameId: number }) =>
+      at.tabId === this.tab.id && at.frameId === 0;
+    listen(signal, events.onBeforeNavigate, (at) => isTop(at) && this.forgetFrames());
+    listen(signal, events.onCommitted, async (at) => {
+      const origin = originOf(at.url);
+      if (at.tabId !== this.tab.id || !origin) return;
+      // A new tab may start on a page that only sends it on.
+      if (this.isBlank && at.url.startsWith("blob:")) return;
+      if (at.frameId === 0 || accessAt(this.sites, origin) === "open") this.origins.add(origin);
+      if (at.frameId === 0) await this.arrive(origin, at);
+    });
+    platform.onNavigationFailed(signal, (at) => {
+      if (!isTop(at)) return;
+      this.firstPage.resolve();
+      if (this.trip === "leaving") this.setTrip("none");
+    });
+    // Only a content script hears the person.
+    listen(signal, events.onDOMContentLoaded, async ({ tabId, frameId, url }) => {
+      if (tabId !== this.tab.id || !(await may(this.cause.batch.agent, "read", originOf(url))))
+        return;
+      // The document may be gone already, or refuse scripts.
+      const frame = await this.tab.frame(frameId).catch(() => undefined);
+      if (!signal.aborted && !platform.holdsEveryNavigation) frame?.notify("holdNavigations");
+    });
+  }
+
+  private async arrive(origin: string, how: Transition): Promise<void> {
+    this.isBlank = false;
+    this.firstPage.resolve();
+    const isRunning = this.cause.isRunning;
+    if (!isRunning && isFromBrowserUi(how)) return this.end();
+    if (isFromHistory(how) && (await this.mayBeFromToolbar())) return this.end();
+    const isBack = await may(this.cause.batch.agent, "read", origin);
+    this.setTrip(isBack || this.trip === "none" ? "none" : "away");
+  }
+
+  private setTrip(trip: Trip): void {
+    this.trip = trip;
+    this.announce();
+  }
+
+  private forgetFrames(): void {
+    if (this.frameIds.size === 0) return;
+    this.frameIds = new Set();
+    this.announce();
+  }
+
+  private announce(): void {
+    this.onChange().catch(console.error);
+  }
+}

@@ -1,0 +1,97 @@
+// Moves the pointer onto a target, and clicks it.
+
+import { allInOrder, poll, sleep } from "../lib/time.ts";
+import type { Frame } from "../tab/frame.ts";
+import { ignoreFrameGone } from "../tab/frame.ts";
+import type { Batch } from "./batch/batch.ts";
+import { inputFor, sendGesture } from "./input/input.ts";
+import type { Baseline } from "./settle.ts";
+import { beginObserving } from "./settle.ts";
+import type { ClickPoint } from "./targets/actionability.ts";
+import { assertEnabled, ensureActionable, shifted } from "./targets/actionability.ts";
+import type { Target } from "./targets/targets.ts";
+
+export type ClickKind = "click" | "double_click" | "right_click";
+
+const PROOFS = { click: "click", double_click: "dblclick", right_click: "contextmenu" } as const;
+
+const LONGEST_PAINT_HOLD_MS = 2000;
+
+const MOST_CHASES = 6;
+
+/** Gives the mark to settle from. */
+export async function clickOn(
+  batch: Batch,
+  target: Target,
+  kind: ClickKind = "click",
+): Promise<Baseline> {
+  const point = await pointAt(batch, target);
+  const watching = beginObserving(batch.tab);
+  const button = kind === "right_click" ? "right" : "left";
+  const clicking = sendGesture(batch, target, PROOFS[kind], async (input) => {
+    await watching;
+    let at = point;
+    for (const clicks of kind === "double_click" ? [1, 2] : [1]) {
+      await input.mouse(at, { type: "down", button, clicks });
+      // The press takes the focus from a field, whose error message may push the target away.
+      at = await whereNow(target, at);
+      await input.mouse(at, { type: "up", button, clicks });
+    }
+  });
+  const [baseline] = await allInOrder(watching, clicking);
+  return baseline;
+}
+
+/** Moves the pointer onto an enabled target, and after it for as long as that makes it move. */
+export async function pointAt(batch: Batch, target: Target): Promise<ClickPoint> {
+  target.frame.notify("takeMoves");
+  let [, point] = await allInOrder(assertEnabled(target), ensureActionable(target));
+  for (let chase = 0; chase < MOST_CHASES; chase++) {
+    const now = await movePointer(batch, point, () => ensureActionable(target));
+    if (Math.hypot(now.top.x - point.top.x, now.top.y - point.top.y) < 1) break;
+    point = now;
+    await sleep(chase * 10);
+  }
+  return point;
+}
+
+/**
+ * The browser drops input until a page has painted, and routes it to a frame by where that was
+ * last painted. A move is safe to repeat, so it finds out when the way is open. Take the earlier
+ * moves first. `look` runs as soon as the move has arrived.
+ */
+export async function movePointer<T>(
+  batch: Batch,
+  point: ClickPoint,
+  look: () => Promise<T>,
+): Promise<T> {
+  let seen: T | undefined;
+  await poll(batch.timeoutMs, async () => {
+    batch.assertRunning();
+    await inputFor(batch, point.frame).mouse(point, { type: "move" });
+    const [moves, wasBlank, result] = await allInOrder(
+      point.frame.call("takeMoves"),
+      outwaitBlankPage(batch, point.frame),
+      look(),
+    );
+    seen = wasBlank ? await look() : result;
+    return moves;
+  });
+  return seen as T;
+}
+
+const outwaited = new WeakSet<Frame>();
+
+/** Chromium holds a blank page's first paint back for a while, and meanwhile lets only moves in. */
+async function outwaitBlankPage({ tab }: Batch, frame: Frame): Promise<boolean> {
+  if (!tab.debugger.isAttached || frame.frameId !== 0 || outwaited.has(frame)) return false;
+  outwaited.add(frame);
+  if (!(await frame.call("isBlank"))) return false;
+  await poll(LONGEST_PAINT_HOLD_MS, async () => !(await frame.call("isBlank")));
+  return true;
+}
+
+async function whereNow({ frame, id, at }: Target, point: ClickPoint): Promise<ClickPoint> {
+  const moved = !at && (await frame.call("pointOf", id).catch(ignoreFrameGone));
+  return moved ? shifted(point, moved) : point;
+}

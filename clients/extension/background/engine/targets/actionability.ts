@@ -1,0 +1,85 @@
+// Scrolls a target into view, waits until it stands still, and checks that nothing covers it.
+
+import type { Aim } from "../../../content/aim.ts";
+import { BridgeError } from "../../../protocol/errors.ts";
+import type { Point } from "../../../protocol/tree.ts";
+import { poll } from "../../lib/time.ts";
+import type { Frame } from "../../tab/frame.ts";
+import { nodeById } from "../../tab/snapshot.ts";
+import { mention } from "../../view/describe.ts";
+import { findAll, isInside, type TreeNode } from "../../view/nodes.ts";
+import type { Target } from "./targets.ts";
+
+/** One point, in its frame and in the tab. */
+export interface ClickPoint {
+  frame: Frame;
+  local: Point;
+  top: Point;
+}
+
+const LONGEST_MOVEMENT_MS = 1500;
+const CONTROLS_OF_A_COVER = 4;
+
+export async function ensureActionable(target: Target, loosely = false): Promise<ClickPoint> {
+  const { frame, id, at } = target;
+  if (at) return { frame, ...at };
+  let point: ClickPoint | undefined;
+  await poll(LONGEST_MOVEMENT_MS, async () => {
+    let aim = uncovered(await frame.call("aim", id, loosely), frame, target);
+    const local = aim.point;
+    let moving = aim.moving;
+    for (let owner = frame.owner; owner; owner = owner.frame.owner) {
+      aim = uncovered(
+        await owner.frame.call("aimThroughFrame", owner.id, aim.point),
+        owner.frame,
+        target,
+      );
+      moving ||= aim.moving;
+    }
+    point = { frame, local, top: aim.point };
+    return !moving;
+  });
+  return point as ClickPoint;
+}
+
+export function shifted({ frame, local, top }: ClickPoint, to: Point): ClickPoint {
+  return { frame, local: to, top: { x: top.x + to.x - local.x, y: top.y + to.y - local.y } };
+}
+
+function uncovered(aim: Aim, frame: Frame, { node }: Target): Exclude<Aim, { cover: number[] }> {
+  if ("point" in aim) return aim;
+  const around = aim.cover.flatMap((id) => nodeById(frame, id) ?? []);
+  const apart = around.filter((other) => !isInside(node, other));
+  const root = around.at(-1);
+  // A bare backdrop says nothing; the modal that it belongs to does.
+  const modal =
+    root && findAll(root, (other) => other.layer === "modal" && !isInside(node, other)).at(-1);
+  const cover = apart.find((other) => other.layer) ?? modal ?? apart.at(-1);
+  if (!cover) {
+    const cause = aim.cover.length
+      ? "is under another element, or takes no clicks"
+      : "cannot be scrolled into view";
+    throw new BridgeError("target_obscured", `${mention(node)} ${cause}.`);
+  }
+  throw new BridgeError(
+    "target_obscured",
+    `${mention(node)} is covered by ${mention(cover)}. Deal with that first${waysOut(cover)}.`,
+  );
+}
+
+function waysOut(cover: TreeNode): string {
+  const buttons = findAll(
+    cover,
+    (node) => node !== cover && node.control && !node.unseen && node.role !== "link",
+  );
+  return buttons.length ? `: ${buttons.slice(0, CONTROLS_OF_A_COVER).map(mention).join("; ")}` : "";
+}
+
+export async function assertEnabled({ frame, id, node }: Target): Promise<void> {
+  if (await frame.call("isDisabledById", id)) {
+    throw new BridgeError(
+      "target_disabled",
+      `${mention(node)} is disabled. Something else on the page has to be done first.`,
+    );
+  }
+}

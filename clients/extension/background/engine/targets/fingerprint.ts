@@ -1,0 +1,63 @@
+// An element as the person was shown it, to tell later whether a step still means that element.
+
+import { clip } from "../../privacy/clip.ts";
+import { contextOf } from "../../view/describe.ts";
+import { Match, matcherFor } from "../../view/match.ts";
+import { closest, has, keyOf, proseOf } from "../../view/nodes.ts";
+import { isOrdinaryField } from "./flow-secrets.ts";
+import type { Locator, Target } from "./targets.ts";
+
+export interface Fingerprint {
+  key: string;
+  role: string;
+  name: string;
+  /** Its row, if it is in one. */
+  context: string;
+  href: string;
+  isSecret: boolean;
+  embeddedOrigin: string;
+  /** Of its frame and of each frame around that. */
+  origins: string[];
+}
+
+const LONGEST_NAME = 300;
+const LONGEST_ADDRESS = 500;
+
+export function fingerprintOf({ frame, node }: Target): Fingerprint {
+  const origins = [];
+  for (let at: typeof frame | undefined = frame; at; at = at.owner?.frame) origins.push(at.origin);
+  // A click on a word inside a button is a click on the button.
+  const shown = closest(node, (at) => at.control) ?? node;
+  const isInRow =
+    closest(shown.parent, (at) => at.item) &&
+    !(shown.type && shown.name && shown.role !== "checkbox");
+  return {
+    key: keyOf(node),
+    role: shown.role,
+    name: clip(
+      shown.name || (shown.role === "form" ? "" : proseOf(shown, LONGEST_NAME)),
+      LONGEST_NAME,
+    ),
+    context: isInRow ? contextOf(shown, LONGEST_NAME) : "",
+    href: shown.role === "link" ? clip(shown.href ?? "", LONGEST_ADDRESS) : "",
+    isSecret: has(node, "secret") && !isOrdinaryField(node),
+    embeddedOrigin: frame.origin === origins.at(-1) ? "" : frame.origin,
+    origins,
+  };
+}
+
+export function isUnchanged(shown: Fingerprint | undefined, now: Fingerprint | undefined): boolean {
+  return JSON.stringify(shown) === JSON.stringify(now);
+}
+
+/** The batch's own earlier steps may redraw an element, but not change what it says. */
+export function isStillMeant(shown: Fingerprint, now: Fingerprint): boolean {
+  // A field that has been given a card's number is secret from then on.
+  return isUnchanged(shown, { ...now, key: shown.key, isSecret: shown.isSecret && now.isSecret });
+}
+
+/** For an element that was not there yet, the person saw only what the agent calls it. */
+export function isAsWorded({ label, text, name, nth }: Locator, now: Fingerprint): boolean {
+  const hasMoreToIt = nth !== undefined || now.context || now.href || now.embeddedOrigin;
+  return !hasMoreToIt && matcherFor(label ?? text ?? name ?? "")(now.name) >= Match.exact;
+}

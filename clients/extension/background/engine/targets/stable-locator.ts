@@ -1,0 +1,77 @@
+// Words for an element that will find it again on another day, which a ref or a point cannot.
+
+import { candidatesFor, type Preference, type Wording } from "../../view/candidates.ts";
+import { closest, isField, ownTexts, proseOf, type TreeNode } from "../../view/nodes.ts";
+import { isRef } from "../../view/refs.ts";
+import type { Locator } from "./targets.ts";
+
+const LONGEST_WORDING = 200;
+const LONGEST_ROW = 400;
+// Each try searches the whole page.
+const MOST_CONTEXTS = 6;
+
+/** The plainest aim that means this node and no other. */
+export function stableLocator(node: TreeNode, prefers: Preference): Locator | undefined {
+  const root = closest(node, (at) => !at.parent) as TreeNode;
+  const means = (matches: TreeNode[]) => matches.length === 1 && matches[0] === node;
+  let shared: [Wording, TreeNode[]] | undefined;
+  for (const wording of wordingsOf(node)) {
+    const matches = candidatesFor(root, wording, prefers);
+    if (means(matches)) return wording;
+    if (matches.includes(node)) shared ??= [wording, matches];
+  }
+  if (!shared) return undefined;
+  const [wording, matches] = shared;
+  const within = contextsOf(node).find((text) =>
+    means(candidatesFor(root, wording, prefers, text)),
+  );
+  return within ? { ...wording, within } : { ...wording, nth: matches.indexOf(node) };
+}
+
+/** The text that means this node alone, as the end of a drag is named. */
+export function stableText(node: TreeNode): string | undefined {
+  const root = closest(node, (at) => !at.parent) as TreeNode;
+  return usable([node.name, ...ownTexts(node)]).find((text) => {
+    const matches = candidatesFor(root, { text }, "content");
+    return matches.length === 1 && matches[0] === node;
+  });
+}
+
+function wordingsOf(node: TreeNode): Wording[] {
+  const { role } = node;
+  const labels = usable([node.name, node.placeholder]);
+  // What a field shows may be the person's own input.
+  if (isField(node)) {
+    const named = labels.map((name) => ({ role, name }));
+    return [...labels.map((label) => ({ label })), ...(labels.length ? named : [{ role }])];
+  }
+  const texts = usable([node.name, ...ownTexts(node), ...piecesOf(node)]).slice(0, 2);
+  const byText = texts.map((text) => ({ text }));
+  const hasOwnRole = !/^(block|clickable|draggable|scroller)$/.test(role);
+  if (!hasOwnRole) return texts.length || role === "block" ? byText : [{ role }];
+  const byName = labels.map((name) => ({ role, name }));
+  return texts.length ? [...byName, ...byText] : [{ role }];
+}
+
+/** The texts of the row, card or section around it, nearest first. */
+function contextsOf(node: TreeNode): string[] {
+  const texts: (string | undefined)[] = [];
+  for (let at = node.parent; at?.parent && texts.length < 50; at = at.parent) {
+    if (at.role !== "cell") texts.push(at.name, ...piecesOf(at, node).slice(0, 3));
+  }
+  // A number may be a row's place, a price or a date, and a name lasts longer.
+  const isWordy = (text: string) => /\p{L}{2}/u.test(text);
+  const nearest = usable(texts).slice(0, MOST_CONTEXTS);
+  return [...nearest.filter(isWordy), ...nearest.filter((text) => !isWordy(text))];
+}
+
+function piecesOf(node: TreeNode, without?: TreeNode): string[] {
+  return proseOf(node, LONGEST_ROW, without).split(" | ");
+}
+
+function usable(texts: (string | undefined)[]): string[] {
+  return [...new Set(texts)].filter(
+    (text): text is string =>
+      !!text?.trim() && text.length <= LONGEST_WORDING && !isRef(text) && !text.endsWith("…"),
+  );
+}

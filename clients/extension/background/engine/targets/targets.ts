@@ -1,0 +1,152 @@
+// From a step's target to one element, or to an error that says why not. Never a guess.
+
+import { BridgeError } from "../../../protocol/errors.ts";
+import type { Step } from "../../../protocol/generated.ts";
+import type { Point } from "../../../protocol/tree.ts";
+import { clip } from "../../privacy/clip.ts";
+import type { Frame } from "../../tab/frame.ts";
+import { frameOf, nodeById, nodeByRef, type Snapshot } from "../../tab/snapshot.ts";
+import { candidatesFor, type Preference } from "../../view/candidates.ts";
+import { contextOf, mention } from "../../view/describe.ts";
+import { Match, matcherFor } from "../../view/match.ts";
+import { findAll, isInside, keyOf, subtreeOf, type TreeNode } from "../../view/nodes.ts";
+import { isRef } from "../../view/refs.ts";
+
+export type Locator = Pick<
+  Step,
+  "ref" | "label" | "text" | "role" | "name" | "x" | "y" | "within" | "nth"
+>;
+
+export interface Target {
+  frame: Frame;
+  /** The element, which may be a part of `node`. */
+  id: number;
+  node: TreeNode;
+  /** Where the step said, in the frame and in the tab. */
+  at?: { local: Point; top: Point };
+}
+
+const MOST_LISTED = 8;
+
+export function hasTarget(step: Locator): boolean {
+  return (step.ref ?? step.label ?? step.text ?? step.role ?? step.x) !== undefined;
+}
+
+export function targetFor(snapshot: Snapshot, aim: Locator, prefers: Preference): Promise<Target> {
+  if (aim.x === undefined) return targetIn(snapshot, aim, prefers);
+  return targetAt(snapshot, { x: aim.x, y: aim.y ?? 0 });
+}
+
+export function targetOf(snapshot: Snapshot, node: TreeNode): Target {
+  return { frame: frameOf(snapshot, node), id: node.id as number, node };
+}
+
+/** Every equally good match. `nth` is not applied. */
+export async function matchesIn(
+  snapshot: Snapshot,
+  aim: Locator,
+  prefers: Preference,
+): Promise<TreeNode[]> {
+  const within =
+    aim.within && isRef(aim.within) ? subtreeOf(await nodeByRef(snapshot, aim.within)) : aim.within;
+  if (!aim.ref) return candidatesFor(snapshot.root, aim, prefers, within);
+  const node = await nodeByRef(snapshot, aim.ref);
+  const isOutside =
+    typeof within === "object" &&
+    node !== within &&
+    !within.children?.some((part) => isInside(node, part));
+  if (isOutside)
+    throw new BridgeError("target_not_found", `${aim.ref} is not inside ${aim.within}.`);
+  return [node];
+}
+
+async function targetIn(snapshot: Snapshot, aim: Locator, prefers: Preference): Promise<Target> {
+  const matches = await matchesIn(snapshot, aim, prefers);
+  if (matches.length > 1 && aim.nth === undefined) throw ambiguous(matches);
+  const node = matches[aim.nth ?? 0];
+  if (!node) throw notFound(snapshot, aim, matches.length);
+  const target = targetOf(snapshot, node);
+  const mayHoldActions =
+    !node.control || (prefers === "control" && /^(clickable|row|cell)$/.test(node.role));
+  if (aim.text && mayHoldActions && prefers !== "content")
+    target.id = await target.frame.call("narrowToText", target.id, aim.text);
+  return target;
+}
+
+async function targetAt(snapshot: Snapshot, top: Point): Promise<Target> {
+  let frame = snapshot.frames[0] as Frame;
+  let local = top;
+  for (;;) {
+    const { ids, inFrame } = await frame.call("probe", local);
+    const [id] = ids;
+    const node = nodeAround(frame, ids);
+    if (id === undefined || !node)
+      throw new BridgeError(
+        "target_not_found",
+        "This point is outside the viewport. Scroll first.",
+      );
+    if (!inFrame) return { frame, id, node, at: { local, top } };
+    [frame, local] = [frameIn(snapshot, frame, id), inFrame];
+  }
+}
+
+/** The granted document that an `<iframe>` shows. */
+export function frameIn(snapshot: Snapshot, parent: Frame, id: number): Frame {
+  const frame = snapshot.frames.find(({ owner }) => owner?.frame === parent && owner.id === id);
+  if (frame) return frame;
+  const state = nodeById(parent, id)?.states?.[0] ?? "unreadable";
+  throw new BridgeError(
+    "permission_denied",
+    `That is inside a frame: ${state}. Ask the person to allow its site.`,
+  );
+}
+
+/** The innermost of these elements that is in the tree. */
+export function nodeAround(frame: Frame, ids: number[]): TreeNode | undefined {
+  return ids.map((id) => nodeById(frame, id)).find(Boolean);
+}
+
+export function ambiguous(matches: TreeNode[]): BridgeError {
+  const listed = matches.slice(0, MOST_LISTED).map((node) => {
+    const context = contextOf(node);
+    return mention(node) + (context ? ` (in: ${context})` : "");
+  });
+  const more = matches.length > MOST_LISTED ? "; …" : "";
+  return new BridgeError(
+    "ambiguous_target",
+    `${matches.length} match. Pick one by ref, within or nth: ${listed.join("; ")}${more}`,
+  );
+}
+
+function notFound({ root }: Snapshot, aim: Locator, count: number): BridgeError {
+  if (count)
+    return new BridgeError("target_not_found", `Only ${count} match, and nth counts from 0.`);
+  const wanted = aim.label ?? aim.text ?? aim.name ?? aim.role ?? "";
+  const words = wanted
+    .split(/\s+/)
+    .filter((word) => word.length > 2)
+    .slice(0, 6)
+    .map(matcherFor);
+  const similar = aim.within
+    ? []
+    : findAll(
+        root,
+        (node) => node.control && words.some((word) => word(node.name) >= Match.inWord),
+      );
+  const hints = [
+    similar.length > 0 && `Similar: ${similar.slice(0, 3).map(mention).join("; ")}.`,
+    findAll(root, (node) => node.totalRows).length > 0 && "A list has unloaded rows: scroll it.",
+    findAll(root, (node) => node.role === "frame" && node.states?.[0]?.endsWith("not granted"))
+      .length > 0 && "A frame is not granted.",
+  ].filter(Boolean);
+  const remedy = aim.within ? "If it shows on hover, hover there first." : "Observe with a query.";
+  const where = aim.within ? ` within "${clip(aim.within, 60)}"` : "";
+  return new BridgeError(
+    "target_not_found",
+    `Nothing matches "${clip(wanted, 60)}"${where}. ${hints.join(" ") || remedy}`,
+  );
+}
+
+export function keyOfTarget({ node, id }: Target): string {
+  return keyOf({ ...node, id });
+}

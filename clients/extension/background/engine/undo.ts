@@ -1,0 +1,98 @@
+// What an agent's last steps in a tab changed, and how to take each back.
+
+import type { Field } from "../../content/fields.ts";
+import { BridgeError } from "../../protocol/errors.ts";
+import { BoundedMap } from "../lib/bounded-map.ts";
+import { ownedByConnection } from "../lib/connection-state.ts";
+import { assertGranted } from "../permissions/access.ts";
+import { mention } from "../view/describe.ts";
+import type { Batch } from "./batch/batch.ts";
+import { fieldNow, lastValues, verifyValues } from "./field-values.ts";
+import { beginObserving } from "./settle.ts";
+import { compareText } from "./targets/compare-text.ts";
+import type { Target } from "./targets/targets.ts";
+import { keyOfTarget } from "./targets/targets.ts";
+
+type Reversal = (batch: Batch) => Promise<void>;
+
+interface Change {
+  /** Its step, so that the fields of one `fill` go back together. */
+  step: object;
+  action: string;
+  /** By what they restore, in the order of the step: a list may depend on the field before it. */
+  reversals: Map<string, Reversal | undefined>;
+}
+
+const DEEPEST = 20;
+
+const histories = new BoundedMap<string, Change[]>(32);
+
+function historyOf({ agent, tab }: Batch): Change[] {
+  const key = `${tab.id} ${agent.id}`;
+  const history = histories.get(key) ?? [];
+  histories.set(key, history);
+  return history;
+}
+
+/** Without a reversal, it notes a change that cannot be taken back. */
+export function recordChange(batch: Batch, reversal?: Reversal): void {
+  const reversals = reversalsOfStep(batch);
+  reversals?.set("page", reversal ?? reversals.get("page"));
+}
+
+/** `restore` gets the field as it is by then. */
+export function recordFieldChange(
+  batch: Batch,
+  target: Target,
+  restore?: (later: Batch, field: Field) => Promise<void>,
+): void {
+  const [reversals, key] = [reversalsOfStep(batch), keyOfTarget(target)];
+  if (!reversals || reversals.has(key)) return;
+  reversals.set(key, restore && (async (later) => restore(later, await untouched(later, target))));
+}
+
+function reversalsOfStep(batch: Batch): Change["reversals"] | undefined {
+  const { step } = batch;
+  if (step.action === "undo") return undefined;
+  const history = historyOf(batch);
+  if (history.at(-1)?.step !== step)
+    history.push({ step, action: step.action, reversals: new Map() });
+  if (history.length > DEEPEST) history.shift();
+  return history.at(-1)?.reversals;
+}
+
+/** What the person has typed since is not ours to overwrite. */
+async function untouched(batch: Batch, target: Target): Promise<Field> {
+  await assertGranted(batch.agent, "act", target.frame.origin);
+  const field = await fieldNow(target);
+  const refusal = (cause: string) =>
+    new BridgeError("unsupported_action", `${mention(target.node)} ${cause}. Observe, then fill.`);
+  if (!field) throw refusal("has left the page, so it cannot be set back");
+  const left = lastValues.get(keyOfTarget(target)) ?? field.value;
+  if (/text|rich|picker/.test(field.kind) && compareText(left, field.value) === "lost")
+    throw refusal("has changed since your step, so it was left alone");
+  return field;
+}
+
+export async function undo(batch: Batch): Promise<void> {
+  const history = historyOf(batch);
+  const change = history.at(-1);
+  const reversals = [...(change?.reversals.values() ?? [])];
+  if (!change || reversals.includes(undefined)) {
+    const cause = change
+      ? `The last change was a ${change.action} that cannot be taken back`
+      : "There is nothing of yours to undo in this tab";
+    throw new BridgeError("unsupported_action", `${cause}. Set what you want with a new step.`);
+  }
+  const baseline = await beginObserving(batch.tab);
+  for (const reversal of reversals) await reversal?.(batch);
+  if (batch.expectations.length) await verifyValues(batch, baseline);
+  history.pop();
+}
+
+function forgetChanges(): void {
+  histories.clear();
+  lastValues.clear();
+}
+
+ownedByConnection({ clear: forgetChanges });

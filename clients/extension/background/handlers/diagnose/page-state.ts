@@ -1,0 +1,94 @@
+// How the page stands now: what lies over it, and whether its app has started.
+
+import { BridgeError } from "../../../protocol/errors.ts";
+import { withTimeout } from "../../lib/time.ts";
+import type { Caller } from "../../permissions/access.ts";
+import { ScriptsRefused } from "../../tab/frame.ts";
+import { takeSnapshot } from "../../tab/snapshot.ts";
+import { retryAcrossNavigation, type Tab } from "../../tab/tab.ts";
+import { mention, refTo } from "../../view/describe.ts";
+import { findAll, has, proseOf, type TreeNode, topModal } from "../../view/nodes.ts";
+import { type Probe, probePage } from "./probe.ts";
+
+export interface PageState extends Partial<Probe> {
+  /** Why the page could not be read. */
+  unread?: "dialog" | "busy" | "closed to scripts";
+  modal?: Layer;
+  banners?: Layer[];
+  disabled?: string[];
+  invalid?: string[];
+  alerts?: string[];
+}
+
+export interface Layer {
+  ref: string;
+  mention: string;
+  buttons: string[];
+}
+
+const MOST_NAMED = 4;
+const LONGEST_ALERT = 200;
+const SHARE_OF_THE_DEADLINE = 0.5;
+
+export async function pageStateOf(tab: Tab, caller: Caller): Promise<PageState> {
+  // A page that is only too large to read in time has still answered the probe.
+  let state: PageState = { unread: "busy" };
+  const read = async () => {
+    await retryAcrossNavigation(() => tab.enter(caller, "read"));
+    const probed = await probe(tab);
+    state = probed;
+    state = { ...probed, ...layersAndControls((await takeSnapshot(tab, caller)).root) };
+  };
+  try {
+    await withTimeout(caller.timeoutMs * SHARE_OF_THE_DEADLINE, read(), () => {});
+    return state;
+  } catch (error) {
+    if (error instanceof ScriptsRefused) return { unread: "closed to scripts" };
+    if (error instanceof BridgeError && error.code === "dialog_open") return { unread: "dialog" };
+    throw error;
+  }
+}
+
+function layersAndControls(root: TreeNode): PageState {
+  const first = (wanted: (node: TreeNode) => unknown) => findAll(root, wanted).slice(0, MOST_NAMED);
+  const named = (state: string) => first((node) => node.control && has(node, state)).map(mention);
+  const modal = topModal(root);
+  return {
+    modal: modal && layerOf(modal),
+    banners: first((node) => node.layer === "overlay").map(layerOf),
+    disabled: named("disabled"),
+    invalid: named("invalid"),
+    alerts: first((node) => node.role === "alert" && !node.unseen).map((node) =>
+      proseOf(node, LONGEST_ALERT),
+    ),
+  };
+}
+
+function layerOf(layer: TreeNode): Layer {
+  const buttons = findAll(layer, (node) => node.role === "button" && !node.unseen);
+  return {
+    ref: refTo(layer),
+    mention: mention(layer),
+    buttons: buttons.slice(0, MOST_NAMED).map(mention),
+  };
+}
+
+/** The page's own world answers, so nothing but a yes or a no is taken from it. */
+async function probe(tab: Tab): Promise<Partial<Probe>> {
+  const evaluated = await tab.debugger.trySend<{ result: { value?: Probe } }>("Runtime.evaluate", {
+    expression: `(${probePage})(getEventListeners)`,
+    includeCommandLineAPI: true,
+    returnByValue: true,
+    silent: true,
+  });
+  const inject = async () => {
+    const injection = { target: { tabId: tab.id }, injectImmediately: true, func: probePage };
+    const [first] = await chrome.scripting.executeScript({ ...injection, world: "MAIN" });
+    return first?.result;
+  };
+  const told = evaluated?.result.value ?? (await inject().catch(() => undefined));
+  const flags = Object.entries(told ?? {}).filter(
+    ([name, value]) => /^(is|has|says)[A-Z]/.test(name) && typeof value === "boolean",
+  );
+  return Object.fromEntries(flags);
+}

@@ -1,0 +1,53 @@
+// Has a tab run a script, by the best way that the browser offers.
+
+import type { Frame } from "../../tab/frame.ts";
+import type { Tab } from "../../tab/tab.ts";
+import { type Bounds, jsonOf, runAt, runByEval } from "./in-page.ts";
+
+interface Evaluated {
+  result: { value?: unknown };
+  exceptionDetails?: { exception?: { className?: string; description?: string } };
+}
+
+/** For the page to say that it has ended the script. */
+export const GRACE_MS = 2000;
+
+/** Gives what the page answered: the reply of `runAt`, unless the page interferes or is gone. */
+export async function runScript(
+  tab: Tab,
+  { origin }: Frame,
+  script: string,
+  bounds: Bounds,
+): Promise<unknown> {
+  const source = `(${runAt})(${JSON.stringify(origin)}, ${script}, ${jsonOf}, ${JSON.stringify(bounds)})`;
+  if (tab.debugger.isAttached) return runByDebugger(tab, source, bounds.ms);
+  const where = { target: { tabId: tab.id }, world: "MAIN", injectImmediately: true } as const;
+  // Firefox has `userScripts` once the person turns that on. No page's policy applies to it.
+  const [injection] = await (chrome.userScripts
+    ? chrome.userScripts.execute({ ...where, js: [{ code: source }] })
+    : chrome.scripting.executeScript({ ...where, func: runByEval, args: [origin, source] }));
+  return injection?.result;
+}
+
+async function runByDebugger(tab: Tab, expression: string, ms: number): Promise<unknown> {
+  const endsAt = Date.now() + ms;
+  // `timeout` also ends what is no loop of the script's own, up to its first wait.
+  const { result, exceptionDetails } = await tab.debugger
+    .send<Evaluated>(
+      "Runtime.evaluate",
+      {
+        expression,
+        awaitPromise: true,
+        returnByValue: true,
+        silent: true,
+        timeout: ms + GRACE_MS / 2,
+      },
+      ms + 2 * GRACE_MS,
+    )
+    .catch((error: Error): Evaluated => {
+      if (Date.now() < endsAt) throw error;
+      return { result: { value: '{"overran":true}' } };
+    });
+  const { className, description } = exceptionDetails?.exception ?? {};
+  return className === "SyntaxError" ? JSON.stringify({ unparsed: description }) : result.value;
+}

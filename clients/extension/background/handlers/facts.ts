@@ -1,0 +1,100 @@
+// The `get_facts` request: the tab's evidence and its controls, within one frame.
+
+import {
+  type Evidence,
+  type GetFacts,
+  LIMITS,
+  type PageFacts,
+  type PagePart,
+} from "../../protocol/generated.ts";
+import { LANDMARK_ROLES } from "../../protocol/tree.ts";
+import { evidenceOf, readableUrl } from "../evidence/index.ts";
+import type { Caller } from "../permissions/access.ts";
+import { clip } from "../privacy/clip.ts";
+import { takeSnapshot } from "../tab/snapshot.ts";
+import { chooseTab } from "../tab/tabs.ts";
+import { LONGEST_NAME, refTo } from "../view/describe.ts";
+import { closest, findAll, proseOf, type TreeNode } from "../view/nodes.ts";
+
+// Sealing adds a third.
+const MOST_BYTES = LIMITS.FRAME_BYTES * 0.7;
+const MOST_EVIDENCE_BYTES = MOST_BYTES / 2;
+// The engine's time grows with the square of a predicate's facts.
+const MOST_CONTROLS = 5000;
+const LONGEST_VALUE = 300;
+const LONGEST_URL = 2000;
+const GROUP_ROLES = /^(table|row|group|radiogroup|frame|menu|tablist|tabpanel|tree|alert)$/;
+
+export async function pageFacts(request: GetFacts, caller: Caller): Promise<PageFacts> {
+  const { agent } = caller;
+  const tab = await chooseTab(agent, request);
+  await readableUrl(tab, caller);
+  // First, since it attaches the debugger, which alone sees click listeners.
+  const evidence = fitEvidence(await evidenceOf(tab, agent));
+  const snapshot = request.controls === false ? undefined : await takeSnapshot(tab, caller);
+  // The tab may have gone elsewhere meanwhile.
+  const url = clip(await readableUrl(tab, caller), LONGEST_URL);
+  const facts = { tabId: tab.id, url, evidence };
+  return { ...facts, ...(snapshot && partsOf(snapshot.root, MOST_BYTES - bytesOf(facts))) };
+}
+
+/** Halves the largest kind of event, oldest first, until all fit. */
+function fitEvidence(evidence: Evidence, cut = 0): Evidence {
+  if (bytesOf(evidence) <= MOST_EVIDENCE_BYTES) {
+    const notice = cut ? [`${cut} older events did not fit this answer.`] : [];
+    return { ...evidence, limits: [...(evidence.limits ?? []), ...notice] };
+  }
+  const [kind, events] = Object.entries(evidence)
+    .filter((entry) => Array.isArray(entry[1]))
+    .reduce((one, other) => (bytesOf(other) > bytesOf(one) ? other : one)) as [string, unknown[]];
+  const half = Math.ceil(events.length / 2);
+  return fitEvidence({ ...evidence, [kind]: events.slice(half) }, cut + half);
+}
+
+function partsOf(root: TreeNode, room: number) {
+  const all = findAll(root, (node) => node.control);
+  const controls: PagePart[] = [];
+  const containers = new Map<TreeNode, PagePart>();
+  let left = room;
+  for (const node of all.slice(0, MOST_CONTROLS)) {
+    const control = partOf(node);
+    const around = new Map<TreeNode, PagePart>();
+    for (let at = containerOf(node); at && !containers.has(at); at = containerOf(at))
+      around.set(at, partOf(at));
+    left -= bytesOf([control, ...around.values()]);
+    if (left < 0) break;
+    controls.push(control);
+    for (const [at, part] of around) containers.set(at, part);
+  }
+  return {
+    controls,
+    containers: [...containers.values()],
+    omittedControls: all.length - controls.length,
+  };
+}
+
+function partOf(node: TreeNode): PagePart {
+  const container = containerOf(node);
+  const isRow = node.item || node.role === "row";
+  const states = [node.states, node.unseen && "hidden", node.focused && "focused", node.layer]
+    .flat()
+    .filter((state) => state !== undefined);
+  return {
+    ref: refTo(node),
+    role: node.role === "block" ? (node.layer ?? "item") : node.role,
+    name: clip(node.name || (isRow ? proseOf(node, LONGEST_NAME) : ""), LONGEST_NAME),
+    ...(states.length > 0 && { states }),
+    ...(node.value && { value: clip(node.value, LONGEST_VALUE) }),
+    ...(container && { container: refTo(container) }),
+  };
+}
+
+function containerOf(node: TreeNode): TreeNode | undefined {
+  const holds = ({ item, layer, role }: TreeNode) =>
+    item || layer || LANDMARK_ROLES.has(role) || GROUP_ROLES.test(role);
+  return closest(node.parent, (at) => at.id !== undefined && holds(at));
+}
+
+function bytesOf(value: unknown): number {
+  return new TextEncoder().encode(JSON.stringify(value)).length;
+}

@@ -1,0 +1,76 @@
+// From a page's report, which may be forged, to a tree that is safe to print.
+
+import { isObject } from "../../../protocol/json.ts";
+import { type Host, REACT_LIMITS, REACT_MARKS } from "../../../protocol/react-report.ts";
+import { clip } from "../../privacy/clip.ts";
+
+export interface Part {
+  children: Part[];
+  component?: { name: string; details: string };
+  host?: Host & { handler?: string | null };
+}
+
+export interface ReactTree {
+  roots: Part[];
+  isCut: boolean;
+  isServerRendered: boolean;
+}
+
+const NAME = /^[\p{L}\p{N}_$.()/:-]{1,60}$/u;
+const SHAPE = /^[\w$ ,:;{}[\]()+×…-]+$/;
+const HANDLER = /^(form action|(form |only an ancestor's )?on[A-Za-z]{1,30})$/;
+
+/** Undefined if it is no report of ours. */
+export function parseReport(json: string, hosts: Host[]): ReactTree | undefined {
+  const report = parseJson(json);
+  if (!isObject(report) || !Array.isArray(report.parts)) return undefined;
+  if (report.parts.length > REACT_LIMITS.parts) return undefined;
+  const roots: Part[] = [];
+  const siblingsAt = [roots];
+  let hostCount = 0;
+  for (const told of report.parts) {
+    if (!isObject(told) || typeof told.depth !== "number") return undefined;
+    const siblings = siblingsAt[told.depth];
+    if (!siblings || told.depth > REACT_LIMITS.depth) return undefined;
+    const part: Part =
+      told.name === undefined
+        ? { children: [], host: hostOf(told, hosts[hostCount++]) }
+        : { children: [], component: componentOf(told) };
+    siblings.push(part);
+    siblingsAt.splice(told.depth + 1, Number.POSITIVE_INFINITY, part.children);
+  }
+  if (hostCount !== hosts.length) return undefined;
+  return { roots, isCut: !!report.isCut, isServerRendered: !!report.isServerRendered };
+}
+
+function parseJson(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch {
+    return undefined;
+  }
+}
+
+function componentOf(told: Record<string, unknown>): Part["component"] {
+  const shapes = ["props", "state"].flatMap((field) => {
+    const shape = matching(SHAPE, told[field]);
+    return shape ? ` ${field} ${clip(shape, REACT_LIMITS.shape)}` : [];
+  });
+  const mark = REACT_MARKS.find((known) => known === told.mark);
+  return {
+    name: matching(NAME, told.name) ?? "Anonymous",
+    details: shapes.join("") + (mark ? ` [${mark}]` : ""),
+  };
+}
+
+function hostOf(told: Record<string, unknown>, host: Host | undefined): Part["host"] {
+  if (!host) return undefined;
+  const handler = told.handler === null ? null : matching(HANDLER, told.handler);
+  const lacksOwn = handler === null || handler?.startsWith("only");
+  const listens = lacksOwn && host.hasListener && !told.hasStub;
+  return { ...host, handler: listens ? "listener outside React" : handler };
+}
+
+function matching(pattern: RegExp, value: unknown): string | undefined {
+  return typeof value === "string" && pattern.test(value) ? value : undefined;
+}

@@ -1,0 +1,85 @@
+// `observe` in mode `react`.
+
+import { withTimeout } from "../../lib/time.ts";
+import { counted } from "../../privacy/clip.ts";
+import type { Frame } from "../../tab/frame.ts";
+import { nodeById, type Snapshot } from "../../tab/snapshot.ts";
+import { findAll, type TreeNode } from "../../view/nodes.ts";
+import type { View } from "../../view/paging.ts";
+import { flatten, itemsOf, NO_HANDLER, narrow, printItems } from "./react-lines.ts";
+import { parseReport, type ReactTree } from "./react-tree.ts";
+
+const SLOWEST_FRAME_MS = 3000;
+
+export async function reactView(
+  { root, frames }: Snapshot,
+  scopeRoot: TreeNode,
+  query?: string,
+): Promise<View> {
+  const [top, ...inner] = frames as [Frame, ...Frame[]];
+  const trees = await Promise.all([
+    readTree(top),
+    ...inner.map((frame) =>
+      withTimeout(
+        SLOWEST_FRAME_MS,
+        readTree(frame).catch(() => undefined),
+        () => undefined,
+      ),
+    ),
+  ]);
+  if (!trees.some((tree) => tree?.roots.length)) return { entries: [withoutReact(trees[0])] };
+
+  const inScope = findAll(scopeRoot, () => true);
+  const scope = scopeRoot === root ? undefined : new Set(inScope);
+  const documents = frames.map((frame, index) => {
+    const nodeOf = (id: number) => nodeById(frame, id);
+    const all = itemsOf(trees[index]?.roots ?? [], { nodeOf, scope });
+    return { frame, all: flatten(all), wanted: narrow(all, query) };
+  });
+  const lines = documents.flatMap(({ frame, wanted }) =>
+    frame === top || !wanted.length
+      ? printItems(wanted)
+      : [`frame ${frame.origin}`, ...printItems(wanted, 1)],
+  );
+
+  const items = documents.flatMap(({ all }) => all);
+  const ofReact = new Set(items.map(({ subject }) => subject));
+  const outside = inScope.filter((node) => node.control && !ofReact.has(node)).length;
+  const dead = items.filter(({ details, isInScope }) => isInScope && details === NO_HANDLER).length;
+  const isCut = trees.some((tree) => tree?.isCut);
+  const remarks = [
+    !trees[0]?.roots.length && trees[0]?.isServerRendered && withoutReact(trees[0]),
+    isCut && "The tree is too large, and only its start was read.",
+    dead > 0 && !query && `${counted(dead, "control")} with no handler in React.`,
+    outside > 0 &&
+      !query &&
+      !isCut &&
+      `${counted(outside, "control")} outside React, or not hydrated.`,
+    !lines.length &&
+      (query ? "Nothing matches. Try fewer or other words." : "React did not render this."),
+  ];
+  return { entries: [...remarks.filter((remark) => typeof remark === "string"), ...lines] };
+}
+
+/** The report comes through the content script, so it is of this very document. */
+async function readTree(frame: Frame): Promise<ReactTree | undefined> {
+  const heardBefore = await frame.call("hearReact");
+  await chrome.scripting
+    .executeScript({
+      target: { tabId: frame.tabId, frameIds: [frame.frameId] },
+      world: "MAIN",
+      injectImmediately: true,
+      files: ["react.js"],
+    })
+    // There is no report then, or no document to ask for one.
+    .catch(() => {});
+  const report = await frame.call("reactReport", heardBefore);
+  return report ? parseReport(report.json, report.hosts) : undefined;
+}
+
+function withoutReact(tree: ReactTree | undefined): string {
+  if (!tree) return "React's tree could not be read: the page blocks scripts, or interferes.";
+  return tree.isServerRendered
+    ? "React rendered this page on the server, and it never hydrated: its controls have no handlers. Its script failed, or is still loading."
+    : "No React runs in this page. If it should, its script failed or is still loading, so it never rendered or hydrated.";
+}

@@ -1,0 +1,66 @@
+// `observe` in mode `storage`.
+
+import { describeItem } from "../../../protocol/stored-items.ts";
+import { poll } from "../../lib/time.ts";
+import { type Caller, may, originOf } from "../../permissions/access.ts";
+import type { Frame } from "../../tab/frame.ts";
+import type { Snapshot } from "../../tab/snapshot.ts";
+import type { Tab } from "../../tab/tab.ts";
+import type { View } from "../../view/paging.ts";
+import { searchBlocks } from "../../view/query.ts";
+import { type Cookie, storageLines } from "./storage-lines.ts";
+
+interface DebuggerCookie {
+  name: string;
+  value: string;
+  httpOnly: boolean;
+  /** In seconds since 1970, or -1. */
+  expires: number;
+}
+
+export async function storageView(
+  tab: Tab,
+  caller: Caller,
+  { frames, url }: Snapshot,
+  query?: string,
+): Promise<View> {
+  const [top, ...inner] = frames as [Frame, ...Frame[]];
+  const others = new Map(inner.map((frame) => [frame.origin, frame]));
+  others.delete(top.origin);
+  const cookies = await allCookies(tab, caller, top, url);
+  const [own = [], ...framed] = await Promise.all([
+    linesOf(top, caller, cookies),
+    ...[...others].map(async ([origin, frame]) => {
+      const lines = await linesOf(frame, caller).catch(() => ["could not be read"]);
+      return lines.map((line) => `frame ${origin} ${line}`);
+    }),
+  ]);
+  const lines = [...own, ...framed.flat()];
+  const { entries } = query ? searchBlocks(lines, query) : { entries: lines };
+  return { entries: cookies ? entries : ["HttpOnly cookies are not listed.", ...entries] };
+}
+
+async function linesOf(frame: Frame, { timeoutMs }: Caller, cookies?: Cookie[]): Promise<string[]> {
+  await frame.call("beginListingStores");
+  await poll(timeoutMs / 2, () => frame.call("areStoresListed"));
+  const stores = await frame.call("stores");
+  return storageLines({ ...stores, cookies: cookies ?? stores.cookies }, Date.now());
+}
+
+/** Only the debugger sees HttpOnly cookies, and it serves those who may act. */
+async function allCookies(
+  tab: Tab,
+  { agent }: Caller,
+  { origin }: Frame,
+  url: string,
+): Promise<Cookie[] | undefined> {
+  if (originOf(url) !== origin || !(await may(agent, "act", origin))) return undefined;
+  const found = await tab.debugger.trySend<{ cookies: DebuggerCookie[] }>("Network.getCookies", {
+    urls: [url],
+  });
+  return found?.cookies.map(({ name, value, httpOnly, expires }) => ({
+    ...describeItem(name, value),
+    httpOnly,
+    expires: expires > 0 ? expires * 1000 : undefined,
+  }));
+}

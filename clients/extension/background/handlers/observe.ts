@@ -1,0 +1,174 @@
+// The `observe` request: take a snapshot, make the view that was asked for, and page it.
+
+import { BridgeError } from "../../protocol/errors.ts";
+import { LIMITS, type Observe } from "../../protocol/generated.ts";
+import { type Caller, may } from "../permissions/access.ts";
+import { platform } from "../platform/index.ts";
+import { readDownload, readPdfTab } from "../tab/file-reader.ts";
+import { ScriptsRefused } from "../tab/frame.ts";
+import { markPageSeen } from "../tab/seen-page.ts";
+import { nodeByRef, type Snapshot, sourceOf, takeSnapshot } from "../tab/snapshot.ts";
+import { retryAcrossNavigation } from "../tab/tab.ts";
+import { chooseTab } from "../tab/tabs.ts";
+import {
+  type CachedView,
+  cacheView,
+  cursorAt,
+  newView,
+  openCursor,
+  type ViewSource,
+} from "../view/cursors.ts";
+import {
+  delta,
+  isAnotherPage,
+  lastSeenLines,
+  rememberSeenLines,
+  type SeenLines,
+} from "../view/delta.ts";
+import { type Line, linesOf, markTwins } from "../view/lines.ts";
+import { markdownOf } from "../view/markdown.ts";
+import { subtreeOf, type TreeNode } from "../view/nodes.ts";
+import { outline } from "../view/outline/index.ts";
+import { fitPage, type Position, START, type View } from "../view/paging.ts";
+import { search, searchBlocks, withRole } from "../view/query.ts";
+import { clipToTokens, resultCost } from "../view/tokens.ts";
+import { trimEffects } from "../view/trim-effects.ts";
+import { reactView } from "./inspect/react.ts";
+import { storageView } from "./inspect/storage.ts";
+
+export async function observe(request: Observe, caller: Caller): Promise<object> {
+  const { agent } = caller;
+  const maxTokens = request.maxTokens ?? LIMITS.DEFAULT_TOKENS;
+  const answer = (view: CachedView, from: Position, extra = {}) => {
+    const data = fitPage(
+      view,
+      from,
+      maxTokens,
+      ({ text, next }) => ({
+        ...heading(view.source, maxTokens),
+        ...extra,
+        view: text,
+        cursor: next && cursorAt(view, next),
+      }),
+      resultCost,
+    );
+    if (data.cursor) cacheView(agent, view);
+    return data;
+  };
+  const answerText = (blocks: string[], source: ViewSource) =>
+    answer(
+      newView(request.query ? searchBlocks(blocks, request.query) : { entries: blocks }, source),
+      START,
+    );
+
+  if (request.cursor) return answer(...(await openCursor(agent, request.cursor)));
+  if (request.file) return answerText(...(await readDownload(agent, request.file)));
+
+  demandFittingFilters(request);
+  const tab = await chooseTab(agent, request);
+  const top = await retryAcrossNavigation(() => tab.enter(caller, "read")).catch(async (error) => {
+    if (!(error instanceof ScriptsRefused && (await platform.showsViewer?.(tab.id)))) throw error;
+  });
+  if (!top || top.contentType === "application/pdf")
+    return answerText(...(await readPdfTab(caller, tab)));
+  // Only the debugger sees click listeners. It stays off sites where the agent may not act.
+  if (await may(agent, "act", top.origin)) await tab.debugger.attach();
+
+  if (request.mode === "react" || request.mode === "storage") {
+    return retryAcrossNavigation(async () => {
+      const snapshot = await takeSnapshot(tab, caller);
+      const view =
+        request.mode === "react"
+          ? await reactView(snapshot, await scopeOf(request, snapshot), request.query)
+          : await storageView(tab, caller, snapshot, request.query);
+      return answer(newView(view, sourceOf(snapshot)), START);
+    });
+  }
+
+  const snapshot = await takeSnapshot(tab, caller);
+  const source = sourceOf(snapshot);
+  const scope = await scopeOf(request, snapshot);
+  const lines = linesOf(snapshot.root);
+  const before = lastSeenLines(agent, tab.id);
+  const effects = trimEffects(await tab.effects.drain(agent, snapshot.url), maxTokens / 4);
+  const extra = Object.keys(effects).length ? { effects } : {};
+  const room =
+    maxTokens -
+    resultCost({ ...heading(source, maxTokens), ...extra, view: "", cursor: "c123456.123" });
+  const view = viewOf(
+    request,
+    scope,
+    scope === snapshot.root ? lines : linesOf(scope),
+    snapshot,
+    before,
+    room,
+  );
+  rememberSeenLines(agent, snapshot.root, lines);
+  markPageSeen(agent, tab, snapshot);
+  return answer(newView(view, source), START, extra);
+}
+
+function demandFittingFilters({ mode, query, role, ref }: Observe): void {
+  const problem =
+    (mode === "delta" &&
+      (query || role || ref) &&
+      "A delta covers the whole page. Leave out query, role and ref.") ||
+    (mode === "storage" && (role || ref) && "Storage has no elements. Leave out role and ref.") ||
+    (mode === "react" && role && "Components have no role. Narrow them with query or ref.");
+  if (problem) throw new BridgeError("invalid_tool_input", problem);
+}
+
+async function scopeOf({ ref }: Observe, snapshot: Snapshot): Promise<TreeNode> {
+  return ref ? subtreeOf(await nodeByRef(snapshot, ref)) : snapshot.root;
+}
+
+function heading({ tabId, url, title }: ViewSource, maxTokens: number) {
+  const most = Math.min(80, maxTokens / 7);
+  return {
+    tabId,
+    url: clipToTokens(url, Math.max(most, maxTokens / 10)),
+    title: clipToTokens(title, most),
+    untrusted: true,
+  };
+}
+
+function viewOf(
+  request: Observe,
+  scope: TreeNode,
+  lines: Line[],
+  snapshot: Snapshot,
+  before: SeenLines | undefined,
+  room: number,
+): View {
+  const { mode = "outline", query, role } = request;
+  if (mode === "delta") {
+    if (before && !isAnotherPage(before, scope, lines))
+      return orRemark(delta(before, lines), "No change.");
+    const { entries, firstPage } = outline(lines, room - 10);
+    return {
+      entries: [before ? "New page:" : "First look:", ...entries],
+      firstPage: firstPage && firstPage + 1,
+    };
+  }
+  if (mode === "text" && !role) {
+    const blocks = markdownOf(scope, snapshot.url);
+    return query ? searchBlocks(blocks, query) : orRemark(blocks, "No visible text.");
+  }
+  const ofRole = role ? withRole(lines, role) : lines;
+  if (query) return search(ofRole, query, mode === "controls" || !!role);
+  if (role) return orRemark(markTwins(ofRole), "Nothing has this role.");
+  if (mode === "controls") return orRemark(controlsOf(lines), "No controls.");
+  return lines.length ? outline(lines, room) : { entries: ["Nothing is on show."] };
+}
+
+/** With the regions that say why controls are missing or out of reach. */
+function controlsOf(lines: Line[]): Line[] {
+  const explains = ({ kind, node }: Line) =>
+    kind === "region" &&
+    (!!node.layer || !!node.totalRows || (node.role === "frame" && !!node.states));
+  return markTwins(lines.filter((line) => line.kind === "control" || explains(line)));
+}
+
+function orRemark(entries: View["entries"], remark: string): View {
+  return { entries: entries.length ? entries : [remark] };
+}

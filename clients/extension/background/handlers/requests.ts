@@ -1,0 +1,151 @@
+// From a request on the wire to its answer.
+
+import { capabilitiesOf } from "../../protocol/browsers.ts";
+import { BridgeError, toErrorBody } from "../../protocol/errors.ts";
+import { ANSWER_TYPES, type Answer, type BridgeRequest } from "../../protocol/generated.ts";
+import { isObject } from "../../protocol/json.ts";
+import { parseRequest } from "../../protocol/parse.ts";
+import { stepHistoryOf } from "../engine/history/recorder.ts";
+import { loadSecrets } from "../engine/targets/flow-secrets.ts";
+import { getFilePart, putFilePart } from "../files/store.ts";
+import { withTimeout } from "../lib/time.ts";
+import type { Caller } from "../permissions/access.ts";
+import { logOutcome } from "../permissions/request-log.ts";
+import { platform } from "../platform/index.ts";
+import type { Outcome } from "../runs/outcome.ts";
+import { withSecretsHidden } from "../runs/outcome.ts";
+import { readWithConsent } from "../runs/read-with-consent.ts";
+import { abortRun, getRun, performAction, runToOutcome } from "../runs/runs.ts";
+import { loadConversations } from "../state/conversations.ts";
+import { isStopped } from "../state/stopped.ts";
+import { detachOrphanedSessions } from "../tab/debugger.ts";
+import { throwPageTimeout } from "../tab/frame.ts";
+import { listTabs } from "../tab/list-tabs.ts";
+import { tabChosenFor } from "../tab/tabs.ts";
+import { loadRefs, saveRefs } from "../view/refs.ts";
+import { loadTokenizer } from "../view/tokens.ts";
+import { pageContent, pageContext } from "./classic.ts";
+import { diagnose } from "./diagnose/diagnose.ts";
+import { evaluate } from "./evaluate/evaluate.ts";
+import { pageFacts } from "./facts.ts";
+import { observe } from "./observe.ts";
+import { screenshot } from "./screenshot/screenshot.ts";
+
+const DEFAULT_TIMEOUT_MS = 5000;
+
+export function capabilities(): string[] {
+  return [...Object.keys(ANSWER_TYPES), ...capabilitiesOf(platform.kind)];
+}
+
+/** Loads ahead what the first request would otherwise wait for. */
+export function prepare(): Promise<unknown> {
+  return Promise.all([
+    loadTokenizer(),
+    loadRefs(),
+    loadConversations(),
+    loadSecrets(),
+    detachOrphanedSessions(),
+  ]);
+}
+
+export async function answer(payload: unknown): Promise<Answer> {
+  const asked = isObject(payload) ? String(payload.type) : "";
+  const type = Object.hasOwn(ANSWER_TYPES, asked)
+    ? ANSWER_TYPES[asked as BridgeRequest["type"]]
+    : "error_response";
+  try {
+    const request = parseRequest(payload);
+    await prepare();
+    if (Date.now() > (request.deadline ?? Number.POSITIVE_INFINITY)) {
+      const error = toErrorBody(
+        new BridgeError(
+          "timeout",
+          "The request reached the browser after its deadline, and did not run.",
+        ),
+      );
+      return { type, ok: false, error, late: true, now: Date.now() };
+    }
+    const caller = {
+      agent: request.agent ?? { id: "anonymous" },
+      timeoutMs: request.timeoutMs ?? DEFAULT_TIMEOUT_MS,
+    };
+    const outcome = await handle(request, caller).catch(
+      (error): Outcome => ({ ok: false, error: toErrorBody(error) }),
+    );
+    await saveRefs();
+    logOutcome(request, caller.agent, outcome.error);
+    return { type, ...withSecretsHidden(namingTab(outcome, caller)), now: Date.now() };
+  } catch (error) {
+    return { type, ok: false, error: toErrorBody(error), now: Date.now() };
+  }
+}
+
+/** An error's remedy is for the tab that it came from, which may not be the caller's next one. */
+function namingTab(outcome: Outcome, { agent }: Caller): Outcome {
+  const { error, data } = outcome;
+  if (!error || data?.tabId !== undefined) return outcome;
+  return { ...outcome, error: { tabId: tabChosenFor(agent), ...error } };
+}
+
+async function assertNotStopped(): Promise<void> {
+  if (await isStopped()) {
+    throw new BridgeError(
+      "stopped_by_user",
+      "The person stopped BrowserBridge. Nothing works until they resume it.",
+    );
+  }
+}
+
+async function readInTime(
+  request: BridgeRequest,
+  caller: Caller,
+  reading: Promise<object>,
+): Promise<Outcome> {
+  // What was being read when the person pressed Stop does not leave.
+  const outcome = reading
+    .finally(assertNotStopped)
+    .then((data): Outcome => ({ ok: true, data: { ...data } }));
+  const inTime = await withTimeout(caller.timeoutMs, outcome, () => undefined);
+  if (inTime) return inTime;
+  await assertNotStopped();
+  // The request's time is used up, so the run's id goes out at once.
+  return caller.isOpeningFile
+    ? runToOutcome(request, caller, () => outcome, 0)
+    : throwPageTimeout();
+}
+
+async function handle(request: BridgeRequest, caller: Caller): Promise<Outcome> {
+  await assertNotStopped();
+  const reading = (read: () => Promise<object>): Promise<Outcome> =>
+    readWithConsent(request, caller, () => readInTime(request, caller, read()));
+  switch (request.type) {
+    case "perform_action":
+      return performAction(request, caller);
+    case "get_run":
+      return getRun(request, caller);
+    case "abort_run":
+      return abortRun(request, caller);
+    case "observe":
+      return reading(() => observe(request, caller));
+    case "get_page_context":
+      return reading(() => pageContext(request, caller));
+    case "get_page_content":
+      return reading(() => pageContent(request, caller));
+    case "screenshot":
+      return reading(() => screenshot(request, caller));
+    case "diagnose":
+      return reading(() => diagnose(request, caller));
+    case "get_facts":
+      return reading(() => pageFacts(request, caller));
+    case "evaluate":
+      return evaluate(request, caller);
+    case "get_trail":
+      return reading(() => stepHistoryOf(caller));
+    case "list_tabs":
+      return reading(() => listTabs(caller.agent));
+    case "put_file_part":
+      return { ok: true, data: { ...putFilePart(request, caller.agent) } };
+    case "get_file_part":
+      return reading(() => getFilePart(request, caller.agent));
+  }
+}

@@ -1,0 +1,100 @@
+import { fromBase64 } from "../../../protocol/base64.ts";
+import { BridgeError } from "../../../protocol/errors.ts";
+import type { Box } from "../../../protocol/tree.ts";
+import { platform } from "../../platform/index.ts";
+import { DebuggerLost } from "../../tab/debugger.ts";
+import type { Tab } from "../../tab/tab.ts";
+
+// Drawing and encoding a large picture takes longer than a read.
+const SLOWEST_CAPTURE_MS = 12_000;
+
+/** A picture, and the part of the page that it shows, in CSS pixels from the viewport's corner. */
+export interface Capture {
+  bitmap: ImageBitmap;
+  area: Box;
+}
+
+/** `magnification` is the pixels wanted for each pixel that the screen has there. */
+export async function capture(
+  tab: Tab,
+  area: Box,
+  view: Box,
+  magnification: number,
+): Promise<Capture> {
+  const viewport = { ...view, x: 0, y: 0 };
+  const inView =
+    area.x > -1 &&
+    area.y > -1 &&
+    area.x + area.width < view.width + 1 &&
+    area.y + area.height < view.height + 1;
+  if (tab.debugger.isAttached) {
+    // A clip makes the page flicker for the person, so what is on screen is cut out by us.
+    const isOnScreen = inView && magnification <= 1.01;
+    const zoom = await chrome.tabs.getZoom(tab.id);
+    const clip = {
+      x: (view.x + area.x) * zoom,
+      y: (view.y + area.y) * zoom,
+      width: area.width * zoom,
+      height: area.height * zoom,
+      scale: magnification,
+    };
+    try {
+      const options = {
+        format: "png",
+        optimizeForSpeed: true,
+        ...(!isOnScreen && { clip, captureBeyondViewport: !inView }),
+      };
+      const shoot = () =>
+        tab.debugger.send<{ data: string }>("Page.captureScreenshot", options, SLOWEST_CAPTURE_MS);
+      const { data } = await (inView ? shoot() : keepingLayout(tab, shoot));
+      return { bitmap: await decode(data), area: isOnScreen ? viewport : area };
+    } catch (error) {
+      if (!(error instanceof DebuggerLost)) throw error;
+    }
+  }
+  if (platform.captureTab) {
+    const inDocument = { ...area, x: view.x + area.x, y: view.y + area.y };
+    const url = await platform.captureTab(tab.id, inDocument, magnification * devicePixelRatio);
+    return { bitmap: await decode(url.slice(url.indexOf(",") + 1)), area };
+  }
+  if (!inView) throw refused("only what is in view can be captured");
+  return { bitmap: await captureActiveTab(tab), area: viewport };
+}
+
+async function keepingLayout<T>(tab: Tab, shoot: () => Promise<T>): Promise<T> {
+  const inEachFrame = (call: "holdPageWidth" | "restoreScrollbars") =>
+    Promise.allSettled(tab.openFrames().map((frame) => frame.call(call)));
+  await inEachFrame("holdPageWidth");
+  return shoot().finally(() => inEachFrame("restoreScrollbars"));
+}
+
+async function captureActiveTab(tab: Tab): Promise<ImageBitmap> {
+  let switched = false;
+  const noteSwitch = () => {
+    switched = true;
+  };
+  chrome.tabs.onActivated.addListener(noteSwitch);
+  try {
+    const { active, windowId } = await tab.info();
+    const url =
+      active &&
+      (await chrome.tabs.captureVisibleTab(windowId, { format: "png" }).catch(() => undefined));
+    // This captures whichever tab is in front.
+    if (!url || switched || !(await tab.info()).active)
+      throw refused("only the tab in front can be captured");
+    return await decode(url.slice(url.indexOf(",") + 1));
+  } finally {
+    chrome.tabs.onActivated.removeListener(noteSwitch);
+  }
+}
+
+function decode(base64: string): Promise<ImageBitmap> {
+  return createImageBitmap(new Blob([fromBase64(base64)]));
+}
+
+function refused(consequence: string): BridgeError {
+  return new BridgeError(
+    "unsupported_action",
+    `The browser gives us no debugger on this page, so ${consequence}. Use observe.`,
+  );
+}

@@ -1,0 +1,149 @@
+// The `screenshot` request: choose the area, capture it, hide what may not be seen, and label it.
+
+import { BridgeError } from "../../../protocol/errors.ts";
+import { LIMITS, type Screenshot } from "../../../protocol/generated.ts";
+import { type Box, VEIL_HIGHLIGHT } from "../../../protocol/tree.ts";
+import { targetOf } from "../../engine/targets/targets.ts";
+import { poll } from "../../lib/time.ts";
+import type { Caller } from "../../permissions/access.ts";
+import type { Frame } from "../../tab/frame.ts";
+import { secretPlaces } from "../../tab/masked-values.ts";
+import { markPageSeen } from "../../tab/seen-page.ts";
+import { nodeById, nodeByRef, type Snapshot, takeSnapshot } from "../../tab/snapshot.ts";
+import { retryAcrossNavigation, type Tab } from "../../tab/tab.ts";
+import { chooseTab } from "../../tab/tabs.ts";
+import { refTo } from "../../view/describe.ts";
+import { findAll, isInside, type TreeNode } from "../../view/nodes.ts";
+import { clipToTokens } from "../../view/tokens.ts";
+import { type Area, elementArea, pageArea, scrollIntoPicture, viewportArea } from "./area.ts";
+import { isEmpty, placeInTab } from "./boxes.ts";
+import { capture } from "./capture.ts";
+import { Picture } from "./picture.ts";
+
+const VEIL_STYLE = `::highlight(${VEIL_HIGHLIGHT}) { color: transparent; text-shadow: none }`;
+const MOST_MARKS = 200;
+const SLOWEST_DRAWING_MS = 2000;
+
+export async function screenshot(request: Screenshot, caller: Caller): Promise<object> {
+  if (request.ref && request.fullPage)
+    throw new BridgeError("invalid_tool_input", "Give ref or fullPage, not both.");
+  const tab = await chooseTab(caller.agent, request);
+  const endTurn = await tab.lock.acquire(caller.timeoutMs / 2, caller);
+  try {
+    return await retryAcrossNavigation(() => shoot(tab, request, caller));
+  } finally {
+    endTurn();
+  }
+}
+
+async function shoot(tab: Tab, request: Screenshot, caller: Caller): Promise<object> {
+  const top = await tab.enter(caller, "read");
+  await tab.debugger.attach();
+  const snapshot = await takeSnapshot(tab, caller);
+  markPageSeen(caller.agent, tab, snapshot);
+  const target = request.ref && targetOf(snapshot, await nodeByRef(snapshot, request.ref));
+  const scrolled = target ? await scrollIntoPicture(tab, top, target) : [];
+  // A grid's numbers hold only while the page stays where it is.
+  const toRestore = request.grid ? [] : scrolled;
+  try {
+    if (target && scrolled.length && tab.debugger.isAttached)
+      await awaitEmbedded(snapshot, target.node);
+    const area = await (target
+      ? elementArea(top, target)
+      : (request.fullPage ? pageArea : viewportArea)(top));
+    const picture = await maskedPicture(tab, caller, top, snapshot, area);
+    if (request.grid) picture.drawGrid();
+    const marks = request.marks ? await marksOf(snapshot, picture) : [];
+    picture.drawMarks(marks.slice(0, MOST_MARKS));
+    const cuts = [
+      area.cut,
+      marks.length > MOST_MARKS && `Marks ${MOST_MARKS} of ${marks.length} controls.`,
+    ].filter(Boolean);
+    const [x, y] = [area.box.x, area.box.y].map(Math.round);
+    return {
+      tabId: tab.id,
+      url: clipToTokens(snapshot.url, 80),
+      ...picture.size,
+      scale: Math.round(picture.scale * 1000) / 1000,
+      ...((x || y) && !toRestore.length ? { x, y } : {}),
+      ...(cuts.length ? { cut: cuts.join(" ") } : {}),
+      ...(await picture.encode()),
+    };
+  } finally {
+    await Promise.allSettled(toRestore.map((frame) => frame.call("restoreScroll")));
+  }
+}
+
+/** Chromium draws another site's frame only once it is in view, and a capture does not wait. */
+async function awaitEmbedded({ frames }: Snapshot, target: TreeNode): Promise<void> {
+  const pictured = frames.filter(({ owner }) => {
+    const node = owner && nodeById(owner.frame, owner.id);
+    return node && (isInside(target, node) || isInside(node, target));
+  });
+  const drawn = pictured.map(async (frame) => {
+    await frame.call("beginDrawing");
+    await poll(SLOWEST_DRAWING_MS, () => frame.call("isDrawn"));
+  });
+  await Promise.all(drawn);
+}
+
+async function maskedPicture(
+  tab: Tab,
+  caller: Caller,
+  top: Frame,
+  snapshot: Snapshot,
+  { box, density }: Area,
+): Promise<Picture> {
+  const scale = Math.min(density, LIMITS.SCREENSHOT_PIXELS / Math.max(box.width, box.height));
+  const { view, pixelRatio } = await top.call("viewport");
+  const styled = snapshot.frames.filter((frame) => secretPlaces(frame).some(({ text }) => text));
+  const styles = styled.map(({ frameId }) => ({
+    target: { tabId: tab.id, frameIds: [frameId] },
+    css: VEIL_STYLE,
+  }));
+  try {
+    await Promise.all(styles.map((style) => chrome.scripting.insertCSS(style)));
+    const before = await privateBoxes(snapshot, "veil");
+    const picture = new Picture(await capture(tab, box, view, scale / pixelRatio), box, scale);
+    // Asked again, so that nothing slips through by appearing in between.
+    const after = await privateBoxes(await takeSnapshot(tab, caller, "shape"), "unveil");
+    picture.mask([...before, ...after]);
+    // Throws if another document, perhaps not granted, was in the picture.
+    await Promise.all(snapshot.frames.map((frame) => frame.call("version")));
+    return picture;
+  } catch (error) {
+    await Promise.allSettled(snapshot.frames.map((frame) => frame.call("unveil", [], [])));
+    throw error;
+  } finally {
+    await Promise.allSettled(styles.map((style) => chrome.scripting.removeCSS(style)));
+  }
+}
+
+/** Secret fields, masked text, and every embedded document that is not known to be granted. */
+async function privateBoxes({ frames }: Snapshot, call: "veil" | "unveil"): Promise<Box[]> {
+  const perFrame = frames.map(async (frame) => {
+    const granted = frames.flatMap(({ owner }) => (owner?.frame === frame ? [owner.id] : []));
+    return placeInTab(frame, await frame.call(call, granted, secretPlaces(frame)));
+  });
+  return (await Promise.all(perFrame))
+    .flat()
+    .map(({ shown }) => shown)
+    .filter((box) => !isEmpty(box));
+}
+
+async function marksOf({ root, frames }: Snapshot, picture: Picture): Promise<[string, Box][]> {
+  const marks: [string, Box][] = [];
+  for (const frame of frames) {
+    const nodes = findAll(
+      root,
+      (node) => node.control && !node.unseen && node.document.key === frame.key,
+    );
+    const ids = nodes.map((node) => node.id as number);
+    const placed = await placeInTab(frame, await frame.call("uncoveredBoxes", ids));
+    for (const [index, node] of nodes.entries()) {
+      const box = placed[index]?.shown;
+      if (box && !isEmpty(box) && picture.shows(box)) marks.push([refTo(node), box]);
+    }
+  }
+  return marks;
+}

@@ -1,0 +1,58 @@
+// A line in the person's activity log for each request and site: never a value, never page content.
+
+import type { Agent, BridgeRequest, ErrorBody } from "../../protocol/generated.ts";
+import { BoundedMap } from "../lib/bounded-map.ts";
+import { logRequest } from "../state/activity.ts";
+import { originsUsedBy } from "./access.ts";
+
+// A query that waits for a match looks at least once a second, for up to this long.
+const ONE_QUERY_MS = 40_000;
+const queriedAt = new BoundedMap<string, number>(100);
+
+const ACTIONS: Record<Exclude<BridgeRequest["type"], "perform_action">, string> = {
+  get_page_context: "read page",
+  get_page_content: "read page",
+  observe: "read page",
+  screenshot: "screenshot",
+  diagnose: "diagnose",
+  get_facts: "query facts",
+  evaluate: "run a script",
+  get_trail: "list its own steps",
+  list_tabs: "list tabs",
+  get_run: "ask for a result",
+  abort_run: "withdraw a request",
+  put_file_part: "send a file",
+  get_file_part: "fetch a file",
+};
+
+export function logOutcome(
+  request: BridgeRequest,
+  agent: Agent,
+  error: ErrorBody | undefined,
+): void {
+  // Work that goes on is logged when it ends, and a file once rather than part by part.
+  const goesOn = error?.code === "still_running" || error?.code === "approval_pending";
+  if (goesOn || ("offset" in request && request.offset && !error)) return;
+  // The cancelled run has its own line.
+  if (request.type === "abort_run" && request.cancelled) return;
+  // The server polls for the result of such work, which is no request of the agent's.
+  if (request.type === "get_run" && request.runId && error?.code !== "run_not_found") return;
+  const steps = request.type === "perform_action" ? request.steps : [];
+  const action =
+    request.type === "perform_action"
+      ? steps.map((step) => step.action).join(", ")
+      : ACTIONS[request.type];
+  const origins = originsUsedBy(agent);
+  for (const origin of origins.length ? origins : [undefined]) {
+    if (request.type === "get_facts" && !error && repeatsQuery(agent, origin)) continue;
+    logRequest({ agent, origin, action, outcome: error?.code ?? "ok" });
+  }
+}
+
+/** Judged here, so that no caller can ask to go unlogged. */
+function repeatsQuery(agent: Agent, origin = ""): boolean {
+  const key = `${agent.id} ${origin}`;
+  if (Math.abs(Date.now() - (queriedAt.get(key) ?? 0)) < ONE_QUERY_MS) return true;
+  queriedAt.set(key, Date.now());
+  return false;
+}

@@ -1,0 +1,51 @@
+import { BridgeError } from "../../protocol/errors.ts";
+import { serialQueue } from "../lib/serial-queue.ts";
+import { platform } from "./index.ts";
+
+const FORMAT_VERSION = 1;
+
+const closedToPages = platform.closeStorageToPages();
+
+/** One value in the extension's storage, cached in memory. */
+export class Stored<T> {
+  private cached?: Promise<T>;
+  private readonly inTurn = serialQueue();
+
+  constructor(
+    private readonly key: string,
+    private readonly initial: T,
+    private readonly area: chrome.storage.StorageArea = chrome.storage.local,
+  ) {
+    area.onChanged.addListener((changes) => {
+      if (key in changes) this.cached = undefined;
+    });
+  }
+
+  read(): Promise<T> {
+    this.cached ??= this.load();
+    return this.cached;
+  }
+
+  /** Updates run one after another, so that none is lost. */
+  update(change: (value: T) => T | Promise<T>): Promise<T> {
+    return this.inTurn(async () => {
+      const value = await change(await this.read());
+      await this.area.set({ [this.key]: { version: FORMAT_VERSION, value } });
+      this.cached = undefined;
+      return value;
+    });
+  }
+
+  private async load(): Promise<T> {
+    await closedToPages;
+    const record = (await this.area.get(this.key))[this.key] as
+      | { version: number; value: T }
+      | undefined;
+    if (!record) return this.initial;
+    if (record.version !== FORMAT_VERSION) {
+      const message = `Another version of the extension saved its ${this.key}. Update the extension.`;
+      throw new BridgeError("internal_error", message);
+    }
+    return record.value;
+  }
+}

@@ -1,0 +1,26 @@
+// The person lets an OAuth client in, with the code that the bridge's consent page shows.
+
+import type { ConsentDecision, ConsentLookup, ConsentRequest } from "../../protocol/generated.ts";
+import { pairedSession } from "./connection.ts";
+
+const LONGEST_CODE = 40;
+
+export async function lookUpConsent(typed: string): Promise<ConsentRequest> {
+  const lookup: ConsentLookup = { type: "consent_lookup", code: checked(typed) };
+  const { clientName, redirectHost, scope } = await pairedSession().ask(lookup);
+  if (typeof clientName !== "string" || typeof redirectHost !== "string") {
+    throw new Error("The MCP server’s reply makes no sense. Update it and this extension.");
+  }
+  return { clientName, redirectHost, scope: scope === "act" ? "act" : "read" };
+}
+
+export async function decideConsent(typed: string, decision: ConsentDecision["decision"]) {
+  const notice: ConsentDecision = { type: "consent_decision", code: checked(typed), decision };
+  await pairedSession().ask(notice);
+}
+
+function checked(typed: string): string {
+  const code = typed.trim();
+  if (code && code.length <= LONGEST_CODE) return code;
+  throw new Error("Type the short code that the BrowserBridge page shows.");
+}

@@ -1,0 +1,176 @@
+// The result of a batch: its effects, what it read, and a short delta, within the budget.
+
+import { type ErrorBody, LIMITS } from "../../protocol/generated.ts";
+import type { Batch } from "../engine/batch/batch.ts";
+import { disclosedUrl } from "../permissions/access.ts";
+import { hideSecretsIn } from "../privacy/flow-secret-mask.ts";
+import { markPageSeen } from "../tab/seen-page.ts";
+import type { Snapshot } from "../tab/snapshot.ts";
+import { sourceOf } from "../tab/snapshot.ts";
+import { type CachedView, cacheView, cursorAt, newView, type ViewSource } from "../view/cursors.ts";
+import { delta, isAnotherPage, rememberSeenLines } from "../view/delta.ts";
+import { linesOf } from "../view/lines.ts";
+import { outline } from "../view/outline/index.ts";
+import { fitPage, pageOf, START, type View } from "../view/paging.ts";
+import { clipToTokens, costOf, countTokens } from "../view/tokens.ts";
+import type { Effects } from "../view/trim-effects.ts";
+import { trimEffects } from "../view/trim-effects.ts";
+
+export interface Outcome {
+  ok: boolean;
+  error?: ErrorBody;
+  data?: Record<string, unknown>;
+}
+
+const DEFAULT_TOKENS = 400;
+// A glance at a new page, or at what the reads have mostly shown already.
+const GLANCE_TOKENS = 170;
+const CURSOR_TOKENS = 20;
+const REFUSALS = [
+  "permission_denied",
+  "approval_denied",
+  "aborted",
+  "unsupported_page",
+  "tab_not_found",
+  "browser_busy",
+];
+
+export async function outcomeOf(
+  batch: Batch,
+  failure: ErrorBody | undefined,
+  asked?: number,
+): Promise<Outcome> {
+  const maxTokens =
+    asked ??
+    Math.min(
+      LIMITS.RESULT_TOKENS,
+      DEFAULT_TOKENS + batch.reads.length * LIMITS.DEFAULT_TOKENS + (failure ? 200 : 0),
+    );
+  const error = failure && {
+    ...failure,
+    message: clipToTokens(failure.message, maxTokens / 2 - 25),
+  };
+  if (error && hasNothingToShow(batch, error)) return { ok: false, error };
+
+  const { agent } = batch;
+  const info = batch.hasTab ? await batch.tab.info().catch(() => undefined) : undefined;
+  // A page that has just failed to answer would make the caller wait a second time.
+  const isStuck = /^(timeout|aborted|outcome_unknown|dialog_open)$/.test(error?.code ?? "");
+  const snapshot =
+    info && !isStuck ? await batch.snapshot().catch((reason: Error) => reason) : undefined;
+  const page = snapshot instanceof Error ? undefined : snapshot;
+  if (page) markPageSeen(agent, batch.tab, page);
+  const url = page?.url ?? (await disclosedUrl(agent, info?.url));
+  const source: ViewSource = page ? sourceOf(page) : { url, title: "", origins: [] };
+
+  const data: Record<string, unknown> = {
+    tabId: info?.id ?? batch.closedTabId ?? [...batch.visited].at(-1)?.id,
+    url: clipToTokens(url, Math.min(80, maxTokens / 8)),
+    effects: trimEffects(await effectsOf(batch, url), maxTokens / (error ? 8 : 2.5)),
+    ...(batch.matched.size > 0 && {
+      matched: clipToTokens([...batch.matched].join("; "), maxTokens / (error ? 20 : 8)),
+    }),
+    ...(batch.synthetic && { synthetic: true }),
+  };
+  const cost = (more: object) =>
+    countTokens(JSON.stringify({ ok: !error, error, data: { ...data, ...more } }));
+  if (batch.reads.length) {
+    const room =
+      maxTokens -
+      cost({ untrusted: true, delta: "", cursor: "c123456.123" }) -
+      Math.min(GLANCE_TOKENS / 2, maxTokens / 10);
+    Object.assign(data, { untrusted: true, reads: fitReads(batch, source, room) });
+  }
+
+  const room = maxTokens - cost({ delta: "", cursor: "c123456.123" });
+  const isGlance = asked === undefined && batch.reads.length > 0;
+  const view = newView(
+    page
+      ? deltaView(batch, page, asked ? room : Math.min(room, GLANCE_TOKENS))
+      : { entries: remarkOn(snapshot, !!info, error) },
+    source,
+  );
+  const limit = isGlance ? Math.min(maxTokens, maxTokens - room + GLANCE_TOKENS) : maxTokens;
+  const tail = fitPage(
+    view,
+    START,
+    limit,
+    ({ text, next }) => ({ delta: text, cursor: next && cursorAt(view, next) }),
+    cost,
+  );
+  if (tail.cursor) cacheView(agent, view);
+  return { ok: !error, error, data: { ...data, ...tail } };
+}
+
+function hasNothingToShow({ ran, reads, visited }: Batch, { code }: ErrorBody): boolean {
+  if (code === "stopped_by_user" || !visited.size) return true;
+  return !ran && !reads.length && REFUSALS.includes(code);
+}
+
+function remarkOn(reason: unknown, isOpen: boolean, error: ErrorBody | undefined): string[] {
+  if (!isOpen) return ["The tab is closed."];
+  return reason instanceof Error && !error ? [reason.message] : [];
+}
+
+async function effectsOf(batch: Batch, url: string): Promise<Effects> {
+  const effects: Effects = {};
+  for (const tab of batch.visited) {
+    for (const [kind, value] of Object.entries(await tab.effects.drain(batch.agent, url))) {
+      const earlier = effects[kind];
+      effects[kind] =
+        Array.isArray(earlier) && Array.isArray(value) ? [...earlier, ...value] : value;
+    }
+  }
+  return batch.noEffect.size ? { ...effects, noEffect: [...batch.noEffect] } : effects;
+}
+
+function deltaView(batch: Batch, { root, title }: Snapshot, outlineRoom: number): View {
+  const lines = linesOf(root);
+  const { before } = batch;
+  rememberSeenLines(batch.agent, root, lines);
+  if (before && !isAnotherPage(before, root, lines))
+    return { entries: delta(before, lines, batch) };
+  const heading = `New page: ${clipToTokens(title, 25)}`.trimEnd();
+  const { entries, firstPage } = outline(lines, outlineRoom - costOf(heading));
+  return { entries: [heading, ...entries], firstPage: firstPage && firstPage + 1 };
+}
+
+/** Short reads leave their share to the longer ones. One that is cut ends in its own cursor. */
+function fitReads(batch: Batch, source: ViewSource, room: number): string[] {
+  const lengthOf = (blocks: string[]) => blocks.reduce((sum, block) => sum + block.length, 0);
+  const shortestFirst = [...batch.reads.entries()].sort(
+    ([, one], [, other]) => lengthOf(one) - lengthOf(other),
+  );
+  const reads: string[] = [];
+  let left = room;
+  for (const [done, [index, blocks]] of shortestFirst.entries()) {
+    const share = left / (shortestFirst.length - done) - 2;
+    const view: CachedView = newView({ entries: blocks }, source);
+    let page = pageOf(view, START, share);
+    if (page.next)
+      page =
+        share > CURSOR_TOKENS
+          ? pageOf(view, START, share - CURSOR_TOKENS)
+          : { text: "", next: START };
+    if (page.next) cacheView(batch.agent, view);
+    const rest =
+      page.next &&
+      (share > CURSOR_TOKENS ? `\n(cut: observe cursor ${cursorAt(view, page.next)})` : "(cut)");
+    reads[index] = page.text + (rest ?? "");
+    left -= costOf(reads[index]) + 2;
+  }
+  return reads;
+}
+
+/** Our own codes and handles hold nothing of a page, and must stay whole. */
+export function withSecretsHidden({ ok, error, data }: Outcome): Outcome {
+  const own = ["runId", "cursor", "base64", "mimeType"].filter((name) => data && name in data);
+  return {
+    ok,
+    error: error && { ...error, message: hideSecretsIn(error.message) },
+    data: data && {
+      ...hideSecretsIn(data),
+      ...Object.fromEntries(own.map((name) => [name, data[name]])),
+    },
+  };
+}

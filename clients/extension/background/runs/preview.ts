@@ -1,0 +1,114 @@
+// What the rest of a batch would do on the page as it is now. It is for the person's eyes alone.
+
+import type { Field } from "../../content/fields.ts";
+import { STEP_RULES, type Step } from "../../protocol/generated.ts";
+import type { Sentence } from "../../protocol/prompts.ts";
+import type { Approval, Batch } from "../engine/batch/batch.ts";
+import { FOCUSED } from "../engine/consent/approval.ts";
+import { formContents } from "../engine/consent/form-contents.ts";
+import { sentencesFor } from "../engine/consent/sentences.ts";
+import { type Fingerprint, fingerprintOf } from "../engine/targets/fingerprint.ts";
+import { destinationOf, fieldLocators, locatorKey } from "../engine/targets/locators.ts";
+import {
+  hasTarget,
+  type Locator,
+  type Target,
+  targetFor,
+  targetOf,
+} from "../engine/targets/targets.ts";
+import { openFile } from "../files/store.ts";
+import { originOf } from "../permissions/access.ts";
+import { allowOnce } from "../permissions/one-time-grants.ts";
+import { optionFor } from "../steps/fields/select.ts";
+import { type Snapshot, takeSnapshot } from "../tab/snapshot.ts";
+import type { Preference } from "../view/candidates.ts";
+import { findAll, keyOf } from "../view/nodes.ts";
+
+export interface Preview extends Omit<Approval, "firstStep"> {
+  /** The document and its address; empty for a step that only opens another page. */
+  page: string;
+  sentences: Sentence[];
+}
+
+const OPENS_A_PAGE = /^(navigate|open_tab)$/;
+const LEAVES_THE_PAGE = /^(navigate|open_tab|back|forward|reload|close_tab|handoff)$/;
+const TAKES_A_FIELD = /^(fill|type|check|select|upload)$/;
+
+export async function previewOf(batch: Batch, steps: Step[]): Promise<Preview> {
+  const snapshot = OPENS_A_PAGE.test(steps[0]?.action ?? "") ? undefined : await peek(batch);
+  const preview: Preview = {
+    page: snapshot ? `${snapshot.root.document.key} ${snapshot.url}` : "",
+    documentKey: snapshot?.root.document.key,
+    sentences: [],
+    pins: new Map(),
+  };
+  // Where a key without a target would go: at first the focus, then the last target.
+  let receiver = snapshot && focusedIn(snapshot);
+  const filled = new Set<string>();
+  for (const [offset, step] of steps.entries()) {
+    // What follows on another page is asked there, where its elements have their real names.
+    if (offset > 0 && OPENS_A_PAGE.test(step.action)) break;
+    const fingerprints = new Map<string, Fingerprint | undefined>();
+    const options = new Map<string, Field["options"]>();
+    for (const [locator, prefers] of locatorsOf(step)) {
+      const target =
+        snapshot && (await targetFor(snapshot, locator, prefers).catch(() => undefined));
+      fingerprints.set(locatorKey(locator), target && fingerprintOf(target));
+      if (STEP_RULES[step.action].level !== "read") receiver = target;
+      if (target && prefers === "field") filled.add(keyOf(target.node));
+      if (target?.node.type === "select") {
+        options.set(locatorKey(locator), (await target.frame.call("inspect", target.id)).options);
+      }
+    }
+    if (step.action === "press" && !hasTarget(step))
+      fingerprints.set(FOCUSED, receiver && fingerprintOf(receiver));
+    const files = await Promise.all((step.files ?? []).map(({ id }) => openFile(batch.agent, id)));
+    preview.pins.set(batch.index + offset, fingerprints);
+    preview.sentences.push(
+      ...sentencesFor(step, {
+        pinOf: (locator) => fingerprints.get(locatorKey(locator)),
+        choiceFor: (locator, value) => labelFor(options.get(locatorKey(locator)), value),
+        fileNames: files.map((file) => file.name),
+        focused: fingerprints.get(FOCUSED),
+        form: fingerprints.size ? formContents(step, receiver?.node, filled) : [],
+      }),
+    );
+    if (LEAVES_THE_PAGE.test(step.action)) break;
+  }
+  return preview;
+}
+
+/** An option's value, or a part of its label, would not tell the person what is chosen. */
+function labelFor(options: Field["options"], value: string): string {
+  try {
+    return options ? optionFor(options, value).label : value;
+  } catch {
+    return value;
+  }
+}
+
+export function locatorsOf(step: Step): [Locator, Preference][] {
+  if (step.fields) return fieldLocators(step).map((locator) => [locator, "field"]);
+  if (!hasTarget(step)) return [];
+  if (step.action === "drag")
+    return [
+      [step, "control"],
+      [destinationOf(step), "content"],
+    ];
+  if (STEP_RULES[step.action].level === "read") return [[step, "content"]];
+  return [[step, TAKES_A_FIELD.test(step.action) ? "field" : "control"]];
+}
+
+/** Reads the page under an allowance of its own, so that the agent gains nothing by asking. */
+async function peek({ agent, timeoutMs, tab }: Batch): Promise<Snapshot | undefined> {
+  const onlooker = { ...agent };
+  const origin = originOf((await tab.info()).url);
+  if (origin) await allowOnce(onlooker, "read", origin);
+  // An error page has no elements, and can still be reloaded or closed.
+  return takeSnapshot(tab, { agent: onlooker, timeoutMs }).catch(() => undefined);
+}
+
+function focusedIn(snapshot: Snapshot): Target | undefined {
+  const node = findAll(snapshot.root, (at) => at.focused).at(-1);
+  return node && targetOf(snapshot, node);
+}

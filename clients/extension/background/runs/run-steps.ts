@@ -1,0 +1,153 @@
+// Runs a batch: step by step, each under its grant, up to the first failure.
+
+import { BridgeError, toErrorBody } from "../../protocol/errors.ts";
+import {
+  type ErrorBody,
+  type PerformAction,
+  STEP_RULES,
+  type Step,
+} from "../../protocol/generated.ts";
+import type { Batch } from "../engine/batch/batch.ts";
+import { FocusGuard } from "../engine/batch/focus-guard.ts";
+import { beginStepRecord, commitStepRecord } from "../engine/history/recorder.ts";
+import { parseKey } from "../engine/input/keys.ts";
+import { withLeaveGuard } from "../engine/leave-guard.ts";
+import { serveTabRequests } from "../engine/navigation/background-tabs.ts";
+import { guardTab } from "../engine/navigation/guards.ts";
+import { withVisits } from "../engine/navigation/visits.ts";
+import { assertNoMask } from "../engine/targets/mask-guard.ts";
+import { beginEvidence, recordStep } from "../evidence/index.ts";
+import { assertGranted, may, originOf } from "../permissions/access.ts";
+import { setCurrentTab } from "../state/conversations.ts";
+import { STEP_ACTIONS } from "../steps/index.ts";
+import type { Frame } from "../tab/frame.ts";
+import { assertPageAsSeen, isPageAsSeen } from "../tab/seen-page.ts";
+import { retryAcrossNavigation } from "../tab/tab.ts";
+import { type Outcome, outcomeOf, withSecretsHidden } from "./outcome.ts";
+import { enterTabOfStep } from "./step-tab.ts";
+import { withApproval } from "./with-approval.ts";
+
+/** What the schema cannot check, before any step runs. */
+export function validateSteps(steps: Step[]): void {
+  for (const [index, step] of steps.entries()) {
+    try {
+      if (step.key !== undefined) parseKey(step.key);
+      assertNoMask(step);
+    } catch (error) {
+      const { code, message } = error as BridgeError;
+      throw new BridgeError(code, `Step ${index}: ${message}`, { step: index });
+    }
+  }
+}
+
+export async function runSteps(batch: Batch, request: PerformAction): Promise<Outcome> {
+  let error: ErrorBody | undefined;
+  try {
+    for (const index of batch.steps.keys()) {
+      batch.index = index;
+      batch.stepSent = false;
+      await enterTabOfStep(batch, request.tabId);
+      batch.assertRunning();
+      await runRecorded(batch, batch.step);
+    }
+  } catch (thrown) {
+    error = {
+      step: batch.index,
+      ...classifyInterruption(batch, batch.userPriority.explain(toErrorBody(thrown))),
+    };
+  }
+  try {
+    await batch.userPriority.end();
+    // Here too, since the ledger and `get_run` keep it.
+    return withSecretsHidden(await outcomeOf(batch, error, request.maxTokens));
+  } finally {
+    batch.leaveTab();
+  }
+}
+
+async function runRecorded(batch: Batch, step: Step): Promise<void> {
+  const note = (outcome: string) =>
+    batch.hasTab && recordStep(batch.tab, batch.agent, step, outcome);
+  await beginStepRecord(batch);
+  try {
+    await withApproval(batch, (rest) => withVisits(batch, () => runStep(batch, rest)));
+  } catch (error) {
+    note(toErrorBody(error).code);
+    throw error;
+  }
+  note(batch.noEffect.has(batch.index) ? "no_effect" : "ok");
+  await commitStepRecord(batch);
+}
+
+/** `timeout` promises that nothing changed, and a caller may repeat the whole call on it. */
+function classifyInterruption(batch: Batch, error: ErrorBody): ErrorBody {
+  if (batch.stepSent && /^(timeout|internal_error|aborted|stopped_by_user)$/.test(error.code)) {
+    const isAskedFor = error.code === "aborted" || error.code === "stopped_by_user";
+    const message = "This step was cut short after it had begun. Observe before you try again.";
+    return { code: isAskedFor ? error.code : "outcome_unknown", message };
+  }
+  if (batch.ran && error.code === "timeout") {
+    const message =
+      "The page or the browser stopped answering, so this step did not run. The steps before it ran.";
+    return { code: "aborted", message };
+  }
+  return error;
+}
+
+async function runStep(batch: Batch, step: Step): Promise<void> {
+  const { run, onTab } = STEP_ACTIONS[step.action];
+  if (step.action === "open_tab") return run(batch, step).finally(() => endStep(batch));
+  const { tab, agent } = batch;
+  serveTabRequests(tab);
+  const need = STEP_RULES[step.action].level ?? "act";
+  if (tab.dialogs.isOpen && step.dialog) {
+    await assertGranted(agent, "act", originOf((await tab.info()).url) ?? "this page");
+    batch.markSent();
+    await tab.dialogs.close(step);
+  }
+  if (!/^(close_tab|focus_tab|handoff)$/.test(step.action)) tab.dialogs.assertNoneOpen();
+  let mayAct = need === "act";
+  let top: Frame | undefined;
+  if (!onTab) {
+    // Before the person is asked about a step on the wrong page.
+    if (need === "act") await (step.ref ? isPageAsSeen : assertPageAsSeen)(batch, tab);
+    top = await retryAcrossNavigation(() => tab.enter(batch, need));
+    mayAct = await may(agent, "act", top.origin);
+    if (mayAct) await tab.debugger.attach();
+  } else if (!mayAct) {
+    mayAct = await may(agent, "act", originOf((await tab.info()).url));
+  }
+  await batch.userPriority.beforeStep();
+  await beginEvidence(tab, agent, step);
+  if (need === "act" && !onTab) await guardTab(batch);
+  // With a right to read only, a dialog is not the agent's to answer.
+  if (mayAct) tab.dialogs.answer = step;
+  const bringsForward = step.action === "focus_tab" || step.action === "handoff";
+  if (bringsForward) tab.traffic.onTabOpened = undefined;
+  const guard = need === "act" && !bringsForward ? await FocusGuard.begin(tab) : undefined;
+  batch.focusGuard = guard;
+  if (guard) {
+    tab.traffic.onTabOpened = (tabId) => guard.returnFrom(tab, tabId);
+    tab.dialogs.onAskedToStay = () => guard.returnFrom(tab, tab.id);
+  }
+  if (need === "act" && !onTab) {
+    // A file picker would open on the person's screen.
+    void tab.debugger.trySend("Page.setInterceptFileChooserDialog", { enabled: true });
+  }
+  try {
+    const go = () => run(batch, step);
+    await (top && need === "act" ? withLeaveGuard(batch, step, top, go) : go());
+    if (batch.hasTab) setCurrentTab(agent, tab.id);
+  } finally {
+    endStep(batch);
+    await guard?.endStep();
+  }
+}
+
+function endStep(batch: Batch): void {
+  if (!batch.hasTab) return;
+  const { tab } = batch;
+  tab.dialogs.endStep();
+  void tab.debugger.trySend("Page.setInterceptFileChooserDialog", { enabled: false });
+  for (const frame of tab.openFrames()) frame.notify("endStep");
+}

@@ -1,0 +1,248 @@
+// A batch is a run. One that outlasts its request goes on, and `get_run` waits for it. The server
+// names a run ahead, so that it can cancel one, or ask for one whose answer was lost.
+
+import { BridgeError, toErrorBody } from "../../protocol/errors.ts";
+import type {
+  AbortRun,
+  Agent,
+  BridgeRequest,
+  GetRun,
+  PerformAction,
+} from "../../protocol/generated.ts";
+import { Batch } from "../engine/batch/batch.ts";
+import { originAskedAbout } from "../engine/navigation/visits.ts";
+import { BoundedMap } from "../lib/bounded-map.ts";
+import { randomId } from "../lib/random-id.ts";
+import { withTimeout } from "../lib/time.ts";
+import type { Caller } from "../permissions/access.ts";
+import { logOutcome } from "../permissions/request-log.ts";
+import {
+  assertSameCall,
+  type Claim,
+  claimFor,
+  recordOutcome,
+  returnKey,
+  takeKey,
+  useOf,
+} from "./idempotency-store.ts";
+import type { Outcome } from "./outcome.ts";
+import {
+  actionsOf,
+  endedRun,
+  endedRunsOf,
+  forgetRuns,
+  type RunSummary,
+  rememberRun,
+  runKey,
+} from "./run-history.ts";
+import { runSteps, validateSteps } from "./run-steps.ts";
+
+interface Run {
+  request: BridgeRequest;
+  batch: Batch;
+  startedAt: Date;
+  outcome: Promise<Outcome>;
+  /** The idempotency key that it holds. */
+  claim?: Claim;
+  /** The run that held its key already, and whose outcome it shares. */
+  joined?: Run;
+  /** It outlasted a request, so its end is not logged with an answer. */
+  isLong?: boolean;
+  /** It was cancelled once under way, so a retry is told of that and does not start it anew. */
+  keepsKey?: boolean;
+}
+
+const MOST_RUNNING = 256;
+const CANCELLED = "The call was cancelled. The steps before this one ran.";
+
+const running = new Map<string, Run>();
+// A cancel can overtake its request, and a reading becomes a run only once it has to ask.
+const cancelledAhead = new BoundedMap<string, true>(1000);
+
+export function performAction(request: PerformAction, caller: Caller): Promise<Outcome> {
+  const run = startRun(request, caller, (run) => runOnce(run, request));
+  return awaitRun(run, caller, request.answerMs);
+}
+
+/** For a script, and for a reading that waits for the person or outlasts its request. */
+export function runToOutcome(
+  request: BridgeRequest,
+  caller: Caller,
+  work: (batch: Batch) => Promise<Outcome>,
+  answerMs?: number,
+): Promise<Outcome> {
+  return awaitRun(
+    startRun(request, caller, ({ batch }) => work(batch)),
+    caller,
+    answerMs,
+  );
+}
+
+function startRun(
+  request: BridgeRequest,
+  caller: Caller,
+  work: (run: Run) => Promise<Outcome>,
+): Run {
+  const runId = request.newRunId ?? randomId("r");
+  const key = runKey(caller.agent, runId);
+  if (running.has(key))
+    throw new BridgeError("invalid_tool_input", `Run ${runId} is still running. Use a new id.`);
+  if (running.size >= MOST_RUNNING) {
+    throw new BridgeError(
+      "browser_busy",
+      `${MOST_RUNNING} batches are running in this browser, which is its limit. Try again later.`,
+      { runId: runningOf(caller.agent)[0]?.batch.runId },
+    );
+  }
+  const batch = new Batch(caller, "steps" in request ? request.steps : [], runId);
+  const outcome = Promise.resolve()
+    .then(() => work(run))
+    .catch((error): Outcome => ({ ok: false, error: toErrorBody(error) }))
+    .then((result) => endRun(run, result));
+  const run: Run = { request, batch, startedAt: new Date(), outcome };
+  running.set(key, run);
+  if (cancelledAhead.delete(key)) cancel(run);
+  return run;
+}
+
+function endRun(run: Run, result: Outcome): Outcome {
+  const { request, batch, isLong = false } = run;
+  const { agent, runId } = batch;
+  const isUnknown = result.error?.code === "outcome_unknown";
+  const outcome = isUnknown
+    ? { ...result, error: result.error && { ...result.error, runId } }
+    : result;
+  batch.stalls.stop();
+  running.delete(runKey(agent, runId));
+  if (isLong) logOutcome(request, agent, outcome.error);
+  if (isLong || request.type === "perform_action" || request.type === "evaluate")
+    rememberRun(agent, summaryOf(run, outcome), outcome, isLong);
+  return outcome;
+}
+
+async function runOnce(run: Run, request: PerformAction): Promise<Outcome> {
+  const { batch } = run;
+  validateSteps(request.steps);
+  const claim = await claimFor(batch.agent, request);
+  if (!claim) return runSteps(batch, request);
+
+  for (let holder = holderOf(claim); holder; holder = holderOf(claim)) {
+    if (!holder.batch.isInterrupted) return join(run, claim, holder);
+    // It is about to end, and the ledger will then say how far it came.
+    await holder.outcome;
+  }
+  run.claim = claim;
+  const earlier = await takeKey(claim);
+  if (earlier) return earlier;
+  const outcome = await runSteps(batch, request);
+  await (batch.ran || run.keepsKey ? recordOutcome(claim, batch, outcome) : returnKey(claim));
+  return outcome;
+}
+
+function holderOf({ name }: Claim): Run | undefined {
+  return [...running.values()].find((run) => run.claim?.name === name);
+}
+
+async function join(run: Run, claim: Claim, holder: Run): Promise<Outcome> {
+  const demandSame = () => assertSameCall(claim, useOf(holder.claim as Claim, holder.batch));
+  demandSame();
+  run.joined = holder;
+  if (run.batch.isInterrupted) cancel(run);
+  const outcome = await holder.outcome;
+  // The holder may not have had its tab before.
+  demandSame();
+  return outcome;
+}
+
+function awaitRun(run: Run, { timeoutMs }: Caller, answerMs = timeoutMs): Promise<Outcome> {
+  return withTimeout(Math.min(answerMs, timeoutMs), run.outcome, () => {
+    const working = run.joined ?? run;
+    working.isLong = true;
+    const { index, steps, isAsking, runId } = working.batch;
+    const details = { runId, step: steps.length ? index : undefined };
+    if (isAsking) {
+      const pending =
+        "The person has not decided yet. They get to the question by Show in the BrowserBridge popup. Wait with get_run, or withdraw the request with abort_run.";
+      const origin = originAskedAbout(working.batch);
+      throw new BridgeError("approval_pending", pending, { ...details, origin });
+    }
+    const what = steps.length ? `Step ${index} of ${steps.length}` : "The request";
+    const message = `${what} is still running. Wait for it with get_run, or end it with abort_run.`;
+    throw new BridgeError("still_running", message, details);
+  });
+}
+
+function runningOf(agent: Agent): Run[] {
+  return [...running.values()].filter(
+    ({ batch, joined }) => batch.agent.id === agent.id && !joined,
+  );
+}
+
+function summaryOf(run: Run, outcome?: Outcome): RunSummary {
+  const { batch } = run.joined ?? run;
+  const unfinished = batch.isAsking ? "approval_pending" : "running";
+  const lastTabId = batch.hasTab ? batch.tab.id : [...batch.visited].at(-1)?.id;
+  const namedTabId = "tabId" in run.request ? run.request.tabId : undefined;
+  return {
+    runId: run.batch.runId,
+    state: outcome ? (outcome.ok ? "done" : "failed") : unfinished,
+    code: outcome?.error?.code,
+    startedAt: run.startedAt.toISOString(),
+    tabId: (outcome?.data?.tabId as number | undefined) ?? lastTabId ?? namedTabId,
+    step: outcome?.error?.step ?? batch.index,
+    steps: batch.steps.length,
+    actions: actionsOf(run.request),
+  };
+}
+
+async function awaitOutcome(caller: Caller, runId: string, answerMs?: number): Promise<Outcome> {
+  const run = running.get(runKey(caller.agent, runId));
+  if (run) return awaitRun(run, caller, answerMs);
+  const ended = endedRun(caller.agent, runId);
+  if (ended) return ended.outcome;
+  throw new BridgeError(
+    "run_not_found",
+    "This browser does not know that run, or no longer. Observe the page to see what happened.",
+  );
+}
+
+export async function getRun({ runId, answerMs }: GetRun, caller: Caller): Promise<Outcome> {
+  if (runId !== undefined) return awaitOutcome(caller, runId, answerMs);
+  const unfinished = runningOf(caller.agent).map((run) => summaryOf(run));
+  return { ok: true, data: { runs: [...endedRunsOf(caller.agent), ...unfinished] } };
+}
+
+export async function abortRun({ runId, cancelled }: AbortRun, caller: Caller): Promise<Outcome> {
+  const key = runKey(caller.agent, runId);
+  const run = running.get(key);
+  if (cancelled) {
+    if (run) cancel(run);
+    else cancelledAhead.set(key, true);
+    return { ok: true, data: { runId } };
+  }
+  const aborted = new BridgeError("aborted", "The run was aborted. The steps before this one ran.");
+  for (const each of [run, run?.joined]) each?.batch.interrupt(aborted);
+  const { ok, error } = await awaitOutcome(caller, runId);
+  const state = ok ? "done" : error?.code === "aborted" ? "aborted" : "failed";
+  return { ok: true, data: { runId, state, step: error?.step } };
+}
+
+function cancel(run: Run): void {
+  const working = run.joined ?? run;
+  const { batch } = working;
+  // A batch that still waits for its tab, or for the person's first answer, holds no tab.
+  working.keepsKey ||= batch.hasTab || batch.index > 0;
+  batch.interrupt(new BridgeError("aborted", CANCELLED));
+}
+
+/** Ends every run at its next safe point, and forgets their results. */
+export async function stopRuns(): Promise<void> {
+  const stopped = new BridgeError(
+    "stopped_by_user",
+    "The person stopped BrowserBridge. The steps before this one ran.",
+  );
+  const runs = [...running.values()];
+  for (const { batch } of runs) batch.interrupt(stopped);
+  await withTimeout<unknown>(2000, Promise.all(runs.map((run) => run.outcome)), () => {});
+  forgetRuns();
+}

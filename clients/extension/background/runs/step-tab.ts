@@ -1,0 +1,81 @@
+// Which tab each step of a batch runs in.
+
+import { BridgeError } from "../../protocol/errors.ts";
+import { type Agent, STEP_RULES, type Step } from "../../protocol/generated.ts";
+import type { Batch } from "../engine/batch/batch.ts";
+import { currentTabOf, tabsActedIn, tabsAgentActedIn, tabUseOf } from "../state/conversations.ts";
+import { listTabs } from "../tab/list-tabs.ts";
+import { isOwnTab } from "../tab/own-tabs.ts";
+import { activeTabId, chooseTab, findTab } from "../tab/tabs.ts";
+import { isRef } from "../view/refs.ts";
+
+const AMBIGUOUS_FOR_MS = 10 * 60_000;
+const MOST_LISTED = 8;
+
+/** Moves the batch to the tab of its present step. `tabId` is the call's. */
+export async function enterTabOfStep(batch: Batch, tabId: number | undefined): Promise<void> {
+  const { agent, step, index, steps } = batch;
+  if (step.action === "navigate" && !(await mayNavigateInPlace(batch, tabId)))
+    steps[index] = { ...step, action: "open_tab" };
+  if (batch.step.action === "open_tab") return;
+  const ref = refOf(step);
+  if (index > 0) return ref ? batch.moveTo(await chooseTab(agent, { ref })) : undefined;
+  // Without a tab of its own, a batch starts where its first ref is.
+  const firstRef = ref ?? (tabId === undefined ? refBeforeAnyTabStep(steps) : undefined);
+  if (!firstRef && tabId === undefined && actsBeforeOpeningTab(steps))
+    await assertTabIsClear(agent);
+  await batch.moveTo(await chooseTab(agent, { ref: firstRef, tabId }));
+}
+
+/** For acting with neither `tabId` nor a ref, where the caller may be one of several. */
+export async function assertTabIsClear(agent: Agent): Promise<void> {
+  const tabIds = await tabsItMayMean(agent);
+  // One that has closed counts too: its caller must not land in another's tab.
+  if (tabIds.length < 2) return;
+  const listed = (await listTabs(agent)).tabs;
+  const open = [];
+  for (const tabId of tabIds.reverse()) {
+    const { url, title } = listed.find((tab) => tab.tabId === tabId) ?? {};
+    if (await findTab(tabId)) open.push({ tabId, url, title });
+  }
+  // With all of them closed, there is nothing to choose from, and `tab_not_found` follows.
+  if (open.length === 0) return;
+  throw new BridgeError(
+    "ambiguous_tab",
+    "This could mean several tabs, since this token may serve other chats too. Nothing ran. Pass the tabId that you mean.",
+    { tabs: open.slice(0, MOST_LISTED) },
+  );
+}
+
+async function tabsItMayMean(agent: Agent): Promise<number[]> {
+  const since = Date.now() - AMBIGUOUS_FOR_MS;
+  if (!agent.conversation) return tabsActedIn(agent, since);
+  if (currentTabOf(agent) !== undefined) return [];
+  // A new conversation may be the last one going on: some clients connect anew for every call.
+  const tabIds = new Set([await activeTabId(), ...tabsAgentActedIn(agent.id, since)]);
+  const open = await Promise.all([...tabIds].map((id) => (id === undefined ? id : findTab(id))));
+  return open.flatMap((tab) => tab?.id ?? []);
+}
+
+/** Only in a tab that the call names, or in one of the agent's own in which this caller works. */
+async function mayNavigateInPlace(batch: Batch, named: number | undefined): Promise<boolean> {
+  const { agent, index } = batch;
+  const tabId = index === 0 ? (named ?? currentTabOf(agent)) : batch.hasTab && batch.tab.id;
+  if (typeof tabId !== "number") return false;
+  if (tabId === named) return true;
+  const tab = tabUseOf(agent, tabId)?.actedAt && (await findTab(tabId));
+  return !!tab && isOwnTab(agent, tab);
+}
+
+function refOf({ ref, within, fields }: Step): string | undefined {
+  return [ref, within, fields?.[0]?.[0]].find((text) => text !== undefined && isRef(text));
+}
+
+function refBeforeAnyTabStep(steps: Step[]): string | undefined {
+  return steps.find((step) => step.ref || /_tab$|^navigate$/.test(step.action))?.ref;
+}
+
+function actsBeforeOpeningTab(steps: Step[]): boolean {
+  const first = steps.find(({ action }) => STEP_RULES[action].level !== "read");
+  return !!first && first.action !== "open_tab";
+}

@@ -1,0 +1,100 @@
+// Runs a step, and where it lacks a grant that the person could give, asks them and tries again.
+
+import type { Step } from "../../protocol/generated.ts";
+import type { Question } from "../../protocol/prompts.ts";
+import type { Batch } from "../engine/batch/batch.ts";
+import { approvalVoided, expireApproval, voidOnNavigation } from "../engine/consent/approval.ts";
+import { askUser, canAskAbout } from "../engine/consent/ask-user.ts";
+import { locate, withRetry } from "../engine/locate.ts";
+import { isUnchanged } from "../engine/targets/fingerprint.ts";
+import type { NotGranted } from "../permissions/access.ts";
+import { levelFor } from "../permissions/grants.ts";
+import { allowOnce, endActing } from "../permissions/one-time-grants.ts";
+import type { Preview } from "./preview.ts";
+import { locatorsOf, previewOf } from "./preview.ts";
+
+// A step can need its tab's site, a frame's and a destination's.
+const MOST_QUESTIONS = 4;
+
+export async function withApproval(
+  batch: Batch,
+  run: (step: Step) => Promise<void>,
+): Promise<void> {
+  await expireApproval(batch);
+  let step = batch.step;
+  for (let asked = 0; ; asked++) {
+    try {
+      return await run(step);
+    } catch (error) {
+      if (!(await canAskAbout(batch.agent, error))) throw error;
+      const refusal = error as NotGranted;
+      // A `fill` goes on from the field that was refused. Nothing else is ever sent again.
+      const field = refusal.details.field as number | undefined;
+      if (field) [step, asked] = [{ ...step, fields: step.fields?.slice(field) }, 0];
+      else if (batch.stepSent || asked === MOST_QUESTIONS) throw error;
+      batch.stepSent = false;
+      const left = [step, ...batch.steps.slice(batch.index + 1)];
+      await seekApproval(batch, refusal, left);
+    }
+  }
+}
+
+/** Asks for what was refused. `steps` are those left, from the current one on. */
+async function seekApproval(
+  batch: Batch,
+  { origin, need }: NotGranted,
+  steps: Step[],
+): Promise<void> {
+  const { agent } = batch;
+  if (need === "read") {
+    await askUser(batch, { kind: "access", agent, origin, need, steps: [] });
+    return allowOnce(agent, need, origin);
+  }
+  const isConfirming = (await levelFor(agent, origin)) === "confirm";
+  if (isConfirming) await awaitTarget(batch, steps[0] as Step);
+  const shown = await previewOf(batch, steps);
+  const asking = { agent, origin, steps: shown.sentences };
+  const question: Question = isConfirming
+    ? { ...asking, kind: "confirm" }
+    : { ...asking, kind: "access", need };
+  const watching = new AbortController();
+  try {
+    await askUser(
+      batch,
+      question,
+      shown.page ? voidOnNavigation(batch.tab.id, watching.signal) : undefined,
+    );
+  } finally {
+    watching.abort();
+  }
+  if (!isSame(shown, await previewOf(batch, steps))) throw approvalVoided();
+
+  endActing(agent);
+  batch.approval = { ...shown, firstStep: batch.index };
+  await allowOnce(agent, "act", origin);
+  // The person saw which steps go into which frame.
+  const fingerprints = [...shown.pins.values()].flatMap((ofStep) => [...ofStep.values()]);
+  for (const other of new Set(fingerprints.flatMap((fingerprint) => fingerprint?.origins ?? []))) {
+    if ((await levelFor(agent, other)) === "confirm") await allowOnce(agent, "act", other);
+  }
+}
+
+/** The person is not asked about a step that would fail anyway, or before its element is there. */
+async function awaitTarget(batch: Batch, step: Step): Promise<void> {
+  const [first] = locatorsOf(step);
+  if (!first || !batch.hasTab) return;
+  const [locator, prefers] = first;
+  await withRetry(batch, locator, () => locate(batch, locator, prefers, "read"));
+}
+
+function isSame(shown: Preview, now: Preview): boolean {
+  return (
+    shown.page === now.page &&
+    JSON.stringify(shown.sentences) === JSON.stringify(now.sentences) &&
+    [...shown.pins].every(([index, fingerprints]) =>
+      [...fingerprints].every(([locator, fingerprint]) =>
+        isUnchanged(fingerprint, now.pins.get(index)?.get(locator)),
+      ),
+    )
+  );
+}

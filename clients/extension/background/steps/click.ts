@@ -1,0 +1,104 @@
+// click, double_click, right_click, hover, submit and highlight.
+
+import { BridgeError } from "../../protocol/errors.ts";
+import type { Step } from "../../protocol/generated.ts";
+import type { Batch } from "../engine/batch/batch.ts";
+import { assertFormAccepted, watchForm } from "../engine/form-validation.ts";
+import { sendGesture } from "../engine/input/input.ts";
+import { locate, withRetry } from "../engine/locate.ts";
+import type { ClickKind } from "../engine/pointer.ts";
+import { clickOn, movePointer } from "../engine/pointer.ts";
+import { type Baseline, beginObserving, settle } from "../engine/settle.ts";
+import { ensureActionable } from "../engine/targets/actionability.ts";
+import { recordChange } from "../engine/undo.ts";
+import { allInOrder } from "../lib/time.ts";
+import { type Frame, ignoreFrameGone } from "../tab/frame.ts";
+import { mention } from "../view/describe.ts";
+import { findAll } from "../view/nodes.ts";
+import { assertNoErrorPage, goBack } from "./navigate.ts";
+
+export async function click(batch: Batch, step: Step): Promise<void> {
+  const kind = step.action as ClickKind;
+  const { navigations } = batch.tab.traffic;
+  const [target, baseline] = await withRetry(batch, step, async (isFirst) => {
+    const found = await locate(batch, step, "control", "act", isFirst);
+    if (found.node.type === "select") {
+      throw new BridgeError(
+        "unsupported_action",
+        `${mention(found.node)} opens the browser's own list. Use select.`,
+      );
+    }
+    found.frame.notify("keepPickerShut", true);
+    const [, mark] = await allInOrder(
+      watchForm(found.frame, found.id, "click"),
+      clickOn(batch, found, kind),
+    ).finally(() => found.frame.notify("keepPickerShut", false));
+    return [found, mark] as const;
+  });
+  await finishGesture(batch, target.frame, baseline);
+  const followedLink = target.node.role === "link" && batch.tab.traffic.navigations > navigations;
+  if (followedLink) recordChange(batch, goBack);
+}
+
+/** Settles, and says what came of a gesture that may have sent a form. */
+export async function finishGesture(batch: Batch, frame: Frame, baseline: Baseline): Promise<void> {
+  const changed = await settle(batch, baseline, "change");
+  assertNoErrorPage(batch, baseline);
+  await assertFormAccepted(batch, frame, baseline);
+  if (changed) recordChange(batch);
+  else batch.noEffect.add(batch.index);
+}
+
+export async function submit(batch: Batch, step: Step): Promise<void> {
+  const { dialogs, traffic } = batch.tab;
+  const { declined } = dialogs;
+  const [frame, baseline] = await withRetry(batch, step, async (isFirst) => {
+    const form = await locate(batch, step, "control", "act", isFirst);
+    const button = await form.frame.call("submitterOf", form.id);
+    await watchForm(form.frame, button ?? form.id, "submit");
+    if (button !== undefined) {
+      const root = (await batch.snapshot("shape")).root;
+      const node =
+        findAll(root, (at) => at.id === button && at.document.key === form.frame.key)[0] ??
+        form.node;
+      return [form.frame, await clickOn(batch, { frame: form.frame, id: button, node })] as const;
+    }
+    await ensureActionable(form, true);
+    const mark = await beginObserving(batch.tab);
+    batch.markSent();
+    await form.frame.call("requestSubmit", form.id).catch(ignoreFrameGone);
+    return [form.frame, mark] as const;
+  });
+  await finishGesture(batch, frame, baseline);
+  if (dialogs.declined > declined && traffic.requests === baseline.requests) {
+    throw new BridgeError(
+      "dialog_open",
+      'The page asked to confirm, which was declined, so the form was not sent. To send it, use act with "dialog":"accept" on the submit step.',
+    );
+  }
+}
+
+export async function hover(batch: Batch, step: Step): Promise<void> {
+  const before = await batch.seenLines();
+  const baseline = await withRetry(batch, step, async () => {
+    const target = await locate(batch, step, "control", "act", true);
+    const spot = await ensureActionable(target);
+    const mark = await beginObserving(batch.tab);
+    spot.frame.notify("takeMoves");
+    await sendGesture(batch, target, "pointermove", () => movePointer(batch, spot, async () => {}));
+    return mark;
+  });
+  if (await settle(batch, baseline, "change")) return;
+  // A menu that opens by a style sheet changes nothing in the DOM.
+  const after = await batch.seenLines();
+  if ([...after.bodies].join() === [...before.bodies].join()) batch.noEffect.add(batch.index);
+}
+
+export async function highlight(batch: Batch, step: Step): Promise<void> {
+  const { frame, id } = await withRetry(batch, step, (isFirst) =>
+    locate(batch, step, "control", "act", isFirst),
+  );
+  batch.markSent();
+  await frame.call("scrollIntoView", id);
+  await frame.call("highlight", id);
+}

@@ -1,0 +1,63 @@
+// Which option a value means.
+
+import { BridgeError } from "../../../protocol/errors.ts";
+import { clip } from "../../privacy/clip.ts";
+import { best, Match, matcherFor } from "../../view/match.ts";
+
+const MOST_LISTED = 20;
+
+/** Whole words at least: "Niger" is not "Nigeria", nor "Ann" "Anna". */
+export function matchingOptions<T>(
+  options: T[],
+  labelOf: (option: T) => string,
+  value: string,
+  least: number = Match.words,
+): T[] {
+  const match = matcherFor(value);
+  return best(
+    options,
+    (option) => (value ? match(labelOf(option)) : labelOf(option) ? 0 : Match.exact),
+    least,
+  );
+}
+
+export function pickOption<T>(options: T[], labelOf: (option: T) => string, value: string): T {
+  const matches = matchingOptions(options, labelOf, value);
+  const [first] = matches;
+  if (first === undefined) throw noSuchOption(value, options.map(labelOf));
+  if (matches.length > 1) {
+    throw new BridgeError(
+      "ambiguous_target",
+      `Several options match "${clip(value, 60)}": ${listed(matches.map(labelOf))}.`,
+    );
+  }
+  return first;
+}
+
+/**
+ * Whether one of the texts that a field shows stands for this option. An option often says more or
+ * less than the field shows of it, but a text among the `others` has to be the very label.
+ */
+export function showsChoice(shown: string[], others: string[], label: string): boolean {
+  return shown.some((text) => {
+    const match = Math.max(matcherFor(label)(text), text.length > 1 ? matcherFor(text)(label) : 0);
+    return match >= (others.includes(text) ? Match.exact : Match.words);
+  });
+}
+
+export function noSuchOption(value: string, labels: string[]): BridgeError {
+  const match = matcherFor(value);
+  const nearestFirst = labels.toSorted((one, other) => match(other) - match(one));
+  const offered = labels.length
+    ? `The options: ${listed(nearestFirst)}.`
+    : "The list shows no options.";
+  return new BridgeError("option_not_found", `No option matches "${clip(value, 60)}". ${offered}`);
+}
+
+function listed(labels: string[]): string {
+  const shown = labels.slice(0, MOST_LISTED).map((label) => clip(label, 40));
+  return [
+    ...shown,
+    ...(labels.length > shown.length ? [`and ${labels.length - shown.length} more`] : []),
+  ].join("; ");
+}

@@ -1,0 +1,237 @@
+// The options of a list that a page builds itself: finding them, and showing and hiding them.
+
+import type { Field } from "../../../content/fields.ts";
+import { BridgeError } from "../../../protocol/errors.ts";
+import type { Batch } from "../../engine/batch/batch.ts";
+import { fieldNow } from "../../engine/field-values.ts";
+import { sendGesture } from "../../engine/input/input.ts";
+import { parseKey } from "../../engine/input/keys.ts";
+import { withRetry } from "../../engine/locate.ts";
+import { clickOn } from "../../engine/pointer.ts";
+import { beginObserving, settle } from "../../engine/settle.ts";
+import { ensureActionable } from "../../engine/targets/actionability.ts";
+import type { Target } from "../../engine/targets/targets.ts";
+import { poll } from "../../lib/time.ts";
+import { clip } from "../../privacy/clip.ts";
+import { ignoreFrameGone } from "../../tab/frame.ts";
+import { nodeById } from "../../tab/snapshot.ts";
+import {
+  findAll,
+  has,
+  isField,
+  isInside,
+  keyOf,
+  proseOf,
+  type TreeNode,
+} from "../../view/nodes.ts";
+import { typeText } from "./typing.ts";
+
+const OPTION_ROLES = /^(option|menuitem|menuitemradio|menuitemcheckbox|treeitem)$/;
+const SLOWEST_OPENING_MS = 1000;
+
+export function labelOf(option: TreeNode): string {
+  return option.name || proseOf(option, 200);
+}
+
+export function isChosen(option: TreeNode): boolean {
+  return has(option, "selected") || has(option, "checked");
+}
+
+export class Popup {
+  readonly isAlwaysOpen: boolean;
+
+  /** `known`: what was on the page before the list opened. */
+  private constructor(
+    private readonly batch: Batch,
+    private readonly target: Target,
+    private readonly field: Field,
+    private readonly known: Set<string>,
+  ) {
+    const { node } = target;
+    this.isAlwaysOpen =
+      node.role === "listbox" && findAll(node, ({ role }) => role === "option").length > 0;
+  }
+
+  static async of(batch: Batch, target: Target, field: Field): Promise<Popup> {
+    const { root } = await batch.snapshot("shape");
+    const isOpen = has(target.node, "expanded");
+    const known = findAll(
+      root,
+      (node) => !node.unseen && !(isOpen && OPTION_ROLES.test(node.role)),
+    );
+    return new Popup(batch, target, field, new Set(known.map(keyOf)));
+  }
+
+  /** Those on show: in the list that the field names, or else whatever has appeared. */
+  async options(): Promise<TreeNode[]> {
+    const { frame, id } = this.target;
+    const { root } = await this.batch.snapshot();
+    const onShow = (node: TreeNode) =>
+      node.document.key === frame.key && node.id !== undefined && !node.unseen;
+    const isNew = (node: TreeNode) => onShow(node) && !this.known.has(keyOf(node));
+    const optionsIn = (list: TreeNode) =>
+      findAll(list, (node) => OPTION_ROLES.test(node.role) && onShow(node));
+    const own = nodeById(frame, id);
+    const isApart = (node: TreeNode) => !(own && isInside(own, node));
+    const rowsIn = (list: TreeNode, wanted: (node: TreeNode) => boolean) =>
+      innermostRows(list, (node) => wanted(node) && isApart(node));
+
+    const popups = (await frame.call("popupsOf", id).catch(ignoreFrameGone)) ?? [];
+    const lists = popups.flatMap((popup) => nodeById(frame, popup) ?? []);
+    // A closed combobox may show its choice as an option inside itself.
+    const isItsValue = (node: TreeNode) =>
+      own?.role === "combobox" && this.field.expanded === false && isChosen(node) && !isNew(node);
+    const inside = own ? optionsIn(own).filter((node) => !isItsValue(node)) : [];
+    const stated = [...new Set([...inside, ...lists.flatMap(optionsIn)])];
+    if (stated.length) return stated;
+    // A list for screen readers alone stands beside the rows that a person sees.
+    const beside = lists
+      .flatMap((list) => (list.unseen && list.parent && isApart(list.parent) ? list.parent : []))
+      .flatMap((around) => rowsIn(around, onShow));
+    if (beside.length) return beside;
+    const fresh = optionsIn(root).filter(isNew);
+    if (fresh.length) return fresh;
+    // Chips and buttons also appear when a choice is made.
+    return (await fieldNow(this.target))?.expanded === false ? [] : rowsIn(root, isNew);
+  }
+
+  async open(): Promise<TreeNode[]> {
+    const { batch, target, field } = this;
+    const { frame } = target;
+    if (await this.isOpen()) return this.options();
+    const id = (await fieldNow(target))?.id ?? target.id;
+    // Lists that open on the press of a button may take its release for a choice.
+    if (field.kind === "list" && field.isCombobox && field.focusable) {
+      await ensureActionable({ ...target, id }, true);
+      await frame.call("focus", id);
+      await this.press("Alt+ArrowDown");
+    }
+    if (!(await this.isOpen())) {
+      const baseline = await withRetry(batch, {}, async () =>
+        clickOn(batch, { ...target, id: await frame.call("openerOf", id) }),
+      );
+      await settle(batch, baseline, field.kind === "text" ? "value" : "change");
+    }
+    // A searchable list may stay empty until there is something to search for.
+    const patienceMs = (await this.searchBox()) ? 0 : SLOWEST_OPENING_MS;
+    return this.awaitOptions(patienceMs, (options) => options.length > 0);
+  }
+
+  async awaitOptions(
+    patienceMs: number,
+    suffice: (options: TreeNode[]) => boolean,
+  ): Promise<TreeNode[]> {
+    let options: TreeNode[] = [];
+    await poll(patienceMs, async () => {
+      this.batch.assertRunning();
+      options = await this.options();
+      return suffice(options);
+    });
+    return options;
+  }
+
+  private async isOpen(): Promise<boolean> {
+    if (this.isAlwaysOpen) return true;
+    const field = await fieldNow(this.target);
+    if (!field) return false;
+    if (field.expanded) return true;
+    return (await this.options()).some(({ role }) => OPTION_ROLES.test(role));
+  }
+
+  /** The field itself, or a search box that took the focus when the list opened. */
+  async searchBox(): Promise<Target | undefined> {
+    const { frame, node } = this.target;
+    const own = await fieldNow(this.target);
+    if (own?.kind === "text" && !own.readonly) return { ...this.target, id: own.id };
+    const focused = await frame.call("focused");
+    const field = focused && (await frame.call("inspect", focused.id));
+    const isOurs = field && !this.known.has(keyOf({ ...node, id: field.id }));
+    return isOurs && field.kind === "text" && !field.readonly
+      ? { frame, id: field.id, node }
+      : undefined;
+  }
+
+  async search(box: Target, text: string): Promise<void> {
+    const { batch } = this;
+    const { frame, id } = box;
+    const baseline = await beginObserving(batch.tab);
+    await frame.call("focus", id);
+    await frame.call("selectAll", id);
+    // Older widgets search on a key press, not on input.
+    await typeText(batch, box, await frame.call("inspect", id), text.replace(/[\r\n]/g, " "), 1);
+    await settle(batch, baseline, "value");
+  }
+
+  /** A long list may hold only the options that are in view. Gives every label that it passed. */
+  async scrollTo(isWanted: (label: string) => boolean): Promise<string[]> {
+    const { batch, target } = this;
+    const passed = new Set<string>();
+    const end = Date.now() + batch.timeoutMs * 3;
+    for (let isFirst = true; ; isFirst = false) {
+      batch.assertRunning();
+      const options = await this.options();
+      for (const option of options) passed.add(labelOf(option));
+      if (options.map(labelOf).some(isWanted)) break;
+      // The exact option may still lie ahead, so a partial match must not win.
+      if (Date.now() > end) {
+        throw new BridgeError(
+          "option_not_found",
+          `The list is too long to go through: ${passed.size} options were passed. Scroll it, and click the option.`,
+        );
+      }
+      const baseline = await beginObserving(batch.tab);
+      const ids = options.flatMap(({ id }) => id ?? []);
+      if (!(await target.frame.call("revealMoreOptions", ids, isFirst))) break;
+      await settle(batch, baseline, "change");
+    }
+    return [...passed];
+  }
+
+  async click(label: string): Promise<void> {
+    const { batch, target } = this;
+    const baseline = await withRetry(batch, {}, async () => {
+      const node = (await this.options()).find((option) => labelOf(option) === label);
+      if (!node)
+        throw new BridgeError(
+          "target_not_found",
+          `The option "${clip(label, 60)}" left the list before it could be clicked.`,
+        );
+      return clickOn(batch, { frame: target.frame, id: node.id as number, node });
+    });
+    await target.frame.call("keepRefOf", target.id).catch(ignoreFrameGone);
+    if (!(await settle(batch, baseline, "change"))) {
+      throw new BridgeError(
+        "value_not_kept",
+        `The page did not react to the click on "${clip(label, 60)}".`,
+      );
+    }
+  }
+
+  /** Only while it is surely open: otherwise Escape would close the dialog around it. */
+  async close(wasSearchedInVain = false): Promise<void> {
+    const field = await fieldNow(this.target);
+    if (this.isAlwaysOpen || !field || field.expanded === false) return;
+    const options = await this.options();
+    const showsOptions = options.some(({ role }) => field.expanded || OPTION_ROLES.test(role));
+    if (showsOptions || (wasSearchedInVain && field.expanded)) await this.press("Escape");
+  }
+
+  private async press(key: string): Promise<void> {
+    const { batch } = this;
+    const { frame } = this.target;
+    const baseline = await beginObserving(batch.tab);
+    await sendGesture(batch, { frame, id: null }, "keydown", (input) =>
+      input.key(frame, parseKey(key)),
+    );
+    await settle(batch, baseline, "value");
+  }
+}
+
+/** In a list without roles, the options are whatever has text and can be clicked. */
+function innermostRows(list: TreeNode, wanted: (node: TreeNode) => boolean): TreeNode[] {
+  const isRow = (node: TreeNode) =>
+    !!(node.control || node.item) && !isField(node) && wanted(node) && !!proseOf(node, 1);
+  return findAll(list, isRow).filter(
+    (node) => !findAll(node, isRow).some((inner) => inner !== node && inner.control),
+  );
+}

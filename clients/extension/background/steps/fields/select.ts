@@ -1,0 +1,81 @@
+// The native <select>, whose list belongs to the browser and takes no input from us.
+
+import type { Field } from "../../../content/fields.ts";
+import { BridgeError } from "../../../protocol/errors.ts";
+import type { Batch } from "../../engine/batch/batch.ts";
+import { expectValue } from "../../engine/field-values.ts";
+import { ensureActionable } from "../../engine/targets/actionability.ts";
+import type { Target } from "../../engine/targets/targets.ts";
+import { recordFieldChange } from "../../engine/undo.ts";
+import { poll } from "../../lib/time.ts";
+import { clip } from "../../privacy/clip.ts";
+import { ignoreFrameGone } from "../../tab/frame.ts";
+import { mention } from "../../view/describe.ts";
+import { Match } from "../../view/match.ts";
+import { matchingOptions, pickOption } from "./options.ts";
+
+type Option = NonNullable<Field["options"]>[number];
+
+const labelOf = (option: Option) => option.label;
+
+export async function chooseNative(
+  batch: Batch,
+  target: Target,
+  field: Field,
+  values: string[],
+): Promise<void> {
+  if (!field.multiple && values.length !== 1) {
+    throw new BridgeError("invalid_tool_input", `${mention(target.node)} takes exactly one value.`);
+  }
+  await ensureActionable(target, true);
+  let options = field.options ?? [];
+  const isOffered = (value: string) =>
+    options.some((option) => option.value === value) ||
+    matchingOptions(options, labelOf, value).length > 0;
+  // The options may depend on a field that was set a moment ago.
+  await poll(batch.ran ? batch.targetTimeoutMs : 0, async () => {
+    if (!values.every(isOffered))
+      options = (await target.frame.call("inspect", target.id)).options ?? [];
+    return values.every(isOffered);
+  });
+  const chosen = values.map((value) => optionFor(options, value));
+  const disabled = chosen.find((option) => option.disabled);
+  // An undo may go back to a prompt such as "Choose one", which is disabled.
+  if (disabled && batch.step.action !== "undo")
+    throw new BridgeError(
+      "target_disabled",
+      `The option "${clip(disabled.label, 60)}" is disabled.`,
+    );
+
+  const before = options.filter((option) => option.selected);
+  const wanted = identityOf(chosen);
+  // A needless `change` may reset the fields that depend on this one.
+  if (identityOf(before) !== wanted) {
+    batch.markSent();
+    const indexes = chosen.map((option) => options.indexOf(option));
+    await target.frame.call("chooseOptions", target.id, indexes).catch(ignoreFrameGone);
+  }
+  recordFieldChange(batch, target, (later, now) =>
+    chooseNative(later, { ...target, id: now.id }, now, before.map(labelOf)),
+  );
+  const exact = chosen.every((option, index) => option.label === values[index]);
+  await expectValue(batch, target, (now) => {
+    if (identityOf(now.options?.filter((option) => option.selected) ?? []) !== wanted)
+      return "lost";
+    return exact ? "as given" : "reformatted";
+  });
+}
+
+export function optionFor(options: Option[], value: string): Option {
+  const byLabel = matchingOptions(options, labelOf, value, Match.exact).length > 0;
+  return (
+    (!byLabel && options.find((option) => option.value === value)) ||
+    pickOption(options, labelOf, value)
+  );
+}
+
+function identityOf(options: Option[]): string {
+  return JSON.stringify(
+    [...new Set(options.map(({ value, label }) => `${value} ${label}`))].sort(),
+  );
+}

@@ -1,0 +1,98 @@
+// Checkboxes, radio buttons and switches.
+
+import type { Field } from "../../../content/fields.ts";
+import { BridgeError } from "../../../protocol/errors.ts";
+import type { Batch } from "../../engine/batch/batch.ts";
+import { awaitField, dropExpectation, expectValue, fieldNow } from "../../engine/field-values.ts";
+import { clickOn } from "../../engine/pointer.ts";
+import { settle } from "../../engine/settle.ts";
+import { meansOn } from "../../engine/targets/compare-text.ts";
+import type { Target } from "../../engine/targets/targets.ts";
+import { keyOfTarget } from "../../engine/targets/targets.ts";
+import { recordFieldChange } from "../../engine/undo.ts";
+import { nodeById } from "../../tab/snapshot.ts";
+import { mention } from "../../view/describe.ts";
+import { findAll, has, type TreeNode } from "../../view/nodes.ts";
+import { pickOption } from "./options.ts";
+
+export async function setToggle(
+  batch: Batch,
+  target: Target,
+  field: Field,
+  value: string,
+): Promise<void> {
+  const isOn = meansOn(value);
+  if (!isOn && !/^(false|no|off|unchecked|0|)$/i.test(value)) {
+    throw new BridgeError("invalid_tool_input", `${mention(target.node)} takes true or false.`);
+  }
+  await turn(batch, target, field, isOn);
+}
+
+async function turn(batch: Batch, target: Target, field: Field, checked: boolean): Promise<void> {
+  const rival = field.checked === checked ? undefined : await flip(batch, target, field, checked);
+  // A mixed checkbox may go through the other state first.
+  if (field.checked === undefined) {
+    const now = await fieldNow(target);
+    if (now?.checked === !checked) await flip(batch, { ...target, id: now.id }, now, checked);
+  }
+  // No click makes a checkbox mixed, or leaves a group of radio buttons with none checked.
+  const isReversible = isRadio(target) ? field.checked || rival : field.checked !== undefined;
+  const restore = async (later: Batch) => {
+    const previous = rival ?? target;
+    const now = await previous.frame.call("inspect", (await fieldNow(previous))?.id ?? previous.id);
+    await turn(later, { ...previous, id: now.id }, now, !!rival || !!field.checked);
+  };
+  recordFieldChange(batch, target, isReversible ? restore : undefined);
+  await expectValue(batch, target, (now) => (now.checked === checked ? "as given" : "lost"));
+}
+
+/** Clicks it. Gives the radio button that was checked until then. */
+async function flip(
+  batch: Batch,
+  target: Target,
+  field: Field,
+  checked: boolean,
+): Promise<Target | undefined> {
+  const { frame, id, node } = target;
+  if (field.readonly && field.type !== "checkbox" && field.type !== "radio")
+    throw new BridgeError("target_readonly", `${mention(node)} is read-only.`);
+  if (isRadio(target) && !checked) {
+    throw new BridgeError(
+      "unsupported_action",
+      `${mention(node)} is a radio button. Check another of its group instead.`,
+    );
+  }
+  const rivalId = isRadio(target) ? await frame.call("checkedRival", id) : undefined;
+  const baseline = await clickOn(batch, target);
+  // The state may wait for the server's answer.
+  if (!(await awaitField(target, (now) => now.checked === checked, 0)))
+    await settle(batch, baseline, "change");
+  if (rivalId === undefined) return undefined;
+  const rival = { frame, id: rivalId, node: nodeById(frame, rivalId) ?? node };
+  batch.asGiven.add(keyOfTarget(rival));
+  dropExpectation(batch, rival);
+  return rival;
+}
+
+function isRadio({ node }: Target): boolean {
+  return node.role.endsWith("radio");
+}
+
+/** A group of radio buttons or checkboxes, with the names of those to check. */
+export async function chooseInGroup(
+  batch: Batch,
+  { frame, node }: Target,
+  values: string[],
+): Promise<void> {
+  const members = findAll(node, ({ role }) => role === "radio" || role === "checkbox");
+  const nameOf = (member: TreeNode) => member.name ?? "";
+  const chosen = values.map((value) => pickOption(members, nameOf, value));
+  if (chosen.filter(({ role }) => role === "radio").length > 1)
+    throw new BridgeError("invalid_tool_input", `${mention(node)} takes exactly one value.`);
+  for (const member of members) {
+    const checked = chosen.includes(member);
+    if (!checked && (member.role === "radio" || has(member, "disabled"))) continue;
+    const id = member.id as number;
+    await turn(batch, { frame, id, node: member }, await frame.call("inspect", id), checked);
+  }
+}

@@ -1,0 +1,112 @@
+// fill, check and select. Each names a control and a value; the control's kind decides the rest.
+
+import type { Field } from "../../content/fields.ts";
+import { BridgeError } from "../../protocol/errors.ts";
+import type { Step } from "../../protocol/generated.ts";
+import type { Batch } from "../engine/batch/batch.ts";
+import { verifyValues } from "../engine/field-values.ts";
+import { locate, withRetry } from "../engine/locate.ts";
+import { beginObserving } from "../engine/settle.ts";
+import { assertEnabled, ensureActionable } from "../engine/targets/actionability.ts";
+import { fieldLocators } from "../engine/targets/locators.ts";
+import type { Locator, Target } from "../engine/targets/targets.ts";
+import { nodeById } from "../tab/snapshot.ts";
+import { mention } from "../view/describe.ts";
+import { Match, matcherFor } from "../view/match.ts";
+import { findAll } from "../view/nodes.ts";
+import { chooseFromList, fillCombobox } from "./fields/list.ts";
+import { setPicker, setSlider } from "./fields/picker.ts";
+import { chooseNative } from "./fields/select.ts";
+import { setText } from "./fields/text.ts";
+import { chooseInGroup, setToggle } from "./fields/toggle.ts";
+
+export async function fill(batch: Batch, step: Step): Promise<void> {
+  const baseline = await beginObserving(batch.tab);
+  if (!step.fields)
+    await setValue(batch, step, step.values ?? [step.value ?? String(step.checked)]);
+  for (const [index, locator] of fieldLocators(step).entries()) {
+    await setValue(batch, locator, step.fields?.[index]?.slice(1) ?? []).catch((error) => {
+      if (error instanceof BridgeError) {
+        error.message = `Field ${index}: ${error.message}`;
+        error.details.field = index;
+      }
+      throw error;
+    });
+  }
+  await verifyValues(batch, baseline);
+}
+
+/** Finds a field, and waits until it can take a value. */
+export async function openField(
+  batch: Batch,
+  locator: Locator,
+  mayReuseTree: boolean,
+): Promise<[Target, Field]> {
+  const found = await locate(batch, locator, "field", "act", mayReuseTree);
+  const field = await found.frame.call("inspect", found.id);
+  const target = {
+    frame: found.frame,
+    id: field.id,
+    node: nodeById(found.frame, field.id) ?? found.node,
+  };
+  if (field.disabled) await assertEnabled(target);
+  return [target, field];
+}
+
+export async function assertWritable(target: Target, field: Field): Promise<void> {
+  const { frame, id, node } = target;
+  await ensureActionable(target, true);
+  if (!field.readonly) return;
+  // To keep the browser's autofill out, some fields are read-only until they get the focus.
+  if (field.kind === "text") await frame.call("focus", id);
+  if (!(await frame.call("inspect", id)).readonly) return;
+  throw new BridgeError(
+    "target_readonly",
+    `${mention(node)} is read-only. If it opens a picker, click it and choose there.`,
+  );
+}
+
+/** Whether the next step works the suggestions that this value brings up. */
+function choosesNext({ steps, index }: Batch, value: string): boolean {
+  const { action = "", role, text, name } = steps[index + 1] ?? {};
+  if (action !== "click") return /^(press|wait|expect|read)$/.test(action);
+  return role === "option" || matcherFor(value)(text ?? name) > Match.none;
+}
+
+function setValue(batch: Batch, locator: Locator, values: string[]): Promise<void> {
+  const { action, fields } = batch.step;
+  return withRetry(batch, locator, async (isFirst) => {
+    const [target, field] = await openField(batch, locator, isFirst);
+    const [value = ""] = values;
+    const misfit = (remedy: string) =>
+      new BridgeError("unsupported_action", `${mention(target.node)} ${remedy}`);
+    if (field.kind === "toggle") {
+      if (action === "select") throw misfit("has no options. Use check.");
+      return setToggle(batch, target, field, value);
+    }
+    if (action === "check")
+      throw misfit("is no checkbox, radio button or switch. Click it instead.");
+    if (field.kind === "file") throw misfit("takes files. Use upload.");
+    if (field.kind === "select") return chooseNative(batch, target, field, values);
+    if (
+      !target.node.control &&
+      !/^(form|page)$/.test(target.node.role) &&
+      findAll(target.node, ({ role }) => role === "radio" || role === "checkbox").length
+    ) {
+      return chooseInGroup(batch, target, values);
+    }
+    const isCombobox = field.kind === "text" && field.isCombobox && !!value;
+    const takesNoText = field.readonly || field.onlySearches || values.length > 1;
+    const isList = field.kind === "list" || (isCombobox && takesNoText);
+    if (action === "select" || isList) return chooseFromList(batch, target, field, values);
+    if (isCombobox && !field.searchesSite && (fields || !choosesNext(batch, value)))
+      return fillCombobox(batch, target, field, value);
+    if (field.kind === "none") throw misfit("takes no value. Observe to find the field.");
+    if (values.length > 1) throw misfit("takes one value.");
+    await assertWritable(target, field);
+    if (field.kind === "picker") return setPicker(batch, target, field, value);
+    return field.kind === "slider"
+      ? setSlider(batch, target, field, value)
+      : setText(batch, target, field, value);
+  });
+}

@@ -1,0 +1,140 @@
+// type and press.
+
+import { BridgeError } from "../../protocol/errors.ts";
+import { blankSecrets } from "../../protocol/find-secrets.ts";
+import type { Step } from "../../protocol/generated.ts";
+import { squash, textOf } from "../../protocol/tree.ts";
+import type { Batch } from "../engine/batch/batch.ts";
+import { assertFocusApproved } from "../engine/consent/approval.ts";
+import { awaitField, expectValue, verifyValues } from "../engine/field-values.ts";
+import { watchForm } from "../engine/form-validation.ts";
+import { sendGesture } from "../engine/input/input.ts";
+import { parseKey } from "../engine/input/keys.ts";
+import { locate, withRetry } from "../engine/locate.ts";
+import { beginObserving } from "../engine/settle.ts";
+import { assertEnabled, ensureActionable } from "../engine/targets/actionability.ts";
+import { frameIn, hasTarget, type Target } from "../engine/targets/targets.ts";
+import { recordChange } from "../engine/undo.ts";
+import { assertGranted } from "../permissions/access.ts";
+import type { Frame } from "../tab/frame.ts";
+import { maskedInside } from "../tab/masked-values.ts";
+import { nodeById } from "../tab/snapshot.ts";
+import { mention } from "../view/describe.ts";
+import { finishGesture } from "./click.ts";
+import { judgeOf, lastFilled, recordTextChange, textFor } from "./fields/text.ts";
+import { typeText } from "./fields/typing.ts";
+import { assertWritable, openField } from "./fill.ts";
+
+export async function type(batch: Batch, step: Step): Promise<void> {
+  const [target, field] = await withRetry(batch, step, async (isFirst) => {
+    const opened = await openField(batch, step, isFirst);
+    if (opened[1].kind !== "text" && opened[1].kind !== "rich") {
+      throw new BridgeError(
+        "unsupported_action",
+        `${mention(opened[0].node)} takes no typed text. Use fill, or press for single keys.`,
+      );
+    }
+    await assertWritable(...opened);
+    await opened[0].frame.call("focus", opened[0].id);
+    return opened;
+  });
+  const { frame, id } = target;
+  const text = textFor(field, step.value ?? "");
+  const passage = step.replace && textFor(field, step.replace);
+  if (passage && field.secret)
+    throw new BridgeError(
+      "permission_denied",
+      "A secret field cannot be searched for a passage. Use fill.",
+    );
+  // Without the masked values, or whether a passage is found would give them away.
+  const secrets = passage ? await secretsIn(batch, target) : [];
+  if (passage) await frame.call("selectPassage", id, passage, secrets);
+  else await frame.call("moveToEnd", id);
+  if (!text && !passage) return;
+
+  const at = passage ? blankSecrets(field.value, secrets).indexOf(passage) : field.value.length;
+  const after = field.value.slice(at + (passage?.length ?? 0));
+  const whole = at < 0 ? field.value : field.value.slice(0, at) + text + after;
+  const judge = judgeOf(field, whole);
+  // A terminal or a code editor takes keys through a hidden field, and draws the text itself.
+  const mayBeDrawn = target.node.unseen && !field.secret && !passage && !!text.trim();
+  const timesBefore = mayBeDrawn ? await timesShown(batch, text) : 0;
+  const baseline = await beginObserving(batch.tab);
+  await typeText(batch, target, field, text);
+  const isDrawn =
+    mayBeDrawn &&
+    !(await awaitField(target, (now) => judge(now) !== "lost")) &&
+    (await timesShown(batch, text)) > timesBefore;
+  if (isDrawn) recordChange(batch);
+  else {
+    recordTextChange(batch, target, field);
+    await expectValue(batch, target, judge);
+  }
+  await verifyValues(batch, baseline);
+}
+
+/** From a new tree, since a value can change with no trace in the DOM. */
+async function secretsIn(batch: Batch, { frame, id, node }: Target): Promise<string[]> {
+  await batch.snapshot();
+  return maskedInside(frame, nodeById(frame, id) ?? node).flatMap(({ value, places }) => [
+    value,
+    ...places.flatMap(({ text }) => text ?? []),
+  ]);
+}
+
+async function timesShown(batch: Batch, text: string): Promise<number> {
+  const { root } = await batch.snapshot();
+  return textOf([root]).split(squash(text)).length - 1;
+}
+
+export async function press(batch: Batch, step: Step): Promise<void> {
+  const stroke = parseKey(step.key ?? "");
+  const [frame, baseline] = await withRetry(batch, step, async (isFirst) => {
+    const receiver = hasTarget(step)
+      ? await focusTarget(batch, step, isFirst)
+      : await focusedNow(batch);
+    if (receiver.id !== null && stroke.key === "Enter")
+      await watchForm(receiver.frame, receiver.id, "enter");
+    const mark = await beginObserving(batch.tab);
+    await receiver.frame.call("countFocusAndSelection");
+    receiver.frame.notify("keepPickerShut", true);
+    await sendGesture(batch, receiver, "keydown", (input) =>
+      input.key(receiver.frame, stroke),
+    ).finally(() => receiver.frame.notify("keepPickerShut", false));
+    return [receiver.frame, mark] as const;
+  });
+  await finishGesture(batch, frame, baseline);
+}
+
+async function focusTarget(batch: Batch, step: Step, mayReuseTree: boolean) {
+  const target = await locate(batch, step, "control", "act", mayReuseTree);
+  await assertEnabled(target);
+  await ensureActionable(target, true);
+  await target.frame.call("focus", target.id);
+  return target;
+}
+
+/** Keys go wherever the focus is, so that has to be in a document where the agent may act. */
+async function focusedNow(batch: Batch): Promise<{ frame: Frame; id: number | null }> {
+  const snapshot = await batch.snapshot("shape");
+  let frame = snapshot.frames[0] as Frame;
+  for (;;) {
+    await assertGranted(batch.agent, "act", frame.origin);
+    const focused = await frame.call("focused");
+    if (focused?.isFrame) {
+      frame = frameIn(snapshot, frame, focused.id);
+      continue;
+    }
+    const filled = focused ? undefined : lastFilled.get(frame);
+    lastFilled.delete(frame);
+    const refocused =
+      filled !== undefined &&
+      (await frame.call("focus", filled).then(
+        () => true,
+        () => false,
+      ));
+    const id = refocused ? filled : (focused?.id ?? null);
+    await assertFocusApproved(batch, frame, id);
+    return { frame, id };
+  }
+}

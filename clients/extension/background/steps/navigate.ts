@@ -1,0 +1,271 @@
+// navigate, back, forward, reload, and the steps on tabs.
+
+import { demandNoConsentPage } from "../../protocol/consent-page.ts";
+import { BridgeError } from "../../protocol/errors.ts";
+import type { Agent, Step } from "../../protocol/generated.ts";
+import { isSamePage } from "../../protocol/same-page.ts";
+import type { Batch } from "../engine/batch/batch.ts";
+import { staysWhenAsked } from "../engine/input/leave-shim.ts";
+import { leavePage } from "../engine/leave-guard.ts";
+import { guardTab } from "../engine/navigation/guards.ts";
+import { NavigationStopped } from "../engine/navigation/visits.ts";
+import { awaitLoad, type Baseline, baselineOf, LONGEST_LOAD_MS, settle } from "../engine/settle.ts";
+import { recordChange } from "../engine/undo.ts";
+import { beginEvidence } from "../evidence/index.ts";
+import { poll } from "../lib/time.ts";
+import { assertGranted, may, originOf } from "../permissions/access.ts";
+import { levelFor } from "../permissions/grants.ts";
+import { currentTabOf, dropTab, setCurrentTab } from "../state/conversations.ts";
+import { adoptTab, isOwnTab, windowOfOwnTabs } from "../tab/own-tabs.ts";
+import { acceptPage } from "../tab/seen-page.ts";
+import { leaveGroup } from "../tab/tab-groups.ts";
+import { activeTab, tabById } from "../tab/tabs.ts";
+
+const EMPTY_TAB = /^(about:(blank|newtab|home)|(chrome|edge|brave):\/\/(newtab|new-tab-page)\/?|)$/;
+// How late the browser may tell that a load became a page or a download after all.
+const LATEST_NEWS_MS = 3000;
+
+interface History {
+  currentIndex: number;
+  entries: { id: number; url: string }[];
+}
+
+export async function navigate(batch: Batch, { url = "" }: Step): Promise<void> {
+  const { tab, agent } = batch;
+  demandNoConsentPage(url);
+  await assertGranted(agent, "act", originOf(url) ?? url);
+  const { url: current = "" } = await tab.info();
+  demandNoConsentPage(current);
+  const origin = originOf(current);
+  if (!origin && !EMPTY_TAB.test(current)) {
+    throw new BridgeError(
+      "unsupported_page",
+      "This tab shows one of the browser's own pages. Use open_tab.",
+    );
+  }
+  if (origin && (await levelFor(agent, origin)) === "deny")
+    await assertGranted(agent, "act", origin);
+  if (!origin || (await may(agent, "act", origin))) await tab.debugger.attach();
+  const go = () => load(batch, () => chrome.tabs.update(tab.id, { url }));
+  await (isSamePage(url, current) ? go() : leavePage(batch, "leave", go));
+  acceptPage(agent, tab);
+  recordChange(batch, goBack);
+}
+
+export async function openTab(batch: Batch, { url = "" }: Step): Promise<void> {
+  demandNoConsentPage(url);
+  await assertGranted(batch.agent, "act", originOf(url) ?? url);
+  batch.assertRunning();
+  batch.stepSent = batch.ran = true;
+  const earlierTabId = currentTabOf(batch.agent);
+  // It starts empty, so that we hear all of the load: its failure, its errors and its dialogs.
+  const empty = { url: "about:blank" };
+  const { id } = await createTab(batch.agent, empty.url);
+  if (id === undefined)
+    throw new BridgeError("navigation_failed", "The browser did not open a tab.");
+  const tab = tabById(id);
+  await adoptTab(batch.agent, id);
+  await poll(batch.timeoutMs, async () => (await tab.info()).status === "complete");
+  // It is no tab of the person's, even if they are busy with a handoff.
+  tab.isHandedOver = false;
+  await batch.moveTo(tab);
+  setCurrentTab(batch.agent, id);
+  tab.dialogs.answer = batch.step;
+  await tab.debugger.attach();
+  await beginEvidence(tab, batch.agent);
+  const stopped = await load(batch, () => chrome.tabs.update(id, { url })).catch(async (error) => {
+    if (error instanceof NavigationStopped && (await tab.info()).url === empty.url) return error;
+    throw error;
+  });
+  if ((await tab.info()).url !== empty.url) return acceptPage(batch.agent, tab);
+  // The address was a file or led to a closed site, and its tab has nothing to show.
+  await leaveGroup(id);
+  await chrome.tabs.remove(id);
+  batch.closedTabId = id;
+  batch.leaveTab();
+  dropTab(batch.agent, id);
+  if (earlierTabId !== undefined) setCurrentTab(batch.agent, earlierTabId);
+  if (stopped) throw stopped;
+}
+
+/** Never in a private window that is closed to agents, though that may be the one in front. */
+async function createTab(agent: Agent, url: string): Promise<{ id?: number }> {
+  const windowId = (await windowOfOwnTabs(agent)) ?? (await activeTab())?.windowId;
+  const tab =
+    windowId === undefined
+      ? undefined
+      : await chrome.tabs.create({ url, active: false, windowId }).catch(() => undefined);
+  return tab ?? (await chrome.windows.create({ url, focused: false }))?.tabs?.[0] ?? {};
+}
+
+export async function reload(batch: Batch): Promise<void> {
+  const { tab } = batch;
+  await assertMayActOnTab(batch);
+  await leavePage(batch, "reload", () => load(batch, () => chrome.tabs.reload(tab.id)));
+}
+
+export async function goBack(batch: Batch): Promise<void> {
+  await travel(batch, -1);
+  recordChange(batch, goForward);
+}
+
+export async function goForward(batch: Batch): Promise<void> {
+  await travel(batch, 1);
+  recordChange(batch, goBack);
+}
+
+async function travel(batch: Batch, direction: 1 | -1): Promise<void> {
+  const { tab, agent } = batch;
+  const nowhere = () =>
+    new BridgeError(
+      "navigation_failed",
+      `This tab has no ${direction < 0 ? "earlier" : "later"} web page.`,
+    );
+  // The agent's own click may have led to a site that is not granted. Its way back is judged by
+  // where it ends.
+  const isAgentsPage = tab.pageChanges.actedLast(agent);
+  const leave = (go: () => Promise<unknown>) =>
+    leavePage(batch, "leave", () => load(batch, go), { isAgentsPage });
+  if (tab.debugger.isAttached && isAgentsPage) demandNoConsentPage((await tab.info()).url);
+  else await assertMayActOnTab(batch);
+  const history = await tab.debugger.trySend<History>("Page.getNavigationHistory");
+  if (!history) {
+    await assertMayActOnTab(batch);
+    // Firefox does nothing, and says nothing, when there is nowhere to go.
+    const top = await tab.enter(batch, "act").catch(() => undefined);
+    if ((await top?.call("historyLength")) === 1) throw nowhere();
+    const go = direction < 0 ? chrome.tabs.goBack : chrome.tabs.goForward;
+    return leave(() => go(tab.id).catch(() => Promise.reject(nowhere())));
+  }
+  const entry = history.entries[history.currentIndex + direction];
+  const origin = originOf(entry?.url);
+  if (!entry || !origin) throw nowhere();
+  await assertGranted(agent, "act", origin);
+  await leave(() => tab.debugger.trySend("Page.navigateToHistoryEntry", { entryId: entry.id }));
+}
+
+/** By the tab's address alone, so that it works on an error page and an unloaded tab too. */
+async function assertMayActOnTab({ tab, agent }: Batch, attach = true): Promise<chrome.tabs.Tab> {
+  const info = await tab.info();
+  demandNoConsentPage(info.url || info.pendingUrl);
+  const origin = originOf(info.url || info.pendingUrl);
+  if (!origin)
+    throw new BridgeError(
+      "unsupported_page",
+      "This tab shows no web page. Pick another from list_tabs.",
+    );
+  await assertGranted(agent, "act", origin);
+  if (attach && !info.discarded) await tab.debugger.attach();
+  return info;
+}
+
+async function load(batch: Batch, start: () => Promise<unknown>): Promise<void> {
+  const { tab, agent } = batch;
+  const { traffic, effects } = tab;
+  await guardTab(batch);
+  const baseline = baselineOf(tab);
+  const [navigations, stays, downloads] = [
+    traffic.navigations,
+    tab.dialogs.stays,
+    effects.downloads,
+  ];
+  traffic.expectNavigation();
+  batch.markSent();
+  if (!(await staysWhenAsked(batch))) await start();
+  const moved = () => traffic.navigations > navigations;
+  const stayed = () => tab.dialogs.stays > stays;
+  const started = await poll(
+    batch.timeoutMs,
+    () => traffic.loading || traffic.failure || moved() || stayed(),
+  );
+  if (!started) {
+    throw new BridgeError(
+      "outcome_unknown",
+      "The tab has not left its page yet. It may be busy, or asking the person whether to leave.",
+    );
+  }
+  if (stayed()) {
+    throw new BridgeError(
+      "navigation_failed",
+      'The page asked to stay. To leave anyway, add "dialog":"accept" to the step.',
+    );
+  }
+  if (!(await awaitLoad(batch))) {
+    throw new BridgeError(
+      "navigation_failed",
+      `The site did not answer within ${LONGEST_LOAD_MS / 1000} s. The tab may still be loading.`,
+    );
+  }
+  const isCalledOff = () => !traffic.failure || /ABORTED/.test(traffic.failure);
+  if (!moved() && isCalledOff()) {
+    // An address that is a file leaves the page as it was.
+    await poll(LATEST_NEWS_MS, () => moved() || effects.downloads > downloads);
+    if (effects.downloads > downloads) return;
+    if (moved()) await awaitLoad(batch);
+  }
+  const frame = await chrome.webNavigation
+    .getFrame({ tabId: tab.id, frameId: 0 })
+    .catch(() => null);
+  const isErrorPage = !frame || (frame.errorOccurred && !traffic.failure);
+  if (!moved() || !isCalledOff() || isErrorPage) throw notLoaded(traffic.failure);
+  await settle(batch, baseline, "value");
+  assertNoErrorPage(batch, baseline);
+  const { url } = await tab.info();
+  demandNoConsentPage(url);
+  const origin = originOf(url);
+  if (origin) await assertGranted(agent, "read", origin);
+}
+
+/** For a step that may have led to another page. */
+export function assertNoErrorPage({ tab }: Batch, baseline: Baseline): void {
+  const { failure, failedLoads } = tab.traffic;
+  // A download, or an answer with no content, aborts the load and leaves the page as it was.
+  if (failedLoads > baseline.failedLoads && failure && !/ABORTED/.test(failure))
+    throw notLoaded(failure);
+}
+
+function notLoaded(failure = "the browser shows an error"): BridgeError {
+  return new BridgeError(
+    "navigation_failed",
+    `The page did not load: ${failure}. A form that was sent may still have arrived.`,
+  );
+}
+
+export async function closeTab(batch: Batch): Promise<void> {
+  await assertMayActOnTab(batch, !batch.tab.dialogs.isOpen);
+  const { id } = batch.tab;
+  await leavePage(batch, "close", () => close(batch));
+  batch.closedTabId = id;
+  batch.leaveTab();
+  dropTab(batch.agent, id);
+}
+
+async function close(batch: Batch): Promise<void> {
+  const { tab } = batch;
+  const isOwn = await isOwnTab(batch.agent, await tab.info());
+  batch.markSent();
+  if (isOwn) await leaveGroup(tab.id);
+  const { stays } = tab.dialogs;
+  // The promise stays open while the page asks whether to leave.
+  if (!(await staysWhenAsked(batch))) void chrome.tabs.remove(tab.id).catch(() => {});
+  const isClosed = () =>
+    tab.info().then(
+      () => false,
+      () => true,
+    );
+  await poll(batch.timeoutMs, async () => tab.dialogs.stays > stays || isClosed());
+  if (!(await isClosed())) {
+    if (isOwn) await adoptTab(batch.agent, tab.id);
+    throw new BridgeError(
+      "dialog_open",
+      'The page asked to stay. To close it anyway, add "dialog":"accept" to the step.',
+    );
+  }
+}
+
+export async function focusTab(batch: Batch): Promise<void> {
+  const { windowId } = await assertMayActOnTab(batch, false);
+  batch.markSent();
+  await chrome.tabs.update(batch.tab.id, { active: true });
+  await chrome.windows.update(windowId, { focused: true });
+}

@@ -1,0 +1,128 @@
+// read, scroll, wait and expect: the steps that a `read` grant allows.
+
+import { BridgeError } from "../../protocol/errors.ts";
+import type { Step } from "../../protocol/generated.ts";
+import { textOf } from "../../protocol/tree.ts";
+import type { Batch } from "../engine/batch/batch.ts";
+import { locate, withRetry } from "../engine/locate.ts";
+import { beginObserving, settle } from "../engine/settle.ts";
+import { compareText } from "../engine/targets/compare-text.ts";
+import { ambiguous, hasTarget, matchesIn } from "../engine/targets/targets.ts";
+import { poll } from "../lib/time.ts";
+import { disclosedUrl } from "../permissions/access.ts";
+import { clip } from "../privacy/clip.ts";
+import { readPdfTab } from "../tab/file-reader.ts";
+import type { Frame } from "../tab/frame.ts";
+import { frameOf } from "../tab/snapshot.ts";
+import { mention } from "../view/describe.ts";
+import { markdownOf } from "../view/markdown.ts";
+import { Match, matcherFor } from "../view/match.ts";
+import { findAll, has, isField, subtreeOf, type TreeNode, topModal } from "../view/nodes.ts";
+import { reveal } from "./reveal.ts";
+
+const DEFAULT_WAIT_MS = 10_000;
+
+export async function read(batch: Batch, step: Step): Promise<void> {
+  if (step.reveal) return reveal(batch, step);
+  const target = hasTarget(step)
+    ? await withRetry(batch, step, () => locate(batch, step, "content", "read"))
+    : undefined;
+  const { root, url, frames } = await batch.snapshot(target ? "shape" : "values");
+  if (frames[0]?.contentType === "application/pdf")
+    return void batch.reads.push((await readPdfTab(batch, batch.tab))[0]);
+  const node =
+    target?.node ?? topModal(root) ?? findAll(root, ({ role }) => role === "main")[0] ?? root;
+  const isPlainField = isField(node) && node.value !== undefined && node.type !== "editable";
+  batch.reads.push(isPlainField ? [node.value ?? ""] : markdownOf(subtreeOf(node), url));
+}
+
+export async function scroll(batch: Batch, step: Step): Promise<void> {
+  const target = hasTarget(step)
+    ? await withRetry(batch, step, (isFirst) => locate(batch, step, "content", "read", isFirst))
+    : undefined;
+  const frame = target?.frame ?? ((await batch.snapshot("shape")).frames[0] as Frame);
+  const baseline = await beginObserving(batch.tab);
+  batch.markSent();
+  batch.scrolled = true;
+  if (!step.direction) await frame.call("scrollIntoView", target?.id as number);
+  else if (!(await frame.call("scrollPage", target?.id ?? null, step.direction)))
+    batch.noEffect.add(batch.index);
+  await settle(batch, baseline, "value");
+}
+
+function waitingTime(batch: Batch, step: Step): number {
+  const isPause = !hasTarget(step) && !step.url;
+  return (
+    step.timeoutMs ??
+    (step.action === "expect" ? batch.timeoutMs * 0.4 : isPause ? 0 : DEFAULT_WAIT_MS)
+  );
+}
+
+export async function expect(batch: Batch, step: Step): Promise<void> {
+  const isPause = !hasTarget(step) && !step.url;
+  let problem: BridgeError | string | undefined;
+  await poll(waitingTime(batch, step), async () => {
+    batch.assertRunning();
+    batch.tab.traffic.steppedAt = Date.now();
+    if (isPause) return false;
+    problem = await unmet(batch, step).catch((error) => {
+      // On its way, the tab may pass through a login or an empty page.
+      if (
+        error instanceof BridgeError &&
+        /^(permission_denied|unsupported_page|stale_ref)$/.test(error.code) &&
+        batch.ran
+      )
+        return error;
+      throw error;
+    });
+    return !problem;
+  });
+  if (problem)
+    throw typeof problem === "string" ? new BridgeError("expectation_failed", problem) : problem;
+}
+
+/** Says how the page differs from what the step expects, if it does. */
+async function unmet(batch: Batch, step: Step): Promise<string | undefined> {
+  const snapshot = await batch.snapshot();
+  if (step.url) {
+    const url = await disclosedUrl(batch.agent, (await batch.tab.info()).url);
+    if (!url.includes(step.url)) return `The address is ${clip(url, 200)}.`;
+  }
+  if (!hasTarget(step)) return undefined;
+  const found =
+    step.x !== undefined
+      ? [(await locate(batch, step, "content", "read", true)).node]
+      : await matchesIn(
+          snapshot,
+          step,
+          step.value === undefined ? (step.state === "enabled" ? "control" : "content") : "field",
+        ).catch((error) => {
+          if (error instanceof BridgeError && error.code === "stale_ref" && step.state === "hidden")
+            return [];
+          throw error;
+        });
+  const shown = found.filter((node) => !node.unseen);
+  const matches = step.nth === undefined ? shown : shown.slice(step.nth, step.nth + 1);
+  const [node] = matches;
+  if (step.state === "hidden") return node && `${mention(node)} is still on show.`;
+  if (!node) return "The target is not on show.";
+  if (step.state !== "enabled" && step.value === undefined) return undefined;
+  if (matches.length > 1) throw ambiguous(matches);
+  if (
+    step.state === "enabled" &&
+    (await frameOf(snapshot, node).call("isDisabledById", node.id as number))
+  )
+    return `${mention(node)} is disabled.`;
+  return step.value === undefined ? undefined : unmetValue(node, step.value);
+}
+
+function unmetValue(node: TreeNode, wanted: string): string | undefined {
+  if (has(node, "secret"))
+    throw new BridgeError("permission_denied", "The value of a secret field cannot be tested.");
+  const isToggle = /checkbox|radio$|switch/.test(node.role);
+  const shown = isToggle ? String(has(node, "checked")) : (node.value ?? textOf([node]));
+  const holds = isField(node)
+    ? compareText(wanted, shown) !== "lost"
+    : matcherFor(wanted)(shown) >= Match.words;
+  return holds ? undefined : `${mention(node)} has the value "${clip(shown, 100)}".`;
+}

@@ -1,0 +1,117 @@
+// upload: to a file input, through the button that opens its picker, or onto a drop zone.
+
+import type { FileFacts } from "../../content/files.ts";
+import type { UploadReaction } from "../../content/upload-reaction.ts";
+import { BridgeError } from "../../protocol/errors.ts";
+import { LIMITS, type Step } from "../../protocol/generated.ts";
+import type { Batch } from "../engine/batch/batch.ts";
+import { withRetry } from "../engine/locate.ts";
+import { clickOn } from "../engine/pointer.ts";
+import { type Baseline, beginObserving, settle } from "../engine/settle.ts";
+import { ensureActionable } from "../engine/targets/actionability.ts";
+import type { Target } from "../engine/targets/targets.ts";
+import { recordChange } from "../engine/undo.ts";
+import { openFile, partOf } from "../files/store.ts";
+import { UploadRequests } from "../files/upload-requests.ts";
+import { assertUploadAccepted } from "../files/upload-verdict.ts";
+import { poll } from "../lib/time.ts";
+import { type Frame, ignoreFrameGone } from "../tab/frame.ts";
+import { withFilePickerShim } from "../tab/shims/file-picker-shim.ts";
+import { mention } from "../view/describe.ts";
+import { openField } from "./fill.ts";
+import { pickFiles } from "./pick-files.ts";
+
+const USUAL_PICKER_MS = 700;
+// For this long after a click, the browser lets a page open a picker.
+const LATEST_PICKER_MS = 5000;
+const LONGEST_SENDING_MS = 30_000;
+const SLOWEST_REACTION_MS = 1500;
+
+export async function upload(batch: Batch, step: Step): Promise<void> {
+  const files = step.files
+    ? await Promise.all(step.files.map(({ id }) => openFile(batch.agent, id)))
+    : await pickFiles(batch, step);
+  const facts = files.map(({ name, type }) => ({ name, mimeType: type }));
+  const [target, field] = await withRetry(batch, step, async (isFirst) => {
+    const opened = await openField(batch, step, isFirst);
+    // A file input is often hidden on purpose.
+    if (opened[1].kind !== "file" || (await opened[0].frame.call("isOnShow", opened[0].id)))
+      await ensureActionable(opened[0], true);
+    return opened;
+  });
+  const { frame, id } = target;
+  const watching = new AbortController();
+  try {
+    await frame.call("beginUpload");
+    await sendBytes(batch, frame, files);
+    const sendings = new UploadRequests(batch.tab.id, files, watching.signal);
+    batch.tab.dialogs.onShimDialog = (message) => sendings.alerts.push(message);
+    const baseline =
+      field.kind === "file" && (await frame.call("chooseInputIn", id))
+        ? await give(batch, frame, facts)
+        : await withFilePickerShim(frame, () => giveThrough(batch, target, facts));
+    recordChange(batch);
+    await settle(batch, baseline, "value");
+    // A page may read a large file for a while before it shows or sends anything.
+    await poll(SLOWEST_REACTION_MS, () => sendings.writes > 0 || showsReaction(frame));
+    if (sendings.inFlight.size) {
+      await poll(LONGEST_SENDING_MS, () => !sendings.inFlight.size || batch.isInterrupted);
+      await settle(batch, baseline, "value");
+    }
+    assertUploadAccepted(files, await reactionOf(frame), sendings);
+  } finally {
+    watching.abort();
+    await frame.call("endUpload").catch(() => {});
+  }
+}
+
+async function sendBytes(batch: Batch, frame: Frame, files: File[]): Promise<void> {
+  for (const [index, file] of files.entries()) {
+    for (let offset = 0; offset < file.size; offset += LIMITS.FILE_PART_BYTES) {
+      batch.assertRunning();
+      await frame.call("addFilePart", index, await partOf(file, offset));
+    }
+  }
+}
+
+async function give(batch: Batch, frame: Frame, facts: FileFacts[]): Promise<Baseline> {
+  const baseline = await beginObserving(batch.tab);
+  batch.markSent();
+  await frame.call("giveFiles", facts).catch(ignoreFrameGone);
+  return baseline;
+}
+
+/** For a target that is no file input: tries what a person would, the surest way first. */
+async function giveThrough(batch: Batch, target: Target, facts: FileFacts[]): Promise<Baseline> {
+  const { frame, id, node } = target;
+  const mayClick = !(await frame.call("clickWouldLeave", id));
+  const opensPicker = (patienceMs: number) =>
+    mayClick && poll(patienceMs, () => frame.call("hasFileInput"));
+  if (mayClick) await withRetry(batch, batch.step, () => clickOn(batch, target));
+  if ((await opensPicker(USUAL_PICKER_MS)) || (await frame.call("chooseInputIn", id)))
+    return give(batch, frame, facts);
+
+  const baseline = await beginObserving(batch.tab);
+  batch.markSent();
+  if (await frame.call("dropFiles", id, facts)) return baseline;
+  if ((await opensPicker(LATEST_PICKER_MS)) || (await frame.call("chooseInputBeside", id)))
+    return give(batch, frame, facts);
+  const remedy = mayClick
+    ? " It was clicked: if that opened a menu, upload to the menu's item."
+    : "";
+  throw new BridgeError(
+    "unsupported_action",
+    `${mention(node)} opens no file picker and takes no dropped file.${remedy}`,
+  );
+}
+
+/** A page that has left shows nothing. */
+async function reactionOf(frame: Frame): Promise<UploadReaction> {
+  const reaction = await frame.call("uploadReaction").catch(ignoreFrameGone);
+  return reaction ?? { isHeld: false, showsPicture: false, remarks: [] };
+}
+
+async function showsReaction(frame: Frame): Promise<boolean> {
+  const { isHeld, showsPicture, remarks } = await reactionOf(frame);
+  return isHeld || showsPicture || remarks.length > 0;
+}

@@ -1,0 +1,145 @@
+// A tab's debugger session, which gives trusted input and screenshots.
+
+import { listen } from "../lib/listen.ts";
+import { withTimeout } from "../lib/time.ts";
+import { type FrameHost, throwPageTimeout } from "./frame.ts";
+
+/** The browser refused or ended the session, as it does beside another extension's frame. */
+export class DebuggerLost extends Error {}
+
+// biome-ignore lint/suspicious/noExplicitAny: each listener states the shape of its own event.
+type EventListener = (parameters: any) => void;
+
+// A background tab loses input unless it believes that it has the focus, and keeps painting.
+// The screencast is only there for that: its frames are never read or acknowledged.
+const SET_UP: [string, object?][] = [
+  ["Page.enable"],
+  ["Runtime.enable"],
+  ["Emulation.setFocusEmulationEnabled", { enabled: true }],
+  ["Page.startScreencast", { format: "jpeg", quality: 0, maxWidth: 16, maxHeight: 16 }],
+];
+
+let leftSessionsReleased: Promise<unknown> | undefined;
+
+/** The sessions of a worker that was killed live on, with nobody to end them. */
+export function detachOrphanedSessions(): Promise<unknown> {
+  const release = async () => {
+    const targets = (await chrome.debugger?.getTargets()) ?? [];
+    const held = targets.filter(({ attached, tabId }) => attached && tabId !== undefined);
+    // This fails for a session that is not ours.
+    await Promise.allSettled(held.map(({ tabId }) => chrome.debugger.detach({ tabId })));
+  };
+  leftSessionsReleased ??= release().catch(console.error);
+  return leftSessionsReleased;
+}
+
+export class Debugger {
+  isAttached = false;
+  /** The debugger's own name for the top frame. */
+  topFrameId: string | undefined;
+  /** A navigation waits for the person. Until it ends, the browser keeps commands from the page. */
+  isPageSuspended = false;
+  private attaching: Promise<boolean> | undefined;
+  private session = new AbortController();
+  private readonly listeners = new Map<string, Set<EventListener>>();
+  private readonly domains = new Map<string, object>();
+  private readonly target: { tabId: number };
+
+  constructor(private readonly tab: FrameHost) {
+    this.target = { tabId: tab.id };
+  }
+
+  /** A listener lasts across sessions, until the signal aborts. */
+  on(event: string, listener: EventListener, signal?: AbortSignal): void {
+    const listeners = this.listeners.get(event) ?? new Set();
+    this.listeners.set(event, listeners.add(listener));
+    signal?.addEventListener("abort", () => listeners.delete(listener));
+  }
+
+  /** Turns a domain on in this session and in later ones, until the signal aborts. */
+  async keepEnabled(domain: string, parameters: object, signal: AbortSignal): Promise<void> {
+    this.domains.set(domain, parameters);
+    signal.addEventListener("abort", () => {
+      this.domains.delete(domain);
+      void this.trySend(`${domain}.disable`);
+    });
+    await this.attaching?.catch(() => {});
+    await this.trySend(`${domain}.enable`, parameters);
+  }
+
+  /** Gives false where the browser refuses. */
+  attach(): Promise<boolean> {
+    if (this.isAttached) return Promise.resolve(true);
+    this.attaching ??= this.start().finally(() => {
+      this.attaching = undefined;
+    });
+    return this.attaching;
+  }
+
+  private async start(): Promise<boolean> {
+    if (!chrome.debugger) return false;
+    try {
+      await detachOrphanedSessions();
+      // The browser can keep a session that it will not let us use, or end without a word.
+      await chrome.debugger.attach(this.target, "1.3").catch(async () => {
+        await chrome.debugger.detach(this.target);
+        await chrome.debugger.attach(this.target, "1.3");
+      });
+    } catch {
+      return false;
+    }
+    this.session = new AbortController();
+    const { signal } = this.session;
+    listen(signal, chrome.debugger.onEvent, ({ tabId }, event, parameters) => {
+      if (tabId !== this.tab.id) return;
+      for (const listener of this.listeners.get(event) ?? []) listener(parameters);
+    });
+    listen(signal, chrome.debugger.onDetach, ({ tabId }) => {
+      if (tabId === this.tab.id) this.forget();
+    });
+    try {
+      const [{ frameTree }] = await Promise.all([
+        this.send<{ frameTree: { frame: { id: string } } }>("Page.getFrameTree"),
+        ...SET_UP.map(([method, parameters]) => this.send(method, parameters)),
+        ...[...this.domains].map(([name, parameters]) => this.send(`${name}.enable`, parameters)),
+      ]);
+      this.topFrameId = frameTree.frame.id;
+      this.isAttached = !signal.aborted;
+    } catch (error) {
+      await this.detach();
+      if (!(error instanceof DebuggerLost)) throw error;
+    }
+    return this.isAttached;
+  }
+
+  send<Result = unknown>(
+    method: string,
+    parameters: object = {},
+    timeoutMs = this.tab.timeoutMs,
+  ): Promise<Result> {
+    const sent = chrome.debugger
+      .sendCommand(this.target, method, { ...parameters })
+      .catch((error: Error) => {
+        throw new DebuggerLost(error.message);
+      });
+    return withTimeout(timeoutMs, sent, throwPageTimeout) as Promise<Result>;
+  }
+
+  /** For a command that only helps, and whose failure changes nothing. */
+  async trySend<Result>(method: string, parameters?: object): Promise<Result | undefined> {
+    if (this.isPageSuspended && /^(Runtime|DOM)/.test(method)) return undefined;
+    return this.isAttached
+      ? this.send<Result>(method, parameters).catch(() => undefined)
+      : undefined;
+  }
+
+  async detach(): Promise<void> {
+    this.forget();
+    await chrome.debugger?.detach(this.target).catch(() => {});
+  }
+
+  private forget(): void {
+    this.isAttached = false;
+    this.session.abort();
+  }
+}

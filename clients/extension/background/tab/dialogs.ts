@@ -1,0 +1,133 @@
+// alert, confirm, prompt and beforeunload. One that a step opens is answered as the step says.
+// Any other is the person's to answer, unless a later step says how.
+
+import { BridgeError } from "../../protocol/errors.ts";
+import type { Step } from "../../protocol/generated.ts";
+import { may, originOf } from "../permissions/access.ts";
+import type { Debugger } from "./debugger.ts";
+import type { EffectLog } from "./effects.ts";
+import type { Frame } from "./frame.ts";
+
+export type DialogAnswer = Pick<Step, "dialog" | "promptText">;
+
+interface Dialog {
+  type: string;
+  message: string;
+  url: string;
+  defaultPrompt?: string;
+}
+
+export class Dialogs {
+  /** Set while a step runs. */
+  answer: DialogAnswer | undefined;
+  /** The person's word on `beforeunload`, for this step. It counts above the step's own. */
+  mayLeave: boolean | undefined;
+  /** Counts the times that a page was left as it is, because it asked to stay. */
+  stays = 0;
+  /** Counts the questions of the page that were answered with no. */
+  declined = 0;
+  onShimDialog: ((message: string) => void) | undefined;
+  onAskedToStay: (() => void) | undefined;
+  onFileChooser: ((backendNodeId: number) => void) | undefined;
+  /** The frames whose dialog functions are replaced for this step, for want of the debugger. */
+  readonly shimmedFrames = new Set<Frame>();
+  /** The frames that answer this step's question whether to leave, in place of the browser. */
+  readonly leaveAnswered = new Set<Frame>();
+  private open: Dialog | undefined;
+
+  constructor(
+    private readonly session: Debugger,
+    private readonly effects: EffectLog,
+    onBlocked: (error: BridgeError) => void,
+  ) {
+    session.on("Page.javascriptDialogOpening", (dialog: Dialog) => {
+      this.open = dialog;
+      if (this.answer) void this.close(this.answer);
+      else onBlocked(blockedBy(dialog));
+    });
+    session.on("Page.fileChooserOpened", ({ backendNodeId }: { backendNodeId: number }) => {
+      if (this.onFileChooser) this.onFileChooser(backendNodeId);
+      else this.reportPicker();
+    });
+    session.on("Page.javascriptDialogClosed", () => {
+      this.open = undefined;
+    });
+  }
+
+  get isOpen(): boolean {
+    return this.open !== undefined && this.session.isAttached;
+  }
+
+  get acceptsLeaving(): boolean {
+    return this.mayLeave ?? accepts(this.answer ?? {});
+  }
+
+  assertNoneOpen(): void {
+    if (this.open && this.isOpen && !this.answer) throw blockedBy(this.open);
+  }
+
+  async close(answer: DialogAnswer): Promise<void> {
+    const dialog = this.open;
+    if (!dialog) return;
+    this.open = undefined;
+    const { actor } = this.effects;
+    // A frame of any site can open one, but only a granted site gets a yes.
+    const accept =
+      (dialog.type === "beforeunload" ? this.mayLeave : undefined) ??
+      (accepts(answer) && !!actor && (await may(actor, "act", originOf(dialog.url))));
+    if (dialog.type === "beforeunload") this.onAskedToStay?.();
+    if (dialog.type === "beforeunload" && !accept) this.stays++;
+    this.report(dialog, accept);
+    await this.session.trySend("Page.handleJavaScriptDialog", {
+      accept,
+      promptText: answer.promptText ?? dialog.defaultPrompt,
+    });
+  }
+
+  onShimNotice(frame: Frame, type: string, message: string): void {
+    const isLeaving = type === "beforeunload";
+    if (!this.answer || !(isLeaving || this.shimmedFrames.has(frame))) return;
+    const accept = isLeaving ? this.acceptsLeaving : accepts(this.answer);
+    if (isLeaving && !accept) this.stays++;
+    this.report({ type, message, url: frame.origin }, accept);
+    if (!isLeaving) this.onShimDialog?.(message);
+  }
+
+  reportPicker(): void {
+    const answer = "dismissed: use upload";
+    this.effects.add({ kind: "dialogs", type: "file picker", message: "", url: "", answer });
+  }
+
+  /** The next dialog or file picker may come of the person's own click, and is theirs to answer. */
+  leaveToPerson(): void {
+    if (!this.answer) return;
+    this.endStep();
+    void this.session.trySend("Page.setInterceptFileChooserDialog", { enabled: false });
+  }
+
+  endStep(): void {
+    this.onShimDialog = this.mayLeave = undefined;
+    this.answer = this.onAskedToStay = undefined;
+    for (const frame of this.shimmedFrames) frame.call("removeStandIns").catch(() => {});
+    this.shimmedFrames.clear();
+    for (const frame of this.leaveAnswered) frame.notify("endLeaveAnswer");
+    this.leaveAnswered.clear();
+  }
+
+  private report({ type, message, url }: Dialog, accepted: boolean): void {
+    if (!accepted && type !== "alert") this.declined++;
+    const answer = accepted ? "accepted" : "dismissed";
+    this.effects.add({ kind: "dialogs", type, message, url, answer });
+  }
+}
+
+export function accepts({ dialog, promptText }: DialogAnswer): boolean {
+  return dialog === "accept" || (dialog === undefined && promptText !== undefined);
+}
+
+function blockedBy({ type }: Dialog): BridgeError {
+  return new BridgeError(
+    "dialog_open",
+    `The page shows a ${type} dialog. Answer it with a step that has \`dialog\`, such as {"action":"read","dialog":"dismiss"}.`,
+  );
+}

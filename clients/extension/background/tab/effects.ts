@@ -1,0 +1,138 @@
+// What happened in a tab since its agent's last result.
+
+import { maskText } from "../../protocol/find-secrets.ts";
+import type { Agent } from "../../protocol/generated.ts";
+import { describeDownload } from "../files/downloads.ts";
+import { disclosedUrl, may, originOf } from "../permissions/access.ts";
+import { clip } from "../privacy/clip.ts";
+import { redactText, redactUrl } from "../privacy/redact.ts";
+import type { Effects } from "../view/trim-effects.ts";
+import { adoptTab } from "./own-tabs.ts";
+
+export type Effect =
+  | { kind: "navigated" }
+  | { kind: "openedTabs"; tabId: number; url: string }
+  | { kind: "dialogs"; url: string; type: string; message: string; answer: string }
+  | { kind: "downloads"; id: string }
+  | { kind: "stoppedNavigations"; origin: string }
+  | { kind: "toasts" | "errors"; url: string; text: string }
+  | {
+      kind: "failedRequests";
+      initiator: string;
+      url: string;
+      method: string;
+      status: number | string;
+    };
+
+/** What keeps a tab's evidence. */
+export interface EffectObserver {
+  /** Calls `tell` with the agent that caused the effect, if one did, by the next `flush`. */
+  onEffect(effect: Effect, tell: (agentId: string) => void): void;
+  flush(): void;
+  redactor(): Promise<Redact>;
+  release(): void;
+}
+
+type Redact = (text: string) => string;
+
+const MOST_OF_A_KIND = 10;
+const LONGEST_TEXT = 200;
+
+export class EffectLog {
+  /** The agent whose batch was here last. */
+  actor: Agent | undefined;
+  /** Counts every effect, also those already reported. */
+  count = 0;
+  downloads = 0;
+  private pending: { agentId: string; effect: Effect }[] = [];
+
+  constructor(private readonly tab: { observer: EffectObserver | undefined }) {}
+
+  add(effect: Effect): void {
+    const { actor } = this;
+    const { observer } = this.tab;
+    observer?.onEffect(effect, (agentId) => actor && this.keep(agentId, effect));
+    if (!actor) return;
+    if (effect.kind === "openedTabs") void adoptTab(actor, effect.tabId);
+    this.count++;
+    if (effect.kind === "downloads") this.downloads++;
+    if (!observer) this.keep(actor.id, effect);
+  }
+
+  private keep(agentId: string, effect: Effect): void {
+    const entry = { agentId, effect };
+    const alike = this.pending.filter((other) => other.effect.kind === effect.kind);
+    // Two dialogs with one text were still two dialogs.
+    const repeats =
+      effect.kind !== "dialogs" &&
+      alike.some((other) => JSON.stringify(other) === JSON.stringify(entry));
+    if (repeats) return;
+    if (alike.length >= MOST_OF_A_KIND)
+      this.pending = this.pending.filter((other) => other !== alike[0]);
+    this.pending.push(entry);
+  }
+
+  async drain(agent: Agent, pageUrl: string): Promise<Effects> {
+    this.tab.observer?.flush();
+    const own = this.pending.filter(({ agentId }) => agentId === agent.id);
+    this.pending = this.pending.filter(({ agentId }) => agentId !== agent.id);
+    const effects: Effects = {};
+    const mayEcho = own.some(({ effect }) => /^(errors|failedRequests)$/.test(effect.kind));
+    const redact = (mayEcho && (await this.tab.observer?.redactor())) || redactText;
+    for (const { effect } of own) {
+      const told = await disclose(effect, agent, pageUrl, redact);
+      const earlier = effects[effect.kind];
+      if (told === true) effects[effect.kind] = true;
+      else if (told) effects[effect.kind] = [...(Array.isArray(earlier) ? earlier : []), told];
+    }
+    return effects;
+  }
+}
+
+async function disclose(
+  effect: Effect,
+  agent: Agent,
+  pageUrl: string,
+  redact: Redact,
+): Promise<unknown> {
+  switch (effect.kind) {
+    case "navigated":
+      return true;
+    case "stoppedNavigations":
+      return clip(effect.origin, LONGEST_TEXT);
+    case "downloads":
+      return describeDownload(agent, effect.id);
+    case "openedTabs": {
+      // A download link opens a tab that closes by itself.
+      const tab = await chrome.tabs.get(effect.tabId).catch(() => undefined);
+      const url = await disclosedUrl(
+        agent,
+        [tab?.pendingUrl, tab?.url].find((at) => /^https?:/.test(at ?? "")) ?? effect.url,
+      );
+      return tab && { tabId: effect.tabId, url: clip(url, LONGEST_TEXT) };
+    }
+    case "dialogs": {
+      const { type, answer, message, url } = effect;
+      const readable = message && (await may(agent, "read", originOf(url)));
+      return { type, ...(readable && { message: clip(maskText(message), LONGEST_TEXT) }), answer };
+    }
+    case "failedRequests": {
+      if (!(await may(agent, "read", originOf(effect.initiator)))) return undefined;
+      // A query string can carry a token or a typed secret.
+      const address = (await disclosedUrl(agent, effect.url)).replace(/[?#].*/s, "");
+      const site = originOf(address) ?? "";
+      const path = redact(redactUrl(address.slice(site.length)));
+      const url = site === originOf(pageUrl) ? path : site + path;
+      return { method: effect.method, url: clip(url, LONGEST_TEXT), status: effect.status };
+    }
+    case "errors":
+      return (
+        (await may(agent, "read", originOf(effect.url))) && clip(redact(effect.text), LONGEST_TEXT)
+      );
+    default:
+      return (
+        (await may(agent, "read", originOf(effect.url))) &&
+        clip(maskText(effect.text), LONGEST_TEXT)
+      );
+  }
+}

@@ -1,0 +1,156 @@
+// The connection to the content script of one document.
+
+import type * as calls from "../../content/calls.ts";
+import { BridgeError } from "../../protocol/errors.ts";
+import type { ErrorCode } from "../../protocol/generated.ts";
+import type { Call, Notice, Reply } from "../../protocol/tree.ts";
+import { withTimeout } from "../lib/time.ts";
+
+type Calls = typeof calls;
+
+export class FrameGone extends BridgeError {
+  constructor() {
+    super("stale_ref", "The page navigated or closed. Observe again.");
+  }
+}
+
+export class ScriptsRefused extends BridgeError {
+  constructor(message: string) {
+    super("unsupported_page", message);
+  }
+}
+
+export function throwPageTimeout(): never {
+  throw new BridgeError(
+    "timeout",
+    "The page does not answer. It may be busy, or show a dialog that the person has to close.",
+  );
+}
+
+/** The tab that holds a frame. */
+export interface FrameHost {
+  id: number;
+  timeoutMs: number;
+  onNotice(frame: Frame, notice: Notice): void;
+}
+
+export class Frame {
+  key = "";
+  origin = "";
+  frameIndex = -1;
+  contentType = "";
+  isOpen = true;
+  /** The `<iframe>` that shows this document, as of the last snapshot. */
+  owner?: { frame: Frame; id: number };
+  /** The page confirmed the last gesture. This outlives the document. */
+  received = false;
+
+  private lastCall = 0;
+  private unsent: Call[] = [];
+  private readonly waiting = new Map<number, PromiseWithResolvers<unknown>>();
+
+  private constructor(
+    private readonly host: FrameHost,
+    readonly frameId: number,
+    private readonly port: chrome.runtime.Port,
+  ) {
+    port.onMessage.addListener((message: Reply[] | Notice) => this.onMessage(message));
+    port.onDisconnect.addListener(() => {
+      // Reading it tells the browser that we expected this.
+      void chrome.runtime.lastError;
+      this.close();
+    });
+  }
+
+  get tabId(): number {
+    return this.host.id;
+  }
+
+  static async open(host: FrameHost, frameId: number): Promise<Frame> {
+    const injection = chrome.scripting
+      .executeScript({
+        target: { tabId: host.id, frameIds: [frameId] },
+        files: ["content.js"],
+        injectImmediately: true,
+      })
+      .catch((error: Error) => {
+        if (/removed|No frame|No tab|Invalid (frame|tab)|not found|destroyed/.test(error.message))
+          throw new FrameGone();
+        const cause = /error page/.test(error.message)
+          ? `The tab shows the browser's error page. Reload, or navigate elsewhere, with tabId ${host.id}.`
+          : "The browser does not let extensions into this page. If it is a PDF, use observe.";
+        throw new ScriptsRefused(cause);
+      });
+    await withTimeout(host.timeoutMs, injection, throwPageTimeout);
+    const frame = new Frame(host, frameId, chrome.tabs.connect(host.id, { frameId }));
+    const { documentKey, ...identity } = await frame.call("identity").catch((error) => {
+      frame.close();
+      throw error;
+    });
+    return Object.assign(frame, identity, { key: documentKey });
+  }
+
+  /** The page answers in order. A message is dear, so calls that are made together share one. */
+  call<Name extends keyof Calls>(
+    name: Name,
+    ...args: Parameters<Calls[Name]>
+  ): Promise<ReturnType<Calls[Name]>> {
+    const id = this.enqueue(name, args);
+    queueMicrotask(() => this.flush());
+    const reply = Promise.withResolvers<unknown>();
+    this.waiting.set(id, reply);
+    const answer = withTimeout(this.host.timeoutMs, reply.promise, throwPageTimeout).finally(() =>
+      this.waiting.delete(id),
+    );
+    return answer as Promise<ReturnType<Calls[Name]>>;
+  }
+
+  /** A call whose answer does not matter. It goes with the next one, or else in a moment. */
+  notify<Name extends keyof Calls>(name: Name, ...args: Parameters<Calls[Name]>): void {
+    this.enqueue(name, args);
+    setTimeout(() => this.flush());
+  }
+
+  private enqueue(name: string, args: unknown[]): number {
+    const id = ++this.lastCall;
+    this.unsent.push({ id, name, args, deadline: Date.now() + this.host.timeoutMs });
+    return id;
+  }
+
+  private flush(): void {
+    try {
+      if (this.unsent.length) this.port.postMessage(this.unsent.splice(0));
+    } catch {
+      this.close();
+    }
+  }
+
+  /** Fails the calls that are waiting, as when a dialog has stopped the page. */
+  interrupt(error: Error): void {
+    for (const reply of this.waiting.values()) reply.reject(error);
+  }
+
+  close(): void {
+    this.isOpen = false;
+    this.port.disconnect();
+    this.interrupt(new FrameGone());
+  }
+
+  private onMessage(message: Reply[] | Notice): void {
+    if ("notice" in message) {
+      if (message.notice === "received") this.received = true;
+      else this.host.onNotice(this, message);
+      return;
+    }
+    for (const { id, result, error } of message) {
+      const reply = this.waiting.get(id);
+      if (error) reply?.reject(new BridgeError(error.code as ErrorCode, error.message));
+      else reply?.resolve(result);
+    }
+  }
+}
+
+/** For a call whose answer does not matter once the document is gone. */
+export function ignoreFrameGone(error: unknown): undefined {
+  if (!(error instanceof FrameGone)) throw error;
+}

@@ -1,0 +1,36 @@
+import { type Agent, LIMITS } from "../../protocol/generated.ts";
+import { withoutInvisible } from "../../protocol/hidden-text.ts";
+import { disclosedUrl, isOpenToAgents, may, originOf } from "../permissions/access.ts";
+import { clip } from "../privacy/clip.ts";
+import { titleWithoutAddress } from "../privacy/urls.ts";
+import { countTokens } from "../view/tokens.ts";
+import { activeTabId, isHandedOver } from "./tabs.ts";
+
+const LONGEST_URL = 200;
+const LONGEST_TITLE = 100;
+
+export async function listTabs(agent: Agent) {
+  const [all, activeId] = await Promise.all([chrome.tabs.query({}), activeTabId()]);
+  const tabs = [];
+  let [hidden, omitted, tokensLeft] = [0, 0, LIMITS.RESULT_TOKENS - 100];
+  for (const tab of all) {
+    if (!(await isOpenToAgents(tab))) continue;
+    if (isHandedOver(tab.id) || !(await may(agent, "read", originOf(tab.url)))) {
+      hidden++;
+      continue;
+    }
+    const entry = {
+      tabId: tab.id,
+      url: clip(await disclosedUrl(agent, tab.url), LONGEST_URL),
+      title: clip(
+        titleWithoutAddress(withoutInvisible(tab.title ?? ""), tab.url ?? ""),
+        LONGEST_TITLE,
+      ),
+      active: tab.id === activeId,
+    };
+    tokensLeft -= countTokens(JSON.stringify(entry)) + 1;
+    if (tokensLeft > 0) tabs.push(entry);
+    else omitted++;
+  }
+  return { tabs, hidden, ...(omitted > 0 && { omitted }) };
+}

@@ -1,0 +1,56 @@
+// Without the debugger nothing can answer a dialog, and it would stop the page. So until a step
+// with synthetic input ends, the page's dialog functions are ones that answer as the step says.
+// They also stand in where a real dialog would take the keyboard from the person.
+
+import { DIALOG_EVENTS } from "../../../protocol/input.ts";
+import { withTimeout } from "../../lib/time.ts";
+import { may, originOf } from "../../permissions/access.ts";
+import { accepts } from "../dialogs.ts";
+import { type Frame, throwPageTimeout } from "../frame.ts";
+import type { Tab } from "../tab.ts";
+import { injectOpenShim } from "./open-shim.ts";
+
+export async function injectDialogShim(tab: Tab, frame: Frame): Promise<void> {
+  const { answer: step, shimmedFrames } = tab.dialogs;
+  if (!step || shimmedFrames.has(frame)) return;
+  shimmedFrames.add(frame);
+  // That one lasts longer, so it has to be the inner of the two around `window.open`.
+  await injectOpenShim(tab, frame);
+  const placed = chrome.scripting.executeScript({
+    target: { tabId: frame.tabId, frameIds: [frame.frameId] },
+    world: "MAIN",
+    injectImmediately: true,
+    func: shim,
+    args: [DIALOG_EVENTS, accepts(step), step.promptText ?? null],
+  });
+  // It fails only for a document that is gone, which the input then finds out.
+  await withTimeout<unknown>(tab.timeoutMs, Promise.allSettled([placed]), throwPageTimeout);
+}
+
+/** A value that is set, or a file that is given, can open a dialog as a click can. */
+export async function injectDialogShims(tab: Tab): Promise<void> {
+  const { actor } = tab.effects;
+  const place = async (frame: Frame) =>
+    actor && (await may(actor, "act", originOf(frame.origin))) && injectDialogShim(tab, frame);
+  await Promise.all(tab.openFrames().map(place));
+}
+
+/** Runs in the page's own world, so it may use nothing from outside its body. */
+function shim(events: typeof DIALOG_EVENTS, accept: boolean, promptText: string | null): void {
+  dispatchEvent(new Event(events.remove));
+  const { alert, confirm, prompt, open } = window;
+  const answer = (type: string, message: unknown = "") => {
+    dispatchEvent(new CustomEvent(events.opened, { detail: `${type}:${message}` }));
+    return accept;
+  };
+  window.alert = (message) => void answer("alert", message);
+  window.confirm = (message) => answer("confirm", message);
+  window.prompt = (message, preset) =>
+    answer("prompt", message) ? (promptText ?? preset ?? "") : null;
+  window.open = (url = "", ...rest) => {
+    dispatchEvent(new CustomEvent(events.opensWindow, { detail: String(url) }));
+    return open.call(window, url, ...rest);
+  };
+  const restore = () => Object.assign(window, { alert, confirm, prompt, open });
+  addEventListener(events.remove, restore, { once: true });
+}

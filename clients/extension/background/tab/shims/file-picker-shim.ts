@@ -1,0 +1,64 @@
+// A file input that is in no document sends its click to nobody, and the debugger does not reach
+// into a frame of another site. So during an upload, the page's ways to open a picker announce
+// the input instead.
+
+import { CHOOSER_EVENT } from "../../../protocol/tree.ts";
+import { withTimeout } from "../../lib/time.ts";
+import type { Frame } from "../frame.ts";
+
+const SLOWEST_SWAP_MS = 5000;
+// Should the service worker end meanwhile, the person must get their picker back.
+const LAPSE_MS = 20_000;
+
+export async function withFilePickerShim<T>(frame: Frame, gesture: () => Promise<T>): Promise<T> {
+  const swap = (lastsMs: number) => {
+    const swapped = chrome.scripting.executeScript({
+      target: { tabId: frame.tabId, frameIds: [frame.frameId] },
+      world: "MAIN",
+      injectImmediately: true,
+      func: swapPickers,
+      args: [CHOOSER_EVENT, lastsMs],
+    });
+    return withTimeout(
+      SLOWEST_SWAP_MS,
+      swapped.catch(() => []),
+      () => [],
+    );
+  };
+  await swap(LAPSE_MS);
+  try {
+    return await gesture();
+  } finally {
+    if (frame.isOpen) await swap(0);
+  }
+}
+
+/** Runs in the page's own world, so it may use nothing from outside its body. */
+function swapPickers(eventName: string, lastsMs: number): void {
+  const restoreEvent = `${eventName}-restore`;
+  dispatchEvent(new Event(restoreEvent));
+  if (!lastsMs) return;
+  const prototype = HTMLInputElement.prototype;
+  const dispatch = EventTarget.prototype.dispatchEvent;
+  for (const name of ["click", "showPicker", "dispatchEvent"] as const) {
+    const own = Object.getOwnPropertyDescriptor(prototype, name);
+    const original = prototype[name];
+    function standIn(this: HTMLInputElement, ...args: [Event?]) {
+      const opens = this.type === "file" && (name !== "dispatchEvent" || args[0]?.type === "click");
+      // The content script hears the click on an input that is in the document.
+      if (!opens || (this.isConnected && name !== "showPicker"))
+        return Reflect.apply(original, this, args);
+      const relatedTarget = this.isConnected ? null : this;
+      const announcement = new FocusEvent(eventName, { relatedTarget });
+      return dispatch.call(this.isConnected ? this : window, announcement);
+    }
+    Object.defineProperty(prototype, name, { value: standIn, configurable: true, writable: true });
+    const restore = () => {
+      clearTimeout(lapse);
+      if (own) Object.defineProperty(prototype, name, own);
+      else Reflect.deleteProperty(prototype, name);
+    };
+    const lapse = setTimeout(restore, lastsMs);
+    addEventListener(restoreEvent, restore, { once: true });
+  }
+}

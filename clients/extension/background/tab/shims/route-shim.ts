@@ -1,0 +1,43 @@
+// An app changes its page by `pushState`, and draws the next one even if that was cancelled. Only an
+// exception stops it. This is placed only in a page that holds the person's unsent input.
+
+import { ROUTE_EVENTS } from "../../../protocol/input.ts";
+import type { Frame } from "../frame.ts";
+import type { Tab } from "../tab.ts";
+import { injectShim } from "./inject.ts";
+
+export function injectRouteShim(tab: Tab, frame: Frame): Promise<void> {
+  return injectShim(tab, frame, shim, ROUTE_EVENTS);
+}
+
+/** Runs in the page's own world, so it may use nothing from outside its body. */
+function shim(events: typeof ROUTE_EVENTS): void {
+  dispatchEvent(new Event(events.remove));
+  const { pushState } = History.prototype;
+  const listening = new AbortController();
+  const { signal } = listening;
+  let isHeld = false;
+  let held: Parameters<typeof pushState> | undefined;
+  const shimmed: typeof pushState = (...args) => {
+    isHeld = false;
+    pushState.apply(history, args);
+    if (!isHeld) return;
+    held = args;
+    throw new DOMException("The page holds unsent input.", "AbortError");
+  };
+  const resume = () => {
+    if (!held) return;
+    pushState.apply(history, held);
+    // Routers draw the page of the address that they find at this event.
+    dispatchEvent(new PopStateEvent("popstate", { state: history.state }));
+    held = undefined;
+  };
+  const remove = () => {
+    listening.abort();
+    if (History.prototype.pushState === shimmed) History.prototype.pushState = pushState;
+  };
+  History.prototype.pushState = shimmed;
+  addEventListener(events.held, () => (isHeld = true), { signal });
+  addEventListener(events.resume, resume, { signal });
+  addEventListener(events.remove, remove, { signal });
+}

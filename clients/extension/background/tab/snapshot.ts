@@ -1,0 +1,204 @@
+// One tree for a tab: its top document, with the granted frames grafted in.
+
+import type { Agent } from "../../protocol/generated.ts";
+import type { DocumentTree } from "../../protocol/tree.ts";
+import { withTimeout } from "../lib/time.ts";
+import { type Caller, disclosedUrl, may, originOf } from "../permissions/access.ts";
+import type { ViewSource } from "../view/cursors.ts";
+import { maskTitle, maskTree } from "../view/mask-tree.ts";
+import type { TreeNode } from "../view/nodes.ts";
+import { resolveRef, staleRef } from "../view/refs.ts";
+import { markHandlers } from "./click-listeners.ts";
+import type { Frame } from "./frame.ts";
+import { keepMasked, maskedIn } from "./masked-values.ts";
+import { retryAcrossNavigation, type Tab } from "./tab.ts";
+
+export interface Snapshot {
+  root: TreeNode;
+  url: string;
+  title: string;
+  /** The top document first. */
+  frames: Frame[];
+}
+
+/** `shape` may reuse a tree while the DOM stands still; only `values` is sure to show all values. */
+export type Freshness = "shape" | "values";
+
+interface Reading extends DocumentTree {
+  root: TreeNode;
+  agentId: string;
+  byId: Map<number, TreeNode>;
+  frameNodes: TreeNode[];
+}
+
+type FrameDetails = chrome.webNavigation.GetAllFrameResultDetails;
+
+// One stuck frame must not cost the whole page.
+const SLOWEST_FRAME_MS = 2000;
+const MOST_FRAMES = 50;
+
+const lastReading = new WeakMap<Frame, Reading>();
+
+export function takeSnapshot(
+  tab: Tab,
+  caller: Caller,
+  freshness: Freshness = "values",
+): Promise<Snapshot> {
+  return retryAcrossNavigation(async () => {
+    const top = await tab.enter(caller, "read");
+    const graft = new Graft(tab, caller.agent, freshness);
+    const { root, url, title } = await graft.read(top);
+    return {
+      root,
+      url: await disclosedUrl(caller.agent, url),
+      title,
+      frames: [...new Set([top, ...graft.frames])],
+    };
+  });
+}
+
+export function frameOf(snapshot: Snapshot, node: TreeNode): Frame {
+  return snapshot.frames.find((frame) => frame.key === node.document.key) as Frame;
+}
+
+/** The node for an element number, if the element was part of its frame's last tree. */
+export function nodeById(frame: Frame, id: number): TreeNode | undefined {
+  return lastReading.get(frame)?.byId.get(id);
+}
+
+export async function nodeByRef(snapshot: Snapshot, ref: string): Promise<TreeNode> {
+  const { key, id } = await resolveRef(ref);
+  const frame = snapshot.frames.find((candidate) => candidate.key === key);
+  const node = frame && nodeById(frame, id);
+  if (!node) throw staleRef(ref);
+  return node;
+}
+
+class Graft {
+  readonly frames: Frame[] = [];
+  private details: Promise<FrameDetails[] | null> | undefined;
+
+  constructor(
+    private readonly tab: Tab,
+    private readonly agent: Agent,
+    private readonly freshness: Freshness,
+  ) {}
+
+  async read(frame: Frame, owner?: TreeNode): Promise<Reading> {
+    const reading = await this.readDocument(frame, owner);
+    this.frames.push(frame);
+    if (reading.frameNodes.length) await this.graftFrames(frame, reading.frameNodes);
+    return reading;
+  }
+
+  private async readDocument(frame: Frame, owner?: TreeNode): Promise<Reading> {
+    const last = lastReading.get(frame);
+    // Another agent's tree holds the frames that it may see.
+    const reusable = this.freshness === "shape" && last?.agentId === this.agent.id;
+    if (reusable && last.version === (await frame.call("version"))) return last;
+    await markHandlers(this.tab, frame);
+    const tree = await frame.call("tree", owner?.backdrop);
+    const root = tree.root as TreeNode;
+    const reading: Reading = {
+      ...tree,
+      root,
+      agentId: this.agent.id,
+      byId: new Map(),
+      frameNodes: [],
+    };
+    const document = { tabId: frame.tabId, key: frame.key };
+    const link = (node: TreeNode, parent?: TreeNode): void => {
+      node.parent = parent;
+      node.document = document;
+      if (node.id !== undefined) reading.byId.set(node.id, node);
+      if (node.role === "frame") reading.frameNodes.push(node);
+      for (const child of node.children ?? []) link(child, node);
+    };
+    link(root);
+    keepMasked(frame, maskTree(root, maskedIn(frame)));
+    reading.title = maskTitle(tree.title, maskedIn(frame));
+    lastReading.set(frame, reading);
+    return reading;
+  }
+
+  private async graftFrames(parent: Frame, nodes: TreeNode[]): Promise<void> {
+    this.details ??= chrome.webNavigation.getAllFrames({ tabId: this.tab.id });
+    const children = ((await this.details) ?? []).filter(
+      (child) => child.parentFrameId === parent.frameId,
+    );
+    const opened = await Promise.all(
+      children.slice(0, MOST_FRAMES).map((child) => this.open(child, parent)),
+    );
+    await Promise.all(
+      nodes.map(async (node) => {
+        node.children = undefined;
+        const index = matchFrame(node, nodes, children, opened);
+        const frame = opened[index];
+        const reading = frame && (await this.patiently(this.read(frame, node)));
+        if (frame && reading) {
+          frame.owner = { frame: parent, id: node.id as number };
+          node.children = [reading.root];
+          node.states = undefined;
+          reading.root.parent = node;
+          if (!node.inView) putOutOfView(reading.root);
+          return;
+        }
+        const unopened = children.filter((_, place) => !opened[place]);
+        const origin = originOf(
+          (children[index] ?? (unopened.length === 1 ? unopened[0] : undefined))?.url ?? node.href,
+        );
+        const granted = !origin || (await may(this.agent, "read", origin));
+        node.states = [granted ? "unreadable" : `${origin} not granted`];
+      }),
+    );
+  }
+
+  private async open({ frameId, url }: FrameDetails, parent: Frame): Promise<Frame | undefined> {
+    const inherits = url.startsWith("about:");
+    if (!(await may(this.agent, "read", inherits ? parent.origin : originOf(url))))
+      return undefined;
+    const frame = await this.patiently(this.tab.frame(frameId));
+    if (frame && inherits && !originOf(frame.origin)) frame.origin = parent.origin;
+    return frame && (await may(this.agent, "read", originOf(frame.origin))) ? frame : undefined;
+  }
+
+  private patiently<T>(work: Promise<T>): Promise<T | undefined> {
+    return withTimeout(
+      SLOWEST_FRAME_MS,
+      work.catch(() => undefined),
+      () => undefined,
+    );
+  }
+}
+
+/** Frames in a shadow root have no place in `window.frames`, and are told apart by address. */
+function matchFrame(
+  node: TreeNode,
+  nodes: TreeNode[],
+  children: FrameDetails[],
+  opened: (Frame | undefined)[],
+): number {
+  if (node.frameIndex !== -1)
+    return opened.findIndex((frame) => frame?.frameIndex === node.frameIndex);
+  const unplaced = [...children.keys()].filter((index) => (opened[index]?.frameIndex ?? -1) === -1);
+  const sameAddress = unplaced.filter((index) => children[index]?.url === node.href);
+  const twins = nodes.filter((other) => other.frameIndex === -1 && other.href === node.href);
+  if (sameAddress.length === twins.length) return sameAddress[twins.indexOf(node)] ?? -1;
+  const isAlone =
+    unplaced.length === 1 && nodes.filter((other) => other.frameIndex === -1).length === 1;
+  return isAlone ? (unplaced[0] ?? -1) : -1;
+}
+
+function putOutOfView(node: TreeNode): void {
+  node.inView = undefined;
+  node.children?.forEach(putOutOfView);
+}
+
+export function sourceOf({ root, url, title, frames }: Snapshot): ViewSource {
+  return {
+    tabId: root.document.tabId,
+    url,
+    title,
+    origins: [...new Set(frames.map((frame) => frame.origin))],
+  };
+}

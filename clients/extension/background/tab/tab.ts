@@ -1,0 +1,237 @@
+// A tab that an agent works in, and all that we hold in it until it has been idle for a while.
+
+import { fromBase64 } from "../../protocol/base64.ts";
+import { demandNoConsentPage } from "../../protocol/consent-page.ts";
+import { BridgeError } from "../../protocol/errors.ts";
+import type { Notice } from "../../protocol/tree.ts";
+import { poll } from "../lib/time.ts";
+import { assertGranted, type Caller, isOpenToAgents, originOf } from "../permissions/access.ts";
+import type { Access } from "../permissions/grants.ts";
+import { rememberPrivateParameters } from "../privacy/urls.ts";
+import { markWorking } from "../state/activity.ts";
+import { Debugger } from "./debugger.ts";
+import { Dialogs } from "./dialogs.ts";
+import { EffectLog, type EffectObserver } from "./effects.ts";
+import { Frame, FrameGone } from "./frame.ts";
+import { PageChangeTracker } from "./page-change-tracker.ts";
+import { TabLock } from "./tab-lock.ts";
+import { Traffic } from "./traffic.ts";
+import { UserInput } from "./user-input.ts";
+
+const IDLE_MS = 60_000;
+
+type TabRequest = Extract<Notice, { notice: "blocked popup" | "new tab" }>;
+
+interface Exception {
+  timestamp: number;
+  exceptionDetails: {
+    text: string;
+    executionContextId?: number;
+    exception?: { description?: string };
+  };
+}
+
+export class Tab {
+  timeoutMs = 5000;
+  /** During a handoff. */
+  isHandedOver = false;
+  onDepartureHeld: (() => void) | undefined;
+  /** The page wants a tab, which the content script has put off or the browser has blocked. */
+  onTabRequested: ((frame: Frame, notice: TabRequest) => void) | undefined;
+  /** Counts the tabs that are being opened in the background for the page. */
+  backgroundOpenings = 0;
+  readonly lock = new TabLock();
+  readonly userInput = new UserInput();
+  readonly pageChanges: PageChangeTracker = new PageChangeTracker(this);
+  /** Set while evidence is kept. */
+  observer: EffectObserver | undefined;
+  /** The origin of each script context that the debugger knows. */
+  readonly contextOrigins = new Map<number, string>();
+  readonly effects = new EffectLog(this);
+  readonly debugger: Debugger;
+  readonly traffic: Traffic;
+  readonly dialogs: Dialogs;
+
+  private readonly frames = new Map<number, Frame>();
+  private readonly opening = new Map<number, Promise<Frame>>();
+  private isPrivate = false;
+  private idleTimer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(readonly id: number) {
+    this.debugger = new Debugger(this);
+    this.traffic = new Traffic(id, this.effects);
+    this.dialogs = new Dialogs(this.debugger, this.effects, (error) => {
+      for (const frame of this.openFrames()) frame.interrupt(error);
+    });
+    this.debugger.on("Page.downloadWillBegin", ({ url }: { url: string }) =>
+      this.traffic.expectDownload(url),
+    );
+    // What follows the person's own click or key is not the agent's doing.
+    this.userInput.onInput(() => {
+      this.traffic.steppedAt = 0;
+      this.dialogs.leaveToPerson();
+    });
+    this.reportScriptErrors();
+  }
+
+  /** A tab in a private window is not there, unless the person has turned those on. */
+  async info(): Promise<chrome.tabs.Tab> {
+    const info = await chrome.tabs.get(this.id).catch(() => undefined);
+    this.isPrivate = info?.incognito ?? false;
+    if (info && (await isOpenToAgents(info))) return info;
+    throw new BridgeError(
+      "tab_not_found",
+      `Tab ${this.id} is closed. Pick another from list_tabs.`,
+    );
+  }
+
+  /** The top document, once the caller is known to have the right to it. */
+  async enter({ agent, timeoutMs }: Caller, need: Access): Promise<Frame> {
+    if (this.isHandedOver) {
+      throw new BridgeError(
+        "browser_busy",
+        "The person has taken over this tab. Wait until they are done.",
+        { runId: this.lock.runOf(agent) },
+      );
+    }
+    this.keepAlive(timeoutMs);
+    const known = this.frames.get(0);
+    if (!known?.isOpen || this.isPrivate) {
+      const { url, discarded } = await this.infoOncePageArrived();
+      demandNoConsentPage(url);
+      await assertGranted(agent, need, originOf(url) ?? throwNotAWebPage(), this.id);
+      if (discarded)
+        throw new BridgeError(
+          "unsupported_page",
+          `The browser unloaded this tab. Reload it first: act {"tabId":${this.id},"steps":[{"action":"reload"}]}`,
+        );
+    } else {
+      await assertGranted(agent, need, known.origin, this.id);
+    }
+    markWorking(agent, this.id)();
+    this.dialogs.assertNoneOpen();
+    const frame = await this.frame(0);
+    // The tab may have navigated since we looked.
+    await assertGranted(agent, need, originOf(frame.origin) ?? throwNotAWebPage());
+    return frame;
+  }
+
+  /** A tab that was just opened has no page until its server answers. */
+  private async infoOncePageArrived(): Promise<chrome.tabs.Tab> {
+    const arrived = await poll(this.timeoutMs / 2, async () => {
+      const info = await this.info();
+      return !info.url && originOf(info.pendingUrl) ? undefined : info;
+    });
+    if (arrived) return arrived;
+    throw new BridgeError("timeout", "The tab is still loading its first page. Try again.");
+  }
+
+  frame(frameId: number): Promise<Frame> {
+    const known = this.frames.get(frameId);
+    if (known?.isOpen) return Promise.resolve(known);
+    const opening =
+      this.opening.get(frameId) ??
+      Frame.open(this, frameId)
+        .then((frame) => {
+          this.frames.set(frameId, frame);
+          return frame;
+        })
+        .finally(() => this.opening.delete(frameId));
+    this.opening.set(frameId, opening);
+    return opening;
+  }
+
+  openFrames(): Frame[] {
+    for (const [frameId, frame] of this.frames) if (!frame.isOpen) this.frames.delete(frameId);
+    return [...this.frames.values()];
+  }
+
+  onNotice(frame: Frame, notice: Notice): void {
+    if (notice.notice === "dialog") this.dialogs.onShimNotice(frame, notice.type, notice.message);
+    if (notice.notice === "departure held") this.onHeldDeparture();
+    if (notice.notice === "picker") this.dialogs.reportPicker();
+    if (notice.notice === "private parameters")
+      rememberPrivateParameters(notice.action, notice.fields);
+    if (notice.notice === "toast")
+      this.effects.add({ kind: "toasts", url: frame.origin, text: notice.text });
+    if (notice.notice === "error" && !this.debugger.isAttached)
+      this.effects.add({ kind: "errors", url: frame.origin, text: notice.text });
+    if (notice.notice === "blocked popup" || notice.notice === "new tab")
+      this.onTabRequested?.(frame, notice);
+    if (notice.notice === "navigation") this.traffic.onNavigationHeld?.(frame, notice);
+    if (notice.notice === "blob") {
+      const bytes = new Blob([fromBase64(notice.base64)]);
+      this.traffic.expectDownload(notice.url, "GET", { bytes, origin: frame.origin });
+    }
+    if (notice.notice === "input") void this.userInput.onNotice(frame, notice);
+  }
+
+  /** Once its step is over, nobody waits to ask the person. */
+  private onHeldDeparture(): void {
+    const answer = "dismissed: the page holds the person's unsent input";
+    if (this.onDepartureHeld) this.onDepartureHeld();
+    else this.effects.add({ kind: "dialogs", type: "leaving", message: "", url: "", answer });
+  }
+
+  /** Puts off the release. */
+  keepAlive(timeoutMs = this.timeoutMs): void {
+    this.timeoutMs = timeoutMs;
+    clearTimeout(this.idleTimer);
+    this.idleTimer = setTimeout(
+      () => (this.lock.isHeld ? this.keepAlive() : this.release()),
+      IDLE_MS,
+    );
+  }
+
+  async release(): Promise<void> {
+    clearTimeout(this.idleTimer);
+    this.traffic.release();
+    this.observer?.release();
+    this.effects.actor = undefined;
+    this.pageChanges.release();
+    for (const frame of this.openFrames()) frame.close();
+    await this.debugger.detach();
+  }
+
+  private reportScriptErrors(): void {
+    const origins = this.contextOrigins;
+    this.debugger.on(
+      "Runtime.executionContextCreated",
+      ({ context }: { context: { id: number; origin: string } }) =>
+        origins.set(context.id, context.origin),
+    );
+    this.debugger.on("Runtime.executionContextDestroyed", (gone: { executionContextId: number }) =>
+      origins.delete(gone.executionContextId),
+    );
+    this.debugger.on("Runtime.executionContextsCleared", () => origins.clear());
+    this.debugger.on("Runtime.exceptionThrown", ({ exceptionDetails: details }: Exception) => {
+      // While it attaches, the debugger replays the errors of the past.
+      if (!this.debugger.isAttached) return;
+      const text = (details.exception?.description ?? details.text).split("\n")[0] ?? "";
+      this.effects.add({
+        kind: "errors",
+        url: origins.get(details.executionContextId ?? -1) ?? "",
+        text,
+      });
+    });
+  }
+}
+
+export function throwNotAWebPage(): never {
+  throw new BridgeError(
+    "unsupported_page",
+    "This tab shows no web page. Open one with an open_tab step, or pick another from list_tabs.",
+  );
+}
+
+/** Repeats a read that a navigation cut short. */
+export async function retryAcrossNavigation<T>(read: () => Promise<T>): Promise<T> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await read();
+    } catch (error) {
+      if (!(error instanceof FrameGone)) throw error;
+      if (attempt === 5) throw new BridgeError("timeout", "The page keeps navigating. Try again.");
+    }
+  }
+}

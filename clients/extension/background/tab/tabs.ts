@@ -1,0 +1,102 @@
+// Which tab a request means.
+
+import { BridgeError } from "../../protocol/errors.ts";
+import type { Agent } from "../../protocol/generated.ts";
+import { isOpenToAgents, may, originOf } from "../permissions/access.ts";
+import { currentTabOf, setCurrentTab } from "../state/conversations.ts";
+import { resolveRef } from "../view/refs.ts";
+import { followReplacedTab, keepTabGroup } from "./own-tabs.ts";
+import { Tab } from "./tab.ts";
+
+const tabs = new Map<number, Tab>();
+const chosen = new WeakMap<Agent, number>();
+
+export function tabById(tabId: number): Tab {
+  if (!chrome.tabs.onRemoved.hasListener(forget)) {
+    chrome.tabs.onRemoved.addListener(forget);
+    chrome.tabs.onReplaced?.addListener(followReplacedTab);
+  }
+  const tab = tabs.get(tabId) ?? new Tab(tabId);
+  tabs.set(tabId, tab);
+  return tab;
+}
+
+function forget(tabId: number): void {
+  void tabs.get(tabId)?.release();
+  tabs.delete(tabId);
+}
+
+export async function releaseTabs(): Promise<void> {
+  await Promise.all([...tabs.values()].map((tab) => tab.release()));
+}
+
+export function isHandedOver(tabId: number | undefined): boolean {
+  return tabs.get(tabId ?? -1)?.isHandedOver ?? false;
+}
+
+export async function activeTab(): Promise<chrome.tabs.Tab | undefined> {
+  const [focused] = await chrome.tabs.query({ active: true, lastFocusedWindow: true });
+  // Our own prompt is a window too, but not where the person is browsing.
+  const isPrompt = focused?.url?.startsWith(chrome.runtime.getURL("prompt"));
+  if (focused && !isPrompt && (await isOpenToAgents(focused))) return focused;
+  const others = await chrome.tabs.query({ active: true, windowType: "normal" });
+  others.sort((one, other) => (other.lastAccessed ?? 0) - (one.lastAccessed ?? 0));
+  for (const tab of others) if (await isOpenToAgents(tab)) return tab;
+  return undefined;
+}
+
+export async function activeTabId(): Promise<number | undefined> {
+  return (await activeTab())?.id;
+}
+
+/** The tab that `tabId` names, else the person's active one. */
+export async function namedOrActiveTab(tabId: number | undefined): Promise<Tab> {
+  const id = tabId ?? (await activeTabId());
+  if (id === undefined)
+    throw new BridgeError(
+      "no_active_tab",
+      "The browser has no open tab. Open one with an open_tab step.",
+    );
+  if (!tabs.has(id)) await new Tab(id).info();
+  return tabById(id);
+}
+
+/** Gives nothing for a tab that is closed, or closed to agents. */
+export async function findTab(tabId: number): Promise<chrome.tabs.Tab | undefined> {
+  const tab = await chrome.tabs.get(tabId).catch(() => undefined);
+  return tab && (await isOpenToAgents(tab)) ? tab : undefined;
+}
+
+/** A ref decides, then `tabId`, then the caller's current tab, then the active one. */
+export async function chooseTab(
+  agent: Agent,
+  { tabId, ref }: { tabId?: number; ref?: string },
+): Promise<Tab> {
+  // Work that was meant for a tab which has closed must not land in the person's active one.
+  const tab = await (ref ? tabOfRef(ref, tabId) : namedOrActiveTab(tabId ?? currentTabOf(agent)));
+  chosen.set(agent, tab.id);
+  await keepTabGroup(agent);
+  // Also if the request then fails, so that the error's remedy goes to this tab.
+  const isOther = tab.id !== currentTabOf(agent);
+  if (isOther && (await may(agent, "read", originOf((await findTab(tab.id))?.url))))
+    setCurrentTab(agent, tab.id);
+  return tab;
+}
+
+/** The tab that a request was last about. Each request has an agent object of its own. */
+export function tabChosenFor(agent: Agent): number | undefined {
+  return chosen.get(agent);
+}
+
+async function tabOfRef(ref: string, tabId: number | undefined): Promise<Tab> {
+  const place = await resolveRef(ref);
+  if (tabId !== undefined && tabId !== place.tabId) {
+    throw new BridgeError(
+      "invalid_tool_input",
+      `${ref} is in another tab than ${tabId}. Leave out tabId.`,
+    );
+  }
+  return namedOrActiveTab(place.tabId).catch(() => {
+    throw new BridgeError("stale_ref", `The tab of ${ref} is closed. Pick another from list_tabs.`);
+  });
+}

@@ -1,0 +1,248 @@
+// A tab's navigations and requests, watched from an agent's first step until the tab is released.
+
+import type { Notice } from "../../protocol/tree.ts";
+import { type MadeFile, noteDownloadSource } from "../files/download-attribution.ts";
+import { BoundedMap } from "../lib/bounded-map.ts";
+import { listen } from "../lib/listen.ts";
+import { withTimeout } from "../lib/time.ts";
+import { platform } from "../platform/index.ts";
+import type { EffectLog } from "./effects.ts";
+import type { Frame } from "./frame.ts";
+import { PollDetector } from "./poll-detector.ts";
+
+const WATCHED_TYPES = [
+  "main_frame",
+  "sub_frame",
+  "xmlhttprequest",
+  "script",
+  "stylesheet",
+] as const;
+const MOST_REQUESTS = 500;
+// A page may prepare a download for a while after the click. Later ones may be the person's own.
+const CAUSED_WITHIN_MS = 10_000;
+const REQUESTED_WITHIN_MS = 1000;
+
+/** `requested` until the new document commits, `parsing` until its DOM is ready. */
+type Stage = "requested" | "parsing" | undefined;
+
+export class Traffic {
+  /** Why the last navigation failed, as the browser names it. */
+  failure: string | undefined;
+  /** Counts navigations, and requests that started. */
+  navigations = 0;
+  requests = 0;
+  readonly polls = new PollDetector();
+  failedLoads = 0;
+  lastEndedAt = 0;
+  /** The last moment at which a step was running. */
+  steppedAt = 0;
+  /** A document has put off a navigation until it is judged. */
+  onNavigationHeld: ((frame: Frame, held: Notice & { notice: "navigation" }) => void) | undefined;
+  /** Also for a tab that we opened in the page's place. */
+  onTabRecorded: ((tabId: number, url: string) => void) | undefined;
+  onTabOpened: ((tabId: number) => void) | undefined;
+
+  private readonly startedAt = new BoundedMap<string, number>(MOST_REQUESTS);
+  private requestedUrl = "";
+  private stage: Stage;
+  private progressed = Promise.withResolvers<void>();
+  private watching: AbortController | undefined;
+  private releasing = new AbortController();
+
+  constructor(
+    private readonly tabId: number,
+    private readonly effects: EffectLog,
+  ) {}
+
+  get loading(): Stage {
+    return this.stage;
+  }
+
+  set loading(stage: Stage) {
+    if (stage === "parsing" || this.stage === "parsing") {
+      this.progressed.resolve();
+      this.progressed = Promise.withResolvers();
+    }
+    this.stage = stage;
+  }
+
+  /** Aborts when the tab is released: on Stop, for a handoff, and once it is idle or closed. */
+  get released(): AbortSignal {
+    return this.releasing.signal;
+  }
+
+  /** Resolves when the new document commits or is ready, or when the time is up. */
+  progress(milliseconds: number): Promise<void> {
+    return withTimeout(milliseconds, this.progressed.promise, () => {});
+  }
+
+  /** A long poll from before the step is nothing to wait for. */
+  inFlightSince(moment: number): boolean {
+    return [...this.startedAt.values()].some((started) => started >= moment);
+  }
+
+  expectNavigation(): void {
+    this.failure = undefined;
+  }
+
+  /** Chromium does not tell of the end of a request that was held and refused. */
+  onRequestStopped(requestId: string | undefined, frameId: number): void {
+    this.startedAt.delete(requestId ?? "");
+    if (frameId === 0 && this.loading === "requested") this.loading = undefined;
+  }
+
+  /** If a download from this address follows, the agent caused it. */
+  expectDownload(url: string, method = "GET", made?: MadeFile): void {
+    const { actor } = this.effects;
+    if (!actor || Date.now() - this.steppedAt > CAUSED_WITHIN_MS) return;
+    const onStart = (id: string) => this.effects.add({ kind: "downloads", id });
+    noteDownloadSource(url, { agentId: actor.id, method, made, onStart });
+  }
+
+  recordOpenedTab(tabId: number, url: string, method = "GET"): void {
+    this.onTabRecorded?.(tabId, url);
+    this.effects.add({ kind: "openedTabs", tabId, url });
+    this.expectDownload(url, method);
+  }
+
+  /** The step waits for this work as it does for the page's requests. */
+  countAsRequest(work: Promise<unknown>): void {
+    const id = crypto.randomUUID();
+    this.startedAt.set(id, Date.now());
+    void Promise.allSettled([work]).then(() => this.startedAt.delete(id));
+  }
+
+  watch(): void {
+    if (this.watching) return;
+    this.watching = new AbortController();
+    this.watchNavigations(this.watching.signal);
+    this.watchRequests(this.watching.signal);
+  }
+
+  release(): void {
+    this.watching?.abort();
+    this.watching = this.loading = undefined;
+    this.startedAt.clear();
+    this.releasing.abort();
+    this.releasing = new AbortController();
+  }
+
+  private watchNavigations(signal: AbortSignal): void {
+    type Details = { tabId: number; frameId: number; url: string; error?: string };
+    const inTopFrame = (react: (details: Details) => void) => (details: Details) => {
+      // Firefox tells of a new tab's empty page late, when the real load has begun.
+      const isFirstPage = details.url === "about:blank" && !this.navigations;
+      if (details.tabId === this.tabId && details.frameId === 0 && !isFirstPage) react(details);
+    };
+    const navigated = () => {
+      this.navigations++;
+      this.effects.add({ kind: "navigated" });
+    };
+    const ready = inTopFrame(() => {
+      if (this.loading === "parsing") this.loading = undefined;
+    });
+    const inDocument = inTopFrame(() => {
+      if (this.loading === "requested" && !this.inFlightSince(0)) this.loading = undefined;
+      navigated();
+    });
+    const events = chrome.webNavigation;
+    listen(
+      signal,
+      events.onBeforeNavigate,
+      inTopFrame(({ url }) => {
+        this.loading = "requested";
+        this.requestedUrl = url;
+        this.failure = undefined;
+      }),
+    );
+    listen(
+      signal,
+      events.onCommitted,
+      inTopFrame(() => {
+        this.loading = "parsing";
+        navigated();
+      }),
+    );
+    listen(signal, events.onDOMContentLoaded, ready);
+    listen(signal, events.onCompleted, ready);
+    platform.onMovedInDocument(signal, inDocument);
+    platform.onNavigationFailed(
+      signal,
+      inTopFrame(({ error: told = "", url }) => {
+        const error = platform.errorName(told);
+        // A load that a newer one replaces is aborted, and the newer one is still under way.
+        const isReplaced = /ABORTED/.test(error) && url !== this.requestedUrl;
+        if (isReplaced && this.loading === "requested") return;
+        this.loading = undefined;
+        this.failure = error;
+        this.failedLoads++;
+      }),
+    );
+    platform.onTabOpened(signal, ({ sourceTabId, tabId, url }) => {
+      if (sourceTabId !== this.tabId || Date.now() - this.steppedAt > CAUSED_WITHIN_MS) return;
+      this.recordOpenedTab(tabId, url);
+      this.onTabOpened?.(tabId);
+    });
+  }
+
+  private watchRequests(signal: AbortSignal): void {
+    const filter = {
+      urls: ["http://*/*", "https://*/*"],
+      tabId: this.tabId,
+      types: [...WATCHED_TYPES],
+    };
+    const end = (request: chrome.webRequest.WebRequestDetails, status?: number | string) => {
+      const { requestId, url, method, type } = request;
+      // A page's own load is its own business, whoever asked for it.
+      const initiator = type === "main_frame" ? url : (platform.initiatorOf(request) ?? url);
+      if (this.startedAt.delete(requestId)) this.lastEndedAt = Date.now();
+      if (status) this.effects.add({ kind: "failedRequests", initiator, url, method, status });
+    };
+    const events = chrome.webRequest;
+    listen(
+      signal,
+      events.onBeforeRequest,
+      ({ requestId, url, method, type }) => {
+        this.requests++;
+        if (type === "xmlhttprequest")
+          this.polls.record(method, url, Date.now() - this.steppedAt < REQUESTED_WITHIN_MS);
+        // Also each hop of a redirect.
+        if (type === "main_frame") this.requestedUrl = url;
+        this.startedAt.set(requestId, Date.now());
+        if (type.endsWith("_frame")) this.expectDownload(url, method);
+        return undefined;
+      },
+      filter,
+      platform.hearRequestsAtOnce,
+    );
+    listen(
+      signal,
+      events.onResponseStarted,
+      (request) => {
+        const streams = request.responseHeaders?.some(({ value }) =>
+          value?.startsWith("text/event-stream"),
+        );
+        if (streams) end(request);
+      },
+      filter,
+      ["responseHeaders"],
+    );
+    listen(
+      signal,
+      events.onCompleted,
+      (request) => end(request, request.statusCode >= 400 ? request.statusCode : undefined),
+      filter,
+    );
+    listen(
+      signal,
+      events.onErrorOccurred,
+      (request) => {
+        // What the page cancels, or a content blocker stops, has not failed.
+        const error = platform.errorName(request.error);
+        const failed = !/ABORTED|BLOCKED_BY_CLIENT/.test(error);
+        end(request, failed ? error : undefined);
+      },
+      filter,
+    );
+  }
+}

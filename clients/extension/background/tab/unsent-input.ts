@@ -1,0 +1,81 @@
+// What the person has left in a tab, across its frames.
+
+import type { Agent } from "../../protocol/generated.ts";
+import { withTimeout } from "../lib/time.ts";
+import { may, originOf } from "../permissions/access.ts";
+import { type Frame, FrameGone, ScriptsRefused, throwPageTimeout } from "./frame.ts";
+import { isOwnTab } from "./own-tabs.ts";
+import type { Tab } from "./tab.ts";
+
+export interface UnsentInput {
+  /** The tab holds what they entered and have not sent, or it cannot be told that it does not. */
+  hasInput: boolean;
+  /** They have typed or clicked in this page. */
+  isUsed: boolean;
+  /** The frames that hold their input, as far as we may look into them. */
+  holders: Frame[];
+}
+
+export const NO_INPUT: UnsentInput = { hasInput: false, isUsed: false, holders: [] };
+
+const SLOWEST_FRAME_MS = 1000;
+
+export async function unsentInputOf(tab: Tab, agent: Agent): Promise<UnsentInput> {
+  const info = await tab.info();
+  if (info.discarded || !originOf(info.url)) return NO_INPUT;
+  try {
+    if (tab.dialogs.isOpen) throwPageTimeout();
+    const uses = await Promise.all(
+      (await activeFrames(tab)).map(async ({ frameId, origin, hasKeys, hasClicks }) => {
+        if (await may(agent, "read", originOf(origin === "null" ? info.url : origin))) {
+          const frame = await tab.frame(frameId);
+          return { use: await frame.call("personsUse"), frame };
+        }
+        // The agent has not acted there, so any input was the person's.
+        return { use: hasKeys ? "input" : hasClicks ? "used" : "none" };
+      }),
+    );
+    return {
+      hasInput: uses.some(({ use }) => use === "input"),
+      isUsed: uses.some(({ use }) => use !== "none"),
+      holders: uses.flatMap(({ use, frame }) => (use === "input" && frame ? frame : [])),
+    };
+  } catch (error) {
+    if (error instanceof ScriptsRefused || error instanceof FrameGone) return NO_INPUT;
+    // The page is hung, or behind a dialog.
+    const mayBeTheirs = tab.userInput.lastAt > 0 || !(await isOwnTab(agent, info));
+    return { ...NO_INPUT, hasInput: mayBeTheirs, isUsed: mayBeTheirs };
+  }
+}
+
+/** The frames that have had a key or a click. One in a frame activates those around it too. */
+async function activeFrames(tab: Tab) {
+  const top = await withTimeout(tab.timeoutMs / 2, probe(tab, 0), throwPageTimeout);
+  if (!top) return [];
+  const frames = (await chrome.webNavigation.getAllFrames({ tabId: tab.id })) ?? [];
+  const inner = await Promise.all(
+    frames
+      .filter(({ frameId }) => frameId !== 0)
+      .map(({ frameId }) => withTimeout(SLOWEST_FRAME_MS, probe(tab, frameId), () => undefined)),
+  );
+  return [top, ...inner].flatMap((frame) => frame ?? []);
+}
+
+/** The browser counts each document's trusted events. Nothing of its content is read. */
+async function probe(tab: Tab, frameId: number) {
+  const [probed] = await Promise.allSettled([
+    chrome.scripting.executeScript({
+      target: { tabId: tab.id, frameIds: [frameId] },
+      injectImmediately: true,
+      func: () => {
+        const has = (...types: string[]) => types.some((type) => performance.eventCounts.get(type));
+        const hasKeys = has("keydown", "beforeinput", "input", "drop");
+        const isActive = navigator.userActivation.hasBeenActive;
+        return isActive ? { origin, hasKeys, hasClicks: has("pointerdown") } : undefined;
+      },
+    }),
+  ]);
+  // It fails for a frame that has gone, and on the browser's error page.
+  const result = probed.status === "fulfilled" && probed.value[0]?.result;
+  return result ? { frameId, ...result } : undefined;
+}

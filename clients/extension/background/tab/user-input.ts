@@ -1,0 +1,67 @@
+// The person's own keys and clicks in a tab, as far as its content scripts hear them.
+
+import { BridgeError } from "../../protocol/errors.ts";
+import type { Notice } from "../../protocol/tree.ts";
+import { poll } from "../lib/time.ts";
+import type { Frame } from "./frame.ts";
+
+/** For this long after a key or a click, the person counts as being at work. */
+const PAUSE_MS = 1500;
+
+export class UserInput {
+  /** When they last typed or clicked here, in ms since 1970. */
+  lastAt = 0;
+  /** The documents in which an agent may have the focus. */
+  readonly lenders = new Set<Frame>();
+  /** The document that held the person's cursor when an agent last began. */
+  cursorFrame: Frame | undefined;
+  private readonly listeners = new Set<() => void>();
+
+  /** The listener lasts until the signal aborts. */
+  onInput(listener: () => void, signal?: AbortSignal): void {
+    this.listeners.add(listener);
+    signal?.addEventListener("abort", () => this.listeners.delete(listener));
+  }
+
+  async onNotice(source: Frame, { stray }: Extract<Notice, { notice: "input" }>): Promise<void> {
+    this.lastAt = Date.now();
+    for (const listener of this.listeners) listener();
+    if (!stray) return this.endLoan(source);
+    const to = this.cursorFrame;
+    const replay = () => stray.stroke && to?.call("replayKey", stray.stroke);
+    // These fail for a document that is gone, and the cursor with it.
+    await Promise.allSettled([to?.call("returnCursor"), replay()]);
+    source.notify("yieldFocus");
+    this.endLoan();
+  }
+
+  /** The focus is the person's again, which only the document that has it knows so far. */
+  endLoan(informed?: Frame): void {
+    for (const frame of this.lenders) if (frame !== informed) frame.notify("yieldFocus");
+    this.lenders.clear();
+  }
+}
+
+/**
+ * Waits until the person's last key or click is a moment past, and throws at their next.
+ * `unheardAt` is the latest time of one that came before we listened.
+ */
+export async function awaitPause(
+  { id, userInput }: { id: number; userInput: UserInput },
+  check: () => void = () => {},
+  unheardAt = 0,
+): Promise<void> {
+  const { lastAt } = userInput;
+  await poll(PAUSE_MS, () => {
+    check();
+    if (userInput.lastAt !== lastAt) throw interruption(id);
+    return Date.now() - Math.max(lastAt, unheardAt) >= PAUSE_MS;
+  });
+}
+
+export function interruption(tabId: number): BridgeError {
+  return new BridgeError(
+    "interrupted_by_user",
+    `The person is typing or clicking in tab ${tabId}, so it was left as it is. Try again when they are done.`,
+  );
+}
