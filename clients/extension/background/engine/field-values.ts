@@ -8,8 +8,8 @@ import { poll } from "../lib/time.ts";
 import { clip } from "../privacy/clip.ts";
 import { ignoreFrameGone } from "../tab/frame.ts";
 import { maskedInside } from "../tab/masked-values.ts";
-import { mention } from "../view/describe.ts";
-import { has } from "../view/nodes.ts";
+import { describeBriefly } from "../view/describe.ts";
+import { hasState } from "../view/nodes.ts";
 import type { Batch, Expectation } from "./batch/batch.ts";
 import { type Baseline, settle } from "./settle.ts";
 import type { Target } from "./targets/targets.ts";
@@ -80,11 +80,11 @@ export async function verifyValues(batch: Batch, baseline: Baseline): Promise<vo
 
 /** A date picker goes on showing a date that it does not allow, and hands it to no one. */
 function assertDateAccepted(batch: Batch, { step, target }: Expectation, field?: Field): void {
-  if (!field?.invalid || has(target.node, "invalid") || !DATE.test(field.value)) return;
+  if (!field?.invalid || hasState(target.node, "invalid") || !DATE.test(field.value)) return;
   batch.asGiven.delete(keyOfTarget(target));
   throw new BridgeError(
     "value_not_kept",
-    `${mention(target.node)} marks this date as invalid. Give another, or pick it in the calendar.`,
+    `${describeBriefly(target.node)} marks this date as invalid. Give another, or pick it in the calendar.`,
     { step },
   );
 }
@@ -103,7 +103,7 @@ function check(batch: Batch, { step, target, judge }: Expectation, field: Field 
   const later = step < batch.index ? ` The steps up to ${batch.index} have run.` : "";
   throw new BridgeError(
     "value_not_kept",
-    `The page did not keep the value of ${mention(target.node)}.${now}${later}`,
+    `The page did not keep the value of ${describeBriefly(target.node)}.${now}${later}`,
     { step },
   );
 }

@@ -6,7 +6,7 @@ import { sleep } from "../lib/time.ts";
 import type { Access } from "../permissions/grants.ts";
 import { assertPageAsSeen } from "../tab/seen-page.ts";
 import type { Preference } from "../view/candidates.ts";
-import { mention } from "../view/describe.ts";
+import { describeBriefly } from "../view/describe.ts";
 import { Match, matcherFor } from "../view/match.ts";
 import type { TreeNode } from "../view/nodes.ts";
 import { ownTexts } from "../view/nodes.ts";
@@ -63,7 +63,7 @@ export async function locate(
   // A snapshot holds only what may be read.
   if (access === "act") {
     await assertApproved(batch, aim, target);
-    if (isLooseMatch(aim, target.node)) batch.matched.add(mention(target.node));
+    if (isLooseMatch(aim, target.node)) batch.matched.add(describeBriefly(target.node));
     // The page may have been replaced while the step waited for its target.
     if (!aim.ref) await assertPageAsSeen(batch, batch.tab);
     assertKeepsSecrets(batch.step, target);

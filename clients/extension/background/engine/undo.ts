@@ -5,7 +5,7 @@ import { BridgeError } from "../../protocol/errors.ts";
 import { BoundedMap } from "../lib/bounded-map.ts";
 import { ownedByConnection } from "../lib/connection-state.ts";
 import { assertGranted } from "../permissions/access.ts";
-import { mention } from "../view/describe.ts";
+import { describeBriefly } from "../view/describe.ts";
 import type { Batch } from "./batch/batch.ts";
 import { fieldNow, lastValues, verifyValues } from "./field-values.ts";
 import { beginObserving } from "./settle.ts";
@@ -66,7 +66,10 @@ async function untouched(batch: Batch, target: Target): Promise<Field> {
   await assertGranted(batch.agent, "act", target.frame.origin);
   const field = await fieldNow(target);
   const refusal = (cause: string) =>
-    new BridgeError("unsupported_action", `${mention(target.node)} ${cause}. Observe, then fill.`);
+    new BridgeError(
+      "unsupported_action",
+      `${describeBriefly(target.node)} ${cause}. Observe, then fill.`,
+    );
   if (!field) throw refusal("has left the page, so it cannot be set back");
   const left = lastValues.get(keyOfTarget(target)) ?? field.value;
   if (/text|rich|picker/.test(field.kind) && compareText(left, field.value) === "lost")

@@ -3,7 +3,7 @@
 
 import { cookiesIn, namesCredential } from "../../protocol/secret-words.ts";
 import { BoundedMap } from "../lib/bounded-map.ts";
-import { hideSecrets } from "../privacy/flow-secret-mask.ts";
+import { maskFlowSecrets } from "../privacy/flow-secret-mask.ts";
 import { looksLikeToken, redactText, redactUrl } from "../privacy/redact.ts";
 import { URL_MASK } from "../privacy/urls.ts";
 import { parseJson } from "./bodies.ts";
@@ -72,7 +72,7 @@ export class Secrets {
     this.longestFirst ??= [...this.ofFields.values(), ...this.others.values()]
       .flat()
       .sort((one, other) => other.length - one.length);
-    let result = hideSecrets(text);
+    let result = maskFlowSecrets(text);
     for (const secret of this.longestFirst) {
       if (!result.includes(secret)) continue;
       result = result.replaceAll(secret, (_, at: number, all: string) => {

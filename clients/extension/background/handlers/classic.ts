@@ -18,7 +18,7 @@ import { rememberSeenLines } from "../view/delta.ts";
 import { refTo } from "../view/describe.ts";
 import { linesOf } from "../view/lines.ts";
 import { markdownOf } from "../view/markdown.ts";
-import { closest, findAll, has, isField, proseOf, type TreeNode } from "../view/nodes.ts";
+import { closest, findAll, hasState, isField, proseOf, type TreeNode } from "../view/nodes.ts";
 import { pageOf, START } from "../view/paging.ts";
 import { sampleRef } from "../view/refs.ts";
 import { clipToTokens, countTokens } from "../view/tokens.ts";
@@ -100,7 +100,7 @@ const KINDS = {
       id: ref(node),
       role: node.role,
       name: nameOf(node),
-      enabled: !has(node, "disabled"),
+      enabled: !hasState(node, "disabled"),
     }),
   },
   headings: {
@@ -188,10 +188,10 @@ function controlEntry(node: TreeNode, ref: RefOf): object {
     id: ref(node),
     label: nameOf(node),
     type: node.type ?? node.role,
-    required: has(node, "required"),
-    disabled: has(node, "disabled"),
-    sensitive: has(node, "secret"),
-    checked: /^(checkbox|radio|switch)$/.test(node.role) ? has(node, "checked") : undefined,
+    required: hasState(node, "required"),
+    disabled: hasState(node, "disabled"),
+    sensitive: hasState(node, "secret"),
+    checked: /^(checkbox|radio|switch)$/.test(node.role) ? hasState(node, "checked") : undefined,
     value: node.value ? clip(node.value, 100) : undefined,
     options: options.length
       ? options.slice(0, MOST_OPTIONS).map((option) => clip(option, 60))

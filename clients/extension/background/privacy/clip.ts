@@ -1,4 +1,4 @@
-import { hideSecrets } from "./flow-secret-mask.ts";
+import { maskFlowSecrets } from "./flow-secret-mask.ts";
 
 /** The start of a text, never cut inside a character. */
 export function head(text: string, length: number): string {
@@ -7,7 +7,7 @@ export function head(text: string, length: number): string {
 }
 
 export function clip(text: string, longest: number): string {
-  return text.length <= longest ? text : `${head(hideSecrets(text), longest).trimEnd()}…`;
+  return text.length <= longest ? text : `${head(maskFlowSecrets(text), longest).trimEnd()}…`;
 }
 
 export function counted(count: number, noun: string): string {

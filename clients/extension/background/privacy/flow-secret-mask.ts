@@ -28,7 +28,7 @@ const SPACE = String.raw`(?:\s|\+|⏎|\\[nrt]|%(?:25)?(?:20|0A|0D|09))`;
 
 let secrets: Secret[] = [];
 
-export function setHiddenSecrets(values: string[]): void {
+export function setFlowSecrets(values: string[]): void {
   const known = new Map<string, Spellings>();
   const spellings = (part: string) =>
     known.get(part) ?? (known.set(part, spellingsOf(part)).get(part) as Spellings);
@@ -56,7 +56,7 @@ function inBase64(value: string): string[] {
   });
 }
 
-export function hideSecrets(text: string): string {
+export function maskFlowSecrets(text: string): string {
   if (!secrets.length) return text;
   // The marks are not searched, since a secret may be a part of one.
   const hideIn = (part: string) => {
@@ -68,20 +68,20 @@ export function hideSecrets(text: string): string {
 }
 
 /** For masking a tree. A short secret would take common words from targets, so it is left out. */
-export function hiddenSpans(text: string): Stretch[] {
+export function flowSecretSpans(text: string): Stretch[] {
   return secrets
     .filter(({ parts }) => parts.length >= SHORTEST_INSIDE_A_WORD)
     .flatMap((secret) => stretchesOf(secret, text));
 }
 
 /** A copy of any JSON value with its secrets hidden. */
-export function hideSecretsIn<T>(value: T): T {
+export function maskFlowSecretsIn<T>(value: T): T {
   if (!secrets.length || !value) return value;
-  if (typeof value === "string") return hideSecrets(value) as T;
-  if (Array.isArray(value)) return value.map(hideSecretsIn) as T;
+  if (typeof value === "string") return maskFlowSecrets(value) as T;
+  if (Array.isArray(value)) return value.map(maskFlowSecretsIn) as T;
   if (typeof value !== "object") return value;
   return Object.fromEntries(
-    Object.entries(value).map(([name, entry]) => [name, hideSecretsIn(entry)]),
+    Object.entries(value).map(([name, entry]) => [name, maskFlowSecretsIn(entry)]),
   ) as T;
 }
 

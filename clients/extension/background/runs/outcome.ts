@@ -3,7 +3,7 @@
 import { type ErrorBody, LIMITS } from "../../protocol/generated.ts";
 import type { Batch } from "../engine/batch/batch.ts";
 import { disclosedUrl } from "../permissions/access.ts";
-import { hideSecretsIn } from "../privacy/flow-secret-mask.ts";
+import { maskFlowSecretsIn } from "../privacy/flow-secret-mask.ts";
 import { markPageSeen } from "../tab/seen-page.ts";
 import type { Snapshot } from "../tab/snapshot.ts";
 import { sourceOf } from "../tab/snapshot.ts";
@@ -12,7 +12,7 @@ import { delta, isAnotherPage, rememberSeenLines } from "../view/delta.ts";
 import { linesOf } from "../view/lines.ts";
 import { outline } from "../view/outline/index.ts";
 import { fitPage, pageOf, START, type View } from "../view/paging.ts";
-import { clipToTokens, costOf, countTokens } from "../view/tokens.ts";
+import { clipToTokens, countTokens, tokenCost } from "../view/tokens.ts";
 import type { Effects } from "../view/trim-effects.ts";
 import { trimEffects } from "../view/trim-effects.ts";
 
@@ -131,7 +131,7 @@ function deltaView(batch: Batch, { root, title }: Snapshot, outlineRoom: number)
   if (before && !isAnotherPage(before, root, lines))
     return { entries: delta(before, lines, batch) };
   const heading = `New page: ${clipToTokens(title, 25)}`.trimEnd();
-  const { entries, firstPage } = outline(lines, outlineRoom - costOf(heading));
+  const { entries, firstPage } = outline(lines, outlineRoom - tokenCost(heading));
   return { entries: [heading, ...entries], firstPage: firstPage && firstPage + 1 };
 }
 
@@ -157,7 +157,7 @@ function fitReads(batch: Batch, source: ViewSource, room: number): string[] {
       page.next &&
       (share > CURSOR_TOKENS ? `\n(cut: observe cursor ${cursorAt(view, page.next)})` : "(cut)");
     reads[index] = page.text + (rest ?? "");
-    left -= costOf(reads[index]) + 2;
+    left -= tokenCost(reads[index]) + 2;
   }
   return reads;
 }
@@ -167,9 +167,9 @@ export function withSecretsHidden({ ok, error, data }: Outcome): Outcome {
   const own = ["runId", "cursor", "base64", "mimeType"].filter((name) => data && name in data);
   return {
     ok,
-    error: error && { ...error, message: hideSecretsIn(error.message) },
+    error: error && { ...error, message: maskFlowSecretsIn(error.message) },
     data: data && {
-      ...hideSecretsIn(data),
+      ...maskFlowSecretsIn(data),
       ...Object.fromEntries(own.map((name) => [name, data[name]])),
     },
   };

@@ -13,7 +13,7 @@ import { ensureActionable } from "../engine/targets/actionability.ts";
 import { recordChange } from "../engine/undo.ts";
 import { allInOrder } from "../lib/time.ts";
 import { type Frame, ignoreFrameGone } from "../tab/frame.ts";
-import { mention } from "../view/describe.ts";
+import { describeBriefly } from "../view/describe.ts";
 import { findAll } from "../view/nodes.ts";
 import { assertNoErrorPage, goBack } from "./navigate.ts";
 
@@ -25,7 +25,7 @@ export async function click(batch: Batch, step: Step): Promise<void> {
     if (found.node.type === "select") {
       throw new BridgeError(
         "unsupported_action",
-        `${mention(found.node)} opens the browser's own list. Use select.`,
+        `${describeBriefly(found.node)} opens the browser's own list. Use select.`,
       );
     }
     found.frame.notify("keepPickerShut", true);

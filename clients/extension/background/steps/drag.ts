@@ -15,8 +15,8 @@ import { recordChange } from "../engine/undo.ts";
 import { sleep } from "../lib/time.ts";
 import { ignoreFrameGone } from "../tab/frame.ts";
 import { nodeById } from "../tab/snapshot.ts";
-import { mention } from "../view/describe.ts";
-import { closest, has, type TreeNode } from "../view/nodes.ts";
+import { describeBriefly } from "../view/describe.ts";
+import { closest, hasState, type TreeNode } from "../view/nodes.ts";
 
 const STRIDES = 8;
 // Libraries begin a drag once the pointer has moved a few pixels.
@@ -45,7 +45,7 @@ export async function drag(batch: Batch, step: Step): Promise<void> {
   const [source, start] = await withRetry(batch, step, async (isFirst) => {
     const found = await locate(batch, step, "control", "act", isFirst);
     // Its selected text could be dropped into a field that may be read.
-    if (has(found.node, "secret"))
+    if (hasState(found.node, "secret"))
       throw new BridgeError("permission_denied", "Nothing is dragged out of a secret field.");
     return [found, await pointAt(batch, found)] as const;
   });
@@ -92,7 +92,7 @@ export async function drag(batch: Batch, step: Step): Promise<void> {
   if (receipt.dragStarted && !receipt.dropped && !moved) {
     throw new BridgeError(
       "unsupported_action",
-      `${mention(destination.node)} did not accept the drop. Drag to another place.`,
+      `${describeBriefly(destination.node)} did not accept the drop. Drag to another place.`,
     );
   }
   if (moved || (changed && (receipt.dropped || source.at))) recordChange(batch);
@@ -103,7 +103,7 @@ export async function drag(batch: Batch, step: Step): Promise<void> {
     throw wentAstray(nodeById(frame, id) ?? source.node, destination.node, title);
   }
   if (landing && landing.at === "unmoved" && !moved && position !== "inside") {
-    throw new BridgeError("value_not_kept", `${mention(source.node)} stayed where it was.`);
+    throw new BridgeError("value_not_kept", `${describeBriefly(source.node)} stayed where it was.`);
   }
 }
 
@@ -121,12 +121,12 @@ function wentAstray(item: TreeNode, destination: TreeNode, title?: TreeNode): Br
   const siblings = item.parent?.children ?? [];
   const previous = siblings[siblings.indexOf(item) - 1];
   const place = [
-    title && `under ${mention(title)}`,
-    previous?.id !== undefined && previous !== title && `after ${mention(previous)}`,
+    title && `under ${describeBriefly(title)}`,
+    previous?.id !== undefined && previous !== title && `after ${describeBriefly(previous)}`,
   ].filter(Boolean);
   return new BridgeError(
     "value_not_kept",
-    `${mention(item)} did not end at ${mention(destination)}. It is ${place.join(", ") || "in another place"}.`,
+    `${describeBriefly(item)} did not end at ${describeBriefly(destination)}. It is ${place.join(", ") || "in another place"}.`,
   );
 }
 

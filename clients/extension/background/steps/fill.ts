@@ -11,7 +11,7 @@ import { assertEnabled, ensureActionable } from "../engine/targets/actionability
 import { fieldLocators } from "../engine/targets/locators.ts";
 import type { Locator, Target } from "../engine/targets/targets.ts";
 import { nodeById } from "../tab/snapshot.ts";
-import { mention } from "../view/describe.ts";
+import { describeBriefly } from "../view/describe.ts";
 import { Match, matcherFor } from "../view/match.ts";
 import { findAll } from "../view/nodes.ts";
 import { chooseFromList, fillCombobox } from "./fields/list.ts";
@@ -62,7 +62,7 @@ export async function assertWritable(target: Target, field: Field): Promise<void
   if (!(await frame.call("inspect", id)).readonly) return;
   throw new BridgeError(
     "target_readonly",
-    `${mention(node)} is read-only. If it opens a picker, click it and choose there.`,
+    `${describeBriefly(node)} is read-only. If it opens a picker, click it and choose there.`,
   );
 }
 
@@ -79,7 +79,7 @@ function setValue(batch: Batch, locator: Locator, values: string[]): Promise<voi
     const [target, field] = await openField(batch, locator, isFirst);
     const [value = ""] = values;
     const misfit = (remedy: string) =>
-      new BridgeError("unsupported_action", `${mention(target.node)} ${remedy}`);
+      new BridgeError("unsupported_action", `${describeBriefly(target.node)} ${remedy}`);
     if (field.kind === "toggle") {
       if (action === "select") throw misfit("has no options. Use check.");
       return setToggle(batch, target, field, value);

@@ -19,7 +19,7 @@ import { assertGranted } from "../permissions/access.ts";
 import type { Frame } from "../tab/frame.ts";
 import { maskedInside } from "../tab/masked-values.ts";
 import { nodeById } from "../tab/snapshot.ts";
-import { mention } from "../view/describe.ts";
+import { describeBriefly } from "../view/describe.ts";
 import { finishGesture } from "./click.ts";
 import { judgeOf, lastFilled, recordTextChange, textFor } from "./fields/text.ts";
 import { typeText } from "./fields/typing.ts";
@@ -31,7 +31,7 @@ export async function type(batch: Batch, step: Step): Promise<void> {
     if (opened[1].kind !== "text" && opened[1].kind !== "rich") {
       throw new BridgeError(
         "unsupported_action",
-        `${mention(opened[0].node)} takes no typed text. Use fill, or press for single keys.`,
+        `${describeBriefly(opened[0].node)} takes no typed text. Use fill, or press for single keys.`,
       );
     }
     await assertWritable(...opened);

@@ -14,10 +14,10 @@ import { clip } from "../privacy/clip.ts";
 import { readPdfTab } from "../tab/file-reader.ts";
 import type { Frame } from "../tab/frame.ts";
 import { frameOf } from "../tab/snapshot.ts";
-import { mention } from "../view/describe.ts";
+import { describeBriefly } from "../view/describe.ts";
 import { markdownOf } from "../view/markdown.ts";
 import { Match, matcherFor } from "../view/match.ts";
-import { findAll, has, isField, subtreeOf, type TreeNode, topModal } from "../view/nodes.ts";
+import { findAll, hasState, isField, subtreeOf, type TreeNode, topModal } from "../view/nodes.ts";
 import { reveal } from "./reveal.ts";
 
 const DEFAULT_WAIT_MS = 10_000;
@@ -104,7 +104,7 @@ async function unmet(batch: Batch, step: Step): Promise<string | undefined> {
   const shown = found.filter((node) => !node.unseen);
   const matches = step.nth === undefined ? shown : shown.slice(step.nth, step.nth + 1);
   const [node] = matches;
-  if (step.state === "hidden") return node && `${mention(node)} is still on show.`;
+  if (step.state === "hidden") return node && `${describeBriefly(node)} is still on show.`;
   if (!node) return "The target is not on show.";
   if (step.state !== "enabled" && step.value === undefined) return undefined;
   if (matches.length > 1) throw ambiguous(matches);
@@ -112,17 +112,17 @@ async function unmet(batch: Batch, step: Step): Promise<string | undefined> {
     step.state === "enabled" &&
     (await frameOf(snapshot, node).call("isDisabledById", node.id as number))
   )
-    return `${mention(node)} is disabled.`;
+    return `${describeBriefly(node)} is disabled.`;
   return step.value === undefined ? undefined : unmetValue(node, step.value);
 }
 
 function unmetValue(node: TreeNode, wanted: string): string | undefined {
-  if (has(node, "secret"))
+  if (hasState(node, "secret"))
     throw new BridgeError("permission_denied", "The value of a secret field cannot be tested.");
   const isToggle = /checkbox|radio$|switch/.test(node.role);
-  const shown = isToggle ? String(has(node, "checked")) : (node.value ?? textOf([node]));
+  const shown = isToggle ? String(hasState(node, "checked")) : (node.value ?? textOf([node]));
   const holds = isField(node)
     ? compareText(wanted, shown) !== "lost"
     : matcherFor(wanted)(shown) >= Match.words;
-  return holds ? undefined : `${mention(node)} has the value "${clip(shown, 100)}".`;
+  return holds ? undefined : `${describeBriefly(node)} has the value "${clip(shown, 100)}".`;
 }

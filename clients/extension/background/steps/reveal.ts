@@ -8,14 +8,14 @@ import { askUser } from "../engine/consent/ask-user.ts";
 import { locate, withRetry } from "../engine/locate.ts";
 import { hasTarget, matchesIn } from "../engine/targets/targets.ts";
 import { clip } from "../privacy/clip.ts";
-import { hideSecrets, SECRET_MASK } from "../privacy/flow-secret-mask.ts";
+import { maskFlowSecrets, SECRET_MASK } from "../privacy/flow-secret-mask.ts";
 import { readPdfTab } from "../tab/file-reader.ts";
 import type { Frame } from "../tab/frame.ts";
 import { maskedIn } from "../tab/masked-values.ts";
 import { frameOf, type Snapshot } from "../tab/snapshot.ts";
 import { refTo } from "../view/describe.ts";
 import { Match, matcherFor } from "../view/match.ts";
-import { closest, findAll, has, subtreeOf, type TreeNode } from "../view/nodes.ts";
+import { closest, findAll, hasState, subtreeOf, type TreeNode } from "../view/nodes.ts";
 
 interface Secret {
   name: string;
@@ -36,7 +36,7 @@ export async function reveal(batch: Batch, step: Step): Promise<void> {
   );
   const { frame, node } = secret;
   const value = secret.value ?? (await frame.call("valueToReveal", node?.id as number));
-  if (value === null || secret.name === SECRET_MASK || hideSecrets(value) !== value) {
+  if (value === null || secret.name === SECRET_MASK || maskFlowSecrets(value) !== value) {
     throw new BridgeError(
       "permission_denied",
       "A password field or a flow's secret is never revealed. If the person has to use it, use handoff.",
@@ -90,7 +90,7 @@ function secretsIn(snapshot: Snapshot, scopes: TreeNode[]): Secret[] {
   );
   const seen = new Set<string>();
   return [...nodes].flatMap((node): Secret[] => {
-    if (has(node, "secret") && has(node, "filled"))
+    if (hasState(node, "secret") && hasState(node, "filled"))
       return [{ name: node.name ?? "", frame: frameOf(snapshot, node), node }];
     return (masked.get(node) ?? [])
       .filter(({ value }) => !seen.has(value) && seen.add(value))

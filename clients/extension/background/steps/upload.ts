@@ -17,7 +17,7 @@ import { assertUploadAccepted } from "../files/upload-verdict.ts";
 import { poll } from "../lib/time.ts";
 import { type Frame, ignoreFrameGone } from "../tab/frame.ts";
 import { withFilePickerShim } from "../tab/shims/file-picker-shim.ts";
-import { mention } from "../view/describe.ts";
+import { describeBriefly } from "../view/describe.ts";
 import { openField } from "./fill.ts";
 import { pickFiles } from "./pick-files.ts";
 
@@ -101,7 +101,7 @@ async function giveThrough(batch: Batch, target: Target, facts: FileFacts[]): Pr
     : "";
   throw new BridgeError(
     "unsupported_action",
-    `${mention(node)} opens no file picker and takes no dropped file.${remedy}`,
+    `${describeBriefly(node)} opens no file picker and takes no dropped file.${remedy}`,
   );
 }
 

@@ -2,7 +2,7 @@
 
 import type { Step } from "../../protocol/generated.ts";
 import { textOf } from "../../protocol/tree.ts";
-import { best, hasRole, Match, matcherFor } from "./match.ts";
+import { bestMatches, hasRole, Match, matcherFor } from "./match.ts";
 import {
   closest,
   findAll,
@@ -15,7 +15,7 @@ import {
 } from "./nodes.ts";
 import { narrowWithin } from "./within.ts";
 
-export type Wording = Pick<Step, "label" | "text" | "role" | "name">;
+export type TargetText = Pick<Step, "label" | "text" | "role" | "name">;
 /** What the step can use, which wins among equal matches. */
 export type Preference = "field" | "control" | "content";
 
@@ -23,7 +23,7 @@ const LONGEST_ROW = 2000;
 
 export function candidatesFor(
   root: TreeNode,
-  wording: Wording,
+  wording: TargetText,
   prefers: Preference,
   within?: TreeNode | string,
 ): TreeNode[] {
@@ -37,7 +37,7 @@ export function candidatesFor(
   const modal = typeof within === "object" ? undefined : topModal(root);
   if (modal) matches = narrowed(matches, (node) => isInside(node, modal));
   if (prefers === "field") matches = narrowed(matches, takesValue);
-  matches = best(matches, (node) => scores.get(node) ?? 0);
+  matches = bestMatches(matches, (node) => scores.get(node) ?? 0);
   matches = narrowed(matches, (node) => !node.unseen);
   if (prefers !== "content") matches = narrowed(matches, (node) => !!node.control);
   else if (wording.label) matches = narrowed(matches, (node) => node.role !== "heading");
@@ -66,7 +66,7 @@ function withoutWrappers(nodes: TreeNode[]): TreeNode[] {
 }
 
 function scorerFor(
-  { label, text, role, name }: Wording,
+  { label, text, role, name }: TargetText,
   prefers: Preference,
 ): (node: TreeNode) => number {
   const match = matcherFor(label ?? text ?? name ?? "");

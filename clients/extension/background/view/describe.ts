@@ -89,7 +89,7 @@ export function refTo(node: TreeNode): string {
 }
 
 /** For error messages: `e12 button Save`. */
-export function mention(node: TreeNode): string {
+export function describeBriefly(node: TreeNode): string {
   const name = node.name || proseOf(node, LONGEST_CONTEXT);
   const role = node.role === "block" ? (node.layer ?? "text") : node.role;
   return words(refTo(node), role, clip(name, LONGEST_CONTEXT));

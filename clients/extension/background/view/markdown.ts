@@ -2,7 +2,7 @@
 
 import { squash, textOf } from "../../protocol/tree.ts";
 import { describeRegion, isHeaderRow, unloadedRows } from "./describe.ts";
-import { has, isField, type TreeNode } from "./nodes.ts";
+import { hasState, isField, type TreeNode } from "./nodes.ts";
 
 /** Joined by newlines, the blocks are the document. Paragraphs end in a newline of their own. */
 export function markdownOf(root: TreeNode, pageUrl: string): string[] {
@@ -107,9 +107,9 @@ class Markdown {
     if (node.role === "code") return `\`${rawText(node).trim()}\``;
     if (node.role === "button") return ` [${this.oneLine(children) || node.name}] `;
     if (/^(checkbox|radio|switch)$/.test(node.role))
-      return ` [${has(node, "checked") ? "x" : " "}] ${this.inline(children)}`;
+      return ` [${hasState(node, "checked") ? "x" : " "}] ${this.inline(children)}`;
     if (isField(node))
-      return ` [${has(node, "secret") ? "secret" : node.value || node.placeholder || "…"}] `;
+      return ` [${hasState(node, "secret") ? "secret" : node.value || node.placeholder || "…"}] `;
     if (node.role !== "link") return this.inline(children);
     const inner = this.inline(children);
     const [before, after] = [/^\s/.test(inner) ? " " : "", /\s$/.test(inner) ? " " : ""];

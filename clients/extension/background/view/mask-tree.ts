@@ -7,11 +7,11 @@ import { BARRIER } from "../../protocol/labelled-secrets.ts";
 import type { Span } from "../../protocol/secret-values.ts";
 import { mentionsIn } from "../../protocol/secret-words.ts";
 import { type SecretPlace, textOf } from "../../protocol/tree.ts";
-import { hiddenSpans, SECRET_MASK } from "../privacy/flow-secret-mask.ts";
+import { flowSecretSpans, SECRET_MASK } from "../privacy/flow-secret-mask.ts";
 import { maskUrl, URL_MASK } from "../privacy/urls.ts";
 import { closest, isField, type TreeNode } from "./nodes.ts";
 
-export interface Masked {
+export interface MaskedSecret {
   name: string;
   value: string;
   /** The element that shows its start. */
@@ -33,10 +33,10 @@ const MOST_REPEATED = 100;
 const LONGEST_NAME = 300;
 
 // A step reads the tree several times, and mostly finds the same text.
-const searches = new WeakMap<Masked[], { text: string; found: Span[] }>();
+const searches = new WeakMap<MaskedSecret[], { text: string; found: Span[] }>();
 
 /** `earlier` is of the document's last tree. Those values stay masked if their label goes. */
-export function maskTree(root: TreeNode, earlier: Masked[] = []): Masked[] {
+export function maskTree(root: TreeNode, earlier: MaskedSecret[] = []): MaskedSecret[] {
   const { text, pieces, named } = new PageText(root);
   const last = searches.get(earlier);
   const found = last?.text === text ? last.found : findSecrets(text);
@@ -47,7 +47,7 @@ export function maskTree(root: TreeNode, earlier: Masked[] = []): Masked[] {
   const repeated = [...new Map(known.map(({ value, name }) => [value, name]))]
     .filter(([value]) => value.length >= SHORTEST_REPEATED)
     .slice(0, MOST_REPEATED);
-  const ofFlows = hiddenSpans(text).map((span) => ({ ...span, name: SECRET_MASK }));
+  const ofFlows = flowSecretSpans(text).map((span) => ({ ...span, name: SECRET_MASK }));
   const spans = merged([
     ...found,
     ...repeated.flatMap(([value, name]) => occurrences(text, value, name)),
@@ -62,7 +62,7 @@ export function maskTree(root: TreeNode, earlier: Masked[] = []): Masked[] {
   return masked;
 }
 
-export function maskTitle(title: string, masked: Masked[]): string {
+export function maskTitle(title: string, masked: MaskedSecret[]): string {
   const values = masked.map(({ value }) => value).filter((value) => value.length > 5);
   return maskText(strike(title, values.slice(0, MOST_REPEATED)));
 }
@@ -147,7 +147,7 @@ function fieldAround(node: TreeNode): TreeNode | undefined {
 }
 
 /** An agent can edit a label away where the value is in a field. */
-function stillInFields(pieces: Piece[], earlier: Masked[]): Span[] {
+function stillInFields(pieces: Piece[], earlier: MaskedSecret[]): Span[] {
   const byField = Map.groupBy(earlier, ({ node }) => fieldAround(node)?.id);
   byField.delete(undefined);
   if (!byField.size) return [];
@@ -160,8 +160,8 @@ function stillInFields(pieces: Piece[], earlier: Masked[]): Span[] {
 }
 
 /** The first piece of a value gets the mask, and the others lose their part of it. */
-function maskPieces(text: string, pieces: Piece[], spans: Span[]): Masked[] {
-  const masked = new Map<Span, Masked>();
+function maskPieces(text: string, pieces: Piece[], spans: Span[]): MaskedSecret[] {
+  const masked = new Map<Span, MaskedSecret>();
   let first = 0;
   for (const { node, start, text: whole } of spans.length ? pieces : []) {
     while ((spans[first]?.end ?? Number.POSITIVE_INFINITY) <= start) first++;
@@ -192,7 +192,7 @@ function maskPieces(text: string, pieces: Piece[], spans: Span[]): Masked[] {
 }
 
 /** A name or a value may have been made from the text inside, and cut in the middle of a secret. */
-function renameAround(masked: Masked[]): void {
+function renameAround(masked: MaskedSecret[]): void {
   const done = new Set<TreeNode>();
   for (const { node, value } of masked) {
     for (let at: TreeNode | undefined = node; at; at = at.parent) {
@@ -207,7 +207,7 @@ function renameAround(masked: Masked[]): void {
   }
 }
 
-function maskAttributes(node: TreeNode, repeated: string[], masked: Masked[]): void {
+function maskAttributes(node: TreeNode, repeated: string[], masked: MaskedSecret[]): void {
   const mask = (text: string) =>
     maskText(text.length < SHORTEST_REPEATED ? text : strike(text, repeated));
   const { name, placeholder, options, href, children } = node;

@@ -69,7 +69,7 @@ function joins(left: string | undefined, right: string | undefined): boolean {
 }
 
 /** The items that share the best score, if that is at least `least`. */
-export function best<T>(
+export function bestMatches<T>(
   items: T[],
   score: (item: T) => number,
   least: number = Match.wordStart,

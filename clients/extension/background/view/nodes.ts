@@ -38,7 +38,7 @@ export function isField(node: TreeNode): boolean {
   return FIELD_ROLES.has(node.role);
 }
 
-export function has(node: TreeNode, state: string): boolean {
+export function hasState(node: TreeNode, state: string): boolean {
   return node.states?.includes(state) ?? false;
 }
 

@@ -1,7 +1,7 @@
 // Cuts a view into pages that fit a token budget.
 
 import { head } from "../privacy/clip.ts";
-import { hideSecrets } from "../privacy/flow-secret-mask.ts";
+import { maskFlowSecrets } from "../privacy/flow-secret-mask.ts";
 import { type Entry, print } from "./lines.ts";
 import { costWithin, startWithin } from "./tokens.ts";
 
@@ -37,7 +37,7 @@ export function pageOf({ entries, firstPage }: View, from: Position, budget: num
     const entry = entries[index] as Entry;
     const isPassage = typeof entry === "string" || entry.kind === "text";
     const mark = offset && typeof entry !== "string" ? "> …" : "";
-    const rest = hideSecrets(print(entry)).slice(offset);
+    const rest = maskFlowSecrets(print(entry)).slice(offset);
     const cost = costWithin(`\n${mark}${rest}`, left);
     if (cost <= left) {
       texts.push(mark + rest);

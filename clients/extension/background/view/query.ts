@@ -2,7 +2,7 @@
 
 import { HIDDEN } from "../../protocol/hidden-text.ts";
 import { clip } from "../privacy/clip.ts";
-import { hideSecrets } from "../privacy/flow-secret-mask.ts";
+import { maskFlowSecrets } from "../privacy/flow-secret-mask.ts";
 import { type Line, markTwins } from "./lines.ts";
 import { hasRole, Match, matcherFor } from "./match.ts";
 import { closest, proseOf, type TreeNode } from "./nodes.ts";
@@ -132,7 +132,7 @@ function scorerFor(query: string): (line: Line) => number {
 }
 
 function snippet(whole: string, query: string): string {
-  const text = hideSecrets(whole);
+  const text = maskFlowSecrets(whole);
   if (text.length <= SNIPPET) return text;
   const lower = text.toLowerCase();
   const at =

@@ -2,7 +2,7 @@
 
 import { GptEncoding } from "gpt-tokenizer/GptEncoding";
 import { head } from "../privacy/clip.ts";
-import { hideSecrets } from "../privacy/flow-secret-mask.ts";
+import { maskFlowSecrets } from "../privacy/flow-secret-mask.ts";
 
 const AS_PLAIN_TEXT = { disallowedSpecial: new Set<string>() };
 // No budget is filled from more characters than this, which keeps counting cheap.
@@ -31,13 +31,13 @@ export function countTokens(text: string): number {
 }
 
 /** What a text costs inside a JSON string. */
-export function costOf(text: string): number {
+export function tokenCost(text: string): number {
   return countTokens(JSON.stringify(text).slice(1, -1));
 }
 
 /** The cost, or just over the limit for a text that is plainly too long to be worth counting. */
 export function costWithin(text: string, limit: number): number {
-  return text.length > limit * CHARACTERS_PER_TOKEN ? limit + 1 : costOf(text);
+  return text.length > limit * CHARACTERS_PER_TOKEN ? limit + 1 : tokenCost(text);
 }
 
 /** What the agent pays for a result with this data. */
@@ -48,7 +48,7 @@ export function resultCost(data: object): number {
 /** The longest start of the text that costs at most this, ending at a space if one is near. */
 export function startWithin(text: string, tokens: number): string {
   let start = head(text, Math.max(0, tokens) * CHARACTERS_PER_TOKEN);
-  for (let cost = costOf(start); start && cost > tokens; cost = costOf(start)) {
+  for (let cost = tokenCost(start); start && cost > tokens; cost = tokenCost(start)) {
     start = head(start, Math.min(start.length - 1, Math.floor((start.length * tokens) / cost)));
   }
   if (start.length === text.length) return text;
@@ -57,7 +57,7 @@ export function startWithin(text: string, tokens: number): string {
 }
 
 export function clipToTokens(whole: string, tokens: number): string {
-  const text = hideSecrets(whole);
+  const text = maskFlowSecrets(whole);
   const start = startWithin(text, tokens);
   return start.length === text.length ? text : `${start.trimEnd()}…`;
 }

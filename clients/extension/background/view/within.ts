@@ -1,7 +1,7 @@
 // `within` as text: the smallest row, card or section that holds both that text and the target.
 
 import { isHeaderRow } from "./describe.ts";
-import { best, Match, matcherFor } from "./match.ts";
+import { bestMatches, Match, matcherFor } from "./match.ts";
 import { closest, findAll, isField, ownTexts, proseOf, type TreeNode } from "./nodes.ts";
 
 /** An occurrence of the text, as seen from a node that holds it. */
@@ -28,7 +28,7 @@ export function narrowWithin(root: TreeNode, text: string, matches: TreeNode[]):
   const used = new Set(placed.map(({ holder }) => holder));
   const outer = new Set([...used].map((holder) => closest(holder.parent, (at) => used.has(at))));
   const smallest = placed.filter(({ holder }) => !outer.has(holder));
-  return best(smallest, ({ quality }) => quality).map(({ node }) => node);
+  return bestMatches(smallest, ({ quality }) => quality).map(({ node }) => node);
 }
 
 /** The nodes that show the text, and how well. */

@@ -3,7 +3,7 @@
 
 import type { Step } from "../../../protocol/generated.ts";
 import { clip } from "../../privacy/clip.ts";
-import { closest, findAll, has, isField, keyOf, type TreeNode } from "../../view/nodes.ts";
+import { closest, findAll, hasState, isField, keyOf, type TreeNode } from "../../view/nodes.ts";
 
 export interface FormEntry {
   name: string;
@@ -23,10 +23,10 @@ export function formContents(
   const form = maySend && closest(node, (at) => at.role === "form");
   if (!form) return [];
   return findAll(form, (field) => isField(field) && !filled.has(keyOf(field)))
-    .filter((field) => field.value || has(field, "filled") || has(field, "checked"))
+    .filter((field) => field.value || hasState(field, "filled") || hasState(field, "checked"))
     .slice(0, MOST_ENTRIES)
     .map((field) => ({
       name: field.name ?? "",
-      value: has(field, "secret") ? null : clip(field.value || "on", LONGEST_VALUE),
+      value: hasState(field, "secret") ? null : clip(field.value || "on", LONGEST_VALUE),
     }));
 }

@@ -3,7 +3,7 @@
 
 import type { Step, Trail } from "../../../protocol/generated.ts";
 import { type Caller, may, originOf } from "../../permissions/access.ts";
-import { hideSecretsIn } from "../../privacy/flow-secret-mask.ts";
+import { maskFlowSecretsIn } from "../../privacy/flow-secret-mask.ts";
 import { maskUrl } from "../../privacy/urls.ts";
 import { nodeById, type Snapshot } from "../../tab/snapshot.ts";
 import type { Tab } from "../../tab/tab.ts";
@@ -90,7 +90,7 @@ async function entriesOf(step: Step, record: StepRecord): Promise<HistoryEntry[]
   return lasting.map((one) => {
     const fits = JSON.stringify([one, url]).length <= LONGEST_ENTRY;
     const kept = fits ? { ...one, url } : leftOut(step, "it is too long");
-    return { ...hideSecretsIn(kept), tabId, origins: [...new Set(origins)].filter(Boolean) };
+    return { ...maskFlowSecretsIn(kept), tabId, origins: [...new Set(origins)].filter(Boolean) };
   });
 }
 

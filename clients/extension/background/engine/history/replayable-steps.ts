@@ -5,7 +5,7 @@ import type { Step, TrailStep } from "../../../protocol/generated.ts";
 import { isCardNumber, namesSecret } from "../../../protocol/secret-words.ts";
 import { maskUrl } from "../../privacy/urls.ts";
 import type { Preference } from "../../view/candidates.ts";
-import { closest, findAll, has, type TreeNode } from "../../view/nodes.ts";
+import { closest, findAll, hasState, type TreeNode } from "../../view/nodes.ts";
 import { isRef } from "../../view/refs.ts";
 import { destinationOf, fieldLocators } from "../targets/locators.ts";
 import { stableLocator, stableText } from "../targets/stable-locator.ts";
@@ -104,7 +104,8 @@ function isSecret(aim: Locator, found: Found | undefined, values: string[]): boo
   const { node } = found;
   const isTyped = /^(textbox|spinbutton)$/.test(node.role);
   return (
-    (isTyped && namesSecret(node.name ?? "")) || findAll(node, (at) => has(at, "secret")).length > 0
+    (isTyped && namesSecret(node.name ?? "")) ||
+    findAll(node, (at) => hasState(at, "secret")).length > 0
   );
 }
 

@@ -6,7 +6,7 @@ import type { Point } from "../../../protocol/tree.ts";
 import { poll } from "../../lib/time.ts";
 import type { Frame } from "../../tab/frame.ts";
 import { nodeById } from "../../tab/snapshot.ts";
-import { mention } from "../../view/describe.ts";
+import { describeBriefly } from "../../view/describe.ts";
 import { findAll, isInside, type TreeNode } from "../../view/nodes.ts";
 import type { Target } from "./targets.ts";
 
@@ -59,11 +59,11 @@ function uncovered(aim: Aim, frame: Frame, { node }: Target): Exclude<Aim, { cov
     const cause = aim.cover.length
       ? "is under another element, or takes no clicks"
       : "cannot be scrolled into view";
-    throw new BridgeError("target_obscured", `${mention(node)} ${cause}.`);
+    throw new BridgeError("target_obscured", `${describeBriefly(node)} ${cause}.`);
   }
   throw new BridgeError(
     "target_obscured",
-    `${mention(node)} is covered by ${mention(cover)}. Deal with that first${waysOut(cover)}.`,
+    `${describeBriefly(node)} is covered by ${describeBriefly(cover)}. Deal with that first${waysOut(cover)}.`,
   );
 }
 
@@ -72,14 +72,16 @@ function waysOut(cover: TreeNode): string {
     cover,
     (node) => node !== cover && node.control && !node.unseen && node.role !== "link",
   );
-  return buttons.length ? `: ${buttons.slice(0, CONTROLS_OF_A_COVER).map(mention).join("; ")}` : "";
+  return buttons.length
+    ? `: ${buttons.slice(0, CONTROLS_OF_A_COVER).map(describeBriefly).join("; ")}`
+    : "";
 }
 
 export async function assertEnabled({ frame, id, node }: Target): Promise<void> {
   if (await frame.call("isDisabledById", id)) {
     throw new BridgeError(
       "target_disabled",
-      `${mention(node)} is disabled. Something else on the page has to be done first.`,
+      `${describeBriefly(node)} is disabled. Something else on the page has to be done first.`,
     );
   }
 }

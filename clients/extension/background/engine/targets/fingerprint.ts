@@ -3,7 +3,7 @@
 import { clip } from "../../privacy/clip.ts";
 import { contextOf } from "../../view/describe.ts";
 import { Match, matcherFor } from "../../view/match.ts";
-import { closest, has, keyOf, proseOf } from "../../view/nodes.ts";
+import { closest, hasState, keyOf, proseOf } from "../../view/nodes.ts";
 import { isOrdinaryField } from "./flow-secrets.ts";
 import type { Locator, Target } from "./targets.ts";
 
@@ -40,7 +40,7 @@ export function fingerprintOf({ frame, node }: Target): Fingerprint {
     ),
     context: isInRow ? contextOf(shown, LONGEST_NAME) : "",
     href: shown.role === "link" ? clip(shown.href ?? "", LONGEST_ADDRESS) : "",
-    isSecret: has(node, "secret") && !isOrdinaryField(node),
+    isSecret: hasState(node, "secret") && !isOrdinaryField(node),
     embeddedOrigin: frame.origin === origins.at(-1) ? "" : frame.origin,
     origins,
   };

@@ -4,7 +4,7 @@ import { BridgeError } from "../../../protocol/errors.ts";
 import type { Step } from "../../../protocol/generated.ts";
 import { originOf } from "../../permissions/access.ts";
 import { Stored } from "../../platform/stored.ts";
-import { setHiddenSecrets } from "../../privacy/flow-secret-mask.ts";
+import { setFlowSecrets } from "../../privacy/flow-secret-mask.ts";
 import { keyOf, type TreeNode } from "../../view/nodes.ts";
 import type { Target } from "./targets.ts";
 
@@ -38,7 +38,7 @@ export function isOrdinaryField(node: TreeNode): boolean {
 }
 
 function hide(secrets: Typed[]): void {
-  setHiddenSecrets(secrets.map(({ value }) => value));
+  setFlowSecrets(secrets.map(({ value }) => value));
 }
 
 /** Call with the field that the step is about to type into. */

@@ -1,6 +1,6 @@
 // Words for an element that will find it again on another day, which a ref or a point cannot.
 
-import { candidatesFor, type Preference, type Wording } from "../../view/candidates.ts";
+import { candidatesFor, type Preference, type TargetText } from "../../view/candidates.ts";
 import { closest, isField, ownTexts, proseOf, type TreeNode } from "../../view/nodes.ts";
 import { isRef } from "../../view/refs.ts";
 import type { Locator } from "./targets.ts";
@@ -14,7 +14,7 @@ const MOST_CONTEXTS = 6;
 export function stableLocator(node: TreeNode, prefers: Preference): Locator | undefined {
   const root = closest(node, (at) => !at.parent) as TreeNode;
   const means = (matches: TreeNode[]) => matches.length === 1 && matches[0] === node;
-  let shared: [Wording, TreeNode[]] | undefined;
+  let shared: [TargetText, TreeNode[]] | undefined;
   for (const wording of wordingsOf(node)) {
     const matches = candidatesFor(root, wording, prefers);
     if (means(matches)) return wording;
@@ -37,7 +37,7 @@ export function stableText(node: TreeNode): string | undefined {
   });
 }
 
-function wordingsOf(node: TreeNode): Wording[] {
+function wordingsOf(node: TreeNode): TargetText[] {
   const { role } = node;
   const labels = usable([node.name, node.placeholder]);
   // What a field shows may be the person's own input.

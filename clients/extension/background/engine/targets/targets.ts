@@ -7,7 +7,7 @@ import { clip } from "../../privacy/clip.ts";
 import type { Frame } from "../../tab/frame.ts";
 import { frameOf, nodeById, nodeByRef, type Snapshot } from "../../tab/snapshot.ts";
 import { candidatesFor, type Preference } from "../../view/candidates.ts";
-import { contextOf, mention } from "../../view/describe.ts";
+import { contextOf, describeBriefly } from "../../view/describe.ts";
 import { Match, matcherFor } from "../../view/match.ts";
 import { findAll, isInside, keyOf, subtreeOf, type TreeNode } from "../../view/nodes.ts";
 import { isRef } from "../../view/refs.ts";
@@ -109,7 +109,7 @@ export function nodeAround(frame: Frame, ids: number[]): TreeNode | undefined {
 export function ambiguous(matches: TreeNode[]): BridgeError {
   const listed = matches.slice(0, MOST_LISTED).map((node) => {
     const context = contextOf(node);
-    return mention(node) + (context ? ` (in: ${context})` : "");
+    return describeBriefly(node) + (context ? ` (in: ${context})` : "");
   });
   const more = matches.length > MOST_LISTED ? "; …" : "";
   return new BridgeError(
@@ -134,7 +134,7 @@ function notFound({ root }: Snapshot, aim: Locator, count: number): BridgeError 
         (node) => node.control && words.some((word) => word(node.name) >= Match.inWord),
       );
   const hints = [
-    similar.length > 0 && `Similar: ${similar.slice(0, 3).map(mention).join("; ")}.`,
+    similar.length > 0 && `Similar: ${similar.slice(0, 3).map(describeBriefly).join("; ")}.`,
     findAll(root, (node) => node.totalRows).length > 0 && "A list has unloaded rows: scroll it.",
     findAll(root, (node) => node.role === "frame" && node.states?.[0]?.endsWith("not granted"))
       .length > 0 && "A frame is not granted.",

@@ -6,8 +6,8 @@ import type { Caller } from "../../permissions/access.ts";
 import { ScriptsRefused } from "../../tab/frame.ts";
 import { takeSnapshot } from "../../tab/snapshot.ts";
 import { retryAcrossNavigation, type Tab } from "../../tab/tab.ts";
-import { mention, refTo } from "../../view/describe.ts";
-import { findAll, has, proseOf, type TreeNode, topModal } from "../../view/nodes.ts";
+import { describeBriefly, refTo } from "../../view/describe.ts";
+import { findAll, hasState, proseOf, type TreeNode, topModal } from "../../view/nodes.ts";
 import { type Probe, probePage } from "./probe.ts";
 
 export interface PageState extends Partial<Probe> {
@@ -51,7 +51,8 @@ export async function pageStateOf(tab: Tab, caller: Caller): Promise<PageState> 
 
 function layersAndControls(root: TreeNode): PageState {
   const first = (wanted: (node: TreeNode) => unknown) => findAll(root, wanted).slice(0, MOST_NAMED);
-  const named = (state: string) => first((node) => node.control && has(node, state)).map(mention);
+  const named = (state: string) =>
+    first((node) => node.control && hasState(node, state)).map(describeBriefly);
   const modal = topModal(root);
   return {
     modal: modal && layerOf(modal),
@@ -68,8 +69,8 @@ function layerOf(layer: TreeNode): Layer {
   const buttons = findAll(layer, (node) => node.role === "button" && !node.unseen);
   return {
     ref: refTo(layer),
-    mention: mention(layer),
-    buttons: buttons.slice(0, MOST_NAMED).map(mention),
+    mention: describeBriefly(layer),
+    buttons: buttons.slice(0, MOST_NAMED).map(describeBriefly),
   };
 }
 

@@ -2,7 +2,7 @@
 
 import { BridgeError } from "../../../protocol/errors.ts";
 import { clip } from "../../privacy/clip.ts";
-import { best, Match, matcherFor } from "../../view/match.ts";
+import { bestMatches, Match, matcherFor } from "../../view/match.ts";
 
 const MOST_LISTED = 20;
 
@@ -14,7 +14,7 @@ export function matchingOptions<T>(
   least: number = Match.words,
 ): T[] {
   const match = matcherFor(value);
-  return best(
+  return bestMatches(
     options,
     (option) => (value ? match(labelOf(option)) : labelOf(option) ? 0 : Match.exact),
     least,

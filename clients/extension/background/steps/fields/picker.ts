@@ -11,7 +11,7 @@ import type { Target } from "../../engine/targets/targets.ts";
 import { recordFieldChange } from "../../engine/undo.ts";
 import { clip } from "../../privacy/clip.ts";
 import { ignoreFrameGone } from "../../tab/frame.ts";
-import { mention } from "../../view/describe.ts";
+import { describeBriefly } from "../../view/describe.ts";
 
 const EXAMPLES: Record<string, string> = {
   date: "2031-12-24",
@@ -35,7 +35,7 @@ export async function setPicker(
   if (field.type === "range" && (!given.trim() || Number(value) !== Number(given))) {
     throw new BridgeError(
       "value_not_kept",
-      `${mention(node)} cannot stand at ${clip(given, 20)}. The nearest is ${value}.`,
+      `${describeBriefly(node)} cannot stand at ${clip(given, 20)}. The nearest is ${value}.`,
     );
   }
   // The browser turns a colour that it cannot read into black.
@@ -46,7 +46,7 @@ export async function setPicker(
   if (misread)
     throw new BridgeError(
       "value_not_kept",
-      `${mention(node)} takes a value like ${EXAMPLES[field.type]}.`,
+      `${describeBriefly(node)} takes a value like ${EXAMPLES[field.type]}.`,
     );
   batch.markSent();
   await frame.call("setValue", id, value).catch(ignoreFrameGone);
@@ -84,7 +84,7 @@ async function setDateParts(batch: Batch, target: Target, field: Field, given: s
   if (given && (values.length !== ends.length || !plans.every(Boolean)))
     throw new BridgeError(
       "value_not_kept",
-      `${mention(target.node)} takes a value like ${ends.map(() => EXAMPLES[field.type]).join("/")}.`,
+      `${describeBriefly(target.node)} takes a value like ${ends.map(() => EXAMPLES[field.type]).join("/")}.`,
     );
   const wanted = plans.flatMap((plan) => plan?.value ?? []).join("/");
   const entries = ends.flatMap((parts, index) =>
@@ -116,10 +116,13 @@ export async function setSlider(
   const { frame, id } = target;
   const wanted = Number(given);
   if (!given.trim() || Number.isNaN(wanted))
-    throw new BridgeError("invalid_tool_input", `${mention(target.node)} takes a number.`);
+    throw new BridgeError("invalid_tool_input", `${describeBriefly(target.node)} takes a number.`);
   const { min = wanted, max = wanted } = field.range ?? {};
   if (wanted < min || wanted > max)
-    throw new BridgeError("value_not_kept", `${mention(target.node)} goes from ${min} to ${max}.`);
+    throw new BridgeError(
+      "value_not_kept",
+      `${describeBriefly(target.node)} goes from ${min} to ${max}.`,
+    );
   await frame.call("focus", id);
   recordFieldChange(batch, target, (later, now) =>
     setSlider(later, { ...target, id: now.id }, now, field.value),

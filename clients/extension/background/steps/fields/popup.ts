@@ -17,7 +17,7 @@ import { ignoreFrameGone } from "../../tab/frame.ts";
 import { nodeById } from "../../tab/snapshot.ts";
 import {
   findAll,
-  has,
+  hasState,
   isField,
   isInside,
   keyOf,
@@ -34,7 +34,7 @@ export function labelOf(option: TreeNode): string {
 }
 
 export function isChosen(option: TreeNode): boolean {
-  return has(option, "selected") || has(option, "checked");
+  return hasState(option, "selected") || hasState(option, "checked");
 }
 
 export class Popup {
@@ -54,7 +54,7 @@ export class Popup {
 
   static async of(batch: Batch, target: Target, field: Field): Promise<Popup> {
     const { root } = await batch.snapshot("shape");
-    const isOpen = has(target.node, "expanded");
+    const isOpen = hasState(target.node, "expanded");
     const known = findAll(
       root,
       (node) => !node.unseen && !(isOpen && OPTION_ROLES.test(node.role)),

@@ -10,7 +10,7 @@ import { recordFieldChange } from "../../engine/undo.ts";
 import { poll } from "../../lib/time.ts";
 import { clip } from "../../privacy/clip.ts";
 import { ignoreFrameGone } from "../../tab/frame.ts";
-import { mention } from "../../view/describe.ts";
+import { describeBriefly } from "../../view/describe.ts";
 import { Match } from "../../view/match.ts";
 import { matchingOptions, pickOption } from "./options.ts";
 
@@ -25,7 +25,10 @@ export async function chooseNative(
   values: string[],
 ): Promise<void> {
   if (!field.multiple && values.length !== 1) {
-    throw new BridgeError("invalid_tool_input", `${mention(target.node)} takes exactly one value.`);
+    throw new BridgeError(
+      "invalid_tool_input",
+      `${describeBriefly(target.node)} takes exactly one value.`,
+    );
   }
   await ensureActionable(target, true);
   let options = field.options ?? [];

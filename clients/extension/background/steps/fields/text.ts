@@ -10,7 +10,7 @@ import { compareText } from "../../engine/targets/compare-text.ts";
 import { hasTarget, type Target } from "../../engine/targets/targets.ts";
 import { recordFieldChange } from "../../engine/undo.ts";
 import { type Frame, ignoreFrameGone } from "../../tab/frame.ts";
-import { mention } from "../../view/describe.ts";
+import { describeBriefly } from "../../view/describe.ts";
 import { replaceText, retypeText } from "./typing.ts";
 
 // What input masks are for: phone numbers, dates, amounts.
@@ -30,7 +30,7 @@ export async function setText(
   if (field.type === "number" && text && !(await frame.call("sanitized", id, text))) {
     throw new BridgeError(
       "value_not_kept",
-      `${mention(target.node)} takes a plain number, such as 1234.5.`,
+      `${describeBriefly(target.node)} takes a plain number, such as 1234.5.`,
     );
   }
   const judge = judgeOf(field, text, given);

@@ -11,8 +11,8 @@ import type { Target } from "../../engine/targets/targets.ts";
 import { keyOfTarget } from "../../engine/targets/targets.ts";
 import { recordFieldChange } from "../../engine/undo.ts";
 import { nodeById } from "../../tab/snapshot.ts";
-import { mention } from "../../view/describe.ts";
-import { findAll, has, type TreeNode } from "../../view/nodes.ts";
+import { describeBriefly } from "../../view/describe.ts";
+import { findAll, hasState, type TreeNode } from "../../view/nodes.ts";
 import { pickOption } from "./options.ts";
 
 export async function setToggle(
@@ -23,7 +23,10 @@ export async function setToggle(
 ): Promise<void> {
   const isOn = meansOn(value);
   if (!isOn && !/^(false|no|off|unchecked|0|)$/i.test(value)) {
-    throw new BridgeError("invalid_tool_input", `${mention(target.node)} takes true or false.`);
+    throw new BridgeError(
+      "invalid_tool_input",
+      `${describeBriefly(target.node)} takes true or false.`,
+    );
   }
   await turn(batch, target, field, isOn);
 }
@@ -55,11 +58,11 @@ async function flip(
 ): Promise<Target | undefined> {
   const { frame, id, node } = target;
   if (field.readonly && field.type !== "checkbox" && field.type !== "radio")
-    throw new BridgeError("target_readonly", `${mention(node)} is read-only.`);
+    throw new BridgeError("target_readonly", `${describeBriefly(node)} is read-only.`);
   if (isRadio(target) && !checked) {
     throw new BridgeError(
       "unsupported_action",
-      `${mention(node)} is a radio button. Check another of its group instead.`,
+      `${describeBriefly(node)} is a radio button. Check another of its group instead.`,
     );
   }
   const rivalId = isRadio(target) ? await frame.call("checkedRival", id) : undefined;
@@ -88,10 +91,13 @@ export async function chooseInGroup(
   const nameOf = (member: TreeNode) => member.name ?? "";
   const chosen = values.map((value) => pickOption(members, nameOf, value));
   if (chosen.filter(({ role }) => role === "radio").length > 1)
-    throw new BridgeError("invalid_tool_input", `${mention(node)} takes exactly one value.`);
+    throw new BridgeError(
+      "invalid_tool_input",
+      `${describeBriefly(node)} takes exactly one value.`,
+    );
   for (const member of members) {
     const checked = chosen.includes(member);
-    if (!checked && (member.role === "radio" || has(member, "disabled"))) continue;
+    if (!checked && (member.role === "radio" || hasState(member, "disabled"))) continue;
     const id = member.id as number;
     await turn(batch, { frame, id, node: member }, await frame.call("inspect", id), checked);
   }

@@ -8,7 +8,7 @@ import { type Input, sendGesture } from "../../engine/input/input.ts";
 import { parseKey, strokeFor } from "../../engine/input/keys.ts";
 import type { Target } from "../../engine/targets/targets.ts";
 import { type Frame, ignoreFrameGone } from "../../tab/frame.ts";
-import { mention } from "../../view/describe.ts";
+import { describeBriefly } from "../../view/describe.ts";
 
 // Nothing reacts to single keys this far from the end, and each key costs a round trip.
 const MOST_KEYS = 500;
@@ -81,7 +81,7 @@ async function followCaret({ frame, id, node }: Target): Promise<void> {
   if (box) return frame.call("selectAll", box.id);
   throw new BridgeError(
     "value_not_kept",
-    `The page moved the focus from ${mention(node)}, so the rest of the text was not typed.`,
+    `The page moved the focus from ${describeBriefly(node)}, so the rest of the text was not typed.`,
   );
 }
 
