@@ -3,7 +3,7 @@
 import { BridgeError } from "../../protocol/errors.ts";
 import type { ErrorCode } from "../../protocol/generated.ts";
 import { sleep } from "../lib/time.ts";
-import type { Access } from "../permissions/grants.ts";
+import type { Access } from "../state/request-state.ts";
 import { assertPageAsSeen } from "../tab/seen-page.ts";
 import type { Preference } from "../view/candidates.ts";
 import { describeBriefly } from "../view/describe.ts";

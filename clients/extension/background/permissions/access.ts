@@ -4,8 +4,8 @@ import { isConsentPage } from "../../protocol/consent-page.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Agent } from "../../protocol/generated.ts";
 import { maskUrl } from "../privacy/urls.ts";
+import { type Access, requestStateOf } from "../state/request-state.ts";
 import { mayUsePrivateWindows } from "../state/settings.ts";
-import type { Access } from "./grants.ts";
 import { type Level, levelFor, waitsForConfirmation } from "./grants.ts";
 import { isAllowedOnce } from "./one-time-grants.ts";
 
@@ -54,13 +54,9 @@ export async function may(
   return isAllowedOnce(agent, need, origin);
 }
 
-const originsUsed = new WeakMap<Agent, Record<Access, Set<string>>>();
-
 /** For the activity log. */
 export function recordOriginUse(agent: Agent, need: Access, origin: string): void {
-  const used = originsUsed.get(agent) ?? { read: new Set(), act: new Set() };
-  originsUsed.set(agent, used);
-  used[need].add(origin);
+  requestStateOf(agent).originsUsed[need].add(origin);
 }
 
 /** With `tabId`, a question about the site is void once that tab navigates. */
@@ -81,8 +77,8 @@ export async function assertGranted(
 
 /** The sites that a request acted on or tried to, else those that it read. */
 export function originsUsedBy(agent: Agent): string[] {
-  const used = originsUsed.get(agent);
-  return [...((used?.act.size ? used.act : used?.read) ?? [])];
+  const { act, read } = requestStateOf(agent).originsUsed;
+  return [...(act.size ? act : read)];
 }
 
 /** Of a page that the agent may not read, it learns the origin at most. */

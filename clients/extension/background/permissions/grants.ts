@@ -135,5 +135,3 @@ async function readLimits(): Promise<Limits> {
   const [settings, policy] = await Promise.all([readSettings(), readPolicy()]);
   return { readOnly: settings.readOnly || policy.readOnly, caps: policy.caps };
 }
-
-export type Access = "read" | "act";

@@ -1,0 +1,30 @@
+// What lasts for one request alone. Each request has an agent object of its own, so the state is
+// freed with its request and can never serve another.
+
+import type { Agent } from "../../protocol/generated.ts";
+import type { Level } from "../../protocol/grant-rules.ts";
+
+export type Access = "read" | "act";
+
+interface OneTimeGrant {
+  need: Access;
+  /** The site's level when it was given. If the person changes that, they have changed their mind. */
+  level: Level | undefined;
+}
+
+class RequestState {
+  /** The tab that the request was last about. */
+  tabId?: number;
+  /** By origin. */
+  readonly oneTimeGrants = new Map<string, OneTimeGrant>();
+  /** For the activity log. */
+  readonly originsUsed: Record<Access, Set<string>> = { read: new Set(), act: new Set() };
+}
+
+const states = new WeakMap<Agent, RequestState>();
+
+export function requestStateOf(agent: Agent): RequestState {
+  const state = states.get(agent) ?? new RequestState();
+  states.set(agent, state);
+  return state;
+}
