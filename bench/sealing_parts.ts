@@ -5,8 +5,8 @@ import { Envelopes } from "../clients/extension/background/relay/envelopes.ts";
 import { write } from "../clients/extension/background/state/pairing/database.ts";
 import type { Pairing } from "../clients/extension/background/state/pairing/pairings.ts";
 import {
-  eraseSeenIds,
-  seenIdsOf,
+  eraseReplayState,
+  replayGuardOf,
 } from "../clients/extension/background/state/pairing/replay-store.ts";
 
 // The worker's clock ticks in tenths of a millisecond.
@@ -23,7 +23,7 @@ async function medianMs(repeats: number, work: () => Promise<unknown>): Promise<
 }
 
 async function timeParts(pairing: Pairing, request: unknown, repeats: number) {
-  const [envelopes, seen] = await Promise.all([Envelopes.of(pairing), seenIdsOf(pairing.id)]);
+  const [envelopes, seen] = await Promise.all([Envelopes.of(pairing), replayGuardOf(pairing.id)]);
   const { sealAnswer: seal } = await envelopes.open(request);
   const recordAction = () => seen.admit({ id: randomHex(16), expires: Date.now() + 60_000 }, true);
   const recordRead = () => write("seen", "relaxed", (store) => store.put(0, [pairing.id]));
@@ -35,7 +35,7 @@ async function timeParts(pairing: Pairing, request: unknown, repeats: number) {
     "browser: record an action's id, synced, before it": await medianMs(repeats, recordAction),
     "browser: seal the answer": await medianMs(repeats, () => seal("x".repeat(300))),
   };
-  await eraseSeenIds(pairing.id);
+  await eraseReplayState(pairing.id);
   return parts;
 }
 

@@ -2,7 +2,7 @@
 
 import "../../clients/extension/background/index.ts";
 import { ceilingFor, levelFor } from "../../clients/extension/background/permissions/grants.ts";
-import { ask } from "../../clients/extension/background/permissions/prompts.ts";
+import { promptUser } from "../../clients/extension/background/permissions/prompts.ts";
 import { logRequest, markWorking } from "../../clients/extension/background/state/activity.ts";
 import { mayUsePrivateWindows } from "../../clients/extension/background/state/settings.ts";
 import type { Question } from "../../clients/extension/protocol/prompts.ts";
@@ -13,7 +13,7 @@ const asked: { withdraw(): void; outcome?: unknown }[] = [];
 function startAsking(question: Question): number {
   const controller = new AbortController();
   const entry: (typeof asked)[number] = { withdraw: () => controller.abort() };
-  ask(question, controller.signal).then(
+  promptUser(question, controller.signal).then(
     async (decision) => {
       const files = decision.answer === "allowed" && decision.files;
       entry.outcome = files ? await Promise.all(files.map(describe)) : decision.answer;

@@ -6,7 +6,7 @@ import { runCommand } from "./commands.ts";
 import { stopAgents } from "./handlers/stop.ts";
 import { applyPresets, presetsFile } from "./permissions/presets.ts";
 import { bringQuestionsForward, onPromptPort, reviewQuestions } from "./permissions/prompts.ts";
-import { restartLostStarts } from "./platform/aborted-start-pages.ts";
+import { retryAbortedStartPages } from "./platform/aborted-start-pages.ts";
 import { platform } from "./platform/index.ts";
 import { isOwnPage } from "./platform/senders.ts";
 import { onAlarm, resumeConnection, reviewRelay } from "./relay/connection.ts";
@@ -60,8 +60,8 @@ chrome.alarms.onAlarm.addListener(dissolveIdleGroups);
 chrome.runtime.onStartup.addListener(() => {});
 
 if (platform.kind === "chromium") {
-  chrome.runtime.onStartup.addListener(restartLostStarts);
-  chrome.runtime.onInstalled.addListener(restartLostStarts);
+  chrome.runtime.onStartup.addListener(retryAbortedStartPages);
+  chrome.runtime.onInstalled.addListener(retryAbortedStartPages);
 }
 
 chrome.runtime.onInstalled.addListener(async ({ reason }) => {

@@ -3,11 +3,11 @@ import { test } from "node:test";
 import { type Rule, rulesFor } from "../../../clients/extension/background/platform/hold-rules.ts";
 import {
   accessAt,
-  bySpecificity,
   type SiteAccess,
   type SiteList,
-  shortened,
+  sortBySpecificity,
   strictestOf,
+  withoutRedundantSites,
 } from "../../../clients/extension/background/platform/hold-scope.ts";
 
 const PATTERNS = [
@@ -31,7 +31,7 @@ const ACCESSES: SiteAccess[] = ["open", "ask", "closed"];
 /** Each way of giving every pattern an access. */
 const LISTS = Array.from({ length: 3 ** PATTERNS.length }, (_, n): SiteList => {
   const accessOf = (index: number) => ACCESSES[Math.floor(n / 3 ** index) % 3] as SiteAccess;
-  return bySpecificity(PATTERNS).map((pattern, index) => [pattern, accessOf(index)]);
+  return sortBySpecificity(PATTERNS).map((pattern, index) => [pattern, accessOf(index)]);
 });
 
 function actionFor(rules: Rule[], url: string, type: string, tabId: number) {
@@ -46,7 +46,7 @@ function actionFor(rules: Rule[], url: string, type: string, tabId: number) {
 
 test("the rules hold exactly what the list does not open", () => {
   for (const sites of LISTS) {
-    const tabs = [{ tabId: 1, sites: shortened(sites), asksInFrames: false }];
+    const tabs = [{ tabId: 1, sites: withoutRedundantSites(sites), asksInFrames: false }];
     const rules = rulesFor({ tabs, openerHosts: ["a.example"], otherTabIds: [2] }, "hold:");
     for (const origin of ORIGINS) {
       const access = accessAt(sites, origin);

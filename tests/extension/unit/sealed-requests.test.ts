@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { setImmediate as settled } from "node:timers/promises";
 import type { Envelopes } from "../../../clients/extension/background/relay/envelopes.ts";
 import { SealedRequests } from "../../../clients/extension/background/relay/sealed-requests.ts";
-import { SeenIds } from "../../../clients/extension/background/state/pairing/replay-guard.ts";
+import { ReplayGuard } from "../../../clients/extension/background/state/pairing/replay-guard.ts";
 
 /** A request on a disk that the test holds up. The real envelopes are tested in a browser. */
 function exchange(type: string) {
@@ -20,7 +20,7 @@ function exchange(type: string) {
   };
   const requests = new SealedRequests(
     envelopes as unknown as Envelopes,
-    new SeenIds(
+    new ReplayGuard(
       { floor: 0, readsUpTo: 0, expiries: new Map() },
       { add, coverReads: add, raiseFloor: async () => {} },
     ),

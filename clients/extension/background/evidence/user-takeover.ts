@@ -103,7 +103,7 @@ export function watchPerson(watch: Recorder, signal: AbortSignal): void {
       return undefined;
     },
     { urls: ["<all_urls>"], tabId: tab.id, types: ["main_frame"] },
-    platform.hearRequestsAtOnce,
+    platform.immediateRequestOptions,
   );
   listen(signal, events.onCommitted, (details) => {
     if (details.tabId !== tab.id) return;
@@ -118,7 +118,7 @@ export function watchPerson(watch: Recorder, signal: AbortSignal): void {
     // A step is about to ask for the document itself.
     if (!watch.activity) void hearNew(details);
   });
-  platform.onMovedInDocument(
+  platform.onSameDocumentNavigation(
     signal,
     inTopFrame((details) => {
       // Chromium tells a page's own `pushState` with the type of the load before it.

@@ -29,7 +29,7 @@ export function watchWebRequests(watch: Recorder, requests: Requests, signal: Ab
   const types = Object.keys(RESOURCES) as ResourceType[];
   const filter = { urls: ["<all_urls>"], tabId: watch.tab.id, types };
   const withDecorations = { ...filter, types: [...types, ...DECORATIONS] };
-  const atOnce = platform.hearRequestsAtOnce;
+  const atOnce = platform.immediateRequestOptions;
   const find = ({ requestId }: Details) => requests.find("webRequest", requestId);
   const headers = (list: chrome.webRequest.HttpHeader[] = []) =>
     headersOf(list.map(({ name, value }) => [name, value]));
@@ -114,7 +114,7 @@ export function watchNavigations(watch: Recorder, signal: AbortSignal): void {
   listen(signal, chrome.webNavigation.onCommitted, (details) => {
     if (note(details)) watch.enterDocument();
   });
-  platform.onMovedInDocument(signal, note);
+  platform.onSameDocumentNavigation(signal, note);
 }
 
 function textOf(body: chrome.webRequest.OnBeforeRequestDetails["requestBody"]): string {

@@ -7,7 +7,7 @@ import { randomId } from "../lib/random-id.ts";
 import { platform } from "../platform/index.ts";
 
 /** The content of a `blob:` or `data:` address, and the page that made it. */
-export interface MadeFile {
+export interface GeneratedFile {
   bytes: Blob;
   origin: string;
 }
@@ -15,7 +15,7 @@ export interface MadeFile {
 interface DownloadSource {
   agentId: string;
   method: string;
-  made?: MadeFile;
+  generated?: GeneratedFile;
   onStart(id: string): void;
 }
 
@@ -37,23 +37,27 @@ const LONGEST_ADDRESS = 1024;
 const sources = new BoundedMap<string, DownloadSource & { at: number }>(50);
 const unclaimed = new BoundedMap<string, chrome.downloads.DownloadItem>(5);
 const posted = new BoundedMap<string, true>(50);
-const madeFiles = new BoundedMap<string, MadeFile>(KEPT_MADE_FILES);
+const madeFiles = new BoundedMap<string, GeneratedFile>(KEPT_MADE_FILES);
 // A file's bytes may be heard of after its download was claimed.
 const awaitingBytes = new BoundedMap<string, string>(KEPT_MADE_FILES);
 let saving: Promise<unknown> = Promise.resolve();
 let watching: AbortController | undefined;
 
 /** Says that a download from this address would be the agent's. Either may be heard first. */
-export function noteDownloadSource(url: string, source: DownloadSource): void {
+export function recordDownloadSource(url: string, source: DownloadSource): void {
   const key = keyOf(url);
   if (source.method !== "GET") posted.set(key, true);
   const claimed = awaitingBytes.get(key);
-  if (claimed && source.made) {
+  if (claimed && source.generated) {
     awaitingBytes.delete(key);
-    madeFiles.set(claimed, source.made);
+    madeFiles.set(claimed, source.generated);
     return;
   }
-  sources.set(key, { ...source, made: source.made ?? sources.get(key)?.made, at: Date.now() });
+  sources.set(key, {
+    ...source,
+    generated: source.generated ?? sources.get(key)?.generated,
+    at: Date.now(),
+  });
   const item = unclaimed.get(key);
   if (item && Date.now() - Date.parse(item.startTime) < LATEST_NOTICE_MS) claim(item);
 }
@@ -82,7 +86,7 @@ export function watchDownloads(): void {
       const source = sources.get(keyOf(url));
       if (!source || Date.now() - source.at > SOURCE_LASTS_MS) return;
       sources.delete(keyOf(url));
-      noteDownloadSource(redirectUrl, { ...source, method: "GET" });
+      recordDownloadSource(redirectUrl, { ...source, method: "GET" });
     },
     { urls: ["http://*/*", "https://*/*"], types: ["main_frame"] },
   );
@@ -105,7 +109,7 @@ export async function claimOf(agent: Agent, id: string): Promise<Claim | undefin
   return isOwn && Date.now() - found.claimedAt < LIMITS.FILE_SECONDS * 1000 ? found : undefined;
 }
 
-export function madeFileOf(id: string): MadeFile | undefined {
+export function madeFileOf(id: string): GeneratedFile | undefined {
   return madeFiles.get(id);
 }
 
@@ -129,7 +133,7 @@ function claim(item: chrome.downloads.DownloadItem): void {
     unclaimed.delete(key);
   }
   const id = randomId("d");
-  if (source.made) madeFiles.set(id, source.made);
+  if (source.generated) madeFiles.set(id, source.generated);
   else if (/^(blob|data):/.test(item.url)) awaitingBytes.set(keys[0], id);
   save(id, {
     agentId: source.agentId,

@@ -14,7 +14,7 @@ const MOST_WAITING = 2;
 let lastTurn: Promise<unknown> = Promise.resolve();
 let waiting = 0;
 
-export async function pdfBlocks(file: Blob): Promise<string[]> {
+export async function readPdfBlocks(file: Blob): Promise<string[]> {
   if (waiting >= MOST_WAITING)
     throw new BridgeError("browser_busy", "Other PDFs are being read. Try again shortly.");
   waiting++;

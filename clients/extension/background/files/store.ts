@@ -88,7 +88,7 @@ export async function openFile(agent: Agent, fileId: string): Promise<File> {
   return new File(upload.parts, upload.name, { type: upload.mimeType });
 }
 
-export async function partOf(file: Blob, offset: number): Promise<string> {
+export async function readFilePart(file: Blob, offset: number): Promise<string> {
   return toBase64(
     new Uint8Array(await file.slice(offset, offset + LIMITS.FILE_PART_BYTES).arrayBuffer()),
   );
@@ -103,7 +103,7 @@ export async function getFilePart(
     name: file.name,
     mimeType: file.type || "application/octet-stream",
     size: file.size,
-    base64: await partOf(file, offset),
+    base64: await readFilePart(file, offset),
   };
 }
 

@@ -23,7 +23,7 @@ export function originOf(url: string | undefined): string | undefined {
   return /^https?:/.test(origin) && !isConsentPage(url) ? origin : undefined;
 }
 
-export class NotGranted extends BridgeError {
+export class NotGrantedError extends BridgeError {
   constructor(
     readonly need: Access,
     readonly origin: string,
@@ -68,7 +68,7 @@ export async function assertGranted(
 ): Promise<void> {
   recordOriginUse(agent, need, origin);
   if (await may(agent, need, origin)) return;
-  const refusal = new NotGranted(need, origin, await levelFor(agent, origin), tabId);
+  const refusal = new NotGrantedError(need, origin, await levelFor(agent, origin), tabId);
   if (await waitsForConfirmation(agent, origin)) {
     refusal.message = `The grant for ${origin} was made for another bridge, and waits. Ask the person to confirm the list of sites in the BrowserBridge popup.`;
   }

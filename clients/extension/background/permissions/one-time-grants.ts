@@ -10,7 +10,7 @@ export async function allowOnce(agent: Agent, need: Access, origin: string): Pro
 }
 
 /** The result of the steps may still be read. */
-export function endActing(agent: Agent): void {
+export function downgradeOneTimeGrants(agent: Agent): void {
   for (const grant of requestStateOf(agent).oneTimeGrants.values()) grant.need = "read";
 }
 

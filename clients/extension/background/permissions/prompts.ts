@@ -43,7 +43,7 @@ export async function mayPrompt(): Promise<boolean> {
 }
 
 /** Waits for the person. Throws `rate_limited` if too many questions wait already. */
-export async function ask(question: Question, signal: AbortSignal): Promise<Decision> {
+export async function promptUser(question: Question, signal: AbortSignal): Promise<Decision> {
   const ceiling = await ceilingFor(question.agent, question.origin);
   if (!(await mayPrompt())) return { answer: "denied" };
   if ((await isStopped()) || signal.aborted) return { answer: "withdrawn" };

@@ -2,7 +2,7 @@
 
 import type { Agent } from "../../protocol/generated.ts";
 import { parsePattern } from "../../protocol/grant-rules.ts";
-import { bySpecificity, type SiteAccess, type SiteList } from "../platform/hold-scope.ts";
+import { type SiteAccess, type SiteList, sortBySpecificity } from "../platform/hold-scope.ts";
 import { readPolicy } from "../state/policy.ts";
 import { may } from "./access.ts";
 import { levelFor, listGrants } from "./grants.ts";
@@ -20,7 +20,7 @@ export async function siteListFor(agent: Agent, origins: Iterable<string>): Prom
     (text) => parsePattern(text) ?? [],
   );
   return Promise.all(
-    bySpecificity(patterns).map(async (pattern) => [
+    sortBySpecificity(patterns).map(async (pattern) => [
       pattern,
       await accessTo(agent, originUnder(pattern)),
     ]),

@@ -10,7 +10,7 @@ const LATEST_ABORT_MS = 10_000;
 const seen = new Set<number>();
 
 /** Call only as the extension is loaded. Each tab is started again once at most. */
-export async function restartLostStarts(): Promise<void> {
+export async function retryAbortedStartPages(): Promise<void> {
   const tabs = await chrome.tabs.query({});
   await Promise.allSettled(tabs.filter(awaitsStartPage).map(restartIfLost));
 }

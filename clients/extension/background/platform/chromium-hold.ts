@@ -8,7 +8,7 @@ import { listen } from "../lib/listen.ts";
 import { serialQueue } from "../lib/serial-queue.ts";
 import { poll, withTimeout } from "../lib/time.ts";
 import { type Rule, rulesFor, rulesToPass } from "./hold-rules.ts";
-import type { HeldNavigation, Holder, HoldScope, Judge } from "./hold-scope.ts";
+import type { HeldNavigation, HoldScope, NavigationCheck, NavigationHolder } from "./hold-scope.ts";
 
 const HOLD_PATH = "/held";
 const LATEST_NEWS_MS = 2000;
@@ -32,9 +32,9 @@ interface Seen extends HeldNavigation {
   verdict?: Promise<boolean>;
 }
 
-export class ChromiumHolder implements Holder {
+export class ChromiumHolder implements NavigationHolder {
   private scope: HoldScope = { tabs: [], openerHosts: [], otherTabIds: [] };
-  private judge: Judge | undefined;
+  private judge: NavigationCheck | undefined;
   private watching: AbortController | undefined;
   private readonly seen = new BoundedMap<string, Seen>(200);
   /** By request id. */
@@ -54,7 +54,7 @@ export class ChromiumHolder implements Holder {
     this.enforce().catch(console.error);
   }
 
-  async hold(scope: HoldScope, judge: Judge): Promise<void> {
+  async hold(scope: HoldScope, judge: NavigationCheck): Promise<void> {
     [this.scope, this.judge] = [scope, judge];
     if (scope.tabs.length > 0) this.watch();
     await this.enforce();

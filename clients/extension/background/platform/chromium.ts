@@ -7,7 +7,7 @@ import { navigationEvents } from "./web-navigation.ts";
 export const chromium: Platform = {
   kind: "chromium",
   name: browserName,
-  closeStorageToPages: () =>
+  restrictStorageAccess: () =>
     chrome.storage.local.setAccessLevel({ accessLevel: "TRUSTED_CONTEXTS" }),
   // A service worker cannot start a thread, so an unseen page does.
   startPdfThread: () =>
@@ -19,7 +19,7 @@ export const chromium: Platform = {
   endPdfThread: () => chrome.offscreen.closeDocument().catch(() => {}),
   initiatorOf: ({ initiator }) => initiator,
   errorName: (error) => error.replace("net::", ""),
-  hearRequestsAtOnce: [],
+  immediateRequestOptions: [],
   onNavigationFailed: (signal, listener) =>
     listen(signal, chrome.webNavigation.onErrorOccurred, listener),
   ...navigationEvents,

@@ -2,18 +2,24 @@
 
 import { parsePattern } from "../../protocol/grant-rules.ts";
 import { listen } from "../lib/listen.ts";
-import { accessAt, type Holder, type HoldScope, type Judge, strictestOf } from "./hold-scope.ts";
+import {
+  accessAt,
+  type HoldScope,
+  type NavigationCheck,
+  type NavigationHolder,
+  strictestOf,
+} from "./hold-scope.ts";
 
 type Request = chrome.webRequest.OnBeforeRequestDetails & { originUrl?: string };
 
 const TYPES = ["main_frame", "sub_frame", "ping", "beacon", "object", "other", "speculative"];
 const CANCEL = { cancel: true };
 
-export class FirefoxHolder implements Holder {
+export class FirefoxHolder implements NavigationHolder {
   private scope: HoldScope = { tabs: [], openerHosts: [], otherTabIds: [] };
   private holding: AbortController | undefined;
 
-  async hold(scope: HoldScope, judge: Judge): Promise<void> {
+  async hold(scope: HoldScope, judge: NavigationCheck): Promise<void> {
     this.scope = scope;
     if (scope.tabs.length === 0) {
       this.holding?.abort();
@@ -33,7 +39,7 @@ export class FirefoxHolder implements Holder {
     }
   }
 
-  private answer(request: Request, judge: Judge): object | Promise<object> {
+  private answer(request: Request, judge: NavigationCheck): object | Promise<object> {
     const { requestId, tabId, frameId, type, url, method, originUrl } = request;
     const { tabs, openerHosts, otherTabIds } = this.scope;
     const from = originUrl ? URL.parse(originUrl.replace(/^blob:/, "")) : null;

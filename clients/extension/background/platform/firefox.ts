@@ -35,7 +35,7 @@ export const firefox: Platform = {
   kind: "firefox",
   name: () => "Firefox",
   // Firefox has no such switch.
-  closeStorageToPages: async () => {},
+  restrictStorageAccess: async () => {},
   ...pdfThread,
   captureTab: (tabId, rect, scale) =>
     (chrome.tabs as unknown as FirefoxTabs).captureTab(tabId, { format: "png", rect, scale }),
@@ -49,7 +49,7 @@ export const firefox: Platform = {
     return ERRORS[error.replace("Error code ", "")] ?? error.replace(/^NS_(ERROR_)?/, "");
   },
   // Firefox keeps other listeners waiting for a quarter of a second.
-  hearRequestsAtOnce: ["blocking"],
+  immediateRequestOptions: ["blocking"],
   readResponse,
   onNavigationFailed,
   ...navigationEvents,

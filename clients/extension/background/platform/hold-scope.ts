@@ -38,16 +38,16 @@ export interface HeldNavigation {
 }
 
 /** Gives whether the navigation may go. One that may not leaves its page as it was. */
-export type Judge = (navigation: HeldNavigation) => Promise<boolean>;
+export type NavigationCheck = (navigation: HeldNavigation) => Promise<boolean>;
 
-export interface Holder {
+export interface NavigationHolder {
   /** Replaces the scope, and resolves once that is in force. With no tabs, nothing is held. */
-  hold(scope: HoldScope, judge: Judge): Promise<void>;
+  hold(scope: HoldScope, judge: NavigationCheck): Promise<void>;
 }
 
 const STRICTEST_FIRST: SiteAccess[] = ["closed", "ask", "open"];
 
-export function bySpecificity(patterns: Iterable<string>): string[] {
+export function sortBySpecificity(patterns: Iterable<string>): string[] {
   const rank = (pattern: string) => (pattern.includes("*") ? pattern.length : 1e6);
   return [...new Set([...patterns, "*"])].sort((one, other) => rank(other) - rank(one));
 }
@@ -62,7 +62,7 @@ export function accessAt(sites: SiteList, site: string): SiteAccess {
 }
 
 /** Leaves out each entry that only repeats what a wider one says. */
-export function shortened(sites: SiteList): SiteList {
+export function withoutRedundantSites(sites: SiteList): SiteList {
   return sites.filter(
     ([pattern, access], index) =>
       pattern === "*" || access !== accessAt(sites.slice(index + 1), pattern),
@@ -71,7 +71,7 @@ export function shortened(sites: SiteList): SiteList {
 
 /** For a new tab, which any of these may have opened. */
 export function strictestOf(lists: SiteList[]): SiteList {
-  return bySpecificity(lists.flat().map(([pattern]) => pattern)).map((pattern) => {
+  return sortBySpecificity(lists.flat().map(([pattern]) => pattern)).map((pattern) => {
     const accesses = lists.map((sites) => accessAt(sites, pattern));
     return [pattern, STRICTEST_FIRST.find((access) => accesses.includes(access)) ?? "closed"];
   });

@@ -2,7 +2,7 @@
 
 import type { BrowserKind } from "../../protocol/browsers.ts";
 import type { Box } from "../../protocol/tree.ts";
-import type { Holder } from "./hold-scope.ts";
+import type { NavigationHolder } from "./hold-scope.ts";
 
 export interface OpenedTab {
   sourceTabId: number;
@@ -24,7 +24,7 @@ export interface Platform {
   kind: BrowserKind;
   name(): string;
   /** Content scripts share a process with the page, so they should get no token and no grants. */
-  closeStorageToPages(): Promise<void>;
+  restrictStorageAccess(): Promise<void>;
   startPdfThread(): Promise<void>;
   endPdfThread(): Promise<void>;
   /** Any part of any tab, without the debugger. `area` counts from the document's corner. */
@@ -36,15 +36,15 @@ export interface Platform {
   /** Why a load failed. The name has ABORTED in it if the load was only called off. */
   errorName(error: string): string;
   /** What `webRequest.onBeforeRequest` needs in order to tell of a request without delay. */
-  hearRequestsAtOnce: "blocking"[];
+  immediateRequestOptions: "blocking"[];
   /** Without the debugger. Call it as the headers arrive; a longer body is not told. */
   readResponse?(requestId: string, longest: number, onBody: (text: string) => void): void;
   onNavigationFailed(signal: AbortSignal, listener: (failed: FailedNavigation) => void): void;
   onTabOpened(signal: AbortSignal, listener: (opened: OpenedTab) => void): void;
   /** The address changed and the document stayed. */
-  onMovedInDocument(signal: AbortSignal, listener: (navigation: Navigation) => void): void;
+  onSameDocumentNavigation(signal: AbortSignal, listener: (navigation: Navigation) => void): void;
   /** Absent where no request can be held. Call it once, as the worker loads. */
-  startHolder?(): Holder;
+  startHolder?(): NavigationHolder;
   /** The holder also sees a navigation that a service worker or a prefetched page answers. */
   holdsEveryNavigation: boolean;
   /** Absent where extensions are not told of downloads. */

@@ -7,7 +7,7 @@ import type { Platform } from "./platform.ts";
 export const safari: Platform = {
   kind: "safari",
   name: () => "Safari",
-  async closeStorageToPages() {
+  async restrictStorageAccess() {
     try {
       await chrome.storage.local.setAccessLevel({ accessLevel: "TRUSTED_CONTEXTS" });
     } catch {
@@ -17,7 +17,7 @@ export const safari: Platform = {
   ...pdfThread,
   initiatorOf: ({ initiator }) => initiator,
   errorName: (error = "") => (/cancel|interrupt/i.test(error) ? "ABORTED" : error || "FAILED"),
-  hearRequestsAtOnce: [],
+  immediateRequestOptions: [],
   holdsEveryNavigation: false,
   onNavigationFailed: (signal, listener) =>
     listen(signal, chrome.webNavigation.onErrorOccurred, listener),
@@ -27,7 +27,7 @@ export const safari: Platform = {
         listener({ sourceTabId: openerTabId, tabId: id, url });
     });
   },
-  onMovedInDocument(signal, listener) {
+  onSameDocumentNavigation(signal, listener) {
     // A new document's address is told here too, and that one has events of its own.
     const loading = new Set<number>();
     const events = chrome.webNavigation;

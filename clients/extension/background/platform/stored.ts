@@ -4,7 +4,7 @@ import { platform } from "./index.ts";
 
 const FORMAT_VERSION = 1;
 
-const closedToPages = platform.closeStorageToPages();
+const closedToPages = platform.restrictStorageAccess();
 
 /** One value in the extension's storage, cached in memory. */
 export class Stored<T> {

@@ -3,11 +3,11 @@
 import { listen } from "../lib/listen.ts";
 import type { Platform } from "./platform.ts";
 
-export const navigationEvents: Pick<Platform, "onTabOpened" | "onMovedInDocument"> = {
+export const navigationEvents: Pick<Platform, "onTabOpened" | "onSameDocumentNavigation"> = {
   onTabOpened(signal, listener) {
     listen(signal, chrome.webNavigation.onCreatedNavigationTarget, listener);
   },
-  onMovedInDocument(signal, listener) {
+  onSameDocumentNavigation(signal, listener) {
     listen(signal, chrome.webNavigation.onHistoryStateUpdated, listener);
     listen(signal, chrome.webNavigation.onReferenceFragmentUpdated, listener);
   },

@@ -3,7 +3,7 @@
 import { BridgeError, toErrorBody } from "../../protocol/errors.ts";
 import { LIMITS, type NoticeReply, PURE_READS } from "../../protocol/generated.ts";
 import { toJson } from "../../protocol/json.ts";
-import type { SeenIds } from "../state/pairing/replay-guard.ts";
+import type { ReplayGuard } from "../state/pairing/replay-guard.ts";
 import type { Envelopes } from "./envelopes.ts";
 
 /** Gives the answer to a request, as JSON. */
@@ -23,7 +23,7 @@ export class SealedRequests {
 
   constructor(
     private readonly envelopes: Envelopes,
-    private readonly seen: SeenIds,
+    private readonly seen: ReplayGuard,
     private readonly listener: Listener,
   ) {}
 

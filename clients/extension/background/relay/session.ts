@@ -13,8 +13,8 @@ import {
   eraseTicket,
   type Pairing,
 } from "../state/pairing/pairings.ts";
-import type { SeenIds } from "../state/pairing/replay-guard.ts";
-import { seenIdsOf } from "../state/pairing/replay-store.ts";
+import type { ReplayGuard } from "../state/pairing/replay-guard.ts";
+import { replayGuardOf } from "../state/pairing/replay-store.ts";
 import { Envelopes } from "./envelopes.ts";
 import type { SealedChannel } from "./link.ts";
 import { type Respond, SealedRequests } from "./sealed-requests.ts";
@@ -45,7 +45,7 @@ export class Session implements SealedChannel {
   private constructor(
     private readonly pairing: Pairing,
     private readonly envelopes: Envelopes,
-    seen: SeenIds,
+    seen: ReplayGuard,
     private readonly events: SessionEvents,
   ) {
     if (!pairing.secret) this.confirmed = Promise.resolve();
@@ -56,7 +56,7 @@ export class Session implements SealedChannel {
   }
 
   static async of(pairing: Pairing, events: SessionEvents): Promise<Session> {
-    const [envelopes, seen] = await Promise.all([Envelopes.of(pairing), seenIdsOf(pairing.id)]);
+    const [envelopes, seen] = await Promise.all([Envelopes.of(pairing), replayGuardOf(pairing.id)]);
     return new Session(pairing, envelopes, seen, events);
   }
 

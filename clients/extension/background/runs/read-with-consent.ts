@@ -4,7 +4,7 @@ import type { BridgeRequest } from "../../protocol/generated.ts";
 import { voidOnNavigation } from "../engine/consent/approval.ts";
 import { askUser, canAskAbout } from "../engine/consent/ask-user.ts";
 import { BoundedMap } from "../lib/bounded-map.ts";
-import type { Caller, NotGranted } from "../permissions/access.ts";
+import type { Caller, NotGrantedError } from "../permissions/access.ts";
 import { allowOnce } from "../permissions/one-time-grants.ts";
 import type { Outcome } from "./outcome.ts";
 import { runToOutcome } from "./runs.ts";
@@ -30,7 +30,7 @@ export async function readWithConsent(
     return await read();
   } catch (error) {
     if (!(await canAskAbout(agent, error))) throw error;
-    const { origin, tabId } = error as NotGranted;
+    const { origin, tabId } = error as NotGrantedError;
     return runToOutcome(request, caller, async (batch) => {
       const watching = new AbortController();
       const voided = tabId === undefined ? undefined : voidOnNavigation(tabId, watching.signal);

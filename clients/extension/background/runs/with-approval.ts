@@ -7,9 +7,9 @@ import { approvalVoided, expireApproval, voidOnNavigation } from "../engine/cons
 import { askUser, canAskAbout } from "../engine/consent/ask-user.ts";
 import { locate, withRetry } from "../engine/locate.ts";
 import { isUnchanged } from "../engine/targets/fingerprint.ts";
-import type { NotGranted } from "../permissions/access.ts";
+import type { NotGrantedError } from "../permissions/access.ts";
 import { levelFor } from "../permissions/grants.ts";
-import { allowOnce, endActing } from "../permissions/one-time-grants.ts";
+import { allowOnce, downgradeOneTimeGrants } from "../permissions/one-time-grants.ts";
 import type { Preview } from "./preview.ts";
 import { locatorsOf, previewOf } from "./preview.ts";
 
@@ -27,7 +27,7 @@ export async function withApproval(
       return await run(step);
     } catch (error) {
       if (!(await canAskAbout(batch.agent, error))) throw error;
-      const refusal = error as NotGranted;
+      const refusal = error as NotGrantedError;
       // A `fill` goes on from the field that was refused. Nothing else is ever sent again.
       const field = refusal.details.field as number | undefined;
       if (field) [step, asked] = [{ ...step, fields: step.fields?.slice(field) }, 0];
@@ -42,7 +42,7 @@ export async function withApproval(
 /** Asks for what was refused. `steps` are those left, from the current one on. */
 async function seekApproval(
   batch: Batch,
-  { origin, need }: NotGranted,
+  { origin, need }: NotGrantedError,
   steps: Step[],
 ): Promise<void> {
   const { agent } = batch;
@@ -69,7 +69,7 @@ async function seekApproval(
   }
   if (!isSame(shown, await previewOf(batch, steps))) throw approvalVoided();
 
-  endActing(agent);
+  downgradeOneTimeGrants(agent);
   batch.approval = { ...shown, firstStep: batch.index };
   await allowOnce(agent, "act", origin);
   // The person saw which steps go into which frame.

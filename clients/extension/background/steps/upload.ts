@@ -11,7 +11,7 @@ import { type Baseline, beginObserving, settle } from "../engine/settle.ts";
 import { ensureActionable } from "../engine/targets/actionability.ts";
 import type { Target } from "../engine/targets/targets.ts";
 import { recordChange } from "../engine/undo.ts";
-import { openFile, partOf } from "../files/store.ts";
+import { openFile, readFilePart } from "../files/store.ts";
 import { UploadRequests } from "../files/upload-requests.ts";
 import { assertUploadAccepted } from "../files/upload-verdict.ts";
 import { poll } from "../lib/time.ts";
@@ -69,7 +69,7 @@ async function sendBytes(batch: Batch, frame: Frame, files: File[]): Promise<voi
   for (const [index, file] of files.entries()) {
     for (let offset = 0; offset < file.size; offset += LIMITS.FILE_PART_BYTES) {
       batch.assertRunning();
-      await frame.call("addFilePart", index, await partOf(file, offset));
+      await frame.call("addFilePart", index, await readFilePart(file, offset));
     }
   }
 }

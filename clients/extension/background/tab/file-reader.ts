@@ -6,7 +6,7 @@ import type { Agent } from "../../protocol/generated.ts";
 import { wasPosted } from "../files/download-attribution.ts";
 import { fetchDownload } from "../files/downloads.ts";
 import { fetchBlobInTab, fetchBytes } from "../files/fetch-bytes.ts";
-import { pdfBlocks } from "../files/pdf.ts";
+import { readPdfBlocks } from "../files/pdf.ts";
 import { type Caller, disclosedUrl, originOf } from "../permissions/access.ts";
 import { maskLines } from "../privacy/mask-file.ts";
 import { titleWithoutAddress } from "../privacy/urls.ts";
@@ -58,7 +58,7 @@ async function isPdf(file: Blob): Promise<boolean> {
 }
 
 async function blocksOf(file: Blob): Promise<string[]> {
-  if (await isPdf(file)) return pdfBlocks(file);
+  if (await isPdf(file)) return readPdfBlocks(file);
   const isCut = file.size > MOST_TEXT_BYTES;
   const text = decodeText(new Uint8Array(await file.slice(0, MOST_TEXT_BYTES).arrayBuffer()));
   const lines = (text.trimEnd() || "(The file is empty.)").split(/\r\n?|\n/);

@@ -1,7 +1,7 @@
 // A tab's navigations and requests, watched from an agent's first step until the tab is released.
 
 import type { Notice } from "../../protocol/tree.ts";
-import { type MadeFile, noteDownloadSource } from "../files/download-attribution.ts";
+import { type GeneratedFile, recordDownloadSource } from "../files/download-attribution.ts";
 import { BoundedMap } from "../lib/bounded-map.ts";
 import { listen } from "../lib/listen.ts";
 import { withTimeout } from "../lib/time.ts";
@@ -92,11 +92,11 @@ export class Traffic {
   }
 
   /** If a download from this address follows, the agent caused it. */
-  expectDownload(url: string, method = "GET", made?: MadeFile): void {
+  expectDownload(url: string, method = "GET", made?: GeneratedFile): void {
     const { actor } = this.effects;
     if (!actor || Date.now() - this.steppedAt > CAUSED_WITHIN_MS) return;
     const onStart = (id: string) => this.effects.add({ kind: "downloads", id });
-    noteDownloadSource(url, { agentId: actor.id, method, made, onStart });
+    recordDownloadSource(url, { agentId: actor.id, method, generated: made, onStart });
   }
 
   recordOpenedTab(tabId: number, url: string, method = "GET"): void {
@@ -165,7 +165,7 @@ export class Traffic {
     );
     listen(signal, events.onDOMContentLoaded, ready);
     listen(signal, events.onCompleted, ready);
-    platform.onMovedInDocument(signal, inDocument);
+    platform.onSameDocumentNavigation(signal, inDocument);
     platform.onNavigationFailed(
       signal,
       inTopFrame(({ error: told = "", url }) => {
@@ -213,7 +213,7 @@ export class Traffic {
         return undefined;
       },
       filter,
-      platform.hearRequestsAtOnce,
+      platform.immediateRequestOptions,
     );
     listen(
       signal,

@@ -1,7 +1,7 @@
 import { BridgeError } from "../../../protocol/errors.ts";
 import { listen } from "../../lib/listen.ts";
 import { assertGranted } from "../../permissions/access.ts";
-import { endActing } from "../../permissions/one-time-grants.ts";
+import { downgradeOneTimeGrants } from "../../permissions/one-time-grants.ts";
 import type { Frame } from "../../tab/frame.ts";
 import { nodeById } from "../../tab/snapshot.ts";
 import type { Batch } from "../batch/batch.ts";
@@ -39,7 +39,7 @@ export async function expireApproval(batch: Batch): Promise<void> {
 
 function expire(batch: Batch): void {
   batch.approval = undefined;
-  endActing(batch.agent);
+  downgradeOneTimeGrants(batch.agent);
 }
 
 /** Whether the person approved the present step, and saw that its link leads to this address. */

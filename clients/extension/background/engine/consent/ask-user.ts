@@ -3,15 +3,15 @@
 import { BridgeError } from "../../../protocol/errors.ts";
 import type { Agent } from "../../../protocol/generated.ts";
 import type { Question } from "../../../protocol/prompts.ts";
-import { NotGranted } from "../../permissions/access.ts";
+import { NotGrantedError } from "../../permissions/access.ts";
 import { levelFor } from "../../permissions/grants.ts";
 import { isWithinCeiling } from "../../permissions/one-time-grants.ts";
-import { ask, mayPrompt } from "../../permissions/prompts.ts";
+import { mayPrompt, promptUser } from "../../permissions/prompts.ts";
 import type { Batch } from "../batch/batch.ts";
 
 /** A refusal is final where the person has decided, or where no answer of theirs could lift it. */
 export async function canAskAbout(agent: Agent, error: unknown): Promise<boolean> {
-  if (!(error instanceof NotGranted) || !(await mayPrompt())) return false;
+  if (!(error instanceof NotGrantedError) || !(await mayPrompt())) return false;
   const level = await levelFor(agent, error.origin);
   const isOpen = level === undefined || level === "confirm";
   return isOpen && isWithinCeiling(agent, error.need, error.origin);
@@ -31,7 +31,7 @@ export async function askUser(
   }
   batch.assertRunning();
   const signal = AbortSignal.any([batch.signal, ...(voided ? [voided] : [])]);
-  const decision = await batch.whileAsking(() => ask(question, signal));
+  const decision = await batch.whileAsking(() => promptUser(question, signal));
   signal.throwIfAborted();
   if (decision.answer === "allowed") return decision.files ?? [];
   if (decision.answer === "withdrawn")

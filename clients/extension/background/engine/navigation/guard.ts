@@ -11,8 +11,8 @@ import {
   accessAt,
   type HeldNavigation,
   type SiteList,
-  shortened,
   type TabScope,
+  withoutRedundantSites,
 } from "../../platform/hold-scope.ts";
 import { platform } from "../../platform/index.ts";
 import type { Frame } from "../../tab/frame.ts";
@@ -90,7 +90,12 @@ export class NavigationGuard {
       access === "ask" && this.isApproved(pattern) ? "open" : access,
     ]);
     const { tab, frameIds, isPrivate } = this;
-    return { tabId: tab.id, sites: shortened(sites), asksInFrames: frameIds.size > 0, isPrivate };
+    return {
+      tabId: tab.id,
+      sites: withoutRedundantSites(sites),
+      asksInFrames: frameIds.size > 0,
+      isPrivate,
+    };
   }
 
   /** Only a page that the agent can act in opens a tab without the person. */

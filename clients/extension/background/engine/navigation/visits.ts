@@ -6,7 +6,7 @@ import type { ErrorCode } from "../../../protocol/generated.ts";
 import { listen } from "../../lib/listen.ts";
 import { sleep } from "../../lib/time.ts";
 import { may, originOf } from "../../permissions/access.ts";
-import { ask, mayPrompt } from "../../permissions/prompts.ts";
+import { mayPrompt, promptUser } from "../../permissions/prompts.ts";
 import { accessTo } from "../../permissions/site-list.ts";
 import { accessAt, type HeldNavigation } from "../../platform/hold-scope.ts";
 import { logRequest } from "../../state/activity.ts";
@@ -182,7 +182,7 @@ async function askUser(visit: Visit, held: HeldNavigation): Promise<Refusal> {
   visit.isAsking = true;
   guard.tab.debugger.isPageSuspended = !!requestId && frameId === 0;
   try {
-    const { answer } = await ask({ kind: "visit", agent, origin, url, method }, signal);
+    const { answer } = await promptUser({ kind: "visit", agent, origin, url, method }, signal);
     if (answer === "allowed" && !signal.aborted) return undefined;
     cause.isRefused ||= !replaced.signal.aborted;
     const { reason } = cause.batch.signal;

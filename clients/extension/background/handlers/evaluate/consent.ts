@@ -6,7 +6,7 @@ import type { Agent } from "../../../protocol/generated.ts";
 import type { Batch } from "../../engine/batch/batch.ts";
 import { approvalVoided, voidOnNavigation } from "../../engine/consent/approval.ts";
 import { askUser } from "../../engine/consent/ask-user.ts";
-import { NotGranted, originOf, recordOriginUse } from "../../permissions/access.ts";
+import { NotGrantedError, originOf, recordOriginUse } from "../../permissions/access.ts";
 import { ceilingFor, levelFor } from "../../permissions/grants.ts";
 import { allowOnce } from "../../permissions/one-time-grants.ts";
 import { mayPrompt } from "../../permissions/prompts.ts";
@@ -58,7 +58,7 @@ async function refusal(agent: Agent, origin: string): Promise<BridgeError> {
     return new BridgeError("permission_denied", "This browser's policy forbids scripts. Use act.");
   }
   const level = (await levelFor(agent, origin)) ?? (await ceilingFor(agent, origin));
-  return new NotGranted("act", origin, level);
+  return new NotGrantedError("act", origin, level);
 }
 
 function unattended(origin: string): BridgeError {

@@ -5,7 +5,7 @@ import { toBase64 } from "../../../protocol/base64.ts";
 import type { Invitation } from "../../../protocol/generated.ts";
 import { randomHex } from "../../lib/random-id.ts";
 import { read, write } from "./database.ts";
-import { eraseSeenIds } from "./replay-store.ts";
+import { eraseReplayState } from "./replay-store.ts";
 
 export interface Pairing {
   url: string;
@@ -98,7 +98,7 @@ function change(changed: (all: Pairings) => Pairings): Promise<void> {
     await write("pairings", "strict", (store) => store.put(after, KEY));
     cached = Promise.resolve(after);
     const kept = idsIn(after);
-    for (const id of idsIn(before)) if (!kept.includes(id)) await eraseSeenIds(id);
+    for (const id of idsIn(before)) if (!kept.includes(id)) await eraseReplayState(id);
   });
   lastChange = done.catch(() => {});
   return done;

@@ -7,7 +7,7 @@
 import { BridgeError } from "../../../protocol/errors.ts";
 import { type Envelope, LIMITS } from "../../../protocol/generated.ts";
 
-export interface Seen {
+export interface ReplayState {
   /** The latest expiry that was forgotten. A clock that is set back cannot revive those ids. */
   floor: number;
   /** Any read that expires by then may have been answered. */
@@ -15,7 +15,7 @@ export interface Seen {
   expiries: Map<string, number>;
 }
 
-export interface SeenStore {
+export interface ReplayStore {
   add(id: string, expires: number): Promise<void>;
   coverReads(upTo: number): Promise<void>;
   /** Forgets the ids that expire by then, and keeps that time in their place. */
@@ -23,11 +23,11 @@ export interface SeenStore {
 }
 
 export const READ_COVER_MS = 1000;
-export const MOST_SEEN_IDS = 100_000;
+export const MAX_SEEN_IDS = 100_000;
 const SKEW_MS = LIMITS.CLOCK_SKEW_SECONDS * 1000;
 const PRUNE_EVERY_MS = 5000;
 
-export class SeenIds {
+export class ReplayGuard {
   private prunedAt = 0;
   private floor: number;
   private readonly expiries: Map<string, number>;
@@ -35,8 +35,8 @@ export class SeenIds {
   private cover = { upTo: 0, failed: false, written: Promise.resolve() };
 
   constructor(
-    stored: Seen,
-    private readonly store: SeenStore,
+    stored: ReplayState,
+    private readonly store: ReplayStore,
   ) {
     this.floor = stored.floor;
     this.expiries = stored.expiries;
@@ -49,8 +49,8 @@ export class SeenIds {
     if (!hasEffect && expires <= this.earlierReadsUpTo) {
       throw refused("The request is from before the extension restarted. Send it again.");
     }
-    if (this.expiries.size >= MOST_SEEN_IDS) {
-      throw refused(`This browser remembers ${MOST_SEEN_IDS} requests, its limit. Wait a minute.`);
+    if (this.expiries.size >= MAX_SEEN_IDS) {
+      throw refused(`This browser remembers ${MAX_SEEN_IDS} requests, its limit. Wait a minute.`);
     }
     this.expiries.set(id, expires);
     return hasEffect ? this.store.add(id, expires) : this.coverRead(expires);

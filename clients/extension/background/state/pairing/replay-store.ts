@@ -3,26 +3,26 @@
 
 import { sleep } from "../../lib/time.ts";
 import { read, write } from "./database.ts";
-import { READ_COVER_MS, SeenIds } from "./replay-guard.ts";
+import { READ_COVER_MS, ReplayGuard } from "./replay-guard.ts";
 
 // One for each pairing, however often the link is made anew.
-const loaded = new Map<string, Promise<SeenIds>>();
+const loaded = new Map<string, Promise<ReplayGuard>>();
 
-export function seenIdsOf(browser: string): Promise<SeenIds> {
+export function replayGuardOf(browser: string): Promise<ReplayGuard> {
   const seen = loaded.get(browser) ?? load(browser);
   loaded.set(browser, seen);
   seen.catch(() => loaded.delete(browser));
   return seen;
 }
 
-export async function eraseSeenIds(browser: string): Promise<void> {
+export async function eraseReplayState(browser: string): Promise<void> {
   loaded.delete(browser);
   await write("seen", "relaxed", (store) =>
     store.delete(IDBKeyRange.bound([browser], [browser, []])),
   );
 }
 
-async function load(browser: string): Promise<SeenIds> {
+async function load(browser: string): Promise<ReplayGuard> {
   const idsUpTo = (expires: number) => IDBKeyRange.bound([browser, 0], [browser, expires, []]);
   const [floor = 0, reads = { upTo: 0, at: 0 }, keys] = await Promise.all([
     read<number | undefined>("seen", (store) => store.get([browser, "floor"])),
@@ -35,7 +35,7 @@ async function load(browser: string): Promise<SeenIds> {
   const coveredMs = reads.at + READ_COVER_MS - Date.now();
   if (coveredMs > 0) await sleep(Math.min(coveredMs, READ_COVER_MS));
   const expiries = new Map(keys.map(([, expires, id]) => [id, expires]));
-  return new SeenIds(
+  return new ReplayGuard(
     { floor, readsUpTo: reads.upTo, expiries },
     {
       add: (id, expires) =>

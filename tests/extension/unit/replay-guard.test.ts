@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { type TestContext, test } from "node:test";
 import {
-  MOST_SEEN_IDS,
-  SeenIds,
+  MAX_SEEN_IDS,
+  ReplayGuard,
 } from "../../../clients/extension/background/state/pairing/replay-guard.ts";
 import { Seeded } from "./seeded.ts";
 
@@ -15,7 +15,7 @@ function world(context: TestContext) {
   Date.now = () => state.now;
   context.after(() => (Date.now = trueNow));
   const restart = () =>
-    new SeenIds(
+    new ReplayGuard(
       { ...state, expiries: new Map(state.disk) },
       {
         async coverReads(upTo) {
@@ -43,8 +43,8 @@ test("an envelope is good from now until twice the skew", (context) => {
 test("a full table refuses, forgets nothing, and has room again once ids expire", (context) => {
   const { state, restart } = world(context);
   const [seen, expires] = [restart(), START + 120_000];
-  assert.ok(MOST_SEEN_IDS > 3 * 6000);
-  for (let id = 0; id < MOST_SEEN_IDS; id++) seen.admit({ id: `${id}`, expires }, true);
+  assert.ok(MAX_SEEN_IDS > 3 * 6000);
+  for (let id = 0; id < MAX_SEEN_IDS; id++) seen.admit({ id: `${id}`, expires }, true);
   assert.throws(() => seen.admit({ id: "more", expires }, false), /its limit/);
   assert.throws(() => seen.admit({ id: "0", expires }, false), /before/);
   state.now = expires + 1;
@@ -82,7 +82,7 @@ test("after a write that failed, the next read writes again, and no lower", asyn
   };
   const nothing = async () => {};
   const stored = { floor: 0, readsUpTo: 0, expiries: new Map() };
-  const seen = new SeenIds(stored, { add: nothing, raiseFloor: nothing, coverReads });
+  const seen = new ReplayGuard(stored, { add: nothing, raiseFloor: nothing, coverReads });
   const expires = Date.now() + 100_000;
   await assert.rejects(seen.admit({ id: "a", expires }, false));
   await seen.admit({ id: "b", expires: expires - 5000 }, false);

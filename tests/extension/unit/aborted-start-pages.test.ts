@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { restartLostStarts } from "../../../clients/extension/background/platform/aborted-start-pages.ts";
+import { retryAbortedStartPages } from "../../../clients/extension/background/platform/aborted-start-pages.ts";
 
 const START = "https://shop.example/";
 let lastId = 0;
@@ -17,8 +17,8 @@ async function restartsOf(states: object[], downloads: object[] = []): Promise<s
     update: async (_: number, { url }: { url: string }) => restarts.push(url),
   };
   Object.assign(globalThis, { chrome: { tabs, downloads: { search: async () => downloads } } });
-  await restartLostStarts();
-  await restartLostStarts();
+  await retryAbortedStartPages();
+  await retryAbortedStartPages();
   return restarts;
 }
 
