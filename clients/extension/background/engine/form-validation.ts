@@ -6,7 +6,7 @@ import { maskText } from "../../protocol/find-secrets.ts";
 import { clip } from "../privacy/clip.ts";
 import type { Frame } from "../tab/frame.ts";
 import { retryAcrossNavigation } from "../tab/tab.ts";
-import { refOf } from "../view/refs.ts";
+import { refs } from "../view/refs.ts";
 import type { Batch } from "./batch/batch.ts";
 import type { Baseline } from "./settle.ts";
 
@@ -52,7 +52,7 @@ function formInvalid(frame: Frame, fields: InvalidField[]): BridgeError {
     .slice(0, MOST_FIELDS_NAMED)
     .map(
       ({ id, name, reason }) =>
-        `${refOf(frame, id)} ${clip(maskText(name), 60)}${reason && ` (${clip(maskText(reason), 100)})`}`,
+        `${refs.refOf(frame, id)} ${clip(maskText(name), 60)}${reason && ` (${clip(maskText(reason), 100)})`}`,
     );
   const more = fields.length > named.length ? `; and ${fields.length - named.length} more` : "";
   return new BridgeError(

@@ -20,7 +20,7 @@ import { linesOf } from "../view/lines.ts";
 import { markdownOf } from "../view/markdown.ts";
 import { closest, findAll, hasState, isField, proseOf, type TreeNode } from "../view/nodes.ts";
 import { pageOf, START } from "../view/paging.ts";
-import { sampleRef } from "../view/refs.ts";
+import { refs } from "../view/refs.ts";
 import { clipToTokens, countTokens } from "../view/tokens.ts";
 
 // The context and five chunks stay under the limit for any result.
@@ -142,8 +142,8 @@ function structureOf(root: TreeNode) {
       for (const node of list.all.slice(list.taken, list.taken + KINDS[list.kind].turn)) {
         const form = list.kind === "controls" ? formOf(node) : undefined;
         const entries = [
-          KINDS[list.kind].entry(node, sampleRef),
-          form && !forms.has(form) && formEntry(form, [], sampleRef),
+          KINDS[list.kind].entry(node, refs.sample),
+          form && !forms.has(form) && formEntry(form, [], refs.sample),
         ];
         const cost = countTokens(JSON.stringify(entries.filter(Boolean)));
         if (cost > left) break;

@@ -22,7 +22,7 @@ import { detachOrphanedSessions } from "../tab/debugger.ts";
 import { throwPageTimeout } from "../tab/frame.ts";
 import { listTabs } from "../tab/list-tabs.ts";
 import { tabChosenFor } from "../tab/tabs.ts";
-import { loadRefs, saveRefs } from "../view/refs.ts";
+import { refs } from "../view/refs.ts";
 import { loadTokenizer } from "../view/tokens.ts";
 import { pageContent, pageContext } from "./classic.ts";
 import { diagnose } from "./diagnose/diagnose.ts";
@@ -41,7 +41,7 @@ export function capabilities(): string[] {
 export function prepare(): Promise<unknown> {
   return Promise.all([
     loadTokenizer(),
-    loadRefs(),
+    refs.load(),
     loadConversations(),
     loadSecrets(),
     detachOrphanedSessions(),
@@ -72,7 +72,7 @@ export async function answer(payload: unknown): Promise<Answer> {
     const outcome = await handle(request, caller).catch(
       (error): Outcome => ({ ok: false, error: toErrorBody(error) }),
     );
-    await saveRefs();
+    await refs.save();
     logOutcome(request, caller.agent, outcome.error);
     return { type, ...withSecretsHidden(namingTab(outcome, caller)), now: Date.now() };
   } catch (error) {

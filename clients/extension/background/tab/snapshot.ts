@@ -7,7 +7,7 @@ import { type Caller, disclosedUrl, may, originOf } from "../permissions/access.
 import type { ViewSource } from "../view/cursors.ts";
 import { maskTitle, maskTree } from "../view/mask-tree.ts";
 import type { TreeNode } from "../view/nodes.ts";
-import { resolveRef, staleRef } from "../view/refs.ts";
+import { refs, staleRef } from "../view/refs.ts";
 import { markHandlers } from "./click-listeners.ts";
 import type { Frame } from "./frame.ts";
 import { keepMasked, maskedIn } from "./masked-values.ts";
@@ -67,7 +67,7 @@ export function nodeById(frame: Frame, id: number): TreeNode | undefined {
 }
 
 export async function nodeByRef(snapshot: Snapshot, ref: string): Promise<TreeNode> {
-  const { key, id } = await resolveRef(ref);
+  const { key, id } = await refs.resolve(ref);
   const frame = snapshot.frames.find((candidate) => candidate.key === key);
   const node = frame && nodeById(frame, id);
   if (!node) throw staleRef(ref);

@@ -4,7 +4,7 @@ import { BridgeError } from "../../protocol/errors.ts";
 import type { Agent } from "../../protocol/generated.ts";
 import { isOpenToAgents, may, originOf } from "../permissions/access.ts";
 import { currentTabOf, setCurrentTab } from "../state/conversations.ts";
-import { resolveRef } from "../view/refs.ts";
+import { refs } from "../view/refs.ts";
 import { followReplacedTab, keepTabGroup } from "./own-tabs.ts";
 import { Tab } from "./tab.ts";
 
@@ -89,7 +89,7 @@ export function tabChosenFor(agent: Agent): number | undefined {
 }
 
 async function tabOfRef(ref: string, tabId: number | undefined): Promise<Tab> {
-  const place = await resolveRef(ref);
+  const place = await refs.resolve(ref);
   if (tabId !== undefined && tabId !== place.tabId) {
     throw new BridgeError(
       "invalid_tool_input",

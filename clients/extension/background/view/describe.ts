@@ -3,7 +3,7 @@
 import { squash } from "../../protocol/tree.ts";
 import { clip, counted } from "../privacy/clip.ts";
 import { closest, findAll, proseOf, type TreeNode } from "./nodes.ts";
-import { refOf } from "./refs.ts";
+import { refs } from "./refs.ts";
 
 export const LONGEST_NAME = 100;
 const LONGEST_VALUE = 120;
@@ -85,7 +85,7 @@ export function contextOf(node: TreeNode, longest = LONGEST_CONTEXT): string {
 
 export function refTo(node: TreeNode): string {
   const element = closest(node, (at) => at.id !== undefined) as TreeNode;
-  return refOf(element.document, element.id as number);
+  return refs.refOf(element.document, element.id as number);
 }
 
 /** For error messages: `e12 button Save`. */

@@ -1,5 +1,6 @@
 // Refs: short numbers for elements, given out only when shown, and never given out twice.
-// The count is stored for good. What each ref means lasts as long as the browser runs.
+// The counter is stored on disk. What each ref means lasts as long as the browser runs, so neither
+// Stop nor a closed tab clears it.
 
 import { BridgeError } from "../../protocol/errors.ts";
 
@@ -14,98 +15,98 @@ export interface ElementId extends DocumentId {
 }
 
 /** Consecutive refs in one document, which is how they are stored. */
-interface Run extends DocumentId {
+interface RefRange extends DocumentId {
   first: number;
   ids: number[];
 }
 
-const MOST_REFS = 100_000;
-const RUN_PREFIX = "refs:";
+const MAX_REFS = 100_000;
+const RANGE_PREFIX = "refs:";
 
-const places = new Map<number, ElementId>();
-const numbers = new Map<string, number>();
-const runs: Run[] = [];
-let unsaved: Run[] = [];
-let next = 1;
-let loading: Promise<void> | undefined;
-let saving: Promise<unknown> = Promise.resolve();
+class RefTable {
+  private readonly elements = new Map<number, ElementId>();
+  private readonly numbers = new Map<string, number>();
+  private saved: RefRange[] = [];
+  private readonly unsaved: RefRange[] = [];
+  private next = 1;
+  private loading: Promise<void> | undefined;
+  private saving: Promise<unknown> | undefined;
 
-export function loadRefs(): Promise<void> {
-  loading ??= load();
-  return loading;
-}
-
-async function load(): Promise<void> {
-  const { nextRef } = await chrome.storage.local.get<{ nextRef?: number }>("nextRef");
-  const stored = Object.entries(await chrome.storage.session.get<Record<string, Run>>(null));
-  runs.push(...stored.flatMap(([name, run]) => (name.startsWith(RUN_PREFIX) ? [run] : [])));
-  runs.sort((one, other) => one.first - other.first);
-  for (const { tabId, key, first, ids } of runs) {
-    for (const [index, id] of ids.entries()) enter(first + index, { tabId, key, id });
+  load(): Promise<void> {
+    this.loading ??= this.readStorage();
+    return this.loading;
   }
-  next = nextRef ?? 1;
-}
 
-function enter(number: number, place: ElementId): void {
-  places.set(number, place);
-  numbers.set(`${place.key}:${place.id}`, number);
-}
-
-export function refOf({ tabId, key }: DocumentId, id: number): string {
-  const known = numbers.get(`${key}:${id}`);
-  if (known !== undefined) return `e${known}`;
-  const run = unsaved.at(-1);
-  if (run?.key === key) run.ids.push(id);
-  else unsaved.push({ tabId, key, first: next, ids: [id] });
-  enter(next, { tabId, key, id });
-  return `e${next++}`;
-}
-
-/** As long as any ref that the next result may hold, for budgeting without giving one out. */
-export function sampleRef(): string {
-  return `e${next + 100}`;
-}
-
-/** Must finish before a result with new refs leaves, or a restart could reuse them. */
-export async function saveRefs(): Promise<void> {
-  if (unsaved.length) {
-    const added = Object.fromEntries(unsaved.map((run) => [RUN_PREFIX + run.first, run]));
-    runs.push(...unsaved);
-    unsaved = [];
-    saving = Promise.all([
-      chrome.storage.local.set({ nextRef: next }),
-      chrome.storage.session.set(added),
-    ]);
-    dropOldest();
+  refOf({ tabId, key }: DocumentId, id: number): string {
+    const known = this.numbers.get(`${key}:${id}`);
+    if (known !== undefined) return `e${known}`;
+    const range = this.unsaved.at(-1);
+    if (range?.key === key) range.ids.push(id);
+    else this.unsaved.push({ tabId, key, first: this.next, ids: [id] });
+    this.add(this.next, { tabId, key, id });
+    return `e${this.next++}`;
   }
-  await saving;
-}
 
-function dropOldest(): void {
-  while (places.size > MOST_REFS || runs.length > MOST_REFS / 10) {
-    const { first, ids, key } = runs.shift() as Run;
-    for (const [index, id] of ids.entries()) {
-      places.delete(first + index);
-      numbers.delete(`${key}:${id}`);
+  /** As long as any ref that the next result may hold, for budgeting without giving one out. */
+  readonly sample = (): string => `e${this.next + 100}`;
+
+  async resolve(ref: string): Promise<ElementId> {
+    await this.load();
+    const number = Number(ref.slice(1));
+    const element = this.elements.get(number);
+    if (element) return element;
+    if (number > 0 && number < this.next) throw staleRef(ref);
+    throw new BridgeError(
+      "target_not_found",
+      `This browser never gave out ${ref}. Observe, and use a ref from the view.`,
+    );
+  }
+
+  /** Must finish before a result with new refs leaves, or a restart could reuse them. */
+  async save(): Promise<void> {
+    if (this.unsaved.length) {
+      const added = this.unsaved.map((range) => [RANGE_PREFIX + range.first, range]);
+      this.saved.push(...this.unsaved.splice(0));
+      this.saving = Promise.all([
+        chrome.storage.local.set({ nextRef: this.next }),
+        chrome.storage.session.set(Object.fromEntries(added)),
+      ]);
+      this.dropOldest();
     }
-    void chrome.storage.session.remove(RUN_PREFIX + first);
+    await this.saving;
+  }
+
+  private async readStorage(): Promise<void> {
+    const { nextRef = 1 } = await chrome.storage.local.get<{ nextRef?: number }>("nextRef");
+    this.saved = Object.entries(await chrome.storage.session.get<Record<string, RefRange>>(null))
+      .flatMap(([name, range]) => (name.startsWith(RANGE_PREFIX) ? [range] : []))
+      .sort((one, other) => one.first - other.first);
+    for (const { tabId, key, first, ids } of this.saved)
+      for (const [index, id] of ids.entries()) this.add(first + index, { tabId, key, id });
+    this.next = nextRef;
+  }
+
+  private add(number: number, element: ElementId): void {
+    this.elements.set(number, element);
+    this.numbers.set(`${element.key}:${element.id}`, number);
+  }
+
+  private dropOldest(): void {
+    while (this.elements.size > MAX_REFS || this.saved.length > MAX_REFS / 10) {
+      const { first, ids, key } = this.saved.shift() as RefRange;
+      for (const [index, id] of ids.entries()) {
+        this.elements.delete(first + index);
+        this.numbers.delete(`${key}:${id}`);
+      }
+      void chrome.storage.session.remove(RANGE_PREFIX + first);
+    }
   }
 }
+
+export const refs = new RefTable();
 
 export function isRef(text: string): boolean {
   return /^e\d+$/.test(text);
-}
-
-export async function resolveRef(ref: string): Promise<ElementId> {
-  await loadRefs();
-  const number = Number(ref.slice(1));
-  const place = places.get(number);
-  if (place) return place;
-  if (number > 0 && number < next) throw staleRef(ref);
-  throw new BridgeError(
-    "target_not_found",
-    `This browser never gave out ${ref}. Observe, and use a ref from the view.`,
-  );
 }
 
 export function staleRef(ref: string): BridgeError {

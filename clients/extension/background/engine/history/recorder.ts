@@ -8,7 +8,7 @@ import { maskUrl } from "../../privacy/urls.ts";
 import { nodeById, type Snapshot } from "../../tab/snapshot.ts";
 import type { Tab } from "../../tab/tab.ts";
 import type { Preference } from "../../view/candidates.ts";
-import { resolveRef } from "../../view/refs.ts";
+import { refs } from "../../view/refs.ts";
 import type { Batch } from "../batch/batch.ts";
 import { locatorKey } from "../targets/locators.ts";
 import type { Locator, Target } from "../targets/targets.ts";
@@ -71,7 +71,7 @@ export async function commitStepRecord(batch: Batch): Promise<void> {
 
 /** In the tree that was last read, for a step that only looks. */
 async function findRef(tab: Tab, step: Step, { found }: StepRecord): Promise<void> {
-  const place = await resolveRef(step.ref ?? "").catch(() => undefined);
+  const place = await refs.resolve(step.ref ?? "").catch(() => undefined);
   const frame = tab.openFrames().find(({ key }) => key === place?.key);
   const node = place && frame && nodeById(frame, place.id);
   const prefers =

@@ -1,14 +1,14 @@
 // Takes lines for as long as the budget lasts.
 
 import { type Line, print, regionsAround } from "../lines.ts";
-import { sampleRef } from "../refs.ts";
+import { refs } from "../refs.ts";
 import { costWithin, startWithin } from "../tokens.ts";
 import type { Forms } from "./groups.ts";
 
 const PASSAGE_TOKENS = 45;
 
 function lineCost(line: Line, limit: number): number {
-  return costWithin(`\n${print(line, sampleRef)}`, limit);
+  return costWithin(`\n${print(line, refs.sample)}`, limit);
 }
 
 export function fitsWhole(lines: Line[], budget: number): boolean {
