@@ -20,6 +20,19 @@ const LAYERS = {
   ],
   "background/engine": ["targets", "batch", "consent", "navigation", "history", "input"],
   "background/steps": ["fields"],
+  content: [
+    "lib",
+    "visibility",
+    "privacy",
+    "tree",
+    "watch",
+    "input",
+    "person",
+    "navigation",
+    "fields",
+    "inspect",
+    "react",
+  ],
 };
 
 /** The files directly in `parent` are its top layer. A folder that is not listed cannot be used. */

@@ -1,24 +1,15 @@
 // Everything that the worker can ask of a document. Each call answers at once.
 
-export { beginStep, countFocusAndSelection, endStep, pulse, version } from "./activity.ts";
+export { chipsOf, keepRefOf, openerOf, popupsOf, revealMoreOptions } from "./fields/combobox.ts";
+export { moveToEnd, offerPaste, selectAll, selectPassage } from "./fields/editing.ts";
 export {
-  aim,
-  aimThroughFrame,
-  boxOf,
-  narrowToText,
-  placeOf,
-  pointOf,
-  probe,
-  revealBox,
-} from "./aim.ts";
-export { takeMoves, takeOver } from "./arrivals.ts";
-export { caretPlace } from "./boxes.ts";
-export { holdDepartures, linkTarget, releaseDepartures, stopHoldingSoon } from "./departures.ts";
-export { removeStandIns } from "./dialogs.ts";
-export { landing, watchDrop } from "./drops.ts";
-export { clearOfEdges } from "./edges.ts";
-export { moveToEnd, offerPaste, selectAll, selectPassage } from "./editing.ts";
-export { historyLength, identity, isOnShow, metadata, selectedText, viewport } from "./facts.ts";
+  refusedFields,
+  requestSubmit,
+  returnedFields,
+  sendsForm,
+  submitterOf,
+  watchForm,
+} from "./fields/forms.ts";
 export {
   blur,
   checkedRival,
@@ -31,7 +22,8 @@ export {
   keepSecret,
   sanitized,
   setValue,
-} from "./fields.ts";
+} from "./fields/index.ts";
+export { caretPlace } from "./fields/split-inputs.ts";
 export {
   addFilePart,
   beginUpload,
@@ -44,16 +36,38 @@ export {
   giveFiles,
   hasFileInput,
   uploadReaction,
-} from "./files.ts";
-export { hasFocus, muteFocusEvents } from "./focus.ts";
+} from "./fields/upload.ts";
+export { announceInput, endGesture, isPersonPointing } from "./input/attribution.ts";
+export { clearOfEdges } from "./input/autoscroll.ts";
+export { landing, watchDrop } from "./input/drop-result.ts";
+export { hasFocus, muteFocusEvents } from "./input/focus.ts";
+export { highlight } from "./input/highlight.ts";
 export {
-  refusedFields,
-  requestSubmit,
-  returnedFields,
-  sendsForm,
-  submitterOf,
-  watchForm,
-} from "./forms.ts";
+  aim,
+  aimThroughFrame,
+  boxOf,
+  narrowToText,
+  placeOf,
+  pointOf,
+  probe,
+  revealBox,
+} from "./input/hit-test.ts";
+export { takeMoves, takeOver } from "./input/input-counts.ts";
+export { keepPickerShut } from "./input/native-popups.ts";
+export { arm, disarm, receipt } from "./input/receipt.ts";
+export { scrollIntoView, scrollPage } from "./input/scrolling.ts";
+export { finishDrag, insertText, key, mouse, startDrag } from "./input/synthetic.ts";
+export {
+  historyLength,
+  identity,
+  isOnShow,
+  metadata,
+  selectedText,
+  viewport,
+} from "./inspect/document.ts";
+export { tree } from "./inspect/page-tree.ts";
+export { isBlank } from "./inspect/painting.ts";
+export { hearReact, reactReport } from "./inspect/react.ts";
 export {
   beginDrawing,
   clipsOf,
@@ -64,27 +78,16 @@ export {
   restoreScroll,
   scrollToMiddle,
   uncoveredBoxes,
-} from "./framing.ts";
-export { highlight } from "./highlight.ts";
-export { answerLeaveDialog, askToLeave, endLeaveAnswer } from "./leave-dialog.ts";
-export {
-  forgetAgentsFocus,
-  forgetCursor,
-  leaveFocus,
-  noteCursorElsewhere,
-  returnCursor,
-  takeFocus,
-  yieldFocus,
-} from "./lent-focus.ts";
-export { chipsOf, keepRefOf, openerOf, popupsOf, revealMoreOptions } from "./lists.ts";
-export { unveil, veil } from "./masking.ts";
-export { keepPickerShut } from "./native-popups.ts";
+} from "./inspect/screenshot.ts";
+export { holdPageWidth, restoreScrollbars } from "./inspect/scrollbars.ts";
+export { areStoresListed, beginListingStores, stores } from "./inspect/storage.ts";
+export { answerLeaveDialog, askToLeave, endLeaveAnswer } from "./navigation/beforeunload.ts";
 export {
   destinations,
   holdNavigations,
   resumeNavigation,
   stopHoldingNavigations,
-} from "./navigations.ts";
+} from "./navigation/cross-origin-guard.ts";
 export {
   awaitBackgroundKey,
   deferNewTabs,
@@ -93,19 +96,28 @@ export {
   hasDeferredTabs,
   openTabsAtOnce,
   takeLaunches,
-} from "./new-tabs.ts";
-export { isBlank } from "./painting.ts";
-export { announceInput, endGesture, isPersonPointing } from "./person-input.ts";
-export { privateValues } from "./private-values.ts";
-export { hearReact, reactReport } from "./react-reports.ts";
-export { arm, disarm, receipt } from "./receipt.ts";
-export { holdPageWidth, restoreScrollbars } from "./scrollbars.ts";
-export { scrollIntoView, scrollPage } from "./scrolling.ts";
-export { valueToReveal } from "./secrets.ts";
-export { areStoresListed, beginListingStores, stores } from "./storage.ts";
-export { replayKey } from "./stray-keys.ts";
-export { finishDrag, insertText, key, mouse, startDrag } from "./synthetic.ts";
-export { watchToasts } from "./toasts.ts";
-export { tree } from "./tree/index.ts";
-export { hasBeenActive, personsUse } from "./unsent-input.ts";
-export { beginTurn, endTurn, isActivated } from "./yielding.ts";
+} from "./navigation/new-tabs.ts";
+export {
+  holdDepartures,
+  linkTarget,
+  releaseDepartures,
+  stopHoldingSoon,
+} from "./navigation/unsent-input-guard.ts";
+export { removeStandIns } from "./person/dialogs.ts";
+export { replayKey } from "./person/key-forwarding.ts";
+export {
+  forgetAgentsFocus,
+  forgetCursor,
+  leaveFocus,
+  noteCursorElsewhere,
+  returnCursor,
+  takeFocus,
+  yieldFocus,
+} from "./person/shared-focus.ts";
+export { beginTurn, endTurn, isActivated } from "./person/turns.ts";
+export { hasBeenActive, personsUse } from "./person/unsent-input.ts";
+export { privateValues } from "./privacy/private-values.ts";
+export { unveil, veil } from "./privacy/screenshot-masks.ts";
+export { valueToReveal } from "./privacy/secret-fields.ts";
+export { beginStep, countFocusAndSelection, endStep, pulse, version } from "./watch/activity.ts";
+export { watchToasts } from "./watch/toasts.ts";

@@ -2,25 +2,25 @@
 // the worker lets go of it.
 
 import { demandNoConsentPage } from "../protocol/consent-page.ts";
+import type { Call, Reply } from "../protocol/content-messages.ts";
 import { toErrorBody } from "../protocol/errors.ts";
-import type { Call, Reply } from "../protocol/tree.ts";
-import { watchActivity } from "./activity.ts";
-import { watchMoves } from "./arrivals.ts";
-import { watchBlockedPopups } from "./blocked-popups.ts";
 import * as calls from "./calls.ts";
-import { watchDepartures } from "./departures.ts";
-import { hearStandIns } from "./dialogs.ts";
-import { watchDownloadCauses } from "./downloads.ts";
-import { forgetAll } from "./elements.ts";
-import { watchLeaving } from "./leave-dialog.ts";
-import { closeLink, linkSignal, openLink } from "./link.ts";
-import { watchNewTabs } from "./new-tabs.ts";
-import { asAgent, watchPersonInput } from "./person-input.ts";
-import { watchPrivateParameters } from "./private-parameters.ts";
-import { watchScriptErrors } from "./script-errors.ts";
-import { hearHandlers } from "./tree/handlers.ts";
-import { watchUnsentInput } from "./unsent-input.ts";
-import { admitCall, watchInterruptions } from "./yielding.ts";
+import { asAgent, watchPersonInput } from "./input/attribution.ts";
+import { watchMoves } from "./input/input-counts.ts";
+import { closeLink, linkSignal, openLink } from "./lib/connection.ts";
+import { forgetAll } from "./lib/element-ids.ts";
+import { watchLeaving } from "./navigation/beforeunload.ts";
+import { watchNewTabs } from "./navigation/new-tabs.ts";
+import { watchDepartures } from "./navigation/unsent-input-guard.ts";
+import { hearStandIns } from "./person/dialogs.ts";
+import { admitCall, watchInterruptions } from "./person/turns.ts";
+import { watchUnsentInput } from "./person/unsent-input.ts";
+import { watchPrivateParameters } from "./privacy/private-parameters.ts";
+import { hearHandlers } from "./tree/click-handlers.ts";
+import { watchActivity } from "./watch/activity.ts";
+import { watchBlockedPopups } from "./watch/blocked-popups.ts";
+import { watchDownloadCauses } from "./watch/downloads.ts";
+import { watchScriptErrors } from "./watch/script-errors.ts";
 
 function replyTo({ id, name, args }: Call): Reply {
   try {

@@ -1,10 +1,10 @@
 // Finds the secrets in a text, by their shape or by the label before or above them. A page, a file
 // and a message all come here as lines. Every pattern takes linear time.
 
-import { addressSecrets } from "./address-secrets.ts";
 import { labelledSecrets } from "./labelled-secrets.ts";
 import type { Span } from "./secret-values.ts";
 import { ANY_SHAPE, isCardNumber, mentionsIn, SHAPES } from "./secret-words.ts";
+import { addressSecrets } from "./url-secrets.ts";
 
 /** It also tells the agent how to ask for the value. */
 export const MASK = "[secret, reveal:true]";

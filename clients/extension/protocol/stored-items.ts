@@ -1,6 +1,6 @@
 // What may be told of a cookie or a stored item: never its value.
 
-import { maskName } from "./plain-names.ts";
+import { maskName } from "./key-names.ts";
 
 export interface StoredItem {
   name: string;

@@ -1,7 +1,5 @@
 // The semantic tree of one document, as the content script hands it to the worker.
 
-import type { Keystroke } from "./input.ts";
-
 export interface Point {
   x: number;
   y: number;
@@ -66,49 +64,6 @@ export interface DocumentTree {
   /** Goes up whenever the tree may have changed shape. */
   version: number;
 }
-
-/** Where a masked value is on show: this text in the element, or else all of the element. */
-export interface SecretPlace {
-  id: number;
-  text?: string;
-}
-
-/** The CSS highlight that makes masked text transparent during a screenshot. */
-export const VEIL_HIGHLIGHT = "browserbridge-veil";
-
-/** To one of the functions in `content/calls.ts`. */
-export interface Call {
-  id: number;
-  name: string;
-  args: unknown[];
-  deadline: number;
-}
-
-export interface Reply {
-  id: number;
-  result?: unknown;
-  error?: { code: string; message: string };
-}
-
-/** What the content script tells the worker unasked, because the page may be gone a moment later. */
-export type Notice =
-  | { notice: "received" }
-  | { notice: "private parameters"; action: string; fields: [name: string, value?: string][] }
-  | { notice: "toast"; text: string }
-  | { notice: "error"; text: string }
-  | { notice: "blocked popup"; url: string }
-  | { notice: "new tab" }
-  | { notice: "navigation"; id: number; url: string; method: string; opensTab: boolean }
-  | { notice: "picker" }
-  | { notice: "departure held" }
-  | { notice: "dialog"; type: string; message: string }
-  | { notice: "input"; stray?: { stroke?: Keystroke } }
-  | { notice: "blob"; url: string; base64: string };
-
-/** The page's own world marks an element that has a click handler with this event. */
-export const HANDLER_EVENT = "browserbridge-handler";
-/** The page's own world hands over a file input that is in no document with this event. */
-export const CHOOSER_EVENT = "browserbridge-chooser";
 
 export const FIELD_ROLES = new Set([
   "textbox",

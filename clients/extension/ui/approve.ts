@@ -2,8 +2,8 @@
 
 import type { ConsentDecision, ConsentRequest } from "../protocol/generated.ts";
 import { byId, create, showText } from "./dom.ts";
+import { tamed } from "./invisible-characters.ts";
 import { guard, restartGuard } from "./prompt-guard.ts";
-import { tamed } from "./unseen.ts";
 import { send, watch } from "./worker.ts";
 
 type Decision = ConsentDecision["decision"];

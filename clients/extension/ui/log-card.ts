@@ -3,8 +3,8 @@
 import type { LogEntry } from "../protocol/commands.ts";
 import type { ErrorCode } from "../protocol/generated.ts";
 import { byId, create, drawList, showText } from "./dom.ts";
+import { tamed } from "./invisible-characters.ts";
 import { offerAgents } from "./site-form.ts";
-import { tamed } from "./unseen.ts";
 import { agentName, counted } from "./wording.ts";
 import { send } from "./worker.ts";
 

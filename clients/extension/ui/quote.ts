@@ -1,7 +1,7 @@
 // Shows the words of an agent or a page, whole, so that they cannot pass for ours or hide a part.
 
 import { create } from "./dom.ts";
-import { codePoints, UNSEEN } from "./unseen.ts";
+import { codePoints, UNSEEN } from "./invisible-characters.ts";
 import { counted } from "./wording.ts";
 
 const LONG_CHARACTERS = 200;

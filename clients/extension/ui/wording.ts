@@ -2,7 +2,7 @@
 
 import type { Failure, NamedAgent, Overview } from "../protocol/commands.ts";
 import type { Grant, Level, ScriptGrant } from "../protocol/grant-rules.ts";
-import { tamed } from "./unseen.ts";
+import { tamed } from "./invisible-characters.ts";
 
 interface Wording {
   headline: string;

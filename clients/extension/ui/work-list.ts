@@ -2,8 +2,8 @@
 
 import type { Work } from "../protocol/commands.ts";
 import { createButton, createRow, drawList } from "./dom.ts";
+import { tamed } from "./invisible-characters.ts";
 import { showTab } from "./show-tab.ts";
-import { tamed } from "./unseen.ts";
 import { agentName } from "./wording.ts";
 
 let latest: Work[] = [];

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { isSecondApart } from "../../../clients/extension/content/clocks.ts";
+import { isSecondApart } from "../../../clients/extension/content/watch/clocks.ts";
 
 test("a time that moves by a second is a tick", () => {
   assert.ok(isSecondApart("09:41:07", "09:41:08"));

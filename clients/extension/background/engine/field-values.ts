@@ -1,6 +1,6 @@
 // Whether a field holds the value that it was given, now and once the page has settled.
 
-import type { Field } from "../../content/fields.ts";
+import type { Field } from "../../content/fields/index.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import { maskText } from "../../protocol/find-secrets.ts";
 import { BoundedMap } from "../lib/bounded-map.ts";

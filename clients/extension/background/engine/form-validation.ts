@@ -1,6 +1,6 @@
 // Whether the form that a step sent was turned down: by the browser, the page or the server.
 
-import type { InvalidField } from "../../content/forms.ts";
+import type { InvalidField } from "../../content/fields/forms.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import { maskText } from "../../protocol/find-secrets.ts";
 import { clip } from "../privacy/clip.ts";

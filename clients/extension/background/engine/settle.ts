@@ -1,6 +1,6 @@
 // Waits for what a step set off, and no longer: an idle page returns at once.
 
-import type { Pulse } from "../../content/activity.ts";
+import type { Pulse } from "../../content/watch/activity.ts";
 import { sleep } from "../lib/time.ts";
 import { injectDialogShims } from "../tab/shims/dialog-shim.ts";
 import type { Tab } from "../tab/tab.ts";

@@ -1,6 +1,6 @@
 // What an agent's last steps in a tab changed, and how to take each back.
 
-import type { Field } from "../../content/fields.ts";
+import type { Field } from "../../content/fields/index.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import { BoundedMap } from "../lib/bounded-map.ts";
 import { ownedByConnection } from "../lib/connection-state.ts";

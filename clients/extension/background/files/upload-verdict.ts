@@ -1,7 +1,7 @@
 // Whether a page took the files that it was given. Many pages empty the input either way, so
 // this goes by what the page then sent and showed.
 
-import type { Remark, UploadReaction } from "../../content/upload-reaction.ts";
+import type { Remark, UploadReaction } from "../../content/fields/upload-feedback.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import { maskText } from "../../protocol/find-secrets.ts";
 import { clip } from "../privacy/clip.ts";

@@ -1,7 +1,7 @@
 // Takes out of an address what a form or a login has put into it.
 
-import { addressSecrets, type SentField } from "../../protocol/address-secrets.ts";
 import { maskShapes, maskSpans, maskText, merged } from "../../protocol/find-secrets.ts";
+import { addressSecrets, type SentField } from "../../protocol/url-secrets.ts";
 import { BoundedMap } from "../lib/bounded-map.ts";
 
 /** The mask of an address, and of evidence. */

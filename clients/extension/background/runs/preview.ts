@@ -1,6 +1,6 @@
 // What the rest of a batch would do on the page as it is now. It is for the person's eyes alone.
 
-import type { Field } from "../../content/fields.ts";
+import type { Field } from "../../content/fields/index.ts";
 import { STEP_RULES, type Step } from "../../protocol/generated.ts";
 import type { Sentence } from "../../protocol/prompts.ts";
 import type { Approval, Batch } from "../engine/batch/batch.ts";

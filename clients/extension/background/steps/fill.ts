@@ -1,6 +1,6 @@
 // fill, check and select. Each names a control and a value; the control's kind decides the rest.
 
-import type { Field } from "../../content/fields.ts";
+import type { Field } from "../../content/fields/index.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Step } from "../../protocol/generated.ts";
 import type { Batch } from "../engine/batch/batch.ts";

@@ -1,7 +1,7 @@
 // upload: to a file input, through the button that opens its picker, or onto a drop zone.
 
-import type { FileFacts } from "../../content/files.ts";
-import type { UploadReaction } from "../../content/upload-reaction.ts";
+import type { FileFacts } from "../../content/fields/upload.ts";
+import type { UploadReaction } from "../../content/fields/upload-feedback.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import { LIMITS, type Step } from "../../protocol/generated.ts";
 import type { Batch } from "../engine/batch/batch.ts";

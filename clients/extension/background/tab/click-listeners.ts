@@ -1,6 +1,6 @@
 // Finds the elements that only a script makes clickable, and tells the content script.
 
-import { HANDLER_EVENT } from "../../protocol/tree.ts";
+import { HANDLER_EVENT } from "../../protocol/page-events.ts";
 import { withTimeout } from "../lib/time.ts";
 import type { Debugger } from "./debugger.ts";
 import { type Frame, throwPageTimeout } from "./frame.ts";

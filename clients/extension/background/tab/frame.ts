@@ -1,9 +1,9 @@
 // The connection to the content script of one document.
 
 import type * as calls from "../../content/calls.ts";
+import type { Call, Notice, Reply } from "../../protocol/content-messages.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import type { ErrorCode } from "../../protocol/generated.ts";
-import type { Call, Notice, Reply } from "../../protocol/tree.ts";
 import { withTimeout } from "../lib/time.ts";
 
 type Calls = typeof calls;

@@ -1,6 +1,6 @@
 // What was masked in each document's last tree. It goes with the connection to that document.
 
-import type { SecretPlace } from "../../protocol/tree.ts";
+import type { SecretPlace } from "../../protocol/content-messages.ts";
 import type { MaskedSecret } from "../view/mask-tree.ts";
 import { closest, type TreeNode } from "../view/nodes.ts";
 import type { Frame } from "./frame.ts";

@@ -2,8 +2,8 @@
 
 import { fromBase64 } from "../../protocol/base64.ts";
 import { demandNoConsentPage } from "../../protocol/consent-page.ts";
+import type { Notice } from "../../protocol/content-messages.ts";
 import { BridgeError } from "../../protocol/errors.ts";
-import type { Notice } from "../../protocol/tree.ts";
 import { poll } from "../lib/time.ts";
 import { assertGranted, type Caller, isOpenToAgents, originOf } from "../permissions/access.ts";
 import { rememberPrivateParameters } from "../privacy/urls.ts";

@@ -1,6 +1,6 @@
 // A tab's navigations and requests, watched from an agent's first step until the tab is released.
 
-import type { Notice } from "../../protocol/tree.ts";
+import type { Notice } from "../../protocol/content-messages.ts";
 import { type GeneratedFile, recordDownloadSource } from "../files/download-attribution.ts";
 import { BoundedMap } from "../lib/bounded-map.ts";
 import { listen } from "../lib/listen.ts";

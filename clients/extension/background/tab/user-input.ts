@@ -1,7 +1,7 @@
 // The person's own keys and clicks in a tab, as far as its content scripts hear them.
 
+import type { Notice } from "../../protocol/content-messages.ts";
 import { BridgeError } from "../../protocol/errors.ts";
-import type { Notice } from "../../protocol/tree.ts";
 import { poll } from "../lib/time.ts";
 import type { Frame } from "./frame.ts";
 

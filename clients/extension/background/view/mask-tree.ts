@@ -1,12 +1,13 @@
 // Puts a mask in place of each secret in a document's tree, before anything reads that tree. So no
 // view, query, target or expectation can depend on a masked value.
 
+import type { SecretPlace } from "../../protocol/content-messages.ts";
 import { findSecrets, MASK, maskText, merged } from "../../protocol/find-secrets.ts";
 import { HIDDEN as UNSEEN, withoutMarks } from "../../protocol/hidden-text.ts";
 import { BARRIER } from "../../protocol/labelled-secrets.ts";
 import type { Span } from "../../protocol/secret-values.ts";
 import { mentionsIn } from "../../protocol/secret-words.ts";
-import { type SecretPlace, textOf } from "../../protocol/tree.ts";
+import { textOf } from "../../protocol/tree.ts";
 import { flowSecretSpans, SECRET_MASK } from "../privacy/flow-secret-mask.ts";
 import { maskUrl, URL_MASK } from "../privacy/urls.ts";
 import { closest, isField, type TreeNode } from "./nodes.ts";

@@ -1,6 +1,6 @@
 // The shape of a value: its fields and their types, with no string, number or key that is data.
 
-import { isFieldName } from "../../protocol/plain-names.ts";
+import { isFieldName } from "../../protocol/key-names.ts";
 
 const DEEPEST = 3;
 const MOST_FIELDS = 12;

@@ -2,24 +2,23 @@
 
 import { HIDDEN } from "../../protocol/hidden-text.ts";
 import { type PageNode, textOf } from "../../protocol/tree.ts";
-import { isTextInput, shadowRootOf } from "../dom.ts";
-import { idOf } from "../elements.ts";
-import { agentsFocus } from "../lent-focus.ts";
-import type { Place } from "../sight/clips.ts";
-import type { Sight } from "../sight/index.ts";
-import type { Surface } from "../sight/surface.ts";
+import { isTextInput, shadowRootOf } from "../lib/dom.ts";
+import { idOf } from "../lib/element-ids.ts";
+import type { Place } from "../visibility/clips.ts";
+import type { Sight } from "../visibility/index.ts";
+import type { Surface } from "../visibility/surface.ts";
+import { isStandby } from "./backing-fields.ts";
 import { describeControl, placeOfControl, type Tally } from "./controls.ts";
-import { isLongList, keepRow, keptRow } from "./kept-rows.ts";
+import { markValue, UnseenNames } from "./hidden-names.ts";
 import { intersection, layoutOf, overlaps, runsAcross } from "./layout.ts";
 import { isItem, RowSpan } from "./lists.ts";
-import { isDraggable, isLooseControl, wrapsOneControl } from "./loose-controls.ts";
 import { readable } from "./names.ts";
-import { isStandby } from "./originals.ts";
+import { isDraggable, isLooseControl, wrapsOneControl } from "./roleless-controls.ts";
 import { isControlRole, roleOf } from "./roles.ts";
+import { isLongList, keepRow, keptRow } from "./row-cache.ts";
 import { describeFrame, describeStructure, groupsCells, settleRole } from "./structure.ts";
 import { append, appendStyledText, appendText, type TextSetting } from "./text.ts";
 import { generatedText } from "./typography.ts";
-import { markValue, UnseenNames } from "./unseen-names.ts";
 
 const NEVER_SHOWN = new Set(
   "head script style noscript template defs title desc symbol datalist".split(" "),
@@ -71,12 +70,12 @@ export class Walk {
   };
   readonly names = new UnseenNames();
   private readonly viewport = new DOMRect(0, 0, innerWidth, innerHeight);
-  private readonly focused = agentsFocus();
   private readonly tally: Tally = { shown: 0, marked: 0, lost: 0 };
 
   constructor(
     root: Element,
     readonly sight: Sight,
+    private readonly focused: Element | null,
   ) {
     const start = { depth: 0, pointer: false, keepsSpace: false, view: this.viewport };
     this.visit(root, { ...start, surface: sight.enterAround(root) }, this.reading.nodes);

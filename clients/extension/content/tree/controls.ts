@@ -2,16 +2,16 @@
 
 import { withoutMarks } from "../../protocol/hidden-text.ts";
 import { FIELD_ROLES, type PageNode } from "../../protocol/tree.ts";
-import { shadowRootOf } from "../dom.ts";
-import { heightOf, widthOf } from "../sight/boxes.ts";
-import type { Place } from "../sight/clips.ts";
-import { parseColour } from "../sight/colours.ts";
-import type { Sight } from "../sight/index.ts";
-import type { Surface } from "../sight/surface.ts";
+import { shadowRootOf } from "../lib/dom.ts";
+import type { Place } from "../visibility/clips.ts";
+import { parseColour } from "../visibility/colours.ts";
+import type { Sight } from "../visibility/index.ts";
+import { heightOf, widthOf } from "../visibility/rects.ts";
+import type { Surface } from "../visibility/surface.ts";
 import { overlaps } from "./layout.ts";
 import { statedRowCount } from "./lists.ts";
-import { drawingOf, isMarkedActive } from "./loose-controls.ts";
 import { controlName } from "./names.ts";
+import { drawingOf, isMarkedActive } from "./roleless-controls.ts";
 import { describeState } from "./states.ts";
 
 const MOST_PARTS = 12;

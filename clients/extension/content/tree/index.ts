@@ -1,25 +1,51 @@
-import { withoutInvisible } from "../../protocol/hidden-text.ts";
-import type { DocumentTree } from "../../protocol/tree.ts";
-import { observeRoots, version } from "../activity.ts";
-import { forgetRemoved, idOf } from "../elements.ts";
-import type { Palette } from "../sight/colours.ts";
-import { indexLabels } from "./labels.ts";
-import { markLayers } from "./layers.ts";
-import { readElement } from "./read.ts";
-import { renewRecycledRows } from "./recycling.ts";
+// Reads an element as a person sees it.
 
-indexLabels();
+import { MASK } from "../../protocol/find-secrets.ts";
+import { markUnseen, withoutInvisible } from "../../protocol/hidden-text.ts";
+import { textOf } from "../../protocol/tree.ts";
+import type { Palette } from "../visibility/colours.ts";
+import { Sight } from "../visibility/index.ts";
+import { type Reading, Walk } from "./build.ts";
+import { forgetRowAround } from "./row-cache.ts";
 
 /** `backdrop` is what lies under this document, if it is in a frame. */
-export function tree(backdrop?: Palette | null): DocumentTree {
-  // Takes in the changes that the observer has yet to report.
-  version();
-  forgetRemoved();
-  const page = document.documentElement;
-  const reading = readElement(page, backdrop ?? undefined);
-  const root = { role: "page", id: idOf(page), inView: true, children: reading.nodes } as const;
-  markLayers(reading);
-  renewRecycledRows(root);
-  observeRoots(reading.shadowRoots);
-  return { root, url: location.href, title: withoutInvisible(document.title), version: version() };
+export function readElement(
+  element: Element,
+  focused: Element | null,
+  backdrop?: Palette,
+): Reading {
+  const [first, last] = walks(element, focused, backdrop);
+  // The second walk takes over rows from the first.
+  for (const walk of new Set([first, last])) walk.names.mark(shownText);
+  for (const frame of last.reading.frames)
+    frame.node.backdrop = first.sight.backdropOf(frame.element);
+  return last.reading;
+}
+
+/** In place of `innerText`, which has all that is laid out. */
+export function shownText(element: Element): string {
+  return textOf(walks(element, null)[1].reading.nodes);
+}
+
+/** Marks a selection from the first word that cannot be seen. A page can select what it hides. */
+export function markSelection(text: string): string {
+  const selection = getSelection();
+  const range = selection?.rangeCount ? selection.getRangeAt(0) : undefined;
+  const holder = range?.commonAncestorContainer;
+  const element = holder instanceof Element ? holder : holder?.parentElement;
+  // A selection in a field has no range of its own.
+  if (!range || range.collapsed || !element) return withoutInvisible(text);
+  const shown = walks(element, null)[1].names.seen();
+  const bare = (whole: string) => withoutInvisible(whole).replace(/\s/g, "").toLowerCase();
+  // A mask stands for a secret that is on show.
+  return text.split(MASK).every((part) => bare(shown).includes(bare(part)))
+    ? withoutInvisible(text)
+    : markUnseen(withoutInvisible(text), shown, 0);
+}
+
+function walks(element: Element, focused: Element | null, backdrop?: Palette): [Walk, Walk] {
+  const first = new Walk(element, new Sight(backdrop), focused);
+  const overturned = first.sight.review();
+  for (const node of overturned) forgetRowAround(node);
+  return [first, overturned.length ? new Walk(element, new Sight(backdrop), focused) : first];
 }

@@ -1,6 +1,6 @@
 // Where an element stands, and what it passes on to those inside it.
 
-import type { Surface } from "../sight/surface.ts";
+import type { Surface } from "../visibility/surface.ts";
 import { isInlineCard } from "./lists.ts";
 
 export interface Layout {

@@ -3,9 +3,9 @@
 import { computeAccessibleName } from "dom-accessibility-api";
 import { withoutInvisible } from "../../protocol/hidden-text.ts";
 import { FIELD_ROLES, type PageNode, squash, textOf } from "../../protocol/tree.ts";
-import { labelsOf } from "../dom.ts";
-import { isSecret } from "../secrets.ts";
-import { inheritedLabel, labelFor } from "./originals.ts";
+import { labelsOf } from "../lib/dom.ts";
+import { isSecret } from "../privacy/secret-fields.ts";
+import { inheritedLabel, labelFor } from "./backing-fields.ts";
 
 const FIELDS = "input, textarea, select";
 const LONGEST_NAME = 300;

@@ -2,9 +2,9 @@
 // Their numbers are then renewed, so that an old ref can never act on the wrong record.
 
 import { type PageNode, squash, textOf } from "../../protocol/tree.ts";
-import { lineage } from "../dom.ts";
-import { findElement, renumber } from "../elements.ts";
-import { isReused } from "./kept-rows.ts";
+import { lineage } from "../lib/dom.ts";
+import { findElement, renumber } from "../lib/element-ids.ts";
+import { isReused } from "./row-cache.ts";
 
 const MOST_PIECES = 40;
 const LONG_LIST = 5;

@@ -2,7 +2,7 @@
 
 import { getRole } from "dom-accessibility-api";
 import { FIELD_ROLES, LANDMARK_ROLES } from "../../protocol/tree.ts";
-import { isEditable } from "../dom.ts";
+import { isEditable } from "../lib/dom.ts";
 
 const CONTROL_ROLES = new Set([
   ...FIELD_ROLES,

@@ -2,8 +2,8 @@
 
 import { withoutInvisible } from "../../protocol/hidden-text.ts";
 import { type PageNode, squash, textOf } from "../../protocol/tree.ts";
-import { isEditable, lineage } from "../dom.ts";
-import { isSecret } from "../secrets.ts";
+import { isEditable, lineage } from "../lib/dom.ts";
+import { isSecret } from "../privacy/secret-fields.ts";
 import { isEditorRoot } from "./roles.ts";
 
 const BY_ATTRIBUTE: Record<string, Record<string, string>> = {

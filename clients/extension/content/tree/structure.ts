@@ -1,10 +1,10 @@
 // What there is to say of an element that is no control.
 
 import { type PageNode, textOf } from "../../protocol/tree.ts";
-import { placeOfFrame } from "../platform.ts";
+import { placeOfFrame } from "../lib/platform.ts";
 import { statedRowCount } from "./lists.ts";
-import { isDraggable } from "./loose-controls.ts";
 import { readable, statedName } from "./names.ts";
+import { isDraggable } from "./roleless-controls.ts";
 import { rangeValue } from "./states.ts";
 
 const LONGEST_REPEATED_CELL = 60;

@@ -1,6 +1,6 @@
 // What the steps of one call share.
 
-import type { Field } from "../../../content/fields.ts";
+import type { Field } from "../../../content/fields/index.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
 import type { Agent, Step } from "../../../protocol/generated.ts";
 import { watchDownloads } from "../../files/download-attribution.ts";

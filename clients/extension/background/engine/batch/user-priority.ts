@@ -1,7 +1,7 @@
 // A batch gives way to the person. A step that would disturb them begins only in a pause of theirs,
 // and the batch ends at their next key or click. Their cursor is put back when the batch is over.
 
-import type { Presence } from "../../../content/yielding.ts";
+import type { Presence } from "../../../content/person/turns.ts";
 import type { ErrorBody, Step } from "../../../protocol/generated.ts";
 import { poll } from "../../lib/time.ts";
 import { type Frame, ignoreFrameGone } from "../../tab/frame.ts";

@@ -1,8 +1,8 @@
 // Sends input: trusted through the debugger, synthetic where that is refused. Either way the
 // page has to confirm that it arrived.
 
-import type { Arrivals } from "../../../content/arrivals.ts";
-import type { Proof, Receipt } from "../../../content/receipt.ts";
+import type { Arrivals } from "../../../content/input/input-counts.ts";
+import type { Proof, Receipt } from "../../../content/input/receipt.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
 import {
   type AnnouncedInput,

@@ -1,7 +1,7 @@
-// The worker's side of content/leave-dialog.ts, and the part that runs in the page's own world.
+// The worker's side of content/navigation/beforeunload.ts, and the part that runs in the page's own world.
 
-import type { Departure } from "../../../content/leave-dialog.ts";
-import { LEAVE_EVENTS } from "../../../protocol/input.ts";
+import type { Departure } from "../../../content/navigation/beforeunload.ts";
+import { LEAVE_EVENTS } from "../../../protocol/page-events.ts";
 import { withTimeout } from "../../lib/time.ts";
 import { may, originOf } from "../../permissions/access.ts";
 import { accepts } from "../../tab/dialogs.ts";

@@ -4,7 +4,7 @@
 // has its opener, its name and its referrer. But Chromium raises the window for it all the same. So
 // where the window does not have the focus, we create the tab, which raises nothing.
 
-import type { Launch } from "../../../content/tab-requests.ts";
+import type { Launch } from "../../../content/navigation/tab-requests.ts";
 import { BACKGROUND_KEY } from "../../../protocol/input.ts";
 import { poll, withTimeout } from "../../lib/time.ts";
 import { disclosedUrl } from "../../permissions/access.ts";

@@ -1,6 +1,6 @@
 // Scrolls a target into view, waits until it stands still, and checks that nothing covers it.
 
-import type { Aim } from "../../../content/aim.ts";
+import type { Aim } from "../../../content/input/hit-test.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
 import type { Point } from "../../../protocol/tree.ts";
 import { poll } from "../../lib/time.ts";

@@ -1,8 +1,9 @@
 // The `screenshot` request: choose the area, capture it, hide what may not be seen, and label it.
 
+import { VEIL_HIGHLIGHT } from "../../../protocol/content-messages.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
 import { LIMITS, type Screenshot } from "../../../protocol/generated.ts";
-import { type Box, VEIL_HIGHLIGHT } from "../../../protocol/tree.ts";
+import type { Box } from "../../../protocol/tree.ts";
 import { targetOf } from "../../engine/targets/targets.ts";
 import { poll } from "../../lib/time.ts";
 import type { Caller } from "../../permissions/access.ts";

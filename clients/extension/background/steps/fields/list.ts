@@ -1,7 +1,7 @@
 // Choosing in a list that a page builds itself: open it, search or scroll it, click the option,
 // and see that the field shows it.
 
-import type { Field } from "../../../content/fields.ts";
+import type { Field } from "../../../content/fields/index.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
 import type { Batch } from "../../engine/batch/batch.ts";
 import { expectValue, fieldNow } from "../../engine/field-values.ts";

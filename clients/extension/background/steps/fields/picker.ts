@@ -1,7 +1,7 @@
 // Dates, times, colours, ranges, and sliders made of ARIA.
 
-import type { DateParts, Unit } from "../../../content/date-parts.ts";
-import type { Field } from "../../../content/fields.ts";
+import type { Field } from "../../../content/fields/index.ts";
+import type { DateParts, Unit } from "../../../content/tree/date-parts.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
 import type { Batch } from "../../engine/batch/batch.ts";
 import { awaitField, expectValue } from "../../engine/field-values.ts";

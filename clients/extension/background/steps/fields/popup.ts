@@ -1,6 +1,6 @@
 // The options of a list that a page builds itself: finding them, and showing and hiding them.
 
-import type { Field } from "../../../content/fields.ts";
+import type { Field } from "../../../content/fields/index.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
 import type { Batch } from "../../engine/batch/batch.ts";
 import { fieldNow } from "../../engine/field-values.ts";

@@ -1,6 +1,6 @@
 // The native <select>, whose list belongs to the browser and takes no input from us.
 
-import type { Field } from "../../../content/fields.ts";
+import type { Field } from "../../../content/fields/index.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
 import type { Batch } from "../../engine/batch/batch.ts";
 import { expectValue } from "../../engine/field-values.ts";

@@ -1,6 +1,6 @@
 // Text in inputs, text areas and rich editors.
 
-import type { Field } from "../../../content/fields.ts";
+import type { Field } from "../../../content/fields/index.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
 import { squash } from "../../../protocol/tree.ts";
 import type { Batch, Expectation } from "../../engine/batch/batch.ts";

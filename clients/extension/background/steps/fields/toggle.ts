@@ -1,6 +1,6 @@
 // Checkboxes, radio buttons and switches.
 
-import type { Field } from "../../../content/fields.ts";
+import type { Field } from "../../../content/fields/index.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
 import type { Batch } from "../../engine/batch/batch.ts";
 import { awaitField, dropExpectation, expectValue, fieldNow } from "../../engine/field-values.ts";

@@ -1,6 +1,6 @@
 // The ways for text to go into a field that has the focus. None of them presses Enter.
 
-import type { Field } from "../../../content/fields.ts";
+import type { Field } from "../../../content/fields/index.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
 import type { Keystroke } from "../../../protocol/input.ts";
 import type { Batch } from "../../engine/batch/batch.ts";

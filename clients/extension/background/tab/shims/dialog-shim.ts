@@ -2,7 +2,7 @@
 // with synthetic input ends, the page's dialog functions are ones that answer as the step says.
 // They also stand in where a real dialog would take the keyboard from the person.
 
-import { DIALOG_EVENTS } from "../../../protocol/input.ts";
+import { DIALOG_EVENTS } from "../../../protocol/page-events.ts";
 import { withTimeout } from "../../lib/time.ts";
 import { may, originOf } from "../../permissions/access.ts";
 import { accepts } from "../dialogs.ts";

@@ -2,7 +2,7 @@
 // into a frame of another site. So during an upload, the page's ways to open a picker announce
 // the input instead.
 
-import { CHOOSER_EVENT } from "../../../protocol/tree.ts";
+import { CHOOSER_EVENT } from "../../../protocol/page-events.ts";
 import { withTimeout } from "../../lib/time.ts";
 import type { Frame } from "../frame.ts";
 

@@ -1,7 +1,7 @@
 // A script can open a tab with no event that the content script would hear. While we are in a
 // document, the functions that do so ask the content script first, which may put the tab off.
 
-import { NEW_TAB_EVENTS } from "../../../protocol/input.ts";
+import { NEW_TAB_EVENTS } from "../../../protocol/page-events.ts";
 import type { Frame } from "../frame.ts";
 import type { Tab } from "../tab.ts";
 import { injectShim } from "./inject.ts";

@@ -1,7 +1,7 @@
 // An app changes its page by `pushState`, and draws the next one even if that was cancelled. Only an
 // exception stops it. This is placed only in a page that holds the person's unsent input.
 
-import { ROUTE_EVENTS } from "../../../protocol/input.ts";
+import { ROUTE_EVENTS } from "../../../protocol/page-events.ts";
 import type { Frame } from "../frame.ts";
 import type { Tab } from "../tab.ts";
 import { injectShim } from "./inject.ts";

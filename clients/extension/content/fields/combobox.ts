@@ -1,0 +1,188 @@
+// Comboboxes and other lists that a page builds itself.
+
+import { squash } from "../../protocol/tree.ts";
+import { pointOf } from "../input/hit-test.ts";
+import { holds, isTextInput, lineage } from "../lib/dom.ts";
+import { elementOf, findElement, idOf } from "../lib/element-ids.ts";
+import { selectInside } from "../tree/backing-fields.ts";
+import { accessibleName } from "../tree/names.ts";
+import { noteActedOn } from "../tree/recycling.ts";
+import { optionLabel } from "../tree/states.ts";
+import { findField } from "./rerendered.ts";
+import { ERROR_MARKUP } from "./validation-messages.ts";
+
+const NOT_THE_CHOICE =
+  "[role=listbox], [role=menu], [role=option], [aria-live], [role=log], label, legend";
+const OTHER_FIELDS =
+  "input, select, textarea, [contenteditable]:not([contenteditable=false]), [role=combobox]";
+const REMOVERS = ["remove", "delete"]
+  .flatMap((word) => [`[aria-label^=${word} i]`, `[title^=${word} i]`, `[class*=${word} i]`])
+  .join();
+const DEEPEST_WRAPPING = 4;
+const TALLEST_WIDGET = 150;
+const MOST_NEIGHBOURS = 50;
+
+/** The lists that a combobox says it controls. */
+export function popupsOf(id: number): number[] {
+  const element = findField(id);
+  if (!element) return [];
+  const root = element.getRootNode() as Document | ShadowRoot;
+  const popups = [element, element.closest("[role=combobox]")]
+    .flatMap((owner) =>
+      ["aria-controls", "aria-owns"].flatMap(
+        (name) => owner?.getAttribute(name)?.split(/\s+/) ?? [],
+      ),
+    )
+    .flatMap((popupId) => root.getElementById(popupId) ?? []);
+  return [...new Set(popups)].map(idOf);
+}
+
+/** What to click to open the list. Its input may be a speck that only holds the focus. */
+export function openerOf(id: number): number {
+  const element = elementOf(id);
+  if (!isTextInput(element) || pointOf(id)) return id;
+  const box = lineage(element)
+    .slice(0, DEEPEST_WRAPPING)
+    .find((at) => at.getBoundingClientRect().width > 30 && getComputedStyle(at).opacity !== "0");
+  return box ? idOf(box) : id;
+}
+
+/** Its box now shows another choice, which must not pass for a row that was recycled. */
+export function keepRefOf(id: number): void {
+  const list = findField(id);
+  if (list) noteActedOn(list);
+}
+
+/** The texts that a list shows as chosen: its value, and what else is in its box. */
+export function shownChoices(list: Element): string[] {
+  const select = selectInside(list.closest("[role=combobox]"));
+  if (select) return [...select.selectedOptions].map(optionLabel);
+  if (list.matches("[role=listbox]") && list.querySelector("[role=option]")?.checkVisibility()) {
+    const chosen = list.querySelectorAll(
+      "[role=option]:is([aria-selected=true], [aria-checked=true])",
+    );
+    return [...chosen].map((option) => accessibleName(option) || squash(option.textContent));
+  }
+  const walker = document.createTreeWalker(boxAround(list), NodeFilter.SHOW_TEXT);
+  const pieces = [];
+  while (walker.nextNode()) {
+    const parent = walker.currentNode.parentElement;
+    const apart = parent?.closest(NOT_THE_CHOICE);
+    if (parent?.checkVisibility() && (!apart || apart.contains(list)))
+      pieces.push(walker.currentNode.textContent ?? "");
+  }
+  const texts = [isTextInput(list) ? list.value : "", ...pieces];
+  const listed = texts.flatMap((text) => text.split(/[,;] /));
+  return [...new Set([...texts, ...listed, pieces.join(" ")].map(squash))].filter(Boolean);
+}
+
+/** Each text between a field and the fields around it, apart from suggestions and errors. */
+export function textsBeside(field: Element): string[] {
+  const texts: string[] = [];
+  const add = (node: Node) => {
+    if (node instanceof Text) texts.push(squash(node.data.replace(/[×✕✖]/g, "")));
+    else if (node instanceof Element && mayBeChip(node)) node.childNodes.forEach(add);
+  };
+  for (const at of lineage(field).slice(0, DEEPEST_WRAPPING)) {
+    if (at.matches("form, body, main, dialog, tr, [role=row]")) break;
+    let metField = false;
+    for (const side of ["previousSibling", "nextSibling"] as const) {
+      let node = at[side];
+      for (let count = 0; node && count < MOST_NEIGHBOURS; count++, node = node[side]) {
+        if (node instanceof Element && showsField(node)) {
+          metField = true;
+          break;
+        }
+        add(node);
+      }
+    }
+    if (metField) break;
+  }
+  return texts.filter(Boolean);
+}
+
+function mayBeChip(element: Element): boolean {
+  const others = `${ERROR_MARKUP}, [role=alert], [role=menu], [role=option]:not([aria-selected=true])`;
+  return !element.matches(others) && element.checkVisibility();
+}
+
+function showsField(element: Element): boolean {
+  return [element, ...element.querySelectorAll(OTHER_FIELDS)].some(
+    (part) => part.matches(OTHER_FIELDS) && part.checkVisibility({ opacityProperty: true }),
+  );
+}
+
+export interface Chip {
+  text: string;
+  remover: number;
+  /** The same for the chips of one list. */
+  look: string;
+}
+
+/** The texts in a list's box that have a button to remove them. */
+export function chipsOf(id: number): Chip[] {
+  const list = findField(id);
+  if (!list) return [];
+  const textOf = (at: Element) => squash(at.textContent.replace(/[×✕✖]/g, ""));
+  return [...boxAround(list).querySelectorAll(REMOVERS)].flatMap((remover) => {
+    const chip = remover.parentElement;
+    const words = textOf(remover);
+    if (!chip || holds(chip, list) || !remover.checkVisibility()) return [];
+    // Its words may be for screen readers. Any others show that it does something else.
+    if (words && !/^(remove|delete)( item)?$/i.test(words)) return [];
+    const text = squash(textOf(chip).replace(words, ""));
+    const look = `${chip.localName} ${chip.classList[0] ?? ""}`;
+    return text ? { text, remover: idOf(remover), look } : [];
+  });
+}
+
+/** The widget: the largest low wrapper that holds no other field and no other cell. */
+function boxAround(element: Element): Element {
+  let box = element;
+  for (const parent of lineage(element).slice(1, DEEPEST_WRAPPING + 1)) {
+    const holdsOther = [...parent.querySelectorAll(OTHER_FIELDS)].some(
+      (other) =>
+        !holds(element, other) &&
+        !holds(other, element) &&
+        other.getAttribute("aria-hidden") !== "true" &&
+        other.checkVisibility({ opacityProperty: true }),
+    );
+    const isLayout = parent.matches("form, body, main, dialog, tr, [role=row]");
+    if (holdsOther || isLayout || parent.getBoundingClientRect().height > TALLEST_WIDGET) break;
+    box = parent;
+  }
+  return box;
+}
+
+/**
+ * Scrolls a list that leaves options out: to its start on the first call, and on from there.
+ * Gives whether it moved.
+ */
+export function revealMoreOptions(optionIds: number[], fromStart: boolean): boolean {
+  const options = optionIds.flatMap((id) => findElement(id) ?? []);
+  const [first] = options;
+  const scroller =
+    first &&
+    lineage(first)
+      .slice(1, 8)
+      .find(
+        (at) =>
+          at.scrollHeight > at.clientHeight + 1 &&
+          getComputedStyle(at).overflowY !== "visible" &&
+          !at.matches("html, body"),
+      );
+  if (!scroller) return false;
+  const rects = options.map((option) => option.getBoundingClientRect());
+  const bottom = Math.max(...rects.map((rect) => rect.bottom));
+  const span = bottom - Math.min(...rects.map((rect) => rect.top));
+  if (scroller.scrollHeight - span < scroller.clientHeight / 4) return false;
+  const { scrollTop } = scroller;
+  const next =
+    scrollTop +
+    Math.max(scroller.clientHeight * 0.8, bottom - scroller.getBoundingClientRect().top - 8);
+  scroller.scrollTo({ top: fromStart && scrollTop ? 0 : next, behavior: "instant" });
+  if (scroller.scrollTop === scrollTop) return false;
+  // A hidden tab paints no frame, so the browser would hold this event back.
+  scroller.dispatchEvent(new Event("scroll"));
+  return true;
+}

@@ -1,0 +1,266 @@
+// Reads and prepares fields. The worker decides what to do, and judges the outcome.
+
+import { BridgeError } from "../../protocol/errors.ts";
+import { maskText } from "../../protocol/find-secrets.ts";
+import { dropFocus, focusOn } from "../input/focus.ts";
+import {
+  focusedElement,
+  holds,
+  isEditable,
+  isFrame,
+  isTextInput,
+  shadowRootOf,
+} from "../lib/dom.ts";
+import { elementOf, idOf } from "../lib/element-ids.ts";
+import { focusOwnFrame } from "../lib/platform.ts";
+import { isSecret, markSecret } from "../privacy/secret-fields.ts";
+import { selectInside } from "../tree/backing-fields.ts";
+import { type DateParts, datePartsOf, isoValueOf, mapParts } from "../tree/date-parts.ts";
+import { noteActedOn } from "../tree/recycling.ts";
+import { roleOf } from "../tree/roles.ts";
+import { isDisabled, optionLabel, shownValue } from "../tree/states.ts";
+import { shownChoices, textsBeside } from "./combobox.ts";
+import { findField, rememberField } from "./rerendered.ts";
+import { boxesFrom, codeFrom } from "./split-inputs.ts";
+
+/** How a control takes a value. A `picker` is a date, time, colour or range input. */
+export type FieldKind =
+  "text" | "rich" | "picker" | "select" | "toggle" | "list" | "slider" | "file" | "none";
+
+export interface Field {
+  id: number;
+  kind: FieldKind;
+  type: string;
+  /** For the worker to compare. It must not pass it on when `secret` is set. */
+  value: string;
+  secret: boolean;
+  disabled: boolean;
+  readonly: boolean;
+  invalid: boolean;
+  multiline: boolean;
+  /** It offers suggestions, which would close if it lost the focus. */
+  suggests: boolean;
+  isCombobox: boolean;
+  /** Its text is only for searching its options. */
+  onlySearches: boolean;
+  inForm: boolean;
+  /** It is for searching the site, so its suggestions lead away rather than fill it. */
+  searchesSite: boolean;
+  focusable: boolean;
+  maxLength?: number;
+  /** The text of the whole row, where the field is one box of a code. */
+  acrossBoxes?: string;
+  /** Undefined also for a checkbox that is mixed. */
+  checked?: boolean;
+  expanded?: boolean;
+  /** What a list that the page builds shows as chosen, among other texts beside it. */
+  choices?: string[];
+  /** Where the chips of a field for tags or recipients would be. */
+  textsBeside?: string[];
+  /** Where a date or a time is spread over spin buttons. A range has two. */
+  dateParts?: DateParts<number>[];
+  range?: { min: number; max: number };
+  options?: { label: string; value: string; selected: boolean; disabled: boolean }[];
+  multiple?: boolean;
+}
+
+export const FIELDS =
+  "input:not([type=hidden]), select, textarea, [contenteditable]:not([contenteditable=false])";
+
+// It has a calendar or a clock rather than options, and takes its text only when it is left.
+const OPENS_A_PICKER =
+  "input[aria-haspopup=dialog]:not([readonly], [aria-autocomplete=list], [aria-autocomplete=both])";
+
+/** From now on, the field counts as a password field. */
+export function keepSecret(id: number): void {
+  markSecret(fieldIn(elementOf(id)));
+}
+
+export function inspect(id: number): Field {
+  const element = fieldIn(elementOf(id));
+  const input = element as HTMLInputElement;
+  const kind = kindOf(element);
+  const isCombobox = !!element.closest("[role=combobox]") && !element.matches(OPENS_A_PICKER);
+  const field: Field = {
+    id: idOf(element),
+    kind,
+    type: element instanceof HTMLInputElement ? element.type : element.localName,
+    value: kind === "none" ? "" : shownValue(element),
+    secret: isSecret(element),
+    disabled: isDisabled(element),
+    readonly:
+      input.readOnly === true ||
+      element.matches("[aria-readonly=true], [role=textbox][contenteditable=false]"),
+    invalid: element.ariaInvalid === "true",
+    multiline: kind === "rich" || element instanceof HTMLTextAreaElement,
+    suggests:
+      element.matches(
+        "[aria-autocomplete]:not([aria-autocomplete=none]), [type=search], [class*=autocomplete i]",
+      ) || isCombobox,
+    isCombobox,
+    onlySearches: !!selectInside(element.closest("[role=combobox]")),
+    inForm: !!input.form,
+    searchesSite: element.matches("[name=q], :is(search, [role=search]) [type=search]"),
+    focusable: input.tabIndex >= 0,
+  };
+  rememberField(element);
+  const ends = datePartsOf(element);
+  if (ends) {
+    const [parts = {}] = ends;
+    const dateParts = ends.map((end) => mapParts(end, idOf));
+    const invalid = !!(parts.day ?? parts.hour)?.closest("[aria-invalid=true]");
+    const type = parts.year && parts.hour ? "datetime-local" : parts.year ? "date" : "time";
+    return { ...field, kind: "picker", type, value: isoValueOf(ends), dateParts, invalid };
+  }
+  const expanded = element.closest("[role=combobox][aria-expanded]") ?? element;
+  if (expanded.ariaExpanded) field.expanded = expanded.ariaExpanded === "true";
+  if (input.maxLength > 0) field.maxLength = input.maxLength;
+  const boxes = kind === "text" ? boxesFrom(element) : [];
+  if (boxes.length) field.acrossBoxes = boxes.map((box) => box.value).join("");
+  if (/text|list|none/.test(kind))
+    field.choices = shownChoices(element).map((choice) => maskText(choice));
+  if (kind === "text" || element.ariaMultiLine === "false")
+    field.textsBeside = textsBeside(element);
+  if (kind === "slider" && element.ariaValueMin && element.ariaValueMax)
+    field.range = { min: Number(element.ariaValueMin), max: Number(element.ariaValueMax) };
+  if (kind === "toggle") field.checked = isChecked(element);
+  if (element instanceof HTMLSelectElement) {
+    field.multiple = element.multiple;
+    field.options = [...element.options].map((option) => ({
+      label: maskText(optionLabel(option)),
+      value: option.value,
+      selected: option.selected,
+      disabled: option.matches(":disabled"),
+    }));
+  }
+  return field;
+}
+
+export function inspectIfPresent(id: number): Field | undefined {
+  const element = findField(id);
+  return element && inspect(idOf(element));
+}
+
+/** A label, or a wrapper around exactly one field or one code in boxes, stands for that field. */
+function fieldIn(element: Element): Element {
+  if (element instanceof HTMLLabelElement && element.control) return element.control;
+  if (isEditable(element)) return element.closest("[contenteditable]") ?? element;
+  if (datePartsOf(element)) return element;
+  if (element.matches(FIELDS) || !/^(none|list)$/.test(kindOf(element))) return element;
+  const inner = [...(shadowRootOf(element) ?? element).querySelectorAll(FIELDS)];
+  const [only] = inner;
+  const isOne = inner.length === 1 || (inner.length > 1 && codeFrom(only).length === inner.length);
+  const isWrapper = isOne && !element.matches("form, body, html, [role=listbox]");
+  return only && isWrapper && only.getAttribute("aria-hidden") !== "true" ? only : element;
+}
+
+function kindOf(element: Element): FieldKind {
+  if (isTextInput(element)) return "text";
+  if (element instanceof HTMLSelectElement) return "select";
+  if (isEditable(element)) return "rich";
+  if (element.matches("input[type=file]")) return "file";
+  if (
+    element instanceof HTMLInputElement &&
+    /date|time|month|week|color|range/.test(element.type)
+  ) {
+    return "picker";
+  }
+  const role = roleOf(element, element.localName) ?? "";
+  if (/checkbox|radio$|switch/.test(role) || element.matches("[aria-pressed], [aria-checked]"))
+    return "toggle";
+  if (role === "slider" || role === "spinbutton") return "slider";
+  return /combobox|listbox|radiogroup/.test(role) || element.hasAttribute("aria-haspopup")
+    ? "list"
+    : "none";
+}
+
+function isChecked(element: Element): boolean | undefined {
+  if (element.matches("[type=checkbox]:indeterminate, [aria-checked=mixed]")) return undefined;
+  if (element instanceof HTMLInputElement && /checkbox|radio/.test(element.type))
+    return element.checked;
+  return element.matches("[aria-checked=true], [aria-pressed=true]");
+}
+
+/** Gives whether the element had the focus already. */
+export function focus(id: number): boolean {
+  const element = elementOf(id) as HTMLElement;
+  const hasFocus = () => {
+    const focused = focusedElement();
+    return !!focused && holds(element, focused);
+  };
+  const had = hasFocus();
+  focusOwnFrame();
+  focusOn(element);
+  if (!hasFocus())
+    focusOn(element.querySelector<HTMLElement>(`${FIELDS}, [tabindex], button, a[href]`));
+  if (!hasFocus()) {
+    throw new BridgeError(
+      "target_obscured",
+      "The target does not take the focus. Click it first, or close what holds the focus.",
+    );
+  }
+  return had;
+}
+
+export function blur(id: number): void {
+  if (findField(id) === focusedElement()) dropFocus();
+}
+
+export function focused(): { id: number; isFrame: boolean } | undefined {
+  const element = focusedElement();
+  return element ? { id: idOf(element), isFrame: isFrame(element) } : undefined;
+}
+
+/** A picker has no text to type into, so its value is set as the browser's own picker would. */
+export function setValue(id: number, value: string): void {
+  const input = elementOf(id) as HTMLInputElement;
+  focusOn(input);
+  announceChange(input, () => {
+    input.value = value;
+  });
+  blur(id);
+}
+
+/** What the browser makes of a value for this input: empty if it is none of its type. */
+export function sanitized(id: number, value: string): string {
+  const trial = elementOf(id).cloneNode() as HTMLInputElement;
+  trial.value = value;
+  return trial.value;
+}
+
+export function chooseOptions(id: number, indexes: number[]): void {
+  const select = elementOf(id) as HTMLSelectElement;
+  announceChange(select, () => {
+    for (const option of select.options) option.selected = indexes.includes(option.index);
+  });
+}
+
+export function announceChange(field: Element, change: () => void): void {
+  noteActedOn(field);
+  change();
+  field.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  field.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
+export function isDisabledById(id: number): boolean {
+  return isDisabled(elementOf(id));
+}
+
+/** The radio button that a click on this one would uncheck. */
+export function checkedRival(id: number): number | undefined {
+  const radio = elementOf(id);
+  const scope =
+    radio instanceof HTMLInputElement
+      ? (radio.getRootNode() as ParentNode)
+      : radio.closest("[role=radiogroup], [role=group], [role=menu]");
+  const rival = [
+    ...(scope?.querySelectorAll<HTMLInputElement>(
+      "input[type=radio]:checked, [role$=radio][aria-checked=true]",
+    ) ?? []),
+  ].find(
+    (other) =>
+      !(radio instanceof HTMLInputElement) ||
+      (!!radio.name && other.name === radio.name && other.form === radio.form),
+  );
+  return rival && idOf(rival);
+}

@@ -1,0 +1,60 @@
+// A page may answer a value by drawing the field anew. The new element then has to hold it.
+
+import { findElement, idOf } from "../lib/element-ids.ts";
+import { accessibleName } from "../tree/names.ts";
+
+const MOST_REMEMBERED = 200;
+const MOST_COMPARED = 50;
+
+interface Likeness {
+  element: WeakRef<Element>;
+  root: WeakRef<ParentNode>;
+  markup: string;
+  name: string;
+  hadTwins: boolean;
+}
+
+const likenesses = new Map<number, Likeness>();
+
+export function rememberField(element: Element): void {
+  const id = idOf(element);
+  if (likenesses.has(id)) return;
+  const root = element.getRootNode() as ParentNode;
+  const [markup, name] = [markupOf(element), accessibleName(element)];
+  likenesses.set(id, {
+    element: new WeakRef(element),
+    root: new WeakRef(root),
+    markup,
+    name,
+    hadTwins: fieldsLike(root, markup, name).length !== 1,
+  });
+  if (likenesses.size > MOST_REMEMBERED) likenesses.delete(likenesses.keys().next().value ?? 0);
+}
+
+/** The field, or the one that unmistakably took its place. */
+export function findField(id: number): Element | undefined {
+  const [element, likeness] = [findElement(id), likenesses.get(id)];
+  if (element || !likeness) return element;
+  // A combobox whose choice changed can be taken for a recycled row, and get a new number.
+  const same = likeness.element.deref();
+  if (same?.isConnected && same.matches("[role=combobox]")) return same;
+  const root = likeness.root.deref();
+  if (!root?.isConnected || likeness.hadTwins) return undefined;
+  const [only, ...others] = fieldsLike(root, likeness.markup, likeness.name);
+  return others.length ? undefined : only;
+}
+
+function markupOf(field: Element): string {
+  const value = field.matches("[type=checkbox], [type=radio]") && field.getAttribute("value");
+  const attributes = ["type", "role", "name"].map((name) => field.getAttribute(name));
+  return [field.localName, ...attributes, value].join();
+}
+
+function fieldsLike(root: ParentNode, markup: string, name: string): Element[] {
+  const [tag = ""] = markup.split(",");
+  const alike = [...root.querySelectorAll(CSS.escape(tag))].filter(
+    (other) => markupOf(other) === markup,
+  );
+  if (alike.length > MOST_COMPARED) return [];
+  return alike.filter((other) => other.checkVisibility() && accessibleName(other) === name);
+}

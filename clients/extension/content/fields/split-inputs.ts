@@ -1,0 +1,42 @@
+// A code or a number that is spread over a row of small inputs, which hand the focus on.
+
+import { focusedElement, holds, isTextInput, lineage } from "../lib/dom.ts";
+import { findField } from "./rerendered.ts";
+
+const MOST_CHARACTERS = 6;
+const WIDEST = 80;
+
+/** This input and the boxes after it. Empty unless it is in such a row. */
+export function boxesFrom(first: Element | undefined): HTMLInputElement[] {
+  if (!(first instanceof HTMLInputElement) || !isBox(first)) return [];
+  const row = lineage(first)
+    .slice(1, 5)
+    .find((at) => at.querySelectorAll("input").length > 1);
+  const inputs = [...(row?.querySelectorAll("input") ?? [])].filter(isTextInput);
+  const rest = inputs.slice(inputs.indexOf(first));
+  const { top, bottom } = first.getBoundingClientRect();
+  const end = rest.findIndex((input) => {
+    const rect = input.getBoundingClientRect();
+    return !isBox(input) || rect.top >= bottom || rect.bottom <= top;
+  });
+  const boxes = end < 0 ? rest : rest.slice(0, end);
+  return boxes.length > 1 ? boxes : [];
+}
+
+/** The same, where each box takes one character. The first may take more, for pasting. */
+export function codeFrom(first: Element | undefined): HTMLInputElement[] {
+  const boxes = boxesFrom(first);
+  return boxes.slice(1).every((box) => box.maxLength === 1) ? boxes : [];
+}
+
+function isBox(input: HTMLInputElement): boolean {
+  return input.maxLength > 0 ? input.maxLength <= MOST_CHARACTERS : input.offsetWidth <= WIDEST;
+}
+
+/** Where the next key would go, as seen from the field that is typed into. */
+export function caretPlace(id: number): "field" | "next box" | "elsewhere" {
+  const [field, focused] = [findField(id), focusedElement()];
+  if (!field || !focused) return "elsewhere";
+  if (holds(field, focused)) return "field";
+  return boxesFrom(field).some((box) => box === focused) ? "next box" : "elsewhere";
+}

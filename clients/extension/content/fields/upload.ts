@@ -1,0 +1,161 @@
+// Gives files to the page: through a file input, or by a drop.
+
+import { fromBase64 } from "../../protocol/base64.ts";
+import { BridgeError } from "../../protocol/errors.ts";
+import { CHOOSER_EVENT } from "../../protocol/page-events.ts";
+import { linkSignal } from "../lib/connection.ts";
+import { allElements, centreOf, elementAt, holds, parentOf, shadowRootOf } from "../lib/dom.ts";
+import { elementOf } from "../lib/element-ids.ts";
+import { asPageSees } from "../lib/platform.ts";
+import { announceChange } from "./index.ts";
+import { reactionTo, rememberShown, type UploadReaction } from "./upload-feedback.ts";
+
+export interface FileFacts {
+  name: string;
+  mimeType: string;
+}
+
+let parts: Uint8Array<ArrayBuffer>[][] = [];
+/** The input that gets the files. */
+let chosen: HTMLInputElement | undefined;
+let catching = new AbortController();
+
+/** Starts an upload, and catches the file input whose picker a click would open. */
+export function beginUpload(): void {
+  endUpload();
+  catching = new AbortController();
+  const options = { capture: true, signal: AbortSignal.any([catching.signal, linkSignal()]) };
+  const take = (event: Event) => {
+    const input = [event.composedPath()[0], (event as FocusEvent).relatedTarget].find(isFileInput);
+    if (!input) return;
+    chosen = input;
+    event.preventDefault();
+  };
+  // From outside, a closed shadow root does not tell which of its elements was clicked.
+  for (const root of [window, ...allElements().flatMap((element) => shadowRootOf(element) ?? [])]) {
+    root.addEventListener("click", take, options);
+    root.addEventListener(CHOOSER_EVENT, take, options);
+  }
+}
+
+export function endUpload(): void {
+  catching.abort();
+  parts = [];
+  chosen = undefined;
+}
+
+export function addFilePart(file: number, base64: string): void {
+  parts[file] ??= [];
+  parts[file].push(fromBase64(base64));
+}
+
+export function hasFileInput(): boolean {
+  return chosen !== undefined;
+}
+
+/** Takes the element itself, or else the one file input inside it. Gives whether there is one. */
+export function chooseInputIn(id: number): boolean {
+  const element = elementOf(id);
+  chosen = isFileInput(element) ? element : onlyInputIn(element);
+  return hasFileInput();
+}
+
+/** Takes the one hidden file input beside the element. A visible one is a control of its own. */
+export function chooseInputBeside(id: number): boolean {
+  const parent = parentOf(elementOf(id));
+  const input = parent && parent !== document.body ? onlyInputIn(parent) : undefined;
+  const isOnShow = input?.checkVisibility({ opacityProperty: true }) && input.offsetWidth > 1;
+  chosen = isOnShow ? undefined : input;
+  return hasFileInput();
+}
+
+/** Whether a click on the element would send its form or follow a link, which nobody asked for. */
+export function clickWouldLeave(id: number): boolean {
+  const control = elementOf(id).closest<HTMLButtonElement>("a[href], button, input");
+  if (control instanceof HTMLAnchorElement)
+    return !/^(#|javascript:|$)/i.test(control.getAttribute("href") ?? "");
+  return !!control?.form && /^(submit|image|reset)$/.test(control.type);
+}
+
+export function giveFiles(files: FileFacts[]): void {
+  const input = chosen;
+  if (!input) throw new BridgeError("target_not_found", "No file picker opened.");
+  if (input.matches(":disabled"))
+    throw new BridgeError("target_disabled", "The file input is disabled.");
+  if (files.length > 1 && !input.multiple)
+    throw new BridgeError("value_not_kept", "This input takes one file at a time.");
+  if (!files.every((file) => accepts(input.accept, file))) {
+    const kinds = input.accept.slice(0, 100);
+    throw new BridgeError("value_not_kept", `This input accepts only ${kinds}.`);
+  }
+  rememberShown();
+  announceChange(input, () => {
+    input.files = transferOf(files).files;
+  });
+}
+
+/** Gives whether the page took the drop. */
+export function dropFiles(id: number, files: FileFacts[]): boolean {
+  const target = elementOf(id);
+  const point = centreOf(target.getBoundingClientRect());
+  // The listener may be on something inside the target, where a person's drop would land.
+  const hit = elementAt(point);
+  const zone = hit && holds(target, hit) ? hit : target;
+  const dataTransfer = transferOf(files);
+  const init = { dataTransfer, clientX: point.x, clientY: point.y };
+  const isTaken = (type: string) =>
+    !zone.dispatchEvent(
+      new DragEvent(type, { ...init, bubbles: true, cancelable: true, composed: true }),
+    );
+  rememberShown();
+  isTaken("dragenter");
+  // An editor takes drops without saying so first.
+  const isWelcome = isTaken("dragover") || (zone as HTMLElement).isContentEditable;
+  if (isWelcome) return isTaken("drop");
+  isTaken("dragleave");
+  return false;
+}
+
+export function uploadReaction(): UploadReaction {
+  return reactionTo(chosen);
+}
+
+function isFileInput(element: unknown): element is HTMLInputElement {
+  return element instanceof HTMLInputElement && element.type === "file";
+}
+
+function onlyInputIn(element: Element): HTMLInputElement | undefined {
+  const inputs = allElements(element).filter(isFileInput);
+  return inputs.length === 1 ? inputs[0] : undefined;
+}
+
+function transferOf(files: FileFacts[]): DataTransfer {
+  const transfer = new DataTransfer();
+  for (const [index, { name, mimeType }] of files.entries()) {
+    asPageSees(transfer).items.add(new File(parts[index] ?? [], name, { type: mimeType }));
+  }
+  return transfer;
+}
+
+function accepts(accept: string, { name, mimeType }: FileFacts): boolean {
+  // The browser ignores an entry that is neither an ending nor a type.
+  const wanted = accept
+    .toLowerCase()
+    .split(",")
+    .map((kind) => kind.trim())
+    .filter((kind) => /^\.|\//.test(kind));
+  const fits = (kind: string) =>
+    kind.startsWith(".")
+      ? name.toLowerCase().endsWith(kind)
+      : kind === "*/*" || mimeType.startsWith(kind.replace("*", ""));
+  return !wanted.length || wanted.some(fits);
+}
+
+/** What the input at or in the element takes. Behind a button, that is not known before its click. */
+export function fileRules(id: number): { accept: string; multiple: boolean } {
+  const element = elementOf(id);
+  const input = element instanceof HTMLInputElement ? element : element.querySelector("input");
+  return input?.type === "file"
+    ? { accept: input.accept, multiple: input.multiple }
+    : { accept: "", multiple: true };
+}

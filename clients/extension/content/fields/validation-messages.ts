@@ -1,0 +1,112 @@
+// The messages that a page's own script shows beside the fields that it turns down.
+
+import { holds, lineage } from "../lib/dom.ts";
+import { shownText } from "../tree/index.ts";
+
+export interface Complaint {
+  field: Element;
+  message: Element;
+  text: string;
+  /** Its markup calls it an error. Otherwise it is only red. */
+  isMarked: boolean;
+}
+
+export const ERROR_MARKUP =
+  "[class*=error i], [class*=invalid i], [class*=danger i], [id*=error i]";
+const OBJECTS = /required|invalid|must|wrong|incorrect|fail|error|already|please|\bnot\b|n['’]t/i;
+const CONFIRMS = /thank|success|\b(saved|sent|added|updated)\b/i;
+const LONGEST_MESSAGE = 300;
+
+/** The value that each field had when it was last turned down, and what was said of it. */
+const turnedDown = new WeakMap<Element, { value: string; text: string }>();
+
+/** Tells the messages that answer one try at sending a form from those that were just there. */
+export class Complaints {
+  private readonly before: Complaint[];
+  private readonly pageText = document.body.innerText;
+  private readonly rewritten = new Set<Node>();
+
+  constructor(form: Element, fields: Element[], signal: AbortSignal) {
+    this.before = complaintsIn(form, fields);
+    const observer = new MutationObserver((records) => {
+      for (const { target } of records) this.rewritten.add(target);
+    });
+    observer.observe(form, { subtree: true, childList: true });
+    signal.addEventListener("abort", () => observer.disconnect());
+  }
+
+  get isPageTextTheSame(): boolean {
+    return document.body.innerText === this.pageText;
+  }
+
+  /** `maybeSent`: a request went out, or the form was emptied. */
+  standing(form: Element, fields: Element[], maybeSent: boolean): Complaint[] {
+    const isOld = ({ field, text }: Complaint) =>
+      this.before.some(
+        (old) => old.text === text && (old.field === field || !old.field.isConnected),
+      );
+    const suspects = complaintsIn(form, fields).filter(
+      (each) =>
+        each.isMarked ||
+        turnedDown.get(each.field)?.text === each.text ||
+        (!isOld(each) && (!maybeSent || OBJECTS.test(each.text))),
+    );
+    const answersThisTry = (complaint: Complaint) => {
+      if (!isOld(complaint) || this.rewritten.has(complaint.message)) return true;
+      // Some pages leave an old message up after a success, so one sign alone is too little.
+      const signsOfRefusal = [
+        !maybeSent,
+        this.isPageTextTheSame,
+        turnedDown.get(complaint.field)?.value === valueIn(complaint.field),
+      ];
+      return signsOfRefusal.filter(Boolean).length >= 2;
+    };
+    if (!suspects.some(answersThisTry)) return [];
+    for (const { field, text } of suspects) turnedDown.set(field, { value: valueIn(field), text });
+    return suspects;
+  }
+}
+
+function valueIn(field: Element): string {
+  const { value, checked } = field as HTMLInputElement;
+  return `${checked} ${value}`;
+}
+
+function complaintsIn(form: Element, fields: Element[]): Complaint[] {
+  return [...form.querySelectorAll("*")].flatMap((message) => {
+    const hasWords = [...message.childNodes].some(
+      (node) => node instanceof Text && /\p{L}/u.test(node.data),
+    );
+    if (!hasWords || message.closest("a, button, select, textarea, [role=button]")) return [];
+    if (!message.checkVisibility({ opacityProperty: true, visibilityProperty: true })) return [];
+    const marked = message.closest(ERROR_MARKUP);
+    const isMarked = !!marked && !fields.some((field) => holds(marked, field));
+    const [red = 0, green = 0, blue = 0] =
+      getComputedStyle(message)
+        .color.match(/[\d.]+/g)
+        ?.map(Number) ?? [];
+    const isRed = red > 130 && red > 2 * Math.max(green, blue);
+    const isGreen = green > red + 40 && green > blue;
+    if (!(isMarked ? !isGreen : isRed)) return [];
+    const text = shownText(message);
+    if (!text || text.length > LONGEST_MESSAGE || (CONFIRMS.test(text) && !OBJECTS.test(text)))
+      return [];
+    const field = fieldBeside(message, fields);
+    return field ? { field, message, text, isMarked } : [];
+  });
+}
+
+/** In the smallest wrapper that has fields: the last one before the message, else the first. */
+function fieldBeside(message: Element, fields: Element[]): Element | undefined {
+  for (const wrapper of lineage(message)) {
+    const inside = fields.filter((field) => holds(wrapper, field));
+    const precedes = (field: Element) =>
+      lineage(field).some(
+        (at) =>
+          at.getRootNode() === message.getRootNode() &&
+          at.compareDocumentPosition(message) === Node.DOCUMENT_POSITION_FOLLOWING,
+      );
+    if (inside.length) return inside.findLast(precedes) ?? inside[0];
+  }
+  return undefined;
+}

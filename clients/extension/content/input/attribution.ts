@@ -1,0 +1,182 @@
+// Tells the person's input from ours. The debugger's events are trusted too, so ours are known by
+// what the worker sent: a pointer event carries a mark, and a key or a text is announced first.
+// The events that the browser derives from one of those belong to whoever caused it.
+
+import type { Notice } from "../../protocol/content-messages.ts";
+import { type AnnouncedInput, type Keystroke, POINTER_MARK } from "../../protocol/input.ts";
+import { notify } from "../lib/connection.ts";
+
+const REPORTED = ["keydown", "beforeinput", "input", "paste", "drop", "pointerdown"];
+const UNREPORTED = [
+  ...["pointermove", "pointerup", "mousedown", "mouseup", "click", "dblclick", "auxclick"],
+  ...["contextmenu", "dragstart", "keypress", "keyup"],
+];
+// These take their value in a window of the browser's, which sends the page no key or click.
+const HAS_PICKER =
+  "select, input:is([type=file], [type=color], [type^=date], [type=time], [type=month], [type=week])";
+
+const POINTING_MS = 3000;
+
+const fromPerson = new WeakSet<Event>();
+const listeners = new Set<(event: Event) => void>();
+
+let announcedKeys: { key: string; code: string }[] = [];
+let announcedTexts: string[] = [];
+/** Our key that is down, and whether our button is. */
+let heldKey: string | undefined;
+let isButtonHeld = false;
+let isInCall = false;
+let pointedAt = 0;
+let notice: Extract<Notice, { notice: "input" }> = { notice: "input" };
+/** The person's `beforeinput` has come, and its `input` has not. */
+let isEditAnnounced = false;
+let lastActor: "person" | "agent" | undefined;
+
+/** Call before anything else listens, so that `isFromPerson` is known to every listener. */
+export function watchPersonInput(signal: AbortSignal): void {
+  endGesture();
+  lastActor = undefined;
+  for (const type of [...REPORTED, ...UNREPORTED])
+    addEventListener(type, hear, { capture: true, signal });
+}
+
+/** For each trusted keydown, beforeinput, input, paste, drop and pointerdown of the person's. */
+export function onPersonInput(listener: (event: Event) => void, signal: AbortSignal): void {
+  if (signal.aborted) return;
+  listeners.add(listener);
+  signal.addEventListener("abort", () => listeners.delete(listener));
+}
+
+export function isFromPerson(event: Event): boolean {
+  return fromPerson.has(event);
+}
+
+/** Their pointer is moving over this document, so a click of theirs may be next. */
+export function isPersonPointing(): boolean {
+  return Date.now() - pointedAt < POINTING_MS;
+}
+
+/** A modifier alone is how the person leaves for another tab or application. */
+export function isLoneModifier(event: Event): boolean {
+  return event instanceof KeyboardEvent && /^(Alt|AltGraph|Control|Meta|Shift)$/.test(event.key);
+}
+
+/** For a listener: this input was meant for another frame, and the worker is to take it there. */
+export function markStray(stroke: Keystroke | undefined): void {
+  notice.stray = { stroke };
+}
+
+export function announceInput(input: AnnouncedInput): void {
+  if ("text" in input) announcedTexts.push(input.text);
+  else announcedKeys.push(input);
+}
+
+/** What was announced and has not come by now will not come. */
+export function endGesture(): void {
+  [announcedKeys, announcedTexts, heldKey, isButtonHeld] = [[], [], undefined, false];
+}
+
+/** The browser marks some events as trusted that a script caused, such as those of `execCommand`. */
+export function asAgent<T>(call: () => T): T {
+  const wasInCall = isInCall;
+  isInCall = true;
+  try {
+    return call();
+  } finally {
+    isInCall = wasInCall;
+  }
+}
+
+/** What the page's own scripts edit from now on is a reaction to the agent. */
+export function noteAgentActs(): void {
+  lastActor = "agent";
+}
+
+function hear(event: Event): void {
+  if (!event.isTrusted || isInCall || !isPersons(event)) return;
+  fromPerson.add(event);
+  // The browser makes up a move when a page appears under a pointer that rests.
+  if (event instanceof PointerEvent && (event.movementX || event.movementY)) pointedAt = Date.now();
+  if (!REPORTED.includes(event.type)) return;
+  notice = { notice: "input" };
+  for (const listener of listeners) listener(event);
+  if (!isLoneModifier(event)) notify(notice);
+}
+
+function isPersons(event: Event): boolean {
+  switch (event.type) {
+    case "pointermove":
+      return !isMarked(event as PointerEvent);
+    case "pointerdown":
+    case "pointerup": {
+      const isOurs = isMarked(event as PointerEvent);
+      isButtonHeld = isOurs && event.type === "pointerdown";
+      return causedBy(isOurs);
+    }
+    case "keydown":
+    case "keypress":
+    case "keyup":
+      // Autofill fires plain events under these names.
+      return event instanceof KeyboardEvent && causedBy(isOurKey(event));
+    case "beforeinput":
+      isEditAnnounced = causedBy(isOurGestureOpen() || isOurText(event as InputEvent));
+      return isEditAnnounced;
+    case "paste":
+    case "drop":
+      return causedBy(isOurGestureOpen());
+    case "input":
+      return isPersonsEdit(event);
+    default:
+      return lastActor !== "agent";
+  }
+}
+
+/** Gives whether it was the person. */
+function causedBy(isOurs: boolean): boolean {
+  lastActor = isOurs ? "agent" : "person";
+  return !isOurs;
+}
+
+function isMarked({ tangentialPressure }: PointerEvent): boolean {
+  return tangentialPressure === POINTER_MARK;
+}
+
+function isOurGestureOpen(): boolean {
+  return lastActor === "agent" && (heldKey !== undefined || isButtonHeld);
+}
+
+function isOurKey({ type, key, code }: KeyboardEvent): boolean {
+  if (type !== "keydown") {
+    const isOurs = key === heldKey;
+    if (isOurs && type === "keyup") heldKey = undefined;
+    return isOurs;
+  }
+  // The browser drops a name that it does not know.
+  const isNameless = !key || key === "Unidentified";
+  const index = announcedKeys.findIndex(
+    (ours) => (ours.key === key || isNameless) && (ours.code === code || !code),
+  );
+  if (index < 0) return false;
+  announcedKeys.splice(0, index + 1);
+  heldKey = key;
+  return true;
+}
+
+/** Each announced text counts once, whatever the browser makes of its line breaks. */
+function isOurText({ inputType, data }: InputEvent): boolean {
+  if (!/^insert(Text|LineBreak|Paragraph)$/.test(inputType)) return false;
+  const flat = (text: string) => text.replace(/[\r\n]/g, "");
+  const index = announcedTexts.findIndex((text) => flat(text) === flat(data ?? ""));
+  announcedTexts.splice(0, index + 1);
+  return index >= 0;
+}
+
+/** The page's `execCommand` and `click()` give trusted `input` events too, and so does autofill. */
+function isPersonsEdit(event: Event): boolean {
+  const wasAnnounced = isEditAnnounced;
+  isEditAnnounced = false;
+  if (lastActor === "agent") return false;
+  const [target] = event.composedPath();
+  if (wasAnnounced || (target instanceof Element && target.matches(HAS_PICKER))) return true;
+  return navigator.userActivation?.isActive ?? lastActor === "person";
+}

@@ -1,0 +1,50 @@
+// A drag that rests near the edge of a scroller makes it scroll: by the browser within 20 px, and by
+// sortable lists a little farther in. The destination would slide out from under the pointer.
+
+import type { Box, Point } from "../../protocol/tree.ts";
+import { lineage } from "../lib/dom.ts";
+import { elementOf } from "../lib/element-ids.ts";
+
+const CLEARANCE = 60;
+
+/** Scrolls a point of the element away from the edges around it. Gives where the point is then. */
+export function clearOfEdges(id: number, point: Point): Point {
+  const element = elementOf(id);
+  const page = document.scrollingElement ?? document.documentElement;
+  const panes = lineage(element)
+    .slice(1)
+    .filter((at) => at !== page && /auto|scroll/.test(getComputedStyle(at).overflow));
+  let { x, y } = point;
+  for (const scroller of [...panes, page]) {
+    const view = scroller === page ? viewOfPage(page) : viewOfPane(scroller);
+    const { scrollLeft, scrollTop } = scroller;
+    const before = element.getBoundingClientRect();
+    scroller.scrollBy({
+      left: intrusion(x - view.x, view.width),
+      top: intrusion(y - view.y, view.height),
+      behavior: "instant",
+    });
+    const after = element.getBoundingClientRect();
+    // What is fixed or sticky stays where it is, so the scroll would only disturb the person.
+    if (after.x === before.x && after.y === before.y)
+      scroller.scrollTo({ left: scrollLeft, top: scrollTop, behavior: "instant" });
+    x += after.x - before.x;
+    y += after.y - before.y;
+  }
+  return { x, y };
+}
+
+function viewOfPage({ clientWidth, clientHeight }: Element): Box {
+  return { x: 0, y: 0, width: clientWidth, height: clientHeight };
+}
+
+function viewOfPane(pane: Element): Box {
+  const { x, y } = pane.getBoundingClientRect();
+  return { ...viewOfPage(pane), x: x + pane.clientLeft, y: y + pane.clientTop };
+}
+
+/** How far an offset reaches into the clearance: negative at the start, positive at the end. */
+function intrusion(offset: number, length: number): number {
+  const clearance = Math.min(CLEARANCE, length / 2);
+  return Math.min(offset - clearance, 0) + Math.max(offset - (length - clearance), 0);
+}

@@ -1,0 +1,248 @@
+// Brings an element into view and finds a point where a click reaches it.
+
+import { BridgeError } from "../../protocol/errors.ts";
+import { type Box, type Point, squash } from "../../protocol/tree.ts";
+import { elementAt, holds, isFrame, labelsOf, lineage } from "../lib/dom.ts";
+import { elementOf, findElement, idOf } from "../lib/element-ids.ts";
+import { isControl } from "../tree/roles.ts";
+import { noteOwnScroll } from "../watch/activity.ts";
+
+/** Where to click, or what is in the way, with everything around it. */
+export type Aim = { point: Point; moving: boolean } | { cover: number[] };
+
+const SPOTS = [0.5, 0.25, 0.75, 0.08, 0.92];
+const MOST_TEXTS = 40;
+// The later ones get an element out from under a sticky header or footer.
+const ALIGNMENTS = ["center", "end", "start"] as const;
+// With both a header and a footer, the gap between them can be anywhere.
+const HEIGHTS = [0.75, 0.25, 0.62, 0.38];
+
+/** The words that a step named, where they are only a part of an element's text. */
+let namedWords: { element: Element; range: Range } | undefined;
+
+/** `loosely`: a field may lie under its own decoration, since it is focused rather than clicked. */
+export function aim(id: number, loosely: boolean): Aim {
+  const element = elementOf(id);
+  const surfaces = surfacesOf(element);
+  const [first] = surfaces;
+  if (!first) {
+    if (loosely && element.checkVisibility()) return { point: { x: 0, y: 0 }, moving: false };
+    throw new BridgeError(
+      "target_obscured",
+      "The target is not on show. Open what holds it first.",
+    );
+  }
+  let found = findPoint(element, surfaces, loosely);
+  for (const block of ALIGNMENTS) {
+    if (found.point) break;
+    first.scrollIntoView({ block, inline: "center", behavior: "instant" });
+    found = findPoint(element, surfaces, loosely);
+    noteOwnScroll(first);
+  }
+  for (const share of HEIGHTS) {
+    if (found.point) break;
+    scrollBy({ top: first.getBoundingClientRect().top - innerHeight * share, behavior: "instant" });
+    const { point } = findPoint(element, surfaces, loosely);
+    if (point) found = { point };
+    noteOwnScroll(first);
+  }
+  if (found.point) return { point: found.point, moving: isMoving(first) };
+  return { cover: found.cover ? lineage(found.cover).map(idOf) : [] };
+}
+
+/** Where the element is now, without scrolling. */
+export function pointOf(id: number): Point | undefined {
+  const element = findElement(id);
+  return element && findPoint(element, surfacesOf(element), false).point;
+}
+
+/** What a person would click: the element, else its label, else what it holds. */
+function surfacesOf(element: Element): Element[] {
+  const own = [element, ...labelsOf(element)].filter((surface) => rectsOf(surface).length);
+  return own.length ? own : [...element.children].filter((child) => rectsOf(child).length);
+}
+
+function rectsOf(element: Element): DOMRect[] {
+  return [...element.getClientRects()].filter((rect) => rect.width > 1 && rect.height > 1);
+}
+
+function findPoint(element: Element, surfaces: Element[], loosely: boolean) {
+  let cover: Element | undefined;
+  const words = namedWords?.element === element ? namedWords.range.getClientRects() : [];
+  const rects = [...words, ...mainTextRects(element), ...surfaces.flatMap(rectsOf).slice(0, 6)];
+  for (const point of rects.flatMap(spotsIn)) {
+    const hit = elementAt(point);
+    if (!hit) continue;
+    if (reaches(element, hit) || (loosely && decorates(hit, element))) return { point };
+    cover ??= hit;
+  }
+  return { cover };
+}
+
+/** The middle of a row may be one of its actions. Its own or its longest text is the row itself. */
+function mainTextRects(element: Element): DOMRect[] {
+  if (!element.firstElementChild || !isRowLike(element)) return [];
+  const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  const texts: Text[] = [];
+  while (texts.length < MOST_TEXTS && walker.nextNode()) texts.push(walker.currentNode as Text);
+  const weight = (text: Text) => text.data.trim().length * (text.parentNode === element ? 100 : 1);
+  const main = texts.filter(weight).sort((one, other) => weight(other) - weight(one))[0];
+  if (!main) return [];
+  const range = document.createRange();
+  range.selectNode(main);
+  return [...range.getClientRects()].filter((rect) => rect.width > 1).slice(0, 1);
+}
+
+function isRowLike(element: Element): boolean {
+  return !isControl(element) || element.matches("a, [role=option], [role=treeitem], [role=link]");
+}
+
+function spotsIn(rect: DOMRect): Point[] {
+  const [left, top] = [Math.max(rect.left, 0), Math.max(rect.top, 0)];
+  const width = Math.min(rect.right, innerWidth) - left;
+  const height = Math.min(rect.bottom, innerHeight) - top;
+  if (width < Math.min(rect.width, 4) || height < Math.min(rect.height, 4)) return [];
+  return SPOTS.flatMap((down) =>
+    SPOTS.map((across) => ({ x: left + width * across, y: top + height * down })),
+  );
+}
+
+/** Whether an event on `hit` operates the element, and not another control inside it. */
+export function reaches(element: Element, hit: Element): boolean {
+  const surfaces: Element[] = [element, ...labelsOf(element)];
+  const around = lineage(hit);
+  const depth = around.findIndex((at) => surfaces.includes(at));
+  if (depth < 0) {
+    const ignoresPointer = getComputedStyle(element).pointerEvents === "none";
+    return ignoresPointer && !isControl(element) && holds(hit, element) && hit !== document.body;
+  }
+  const inner = around.slice(0, depth).find((at) => isControl(at) || isFrame(at));
+  // A wrapper around one control, such as a menu item around its link, stands for that control.
+  return !inner || (!isFrame(inner) && squash(inner.textContent) === squash(element.textContent));
+}
+
+function decorates(hit: Element, field: Element): boolean {
+  const wrapper = lineage(field)
+    .slice(1, 4)
+    .find((at) => holds(at, hit));
+  const tallest = Math.max(field.getBoundingClientRect().height * 2, 64);
+  return !!wrapper && wrapper.getBoundingClientRect().height <= tallest;
+}
+
+function isMoving(element: Element): boolean {
+  return lineage(element).some((at) =>
+    at.getAnimations().some(({ playState, effect }) => {
+      if (playState !== "running" || !(effect instanceof KeyframeEffect)) return false;
+      const properties = effect.getKeyframes().flatMap(Object.keys).join(" ");
+      const ends = Number.isFinite(effect.getComputedTiming().endTime);
+      return (
+        ends &&
+        /transform|translate|scale|\b(top|left|right|bottom|height|width)\b|margin/.test(properties)
+      );
+    }),
+  );
+}
+
+/** The box of an element in the viewport. For a frame, the box of its content. */
+export function boxOf(id: number): Box {
+  const element = elementOf(id);
+  const { x, y, width, height } = (surfacesOf(element)[0] ?? element).getBoundingClientRect();
+  if (!isFrame(element)) return { x, y, width, height };
+  const scale = scaleOf(element);
+  const style = getComputedStyle(element);
+  const padding = (side: string) => Number.parseFloat(style.getPropertyValue(`padding-${side}`));
+  return {
+    x: x + (element.clientLeft + padding("left")) * scale,
+    y: y + (element.clientTop + padding("top")) * scale,
+    width: (element.clientWidth - padding("left") - padding("right")) * scale,
+    height: (element.clientHeight - padding("top") - padding("bottom")) * scale,
+  };
+}
+
+function scaleOf(frame: HTMLElement): number {
+  return frame.getBoundingClientRect().width / (frame.offsetWidth || 1);
+}
+
+/** Carries a point from inside a frame out into this document, where something may cover it. */
+export function aimThroughFrame(id: number, inner: Point): Aim {
+  const frame = elementOf(id) as HTMLElement;
+  const outer = () => {
+    const [box, scale] = [boxOf(id), scaleOf(frame)];
+    return { x: box.x + inner.x * scale, y: box.y + inner.y * scale };
+  };
+  let scrolled = false;
+  for (const block of ALIGNMENTS) {
+    if (elementAt(outer()) === frame) break;
+    scrolled = true;
+    frame.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
+    if (!elementAt(outer())) scrollBy({ top: outer().y - innerHeight / 2, behavior: "instant" });
+    noteOwnScroll(frame);
+  }
+  const hit = elementAt(outer());
+  // The browser routes input to a frame by where it last painted it.
+  if (hit === frame) return { point: outer(), moving: scrolled || isMoving(frame) };
+  return { cover: hit ? lineage(hit).map(idOf) : [] };
+}
+
+/** What is at a point, with everything around it. For a frame, also the point inside it. */
+export function probe(point: Point): { ids: number[]; inFrame?: Point } {
+  const hit = elementAt(point);
+  const ids = hit ? lineage(hit).map(idOf) : [];
+  if (!isFrame(hit)) return { ids };
+  const [box, scale] = [boxOf(idOf(hit)), scaleOf(hit)];
+  return { ids, inFrame: { x: (point.x - box.x) / scale, y: (point.y - box.y) / scale } };
+}
+
+/** The innermost element under `id` that holds all of the text. */
+export function narrowToText(id: number, text: string): number {
+  const wanted = squash(text).toLowerCase();
+  let element = elementOf(id);
+  for (;;) {
+    const holders = [...element.children].filter(
+      (child) =>
+        child.checkVisibility() && squash(child.textContent).toLowerCase().includes(wanted),
+    );
+    const inner =
+      holders.find((child) => squash(child.textContent).length === wanted.length) ?? holders[0];
+    if (!inner) break;
+    element = inner;
+  }
+  const range = rangeOfWords(element, squash(text));
+  namedWords = range && { element, range };
+  return idOf(element);
+}
+
+/** Whole words in the same case come first, as they do among targets. */
+function rangeOfWords(element: Element, words: string): Range | undefined {
+  if (squash(element.textContent).length === words.length) return undefined;
+  const literal = words.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replaceAll(" ", "\\s+");
+  const whole = `(?<![\\p{L}\\p{N}])${literal}(?![\\p{L}\\p{N}])`;
+  for (const pattern of [RegExp(whole, "u"), RegExp(whole, "iu"), RegExp(literal, "iu")]) {
+    for (const node of element.childNodes) {
+      const found = node instanceof Text && pattern.exec(node.data);
+      if (!found) continue;
+      const range = document.createRange();
+      range.setStart(node, found.index);
+      range.setEnd(node, found.index + found[0].length);
+      return range;
+    }
+  }
+  return undefined;
+}
+
+/** The box of an element, once it is in view. */
+export function revealBox(id: number): Box {
+  elementOf(id).scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  return boxOf(id);
+}
+
+/** Where an element lies in its container, whatever is scrolled. For telling whether it moved. */
+export function placeOf(id: number): number[] | undefined {
+  const element = findElement(id);
+  if (!element) return undefined;
+  const { x, y, width, height } = element.getBoundingClientRect();
+  const around = lineage(element).slice(1);
+  const scrolled = (side: "scrollLeft" | "scrollTop") =>
+    around.reduce((sum, at) => sum + at[side], 0);
+  return [x + scrolled("scrollLeft"), y + scrolled("scrollTop"), width, height].map(Math.round);
+}

@@ -1,0 +1,192 @@
+// Watches input arrive, since the browser reports success also for input that it lost.
+// Input that would land on another element is stopped before the page sees it. The person's own
+// input is neither proof nor ever stopped.
+
+import { squash } from "../../protocol/tree.ts";
+import { linkSignal, notify } from "../lib/connection.ts";
+import { elementAt, focusedElement, holds } from "../lib/dom.ts";
+import { elementOf, idOf } from "../lib/element-ids.ts";
+import { holdBack } from "../lib/events.ts";
+import { noteActedOn } from "../tree/recycling.ts";
+import { isFromPerson } from "./attribution.ts";
+import { pointOf, reaches } from "./hit-test.ts";
+import { countArrivals } from "./input-counts.ts";
+import { keepNativeMenuShut } from "./native-popups.ts";
+import { completeTaps } from "./tap.ts";
+
+/** The event that shows that a gesture arrived whole. */
+export type Proof =
+  "click" | "dblclick" | "contextmenu" | "pointermove" | "pointerdown" | "keydown" | "input";
+
+export interface Receipt {
+  /**
+   * `missed`: it would have landed elsewhere, and was held back.
+   * `unfinished`: it began on the element, but no click came of it.
+   */
+  outcome: "nothing" | "missed" | "unfinished" | "received";
+  dragStarted: boolean;
+  dropped: boolean;
+}
+
+const POINTER_EVENTS = [
+  "pointerdown",
+  "mousedown",
+  "pointerup",
+  "mouseup",
+  "click",
+  "dblclick",
+  "auxclick",
+  "contextmenu",
+];
+const KEY_EVENTS = ["keydown", "keypress", "beforeinput", "paste", "input"];
+
+// These often act as the button goes down, and are covered or gone before it comes up.
+const ACTS_ON_PRESS =
+  "[aria-haspopup], [aria-expanded], [role=combobox], [role=option], [role^=menuitem], [role=tab]";
+
+interface Press {
+  element: Element;
+  text: string;
+  x: number;
+  y: number;
+  /** The press took the focus from a field, and the page may have reacted to that instead. */
+  leftField: boolean;
+  releasedOnIt: boolean;
+  /** A second press would have landed elsewhere. */
+  strayed: boolean;
+}
+
+let armed = new AbortController();
+let state: Receipt = { outcome: "nothing", dragStarted: false, dropped: false };
+let awaited: Proof = "click";
+let press: Press | undefined;
+
+/** With no `id`, keys may go to whatever has the focus. */
+export function arm(id: number | null, proof: Proof, byTap = false): void {
+  disarm();
+  const element = id === null ? undefined : elementOf(id);
+  if (element) noteActedOn(element);
+  state = { outcome: "nothing", dragStarted: false, dropped: false };
+  [awaited, press] = [proof, undefined];
+  armed = new AbortController();
+  const options = { capture: true, signal: AbortSignal.any([armed.signal, linkSignal()]) };
+  countArrivals(options);
+  if (byTap) completeTaps(options, noteMiss);
+  if (proof === "contextmenu") keepNativeMenuShut(options.signal);
+  addEventListener("blur", noteBlur, options);
+  const listener = (event: Event) => judge(event, press?.element ?? element);
+  const byKeys = proof === "keydown" || proof === "input";
+  for (const type of byKeys ? KEY_EVENTS : [...POINTER_EVENTS, proof])
+    addEventListener(type, listener, options);
+  addEventListener(
+    "dragstart",
+    (event) =>
+      queueMicrotask(() => {
+        if (!isFromPerson(event)) state.dragStarted = !event.defaultPrevented;
+      }),
+    options,
+  );
+  addEventListener(
+    "drop",
+    (event) => {
+      if (!isFromPerson(event)) state.dropped = true;
+    },
+    options,
+  );
+}
+
+function judge(event: Event, element: Element | undefined): void {
+  if (state.outcome === "received" || isFromPerson(event)) return;
+  const isMouse = event instanceof MouseEvent;
+  if (state.outcome === "nothing") {
+    const hit = isMouse ? targetOf(event) : focusedElement();
+    const onTarget = !element || (!!hit && (isMouse ? reaches(element, hit) : holds(element, hit)));
+    if (!onTarget && event.type === "pointermove") return;
+    state.outcome = onTarget ? "unfinished" : "missed";
+    if (isMouse && element) press = pressOn(element, event);
+  } else if (isMouse && press) {
+    follow(press, event);
+  }
+  if (state.outcome === "missed" || press?.strayed) {
+    holdBack(event);
+  } else if (proves(event, press?.element ?? element)) {
+    acknowledge();
+  } else if (event.type === "click" && awaited === "dblclick") {
+    // If this click takes the element out of the page, the window hears no `dblclick` on it.
+    press?.element.addEventListener(awaited, (last) => isFromPerson(last) || acknowledge(), {
+      signal: armed.signal,
+    });
+  }
+}
+
+function noteMiss(): void {
+  if (state.outcome === "nothing") state.outcome = "missed";
+}
+
+function acknowledge(): void {
+  state.outcome = "received";
+  notify({ notice: "received" });
+}
+
+function pressOn(element: Element, { clientX: x, clientY: y }: MouseEvent): Press {
+  const text = squash(element.textContent);
+  return { element, text, x, y, leftField: false, releasedOnIt: false, strayed: false };
+}
+
+function follow(press: Press, event: MouseEvent): void {
+  // A list may redraw its row at the first click of two.
+  if (event.type === "pointerdown") press.element = twinOf(press) ?? press.element;
+  const hit = elementAt({ x: event.clientX, y: event.clientY });
+  const onTarget = !!hit && reaches(press.element, hit);
+  if (event.type === "pointerdown") press.strayed = !onTarget;
+  if (event.type === "pointerup") press.releasedOnIt = onTarget;
+}
+
+function noteBlur({ target }: Event): void {
+  if (press && target instanceof Element && target.matches(":read-write, select"))
+    press.leftField = !!pointOf(idOf(press.element));
+}
+
+/** What the page drew in place of the pressed element, if that looks the same. */
+function twinOf(press: Press): Element | undefined {
+  const twin = !press.element.isConnected && elementAt(press)?.closest(press.element.localName);
+  return twin && squash(twin.textContent) === press.text ? twin : undefined;
+}
+
+function proves(event: Event, element: Element | undefined): boolean {
+  // An editor takes these over, and no `input` follows.
+  if (awaited === "input") return event.type !== "keypress";
+  if (event.type !== awaited) return false;
+  if (!(event instanceof MouseEvent) || !element) return true;
+  // A container that captures the pointer gets the click, as it would a person's.
+  if (press?.releasedOnIt) return true;
+  const hit = targetOf(event);
+  return !!hit && (holds(element, hit) || reaches(element, hit));
+}
+
+/** From outside a closed shadow root, an event shows only the host. */
+function targetOf(event: MouseEvent): Element | undefined {
+  const [target] = event.composedPath();
+  if (!(target instanceof Element)) return undefined;
+  const deepest = elementAt({ x: event.clientX, y: event.clientY });
+  const isInner =
+    deepest && deepest.getRootNode() !== target.getRootNode() && holds(target, deepest);
+  return isInner ? deepest : target;
+}
+
+export function receipt(): Receipt {
+  const isWhole = state.outcome === "unfinished" && !!press && actedOnPress(press);
+  return isWhole ? { ...state, outcome: "received" } : state;
+}
+
+/** A menu that opens, or an option that is chosen, as the button goes down never gets a click. */
+function actedOnPress(press: Press): boolean {
+  const { element } = press;
+  if (awaited === "dblclick" || twinOf(press) || pointOf(idOf(element))) return false;
+  if (element.matches(":disabled, [aria-disabled=true]")) return false;
+  return !press.leftField || !!element.closest(ACTS_ON_PRESS);
+}
+
+export function disarm(): void {
+  armed.abort();
+}

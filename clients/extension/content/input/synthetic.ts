@@ -1,0 +1,172 @@
+// Input as script-made events, for when the debugger is refused. Such events do nothing by
+// themselves, so the browser's own reactions (focus, editing, submitting) are made here.
+
+import type { Keystroke, MouseInput } from "../../protocol/input.ts";
+import type { Point } from "../../protocol/tree.ts";
+import { elementAt, focusedElement, isEditable, isTextInput, lineage } from "../lib/dom.ts";
+import { commandsAnnounceInput, runEditCommand } from "../lib/platform.ts";
+import { dropFocus, focusOn, noteEdited } from "./focus.ts";
+
+const FOCUSABLE =
+  "a[href], button, input, select, textarea, summary, [tabindex], [contenteditable]";
+const DISABLED = ":is(button, input, select, textarea):disabled";
+const SPREADS = { bubbles: true, cancelable: true, composed: true, view: window };
+
+let hovered: Element | null = null;
+let pressed: Element | null = null;
+
+export function mouse({ type, point, button, clicks, held }: MouseInput): void {
+  const target = elementAt(point);
+  if (!target) return;
+  const isDown = type === "down" || (type === "move" && held);
+  const init = {
+    ...SPREADS,
+    clientX: point.x,
+    clientY: point.y,
+    button: button === "right" ? 2 : 0,
+    buttons: isDown ? (button === "right" ? 2 : 1) : 0,
+    detail: clicks ?? 0,
+    pointerId: 1,
+    pointerType: "mouse",
+    isPrimary: true,
+  };
+  const fire = (at: Element, name: string, more: MouseEventInit = {}) =>
+    at.dispatchEvent(
+      new (name.startsWith("mouse") ? MouseEvent : PointerEvent)(name, { ...init, ...more }),
+    );
+  const fireBoth = (at: Element, name: string, more?: MouseEventInit) =>
+    fire(at, `pointer${name}`, more) && fire(at, `mouse${name}`, more);
+
+  if (type === "move") {
+    if (target !== hovered) {
+      const [left, entered] = [hovered ? lineage(hovered) : [], lineage(target)];
+      if (hovered) fireBoth(hovered, "out", { relatedTarget: target });
+      for (const at of left) if (!entered.includes(at)) fireBoth(at, "leave", { bubbles: false });
+      fireBoth(target, "over", { relatedTarget: hovered });
+      for (const at of entered.reverse())
+        if (!left.includes(at)) fireBoth(at, "enter", { bubbles: false });
+      hovered = target;
+    }
+    fireBoth(target, "move");
+  } else if (type === "down") {
+    pressed = target;
+    if (fireBoth(target, "down")) moveFocusTo(target);
+    if (button === "right") fire(target, "contextmenu");
+  } else {
+    fireBoth(target, "up");
+    // The press was a trusted one, if the debugger was lost since.
+    const from = pressed ?? target;
+    pressed = null;
+    const common = from.isConnected && lineage(from).find((at) => lineage(target).includes(at));
+    if (!common || button === "right" || common.closest(DISABLED)) return;
+    fire(common, "click");
+    if (clicks === 2) fire(common, "dblclick");
+  }
+}
+
+function moveFocusTo(target: Element): void {
+  const next = lineage(target).find((at) => at.matches(FOCUSABLE)) as HTMLElement | undefined;
+  if (next) focusOn(next);
+  else dropFocus();
+}
+
+let dragged: { source: Element; dataTransfer: DataTransfer } | undefined;
+
+function fireDrag(
+  at: Element | null | undefined,
+  name: string,
+  { x, y }: Point,
+): boolean | undefined {
+  return at?.dispatchEvent(
+    new DragEvent(name, {
+      ...SPREADS,
+      dataTransfer: dragged?.dataTransfer,
+      clientX: x,
+      clientY: y,
+    }),
+  );
+}
+
+/** Gives whether there is something here to drag the HTML way. */
+export function startDrag(from: Point): boolean {
+  const start = elementAt(from);
+  const source = start && lineage(start).find((at) => (at as HTMLElement).draggable);
+  dragged = source ? { source, dataTransfer: new DataTransfer() } : undefined;
+  return fireDrag(source, "dragstart", from) === true;
+}
+
+export function finishDrag(to: Point): void {
+  fireDrag(elementAt(to), "dragenter", to);
+  if (fireDrag(elementAt(to), "dragover", to) === false) fireDrag(elementAt(to), "drop", to);
+  fireDrag(dragged?.source, "dragend", to);
+  dragged = undefined;
+}
+
+/** Gives whether the page left the key to the browser. */
+export function key(stroke: Keystroke): boolean {
+  const target = focusedElement() ?? document.body;
+  const { key: name, code, keyCode, modifiers, text } = stroke;
+  const init = {
+    ...SPREADS,
+    key: name,
+    code,
+    keyCode,
+    which: keyCode,
+    altKey: modifiers.includes("Alt"),
+    ctrlKey: modifiers.includes("Control"),
+    metaKey: modifiers.includes("Meta"),
+    shiftKey: modifiers.includes("Shift"),
+  };
+  const fire = (type: string, more: KeyboardEventInit = {}) =>
+    target.dispatchEvent(new KeyboardEvent(type, { ...init, ...more }));
+  const charCode = text?.charCodeAt(0);
+  const isLeft = fire("keydown") && (!text || fire("keypress", { charCode, keyCode: charCode }));
+  if (isLeft) react(target, stroke);
+  fire("keyup");
+  return isLeft;
+}
+
+function react(target: Element, { key: name, text, command, modifiers }: Keystroke): void {
+  const edits = isTextInput(target) || isEditable(target);
+  if (name === "Tab") {
+    tabFrom(target, modifiers.includes("Shift") ? -1 : 1);
+  } else if (command) {
+    document.execCommand(command);
+  } else if (name === "Enter" && target instanceof HTMLInputElement && edits) {
+    const button = target.form?.querySelector<HTMLElement>("button:not([type]), [type=submit]");
+    if (button) button.click();
+    else target.form?.requestSubmit();
+  } else if (edits && (name === "Backspace" || name === "Delete")) {
+    edit(
+      name === "Delete" ? "deleteContentForward" : "deleteContentBackward",
+      name === "Delete" ? "forwardDelete" : "delete",
+    );
+  } else if (edits && text) {
+    insertText(text === "\r" ? "\n" : text);
+  } else if (
+    (name === "Enter" || name === " ") &&
+    target.matches("a[href], button, summary, input")
+  ) {
+    (target as HTMLElement).click();
+  } else if (name === "Escape") {
+    target.closest<HTMLDialogElement>("dialog:modal")?.requestClose();
+  }
+}
+
+function tabFrom(current: Element, direction: 1 | -1): void {
+  const stops = [...document.querySelectorAll<HTMLElement>(FOCUSABLE)].filter(
+    (stop) => stop.tabIndex >= 0 && !stop.matches(":disabled") && stop.checkVisibility(),
+  );
+  focusOn(stops.at((stops.indexOf(current as HTMLElement) + direction) % stops.length), false);
+}
+
+export function insertText(text: string): void {
+  edit("insertText", "insertText", text);
+}
+
+function edit(inputType: string, command: string, data?: string): void {
+  const event = new InputEvent("beforeinput", { ...SPREADS, inputType, data });
+  const field = focusedElement();
+  if (!field || !(commandsAnnounceInput || field.dispatchEvent(event))) return;
+  if (runEditCommand(field, command, data) && isTextInput(field)) noteEdited(field);
+}

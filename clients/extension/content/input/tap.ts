@@ -1,0 +1,53 @@
+// The worker's tap comes without pointer events, which many menus open on. They are made here,
+// each just before its mouse event, as a mouse gives them.
+
+import { elementAt } from "../lib/dom.ts";
+import { holdBack } from "../lib/events.ts";
+import { isFromPerson } from "./attribution.ts";
+
+const ROUNDING_PX = 1.5;
+
+/** `onDrawnAway`: the browser moved the tap to a link or a button nearby, as it would a finger's. */
+export function completeTaps(options: AddEventListenerOptions, onDrawnAway: () => void): void {
+  let aim: PointerEvent | undefined;
+  let isPrevented = false;
+  // The touch's end does arrive, ahead of the rest and where it was aimed.
+  const noteAim = (event: PointerEvent) => {
+    if (!event.isTrusted || isFromPerson(event)) return;
+    aim = event;
+    event.stopImmediatePropagation();
+  };
+  const precede = (event: MouseEvent) => {
+    if (!event.isTrusted || isFromPerson(event)) return;
+    if (aim && Math.hypot(event.x - aim.x, event.y - aim.y) > ROUNDING_PX) onDrawnAway();
+    if (event.type === "mousedown") isPrevented = !firePointer("pointerdown", event, 1);
+    else firePointer("pointerup", event, 0);
+    // A page that prevents pointerdown gets no mouse events.
+    if (isPrevented) holdBack(event);
+  };
+  addEventListener("pointerup", noteAim, options);
+  addEventListener("mousedown", precede, options);
+  addEventListener("mouseup", precede, options);
+  // A stalled browser takes the tap for a long press.
+  addEventListener("contextmenu", (event) => isFromPerson(event) || holdBack(event), options);
+}
+
+function firePointer(type: string, mouse: MouseEvent, buttons: number): boolean {
+  const { clientX, clientY, screenX, screenY } = mouse;
+  const event = new PointerEvent(type, {
+    bubbles: true,
+    cancelable: true,
+    composed: true,
+    view: window,
+    clientX,
+    clientY,
+    screenX,
+    screenY,
+    buttons,
+    pressure: buttons / 2,
+    pointerId: 1,
+    pointerType: "mouse",
+    isPrimary: true,
+  });
+  return elementAt({ x: clientX, y: clientY })?.dispatchEvent(event) ?? true;
+}

@@ -1,0 +1,50 @@
+// Hears what react/index.ts reports from the page's own world, and numbers its elements.
+
+import { type Host, REACT_EVENTS, REACT_LIMITS } from "../../protocol/react-report.ts";
+import { linkSignal } from "../lib/connection.ts";
+import { idOf } from "../lib/element-ids.ts";
+import { hasHandler } from "../tree/click-handlers.ts";
+
+let announced: Element[] = [];
+// Readers may overlap, so a report stays until the next.
+let last: { json: string; elements: Element[] } | undefined;
+let heard = 0;
+
+/** Gives the count of reports so far. */
+export function hearReact(): number {
+  const options = { capture: true, signal: linkSignal() };
+  announced = [];
+  addEventListener(REACT_EVENTS.element, noteElement, options);
+  addEventListener(REACT_EVENTS.report, noteReport, options);
+  options.signal.addEventListener("abort", forget);
+  return heard;
+}
+
+export function reactReport(heardBefore: number): { json: string; hosts: Host[] } | null {
+  if (!last || heard === heardBefore) return null;
+  const hosts = last.elements.map((element) => ({
+    id: idOf(element),
+    isShown: element.checkVisibility({ opacityProperty: true, visibilityProperty: true }),
+    hasListener: hasHandler(element),
+  }));
+  return { json: last.json, hosts };
+}
+
+function noteElement(event: Event): void {
+  event.stopImmediatePropagation();
+  const [target] = event.composedPath();
+  if (target instanceof Element && announced.length < REACT_LIMITS.parts) announced.push(target);
+}
+
+function noteReport(event: Event): void {
+  event.stopImmediatePropagation();
+  const { detail } = event as CustomEvent;
+  const fits = typeof detail === "string" && detail.length <= REACT_LIMITS.characters;
+  last = fits ? { json: detail, elements: announced } : undefined;
+  announced = [];
+  heard++;
+}
+
+function forget(): void {
+  [last, announced] = [undefined, []];
+}

@@ -1,0 +1,65 @@
+// What the site keeps in the browser. No value leaves this script.
+
+import { maskName } from "../../protocol/key-names.ts";
+import { describeItem, type StoredItem, type Stores } from "../../protocol/stored-items.ts";
+
+let listed: Partial<Pick<Stores, "databases" | "caches">> = {};
+
+/** Databases and caches are listed by promise, and a call cannot wait for one. */
+export function beginListingStores(): void {
+  const listing: typeof listed = {};
+  listed = listing;
+  void namesFrom(async () => (await indexedDB.databases()).map(({ name }) => name ?? "")).then(
+    (names) => (listing.databases = names),
+  );
+  // Only a secure context has caches.
+  void namesFrom(async () => (isSecureContext ? caches.keys() : [])).then(
+    (names) => (listing.caches = names),
+  );
+}
+
+export function areStoresListed(): boolean {
+  return listed.databases !== undefined && listed.caches !== undefined;
+}
+
+export function stores(): Stores {
+  return {
+    cookies: unlessClosed(cookies),
+    local: unlessClosed(() => itemsOf(localStorage)),
+    session: unlessClosed(() => itemsOf(sessionStorage)),
+    databases: listed.databases ?? null,
+    caches: listed.caches ?? null,
+  };
+}
+
+async function namesFrom(list: () => Promise<string[]>): Promise<string[] | null> {
+  try {
+    return [...(await list())].map(maskName);
+  } catch {
+    return null;
+  }
+}
+
+function unlessClosed(list: () => StoredItem[]): StoredItem[] | null {
+  try {
+    return list();
+  } catch {
+    return null;
+  }
+}
+
+function cookies(): StoredItem[] {
+  return document.cookie
+    .split("; ")
+    .filter(Boolean)
+    .map((pair) => {
+      // Without `=`, all of it is the value.
+      const end = pair.indexOf("=");
+      return describeItem(pair.slice(0, Math.max(end, 0)), pair.slice(end + 1));
+    });
+}
+
+function itemsOf(storage: Storage): StoredItem[] {
+  const names = Array.from({ length: storage.length }, (_, index) => storage.key(index) ?? "");
+  return names.map((name) => describeItem(name, storage.getItem(name) ?? ""));
+}

@@ -1,0 +1,96 @@
+// The DOM as it is rendered: through shadow roots, open and closed, and their slots.
+
+import type { Point } from "../../protocol/tree.ts";
+import { closedShadowRootOf } from "./platform.ts";
+
+const SHADOW_HOSTS = new Set(
+  "article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span".split(
+    " ",
+  ),
+);
+
+export function shadowRootOf(element: Element): ShadowRoot | null {
+  const tag = element.localName;
+  if (!SHADOW_HOSTS.has(tag) && !tag.includes("-")) return null;
+  if (element.shadowRoot || !(element instanceof HTMLElement)) return element.shadowRoot;
+  return closedShadowRootOf(element);
+}
+
+export function parentOf(node: Node): Element | null {
+  const parent = node.parentNode;
+  if (parent instanceof ShadowRoot) return parent.host;
+  if (!(parent instanceof Element)) return null;
+  // `assignedSlot` is null under a closed root, so ask the slots instead.
+  const slots = shadowRootOf(parent)?.querySelectorAll("slot") ?? [];
+  return [...slots].find((slot) => slot.assignedNodes().includes(node)) ?? parent;
+}
+
+/** The element and everything around it, innermost first. */
+export function lineage(element: Element): Element[] {
+  const found = [];
+  for (let at: Element | null = element; at; at = parentOf(at)) found.push(at);
+  return found;
+}
+
+export function holds(outer: Element, inner: Element): boolean {
+  return outer.contains(inner) || lineage(inner).includes(outer);
+}
+
+function descend(start: Element | null, next: (root: ShadowRoot) => Element | null) {
+  let element = start;
+  while (element) {
+    const root = shadowRootOf(element);
+    const inner = root && next(root);
+    if (!inner || inner.getRootNode() !== root) break;
+    element = inner;
+  }
+  return element;
+}
+
+export function elementAt({ x, y }: Point): Element | null {
+  return descend(document.elementFromPoint(x, y), (root) => root.elementFromPoint(x, y));
+}
+
+export function focusedElement(): Element | null {
+  const element = descend(document.activeElement, (root) => root.activeElement);
+  return element === document.body && !document.body?.isContentEditable ? null : element;
+}
+
+export function centreOf(rect: DOMRect): Point {
+  return { x: rect.left + rect.width / 2, y: rect.top + rect.height / 2 };
+}
+
+export function labelsOf(element: Element): HTMLLabelElement[] {
+  return [...((element as HTMLInputElement).labels ?? [])];
+}
+
+export function isTextInput(element: unknown): element is HTMLInputElement | HTMLTextAreaElement {
+  return (
+    element instanceof HTMLTextAreaElement ||
+    (element instanceof HTMLInputElement &&
+      /^(text|search|email|url|tel|password|number)$/.test(element.type))
+  );
+}
+
+export function isEditable(element: unknown): element is HTMLElement {
+  return element instanceof HTMLElement && element.isContentEditable;
+}
+
+export function isFrame(element: unknown): element is HTMLIFrameElement {
+  return element instanceof Element && /^(iframe|frame)$/.test(element.localName);
+}
+
+/** Everything under the root, also in shadow roots. */
+export function allElements(root: ParentNode = document): Element[] {
+  const found: Element[] = [];
+  const search = (parent: ParentNode): void => {
+    const shadowRoot = parent instanceof Element && shadowRootOf(parent);
+    if (shadowRoot) search(shadowRoot);
+    for (let child = parent.firstElementChild; child; child = child.nextElementSibling) {
+      found.push(child);
+      search(child);
+    }
+  };
+  search(root);
+  return found;
+}

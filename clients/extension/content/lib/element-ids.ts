@@ -1,0 +1,46 @@
+// Numbers for elements. The worker turns a document's key and a number into a ref.
+
+import { BridgeError } from "../../protocol/errors.ts";
+
+export const documentKey = crypto.getRandomValues(new Uint32Array(2)).join("-");
+
+const ids = new WeakMap<Element, number>();
+const elements = new Map<number, Element>();
+let lastId = 0;
+
+export function idOf(element: Element): number {
+  const id = ids.get(element) ?? ++lastId;
+  if (!elements.has(id)) {
+    ids.set(element, id);
+    elements.set(id, element);
+  }
+  return id;
+}
+
+export function findElement(id: number): Element | undefined {
+  const element = elements.get(id);
+  return element?.isConnected ? element : undefined;
+}
+
+export function elementOf(id: number): Element {
+  const element = findElement(id);
+  if (!element) throw new BridgeError("stale_ref", "The element left the page. Observe again.");
+  return element;
+}
+
+/** Gives the element a new number, so that the old one means nothing any more. */
+export function renumber(id: number): number {
+  const element = elementOf(id);
+  elements.delete(id);
+  ids.delete(element);
+  return idOf(element);
+}
+
+/** Lets removed elements be collected. One that comes back gets its old number. */
+export function forgetRemoved(): void {
+  for (const [id, element] of elements) if (!element.isConnected) elements.delete(id);
+}
+
+export function forgetAll(): void {
+  elements.clear();
+}

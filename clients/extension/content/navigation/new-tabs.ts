@@ -1,0 +1,185 @@
+// The browser brings a tab that a click opens to the front, where it gets the person's next keys.
+// So what would open one for the agent is put off, and the worker has it opened in the background.
+
+import { BACKGROUND_KEY } from "../../protocol/input.ts";
+import { NEW_TAB_EVENTS, type WindowRequest } from "../../protocol/page-events.ts";
+import { isLoneModifier, onPersonInput } from "../input/attribution.ts";
+import { dropFocus } from "../input/focus.ts";
+import { notify } from "../lib/connection.ts";
+import { focusedElement, isFrame } from "../lib/dom.ts";
+import { atLastStop, holdBack } from "../lib/events.ts";
+import { focusOwnFrame } from "../lib/platform.ts";
+import { isActivated, isAgentsTurn } from "../person/turns.ts";
+import {
+  formRequest,
+  type Launch,
+  launchOf,
+  linkRequest,
+  send,
+  type TabRequest,
+} from "./tab-requests.ts";
+
+interface Pending {
+  /** Absent for a window that the page has given no address yet. */
+  request?: TabRequest;
+  /** The number of a `window.open`, which the shim in the page's world carries out. */
+  windowId?: number;
+  /** The page has written into the window's document, so it needs the real one. */
+  isWritten?: boolean;
+}
+
+const MOST_PENDING = 10;
+
+let pending: Pending[] = [];
+let isAgentLast = false;
+let isSending = false;
+/** A click lets a page open one tab, also where the browser's pop-up blocker is not asked. */
+let mayLaunch = false;
+
+/** Call before anything else listens: nobody is to hear the key that opens the tabs. */
+export function watchNewTabs(signal: AbortSignal): void {
+  [pending, isAgentLast] = [[], false];
+  const options = { capture: true, signal };
+  addEventListener("keyup", openOnKey, options);
+  addEventListener("click", (event) => isAgents() && atLastStop(event, deferLink, signal), options);
+  addEventListener(
+    "submit",
+    (event) => isAgents() && atLastStop(event, deferForm, signal),
+    options,
+  );
+  addEventListener(NEW_TAB_EVENTS.submits, deferForm, options);
+  addEventListener(NEW_TAB_EVENTS.opens, deferWindow, options);
+  // The document may be gone before the worker answers.
+  window.navigation?.addEventListener(
+    "navigate",
+    ({ destination }) => destination.sameDocument || openTabsAtOnce(),
+    { signal },
+  );
+  onPersonInput((event) => {
+    if (!isLoneModifier(event)) isAgentLast = false;
+  }, signal);
+  signal.addEventListener("abort", () => dispatchEvent(new Event(NEW_TAB_EVENTS.remove)));
+}
+
+/** Tabs that open from now on are the agent's, until the person's next input. */
+export function deferNewTabs(): void {
+  isAgentLast = mayLaunch = true;
+}
+
+/** Without a recent click or key, the browser's pop-up blocker decides as usual. */
+function isAgents(): boolean {
+  return isAgentLast && !isSending && isActivated() && self.origin !== "null";
+}
+
+function deferLink(event: Event): void {
+  const link = event
+    .composedPath()
+    .find((at) => at instanceof Element && at.matches("a, area, input, label"));
+  if (link instanceof HTMLAnchorElement || link instanceof HTMLAreaElement)
+    deferRequest(event, () => linkRequest(link));
+}
+
+function deferForm(event: Event): void {
+  const [form] = event.composedPath();
+  if (form instanceof HTMLFormElement)
+    deferRequest(event, () => formRequest(form, (event as SubmitEvent).submitter));
+}
+
+function deferRequest(event: Event, requestOf: () => TabRequest | undefined): void {
+  const request = isAgents() && !event.defaultPrevented && requestOf();
+  if (request) defer(event, { request });
+}
+
+/** The shim asks again for a window that is still put off, once the page has a use for it. */
+function deferWindow(event: Event): void {
+  const asked = parse((event as CustomEvent).detail);
+  if (!asked) return;
+  const earlier = pending.find(({ windowId }) => windowId === asked.id);
+  const link = Object.assign(document.createElement("a"), { target: asked.target, rel: asked.rel });
+  const isBlank = /^(about:blank)?$/.test(asked.url);
+  link.href = isBlank ? location.href : asked.url;
+  const request = linkRequest(link);
+  if (!earlier && !(request && isAgents())) return;
+  const now = { request: isBlank ? undefined : request, isWritten: asked.isWritten };
+  if (earlier) Object.assign(earlier, now);
+  defer(event, earlier ? undefined : { ...now, windowId: asked.id });
+}
+
+/** The page's world can send anything. */
+function parse(detail: unknown): WindowRequest | undefined {
+  const [id, isWritten, url, target, rel] = Array.isArray(detail) ? detail : [];
+  if (typeof id !== "number") return undefined;
+  return { id, isWritten: !!isWritten, url: String(url), target: String(target), rel: String(rel) };
+}
+
+function defer(event: Event, entry: Pending | undefined): void {
+  event.preventDefault();
+  if (entry && pending.push(entry) > MOST_PENDING) pending.shift();
+  notify({ notice: "new tab" });
+}
+
+/** The key that opens the tabs goes to the frame with the focus. */
+export function awaitBackgroundKey(): boolean {
+  if (pending.length > 0 && isAgentsTurn()) {
+    focusOwnFrame();
+    if (isFrame(focusedElement())) dropFocus();
+  }
+  return pending.length > 0;
+}
+
+export function hasDeferredTabs(): boolean {
+  return pending.length > 0;
+}
+
+export function deferredAddresses(): string[] {
+  return pending.flatMap(({ request }) => request?.url ?? []);
+}
+
+export function dropDeferredTabs(url: string): void {
+  pending = pending.filter(({ request }) => request?.url !== url);
+}
+
+/** Chromium opens a tab in the background while it handles this key, as for a Control-click. */
+function openOnKey(event: KeyboardEvent): void {
+  const { key, code } = BACKGROUND_KEY;
+  if (!event.isTrusted || event.key !== key || event.code !== code || !event.metaKey) return;
+  holdBack(event);
+  openEach(({ request, windowId }) => {
+    if (windowId !== undefined) openWindow(windowId);
+    else if (request) send(request, "as the page would");
+  });
+}
+
+/** For when the key cannot come. The tab is in the background too, but has no name or opener. */
+export function openTabsAtOnce(): void {
+  openEach(({ request, windowId }) => {
+    if (request) send(request, "as a Control-click");
+    else if (windowId !== undefined) openWindow(windowId);
+  });
+}
+
+function openEach(open: (entry: Pending) => void): void {
+  isSending = true;
+  try {
+    for (const entry of pending.splice(0)) open(entry);
+  } finally {
+    isSending = false;
+  }
+}
+
+function openWindow(id: number): void {
+  dispatchEvent(new CustomEvent(NEW_TAB_EVENTS.openNow, { detail: id }));
+}
+
+/** Hands over what the worker can open itself. `needsKey`: the rest cannot wait for an address. */
+export function takeLaunches(): { launch?: Launch; blocked: string[]; needsKey: boolean } {
+  const requests = pending.flatMap(({ request }) => request ?? []);
+  pending = pending.filter(({ request }) => !request);
+  const first = mayLaunch ? requests.shift() : undefined;
+  if (first) mayLaunch = false;
+  return {
+    launch: first && launchOf(first),
+    blocked: requests.map(({ url }) => url),
+    needsKey: pending.some(({ isWritten }) => isWritten),
+  };
+}

@@ -1,0 +1,47 @@
+// A key of the person's that the browser addressed to where the agent had put the focus.
+
+import type { Keystroke, Modifier } from "../../protocol/input.ts";
+import { key } from "../input/synthetic.ts";
+import { focusedElement } from "../lib/dom.ts";
+import { holdBack } from "../lib/events.ts";
+
+const CARET_MOVES: Record<string, [direction: string, granularity: string]> = {
+  ArrowLeft: ["left", "character"],
+  ArrowRight: ["right", "character"],
+  ArrowUp: ["backward", "line"],
+  ArrowDown: ["forward", "line"],
+  Home: ["backward", "lineboundary"],
+  End: ["forward", "lineboundary"],
+};
+// The browser carries these out on the element that the key went down on.
+const ACTS_ON_TARGET = /^(Backspace|Delete|Tab|Arrow.+|Home|End|Page.+)$/;
+
+/** Nothing for a shortcut, which may be the browser's own, or for a key of an input method. */
+export function strokeOf(event: KeyboardEvent): Keystroke | undefined {
+  const { key: name, code, keyCode, ctrlKey, metaKey, altKey, shiftKey } = event;
+  const isShortcut = (ctrlKey || metaKey || altKey) && !event.getModifierState("AltGraph");
+  const text = name === "Enter" ? "\r" : [...name].length === 1 ? name : undefined;
+  if (isShortcut || !(text || ACTS_ON_TARGET.test(name))) return undefined;
+  const modifiers: Modifier[] = shiftKey ? ["Shift"] : [];
+  return { key: name, code, keyCode, modifiers, text };
+}
+
+/** Call once the focus is back. The page hears the key there, and not at the agent's element. */
+export function redirectKey(event: KeyboardEvent): void {
+  const stroke = strokeOf(event);
+  if (stroke && !stroke.text) {
+    holdBack(event);
+    replayKey(stroke);
+    return;
+  }
+  // The browser itself types the character wherever the focus is by then.
+  event.stopImmediatePropagation();
+  const copy = new KeyboardEvent(event.type, event);
+  if (!(focusedElement() ?? document.body).dispatchEvent(copy)) event.preventDefault();
+}
+
+export function replayKey(stroke: Keystroke): void {
+  const move = CARET_MOVES[stroke.key];
+  const alter = stroke.modifiers.includes("Shift") ? "extend" : "move";
+  if (key(stroke) && move) getSelection()?.modify(alter, ...move);
+}

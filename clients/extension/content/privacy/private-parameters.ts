@@ -1,0 +1,29 @@
+// A form sent by GET writes its hidden and secret fields into the next page's address.
+
+import { notify } from "../lib/connection.ts";
+import { isSecret } from "./secret-fields.ts";
+
+// Other hidden values, such as `Special:Search` or `2`, only say which page is wanted.
+const MAY_BE_A_TOKEN = /^(?=\S{8,}$)(?=.*\d)(?=.*[a-z])|^\S{32,}$/i;
+
+export function watchPrivateParameters(signal: AbortSignal): void {
+  addEventListener("formdata", tellFields, { capture: true, signal });
+  // Seen once as secret, a field stays so when a toggle shows it or swaps it for another.
+  addEventListener("input", ({ target }) => target instanceof Element && isSecret(target), {
+    capture: true,
+    signal,
+  });
+}
+
+function tellFields({ target }: Event): void {
+  if (!(target instanceof HTMLFormElement)) return;
+  const fields = [...target.querySelectorAll<HTMLInputElement>("[name]")].flatMap(
+    (field): [string, string?][] => {
+      if (field.type !== "hidden") return isSecret(field) ? [[field.name]] : [];
+      // Only this very value, since links use the same name for others.
+      return MAY_BE_A_TOKEN.test(field.value) ? [[field.name, field.value]] : [];
+    },
+  );
+  const action = new URL(target.getAttribute("action") ?? "", document.baseURI).href;
+  if (fields.length) notify({ notice: "private parameters", action, fields });
+}

@@ -1,0 +1,74 @@
+// What a screenshot must not show: secrets, and embedded documents that are not granted.
+
+import { type SecretPlace, VEIL_HIGHLIGHT } from "../../protocol/content-messages.ts";
+import type { Box } from "../../protocol/tree.ts";
+import { allElements } from "../lib/dom.ts";
+import { findElement } from "../lib/element-ids.ts";
+import { isSecret } from "./secret-fields.ts";
+import { rangesOf } from "./secret-ranges.ts";
+
+const EMBEDS = /^(iframe|frame|object|embed|fencedframe)$/;
+// Should the worker end meanwhile, the person gets their page back.
+const LONGEST_VEIL_MS = 20_000;
+
+let veils: Animation[] = [];
+let lifting: ReturnType<typeof setTimeout> | undefined;
+
+/**
+ * Makes them transparent, and gives their boxes. Painting over a box is not enough, since a
+ * capture can shift the layout and an element can move. An animation and a highlight leave the DOM
+ * untouched.
+ */
+export function veil(grantedFrames: number[], places: SecretPlace[]): Box[] {
+  lift();
+  const parts = privateParts(grantedFrames, places);
+  const boxes = boxesOf(parts);
+  veils = parts
+    .filter((part) => part instanceof Element)
+    .map((element) => element.animate({ opacity: [0, 0] }, LONGEST_VEIL_MS));
+  const ranges = parts.filter((part) => part instanceof Range);
+  if (ranges.length) {
+    const highlight = new Highlight();
+    for (const range of ranges) highlight.add(range);
+    CSS.highlights.set(VEIL_HIGHLIGHT, highlight);
+    lifting = setTimeout(lift, LONGEST_VEIL_MS);
+  }
+  return boxes;
+}
+
+/** Gives their boxes as they are now. */
+export function unveil(grantedFrames: number[], places: SecretPlace[]): Box[] {
+  lift();
+  return boxesOf(privateParts(grantedFrames, places));
+}
+
+function lift(): void {
+  for (const animation of veils.splice(0)) animation.cancel();
+  if (lifting === undefined) return;
+  clearTimeout(lifting);
+  lifting = undefined;
+  CSS.highlights.delete(VEIL_HIGHLIGHT);
+}
+
+function boxesOf(parts: (Range | Element)[]): Box[] {
+  return parts
+    .flatMap((part) => {
+      if (part instanceof Range) return [...part.getClientRects()];
+      const isShown = part.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+      return isShown ? part.getBoundingClientRect() : [];
+    })
+    .filter(({ width, height }) => width && height)
+    .map(({ x, y, width, height }) => ({ x, y, width, height }));
+}
+
+function privateParts(grantedFrames: number[], places: SecretPlace[]): (Range | Element)[] {
+  // Its one embed is the document itself.
+  if (document.contentType === "application/pdf") return [];
+  const granted = grantedFrames.map(findElement);
+  const elements = allElements().filter((element) =>
+    EMBEDS.test(element.localName)
+      ? !granted.includes(element)
+      : isSecret(element) && (element as HTMLInputElement).value !== "",
+  );
+  return [...elements, ...rangesOf(places)];
+}

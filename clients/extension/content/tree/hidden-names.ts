@@ -1,0 +1,85 @@
+// A name may come from an attribute, or from text that is out of sight. A short one is how an icon
+// or a field is told from the next. One that says much more than the page shows is marked.
+
+import { HIDDEN, markUnseen } from "../../protocol/hidden-text.ts";
+import { FIELD_ROLES, type PageNode, textOf } from "../../protocol/tree.ts";
+import { labelsOf } from "../lib/dom.ts";
+
+// In letters that are nowhere near the element.
+const MOST_FOR_AN_ICON = 40;
+const MOST_BESIDE_WORDS = 24;
+const NEAR_TEXTS = 15;
+const LONGEST_NEAR_TEXT = 600;
+
+interface Named {
+  element: Element;
+  node: PageNode;
+  /** How many texts had been seen when it was reached. */
+  at: number;
+  /** A text inside it has the room to be read, and still cannot be. */
+  hidesText: boolean;
+}
+
+export class UnseenNames {
+  private readonly texts: string[] = [];
+  private readonly named: Named[] = [];
+
+  noteText(text: string): void {
+    this.texts.push(text);
+  }
+
+  seen(): string {
+    return this.texts.join(" ");
+  }
+
+  note(element: Element, node: PageNode, hidesText: boolean): void {
+    const length = node.name?.length ?? 0;
+    if (!node.unseen && (hidesText || length > MOST_BESIDE_WORDS))
+      this.named.push({ element, node, at: this.texts.length, hidesText });
+  }
+
+  /** Call after the walk. `shownIn` gives the text that a person sees in an element. */
+  mark(shownIn: (element: Element) => string): void {
+    for (const { element, node, at, hidesText } of this.named) {
+      const { name = "", children = [] } = node;
+      const own = node.control ? textOf(children) : "";
+      if (name === own) continue;
+      const hasWords = /\p{L}{2}/u.test(own);
+      if (
+        hasWords &&
+        hidesText &&
+        !FIELD_ROLES.has(node.role) &&
+        !element.matches("[aria-label], [aria-labelledby]")
+      ) {
+        node.name = own.slice(0, name.length);
+        continue;
+      }
+      const most = hasWords ? MOST_BESIDE_WORDS : MOST_FOR_AN_ICON;
+      const near = this.texts
+        .slice(Math.max(0, at - NEAR_TEXTS), at + NEAR_TEXTS)
+        .map((text) => text.slice(0, LONGEST_NEAR_TEXT));
+      const inside = element instanceof HTMLInputElement && node.role === "button" && element.value;
+      const seen = [own, inside || node.placeholder, ...near].join(" ");
+      if (markUnseen(name, seen, most) === name) continue;
+      node.name = markUnseen(name, [seen, ...sourcesOf(element).map(shownIn)].join(" "), most);
+    }
+  }
+}
+
+function sourcesOf(element: Element): Element[] {
+  const root = element.getRootNode() as Document | ShadowRoot;
+  const ids = element.getAttribute("aria-labelledby")?.split(/\s+/) ?? [];
+  return [
+    ...labelsOf(element),
+    ...ids.flatMap((id) => root.getElementById(id) ?? []),
+    ...element.querySelectorAll(":scope > caption, :scope > legend"),
+  ];
+}
+
+/** For a field whose own writing cannot be seen. An editor draws the same text beside it. */
+export function markValue(field: Element, node: PageNode): void {
+  const bare = (text = "") => text.replace(/\s/g, "");
+  const around = field.parentElement?.parentElement ?? field.parentElement;
+  if (!bare(around?.innerText).includes(bare(node.value).slice(0, MOST_FOR_AN_ICON)))
+    node.value = HIDDEN + node.value;
+}

@@ -1,0 +1,66 @@
+// Finds what lies over the page: modals, and banners that cover controls.
+
+import { type PageNode, textOf } from "../../protocol/tree.ts";
+import { centreOf, elementAt, holds } from "../lib/dom.ts";
+import type { Placed, Reading } from "./build.ts";
+
+const MOST_HIT_TESTS = 6;
+
+export function markLayers({ layers, controlsInView }: Reading): void {
+  const covering = layers.filter((layer) => coversControl(layer, controlsInView));
+  const hasBackdrop = covering.some(fillsViewport);
+  const middle = layers.length ? elementAt({ x: innerWidth / 2, y: innerHeight / 2 }) : null;
+
+  for (const layer of layers) {
+    const { element, node } = layer;
+    if (!hasContent(node)) continue;
+    const isDialog = node.role.endsWith("dialog");
+    const stated = isDialog && element.matches(":modal, [aria-modal=true]");
+    const onBackdrop = hasBackdrop && (isDialog || (!!middle && holds(element, middle)));
+    if ((stated || onBackdrop) && isOnTop(layer)) node.layer = "modal";
+    else if (isDialog || (covering.includes(layer) && !isTopBar(layer))) node.layer = "overlay";
+  }
+  // A wrapper around a dialog says nothing more than the dialog.
+  for (const outer of layers) {
+    const inner = layers.find(
+      ({ element, node }) =>
+        node.layer && element !== outer.element && holds(outer.element, element),
+    );
+    if (inner && !outer.node.role.endsWith("dialog")) delete outer.node.layer;
+  }
+}
+
+function coversControl({ element, rect }: Placed, controls: Placed[]): boolean {
+  return controls
+    .map((control) => ({ control, point: centreOf(control.rect) }))
+    .filter(
+      ({ point: { x, y } }) => x > rect.left && x < rect.right && y > rect.top && y < rect.bottom,
+    )
+    .filter(({ control }) => !element.contains(control.element))
+    .slice(0, MOST_HIT_TESTS)
+    .some(({ control, point }) => {
+      const hit = elementAt(point);
+      return !!hit && holds(element, hit) && !holds(element, control.element);
+    });
+}
+
+function isOnTop({ element, rect }: Placed): boolean {
+  const { x, y } = centreOf(rect);
+  const hit = elementAt({ x, y: Math.min(y, innerHeight - 1) });
+  return !hit || holds(element, hit) || !hit.closest("dialog, [role$=dialog]");
+}
+
+function fillsViewport({ rect }: Placed): boolean {
+  return rect.width >= innerWidth * 0.9 && rect.height >= innerHeight * 0.9;
+}
+
+/** Whatever scrolls under a fixed header can be scrolled out again. */
+function isTopBar({ rect }: Placed): boolean {
+  return rect.top <= 0 && rect.height < innerHeight / 4;
+}
+
+function hasContent(node: PageNode): boolean {
+  const isTarget = (at: PageNode): boolean =>
+    !!at.control || at.role === "frame" || !!at.children?.some(isTarget);
+  return !!node.children && (node.children.some(isTarget) || !!textOf(node.children));
+}

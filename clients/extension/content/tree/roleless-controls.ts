@@ -1,0 +1,93 @@
+// Controls that have no role: only a handler, a cursor or a tooltip gives them away.
+
+import { type PageNode, textOf } from "../../protocol/tree.ts";
+import { hasHandler } from "./click-handlers.ts";
+import { overlaps } from "./layout.ts";
+
+const LONGEST_HANDLER_TEXT = 400;
+const ACTIVE_CLASS =
+  /(^| )(is-)?(active|selected|checked|on)( |$)|--(active|selected|checked)( |$)/;
+
+export function isLooseControl(
+  element: Element,
+  children: PageNode[],
+  item: boolean,
+  inControl?: "widget" | "loose",
+): boolean {
+  if (element.getAttribute("draggable") === "true") return true;
+  if (inControl === "widget") return false;
+  if (hasHandler(element))
+    return isOneTarget(children, item) && !isPlainCell(element, children) && !isLabel(element);
+  // The named icons in a clickable row are its actions.
+  return (
+    inControl === "loose" &&
+    element.matches("[title], [aria-label], [data-tooltip]") &&
+    !textOf(children)
+  );
+}
+
+/** It only hands a click on to its field. */
+function isLabel(element: Element): boolean {
+  if (!element.matches("label[id], [id][class*=label i]")) return false;
+  const labelled = `[aria-labelledby~="${CSS.escape(element.id)}"]`;
+  return !!element.parentElement?.querySelector(`:is(input, button, [role$=group])${labelled}`);
+}
+
+/** A data grid listens on every cell. Its rows are read as rows, and a cell goes by its text. */
+function isPlainCell(element: Element, children: PageNode[]): boolean {
+  const cells = "td, [role=gridcell], [role=cell]";
+  const row = element.parentElement;
+  if (!row || !element.matches(cells) || !textOf(children)) return false;
+  if (!hasHandler(row) && !element.matches("[aria-rowcount] [aria-colindex]")) return false;
+  return [element.previousElementSibling, element.nextElementSibling].every(
+    (other) => !other?.matches(cells) || hasHandler(other),
+  );
+}
+
+/** The box that a page draws under a transparent checkbox or radio button. */
+export function drawingOf(input: Element): Element | undefined {
+  if (!input.matches("input[type=checkbox], input[type=radio]")) return undefined;
+  const box = input.getBoundingClientRect();
+  return [input.nextElementSibling, input.previousElementSibling].find(
+    (other): other is Element =>
+      !!other && box.width > 1 && overlaps(box, other.getBoundingClientRect()),
+  );
+}
+
+export function isDraggable(element: Element): boolean {
+  return (
+    element.getAttribute("draggable") === "true" ||
+    /grab|move/.test(getComputedStyle(element).cursor)
+  );
+}
+
+/** Many pages show what is chosen or switched on by a class alone. */
+export function isMarkedActive(element: Element): boolean {
+  return (
+    ACTIVE_CLASS.test(element.getAttribute("class") ?? "") &&
+    !element.matches("input, textarea, select")
+  );
+}
+
+/** Such a wrapper would only list its control a second time. */
+export function wrapsOneControl(children: PageNode[]): boolean {
+  const [only, ...others] = children.filter(
+    (child) => child.role !== "text" || /[^\s/.:]/.test(child.name ?? ""),
+  );
+  if (!only || others.length) return false;
+  return only.control
+    ? /^(button|link|clickable)$/.test(only.role) || !only.unseen
+    : only.role === "block" && wrapsOneControl(only.children ?? []);
+}
+
+/** A handler on a container usually serves its children, and the container is no target. */
+function isOneTarget(children: PageNode[], item: boolean): boolean {
+  const holdsTargets = (nodes: PageNode[]): boolean =>
+    nodes.some(
+      (node) =>
+        node.control ||
+        /^(list|listitem|row)$/.test(node.role) ||
+        holdsTargets(node.children ?? []),
+    );
+  return (item || !holdsTargets(children)) && textOf(children).length <= LONGEST_HANDLER_TEXT;
+}

@@ -1,0 +1,222 @@
+// What the page is doing: changes, animations and timers. The worker polls it to settle a step.
+// Nothing here waits, because a background tab slows timers and stops animation frames.
+
+import { focusedElement, lineage } from "../lib/dom.ts";
+import { markSecret } from "../privacy/secret-fields.ts";
+import { forgetChangedRows, forgetRowAround, forgetRows } from "../tree/row-cache.ts";
+import { isTicker, isTickOfTime } from "./clocks.ts";
+import { isWaitingSign } from "./loading-indicators.ts";
+import { noticeToasts } from "./toasts.ts";
+
+const WATCHED = {
+  subtree: true,
+  childList: true,
+  characterData: true,
+  characterDataOldValue: true,
+  attributes: true,
+  attributeOldValue: true,
+};
+const CHANGE_EVENTS = ["input", "change", "toggle", "scroll", "submit", "reset", "play", "pause"];
+const LONGEST_AWAITED_ANIMATION_MS = 1000;
+
+export interface Pulse {
+  /** Counts up from the start of the step. */
+  changes: number;
+  /** The page set a timer since the last pulse, so more may follow. */
+  setTimer: boolean;
+  hidden: boolean;
+  /** Something is moving, or the page has put up a sign that it is loading. */
+  animating: boolean;
+  /** A navigation is on its way, which the browser may not have announced yet. */
+  leaving: boolean;
+}
+
+const observer = new MutationObserver(noteMutations);
+let observedRoots = new WeakSet<Node>();
+let listening: AddEventListenerOptions = {};
+let treeVersion = 0;
+let step = newStep();
+let inStep = false;
+let acted = false;
+
+function newStep() {
+  return {
+    changes: 0,
+    leaving: false,
+    timerId: 0,
+    frameId: 0,
+    submits: [] as Event[],
+    waitingSigns: [] as Node[],
+    /** The document does not list the animations in its shadow roots. */
+    changedRoots: new Set<Document | ShadowRoot>([document]),
+    caret: undefined as unknown[] | undefined,
+  };
+}
+
+export function watchActivity(signal: AbortSignal): void {
+  listening = { capture: true, passive: true, signal };
+  treeVersion++;
+  forgetRows();
+  observeRoots([document]);
+  // These restyle the page without touching the DOM.
+  for (const type of ["mouseover", "click", "resize"])
+    addEventListener(type, () => treeVersion++, listening);
+  for (const type of ["change", "hashchange", "resize"])
+    addEventListener(type, forgetRows, listening);
+  addEventListener("focusin", ({ target }) => forgetRowAround(target as Node), listening);
+  addEventListener("hashchange", () => step.changes++, listening);
+  window.navigation?.addEventListener(
+    "navigate",
+    (event) => {
+      if (event.destination.sameDocument) step.changes++;
+      else step.leaving = true;
+    },
+    listening,
+  );
+  signal.addEventListener("abort", () => {
+    observer.disconnect();
+    observedRoots = new WeakSet();
+    acted = inStep = false;
+  });
+}
+
+export function observeRoots(roots: Node[]): void {
+  for (const root of roots.filter((candidate) => !observedRoots.has(candidate))) {
+    observedRoots.add(root);
+    observer.observe(root, WATCHED);
+    for (const type of CHANGE_EVENTS) root.addEventListener(type, noteEvent, listening);
+  }
+}
+
+function noteEvent(event: Event): void {
+  if (event.type === "scroll" && isOwnScroll(event.target as Node)) return;
+  if (event.type === "submit") step.submits.push(event);
+  else step.changes++;
+}
+
+const ownScrolls = new WeakMap<Node, string>();
+
+/** Call after scrolling to the element. The events for that come a frame later, within the step. */
+export function noteOwnScroll(element: Element): void {
+  for (const scroller of [document, ...lineage(element)])
+    ownScrolls.set(scroller, scrollOf(scroller));
+}
+
+function isOwnScroll(scroller: Node): boolean {
+  if (ownScrolls.get(scroller) === scrollOf(scroller)) return true;
+  ownScrolls.delete(scroller);
+  return false;
+}
+
+function scrollOf(scroller: Node): string {
+  const isElement = scroller instanceof Element;
+  return String(isElement ? [scroller.scrollLeft, scroller.scrollTop] : [scrollX, scrollY]);
+}
+
+function noteMutations(records: MutationRecord[]): void {
+  const changed = new Set<Node>();
+  for (const record of records) {
+    const { type, target, attributeName, oldValue } = record;
+    if (type === "attributes" && attributeName) {
+      if (attributeName === "type" && oldValue === "password") markSecret(target as Element);
+      if ((target as Element).getAttribute(attributeName) === oldValue) continue;
+    }
+    treeVersion++;
+    forgetChangedRows(record);
+    if (isTickOfTime(record)) continue;
+    changed.add(type === "characterData" ? (target.parentNode ?? target) : target);
+  }
+  for (const node of changed) if (!isTicker(node, inStep)) step.changes++;
+  for (const node of inStep ? changed : []) {
+    const root = node.getRootNode();
+    if (root instanceof ShadowRoot) step.changedRoots.add(root);
+  }
+  if (inStep)
+    step.waitingSigns = [...new Set([...step.waitingSigns, ...changed])].filter(isWaitingSign);
+  if (acted) noticeToasts(records);
+}
+
+export function version(): number {
+  noteMutations(observer.takeRecords());
+  return treeVersion;
+}
+
+let focusedAtStart: Element | null = null;
+
+export function beginStep(): void {
+  version();
+  step = { ...newStep(), timerId: nextTimerId(), frameId: nextFrameId() };
+  focusedAtStart = focusedElement();
+  inStep = acted = true;
+}
+
+/** For a key press, moving the focus or the caret is all the effect there may be. */
+export function countFocusAndSelection(): void {
+  step.caret = caretNow();
+}
+
+function caretNow(): unknown[] {
+  const focused = focusedElement() as HTMLInputElement | null;
+  const { anchorNode, anchorOffset, focusNode, focusOffset } = getSelection() ?? {};
+  return [
+    focused,
+    focused?.selectionStart,
+    focused?.selectionEnd,
+    anchorNode,
+    anchorOffset,
+    focusNode,
+    focusOffset,
+  ];
+}
+
+export function endStep(): void {
+  inStep = false;
+}
+
+export function pulse(): Pulse {
+  version();
+  const timerId = nextTimerId();
+  const frameId = nextFrameId();
+  // In a hidden tab, the next frame is as far off as a timer.
+  const awaitsFrame = document.hidden && frameId > step.frameId + 1;
+  const setTimer = step.timerId > 0 && (timerId > step.timerId + 1 || awaitsFrame);
+  Object.assign(step, { timerId, frameId });
+  const focused = focusedElement();
+  const enteredField = focused !== focusedAtStart && focused?.matches(":read-write, select");
+  const movedCaret = step.caret && caretNow().some((part, index) => part !== step.caret?.[index]);
+  return {
+    changes: step.changes + (enteredField || movedCaret ? 1 : 0),
+    setTimer,
+    hidden: document.hidden,
+    animating:
+      step.waitingSigns.length > 0 ||
+      [...step.changedRoots].some((root) => root.getAnimations().some(changesWhatIsShown)),
+    leaving: step.leaving || step.submits.some(navigates),
+  };
+}
+
+function navigates(submit: Event): boolean {
+  return !submit.defaultPrevented && (submit.target as Element).getAttribute("method") !== "dialog";
+}
+
+/** Timer ids count up across all worlds of a page, so a gap shows that the page set one. */
+function nextTimerId(): number {
+  const id = window.setTimeout(() => {});
+  window.clearTimeout(id);
+  return id;
+}
+
+function nextFrameId(): number {
+  const id = window.requestAnimationFrame(() => {});
+  window.cancelAnimationFrame(id);
+  return id;
+}
+
+function changesWhatIsShown(animation: Animation): boolean {
+  const endTime = Number(animation.effect?.getComputedTiming().endTime);
+  if (animation.playState !== "running" || !(endTime <= LONGEST_AWAITED_ANIMATION_MS)) return false;
+  return (
+    !(animation instanceof CSSTransition) ||
+    !/color|shadow|outline|border/.test(animation.transitionProperty)
+  );
+}

@@ -1,0 +1,28 @@
+// Firefox blocks the tab that a synthetic click opens, and says so without naming the address.
+
+import { DIALOG_EVENTS } from "../../protocol/page-events.ts";
+import { notify } from "../lib/connection.ts";
+
+export function watchBlockedPopups(signal: AbortSignal): void {
+  const options = { capture: true, signal };
+  let wanted = "";
+  const hear = (type: string, addressOf: (event: Event) => string) =>
+    addEventListener(type, (event) => (wanted = addressOf(event)), options);
+  hear("click", (event) => event.composedPath().find(isLink)?.href ?? "");
+  hear("submit", () => "");
+  hear(DIALOG_EVENTS.opensWindow, (event) => String((event as CustomEvent).detail));
+  addEventListener(
+    "DOMPopupBlocked",
+    ({ isTrusted }) => {
+      if (!isTrusted) return;
+      const url = wanted && URL.parse(wanted, document.baseURI)?.href;
+      notify({ notice: "blocked popup", url: url ?? "" });
+      wanted = "";
+    },
+    options,
+  );
+}
+
+function isLink(target: EventTarget): target is HTMLAnchorElement {
+  return target instanceof HTMLAnchorElement || target instanceof HTMLAreaElement;
+}

@@ -1,0 +1,26 @@
+// What only the page knows about a download: the bytes that it made.
+
+import { toBase64 } from "../../protocol/base64.ts";
+import { LIMITS } from "../../protocol/generated.ts";
+import { notify } from "../lib/connection.ts";
+
+// A message holds 64 MB, and base64 adds a third.
+const MOST_BYTES = LIMITS.FILE_BYTES * 0.9;
+// More than the browser keeps of a download's address.
+const LONGEST_ADDRESS = 2000;
+
+export function watchDownloadCauses(signal: AbortSignal): void {
+  window.navigation?.addEventListener("navigate", keepMadeFile, { signal });
+}
+
+/** A page revokes a blob's URL right after the click, so the bytes are taken as the download starts. */
+async function keepMadeFile({ destination: { url } }: NavigateEvent): Promise<void> {
+  if (!/^(blob|data):/.test(url)) return;
+  const blob = await fetch(url).then(
+    (response) => response.blob(),
+    () => undefined,
+  );
+  if (!blob || blob.size > MOST_BYTES) return;
+  const base64 = toBase64(new Uint8Array(await blob.arrayBuffer()));
+  notify({ notice: "blob", url: url.slice(0, LONGEST_ADDRESS), base64 });
+}

@@ -1,0 +1,13 @@
+// The page's uncaught errors, for browsers that show them to content scripts.
+
+import { notify } from "../lib/connection.ts";
+
+const LONGEST_TEXT = 1000;
+
+export function watchScriptErrors(signal: AbortSignal): void {
+  const tell = (event: Event, error: unknown) => {
+    if (event.isTrusted) notify({ notice: "error", text: String(error).slice(0, LONGEST_TEXT) });
+  };
+  addEventListener("error", (event) => tell(event, event.message), { signal });
+  addEventListener("unhandledrejection", (event) => tell(event, event.reason), { signal });
+}

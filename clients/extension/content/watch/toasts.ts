@@ -1,0 +1,46 @@
+// A toast may be gone before anybody looks, so it is reported as it appears.
+
+import { linkSignal, notify } from "../lib/connection.ts";
+import { shownText } from "../tree/index.ts";
+
+const TOAST =
+  "[role=alert], [role=status], [aria-live=polite], [aria-live=assertive], [class*=toast i], [class*=snackbar i]";
+const MOST_RECORDS = 100;
+const MOST_ELEMENTS = 40;
+const LONGEST_TOAST = 300;
+
+const lastText = new WeakMap<Element, string>();
+
+const observer = new MutationObserver(noticeToasts);
+const unwatch = () => observer.disconnect();
+
+/** For a page that is diagnosed, in which no step may have acted yet. */
+export function watchToasts(): void {
+  observer.observe(document, { subtree: true, childList: true, characterData: true });
+  linkSignal().addEventListener("abort", unwatch);
+}
+
+export function noticeToasts(records: MutationRecord[]): void {
+  const candidates = new Set<Element | null | undefined>();
+  for (const { type, target, addedNodes } of records.slice(0, MOST_RECORDS)) {
+    const added = [...addedNodes].slice(0, 5).filter((node) => node instanceof Element);
+    for (const element of added)
+      candidates.add(element.closest(TOAST) ?? element.querySelector(TOAST));
+    const changed = target instanceof Element ? target : target.parentElement;
+    if (type === "attributes") {
+      if (changed?.matches(TOAST)) candidates.add(changed);
+    } else if (!added.length) {
+      candidates.add(changed?.closest(TOAST));
+    }
+  }
+  for (const toast of candidates) {
+    if (!toast?.isConnected || toast.getElementsByTagName("*").length > MOST_ELEMENTS) continue;
+    // A modal stays until it is answered, and the delta shows it.
+    if (toast.matches("[aria-modal=true]")) continue;
+    const text = toast.checkVisibility() ? shownText(toast) : "";
+    if (text && text !== lastText.get(toast) && text.length <= LONGEST_TOAST) {
+      notify({ notice: "toast", text });
+    }
+    lastText.set(toast, text);
+  }
+}
