@@ -1,10 +1,10 @@
 // Carries out what the person does in the popup and on the settings page.
 
 import type { Command, Overview, Reply } from "../protocol/commands.ts";
-import { lasting, parseGrant } from "../protocol/grant-rules.ts";
+import { parseGrant, withDuration } from "../protocol/grant-rules.ts";
 import { parsePairingString } from "../protocol/pairing-string.ts";
 import { allowsRelay } from "../protocol/policy.ts";
-import { firstProblem, PROBLEM_WITH, type RelaySettings } from "../protocol/settings.ts";
+import { firstProblem, type RelaySettings, VALIDATORS } from "../protocol/settings.ts";
 import { resumeAgents, stopAgents } from "./handlers/stop.ts";
 import { listGrants, removeGrant, setGrant, setSiteLevel } from "./permissions/grants.ts";
 import { bindGrantsToBridge, listWaiting, settleWaiting } from "./permissions/pending-grants.ts";
@@ -95,7 +95,7 @@ async function run(command: Command): Promise<void> {
       return changeSettings({ [command.name]: command.on });
     case "setGrant": {
       const grant = { ...command.grant, ...parseGrant(command.grant) };
-      return setGrant(command.duration ? lasting(grant, command.duration, Date.now()) : grant);
+      return setGrant(command.duration ? withDuration(grant, command.duration, Date.now()) : grant);
     }
     case "removeGrant":
       return removeGrant(command.grant);
@@ -143,7 +143,7 @@ async function pair(pairingString: string, label: string): Promise<void> {
 }
 
 async function rename(label: string): Promise<void> {
-  const problem = PROBLEM_WITH.label(label);
+  const problem = VALIDATORS.label(label);
   if (problem) throw new Error(`The name for this browser is too long. ${problem}`);
   await changeSettings({ label });
 }

@@ -1,29 +1,29 @@
 // Everything that the worker can ask of a document. Each call answers at once.
 
 export { chipsOf, keepRefOf, openerOf, popupsOf, revealMoreOptions } from "./fields/combobox.ts";
-export { moveToEnd, offerPaste, selectAll, selectPassage } from "./fields/editing.ts";
+export { dispatchPaste, moveToEnd, selectAll, selectPassage } from "./fields/editing.ts";
 export {
-  refusedFields,
+  invalidFields,
+  invalidFieldsAfterLoad,
   requestSubmit,
-  returnedFields,
   sendsForm,
   submitterOf,
   watchForm,
 } from "./fields/forms.ts";
 export {
   blur,
-  checkedRival,
+  checkedRadioInGroup,
   chooseOptions,
   focus,
   focused,
   inspect,
   inspectIfPresent,
   isDisabledById,
-  keepSecret,
+  markFieldSecret,
   sanitized,
   setValue,
 } from "./fields/index.ts";
-export { caretPlace } from "./fields/split-inputs.ts";
+export { caretLocation } from "./fields/split-inputs.ts";
 export {
   addFilePart,
   beginUpload,
@@ -33,48 +33,48 @@ export {
   dropFiles,
   endUpload,
   fileRules,
-  giveFiles,
   hasFileInput,
-  uploadReaction,
+  setInputFiles,
+  uploadFeedback,
 } from "./fields/upload.ts";
 export { announceInput, endGesture, isPersonPointing } from "./input/attribution.ts";
-export { clearOfEdges } from "./input/autoscroll.ts";
-export { landing, watchDrop } from "./input/drop-result.ts";
+export { avoidAutoscroll } from "./input/autoscroll.ts";
+export { dropResult, watchDrop } from "./input/drop-result.ts";
 export { hasFocus, muteFocusEvents } from "./input/focus.ts";
 export { highlight } from "./input/highlight.ts";
 export {
-  aim,
-  aimThroughFrame,
   boxOf,
+  clickPointOf,
+  elementsAt,
+  hitTest,
+  hitTestThroughFrame,
+  layoutBoxOf,
   narrowToText,
-  placeOf,
-  pointOf,
-  probe,
-  revealBox,
+  scrollToBox,
 } from "./input/hit-test.ts";
-export { takeMoves, takeOver } from "./input/input-counts.ts";
-export { keepPickerShut } from "./input/native-popups.ts";
-export { arm, disarm, receipt } from "./input/receipt.ts";
+export { blockTrustedInput, takePointerMoves } from "./input/input-counts.ts";
+export { blockFilePicker } from "./input/native-popups.ts";
+export { expectInput, receipt, stopExpectingInput } from "./input/receipt.ts";
 export { scrollIntoView, scrollPage } from "./input/scrolling.ts";
 export { finishDrag, insertText, key, mouse, startDrag } from "./input/synthetic.ts";
 export {
   historyLength,
   identity,
-  isOnShow,
+  isVisibleById,
   metadata,
   selectedText,
   viewport,
 } from "./inspect/document.ts";
 export { tree } from "./inspect/page-tree.ts";
 export { isBlank } from "./inspect/painting.ts";
-export { hearReact, reactReport } from "./inspect/react.ts";
+export { listenForReact, reactReport } from "./inspect/react.ts";
 export {
-  beginDrawing,
   clipsOf,
+  hasPainted,
   hasScrollingPane,
-  isDrawn,
   naturalWidth,
   rememberScroll,
+  requestPaint,
   restoreScroll,
   scrollToMiddle,
   uncoveredBoxes,
@@ -91,19 +91,19 @@ export {
 export {
   awaitBackgroundKey,
   deferNewTabs,
-  deferredAddresses,
+  deferredUrls,
   dropDeferredTabs,
   hasDeferredTabs,
   openTabsAtOnce,
   takeLaunches,
 } from "./navigation/new-tabs.ts";
 export {
-  holdDepartures,
+  allowLeaving,
+  guardUnsentInput,
   linkTarget,
-  releaseDepartures,
-  stopHoldingSoon,
+  stopGuardingSoon,
 } from "./navigation/unsent-input-guard.ts";
-export { removeStandIns } from "./person/dialogs.ts";
+export { removeDialogShims } from "./person/dialogs.ts";
 export { replayKey } from "./person/key-forwarding.ts";
 export {
   forgetAgentsFocus,
@@ -117,7 +117,13 @@ export {
 export { beginTurn, endTurn, isActivated } from "./person/turns.ts";
 export { hasBeenActive, personsUse } from "./person/unsent-input.ts";
 export { privateValues } from "./privacy/private-values.ts";
-export { unveil, veil } from "./privacy/screenshot-masks.ts";
+export { applyMasks, removeMasks } from "./privacy/screenshot-masks.ts";
 export { valueToReveal } from "./privacy/secret-fields.ts";
-export { beginStep, countFocusAndSelection, endStep, pulse, version } from "./watch/activity.ts";
+export {
+  beginStep,
+  countFocusAndSelection,
+  endStep,
+  pageActivity,
+  version,
+} from "./watch/activity.ts";
 export { watchToasts } from "./watch/toasts.ts";

@@ -1,31 +1,31 @@
 // Injected on the first request for a document. It only answers the worker, and is inert once
 // the worker lets go of it.
 
-import { demandNoConsentPage } from "../protocol/consent-page.ts";
+import { assertNotConsentPage } from "../protocol/consent-page.ts";
 import type { Call, Reply } from "../protocol/content-messages.ts";
 import { toErrorBody } from "../protocol/errors.ts";
 import * as calls from "./calls.ts";
 import { asAgent, watchPersonInput } from "./input/attribution.ts";
-import { watchMoves } from "./input/input-counts.ts";
-import { closeLink, linkSignal, openLink } from "./lib/connection.ts";
-import { forgetAll } from "./lib/element-ids.ts";
-import { watchLeaving } from "./navigation/beforeunload.ts";
+import { watchPointerMoves } from "./input/input-counts.ts";
+import { closeConnection, connectionSignal, openConnection } from "./lib/connection.ts";
+import { forgetElements } from "./lib/element-ids.ts";
+import { watchBeforeUnload } from "./navigation/beforeunload.ts";
 import { watchNewTabs } from "./navigation/new-tabs.ts";
-import { watchDepartures } from "./navigation/unsent-input-guard.ts";
-import { hearStandIns } from "./person/dialogs.ts";
+import { watchRouteShim } from "./navigation/unsent-input-guard.ts";
+import { watchDialogShims } from "./person/dialogs.ts";
 import { admitCall, watchInterruptions } from "./person/turns.ts";
 import { watchUnsentInput } from "./person/unsent-input.ts";
 import { watchPrivateParameters } from "./privacy/private-parameters.ts";
-import { hearHandlers } from "./tree/click-handlers.ts";
+import { watchClickHandlers } from "./tree/click-handlers.ts";
 import { watchActivity } from "./watch/activity.ts";
 import { watchBlockedPopups } from "./watch/blocked-popups.ts";
-import { watchDownloadCauses } from "./watch/downloads.ts";
+import { watchBlobDownloads } from "./watch/downloads.ts";
 import { watchScriptErrors } from "./watch/script-errors.ts";
 
 function replyTo({ id, name, args }: Call): Reply {
   try {
     // The worker judges by an address that may be out of date by now.
-    demandNoConsentPage(location.href);
+    assertNotConsentPage(location.href);
     admitCall(name);
     const run = calls[name as keyof typeof calls] as (...given: unknown[]) => unknown;
     return { id, result: asAgent(() => run(...args)) };
@@ -35,21 +35,21 @@ function replyTo({ id, name, args }: Call): Reply {
 }
 
 function serve(port: chrome.runtime.Port): void {
-  openLink(port);
-  watchNewTabs(linkSignal());
-  watchPersonInput(linkSignal());
-  watchInterruptions(linkSignal());
-  watchLeaving(linkSignal());
-  watchActivity(linkSignal());
-  watchMoves(linkSignal());
-  hearStandIns(linkSignal());
-  hearHandlers(linkSignal());
-  watchPrivateParameters(linkSignal());
-  watchDownloadCauses(linkSignal());
-  watchBlockedPopups(linkSignal());
-  watchScriptErrors(linkSignal());
-  watchUnsentInput(linkSignal());
-  watchDepartures(linkSignal());
+  openConnection(port);
+  watchNewTabs(connectionSignal());
+  watchPersonInput(connectionSignal());
+  watchInterruptions(connectionSignal());
+  watchBeforeUnload(connectionSignal());
+  watchActivity(connectionSignal());
+  watchPointerMoves(connectionSignal());
+  watchDialogShims(connectionSignal());
+  watchClickHandlers(connectionSignal());
+  watchPrivateParameters(connectionSignal());
+  watchBlobDownloads(connectionSignal());
+  watchBlockedPopups(connectionSignal());
+  watchScriptErrors(connectionSignal());
+  watchUnsentInput(connectionSignal());
+  watchRouteShim(connectionSignal());
   port.onMessage.addListener(async (asked: Call[]) => {
     const replies = [];
     for (const call of asked) {
@@ -61,8 +61,8 @@ function serve(port: chrome.runtime.Port): void {
     port.postMessage(replies);
   });
   port.onDisconnect.addListener(() => {
-    closeLink();
-    forgetAll();
+    closeConnection();
+    forgetElements();
   });
 }
 

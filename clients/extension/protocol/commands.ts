@@ -28,7 +28,7 @@ export type Command =
 export type Reply =
   { overview: Overview; log?: LogEntry[]; consent?: ConsentRequest } | { error: string };
 
-export interface Overview extends Situation {
+export interface Overview extends LiveState {
   relay: RelaySettings;
   instanceId: string;
   /** With a pairing, the address and token in `relay` are not used. */
@@ -58,7 +58,7 @@ export interface PairingState {
 }
 
 /** What is going on right now. */
-export interface Situation {
+export interface LiveState {
   status: Status;
   /** The person pressed Stop, and has not pressed Resume since. */
   stopped: boolean;

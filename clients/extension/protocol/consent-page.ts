@@ -18,7 +18,7 @@ export function isConsentPage(url: string | undefined): boolean {
   return [segments, resolved].some(([first]) => `/${first}`.startsWith(CONSENT_PATH));
 }
 
-export function demandNoConsentPage(url: string | undefined): void {
+export function assertNotConsentPage(url: string | undefined): void {
   if (!isConsentPage(url)) return;
   throw new BridgeError(
     "permission_denied",

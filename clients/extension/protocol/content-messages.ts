@@ -9,7 +9,7 @@ export interface SecretPlace {
 }
 
 /** The CSS highlight that makes masked text transparent during a screenshot. */
-export const VEIL_HIGHLIGHT = "browserbridge-veil";
+export const MASK_HIGHLIGHT = "browserbridge-veil";
 
 /** To one of the functions in `content/calls.ts`. */
 export interface Call {

@@ -4,7 +4,7 @@
 import { labelledSecrets } from "./labelled-secrets.ts";
 import type { Span } from "./secret-values.ts";
 import { ANY_SHAPE, isCardNumber, mentionsIn, SHAPES } from "./secret-words.ts";
-import { addressSecrets } from "./url-secrets.ts";
+import { urlSecrets } from "./url-secrets.ts";
 
 /** It also tells the agent how to ask for the value. */
 export const MASK = "[secret, reveal:true]";
@@ -12,7 +12,7 @@ export const MASK = "[secret, reveal:true]";
 const SHAPE_PATTERNS = Object.entries(SHAPES).map(
   ([name, source]) => [name, new RegExp(source, "dg")] as const,
 );
-const ADDRESSES = /\bhttps?:\/\/[^\s"'<>)\]]{0,8000}[^\s"'<>)\].,;]/g;
+const URLS = /\bhttps?:\/\/[^\s"'<>)\]]{0,8000}[^\s"'<>)\].,;]/g;
 const DIGIT_GROUPS =
   /(?<![\w#/+-]|\d[.,])(?:\d{14,19}|\d{4}([\s-])(?:\d{6}\1\d{4,5}|\d{4}\1\d{4}\1\d{4}))(?![\w/]|[.,-]\d)/g;
 
@@ -21,7 +21,7 @@ export function findSecrets(text: string): Span[] {
   return merged([
     ...byShape(text),
     ...cardNumbers(text),
-    ...inAddresses(text),
+    ...inUrls(text),
     ...labelledSecrets(text),
   ]);
 }
@@ -78,9 +78,9 @@ function byShape(text: string): Span[] {
   );
 }
 
-function inAddresses(text: string): Span[] {
-  return [...text.matchAll(ADDRESSES)].flatMap(({ 0: url, index }) =>
-    addressSecrets(url)
+function inUrls(text: string): Span[] {
+  return [...text.matchAll(URLS)].flatMap(({ 0: url, index }) =>
+    urlSecrets(url)
       // A manual has blanks to fill in.
       .filter(({ start, end }) => !/^([[<{$…*]|[A-Z]+(_[A-Z]+)+$)/.test(url.slice(start, end)))
       .map(({ start, end, name }) => ({ start: index + start, end: index + end, name })),

@@ -28,7 +28,7 @@ export type Duration = "hour" | "always";
 
 const HOUR_MS = 3_600_000;
 
-export function lasting<G extends ScriptGrant>(grant: G, duration: Duration, now: number): G {
+export function withDuration<G extends ScriptGrant>(grant: G, duration: Duration, now: number): G {
   return { ...grant, expiresAt: duration === "hour" ? now + HOUR_MS : undefined };
 }
 

@@ -1,6 +1,6 @@
 // Finds the values that a label gives away: after it in a line, or on a line below it.
 
-import { fitsLabel, looksRandom, type Span, type Tie, UUID } from "./secret-values.ts";
+import { fitsLabel, looksRandom, type Proximity, type Span, UUID } from "./secret-values.ts";
 import {
   afterIs,
   isSecretKind,
@@ -10,7 +10,7 @@ import {
 } from "./secret-words.ts";
 
 /** A line that parts what is above it from what is below. */
-export const BARRIER = "\f";
+export const SECTION_BREAK = "\f";
 
 // How far a label may be from its value, in characters and in lines.
 const REACH = 70;
@@ -52,7 +52,7 @@ export function labelledSecrets(text: string): Span[] {
   const lines: Line[] = [];
   let start = 0;
   for (const whole of text.split("\n")) {
-    const line = whole === BARRIER ? whole : whole.trim();
+    const line = whole === SECTION_BREAK ? whole : whole.trim();
     if (line) lines.push({ text: line, start: start + whole.indexOf(line) });
     start += whole.length + 1;
   }
@@ -95,11 +95,13 @@ class Search {
       if (quoted) at = quoted[0];
       else if (label?.kind === "phrase") value = text.slice(at, at + 300).replace(/\.$/, "");
 
-      let tie: Tie = "direct";
-      if (quoted || (match[0] === "=" && (isInAddress || !/[a-z]/.test(name)))) tie = "assigned";
-      else if (at + value.length === text.length && match[0][0] !== "=") tie = "alone";
+      let proximity: Proximity = "direct";
+      if (quoted || (match[0] === "=" && (isInAddress || !/[a-z]/.test(name))))
+        proximity = "assigned";
+      else if (at + value.length === text.length && match[0][0] !== "=") proximity = "alone";
       const fits =
-        label && fitsLabel(label.kind, value, label.distance ? looseTie(label, value) : tie);
+        label &&
+        fitsLabel(label.kind, value, label.distance ? distantProximity(label, value) : proximity);
       if (!fits && !(looksRandom(value) && namesCredential(name))) continue;
       this.add(start + at, value, before);
       SEPARATOR.lastIndex = at + value.length;
@@ -143,7 +145,7 @@ class Search {
       const isValue = above.length > 0 && VALUE_LINE.test(text) && !QUANTITY.test(text);
       const label = isValue && this.labelAbove(text, above);
       if (label) this.add(start, text, label);
-      else above = text === BARRIER ? [] : [text, ...above.slice(0, LINES_ABOVE - 1)];
+      else above = text === SECTION_BREAK ? [] : [text, ...above.slice(0, LINES_ABOVE - 1)];
     }
   }
 
@@ -175,7 +177,7 @@ class Search {
       let [words, end] = [0, 0];
       for (next = first; next < lines.length; next++) {
         const { text, start } = lines[next] as Line;
-        if (words && (text === BARRIER || /^\d{1,2}[.)]?$/.test(text))) continue;
+        if (words && (text === SECTION_BREAK || /^\d{1,2}[.)]?$/.test(text))) continue;
         if (!SEED_WORDS.test(text) || PROSE.test(text)) break;
         const count = text.match(/[a-z]+/g)?.length ?? 0;
         end = start + text.length;
@@ -206,8 +208,8 @@ class Search {
       if (hasItsValue || (label.kind === "loose" && (linesBetween || text.length > 40))) break;
       const hasColon = /[:：]$/.test(text);
       const isNext = !linesBetween && (!label.distance || (label.kind === "phrase" && hasColon));
-      const tie = isNext ? (hasColon ? "alone" : "direct") : "near";
-      return fitsLabel(label.kind, value, tie) ? text : undefined;
+      const proximity = isNext ? (hasColon ? "alone" : "direct") : "near";
+      return fitsLabel(label.kind, value, proximity) ? text : undefined;
     }
     return undefined;
   }
@@ -235,7 +237,7 @@ class Search {
 }
 
 /** "Password for guests: tulip-4821" has one, and "Password attempts: 1200" none. */
-function looseTie({ kind, distance }: Label, value: string): Tie {
+function distantProximity({ kind, distance }: Label, value: string): Proximity {
   const isTelling =
     kind === "phrase" || (/[a-z]/i.test(value) && /\d/.test(value) && value.length > 7);
   return isTelling && distance < LONGEST_CAPTION ? "direct" : "near";

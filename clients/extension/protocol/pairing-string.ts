@@ -3,7 +3,7 @@
 import { fromBase64 } from "./base64.ts";
 import { type Invitation, PAIRING_PREFIX } from "./generated.ts";
 import { parseObject } from "./json.ts";
-import { PROBLEM_WITH } from "./settings.ts";
+import { VALIDATORS } from "./settings.ts";
 
 const LONGEST_STRING = 4000;
 const KEY = /^[A-Za-z0-9+/]{43}=$/;
@@ -38,7 +38,7 @@ export function parsePairingString(text: string): Invitation {
   };
   const [url, id, ticket] = [field("url"), field("id"), field("ticket")];
   const invitation = { url, id, ticket, secret: field("secret"), key: field("key") };
-  if (PROBLEM_WITH.url(url)) {
+  if (VALIDATORS.url(url)) {
     throw new Error(
       "This pairing string names no usable relay. Set BROWSERBRIDGE_WEBSOCKET_URL to a ws:// or wss:// address, and make a new one.",
     );

@@ -1,7 +1,7 @@
 // The enterprise policy. policy-schema.json tells the browser its shape.
 
 import { type Grant, type Limits, parseGrant } from "./grant-rules.ts";
-import { PROBLEM_WITH } from "./settings.ts";
+import { VALIDATORS } from "./settings.ts";
 
 export interface Policy extends Limits {
   grants: Grant[];
@@ -44,7 +44,7 @@ export function allowsRelay({ relayUrl }: Policy, url: string): boolean {
 
 function parseRelayUrl({ relayUrl }: Record<string, unknown>): Pick<Policy, "relayUrl"> {
   if (relayUrl === undefined) return {};
-  if (typeof relayUrl === "string" && !PROBLEM_WITH.url(relayUrl)) return { relayUrl };
+  if (typeof relayUrl === "string" && !VALIDATORS.url(relayUrl)) return { relayUrl };
   throw new Error('"relayUrl" must be a ws:// or wss:// address.');
 }
 

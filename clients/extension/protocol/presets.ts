@@ -4,7 +4,7 @@ import type { Invitation } from "./generated.ts";
 import { type Grant, parseGrant, parseScriptOrigin } from "./grant-rules.ts";
 import { isObject } from "./json.ts";
 import { parsePairingString } from "./pairing-string.ts";
-import { PROBLEM_WITH, RELAY_FIELDS, type RelaySettings } from "./settings.ts";
+import { RELAY_FIELDS, type RelaySettings, VALIDATORS } from "./settings.ts";
 
 export interface Presets extends Partial<RelaySettings> {
   connect?: boolean;
@@ -22,7 +22,7 @@ export function parsePresets(text: string): Presets {
     const value = file[field] ?? undefined;
     if (value === undefined) continue;
     if (typeof value !== "string") throw new Error(`"${field}" must be text.`);
-    const problem = PROBLEM_WITH[field](value);
+    const problem = VALIDATORS[field](value);
     if (problem) throw new Error(`"${field}" is not valid. ${problem}`);
     presets[field] = value;
   }

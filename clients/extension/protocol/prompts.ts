@@ -13,29 +13,29 @@ export interface Phrase {
   quotes?: "element" | "value";
 }
 
-interface Asking {
+interface QuestionBase {
   agent: Agent;
   origin: string;
 }
 
-export type Departure = "leave" | "reload" | "close";
+export type LeaveKind = "leave" | "reload" | "close";
 
 export type Question =
   /** The site has no grant. With `act`, `steps` are what would run first. */
-  | (Asking & { kind: "access"; need: "read" | "act"; steps: Sentence[] })
+  | (QuestionBase & { kind: "access"; need: "read" | "act"; steps: Sentence[] })
   /** The site is granted at `confirm`. */
-  | (Asking & { kind: "confirm"; steps: Sentence[] })
+  | (QuestionBase & { kind: "confirm"; steps: Sentence[] })
   /** With `mayLast`, the person can also allow later scripts. */
-  | (Asking & { kind: "script"; script: string; mayLast: boolean })
+  | (QuestionBase & { kind: "script"; script: string; mayLast: boolean })
   /** The agent would take a page from the person. `hasInput`: it holds what they have not sent. */
-  | (Asking & { kind: "leave"; way: Departure; title: string; hasInput: boolean })
+  | (QuestionBase & { kind: "leave"; way: LeaveKind; title: string; hasInput: boolean })
   /** What the agent did sends a tab to `origin`, which has no grant. */
-  | (Asking & { kind: "visit"; url: string; method: string })
+  | (QuestionBase & { kind: "visit"; url: string; method: string })
   /** The agent wants one masked value. `name` is what the page calls it. */
-  | (Asking & { kind: "reveal"; name: string; value: string })
+  | (QuestionBase & { kind: "reveal"; name: string; value: string })
   /** Its tab comes forward when the person goes to the question. */
-  | (Asking & { kind: "handoff"; reason: string; tabId: number })
-  | (Asking & { kind: "pick"; element: string; accept: string; multiple: boolean });
+  | (QuestionBase & { kind: "handoff"; reason: string; tabId: number })
+  | (QuestionBase & { kind: "pick"; element: string; accept: string; multiple: boolean });
 
 /** Whether the site has no grant, so that one can be given as the answer. */
 export function asksForGrant({ kind }: Question): boolean {
@@ -62,7 +62,7 @@ export const PROMPT_WIDTH = 460;
 export const MOST_PICKED_FILES = 10;
 
 /** The oldest question. A question that changes gets a new id. */
-export interface Showing {
+export interface ShownQuestion {
   id: number;
   question: Question;
   /** The highest level that the window may offer. */
@@ -71,7 +71,7 @@ export interface Showing {
 }
 
 /** `summoned`: the person asked to see the window. */
-export type ToPrompt = Showing | "summoned";
+export type ToPrompt = ShownQuestion | "summoned";
 
 export type Choice =
   | { choice: "allow" | "deny" | "block" }

@@ -29,7 +29,7 @@ export interface ReactReport {
 }
 
 /** What the content script knows of a host. */
-export interface Host {
+export interface HostElement {
   id: number;
   isShown: boolean;
   hasListener: boolean;

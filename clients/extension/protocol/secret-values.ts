@@ -18,7 +18,7 @@ export interface Span {
  * - `direct`: the value comes next, in the line or below it.
  * - `near`: other words are between them.
  */
-export type Tie = "assigned" | "alone" | "direct" | "near";
+export type Proximity = "assigned" | "alone" | "direct" | "near";
 
 export const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 export const HASH = /^([\da-f]{32}|[\da-f]{40}|[\da-f]{64})$/i;
@@ -27,7 +27,7 @@ const DATE_OR_TIME = /^(\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?[./-]\d{2,4}$|\d\d?:\d\d)
 const ADDRESS =
   /^(\w{1,20}:\/\/|[.~]{0,2}\/[\w.-]+\/|[\w.+-]+@[\w-]+\.[a-z.]{2,}$|0x[\da-f]{40}$)/i;
 // A variable, a call, a blank to fill in, or the page's own mask.
-const STAND_IN =
+const PLACEHOLDER =
   /^(\$\{|\$[A-Za-z_]+$|\{\{|%\(|%\w+%$|<|\[)|^[a-z_$][\w$]*(\.[a-z_$][\w$]*)*[([]|^[a-z_$]+(\.[a-z_$]+)+$|\*{3}|x{4}|\.{3}|[…•]/i;
 const KEYWORD =
   /^(true|false|null|none|undefined|string|text|varchar|required|optional|hidden|enabled|disabled|empty|unchanged|never|invalid|incorrect|missing|expired|weak|strong|await|value)$/i;
@@ -46,35 +46,36 @@ export function looksRandom(value: string, shortest = 16): boolean {
   return (turns > 2 || humps > value.length / 5) && !DATE_OR_TIME.test(value);
 }
 
-export function fitsLabel(kind: WordKind, value: string, tie: Tie): boolean {
+export function fitsLabel(kind: WordKind, value: string, proximity: Proximity): boolean {
   if (kind === "id" || kind === "ordinary") return false;
   if (kind === "phrase")
-    return tie !== "near" && (LOWER_CASE_WORDS.test(value) || CAPITALISED_WORDS.test(value));
-  if (kind === "card") return tie !== "near" && /^\d([ -]?\d){11,18}$/.test(value);
-  if (kind !== "loose" && tie !== "near" && GROUPS.test(value)) return true;
-  if (kind === "code") return isCode(value, tie);
-  if (looksRandom(value) && !STAND_IN.test(value))
-    return tie !== "near" || kind === "key" || !(UUID.test(value) || HASH.test(value));
-  if (kind === "loose" || tie === "near" || value.length < (kind === "key" ? 8 : 4)) return false;
-  if ([STAND_IN, KEYWORD, DATE_OR_TIME, FIGURES, ADDRESS].some((pattern) => pattern.test(value)))
+    return proximity !== "near" && (LOWER_CASE_WORDS.test(value) || CAPITALISED_WORDS.test(value));
+  if (kind === "card") return proximity !== "near" && /^\d([ -]?\d){11,18}$/.test(value);
+  if (kind !== "loose" && proximity !== "near" && GROUPS.test(value)) return true;
+  if (kind === "code") return isCode(value, proximity);
+  if (looksRandom(value) && !PLACEHOLDER.test(value))
+    return proximity !== "near" || kind === "key" || !(UUID.test(value) || HASH.test(value));
+  if (kind === "loose" || proximity === "near" || value.length < (kind === "key" ? 8 : 4))
     return false;
-  if (tie === "direct" && /^[a-z_]+\d$/i.test(value) && namesSecret(value.slice(0, -1)))
+  if ([PLACEHOLDER, KEYWORD, DATE_OR_TIME, FIGURES, ADDRESS].some((pattern) => pattern.test(value)))
     return false;
-  if (/\d/.test(value)) return tie === "assigned" || /^(\S+|[\d ]+)$/.test(value);
+  if (proximity === "direct" && /^[a-z_]+\d$/i.test(value) && namesSecret(value.slice(0, -1)))
+    return false;
+  if (/\d/.test(value)) return proximity === "assigned" || /^(\S+|[\d ]+)$/.test(value);
   // As in `password=new_password`, `YOUR_API_KEY`, or a translation of the label.
   if (namesSecret(value)) return false;
-  if (tie === "assigned") return true;
+  if (proximity === "assigned") return true;
   if (/\s/.test(value)) return false;
   const hasSigns = /[!#$%&*+@^~]|[a-z]-[a-z]+-[a-z]/.test(value);
-  if (hasSigns || tie !== "alone") return hasSigns;
+  if (hasSigns || proximity !== "alone") return hasSigns;
   return (kind === "password" ? /^[a-z][a-zA-Z-]{5,}$|^[A-Z][a-zA-Z]{7,}$/ : /^[a-z]{20,}$/i).test(
     value,
   );
 }
 
-function isCode(value: string, tie: Tie): boolean {
+function isCode(value: string, proximity: Proximity): boolean {
   if (DATE_OR_TIME.test(value)) return false;
-  if (tie === "near")
+  if (proximity === "near")
     return (
       /^(\d{5,8}|\d{3}[ -]\d{3}|\d{4} \d{4}|[a-z\d]{4,6}-[a-z\d]{4,6})$/i.test(value) &&
       /\d\D*\d/.test(value)

@@ -30,7 +30,7 @@ const PRIVATE_HOSTS = [
 ];
 
 /** For each field, what is wrong with a value, if anything. */
-export const PROBLEM_WITH: Record<keyof RelaySettings, (value: string) => string | undefined> = {
+export const VALIDATORS: Record<keyof RelaySettings, (value: string) => string | undefined> = {
   url(value) {
     if (!/^wss?:\/\//i.test(value) || !URL.canParse(value)) {
       return `Enter the relay’s address. It starts with ws:// or wss://, like ${DEFAULT_URL}.`;
@@ -59,11 +59,11 @@ export const PROBLEM_WITH: Record<keyof RelaySettings, (value: string) => string
 export const RELAY_FIELDS = ["url", "token", "label"] as const;
 
 export function firstProblem(settings: RelaySettings): string | undefined {
-  return RELAY_FIELDS.map((field) => PROBLEM_WITH[field](settings[field])).find(Boolean);
+  return RELAY_FIELDS.map((field) => VALIDATORS[field](settings[field])).find(Boolean);
 }
 
 /** Whether others on the network could read what goes to this address. */
-export function travelsInTheClear(url: string): boolean {
+export function isUnencrypted(url: string): boolean {
   if (!URL.canParse(url)) return false;
   const { protocol, hostname } = new URL(url);
   return protocol === "ws:" && !PRIVATE_HOSTS.some((host) => host.test(hostname));

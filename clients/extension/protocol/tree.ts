@@ -91,7 +91,7 @@ export const LANDMARK_ROLES = new Set([
   "alertdialog",
 ]);
 
-export function squash(text: string): string {
+export function normalizeSpace(text: string): string {
   return text.replace(/\s+/g, " ").trim();
 }
 
@@ -109,5 +109,5 @@ export function textOf(nodes: PageNode[], gap = " "): string {
     if (apart) pieces.push("");
   };
   nodes.forEach(add);
-  return pieces.map(squash).filter(Boolean).join(gap);
+  return pieces.map(normalizeSpace).filter(Boolean).join(gap);
 }

@@ -21,7 +21,7 @@ const PLAIN_VALUE = /^([A-Za-z][a-z]{0,14}|[A-Z]{1,5}|\d{1,3})$/;
 const LONGEST_LINK_WORD = 25;
 const DEEPEST = 3;
 
-export function addressSecrets(url: string, sent: SentField[] = [], depth = 0): Span[] {
+export function urlSecrets(url: string, sent: SentField[] = [], depth = 0): Span[] {
   const spans = linkTokens(url);
   for (const { 1: rawName = "", 2: rawValue = "", indices } of url.matchAll(PARAMETER)) {
     const [name, value] = [decoded(rawName), decoded(rawValue)];
@@ -40,9 +40,7 @@ function isPrivate(name: string, value: string, depth: number): boolean {
   if (isCardNumber(value)) return kind !== "id" && value.replace(/\D/g, "").length <= 16;
   if (value.length < 8) return false;
   // A value may be another address, with parameters of its own.
-  return (
-    ANY_SHAPE.test(value) || (depth < DEEPEST && addressSecrets(value, [], depth + 1).length > 0)
-  );
+  return ANY_SHAPE.test(value) || (depth < DEEPEST && urlSecrets(value, [], depth + 1).length > 0);
 }
 
 /** As in `/reset/TOKEN` and `/reset/USER/TOKEN`. */

@@ -2,7 +2,7 @@
 
 import type { ConsentDecision, ConsentRequest } from "../protocol/generated.ts";
 import { byId, create, showText } from "./dom.ts";
-import { tamed } from "./invisible-characters.ts";
+import { replaceInvisible } from "./invisible-characters.ts";
 import { guard, restartGuard } from "./prompt-guard.ts";
 import { send, watch } from "./worker.ts";
 
@@ -46,7 +46,8 @@ guard(byId("allow"), () => decide(byId<HTMLInputElement>("act").checked ? "act" 
 byId("deny").onclick = () => decide("deny");
 
 function showRequest({ clientName, redirectHost, scope }: ConsentRequest): void {
-  const boxed = (text: string) => create("bdi", tamed(text.replace(/\s+/g, " ")), "quoted");
+  const boxed = (text: string) =>
+    create("bdi", replaceInvisible(text.replace(/\s+/g, " ")), "quoted");
   byId("client-name").replaceChildren(clientName.trim() ? boxed(clientName) : "(no name)");
   byId("redirect-host").replaceChildren(boxed(redirectHost));
   byId("act-option").hidden = scope !== "act";

@@ -3,9 +3,9 @@
 import type { LogEntry } from "../protocol/commands.ts";
 import type { ErrorCode } from "../protocol/generated.ts";
 import { byId, create, drawList, showText } from "./dom.ts";
-import { tamed } from "./invisible-characters.ts";
+import { replaceInvisible } from "./invisible-characters.ts";
 import { offerAgents } from "./site-form.ts";
-import { agentName, counted } from "./wording.ts";
+import { agentName, pluralize } from "./wording.ts";
 import { send } from "./worker.ts";
 
 const MOST_SHOWN = 100;
@@ -55,7 +55,10 @@ async function drawLog(): Promise<void> {
   if (!log) return;
   const rest =
     log.length > MOST_SHOWN ? ` The newest ${MOST_SHOWN} are shown; export has all.` : "";
-  showText("log-count", log.length ? `${counted(log.length, "request")}.${rest}` : "No requests.");
+  showText(
+    "log-count",
+    log.length ? `${pluralize(log.length, "request")}.${rest}` : "No requests.",
+  );
   byId("log-table").hidden = log.length === 0;
   drawList("log", log.slice(0, MOST_SHOWN), row);
   offerAgents(log.map(({ agent }) => agent));
@@ -70,6 +73,6 @@ function row({ time, agent, origin = "", action, outcome }: LogEntry): HTMLEleme
     OUTCOMES.get(outcome) ?? `Failed: ${outcome.replaceAll("_", " ")}`,
   ];
   const line = create("tr");
-  line.append(...cells.map((text) => create("td", tamed(text))));
+  line.append(...cells.map((text) => create("td", replaceInvisible(text))));
   return line;
 }

@@ -2,7 +2,7 @@
 
 import type { Overview } from "../protocol/commands.ts";
 import { byId, createButton, createRow, drawList } from "./dom.ts";
-import { agentName, counted } from "./wording.ts";
+import { agentName, pluralize } from "./wording.ts";
 import { send } from "./worker.ts";
 
 export function drawOwnTabList({ ownTabs }: Overview): void {
@@ -12,6 +12,6 @@ export function drawOwnTabList({ ownTabs }: Overview): void {
       await send({ command: "closeOwnTabs", agentId: agent.id });
       Object.assign(byId("headline"), { tabIndex: -1 }).focus();
     });
-    return createRow(name, `${counted(tabIds.length, "tab")} of its own`, close);
+    return createRow(name, `${pluralize(tabIds.length, "tab")} of its own`, close);
   });
 }

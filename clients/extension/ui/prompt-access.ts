@@ -1,7 +1,7 @@
 // The choice of how long and how much, for a site without a grant. For scripts, of how long.
 
 import { lowest } from "../protocol/grant-rules.ts";
-import { asksForGrant, type Choice, levelNeeded, type Showing } from "../protocol/prompts.ts";
+import { asksForGrant, type Choice, levelNeeded, type ShownQuestion } from "../protocol/prompts.ts";
 import { byId } from "./dom.ts";
 
 const GRANTABLE = ["read", "confirm", "act"] as const;
@@ -16,7 +16,7 @@ byId("durations").onchange = () => {
 };
 
 /** The least that would do is chosen at first. */
-export function drawAccessChoices({ question, ceiling }: Showing): void {
+export function drawAccessChoices({ question, ceiling }: ShownQuestion): void {
   hasLevels = asksForGrant(question);
   byId("durations").hidden = !hasLevels && !(question.kind === "script" && question.mayLast);
   byId("levels").hidden = true;

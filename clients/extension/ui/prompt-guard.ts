@@ -20,7 +20,7 @@ let expectedUntil = 0;
 /** The half second after a change has passed. */
 let isReady = false;
 /** A press that began too early, or a key that is held down, stays void when it ends. */
-let isVoidPress = false;
+let isIgnoredPress = false;
 let unlockKeys = UNLOCK_KEY;
 
 void shortcutFor("show-question").then((keys) => {
@@ -33,11 +33,11 @@ addEventListener("focus", () => {
   setLocked(performance.now() > expectedUntil);
   restartGuard();
 });
-addEventListener("pointerdown", () => (isVoidPress = !takesAnswers()), true);
+addEventListener("pointerdown", () => (isIgnoredPress = !takesAnswers()), true);
 addEventListener("keydown", onKeyDown, true);
 // After the click that the press causes. Assistive tools click without any press.
 for (const end of ["pointerup", "keyup"]) {
-  addEventListener(end, () => setTimeout(() => (isVoidPress = false)), true);
+  addEventListener(end, () => setTimeout(() => (isIgnoredPress = false)), true);
 }
 // It hears of the click after the button does.
 addEventListener("click", () => isLocked && unlock());
@@ -45,7 +45,7 @@ addEventListener("click", () => isLocked && unlock());
 export function guard(button: HTMLElement, onPress: () => void): void {
   guarded.push(button);
   button.onclick = ({ detail: clicks }) => {
-    if (takesAnswers() && !isVoidPress && clicks < 2) onPress();
+    if (takesAnswers() && !isIgnoredPress && clicks < 2) onPress();
   };
 }
 
@@ -63,7 +63,7 @@ export function restartGuard(): void {
 
 function onKeyDown(event: KeyboardEvent): void {
   const { key, altKey, ctrlKey, metaKey } = event;
-  isVoidPress = !takesAnswers() || event.repeat;
+  isIgnoredPress = !takesAnswers() || event.repeat;
   const isShortcut = altKey || ctrlKey || metaKey;
   if (key === UNLOCK_KEY) unlock();
   else if (!isShortcut && TEXT_KEY.test(key)) {

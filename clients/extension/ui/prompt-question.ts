@@ -4,7 +4,7 @@ import type { Agent } from "../protocol/generated.ts";
 import type { Question, Sentence } from "../protocol/prompts.ts";
 import { byId, create, showText } from "./dom.ts";
 import { quote } from "./quote.ts";
-import { agentName, counted } from "./wording.ts";
+import { agentName, pluralize } from "./wording.ts";
 
 interface Wording {
   heading: string;
@@ -125,7 +125,7 @@ function describe(question: Question): Wording {
 function stepsLead({ length }: Sentence[]): string {
   return length === 0
     ? "It wants to click and type"
-    : `It wants to take ${counted(length, "step")}`;
+    : `It wants to take ${pluralize(length, "step")}`;
 }
 
 /** Two agents can have one name, so the id is shown too. */

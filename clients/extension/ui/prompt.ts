@@ -5,7 +5,7 @@ import {
   type FromPrompt,
   PROMPT_PORT,
   PROMPT_WIDTH,
-  type Showing,
+  type ShownQuestion,
   type ToPrompt,
 } from "../protocol/prompts.ts";
 import { byId, showText } from "./dom.ts";
@@ -14,14 +14,14 @@ import { drawPicker, pickedFiles } from "./prompt-files.ts";
 import { expectPerson, guard, isLocked, restartGuard } from "./prompt-guard.ts";
 import { drawQuestion } from "./prompt-question.ts";
 import { showTab } from "./show-tab.ts";
-import { counted } from "./wording.ts";
+import { pluralize } from "./wording.ts";
 import { send } from "./worker.ts";
 
 const SCREEN_MARGIN = 16;
 const RESIZE_SETTLES_MS = 100;
 
 const port = chrome.runtime.connect({ name: PROMPT_PORT });
-let shown: Showing | undefined;
+let shown: ShownQuestion | undefined;
 let refit: ReturnType<typeof setTimeout> | undefined;
 
 port.onMessage.addListener((message: ToPrompt) => {
@@ -29,9 +29,12 @@ port.onMessage.addListener((message: ToPrompt) => {
   else draw(message);
 });
 
-function draw(showing: Showing): void {
+function draw(showing: ShownQuestion): void {
   const { id, question, othersWaiting } = showing;
-  showText("others", othersWaiting ? `${counted(othersWaiting, "more question")} after this.` : "");
+  showText(
+    "others",
+    othersWaiting ? `${pluralize(othersWaiting, "more question")} after this.` : "",
+  );
   if (id === shown?.id) return;
   shown = showing;
   drawQuestion(question);

@@ -1,15 +1,15 @@
 // Shows the words of an agent or a page, whole, so that they cannot pass for ours or hide a part.
 
 import { create } from "./dom.ts";
-import { codePoints, UNSEEN } from "./invisible-characters.ts";
-import { counted } from "./wording.ts";
+import { codePoints, INVISIBLE } from "./invisible-characters.ts";
+import { pluralize } from "./wording.ts";
 
 const LONG_CHARACTERS = 200;
 
 export function quote(text: string, kind: "element" | "value"): HTMLElement[] {
   if (text === "") return [create("i", kind === "value" ? "nothing" : "without a name")];
   const box = create("bdi", "", `quoted ${kind}`);
-  for (const [index, part] of text.split(UNSEEN).entries()) {
+  for (const [index, part] of text.split(INVISIBLE).entries()) {
     box.append(index % 2 ? create("span", codePoints(part), "unseen") : part);
   }
   const lines = text.split("\n").length;
@@ -18,6 +18,6 @@ export function quote(text: string, kind: "element" | "value"): HTMLElement[] {
   // It may scroll, so say how much there is, and let the keyboard in.
   box.classList.add("long");
   box.tabIndex = 0;
-  const size = counted([...text].length, "character") + (lines > 1 ? ` on ${lines} lines` : "");
+  const size = pluralize([...text].length, "character") + (lines > 1 ? ` on ${lines} lines` : "");
   return [create("span", `(${size})`, "hint"), box];
 }

@@ -3,10 +3,10 @@
 import type { Overview } from "../protocol/commands.ts";
 import { looksLikePairingString } from "../protocol/pairing-string.ts";
 import {
-  PROBLEM_WITH,
+  isUnencrypted,
   RELAY_FIELDS,
   type RelaySettings,
-  travelsInTheClear,
+  VALIDATORS,
 } from "../protocol/settings.ts";
 import { byId, showText } from "./dom.ts";
 import { pairIfPasted, takePairingString } from "./pair-form.ts";
@@ -64,7 +64,7 @@ form.onsubmit = async (event) => {
   if (shouldStart && !relay.token && pairIfPasted()) return;
 
   for (const field of isPaired ? (["label"] as const) : RELAY_FIELDS)
-    showProblem(field, PROBLEM_WITH[field](relay[field]));
+    showProblem(field, VALIDATORS[field](relay[field]));
   const invalid = form.querySelector<HTMLElement>('.field:not([hidden]) [aria-invalid="true"]');
   if (invalid) return invalid.focus();
 
@@ -93,5 +93,5 @@ function showProblem(field: keyof RelaySettings, problem: string | undefined): v
 }
 
 function warnIfUnencrypted(): void {
-  byId("unencrypted").hidden = !travelsInTheClear(entered().url);
+  byId("unencrypted").hidden = !isUnencrypted(entered().url);
 }

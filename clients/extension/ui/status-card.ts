@@ -6,7 +6,7 @@ import { drawOwnTabList } from "./own-tab-list.ts";
 import { shortcutFor } from "./shortcut.ts";
 import { createStatusRows } from "./status-rows.ts";
 import { createWaitingCard, drawWaitingList } from "./waiting-list.ts";
-import { counted, describeStatus, isSetUp } from "./wording.ts";
+import { describeStatus, isSetUp, pluralize } from "./wording.ts";
 import { drawWorkList } from "./work-list.ts";
 import { send } from "./worker.ts";
 
@@ -36,7 +36,7 @@ export function drawStatusCard(overview: Overview): void {
       `Your organization’s policy has a fault, so every site is blocked. ${policy.problem}`,
   );
   byId("questions").hidden = questions === 0;
-  showText("question-count", `${counted(questions, "question")} for you`);
+  showText("question-count", `${pluralize(questions, "question")} for you`);
   void drawWorkList(started && !stopped ? overview.working : []);
   drawOwnTabList(overview);
   drawWaitingList(overview);

@@ -2,7 +2,7 @@
 
 import type { Failure, NamedAgent, Overview } from "../protocol/commands.ts";
 import type { Grant, Level, ScriptGrant } from "../protocol/grant-rules.ts";
-import { tamed } from "./invisible-characters.ts";
+import { replaceInvisible } from "./invisible-characters.ts";
 
 interface Wording {
   headline: string;
@@ -23,7 +23,7 @@ export const LEVEL_NAMES: Record<Level, string> = {
 export function agentName({ id, name }: NamedAgent): string {
   if (id === "owner") return "Your agent";
   if (id === "anonymous") return "Unnamed agent";
-  return `Agent “${tamed(name || id)}”`;
+  return `Agent “${replaceInvisible(name || id)}”`;
 }
 
 export function grantee({ agent, agentName: name }: ScriptGrant): string {
@@ -43,7 +43,7 @@ export function describeReturn({ expiresAt, afterwards }: Grant): string {
   return expiresAt && afterwards ? `, then ${LEVEL_NAMES[afterwards]}` : "";
 }
 
-export function counted(count: number, noun: string): string {
+export function pluralize(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 

@@ -2,7 +2,7 @@
 
 import type { Work } from "../protocol/commands.ts";
 import { createButton, createRow, drawList } from "./dom.ts";
-import { tamed } from "./invisible-characters.ts";
+import { replaceInvisible } from "./invisible-characters.ts";
 import { showTab } from "./show-tab.ts";
 import { agentName } from "./wording.ts";
 
@@ -24,5 +24,5 @@ export async function drawWorkList(working: Work[]): Promise<void> {
 /** The host comes first, since a page chooses its own title. */
 function placeOf({ url = "", title = "" }: chrome.tabs.Tab): string {
   const host = URL.canParse(url) ? new URL(url).host : "";
-  return [host, tamed(title)].filter(Boolean).join(" · ");
+  return [host, replaceInvisible(title)].filter(Boolean).join(" · ");
 }

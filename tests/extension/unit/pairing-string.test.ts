@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { parsePairingString } from "../../../clients/extension/protocol/pairing-string.ts";
 import { allowsRelay, parsePolicy } from "../../../clients/extension/protocol/policy.ts";
 import { parsePresets } from "../../../clients/extension/protocol/presets.ts";
-import { PROBLEM_WITH } from "../../../clients/extension/protocol/settings.ts";
+import { VALIDATORS } from "../../../clients/extension/protocol/settings.ts";
 import { Seeded } from "./seeded.ts";
 
 const INVITATION = {
@@ -39,7 +39,7 @@ test("another version, other text and a bad relay each have their own words", ()
 });
 
 test("a pairing string is never taken for a token, which the relay would see", () => {
-  assert.match(PROBLEM_WITH.token(STRING) ?? "", /pairing string/);
+  assert.match(VALIDATORS.token(STRING) ?? "", /pairing string/);
   assert.deepEqual(parsePresets(JSON.stringify({ pair: STRING })), { pair: INVITATION });
   assert.throws(() => parsePresets(JSON.stringify({ pair: STRING, token: "t".repeat(20) })));
 });

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { parsePresets } from "../../../clients/extension/protocol/presets.ts";
-import { PROBLEM_WITH, travelsInTheClear } from "../../../clients/extension/protocol/settings.ts";
+import { isUnencrypted, VALIDATORS } from "../../../clients/extension/protocol/settings.ts";
 
 test("a relay address is ws or wss, and carries no secret", () => {
-  assert.equal(PROBLEM_WITH.url("wss://relay.example/bridge"), undefined);
+  assert.equal(VALIDATORS.url("wss://relay.example/bridge"), undefined);
   for (const url of [
     "",
     "relay.example",
@@ -14,7 +14,7 @@ test("a relay address is ws or wss, and carries no secret", () => {
     "wss://relay.example?token=x",
     "wss://relay.example#",
   ]) {
-    assert.ok(PROBLEM_WITH.url(url), url);
+    assert.ok(VALIDATORS.url(url), url);
   }
 });
 
@@ -28,7 +28,7 @@ test("only ws:// beyond this machine and the tailnet is in the clear", () => {
     "100.127.9.9",
     "[fd7a:115c:a1e0::1]",
   ]) {
-    assert.equal(travelsInTheClear(`ws://${host}:8787`), false, host);
+    assert.equal(isUnencrypted(`ws://${host}:8787`), false, host);
   }
   for (const host of [
     "192.168.1.2",
@@ -39,8 +39,8 @@ test("only ws:// beyond this machine and the tailnet is in the clear", () => {
     "ts.net.a.example",
     "box.local",
   ]) {
-    assert.equal(travelsInTheClear(`ws://${host}:8787`), true, host);
-    assert.equal(travelsInTheClear(`wss://${host}`), false, host);
+    assert.equal(isUnencrypted(`ws://${host}:8787`), true, host);
+    assert.equal(isUnencrypted(`wss://${host}`), false, host);
   }
 });
 

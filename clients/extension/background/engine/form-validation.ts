@@ -33,11 +33,11 @@ export async function assertFormAccepted(
   sentForms.delete(frame);
   if (!fieldNames) return;
   const madeRequest = batch.tab.traffic.requests > baseline.requests;
-  const refused = await frame.call("refusedFields", madeRequest).catch(() => undefined);
+  const refused = await frame.call("invalidFields", madeRequest).catch(() => undefined);
   if (refused?.length) throw formInvalid(frame, refused);
   if (refused || !fieldNames.length) return;
   const next = await successorOf(batch, frame).catch(() => undefined);
-  const returned = await next?.call("returnedFields", fieldNames).catch(() => undefined);
+  const returned = await next?.call("invalidFieldsAfterLoad", fieldNames).catch(() => undefined);
   if (next && returned?.length) throw formInvalid(next, returned);
 }
 

@@ -3,7 +3,7 @@
 
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Step } from "../../protocol/generated.ts";
-import type { Departure } from "../../protocol/prompts.ts";
+import type { LeaveKind } from "../../protocol/prompts.ts";
 import { may, originOf } from "../permissions/access.ts";
 import { mayPrompt } from "../permissions/prompts.ts";
 import { type Frame, ignoreFrameGone } from "../tab/frame.ts";
@@ -23,7 +23,7 @@ const foundEmpty = new WeakMap<Frame, { lastAt: number; use: UnsentInput }>();
 /** For a step whose purpose is to take the page away. `go` may run a second time. */
 export async function leavePage(
   batch: Batch,
-  way: Departure,
+  way: LeaveKind,
   go: () => Promise<void>,
   { isAgentsPage = false } = {},
 ): Promise<void> {
@@ -67,14 +67,14 @@ export async function withLeaveGuard(
     return run();
   }
   await Promise.all(guarded.map((frame) => injectRouteShim(tab, frame)));
-  await Promise.all(guarded.map((at) => at.call("holdDepartures", at === top && isInFrame)));
+  await Promise.all(guarded.map((at) => at.call("guardUnsentInput", at === top && isInFrame)));
   let isHeld = false;
   tab.onDepartureHeld = () => (isHeld = true);
   try {
     await run();
   } finally {
     tab.onDepartureHeld = undefined;
-    for (const frame of guarded) frame.notify("stopHoldingSoon");
+    for (const frame of guarded) frame.notify("stopGuardingSoon");
   }
   if (!isHeld) return;
   const baseline = await beginObserving(tab);
@@ -118,7 +118,7 @@ async function followsLink(
 
 async function askToLeave(
   batch: Batch,
-  way: Departure,
+  way: LeaveKind,
   { hasInput, holders }: UnsentInput,
   outcome = "This step did not run. Use open_tab instead.",
 ): Promise<void> {
@@ -146,7 +146,5 @@ async function askToLeave(
   }
   Object.assign(tab.dialogs, { answer, mayLeave: true });
   const frames = new Set([...holders, ...tab.openFrames()]);
-  await Promise.all(
-    [...frames].map((frame) => frame.call("releaseDepartures").catch(ignoreFrameGone)),
-  );
+  await Promise.all([...frames].map((frame) => frame.call("allowLeaving").catch(ignoreFrameGone)));
 }

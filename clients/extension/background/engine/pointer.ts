@@ -44,7 +44,7 @@ export async function clickOn(
 
 /** Moves the pointer onto an enabled target, and after it for as long as that makes it move. */
 export async function pointAt(batch: Batch, target: Target): Promise<ClickPoint> {
-  target.frame.notify("takeMoves");
+  target.frame.notify("takePointerMoves");
   let [, point] = await allInOrder(assertEnabled(target), ensureActionable(target));
   for (let chase = 0; chase < MOST_CHASES; chase++) {
     const now = await movePointer(batch, point, () => ensureActionable(target));
@@ -70,7 +70,7 @@ export async function movePointer<T>(
     batch.assertRunning();
     await inputFor(batch, point.frame).mouse(point, { type: "move" });
     const [moves, wasBlank, result] = await allInOrder(
-      point.frame.call("takeMoves"),
+      point.frame.call("takePointerMoves"),
       outwaitBlankPage(batch, point.frame),
       look(),
     );
@@ -92,6 +92,6 @@ async function outwaitBlankPage({ tab }: Batch, frame: Frame): Promise<boolean> 
 }
 
 async function whereNow({ frame, id, at }: Target, point: ClickPoint): Promise<ClickPoint> {
-  const moved = !at && (await frame.call("pointOf", id).catch(ignoreFrameGone));
+  const moved = !at && (await frame.call("clickPointOf", id).catch(ignoreFrameGone));
   return moved ? shifted(point, moved) : point;
 }

@@ -1,6 +1,6 @@
 // Waits for what a step set off, and no longer: an idle page returns at once.
 
-import type { Pulse } from "../../content/watch/activity.ts";
+import type { PageActivity } from "../../content/watch/activity.ts";
 import { sleep } from "../lib/time.ts";
 import { injectDialogShims } from "../tab/shims/dialog-shim.ts";
 import type { Tab } from "../tab/tab.ts";
@@ -24,7 +24,7 @@ export const LONGEST_LOAD_MS = 30_000;
 const LONGEST_PARSE_MS = 10_000;
 const MOST_LOADS = 5;
 // A page that is too busy to answer, or gone, has done something.
-const NO_PULSE: Pulse = {
+const NO_PULSE: PageActivity = {
   hidden: false,
   changes: 1,
   setTimer: false,
@@ -136,9 +136,9 @@ export async function awaitLoad(batch: Batch): Promise<boolean> {
   return arrived;
 }
 
-async function pulseOf(tab: Tab): Promise<Pulse> {
+async function pulseOf(tab: Tab): Promise<PageActivity> {
   const pulses = await Promise.all(
-    tab.openFrames().map((frame) => frame.call("pulse").catch(() => NO_PULSE)),
+    tab.openFrames().map((frame) => frame.call("pageActivity").catch(() => NO_PULSE)),
   );
   return {
     changes: pulses.reduce((sum, pulse) => sum + pulse.changes, 0),

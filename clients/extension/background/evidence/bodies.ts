@@ -1,7 +1,7 @@
 // What is kept of a body: the shape of its JSON, and the start of one that failed.
 
 import { isObject } from "../../protocol/json.ts";
-import { squash } from "../../protocol/tree.ts";
+import { normalizeSpace } from "../../protocol/tree.ts";
 import { cutAtWord, looksLikeToken } from "../privacy/redact.ts";
 
 export const LARGEST_BODY = 1_000_000;
@@ -46,7 +46,10 @@ export function readBody(text: string, mimeType: string, status: number): Readin
   const isPage = /^\s*<(!doctype|html|head|body)/i.test(text);
   const snippet = () => {
     const isMarkup = json === undefined && (isPage || /html/.test(mimeType));
-    return cutAtWord(squash(isMarkup ? textOfHtml(text) : text.slice(0, 10_000)), LONGEST_SNIPPET);
+    return cutAtWord(
+      normalizeSpace(isMarkup ? textOfHtml(text) : text.slice(0, 10_000)),
+      LONGEST_SNIPPET,
+    );
   };
   if (json !== undefined) {
     const reading = { json, received: shapeOf(json), rows: rowsOf(json) };

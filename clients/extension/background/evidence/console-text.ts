@@ -1,6 +1,6 @@
 // A console call as one line. Of an object, only the fields that describe an error keep their value.
 
-import { squash } from "../../protocol/tree.ts";
+import { normalizeSpace } from "../../protocol/tree.ts";
 
 /** The debugger's description of a value. */
 export interface RemoteValue {
@@ -33,7 +33,7 @@ export function textOfArguments(values: RemoteValue[]): string {
     const value = rest.shift();
     return mark === "%c" ? "" : (value ?? mark);
   });
-  return squash([filled, ...rest].join(" "));
+  return normalizeSpace([filled, ...rest].join(" "));
 }
 
 /** Where the app's own code made an error. The line that logged it is often a framework's. */

@@ -1,6 +1,6 @@
 // What each agent set off in the tabs that it works in.
 
-import { demandNoConsentPage } from "../../protocol/consent-page.ts";
+import { assertNotConsentPage } from "../../protocol/consent-page.ts";
 import type { Agent, Evidence, SeenRequest, Step } from "../../protocol/generated.ts";
 import { ownedByConnection } from "../lib/connection-state.ts";
 import { poll } from "../lib/time.ts";
@@ -66,7 +66,7 @@ export async function awaitRequests(tab: Tab, milliseconds: number): Promise<voi
 export async function readableUrl(tab: Tab, { agent }: Caller): Promise<string> {
   const { url = "", pendingUrl = "" } = await tab.info();
   const address = originOf(url) ? url : pendingUrl || url;
-  demandNoConsentPage(address);
+  assertNotConsentPage(address);
   await assertGranted(agent, "read", originOf(address) ?? throwNotAWebPage(), tab.id);
   return watches.get(tab.id)?.secrets.redactUrl(address) ?? redactUrl(address);
 }

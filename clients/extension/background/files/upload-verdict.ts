@@ -1,7 +1,7 @@
 // Whether a page took the files that it was given. Many pages empty the input either way, so
 // this goes by what the page then sent and showed.
 
-import type { Remark, UploadReaction } from "../../content/fields/upload-feedback.ts";
+import type { UploadFeedback, UploadMessage } from "../../content/fields/upload-feedback.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import { maskText } from "../../protocol/find-secrets.ts";
 import { clip } from "../privacy/clip.ts";
@@ -17,7 +17,7 @@ const MOST_REMARKS = 12;
 
 export function assertUploadAccepted(
   files: File[],
-  reaction: UploadReaction,
+  reaction: UploadFeedback,
   sendings: UploadRequests,
 ): void {
   const [failure] = sendings.failures.values();
@@ -28,7 +28,7 @@ export function assertUploadAccepted(
 
   const withoutNames = (text: string) =>
     files.reduce((rest, { name }) => rest.replaceAll(name, ""), text).trim();
-  const alerts = sendings.alerts.map((text): Remark => ({ text, tone: "alert" }));
+  const alerts = sendings.alerts.map((text): UploadMessage => ({ text, tone: "alert" }));
   const remarks = [...alerts, ...reaction.remarks];
   const showsContent = remarks.length > MOST_REMARKS;
   const refusal = remarks.find(({ text, tone }) => {

@@ -6,7 +6,7 @@ import {
   type Answered,
   type FromPrompt,
   PROMPT_WIDTH,
-  type Showing,
+  type ShownQuestion,
   type ToPrompt,
 } from "../../protocol/prompts.ts";
 import { listen } from "../lib/listen.ts";
@@ -39,7 +39,7 @@ export class PromptWindow {
   /** Undefined while there is no window. */
   private windowId: Promise<number | undefined> = this.openUnfocused();
   private port?: chrome.runtime.Port;
-  private showing?: Showing;
+  private showing?: ShownQuestion;
   /** The person asked for the window, and its page has yet to hear of that. */
   private isSummoned = false;
   private strayKeyAt = 0;
@@ -56,7 +56,7 @@ export class PromptWindow {
     signal.addEventListener("abort", clearNotification);
   }
 
-  show(showing: Showing): void {
+  show(showing: ShownQuestion): void {
     const isNews = !this.showing || showing.othersWaiting > this.showing.othersWaiting;
     this.showing = showing;
     this.send(showing);

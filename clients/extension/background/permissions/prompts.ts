@@ -1,7 +1,7 @@
 // The questions that wait for the person, oldest first, and what the answers do.
 
 import { BridgeError } from "../../protocol/errors.ts";
-import { lasting, lowest, parseGrant, parseScriptOrigin } from "../../protocol/grant-rules.ts";
+import { lowest, parseGrant, parseScriptOrigin, withDuration } from "../../protocol/grant-rules.ts";
 import {
   type Answered,
   asksForGrant,
@@ -144,11 +144,13 @@ async function carryOut(answer: Choice, { question, ceiling }: Waiting): Promise
     case "allow":
       return { answer: "allowed" };
     case "grant":
-      await setGrant(lasting(grantAt(lowest(answer.level, ceiling)), answer.duration, Date.now()));
+      await setGrant(
+        withDuration(grantAt(lowest(answer.level, ceiling)), answer.duration, Date.now()),
+      );
       return { answer: "allowed" };
     case "grantScripts": {
       const grant = { agent: agent.id, agentName: agent.name, origin: parseScriptOrigin(origin) };
-      await replaceScriptGrants([], [lasting(grant, answer.duration, Date.now())]);
+      await replaceScriptGrants([], [withDuration(grant, answer.duration, Date.now())]);
       return { answer: "allowed" };
     }
     case "files":

@@ -1,7 +1,7 @@
 // Takes out of an address what a form or a login has put into it.
 
 import { maskShapes, maskSpans, maskText, merged } from "../../protocol/find-secrets.ts";
-import { addressSecrets, type SentField } from "../../protocol/url-secrets.ts";
+import { type SentField, urlSecrets } from "../../protocol/url-secrets.ts";
 import { BoundedMap } from "../lib/bounded-map.ts";
 
 /** The mask of an address, and of evidence. */
@@ -19,7 +19,7 @@ export function rememberPrivateParameters(action: string, fields: SentField[]): 
 export function maskUrl(address: string): string {
   if (!MAY_HOLD_SECRET.test(address)) return address;
   const url = address.replace(/^(\w+:\/\/)[^/?#]*@/, "$1");
-  const spans = merged(addressSecrets(url, sentFields.get(withoutQuery(url))));
+  const spans = merged(urlSecrets(url, sentFields.get(withoutQuery(url))));
   return maskShapes(maskSpans(url, spans, URL_MASK), URL_MASK);
 }
 

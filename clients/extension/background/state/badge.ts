@@ -1,6 +1,6 @@
 // Shows what is going on: on the toolbar badge, and to the extension's open pages.
 
-import type { Situation, Status } from "../../protocol/commands.ts";
+import type { LiveState, Status } from "../../protocol/commands.ts";
 
 interface Badge {
   text: string;
@@ -20,18 +20,18 @@ const ASKING: Badge = { text: "?", color: "#9a5b00", title: "an agent waits for 
 const WORKING: Badge = { text: "BUSY", color: "#2456d6", title: "an agent is working" };
 const WORKING_IN_THIS_TAB = "HERE";
 
-let situation: Situation = {
+let situation: LiveState = {
   status: { state: "disconnected" },
   stopped: false,
   questions: 0,
   working: [],
 };
 
-export function readBadgeState(): Situation {
+export function readBadgeState(): LiveState {
   return situation;
 }
 
-export async function updateBadge(changes: Partial<Situation>): Promise<void> {
+export async function updateBadge(changes: Partial<LiveState>): Promise<void> {
   const tabIds = new Set([...situation.working, ...(changes.working ?? [])].map((w) => w.tabId));
   situation = { ...situation, ...changes };
   const { text, color, title } = badge();

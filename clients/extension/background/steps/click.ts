@@ -28,11 +28,11 @@ export async function click(batch: Batch, step: Step): Promise<void> {
         `${describeBriefly(found.node)} opens the browser's own list. Use select.`,
       );
     }
-    found.frame.notify("keepPickerShut", true);
+    found.frame.notify("blockFilePicker", true);
     const [, mark] = await allInOrder(
       watchForm(found.frame, found.id, "click"),
       clickOn(batch, found, kind),
-    ).finally(() => found.frame.notify("keepPickerShut", false));
+    ).finally(() => found.frame.notify("blockFilePicker", false));
     return [found, mark] as const;
   });
   await finishGesture(batch, target.frame, baseline);
@@ -84,7 +84,7 @@ export async function hover(batch: Batch, step: Step): Promise<void> {
     const target = await locate(batch, step, "control", "act", true);
     const spot = await ensureActionable(target);
     const mark = await beginObserving(batch.tab);
-    spot.frame.notify("takeMoves");
+    spot.frame.notify("takePointerMoves");
     await sendGesture(batch, target, "pointermove", () => movePointer(batch, spot, async () => {}));
     return mark;
   });

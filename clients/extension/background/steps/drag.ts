@@ -57,7 +57,7 @@ export async function drag(batch: Batch, step: Step): Promise<void> {
   const arrangement = async () =>
     JSON.stringify([
       [...(await batch.seenLines()).bodies.values()],
-      await frame.call("placeOf", id),
+      await frame.call("layoutBoxOf", id),
     ]);
   const before = await arrangement();
   const { position = "inside" } = step;
@@ -97,7 +97,7 @@ export async function drag(batch: Batch, step: Step): Promise<void> {
   }
   if (moved || (changed && (receipt.dropped || source.at))) recordChange(batch);
   else batch.noEffect.add(batch.index);
-  const landing = route.isToElement && (await frame.call("landing", end).catch(ignoreFrameGone));
+  const landing = route.isToElement && (await frame.call("dropResult", end).catch(ignoreFrameGone));
   if (landing && landing.at === "elsewhere") {
     const title = landing.under === undefined ? undefined : nodeById(frame, landing.under);
     throw wentAstray(nodeById(frame, id) ?? source.node, destination.node, title);
@@ -138,7 +138,7 @@ async function pointIn(
   choose: (box: Box) => Point,
 ): Promise<Point> {
   if (!reveals) return choose(await frame.call("boxOf", id));
-  return frame.call("clearOfEdges", id, choose(await frame.call("revealBox", id)));
+  return frame.call("avoidAutoscroll", id, choose(await frame.call("scrollToBox", id)));
 }
 
 function topOfList(destination: Target, list: number, reveals: boolean): Promise<Point> {
@@ -236,13 +236,13 @@ async function carry(
         await moveTo(spot);
       }
       // A grid tells before from after by the way that the pointer last went.
-      if (nudge && (await start.frame.call("landing")).at !== "destination") {
+      if (nudge && (await start.frame.call("dropResult")).at !== "destination") {
         spot = shifted(spot, { x: spot.local.x + nudge, y: spot.local.y });
         await moveTo(spot);
       }
       await sleep(DWELL_MS);
       await moveTo(spot);
-      if (!isToElement || (await start.frame.call("landing")).at === "destination") break;
+      if (!isToElement || (await start.frame.call("dropResult")).at === "destination") break;
       // Making room for the item may have moved the destination.
       end = await findEnd(true);
       if (distance(spot.local, end) < 1 + Math.abs(nudge)) break;

@@ -3,7 +3,7 @@
 import { BridgeError } from "../../protocol/errors.ts";
 import { blankSecrets } from "../../protocol/find-secrets.ts";
 import type { Step } from "../../protocol/generated.ts";
-import { squash, textOf } from "../../protocol/tree.ts";
+import { normalizeSpace, textOf } from "../../protocol/tree.ts";
 import type { Batch } from "../engine/batch/batch.ts";
 import { assertFocusApproved } from "../engine/consent/approval.ts";
 import { awaitField, expectValue, verifyValues } from "../engine/field-values.ts";
@@ -84,7 +84,7 @@ async function secretsIn(batch: Batch, { frame, id, node }: Target): Promise<str
 
 async function timesShown(batch: Batch, text: string): Promise<number> {
   const { root } = await batch.snapshot();
-  return textOf([root]).split(squash(text)).length - 1;
+  return textOf([root]).split(normalizeSpace(text)).length - 1;
 }
 
 export async function press(batch: Batch, step: Step): Promise<void> {
@@ -97,10 +97,10 @@ export async function press(batch: Batch, step: Step): Promise<void> {
       await watchForm(receiver.frame, receiver.id, "enter");
     const mark = await beginObserving(batch.tab);
     await receiver.frame.call("countFocusAndSelection");
-    receiver.frame.notify("keepPickerShut", true);
+    receiver.frame.notify("blockFilePicker", true);
     await sendGesture(batch, receiver, "keydown", (input) =>
       input.key(receiver.frame, stroke),
-    ).finally(() => receiver.frame.notify("keepPickerShut", false));
+    ).finally(() => receiver.frame.notify("blockFilePicker", false));
     return [receiver.frame, mark] as const;
   });
   await finishGesture(batch, frame, baseline);

@@ -1,6 +1,6 @@
 // navigate, back, forward, reload, and the steps on tabs.
 
-import { demandNoConsentPage } from "../../protocol/consent-page.ts";
+import { assertNotConsentPage } from "../../protocol/consent-page.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Agent, Step } from "../../protocol/generated.ts";
 import { isSamePage } from "../../protocol/same-page.ts";
@@ -32,10 +32,10 @@ interface History {
 
 export async function navigate(batch: Batch, { url = "" }: Step): Promise<void> {
   const { tab, agent } = batch;
-  demandNoConsentPage(url);
+  assertNotConsentPage(url);
   await assertGranted(agent, "act", originOf(url) ?? url);
   const { url: current = "" } = await tab.info();
-  demandNoConsentPage(current);
+  assertNotConsentPage(current);
   const origin = originOf(current);
   if (!origin && !EMPTY_TAB.test(current)) {
     throw new BridgeError(
@@ -53,7 +53,7 @@ export async function navigate(batch: Batch, { url = "" }: Step): Promise<void> 
 }
 
 export async function openTab(batch: Batch, { url = "" }: Step): Promise<void> {
-  demandNoConsentPage(url);
+  assertNotConsentPage(url);
   await assertGranted(batch.agent, "act", originOf(url) ?? url);
   batch.assertRunning();
   batch.stepSent = batch.ran = true;
@@ -126,7 +126,7 @@ async function travel(batch: Batch, direction: 1 | -1): Promise<void> {
   const isAgentsPage = tab.pageChanges.actedLast(agent);
   const leave = (go: () => Promise<unknown>) =>
     leavePage(batch, "leave", () => load(batch, go), { isAgentsPage });
-  if (tab.debugger.isAttached && isAgentsPage) demandNoConsentPage((await tab.info()).url);
+  if (tab.debugger.isAttached && isAgentsPage) assertNotConsentPage((await tab.info()).url);
   else await assertMayActOnTab(batch);
   const history = await tab.debugger.trySend<History>("Page.getNavigationHistory");
   if (!history) {
@@ -147,7 +147,7 @@ async function travel(batch: Batch, direction: 1 | -1): Promise<void> {
 /** By the tab's address alone, so that it works on an error page and an unloaded tab too. */
 async function assertMayActOnTab({ tab, agent }: Batch, attach = true): Promise<chrome.tabs.Tab> {
   const info = await tab.info();
-  demandNoConsentPage(info.url || info.pendingUrl);
+  assertNotConsentPage(info.url || info.pendingUrl);
   const origin = originOf(info.url || info.pendingUrl);
   if (!origin)
     throw new BridgeError(
@@ -211,7 +211,7 @@ async function load(batch: Batch, start: () => Promise<unknown>): Promise<void> 
   await settle(batch, baseline, "value");
   assertNoErrorPage(batch, baseline);
   const { url } = await tab.info();
-  demandNoConsentPage(url);
+  assertNotConsentPage(url);
   const origin = originOf(url);
   if (origin) await assertGranted(agent, "read", origin);
 }

@@ -1,7 +1,7 @@
 // upload: to a file input, through the button that opens its picker, or onto a drop zone.
 
-import type { FileFacts } from "../../content/fields/upload.ts";
-import type { UploadReaction } from "../../content/fields/upload-feedback.ts";
+import type { FileMetadata } from "../../content/fields/upload.ts";
+import type { UploadFeedback } from "../../content/fields/upload-feedback.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import { LIMITS, type Step } from "../../protocol/generated.ts";
 import type { Batch } from "../engine/batch/batch.ts";
@@ -35,7 +35,7 @@ export async function upload(batch: Batch, step: Step): Promise<void> {
   const [target, field] = await withRetry(batch, step, async (isFirst) => {
     const opened = await openField(batch, step, isFirst);
     // A file input is often hidden on purpose.
-    if (opened[1].kind !== "file" || (await opened[0].frame.call("isOnShow", opened[0].id)))
+    if (opened[1].kind !== "file" || (await opened[0].frame.call("isVisibleById", opened[0].id)))
       await ensureActionable(opened[0], true);
     return opened;
   });
@@ -74,15 +74,15 @@ async function sendBytes(batch: Batch, frame: Frame, files: File[]): Promise<voi
   }
 }
 
-async function give(batch: Batch, frame: Frame, facts: FileFacts[]): Promise<Baseline> {
+async function give(batch: Batch, frame: Frame, facts: FileMetadata[]): Promise<Baseline> {
   const baseline = await beginObserving(batch.tab);
   batch.markSent();
-  await frame.call("giveFiles", facts).catch(ignoreFrameGone);
+  await frame.call("setInputFiles", facts).catch(ignoreFrameGone);
   return baseline;
 }
 
 /** For a target that is no file input: tries what a person would, the surest way first. */
-async function giveThrough(batch: Batch, target: Target, facts: FileFacts[]): Promise<Baseline> {
+async function giveThrough(batch: Batch, target: Target, facts: FileMetadata[]): Promise<Baseline> {
   const { frame, id, node } = target;
   const mayClick = !(await frame.call("clickWouldLeave", id));
   const opensPicker = (patienceMs: number) =>
@@ -106,8 +106,8 @@ async function giveThrough(batch: Batch, target: Target, facts: FileFacts[]): Pr
 }
 
 /** A page that has left shows nothing. */
-async function reactionOf(frame: Frame): Promise<UploadReaction> {
-  const reaction = await frame.call("uploadReaction").catch(ignoreFrameGone);
+async function reactionOf(frame: Frame): Promise<UploadFeedback> {
+  const reaction = await frame.call("uploadFeedback").catch(ignoreFrameGone);
   return reaction ?? { isHeld: false, showsPicture: false, remarks: [] };
 }
 

@@ -108,7 +108,7 @@ export class Dialogs {
   endStep(): void {
     this.onShimDialog = this.mayLeave = undefined;
     this.answer = this.onAskedToStay = undefined;
-    for (const frame of this.shimmedFrames) frame.call("removeStandIns").catch(() => {});
+    for (const frame of this.shimmedFrames) frame.call("removeDialogShims").catch(() => {});
     this.shimmedFrames.clear();
     for (const frame of this.leaveAnswered) frame.notify("endLeaveAnswer");
     this.leaveAnswered.clear();

@@ -3,7 +3,7 @@
 
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Agent } from "../../protocol/generated.ts";
-import { pageAddress } from "../../protocol/same-page.ts";
+import { pageUrl } from "../../protocol/same-page.ts";
 import { type Caller, disclosedUrl, may, originOf } from "../permissions/access.ts";
 import { recordTabUse, tabUseOf } from "../state/conversations.ts";
 import type { Snapshot } from "./snapshot.ts";
@@ -45,5 +45,5 @@ export async function assertPageAsSeen(caller: Caller, tab: Tab): Promise<void> 
 
 /** The address counts too, since an app can show another record in the same document. */
 function pageKey(documentKey: string, url: string): string {
-  return `${documentKey} ${pageAddress(url)}`;
+  return `${documentKey} ${pageUrl(url)}`;
 }

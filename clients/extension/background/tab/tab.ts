@@ -1,7 +1,7 @@
 // A tab that an agent works in, and all that we hold in it until it has been idle for a while.
 
 import { fromBase64 } from "../../protocol/base64.ts";
-import { demandNoConsentPage } from "../../protocol/consent-page.ts";
+import { assertNotConsentPage } from "../../protocol/consent-page.ts";
 import type { Notice } from "../../protocol/content-messages.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import { poll } from "../lib/time.ts";
@@ -98,7 +98,7 @@ export class Tab {
     const known = this.frames.get(0);
     if (!known?.isOpen || this.isPrivate) {
       const { url, discarded } = await this.infoOncePageArrived();
-      demandNoConsentPage(url);
+      assertNotConsentPage(url);
       await assertGranted(agent, need, originOf(url) ?? throwNotAWebPage(), this.id);
       if (discarded)
         throw new BridgeError(

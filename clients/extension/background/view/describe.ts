@@ -1,6 +1,6 @@
 // One node in a few words.
 
-import { squash } from "../../protocol/tree.ts";
+import { normalizeSpace } from "../../protocol/tree.ts";
 import { clip, counted } from "../privacy/clip.ts";
 import { closest, findAll, proseOf, type TreeNode } from "./nodes.ts";
 import { refs } from "./refs.ts";
@@ -24,7 +24,7 @@ export function describeControl(node: TreeNode): string {
     clip(node.name ?? "", LONGEST_NAME),
     node.value &&
       node.value !== node.name &&
-      `= ${clip(squash(node.value.slice(0, 1000).replaceAll("\n", " ⏎ ")), LONGEST_VALUE)}`,
+      `= ${clip(normalizeSpace(node.value.slice(0, 1000).replaceAll("\n", " ⏎ ")), LONGEST_VALUE)}`,
     bracketed(states),
     offered.length > 0 && `(options: ${offered.join(", ")})`,
   );
@@ -47,7 +47,7 @@ export function describeRegion(node: TreeNode): string {
   return words(
     role,
     clip(node.name ?? "", LONGEST_NAME),
-    node.value && `= ${squash(node.value)}`,
+    node.value && `= ${normalizeSpace(node.value)}`,
     bracketed(states),
   );
 }

@@ -1,7 +1,7 @@
 // The first pass: the tree as lines in reading order. Every view but Markdown is made from them.
 
 import { withoutMarks } from "../../protocol/hidden-text.ts";
-import { LANDMARK_ROLES, squash, textOf } from "../../protocol/tree.ts";
+import { LANDMARK_ROLES, normalizeSpace, textOf } from "../../protocol/tree.ts";
 import { clip } from "../privacy/clip.ts";
 import { contextOf, describeControl, describeRegion, LONGEST_NAME, refTo } from "./describe.ts";
 import { isField, keyOf, type TreeNode } from "./nodes.ts";
@@ -231,5 +231,5 @@ function cellText(cell: TreeNode): string {
 function cellsText(cells: TreeNode[]): string {
   const texts = cells.filter((cell) => cell.role !== "text" || cell.name?.trim()).map(cellText);
   while (texts.at(-1) === "") texts.pop();
-  return squash(texts.join(" | "));
+  return normalizeSpace(texts.join(" | "));
 }

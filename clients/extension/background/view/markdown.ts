@@ -1,6 +1,6 @@
 // The tree as Markdown, in blocks that paging keeps whole where it can.
 
-import { squash, textOf } from "../../protocol/tree.ts";
+import { normalizeSpace, textOf } from "../../protocol/tree.ts";
 import { describeRegion, isHeaderRow, unloadedRows } from "./describe.ts";
 import { hasState, isField, type TreeNode } from "./nodes.ts";
 
@@ -19,7 +19,7 @@ class Markdown {
     const endRun = () => {
       const text = this.inline(run)
         .split("\n")
-        .map(squash)
+        .map(normalizeSpace)
         .join("\n")
         .replace(/\n{3,}/g, "\n\n")
         .trim();
@@ -90,7 +90,7 @@ class Markdown {
   }
 
   private oneLine(nodes: TreeNode[]): string {
-    return squash(this.inline(nodes));
+    return normalizeSpace(this.inline(nodes));
   }
 
   private inline(nodes: TreeNode[]): string {
@@ -113,7 +113,7 @@ class Markdown {
     if (node.role !== "link") return this.inline(children);
     const inner = this.inline(children);
     const [before, after] = [/^\s/.test(inner) ? " " : "", /\s$/.test(inner) ? " " : ""];
-    return before + this.link(squash(inner) || node.name || "", node.href) + after;
+    return before + this.link(normalizeSpace(inner) || node.name || "", node.href) + after;
   }
 
   /** Addresses on the page's own site are relative, which halves their cost. */

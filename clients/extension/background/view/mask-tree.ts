@@ -4,7 +4,7 @@
 import type { SecretPlace } from "../../protocol/content-messages.ts";
 import { findSecrets, MASK, maskText, merged } from "../../protocol/find-secrets.ts";
 import { HIDDEN as UNSEEN, withoutMarks } from "../../protocol/hidden-text.ts";
-import { BARRIER } from "../../protocol/labelled-secrets.ts";
+import { SECTION_BREAK } from "../../protocol/labelled-secrets.ts";
 import type { Span } from "../../protocol/secret-values.ts";
 import { mentionsIn } from "../../protocol/secret-words.ts";
 import { textOf } from "../../protocol/tree.ts";
@@ -111,7 +111,7 @@ class PageText {
     else if (isTyped && node.value) this.add(node.value, node);
     if (role === "table") this.headers = [];
     if (gap) this.add(gap);
-    if (isTyped) this.add(`${BARRIER}\n`);
+    if (isTyped) this.add(`${SECTION_BREAK}\n`);
   }
 
   private visitRow(row: TreeNode[]): void {
@@ -122,13 +122,13 @@ class PageText {
     for (const cell of row) {
       if (headers && cell.role !== "text") {
         // The first cell may name the second. Any other goes by its column alone.
-        if (column > 1) this.add(`\n${BARRIER}\n`);
+        if (column > 1) this.add(`\n${SECTION_BREAK}\n`);
         if (headers[column]) this.add(`\n${headers[column]}\n`);
         column++;
       }
       this.visit(cell);
     }
-    if (cells.length > 1) this.add(`\n${BARRIER}\n`);
+    if (cells.length > 1) this.add(`\n${SECTION_BREAK}\n`);
     if (isHeader)
       this.headers = cells
         .map((cell) => textOf([cell]))
@@ -177,7 +177,7 @@ function maskPieces(text: string, pieces: Piece[], spans: Span[]): MaskedSecret[
       result += whole.slice(copied, from);
       copied = to;
       if (!masked.has(span)) {
-        const value = text.slice(span.start, span.end).replaceAll(`${BARRIER}\n`, "");
+        const value = text.slice(span.start, span.end).replaceAll(`${SECTION_BREAK}\n`, "");
         masked.set(span, { name: span.name, value, node: element, places: [] });
         result += span.name === SECRET_MASK ? SECRET_MASK : MASK;
       }

@@ -1,6 +1,6 @@
 // The tree as the worker holds it: across frames, and linked upwards.
 
-import { FIELD_ROLES, type PageNode, squash, textOf } from "../../protocol/tree.ts";
+import { FIELD_ROLES, normalizeSpace, type PageNode, textOf } from "../../protocol/tree.ts";
 import { clip } from "../privacy/clip.ts";
 import type { DocumentId } from "./refs.ts";
 
@@ -67,7 +67,7 @@ export function proseOf(node: TreeNode, longest: number, without?: TreeNode): st
     }
   };
   add(node);
-  return clip(pieces.map(squash).filter(Boolean).join(" | "), longest);
+  return clip(pieces.map(normalizeSpace).filter(Boolean).join(" | "), longest);
 }
 
 /** A heading stands for its section: what follows it, up to the next heading of its rank. */
@@ -89,7 +89,7 @@ export function subtreeOf(node: TreeNode): TreeNode {
 export function ownTexts({ children = [] }: TreeNode): string[] {
   if (!children.some((child) => child.role === "text" && !child.labels)) return [];
   // Most cells of a long table are one text.
-  if (children.length === 1) return [squash(children[0]?.name ?? "")].filter(Boolean);
+  if (children.length === 1) return [normalizeSpace(children[0]?.name ?? "")].filter(Boolean);
   const runs: TreeNode[][] = [[]];
   for (const child of children) {
     if (child.inline && child.role !== "break") runs.at(-1)?.push(child);

@@ -1,8 +1,8 @@
 // Comboboxes and other lists that a page builds itself.
 
-import { squash } from "../../protocol/tree.ts";
-import { pointOf } from "../input/hit-test.ts";
-import { holds, isTextInput, lineage } from "../lib/dom.ts";
+import { normalizeSpace } from "../../protocol/tree.ts";
+import { clickPointOf } from "../input/hit-test.ts";
+import { ancestry, contains, isTextInput } from "../lib/dom.ts";
 import { elementOf, findElement, idOf } from "../lib/element-ids.ts";
 import { selectInside } from "../tree/backing-fields.ts";
 import { accessibleName } from "../tree/names.ts";
@@ -40,8 +40,8 @@ export function popupsOf(id: number): number[] {
 /** What to click to open the list. Its input may be a speck that only holds the focus. */
 export function openerOf(id: number): number {
   const element = elementOf(id);
-  if (!isTextInput(element) || pointOf(id)) return id;
-  const box = lineage(element)
+  if (!isTextInput(element) || clickPointOf(id)) return id;
+  const box = ancestry(element)
     .slice(0, DEEPEST_WRAPPING)
     .find((at) => at.getBoundingClientRect().width > 30 && getComputedStyle(at).opacity !== "0");
   return box ? idOf(box) : id;
@@ -61,7 +61,9 @@ export function shownChoices(list: Element): string[] {
     const chosen = list.querySelectorAll(
       "[role=option]:is([aria-selected=true], [aria-checked=true])",
     );
-    return [...chosen].map((option) => accessibleName(option) || squash(option.textContent));
+    return [...chosen].map(
+      (option) => accessibleName(option) || normalizeSpace(option.textContent),
+    );
   }
   const walker = document.createTreeWalker(boxAround(list), NodeFilter.SHOW_TEXT);
   const pieces = [];
@@ -73,17 +75,17 @@ export function shownChoices(list: Element): string[] {
   }
   const texts = [isTextInput(list) ? list.value : "", ...pieces];
   const listed = texts.flatMap((text) => text.split(/[,;] /));
-  return [...new Set([...texts, ...listed, pieces.join(" ")].map(squash))].filter(Boolean);
+  return [...new Set([...texts, ...listed, pieces.join(" ")].map(normalizeSpace))].filter(Boolean);
 }
 
 /** Each text between a field and the fields around it, apart from suggestions and errors. */
 export function textsBeside(field: Element): string[] {
   const texts: string[] = [];
   const add = (node: Node) => {
-    if (node instanceof Text) texts.push(squash(node.data.replace(/[×✕✖]/g, "")));
+    if (node instanceof Text) texts.push(normalizeSpace(node.data.replace(/[×✕✖]/g, "")));
     else if (node instanceof Element && mayBeChip(node)) node.childNodes.forEach(add);
   };
-  for (const at of lineage(field).slice(0, DEEPEST_WRAPPING)) {
+  for (const at of ancestry(field).slice(0, DEEPEST_WRAPPING)) {
     if (at.matches("form, body, main, dialog, tr, [role=row]")) break;
     let metField = false;
     for (const side of ["previousSibling", "nextSibling"] as const) {
@@ -123,14 +125,14 @@ export interface Chip {
 export function chipsOf(id: number): Chip[] {
   const list = findField(id);
   if (!list) return [];
-  const textOf = (at: Element) => squash(at.textContent.replace(/[×✕✖]/g, ""));
+  const textOf = (at: Element) => normalizeSpace(at.textContent.replace(/[×✕✖]/g, ""));
   return [...boxAround(list).querySelectorAll(REMOVERS)].flatMap((remover) => {
     const chip = remover.parentElement;
     const words = textOf(remover);
-    if (!chip || holds(chip, list) || !remover.checkVisibility()) return [];
+    if (!chip || contains(chip, list) || !remover.checkVisibility()) return [];
     // Its words may be for screen readers. Any others show that it does something else.
     if (words && !/^(remove|delete)( item)?$/i.test(words)) return [];
-    const text = squash(textOf(chip).replace(words, ""));
+    const text = normalizeSpace(textOf(chip).replace(words, ""));
     const look = `${chip.localName} ${chip.classList[0] ?? ""}`;
     return text ? { text, remover: idOf(remover), look } : [];
   });
@@ -139,11 +141,11 @@ export function chipsOf(id: number): Chip[] {
 /** The widget: the largest low wrapper that holds no other field and no other cell. */
 function boxAround(element: Element): Element {
   let box = element;
-  for (const parent of lineage(element).slice(1, DEEPEST_WRAPPING + 1)) {
+  for (const parent of ancestry(element).slice(1, DEEPEST_WRAPPING + 1)) {
     const holdsOther = [...parent.querySelectorAll(OTHER_FIELDS)].some(
       (other) =>
-        !holds(element, other) &&
-        !holds(other, element) &&
+        !contains(element, other) &&
+        !contains(other, element) &&
         other.getAttribute("aria-hidden") !== "true" &&
         other.checkVisibility({ opacityProperty: true }),
     );
@@ -163,7 +165,7 @@ export function revealMoreOptions(optionIds: number[], fromStart: boolean): bool
   const [first] = options;
   const scroller =
     first &&
-    lineage(first)
+    ancestry(first)
       .slice(1, 8)
       .find(
         (at) =>

@@ -4,7 +4,7 @@ import { BridgeError } from "../../protocol/errors.ts";
 import { blankSecrets } from "../../protocol/find-secrets.ts";
 import { focusedElement, isTextInput } from "../lib/dom.ts";
 import { elementOf } from "../lib/element-ids.ts";
-import { asPageSees, putCaretLast } from "../lib/platform.ts";
+import { moveCaretToEnd, waiveXray } from "../lib/platform.ts";
 
 export function selectAll(id: number): void {
   const element = elementOf(id);
@@ -16,7 +16,7 @@ export function moveToEnd(id: number): void {
   const element = elementOf(id);
   if (isTextInput(element)) {
     element.select();
-    if (element.selectionStart === null) putCaretLast(element);
+    if (element.selectionStart === null) moveCaretToEnd(element);
     else element.setSelectionRange(endOf(element.value), endOf(element.value));
   } else {
     selectBetween(edgeOf(element, "last"), edgeOf(element, "last"));
@@ -111,7 +111,7 @@ function selectBetween(start: Position, end: Position): void {
  * Offers text to an editor as a paste, which is the one way to add a paragraph that no editor
  * takes for Enter. No clipboard is involved. Gives whether the editor took it.
  */
-export function offerPaste(text: string): boolean {
+export function dispatchPaste(text: string): boolean {
   const target = focusedElement();
   const paste = new ClipboardEvent("paste", {
     clipboardData: new DataTransfer(),
@@ -120,7 +120,7 @@ export function offerPaste(text: string): boolean {
     composed: true,
   });
   // Firefox gives the event a DataTransfer of its own.
-  const data = asPageSees(paste.clipboardData as DataTransfer);
+  const data = waiveXray(paste.clipboardData as DataTransfer);
   data.setData("text/plain", text);
   // ProseMirror merges the blank lines of plain text.
   if (target?.matches(".ProseMirror")) data.setData("text/html", asParagraphs(text));

@@ -1,15 +1,15 @@
 // Submitting a form, and finding out whether it was turned down.
 
 import { BridgeError } from "../../protocol/errors.ts";
-import { squash } from "../../protocol/tree.ts";
-import { linkSignal } from "../lib/connection.ts";
-import { isTextInput, lineage, shadowRootOf } from "../lib/dom.ts";
+import { normalizeSpace } from "../../protocol/tree.ts";
+import { connectionSignal } from "../lib/connection.ts";
+import { ancestry, isTextInput, shadowRootOf } from "../lib/dom.ts";
 import { elementOf, idOf } from "../lib/element-ids.ts";
 import { isSecret } from "../privacy/secret-fields.ts";
 import { listInPlaceOf } from "../tree/backing-fields.ts";
-import { shownText } from "../tree/index.ts";
+import { visibleText } from "../tree/index.ts";
 import { accessibleName } from "../tree/names.ts";
-import { Complaints } from "./validation-messages.ts";
+import { ValidationMessages } from "./validation-messages.ts";
 
 export interface InvalidField {
   id: number;
@@ -24,7 +24,7 @@ interface Attempt {
   submit?: Event;
   /** How things stood before a click on a button that sends the form by script alone. */
   before?: { fields: Element[]; flagged: Element[] };
-  complaints: Complaints;
+  messages: ValidationMessages;
   listening: AbortController;
 }
 
@@ -44,7 +44,7 @@ function formOf(element: Element): Element | undefined {
   const owner = (element as HTMLInputElement).form;
   return owner instanceof HTMLFormElement
     ? owner
-    : lineage(element).find((at) => at.matches("form, [role=form]"));
+    : ancestry(element).find((at) => at.matches("form, [role=form]"));
 }
 
 function partsOf(form: Element): Element[] {
@@ -120,12 +120,15 @@ export function watchForm(id: number, by: "click" | "enter" | "submit"): string[
   if (!form || element.closest("[formnovalidate]")) return undefined;
   const filled = partsOf(form).filter((part) => isTextInput(part) && part.value);
   const listening = new AbortController();
-  const options = { capture: true, signal: AbortSignal.any([listening.signal, linkSignal()]) };
+  const options = {
+    capture: true,
+    signal: AbortSignal.any([listening.signal, connectionSignal()]),
+  };
   const current: Attempt = {
     form,
     refused: new Set(),
     filled,
-    complaints: new Complaints(form, shownFieldsOf(form), options.signal),
+    messages: new ValidationMessages(form, shownFieldsOf(form), options.signal),
     listening,
   };
   if (isByScript)
@@ -151,16 +154,16 @@ export function watchForm(id: number, by: "click" | "enter" | "submit"): string[
 
 /** The form or dialog around a plain button whose words say that it sends it. */
 function formSentByScript(element: Element): Element | undefined {
-  const around = lineage(element);
+  const around = ancestry(element);
   const button = around.find((at) => at.matches("button, input[type=button], [role=button]"));
   if (!button || !SENDING_WORDS.test(accessibleName(button))) return undefined;
   return formOf(button) ?? around.find((at) => at.matches("dialog, [role$=dialog]"));
 }
 
 /** The fields that the browser or the page's own script turned down since `watchForm`. */
-export function refusedFields(madeRequest: boolean): InvalidField[] {
+export function invalidFields(madeRequest: boolean): InvalidField[] {
   if (!attempt) return [];
-  const { form, refused, filled, submit, before, complaints, listening } = attempt;
+  const { form, refused, filled, submit, before, messages, listening } = attempt;
   listening.abort();
   attempt = undefined;
   const shown = form.isConnected ? form : formWith(fieldNamesOf(form));
@@ -174,7 +177,7 @@ export function refusedFields(madeRequest: boolean): InvalidField[] {
   const wasLetThrough = submit && !submit.defaultPrevented;
   const stated = wasLetThrough
     ? []
-    : complaints.standing(shown, shownFieldsOf(shown), madeRequest || wasEmptied);
+    : messages.current(shown, shownFieldsOf(shown), madeRequest || wasEmptied);
   const faults = [...new Set([...faulty, ...stated.map(({ field }) => field)])].map((field) => {
     const fault = describe(field);
     return {
@@ -190,7 +193,7 @@ export function refusedFields(madeRequest: boolean): InvalidField[] {
       filled.every((part) => (part as HTMLInputElement).value);
     const wasThere = (field: Element) => before.fields.includes(field);
     const isAnswer = (field: Element) =>
-      wasThere(field) && (!before.flagged.includes(field) || complaints.isPageTextTheSame);
+      wasThere(field) && (!before.flagged.includes(field) || messages.isPageTextTheSame);
     if (!stands || !(faulty.some(isAnswer) || stated.some(({ field }) => wasThere(field))))
       return [];
   }
@@ -198,7 +201,7 @@ export function refusedFields(madeRequest: boolean): InvalidField[] {
 }
 
 /** The fields that are marked as wrong in the form that has these fields. */
-export function returnedFields(fieldNames: string[]): InvalidField[] {
+export function invalidFieldsAfterLoad(fieldNames: string[]): InvalidField[] {
   const form = formWith(fieldNames);
   return form ? partsOf(form).filter(isFlagged).map(describe) : [];
 }
@@ -232,7 +235,7 @@ function describe(field: Element): InvalidField {
     (field.getAttribute(attribute)?.split(/\s+/) ?? [])
       .flatMap((id) => root.getElementById(id) ?? [])
       .filter((text) => text.checkVisibility({ opacityProperty: true, visibilityProperty: true }))
-      .map(shownText)
+      .map(visibleText)
       .join(" ");
   // The browser's own message quotes the value or its length.
   const native = isSecret(field) ? "" : (field as HTMLInputElement).validationMessage;
@@ -244,6 +247,6 @@ function describe(field: Element): InvalidField {
       accessibleName(shown) ||
       (root instanceof ShadowRoot && accessibleName(root.host)) ||
       (field.getAttribute("placeholder") ?? field.getAttribute("name") ?? ""),
-    reason: squash(stated || native || ""),
+    reason: normalizeSpace(stated || native || ""),
   };
 }

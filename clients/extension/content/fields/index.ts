@@ -4,8 +4,8 @@ import { BridgeError } from "../../protocol/errors.ts";
 import { maskText } from "../../protocol/find-secrets.ts";
 import { dropFocus, focusOn } from "../input/focus.ts";
 import {
+  contains,
   focusedElement,
-  holds,
   isEditable,
   isFrame,
   isTextInput,
@@ -21,7 +21,7 @@ import { roleOf } from "../tree/roles.ts";
 import { isDisabled, optionLabel, shownValue } from "../tree/states.ts";
 import { shownChoices, textsBeside } from "./combobox.ts";
 import { findField, rememberField } from "./rerendered.ts";
-import { boxesFrom, codeFrom } from "./split-inputs.ts";
+import { codeInputsFrom, splitInputsFrom } from "./split-inputs.ts";
 
 /** How a control takes a value. A `picker` is a date, time, colour or range input. */
 export type FieldKind =
@@ -72,7 +72,7 @@ const OPENS_A_PICKER =
   "input[aria-haspopup=dialog]:not([readonly], [aria-autocomplete=list], [aria-autocomplete=both])";
 
 /** From now on, the field counts as a password field. */
-export function keepSecret(id: number): void {
+export function markFieldSecret(id: number): void {
   markSecret(fieldIn(elementOf(id)));
 }
 
@@ -115,7 +115,7 @@ export function inspect(id: number): Field {
   const expanded = element.closest("[role=combobox][aria-expanded]") ?? element;
   if (expanded.ariaExpanded) field.expanded = expanded.ariaExpanded === "true";
   if (input.maxLength > 0) field.maxLength = input.maxLength;
-  const boxes = kind === "text" ? boxesFrom(element) : [];
+  const boxes = kind === "text" ? splitInputsFrom(element) : [];
   if (boxes.length) field.acrossBoxes = boxes.map((box) => box.value).join("");
   if (/text|list|none/.test(kind))
     field.choices = shownChoices(element).map((choice) => maskText(choice));
@@ -149,7 +149,8 @@ function fieldIn(element: Element): Element {
   if (element.matches(FIELDS) || !/^(none|list)$/.test(kindOf(element))) return element;
   const inner = [...(shadowRootOf(element) ?? element).querySelectorAll(FIELDS)];
   const [only] = inner;
-  const isOne = inner.length === 1 || (inner.length > 1 && codeFrom(only).length === inner.length);
+  const isOne =
+    inner.length === 1 || (inner.length > 1 && codeInputsFrom(only).length === inner.length);
   const isWrapper = isOne && !element.matches("form, body, html, [role=listbox]");
   return only && isWrapper && only.getAttribute("aria-hidden") !== "true" ? only : element;
 }
@@ -186,7 +187,7 @@ export function focus(id: number): boolean {
   const element = elementOf(id) as HTMLElement;
   const hasFocus = () => {
     const focused = focusedElement();
-    return !!focused && holds(element, focused);
+    return !!focused && contains(element, focused);
   };
   const had = hasFocus();
   focusOwnFrame();
@@ -215,7 +216,7 @@ export function focused(): { id: number; isFrame: boolean } | undefined {
 export function setValue(id: number, value: string): void {
   const input = elementOf(id) as HTMLInputElement;
   focusOn(input);
-  announceChange(input, () => {
+  withChangeEvents(input, () => {
     input.value = value;
   });
   blur(id);
@@ -230,12 +231,12 @@ export function sanitized(id: number, value: string): string {
 
 export function chooseOptions(id: number, indexes: number[]): void {
   const select = elementOf(id) as HTMLSelectElement;
-  announceChange(select, () => {
+  withChangeEvents(select, () => {
     for (const option of select.options) option.selected = indexes.includes(option.index);
   });
 }
 
-export function announceChange(field: Element, change: () => void): void {
+export function withChangeEvents(field: Element, change: () => void): void {
   noteActedOn(field);
   change();
   field.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
@@ -247,13 +248,13 @@ export function isDisabledById(id: number): boolean {
 }
 
 /** The radio button that a click on this one would uncheck. */
-export function checkedRival(id: number): number | undefined {
+export function checkedRadioInGroup(id: number): number | undefined {
   const radio = elementOf(id);
   const scope =
     radio instanceof HTMLInputElement
       ? (radio.getRootNode() as ParentNode)
       : radio.closest("[role=radiogroup], [role=group], [role=menu]");
-  const rival = [
+  const checked = [
     ...(scope?.querySelectorAll<HTMLInputElement>(
       "input[type=radio]:checked, [role$=radio][aria-checked=true]",
     ) ?? []),
@@ -262,5 +263,5 @@ export function checkedRival(id: number): number | undefined {
       !(radio instanceof HTMLInputElement) ||
       (!!radio.name && other.name === radio.name && other.form === radio.form),
   );
-  return rival && idOf(rival);
+  return checked && idOf(checked);
 }

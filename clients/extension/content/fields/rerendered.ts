@@ -6,41 +6,42 @@ import { accessibleName } from "../tree/names.ts";
 const MOST_REMEMBERED = 200;
 const MOST_COMPARED = 50;
 
-interface Likeness {
+interface Fingerprint {
   element: WeakRef<Element>;
   root: WeakRef<ParentNode>;
   markup: string;
   name: string;
-  hadTwins: boolean;
+  wasAmbiguous: boolean;
 }
 
-const likenesses = new Map<number, Likeness>();
+const fingerprints = new Map<number, Fingerprint>();
 
 export function rememberField(element: Element): void {
   const id = idOf(element);
-  if (likenesses.has(id)) return;
+  if (fingerprints.has(id)) return;
   const root = element.getRootNode() as ParentNode;
   const [markup, name] = [markupOf(element), accessibleName(element)];
-  likenesses.set(id, {
+  fingerprints.set(id, {
     element: new WeakRef(element),
     root: new WeakRef(root),
     markup,
     name,
-    hadTwins: fieldsLike(root, markup, name).length !== 1,
+    wasAmbiguous: fieldsLike(root, markup, name).length !== 1,
   });
-  if (likenesses.size > MOST_REMEMBERED) likenesses.delete(likenesses.keys().next().value ?? 0);
+  if (fingerprints.size > MOST_REMEMBERED)
+    fingerprints.delete(fingerprints.keys().next().value ?? 0);
 }
 
 /** The field, or the one that unmistakably took its place. */
 export function findField(id: number): Element | undefined {
-  const [element, likeness] = [findElement(id), likenesses.get(id)];
-  if (element || !likeness) return element;
+  const [element, fingerprint] = [findElement(id), fingerprints.get(id)];
+  if (element || !fingerprint) return element;
   // A combobox whose choice changed can be taken for a recycled row, and get a new number.
-  const same = likeness.element.deref();
+  const same = fingerprint.element.deref();
   if (same?.isConnected && same.matches("[role=combobox]")) return same;
-  const root = likeness.root.deref();
-  if (!root?.isConnected || likeness.hadTwins) return undefined;
-  const [only, ...others] = fieldsLike(root, likeness.markup, likeness.name);
+  const root = fingerprint.root.deref();
+  if (!root?.isConnected || fingerprint.wasAmbiguous) return undefined;
+  const [only, ...others] = fieldsLike(root, fingerprint.markup, fingerprint.name);
   return others.length ? undefined : only;
 }
 

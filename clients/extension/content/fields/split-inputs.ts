@@ -1,15 +1,15 @@
 // A code or a number that is spread over a row of small inputs, which hand the focus on.
 
-import { focusedElement, holds, isTextInput, lineage } from "../lib/dom.ts";
+import { ancestry, contains, focusedElement, isTextInput } from "../lib/dom.ts";
 import { findField } from "./rerendered.ts";
 
 const MOST_CHARACTERS = 6;
 const WIDEST = 80;
 
 /** This input and the boxes after it. Empty unless it is in such a row. */
-export function boxesFrom(first: Element | undefined): HTMLInputElement[] {
+export function splitInputsFrom(first: Element | undefined): HTMLInputElement[] {
   if (!(first instanceof HTMLInputElement) || !isBox(first)) return [];
-  const row = lineage(first)
+  const row = ancestry(first)
     .slice(1, 5)
     .find((at) => at.querySelectorAll("input").length > 1);
   const inputs = [...(row?.querySelectorAll("input") ?? [])].filter(isTextInput);
@@ -24,8 +24,8 @@ export function boxesFrom(first: Element | undefined): HTMLInputElement[] {
 }
 
 /** The same, where each box takes one character. The first may take more, for pasting. */
-export function codeFrom(first: Element | undefined): HTMLInputElement[] {
-  const boxes = boxesFrom(first);
+export function codeInputsFrom(first: Element | undefined): HTMLInputElement[] {
+  const boxes = splitInputsFrom(first);
   return boxes.slice(1).every((box) => box.maxLength === 1) ? boxes : [];
 }
 
@@ -34,9 +34,9 @@ function isBox(input: HTMLInputElement): boolean {
 }
 
 /** Where the next key would go, as seen from the field that is typed into. */
-export function caretPlace(id: number): "field" | "next box" | "elsewhere" {
+export function caretLocation(id: number): "field" | "next box" | "elsewhere" {
   const [field, focused] = [findField(id), focusedElement()];
   if (!field || !focused) return "elsewhere";
-  if (holds(field, focused)) return "field";
-  return boxesFrom(field).some((box) => box === focused) ? "next box" : "elsewhere";
+  if (contains(field, focused)) return "field";
+  return splitInputsFrom(field).some((box) => box === focused) ? "next box" : "elsewhere";
 }

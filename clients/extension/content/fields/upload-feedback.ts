@@ -1,20 +1,20 @@
 // What a page shows after it was given files, and did not show before.
 
-import { squash } from "../../protocol/tree.ts";
-import { allElements, lineage } from "../lib/dom.ts";
+import { normalizeSpace } from "../../protocol/tree.ts";
+import { allElements, ancestry } from "../lib/dom.ts";
 
-export interface Remark {
+export interface UploadMessage {
   text: string;
   tone?: "error" | "alert";
 }
 
-export interface UploadReaction {
+export interface UploadFeedback {
   /** A file input in the document still has the files. */
   isHeld: boolean;
   /** Why the page marked that input as invalid. */
   invalid?: string;
   showsPicture: boolean;
-  remarks: Remark[];
+  remarks: UploadMessage[];
 }
 
 const MOST_REMARKS = 50;
@@ -26,7 +26,7 @@ export function rememberShown(): void {
   before = new WeakMap(shown());
 }
 
-export function reactionTo(input: HTMLInputElement | undefined): UploadReaction {
+export function feedbackFor(input: HTMLInputElement | undefined): UploadFeedback {
   const fresh = shown().filter(([element, content]) => before.get(element) !== content);
   const remarks = fresh
     .filter(([element]) => !isPreview(element))
@@ -57,11 +57,11 @@ function isPreview(element: Element): element is HTMLImageElement {
 function ownText(element: Element): string {
   if (element instanceof HTMLTextAreaElement) return "";
   const texts = [...element.childNodes].filter((node) => node instanceof Text);
-  return squash(texts.map(({ data }) => data).join(""));
+  return normalizeSpace(texts.map(({ data }) => data).join(""));
 }
 
-function toneOf(element: Element): Remark["tone"] {
-  const around = lineage(element).slice(0, 3);
+function toneOf(element: Element): UploadMessage["tone"] {
+  const around = ancestry(element).slice(0, 3);
   // The button that removes a listed file is often red.
   if (around.some((at) => at.matches("button, a, [role=button]"))) return undefined;
   const hasWords = /\p{L}{2}/u.test(element.textContent);

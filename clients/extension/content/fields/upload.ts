@@ -3,14 +3,14 @@
 import { fromBase64 } from "../../protocol/base64.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import { CHOOSER_EVENT } from "../../protocol/page-events.ts";
-import { linkSignal } from "../lib/connection.ts";
-import { allElements, centreOf, elementAt, holds, parentOf, shadowRootOf } from "../lib/dom.ts";
+import { connectionSignal } from "../lib/connection.ts";
+import { allElements, centreOf, contains, elementAt, parentOf, shadowRootOf } from "../lib/dom.ts";
 import { elementOf } from "../lib/element-ids.ts";
-import { asPageSees } from "../lib/platform.ts";
-import { announceChange } from "./index.ts";
-import { reactionTo, rememberShown, type UploadReaction } from "./upload-feedback.ts";
+import { waiveXray } from "../lib/platform.ts";
+import { withChangeEvents } from "./index.ts";
+import { feedbackFor, rememberShown, type UploadFeedback } from "./upload-feedback.ts";
 
-export interface FileFacts {
+export interface FileMetadata {
   name: string;
   mimeType: string;
 }
@@ -24,7 +24,7 @@ let catching = new AbortController();
 export function beginUpload(): void {
   endUpload();
   catching = new AbortController();
-  const options = { capture: true, signal: AbortSignal.any([catching.signal, linkSignal()]) };
+  const options = { capture: true, signal: AbortSignal.any([catching.signal, connectionSignal()]) };
   const take = (event: Event) => {
     const input = [event.composedPath()[0], (event as FocusEvent).relatedTarget].find(isFileInput);
     if (!input) return;
@@ -77,7 +77,7 @@ export function clickWouldLeave(id: number): boolean {
   return !!control?.form && /^(submit|image|reset)$/.test(control.type);
 }
 
-export function giveFiles(files: FileFacts[]): void {
+export function setInputFiles(files: FileMetadata[]): void {
   const input = chosen;
   if (!input) throw new BridgeError("target_not_found", "No file picker opened.");
   if (input.matches(":disabled"))
@@ -89,18 +89,18 @@ export function giveFiles(files: FileFacts[]): void {
     throw new BridgeError("value_not_kept", `This input accepts only ${kinds}.`);
   }
   rememberShown();
-  announceChange(input, () => {
+  withChangeEvents(input, () => {
     input.files = transferOf(files).files;
   });
 }
 
 /** Gives whether the page took the drop. */
-export function dropFiles(id: number, files: FileFacts[]): boolean {
+export function dropFiles(id: number, files: FileMetadata[]): boolean {
   const target = elementOf(id);
   const point = centreOf(target.getBoundingClientRect());
   // The listener may be on something inside the target, where a person's drop would land.
   const hit = elementAt(point);
-  const zone = hit && holds(target, hit) ? hit : target;
+  const zone = hit && contains(target, hit) ? hit : target;
   const dataTransfer = transferOf(files);
   const init = { dataTransfer, clientX: point.x, clientY: point.y };
   const isTaken = (type: string) =>
@@ -116,8 +116,8 @@ export function dropFiles(id: number, files: FileFacts[]): boolean {
   return false;
 }
 
-export function uploadReaction(): UploadReaction {
-  return reactionTo(chosen);
+export function uploadFeedback(): UploadFeedback {
+  return feedbackFor(chosen);
 }
 
 function isFileInput(element: unknown): element is HTMLInputElement {
@@ -129,15 +129,15 @@ function onlyInputIn(element: Element): HTMLInputElement | undefined {
   return inputs.length === 1 ? inputs[0] : undefined;
 }
 
-function transferOf(files: FileFacts[]): DataTransfer {
+function transferOf(files: FileMetadata[]): DataTransfer {
   const transfer = new DataTransfer();
   for (const [index, { name, mimeType }] of files.entries()) {
-    asPageSees(transfer).items.add(new File(parts[index] ?? [], name, { type: mimeType }));
+    waiveXray(transfer).items.add(new File(parts[index] ?? [], name, { type: mimeType }));
   }
   return transfer;
 }
 
-function accepts(accept: string, { name, mimeType }: FileFacts): boolean {
+function accepts(accept: string, { name, mimeType }: FileMetadata): boolean {
   // The browser ignores an entry that is neither an ending nor a type.
   const wanted = accept
     .toLowerCase()

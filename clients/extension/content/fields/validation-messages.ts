@@ -1,9 +1,9 @@
 // The messages that a page's own script shows beside the fields that it turns down.
 
-import { holds, lineage } from "../lib/dom.ts";
-import { shownText } from "../tree/index.ts";
+import { ancestry, contains } from "../lib/dom.ts";
+import { visibleText } from "../tree/index.ts";
 
-export interface Complaint {
+export interface ValidationMessage {
   field: Element;
   message: Element;
   text: string;
@@ -13,21 +13,22 @@ export interface Complaint {
 
 export const ERROR_MARKUP =
   "[class*=error i], [class*=invalid i], [class*=danger i], [id*=error i]";
-const OBJECTS = /required|invalid|must|wrong|incorrect|fail|error|already|please|\bnot\b|n['’]t/i;
-const CONFIRMS = /thank|success|\b(saved|sent|added|updated)\b/i;
+const ERROR_WORDS =
+  /required|invalid|must|wrong|incorrect|fail|error|already|please|\bnot\b|n['’]t/i;
+const SUCCESS_WORDS = /thank|success|\b(saved|sent|added|updated)\b/i;
 const LONGEST_MESSAGE = 300;
 
 /** The value that each field had when it was last turned down, and what was said of it. */
-const turnedDown = new WeakMap<Element, { value: string; text: string }>();
+const rejected = new WeakMap<Element, { value: string; text: string }>();
 
 /** Tells the messages that answer one try at sending a form from those that were just there. */
-export class Complaints {
-  private readonly before: Complaint[];
+export class ValidationMessages {
+  private readonly before: ValidationMessage[];
   private readonly pageText = document.body.innerText;
   private readonly rewritten = new Set<Node>();
 
   constructor(form: Element, fields: Element[], signal: AbortSignal) {
-    this.before = complaintsIn(form, fields);
+    this.before = messagesIn(form, fields);
     const observer = new MutationObserver((records) => {
       for (const { target } of records) this.rewritten.add(target);
     });
@@ -40,30 +41,30 @@ export class Complaints {
   }
 
   /** `maybeSent`: a request went out, or the form was emptied. */
-  standing(form: Element, fields: Element[], maybeSent: boolean): Complaint[] {
-    const isOld = ({ field, text }: Complaint) =>
+  current(form: Element, fields: Element[], maybeSent: boolean): ValidationMessage[] {
+    const isOld = ({ field, text }: ValidationMessage) =>
       this.before.some(
         (old) => old.text === text && (old.field === field || !old.field.isConnected),
       );
-    const suspects = complaintsIn(form, fields).filter(
+    const candidates = messagesIn(form, fields).filter(
       (each) =>
         each.isMarked ||
-        turnedDown.get(each.field)?.text === each.text ||
-        (!isOld(each) && (!maybeSent || OBJECTS.test(each.text))),
+        rejected.get(each.field)?.text === each.text ||
+        (!isOld(each) && (!maybeSent || ERROR_WORDS.test(each.text))),
     );
-    const answersThisTry = (complaint: Complaint) => {
-      if (!isOld(complaint) || this.rewritten.has(complaint.message)) return true;
+    const answersThisTry = (candidate: ValidationMessage) => {
+      if (!isOld(candidate) || this.rewritten.has(candidate.message)) return true;
       // Some pages leave an old message up after a success, so one sign alone is too little.
       const signsOfRefusal = [
         !maybeSent,
         this.isPageTextTheSame,
-        turnedDown.get(complaint.field)?.value === valueIn(complaint.field),
+        rejected.get(candidate.field)?.value === valueIn(candidate.field),
       ];
       return signsOfRefusal.filter(Boolean).length >= 2;
     };
-    if (!suspects.some(answersThisTry)) return [];
-    for (const { field, text } of suspects) turnedDown.set(field, { value: valueIn(field), text });
-    return suspects;
+    if (!candidates.some(answersThisTry)) return [];
+    for (const { field, text } of candidates) rejected.set(field, { value: valueIn(field), text });
+    return candidates;
   }
 }
 
@@ -72,7 +73,7 @@ function valueIn(field: Element): string {
   return `${checked} ${value}`;
 }
 
-function complaintsIn(form: Element, fields: Element[]): Complaint[] {
+function messagesIn(form: Element, fields: Element[]): ValidationMessage[] {
   return [...form.querySelectorAll("*")].flatMap((message) => {
     const hasWords = [...message.childNodes].some(
       (node) => node instanceof Text && /\p{L}/u.test(node.data),
@@ -80,7 +81,7 @@ function complaintsIn(form: Element, fields: Element[]): Complaint[] {
     if (!hasWords || message.closest("a, button, select, textarea, [role=button]")) return [];
     if (!message.checkVisibility({ opacityProperty: true, visibilityProperty: true })) return [];
     const marked = message.closest(ERROR_MARKUP);
-    const isMarked = !!marked && !fields.some((field) => holds(marked, field));
+    const isMarked = !!marked && !fields.some((field) => contains(marked, field));
     const [red = 0, green = 0, blue = 0] =
       getComputedStyle(message)
         .color.match(/[\d.]+/g)
@@ -88,8 +89,12 @@ function complaintsIn(form: Element, fields: Element[]): Complaint[] {
     const isRed = red > 130 && red > 2 * Math.max(green, blue);
     const isGreen = green > red + 40 && green > blue;
     if (!(isMarked ? !isGreen : isRed)) return [];
-    const text = shownText(message);
-    if (!text || text.length > LONGEST_MESSAGE || (CONFIRMS.test(text) && !OBJECTS.test(text)))
+    const text = visibleText(message);
+    if (
+      !text ||
+      text.length > LONGEST_MESSAGE ||
+      (SUCCESS_WORDS.test(text) && !ERROR_WORDS.test(text))
+    )
       return [];
     const field = fieldBeside(message, fields);
     return field ? { field, message, text, isMarked } : [];
@@ -98,10 +103,10 @@ function complaintsIn(form: Element, fields: Element[]): Complaint[] {
 
 /** In the smallest wrapper that has fields: the last one before the message, else the first. */
 function fieldBeside(message: Element, fields: Element[]): Element | undefined {
-  for (const wrapper of lineage(message)) {
-    const inside = fields.filter((field) => holds(wrapper, field));
+  for (const wrapper of ancestry(message)) {
+    const inside = fields.filter((field) => contains(wrapper, field));
     const precedes = (field: Element) =>
-      lineage(field).some(
+      ancestry(field).some(
         (at) =>
           at.getRootNode() === message.getRootNode() &&
           at.compareDocumentPosition(message) === Node.DOCUMENT_POSITION_FOLLOWING,

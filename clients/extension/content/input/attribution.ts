@@ -37,7 +37,7 @@ export function watchPersonInput(signal: AbortSignal): void {
   endGesture();
   lastActor = undefined;
   for (const type of [...REPORTED, ...UNREPORTED])
-    addEventListener(type, hear, { capture: true, signal });
+    addEventListener(type, attribute, { capture: true, signal });
 }
 
 /** For each trusted keydown, beforeinput, input, paste, drop and pointerdown of the person's. */
@@ -62,7 +62,7 @@ export function isLoneModifier(event: Event): boolean {
 }
 
 /** For a listener: this input was meant for another frame, and the worker is to take it there. */
-export function markStray(stroke: Keystroke | undefined): void {
+export function forwardToOtherFrame(stroke: Keystroke | undefined): void {
   notice.stray = { stroke };
 }
 
@@ -92,7 +92,7 @@ export function noteAgentActs(): void {
   lastActor = "agent";
 }
 
-function hear(event: Event): void {
+function attribute(event: Event): void {
   if (!event.isTrusted || isInCall || !isPersons(event)) return;
   fromPerson.add(event);
   // The browser makes up a move when a page appears under a pointer that rests.

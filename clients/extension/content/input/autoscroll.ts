@@ -2,16 +2,16 @@
 // sortable lists a little farther in. The destination would slide out from under the pointer.
 
 import type { Box, Point } from "../../protocol/tree.ts";
-import { lineage } from "../lib/dom.ts";
+import { ancestry } from "../lib/dom.ts";
 import { elementOf } from "../lib/element-ids.ts";
 
 const CLEARANCE = 60;
 
 /** Scrolls a point of the element away from the edges around it. Gives where the point is then. */
-export function clearOfEdges(id: number, point: Point): Point {
+export function avoidAutoscroll(id: number, point: Point): Point {
   const element = elementOf(id);
   const page = document.scrollingElement ?? document.documentElement;
-  const panes = lineage(element)
+  const panes = ancestry(element)
     .slice(1)
     .filter((at) => at !== page && /auto|scroll/.test(getComputedStyle(at).overflow));
   let { x, y } = point;

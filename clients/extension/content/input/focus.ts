@@ -1,25 +1,25 @@
 // A document that lacks the focus is not told when the focus moves within it, so it would neither
 // open a field's list nor check and save its value. Here it is told.
 
-import { linkSignal } from "../lib/connection.ts";
+import { connectionSignal } from "../lib/connection.ts";
 import { focusedElement } from "../lib/dom.ts";
-import { blurAnnouncesChange } from "../lib/platform.ts";
+import { blurFiresChange } from "../lib/platform.ts";
 
 const edited = new WeakSet<Element>();
 
 /** The field owes a `change` event when it loses the focus. */
 export function noteEdited(field: Element): void {
-  if (blurAnnouncesChange) return;
+  if (blurFiresChange) return;
   edited.add(field);
   field.addEventListener("change", () => edited.delete(field), { once: true });
 }
 
 export function focusOn(element: HTMLElement | null | undefined, preventScroll = true): void {
-  announce(() => element?.focus({ preventScroll }));
+  withFocusEvents(() => element?.focus({ preventScroll }));
 }
 
 export function dropFocus(): void {
-  announce(() => (focusedElement() as HTMLElement | null)?.blur());
+  withFocusEvents(() => (focusedElement() as HTMLElement | null)?.blur());
 }
 
 export function hasFocus(): boolean {
@@ -34,19 +34,19 @@ export function muteFocusEvents(isWanted: boolean): void {
   if (!isWanted) return;
   muting = new AbortController();
   // Should the worker be held up, the page gets its events back.
-  const signal = AbortSignal.any([muting.signal, linkSignal(), AbortSignal.timeout(1000)]);
+  const signal = AbortSignal.any([muting.signal, connectionSignal(), AbortSignal.timeout(1000)]);
   for (const type of ["blur", "focusout", "focus", "focusin"])
     addEventListener(type, (event) => event.stopImmediatePropagation(), { capture: true, signal });
 }
 
-function announce(move: () => void): void {
+function withFocusEvents(move: () => void): void {
   const from = focusedElement();
-  const isHeard = document.hasFocus();
+  const hadFocus = document.hasFocus();
   move();
   const to = focusedElement();
   if (from === to) return;
   if (from && edited.delete(from)) from.dispatchEvent(new Event("change", { bubbles: true }));
-  if (isHeard || document.hasFocus()) return;
+  if (hadFocus || document.hasFocus()) return;
   fire(from, "blur", "focusout", to);
   fire(to, "focus", "focusin", from);
 }

@@ -1,16 +1,16 @@
 // Brings an element into view and finds a point where a click reaches it.
 
 import { BridgeError } from "../../protocol/errors.ts";
-import { type Box, type Point, squash } from "../../protocol/tree.ts";
-import { elementAt, holds, isFrame, labelsOf, lineage } from "../lib/dom.ts";
+import { type Box, normalizeSpace, type Point } from "../../protocol/tree.ts";
+import { ancestry, contains, elementAt, isFrame, labelsOf } from "../lib/dom.ts";
 import { elementOf, findElement, idOf } from "../lib/element-ids.ts";
 import { isControl } from "../tree/roles.ts";
 import { noteOwnScroll } from "../watch/activity.ts";
 
 /** Where to click, or what is in the way, with everything around it. */
-export type Aim = { point: Point; moving: boolean } | { cover: number[] };
+export type HitTest = { point: Point; moving: boolean } | { cover: number[] };
 
-const SPOTS = [0.5, 0.25, 0.75, 0.08, 0.92];
+const FRACTIONS = [0.5, 0.25, 0.75, 0.08, 0.92];
 const MOST_TEXTS = 40;
 // The later ones get an element out from under a sticky header or footer.
 const ALIGNMENTS = ["center", "end", "start"] as const;
@@ -21,44 +21,44 @@ const HEIGHTS = [0.75, 0.25, 0.62, 0.38];
 let namedWords: { element: Element; range: Range } | undefined;
 
 /** `loosely`: a field may lie under its own decoration, since it is focused rather than clicked. */
-export function aim(id: number, loosely: boolean): Aim {
+export function hitTest(id: number, isField: boolean): HitTest {
   const element = elementOf(id);
-  const surfaces = surfacesOf(element);
-  const [first] = surfaces;
+  const areas = clickAreasOf(element);
+  const [first] = areas;
   if (!first) {
-    if (loosely && element.checkVisibility()) return { point: { x: 0, y: 0 }, moving: false };
+    if (isField && element.checkVisibility()) return { point: { x: 0, y: 0 }, moving: false };
     throw new BridgeError(
       "target_obscured",
       "The target is not on show. Open what holds it first.",
     );
   }
-  let found = findPoint(element, surfaces, loosely);
+  let found = findPoint(element, areas, isField);
   for (const block of ALIGNMENTS) {
     if (found.point) break;
     first.scrollIntoView({ block, inline: "center", behavior: "instant" });
-    found = findPoint(element, surfaces, loosely);
+    found = findPoint(element, areas, isField);
     noteOwnScroll(first);
   }
   for (const share of HEIGHTS) {
     if (found.point) break;
     scrollBy({ top: first.getBoundingClientRect().top - innerHeight * share, behavior: "instant" });
-    const { point } = findPoint(element, surfaces, loosely);
+    const { point } = findPoint(element, areas, isField);
     if (point) found = { point };
     noteOwnScroll(first);
   }
   if (found.point) return { point: found.point, moving: isMoving(first) };
-  return { cover: found.cover ? lineage(found.cover).map(idOf) : [] };
+  return { cover: found.cover ? ancestry(found.cover).map(idOf) : [] };
 }
 
 /** Where the element is now, without scrolling. */
-export function pointOf(id: number): Point | undefined {
+export function clickPointOf(id: number): Point | undefined {
   const element = findElement(id);
-  return element && findPoint(element, surfacesOf(element), false).point;
+  return element && findPoint(element, clickAreasOf(element), false).point;
 }
 
 /** What a person would click: the element, else its label, else what it holds. */
-function surfacesOf(element: Element): Element[] {
-  const own = [element, ...labelsOf(element)].filter((surface) => rectsOf(surface).length);
+function clickAreasOf(element: Element): Element[] {
+  const own = [element, ...labelsOf(element)].filter((area) => rectsOf(area).length);
   return own.length ? own : [...element.children].filter((child) => rectsOf(child).length);
 }
 
@@ -66,14 +66,14 @@ function rectsOf(element: Element): DOMRect[] {
   return [...element.getClientRects()].filter((rect) => rect.width > 1 && rect.height > 1);
 }
 
-function findPoint(element: Element, surfaces: Element[], loosely: boolean) {
+function findPoint(element: Element, areas: Element[], isField: boolean) {
   let cover: Element | undefined;
   const words = namedWords?.element === element ? namedWords.range.getClientRects() : [];
-  const rects = [...words, ...mainTextRects(element), ...surfaces.flatMap(rectsOf).slice(0, 6)];
-  for (const point of rects.flatMap(spotsIn)) {
+  const rects = [...words, ...mainTextRects(element), ...areas.flatMap(rectsOf).slice(0, 6)];
+  for (const point of rects.flatMap(pointsIn)) {
     const hit = elementAt(point);
     if (!hit) continue;
-    if (reaches(element, hit) || (loosely && decorates(hit, element))) return { point };
+    if (reaches(element, hit) || (isField && decorates(hit, element))) return { point };
     cover ??= hit;
   }
   return { cover };
@@ -97,40 +97,43 @@ function isRowLike(element: Element): boolean {
   return !isControl(element) || element.matches("a, [role=option], [role=treeitem], [role=link]");
 }
 
-function spotsIn(rect: DOMRect): Point[] {
+function pointsIn(rect: DOMRect): Point[] {
   const [left, top] = [Math.max(rect.left, 0), Math.max(rect.top, 0)];
   const width = Math.min(rect.right, innerWidth) - left;
   const height = Math.min(rect.bottom, innerHeight) - top;
   if (width < Math.min(rect.width, 4) || height < Math.min(rect.height, 4)) return [];
-  return SPOTS.flatMap((down) =>
-    SPOTS.map((across) => ({ x: left + width * across, y: top + height * down })),
+  return FRACTIONS.flatMap((down) =>
+    FRACTIONS.map((across) => ({ x: left + width * across, y: top + height * down })),
   );
 }
 
 /** Whether an event on `hit` operates the element, and not another control inside it. */
 export function reaches(element: Element, hit: Element): boolean {
-  const surfaces: Element[] = [element, ...labelsOf(element)];
-  const around = lineage(hit);
-  const depth = around.findIndex((at) => surfaces.includes(at));
+  const areas: Element[] = [element, ...labelsOf(element)];
+  const around = ancestry(hit);
+  const depth = around.findIndex((at) => areas.includes(at));
   if (depth < 0) {
     const ignoresPointer = getComputedStyle(element).pointerEvents === "none";
-    return ignoresPointer && !isControl(element) && holds(hit, element) && hit !== document.body;
+    return ignoresPointer && !isControl(element) && contains(hit, element) && hit !== document.body;
   }
   const inner = around.slice(0, depth).find((at) => isControl(at) || isFrame(at));
   // A wrapper around one control, such as a menu item around its link, stands for that control.
-  return !inner || (!isFrame(inner) && squash(inner.textContent) === squash(element.textContent));
+  return (
+    !inner ||
+    (!isFrame(inner) && normalizeSpace(inner.textContent) === normalizeSpace(element.textContent))
+  );
 }
 
 function decorates(hit: Element, field: Element): boolean {
-  const wrapper = lineage(field)
+  const wrapper = ancestry(field)
     .slice(1, 4)
-    .find((at) => holds(at, hit));
+    .find((at) => contains(at, hit));
   const tallest = Math.max(field.getBoundingClientRect().height * 2, 64);
   return !!wrapper && wrapper.getBoundingClientRect().height <= tallest;
 }
 
 function isMoving(element: Element): boolean {
-  return lineage(element).some((at) =>
+  return ancestry(element).some((at) =>
     at.getAnimations().some(({ playState, effect }) => {
       if (playState !== "running" || !(effect instanceof KeyframeEffect)) return false;
       const properties = effect.getKeyframes().flatMap(Object.keys).join(" ");
@@ -146,7 +149,7 @@ function isMoving(element: Element): boolean {
 /** The box of an element in the viewport. For a frame, the box of its content. */
 export function boxOf(id: number): Box {
   const element = elementOf(id);
-  const { x, y, width, height } = (surfacesOf(element)[0] ?? element).getBoundingClientRect();
+  const { x, y, width, height } = (clickAreasOf(element)[0] ?? element).getBoundingClientRect();
   if (!isFrame(element)) return { x, y, width, height };
   const scale = scaleOf(element);
   const style = getComputedStyle(element);
@@ -164,7 +167,7 @@ function scaleOf(frame: HTMLElement): number {
 }
 
 /** Carries a point from inside a frame out into this document, where something may cover it. */
-export function aimThroughFrame(id: number, inner: Point): Aim {
+export function hitTestThroughFrame(id: number, inner: Point): HitTest {
   const frame = elementOf(id) as HTMLElement;
   const outer = () => {
     const [box, scale] = [boxOf(id), scaleOf(frame)];
@@ -181,13 +184,13 @@ export function aimThroughFrame(id: number, inner: Point): Aim {
   const hit = elementAt(outer());
   // The browser routes input to a frame by where it last painted it.
   if (hit === frame) return { point: outer(), moving: scrolled || isMoving(frame) };
-  return { cover: hit ? lineage(hit).map(idOf) : [] };
+  return { cover: hit ? ancestry(hit).map(idOf) : [] };
 }
 
 /** What is at a point, with everything around it. For a frame, also the point inside it. */
-export function probe(point: Point): { ids: number[]; inFrame?: Point } {
+export function elementsAt(point: Point): { ids: number[]; inFrame?: Point } {
   const hit = elementAt(point);
-  const ids = hit ? lineage(hit).map(idOf) : [];
+  const ids = hit ? ancestry(hit).map(idOf) : [];
   if (!isFrame(hit)) return { ids };
   const [box, scale] = [boxOf(idOf(hit)), scaleOf(hit)];
   return { ids, inFrame: { x: (point.x - box.x) / scale, y: (point.y - box.y) / scale } };
@@ -195,26 +198,27 @@ export function probe(point: Point): { ids: number[]; inFrame?: Point } {
 
 /** The innermost element under `id` that holds all of the text. */
 export function narrowToText(id: number, text: string): number {
-  const wanted = squash(text).toLowerCase();
+  const wanted = normalizeSpace(text).toLowerCase();
   let element = elementOf(id);
   for (;;) {
     const holders = [...element.children].filter(
       (child) =>
-        child.checkVisibility() && squash(child.textContent).toLowerCase().includes(wanted),
+        child.checkVisibility() && normalizeSpace(child.textContent).toLowerCase().includes(wanted),
     );
     const inner =
-      holders.find((child) => squash(child.textContent).length === wanted.length) ?? holders[0];
+      holders.find((child) => normalizeSpace(child.textContent).length === wanted.length) ??
+      holders[0];
     if (!inner) break;
     element = inner;
   }
-  const range = rangeOfWords(element, squash(text));
+  const range = rangeOfWords(element, normalizeSpace(text));
   namedWords = range && { element, range };
   return idOf(element);
 }
 
 /** Whole words in the same case come first, as they do among targets. */
 function rangeOfWords(element: Element, words: string): Range | undefined {
-  if (squash(element.textContent).length === words.length) return undefined;
+  if (normalizeSpace(element.textContent).length === words.length) return undefined;
   const literal = words.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replaceAll(" ", "\\s+");
   const whole = `(?<![\\p{L}\\p{N}])${literal}(?![\\p{L}\\p{N}])`;
   for (const pattern of [RegExp(whole, "u"), RegExp(whole, "iu"), RegExp(literal, "iu")]) {
@@ -231,17 +235,17 @@ function rangeOfWords(element: Element, words: string): Range | undefined {
 }
 
 /** The box of an element, once it is in view. */
-export function revealBox(id: number): Box {
+export function scrollToBox(id: number): Box {
   elementOf(id).scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
   return boxOf(id);
 }
 
 /** Where an element lies in its container, whatever is scrolled. For telling whether it moved. */
-export function placeOf(id: number): number[] | undefined {
+export function layoutBoxOf(id: number): number[] | undefined {
   const element = findElement(id);
   if (!element) return undefined;
   const { x, y, width, height } = element.getBoundingClientRect();
-  const around = lineage(element).slice(1);
+  const around = ancestry(element).slice(1);
   const scrolled = (side: "scrollLeft" | "scrollTop") =>
     around.reduce((sum, at) => sum + at[side], 0);
   return [x + scrolled("scrollLeft"), y + scrolled("scrollTop"), width, height].map(Math.round);

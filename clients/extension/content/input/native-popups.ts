@@ -1,13 +1,13 @@
 // The browser's context menu and file picker would open on the person's screen and take their
 // keyboard.
 
-import { linkSignal, notify } from "../lib/connection.ts";
-import { atLastStop } from "../lib/events.ts";
+import { connectionSignal, notify } from "../lib/connection.ts";
+import { afterPageListeners } from "../lib/events.ts";
 import { isFromPerson } from "./attribution.ts";
 
-export function keepNativeMenuShut(signal: AbortSignal): void {
+export function blockContextMenu(signal: AbortSignal): void {
   const follow = (event: Event) => {
-    if (!isFromPerson(event)) atLastStop(event, () => event.preventDefault(), signal);
+    if (!isFromPerson(event)) afterPageListeners(event, () => event.preventDefault(), signal);
   };
   addEventListener("contextmenu", follow, { capture: true, signal });
 }
@@ -15,7 +15,7 @@ export function keepNativeMenuShut(signal: AbortSignal): void {
 let pickerGuard = new AbortController();
 
 /** The debugger does this too, but not in a frame of another site, nor once it is refused. */
-export function keepPickerShut(isWanted: boolean): void {
+export function blockFilePicker(isWanted: boolean): void {
   pickerGuard.abort();
   if (!isWanted) return;
   pickerGuard = new AbortController();
@@ -26,6 +26,6 @@ export function keepPickerShut(isWanted: boolean): void {
     event.preventDefault();
     notify({ notice: "picker" });
   };
-  const signal = AbortSignal.any([pickerGuard.signal, linkSignal()]);
+  const signal = AbortSignal.any([pickerGuard.signal, connectionSignal()]);
   addEventListener("click", cancel, { capture: true, signal });
 }

@@ -2,17 +2,17 @@
 // Input that would land on another element is stopped before the page sees it. The person's own
 // input is neither proof nor ever stopped.
 
-import { squash } from "../../protocol/tree.ts";
-import { linkSignal, notify } from "../lib/connection.ts";
-import { elementAt, focusedElement, holds } from "../lib/dom.ts";
+import { normalizeSpace } from "../../protocol/tree.ts";
+import { connectionSignal, notify } from "../lib/connection.ts";
+import { contains, elementAt, focusedElement } from "../lib/dom.ts";
 import { elementOf, idOf } from "../lib/element-ids.ts";
-import { holdBack } from "../lib/events.ts";
+import { suppressEvent } from "../lib/events.ts";
 import { noteActedOn } from "../tree/recycling.ts";
 import { isFromPerson } from "./attribution.ts";
-import { pointOf, reaches } from "./hit-test.ts";
-import { countArrivals } from "./input-counts.ts";
-import { keepNativeMenuShut } from "./native-popups.ts";
-import { completeTaps } from "./tap.ts";
+import { clickPointOf, reaches } from "./hit-test.ts";
+import { countInput } from "./input-counts.ts";
+import { blockContextMenu } from "./native-popups.ts";
+import { addPointerEventsToTaps } from "./tap.ts";
 
 /** The event that shows that a gesture arrived whole. */
 export type Proof =
@@ -56,25 +56,28 @@ interface Press {
   strayed: boolean;
 }
 
-let armed = new AbortController();
+let listeners = new AbortController();
 let state: Receipt = { outcome: "nothing", dragStarted: false, dropped: false };
 let awaited: Proof = "click";
 let press: Press | undefined;
 
 /** With no `id`, keys may go to whatever has the focus. */
-export function arm(id: number | null, proof: Proof, byTap = false): void {
-  disarm();
+export function expectInput(id: number | null, proof: Proof, byTap = false): void {
+  stopExpectingInput();
   const element = id === null ? undefined : elementOf(id);
   if (element) noteActedOn(element);
   state = { outcome: "nothing", dragStarted: false, dropped: false };
   [awaited, press] = [proof, undefined];
-  armed = new AbortController();
-  const options = { capture: true, signal: AbortSignal.any([armed.signal, linkSignal()]) };
-  countArrivals(options);
-  if (byTap) completeTaps(options, noteMiss);
-  if (proof === "contextmenu") keepNativeMenuShut(options.signal);
+  listeners = new AbortController();
+  const options = {
+    capture: true,
+    signal: AbortSignal.any([listeners.signal, connectionSignal()]),
+  };
+  countInput(options);
+  if (byTap) addPointerEventsToTaps(options, noteMiss);
+  if (proof === "contextmenu") blockContextMenu(options.signal);
   addEventListener("blur", noteBlur, options);
-  const listener = (event: Event) => judge(event, press?.element ?? element);
+  const listener = (event: Event) => checkEvent(event, press?.element ?? element);
   const byKeys = proof === "keydown" || proof === "input";
   for (const type of byKeys ? KEY_EVENTS : [...POINTER_EVENTS, proof])
     addEventListener(type, listener, options);
@@ -95,12 +98,13 @@ export function arm(id: number | null, proof: Proof, byTap = false): void {
   );
 }
 
-function judge(event: Event, element: Element | undefined): void {
+function checkEvent(event: Event, element: Element | undefined): void {
   if (state.outcome === "received" || isFromPerson(event)) return;
   const isMouse = event instanceof MouseEvent;
   if (state.outcome === "nothing") {
     const hit = isMouse ? targetOf(event) : focusedElement();
-    const onTarget = !element || (!!hit && (isMouse ? reaches(element, hit) : holds(element, hit)));
+    const onTarget =
+      !element || (!!hit && (isMouse ? reaches(element, hit) : contains(element, hit)));
     if (!onTarget && event.type === "pointermove") return;
     state.outcome = onTarget ? "unfinished" : "missed";
     if (isMouse && element) press = pressOn(element, event);
@@ -108,13 +112,13 @@ function judge(event: Event, element: Element | undefined): void {
     follow(press, event);
   }
   if (state.outcome === "missed" || press?.strayed) {
-    holdBack(event);
+    suppressEvent(event);
   } else if (proves(event, press?.element ?? element)) {
     acknowledge();
   } else if (event.type === "click" && awaited === "dblclick") {
     // If this click takes the element out of the page, the window hears no `dblclick` on it.
     press?.element.addEventListener(awaited, (last) => isFromPerson(last) || acknowledge(), {
-      signal: armed.signal,
+      signal: listeners.signal,
     });
   }
 }
@@ -129,13 +133,13 @@ function acknowledge(): void {
 }
 
 function pressOn(element: Element, { clientX: x, clientY: y }: MouseEvent): Press {
-  const text = squash(element.textContent);
+  const text = normalizeSpace(element.textContent);
   return { element, text, x, y, leftField: false, releasedOnIt: false, strayed: false };
 }
 
 function follow(press: Press, event: MouseEvent): void {
   // A list may redraw its row at the first click of two.
-  if (event.type === "pointerdown") press.element = twinOf(press) ?? press.element;
+  if (event.type === "pointerdown") press.element = replacementOf(press) ?? press.element;
   const hit = elementAt({ x: event.clientX, y: event.clientY });
   const onTarget = !!hit && reaches(press.element, hit);
   if (event.type === "pointerdown") press.strayed = !onTarget;
@@ -144,13 +148,16 @@ function follow(press: Press, event: MouseEvent): void {
 
 function noteBlur({ target }: Event): void {
   if (press && target instanceof Element && target.matches(":read-write, select"))
-    press.leftField = !!pointOf(idOf(press.element));
+    press.leftField = !!clickPointOf(idOf(press.element));
 }
 
 /** What the page drew in place of the pressed element, if that looks the same. */
-function twinOf(press: Press): Element | undefined {
-  const twin = !press.element.isConnected && elementAt(press)?.closest(press.element.localName);
-  return twin && squash(twin.textContent) === press.text ? twin : undefined;
+function replacementOf(press: Press): Element | undefined {
+  const replacement =
+    !press.element.isConnected && elementAt(press)?.closest(press.element.localName);
+  return replacement && normalizeSpace(replacement.textContent) === press.text
+    ? replacement
+    : undefined;
 }
 
 function proves(event: Event, element: Element | undefined): boolean {
@@ -161,7 +168,7 @@ function proves(event: Event, element: Element | undefined): boolean {
   // A container that captures the pointer gets the click, as it would a person's.
   if (press?.releasedOnIt) return true;
   const hit = targetOf(event);
-  return !!hit && (holds(element, hit) || reaches(element, hit));
+  return !!hit && (contains(element, hit) || reaches(element, hit));
 }
 
 /** From outside a closed shadow root, an event shows only the host. */
@@ -170,7 +177,7 @@ function targetOf(event: MouseEvent): Element | undefined {
   if (!(target instanceof Element)) return undefined;
   const deepest = elementAt({ x: event.clientX, y: event.clientY });
   const isInner =
-    deepest && deepest.getRootNode() !== target.getRootNode() && holds(target, deepest);
+    deepest && deepest.getRootNode() !== target.getRootNode() && contains(target, deepest);
   return isInner ? deepest : target;
 }
 
@@ -182,11 +189,11 @@ export function receipt(): Receipt {
 /** A menu that opens, or an option that is chosen, as the button goes down never gets a click. */
 function actedOnPress(press: Press): boolean {
   const { element } = press;
-  if (awaited === "dblclick" || twinOf(press) || pointOf(idOf(element))) return false;
+  if (awaited === "dblclick" || replacementOf(press) || clickPointOf(idOf(element))) return false;
   if (element.matches(":disabled, [aria-disabled=true]")) return false;
   return !press.leftField || !!element.closest(ACTS_ON_PRESS);
 }
 
-export function disarm(): void {
-  armed.abort();
+export function stopExpectingInput(): void {
+  listeners.abort();
 }

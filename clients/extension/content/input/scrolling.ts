@@ -1,5 +1,5 @@
 import type { Step } from "../../protocol/generated.ts";
-import { elementAt, lineage } from "../lib/dom.ts";
+import { ancestry, elementAt } from "../lib/dom.ts";
 import { elementOf } from "../lib/element-ids.ts";
 
 type Direction = NonNullable<Step["direction"]>;
@@ -49,10 +49,10 @@ function scrollerFor(target: Element | undefined, sideways: boolean): Element {
     const inner = scrolls(target)
       ? target
       : [...target.querySelectorAll("*")].slice(0, 200).find(scrolls);
-    return inner ?? lineage(target).find((at) => at !== document.body && scrolls(at)) ?? page;
+    return inner ?? ancestry(target).find((at) => at !== document.body && scrolls(at)) ?? page;
   }
   const middle = elementAt({ x: innerWidth / 2, y: innerHeight / 2 });
-  const inMiddle = middle && lineage(middle).find(scrolls);
+  const inMiddle = middle && ancestry(middle).find(scrolls);
   if (inMiddle?.closest("dialog, [role=dialog]")) return inMiddle;
   if (overflows(page)) return page;
   const area = (element: Element) => element.clientWidth * element.clientHeight;

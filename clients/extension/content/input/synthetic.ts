@@ -3,14 +3,14 @@
 
 import type { Keystroke, MouseInput } from "../../protocol/input.ts";
 import type { Point } from "../../protocol/tree.ts";
-import { elementAt, focusedElement, isEditable, isTextInput, lineage } from "../lib/dom.ts";
-import { commandsAnnounceInput, runEditCommand } from "../lib/platform.ts";
+import { ancestry, elementAt, focusedElement, isEditable, isTextInput } from "../lib/dom.ts";
+import { execCommandFiresBeforeInput, runEditCommand } from "../lib/platform.ts";
 import { dropFocus, focusOn, noteEdited } from "./focus.ts";
 
 const FOCUSABLE =
   "a[href], button, input, select, textarea, summary, [tabindex], [contenteditable]";
 const DISABLED = ":is(button, input, select, textarea):disabled";
-const SPREADS = { bubbles: true, cancelable: true, composed: true, view: window };
+const EVENT_INIT = { bubbles: true, cancelable: true, composed: true, view: window };
 
 let hovered: Element | null = null;
 let pressed: Element | null = null;
@@ -20,7 +20,7 @@ export function mouse({ type, point, button, clicks, held }: MouseInput): void {
   if (!target) return;
   const isDown = type === "down" || (type === "move" && held);
   const init = {
-    ...SPREADS,
+    ...EVENT_INIT,
     clientX: point.x,
     clientY: point.y,
     button: button === "right" ? 2 : 0,
@@ -39,7 +39,7 @@ export function mouse({ type, point, button, clicks, held }: MouseInput): void {
 
   if (type === "move") {
     if (target !== hovered) {
-      const [left, entered] = [hovered ? lineage(hovered) : [], lineage(target)];
+      const [left, entered] = [hovered ? ancestry(hovered) : [], ancestry(target)];
       if (hovered) fireBoth(hovered, "out", { relatedTarget: target });
       for (const at of left) if (!entered.includes(at)) fireBoth(at, "leave", { bubbles: false });
       fireBoth(target, "over", { relatedTarget: hovered });
@@ -57,7 +57,7 @@ export function mouse({ type, point, button, clicks, held }: MouseInput): void {
     // The press was a trusted one, if the debugger was lost since.
     const from = pressed ?? target;
     pressed = null;
-    const common = from.isConnected && lineage(from).find((at) => lineage(target).includes(at));
+    const common = from.isConnected && ancestry(from).find((at) => ancestry(target).includes(at));
     if (!common || button === "right" || common.closest(DISABLED)) return;
     fire(common, "click");
     if (clicks === 2) fire(common, "dblclick");
@@ -65,7 +65,7 @@ export function mouse({ type, point, button, clicks, held }: MouseInput): void {
 }
 
 function moveFocusTo(target: Element): void {
-  const next = lineage(target).find((at) => at.matches(FOCUSABLE)) as HTMLElement | undefined;
+  const next = ancestry(target).find((at) => at.matches(FOCUSABLE)) as HTMLElement | undefined;
   if (next) focusOn(next);
   else dropFocus();
 }
@@ -79,7 +79,7 @@ function fireDrag(
 ): boolean | undefined {
   return at?.dispatchEvent(
     new DragEvent(name, {
-      ...SPREADS,
+      ...EVENT_INIT,
       dataTransfer: dragged?.dataTransfer,
       clientX: x,
       clientY: y,
@@ -90,7 +90,7 @@ function fireDrag(
 /** Gives whether there is something here to drag the HTML way. */
 export function startDrag(from: Point): boolean {
   const start = elementAt(from);
-  const source = start && lineage(start).find((at) => (at as HTMLElement).draggable);
+  const source = start && ancestry(start).find((at) => (at as HTMLElement).draggable);
   dragged = source ? { source, dataTransfer: new DataTransfer() } : undefined;
   return fireDrag(source, "dragstart", from) === true;
 }
@@ -107,7 +107,7 @@ export function key(stroke: Keystroke): boolean {
   const target = focusedElement() ?? document.body;
   const { key: name, code, keyCode, modifiers, text } = stroke;
   const init = {
-    ...SPREADS,
+    ...EVENT_INIT,
     key: name,
     code,
     keyCode,
@@ -121,12 +121,15 @@ export function key(stroke: Keystroke): boolean {
     target.dispatchEvent(new KeyboardEvent(type, { ...init, ...more }));
   const charCode = text?.charCodeAt(0);
   const isLeft = fire("keydown") && (!text || fire("keypress", { charCode, keyCode: charCode }));
-  if (isLeft) react(target, stroke);
+  if (isLeft) runDefaultAction(target, stroke);
   fire("keyup");
   return isLeft;
 }
 
-function react(target: Element, { key: name, text, command, modifiers }: Keystroke): void {
+function runDefaultAction(
+  target: Element,
+  { key: name, text, command, modifiers }: Keystroke,
+): void {
   const edits = isTextInput(target) || isEditable(target);
   if (name === "Tab") {
     tabFrom(target, modifiers.includes("Shift") ? -1 : 1);
@@ -165,8 +168,8 @@ export function insertText(text: string): void {
 }
 
 function edit(inputType: string, command: string, data?: string): void {
-  const event = new InputEvent("beforeinput", { ...SPREADS, inputType, data });
+  const event = new InputEvent("beforeinput", { ...EVENT_INIT, inputType, data });
   const field = focusedElement();
-  if (!field || !(commandsAnnounceInput || field.dispatchEvent(event))) return;
+  if (!field || !(execCommandFiresBeforeInput || field.dispatchEvent(event))) return;
   if (runEditCommand(field, command, data) && isTextInput(field)) noteEdited(field);
 }

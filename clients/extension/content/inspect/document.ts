@@ -2,10 +2,10 @@
 
 import type { SecretPlace } from "../../protocol/content-messages.ts";
 import { withoutInvisible } from "../../protocol/hidden-text.ts";
-import { squash } from "../../protocol/tree.ts";
+import { normalizeSpace } from "../../protocol/tree.ts";
 import { focusedElement } from "../lib/dom.ts";
 import { documentKey, elementOf } from "../lib/element-ids.ts";
-import { placeOfFrame } from "../lib/platform.ts";
+import { frameIndexOf } from "../lib/platform.ts";
 import { isSecret } from "../privacy/secret-fields.ts";
 import { maskedSelection } from "../privacy/secret-ranges.ts";
 import { markSelection } from "../tree/index.ts";
@@ -26,7 +26,7 @@ export function identity() {
     documentKey,
     // A sandboxed document has an opaque origin, and still came from its address.
     origin: self.origin === "null" ? location.origin : self.origin,
-    frameIndex: placeOfFrame(window, parent),
+    frameIndex: frameIndexOf(window, parent),
     contentType: document.contentType,
   };
 }
@@ -47,7 +47,7 @@ export function metadata(): Record<string, string> {
   }
   return Object.fromEntries(
     Object.entries(found).flatMap(([name, value]) =>
-      value ? [[name, squash(withoutInvisible(value))]] : [],
+      value ? [[name, normalizeSpace(withoutInvisible(value))]] : [],
     ),
   );
 }
@@ -66,7 +66,7 @@ export function viewport() {
   };
 }
 
-export function isOnShow(id: number): boolean {
+export function isVisibleById(id: number): boolean {
   const element = elementOf(id);
   const { width, height } = element.getBoundingClientRect();
   return width > 1 && height > 1 && element.checkVisibility({ opacityProperty: true });

@@ -4,7 +4,7 @@ import { forgetRemoved, idOf } from "../lib/element-ids.ts";
 import { agentsFocus } from "../person/shared-focus.ts";
 import { readElement } from "../tree/index.ts";
 import { indexLabels } from "../tree/label-index.ts";
-import { markLayers } from "../tree/overlays.ts";
+import { markOverlays } from "../tree/overlays.ts";
 import { renewRecycledRows } from "../tree/recycling.ts";
 import type { Palette } from "../visibility/colours.ts";
 import { observeRoots, version } from "../watch/activity.ts";
@@ -17,10 +17,10 @@ export function tree(backdrop?: Palette | null): DocumentTree {
   version();
   forgetRemoved();
   const page = document.documentElement;
-  const reading = readElement(page, agentsFocus(), backdrop ?? undefined);
-  const root = { role: "page", id: idOf(page), inView: true, children: reading.nodes } as const;
-  markLayers(reading);
+  const built = readElement(page, agentsFocus(), backdrop ?? undefined);
+  const root = { role: "page", id: idOf(page), inView: true, children: built.nodes } as const;
+  markOverlays(built);
   renewRecycledRows(root);
-  observeRoots(reading.shadowRoots);
+  observeRoots(built.shadowRoots);
   return { root, url: location.href, title: withoutInvisible(document.title), version: version() };
 }

@@ -1,27 +1,27 @@
 // Hears what react/index.ts reports from the page's own world, and numbers its elements.
 
-import { type Host, REACT_EVENTS, REACT_LIMITS } from "../../protocol/react-report.ts";
-import { linkSignal } from "../lib/connection.ts";
+import { type HostElement, REACT_EVENTS, REACT_LIMITS } from "../../protocol/react-report.ts";
+import { connectionSignal } from "../lib/connection.ts";
 import { idOf } from "../lib/element-ids.ts";
 import { hasHandler } from "../tree/click-handlers.ts";
 
 let announced: Element[] = [];
 // Readers may overlap, so a report stays until the next.
 let last: { json: string; elements: Element[] } | undefined;
-let heard = 0;
+let reportCount = 0;
 
 /** Gives the count of reports so far. */
-export function hearReact(): number {
-  const options = { capture: true, signal: linkSignal() };
+export function listenForReact(): number {
+  const options = { capture: true, signal: connectionSignal() };
   announced = [];
   addEventListener(REACT_EVENTS.element, noteElement, options);
   addEventListener(REACT_EVENTS.report, noteReport, options);
   options.signal.addEventListener("abort", forget);
-  return heard;
+  return reportCount;
 }
 
-export function reactReport(heardBefore: number): { json: string; hosts: Host[] } | null {
-  if (!last || heard === heardBefore) return null;
+export function reactReport(countBefore: number): { json: string; hosts: HostElement[] } | null {
+  if (!last || reportCount === countBefore) return null;
   const hosts = last.elements.map((element) => ({
     id: idOf(element),
     isShown: element.checkVisibility({ opacityProperty: true, visibilityProperty: true }),
@@ -42,7 +42,7 @@ function noteReport(event: Event): void {
   const fits = typeof detail === "string" && detail.length <= REACT_LIMITS.characters;
   last = fits ? { json: detail, elements: announced } : undefined;
   announced = [];
-  heard++;
+  reportCount++;
 }
 
 function forget(): void {

@@ -1,8 +1,8 @@
 // Where things are for a screenshot, and the scrolling that brings one into it.
 
 import type { Box } from "../../protocol/tree.ts";
-import { boxOf, pointOf } from "../input/hit-test.ts";
-import { allElements, lineage } from "../lib/dom.ts";
+import { boxOf, clickPointOf } from "../input/hit-test.ts";
+import { allElements, ancestry } from "../lib/dom.ts";
 import { elementOf, findElement } from "../lib/element-ids.ts";
 
 const NO_BOX = { x: 0, y: 0, width: 0, height: 0 };
@@ -18,7 +18,7 @@ export function uncoveredBoxes(ids: number[]): Box[] {
     if (!findElement(id)) return NO_BOX;
     const box = boxOf(id);
     const isInView = box.y < innerHeight && box.y + box.height > 0;
-    return !isInView || pointOf(id) ? box : NO_BOX;
+    return !isInView || clickPointOf(id) ? box : NO_BOX;
   });
 }
 
@@ -31,7 +31,7 @@ export function naturalWidth(id: number): number | undefined {
 
 /** Call in each frame around a target, outermost first, before anything is scrolled. */
 export function rememberScroll(id: number): void {
-  scrolledFrom = lineage(elementOf(id)).map((scroller) => ({
+  scrolledFrom = ancestry(elementOf(id)).map((scroller) => ({
     scroller,
     left: scroller.scrollLeft,
     top: scroller.scrollTop,
@@ -46,13 +46,13 @@ export function scrollToMiddle(id: number): void {
 }
 
 /** By the last of these animation frames, the first one is on the screen. */
-export function beginDrawing(): void {
+export function requestPaint(): void {
   const next = () => --framesToDraw > 0 && requestAnimationFrame(next);
   if (framesToDraw <= 0) requestAnimationFrame(next);
   framesToDraw = FRAMES_UNTIL_SHOWN;
 }
 
-export function isDrawn(): boolean {
+export function hasPainted(): boolean {
   return framesToDraw <= 0;
 }
 
@@ -66,7 +66,7 @@ export function restoreScroll(): void {
 export function clipsOf(id: number): Box[] {
   const clips: Box[] = [];
   let position = getComputedStyle(elementOf(id)).position;
-  for (const around of lineage(elementOf(id)).slice(1)) {
+  for (const around of ancestry(elementOf(id)).slice(1)) {
     if (position === "fixed" || isPageScroller(around)) break;
     const style = getComputedStyle(around);
     if (position === "absolute" && style.position === "static") continue;

@@ -5,23 +5,23 @@ import type { Notice } from "../../protocol/content-messages.ts";
 let port: chrome.runtime.Port | undefined;
 let lifetime = new AbortController();
 
-export function openLink(next: chrome.runtime.Port): void {
-  closeLink();
+export function openConnection(next: chrome.runtime.Port): void {
+  closeConnection();
   port = next;
   lifetime = new AbortController();
   // Firefox leaves the port of a page in its back-forward cache open, with nobody to answer.
-  addEventListener("pagehide", (event) => event.isTrusted && event.persisted && closeLink(), {
+  addEventListener("pagehide", (event) => event.isTrusted && event.persisted && closeConnection(), {
     signal: lifetime.signal,
   });
 }
 
-export function closeLink(): void {
+export function closeConnection(): void {
   port?.disconnect();
   port = undefined;
   lifetime.abort();
 }
 
-export function linkSignal(): AbortSignal {
+export function connectionSignal(): AbortSignal {
   return lifetime.signal;
 }
 

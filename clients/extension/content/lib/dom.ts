@@ -26,14 +26,14 @@ export function parentOf(node: Node): Element | null {
 }
 
 /** The element and everything around it, innermost first. */
-export function lineage(element: Element): Element[] {
+export function ancestry(element: Element): Element[] {
   const found = [];
   for (let at: Element | null = element; at; at = parentOf(at)) found.push(at);
   return found;
 }
 
-export function holds(outer: Element, inner: Element): boolean {
-  return outer.contains(inner) || lineage(inner).includes(outer);
+export function contains(outer: Element, inner: Element): boolean {
+  return outer.contains(inner) || ancestry(inner).includes(outer);
 }
 
 function descend(start: Element | null, next: (root: ShadowRoot) => Element | null) {

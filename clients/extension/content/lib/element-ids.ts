@@ -41,6 +41,6 @@ export function forgetRemoved(): void {
   for (const [id, element] of elements) if (!element.isConnected) elements.delete(id);
 }
 
-export function forgetAll(): void {
+export function forgetElements(): void {
   elements.clear();
 }

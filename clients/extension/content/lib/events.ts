@@ -1,6 +1,6 @@
 // Ways to step into an event's dispatch.
 
-export function holdBack(event: Event): void {
+export function suppressEvent(event: Event): void {
   event.preventDefault();
   event.stopImmediatePropagation();
 }
@@ -9,7 +9,11 @@ export function holdBack(event: Event): void {
  * Reacts once the page's listeners have run, since pages skip an event that is cancelled already.
  * Call as the event begins its way.
  */
-export function atLastStop(event: Event, react: (event: Event) => void, until: AbortSignal): void {
+export function afterPageListeners(
+  event: Event,
+  react: (event: Event) => void,
+  until: AbortSignal,
+): void {
   const over = new AbortController();
   const signal = AbortSignal.any([over.signal, until]);
   const path = event.composedPath();

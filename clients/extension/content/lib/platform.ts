@@ -8,20 +8,20 @@ export function closedShadowRootOf(element: HTMLElement): ShadowRoot | null {
 }
 
 /** Firefox fires `beforeinput` for an extension's `execCommand`, as it does for a key. */
-export const commandsAnnounceInput = isFirefox;
+export const execCommandFiresBeforeInput = isFirefox;
 
 /** Firefox fires `change` for an edited field at any `blur`, also at one made by script. */
-export const blurAnnouncesChange = isFirefox;
+export const blurFiresChange = isFirefox;
 
 /** For email and number inputs, which have no `setSelectionRange`. */
-export function putCaretLast(input: HTMLInputElement | HTMLTextAreaElement): void {
+export function moveCaretToEnd(input: HTMLInputElement | HTMLTextAreaElement): void {
   // Firefox keeps a field's selection apart from the document's, and moves it for a new value.
   if (isFirefox) for (const value of ["", input.value]) input.value = value;
   else getSelection()?.modify("move", "forward", "documentboundary");
 }
 
 /** A number for a frame that comes out the same in its own document and in its parent's. */
-export function placeOfFrame(frame: Window, parent: Window): number {
+export function frameIndexOf(frame: Window, parent: Window): number {
   // Firefox's `window.frames` can differ between the two, and Chromium has no `getFrameId`.
   const { getFrameId } = chrome.runtime as { getFrameId?(frame: Window): number };
   if (getFrameId) return getFrameId(frame);
@@ -32,7 +32,7 @@ export function placeOfFrame(frame: Window, parent: Window): number {
  * For filling a DataTransfer. Firefox keeps from the page what an extension put there, so it has
  * to go in through the page's own view of the object.
  */
-export function asPageSees(transfer: DataTransfer): DataTransfer {
+export function waiveXray(transfer: DataTransfer): DataTransfer {
   return (transfer as { wrappedJSObject?: DataTransfer }).wrappedJSObject ?? transfer;
 }
 

@@ -6,7 +6,7 @@ import { onPersonInput } from "../input/attribution.ts";
 import { notify } from "../lib/connection.ts";
 
 /** Where a step is about to go. With neither, it reloads or closes the page. */
-export interface Departure {
+export interface Destination {
   url?: string;
   direction?: 1 | -1;
 }
@@ -16,7 +16,7 @@ let accepts = false;
 let isIntercepted = false;
 let hasAccepted = false;
 
-export function watchLeaving(signal: AbortSignal): void {
+export function watchBeforeUnload(signal: AbortSignal): void {
   addEventListener(LEAVE_EVENTS.intercepted, noteIntercepted, { signal });
   // What the person sets off is theirs to answer.
   onPersonInput(endLeaveAnswer, signal);
@@ -49,7 +49,7 @@ function askBefore(event: NavigateEvent): void {
 }
 
 /** For a navigation that the worker begins. Gives whether the page is to stay. */
-export function askToLeave(answer: boolean, { url, direction }: Departure): boolean {
+export function askToLeave(answer: boolean, { url, direction }: Destination): boolean {
   const withoutFragment = (address: string) => address.split("#")[0];
   if (url?.includes("#") && withoutFragment(url) === withoutFragment(location.href)) return false;
   const index = window.navigation?.currentEntry?.index ?? -1;

@@ -3,10 +3,10 @@
 // page is told no grants. It only learns which of the sites that it names itself are not open.
 
 import { onPersonInput } from "../input/attribution.ts";
-import { linkSignal, notify } from "../lib/connection.ts";
-import { repeaterOf, sendAgain } from "./repeat.ts";
+import { connectionSignal, notify } from "../lib/connection.ts";
+import { repeaterOf, resubmit } from "./repeat.ts";
 
-const AIMED_AT_FRAME =
+const TARGETS_FRAME =
   ":is(a, area, form, base)[target]:not([target^=_], [target='']), [formtarget]";
 const POSTS_OR_OPENS_TAB = "form[action], [formaction], a[target], a:focus, a:hover";
 const MOST_ORIGINS = 100;
@@ -26,7 +26,7 @@ export function destinations(): { aimsAtFrame: boolean; origins: string[] } {
     const named = URL.parse(address ?? "", document.baseURI)?.origin ?? "";
     if (/^https?:/.test(named) && named !== origin) origins.add(named);
   }
-  const aimsAtFrame = !!document.querySelector(window === top ? AIMED_AT_FRAME : "a[href], form");
+  const aimsAtFrame = !!document.querySelector(window === top ? TARGETS_FRAME : "a[href], form");
   return { aimsAtFrame, origins: [...origins].slice(0, MOST_ORIGINS) };
 }
 
@@ -37,7 +37,7 @@ export function destinations(): { aimsAtFrame: boolean; origins: string[] } {
 export function holdNavigations(posts: string[] = [], newTabs: string[] = []): void {
   stopHoldingNavigations();
   holding = new AbortController();
-  const signal = AbortSignal.any([holding.signal, linkSignal()]);
+  const signal = AbortSignal.any([holding.signal, connectionSignal()]);
   onPersonInput(stopHoldingNavigations, signal);
   window.navigation?.addEventListener("navigate", (event) => hold(event, posts), { signal });
   addEventListener("click", (event) => holdNewTab(event, newTabs), { signal });
@@ -56,7 +56,7 @@ export function resumeNavigation(id: number): void {
   resume();
 }
 
-function putOff(event: Event, url: string, method: string, resume?: () => void): void {
+function defer(event: Event, url: string, method: string, resume?: () => void): void {
   event.preventDefault();
   held = resume && { id: lastId + 1, url, resume };
   notify({ notice: "navigation", id: ++lastId, url, method, opensTab: !resume });
@@ -71,15 +71,15 @@ function hold(event: NavigateEvent, posts: string[]): void {
   if (isResumed || !/^https?:/.test(url) || new URL(url).origin === origin) return;
   // What a page loads into its frame is no visit.
   if (event.downloadRequest !== null || (window !== top && !sourceElement)) return;
-  if (!formData) putOff(event, url, "GET", repeaterOf(event));
-  else if (posts.includes(new URL(url).origin)) putOff(event, url, "POST", repeaterOf(event));
+  if (!formData) defer(event, url, "GET", repeaterOf(event));
+  else if (posts.includes(new URL(url).origin)) defer(event, url, "POST", repeaterOf(event));
 }
 
 function holdNewTab(event: MouseEvent, origins: string[]): void {
   const link = event.composedPath().find((target) => target instanceof HTMLAnchorElement);
   if (!link || event.defaultPrevented || !origins.includes(link.origin)) return;
   if (link.target === "_blank" || event.ctrlKey || event.metaKey || event.shiftKey)
-    putOff(event, link.href, "GET");
+    defer(event, link.href, "GET");
 }
 
 function holdFormInNewTab(event: SubmitEvent, origins: string[]): void {
@@ -91,5 +91,5 @@ function holdFormInNewTab(event: SubmitEvent, origins: string[]): void {
   if (!url || event.defaultPrevented || !isPost || attribute("target") !== "_blank") return;
   if (url.href === resumedUrl) resumedUrl = undefined;
   else if (origins.includes(url.origin))
-    putOff(event, url.href, "POST", () => sendAgain(event.submitter ?? form));
+    defer(event, url.href, "POST", () => resubmit(event.submitter ?? form));
 }

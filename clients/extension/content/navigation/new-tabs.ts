@@ -7,7 +7,7 @@ import { isLoneModifier, onPersonInput } from "../input/attribution.ts";
 import { dropFocus } from "../input/focus.ts";
 import { notify } from "../lib/connection.ts";
 import { focusedElement, isFrame } from "../lib/dom.ts";
-import { atLastStop, holdBack } from "../lib/events.ts";
+import { afterPageListeners, suppressEvent } from "../lib/events.ts";
 import { focusOwnFrame } from "../lib/platform.ts";
 import { isActivated, isAgentsTurn } from "../person/turns.ts";
 import {
@@ -41,10 +41,14 @@ export function watchNewTabs(signal: AbortSignal): void {
   [pending, isAgentLast] = [[], false];
   const options = { capture: true, signal };
   addEventListener("keyup", openOnKey, options);
-  addEventListener("click", (event) => isAgents() && atLastStop(event, deferLink, signal), options);
+  addEventListener(
+    "click",
+    (event) => isAgents() && afterPageListeners(event, deferLink, signal),
+    options,
+  );
   addEventListener(
     "submit",
-    (event) => isAgents() && atLastStop(event, deferForm, signal),
+    (event) => isAgents() && afterPageListeners(event, deferForm, signal),
     options,
   );
   addEventListener(NEW_TAB_EVENTS.submits, deferForm, options);
@@ -131,7 +135,7 @@ export function hasDeferredTabs(): boolean {
   return pending.length > 0;
 }
 
-export function deferredAddresses(): string[] {
+export function deferredUrls(): string[] {
   return pending.flatMap(({ request }) => request?.url ?? []);
 }
 
@@ -143,7 +147,7 @@ export function dropDeferredTabs(url: string): void {
 function openOnKey(event: KeyboardEvent): void {
   const { key, code } = BACKGROUND_KEY;
   if (!event.isTrusted || event.key !== key || event.code !== code || !event.metaKey) return;
-  holdBack(event);
+  suppressEvent(event);
   openEach(({ request, windowId }) => {
     if (windowId !== undefined) openWindow(windowId);
     else if (request) send(request, "as the page would");

@@ -3,7 +3,7 @@
 /** The page's handlers for a click have run, and must not run twice. */
 export function repeaterOf(event: NavigateEvent): () => void {
   const { destination, navigationType, formData, sourceElement } = event;
-  if (formData) return () => sendAgain(sourceElement);
+  if (formData) return () => resubmit(sourceElement);
   if (navigationType === "reload") return () => location.reload();
   const { url } = destination;
   if (!sourceElement)
@@ -15,7 +15,7 @@ export function repeaterOf(event: NavigateEvent): () => void {
 }
 
 /** As a form, so that a POST never becomes a GET. `source` is the form or its button. */
-export function sendAgain(source: Element | null): void {
+export function resubmit(source: Element | null): void {
   const { submit, requestSubmit } = HTMLFormElement.prototype;
   const form = formOf(source);
   if (form === source) submit.call(form);

@@ -109,7 +109,7 @@ export function launchOf(request: TabRequest): Launch {
   const { url, form, target, rel } = request;
   const entries = form?.entries.map(([name, value]): Entry<StoredFile> => {
     if (typeof value === "string") return [name, value];
-    return [name, { url: addressOf(value), name: value.name, type: value.type }];
+    return [name, { url: blobUrlOf(value), name: value.name, type: value.type }];
   });
   const given = JSON.stringify([{ ...request, target: "_self" }, entries ?? []]);
   const script = `(${launch})(${sendCopy}, ...${given.replaceAll("<", "\\u003c")})`;
@@ -118,7 +118,7 @@ export function launchOf(request: TabRequest): Launch {
   });
   const hadOpener =
     !/\bno(opener|referrer)\b/i.test(rel) && (target !== "_blank" || /\bopener\b/i.test(rel));
-  return { url, method: form?.method ?? "GET", launcher: addressOf(page), hadOpener };
+  return { url, method: form?.method ?? "GET", launcher: blobUrlOf(page), hadOpener };
 }
 
 type StoredFile = { url: string; name: string; type: string };
@@ -140,7 +140,7 @@ async function launch(
   sendRequest(request, {});
 }
 
-function addressOf(blob: Blob): string {
+function blobUrlOf(blob: Blob): string {
   const address = URL.createObjectURL(blob);
   setTimeout(() => URL.revokeObjectURL(address), LAUNCHER_LIFETIME_MS);
   return address;

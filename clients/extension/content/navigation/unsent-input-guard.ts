@@ -3,10 +3,10 @@
 import { ROUTE_EVENTS } from "../../protocol/page-events.ts";
 import { isSamePage } from "../../protocol/same-page.ts";
 import { onPersonInput } from "../input/attribution.ts";
-import { linkSignal, notify } from "../lib/connection.ts";
-import { focusedElement, holds, lineage } from "../lib/dom.ts";
+import { connectionSignal, notify } from "../lib/connection.ts";
+import { ancestry, contains, focusedElement } from "../lib/dom.ts";
 import { elementOf } from "../lib/element-ids.ts";
-import { unsentFields, waiveUnsentInput } from "../person/unsent-input.ts";
+import { discardUnsentInput, unsentFields } from "../person/unsent-input.ts";
 import { formOf, repeaterOf } from "./repeat.ts";
 
 // A page may leave for a while after the click.
@@ -15,7 +15,7 @@ const CAUSED_WITHIN_MS = 10_000;
 let holding = new AbortController();
 let resume: (() => void) | undefined;
 
-export function watchDepartures(signal: AbortSignal): void {
+export function watchRouteShim(signal: AbortSignal): void {
   signal.addEventListener("abort", () => dispatchEvent(new Event(ROUTE_EVENTS.remove)));
 }
 
@@ -23,7 +23,7 @@ export function watchDepartures(signal: AbortSignal): void {
 export function linkTarget(id: number | null): "self" | "top" | "frame" | undefined {
   const element = id === null ? focusedElement() : elementOf(id);
   const isControl = (at: Element) => at.matches("a[href], [role=link], button, input");
-  const link = element && lineage(element).find(isControl);
+  const link = element && ancestry(element).find(isControl);
   if (!(link instanceof HTMLAnchorElement)) return link?.role === "link" ? "self" : undefined;
   const { href, target } = link;
   if (!/^https?:/.test(href) || link.hasAttribute("download") || /^_blank$/i.test(target)) return;
@@ -36,10 +36,10 @@ export function linkTarget(id: number | null): "self" | "top" | "frame" | undefi
  * Until the person's next input, a navigation that would lose theirs is cancelled and reported.
  * `isInFrame`: a frame in this document holds some of it.
  */
-export function holdDepartures(isInFrame: boolean): void {
+export function guardUnsentInput(isInFrame: boolean): void {
   holding.abort();
   [holding, resume] = [new AbortController(), undefined];
-  const signal = AbortSignal.any([holding.signal, linkSignal()]);
+  const signal = AbortSignal.any([holding.signal, connectionSignal()]);
   onPersonInput(() => holding.abort(), signal);
   // A script that sends a form reads its data, and may leave by quite another way afterwards.
   const sent: Element[] = [];
@@ -56,15 +56,15 @@ export function holdDepartures(isInFrame: boolean): void {
   window.navigation?.addEventListener("navigate", hold, { signal });
 }
 
-export function stopHoldingSoon(): void {
+export function stopGuardingSoon(): void {
   const held = holding;
   setTimeout(() => held.abort(), CAUSED_WITHIN_MS);
 }
 
 /** The person has agreed. What was held goes now. */
-export function releaseDepartures(): void {
+export function allowLeaving(): void {
   holding.abort();
-  waiveUnsentInput();
+  discardUnsentInput();
   resume?.();
   resume = undefined;
 }
@@ -81,7 +81,7 @@ function leavesPage(event: NavigateEvent): boolean {
 
 function losesInput(sentForms: Element[], isInFrame: boolean): boolean {
   const isSent = (field: Element) =>
-    sentForms.some((form) => holds(form, field) || formOf(field) === form);
+    sentForms.some((form) => contains(form, field) || formOf(field) === form);
   // An editor in a frame copies its text into the form around it.
   const isFrameSent = sentForms.some((form) => form.querySelector("iframe"));
   return (isInFrame && !isFrameSent) || !unsentFields().every(isSent);

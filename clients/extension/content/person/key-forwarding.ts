@@ -3,7 +3,7 @@
 import type { Keystroke, Modifier } from "../../protocol/input.ts";
 import { key } from "../input/synthetic.ts";
 import { focusedElement } from "../lib/dom.ts";
-import { holdBack } from "../lib/events.ts";
+import { suppressEvent } from "../lib/events.ts";
 
 const CARET_MOVES: Record<string, [direction: string, granularity: string]> = {
   ArrowLeft: ["left", "character"],
@@ -30,7 +30,7 @@ export function strokeOf(event: KeyboardEvent): Keystroke | undefined {
 export function redirectKey(event: KeyboardEvent): void {
   const stroke = strokeOf(event);
   if (stroke && !stroke.text) {
-    holdBack(event);
+    suppressEvent(event);
     replayKey(stroke);
     return;
   }

@@ -1,17 +1,17 @@
 // A document has one focus, which the person and the agent share. This keeps the cursor of the
 // one who does not have it, so that the keys of each go on where they left off.
 
-import { asAgent, isLoneModifier, markStray } from "../input/attribution.ts";
+import { asAgent, forwardToOtherFrame, isLoneModifier } from "../input/attribution.ts";
 import {
+  ancestry,
+  contains,
   elementAt,
   focusedElement,
-  holds,
   isEditable,
   isFrame,
   isTextInput,
-  lineage,
 } from "../lib/dom.ts";
-import { holdBack } from "../lib/events.ts";
+import { suppressEvent } from "../lib/events.ts";
 import { version } from "../watch/activity.ts";
 import { type Cursor, cursorNow, placeCursor } from "./cursor.ts";
 import { redirectKey, strokeOf } from "./key-forwarding.ts";
@@ -20,9 +20,9 @@ const CLOSES_ON_BLUR =
   "dialog, [popover], [aria-expanded=true], [role$=dialog], [role=menu], [role=listbox]";
 
 /** Set while the agent may have the focus. */
-let persons: Cursor | "in another frame" | undefined;
+let personsCursor: Cursor | "in another frame" | undefined;
 /** Where the agent left the focus, and whether it has gone to the person since. */
-let agents: Cursor | undefined;
+let agentsCursor: Cursor | undefined;
 let isDisplaced = false;
 let isWithAgent = false;
 /** The person has worked in this document, so a cursor in a field is theirs to keep. */
@@ -42,7 +42,7 @@ export function watchFocus(signal: AbortSignal): void {
   addEventListener("focusin", noteVersion, options);
   signal.addEventListener("abort", () => {
     if (personsField()) asAgent(returnCursor);
-    [persons, isWithAgent, focusedAtClose] = [undefined, false, focusedElement()];
+    [personsCursor, isWithAgent, focusedAtClose] = [undefined, false, focusedElement()];
   });
 }
 
@@ -51,16 +51,16 @@ function noteVersion(): void {
 }
 
 /** Call before the agent moves the focus. `isNew`: it came into this document after it had begun. */
-export function keepCursor(isNew: boolean): void {
+export function saveCursor(isNew: boolean): void {
   if (isNew) isTouched = false;
-  const isAgents = isWithAgent && focusedElement() === agents?.element;
-  persons ??= isAgents ? { element: null } : cursorNow();
+  const isAgents = isWithAgent && focusedElement() === agentsCursor?.element;
+  personsCursor ??= isAgents ? { element: null } : cursorNow();
   hasPersonPressed = false;
 }
 
 /** The element of the person's cursor: a field, or the frame that holds it. */
 export function personsField(): Element | undefined {
-  const element = typeof persons === "object" ? persons.element : null;
+  const element = typeof personsCursor === "object" ? personsCursor.element : null;
   if (!element?.isConnected) return undefined;
   // What the person does inside a frame is not heard here.
   if (isFrame(element)) return navigator.userActivation?.hasBeenActive ? element : undefined;
@@ -68,61 +68,62 @@ export function personsField(): Element | undefined {
 }
 
 export function noteCursorElsewhere(): void {
-  persons = "in another frame";
+  personsCursor = "in another frame";
 }
 
 /** `resumes`: a key with no target is next, which goes on where the agent left off. */
 export function takeFocus(resumes: boolean): void {
-  if (resumes && isDisplaced && agents && !isFrame(agents.element)) placeCursor(agents);
+  if (resumes && isDisplaced && agentsCursor && !isFrame(agentsCursor.element))
+    placeCursor(agentsCursor);
   if (!isWithAgent) versionAtFocus = version();
-  [agents, isDisplaced, isWithAgent] = [undefined, false, true];
+  [agentsCursor, isDisplaced, isWithAgent] = [undefined, false, true];
 }
 
 /** Gives whether what the agent has opened would close if the focus left. */
 export function leaveFocus(): boolean {
-  if (isWithAgent) agents = cursorNow();
+  if (isWithAgent) agentsCursor = cursorNow();
   const focused = focusedElement();
   if (!isWithAgent || !focused) return false;
   // Many suggestion lists have no ARIA, and show only as a change since their field got the focus.
   const maySuggest = focused.matches(":read-write") && version() !== versionAtFocus;
-  return maySuggest || lineage(focused).some((at) => at.matches(CLOSES_ON_BLUR));
+  return maySuggest || ancestry(focused).some((at) => at.matches(CLOSES_ON_BLUR));
 }
 
 /** Where the agent's next key with no target would go. */
 export function agentsFocus(): Element | null {
-  if (!isDisplaced || !agents) return focusedElement();
-  return agents.element?.isConnected ? agents.element : null;
+  if (!isDisplaced || !agentsCursor) return focusedElement();
+  return agentsCursor.element?.isConnected ? agentsCursor.element : null;
 }
 
 export function returnCursor(): void {
-  const cursor = persons;
+  const cursor = personsCursor;
   yieldFocus();
   if (typeof cursor === "object") placeCursor(cursor);
 }
 
 /** The focus is the person's from here on, wherever it is. */
 export function yieldFocus(): void {
-  if (isWithAgent) agents ??= cursorNow();
-  [persons, isDisplaced, isWithAgent, hasPersonPressed] = [undefined, true, false, false];
+  if (isWithAgent) agentsCursor ??= cursorNow();
+  [personsCursor, isDisplaced, isWithAgent, hasPersonPressed] = [undefined, true, false, false];
 }
 
 /** The person has no cursor to come back to, so the focus stays as it is. */
 export function forgetCursor(): void {
   leaveFocus();
-  persons = undefined;
+  personsCursor = undefined;
 }
 
 /** After a handoff, the agent goes on from where the person left off. */
 export function forgetAgentsFocus(): void {
   yieldFocus();
-  agents = undefined;
+  agentsCursor = undefined;
 }
 
 /** Call with the person's input, before the page hears it. */
 export function followPerson(event: Event): void {
   isTouched = true;
   if (event.type === "pointerdown" || event.type === "drop") followPointer(event);
-  else if (persons === "in another frame") passOn(event);
+  else if (personsCursor === "in another frame") forwardToFrame(event);
   else {
     const addressed = focusedElement();
     returnCursor();
@@ -134,17 +135,17 @@ export function followPerson(event: Event): void {
 function followPointer(event: Event): void {
   const focused = focusedElement();
   const hit = elementAt(event as MouseEvent);
-  const isOnFocused = !focused || (!!hit && holds(focused, hit));
-  if (isWithAgent) agents ??= cursorNow();
-  if (isOnFocused || typeof persons !== "object") yieldFocus();
+  const isOnFocused = !focused || (!!hit && contains(focused, hit));
+  if (isWithAgent) agentsCursor ??= cursorNow();
+  if (isOnFocused || typeof personsCursor !== "object") yieldFocus();
   else hasPersonPressed = true;
 }
 
 /** The browser types no character into a frame other than the one that got the key. */
-function passOn(event: Event): void {
+function forwardToFrame(event: Event): void {
   if (isLoneModifier(event)) return;
   const stroke = event instanceof KeyboardEvent ? strokeOf(event) : undefined;
-  if (stroke || event.type !== "keydown") holdBack(event);
+  if (stroke || event.type !== "keydown") suppressEvent(event);
   else event.stopImmediatePropagation();
-  markStray(stroke);
+  forwardToOtherFrame(stroke);
 }

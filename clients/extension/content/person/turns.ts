@@ -10,16 +10,16 @@ import {
 } from "../input/attribution.ts";
 import { isFrame } from "../lib/dom.ts";
 import { idOf } from "../lib/element-ids.ts";
-import { holdBack } from "../lib/events.ts";
-import { followPerson, keepCursor, personsField, watchFocus } from "./shared-focus.ts";
+import { suppressEvent } from "../lib/events.ts";
+import { followPerson, personsField, saveCursor, watchFocus } from "./shared-focus.ts";
 
 /** The calls that move the focus, the selection or the scroll position, or that change a value. */
 const INTRUSIVE_CALLS = new Set([
-  ...["aim", "aimThroughFrame", "revealBox", "clearOfEdges", "revealMoreOptions"],
+  ...["hitTest", "hitTestThroughFrame", "scrollToBox", "avoidAutoscroll", "revealMoreOptions"],
   ...["scrollIntoView", "scrollPage", "takeFocus", "focus", "blur"],
-  ...["moveToEnd", "selectAll", "selectPassage", "offerPaste", "setValue", "chooseOptions"],
-  ...["arm", "announceInput", "mouse", "key", "insertText", "startDrag", "finishDrag"],
-  ...["giveFiles", "dropFiles", "requestSubmit"],
+  ...["moveToEnd", "selectAll", "selectPassage", "dispatchPaste", "setValue", "chooseOptions"],
+  ...["expectInput", "announceInput", "mouse", "key", "insertText", "startDrag", "finishDrag"],
+  ...["setInputFiles", "dropFiles", "requestSubmit"],
 ]);
 // A release gets through, so that the page is left with no button or key held down.
 const STOPPED_EVENTS = [
@@ -27,7 +27,7 @@ const STOPPED_EVENTS = [
   ...["keydown", "keypress", "beforeinput"],
 ];
 
-export interface Presence {
+export interface PersonState {
   /** When we began to listen, if somebody had typed or clicked here in the seconds before. */
   unheardAt?: number;
   hasCursor: boolean;
@@ -48,7 +48,7 @@ export function watchInterruptions(signal: AbortSignal): void {
     followPerson(event);
   }, signal);
   const stopOurs = (event: Event) => {
-    if (turn === "interrupted" && event.isTrusted && !isFromPerson(event)) holdBack(event);
+    if (turn === "interrupted" && event.isTrusted && !isFromPerson(event)) suppressEvent(event);
   };
   for (const type of STOPPED_EVENTS) addEventListener(type, stopOurs, { capture: true, signal });
 }
@@ -59,9 +59,9 @@ export function isActivated(): boolean {
 }
 
 /** `isLate`: the agent came into this document after its turn had begun. */
-export function beginTurn(isLate: boolean): Presence {
+export function beginTurn(isLate: boolean): PersonState {
   turn = "open";
-  keepCursor(isLate);
+  saveCursor(isLate);
   const field = personsField();
   return {
     unheardAt: isActivated() ? unheardAt : undefined,

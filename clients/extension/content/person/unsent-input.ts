@@ -5,11 +5,11 @@
 import { onPersonInput } from "../input/attribution.ts";
 import {
   allElements,
+  ancestry,
+  contains,
   focusedElement,
-  holds,
   isEditable,
   isTextInput,
-  lineage,
 } from "../lib/dom.ts";
 
 const FIELDS =
@@ -31,8 +31,8 @@ const earlierCounts = new Map<string, number>();
 const earlierValues = new WeakMap<Element, string>();
 
 export function watchUnsentInput(signal: AbortSignal): void {
-  findUnheardEdits();
-  onPersonInput(hear, signal);
+  findMissedEdits();
+  onPersonInput(noteInput, signal);
   addEventListener("submit", noteSubmit, { capture: true, signal });
   signal.addEventListener("abort", () => {
     for (const type of ANY_INPUT) earlierCounts.set(type, countOf(type));
@@ -59,11 +59,11 @@ export function personsUse(): "input" | "used" | "none" {
 }
 
 /** The person has agreed to lose it. */
-export function waiveUnsentInput(): void {
+export function discardUnsentInput(): void {
   edited.clear();
 }
 
-function hear(event: Event): void {
+function noteInput(event: Event): void {
   isUsed = true;
   if (/^(keydown|pointerdown)$/.test(event.type)) return;
   // From outside a closed shadow root, an event shows only the host.
@@ -75,7 +75,7 @@ function hear(event: Event): void {
 }
 
 function noteSubmit({ target }: Event): void {
-  for (const field of edited.keys()) if (holds(target as Element, field)) offer(field);
+  for (const field of edited.keys()) if (contains(target as Element, field)) offer(field);
 }
 
 function offer(field: Element): void {
@@ -97,10 +97,10 @@ function wasSent(field: Element): boolean {
   );
 }
 
-function findUnheardEdits(): void {
-  isUsed ||= wentUnheard(ANY_INPUT);
-  if (!wentUnheard(EDITOR_INPUT)) return;
-  const wasEdited = wentUnheard(EDITS);
+function findMissedEdits(): void {
+  isUsed ||= wereMissed(ANY_INPUT);
+  if (!wereMissed(EDITOR_INPUT)) return;
+  const wasEdited = wereMissed(EDITS);
   for (const field of allElements().filter(isField)) {
     const before = earlierValues.get(field);
     const mayBeTheirs = isEditor(field) || (wasEdited && (before !== undefined || isDirty(field)));
@@ -108,7 +108,7 @@ function findUnheardEdits(): void {
   }
 }
 
-function wentUnheard(types: string[]): boolean {
+function wereMissed(types: string[]): boolean {
   return types.some((type) => countOf(type) > (earlierCounts.get(type) ?? 0));
 }
 
@@ -117,7 +117,7 @@ function countOf(type: string): number {
 }
 
 function fieldAround(target: unknown): Element | undefined {
-  return target instanceof Element ? lineage(target).find(isField) : undefined;
+  return target instanceof Element ? ancestry(target).find(isField) : undefined;
 }
 
 function isField(element: Element): boolean {

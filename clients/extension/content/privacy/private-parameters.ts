@@ -7,7 +7,7 @@ import { isSecret } from "./secret-fields.ts";
 const MAY_BE_A_TOKEN = /^(?=\S{8,}$)(?=.*\d)(?=.*[a-z])|^\S{32,}$/i;
 
 export function watchPrivateParameters(signal: AbortSignal): void {
-  addEventListener("formdata", tellFields, { capture: true, signal });
+  addEventListener("formdata", reportFields, { capture: true, signal });
   // Seen once as secret, a field stays so when a toggle shows it or swaps it for another.
   addEventListener("input", ({ target }) => target instanceof Element && isSecret(target), {
     capture: true,
@@ -15,7 +15,7 @@ export function watchPrivateParameters(signal: AbortSignal): void {
   });
 }
 
-function tellFields({ target }: Event): void {
+function reportFields({ target }: Event): void {
   if (!(target instanceof HTMLFormElement)) return;
   const fields = [...target.querySelectorAll<HTMLInputElement>("[name]")].flatMap(
     (field): [string, string?][] => {

@@ -1,7 +1,7 @@
 // The values that the worker strikes out of evidence, should the page echo them. None leaves it.
 
 import { cookiesIn } from "../../protocol/secret-words.ts";
-import { linkSignal } from "../lib/connection.ts";
+import { connectionSignal } from "../lib/connection.ts";
 import { allElements } from "../lib/dom.ts";
 import { isSecret } from "./secret-fields.ts";
 
@@ -22,7 +22,7 @@ const typed = new Map<Element, string>();
 
 /** Without `everywhere`, it is quick enough to run before each step. */
 export function privateValues(everywhere: boolean): PrivateValues {
-  addEventListener("input", noteTyped, { capture: true, signal: linkSignal() });
+  addEventListener("input", noteTyped, { capture: true, signal: connectionSignal() });
   const inputs = (everywhere ? allElements() : [...document.getElementsByTagName("input")]).filter(
     (element): element is HTMLInputElement => "value" in element && !!element.value,
   );

@@ -1,6 +1,6 @@
 // What a screenshot must not show: secrets, and embedded documents that are not granted.
 
-import { type SecretPlace, VEIL_HIGHLIGHT } from "../../protocol/content-messages.ts";
+import { MASK_HIGHLIGHT, type SecretPlace } from "../../protocol/content-messages.ts";
 import type { Box } from "../../protocol/tree.ts";
 import { allElements } from "../lib/dom.ts";
 import { findElement } from "../lib/element-ids.ts";
@@ -9,45 +9,45 @@ import { rangesOf } from "./secret-ranges.ts";
 
 const EMBEDS = /^(iframe|frame|object|embed|fencedframe)$/;
 // Should the worker end meanwhile, the person gets their page back.
-const LONGEST_VEIL_MS = 20_000;
+const LONGEST_MASK_MS = 20_000;
 
-let veils: Animation[] = [];
-let lifting: ReturnType<typeof setTimeout> | undefined;
+let masks: Animation[] = [];
+let clearTimer: ReturnType<typeof setTimeout> | undefined;
 
 /**
  * Makes them transparent, and gives their boxes. Painting over a box is not enough, since a
  * capture can shift the layout and an element can move. An animation and a highlight leave the DOM
  * untouched.
  */
-export function veil(grantedFrames: number[], places: SecretPlace[]): Box[] {
-  lift();
+export function applyMasks(grantedFrames: number[], places: SecretPlace[]): Box[] {
+  clearMasks();
   const parts = privateParts(grantedFrames, places);
   const boxes = boxesOf(parts);
-  veils = parts
+  masks = parts
     .filter((part) => part instanceof Element)
-    .map((element) => element.animate({ opacity: [0, 0] }, LONGEST_VEIL_MS));
+    .map((element) => element.animate({ opacity: [0, 0] }, LONGEST_MASK_MS));
   const ranges = parts.filter((part) => part instanceof Range);
   if (ranges.length) {
     const highlight = new Highlight();
     for (const range of ranges) highlight.add(range);
-    CSS.highlights.set(VEIL_HIGHLIGHT, highlight);
-    lifting = setTimeout(lift, LONGEST_VEIL_MS);
+    CSS.highlights.set(MASK_HIGHLIGHT, highlight);
+    clearTimer = setTimeout(clearMasks, LONGEST_MASK_MS);
   }
   return boxes;
 }
 
 /** Gives their boxes as they are now. */
-export function unveil(grantedFrames: number[], places: SecretPlace[]): Box[] {
-  lift();
+export function removeMasks(grantedFrames: number[], places: SecretPlace[]): Box[] {
+  clearMasks();
   return boxesOf(privateParts(grantedFrames, places));
 }
 
-function lift(): void {
-  for (const animation of veils.splice(0)) animation.cancel();
-  if (lifting === undefined) return;
-  clearTimeout(lifting);
-  lifting = undefined;
-  CSS.highlights.delete(VEIL_HIGHLIGHT);
+function clearMasks(): void {
+  for (const animation of masks.splice(0)) animation.cancel();
+  if (clearTimer === undefined) return;
+  clearTimeout(clearTimer);
+  clearTimer = undefined;
+  CSS.highlights.delete(MASK_HIGHLIGHT);
 }
 
 function boxesOf(parts: (Range | Element)[]): Box[] {

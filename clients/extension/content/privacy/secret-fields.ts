@@ -6,7 +6,7 @@ import {
   kindOfName,
   type WordKind,
 } from "../../protocol/secret-words.ts";
-import { isTextInput, labelsOf, lineage } from "../lib/dom.ts";
+import { ancestry, isTextInput, labelsOf } from "../lib/dom.ts";
 import { elementOf } from "../lib/element-ids.ts";
 
 const SECRET_AUTOCOMPLETE = /one-time-code|cc-(number|csc|exp)/;
@@ -28,7 +28,7 @@ export function isSecret(element: Element): boolean {
   if (secretFields.has(field)) return true;
   if (NO_VALUE_TO_HIDE.test(field.type)) return false;
   const kind = kindOf(field);
-  if (kind === "password" || (!isSecretKind(kind) && tookOverSecret(field))) markSecret(field);
+  if (kind === "password" || (!isSecretKind(kind) && replacesSecretField(field))) markSecret(field);
   else if (isSecretKind(kind)) remember(field);
   else return kind !== "id" && isCardNumber(field.value);
   return true;
@@ -55,7 +55,7 @@ function remember(element: Element): void {
 }
 
 /** Asked only at first sight, or an agent could test guesses by typing them into another field. */
-function tookOverSecret(field: Field): boolean {
+function replacesSecretField(field: Field): boolean {
   if (seenFields.has(field) || !field.checkVisibility()) return false;
   seenFields.add(field);
   return lastSecretFields.some(
@@ -87,7 +87,7 @@ function kindOf(field: Field): WordKind | undefined {
 /** Of a row of boxes, often only the first says that it is for a code. */
 function continuesCode(field: HTMLInputElement): boolean {
   if (field.maxLength !== 1) return false;
-  const row = lineage(field)
+  const row = ancestry(field)
     .slice(1, 5)
     .find((at) => at.querySelectorAll("input").length > 1);
   const [first, second] = [...(row?.querySelectorAll("input") ?? [])].filter(isTextInput);

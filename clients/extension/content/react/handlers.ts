@@ -4,7 +4,7 @@
 import type { Props } from "./fiber.ts";
 
 /** The handlers of the hosts around an element. */
-export interface Around {
+export interface AncestorHandlers {
   press?: string;
   change?: string;
   submit?: string;
@@ -15,12 +15,12 @@ const PRESS =
 const CHANGE = /^on(Change|Input)(Capture)?$/;
 const SUBMIT = /^onSubmit(Capture)?$/;
 const OTHER_USE = /^on(Key(Down|Up|Press)|Blur|Drop|ContextMenu)$/;
-const WORKS_ALONE =
+const NEEDS_NO_HANDLER =
   "a[href]:not([href=''], [href='#'], [href^='javascript:']), area, summary, label, option, " +
   "video, audio, [type=reset], [popovertarget], [commandfor], [contenteditable], :disabled, " +
   "[aria-disabled=true], [readonly]";
 
-export function aroundChildren(props: Props, around: Around): Around {
+export function handlersForChildren(props: Props, around: AncestorHandlers): AncestorHandlers {
   return {
     press: named(props, PRESS) ?? around.press,
     change: named(props, CHANGE) ?? around.change,
@@ -32,17 +32,17 @@ export function aroundChildren(props: Props, around: Around): Around {
 export function handlerOf(
   element: Element,
   props: Props,
-  around: Around,
+  around: AncestorHandlers,
 ): string | null | undefined {
   if (element.matches("textarea, select, input:not([type=button], [type=submit], [type=image])")) {
     const own = named(props, CHANGE) ?? named(props, PRESS);
     // React puts a controlled field back, unless a handler changes its state.
     const held = element.matches("[type=checkbox], [type=radio]") ? props.checked : props.value;
-    if (own || held === undefined || held === null || element.matches(WORKS_ALONE)) return own;
+    if (own || held === undefined || held === null || element.matches(NEEDS_NO_HANDLER)) return own;
     return above(around.change);
   }
   const own = named(props, PRESS);
-  if (own || element.matches(WORKS_ALONE)) return own;
+  if (own || element.matches(NEEDS_NO_HANDLER)) return own;
   const { form, type } = element as HTMLButtonElement;
   if (form && /^(submit|image)$/.test(type)) {
     const formProps = propsOf(form);
@@ -50,7 +50,7 @@ export function handlerOf(
     const isSent = form.hasAttribute("action") || form.hasAttribute("method");
     if (props.formAction || formProps.action || isSent) return "form action";
   }
-  if (element.parentElement?.closest("a[href], label, summary")?.matches(WORKS_ALONE))
+  if (element.parentElement?.closest("a[href], label, summary")?.matches(NEEDS_NO_HANDLER))
     return undefined;
   return above(around.press) ?? named(props, OTHER_USE) ?? null;
 }

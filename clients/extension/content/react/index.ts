@@ -8,7 +8,7 @@ import {
   type ReactReport,
 } from "../../protocol/react-report.ts";
 import { type Fiber, nameOf, rootIn, statesOf, Tag } from "./fiber.ts";
-import { type Around, aroundChildren, handlerOf } from "./handlers.ts";
+import { type AncestorHandlers, handlerOf, handlersForChildren } from "./handlers.ts";
 import { shapeOf, shapeOfProps } from "./shapes.ts";
 
 const LONGEST_WALK_MS = 2500;
@@ -26,7 +26,12 @@ function rootsUnder(parent: Document | ShadowRoot): Fiber[] {
   });
 }
 
-function visit(fiber: Fiber, parent: Fiber | undefined, depth: number, around: Around): void {
+function visit(
+  fiber: Fiber,
+  parent: Fiber | undefined,
+  depth: number,
+  around: AncestorHandlers,
+): void {
   const isFull =
     report.parts.length >= REACT_LIMITS.parts || characters > REACT_LIMITS.characters / 2;
   if (isFull || depth > REACT_LIMITS.depth || Date.now() > endsAt) {
@@ -45,7 +50,7 @@ function visit(fiber: Fiber, parent: Fiber | undefined, depth: number, around: A
     report.parts.push({ depth, handler: handlerOf(element, props, around), hasStub });
     element.dispatchEvent(new Event(REACT_EVENTS.element, { composed: true }));
   }
-  const inner = element ? aroundChildren(props, around) : around;
+  const inner = element ? handlersForChildren(props, around) : around;
   for (let child = fiber.child; child && !report.isCut; child = child.sibling) {
     visit(child, fiber, name || isHost ? depth + 1 : depth, inner);
   }

@@ -1,6 +1,6 @@
 // A widget that a script builds often keeps a native field out of sight, for the form's sake.
 
-import { lineage } from "../lib/dom.ts";
+import { ancestry } from "../lib/dom.ts";
 import { datePartsOf } from "./date-parts.ts";
 
 const WIDGETS = "[role=combobox], [role=checkbox], [role=radio], [role=switch]";
@@ -9,20 +9,20 @@ const TAKES_CLICKS = "[type=checkbox], [type=radio], [type=file], [type=range]";
 const DEEPEST_WRAPPING = 2;
 
 /** Whether this concealed field is only a widget's copy of its value. The widget is the control. */
-export function isStandby(field: Element): boolean {
+export function isBackingField(field: Element): boolean {
   if (!field.matches(":is(input, select)[tabindex='-1']")) return false;
   const before = field.previousElementSibling;
   if (field.ariaHidden === "true" && before?.matches(WIDGETS)) return true;
   if (field.matches(TAKES_CLICKS) || datePartsOf(field)) return false;
   if (before?.querySelector(EDITORS)) return true;
-  const wrappers = lineage(field).slice(1, DEEPEST_WRAPPING + 1);
+  const wrappers = ancestry(field).slice(1, DEEPEST_WRAPPING + 1);
   return wrappers.some((at) => at.ariaHidden === "true") && !labelFor(field);
 }
 
 /** The list that a person sees in place of this field. */
 export function listInPlaceOf(field: Element): Element | undefined {
-  if (!field.matches("select") || !isStandby(field)) return undefined;
-  return lineage(field)
+  if (!field.matches("select") || !isBackingField(field)) return undefined;
+  return ancestry(field)
     .slice(1, DEEPEST_WRAPPING + 2)
     .map((at) => at.querySelector("[role=combobox], [aria-haspopup=listbox]"))
     .find((list): list is Element => !!list);
@@ -31,9 +31,9 @@ export function listInPlaceOf(field: Element): Element | undefined {
 /** The label that still points at the hidden field whose place this one took. */
 export function inheritedLabel(widget: Element): string {
   if (!widget.matches("input, [role=combobox], [role=textbox]")) return "";
-  const original = selectInside(widget) ?? widget.previousElementSibling;
-  const isReplaced = original?.matches("input, select, textarea") && !original.checkVisibility();
-  return original && isReplaced ? labelFor(original) : "";
+  const backing = selectInside(widget) ?? widget.previousElementSibling;
+  const isReplaced = backing?.matches("input, select, textarea") && !backing.checkVisibility();
+  return backing && isReplaced ? labelFor(backing) : "";
 }
 
 /** It holds what the combobox around it has chosen. */

@@ -4,20 +4,20 @@ import { HIDDEN } from "../../protocol/hidden-text.ts";
 import { type PageNode, textOf } from "../../protocol/tree.ts";
 import { isTextInput, shadowRootOf } from "../lib/dom.ts";
 import { idOf } from "../lib/element-ids.ts";
-import type { Place } from "../visibility/clips.ts";
-import type { Sight } from "../visibility/index.ts";
+import type { ClipState } from "../visibility/clips.ts";
+import type { Visibility } from "../visibility/index.ts";
 import type { Surface } from "../visibility/surface.ts";
-import { isStandby } from "./backing-fields.ts";
-import { describeControl, placeOfControl, type Tally } from "./controls.ts";
-import { markValue, UnseenNames } from "./hidden-names.ts";
+import { isBackingField } from "./backing-fields.ts";
+import { type ContentCounts, clipStateOfControl, describeControl } from "./controls.ts";
+import { HiddenNames, markValue } from "./hidden-names.ts";
 import { intersection, layoutOf, overlaps, runsAcross } from "./layout.ts";
 import { isItem, RowSpan } from "./lists.ts";
 import { readable } from "./names.ts";
-import { isDraggable, isLooseControl, wrapsOneControl } from "./roleless-controls.ts";
+import { isDraggable, isRolelessControl, wrapsOneControl } from "./roleless-controls.ts";
 import { isControlRole, roleOf } from "./roles.ts";
-import { isLongList, keepRow, keptRow } from "./row-cache.ts";
-import { describeFrame, describeStructure, groupsCells, settleRole } from "./structure.ts";
-import { append, appendStyledText, appendText, type TextSetting } from "./text.ts";
+import { cachedRow, cacheRow, isLongList } from "./row-cache.ts";
+import { describeFrame, describeStructure, finalRole, groupsCells } from "./structure.ts";
+import { append, appendStyledText, appendText, type TextContext } from "./text.ts";
 import { generatedText } from "./typography.ts";
 
 const NEVER_SHOWN = new Set(
@@ -33,55 +33,55 @@ const COUNTS_WHEN_EMPTY = new Set<string | undefined>(
 // Messages nest no deeper than this, and neither does a page that a person can follow.
 const DEEPEST = 400;
 
-export interface Placed {
+export interface PlacedNode {
   element: Element;
   node: PageNode;
   rect: DOMRect;
 }
 
-export interface Reading {
+export interface BuiltTree {
   nodes: PageNode[];
   shadowRoots: ShadowRoot[];
   /** What may lie over the page, and what it may cover. */
-  layers: Placed[];
-  controlsInView: Placed[];
+  layers: PlacedNode[];
+  controlsInView: PlacedNode[];
   frames: { element: Element; node: PageNode }[];
 }
 
 /** What an element takes over from those around it. */
-interface Surroundings extends TextSetting {
+interface Context extends TextContext {
   depth: number;
   surface: Surface | undefined;
   /** The part of the viewport that its scrollers leave open; none inside a row out of view. */
   view: DOMRect | undefined;
   pointer: boolean;
   /** A `loose` one is clickable without a role, and may hold actions of its own. */
-  inControl?: "widget" | "loose";
+  inControl?: "widget" | "roleless";
   rows?: RowSpan;
 }
 
-export class Walk {
-  readonly reading: Reading = {
+export class TreeBuilder {
+  readonly tree: BuiltTree = {
     nodes: [],
     shadowRoots: [],
     layers: [],
     controlsInView: [],
     frames: [],
   };
-  readonly names = new UnseenNames();
+  readonly names = new HiddenNames();
   private readonly viewport = new DOMRect(0, 0, innerWidth, innerHeight);
-  private readonly tally: Tally = { shown: 0, marked: 0, lost: 0 };
+  private readonly counts: ContentCounts = { shown: 0, marked: 0, lost: 0 };
 
   constructor(
     root: Element,
-    readonly sight: Sight,
+    readonly visibility: Visibility,
     private readonly focused: Element | null,
   ) {
     const start = { depth: 0, pointer: false, keepsSpace: false, view: this.viewport };
-    this.visit(root, { ...start, surface: sight.enterAround(root) }, this.reading.nodes);
+    this.visit(root, { ...start, surface: visibility.enterAround(root) }, this.tree.nodes);
   }
 
-  private visit(element: Element, around: Surroundings, siblings: PageNode[]): void {
+  private visit(element: Element, around: Context, siblings: PageNode[]): void {
     const tag = element.localName;
     if (NEVER_SHOWN.has(tag) || around.depth > DEEPEST) return;
     if (tag === "br") return void siblings.push({ role: "break", inline: true });
@@ -90,10 +90,10 @@ export class Walk {
     if (display === "none") return;
 
     const isPage = tag === "body" || tag === "html";
-    const surface = this.sight.enter(element, style, display, around.surface);
+    const surface = this.visibility.enter(element, style, display, around.surface);
     const layout = layoutOf(surface);
     const { visible, inline, floats } = layout;
-    if (visible) this.sight.notePaint(surface, tag);
+    if (visible) this.visibility.notePaint(surface, tag);
     const label = element instanceof HTMLLabelElement ? element.control : null;
     const stated = visible ? roleOf(element, tag) : undefined;
     const isWidget = isControlRole(stated);
@@ -108,44 +108,48 @@ export class Walk {
     const inView = !!rect && !!view && !surface.isConcealed && overlaps(rect, view);
     const isRowOutOfView = !inView && (stated === "row" || stated === "listitem");
     const rows = RowSpan.startAt(element, scrolls, around.rows);
-    const inside: Surroundings = {
+    const inside: Context = {
       depth: around.depth + 1,
       view: isRowOutOfView ? undefined : rect && view && scrolls ? intersection(rect, view) : view,
       surface,
       pointer: layout.pointer,
       inControl:
-        isWidget && stated !== "listbox" ? "widget" : looksClickable ? "loose" : around.inControl,
+        isWidget && stated !== "listbox"
+          ? "widget"
+          : looksClickable
+            ? "roleless"
+            : around.inControl,
       keepsSpace: around.keepsSpace || tag === "pre",
       labels: label ? idOf(label) : isWidget ? undefined : around.labels,
       rows: rows ?? around.rows,
     };
-    const { shown, marked, lost } = this.tally;
+    const { shown, marked, lost } = this.counts;
     const children = this.visitChildren(surface, tag, visible, inside);
-    if (label && visible) this.standInFor(label, element, inside, children);
+    if (label && visible) this.addHiddenInput(label, element, inside, children);
 
-    const isLoose =
+    const isRoleless =
       (looksClickable ||
-        (mayTakeClicks && isLooseControl(element, children, item, around.inControl))) &&
+        (mayTakeClicks && isRolelessControl(element, children, item, around.inControl))) &&
       !(wrapsOneControl(children) && !isDraggable(element));
-    const control = isWidget || isLoose;
+    const control = isWidget || isRoleless;
     const role = visible
-      ? settleRole(element, stated, { isLoose, scrolls, inline }, children)
+      ? finalRole(element, stated, { isRoleless, scrolls, inline }, children)
       : undefined;
-    const { tally } = this;
-    const hidesText = tally.lost > lost;
+    const { counts } = this;
+    const hidesText = counts.lost > lost;
     const own = {
-      shown: tally.shown - shown,
-      marked: tally.marked - marked,
-      lost: tally.lost - lost,
+      shown: counts.shown - shown,
+      marked: counts.marked - marked,
+      lost: counts.lost - lost,
     };
     const isPicture = PICTURES.has(role) && !children.length;
     const place =
       control || (role === "group" && !children.length)
-        ? placeOfControl(surface, own, this.sight)
+        ? clipStateOfControl(surface, own, this.visibility)
         : isPicture
-          ? this.placeOfPicture(surface)
+          ? this.clipStateOfPicture(surface)
           : "shown";
-    if (place === "gone" && (control ? isStandby(element) : isPicture)) return;
+    if (place === "gone" && (control ? isBackingField(element) : isPicture)) return;
     const countsWhenEmpty =
       control || floats || (role === "group" ? place !== "gone" : COUNTS_WHEN_EMPTY.has(role));
     if (!children.length && !countsWhenEmpty) return;
@@ -173,52 +177,52 @@ export class Walk {
     else if (role) describeStructure(element, node);
     if (role === "frame") {
       describeFrame(element as HTMLIFrameElement, node);
-      this.reading.frames.push({ element, node });
+      this.tree.frames.push({ element, node });
     }
     if (control && element === this.focused) node.focused = true;
-    if (!control && surface.isWaiting) node.unseen = true;
+    if (!control && surface.appearsOnScroll) node.unseen = true;
     if (!control && place === "clipped" && node.name) node.name = HIDDEN + node.name;
     const isWritten = node.value && place === "shown" && isTextInput(element);
-    if (isWritten && this.sight.ofWriting(surface) === "gone") markValue(element, node);
+    if (isWritten && this.visibility.ofFieldText(surface) === "gone") markValue(element, node);
     if (node.name) this.names.note(element, node, hidesText);
     if (rect && inView && place === "shown") this.noteInView({ element, node, rect }, floats);
     siblings.push(node);
   }
 
-  private placeOfPicture(surface: Surface): Place {
-    const verdict = this.sight.ofPicture(surface);
+  private clipStateOfPicture(surface: Surface): ClipState {
+    const verdict = this.visibility.ofPicture(surface);
     if (verdict === "gone") return verdict;
-    this.tally[verdict === "shown" ? "shown" : "marked"]++;
+    this.counts[verdict === "shown" ? "shown" : "marked"]++;
     return verdict === "shown" ? verdict : "clipped";
   }
 
-  private visitRow(row: Element, around: Surroundings, siblings: PageNode[]): void {
+  private visitRow(row: Element, around: Context, siblings: PageNode[]): void {
     const rect = row.getBoundingClientRect();
-    const kept = keptRow(row, rect, around.view);
-    if (kept) {
+    const cached = cachedRow(row, rect, around.view);
+    if (cached) {
       around.rows?.add(rect);
-      siblings.push(kept);
+      siblings.push(cached);
       return;
     }
-    const { shadowRoots, layers, controlsInView } = this.reading;
+    const { shadowRoots, layers, controlsInView } = this.tree;
     const noted = () => shadowRoots.length + layers.length + controlsInView.length;
     const [notedBefore, place] = [noted(), siblings.length];
     this.visit(row, around, siblings);
     const node = siblings[place];
     if (node?.item && !node.inView && node.id === idOf(row) && noted() === notedBefore)
-      keepRow(row, node, rect);
+      cacheRow(row, node, rect);
   }
 
-  private noteInView(placed: Placed, floats: boolean): void {
-    if (floats || placed.node.role.endsWith("dialog")) this.reading.layers.push(placed);
-    if (placed.node.control) this.reading.controlsInView.push(placed);
+  private noteInView(placed: PlacedNode, floats: boolean): void {
+    if (floats || placed.node.role.endsWith("dialog")) this.tree.layers.push(placed);
+    if (placed.node.control) this.tree.controlsInView.push(placed);
   }
 
   private visitChildren(
     surface: Surface,
     tag: string,
     visible: boolean,
-    inside: Surroundings,
+    inside: Context,
   ): PageNode[] {
     const { element, style } = surface;
     const children: PageNode[] = [];
@@ -227,13 +231,13 @@ export class Walk {
     const isOnShow = visible && !surface.isConcealed;
     const generated =
       isOnShow &&
-      generatedText(element, (pseudo) => this.sight.ofPseudo(surface, pseudo) === "shown");
+      generatedText(element, (pseudo) => this.visibility.ofPseudo(surface, pseudo) === "shown");
     if (generated) appendText(children, readable(generated), inside);
     const rendered = this.renderedChildren(element, tag);
-    const keepsRows = isOnShow && isLongList(element, rendered.length);
+    const cachesRows = isOnShow && isLongList(element, rendered.length);
     for (const child of rendered) {
       if (child.nodeType === Node.ELEMENT_NODE) {
-        if (keepsRows) this.visitRow(child as Element, inside, children);
+        if (cachesRows) this.visitRow(child as Element, inside, children);
         else this.visit(child as Element, inside, children);
       } else if (child.nodeType === Node.TEXT_NODE && isOnShow) {
         const text = (child as Text).data;
@@ -250,12 +254,12 @@ export class Walk {
     text: Text,
     surface: Surface,
     tag: string,
-    inside: Surroundings,
+    inside: Context,
     siblings: PageNode[],
   ): void {
     const { data } = text;
-    const verdict = this.sight.ofText(text, surface);
-    this.tally[verdict === "gone" ? "lost" : verdict === 0 ? "marked" : "shown"]++;
+    const verdict = this.visibility.ofText(text, surface);
+    this.counts[verdict === "gone" ? "lost" : verdict === 0 ? "marked" : "shown"]++;
     if (verdict === "gone") return;
     const hiddenFrom = verdict === "shown" ? undefined : verdict;
     this.names.noteText(data.slice(0, hiddenFrom));
@@ -271,7 +275,7 @@ export class Walk {
       return [...element.children].filter((child) => child.localName === "summary").slice(0, 1);
     }
     const root = shadowRootOf(element);
-    if (root) this.reading.shadowRoots.push(root);
+    if (root) this.tree.shadowRoots.push(root);
     const children = [];
     for (let child = (root ?? element).firstChild; child; child = child.nextSibling) {
       children.push(child);
@@ -280,7 +284,7 @@ export class Walk {
   }
 
   /** A styled checkbox or file button is often a visible label for an input that is not rendered. */
-  private standInFor(input: Element, label: Element, inside: Surroundings, children: PageNode[]) {
+  private addHiddenInput(input: Element, label: Element, inside: Context, children: PageNode[]) {
     if (!input.matches("[type=checkbox], [type=radio], [type=file]")) return;
     if (input.checkVisibility({ visibilityProperty: true })) return;
     const node: PageNode = { role: roleOf(input, "input") ?? "", id: idOf(input), inline: true };

@@ -3,9 +3,9 @@
 import { withoutMarks } from "../../protocol/hidden-text.ts";
 import { FIELD_ROLES, type PageNode } from "../../protocol/tree.ts";
 import { shadowRootOf } from "../lib/dom.ts";
-import type { Place } from "../visibility/clips.ts";
+import type { ClipState } from "../visibility/clips.ts";
 import { parseColour } from "../visibility/colours.ts";
-import type { Sight } from "../visibility/index.ts";
+import type { Visibility } from "../visibility/index.ts";
 import { heightOf, widthOf } from "../visibility/rects.ts";
 import type { Surface } from "../visibility/surface.ts";
 import { overlaps } from "./layout.ts";
@@ -18,17 +18,17 @@ const MOST_PARTS = 12;
 const PICTURES = "img, svg, canvas, video, input, select, textarea";
 
 /** How many of the texts and pictures in an element are shown, marked as hidden, and left out. */
-export interface Tally {
+export interface ContentCounts {
   shown: number;
   marked: number;
   lost: number;
 }
 
-export function placeOfControl(
+export function clipStateOfControl(
   surface: Surface,
-  { shown, marked, lost }: Tally,
-  sight: Sight,
-): Place {
+  { shown, marked, lost }: ContentCounts,
+  visibility: Visibility,
+): ClipState {
   if (shown) return "shown";
   if (surface.isConcealed) return "gone";
   if (marked) return "clipped";
@@ -43,9 +43,9 @@ export function placeOfControl(
         .map((part) => part.getBoundingClientRect())
         .find(hasRoom);
   if (!area && (lost || !hasPseudo(element))) return "gone";
-  const place = sight.placeOf(area ?? box, surface);
+  const place = visibility.clipStateOf(area ?? box, surface);
   if (place === "gone" || (lost && !hasIcon(surface, parts()))) return "gone";
-  return surface.isWaiting ? "clipped" : place;
+  return surface.appearsOnScroll ? "clipped" : place;
 }
 
 /** A control whose words are out of sight may show a picture in their place. */
@@ -67,7 +67,7 @@ function hasPseudo(element: Element): boolean {
   return ["::before", "::after"].some((part) => getComputedStyle(element, part).content !== "none");
 }
 
-export function describeControl(element: Element, node: PageNode, place: Place): void {
+export function describeControl(element: Element, node: PageNode, place: ClipState): void {
   node.control = true;
   describeState(element, node);
   if (!node.states && isMarkedActive(element)) node.states = ["active"];

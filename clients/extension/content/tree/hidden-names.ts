@@ -20,7 +20,7 @@ interface Named {
   hidesText: boolean;
 }
 
-export class UnseenNames {
+export class HiddenNames {
   private readonly texts: string[] = [];
   private readonly named: Named[] = [];
 

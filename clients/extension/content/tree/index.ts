@@ -4,27 +4,27 @@ import { MASK } from "../../protocol/find-secrets.ts";
 import { markUnseen, withoutInvisible } from "../../protocol/hidden-text.ts";
 import { textOf } from "../../protocol/tree.ts";
 import type { Palette } from "../visibility/colours.ts";
-import { Sight } from "../visibility/index.ts";
-import { type Reading, Walk } from "./build.ts";
-import { forgetRowAround } from "./row-cache.ts";
+import { Visibility } from "../visibility/index.ts";
+import { type BuiltTree, TreeBuilder } from "./build.ts";
+import { invalidateRowAround } from "./row-cache.ts";
 
 /** `backdrop` is what lies under this document, if it is in a frame. */
 export function readElement(
   element: Element,
   focused: Element | null,
   backdrop?: Palette,
-): Reading {
-  const [first, last] = walks(element, focused, backdrop);
+): BuiltTree {
+  const [first, last] = build(element, focused, backdrop);
   // The second walk takes over rows from the first.
-  for (const walk of new Set([first, last])) walk.names.mark(shownText);
-  for (const frame of last.reading.frames)
-    frame.node.backdrop = first.sight.backdropOf(frame.element);
-  return last.reading;
+  for (const builder of new Set([first, last])) builder.names.mark(visibleText);
+  for (const frame of last.tree.frames)
+    frame.node.backdrop = first.visibility.backdropOf(frame.element);
+  return last.tree;
 }
 
 /** In place of `innerText`, which has all that is laid out. */
-export function shownText(element: Element): string {
-  return textOf(walks(element, null)[1].reading.nodes);
+export function visibleText(element: Element): string {
+  return textOf(build(element, null)[1].tree.nodes);
 }
 
 /** Marks a selection from the first word that cannot be seen. A page can select what it hides. */
@@ -35,7 +35,7 @@ export function markSelection(text: string): string {
   const element = holder instanceof Element ? holder : holder?.parentElement;
   // A selection in a field has no range of its own.
   if (!range || range.collapsed || !element) return withoutInvisible(text);
-  const shown = walks(element, null)[1].names.seen();
+  const shown = build(element, null)[1].names.seen();
   const bare = (whole: string) => withoutInvisible(whole).replace(/\s/g, "").toLowerCase();
   // A mask stands for a secret that is on show.
   return text.split(MASK).every((part) => bare(shown).includes(bare(part)))
@@ -43,9 +43,16 @@ export function markSelection(text: string): string {
     : markUnseen(withoutInvisible(text), shown, 0);
 }
 
-function walks(element: Element, focused: Element | null, backdrop?: Palette): [Walk, Walk] {
-  const first = new Walk(element, new Sight(backdrop), focused);
-  const overturned = first.sight.review();
-  for (const node of overturned) forgetRowAround(node);
-  return [first, overturned.length ? new Walk(element, new Sight(backdrop), focused) : first];
+function build(
+  element: Element,
+  focused: Element | null,
+  backdrop?: Palette,
+): [TreeBuilder, TreeBuilder] {
+  const first = new TreeBuilder(element, new Visibility(backdrop), focused);
+  const overturned = first.visibility.review();
+  for (const node of overturned) invalidateRowAround(node);
+  return [
+    first,
+    overturned.length ? new TreeBuilder(element, new Visibility(backdrop), focused) : first,
+  ];
 }

@@ -2,14 +2,14 @@
 
 import { computeAccessibleName } from "dom-accessibility-api";
 import { withoutInvisible } from "../../protocol/hidden-text.ts";
-import { FIELD_ROLES, type PageNode, squash, textOf } from "../../protocol/tree.ts";
+import { FIELD_ROLES, normalizeSpace, type PageNode, textOf } from "../../protocol/tree.ts";
 import { labelsOf } from "../lib/dom.ts";
 import { isSecret } from "../privacy/secret-fields.ts";
 import { inheritedLabel, labelFor } from "./backing-fields.ts";
 
 const FIELDS = "input, textarea, select";
 const LONGEST_NAME = 300;
-const TALLEST_KNOB = 40;
+const TALLEST_SWITCH = 40;
 const LONGEST_GUESS = 60;
 const ICON_CLASS = /(?:^|\s)(?:(?:fa|bi|mdi|ti|ri|pi|lucide)|[\w-]*icons?)[-_]+([a-z][a-z-]+)/gi;
 const ICON_STYLE = /^(solid|regular|light|brands|fw|lg|sm|xs|small|large|only|button|btn|root)$/i;
@@ -20,7 +20,7 @@ export function readable(text: string): string {
 }
 
 function tidy(text: string | null | undefined): string {
-  return squash(readable(text ?? "").replaceAll("~~", "")).slice(0, LONGEST_NAME);
+  return normalizeSpace(readable(text ?? "").replaceAll("~~", "")).slice(0, LONGEST_NAME);
 }
 
 export function accessibleName(element: Element): string {
@@ -175,7 +175,7 @@ function arePair({ parentNode }: Element, text: Node): boolean {
 
 function guessIconName(control: Element): string {
   const parts = [control, ...[...control.querySelectorAll("*")].slice(0, 8)];
-  const nearbyText = (part: Element) => (part === control ? knobLabel(control) : "");
+  const nearbyText = (part: Element) => (part === control ? switchLabel(control) : "");
   for (const hint of [
     statedHint,
     iconHint,
@@ -194,9 +194,9 @@ function guessIconName(control: Element): string {
 }
 
 /** A small shape beside a text, such as a switch that a page draws itself. */
-function knobLabel(control: Element): string {
+function switchLabel(control: Element): string {
   const box = control.getBoundingClientRect();
-  if (control.matches("a, button") || box.height > TALLEST_KNOB) return "";
+  if (control.matches("a, button") || box.height > TALLEST_SWITCH) return "";
   // One text cannot tell the shapes of a row apart.
   const isShape = (other: Element | null) =>
     other?.localName === control.localName && !other.textContent.trim();

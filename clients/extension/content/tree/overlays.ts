@@ -1,12 +1,12 @@
 // Finds what lies over the page: modals, and banners that cover controls.
 
 import { type PageNode, textOf } from "../../protocol/tree.ts";
-import { centreOf, elementAt, holds } from "../lib/dom.ts";
-import type { Placed, Reading } from "./build.ts";
+import { centreOf, contains, elementAt } from "../lib/dom.ts";
+import type { BuiltTree, PlacedNode } from "./build.ts";
 
 const MOST_HIT_TESTS = 6;
 
-export function markLayers({ layers, controlsInView }: Reading): void {
+export function markOverlays({ layers, controlsInView }: BuiltTree): void {
   const covering = layers.filter((layer) => coversControl(layer, controlsInView));
   const hasBackdrop = covering.some(fillsViewport);
   const middle = layers.length ? elementAt({ x: innerWidth / 2, y: innerHeight / 2 }) : null;
@@ -16,7 +16,7 @@ export function markLayers({ layers, controlsInView }: Reading): void {
     if (!hasContent(node)) continue;
     const isDialog = node.role.endsWith("dialog");
     const stated = isDialog && element.matches(":modal, [aria-modal=true]");
-    const onBackdrop = hasBackdrop && (isDialog || (!!middle && holds(element, middle)));
+    const onBackdrop = hasBackdrop && (isDialog || (!!middle && contains(element, middle)));
     if ((stated || onBackdrop) && isOnTop(layer)) node.layer = "modal";
     else if (isDialog || (covering.includes(layer) && !isTopBar(layer))) node.layer = "overlay";
   }
@@ -24,13 +24,13 @@ export function markLayers({ layers, controlsInView }: Reading): void {
   for (const outer of layers) {
     const inner = layers.find(
       ({ element, node }) =>
-        node.layer && element !== outer.element && holds(outer.element, element),
+        node.layer && element !== outer.element && contains(outer.element, element),
     );
     if (inner && !outer.node.role.endsWith("dialog")) delete outer.node.layer;
   }
 }
 
-function coversControl({ element, rect }: Placed, controls: Placed[]): boolean {
+function coversControl({ element, rect }: PlacedNode, controls: PlacedNode[]): boolean {
   return controls
     .map((control) => ({ control, point: centreOf(control.rect) }))
     .filter(
@@ -40,22 +40,22 @@ function coversControl({ element, rect }: Placed, controls: Placed[]): boolean {
     .slice(0, MOST_HIT_TESTS)
     .some(({ control, point }) => {
       const hit = elementAt(point);
-      return !!hit && holds(element, hit) && !holds(element, control.element);
+      return !!hit && contains(element, hit) && !contains(element, control.element);
     });
 }
 
-function isOnTop({ element, rect }: Placed): boolean {
+function isOnTop({ element, rect }: PlacedNode): boolean {
   const { x, y } = centreOf(rect);
   const hit = elementAt({ x, y: Math.min(y, innerHeight - 1) });
-  return !hit || holds(element, hit) || !hit.closest("dialog, [role$=dialog]");
+  return !hit || contains(element, hit) || !hit.closest("dialog, [role$=dialog]");
 }
 
-function fillsViewport({ rect }: Placed): boolean {
+function fillsViewport({ rect }: PlacedNode): boolean {
   return rect.width >= innerWidth * 0.9 && rect.height >= innerHeight * 0.9;
 }
 
 /** Whatever scrolls under a fixed header can be scrolled out again. */
-function isTopBar({ rect }: Placed): boolean {
+function isTopBar({ rect }: PlacedNode): boolean {
   return rect.top <= 0 && rect.height < innerHeight / 4;
 }
 

@@ -1,8 +1,8 @@
 // A virtual list, or one keyed by position, shows another record in the same elements.
 // Their numbers are then renewed, so that an old ref can never act on the wrong record.
 
-import { type PageNode, squash, textOf } from "../../protocol/tree.ts";
-import { lineage } from "../lib/dom.ts";
+import { normalizeSpace, type PageNode, textOf } from "../../protocol/tree.ts";
+import { ancestry } from "../lib/dom.ts";
 import { findElement, renumber } from "../lib/element-ids.ts";
 import { isReused } from "./row-cache.ts";
 
@@ -15,7 +15,7 @@ let actedOn = new WeakSet<Element>();
 
 /** A row may change in answer to our own step, and still be the same record. */
 export function noteActedOn(element: Element): void {
-  actedOn = new WeakSet(lineage(element));
+  actedOn = new WeakSet(ancestry(element));
 }
 
 interface Change {
@@ -30,7 +30,7 @@ export function renewRecycledRows(parent: PageNode): void {
   const children = parent.children ?? [];
   for (const node of children.filter((child) => !isReused(child))) {
     const element = node.item && node.id !== undefined && findElement(node.id);
-    const now = element && piecesOf(node, element, children.length > LONG_LIST);
+    const now = element && recordTextsOf(node, element, children.length > LONG_LIST);
     if (element && now) {
       const before = lastSeen.get(element);
       lastSeen.set(element, now);
@@ -62,7 +62,7 @@ export function renewRecycledRows(parent: PageNode): void {
 function showsAnotherRecord(pane: PageNode): boolean {
   const heading = pane.children?.find((child) => child.role === "heading");
   const element = heading && findElement(pane.id ?? 0);
-  const pieces = element && element !== document.body && piecesOf(pane, element, false);
+  const pieces = element && element !== document.body && recordTextsOf(pane, element, false);
   if (!pieces) return false;
   const [before, now] = [lastSeen.get(element), [textOf([heading]), ...pieces]];
   lastSeen.set(element, now);
@@ -94,7 +94,7 @@ function countItems(nodes: PageNode[]): number {
 }
 
 /** The texts that tell which record a row shows. None for a section of the page or of a form. */
-function piecesOf(row: PageNode, element: Element, inLongList: boolean): string[] | undefined {
+function recordTextsOf(row: PageNode, element: Element, inLongList: boolean): string[] | undefined {
   const texts: string[] = [];
   const buttons: string[] = [];
   let isFormRow = false;
@@ -103,7 +103,7 @@ function piecesOf(row: PageNode, element: Element, inLongList: boolean): string[
     if (node.role === "button") {
       buttons.push(node.name ?? "");
     } else if (node.role === "text") {
-      const text = squash(node.name ?? "");
+      const text = normalizeSpace(node.name ?? "");
       if (text && !texts.length && node.labels && row.role === "block") {
         isFormRow = !findElement(node.labels)?.matches("[type=checkbox], [type=radio]");
       }

@@ -8,11 +8,11 @@ const LONGEST_HANDLER_TEXT = 400;
 const ACTIVE_CLASS =
   /(^| )(is-)?(active|selected|checked|on)( |$)|--(active|selected|checked)( |$)/;
 
-export function isLooseControl(
+export function isRolelessControl(
   element: Element,
   children: PageNode[],
   item: boolean,
-  inControl?: "widget" | "loose",
+  inControl?: "widget" | "roleless",
 ): boolean {
   if (element.getAttribute("draggable") === "true") return true;
   if (inControl === "widget") return false;
@@ -20,7 +20,7 @@ export function isLooseControl(
     return isOneTarget(children, item) && !isPlainCell(element, children) && !isLabel(element);
   // The named icons in a clickable row are its actions.
   return (
-    inControl === "loose" &&
+    inControl === "roleless" &&
     element.matches("[title], [aria-label], [data-tooltip]") &&
     !textOf(children)
   );

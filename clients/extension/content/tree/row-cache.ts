@@ -9,12 +9,12 @@ const LONG_LIST = 200;
 const LIVE_PARTS =
   "input, select, textarea, label, iframe, frame, slot, progress, meter, [contenteditable], [aria-labelledby], [popover], :focus, :hover";
 
-interface KeptRow {
+interface CachedRow {
   node: PageNode;
   height: number;
 }
 
-let rows = new WeakMap<Node, KeptRow>();
+let rows = new WeakMap<Node, CachedRow>();
 let aroundRows = new WeakSet<Node>();
 const reused = new WeakSet<PageNode>();
 
@@ -24,40 +24,41 @@ export function isLongList(list: Element, children: number): boolean {
   return !(list.closest("table") ?? list).querySelector("[rowspan]");
 }
 
-export function keepRow(row: Element, node: PageNode, rect: DOMRect): void {
+export function cacheRow(row: Element, node: PageNode, rect: DOMRect): void {
   if (row.querySelector(LIVE_PARTS) || row.matches(LIVE_PARTS)) return;
   rows.set(row, { node, height: rect.height });
   for (let at = row.parentNode; at && !aroundRows.has(at); at = at.parentNode) aroundRows.add(at);
 }
 
 /** The row as it was last read, if that still holds. */
-export function keptRow(row: Element, rect: DOMRect, view?: DOMRect): PageNode | undefined {
-  const kept = rows.get(row);
-  if (kept?.height !== rect.height || (view && overlaps(rect, view))) return void rows.delete(row);
-  reused.add(kept.node);
-  return kept.node;
+export function cachedRow(row: Element, rect: DOMRect, view?: DOMRect): PageNode | undefined {
+  const cached = rows.get(row);
+  if (cached?.height !== rect.height || (view && overlaps(rect, view)))
+    return void rows.delete(row);
+  reused.add(cached.node);
+  return cached.node;
 }
 
 export function isReused(node: PageNode): boolean {
   return reused.has(node);
 }
 
-export function forgetRows(): void {
+export function clearRowCache(): void {
   [rows, aroundRows] = [new WeakMap(), new WeakSet()];
 }
 
-export function forgetRowAround(changed: Node): void {
+export function invalidateRowAround(changed: Node): void {
   for (let at: Node | null = changed; at; at = at.parentNode) rows.delete(at);
 }
 
-export function forgetChangedRows({ type, target, addedNodes, removedNodes }: MutationRecord) {
+export function invalidateChangedRows({ type, target, addedNodes, removedNodes }: MutationRecord) {
   const moved = [...addedNodes, ...removedNodes];
   const restyles =
     (type === "attributes" && aroundRows.has(target)) ||
     [target, target.parentNode, ...moved].some(isStyleSheet) ||
     moved.some((node) => aroundRows.has(node));
-  if (restyles) return forgetRows();
-  forgetRowAround(target);
+  if (restyles) return clearRowCache();
+  invalidateRowAround(target);
   for (const node of moved) rows.delete(node);
 }
 

@@ -1,8 +1,8 @@
 // The state and value of a control.
 
 import { withoutInvisible } from "../../protocol/hidden-text.ts";
-import { type PageNode, squash, textOf } from "../../protocol/tree.ts";
-import { isEditable, lineage } from "../lib/dom.ts";
+import { normalizeSpace, type PageNode, textOf } from "../../protocol/tree.ts";
+import { ancestry, isEditable } from "../lib/dom.ts";
 import { isSecret } from "../privacy/secret-fields.ts";
 import { isEditorRoot } from "./roles.ts";
 
@@ -61,7 +61,7 @@ function describeField(field: HTMLInputElement, node: PageNode, states: Set<stri
   if (field.required) states.add("required");
   if (field.readOnly) states.add("readonly");
   if (field.matches(":user-invalid")) states.add("invalid");
-  if (field.placeholder) node.placeholder = squash(withoutInvisible(field.placeholder));
+  if (field.placeholder) node.placeholder = normalizeSpace(withoutInvisible(field.placeholder));
   if (field instanceof HTMLSelectElement) node.options = [...field.options].map(optionLabel);
 
   if (field.type === "checkbox" || field.type === "radio") {
@@ -76,7 +76,7 @@ function describeField(field: HTMLInputElement, node: PageNode, states: Set<stri
 }
 
 export function optionLabel(option: HTMLOptionElement): string {
-  return squash(withoutInvisible(option.label));
+  return normalizeSpace(withoutInvisible(option.label));
 }
 
 export function shownValue(element: Element): string {
@@ -90,7 +90,10 @@ export function shownValue(element: Element): string {
     return element.value;
   }
   if (isEditable(element)) return editorText(element);
-  return element.getAttribute("aria-valuenow") ?? squash((element as HTMLElement).innerText ?? "");
+  return (
+    element.getAttribute("aria-valuenow") ??
+    normalizeSpace((element as HTMLElement).innerText ?? "")
+  );
 }
 
 /** One line for each paragraph. `innerText` doubles them, and counts the editors' filler breaks. */
@@ -137,7 +140,7 @@ function isStyledDisabled(element: Element): boolean {
 
 export function isDisabled(element: Element): boolean {
   if (isStyledDisabled(element)) return true;
-  return lineage(element).some(
+  return ancestry(element).some(
     (at) =>
       at.getAttribute("aria-disabled") === "true" ||
       (at.matches(":disabled") && (at === element || at.localName !== "fieldset")),

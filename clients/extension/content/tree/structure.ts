@@ -1,7 +1,7 @@
 // What there is to say of an element that is no control.
 
 import { type PageNode, textOf } from "../../protocol/tree.ts";
-import { placeOfFrame } from "../lib/platform.ts";
+import { frameIndexOf } from "../lib/platform.ts";
 import { statedRowCount } from "./lists.ts";
 import { readable, statedName } from "./names.ts";
 import { isDraggable } from "./roleless-controls.ts";
@@ -12,14 +12,14 @@ const KEEPS_ITS_ROLE = new Set<string | undefined>(
   "row cell columnheader img canvas frame".split(" "),
 );
 
-/** `isLoose`: only a handler, a cursor or `draggable` makes it a control. */
-export function settleRole(
+/** `isRoleless`: only a handler, a cursor or `draggable` makes it a control. */
+export function finalRole(
   element: Element,
   stated: string | undefined,
-  { isLoose, scrolls, inline }: { isLoose: boolean; scrolls: boolean; inline: boolean },
+  { isRoleless, scrolls, inline }: { isRoleless: boolean; scrolls: boolean; inline: boolean },
   children: PageNode[],
 ): string | undefined {
-  if (isLoose && !KEEPS_ITS_ROLE.has(stated))
+  if (isRoleless && !KEEPS_ITS_ROLE.has(stated))
     return isDraggable(element) ? "draggable" : "clickable";
   if (stated && (stated !== "table" || isDataTable(children))) return stated;
   if (scrolls) return "scroller";
@@ -57,7 +57,7 @@ export function describeStructure(element: Element, node: PageNode): void {
 export function describeFrame(element: HTMLIFrameElement, node: PageNode): void {
   node.name ||= readable(element.title);
   node.href = element.src;
-  node.frameIndex = element.contentWindow ? placeOfFrame(element.contentWindow, window) : -1;
+  node.frameIndex = element.contentWindow ? frameIndexOf(element.contentWindow, window) : -1;
   delete node.inline;
 }
 

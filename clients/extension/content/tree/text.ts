@@ -6,7 +6,7 @@ import { readable } from "./names.ts";
 import { asStyled } from "./typography.ts";
 
 /** What a text takes over from the elements around it. */
-export interface TextSetting {
+export interface TextContext {
   keepsSpace: boolean;
   labels?: number;
 }
@@ -17,11 +17,11 @@ export function appendStyledText(
   whole: string,
   hiddenFrom: number | undefined,
   { tag, style }: { tag: string; style: CSSStyleDeclaration },
-  setting: TextSetting,
+  context: TextContext,
 ): void {
-  const { keepsSpace } = setting;
+  const { keepsSpace } = context;
   if (hiddenFrom === undefined && !/[^!-~ ]| {2}/.test(whole)) {
-    appendText(siblings, asStyled(whole, tag, style), setting);
+    appendText(siblings, asStyled(whole, tag, style), context);
     return;
   }
   const breaksLines = !keepsSpace && whole.includes("\n") && /^(pre|break)/.test(style.whiteSpace);
@@ -33,11 +33,11 @@ export function appendStyledText(
   for (const [index, line] of (breaksLines ? text.split("\n") : [text]).entries()) {
     if (index) siblings.push({ role: "break", inline: true });
     const plain = readable(keepsSpace ? line : line.replace(/\s+/g, " "));
-    appendText(siblings, asStyled(plain, tag, style), setting);
+    appendText(siblings, asStyled(plain, tag, style), context);
   }
 }
 
-export function appendText(siblings: PageNode[], text: string, { labels }: TextSetting): void {
+export function appendText(siblings: PageNode[], text: string, { labels }: TextContext): void {
   if (text) append(siblings, { role: "text", name: text, inline: true, labels });
 }
 

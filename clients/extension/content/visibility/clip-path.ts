@@ -1,6 +1,6 @@
 // The box that `clip` or `clip-path` leaves of an element.
 
-import { type Box, heightOf, NOWHERE, widthOf } from "./rects.ts";
+import { EMPTY_RECT, heightOf, type Rect, widthOf } from "./rects.ts";
 
 const LENGTH = /calc\([^()]*\)|-?[\d.]+(?:e[-+]?\d+)?(?:px|%)/g;
 const LEAST_AREA = 16;
@@ -15,7 +15,7 @@ function pixels(length: string, whole: number): number {
   );
 }
 
-export function clipRect(clip: string, box: Box): Box {
+export function clipRect(clip: string, box: Rect): Rect {
   const [top, right, bottom, left] = clip.slice(5, -1).split(/,? /).map(Number.parseFloat);
   const from = (start: number, offset = Number.NaN, auto: number) =>
     Number.isNaN(offset) ? auto : start + offset;
@@ -28,7 +28,7 @@ export function clipRect(clip: string, box: Box): Box {
 }
 
 /** Undefined for a shape that is not understood. */
-export function clipPathBox(path: string, box: Box, element: Element): Box | undefined {
+export function clipPathBox(path: string, box: Rect, element: Element): Rect | undefined {
   const [width, height] = [widthOf(box), heightOf(box)];
   const [, shape, rest = ""] = /^([a-z]+)\((.*)\)/.exec(path) ?? [];
   const [size = "", place = "50% 50%"] = rest.replace(/ round .*/, "").split(/\bat /);
@@ -53,10 +53,10 @@ export function clipPathBox(path: string, box: Box, element: Element): Box | und
   if (shape === "path") return pathBox(/"(.*)"/.exec(rest)?.[1] ?? "", box);
   const id = shape === "url" && /#(.*)"/.exec(rest)?.[1];
   const source = id && (element.getRootNode() as Document).getElementById(id);
-  return source instanceof SVGClipPathElement && isEmpty(source) ? NOWHERE : undefined;
+  return source instanceof SVGClipPathElement && isEmpty(source) ? EMPTY_RECT : undefined;
 }
 
-function polygonBox(lengths: string[], box: Box): Box {
+function polygonBox(lengths: string[], box: Rect): Rect {
   const xs = lengths.filter((_, at) => at % 2 === 0).map((x) => pixels(x, widthOf(box)));
   const ys = lengths.filter((_, at) => at % 2 === 1).map((y) => pixels(y, heightOf(box)));
   const outline = `M${xs.map((x, at) => `${x} ${ys[at]}`).join("L")}Z`;
@@ -67,7 +67,7 @@ function polygonBox(lengths: string[], box: Box): Box {
     bottom: Math.max(...ys),
   };
   if (widthOf(bounds) * heightOf(bounds) < LEAST_AREA || !fillsSomeOf(outline, bounds))
-    return NOWHERE;
+    return EMPTY_RECT;
   return {
     left: box.left + bounds.left,
     top: box.top + bounds.top,
@@ -76,14 +76,14 @@ function polygonBox(lengths: string[], box: Box): Box {
   };
 }
 
-function pathBox(outline: string, box: Box): Box | undefined {
+function pathBox(outline: string, box: Rect): Rect | undefined {
   const own = { left: 0, top: 0, right: widthOf(box), bottom: heightOf(box) };
-  return fillsSomeOf(outline, own) ? undefined : NOWHERE;
+  return fillsSomeOf(outline, own) ? undefined : EMPTY_RECT;
 }
 
 let context: OffscreenCanvasRenderingContext2D | null | undefined;
 
-function fillsSomeOf(outline: string, box: Box): boolean {
+function fillsSomeOf(outline: string, box: Rect): boolean {
   context ??= new OffscreenCanvas(1, 1).getContext("2d");
   const path = new Path2D(outline);
   for (let at = 0; at < SAMPLES ** 2; at++) {

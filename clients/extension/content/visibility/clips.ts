@@ -1,26 +1,26 @@
 // Whether a box can be seen, or scrolled to, through all the boxes that clip it.
 
 import {
-  type Box,
-  common,
-  EVERYWHERE,
   encloses,
   heightOf,
-  meets,
-  plain,
+  INFINITE_RECT,
+  intersect,
+  overlaps,
+  plainRect,
+  type Rect,
   widthOf,
 } from "./rects.ts";
 
 /** A `clipped` box lies beyond an edge that a script may move. One that is `gone` has no such hope. */
-export type Place = "shown" | "clipped" | "gone";
+export type ClipState = "shown" | "clipped" | "gone";
 
 export interface Clip {
   /** What is on show or can be scrolled to. */
-  reach: Box;
+  reach: Rect;
   /** Where all of that appears, if it scrolls. */
-  window?: Box;
+  window?: Rect;
   /** What lies beyond this is `gone`. */
-  limit: Box;
+  limit: Rect;
   owner?: Element;
   outer?: Clip;
   isPane?: boolean;
@@ -43,44 +43,46 @@ export function pageClip(): Clip | undefined {
   const { direction, writingMode } = getComputedStyle(document.body ?? root);
   const startsLeft = direction === "ltr" && !writingMode.endsWith("-rl");
   const limit = startsLeft
-    ? { ...EVERYWHERE, top: -scrollY, left: -scrollX }
-    : { ...EVERYWHERE, top: -scrollY, right: innerWidth - scrollX };
+    ? { ...INFINITE_RECT, top: -scrollY, left: -scrollX }
+    : { ...INFINITE_RECT, top: -scrollY, right: innerWidth - scrollX };
   const styles = [root, document.body ?? root].map((each) => getComputedStyle(each));
   const { overflowX = "", overflowY = "" } = styles.find((it) => it.overflow !== "visible") ?? {};
   // A modal locks both directions, and only for a while.
   const isLocked = /hidden|clip/.test(overflowX) && overflowX !== overflowY;
   return {
-    reach: isLocked ? common(limit, { ...EVERYWHERE, left: 0, right: innerWidth }) : limit,
+    reach: isLocked ? intersect(limit, { ...INFINITE_RECT, left: 0, right: innerWidth }) : limit,
     limit,
   };
 }
 
 /** What is fixed stays where it is, however the page is scrolled. */
-export function viewportClip(owner: Element, box: Box): Clip | undefined {
+export function viewportClip(owner: Element, box: Rect): Clip | undefined {
   const reach = { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
-  return innerWidth ? { reach, limit: meets(box, reach) ? EVERYWHERE : reach, owner } : undefined;
+  return innerWidth
+    ? { reach, limit: overlaps(box, reach) ? INFINITE_RECT : reach, owner }
+    : undefined;
 }
 
-export function shapeClip(owner: Element, reach: Box, outer?: Clip): Clip {
+export function shapeClip(owner: Element, reach: Rect, outer?: Clip): Clip {
   return { reach, limit: reach, owner, outer };
 }
 
-export function overflowClip(owner: Element, box: Box, overflow: string, outer?: Clip): Clip {
+export function overflowClip(owner: Element, box: Rect, overflow: string, outer?: Clip): Clip {
   const [across = "", down = across] = overflow.split(" ");
   const scrolls = (way: string) => /auto|scroll/.test(way) || owner === document.body;
-  const reach = plain(EVERYWHERE);
+  const reach = plainRect(INFINITE_RECT);
   if (across !== "visible") [reach.left, reach.right] = [box.left, box.right];
   if (down !== "visible") [reach.top, reach.bottom] = [box.top, box.bottom];
   const isSmall = Math.min(widthOf(reach), heightOf(reach)) < LEAST_WINDOW;
   if (isSmall || !(scrolls(across) || scrolls(down)))
-    return { reach, limit: isSmall ? reach : EVERYWHERE, owner, outer };
+    return { reach, limit: isSmall ? reach : INFINITE_RECT, owner, outer };
   const { scrollLeft, scrollTop, scrollWidth, scrollHeight, clientWidth, clientHeight } = owner;
   const [moreX, moreY] = [scrollWidth - clientWidth, scrollHeight - clientHeight];
   const scale = heightOf(box) / ((owner as HTMLElement).offsetHeight || heightOf(box));
   // Content that runs from the right or from the bottom is scrolled to at negative offsets.
   const { direction, writingMode, flexFlow } = getComputedStyle(owner);
   const isReversed = /rtl|-rl|reverse/.test(direction + writingMode + flexFlow);
-  const limit = plain(EVERYWHERE);
+  const limit = plainRect(INFINITE_RECT);
   if (scrolls(across)) {
     limit.left = reach.left = box.left - (isReversed ? moreX : scrollLeft) * scale;
     limit.right = reach.right = box.right + moreX * scale;
@@ -93,10 +95,10 @@ export function overflowClip(owner: Element, box: Box, overflow: string, outer?:
 }
 
 /** The part of a box that is drawn, or would be after scrolling. */
-export function drawnPart(box: Box, innermost: Clip | undefined): Box {
+export function drawnPart(box: Rect, innermost: Clip | undefined): Rect {
   let part = box;
   for (let clip = innermost; clip; clip = clip.window ? undefined : clip.outer)
-    part = common(part, clip.reach);
+    part = intersect(part, clip.reach);
   return part;
 }
 
@@ -105,20 +107,23 @@ export function isSliver({ reach }: Clip): boolean {
 }
 
 /** Nothing of the box is cut off. */
-export function isWhole(box: Box, innermost: Clip | undefined): boolean {
+export function isUnclipped(box: Rect, innermost: Clip | undefined): boolean {
   for (let clip = innermost; clip; clip = clip.outer) {
     if (!encloses(clip.reach, box)) return false;
-    if (clip.window) return placeOf(clip.window, clip.outer).place === "shown";
+    if (clip.window) return clipStateOf(clip.window, clip.outer).place === "shown";
   }
   return true;
 }
 
-export function placeOf(box: Box, innermost: Clip | undefined): { place: Place; by?: Element } {
+export function clipStateOf(
+  box: Rect,
+  innermost: Clip | undefined,
+): { place: ClipState; by?: Element } {
   let [rest, by] = [box, undefined as Clip | undefined];
   for (let clip = innermost; clip; clip = clip.outer) {
     if (!shows(clip.limit, rest)) return { place: "gone", by: clip.owner };
     if (shows(clip.reach, rest)) {
-      rest = clip.window ?? common(rest, clip.reach);
+      rest = clip.window ?? intersect(rest, clip.reach);
       continue;
     }
     clip.isPane ??= !!clip.owner && isPane(clip.owner, clip.reach);
@@ -127,21 +132,21 @@ export function placeOf(box: Box, innermost: Clip | undefined): { place: Place; 
     const isScrolled = isBeside ? clip.owner?.scrollLeft : clip.owner?.scrollTop;
     if (!clip.isPane && !isScrolled && !(isBeside && clip.isCarousel)) by ??= clip;
     if (!clip.owner) break;
-    rest = plain(clip.owner.getBoundingClientRect());
+    rest = plainRect(clip.owner.getBoundingClientRect());
   }
   return { place: by ? "clipped" : "shown", by: by?.owner };
 }
 
 /** Enough of it to make out: a strip of a line's top is not. */
-function shows(area: Box, box: Box): boolean {
-  const part = common(area, box);
+function shows(area: Rect, box: Rect): boolean {
+  const part = intersect(area, box);
   return (
     widthOf(part) >= Math.min(widthOf(box), 3) && heightOf(part) >= Math.min(heightOf(box) * 0.4, 7)
   );
 }
 
 /** A box that hides its overflow, and whose script brings the rest into view. */
-function isPane(element: Element, box: Box): boolean {
+function isPane(element: Element, box: Rect): boolean {
   if (element.closest(`${SCROLLED_BY_SCRIPT}, ${ITEMS}`)?.matches(SCROLLED_BY_SCRIPT)) return true;
   const fillsViewport = widthOf(box) >= innerWidth * 0.9 && heightOf(box) >= innerHeight * 0.9;
   if (!fillsViewport) return false;
@@ -151,7 +156,7 @@ function isPane(element: Element, box: Box): boolean {
   );
 }
 
-function isCarousel(element: Element, box: Box): boolean {
+function isCarousel(element: Element, box: Rect): boolean {
   const { parentElement: frame } = element;
   let track: Element | null = element;
   for (let depth = 0; track && depth < DEEPEST_TRACK; depth++, track = track.firstElementChild) {
@@ -167,13 +172,13 @@ function isMoved(track: Element | null): boolean {
 }
 
 /** Its children stand side by side, and one of them is in the box. */
-function hasSlides({ children }: Element, box: Box): boolean {
+function hasSlides({ children }: Element, box: Rect): boolean {
   const [first, second] = children;
   if (!first || first.localName !== second?.localName) return false;
   const [one, other] = [first.getBoundingClientRect(), second.getBoundingClientRect()];
   return (
     Math.abs(one.top - other.top) < 2 &&
     one.left !== other.left &&
-    [...children].some((slide) => meets(slide.getBoundingClientRect(), box))
+    [...children].some((slide) => overlaps(slide.getBoundingClientRect(), box))
   );
 }

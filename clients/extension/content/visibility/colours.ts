@@ -5,7 +5,7 @@ export type Colour = readonly [number, number, number, number];
 /** The colours that a surface may have at any one point. Undefined where they are not known. */
 export type Palette = readonly Colour[] | undefined;
 
-export const CLEAR: Colour = [0, 0, 0, 0];
+export const TRANSPARENT: Colour = [0, 0, 0, 0];
 /** The least difference that a person notices, as between #ebebeb and white. */
 export const LEAST_CONTRAST = 20;
 
@@ -69,7 +69,7 @@ export function faded([red, green, blue, alpha]: Colour, opacity: number): Colou
   return [red, green, blue, alpha * opacity];
 }
 
-export function over(top: Colour, under: Colour, blendMode = "normal"): Colour {
+export function composite(top: Colour, under: Colour, blendMode = "normal"): Colour {
   if (blendMode !== "normal") {
     const globalCompositeOperation = blendMode.replace("plus-", "");
     return cached(`${top} ${blendMode} ${under}`, () =>
@@ -93,7 +93,7 @@ export function isOpaque(palette: Palette): boolean {
 export function layered(top: Palette, under: Palette): Palette {
   if (top?.every((colour) => colour[3] === 1)) return top;
   if (!top || !under) return undefined;
-  const all = top.flatMap((one) => under.map((other) => over(one, other)));
+  const all = top.flatMap((one) => under.map((other) => composite(one, other)));
   const distinct = all.length > 1 ? [...new Map(all.map((one) => [`${one}`, one])).values()] : all;
   return distinct.length > MOST_COLOURS ? undefined : distinct;
 }
@@ -115,7 +115,7 @@ export function backgroundOf(style: CSSStyleDeclaration): Palette {
   const isSized = !/^((auto|cover|100%),? ?)+$/.test(style.backgroundSize);
   const isPartial =
     isSized || (backgroundImage.startsWith("url") && style.backgroundRepeat !== "repeat");
-  return layered(stops && (isPartial ? [...stops, CLEAR] : stops), [colour]);
+  return layered(stops && (isPartial ? [...stops, TRANSPARENT] : stops), [colour]);
 }
 
 /** Any other picture would have to be fetched again. */

@@ -2,24 +2,24 @@
 
 import { drawnPart } from "./clips.ts";
 import { backgroundOf, faded, filtered, type Palette, parseColour, pictureOf } from "./colours.ts";
-import { type Box, meets } from "./rects.ts";
-import { type Depth, depthOfBackground, depthOfContent, depthOfPseudo } from "./stacking.ts";
+import { overlaps, type Rect } from "./rects.ts";
+import { orderOfBackground, orderOfContent, orderOfPseudo, type PaintOrder } from "./stacking.ts";
 import type { Surface } from "./surface.ts";
 
 const NO_COLOUR = "rgba(0, 0, 0, 0)";
 const PICTURES = new Set("img video canvas iframe embed object image".split(" "));
 const SHAPES = new Set("rect circle ellipse path polygon use".split(" "));
-const BAND = 200;
+const BAND_HEIGHT = 200;
 const MOST_BANDS = 40;
 
-export class Coat {
+export class DisplayItem {
   private colours: { palette: Palette } | undefined;
-  private order: Depth | undefined;
+  private order: PaintOrder | undefined;
 
   constructor(
     readonly surface: Surface,
     readonly kind: "background" | "picture" | "shape",
-    readonly box: Box,
+    readonly box: Rect,
     /** Set for a pseudo-element. */
     private readonly pseudo?: { style: CSSStyleDeclaration; isAfter: boolean },
   ) {}
@@ -30,11 +30,11 @@ export class Coat {
     return this.colours.palette;
   }
 
-  get depth(): Depth {
+  get paintOrder(): PaintOrder {
     const { surface, pseudo, kind } = this;
     this.order ??= pseudo
-      ? depthOfPseudo(surface, pseudo.style.zIndex, pseudo.isAfter)
-      : (kind === "background" ? depthOfBackground : depthOfContent)(surface);
+      ? orderOfPseudo(surface, pseudo.style.zIndex, pseudo.isAfter)
+      : (kind === "background" ? orderOfBackground : orderOfContent)(surface);
     return this.order;
   }
 
@@ -81,37 +81,37 @@ function hasBackground(style: CSSStyleDeclaration): boolean {
   return style.backgroundColor !== NO_COLOUR || style.backgroundImage !== "none";
 }
 
-export class Coats {
-  readonly all: Coat[] = [];
-  private readonly backgrounds = new Map<Surface, Coat>();
-  /** By carrier, and then by horizontal band. Those that span too many are in band NaN. */
-  private readonly bands = new Map<Surface | undefined, Map<number, Coat[]>>();
+export class DisplayList {
+  readonly all: DisplayItem[] = [];
+  private readonly backgrounds = new Map<Surface, DisplayItem>();
+  /** By scrollRoot, and then by horizontal band. Those that span too many are in band NaN. */
+  private readonly bands = new Map<Surface | undefined, Map<number, DisplayItem[]>>();
 
   note(surface: Surface, tag: string): void {
     if (hasBackground(surface.style) && surface.display !== "contents") {
-      const coat = new Coat(surface, "background", surface.box);
-      this.backgrounds.set(surface, coat);
+      const item = new DisplayItem(surface, "background", surface.box);
+      this.backgrounds.set(surface, item);
       // The box of a run of words also spans the words beside it.
       if (surface.display !== "inline" || surface.element.getClientRects().length < 2)
-        this.add(coat);
+        this.add(item);
     }
-    if (PICTURES.has(tag)) this.add(new Coat(surface, "picture", surface.box));
-    else if (SHAPES.has(tag)) this.add(new Coat(surface, "shape", surface.box));
-    if (surface.position !== "static") for (const coat of this.pseudosOf(surface)) this.add(coat);
+    if (PICTURES.has(tag)) this.add(new DisplayItem(surface, "picture", surface.box));
+    else if (SHAPES.has(tag)) this.add(new DisplayItem(surface, "shape", surface.box));
+    if (surface.position !== "static") for (const item of this.pseudosOf(surface)) this.add(item);
   }
 
   /** The box of a pseudo-element is not known, so its background counts for its own text alone. */
   notePseudo(surface: Surface): void {
     if (hasBackground(surface.style))
-      this.backgrounds.set(surface, new Coat(surface, "background", surface.box));
+      this.backgrounds.set(surface, new DisplayItem(surface, "background", surface.box));
   }
 
-  backgroundOf(surface: Surface): Coat | undefined {
+  backgroundOf(surface: Surface): DisplayItem | undefined {
     return this.backgrounds.get(surface);
   }
 
   /** The positioned `::before` and `::after` of an element. */
-  private pseudosOf(surface: Surface): Coat[] {
+  private pseudosOf(surface: Surface): DisplayItem[] {
     return ["::before", "::after"].flatMap((part) => {
       const style = getComputedStyle(surface.element, part);
       if (style.content === "none" || style.position !== "absolute") return [];
@@ -125,39 +125,39 @@ export class Coats {
       ].map((length) => Number.parseFloat(length) || 0);
       const [left, top] = [surface.box.left + x, surface.box.top + y];
       const box = { left, top, right: left + width, bottom: top + height };
-      return new Coat(surface, "background", box, { style, isAfter: part === "::after" });
+      return new DisplayItem(surface, "background", box, { style, isAfter: part === "::after" });
     });
   }
 
-  private add(coat: Coat): void {
-    const { surface } = coat;
-    const box = visiblePart(coat);
+  private add(item: DisplayItem): void {
+    const { surface } = item;
+    const box = visiblePart(item);
     if (box.right - box.left < 3 || box.bottom - box.top < 3) return;
-    this.all.push(coat);
-    const bands = this.bands.get(surface.carrier) ?? new Map<number, Coat[]>();
-    this.bands.set(surface.carrier, bands);
-    const [first, last] = [Math.floor(box.top / BAND), Math.floor(box.bottom / BAND)];
-    const addTo = (band: number) => bands.get(band)?.push(coat) ?? bands.set(band, [coat]);
+    this.all.push(item);
+    const bands = this.bands.get(surface.scrollRoot) ?? new Map<number, DisplayItem[]>();
+    this.bands.set(surface.scrollRoot, bands);
+    const [first, last] = [Math.floor(box.top / BAND_HEIGHT), Math.floor(box.bottom / BAND_HEIGHT)];
+    const addTo = (band: number) => bands.get(band)?.push(item) ?? bands.set(band, [item]);
     if (last - first > MOST_BANDS) addTo(Number.NaN);
     else for (let band = first; band <= last; band++) addTo(band);
   }
 
-  /** Those that move with the carrier, and meet the box. */
-  at(box: Box, carrier: Surface | undefined): Coat[] {
-    const bands = this.bands.get(carrier);
-    const found: Coat[] = [];
+  /** Those that move with the scrollRoot, and meet the box. */
+  at(box: Rect, scrollRoot: Surface | undefined): DisplayItem[] {
+    const bands = this.bands.get(scrollRoot);
+    const found: DisplayItem[] = [];
     const search = (band: number) => {
-      for (const coat of bands?.get(band) ?? [])
-        if (meets(coat.box, box) && !found.includes(coat)) found.push(coat);
+      for (const item of bands?.get(band) ?? [])
+        if (overlaps(item.box, box) && !found.includes(item)) found.push(item);
     };
-    const first = Math.floor(box.top / BAND);
-    for (let band = first; band <= Math.min(box.bottom / BAND, first + MOST_BANDS); band++)
+    const first = Math.floor(box.top / BAND_HEIGHT);
+    for (let band = first; band <= Math.min(box.bottom / BAND_HEIGHT, first + MOST_BANDS); band++)
       search(band);
     search(Number.NaN);
     return found;
   }
 }
 
-export function visiblePart({ surface, box, isPseudo }: Coat): Box {
+export function visiblePart({ surface, box, isPseudo }: DisplayItem): Rect {
   return drawnPart(box, isPseudo ? surface.clip : surface.outerClip);
 }

@@ -3,10 +3,10 @@
 // The first two are known as the tree is walked. The others take all of the page's paint, so the
 // walk goes by the last reading's verdicts, and is repeated if `review` overturns one.
 
-import { holds, isFrame, lineage } from "../lib/dom.ts";
-import { drawnPart, isWhole, type Place, placeOf } from "./clips.ts";
+import { ancestry, contains, isFrame } from "../lib/dom.ts";
+import { type ClipState, clipStateOf, drawnPart, isUnclipped } from "./clips.ts";
 import type { Palette } from "./colours.ts";
-import { Coats } from "./display-list.ts";
+import { DisplayList } from "./display-list.ts";
 import {
   endsInEllipsis,
   isDisplaced,
@@ -18,19 +18,19 @@ import {
   lettersIn,
   measure,
 } from "./legibility.ts";
-import { hasInk, Paint } from "./paint.ts";
-import { type Box, heightOf, isEmpty, plain, widthOf } from "./rects.ts";
+import { hasTextColour, PaintCheck } from "./paint.ts";
+import { heightOf, isEmpty, plainRect, type Rect, widthOf } from "./rects.ts";
 import { Surface } from "./surface.ts";
 
 /** `gone` is left out. A number is where in a text the part begins that is marked as hidden. */
 export type Verdict = "shown" | "gone" | number;
 
-interface Subject {
+interface Candidate {
   node: Text | Element;
   surface: Surface;
-  box: Box;
+  box: Rect;
   /** Not a picture or a frame. */
-  isWriting: boolean;
+  isText: boolean;
 }
 
 const SMALLEST_PICTURE = 4;
@@ -43,12 +43,12 @@ const MOST_WORDS = 3000;
 
 const paintVerdicts = new WeakMap<Node, Verdict>();
 
-export class Sight {
-  private readonly coats = new Coats();
-  private readonly subjects: Subject[] = [];
+export class Visibility {
+  private readonly displayList = new DisplayList();
+  private readonly candidates: Candidate[] = [];
   private readonly range = document.createRange();
   private count = 0;
-  private paint: Paint | undefined;
+  private paint: PaintCheck | undefined;
 
   constructor(private readonly outside?: Palette) {}
 
@@ -57,7 +57,7 @@ export class Sight {
   }
 
   notePaint(surface: Surface, tag: string): void {
-    if (!surface.isConcealed) this.coats.note(surface, tag);
+    if (!surface.isConcealed) this.displayList.note(surface, tag);
   }
 
   /** For a reading of one part of the page. It knows the paint around that, and at its middle. */
@@ -73,11 +73,11 @@ export class Sight {
         entered.set(at, surface);
         return surface;
       }, undefined);
-    const parents = lineage(element).slice(1);
+    const parents = ancestry(element).slice(1);
     if (!parents.length) return undefined;
     const { left, top, width, height } = element.getBoundingClientRect();
     const stack = document.elementsFromPoint(left + width / 2, top + height / 2);
-    for (const at of stack.reverse()) if (!holds(element, at)) enterDownTo(lineage(at));
+    for (const at of stack.reverse()) if (!contains(element, at)) enterDownTo(ancestry(at));
     return enterDownTo(parents);
   }
 
@@ -89,16 +89,16 @@ export class Sight {
     if (!box) return surface.isDeferred || !innerWidth ? "shown" : "gone";
     if (!isLegible(surface, area / length, tallest, length))
       return isGrowing(surface) ? "shown" : "gone";
-    let verdict: Verdict = surface.isWaiting ? 0 : "shown";
-    if (!isWhole(box, surface.clip)) {
-      const place = this.placeOf(box, surface, surface.clip);
+    let verdict: Verdict = surface.appearsOnScroll ? 0 : "shown";
+    if (!isUnclipped(box, surface.clip)) {
+      const place = this.clipStateOf(box, surface, surface.clip);
       if (place === "gone") return "gone";
       if (isEmpty(drawnPart(box, surface.clip)) && isPushedOut(surface)) return "gone";
-      const isCut = (word: Box) => this.placeOf(word, surface, surface.clip) !== "shown";
+      const isCut = (word: Rect) => this.clipStateOf(word, surface, surface.clip) !== "shown";
       const shortest = endsInEllipsis(surface) ? SHORTEST_RUN_AFTER_ELLIPSIS : SHORTEST_HIDDEN_RUN;
       verdict = worse(verdict, place === "clipped" ? 0 : this.firstRun(text, shortest, isCut));
     }
-    return worse(verdict, this.byPaint({ node: text, surface, box, isWriting: true }));
+    return worse(verdict, this.byPaint({ node: text, surface, box, isText: true }));
   }
 
   ofPicture(surface: Surface): Verdict {
@@ -114,106 +114,110 @@ export class Sight {
   }
 
   /** For a field's value, which has no boxes of its own to measure. */
-  ofWriting(surface: Surface): Verdict {
+  ofFieldText(surface: Surface): Verdict {
     const isSmall = Number.parseFloat(surface.style.fontSize) < LOWEST_LINE;
     return isSmall || surface.isConcealed ? "gone" : this.ofBox(surface, true);
   }
 
   ofPseudo(owner: Surface, style: CSSStyleDeclaration): Verdict {
     const surface = this.enter(owner.element, style, "inline", owner);
-    this.coats.notePseudo(surface);
-    return this.ofWriting(surface);
+    this.displayList.notePseudo(surface);
+    return this.ofFieldText(surface);
   }
 
-  private ofBox(surface: Surface, isWriting: boolean): Verdict {
+  private ofBox(surface: Surface, isText: boolean): Verdict {
     const { element, box } = surface;
-    const place = this.placeOf(box, surface, surface.outerClip);
+    const place = this.clipStateOf(box, surface, surface.outerClip);
     if (place === "gone") return "gone";
-    const verdict = place === "clipped" || surface.isWaiting ? 0 : "shown";
-    return worse(verdict, this.byPaint({ node: element, surface, box, isWriting }));
+    const verdict = place === "clipped" || surface.appearsOnScroll ? 0 : "shown";
+    return worse(verdict, this.byPaint({ node: element, surface, box, isText }));
   }
 
-  placeOf(box: Box, surface: Surface, clip = surface.outerClip): Place {
-    const { place, by } = placeOf(box, clip);
+  clipStateOf(box: Rect, surface: Surface, clip = surface.outerClip): ClipState {
+    const { place, by } = clipStateOf(box, clip);
     if (place === "shown") return place;
     // It may be sliding in, or its box may be opening.
     for (let at: Surface | undefined = surface; at; at = at.parent) {
-      const isCause = at.element === by || placeOf(at.box, at.outerClip).place !== "shown";
+      const isCause = at.element === by || clipStateOf(at.box, at.outerClip).place !== "shown";
       if (isCause && at.isMoving) return "shown";
     }
     return place;
   }
 
-  private byPaint(subject: Subject): Verdict {
-    this.subjects.push(subject);
-    return paintVerdicts.get(subject.node) ?? "shown";
+  private byPaint(candidate: Candidate): Verdict {
+    this.candidates.push(candidate);
+    return paintVerdicts.get(candidate.node) ?? "shown";
   }
 
   /** Call after the walk. Gives the nodes that it was wrong about. */
   review(): Node[] {
-    const paint = new Paint(this.coats, this.outside);
+    const paint = new PaintCheck(this.displayList, this.outside);
     this.paint = paint;
-    const page = plain((document.body ?? document.documentElement).getBoundingClientRect());
+    const page = plainRect((document.body ?? document.documentElement).getBoundingClientRect());
     const verdicts = new Map<Node, Verdict>();
     let last = page;
-    for (const subject of this.subjects) {
-      const { node, surface, box } = subject;
+    for (const candidate of this.candidates) {
+      const { node, surface, box } = candidate;
       // It stretches the page, but nobody scrolls that far through nothing.
-      const isParked =
-        !surface.innerCarrier &&
+      const isFarOffPage =
+        !surface.innerScrollRoot &&
         isFarFrom(page, box) &&
         isFarFrom(last, box) &&
         isDisplaced(surface, box);
-      if (!isParked && !surface.innerCarrier) last = box;
-      const verdict = worse(isParked ? 0 : "shown", this.judge(paint, subject));
+      if (!isFarOffPage && !surface.innerScrollRoot) last = box;
+      const verdict = worse(isFarOffPage ? 0 : "shown", this.judge(paint, candidate));
       if (verdict !== "shown" || paintVerdicts.has(node))
         verdicts.set(node, worse(verdict, verdicts.get(node) ?? "shown"));
     }
-    const overturned = [...verdicts].filter(
+    const changed = [...verdicts].filter(
       ([node, now]) => now !== (paintVerdicts.get(node) ?? "shown"),
     );
-    for (const [node, verdict] of overturned) paintVerdicts.set(node, verdict);
-    return overturned.map(([node]) => node);
+    for (const [node, verdict] of changed) paintVerdicts.set(node, verdict);
+    return changed.map(([node]) => node);
   }
 
   /** What a frame that has no background of its own shows. Call after `review`. */
   backdropOf(frame: Element): Palette {
-    const subject = this.subjects.find(({ node }) => node === frame);
-    return subject && this.paint?.backdropOf(subject.surface);
+    const candidate = this.candidates.find(({ node }) => node === frame);
+    return candidate && this.paint?.backdropOf(candidate.surface);
   }
 
-  private judge(paint: Paint, { node, surface, box: whole, isWriting }: Subject): Verdict {
+  private judge(paint: PaintCheck, { node, surface, box: whole, isText }: Candidate): Verdict {
     const box =
       node instanceof Text ? drawnPart(whole, surface.clip) : drawnPart(whole, surface.outerClip);
     // Where a slide lies until it is moved in says nothing of what will be around it then.
-    if (isEmpty(box) && !isEmpty(whole)) return !isWriting || hasInk(surface) ? "shown" : "gone";
-    let strangers = paint.strangers(surface, box);
+    if (isEmpty(box) && !isEmpty(whole))
+      return !isText || hasTextColour(surface) ? "shown" : "gone";
+    let overlapping = paint.overlapping(surface, box);
     // A picture may be made of what it holds.
-    if (!isWriting)
-      strangers = strangers.filter((coat) => !surface.element.contains(coat.surface.element));
-    const cover = paint.coverOf(surface, box, strangers);
+    if (!isText)
+      overlapping = overlapping.filter((item) => !surface.element.contains(item.surface.element));
+    const cover = paint.coverOf(surface, box, overlapping);
     if (cover === "surely") return "gone";
-    if (isWriting && !paint.standsOut(surface, box, strangers)) {
+    if (isText && !paint.hasContrast(surface, box, overlapping)) {
       const turns = (frame: ComputedKeyframe) =>
         Object.keys(frame).some((name) => /color/i.test(name));
       if (!surface.isEntering(turns)) return "gone";
     }
     if (cover) return 0;
     const isLong = node instanceof Text && node.length > 2 * SHORTEST_HIDDEN_RUN;
-    if (!isLong || !strangers.length || !paint.mayCoverPart(surface, box)) return "shown";
-    const isCovered = (word: Box) => !!paint.coverOf(surface, word, paint.strangers(surface, word));
+    if (!isLong || !overlapping.length || !paint.mayCoverPart(surface, box)) return "shown";
+    const isCovered = (word: Rect) =>
+      !!paint.coverOf(surface, word, paint.overlapping(surface, word));
     return this.firstRun(node, SHORTEST_HIDDEN_RUN, isCovered);
   }
 
   /** Where the first run of hidden words begins that is long enough to say something. */
-  private firstRun(text: Text, shortest: number, isHidden: (word: Box) => boolean): Verdict {
+  private firstRun(text: Text, shortest: number, isHidden: (word: Rect) => boolean): Verdict {
     let start: number | undefined;
     let count = 0;
     for (const { 0: word, index } of text.data.matchAll(/\S{1,24}/gu)) {
       if (++count > MOST_WORDS) return start ?? index;
       this.range.setStart(text, index);
       this.range.setEnd(text, index + word.length);
-      start = isHidden(plain(this.range.getBoundingClientRect())) ? (start ?? index) : undefined;
+      start = isHidden(plainRect(this.range.getBoundingClientRect()))
+        ? (start ?? index)
+        : undefined;
       if (start !== undefined && index + word.length - start >= shortest)
         return wordStart(text.data, start);
     }

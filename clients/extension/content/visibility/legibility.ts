@@ -1,7 +1,7 @@
 // Whether the size and the place of a text let a person read it.
 
 import { withoutInvisible } from "../../protocol/hidden-text.ts";
-import { around, type Box, heightOf, meets, plain, widthOf } from "./rects.ts";
+import { heightOf, overlaps, plainRect, type Rect, union, widthOf } from "./rects.ts";
 import type { Surface } from "./surface.ts";
 
 // In square pixels. A font of 4 px has about 9 for a letter.
@@ -18,18 +18,18 @@ const LONGEST_SHORT_TEXT = 60;
 export function measure(
   range: Range,
   length: number,
-): { box?: Box; area: number; tallest: number } {
+): { box?: Rect; area: number; tallest: number } {
   // A list of rectangles is dear, and most short texts need none.
   if (length < LONGEST_SHORT_TEXT) {
-    const box = plain(range.getBoundingClientRect());
+    const box = plainRect(range.getBoundingClientRect());
     const [width, height] = [widthOf(box), heightOf(box)];
     if (width >= length * AMPLE_WIDTH && height < TALLEST_USUAL_LINE)
       return { box, area: width * height, tallest: height };
   }
-  let [box, area, tallest] = [undefined as Box | undefined, 0, 0];
-  for (const line of Array.from(range.getClientRects(), plain)) {
+  let [box, area, tallest] = [undefined as Rect | undefined, 0, 0];
+  for (const line of Array.from(range.getClientRects(), plainRect)) {
     if (box && line.left === line.right) continue;
-    box = box && box.left < box.right ? around(box, line) : line;
+    box = box && box.left < box.right ? union(box, line) : line;
     area += widthOf(line) * heightOf(line);
     tallest = Math.max(tallest, heightOf(line));
   }
@@ -77,7 +77,7 @@ export function endsInEllipsis({ clip }: Surface): boolean {
 }
 
 /** It was put far from its place, rather than pushed there by what comes before it. */
-export function isDisplaced(surface: Surface, box: Box): boolean {
+export function isDisplaced(surface: Surface, box: Rect): boolean {
   for (let at: Surface | undefined = surface, inner = box; at; inner = at.box, at = at.parent) {
     const isPlaced =
       at.position !== "static" || at.style.transform !== "none" || at.style.translate !== "none";
@@ -92,14 +92,14 @@ export function isPushedOut(surface: Surface): boolean {
   const { textIndent } = surface.style;
   if (Math.abs(Number.parseFloat(textIndent)) >= 100) return true;
   for (let at = surface; at.parent; at = at.parent) {
-    if (at.position !== "absolute" || meets(at.box, at.parent.box)) continue;
+    if (at.position !== "absolute" || overlaps(at.box, at.parent.box)) continue;
     const { left, top } = at.style;
     if (Math.min(Number.parseFloat(left), Number.parseFloat(top)) <= -FAR_AWAY / 4) return true;
   }
   return false;
 }
 
-export function isFarFrom(one: Box, other: Box): boolean {
+export function isFarFrom(one: Rect, other: Rect): boolean {
   const { left, top, right, bottom } = one;
   const near = {
     left: left - FAR_AWAY,
@@ -107,5 +107,5 @@ export function isFarFrom(one: Box, other: Box): boolean {
     right: right + FAR_AWAY,
     bottom: bottom + FAR_AWAY,
   };
-  return !meets(near, other);
+  return !overlaps(near, other);
 }

@@ -2,22 +2,22 @@
 
 import {
   backgroundOf,
-  CLEAR,
   type Colour,
   coloursIn,
+  composite,
   contrast,
   faded,
   filtered,
   isOpaque,
   LEAST_CONTRAST,
   layered,
-  over,
   type Palette,
   parseColour,
+  TRANSPARENT,
 } from "./colours.ts";
-import { type Coat, type Coats, fillOf, visiblePart } from "./display-list.ts";
-import { type Box, encloses, heightOf, meets, widthOf } from "./rects.ts";
-import { compareDepths, depthOfContent } from "./stacking.ts";
+import { type DisplayItem, type DisplayList, fillOf, visiblePart } from "./display-list.ts";
+import { encloses, heightOf, overlaps, type Rect, widthOf } from "./rects.ts";
+import { compareOrder, orderOfContent } from "./stacking.ts";
 import type { Surface } from "./surface.ts";
 
 const POPUP =
@@ -25,13 +25,13 @@ const POPUP =
 const CONTROLS = `${POPUP}, a[href], button, input, select, textarea, iframe, [role=button], [role=option], [tabindex]`;
 const THICK_BORDER = 8;
 
-export class Paint {
+export class PaintCheck {
   private readonly popups = new Map<Surface, boolean>();
   private readonly canvas: Palette;
 
   /** `outside` is what lies under a frame. */
   constructor(
-    private readonly coats: Coats,
+    private readonly displayList: DisplayList,
     outside: Palette,
   ) {
     const meta = document.querySelector("meta[name=color-scheme]")?.getAttribute("content") ?? "";
@@ -43,49 +43,51 @@ export class Paint {
     this.canvas = window === top ? own : outside && (isDark ? [...outside, ...own] : outside);
   }
 
-  /** The coats that meet the box and belong to no element around it. */
-  strangers(surface: Surface, box: Box): Coat[] {
-    return this.coats
-      .at(box, surface.innerCarrier)
-      .filter((coat) => !isAround(coat, surface) && meets(visiblePart(coat), box));
+  /** The items that meet the box and belong to no element around it. */
+  overlapping(surface: Surface, box: Rect): DisplayItem[] {
+    return this.displayList
+      .at(box, surface.innerScrollRoot)
+      .filter((item) => !isAround(item, surface) && overlaps(visiblePart(item), box));
   }
 
   /** `maybe` under what could be see-through, or could be closed. */
-  coverOf(surface: Surface, box: Box, strangers: Coat[]): "surely" | "maybe" | undefined {
-    if (!strangers.length && !surface.isBehind && !surface.innerCarrier) return undefined;
+  coverOf(surface: Surface, box: Rect, overlapping: DisplayItem[]): "surely" | "maybe" | undefined {
+    if (!overlapping.length && !surface.isBehind && !surface.innerScrollRoot) return undefined;
     let found: "maybe" | undefined;
-    const check = (coats: Coat[], area: Box) => {
-      for (const coat of coats) {
-        if (!encloses(visiblePart(coat), area)) continue;
-        if (isAround(coat, surface) && (!surface.isBehind || this.isCanvas(coat.surface))) continue;
-        if (compareDepths(coat.depth, depthOfContent(surface)) < 0) continue;
-        const { element, opacity, isWaiting } = coat.surface;
+    const check = (items: DisplayItem[], area: Rect) => {
+      for (const item of items) {
+        if (!encloses(visiblePart(item), area)) continue;
+        if (isAround(item, surface) && (!surface.isBehind || this.isCanvas(item.surface))) continue;
+        if (compareOrder(item.paintOrder, orderOfContent(surface)) < 0) continue;
+        const { element, opacity, appearsOnScroll: isWaiting } = item.surface;
         // A canvas or a frame is often a clear sheet, and so is a background that is not known.
-        const isSolid = coat.palette ? isOpaque(coat.palette) : element.matches("img, video");
-        if (!isSolid || opacity < 0.92 || isWaiting || !coat.fillsBox) continue;
-        if (this.isPopup(coat.surface, surface)) continue;
-        if (coat.palette && (coat.isPseudo || surface.isBehind || !element.textContent.trim()))
+        const isSolid = item.palette ? isOpaque(item.palette) : element.matches("img, video");
+        if (!isSolid || opacity < 0.92 || isWaiting || !item.fillsBox) continue;
+        if (this.isPopup(item.surface, surface)) continue;
+        if (item.palette && (item.isPseudo || surface.isBehind || !element.textContent.trim()))
           return true;
         found = "maybe";
       }
       return false;
     };
-    if (strangers.length && check(strangers, box)) return "surely";
-    if (surface.isBehind && check(this.coats.at(box, surface.innerCarrier), box)) return "surely";
+    if (overlapping.length && check(overlapping, box)) return "surely";
+    if (surface.isBehind && check(this.displayList.at(box, surface.innerScrollRoot), box))
+      return "surely";
     // Whatever is fixed or sticky uncovers the page as that is scrolled, and is never looked at.
-    for (let at = surface.innerCarrier; at && at.carrier !== at; at = at.carrier)
-      if (check(this.coats.at(at.box, at.carrier), at.box)) return "surely";
+    for (let at = surface.innerScrollRoot; at && at.scrollRoot !== at; at = at.scrollRoot)
+      if (check(this.displayList.at(at.box, at.scrollRoot), at.box)) return "surely";
     return found;
   }
 
-  mayCoverPart(surface: Surface, box: Box): boolean {
-    const isAbove = (coat: Coat) => compareDepths(coat.depth, depthOfContent(surface)) > 0;
-    return this.strangers(surface, box).some(isAbove);
+  mayCoverPart(surface: Surface, box: Rect): boolean {
+    const isAbove = (item: DisplayItem) =>
+      compareOrder(item.paintOrder, orderOfContent(surface)) > 0;
+    return this.overlapping(surface, box).some(isAbove);
   }
 
   /** A menu or a dialog lies over the page only until the person closes it. */
   private isPopup(cover: Surface, text: Surface): boolean {
-    for (let at: Surface | undefined = cover; at && !holds(at, text); at = at.parent) {
+    for (let at: Surface | undefined = cover; at && !isAncestor(at, text); at = at.parent) {
       if (at.position !== "absolute") continue;
       const { element, box } = at;
       const isBackdrop = widthOf(box) >= innerWidth * 0.9 && heightOf(box) >= innerHeight * 0.9;
@@ -100,20 +102,20 @@ export class Paint {
     return false;
   }
 
-  standsOut(surface: Surface, box: Box, strangers: Coat[]): boolean {
-    const fill = inkOf(surface);
-    const under = this.coatsUnder(surface, box, strangers);
+  hasContrast(surface: Surface, box: Rect, overlapping: DisplayItem[]): boolean {
+    const fill = textFillOf(surface);
+    const under = this.itemsUnder(surface, box, overlapping);
     const backdrop = under.length || surface.filter ? this.mixed(under, surface, box) : this.canvas;
     if (differs(fill, backdrop, surface)) return true;
     // The rest is dear, and rarely needed.
-    const inks = [fill, ...otherInks(surface)];
+    const colours = [fill, ...otherTextColours(surface)];
     const backdrops = [backdrop, ...this.otherBackdrops(surface, box, under, backdrop)];
-    return inks.some((ink) => backdrops.some((each) => differs(ink, each, surface)));
+    return colours.some((colour) => backdrops.some((each) => differs(colour, each, surface)));
   }
 
   backdropOf(surface: Surface): Palette {
     const { box } = surface;
-    const under = this.coatsUnder(surface, box, this.strangers(surface, box));
+    const under = this.itemsUnder(surface, box, this.overlapping(surface, box));
     const backdrop = this.mixed(under, surface, box);
     const all = [backdrop, ...this.otherBackdrops(surface, box, under, backdrop)];
     return surface.filter || all.includes(undefined)
@@ -122,38 +124,40 @@ export class Paint {
   }
 
   /** The topmost first. */
-  private coatsUnder(surface: Surface, box: Box, strangers: Coat[]): Coat[] {
+  private itemsUnder(surface: Surface, box: Rect, overlapping: DisplayItem[]): DisplayItem[] {
     const under = [];
     for (let at: Surface | undefined = surface; at; at = at.parent) {
-      const coat = this.coats.backgroundOf(at);
-      if (!coat) continue;
-      const scrollsApart = at.carrier !== surface.innerCarrier;
-      if (at === surface || scrollsApart || isPage(at) || meets(coat.box, box)) under.push(coat);
+      const item = this.displayList.backgroundOf(at);
+      if (!item) continue;
+      const scrollsApart = at.scrollRoot !== surface.innerScrollRoot;
+      if (at === surface || scrollsApart || isPage(at) || overlaps(item.box, box)) under.push(item);
     }
-    if (!strangers.length) return under;
-    const depth = depthOfContent(surface);
-    const below = strangers.filter((coat) => compareDepths(coat.depth, depth) < 0);
-    const depthOf = (coat: Coat) =>
-      this.isCanvas(coat.surface) && !coat.isPseudo ? [-Infinity] : coat.depth;
-    return [...under, ...below].sort((one, other) => compareDepths(depthOf(other), depthOf(one)));
+    if (!overlapping.length) return under;
+    const order = orderOfContent(surface);
+    const below = overlapping.filter((item) => compareOrder(item.paintOrder, order) < 0);
+    const orderOf = (item: DisplayItem) =>
+      this.isCanvas(item.surface) && !item.isPseudo ? [-Infinity] : item.paintOrder;
+    return [...under, ...below].sort((one, other) => compareOrder(orderOf(other), orderOf(one)));
   }
 
   /** The body's background is the canvas's, unless the root has one. */
   private isCanvas(surface: Surface): boolean {
-    return !surface.parent || (isPage(surface) && !this.coats.backgroundOf(surface.parent));
+    return !surface.parent || (isPage(surface) && !this.displayList.backgroundOf(surface.parent));
   }
 
-  private mixed(under: Coat[], surface: Surface, box: Box): Palette {
-    let mixed: Palette = [CLEAR];
-    for (const coat of under) {
-      let { palette } = coat;
-      if (isAround(coat, surface)) {
-        const isBeside = coat.surface.carrier === surface.innerCarrier && !isPage(coat.surface);
-        if (palette && isBeside && !encloses(coat.box, box)) palette = [...palette, CLEAR];
+  private mixed(under: DisplayItem[], surface: Surface, box: Rect): Palette {
+    let mixed: Palette = [TRANSPARENT];
+    for (const item of under) {
+      let { palette } = item;
+      if (isAround(item, surface)) {
+        const isBeside =
+          item.surface.scrollRoot === surface.innerScrollRoot && !isPage(item.surface);
+        if (palette && isBeside && !encloses(item.box, box)) palette = [...palette, TRANSPARENT];
       } else if (palette) {
-        const opacity = Math.min(1, coat.surface.opacity / surface.opacity);
+        const opacity = Math.min(1, item.surface.opacity / surface.opacity);
         palette = palette.map((colour) => faded(colour, opacity));
-        if (!encloses(visiblePart(coat), box) || !coat.fillsBox) palette = [...palette, CLEAR];
+        if (!encloses(visiblePart(item), box) || !item.fillsBox)
+          palette = [...palette, TRANSPARENT];
       }
       mixed = layered(mixed, palette);
       if (!mixed || mixed.every((colour) => colour[3] === 1)) return mixed;
@@ -166,8 +170,13 @@ export class Paint {
   }
 
   /** What may lie under the text as well: by a trick of drawing, or once the page is scrolled. */
-  private otherBackdrops(surface: Surface, box: Box, under: Coat[], backdrop: Palette): Palette[] {
-    const floor = under.find((coat) => isOpaque(coat.palette) && !this.isCanvas(coat.surface));
+  private otherBackdrops(
+    surface: Surface,
+    box: Rect,
+    under: DisplayItem[],
+    backdrop: Palette,
+  ): Palette[] {
+    const floor = under.find((item) => isOpaque(item.palette) && !this.isCanvas(item.surface));
     const found: Palette[] = [];
     for (let at: Surface | undefined = surface; at; at = at.parent) {
       const { element, style } = at;
@@ -185,56 +194,63 @@ export class Paint {
       if (Math.max(...borders) >= THICK_BORDER) found.push(coloursIn(style.borderColor));
       if (floor && at === floor.surface) break;
     }
-    const depth = depthOfContent(surface);
-    for (const coat of this.coats.all) {
-      const { carrier } = coat.surface;
-      if (carrier === surface.innerCarrier || isAround(coat, surface)) continue;
-      const area = carrier?.position === "fixed" ? undefined : (surface.innerCarrier?.box ?? box);
+    const order = orderOfContent(surface);
+    for (const item of this.displayList.all) {
+      const { scrollRoot } = item.surface;
+      if (scrollRoot === surface.innerScrollRoot || isAround(item, surface)) continue;
+      const area =
+        scrollRoot?.position === "fixed" ? undefined : (surface.innerScrollRoot?.box ?? box);
       const passes = area
-        ? meets(coat.box, area)
-        : coat.box.left < box.right && coat.box.right > box.left;
+        ? overlaps(item.box, area)
+        : item.box.left < box.right && item.box.right > box.left;
       const isBetween = () =>
-        compareDepths(coat.depth, depth) < 0 &&
-        (!floor || compareDepths(coat.depth, floor.depth) > 0);
-      if (passes && isBetween()) found.push(coat.palette);
+        compareOrder(item.paintOrder, order) < 0 &&
+        (!floor || compareOrder(item.paintOrder, floor.paintOrder) > 0);
+      if (passes && isBetween()) found.push(item.palette);
     }
     return found.map((palette) => layered(palette, backdrop));
   }
 }
 
-function inkOf({ element, style }: Surface): Palette {
+function textFillOf({ element, style }: Surface): Palette {
   return element instanceof SVGElement ? fillOf(style) : [parseColour(style.webkitTextFillColor)];
 }
 
 /** Whether its text would show on some background. */
-export function hasInk(surface: Surface): boolean {
-  const shows = (ink: Palette) => differs(ink, undefined, surface);
-  return shows(inkOf(surface)) || otherInks(surface).some(shows);
+export function hasTextColour(surface: Surface): boolean {
+  const shows = (colour: Palette) => differs(colour, undefined, surface);
+  return shows(textFillOf(surface)) || otherTextColours(surface).some(shows);
 }
 
 /** A text with no fill may still have an outline, a shadow, or a background in its shape. */
-function otherInks(surface: Surface): Palette[] {
+function otherTextColours(surface: Surface): Palette[] {
   const { style, element } = surface;
-  const inks: Palette[] = [coloursIn(style.textShadow)];
+  const colours: Palette[] = [coloursIn(style.textShadow)];
   if (Number.parseFloat(style.webkitTextStrokeWidth))
-    inks.push(coloursIn(style.webkitTextStrokeColor));
+    colours.push(coloursIn(style.webkitTextStrokeColor));
   if (element instanceof SVGElement && style.stroke !== "none")
-    inks.push(fillOf({ fill: style.stroke, fillOpacity: style.strokeOpacity } as never));
+    colours.push(fillOf({ fill: style.stroke, fillOpacity: style.strokeOpacity } as never));
   for (let at: Surface | undefined = surface; at; at = at.parent) {
-    if (at.style.backgroundClip.includes("text")) inks.push(backgroundOf(at.style));
-    if (at.style.filter.includes("drop-shadow")) inks.push(coloursIn(at.style.filter));
+    if (at.style.backgroundClip.includes("text")) colours.push(backgroundOf(at.style));
+    if (at.style.filter.includes("drop-shadow")) colours.push(coloursIn(at.style.filter));
   }
-  return inks;
+  return colours;
 }
 
-function differs(inks: Palette, backdrop: Palette, { opacity, filter, blend }: Surface): boolean {
-  if (!inks) return true;
+function differs(
+  colours: Palette,
+  backdrop: Palette,
+  { opacity, filter, blend }: Surface,
+): boolean {
+  if (!colours) return true;
   const mode = blend?.style.mixBlendMode;
-  const shows = (ink: Colour) =>
+  const shows = (colour: Colour) =>
     backdrop
-      ? backdrop.some((under) => contrast(over(ink, under, mode), under) * opacity > LEAST_CONTRAST)
-      : ink[3] * 255 * opacity > LEAST_CONTRAST;
-  return inks.some((ink) => shows(filtered(ink, filter)));
+      ? backdrop.some(
+          (under) => contrast(composite(colour, under, mode), under) * opacity > LEAST_CONTRAST,
+        )
+      : colour[3] * 255 * opacity > LEAST_CONTRAST;
+  return colours.some((colour) => shows(filtered(colour, filter)));
 }
 
 function isPage({ element, parent }: Surface): boolean {
@@ -245,14 +261,14 @@ function rootOf(surface: Surface): Surface {
   return surface.parent ? rootOf(surface.parent) : surface;
 }
 
-function holds(outer: Surface, inner: Surface): boolean {
+function isAncestor(outer: Surface, inner: Surface): boolean {
   let at: Surface | undefined = inner;
   while (at && at.order > outer.order) at = at.parent;
   return at === outer;
 }
 
-function isAround(coat: Coat, surface: Surface): boolean {
-  return coat.surface === surface
-    ? !coat.isPseudo
-    : coat.kind === "background" && !coat.isPseudo && holds(coat.surface, surface);
+function isAround(item: DisplayItem, surface: Surface): boolean {
+  return item.surface === surface
+    ? !item.isPseudo
+    : item.kind === "background" && !item.isPseudo && isAncestor(item.surface, surface);
 }

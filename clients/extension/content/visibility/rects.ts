@@ -1,32 +1,32 @@
 // Rectangles in the viewport's coordinates. A DOMRect's getters are slow, so these are plain.
 
-export interface Box {
+export interface Rect {
   left: number;
   top: number;
   right: number;
   bottom: number;
 }
 
-export const EVERYWHERE: Box = { left: -1e9, top: -1e9, right: 1e9, bottom: 1e9 };
-export const NOWHERE: Box = { left: 0, top: 0, right: 0, bottom: 0 };
+export const INFINITE_RECT: Rect = { left: -1e9, top: -1e9, right: 1e9, bottom: 1e9 };
+export const EMPTY_RECT: Rect = { left: 0, top: 0, right: 0, bottom: 0 };
 
-export function plain({ left, top, right, bottom }: Box): Box {
+export function plainRect({ left, top, right, bottom }: Rect): Rect {
   return { left, top, right, bottom };
 }
 
-export function widthOf(box: Box): number {
+export function widthOf(box: Rect): number {
   return box.right - box.left;
 }
 
-export function heightOf(box: Box): number {
+export function heightOf(box: Rect): number {
   return box.bottom - box.top;
 }
 
-export function isEmpty(box: Box): boolean {
+export function isEmpty(box: Rect): boolean {
   return widthOf(box) <= 0 || heightOf(box) <= 0;
 }
 
-export function common(one: Box, other: Box): Box {
+export function intersect(one: Rect, other: Rect): Rect {
   return {
     left: Math.max(one.left, other.left),
     top: Math.max(one.top, other.top),
@@ -35,7 +35,7 @@ export function common(one: Box, other: Box): Box {
   };
 }
 
-export function around(one: Box, other: Box): Box {
+export function union(one: Rect, other: Rect): Rect {
   return {
     left: Math.min(one.left, other.left),
     top: Math.min(one.top, other.top),
@@ -44,7 +44,7 @@ export function around(one: Box, other: Box): Box {
   };
 }
 
-export function meets(one: Box, other: Box): boolean {
+export function overlaps(one: Rect, other: Rect): boolean {
   return (
     one.left < other.right &&
     one.right > other.left &&
@@ -54,7 +54,7 @@ export function meets(one: Box, other: Box): boolean {
 }
 
 /** A line's box is taller than its letters, so `inner` may stand out by a few pixels. */
-export function encloses(outer: Box, inner: Box): boolean {
+export function encloses(outer: Rect, inner: Rect): boolean {
   return (
     outer.left <= inner.left + 2 &&
     outer.right >= inner.right - 2 &&

@@ -4,7 +4,7 @@
 import type { Surface } from "./surface.ts";
 
 /** Compared number by number, like words in a dictionary. */
-export type Depth = number[];
+export type PaintOrder = number[];
 
 const TOP_LAYER = 2 ** 32;
 // After the layers with a negative `z-index`, and before all others.
@@ -14,9 +14,9 @@ const STACKS_UNLESS_NONE = [
   ..."clip-path mask-image view-transition-name".split(" "),
 ];
 
-const layers = new WeakMap<Surface, { layer: Depth; stack: Depth; isOwn: boolean }>();
+const layers = new WeakMap<Surface, { layer: PaintOrder; stack: PaintOrder; isOwn: boolean }>();
 
-function layerOf(surface: Surface): { layer: Depth; stack: Depth; isOwn: boolean } {
+function layerOf(surface: Surface): { layer: PaintOrder; stack: PaintOrder; isOwn: boolean } {
   const known = layers.get(surface);
   if (known) return known;
   const { parent, style, position, order, element } = surface;
@@ -24,7 +24,7 @@ function layerOf(surface: Surface): { layer: Depth; stack: Depth; isOwn: boolean
   const outer = layerOf(parent);
   const isPlaced = position !== "static" || /flex|grid/.test(parent.display);
   const level = isPlaced ? Number.parseInt(style.zIndex, 10) : Number.NaN;
-  const stacks = !Number.isNaN(level) || makesStack(surface);
+  const stacks = !Number.isNaN(level) || isStackingContext(surface);
   const isOnTop = position !== "static" && element.matches(":modal, :popover-open");
   const layer = isOnTop ? [TOP_LAYER, order] : [...outer.stack, level || 0, order];
   const found =
@@ -35,7 +35,13 @@ function layerOf(surface: Surface): { layer: Depth; stack: Depth; isOwn: boolean
   return found;
 }
 
-function makesStack({ style, position, blend, contentVisibility, element }: Surface): boolean {
+function isStackingContext({
+  style,
+  position,
+  blend,
+  contentVisibility,
+  element,
+}: Surface): boolean {
   if (element instanceof SVGElement && element.ownerSVGElement) return false;
   return (
     position === "fixed" ||
@@ -49,11 +55,11 @@ function makesStack({ style, position, blend, contentVisibility, element }: Surf
   );
 }
 
-export function depthOfContent(surface: Surface): Depth {
+export function orderOfContent(surface: Surface): PaintOrder {
   return [...layerOf(surface).layer, IN_FLOW, 1, surface.order, 1];
 }
 
-export function depthOfBackground(surface: Surface): Depth {
+export function orderOfBackground(surface: Surface): PaintOrder {
   const { layer, isOwn } = layerOf(surface);
   if (isOwn) return [...layer, Number.NEGATIVE_INFINITY];
   // These are painted whole, in one go with the text around them.
@@ -64,12 +70,12 @@ export function depthOfBackground(surface: Surface): Depth {
 }
 
 /** For a positioned `::before` or `::after`. */
-export function depthOfPseudo(owner: Surface, zIndex: string, isAfter: boolean): Depth {
+export function orderOfPseudo(owner: Surface, zIndex: string, isAfter: boolean): PaintOrder {
   const order = owner.order + (isAfter ? 0.2 : 0.1);
   return [...layerOf(owner).stack, Number.parseInt(zIndex, 10) || 0, order];
 }
 
-export function compareDepths(one: Depth, other: Depth): number {
+export function compareOrder(one: PaintOrder, other: PaintOrder): number {
   const at = one.findIndex((value, index) => value !== other[index]);
   return at < 0 ? -1 : (one[at] ?? 0) < (other[at] ?? 0) ? -1 : 1;
 }

@@ -4,7 +4,7 @@
 import { clipPathBox, clipRect } from "./clip-path.ts";
 import { type Clip, isSliver, overflowClip, pageClip, shapeClip, viewportClip } from "./clips.ts";
 import { coloursIn, LEAST_CONTRAST } from "./colours.ts";
-import { type Box, plain } from "./rects.ts";
+import { plainRect, type Rect } from "./rects.ts";
 
 const LONGEST_ENTRANCE_MS = 10_000;
 const HAS_NO_BOX = /^(inline|contents|table-row|table-.*-group)$/;
@@ -22,23 +22,23 @@ export class Surface {
   /** Nothing in it can be seen. */
   isConcealed: boolean;
   /** It is transparent, and looks set to appear once it is scrolled to. */
-  isWaiting: boolean;
+  appearsOnScroll: boolean;
   /** What clips the element's own box, and what clips its content. */
   outerClip: Clip | undefined;
   clip: Clip | undefined;
   /** What it moves with: a scroller, or something fixed or sticky. Undefined for the page. */
-  carrier: Surface | undefined;
+  scrollRoot: Surface | undefined;
   /** The same for its content. */
-  innerCarrier: Surface | undefined;
+  innerScrollRoot: Surface | undefined;
   /** The browser may not have laid it out. */
   isDeferred: boolean;
   /** It may be painted before the backgrounds around it. */
   readonly isBehind: boolean;
 
-  private holdsFixed: boolean | undefined;
+  private containsFixed: boolean | undefined;
   private isTransparent: boolean;
   private measured: DOMRect | undefined;
-  private edges: Box | undefined;
+  private edges: Rect | undefined;
 
   constructor(
     readonly element: Element,
@@ -65,7 +65,7 @@ export class Surface {
     this.blur = from?.blur ?? 0;
     this.blend = style.mixBlendMode === "normal" ? from?.blend : this;
     this.isTransparent = from?.isTransparent ?? false;
-    this.isWaiting = from?.isWaiting ?? false;
+    this.appearsOnScroll = from?.appearsOnScroll ?? false;
     this.isBehind = from?.isBehind || (this.position !== "static" && style.zIndex.startsWith("-"));
     this.isDeferred = (from?.isDeferred ?? false) || this.contentVisibility === "auto";
     if (!this.isTransparent && display !== "contents") this.applyEffects();
@@ -80,8 +80,8 @@ export class Surface {
     return this.measured;
   }
 
-  get box(): Box {
-    this.edges ??= plain(this.rect);
+  get box(): Rect {
+    this.edges ??= plainRect(this.rect);
     return this.edges;
   }
 
@@ -109,7 +109,7 @@ export class Surface {
     if (maskImage !== "none") opacity *= opacityOfMask(maskImage, style);
     if (opacity < 1 && !this.isEntering(fadesIn)) {
       const isFaint = this.opacity * opacity * 255 <= LEAST_CONTRAST;
-      if (isFaint && this.awaitsScrolling()) this.isWaiting = true;
+      if (isFaint && this.awaitsScrolling()) this.appearsOnScroll = true;
       else if (isFaint) this.isTransparent = true;
       else this.opacity *= opacity;
     }
@@ -167,7 +167,7 @@ export class Surface {
     const ofViewport = () =>
       element === document.body ? undefined : viewportClip(element, this.box);
     let clip = holder ? holder.clip : isFixed ? ofViewport() : pageClip();
-    this.carrier = isFixed || position === "sticky" ? this : holder?.innerCarrier;
+    this.scrollRoot = isFixed || position === "sticky" ? this : holder?.innerScrollRoot;
     const cut = isOutOfFlow ? style.clip : "auto";
     const { clipPath } = style;
     if ((cut !== "auto" || clipPath !== "none") && display !== "contents" && !this.isMoving) {
@@ -198,7 +198,7 @@ export class Surface {
     const isSkipped =
       this.contentVisibility === "auto" &&
       !element.firstElementChild?.checkVisibility({ contentVisibilityAuto: true });
-    this.innerCarrier = scrolls || isSkipped ? this : this.carrier;
+    this.innerScrollRoot = scrolls || isSkipped ? this : this.scrollRoot;
     this.clip = isSkipped ? undefined : clip;
     return isCutAway;
   }
@@ -209,14 +209,14 @@ export class Surface {
     for (let at = this.parent; at; at = at.parent) {
       if (!at.parent) return isAbsolute ? at : undefined;
       if (isAbsolute && at.position !== "static") return at;
-      at.holdsFixed ??= holdsFixed(at.style);
-      if (at.holdsFixed) return at;
+      at.containsFixed ??= containsFixed(at.style);
+      if (at.containsFixed) return at;
     }
     return undefined;
   }
 }
 
-function holdsFixed({
+function containsFixed({
   transform,
   translate,
   filter,

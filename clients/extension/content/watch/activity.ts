@@ -1,12 +1,12 @@
 // What the page is doing: changes, animations and timers. The worker polls it to settle a step.
 // Nothing here waits, because a background tab slows timers and stops animation frames.
 
-import { focusedElement, lineage } from "../lib/dom.ts";
+import { ancestry, focusedElement } from "../lib/dom.ts";
 import { markSecret } from "../privacy/secret-fields.ts";
-import { forgetChangedRows, forgetRowAround, forgetRows } from "../tree/row-cache.ts";
+import { clearRowCache, invalidateChangedRows, invalidateRowAround } from "../tree/row-cache.ts";
 import { isTicker, isTickOfTime } from "./clocks.ts";
-import { isWaitingSign } from "./loading-indicators.ts";
-import { noticeToasts } from "./toasts.ts";
+import { isLoadingIndicator } from "./loading-indicators.ts";
+import { reportToasts } from "./toasts.ts";
 
 const WATCHED = {
   subtree: true,
@@ -19,7 +19,7 @@ const WATCHED = {
 const CHANGE_EVENTS = ["input", "change", "toggle", "scroll", "submit", "reset", "play", "pause"];
 const LONGEST_AWAITED_ANIMATION_MS = 1000;
 
-export interface Pulse {
+export interface PageActivity {
   /** Counts up from the start of the step. */
   changes: number;
   /** The page set a timer since the last pulse, so more may follow. */
@@ -46,7 +46,7 @@ function newStep() {
     timerId: 0,
     frameId: 0,
     submits: [] as Event[],
-    waitingSigns: [] as Node[],
+    loadingIndicators: [] as Node[],
     /** The document does not list the animations in its shadow roots. */
     changedRoots: new Set<Document | ShadowRoot>([document]),
     caret: undefined as unknown[] | undefined,
@@ -56,14 +56,14 @@ function newStep() {
 export function watchActivity(signal: AbortSignal): void {
   listening = { capture: true, passive: true, signal };
   treeVersion++;
-  forgetRows();
+  clearRowCache();
   observeRoots([document]);
   // These restyle the page without touching the DOM.
   for (const type of ["mouseover", "click", "resize"])
     addEventListener(type, () => treeVersion++, listening);
   for (const type of ["change", "hashchange", "resize"])
-    addEventListener(type, forgetRows, listening);
-  addEventListener("focusin", ({ target }) => forgetRowAround(target as Node), listening);
+    addEventListener(type, clearRowCache, listening);
+  addEventListener("focusin", ({ target }) => invalidateRowAround(target as Node), listening);
   addEventListener("hashchange", () => step.changes++, listening);
   window.navigation?.addEventListener(
     "navigate",
@@ -98,7 +98,7 @@ const ownScrolls = new WeakMap<Node, string>();
 
 /** Call after scrolling to the element. The events for that come a frame later, within the step. */
 export function noteOwnScroll(element: Element): void {
-  for (const scroller of [document, ...lineage(element)])
+  for (const scroller of [document, ...ancestry(element)])
     ownScrolls.set(scroller, scrollOf(scroller));
 }
 
@@ -122,7 +122,7 @@ function noteMutations(records: MutationRecord[]): void {
       if ((target as Element).getAttribute(attributeName) === oldValue) continue;
     }
     treeVersion++;
-    forgetChangedRows(record);
+    invalidateChangedRows(record);
     if (isTickOfTime(record)) continue;
     changed.add(type === "characterData" ? (target.parentNode ?? target) : target);
   }
@@ -132,8 +132,10 @@ function noteMutations(records: MutationRecord[]): void {
     if (root instanceof ShadowRoot) step.changedRoots.add(root);
   }
   if (inStep)
-    step.waitingSigns = [...new Set([...step.waitingSigns, ...changed])].filter(isWaitingSign);
-  if (acted) noticeToasts(records);
+    step.loadingIndicators = [...new Set([...step.loadingIndicators, ...changed])].filter(
+      isLoadingIndicator,
+    );
+  if (acted) reportToasts(records);
 }
 
 export function version(): number {
@@ -173,7 +175,7 @@ export function endStep(): void {
   inStep = false;
 }
 
-export function pulse(): Pulse {
+export function pageActivity(): PageActivity {
   version();
   const timerId = nextTimerId();
   const frameId = nextFrameId();
@@ -189,7 +191,7 @@ export function pulse(): Pulse {
     setTimer,
     hidden: document.hidden,
     animating:
-      step.waitingSigns.length > 0 ||
+      step.loadingIndicators.length > 0 ||
       [...step.changedRoots].some((root) => root.getAnimations().some(changesWhatIsShown)),
     leaving: step.leaving || step.submits.some(navigates),
   };

@@ -6,11 +6,11 @@ import { notify } from "../lib/connection.ts";
 export function watchBlockedPopups(signal: AbortSignal): void {
   const options = { capture: true, signal };
   let wanted = "";
-  const hear = (type: string, addressOf: (event: Event) => string) =>
-    addEventListener(type, (event) => (wanted = addressOf(event)), options);
-  hear("click", (event) => event.composedPath().find(isLink)?.href ?? "");
-  hear("submit", () => "");
-  hear(DIALOG_EVENTS.opensWindow, (event) => String((event as CustomEvent).detail));
+  const listen = (type: string, urlOf: (event: Event) => string) =>
+    addEventListener(type, (event) => (wanted = urlOf(event)), options);
+  listen("click", (event) => event.composedPath().find(isLink)?.href ?? "");
+  listen("submit", () => "");
+  listen(DIALOG_EVENTS.opensWindow, (event) => String((event as CustomEvent).detail));
   addEventListener(
     "DOMPopupBlocked",
     ({ isTrusted }) => {

@@ -7,14 +7,14 @@ import { notify } from "../lib/connection.ts";
 // A message holds 64 MB, and base64 adds a third.
 const MOST_BYTES = LIMITS.FILE_BYTES * 0.9;
 // More than the browser keeps of a download's address.
-const LONGEST_ADDRESS = 2000;
+const LONGEST_URL = 2000;
 
-export function watchDownloadCauses(signal: AbortSignal): void {
-  window.navigation?.addEventListener("navigate", keepMadeFile, { signal });
+export function watchBlobDownloads(signal: AbortSignal): void {
+  window.navigation?.addEventListener("navigate", reportBlob, { signal });
 }
 
 /** A page revokes a blob's URL right after the click, so the bytes are taken as the download starts. */
-async function keepMadeFile({ destination: { url } }: NavigateEvent): Promise<void> {
+async function reportBlob({ destination: { url } }: NavigateEvent): Promise<void> {
   if (!/^(blob|data):/.test(url)) return;
   const blob = await fetch(url).then(
     (response) => response.blob(),
@@ -22,5 +22,5 @@ async function keepMadeFile({ destination: { url } }: NavigateEvent): Promise<vo
   );
   if (!blob || blob.size > MOST_BYTES) return;
   const base64 = toBase64(new Uint8Array(await blob.arrayBuffer()));
-  notify({ notice: "blob", url: url.slice(0, LONGEST_ADDRESS), base64 });
+  notify({ notice: "blob", url: url.slice(0, LONGEST_URL), base64 });
 }

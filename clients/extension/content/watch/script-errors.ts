@@ -5,9 +5,9 @@ import { notify } from "../lib/connection.ts";
 const LONGEST_TEXT = 1000;
 
 export function watchScriptErrors(signal: AbortSignal): void {
-  const tell = (event: Event, error: unknown) => {
+  const report = (event: Event, error: unknown) => {
     if (event.isTrusted) notify({ notice: "error", text: String(error).slice(0, LONGEST_TEXT) });
   };
-  addEventListener("error", (event) => tell(event, event.message), { signal });
-  addEventListener("unhandledrejection", (event) => tell(event, event.reason), { signal });
+  addEventListener("error", (event) => report(event, event.message), { signal });
+  addEventListener("unhandledrejection", (event) => report(event, event.reason), { signal });
 }

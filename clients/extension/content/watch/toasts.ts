@@ -1,7 +1,7 @@
 // A toast may be gone before anybody looks, so it is reported as it appears.
 
-import { linkSignal, notify } from "../lib/connection.ts";
-import { shownText } from "../tree/index.ts";
+import { connectionSignal, notify } from "../lib/connection.ts";
+import { visibleText } from "../tree/index.ts";
 
 const TOAST =
   "[role=alert], [role=status], [aria-live=polite], [aria-live=assertive], [class*=toast i], [class*=snackbar i]";
@@ -11,16 +11,16 @@ const LONGEST_TOAST = 300;
 
 const lastText = new WeakMap<Element, string>();
 
-const observer = new MutationObserver(noticeToasts);
+const observer = new MutationObserver(reportToasts);
 const unwatch = () => observer.disconnect();
 
 /** For a page that is diagnosed, in which no step may have acted yet. */
 export function watchToasts(): void {
   observer.observe(document, { subtree: true, childList: true, characterData: true });
-  linkSignal().addEventListener("abort", unwatch);
+  connectionSignal().addEventListener("abort", unwatch);
 }
 
-export function noticeToasts(records: MutationRecord[]): void {
+export function reportToasts(records: MutationRecord[]): void {
   const candidates = new Set<Element | null | undefined>();
   for (const { type, target, addedNodes } of records.slice(0, MOST_RECORDS)) {
     const added = [...addedNodes].slice(0, 5).filter((node) => node instanceof Element);
@@ -37,7 +37,7 @@ export function noticeToasts(records: MutationRecord[]): void {
     if (!toast?.isConnected || toast.getElementsByTagName("*").length > MOST_ELEMENTS) continue;
     // A modal stays until it is answered, and the delta shows it.
     if (toast.matches("[aria-modal=true]")) continue;
-    const text = toast.checkVisibility() ? shownText(toast) : "";
+    const text = toast.checkVisibility() ? visibleText(toast) : "";
     if (text && text !== lastText.get(toast) && text.length <= LONGEST_TOAST) {
       notify({ notice: "toast", text });
     }

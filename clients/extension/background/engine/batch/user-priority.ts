@@ -1,7 +1,7 @@
 // A batch gives way to the person. A step that would disturb them begins only in a pause of theirs,
 // and the batch ends at their next key or click. Their cursor is put back when the batch is over.
 
-import type { Presence } from "../../../content/person/turns.ts";
+import type { PersonState } from "../../../content/person/turns.ts";
 import type { ErrorBody, Step } from "../../../protocol/generated.ts";
 import { poll } from "../../lib/time.ts";
 import { type Frame, ignoreFrameGone } from "../../tab/frame.ts";
@@ -154,7 +154,7 @@ export class UserPriority {
     const turn: Turn = { tab, frames: new Set(), hasFocus: false, ended: new AbortController() };
     userInput.onInput(() => (this.interruptedIn = tab), turn.ended.signal);
     const awaitsReturn = userInput.lenders.size > 0 && userInput.cursorFrame?.isOpen;
-    const presences = new Map<Frame, Presence | undefined>();
+    const presences = new Map<Frame, PersonState | undefined>();
     const enter = (frames: Frame[]) =>
       Promise.all(
         frames.map(async (frame) => {
@@ -203,7 +203,7 @@ async function outlastActivation(top: Frame, check: () => void): Promise<void> {
 /** The innermost document that we are in, on the way to the person's cursor. */
 function frameWithCursor(
   frame: Frame,
-  presences: Map<Frame, Presence | undefined>,
+  presences: Map<Frame, PersonState | undefined>,
 ): Frame | undefined {
   const presence = presences.get(frame);
   if (!presence?.hasCursor) return undefined;

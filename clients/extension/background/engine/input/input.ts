@@ -1,7 +1,7 @@
 // Sends input: trusted through the debugger, synthetic where that is refused. Either way the
 // page has to confirm that it arrived.
 
-import type { Arrivals } from "../../../content/input/input-counts.ts";
+import type { InputCounts } from "../../../content/input/input-counts.ts";
 import type { Proof, Receipt } from "../../../content/input/receipt.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
 import {
@@ -107,9 +107,12 @@ export function inputFor(
   pressing: PressMethod = "mouse",
 ): GestureInput {
   const session = batch.tab.debugger;
-  const sent: Arrivals = { down: 0, up: 0, tap: 0, key: 0, text: 0 };
+  const sent: InputCounts = { down: 0, up: 0, tap: 0, key: 0, text: 0 };
   let isTrusted = session.isAttached && pressing !== "synthetic";
-  const send = async (kind: keyof Arrivals | "move", by: (input: Device) => Promise<unknown>) => {
+  const send = async (
+    kind: keyof InputCounts | "move",
+    by: (input: Device) => Promise<unknown>,
+  ) => {
     if (kind !== "up" && kind !== "move") batch.userPriority.throwIfInterrupted();
     if (isTrusted) {
       if (kind !== "move") sent[kind]++;
@@ -119,7 +122,7 @@ export function inputFor(
         if (!(error instanceof DebuggerLost)) throw error;
       }
       isTrusted = false;
-      const arrived = await frame.call("takeOver").catch(ignoreFrameGone);
+      const arrived = await frame.call("blockTrustedInput").catch(ignoreFrameGone);
       if (!arrived || (kind !== "move" && arrived[kind] >= sent[kind])) return;
     }
     // The person may have ended the debugger, to stop us.
@@ -187,7 +190,7 @@ async function attempt(
   try {
     await Promise.all([
       ...[{ frame, id }, ...around].map((at) =>
-        at.frame.call("arm", at.id, proof, pressing === "tap"),
+        at.frame.call("expectInput", at.id, proof, pressing === "tap"),
       ),
       ...[{ frame }, ...ownersOf(frame)].map((at) => protectUserFocus(batch, at.frame)),
     ]);
@@ -203,7 +206,7 @@ async function attempt(
     });
     return receipt;
   } finally {
-    for (const at of [{ frame }, ...around]) at.frame.notify("disarm");
+    for (const at of [{ frame }, ...around]) at.frame.notify("stopExpectingInput");
     for (const open of batch.tab.openFrames()) open.notify("endGesture");
   }
 }

@@ -1,6 +1,6 @@
 // The worker's side of content/navigation/beforeunload.ts, and the part that runs in the page's own world.
 
-import type { Departure } from "../../../content/navigation/beforeunload.ts";
+import type { Destination } from "../../../content/navigation/beforeunload.ts";
 import { LEAVE_EVENTS } from "../../../protocol/page-events.ts";
 import { withTimeout } from "../../lib/time.ts";
 import { may, originOf } from "../../permissions/access.ts";
@@ -11,7 +11,7 @@ import type { Batch } from "../batch/batch.ts";
 
 // A page that hangs has to be left all the same.
 const SLOWEST_ANSWER_MS = 1000;
-const DEPARTURES: Record<string, Departure> = {
+const DEPARTURES: Record<string, Destination> = {
   navigate: {},
   reload: {},
   close_tab: {},

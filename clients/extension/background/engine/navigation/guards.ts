@@ -63,7 +63,7 @@ export async function openTabFor(tab: Tab, frame: Frame, url: string): Promise<n
 
 /** A tab that the person may still allow does open, and is held there, so that it keeps its opener. */
 export async function dropRefusedTabs(tab: Tab, frame: Frame): Promise<void> {
-  for (const url of await frame.call("deferredAddresses")) {
+  for (const url of await frame.call("deferredUrls")) {
     const guard = guards.get(tab.id);
     if (!guard || !(await guard.refusesUnasked(new URL(url).origin))) continue;
     await frame.call("dropDeferredTabs", url);

@@ -1,6 +1,6 @@
 // Scrolls a target into view, waits until it stands still, and checks that nothing covers it.
 
-import type { Aim } from "../../../content/input/hit-test.ts";
+import type { HitTest } from "../../../content/input/hit-test.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
 import type { Point } from "../../../protocol/tree.ts";
 import { poll } from "../../lib/time.ts";
@@ -25,12 +25,12 @@ export async function ensureActionable(target: Target, loosely = false): Promise
   if (at) return { frame, ...at };
   let point: ClickPoint | undefined;
   await poll(LONGEST_MOVEMENT_MS, async () => {
-    let aim = uncovered(await frame.call("aim", id, loosely), frame, target);
+    let aim = uncovered(await frame.call("hitTest", id, loosely), frame, target);
     const local = aim.point;
     let moving = aim.moving;
     for (let owner = frame.owner; owner; owner = owner.frame.owner) {
       aim = uncovered(
-        await owner.frame.call("aimThroughFrame", owner.id, aim.point),
+        await owner.frame.call("hitTestThroughFrame", owner.id, aim.point),
         owner.frame,
         target,
       );
@@ -46,7 +46,11 @@ export function shifted({ frame, local, top }: ClickPoint, to: Point): ClickPoin
   return { frame, local: to, top: { x: top.x + to.x - local.x, y: top.y + to.y - local.y } };
 }
 
-function uncovered(aim: Aim, frame: Frame, { node }: Target): Exclude<Aim, { cover: number[] }> {
+function uncovered(
+  aim: HitTest,
+  frame: Frame,
+  { node }: Target,
+): Exclude<HitTest, { cover: number[] }> {
   if ("point" in aim) return aim;
   const around = aim.cover.flatMap((id) => nodeById(frame, id) ?? []);
   const apart = around.filter((other) => !isInside(node, other));

@@ -1,6 +1,6 @@
 // Whether the text that a field shows still says what it was given.
 
-import { squash } from "../../../protocol/tree.ts";
+import { normalizeSpace } from "../../../protocol/tree.ts";
 
 export type TextMatch = "as given" | "reformatted" | "lost";
 
@@ -8,7 +8,7 @@ const PLAIN_NUMBER = /^-?\d+(\.\d+)?$/;
 
 export function compareText(given: string, shown: string): TextMatch {
   if (given === shown) return "as given";
-  return saysTheSame(squash(given), squash(shown)) ? "reformatted" : "lost";
+  return saysTheSame(normalizeSpace(given), normalizeSpace(shown)) ? "reformatted" : "lost";
 }
 
 function saysTheSame(wanted: string, held: string): boolean {

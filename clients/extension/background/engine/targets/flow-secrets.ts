@@ -60,7 +60,7 @@ export async function admitSecret(step: Step, { frame, id, node }: Target): Prom
     const key = keyOf({ ...node, id: field.id });
     ordinaryKeys = await ordinaryFields.update((keys) => [...keys, key].slice(-MOST_FIELDS));
   }
-  await frame.call("keepSecret", id);
+  await frame.call("markFieldSecret", id);
 }
 
 /** When full it refuses, or other secrets could push one out of hiding. */

@@ -77,7 +77,7 @@ async function targetAt(snapshot: Snapshot, top: Point): Promise<Target> {
   let frame = snapshot.frames[0] as Frame;
   let local = top;
   for (;;) {
-    const { ids, inFrame } = await frame.call("probe", local);
+    const { ids, inFrame } = await frame.call("elementsAt", local);
     const [id] = ids;
     const node = nodeAround(frame, ids);
     if (id === undefined || !node)

@@ -1,6 +1,6 @@
 // The person's consent to a script.
 
-import { demandNoConsentPage } from "../../../protocol/consent-page.ts";
+import { assertNotConsentPage } from "../../../protocol/consent-page.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
 import type { Agent } from "../../../protocol/generated.ts";
 import type { Batch } from "../../engine/batch/batch.ts";
@@ -23,7 +23,7 @@ export async function enterForScript(batch: Batch, script: string): Promise<Fram
   const navigated = voidOnNavigation(tab.id, watching.signal);
   try {
     const { url } = await tab.info();
-    demandNoConsentPage(url);
+    assertNotConsentPage(url);
     // Without an origin, entering waits for a first page or says what is wrong.
     const origin = originOf(url) ?? (await enter()).origin;
     recordOriginUse(agent, "act", origin);

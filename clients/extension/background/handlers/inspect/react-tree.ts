@@ -1,13 +1,13 @@
 // From a page's report, which may be forged, to a tree that is safe to print.
 
 import { isObject } from "../../../protocol/json.ts";
-import { type Host, REACT_LIMITS, REACT_MARKS } from "../../../protocol/react-report.ts";
+import { type HostElement, REACT_LIMITS, REACT_MARKS } from "../../../protocol/react-report.ts";
 import { clip } from "../../privacy/clip.ts";
 
 export interface Part {
   children: Part[];
   component?: { name: string; details: string };
-  host?: Host & { handler?: string | null };
+  host?: HostElement & { handler?: string | null };
 }
 
 export interface ReactTree {
@@ -21,7 +21,7 @@ const SHAPE = /^[\w$ ,:;{}[\]()+×…-]+$/;
 const HANDLER = /^(form action|(form |only an ancestor's )?on[A-Za-z]{1,30})$/;
 
 /** Undefined if it is no report of ours. */
-export function parseReport(json: string, hosts: Host[]): ReactTree | undefined {
+export function parseReport(json: string, hosts: HostElement[]): ReactTree | undefined {
   const report = parseJson(json);
   if (!isObject(report) || !Array.isArray(report.parts)) return undefined;
   if (report.parts.length > REACT_LIMITS.parts) return undefined;
@@ -63,7 +63,7 @@ function componentOf(told: Record<string, unknown>): Part["component"] {
   };
 }
 
-function hostOf(told: Record<string, unknown>, host: Host | undefined): Part["host"] {
+function hostOf(told: Record<string, unknown>, host: HostElement | undefined): Part["host"] {
   if (!host) return undefined;
   const handler = told.handler === null ? null : matching(HANDLER, told.handler);
   const lacksOwn = handler === null || handler?.startsWith("only");

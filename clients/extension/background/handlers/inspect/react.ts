@@ -63,7 +63,7 @@ export async function reactView(
 
 /** The report comes through the content script, so it is of this very document. */
 async function readTree(frame: Frame): Promise<ReactTree | undefined> {
-  const heardBefore = await frame.call("hearReact");
+  const heardBefore = await frame.call("listenForReact");
   await chrome.scripting
     .executeScript({
       target: { tabId: frame.tabId, frameIds: [frame.frameId] },

@@ -1,6 +1,6 @@
 // The `screenshot` request: choose the area, capture it, hide what may not be seen, and label it.
 
-import { VEIL_HIGHLIGHT } from "../../../protocol/content-messages.ts";
+import { MASK_HIGHLIGHT } from "../../../protocol/content-messages.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
 import { LIMITS, type Screenshot } from "../../../protocol/generated.ts";
 import type { Box } from "../../../protocol/tree.ts";
@@ -21,7 +21,7 @@ import { isEmpty, placeInTab } from "./boxes.ts";
 import { capture } from "./capture.ts";
 import { Picture } from "./picture.ts";
 
-const VEIL_STYLE = `::highlight(${VEIL_HIGHLIGHT}) { color: transparent; text-shadow: none }`;
+const VEIL_STYLE = `::highlight(${MASK_HIGHLIGHT}) { color: transparent; text-shadow: none }`;
 const MOST_MARKS = 200;
 const SLOWEST_DRAWING_MS = 2000;
 
@@ -82,8 +82,8 @@ async function awaitEmbedded({ frames }: Snapshot, target: TreeNode): Promise<vo
     return node && (isInside(target, node) || isInside(node, target));
   });
   const drawn = pictured.map(async (frame) => {
-    await frame.call("beginDrawing");
-    await poll(SLOWEST_DRAWING_MS, () => frame.call("isDrawn"));
+    await frame.call("requestPaint");
+    await poll(SLOWEST_DRAWING_MS, () => frame.call("hasPainted"));
   });
   await Promise.all(drawn);
 }
@@ -104,16 +104,16 @@ async function maskedPicture(
   }));
   try {
     await Promise.all(styles.map((style) => chrome.scripting.insertCSS(style)));
-    const before = await privateBoxes(snapshot, "veil");
+    const before = await privateBoxes(snapshot, "applyMasks");
     const picture = new Picture(await capture(tab, box, view, scale / pixelRatio), box, scale);
     // Asked again, so that nothing slips through by appearing in between.
-    const after = await privateBoxes(await takeSnapshot(tab, caller, "shape"), "unveil");
+    const after = await privateBoxes(await takeSnapshot(tab, caller, "shape"), "removeMasks");
     picture.mask([...before, ...after]);
     // Throws if another document, perhaps not granted, was in the picture.
     await Promise.all(snapshot.frames.map((frame) => frame.call("version")));
     return picture;
   } catch (error) {
-    await Promise.allSettled(snapshot.frames.map((frame) => frame.call("unveil", [], [])));
+    await Promise.allSettled(snapshot.frames.map((frame) => frame.call("removeMasks", [], [])));
     throw error;
   } finally {
     await Promise.allSettled(styles.map((style) => chrome.scripting.removeCSS(style)));
@@ -121,7 +121,10 @@ async function maskedPicture(
 }
 
 /** Secret fields, masked text, and every embedded document that is not known to be granted. */
-async function privateBoxes({ frames }: Snapshot, call: "veil" | "unveil"): Promise<Box[]> {
+async function privateBoxes(
+  { frames }: Snapshot,
+  call: "applyMasks" | "removeMasks",
+): Promise<Box[]> {
   const perFrame = frames.map(async (frame) => {
     const granted = frames.flatMap(({ owner }) => (owner?.frame === frame ? [owner.id] : []));
     return placeInTab(frame, await frame.call(call, granted, secretPlaces(frame)));

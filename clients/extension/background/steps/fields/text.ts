@@ -2,7 +2,7 @@
 
 import type { Field } from "../../../content/fields/index.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
-import { squash } from "../../../protocol/tree.ts";
+import { normalizeSpace } from "../../../protocol/tree.ts";
 import type { Batch, Expectation } from "../../engine/batch/batch.ts";
 import { awaitField, expectValue, fieldNow } from "../../engine/field-values.ts";
 import { beginObserving, settle } from "../../engine/settle.ts";
@@ -95,7 +95,7 @@ function staysFocused(batch: Batch, field: Field, wasFocused: boolean): boolean 
 function becameChips(text: string, before: string[] = [], now: string[] = []): boolean {
   const isNew = (entry: string) => {
     const count = (texts: string[]) =>
-      texts.filter((other) => other.toLowerCase() === squash(entry).toLowerCase()).length;
+      texts.filter((other) => other.toLowerCase() === normalizeSpace(entry).toLowerCase()).length;
     return count(now) > count(before);
   };
   const entries = text.split(/[,;\n]/).filter((entry) => entry.trim());

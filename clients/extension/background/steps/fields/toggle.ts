@@ -65,7 +65,7 @@ async function flip(
       `${describeBriefly(node)} is a radio button. Check another of its group instead.`,
     );
   }
-  const rivalId = isRadio(target) ? await frame.call("checkedRival", id) : undefined;
+  const rivalId = isRadio(target) ? await frame.call("checkedRadioInGroup", id) : undefined;
   const baseline = await clickOn(batch, target);
   // The state may wait for the server's answer.
   if (!(await awaitField(target, (now) => now.checked === checked, 0)))

@@ -31,7 +31,7 @@ export async function replaceText(
     if (!text) return;
     await insert(input, frame, field, text);
     // Many widgets read their field only when a key comes up.
-    const place = await frame.call("caretPlace", id).catch(ignoreFrameGone);
+    const place = await frame.call("caretLocation", id).catch(ignoreFrameGone);
     if (place === "field") await input.key(frame, BLANK_KEY);
   });
   await Promise.all([selecting, typing]);
@@ -75,7 +75,7 @@ export async function typeText(
 
 /** The rest of a password must not land in whatever took the focus. */
 async function followCaret({ frame, id, node }: Target): Promise<void> {
-  const place = await frame.call("caretPlace", id).catch(ignoreFrameGone);
+  const place = await frame.call("caretLocation", id).catch(ignoreFrameGone);
   if (place === "field") return;
   const box = place === "next box" && (await frame.call("focused"));
   if (box) return frame.call("selectAll", box.id);
@@ -93,6 +93,6 @@ async function clear(input: Input, frame: Frame, field: Field): Promise<void> {
 
 async function insert(input: Input, frame: Frame, field: Field, text: string): Promise<void> {
   const pasted =
-    field.kind === "rich" && text.includes("\n") && (await frame.call("offerPaste", text));
+    field.kind === "rich" && text.includes("\n") && (await frame.call("dispatchPaste", text));
   if (!pasted) await input.insertText(frame, text);
 }
