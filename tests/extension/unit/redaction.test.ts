@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { readBody, shapeOf } from "../../../clients/extension/background/evidence/bodies.ts";
+import { shapeOf, summarizeBody } from "../../../clients/extension/background/evidence/bodies.ts";
 import {
-  placeOfError,
+  locationOfError,
   textOfArguments,
 } from "../../../clients/extension/background/evidence/console-text.ts";
-import { Secrets } from "../../../clients/extension/background/evidence/secrets.ts";
+import { KnownSecrets } from "../../../clients/extension/background/evidence/known-secrets.ts";
 import {
   cutAtWord,
   redactText,
@@ -64,7 +64,7 @@ test("credentials leave a text in any of the usual wordings", () => {
 });
 
 test("a credential that a multipart form sent is known in any wording", () => {
-  const secrets = new Secrets();
+  const secrets = new KnownSecrets();
   const part = (name: string, value: string) =>
     `--b\r\nform-data; name="${name}"\r\n\r\n${value}\r\n`;
   secrets.addSent(part("user", "annie") + part("password", "open sesame"));
@@ -82,13 +82,13 @@ test("the words of an error stay", () => {
 });
 
 test("a secret that the page holds is struck out however it is spelt", () => {
-  const secrets = new Secrets();
+  const secrets = new KnownSecrets();
   secrets.addField('pä ss"&w');
   secrets.addField("737");
   secrets.addHeaders({ cookie: "theme=dark; id=cookie%2F1", "x-api-key": "header-1" });
   secrets.addHeaders({ "set-cookie": "a=fresh-001; Path=/\nb=fresh-002; SameSite=Strict" });
   secrets.addHeaders({ "x-shop-key": "header-2", "x-idempotency-key": "Strict" });
-  secrets.addKept("state", '{"user":{"refresh":"stored-01","role":"admin"}}');
+  secrets.addStored("state", '{"user":{"refresh":"stored-01","role":"admin"}}');
   secrets.addSent('{"password":"letters","name":"Ann"}');
   const echoes = ['pä ss"&w', 'p\\u00e4 ss\\"&w', "p%C3%A4+ss%22%26w", "737", "cookie/1"];
   for (const echo of [...echoes, "header-1", "header-2", "fresh-002", "stored-01", "letters"])
@@ -111,9 +111,9 @@ test("a shape has no values, also where keys are data", () => {
 });
 
 test("a snippet is of a failed body alone, and of a page only its text", () => {
-  assert.equal(readBody('{"name":"Ann"}', "application/json", 200).snippet, undefined);
+  assert.equal(summarizeBody('{"name":"Ann"}', "application/json", 200).snippet, undefined);
   const page = '<html><script>a="zq9"</script><input value="a>zq9"><h1>Tom &amp; Jo</h1>';
-  assert.equal(readBody(page, "text/html", 500).snippet, "Tom & Jo");
+  assert.equal(summarizeBody(page, "text/html", 500).snippet, "Tom & Jo");
 });
 
 test("a logged object shows values only where they describe an error", () => {
@@ -134,6 +134,6 @@ test("a logged error is placed where it was made", () => {
   const description =
     "Error: no http://a.example:80:1\n    at http://a.example/node_modules/a.js:1:1\n    at Row (http://a.example:81/row.js:7:3)";
   const logged = [{ type: "string" }, { type: "object", subtype: "error", description }];
-  assert.deepEqual(placeOfError(logged), { file: "http://a.example:81/row.js", line: 7 });
-  assert.equal(placeOfError([{ type: "string", description }]), undefined);
+  assert.deepEqual(locationOfError(logged), { file: "http://a.example:81/row.js", line: 7 });
+  assert.equal(locationOfError([{ type: "string", description }]), undefined);
 });

@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import o200k from "gpt-tokenizer/bpeRanks/o200k_base";
-import { operationOf, readBody } from "../../../clients/extension/background/evidence/bodies.ts";
+import {
+  operationOf,
+  summarizeBody,
+} from "../../../clients/extension/background/evidence/bodies.ts";
 import {
   append,
   appendMessage,
@@ -177,7 +180,8 @@ test("an error that a click logs or alerts is its fault, and the page's chatter 
 });
 
 test("a 200 that complains is an error", () => {
-  const error = (json: unknown) => readBody(JSON.stringify(json), "application/json", 200).error;
+  const error = (json: unknown) =>
+    summarizeBody(JSON.stringify(json), "application/json", 200).error;
   for (const json of [
     { errors: { name: ["blank"] } },
     { errors: ["No"] },
@@ -234,7 +238,7 @@ test("a button with a handler that does nothing is not a page that never hydrate
 });
 
 test("only an answer that is nothing but an empty list is one", () => {
-  const rows = (json: unknown) => readBody(JSON.stringify(json), "application/json", 200).rows;
+  const rows = (json: unknown) => summarizeBody(JSON.stringify(json), "application/json", 200).rows;
   for (const json of [[], { items: [], total: 0, page: 1 }, { data: { orders: [] } }])
     assert.equal(rows(json), 0);
   for (const json of [{ name: "Ann", tags: [] }, { ok: true, errors: [] }, {}])

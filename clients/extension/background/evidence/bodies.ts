@@ -4,22 +4,22 @@ import { isObject } from "../../protocol/json.ts";
 import { normalizeSpace } from "../../protocol/tree.ts";
 import { cutAtWord, looksLikeToken } from "../privacy/redact.ts";
 
-export const LARGEST_BODY = 1_000_000;
+export const MAX_BODY_BYTES = 1_000_000;
 
 /** In `received`, for a body that is no JSON, and in `error`, for one that should not be as it is. */
 export const HTML_PAGE = "HTML page";
 export const INVALID_JSON = "invalid JSON";
 export const ERROR_IN_BODY = "error in body";
 
-const LONGEST_SNIPPET = 1200;
-const LONGEST_SHAPE = 600;
-const MOST_KEYS = 12;
-const DEEPEST = 3;
+const MAX_SNIPPET_LENGTH = 1200;
+const MAX_SHAPE_LENGTH = 600;
+const MAX_KEYS = 12;
+const MAX_DEPTH = 3;
 const GRAPHQL = /^\s*(?:(?:query|mutation|subscription)\b\s*(\w+)?[^{]{0,1000})?\{\s*(\w+)/;
-const ABOUT_THE_LIST =
+const METADATA_KEY =
   /total|count|page|next|prev|cursor|limit|offset|size|more|skip|^(ok|success|status|code|message|msg|meta|links|object|url|query|q|sort|took|errors?|warnings|__typename)$/i;
 
-export interface Reading {
+export interface BodySummary {
   json?: unknown;
   received?: string;
   snippet?: string;
@@ -36,11 +36,11 @@ export function parseJson(text: string): unknown {
   }
 }
 
-export function isWorthReading(mimeType: string): boolean {
+export function isTextType(mimeType: string): boolean {
   return /json|^text\/(html|plain|xml)|^$/.test(mimeType);
 }
 
-export function readBody(text: string, mimeType: string, status: number): Reading {
+export function summarizeBody(text: string, mimeType: string, status: number): BodySummary {
   if (!text.trim()) return {};
   const json = parseJson(text);
   const isPage = /^\s*<(!doctype|html|head|body)/i.test(text);
@@ -48,18 +48,18 @@ export function readBody(text: string, mimeType: string, status: number): Readin
     const isMarkup = json === undefined && (isPage || /html/.test(mimeType));
     return cutAtWord(
       normalizeSpace(isMarkup ? textOfHtml(text) : text.slice(0, 10_000)),
-      LONGEST_SNIPPET,
+      MAX_SNIPPET_LENGTH,
     );
   };
   if (json !== undefined) {
-    const reading = { json, received: shapeOf(json), rows: rowsOf(json) };
-    if (status >= 400) return { ...reading, snippet: snippet() };
-    return reportsError(json) ? { ...reading, snippet: snippet(), error: ERROR_IN_BODY } : reading;
+    const summary = { json, received: shapeOf(json), rows: rowsOf(json) };
+    if (status >= 400) return { ...summary, snippet: snippet() };
+    return reportsError(json) ? { ...summary, snippet: snippet(), error: ERROR_IN_BODY } : summary;
   }
   const received = isPage ? HTML_PAGE : undefined;
   if (status >= 400) return { received, snippet: snippet() };
-  const isOneJsonALine = text.includes("\n") && parseJson(text.split("\n", 1)[0] ?? "");
-  if (/[/+]json/.test(mimeType) && !isOneJsonALine)
+  const isJsonLines = text.includes("\n") && parseJson(text.split("\n", 1)[0] ?? "");
+  if (/[/+]json/.test(mimeType) && !isJsonLines)
     return { received, snippet: snippet(), error: INVALID_JSON };
   return isPage ? { received, snippet: cutAtWord(snippet(), 100) } : {};
 }
@@ -74,24 +74,24 @@ export function operationOf(json: unknown): string | undefined {
 }
 
 export function shapeOf(json: unknown): string {
-  return cutAtWord(shapeAt(json, 0), LONGEST_SHAPE);
+  return cutAtWord(shapeAt(json, 0), MAX_SHAPE_LENGTH);
 }
 
 function shapeAt(value: unknown, depth: number): string {
   if (Array.isArray(value))
     return value.length
-      ? `[${value.length}× ${depth > DEEPEST ? "…" : shapeAt(value[0], depth + 1)}]`
+      ? `[${value.length}× ${depth > MAX_DEPTH ? "…" : shapeAt(value[0], depth + 1)}]`
       : "[]";
   if (!isObject(value)) return value === null ? "null" : typeof value;
-  if (depth > DEEPEST) return "{…}";
+  if (depth > MAX_DEPTH) return "{…}";
   const entries = Object.entries(value);
-  const shown = entries.slice(0, MOST_KEYS);
+  const shown = entries.slice(0, MAX_KEYS);
   const shapes = shown.map(([, child]) => shapeAt(child, depth + 1));
   // Records that are all alike are filed under names or ids, which are data.
   const isMap =
     shapes.length > 1 && shapes.every((shape) => shape === shapes[0] && /^{./.test(shape));
   const fields = shown.map(([key], at) => `${isMap || isData(key) ? "*" : key}: ${shapes[at]}`);
-  return `{${[...new Set(fields)].join(", ")}${entries.length > MOST_KEYS ? ", …" : ""}}`;
+  return `{${[...new Set(fields)].join(", ")}${entries.length > MAX_KEYS ? ", …" : ""}}`;
 }
 
 function isData(key: string): boolean {
@@ -102,34 +102,34 @@ function isData(key: string): boolean {
 /** The longest list in an answer. 0 only if the answer has nothing else to say. */
 function rowsOf(json: unknown): number | undefined {
   const lengths: number[] = [];
-  let saysMore = false;
+  let hasOtherData = false;
   const visit = (value: unknown, depth: number): void => {
     if (Array.isArray(value)) lengths.push(value.length);
-    else if (!isObject(value) || depth > DEEPEST) saysMore = true;
+    else if (!isObject(value) || depth > MAX_DEPTH) hasOtherData = true;
     else {
       for (const [key, child] of Object.entries(value).slice(0, 100)) {
         const isList = Array.isArray(child) && !/^(errors?|warnings|links|sort)$/i.test(key);
-        if (isList || !ABOUT_THE_LIST.test(key)) visit(child, depth + 1);
+        if (isList || !METADATA_KEY.test(key)) visit(child, depth + 1);
       }
     }
   };
   visit(json, 0);
   const longest = Math.max(-1, ...lengths);
-  return longest > 0 || (longest === 0 && !saysMore) ? longest : undefined;
+  return longest > 0 || (longest === 0 && !hasOtherData) ? longest : undefined;
 }
 
 function reportsError(json: unknown): boolean {
   if (!isObject(json)) return false;
   const { ok, success, status, error, errors } = json;
-  const complains = (value: unknown): boolean =>
+  const hasMessage = (value: unknown): boolean =>
     value && typeof value === "object"
       ? Object.values(value).flat().some(Boolean)
       : typeof value === "string" && value !== "";
   // A list of records with no message may be what was asked for, as on a page of logged errors.
   const areRecords = Array.isArray(errors) && isObject(errors[0]) && !("message" in errors[0]);
-  const saysSo =
+  const hasErrorFlag =
     ok === false || success === false || status === "error" || status === "fail" || error === true;
-  return saysSo || complains(error) || (complains(errors) && !areRecords);
+  return hasErrorFlag || hasMessage(error) || (hasMessage(errors) && !areRecords);
 }
 
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'" };

@@ -9,24 +9,24 @@ import type { Recorder } from "./recorder.ts";
 const CHANNEL = "browserbridge-console";
 const LEVELS = ["warning", "error", "exception"] as const;
 
-export async function hookConsole(tabId: number, origin: string): Promise<void> {
+export async function installConsoleHook(tabId: number, origin: string): Promise<void> {
   const where = { target: { tabId }, injectImmediately: true };
   await Promise.allSettled([
-    chrome.scripting.executeScript({ ...where, func: forward, args: [CHANNEL, origin] }),
+    chrome.scripting.executeScript({ ...where, func: forwardToWorker, args: [CHANNEL, origin] }),
     chrome.scripting.executeScript({
       ...where,
       world: "MAIN",
-      func: hook,
+      func: patchConsole,
       args: [CHANNEL, origin],
     }),
   ]);
 }
 
 /** The hooks come off when the signal aborts. */
-export function hearHooks(watch: Recorder, signal: AbortSignal): void {
+export function recordHookedConsole(recorder: Recorder, signal: AbortSignal): void {
   listen(signal, chrome.runtime.onConnect, (port) => {
     const origin = originOf(port.sender?.url);
-    if (port.name !== CHANNEL || port.sender?.tab?.id !== watch.tab.id || !origin) return;
+    if (port.name !== CHANNEL || port.sender?.tab?.id !== recorder.tab.id || !origin) return;
     const gone = new AbortController();
     port.onDisconnect.addListener(() => {
       // Reading it tells the browser that we expected this.
@@ -34,22 +34,22 @@ export function hearHooks(watch: Recorder, signal: AbortSignal): void {
       gone.abort();
     });
     signal.addEventListener("abort", () => port.disconnect(), { signal: gone.signal });
-    port.onMessage.addListener((told: string) => {
+    port.onMessage.addListener((json: string) => {
       // The page can send anything here.
-      const message = parseJson(told);
+      const message = parseJson(json);
       const [kind, parts, file, line] = Array.isArray(message) ? message : [];
       const level = LEVELS.find((each) => each === kind);
-      if (!level || !Array.isArray(parts) || watch.tab.debugger.isAttached) return;
+      if (!level || !Array.isArray(parts) || recorder.tab.debugger.isAttached) return;
       const place = { file: String(file ?? ""), line: Number.isSafeInteger(line) ? line : 0 };
       const text = textOfArguments(parts.map((part) => ({ type: "string", value: String(part) })));
-      watch.addMessage({ origin, level, text, ...place });
+      recorder.addMessage({ origin, level, text, ...place });
     });
   });
 }
 
 // These two are injected alone, so they may use nothing from outside their bodies.
 
-function forward(channel: string, origin: string): void {
+function forwardToWorker(channel: string, origin: string): void {
   if (location.origin !== origin) return;
   const world = globalThis as { browserbridgeHearsConsole?: boolean };
   if (world.browserbridgeHearsConsole) return;
@@ -65,7 +65,7 @@ function forward(channel: string, origin: string): void {
   });
 }
 
-function hook(channel: string, origin: string): void {
+function patchConsole(channel: string, origin: string): void {
   if (location.origin !== origin) return;
   dispatchEvent(new Event(`${channel}-end`));
   const ended = new AbortController();
@@ -76,12 +76,12 @@ function hook(channel: string, origin: string): void {
     const { message } = value as { message?: unknown };
     return typeof message === "string" ? `{message: ${message}}` : "object";
   };
-  const tell = (level: string, values: unknown[], stack = "") => {
+  const report = (level: string, values: unknown[], stack = "") => {
     if (signal.aborted) return;
     try {
       // Where an error was made says more than where it was logged.
-      const made = String(values.find((value) => value instanceof Error)?.stack);
-      const frames = `${made.replace(/^.*\/node_modules\/.*$/gm, "")}\n${stack}`;
+      const errorStack = String(values.find((value) => value instanceof Error)?.stack);
+      const frames = `${errorStack.replace(/^.*\/node_modules\/.*$/gm, "")}\n${stack}`;
       const [, file, line] =
         /(?:^ +at .*?|@)(https?:\/\/[^\s)]+?):(\d+)(:\d+)?\)?$/m.exec(frames) ?? [];
       const parts = values.slice(0, 10).map((value) => describe(value).slice(0, 3000));
@@ -95,25 +95,25 @@ function hook(channel: string, origin: string): void {
     ["warn", "warning"],
     ["error", "error"],
   ] as const) {
-    const own = console[method];
-    const ours = (...values: unknown[]) => {
-      tell(level, values, new Error().stack);
-      own.apply(console, values);
+    const original = console[method];
+    const patched = (...values: unknown[]) => {
+      report(level, values, new Error().stack);
+      original.apply(console, values);
     };
-    console[method] = ours;
+    console[method] = patched;
     signal.addEventListener("abort", () => {
-      if (console[method] === ours) console[method] = own;
+      if (console[method] === patched) console[method] = original;
     });
   }
   addEventListener(
     "error",
     ({ error, message, filename, lineno }) =>
-      tell("exception", [error ?? message], `@${filename}:${lineno}`),
+      report("exception", [error ?? message], `@${filename}:${lineno}`),
     { signal },
   );
   addEventListener(
     "unhandledrejection",
-    ({ reason }) => tell("exception", [reason], String(reason?.stack)),
+    ({ reason }) => report("exception", [reason], String(reason?.stack)),
     { signal },
   );
   addEventListener(`${channel}-end`, () => ended.abort(), { signal });

@@ -3,7 +3,7 @@
 import { normalizeSpace } from "../../protocol/tree.ts";
 
 /** The debugger's description of a value. */
-export interface RemoteValue {
+export interface RemoteObject {
   type: string;
   subtype?: string;
   value?: unknown;
@@ -13,22 +13,24 @@ export interface RemoteValue {
 
 export const INLINE_SCRIPT_REFUSED = "The Content Security Policy refused an inline script";
 
-const REFUSALS: [words: RegExp, told: string][] = [
+const BROWSER_MESSAGES: [words: RegExp, told: string][] = [
   [/inline (script|event handler)/, INLINE_SCRIPT_REFUSED],
   [/^WebSocket is already in CLOS/, "The page sent on a closed WebSocket"],
 ];
-const TELLING_FIELD = /^(message|msg|error|name|code|status|statusText|detail|reason)$/;
-const MOST_ARGUMENTS = 10;
+const ERROR_FIELD = /^(message|msg|error|name|code|status|statusText|detail|reason)$/;
+const MAX_ARGUMENTS = 10;
 const STACK_FRAME = /^ +at (?!.*\/node_modules\/).*?(https?:\/\/\S+?):(\d{1,9}):\d+\)?$/m;
-const LONGEST_STACK = 5000;
+const MAX_STACK_LENGTH = 5000;
 
 /** The browser's own complaints, in our words: its wording quotes addresses and whole policies. */
-export function textOfRefusal(text: string): string | undefined {
-  return /report.only/i.test(text) ? undefined : REFUSALS.find(([words]) => words.test(text))?.[1];
+export function textOfBrowserMessage(text: string): string | undefined {
+  return /report.only/i.test(text)
+    ? undefined
+    : BROWSER_MESSAGES.find(([pattern]) => pattern.test(text))?.[1];
 }
 
-export function textOfArguments(values: RemoteValue[]): string {
-  const [first = "", ...rest] = values.slice(0, MOST_ARGUMENTS).map(textOfValue);
+export function textOfArguments(values: RemoteObject[]): string {
+  const [first = "", ...rest] = values.slice(0, MAX_ARGUMENTS).map(textOfValue);
   const filled = first.replace(/%[sdifoOc]\b|%c/g, (mark) => {
     const value = rest.shift();
     return mark === "%c" ? "" : (value ?? mark);
@@ -37,13 +39,15 @@ export function textOfArguments(values: RemoteValue[]): string {
 }
 
 /** Where the app's own code made an error. The line that logged it is often a framework's. */
-export function placeOfError(values: RemoteValue[]): { file: string; line: number } | undefined {
+export function locationOfError(
+  values: RemoteObject[],
+): { file: string; line: number } | undefined {
   const stack = values.find(({ subtype }) => subtype === "error")?.description ?? "";
-  const [, file, line] = STACK_FRAME.exec(stack.slice(0, LONGEST_STACK)) ?? [];
+  const [, file, line] = STACK_FRAME.exec(stack.slice(0, MAX_STACK_LENGTH)) ?? [];
   return file ? { file, line: Number(line) } : undefined;
 }
 
-function textOfValue({ type, subtype, value, description = "", preview }: RemoteValue): string {
+function textOfValue({ type, subtype, value, description = "", preview }: RemoteObject): string {
   if (subtype === "error") return description.split(/\n\s+at /, 1)[0] ?? "";
   if (type === "function") return "function";
   if (type !== "object" || subtype === "null")
@@ -51,7 +55,7 @@ function textOfValue({ type, subtype, value, description = "", preview }: Remote
   if (!preview || subtype) return /^\w+(\(\d+\))?/.exec(description)?.[0] ?? "object";
   const fields = preview.properties.map(({ name, type, value = "" }) => {
     // The debugger cuts a long value in the middle, where a secret would go unrecognised.
-    const isShown = TELLING_FIELD.test(name) && !value.includes("…");
+    const isShown = ERROR_FIELD.test(name) && !value.includes("…");
     return `${name}: ${isShown ? value : type}`;
   });
   return `{${fields.join(", ")}}`;

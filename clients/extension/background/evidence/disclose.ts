@@ -6,12 +6,12 @@ import { may, originOf } from "../permissions/access.ts";
 import { levelFor } from "../permissions/grants.ts";
 import { platform } from "../platform/index.ts";
 import { clip } from "../privacy/clip.ts";
-import type { Log, Of, StopCause } from "./log.ts";
-import { redacted } from "./session-store.ts";
+import type { Log, StopCause, WithOrigin } from "./log.ts";
+import { redactLog } from "./session-store.ts";
 import type { TabRecorder } from "./tab-recorder.ts";
 
-const LONGEST_TEXT = 300;
-const STOPPED: Record<StopCause, string> = {
+const MAX_TEXT_LENGTH = 300;
+const STOP_REASONS: Record<StopCause, string> = {
   input: "the person used this tab",
   navigation: "the tab navigated, and no step asked for that",
   agent: "another agent worked in this tab",
@@ -21,25 +21,25 @@ const STOPPED: Record<StopCause, string> = {
 
 type IsReadable = (url: string | undefined) => Promise<boolean>;
 
-export async function disclose(watch: TabRecorder, agent: Agent): Promise<Evidence> {
-  const log = redacted(watch.logOf(agent), watch.secrets);
+export async function disclose(recorder: TabRecorder, agent: Agent): Promise<Evidence> {
+  const log = redactLog(recorder.logOf(agent), recorder.secrets);
   const isReadable: IsReadable = (url) => may(agent, "read", originOf(url?.replace(/^ws/, "http")));
-  const address = async (url = "") => ((await isReadable(url)) ? short(url) : siteOf(url));
-  const readable = async <Event extends { at: number }>(events: Of<Event>[]) => {
+  const address = async (url = "") => ((await isReadable(url)) ? clipText(url) : siteOf(url));
+  const readable = async <Event extends { at: number }>(events: WithOrigin<Event>[]) => {
     const allowed = await Promise.all(events.map(({ origin }) => isReadable(origin)));
     return events
       .filter((_, at) => allowed[at])
       .map(({ origin: _, ...event }) => event as unknown as Event)
       .sort((one, other) => one.at - other.at);
   };
-  const each = async <Event extends { at: number }, Told>(
-    events: Of<Event>[],
-    tell: (event: Event) => Told | Promise<Told>,
-  ) => Promise.all((await readable<Event>(events)).map(tell));
+  const mapReadable = async <Event extends { at: number }, Told>(
+    events: WithOrigin<Event>[],
+    convert: (event: Event) => Told | Promise<Told>,
+  ) => Promise.all((await readable<Event>(events)).map(convert));
 
-  const requests = await each<SeenRequest, SeenRequest>(log.requests, (request) =>
-    discloseRequest(request, agent, isReadable).then((told) =>
-      log.gap ? { ...told, besideOthers: true } : told,
+  const requests = await mapReadable<SeenRequest, SeenRequest>(log.requests, (request) =>
+    discloseRequest(request, agent, isReadable).then((disclosed) =>
+      log.gap ? { ...disclosed, besideOthers: true } : disclosed,
     ),
   );
   const actions = [];
@@ -49,18 +49,21 @@ export async function disclose(watch: TabRecorder, agent: Agent): Promise<Eviden
   return {
     since: log.since,
     dropped: log.dropped,
-    limits: limitsOf(log, watch.tab.debugger.isAttached),
+    limits: limitsOf(log, recorder.tab.debugger.isAttached),
     actions,
     requests,
-    console: await each(log.console, async (message) => ({
+    console: await mapReadable(log.console, async (message) => ({
       ...message,
-      text: short(message.text),
+      text: clipText(message.text),
       file: await address(message.file),
     })),
-    toasts: await each(log.toasts, (toast) => toast),
-    dialogs: await each(log.dialogs, (dialog) => ({ ...dialog, message: short(dialog.message) })),
-    downloads: await downloadsOf(log, agent, watch),
-    navigations: await each(log.navigations, ({ at, url }) => ({ at, url: short(url) })),
+    toasts: await mapReadable(log.toasts, (toast) => toast),
+    dialogs: await mapReadable(log.dialogs, (dialog) => ({
+      ...dialog,
+      message: clipText(dialog.message),
+    })),
+    downloads: await downloadsOf(log, agent, recorder),
+    navigations: await mapReadable(log.navigations, ({ at, url }) => ({ at, url: clipText(url) })),
   };
 }
 
@@ -74,10 +77,10 @@ async function discloseRequest(
   const [startsOpen, endsOpen] = [await isReadable(url), await isReadable(redirectedTo ?? url)];
   if (startsOpen && endsOpen) {
     const texts = {
-      redirectedTo: redirectedTo && short(redirectedTo),
-      snippet: snippet && short(snippet),
+      redirectedTo: redirectedTo && clipText(redirectedTo),
+      snippet: snippet && clipText(snippet),
     };
-    return { ...rest, url: short(url), ...texts };
+    return { ...rest, url: clipText(url), ...texts };
   }
   const { at, id, method, resource, status, error, durationMs, incidental, closedAt } = request;
   const site = originOf(url);
@@ -86,7 +89,7 @@ async function discloseRequest(
     ...{ at, id, method, resource, durationMs, incidental, withheld: true },
     ...(!leftThePage && { status, error, closedAt }),
     ...(site && !redirectedTo && !(await levelFor(agent, site)) && { grantable: true }),
-    url: startsOpen ? short(url) : siteOf(url),
+    url: startsOpen ? clipText(url) : siteOf(url),
     redirectedTo: redirectedTo && siteOf(redirectedTo),
   };
 }
@@ -96,12 +99,12 @@ async function downloadsOf(
   agent: Agent,
   { secrets }: TabRecorder,
 ): Promise<SeenDownload[]> {
-  const told = log.downloads.map(async ({ at, id }) => {
+  const disclosed = log.downloads.map(async ({ at, id }) => {
     const download = (await describeDownload(agent, id)) as Partial<SeenDownload> | undefined;
     if (!download) return [];
     return [{ at, name: secrets.redactText(download.name ?? ""), state: download.state ?? "" }];
   });
-  return (await Promise.all(told)).flat();
+  return (await Promise.all(disclosed)).flat();
 }
 
 function limitsOf({ gap, dropped }: Log, hasDebugger: boolean): string[] {
@@ -114,7 +117,7 @@ function limitsOf({ gap, dropped }: Log, hasDebugger: boolean): string[] {
     const ago = (moment: number) => `${Math.round((Date.now() - moment) / 1000)} s ago`;
     const again = gap.to ? `It began again ${ago(gap.to)}.` : "Your next step starts it again.";
     // First, since the last notes are cut from a small budget.
-    limits.unshift(`Recording stopped ${ago(gap.from)}: ${STOPPED[gap.cause]}. ${again}`);
+    limits.unshift(`Recording stopped ${ago(gap.from)}: ${STOP_REASONS[gap.cause]}. ${again}`);
   }
   if (dropped) limits.push(`${dropped} older events were dropped, failures last.`);
   return limits;
@@ -124,6 +127,6 @@ function siteOf(url: string): string {
   return /^(http|ws)s?:\/\/[^/?#]*/.exec(url)?.[0] ?? "";
 }
 
-function short(text: string): string {
-  return clip(text, LONGEST_TEXT).toWellFormed();
+function clipText(text: string): string {
+  return clip(text, MAX_TEXT_LENGTH).toWellFormed();
 }

@@ -25,7 +25,7 @@ export function onFrameFocus(tabId: number, listener: () => void, signal: AbortS
         chrome.scripting.executeScript({
           target: { tabId, frameIds: [frameId] },
           injectImmediately: true,
-          func: tellOfBlur,
+          func: reportBlur,
           args: [CHANNEL],
         }),
       ),
@@ -33,14 +33,14 @@ export function onFrameFocus(tabId: number, listener: () => void, signal: AbortS
 }
 
 // This is injected alone, so it may use nothing from outside its body.
-function tellOfBlur(channel: string): void {
+function reportBlur(channel: string): void {
   const world = globalThis as { browserbridgeTellsOfBlur?: boolean };
   if (world.browserbridgeTellsOfBlur) return;
   world.browserbridgeTellsOfBlur = true;
   const port = chrome.runtime.connect({ name: channel });
   const isInFrame = () => document.activeElement?.matches("iframe, frame");
   // Firefox moves the focus after the event.
-  const tell = ({ isTrusted }: Event) => {
+  const onBlur = ({ isTrusted }: Event) => {
     const check = () => {
       // While the focus is on its way to another process, `hasFocus` is false.
       const staysInTab = window !== top || document.hasFocus() || isInFrame();
@@ -48,11 +48,11 @@ function tellOfBlur(channel: string): void {
     };
     if (isTrusted) setTimeout(check);
   };
-  addEventListener("blur", tell);
+  addEventListener("blur", onBlur);
   // The person may have been quicker than this script.
   if (isInFrame() && navigator.userActivation.isActive) port.postMessage("blur");
   port.onDisconnect.addListener(() => {
     world.browserbridgeTellsOfBlur = false;
-    removeEventListener("blur", tell);
+    removeEventListener("blur", onBlur);
   });
 }

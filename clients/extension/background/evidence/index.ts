@@ -10,20 +10,20 @@ import { cutAtWord, redactUrl } from "../privacy/redact.ts";
 import { isStopped } from "../state/stopped.ts";
 import { type Tab, throwNotAWebPage } from "../tab/tab.ts";
 import { disclose } from "./disclose.ts";
-import { append, endsInGap, LOADS, LOOKS, type Logs } from "./log.ts";
-import { discard, unshelve } from "./session-store.ts";
+import { append, endsInGap, type LogsByAgent, NAVIGATION_ACTIONS, READ_ACTIONS } from "./log.ts";
+import { deleteLogs, loadLogs } from "./session-store.ts";
 import { TabRecorder } from "./tab-recorder.ts";
 
 const IDLE_MS = 30 * 60_000;
-const MOST_TABS = 20;
+const MAX_TABS = 20;
 const SWEEP_ALARM = "evidence";
 
-const watches = new Map<number, TabRecorder>();
+const recorders = new Map<number, TabRecorder>();
 /** Also the logs of an earlier worker, whose watch begins again with an agent's next call. */
-const logs = new Map<number, Logs>();
+const logs = new Map<number, LogsByAgent>();
 let stops = 0;
 
-const restored = unshelve()
+const restored = loadLogs()
   .then((left) => {
     for (const [tabId, ofTab] of left) logs.set(tabId, ofTab);
     sweep();
@@ -41,16 +41,16 @@ export async function evidenceOf(tab: Tab, agent: Agent): Promise<Evidence> {
   tab.keepAlive();
   const origin = originOf((await tab.info()).url);
   if (!tab.isHandedOver && (await may(agent, "act", origin))) await tab.debugger.attach();
-  const watch = stops === stopsBefore ? await watchOf(tab, agent) : undefined;
-  if (!watch) return {};
-  await watch.beginQuestion(agent);
-  await watch.catchUp();
-  await watch.save();
-  return disclose(watch, agent);
+  const recorder = stops === stopsBefore ? await recorderFor(tab, agent) : undefined;
+  if (!recorder) return {};
+  await recorder.beginRead(agent);
+  await recorder.catchUp();
+  await recorder.save();
+  return disclose(recorder, agent);
 }
 
 /** Whether the agent's evidence stops short of the present. */
-export function isCutShort(tab: Tab, agent: Agent): boolean {
+export function hasRecordingStopped(tab: Tab, agent: Agent): boolean {
   const log = logs.get(tab.id)?.get(agent.id);
   return !!log && endsInGap(log);
 }
@@ -59,7 +59,7 @@ export function isCutShort(tab: Tab, agent: Agent): boolean {
 export async function awaitRequests(tab: Tab, milliseconds: number): Promise<void> {
   const since = Date.now() - milliseconds;
   const isYoung = ({ at }: SeenRequest) => at > since;
-  await poll(milliseconds, () => !watches.get(tab.id)?.requests.unfinished().some(isYoung));
+  await poll(milliseconds, () => !recorders.get(tab.id)?.requests.unfinished().some(isYoung));
 }
 
 /** Redacted. The grant is judged by the address alone, so that an error page has evidence too. */
@@ -68,33 +68,36 @@ export async function readableUrl(tab: Tab, { agent }: Caller): Promise<string> 
   const address = originOf(url) ? url : pendingUrl || url;
   assertNotConsentPage(address);
   await assertGranted(agent, "read", originOf(address) ?? throwNotAWebPage(), tab.id);
-  return watches.get(tab.id)?.secrets.redactUrl(address) ?? redactUrl(address);
+  return recorders.get(tab.id)?.secrets.redactUrl(address) ?? redactUrl(address);
 }
 
 /** Before each step. Without one, as for a script, the agent may do anything to the tab. */
 export async function beginEvidence(tab: Tab, agent: Agent, step?: Step): Promise<void> {
-  const watch = await watchOf(tab, agent);
-  if (!watch) return;
-  const loads = !step || LOADS.test(step.action);
-  await watch.beginStep(agent, loads ? "loading" : LOOKS.test(step.action) ? undefined : "acting");
+  const recorder = await recorderFor(tab, agent);
+  if (!recorder) return;
+  const loads = !step || NAVIGATION_ACTIONS.test(step.action);
+  await recorder.beginStep(
+    agent,
+    loads ? "loading" : READ_ACTIONS.test(step.action) ? undefined : "acting",
+  );
   // The page answers in order, so this is ahead of the step without holding it up.
-  void watch.learnSecrets(false);
+  void recorder.collectSecrets(false);
 }
 
 /** After each step. `outcome` is `ok`, `no_effect` or an error code. */
 export function recordStep(tab: Tab, agent: Agent, step: Step, outcome: string): void {
-  const watch = watches.get(tab.id);
-  if (!watch) return;
-  const at = watch.stepBeganAt ?? Date.now();
-  append(watch.logOf(agent), "actions", {
+  const recorder = recorders.get(tab.id);
+  if (!recorder) return;
+  const at = recorder.stepBeganAt ?? Date.now();
+  append(recorder.logOf(agent), "actions", {
     at,
     durationMs: Date.now() - at,
     action: step.action,
     target: targetOf(step),
     outcome,
-    origin: watch.origin,
+    origin: recorder.origin,
   });
-  watch.endStep();
+  recorder.endStep();
 }
 
 async function forgetEvidence(): Promise<void> {
@@ -103,34 +106,35 @@ async function forgetEvidence(): Promise<void> {
   await forget([...logs.keys()]);
 }
 
-async function watchOf(tab: Tab, agent: Agent): Promise<TabRecorder | undefined> {
+async function recorderFor(tab: Tab, agent: Agent): Promise<TabRecorder | undefined> {
   const stopsBefore = stops;
   await restored;
   if (stops !== stopsBefore || tab.isHandedOver) return undefined;
   sweep();
-  let watch = watches.get(tab.id);
-  if (!watch) {
-    if (!watches.size) {
+  let recorder = recorders.get(tab.id);
+  if (!recorder) {
+    if (!recorders.size) {
       void chrome.alarms.create(SWEEP_ALARM, { periodInMinutes: 1 });
       chrome.tabs.onRemoved.addListener(forgetClosed);
     }
-    watch = new TabRecorder(tab, logs.get(tab.id) ?? new Map());
-    watches.set(tab.id, watch);
-    logs.set(tab.id, watch.logs);
+    recorder = new TabRecorder(tab, logs.get(tab.id) ?? new Map());
+    recorders.set(tab.id, recorder);
+    logs.set(tab.id, recorder.logs);
   }
   // With no log in use, the next sweep would end the watch.
-  watch.logOf(agent);
-  return watch;
+  recorder.logOf(agent);
+  return recorder;
 }
 
 function sweep(): void {
-  const usedAt = (ofTab: Logs) => Math.max(0, ...[...ofTab.values()].map((log) => log.usedAt));
+  const usedAt = (ofTab: LogsByAgent) =>
+    Math.max(0, ...[...ofTab.values()].map((log) => log.usedAt));
   const isOld = (moment: number) => Date.now() - moment > IDLE_MS;
   const newestFirst = [...logs].sort(([, one], [, other]) => usedAt(other) - usedAt(one));
-  const old = newestFirst.filter(([, ofTab], at) => at >= MOST_TABS || isOld(usedAt(ofTab)));
+  const old = newestFirst.filter(([, ofTab], at) => at >= MAX_TABS || isOld(usedAt(ofTab)));
   for (const [tabId, ofTab] of logs) {
     for (const [agentId, log] of ofTab)
-      if (isOld(log.usedAt) && ofTab.delete(agentId)) watches.get(tabId)?.changed();
+      if (isOld(log.usedAt) && ofTab.delete(agentId)) recorders.get(tabId)?.scheduleSave();
   }
   if (old.length) void forget(old.map(([tabId]) => tabId));
 }
@@ -141,13 +145,13 @@ function forgetClosed(tabId: number): void {
 
 async function forget(tabIds: number[]): Promise<void> {
   for (const tabId of tabIds) {
-    watches.get(tabId)?.end();
-    watches.delete(tabId);
+    recorders.get(tabId)?.end();
+    recorders.delete(tabId);
     logs.delete(tabId);
   }
-  if (!watches.size) chrome.tabs.onRemoved.removeListener(forgetClosed);
+  if (!recorders.size) chrome.tabs.onRemoved.removeListener(forgetClosed);
   if (!logs.size) void chrome.alarms.clear(SWEEP_ALARM);
-  await discard(tabIds);
+  await deleteLogs(tabIds);
 }
 
 function targetOf({ ref, label, text, role, name, url, fields, x, y }: Step): string {

@@ -10,25 +10,25 @@ import type {
 } from "../../protocol/generated.ts";
 
 /** `origin` is the page whose event it is. Its grant decides who may learn of it. */
-export type Of<Event> = Event & { origin: string };
+export type WithOrigin<Event> = Event & { origin: string };
 
-export interface Lists {
-  actions: Of<SeenAction>[];
-  requests: Of<SeenRequest>[];
-  console: Of<SeenConsole>[];
-  toasts: Of<SeenToast>[];
-  dialogs: Of<SeenDialog>[];
+export interface EventLists {
+  actions: WithOrigin<SeenAction>[];
+  requests: WithOrigin<SeenRequest>[];
+  console: WithOrigin<SeenConsole>[];
+  toasts: WithOrigin<SeenToast>[];
+  dialogs: WithOrigin<SeenDialog>[];
   downloads: { at: number; id: string }[];
-  navigations: Of<SeenNavigation>[];
+  navigations: WithOrigin<SeenNavigation>[];
 }
 
 /** The person's `input` or `navigation`, another `agent`, an `idle` tab, or the worker's `restart`. */
 export type StopCause = "input" | "navigation" | "agent" | "idle" | "restart";
 
 /** The logs of one tab, by agent id. */
-export type Logs = Map<string, Log>;
+export type LogsByAgent = Map<string, Log>;
 
-export interface Log extends Lists {
+export interface Log extends EventLists {
   since: number;
   /** When the agent last acted or asked. */
   usedAt: number;
@@ -37,7 +37,7 @@ export interface Log extends Lists {
   gap?: { from: number; to?: number; cause: StopCause };
 }
 
-const MOST: Record<keyof Lists, number> = {
+const MAX_EVENTS: Record<keyof EventLists, number> = {
   actions: 50,
   requests: 200,
   console: 60,
@@ -52,26 +52,30 @@ export function newLog(now: number): Log {
   return { ...lists, downloads: [], navigations: [], since: now, usedAt: now, dropped: 0 };
 }
 
-export function append<Kind extends keyof Lists>(
+export function append<Kind extends keyof EventLists>(
   log: Log,
   kind: Kind,
-  event: Lists[Kind][0],
+  event: EventLists[Kind][0],
 ): void {
-  const list: Lists[Kind][0][] = log[kind];
-  if (list.push(event) <= MOST[kind]) return;
-  const worth =
-    kind === "requests" ? worthOfRequests(log) : kind === "console" ? worthOfMessages(log) : [0];
-  list.splice(worth.indexOf(Math.min(...worth)), 1);
+  const list: EventLists[Kind][0][] = log[kind];
+  if (list.push(event) <= MAX_EVENTS[kind]) return;
+  const priorities =
+    kind === "requests"
+      ? requestPriorities(log)
+      : kind === "console"
+        ? messagePriorities(log)
+        : [0];
+  list.splice(priorities.indexOf(Math.min(...priorities)), 1);
   log.dropped++;
 }
 
 /** Messages that differ only in their numbers and ids are one entry, counted anew in each page. */
-export function appendMessage(log: Log, message: Of<SeenConsole>): void {
-  const likeness = ({ level, origin, file, line, text }: Of<SeenConsole>) =>
+export function appendMessage(log: Log, message: WithOrigin<SeenConsole>): void {
+  const fingerprint = ({ level, origin, file, line, text }: WithOrigin<SeenConsole>) =>
     [level, origin, file, line, text.replace(/[\da-f-]*\d[\da-f-]*/gi, "0")].join();
-  const wanted = likeness(message);
+  const wanted = fingerprint(message);
   const at = log.console.findIndex(
-    (other) => other.line === message.line && likeness(other) === wanted,
+    (other) => other.line === message.line && fingerprint(other) === wanted,
   );
   const [earlier] = at < 0 ? [] : log.console.splice(at, 1);
   const before = earlier && earlier.at >= loadedAt(log) ? (earlier.count ?? 1) : 0;
@@ -100,41 +104,41 @@ export function loadedAt({ requests = [] }: { requests?: SeenRequest[] }): numbe
 }
 
 export function hasFailed({ status = 0, error }: SeenRequest): boolean {
-  return status >= 400 || (!!error && !isCalledOff(error));
+  return status >= 400 || (!!error && !isAborted(error));
 }
 
-export function isCalledOff(error: string): boolean {
+export function isAborted(error: string): boolean {
   return /ABORTED|UNWATCHED/.test(error);
 }
 
 /** The same call, whatever its parameters. */
-export function callOf({ method, url, operation = "" }: SeenRequest): string {
+export function endpointOf({ method, url, operation = "" }: SeenRequest): string {
   return `${method} ${url.replace(/[?#].*/s, "")} ${operation}`;
 }
 
-function worthOfRequests({ requests }: Log): number[] {
+function requestPriorities({ requests }: Log): number[] {
   const kindOf = (request: SeenRequest) =>
-    `${callOf(request).replace(/\d+/g, "0")} ${request.status} ${request.error}`;
+    `${endpointOf(request).replace(/\d+/g, "0")} ${request.status} ${request.error}`;
   const kinds = requests.map(kindOf);
   const lastOfKind = new Map(kinds.map((kind, at) => [kind, at]));
-  const failedCalls = new Set(requests.filter(hasFailed).map(callOf));
+  const failedEndpoints = new Set(requests.filter(hasFailed).map(endpointOf));
   return requests.map((request, at) => {
     if (request.incidental) return 0;
     if (request.durationMs === undefined) return 3;
     const isRepeated = lastOfKind.get(kinds[at] ?? "") !== at;
     if (hasFailed(request)) return isRepeated ? 2 : 4;
     // Without the success that mended it, an old failure would seem to stand.
-    if (!isRepeated && failedCalls.has(callOf(request))) return 4;
+    if (!isRepeated && failedEndpoints.has(endpointOf(request))) return 4;
     if (request.resource === "document") return 3;
     return isRepeated || request.resource !== "fetch" ? 1 : 2;
   });
 }
 
-function worthOfMessages(log: Log): number[] {
+function messagePriorities(log: Log): number[] {
   const levels = ["debug", "log", "warning", "error", "exception"];
   return log.console.map(({ level }) => levels.indexOf(level));
 }
 
-export const LOOKS = /^(read|wait|expect|highlight|focus_tab|handoff)$/;
+export const READ_ACTIONS = /^(read|wait|expect|highlight|focus_tab|handoff)$/;
 
-export const LOADS = /^(open_tab|navigate|reload|back|forward)$/;
+export const NAVIGATION_ACTIONS = /^(open_tab|navigate|reload|back|forward)$/;

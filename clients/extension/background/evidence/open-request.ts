@@ -1,10 +1,10 @@
 // A request that is under way, and what each event adds to its record.
 
 import type { SeenRequest } from "../../protocol/generated.ts";
-import { HTML_PAGE, operationOf, parseJson, readBody, shapeOf } from "./bodies.ts";
-import { isCalledOff, type Of } from "./log.ts";
+import { HTML_PAGE, operationOf, parseJson, shapeOf, summarizeBody } from "./bodies.ts";
+import type { KnownSecrets } from "./known-secrets.ts";
+import { isAborted, type WithOrigin } from "./log.ts";
 import type { Recorder } from "./recorder.ts";
-import type { Secrets } from "./secrets.ts";
 
 type Headers = Record<string, string>;
 
@@ -24,9 +24,9 @@ export class OpenRequest {
   private allowedOrigin: string | undefined;
 
   constructor(
-    readonly seen: Of<SeenRequest>,
-    private readonly watch: Recorder,
-    private readonly firstToSend: (body: string, id: number) => number,
+    readonly seen: WithOrigin<SeenRequest>,
+    private readonly recorder: Recorder,
+    private readonly bodyIdOf: (body: string, id: number) => number,
     /** Whether an agent may read the page that made it. */
     readonly isKept: Promise<boolean>,
   ) {}
@@ -37,13 +37,13 @@ export class OpenRequest {
   }
 
   /** Not even the secrets are kept of a page that no agent may read. */
-  learn(add: (secrets: Secrets) => void): void {
-    void this.isKept.then((isKept) => isKept && add(this.watch.secrets));
+  collectSecrets(add: (secrets: KnownSecrets) => void): void {
+    void this.isKept.then((isKept) => isKept && add(this.recorder.secrets));
   }
 
-  sendHeaders(headers: Headers): void {
-    this.learn((secrets) => secrets.addHeaders(headers));
-    this.noteRequestId(headers);
+  onRequestHeaders(headers: Headers): void {
+    this.collectSecrets((secrets) => secrets.addHeaders(headers));
+    this.readRequestId(headers);
     if (/^application\/[\w.+-]*json/.test(headers.accept ?? "")) this.seen.wantsJson = true;
   }
 
@@ -52,12 +52,12 @@ export class OpenRequest {
     const { method, url, redirectedTo, resource } = this.seen;
     const isPlainPost = method !== "GET" && !/json/.test(headers["content-type"] ?? "");
     const mode = headers["sec-fetch-mode"] ?? (isPlainPost ? "no-cors" : "cors");
-    const isAbroad = URL.parse(redirectedTo ?? url)?.origin !== headers.origin;
+    const isCrossOrigin = URL.parse(redirectedTo ?? url)?.origin !== headers.origin;
     this.corsOrigin =
-      resource === "fetch" && mode === "cors" && isAbroad ? headers.origin : undefined;
+      resource === "fetch" && mode === "cors" && isCrossOrigin ? headers.origin : undefined;
   }
 
-  noteAllowedOrigin(headers: Headers): void {
+  readAllowedOrigin(headers: Headers): void {
     this.allowedOrigin = headers["access-control-allow-origin"] ?? "";
   }
 
@@ -67,17 +67,17 @@ export class OpenRequest {
     return `CORS ${allowedOrigin ? "AllowOriginMismatch" : "MissingAllowOriginHeader"}`;
   }
 
-  sendBody(text: string): void {
-    this.learn((secrets) => secrets.addSent(text));
+  onRequestBody(text: string): void {
+    this.collectSecrets((secrets) => secrets.addSent(text));
     const json = parseJson(text);
     if (json !== undefined) this.seen.sent = shapeOf(json);
     this.seen.operation = operationOf(json);
-    this.seen.bodyId = this.firstToSend(text, this.seen.id);
+    this.seen.bodyId = this.bodyIdOf(text, this.seen.id);
   }
 
-  answer(status: number, headers: Headers): void {
-    this.learn((secrets) => secrets.addHeaders(headers));
-    this.noteRequestId(headers);
+  onResponse(status: number, headers: Headers): void {
+    this.collectSecrets((secrets) => secrets.addHeaders(headers));
+    this.readRequestId(headers);
     // The page gets what the cache holds, and the other source says so.
     this.seen.status = status === 304 ? (this.seen.status ?? 200) : status;
     this.mimeType = headers["content-type"]?.toLowerCase() ?? this.mimeType;
@@ -85,28 +85,28 @@ export class OpenRequest {
     // A server that answers any unknown path with its index page does so for a missing bundle too.
     if (this.seen.resource === "script" && this.mimeType.startsWith("text/html"))
       this.seen.received = HTML_PAGE;
-    this.watch.changed();
+    this.recorder.scheduleSave();
   }
 
-  receiveBody(text: string): void {
-    const { json, error, ...reading } = readBody(text, this.mimeType, this.seen.status ?? 0);
-    this.learn((secrets) => secrets.addReceived(json));
-    Object.assign(this.seen, reading);
+  onResponseBody(text: string): void {
+    const { json, error, ...summary } = summarizeBody(text, this.mimeType, this.seen.status ?? 0);
+    this.collectSecrets((secrets) => secrets.addReceived(json));
+    Object.assign(this.seen, summary);
     this.seen.error ??= error;
-    if (reading.snippet) this.watch.learnSecretsSoon();
-    this.watch.changed();
+    if (summary.snippet) this.recorder.collectSecretsThrottled();
+    this.recorder.scheduleSave();
   }
 
-  end(at: number, error?: string): void {
+  onEnd(at: number, error?: string): void {
     const { seen } = this;
     // A page that drops an answer unread calls its request off after the end.
-    const isAfterTheEnd = seen.durationMs !== undefined && isCalledOff(error ?? "");
+    const isAfterTheEnd = seen.durationMs !== undefined && isAborted(error ?? "");
     seen.durationMs ??= Math.max(0, Math.round(at - seen.at));
     if (error && !isAfterTheEnd && !seen.error?.startsWith("CORS ")) seen.error = error;
-    this.watch.changed();
+    this.recorder.scheduleSave();
   }
 
-  private noteRequestId(headers: Headers): void {
+  private readRequestId(headers: Headers): void {
     const id = ID_HEADERS.map((name) => headers[name]).find(Boolean);
     if (id && /^[\w.:=-]{1,100}$/.test(id)) this.seen.requestId = id;
   }

@@ -5,19 +5,19 @@ import type { Agent } from "../../protocol/generated.ts";
 import type { Log, StopCause } from "./log.ts";
 
 /** How much later than its first consequence we may hear of the person's input. */
-export const SKEW_MS = 300;
-const MOST_WAITING = 500;
+export const INPUT_LAG_MS = 300;
+const MAX_BUFFERED_EVENTS = 500;
 
 /** A navigation that is under way, or the id of a frame whose input is not yet heard. */
-type Doubt = "navigation" | number;
+type HoldReason = "navigation" | number;
 
 export class Recording {
   /** The agent has done more than look, so another agent's look does not take its place. */
   hasActed = false;
-  private waiting: { at: number; write: () => void }[] = [];
+  private buffer: { at: number; write: () => void }[] = [];
   private writtenUntil = 0;
   /** Since when each open doubt has stood. */
-  private readonly doubts = new Map<Doubt, number>();
+  private readonly holds = new Map<HoldReason, number>();
   private stoppedAt = Number.POSITIVE_INFINITY;
 
   constructor(
@@ -27,58 +27,58 @@ export class Recording {
     if (log.gap) log.gap.to ??= Date.now();
   }
 
-  get isOn(): boolean {
+  get isActive(): boolean {
     return this.stoppedAt === Number.POSITIVE_INFINITY;
   }
 
   /** Some events wait for no more than their moment to pass. */
-  get isWriting(): boolean {
-    return this.waiting.some(({ at }) => at < this.heldFrom);
+  get hasEventsToFlush(): boolean {
+    return this.buffer.some(({ at }) => at < this.heldFrom);
   }
 
   /** `at` is when the worker heard of the event. */
   add(at: number, write: () => void): void {
     if (at >= this.stoppedAt) return;
-    if (!this.isOn || at < this.writtenUntil) write();
-    else if (this.waiting.length < MOST_WAITING) this.waiting.push({ at, write });
+    if (!this.isActive || at < this.writtenUntil) write();
+    else if (this.buffer.length < MAX_BUFFERED_EVENTS) this.buffer.push({ at, write });
     else this.log.dropped++;
-    this.flush(Date.now() - SKEW_MS);
+    this.flush(Date.now() - INPUT_LAG_MS);
   }
 
   /** Writes what came before this moment, unless it is held back. */
   flush(until = Date.now() + 1): void {
     this.writtenUntil = Math.max(this.writtenUntil, Math.min(until, this.heldFrom));
-    const due = this.waiting.filter(({ at }) => at < this.writtenUntil);
+    const due = this.buffer.filter(({ at }) => at < this.writtenUntil);
     if (!due.length) return;
-    this.waiting = this.waiting.filter(({ at }) => at >= this.writtenUntil);
+    this.buffer = this.buffer.filter(({ at }) => at >= this.writtenUntil);
     for (const { write } of due) write();
   }
 
   /** Nothing from now on is written until it is known whose doing it is. */
-  holdBack(doubt: Doubt): void {
-    if (!this.doubts.has(doubt)) this.doubts.set(doubt, Date.now() - SKEW_MS);
+  hold(reason: HoldReason): void {
+    if (!this.holds.has(reason)) this.holds.set(reason, Date.now() - INPUT_LAG_MS);
   }
 
-  clear(doubt: Doubt): void {
-    this.doubts.delete(doubt);
+  releaseHold(reason: HoldReason): void {
+    this.holds.delete(reason);
   }
 
   /** For a step that acts, whose events must not wait for a navigation that may never end. */
-  dropHeldBack(): void {
-    const from = this.doubts.get("navigation") ?? Number.POSITIVE_INFINITY;
-    this.waiting = this.waiting.filter(({ at }) => at < from);
-    this.doubts.clear();
+  dropHeldEvents(): void {
+    const from = this.holds.get("navigation") ?? Number.POSITIVE_INFINITY;
+    this.buffer = this.buffer.filter(({ at }) => at < from);
+    this.holds.clear();
   }
 
   private get heldFrom(): number {
-    return Math.min(...this.doubts.values());
+    return Math.min(...this.holds.values());
   }
 
   stop(cause: StopCause): void {
-    if (!this.isOn) return;
-    const mayBeThePersons = cause === "input" || cause === "navigation";
-    this.flush(mayBeThePersons ? Date.now() - SKEW_MS : undefined);
-    this.waiting = [];
+    if (!this.isActive) return;
+    const mayBeUser = cause === "input" || cause === "navigation";
+    this.flush(mayBeUser ? Date.now() - INPUT_LAG_MS : undefined);
+    this.buffer = [];
     this.stoppedAt = this.writtenUntil;
     this.log.gap = { from: Date.now(), cause };
   }

@@ -1,27 +1,31 @@
 // Session storage is memory that outlives the worker. It gets the evidence redacted.
 
-import type { Log, Logs } from "./log.ts";
-import type { Secrets } from "./secrets.ts";
+import type { KnownSecrets } from "./known-secrets.ts";
+import type { Log, LogsByAgent } from "./log.ts";
 
 const PREFIX = "evidence:";
 
-interface Shelved {
+interface StoredLogs {
   logs: [agentId: string, log: Log][];
   savedAt: number;
 }
 
-export async function shelve(tabId: number, logs: Logs, secrets: Secrets): Promise<void> {
-  const shelved: Shelved = {
-    logs: [...logs].map(([agentId, log]) => [agentId, redacted(log, secrets)]),
+export async function saveLogs(
+  tabId: number,
+  logs: LogsByAgent,
+  secrets: KnownSecrets,
+): Promise<void> {
+  const stored: StoredLogs = {
+    logs: [...logs].map(([agentId, log]) => [agentId, redactLog(log, secrets)]),
     savedAt: Date.now(),
   };
-  await chrome.storage.session.set({ [PREFIX + tabId]: shelved }).catch(console.error);
+  await chrome.storage.session.set({ [PREFIX + tabId]: stored }).catch(console.error);
 }
 
 /** The logs that an earlier worker left, by tab. */
-export async function unshelve(): Promise<Map<number, Logs>> {
-  const stored = await chrome.storage.session.get<Record<string, Shelved>>(null);
-  const tabs = new Map<number, Logs>();
+export async function loadLogs(): Promise<Map<number, LogsByAgent>> {
+  const stored = await chrome.storage.session.get<Record<string, StoredLogs>>(null);
+  const tabs = new Map<number, LogsByAgent>();
   for (const [key, value] of Object.entries(stored)) {
     if (!key.startsWith(PREFIX)) continue;
     for (const [, log] of value.logs) {
@@ -35,27 +39,27 @@ export async function unshelve(): Promise<Map<number, Logs>> {
   return tabs;
 }
 
-export function discard(tabIds: number[]): Promise<void> {
+export function deleteLogs(tabIds: number[]): Promise<void> {
   return chrome.storage.session.remove(tabIds.map((tabId) => PREFIX + tabId));
 }
 
-export function redacted(log: Log, secrets: Secrets): Log {
+export function redactLog(log: Log, secrets: KnownSecrets): Log {
   const text = <Text extends string | undefined>(value: Text) =>
     (value && secrets.redactText(value)) as Text;
   const url = <Url extends string | undefined>(value: Url) =>
     (value && secrets.redactUrl(value)) as Url;
-  const struck = (value?: string) => value && secrets.strike(value);
+  const masked = (value?: string) => value && secrets.mask(value);
   return {
     ...log,
     requests: log.requests.map((request) => ({
       ...request,
       url: url(request.url),
       redirectedTo: url(request.redirectedTo),
-      sent: struck(request.sent),
+      sent: masked(request.sent),
       operation: text(request.operation),
-      received: struck(request.received),
+      received: masked(request.received),
       snippet: text(request.snippet),
-      requestId: struck(request.requestId),
+      requestId: masked(request.requestId),
     })),
     actions: log.actions.map((action) => ({
       ...action,

@@ -9,69 +9,69 @@ import { cutAtWord } from "../privacy/redact.ts";
 import type { Effect } from "../tab/effects.ts";
 import { maskedIn } from "../tab/masked-values.ts";
 import type { Tab } from "../tab/tab.ts";
-import { hearHooks, hookConsole } from "./console-hook.ts";
-import { watchDebugger } from "./debugger-events.ts";
+import { installConsoleHook, recordHookedConsole } from "./console-hook.ts";
+import { recordDebuggerEvents } from "./debugger-events.ts";
+import { KnownSecrets } from "./known-secrets.ts";
 import {
   append,
   appendMessage,
-  type Lists,
+  type EventLists,
   type Log,
-  type Logs,
+  type LogsByAgent,
   newLog,
-  type Of,
   type StopCause,
+  type WithOrigin,
 } from "./log.ts";
-import type { Activity, Kind, Recorder } from "./recorder.ts";
-import { Recording, SKEW_MS } from "./recording.ts";
-import { Requests } from "./requests.ts";
-import { Secrets } from "./secrets.ts";
-import { shelve } from "./session-store.ts";
-import { watchPerson } from "./user-takeover.ts";
-import { watchNavigations, watchWebRequests } from "./web-requests.ts";
+import type { EventKind, Recorder, StepKind } from "./recorder.ts";
+import { INPUT_LAG_MS, Recording } from "./recording.ts";
+import { RequestTracker } from "./request-tracker.ts";
+import { saveLogs } from "./session-store.ts";
+import { stopOnUserTakeover } from "./user-takeover.ts";
+import { recordNavigations, recordWebRequests } from "./web-requests.ts";
 
-const LONGEST_TEXT = 1200;
-const SAVE_AFTER_MS = 500;
-const MOST_AGENTS = 5;
-const BETWEEN_SEARCHES_MS = 1000;
+const MAX_TEXT_LENGTH = 1200;
+const SAVE_DELAY_MS = 500;
+const MAX_AGENTS = 5;
+const SECRET_SEARCH_INTERVAL_MS = 1000;
 // A busy page must not hold up a step or an answer.
-const PATIENCE_MS = 1000;
+const PAGE_TIMEOUT_MS = 1000;
 
 export class TabRecorder implements Recorder {
-  readonly secrets = new Secrets();
-  readonly requests: Requests;
+  readonly secrets = new KnownSecrets();
+  readonly requests: RequestTracker;
   /** Of the top document. */
   origin = "";
   stepBeganAt: number | undefined;
   /** The latest, which may have stopped. */
   recording: Recording | undefined;
 
-  private doing: Activity;
-  private readonly life = new AbortController();
-  private listening: AbortController | undefined;
-  private held: AbortController | undefined;
-  private hooked: Promise<void> | undefined;
-  private readonly unfinished = new Set<Promise<unknown>>();
+  private stepKind: StepKind;
+  private readonly lifetime = new AbortController();
+  private requestListeners: AbortController | undefined;
+  private pageListeners: AbortController | undefined;
+  private consoleHook: Promise<void> | undefined;
+  private readonly pendingWork = new Set<Promise<unknown>>();
   private saveTimer: ReturnType<typeof setTimeout> | undefined;
   private searchedAt = 0;
 
   constructor(
     readonly tab: Tab,
-    readonly logs: Logs,
+    readonly logs: LogsByAgent,
   ) {
-    this.requests = new Requests(this);
+    this.requests = new RequestTracker(this);
     tab.observer = this;
   }
 
-  get isOn(): boolean {
-    return !!this.recording?.isOn && !this.tab.isHandedOver;
+  get isRecording(): boolean {
+    return !!this.recording?.isActive && !this.tab.isHandedOver;
   }
 
-  get isHeld(): boolean {
-    return this.held !== undefined;
+  get hasPageListeners(): boolean {
+    return this.pageListeners !== undefined;
   }
 
-  get activity(): Activity {
-    return this.tab.lock.isHeld ? this.doing : undefined;
+  get runningStep(): StepKind {
+    return this.tab.lock.isHeld ? this.stepKind : undefined;
   }
 
   logOf({ id }: Agent): Log {
@@ -80,58 +80,58 @@ export class TabRecorder implements Recorder {
     this.logs.delete(id);
     this.logs.set(id, log);
     const [oldest] = [...this.logs].filter(([, other]) => other !== this.recording?.log);
-    if (oldest && this.logs.size > MOST_AGENTS) this.logs.delete(oldest[0]);
+    if (oldest && this.logs.size > MAX_AGENTS) this.logs.delete(oldest[0]);
     return log;
   }
 
-  async beginStep(agent: Agent, activity: Activity): Promise<void> {
-    this.doing = activity;
+  async beginStep(agent: Agent, kind: StepKind): Promise<void> {
+    this.stepKind = kind;
     const { recording } = this;
     // What another agent's action is still setting off does not pass to one that only looks.
-    if (!activity && recording?.isOn && recording.hasActed && recording.agent.id !== agent.id)
+    if (!kind && recording?.isActive && recording.hasActed && recording.agent.id !== agent.id)
       this.logOf(agent).gap = { from: Date.now(), cause: "agent" };
-    else await this.record(agent, !!activity);
+    else await this.startRecording(agent, !!kind);
     this.stepBeganAt = Date.now();
   }
 
   endStep(): void {
-    this.doing = this.stepBeganAt = undefined;
+    this.stepKind = this.stepBeganAt = undefined;
     this.flush();
-    this.changed();
+    this.scheduleSave();
   }
 
   /** A question records too, but takes the tab from neither the person nor another agent. */
-  async beginQuestion(agent: Agent): Promise<void> {
+  async beginRead(agent: Agent): Promise<void> {
     const gaps = [...this.logs.values()].flatMap(({ gap }) => gap ?? []);
     const last = gaps.sort((one, other) => one.from - other.from).at(-1);
-    const isThePersons = !!last && !last.to && /^(input|navigation)$/.test(last.cause);
-    const isFree = this.isOn ? this.recording?.agent.id === agent.id : !isThePersons;
-    if (isFree) return this.record(agent, false);
+    const isTakenByUser = !!last && !last.to && /^(input|navigation)$/.test(last.cause);
+    const isFree = this.isRecording ? this.recording?.agent.id === agent.id : !isTakenByUser;
+    if (isFree) return this.startRecording(agent, false);
     const log = this.logOf(agent);
-    const cause = last && !this.isOn ? last.cause : "agent";
+    const cause = last && !this.isRecording ? last.cause : "agent";
     if (!log.gap || log.gap.to) log.gap = { from: Date.now(), cause };
   }
 
-  private async record(agent: Agent, acts: boolean): Promise<void> {
+  private async startRecording(agent: Agent, acts: boolean): Promise<void> {
     const log = this.logOf(agent);
     if (this.recording?.log !== log) this.recording?.stop("agent");
-    const recording = this.recording?.isOn ? this.recording : new Recording(agent, log);
+    const recording = this.recording?.isActive ? this.recording : new Recording(agent, log);
     this.recording = Object.assign(recording, { agent, hasActed: recording.hasActed || acts });
-    if (acts) recording.dropHeldBack();
-    this.changed();
-    if (!this.listening) {
-      this.listening = new AbortController();
-      watchWebRequests(this, this.requests, this.listening.signal);
+    if (acts) recording.dropHeldEvents();
+    this.scheduleSave();
+    if (!this.requestListeners) {
+      this.requestListeners = new AbortController();
+      recordWebRequests(this, this.requests, this.requestListeners.signal);
     }
-    if (!this.held) {
-      this.held = new AbortController();
-      const { signal } = this.held;
-      watchNavigations(this, signal);
-      watchPerson(this, signal);
-      hearHooks(this, signal);
+    if (!this.pageListeners) {
+      this.pageListeners = new AbortController();
+      const { signal } = this.pageListeners;
+      recordNavigations(this, signal);
+      stopOnUserTakeover(this, signal);
+      recordHookedConsole(this, signal);
       const [info] = await Promise.all([
         this.tab.info(),
-        watchDebugger(this, this.requests, signal),
+        recordDebuggerEvents(this, this.requests, signal),
       ]);
       this.origin = originOf(info.url) ?? "";
     }
@@ -139,10 +139,10 @@ export class TabRecorder implements Recorder {
   }
 
   stop(cause: StopCause): void {
-    if (!this.recording?.isOn) return;
+    if (!this.recording?.isActive) return;
     this.recording.stop(cause);
-    this.held?.abort();
-    this.held = this.hooked = undefined;
+    this.pageListeners?.abort();
+    this.pageListeners = this.consoleHook = undefined;
     void this.save();
   }
 
@@ -156,57 +156,57 @@ export class TabRecorder implements Recorder {
   }
 
   end(): void {
-    this.life.abort();
+    this.lifetime.abort();
     this.release();
-    this.listening?.abort();
+    this.requestListeners?.abort();
     clearTimeout(this.saveTimer);
     if (this.tab.observer === this) this.tab.observer = undefined;
   }
 
-  enterDocument(): void {
-    this.hooked = undefined;
+  onNewDocument(): void {
+    this.consoleHook = undefined;
     this.searchedAt = 0;
     void this.hookConsole();
   }
 
   /** Resolves to whether it may stay: nothing is kept of a page that the agent may not read. */
-  add<K extends Kind>(kind: K, event: Lists[K][0]): Promise<boolean> {
+  add<K extends EventKind>(kind: K, event: EventLists[K][0]): Promise<boolean> {
     return this.write(event.origin, (log) => append(log, kind, event));
   }
 
-  addMessage({ text, file = "", ...rest }: Omit<Of<SeenConsole>, "at">): void {
-    if (!this.isOn) return;
+  addMessage({ text, file = "", ...rest }: Omit<WithOrigin<SeenConsole>, "at">): void {
+    if (!this.isRecording) return;
     const message = {
       ...rest,
       at: Date.now(),
-      text: cutAtWord(text, LONGEST_TEXT),
-      file: cutAtWord(file.replace(/[?#].*/s, ""), LONGEST_TEXT),
+      text: cutAtWord(text, MAX_TEXT_LENGTH),
+      file: cutAtWord(file.replace(/[?#].*/s, ""), MAX_TEXT_LENGTH),
     };
-    this.awaitBeforeLeaving(async () => {
+    this.trackWork(async () => {
       if (await this.write(message.origin, (log) => appendMessage(log, message)))
-        this.learnSecretsSoon();
+        this.collectSecretsThrottled();
     });
   }
 
   /** `tell` gets the agent that caused the effect, if one did. */
-  onEffect(effect: Effect, tell: (agentId: string) => void): void {
+  onEffect(effect: Effect, attribute: (agentId: string) => void): void {
     const at = Date.now();
     const { recording, tab } = this;
     const { actor } = tab.effects;
     if (effect.kind === "failedRequests") {
       const sender = this.requests.senderOf(effect.method, effect.url);
-      sender?.recording.add(sender.at, () => tell(sender.recording.agent.id));
+      sender?.recording.add(sender.at, () => attribute(sender.recording.agent.id));
     } else if (effect.kind === "downloads") {
       // A download is put down to a step by its time alone, which the person's may share.
-      const isInDoubt = tab.lock.isHeld || recording?.log.gap?.cause === "navigation";
-      if (!recording || (!recording.isOn && isInDoubt)) return;
+      const mayBeUser = tab.lock.isHeld || recording?.log.gap?.cause === "navigation";
+      if (!recording || (!recording.isActive && mayBeUser)) return;
       append(recording.log, "downloads", { at, id: effect.id });
-      tell(recording.agent.id);
+      attribute(recording.agent.id);
     } else if (effect.kind === "dialogs") {
       // Only a dialog that a step has answered is told.
       const { type: kind, answer, url } = effect;
-      const message = cutAtWord(effect.message, LONGEST_TEXT);
-      if (actor) tell(actor.id);
+      const message = cutAtWord(effect.message, MAX_TEXT_LENGTH);
+      if (actor) attribute(actor.id);
       if (!actor || actor.id === recording?.agent.id)
         void this.add("dialogs", {
           at,
@@ -215,66 +215,67 @@ export class TabRecorder implements Recorder {
           answer,
           origin: originOf(url) ?? this.origin,
         });
-    } else if (this.isOn) {
-      recording?.add(at, () => tell(recording.agent.id));
+    } else if (this.isRecording) {
+      recording?.add(at, () => attribute(recording.agent.id));
       if (effect.kind === "toasts")
         void this.add("toasts", { at, text: effect.text, origin: originOf(effect.url) ?? "" });
     }
   }
 
   async redactor(): Promise<(text: string) => string> {
-    await this.learnSecrets(true);
+    await this.collectSecrets(true);
     return (text) => this.secrets.redactText(text);
   }
 
   /** A page that echoes a secret may be gone by the time that somebody asks. */
-  learnSecretsSoon(): void {
-    if (Date.now() - this.searchedAt < BETWEEN_SEARCHES_MS || !this.tab.openFrames().length) return;
+  collectSecretsThrottled(): void {
+    if (Date.now() - this.searchedAt < SECRET_SEARCH_INTERVAL_MS || !this.tab.openFrames().length)
+      return;
     this.searchedAt = Date.now();
-    void this.learnSecrets(true);
+    void this.collectSecrets(true);
   }
 
-  async learnSecrets(everywhere: boolean): Promise<void> {
+  async collectSecrets(everywhere: boolean): Promise<void> {
     const asked = this.tab.openFrames().map(async (frame) => {
       const { secret, kept } = await frame.call("privateValues", everywhere);
       this.secrets.addMasked(maskedIn(frame).map(({ value }) => value));
       for (const value of secret) this.secrets.addField(value);
-      for (const [name, value] of kept) this.secrets.addKept(name, value);
+      for (const [name, value] of kept) this.secrets.addStored(name, value);
     });
-    await withTimeout<unknown>(PATIENCE_MS, Promise.allSettled(asked), () => {});
+    await withTimeout<unknown>(PAGE_TIMEOUT_MS, Promise.allSettled(asked), () => {});
   }
 
-  awaitBeforeLeaving(work: () => Promise<unknown>): void {
+  trackWork(work: () => Promise<unknown>): void {
     const running = work().catch(console.error);
-    this.unfinished.add(running);
-    void running.then(() => this.unfinished.delete(running));
+    this.pendingWork.add(running);
+    void running.then(() => this.pendingWork.delete(running));
   }
 
   /** Completes the record, and what is known to be secret. */
   async catchUp(): Promise<void> {
     for (const frame of this.tab.openFrames()) frame.call("watchToasts").catch(() => {});
-    await withTimeout<unknown>(PATIENCE_MS, Promise.all(this.unfinished), () => {});
+    await withTimeout<unknown>(PAGE_TIMEOUT_MS, Promise.all(this.pendingWork), () => {});
     // The page answers in order, so by now we have heard of any input before this moment.
-    await this.learnSecrets(true);
+    await this.collectSecrets(true);
     this.flush();
   }
 
-  changed(): void {
-    if (this.life.signal.aborted) return;
-    this.saveTimer ??= setTimeout(() => this.save(), SAVE_AFTER_MS);
+  scheduleSave(): void {
+    if (this.lifetime.signal.aborted) return;
+    this.saveTimer ??= setTimeout(() => this.save(), SAVE_DELAY_MS);
   }
 
   save(): Promise<void> {
     clearTimeout(this.saveTimer);
     this.saveTimer = undefined;
-    if (this.life.signal.aborted) return Promise.resolve();
-    this.recording?.flush(Date.now() - SKEW_MS);
-    if (this.recording?.isWriting) this.changed();
-    if (!this.isHeld && !this.requests.unfinished().length) {
-      this.listening?.abort();
-      this.listening = undefined;
+    if (this.lifetime.signal.aborted) return Promise.resolve();
+    this.recording?.flush(Date.now() - INPUT_LAG_MS);
+    if (this.recording?.hasEventsToFlush) this.scheduleSave();
+    if (!this.hasPageListeners && !this.requests.unfinished().length) {
+      this.requestListeners?.abort();
+      this.requestListeners = undefined;
     }
-    return shelve(this.tab.id, this.logs, this.secrets);
+    return saveLogs(this.tab.id, this.logs, this.secrets);
   }
 
   async isReadable(origin: string | undefined): Promise<boolean> {
@@ -283,17 +284,17 @@ export class TabRecorder implements Recorder {
 
   private async write(origin: string, write: (log: Log) => void): Promise<boolean> {
     const [at, recording] = [Date.now(), this.recording];
-    if (!recording || !this.isOn || !(await this.isReadable(origin))) return false;
+    if (!recording || !this.isRecording || !(await this.isReadable(origin))) return false;
     recording.add(at, () => write(recording.log));
-    this.changed();
+    this.scheduleSave();
     return true;
   }
 
   private async hookConsole(): Promise<void> {
-    if (this.hooked || !this.isHeld || this.tab.debugger.isAttached) return;
+    if (this.consoleHook || !this.hasPageListeners || this.tab.debugger.isAttached) return;
     const { origin } = this;
     if (!(await this.isReadable(origin))) return;
-    this.hooked ??= hookConsole(this.tab.id, origin);
-    await withTimeout(PATIENCE_MS, this.hooked, () => {});
+    this.consoleHook ??= installConsoleHook(this.tab.id, origin);
+    await withTimeout(PAGE_TIMEOUT_MS, this.consoleHook, () => {});
   }
 }

@@ -20,64 +20,69 @@ interface Navigation {
   transitionQualifiers?: string[];
 }
 
-const MOST_FRAMES = 50;
-const SLOWEST_FRAME_MS = 2000;
-const FROM_THE_PAGE = /^(link|form_submit|(auto|manual)_subframe)$/;
+const MAX_FRAMES = 50;
+const FRAME_TIMEOUT_MS = 2000;
+const PAGE_TRANSITION = /^(link|form_submit|(auto|manual)_subframe)$/;
 
-export function watchPerson(watch: Recorder, signal: AbortSignal): void {
-  const { tab } = watch;
+export function stopOnUserTakeover(recorder: Recorder, signal: AbortSignal): void {
+  const { tab } = recorder;
   const events = chrome.webNavigation;
-  const inTopFrame = (react: (details: Navigation) => void) => (details: Navigation) => {
-    if (details.tabId === tab.id && details.frameId === 0) react(details);
+  const inTopFrame = (listener: (details: Navigation) => void) => (details: Navigation) => {
+    if (details.tabId === tab.id && details.frameId === 0) listener(details);
   };
-  let hearsTop = true;
+  let seesTopInput = true;
   /** The navigation under way, and what the agent was doing as it began. */
-  let begun: { url: string; during: Recorder["activity"] } | undefined;
+  let pending: { url: string; during: Recorder["runningStep"] } | undefined;
 
-  const hearFocusIn = onFrameFocus(tab.id, () => watch.activity || watch.stop("input"), signal);
+  const reportBlurIn = onFrameFocus(
+    tab.id,
+    () => recorder.runningStep || recorder.stop("input"),
+    signal,
+  );
 
   // Only a content script hears keys and clicks, and a new document has none until it is asked for.
-  const hear = async ({ tabId, frameId, parentFrameId, url }: Navigation) => {
-    if (tabId !== tab.id || tab.openFrames().length > MOST_FRAMES) return;
+  const listenInFrame = async ({ tabId, frameId, parentFrameId, url }: Navigation) => {
+    if (tabId !== tab.id || tab.openFrames().length > MAX_FRAMES) return;
     const inherits = url.startsWith("about:") && parentFrameId === 0;
-    let hears = await watch.isReadable(inherits ? watch.origin : originOf(url));
+    let seesInput = await recorder.isReadable(inherits ? recorder.origin : originOf(url));
     try {
-      if (hears && !signal.aborted) await retryAcrossNavigation(() => tab.frame(frameId));
+      if (seesInput && !signal.aborted) await retryAcrossNavigation(() => tab.frame(frameId));
     } catch (error) {
       if (!(error instanceof BridgeError)) throw error;
-      hears = !(error instanceof ScriptsRefused);
+      seesInput = !(error instanceof ScriptsRefused);
     }
-    if (frameId === 0) hearsTop = hears;
-    else if (!hears && !signal.aborted && (await watch.isReadable(watch.origin)))
-      await hearFocusIn([...new Set([0, ...tab.openFrames().map((frame) => frame.frameId)])]);
+    if (frameId === 0) seesTopInput = seesInput;
+    else if (!seesInput && !signal.aborted && (await recorder.isReadable(recorder.origin)))
+      await reportBlurIn([...new Set([0, ...tab.openFrames().map((frame) => frame.frameId)])]);
   };
   // The person may be quicker than the content script, and the browser remembers that for a while.
-  const hearNew = async (details: Navigation) => {
-    const { recording } = watch;
+  const onNewDocument = async (details: Navigation) => {
+    const { recording } = recorder;
     const { frameId, url } = details;
-    recording?.holdBack(frameId);
+    recording?.hold(frameId);
     const wasUsed = async () => {
-      await hear(details);
-      const isReadable = await watch.isReadable(originOf(url));
+      await listenInFrame(details);
+      const isReadable = await recorder.isReadable(originOf(url));
       return isReadable && !signal.aborted && isActivated(tab.id, frameId);
     };
-    const isPersons = await withTimeout(SLOWEST_FRAME_MS, wasUsed(), () => false);
-    if (isPersons && !signal.aborted && !watch.activity) watch.stop("input");
-    recording?.clear(frameId);
+    const isUsed = await withTimeout(FRAME_TIMEOUT_MS, wasUsed(), () => false);
+    if (isUsed && !signal.aborted && !recorder.runningStep) recorder.stop("input");
+    recording?.releaseHold(frameId);
   };
   const stop = () => {
     // Nor is a download or a new tab that follows the agent's.
     tab.traffic.steppedAt = 0;
-    watch.stop("navigation");
+    recorder.stop("navigation");
   };
 
-  tab.userInput.onInput(() => watch.stop("input"), signal);
-  listen(signal, events.onDOMContentLoaded, hear);
+  tab.userInput.onInput(() => recorder.stop("input"), signal);
+  listen(signal, events.onDOMContentLoaded, listenInFrame);
   void events.getAllFrames({ tabId: tab.id }).then(
     (frames) => {
-      watch.origin = originOf(frames?.find(({ frameId }) => frameId === 0)?.url) ?? watch.origin;
-      for (const frame of frames?.slice(0, MOST_FRAMES) ?? [])
-        void hear({ ...frame, tabId: tab.id });
+      recorder.origin =
+        originOf(frames?.find(({ frameId }) => frameId === 0)?.url) ?? recorder.origin;
+      for (const frame of frames?.slice(0, MAX_FRAMES) ?? [])
+        void listenInFrame({ ...frame, tabId: tab.id });
     },
     // The tab is closed.
     () => {},
@@ -88,9 +93,12 @@ export function watchPerson(watch: Recorder, signal: AbortSignal): void {
     events.onBeforeNavigate,
     inTopFrame(({ url }) => {
       // Firefox begins a load again when it moves to another process.
-      begun = { url, during: watch.activity ?? (begun?.url === url ? begun.during : undefined) };
-      if (begun.during) return;
-      if (hearsTop) watch.recording?.holdBack("navigation");
+      pending = {
+        url,
+        during: recorder.runningStep ?? (pending?.url === url ? pending.during : undefined),
+      };
+      if (pending.during) return;
+      if (seesTopInput) recorder.recording?.hold("navigation");
       else stop();
     }),
   );
@@ -99,7 +107,7 @@ export function watchPerson(watch: Recorder, signal: AbortSignal): void {
     signal,
     chrome.webRequest.onBeforeRequest,
     (request) => {
-      if (!watch.activity && !begun?.during && !platform.initiatorOf(request)) stop();
+      if (!recorder.runningStep && !pending?.during && !platform.initiatorOf(request)) stop();
       return undefined;
     },
     { urls: ["<all_urls>"], tabId: tab.id, types: ["main_frame"] },
@@ -108,32 +116,33 @@ export function watchPerson(watch: Recorder, signal: AbortSignal): void {
   listen(signal, events.onCommitted, (details) => {
     if (details.tabId !== tab.id) return;
     if (details.frameId === 0) {
-      if (isThePersons(details, begun?.during ?? watch.activity)) return stop();
-      begun = undefined;
-      hearsTop = true;
-      watch.recording?.clear("navigation");
-    } else if (!watch.activity && details.transitionQualifiers?.includes("forward_back")) {
+      if (isUserNavigation(details, pending?.during ?? recorder.runningStep)) return stop();
+      pending = undefined;
+      seesTopInput = true;
+      recorder.recording?.releaseHold("navigation");
+    } else if (!recorder.runningStep && details.transitionQualifiers?.includes("forward_back")) {
       return stop();
     }
     // A step is about to ask for the document itself.
-    if (!watch.activity) void hearNew(details);
+    if (!recorder.runningStep) void onNewDocument(details);
   });
   platform.onSameDocumentNavigation(
     signal,
     inTopFrame((details) => {
       // Chromium tells a page's own `pushState` with the type of the load before it.
-      const { transitionQualifiers: told = [] } = details as Navigation;
-      const isByHand = told.includes("forward_back") || told.includes("from_address_bar");
-      if (isByHand && !watch.activity) stop();
-      else if (begun?.url === details.url) watch.recording?.clear("navigation");
+      const { transitionQualifiers: qualifiers = [] } = details as Navigation;
+      const isByUser =
+        qualifiers.includes("forward_back") || qualifiers.includes("from_address_bar");
+      if (isByUser && !recorder.runningStep) stop();
+      else if (pending?.url === details.url) recorder.recording?.releaseHold("navigation");
     }),
   );
   platform.onNavigationFailed(
     signal,
     inTopFrame(({ url }) => {
-      if (begun?.during && begun.url !== url && watch.activity) return;
-      begun = undefined;
-      watch.recording?.clear("navigation");
+      if (pending?.during && pending.url !== url && recorder.runningStep) return;
+      pending = undefined;
+      recorder.recording?.releaseHold("navigation");
     }),
   );
 }
@@ -149,12 +158,12 @@ async function isActivated(tabId: number, frameId: number): Promise<boolean> {
   return asked.status === "fulfilled" && asked.value[0]?.result === true;
 }
 
-function isThePersons(
+function isUserNavigation(
   { transitionType = "link", transitionQualifiers = [] }: Navigation,
-  during: Recorder["activity"],
+  during: Recorder["runningStep"],
 ): boolean {
   if (during === "loading") return false;
   // A button of the page can reload it or go back, too.
   if (transitionType === "reload" || transitionQualifiers.includes("forward_back")) return !during;
-  return !FROM_THE_PAGE.test(transitionType) || transitionQualifiers.includes("from_address_bar");
+  return !PAGE_TRANSITION.test(transitionType) || transitionQualifiers.includes("from_address_bar");
 }

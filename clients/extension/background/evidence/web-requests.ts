@@ -4,10 +4,10 @@ import { listen } from "../lib/listen.ts";
 import { originOf } from "../permissions/access.ts";
 import { platform } from "../platform/index.ts";
 import { cutAtWord } from "../privacy/redact.ts";
-import { isWorthReading, LARGEST_BODY } from "./bodies.ts";
+import { isTextType, MAX_BODY_BYTES } from "./bodies.ts";
 import { headersOf } from "./open-request.ts";
 import type { Recorder } from "./recorder.ts";
-import type { Requests } from "./requests.ts";
+import type { RequestTracker } from "./request-tracker.ts";
 
 type Details = Omit<chrome.webRequest.WebRequestDetails, "documentLifecycle" | "frameType">;
 type ResourceType = `${chrome.webRequest.ResourceType}`;
@@ -21,14 +21,18 @@ const RESOURCES: Partial<Record<ResourceType, string>> = {
   websocket: "websocket",
 };
 // These are many, and are recorded only when they fail.
-const DECORATIONS: ResourceType[] = ["image", "font", "media"];
-const LONGEST_URL = 1000;
+const MEDIA_TYPES: ResourceType[] = ["image", "font", "media"];
+const MAX_URL_LENGTH = 1000;
 
-export function watchWebRequests(watch: Recorder, requests: Requests, signal: AbortSignal): void {
+export function recordWebRequests(
+  recorder: Recorder,
+  requests: RequestTracker,
+  signal: AbortSignal,
+): void {
   const { webRequest: events } = chrome;
   const types = Object.keys(RESOURCES) as ResourceType[];
-  const filter = { urls: ["<all_urls>"], tabId: watch.tab.id, types };
-  const withDecorations = { ...filter, types: [...types, ...DECORATIONS] };
+  const filter = { urls: ["<all_urls>"], tabId: recorder.tab.id, types };
+  const withMedia = { ...filter, types: [...types, ...MEDIA_TYPES] };
   const atOnce = platform.immediateRequestOptions;
   const find = ({ requestId }: Details) => requests.find("webRequest", requestId);
   const headers = (list: chrome.webRequest.HttpHeader[] = []) =>
@@ -48,10 +52,10 @@ export function watchWebRequests(watch: Recorder, requests: Requests, signal: Ab
   };
   const end = (details: Details & { statusCode?: number }, error?: string) => {
     const { statusCode = 0, type, timeStamp } = details;
-    const isMissing = DECORATIONS.includes(type) && (statusCode >= 400 || error);
+    const isMissing = MEDIA_TYPES.includes(type) && (statusCode >= 400 || error);
     const request = find(details) ?? (isMissing ? start(details) : undefined);
-    if (request && statusCode > 0) request.answer(statusCode, {});
-    request?.end(timeStamp, request.corsError ?? error);
+    if (request && statusCode > 0) request.onResponse(statusCode, {});
+    request?.onEnd(timeStamp, request.corsError ?? error);
   };
 
   listen(
@@ -60,7 +64,7 @@ export function watchWebRequests(watch: Recorder, requests: Requests, signal: Ab
     (details) => {
       const request = start(details);
       const sent = textOf(details.requestBody);
-      if (sent && watch.isHeld) request?.sendBody(sent);
+      if (sent && recorder.hasPageListeners) request?.onRequestBody(sent);
       return undefined;
     },
     filter,
@@ -71,7 +75,7 @@ export function watchWebRequests(watch: Recorder, requests: Requests, signal: Ab
     events.onSendHeaders,
     (details) => {
       const [request, sent] = [find(details), headers(details.requestHeaders)];
-      request?.sendHeaders(sent);
+      request?.onRequestHeaders(sent);
       request?.expectCors(sent);
     },
     { ...filter, types: ["main_frame", "xmlhttprequest"] },
@@ -84,37 +88,46 @@ export function watchWebRequests(watch: Recorder, requests: Requests, signal: Ab
       const request = find(details);
       const { statusCode, requestId } = details;
       const received = headers(details.responseHeaders);
-      request?.answer(statusCode, received);
+      request?.onResponse(statusCode, received);
       const isRedirect = statusCode >= 300 && statusCode < 400;
-      if (!isRedirect) request?.noteAllowedOrigin(received);
-      if (request?.hasBodyToRead && watch.isHeld && !isRedirect && isWorthReading(request.mimeType))
-        platform.readResponse?.(requestId, LARGEST_BODY, (text) => request.receiveBody(text));
+      if (!isRedirect) request?.readAllowedOrigin(received);
+      if (
+        request?.hasBodyToRead &&
+        recorder.hasPageListeners &&
+        !isRedirect &&
+        isTextType(request.mimeType)
+      )
+        platform.readResponse?.(requestId, MAX_BODY_BYTES, (text) => request.onResponseBody(text));
       return undefined;
     },
     { ...filter, types: ["main_frame", "xmlhttprequest", "websocket", "script"] },
     [...atOnce, "responseHeaders"],
   );
-  listen(signal, events.onCompleted, (details) => end(details), withDecorations);
+  listen(signal, events.onCompleted, (details) => end(details), withMedia);
   listen(
     signal,
     events.onErrorOccurred,
     (details) => end(details, platform.errorName(details.error)),
-    withDecorations,
+    withMedia,
   );
 }
 
-export function watchNavigations(watch: Recorder, signal: AbortSignal): void {
-  const note = ({ tabId, frameId, url }: { tabId: number; frameId: number; url: string }) => {
-    if (tabId !== watch.tab.id || frameId !== 0) return false;
-    watch.origin = originOf(url) ?? "";
-    const navigation = { at: Date.now(), url: cutAtWord(url, LONGEST_URL), origin: watch.origin };
-    void watch.add("navigations", navigation);
+export function recordNavigations(recorder: Recorder, signal: AbortSignal): void {
+  const record = ({ tabId, frameId, url }: { tabId: number; frameId: number; url: string }) => {
+    if (tabId !== recorder.tab.id || frameId !== 0) return false;
+    recorder.origin = originOf(url) ?? "";
+    const navigation = {
+      at: Date.now(),
+      url: cutAtWord(url, MAX_URL_LENGTH),
+      origin: recorder.origin,
+    };
+    void recorder.add("navigations", navigation);
     return true;
   };
   listen(signal, chrome.webNavigation.onCommitted, (details) => {
-    if (note(details)) watch.enterDocument();
+    if (record(details)) recorder.onNewDocument();
   });
-  platform.onSameDocumentNavigation(signal, note);
+  platform.onSameDocumentNavigation(signal, record);
 }
 
 function textOf(body: chrome.webRequest.OnBeforeRequestDetails["requestBody"]): string {
@@ -122,5 +135,5 @@ function textOf(body: chrome.webRequest.OnBeforeRequestDetails["requestBody"]): 
   if (fields.length)
     return String(new URLSearchParams(fields.map(([name, [value]]) => [name, String(value)])));
   const bytes = body?.raw?.[0]?.bytes;
-  return bytes && bytes.byteLength <= LARGEST_BODY ? new TextDecoder().decode(bytes) : "";
+  return bytes && bytes.byteLength <= MAX_BODY_BYTES ? new TextDecoder().decode(bytes) : "";
 }

@@ -26,7 +26,7 @@ import { clipToTokens, countTokens } from "../view/tokens.ts";
 // The context and five chunks stay under the limit for any result.
 const STRUCTURE_TOKENS = 2400;
 const CHUNK_TOKENS = 2800;
-const MOST_OPTIONS = 30;
+const MAX_OPTIONS = 30;
 
 type RefOf = (node: TreeNode) => string;
 
@@ -194,8 +194,8 @@ function controlEntry(node: TreeNode, ref: RefOf): object {
     checked: /^(checkbox|radio|switch)$/.test(node.role) ? hasState(node, "checked") : undefined,
     value: node.value ? clip(node.value, 100) : undefined,
     options: options.length
-      ? options.slice(0, MOST_OPTIONS).map((option) => clip(option, 60))
+      ? options.slice(0, MAX_OPTIONS).map((option) => clip(option, 60))
       : undefined,
-    optionsOmitted: options.length > MOST_OPTIONS ? options.length - MOST_OPTIONS : undefined,
+    optionsOmitted: options.length > MAX_OPTIONS ? options.length - MAX_OPTIONS : undefined,
   };
 }

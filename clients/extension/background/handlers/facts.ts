@@ -13,16 +13,16 @@ import type { Caller } from "../permissions/access.ts";
 import { clip } from "../privacy/clip.ts";
 import { takeSnapshot } from "../tab/snapshot.ts";
 import { chooseTab } from "../tab/tabs.ts";
-import { LONGEST_NAME, refTo } from "../view/describe.ts";
+import { MAX_NAME_LENGTH, refTo } from "../view/describe.ts";
 import { closest, findAll, proseOf, type TreeNode } from "../view/nodes.ts";
 
 // Sealing adds a third.
-const MOST_BYTES = LIMITS.FRAME_BYTES * 0.7;
-const MOST_EVIDENCE_BYTES = MOST_BYTES / 2;
+const MAX_BYTES = LIMITS.FRAME_BYTES * 0.7;
+const MAX_EVIDENCE_BYTES = MAX_BYTES / 2;
 // The engine's time grows with the square of a predicate's facts.
-const MOST_CONTROLS = 5000;
-const LONGEST_VALUE = 300;
-const LONGEST_URL = 2000;
+const MAX_CONTROLS = 5000;
+const MAX_VALUE_LENGTH = 300;
+const MAX_URL_LENGTH = 2000;
 const GROUP_ROLES = /^(table|row|group|radiogroup|frame|menu|tablist|tabpanel|tree|alert)$/;
 
 export async function pageFacts(request: GetFacts, caller: Caller): Promise<PageFacts> {
@@ -33,14 +33,14 @@ export async function pageFacts(request: GetFacts, caller: Caller): Promise<Page
   const evidence = fitEvidence(await evidenceOf(tab, agent));
   const snapshot = request.controls === false ? undefined : await takeSnapshot(tab, caller);
   // The tab may have gone elsewhere meanwhile.
-  const url = clip(await readableUrl(tab, caller), LONGEST_URL);
+  const url = clip(await readableUrl(tab, caller), MAX_URL_LENGTH);
   const facts = { tabId: tab.id, url, evidence };
-  return { ...facts, ...(snapshot && partsOf(snapshot.root, MOST_BYTES - bytesOf(facts))) };
+  return { ...facts, ...(snapshot && partsOf(snapshot.root, MAX_BYTES - bytesOf(facts))) };
 }
 
 /** Halves the largest kind of event, oldest first, until all fit. */
 function fitEvidence(evidence: Evidence, cut = 0): Evidence {
-  if (bytesOf(evidence) <= MOST_EVIDENCE_BYTES) {
+  if (bytesOf(evidence) <= MAX_EVIDENCE_BYTES) {
     const notice = cut ? [`${cut} older events did not fit this answer.`] : [];
     return { ...evidence, limits: [...(evidence.limits ?? []), ...notice] };
   }
@@ -56,7 +56,7 @@ function partsOf(root: TreeNode, room: number) {
   const controls: PagePart[] = [];
   const containers = new Map<TreeNode, PagePart>();
   let left = room;
-  for (const node of all.slice(0, MOST_CONTROLS)) {
+  for (const node of all.slice(0, MAX_CONTROLS)) {
     const control = partOf(node);
     const around = new Map<TreeNode, PagePart>();
     for (let at = containerOf(node); at && !containers.has(at); at = containerOf(at))
@@ -82,17 +82,17 @@ function partOf(node: TreeNode): PagePart {
   return {
     ref: refTo(node),
     role: node.role === "block" ? (node.layer ?? "item") : node.role,
-    name: clip(node.name || (isRow ? proseOf(node, LONGEST_NAME) : ""), LONGEST_NAME),
+    name: clip(node.name || (isRow ? proseOf(node, MAX_NAME_LENGTH) : ""), MAX_NAME_LENGTH),
     ...(states.length > 0 && { states }),
-    ...(node.value && { value: clip(node.value, LONGEST_VALUE) }),
+    ...(node.value && { value: clip(node.value, MAX_VALUE_LENGTH) }),
     ...(container && { container: refTo(container) }),
   };
 }
 
 function containerOf(node: TreeNode): TreeNode | undefined {
-  const holds = ({ item, layer, role }: TreeNode) =>
+  const isContainer = ({ item, layer, role }: TreeNode) =>
     item || layer || LANDMARK_ROLES.has(role) || GROUP_ROLES.test(role);
-  return closest(node.parent, (at) => at.id !== undefined && holds(at));
+  return closest(node.parent, (at) => at.id !== undefined && isContainer(at));
 }
 
 function bytesOf(value: unknown): number {

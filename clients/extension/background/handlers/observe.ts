@@ -25,7 +25,7 @@ import {
   rememberSeenLines,
   type SeenLines,
 } from "../view/delta.ts";
-import { type Line, linesOf, markTwins } from "../view/lines.ts";
+import { type Line, linesOf, markDuplicateNames } from "../view/lines.ts";
 import { markdownOf } from "../view/markdown.ts";
 import { subtreeOf, type TreeNode } from "../view/nodes.ts";
 import { outline } from "../view/outline/index.ts";
@@ -45,7 +45,7 @@ export async function observe(request: Observe, caller: Caller): Promise<object>
       from,
       maxTokens,
       ({ text, next }) => ({
-        ...heading(view.source, maxTokens),
+        ...resultHeader(view.source, maxTokens),
         ...extra,
         view: text,
         cursor: next && cursorAt(view, next),
@@ -64,7 +64,7 @@ export async function observe(request: Observe, caller: Caller): Promise<object>
   if (request.cursor) return answer(...(await openCursor(agent, request.cursor)));
   if (request.file) return answerText(...(await readDownload(agent, request.file)));
 
-  demandFittingFilters(request);
+  assertFiltersFitMode(request);
   const tab = await chooseTab(agent, request);
   const top = await retryAcrossNavigation(() => tab.enter(caller, "read")).catch(async (error) => {
     if (!(error instanceof ScriptsRefused && (await platform.showsViewer?.(tab.id)))) throw error;
@@ -94,7 +94,7 @@ export async function observe(request: Observe, caller: Caller): Promise<object>
   const extra = Object.keys(effects).length ? { effects } : {};
   const room =
     maxTokens -
-    resultCost({ ...heading(source, maxTokens), ...extra, view: "", cursor: "c123456.123" });
+    resultCost({ ...resultHeader(source, maxTokens), ...extra, view: "", cursor: "c123456.123" });
   const view = viewOf(
     request,
     scope,
@@ -108,7 +108,7 @@ export async function observe(request: Observe, caller: Caller): Promise<object>
   return answer(newView(view, source), START, extra);
 }
 
-function demandFittingFilters({ mode, query, role, ref }: Observe): void {
+function assertFiltersFitMode({ mode, query, role, ref }: Observe): void {
   const problem =
     (mode === "delta" &&
       (query || role || ref) &&
@@ -122,12 +122,12 @@ async function scopeOf({ ref }: Observe, snapshot: Snapshot): Promise<TreeNode> 
   return ref ? subtreeOf(await nodeByRef(snapshot, ref)) : snapshot.root;
 }
 
-function heading({ tabId, url, title }: ViewSource, maxTokens: number) {
-  const most = Math.min(80, maxTokens / 7);
+function resultHeader({ tabId, url, title }: ViewSource, maxTokens: number) {
+  const titleTokens = Math.min(80, maxTokens / 7);
   return {
     tabId,
-    url: clipToTokens(url, Math.max(most, maxTokens / 10)),
-    title: clipToTokens(title, most),
+    url: clipToTokens(url, Math.max(titleTokens, maxTokens / 10)),
+    title: clipToTokens(title, titleTokens),
     untrusted: true,
   };
 }
@@ -143,7 +143,7 @@ function viewOf(
   const { mode = "outline", query, role } = request;
   if (mode === "delta") {
     if (before && !isAnotherPage(before, scope, lines))
-      return orRemark(delta(before, lines), "No change.");
+      return entriesOr(delta(before, lines), "No change.");
     const { entries, firstPage } = outline(lines, room - 10);
     return {
       entries: [before ? "New page:" : "First look:", ...entries],
@@ -152,12 +152,12 @@ function viewOf(
   }
   if (mode === "text" && !role) {
     const blocks = markdownOf(scope, snapshot.url);
-    return query ? searchBlocks(blocks, query) : orRemark(blocks, "No visible text.");
+    return query ? searchBlocks(blocks, query) : entriesOr(blocks, "No visible text.");
   }
   const ofRole = role ? withRole(lines, role) : lines;
   if (query) return search(ofRole, query, mode === "controls" || !!role);
-  if (role) return orRemark(markTwins(ofRole), "Nothing has this role.");
-  if (mode === "controls") return orRemark(controlsOf(lines), "No controls.");
+  if (role) return entriesOr(markDuplicateNames(ofRole), "Nothing has this role.");
+  if (mode === "controls") return entriesOr(controlsOf(lines), "No controls.");
   return lines.length ? outline(lines, room) : { entries: ["Nothing is on show."] };
 }
 
@@ -166,9 +166,9 @@ function controlsOf(lines: Line[]): Line[] {
   const explains = ({ kind, node }: Line) =>
     kind === "region" &&
     (!!node.layer || !!node.totalRows || (node.role === "frame" && !!node.states));
-  return markTwins(lines.filter((line) => line.kind === "control" || explains(line)));
+  return markDuplicateNames(lines.filter((line) => line.kind === "control" || explains(line)));
 }
 
-function orRemark(entries: View["entries"], remark: string): View {
-  return { entries: entries.length ? entries : [remark] };
+function entriesOr(entries: View["entries"], fallback: string): View {
+  return { entries: entries.length ? entries : [fallback] };
 }

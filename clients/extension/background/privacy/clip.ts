@@ -6,8 +6,8 @@ export function head(text: string, length: number): string {
   return text.slice(0, splitsPair ? length - 1 : length);
 }
 
-export function clip(text: string, longest: number): string {
-  return text.length <= longest ? text : `${head(maskFlowSecrets(text), longest).trimEnd()}…`;
+export function clip(text: string, maxLength: number): string {
+  return text.length <= maxLength ? text : `${head(maskFlowSecrets(text), maxLength).trimEnd()}…`;
 }
 
 export function counted(count: number, noun: string): string {

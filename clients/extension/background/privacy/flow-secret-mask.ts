@@ -5,38 +5,38 @@ import { toBase64 } from "../../protocol/base64.ts";
 import { MASK } from "../../protocol/find-secrets.ts";
 import type { Span } from "../../protocol/secret-values.ts";
 
-type Stretch = Omit<Span, "name">;
+type Range = Omit<Span, "name">;
 
 /** The ways to spell one character, or one run of spaces. */
-type Spellings = RegExp[];
+type Encodings = RegExp[];
 
 interface Secret {
-  parts: Spellings[];
+  parts: Encodings[];
   /** Finds where it may begin. A pattern for all of it could backtrack without end. */
   start: RegExp;
   /** Between the digits of a card's number, which a page shows in groups. */
-  gap?: Spellings;
+  gap?: Encodings;
 }
 
 export const SECRET_MASK = "[secret]";
 // A shorter one, such as a card's security code, counts only as a word of its own.
-const SHORTEST_INSIDE_A_WORD = 6;
+const MIN_SUBSTRING_LENGTH = 6;
 // A longer one may have been cut in the page, so whatever follows this much of it is hidden too.
-const SURE_START = 48;
-const MOST_READINGS = 8;
+const CONCLUSIVE_PREFIX_LENGTH = 48;
+const MAX_PARTIAL_MATCHES = 8;
 const SPACE = String.raw`(?:\s|\+|⏎|\\[nrt]|%(?:25)?(?:20|0A|0D|09))`;
 
 let secrets: Secret[] = [];
 
 export function setFlowSecrets(values: string[]): void {
-  const known = new Map<string, Spellings>();
-  const spellings = (part: string) =>
-    known.get(part) ?? (known.set(part, spellingsOf(part)).get(part) as Spellings);
+  const known = new Map<string, Encodings>();
+  const encodings = (part: string) =>
+    known.get(part) ?? (known.set(part, encodingsOf(part)).get(part) as Encodings);
   const longestFirst = values
     .flatMap((value) => [value.trim(), ...inBase64(value)])
     .sort((a, b) => b.length - a.length);
   secrets = longestFirst.filter(Boolean).map((value) => {
-    const parts = (value.match(/\s+|\S/gu) ?? []).map(spellings);
+    const parts = (value.match(/\s+|\S/gu) ?? []).map(encodings);
     const start = parts.slice(0, 3).map((part) => `(?:${part.map((at) => at.source).join("|")})`);
     const gap = /^\d{12,}$/.test(value) ? [/[ -]?/y] : undefined;
     return { parts, start: new RegExp(start.join(""), "gi"), gap };
@@ -46,7 +46,7 @@ export function setFlowSecrets(values: string[]): void {
 /** Within a longer text, such as `user:secret`, it can begin at any of three bytes of a group. */
 function inBase64(value: string): string[] {
   const bytes = new TextEncoder().encode(value);
-  if (bytes.length < SHORTEST_INSIDE_A_WORD) return [];
+  if (bytes.length < MIN_SUBSTRING_LENGTH) return [];
   return [0, 1, 2].map((before) => {
     const encoded = toBase64(Uint8Array.from([...Array(before).fill(0), ...bytes]));
     return encoded.slice(
@@ -59,19 +59,19 @@ function inBase64(value: string): string[] {
 export function maskFlowSecrets(text: string): string {
   if (!secrets.length) return text;
   // The marks are not searched, since a secret may be a part of one.
-  const hideIn = (part: string) => {
+  const maskPart = (part: string) => {
     let pieces = part.split(SECRET_MASK);
     for (const secret of secrets) pieces = pieces.flatMap((piece) => splitAt(secret, piece));
     return pieces.join(SECRET_MASK);
   };
-  return text.split(MASK).map(hideIn).join(MASK);
+  return text.split(MASK).map(maskPart).join(MASK);
 }
 
 /** For masking a tree. A short secret would take common words from targets, so it is left out. */
-export function flowSecretSpans(text: string): Stretch[] {
+export function flowSecretSpans(text: string): Range[] {
   return secrets
-    .filter(({ parts }) => parts.length >= SHORTEST_INSIDE_A_WORD)
-    .flatMap((secret) => stretchesOf(secret, text));
+    .filter(({ parts }) => parts.length >= MIN_SUBSTRING_LENGTH)
+    .flatMap((secret) => rangesOf(secret, text));
 }
 
 /** A copy of any JSON value with its secrets hidden. */
@@ -86,20 +86,20 @@ export function maskFlowSecretsIn<T>(value: T): T {
 }
 
 function splitAt(secret: Secret, text: string): string[] {
-  const found = stretchesOf(secret, text);
+  const found = rangesOf(secret, text);
   return [0, ...found.map(({ end }) => end)].map((from, at) => text.slice(from, found[at]?.start));
 }
 
-function stretchesOf(secret: Secret, text: string): Stretch[] {
+function rangesOf(secret: Secret, text: string): Range[] {
   const { start } = secret;
-  const stretches = [];
+  const ranges = [];
   start.lastIndex = 0;
   for (let found = start.exec(text); found; found = start.exec(text)) {
     const end = endOf(secret, text, found.index);
-    if (end !== undefined) stretches.push({ start: found.index, end });
+    if (end !== undefined) ranges.push({ start: found.index, end });
     start.lastIndex = end ?? found.index + 1;
   }
-  return stretches;
+  return ranges;
 }
 
 /** Where the secret ends, if it begins here. */
@@ -107,28 +107,29 @@ function endOf({ parts, gap }: Secret, text: string, begin: number): number | un
   let ends = [begin];
   for (const [index, part] of parts.entries()) {
     const next = endsAfter(part, text, gap && index ? endsAfter(gap, text, ends) : ends);
-    if (!next.length) return index < SURE_START ? undefined : endsAfter([/\S*/y], text, ends)[0];
+    if (!next.length)
+      return index < CONCLUSIVE_PREFIX_LENGTH ? undefined : endsAfter([/\S*/y], text, ends)[0];
     ends = next;
   }
-  if (parts.length >= SHORTEST_INSIDE_A_WORD) return Math.max(...ends);
+  if (parts.length >= MIN_SUBSTRING_LENGTH) return Math.max(...ends);
   const before = text.slice(Math.max(0, begin - 3), begin);
   if (/[a-z0-9]$/i.test(before) && !/%[0-9a-f]{2}/i.test(before)) return undefined;
   return ends.find((end) => !/[a-z0-9]/i.test(text[end] ?? ""));
 }
 
-function endsAfter(spellings: Spellings, text: string, starts: number[]): number[] {
+function endsAfter(encodings: Encodings, text: string, starts: number[]): number[] {
   const ends = new Set<number>();
   for (const start of starts) {
-    for (const spelling of spellings) {
-      spelling.lastIndex = start;
-      if (spelling.test(text)) ends.add(spelling.lastIndex);
+    for (const encoding of encodings) {
+      encoding.lastIndex = start;
+      if (encoding.test(text)) ends.add(encoding.lastIndex);
     }
   }
-  return [...ends].slice(0, MOST_READINGS);
+  return [...ends].slice(0, MAX_PARTIAL_MATCHES);
 }
 
 /** As it is, or escaped for JSON, for Markdown, for an address or for HTML. */
-function spellingsOf(part: string): Spellings {
+function encodingsOf(part: string): Encodings {
   const sticky = (...sources: string[]) => sources.map((source) => new RegExp(source, "iy"));
   if (/^[a-z0-9]$/i.test(part)) return sticky(part);
   if (!part.trim()) return sticky(`${SPACE}{1,${part.length}}`, SPACE, `${SPACE}{1,8}`);

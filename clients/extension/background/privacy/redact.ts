@@ -7,7 +7,7 @@ import { LINK_WORDS, namesCredential } from "../../protocol/secret-words.ts";
 import { maskUrl, URL_MASK } from "./urls.ts";
 
 const BEFORE_A_TOKEN = new RegExp(`${LINK_WORDS.source}|share|hook|^keys?$`, "i");
-const PARAMETER_OF_A_LOGIN = /^(code|key|state|nonce|ticket|hash|hmac|assertion)$/i;
+const LOGIN_PARAMETER = /^(code|key|state|nonce|ticket|hash|hmac|assertion)$/i;
 // `stripeKey` may name a secret, and `sortKey` none, so the value decides.
 const SOME_KEY = /[a-z]Key$|[_-](key|KEY)$/;
 const OPAQUE_VALUE = /^\\?["']?(?=[\w+/=-]*\d)(?=[\w+/=-]*[A-Za-z])[\w+/=-]{8}/;
@@ -19,8 +19,8 @@ export function looksLikeToken(word: string): boolean {
   if (maskShapes(word, URL_MASK) !== word) return true;
   const changes = (text: string) => text.match(/\d[a-z]|[a-z]\d/gi)?.length ?? 0;
   if (word.split(/[_-]/).some((run) => run.length > 24 && changes(run) > 1)) return true;
-  const humps = word.match(/[a-z][A-Z]/g)?.length ?? 0;
-  const isMixed = humps > 0 && (changes(word) > 2 || humps > word.length / 5);
+  const caseChanges = word.match(/[a-z][A-Z]/g)?.length ?? 0;
+  const isMixed = caseChanges > 0 && (changes(word) > 2 || caseChanges > word.length / 5);
   return word.length >= 20 && isMixed;
 }
 
@@ -30,9 +30,9 @@ export function redactUrl(url: string): string {
   const segments = (path: string) =>
     path.split("/").map((segment, index, all) => {
       const before = all[index - 1] ?? "";
-      const isAnnounced = BEFORE_A_TOKEN.test(before) || namesCredential(before);
+      const followsKeyword = BEFORE_A_TOKEN.test(before) || namesCredential(before);
       const isOpaque = /^[\w=.~-]{8,}$/.test(segment) && /\d/.test(segment);
-      return isAnnounced && isOpaque && !/\.[a-z]{2,4}$/.test(segment) ? URL_MASK : segment;
+      return followsKeyword && isOpaque && !/\.[a-z]{2,4}$/.test(segment) ? URL_MASK : segment;
     });
   const query = rest
     .replace(/#.*/s, (fragment) =>
@@ -44,11 +44,11 @@ export function redactUrl(url: string): string {
       // A value may be another address, with parameters of its own.
       const inner = new URLSearchParams(`v=${value}`).get("v") ?? "";
       const isPrivate =
-        PARAMETER_OF_A_LOGIN.test(name) || (!UUID.test(value) && redactWords(inner) !== inner);
+        LOGIN_PARAMETER.test(name) || (!UUID.test(value) && redactWords(inner) !== inner);
       return isPrivate || namesCredential(name) ? `${mark}${name}=${URL_MASK}` : pair;
     });
   return (
-    origin.replace(/\/\/.*@/, "//") + redactWords(segments(path).join("/")) + strikeTokens(query)
+    origin.replace(/\/\/.*@/, "//") + redactWords(segments(path).join("/")) + maskTokens(query)
   );
 }
 
@@ -67,10 +67,10 @@ function redactWords(text: string): string {
     .replace(/\b(Bearer|Basic|Digest|Token) +([\w.~+/=-]{6,})/gi, (whole, scheme, value) =>
       /^[A-Z]?[a-z]{1,14}\.?$/.test(value) ? whole : `${scheme} ${URL_MASK}`,
     );
-  return strikeTokens(strikeNamedValues(maskText(plain, URL_MASK)));
+  return maskTokens(maskNamedValues(maskText(plain, URL_MASK)));
 }
 
-function strikeNamedValues(text: string): string {
+function maskNamedValues(text: string): string {
   const pattern = new RegExp(NAMED_VALUE);
   let [result, copied] = ["", 0];
   for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
@@ -90,7 +90,7 @@ function strikeNamedValues(text: string): string {
   return result + text.slice(copied);
 }
 
-function strikeTokens(text: string): string {
+function maskTokens(text: string): string {
   return text
     .replace(/\beyJ[\w-]{4,}(\.[\w-]*){0,4}/g, URL_MASK)
     .replace(/[\w+-]{14,}={0,2}/g, (word) =>
@@ -99,7 +99,7 @@ function strikeTokens(text: string): string {
 }
 
 /** A cut must not leave the start of a secret, which nothing would recognise. */
-export function cutAtWord(text: string, longest: number): string {
-  if (text.length <= longest) return text;
-  return text.slice(0, longest).replace(/[^\s,;&"'/]{0,300}$/, URL_MASK);
+export function cutAtWord(text: string, maxLength: number): string {
+  if (text.length <= maxLength) return text;
+  return text.slice(0, maxLength).replace(/[^\s,;&"'/]{0,300}$/, URL_MASK);
 }

@@ -19,15 +19,15 @@ export type TargetText = Pick<Step, "label" | "text" | "role" | "name">;
 /** What the step can use, which wins among equal matches. */
 export type Preference = "field" | "control" | "content";
 
-const LONGEST_ROW = 2000;
+const MAX_ROW_LENGTH = 2000;
 
 export function candidatesFor(
   root: TreeNode,
-  wording: TargetText,
+  target: TargetText,
   prefers: Preference,
   within?: TreeNode | string,
 ): TreeNode[] {
-  const score = scorerFor(wording, prefers);
+  const score = scorerFor(target, prefers);
   const scores = new Map<TreeNode, number>();
   let matches = findAll(typeof within === "object" ? within : root, (node) => {
     const value = node.id === undefined ? 0 : score(node);
@@ -35,18 +35,18 @@ export function candidatesFor(
   });
   if (typeof within === "string") matches = narrowWithin(root, within, matches);
   const modal = typeof within === "object" ? undefined : topModal(root);
-  if (modal) matches = narrowed(matches, (node) => isInside(node, modal));
-  if (prefers === "field") matches = narrowed(matches, takesValue);
+  if (modal) matches = preferring(matches, (node) => isInside(node, modal));
+  if (prefers === "field") matches = preferring(matches, takesValue);
   matches = bestMatches(matches, (node) => scores.get(node) ?? 0);
-  matches = narrowed(matches, (node) => !node.unseen);
-  if (prefers !== "content") matches = narrowed(matches, (node) => !!node.control);
-  else if (wording.label) matches = narrowed(matches, (node) => node.role !== "heading");
-  if (wording.role) matches = narrowed(matches, (node) => node.role === wording.role);
-  if (wording.label) matches = narrowed(matches, isField);
+  matches = preferring(matches, (node) => !node.unseen);
+  if (prefers !== "content") matches = preferring(matches, (node) => !!node.control);
+  else if (target.label) matches = preferring(matches, (node) => node.role !== "heading");
+  if (target.role) matches = preferring(matches, (node) => node.role === target.role);
+  if (target.label) matches = preferring(matches, isField);
   return withoutWrappers(matches);
 }
 
-function narrowed(nodes: TreeNode[], wanted: (node: TreeNode) => boolean): TreeNode[] {
+function preferring(nodes: TreeNode[], wanted: (node: TreeNode) => boolean): TreeNode[] {
   return nodes.some(wanted) ? nodes.filter(wanted) : nodes;
 }
 
@@ -75,7 +75,7 @@ function scorerFor(
     return (node) => {
       if (!hasRole(node.role, role)) return Match.none;
       return name
-        ? Math.max(byName(node), node.name ? 0 : match(proseOf(node, LONGEST_ROW)))
+        ? Math.max(byName(node), node.name ? 0 : match(proseOf(node, MAX_ROW_LENGTH)))
         : Match.exact;
     };
   }

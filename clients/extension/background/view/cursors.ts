@@ -21,11 +21,11 @@ export interface CachedView extends View {
   source: ViewSource;
 }
 
-const KEPT_VIEWS = 24;
-const FEWEST_KEPT_VIEWS = 2;
-const KEPT_ENTRIES = 30_000;
+const MAX_VIEWS = 24;
+const MIN_VIEWS = 2;
+const MAX_ENTRIES = 30_000;
 
-const views = new BoundedMap<string, CachedView>(KEPT_VIEWS);
+const views = new BoundedMap<string, CachedView>(MAX_VIEWS);
 
 export function newView(view: View, source: ViewSource): CachedView {
   return { ...view, source, id: randomId("c").slice(0, 7) };
@@ -40,7 +40,7 @@ export function cacheView(agent: Agent, view: CachedView): void {
   // A view holds its page's whole tree, so a few of a huge page are all that memory allows.
   let entries = [...views.values()].reduce((sum, kept) => sum + kept.entries.length, 0);
   for (const [key, oldest] of views) {
-    if (entries <= KEPT_ENTRIES || views.size <= FEWEST_KEPT_VIEWS) break;
+    if (entries <= MAX_ENTRIES || views.size <= MIN_VIEWS) break;
     entries -= oldest.entries.length;
     views.delete(key);
   }

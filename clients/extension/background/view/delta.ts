@@ -5,7 +5,7 @@ import { BoundedMap } from "../lib/bounded-map.ts";
 import { ownedByConnection } from "../lib/connection-state.ts";
 import { clip } from "../privacy/clip.ts";
 import { conversationKey } from "../state/conversations.ts";
-import { type Entry, isWithin, type Line, markTwins } from "./lines.ts";
+import { type Entry, isWithin, type Line, markDuplicateNames } from "./lines.ts";
 import { keyOf, type TreeNode } from "./nodes.ts";
 
 export interface SeenLines {
@@ -21,13 +21,13 @@ export interface DeltaOptions {
   scrolled?: boolean;
 }
 
-const REMEMBERED_LOOKS = 32;
-const MOST_FRESH_LINES = 40;
-const REMOVALS_SHOWN = 5;
-const REDRAWN_SHOWN = 8;
-const LONGEST_REMOVAL = 50;
+const MAX_BASELINES = 32;
+const MAX_NEW_LINES = 40;
+const MAX_REMOVALS_SHOWN = 5;
+const MAX_REDRAWN_SHOWN = 8;
+const MAX_REMOVAL_LENGTH = 50;
 
-const looks = new BoundedMap<string, SeenLines>(REMEMBERED_LOOKS);
+const baselines = new BoundedMap<string, SeenLines>(MAX_BASELINES);
 
 export function seenLinesOf(root: TreeNode, lines: Line[]): SeenLines {
   return {
@@ -38,15 +38,15 @@ export function seenLinesOf(root: TreeNode, lines: Line[]): SeenLines {
 }
 
 export function lastSeenLines(agent: Agent, tabId: number): SeenLines | undefined {
-  return looks.get(`${tabId} ${conversationKey(agent)}`);
+  return baselines.get(`${tabId} ${conversationKey(agent)}`);
 }
 
 export function rememberSeenLines(agent: Agent, root: TreeNode, lines: Line[]): void {
-  looks.set(`${root.document.tabId} ${conversationKey(agent)}`, seenLinesOf(root, lines));
+  baselines.set(`${root.document.tabId} ${conversationKey(agent)}`, seenLinesOf(root, lines));
 }
 
 function forgetLooks(): void {
-  looks.clear();
+  baselines.clear();
 }
 
 export function delta(
@@ -55,7 +55,7 @@ export function delta(
   { asGiven, scrolled }: DeltaOptions = {},
 ): Entry[] {
   const keys = new Set(lines.map((line) => line.key));
-  const gone = new Tally(
+  const gone = new Multiset(
     [...before.bodies].filter(([key]) => !keys.has(key)).map(([, body]) => body),
   );
   const [added, changed, revealed, redrawn]: [Line[], Line[], Line[], Line[]] = [[], [], [], []];
@@ -73,14 +73,14 @@ export function delta(
     }
   }
   const removed = gone.rest();
-  const shown = removed.slice(0, REMOVALS_SHOWN).map((body) => clip(body, LONGEST_REMOVAL));
+  const shown = removed.slice(0, MAX_REMOVALS_SHOWN).map((body) => clip(body, MAX_REMOVAL_LENGTH));
   const more = removed.length > shown.length ? [`and ${removed.length - shown.length} more`] : [];
   const isUrgent = (line: Line) => isWithin(line, ({ layer, role }) => layer || role === "alert");
   return [
-    ...section("changed:", markTwins(changed)),
+    ...section("changed:", markDuplicateNames(changed)),
     ...section("added:", [...added.filter(isUrgent), ...added.filter((line) => !isUrgent(line))]),
     ...section("now in view:", revealed),
-    ...(redrawn.length > REDRAWN_SHOWN
+    ...(redrawn.length > MAX_REDRAWN_SHOWN
       ? [`${redrawn.length} controls were drawn again as before, and have new refs.`]
       : section("drawn again:", redrawn)),
     ...(removed.length ? [`removed: ${[...shown, ...more].join("; ")}`] : []),
@@ -91,18 +91,18 @@ export function delta(
 export function isAnotherPage(before: SeenLines, root: TreeNode, lines: Line[]): boolean {
   if (before.documentKey !== root.document.key) return true;
   const changed = lines.filter((line) => before.bodies.get(line.key) !== line.body);
-  if (changed.length <= MOST_FRESH_LINES) return false;
+  if (changed.length <= MAX_NEW_LINES) return false;
   const bodies = new Set(before.bodies.values());
   const fresh = changed.filter((line) => !bodies.has(line.body)).length;
   const kept = lines.length - fresh;
-  return fresh > MOST_FRESH_LINES && kept < before.bodies.size / 2;
+  return fresh > MAX_NEW_LINES && kept < before.bodies.size / 2;
 }
 
 function section(title: string, lines: Line[]): Entry[] {
   return lines.length ? [title, ...lines] : [];
 }
 
-class Tally {
+class Multiset {
   private readonly counts = new Map<string, number>();
 
   constructor(bodies: string[]) {

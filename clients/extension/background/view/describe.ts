@@ -5,26 +5,26 @@ import { clip, counted } from "../privacy/clip.ts";
 import { closest, findAll, proseOf, type TreeNode } from "./nodes.ts";
 import { refs } from "./refs.ts";
 
-export const LONGEST_NAME = 100;
-const LONGEST_VALUE = 120;
-const LONGEST_CONTEXT = 44;
-const MOST_OPTIONS = 6;
-const TELLING_TYPES = /^(date|time|datetime-local|month|week|color)$/;
+export const MAX_NAME_LENGTH = 100;
+const MAX_VALUE_LENGTH = 120;
+const MAX_CONTEXT_LENGTH = 44;
+const MAX_OPTIONS = 6;
+const SHOWN_INPUT_TYPES = /^(date|time|datetime-local|month|week|color)$/;
 
 export function describeControl(node: TreeNode): string {
   const states = [...(node.states ?? []), ...(node.unseen ? ["hidden"] : [])];
-  if (TELLING_TYPES.test(node.type ?? "")) states.unshift(node.type as string);
+  if (SHOWN_INPUT_TYPES.test(node.type ?? "")) states.unshift(node.type as string);
   if (node.totalRows)
-    states.push(unloadedRows(node, findAll(node, (at) => at.role === "option").length));
+    states.push(describeRowCount(node, findAll(node, (at) => at.role === "option").length));
   const others = node.options?.filter((option) => option && option !== node.value) ?? [];
-  const offered = others.slice(0, MOST_OPTIONS).map((option) => clip(option, 30));
-  if (others.length > MOST_OPTIONS) offered.push(`+${others.length - MOST_OPTIONS}`);
+  const offered = others.slice(0, MAX_OPTIONS).map((option) => clip(option, 30));
+  if (others.length > MAX_OPTIONS) offered.push(`+${others.length - MAX_OPTIONS}`);
   return words(
     node.role,
-    clip(node.name ?? "", LONGEST_NAME),
+    clip(node.name ?? "", MAX_NAME_LENGTH),
     node.value &&
       node.value !== node.name &&
-      `= ${clip(normalizeSpace(node.value.slice(0, 1000).replaceAll("\n", " ⏎ ")), LONGEST_VALUE)}`,
+      `= ${clip(normalizeSpace(node.value.slice(0, 1000).replaceAll("\n", " ⏎ ")), MAX_VALUE_LENGTH)}`,
     bracketed(states),
     offered.length > 0 && `(options: ${offered.join(", ")})`,
   );
@@ -42,11 +42,11 @@ export function describeRegion(node: TreeNode): string {
         ? at.role === "row" && !isHeaderRow(at)
         : at.item && closest(at.parent, (outer) => outer.item || outer === node) === node,
     );
-    states.push(unloadedRows(node, rows.length));
+    states.push(describeRowCount(node, rows.length));
   }
   return words(
     role,
-    clip(node.name ?? "", LONGEST_NAME),
+    clip(node.name ?? "", MAX_NAME_LENGTH),
     node.value && `= ${normalizeSpace(node.value)}`,
     bracketed(states),
   );
@@ -59,7 +59,7 @@ export function isHeaderRow(row: TreeNode): boolean {
   );
 }
 
-export function unloadedRows({ totalRows = 0 }: TreeNode, loaded: number): string {
+export function describeRowCount({ totalRows = 0 }: TreeNode, loaded: number): string {
   if (totalRows < 0) return `${counted(loaded, "row")} loaded, scroll for more`;
   // A stated count includes the header.
   return totalRows > loaded + 1
@@ -68,12 +68,12 @@ export function unloadedRows({ totalRows = 0 }: TreeNode, loaded: number): strin
 }
 
 /** Enough of a node's row, card or section to tell it from its twins. */
-export function contextOf(node: TreeNode, longest = LONGEST_CONTEXT): string {
+export function contextOf(node: TreeNode, maxLength = MAX_CONTEXT_LENGTH): string {
   let nearest = "";
   let at = node.parent;
   for (let depth = 0; at && depth < 8; depth++, at = at.parent) {
     if (at.role === "cell") continue;
-    const text = at.name && !at.control ? clip(at.name, longest) : proseOf(at, longest, node);
+    const text = at.name && !at.control ? clip(at.name, maxLength) : proseOf(at, maxLength, node);
     if (!/[\p{L}\p{N}]/u.test(text)) continue;
     if (at.item || at.name) return text;
     // The start of a large container says nothing about this node.
@@ -90,9 +90,9 @@ export function refTo(node: TreeNode): string {
 
 /** For error messages: `e12 button Save`. */
 export function describeBriefly(node: TreeNode): string {
-  const name = node.name || proseOf(node, LONGEST_CONTEXT);
+  const name = node.name || proseOf(node, MAX_CONTEXT_LENGTH);
   const role = node.role === "block" ? (node.layer ?? "text") : node.role;
-  return words(refTo(node), role, clip(name, LONGEST_CONTEXT));
+  return words(refTo(node), role, clip(name, MAX_CONTEXT_LENGTH));
 }
 
 function bracketed(states: string[]): string {

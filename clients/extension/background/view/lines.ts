@@ -3,7 +3,7 @@
 import { withoutMarks } from "../../protocol/hidden-text.ts";
 import { LANDMARK_ROLES, normalizeSpace, textOf } from "../../protocol/tree.ts";
 import { clip } from "../privacy/clip.ts";
-import { contextOf, describeControl, describeRegion, LONGEST_NAME, refTo } from "./describe.ts";
+import { contextOf, describeControl, describeRegion, MAX_NAME_LENGTH, refTo } from "./describe.ts";
 import { isField, keyOf, type TreeNode } from "./nodes.ts";
 
 export interface Line {
@@ -19,9 +19,9 @@ export interface Line {
   level?: number;
   /** The controls in a passage or a row, and for each of them that line. */
   controls?: Line[];
-  host?: Line;
+  parent?: Line;
   /** Show it with its row or section, because others have the same name. */
-  isTwin?: boolean;
+  needsContext?: boolean;
 }
 
 /** A string is our own remark, or finished Markdown. */
@@ -38,41 +38,45 @@ const REGION_ROLES = new Set([
   "tree",
   "progressbar",
 ]);
-const LONGEST_ROW = 300;
+const MAX_ROW_LENGTH = 300;
 
 /** Page text follows a `>`, so that it cannot pass for a control or for a remark of ours. */
-export function print(entry: Entry, ref = refTo): string {
+export function formatEntry(entry: Entry, ref = refTo): string {
   if (typeof entry === "string") return entry;
   if (entry.kind === "text") return `> ${entry.body}`;
-  const context = entry.isTwin && contextOf(entry.node);
+  const context = entry.needsContext && contextOf(entry.node);
   return `${ref(entry.node)} ${entry.body}${entry.node.focused ? " [focused]" : ""}${context ? ` (in: ${context})` : ""}`;
 }
 
 export function linesOf(root: TreeNode): Line[] {
-  const flattening = new Flattening();
-  flattening.add(root);
-  return flattening.lines;
+  const builder = new LineBuilder();
+  builder.add(root);
+  return builder.lines;
 }
 
 export function regionsAround(line: Line): Line[] {
   return line.region ? [line.region, ...regionsAround(line.region)] : [];
 }
 
-export function twinKey({ node }: Line): string {
+export function roleAndName({ node }: Line): string {
   return `${node.role} ${node.name}`;
 }
 
 /** Links to one address are the same thing twice. Other controls of one name are not. */
-export function differ(twins: Line[]): boolean {
-  const href = twins[0]?.node.href ?? "";
+export function areDistinct(duplicates: Line[]): boolean {
+  const href = duplicates[0]?.node.href ?? "";
   const leadsSomewhere = /^(https?|mailto):.*[^#]$/.test(href);
-  return twins.length > 1 && (!leadsSomewhere || twins.some(({ node }) => node.href !== href));
+  return (
+    duplicates.length > 1 && (!leadsSomewhere || duplicates.some(({ node }) => node.href !== href))
+  );
 }
 
-export function markTwins(lines: Line[]): Line[] {
+export function markDuplicateNames(lines: Line[]): Line[] {
   const controls = lines.filter((line) => line.kind === "control");
-  const twins = new Set([...Map.groupBy(controls, twinKey).values()].filter(differ).flat());
-  return lines.map((line) => (twins.has(line) ? { ...line, isTwin: true } : line));
+  const duplicates = new Set(
+    [...Map.groupBy(controls, roleAndName).values()].filter(areDistinct).flat(),
+  );
+  return lines.map((line) => (duplicates.has(line) ? { ...line, needsContext: true } : line));
 }
 
 /** Whether the line is such a region, or in one. */
@@ -81,7 +85,7 @@ export function isWithin(line: Line, wanted: (region: TreeNode) => unknown): boo
   return !!line.region && isWithin(line.region, wanted);
 }
 
-class Flattening {
+class LineBuilder {
   readonly lines: Line[] = [];
   private region: Line | undefined;
 
@@ -106,25 +110,25 @@ class Flattening {
     const text = withoutMarks(textOf(node.children));
     const name = withoutMarks(node.name ?? "").replaceAll(" | ", " ");
     const saysMore =
-      text.length > LONGEST_NAME || !name.replaceAll(" ", "").includes(text.replaceAll(" ", ""));
+      text.length > MAX_NAME_LENGTH || !name.replaceAll(" ", "").includes(text.replaceAll(" ", ""));
     if (saysMore && !isField(node)) this.addContent(node);
     else line.controls = this.addControlsIn(node.children, line);
   }
 
-  private addControlsIn(nodes: TreeNode[], host?: Line): Line[] {
+  private addControlsIn(nodes: TreeNode[], parent?: Line): Line[] {
     const first = this.lines.length;
     const visit = (node: TreeNode): void => {
       if (
         node.control ||
         node.role === "frame" ||
-        (!host && /^(img|canvas|video)$/.test(node.role))
+        (!parent && /^(img|canvas|video)$/.test(node.role))
       )
         this.add(node);
       else node.children?.forEach(visit);
     };
     nodes.forEach(visit);
     const added = this.lines.slice(first);
-    for (const line of added) line.host ??= host;
+    for (const line of added) line.parent ??= parent;
     return added;
   }
 
@@ -132,12 +136,12 @@ class Flattening {
     const children = node.children ?? [];
     const text = textOf(children);
     const level = node.level ?? 2;
-    const line = hasOwnWords(children)
-      ? this.push("heading", node, `h${level} ${clip(text, 2 * LONGEST_NAME)}`)
+    const line = hasOwnText(children)
+      ? this.push("heading", node, `h${level} ${clip(text, 2 * MAX_NAME_LENGTH)}`)
       : undefined;
     const [control] = this.addControlsIn(children, line);
-    const bearer = line ?? control;
-    if (bearer) bearer.level = level;
+    const headingLine = line ?? control;
+    if (headingLine) headingLine.level = level;
   }
 
   private addImage(node: TreeNode): void {
@@ -171,9 +175,10 @@ class Flattening {
     endRun();
   }
 
-  private addPassage(node: TreeNode, parts: TreeNode[], count: number, gap: string): void {
-    if (!hasOwnWords(parts)) return void this.addControlsIn(parts);
-    const text = node.role === "row" ? cellsText(parts) : textOf(parts.flatMap(withoutFields), gap);
+  private addPassage(node: TreeNode, parts: TreeNode[], count: number, separator: string): void {
+    if (!hasOwnText(parts)) return void this.addControlsIn(parts);
+    const text =
+      node.role === "row" ? cellsText(parts) : textOf(parts.flatMap(withoutFields), separator);
     const line = this.push("text", node, text, `${keyOf(node)}:${count}`);
     line.controls = this.addControlsIn(parts, line);
   }
@@ -193,7 +198,7 @@ function onlyRepeatsLink({ role, name, children = [] }: TreeNode): boolean {
 /** A table row, or a short item or strip, reads best as one line. */
 function isOneRow(node: TreeNode): boolean {
   if (node.role !== "row" && node.role !== "listitem" && !node.across && !node.item) return false;
-  let room = node.role === "row" ? Number.POSITIVE_INFINITY : LONGEST_ROW;
+  let room = node.role === "row" ? Number.POSITIVE_INFINITY : MAX_ROW_LENGTH;
   const fits = (at: TreeNode): boolean => {
     room -= at.role === "text" ? (at.name?.length ?? 0) : 1;
     const isStructure =
@@ -204,11 +209,11 @@ function isOneRow(node: TreeNode): boolean {
 }
 
 /** Whether there is text that no control's line shows already. */
-function hasOwnWords(nodes: TreeNode[]): boolean {
+function hasOwnText(nodes: TreeNode[]): boolean {
   return nodes.some((node) =>
     node.role === "text"
       ? !node.labels && /[^\s|·•,.:;/()[\]›»>–—*-]/.test(node.name ?? "")
-      : !node.control && hasOwnWords(node.children ?? []),
+      : !node.control && hasOwnText(node.children ?? []),
   );
 }
 

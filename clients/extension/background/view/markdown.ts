@@ -1,16 +1,16 @@
 // The tree as Markdown, in blocks that paging keeps whole where it can.
 
 import { normalizeSpace, textOf } from "../../protocol/tree.ts";
-import { describeRegion, isHeaderRow, unloadedRows } from "./describe.ts";
+import { describeRegion, describeRowCount, isHeaderRow } from "./describe.ts";
 import { hasState, isField, type TreeNode } from "./nodes.ts";
 
 /** Joined by newlines, the blocks are the document. Paragraphs end in a newline of their own. */
 export function markdownOf(root: TreeNode, pageUrl: string): string[] {
-  const blocks = new Markdown(new URL(pageUrl)).blocksOf([root]);
+  const blocks = new MarkdownRenderer(new URL(pageUrl)).blocksOf([root]);
   return blocks.map((block, index) => (index === blocks.length - 1 ? block.trimEnd() : block));
 }
 
-class Markdown {
+class MarkdownRenderer {
   constructor(private readonly page: URL) {}
 
   blocksOf(nodes: TreeNode[]): string[] {
@@ -32,7 +32,7 @@ class Markdown {
         node.role !== "table" &&
         node.role !== "list" &&
         node.type !== "editable" &&
-        !holdsHeading(node)
+        !containsHeading(node)
       ) {
         run.push(node);
       } else {
@@ -69,7 +69,7 @@ class Markdown {
             .join(" | "),
         );
     }
-    if (node.role === "link" && holdsHeading(node))
+    if (node.role === "link" && containsHeading(node))
       return [...this.blocksOf(children), ...paragraph(this.link("link", node.href))];
     const isLeaf =
       node.role === "img" ||
@@ -139,7 +139,9 @@ class Markdown {
       const marker = node.type === "ordered" ? `${index + (node.start ?? 1)}. ` : "- ";
       return marker + text.replaceAll("\n", `\n${" ".repeat(marker.length)}`);
     });
-    return closed(node.totalRows ? [...blocks, `(${unloadedRows(node, items.length)})`] : blocks);
+    return withBlankLineAfter(
+      node.totalRows ? [...blocks, `(${describeRowCount(node, items.length)})`] : blocks,
+    );
   }
 
   private table(node: TreeNode): string[] {
@@ -164,8 +166,8 @@ class Markdown {
     if (blocks.length)
       blocks[0] += `${" |".repeat(width - (cells[0]?.length ?? 0))}\n|${"---|".repeat(width)}`;
     if (node.totalRows)
-      blocks.push(`\n(${unloadedRows(node, rows.filter((row) => !isHeaderRow(row)).length)})`);
-    return [...paragraph(this.oneLine(captions)), ...closed(blocks)];
+      blocks.push(`\n(${describeRowCount(node, rows.filter((row) => !isHeaderRow(row)).length)})`);
+    return [...paragraph(this.oneLine(captions)), ...withBlankLineAfter(blocks)];
   }
 }
 
@@ -173,12 +175,12 @@ function paragraph(text: string): string[] {
   return text ? [`${text}\n`] : [];
 }
 
-function closed(blocks: string[]): string[] {
+function withBlankLineAfter(blocks: string[]): string[] {
   return blocks.map((block, index) => (index === blocks.length - 1 ? `${block}\n` : block));
 }
 
-function holdsHeading(node: TreeNode): boolean {
-  return node.role === "heading" || !!node.children?.some(holdsHeading);
+function containsHeading(node: TreeNode): boolean {
+  return node.role === "heading" || !!node.children?.some(containsHeading);
 }
 
 function rawText(node: TreeNode): string {

@@ -29,25 +29,25 @@ interface Piece {
 }
 
 // A shorter value is not looked for elsewhere, or an agent could test guesses by typing them.
-const SHORTEST_REPEATED = 12;
-const MOST_REPEATED = 100;
-const LONGEST_NAME = 300;
+const MIN_REPEATED_LENGTH = 12;
+const MAX_REPEATED_VALUES = 100;
+const MAX_NAME_LENGTH = 300;
 
 // A step reads the tree several times, and mostly finds the same text.
-const searches = new WeakMap<MaskedSecret[], { text: string; found: Span[] }>();
+const lastSearch = new WeakMap<MaskedSecret[], { text: string; found: Span[] }>();
 
 /** `earlier` is of the document's last tree. Those values stay masked if their label goes. */
 export function maskTree(root: TreeNode, earlier: MaskedSecret[] = []): MaskedSecret[] {
   const { text, pieces, named } = new PageText(root);
-  const last = searches.get(earlier);
+  const last = lastSearch.get(earlier);
   const found = last?.text === text ? last.found : findSecrets(text);
   const known = [
     ...earlier.filter(({ places }) => places.length),
     ...found.map(({ start, end, name }) => ({ name, value: text.slice(start, end) })),
   ];
   const repeated = [...new Map(known.map(({ value, name }) => [value, name]))]
-    .filter(([value]) => value.length >= SHORTEST_REPEATED)
-    .slice(0, MOST_REPEATED);
+    .filter(([value]) => value.length >= MIN_REPEATED_LENGTH)
+    .slice(0, MAX_REPEATED_VALUES);
   const ofFlows = flowSecretSpans(text).map((span) => ({ ...span, name: SECRET_MASK }));
   const spans = merged([
     ...found,
@@ -56,19 +56,19 @@ export function maskTree(root: TreeNode, earlier: MaskedSecret[] = []): MaskedSe
     ...ofFlows,
   ]);
   const masked = maskPieces(text, pieces, spans);
-  renameAround(masked);
+  maskAncestorNames(masked);
   const values = repeated.map(([value]) => value);
   for (const node of named) maskAttributes(node, values, masked);
-  searches.set(masked, { text, found });
+  lastSearch.set(masked, { text, found });
   return masked;
 }
 
 export function maskTitle(title: string, masked: MaskedSecret[]): string {
   const values = masked.map(({ value }) => value).filter((value) => value.length > 5);
-  return maskText(strike(title, values.slice(0, MOST_REPEATED)));
+  return maskText(maskValues(title, values.slice(0, MAX_REPEATED_VALUES)));
 }
 
-function strike(text: string, values: string[], mask = MASK): string {
+function maskValues(text: string, values: string[], mask = MASK): string {
   return values.reduce((rest, value) => rest.replaceAll(value, mask), text);
 }
 
@@ -154,8 +154,8 @@ function stillInFields(pieces: Piece[], earlier: MaskedSecret[]): Span[] {
   if (!byField.size) return [];
   return pieces.flatMap(({ node, start, text }) =>
     (byField.get(fieldAround(node)?.id) ?? [])
-      .filter(({ value }) => value.length < SHORTEST_REPEATED)
-      .slice(0, MOST_REPEATED)
+      .filter(({ value }) => value.length < MIN_REPEATED_LENGTH)
+      .slice(0, MAX_REPEATED_VALUES)
       .flatMap(({ value, name }) => occurrences(text, value, name, start)),
   );
 }
@@ -193,7 +193,7 @@ function maskPieces(text: string, pieces: Piece[], spans: Span[]): MaskedSecret[
 }
 
 /** A name or a value may have been made from the text inside, and cut in the middle of a secret. */
-function renameAround(masked: MaskedSecret[]): void {
+function maskAncestorNames(masked: MaskedSecret[]): void {
   const done = new Set<TreeNode>();
   for (const { node, value } of masked) {
     for (let at: TreeNode | undefined = node; at; at = at.parent) {
@@ -203,14 +203,14 @@ function renameAround(masked: MaskedSecret[]): void {
       done.add(at);
       if (at.name?.includes(value)) at.name = at.name.replaceAll(value, MASK);
       else if (at.control && !isField(at) && at.name?.includes(value.slice(0, 3)))
-        at.name = textOf(at.children).slice(0, LONGEST_NAME);
+        at.name = textOf(at.children).slice(0, MAX_NAME_LENGTH);
     }
   }
 }
 
 function maskAttributes(node: TreeNode, repeated: string[], masked: MaskedSecret[]): void {
   const mask = (text: string) =>
-    maskText(text.length < SHORTEST_REPEATED ? text : strike(text, repeated));
+    maskText(text.length < MIN_REPEATED_LENGTH ? text : maskValues(text, repeated));
   const { name, placeholder, options, href, children } = node;
   // Most names are the one text inside, which has been read with the text around it.
   if (name && name !== children?.[0]?.name) node.name = mask(name);
@@ -225,7 +225,7 @@ function maskAttributes(node: TreeNode, repeated: string[], masked: MaskedSecret
       masked.find(({ value }) => name.includes(value))?.places.push(...places);
   }
   if (!href) return;
-  node.href = strike(maskUrl(href), repeated, URL_MASK);
+  node.href = maskValues(maskUrl(href), repeated, URL_MASK);
   if (node.href !== href && node.role === "link")
     masked.push({ name: `the address of ${node.name}`, value: href, node, places: [] });
 }

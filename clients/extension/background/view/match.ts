@@ -13,7 +13,7 @@ const WORD_CHARACTER =
 const OPTIONAL_MARKS = /[\u0591-\u05c7\u064b-\u065f\u0670]|[\u0640\u200c-\u200f]/g;
 const NEGATION = /\b(don't|do not|not|never|without|nicht|ne pas) $/;
 
-function plain(text: string): string {
+function normalize(text: string): string {
   const simple = /[^ -}]/.test(text)
     ? text
         .normalize("NFKC")
@@ -28,11 +28,11 @@ function plain(text: string): string {
 }
 
 export function matcherFor(wanted: string): (text: string | undefined) => number {
-  const cased = plain(wanted);
+  const cased = normalize(wanted);
   const lower = cased.toLowerCase();
   return (text) => {
     if (!text || !lower || text.length * 4 < lower.length) return Match.none;
-    const candidate = plain(text);
+    const candidate = normalize(text);
     if (candidate === cased) return Match.sameCase;
     const haystack = candidate.toLowerCase();
     if (haystack === lower) return Match.exact;
@@ -44,7 +44,7 @@ export function matcherFor(wanted: string): (text: string | undefined) => number
     ) {
       best = Math.max(
         best,
-        partQuality(
+        substringScore(
           haystack.slice(Math.max(0, at - 12), at),
           lower,
           haystack.slice(at + lower.length, at + lower.length + 2),
@@ -55,16 +55,16 @@ export function matcherFor(wanted: string): (text: string | undefined) => number
   };
 }
 
-function partQuality(before: string, part: string, after: string): number {
+function substringScore(before: string, part: string, after: string): number {
   // A dot or an @ between letters is inside a word, as in an address or an amount.
   const [left, right] = [before.replace(/[.@]$/, "").at(-1), after.replace(/^[.@]/, "")[0]];
-  if (joins(left, part[0]) || NEGATION.test(before)) return Match.inWord;
-  if (!joins(part.at(-1), right)) return Match.words;
+  if (isInsideWord(left, part[0]) || NEGATION.test(before)) return Match.inWord;
+  if (!isInsideWord(part.at(-1), right)) return Match.words;
   // "Row 1" is not the start of "Row 12", nor one address of another.
   return /\d/.test(right ?? "") || part.includes("@") ? Match.inWord : Match.wordStart;
 }
 
-function joins(left: string | undefined, right: string | undefined): boolean {
+function isInsideWord(left: string | undefined, right: string | undefined): boolean {
   return !!left && !!right && WORD_CHARACTER.test(left) && WORD_CHARACTER.test(right);
 }
 
@@ -72,9 +72,9 @@ function joins(left: string | undefined, right: string | undefined): boolean {
 export function bestMatches<T>(
   items: T[],
   score: (item: T) => number,
-  least: number = Match.wordStart,
+  minScore: number = Match.wordStart,
 ): T[] {
-  let top = least;
+  let top = minScore;
   let found: T[] = [];
   for (const item of items) {
     const value = score(item);

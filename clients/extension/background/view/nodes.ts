@@ -52,11 +52,11 @@ export function topModal(root: TreeNode): TreeNode | undefined {
 }
 
 /** The text of a node apart from its buttons and fields. It stops early, so a huge node is cheap. */
-export function proseOf(node: TreeNode, longest: number, without?: TreeNode): string {
+export function proseOf(node: TreeNode, maxLength: number, without?: TreeNode): string {
   const pieces = [""];
   let length = 0;
   const add = (at: TreeNode): void => {
-    if (length > longest || at === without) return;
+    if (length > maxLength || at === without) return;
     if (at.role === "text") {
       pieces[pieces.length - 1] += at.name ?? "";
       length += at.name?.trim().length ?? 0;
@@ -67,7 +67,7 @@ export function proseOf(node: TreeNode, longest: number, without?: TreeNode): st
     }
   };
   add(node);
-  return clip(pieces.map(normalizeSpace).filter(Boolean).join(" | "), longest);
+  return clip(pieces.map(normalizeSpace).filter(Boolean).join(" | "), maxLength);
 }
 
 /** A heading stands for its section: what follows it, up to the next heading of its rank. */

@@ -2,8 +2,8 @@
 
 import { head } from "../privacy/clip.ts";
 import { maskFlowSecrets } from "../privacy/flow-secret-mask.ts";
-import { type Entry, print } from "./lines.ts";
-import { costWithin, startWithin } from "./tokens.ts";
+import { type Entry, formatEntry } from "./lines.ts";
+import { costWithin, prefixWithin } from "./tokens.ts";
 
 export interface View {
   entries: Entry[];
@@ -25,7 +25,7 @@ export interface Page {
 export const START: Position = { index: 0, offset: 0 };
 
 // A passage is split rather than leave more room than this unused.
-const ROOM_WORTH_FILLING = 100;
+const MAX_UNUSED_TOKENS = 100;
 
 /** A page always moves on, by one character at the least. */
 export function pageOf({ entries, firstPage }: View, from: Position, budget: number): Page {
@@ -37,15 +37,15 @@ export function pageOf({ entries, firstPage }: View, from: Position, budget: num
     const entry = entries[index] as Entry;
     const isPassage = typeof entry === "string" || entry.kind === "text";
     const mark = offset && typeof entry !== "string" ? "> …" : "";
-    const rest = maskFlowSecrets(print(entry)).slice(offset);
+    const rest = maskFlowSecrets(formatEntry(entry)).slice(offset);
     const cost = costWithin(`\n${mark}${rest}`, left);
     if (cost <= left) {
       texts.push(mark + rest);
       left -= cost;
       continue;
     }
-    if (!texts.length || (isPassage && left > ROOM_WORTH_FILLING && rest.length > left * 6)) {
-      const part = startWithin(rest, left - 3) || head(rest, 2);
+    if (!texts.length || (isPassage && left > MAX_UNUSED_TOKENS && rest.length > left * 6)) {
+      const part = prefixWithin(rest, left - 3) || head(rest, 2);
       texts.push(mark + part);
       offset += part.length;
       if (part.length === rest.length) [index, offset] = [index + 1, 0];

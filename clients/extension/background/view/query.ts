@@ -3,17 +3,17 @@
 import { HIDDEN } from "../../protocol/hidden-text.ts";
 import { clip } from "../privacy/clip.ts";
 import { maskFlowSecrets } from "../privacy/flow-secret-mask.ts";
-import { type Line, markTwins } from "./lines.ts";
+import { type Line, markDuplicateNames } from "./lines.ts";
 import { hasRole, Match, matcherFor } from "./match.ts";
 import { closest, proseOf, type TreeNode } from "./nodes.ts";
 import type { View } from "./paging.ts";
 
-const SNIPPET = 240;
+const SNIPPET_LENGTH = 240;
 const WEAKER_MATCHES_SHOWN = 4;
-const CONTROLS_OF_A_MATCH = 6;
+const MAX_CONTROLS_PER_MATCH = 6;
 // Scores between the `Match` levels: all words found, though not as one phrase, or only most.
-const ALL_WORDS = 1.5;
-const MOST_WORDS = 0.5;
+const ALL_WORDS_SCORE = 1.5;
+const SOME_WORDS_SCORE = 0.5;
 
 export function withRole(lines: Line[], role: string): Line[] {
   const wanted = role.toLowerCase();
@@ -50,8 +50,8 @@ export function search(lines: Line[], query: string, controlsOnly: boolean): Vie
   for (const [index, { line }] of ranked.entries()) {
     // In a row, the match is often the way to the buttons beside it.
     const row =
-      line.host?.node.item && line.kind === "control" && line.node.role === "link"
-        ? line.host
+      line.parent?.node.item && line.kind === "control" && line.node.role === "link"
+        ? line.parent
         : line;
     const group =
       controlsOnly && row === line && line.kind === "control"
@@ -60,11 +60,11 @@ export function search(lines: Line[], query: string, controlsOnly: boolean): Vie
     for (const member of group) found.add(member);
     if (index < strong + WEAKER_MATCHES_SHOWN) firstPage = found.size;
   }
-  const entries = markTwins([...found]).map((line) => {
+  const entries = markDuplicateNames([...found]).map((line) => {
     if (line.kind === "text") return { ...line, body: snippet(line.body, query) };
-    if (line.host && found.has(line.host)) return { ...line, isTwin: false };
+    if (line.parent && found.has(line.parent)) return { ...line, needsContext: false };
     const inRow = line.kind === "control" && closest(line.node.parent, (at) => at.role === "row");
-    return inRow ? { ...line, isTwin: true } : line;
+    return inRow ? { ...line, needsContext: true } : line;
   });
   const note = top < Match.inWord ? ["No line has all the words. The closest:"] : [];
   return { entries: [...note, ...entries], firstPage: note.length + firstPage };
@@ -74,10 +74,10 @@ export function search(lines: Line[], query: string, controlsOnly: boolean): Vie
 function controlsBeside(line: Line, lines: Line[]): Line[] {
   if (line.kind === "region" || line.kind === "image") return [];
   const own = line.controls?.filter((inner) => inner.kind === "control") ?? [];
-  if (line.node.item || line.kind === "control") return own.slice(0, CONTROLS_OF_A_MATCH);
+  if (line.node.item || line.kind === "control") return own.slice(0, MAX_CONTROLS_PER_MATCH);
   const card = closest(line.node, (at) => at.item);
   const inCard = card ? (controlsByCard(lines).get(card) ?? []) : [];
-  if (inCard.length && inCard.length <= CONTROLS_OF_A_MATCH) return inCard;
+  if (inCard.length && inCard.length <= MAX_CONTROLS_PER_MATCH) return inCard;
   return own.length <= 2 ? own : [];
 }
 
@@ -120,29 +120,32 @@ function scorerFor(query: string): (line: Line) => number {
     if (words.length < 2) return 0;
     const own = `${texts.join(" ")} ${kind === "control" ? node.role : ""}`;
     const missing = words.filter((word) => word(own) < Match.wordStart);
-    if (!missing.length) return ALL_WORDS;
+    if (!missing.length) return ALL_WORDS_SCORE;
     if (missing.length === words.length) return 0;
     // "Delete Ada" means the Delete button in Ada's row.
     const row = kind === "control" && closest(node.parent, (at) => at.item && proseOf(at, 1));
-    const around = row ? proseOf(row, SNIPPET) : "";
-    if (missing.every((word) => word(around) >= Match.wordStart)) return ALL_WORDS + 0.2;
+    const around = row ? proseOf(row, SNIPPET_LENGTH) : "";
+    if (missing.every((word) => word(around) >= Match.wordStart)) return ALL_WORDS_SCORE + 0.2;
     const share = 1 - missing.length / words.length;
-    return share >= 0.5 ? MOST_WORDS * share : 0;
+    return share >= 0.5 ? SOME_WORDS_SCORE * share : 0;
   };
 }
 
 function snippet(whole: string, query: string): string {
   const text = maskFlowSecrets(whole);
-  if (text.length <= SNIPPET) return text;
+  if (text.length <= SNIPPET_LENGTH) return text;
   const lower = text.toLowerCase();
   const at =
     [query, ...query.split(/\s+/)]
       .map((part) => lower.indexOf(part.toLowerCase()))
       .find((index) => index >= 0) ?? 0;
-  const start = Math.max(0, at - SNIPPET / 3);
+  const start = Math.max(0, at - SNIPPET_LENGTH / 3);
   const rest = text.slice(start).replace(/^[\udc00-\udfff]/, "");
   const mark = text.lastIndexOf(HIDDEN, start - 1) >= 0 ? HIDDEN : "";
-  return (start ? `${mark}…` : "") + clip(rest, Math.max(SNIPPET, query.length + SNIPPET / 2));
+  return (
+    (start ? `${mark}…` : "") +
+    clip(rest, Math.max(SNIPPET_LENGTH, query.length + SNIPPET_LENGTH / 2))
+  );
 }
 
 /** The same ranking for finished blocks of text. */
@@ -150,7 +153,7 @@ export function searchBlocks(blocks: string[], query: string): View {
   const phrase = matcherFor(query);
   const words = query.split(/\s+/).filter(Boolean).slice(0, 12).map(matcherFor);
   const score = (block: string) =>
-    phrase(block) || (words.every((word) => word(block) >= Match.wordStart) ? MOST_WORDS : 0);
+    phrase(block) || (words.every((word) => word(block) >= Match.wordStart) ? SOME_WORDS_SCORE : 0);
   const ranked = blocks
     .map((block) => ({ block, score: score(block) }))
     .filter((match) => match.score)

@@ -46,7 +46,7 @@ export function resultCost(data: object): number {
 }
 
 /** The longest start of the text that costs at most this, ending at a space if one is near. */
-export function startWithin(text: string, tokens: number): string {
+export function prefixWithin(text: string, tokens: number): string {
   let start = head(text, Math.max(0, tokens) * CHARACTERS_PER_TOKEN);
   for (let cost = tokenCost(start); start && cost > tokens; cost = tokenCost(start)) {
     start = head(start, Math.min(start.length - 1, Math.floor((start.length * tokens) / cost)));
@@ -58,6 +58,6 @@ export function startWithin(text: string, tokens: number): string {
 
 export function clipToTokens(whole: string, tokens: number): string {
   const text = maskFlowSecrets(whole);
-  const start = startWithin(text, tokens);
+  const start = prefixWithin(text, tokens);
   return start.length === text.length ? text : `${start.trimEnd()}…`;
 }

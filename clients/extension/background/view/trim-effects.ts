@@ -3,7 +3,7 @@ import { countTokens } from "./tokens.ts";
 export type Effects = Record<string, true | unknown[]>;
 
 // What matters least goes first.
-const DISPENSABLE = [
+const DROP_ORDER = [
   "errors",
   "failedRequests",
   "toasts",
@@ -19,12 +19,12 @@ export function trimEffects(effects: Effects, tokens: number): object {
   const kept = structuredClone(effects);
   let omitted = 0;
   // Every kind keeps one entry for as long as possible.
-  for (const least of [1, 0]) {
-    for (const kind of DISPENSABLE) {
+  for (const minEntries of [1, 0]) {
+    for (const kind of DROP_ORDER) {
       const entries = kept[kind];
       while (
         Array.isArray(entries) &&
-        entries.length > least &&
+        entries.length > minEntries &&
         countTokens(JSON.stringify(kept)) > tokens
       ) {
         entries.pop();

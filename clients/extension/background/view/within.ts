@@ -13,21 +13,23 @@ interface Anchor {
   isInRow: boolean;
 }
 
-const LONGEST_ROW = 2000;
-const MOST_ANCHORS_OF_A_HOLDER = 20;
+const MAX_ROW_LENGTH = 2000;
+const MAX_ANCHORS_PER_CONTAINER = 20;
 
 export function narrowWithin(root: TreeNode, text: string, matches: TreeNode[]): TreeNode[] {
-  const holders = holdersOf(occurrences(root, text));
+  const containers = containersOf(occurrences(root, text));
   const placed = matches.flatMap((node) => {
-    const holder = closest(node, (at) => holders.has(at));
-    const anchors = (holder && holders.get(holder)) ?? [];
-    const fitting = anchors.filter((anchor) => belongTogether(holder as TreeNode, anchor, node));
+    const container = closest(node, (at) => containers.has(at));
+    const anchors = (container && containers.get(container)) ?? [];
+    const fitting = anchors.filter((anchor) => belongTogether(container as TreeNode, anchor, node));
     const quality = Math.max(...fitting.map((anchor) => anchor.quality));
-    return holder && fitting.length ? [{ node, holder, quality }] : [];
+    return container && fitting.length ? [{ node, holder: container, quality }] : [];
   });
-  const used = new Set(placed.map(({ holder }) => holder));
-  const outer = new Set([...used].map((holder) => closest(holder.parent, (at) => used.has(at))));
-  const smallest = placed.filter(({ holder }) => !outer.has(holder));
+  const used = new Set(placed.map(({ holder: container }) => container));
+  const outer = new Set(
+    [...used].map((container) => closest(container.parent, (at) => used.has(at))),
+  );
+  const smallest = placed.filter(({ holder: container }) => !outer.has(container));
   return bestMatches(smallest, ({ quality }) => quality).map(({ node }) => node);
 }
 
@@ -44,22 +46,23 @@ function occurrences(root: TreeNode, text: string): Map<TreeNode, number> {
   collect((node) => [node.name, node.value, ...ownTexts(node)], text);
   // The text may run across cells.
   const rowText = (node: TreeNode) =>
-    node.item ? [proseOf(node, LONGEST_ROW).replaceAll("|", " ")] : [];
+    node.item ? [proseOf(node, MAX_ROW_LENGTH).replaceAll("|", " ")] : [];
   if (!found.size) collect(rowText, text.replaceAll("|", " "));
   return found;
 }
 
-function holdersOf(found: Map<TreeNode, number>): Map<TreeNode, Anchor[]> {
-  const holders = new Map<TreeNode, Anchor[]>();
+function containersOf(found: Map<TreeNode, number>): Map<TreeNode, Anchor[]> {
+  const containers = new Map<TreeNode, Anchor[]>();
   for (const [node, quality] of found) {
     let anchor: Anchor = { branch: node, quality, isInRow: false };
-    for (let holder: TreeNode | undefined = node; holder; holder = holder.parent) {
-      const anchors = holders.get(holder) ?? [];
-      if (anchors.length < MOST_ANCHORS_OF_A_HOLDER) holders.set(holder, [...anchors, anchor]);
-      anchor = { branch: holder, quality, isInRow: anchor.isInRow || isRow(holder) };
+    for (let container: TreeNode | undefined = node; container; container = container.parent) {
+      const anchors = containers.get(container) ?? [];
+      if (anchors.length < MAX_ANCHORS_PER_CONTAINER)
+        containers.set(container, [...anchors, anchor]);
+      anchor = { branch: container, quality, isInRow: anchor.isInRow || isRow(container) };
     }
   }
-  return holders;
+  return containers;
 }
 
 function isRow(node: TreeNode): boolean {
@@ -67,14 +70,14 @@ function isRow(node: TreeNode): boolean {
 }
 
 /** The text of one row never stands for a target in another, or for one of the whole page. */
-function belongTogether(holder: TreeNode, anchor: Anchor, target: TreeNode): boolean {
-  if (holder === target || holder === anchor.branch) return true;
-  const branch = closest(target, (at) => at.parent === holder) as TreeNode;
+function belongTogether(container: TreeNode, anchor: Anchor, target: TreeNode): boolean {
+  if (container === target || container === anchor.branch) return true;
+  const branch = closest(target, (at) => at.parent === container) as TreeNode;
   if (anchor.isInRow) {
-    const isTargetInRow = closest(target, (at) => at === holder || isRow(at)) !== holder;
-    return !isTargetInRow && !!closest(holder, (at) => at.item || at.layer);
+    const isTargetInRow = closest(target, (at) => at === container || isRow(at)) !== container;
+    return !isTargetInRow && !!closest(container, (at) => at.item || at.layer);
   }
-  if (anchor.branch.role === "heading") return isInSection(holder, anchor.branch, branch);
+  if (anchor.branch.role === "heading") return isInSection(container, anchor.branch, branch);
   // Among siblings built alike, one with text of its own is another card, not this card's buttons.
   const areAlike = branch.item && anchor.branch.item && branch !== target && !isField(target);
   return !areAlike || proseOf(branch, 1, target) === "";

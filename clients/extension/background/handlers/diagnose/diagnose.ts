@@ -1,24 +1,29 @@
 // The `diagnose` request.
 
 import type { Diagnose, Diagnosed } from "../../../protocol/generated.ts";
-import { awaitRequests, evidenceOf, isCutShort, readableUrl } from "../../evidence/index.ts";
+import {
+  awaitRequests,
+  evidenceOf,
+  hasRecordingStopped,
+  readableUrl,
+} from "../../evidence/index.ts";
 import type { Caller } from "../../permissions/access.ts";
 import { chooseTab } from "../../tab/tabs.ts";
 import { pageStateOf } from "./page-state.ts";
 import { report } from "./report.ts";
 
 // For a request that has only just started, as a share of the deadline.
-const PATIENCE = 0.15;
+const REQUEST_WAIT_SHARE = 0.15;
 
 export async function diagnose(request: Diagnose, caller: Caller): Promise<Diagnosed> {
   const { agent } = caller;
   const tab = await chooseTab(agent, { tabId: request.tabId });
-  await awaitRequests(tab, caller.timeoutMs * PATIENCE);
+  await awaitRequests(tab, caller.timeoutMs * REQUEST_WAIT_SHARE);
   const page = await pageStateOf(tab, caller);
   await readableUrl(tab, caller);
   const evidence = await evidenceOf(tab, agent);
   // The tab may have gone elsewhere meanwhile.
   const url = await readableUrl(tab, caller);
-  const sight = { tabId: tab.id, url, now: Date.now(), evidence, page };
-  return report({ ...sight, isCutShort: isCutShort(tab, agent) }, request);
+  const input = { tabId: tab.id, url, now: Date.now(), evidence, page };
+  return report({ ...input, hasRecordingStopped: hasRecordingStopped(tab, agent) }, request);
 }

@@ -2,20 +2,27 @@
 
 import type { SeenConsole } from "../../../protocol/generated.ts";
 import { HTML_PAGE } from "../../evidence/bodies.ts";
-import { hasFailed, LOADS, loadedAt } from "../../evidence/log.ts";
+import { hasFailed, loadedAt, NAVIGATION_ACTIONS } from "../../evidence/log.ts";
 import { isIncidental } from "../../evidence/noise.ts";
 import { clip } from "../../privacy/clip.ts";
-import { actCall, addressOf, type Finding, nameOf, placeOf, RELOAD } from "./finding.ts";
+import {
+  actCall,
+  type Finding,
+  formatLocation,
+  formatUrl,
+  RELOAD,
+  requestName,
+} from "./finding.ts";
 import { isLogin } from "./logins.ts";
 import { HAND_OFF } from "./request-faults.ts";
-import { pageScene, type Scene, stepsOf } from "./scope.ts";
+import { pageScope, type Scope, stepsOf } from "./scope.ts";
 
 const THROWN =
   /\b(Type|Reference|Range|Syntax)Error\b|Minified React error|error occurred in the </;
 export const FETCH_FAILED = /Failed to fetch|NetworkError|Load failed/;
 const HARMLESS = /ResizeObserver loop|\bAbortError\b|^Script error\.?$/;
 
-export function stoppedPage({ page }: Scene): Finding | undefined {
+export function blockedPage({ page }: Scope): Finding | undefined {
   if (page.unread === "dialog") {
     const next = actCall({ action: "read", dialog: "dismiss" });
     return { kind: "blocking_dialog", line: "a dialog of the browser blocks the page", next };
@@ -26,10 +33,10 @@ export function stoppedPage({ page }: Scene): Finding | undefined {
 }
 
 /** A modal that the last step opened is no fault, unless `isAsked` is about just that. */
-export function blockingOverlay(scene: Scene, isAsked = false): Finding | undefined {
-  const { page, action, failedStep } = scene;
+export function blockingOverlay(scope: Scope, isAsked = false): Finding | undefined {
+  const { page, action, failedStep } = scope;
   const wasObscured = failedStep?.outcome === "target_obscured";
-  const cameByItself = !action || LOADS.test(action.action);
+  const cameByItself = !action || NAVIGATION_ACTIONS.test(action.action);
   const isInTheWay = isAsked || cameByItself || failedStep?.outcome === "target_not_found";
   const layer = page.modal ?? (wasObscured ? page.banners?.at(-1) : undefined);
   if (!wasObscured && !(page.isCovered && !page.modal?.buttons.length) && !(layer && isInTheWay))
@@ -45,17 +52,17 @@ export function blockingOverlay(scene: Scene, isAsked = false): Finding | undefi
 }
 
 /** The page's own script, not the server, sent the tab to a login. */
-export function sentToLogin({ evidence, action, from, url }: Scene): Finding | undefined {
+export function sentToLogin({ evidence, action, from, url }: Scope): Finding | undefined {
   const first = evidence.navigations?.find(({ at }) => at >= from);
-  if (!action || !LOADS.test(action.action) || !first) return undefined;
-  if (isLogin(addressOf(first.url, url)) || !isLogin(addressOf(url, url))) return undefined;
-  const line = `the page went on to a login, ${addressOf(url, url)}: the session has expired`;
+  if (!action || !NAVIGATION_ACTIONS.test(action.action) || !first) return undefined;
+  if (isLogin(formatUrl(first.url, url)) || !isLogin(formatUrl(url, url))) return undefined;
+  const line = `the page went on to a login, ${formatUrl(url, url)}: the session has expired`;
   return { kind: "login_expired", line, next: HAND_OFF };
 }
 
-export function notHydrated(scene: Scene): Finding | undefined {
-  const { page, evidence, url } = scene;
-  const { requests } = pageScene(scene);
+export function notHydrated(scope: Scope): Finding | undefined {
+  const { page, evidence, url } = scope;
+  const { requests } = pageScope(scope);
   if (
     requests.some(({ resource, durationMs }) => resource === "script" && durationMs === undefined)
   )
@@ -66,7 +73,7 @@ export function notHydrated(scene: Scene): Finding | undefined {
   const clicks = stepsOf(evidence).filter(
     ({ at, action }) => at > loadedAt(evidence) && action === "click",
   );
-  const thrown = scriptErrors(pageScene(scene)).find(({ at }) => at < (clicks[0]?.at ?? Infinity));
+  const thrown = scriptErrors(pageScope(scope)).find(({ at }) => at < (clicks[0]?.at ?? Infinity));
 
   const wasIgnored = clicks.at(-1)?.outcome === "no_effect";
   const hasWorked = clicks.some(({ outcome }) => outcome === "ok");
@@ -82,7 +89,7 @@ export function notHydrated(scene: Scene): Finding | undefined {
 
   const state = isBlank ? "its app drew nothing" : "its controls have no handlers";
   const why = cause
-    ? `; ${nameOf(cause, url)} ${(cause.status ?? 0) < 400 && cause.received ? "is an HTML page, not a script" : `failed with ${cause.status ?? cause.error}`}`
+    ? `; ${requestName(cause, url)} ${(cause.status ?? 0) < 400 && cause.received ? "is an HTML page, not a script" : `failed with ${cause.status ?? cause.error}`}`
     : thrown
       ? `; it threw ${clip(thrown.text, 100)}`
       : "";
@@ -91,25 +98,25 @@ export function notHydrated(scene: Scene): Finding | undefined {
   return { kind: "not_hydrated", line: `the page never hydrated: ${state}${why}`, next, cause };
 }
 
-export function scriptError(scene: Scene): Finding | undefined {
-  const [thrown] = scriptErrors(scene);
+export function scriptError(scope: Scope): Finding | undefined {
+  const [thrown] = scriptErrors(scope);
   if (!thrown) return undefined;
-  const place = placeOf(thrown, scene.url);
+  const location = formatLocation(thrown, scope.url);
   if (FETCH_FAILED.test(thrown.text)) {
-    const line = `a request failed that was not seen: ${clip(thrown.text, 140)}${place}`;
+    const line = `a request failed that was not seen: ${clip(thrown.text, 140)}${location}`;
     return { kind: "network_error", line, next: 'diagnose {"topic":"network"}' };
   }
-  const line = `a script threw ${clip(thrown.text, 140)}${place}`;
-  return { kind: "script_error", line, next: `Fix the script${place}, then ${RELOAD}` };
+  const line = `a script threw ${clip(thrown.text, 140)}${location}`;
+  return { kind: "script_error", line, next: `Fix the script${location}, then ${RELOAD}` };
 }
 
-function scriptErrors({ messages, evidence, from, url }: Scene): SeenConsole[] {
-  const lostNoise = evidence.requests?.some(
+function scriptErrors({ messages, evidence, from, url }: Scope): SeenConsole[] {
+  const hasNoiseFailed = evidence.requests?.some(
     (each) => each.incidental && each.at >= from && each.error,
   );
   const origin = URL.parse(url)?.origin ?? "";
   return messages
     .filter(({ level, text }) => level === "exception" || (level === "error" && THROWN.test(text)))
-    .filter(({ text }) => !HARMLESS.test(text) && !(lostNoise && FETCH_FAILED.test(text)))
+    .filter(({ text }) => !HARMLESS.test(text) && !(hasNoiseFailed && FETCH_FAILED.test(text)))
     .filter(({ file = "" }) => !isIncidental("script", "GET", file, origin));
 }

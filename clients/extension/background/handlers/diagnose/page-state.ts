@@ -26,9 +26,9 @@ export interface Layer {
   buttons: string[];
 }
 
-const MOST_NAMED = 4;
-const LONGEST_ALERT = 200;
-const SHARE_OF_THE_DEADLINE = 0.5;
+const MAX_LISTED = 4;
+const MAX_ALERT_LENGTH = 200;
+const TIMEOUT_SHARE = 0.5;
 
 export async function pageStateOf(tab: Tab, caller: Caller): Promise<PageState> {
   // A page that is only too large to read in time has still answered the probe.
@@ -40,7 +40,7 @@ export async function pageStateOf(tab: Tab, caller: Caller): Promise<PageState> 
     state = { ...probed, ...layersAndControls((await takeSnapshot(tab, caller)).root) };
   };
   try {
-    await withTimeout(caller.timeoutMs * SHARE_OF_THE_DEADLINE, read(), () => {});
+    await withTimeout(caller.timeoutMs * TIMEOUT_SHARE, read(), () => {});
     return state;
   } catch (error) {
     if (error instanceof ScriptsRefused) return { unread: "closed to scripts" };
@@ -50,7 +50,7 @@ export async function pageStateOf(tab: Tab, caller: Caller): Promise<PageState> 
 }
 
 function layersAndControls(root: TreeNode): PageState {
-  const first = (wanted: (node: TreeNode) => unknown) => findAll(root, wanted).slice(0, MOST_NAMED);
+  const first = (wanted: (node: TreeNode) => unknown) => findAll(root, wanted).slice(0, MAX_LISTED);
   const named = (state: string) =>
     first((node) => node.control && hasState(node, state)).map(describeBriefly);
   const modal = topModal(root);
@@ -60,7 +60,7 @@ function layersAndControls(root: TreeNode): PageState {
     disabled: named("disabled"),
     invalid: named("invalid"),
     alerts: first((node) => node.role === "alert" && !node.unseen).map((node) =>
-      proseOf(node, LONGEST_ALERT),
+      proseOf(node, MAX_ALERT_LENGTH),
     ),
   };
 }
@@ -70,7 +70,7 @@ function layerOf(layer: TreeNode): Layer {
   return {
     ref: refTo(layer),
     mention: describeBriefly(layer),
-    buttons: buttons.slice(0, MOST_NAMED).map(describeBriefly),
+    buttons: buttons.slice(0, MAX_LISTED).map(describeBriefly),
   };
 }
 
@@ -87,8 +87,8 @@ async function probe(tab: Tab): Promise<Partial<Probe>> {
     const [first] = await chrome.scripting.executeScript({ ...injection, world: "MAIN" });
     return first?.result;
   };
-  const told = evaluated?.result.value ?? (await inject().catch(() => undefined));
-  const flags = Object.entries(told ?? {}).filter(
+  const reply = evaluated?.result.value ?? (await inject().catch(() => undefined));
+  const flags = Object.entries(reply ?? {}).filter(
     ([name, value]) => /^(is|has|says)[A-Z]/.test(name) && typeof value === "boolean",
   );
   return Object.fromEntries(flags);

@@ -31,7 +31,7 @@ export function probePage(listenersOf?: (target: EventTarget) => object): Probe 
   const around = new Set<EventTarget>([document, window]);
   for (const control of controls)
     for (let at: Element | null = control; at; at = at.parentElement) around.add(at);
-  const isTouched = [...around].some((target) => {
+  const hasFramework = [...around].some((target) => {
     if (!(target instanceof HTMLElement)) return false;
     // A form's own keys are its fields.
     const hasMarks = Object.keys(target).some((key) => !/^\d+$/.test(key));
@@ -40,7 +40,7 @@ export function probePage(listenersOf?: (target: EventTarget) => object): Probe 
   const needsScript = (control: Element) =>
     control.matches("button:not([popovertarget], [commandfor]), [role=button]:not(a)") &&
     !control.closest("form[action], form[method]");
-  const listens = (target: EventTarget) =>
+  const hasClickListener = (target: EventTarget) =>
     Object.keys(listenersOf?.(target) ?? {}).some((type) =>
       /click|submit|mouse|pointer/.test(type),
     );
@@ -66,8 +66,8 @@ export function probePage(listenersOf?: (target: EventTarget) => object): Probe 
     hasMount: !!mount,
     isBlank: /^\s*(loading[\s.…]*)?$/i.test(text) && !controls.length && !hasPicture && !hasShadow,
     isServerRendered: !!document.querySelector(serverMarks),
-    hasIdleButtons: !isTouched && controls.some(needsScript),
-    hasListeners: listenersOf && [...around].some(listens),
+    hasIdleButtons: !hasFramework && controls.some(needsScript),
+    hasListeners: listenersOf && [...around].some(hasClickListener),
     isCovered: hits.includes("covered") && !hits.includes("free"),
     saysEmpty: /^\s*(no|0) [\p{L} ]{2,40}[.!]?\s*$|nothing (here|to|found)|is empty/imu.test(text),
   };

@@ -1,34 +1,34 @@
 // From evidence to a diagnosis within its budget.
 
 import type { Diagnose, Diagnosed, Evidence } from "../../../protocol/generated.ts";
-import { LOADS } from "../../evidence/log.ts";
+import { NAVIGATION_ACTIONS } from "../../evidence/log.ts";
 import { clipToTokens, resultCost } from "../../view/tokens.ts";
 import type { PageState } from "./page-state.ts";
-import { lastScene, stepsOf } from "./scope.ts";
+import { lastActionScope, stepsOf } from "./scope.ts";
 import { TOPICS } from "./topics.ts";
 
-export interface Sight {
+export interface ReportInput {
   tabId: number;
   url: string;
   now: number;
   evidence: Evidence;
   page: PageState;
   /** The recording stopped, so that no fault in the evidence does not mean none in the page. */
-  isCutShort?: boolean;
+  hasRecordingStopped?: boolean;
 }
 
-const MOST_TOKENS = 600;
+const MAX_TOKENS = 600;
 const REPRODUCE = "Reproduce the failure with act, then diagnose again.";
 const CARRY_ON = 'Carry on. To see what the page shows: observe {"mode":"delta"}';
 
 export function report(
-  sight: Sight,
+  input: ReportInput,
   asked: Pick<Diagnose, "topic" | "query" | "maxTokens">,
 ): Diagnosed {
-  const { tabId, url, now, page, isCutShort } = sight;
-  const { topic = "why_failed", query, maxTokens = MOST_TOKENS } = asked;
-  const evidence = query ? narrowed(sight.evidence, query) : sight.evidence;
-  const { finding, lines } = TOPICS[topic](lastScene(evidence, page, url, now), !!query);
+  const { tabId, url, now, page, hasRecordingStopped: isCutShort } = input;
+  const { topic = "why_failed", query, maxTokens = MAX_TOKENS } = asked;
+  const evidence = query ? filterByQuery(input.evidence, query) : input.evidence;
+  const { finding, lines } = TOPICS[topic](lastActionScope(evidence, page, url, now), !!query);
   const { requests = [], console = [], toasts = [], limits = [] } = evidence;
   const steps = stepsOf(evidence);
   const hasActed =
@@ -41,7 +41,8 @@ export function report(
   const notes = [...limits];
   if (!finding && page.unread) notes.unshift("The page itself cannot be read.");
   const sawLoad =
-    steps.some(({ action }) => LOADS.test(action)) || sight.evidence.navigations?.length;
+    steps.some(({ action }) => NAVIGATION_ACTIONS.test(action)) ||
+    input.evidence.navigations?.length;
   if (!finding && isObserved && !sawLoad && topic !== "blocking")
     notes.unshift("The page loaded before the watch began.");
   if (!finding && !isObserved && (query || !isCutShort))
@@ -51,7 +52,7 @@ export function report(
         : "Nothing has happened since the watch began.",
     );
 
-  const budget = Math.min(maxTokens, MOST_TOKENS);
+  const budget = Math.min(maxTokens, MAX_TOKENS);
   const verdict = finding
     ? `${finding.kind}: ${finding.line}`
     : isHealthy
@@ -67,7 +68,7 @@ export function report(
     ),
   };
   const shown = finding || isObserved ? lines : [];
-  const data = fitted(
+  const data = fitToBudget(
     head,
     shown.map((line) => clipToTokens(line, budget / 5)),
     notes,
@@ -82,34 +83,35 @@ function inTab(next: string, tabId: number): string {
 }
 
 /** What was not seen is said even if evidence has to go for it. */
-function fitted(
+function fitToBudget(
   head: Omit<Diagnosed, "evidence">,
   lines: string[],
   notes: string[],
   budget: number,
 ): Diagnosed {
   const { next, ...start } = head;
-  const withFirst = (count: number, told = notes) => {
+  const withFirst = (count: number, keptNotes = notes) => {
     const cut =
       count < lines.length ? [`${lines.length - count} more lines: narrow with query.`] : [];
-    return { ...start, evidence: [...lines.slice(0, count), ...cut, ...told], next };
+    return { ...start, evidence: [...lines.slice(0, count), ...cut, ...keptNotes], next };
   };
   let count = 0;
   while (count < lines.length && resultCost(withFirst(count + 1)) <= budget) count++;
-  let told = notes;
-  while (told.length && resultCost(withFirst(count, told)) > budget) told = told.slice(0, -1);
-  return withFirst(count, told);
+  let keptNotes = notes;
+  while (keptNotes.length && resultCost(withFirst(count, keptNotes)) > budget)
+    keptNotes = keptNotes.slice(0, -1);
+  return withFirst(count, keptNotes);
 }
 
 /** The events that hold every word of the query. Steps stay, to tell what followed which. */
-function narrowed(evidence: Evidence, query: string): Evidence {
+function filterByQuery(evidence: Evidence, query: string): Evidence {
   const words = query.toLowerCase().split(/\s+/);
   const matching = <Event extends object>(events: Event[] = []) =>
     events.filter((event) => {
-      const said = Object.entries(event).filter(
+      const searchable = Object.entries(event).filter(
         ([key, value]) => key === "status" || typeof value === "string",
       );
-      const text = said
+      const text = searchable
         .map(([, value]) => value)
         .join(" ")
         .toLowerCase();

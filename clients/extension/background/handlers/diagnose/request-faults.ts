@@ -2,39 +2,46 @@
 
 import type { SeenRequest } from "../../../protocol/generated.ts";
 import { ERROR_IN_BODY, HTML_PAGE, INVALID_JSON } from "../../evidence/bodies.ts";
-import { hasFailed, isCalledOff } from "../../evidence/log.ts";
-import { actCall, addressOf, durationOf, type Finding, nameOf, RELOAD } from "./finding.ts";
+import { hasFailed, isAborted } from "../../evidence/log.ts";
+import {
+  actCall,
+  type Finding,
+  formatDuration,
+  formatUrl,
+  RELOAD,
+  requestName,
+} from "./finding.ts";
 import { leadsToLogin } from "./logins.ts";
-import { isBackground, isPoll, type Scene } from "./scope.ts";
+import { isBackground, isPoll, type Scope } from "./scope.ts";
 
 const SLOW_MS = 2000;
-const BAD_NEWS =
+const ERROR_WORDS =
   /error|fail|could(n.t| not)|can(no|.)t|unable|went wrong|invalid|incorrect|denied|try again|is required|already (been )?(taken|exists|in use)/i;
 export const HAND_OFF = actCall({ action: "handoff", reason: "Please sign in again." });
 
-const ON_THE_WAY_TO_LOGIN = /log[_-]?(in|on|out|off)|sign[_-]?(in|out|up)|register|password/i;
+const LOGIN_FLOW_URL = /log[_-]?(in|on|out|off)|sign[_-]?(in|out|up)|register|password/i;
 const EXPIRED = /expired|not (logged|signed) in|not authenticated|unauthenticated/i;
-const JSON_COMPLAINT = /JSON|Unexpected token/;
-const AMBIENT =
+const JSON_PARSE_ERROR = /JSON|Unexpected token/;
+const BACKGROUND_PATH =
   /notif|alert|poll|update|event|unread|flag|announce|heartbeat|subscri|stream|socket\.io/i;
 const TIMED_OUT = /TimeoutError|timed out|timeout of/i;
 const RETRY = "then repeat the action.";
 
 type Fault = [kind: string, what: string, next: string];
 
-export function isBadNews(text: string): boolean {
-  return BAD_NEWS.test(text) && !/\b(no|0|without) (error|fail)/i.test(text);
+export function hasErrorWords(text: string): boolean {
+  return ERROR_WORDS.test(text) && !/\b(no|0|without) (error|fail)/i.test(text);
 }
 
 /** The likeliest cause first. */
-export function requestFailures(scene: Scene): Finding[] {
-  const { requests, toasts, failedStep } = scene;
-  const own = requests.filter((request) => !isBackground(request, scene));
-  const wentWrong = failedStep || toasts.some(isBadNews);
+export function requestFailures(scope: Scope): Finding[] {
+  const { requests, toasts, failedStep } = scope;
+  const own = requests.filter((request) => !isBackground(request, scope));
+  const wentWrong = failedStep || toasts.some(hasErrorWords);
   const hasOwnAnswer = own.some(({ resource }) => resource === "fetch") && !wentWrong;
   const findings = (hasOwnAnswer ? own : requests).flatMap((request) => {
-    const fault = failureOf(request, scene);
-    return fault ? [findingOf(fault, request, scene)] : [];
+    const fault = failureOf(request, scope);
+    return fault ? [findingOf(fault, request, scope)] : [];
   });
   const rank = ({ kind, cause }: Finding) => {
     if (!cause || kind === "login_expired") return 0;
@@ -46,47 +53,47 @@ export function requestFailures(scene: Scene): Finding[] {
 }
 
 /** An app's own /track or /collect is no analytics if it is all that a failing step set off. */
-export function failureTakenForNoise(scene: Scene): Finding | undefined {
-  const { requests } = scene;
-  if (requests.some((each) => each.resource === "fetch" && !isBackground(each, scene)))
+export function failureTakenForNoise(scope: Scope): Finding | undefined {
+  const { requests } = scope;
+  if (requests.some((each) => each.resource === "fetch" && !isBackground(each, scope)))
     return undefined;
-  const cause = ownNoise(scene).findLast(hasFailed);
-  const fault = cause && failureOf(cause, scene);
-  return fault && findingOf(fault, cause, scene);
+  const cause = sameSiteNoise(scope).findLast(hasFailed);
+  const fault = cause && failureOf(cause, scope);
+  return fault && findingOf(fault, cause, scope);
 }
 
 /** The calls to the page's own site that look like analytics by their path. */
-export function ownNoise({ evidence: { requests = [] }, from, url }: Scene): SeenRequest[] {
+export function sameSiteNoise({ evidence: { requests = [] }, from, url }: Scope): SeenRequest[] {
   return requests.filter(
     (each) =>
       each.at >= from &&
       each.incidental &&
       each.resource === "fetch" &&
-      addressOf(each.url, url).startsWith("/"),
+      formatUrl(each.url, url).startsWith("/"),
   );
 }
 
-function failureOf(request: SeenRequest, scene: Scene): Fault | undefined {
+function failureOf(request: SeenRequest, scope: Scope): Fault | undefined {
   const { status = 0, error = "", resource, redirectedTo } = request;
-  const page = URL.parse(scene.url)?.origin;
-  const isAbroad = URL.parse(redirectedTo ?? request.url)?.origin !== page;
+  const page = URL.parse(scope.url)?.origin;
+  const isCrossOrigin = URL.parse(redirectedTo ?? request.url)?.origin !== page;
   const isCors =
     /^CORS |DOM_BAD_URI/.test(error) ||
-    (error === "ERR_FAILED" && isAbroad && resource === "fetch");
+    (error === "ERR_FAILED" && isCrossOrigin && resource === "fetch");
 
   if (resource === "websocket") {
     const why = status >= 400 ? `the handshake was answered ${status}` : error;
     const next = `Check that the server takes WebSockets at that address, then ${RELOAD}`;
     return hasFailed(request) ? ["websocket_failed", `WebSocket failed: ${why}`, next] : undefined;
   }
-  if (!ON_THE_WAY_TO_LOGIN.test(request.url)) {
+  if (!LOGIN_FLOW_URL.test(request.url)) {
     // A sign-in page on another site never lets a script read it.
     if (
       redirectedTo &&
       resource !== "frame" &&
       (leadsToLogin(request.url, redirectedTo) || (isCors && request.withheld))
     ) {
-      const to = addressOf(redirectedTo, scene.url);
+      const to = formatUrl(redirectedTo, scope.url);
       return [
         "login_expired",
         `was redirected to a login, ${to}: the session has expired`,
@@ -116,14 +123,14 @@ function failureOf(request: SeenRequest, scene: Scene): Fault | undefined {
       `Have that server allow the origin ${page}, ${RETRY}`,
     ];
   if (status >= 400)
-    return ["client_error", `answered ${status}, a client error`, afterRefusal(request)];
+    return ["client_error", `answered ${status}, a client error`, clientErrorAdvice(request)];
   if (error === ERROR_IN_BODY)
     return [
       "api_error",
       `answered ${status} with an error in its body`,
       `Mend what the body complains of, ${RETRY}`,
     ];
-  const broken = brokenBodyOf(request, scene);
+  const broken = brokenBodyOf(request, scope);
   if (broken)
     return [
       "broken_body",
@@ -146,7 +153,7 @@ function failureOf(request: SeenRequest, scene: Scene): Fault | undefined {
   return ["network_error", `failed: ${error}`, `Check that the server can be reached, ${RETRY}`];
 }
 
-function afterRefusal({ status, snippet = "" }: SeenRequest): string {
+function clientErrorAdvice({ status, snippet = "" }: SeenRequest): string {
   if (status === 429) return actCall({ action: "wait", timeoutMs: 10_000 });
   if (/csrf|xsrf|authenticity/i.test(snippet))
     return `${RELOAD} for a fresh CSRF token. If it fails again, the page sends none.`;
@@ -155,7 +162,7 @@ function afterRefusal({ status, snippet = "" }: SeenRequest): string {
   return 'observe {"role":"field"}, and correct what the answer complains of.';
 }
 
-function brokenBodyOf(request: SeenRequest, { messages, toasts }: Scene): string | undefined {
+function brokenBodyOf(request: SeenRequest, { messages, toasts }: Scope): string | undefined {
   const { status, error, received, resource, url, sent, wantsJson } = request;
   if (!status) return undefined;
   const isParsed =
@@ -163,46 +170,46 @@ function brokenBodyOf(request: SeenRequest, { messages, toasts }: Scene): string
     sent ||
     error === INVALID_JSON ||
     /\/api\/|\.json\b|graphql/.test(url) ||
-    messages.some(({ text }) => JSON_COMPLAINT.test(text)) ||
-    toasts.some(isBadNews);
+    messages.some(({ text }) => JSON_PARSE_ERROR.test(text)) ||
+    toasts.some(hasErrorWords);
   if (received === HTML_PAGE && resource === "fetch" && isParsed)
     return "is an HTML page, not JSON";
   if (error === INVALID_JSON) return "is cut off or invalid JSON";
-  if (error && !isCalledOff(error) && resource !== "stream") return `broke off (${error})`;
+  if (error && !isAborted(error) && resource !== "stream") return `broke off (${error})`;
   return undefined;
 }
 
-export function slowRequest(scene: Scene): Finding | undefined {
-  const { requests, evidence, messages, toasts, now } = scene;
-  const lostPatience = [...messages.map(({ text }) => text), ...toasts].some((text) =>
+export function slowRequest(scope: Scope): Finding | undefined {
+  const { requests, evidence, messages, toasts, now } = scope;
+  const hasTimedOut = [...messages.map(({ text }) => text), ...toasts].some((text) =>
     TIMED_OUT.test(text),
   );
   const isSlow = ({ durationMs, status, error = "" }: SeenRequest) =>
     durationMs === undefined ||
     durationMs >= SLOW_MS ||
-    (lostPatience && !status && isCalledOff(error));
+    (hasTimedOut && !status && isAborted(error));
   const timeOf = ({ at, durationMs }: SeenRequest) => durationMs ?? now - at;
   const [slowest] = requests
     .filter(({ resource }) => /^(fetch|document|script)$/.test(resource))
     .filter(isSlow)
-    .filter((request) => !isPoll(request, evidence) && !isAmbient(request, scene))
+    .filter((request) => !isPoll(request, evidence) && !hasBackgroundPath(request, scope))
     .sort((one, other) => timeOf(other) - timeOf(one));
   if (!slowest) return undefined;
-  const time = durationOf(timeOf(slowest));
+  const time = formatDuration(timeOf(slowest));
   if (slowest.durationMs === undefined) {
     const next = `${actCall({ action: "wait", timeoutMs: 5000 })}, then diagnose again. Do not repeat the action.`;
-    return findingOf(["slow_api", `is slow: still pending after ${time}`, next], slowest, scene);
+    return findingOf(["slow_api", `is slow: still pending after ${time}`, next], slowest, scope);
   }
   const end = slowest.error ? "was given up after" : `answered ${slowest.status} after`;
   return findingOf(
     ["slow_api", `is slow: it ${end} ${time}`, 'observe {"mode":"delta"}'],
     slowest,
-    scene,
+    scope,
   );
 }
 
-export function emptyList(scene: Scene): Finding | undefined {
-  const { requests, evidence, page, failedStep } = scene;
+export function emptyList(scope: Scope): Finding | undefined {
+  const { requests, evidence, page, failedStep } = scope;
   const own = requests.filter((request) => !isPoll(request, evidence));
   // Deleting the last row leaves an empty list, as it should.
   const isAfterRemoval = own.some(
@@ -210,33 +217,33 @@ export function emptyList(scene: Scene): Finding | undefined {
   );
   const showsOtherRows = own.some(({ rows }) => rows) && !page.saysEmpty && !failedStep;
   if (isAfterRemoval || showsOtherRows) return undefined;
-  const isQuestion = ({ method, url }: SeenRequest) =>
+  const isQuery = ({ method, url }: SeenRequest) =>
     method === "GET" || /search|query|graphql|list|filter/i.test(url);
   const empty = own.findLast(
-    (request) => request.rows === 0 && isQuestion(request) && !isAmbient(request, scene),
+    (request) => request.rows === 0 && isQuery(request) && !hasBackgroundPath(request, scope),
   );
   const next = "Check the request's parameters, and that the backend has data for this user.";
   return (
     empty &&
-    findingOf(["empty_list", `answered ${empty.status} with an empty list`, next], empty, scene)
+    findingOf(["empty_list", `answered ${empty.status} with an empty list`, next], empty, scope)
   );
 }
 
 /** By its name it runs beside the page's work, unless it is all that a step set off. */
-function isAmbient(request: SeenRequest, { requests, action }: Scene): boolean {
+function hasBackgroundPath(request: SeenRequest, { requests, action }: Scope): boolean {
   const isAlone =
     requests.length === 1 && !!action && request.at - action.at <= (action.durationMs ?? 0);
   return (
     request.method === "GET" &&
     request.resource === "fetch" &&
-    AMBIENT.test(request.url.split("?")[0] ?? "") &&
+    BACKGROUND_PATH.test(request.url.split("?")[0] ?? "") &&
     !isAlone
   );
 }
 
-function findingOf([kind, what, next]: Fault, cause: SeenRequest, { url }: Scene): Finding {
+function findingOf([kind, what, next]: Fault, cause: SeenRequest, { url }: Scope): Finding {
   const grant = cause.grantable
     ? ` To see its path and body, have the person grant ${cause.url}.`
     : "";
-  return { kind, line: `${nameOf(cause, url)} ${what}`, next: next + grant, cause };
+  return { kind, line: `${requestName(cause, url)} ${what}`, next: next + grant, cause };
 }

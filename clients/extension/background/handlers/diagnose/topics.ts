@@ -1,35 +1,41 @@
 // Each topic's verdict, and the evidence for it with the most telling first.
 
 import type { Diagnose, SeenRequest } from "../../../protocol/generated.ts";
-import { callOf, hasFailed } from "../../evidence/log.ts";
+import { endpointOf, hasFailed } from "../../evidence/log.ts";
 import { counted } from "../../privacy/clip.ts";
 import {
-  addressOf,
-  durationOf,
   type Finding,
-  tellAction,
-  tellMessage,
-  tellRequest,
+  formatAction,
+  formatDuration,
+  formatMessage,
+  formatRequest,
+  formatUrl,
 } from "./finding.ts";
 import {
+  blockedPage,
   blockingOverlay,
   notHydrated,
   scriptError,
   sentToLogin,
-  stoppedPage,
 } from "./page-faults.ts";
-import { emptyList, isBadNews, ownNoise, requestFailures, slowRequest } from "./request-faults.ts";
-import { isPoll, pageScene, type Scene, since } from "./scope.ts";
+import {
+  emptyList,
+  hasErrorWords,
+  requestFailures,
+  sameSiteNoise,
+  slowRequest,
+} from "./request-faults.ts";
+import { isPoll, pageScope, type Scope, scopeSince } from "./scope.ts";
 import { closedSocket, symptom } from "./symptoms.ts";
 
-export interface Answer {
+export interface TopicResult {
   finding?: Finding;
   lines: string[];
 }
 
 export const TOPICS: Record<
   NonNullable<Diagnose["topic"]>,
-  (scene: Scene, isNarrowed: boolean) => Answer
+  (scope: Scope, hasQuery: boolean) => TopicResult
 > = {
   why_failed: whyFailed,
   health,
@@ -39,77 +45,77 @@ export const TOPICS: Record<
 };
 
 /** Causes come before what they cause: a failed request before the error that it throws. */
-function findingsOf(scene: Scene): Finding[] {
-  const failures = requestFailures(scene);
+function findingsOf(scope: Scope): Finding[] {
+  const failures = requestFailures(scope);
   const isMinor = ({ cause }: Finding) =>
     /^(stylesheet|frame|websocket|script)$/.test(cause?.resource ?? "");
-  const overlay = blockingOverlay(scene);
-  const wasObscured = scene.failedStep?.outcome === "target_obscured";
+  const overlay = blockingOverlay(scope);
+  const wasObscured = scope.failedStep?.outcome === "target_obscured";
   return [
-    stoppedPage(scene),
+    blockedPage(scope),
     wasObscured ? overlay : undefined,
     ...failures.filter((finding) => !isMinor(finding)),
-    sentToLogin(scene),
-    notHydrated(scene),
+    sentToLogin(scope),
+    notHydrated(scope),
     ...failures.filter(({ cause }) => cause?.resource === "script"),
-    scriptError(scene),
+    scriptError(scope),
     ...failures.filter((finding) => isMinor(finding) && finding.cause?.resource !== "script"),
-    slowRequest(scene),
+    slowRequest(scope),
     wasObscured ? undefined : overlay,
-    emptyList(scene),
+    emptyList(scope),
   ].filter((finding) => finding !== undefined);
 }
 
-function whyFailed(scene: Scene, isNarrowed: boolean): Answer {
-  const whole = isNarrowed ? since(0, scene) : pageScene(scene);
+function whyFailed(scope: Scope, hasQuery: boolean): TopicResult {
+  const whole = hasQuery ? scopeSince(0, scope) : pageScope(scope);
   const [earlier] = findingsOf(whole);
   // A target that is not there may be missing because of what failed before the step.
-  const looksBack = isNarrowed || (scene.failedStep && scene.failedStep.outcome !== "no_effect");
-  const [recent] = findingsOf(scene);
-  const finding = recent ?? (looksBack ? earlier : undefined) ?? symptom(scene);
-  const told = !recent && looksBack && earlier ? whole : scene;
-  const lines = chainOf(told, finding, isNarrowed);
+  const looksBack = hasQuery || (scope.failedStep && scope.failedStep.outcome !== "no_effect");
+  const [recent] = findingsOf(scope);
+  const finding = recent ?? (looksBack ? earlier : undefined) ?? symptom(scope);
+  const reported = !recent && looksBack && earlier ? whole : scope;
+  const lines = causalChain(reported, finding, hasQuery);
   if (!recent && earlier && earlier !== finding)
     lines.push(`earlier, and not mended: ${earlier.line}`);
   return { finding, lines };
 }
 
-function chainOf(scene: Scene, finding: Finding | undefined, isNarrowed = false): string[] {
-  const { action, failedStep, requests, messages, toasts, page, url, now } = scene;
-  const cause = finding?.cause ?? closedSocket(scene);
+function causalChain(scope: Scope, finding: Finding | undefined, hasQuery = false): string[] {
+  const { action, failedStep, requests, messages, toasts, page, url, now } = scope;
+  const cause = finding?.cause ?? closedSocket(scope);
   const steps = [...new Set([action, failedStep])].flatMap((step) =>
-    step ? tellAction(step, url) : [],
+    step ? formatAction(step, url) : [],
   );
-  const others = requests.filter((request) => !cause || callOf(request) !== callOf(cause));
+  const others = requests.filter((request) => !cause || endpointOf(request) !== endpointOf(cause));
   // With no request at fault, what the others answered may be why a script threw.
   const calls = finding?.cause
     ? others.filter(hasFailed)
     : [
         ...others.filter(({ resource }) => /fetch|document/.test(resource)),
-        ...ownNoise(scene).filter(hasFailed),
+        ...sameSiteNoise(scope).filter(hasFailed),
       ];
-  const levels = isNarrowed ? /./ : finding ? /error|exception/ : /error|exception|warning/;
+  const levels = hasQuery ? /./ : finding ? /error|exception/ : /error|exception|warning/;
   const logged = messages.filter(({ level }) => levels.test(level));
   return [
     ...steps,
-    ...(cause ? [tellRequest(cause, url, now)] : []),
+    ...(cause ? [formatRequest(cause, url, now)] : []),
     ...(cause?.snippet ? [`body: ${cause.snippet}`] : []),
     // The first errors are the nearest to the cause.
-    ...(isNarrowed ? logged.slice(-10) : logged.slice(0, 3)).map((each) => tellMessage(each, url)),
+    ...(hasQuery ? logged.slice(-10) : logged.slice(0, 3)).map((each) => formatMessage(each, url)),
     ...toasts.slice(-2).map((text) => `toast: ${text}`),
     ...(finding ? [] : (page.alerts ?? []))
-      .filter(isBadNews)
+      .filter(hasErrorWords)
       .map((text) => `the page says: ${text}`),
     ...(page.invalid?.length ? [`invalid: ${page.invalid.join("; ")}`] : []),
-    ...requestLines(calls, scene).slice(0, 3),
+    ...requestLines(calls, scope).slice(0, 3),
   ];
 }
 
-function health(last: Scene, isNarrowed: boolean): Answer {
-  const scene = isNarrowed ? since(0, last) : pageScene(last);
-  const { evidence, from, messages, url } = scene;
+function health(last: Scope, hasQuery: boolean): TopicResult {
+  const scope = hasQuery ? scopeSince(0, last) : pageScope(last);
+  const { evidence, from, messages, url } = scope;
   // A step that failed says nothing of the page's health, but an error that it brought on does.
-  const [finding = symptom({ ...last, failedStep: undefined }), ...others] = findingsOf(scene);
+  const [finding = symptom({ ...last, failedStep: undefined }), ...others] = findingsOf(scope);
   const requests = evidence.requests?.filter(({ at }) => at >= from) ?? [];
   const failed = requests.filter(hasFailed);
   const logged = (levels: RegExp) =>
@@ -127,39 +133,39 @@ function health(last: Scene, isNarrowed: boolean): Answer {
       ...(finding?.cause?.snippet ? [`body: ${finding.cause.snippet}`] : []),
       ...new Set(others.map(({ kind, line }) => `${kind}: ${line}`)),
       ...messages
-        .filter(({ level }) => isNarrowed || /error|exception|warning/.test(level))
+        .filter(({ level }) => hasQuery || /error|exception|warning/.test(level))
         .reverse()
-        .map((each) => tellMessage(each, url)),
+        .map((each) => formatMessage(each, url)),
       ...requestLines(
         failed.filter(({ incidental }) => incidental),
-        scene,
+        scope,
       ),
     ],
   };
 }
 
-function network(last: Scene, isNarrowed: boolean): Answer {
-  const scene = isNarrowed ? since(0, last) : pageScene(last);
-  const aboutRequest = (each: Scene) =>
+function network(last: Scope, hasQuery: boolean): TopicResult {
+  const scope = hasQuery ? scopeSince(0, last) : pageScope(last);
+  const aboutRequest = (each: Scope) =>
     requestFailures(each)[0] ?? slowRequest(each) ?? emptyList(each);
-  const finding = aboutRequest(last) ?? aboutRequest(scene);
-  const isWorthALine = (request: SeenRequest) =>
-    isNarrowed || hasFailed(request) || !/^(script|stylesheet)$/.test(request.resource);
-  const requests = scene.evidence.requests?.filter(
-    (each) => each.at >= scene.from && isWorthALine(each),
+  const finding = aboutRequest(last) ?? aboutRequest(scope);
+  const isListed = (request: SeenRequest) =>
+    hasQuery || hasFailed(request) || !/^(script|stylesheet)$/.test(request.resource);
+  const requests = scope.evidence.requests?.filter(
+    (each) => each.at >= scope.from && isListed(each),
   );
-  return { finding, lines: requestLines(requests ?? [], scene, true) };
+  return { finding, lines: requestLines(requests ?? [], scope, true) };
 }
 
-function blocking(scene: Scene): Answer {
-  const { page, failedStep, url } = scene;
-  const slow = slowRequest(scene);
+function blocking(scope: Scope): TopicResult {
+  const { page, failedStep, url } = scope;
+  const slow = slowRequest(scope);
   const pending = slow?.cause?.durationMs === undefined ? slow : undefined;
   const layers = [page.modal ?? [], page.banners ?? []].flat();
   return {
-    finding: stoppedPage(scene) ?? blockingOverlay(scene, true) ?? notHydrated(scene) ?? pending,
+    finding: blockedPage(scope) ?? blockingOverlay(scope, true) ?? notHydrated(scope) ?? pending,
     lines: [
-      ...(failedStep ? [tellAction(failedStep, url)] : []),
+      ...(failedStep ? [formatAction(failedStep, url)] : []),
       ...layers.map(({ mention, buttons }) => [`over the page: ${mention}`, ...buttons].join("; ")),
       ...(page.invalid?.length ? [`invalid: ${page.invalid.join("; ")}`] : []),
       ...(page.disabled?.length ? [`disabled: ${page.disabled.join("; ")}`] : []),
@@ -169,24 +175,25 @@ function blocking(scene: Scene): Answer {
 }
 
 /** What followed the last action, in its order. */
-function changes(scene: Scene, isNarrowed: boolean): Answer {
-  const { evidence, url, now } = scene;
-  const from = isNarrowed ? 0 : scene.from;
+function changes(scope: Scope, hasQuery: boolean): TopicResult {
+  const { evidence, url, now } = scope;
+  const from = hasQuery ? 0 : scope.from;
   const timed = <Event extends { at: number }>(
     events: Event[] = [],
-    tell: (event: Event) => string,
-  ) => events.filter(({ at }) => at >= from).map((event) => ({ at: event.at, line: tell(event) }));
+    format: (event: Event) => string,
+  ) =>
+    events.filter(({ at }) => at >= from).map((event) => ({ at: event.at, line: format(event) }));
   const calls = evidence.requests?.filter(
     (each) =>
       !each.incidental &&
       /fetch|document|websocket/.test(each.resource) &&
-      (isNarrowed || !isPoll(each, evidence)),
+      (hasQuery || !isPoll(each, evidence)),
   );
   const events = [
-    ...timed(evidence.actions, (action) => tellAction(action, url)),
-    ...timed(calls, (request) => tellRequest(request, url, now)),
-    ...timed(evidence.navigations, (each) => `navigated to ${addressOf(each.url, url)}`),
-    ...timed(evidence.console, (message) => tellMessage(message, url)),
+    ...timed(evidence.actions, (action) => formatAction(action, url)),
+    ...timed(calls, (request) => formatRequest(request, url, now)),
+    ...timed(evidence.navigations, (each) => `navigated to ${formatUrl(each.url, url)}`),
+    ...timed(evidence.console, (message) => formatMessage(message, url)),
     ...timed(evidence.toasts, ({ text }) => `toast: ${text}`),
     ...timed(
       evidence.dialogs,
@@ -196,23 +203,23 @@ function changes(scene: Scene, isNarrowed: boolean): Answer {
   ].sort((one, other) => one.at - other.at);
   const start = events[0]?.at ?? 0;
   return {
-    finding: whyFailed(scene, isNarrowed).finding,
-    lines: events.map(({ at, line }) => `+${durationOf(at - start)} ${line}`),
+    finding: whyFailed(scope, hasQuery).finding,
+    lines: events.map(({ at, line }) => `+${formatDuration(at - start)} ${line}`),
   };
 }
 
 /** Failures first, then the newest. A call that is repeated to the same end is one line. */
-function requestLines(requests: SeenRequest[], { url, now }: Scene, withBodies = false): string[] {
+function requestLines(requests: SeenRequest[], { url, now }: Scope, withBodies = false): string[] {
   const weight = (request: SeenRequest) => (request.incidental ? 2 : hasFailed(request) ? 0 : 1);
   const sorted = requests.toReversed().sort((one, other) => weight(one) - weight(other));
   const groups = new Map<string, { newest: SeenRequest; count: number }>();
   for (const request of sorted) {
-    const key = `${callOf(request)} ${request.status} ${request.error}`;
+    const key = `${endpointOf(request)} ${request.status} ${request.error}`;
     const { newest = request, count = 0 } = groups.get(key) ?? {};
     groups.set(key, { newest, count: count + 1 });
   }
   return [...groups.values()].map(({ newest, count }) => {
     const body = withBodies && newest.snippet ? `; body: ${newest.snippet}` : "";
-    return `${count > 1 ? `×${count} ` : ""}${tellRequest(newest, url, now)}${body}`;
+    return `${count > 1 ? `×${count} ` : ""}${formatRequest(newest, url, now)}${body}`;
   });
 }

@@ -19,8 +19,8 @@ import { retryAcrossNavigation } from "../../tab/tab.ts";
 export async function enterForScript(batch: Batch, script: string): Promise<Frame> {
   const { agent, tab } = batch;
   const enter = () => retryAcrossNavigation(() => tab.enter(batch, "act"));
-  const watching = new AbortController();
-  const navigated = voidOnNavigation(tab.id, watching.signal);
+  const navigationListener = new AbortController();
+  const navigated = voidOnNavigation(tab.id, navigationListener.signal);
   try {
     const { url } = await tab.info();
     assertNotConsentPage(url);
@@ -39,14 +39,14 @@ export async function enterForScript(batch: Batch, script: string): Promise<Fram
     }
     const top = await enter();
     if (access !== "run" && (navigated.aborted || top.origin !== origin)) throw approvalVoided();
-    if (top.origin !== origin) throw movedAway();
+    if (top.origin !== origin) throw originChanged();
     return top;
   } finally {
-    watching.abort();
+    navigationListener.abort();
   }
 }
 
-export function movedAway(): BridgeError {
+export function originChanged(): BridgeError {
   return new BridgeError(
     "permission_denied",
     "The tab went to another site, so the script did not run. Observe before you try again.",

@@ -15,15 +15,15 @@ import type { Frame } from "../../tab/frame.ts";
 import { injectDialogShim } from "../../tab/shims/dialog-shim.ts";
 import { chooseTab } from "../../tab/tabs.ts";
 import { clipToTokens, resultCost } from "../../view/tokens.ts";
-import { enterForScript, movedAway } from "./consent.ts";
+import { enterForScript, originChanged } from "./consent.ts";
 import { fitValue } from "./fit-value.ts";
 import { withScriptGuarded } from "./navigation-guard.ts";
 import { GRACE_MS, runScript } from "./run-script.ts";
 import { asFunction } from "./script-source.ts";
 
 const CHARACTERS_PER_TOKEN = 8;
-const LONGEST_REPLY = 4 * LIMITS.MIB;
-const ERROR_FRAME_TOKENS = 35;
+const MAX_REPLY_LENGTH = 4 * LIMITS.MIB;
+const ERROR_OVERHEAD_TOKENS = 35;
 
 export async function evaluate(request: Evaluate, caller: Caller): Promise<Outcome> {
   if (!request.expression.trim())
@@ -37,17 +37,22 @@ export async function evaluate(request: Evaluate, caller: Caller): Promise<Outco
       const top = await enterForScript(batch, request.expression);
       const url = await disclosedUrl(batch.agent, (await batch.tab.info()).url);
       const reply = await withScriptGuarded(batch, () =>
-        runInTime(batch, top, script, maxTokens * CHARACTERS_PER_TOKEN),
+        runWithTimeout(batch, top, script, maxTokens * CHARACTERS_PER_TOKEN),
       );
-      const heading = { tabId: top.tabId, url: clipToTokens(url, maxTokens / 8), untrusted: true };
-      return { ok: true, data: dataOf(parseReply(reply), heading, maxTokens) };
+      const header = { tabId: top.tabId, url: clipToTokens(url, maxTokens / 8), untrusted: true };
+      return { ok: true, data: dataOf(parseReply(reply), header, maxTokens) };
     } finally {
       batch.leaveTab();
     }
   });
 }
 
-async function runInTime(batch: Batch, top: Frame, script: string, room: number): Promise<unknown> {
+async function runWithTimeout(
+  batch: Batch,
+  top: Frame,
+  script: string,
+  maxLength: number,
+): Promise<unknown> {
   const { tab, signal, timeoutMs } = batch;
   const hasDebugger = await tab.debugger.attach();
   await beginEvidence(tab, batch.agent);
@@ -58,7 +63,7 @@ async function runInTime(batch: Batch, top: Frame, script: string, room: number)
     batch.markSent();
     const late = Symbol();
     const interrupted = new Promise((resolve) => signal.addEventListener("abort", resolve));
-    const running = runScript(tab, top, script, { characters: room, ms: timeoutMs }).catch(
+    const running = runScript(tab, top, script, { characters: maxLength, ms: timeoutMs }).catch(
       () => undefined,
     );
     const reply = await withTimeout(
@@ -78,7 +83,8 @@ async function runInTime(batch: Batch, top: Frame, script: string, room: number)
 
 function parseReply(reply: unknown): Record<string, unknown> {
   try {
-    const parsed = typeof reply === "string" && reply.length <= LONGEST_REPLY && JSON.parse(reply);
+    const parsed =
+      typeof reply === "string" && reply.length <= MAX_REPLY_LENGTH && JSON.parse(reply);
     if (isObject(parsed)) return parsed;
   } catch {
     // The page has tampered with its own JSON.
@@ -89,8 +95,8 @@ function parseReply(reply: unknown): Record<string, unknown> {
   );
 }
 
-function dataOf(reply: Record<string, unknown>, heading: object, maxTokens: number) {
-  if (reply.refused) throw reply.refused === "origin" ? movedAway() : evalForbidden();
+function dataOf(reply: Record<string, unknown>, header: object, maxTokens: number) {
+  if (reply.refused) throw reply.refused === "origin" ? originChanged() : evalForbidden();
   if (reply.overran) {
     const message =
       "The script ran out of time, and was ended midway. Observe before you try again.";
@@ -98,11 +104,11 @@ function dataOf(reply: Record<string, unknown>, heading: object, maxTokens: numb
   }
   if (!("value" in reply)) {
     const text = reply.unparsed ? `Nothing ran. ${reply.unparsed}` : `It threw: ${reply.thrown}`;
-    const message = clipToTokens(text.toWellFormed(), maxTokens - ERROR_FRAME_TOKENS);
+    const message = clipToTokens(text.toWellFormed(), maxTokens - ERROR_OVERHEAD_TOKENS);
     throw new BridgeError("script_error", message, { untrusted: true });
   }
   const data = (value: unknown, isCut: boolean) => ({
-    ...heading,
+    ...header,
     value,
     ...((isCut || !!reply.isCut) && { truncated: true }),
   });

@@ -2,28 +2,28 @@
 
 import { head } from "../../privacy/clip.ts";
 
-const DEEPEST = 30;
+const MAX_DEPTH = 30;
 const MORE = /^(?:… )?(\d+) more$/;
 
 /** The longest start of the value for which `fits` holds, of `most` characters at most. */
 export function fitValue(
   value: unknown,
-  most: number,
+  maxLength: number,
   fits: (value: unknown, isCut: boolean) => boolean,
 ): { value: unknown; isCut: boolean } {
-  const whole = startOf(value, most);
+  const whole = truncate(value, maxLength);
   if (fits(whole.value, whole.isCut)) return whole;
-  let [low, high] = [0, most];
+  let [low, high] = [0, maxLength];
   while (high - low > 1 + low / 50) {
     const middle = Math.floor((low + high) / 2);
-    if (fits(startOf(value, middle).value, true)) low = middle;
+    if (fits(truncate(value, middle).value, true)) low = middle;
     else high = middle;
   }
-  return startOf(value, low);
+  return truncate(value, low);
 }
 
-function startOf(value: unknown, room: number): { value: unknown; isCut: boolean } {
-  let left = room;
+function truncate(value: unknown, maxLength: number): { value: unknown; isCut: boolean } {
+  let left = maxLength;
   let isCut = false;
   const cut = (mark: string): string => {
     isCut = true;
@@ -46,7 +46,7 @@ function startOf(value: unknown, room: number): { value: unknown; isCut: boolean
     // A forged reply can hold a number that JSON cannot.
     if (typeof at === "number" && !Number.isFinite(at)) return null;
     if (typeof at !== "object" || at === null) return at;
-    if (depth > DEEPEST) return cut("…");
+    if (depth > MAX_DEPTH) return cut("…");
     if (Array.isArray(at)) {
       const shown: unknown[] = [];
       while (shown.length < at.length && left > 0) shown.push(visit(at[shown.length], depth + 1));

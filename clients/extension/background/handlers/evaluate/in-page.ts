@@ -1,6 +1,6 @@
 // These run in the page's own world, so they may use nothing from outside their bodies.
 
-export interface Bounds {
+export interface ScriptLimits {
   characters: number;
   ms: number;
 }
@@ -13,7 +13,7 @@ export async function runAt(
   origin: string,
   script: (checkTime: () => void) => Promise<unknown>,
   toJson: typeof jsonOf,
-  { characters, ms }: Bounds,
+  { characters, ms }: ScriptLimits,
 ): Promise<string> {
   if (location.origin !== origin) return '{"refused":"origin"}';
   let endsAt = Date.now() + ms;
@@ -52,10 +52,10 @@ export function runByEval(origin: string, source: string): string | Promise<stri
 }
 
 /** Any value as JSON of about `room` characters at most. */
-export function jsonOf(value: unknown, room: number): string {
-  const DEEPEST = 20;
+export function jsonOf(value: unknown, maxLength: number): string {
+  const MAX_DEPTH = 20;
   const path: unknown[] = [];
-  let left = room;
+  let left = maxLength;
   let isCut = false;
 
   const cut = (mark: string): string => {
@@ -119,7 +119,7 @@ export function jsonOf(value: unknown, room: number): string {
       if (typeof at === "function") return text(`[function ${at.name || "anonymous"}]`);
       if (typeof at !== "object") return text(`[${String(at)}]`);
       if (path.includes(at)) return text("[circular]");
-      if (path.push(at) > DEEPEST) return cut("…");
+      if (path.push(at) > MAX_DEPTH) return cut("…");
       return composite(at);
     } catch (error) {
       return text(`[unreadable: ${(error as Error | undefined)?.name}]`);

@@ -2,7 +2,7 @@
 
 import type { Frame } from "../../tab/frame.ts";
 import type { Tab } from "../../tab/tab.ts";
-import { type Bounds, jsonOf, runAt, runByEval } from "./in-page.ts";
+import { jsonOf, runAt, runByEval, type ScriptLimits } from "./in-page.ts";
 
 interface Evaluated {
   result: { value?: unknown };
@@ -17,10 +17,10 @@ export async function runScript(
   tab: Tab,
   { origin }: Frame,
   script: string,
-  bounds: Bounds,
+  limits: ScriptLimits,
 ): Promise<unknown> {
-  const source = `(${runAt})(${JSON.stringify(origin)}, ${script}, ${jsonOf}, ${JSON.stringify(bounds)})`;
-  if (tab.debugger.isAttached) return runByDebugger(tab, source, bounds.ms);
+  const source = `(${runAt})(${JSON.stringify(origin)}, ${script}, ${jsonOf}, ${JSON.stringify(limits)})`;
+  if (tab.debugger.isAttached) return runByDebugger(tab, source, limits.ms);
   const where = { target: { tabId: tab.id }, world: "MAIN", injectImmediately: true } as const;
   // Firefox has `userScripts` once the person turns that on. No page's policy applies to it.
   const [injection] = await (chrome.userScripts

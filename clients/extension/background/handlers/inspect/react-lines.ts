@@ -3,7 +3,7 @@
 import { describeControl, refTo } from "../../view/describe.ts";
 import { Match, matcherFor } from "../../view/match.ts";
 import type { TreeNode } from "../../view/nodes.ts";
-import type { Part } from "./react-tree.ts";
+import type { ReactNode } from "./react-tree.ts";
 
 export interface Item {
   /** A component's name, or a control's node. */
@@ -14,17 +14,17 @@ export interface Item {
   isInScope: boolean;
 }
 
-export interface Surroundings {
+export interface PageLookup {
   nodeOf(id: number): TreeNode | undefined;
   scope?: Set<TreeNode>;
 }
 
 export const NO_HANDLER = " [no handler]";
 
-const DEEPEST_INDENT = 30;
+const MAX_INDENT = 30;
 
 /** Leaves out the hosts that are no controls, and what is in a component that nobody can see. */
-export function itemsOf(parts: Part[], page: Surroundings, isInScope = !page.scope): Item[] {
+export function itemsOf(parts: ReactNode[], page: PageLookup, isInScope = !page.scope): Item[] {
   return parts.flatMap((part): Item | Item[] => {
     const { component, host } = part;
     if (component) {
@@ -46,7 +46,7 @@ export function itemsOf(parts: Part[], page: Surroundings, isInScope = !page.sco
 }
 
 /** Undefined for a part without any element. */
-function isShown({ host, children }: Part, page: Surroundings): boolean | undefined {
+function isShown({ host, children }: ReactNode, page: PageLookup): boolean | undefined {
   if (host && (host.isShown || page.nodeOf(host.id)?.control)) return true;
   let shown = host ? false : undefined;
   for (const child of children) {
@@ -56,7 +56,7 @@ function isShown({ host, children }: Part, page: Surroundings): boolean | undefi
   return shown;
 }
 
-function rendersScope(parts: Part[], page: Surroundings): boolean {
+function rendersScope(parts: ReactNode[], page: PageLookup): boolean {
   return parts.some(({ host, children }) => {
     const node = host && page.nodeOf(host.id);
     return !!host && ((!!node && !!page.scope?.has(node)) || rendersScope(children, page));
@@ -64,15 +64,15 @@ function rendersScope(parts: Part[], page: Surroundings): boolean {
 }
 
 /** What is in scope and matches, with all that is in a match, and the names on the way there. */
-export function narrow(items: Item[], query: string | undefined): Item[] {
+export function filterItems(items: Item[], query: string | undefined): Item[] {
   const match = matcherFor(query ?? "");
   const matches = (item: Item) => !query || match(labelOf(item) + item.details) >= Match.inWord;
   const keep = (item: Item, isInMatch: boolean): Item[] => {
     const isWanted = item.isInScope && (isInMatch || matches(item));
     const children = item.children.flatMap((child) => keep(child, isWanted));
     if (!isWanted && !children.length) return [];
-    const isTold = isWanted || [item, ...children].some(isControl);
-    return [{ ...item, details: isTold ? item.details : "", children }];
+    const showsDetails = isWanted || [item, ...children].some(isControl);
+    return [{ ...item, details: showsDetails ? item.details : "", children }];
   };
   return items.flatMap((item) => keep(item, false));
 }
@@ -102,7 +102,7 @@ function printItem(item: Item, depth: number, wrappers = ""): string[] {
   const [only, other] = children;
   if (only && !other && !details && !isControl(item) && !isControl(only))
     return printItem(only, depth, wrappers + name);
-  const indent = " ".repeat(Math.min(depth, DEEPEST_INDENT));
+  const indent = " ".repeat(Math.min(depth, MAX_INDENT));
   return [indent + wrappers + name + details, ...printItems(children, depth + 1)];
 }
 

@@ -4,14 +4,14 @@ import { isObject } from "../../../protocol/json.ts";
 import { type HostElement, REACT_LIMITS, REACT_MARKS } from "../../../protocol/react-report.ts";
 import { clip } from "../../privacy/clip.ts";
 
-export interface Part {
-  children: Part[];
+export interface ReactNode {
+  children: ReactNode[];
   component?: { name: string; details: string };
   host?: HostElement & { handler?: string | null };
 }
 
 export interface ReactTree {
-  roots: Part[];
+  roots: ReactNode[];
   isCut: boolean;
   isServerRendered: boolean;
 }
@@ -25,19 +25,19 @@ export function parseReport(json: string, hosts: HostElement[]): ReactTree | und
   const report = parseJson(json);
   if (!isObject(report) || !Array.isArray(report.parts)) return undefined;
   if (report.parts.length > REACT_LIMITS.parts) return undefined;
-  const roots: Part[] = [];
+  const roots: ReactNode[] = [];
   const siblingsAt = [roots];
   let hostCount = 0;
-  for (const told of report.parts) {
-    if (!isObject(told) || typeof told.depth !== "number") return undefined;
-    const siblings = siblingsAt[told.depth];
-    if (!siblings || told.depth > REACT_LIMITS.depth) return undefined;
-    const part: Part =
-      told.name === undefined
-        ? { children: [], host: hostOf(told, hosts[hostCount++]) }
-        : { children: [], component: componentOf(told) };
+  for (const reported of report.parts) {
+    if (!isObject(reported) || typeof reported.depth !== "number") return undefined;
+    const siblings = siblingsAt[reported.depth];
+    if (!siblings || reported.depth > REACT_LIMITS.depth) return undefined;
+    const part: ReactNode =
+      reported.name === undefined
+        ? { children: [], host: hostOf(reported, hosts[hostCount++]) }
+        : { children: [], component: componentOf(reported) };
     siblings.push(part);
-    siblingsAt.splice(told.depth + 1, Number.POSITIVE_INFINITY, part.children);
+    siblingsAt.splice(reported.depth + 1, Number.POSITIVE_INFINITY, part.children);
   }
   if (hostCount !== hosts.length) return undefined;
   return { roots, isCut: !!report.isCut, isServerRendered: !!report.isServerRendered };
@@ -51,23 +51,26 @@ function parseJson(json: string): unknown {
   }
 }
 
-function componentOf(told: Record<string, unknown>): Part["component"] {
+function componentOf(reported: Record<string, unknown>): ReactNode["component"] {
   const shapes = ["props", "state"].flatMap((field) => {
-    const shape = matching(SHAPE, told[field]);
+    const shape = matching(SHAPE, reported[field]);
     return shape ? ` ${field} ${clip(shape, REACT_LIMITS.shape)}` : [];
   });
-  const mark = REACT_MARKS.find((known) => known === told.mark);
+  const mark = REACT_MARKS.find((known) => known === reported.mark);
   return {
-    name: matching(NAME, told.name) ?? "Anonymous",
+    name: matching(NAME, reported.name) ?? "Anonymous",
     details: shapes.join("") + (mark ? ` [${mark}]` : ""),
   };
 }
 
-function hostOf(told: Record<string, unknown>, host: HostElement | undefined): Part["host"] {
+function hostOf(
+  reported: Record<string, unknown>,
+  host: HostElement | undefined,
+): ReactNode["host"] {
   if (!host) return undefined;
-  const handler = told.handler === null ? null : matching(HANDLER, told.handler);
+  const handler = reported.handler === null ? null : matching(HANDLER, reported.handler);
   const lacksOwn = handler === null || handler?.startsWith("only");
-  const listens = lacksOwn && host.hasListener && !told.hasStub;
+  const listens = lacksOwn && host.hasListener && !reported.hasStub;
   return { ...host, handler: listens ? "listener outside React" : handler };
 }
 

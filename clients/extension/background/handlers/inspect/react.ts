@@ -6,10 +6,10 @@ import type { Frame } from "../../tab/frame.ts";
 import { nodeById, type Snapshot } from "../../tab/snapshot.ts";
 import { findAll, type TreeNode } from "../../view/nodes.ts";
 import type { View } from "../../view/paging.ts";
-import { flatten, itemsOf, NO_HANDLER, narrow, printItems } from "./react-lines.ts";
+import { filterItems, flatten, itemsOf, NO_HANDLER, printItems } from "./react-lines.ts";
 import { parseReport, type ReactTree } from "./react-tree.ts";
 
-const SLOWEST_FRAME_MS = 3000;
+const FRAME_TIMEOUT_MS = 3000;
 
 export async function reactView(
   { root, frames }: Snapshot,
@@ -21,7 +21,7 @@ export async function reactView(
     readTree(top),
     ...inner.map((frame) =>
       withTimeout(
-        SLOWEST_FRAME_MS,
+        FRAME_TIMEOUT_MS,
         readTree(frame).catch(() => undefined),
         () => undefined,
       ),
@@ -34,7 +34,7 @@ export async function reactView(
   const documents = frames.map((frame, index) => {
     const nodeOf = (id: number) => nodeById(frame, id);
     const all = itemsOf(trees[index]?.roots ?? [], { nodeOf, scope });
-    return { frame, all: flatten(all), wanted: narrow(all, query) };
+    return { frame, all: flatten(all), wanted: filterItems(all, query) };
   });
   const lines = documents.flatMap(({ frame, wanted }) =>
     frame === top || !wanted.length
@@ -45,12 +45,16 @@ export async function reactView(
   const items = documents.flatMap(({ all }) => all);
   const ofReact = new Set(items.map(({ subject }) => subject));
   const outside = inScope.filter((node) => node.control && !ofReact.has(node)).length;
-  const dead = items.filter(({ details, isInScope }) => isInScope && details === NO_HANDLER).length;
+  const withoutHandler = items.filter(
+    ({ details, isInScope }) => isInScope && details === NO_HANDLER,
+  ).length;
   const isCut = trees.some((tree) => tree?.isCut);
-  const remarks = [
+  const notes = [
     !trees[0]?.roots.length && trees[0]?.isServerRendered && withoutReact(trees[0]),
     isCut && "The tree is too large, and only its start was read.",
-    dead > 0 && !query && `${counted(dead, "control")} with no handler in React.`,
+    withoutHandler > 0 &&
+      !query &&
+      `${counted(withoutHandler, "control")} with no handler in React.`,
     outside > 0 &&
       !query &&
       !isCut &&
@@ -58,12 +62,12 @@ export async function reactView(
     !lines.length &&
       (query ? "Nothing matches. Try fewer or other words." : "React did not render this."),
   ];
-  return { entries: [...remarks.filter((remark) => typeof remark === "string"), ...lines] };
+  return { entries: [...notes.filter((note) => typeof note === "string"), ...lines] };
 }
 
 /** The report comes through the content script, so it is of this very document. */
 async function readTree(frame: Frame): Promise<ReactTree | undefined> {
-  const heardBefore = await frame.call("listenForReact");
+  const reportsBefore = await frame.call("listenForReact");
   await chrome.scripting
     .executeScript({
       target: { tabId: frame.tabId, frameIds: [frame.frameId] },
@@ -73,7 +77,7 @@ async function readTree(frame: Frame): Promise<ReactTree | undefined> {
     })
     // There is no report then, or no document to ask for one.
     .catch(() => {});
-  const report = await frame.call("reactReport", heardBefore);
+  const report = await frame.call("reactReport", reportsBefore);
   return report ? parseReport(report.json, report.hosts) : undefined;
 }
 

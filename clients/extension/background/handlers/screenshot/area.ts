@@ -6,7 +6,7 @@ import type { Target } from "../../engine/targets/targets.ts";
 import type { Frame } from "../../tab/frame.ts";
 import type { Tab } from "../../tab/tab.ts";
 import { awaitPause } from "../../tab/user-input.ts";
-import { isEmpty, overlap, placeInTab } from "./boxes.ts";
+import { intersection, isEmpty, toTabCoordinates } from "./boxes.ts";
 
 export interface Area {
   /** In CSS pixels from the viewport's corner. */
@@ -18,10 +18,10 @@ export interface Area {
 }
 
 // Anything taller is cut here, since scaling it down further would leave nothing to read.
-const TALLEST_IN_WIDTHS = 3;
+const MAX_ASPECT_RATIO = 3;
 
-function tallestFor(view: Box): number {
-  return Math.max(view.height, view.width * TALLEST_IN_WIDTHS);
+function maxHeightFor(view: Box): number {
+  return Math.max(view.height, view.width * MAX_ASPECT_RATIO);
 }
 
 export async function viewportArea(top: Frame): Promise<Area> {
@@ -31,7 +31,7 @@ export async function viewportArea(top: Frame): Promise<Area> {
 
 export async function pageArea(top: Frame): Promise<Area> {
   const { view, pageHeight } = await top.call("viewport");
-  const height = Math.min(pageHeight, tallestFor(view));
+  const height = Math.min(pageHeight, maxHeightFor(view));
   const from = Math.min(view.y, pageHeight - height);
   const box = { x: 0, y: from - view.y, width: view.width, height };
   if (height < pageHeight) {
@@ -45,11 +45,11 @@ export async function pageArea(top: Frame): Promise<Area> {
 }
 
 export async function elementArea(top: Frame, target: Target): Promise<Area> {
-  const { whole, shown } = await placeOf(target);
+  const { whole, shown } = await boxInTab(target);
   const { view, pageHeight, pixelRatio } = await top.call("viewport");
   const page = { x: 0, y: -view.y, width: view.width, height: pageHeight };
-  const box = overlap(shown, page);
-  box.height = Math.min(box.height, tallestFor(view));
+  const box = intersection(shown, page);
+  box.height = Math.min(box.height, maxHeightFor(view));
   if (isEmpty(box))
     throw new BridgeError("target_obscured", "That is not on show. Open what holds it first.");
   const ownWidth = await target.frame.call("naturalWidth", target.id);
@@ -64,9 +64,9 @@ export async function elementArea(top: Frame, target: Target): Promise<Area> {
 }
 
 /** Scrolls only if it has to. Gives the frames in which it did. */
-export async function scrollIntoPicture(tab: Tab, top: Frame, target: Target): Promise<Frame[]> {
-  const { whole, shown } = await placeOf(target);
-  if (covers(overlap(shown, (await viewportArea(top)).box), whole)) return [];
+export async function scrollIntoView(tab: Tab, top: Frame, target: Target): Promise<Frame[]> {
+  const { whole, shown } = await boxInTab(target);
+  if (covers(intersection(shown, (await viewportArea(top)).box), whole)) return [];
   await awaitPause(tab);
   const path: { frame: Frame; id: number }[] = [target];
   for (let owner = target.frame.owner; owner; owner = owner.frame.owner) path.unshift(owner);
@@ -75,9 +75,9 @@ export async function scrollIntoPicture(tab: Tab, top: Frame, target: Target): P
   return path.map(({ frame }) => frame);
 }
 
-async function placeOf({ frame, id }: Target): Promise<{ whole: Box; shown: Box }> {
+async function boxInTab({ frame, id }: Target): Promise<{ whole: Box; shown: Box }> {
   const [box, clips] = await Promise.all([frame.call("boxOf", id), frame.call("clipsOf", id)]);
-  const [placed, clipped] = await placeInTab(frame, [box, clips.reduce(overlap, box)]);
+  const [placed, clipped] = await toTabCoordinates(frame, [box, clips.reduce(intersection, box)]);
   return { whole: placed?.whole ?? box, shown: clipped?.shown ?? box };
 }
 

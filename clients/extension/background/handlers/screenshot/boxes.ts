@@ -3,7 +3,7 @@
 import type { Box } from "../../../protocol/tree.ts";
 import type { Frame } from "../../tab/frame.ts";
 
-export function overlap(one: Box, other: Box): Box {
+export function intersection(one: Box, other: Box): Box {
   const [x, y] = [Math.max(one.x, other.x), Math.max(one.y, other.y)];
   return {
     x,
@@ -18,7 +18,7 @@ export function isEmpty({ width, height }: Box): boolean {
 }
 
 /** Each box as it lies in the tab: `whole`, and the part that its frames let be `shown`. */
-export async function placeInTab(frame: Frame, boxes: Box[]) {
+export async function toTabCoordinates(frame: Frame, boxes: Box[]) {
   let placed = boxes.map((box) => ({ whole: box, shown: box }));
   for (let inner = frame; inner.owner && placed.length; inner = inner.owner.frame) {
     const { frame: parent, id } = inner.owner;
@@ -36,7 +36,7 @@ export async function placeInTab(frame: Frame, boxes: Box[]) {
     });
     placed = placed.map(({ whole, shown }) => ({
       whole: moved(whole),
-      shown: [outer, ...clips].reduce(overlap, moved(shown)),
+      shown: [outer, ...clips].reduce(intersection, moved(shown)),
     }));
   }
   return placed;

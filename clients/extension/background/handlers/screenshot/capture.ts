@@ -6,7 +6,7 @@ import { DebuggerLost } from "../../tab/debugger.ts";
 import type { Tab } from "../../tab/tab.ts";
 
 // Drawing and encoding a large picture takes longer than a read.
-const SLOWEST_CAPTURE_MS = 12_000;
+const CAPTURE_TIMEOUT_MS = 12_000;
 
 /** A picture, and the part of the page that it shows, in CSS pixels from the viewport's corner. */
 export interface Capture {
@@ -44,9 +44,9 @@ export async function capture(
         optimizeForSpeed: true,
         ...(!isOnScreen && { clip, captureBeyondViewport: !inView }),
       };
-      const shoot = () =>
-        tab.debugger.send<{ data: string }>("Page.captureScreenshot", options, SLOWEST_CAPTURE_MS);
-      const { data } = await (inView ? shoot() : keepingLayout(tab, shoot));
+      const send = () =>
+        tab.debugger.send<{ data: string }>("Page.captureScreenshot", options, CAPTURE_TIMEOUT_MS);
+      const { data } = await (inView ? send() : keepingLayout(tab, send));
       return { bitmap: await decode(data), area: isOnScreen ? viewport : area };
     } catch (error) {
       if (!(error instanceof DebuggerLost)) throw error;
@@ -57,23 +57,23 @@ export async function capture(
     const url = await platform.captureTab(tab.id, inDocument, magnification * devicePixelRatio);
     return { bitmap: await decode(url.slice(url.indexOf(",") + 1)), area };
   }
-  if (!inView) throw refused("only what is in view can be captured");
+  if (!inView) throw noDebugger("only what is in view can be captured");
   return { bitmap: await captureActiveTab(tab), area: viewport };
 }
 
-async function keepingLayout<T>(tab: Tab, shoot: () => Promise<T>): Promise<T> {
+async function keepingLayout<T>(tab: Tab, send: () => Promise<T>): Promise<T> {
   const inEachFrame = (call: "holdPageWidth" | "restoreScrollbars") =>
     Promise.allSettled(tab.openFrames().map((frame) => frame.call(call)));
   await inEachFrame("holdPageWidth");
-  return shoot().finally(() => inEachFrame("restoreScrollbars"));
+  return send().finally(() => inEachFrame("restoreScrollbars"));
 }
 
 async function captureActiveTab(tab: Tab): Promise<ImageBitmap> {
   let switched = false;
-  const noteSwitch = () => {
+  const onSwitch = () => {
     switched = true;
   };
-  chrome.tabs.onActivated.addListener(noteSwitch);
+  chrome.tabs.onActivated.addListener(onSwitch);
   try {
     const { active, windowId } = await tab.info();
     const url =
@@ -81,10 +81,10 @@ async function captureActiveTab(tab: Tab): Promise<ImageBitmap> {
       (await chrome.tabs.captureVisibleTab(windowId, { format: "png" }).catch(() => undefined));
     // This captures whichever tab is in front.
     if (!url || switched || !(await tab.info()).active)
-      throw refused("only the tab in front can be captured");
+      throw noDebugger("only the tab in front can be captured");
     return await decode(url.slice(url.indexOf(",") + 1));
   } finally {
-    chrome.tabs.onActivated.removeListener(noteSwitch);
+    chrome.tabs.onActivated.removeListener(onSwitch);
   }
 }
 
@@ -92,7 +92,7 @@ function decode(base64: string): Promise<ImageBitmap> {
   return createImageBitmap(new Blob([fromBase64(base64)]));
 }
 
-function refused(consequence: string): BridgeError {
+function noDebugger(consequence: string): BridgeError {
   return new BridgeError(
     "unsupported_action",
     `The browser gives us no debugger on this page, so ${consequence}. Use observe.`,

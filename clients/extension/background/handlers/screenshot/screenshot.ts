@@ -16,49 +16,49 @@ import { chooseTab } from "../../tab/tabs.ts";
 import { refTo } from "../../view/describe.ts";
 import { findAll, isInside, type TreeNode } from "../../view/nodes.ts";
 import { clipToTokens } from "../../view/tokens.ts";
-import { type Area, elementArea, pageArea, scrollIntoPicture, viewportArea } from "./area.ts";
-import { isEmpty, placeInTab } from "./boxes.ts";
+import { type Area, elementArea, pageArea, scrollIntoView, viewportArea } from "./area.ts";
+import { isEmpty, toTabCoordinates } from "./boxes.ts";
 import { capture } from "./capture.ts";
 import { Picture } from "./picture.ts";
 
-const VEIL_STYLE = `::highlight(${MASK_HIGHLIGHT}) { color: transparent; text-shadow: none }`;
-const MOST_MARKS = 200;
-const SLOWEST_DRAWING_MS = 2000;
+const MASK_STYLE = `::highlight(${MASK_HIGHLIGHT}) { color: transparent; text-shadow: none }`;
+const MAX_MARKS = 200;
+const PAINT_TIMEOUT_MS = 2000;
 
 export async function screenshot(request: Screenshot, caller: Caller): Promise<object> {
   if (request.ref && request.fullPage)
     throw new BridgeError("invalid_tool_input", "Give ref or fullPage, not both.");
   const tab = await chooseTab(caller.agent, request);
-  const endTurn = await tab.lock.acquire(caller.timeoutMs / 2, caller);
+  const unlock = await tab.lock.acquire(caller.timeoutMs / 2, caller);
   try {
-    return await retryAcrossNavigation(() => shoot(tab, request, caller));
+    return await retryAcrossNavigation(() => takeScreenshot(tab, request, caller));
   } finally {
-    endTurn();
+    unlock();
   }
 }
 
-async function shoot(tab: Tab, request: Screenshot, caller: Caller): Promise<object> {
+async function takeScreenshot(tab: Tab, request: Screenshot, caller: Caller): Promise<object> {
   const top = await tab.enter(caller, "read");
   await tab.debugger.attach();
   const snapshot = await takeSnapshot(tab, caller);
   markPageSeen(caller.agent, tab, snapshot);
   const target = request.ref && targetOf(snapshot, await nodeByRef(snapshot, request.ref));
-  const scrolled = target ? await scrollIntoPicture(tab, top, target) : [];
+  const scrolled = target ? await scrollIntoView(tab, top, target) : [];
   // A grid's numbers hold only while the page stays where it is.
   const toRestore = request.grid ? [] : scrolled;
   try {
     if (target && scrolled.length && tab.debugger.isAttached)
-      await awaitEmbedded(snapshot, target.node);
+      await awaitFramesPainted(snapshot, target.node);
     const area = await (target
       ? elementArea(top, target)
       : (request.fullPage ? pageArea : viewportArea)(top));
     const picture = await maskedPicture(tab, caller, top, snapshot, area);
     if (request.grid) picture.drawGrid();
     const marks = request.marks ? await marksOf(snapshot, picture) : [];
-    picture.drawMarks(marks.slice(0, MOST_MARKS));
+    picture.drawMarks(marks.slice(0, MAX_MARKS));
     const cuts = [
       area.cut,
-      marks.length > MOST_MARKS && `Marks ${MOST_MARKS} of ${marks.length} controls.`,
+      marks.length > MAX_MARKS && `Marks ${MAX_MARKS} of ${marks.length} controls.`,
     ].filter(Boolean);
     const [x, y] = [area.box.x, area.box.y].map(Math.round);
     return {
@@ -76,14 +76,14 @@ async function shoot(tab: Tab, request: Screenshot, caller: Caller): Promise<obj
 }
 
 /** Chromium draws another site's frame only once it is in view, and a capture does not wait. */
-async function awaitEmbedded({ frames }: Snapshot, target: TreeNode): Promise<void> {
+async function awaitFramesPainted({ frames }: Snapshot, target: TreeNode): Promise<void> {
   const pictured = frames.filter(({ owner }) => {
     const node = owner && nodeById(owner.frame, owner.id);
     return node && (isInside(target, node) || isInside(node, target));
   });
   const drawn = pictured.map(async (frame) => {
     await frame.call("requestPaint");
-    await poll(SLOWEST_DRAWING_MS, () => frame.call("hasPainted"));
+    await poll(PAINT_TIMEOUT_MS, () => frame.call("hasPainted"));
   });
   await Promise.all(drawn);
 }
@@ -100,7 +100,7 @@ async function maskedPicture(
   const styled = snapshot.frames.filter((frame) => secretPlaces(frame).some(({ text }) => text));
   const styles = styled.map(({ frameId }) => ({
     target: { tabId: tab.id, frameIds: [frameId] },
-    css: VEIL_STYLE,
+    css: MASK_STYLE,
   }));
   try {
     await Promise.all(styles.map((style) => chrome.scripting.insertCSS(style)));
@@ -127,7 +127,7 @@ async function privateBoxes(
 ): Promise<Box[]> {
   const perFrame = frames.map(async (frame) => {
     const granted = frames.flatMap(({ owner }) => (owner?.frame === frame ? [owner.id] : []));
-    return placeInTab(frame, await frame.call(call, granted, secretPlaces(frame)));
+    return toTabCoordinates(frame, await frame.call(call, granted, secretPlaces(frame)));
   });
   return (await Promise.all(perFrame))
     .flat()
@@ -143,7 +143,7 @@ async function marksOf({ root, frames }: Snapshot, picture: Picture): Promise<[s
       (node) => node.control && !node.unseen && node.document.key === frame.key,
     );
     const ids = nodes.map((node) => node.id as number);
-    const placed = await placeInTab(frame, await frame.call("uncoveredBoxes", ids));
+    const placed = await toTabCoordinates(frame, await frame.call("uncoveredBoxes", ids));
     for (const [index, node] of nodes.entries()) {
       const box = placed[index]?.shown;
       if (box && !isEmpty(box) && picture.shows(box)) marks.push([refTo(node), box]);

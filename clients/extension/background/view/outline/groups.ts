@@ -1,60 +1,61 @@
 // One line for many: repeated controls, and the links around the main content.
 
 import { clip, counted } from "../../privacy/clip.ts";
-import { differ, type Line, regionsAround, twinKey } from "../lines.ts";
+import { areDistinct, type Line, regionsAround, roleAndName } from "../lines.ts";
 import { isField, type TreeNode } from "../nodes.ts";
 
 /** The form in which a line is shown; null if another line stands for it. */
-export type Forms = Map<Line, Line | null>;
+export type Replacements = Map<Line, Line | null>;
 
-const SIDE_ROLES = new Set(["navigation", "banner", "contentinfo", "complementary"]);
+const PERIPHERAL_ROLES = new Set(["navigation", "banner", "contentinfo", "complementary"]);
 const SHORT_PAGE_LINES = 80;
-const FEWEST_REPEATS = { shortPage: 12, longPage: 4 };
-const SUMMARY_NAMES = { inView: 10, elsewhere: 3 };
-const LONGEST_SUMMARY_NAME = 24;
+const MIN_REPEATS = { shortPage: 12, longPage: 4 };
+const MAX_SUMMARY_NAMES = { inView: 10, elsewhere: 3 };
+const MAX_SUMMARY_NAME_LENGTH = 24;
 
-export function isSide(region: TreeNode): boolean {
-  return SIDE_ROLES.has(region.role);
+export function isPeripheral(region: TreeNode): boolean {
+  return PERIPHERAL_ROLES.has(region.role);
 }
 
 /** The outermost header, footer, sidebar or menu around a line. */
-export function sideOf(line: Line): Line | undefined {
-  return regionsAround(line).findLast(({ node }) => isSide(node));
+export function peripheralRegionOf(line: Line): Line | undefined {
+  return regionsAround(line).findLast(({ node }) => isPeripheral(node));
 }
 
 /** Controls that repeat from row to row. The rows themselves stay apart. */
-export function collapseRepeats(lines: Line[]): Forms {
-  const fewest =
-    lines.length < SHORT_PAGE_LINES ? FEWEST_REPEATS.shortPage : FEWEST_REPEATS.longPage;
+export function collapseRepeats(lines: Line[]): Replacements {
+  const minRepeats = lines.length < SHORT_PAGE_LINES ? MIN_REPEATS.shortPage : MIN_REPEATS.longPage;
   const controls = lines.filter((line) => line.kind === "control");
-  const groups = Map.groupBy(controls, (line) => (isField(line.node) ? line.body : twinKey(line)));
-  const forms: Forms = new Map();
-  for (const twins of groups.values()) {
-    if (twins.length < fewest || !differ(twins)) continue;
-    for (const twin of twins) forms.set(twin, null);
-    const first = twins.find(({ node }) => node.inView) ?? (twins[0] as Line);
-    const body = `${first.body} ×${twins.length} (pick one by within or query)`;
-    forms.set(first, { ...first, body });
+  const groups = Map.groupBy(controls, (line) =>
+    isField(line.node) ? line.body : roleAndName(line),
+  );
+  const replacements: Replacements = new Map();
+  for (const repeats of groups.values()) {
+    if (repeats.length < minRepeats || !areDistinct(repeats)) continue;
+    for (const repeat of repeats) replacements.set(repeat, null);
+    const first = repeats.find(({ node }) => node.inView) ?? (repeats[0] as Line);
+    const body = `${first.body} ×${repeats.length} (pick one by within or query)`;
+    replacements.set(first, { ...first, body });
   }
-  return forms;
+  return replacements;
 }
 
-export function summarizeSides(lines: Line[]): Forms {
+export function summarizePeripheralLinks(lines: Line[]): Replacements {
   const links = lines.filter(({ node }) => node.role === "link");
-  const forms: Forms = new Map();
-  for (const [side, members] of Map.groupBy(links, sideOf)) {
-    if (!side) continue;
+  const replacements: Replacements = new Map();
+  for (const [region, members] of Map.groupBy(links, peripheralRegionOf)) {
+    if (!region) continue;
     const names = members.flatMap(({ node }) => (!node.unseen && node.name) || []);
-    const most = side.node.inView ? SUMMARY_NAMES.inView : SUMMARY_NAMES.elsewhere;
+    const maxNames = region.node.inView ? MAX_SUMMARY_NAMES.inView : MAX_SUMMARY_NAMES.elsewhere;
     const shown = [...new Set(names)]
-      .slice(0, most)
-      .map((name) => clip(name, LONGEST_SUMMARY_NAME));
+      .slice(0, maxNames)
+      .map((name) => clip(name, MAX_SUMMARY_NAME_LENGTH));
     const more = shown.length < members.length ? ", …" : "";
     const listed = shown.length ? `: ${shown.join(", ")}${more}` : "";
-    forms.set(side, {
-      ...side,
-      body: `${side.body} (${counted(members.length, "link")}${listed})`,
+    replacements.set(region, {
+      ...region,
+      body: `${region.body} (${counted(members.length, "link")}${listed})`,
     });
   }
-  return forms;
+  return replacements;
 }

@@ -2,11 +2,11 @@
 // the budget, and count what is left out. The cursor leads on to all of that.
 
 import { counted } from "../../privacy/clip.ts";
-import { type Entry, isWithin, type Line, markTwins } from "../lines.ts";
+import { type Entry, isWithin, type Line, markDuplicateNames } from "../lines.ts";
 import { isField } from "../nodes.ts";
 import type { View } from "../paging.ts";
-import { collapseRepeats, summarizeSides } from "./groups.ts";
-import { fitsWhole, Picker } from "./picker.ts";
+import { collapseRepeats, summarizePeripheralLinks } from "./groups.ts";
+import { fitsWhole, LinePicker } from "./line-picker.ts";
 import { isUrgent, ranks } from "./ranks.ts";
 
 const FOOTER_TOKENS = 40;
@@ -18,15 +18,15 @@ export function outline(lines: Line[], budget: number): View {
     return { entries: urgentFirst(lines) };
   }
 
-  const picker = new Picker(
+  const picker = new LinePicker(
     budget - FOOTER_TOKENS,
-    new Map([...repeats, ...summarizeSides(lines)]),
+    new Map([...repeats, ...summarizePeripheralLinks(lines)]),
   );
   for (const [wanted, share] of ranks(lines, hasModal)) {
     picker.take(lines.filter(wanted), share * budget);
   }
   const shown = urgentFirst(lines.flatMap((line) => picker.shown.get(line) ?? []));
-  const rest = markTwins(lines.flatMap((line) => picker.remainderOf(line) ?? []));
+  const rest = markDuplicateNames(lines.flatMap((line) => picker.remainderOf(line) ?? []));
   const first: Entry[] = rest.length ? [...shown, footer(rest, hasModal)] : shown;
   return { entries: [...first, ...rest], firstPage: first.length };
 }

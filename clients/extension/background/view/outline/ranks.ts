@@ -2,7 +2,7 @@
 
 import { isWithin, type Line } from "../lines.ts";
 import { isField, type TreeNode } from "../nodes.ts";
-import { isSide, sideOf } from "./groups.ts";
+import { isPeripheral, peripheralRegionOf } from "./groups.ts";
 
 /** A kind of line, and the share of the budget that it may take in its turn. */
 type Rank = [wanted: (line: Line) => unknown, share: number];
@@ -23,12 +23,13 @@ const isRow = ({ node }: Line) => node.role === "row";
 const isPassage = (line: Line) =>
   line.kind === "text" && !line.node.item && line.body.length > PASSAGE_CHARACTERS;
 // A link inside a passage is on show with it, and `text` can target it.
-const standsAlone = ({ host, node }: Line) => !(host && node.role === "link" && isPassage(host));
+const standsAlone = ({ parent: host, node }: Line) =>
+  !(host && node.role === "link" && isPassage(host));
 const isContent = (line: Line) => line.kind !== "region" && standsAlone(line) && !line.node.unseen;
 
 export function ranks(lines: Line[], hasModal: boolean): Rank[] {
   const titles = lines.filter((line) => line.level === 1);
-  const title = titles.find((line) => !sideOf(line)) ?? titles[0];
+  const title = titles.find((line) => !peripheralRegionOf(line)) ?? titles[0];
   const urgent = (line: Line) => isWithin(line, isUrgent);
   const first: Rank[] = [
     [(line) => urgent(line) && isInput(line) && inView(line), 0.5],
@@ -39,7 +40,7 @@ export function ranks(lines: Line[], hasModal: boolean): Rank[] {
   if (hasModal) return first;
 
   const hasMain = lines.some(({ node }) => node.role === "main");
-  const isCentral = (line: Line) => !isWithin(line, isSide);
+  const isCentral = (line: Line) => !isWithin(line, isPeripheral);
   const isMain = (line: Line) =>
     isCentral(line) && (!hasMain || isWithin(line, ({ role }) => role === "main"));
   const leading = leadingLines(lines.slice(title ? lines.indexOf(title) : 0).filter(isMain));
@@ -66,10 +67,10 @@ export function ranks(lines: Line[], hasModal: boolean): Rank[] {
 
 function isNotableRegion(line: Line): unknown {
   const { kind, node, region } = line;
-  if (kind !== "region" || sideOf(line)) return false;
+  if (kind !== "region" || peripheralRegionOf(line)) return false;
   if (node.role === "frame" || node.role === "scroller") return node.inView;
   if (node.role === "table") return region?.node.role !== "table";
-  return isSide(node) || node.role === "main" || node.totalRows;
+  return isPeripheral(node) || node.role === "main" || node.totalRows;
 }
 
 /** What the page is about: its first real passages, and the first rows of its first tables. */

@@ -4,14 +4,14 @@
 import type { SeenRequest } from "../../protocol/generated.ts";
 import { BoundedMap } from "../lib/bounded-map.ts";
 import { cutAtWord } from "../privacy/redact.ts";
-import type { Of } from "./log.ts";
+import type { WithOrigin } from "./log.ts";
 import { isIncidental } from "./noise.ts";
 import { OpenRequest } from "./open-request.ts";
 import type { Recorder } from "./recorder.ts";
 import type { Recording } from "./recording.ts";
 
 export type Source = "webRequest" | "debugger";
-type Start = Pick<Of<SeenRequest>, "at" | "method" | "url" | "resource" | "origin">;
+type Start = Pick<WithOrigin<SeenRequest>, "at" | "method" | "url" | "resource" | "origin">;
 
 /** The recording in which a request began, and when the worker heard of it. */
 interface Sender {
@@ -19,19 +19,19 @@ interface Sender {
   at: number;
 }
 
-const LONGEST_URL = 1000;
-const PAIRED_WITHIN_MS = 2000;
-const MOST_OPEN = 600;
+const MAX_URL_LENGTH = 1000;
+const PAIRING_WINDOW_MS = 2000;
+const MAX_REQUESTS = 600;
 
-export class Requests {
-  private readonly byKey = new BoundedMap<string, OpenRequest>(MOST_OPEN);
-  private readonly senders = new BoundedMap<number, number>(MOST_OPEN);
+export class RequestTracker {
+  private readonly byKey = new BoundedMap<string, OpenRequest>(MAX_REQUESTS);
+  private readonly bodyIds = new BoundedMap<number, number>(MAX_REQUESTS);
   private unpaired: { source: Source; request: OpenRequest }[] = [];
-  private readonly begun = new WeakMap<OpenRequest, Sender>();
+  private readonly senders = new WeakMap<OpenRequest, Sender>();
   private lastId: number;
 
-  constructor(private readonly watch: Recorder) {
-    const known = [...watch.logs.values()].flatMap(({ requests }) => requests);
+  constructor(private readonly recorder: Recorder) {
+    const known = [...recorder.logs.values()].flatMap(({ requests }) => requests);
     this.lastId = Math.max(0, ...known.map(({ id }) => id));
   }
 
@@ -51,67 +51,69 @@ export class Requests {
   }
 
   senderOf(method: string, url: string): Sender | undefined {
-    const address = addressOf(url);
+    const address = normalizeUrl(url);
     const request = [...this.byKey.values()].findLast(({ seen }) =>
       seen.url === address ? seen.method === method : seen.redirectedTo === address,
     );
-    return request && this.begun.get(request);
+    return request && this.senders.get(request);
   }
 
   /** A request's id stands for its body, since even a hash of a password must not leave. */
-  firstToSend(sent: string, id: number): number {
+  bodyIdOf(sent: string, id: number): number {
     // Each try of a multipart form has a boundary of its own.
     const body = sent.replace(/^--\S+/gm, "");
     let hash = 0;
     for (let at = 0; at < body.length; at++) hash = (Math.imul(hash, 31) + body.charCodeAt(at)) | 0;
-    const first = this.senders.get(hash) ?? id;
-    this.senders.set(hash, first);
+    const first = this.bodyIds.get(hash) ?? id;
+    this.bodyIds.set(hash, first);
     return first;
   }
 
   /** Also for each hop of a redirect. */
   start(source: Source, key: string, start: Start): OpenRequest | undefined {
-    const url = addressOf(start.url);
+    const url = normalizeUrl(start.url);
     const known = this.find(source, key);
     if (known) {
       if (url !== known.seen.url) known.seen.redirectedTo = url;
       return known;
     }
     // A preflight's failure shows in the request that it was for.
-    if (!this.watch.isOn || start.method === "OPTIONS" || !/^(http|ws)/.test(url)) return undefined;
+    if (!this.recorder.isRecording || start.method === "OPTIONS" || !/^(http|ws)/.test(url))
+      return undefined;
     this.unpaired = this.unpaired
-      .filter(({ request }) => start.at - request.seen.at < PAIRED_WITHIN_MS)
-      .slice(-MOST_OPEN);
-    const twin = this.unpaired.findIndex(
+      .filter(({ request }) => start.at - request.seen.at < PAIRING_WINDOW_MS)
+      .slice(-MAX_REQUESTS);
+    const pairIndex = this.unpaired.findIndex(
       (other) =>
         other.source !== source &&
         other.request.seen.url === url &&
         other.request.seen.method === start.method,
     );
-    const request = twin < 0 ? this.record({ ...start, url }) : this.unpaired[twin]?.request;
+    const request =
+      pairIndex < 0 ? this.create({ ...start, url }) : this.unpaired[pairIndex]?.request;
     if (!request) return undefined;
-    if (twin < 0) this.unpaired.push({ source, request });
-    else this.unpaired.splice(twin, 1);
+    if (pairIndex < 0) this.unpaired.push({ source, request });
+    else this.unpaired.splice(pairIndex, 1);
     this.byKey.set(source + key, request);
     return request;
   }
 
-  private record(start: Start): OpenRequest {
-    const seen: Of<SeenRequest> = { ...start, at: Math.round(start.at), id: ++this.lastId };
+  private create(start: Start): OpenRequest {
+    const seen: WithOrigin<SeenRequest> = { ...start, at: Math.round(start.at), id: ++this.lastId };
     if (isIncidental(start.resource, start.method, start.url, start.origin)) seen.incidental = true;
     const request = new OpenRequest(
       seen,
-      this.watch,
-      this.firstToSend.bind(this),
-      this.watch.add("requests", seen),
+      this.recorder,
+      this.bodyIdOf.bind(this),
+      this.recorder.add("requests", seen),
     );
-    const { recording } = this.watch;
-    if (recording) this.begun.set(request, { recording, at: Date.now() });
-    request.learn((secrets) => secrets.addSent(start.url.split("?")[1] ?? ""));
+    const { recording } = this.recorder;
+    if (recording) this.senders.set(request, { recording, at: Date.now() });
+    request.collectSecrets((secrets) => secrets.addSent(start.url.split("?")[1] ?? ""));
     return request;
   }
 }
 
-function addressOf(url: string): string {
-  return cutAtWord(url.replace(/#.*/s, ""), LONGEST_URL);
+function normalizeUrl(url: string): string {
+  return cutAtWord(url.replace(/#.*/s, ""), MAX_URL_LENGTH);
 }

@@ -8,34 +8,34 @@ import { looksLikeToken, redactText, redactUrl } from "../privacy/redact.ts";
 import { URL_MASK } from "../privacy/urls.ts";
 import { parseJson } from "./bodies.ts";
 
-const SHORTEST = 3;
-const LONGEST = 4000;
+const MIN_LENGTH = 3;
+const MAX_LENGTH = 4000;
 // A shorter one is struck out only where it is a word of its own.
-const SHORTEST_ANYWHERE = 6;
-const MOST_LEAVES = 500;
+const MIN_SUBSTRING_LENGTH = 6;
+const MAX_VALUES = 500;
 const PLAIN = /^([A-Z]?[a-z]{0,9}|[\d.-]{0,7}|[a-z]{2}[_-][A-Z]{2}|(\/|https?:).*)$/s;
 const FORM_PART = /; name="([^"]{1,100})"\r\n\r\n(.*)/g;
 const NO_SECRET = /^(true|false|null|undefined|none|bearer|basic)$/i;
 
-export class Secrets {
+export class KnownSecrets {
   // Apart, so that no flood of cookies pushes a password out.
-  private readonly ofFields = new BoundedMap<string, string[]>(100);
+  private readonly fieldValues = new BoundedMap<string, string[]>(100);
   private readonly others = new BoundedMap<string, string[]>(1000);
   private longestFirst: string[] | undefined;
 
   addField(value: string): void {
-    this.add(value, this.ofFields);
+    this.add(value, this.fieldValues);
   }
 
   /** What is masked in the page's text. */
   addMasked(values: string[]): void {
-    for (const value of values.slice(0, MOST_LEAVES)) this.add(value);
+    for (const value of values.slice(0, MAX_VALUES)) this.add(value);
   }
 
   /** A cookie, a stored value or a hidden input. `dark` and `true` are not worth hiding. */
-  addKept(name: string, value: string): void {
+  addStored(name: string, value: string): void {
     const json = /^[[{"]/.test(value) ? parseJson(value) : undefined;
-    if (typeof json === "string") this.addKept(name, json);
+    if (typeof json === "string") this.addStored(name, json);
     else if (json !== undefined) this.addJson(json, isOpaque, name);
     else if (namesCredential(name) || !PLAIN.test(value)) this.add(value);
   }
@@ -68,8 +68,8 @@ export class Secrets {
       if (isNamed && isOpaque(value)) this.add(value);
   }
 
-  strike(text: string): string {
-    this.longestFirst ??= [...this.ofFields.values(), ...this.others.values()]
+  mask(text: string): string {
+    this.longestFirst ??= [...this.fieldValues.values(), ...this.others.values()]
       .flat()
       .sort((one, other) => other.length - one.length);
     let result = maskFlowSecrets(text);
@@ -77,23 +77,23 @@ export class Secrets {
       if (!result.includes(secret)) continue;
       result = result.replaceAll(secret, (_, at: number, all: string) => {
         const isInWord = /[a-z\d]/i.test((all[at - 1] ?? "") + (all[at + secret.length] ?? ""));
-        return isInWord && secret.length < SHORTEST_ANYWHERE ? secret : URL_MASK;
+        return isInWord && secret.length < MIN_SUBSTRING_LENGTH ? secret : URL_MASK;
       });
     }
     return result;
   }
 
   redactText(text: string): string {
-    return redactText(this.strike(text));
+    return redactText(this.mask(text));
   }
 
   /** The origin stays, since grants are judged by it. */
   redactUrl(url: string): string {
-    return redactUrl(url.replace(/(?<=^\w+:\/\/[^/?#]*)[/?#].*/s, (rest) => this.strike(rest)));
+    return redactUrl(url.replace(/(?<=^\w+:\/\/[^/?#]*)[/?#].*/s, (rest) => this.mask(rest)));
   }
 
   private addCookies(line: string): void {
-    for (const [name, value] of cookiesIn(line)) this.addKept(name, value);
+    for (const [name, value] of cookiesIn(line)) this.addStored(name, value);
   }
 
   private addJson(json: unknown, isPrivate: (value: string) => boolean, name = ""): void {
@@ -102,9 +102,10 @@ export class Secrets {
   }
 
   private add(value: string, pool = this.others): void {
-    if (value.trim().length < SHORTEST || value.length > LONGEST || NO_SECRET.test(value)) return;
+    if (value.trim().length < MIN_LENGTH || value.length > MAX_LENGTH || NO_SECRET.test(value))
+      return;
     if (!pool.has(value)) this.longestFirst = undefined;
-    pool.set(value, pool.get(value) ?? spellingsOf(value.toWellFormed()));
+    pool.set(value, pool.get(value) ?? encodingsOf(value.toWellFormed()));
   }
 }
 
@@ -120,18 +121,18 @@ function leavesOf(json: unknown, name: string): { value: string; isNamed: boolea
     if (typeof value === "string" || typeof value === "number")
       leaves.push({ value: String(value), isNamed: namesCredential(key) });
     else if (value && typeof value === "object") {
-      for (const [inner, child] of Object.entries(value).slice(0, MOST_LEAVES - queue.length))
+      for (const [inner, child] of Object.entries(value).slice(0, MAX_VALUES - queue.length))
         queue.push([Array.isArray(value) ? key : inner, child]);
     }
   }
   return leaves;
 }
 
-function spellingsOf(value: string): string[] {
+function encodingsOf(value: string): string[] {
   const inJson = JSON.stringify(value).slice(1, -1);
   const escaped = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
   const bytes = String.fromCharCode(...new TextEncoder().encode(value));
-  const spellings = [
+  const encodings = [
     value,
     value.replace(/\s+/g, " ").trim(),
     inJson,
@@ -140,7 +141,7 @@ function spellingsOf(value: string): string[] {
     encodeURI(value),
     encodeURIComponent(value),
     new URLSearchParams({ v: value }).toString().slice(2),
-    ...(value.length >= SHORTEST_ANYWHERE ? [btoa(bytes).replace(/=+$/, "")] : []),
+    ...(value.length >= MIN_SUBSTRING_LENGTH ? [btoa(bytes).replace(/=+$/, "")] : []),
   ];
-  return [...new Set(spellings)];
+  return [...new Set(encodings)];
 }
