@@ -11,7 +11,7 @@ from pathlib import Path
 
 import uvloop
 
-from bench.relay_rig import Line, Relay, Row, against, medians, open_socket, running, show
+from bench.relay_rig import Goal, Line, Relay, Row, medians, open_socket, report_and_exit, running
 from tests.support.nats import Nats
 from tests.support.processes import Process, free_port, is_listening
 
@@ -39,17 +39,17 @@ async def measure(bare_url: str, single: Relay, near: Relay, far: Relay, calls: 
         )
         ratio = routed / bare
         rows += [
-            (f"p50, bare forwarder, {name}", f"{bare:.0f} µs", ""),
-            ("p50, one node", f"{routed:.0f} µs ({ratio:.2f}x)", against(ratio, 1.5, "x")),
-            ("p50, two nodes", f"{crossing:.0f} µs ({crossing / bare:.2f}x)", ""),
-            ("CPU per call, one node", f"{one:.0f} µs", ""),
-            ("CPU per call, two nodes, without NATS's", f"{first:.0f} + {second:.0f} µs", ""),
+            (f"p50, bare forwarder, {name}", f"{bare:.0f} µs", None),
+            (f"p50, one node, {name}", f"{routed:.0f} µs ({ratio:.2f}x)", Goal(ratio, 1.5, "x")),
+            ("p50, two nodes", f"{crossing:.0f} µs ({crossing / bare:.2f}x)", None),
+            ("CPU per call, one node", f"{one:.0f} µs", None),
+            ("CPU per call, two nodes, without NATS's", f"{first:.0f} + {second:.0f} µs", None),
         ]
     far.process.kill()
     killed_at = time.monotonic()
     await near.wait_for("known_browsers", 0)
     taken = time.monotonic() - killed_at
-    return [*rows, ("A killed node's browser is gone", f"{taken:.1f} s", against(taken, 10, " s"))]
+    return [*rows, ("A killed node's browser is gone", f"{taken:.1f} s", Goal(taken, 10, " s"))]
 
 
 def main() -> None:
@@ -73,7 +73,7 @@ def main() -> None:
                 rows = uvloop.run(measure(f"ws://127.0.0.1:{port}", single, near, far, calls))
         finally:
             bare.kill()
-    show("A round trip", rows)
+    report_and_exit("A round trip", rows)
 
 
 if __name__ == "__main__":

@@ -17,8 +17,8 @@ import uvloop
 from sqlalchemy import insert
 
 from bench.relay_idlers import paired_id, paired_token
-from bench.relay_rig import TOKEN, Line, Relay, Row, against, medians, running, show
-from browserbridge_relay.admission import space_name
+from bench.relay_rig import TOKEN, Goal, Line, Relay, Row, medians, report_and_exit, running
+from browserbridge_relay.authentication import space_name
 from browserbridge_relay.store import open_store, pairings
 from browserbridge_shared import limits
 from browserbridge_shared.credentials import secret_hash
@@ -60,13 +60,13 @@ async def cost_of_idling(full: Relay, other: Relay, fleet: Process, count: int) 
     for node, place, kib, cpu in zip(nodes, ("its", "another"), empty, before, strict=True):
         share = (node.cpu_seconds() - cpu) / limits.KEEPALIVE_SECONDS
         each = (node.resident_kib() - kib) / count
-        goal = against(each, 40, " KiB") if node is full else ""
+        goal = Goal(each, 40, " KiB") if node is full else None
         rows += [
             (f"Memory per browser on {place} node", f"{each:.1f} KiB", goal),
-            (f"CPU of {place} node, all idle", f"{share:.1%} of a core", ""),
+            (f"CPU of {place} node, all idle", f"{share:.1%} of a core", None),
         ]
     assert full.metrics()["browsers"] == count
-    return [("Memory of an empty node", f"{empty[0] / 1024:.0f} MiB", ""), *rows]
+    return [("Memory of an empty node", f"{empty[0] / 1024:.0f} MiB", None), *rows]
 
 
 async def calls_among(small: Relay, full: Relay, calls: int) -> list[Row]:
@@ -74,8 +74,8 @@ async def calls_among(small: Relay, full: Relay, calls: int) -> list[Row]:
     lines = [await Line.through(relay, relay, "busy") for relay in (small, full)]
     few, many = await medians(lines, calls)
     return [
-        (f"p50 of a call, {FEW} online", f"{few:.0f} µs", ""),
-        ("p50, all online", f"{many:.0f} µs ({many / few:.2f}x)", against(many / few, 1.2, "x")),
+        (f"p50 of a call, {FEW} online", f"{few:.0f} µs", None),
+        ("p50, all online", f"{many:.0f} µs ({many / few:.2f}x)", Goal(many / few, 1.2, "x")),
     ]
 
 
@@ -85,7 +85,7 @@ async def restart(full: Relay, count: int) -> Row:
     full.process.start()
     await full.wait_for("browsers", count, seconds=120)
     taken = time.monotonic() - started
-    return ("From SIGTERM until all are back", f"{taken:.1f} s", against(taken, 60, " s"))
+    return ("From SIGTERM until all are back", f"{taken:.1f} s", Goal(taken, 60, " s"))
 
 
 async def measure(folder: Path, buses: list[Nats], count: int, calls: int) -> list[Row]:
@@ -120,7 +120,7 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, Nats() as one, Nats() as two:
         rows = uvloop.run(measure(Path(folder), [one, two], options.browsers, options.calls))
-    show(f"{options.browsers:,} idle browsers", rows)
+    report_and_exit(f"{options.browsers:,} idle browsers", rows)
 
 
 if __name__ == "__main__":

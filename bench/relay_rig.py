@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, NoReturn
 
 import httpx2
 from prometheus_client.parser import text_string_to_metric_families
@@ -18,6 +18,7 @@ from rich.table import Table
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed
 
+from bench.goals import exit_with_verdict
 from tests.support.processes import BROWSERBRIDGE, Process, free_port
 
 TOKEN = "bench-7c1e94b0a2d85f36"
@@ -31,7 +32,22 @@ REQUEST = {
 }
 _ROUNDS = 20
 
-Row = tuple[str, str, str]
+
+class Goal(NamedTuple):
+    value: float
+    most: float
+    unit: str
+
+    @property
+    def is_met(self) -> bool:
+        return self.value <= self.most
+
+    def __str__(self) -> str:
+        verdict = "met" if self.is_met else "MISSED"
+        return f"{self.value / self.most:.2f} of {self.most:g}{self.unit}: {verdict}"
+
+
+Row = tuple[str, str, Goal | None]
 
 
 class Relay:
@@ -157,13 +173,10 @@ async def medians(lines: Sequence[Line], calls: int) -> list[float]:
     return [statistics.median(taken) for taken in samples]
 
 
-def against(value: float, goal: float, unit: str = "") -> str:
-    return f"{value / goal:.2f} of {goal:g}{unit}: {'met' if value <= goal else 'MISSED'}"
-
-
-def show(title: str, rows: list[Row]) -> None:
+def report_and_exit(title: str, rows: list[Row]) -> NoReturn:
     machine = f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}"
     table = Table("Measure", "Figure", "Goal", title=f"{title} ({machine})")
-    for row in rows:
-        table.add_row(*row)
+    for measure, figure, goal in rows:
+        table.add_row(measure, figure, str(goal or ""))
     Console(width=110).print(table)
+    exit_with_verdict({measure: goal.is_met for measure, _, goal in rows if goal})

@@ -9,13 +9,13 @@ from fastapi import FastAPI
 from starlette.responses import Response
 from starlette.types import Scope
 
-from browserbridge_relay.admission import space_name
+from browserbridge_relay.authentication import space_name
 from browserbridge_relay.hub import Hub
-from browserbridge_relay.metrics import CountRefusals, show_state
+from browserbridge_relay.metrics import CountRefusals, add_state_metrics
 from browserbridge_relay.pairings import Pairings
 from browserbridge_relay.peer_socket import PeerSocket
+from browserbridge_relay.peer_table import PEERS_PER_NODE
 from browserbridge_relay.reasons import Drop
-from browserbridge_relay.roster import PEERS_PER_NODE
 from browserbridge_relay.store import open_store
 from browserbridge_shared import limits
 from browserbridge_shared.addresses import client_address
@@ -45,7 +45,7 @@ def create_server(settings: Settings) -> HttpServer:
 
     space_names = [space_name(token) for token in tokens]
     hub = Hub(space_names, Pairings(store), settings.nats_url, check_handshake)
-    show_state(hub)
+    add_state_metrics(hub)
     app = _create_app(hub, store)
     app.router.routes.append(metrics_route(hub.telemetry.registry, settings, tokens[0]))
     guards = [guard_type(app) for guard_type in guard_types]
@@ -66,7 +66,7 @@ def create_server(settings: Settings) -> HttpServer:
 def _create_app(hub: Hub, store: Store) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        hub.router.roster.capacity = _capacity()
+        hub.router.peer_table.capacity = _capacity()
         with closing(store):
             async with hub.running():
                 yield

@@ -1,4 +1,4 @@
-"""Puts the router on sockets, the store and the bus."""
+"""Feeds the router with events, and carries out its effects on sockets, the store and the bus."""
 
 import asyncio
 import contextlib
@@ -9,17 +9,17 @@ from time import monotonic
 
 from starlette.types import Scope
 
-from browserbridge_relay.admission import Admission, Admitted
+from browserbridge_relay.authentication import Authenticated, Authenticator
 from browserbridge_relay.cluster.mesh import TICK_SECONDS
 from browserbridge_relay.cluster.nats_bus import NatsBus
 from browserbridge_relay.effects import ChangePairing, Close, Publish, Reconnect, Report, Send
-from browserbridge_relay.entrance import Entrance
 from browserbridge_relay.pairings import Credential, Pairings
 from browserbridge_relay.peer import Peer
 from browserbridge_relay.peer_socket import PeerSocket
+from browserbridge_relay.peer_table import CLOSE_STOPPING
+from browserbridge_relay.pending_connections import PendingConnections
 from browserbridge_relay.reasons import Drop, Refusal
 from browserbridge_relay.revocation_watch import RevocationWatch
-from browserbridge_relay.roster import CLOSE_STOPPING
 from browserbridge_relay.router import Router
 from browserbridge_relay.telemetry import Telemetry
 from browserbridge_shared.errors import BridgeError
@@ -27,7 +27,7 @@ from browserbridge_shared.ticket_messages import AddTicket
 
 REVOCATION_SECONDS = 1.0
 # For the peers to answer our close.
-_FAREWELL_SECONDS = 1
+_CLOSE_SECONDS = 1
 
 _log = logging.getLogger(__name__)
 
@@ -43,7 +43,9 @@ class Hub:
         node_id = secrets.token_hex(8)
         self.check_handshake = check_handshake
         self.telemetry = Telemetry()
-        self.entrance = Entrance(Admission(space_names, pairings), self.telemetry, self._let_in)
+        self.pending = PendingConnections(
+            Authenticator(space_names, pairings), self.telemetry, self._add_peer
+        )
         self._bus = NatsBus(nats_urls, node_id, self) if nats_urls else None
         self.router = (
             Router(space_names, node_id, is_bus_busy=self._bus.is_busy)
@@ -62,7 +64,7 @@ class Hub:
         self._has_joined = self._bus is None
 
     def checks(self) -> dict[str, bool]:
-        is_draining = self.router.roster.is_draining
+        is_draining = self.router.peer_table.is_draining
         return {"draining": not is_draining, "nats": self._has_joined, "store": self._has_store}
 
     @contextlib.asynccontextmanager
@@ -70,7 +72,7 @@ class Hub:
         async with asyncio.TaskGroup() as group:
             work = [
                 _every(TICK_SECONDS, self._tick),
-                _every(REVOCATION_SECONDS, self._close_the_revoked),
+                _every(REVOCATION_SECONDS, self._close_revoked),
             ]
             work += [self._bus.run()] if self._bus else []
             tasks = [group.create_task(each) for each in work]
@@ -86,33 +88,33 @@ class Hub:
             _log.info("Draining.", extra={"fields": {"openRequests": open_requests}})
         await _wait_while(lambda: bool(len(self.router.requests) or self._pairing_changes), seconds)
         self.router.stop()
-        self._act()
+        self._run_effects()
         for socket in self._sockets:
-            socket.hang_up(CLOSE_STOPPING, "Stopping.")
+            socket.close(CLOSE_STOPPING, "Stopping.")
         if self._bus:
             await self._bus.flush()
-        await _wait_while(lambda: bool(self._sockets), _FAREWELL_SECONDS)
+        await _wait_while(lambda: bool(self._sockets), _CLOSE_SECONDS)
 
     def socket_opened(self, socket: PeerSocket) -> None:
         self._sockets.add(socket)
-        self.entrance.arrive(socket)
+        self.pending.add(socket)
 
     def text_received(self, socket: PeerSocket, text: str | None) -> None:
         if socket.peer:
             self.router.receive(socket.peer, text, monotonic())
-            self._act()
+            self._run_effects()
         else:
-            self.entrance.hear(socket, text)
+            self.pending.authenticate(socket, text)
 
     def socket_closing(self, socket: PeerSocket) -> None:
         if peer := socket.peer:
-            self._see_off(peer)
+            self._remove_peer(peer)
             self.router.leave(peer)
-            self._act()
+            self._run_effects()
 
     def socket_closed(self, socket: PeerSocket) -> None:
         self._sockets.remove(socket)
-        self.entrance.forget(socket)
+        self.pending.discard(socket)
 
     def report(self, socket: PeerSocket, reason: Refusal | Drop) -> None:
         browser_id = socket.peer.browser_id if socket.peer else None
@@ -121,36 +123,36 @@ class Hub:
     def bus_connected(self, packet_bytes: int) -> None:
         assert self.router.cluster
         self.router.cluster.mesh.connect(packet_bytes, monotonic())
-        self._act()
+        self._run_effects()
 
     def bus_disconnected(self) -> None:
         assert self.router.cluster
         self._has_joined = False
         self.router.cluster.mesh.disconnect()
-        self._act()
+        self._run_effects()
 
     def packet_received(self, packet: bytes) -> None:
         assert self.router.cluster
         self.router.cluster.mesh.receive(packet, now := monotonic())
         self._has_joined = self._has_joined or self.router.is_complete(now)
-        self._act()
+        self._run_effects()
 
-    def _let_in(self, socket: PeerSocket, admitted: Admitted) -> None:
-        peer = socket.peer = self.router.join(admitted, monotonic())
+    def _add_peer(self, socket: PeerSocket, authenticated: Authenticated) -> None:
+        peer = socket.peer = self.router.join(authenticated, monotonic())
         self._socket_of[peer] = socket
-        if admitted.credential:
-            self._credentials[peer] = admitted.credential
-            self._watch.include(admitted.credential)
-        self._act()
+        if authenticated.credential:
+            self._credentials[peer] = authenticated.credential
+            self._watch.include(authenticated.credential)
+        self._run_effects()
 
-    def _see_off(self, peer: Peer) -> PeerSocket:
+    def _remove_peer(self, peer: Peer) -> PeerSocket:
         socket = self._socket_of.pop(peer)
         self._credentials.pop(peer, None)
         socket.peer = None
-        self.entrance.see_off(socket)
+        self.pending.add_closing(socket)
         return socket
 
-    def _act(self) -> None:
+    def _run_effects(self) -> None:
         for effect in self.router.take_effects():
             match effect:
                 case Send():
@@ -161,8 +163,8 @@ class Hub:
                 case Report():
                     self.telemetry.report(effect.reason, effect.frame_id, effect.browser_id)
                 case Close():
-                    self._socket_of[effect.peer].hang_up(effect.code, effect.reason)
-                    self._see_off(effect.peer)
+                    self._socket_of[effect.peer].close(effect.code, effect.reason)
+                    self._remove_peer(effect.peer)
                 case ChangePairing():
                     task = asyncio.create_task(self._change_pairing(effect))
                     self._pairing_changes.add(task)
@@ -181,16 +183,16 @@ class Hub:
             self.router.pairing_changed(job, error)
         else:
             self.router.pairing_changed(job, None)
-        self._act()
+        self._run_effects()
 
     async def _tick(self) -> None:
         self.router.tick(now := monotonic())
-        self._act()
-        quiet, self._ticked_at = min(now - self._ticked_at, 4 * TICK_SECONDS), now
+        self._run_effects()
+        elapsed, self._ticked_at = min(now - self._ticked_at, 4 * TICK_SECONDS), now
         for socket in self._socket_of.values():
-            socket.count_quiet(quiet)
+            socket.add_idle_time(elapsed)
 
-    async def _close_the_revoked(self) -> None:
+    async def _close_revoked(self) -> None:
         try:
             revoked = await self._watch.revoked()
         except BridgeError:
@@ -198,8 +200,8 @@ class Hub:
             return
         self._has_store = True
         for credential in revoked:
-            self.router.roster.revoke((credential.space_name, credential.browser_id))
-        self._act()
+            self.router.peer_table.revoke((credential.space_name, credential.browser_id))
+        self._run_effects()
 
 
 async def _every(seconds: float, work: Callable[[], Awaitable[None]]) -> None:

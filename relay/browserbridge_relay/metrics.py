@@ -10,27 +10,27 @@ from browserbridge_relay.telemetry import Telemetry
 from browserbridge_shared.addresses import client_address
 
 
-def show_state(hub: Hub) -> None:
-    router, roster, show = hub.router, hub.router.roster, hub.telemetry.show
+def add_state_metrics(hub: Hub) -> None:
+    router, peer_table, gauge = hub.router, hub.router.peer_table, hub.telemetry.add_gauge
 
     def callers() -> int:
-        return sum(count for (_, role), count in roster.counts.items() if role == "mcp")
+        return sum(count for (_, role), count in peer_table.counts.items() if role == "mcp")
 
     def known_browsers() -> int:
-        return sum(len(space.browsers) for space in roster.spaces.values())
+        return sum(len(space.browsers) for space in peer_table.spaces.values())
 
     def linked_nodes() -> int:
         return len(router.cluster.mesh.links) if router.cluster else 0
 
-    show("browsers", "Browsers connected to this node.", lambda: len(roster.presences))
-    show("known_browsers", "Browsers on all nodes, as this one knows.", known_browsers)
-    show("callers", "MCP servers connected to this node.", callers)
-    show("strangers", "WebSockets that are not, or no more, admitted.", lambda: len(hub.entrance))
-    show("capacity", "The most peers that this node admits.", lambda: roster.capacity)
-    show("open_requests", "Requests that wait for an answer.", lambda: len(router.requests))
-    show("linked_nodes", "Other nodes that this one reaches.", linked_nodes)
-    show("complete", "1 while it knows every browser.", lambda: router.is_complete(monotonic()))
-    hub.telemetry.show_total(
+    gauge("browsers", "Browsers connected to this node.", lambda: len(peer_table.presences))
+    gauge("known_browsers", "Browsers on all nodes, as this one knows.", known_browsers)
+    gauge("callers", "MCP servers connected to this node.", callers)
+    gauge("strangers", "WebSockets that are not, or no more, admitted.", lambda: len(hub.pending))
+    gauge("capacity", "The most peers that this node admits.", lambda: peer_table.capacity)
+    gauge("open_requests", "Requests that wait for an answer.", lambda: len(router.requests))
+    gauge("linked_nodes", "Other nodes that this one reaches.", linked_nodes)
+    gauge("complete", "1 while it knows every browser.", lambda: router.is_complete(monotonic()))
+    hub.telemetry.add_counter(
         "requests", "Requests sent to this node's browsers.", lambda: router.requests.delivered
     )
 

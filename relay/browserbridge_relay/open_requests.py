@@ -101,7 +101,7 @@ class OpenRequests:
         if request_id := self._by_remote_caller.get(caller):
             self._give_up(request_id, Drop.CALLER_LEFT)
 
-    def end_those_of(self, gone: Peer | Link) -> None:
+    def end_all_of(self, gone: Peer | Link) -> None:
         reason = Drop.BROWSER_LEFT if isinstance(gone, Peer) else Drop.NODE_LOST
         for request_id in list(gone.open_requests):
             if self._requests[request_id].route is gone:
@@ -109,7 +109,7 @@ class OpenRequests:
             else:
                 self._give_up(request_id, Drop.CALLER_LEFT)
 
-    def refuse_those_to(self, link: Link, error: RefusalError) -> None:
+    def refuse_all_to(self, link: Link, error: RefusalError) -> None:
         """For requests that are known not to have reached a browser."""
         for request_id in list(link.open_requests):
             if self._requests[request_id].route is link:

@@ -47,7 +47,7 @@ class Presence:
         last_seen_at: float,
     ) -> Self:
         names = (who.browser_instance_id, who.label, who.browser_name, who.profile_name)
-        capabilities = _one_copy(tuple(who.capabilities))
+        capabilities = _intern(tuple(who.capabilities))
         return cls(*names, capabilities, route, node_id, claimed_at, connected_at, last_seen_at)
 
     def identity(self) -> BrowserIdentity:
@@ -151,7 +151,7 @@ def _rank(presence: Presence) -> tuple[float, str]:
 
 
 @lru_cache(maxsize=64)
-def _one_copy(capabilities: tuple[str, ...]) -> tuple[str, ...]:
+def _intern(capabilities: tuple[str, ...]) -> tuple[str, ...]:
     """A fleet has only a few different lists."""
     return capabilities
 

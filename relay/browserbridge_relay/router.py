@@ -4,19 +4,19 @@ import time
 from collections.abc import Callable
 
 from browserbridge_relay import frames
-from browserbridge_relay.admission import Admitted
-from browserbridge_relay.cluster.cluster import Cluster
+from browserbridge_relay.authentication import Authenticated
 from browserbridge_relay.cluster.link import Link
 from browserbridge_relay.cluster.messages import Notice, Revoked
+from browserbridge_relay.cluster_node import ClusterNode
 from browserbridge_relay.effects import ChangePairing, Effect, Report, Send
-from browserbridge_relay.notice_limits import NoticeLimits
 from browserbridge_relay.open_requests import OpenRequests
 from browserbridge_relay.peer import Peer
+from browserbridge_relay.peer_table import PeerTable
 from browserbridge_relay.reasons import Drop, Refusal, RefusalError, draining, reason_of
-from browserbridge_relay.roster import Roster
 from browserbridge_shared import browser_list, limits, ticket_messages, wire
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.json_text import parse_json
+from browserbridge_shared.sliding_window import SlidingWindow
 from browserbridge_shared.ticket_messages import AddTicket, RevokePairing
 
 PAIRING_CHANGES_PER_CALLER = 64
@@ -40,10 +40,12 @@ class Router:
         self._emit = emit = self._effects.append
         self._wall_clock = wall_clock
         self._is_bus_busy = is_bus_busy
-        self._notice_limits = NoticeLimits()
+        self._notices = SlidingWindow()
         self.requests = OpenRequests(emit)
-        self.roster = Roster(node_id or "", space_names, self.requests, emit)
-        self.cluster = Cluster(node_id, self.roster, self.requests, emit) if node_id else None
+        self.peer_table = PeerTable(node_id or "", space_names, self.requests, emit)
+        self.cluster = (
+            ClusterNode(node_id, self.peer_table, self.requests, emit) if node_id else None
+        )
 
     def take_effects(self) -> list[Effect]:
         if self.cluster:
@@ -55,26 +57,28 @@ class Router:
     def is_complete(self, now: float) -> bool:
         return self.cluster is None or self.cluster.is_complete(now)
 
-    def join(self, admitted: Admitted, now: float) -> Peer:
+    def join(self, authenticated: Authenticated, now: float) -> Peer:
         """Or raises why not."""
-        peer = Peer(admitted.role, admitted.space_name, self._wall_clock(), now)
-        if (feature := _FEATURES[peer.role]) in (admitted.features or []):
+        peer = Peer(authenticated.role, authenticated.space_name, self._wall_clock(), now)
+        if (feature := _FEATURES[peer.role]) in (authenticated.features or []):
             peer.features = (feature,)
-        if admitted.credential:
-            peer.paired_id = admitted.credential.browser_id
-        self.roster.add(peer)
-        success = wire.AuthSuccess(features=None if admitted.features is None else [*peer.features])
-        self._emit(Send(peer, frames.message_text(success.to_wire(), admitted.frame_id)))
+        if authenticated.credential:
+            peer.paired_id = authenticated.credential.browser_id
+        self.peer_table.add(peer)
+        success = wire.AuthSuccess(
+            features=None if authenticated.features is None else [*peer.features]
+        )
+        self._emit(Send(peer, frames.message_text(success.to_wire(), authenticated.frame_id)))
         if peer.role == "extension":
             self._emit(Send(peer, _PRESENCE_REQUEST))
         return peer
 
     def leave(self, peer: Peer) -> None:
-        self.roster.remove(peer)
+        self.peer_table.remove(peer)
 
     def receive(self, peer: Peer, text: str | None, now: float) -> None:
         """`text` is None for a binary frame."""
-        if peer not in self.roster.peers:
+        if peer not in self.peer_table.peers:
             return
         peer.heard_at = now
         value = None
@@ -105,35 +109,35 @@ class Router:
             return self._refuse(job.peer, job.frame_id, error)
         if isinstance(job.change, RevokePairing):
             key = (job.peer.space_name, job.change.browser_instance_id)
-            self.roster.revoke(key)
+            self.peer_table.revoke(key)
             if self.cluster:
-                self.cluster.mesh.tell_all(Revoked(browser=key))
+                self.cluster.mesh.broadcast(Revoked(browser=key))
         done = {"type": ticket_messages.ANSWER_TYPE, "ok": True}
         self._emit(Send(job.peer, frames.message_text(done, job.frame_id)))
 
     def tick(self, now: float) -> None:
         self.requests.expire(now)
-        self.roster.drop_the_silent(now)
+        self.peer_table.drop_silent_browsers(now)
         if self.cluster:
             self.cluster.tick(now, self._wall_clock())
 
     def start_draining(self) -> None:
-        self.roster.is_draining = True
+        self.peer_table.is_draining = True
 
     def stop(self) -> None:
         self.requests.end_all()
         if self.cluster:
             self.cluster.mesh.say_goodbye()
-        self.roster.close_all()
+        self.peer_table.close_all()
 
     def _from_caller(self, caller: Peer, frame: wire.MessageFrame, now: float) -> None:
-        kind, space = frame.payload["type"], self.roster.spaces[caller.space_name]
+        kind, space = frame.payload["type"], self.peer_table.spaces[caller.space_name]
         if kind == "list_browsers":
             page = space.page(frames.read_as(browser_list.ListBrowsers, frame.payload))
             page.partial = None if self.is_complete(now) else True
             answer = {"type": browser_list.ANSWER_TYPE, "ok": True, "data": page.to_wire()}
             return self._emit(Send(caller, frames.message_text(answer, frame.id)))
-        if self.roster.is_draining:
+        if self.peer_table.is_draining:
             raise draining()
         if kind == "add_pairing_ticket":
             return self._change_pairing(caller, frame.id, frames.read_as(AddTicket, frame.payload))
@@ -169,16 +173,16 @@ class Router:
     def _from_extension(self, browser: Peer, frame: wire.MessageFrame, now: float) -> None:
         if browser.browser_id:
             key = (browser.space_name, browser.browser_id)
-            self.roster.presences[key].last_seen_at = self._wall_clock()
+            self.peer_table.presences[key].last_seen_at = self._wall_clock()
             if self.cluster:
-                self.cluster.saw(key)
+                self.cluster.mark_seen(key)
         kind = frame.payload["type"]
         if kind == "extension_keepalive":
             if wire.FEATURE_KEEPALIVE_ACK in browser.features:
                 self._emit(Send(browser, frames.message_text(_KEEPALIVE_ACK, frame.id)))
         elif kind == "browser_presence_announce":
             identity = frames.read_as(wire.PresenceAnnounce, frame.payload)
-            self.roster.announce(browser, identity, self._wall_clock())
+            self.peer_table.announce(browser, identity, self._wall_clock())
         elif kind == wire.NOTICE_TYPE and browser.paired_id:
             self._notify(browser.space_name, browser.paired_id, frames.payload_json(frame), now)
         elif frame.id in browser.open_requests and kind != wire.NOTICE_TYPE:
@@ -187,8 +191,17 @@ class Router:
             self._emit(Report(Drop.UNASKED_FRAME, browser_id=browser.browser_id))
 
     def _notify(self, space_name: str, source: str, payload_json: str, now: float) -> None:
-        self._notice_limits.count((space_name, source), payload_json, now)
-        listeners = self.roster.listeners.get(space_name, ())
+        if frames.byte_size(payload_json) > limits.NOTICE_BYTES:
+            most = limits.NOTICE_BYTES // limits.KIB
+            raise BridgeError(ErrorCode.TOO_LARGE, f"A notice may have at most {most} KiB.")
+        # By browser, so that a new connection gets no new allowance.
+        if not self._notices.allow((space_name, source), limits.NOTICES_PER_MINUTE, now):
+            raise RefusalError(
+                Refusal.TOO_MANY_NOTICES,
+                ErrorCode.RATE_LIMITED,
+                f"More than {limits.NOTICES_PER_MINUTE} notices in a minute. Wait, and try again.",
+            )
+        listeners = self.peer_table.listeners.get(space_name, ())
         links = self.cluster.listening_in(space_name) if self.cluster else []
         if not listeners and not links:
             raise RefusalError(

@@ -1,4 +1,4 @@
-"""Counts every refusal and drop, and logs as many as a disk can bear."""
+"""Counts every refusal and drop, and logs a limited number of them."""
 
 import logging
 import re
@@ -10,7 +10,7 @@ from prometheus_client.core import CounterMetricFamily
 from prometheus_client.registry import Collector
 
 from browserbridge_relay.reasons import Drop, Refusal
-from browserbridge_shared.rationed_log import RationedLog
+from browserbridge_shared.rate_limited_log import RateLimitedLog
 
 _PREFIX = "browserbridge_relay"
 # A peer chooses its ids, and must not be able to put prose into the log by them.
@@ -27,12 +27,12 @@ class Telemetry:
             **{reason: refusals.labels(reason) for reason in Refusal},
             **{reason: drops.labels(reason) for reason in Drop},
         }
-        self._log = RationedLog(logging.getLogger(__name__), clock)
+        self._log = RateLimitedLog(logging.getLogger(__name__), clock)
 
-    def show(self, name: str, meaning: str, read: Callable[[], float]) -> None:
+    def add_gauge(self, name: str, meaning: str, read: Callable[[], float]) -> None:
         Gauge(f"{_PREFIX}_{name}", meaning, registry=self.registry).set_function(read)
 
-    def show_total(self, name: str, meaning: str, read: Callable[[], float]) -> None:
+    def add_counter(self, name: str, meaning: str, read: Callable[[], float]) -> None:
         self.registry.register(_Total(f"{_PREFIX}_{name}", meaning, read))
 
     def report(

@@ -6,8 +6,8 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from browserbridge_shared.errors import BridgeError, ErrorCode
-from browserbridge_shared.failed_auths import WINDOW_SECONDS
 from browserbridge_shared.json_text import dump_json
+from browserbridge_shared.sliding_window import WINDOW_SECONDS
 
 _JSON = "application/json"
 

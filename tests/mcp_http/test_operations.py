@@ -13,7 +13,7 @@ from browserbridge_mcp.core import dispatch
 from browserbridge_mcp.server import readiness
 from browserbridge_shared import limits
 from browserbridge_shared.logs import JsonFormatter
-from browserbridge_shared.rationed_log import LINES_PER_MINUTE
+from browserbridge_shared.rate_limited_log import LINES_PER_MINUTE
 from tests.support.agent_tokens import create_token
 from tests.support.scripted_browser import SILENCE, failure
 

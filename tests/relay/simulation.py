@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict, deque
 
-from browserbridge_relay.admission import Admitted
+from browserbridge_relay.authentication import Authenticated
 from browserbridge_relay.cluster import mesh
 from browserbridge_relay.effects import Close, Publish, Reconnect, Report, Send
 from browserbridge_relay.pairings import Credential
@@ -66,7 +66,9 @@ class Node:
 
     def join(self, role, space="one", paired_id=None, features=None):
         credential = Credential(space, paired_id, "hash", 0) if paired_id else None
-        peer = self.router.join(Admitted(role, space, None, features, credential), self.world.now)
+        peer = self.router.join(
+            Authenticated(role, space, None, features, credential), self.world.now
+        )
         client = self.clients[peer] = Client(self, peer)
         self.act()
         client.take()

@@ -2,7 +2,8 @@
 
 import pytest
 
-from browserbridge_relay.cluster import cluster, mesh
+from browserbridge_relay import cluster_node
+from browserbridge_relay.cluster import mesh
 from browserbridge_relay.effects import ChangePairing
 from browserbridge_relay.reasons import Drop
 from browserbridge_shared import limits, wire
@@ -79,7 +80,7 @@ def test_a_node_waits_for_those_that_come_back_later(world):
 
 
 def test_the_view_is_partial_until_a_new_node_has_listed_everything(world, monkeypatch):
-    monkeypatch.setattr(cluster, "LISTED_AT_ONCE", 3)
+    monkeypatch.setattr(cluster_node, "LISTED_AT_ONCE", 3)
     (old,) = world.cluster(1)
     new, caller = world.node("n1"), old.caller()
     browsers = [new.browser(f"b{number}") for number in range(10)]

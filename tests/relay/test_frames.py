@@ -6,7 +6,7 @@ import json
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from browserbridge_relay.admission import Admission, Refused
+from browserbridge_relay.authentication import Authenticator, Refused
 from browserbridge_relay.reasons import reason_of
 from browserbridge_shared.errors import ErrorCode
 from tests.relay.peers import PAIRED_ID, message
@@ -95,7 +95,7 @@ def test_any_text_of_a_peer(texts):
 @quickly
 @given(TEXTS)
 def test_any_first_frame(text):
-    verdict = asyncio.run(Admission(["one"], pairings=None).judge(text, "127.0.0.1"))
+    verdict = asyncio.run(Authenticator(["one"], pairings=None).authenticate(text, "127.0.0.1"))
     assert isinstance(verdict, Refused)
     assert reason_of(verdict.error)
 

@@ -7,11 +7,11 @@ import socket
 
 import pytest
 
-from browserbridge_relay import app, entrance, hub, peer_socket, telemetry
+from browserbridge_relay import app, hub, peer_socket, pending_connections, telemetry
 from browserbridge_relay.reasons import Drop, Refusal
 from browserbridge_shared import limits
 from browserbridge_shared.logs import JsonFormatter
-from browserbridge_shared.rationed_log import LINES_PER_MINUTE
+from browserbridge_shared.rate_limited_log import LINES_PER_MINUTE
 from tests.relay.peers import READ, eventually, message
 from tests.support.servers import OTHER_PAIRING_TOKEN, PAIRING_TOKEN
 
@@ -47,7 +47,7 @@ async def test_a_stop_does_not_wait_for_ever(relay, peers, monkeypatch):
 
 
 async def test_a_crowd_of_strangers_pushes_out_only_its_own(relay, peers, monkeypatch):
-    monkeypatch.setattr(entrance, "IDLE_STRANGERS", 5)
+    monkeypatch.setattr(pending_connections, "IDLE_CONNECTIONS", 5)
     monkeypatch.setattr(limits, "AUTH_SECONDS", 300)
     await relay.restart()
     browser = await peers.browser("a")

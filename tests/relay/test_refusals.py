@@ -84,6 +84,12 @@ async def test_a_frame_too_large_to_read_is_refused_before_the_close(peers, byst
     assert await caller.close_code() == 1009
 
 
+async def test_the_first_frame_may_be_as_large_as_its_limit(peers):
+    stranger = await peers.stranger()
+    await stranger.socket.send(auth(token=PAIRING_TOKEN).ljust(limits.AUTH_FRAME_BYTES))
+    assert (await stranger.receive())["payload"]["type"] == "auth_success"
+
+
 async def test_a_silent_stranger_is_closed(peers, monkeypatch):
     monkeypatch.setattr(limits, "AUTH_SECONDS", 0.05)
     stranger = await peers.stranger()

@@ -2,10 +2,10 @@
 
 import pytest
 
-from browserbridge_relay import open_requests, roster, router
+from browserbridge_relay import open_requests, peer_table, router
 from browserbridge_relay.open_requests import ANSWER_SECONDS
+from browserbridge_relay.peer_table import SILENCE_SECONDS
 from browserbridge_relay.reasons import Refusal, RefusalError
-from browserbridge_relay.roster import SILENCE_SECONDS
 from browserbridge_shared import limits, wire
 from tests.relay.peers import PAIRED_ID
 from tests.relay.simulation import World
@@ -45,7 +45,7 @@ def test_presence_expires_without_keepalives(world, node):
     world.wait(SILENCE_SECONDS - 1)
     assert caller.listed() == ["a"]
     world.wait(1)
-    assert (browser.close_code, caller.listed()) == (roster.CLOSE_SILENT, [])
+    assert (browser.close_code, caller.listed()) == (peer_table.CLOSE_SILENT, [])
 
 
 def test_notices_are_limited_per_browser_and_minute(world, node):
@@ -64,9 +64,9 @@ def test_one_credential_holds_no_more_than_two_places(node):
     node.browser(PAIRED_ID, is_paired=True)
     *earlier, last = [node.join("extension", paired_id=PAIRED_ID) for _ in range(5)]
     assert {each.close_code for each in earlier} == {wire.CLOSE_REPLACED}
-    node.router.roster.revoke(("one", PAIRED_ID))
+    node.router.peer_table.revoke(("one", PAIRED_ID))
     node.act()
-    assert (last.close_code, node.router.roster.peers) == (wire.CLOSE_REVOKED, set())
+    assert (last.close_code, node.router.peer_table.peers) == (wire.CLOSE_REVOKED, set())
 
 
 def refusal_of(join):
@@ -76,7 +76,7 @@ def refusal_of(join):
 
 
 def test_a_full_space_leaves_room_for_others(node, monkeypatch):
-    monkeypatch.setitem(roster.PEERS_PER_SPACE, "extension", 2)
+    monkeypatch.setitem(peer_table.PEERS_PER_SPACE, "extension", 2)
     first, _ = node.browser("a"), node.join("extension")
     assert refusal_of(lambda: node.browser("c")) == Refusal.SPACE_FULL
     node.browser("c", "two")
@@ -86,7 +86,7 @@ def test_a_full_space_leaves_room_for_others(node, monkeypatch):
 
 
 def test_a_node_full_of_browsers_still_admits_a_caller(node):
-    node.router.roster.capacity = 50
+    node.router.peer_table.capacity = 50
     for number in range(49):
         node.browser(str(number))
     assert refusal_of(lambda: node.browser("more")) == Refusal.NODE_FULL

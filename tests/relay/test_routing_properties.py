@@ -6,7 +6,7 @@ import random
 import pytest
 
 from browserbridge_relay.open_requests import ANSWER_SECONDS
-from browserbridge_relay.roster import SILENCE_SECONDS
+from browserbridge_relay.peer_table import SILENCE_SECONDS
 from tests.relay.simulation import SPACES, World
 
 BROWSER_IDS = ["a", "b", "c"]
@@ -167,7 +167,7 @@ class Run:
         for node in self.world.nodes:
             if node.is_running:
                 assert len(node.router.requests) == 0
-                assert not any(space.browsers for space in node.router.roster.spaces.values())
+                assert not any(space.browsers for space in node.router.peer_table.spaces.values())
 
 
 @pytest.mark.parametrize(("node_count", "runs"), [(1, 60), (3, 30)])

@@ -14,7 +14,7 @@ from browserbridge_mcp.core.metrics import Metrics, known_code
 from browserbridge_shared import logs
 from browserbridge_shared.addresses import client_address
 from browserbridge_shared.errors import BridgeError, ErrorCode
-from browserbridge_shared.rationed_log import RationedLog
+from browserbridge_shared.rate_limited_log import RateLimitedLog
 
 _log = logging.getLogger("browserbridge_mcp.calls")
 
@@ -26,7 +26,7 @@ class RequestTracer:
         self.app = app
         self._refusals = metrics.refusals
         self._trusted_proxies = trusted_proxies
-        self._refusal_log = RationedLog(logging.getLogger("browserbridge_mcp.refusals"))
+        self._refusal_log = RateLimitedLog(logging.getLogger("browserbridge_mcp.refusals"))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":

@@ -35,15 +35,15 @@ class Link:
             self._unflushed.add(self)
 
     def take_packets(self, size: int) -> Iterator[tuple[int, bytes]]:
-        """Each with its place in the stream. A long message spans several."""
+        """Each with its sequence number. A long message spans several."""
         stream, self._unsent = b"".join(self._unsent), []
         for start in range(0, len(stream), size):
             yield self._packets_sent, stream[start : start + size]
             self._packets_sent += 1
 
-    def read_packet(self, place: int, data: bytes, now: float) -> list[tuple[Message, str]]:
+    def read_packet(self, sequence: int, data: bytes, now: float) -> list[tuple[Message, str]]:
         """Raises `ValueError` if the stream is broken."""
-        if place != self._packets_received or len(self._partial_line) > _LINE_BYTES:
+        if sequence != self._packets_received or len(self._partial_line) > _LINE_BYTES:
             raise ValueError("A packet was lost.")
         self._packets_received += 1
         self.heard_at = now

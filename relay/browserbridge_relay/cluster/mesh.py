@@ -1,11 +1,11 @@
 """Finds the other nodes on the bus, and keeps a link to each.
 
-A packet is a line, `kind node number place`, and then its data.
+A packet is a line, `kind node number sequence`, and then its data.
 
-| kind     | to       | number                   | place                      |
-| `beacon` | all      | the sender's clock in ms |                            |
-| `data`   | one node | the link's               | counts the packets, from 0 |
-| `reset`  | one node | the link's, which is over|                            |
+| kind     | to       | number                    | sequence                   |
+| `beacon` | all      | the sender's clock in ms  |                            |
+| `data`   | one node | the link's                | counts the packets, from 0 |
+| `reset`  | one node | the link's, which is over |                            |
 
 Of two nodes, the one with the lower id opens their link, under a number that it has never used.
 """
@@ -32,7 +32,7 @@ NODES = 256
 _HEAD_BYTES = 128
 
 
-class LinkUser(Protocol):
+class LinkListener(Protocol):
     def link_opened(self, link: Link) -> None: ...
 
     def link_closed(self, link: Link) -> None: ...
@@ -47,7 +47,7 @@ class _Node:
 
 
 class Mesh:
-    user: LinkUser
+    listener: LinkListener
 
     def __init__(self, node_id: str, emit: Callable[[Effect], None]) -> None:
         self.node_id = node_id
@@ -81,11 +81,11 @@ class Mesh:
             self._forget_all()
 
     def say_goodbye(self) -> None:
-        self.tell_all(Goodbye())
+        self.broadcast(Goodbye())
         self.flush()
         self._forget_all()
 
-    def tell_all(self, message: Message) -> None:
+    def broadcast(self, message: Message) -> None:
         if self.links:
             line = messages.encode(message)
             for link in self.links.values():
@@ -94,8 +94,8 @@ class Mesh:
     def flush(self) -> None:
         while self._unflushed:
             link = self._unflushed.pop()
-            for place, data in link.take_packets(self._data_bytes) if link.is_open else ():
-                self._publish(link.node_id, "data", link.number, place, data)
+            for sequence, data in link.take_packets(self._data_bytes) if link.is_open else ():
+                self._publish(link.node_id, "data", link.number, sequence, data)
 
     def tick(self, now: float) -> None:
         if not self._check_echo(now):
@@ -113,26 +113,26 @@ class Mesh:
         head, _, data = packet.partition(b"\n")
         try:
             kind, node_id, *numbers = head[:_HEAD_BYTES].decode("ascii").split(" ")
-            number, place = map(int, numbers)
+            number, sequence = map(int, numbers)
         except ValueError:
             return self._emit(Report(Drop.LINK_BROKEN))
         if node_id == self.node_id:
             self._echo_at = max(self._echo_at, min(number / 1000, now))
-        elif node_id.isalnum() and self._meet(node_id, now):
+        elif node_id.isalnum() and self._note_node(node_id, now):
             link = self._check_link(node_id, now)
             if kind == "beacon" and not link and self.node_id < node_id:
                 self._open(node_id, next(self._link_numbers), now)
             elif kind == "reset" and link and link.number == number:
                 self.break_link(link)
             elif kind == "data":
-                self._read(node_id, number, place, data, now)
+                self._read(node_id, number, sequence, data, now)
 
     def break_link(self, link: Link, reason: Drop = Drop.LINK_BROKEN) -> None:
         self._emit(Report(reason))
         self._publish(link.node_id, "reset", link.number)
         self._close(link)
 
-    def _meet(self, node_id: str, now: float) -> bool:
+    def _note_node(self, node_id: str, now: float) -> bool:
         if node := self._nodes.get(node_id):
             node.heard_at = now
         elif len(self._nodes) < NODES:
@@ -143,9 +143,9 @@ class Mesh:
             self._emit(Report(Drop.TOO_MANY_NODES))
         return node_id in self._nodes
 
-    def _read(self, node_id: str, number: int, place: int, data: bytes, now: float) -> None:
+    def _read(self, node_id: str, number: int, sequence: int, data: bytes, now: float) -> None:
         link = self.links.get(node_id)
-        is_new = place == 0 and number > self._nodes[node_id].last_link_number
+        is_new = sequence == 0 and number > self._nodes[node_id].last_link_number
         if is_new and node_id < self.node_id:
             if link:
                 self.break_link(link)
@@ -153,13 +153,13 @@ class Mesh:
         if not link or link.number != number:
             return self._publish(node_id, "reset", number)
         try:
-            received = link.read_packet(place, data, now)
+            received = link.read_packet(sequence, data, now)
         except ValueError:
             return self.break_link(link)
         for message, body in received:
             if not link.is_open:
                 return
-            self.user.message_received(link, message, body, now)
+            self.listener.message_received(link, message, body, now)
             if isinstance(message, Goodbye):
                 self._close(link)
                 del self._nodes[node_id]
@@ -181,13 +181,13 @@ class Mesh:
     def _open(self, node_id: str, number: int, now: float) -> Link:
         self._nodes[node_id].last_link_number = number
         link = self.links[node_id] = Link(node_id, number, now, self._unflushed)
-        self.user.link_opened(link)
+        self.listener.link_opened(link)
         return link
 
     def _close(self, link: Link) -> None:
         link.is_open = False
         del self.links[link.node_id]
-        self.user.link_closed(link)
+        self.listener.link_closed(link)
 
     def _forget_all(self) -> None:
         self._is_connected = False
@@ -199,6 +199,6 @@ class Mesh:
         self._publish(None, "beacon", int(now * 1000))
 
     def _publish(
-        self, node_id: str | None, kind: str, number: int, place: int = 0, data: bytes = b""
+        self, node_id: str | None, kind: str, number: int, sequence: int = 0, data: bytes = b""
     ) -> None:
-        self._emit(Publish(node_id, f"{kind} {self.node_id} {number} {place}\n".encode() + data))
+        self._emit(Publish(node_id, f"{kind} {self.node_id} {number} {sequence}\n".encode() + data))

@@ -37,7 +37,7 @@ def subject_of(node_id: str | None) -> str:
     return ALL_NODES if node_id is None else f"browserbridge.v1.node.{node_id}"
 
 
-class BusUser(Protocol):
+class BusListener(Protocol):
     def bus_connected(self, packet_bytes: int) -> None: ...
 
     def bus_disconnected(self) -> None: ...
@@ -117,11 +117,11 @@ class _Connection:
 
 
 class NatsBus:
-    def __init__(self, urls: list[str], node_id: str, user: BusUser) -> None:
+    def __init__(self, urls: list[str], node_id: str, listener: BusListener) -> None:
         self._urls = random.sample(urls, len(urls))
         self._node_id = node_id
-        self._user = user
-        self._connection = _Connection(user.packet_received)
+        self._listener = listener
+        self._connection = _Connection(listener.packet_received)
         # A close lasts as long as a frozen server leaves our bytes unread.
         self._closing: set[asyncio.Task[None]] = set()
 
@@ -136,7 +136,7 @@ class NatsBus:
         self._connection.end()
 
     async def flush(self) -> None:
-        """For a node's last words."""
+        """Sends what is queued, before the node stops."""
         connection = self._connection
         with contextlib.suppress(TimeoutError, errors.Error, OSError):
             async with asyncio.timeout(_CONNECT_SECONDS):
@@ -150,7 +150,7 @@ class NatsBus:
         causes_logged: set[str] = set()
         try:
             for url in itertools.cycle(self._urls):
-                connection = self._connection = _Connection(self._user.packet_received)
+                connection = self._connection = _Connection(self._listener.packet_received)
                 try:
                     if await self._open(connection, url):
                         causes_logged.clear()
@@ -190,12 +190,12 @@ class NatsBus:
         connection.is_open = True
         sender = asyncio.create_task(connection.send_until_ended())
         try:
-            self._user.bus_connected(min(connection.client.max_payload, _PACKET_BYTES))
+            self._listener.bus_connected(min(connection.client.max_payload, _PACKET_BYTES))
             await connection.ended.wait()
         finally:
             connection.end()
             sender.cancel()
-            self._user.bus_disconnected()
+            self._listener.bus_disconnected()
 
 
 def _address_and_login(url: str) -> dict[str, Any]:

@@ -16,9 +16,9 @@ from browserbridge_relay.cluster.messages import BrowserKey, Message
 from browserbridge_relay.effects import Effect, Report, Send
 from browserbridge_relay.open_requests import OpenRequests, RemoteCaller
 from browserbridge_relay.peer import Peer
+from browserbridge_relay.peer_table import PEERS_PER_NODE, PeerTable
 from browserbridge_relay.presence import Presence
 from browserbridge_relay.reasons import Drop, draining, reason_of
-from browserbridge_relay.roster import PEERS_PER_NODE, Roster
 from browserbridge_shared import route_errors
 from browserbridge_shared.errors import BridgeError
 
@@ -29,19 +29,23 @@ _SEEN_AT_ONCE = 1000
 @dataclass(slots=True)
 class _OtherNode:
     # Our browsers that it has not been told of.
-    untold: list[BrowserKey]
+    unlisted: list[BrowserKey]
     presences: dict[BrowserKey, Presence] = field(default_factory=dict)
     has_listed_all: bool = False
     listens_in: frozenset[str] = frozenset()
 
 
-class Cluster:
+class ClusterNode:
     def __init__(
-        self, node_id: str, roster: Roster, requests: OpenRequests, emit: Callable[[Effect], None]
+        self,
+        node_id: str,
+        peer_table: PeerTable,
+        requests: OpenRequests,
+        emit: Callable[[Effect], None],
     ) -> None:
         self.mesh = Mesh(node_id, emit)
-        self.mesh.user = self
-        self._roster = roster
+        self.mesh.listener = self
+        self._peer_table = peer_table
         self._requests = requests
         self._emit = emit
         self._others: dict[Link, _OtherNode] = {}
@@ -50,14 +54,14 @@ class Cluster:
         self._seen: set[BrowserKey] = set()
         self._renamed: set[BrowserKey] = set()
         self._online: set[BrowserKey] = set()
-        roster.on_presence = self._presence_changed
-        roster.on_listeners = lambda: self.mesh.tell_all(self._listening())
+        peer_table.on_presence = self._presence_changed
+        peer_table.on_listeners = lambda: self.mesh.broadcast(self._listening())
 
     def is_complete(self, now: float) -> bool:
         """Whether every browser that is online is known here."""
         return not self._still_listing and self.mesh.knows_every_node(now)
 
-    def saw(self, key: BrowserKey) -> None:
+    def mark_seen(self, key: BrowserKey) -> None:
         self._seen.add(key)
 
     def listening_in(self, space_name: str) -> list[Link]:
@@ -66,16 +70,16 @@ class Cluster:
     def tick(self, now: float, wall_time: float) -> None:
         self.mesh.tick(now)
         for key in self._renamed & self._online:
-            self.mesh.tell_all(self._describe(key))
+            self.mesh.broadcast(self._describe(key))
         seen = list(self._seen)
         for start in chain([0], range(_SEEN_AT_ONCE, len(seen), _SEEN_AT_ONCE)):
             batch = seen[start : start + _SEEN_AT_ONCE]
-            self.mesh.tell_all(messages.Heartbeat(at=wall_time, seen=batch))
+            self.mesh.broadcast(messages.Heartbeat(at=wall_time, seen=batch))
         self._renamed.clear()
         self._seen.clear()
 
     def link_opened(self, link: Link) -> None:
-        self._others[link] = _OtherNode(untold=list(self._online))
+        self._others[link] = _OtherNode(unlisted=list(self._online))
         self._still_listing += 1
         link.send(self._listening())
         self._list_more(link)
@@ -84,8 +88,8 @@ class Cluster:
         other = self._others.pop(link)
         self._still_listing -= not other.has_listed_all
         for (space_name, _), presence in other.presences.items():
-            self._roster.spaces[space_name].remove(presence)
-        self._requests.end_those_of(link)
+            self._peer_table.spaces[space_name].remove(presence)
+        self._requests.end_all_of(link)
 
     def message_received(self, link: Link, message: Message, body: str, now: float) -> None:
         other = self._others[link]
@@ -96,7 +100,7 @@ class Cluster:
                 self._requests.pass_outcome(link, message.id, body)
             case messages.Abandon():
                 self._requests.abandon(RemoteCaller(link, message.id))
-            case messages.Online() if message.space in self._roster.spaces:
+            case messages.Online() if message.space in self._peer_table.spaces:
                 self._add(link, message)
             case messages.Offline():
                 self._remove(link, message.browser)
@@ -113,22 +117,22 @@ class Cluster:
             case messages.Listening():
                 other.listens_in = frozenset(message.spaces)
             case messages.Notice():
-                for listener in self._roster.listeners.get(message.space, ()):
+                for listener in self._peer_table.listeners.get(message.space, ()):
                     self._emit(Send(listener, body))
             case messages.Revoked():
-                self._roster.revoke(message.browser)
+                self._peer_table.revoke(message.browser)
             case messages.Goodbye():
-                self._requests.refuse_those_to(link, draining())
+                self._requests.refuse_all_to(link, draining())
 
     def _serve(
         self, caller: RemoteCaller, request: messages.Request, payload_json: str, now: float
     ) -> None:
         space_name, browser_id = request.browser
         try:
-            if self._roster.is_draining:
+            if self._peer_table.is_draining:
                 raise draining()
-            if not (browser := self._roster.presences.get(request.browser)):
-                space = self._roster.spaces.get(space_name)
+            if not (browser := self._peer_table.presences.get(request.browser)):
+                space = self._peer_table.spaces.get(space_name)
                 raise route_errors.offline(browser_id, space.identities() if space else [])
             self._requests.open(caller, request.frame_id, browser, payload_json, now)
         except BridgeError as error:
@@ -143,33 +147,33 @@ class Cluster:
             return self.mesh.break_link(link)
         times = (online.claimed_at, online.connected_at, online.last_seen_at)
         presences[key] = Presence.of(online.identity, link, link.node_id, *times)
-        loser = self._roster.spaces[online.space].add(presences[key])
+        loser = self._peer_table.spaces[online.space].add(presences[key])
         if loser and isinstance(loser.route, Peer):
-            self._roster.drop(loser.route, Drop.REPLACED)
+            self._peer_table.drop(loser.route, Drop.REPLACED)
 
     def _remove(self, link: Link, key: BrowserKey) -> None:
         if presence := self._others[link].presences.pop(key, None):
-            self._roster.spaces[key[0]].remove(presence)
+            self._peer_table.spaces[key[0]].remove(presence)
 
     def _presence_changed(self, key: BrowserKey) -> None:
-        if key not in self._roster.presences:
+        if key not in self._peer_table.presences:
             self._online.remove(key)
-            self.mesh.tell_all(messages.Offline(browser=key))
+            self.mesh.broadcast(messages.Offline(browser=key))
         elif key in self._online:
             self._renamed.add(key)
         else:
             self._online.add(key)
-            self.mesh.tell_all(self._describe(key))
+            self.mesh.broadcast(self._describe(key))
 
     def _list_more(self, link: Link) -> None:
-        untold = self._others[link].untold
-        for key in self._online.intersection(untold[-LISTED_AT_ONCE:]):
+        unlisted = self._others[link].unlisted
+        for key in self._online.intersection(unlisted[-LISTED_AT_ONCE:]):
             link.send(self._describe(key))
-        del untold[-LISTED_AT_ONCE:]
-        link.send(messages.Listed(is_all=not untold))
+        del unlisted[-LISTED_AT_ONCE:]
+        link.send(messages.Listed(is_all=not unlisted))
 
     def _describe(self, key: BrowserKey) -> messages.Online:
-        presence = self._roster.presences[key]
+        presence = self._peer_table.presences[key]
         return messages.Online(
             space=key[0],
             identity=presence.identity(),
@@ -179,4 +183,4 @@ class Cluster:
         )
 
     def _listening(self) -> messages.Listening:
-        return messages.Listening(spaces=list(self._roster.listeners))
+        return messages.Listening(spaces=list(self._peer_table.listeners))

@@ -15,7 +15,7 @@ from browserbridge_shared.wire import PAIRED_TOKEN_PATTERN, PAIRED_TOKEN_PREFIX,
 
 
 @dataclass(frozen=True)
-class Admitted:
+class Authenticated:
     role: Role
     space_name: str
     frame_id: str | None = None
@@ -42,13 +42,13 @@ def auth_required() -> BridgeError:
     )
 
 
-class Admission:
+class Authenticator:
     def __init__(self, space_names: list[str], pairings: Pairings) -> None:
         self._space_names = set(space_names)
         self._pairings = pairings
         self._failures = FailedAuths()
 
-    async def judge(self, text: str, address: str) -> Admitted | Refused:
+    async def authenticate(self, text: str, address: str) -> Authenticated | Refused:
         value = None
         try:
             value = parse_json(text)
@@ -64,10 +64,10 @@ class Admission:
                 )
             # Only hashes are compared, so the time tells nothing about a token.
             if (name := space_name(auth.token)) in self._space_names:
-                return Admitted(auth.role, name, frame.id, auth.features)
+                return Authenticated(auth.role, name, frame.id, auth.features)
             if credential := await self._credential_of(auth):
                 name = credential.space_name
-                return Admitted(auth.role, name, frame.id, auth.features, credential)
+                return Authenticated(auth.role, name, frame.id, auth.features, credential)
             raise self._failures.count(address, _wrong_token(auth))
         except BridgeError as error:
             return Refused(error, frames.id_of(value))

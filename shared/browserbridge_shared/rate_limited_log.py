@@ -10,7 +10,7 @@ from typing import Any
 LINES_PER_MINUTE = 30
 
 
-class RationedLog:
+class RateLimitedLog:
     def __init__(self, log: logging.Logger, clock: Callable[[], float] = time.monotonic) -> None:
         self._log = log
         self._clock = clock

@@ -28,7 +28,7 @@ _CLOSES = {
 }
 
 
-class Roster:
+class PeerTable:
     def __init__(
         self,
         node_id: str,
@@ -82,7 +82,7 @@ class Roster:
             if not self.listeners[peer.space_name]:
                 del self.listeners[peer.space_name]
             self.on_listeners()
-        self._requests.end_those_of(peer)
+        self._requests.end_all_of(peer)
 
     def announce(self, peer: Peer, identity: wire.BrowserIdentity, wall_time: float) -> None:
         browser_id = identity.browser_instance_id
@@ -116,7 +116,7 @@ class Roster:
         if (presence := self.presences.get(key)) and isinstance(presence.route, Peer):
             self.drop(presence.route, Drop.REVOKED)
 
-    def drop_the_silent(self, now: float) -> None:
+    def drop_silent_browsers(self, now: float) -> None:
         for peer in [peer for peer in self.peers if now - peer.heard_at >= SILENCE_SECONDS]:
             if peer.role == "extension":
                 self.drop(peer, Drop.NO_KEEPALIVE)
