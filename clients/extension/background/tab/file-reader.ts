@@ -3,7 +3,7 @@
 import { BridgeError } from "../../protocol/errors.ts";
 import { maskText } from "../../protocol/find-secrets.ts";
 import type { Agent } from "../../protocol/generated.ts";
-import { wasPosted } from "../files/download-attribution.ts";
+import { downloadTracker } from "../files/download-tracker.ts";
 import { fetchDownload } from "../files/downloads.ts";
 import { fetchBlobInTab, fetchBytes } from "../files/fetch-bytes.ts";
 import { readPdfBlocks } from "../files/pdf.ts";
@@ -50,7 +50,7 @@ export async function readPdfTab(
 
 async function bytesShownIn(agent: Agent, tab: Tab, url: string): Promise<Blob | undefined> {
   if (url.startsWith("blob:")) return fetchBlobInTab(tab.id, url);
-  return wasPosted(url) ? undefined : fetchBytes(agent, url);
+  return downloadTracker.wasPosted(url) ? undefined : fetchBytes(agent, url);
 }
 
 async function isPdf(file: Blob): Promise<boolean> {

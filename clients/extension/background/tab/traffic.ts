@@ -1,7 +1,7 @@
 // A tab's navigations and requests, watched from an agent's first step until the tab is released.
 
 import type { Notice } from "../../protocol/content-messages.ts";
-import { type GeneratedFile, recordDownloadSource } from "../files/download-attribution.ts";
+import { downloadTracker, type GeneratedFile } from "../files/download-tracker.ts";
 import { BoundedMap } from "../lib/bounded-map.ts";
 import { listen } from "../lib/listen.ts";
 import { withTimeout } from "../lib/time.ts";
@@ -96,7 +96,7 @@ export class Traffic {
     const { actor } = this.effects;
     if (!actor || Date.now() - this.steppedAt > CAUSED_WITHIN_MS) return;
     const onStart = (id: string) => this.effects.add({ kind: "downloads", id });
-    recordDownloadSource(url, { agentId: actor.id, method, generated: made, onStart });
+    downloadTracker.recordSource(url, { agentId: actor.id, method, generated: made, onStart });
   }
 
   recordOpenedTab(tabId: number, url: string, method = "GET"): void {

@@ -3,7 +3,7 @@
 import type { Field } from "../../../content/fields/index.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
 import type { Agent, Step } from "../../../protocol/generated.ts";
-import { watchDownloads } from "../../files/download-attribution.ts";
+import { downloadTracker } from "../../files/download-tracker.ts";
 import type { Caller } from "../../permissions/access.ts";
 import { markWorking } from "../../state/activity.ts";
 import { recordActedIn } from "../../state/conversations.ts";
@@ -107,7 +107,7 @@ export class Batch implements Caller {
     tab.keepAlive(this.timeoutMs);
     tab.effects.actor = this.agent;
     tab.traffic.watch();
-    watchDownloads();
+    downloadTracker.watch();
   }
 
   leaveTab(): void {
