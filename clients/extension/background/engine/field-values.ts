@@ -4,6 +4,7 @@ import type { Field } from "../../content/fields/index.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import { maskText } from "../../protocol/find-secrets.ts";
 import { BoundedMap } from "../lib/bounded-map.ts";
+import { ownedByConnection } from "../lib/connection-state.ts";
 import { poll } from "../lib/time.ts";
 import { clip } from "../privacy/clip.ts";
 import { ignoreFrameGone } from "../tab/frame.ts";
@@ -21,7 +22,7 @@ const DATE = /^(\d{4}([./-])\d\d?\2\d\d?|\d\d?([./-])\d\d?\3\d{4})$/;
 const SLOWEST_RENDER_MS = 250;
 
 /** What each field held when a step last left it. */
-export const lastValues = new BoundedMap<string, string>(200);
+export const lastValues = ownedByConnection(new BoundedMap<string, string>(200));
 
 /** The field or its redrawn self. Nothing if it left the page, as a search box may. */
 export function fieldNow({ frame, id }: Target): Promise<Field | undefined> {

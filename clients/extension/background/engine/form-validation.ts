@@ -5,6 +5,7 @@ import { BridgeError } from "../../protocol/errors.ts";
 import { maskText } from "../../protocol/find-secrets.ts";
 import { clip } from "../privacy/clip.ts";
 import type { Frame } from "../tab/frame.ts";
+import { ignorePageError } from "../tab/frame.ts";
 import { retryAcrossNavigation } from "../tab/tab.ts";
 import { refs } from "../view/refs.ts";
 import type { Batch } from "./batch/batch.ts";
@@ -12,16 +13,13 @@ import type { Baseline } from "./settle.ts";
 
 const MOST_FIELDS_NAMED = 8;
 
-/** The names of the fields in the form that a document may be sending. They outlive it. */
-const sentForms = new WeakMap<Frame, string[] | undefined>();
-
 /** Call before a click on the element, or Enter in it, that may send its form. */
 export async function watchForm(
   frame: Frame,
   id: number,
   by: "click" | "enter" | "submit",
 ): Promise<void> {
-  sentForms.set(frame, await frame.call("watchForm", id, by));
+  frame.sentFieldNames = await frame.call("watchForm", id, by);
 }
 
 export async function assertFormAccepted(
@@ -29,15 +27,15 @@ export async function assertFormAccepted(
   frame: Frame,
   baseline: Baseline,
 ): Promise<void> {
-  const fieldNames = sentForms.get(frame);
-  sentForms.delete(frame);
+  const fieldNames = frame.sentFieldNames;
+  frame.sentFieldNames = undefined;
   if (!fieldNames) return;
   const madeRequest = batch.tab.traffic.requests > baseline.requests;
-  const refused = await frame.call("invalidFields", madeRequest).catch(() => undefined);
+  const refused = await frame.call("invalidFields", madeRequest).catch(ignorePageError);
   if (refused?.length) throw formInvalid(frame, refused);
   if (refused || !fieldNames.length) return;
-  const next = await successorOf(batch, frame).catch(() => undefined);
-  const returned = await next?.call("invalidFieldsAfterLoad", fieldNames).catch(() => undefined);
+  const next = await successorOf(batch, frame).catch(ignorePageError);
+  const returned = await next?.call("invalidFieldsAfterLoad", fieldNames).catch(ignorePageError);
   if (next && returned?.length) throw formInvalid(next, returned);
 }
 

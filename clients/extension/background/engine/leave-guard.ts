@@ -17,9 +17,6 @@ import { locate, withRetry } from "./locate.ts";
 import { beginObserving, settle } from "./settle.ts";
 import { hasTarget } from "./targets/targets.ts";
 
-/** When the person's last input was, as a document turned out to hold nothing of theirs. */
-const foundEmpty = new WeakMap<Frame, { lastAt: number; use: UnsentInput }>();
-
 /** For a step whose purpose is to take the page away. `go` may run a second time. */
 export async function leavePage(
   batch: Batch,
@@ -91,12 +88,12 @@ export async function withLeaveGuard(
 /** Most pages have never had any input, or none of the person's since the last step. */
 async function cachedUnsentInput(batch: Batch, top: Frame): Promise<UnsentInput> {
   const { lastAt } = batch.tab.userInput;
-  const known = foundEmpty.get(top);
-  if (known?.lastAt === lastAt) return known.use;
+  const known = top.emptyCheck;
+  if (known?.lastAt === lastAt) return { ...NO_INPUT, isUsed: known.isUsed };
   const use = (await top.call("hasBeenActive"))
     ? await unsentInputOf(batch.tab, batch.agent)
     : NO_INPUT;
-  if (!use.hasInput) foundEmpty.set(top, { lastAt, use });
+  if (!use.hasInput) top.emptyCheck = { lastAt, isUsed: use.isUsed };
   return use;
 }
 

@@ -71,7 +71,7 @@ export async function movePointer<T>(
     await inputFor(batch, point.frame).mouse(point, { type: "move" });
     const [moves, wasBlank, result] = await allInOrder(
       point.frame.call("takePointerMoves"),
-      outwaitBlankPage(batch, point.frame),
+      awaitFirstPaint(batch, point.frame),
       look(),
     );
     seen = wasBlank ? await look() : result;
@@ -80,12 +80,10 @@ export async function movePointer<T>(
   return seen as T;
 }
 
-const outwaited = new WeakSet<Frame>();
-
 /** Chromium holds a blank page's first paint back for a while, and meanwhile lets only moves in. */
-async function outwaitBlankPage({ tab }: Batch, frame: Frame): Promise<boolean> {
-  if (!tab.debugger.isAttached || frame.frameId !== 0 || outwaited.has(frame)) return false;
-  outwaited.add(frame);
+async function awaitFirstPaint({ tab }: Batch, frame: Frame): Promise<boolean> {
+  if (!tab.debugger.isAttached || frame.frameId !== 0 || frame.hasAwaitedPaint) return false;
+  frame.hasAwaitedPaint = true;
   if (!(await frame.call("isBlank"))) return false;
   await poll(LONGEST_PAINT_HOLD_MS, async () => !(await frame.call("isBlank")));
   return true;

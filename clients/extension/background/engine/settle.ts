@@ -1,7 +1,9 @@
 // Waits for what a step set off, and no longer: an idle page returns at once.
 
 import type { PageActivity } from "../../content/watch/activity.ts";
+import { ignoring } from "../lib/errors.ts";
 import { sleep } from "../lib/time.ts";
+import { ignorePageError } from "../tab/frame.ts";
 import { injectDialogShims } from "../tab/shims/dialog-shim.ts";
 import type { Tab } from "../tab/tab.ts";
 import type { Batch } from "./batch/batch.ts";
@@ -24,7 +26,7 @@ export const LONGEST_LOAD_MS = 30_000;
 const LONGEST_PARSE_MS = 10_000;
 const MOST_LOADS = 5;
 // A page that is too busy to answer, or gone, has done something.
-const NO_PULSE: PageActivity = {
+const NO_ANSWER: PageActivity = {
   hidden: false,
   changes: 1,
   setTimer: false,
@@ -74,22 +76,22 @@ export async function settle(
       began = lastChangeAt = Date.now();
       [timerAt, isFirst] = [0, true];
     }
-    const pulse = await pulseOf(tab);
+    const activity = await activityOf(tab);
     const now = Date.now();
-    if (pulse.changes !== changes) {
-      [changes, lastChangeAt] = [pulse.changes, now];
+    if (activity.changes !== changes) {
+      [changes, lastChangeAt] = [activity.changes, now];
       // This is taken for what the timer was set for.
       if (!isFirst && now - timerAt > QUIET_MS) timerAt = 0;
     }
-    if (pulse.setTimer && (!timerAt || now === lastChangeAt)) timerAt = now;
+    if (activity.setTimer && (!timerAt || now === lastChangeAt)) timerAt = now;
     changed ||= changes > 0 || eventCount(tab) > baseline.events;
-    if (batch.isInterrupted || (awaiting === "nothing" && !pulse.leaving)) return changed;
+    if (batch.isInterrupted || (awaiting === "nothing" && !activity.leaving)) return changed;
 
     const silent = awaiting === "change" && !changed;
-    const lag = pulse.hidden ? HIDDEN_TAB_LAG_MS : 0;
+    const lag = activity.hidden ? HIDDEN_TAB_LAG_MS : 0;
     const restless =
-      pulse.animating ||
-      (pulse.leaving && traffic.loading === undefined && loads < MOST_LOADS) ||
+      activity.animating ||
+      (activity.leaving && traffic.loading === undefined && loads < MOST_LOADS) ||
       now - lastChangeAt < (silent ? FIRST_CHANGE_MS : QUIET_MS) ||
       now - timerAt < (silent ? TIMER_BEFORE_FIRST_CHANGE_MS : TIMER_MS) + lag;
     const fetching =
@@ -109,7 +111,7 @@ export async function awaitLoad(batch: Batch): Promise<boolean> {
     tab.traffic.steppedAt = Date.now();
     if (tab.traffic.loading !== stage || batch.isInterrupted) return true;
     // Events from before we listened, or of a closed tab, never come.
-    const info = await tab.info().catch(() => undefined);
+    const info = await tab.info().catch(ignoring("tab_not_found"));
     if (!info || (info.status === "complete" && !info.pendingUrl && !tab.traffic.inFlightSince(0)))
       tab.traffic.loading = undefined;
     return tab.traffic.loading !== stage;
@@ -132,27 +134,24 @@ export async function awaitLoad(batch: Batch): Promise<boolean> {
   await tab
     .enter(batch, "read")
     .then((frame) => frame.call("beginStep"))
-    .catch(() => {});
+    .catch(ignorePageError);
   return arrived;
 }
 
-async function pulseOf(tab: Tab): Promise<PageActivity> {
-  const pulses = await Promise.all(
-    tab.openFrames().map((frame) => frame.call("pageActivity").catch(() => NO_PULSE)),
-  );
+async function activityOf(tab: Tab): Promise<PageActivity> {
+  const frames = (await tab.callAll("pageActivity")).map((activity) => activity ?? NO_ANSWER);
   return {
-    changes: pulses.reduce((sum, pulse) => sum + pulse.changes, 0),
-    hidden: !tab.debugger.isAttached && pulses.some((pulse) => pulse.hidden),
-    setTimer: pulses.some((pulse) => pulse.setTimer),
-    animating: pulses.some((pulse) => pulse.animating),
-    leaving: pulses.some((pulse) => pulse.leaving),
+    changes: frames.reduce((sum, activity) => sum + activity.changes, 0),
+    hidden: !tab.debugger.isAttached && frames.some((activity) => activity.hidden),
+    setTimer: frames.some((activity) => activity.setTimer),
+    animating: frames.some((activity) => activity.animating),
+    leaving: frames.some((activity) => activity.leaving),
   };
 }
 
 /** Starts the count of changes anew in every frame. */
 export async function beginObserving(tab: Tab): Promise<Baseline> {
   if (!tab.debugger.isAttached) await injectDialogShims(tab);
-  const begun = tab.openFrames().map((frame) => frame.call("beginStep").catch(() => {}));
-  await Promise.all([...begun, guardPage(tab)]);
+  await Promise.all([tab.callAll("beginStep"), guardPage(tab)]);
   return baselineOf(tab);
 }

@@ -25,11 +25,12 @@ interface Change {
 
 const DEEPEST = 20;
 
-const histories = new BoundedMap<string, Change[]>(32);
+const histories = ownedByConnection(new BoundedMap<string, Change[]>(32));
 
 function historyOf({ agent, tab }: Batch): Change[] {
   const key = `${tab.id} ${agent.id}`;
   const history = histories.get(key) ?? [];
+  if (!histories.has(key)) tab.closed.addEventListener("abort", () => histories.delete(key));
   histories.set(key, history);
   return history;
 }
@@ -92,10 +93,3 @@ export async function undo(batch: Batch): Promise<void> {
   if (batch.expectations.length) await verifyValues(batch, baseline);
   history.pop();
 }
-
-function forgetChanges(): void {
-  histories.clear();
-  lastValues.clear();
-}
-
-ownedByConnection({ clear: forgetChanges });

@@ -7,7 +7,6 @@ import { withTimeout } from "../lib/time.ts";
 import { may, originOf } from "../permissions/access.ts";
 import { cutAtWord } from "../privacy/redact.ts";
 import type { Effect } from "../tab/effects.ts";
-import { maskedIn } from "../tab/masked-values.ts";
 import type { Tab } from "../tab/tab.ts";
 import { installConsoleHook, recordHookedConsole } from "./console-hook.ts";
 import { recordDebuggerEvents } from "./debugger-events.ts";
@@ -238,7 +237,7 @@ export class TabRecorder implements Recorder {
   async collectSecrets(everywhere: boolean): Promise<void> {
     const asked = this.tab.openFrames().map(async (frame) => {
       const { secret, kept } = await frame.call("privateValues", everywhere);
-      this.secrets.addMasked(maskedIn(frame).map(({ value }) => value));
+      this.secrets.addMasked(frame.masked.map(({ value }) => value));
       for (const value of secret) this.secrets.addField(value);
       for (const [name, value] of kept) this.secrets.addStored(name, value);
     });

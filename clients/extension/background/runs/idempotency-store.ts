@@ -31,8 +31,7 @@ const KEPT_MS = 24 * 3600 * 1000;
 const MOST_ENTRIES = 50_000;
 const SWEEP_EVERY_MS = 3600 * 1000;
 
-let count: Promise<{ entries: number }> | undefined;
-let sweptAt = 0;
+let lastSweep: { at: number; count: Promise<{ entries: number }> } | undefined;
 
 /**
  * Only hashes are stored. The key salts the hash of the steps, which may hold a password. A flow's
@@ -92,14 +91,14 @@ export async function takeKey(claim: Claim): Promise<Outcome | undefined> {
       "The first call with this key was cut short, and its steps may have run. Observe the page to find out.",
     );
   }
-  const tally = await tallied();
-  if (tally.entries >= MOST_ENTRIES) {
+  const count = await countKeys();
+  if (count.entries >= MOST_ENTRIES) {
     throw new BridgeError(
       "rate_limited",
       `This browser holds ${MOST_ENTRIES} idempotency keys from the last 24 hours, which is its limit. Try later.`,
     );
   }
-  tally.entries++;
+  count.entries++;
   await chrome.storage.local.set({
     [name]: { format: 1, ...useOf(claim), at: Date.now() } satisfies Entry,
   });
@@ -119,7 +118,7 @@ export async function recordOutcome(claim: Claim, batch: Batch, outcome: Outcome
 
 export async function returnKey({ name }: Claim): Promise<void> {
   await chrome.storage.local.remove(name);
-  (await tallied()).entries--;
+  (await countKeys()).entries--;
 }
 
 function withoutPageText({ ok, error, data }: Outcome, batch: Batch): Outcome {
@@ -154,12 +153,10 @@ function progressOf({ index, steps, stepSent, lastSentIndex }: Batch): string {
   ].join(" ");
 }
 
-function tallied(): Promise<{ entries: number }> {
-  if (!count || Date.now() - sweptAt > SWEEP_EVERY_MS) {
-    sweptAt = Date.now();
-    count = sweep();
-  }
-  return count;
+function countKeys(): Promise<{ entries: number }> {
+  if (!lastSweep || Date.now() - lastSweep.at > SWEEP_EVERY_MS)
+    lastSweep = { at: Date.now(), count: sweep() };
+  return lastSweep.count;
 }
 
 async function sweep(): Promise<{ entries: number }> {

@@ -2,6 +2,7 @@
 
 import { type ErrorBody, LIMITS } from "../../protocol/generated.ts";
 import type { Batch } from "../engine/batch/batch.ts";
+import { ignoring } from "../lib/errors.ts";
 import { disclosedUrl } from "../permissions/access.ts";
 import { maskFlowSecretsIn } from "../privacy/flow-secret-mask.ts";
 import { markPageSeen } from "../tab/seen-page.ts";
@@ -53,7 +54,7 @@ export async function outcomeOf(
   if (error && hasNothingToShow(batch, error)) return { ok: false, error };
 
   const { agent } = batch;
-  const info = batch.hasTab ? await batch.tab.info().catch(() => undefined) : undefined;
+  const info = batch.hasTab ? await batch.tab.info().catch(ignoring("tab_not_found")) : undefined;
   // A page that has just failed to answer would make the caller wait a second time.
   const isStuck = /^(timeout|aborted|outcome_unknown|dialog_open)$/.test(error?.code ?? "");
   const snapshot =

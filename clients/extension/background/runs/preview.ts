@@ -17,9 +17,11 @@ import {
   targetOf,
 } from "../engine/targets/targets.ts";
 import { openFile } from "../files/store.ts";
+import { ignoring } from "../lib/errors.ts";
 import { originOf } from "../permissions/access.ts";
 import { allowOnce } from "../permissions/one-time-grants.ts";
 import { optionFor } from "../steps/fields/select.ts";
+import { ignorePageError } from "../tab/frame.ts";
 import { type Snapshot, takeSnapshot } from "../tab/snapshot.ts";
 import type { Preference } from "../view/candidates.ts";
 import { findAll, keyOf } from "../view/nodes.ts";
@@ -52,7 +54,7 @@ export async function previewOf(batch: Batch, steps: Step[]): Promise<Preview> {
     const options = new Map<string, Field["options"]>();
     for (const [locator, prefers] of locatorsOf(step)) {
       const target =
-        snapshot && (await targetFor(snapshot, locator, prefers).catch(() => undefined));
+        snapshot && (await targetFor(snapshot, locator, prefers).catch(ignorePageError));
       fingerprints.set(locatorKey(locator), target && fingerprintOf(target));
       if (STEP_RULES[step.action].level !== "read") receiver = target;
       if (target && prefers === "field") filled.add(keyOf(target.node));
@@ -82,7 +84,8 @@ export async function previewOf(batch: Batch, steps: Step[]): Promise<Preview> {
 function labelFor(options: Field["options"], value: string): string {
   try {
     return options ? optionFor(options, value).label : value;
-  } catch {
+  } catch (error) {
+    ignoring("option_not_found", "ambiguous_target")(error);
     return value;
   }
 }
@@ -105,7 +108,7 @@ async function peek({ agent, timeoutMs, tab }: Batch): Promise<Snapshot | undefi
   const origin = originOf((await tab.info()).url);
   if (origin) await allowOnce(onlooker, "read", origin);
   // An error page has no elements, and can still be reloaded or closed.
-  return takeSnapshot(tab, { agent: onlooker, timeoutMs }).catch(() => undefined);
+  return takeSnapshot(tab, { agent: onlooker, timeoutMs }).catch(ignorePageError);
 }
 
 function focusedIn(snapshot: Snapshot): Target | undefined {

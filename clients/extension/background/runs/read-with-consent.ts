@@ -4,6 +4,7 @@ import type { BridgeRequest } from "../../protocol/generated.ts";
 import { voidOnNavigation } from "../engine/consent/approval.ts";
 import { askUser, canAskAbout } from "../engine/consent/ask-user.ts";
 import { BoundedMap } from "../lib/bounded-map.ts";
+import { ownedByConnection } from "../lib/connection-state.ts";
 import type { Caller, NotGrantedError } from "../permissions/access.ts";
 import { allowOnce } from "../permissions/one-time-grants.ts";
 import type { Outcome } from "./outcome.ts";
@@ -16,7 +17,7 @@ const FOLLOW_UPS: Partial<Record<BridgeRequest["type"], BridgeRequest["type"]>> 
 };
 const FOLLOW_UP_MS = 10_000;
 
-const followUps = new BoundedMap<string, { origin: string; until: number }>(100);
+const followUps = ownedByConnection(new BoundedMap<string, { origin: string; until: number }>(100));
 
 export async function readWithConsent(
   request: BridgeRequest,

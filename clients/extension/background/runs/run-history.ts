@@ -2,6 +2,7 @@
 
 import type { Agent, BridgeRequest, Step } from "../../protocol/generated.ts";
 import { BoundedMap } from "../lib/bounded-map.ts";
+import { ownedByConnection } from "../lib/connection-state.ts";
 import { clip } from "../privacy/clip.ts";
 import type { Outcome } from "./outcome.ts";
 
@@ -27,9 +28,9 @@ const NAMED_STEPS = 6;
 const LISTED_BRIEF_RUNS = 10;
 
 // Apart, so that a stream of brief runs cannot push out a result that somebody waits for.
-const long = new BoundedMap<string, EndedRun>(100);
+const long = ownedByConnection(new BoundedMap<string, EndedRun>(100));
 // Their answer was sent, but may have been lost.
-const brief = new BoundedMap<string, EndedRun>(300);
+const brief = ownedByConnection(new BoundedMap<string, EndedRun>(300));
 
 /** An id may come from a caller, so it counts only together with its agent. */
 export function runKey(agent: Agent, runId: string): string {
@@ -58,11 +59,6 @@ export function endedRunsOf(agent: Agent): RunSummary[] {
   return [...own(long), ...own(brief).slice(-LISTED_BRIEF_RUNS)].sort((one, other) =>
     one.startedAt.localeCompare(other.startedAt),
   );
-}
-
-export function forgetRuns(): void {
-  long.clear();
-  brief.clear();
 }
 
 /** Enough to tell runs apart: actions and targets, and never a value or an address. */

@@ -149,5 +149,5 @@ function endStep(batch: Batch): void {
   const { tab } = batch;
   tab.dialogs.endStep();
   void tab.debugger.trySend("Page.setInterceptFileChooserDialog", { enabled: false });
-  for (const frame of tab.openFrames()) frame.notify("endStep");
+  tab.notifyAll("endStep");
 }

@@ -12,6 +12,7 @@ import type {
 import { Batch } from "../engine/batch/batch.ts";
 import { originAskedAbout } from "../engine/navigation/visits.ts";
 import { BoundedMap } from "../lib/bounded-map.ts";
+import { ownedByConnection } from "../lib/connection-state.ts";
 import { randomId } from "../lib/random-id.ts";
 import { withTimeout } from "../lib/time.ts";
 import type { Caller } from "../permissions/access.ts";
@@ -30,7 +31,6 @@ import {
   actionsOf,
   endedRun,
   endedRunsOf,
-  forgetRuns,
   type RunSummary,
   rememberRun,
   runKey,
@@ -57,7 +57,7 @@ const CANCELLED = "The call was cancelled. The steps before this one ran.";
 
 const running = new Map<string, Run>();
 // A cancel can overtake its request, and a reading becomes a run only once it has to ask.
-const cancelledAhead = new BoundedMap<string, true>(1000);
+const cancelledAhead = ownedByConnection(new BoundedMap<string, true>(1000));
 
 export function performAction(request: PerformAction, caller: Caller): Promise<Outcome> {
   const run = startRun(request, caller, (run) => runOnce(run, request));
@@ -235,7 +235,7 @@ function cancel(run: Run): void {
   batch.interrupt(new BridgeError("aborted", CANCELLED));
 }
 
-/** Ends every run at its next safe point, and forgets their results. */
+/** Ends every run at its next safe point. */
 export async function stopRuns(): Promise<void> {
   const stopped = new BridgeError(
     "stopped_by_user",
@@ -244,5 +244,4 @@ export async function stopRuns(): Promise<void> {
   const runs = [...running.values()];
   for (const { batch } of runs) batch.interrupt(stopped);
   await withTimeout<unknown>(2000, Promise.all(runs.map((run) => run.outcome)), () => {});
-  forgetRuns();
 }

@@ -17,11 +17,12 @@ import { frameIn, hasTarget, type Target } from "../engine/targets/targets.ts";
 import { recordChange } from "../engine/undo.ts";
 import { assertGranted } from "../permissions/access.ts";
 import type { Frame } from "../tab/frame.ts";
+import { ignorePageError } from "../tab/frame.ts";
 import { maskedInside } from "../tab/masked-values.ts";
 import { nodeById } from "../tab/snapshot.ts";
 import { describeBriefly } from "../view/describe.ts";
 import { finishGesture } from "./click.ts";
-import { judgeOf, lastFilled, recordTextChange, textFor } from "./fields/text.ts";
+import { judgeOf, recordTextChange, textFor } from "./fields/text.ts";
 import { typeText } from "./fields/typing.ts";
 import { assertWritable, openField } from "./fill.ts";
 
@@ -125,14 +126,10 @@ async function focusedNow(batch: Batch): Promise<{ frame: Frame; id: number | nu
       frame = frameIn(snapshot, frame, focused.id);
       continue;
     }
-    const filled = focused ? undefined : lastFilled.get(frame);
-    lastFilled.delete(frame);
+    const filled = focused ? undefined : frame.lastFilledId;
+    frame.lastFilledId = undefined;
     const refocused =
-      filled !== undefined &&
-      (await frame.call("focus", filled).then(
-        () => true,
-        () => false,
-      ));
+      filled !== undefined && (await frame.call("focus", filled).then(() => true, ignorePageError));
     const id = refocused ? filled : (focused?.id ?? null);
     await assertFocusApproved(batch, frame, id);
     return { frame, id };

@@ -12,14 +12,17 @@ import { NavigationStopped } from "../engine/navigation/visits.ts";
 import { awaitLoad, type Baseline, baselineOf, LONGEST_LOAD_MS, settle } from "../engine/settle.ts";
 import { recordChange } from "../engine/undo.ts";
 import { beginEvidence } from "../evidence/index.ts";
+import { ignoreBrowserError } from "../lib/errors.ts";
 import { poll } from "../lib/time.ts";
 import { assertGranted, may, originOf } from "../permissions/access.ts";
 import { levelFor } from "../permissions/grants.ts";
 import { currentTabOf, dropTab, setCurrentTab } from "../state/conversations.ts";
+import { removeTab } from "../tab/browser-tabs.ts";
+import { ignorePageError } from "../tab/frame.ts";
 import { adoptTab, isOwnTab, windowOfOwnTabs } from "../tab/own-tabs.ts";
 import { acceptPage } from "../tab/seen-page.ts";
 import { leaveGroup } from "../tab/tab-groups.ts";
-import { activeTab, tabById } from "../tab/tabs.ts";
+import { activeTab, findTab, tabById } from "../tab/tabs.ts";
 
 const EMPTY_TAB = /^(about:(blank|newtab|home)|(chrome|edge|brave):\/\/(newtab|new-tab-page)\/?|)$/;
 // How late the browser may tell that a load became a page or a download after all.
@@ -94,7 +97,7 @@ async function createTab(agent: Agent, url: string): Promise<{ id?: number }> {
   const tab =
     windowId === undefined
       ? undefined
-      : await chrome.tabs.create({ url, active: false, windowId }).catch(() => undefined);
+      : await chrome.tabs.create({ url, active: false, windowId }).catch(ignoreBrowserError);
   return tab ?? (await chrome.windows.create({ url, focused: false }))?.tabs?.[0] ?? {};
 }
 
@@ -132,10 +135,15 @@ async function travel(batch: Batch, direction: 1 | -1): Promise<void> {
   if (!history) {
     await assertMayActOnTab(batch);
     // Firefox does nothing, and says nothing, when there is nowhere to go.
-    const top = await tab.enter(batch, "act").catch(() => undefined);
+    const top = await tab.enter(batch, "act").catch(ignorePageError);
     if ((await top?.call("historyLength")) === 1) throw nowhere();
     const go = direction < 0 ? chrome.tabs.goBack : chrome.tabs.goForward;
-    return leave(() => go(tab.id).catch(() => Promise.reject(nowhere())));
+    return leave(() =>
+      go(tab.id).catch((error) => {
+        ignoreBrowserError(error);
+        throw nowhere();
+      }),
+    );
   }
   const entry = history.entries[history.currentIndex + direction];
   const origin = originOf(entry?.url);
@@ -205,7 +213,7 @@ async function load(batch: Batch, start: () => Promise<unknown>): Promise<void> 
   }
   const frame = await chrome.webNavigation
     .getFrame({ tabId: tab.id, frameId: 0 })
-    .catch(() => null);
+    .catch(ignoreBrowserError);
   const isErrorPage = !frame || (frame.errorOccurred && !traffic.failure);
   if (!moved() || !isCalledOff() || isErrorPage) throw notLoaded(traffic.failure);
   await settle(batch, baseline, "value");
@@ -246,13 +254,8 @@ async function close(batch: Batch): Promise<void> {
   batch.markSent();
   if (isOwn) await leaveGroup(tab.id);
   const { stays } = tab.dialogs;
-  // The promise stays open while the page asks whether to leave.
-  if (!(await staysWhenAsked(batch))) void chrome.tabs.remove(tab.id).catch(() => {});
-  const isClosed = () =>
-    tab.info().then(
-      () => false,
-      () => true,
-    );
+  if (!(await staysWhenAsked(batch))) void removeTab(tab.id);
+  const isClosed = async () => !(await findTab(tab.id));
   await poll(batch.timeoutMs, async () => tab.dialogs.stays > stays || isClosed());
   if (!(await isClosed())) {
     if (isOwn) await adoptTab(batch.agent, tab.id);

@@ -6,6 +6,7 @@ import { approvalVoided } from "../engine/consent/approval.ts";
 import { askUser } from "../engine/consent/ask-user.ts";
 import { locate, withRetry } from "../engine/locate.ts";
 import { fingerprintOf, isUnchanged } from "../engine/targets/fingerprint.ts";
+import { ignorePageError } from "../tab/frame.ts";
 
 export async function pickFiles(batch: Batch, step: Step): Promise<File[]> {
   const { agent, tab } = batch;
@@ -22,7 +23,7 @@ export async function pickFiles(batch: Batch, step: Step): Promise<File[]> {
     ...rules,
   });
   tab.dialogs.answer = step;
-  const now = await locate(batch, step, "field", "act").catch(() => undefined);
+  const now = await locate(batch, step, "field", "act").catch(ignorePageError);
   if (!now || !isUnchanged(shown, fingerprintOf(now))) throw approvalVoided();
   return files;
 }

@@ -11,7 +11,6 @@ import { clip } from "../privacy/clip.ts";
 import { maskFlowSecrets, SECRET_MASK } from "../privacy/flow-secret-mask.ts";
 import { readPdfTab } from "../tab/file-reader.ts";
 import type { Frame } from "../tab/frame.ts";
-import { maskedIn } from "../tab/masked-values.ts";
 import { frameOf, type Snapshot } from "../tab/snapshot.ts";
 import { refTo } from "../view/describe.ts";
 import { Match, matcherFor } from "../view/match.ts";
@@ -82,10 +81,12 @@ async function secretsAt(batch: Batch, step: Step): Promise<Secret[]> {
 function secretsIn(snapshot: Snapshot, scopes: TreeNode[]): Secret[] {
   const nodes = new Set(scopes.flatMap((scope) => findAll(scope, () => true)));
   const masked = Map.groupBy(
-    snapshot.frames.flatMap(maskedIn).filter(({ node, places }) =>
-      // A link's address counts only where the link is the target.
-      places.length ? nodes.has(node) : scopes.includes(node),
-    ),
+    snapshot.frames
+      .flatMap((frame) => frame.masked)
+      .filter(({ node, places }) =>
+        // A link's address counts only where the link is the target.
+        places.length ? nodes.has(node) : scopes.includes(node),
+      ),
     ({ node }) => node,
   );
   const seen = new Set<string>();

@@ -15,7 +15,7 @@ import { openFile, readFilePart } from "../files/store.ts";
 import { UploadRequests } from "../files/upload-requests.ts";
 import { assertUploadAccepted } from "../files/upload-verdict.ts";
 import { poll } from "../lib/time.ts";
-import { type Frame, ignoreFrameGone } from "../tab/frame.ts";
+import { type Frame, ignoreFrameGone, ignorePageError } from "../tab/frame.ts";
 import { withFilePickerShim } from "../tab/shims/file-picker-shim.ts";
 import { describeBriefly } from "../view/describe.ts";
 import { openField } from "./fill.ts";
@@ -61,7 +61,7 @@ export async function upload(batch: Batch, step: Step): Promise<void> {
     assertUploadAccepted(files, await reactionOf(frame), sendings);
   } finally {
     watching.abort();
-    await frame.call("endUpload").catch(() => {});
+    await frame.call("endUpload").catch(ignorePageError);
   }
 }
 

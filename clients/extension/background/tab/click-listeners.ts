@@ -4,6 +4,7 @@ import { HANDLER_EVENT } from "../../protocol/page-events.ts";
 import { withTimeout } from "../lib/time.ts";
 import type { Debugger } from "./debugger.ts";
 import { type Frame, throwPageTimeout } from "./frame.ts";
+import { runInPage } from "./scripting.ts";
 import type { Tab } from "./tab.ts";
 
 interface Listener {
@@ -18,32 +19,19 @@ const PRESSES = ["click", "dblclick", "mousedown", "pointerdown"];
 const MOST_NEW_LISTENERS = 300;
 const OBJECT_GROUP = "browserbridge-handlers";
 
-const announced = new WeakMap<Frame, Set<number | undefined>>();
-const documents = new WeakMap<Frame, string>();
-
 export async function markHandlers(tab: Tab, frame: Frame): Promise<void> {
   if (frame.frameId === 0 && tab.debugger.isAttached) return markListeners(tab.debugger, frame);
-  const scan = chrome.scripting.executeScript({
-    target: { tabId: tab.id, frameIds: [frame.frameId] },
-    world: "MAIN",
-    injectImmediately: true,
-    func: announceProperties,
-    args: [HANDLER_EVENT],
-  });
-  await withTimeout<unknown>(
-    tab.timeoutMs,
-    scan.catch(() => {}),
-    throwPageTimeout,
-  );
+  const scan = runInPage(frame, "MAIN", announceProperties, HANDLER_EVENT);
+  await withTimeout(tab.timeoutMs, scan, throwPageTimeout);
 }
 
 /** Only the debugger sees what `addEventListener` added. */
 async function markListeners(session: Debugger, frame: Frame): Promise<void> {
   const scanning = session.trySend<{ result: Handle }>("Runtime.evaluate", {
-    expression: `(${announceProperties})("${HANDLER_EVENT}")${documents.has(frame) ? "" : ", document"}`,
+    expression: `(${announceProperties})("${HANDLER_EVENT}")${frame.documentHandle ? "" : ", document"}`,
     silent: true,
   });
-  const objectId = documents.get(frame) ?? (await scanning)?.result.objectId;
+  const objectId = frame.documentHandle ?? (await scanning)?.result.objectId;
   const [found] = await Promise.all([
     session.trySend<{ listeners: Listener[] }>("DOMDebugger.getEventListeners", {
       objectId,
@@ -52,13 +40,14 @@ async function markListeners(session: Debugger, frame: Frame): Promise<void> {
     }),
     scanning,
   ]);
-  if (found && objectId) documents.set(frame, objectId);
   // The handle is good for one session.
-  else if (documents.delete(frame)) return markListeners(session, frame);
+  const isStale = !found && frame.documentHandle;
+  frame.documentHandle = found && objectId;
+  if (isStale) return markListeners(session, frame);
   const pressed = found?.listeners.filter(({ type }) => PRESSES.includes(type)) ?? [];
   const nodes = new Set(pressed.map(({ backendNodeId }) => backendNodeId));
-  const fresh = [...nodes].filter((node) => !announced.get(frame)?.has(node));
-  announced.set(frame, nodes);
+  const fresh = [...nodes].filter((node) => !frame.listeningNodes.has(node));
+  frame.listeningNodes = nodes;
   if (!fresh.length) return;
   await Promise.all(
     fresh.slice(0, MOST_NEW_LISTENERS).map(async (backendNodeId) => {

@@ -1,5 +1,7 @@
 // The popup's button that closes an agent's tabs.
 
+import { ignoring } from "../lib/errors.ts";
+import { removeTab } from "./browser-tabs.ts";
 import { listOwnTabs } from "./own-tabs.ts";
 import { leaveGroup } from "./tab-groups.ts";
 import { tabById } from "./tabs.ts";
@@ -15,9 +17,8 @@ export async function closeOwnTabs(agentId: string): Promise<void> {
     await leaveGroup(tabId);
     // Without the debugger, the browser itself asks the person if the page wants to stay.
     await tab.release();
-    // The promise stays open while it asks.
-    if (!hasInput) void Promise.allSettled([chrome.tabs.remove(tabId)]);
+    if (!hasInput) void removeTab(tabId);
   };
   // A tab may close by itself meanwhile.
-  await Promise.allSettled(own.tabIds.map(close));
+  await Promise.all(own.tabIds.map((tabId) => close(tabId).catch(ignoring("tab_not_found"))));
 }

@@ -1,5 +1,6 @@
 // A tab's debugger session, which gives trusted input and screenshots.
 
+import { ignoreBrowserError, ignoring } from "../lib/errors.ts";
 import { listen } from "../lib/listen.ts";
 import { withTimeout } from "../lib/time.ts";
 import { type FrameHost, throwPageTimeout } from "./frame.ts";
@@ -19,7 +20,7 @@ const SET_UP: [string, object?][] = [
   ["Page.startScreencast", { format: "jpeg", quality: 0, maxWidth: 16, maxHeight: 16 }],
 ];
 
-let leftSessionsReleased: Promise<unknown> | undefined;
+let orphansDetached: Promise<unknown> | undefined;
 
 /** The sessions of a worker that was killed live on, with nobody to end them. */
 export function detachOrphanedSessions(): Promise<unknown> {
@@ -27,10 +28,12 @@ export function detachOrphanedSessions(): Promise<unknown> {
     const targets = (await chrome.debugger?.getTargets()) ?? [];
     const held = targets.filter(({ attached, tabId }) => attached && tabId !== undefined);
     // This fails for a session that is not ours.
-    await Promise.allSettled(held.map(({ tabId }) => chrome.debugger.detach({ tabId })));
+    await Promise.all(
+      held.map(({ tabId }) => chrome.debugger.detach({ tabId }).catch(ignoreBrowserError)),
+    );
   };
-  leftSessionsReleased ??= release().catch(console.error);
-  return leftSessionsReleased;
+  orphansDetached ??= release().catch(console.error);
+  return orphansDetached;
 }
 
 export class Debugger {
@@ -63,7 +66,7 @@ export class Debugger {
       this.domains.delete(domain);
       void this.trySend(`${domain}.disable`);
     });
-    await this.attaching?.catch(() => {});
+    await this.attaching?.catch(ignoring("timeout"));
     await this.trySend(`${domain}.enable`, parameters);
   }
 
@@ -81,11 +84,13 @@ export class Debugger {
     try {
       await detachOrphanedSessions();
       // The browser can keep a session that it will not let us use, or end without a word.
-      await chrome.debugger.attach(this.target, "1.3").catch(async () => {
+      await chrome.debugger.attach(this.target, "1.3").catch(async (error) => {
+        ignoreBrowserError(error);
         await chrome.debugger.detach(this.target);
         await chrome.debugger.attach(this.target, "1.3");
       });
-    } catch {
+    } catch (error) {
+      ignoreBrowserError(error);
       return false;
     }
     this.session = new AbortController();
@@ -129,13 +134,13 @@ export class Debugger {
   async trySend<Result>(method: string, parameters?: object): Promise<Result | undefined> {
     if (this.isPageSuspended && /^(Runtime|DOM)/.test(method)) return undefined;
     return this.isAttached
-      ? this.send<Result>(method, parameters).catch(() => undefined)
+      ? this.send<Result>(method, parameters).catch(ignoring(DebuggerLost, "timeout"))
       : undefined;
   }
 
   async detach(): Promise<void> {
     this.forget();
-    await chrome.debugger?.detach(this.target).catch(() => {});
+    await chrome.debugger?.detach(this.target).catch(ignoreBrowserError);
   }
 
   private forget(): void {

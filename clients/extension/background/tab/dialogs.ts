@@ -7,6 +7,7 @@ import { may, originOf } from "../permissions/access.ts";
 import type { Debugger } from "./debugger.ts";
 import type { EffectLog } from "./effects.ts";
 import type { Frame } from "./frame.ts";
+import { ignorePageError } from "./frame.ts";
 
 export type DialogAnswer = Pick<Step, "dialog" | "promptText">;
 
@@ -26,6 +27,8 @@ export class Dialogs {
   stays = 0;
   /** Counts the questions of the page that were answered with no. */
   declined = 0;
+  /** We have opened a blocked pop-up for this step. */
+  hasOpenedPopup = false;
   onShimDialog: ((message: string) => void) | undefined;
   onAskedToStay: (() => void) | undefined;
   onFileChooser: ((backendNodeId: number) => void) | undefined;
@@ -106,9 +109,10 @@ export class Dialogs {
   }
 
   endStep(): void {
+    this.hasOpenedPopup = false;
     this.onShimDialog = this.mayLeave = undefined;
     this.answer = this.onAskedToStay = undefined;
-    for (const frame of this.shimmedFrames) frame.call("removeDialogShims").catch(() => {});
+    for (const frame of this.shimmedFrames) frame.call("removeDialogShims").catch(ignorePageError);
     this.shimmedFrames.clear();
     for (const frame of this.leaveAnswered) frame.notify("endLeaveAnswer");
     this.leaveAnswered.clear();

@@ -7,6 +7,7 @@ import { disclosedUrl, may, originOf } from "../permissions/access.ts";
 import { clip } from "../privacy/clip.ts";
 import { redactText, redactUrl } from "../privacy/redact.ts";
 import type { Effects } from "../view/trim-effects.ts";
+import { getTab } from "./browser-tabs.ts";
 import { adoptTab } from "./own-tabs.ts";
 
 export type Effect =
@@ -104,7 +105,7 @@ async function disclose(
       return describeDownload(agent, effect.id);
     case "openedTabs": {
       // A download link opens a tab that closes by itself.
-      const tab = await chrome.tabs.get(effect.tabId).catch(() => undefined);
+      const tab = await getTab(effect.tabId);
       const url = await disclosedUrl(
         agent,
         [tab?.pendingUrl, tab?.url].find((at) => /^https?:/.test(at ?? "")) ?? effect.url,

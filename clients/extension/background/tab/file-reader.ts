@@ -78,8 +78,9 @@ function decodeText(bytes: Uint8Array): string {
   try {
     // As a stream, since a cut may have split the last character.
     return new TextDecoder("utf-8", { fatal: true }).decode(bytes, { stream: true });
-  } catch {
-    // What spreadsheets on Windows write.
+  } catch (error) {
+    if (!(error instanceof TypeError)) throw error;
+    // It is no UTF-8. This is what spreadsheets on Windows write.
     return new TextDecoder("windows-1252").decode(bytes);
   }
 }

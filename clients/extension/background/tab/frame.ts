@@ -4,9 +4,13 @@ import type * as calls from "../../content/calls.ts";
 import type { Call, Notice, Reply } from "../../protocol/content-messages.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import type { ErrorCode } from "../../protocol/generated.ts";
+import type { DocumentTree } from "../../protocol/tree.ts";
+import { ignoreBrowserError } from "../lib/errors.ts";
 import { withTimeout } from "../lib/time.ts";
+import type { MaskedSecret } from "../view/mask-tree.ts";
+import type { TreeNode } from "../view/nodes.ts";
 
-type Calls = typeof calls;
+export type Calls = typeof calls;
 
 export class FrameGone extends BridgeError {
   constructor() {
@@ -34,6 +38,15 @@ export interface FrameHost {
   onNotice(frame: Frame, notice: Notice): void;
 }
 
+/** A document's last tree, with what the worker has worked out from it. */
+export interface FrameTree extends DocumentTree {
+  root: TreeNode;
+  agentId: string;
+  byId: Map<number, TreeNode>;
+  frameNodes: TreeNode[];
+}
+
+/** It also holds all that we know of the document, which goes when the connection closes. */
 export class Frame {
   key = "";
   origin = "";
@@ -44,7 +57,21 @@ export class Frame {
   owner?: { frame: Frame; id: number };
   /** The page confirmed the last gesture. This outlives the document. */
   received = false;
-
+  tree: FrameTree | undefined;
+  /** What was masked in the last tree. */
+  masked: MaskedSecret[] = [];
+  /** The functions that we have run in the page's own world. */
+  readonly shims = new Map<unknown, Promise<unknown>>();
+  /** The debugger's handle of the document, and the nodes that it has found click listeners on. */
+  documentHandle: string | undefined;
+  listeningNodes = new Set<number | undefined>();
+  hasAwaitedPaint = false;
+  /** The names of the fields in the form that the document may be sending. */
+  sentFieldNames: string[] | undefined;
+  /** The field that we took the focus from, for a key press that names no target. */
+  lastFilledId: number | undefined;
+  /** The last check that found no unsent input, and the time of the person's last input by then. */
+  emptyCheck: { lastAt: number; isUsed: boolean } | undefined;
   private lastCall = 0;
   private unsent: Call[] = [];
   private readonly waiting = new Map<number, PromiseWithResolvers<unknown>>();
@@ -120,7 +147,9 @@ export class Frame {
   private flush(): void {
     try {
       if (this.unsent.length) this.port.postMessage(this.unsent.splice(0));
-    } catch {
+    } catch (error) {
+      // The port is disconnected.
+      ignoreBrowserError(error);
       this.close();
     }
   }
@@ -153,4 +182,9 @@ export class Frame {
 /** For a call whose answer does not matter once the document is gone. */
 export function ignoreFrameGone(error: unknown): undefined {
   if (!(error instanceof FrameGone)) throw error;
+}
+
+/** For work that only helps: its page may be gone, hung, behind a dialog, or closed to the agent. */
+export function ignorePageError(error: unknown): undefined {
+  if (!(error instanceof BridgeError)) ignoreBrowserError(error);
 }

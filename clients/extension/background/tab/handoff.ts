@@ -4,6 +4,7 @@
 import type { Agent } from "../../protocol/generated.ts";
 import { listen } from "../lib/listen.ts";
 import { may, originOf } from "../permissions/access.ts";
+import { ignorePageError } from "./frame.ts";
 import type { Tab } from "./tab.ts";
 import { tabById } from "./tabs.ts";
 
@@ -25,10 +26,7 @@ export async function handOver(first: Tab, agent: Agent, until: AbortSignal): Pr
     url: string;
   }) => {
     if (theirs.has(tabId) && (await may(agent, "read", originOf(url)))) {
-      await theirs
-        .get(tabId)
-        ?.frame(frameId)
-        .catch(() => {});
+      await theirs.get(tabId)?.frame(frameId).catch(ignorePageError);
     }
   };
   until.addEventListener("abort", () => {

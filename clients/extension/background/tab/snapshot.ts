@@ -1,7 +1,6 @@
-// One tree for a tab: its top document, with the granted frames grafted in.
+// One tree for a tab: its top document, with the trees of the granted frames inside.
 
 import type { Agent } from "../../protocol/generated.ts";
-import type { DocumentTree } from "../../protocol/tree.ts";
 import { withTimeout } from "../lib/time.ts";
 import { type Caller, disclosedUrl, may, originOf } from "../permissions/access.ts";
 import type { ViewSource } from "../view/cursors.ts";
@@ -9,8 +8,8 @@ import { maskTitle, maskTree } from "../view/mask-tree.ts";
 import type { TreeNode } from "../view/nodes.ts";
 import { refs, staleRef } from "../view/refs.ts";
 import { markHandlers } from "./click-listeners.ts";
-import type { Frame } from "./frame.ts";
-import { keepMasked, maskedIn } from "./masked-values.ts";
+import type { Frame, FrameTree } from "./frame.ts";
+import { ignorePageError } from "./frame.ts";
 import { retryAcrossNavigation, type Tab } from "./tab.ts";
 
 export interface Snapshot {
@@ -24,20 +23,11 @@ export interface Snapshot {
 /** `shape` may reuse a tree while the DOM stands still; only `values` is sure to show all values. */
 export type Freshness = "shape" | "values";
 
-interface Reading extends DocumentTree {
-  root: TreeNode;
-  agentId: string;
-  byId: Map<number, TreeNode>;
-  frameNodes: TreeNode[];
-}
-
 type FrameDetails = chrome.webNavigation.GetAllFrameResultDetails;
 
 // One stuck frame must not cost the whole page.
 const SLOWEST_FRAME_MS = 2000;
 const MOST_FRAMES = 50;
-
-const lastReading = new WeakMap<Frame, Reading>();
 
 export function takeSnapshot(
   tab: Tab,
@@ -46,13 +36,13 @@ export function takeSnapshot(
 ): Promise<Snapshot> {
   return retryAcrossNavigation(async () => {
     const top = await tab.enter(caller, "read");
-    const graft = new Graft(tab, caller.agent, freshness);
-    const { root, url, title } = await graft.read(top);
+    const builder = new SnapshotBuilder(tab, caller.agent, freshness);
+    const { root, url, title } = await builder.read(top);
     return {
       root,
       url: await disclosedUrl(caller.agent, url),
       title,
-      frames: [...new Set([top, ...graft.frames])],
+      frames: [...new Set([top, ...builder.frames])],
     };
   });
 }
@@ -63,7 +53,7 @@ export function frameOf(snapshot: Snapshot, node: TreeNode): Frame {
 
 /** The node for an element number, if the element was part of its frame's last tree. */
 export function nodeById(frame: Frame, id: number): TreeNode | undefined {
-  return lastReading.get(frame)?.byId.get(id);
+  return frame.tree?.byId.get(id);
 }
 
 export async function nodeByRef(snapshot: Snapshot, ref: string): Promise<TreeNode> {
@@ -74,7 +64,7 @@ export async function nodeByRef(snapshot: Snapshot, ref: string): Promise<TreeNo
   return node;
 }
 
-class Graft {
+class SnapshotBuilder {
   readonly frames: Frame[] = [];
   private details: Promise<FrameDetails[] | null> | undefined;
 
@@ -84,22 +74,22 @@ class Graft {
     private readonly freshness: Freshness,
   ) {}
 
-  async read(frame: Frame, owner?: TreeNode): Promise<Reading> {
+  async read(frame: Frame, owner?: TreeNode): Promise<FrameTree> {
     const reading = await this.readDocument(frame, owner);
     this.frames.push(frame);
-    if (reading.frameNodes.length) await this.graftFrames(frame, reading.frameNodes);
+    if (reading.frameNodes.length) await this.attachFrames(frame, reading.frameNodes);
     return reading;
   }
 
-  private async readDocument(frame: Frame, owner?: TreeNode): Promise<Reading> {
-    const last = lastReading.get(frame);
+  private async readDocument(frame: Frame, owner?: TreeNode): Promise<FrameTree> {
+    const last = frame.tree;
     // Another agent's tree holds the frames that it may see.
     const reusable = this.freshness === "shape" && last?.agentId === this.agent.id;
     if (reusable && last.version === (await frame.call("version"))) return last;
     await markHandlers(this.tab, frame);
     const tree = await frame.call("tree", owner?.backdrop);
     const root = tree.root as TreeNode;
-    const reading: Reading = {
+    const reading: FrameTree = {
       ...tree,
       root,
       agentId: this.agent.id,
@@ -115,13 +105,13 @@ class Graft {
       for (const child of node.children ?? []) link(child, node);
     };
     link(root);
-    keepMasked(frame, maskTree(root, maskedIn(frame)));
-    reading.title = maskTitle(tree.title, maskedIn(frame));
-    lastReading.set(frame, reading);
+    frame.masked = maskTree(root, frame.masked);
+    reading.title = maskTitle(tree.title, frame.masked);
+    frame.tree = reading;
     return reading;
   }
 
-  private async graftFrames(parent: Frame, nodes: TreeNode[]): Promise<void> {
+  private async attachFrames(parent: Frame, nodes: TreeNode[]): Promise<void> {
     this.details ??= chrome.webNavigation.getAllFrames({ tabId: this.tab.id });
     const children = ((await this.details) ?? []).filter(
       (child) => child.parentFrameId === parent.frameId,
@@ -134,7 +124,7 @@ class Graft {
         node.children = undefined;
         const index = matchFrame(node, nodes, children, opened);
         const frame = opened[index];
-        const reading = frame && (await this.patiently(this.read(frame, node)));
+        const reading = frame && (await this.unlessStuck(this.read(frame, node)));
         if (frame && reading) {
           frame.owner = { frame: parent, id: node.id as number };
           node.children = [reading.root];
@@ -157,17 +147,13 @@ class Graft {
     const inherits = url.startsWith("about:");
     if (!(await may(this.agent, "read", inherits ? parent.origin : originOf(url))))
       return undefined;
-    const frame = await this.patiently(this.tab.frame(frameId));
+    const frame = await this.unlessStuck(this.tab.frame(frameId));
     if (frame && inherits && !originOf(frame.origin)) frame.origin = parent.origin;
     return frame && (await may(this.agent, "read", originOf(frame.origin))) ? frame : undefined;
   }
 
-  private patiently<T>(work: Promise<T>): Promise<T | undefined> {
-    return withTimeout(
-      SLOWEST_FRAME_MS,
-      work.catch(() => undefined),
-      () => undefined,
-    );
+  private unlessStuck<T>(work: Promise<T>): Promise<T | undefined> {
+    return withTimeout(SLOWEST_FRAME_MS, work.catch(ignorePageError), () => undefined);
   }
 }
 

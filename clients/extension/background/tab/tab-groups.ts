@@ -1,6 +1,7 @@
 // The browser's tab group for an agent. Safari has none.
 
 import type { NamedAgent } from "../../protocol/commands.ts";
+import { ignoreBrowserError } from "../lib/errors.ts";
 
 export const NO_GROUP = -1;
 
@@ -25,8 +26,9 @@ export async function joinGroup(agent: NamedAgent, tabId: number, known?: number
     const groupId = await chrome.tabs.group({ tabIds: tabId, createProperties: { windowId } });
     await chrome.tabGroups.update(groupId, { title: groupTitleFor(agent), color: "blue" });
     return groupId;
-  } catch {
+  } catch (error) {
     // The tab has closed, the person is dragging a tab, or the group is in a private window.
+    ignoreBrowserError(error);
     return NO_GROUP;
   }
 }
@@ -34,5 +36,5 @@ export async function joinGroup(agent: NamedAgent, tabId: number, known?: number
 /** Call before closing a tab, or the browser may keep its group as a saved group. */
 export async function leaveGroup(tabId: number): Promise<void> {
   // It fails for a tab that has closed, or while the person drags one.
-  await Promise.allSettled([chrome.tabs.ungroup?.(tabId)]);
+  await chrome.tabs.ungroup?.(tabId).catch(ignoreBrowserError);
 }

@@ -1,4 +1,6 @@
-// A tab that an agent works in, and all that we hold in it until it has been idle for a while.
+// A tab that an agent works in. `Tab` owns all that the worker holds there: the connections to its
+// documents, the debugger session, and what was seen of its requests, dialogs and user input.
+// `release` lets go of these, a minute after the last request at the latest.
 
 import { fromBase64 } from "../../protocol/base64.ts";
 import { assertNotConsentPage } from "../../protocol/consent-page.ts";
@@ -9,10 +11,12 @@ import { assertGranted, type Caller, isOpenToAgents, originOf } from "../permiss
 import { rememberPrivateParameters } from "../privacy/urls.ts";
 import { markWorking } from "../state/activity.ts";
 import type { Access } from "../state/request-state.ts";
+import { getTab } from "./browser-tabs.ts";
 import { Debugger } from "./debugger.ts";
 import { Dialogs } from "./dialogs.ts";
 import { EffectLog, type EffectObserver } from "./effects.ts";
-import { Frame, FrameGone } from "./frame.ts";
+import type { Calls } from "./frame.ts";
+import { Frame, FrameGone, ignorePageError } from "./frame.ts";
 import { PageChangeTracker } from "./page-change-tracker.ts";
 import { TabLock } from "./tab-lock.ts";
 import { Traffic } from "./traffic.ts";
@@ -40,6 +44,10 @@ export class Tab {
   onTabRequested: ((frame: Frame, notice: TabRequest) => void) | undefined;
   /** Counts the tabs that are being opened in the background for the page. */
   backgroundOpenings = 0;
+  /** The last check of whether the page has the keyboard. */
+  focusCheck: { at: number; hadFocus: boolean } | undefined;
+  /** When the person last answered a question about a navigation here. */
+  lastAskedAt = 0;
   readonly lock = new TabLock();
   readonly userInput = new UserInput();
   readonly pageChanges: PageChangeTracker = new PageChangeTracker(this);
@@ -54,6 +62,7 @@ export class Tab {
 
   private readonly frames = new Map<number, Frame>();
   private readonly opening = new Map<number, Promise<Frame>>();
+  private readonly closing = new AbortController();
   private isPrivate = false;
   private idleTimer: ReturnType<typeof setTimeout> | undefined;
 
@@ -74,9 +83,14 @@ export class Tab {
     this.reportScriptErrors();
   }
 
+  /** Aborts once the tab has closed. What is kept for the tab elsewhere listens to this. */
+  get closed(): AbortSignal {
+    return this.closing.signal;
+  }
+
   /** A tab in a private window is not there, unless the person has turned those on. */
   async info(): Promise<chrome.tabs.Tab> {
-    const info = await chrome.tabs.get(this.id).catch(() => undefined);
+    const info = await getTab(this.id);
     this.isPrivate = info?.incognito ?? false;
     if (info && (await isOpenToAgents(info))) return info;
     throw new BridgeError(
@@ -146,6 +160,21 @@ export class Tab {
     return [...this.frames.values()];
   }
 
+  /** Makes the call in each open document. One that fails gives undefined. */
+  callAll<Name extends keyof Calls>(name: Name, ...args: Parameters<Calls[Name]>) {
+    return Promise.all(
+      this.openFrames().map((at) => at.call(name, ...args).catch(ignorePageError)),
+    );
+  }
+
+  notifyAll<Name extends keyof Calls>(name: Name, ...args: Parameters<Calls[Name]>): void {
+    for (const frame of this.openFrames()) frame.notify(name, ...args);
+  }
+
+  get topFrame(): Frame | undefined {
+    return this.openFrames().find(({ frameId }) => frameId === 0);
+  }
+
   onNotice(frame: Frame, notice: Notice): void {
     if (notice.notice === "dialog") this.dialogs.onShimNotice(frame, notice.type, notice.message);
     if (notice.notice === "departure held") this.onHeldDeparture();
@@ -183,6 +212,7 @@ export class Tab {
     );
   }
 
+  /** Lets go of the page: on Stop, for a handoff, and once the tab is idle or closed. */
   async release(): Promise<void> {
     clearTimeout(this.idleTimer);
     this.traffic.release();
@@ -191,6 +221,11 @@ export class Tab {
     this.pageChanges.release();
     for (const frame of this.openFrames()) frame.close();
     await this.debugger.detach();
+  }
+
+  onClosed(): void {
+    void this.release();
+    this.closing.abort();
   }
 
   private reportScriptErrors(): void {

@@ -2,9 +2,11 @@
 
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Agent } from "../../protocol/generated.ts";
+import { ignoring } from "../lib/errors.ts";
 import { isOpenToAgents, may, originOf } from "../permissions/access.ts";
 import { currentTabOf, setCurrentTab } from "../state/conversations.ts";
 import { refs } from "../view/refs.ts";
+import { getTab } from "./browser-tabs.ts";
 import { followReplacedTab, keepTabGroup } from "./own-tabs.ts";
 import { Tab } from "./tab.ts";
 
@@ -22,7 +24,7 @@ export function tabById(tabId: number): Tab {
 }
 
 function forget(tabId: number): void {
-  void tabs.get(tabId)?.release();
+  tabs.get(tabId)?.onClosed();
   tabs.delete(tabId);
 }
 
@@ -63,7 +65,7 @@ export async function namedOrActiveTab(tabId: number | undefined): Promise<Tab> 
 
 /** Gives nothing for a tab that is closed, or closed to agents. */
 export async function findTab(tabId: number): Promise<chrome.tabs.Tab | undefined> {
-  const tab = await chrome.tabs.get(tabId).catch(() => undefined);
+  const tab = await getTab(tabId);
   return tab && (await isOpenToAgents(tab)) ? tab : undefined;
 }
 
@@ -96,7 +98,8 @@ async function tabOfRef(ref: string, tabId: number | undefined): Promise<Tab> {
       `${ref} is in another tab than ${tabId}. Leave out tabId.`,
     );
   }
-  return namedOrActiveTab(place.tabId).catch(() => {
+  return namedOrActiveTab(place.tabId).catch((error) => {
+    ignoring("tab_not_found")(error);
     throw new BridgeError("stale_ref", `The tab of ${ref} is closed. Pick another from list_tabs.`);
   });
 }

@@ -8,6 +8,7 @@ import { withTimeout } from "../lib/time.ts";
 import { platform } from "../platform/index.ts";
 import type { EffectLog } from "./effects.ts";
 import type { Frame } from "./frame.ts";
+import { ignorePageError } from "./frame.ts";
 import { PollDetector } from "./poll-detector.ts";
 
 const WATCHED_TYPES = [
@@ -109,7 +110,7 @@ export class Traffic {
   countAsRequest(work: Promise<unknown>): void {
     const id = crypto.randomUUID();
     this.startedAt.set(id, Date.now());
-    void Promise.allSettled([work]).then(() => this.startedAt.delete(id));
+    void work.catch(ignorePageError).finally(() => this.startedAt.delete(id));
   }
 
   watch(): void {

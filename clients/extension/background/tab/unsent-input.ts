@@ -3,9 +3,16 @@
 import type { Agent } from "../../protocol/generated.ts";
 import { withTimeout } from "../lib/time.ts";
 import { may, originOf } from "../permissions/access.ts";
-import { type Frame, FrameGone, ScriptsRefused, throwPageTimeout } from "./frame.ts";
+import {
+  type Frame,
+  FrameGone,
+  ignorePageError,
+  ScriptsRefused,
+  throwPageTimeout,
+} from "./frame.ts";
 import { isOwnTab } from "./own-tabs.ts";
 import type { Tab } from "./tab.ts";
+import { userActivationOf } from "./user-activation.ts";
 
 export interface UnsentInput {
   /** The tab holds what they entered and have not sent, or it cannot be told that it does not. */
@@ -43,6 +50,7 @@ export async function unsentInputOf(tab: Tab, agent: Agent): Promise<UnsentInput
   } catch (error) {
     if (error instanceof ScriptsRefused || error instanceof FrameGone) return NO_INPUT;
     // The page is hung, or behind a dialog.
+    ignorePageError(error);
     const mayBeTheirs = tab.userInput.lastAt > 0 || !(await isOwnTab(agent, info));
     return { ...NO_INPUT, hasInput: mayBeTheirs, isUsed: mayBeTheirs };
   }
@@ -50,32 +58,15 @@ export async function unsentInputOf(tab: Tab, agent: Agent): Promise<UnsentInput
 
 /** The frames that have had a key or a click. One in a frame activates those around it too. */
 async function activeFrames(tab: Tab) {
-  const top = await withTimeout(tab.timeoutMs / 2, probe(tab, 0), throwPageTimeout);
-  if (!top) return [];
+  const probe = async (frameId: number) => {
+    const activation = await userActivationOf(tab.id, frameId);
+    return activation?.hasBeenActive ? [{ frameId, ...activation }] : [];
+  };
+  const top = await withTimeout(tab.timeoutMs / 2, probe(0), throwPageTimeout);
+  if (!top.length) return [];
   const frames = (await chrome.webNavigation.getAllFrames({ tabId: tab.id })) ?? [];
-  const inner = await Promise.all(
-    frames
-      .filter(({ frameId }) => frameId !== 0)
-      .map(({ frameId }) => withTimeout(SLOWEST_FRAME_MS, probe(tab, frameId), () => undefined)),
-  );
-  return [top, ...inner].flatMap((frame) => frame ?? []);
-}
-
-/** The browser counts each document's trusted events. Nothing of its content is read. */
-async function probe(tab: Tab, frameId: number) {
-  const [probed] = await Promise.allSettled([
-    chrome.scripting.executeScript({
-      target: { tabId: tab.id, frameIds: [frameId] },
-      injectImmediately: true,
-      func: () => {
-        const has = (...types: string[]) => types.some((type) => performance.eventCounts.get(type));
-        const hasKeys = has("keydown", "beforeinput", "input", "drop");
-        const isActive = navigator.userActivation.hasBeenActive;
-        return isActive ? { origin, hasKeys, hasClicks: has("pointerdown") } : undefined;
-      },
-    }),
-  ]);
-  // It fails for a frame that has gone, and on the browser's error page.
-  const result = probed.status === "fulfilled" && probed.value[0]?.result;
-  return result ? { frameId, ...result } : undefined;
+  const inner = frames
+    .filter(({ frameId }) => frameId !== 0)
+    .map(({ frameId }) => withTimeout(SLOWEST_FRAME_MS, probe(frameId), () => []));
+  return [...top, ...(await Promise.all(inner)).flat()];
 }

@@ -4,6 +4,7 @@ import type { Notice } from "../../protocol/content-messages.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import { poll } from "../lib/time.ts";
 import type { Frame } from "./frame.ts";
+import { ignorePageError } from "./frame.ts";
 
 /** For this long after a key or a click, the person counts as being at work. */
 const PAUSE_MS = 1500;
@@ -30,7 +31,7 @@ export class UserInput {
     const to = this.cursorFrame;
     const replay = () => stray.stroke && to?.call("replayKey", stray.stroke);
     // These fail for a document that is gone, and the cursor with it.
-    await Promise.allSettled([to?.call("returnCursor"), replay()]);
+    await Promise.all([to?.call("returnCursor"), replay()]).catch(ignorePageError);
     source.notify("yieldFocus");
     this.endLoan();
   }

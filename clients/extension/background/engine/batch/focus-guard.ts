@@ -2,7 +2,10 @@
 // finds out whether the person's keyboard is somewhere else, so that a step can avoid both.
 // A tab that comes to the front all the same is put behind the person's own again.
 
+import { ignoreBrowserError } from "../../lib/errors.ts";
 import { poll } from "../../lib/time.ts";
+import { getTab } from "../../tab/browser-tabs.ts";
+import { ignorePageError } from "../../tab/frame.ts";
 import { injectDialogShims } from "../../tab/shims/dialog-shim.ts";
 import type { Tab } from "../../tab/tab.ts";
 
@@ -10,8 +13,6 @@ const SLOWEST_ACTIVATION_MS = 300;
 // Nobody gets from the page to the address bar and types there in less.
 const FRESH_FOR_MS = 250;
 const LONGEST_ABSENCE_MS = 60_000;
-
-const lastProbes = new WeakMap<Tab, { at: number; hadFocus: boolean }>();
 
 export class FocusGuard {
   /** The tab is shown, and the person's keys go to the address bar, another window or application. */
@@ -46,7 +47,7 @@ export class FocusGuard {
   returnFrom(source: Tab, tabId: number): void {
     if (source.backgroundOpenings || source.userInput.lastAt > this.beganAt) return;
     // It fails if one of the tabs has closed, and then there is nothing to put back.
-    this.returning = Promise.allSettled([this.returning, this.putBack(tabId)]);
+    this.returning = Promise.all([this.returning, this.putBack(tabId).catch(ignoreBrowserError)]);
   }
 
   /** Resolves once the person is back where they were. */
@@ -56,7 +57,7 @@ export class FocusGuard {
 
   private async putBack(tabId: number): Promise<void> {
     const intruder = await poll(SLOWEST_ACTIVATION_MS, async () => {
-      const tab = await chrome.tabs.get(tabId).catch(() => undefined);
+      const tab = await getTab(tabId);
       return tab?.active ? tab : undefined;
     });
     if (!intruder) return;
@@ -70,23 +71,22 @@ export class FocusGuard {
 
 /** Whether the page has the focus in its window, which our debugger otherwise makes it believe. */
 async function hasFocus(tab: Tab): Promise<boolean> {
-  const last = lastProbes.get(tab);
+  const last = tab.focusCheck;
   if (last && tab.userInput.lastAt < last.at) {
     // Our input makes the page believe so too, so only the person's own shows that they are back.
     if (Date.now() - last.at < (last.hadFocus ? FRESH_FOR_MS : LONGEST_ABSENCE_MS))
       return last.hadFocus;
   }
-  const frames = tab.openFrames();
-  const top = frames.find(({ frameId }) => frameId === 0);
+  const top = tab.topFrame;
   if (!top) return true;
   const emulate = (enabled: boolean) =>
     tab.debugger.trySend("Emulation.setFocusEmulationEnabled", { enabled });
-  await Promise.allSettled(frames.map((frame) => frame.call("muteFocusEvents", true)));
+  await tab.callAll("muteFocusEvents", true);
   await emulate(false);
   // A document that is gone is for the step to find out about.
-  const hadFocus = await top.call("hasFocus").catch(() => true);
+  const hadFocus = (await top.call("hasFocus").catch(ignorePageError)) ?? true;
   await emulate(true);
-  for (const frame of frames) frame.notify("muteFocusEvents", false);
-  lastProbes.set(tab, { at: Date.now(), hadFocus });
+  tab.notifyAll("muteFocusEvents", false);
+  tab.focusCheck = { at: Date.now(), hadFocus };
   return hadFocus;
 }

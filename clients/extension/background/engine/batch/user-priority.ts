@@ -4,7 +4,7 @@
 import type { PersonState } from "../../../content/person/turns.ts";
 import type { ErrorBody, Step } from "../../../protocol/generated.ts";
 import { poll } from "../../lib/time.ts";
-import { type Frame, ignoreFrameGone } from "../../tab/frame.ts";
+import { type Frame, ignoreFrameGone, ignorePageError } from "../../tab/frame.ts";
 import type { Freshness, Snapshot } from "../../tab/snapshot.ts";
 import type { Tab } from "../../tab/tab.ts";
 import { awaitPause, interruption } from "../../tab/user-input.ts";
@@ -56,10 +56,11 @@ export class UserPriority {
     if (turn.hasFocus || LEAVES_THE_FOCUS.test(step.action)) return;
     turn.hasFocus = true;
     const resumes = step.action === "press" && !hasTarget(step);
-    const taking = [...turn.frames].map((frame) => frame.call("takeFocus", resumes));
     // The step finds out for itself if its own document is gone.
-    const taken = Promise.allSettled(taking);
-    if (resumes) await taken;
+    const taking = [...turn.frames].map((at) =>
+      at.call("takeFocus", resumes).catch(ignorePageError),
+    );
+    if (resumes) await Promise.all(taking);
   }
 
   /** Call with the documents that a step comes into. */
@@ -131,16 +132,15 @@ export class UserPriority {
       return;
     }
     if (turn.tab.dialogs.isOpen) return;
-    const answers = await Promise.allSettled(frames.map((frame) => frame.call("leaveFocus")));
-    if (answers.some((answer) => answer.status === "fulfilled" && answer.value)) return;
-    await Promise.allSettled([cursorFrame.call("returnCursor")]);
+    const answers = frames.map((frame) => frame.call("leaveFocus").catch(ignorePageError));
+    if ((await Promise.all(answers)).some(Boolean)) return;
+    await cursorFrame.call("returnCursor").catch(ignorePageError);
     userInput.endLoan();
   }
 
   private async handOver(): Promise<void> {
     await this.end();
-    const forgetting = this.batch.tab.openFrames().map((frame) => frame.call("forgetAgentsFocus"));
-    await Promise.allSettled(forgetting);
+    await this.batch.tab.callAll("forgetAgentsFocus");
   }
 
   private get openTurn(): Turn | undefined {
@@ -164,13 +164,13 @@ export class UserPriority {
           const presence = frame.call("beginTurn", false);
           presences.set(
             frame,
-            await presence.catch(frame.frameId ? () => undefined : ignoreFrameGone),
+            await presence.catch(frame.frameId ? ignorePageError : ignoreFrameGone),
           );
         }),
       );
     try {
       await enter(tab.openFrames());
-      const top = tab.openFrames().find(({ frameId }) => frameId === 0);
+      const top = tab.topFrame;
       if (top && presences.get(top)?.cursorFrame !== undefined) {
         const { frames } = await batch.snapshot("shape");
         await enter(frames.filter((frame) => !turn.frames.has(frame)));

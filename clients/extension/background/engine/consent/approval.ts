@@ -3,6 +3,7 @@ import { listen } from "../../lib/listen.ts";
 import { assertGranted } from "../../permissions/access.ts";
 import { downgradeOneTimeGrants } from "../../permissions/one-time-grants.ts";
 import type { Frame } from "../../tab/frame.ts";
+import { ignorePageError } from "../../tab/frame.ts";
 import { nodeById } from "../../tab/snapshot.ts";
 import type { Batch } from "../batch/batch.ts";
 import { fingerprintOf, isAsWorded, isStillMeant } from "../targets/fingerprint.ts";
@@ -32,7 +33,7 @@ export async function expireApproval(batch: Batch): Promise<void> {
   const approval = batch.approval;
   if (!approval || approval.firstStep === batch.index) return;
   const top = batch.hasTab
-    ? await batch.tab.enter(batch, "read").catch(() => undefined)
+    ? await batch.tab.enter(batch, "read").catch(ignorePageError)
     : undefined;
   if (!approval.pins.has(batch.index) || !top || top.key !== approval.documentKey) expire(batch);
 }

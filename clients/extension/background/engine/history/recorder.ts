@@ -2,6 +2,7 @@
 // for it. Only an agent's steps come through here, never what the person does.
 
 import type { Step, Trail } from "../../../protocol/generated.ts";
+import { ignoring } from "../../lib/errors.ts";
 import { type Caller, may, originOf } from "../../permissions/access.ts";
 import { maskFlowSecretsIn } from "../../privacy/flow-secret-mask.ts";
 import { maskUrl } from "../../privacy/urls.ts";
@@ -13,7 +14,8 @@ import type { Batch } from "../batch/batch.ts";
 import { locatorKey } from "../targets/locators.ts";
 import type { Locator, Target } from "../targets/targets.ts";
 import { type Found, leftOut, replayableSteps } from "./replayable-steps.ts";
-import { appendToHistory, type HistoryEntry, readHistory } from "./store.ts";
+import type { HistoryEntry } from "./store.ts";
+import { stepHistory } from "./store.ts";
 
 /** What is known of the step under way. */
 interface StepRecord {
@@ -28,20 +30,17 @@ const OPENS_A_PAGE = /^(navigate|open_tab)$/;
 const ONLY_LOOKS = /^(wait|expect|scroll)$/;
 const LONGEST_ENTRY = 8000;
 
-const sightings = new WeakMap<Batch, StepRecord>();
+const records = new WeakMap<Batch, StepRecord>();
 
 export async function beginStepRecord(batch: Batch): Promise<void> {
   const { step } = batch;
   const record: StepRecord = { found: new Map() };
-  sightings.set(batch, record);
+  records.set(batch, record);
   if (OPENS_A_PAGE.test(step.action) || NOT_REPLAYED.test(step.action) || !batch.hasTab) return;
   record.tabId = batch.tab.id;
   const aims = step.ref ?? step.label ?? step.text ?? step.role ?? step.x ?? step.fields;
   if (aims !== undefined && !ONLY_LOOKS.test(step.action)) return;
-  record.url = batch.tab.info().then(
-    ({ url }) => url && maskUrl(url),
-    () => undefined,
-  );
+  record.url = batch.tab.info().then(({ url }) => url && maskUrl(url), ignoring("tab_not_found"));
   // Beforehand too, since the step may wait for the element to go.
   if (step.ref) await findRef(batch.tab, step, record);
 }
@@ -53,7 +52,7 @@ export function recordTarget(
   prefers: Preference,
   { node, frame }: Target,
 ): void {
-  const record = sightings.get(batch);
+  const record = records.get(batch);
   if (!record) return;
   record.url ??= url;
   record.found.set(locatorKey(aim), { node, prefers, origin: frame.origin });
@@ -62,16 +61,16 @@ export function recordTarget(
 /** Call when the step has succeeded. */
 export async function commitStepRecord(batch: Batch): Promise<void> {
   const { step, agent } = batch;
-  const record = sightings.get(batch);
+  const record = records.get(batch);
   if (!record || NOT_REPLAYED.test(step.action)) return;
   if (step.ref && !record.found.size && batch.hasTab) await findRef(batch.tab, step, record);
   const tabId = record.tabId ?? (batch.hasTab ? batch.tab.id : undefined);
-  appendToHistory(agent.id, () => entriesOf(step, { ...record, tabId }));
+  stepHistory.append(agent.id, () => entriesOf(step, { ...record, tabId }));
 }
 
 /** In the tree that was last read, for a step that only looks. */
 async function findRef(tab: Tab, step: Step, { found }: StepRecord): Promise<void> {
-  const place = await refs.resolve(step.ref ?? "").catch(() => undefined);
+  const place = await refs.resolve(step.ref ?? "").catch(ignoring("stale_ref", "target_not_found"));
   const frame = tab.openFrames().find(({ key }) => key === place?.key);
   const node = place && frame && nodeById(frame, place.id);
   const prefers =
@@ -81,13 +80,13 @@ async function findRef(tab: Tab, step: Step, { found }: StepRecord): Promise<voi
 
 async function entriesOf(step: Step, record: StepRecord): Promise<HistoryEntry[]> {
   const { tabId, found } = record;
-  const lasting = replayableSteps(step, (aim) => found.get(locatorKey(aim)));
+  const steps = replayableSteps(step, (aim) => found.get(locatorKey(aim)));
   const page = await record.url;
   const url = originOf(page) && page;
   const origins = [...found.values()].map(({ origin }) => origin);
   for (const address of [url, OPENS_A_PAGE.test(step.action) ? step.url : undefined])
     origins.push(originOf(address) ?? "");
-  return lasting.map((one) => {
+  return steps.map((one) => {
     const fits = JSON.stringify([one, url]).length <= LONGEST_ENTRY;
     const kept = fits ? { ...one, url } : leftOut(step, "it is too long");
     return { ...maskFlowSecretsIn(kept), tabId, origins: [...new Set(origins)].filter(Boolean) };
@@ -96,7 +95,7 @@ async function entriesOf(step: Step, record: StepRecord): Promise<HistoryEntry[]
 
 /** Grants may have changed since the steps ran. */
 export async function stepHistoryOf({ agent }: Caller): Promise<Trail> {
-  const steps = (await readHistory(agent.id)).map(async ({ origins, ...entry }) => {
+  const steps = (await stepHistory.read(agent.id)).map(async ({ origins, ...entry }) => {
     const readable = await Promise.all(origins.map((origin) => may(agent, "read", origin)));
     const note = "A step is left out here: the agent may not read its site.";
     return readable.every(Boolean) ? entry : { note };

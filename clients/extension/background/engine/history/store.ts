@@ -2,6 +2,8 @@
 
 import type { TrailStep } from "../../../protocol/generated.ts";
 import { ownedByConnection } from "../../lib/connection-state.ts";
+import { serialQueue } from "../../lib/serial-queue.ts";
+import { sleep } from "../../lib/time.ts";
 import { Stored } from "../../platform/stored.ts";
 
 export interface HistoryEntry extends TrailStep {
@@ -22,52 +24,57 @@ const MOST_CHARACTERS = 100_000;
 const IDLE_MS = 30 * 60 * 1000;
 const SAVE_AFTER_MS = 2000;
 
-const trails = new Stored<AgentHistory[]>("trails", [], chrome.storage.session);
-let unsaved: [string, Promise<HistoryEntry[]>][] = [];
-let saving: Promise<AgentHistory[]> = Promise.resolve([]);
-let saveTimer: ReturnType<typeof setTimeout> | undefined;
-let idleTimer: ReturnType<typeof setTimeout> | undefined;
+class StepHistory {
+  private readonly stored = new Stored<AgentHistory[]>("trails", [], chrome.storage.session);
+  private readonly enqueue = serialQueue();
+  private unsaved: [string, Promise<HistoryEntry[]>][] = [];
+  private saveTimer: ReturnType<typeof setTimeout> | undefined;
+  private idleTimer: ReturnType<typeof setTimeout> | undefined;
+  private readonly saveInBackground = () => void this.save().catch(console.error);
 
-/** `make` runs once the worker has nothing else to do. */
-export function appendToHistory(agentId: string, make: () => Promise<HistoryEntry[]>): void {
-  const idle = new Promise((resolve) => setTimeout(resolve));
-  const entries = idle.then(make).catch((error): HistoryEntry[] => {
-    console.error(error);
-    return [{ note: "A step is left out here: it could not be noted.", origins: [] }];
-  });
-  unsaved.push([agentId, entries]);
-  saveTimer ??= setTimeout(saveUnasked, SAVE_AFTER_MS);
+  constructor() {
+    // A worker that was ended has lost its timer.
+    this.stored.read().then((all) => all.length > 0 && this.saveInBackground(), console.error);
+  }
+
+  /** `make` runs once the worker has nothing else to do. */
+  append(agentId: string, make: () => Promise<HistoryEntry[]>): void {
+    const entries = sleep(0)
+      .then(make)
+      .catch((error): HistoryEntry[] => {
+        console.error(error);
+        return [{ note: "A step is left out here: it could not be noted.", origins: [] }];
+      });
+    this.unsaved.push([agentId, entries]);
+    this.saveTimer ??= setTimeout(this.saveInBackground, SAVE_AFTER_MS);
+  }
+
+  async read(agentId: string): Promise<HistoryEntry[]> {
+    return (await this.save()).find((history) => history.agentId === agentId)?.entries ?? [];
+  }
+
+  clear(): Promise<unknown> {
+    this.unsaved = [];
+    return this.enqueue(() => this.stored.update(() => []));
+  }
+
+  /** Also drops the histories of idle agents, and comes back for the next of them. */
+  private save(): Promise<AgentHistory[]> {
+    clearTimeout(this.saveTimer);
+    this.saveTimer = undefined;
+    const taken = this.unsaved.splice(0);
+    return this.enqueue(async () => {
+      const added = await Promise.all(taken.map(async ([id, made]) => [id, await made] as const));
+      const all = await this.stored.update((earlier) => merged(earlier, added));
+      clearTimeout(this.idleTimer);
+      if (all[0])
+        this.idleTimer = setTimeout(this.saveInBackground, all[0].lastAt + IDLE_MS - Date.now());
+      return all;
+    });
+  }
 }
 
-export async function readHistory(agentId: string): Promise<HistoryEntry[]> {
-  return (await save()).find((trail) => trail.agentId === agentId)?.entries ?? [];
-}
-
-async function forgetTrails(): Promise<void> {
-  unsaved = [];
-  await saving.catch(() => {});
-  await trails.update(() => []);
-}
-
-/** Also drops the trails of idle agents, and comes back for the next of them. */
-function save(): Promise<AgentHistory[]> {
-  clearTimeout(saveTimer);
-  saveTimer = undefined;
-  const taken = unsaved.splice(0);
-  const write = async () => {
-    const added = await Promise.all(taken.map(async ([id, made]) => [id, await made] as const));
-    const all = await trails.update((earlier) => merged(earlier, added));
-    clearTimeout(idleTimer);
-    if (all[0]) idleTimer = setTimeout(saveUnasked, all[0].lastAt + IDLE_MS - Date.now());
-    return all;
-  };
-  saving = saving.then(write, write);
-  return saving;
-}
-
-function saveUnasked(): void {
-  save().catch(console.error);
-}
+export const stepHistory = ownedByConnection(new StepHistory());
 
 /** The most recent agent comes last. */
 function merged(
@@ -77,10 +84,10 @@ function merged(
   let all = earlier.filter(({ lastAt }) => Date.now() - lastAt < IDLE_MS);
   for (const agentId of new Set(added.map(([id]) => id))) {
     const entries = [
-      ...(all.find((trail) => trail.agentId === agentId)?.entries ?? []),
+      ...(all.find((history) => history.agentId === agentId)?.entries ?? []),
       ...added.flatMap(([id, made]) => (id === agentId ? made : [])),
     ];
-    const others = all.filter((trail) => trail.agentId !== agentId);
+    const others = all.filter((history) => history.agentId !== agentId);
     all = [...others, { agentId, lastAt: Date.now(), entries: newest(entries) }];
   }
   return all.slice(-MOST_AGENTS);
@@ -95,8 +102,3 @@ function newest(entries: HistoryEntry[]): HistoryEntry[] {
   });
   return last.slice(tooOld + 1);
 }
-
-// A worker that was ended has lost its timer.
-trails.read().then((all) => all.length > 0 && saveUnasked(), console.error);
-
-ownedByConnection({ clear: forgetTrails });

@@ -13,7 +13,7 @@ import {
 } from "../../../protocol/input.ts";
 import { poll } from "../../lib/time.ts";
 import { DebuggerLost } from "../../tab/debugger.ts";
-import { type Frame, ignoreFrameGone } from "../../tab/frame.ts";
+import { type Frame, ignoreFrameGone, ignorePageError } from "../../tab/frame.ts";
 import { injectDialogShim } from "../../tab/shims/dialog-shim.ts";
 import { injectOpenShim } from "../../tab/shims/open-shim.ts";
 import type { Tab } from "../../tab/tab.ts";
@@ -49,7 +49,7 @@ const SLOWEST_ARRIVAL_MS = 1500;
 async function announce(tab: Tab, to: Frame, input: AnnouncedInput): Promise<void> {
   // The page may move the focus to another frame, but one that hangs must not hold up each key.
   for (const frame of tab.openFrames())
-    if (frame !== to) void Promise.allSettled([frame.call("announceInput", input)]);
+    if (frame !== to) void frame.call("announceInput", input).catch(ignorePageError);
   await to.call("announceInput", input).catch(ignoreFrameGone);
 }
 
@@ -207,7 +207,7 @@ async function attempt(
     return receipt;
   } finally {
     for (const at of [{ frame }, ...around]) at.frame.notify("stopExpectingInput");
-    for (const open of batch.tab.openFrames()) open.notify("endGesture");
+    batch.tab.notifyAll("endGesture");
   }
 }
 

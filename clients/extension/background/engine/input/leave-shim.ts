@@ -6,6 +6,7 @@ import { withTimeout } from "../../lib/time.ts";
 import { may, originOf } from "../../permissions/access.ts";
 import { accepts } from "../../tab/dialogs.ts";
 import type { Frame } from "../../tab/frame.ts";
+import { ignorePageError } from "../../tab/frame.ts";
 import { injectShim } from "../../tab/shims/inject.ts";
 import type { Batch } from "../batch/batch.ts";
 
@@ -33,7 +34,7 @@ export async function interceptLeaveDialog(batch: Batch, frame: Frame): Promise<
 /** Call before the worker leaves or closes the page. Gives whether the page is to stay. */
 export async function staysWhenAsked({ tab, step, agent, focusGuard }: Batch): Promise<boolean> {
   const departure = DEPARTURES[step.action];
-  const top = tab.openFrames().find(({ frameId }) => frameId === 0);
+  const top = tab.topFrame;
   if (!departure || !top || !focusGuard?.wouldDialogIntrude || tab.dialogs.isOpen) return false;
   if (!(await may(agent, "act", originOf(top.origin)))) return false;
   const ask = async () => {
@@ -42,11 +43,7 @@ export async function staysWhenAsked({ tab, step, agent, focusGuard }: Batch): P
     return top.call("askToLeave", acceptsLeaving, { ...departure, url: step.url });
   };
   // The browser still asks for a page that gives no answer.
-  return withTimeout(
-    SLOWEST_ANSWER_MS,
-    ask().catch(() => false),
-    () => false,
-  );
+  return (await withTimeout(SLOWEST_ANSWER_MS, ask().catch(ignorePageError), () => false)) ?? false;
 }
 
 /** Runs in the page's own world, so it may use nothing from outside its body. */

@@ -4,16 +4,15 @@
 
 import { POINTER_MARK } from "../../../protocol/input.ts";
 import type { Point } from "../../../protocol/tree.ts";
+import { ignoring } from "../../lib/errors.ts";
 import type { Debugger } from "../../tab/debugger.ts";
+import { DebuggerLost } from "../../tab/debugger.ts";
 
 const RAISING_SYSTEMS = ["linux", "cros", "openbsd"];
 const FAR_APART_S = 60;
 
-let system: string | undefined;
-
 export async function pressTakesFocus(): Promise<boolean> {
-  system ??= (await chrome.runtime.getPlatformInfo()).os;
-  return RAISING_SYSTEMS.includes(system);
+  return RAISING_SYSTEMS.includes((await chrome.runtime.getPlatformInfo()).os);
 }
 
 /** The page gets a trusted mousedown, mouseup and click. `clicks` is 2 for the second of a pair. */
@@ -30,7 +29,8 @@ export async function tap(session: Debugger, point: Point, clicks: number): Prom
       timestamp,
     });
   } catch (error) {
-    await Promise.allSettled([touch("touchCancel"), ignoreInput(false)]);
+    const undone = [touch("touchCancel"), ignoreInput(false)];
+    await Promise.all(undone.map((command) => command.catch(ignoring(DebuggerLost, "timeout"))));
     throw error;
   }
   // Together, since a touch that lasts becomes a long press.

@@ -8,6 +8,7 @@ import type { Launch } from "../../../content/navigation/tab-requests.ts";
 import { BACKGROUND_KEY } from "../../../protocol/input.ts";
 import { poll, withTimeout } from "../../lib/time.ts";
 import { disclosedUrl } from "../../permissions/access.ts";
+import { getTab } from "../../tab/browser-tabs.ts";
 import type { Frame } from "../../tab/frame.ts";
 import type { Tab } from "../../tab/tab.ts";
 import { openBlockedPopup } from "./blocked-popups.ts";
@@ -76,8 +77,7 @@ async function create(tab: Tab, frame: Frame, launch: Launch): Promise<void> {
   if (id === undefined) return;
   traffic.recordOpenedTab(id, launch.url, launch.method);
   if (launch.hadOpener) await report(tab, frame, launch.url, WITHOUT_OPENER);
-  const isLaunching = async () =>
-    [launch.launcher, ""].includes((await chrome.tabs.get(id).catch(() => undefined))?.url ?? "-");
+  const isLaunching = async () => [launch.launcher, ""].includes((await getTab(id))?.url ?? "-");
   const isOver = async () => effects.downloads > downloads || !(await isLaunching());
   // The address was a file, and its tab has nothing to show.
   const closing = poll(SLOWEST_DOWNLOAD_START_MS, isOver).then(async (hasEnded) => {

@@ -2,20 +2,19 @@
 
 import { poll } from "../../lib/time.ts";
 import { disclosedUrl, may, originOf } from "../../permissions/access.ts";
+import { getTab } from "../../tab/browser-tabs.ts";
 import type { Frame } from "../../tab/frame.ts";
 import type { Tab } from "../../tab/tab.ts";
 import { openTabFor } from "./guards.ts";
 
 const SLOWEST_OPENING_MS = 3000;
 
-// A person's click opens one tab too.
-const served = new WeakSet<object>();
-
 export async function openBlockedPopup(tab: Tab, frame: Frame, url: string): Promise<void> {
   const { answer: step, shimmedFrames } = tab.dialogs;
   const { actor, downloads } = tab.effects;
-  if (!step || !actor || !shimmedFrames.has(frame) || served.has(step)) return;
-  served.add(step);
+  if (!step || !actor || !shimmedFrames.has(frame) || tab.dialogs.hasOpenedPopup) return;
+  // A person's click opens one tab too.
+  tab.dialogs.hasOpenedPopup = true;
   const source = await tab.info();
   const origin = originOf(url);
   // The site takes our tab for one that the person typed in, so a grant to read is not enough.
@@ -23,7 +22,7 @@ export async function openBlockedPopup(tab: Tab, frame: Frame, url: string): Pro
   if (origin && /^https?:/.test(url) && !isInContainer(source) && !isOnlyRead) {
     const id = await openTabFor(tab, frame, url);
     if (id === undefined) return;
-    const showsPage = async () => originOf((await chrome.tabs.get(id).catch(() => undefined))?.url);
+    const showsPage = async () => originOf((await getTab(id))?.url);
     await poll(SLOWEST_OPENING_MS, async () => tab.effects.downloads > downloads || showsPage());
   } else {
     const message = await disclosedUrl(actor, url);

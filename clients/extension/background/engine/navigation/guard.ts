@@ -15,9 +15,12 @@ import {
   withoutRedundantSites,
 } from "../../platform/hold-scope.ts";
 import { platform } from "../../platform/index.ts";
+import { getTab } from "../../tab/browser-tabs.ts";
 import type { Frame } from "../../tab/frame.ts";
+import { ignorePageError } from "../../tab/frame.ts";
 import type { Tab } from "../../tab/tab.ts";
 import { isFromBrowserUi, isFromHistory, type Transition } from "../../tab/transitions.ts";
+import { userActivationOf } from "../../tab/user-activation.ts";
 import type { Batch } from "../batch/batch.ts";
 
 const GUARDED_MS = 60_000;
@@ -137,8 +140,8 @@ export class NavigationGuard {
 
   /** Call just before input. */
   async watchPage(): Promise<void> {
-    const aims = await Promise.allSettled(this.tab.openFrames().map((at) => this.watchFrame(at)));
-    if (!aims.some((aim) => aim.status === "fulfilled" && aim.value)) return;
+    const watched = this.tab.openFrames().map((at) => this.watchFrame(at).catch(ignorePageError));
+    if (!(await Promise.all(watched)).includes(true)) return;
     const frames = (await chrome.webNavigation.getAllFrames({ tabId: this.tab.id })) ?? [];
     clearTimeout(this.framesTimer);
     this.frameIds = new Set(frames.map(({ frameId }) => frameId).filter(Boolean));
@@ -177,7 +180,7 @@ export class NavigationGuard {
     clearTimeout(this.framesTimer);
     this.ending.abort();
     this.firstPage.resolve();
-    for (const frame of this.tab.openFrames()) frame.notify("stopHoldingNavigations");
+    this.tab.notifyAll("stopHoldingNavigations");
     this.announce();
   }
 
@@ -197,7 +200,7 @@ export class NavigationGuard {
 
   private async mayBeFromToolbar(): Promise<boolean> {
     if (this.cause.isRunning) return false;
-    return (await chrome.tabs.get(this.tab.id).catch(() => undefined))?.active ?? false;
+    return (await getTab(this.tab.id))?.active ?? false;
   }
 
   /** Whether a document of this origin has had a click or a key. An agent can have sent it none. */
@@ -205,13 +208,8 @@ export class NavigationGuard {
     const tabId = this.tab.id;
     const frames = (await chrome.webNavigation.getAllFrames({ tabId })) ?? [];
     const frameIds = frames.filter(({ url }) => originOf(url) === origin).map((at) => at.frameId);
-    if (frameIds.length === 0) return false;
-    const func = () => navigator.userActivation.hasBeenActive;
-    const asked = chrome.scripting
-      .executeScript({ target: { tabId, frameIds }, func, injectImmediately: true })
-      // The document has gone, or is an error page.
-      .catch(() => []);
-    return (await withTimeout(SLOWEST_ANSWER_MS, asked, () => [])).some(({ result }) => result);
+    const asked = Promise.all(frameIds.map((frameId) => userActivationOf(tabId, frameId)));
+    return (await withTimeout(SLOWEST_ANSWER_MS, asked, () => [])).some((at) => at?.hasBeenActive);
   }
 
   private watch(signal: AbortSignal): void {
@@ -236,8 +234,7 @@ export class NavigationGuard {
     listen(signal, events.onDOMContentLoaded, async ({ tabId, frameId, url }) => {
       if (tabId !== this.tab.id || !(await may(this.cause.batch.agent, "read", originOf(url))))
         return;
-      // The document may be gone already, or refuse scripts.
-      const frame = await this.tab.frame(frameId).catch(() => undefined);
+      const frame = await this.tab.frame(frameId).catch(ignorePageError);
       if (!signal.aborted && !platform.holdsEveryNavigation) frame?.notify("holdNavigations");
     });
   }

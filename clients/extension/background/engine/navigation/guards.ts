@@ -17,9 +17,8 @@ const LATEST_OPENER_NEWS_MS = 1000;
 
 const holder = platform.startHolder?.();
 const guards = new Map<number, NavigationGuard>();
-/** Tabs that no guarded tab has opened. */
-let otherTabIds = new Set<number>();
-let watching: AbortController | undefined;
+/** Set while any tab is guarded. `otherTabIds` are the tabs that no guarded tab has opened. */
+let watch: { listeners: AbortController; otherTabIds: Set<number> } | undefined;
 
 /** Call before a step or a script touches the batch's tab, within `withVisits`. */
 export async function guardTab(batch: Batch): Promise<void> {
@@ -38,7 +37,7 @@ export async function guardTab(batch: Batch): Promise<void> {
     ]);
     guard.isPrivate = incognito;
     addresses.push(...(frames ?? []).map(({ url }) => url));
-    for (const { id = tab.id } of tabs) if (!guards.has(id)) otherTabIds.add(id);
+    for (const { id = tab.id } of tabs) if (!guards.has(id)) watch?.otherTabIds.add(id);
   }
   for (const origin of addresses.map(originOf)) if (origin) guard.origins.add(origin);
   await guard.refresh();
@@ -74,13 +73,13 @@ export async function dropRefusedTabs(tab: Tab, frame: Frame): Promise<void> {
 function addGuard(tab: Tab, cause: Cause): NavigationGuard {
   const guard = new NavigationGuard(tab, cause, enforce);
   guards.set(tab.id, guard);
-  otherTabIds.delete(tab.id);
+  watch?.otherTabIds.delete(tab.id);
   guard.ended.addEventListener("abort", () => {
     guards.delete(tab.id);
-    otherTabIds.add(tab.id);
+    watch?.otherTabIds.add(tab.id);
     if (guards.size > 0) return;
-    watching?.abort();
-    [watching, otherTabIds] = [undefined, new Set()];
+    watch?.listeners.abort();
+    watch = undefined;
   });
   tab.traffic.onNavigationHeld = (frame, { id, url, method, opensTab }) => {
     const resume = async () => {
@@ -90,24 +89,24 @@ function addGuard(tab: Tab, cause: Cause): NavigationGuard {
     };
     tab.traffic.countAsRequest(opensTab ? openTabFor(tab, frame, url) : resume());
   };
-  tab.traffic.onTabRecorded = (tabId, url) => noteOpened(tab.id, tabId, url);
+  tab.traffic.onTabRecorded = (tabId, url) => onTabOpened(tab.id, tabId, url);
   watchBrowser();
   return guard;
 }
 
 function watchBrowser(): void {
-  if (watching) return;
-  watching = new AbortController();
-  const { signal } = watching;
+  if (watch) return;
+  watch = { listeners: new AbortController(), otherTabIds: new Set() };
+  const { signal } = watch.listeners;
   platform.onTabOpened(signal, ({ sourceTabId, tabId, url }) =>
-    noteOpened(sourceTabId, tabId, url),
+    onTabOpened(sourceTabId, tabId, url),
   );
   listen(signal, chrome.webNavigation.onCommitted, (navigation) => {
     const { tabId, frameId, url } = navigation;
     const guard = guards.get(tabId);
     if (frameId !== 0) return;
     if (guard) checkArrival(guard, navigation);
-    else if (/^https?:/.test(url)) noteOther(tabId);
+    else if (/^https?:/.test(url)) markOtherTab(tabId);
   });
   listen(signal, chrome.storage.onChanged, ({ grants, settings }, area) => {
     // Later, so that the caches have heard of the change too.
@@ -119,11 +118,11 @@ function refreshAll(): void {
   for (const guard of guards.values()) guard.refresh().catch(console.error);
 }
 
-function noteOpened(openerTabId: number, tabId: number, url: string): void {
+function onTabOpened(openerTabId: number, tabId: number, url: string): void {
   const opener = guards.get(openerTabId);
   if (guards.has(tabId)) return;
   if (!opener) {
-    noteOther(tabId);
+    markOtherTab(tabId);
     return;
   }
   const opened = addGuard(tabById(tabId), opener.cause);
@@ -135,9 +134,9 @@ function noteOpened(openerTabId: number, tabId: number, url: string): void {
     void decideVisit(opened, { tabId, frameId: 0, url, method: "GET" });
 }
 
-function noteOther(tabId: number): void {
-  if (!watching || otherTabIds.has(tabId)) return;
-  otherTabIds.add(tabId);
+function markOtherTab(tabId: number): void {
+  if (!watch || watch.otherTabIds.has(tabId)) return;
+  watch.otherTabIds.add(tabId);
   enforce().catch(console.error);
 }
 
@@ -147,7 +146,7 @@ async function enforce(): Promise<void> {
   const scope = {
     tabs: all.map((guard) => guard.scope).filter(({ sites }) => sites.length > 0),
     openerHosts: [...new Set(origins.map((origin) => new URL(origin).hostname))],
-    otherTabIds: [...otherTabIds],
+    otherTabIds: [...(watch?.otherTabIds ?? [])],
   };
   await holder?.hold(scope, judge);
 }
@@ -167,8 +166,8 @@ async function guardOf({
   tabId,
   isFromHistory,
 }: HeldNavigation): Promise<NavigationGuard | undefined> {
-  const isKnown = () => guards.has(tabId) || otherTabIds.has(tabId) || !watching;
+  const isKnown = () => guards.has(tabId) || !watch || watch.otherTabIds.has(tabId);
   // A tab that is restored or duplicated has no opener to wait for.
-  if (!(await poll(isFromHistory ? 0 : LATEST_OPENER_NEWS_MS, isKnown))) noteOther(tabId);
+  if (!(await poll(isFromHistory ? 0 : LATEST_OPENER_NEWS_MS, isKnown))) markOtherTab(tabId);
   return guards.get(tabId);
 }

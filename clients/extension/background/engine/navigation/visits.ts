@@ -10,7 +10,7 @@ import { mayPrompt, promptUser } from "../../permissions/prompts.ts";
 import { accessTo } from "../../permissions/site-list.ts";
 import { accessAt, type HeldNavigation } from "../../platform/hold-scope.ts";
 import { logRequest } from "../../state/activity.ts";
-import type { Tab } from "../../tab/tab.ts";
+import { removeTab } from "../../tab/browser-tabs.ts";
 import type { Batch } from "../batch/batch.ts";
 import { wasShownAddress } from "../consent/approval.ts";
 import type { Cause, NavigationGuard } from "./guard.ts";
@@ -38,7 +38,6 @@ type Refusal = { code: ErrorCode; why: string } | undefined;
 
 const undecided = new Set<Visit>();
 const running = new WeakMap<Batch, Cause>();
-const lastAskedAt = new WeakMap<Tab, number>();
 
 export function beginCause(batch: Batch): Cause {
   const cause = running.get(batch) ?? {
@@ -62,7 +61,7 @@ export async function withVisits<T>(batch: Batch, run: () => Promise<T>): Promis
   try {
     const result = await run().catch(async (error) => {
       if (running.has(batch) || !WAITS_FOR_NO_VISIT.test(action)) await awaitVisits(batch);
-      const wasAsked = batch.hasTab && (lastAskedAt.get(batch.tab) ?? 0) >= began;
+      const wasAsked = batch.hasTab && batch.tab.lastAskedAt >= began;
       // Its time ran out while the person was thinking.
       if (wasAsked && /^(wait|expect)$/.test(action) && !batch.isInterrupted) return run();
       throw error;
@@ -129,8 +128,7 @@ export async function decideVisit(
     guard.tab.traffic.onRequestStopped(requestId, frameId);
     if (replaced.signal.aborted) return false;
     report(cause, origin, refusal, isAimed);
-    // It may have closed by itself.
-    if (guard.isBlank && frameId === 0) await chrome.tabs.remove(guard.tab.id).catch(() => {});
+    if (guard.isBlank && frameId === 0) await removeTab(guard.tab.id);
     return false;
   } finally {
     undecided.delete(visit);
@@ -195,7 +193,7 @@ async function askUser(visit: Visit, held: HeldNavigation): Promise<Refusal> {
     if (![...undecided].some((other) => other.guard === guard && other.isAsking))
       guard.tab.debugger.isPageSuspended = false;
     clearInterval(keeping);
-    lastAskedAt.set(guard.tab, Date.now());
+    guard.tab.lastAskedAt = Date.now();
   }
 }
 

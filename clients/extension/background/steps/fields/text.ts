@@ -9,15 +9,12 @@ import { beginObserving, settle } from "../../engine/settle.ts";
 import { compareText } from "../../engine/targets/compare-text.ts";
 import { hasTarget, type Target } from "../../engine/targets/targets.ts";
 import { recordFieldChange } from "../../engine/undo.ts";
-import { type Frame, ignoreFrameGone } from "../../tab/frame.ts";
+import { ignoreFrameGone } from "../../tab/frame.ts";
 import { describeBriefly } from "../../view/describe.ts";
 import { replaceText, retypeText } from "./typing.ts";
 
 // What input masks are for: phone numbers, dates, amounts.
 const MASKABLE = /^[\d ()+.,/:-]{1,32}$/;
-
-/** The field that we took the focus from, for a key press that names no target. */
-export const lastFilled = new WeakMap<Frame, number>();
 
 export async function setText(
   batch: Batch,
@@ -64,7 +61,7 @@ async function enter(batch: Batch, target: Target, field: Field, text: string): 
 /** Leaving the field is what makes the page check the value and fire `change`. */
 export async function leave({ frame, id }: Target): Promise<void> {
   await frame.call("blur", id).catch(ignoreFrameGone);
-  lastFilled.set(frame, id);
+  frame.lastFilledId = id;
 }
 
 export function recordTextChange(batch: Batch, target: Target, before: Field): void {

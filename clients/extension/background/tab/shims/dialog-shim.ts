@@ -7,6 +7,7 @@ import { withTimeout } from "../../lib/time.ts";
 import { may, originOf } from "../../permissions/access.ts";
 import { accepts } from "../dialogs.ts";
 import { type Frame, throwPageTimeout } from "../frame.ts";
+import { runInPage } from "../scripting.ts";
 import type { Tab } from "../tab.ts";
 import { injectOpenShim } from "./open-shim.ts";
 
@@ -16,15 +17,15 @@ export async function injectDialogShim(tab: Tab, frame: Frame): Promise<void> {
   shimmedFrames.add(frame);
   // That one lasts longer, so it has to be the inner of the two around `window.open`.
   await injectOpenShim(tab, frame);
-  const placed = chrome.scripting.executeScript({
-    target: { tabId: frame.tabId, frameIds: [frame.frameId] },
-    world: "MAIN",
-    injectImmediately: true,
-    func: shim,
-    args: [DIALOG_EVENTS, accepts(step), step.promptText ?? null],
-  });
-  // It fails only for a document that is gone, which the input then finds out.
-  await withTimeout<unknown>(tab.timeoutMs, Promise.allSettled([placed]), throwPageTimeout);
+  const injection = runInPage(
+    frame,
+    "MAIN",
+    shim,
+    DIALOG_EVENTS,
+    accepts(step),
+    step.promptText ?? null,
+  );
+  await withTimeout(tab.timeoutMs, injection, throwPageTimeout);
 }
 
 /** A value that is set, or a file that is given, can open a dialog as a click can. */

@@ -5,26 +5,19 @@
 import { CHOOSER_EVENT } from "../../../protocol/page-events.ts";
 import { withTimeout } from "../../lib/time.ts";
 import type { Frame } from "../frame.ts";
+import { runInPage } from "../scripting.ts";
 
 const SLOWEST_SWAP_MS = 5000;
 // Should the service worker end meanwhile, the person must get their picker back.
 const LAPSE_MS = 20_000;
 
 export async function withFilePickerShim<T>(frame: Frame, gesture: () => Promise<T>): Promise<T> {
-  const swap = (lastsMs: number) => {
-    const swapped = chrome.scripting.executeScript({
-      target: { tabId: frame.tabId, frameIds: [frame.frameId] },
-      world: "MAIN",
-      injectImmediately: true,
-      func: swapPickers,
-      args: [CHOOSER_EVENT, lastsMs],
-    });
-    return withTimeout(
+  const swap = (lastsMs: number) =>
+    withTimeout(
       SLOWEST_SWAP_MS,
-      swapped.catch(() => []),
-      () => [],
+      runInPage(frame, "MAIN", swapPickers, CHOOSER_EVENT, lastsMs),
+      () => {},
     );
-  };
   await swap(LAPSE_MS);
   try {
     return await gesture();
@@ -43,7 +36,7 @@ function swapPickers(eventName: string, lastsMs: number): void {
   for (const name of ["click", "showPicker", "dispatchEvent"] as const) {
     const own = Object.getOwnPropertyDescriptor(prototype, name);
     const original = prototype[name];
-    function standIn(this: HTMLInputElement, ...args: [Event?]) {
+    function shimmed(this: HTMLInputElement, ...args: [Event?]) {
       const opens = this.type === "file" && (name !== "dispatchEvent" || args[0]?.type === "click");
       // The content script hears the click on an input that is in the document.
       if (!opens || (this.isConnected && name !== "showPicker"))
@@ -52,7 +45,7 @@ function swapPickers(eventName: string, lastsMs: number): void {
       const announcement = new FocusEvent(eventName, { relatedTarget });
       return dispatch.call(this.isConnected ? this : window, announcement);
     }
-    Object.defineProperty(prototype, name, { value: standIn, configurable: true, writable: true });
+    Object.defineProperty(prototype, name, { value: shimmed, configurable: true, writable: true });
     const restore = () => {
       clearTimeout(lapse);
       if (own) Object.defineProperty(prototype, name, own);
