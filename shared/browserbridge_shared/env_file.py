@@ -1,13 +1,18 @@
-"""Reads a `.env` file however an editor or a shell saved it, or says what is wrong with it."""
+"""Reads a `.env` file, or says what is wrong with it."""
 
-import codecs
 import io
 import re
 from pathlib import Path
 
-from dotenv.parser import parse_stream
+import webencodings
+from dotenv import dotenv_values
 
-_VARIABLE_NAME = re.compile(r"[A-Za-z_][\w.-]*", re.ASCII)
+# python-dotenv skips a line that it cannot parse, which would silently drop a setting.
+_SPACE = r"[^\S\n]*+"
+_NAME = r"""(?:export[^\S\n]+)?+('?)[A-Za-z_][A-Za-z0-9_.-]*\1"""
+_VALUE = r"""(?:"(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|(?!["'])[^\n]*+)"""
+_LINE = rf"{_SPACE}(?:{_NAME}{_SPACE}={_SPACE}{_VALUE}{_SPACE})?(?:#[^\n]*+)?(?:\n|\Z)"
+_VALID_LINES = re.compile(f"(?:{_LINE})*", re.DOTALL)
 
 
 class EnvFileError(Exception):
@@ -21,39 +26,24 @@ def read_env_file(path: Path) -> dict[str, str]:
             raise EnvFileError(f"{path.name} was saved as {path.name}.txt: rename it.")
         return {}
     try:
-        text = _decode(path.read_bytes())
+        text, _ = webencodings.decode(path.read_bytes(), "utf-8", errors="strict")
     except OSError as error:
         raise EnvFileError(f"{path.name} cannot be read: {error.strerror}.") from None
     except UnicodeDecodeError:
-        raise EnvFileError(f"{path.name} is neither UTF-8 nor UTF-16: save it as UTF-8.") from None
+        raise EnvFileError(
+            f"{path.name} is neither UTF-8 nor UTF-16 with a byte order mark: save it as UTF-8."
+        ) from None
     if "\0" in text:
         raise EnvFileError(
-            f"{path.name} mixes UTF-8 and UTF-16, as PowerShell's >> does: save it as UTF-8."
+            f"{path.name} is UTF-32, or UTF-16 without a byte order mark, or mixes UTF-8 and "
+            "UTF-16 as PowerShell's >> does: save it as UTF-8."
         )
-
-    variables: dict[str, str] = {}
-    for binding in parse_stream(io.StringIO(text, newline=None)):
-        if binding.key is None and not binding.error:
-            continue
-        if binding.value is None or not _VARIABLE_NAME.fullmatch(binding.key or ""):
-            source = binding.original.string
-            blank_lines = source[: len(source) - len(source.lstrip())].count("\n")
-            raise EnvFileError(
-                f"{path.name} line {binding.original.line + blank_lines} is not NAME=value: "
-                "check the name, the = and the quotes."
-            )
-        variables[str(binding.key).upper()] = binding.value
-    return variables
-
-
-def _decode(raw: bytes) -> str:
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = raw.decode("utf-16")
-    elif raw[1:2] == b"\0":
-        text = raw.decode("utf-16-le")
-    elif raw[:1] == b"\0":
-        text = raw.decode("utf-16-be")
-    else:
-        text = raw.decode("utf-8")
     # Joined files have a BOM in the middle, and DOS tools end a file with Ctrl+Z.
-    return text.replace("\ufeff", "").rstrip("\x1a")
+    text = re.sub(r"\r\n?", "\n", text.replace("\ufeff", "").rstrip("\x1a"))
+    if rest := _VALID_LINES.sub("", text, count=1):
+        line = text.removesuffix(rest).count("\n") + 1
+        raise EnvFileError(
+            f"{path.name} line {line} is not NAME=value: check the name, the = and the quotes."
+        )
+    variables = dotenv_values(stream=io.StringIO(text), interpolate=False)
+    return {name.upper(): value or "" for name, value in variables.items()}

@@ -7,7 +7,18 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import platformdirs
-from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError, model_validator
+from pydantic import (
+    AliasChoices,
+    AliasGenerator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    PrivateAttr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
 
 from browserbridge_shared import limits
 from browserbridge_shared.env_file import EnvFileError, read_env_file
@@ -57,10 +68,17 @@ def variable_name(field: str) -> str:
     return field.upper() if unprefixed else f"BROWSERBRIDGE_{field.upper()}"
 
 
+def variable_names(field: str) -> list[str]:
+    """Every name that sets the field. The first one that is set wins."""
+    return [variable_name(field), *(["BROWSERBRIDGE_TOKEN"] if field == "pairing_token" else [])]
+
+
 class Settings(BaseModel):
     """A token that is not set is None here; `credentials` supplies the stored one."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", hide_input_in_errors=True, defer_build=True
+    )
 
     websocket_host: ListenHost = "127.0.0.1"
     websocket_port: Port = 8787
@@ -168,38 +186,64 @@ class Settings(BaseModel):
         return self
 
 
-_FIELDS_BY_VARIABLE = {
-    # The alias comes first, so that the full name overrides it.
-    "BROWSERBRIDGE_TOKEN": "pairing_token",
-    **{variable_name(field): field for field in Settings.model_fields},
-}
+class _Variables(EnvSettingsSource):
+    """The environment, or the variables of `.env`. The library's own reader expands `${NAME}`."""
+
+    def __init__(self, variables: Mapping[str, str]) -> None:
+        super().__init__(_SettingsLoader)
+        # A blank variable counts as not set, because that is how compose passes one on.
+        self.env_vars = {
+            name.lower(): value.strip()
+            for name, value in variables.items()
+            if name.isupper() and value.strip()
+        }
+
+    def variable_for(self, field: str) -> str | None:
+        """The name under which this source sets that field, if it does."""
+        value, variable, _ = self.get_field_value(_SettingsLoader.model_fields[field], field)
+        return variable if value else None
+
+
+def _sources() -> tuple[_Variables, _Variables]:
+    """In their order of priority."""
+    return _Variables(os.environ), _Variables(read_env_file(Path(".env")))
+
+
+class _SettingsLoader(Settings, BaseSettings):
+    """Apart from `Settings`, so that settings made in code take nothing from the environment."""
+
+    model_config = SettingsConfigDict(
+        alias_generator=AliasGenerator(validation_alias=lambda f: AliasChoices(*variable_names(f))),
+        enable_decoding=False,
+        loc_by_alias=False,
+        validate_default=False,
+    )
+
+    @classmethod
+    def settings_customise_sources(cls, *_: Any, **__: Any) -> tuple[_Variables, ...]:
+        return _sources()
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _has_no_control_character(cls, value: str) -> str:
+        if re.search(r"[\x00-\x1f]", value):
+            raise ValueError(
+                "has a control character. Double quotes turn \\n and \\t into one: "
+                "put a Windows path in single quotes"
+            )
+        return value
 
 
 def load_settings() -> Settings:
-    """An empty variable counts as not set, because that is how compose passes one on."""
     try:
-        from_file = read_env_file(Path(".env"))
+        loaded = dict(_SettingsLoader())
     except EnvFileError as error:
         raise SettingsError(str(error)) from None
-
-    values: dict[str, str] = {}
-    set_by: dict[str, str] = {}
-    sources: list[Mapping[str, str]] = [from_file, os.environ]
-    for source in sources:
-        for variable, field in _FIELDS_BY_VARIABLE.items():
-            if value := source.get(variable, "").strip():
-                _refuse_control_characters(variable, value)
-                values[field], set_by[field] = value, variable
-    try:
-        settings = Settings.model_validate(values)
     except ValidationError as error:
-        raise SettingsError(_first_problem(error, set_by)) from None
+        raise SettingsError(_first_problem(error)) from None
 
-    own = {
-        field: getattr(settings, field)
-        for field, variable in set_by.items()
-        if os.environ.get(variable, "").strip()
-    }
+    settings, environment = Settings.model_construct(**loaded), _Variables(os.environ)
+    own = {field: value for field, value in loaded.items() if environment.variable_for(field)}
     # Not validated: of two settings that go together, one may be in the file.
     without_env_file = Settings.model_construct(**own)
     if without_env_file != settings:
@@ -207,17 +251,11 @@ def load_settings() -> Settings:
     return settings
 
 
-def _refuse_control_characters(variable: str, value: str) -> None:
-    if re.search(r"[\x00-\x1f]", value):
-        raise SettingsError(
-            f"{variable} has a control character. Double quotes turn \\n and \\t into one: "
-            "put a Windows path in single quotes."
-        )
-
-
-def _first_problem(error: ValidationError, set_by: dict[str, str]) -> str:
+def _first_problem(error: ValidationError) -> str:
     problem = error.errors()[0]
     reason = problem["msg"].removeprefix("Value error, ").removeprefix("Input ")
     if not problem["loc"]:
         return f"{reason}."
-    return f"{set_by[str(problem['loc'][0])]} {reason[0].lower()}{reason[1:]}."
+    field = str(problem["loc"][0])
+    variable = next(filter(None, (source.variable_for(field) for source in _sources())), field)
+    return f"{variable} {reason[0].lower()}{reason[1:]}."

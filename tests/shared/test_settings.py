@@ -58,8 +58,9 @@ def test_the_environment_wins_even_under_an_alias(load):
         ENV.encode("utf-8-sig"),
         ENV.replace("\n", "\r\n").encode(),
         ENV.replace("\n", "\r\n").encode("utf-16"),
-        ENV.encode("utf-16-le"),
-        ENV.encode("utf-16-be"),
+        f"\ufeff{ENV}".encode("utf-16-be"),
+        "A=1\n".encode("utf-8-sig") + ENV.encode("utf-8-sig") + b"\x1a",
+        f'KEY="two\nlines"\n{ENV.lower().replace(TOKEN.lower(), TOKEN)}'.encode(),
         ENV.replace("\n", "\r").encode(),
         f"export MCP_HTTP_PORT = '9001' \n  MCP_HTTP_AUTH_TOKEN= \"{TOKEN}\" # mine".encode(),
     ],
@@ -78,6 +79,9 @@ def test_env_files_as_people_save_them(load, saved):
         (f"MCP_HTTP_AUTH_TOKEN=\u201c{TOKEN}\u201d".encode(), "stray quote"),
         (TOKEN.encode(), "NAME=value"),
         (b'BROWSERBRIDGE_HOME="C:\\temp"', "single quotes"),
+        (b'KEY="two\nlines"\r\n\rA="b" c\n', "line 4"),
+        (ENV.encode("utf-16-le"), "UTF-16 without a byte order mark"),
+        (ENV.encode("utf-16-be"), "UTF-16 without a byte order mark"),
         (b"A=1\n" + ENV.encode("utf-16-le"), "mixes"),
         ("BROWSERBRIDGE_HOME=café".encode("cp1252"), "save it as UTF-8"),
     ],
@@ -86,6 +90,21 @@ def test_a_broken_env_file_names_the_cause_and_no_token(load, saved, cause):
     with pytest.raises(SettingsError, match=cause) as refused:
         load(saved)
     assert TOKEN not in str(refused.value)
+
+
+def test_values_are_literal(load):
+    assert load(b"A=1\nBROWSERBRIDGE_AGENT_TOKEN=${A}$A").agent_token == "${A}$A"
+
+
+def test_a_blank_variable_leaves_the_files_value(load):
+    settings = load(ENV.encode(), MCP_HTTP_PORT=" ", BROWSERBRIDGE_TOOL_PROFILE="lean ")
+    assert (settings.mcp_http_port, settings.tool_profile) == (9001, "lean")
+
+
+def test_only_loading_reads_variables_and_only_by_their_names(load):
+    settings = load(b"MODEL=a\nHOME=b", MCP_HTTP_PORT="1", websocket_port="2")
+    assert settings == Settings(mcp_http_port=1)
+    assert Settings().mcp_http_port == 8788
 
 
 def test_notepads_extension_is_noticed(load, tmp_path):

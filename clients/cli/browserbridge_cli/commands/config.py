@@ -53,13 +53,12 @@ def _stdio_command() -> list[str]:
 
 def _stdio_environment(settings: "Settings") -> dict[str, str]:
     """Nor does it get the variables of this shell."""
-    from browserbridge_shared.settings import variable_name
+    from browserbridge_shared.settings import variable_names
 
     environment = {}
     for name, field in type(settings).model_fields.items():
-        variable = variable_name(name)
-        alias = "BROWSERBRIDGE_TOKEN" if name == "pairing_token" else variable
-        value = os.environ.get(variable, "").strip() or os.environ.get(alias, "").strip()
+        variable, *_ = variables = variable_names(name)
+        value = next(filter(None, (os.environ.get(each, "").strip() for each in variables)), "")
         if value and not variable.startswith(("MCP_HTTP_", "TEST_PAGE_")):
             environment[variable] = value if field.repr else _SECRET
     return environment | {"BROWSERBRIDGE_HOME": str(settings.home)}
