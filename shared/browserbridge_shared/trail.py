@@ -1,4 +1,4 @@
-"""An agent's last steps, as `flow draft` gets them."""
+"""An agent's step history, which `flow draft` uses. On the wire it is called a trail."""
 
 from pydantic import Field
 

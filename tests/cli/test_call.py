@@ -4,7 +4,7 @@ from unittest.mock import Mock
 import pytest
 
 from browserbridge import BrowserBridgeError
-from browserbridge_cli.commands.call import call_patiently, printable
+from browserbridge_cli.commands.call import call_awaiting_approval, printable
 from tests.support.command import Command
 
 
@@ -49,7 +49,7 @@ def test_no_server_says_how_to_start_one(cli):
 def test_at_a_terminal_a_prompt_is_waited_out_and_the_call_is_not_repeated():
     pending = BrowserBridgeError("approval_pending", "Not yet.", {"runId": "r1"})
     client = Mock(call=Mock(side_effect=[pending, pending, {"tabId": 7}]))
-    assert call_patiently(client, "act", {"browserInstanceId": "b"}) == {"tabId": 7}
+    assert call_awaiting_approval(client, "act", {"browserInstanceId": "b"}) == {"tabId": 7}
     poll = ("get_run", {"runId": "r1", "browserInstanceId": "b"})
     assert [each.args for each in client.call.call_args_list[1:]] == [poll, poll]
 

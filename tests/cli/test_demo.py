@@ -4,17 +4,19 @@ from collections import deque
 
 import pytest
 
-from browserbridge_cli.demo_stage import Stage
-from browserbridge_cli.demo_tour import EXPECTED, Tour
+from browserbridge_cli.demo.environment import DemoEnvironment
+from browserbridge_cli.demo.script import EXPECTED, DemoScript
 from browserbridge_cli.errors import CommandError
 from tests.support.extension_build import fresh_build
 
 
 @pytest.mark.parametrize("record", [[], [EXPECTED, EXPECTED], [{**EXPECTED, "seats": ["1"]}]])
 def test_only_the_one_right_submission_passes(record):
-    tour = Tour(Stage(mcp_url="", token="", submissions=deque(record)), pause_seconds=0)
+    script = DemoScript(
+        DemoEnvironment(mcp_url="", token="", submissions=deque(record)), pause_seconds=0
+    )
     with pytest.raises(CommandError, match="server got"):
-        tour.check_record()
+        script.check_record()
 
 
 def test_no_screen(cli):

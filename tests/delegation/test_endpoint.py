@@ -7,7 +7,7 @@ from email.utils import formatdate
 import httpx2
 import pytest
 
-from browserbridge_cli.checkup import check_model
+from browserbridge_cli.doctor_checks import check_model
 from browserbridge_mcp.features.delegation import endpoint
 from browserbridge_mcp.features.delegation.endpoint import Endpoint, retry_after_seconds
 from browserbridge_mcp.features.delegation.loop_detection import LoopDetector

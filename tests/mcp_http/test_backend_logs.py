@@ -2,7 +2,7 @@ import json
 import time
 from datetime import UTC, datetime
 
-from browserbridge_cli import checkup
+from browserbridge_cli import doctor_checks
 from browserbridge_mcp.features.backend_logs import sources
 from browserbridge_shared.json_text import dump_json
 from tests.support.agent_tokens import create_token
@@ -115,8 +115,10 @@ async def test_containers(stack, browser):
 async def test_doctor_names_a_source_that_hangs_or_is_missing(stack, tmp_path, monkeypatch):
     async def findings(**changes):
         settings = stack.settings.model_copy(update=changes)
-        monkeypatch.setattr(checkup, "load_settings", lambda: settings)
-        return [(one.ok, one.detail) for one in await checkup.check_hops() if one.hop == "logs"]
+        monkeypatch.setattr(doctor_checks, "load_settings", lambda: settings)
+        return [
+            (one.ok, one.detail) for one in await doctor_checks.check_hops() if one.hop == "logs"
+        ]
 
     (tmp_path / "app.log").touch()
     here, gone = await findings(backend_log_files=[tmp_path / "app.log", tmp_path / "gone.log"])

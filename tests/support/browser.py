@@ -10,7 +10,7 @@ from typing import Self
 
 from browserbridge_cli.chromium import chromium_command
 from browserbridge_cli.presets import Presets, parse_grant
-from browserbridge_cli.unpacked import write_extension
+from browserbridge_cli.unpacked_extension import write_extension
 from tests.support.agent import Agent, Json
 from tests.support.bridge import Bridge
 from tests.support.display import HEIGHT, WIDTH, virtual_display

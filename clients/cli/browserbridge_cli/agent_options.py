@@ -1,21 +1,15 @@
-"""What `token` and `approve` share: the options that narrow an agent, and the server's store."""
+"""The options with which `token` and `approve` restrict an agent."""
 
 import re
-from collections.abc import Callable
 from enum import StrEnum, auto
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from browserbridge_cli.errors import CommandError
 
 if TYPE_CHECKING:
-    from sqlalchemy import Connection
-
     from browserbridge_mcp.auth.registry import Restrictions
-    from browserbridge_shared.settings import Settings
-
-Value = TypeVar("Value")
 
 _MOST_VALUES = 100
 
@@ -43,12 +37,13 @@ OriginOption = Annotated[
 def restrictions_of(
     scope: Scope, browsers: list[str] | None, origins: list[str] | None
 ) -> "Restrictions":
+    from browserbridge_cli.presets import normalize_origin
     from browserbridge_mcp.auth.registry import Restrictions
 
     return Restrictions(
         "read" if scope is Scope.READ else "act",
         _distinct("--browser", [_browser_id(text) for text in browsers or []]),
-        _distinct("--origin", [_origin(text) for text in origins or []]),
+        _distinct("--origin", [normalize_origin(text, "--origin") for text in origins or []]),
     )
 
 
@@ -56,34 +51,6 @@ def describe(restrictions: "Restrictions") -> str:
     browsers = ", ".join(restrictions.browsers or ["every browser"])
     origins = ", ".join(restrictions.origins or ["every origin that the person grants"])
     return f"may {restrictions.scope} in {browsers}, on {origins}"
-
-
-def in_store(work: "Callable[[Connection], Value]") -> Value:
-    """One transaction in the store of the MCP server that has these settings."""
-    import asyncio
-    from contextlib import closing
-
-    from browserbridge_mcp.auth.signing import LOCK
-    from browserbridge_mcp.store.database import open_store
-    from browserbridge_shared.errors import BridgeError
-    from browserbridge_shared.settings import load_settings
-
-    settings = load_settings()
-    note_new_store(settings)
-    with closing(open_store(settings)) as store:
-        try:
-            return asyncio.run(store.write(LOCK, work))
-        except BridgeError as error:
-            raise CommandError(error.body.message) from None
-
-
-def note_new_store(settings: "Settings") -> None:
-    if settings.database_url is None and not settings.home.exists():
-        typer.echo(
-            f"{settings.home} held no store, so this one is new. Servers that already run "
-            "elsewhere, or as another user, do not read it.",
-            err=True,
-        )
 
 
 def _distinct(option: str, values: list[str]) -> list[str] | None:
@@ -105,12 +72,3 @@ def _browser_id(text: str) -> str:
             err=True,
         )
     return text
-
-
-def _origin(text: str) -> str:
-    from browserbridge_cli.presets import normalize_origin
-
-    try:
-        return normalize_origin(text)
-    except CommandError as error:
-        raise CommandError(str(error).replace("--allow", "--origin", 1)) from None

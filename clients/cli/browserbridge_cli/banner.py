@@ -1,17 +1,13 @@
 """What `up` prints. It names the commands that show the tokens, because it may go to a log."""
 
-import os
-import shlex
-import shutil
-import sys
-
+from browserbridge_cli.terminal import is_in_container, own_command
 from browserbridge_cli.testpage import page_origin
 from browserbridge_shared.settings import Settings
 
 
 def banner(settings: Settings, test_page: bool) -> str:
     command = own_command()
-    if _is_in_container():
+    if is_in_container():
         get_extension = [
             f"{command} extension /data/extension",
             "docker compose cp bridge:/data/extension/. ./browserbridge-extension",
@@ -44,21 +40,3 @@ def banner(settings: Settings, test_page: bool) -> str:
         f"If something does not work: {command} doctor",
     ]
     return "\n".join(lines)
-
-
-def own_command() -> str:
-    """What the person types. After `scripts/run`, `browserbridge` is not on PATH."""
-    if _is_in_container():
-        return "docker compose exec bridge browserbridge"
-    program = sys.argv[0]
-    if program.endswith("__main__.py"):
-        return f"{shlex.quote(sys.executable)} -m browserbridge_cli"
-    on_path = shutil.which("browserbridge")
-    if not os.path.isfile(program) or (on_path and os.path.samefile(on_path, program)):
-        return "browserbridge"
-    return shlex.quote(os.path.normpath(program))
-
-
-def _is_in_container() -> bool:
-    # Our Dockerfile sets this.
-    return os.environ.get("container") == "browserbridge"  # noqa: SIM112

@@ -1,28 +1,24 @@
 """The work of `browserbridge pair`, on the MCP server's store and a link of its own."""
 
-import asyncio
 import logging
-from collections.abc import AsyncIterator, Callable, Coroutine
-from contextlib import asynccontextmanager, closing
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from functools import partial
-from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-from browserbridge_cli.agent_options import note_new_store
 from browserbridge_cli.errors import CommandError
+from browserbridge_cli.server_store import with_store
 from browserbridge_mcp.relay.link import Link
 from browserbridge_mcp.relay.pairing.pairings import Pairing, Pairings
 from browserbridge_mcp.relay.pairing.tickets import Tickets
-from browserbridge_mcp.store.database import open_store
 from browserbridge_shared.addresses import is_local_host
 from browserbridge_shared.credentials import pairing_token
 from browserbridge_shared.destinations import check_relay_address
 from browserbridge_shared.errors import BridgeError
 from browserbridge_shared.setting_types import check_websocket_url
 from browserbridge_shared.settings import Settings
+from browserbridge_shared.store import Store
 from browserbridge_shared.wire import is_paired_id
-
-Value = TypeVar("Value")
 
 
 def checked_url(url: str) -> str:
@@ -39,21 +35,22 @@ def is_local(url: str) -> bool:
 def invite(settings: Settings, relay_url: str | None = None) -> tuple[str, str]:
     """The browser's id, and its pairing string."""
 
-    async def work(pairings: Pairings) -> tuple[str, str]:
-        async with _tickets(settings, pairings) as tickets:
+    async def work(store: Store) -> tuple[str, str]:
+        async with _tickets(settings, Pairings(store)) as tickets:
             return await tickets.invite(relay_url or settings.websocket_url)
 
-    return _run(settings, work)
+    return with_store(settings, work)
 
 
 def listing(settings: Settings) -> list[Pairing]:
-    return _run(settings, Pairings.listing)
+    return with_store(settings, lambda store: Pairings(store).listing())
 
 
 def revoke(settings: Settings, browser_id: str) -> bool:
     """Whether the relay could be told at once."""
 
-    async def work(pairings: Pairings) -> bool:
+    async def work(store: Store) -> bool:
+        pairings = Pairings(store)
         if not (is_paired_id(browser_id) and await pairings.revoke(browser_id)):
             raise CommandError(
                 f"{browser_id!r} is not paired. `browserbridge pair list` has the ids."
@@ -65,7 +62,7 @@ def revoke(settings: Settings, browser_id: str) -> bool:
             return False
         return True
 
-    return _run(settings, work)
+    return with_store(settings, work)
 
 
 @asynccontextmanager
@@ -76,12 +73,3 @@ async def _tickets(settings: Settings, pairings: Pairings) -> AsyncIterator[Tick
     link = Link(settings.websocket_url, pairing_token(settings), check)
     async with link.running():
         yield Tickets(link, pairings)
-
-
-def _run(settings: Settings, work: Callable[[Pairings], Coroutine[Any, Any, Value]]) -> Value:
-    note_new_store(settings)
-    with closing(open_store(settings)) as store:
-        try:
-            return asyncio.run(work(Pairings(store)))
-        except BridgeError as error:
-            raise CommandError(error.body.message) from None

@@ -10,14 +10,14 @@ from typing import Any
 import typer
 
 from browserbridge import BrowserBridgeError, Client, ErrorCode
-from browserbridge_cli.banner import own_command
 from browserbridge_cli.errors import CommandError
+from browserbridge_cli.terminal import own_command
 
 _POLL_SECONDS = 0.4
 # How long the server may be out of reach before we give up on it.
-_PATIENCE_SECONDS = 30
+_RETRY_SECONDS = 30
 _INTERRUPTED_STATUS = 130
-_PASSING = (
+_TRANSIENT = (
     ErrorCode.CONNECTION_FAILED,
     ErrorCode.TIMEOUT,
     ErrorCode.RATE_LIMITED,
@@ -36,7 +36,7 @@ def run_task(client: Client, arguments: Json) -> str:
     progress = _Progress(client)
     try:
         # Until its id has arrived, the task could not be aborted.
-        with _ctrl_c_put_off():
+        with _defer_ctrl_c():
             progress.start(arguments)
         return progress.follow()
     except KeyboardInterrupt:
@@ -62,15 +62,17 @@ class _Progress:
                 raise _failure(error) from None
 
     def follow(self) -> str:
-        heard_at = time.monotonic()
+        answered_at = time.monotonic()
         while True:
             try:
                 data = self._client.call("get_run", runId=self._run_id, wait=False)
             except BrowserBridgeError as error:
                 if error.data:
-                    self._take_in(error)
-                    heard_at = time.monotonic()
-                elif error.code not in _PASSING or time.monotonic() - heard_at > _PATIENCE_SECONDS:
+                    self._handle_unfinished(error)
+                    answered_at = time.monotonic()
+                elif (
+                    error.code not in _TRANSIENT or time.monotonic() - answered_at > _RETRY_SECONDS
+                ):
                     raise _failure(error, f" The task is {self._run_id}.") from None
                 time.sleep(_POLL_SECONDS)
             else:
@@ -94,7 +96,7 @@ class _Progress:
         except BrowserBridgeError as error:
             self._show(error.data or {})
 
-    def _take_in(self, error: BrowserBridgeError) -> None:
+    def _handle_unfinished(self, error: BrowserBridgeError) -> None:
         self._show(error.data or {})
         if error.code == ErrorCode.INPUT_REQUIRED:
             self._answer(error.details["question"])
@@ -129,7 +131,7 @@ class _Progress:
 
 
 @contextmanager
-def _ctrl_c_put_off() -> Iterator[None]:
+def _defer_ctrl_c() -> Iterator[None]:
     pressed: list[int] = []
     earlier = signal.signal(signal.SIGINT, lambda number, _: pressed.append(number))
     try:

@@ -1,4 +1,7 @@
-"""The client library: `Client().observe().view` is what an agent sees."""
+"""The Python client library: `Client().observe().view` is what an agent sees.
+
+`Client` and `AsyncClient` have a method for each tool, generated from the server's tool table.
+"""
 
 from browserbridge.client import AsyncClient, Client
 from browserbridge.errors import BrowserBridgeError

@@ -1,4 +1,7 @@
-"""A server's database: SQLite by default, PostgreSQL for several nodes."""
+"""A server's database: SQLite by default, PostgreSQL for several nodes.
+
+`Store` runs each query in a thread, and first migrates the database to the server's `Schema`.
+"""
 
 from browserbridge_shared.store.migrating import Schema
 from browserbridge_shared.store.store import Store

@@ -1,1 +1,4 @@
-"""One file a command. Each imports what is slow inside its function, so that all start quickly."""
+"""Each file here defines one command and its options.
+
+A command imports slow modules inside its function, so that the other commands start quickly.
+"""

@@ -8,7 +8,6 @@ from browserbridge_cli.agent_options import (
     Scope,
     ScopeOption,
     describe,
-    in_store,
     restrictions_of,
 )
 
@@ -20,9 +19,10 @@ def approve(
     origin: OriginOption = None,
 ) -> None:
     """Let in the OAuth client whose consent page shows this code, for every browser by default."""
+    from browserbridge_cli.server_store import in_transaction
     from browserbridge_mcp.auth.oauth import consents
 
     restrictions = restrictions_of(scope, browser, origin)
-    entry = in_store(lambda connection: consents.approve(connection, code, restrictions))
+    entry = in_transaction(lambda connection: consents.approve(connection, code, restrictions))
     print(f"Approved {entry.name}. It {describe(entry.restrictions)}.")
     print(f"To undo: browserbridge token revoke {entry.id}")

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from browserbridge_cli.terminal import escaped
+
 if TYPE_CHECKING:
     from browserbridge import Client
 
@@ -24,8 +26,10 @@ def call(
         with Client(conversation=False, cancel_on_hang_up=True) as client:
             given = _parse_arguments(arguments)
             # A script gets the result as it is. A person is busy with the browser's question.
-            is_patient = sys.stdout.isatty() and tool != "get_run"
-            data = call_patiently(client, tool, given) if is_patient else client.call(tool, given)
+            waits = sys.stdout.isatty() and tool != "get_run"
+            data = (
+                call_awaiting_approval(client, tool, given) if waits else client.call(tool, given)
+            )
         data.pop("image", None)
         result = {"ok": True, "data": data}
     except (BridgeError, BrowserBridgeError) as error:
@@ -34,7 +38,9 @@ def call(
     raise typer.Exit(0 if result["ok"] else 1)
 
 
-def call_patiently(client: "Client", tool: str, arguments: dict[str, Any]) -> dict[str, Any]:
+def call_awaiting_approval(
+    client: "Client", tool: str, arguments: dict[str, Any]
+) -> dict[str, Any]:
     """Waits out a prompt, which the browser ends by itself if nobody answers."""
     from browserbridge import BrowserBridgeError, ErrorCode
 
@@ -71,6 +77,4 @@ def _parse_arguments(text: str) -> dict[str, Any]:
 
 
 def printable(result: dict[str, Any]) -> str:
-    """A page wrote some of this, so whatever a terminal might obey is escaped."""
-    text = json.dumps(result, ensure_ascii=False, separators=(",", ":"))
-    return "".join(char if char.isprintable() else json.dumps(char)[1:-1] for char in text)
+    return escaped(json.dumps(result, ensure_ascii=False, separators=(",", ":")))

@@ -7,6 +7,7 @@ import typer
 
 from browserbridge_cli.client_setups import SETUPS, TOKEN_VARIABLE, Server, Setup, find_setup
 from browserbridge_cli.errors import CommandError
+from browserbridge_cli.terminal import own_command
 
 if TYPE_CHECKING:
     from browserbridge_shared.settings import Settings
@@ -65,8 +66,6 @@ def _stdio_environment(settings: "Settings") -> dict[str, str]:
 
 
 def _access_advice(name: str, setup: Setup, server: Server) -> list[str]:
-    from browserbridge_cli.banner import own_command
-
     command = own_command()
     create = f"{command} token create {name}"
     match setup.access:

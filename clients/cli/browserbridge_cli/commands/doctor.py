@@ -8,7 +8,7 @@ def doctor() -> None:
     from rich.console import Console
     from rich.text import Text
 
-    from browserbridge_cli.checkup import check_hops
+    from browserbridge_cli.doctor_checks import check_hops
 
     console = Console(soft_wrap=True, highlight=False)
     findings = asyncio.run(check_hops())

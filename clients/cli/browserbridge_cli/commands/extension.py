@@ -69,7 +69,7 @@ def extension(
         parse_pairing_string,
         parse_script_origin,
     )
-    from browserbridge_cli.unpacked import built_extension, write_extension
+    from browserbridge_cli.unpacked_extension import built_extension, write_extension
     from browserbridge_shared.credentials import pairing_token
     from browserbridge_shared.destinations import check_relay_address
     from browserbridge_shared.settings import load_settings

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from browserbridge_cli.errors import CommandError
+from browserbridge_cli.terminal import escaped, say
 
 if TYPE_CHECKING:
     from browserbridge_shared.errors import BridgeError
@@ -39,7 +40,7 @@ def run(
 ) -> None:
     """Run flows through the running MCP server. Exits with 1 if one fails, 2 for a bad file."""
     from browserbridge_cli.flows.junit import junit_of
-    from browserbridge_cli.flows.report import Report, run_flow, say
+    from browserbridge_cli.flows.report import run_flow
     from browserbridge_cli.flows.server import FlowServer
     from browserbridge_mcp.features.flows.flow import read_flow
     from browserbridge_mcp.features.flows.secrets import steps_with_secrets
@@ -60,7 +61,7 @@ def run(
     _exit_if_any(refusals)
 
     with closing(FlowServer(browser)) as server:
-        reports: list[Report] = [run_flow(server, one, steps, tab) for one, steps in ready]
+        reports = [run_flow(server, one, steps, tab) for one, steps in ready]
     if junit:
         _write(junit, junit_of(reports, {}))
     failed = sum(report.failure is not None for report in reports)
@@ -71,7 +72,6 @@ def run(
 @app.command()
 def check(files: Files) -> None:
     """Check flows without running them. Exits with 2 for a bad file."""
-    from browserbridge_cli.flows.report import say
     from browserbridge_mcp.features.flows.flow import read_flow
     from browserbridge_shared.errors import BridgeError
 
@@ -102,7 +102,6 @@ def draft(
     from pydantic import ValidationError
 
     from browserbridge import BrowserBridgeError
-    from browserbridge_cli.flows.report import escaped
     from browserbridge_cli.flows.server import FlowServer
     from browserbridge_mcp.features.flows.draft import draft_of
     from browserbridge_shared.trail import Trail
@@ -136,7 +135,6 @@ def draft(
 
 
 def _exit_if_any(refusals: "dict[str, BridgeError]") -> None:
-    from browserbridge_cli.flows.report import escaped
 
     for refusal in refusals.values():
         typer.echo(escaped(refusal.body.message), err=True)

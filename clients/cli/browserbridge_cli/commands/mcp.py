@@ -68,12 +68,12 @@ async def _serve_stdio(settings: "Settings") -> None:
         await relay.wait_until_up()
     try:
         async with bridge.running(), asyncio.TaskGroup() as tasks:
-            keeping = relay and tasks.create_task(
+            keepalive = relay and tasks.create_task(
                 relay.keep_forever(lambda: bridge.link.is_connected)
             )
             await serve_stdio(bridge)
-            if keeping:
-                keeping.cancel()
+            if keepalive:
+                keepalive.cancel()
     except* (CommandError, SettingsError) as group:
         error: BaseException = group
         while isinstance(error, BaseExceptionGroup):

@@ -11,7 +11,6 @@ from browserbridge_cli.agent_options import (
     Scope,
     ScopeOption,
     describe,
-    in_store,
     restrictions_of,
 )
 from browserbridge_cli.errors import CommandError
@@ -66,16 +65,18 @@ def create(
     ] = "30d",
 ) -> None:
     """Print a token for one agent. It is shown this once."""
+    from browserbridge_cli.server_store import in_transaction
     from browserbridge_mcp.auth.registry import create_token
 
     restrictions, seconds = restrictions_of(scope, browser, origin), _seconds(expires)
-    print(in_store(lambda connection: create_token(connection, name, restrictions, seconds)))
+    print(in_transaction(lambda connection: create_token(connection, name, restrictions, seconds)))
     typer.echo(f"{name} {describe(restrictions)}, until {_date(time.time() + seconds)}.", err=True)
 
 
 @app.command("list")
 def list_agents() -> None:
     """List the agents that have a token or an OAuth grant."""
+    from browserbridge_cli.server_store import in_transaction
     from browserbridge_mcp.auth.registry import entries
 
     rows = [
@@ -88,7 +89,7 @@ def list_agents() -> None:
             ",".join(entry.restrictions.browsers or ["all"]),
             ",".join(entry.restrictions.origins or ["all"]),
         ]
-        for entry in in_store(entries)
+        for entry in in_transaction(entries)
     ]
     if not rows:
         typer.echo("No agent has a token. Make one with `browserbridge token create`.", err=True)
@@ -104,9 +105,10 @@ def revoke(
     name: Annotated[str, typer.Argument(help="A name or an id from `token list`.")],
 ) -> None:
     """End an agent's token or OAuth grant. Every server refuses it within 2 seconds."""
+    from browserbridge_cli.server_store import in_transaction
     from browserbridge_mcp.auth import registry
 
-    entry = in_store(lambda connection: registry.revoke(connection, name))
+    entry = in_transaction(lambda connection: registry.revoke(connection, name))
     print(f"Revoked {entry.name}, {entry.id}.")
 
 

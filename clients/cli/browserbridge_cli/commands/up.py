@@ -15,11 +15,11 @@ def up(
     from browserbridge_shared.settings import load_settings
 
     settings = load_settings()
-    # BROWSERBRIDGE_WEBSOCKET_URL is for others. Our own MCP server takes the short way.
-    short_way = settings.trusting_env_file().model_copy(
+    # BROWSERBRIDGE_WEBSOCKET_URL is for others. Our own MCP server connects directly.
+    direct = settings.trusting_env_file().model_copy(
         update={"websocket_url": settings.own_relay_url}
     )
-    services = [relay_service(settings), mcp_service(short_way)]
+    services = [relay_service(settings), mcp_service(direct)]
     if test_page:
         services.append(page_service(settings))
     serve(settings, services, banner(settings, test_page))

@@ -2,7 +2,8 @@
 
 from xml.etree import ElementTree
 
-from browserbridge_cli.flows.report import Report, escaped
+from browserbridge_cli.flows.report import Report
+from browserbridge_cli.terminal import escaped
 from browserbridge_shared.errors import BridgeError
 
 

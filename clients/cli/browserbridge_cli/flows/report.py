@@ -1,11 +1,11 @@
 """Runs one flow, and tells how it goes."""
 
-import json
 import time
 from dataclasses import dataclass, field
 
 from browserbridge import BrowserBridgeError
 from browserbridge_cli.flows.server import FlowServer, Json
+from browserbridge_cli.terminal import say
 from browserbridge_mcp.features.flows.flow import Flow, FlowStep
 from browserbridge_shared.errors import ErrorCode
 from browserbridge_shared.results import Effects
@@ -97,12 +97,3 @@ def _explanation(report: Report, failure: BrowserBridgeError) -> list[str]:
         lines.append(f"  diagnosis: {diagnosis['verdict']}")
         lines += [f"    {evidence}" for evidence in diagnosis["evidence"]]
     return lines
-
-
-def say(line: str) -> None:
-    print(escaped(line), flush=True)
-
-
-def escaped(line: str) -> str:
-    """A page wrote some of this, so whatever a terminal might obey, or XML refuse, is escaped."""
-    return "".join(char if char.isprintable() else json.dumps(char)[1:-1] for char in line)

@@ -15,7 +15,7 @@ from browserbridge_shared.errors import ErrorCode
 Json = dict[str, Any]
 
 _UNFINISHED = (ErrorCode.STILL_RUNNING, ErrorCode.APPROVAL_PENDING)
-_PASSING = (
+_TRANSIENT = (
     ErrorCode.CONNECTION_FAILED,
     ErrorCode.BROWSER_UNAVAILABLE,
     ErrorCode.BROWSER_BUSY,
@@ -23,7 +23,7 @@ _PASSING = (
     ErrorCode.TIMEOUT,
 )
 # For a server or a relay to restart while the flow goes on in the browser.
-_PATIENCE_SECONDS = 30
+_RETRY_SECONDS = 30
 
 
 class FlowServer:
@@ -66,7 +66,7 @@ class FlowServer:
 
     def _follow(self, progress: BrowserBridgeError) -> Json:
         place = {"runId": progress.run_id, "step": progress.step, "code": progress.code}
-        give_up_at = time.monotonic() + _PATIENCE_SECONDS
+        give_up_at = time.monotonic() + _RETRY_SECONDS
         while True:
             try:
                 return self._post("follow", place)
@@ -74,7 +74,7 @@ class FlowServer:
                 # With a step, it is the flow's own.
                 if error.step is not None:
                     raise
-                if error.code not in _PASSING or time.monotonic() > give_up_at:
+                if error.code not in _TRANSIENT or time.monotonic() > give_up_at:
                     raise BrowserBridgeError(
                         ErrorCode.OUTCOME_UNKNOWN,
                         f"The flow had started, and its outcome was lost ({error.code}).",

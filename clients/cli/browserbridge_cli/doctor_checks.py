@@ -12,9 +12,9 @@ import httpx2
 from websockets.asyncio.client import connect
 from websockets.exceptions import InvalidStatus, WebSocketException
 
-from browserbridge_cli.banner import own_command
 from browserbridge_cli.mcp_client import Result, call_tool
 from browserbridge_cli.shared_relay import SharedRelay
+from browserbridge_cli.terminal import own_command
 from browserbridge_mcp.auth.bearer import PROBE_HEADER
 from browserbridge_mcp.auth.identity import OWNER
 from browserbridge_mcp.core import dispatch
@@ -70,7 +70,7 @@ async def check_hops() -> list[Finding]:
     if settings.public_url:
         findings.append(await _check_public_url(settings.public_url))
     ask = partial(call_tool, url, owner, headers={PROBE_HEADER: "1"})
-    return findings + await _check_beyond(settings, ask)
+    return findings + await _check_link_and_browsers(settings, ask)
 
 
 async def _check_as_stdio(settings: Settings) -> list[Finding]:
@@ -81,10 +81,10 @@ async def _check_as_stdio(settings: Settings) -> list[Finding]:
         return (await dispatch.call_tool(bridge.tools, Call(bridge, agent), tool, arguments)).body
 
     async with bridge.running():
-        return await _check_beyond(settings, ask)
+        return await _check_link_and_browsers(settings, ask)
 
 
-async def _check_beyond(settings: Settings, ask: Ask) -> list[Finding]:
+async def _check_link_and_browsers(settings: Settings, ask: Ask) -> list[Finding]:
     listing = await ask("list_browsers", {})
     if not listing["ok"]:
         return [Finding("link", False, _link_problem(listing["error"]))]

@@ -7,7 +7,7 @@ from typing import Any
 from rich.console import Console
 from rich.text import Text
 
-from browserbridge_cli.demo_stage import Stage
+from browserbridge_cli.demo.environment import DemoEnvironment
 from browserbridge_cli.errors import CommandError
 from browserbridge_cli.mcp_client import call_tool
 
@@ -23,14 +23,14 @@ EXPECTED = {
 }
 
 
-class Tour:
-    def __init__(self, stage: Stage, pause_seconds: float) -> None:
-        self._stage = stage
+class DemoScript:
+    def __init__(self, environment: DemoEnvironment, pause_seconds: float) -> None:
+        self._environment = environment
         self._pause_seconds = pause_seconds
         self._console = Console(soft_wrap=True, highlight=False)
 
     async def run(self) -> None:
-        self._console.print(f"A throwaway Chromium is behind {self._stage.mcp_url}\n")
+        self._console.print(f"A throwaway Chromium is behind {self._environment.mcp_url}\n")
         await self._call("list_browsers")
         page = await self._call("read_current_page", includeContent=False)
         await self._fill_and_submit(page["context"]["structure"])
@@ -55,7 +55,9 @@ class Tour:
         await self._call("submit_form", formId=_find(structure["forms"], "label", "Booking"))
 
     async def _call(self, tool: str, **arguments: Any) -> dict[str, Any]:
-        result = await call_tool(self._stage.mcp_url, self._stage.token, tool, arguments)
+        result = await call_tool(
+            self._environment.mcp_url, self._environment.token, tool, arguments
+        )
         verdict = ("ok     ", "green") if result["ok"] else ("failed ", "bold red")
         self._console.print(Text.assemble(verdict, (f"{tool} ", "bold"), json.dumps(arguments)))
         if not result["ok"]:
@@ -65,7 +67,7 @@ class Tour:
         return data
 
     def check_record(self) -> None:
-        submissions = self._stage.submissions
+        submissions = self._environment.submissions
         if len(submissions) != 1:
             raise CommandError(f"The page's server got {len(submissions)} submissions, not one.")
         received = {name: submissions[0].get(name) for name in EXPECTED}

@@ -14,7 +14,7 @@ IN_CHECKOUT = PACKAGE.parents[1] / "extension" / "dist"
 
 PRESETS_FILE = "presets.json"
 # Lists what we wrote, so that a rewrite removes nothing else.
-RECEIPT_FILE = ".browserbridge-files"
+FILE_LIST = ".browserbridge-files"
 
 
 def built_extension(browser: str = "chromium") -> Path:
@@ -31,8 +31,8 @@ def write_extension(source: Path, folder: Path, presets: Presets) -> None:
     try:
         _clear(folder)
         folder.mkdir(parents=True, exist_ok=True)
-        # The receipt goes first, so that a write that is cut short can be repeated.
-        (folder / RECEIPT_FILE).write_text("\n".join(sorted({*files, PRESETS_FILE})), "utf-8")
+        # The list goes first, so that a write that is cut short can be repeated.
+        (folder / FILE_LIST).write_text("\n".join(sorted({*files, PRESETS_FILE})), "utf-8")
         for name, path in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, folder / name)
@@ -51,12 +51,12 @@ def _clear(folder: Path) -> None:
         return
     if not folder.is_dir():
         raise CommandError(f"{folder} is a file. Name a new or empty folder.")
-    receipt = folder / RECEIPT_FILE
-    if not receipt.is_file():
+    file_list = folder / FILE_LIST
+    if not file_list.is_file():
         if any(folder.iterdir()):
             raise CommandError(f"{folder} holds other files. Name a new or empty folder.")
         return
-    ours = set(receipt.read_text("utf-8", errors="replace").splitlines())
+    ours = set(file_list.read_text("utf-8", errors="replace").splitlines())
     found = [path for path in folder.rglob("*") if path.is_symlink() or not path.is_dir()]
     for path in found:
         name = path.relative_to(folder).as_posix()
@@ -68,8 +68,8 @@ def _clear(folder: Path) -> None:
 
 
 def _is_bookkeeping(name: str) -> bool:
-    """Our receipt, and what the browser or a file manager leaves in a folder."""
-    return name == RECEIPT_FILE or name.startswith("_metadata/") or name.endswith(".DS_Store")
+    """Our list of files, and what the browser or a file manager leaves in a folder."""
+    return name == FILE_LIST or name.startswith("_metadata/") or name.endswith(".DS_Store")
 
 
 def _write_presets(path: Path, presets: Presets) -> None:

@@ -15,7 +15,7 @@ from browserbridge_cli.mcp_client import call_tool
 from browserbridge_cli.presets import Grant, Presets
 from browserbridge_cli.services import mcp_service, relay_service, running
 from browserbridge_cli.testpage import KEPT_SUBMISSIONS, Submission, page_origin, page_service
-from browserbridge_cli.unpacked import built_extension, write_extension
+from browserbridge_cli.unpacked_extension import built_extension, write_extension
 from browserbridge_shared.credentials import owner_token, pairing_token
 from browserbridge_shared.settings import Settings
 
@@ -24,21 +24,23 @@ BROWSER_STOP_SECONDS = 10
 
 
 @dataclass(frozen=True)
-class Stage:
+class DemoEnvironment:
     mcp_url: str
     token: str
     submissions: deque[Submission]
 
 
 @asynccontextmanager
-async def demo_stage(headless: bool) -> AsyncIterator[Stage]:
+async def demo_environment(headless: bool) -> AsyncIterator[DemoEnvironment]:
     """Ready once the browser is online and shows the test page."""
     with tempfile.TemporaryDirectory(
         prefix="browserbridge-demo-", ignore_cleanup_errors=True
     ) as scratch:
         folder = Path(scratch)
         settings = _throwaway_settings(folder / "home")
-        stage = Stage(settings.mcp_url, owner_token(settings), deque(maxlen=KEPT_SUBMISSIONS))
+        environment = DemoEnvironment(
+            settings.mcp_url, owner_token(settings), deque(maxlen=KEPT_SUBMISSIONS)
+        )
         origin = page_origin(settings)
         presets = Presets(
             connect=True,
@@ -55,12 +57,12 @@ async def demo_stage(headless: bool) -> AsyncIterator[Stage]:
         services = [
             relay_service(settings),
             mcp_service(settings),
-            page_service(settings, stage.submissions),
+            page_service(settings, environment.submissions),
         ]
         log = folder / "chromium.log"
         async with running(services), _browser(command, log) as browser:
-            await _wait_for_page(stage, browser, log)
-            yield stage
+            await _wait_for_page(environment, browser, log)
+            yield environment
 
 
 def _throwaway_settings(home: Path) -> Settings:
@@ -85,10 +87,12 @@ async def _browser(command: list[str], log: Path) -> AsyncIterator[asyncio.subpr
                 browser.kill()
 
 
-async def _wait_for_page(stage: Stage, browser: asyncio.subprocess.Process, log: Path) -> None:
+async def _wait_for_page(
+    environment: DemoEnvironment, browser: asyncio.subprocess.Process, log: Path
+) -> None:
     deadline = asyncio.get_running_loop().time() + BROWSER_START_SECONDS
     while True:
-        result = await call_tool(stage.mcp_url, stage.token, "read_current_page", {})
+        result = await call_tool(environment.mcp_url, environment.token, "read_current_page", {})
         if result["ok"] and result["data"]["context"]["structure"]["forms"]:
             return
         if browser.returncode is not None:
