@@ -5,11 +5,11 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import typer
 
 from browserbridge import BrowserBridgeError, Client, ErrorCode
+from browserbridge.exchange import Json
 from browserbridge_cli.errors import CommandError
 from browserbridge_cli.terminal import own_command
 
@@ -27,8 +27,6 @@ _NOT_OFFERED = (
     "The server does not offer run_task. Start it with BROWSERBRIDGE_TOOL_PROFILE=full, "
     "BROWSERBRIDGE_MODEL_URL and BROWSERBRIDGE_MODEL."
 )
-
-Json = dict[str, Any]
 
 
 def run_task(client: Client, arguments: Json) -> str:

@@ -4,7 +4,8 @@ import time
 from dataclasses import dataclass, field
 
 from browserbridge import BrowserBridgeError
-from browserbridge_cli.flows.server import FlowServer, Json
+from browserbridge.exchange import Json
+from browserbridge_cli.flows.server import FlowServer
 from browserbridge_cli.terminal import say
 from browserbridge_mcp.features.flows.flow import Flow, FlowStep
 from browserbridge_shared.errors import ErrorCode

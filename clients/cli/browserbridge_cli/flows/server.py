@@ -3,16 +3,13 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
 
 import httpx2
 
 from browserbridge import BrowserBridgeError
 from browserbridge.connection import http_options
-from browserbridge.exchange import Exchange
+from browserbridge.exchange import Exchange, Json
 from browserbridge_shared.errors import ErrorCode
-
-Json = dict[str, Any]
 
 _UNFINISHED = (ErrorCode.STILL_RUNNING, ErrorCode.APPROVAL_PENDING)
 _TRANSIENT = (
@@ -44,24 +41,22 @@ class FlowServer:
         on_progress: Callable[[BrowserBridgeError], None],
     ) -> Json:
         """The `data` of the flow's batch. Raises its failure."""
-        try:
-            return self._post("start", {"steps": steps, "tabId": tab_id}, acts=True)
-        except BrowserBridgeError as error:
-            if error.code not in _UNFINISHED:
-                raise
-            progress = error
+        progress: BrowserBridgeError | None = None
         try:
             while True:
-                on_progress(progress)
                 try:
+                    if progress is None:
+                        return self._post("start", {"steps": steps, "tabId": tab_id}, acts=True)
                     return self._follow(progress)
                 except BrowserBridgeError as error:
                     if error.code not in _UNFINISHED:
                         raise
                     progress = error
+                on_progress(progress)
         except KeyboardInterrupt:
-            with suppress(BrowserBridgeError):
-                self._post("abort", {"runId": progress.run_id})
+            if progress is not None:
+                with suppress(BrowserBridgeError):
+                    self._post("abort", {"runId": progress.run_id})
             raise
 
     def _follow(self, progress: BrowserBridgeError) -> Json:
