@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 
-from browserbridge_shared.expiring import ExpiringTable
+from browserbridge_shared.ttl_cache import TtlCache
 
 WINDOW_SECONDS = 60
 _KEYS = 10_000
@@ -11,7 +11,7 @@ _KEYS = 10_000
 class SlidingWindow:
     def __init__(self) -> None:
         self._now = 0.0
-        self._times: ExpiringTable[Hashable, list[float]] = ExpiringTable(
+        self._times: TtlCache[Hashable, list[float]] = TtlCache(
             WINDOW_SECONDS, _KEYS, lambda: self._now
         )
 

@@ -5,10 +5,10 @@ import pytest
 from browserbridge_shared import limits
 from browserbridge_shared.addresses import client_address
 from browserbridge_shared.errors import BridgeError
-from browserbridge_shared.expiring import ExpiringTable
 from browserbridge_shared.failed_auths import FailedAuths
 from browserbridge_shared.guards import HostGuard, TailnetPeerGuard
 from browserbridge_shared.settings import Settings
+from browserbridge_shared.ttl_cache import TtlCache
 
 
 def scope(peer="127.0.0.1", **headers):
@@ -91,7 +91,7 @@ def test_failed_authentications_are_forgotten_after_a_minute():
 
 def test_a_table_forgets_by_age_and_by_size():
     now = 0
-    table = ExpiringTable(seconds=10, capacity=2, clock=lambda: now)
+    table = TtlCache(seconds=10, capacity=2, clock=lambda: now)
     for key in "abac":
         table.put(key, key)
     assert [table.get(key) for key in "abc"] == ["a", None, "c"]

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 
 from browserbridge_shared.errors import BridgeError, ErrorCode
-from browserbridge_shared.expiring import ExpiringTable
+from browserbridge_shared.ttl_cache import TtlCache
 
 _BURST_SECONDS = 10
 # Enough for a client to connect, list the tools and start.
@@ -20,7 +20,7 @@ class RateLimit:
         self._per_minute = per_minute
         self._burst = max(per_minute * _BURST_SECONDS // 60, min(per_minute, _SMALLEST_BURST))
         self._clock = clock
-        self._full_at: ExpiringTable[str, float] = ExpiringTable(60, _AGENTS, clock)
+        self._full_at: TtlCache[str, float] = TtlCache(60, _AGENTS, clock)
 
     def count(self, agent_id: str) -> None:
         """Raises the refusal. A refused call costs nothing, so its `Retry-After` stays true."""

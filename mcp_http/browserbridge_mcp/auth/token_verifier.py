@@ -10,8 +10,8 @@ from browserbridge_mcp.auth.identity import Identity
 from browserbridge_mcp.auth.signing import Claims, SignatureVerifier, TokenKind
 from browserbridge_shared.credentials import secret_hash
 from browserbridge_shared.errors import BridgeError, ErrorCode
-from browserbridge_shared.expiring import ExpiringTable
 from browserbridge_shared.store import Store
+from browserbridge_shared.ttl_cache import TtlCache
 
 # How long a revoked token may still pass.
 FRESH_SECONDS = 1
@@ -32,9 +32,7 @@ class TokenVerifier:
         self._store = store
         self._signatures = SignatureVerifier(store)
         self._audiences = {TokenKind.AGENT: registry.ANY_ADDRESS, TokenKind.ACCESS: resource}
-        self._lookups: ExpiringTable[str, _Lookup] = ExpiringTable(
-            FRESH_SECONDS, registry.AGENTS, clock
-        )
+        self._lookups: TtlCache[str, _Lookup] = TtlCache(FRESH_SECONDS, registry.AGENTS, clock)
 
     async def identify(self, token: str) -> Identity | None:
         """None for a token that we never signed. Raises why one that we signed is no good."""

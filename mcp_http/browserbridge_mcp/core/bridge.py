@@ -14,8 +14,8 @@ from browserbridge_mcp.store.database import open_store
 from browserbridge_mcp.store.files.uploads import open_file_store
 from browserbridge_shared.credentials import pairing_token
 from browserbridge_shared.destinations import check_relay_address
-from browserbridge_shared.expiring import ExpiringTable
 from browserbridge_shared.settings import Settings
+from browserbridge_shared.ttl_cache import TtlCache
 
 Service = TypeVar("Service")
 
@@ -39,7 +39,7 @@ class Bridge:
         )
         self.files = open_file_store(settings, self.store)
         # By browser: its clock minus ours, in ms.
-        self.clock_offsets: ExpiringTable[str, int] = ExpiringTable(_CLOCK_MEMORY_SECONDS, _CLOCKS)
+        self.clock_offsets: TtlCache[str, int] = TtlCache(_CLOCK_MEMORY_SECONDS, _CLOCKS)
         self.cleanups: set[asyncio.Future[None]] = set()
         # The state of each feature, by its class. `server/runtime.py` fills this in.
         self.services: dict[type, Any] = {}

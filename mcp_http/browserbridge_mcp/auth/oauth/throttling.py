@@ -12,8 +12,8 @@ from starlette.types import Scope
 
 from browserbridge_shared.addresses import client_address
 from browserbridge_shared.errors import BridgeError, ErrorCode
-from browserbridge_shared.expiring import ExpiringTable
 from browserbridge_shared.settings import Settings
+from browserbridge_shared.ttl_cache import TtlCache
 
 # For what strangers write, so that on PostgreSQL no refresh waits behind it.
 ANONYMOUS_LOCK = "oauth-strangers"
@@ -56,7 +56,7 @@ class NetworkRateLimit:
     def __init__(self, what: str, clock: Callable[[], float] = time.monotonic) -> None:
         self._what = what
         self._clock = clock
-        self._times: ExpiringTable[str, list[float]] = ExpiringTable(60, _NETWORKS, clock)
+        self._times: TtlCache[str, list[float]] = TtlCache(60, _NETWORKS, clock)
 
     def count(self, network: str) -> None:
         now = self._clock()

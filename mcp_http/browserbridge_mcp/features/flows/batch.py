@@ -11,9 +11,9 @@ from browserbridge_mcp.core.step_arguments import StepArgument
 from browserbridge_mcp.features.flows.secrets import LONGEST_SECRET
 from browserbridge_mcp.features.redaction.known_secrets import remember_secret
 from browserbridge_shared import limits
-from browserbridge_shared.expiring import ExpiringTable
 from browserbridge_shared.page_messages import PerformAction
 from browserbridge_shared.steps import SECRET_RESTRICTION, Phrase, Step
+from browserbridge_shared.ttl_cache import TtlCache
 
 # An agent can look again and retry. A flow cannot, so it waits as long as a `wait` does.
 STEP_TIMEOUT_MS = 10_000
@@ -31,7 +31,7 @@ class FlowRun:
     lines: list[int]
 
 
-class UnfinishedFlows(ExpiringTable[tuple[str, str | None], FlowRun]):
+class UnfinishedFlows(TtlCache[tuple[str, str | None], FlowRun]):
     """The flows that outlasted their call, by agent and run id. `get_run` looks them up."""
 
     def __init__(self) -> None:

@@ -1,7 +1,7 @@
 """For a server that runs alone."""
 
 from browserbridge_mcp.relay.affinity import SECONDS
-from browserbridge_shared.expiring import ExpiringTable
+from browserbridge_shared.ttl_cache import TtlCache
 
 _AGENTS = 10_000
 _HANDLES = 50_000
@@ -9,10 +9,8 @@ _HANDLES = 50_000
 
 class MemoryAffinity:
     def __init__(self) -> None:
-        self._last: ExpiringTable[str, str] = ExpiringTable(SECONDS, _AGENTS)
-        self._issuers: ExpiringTable[tuple[str, str], frozenset[str]] = ExpiringTable(
-            SECONDS, _HANDLES
-        )
+        self._last: TtlCache[str, str] = TtlCache(SECONDS, _AGENTS)
+        self._issuers: TtlCache[tuple[str, str], frozenset[str]] = TtlCache(SECONDS, _HANDLES)
 
     async def last_browser(self, agent_id: str) -> str | None:
         return self._last.get(agent_id)

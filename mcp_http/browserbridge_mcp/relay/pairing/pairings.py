@@ -13,8 +13,8 @@ from browserbridge_mcp.relay.pairing.sealing import Keys
 from browserbridge_mcp.relay.pairing.tables import pairings, seen_notices
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError, ErrorCode
-from browserbridge_shared.expiring import ExpiringTable
 from browserbridge_shared.store import Store
+from browserbridge_shared.ttl_cache import TtlCache
 
 OPEN_INVITATIONS = 100
 # A notice is valid for up to twice the skew, and a server's own clock may be off as well.
@@ -50,12 +50,8 @@ class Pairings:
     ) -> None:
         self._store = store
         self._clock = clock
-        self._pinned: ExpiringTable[str, Keys] = ExpiringTable(
-            _CACHE_SECONDS, _CACHED_KEYS, cache_clock
-        )
-        self._in_use: ExpiringTable[str, bool] = ExpiringTable(
-            _IN_USE_SECONDS, _IN_USE_KEYS, cache_clock
-        )
+        self._pinned: TtlCache[str, Keys] = TtlCache(_CACHE_SECONDS, _CACHED_KEYS, cache_clock)
+        self._in_use: TtlCache[str, bool] = TtlCache(_IN_USE_SECONDS, _IN_USE_KEYS, cache_clock)
 
     async def invite(self, keys: Keys) -> None:
         def add(connection: Connection) -> None:

@@ -10,8 +10,8 @@ from browserbridge_mcp.relay.pairing.pairings import Pairings
 from browserbridge_mcp.relay.pairing.sealing import Keys, NotAuthentic, RequestContext
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError, ErrorCode
-from browserbridge_shared.expiring import ExpiringTable
 from browserbridge_shared.sealed_messages import PURE_READS
+from browserbridge_shared.ttl_cache import TtlCache
 from browserbridge_shared.wire import Target
 
 # Our own words for the relay's refusals: its text would reach the agent as if it were ours.
@@ -39,9 +39,7 @@ class SealedLink:
     def __init__(self, link: Link, pairings: Pairings) -> None:
         self._link = link
         self._pairings = pairings
-        self._ready: ExpiringTable[str, list[RequestContext]] = ExpiringTable(
-            _READY_SECONDS, _READY_BROWSERS
-        )
+        self._ready: TtlCache[str, list[RequestContext]] = TtlCache(_READY_SECONDS, _READY_BROWSERS)
 
     async def request(
         self, payload: dict[str, Any], browser_id: str, seconds: float

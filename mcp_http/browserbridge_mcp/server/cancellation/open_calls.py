@@ -18,8 +18,8 @@ from browserbridge_mcp.auth.rate_limit import RateLimit
 from browserbridge_mcp.server.cancellation.tables import cancellations
 from browserbridge_shared.credentials import secret_hash
 from browserbridge_shared.errors import BridgeError
-from browserbridge_shared.expiring import ExpiringTable
 from browserbridge_shared.store import Store
+from browserbridge_shared.ttl_cache import TtlCache
 
 _KEPT_SECONDS = 60
 _KEPT_CANCELS = 50_000
@@ -46,7 +46,7 @@ class OpenCalls:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._open: dict[CallId, list[asyncio.Event]] = {}
-        self._cancelled: ExpiringTable[str, bool] = ExpiringTable(_KEPT_SECONDS, _KEPT_CANCELS)
+        self._cancelled: TtlCache[str, bool] = TtlCache(_KEPT_SECONDS, _KEPT_CANCELS)
         self._writes = RateLimit(_STORED_PER_AGENT_AND_MINUTE)
         self._watching: asyncio.Task[None] | None = None
 

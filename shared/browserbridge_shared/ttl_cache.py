@@ -1,4 +1,4 @@
-"""A table that forgets: by age, and the oldest entries when it is full."""
+"""A cache whose entries expire. When it is full, the entry written longest ago goes."""
 
 import time
 from collections import OrderedDict
@@ -9,7 +9,7 @@ Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
 
 
-class ExpiringTable(Generic[Key, Value]):
+class TtlCache(Generic[Key, Value]):
     def __init__(
         self, seconds: float, capacity: int, clock: Callable[[], float] = time.monotonic
     ) -> None:
