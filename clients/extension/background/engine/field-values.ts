@@ -14,12 +14,12 @@ import { hasState } from "../view/nodes.ts";
 import type { Batch, Expectation } from "./batch/batch.ts";
 import { type Baseline, settle } from "./settle.ts";
 import type { Target } from "./targets/targets.ts";
-import { keyOfTarget } from "./targets/targets.ts";
+import { targetKey } from "./targets/targets.ts";
 
 const SETS_A_VALUE = ["fill", "check", "select", "type"];
 const DATE = /^(\d{4}([./-])\d\d?\2\d\d?|\d\d?([./-])\d\d?\3\d{4})$/;
 // Editors and frameworks may draw the value a frame or two later.
-const SLOWEST_RENDER_MS = 250;
+const RENDER_TIMEOUT_MS = 250;
 
 /** What each field held when a step last left it. */
 export const lastValues = ownedByConnection(new BoundedMap<string, string>(200));
@@ -32,9 +32,9 @@ export function fieldNow({ frame, id }: Target): Promise<Field | undefined> {
 export function awaitField(
   target: Target,
   isReady: (field: Field) => boolean,
-  patienceMs = SLOWEST_RENDER_MS,
+  timeoutMs = RENDER_TIMEOUT_MS,
 ): Promise<boolean> {
-  return poll(patienceMs, async () => {
+  return poll(timeoutMs, async () => {
     const field = await fieldNow(target);
     return !field || isReady(field);
   });
@@ -44,22 +44,22 @@ export function awaitField(
 export async function expectValue(
   batch: Batch,
   target: Target,
-  judge: Expectation["judge"],
+  check: Expectation["check"],
 ): Promise<void> {
-  const expectation = { step: batch.index, target, judge };
+  const expectation = { step: batch.index, target, check };
   dropExpectation(batch, target);
   let field: Field | undefined;
-  await poll(SLOWEST_RENDER_MS, async () => {
+  await poll(RENDER_TIMEOUT_MS, async () => {
     field = await fieldNow(target);
-    return !field || judge(field) !== "lost";
+    return !field || check(field) !== "lost";
   });
-  check(batch, expectation, field);
+  assertValue(batch, expectation, field);
   batch.expectations.push(expectation);
 }
 
 export function dropExpectation(batch: Batch, target: Target): void {
   batch.expectations = batch.expectations.filter(
-    (other) => keyOfTarget(other.target) !== keyOfTarget(target),
+    (other) => targetKey(other.target) !== targetKey(target),
   );
 }
 
@@ -74,7 +74,7 @@ export async function verifyValues(batch: Batch, baseline: Baseline): Promise<vo
   const expectations = batch.expectations.splice(0);
   const fields = await Promise.all(expectations.map(({ target }) => fieldNow(target)));
   for (const [index, expectation] of expectations.entries()) {
-    check(batch, expectation, fields[index]);
+    assertValue(batch, expectation, fields[index]);
     assertDateAccepted(batch, expectation, fields[index]);
   }
 }
@@ -82,7 +82,7 @@ export async function verifyValues(batch: Batch, baseline: Baseline): Promise<vo
 /** A date picker goes on showing a date that it does not allow, and hands it to no one. */
 function assertDateAccepted(batch: Batch, { step, target }: Expectation, field?: Field): void {
   if (!field?.invalid || hasState(target.node, "invalid") || !DATE.test(field.value)) return;
-  batch.asGiven.delete(keyOfTarget(target));
+  batch.asGiven.delete(targetKey(target));
   throw new BridgeError(
     "value_not_kept",
     `${describeBriefly(target.node)} marks this date as invalid. Give another, or pick it in the calendar.`,
@@ -90,11 +90,15 @@ function assertDateAccepted(batch: Batch, { step, target }: Expectation, field?:
   );
 }
 
-function check(batch: Batch, { step, target, judge }: Expectation, field: Field | undefined): void {
+function assertValue(
+  batch: Batch,
+  { step, target, check }: Expectation,
+  field: Field | undefined,
+): void {
   if (!field) return;
-  const verdict = judge(field);
-  const key = keyOfTarget({ ...target, id: field.id });
-  lastValues.set(keyOfTarget(target), field.value);
+  const verdict = check(field);
+  const key = targetKey({ ...target, id: field.id });
+  lastValues.set(targetKey(target), field.value);
   // The agent did not give what an undo brings back, so the result shows it.
   if (verdict === "as given" && batch.steps[step]?.action !== "undo") batch.asGiven.add(key);
   else batch.asGiven.delete(key);

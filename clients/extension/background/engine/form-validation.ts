@@ -11,7 +11,7 @@ import { refs } from "../view/refs.ts";
 import type { Batch } from "./batch/batch.ts";
 import type { Baseline } from "./settle.ts";
 
-const MOST_FIELDS_NAMED = 8;
+const MAX_FIELDS_NAMED = 8;
 
 /** Call before a click on the element, or Enter in it, that may send its form. */
 export async function watchForm(
@@ -47,7 +47,7 @@ async function successorOf(batch: Batch, { frameId }: Frame): Promise<Frame | un
 
 function formInvalid(frame: Frame, fields: InvalidField[]): BridgeError {
   const named = fields
-    .slice(0, MOST_FIELDS_NAMED)
+    .slice(0, MAX_FIELDS_NAMED)
     .map(
       ({ id, name, reason }) =>
         `${refs.refOf(frame, id)} ${clip(maskText(name), 60)}${reason && ` (${clip(maskText(reason), 100)})`}`,

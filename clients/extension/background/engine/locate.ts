@@ -1,4 +1,6 @@
-// Finds a step's target for a batch, and makes every check that comes before input is sent to it.
+// The engine is what steps are made of: finding a target, sending input, and waiting for the page
+// to settle. This file finds a step's target and retries while the page gets ready. It also makes
+// every check that must pass before input is sent to the target.
 
 import { BridgeError } from "../../protocol/errors.ts";
 import type { ErrorCode } from "../../protocol/generated.ts";
@@ -28,7 +30,7 @@ const RETRYABLE: ErrorCode[] = [
 /** Tries again while the page may still be getting ready, but never once input was sent. */
 export async function withRetry<T>(
   batch: Batch,
-  aim: Locator,
+  locator: Locator,
   attempt: (isFirst: boolean) => Promise<T>,
 ): Promise<T> {
   const end = Date.now() + batch.targetTimeoutMs;
@@ -41,7 +43,7 @@ export async function withRetry<T>(
       const code = error instanceof BridgeError ? error.code : "internal_error";
       const isFinal =
         !RETRYABLE.includes(code) ||
-        (!!aim.ref && (code === "stale_ref" || code === "target_not_found"));
+        (!!locator.ref && (code === "stale_ref" || code === "target_not_found"));
       if (isFinal || batch.stepSent || Date.now() + pause > end) throw error;
     } finally {
       batch.stepSent ||= sentBefore;
@@ -53,23 +55,23 @@ export async function withRetry<T>(
 
 export async function locate(
   batch: Batch,
-  aim: Locator,
+  locator: Locator,
   prefers: Preference,
   access: Access,
   mayReuseTree = false,
 ): Promise<Target> {
   const snapshot = await batch.snapshot(mayReuseTree ? "shape" : "values");
-  const target = await targetFor(snapshot, aim, prefers);
+  const target = await targetFor(snapshot, locator, prefers);
   // A snapshot holds only what may be read.
   if (access === "act") {
-    await assertApproved(batch, aim, target);
-    if (isLooseMatch(aim, target.node)) batch.matched.add(describeBriefly(target.node));
+    await assertApproved(batch, locator, target);
+    if (isLooseMatch(locator, target.node)) batch.matched.add(describeBriefly(target.node));
     // The page may have been replaced while the step waited for its target.
-    if (!aim.ref) await assertPageAsSeen(batch, batch.tab);
+    if (!locator.ref) await assertPageAsSeen(batch, batch.tab);
     assertKeepsSecrets(batch.step, target);
     if (batch.step.secretOrigin !== undefined) await admitSecret(batch.step, target);
   }
-  recordTarget(batch, snapshot, aim, prefers, target);
+  recordTarget(batch, snapshot, locator, prefers, target);
   return target;
 }
 

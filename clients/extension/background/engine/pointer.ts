@@ -15,9 +15,9 @@ export type ClickKind = "click" | "double_click" | "right_click";
 
 const PROOFS = { click: "click", double_click: "dblclick", right_click: "contextmenu" } as const;
 
-const LONGEST_PAINT_HOLD_MS = 2000;
+const PAINT_HOLD_TIMEOUT_MS = 2000;
 
-const MOST_CHASES = 6;
+const MAX_POINTER_MOVES = 6;
 
 /** Gives the mark to settle from. */
 export async function clickOn(
@@ -46,7 +46,7 @@ export async function clickOn(
 export async function pointAt(batch: Batch, target: Target): Promise<ClickPoint> {
   target.frame.notify("takePointerMoves");
   let [, point] = await allInOrder(assertEnabled(target), ensureActionable(target));
-  for (let chase = 0; chase < MOST_CHASES; chase++) {
+  for (let chase = 0; chase < MAX_POINTER_MOVES; chase++) {
     const now = await movePointer(batch, point, () => ensureActionable(target));
     if (Math.hypot(now.top.x - point.top.x, now.top.y - point.top.y) < 1) break;
     point = now;
@@ -80,12 +80,13 @@ export async function movePointer<T>(
   return seen as T;
 }
 
-/** Chromium holds a blank page's first paint back for a while, and meanwhile lets only moves in. */
+// Chromium delays the first paint of a blank page, and meanwhile lets only pointer moves in. See
+// test_a_page_with_nothing_to_paint_gets_its_click.
 async function awaitFirstPaint({ tab }: Batch, frame: Frame): Promise<boolean> {
   if (!tab.debugger.isAttached || frame.frameId !== 0 || frame.hasAwaitedPaint) return false;
   frame.hasAwaitedPaint = true;
   if (!(await frame.call("isBlank"))) return false;
-  await poll(LONGEST_PAINT_HOLD_MS, async () => !(await frame.call("isBlank")));
+  await poll(PAINT_HOLD_TIMEOUT_MS, async () => !(await frame.call("isBlank")));
   return true;
 }
 

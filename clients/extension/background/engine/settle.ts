@@ -1,4 +1,5 @@
-// Waits for what a step set off, and no longer: an idle page returns at once.
+// Waits for what a step has set off: loads, requests, timers and changes to the page. On an idle
+// page it returns at once.
 
 import type { PageActivity } from "../../content/watch/activity.ts";
 import { ignoring } from "../lib/errors.ts";
@@ -17,14 +18,14 @@ const AFTER_REQUEST_MS = 40;
 const FIRST_CHANGE_MS = 200;
 const TIMER_MS = 400;
 const TIMER_BEFORE_FIRST_CHANGE_MS = 1000;
-const RESTLESS_PAGE_MS = 1000;
-const LONGEST_FETCH_MS = 4000;
+const BUSY_PAGE_TIMEOUT_MS = 1000;
+const FETCH_TIMEOUT_MS = 4000;
 // Where only the debugger could prevent it, a hidden tab runs timers and frames once a second.
 const HIDDEN_TAB_LAG_MS = 1100;
 const HIDDEN_TAB_POLL_MS = 50;
-export const LONGEST_LOAD_MS = 30_000;
-const LONGEST_PARSE_MS = 10_000;
-const MOST_LOADS = 5;
+export const LOAD_TIMEOUT_MS = 30_000;
+const PARSE_TIMEOUT_MS = 10_000;
+const MAX_LOADS = 5;
 // A page that is too busy to answer, or gone, has done something.
 const NO_ANSWER: PageActivity = {
   hidden: false,
@@ -71,7 +72,7 @@ export async function settle(
   for (let isFirst = true; ; isFirst = false) {
     if (await awaitVisits(batch)) began = lastChangeAt = Date.now();
     traffic.steppedAt = Date.now();
-    if (traffic.loading && loads++ < MOST_LOADS) {
+    if (traffic.loading && loads++ < MAX_LOADS) {
       await awaitLoad(batch);
       began = lastChangeAt = Date.now();
       [timerAt, isFirst] = [0, true];
@@ -91,15 +92,15 @@ export async function settle(
     const lag = activity.hidden ? HIDDEN_TAB_LAG_MS : 0;
     const restless =
       activity.animating ||
-      (activity.leaving && traffic.loading === undefined && loads < MOST_LOADS) ||
+      (activity.leaving && traffic.loading === undefined && loads < MAX_LOADS) ||
       now - lastChangeAt < (silent ? FIRST_CHANGE_MS : QUIET_MS) ||
       now - timerAt < (silent ? TIMER_BEFORE_FIRST_CHANGE_MS : TIMER_MS) + lag;
     const fetching =
       traffic.inFlightSince(baseline.at) || now - traffic.lastEndedAt < AFTER_REQUEST_MS;
     const restlessFor = now - Math.max(began, traffic.lastEndedAt);
     const goesOn =
-      fetching || traffic.loading || (restless && restlessFor < RESTLESS_PAGE_MS + lag);
-    if (!goesOn || now - began > LONGEST_FETCH_MS) return changed;
+      fetching || traffic.loading || (restless && restlessFor < BUSY_PAGE_TIMEOUT_MS + lag);
+    if (!goesOn || now - began > FETCH_TIMEOUT_MS) return changed;
     await sleep(lag && now - began > FIRST_CHANGE_MS ? HIDDEN_TAB_POLL_MS : POLL_MS);
   }
 }
@@ -126,9 +127,9 @@ export async function awaitLoad(batch: Batch): Promise<boolean> {
     }
     return true;
   };
-  const arrived = await outlast("requested", LONGEST_LOAD_MS);
+  const arrived = await outlast("requested", LOAD_TIMEOUT_MS);
   await awaitVisits(batch);
-  await outlast("parsing", LONGEST_PARSE_MS);
+  await outlast("parsing", PARSE_TIMEOUT_MS);
   tab.traffic.loading = undefined;
   // A page that draws itself by script is still at work, so it has to be watched too.
   await tab

@@ -1,4 +1,4 @@
-// What an agent's last steps in a tab changed, and how to take each back.
+// What an agent's last steps in a tab changed, and how to undo each.
 
 import type { Field } from "../../content/fields/index.ts";
 import { BridgeError } from "../../protocol/errors.ts";
@@ -11,19 +11,19 @@ import { fieldNow, lastValues, verifyValues } from "./field-values.ts";
 import { beginObserving } from "./settle.ts";
 import { compareText } from "./targets/compare-text.ts";
 import type { Target } from "./targets/targets.ts";
-import { keyOfTarget } from "./targets/targets.ts";
+import { targetKey } from "./targets/targets.ts";
 
-type Reversal = (batch: Batch) => Promise<void>;
+type UndoAction = (batch: Batch) => Promise<void>;
 
 interface Change {
   /** Its step, so that the fields of one `fill` go back together. */
   step: object;
   action: string;
   /** By what they restore, in the order of the step: a list may depend on the field before it. */
-  reversals: Map<string, Reversal | undefined>;
+  undoActions: Map<string, UndoAction | undefined>;
 }
 
-const DEEPEST = 20;
+const MAX_DEPTH = 20;
 
 const histories = ownedByConnection(new BoundedMap<string, Change[]>(32));
 
@@ -36,9 +36,9 @@ function historyOf({ agent, tab }: Batch): Change[] {
 }
 
 /** Without a reversal, it notes a change that cannot be taken back. */
-export function recordChange(batch: Batch, reversal?: Reversal): void {
-  const reversals = reversalsOfStep(batch);
-  reversals?.set("page", reversal ?? reversals.get("page"));
+export function recordChange(batch: Batch, undoAction?: UndoAction): void {
+  const undoActions = undoActionsOfStep(batch);
+  undoActions?.set("page", undoAction ?? undoActions.get("page"));
 }
 
 /** `restore` gets the field as it is by then. */
@@ -47,23 +47,26 @@ export function recordFieldChange(
   target: Target,
   restore?: (later: Batch, field: Field) => Promise<void>,
 ): void {
-  const [reversals, key] = [reversalsOfStep(batch), keyOfTarget(target)];
-  if (!reversals || reversals.has(key)) return;
-  reversals.set(key, restore && (async (later) => restore(later, await untouched(later, target))));
+  const [undoActions, key] = [undoActionsOfStep(batch), targetKey(target)];
+  if (!undoActions || undoActions.has(key)) return;
+  undoActions.set(
+    key,
+    restore && (async (later) => restore(later, await unchangedField(later, target))),
+  );
 }
 
-function reversalsOfStep(batch: Batch): Change["reversals"] | undefined {
+function undoActionsOfStep(batch: Batch): Change["undoActions"] | undefined {
   const { step } = batch;
   if (step.action === "undo") return undefined;
   const history = historyOf(batch);
   if (history.at(-1)?.step !== step)
-    history.push({ step, action: step.action, reversals: new Map() });
-  if (history.length > DEEPEST) history.shift();
-  return history.at(-1)?.reversals;
+    history.push({ step, action: step.action, undoActions: new Map() });
+  if (history.length > MAX_DEPTH) history.shift();
+  return history.at(-1)?.undoActions;
 }
 
 /** What the person has typed since is not ours to overwrite. */
-async function untouched(batch: Batch, target: Target): Promise<Field> {
+async function unchangedField(batch: Batch, target: Target): Promise<Field> {
   await assertGranted(batch.agent, "act", target.frame.origin);
   const field = await fieldNow(target);
   const refusal = (cause: string) =>
@@ -72,7 +75,7 @@ async function untouched(batch: Batch, target: Target): Promise<Field> {
       `${describeBriefly(target.node)} ${cause}. Observe, then fill.`,
     );
   if (!field) throw refusal("has left the page, so it cannot be set back");
-  const left = lastValues.get(keyOfTarget(target)) ?? field.value;
+  const left = lastValues.get(targetKey(target)) ?? field.value;
   if (/text|rich|picker/.test(field.kind) && compareText(left, field.value) === "lost")
     throw refusal("has changed since your step, so it was left alone");
   return field;
@@ -81,15 +84,15 @@ async function untouched(batch: Batch, target: Target): Promise<Field> {
 export async function undo(batch: Batch): Promise<void> {
   const history = historyOf(batch);
   const change = history.at(-1);
-  const reversals = [...(change?.reversals.values() ?? [])];
-  if (!change || reversals.includes(undefined)) {
+  const undoActions = [...(change?.undoActions.values() ?? [])];
+  if (!change || undoActions.includes(undefined)) {
     const cause = change
       ? `The last change was a ${change.action} that cannot be taken back`
       : "There is nothing of yours to undo in this tab";
     throw new BridgeError("unsupported_action", `${cause}. Set what you want with a new step.`);
   }
   const baseline = await beginObserving(batch.tab);
-  for (const reversal of reversals) await reversal?.(batch);
+  for (const undoAction of undoActions) await undoAction?.(batch);
   if (batch.expectations.length) await verifyValues(batch, baseline);
   history.pop();
 }

@@ -1,4 +1,6 @@
-// From a request on the wire to its answer.
+// Takes a request from the relay, and gives its answer. It checks the request's form, its deadline
+// and Stop, and then calls the handler for its type. The handlers that only read are in this
+// folder, and batches of steps go to `runs/`.
 
 import { capabilitiesOf } from "../../protocol/browsers.ts";
 import { BridgeError, toErrorBody } from "../../protocol/errors.ts";
@@ -17,11 +19,11 @@ import { withSecretsHidden } from "../runs/outcome.ts";
 import { readWithConsent } from "../runs/read-with-consent.ts";
 import { abortRun, getRun, performAction, runToOutcome } from "../runs/runs.ts";
 import { loadConversations } from "../state/conversations.ts";
+import { requestStateOf } from "../state/request-state.ts";
 import { isStopped } from "../state/stopped.ts";
 import { detachOrphanedSessions } from "../tab/debugger.ts";
 import { throwPageTimeout } from "../tab/frame.ts";
 import { listTabs } from "../tab/list-tabs.ts";
-import { tabChosenFor } from "../tab/tabs.ts";
 import { refs } from "../view/refs.ts";
 import { loadTokenizer } from "../view/tokens.ts";
 import { pageContent, pageContext } from "./classic.ts";
@@ -84,7 +86,7 @@ export async function answer(payload: unknown): Promise<Answer> {
 function namingTab(outcome: Outcome, { agent }: Caller): Outcome {
   const { error, data } = outcome;
   if (!error || data?.tabId !== undefined) return outcome;
-  return { ...outcome, error: { tabId: tabChosenFor(agent), ...error } };
+  return { ...outcome, error: { tabId: requestStateOf(agent).tabId, ...error } };
 }
 
 async function assertNotStopped(): Promise<void> {

@@ -1,4 +1,5 @@
-// The person's Stop. The link stays up, so that agents hear why they are refused.
+// What happens when the person presses Stop or Resume. The link to the relay stays up, so that
+// agents learn why they are refused.
 
 import { clearConnectionState } from "../lib/connection-state.ts";
 import { withTimeout } from "../lib/time.ts";

@@ -1,4 +1,5 @@
-// At most once: a key is written to disk before its steps run, and kept for a day.
+// Makes a batch run at most once. Its idempotency key is written to disk before the steps run, and
+// is kept for a day.
 
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Agent, PerformAction } from "../../protocol/generated.ts";
@@ -7,28 +8,28 @@ import { withoutSecret } from "../engine/targets/flow-secrets.ts";
 import type { Outcome } from "./outcome.ts";
 
 /** What a key was used for. */
-interface Use {
+interface KeyUse {
   stepsHash: string;
   /** The tab that the call named, or else those that it worked in. None: any tab is the same. */
   tabIds?: number[];
 }
 
-interface Entry extends Use {
+interface Entry extends KeyUse {
   format: 1;
   at: number;
   /** Absent while the steps run, and for good if they were cut short. */
   outcome?: Outcome;
 }
 
-export interface Claim {
+export interface KeyClaim {
   name: string;
   stepsHash: string;
   tabId?: number;
 }
 
 const PREFIX = "ledger:";
-const KEPT_MS = 24 * 3600 * 1000;
-const MOST_ENTRIES = 50_000;
+const RETENTION_MS = 24 * 3600 * 1000;
+const MAX_ENTRIES = 50_000;
 const SWEEP_EVERY_MS = 3600 * 1000;
 
 let lastSweep: { at: number; count: Promise<{ entries: number }> } | undefined;
@@ -37,7 +38,10 @@ let lastSweep: { at: number; count: Promise<{ entries: number }> } | undefined;
  * Only hashes are stored. The key salts the hash of the steps, which may hold a password. A flow's
  * secret is left out, since the agent knows the key and all else.
  */
-export async function claimFor(agent: Agent, request: PerformAction): Promise<Claim | undefined> {
+export async function claimFor(
+  agent: Agent,
+  request: PerformAction,
+): Promise<KeyClaim | undefined> {
   const { idempotencyKey: key, steps, tabId } = request;
   if (key === undefined) return undefined;
   return {
@@ -58,13 +62,13 @@ async function hash(value: unknown): Promise<string> {
     .join("");
 }
 
-export function useOf({ stepsHash, tabId }: Claim, batch?: Batch): Use {
+export function keyUseOf({ stepsHash, tabId }: KeyClaim, batch?: Batch): KeyUse {
   const visited = [...(batch?.visited ?? [])].map(({ id }) => id);
   return { stepsHash, tabIds: tabId === undefined ? visited : [tabId] };
 }
 
 /** A retry that names no tab passes, since the first call may have moved the current one. */
-export function assertSameCall({ stepsHash, tabId }: Claim, first: Use): void {
+export function assertSameCall({ stepsHash, tabId }: KeyClaim, first: KeyUse): void {
   if (stepsHash !== first.stepsHash) {
     throw new BridgeError(
       "invalid_tool_input",
@@ -80,10 +84,10 @@ export function assertSameCall({ stepsHash, tabId }: Claim, first: Use): void {
 }
 
 /** Gives the outcome of an earlier call with this key. If there was none, the key is now taken. */
-export async function takeKey(claim: Claim): Promise<Outcome | undefined> {
+export async function acquireKey(claim: KeyClaim): Promise<Outcome | undefined> {
   const { name } = claim;
   const earlier = (await chrome.storage.local.get<Record<string, Entry>>(name))[name];
-  if (earlier && Date.now() - earlier.at < KEPT_MS) {
+  if (earlier && Date.now() - earlier.at < RETENTION_MS) {
     assertSameCall(claim, earlier);
     if (earlier.outcome) return earlier.outcome;
     throw new BridgeError(
@@ -92,31 +96,35 @@ export async function takeKey(claim: Claim): Promise<Outcome | undefined> {
     );
   }
   const count = await countKeys();
-  if (count.entries >= MOST_ENTRIES) {
+  if (count.entries >= MAX_ENTRIES) {
     throw new BridgeError(
       "rate_limited",
-      `This browser holds ${MOST_ENTRIES} idempotency keys from the last 24 hours, which is its limit. Try later.`,
+      `This browser holds ${MAX_ENTRIES} idempotency keys from the last 24 hours, which is its limit. Try later.`,
     );
   }
   count.entries++;
   await chrome.storage.local.set({
-    [name]: { format: 1, ...useOf(claim), at: Date.now() } satisfies Entry,
+    [name]: { format: 1, ...keyUseOf(claim), at: Date.now() } satisfies Entry,
   });
   return undefined;
 }
 
-export async function recordOutcome(claim: Claim, batch: Batch, outcome: Outcome): Promise<void> {
+export async function recordOutcome(
+  claim: KeyClaim,
+  batch: Batch,
+  outcome: Outcome,
+): Promise<void> {
   await chrome.storage.local.set({
     [claim.name]: {
       format: 1,
-      ...useOf(claim, batch),
+      ...keyUseOf(claim, batch),
       at: Date.now(),
       outcome: withoutPageText(outcome, batch),
     } satisfies Entry,
   });
 }
 
-export async function returnKey({ name }: Claim): Promise<void> {
+export async function releaseKey({ name }: KeyClaim): Promise<void> {
   await chrome.storage.local.remove(name);
   (await countKeys()).entries--;
 }
@@ -164,7 +172,7 @@ async function sweep(): Promise<{ entries: number }> {
     ([name]) => name.startsWith(PREFIX),
   );
   const expired = stored
-    .filter(([, entry]) => Date.now() - entry.at >= KEPT_MS)
+    .filter(([, entry]) => Date.now() - entry.at >= RETENTION_MS)
     .map(([name]) => name);
   await chrome.storage.local.remove(expired);
   return { entries: stored.length - expired.length };

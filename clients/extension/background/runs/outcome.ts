@@ -25,7 +25,7 @@ export interface Outcome {
 
 const DEFAULT_TOKENS = 400;
 // A glance at a new page, or at what the reads have mostly shown already.
-const GLANCE_TOKENS = 170;
+const BRIEF_DELTA_TOKENS = 170;
 const CURSOR_TOKENS = 20;
 const REFUSALS = [
   "permission_denied",
@@ -79,19 +79,19 @@ export async function outcomeOf(
     const room =
       maxTokens -
       cost({ untrusted: true, delta: "", cursor: "c123456.123" }) -
-      Math.min(GLANCE_TOKENS / 2, maxTokens / 10);
+      Math.min(BRIEF_DELTA_TOKENS / 2, maxTokens / 10);
     Object.assign(data, { untrusted: true, reads: fitReads(batch, source, room) });
   }
 
   const room = maxTokens - cost({ delta: "", cursor: "c123456.123" });
-  const isGlance = asked === undefined && batch.reads.length > 0;
+  const isBrief = asked === undefined && batch.reads.length > 0;
   const view = newView(
     page
-      ? deltaView(batch, page, asked ? room : Math.min(room, GLANCE_TOKENS))
-      : { entries: remarkOn(snapshot, !!info, error) },
+      ? deltaView(batch, page, asked ? room : Math.min(room, BRIEF_DELTA_TOKENS))
+      : { entries: noPageMessage(snapshot, !!info, error) },
     source,
   );
-  const limit = isGlance ? Math.min(maxTokens, maxTokens - room + GLANCE_TOKENS) : maxTokens;
+  const limit = isBrief ? Math.min(maxTokens, maxTokens - room + BRIEF_DELTA_TOKENS) : maxTokens;
   const tail = fitPage(
     view,
     START,
@@ -108,7 +108,7 @@ function hasNothingToShow({ ran, reads, visited }: Batch, { code }: ErrorBody): 
   return !ran && !reads.length && REFUSALS.includes(code);
 }
 
-function remarkOn(reason: unknown, isOpen: boolean, error: ErrorBody | undefined): string[] {
+function noPageMessage(reason: unknown, isOpen: boolean, error: ErrorBody | undefined): string[] {
   if (!isOpen) return ["The tab is closed."];
   return reason instanceof Error && !error ? [reason.message] : [];
 }

@@ -5,8 +5,6 @@ import { STEP_RULES, type Step } from "../../protocol/generated.ts";
 import type { Sentence } from "../../protocol/prompts.ts";
 import type { Approval, Batch } from "../engine/batch/batch.ts";
 import { FOCUSED } from "../engine/consent/approval.ts";
-import { formContents } from "../engine/consent/form-contents.ts";
-import { sentencesFor } from "../engine/consent/sentences.ts";
 import { type Fingerprint, fingerprintOf } from "../engine/targets/fingerprint.ts";
 import { destinationOf, fieldLocators, locatorKey } from "../engine/targets/locators.ts";
 import {
@@ -21,6 +19,10 @@ import { ignoring } from "../lib/errors.ts";
 import { originOf } from "../permissions/access.ts";
 import { allowOnce } from "../permissions/one-time-grants.ts";
 import { optionFor } from "../steps/fields/select.ts";
+import { formContents } from "../steps/form-contents.ts";
+import { STEP_ACTIONS } from "../steps/index.ts";
+import type { StepFacts } from "../steps/sentences.ts";
+import { sentencesFor } from "../steps/sentences.ts";
 import { ignorePageError } from "../tab/frame.ts";
 import { type Snapshot, takeSnapshot } from "../tab/snapshot.ts";
 import type { Preference } from "../view/candidates.ts";
@@ -42,7 +44,7 @@ export async function previewOf(batch: Batch, steps: Step[]): Promise<Preview> {
     page: snapshot ? `${snapshot.root.document.key} ${snapshot.url}` : "",
     documentKey: snapshot?.root.document.key,
     sentences: [],
-    pins: new Map(),
+    fingerprints: new Map(),
   };
   // Where a key without a target would go: at first the focus, then the last target.
   let receiver = snapshot && focusedIn(snapshot);
@@ -65,16 +67,15 @@ export async function previewOf(batch: Batch, steps: Step[]): Promise<Preview> {
     if (step.action === "press" && !hasTarget(step))
       fingerprints.set(FOCUSED, receiver && fingerprintOf(receiver));
     const files = await Promise.all((step.files ?? []).map(({ id }) => openFile(batch.agent, id)));
-    preview.pins.set(batch.index + offset, fingerprints);
-    preview.sentences.push(
-      ...sentencesFor(step, {
-        pinOf: (locator) => fingerprints.get(locatorKey(locator)),
-        choiceFor: (locator, value) => labelFor(options.get(locatorKey(locator)), value),
-        fileNames: files.map((file) => file.name),
-        focused: fingerprints.get(FOCUSED),
-        form: fingerprints.size ? formContents(step, receiver?.node, filled) : [],
-      }),
-    );
+    preview.fingerprints.set(batch.index + offset, fingerprints);
+    const facts: StepFacts = {
+      fingerprintFor: (locator) => fingerprints.get(locatorKey(locator)),
+      choiceFor: (locator, value) => labelFor(options.get(locatorKey(locator)), value),
+      fileNames: files.map((file) => file.name),
+      focused: fingerprints.get(FOCUSED),
+      form: fingerprints.size ? formContents(step, receiver?.node, filled) : [],
+    };
+    preview.sentences.push(...sentencesFor(step, facts, STEP_ACTIONS[step.action].describe));
     if (LEAVES_THE_PAGE.test(step.action)) break;
   }
   return preview;
@@ -104,11 +105,11 @@ export function locatorsOf(step: Step): [Locator, Preference][] {
 
 /** Reads the page under an allowance of its own, so that the agent gains nothing by asking. */
 async function peek({ agent, timeoutMs, tab }: Batch): Promise<Snapshot | undefined> {
-  const onlooker = { ...agent };
+  const previewer = { ...agent };
   const origin = originOf((await tab.info()).url);
-  if (origin) await allowOnce(onlooker, "read", origin);
+  if (origin) await allowOnce(previewer, "read", origin);
   // An error page has no elements, and can still be reloaded or closed.
-  return takeSnapshot(tab, { agent: onlooker, timeoutMs }).catch(ignorePageError);
+  return takeSnapshot(tab, { agent: previewer, timeoutMs }).catch(ignorePageError);
 }
 
 function focusedIn(snapshot: Snapshot): Target | undefined {

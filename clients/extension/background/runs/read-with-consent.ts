@@ -1,4 +1,4 @@
-// A reading of a site that has no grant asks the person, and then runs.
+// When a request would read a site that has no grant, this asks the person and then runs it.
 
 import type { BridgeRequest } from "../../protocol/generated.ts";
 import { voidOnNavigation } from "../engine/consent/approval.ts";

@@ -1,5 +1,6 @@
-// A batch is a run. One that outlasts its request goes on, and `get_run` waits for it. The server
-// names a run ahead, so that it can cancel one, or ask for one whose answer was lost.
+// A run is a batch while it executes. If it outlasts its request it goes on, and `get_run` waits
+// for it. The server names a run ahead, so that it can cancel the run, or ask for an answer that
+// was lost.
 
 import { BridgeError, toErrorBody } from "../../protocol/errors.ts";
 import type {
@@ -18,13 +19,13 @@ import { withTimeout } from "../lib/time.ts";
 import type { Caller } from "../permissions/access.ts";
 import { logOutcome } from "../permissions/request-log.ts";
 import {
+  acquireKey,
   assertSameCall,
-  type Claim,
   claimFor,
+  type KeyClaim,
+  keyUseOf,
   recordOutcome,
-  returnKey,
-  takeKey,
-  useOf,
+  releaseKey,
 } from "./idempotency-store.ts";
 import type { Outcome } from "./outcome.ts";
 import {
@@ -43,7 +44,7 @@ interface Run {
   startedAt: Date;
   outcome: Promise<Outcome>;
   /** The idempotency key that it holds. */
-  claim?: Claim;
+  claim?: KeyClaim;
   /** The run that held its key already, and whose outcome it shares. */
   joined?: Run;
   /** It outlasted a request, so its end is not logged with an answer. */
@@ -52,7 +53,7 @@ interface Run {
   keepsKey?: boolean;
 }
 
-const MOST_RUNNING = 256;
+const MAX_RUNNING = 256;
 const CANCELLED = "The call was cancelled. The steps before this one ran.";
 
 const running = new Map<string, Run>();
@@ -87,10 +88,10 @@ function startRun(
   const key = runKey(caller.agent, runId);
   if (running.has(key))
     throw new BridgeError("invalid_tool_input", `Run ${runId} is still running. Use a new id.`);
-  if (running.size >= MOST_RUNNING) {
+  if (running.size >= MAX_RUNNING) {
     throw new BridgeError(
       "browser_busy",
-      `${MOST_RUNNING} batches are running in this browser, which is its limit. Try again later.`,
+      `${MAX_RUNNING} batches are running in this browser, which is its limit. Try again later.`,
       { runId: runningOf(caller.agent)[0]?.batch.runId },
     );
   }
@@ -132,19 +133,19 @@ async function runOnce(run: Run, request: PerformAction): Promise<Outcome> {
     await holder.outcome;
   }
   run.claim = claim;
-  const earlier = await takeKey(claim);
+  const earlier = await acquireKey(claim);
   if (earlier) return earlier;
   const outcome = await runSteps(batch, request);
-  await (batch.ran || run.keepsKey ? recordOutcome(claim, batch, outcome) : returnKey(claim));
+  await (batch.ran || run.keepsKey ? recordOutcome(claim, batch, outcome) : releaseKey(claim));
   return outcome;
 }
 
-function holderOf({ name }: Claim): Run | undefined {
+function holderOf({ name }: KeyClaim): Run | undefined {
   return [...running.values()].find((run) => run.claim?.name === name);
 }
 
-async function join(run: Run, claim: Claim, holder: Run): Promise<Outcome> {
-  const demandSame = () => assertSameCall(claim, useOf(holder.claim as Claim, holder.batch));
+async function join(run: Run, claim: KeyClaim, holder: Run): Promise<Outcome> {
+  const demandSame = () => assertSameCall(claim, keyUseOf(holder.claim as KeyClaim, holder.batch));
   demandSame();
   run.joined = holder;
   if (run.batch.isInterrupted) cancel(run);

@@ -10,7 +10,7 @@ import { activeTabId, chooseTab, findTab } from "../tab/tabs.ts";
 import { isRef } from "../view/refs.ts";
 
 const AMBIGUOUS_FOR_MS = 10 * 60_000;
-const MOST_LISTED = 8;
+const MAX_LISTED = 8;
 
 /** Moves the batch to the tab of its present step. `tabId` is the call's. */
 export async function enterTabOfStep(batch: Batch, tabId: number | undefined): Promise<void> {
@@ -43,7 +43,7 @@ export async function assertTabIsClear(agent: Agent): Promise<void> {
   throw new BridgeError(
     "ambiguous_tab",
     "This could mean several tabs, since this token may serve other chats too. Nothing ran. Pass the tabId that you mean.",
-    { tabs: open.slice(0, MOST_LISTED) },
+    { tabs: open.slice(0, MAX_LISTED) },
   );
 }
 

@@ -14,7 +14,7 @@ import type { Preview } from "./preview.ts";
 import { locatorsOf, previewOf } from "./preview.ts";
 
 // A step can need its tab's site, a frame's and a destination's.
-const MOST_QUESTIONS = 4;
+const MAX_QUESTIONS = 4;
 
 export async function withApproval(
   batch: Batch,
@@ -31,7 +31,7 @@ export async function withApproval(
       // A `fill` goes on from the field that was refused. Nothing else is ever sent again.
       const field = refusal.details.field as number | undefined;
       if (field) [step, asked] = [{ ...step, fields: step.fields?.slice(field) }, 0];
-      else if (batch.stepSent || asked === MOST_QUESTIONS) throw error;
+      else if (batch.stepSent || asked === MAX_QUESTIONS) throw error;
       batch.stepSent = false;
       const left = [step, ...batch.steps.slice(batch.index + 1)];
       await seekApproval(batch, refusal, left);
@@ -73,7 +73,7 @@ async function seekApproval(
   batch.approval = { ...shown, firstStep: batch.index };
   await allowOnce(agent, "act", origin);
   // The person saw which steps go into which frame.
-  const fingerprints = [...shown.pins.values()].flatMap((ofStep) => [...ofStep.values()]);
+  const fingerprints = [...shown.fingerprints.values()].flatMap((ofStep) => [...ofStep.values()]);
   for (const other of new Set(fingerprints.flatMap((fingerprint) => fingerprint?.origins ?? []))) {
     if ((await levelFor(agent, other)) === "confirm") await allowOnce(agent, "act", other);
   }
@@ -91,9 +91,9 @@ function isSame(shown: Preview, now: Preview): boolean {
   return (
     shown.page === now.page &&
     JSON.stringify(shown.sentences) === JSON.stringify(now.sentences) &&
-    [...shown.pins].every(([index, fingerprints]) =>
+    [...shown.fingerprints].every(([index, fingerprints]) =>
       [...fingerprints].every(([locator, fingerprint]) =>
-        isUnchanged(fingerprint, now.pins.get(index)?.get(locator)),
+        isUnchanged(fingerprint, now.fingerprints.get(index)?.get(locator)),
       ),
     )
   );

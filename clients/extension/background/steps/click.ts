@@ -29,11 +29,11 @@ export async function click(batch: Batch, step: Step): Promise<void> {
       );
     }
     found.frame.notify("blockFilePicker", true);
-    const [, mark] = await allInOrder(
+    const [, baseline] = await allInOrder(
       watchForm(found.frame, found.id, "click"),
       clickOn(batch, found, kind),
     ).finally(() => found.frame.notify("blockFilePicker", false));
-    return [found, mark] as const;
+    return [found, baseline] as const;
   });
   await finishGesture(batch, target.frame, baseline);
   const followedLink = target.node.role === "link" && batch.tab.traffic.navigations > navigations;
@@ -64,10 +64,10 @@ export async function submit(batch: Batch, step: Step): Promise<void> {
       return [form.frame, await clickOn(batch, { frame: form.frame, id: button, node })] as const;
     }
     await ensureActionable(form, true);
-    const mark = await beginObserving(batch.tab);
+    const baseline = await beginObserving(batch.tab);
     batch.markSent();
     await form.frame.call("requestSubmit", form.id).catch(ignoreFrameGone);
-    return [form.frame, mark] as const;
+    return [form.frame, baseline] as const;
   });
   await finishGesture(batch, frame, baseline);
   if (dialogs.declined > declined && traffic.requests === baseline.requests) {
@@ -82,11 +82,13 @@ export async function hover(batch: Batch, step: Step): Promise<void> {
   const before = await batch.seenLines();
   const baseline = await withRetry(batch, step, async () => {
     const target = await locate(batch, step, "control", "act", true);
-    const spot = await ensureActionable(target);
-    const mark = await beginObserving(batch.tab);
-    spot.frame.notify("takePointerMoves");
-    await sendGesture(batch, target, "pointermove", () => movePointer(batch, spot, async () => {}));
-    return mark;
+    const point = await ensureActionable(target);
+    const baseline = await beginObserving(batch.tab);
+    point.frame.notify("takePointerMoves");
+    await sendGesture(batch, target, "pointermove", () =>
+      movePointer(batch, point, async () => {}),
+    );
+    return baseline;
   });
   if (await settle(batch, baseline, "change")) return;
   // A menu that opens by a style sheet changes nothing in the DOM.

@@ -27,7 +27,7 @@ const LAST_MOVES = [6, 3, 0];
 const START_MS = 30;
 const DWELL_MS = 200;
 const NUDGE = 2;
-const MOST_CORRECTIONS = 3;
+const MAX_CORRECTIONS = 3;
 // A long list may reach out of view, and its lower part may be bare.
 const DEPTH_IN_LIST = 20;
 const SHARES = { before: 0.15, inside: 0.5, after: 0.85 };
@@ -85,7 +85,7 @@ export async function drag(batch: Batch, step: Step): Promise<void> {
   };
   const baseline = await beginObserving(batch.tab);
   const receipt = await sendGesture(batch, source, "pointerdown", (input) =>
-    carry(batch, input, start, route),
+    moveAndDrop(batch, input, start, route),
   );
   const changed = await settle(batch, baseline, "change");
   const moved = !frame.isOpen || (await arrangement()) !== before;
@@ -100,7 +100,7 @@ export async function drag(batch: Batch, step: Step): Promise<void> {
   const landing = route.isToElement && (await frame.call("dropResult", end).catch(ignoreFrameGone));
   if (landing && landing.at === "elsewhere") {
     const title = landing.under === undefined ? undefined : nodeById(frame, landing.under);
-    throw wentAstray(nodeById(frame, id) ?? source.node, destination.node, title);
+    throw misplacedDrop(nodeById(frame, id) ?? source.node, destination.node, title);
   }
   if (landing && landing.at === "unmoved" && !moved && position !== "inside") {
     throw new BridgeError("value_not_kept", `${describeBriefly(source.node)} stayed where it was.`);
@@ -117,7 +117,7 @@ async function findDestination(batch: Batch, to: Locator): Promise<Target> {
   return locate(batch, { ...to, nth }, "content", "act", true);
 }
 
-function wentAstray(item: TreeNode, destination: TreeNode, title?: TreeNode): BridgeError {
+function misplacedDrop(item: TreeNode, destination: TreeNode, title?: TreeNode): BridgeError {
   const siblings = item.parent?.children ?? [];
   const previous = siblings[siblings.indexOf(item) - 1];
   const place = [
@@ -189,7 +189,7 @@ function between(start: ClickPoint, end: Point, share: number): ClickPoint {
   return shifted(start, { x: x + (end.x - x) * part, y: y + (end.y - y) * part });
 }
 
-async function carry(
+async function moveAndDrop(
   batch: Batch,
   input: GestureInput,
   start: ClickPoint,
@@ -204,16 +204,16 @@ async function carry(
   let entered = false;
   const dragEvent = (type: string, { top }: ClickPoint) =>
     session.send("Input.dispatchDragEvent", { type, ...top, data });
-  const moveTo = async (spot: ClickPoint) => {
-    if (!data) await input.mouse(spot, { type: "move", held: true });
+  const moveTo = async (point: ClickPoint) => {
+    if (!data) await input.mouse(point, { type: "move", held: true });
     if (!data) return;
-    if (!entered) await dragEvent("dragEnter", spot);
+    if (!entered) await dragEvent("dragEnter", point);
     entered = true;
-    await dragEvent("dragOver", spot);
+    await dragEvent("dragOver", point);
   };
 
   await session.trySend("Input.setInterceptDrags", { enabled: true });
-  let spot = start;
+  let point = start;
   try {
     await input.mouse(start, { type: "down", clicks: 1 });
     if (!input.isTrusted && (await start.frame.call("startDrag", start.local))) {
@@ -226,29 +226,29 @@ async function carry(
     for (const pixels of FIRST_MOVES) await moveTo(between(start, towards, pixels / length));
     await sleep(START_MS);
     let end = await findEnd(true);
-    for (let correction = 0; correction <= MOST_CORRECTIONS; correction++) {
+    for (let correction = 0; correction <= MAX_CORRECTIONS; correction++) {
       const way = distance(start.local, end) || 1;
       const shares = isToElement
         ? LAST_MOVES.map((pixels) => Math.max(1 - pixels / way, 0))
         : Array.from({ length: STRIDES }, (_, stride) => (stride + 1) / STRIDES);
       for (const share of shares) {
-        spot = between(start, end, share);
-        await moveTo(spot);
+        point = between(start, end, share);
+        await moveTo(point);
       }
       // A grid tells before from after by the way that the pointer last went.
       if (nudge && (await start.frame.call("dropResult")).at !== "destination") {
-        spot = shifted(spot, { x: spot.local.x + nudge, y: spot.local.y });
-        await moveTo(spot);
+        point = shifted(point, { x: point.local.x + nudge, y: point.local.y });
+        await moveTo(point);
       }
       await sleep(DWELL_MS);
-      await moveTo(spot);
+      await moveTo(point);
       if (!isToElement || (await start.frame.call("dropResult")).at === "destination") break;
       // Making room for the item may have moved the destination.
       end = await findEnd(true);
-      if (distance(spot.local, end) < 1 + Math.abs(nudge)) break;
+      if (distance(point.local, end) < 1 + Math.abs(nudge)) break;
     }
-    if (data) await dragEvent("drop", spot);
-    await input.mouse(spot, { type: "up", clicks: 1 });
+    if (data) await dragEvent("drop", point);
+    await input.mouse(point, { type: "up", clicks: 1 });
   } finally {
     await session.trySend("Input.setInterceptDrags", { enabled: false });
   }

@@ -21,7 +21,7 @@ export async function handoff(batch: Batch, { reason = "" }: Step): Promise<void
       "unsupported_page",
       "This tab shows no web page. Pick another from list_tabs.",
     );
-  if (!(await mayAskForHelp(batch, origin))) await assertGranted(agent, "act", origin);
+  if (!(await mayHandOff(batch, origin))) await assertGranted(agent, "act", origin);
   if (!(await mayPrompt()))
     throw new BridgeError(
       "permission_denied",
@@ -41,7 +41,7 @@ export async function handoff(batch: Batch, { reason = "" }: Step): Promise<void
 }
 
 /** A login is often on a site without a grant, to which the agent's own tab was sent. */
-async function mayAskForHelp({ agent, tab }: Batch, origin: string): Promise<boolean> {
+async function mayHandOff({ agent, tab }: Batch, origin: string): Promise<boolean> {
   if (!(await isWithinCeiling(agent, "act", origin))) return false;
   const level = await levelFor(agent, origin);
   return level === "confirm" || (level === undefined && currentTabOf(agent) === tab.id);

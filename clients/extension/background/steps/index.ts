@@ -1,7 +1,9 @@
-// The table of step actions.
+// The steps of `act`. This table gives each action the function that runs it, and the words in which
+// the person is asked to approve it. `runs/` checks the grants, and then calls these.
 
 import type { Action, Step } from "../../protocol/generated.ts";
 import type { Batch } from "../engine/batch/batch.ts";
+import { hasTarget } from "../engine/targets/targets.ts";
 import { undo } from "../engine/undo.ts";
 import { click, highlight, hover, submit } from "./click.ts";
 import { drag } from "./drag.ts";
@@ -10,39 +12,75 @@ import { handoff } from "./handoff.ts";
 import { press, type } from "./keyboard.ts";
 import { closeTab, focusTab, goBack, goForward, navigate, openTab, reload } from "./navigate.ts";
 import { expect, read, scroll } from "./read.ts";
+import type { Describe } from "./sentences.ts";
+import {
+  describeDrag,
+  describeFill,
+  describePress,
+  describeType,
+  describeUpload,
+  quoted,
+} from "./sentences.ts";
 import { upload } from "./upload.ts";
 
 export interface StepAction {
   run(batch: Batch, step: Step): Promise<void>;
+  describe: Describe;
   /** It works on the tab rather than in its page, and checks the grants that it needs itself. */
   onTab?: true;
 }
 
+const withTarget =
+  (verb: string): Describe =>
+  ({ target }) => [verb, target];
+const withUrl =
+  (verb: string): Describe =>
+  ({ step }) => [verb, quoted(step.url ?? "")];
+
 export const STEP_ACTIONS: Record<Action, StepAction> = {
-  navigate: { run: navigate, onTab: true },
-  open_tab: { run: openTab, onTab: true },
-  back: { run: goBack, onTab: true },
-  forward: { run: goForward, onTab: true },
-  reload: { run: reload, onTab: true },
-  close_tab: { run: closeTab, onTab: true },
-  focus_tab: { run: focusTab, onTab: true },
-  handoff: { run: handoff, onTab: true },
-  undo: { run: undo },
-  click: { run: click },
-  double_click: { run: click },
-  right_click: { run: click },
-  hover: { run: hover },
-  submit: { run: submit },
-  highlight: { run: highlight },
-  fill: { run: fill },
-  check: { run: fill },
-  select: { run: fill },
-  type: { run: type },
-  press: { run: press },
-  read: { run: read },
-  scroll: { run: scroll },
-  drag: { run: drag },
-  upload: { run: upload },
-  wait: { run: expect, onTab: true },
-  expect: { run: expect, onTab: true },
+  navigate: { run: navigate, onTab: true, describe: withUrl("Go to") },
+  open_tab: { run: openTab, onTab: true, describe: withUrl("Open a new tab at") },
+  back: { run: goBack, onTab: true, describe: () => "Go back one page" },
+  forward: { run: goForward, onTab: true, describe: () => "Go forward one page" },
+  reload: { run: reload, onTab: true, describe: () => "Reload the page" },
+  close_tab: { run: closeTab, onTab: true, describe: () => "Close the tab" },
+  focus_tab: { run: focusTab, onTab: true, describe: () => "Bring the tab to the front" },
+  handoff: {
+    run: handoff,
+    onTab: true,
+    describe: ({ step }) => ["Ask you to take over:", quoted(step.reason ?? "")],
+  },
+  undo: {
+    run: undo,
+    describe: () => "Take back its last entry, choice or move to another page in this tab",
+  },
+  click: { run: click, describe: withTarget("Click") },
+  double_click: { run: click, describe: withTarget("Double-click") },
+  right_click: { run: click, describe: withTarget("Right-click") },
+  hover: { run: hover, describe: withTarget("Point at") },
+  submit: {
+    run: submit,
+    describe: ({ target, fingerprint }) => [
+      fingerprint?.role === "form" ? "Send" : "Send the form that holds",
+      target,
+    ],
+  },
+  highlight: { run: highlight, describe: withTarget("Highlight") },
+  fill: { run: fill, describe: describeFill },
+  check: {
+    run: fill,
+    describe: ({ step, target }) => [step.checked ? "Turn on" : "Turn off", target],
+  },
+  select: { run: fill, describe: describeFill },
+  type: { run: type, describe: describeType },
+  press: { run: press, describe: describePress },
+  read: {
+    run: read,
+    describe: ({ step, target }) => (hasTarget(step) ? ["Read", target] : "Read the page"),
+  },
+  scroll: { run: scroll, describe: () => "Scroll the page" },
+  drag: { run: drag, describe: describeDrag },
+  upload: { run: upload, describe: describeUpload },
+  wait: { run: expect, onTab: true, describe: () => "Wait for the page, and check it" },
+  expect: { run: expect, onTab: true, describe: () => "Wait for the page, and check it" },
 };

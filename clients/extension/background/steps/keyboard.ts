@@ -22,7 +22,7 @@ import { maskedInside } from "../tab/masked-values.ts";
 import { nodeById } from "../tab/snapshot.ts";
 import { describeBriefly } from "../view/describe.ts";
 import { finishGesture } from "./click.ts";
-import { judgeOf, recordTextChange, textFor } from "./fields/text.ts";
+import { recordTextChange, textCheckFor, textFor } from "./fields/text.ts";
 import { typeText } from "./fields/typing.ts";
 import { assertWritable, openField } from "./fill.ts";
 
@@ -56,7 +56,7 @@ export async function type(batch: Batch, step: Step): Promise<void> {
   const at = passage ? blankSecrets(field.value, secrets).indexOf(passage) : field.value.length;
   const after = field.value.slice(at + (passage?.length ?? 0));
   const whole = at < 0 ? field.value : field.value.slice(0, at) + text + after;
-  const judge = judgeOf(field, whole);
+  const check = textCheckFor(field, whole);
   // A terminal or a code editor takes keys through a hidden field, and draws the text itself.
   const mayBeDrawn = target.node.unseen && !field.secret && !passage && !!text.trim();
   const timesBefore = mayBeDrawn ? await timesShown(batch, text) : 0;
@@ -64,12 +64,12 @@ export async function type(batch: Batch, step: Step): Promise<void> {
   await typeText(batch, target, field, text);
   const isDrawn =
     mayBeDrawn &&
-    !(await awaitField(target, (now) => judge(now) !== "lost")) &&
+    !(await awaitField(target, (now) => check(now) !== "lost")) &&
     (await timesShown(batch, text)) > timesBefore;
   if (isDrawn) recordChange(batch);
   else {
     recordTextChange(batch, target, field);
-    await expectValue(batch, target, judge);
+    await expectValue(batch, target, check);
   }
   await verifyValues(batch, baseline);
 }
@@ -96,13 +96,13 @@ export async function press(batch: Batch, step: Step): Promise<void> {
       : await focusedNow(batch);
     if (receiver.id !== null && stroke.key === "Enter")
       await watchForm(receiver.frame, receiver.id, "enter");
-    const mark = await beginObserving(batch.tab);
+    const baseline = await beginObserving(batch.tab);
     await receiver.frame.call("countFocusAndSelection");
     receiver.frame.notify("blockFilePicker", true);
     await sendGesture(batch, receiver, "keydown", (input) =>
       input.key(receiver.frame, stroke),
     ).finally(() => receiver.frame.notify("blockFilePicker", false));
-    return [receiver.frame, mark] as const;
+    return [receiver.frame, baseline] as const;
   });
   await finishGesture(batch, frame, baseline);
 }

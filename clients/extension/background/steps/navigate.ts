@@ -9,7 +9,7 @@ import { staysWhenAsked } from "../engine/input/leave-shim.ts";
 import { leavePage } from "../engine/leave-guard.ts";
 import { guardTab } from "../engine/navigation/guards.ts";
 import { NavigationStopped } from "../engine/navigation/visits.ts";
-import { awaitLoad, type Baseline, baselineOf, LONGEST_LOAD_MS, settle } from "../engine/settle.ts";
+import { awaitLoad, type Baseline, baselineOf, LOAD_TIMEOUT_MS, settle } from "../engine/settle.ts";
 import { recordChange } from "../engine/undo.ts";
 import { beginEvidence } from "../evidence/index.ts";
 import { ignoreBrowserError } from "../lib/errors.ts";
@@ -26,7 +26,7 @@ import { activeTab, findTab, tabById } from "../tab/tabs.ts";
 
 const EMPTY_TAB = /^(about:(blank|newtab|home)|(chrome|edge|brave):\/\/(newtab|new-tab-page)\/?|)$/;
 // How late the browser may tell that a load became a page or a download after all.
-const LATEST_NEWS_MS = 3000;
+const LOAD_OUTCOME_TIMEOUT_MS = 3000;
 
 interface History {
   currentIndex: number;
@@ -61,7 +61,7 @@ export async function openTab(batch: Batch, { url = "" }: Step): Promise<void> {
   batch.assertRunning();
   batch.stepSent = batch.ran = true;
   const earlierTabId = currentTabOf(batch.agent);
-  // It starts empty, so that we hear all of the load: its failure, its errors and its dialogs.
+  // It starts empty, so that we see all of the load: its failure, its errors and its dialogs.
   const empty = { url: "about:blank" };
   const { id } = await createTab(batch.agent, empty.url);
   if (id === undefined)
@@ -134,7 +134,8 @@ async function travel(batch: Batch, direction: 1 | -1): Promise<void> {
   const history = await tab.debugger.trySend<History>("Page.getNavigationHistory");
   if (!history) {
     await assertMayActOnTab(batch);
-    // Firefox does nothing, and says nothing, when there is nowhere to go.
+    // Firefox does nothing, and gives no error, when there is nowhere to go. See
+    // test_navigate_back_forward_and_reload.
     const top = await tab.enter(batch, "act").catch(ignorePageError);
     if ((await top?.call("historyLength")) === 1) throw nowhere();
     const go = direction < 0 ? chrome.tabs.goBack : chrome.tabs.goForward;
@@ -201,13 +202,13 @@ async function load(batch: Batch, start: () => Promise<unknown>): Promise<void> 
   if (!(await awaitLoad(batch))) {
     throw new BridgeError(
       "navigation_failed",
-      `The site did not answer within ${LONGEST_LOAD_MS / 1000} s. The tab may still be loading.`,
+      `The site did not answer within ${LOAD_TIMEOUT_MS / 1000} s. The tab may still be loading.`,
     );
   }
   const isCalledOff = () => !traffic.failure || /ABORTED/.test(traffic.failure);
   if (!moved() && isCalledOff()) {
     // An address that is a file leaves the page as it was.
-    await poll(LATEST_NEWS_MS, () => moved() || effects.downloads > downloads);
+    await poll(LOAD_OUTCOME_TIMEOUT_MS, () => moved() || effects.downloads > downloads);
     if (effects.downloads > downloads) return;
     if (moved()) await awaitLoad(batch);
   }

@@ -24,10 +24,10 @@ interface Secret {
   value?: string;
 }
 
-const MOST_LISTED = 8;
-const LONGEST_NAME = 80;
+const MAX_LISTED = 8;
+const MAX_NAME_LENGTH = 80;
 // A private key fits. More than this, nobody would read before they allow it.
-const LONGEST_VALUE = 8000;
+const MAX_VALUE_LENGTH = 8000;
 
 export async function reveal(batch: Batch, step: Step): Promise<void> {
   const secret = await withRetry(batch, step, async () =>
@@ -41,9 +41,9 @@ export async function reveal(batch: Batch, step: Step): Promise<void> {
       "A password field or a flow's secret is never revealed. If the person has to use it, use handoff.",
     );
   }
-  if (value.length > LONGEST_VALUE)
+  if (value.length > MAX_VALUE_LENGTH)
     throw new BridgeError("unsupported_action", "This value is too long to show to the person.");
-  const name = clip(secret.name, LONGEST_NAME);
+  const name = clip(secret.name, MAX_NAME_LENGTH);
   await askUser(batch, {
     kind: "reveal",
     agent: batch.agent,
@@ -115,7 +115,7 @@ function onlyOne(secrets: Secret[], nth: number | undefined): Secret {
     throw new BridgeError("target_not_found", `${count} masked there. Read it without reveal.`);
   }
   if (secrets.length === 1 || nth !== undefined) return secret;
-  const listed = secrets.slice(0, MOST_LISTED).map(({ name, node }) => {
+  const listed = secrets.slice(0, MAX_LISTED).map(({ name, node }) => {
     const ref = closest(node, ({ id }) => id !== undefined);
     return `${ref ? `${refTo(ref)} ` : ""}${clip(name, 40)}`;
   });

@@ -23,9 +23,9 @@ import { pickFiles } from "./pick-files.ts";
 
 const USUAL_PICKER_MS = 700;
 // For this long after a click, the browser lets a page open a picker.
-const LATEST_PICKER_MS = 5000;
-const LONGEST_SENDING_MS = 30_000;
-const SLOWEST_REACTION_MS = 1500;
+const PICKER_TIMEOUT_MS = 5000;
+const UPLOAD_TIMEOUT_MS = 30_000;
+const REACTION_TIMEOUT_MS = 1500;
 
 export async function upload(batch: Batch, step: Step): Promise<void> {
   const files = step.files
@@ -44,8 +44,8 @@ export async function upload(batch: Batch, step: Step): Promise<void> {
   try {
     await frame.call("beginUpload");
     await sendBytes(batch, frame, files);
-    const sendings = new UploadRequests(batch.tab.id, files, watching.signal);
-    batch.tab.dialogs.onShimDialog = (message) => sendings.alerts.push(message);
+    const uploads = new UploadRequests(batch.tab.id, files, watching.signal);
+    batch.tab.dialogs.onShimDialog = (message) => uploads.alerts.push(message);
     const baseline =
       field.kind === "file" && (await frame.call("chooseInputIn", id))
         ? await give(batch, frame, facts)
@@ -53,12 +53,12 @@ export async function upload(batch: Batch, step: Step): Promise<void> {
     recordChange(batch);
     await settle(batch, baseline, "value");
     // A page may read a large file for a while before it shows or sends anything.
-    await poll(SLOWEST_REACTION_MS, () => sendings.writes > 0 || showsReaction(frame));
-    if (sendings.inFlight.size) {
-      await poll(LONGEST_SENDING_MS, () => !sendings.inFlight.size || batch.isInterrupted);
+    await poll(REACTION_TIMEOUT_MS, () => uploads.writes > 0 || showsReaction(frame));
+    if (uploads.inFlight.size) {
+      await poll(UPLOAD_TIMEOUT_MS, () => !uploads.inFlight.size || batch.isInterrupted);
       await settle(batch, baseline, "value");
     }
-    assertUploadAccepted(files, await reactionOf(frame), sendings);
+    assertUploadAccepted(files, await reactionOf(frame), uploads);
   } finally {
     watching.abort();
     await frame.call("endUpload").catch(ignorePageError);
@@ -85,8 +85,8 @@ async function give(batch: Batch, frame: Frame, facts: FileMetadata[]): Promise<
 async function giveThrough(batch: Batch, target: Target, facts: FileMetadata[]): Promise<Baseline> {
   const { frame, id, node } = target;
   const mayClick = !(await frame.call("clickWouldLeave", id));
-  const opensPicker = (patienceMs: number) =>
-    mayClick && poll(patienceMs, () => frame.call("hasFileInput"));
+  const opensPicker = (timeoutMs: number) =>
+    mayClick && poll(timeoutMs, () => frame.call("hasFileInput"));
   if (mayClick) await withRetry(batch, batch.step, () => clickOn(batch, target));
   if ((await opensPicker(USUAL_PICKER_MS)) || (await frame.call("chooseInputIn", id)))
     return give(batch, frame, facts);
@@ -94,7 +94,7 @@ async function giveThrough(batch: Batch, target: Target, facts: FileMetadata[]):
   const baseline = await beginObserving(batch.tab);
   batch.markSent();
   if (await frame.call("dropFiles", id, facts)) return baseline;
-  if ((await opensPicker(LATEST_PICKER_MS)) || (await frame.call("chooseInputBeside", id)))
+  if ((await opensPicker(PICKER_TIMEOUT_MS)) || (await frame.call("chooseInputBeside", id)))
     return give(batch, frame, facts);
   const remedy = mayClick
     ? " It was clicked: if that opened a menu, upload to the menu's item."

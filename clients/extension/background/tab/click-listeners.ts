@@ -16,7 +16,7 @@ type Handle = { objectId?: string };
 
 const PRESSES = ["click", "dblclick", "mousedown", "pointerdown"];
 // Each costs two round trips. A page with more has nearly all of them on real buttons.
-const MOST_NEW_LISTENERS = 300;
+const MAX_NEW_LISTENERS = 300;
 const OBJECT_GROUP = "browserbridge-handlers";
 
 export async function markHandlers(tab: Tab, frame: Frame): Promise<void> {
@@ -50,7 +50,7 @@ async function markListeners(session: Debugger, frame: Frame): Promise<void> {
   frame.listeningNodes = nodes;
   if (!fresh.length) return;
   await Promise.all(
-    fresh.slice(0, MOST_NEW_LISTENERS).map(async (backendNodeId) => {
+    fresh.slice(0, MAX_NEW_LISTENERS).map(async (backendNodeId) => {
       const node = await session.trySend<{ object: Handle }>("DOM.resolveNode", {
         backendNodeId,
         objectGroup: OBJECT_GROUP,

@@ -11,8 +11,9 @@ export class DebuggerLost extends Error {}
 // biome-ignore lint/suspicious/noExplicitAny: each listener states the shape of its own event.
 type EventListener = (parameters: any) => void;
 
-// A background tab loses input unless it believes that it has the focus, and keeps painting.
-// The screencast is only there for that: its frames are never read or acknowledged.
+// A background tab loses input unless it believes that it has the focus, and keeps painting. The
+// screencast is only there for that: its frames are never read or acknowledged. See
+// test_a_background_tab_gets_the_mouse.
 const SET_UP: [string, object?][] = [
   ["Page.enable"],
   ["Runtime.enable"],
@@ -22,7 +23,8 @@ const SET_UP: [string, object?][] = [
 
 let orphansDetached: Promise<unknown> | undefined;
 
-/** The sessions of a worker that was killed live on, with nobody to end them. */
+// The sessions of a worker that was killed live on, with nobody to end them. See
+// test_a_new_worker_keeps_refs_and_keys_and_lets_go_of_tabs.
 export function detachOrphanedSessions(): Promise<unknown> {
   const release = async () => {
     const targets = (await chrome.debugger?.getTargets()) ?? [];
@@ -83,7 +85,8 @@ export class Debugger {
     if (!chrome.debugger) return false;
     try {
       await detachOrphanedSessions();
-      // The browser can keep a session that it will not let us use, or end without a word.
+      // The browser can keep a session that it will not let us use, or end one without an event.
+      // See test_the_frame_comes_in_the_middle_of_a_click.
       await chrome.debugger.attach(this.target, "1.3").catch(async (error) => {
         ignoreBrowserError(error);
         await chrome.debugger.detach(this.target);

@@ -102,7 +102,7 @@ export class Dialogs {
   }
 
   /** The next dialog or file picker may come of the person's own click, and is theirs to answer. */
-  leaveToPerson(): void {
+  leaveToUser(): void {
     if (!this.answer) return;
     this.endStep();
     void this.session.trySend("Page.setInterceptFileChooserDialog", { enabled: false });

@@ -36,8 +36,8 @@ export interface EffectObserver {
 
 type Redact = (text: string) => string;
 
-const MOST_OF_A_KIND = 10;
-const LONGEST_TEXT = 200;
+const MAX_PER_KIND = 10;
+const MAX_TEXT_LENGTH = 200;
 
 export class EffectLog {
   /** The agent whose batch was here last. */
@@ -68,7 +68,7 @@ export class EffectLog {
       effect.kind !== "dialogs" &&
       alike.some((other) => JSON.stringify(other) === JSON.stringify(entry));
     if (repeats) return;
-    if (alike.length >= MOST_OF_A_KIND)
+    if (alike.length >= MAX_PER_KIND)
       this.pending = this.pending.filter((other) => other !== alike[0]);
     this.pending.push(entry);
   }
@@ -81,10 +81,10 @@ export class EffectLog {
     const mayEcho = own.some(({ effect }) => /^(errors|failedRequests)$/.test(effect.kind));
     const redact = (mayEcho && (await this.tab.observer?.redactor())) || redactText;
     for (const { effect } of own) {
-      const told = await disclose(effect, agent, pageUrl, redact);
+      const shown = await disclose(effect, agent, pageUrl, redact);
       const earlier = effects[effect.kind];
-      if (told === true) effects[effect.kind] = true;
-      else if (told) effects[effect.kind] = [...(Array.isArray(earlier) ? earlier : []), told];
+      if (shown === true) effects[effect.kind] = true;
+      else if (shown) effects[effect.kind] = [...(Array.isArray(earlier) ? earlier : []), shown];
     }
     return effects;
   }
@@ -100,7 +100,7 @@ async function disclose(
     case "navigated":
       return true;
     case "stoppedNavigations":
-      return clip(effect.origin, LONGEST_TEXT);
+      return clip(effect.origin, MAX_TEXT_LENGTH);
     case "downloads":
       return describeDownload(agent, effect.id);
     case "openedTabs": {
@@ -110,12 +110,16 @@ async function disclose(
         agent,
         [tab?.pendingUrl, tab?.url].find((at) => /^https?:/.test(at ?? "")) ?? effect.url,
       );
-      return tab && { tabId: effect.tabId, url: clip(url, LONGEST_TEXT) };
+      return tab && { tabId: effect.tabId, url: clip(url, MAX_TEXT_LENGTH) };
     }
     case "dialogs": {
       const { type, answer, message, url } = effect;
       const readable = message && (await may(agent, "read", originOf(url)));
-      return { type, ...(readable && { message: clip(maskText(message), LONGEST_TEXT) }), answer };
+      return {
+        type,
+        ...(readable && { message: clip(maskText(message), MAX_TEXT_LENGTH) }),
+        answer,
+      };
     }
     case "failedRequests": {
       if (!(await may(agent, "read", originOf(effect.initiator)))) return undefined;
@@ -124,16 +128,17 @@ async function disclose(
       const site = originOf(address) ?? "";
       const path = redact(redactUrl(address.slice(site.length)));
       const url = site === originOf(pageUrl) ? path : site + path;
-      return { method: effect.method, url: clip(url, LONGEST_TEXT), status: effect.status };
+      return { method: effect.method, url: clip(url, MAX_TEXT_LENGTH), status: effect.status };
     }
     case "errors":
       return (
-        (await may(agent, "read", originOf(effect.url))) && clip(redact(effect.text), LONGEST_TEXT)
+        (await may(agent, "read", originOf(effect.url))) &&
+        clip(redact(effect.text), MAX_TEXT_LENGTH)
       );
     default:
       return (
         (await may(agent, "read", originOf(effect.url))) &&
-        clip(maskText(effect.text), LONGEST_TEXT)
+        clip(maskText(effect.text), MAX_TEXT_LENGTH)
       );
   }
 }

@@ -13,7 +13,7 @@ import { titleWithoutAddress } from "../privacy/urls.ts";
 import type { ViewSource } from "../view/cursors.ts";
 import type { Tab } from "./tab.ts";
 
-const MOST_TEXT_BYTES = 5_000_000;
+const MAX_TEXT_BYTES = 5_000_000;
 
 export async function readDownload(agent: Agent, fileId: string): Promise<[string[], ViewSource]> {
   const { file, origins } = await fetchDownload(agent, fileId);
@@ -59,8 +59,8 @@ async function isPdf(file: Blob): Promise<boolean> {
 
 async function blocksOf(file: Blob): Promise<string[]> {
   if (await isPdf(file)) return readPdfBlocks(file);
-  const isCut = file.size > MOST_TEXT_BYTES;
-  const text = decodeText(new Uint8Array(await file.slice(0, MOST_TEXT_BYTES).arrayBuffer()));
+  const isCut = file.size > MAX_TEXT_BYTES;
+  const text = decodeText(new Uint8Array(await file.slice(0, MAX_TEXT_BYTES).arrayBuffer()));
   const lines = (text.trimEnd() || "(The file is empty.)").split(/\r\n?|\n/);
   return isCut ? ["(Only the first 5 MB are read. GET /files/{id} gives all.)", ...lines] : lines;
 }

@@ -1,3 +1,5 @@
+// The `list_tabs` request. It counts the tabs that the agent may not read, and names the others.
+
 import { type Agent, LIMITS } from "../../protocol/generated.ts";
 import { withoutInvisible } from "../../protocol/hidden-text.ts";
 import { disclosedUrl, isOpenToAgents, may, originOf } from "../permissions/access.ts";
@@ -6,8 +8,8 @@ import { titleWithoutAddress } from "../privacy/urls.ts";
 import { countTokens } from "../view/tokens.ts";
 import { activeTabId, isHandedOver } from "./tabs.ts";
 
-const LONGEST_URL = 200;
-const LONGEST_TITLE = 100;
+const MAX_URL_LENGTH = 200;
+const MAX_TITLE_LENGTH = 100;
 
 export async function listTabs(agent: Agent) {
   const [all, activeId] = await Promise.all([chrome.tabs.query({}), activeTabId()]);
@@ -21,10 +23,10 @@ export async function listTabs(agent: Agent) {
     }
     const entry = {
       tabId: tab.id,
-      url: clip(await disclosedUrl(agent, tab.url), LONGEST_URL),
+      url: clip(await disclosedUrl(agent, tab.url), MAX_URL_LENGTH),
       title: clip(
         titleWithoutAddress(withoutInvisible(tab.title ?? ""), tab.url ?? ""),
-        LONGEST_TITLE,
+        MAX_TITLE_LENGTH,
       ),
       active: tab.id === activeId,
     };

@@ -3,6 +3,7 @@
 //
 // The browser saves a group that is there when its window closes, and no extension can delete a
 // saved group. So the group is dissolved while its agent is idle, and made again when it returns.
+// See test_an_idle_agent_leaves_no_group_for_the_browser_to_save.
 
 import type { NamedAgent } from "../../protocol/commands.ts";
 import { Stored } from "../platform/stored.ts";
@@ -62,7 +63,8 @@ export async function dissolveIdleGroups({ name }: chrome.alarms.Alarm): Promise
   });
 }
 
-/** Chromium gives a tab a new id when it unloads it. */
+// Chromium gives a tab a new id when it unloads it. See
+// test_the_remedy_for_an_unloaded_tab_goes_to_that_tab.
 export async function followReplacedTab(newId: number, oldId: number): Promise<void> {
   await stored.update((all) =>
     all.map(({ tabs: { [oldId]: groupId, ...tabs }, ...own }) => ({

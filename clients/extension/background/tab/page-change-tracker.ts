@@ -61,11 +61,11 @@ export class PageChangeTracker {
     this.tab.userInput.onInput(() => this.invalidate(), signal);
     listen(signal, chrome.webNavigation.onCommitted, (navigation) => {
       const isHere = navigation.tabId === this.tab.id && navigation.frameId === 0;
-      if (isHere && this.isThePersons(navigation)) this.invalidate();
+      if (isHere && this.isUserNavigation(navigation)) this.invalidate();
     });
   }
 
-  private isThePersons(navigation: Transition): boolean {
+  private isUserNavigation(navigation: Transition): boolean {
     const { lock, userInput, traffic } = this.tab;
     if (isFromBrowserUi(navigation)) return true;
     return !lock.isHeld && (isFromHistory(navigation) || userInput.lastAt > traffic.steppedAt);

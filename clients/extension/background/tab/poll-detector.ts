@@ -2,22 +2,22 @@
 
 import { BoundedMap } from "../lib/bounded-map.ts";
 
-const MOST_ADDRESSES = 100;
-const TIMES_UNASKED = 2;
+const MAX_ADDRESSES = 100;
+const POLL_THRESHOLD = 2;
 // The time or a random number, put there to get past a cache.
 const CACHE_BUSTER = /(?<=[?&=])(\d{10,}|0\.\d+)(?=&|$)/g;
 
 export class PollDetector {
   /** Counts the requests that were taken for polls. */
   count = 0;
-  private readonly unasked = new BoundedMap<string, number>(MOST_ADDRESSES);
+  private readonly unasked = new BoundedMap<string, number>(MAX_ADDRESSES);
 
   /** Only GET requests that no step can have caused make an address a polled one. */
   record(method: string, url: string, mayBeCaused: boolean): void {
     if (method !== "GET") return;
     const address = url.replace(CACHE_BUSTER, "");
     const times = this.unasked.get(address) ?? 0;
-    if (times >= TIMES_UNASKED) this.count++;
+    if (times >= POLL_THRESHOLD) this.count++;
     if (!mayBeCaused) this.unasked.set(address, times + 1);
   }
 }

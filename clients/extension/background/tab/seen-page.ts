@@ -1,5 +1,5 @@
-// Words name an element only on the page that the agent has in mind. If somebody else has put
-// another in the tab, the same words could find another record's button.
+// A locator of words is only good for the page that the agent saw. If somebody else has loaded
+// another page in the tab, the same words could find another record's button.
 
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Agent } from "../../protocol/generated.ts";

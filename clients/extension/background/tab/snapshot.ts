@@ -26,8 +26,8 @@ export type Freshness = "shape" | "values";
 type FrameDetails = chrome.webNavigation.GetAllFrameResultDetails;
 
 // One stuck frame must not cost the whole page.
-const SLOWEST_FRAME_MS = 2000;
-const MOST_FRAMES = 50;
+const FRAME_TIMEOUT_MS = 2000;
+const MAX_FRAMES = 50;
 
 export function takeSnapshot(
   tab: Tab,
@@ -117,7 +117,7 @@ class SnapshotBuilder {
       (child) => child.parentFrameId === parent.frameId,
     );
     const opened = await Promise.all(
-      children.slice(0, MOST_FRAMES).map((child) => this.open(child, parent)),
+      children.slice(0, MAX_FRAMES).map((child) => this.open(child, parent)),
     );
     await Promise.all(
       nodes.map(async (node) => {
@@ -153,7 +153,7 @@ class SnapshotBuilder {
   }
 
   private unlessStuck<T>(work: Promise<T>): Promise<T | undefined> {
-    return withTimeout(SLOWEST_FRAME_MS, work.catch(ignorePageError), () => undefined);
+    return withTimeout(FRAME_TIMEOUT_MS, work.catch(ignorePageError), () => undefined);
   }
 }
 

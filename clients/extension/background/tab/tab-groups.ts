@@ -5,14 +5,14 @@ import { ignoreBrowserError } from "../lib/errors.ts";
 
 export const NO_GROUP = -1;
 
-const LONGEST_NAME = 30;
+const MAX_NAME_LENGTH = 30;
 
 export async function listGroups(): Promise<chrome.tabGroups.TabGroup[]> {
   return (await chrome.tabGroups?.query({})) ?? [];
 }
 
 export function groupTitleFor({ id, name }: NamedAgent): string {
-  return `${(name || id).slice(0, LONGEST_NAME)} · BrowserBridge`;
+  return `${(name || id).slice(0, MAX_NAME_LENGTH)} · BrowserBridge`;
 }
 
 /** Gives the group that the tab is in afterwards: the known one, a new one, or none. */

@@ -1,4 +1,4 @@
-// One batch at a time in a tab, in order of arrival.
+// Lets one batch at a time work in a tab, in order of arrival.
 
 import { BridgeError } from "../../protocol/errors.ts";
 import { type Agent, LIMITS } from "../../protocol/generated.ts";
@@ -26,7 +26,7 @@ export class TabLock {
   }
 
   /** Gives the function that ends the turn. */
-  async acquire(patienceMs: number, taker: Holder): Promise<() => void> {
+  async acquire(timeoutMs: number, taker: Holder): Promise<() => void> {
     const { agent, signal = new AbortController().signal } = taker;
     if (this.holders >= LIMITS.REQUESTS_PER_BROWSER) this.refuse(agent);
     const earlier = this.last;
@@ -36,7 +36,7 @@ export class TabLock {
     try {
       signal.throwIfAborted();
       const aborted = new Promise((resolve) => signal.addEventListener("abort", resolve));
-      await withTimeout(patienceMs, Promise.race([earlier, aborted]), () => this.refuse(agent));
+      await withTimeout(timeoutMs, Promise.race([earlier, aborted]), () => this.refuse(agent));
       signal.throwIfAborted();
     } catch (error) {
       turn.resolve();

@@ -78,7 +78,7 @@ export class Tab {
     // What follows the person's own click or key is not the agent's doing.
     this.userInput.onInput(() => {
       this.traffic.steppedAt = 0;
-      this.dialogs.leaveToPerson();
+      this.dialogs.leaveToUser();
     });
     this.reportScriptErrors();
   }

@@ -1,21 +1,21 @@
-// Which tab a request means.
+// The tabs that agents have worked in, and the choice of the tab that a request means.
 
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Agent } from "../../protocol/generated.ts";
 import { ignoring } from "../lib/errors.ts";
 import { isOpenToAgents, may, originOf } from "../permissions/access.ts";
 import { currentTabOf, setCurrentTab } from "../state/conversations.ts";
+import { requestStateOf } from "../state/request-state.ts";
 import { refs } from "../view/refs.ts";
 import { getTab } from "./browser-tabs.ts";
 import { followReplacedTab, keepTabGroup } from "./own-tabs.ts";
 import { Tab } from "./tab.ts";
 
 const tabs = new Map<number, Tab>();
-const chosen = new WeakMap<Agent, number>();
 
 export function tabById(tabId: number): Tab {
-  if (!chrome.tabs.onRemoved.hasListener(forget)) {
-    chrome.tabs.onRemoved.addListener(forget);
+  if (!chrome.tabs.onRemoved.hasListener(onRemoved)) {
+    chrome.tabs.onRemoved.addListener(onRemoved);
     chrome.tabs.onReplaced?.addListener(followReplacedTab);
   }
   const tab = tabs.get(tabId) ?? new Tab(tabId);
@@ -23,7 +23,7 @@ export function tabById(tabId: number): Tab {
   return tab;
 }
 
-function forget(tabId: number): void {
+function onRemoved(tabId: number): void {
   tabs.get(tabId)?.onClosed();
   tabs.delete(tabId);
 }
@@ -76,18 +76,13 @@ export async function chooseTab(
 ): Promise<Tab> {
   // Work that was meant for a tab which has closed must not land in the person's active one.
   const tab = await (ref ? tabOfRef(ref, tabId) : namedOrActiveTab(tabId ?? currentTabOf(agent)));
-  chosen.set(agent, tab.id);
+  requestStateOf(agent).tabId = tab.id;
   await keepTabGroup(agent);
   // Also if the request then fails, so that the error's remedy goes to this tab.
   const isOther = tab.id !== currentTabOf(agent);
   if (isOther && (await may(agent, "read", originOf((await findTab(tab.id))?.url))))
     setCurrentTab(agent, tab.id);
   return tab;
-}
-
-/** The tab that a request was last about. Each request has an agent object of its own. */
-export function tabChosenFor(agent: Agent): number | undefined {
-  return chosen.get(agent);
 }
 
 async function tabOfRef(ref: string, tabId: number | undefined): Promise<Tab> {

@@ -18,7 +18,7 @@ const WATCHED_TYPES = [
   "script",
   "stylesheet",
 ] as const;
-const MOST_REQUESTS = 500;
+const MAX_REQUESTS = 500;
 // A page may prepare a download for a while after the click. Later ones may be the person's own.
 const CAUSED_WITHIN_MS = 10_000;
 const REQUESTED_WITHIN_MS = 1000;
@@ -43,7 +43,7 @@ export class Traffic {
   onTabRecorded: ((tabId: number, url: string) => void) | undefined;
   onTabOpened: ((tabId: number) => void) | undefined;
 
-  private readonly startedAt = new BoundedMap<string, number>(MOST_REQUESTS);
+  private readonly startedAt = new BoundedMap<string, number>(MAX_REQUESTS);
   private requestedUrl = "";
   private stage: Stage;
   private progressed = Promise.withResolvers<void>();
@@ -86,7 +86,8 @@ export class Traffic {
     this.failure = undefined;
   }
 
-  /** Chromium does not tell of the end of a request that was held and refused. */
+  // Chromium sends no event at the end of a request that was paused and refused. See
+  // test_a_click_does_not_get_there.
   onRequestStopped(requestId: string | undefined, frameId: number): void {
     this.startedAt.delete(requestId ?? "");
     if (frameId === 0 && this.loading === "requested") this.loading = undefined;
@@ -131,7 +132,8 @@ export class Traffic {
   private watchNavigations(signal: AbortSignal): void {
     type Details = { tabId: number; frameId: number; url: string; error?: string };
     const inTopFrame = (react: (details: Details) => void) => (details: Details) => {
-      // Firefox tells of a new tab's empty page late, when the real load has begun.
+      // Firefox reports a new tab's empty page late, when the real load has begun. See
+      // test_a_load_that_fails.
       const isFirstPage = details.url === "about:blank" && !this.navigations;
       if (details.tabId === this.tabId && details.frameId === 0 && !isFirstPage) react(details);
     };

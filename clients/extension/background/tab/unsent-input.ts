@@ -1,4 +1,4 @@
-// What the person has left in a tab, across its frames.
+// Finds out whether any frame of a tab holds input that the person has not sent yet.
 
 import type { Agent } from "../../protocol/generated.ts";
 import { withTimeout } from "../lib/time.ts";
@@ -25,7 +25,7 @@ export interface UnsentInput {
 
 export const NO_INPUT: UnsentInput = { hasInput: false, isUsed: false, holders: [] };
 
-const SLOWEST_FRAME_MS = 1000;
+const FRAME_TIMEOUT_MS = 1000;
 
 export async function unsentInputOf(tab: Tab, agent: Agent): Promise<UnsentInput> {
   const info = await tab.info();
@@ -67,6 +67,6 @@ async function activeFrames(tab: Tab) {
   const frames = (await chrome.webNavigation.getAllFrames({ tabId: tab.id })) ?? [];
   const inner = frames
     .filter(({ frameId }) => frameId !== 0)
-    .map(({ frameId }) => withTimeout(SLOWEST_FRAME_MS, probe(frameId), () => []));
+    .map(({ frameId }) => withTimeout(FRAME_TIMEOUT_MS, probe(frameId), () => []));
   return [...top, ...(await Promise.all(inner)).flat()];
 }

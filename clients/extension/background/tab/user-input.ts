@@ -1,4 +1,4 @@
-// The person's own keys and clicks in a tab, as far as its content scripts hear them.
+// The person's own keys and clicks in a tab, as its content scripts report them.
 
 import type { Notice } from "../../protocol/content-messages.ts";
 import { BridgeError } from "../../protocol/errors.ts";
@@ -13,7 +13,7 @@ export class UserInput {
   /** When they last typed or clicked here, in ms since 1970. */
   lastAt = 0;
   /** The documents in which an agent may have the focus. */
-  readonly lenders = new Set<Frame>();
+  readonly focusedByAgent = new Set<Frame>();
   /** The document that held the person's cursor when an agent last began. */
   cursorFrame: Frame | undefined;
   private readonly listeners = new Set<() => void>();
@@ -27,19 +27,19 @@ export class UserInput {
   async onNotice(source: Frame, { stray }: Extract<Notice, { notice: "input" }>): Promise<void> {
     this.lastAt = Date.now();
     for (const listener of this.listeners) listener();
-    if (!stray) return this.endLoan(source);
+    if (!stray) return this.returnFocus(source);
     const to = this.cursorFrame;
     const replay = () => stray.stroke && to?.call("replayKey", stray.stroke);
     // These fail for a document that is gone, and the cursor with it.
     await Promise.all([to?.call("returnCursor"), replay()]).catch(ignorePageError);
     source.notify("yieldFocus");
-    this.endLoan();
+    this.returnFocus();
   }
 
   /** The focus is the person's again, which only the document that has it knows so far. */
-  endLoan(informed?: Frame): void {
-    for (const frame of this.lenders) if (frame !== informed) frame.notify("yieldFocus");
-    this.lenders.clear();
+  returnFocus(informed?: Frame): void {
+    for (const frame of this.focusedByAgent) if (frame !== informed) frame.notify("yieldFocus");
+    this.focusedByAgent.clear();
   }
 }
 

@@ -1,4 +1,6 @@
-// What the steps of one call share.
+// A batch is the list of steps of one call. `Batch` owns what those steps share: the lock on their
+// tab, the person's approval, and what goes into the result. Stop and `abort_run` end it through
+// `interrupt`.
 
 import type { Field } from "../../../content/fields/index.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
@@ -19,7 +21,7 @@ import { StallDetector } from "./stall-detector.ts";
 import { UserPriority } from "./user-priority.ts";
 
 const TARGET_TIMEOUT_SHARE = 0.6;
-const LONGEST_QUEUEING_MS = 45_000;
+const TAB_LOCK_TIMEOUT_MS = 45_000;
 
 export class Batch implements Caller {
   readonly agent: Agent;
@@ -95,7 +97,7 @@ export class Batch implements Caller {
     if (tab === this.current) return;
     await this.userPriority.end();
     this.leaveTab();
-    this.unlockTab = await tab.lock.acquire(LONGEST_QUEUEING_MS, this);
+    this.unlockTab = await tab.lock.acquire(TAB_LOCK_TIMEOUT_MS, this);
     this.current = tab;
     this.visited.add(tab);
     this.endWork = markWorking(this.agent, tab.id);
@@ -188,7 +190,7 @@ export class Batch implements Caller {
 export interface Expectation {
   step: number;
   target: Target;
-  judge(field: Field): TextMatch;
+  check(field: Field): TextMatch;
 }
 
 /** The steps that the person was shown, and has approved. */
@@ -196,5 +198,5 @@ export interface Approval {
   firstStep: number;
   documentKey: string | undefined;
   /** By step index, then by locator. */
-  pins: Map<number, Map<string, Fingerprint | undefined>>;
+  fingerprints: Map<number, Map<string, Fingerprint | undefined>>;
 }

@@ -1,6 +1,8 @@
-// Chromium gives a shown tab the keyboard when a button goes down in it or it opens a dialog. This
-// finds out whether the person's keyboard is somewhere else, so that a step can avoid both.
-// A tab that comes to the front all the same is put behind the person's own again.
+// Chromium gives a visible tab the keyboard when a button goes down in it or it opens a dialog.
+// This finds out whether the person's keyboard is elsewhere, so that a step can avoid both. A tab
+// that comes to the front anyway is put behind the person's again. See
+// test_a_dialog_in_the_shown_tab_leaves_the_focus and
+// test_a_tab_that_opens_after_the_step_does_not_keep_the_focus.
 
 import { ignoreBrowserError } from "../../lib/errors.ts";
 import { poll } from "../../lib/time.ts";
@@ -9,10 +11,10 @@ import { ignorePageError } from "../../tab/frame.ts";
 import { injectDialogShims } from "../../tab/shims/dialog-shim.ts";
 import type { Tab } from "../../tab/tab.ts";
 
-const SLOWEST_ACTIVATION_MS = 300;
+const ACTIVATION_TIMEOUT_MS = 300;
 // Nobody gets from the page to the address bar and types there in less.
 const FRESH_FOR_MS = 250;
-const LONGEST_ABSENCE_MS = 60_000;
+const MAX_ABSENCE_MS = 60_000;
 
 export class FocusGuard {
   /** The tab is shown, and the person's keys go to the address bar, another window or application. */
@@ -56,7 +58,7 @@ export class FocusGuard {
   }
 
   private async putBack(tabId: number): Promise<void> {
-    const intruder = await poll(SLOWEST_ACTIVATION_MS, async () => {
+    const intruder = await poll(ACTIVATION_TIMEOUT_MS, async () => {
       const tab = await getTab(tabId);
       return tab?.active ? tab : undefined;
     });
@@ -74,7 +76,7 @@ async function hasFocus(tab: Tab): Promise<boolean> {
   const last = tab.focusCheck;
   if (last && tab.userInput.lastAt < last.at) {
     // Our input makes the page believe so too, so only the person's own shows that they are back.
-    if (Date.now() - last.at < (last.hadFocus ? FRESH_FOR_MS : LONGEST_ABSENCE_MS))
+    if (Date.now() - last.at < (last.hadFocus ? FRESH_FOR_MS : MAX_ABSENCE_MS))
       return last.hadFocus;
   }
   const top = tab.topFrame;

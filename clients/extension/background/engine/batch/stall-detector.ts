@@ -1,18 +1,18 @@
 // A browser that was frozen, or a computer that slept, must not carry on with an old batch:
 // its caller has been told by then that the outcome is unknown.
 
-const BEAT_MS = 250;
+const HEARTBEAT_MS = 250;
 // Shorter pauses are a busy computer, whatever the request's deadline is.
-const SHORTEST_STALL_MS = 3000;
+const MIN_STALL_MS = 3000;
 
 export class StallDetector {
   private lastBeat = Date.now();
   private longestGap = 0;
-  private readonly timer = setInterval(() => this.beat(), BEAT_MS);
+  private readonly timer = setInterval(() => this.beat(), HEARTBEAT_MS);
 
   stalledFor(milliseconds: number): boolean {
     this.beat();
-    return this.longestGap > Math.max(milliseconds, SHORTEST_STALL_MS);
+    return this.longestGap > Math.max(milliseconds, MIN_STALL_MS);
   }
 
   reset(): void {

@@ -1,5 +1,5 @@
-// A batch gives way to the person. A step that would disturb them begins only in a pause of theirs,
-// and the batch ends at their next key or click. Their cursor is put back when the batch is over.
+// The person comes first. A step that would disturb them starts only when they pause, and the batch
+// ends at their next key or click. Their cursor is put back when the batch is over.
 
 import type { PersonState } from "../../../content/person/turns.ts";
 import type { ErrorBody, Step } from "../../../protocol/generated.ts";
@@ -21,8 +21,9 @@ const OUTRANKS_INTERRUPTION =
 // A little over the 5 s for which a browser remembers a key or a click.
 const ACTIVATION_MS = 5500;
 
-/** From a batch's first disturbing step in a tab until it leaves the tab or asks the person. */
-interface Turn {
+// The batch's use of a tab's focus. It lasts from the first step that could disturb the person
+// until the batch leaves the tab or asks them something.
+interface FocusLease {
   tab: Tab;
   frames: Set<Frame>;
   hasFocus: boolean;
@@ -41,7 +42,7 @@ interface Host {
 }
 
 export class UserPriority {
-  private turn: Turn | undefined;
+  private lease: FocusLease | undefined;
   private interruptedIn: Tab | undefined;
 
   constructor(private readonly batch: Host) {}
@@ -52,12 +53,12 @@ export class UserPriority {
     if (step.action === "handoff") await this.handOver();
     if (DISTURBS_NOBODY.test(step.action)) return;
     if (LEAVES_THE_PAGE.test(step.action)) return awaitPause(tab, () => this.batch.assertRunning());
-    const turn = this.openTurn ?? (await this.begin());
-    if (turn.hasFocus || LEAVES_THE_FOCUS.test(step.action)) return;
-    turn.hasFocus = true;
+    const lease = this.openLease ?? (await this.begin());
+    if (lease.hasFocus || LEAVES_THE_FOCUS.test(step.action)) return;
+    lease.hasFocus = true;
     const resumes = step.action === "press" && !hasTarget(step);
     // The step finds out for itself if its own document is gone.
-    const taking = [...turn.frames].map((at) =>
+    const taking = [...lease.frames].map((at) =>
       at.call("takeFocus", resumes).catch(ignorePageError),
     );
     if (resumes) await Promise.all(taking);
@@ -65,20 +66,20 @@ export class UserPriority {
 
   /** Call with the documents that a step comes into. */
   join(frames: Frame[]): void {
-    const turn = this.openTurn;
-    if (!turn || this.interruptedIn) return;
-    const { userInput } = turn.tab;
-    for (const frame of frames.filter((other) => !turn.frames.has(other))) {
-      turn.frames.add(frame);
-      userInput.lenders.add(frame);
+    const lease = this.openLease;
+    if (!lease || this.interruptedIn) return;
+    const { userInput } = lease.tab;
+    for (const frame of frames.filter((other) => !lease.frames.has(other))) {
+      lease.frames.add(frame);
+      userInput.focusedByAgent.add(frame);
       frame.notify("beginTurn", true);
       if (userInput.cursorFrame?.isOpen) frame.notify("noteCursorElsewhere");
-      if (turn.hasFocus) frame.notify("takeFocus", false);
+      if (lease.hasFocus) frame.notify("takeFocus", false);
     }
   }
 
   get isPaused(): boolean {
-    return this.turn !== undefined && !this.openTurn;
+    return this.lease !== undefined && !this.openLease;
   }
 
   get isInterrupted(): boolean {
@@ -113,29 +114,29 @@ export class UserPriority {
 
   /** The person is asked something, and may look around the tab meanwhile. */
   pause(): void {
-    const turn = this.openTurn;
-    turn?.ended.abort();
-    for (const frame of turn?.frames ?? []) frame.notify("endTurn");
+    const lease = this.openLease;
+    lease?.ended.abort();
+    for (const frame of lease?.frames ?? []) frame.notify("endTurn");
   }
 
   /** Gives the cursor back, unless that would close a list or a menu: then their next key does. */
   async end(): Promise<void> {
-    const { turn } = this;
+    const { lease } = this;
     this.pause();
-    this.turn = this.interruptedIn = undefined;
-    if (!turn) return;
-    const { userInput } = turn.tab;
-    const frames = [...turn.frames].filter(({ isOpen }) => isOpen);
+    this.lease = this.interruptedIn = undefined;
+    if (!lease) return;
+    const { userInput } = lease.tab;
+    const frames = [...lease.frames].filter(({ isOpen }) => isOpen);
     const { cursorFrame } = userInput;
     if (!cursorFrame?.isOpen) {
       for (const frame of frames) frame.notify("forgetCursor");
       return;
     }
-    if (turn.tab.dialogs.isOpen) return;
+    if (lease.tab.dialogs.isOpen) return;
     const answers = frames.map((frame) => frame.call("leaveFocus").catch(ignorePageError));
     if ((await Promise.all(answers)).some(Boolean)) return;
     await cursorFrame.call("returnCursor").catch(ignorePageError);
-    userInput.endLoan();
+    userInput.returnFocus();
   }
 
   private async handOver(): Promise<void> {
@@ -143,23 +144,28 @@ export class UserPriority {
     await this.batch.tab.callAll("forgetAgentsFocus");
   }
 
-  private get openTurn(): Turn | undefined {
-    return this.turn?.ended.signal.aborted ? undefined : this.turn;
+  private get openLease(): FocusLease | undefined {
+    return this.lease?.ended.signal.aborted ? undefined : this.lease;
   }
 
-  private async begin(): Promise<Turn> {
+  private async begin(): Promise<FocusLease> {
     const { batch } = this;
     const { tab } = batch;
     const { userInput } = tab;
-    const turn: Turn = { tab, frames: new Set(), hasFocus: false, ended: new AbortController() };
-    userInput.onInput(() => (this.interruptedIn = tab), turn.ended.signal);
-    const awaitsReturn = userInput.lenders.size > 0 && userInput.cursorFrame?.isOpen;
+    const lease: FocusLease = {
+      tab,
+      frames: new Set(),
+      hasFocus: false,
+      ended: new AbortController(),
+    };
+    userInput.onInput(() => (this.interruptedIn = tab), lease.ended.signal);
+    const awaitsReturn = userInput.focusedByAgent.size > 0 && userInput.cursorFrame?.isOpen;
     const presences = new Map<Frame, PersonState | undefined>();
     const enter = (frames: Frame[]) =>
       Promise.all(
         frames.map(async (frame) => {
-          turn.frames.add(frame);
-          userInput.lenders.add(frame);
+          lease.frames.add(frame);
+          userInput.focusedByAgent.add(frame);
           // A frame that hangs must not keep the step from the others.
           const presence = frame.call("beginTurn", false);
           presences.set(
@@ -173,7 +179,7 @@ export class UserPriority {
       const top = tab.topFrame;
       if (top && presences.get(top)?.cursorFrame !== undefined) {
         const { frames } = await batch.snapshot("shape");
-        await enter(frames.filter((frame) => !turn.frames.has(frame)));
+        await enter(frames.filter((frame) => !lease.frames.has(frame)));
       }
       if (!awaitsReturn) userInput.cursorFrame = top && frameWithCursor(top, presences);
       const { cursorFrame } = userInput;
@@ -181,18 +187,18 @@ export class UserPriority {
       const unheardAt = [...presences.values()].map((presence) => presence?.unheardAt ?? 0);
       const check = () => batch.assertRunning();
       await awaitPause(tab, check, Math.max(...unheardAt));
-      if (top && isUnheard) await outlastActivation(top, check);
-      for (const frame of cursorFrame ? userInput.lenders : [])
+      if (top && isUnheard) await awaitActivationExpiry(top, check);
+      for (const frame of cursorFrame ? userInput.focusedByAgent : [])
         if (frame !== cursorFrame) frame.notify("noteCursorElsewhere");
     } finally {
-      this.turn = turn;
+      this.lease = lease;
     }
-    return turn;
+    return lease;
   }
 }
 
 /** The person's cursor is in a frame that we are not in, and only the browser can tell of them. */
-async function outlastActivation(top: Frame, check: () => void): Promise<void> {
+async function awaitActivationExpiry(top: Frame, check: () => void): Promise<void> {
   const hasLapsed = await poll(ACTIVATION_MS, async () => {
     check();
     return !(await top.call("isActivated").catch(ignoreFrameGone));

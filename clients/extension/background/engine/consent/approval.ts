@@ -1,3 +1,6 @@
+// Checks a batch against what the person approved. An approval holds for the steps and elements
+// that they were shown, in that document. For anything else they are asked again.
+
 import { BridgeError } from "../../../protocol/errors.ts";
 import { listen } from "../../lib/listen.ts";
 import { assertGranted } from "../../permissions/access.ts";
@@ -6,7 +9,7 @@ import type { Frame } from "../../tab/frame.ts";
 import { ignorePageError } from "../../tab/frame.ts";
 import { nodeById } from "../../tab/snapshot.ts";
 import type { Batch } from "../batch/batch.ts";
-import { fingerprintOf, isAsWorded, isStillMeant } from "../targets/fingerprint.ts";
+import { fingerprintOf, isSameElement, matchesLocator } from "../targets/fingerprint.ts";
 import { locatorKey } from "../targets/locators.ts";
 import type { Locator, Target } from "../targets/targets.ts";
 
@@ -35,7 +38,8 @@ export async function expireApproval(batch: Batch): Promise<void> {
   const top = batch.hasTab
     ? await batch.tab.enter(batch, "read").catch(ignorePageError)
     : undefined;
-  if (!approval.pins.has(batch.index) || !top || top.key !== approval.documentKey) expire(batch);
+  if (!approval.fingerprints.has(batch.index) || !top || top.key !== approval.documentKey)
+    expire(batch);
 }
 
 function expire(batch: Batch): void {
@@ -44,18 +48,22 @@ function expire(batch: Batch): void {
 }
 
 /** Whether the person approved the present step, and saw that its link leads to this address. */
-export function wasShownAddress(batch: Batch, url: string): boolean {
-  const fingerprints = batch.approval?.pins.get(batch.index)?.values() ?? [];
+export function wasShownUrl(batch: Batch, url: string): boolean {
+  const fingerprints = batch.approval?.fingerprints.get(batch.index)?.values() ?? [];
   return [...fingerprints].some((fingerprint) => fingerprint?.href === url);
 }
 
 /** Call with each target that a step is about to act on. */
-export async function assertApproved(batch: Batch, aim: Locator, target: Target): Promise<void> {
+export async function assertApproved(
+  batch: Batch,
+  locator: Locator,
+  target: Target,
+): Promise<void> {
   const now = fingerprintOf(target);
   const approval = batch.approval;
   if (approval) {
-    const shown = approval.pins.get(batch.index)?.get(locatorKey(aim));
-    if (!(shown ? isStillMeant(shown, now) : isAsWorded(aim, now))) expire(batch);
+    const shown = approval.fingerprints.get(batch.index)?.get(locatorKey(locator));
+    if (!(shown ? isSameElement(shown, now) : matchesLocator(locator, now))) expire(batch);
   }
   for (const origin of now.origins) await assertGranted(batch.agent, "act", origin);
 }
@@ -69,12 +77,12 @@ export async function assertFocusApproved(
   const approval = batch.approval;
   // For the first step, the focus was checked when the person answered.
   if (approval && approval.firstStep !== batch.index) {
-    const shown = approval.pins.get(batch.index)?.get(FOCUSED);
+    const shown = approval.fingerprints.get(batch.index)?.get(FOCUSED);
     const node = id === null ? undefined : nodeById(frame, id);
     if (
       !shown ||
       !node ||
-      !isStillMeant(shown, fingerprintOf({ frame, id: node.id as number, node }))
+      !isSameElement(shown, fingerprintOf({ frame, id: node.id as number, node }))
     )
       expire(batch);
   }

@@ -1,5 +1,5 @@
-// Notes each step that succeeds, for `flow draft`. It asks nothing of the page, and no step waits
-// for it. Only an agent's steps come through here, never what the person does.
+// Records each step that succeeds, so that `flow draft` can write a flow from the history. It asks
+// nothing of the page, and no step waits for it. What the person does is never recorded.
 
 import type { Step, Trail } from "../../../protocol/generated.ts";
 import { ignoring } from "../../lib/errors.ts";
@@ -28,7 +28,7 @@ interface StepRecord {
 const NOT_REPLAYED = /^(read|highlight|focus_tab)$/;
 const OPENS_A_PAGE = /^(navigate|open_tab)$/;
 const ONLY_LOOKS = /^(wait|expect|scroll)$/;
-const LONGEST_ENTRY = 8000;
+const MAX_ENTRY_LENGTH = 8000;
 
 const records = new WeakMap<Batch, StepRecord>();
 
@@ -48,14 +48,14 @@ export async function beginStepRecord(batch: Batch): Promise<void> {
 export function recordTarget(
   batch: Batch,
   { url }: Snapshot,
-  aim: Locator,
+  locator: Locator,
   prefers: Preference,
   { node, frame }: Target,
 ): void {
   const record = records.get(batch);
   if (!record) return;
   record.url ??= url;
-  record.found.set(locatorKey(aim), { node, prefers, origin: frame.origin });
+  record.found.set(locatorKey(locator), { node, prefers, origin: frame.origin });
 }
 
 /** Call when the step has succeeded. */
@@ -80,14 +80,14 @@ async function findRef(tab: Tab, step: Step, { found }: StepRecord): Promise<voi
 
 async function entriesOf(step: Step, record: StepRecord): Promise<HistoryEntry[]> {
   const { tabId, found } = record;
-  const steps = replayableSteps(step, (aim) => found.get(locatorKey(aim)));
+  const steps = replayableSteps(step, (locator) => found.get(locatorKey(locator)));
   const page = await record.url;
   const url = originOf(page) && page;
   const origins = [...found.values()].map(({ origin }) => origin);
   for (const address of [url, OPENS_A_PAGE.test(step.action) ? step.url : undefined])
     origins.push(originOf(address) ?? "");
   return steps.map((one) => {
-    const fits = JSON.stringify([one, url]).length <= LONGEST_ENTRY;
+    const fits = JSON.stringify([one, url]).length <= MAX_ENTRY_LENGTH;
     const kept = fits ? { ...one, url } : leftOut(step, "it is too long");
     return { ...maskFlowSecretsIn(kept), tabId, origins: [...new Set(origins)].filter(Boolean) };
   });

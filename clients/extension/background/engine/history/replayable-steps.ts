@@ -18,7 +18,7 @@ export interface Found {
 }
 
 export type ReplayableStep = Pick<TrailStep, "step" | "secret" | "note">;
-type Finder = (aim: Locator) => Found | undefined;
+type Finder = (locator: Locator) => Found | undefined;
 
 const ONE_CHARACTER = /^(shift\+)?\S$/iu;
 
@@ -30,21 +30,21 @@ export function replayableSteps(step: Step, find: Finder): ReplayableStep[] {
   if (ONE_CHARACTER.test(step.key ?? "") && (!found || isSecret(step, found, [])))
     return [leftOut(step, "its key may be part of a secret")];
 
-  const aim = reworded({ ref, label, text, role, name, x, y, within, nth }, found);
+  const locator = reworded({ ref, label, text, role, name, x, y, within, nth }, found);
   const to = step.to && isRef(step.to) ? textAt(find(destinationOf(step))) : step.to;
-  if (!aim || (step.to && !to)) return [leftOut(step, "no words tell its target from others")];
+  if (!locator || (step.to && !to)) return [leftOut(step, "no words tell its target from others")];
 
   const values = step.values ?? (step.value === undefined ? [] : [step.value]);
   if (secretOrigin || (values.some(Boolean) && isSecret(step, found, values))) {
     if (!found || !/^(fill|type|select)$/.test(step.action))
       return [leftOut(step, "its value may be a secret")];
-    return [secretStep(step.action === "type" ? "type" : "fill", aim, found)];
+    return [secretStep(step.action === "type" ? "type" : "fill", locator, found)];
   }
   const url = step.url && maskUrl(step.url);
   const note =
-    (aim.x !== undefined || step.toX !== undefined) &&
+    (locator.x !== undefined || step.toX !== undefined) &&
     "This step goes by a point, which moves with the layout.";
-  return [{ step: { ...rest, ...aim, to, url }, note: note || undefined }];
+  return [{ step: { ...rest, ...locator, to, url }, note: note || undefined }];
 }
 
 /** The fields stay one step for as long as a label alone names each. */
@@ -54,13 +54,14 @@ function replayableFields(step: Step, find: Finder): ReplayableStep[] {
   for (const [index, given] of fieldLocators(step).entries()) {
     const values = step.fields?.[index]?.slice(1) ?? [];
     const found = find(given);
-    const aim = reworded(given, found);
-    if (!aim || !found) steps.push(leftOut(step, "no words tell one of its fields from others"));
+    const locator = reworded(given, found);
+    if (!locator || !found)
+      steps.push(leftOut(step, "no words tell one of its fields from others"));
     else if (values.some(Boolean) && isSecret(given, found, values))
-      steps.push(secretStep("fill", aim, found));
-    else if (aim.label === undefined) steps.push({ step: setting(aim, values) });
+      steps.push(secretStep("fill", locator, found));
+    else if (locator.label === undefined) steps.push({ step: setting(locator, values) });
     else {
-      const { label, within, nth } = aim;
+      const { label, within, nth } = locator;
       const last = steps.at(-1)?.step;
       if (last?.fields && last.within === within && last.nth === nth)
         last.fields.push([label, ...values] as never);
@@ -74,20 +75,20 @@ function replayableFields(step: Step, find: Finder): ReplayableStep[] {
   }));
 }
 
-function setting(aim: Locator, values: string[]): Step {
+function setting(locator: Locator, values: string[]): Step {
   return values.length > 1
-    ? { action: "select", ...aim, values }
-    : { action: "fill", ...aim, value: values[0] };
+    ? { action: "select", ...locator, values }
+    : { action: "fill", ...locator, value: values[0] };
 }
 
 /** An aim in words stays as it was given. So does a point on a canvas, a slider or in a text. */
-function reworded(aim: Locator, found: Found | undefined): Locator | undefined {
-  if (aim.x !== undefined) {
+function reworded(locator: Locator, found: Found | undefined): Locator | undefined {
+  if (locator.x !== undefined) {
     const control = closest(found?.node, (at) => at.control);
     const isWhole = control?.name && !/^(slider|canvas|img|scroller)$/.test(control.role);
-    return (found && isWhole && stableLocator(control, found.prefers)) || aim;
+    return (found && isWhole && stableLocator(control, found.prefers)) || locator;
   }
-  if (aim.ref === undefined && !isRef(aim.within ?? "")) return aim;
+  if (locator.ref === undefined && !isRef(locator.within ?? "")) return locator;
   return found && stableLocator(found.node, found.prefers);
 }
 
@@ -95,12 +96,12 @@ function textAt(found: Found | undefined): string | undefined {
   return found && stableText(found.node);
 }
 
-function isSecret(aim: Locator, found: Found | undefined, values: string[]): boolean {
+function isSecret(locator: Locator, found: Found | undefined, values: string[]): boolean {
   // A draft is kept in a file, so no label excuses what may be a card's number.
   if (values.some(isCardNumber)) return true;
-  const label = found?.node.name ?? aim.label ?? "";
+  const label = found?.node.name ?? locator.label ?? "";
   if (values.some((value) => findSecrets(`${label}:\n${value}`).length)) return true;
-  if (!found) return namesSecret(aim.label ?? aim.text ?? aim.name ?? "");
+  if (!found) return namesSecret(locator.label ?? locator.text ?? locator.name ?? "");
   const { node } = found;
   const isTyped = /^(textbox|spinbutton)$/.test(node.role);
   return (
@@ -111,11 +112,11 @@ function isSecret(aim: Locator, found: Found | undefined, values: string[]): boo
 
 function secretStep(
   action: "fill" | "type",
-  aim: Locator,
+  locator: Locator,
   { node, origin }: Found,
 ): ReplayableStep {
   const field = (node.name || node.placeholder || "").slice(0, 100);
-  return { step: { action, ...aim }, secret: { field, origin } };
+  return { step: { action, ...locator }, secret: { field, origin } };
 }
 
 export function leftOut({ action }: Step, reason: string): ReplayableStep {

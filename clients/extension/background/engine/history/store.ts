@@ -17,10 +17,10 @@ interface AgentHistory {
   entries: HistoryEntry[];
 }
 
-const MOST_ENTRIES = 200;
-const MOST_AGENTS = 20;
+const MAX_ENTRIES = 200;
+const MAX_AGENTS = 20;
 // All of session storage holds 10 MB.
-const MOST_CHARACTERS = 100_000;
+const MAX_CHARACTERS = 100_000;
 const IDLE_MS = 30 * 60 * 1000;
 const SAVE_AFTER_MS = 2000;
 
@@ -90,15 +90,15 @@ function merged(
     const others = all.filter((history) => history.agentId !== agentId);
     all = [...others, { agentId, lastAt: Date.now(), entries: newest(entries) }];
   }
-  return all.slice(-MOST_AGENTS);
+  return all.slice(-MAX_AGENTS);
 }
 
 function newest(entries: HistoryEntry[]): HistoryEntry[] {
-  const last = entries.slice(-MOST_ENTRIES);
+  const last = entries.slice(-MAX_ENTRIES);
   let characters = 0;
   const tooOld = last.findLastIndex((entry) => {
     characters += JSON.stringify(entry).length;
-    return characters > MOST_CHARACTERS;
+    return characters > MAX_CHARACTERS;
   });
   return last.slice(tooOld + 1);
 }

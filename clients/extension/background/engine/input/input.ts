@@ -1,5 +1,6 @@
-// Sends input: trusted through the debugger, synthetic where that is refused. Either way the
-// page has to confirm that it arrived.
+// Sends mouse and keyboard input. It is trusted input through the debugger, or synthetic events
+// where the debugger is refused. Either way the page has to confirm that the input reached its
+// target.
 
 import type { InputCounts } from "../../../content/input/input-counts.ts";
 import type { Proof, Receipt } from "../../../content/input/receipt.ts";
@@ -42,8 +43,9 @@ export interface GestureInput extends Input {
 const MOUSE_TYPES = { move: "mouseMoved", down: "mousePressed", up: "mouseReleased" };
 const MODIFIER_BITS: Record<Modifier, number> = { Alt: 1, Control: 2, Meta: 4, Shift: 8 };
 const PRESSES = /click|contextmenu|pointerdown/;
-// Input to another process's frame is acknowledged before it arrives.
-const SLOWEST_ARRIVAL_MS = 1500;
+// Chromium acknowledges input to another process's frame before it arrives. See
+// test_nested_scrolled_frames.
+const ARRIVAL_TIMEOUT_MS = 1500;
 
 /** So that no document takes our trusted key or text for the person's. */
 async function announce(tab: Tab, to: Frame, input: AnnouncedInput): Promise<void> {
@@ -179,12 +181,13 @@ async function attempt(
   gesture: (input: GestureInput) => Promise<unknown>,
   pressing: PressMethod,
 ): Promise<Receipt | undefined> {
-  const told = (): Receipt | undefined =>
+  const notified = (): Receipt | undefined =>
     frame.received ? { outcome: "received", dragStarted: false, dropped: false } : undefined;
   // Of text and of a plain click, the page's own notice says all that there is to ask.
-  const isToldInFull = proof === "input" || (proof === "click" && pressing === "mouse");
+  const noticeSuffices = proof === "input" || (proof === "click" && pressing === "mouse");
   const read = async () =>
-    (isToldInFull && told()) || ((await frame.call("receipt").catch(ignoreFrameGone)) ?? told());
+    (noticeSuffices && notified()) ||
+    ((await frame.call("receipt").catch(ignoreFrameGone)) ?? notified());
   // Should the page shift, a press that is meant for a frame must not land beside it.
   const around = PRESSES.test(proof) ? ownersOf(frame) : [];
   try {
@@ -198,7 +201,7 @@ async function attempt(
     batch.markSent();
     await gesture(inputFor(batch, frame, pressing));
     let receipt: Receipt | undefined;
-    await poll(SLOWEST_ARRIVAL_MS, async () => {
+    await poll(ARRIVAL_TIMEOUT_MS, async () => {
       receipt = await read();
       if (receipt?.outcome === "nothing") receipt = (await missIn(around)) ?? receipt;
       const isAwaited = receipt?.outcome === "nothing" || receipt?.outcome === "unfinished";

@@ -1,4 +1,6 @@
-// The worker's side of content/navigation/beforeunload.ts, and the part that runs in the page's own world.
+// The browser's "Leave site?" dialog would bring its tab to the front, so the content script
+// answers in its place. This is the worker's side of that, and the part that runs in the page's own
+// world. See test_a_page_that_asks_to_stay_is_not_brought_forward.
 
 import type { Destination } from "../../../content/navigation/beforeunload.ts";
 import { LEAVE_EVENTS } from "../../../protocol/page-events.ts";
@@ -11,7 +13,7 @@ import { injectShim } from "../../tab/shims/inject.ts";
 import type { Batch } from "../batch/batch.ts";
 
 // A page that hangs has to be left all the same.
-const SLOWEST_ANSWER_MS = 1000;
+const ANSWER_TIMEOUT_MS = 1000;
 const DEPARTURES: Record<string, Destination> = {
   navigate: {},
   reload: {},
@@ -43,7 +45,7 @@ export async function staysWhenAsked({ tab, step, agent, focusGuard }: Batch): P
     return top.call("askToLeave", acceptsLeaving, { ...departure, url: step.url });
   };
   // The browser still asks for a page that gives no answer.
-  return (await withTimeout(SLOWEST_ANSWER_MS, ask().catch(ignorePageError), () => false)) ?? false;
+  return (await withTimeout(ANSWER_TIMEOUT_MS, ask().catch(ignorePageError), () => false)) ?? false;
 }
 
 /** Runs in the page's own world, so it may use nothing from outside its body. */

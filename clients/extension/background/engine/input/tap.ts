@@ -1,6 +1,7 @@
 // On Linux and ChromeOS, Chromium raises a window whenever a button or a finger goes down in its
 // shown tab (ContentsWebView::DidGetUserInteraction), and takes the focus from the address bar.
 // A tap whose touch the tab never gets still clicks, and does neither.
+// See test_a_click_is_trusted_and_leaves_the_focus.
 
 import { POINTER_MARK } from "../../../protocol/input.ts";
 import type { Point } from "../../../protocol/tree.ts";

@@ -3,6 +3,7 @@
 // A tab that the page opens itself is in the background if it opens during a Control-key event, and
 // has its opener, its name and its referrer. But Chromium raises the window for it all the same. So
 // where the window does not have the focus, we create the tab, which raises nothing.
+// See test_a_tab_opens_behind_the_persons_own and test_a_tab_opens_behind_another_application.
 
 import type { Launch } from "../../../content/navigation/tab-requests.ts";
 import { BACKGROUND_KEY } from "../../../protocol/input.ts";
@@ -14,9 +15,9 @@ import type { Tab } from "../../tab/tab.ts";
 import { openBlockedPopup } from "./blocked-popups.ts";
 import { dropRefusedTabs } from "./guards.ts";
 
-const SLOWEST_KEY_MS = 1000;
-const SLOWEST_OPENING_MS = 3000;
-const SLOWEST_DOWNLOAD_START_MS = 30_000;
+const KEY_TIMEOUT_MS = 1000;
+const OPENING_TIMEOUT_MS = 3000;
+const DOWNLOAD_START_TIMEOUT_MS = 30_000;
 const CONTROL_AND_META = 2 | 4;
 const WITHOUT_OPENER =
   "opened with no link back to this page, to spare the person's keyboard. If it needs one, as a sign-in may, use focus_tab and click again";
@@ -61,9 +62,9 @@ async function openByKey(tab: Tab, frame: Frame): Promise<void> {
   const { count } = tab.effects;
   const key = { type: "keyUp", windowsVirtualKeyCode: 13, modifiers: CONTROL_AND_META };
   await tab.debugger.trySend("Input.dispatchKeyEvent", { ...BACKGROUND_KEY, ...key });
-  const hasArrived = await poll(SLOWEST_KEY_MS, async () => !(await frame.call("hasDeferredTabs")));
+  const hasArrived = await poll(KEY_TIMEOUT_MS, async () => !(await frame.call("hasDeferredTabs")));
   if (!hasArrived) await frame.call("openTabsAtOnce");
-  await poll(SLOWEST_KEY_MS, () => tab.effects.count > count);
+  await poll(KEY_TIMEOUT_MS, () => tab.effects.count > count);
 }
 
 async function create(tab: Tab, frame: Frame, launch: Launch): Promise<void> {
@@ -80,8 +81,8 @@ async function create(tab: Tab, frame: Frame, launch: Launch): Promise<void> {
   const isLaunching = async () => [launch.launcher, ""].includes((await getTab(id))?.url ?? "-");
   const isOver = async () => effects.downloads > downloads || !(await isLaunching());
   // The address was a file, and its tab has nothing to show.
-  const closing = poll(SLOWEST_DOWNLOAD_START_MS, isOver).then(async (hasEnded) => {
+  const closing = poll(DOWNLOAD_START_TIMEOUT_MS, isOver).then(async (hasEnded) => {
     if (hasEnded && (await isLaunching())) await chrome.tabs.remove(id);
   });
-  await withTimeout(SLOWEST_OPENING_MS, closing, () => {});
+  await withTimeout(OPENING_TIMEOUT_MS, closing, () => {});
 }

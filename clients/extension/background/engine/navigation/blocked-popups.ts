@@ -1,4 +1,5 @@
-// Opens the tab that a step's synthetic click asked for, and that the browser blocked.
+// A synthetic click is no user gesture, so the browser blocks the tab that it asks for. This opens
+// that tab instead. See test_a_tab_that_a_click_opens.
 
 import { poll } from "../../lib/time.ts";
 import { disclosedUrl, may, originOf } from "../../permissions/access.ts";
@@ -7,7 +8,7 @@ import type { Frame } from "../../tab/frame.ts";
 import type { Tab } from "../../tab/tab.ts";
 import { openTabFor } from "./guards.ts";
 
-const SLOWEST_OPENING_MS = 3000;
+const OPENING_TIMEOUT_MS = 3000;
 
 export async function openBlockedPopup(tab: Tab, frame: Frame, url: string): Promise<void> {
   const { answer: step, shimmedFrames } = tab.dialogs;
@@ -23,7 +24,7 @@ export async function openBlockedPopup(tab: Tab, frame: Frame, url: string): Pro
     const id = await openTabFor(tab, frame, url);
     if (id === undefined) return;
     const showsPage = async () => originOf((await getTab(id))?.url);
-    await poll(SLOWEST_OPENING_MS, async () => tab.effects.downloads > downloads || showsPage());
+    await poll(OPENING_TIMEOUT_MS, async () => tab.effects.downloads > downloads || showsPage());
   } else {
     const message = await disclosedUrl(actor, url);
     const answer = "blocked by the browser";

@@ -25,8 +25,8 @@ import type { Batch } from "../batch/batch.ts";
 
 const GUARDED_MS = 60_000;
 const FRAMES_GUARDED_MS = 1000;
-const SLOWEST_FIRST_PAGE_MS = 3000;
-const SLOWEST_ANSWER_MS = 1000;
+const FIRST_PAGE_TIMEOUT_MS = 3000;
+const ANSWER_TIMEOUT_MS = 1000;
 const USES_HISTORY = /^(back|forward|reload|undo)$/;
 
 /** The step or script that a navigation is put down to. */
@@ -48,10 +48,10 @@ export interface Cause {
 }
 
 /** From an approval until the tab is back on a granted site, as in a sign-in, nothing is asked. */
-type Trip = "none" | "leaving" | "away";
+type Excursion = "none" | "leaving" | "away";
 
 export class NavigationGuard {
-  trip: Trip = "none";
+  excursion: Excursion = "none";
   /** A tab that the step opened, for as long as it has shown no page. */
   isBlank = false;
   isPrivate = false;
@@ -107,7 +107,7 @@ export class NavigationGuard {
   }
 
   isApproved(origin: string): boolean {
-    return this.trip !== "none" || this.cause.approved.has(origin);
+    return this.excursion !== "none" || this.cause.approved.has(origin);
   }
 
   async refusesUnasked(origin: string): Promise<boolean> {
@@ -123,18 +123,20 @@ export class NavigationGuard {
   }
 
   /** A new tab is guarded as its opener is, and at once. */
-  inherit({ sites, origins, trip, isPrivate }: NavigationGuard, firstOrigin = ""): void {
+  inherit({ sites, origins, excursion, isPrivate }: NavigationGuard, firstOrigin = ""): void {
     this.sites = sites;
     this.isBlank = true;
     this.isPrivate = isPrivate;
     for (const origin of origins) this.origins.add(origin);
     this.tab.keepAlive();
-    this.setTrip(trip !== "none" || this.cause.approved.has(firstOrigin) ? "leaving" : "none");
+    this.setExcursion(
+      excursion !== "none" || this.cause.approved.has(firstOrigin) ? "leaving" : "none",
+    );
   }
 
   /** The step waits for a new tab's redirects as for a request of its own page. */
   awaitFirstPage(): void {
-    const shown = withTimeout(SLOWEST_FIRST_PAGE_MS, this.firstPage.promise, () => {});
+    const shown = withTimeout(FIRST_PAGE_TIMEOUT_MS, this.firstPage.promise, () => {});
     if (this.isBlank) this.cause.tab.traffic.countAsRequest(shown);
   }
 
@@ -181,7 +183,7 @@ export class NavigationGuard {
     this.ending.abort();
     this.firstPage.resolve();
     this.tab.notifyAll("stopHoldingNavigations");
-    this.announce();
+    this.applyScope();
   }
 
   /** For what the content scripts cannot hear: the browser's controls, and pages without one. */
@@ -209,7 +211,7 @@ export class NavigationGuard {
     const frames = (await chrome.webNavigation.getAllFrames({ tabId })) ?? [];
     const frameIds = frames.filter(({ url }) => originOf(url) === origin).map((at) => at.frameId);
     const asked = Promise.all(frameIds.map((frameId) => userActivationOf(tabId, frameId)));
-    return (await withTimeout(SLOWEST_ANSWER_MS, asked, () => [])).some((at) => at?.hasBeenActive);
+    return (await withTimeout(ANSWER_TIMEOUT_MS, asked, () => [])).some((at) => at?.hasBeenActive);
   }
 
   private watch(signal: AbortSignal): void {
@@ -228,7 +230,7 @@ export class NavigationGuard {
     platform.onNavigationFailed(signal, (at) => {
       if (!isTop(at)) return;
       this.firstPage.resolve();
-      if (this.trip === "leaving") this.setTrip("none");
+      if (this.excursion === "leaving") this.setExcursion("none");
     });
     // Only a content script hears the person.
     listen(signal, events.onDOMContentLoaded, async ({ tabId, frameId, url }) => {
@@ -246,21 +248,21 @@ export class NavigationGuard {
     if (!isRunning && isFromBrowserUi(how)) return this.end();
     if (isFromHistory(how) && (await this.mayBeFromToolbar())) return this.end();
     const isBack = await may(this.cause.batch.agent, "read", origin);
-    this.setTrip(isBack || this.trip === "none" ? "none" : "away");
+    this.setExcursion(isBack || this.excursion === "none" ? "none" : "away");
   }
 
-  private setTrip(trip: Trip): void {
-    this.trip = trip;
-    this.announce();
+  private setExcursion(excursion: Excursion): void {
+    this.excursion = excursion;
+    this.applyScope();
   }
 
   private forgetFrames(): void {
     if (this.frameIds.size === 0) return;
     this.frameIds = new Set();
-    this.announce();
+    this.applyScope();
   }
 
-  private announce(): void {
+  private applyScope(): void {
     this.onChange().catch(console.error);
   }
 }

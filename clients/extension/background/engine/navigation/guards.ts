@@ -1,5 +1,6 @@
-// The guarded tabs, and whose doing each held navigation is. guard.ts says what is guarded,
-// visits.ts decides on what an agent caused, and the platform's holder does the holding.
+// Keeps an agent's navigations to the sites that are open to it. This file tracks the guarded tabs,
+// and works out who caused each navigation that the platform has paused. `visits.ts` then decides
+// on those that an agent caused.
 
 import { listen } from "../../lib/listen.ts";
 import { poll } from "../../lib/time.ts";
@@ -13,7 +14,7 @@ import type { Batch } from "../batch/batch.ts";
 import { type Cause, NavigationGuard } from "./guard.ts";
 import { beginCause, checkArrival, decideVisit } from "./visits.ts";
 
-const LATEST_OPENER_NEWS_MS = 1000;
+const OPENER_EVENT_TIMEOUT_MS = 1000;
 
 const holder = platform.startHolder?.();
 const guards = new Map<number, NavigationGuard>();
@@ -26,7 +27,7 @@ export async function guardTab(batch: Batch): Promise<void> {
   const cause = beginCause(batch);
   const isNew = !guards.has(tab.id);
   const guard = guards.get(tab.id) ?? addGuard(tab, cause);
-  [guard.cause, guard.trip, guard.isBlank] = [cause, "none", false];
+  [guard.cause, guard.excursion, guard.isBlank] = [cause, "none", false];
   cause.onEnd = () => guard.prolong();
   const addresses = [batch.step?.url];
   if (isNew) {
@@ -168,6 +169,6 @@ async function guardOf({
 }: HeldNavigation): Promise<NavigationGuard | undefined> {
   const isKnown = () => guards.has(tabId) || !watch || watch.otherTabIds.has(tabId);
   // A tab that is restored or duplicated has no opener to wait for.
-  if (!(await poll(isFromHistory ? 0 : LATEST_OPENER_NEWS_MS, isKnown))) markOtherTab(tabId);
+  if (!(await poll(isFromHistory ? 0 : OPENER_EVENT_TIMEOUT_MS, isKnown))) markOtherTab(tabId);
   return guards.get(tabId);
 }

@@ -12,12 +12,12 @@ import { accessAt, type HeldNavigation } from "../../platform/hold-scope.ts";
 import { logRequest } from "../../state/activity.ts";
 import { removeTab } from "../../tab/browser-tabs.ts";
 import type { Batch } from "../batch/batch.ts";
-import { wasShownAddress } from "../consent/approval.ts";
+import { wasShownUrl } from "../consent/approval.ts";
 import type { Cause, NavigationGuard } from "./guard.ts";
 
 const POLL_MS = 5;
 const KEEP_TAB_EVERY_MS = 20_000;
-const MOST_LOGGED = 20;
+const MAX_LOGGED = 20;
 const WAITS_FOR_NO_VISIT = /^(open_tab|close_tab|focus_tab|handoff)$/;
 
 export class NavigationStopped extends BridgeError {}
@@ -120,14 +120,14 @@ export async function decideVisit(
   const replaced = new AbortController();
   const visit = { guard, cause, frameId, origin, isAsking: false, replaced, decided };
   // What a page loads into a new frame, or a frame into itself, is not the step's own doing.
-  const isAimed = frameId === 0 || guard.frameIds.has(frameId);
+  const isTargeted = frameId === 0 || guard.frameIds.has(frameId);
   undecided.add(visit);
   try {
-    const refusal = await refusalOf(visit, navigation, isAimed);
+    const refusal = await refusalOf(visit, navigation, isTargeted);
     if (!refusal) return true;
     guard.tab.traffic.onRequestStopped(requestId, frameId);
     if (replaced.signal.aborted) return false;
-    report(cause, origin, refusal, isAimed);
+    report(cause, origin, refusal, isTargeted);
     if (guard.isBlank && frameId === 0) await removeTab(guard.tab.id);
     return false;
   } finally {
@@ -137,19 +137,23 @@ export async function decideVisit(
   }
 }
 
-async function refusalOf(visit: Visit, held: HeldNavigation, isAimed: boolean): Promise<Refusal> {
+async function refusalOf(
+  visit: Visit,
+  held: HeldNavigation,
+  isTargeted: boolean,
+): Promise<Refusal> {
   const { guard, cause, origin } = visit;
   const { batch } = cause;
   const access = await accessTo(batch.agent, origin);
   if (access === "closed")
     return { code: "permission_denied", why: "is closed to you. Do not try another way in" };
-  if (access === "open" || guard.isApproved(origin) || !isAimed) return undefined;
+  if (access === "open" || guard.isApproved(origin) || !isTargeted) return undefined;
   if (held.frameId !== 0 && !(await may(batch.agent, "read", held.initiator))) return undefined;
-  const wasShown = cause.isRunning && held.method === "GET" && wasShownAddress(batch, held.url);
+  const wasShown = cause.isRunning && held.method === "GET" && wasShownUrl(batch, held.url);
   const refusal = wasShown ? undefined : await askUser(visit, held);
   if (refusal) return refusal;
   cause.approved.add(origin);
-  if (held.frameId === 0 && !held.opensTab) guard.trip = "leaving";
+  if (held.frameId === 0 && !held.opensTab) guard.excursion = "leaving";
   await guard.refresh();
   guard.awaitFirstPage();
   return undefined;
@@ -213,20 +217,25 @@ export function checkArrival(
   logRequest({ agent: cause.batch.agent, origin, action: "reached the site", outcome: "ok" });
 }
 
-function report(cause: Cause, origin: string, refusal: Refusal & object, isAimed: boolean): void {
+function report(
+  cause: Cause,
+  origin: string,
+  refusal: Refusal & object,
+  isTargeted: boolean,
+): void {
   const { code, why } = refusal;
   const { agent } = cause.batch;
-  if (!cause.logged.has(origin) && cause.logged.size < MOST_LOGGED) {
+  if (!cause.logged.has(origin) && cause.logged.size < MAX_LOGGED) {
     cause.logged.add(origin);
     logRequest({
       agent,
       origin,
-      action: isAimed ? "go to the site" : "embed the site",
+      action: isTargeted ? "go to the site" : "embed the site",
       outcome: code,
     });
   }
   if (cause.isRunning && cause.error?.details.origin === origin) return;
-  if (cause.isRunning && isAimed && !cause.error) {
+  if (cause.isRunning && isTargeted && !cause.error) {
     const message = `This led to ${origin}, which ${why}. Nothing was sent there, but the page may have acted before that.`;
     cause.error = new NavigationStopped(code, message, { origin });
   } else if (cause.tab.effects.actor?.id === agent.id) {

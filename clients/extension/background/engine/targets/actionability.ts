@@ -17,26 +17,26 @@ export interface ClickPoint {
   top: Point;
 }
 
-const LONGEST_MOVEMENT_MS = 1500;
+const MOVEMENT_TIMEOUT_MS = 1500;
 const CONTROLS_OF_A_COVER = 4;
 
 export async function ensureActionable(target: Target, loosely = false): Promise<ClickPoint> {
   const { frame, id, at } = target;
   if (at) return { frame, ...at };
   let point: ClickPoint | undefined;
-  await poll(LONGEST_MOVEMENT_MS, async () => {
-    let aim = uncovered(await frame.call("hitTest", id, loosely), frame, target);
-    const local = aim.point;
-    let moving = aim.moving;
+  await poll(MOVEMENT_TIMEOUT_MS, async () => {
+    let hit = uncovered(await frame.call("hitTest", id, loosely), frame, target);
+    const local = hit.point;
+    let moving = hit.moving;
     for (let owner = frame.owner; owner; owner = owner.frame.owner) {
-      aim = uncovered(
-        await owner.frame.call("hitTestThroughFrame", owner.id, aim.point),
+      hit = uncovered(
+        await owner.frame.call("hitTestThroughFrame", owner.id, hit.point),
         owner.frame,
         target,
       );
-      moving ||= aim.moving;
+      moving ||= hit.moving;
     }
-    point = { frame, local, top: aim.point };
+    point = { frame, local, top: hit.point };
     return !moving;
   });
   return point as ClickPoint;
@@ -47,12 +47,12 @@ export function shifted({ frame, local, top }: ClickPoint, to: Point): ClickPoin
 }
 
 function uncovered(
-  aim: HitTest,
+  hit: HitTest,
   frame: Frame,
   { node }: Target,
 ): Exclude<HitTest, { cover: number[] }> {
-  if ("point" in aim) return aim;
-  const around = aim.cover.flatMap((id) => nodeById(frame, id) ?? []);
+  if ("point" in hit) return hit;
+  const around = hit.cover.flatMap((id) => nodeById(frame, id) ?? []);
   const apart = around.filter((other) => !isInside(node, other));
   const root = around.at(-1);
   // A bare backdrop says nothing; the modal that it belongs to does.
@@ -60,18 +60,18 @@ function uncovered(
     root && findAll(root, (other) => other.layer === "modal" && !isInside(node, other)).at(-1);
   const cover = apart.find((other) => other.layer) ?? modal ?? apart.at(-1);
   if (!cover) {
-    const cause = aim.cover.length
+    const cause = hit.cover.length
       ? "is under another element, or takes no clicks"
       : "cannot be scrolled into view";
     throw new BridgeError("target_obscured", `${describeBriefly(node)} ${cause}.`);
   }
   throw new BridgeError(
     "target_obscured",
-    `${describeBriefly(node)} is covered by ${describeBriefly(cover)}. Deal with that first${waysOut(cover)}.`,
+    `${describeBriefly(node)} is covered by ${describeBriefly(cover)}. Deal with that first${coverButtons(cover)}.`,
   );
 }
 
-function waysOut(cover: TreeNode): string {
+function coverButtons(cover: TreeNode): string {
   const buttons = findAll(
     cover,
     (node) => node !== cover && node.control && !node.unseen && node.role !== "link",

@@ -1,4 +1,5 @@
-// An element as the person was shown it, to tell later whether a step still means that element.
+// A record of an element as the person was shown it. It tells later whether a step still means that
+// element.
 
 import { clip } from "../../privacy/clip.ts";
 import { contextOf } from "../../view/describe.ts";
@@ -20,8 +21,8 @@ export interface Fingerprint {
   origins: string[];
 }
 
-const LONGEST_NAME = 300;
-const LONGEST_ADDRESS = 500;
+const MAX_NAME_LENGTH = 300;
+const MAX_URL_LENGTH = 500;
 
 export function fingerprintOf({ frame, node }: Target): Fingerprint {
   const origins = [];
@@ -35,11 +36,11 @@ export function fingerprintOf({ frame, node }: Target): Fingerprint {
     key: keyOf(node),
     role: shown.role,
     name: clip(
-      shown.name || (shown.role === "form" ? "" : proseOf(shown, LONGEST_NAME)),
-      LONGEST_NAME,
+      shown.name || (shown.role === "form" ? "" : proseOf(shown, MAX_NAME_LENGTH)),
+      MAX_NAME_LENGTH,
     ),
-    context: isInRow ? contextOf(shown, LONGEST_NAME) : "",
-    href: shown.role === "link" ? clip(shown.href ?? "", LONGEST_ADDRESS) : "",
+    context: isInRow ? contextOf(shown, MAX_NAME_LENGTH) : "",
+    href: shown.role === "link" ? clip(shown.href ?? "", MAX_URL_LENGTH) : "",
     isSecret: hasState(node, "secret") && !isOrdinaryField(node),
     embeddedOrigin: frame.origin === origins.at(-1) ? "" : frame.origin,
     origins,
@@ -51,13 +52,13 @@ export function isUnchanged(shown: Fingerprint | undefined, now: Fingerprint | u
 }
 
 /** The batch's own earlier steps may redraw an element, but not change what it says. */
-export function isStillMeant(shown: Fingerprint, now: Fingerprint): boolean {
+export function isSameElement(shown: Fingerprint, now: Fingerprint): boolean {
   // A field that has been given a card's number is secret from then on.
   return isUnchanged(shown, { ...now, key: shown.key, isSecret: shown.isSecret && now.isSecret });
 }
 
 /** For an element that was not there yet, the person saw only what the agent calls it. */
-export function isAsWorded({ label, text, name, nth }: Locator, now: Fingerprint): boolean {
+export function matchesLocator({ label, text, name, nth }: Locator, now: Fingerprint): boolean {
   const hasMoreToIt = nth !== undefined || now.context || now.href || now.embeddedOrigin;
   return !hasMoreToIt && matcherFor(label ?? text ?? name ?? "")(now.name) >= Match.exact;
 }

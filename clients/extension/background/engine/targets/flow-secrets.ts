@@ -13,9 +13,9 @@ interface Typed {
   until: number;
 }
 
-const KEPT_MS = 24 * 3600 * 1000;
-const MOST_SECRETS = 500;
-const MOST_FIELDS = 1000;
+const RETENTION_MS = 24 * 3600 * 1000;
+const MAX_SECRETS = 500;
+const MAX_FIELDS = 1000;
 
 // Session storage is memory that outlives the worker, and never reaches the disk. Stop does
 // not clear it, since a page may still show the secret after Resume.
@@ -58,7 +58,7 @@ export async function admitSecret(step: Step, { frame, id, node }: Target): Prom
   const field = await frame.call("inspect", id);
   if (!field.secret) {
     const key = keyOf({ ...node, id: field.id });
-    ordinaryKeys = await ordinaryFields.update((keys) => [...keys, key].slice(-MOST_FIELDS));
+    ordinaryKeys = await ordinaryFields.update((keys) => [...keys, key].slice(-MAX_FIELDS));
   }
   await frame.call("markFieldSecret", id);
 }
@@ -66,10 +66,10 @@ export async function admitSecret(step: Step, { frame, id, node }: Target): Prom
 /** When full it refuses, or other secrets could push one out of hiding. */
 function withSecret(earlier: Typed[], value: string): Typed[] {
   const others = earlier.filter((other) => other.value !== value && other.until > Date.now());
-  if (others.length < MOST_SECRETS) return [...others, { value, until: Date.now() + KEPT_MS }];
+  if (others.length < MAX_SECRETS) return [...others, { value, until: Date.now() + RETENTION_MS }];
   throw new BridgeError(
     "rate_limited",
-    `This browser hides ${MOST_SECRETS} secrets from the last 24 hours, which is its limit. Restart it, or try later.`,
+    `This browser hides ${MAX_SECRETS} secrets from the last 24 hours, which is its limit. Restart it, or try later.`,
   );
 }
 

@@ -1,4 +1,4 @@
-// The targets that a step names.
+// The locators that a step holds beside its own: those of its `fields`, and the end of a drag.
 
 import type { Step } from "../../../protocol/generated.ts";
 import { isRef } from "../../view/refs.ts";

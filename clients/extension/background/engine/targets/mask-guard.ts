@@ -1,4 +1,5 @@
-// An agent that writes back what it read would put our mask where the secret was.
+// Refuses text that holds one of our masks. An agent that writes back what it has read would
+// otherwise replace a secret with its mask.
 
 import { BridgeError } from "../../../protocol/errors.ts";
 import { MASK } from "../../../protocol/find-secrets.ts";

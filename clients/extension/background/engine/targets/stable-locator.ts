@@ -1,14 +1,15 @@
-// Words for an element that will find it again on another day, which a ref or a point cannot.
+// Makes a locator of words, which will find an element again on another day. A ref or a point would
+// not.
 
 import { candidatesFor, type Preference, type TargetText } from "../../view/candidates.ts";
 import { closest, isField, ownTexts, proseOf, type TreeNode } from "../../view/nodes.ts";
 import { isRef } from "../../view/refs.ts";
 import type { Locator } from "./targets.ts";
 
-const LONGEST_WORDING = 200;
-const LONGEST_ROW = 400;
+const MAX_WORDING_LENGTH = 200;
+const MAX_ROW_LENGTH = 400;
 // Each try searches the whole page.
-const MOST_CONTEXTS = 6;
+const MAX_CONTEXTS = 6;
 
 /** The plainest aim that means this node and no other. */
 export function stableLocator(node: TreeNode, prefers: Preference): Locator | undefined {
@@ -61,17 +62,17 @@ function contextsOf(node: TreeNode): string[] {
   }
   // A number may be a row's place, a price or a date, and a name lasts longer.
   const isWordy = (text: string) => /\p{L}{2}/u.test(text);
-  const nearest = usable(texts).slice(0, MOST_CONTEXTS);
+  const nearest = usable(texts).slice(0, MAX_CONTEXTS);
   return [...nearest.filter(isWordy), ...nearest.filter((text) => !isWordy(text))];
 }
 
 function piecesOf(node: TreeNode, without?: TreeNode): string[] {
-  return proseOf(node, LONGEST_ROW, without).split(" | ");
+  return proseOf(node, MAX_ROW_LENGTH, without).split(" | ");
 }
 
 function usable(texts: (string | undefined)[]): string[] {
   return [...new Set(texts)].filter(
     (text): text is string =>
-      !!text?.trim() && text.length <= LONGEST_WORDING && !isRef(text) && !text.endsWith("…"),
+      !!text?.trim() && text.length <= MAX_WORDING_LENGTH && !isRef(text) && !text.endsWith("…"),
   );
 }

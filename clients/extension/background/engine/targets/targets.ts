@@ -1,4 +1,5 @@
-// From a step's target to one element, or to an error that says why not. Never a guess.
+// Resolves a locator, such as a ref, a label or a text, to one element of a snapshot. If no element
+// matches, or several do, it throws an error that says why. It never guesses.
 
 import { BridgeError } from "../../../protocol/errors.ts";
 import type { Step } from "../../../protocol/generated.ts";
@@ -26,15 +27,19 @@ export interface Target {
   at?: { local: Point; top: Point };
 }
 
-const MOST_LISTED = 8;
+const MAX_LISTED = 8;
 
 export function hasTarget(step: Locator): boolean {
   return (step.ref ?? step.label ?? step.text ?? step.role ?? step.x) !== undefined;
 }
 
-export function targetFor(snapshot: Snapshot, aim: Locator, prefers: Preference): Promise<Target> {
-  if (aim.x === undefined) return targetIn(snapshot, aim, prefers);
-  return targetAt(snapshot, { x: aim.x, y: aim.y ?? 0 });
+export function targetFor(
+  snapshot: Snapshot,
+  locator: Locator,
+  prefers: Preference,
+): Promise<Target> {
+  if (locator.x === undefined) return targetIn(snapshot, locator, prefers);
+  return targetAt(snapshot, { x: locator.x, y: locator.y ?? 0 });
 }
 
 export function targetOf(snapshot: Snapshot, node: TreeNode): Target {
@@ -44,32 +49,38 @@ export function targetOf(snapshot: Snapshot, node: TreeNode): Target {
 /** Every equally good match. `nth` is not applied. */
 export async function matchesIn(
   snapshot: Snapshot,
-  aim: Locator,
+  locator: Locator,
   prefers: Preference,
 ): Promise<TreeNode[]> {
   const within =
-    aim.within && isRef(aim.within) ? subtreeOf(await nodeByRef(snapshot, aim.within)) : aim.within;
-  if (!aim.ref) return candidatesFor(snapshot.root, aim, prefers, within);
-  const node = await nodeByRef(snapshot, aim.ref);
+    locator.within && isRef(locator.within)
+      ? subtreeOf(await nodeByRef(snapshot, locator.within))
+      : locator.within;
+  if (!locator.ref) return candidatesFor(snapshot.root, locator, prefers, within);
+  const node = await nodeByRef(snapshot, locator.ref);
   const isOutside =
     typeof within === "object" &&
     node !== within &&
     !within.children?.some((part) => isInside(node, part));
   if (isOutside)
-    throw new BridgeError("target_not_found", `${aim.ref} is not inside ${aim.within}.`);
+    throw new BridgeError("target_not_found", `${locator.ref} is not inside ${locator.within}.`);
   return [node];
 }
 
-async function targetIn(snapshot: Snapshot, aim: Locator, prefers: Preference): Promise<Target> {
-  const matches = await matchesIn(snapshot, aim, prefers);
-  if (matches.length > 1 && aim.nth === undefined) throw ambiguous(matches);
-  const node = matches[aim.nth ?? 0];
-  if (!node) throw notFound(snapshot, aim, matches.length);
+async function targetIn(
+  snapshot: Snapshot,
+  locator: Locator,
+  prefers: Preference,
+): Promise<Target> {
+  const matches = await matchesIn(snapshot, locator, prefers);
+  if (matches.length > 1 && locator.nth === undefined) throw ambiguous(matches);
+  const node = matches[locator.nth ?? 0];
+  if (!node) throw notFound(snapshot, locator, matches.length);
   const target = targetOf(snapshot, node);
   const mayHoldActions =
     !node.control || (prefers === "control" && /^(clickable|row|cell)$/.test(node.role));
-  if (aim.text && mayHoldActions && prefers !== "content")
-    target.id = await target.frame.call("narrowToText", target.id, aim.text);
+  if (locator.text && mayHoldActions && prefers !== "content")
+    target.id = await target.frame.call("narrowToText", target.id, locator.text);
   return target;
 }
 
@@ -107,27 +118,27 @@ export function nodeAround(frame: Frame, ids: number[]): TreeNode | undefined {
 }
 
 export function ambiguous(matches: TreeNode[]): BridgeError {
-  const listed = matches.slice(0, MOST_LISTED).map((node) => {
+  const listed = matches.slice(0, MAX_LISTED).map((node) => {
     const context = contextOf(node);
     return describeBriefly(node) + (context ? ` (in: ${context})` : "");
   });
-  const more = matches.length > MOST_LISTED ? "; …" : "";
+  const more = matches.length > MAX_LISTED ? "; …" : "";
   return new BridgeError(
     "ambiguous_target",
     `${matches.length} match. Pick one by ref, within or nth: ${listed.join("; ")}${more}`,
   );
 }
 
-function notFound({ root }: Snapshot, aim: Locator, count: number): BridgeError {
+function notFound({ root }: Snapshot, locator: Locator, count: number): BridgeError {
   if (count)
     return new BridgeError("target_not_found", `Only ${count} match, and nth counts from 0.`);
-  const wanted = aim.label ?? aim.text ?? aim.name ?? aim.role ?? "";
+  const wanted = locator.label ?? locator.text ?? locator.name ?? locator.role ?? "";
   const words = wanted
     .split(/\s+/)
     .filter((word) => word.length > 2)
     .slice(0, 6)
     .map(matcherFor);
-  const similar = aim.within
+  const similar = locator.within
     ? []
     : findAll(
         root,
@@ -139,14 +150,16 @@ function notFound({ root }: Snapshot, aim: Locator, count: number): BridgeError 
     findAll(root, (node) => node.role === "frame" && node.states?.[0]?.endsWith("not granted"))
       .length > 0 && "A frame is not granted.",
   ].filter(Boolean);
-  const remedy = aim.within ? "If it shows on hover, hover there first." : "Observe with a query.";
-  const where = aim.within ? ` within "${clip(aim.within, 60)}"` : "";
+  const remedy = locator.within
+    ? "If it shows on hover, hover there first."
+    : "Observe with a query.";
+  const where = locator.within ? ` within "${clip(locator.within, 60)}"` : "";
   return new BridgeError(
     "target_not_found",
     `Nothing matches "${clip(wanted, 60)}"${where}. ${hints.join(" ") || remedy}`,
   );
 }
 
-export function keyOfTarget({ node, id }: Target): string {
+export function targetKey({ node, id }: Target): string {
   return keyOf({ ...node, id });
 }

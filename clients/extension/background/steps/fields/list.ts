@@ -13,10 +13,10 @@ import { Match, matcherFor } from "../../view/match.ts";
 import type { TreeNode } from "../../view/nodes.ts";
 import { matchingOptions, noSuchOption, pickOption, showsChoice } from "./options.ts";
 import { isChosen, labelOf, Popup } from "./popup.ts";
-import { judgeOf, leave, recordTextChange, textFor } from "./text.ts";
+import { leave, recordTextChange, textCheckFor, textFor } from "./text.ts";
 import { replaceText } from "./typing.ts";
 
-const SLOWEST_SUGGESTION_MS = 1000;
+const SUGGESTION_TIMEOUT_MS = 1000;
 
 const itself = (label: string) => label;
 
@@ -35,7 +35,7 @@ export async function chooseFromList(
     labels.push(label);
   }
   await list.dropAllBut(labels, values);
-  await list.conclude(labels, values);
+  await list.verify(labels, values);
 }
 
 /** To `fill`, suggestions are an offer: an address line, say, also takes free text. */
@@ -46,23 +46,23 @@ export async function fillCombobox(
   value: string,
 ): Promise<void> {
   const list = new List(batch, target, field, await Popup.of(batch, target, field));
-  const found = await list.find(value, SLOWEST_SUGGESTION_MS).catch((error: Error) => error);
+  const found = await list.find(value, SUGGESTION_TIMEOUT_MS).catch((error: Error) => error);
   if (typeof found === "string") {
     await list.choose(found);
-    return list.conclude([found], [value]);
+    return list.verify([found], [value]);
   }
   if (!isNoSingleMatch(found)) throw found;
-  const judge = judgeOf(field, textFor(field, value), value);
+  const check = textCheckFor(field, textFor(field, value), value);
   // At the end of a call the suggestions stay open, for the agent to pick from.
   if (batch.step.fields || batch.index < batch.steps.length - 1) {
     const baseline = await beginObserving(batch.tab);
     await leave(target);
     await settle(batch, baseline, "value");
     const now = await fieldNow(target);
-    if (now && judge(now) === "lost") throw found;
+    if (now && check(now) === "lost") throw found;
   }
   recordTextChange(batch, target, field);
-  await expectValue(batch, target, judge);
+  await expectValue(batch, target, check);
 }
 
 function isNoSingleMatch(error: unknown): boolean {
@@ -87,13 +87,13 @@ class List {
   }
 
   /** Brings the option on show, and gives its label. */
-  async find(value: string, patienceMs: number): Promise<string> {
+  async find(value: string, timeoutMs: number): Promise<string> {
     const { popup } = this;
     const isExact = (label: string) => matcherFor(value)(label) >= Match.exact;
     // Some lists leave out what is chosen already.
     const chip = (await this.chips()).find(({ text }) => isExact(text));
     if (chip) return chip.text;
-    const offered = this.note(await popup.open());
+    const offered = this.recordOptions(await popup.open());
     if (offered.some(isExact)) return pickOption(offered, itself, value);
 
     const box = value ? await popup.searchBox() : undefined;
@@ -108,15 +108,15 @@ class List {
     const answers = (labels: string[]) =>
       labels.some(isExact) ||
       (labels.join() !== offered.join() && matchingOptions(labels, itself, value).length > 0);
-    const results = this.note(
-      await popup.awaitOptions(patienceMs, (options) => answers(options.map(labelOf))),
+    const results = this.recordOptions(
+      await popup.awaitOptions(timeoutMs, (options) => answers(options.map(labelOf))),
     );
     if (!matchingOptions(results, itself, value).length)
       throw noSuchOption(value, [...new Set([...results, ...offered])]);
     return pickOption(results, itself, value);
   }
 
-  private note(options: TreeNode[]): string[] {
+  private recordOptions(options: TreeNode[]): string[] {
     for (const option of options) {
       const label = labelOf(option);
       // Many lists also mark the option under the keyboard as selected.
@@ -168,7 +168,7 @@ class List {
     await settle(batch, baseline, "change");
   }
 
-  async conclude(labels: string[], values: string[]): Promise<void> {
+  async verify(labels: string[], values: string[]): Promise<void> {
     const { batch, target, shownBefore } = this;
     await this.popup.close();
     // Text that was only searched for looks like a choice until the field is left.

@@ -4,7 +4,7 @@ import { BridgeError } from "../../../protocol/errors.ts";
 import { clip } from "../../privacy/clip.ts";
 import { bestMatches, Match, matcherFor } from "../../view/match.ts";
 
-const MOST_LISTED = 20;
+const MAX_LISTED = 20;
 
 /** Whole words at least: "Niger" is not "Nigeria", nor "Ann" "Anna". */
 export function matchingOptions<T>(
@@ -55,7 +55,7 @@ export function noSuchOption(value: string, labels: string[]): BridgeError {
 }
 
 function listed(labels: string[]): string {
-  const shown = labels.slice(0, MOST_LISTED).map((label) => clip(label, 40));
+  const shown = labels.slice(0, MAX_LISTED).map((label) => clip(label, 40));
   return [
     ...shown,
     ...(labels.length > shown.length ? [`and ${labels.length - shown.length} more`] : []),

@@ -21,7 +21,7 @@ const EXAMPLES: Record<string, string> = {
   week: "2031-W52",
   color: "#ff8800",
 };
-const MOST_KEY_PRESSES = 1000;
+const MAX_KEY_PRESSES = 1000;
 
 export async function setPicker(
   batch: Batch,
@@ -138,7 +138,7 @@ export async function setSlider(
     const side = Math.sign(wanted - now);
     for (
       let presses = 0;
-      side && Math.sign(wanted - now) === side && presses < MOST_KEY_PRESSES && Date.now() < end;
+      side && Math.sign(wanted - now) === side && presses < MAX_KEY_PRESSES && Date.now() < end;
       presses++
     ) {
       const before = now;

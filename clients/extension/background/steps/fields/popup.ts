@@ -27,7 +27,7 @@ import {
 import { typeText } from "./typing.ts";
 
 const OPTION_ROLES = /^(option|menuitem|menuitemradio|menuitemcheckbox|treeitem)$/;
-const SLOWEST_OPENING_MS = 1000;
+const OPENING_TIMEOUT_MS = 1000;
 
 export function labelOf(option: TreeNode): string {
   return option.name || proseOf(option, 200);
@@ -113,16 +113,16 @@ export class Popup {
       await settle(batch, baseline, field.kind === "text" ? "value" : "change");
     }
     // A searchable list may stay empty until there is something to search for.
-    const patienceMs = (await this.searchBox()) ? 0 : SLOWEST_OPENING_MS;
-    return this.awaitOptions(patienceMs, (options) => options.length > 0);
+    const timeoutMs = (await this.searchBox()) ? 0 : OPENING_TIMEOUT_MS;
+    return this.awaitOptions(timeoutMs, (options) => options.length > 0);
   }
 
   async awaitOptions(
-    patienceMs: number,
+    timeoutMs: number,
     suffice: (options: TreeNode[]) => boolean,
   ): Promise<TreeNode[]> {
     let options: TreeNode[] = [];
-    await poll(patienceMs, async () => {
+    await poll(timeoutMs, async () => {
       this.batch.assertRunning();
       options = await this.options();
       return suffice(options);

@@ -1,4 +1,5 @@
-// Text in inputs, text areas and rich editors.
+// Each file in this folder sets one kind of form control, and checks that the page kept the value.
+// This one sets text in inputs, text areas and rich editors.
 
 import type { Field } from "../../../content/fields/index.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
@@ -30,15 +31,15 @@ export async function setText(
       `${describeBriefly(target.node)} takes a plain number, such as 1234.5.`,
     );
   }
-  const judge = judgeOf(field, text, given);
+  const check = textCheckFor(field, text, given);
   const wasFocused = await frame.call("focus", id);
   const overflows = field.maxLength !== undefined && text.length > field.maxLength;
   if (overflows && field.acrossBoxes !== undefined) await retypeText(batch, target, field, text);
   else await enter(batch, target, field, text);
   recordTextChange(batch, target, field);
-  await expectValue(batch, target, judge);
+  await expectValue(batch, target, check);
   if (!staysFocused(batch, field, wasFocused))
-    await Promise.all([leave(target), expectValue(batch, target, judge)]);
+    await Promise.all([leave(target), expectValue(batch, target, check)]);
 }
 
 /** All at once, and key by key for a mask that ignores anything else. */
@@ -49,7 +50,7 @@ async function enter(batch: Batch, target: Target, field: Field, text: string): 
   if (field.multiline || field.secret || !MASKABLE.test(text)) return;
   const now = await fieldNow(target);
   const wasIgnored = ({ value }: Field) => value === field.value || !/[1-9]/.test(value);
-  const isHeld = (shown: Field) => judgeOf(field, text)(shown) !== "lost";
+  const isHeld = (shown: Field) => textCheckFor(field, text)(shown) !== "lost";
   if (!now || isHeld(now) || !wasIgnored(now)) return;
   const baseline = await beginObserving(batch.tab);
   if (await awaitField(target, isHeld)) return;
@@ -100,7 +101,7 @@ function becameChips(text: string, before: string[] = [], now: string[] = []): b
 }
 
 /** `text` went into the field that stood as `before`. `given` is the same with its newlines. */
-export function judgeOf(before: Field, text: string, given = text): Expectation["judge"] {
+export function textCheckFor(before: Field, text: string, given = text): Expectation["check"] {
   return ({ value, kind, type, acrossBoxes, textsBeside }) => {
     // Nobody could tell the agent how a password was changed.
     if (type === "password" && acrossBoxes === undefined && !/^\d+$/.test(text))

@@ -8,7 +8,7 @@ import { clickOn } from "../../engine/pointer.ts";
 import { settle } from "../../engine/settle.ts";
 import { meansOn } from "../../engine/targets/compare-text.ts";
 import type { Target } from "../../engine/targets/targets.ts";
-import { keyOfTarget } from "../../engine/targets/targets.ts";
+import { targetKey } from "../../engine/targets/targets.ts";
 import { recordFieldChange } from "../../engine/undo.ts";
 import { nodeById } from "../../tab/snapshot.ts";
 import { describeBriefly } from "../../view/describe.ts";
@@ -32,18 +32,19 @@ export async function setToggle(
 }
 
 async function turn(batch: Batch, target: Target, field: Field, checked: boolean): Promise<void> {
-  const rival = field.checked === checked ? undefined : await flip(batch, target, field, checked);
+  const otherRadio =
+    field.checked === checked ? undefined : await flip(batch, target, field, checked);
   // A mixed checkbox may go through the other state first.
   if (field.checked === undefined) {
     const now = await fieldNow(target);
     if (now?.checked === !checked) await flip(batch, { ...target, id: now.id }, now, checked);
   }
   // No click makes a checkbox mixed, or leaves a group of radio buttons with none checked.
-  const isReversible = isRadio(target) ? field.checked || rival : field.checked !== undefined;
+  const isReversible = isRadio(target) ? field.checked || otherRadio : field.checked !== undefined;
   const restore = async (later: Batch) => {
-    const previous = rival ?? target;
+    const previous = otherRadio ?? target;
     const now = await previous.frame.call("inspect", (await fieldNow(previous))?.id ?? previous.id);
-    await turn(later, { ...previous, id: now.id }, now, !!rival || !!field.checked);
+    await turn(later, { ...previous, id: now.id }, now, !!otherRadio || !!field.checked);
   };
   recordFieldChange(batch, target, isReversible ? restore : undefined);
   await expectValue(batch, target, (now) => (now.checked === checked ? "as given" : "lost"));
@@ -65,16 +66,16 @@ async function flip(
       `${describeBriefly(node)} is a radio button. Check another of its group instead.`,
     );
   }
-  const rivalId = isRadio(target) ? await frame.call("checkedRadioInGroup", id) : undefined;
+  const otherRadioId = isRadio(target) ? await frame.call("checkedRadioInGroup", id) : undefined;
   const baseline = await clickOn(batch, target);
   // The state may wait for the server's answer.
   if (!(await awaitField(target, (now) => now.checked === checked, 0)))
     await settle(batch, baseline, "change");
-  if (rivalId === undefined) return undefined;
-  const rival = { frame, id: rivalId, node: nodeById(frame, rivalId) ?? node };
-  batch.asGiven.add(keyOfTarget(rival));
-  dropExpectation(batch, rival);
-  return rival;
+  if (otherRadioId === undefined) return undefined;
+  const otherRadio = { frame, id: otherRadioId, node: nodeById(frame, otherRadioId) ?? node };
+  batch.asGiven.add(targetKey(otherRadio));
+  dropExpectation(batch, otherRadio);
+  return otherRadio;
 }
 
 function isRadio({ node }: Target): boolean {

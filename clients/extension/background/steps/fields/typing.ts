@@ -11,7 +11,7 @@ import { type Frame, ignoreFrameGone } from "../../tab/frame.ts";
 import { describeBriefly } from "../../view/describe.ts";
 
 // Nothing reacts to single keys this far from the end, and each key costs a round trip.
-const MOST_KEYS = 500;
+const MAX_KEYS = 500;
 // It types nothing, moves no caret and is part of no shortcut.
 const BLANK_KEY: Keystroke = { key: "Unidentified", code: "", keyCode: 0, modifiers: [] };
 
@@ -54,7 +54,7 @@ export async function typeText(
   target: Target,
   field: Field,
   text: string,
-  mostKeys = MOST_KEYS,
+  mostKeys = MAX_KEYS,
 ): Promise<void> {
   const { frame } = target;
   const characters = [...new Intl.Segmenter().segment(text)].map(({ segment }) => segment);

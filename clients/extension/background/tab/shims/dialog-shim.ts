@@ -1,6 +1,7 @@
-// Without the debugger nothing can answer a dialog, and it would stop the page. So until a step
-// with synthetic input ends, the page's dialog functions are ones that answer as the step says.
-// They also stand in where a real dialog would take the keyboard from the person.
+// Without the debugger nothing can answer a dialog, and it would block the page. So until the step
+// ends, the page's dialog functions are replaced by ones that answer as the step says. They are
+// also used where a real dialog would take the keyboard from the person. See
+// test_a_dialog_after_a_request.
 
 import { DIALOG_EVENTS } from "../../../protocol/page-events.ts";
 import { withTimeout } from "../../lib/time.ts";

@@ -1,20 +1,20 @@
-// A file input that is in no document sends its click to nobody, and the debugger does not reach
-// into a frame of another site. So during an upload, the page's ways to open a picker announce
-// the input instead.
+// The click on a file input that is in no document reaches no listener, and the debugger does not
+// see into a frame of another site. So during an upload, the page's ways to open a file picker
+// announce the input instead. See test_ways_to_ask_for_a_file.
 
 import { CHOOSER_EVENT } from "../../../protocol/page-events.ts";
 import { withTimeout } from "../../lib/time.ts";
 import type { Frame } from "../frame.ts";
 import { runInPage } from "../scripting.ts";
 
-const SLOWEST_SWAP_MS = 5000;
+const SWAP_TIMEOUT_MS = 5000;
 // Should the service worker end meanwhile, the person must get their picker back.
 const LAPSE_MS = 20_000;
 
 export async function withFilePickerShim<T>(frame: Frame, gesture: () => Promise<T>): Promise<T> {
   const swap = (lastsMs: number) =>
     withTimeout(
-      SLOWEST_SWAP_MS,
+      SWAP_TIMEOUT_MS,
       runInPage(frame, "MAIN", swapPickers, CHOOSER_EVENT, lastsMs),
       () => {},
     );

@@ -1,4 +1,6 @@
-// Runs a function of ours in a page's own world, once for as long as we are in that document.
+// A shim replaces a function of the page, such as `window.open` or `alert`, for as long as an agent
+// works there. It runs in the page's own world, and talks to the content script by DOM events. This
+// file injects each shim once for a document.
 
 import { withTimeout } from "../../lib/time.ts";
 import { type Frame, throwPageTimeout } from "../frame.ts";

@@ -1,5 +1,6 @@
-// A script can open a tab with no event that the content script would hear. While we are in a
-// document, the functions that do so ask the content script first, which may put the tab off.
+// A script can open a tab without any event that the content script would get. So the functions
+// that do this ask the content script first, which may defer the tab. See
+// test_the_page_can_use_the_window_that_it_opened.
 
 import { NEW_TAB_EVENTS } from "../../../protocol/page-events.ts";
 import type { Frame } from "../frame.ts";

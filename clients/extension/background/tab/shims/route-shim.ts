@@ -1,5 +1,6 @@
-// An app changes its page by `pushState`, and draws the next one even if that was cancelled. Only an
-// exception stops it. This is placed only in a page that holds the person's unsent input.
+// An app changes its page with `pushState`, and draws the next one even if that was cancelled. Only
+// an exception stops it. This is injected only into a page that holds the person's unsent input.
+// See test_an_apps_change_of_page_waits_and_then_goes_on.
 
 import { ROUTE_EVENTS } from "../../../protocol/page-events.ts";
 import type { Frame } from "../frame.ts";

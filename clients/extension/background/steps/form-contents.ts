@@ -1,9 +1,9 @@
 // What a step would send that the batch does not fill in itself. The person sees it, and an
 // approval is void if it changes.
 
-import type { Step } from "../../../protocol/generated.ts";
-import { clip } from "../../privacy/clip.ts";
-import { closest, findAll, hasState, isField, keyOf, type TreeNode } from "../../view/nodes.ts";
+import type { Step } from "../../protocol/generated.ts";
+import { clip } from "../privacy/clip.ts";
+import { closest, findAll, hasState, isField, keyOf, type TreeNode } from "../view/nodes.ts";
 
 export interface FormEntry {
   name: string;
@@ -11,8 +11,8 @@ export interface FormEntry {
   value: string | null;
 }
 
-const MOST_ENTRIES = 30;
-const LONGEST_VALUE = 2000;
+const MAX_ENTRIES = 30;
+const MAX_VALUE_LENGTH = 2000;
 
 export function formContents(
   step: Step,
@@ -24,9 +24,9 @@ export function formContents(
   if (!form) return [];
   return findAll(form, (field) => isField(field) && !filled.has(keyOf(field)))
     .filter((field) => field.value || hasState(field, "filled") || hasState(field, "checked"))
-    .slice(0, MOST_ENTRIES)
+    .slice(0, MAX_ENTRIES)
     .map((field) => ({
       name: field.name ?? "",
-      value: hasState(field, "secret") ? null : clip(field.value || "on", LONGEST_VALUE),
+      value: hasState(field, "secret") ? null : clip(field.value || "on", MAX_VALUE_LENGTH),
     }));
 }

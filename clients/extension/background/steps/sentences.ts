@@ -1,0 +1,159 @@
+// A step in plain words, for the person to approve.
+
+import type { Step } from "../../protocol/generated.ts";
+import type { Phrase, Sentence } from "../../protocol/prompts.ts";
+import { isCardNumber, namesSecret } from "../../protocol/secret-words.ts";
+import { meansOn } from "../engine/targets/compare-text.ts";
+import type { Fingerprint } from "../engine/targets/fingerprint.ts";
+import { destinationOf, fieldLocators } from "../engine/targets/locators.ts";
+import type { Locator } from "../engine/targets/targets.ts";
+import { hasTarget } from "../engine/targets/targets.ts";
+import type { FormEntry } from "./form-contents.ts";
+
+const MASK = "••••••••";
+
+const NOUNS: Record<string, string> = {
+  button: "the button",
+  link: "the link",
+  textbox: "the field",
+  searchbox: "the search field",
+  spinbutton: "the field",
+  checkbox: "the checkbox",
+  switch: "the switch",
+  radio: "the option",
+  option: "the option",
+  combobox: "the list",
+  listbox: "the list",
+  menuitem: "the menu item",
+  tab: "the tab",
+  slider: "the slider",
+  file: "the file field",
+  form: "the form",
+  row: "the row",
+};
+
+/** What the page and the browser know about a step. */
+export interface StepFacts {
+  fingerprintFor(locator: Locator): Fingerprint | undefined;
+  choiceFor(locator: Locator, value: string): string;
+  fileNames: string[];
+  form: FormEntry[];
+  /** The element that a key would go to, if that is known. */
+  focused?: Fingerprint;
+}
+
+export type Part = string | Phrase | Part[] | undefined | false;
+
+/** Gives a step's sentence. `target` holds the words for its element. */
+export type Describe = (context: {
+  step: Step;
+  target: Part;
+  fingerprint: Fingerprint | undefined;
+  facts: StepFacts;
+}) => Part;
+
+function say(...parts: Part[]): Sentence {
+  return parts.flatMap((part) => {
+    if (!part) return [];
+    return typeof part === "string"
+      ? [{ text: part }]
+      : Array.isArray(part)
+        ? say(...part)
+        : [part];
+  });
+}
+
+export const quoted = (text: string): Phrase => ({ text, quotes: "value" });
+const named = (text: string): Phrase => ({ text, quotes: "element" });
+
+function wordingOf(locator: Locator): string | undefined {
+  return locator.label ?? locator.text ?? locator.name;
+}
+
+function element(locator: Locator, fingerprint: Fingerprint | undefined): Part {
+  if (!fingerprint) {
+    const wording = wordingOf(locator);
+    return [
+      wording ? named(wording) : "an element",
+      locator.within && ["in", named(locator.within)],
+      "(not on the page yet)",
+    ];
+  }
+  const noun = NOUNS[fingerprint.role];
+  return [
+    fingerprint.name ? [noun, named(fingerprint.name)] : `${noun ?? "an element"} that has no name`,
+    fingerprint.context && ["in", named(fingerprint.context)],
+    fingerprint.href && ["which leads to", named(fingerprint.href)],
+    fingerprint.embeddedOrigin && `(embedded from ${fingerprint.embeddedOrigin})`,
+  ];
+}
+
+function value(values: string[], locator: Locator, fingerprint: Fingerprint | undefined): Part {
+  if (fingerprint ? fingerprint.isSecret : namesSecret(wordingOf(locator) ?? ""))
+    return quoted(MASK);
+  return values.some(Boolean)
+    ? values.map((text) => quoted(isCardNumber(text) ? MASK : text))
+    : "nothing";
+}
+
+export function sentencesFor(step: Step, facts: StepFacts, describe: Describe): Sentence[] {
+  const fingerprint = hasTarget(step) ? facts.fingerprintFor(step) : undefined;
+  const target = element(step, fingerprint);
+  const sentences = step.fields
+    ? fieldLocators(step).map((locator, index) =>
+        setting(locator, step.fields?.[index]?.slice(1) ?? [], facts),
+      )
+    : [say(describe({ step, target, fingerprint, facts }), holding(facts.form))];
+  const answer = step.promptText === undefined ? "answer OK" : ["answer", quoted(step.promptText)];
+  const accepts = step.dialog === "accept" || (step.promptText !== undefined && !step.dialog);
+  return accepts ? [...sentences, say("If the page asks to confirm,", answer)] : sentences;
+}
+
+function setting(
+  locator: Locator,
+  values: string[],
+  { fingerprintFor, choiceFor }: StepFacts,
+): Sentence {
+  const fingerprint = fingerprintFor(locator);
+  if (/^(checkbox|switch|radio)$/.test(fingerprint?.role ?? "")) {
+    return say(meansOn(values[0] ?? "") ? "Turn on" : "Turn off", element(locator, fingerprint));
+  }
+  const chosen = values.map((given) => choiceFor(locator, given));
+  return say("Set", element(locator, fingerprint), "to", value(chosen, locator, fingerprint));
+}
+
+function holding(form: FormEntry[]): Part {
+  const entries = form.map((entry) => [named(entry.name), "set to", quoted(entry.value ?? MASK)]);
+  return entries.length > 0 && ["in a form that already has", entries];
+}
+
+export const describeFill: Describe = ({ step, facts }) =>
+  setting(step, step.values ?? [step.value ?? ""], facts);
+
+export const describeType: Describe = ({ step, target, fingerprint }) => [
+  ["Type", value([step.value ?? ""], step, fingerprint), "into", target],
+  step.replace && ["in place of", value([step.replace], step, fingerprint)],
+];
+
+export const describePress: Describe = ({ step, fingerprint, facts }) => {
+  const { key = "" } = step;
+  const receiver = hasTarget(step) ? fingerprint : facts.focused;
+  const shown = [...key].length === 1 ? value([key], step, receiver) : quoted(key);
+  return ["Press the key", shown, (hasTarget(step) || receiver) && ["in", element(step, receiver)]];
+};
+
+export const describeDrag: Describe = ({ step, target, facts }) => {
+  const { position = "inside" } = step;
+  const destination = destinationOf(step);
+  const place = position === "inside" ? "onto" : `to just ${position}`;
+  return ["Drag", target, place, element(destination, facts.fingerprintFor(destination))];
+};
+
+export const describeUpload: Describe = ({ target, facts: { fileNames } }) => {
+  return [
+    "Upload",
+    fileNames.length ? fileNames.map(quoted) : "a file that you pick",
+    "with",
+    target,
+  ];
+};
