@@ -19,7 +19,7 @@ const PAINT_HOLD_TIMEOUT_MS = 2000;
 
 const MAX_POINTER_MOVES = 6;
 
-/** Gives the mark to settle from. */
+/** Gives the baseline to settle from. */
 export async function clickOn(
   batch: Batch,
   target: Target,

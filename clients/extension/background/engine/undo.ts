@@ -35,7 +35,7 @@ function historyOf({ agent, tab }: Batch): Change[] {
   return history;
 }
 
-/** Without a reversal, it notes a change that cannot be taken back. */
+/** Without an undo action, it records a change that cannot be taken back. */
 export function recordChange(batch: Batch, undoAction?: UndoAction): void {
   const undoActions = undoActionsOfStep(batch);
   undoActions?.set("page", undoAction ?? undoActions.get("page"));

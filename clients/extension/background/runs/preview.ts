@@ -103,7 +103,7 @@ export function locatorsOf(step: Step): [Locator, Preference][] {
   return [[step, TAKES_A_FIELD.test(step.action) ? "field" : "control"]];
 }
 
-/** Reads the page under an allowance of its own, so that the agent gains nothing by asking. */
+/** Reads the page under a one-time grant of its own, so that the agent gains nothing by asking. */
 async function peek({ agent, timeoutMs, tab }: Batch): Promise<Snapshot | undefined> {
   const previewer = { ...agent };
   const origin = originOf((await tab.info()).url);

@@ -58,7 +58,7 @@ export async function runSteps(batch: Batch, request: PerformAction): Promise<Ou
   }
   try {
     await batch.userPriority.end();
-    // Here too, since the ledger and `get_run` keep it.
+    // Here too, since the idempotency store and `get_run` keep it.
     return withSecretsHidden(await outcomeOf(batch, error, request.maxTokens));
   } finally {
     batch.leaveTab();

@@ -129,7 +129,7 @@ async function runOnce(run: Run, request: PerformAction): Promise<Outcome> {
 
   for (let holder = holderOf(claim); holder; holder = holderOf(claim)) {
     if (!holder.batch.isInterrupted) return join(run, claim, holder);
-    // It is about to end, and the ledger will then say how far it came.
+    // It is about to end, and the idempotency store will then say how far it came.
     await holder.outcome;
   }
   run.claim = claim;

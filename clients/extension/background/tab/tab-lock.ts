@@ -25,7 +25,7 @@ export class TabLock {
     return this.working?.agent.id === agent.id ? this.working.runId : undefined;
   }
 
-  /** Gives the function that ends the turn. */
+  /** Gives the function that releases the lock. */
   async acquire(timeoutMs: number, taker: Holder): Promise<() => void> {
     const { agent, signal = new AbortController().signal } = taker;
     if (this.holders >= LIMITS.REQUESTS_PER_BROWSER) this.refuse(agent);

@@ -89,5 +89,5 @@ export async function assertFocusApproved(
   await assertGranted(batch.agent, "act", frame.origin);
 }
 
-/** Stands for the aim of a key press that has no target. */
+/** Stands for the locator of a key press that has no target. */
 export const FOCUSED = "focused";

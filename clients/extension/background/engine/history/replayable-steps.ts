@@ -81,7 +81,7 @@ function setting(locator: Locator, values: string[]): Step {
     : { action: "fill", ...locator, value: values[0] };
 }
 
-/** An aim in words stays as it was given. So does a point on a canvas, a slider or in a text. */
+/** A locator of words stays as it was given. So does a point on a canvas, a slider or in a text. */
 function reworded(locator: Locator, found: Found | undefined): Locator | undefined {
   if (locator.x !== undefined) {
     const control = closest(found?.node, (at) => at.control);

@@ -17,7 +17,7 @@ export function destinationOf({ to, toX, toY }: Step): Locator {
   return isRef(to) ? { ref: to } : { text: to };
 }
 
-/** The same for two aims that say the same. */
+/** The same for two locators that say the same. */
 export function locatorKey({ ref, label, text, role, name, x, y, within, nth }: Locator): string {
   return JSON.stringify([ref, label, text, role, name, x, y, within, nth]);
 }

@@ -11,7 +11,7 @@ const MAX_ROW_LENGTH = 400;
 // Each try searches the whole page.
 const MAX_CONTEXTS = 6;
 
-/** The plainest aim that means this node and no other. */
+/** The plainest locator that means this node and no other. */
 export function stableLocator(node: TreeNode, prefers: Preference): Locator | undefined {
   const root = closest(node, (at) => !at.parent) as TreeNode;
   const means = (matches: TreeNode[]) => matches.length === 1 && matches[0] === node;
