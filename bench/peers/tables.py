@@ -1,4 +1,4 @@
-"""The Markdown tables of docs/benchmarks.md."""
+"""The Markdown tables of docs/development/benchmarks.md."""
 
 from collections.abc import Iterable, Mapping, Sequence
 

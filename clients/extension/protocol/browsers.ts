@@ -40,7 +40,7 @@ export const CAPABILITIES = {
     browsers: ["chromium"],
     gives: "`evaluate` under any Content Security Policy",
     otherwise:
-      "Where the page forbids `eval`, it is `unsupported_action`, unless Firefox [lets the extension run user scripts](inspecting.md#browsers)",
+      "Where the page forbids `eval`, it is `unsupported_action`, unless Firefox [lets the extension run user scripts](debugging.md#pages-that-forbid-eval)",
   },
   click_listeners: {
     browsers: ["chromium"],
@@ -56,7 +56,7 @@ export const CAPABILITIES = {
   held_navigations: {
     browsers: ["chromium", "firefox"],
     gives:
-      "No navigation that an agent causes [leaves for a closed site](permissions.md#closed-sites)",
+      "No navigation that an agent causes [reaches a site that is not allowed](permissions.md#navigation-to-other-sites)",
     otherwise:
       "A link, form or script that takes the tab straight there is stopped. A redirect, a new tab or an embedded frame is not, and a step that gets there fails",
   },

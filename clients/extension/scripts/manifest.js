@@ -1,4 +1,4 @@
-// The one source of the manifest. docs/extension.md says why each permission is needed.
+// The one source of the manifest. docs/browsers.md says why each permission is needed.
 
 const icons = Object.fromEntries([16, 32, 48, 128].map((size) => [size, `icons/${size}.png`]));
 
