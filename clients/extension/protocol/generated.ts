@@ -1,120 +1,37 @@
 // Generated from shared/browserbridge_shared by `npm run generate`. Do not edit.
 
-export type WireModel =
-  | AbortRun
-  | Agent
-  | Answer
-  | Auth
-  | AuthSuccess
-  | BrowserIdentity
-  | BrowserRequest
-  | ConsentDecision
-  | ConsentLookup
-  | ConsentRequest
-  | Diagnose
-  | Diagnosed
-  | Envelope
-  | ErrorBody
-  | ErrorFrame
-  | Evaluate
-  | Event
-  | Evidence
-  | Farewell
-  | FilePart
-  | FileRef
-  | GetFacts
-  | GetFilePart
-  | GetPageContent
-  | GetPageContext
-  | GetRun
-  | GetTrail
-  | Invitation
-  | Keepalive
-  | KeepaliveAck
-  | ListTabs
-  | MessageFrame
-  | NoticeReply
-  | Observe
-  | ObserveOptions
-  | PageContent
-  | PageContext
-  | PageFacts
-  | PagePart
-  | PageRequest
-  | PairingEnd
-  | PairingHello
-  | PairingRename
-  | PerformAction
-  | PresenceAnnounce
-  | PresenceRequest
-  | PutFilePart
-  | Screenshot
-  | ScreenshotImage
-  | ScreenshotOptions
-  | SealedAnswer
-  | SealedNotice
-  | SealedRequest
-  | SecretField
-  | SeenAction
-  | SeenConsole
-  | SeenDialog
-  | SeenDownload
-  | SeenNavigation
-  | SeenRequest
-  | SeenToast
-  | Step
-  | StepRule
-  | Target
-  | Trail
-  | TrailStep;
-
-export interface AbortRun {
-  agent?: Agent;
-  /**
-   * Restrictions that must be understood.
-   */
-  requires?: string[];
-  /**
-   * For the answer, and for one step.
-   */
-  timeoutMs?: number;
-  /**
-   * Epoch ms on the browser's clock. A later arrival is refused.
-   */
-  deadline?: number;
-  /**
-   * The id of the run, should this request become one.
-   */
-  newRunId?: string;
+export interface AbortRun extends BrowserRequest {
   type: "abort_run";
   runId: string;
-  /**
-   * Its call was cancelled. This holds also for a run that is yet to start, and is answered at once.
-   */
+  /** Its call was cancelled. This holds also for a run that is yet to start, and is answered at once. */
   cancelled?: boolean;
 }
 
-/**
- * Who asks. `scope` and `origins` can only narrow what the person granted.
- */
+export interface BrowserRequest {
+  agent?: Agent;
+  /** Restrictions that must be understood. */
+  requires?: string[];
+  /** For the answer, and for one step. */
+  timeoutMs?: number;
+  /** Epoch ms on the browser's clock. A later arrival is refused. */
+  deadline?: number;
+  /** The id of the run, should this request become one. */
+  newRunId?: string;
+}
+
+/** Who asks. `scope` and `origins` can only narrow what the person granted. */
 export interface Agent {
   id: string;
   name?: string;
   scope?: "read" | "act";
   origins?: string[];
-  /**
-   * Whose current tab applies. Absent: callers cannot be told apart.
-   */
+  /** Whose current tab applies. Absent: callers cannot be told apart. */
   conversation?: string;
-  /**
-   * A task starts in the current tab of this one, its caller's. Empty: in that of the callers that cannot be told apart.
-   */
+  /** A task starts in the current tab of this one, its caller's. Empty: in that of the callers that cannot be told apart. */
   parentConversation?: string;
 }
 
-/**
- * A failed batch has both `error` and `data`.
- */
+/** A failed batch has both `error` and `data`. */
 export interface Answer {
   type: string;
   ok: boolean;
@@ -123,19 +40,13 @@ export interface Answer {
   };
 
   error?: ErrorBody;
-  /**
-   * The browser's clock, in epoch ms.
-   */
+  /** The browser's clock, in epoch ms. */
   now?: number;
-  /**
-   * Refused unrun: its deadline had passed.
-   */
+  /** Refused unrun: its deadline had passed. */
   late?: boolean;
 }
 
-/**
- * `code` is any string, because a newer peer may know codes that we do not.
- */
+/** `code` is any string, because a newer peer may know codes that we do not. */
 export interface ErrorBody {
   code: string;
   message: string;
@@ -156,17 +67,13 @@ export interface Auth {
   token: string;
   ticket?: string;
   protocol?: number;
-  /**
-   * @maxItems 16
-   */
+  /** @maxItems 16 */
   features?: string[];
 }
 
 export interface AuthSuccess {
   type: "auth_success";
-  /**
-   * Those asked for that it has.
-   */
+  /** Those asked for that it has. */
   features?: string[];
 }
 
@@ -175,30 +82,8 @@ export interface BrowserIdentity {
   label?: string;
   browserName?: string;
   profileName?: string;
-  /**
-   * @maxItems 64
-   */
+  /** @maxItems 64 */
   capabilities?: string[];
-}
-
-export interface BrowserRequest {
-  agent?: Agent;
-  /**
-   * Restrictions that must be understood.
-   */
-  requires?: string[];
-  /**
-   * For the answer, and for one step.
-   */
-  timeoutMs?: number;
-  /**
-   * Epoch ms on the browser's clock. A later arrival is refused.
-   */
-  deadline?: number;
-  /**
-   * The id of the run, should this request become one.
-   */
-  newRunId?: string;
 }
 
 export interface ConsentDecision {
@@ -207,214 +92,118 @@ export interface ConsentDecision {
   decision: "read" | "act" | "deny";
 }
 
-/**
- * The reply's `data` is a `ConsentRequest`, to show before the person decides.
- */
+/** The reply's `data` is a `ConsentRequest`, to show before the person decides. */
 export interface ConsentLookup {
   type: "consent_lookup";
   code: string;
 }
 
 export interface ConsentRequest {
-  /**
-   * The client's own claim.
-   */
+  /** The client's own claim. */
   clientName: string;
   redirectHost: string;
-  /**
-   * The most that the client asked for.
-   */
+  /** The most that the client asked for. */
   scope: "read" | "act";
 }
 
-export interface Diagnose {
-  agent?: Agent;
-  /**
-   * Restrictions that must be understood.
-   */
-  requires?: string[];
-  /**
-   * For the answer, and for one step.
-   */
-  timeoutMs?: number;
-  /**
-   * Epoch ms on the browser's clock. A later arrival is refused.
-   */
-  deadline?: number;
-  /**
-   * The id of the run, should this request become one.
-   */
-  newRunId?: string;
-  tabId?: number;
+export interface Diagnose extends PageRequest {
   type: "diagnose";
   topic?: "why_failed" | "health" | "network" | "blocking" | "changes";
   query?: string;
-  /**
-   * Less, to leave room for logs.
-   */
+  /** Less, to leave room for logs. */
   maxTokens?: number;
 }
 
-/**
- * The `data` of a `diagnosis`. The last two fields stay on the MCP server.
- */
+export interface PageRequest extends BrowserRequest {
+  tabId?: number;
+}
+
+/** The `data` of a `diagnosis`. The last two fields stay on the MCP server. */
 export interface Diagnosed {
   tabId: number;
   url: string;
-  /**
-   * `healthy`, `not_observed`, or `kind: one line`.
-   */
+  /** `healthy`, `not_observed`, or `kind: one line`. */
   verdict: string;
   evidence: string[];
   next: string;
   cause?: SeenRequest;
-  /**
-   * What the result costs without these two.
-   */
+  /** What the result costs without these two. */
   tokens?: number;
 }
 
-export interface SeenRequest {
-  /**
-   * Epoch ms on the browser's clock.
-   */
-  at: number;
+export interface SeenRequest extends Event {
   id: number;
   method: string;
   url: string;
-  /**
-   * Such as `document`, `fetch`, `script` or `image`.
-   */
+  /** Such as `document`, `fetch`, `script` or `image`. */
   resource: string;
   status?: number;
-  /**
-   * Why it, or its body, did not arrive.
-   */
+  /** Why it, or its body, did not arrive. */
   error?: string;
-  /**
-   * Absent while it is under way.
-   */
+  /** Absent while it is under way. */
   durationMs?: number;
-  /**
-   * The shape of the JSON, with no value.
-   */
+  /** The shape of the JSON, with no value. */
   sent?: string;
-  /**
-   * Of GraphQL or JSON-RPC.
-   */
+  /** Of GraphQL or JSON-RPC. */
   operation?: string;
-  /**
-   * The first request with this body.
-   */
+  /** The first request with this body. */
   bodyId?: number;
   received?: string;
-  /**
-   * The start of a failed body.
-   */
+  /** The start of a failed body. */
   snippet?: string;
-  /**
-   * From a header like X-Request-Id.
-   */
+  /** From a header like X-Request-Id. */
   requestId?: string;
   redirectedTo?: string;
-  /**
-   * 0: the answer is only an empty list.
-   */
+  /** 0: the answer is only an empty list. */
   rows?: number;
-  /**
-   * By the request's headers.
-   */
+  /** By the request's headers. */
   wantsJson?: boolean;
-  /**
-   * An image, analytics or the like.
-   */
+  /** An image, analytics or the like. */
   incidental?: boolean;
-  /**
-   * Not granted: only its origin shows.
-   */
+  /** Not granted: only its origin shows. */
   withheld?: boolean;
-  /**
-   * Withheld, but nobody has denied it.
-   */
+  /** Withheld, but nobody has denied it. */
   grantable?: boolean;
-  /**
-   * The person or another agent may have made the same call.
-   */
+  /** The person or another agent may have made the same call. */
   besideOthers?: boolean;
-  /**
-   * Of a WebSocket, by either side.
-   */
+  /** Of a WebSocket, by either side. */
   closedAt?: number;
 }
 
+export interface Event {
+  /** Epoch ms on the browser's clock. */
+  at: number;
+}
+
 export interface Envelope {
-  /**
-   * Random. Remembered until it expires.
-   */
+  /** Random. Remembered until it expires. */
   id: string;
-  /**
-   * The sender's clock plus CLOCK_SKEW_SECONDS, in epoch ms. Refused once past, or if more than twice that far ahead.
-   */
+  /** The sender's clock plus CLOCK_SKEW_SECONDS, in epoch ms. Refused once past, or if more than twice that far ahead. */
   expires: number;
-  /**
-   * 32 bytes.
-   */
+  /** 32 bytes. */
   enc: string;
   ciphertext: string;
 }
 
-/**
- * A refusal by the relay itself.
- */
+/** A refusal by the relay itself. */
 export interface ErrorFrame {
   type: "error";
   id?: string;
   error: ErrorBody;
 }
 
-export interface Evaluate {
-  agent?: Agent;
-  /**
-   * Restrictions that must be understood.
-   */
-  requires?: string[];
-  /**
-   * For the answer, and for one step.
-   */
-  timeoutMs?: number;
-  /**
-   * Epoch ms on the browser's clock. A later arrival is refused.
-   */
-  deadline?: number;
-  /**
-   * The id of the run, should this request become one.
-   */
-  newRunId?: string;
-  tabId?: number;
+export interface Evaluate extends PageRequest {
   type: "evaluate";
   expression: string;
   maxTokens?: number;
 }
 
-export interface Event {
-  /**
-   * Epoch ms on the browser's clock.
-   */
-  at: number;
-}
-
 export interface Evidence {
-  /**
-   * When the watch began. Absent: no watch.
-   */
+  /** When the watch began. Absent: no watch. */
   since?: number;
-  /**
-   * Events that the buffer had no room for.
-   */
+  /** Events that the buffer had no room for. */
   dropped?: number;
-  /**
-   * What the watch could not see, in words.
-   */
+  /** What the watch could not see, in words. */
   limits?: string[];
   actions?: SeenAction[];
   requests?: SeenRequest[];
@@ -425,31 +214,17 @@ export interface Evidence {
   navigations?: SeenNavigation[];
 }
 
-export interface SeenAction {
-  /**
-   * Epoch ms on the browser's clock.
-   */
-  at: number;
+export interface SeenAction extends Event {
   action: string;
-  /**
-   * As the step named it. Never a value.
-   */
+  /** As the step named it. Never a value. */
   target?: string;
-  /**
-   * `ok`, `no_effect` or an error code.
-   */
+  /** `ok`, `no_effect` or an error code. */
   outcome: string;
   durationMs?: number;
 }
 
-/**
- * Messages that are alike. `at` is the last of them.
- */
-export interface SeenConsole {
-  /**
-   * Epoch ms on the browser's clock.
-   */
-  at: number;
+/** Messages that are alike. `at` is the last of them. */
+export interface SeenConsole extends Event {
   level: "debug" | "log" | "warning" | "error" | "exception";
   text: string;
   file?: string;
@@ -457,38 +232,22 @@ export interface SeenConsole {
   count?: number;
 }
 
-export interface SeenToast {
-  /**
-   * Epoch ms on the browser's clock.
-   */
-  at: number;
+export interface SeenToast extends Event {
   text: string;
 }
 
-export interface SeenDialog {
-  /**
-   * Epoch ms on the browser's clock.
-   */
-  at: number;
+export interface SeenDialog extends Event {
   kind: string;
   message: string;
   answer?: string;
 }
 
-export interface SeenDownload {
-  /**
-   * Epoch ms on the browser's clock.
-   */
-  at: number;
+export interface SeenDownload extends Event {
   name: string;
   state: string;
 }
 
-export interface SeenNavigation {
-  /**
-   * Epoch ms on the browser's clock.
-   */
-  at: number;
+export interface SeenNavigation extends Event {
   url: string;
 }
 
@@ -497,23 +256,8 @@ export interface Farewell {
   notice: SealedNotice;
 }
 
-/**
- * The person sets it off. Every MCP server of the space gets it, and one replies.
- */
-export interface SealedNotice {
-  /**
-   * Random. Remembered until it expires.
-   */
-  id: string;
-  /**
-   * The sender's clock plus CLOCK_SKEW_SECONDS, in epoch ms. Refused once past, or if more than twice that far ahead.
-   */
-  expires: number;
-  /**
-   * 32 bytes.
-   */
-  enc: string;
-  ciphertext: string;
+/** The person sets it off. Every MCP server of the space gets it, and one replies. */
+export interface SealedNotice extends Envelope {
   type: "sealed_notice";
   direction: "pairing" | "notice";
 }
@@ -525,174 +269,53 @@ export interface FilePart {
   base64: string;
 }
 
-/**
- * A file that the browser holds: sent ahead with `put_file_part`, or downloaded there.
- */
+/** A file that the browser holds: sent ahead with `put_file_part`, or downloaded there. */
 export interface FileRef {
   id: string;
 }
 
-export interface GetFacts {
-  agent?: Agent;
-  /**
-   * Restrictions that must be understood.
-   */
-  requires?: string[];
-  /**
-   * For the answer, and for one step.
-   */
-  timeoutMs?: number;
-  /**
-   * Epoch ms on the browser's clock. A later arrival is refused.
-   */
-  deadline?: number;
-  /**
-   * The id of the run, should this request become one.
-   */
-  newRunId?: string;
-  tabId?: number;
+export interface GetFacts extends PageRequest {
   type: "get_facts";
-  /**
-   * False spares a reading of the page.
-   */
+  /** False spares a reading of the page. */
   controls?: boolean;
 }
 
-export interface GetFilePart {
-  agent?: Agent;
-  /**
-   * Restrictions that must be understood.
-   */
-  requires?: string[];
-  /**
-   * For the answer, and for one step.
-   */
-  timeoutMs?: number;
-  /**
-   * Epoch ms on the browser's clock. A later arrival is refused.
-   */
-  deadline?: number;
-  /**
-   * The id of the run, should this request become one.
-   */
-  newRunId?: string;
+export interface GetFilePart extends BrowserRequest {
   type: "get_file_part";
   fileId: string;
   offset?: number;
 }
 
-export interface GetPageContent {
-  agent?: Agent;
-  /**
-   * Restrictions that must be understood.
-   */
-  requires?: string[];
-  /**
-   * For the answer, and for one step.
-   */
-  timeoutMs?: number;
-  /**
-   * Epoch ms on the browser's clock. A later arrival is refused.
-   */
-  deadline?: number;
-  /**
-   * The id of the run, should this request become one.
-   */
-  newRunId?: string;
-  tabId?: number;
+export interface GetPageContent extends PageRequest {
   type: "get_page_content";
   index?: number;
 }
 
-export interface GetPageContext {
-  agent?: Agent;
-  /**
-   * Restrictions that must be understood.
-   */
-  requires?: string[];
-  /**
-   * For the answer, and for one step.
-   */
-  timeoutMs?: number;
-  /**
-   * Epoch ms on the browser's clock. A later arrival is refused.
-   */
-  deadline?: number;
-  /**
-   * The id of the run, should this request become one.
-   */
-  newRunId?: string;
-  tabId?: number;
+export interface GetPageContext extends PageRequest {
   type: "get_page_context";
 }
 
-/**
- * Waits up to `timeoutMs`, then answers as the run's own call would. No id: lists the runs.
- */
-export interface GetRun {
-  agent?: Agent;
-  /**
-   * Restrictions that must be understood.
-   */
-  requires?: string[];
-  /**
-   * For the answer, and for one step.
-   */
-  timeoutMs?: number;
-  /**
-   * Epoch ms on the browser's clock. A later arrival is refused.
-   */
-  deadline?: number;
-  /**
-   * The id of the run, should this request become one.
-   */
-  newRunId?: string;
+/** Waits up to `timeoutMs`, then answers as the run's own call would. No id: lists the runs. */
+export interface GetRun extends BrowserRequest {
   type: "get_run";
   runId?: string;
-  /**
-   * Say `still_running` this soon, for progress.
-   */
+  /** Say `still_running` this soon, for progress. */
   answerMs?: number;
 }
 
-export interface GetTrail {
-  agent?: Agent;
-  /**
-   * Restrictions that must be understood.
-   */
-  requires?: string[];
-  /**
-   * For the answer, and for one step.
-   */
-  timeoutMs?: number;
-  /**
-   * Epoch ms on the browser's clock. A later arrival is refused.
-   */
-  deadline?: number;
-  /**
-   * The id of the run, should this request become one.
-   */
-  newRunId?: string;
+export interface GetTrail extends BrowserRequest {
   type: "get_trail";
 }
 
-/**
- * A pairing string is `PAIRING_PREFIX`, then this as JSON in unpadded base64url.
- */
+/** A pairing string is `PAIRING_PREFIX`, then this as JSON in unpadded base64url. */
 export interface Invitation {
   url: string;
-  /**
-   * Becomes the browser's `browserInstanceId`.
-   */
+  /** Becomes the browser's `browserInstanceId`. */
   id: string;
   ticket: string;
-  /**
-   * 32 bytes.
-   */
+  /** 32 bytes. */
   secret: string;
-  /**
-   * The server's public key, made for this pairing.
-   */
+  /** The server's public key, made for this pairing. */
   key: string;
 }
 
@@ -704,24 +327,7 @@ export interface KeepaliveAck {
   type: "keepalive_ack";
 }
 
-export interface ListTabs {
-  agent?: Agent;
-  /**
-   * Restrictions that must be understood.
-   */
-  requires?: string[];
-  /**
-   * For the answer, and for one step.
-   */
-  timeoutMs?: number;
-  /**
-   * Epoch ms on the browser's clock. A later arrival is refused.
-   */
-  deadline?: number;
-  /**
-   * The id of the run, should this request become one.
-   */
-  newRunId?: string;
+export interface ListTabs extends BrowserRequest {
   type: "list_tabs";
 }
 
@@ -729,9 +335,7 @@ export interface MessageFrame {
   type: "message";
   id?: string;
   target?: Target;
-  /**
-   * On a notice, set by the relay: the browser that sent it.
-   */
+  /** On a notice, set by the relay: the browser that sent it. */
   source?: string;
   payload: {
     [k: string]: unknown;
@@ -739,15 +343,11 @@ export interface MessageFrame {
 }
 export interface Target {
   browserInstanceId?: string;
-  /**
-   * Refuse, as without a target, if another browser is online.
-   */
+  /** Refuse, as without a target, if another browser is online. */
   alone?: boolean;
 }
 
-/**
- * Travels as a sealed request, and is answered `{"type":"notice_ack","ok":true}`.
- */
+/** Travels as a sealed request, and is answered `{"type":"notice_ack","ok":true}`. */
 export interface NoticeReply {
   type: "notice_reply";
   noticeId: string;
@@ -759,32 +359,7 @@ export interface NoticeReply {
   error?: ErrorBody;
 }
 
-export interface Observe {
-  agent?: Agent;
-  /**
-   * Restrictions that must be understood.
-   */
-  requires?: string[];
-  /**
-   * For the answer, and for one step.
-   */
-  timeoutMs?: number;
-  /**
-   * Epoch ms on the browser's clock. A later arrival is refused.
-   */
-  deadline?: number;
-  /**
-   * The id of the run, should this request become one.
-   */
-  newRunId?: string;
-  tabId?: number;
-  mode?: "outline" | "controls" | "text" | "delta" | "storage" | "react";
-  query?: string;
-  role?: string;
-  ref?: string;
-  file?: string;
-  cursor?: string;
-  maxTokens?: number;
+export interface Observe extends ObserveOptions, PageRequest {
   type: "observe";
 }
 
@@ -801,9 +376,7 @@ export interface ObserveOptions {
 export interface PageContent {
   index: number;
   content: string;
-  /**
-   * Another chunk follows.
-   */
+  /** Another chunk follows. */
   truncated?: boolean;
 }
 
@@ -813,114 +386,53 @@ export interface PageContext {
   tabId?: number;
 }
 
-/**
- * The `data` of a `facts_response`.
- */
+/** The `data` of a `facts_response`. */
 export interface PageFacts {
   tabId: number;
   url: string;
   evidence: Evidence;
   controls?: PagePart[];
   containers?: PagePart[];
-  /**
-   * Those that the frame had no room for.
-   */
+  /** Those that the frame had no room for. */
   omittedControls?: number;
 }
 
-/**
- * A control, or a form, row or region that holds some.
- */
+/** A control, or a form, row or region that holds some. */
 export interface PagePart {
   ref: string;
   role: string;
   name?: string;
   states?: string[];
-  /**
-   * Never that of a secret field.
-   */
+  /** Never that of a secret field. */
   value?: string;
-  /**
-   * The ref of the nearest one around it.
-   */
+  /** The ref of the nearest one around it. */
   container?: string;
 }
 
-export interface PageRequest {
-  agent?: Agent;
-  /**
-   * Restrictions that must be understood.
-   */
-  requires?: string[];
-  /**
-   * For the answer, and for one step.
-   */
-  timeoutMs?: number;
-  /**
-   * Epoch ms on the browser's clock. A later arrival is refused.
-   */
-  deadline?: number;
-  /**
-   * The id of the run, should this request become one.
-   */
-  newRunId?: string;
-  tabId?: number;
-}
-
-/**
- * The browser is about to erase its keys. Not replied to.
- */
+/** The browser is about to erase its keys. Not replied to. */
 export interface PairingEnd {
   type: "pairing_end";
 }
 
-/**
- * Sent again, with the same keys, until any sealed request shows that they are pinned.
- */
+/** Sent again, with the same keys, until any sealed request shows that they are pinned. */
 export interface PairingHello {
   type: "pairing_hello";
-  /**
-   * 32 bytes.
-   */
+  /** 32 bytes. */
   publicKey: string;
-  /**
-   * 32 bytes.
-   */
+  /** 32 bytes. */
   psk: string;
   label?: string;
   replaces?: Farewell;
 }
 
-/**
- * Not replied to.
- */
+/** Not replied to. */
 export interface PairingRename {
   type: "pairing_rename";
   label: string;
 }
 
-/**
- * A batch that outlasts `timeoutMs` is answered `still_running`, and `get_run` waits on.
- */
-export interface PerformAction {
-  agent?: Agent;
-  /**
-   * Restrictions that must be understood.
-   */
-  requires?: string[];
-  /**
-   * For the answer, and for one step.
-   */
-  timeoutMs?: number;
-  /**
-   * Epoch ms on the browser's clock. A later arrival is refused.
-   */
-  deadline?: number;
-  /**
-   * The id of the run, should this request become one.
-   */
-  newRunId?: string;
-  tabId?: number;
+/** A batch that outlasts `timeoutMs` is answered `still_running`, and `get_run` waits on. */
+export interface PerformAction extends PageRequest {
   type: "perform_action";
   /**
    * @minItems 1
@@ -928,9 +440,7 @@ export interface PerformAction {
    */
   steps: Step[];
   idempotencyKey?: string;
-  /**
-   * Say `still_running` this soon, for progress.
-   */
+  /** Say `still_running` this soon, for progress. */
   answerMs?: number;
   maxTokens?: number;
 }
@@ -984,9 +494,7 @@ export interface Step {
   replace?: string;
   reveal?: boolean;
   checked?: boolean;
-  /**
-   * @maxItems 1000
-   */
+  /** @maxItems 1000 */
   values?: string[];
   key?: string;
   direction?: "up" | "down" | "left" | "right" | "top" | "bottom";
@@ -1004,21 +512,11 @@ export interface Step {
   timeoutMs?: number;
   dialog?: "accept" | "dismiss";
   promptText?: string;
-  /**
-   * `value` is a flow's secret, for a frame of this origin alone.
-   */
+  /** `value` is a flow's secret, for a frame of this origin alone. */
   secretOrigin?: string;
 }
 
-export interface PresenceAnnounce {
-  browserInstanceId: string;
-  label?: string;
-  browserName?: string;
-  profileName?: string;
-  /**
-   * @maxItems 64
-   */
-  capabilities?: string[];
+export interface PresenceAnnounce extends BrowserIdentity {
   type: "browser_presence_announce";
 }
 
@@ -1026,27 +524,8 @@ export interface PresenceRequest {
   type: "browser_presence_request";
 }
 
-/**
- * Parts go in order, each after the answer to the one before. Offset 0 starts anew.
- */
-export interface PutFilePart {
-  agent?: Agent;
-  /**
-   * Restrictions that must be understood.
-   */
-  requires?: string[];
-  /**
-   * For the answer, and for one step.
-   */
-  timeoutMs?: number;
-  /**
-   * Epoch ms on the browser's clock. A later arrival is refused.
-   */
-  deadline?: number;
-  /**
-   * The id of the run, should this request become one.
-   */
-  newRunId?: string;
+/** Parts go in order, each after the answer to the one before. Offset 0 starts anew. */
+export interface PutFilePart extends BrowserRequest {
   type: "put_file_part";
   fileId: string;
   name: string;
@@ -1056,38 +535,8 @@ export interface PutFilePart {
   base64: string;
 }
 
-export interface Screenshot {
-  agent?: Agent;
-  /**
-   * Restrictions that must be understood.
-   */
-  requires?: string[];
-  /**
-   * For the answer, and for one step.
-   */
-  timeoutMs?: number;
-  /**
-   * Epoch ms on the browser's clock. A later arrival is refused.
-   */
-  deadline?: number;
-  /**
-   * The id of the run, should this request become one.
-   */
-  newRunId?: string;
-  tabId?: number;
-  ref?: string;
-  fullPage?: boolean;
-  grid?: boolean;
-  marks?: boolean;
+export interface Screenshot extends ScreenshotOptions, PageRequest {
   type: "screenshot";
-}
-
-/**
- * Other fields, such as `scale`, go to the agent beside the image.
- */
-export interface ScreenshotImage {
-  mimeType: "image/png" | "image/jpeg";
-  base64: string;
 }
 
 export interface ScreenshotOptions {
@@ -1097,58 +546,39 @@ export interface ScreenshotOptions {
   marks?: boolean;
 }
 
+/** Other fields, such as `scale`, go to the agent beside the image. */
+export interface ScreenshotImage {
+  mimeType: "image/png" | "image/jpeg";
+  base64: string;
+}
+
 export interface SealedAnswer {
   type: "sealed_answer";
   nonce: string;
   ciphertext: string;
 }
 
-export interface SealedRequest {
-  /**
-   * Random. Remembered until it expires.
-   */
-  id: string;
-  /**
-   * The sender's clock plus CLOCK_SKEW_SECONDS, in epoch ms. Refused once past, or if more than twice that far ahead.
-   */
-  expires: number;
-  /**
-   * 32 bytes.
-   */
-  enc: string;
-  ciphertext: string;
+export interface SealedRequest extends Envelope {
   type: "sealed_request";
 }
 
-/**
- * Where a value went that was not kept.
- */
+/** Where a value went that was not kept. */
 export interface SecretField {
-  /**
-   * Its label, if it has one.
-   */
+  /** Its label, if it has one. */
   field: string;
   origin: string;
 }
 
-/**
- * Fields go by their wire names, and `target` stands for any one way to name a target.
- */
+/** Fields go by their wire names, and `target` stands for any one way to name a target. */
 export interface StepRule {
   level?: "read" | "act";
-  /**
-   * Exactly these, for one entry.
-   */
+  /** Exactly these, for one entry. */
   needs?: string[][];
-  /**
-   * Allowed beside what it needs.
-   */
+  /** Allowed beside what it needs. */
   takes?: string[];
 }
 
-/**
- * The `data` of a `trail_response`, oldest first.
- */
+/** The `data` of a `trail_response`, oldest first. */
 export interface Trail {
   steps: TrailStep[];
 }
@@ -1156,14 +586,10 @@ export interface Trail {
 export interface TrailStep {
   step?: Step;
   secret?: SecretField;
-  /**
-   * For whoever edits the draft.
-   */
+  /** For whoever edits the draft. */
   note?: string;
   tabId?: number;
-  /**
-   * The page on which the step began.
-   */
+  /** The page on which the step began. */
   url?: string;
 }
 
@@ -1229,33 +655,7 @@ export type ErrorCode =
   | "form_invalid"
   | "expectation_failed";
 
-export type Action =
-  | "navigate"
-  | "open_tab"
-  | "back"
-  | "forward"
-  | "reload"
-  | "close_tab"
-  | "focus_tab"
-  | "undo"
-  | "click"
-  | "double_click"
-  | "right_click"
-  | "hover"
-  | "submit"
-  | "highlight"
-  | "fill"
-  | "type"
-  | "read"
-  | "check"
-  | "select"
-  | "press"
-  | "scroll"
-  | "drag"
-  | "upload"
-  | "wait"
-  | "expect"
-  | "handoff";
+export type Action = Step["action"];
 
 export type BridgeRequest =
   | GetPageContext

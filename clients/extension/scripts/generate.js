@@ -39,7 +39,10 @@ async function interfaces(models) {
     format: false,
     ignoreMinAndMaxItems: true,
   });
-  return source.replaceAll("\n}\n", "\n}\n\n");
+  return source
+    .replace(/^export type WireModel = .*\n/, "")
+    .replaceAll(/\/\*\*\n \* (.*)\n \*\//g, "/** $1 */")
+    .replaceAll("\n}\n", "\n}\n\n");
 }
 
 function ref(name) {
@@ -60,17 +63,22 @@ async function typesFile(contract) {
   return [
     await interfaces(contract.models),
     union("ErrorCode", contract.errorCodes.map(JSON.stringify)),
-    union("Action", contract.actions.map(JSON.stringify)),
+    'export type Action = Step["action"];',
     union("BridgeRequest", Object.values(contract.requestNames)),
     ...Object.entries(contract.constants).map(constant),
   ];
+}
+
+/** The validator does not read these. A field of such a name is an object, and stays. */
+function withoutProse(key, value) {
+  return ["title", "description"].includes(key) && typeof value === "string" ? undefined : value;
 }
 
 function schemasFile({ requestModels, requestNames }) {
   return [
     'import type { Schema } from "@cfworker/json-schema";',
     `export const REQUEST_MODELS: Record<string, string> = ${JSON.stringify(requestNames)};`,
-    `export const SCHEMAS: Record<string, Schema> = ${JSON.stringify(requestModels)};`,
+    `export const SCHEMAS: Record<string, Schema> = ${JSON.stringify(requestModels, withoutProse)};`,
   ];
 }
 

@@ -2,7 +2,7 @@
 
 import json
 from types import ModuleType
-from typing import Any, get_args
+from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, models_json_schema
 from pydantic_core import core_schema
@@ -61,6 +61,21 @@ def schemas_of(models: list[type[WireModel]]) -> JsonSchemaValue:
     return schema["$defs"]
 
 
+def interfaces_of(models: list[type[WireModel]]) -> JsonSchemaValue:
+    """A model that has a base among them extends it, and lists only its own fields."""
+    schemas, whole = schemas_of(models), schemas_of(models)
+    for model in models:
+        bases = [base.__name__ for base in model.__bases__ if base in models]
+        if bases:
+            inherited = [field for base in bases for field in whole[base]["properties"].items()]
+            schema = schemas[model.__name__]
+            schema["extends"] = [{"$ref": f"#/$defs/{base}"} for base in bases]
+            schema["properties"] = dict(
+                f for f in schema["properties"].items() if f not in inherited
+            )
+    return schemas
+
+
 def type_of(request: type[WireModel]) -> str:
     return request.model_fields["type"].default
 
@@ -69,11 +84,10 @@ def contract() -> dict[str, Any]:
     answers = page_messages.ANSWER_TYPES
     modules = [errors, evidence, facts, page_messages, sealed_messages, steps, trail, wire]
     return {
-        "models": schemas_of([model for module in modules for model in models_in(module)]),
+        "models": interfaces_of([model for module in modules for model in models_in(module)]),
         "requestModels": schemas_of(list(answers)),
         "requestNames": {type_of(request): request.__name__ for request in answers},
         "errorCodes": list(errors.ErrorCode),
-        "actions": get_args(steps.Action),
         "constants": {
             "PROTOCOL": wire.PROTOCOL,
             "CLOSE_REPLACED": wire.CLOSE_REPLACED,
