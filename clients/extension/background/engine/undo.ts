@@ -1,17 +1,15 @@
 // What an agent's last steps in a tab changed, and how to undo each.
 
-import type { Field } from "../../content/fields/index.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import { BoundedMap } from "../lib/bounded-map.ts";
 import { ownedByConnection } from "../lib/connection-state.ts";
 import { assertGranted } from "../permissions/access.ts";
-import { describeBriefly } from "../view/describe.ts";
 import type { Batch } from "./batch/batch.ts";
 import { fieldNow, lastValues, verifyValues } from "./field-values.ts";
 import { beginObserving } from "./settle.ts";
 import { compareText } from "./targets/compare-text.ts";
-import type { Target } from "./targets/targets.ts";
-import { targetKey } from "./targets/targets.ts";
+import type { Control, Target } from "./targets/targets.ts";
+import { elementError, targetKey } from "./targets/targets.ts";
 
 type UndoAction = (batch: Batch) => Promise<void>;
 
@@ -45,13 +43,13 @@ export function recordChange(batch: Batch, undoAction?: UndoAction): void {
 export function recordFieldChange(
   batch: Batch,
   target: Target,
-  restore?: (later: Batch, field: Field) => Promise<void>,
+  restore?: (later: Batch, now: Control) => Promise<void>,
 ): void {
   const [undoActions, key] = [undoActionsOfStep(batch), targetKey(target)];
   if (!undoActions || undoActions.has(key)) return;
   undoActions.set(
     key,
-    restore && (async (later) => restore(later, await unchangedField(later, target))),
+    restore && (async (later) => restore(later, await unchanged(later, target))),
   );
 }
 
@@ -66,19 +64,16 @@ function undoActionsOfStep(batch: Batch): Change["undoActions"] | undefined {
 }
 
 /** What the person has typed since is not ours to overwrite. */
-async function unchangedField(batch: Batch, target: Target): Promise<Field> {
+async function unchanged(batch: Batch, target: Target): Promise<Control> {
   await assertGranted(batch.agent, "act", target.frame.origin);
   const field = await fieldNow(target);
   const refusal = (cause: string) =>
-    new BridgeError(
-      "unsupported_action",
-      `${describeBriefly(target.node)} ${cause}. Observe, then fill.`,
-    );
+    elementError("unsupported_action", target.node, `${cause}. Observe, then fill.`);
   if (!field) throw refusal("has left the page, so it cannot be set back");
   const left = lastValues.get(targetKey(target)) ?? field.value;
   if (/text|rich|picker/.test(field.kind) && compareText(left, field.value) === "lost")
     throw refusal("has changed since your step, so it was left alone");
-  return field;
+  return { ...target, id: field.id, field };
 }
 
 export async function undo(batch: Batch): Promise<void> {

@@ -1,8 +1,7 @@
 // When a request would read a site that has no grant, this asks the person and then runs it.
 
 import type { BridgeRequest } from "../../protocol/generated.ts";
-import { voidOnNavigation } from "../engine/consent/approval.ts";
-import { askUser, canAskAbout } from "../engine/consent/ask-user.ts";
+import { askAboutPage, canAskAbout } from "../engine/consent/ask-user.ts";
 import { BoundedMap } from "../lib/bounded-map.ts";
 import { ownedByConnection } from "../lib/connection-state.ts";
 import type { Caller, NotGrantedError } from "../permissions/access.ts";
@@ -33,13 +32,7 @@ export async function readWithConsent(
     if (!(await canAskAbout(agent, error))) throw error;
     const { origin, tabId } = error as NotGrantedError;
     return runToOutcome(request, caller, async (batch) => {
-      const watching = new AbortController();
-      const voided = tabId === undefined ? undefined : voidOnNavigation(tabId, watching.signal);
-      await askUser(
-        batch,
-        { kind: "access", agent, origin, need: "read", steps: [] },
-        voided,
-      ).finally(() => watching.abort());
+      await askAboutPage(batch, { kind: "access", agent, origin, need: "read", steps: [] }, tabId);
       await allowOnce(agent, "read", origin);
       const followUp = FOLLOW_UPS[request.type];
       if (followUp)

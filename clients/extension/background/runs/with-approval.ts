@@ -3,8 +3,8 @@
 import type { Step } from "../../protocol/generated.ts";
 import type { Question } from "../../protocol/prompts.ts";
 import type { Batch } from "../engine/batch/batch.ts";
-import { approvalVoided, expireApproval, voidOnNavigation } from "../engine/consent/approval.ts";
-import { askUser, canAskAbout } from "../engine/consent/ask-user.ts";
+import { expireApproval } from "../engine/consent/approval.ts";
+import { approvalVoided, askAboutPage, askUser, canAskAbout } from "../engine/consent/ask-user.ts";
 import { locate, withRetry } from "../engine/locate.ts";
 import { isUnchanged } from "../engine/targets/fingerprint.ts";
 import type { NotGrantedError } from "../permissions/access.ts";
@@ -57,16 +57,7 @@ async function seekApproval(
   const question: Question = isConfirming
     ? { ...asking, kind: "confirm" }
     : { ...asking, kind: "access", need };
-  const watching = new AbortController();
-  try {
-    await askUser(
-      batch,
-      question,
-      shown.page ? voidOnNavigation(batch.tab.id, watching.signal) : undefined,
-    );
-  } finally {
-    watching.abort();
-  }
+  await askAboutPage(batch, question, shown.page ? batch.tab.id : undefined);
   if (!isSame(shown, await previewOf(batch, steps))) throw approvalVoided();
 
   downgradeOneTimeGrants(agent);

@@ -10,10 +10,10 @@ import type { ClickKind } from "../engine/pointer.ts";
 import { clickOn, movePointer } from "../engine/pointer.ts";
 import { type Baseline, beginObserving, settle } from "../engine/settle.ts";
 import { ensureActionable } from "../engine/targets/actionability.ts";
+import { elementError } from "../engine/targets/targets.ts";
 import { recordChange } from "../engine/undo.ts";
 import { allInOrder } from "../lib/time.ts";
 import { type Frame, ignoreFrameGone } from "../tab/frame.ts";
-import { describeBriefly } from "../view/describe.ts";
 import { findAll } from "../view/nodes.ts";
 import { assertNoErrorPage, goBack } from "./navigate.ts";
 
@@ -23,9 +23,10 @@ export async function click(batch: Batch, step: Step): Promise<void> {
   const [target, baseline] = await withRetry(batch, step, async (isFirst) => {
     const found = await locate(batch, step, "control", "act", isFirst);
     if (found.node.type === "select") {
-      throw new BridgeError(
+      throw elementError(
         "unsupported_action",
-        `${describeBriefly(found.node)} opens the browser's own list. Use select.`,
+        found.node,
+        "opens the browser's own list. Use select.",
       );
     }
     found.frame.notify("blockFilePicker", true);

@@ -10,7 +10,7 @@ import { pointAt } from "../engine/pointer.ts";
 import { beginObserving, settle } from "../engine/settle.ts";
 import { type ClickPoint, shifted } from "../engine/targets/actionability.ts";
 import { destinationOf } from "../engine/targets/locators.ts";
-import { type Locator, matchesIn, type Target } from "../engine/targets/targets.ts";
+import { elementError, type Locator, matchesIn, type Target } from "../engine/targets/targets.ts";
 import { recordChange } from "../engine/undo.ts";
 import { sleep } from "../lib/time.ts";
 import { ignoreFrameGone } from "../tab/frame.ts";
@@ -90,9 +90,10 @@ export async function drag(batch: Batch, step: Step): Promise<void> {
   const changed = await settle(batch, baseline, "change");
   const moved = !frame.isOpen || (await arrangement()) !== before;
   if (receipt.dragStarted && !receipt.dropped && !moved) {
-    throw new BridgeError(
+    throw elementError(
       "unsupported_action",
-      `${describeBriefly(destination.node)} did not accept the drop. Drag to another place.`,
+      destination.node,
+      "did not accept the drop. Drag to another place.",
     );
   }
   if (moved || (changed && (receipt.dropped || source.at))) recordChange(batch);
@@ -103,7 +104,7 @@ export async function drag(batch: Batch, step: Step): Promise<void> {
     throw misplacedDrop(nodeById(frame, id) ?? source.node, destination.node, title);
   }
   if (landing && landing.at === "unmoved" && !moved && position !== "inside") {
-    throw new BridgeError("value_not_kept", `${describeBriefly(source.node)} stayed where it was.`);
+    throw elementError("value_not_kept", source.node, "stayed where it was.");
   }
 }
 

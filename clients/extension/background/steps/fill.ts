@@ -1,6 +1,5 @@
 // fill, check and select. Each names a control and a value; the control's kind decides the rest.
 
-import type { Field } from "../../content/fields/index.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Step } from "../../protocol/generated.ts";
 import type { Batch } from "../engine/batch/batch.ts";
@@ -9,9 +8,9 @@ import { locate, withRetry } from "../engine/locate.ts";
 import { beginObserving } from "../engine/settle.ts";
 import { assertEnabled, ensureActionable } from "../engine/targets/actionability.ts";
 import { fieldLocators } from "../engine/targets/locators.ts";
-import type { Locator, Target } from "../engine/targets/targets.ts";
+import type { Control, Locator } from "../engine/targets/targets.ts";
+import { elementError } from "../engine/targets/targets.ts";
 import { nodeById } from "../tab/snapshot.ts";
-import { describeBriefly } from "../view/describe.ts";
 import { Match, matcherFor } from "../view/match.ts";
 import { findAll } from "../view/nodes.ts";
 import { chooseFromList, fillCombobox } from "./fields/list.ts";
@@ -41,28 +40,26 @@ export async function openField(
   batch: Batch,
   locator: Locator,
   mayReuseTree: boolean,
-): Promise<[Target, Field]> {
+): Promise<Control> {
   const found = await locate(batch, locator, "field", "act", mayReuseTree);
   const field = await found.frame.call("inspect", found.id);
-  const target = {
-    frame: found.frame,
-    id: field.id,
-    node: nodeById(found.frame, field.id) ?? found.node,
-  };
+  const node = nodeById(found.frame, field.id) ?? found.node;
+  const target = { frame: found.frame, id: field.id, node, field };
   if (field.disabled) await assertEnabled(target);
-  return [target, field];
+  return target;
 }
 
-export async function assertWritable(target: Target, field: Field): Promise<void> {
-  const { frame, id, node } = target;
+export async function assertWritable(target: Control): Promise<void> {
+  const { frame, id, node, field } = target;
   await ensureActionable(target, true);
   if (!field.readonly) return;
   // To keep the browser's autofill out, some fields are read-only until they get the focus.
   if (field.kind === "text") await frame.call("focus", id);
   if (!(await frame.call("inspect", id)).readonly) return;
-  throw new BridgeError(
+  throw elementError(
     "target_readonly",
-    `${describeBriefly(node)} is read-only. If it opens a picker, click it and choose there.`,
+    node,
+    "is read-only. If it opens a picker, click it and choose there.",
   );
 }
 
@@ -76,37 +73,35 @@ function choosesNext({ steps, index }: Batch, value: string): boolean {
 function setValue(batch: Batch, locator: Locator, values: string[]): Promise<void> {
   const { action, fields } = batch.step;
   return withRetry(batch, locator, async (isFirst) => {
-    const [target, field] = await openField(batch, locator, isFirst);
+    const target = await openField(batch, locator, isFirst);
+    const { node, field } = target;
     const [value = ""] = values;
-    const misfit = (remedy: string) =>
-      new BridgeError("unsupported_action", `${describeBriefly(target.node)} ${remedy}`);
+    const misfit = (remedy: string) => elementError("unsupported_action", node, `${remedy}`);
     if (field.kind === "toggle") {
       if (action === "select") throw misfit("has no options. Use check.");
-      return setToggle(batch, target, field, value);
+      return setToggle(batch, target, value);
     }
     if (action === "check")
       throw misfit("is no checkbox, radio button or switch. Click it instead.");
     if (field.kind === "file") throw misfit("takes files. Use upload.");
-    if (field.kind === "select") return chooseNative(batch, target, field, values);
+    if (field.kind === "select") return chooseNative(batch, target, values);
     if (
-      !target.node.control &&
-      !/^(form|page)$/.test(target.node.role) &&
-      findAll(target.node, ({ role }) => role === "radio" || role === "checkbox").length
+      !node.control &&
+      !/^(form|page)$/.test(node.role) &&
+      findAll(node, ({ role }) => role === "radio" || role === "checkbox").length
     ) {
       return chooseInGroup(batch, target, values);
     }
     const isCombobox = field.kind === "text" && field.isCombobox && !!value;
     const takesNoText = field.readonly || field.onlySearches || values.length > 1;
     const isList = field.kind === "list" || (isCombobox && takesNoText);
-    if (action === "select" || isList) return chooseFromList(batch, target, field, values);
+    if (action === "select" || isList) return chooseFromList(batch, target, values);
     if (isCombobox && !field.searchesSite && (fields || !choosesNext(batch, value)))
-      return fillCombobox(batch, target, field, value);
+      return fillCombobox(batch, target, value);
     if (field.kind === "none") throw misfit("takes no value. Observe to find the field.");
     if (values.length > 1) throw misfit("takes one value.");
-    await assertWritable(target, field);
-    if (field.kind === "picker") return setPicker(batch, target, field, value);
-    return field.kind === "slider"
-      ? setSlider(batch, target, field, value)
-      : setText(batch, target, field, value);
+    await assertWritable(target);
+    if (field.kind === "picker") return setPicker(batch, target, value);
+    return (field.kind === "slider" ? setSlider : setText)(batch, target, value);
   });
 }

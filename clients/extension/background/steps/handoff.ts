@@ -11,16 +11,12 @@ import { mayPrompt } from "../permissions/prompts.ts";
 import { currentTabOf } from "../state/conversations.ts";
 import { handOver } from "../tab/handoff.ts";
 import { acceptPage } from "../tab/seen-page.ts";
+import { throwNoWebPage } from "./navigate.ts";
 
 export async function handoff(batch: Batch, { reason = "" }: Step): Promise<void> {
   const { tab, agent } = batch;
   const { url } = await tab.info();
-  const origin = originOf(url);
-  if (!origin)
-    throw new BridgeError(
-      "unsupported_page",
-      "This tab shows no web page. Pick another from list_tabs.",
-    );
+  const origin = originOf(url) ?? throwNoWebPage();
   if (!(await mayHandOff(batch, origin))) await assertGranted(agent, "act", origin);
   if (!(await mayPrompt()))
     throw new BridgeError(

@@ -8,38 +8,39 @@ import type { Batch } from "../engine/batch/batch.ts";
 import { assertFocusApproved } from "../engine/consent/approval.ts";
 import { awaitField, expectValue, verifyValues } from "../engine/field-values.ts";
 import { watchForm } from "../engine/form-validation.ts";
-import { sendGesture } from "../engine/input/input.ts";
+import type { Receiver } from "../engine/input/input.ts";
+import { pressKey } from "../engine/input/input.ts";
 import { parseKey } from "../engine/input/keys.ts";
 import { locate, withRetry } from "../engine/locate.ts";
 import { beginObserving } from "../engine/settle.ts";
 import { assertEnabled, ensureActionable } from "../engine/targets/actionability.ts";
-import { frameIn, hasTarget, type Target } from "../engine/targets/targets.ts";
+import { elementError, frameIn, hasTarget, type Target } from "../engine/targets/targets.ts";
 import { recordChange } from "../engine/undo.ts";
 import { assertGranted } from "../permissions/access.ts";
 import type { Frame } from "../tab/frame.ts";
 import { ignorePageError } from "../tab/frame.ts";
 import { maskedInside } from "../tab/masked-values.ts";
 import { nodeById } from "../tab/snapshot.ts";
-import { describeBriefly } from "../view/describe.ts";
 import { finishGesture } from "./click.ts";
 import { recordTextChange, textCheckFor, textFor } from "./fields/text.ts";
 import { typeText } from "./fields/typing.ts";
 import { assertWritable, openField } from "./fill.ts";
 
 export async function type(batch: Batch, step: Step): Promise<void> {
-  const [target, field] = await withRetry(batch, step, async (isFirst) => {
+  const target = await withRetry(batch, step, async (isFirst) => {
     const opened = await openField(batch, step, isFirst);
-    if (opened[1].kind !== "text" && opened[1].kind !== "rich") {
-      throw new BridgeError(
+    if (opened.field.kind !== "text" && opened.field.kind !== "rich") {
+      throw elementError(
         "unsupported_action",
-        `${describeBriefly(opened[0].node)} takes no typed text. Use fill, or press for single keys.`,
+        opened.node,
+        "takes no typed text. Use fill, or press for single keys.",
       );
     }
-    await assertWritable(...opened);
-    await opened[0].frame.call("focus", opened[0].id);
+    await assertWritable(opened);
+    await opened.frame.call("focus", opened.id);
     return opened;
   });
-  const { frame, id } = target;
+  const { frame, id, field } = target;
   const text = textFor(field, step.value ?? "");
   const passage = step.replace && textFor(field, step.replace);
   if (passage && field.secret)
@@ -61,14 +62,14 @@ export async function type(batch: Batch, step: Step): Promise<void> {
   const mayBeDrawn = target.node.unseen && !field.secret && !passage && !!text.trim();
   const timesBefore = mayBeDrawn ? await timesShown(batch, text) : 0;
   const baseline = await beginObserving(batch.tab);
-  await typeText(batch, target, field, text);
+  await typeText(batch, target, text);
   const isDrawn =
     mayBeDrawn &&
     !(await awaitField(target, (now) => check(now) !== "lost")) &&
     (await timesShown(batch, text)) > timesBefore;
   if (isDrawn) recordChange(batch);
   else {
-    recordTextChange(batch, target, field);
+    recordTextChange(batch, target);
     await expectValue(batch, target, check);
   }
   await verifyValues(batch, baseline);
@@ -99,9 +100,9 @@ export async function press(batch: Batch, step: Step): Promise<void> {
     const baseline = await beginObserving(batch.tab);
     await receiver.frame.call("countFocusAndSelection");
     receiver.frame.notify("blockFilePicker", true);
-    await sendGesture(batch, receiver, "keydown", (input) =>
-      input.key(receiver.frame, stroke),
-    ).finally(() => receiver.frame.notify("blockFilePicker", false));
+    await pressKey(batch, receiver, stroke).finally(() =>
+      receiver.frame.notify("blockFilePicker", false),
+    );
     return [receiver.frame, baseline] as const;
   });
   await finishGesture(batch, frame, baseline);
@@ -116,7 +117,7 @@ async function focusTarget(batch: Batch, step: Step, mayReuseTree: boolean) {
 }
 
 /** Keys go wherever the focus is, so that has to be in a document where the agent may act. */
-async function focusedNow(batch: Batch): Promise<{ frame: Frame; id: number | null }> {
+async function focusedNow(batch: Batch): Promise<Receiver> {
   const snapshot = await batch.snapshot("shape");
   let frame = snapshot.frames[0] as Frame;
   for (;;) {

@@ -157,12 +157,7 @@ async function travel(batch: Batch, direction: 1 | -1): Promise<void> {
 async function assertMayActOnTab({ tab, agent }: Batch, attach = true): Promise<chrome.tabs.Tab> {
   const info = await tab.info();
   assertNotConsentPage(info.url || info.pendingUrl);
-  const origin = originOf(info.url || info.pendingUrl);
-  if (!origin)
-    throw new BridgeError(
-      "unsupported_page",
-      "This tab shows no web page. Pick another from list_tabs.",
-    );
+  const origin = originOf(info.url || info.pendingUrl) ?? throwNoWebPage();
   await assertGranted(agent, "act", origin);
   if (attach && !info.discarded) await tab.debugger.attach();
   return info;
@@ -272,4 +267,9 @@ export async function focusTab(batch: Batch): Promise<void> {
   batch.markSent();
   await chrome.tabs.update(batch.tab.id, { active: true });
   await chrome.windows.update(windowId, { focused: true });
+}
+
+export function throwNoWebPage(): never {
+  const message = "This tab shows no web page. Pick another from list_tabs.";
+  throw new BridgeError("unsupported_page", message);
 }

@@ -2,8 +2,7 @@
 
 import type { Step } from "../../protocol/generated.ts";
 import type { Batch } from "../engine/batch/batch.ts";
-import { approvalVoided } from "../engine/consent/approval.ts";
-import { askUser } from "../engine/consent/ask-user.ts";
+import { approvalVoided, askUser } from "../engine/consent/ask-user.ts";
 import { locate, withRetry } from "../engine/locate.ts";
 import { fingerprintOf, isUnchanged } from "../engine/targets/fingerprint.ts";
 import { ignorePageError } from "../tab/frame.ts";

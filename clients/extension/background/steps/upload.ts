@@ -2,7 +2,6 @@
 
 import type { FileMetadata } from "../../content/fields/upload.ts";
 import type { UploadFeedback } from "../../content/fields/upload-feedback.ts";
-import { BridgeError } from "../../protocol/errors.ts";
 import { LIMITS, type Step } from "../../protocol/generated.ts";
 import type { Batch } from "../engine/batch/batch.ts";
 import { withRetry } from "../engine/locate.ts";
@@ -10,6 +9,7 @@ import { clickOn } from "../engine/pointer.ts";
 import { type Baseline, beginObserving, settle } from "../engine/settle.ts";
 import { ensureActionable } from "../engine/targets/actionability.ts";
 import type { Target } from "../engine/targets/targets.ts";
+import { elementError } from "../engine/targets/targets.ts";
 import { recordChange } from "../engine/undo.ts";
 import { openFile, readFilePart } from "../files/store.ts";
 import { UploadRequests } from "../files/upload-requests.ts";
@@ -17,7 +17,6 @@ import { assertUploadAccepted } from "../files/upload-verdict.ts";
 import { poll } from "../lib/time.ts";
 import { type Frame, ignoreFrameGone, ignorePageError } from "../tab/frame.ts";
 import { withFilePickerShim } from "../tab/shims/file-picker-shim.ts";
-import { describeBriefly } from "../view/describe.ts";
 import { openField } from "./fill.ts";
 import { pickFiles } from "./pick-files.ts";
 
@@ -32,14 +31,14 @@ export async function upload(batch: Batch, step: Step): Promise<void> {
     ? await Promise.all(step.files.map(({ id }) => openFile(batch.agent, id)))
     : await pickFiles(batch, step);
   const facts = files.map(({ name, type }) => ({ name, mimeType: type }));
-  const [target, field] = await withRetry(batch, step, async (isFirst) => {
+  const target = await withRetry(batch, step, async (isFirst) => {
     const opened = await openField(batch, step, isFirst);
     // A file input is often hidden on purpose.
-    if (opened[1].kind !== "file" || (await opened[0].frame.call("isVisibleById", opened[0].id)))
-      await ensureActionable(opened[0], true);
+    if (opened.field.kind !== "file" || (await opened.frame.call("isVisibleById", opened.id)))
+      await ensureActionable(opened, true);
     return opened;
   });
-  const { frame, id } = target;
+  const { frame, id, field } = target;
   const watching = new AbortController();
   try {
     await frame.call("beginUpload");
@@ -99,9 +98,10 @@ async function giveThrough(batch: Batch, target: Target, facts: FileMetadata[]):
   const remedy = mayClick
     ? " It was clicked: if that opened a menu, upload to the menu's item."
     : "";
-  throw new BridgeError(
+  throw elementError(
     "unsupported_action",
-    `${describeBriefly(node)} opens no file picker and takes no dropped file.${remedy}`,
+    node,
+    `opens no file picker and takes no dropped file.${remedy}`,
   );
 }
 

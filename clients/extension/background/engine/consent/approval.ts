@@ -1,8 +1,3 @@
-// Checks a batch against what the person approved. An approval holds for the steps and elements
-// that they were shown, in that document. For anything else they are asked again.
-
-import { BridgeError } from "../../../protocol/errors.ts";
-import { listen } from "../../lib/listen.ts";
 import { assertGranted } from "../../permissions/access.ts";
 import { downgradeOneTimeGrants } from "../../permissions/one-time-grants.ts";
 import type { Frame } from "../../tab/frame.ts";
@@ -12,24 +7,6 @@ import type { Batch } from "../batch/batch.ts";
 import { fingerprintOf, isSameElement, matchesLocator } from "../targets/fingerprint.ts";
 import { locatorKey } from "../targets/locators.ts";
 import type { Locator, Target } from "../targets/targets.ts";
-
-export function approvalVoided(): BridgeError {
-  return new BridgeError(
-    "approval_denied",
-    "The page or a target changed before the steps could run, so the approval is void. Observe, then ask again.",
-  );
-}
-
-export function voidOnNavigation(tabId: number, until: AbortSignal): AbortSignal {
-  const voiding = new AbortController();
-  listen(until, chrome.webNavigation.onCommitted, (navigation) => {
-    if (navigation.tabId === tabId && navigation.frameId === 0) voiding.abort(approvalVoided());
-  });
-  listen(until, chrome.tabs.onRemoved, (closedId) => {
-    if (closedId === tabId) voiding.abort(approvalVoided());
-  });
-  return voiding.signal;
-}
 
 /** Call before each step: an approval ends with the steps that were shown, and with its document. */
 export async function expireApproval(batch: Batch): Promise<void> {

@@ -3,6 +3,7 @@
 import { BridgeError } from "../../../protocol/errors.ts";
 import type { Agent } from "../../../protocol/generated.ts";
 import type { Question } from "../../../protocol/prompts.ts";
+import { listen } from "../../lib/listen.ts";
 import { NotGrantedError } from "../../permissions/access.ts";
 import { levelFor } from "../../permissions/grants.ts";
 import { isWithinCeiling } from "../../permissions/one-time-grants.ts";
@@ -42,4 +43,33 @@ export async function askUser(
       ? "The person did not answer within 10 minutes, so the request expired."
       : "The person declined, or has since closed this to you. Do not ask again unless they tell you to.",
   );
+}
+
+export function approvalVoided(): BridgeError {
+  return new BridgeError(
+    "approval_denied",
+    "The page or a target changed before the steps could run, so the approval is void. Observe, then ask again.",
+  );
+}
+
+export function voidOnNavigation(tabId: number, until: AbortSignal): AbortSignal {
+  const voiding = new AbortController();
+  listen(until, chrome.webNavigation.onCommitted, (navigation) => {
+    if (navigation.tabId === tabId && navigation.frameId === 0) voiding.abort(approvalVoided());
+  });
+  listen(until, chrome.tabs.onRemoved, (closedId) => {
+    if (closedId === tabId) voiding.abort(approvalVoided());
+  });
+  return voiding.signal;
+}
+
+/** For a question about the page in a tab, which is void once that tab navigates or closes. */
+export async function askAboutPage(
+  batch: Batch,
+  question: Question,
+  tabId?: number,
+): Promise<void> {
+  const asking = new AbortController();
+  const voided = tabId === undefined ? undefined : voidOnNavigation(tabId, asking.signal);
+  await askUser(batch, question, voided).finally(() => asking.abort());
 }

@@ -40,6 +40,12 @@ export interface GestureInput extends Input {
   readonly isTrusted: boolean;
 }
 
+/** Without an id, it is whatever has the focus. */
+export interface Receiver {
+  frame: Frame;
+  id: number | null;
+}
+
 const MOUSE_TYPES = { move: "mouseMoved", down: "mousePressed", up: "mouseReleased" };
 const MODIFIER_BITS: Record<Modifier, number> = { Alt: 1, Control: 2, Meta: 4, Shift: 8 };
 const PRESSES = /click|contextmenu|pointerdown/;
@@ -161,7 +167,7 @@ async function pressMethodFor({ tab, focusGuard }: Batch, proof: Proof): Promise
 /** Sends a gesture once, and gives the page's word on it. Throws unless it reached the element. */
 export async function sendGesture(
   batch: Batch,
-  target: { frame: Frame; id: number | null },
+  target: Receiver,
   proof: Proof,
   gesture: (input: GestureInput) => Promise<unknown>,
 ): Promise<Receipt> {
@@ -174,9 +180,13 @@ export async function sendGesture(
   return checkReceipt(batch, await attempt(batch, target, proof, gesture, "synthetic"));
 }
 
+export function pressKey(batch: Batch, to: Receiver, stroke: Keystroke): Promise<unknown> {
+  return sendGesture(batch, to, "keydown", (input) => input.key(to.frame, stroke));
+}
+
 async function attempt(
   batch: Batch,
-  { frame, id }: { frame: Frame; id: number | null },
+  { frame, id }: Receiver,
   proof: Proof,
   gesture: (input: GestureInput) => Promise<unknown>,
   pressing: PressMethod,

@@ -1,7 +1,6 @@
 // Scrolls a target into view, waits until it stands still, and checks that nothing covers it.
 
 import type { HitTest } from "../../../content/input/hit-test.ts";
-import { BridgeError } from "../../../protocol/errors.ts";
 import type { Point } from "../../../protocol/tree.ts";
 import { poll } from "../../lib/time.ts";
 import type { Frame } from "../../tab/frame.ts";
@@ -9,6 +8,7 @@ import { nodeById } from "../../tab/snapshot.ts";
 import { describeBriefly } from "../../view/describe.ts";
 import { findAll, isInside, type TreeNode } from "../../view/nodes.ts";
 import type { Target } from "./targets.ts";
+import { elementError } from "./targets.ts";
 
 /** One point, in its frame and in the tab. */
 export interface ClickPoint {
@@ -63,11 +63,12 @@ function uncovered(
     const cause = hit.cover.length
       ? "is under another element, or takes no clicks"
       : "cannot be scrolled into view";
-    throw new BridgeError("target_obscured", `${describeBriefly(node)} ${cause}.`);
+    throw elementError("target_obscured", node, `${cause}.`);
   }
-  throw new BridgeError(
+  throw elementError(
     "target_obscured",
-    `${describeBriefly(node)} is covered by ${describeBriefly(cover)}. Deal with that first${coverButtons(cover)}.`,
+    node,
+    `is covered by ${describeBriefly(cover)}. Deal with that first${coverButtons(cover)}.`,
   );
 }
 
@@ -83,9 +84,10 @@ function coverButtons(cover: TreeNode): string {
 
 export async function assertEnabled({ frame, id, node }: Target): Promise<void> {
   if (await frame.call("isDisabledById", id)) {
-    throw new BridgeError(
+    throw elementError(
       "target_disabled",
-      `${describeBriefly(node)} is disabled. Something else on the page has to be done first.`,
+      node,
+      "is disabled. Something else on the page has to be done first.",
     );
   }
 }

@@ -1,8 +1,9 @@
 // Resolves a locator, such as a ref, a label or a text, to one element of a snapshot. If no element
 // matches, or several do, it throws an error that says why. It never guesses.
 
+import type { Field } from "../../../content/fields/index.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
-import type { Step } from "../../../protocol/generated.ts";
+import type { ErrorCode, Step } from "../../../protocol/generated.ts";
 import type { Point } from "../../../protocol/tree.ts";
 import { clip } from "../../privacy/clip.ts";
 import type { Frame } from "../../tab/frame.ts";
@@ -25,6 +26,11 @@ export interface Target {
   node: TreeNode;
   /** Where the step said, in the frame and in the tab. */
   at?: { local: Point; top: Point };
+}
+
+/** A form control, and how it stood when it was last inspected. */
+export interface Control extends Target {
+  field: Field;
 }
 
 const MAX_LISTED = 8;
@@ -162,4 +168,9 @@ function notFound({ root }: Snapshot, locator: Locator, count: number): BridgeEr
 
 export function targetKey({ node, id }: Target): string {
   return keyOf({ ...node, id });
+}
+
+/** The message begins with the element, and `rest` completes its sentence. */
+export function elementError(code: ErrorCode, node: TreeNode, rest: string): BridgeError {
+  return new BridgeError(code, `${describeBriefly(node)} ${rest}`);
 }

@@ -1,13 +1,12 @@
 // Choosing in a list that a page builds itself: open it, search or scroll it, click the option,
 // and see that the field shows it.
 
-import type { Field } from "../../../content/fields/index.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
 import type { Batch } from "../../engine/batch/batch.ts";
 import { expectValue, fieldNow } from "../../engine/field-values.ts";
 import { clickOn } from "../../engine/pointer.ts";
 import { beginObserving, settle } from "../../engine/settle.ts";
-import type { Target } from "../../engine/targets/targets.ts";
+import type { Control, Target } from "../../engine/targets/targets.ts";
 import { recordFieldChange } from "../../engine/undo.ts";
 import { Match, matcherFor } from "../../view/match.ts";
 import type { TreeNode } from "../../view/nodes.ts";
@@ -23,11 +22,10 @@ const itself = (label: string) => label;
 /** The list ends up with exactly these values. */
 export async function chooseFromList(
   batch: Batch,
-  target: Target,
-  field: Field,
+  target: Control,
   values: string[],
 ): Promise<void> {
-  const list = new List(batch, target, field, await Popup.of(batch, target, field));
+  const list = new List(batch, target, await Popup.of(batch, target));
   const labels: string[] = [];
   for (const value of values) {
     const label = await list.find(value, batch.targetTimeoutMs / 2).catch(list.abandon);
@@ -39,13 +37,9 @@ export async function chooseFromList(
 }
 
 /** To `fill`, suggestions are an offer: an address line, say, also takes free text. */
-export async function fillCombobox(
-  batch: Batch,
-  target: Target,
-  field: Field,
-  value: string,
-): Promise<void> {
-  const list = new List(batch, target, field, await Popup.of(batch, target, field));
+export async function fillCombobox(batch: Batch, target: Control, value: string): Promise<void> {
+  const { field } = target;
+  const list = new List(batch, target, await Popup.of(batch, target));
   const found = await list.find(value, SUGGESTION_TIMEOUT_MS).catch((error: Error) => error);
   if (typeof found === "string") {
     await list.choose(found);
@@ -61,7 +55,7 @@ export async function fillCombobox(
     const now = await fieldNow(target);
     if (now && check(now) === "lost") throw found;
   }
-  recordTextChange(batch, target, field);
+  recordTextChange(batch, target);
   await expectValue(batch, target, check);
 }
 
@@ -79,11 +73,10 @@ class List {
 
   constructor(
     private readonly batch: Batch,
-    private readonly target: Target,
-    private readonly field: Field,
+    private readonly target: Control,
     private readonly popup: Popup,
   ) {
-    this.shownBefore = field.choices ?? [];
+    this.shownBefore = target.field.choices ?? [];
   }
 
   /** Brings the option on show, and gives its label. */
@@ -130,7 +123,7 @@ class List {
   /** A second click would take an option out of a multiple choice. */
   async choose(label: string): Promise<void> {
     const hasChip = (await this.chips()).some(({ text }) => text === label);
-    const isTyped = this.field.kind === "text" && this.field.value === label;
+    const isTyped = this.target.field.kind === "text" && this.target.field.value === label;
     const isKept = this.chosenBefore.has(label) && !isTyped;
     if (!hasChip && !isKept) await this.popup.click(label);
   }
@@ -173,17 +166,12 @@ class List {
     await this.popup.close();
     // Text that was only searched for looks like a choice until the field is left.
     if (this.searched?.id === target.id) await leave(target);
-    const typedBefore = this.field.kind === "text" ? this.field.value : "";
+    const typedBefore = this.target.field.kind === "text" ? this.target.field.value : "";
     const before = shownBefore.filter(
       (text) => text === typedBefore || this.seen.has(text) || this.chosenBefore.has(text),
     );
-    recordFieldChange(
-      batch,
-      target,
-      before.length
-        ? (later, now) => chooseFromList(later, { ...target, id: now.id }, now, before)
-        : undefined,
-    );
+    const restore = (later: Batch, now: Control) => chooseFromList(later, now, before);
+    recordFieldChange(batch, target, before.length ? restore : undefined);
     const otherTexts = [
       ...shownBefore.filter((text) => !values.includes(text)),
       ...[...this.seen].filter((label) => !labels.includes(label)),
@@ -205,9 +193,9 @@ class List {
     if (searched?.id === target.id) {
       await leave(target);
       const now = await fieldNow(target);
-      if (now && now.value !== this.field.value) {
+      if (now && now.value !== this.target.field.value) {
         await target.frame.call("focus", now.id);
-        await replaceText(batch, { ...target, id: now.id }, now, this.field.value);
+        await replaceText(batch, { ...target, id: now.id, field: now }, this.target.field.value);
         await leave(target);
       }
     }

@@ -1,17 +1,15 @@
 // Dates, times, colours, ranges, and sliders made of ARIA.
 
-import type { Field } from "../../../content/fields/index.ts";
 import type { DateParts, Unit } from "../../../content/tree/date-parts.ts";
-import { BridgeError } from "../../../protocol/errors.ts";
 import type { Batch } from "../../engine/batch/batch.ts";
 import { awaitField, expectValue } from "../../engine/field-values.ts";
-import { sendGesture } from "../../engine/input/input.ts";
+import { pressKey } from "../../engine/input/input.ts";
 import { parseKey } from "../../engine/input/keys.ts";
-import type { Target } from "../../engine/targets/targets.ts";
+import type { Control } from "../../engine/targets/targets.ts";
+import { elementError } from "../../engine/targets/targets.ts";
 import { recordFieldChange } from "../../engine/undo.ts";
 import { clip } from "../../privacy/clip.ts";
 import { ignoreFrameGone } from "../../tab/frame.ts";
-import { describeBriefly } from "../../view/describe.ts";
 
 const EXAMPLES: Record<string, string> = {
   date: "2031-12-24",
@@ -23,19 +21,16 @@ const EXAMPLES: Record<string, string> = {
 };
 const MAX_KEY_PRESSES = 1000;
 
-export async function setPicker(
-  batch: Batch,
-  target: Target,
-  field: Field,
-  given: string,
-): Promise<void> {
-  if (field.dateParts) return setDateParts(batch, target, field, given.trim());
+export async function setPicker(batch: Batch, target: Control, given: string): Promise<void> {
+  const { field } = target;
+  if (field.dateParts) return setDateParts(batch, target, given.trim());
   const { frame, id, node } = target;
   const value = await frame.call("sanitized", id, given.trim());
   if (field.type === "range" && (!given.trim() || Number(value) !== Number(given))) {
-    throw new BridgeError(
+    throw elementError(
       "value_not_kept",
-      `${describeBriefly(node)} cannot stand at ${clip(given, 20)}. The nearest is ${value}.`,
+      node,
+      `cannot stand at ${clip(given, 20)}. The nearest is ${value}.`,
     );
   }
   // The browser turns a colour that it cannot read into black.
@@ -44,15 +39,10 @@ export async function setPicker(
       ? value === "#000000" && !/^(#0+|black)$/i.test(given)
       : !value && given !== "";
   if (misread)
-    throw new BridgeError(
-      "value_not_kept",
-      `${describeBriefly(node)} takes a value like ${EXAMPLES[field.type]}.`,
-    );
+    throw elementError("value_not_kept", node, `takes a value like ${EXAMPLES[field.type]}.`);
   batch.markSent();
   await frame.call("setValue", id, value).catch(ignoreFrameGone);
-  recordFieldChange(batch, target, (later, now) =>
-    setPicker(later, { ...target, id: now.id }, now, field.value),
-  );
+  recordFieldChange(batch, target, (later, now) => setPicker(later, now, field.value));
   const exact = value === given;
   await expectValue(batch, target, (now) =>
     now.value !== value ? "lost" : exact ? "as given" : "reformatted",
@@ -76,15 +66,16 @@ function keysFor(parts: DateParts<number>, given: string) {
   return { keys, value: [date, time].filter(Boolean).join("T") };
 }
 
-async function setDateParts(batch: Batch, target: Target, field: Field, given: string) {
-  const { frame } = target;
+async function setDateParts(batch: Batch, target: Control, given: string) {
+  const { frame, field } = target;
   const ends = field.dateParts ?? [];
   const values = given.split("/");
   const plans = ends.map((parts, index) => keysFor(parts, values[index] ?? ""));
   if (given && (values.length !== ends.length || !plans.every(Boolean)))
-    throw new BridgeError(
+    throw elementError(
       "value_not_kept",
-      `${describeBriefly(target.node)} takes a value like ${ends.map(() => EXAMPLES[field.type]).join("/")}.`,
+      target.node,
+      `takes a value like ${ends.map(() => EXAMPLES[field.type]).join("/")}.`,
     );
   const wanted = plans.flatMap((plan) => plan?.value ?? []).join("/");
   const entries = ends.flatMap((parts, index) =>
@@ -94,39 +85,25 @@ async function setDateParts(batch: Batch, target: Target, field: Field, given: s
     await frame.call("focus", id);
     await frame.call("selectAll", id);
     for (const key of keys ?? ["Backspace"])
-      await sendGesture(batch, { frame, id: null }, "keydown", (input) =>
-        input.key(frame, parseKey(key)),
-      );
+      await pressKey(batch, { frame, id: null }, parseKey(key));
   }
   const focused = await frame.call("focused");
   if (focused) await frame.call("blur", focused.id);
-  recordFieldChange(batch, target, (later, now) =>
-    setDateParts(later, { ...target, id: now.id }, now, field.value),
-  );
+  recordFieldChange(batch, target, (later, now) => setDateParts(later, now, field.value));
   await expectValue(batch, target, ({ value }) => (value === wanted ? "as given" : "lost"));
 }
 
 /** Steps it with the keyboard, which every such slider has to support. */
-export async function setSlider(
-  batch: Batch,
-  target: Target,
-  field: Field,
-  given: string,
-): Promise<void> {
-  const { frame, id } = target;
+export async function setSlider(batch: Batch, target: Control, given: string): Promise<void> {
+  const { frame, id, field } = target;
   const wanted = Number(given);
   if (!given.trim() || Number.isNaN(wanted))
-    throw new BridgeError("invalid_tool_input", `${describeBriefly(target.node)} takes a number.`);
+    throw elementError("invalid_tool_input", target.node, "takes a number.");
   const { min = wanted, max = wanted } = field.range ?? {};
   if (wanted < min || wanted > max)
-    throw new BridgeError(
-      "value_not_kept",
-      `${describeBriefly(target.node)} goes from ${min} to ${max}.`,
-    );
+    throw elementError("value_not_kept", target.node, `goes from ${min} to ${max}.`);
   await frame.call("focus", id);
-  recordFieldChange(batch, target, (later, now) =>
-    setSlider(later, { ...target, id: now.id }, now, field.value),
-  );
+  recordFieldChange(batch, target, (later, now) => setSlider(later, now, field.value));
   const end = Date.now() + batch.timeoutMs * 2;
   let now = Number(field.value);
   // Long strides until one overshoots, then single steps until one does.
@@ -142,9 +119,7 @@ export async function setSlider(
       presses++
     ) {
       const before = now;
-      await sendGesture(batch, target, "keydown", (input) =>
-        input.key(frame, parseKey(side > 0 ? up : down)),
-      );
+      await pressKey(batch, target, parseKey(side > 0 ? up : down));
       await awaitField(target, ({ value }) => {
         now = Number(value);
         return now !== before;

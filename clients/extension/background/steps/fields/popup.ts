@@ -1,16 +1,15 @@
 // The options of a list that a page builds itself: finding them, and showing and hiding them.
 
-import type { Field } from "../../../content/fields/index.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
 import type { Batch } from "../../engine/batch/batch.ts";
 import { fieldNow } from "../../engine/field-values.ts";
-import { sendGesture } from "../../engine/input/input.ts";
+import { pressKey } from "../../engine/input/input.ts";
 import { parseKey } from "../../engine/input/keys.ts";
 import { withRetry } from "../../engine/locate.ts";
 import { clickOn } from "../../engine/pointer.ts";
 import { beginObserving, settle } from "../../engine/settle.ts";
 import { ensureActionable } from "../../engine/targets/actionability.ts";
-import type { Target } from "../../engine/targets/targets.ts";
+import type { Control, Target } from "../../engine/targets/targets.ts";
 import { poll } from "../../lib/time.ts";
 import { clip } from "../../privacy/clip.ts";
 import { ignoreFrameGone } from "../../tab/frame.ts";
@@ -43,8 +42,7 @@ export class Popup {
   /** `known`: what was on the page before the list opened. */
   private constructor(
     private readonly batch: Batch,
-    private readonly target: Target,
-    private readonly field: Field,
+    private readonly target: Control,
     private readonly known: Set<string>,
   ) {
     const { node } = target;
@@ -52,14 +50,14 @@ export class Popup {
       node.role === "listbox" && findAll(node, ({ role }) => role === "option").length > 0;
   }
 
-  static async of(batch: Batch, target: Target, field: Field): Promise<Popup> {
+  static async of(batch: Batch, target: Control): Promise<Popup> {
     const { root } = await batch.snapshot("shape");
     const isOpen = hasState(target.node, "expanded");
     const known = findAll(
       root,
       (node) => !node.unseen && !(isOpen && OPTION_ROLES.test(node.role)),
     );
-    return new Popup(batch, target, field, new Set(known.map(keyOf)));
+    return new Popup(batch, target, new Set(known.map(keyOf)));
   }
 
   /** Those on show: in the list that the field names, or else whatever has appeared. */
@@ -80,7 +78,10 @@ export class Popup {
     const lists = popups.flatMap((popup) => nodeById(frame, popup) ?? []);
     // A closed combobox may show its choice as an option inside itself.
     const isItsValue = (node: TreeNode) =>
-      own?.role === "combobox" && this.field.expanded === false && isChosen(node) && !isNew(node);
+      own?.role === "combobox" &&
+      this.target.field.expanded === false &&
+      isChosen(node) &&
+      !isNew(node);
     const inside = own ? optionsIn(own).filter((node) => !isItsValue(node)) : [];
     const stated = [...new Set([...inside, ...lists.flatMap(optionsIn)])];
     if (stated.length) return stated;
@@ -96,8 +97,8 @@ export class Popup {
   }
 
   async open(): Promise<TreeNode[]> {
-    const { batch, target, field } = this;
-    const { frame } = target;
+    const { batch, target } = this;
+    const { frame, field } = target;
     if (await this.isOpen()) return this.options();
     const id = (await fieldNow(target))?.id ?? target.id;
     // Lists that open on the press of a button may take its release for a choice.
@@ -158,7 +159,12 @@ export class Popup {
     await frame.call("focus", id);
     await frame.call("selectAll", id);
     // Older widgets search on a key press, not on input.
-    await typeText(batch, box, await frame.call("inspect", id), text.replace(/[\r\n]/g, " "), 1);
+    await typeText(
+      batch,
+      { ...box, field: await frame.call("inspect", id) },
+      text.replace(/[\r\n]/g, " "),
+      1,
+    );
     await settle(batch, baseline, "value");
   }
 
@@ -220,9 +226,7 @@ export class Popup {
     const { batch } = this;
     const { frame } = this.target;
     const baseline = await beginObserving(batch.tab);
-    await sendGesture(batch, { frame, id: null }, "keydown", (input) =>
-      input.key(frame, parseKey(key)),
-    );
+    await pressKey(batch, { frame, id: null }, parseKey(key));
     await settle(batch, baseline, "value");
   }
 }

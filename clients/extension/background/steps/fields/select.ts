@@ -5,12 +5,12 @@ import { BridgeError } from "../../../protocol/errors.ts";
 import type { Batch } from "../../engine/batch/batch.ts";
 import { expectValue } from "../../engine/field-values.ts";
 import { ensureActionable } from "../../engine/targets/actionability.ts";
-import type { Target } from "../../engine/targets/targets.ts";
+import type { Control } from "../../engine/targets/targets.ts";
+import { elementError } from "../../engine/targets/targets.ts";
 import { recordFieldChange } from "../../engine/undo.ts";
 import { poll } from "../../lib/time.ts";
 import { clip } from "../../privacy/clip.ts";
 import { ignoreFrameGone } from "../../tab/frame.ts";
-import { describeBriefly } from "../../view/describe.ts";
 import { Match } from "../../view/match.ts";
 import { matchingOptions, pickOption } from "./options.ts";
 
@@ -18,17 +18,10 @@ type Option = NonNullable<Field["options"]>[number];
 
 const labelOf = (option: Option) => option.label;
 
-export async function chooseNative(
-  batch: Batch,
-  target: Target,
-  field: Field,
-  values: string[],
-): Promise<void> {
+export async function chooseNative(batch: Batch, target: Control, values: string[]): Promise<void> {
+  const { field } = target;
   if (!field.multiple && values.length !== 1) {
-    throw new BridgeError(
-      "invalid_tool_input",
-      `${describeBriefly(target.node)} takes exactly one value.`,
-    );
+    throw elementError("invalid_tool_input", target.node, "takes exactly one value.");
   }
   await ensureActionable(target, true);
   let options = field.options ?? [];
@@ -58,9 +51,7 @@ export async function chooseNative(
     const indexes = chosen.map((option) => options.indexOf(option));
     await target.frame.call("chooseOptions", target.id, indexes).catch(ignoreFrameGone);
   }
-  recordFieldChange(batch, target, (later, now) =>
-    chooseNative(later, { ...target, id: now.id }, now, before.map(labelOf)),
-  );
+  recordFieldChange(batch, target, (later, now) => chooseNative(later, now, before.map(labelOf)));
   const exact = chosen.every((option, index) => option.label === values[index]);
   await expectValue(batch, target, (now) => {
     if (identityOf(now.options?.filter((option) => option.selected) ?? []) !== wanted)

@@ -2,50 +2,42 @@
 // This one sets text in inputs, text areas and rich editors.
 
 import type { Field } from "../../../content/fields/index.ts";
-import { BridgeError } from "../../../protocol/errors.ts";
 import { normalizeSpace } from "../../../protocol/tree.ts";
 import type { Batch, Expectation } from "../../engine/batch/batch.ts";
 import { awaitField, expectValue, fieldNow } from "../../engine/field-values.ts";
 import { beginObserving, settle } from "../../engine/settle.ts";
 import { compareText } from "../../engine/targets/compare-text.ts";
-import { hasTarget, type Target } from "../../engine/targets/targets.ts";
+import type { Control } from "../../engine/targets/targets.ts";
+import { elementError, hasTarget, type Target } from "../../engine/targets/targets.ts";
 import { recordFieldChange } from "../../engine/undo.ts";
 import { ignoreFrameGone } from "../../tab/frame.ts";
-import { describeBriefly } from "../../view/describe.ts";
 import { replaceText, retypeText } from "./typing.ts";
 
 // What input masks are for: phone numbers, dates, amounts.
 const MASKABLE = /^[\d ()+.,/:-]{1,32}$/;
 
-export async function setText(
-  batch: Batch,
-  target: Target,
-  field: Field,
-  given: string,
-): Promise<void> {
-  const { frame, id } = target;
+export async function setText(batch: Batch, target: Control, given: string): Promise<void> {
+  const { frame, id, field } = target;
   const text = textFor(field, given);
   if (field.type === "number" && text && !(await frame.call("sanitized", id, text))) {
-    throw new BridgeError(
-      "value_not_kept",
-      `${describeBriefly(target.node)} takes a plain number, such as 1234.5.`,
-    );
+    throw elementError("value_not_kept", target.node, "takes a plain number, such as 1234.5.");
   }
   const check = textCheckFor(field, text, given);
   const wasFocused = await frame.call("focus", id);
   const overflows = field.maxLength !== undefined && text.length > field.maxLength;
-  if (overflows && field.acrossBoxes !== undefined) await retypeText(batch, target, field, text);
-  else await enter(batch, target, field, text);
-  recordTextChange(batch, target, field);
+  if (overflows && field.acrossBoxes !== undefined) await retypeText(batch, target, text);
+  else await enter(batch, target, text);
+  recordTextChange(batch, target);
   await expectValue(batch, target, check);
   if (!staysFocused(batch, field, wasFocused))
     await Promise.all([leave(target), expectValue(batch, target, check)]);
 }
 
 /** All at once, and key by key for a mask that ignores anything else. */
-async function enter(batch: Batch, target: Target, field: Field, text: string): Promise<void> {
+async function enter(batch: Batch, target: Control, text: string): Promise<void> {
+  const { field } = target;
   const { requests } = batch.tab.traffic;
-  await replaceText(batch, target, field, text);
+  await replaceText(batch, target, text);
   // A page that took a code, sent it and emptied the field must not get it twice.
   if (field.multiline || field.secret || !MASKABLE.test(text)) return;
   const now = await fieldNow(target);
@@ -56,7 +48,7 @@ async function enter(batch: Batch, target: Target, field: Field, text: string): 
   if (await awaitField(target, isHeld)) return;
   const reacted = await settle(batch, baseline, "value");
   if (!reacted && batch.tab.traffic.requests === requests && now.id === target.id)
-    await retypeText(batch, target, now, text);
+    await retypeText(batch, { ...target, field: now }, text);
 }
 
 /** Leaving the field is what makes the page check the value and fire `change`. */
@@ -65,16 +57,12 @@ export async function leave({ frame, id }: Target): Promise<void> {
   frame.lastFilledId = id;
 }
 
-export function recordTextChange(batch: Batch, target: Target, before: Field): void {
+export function recordTextChange(batch: Batch, target: Control): void {
+  const { kind, value, acrossBoxes } = target.field;
   // Rewriting an editor from its plain text would lose its formatting.
-  const isReversible = before.kind === "rich" ? !before.value : before.acrossBoxes === undefined;
-  recordFieldChange(
-    batch,
-    target,
-    isReversible
-      ? (later, now) => setText(later, { ...target, id: now.id }, now, before.value)
-      : undefined,
-  );
+  const isReversible = kind === "rich" ? !value : acrossBoxes === undefined;
+  const restore = (later: Batch, now: Control) => setText(later, now, value);
+  recordFieldChange(batch, target, isReversible ? restore : undefined);
 }
 
 /** A newline in a single line would submit the form. */

@@ -1,69 +1,55 @@
 // Checkboxes, radio buttons and switches.
 
-import type { Field } from "../../../content/fields/index.ts";
-import { BridgeError } from "../../../protocol/errors.ts";
 import type { Batch } from "../../engine/batch/batch.ts";
 import { awaitField, dropExpectation, expectValue, fieldNow } from "../../engine/field-values.ts";
 import { clickOn } from "../../engine/pointer.ts";
 import { settle } from "../../engine/settle.ts";
 import { meansOn } from "../../engine/targets/compare-text.ts";
-import type { Target } from "../../engine/targets/targets.ts";
-import { targetKey } from "../../engine/targets/targets.ts";
+import type { Control, Target } from "../../engine/targets/targets.ts";
+import { elementError, targetKey } from "../../engine/targets/targets.ts";
 import { recordFieldChange } from "../../engine/undo.ts";
 import { nodeById } from "../../tab/snapshot.ts";
-import { describeBriefly } from "../../view/describe.ts";
 import { findAll, hasState, type TreeNode } from "../../view/nodes.ts";
 import { pickOption } from "./options.ts";
 
-export async function setToggle(
-  batch: Batch,
-  target: Target,
-  field: Field,
-  value: string,
-): Promise<void> {
+export async function setToggle(batch: Batch, target: Control, value: string): Promise<void> {
   const isOn = meansOn(value);
   if (!isOn && !/^(false|no|off|unchecked|0|)$/i.test(value)) {
-    throw new BridgeError(
-      "invalid_tool_input",
-      `${describeBriefly(target.node)} takes true or false.`,
-    );
+    throw elementError("invalid_tool_input", target.node, "takes true or false.");
   }
-  await turn(batch, target, field, isOn);
+  await turn(batch, target, isOn);
 }
 
-async function turn(batch: Batch, target: Target, field: Field, checked: boolean): Promise<void> {
-  const otherRadio =
-    field.checked === checked ? undefined : await flip(batch, target, field, checked);
+async function turn(batch: Batch, target: Control, checked: boolean): Promise<void> {
+  const { field } = target;
+  const otherRadio = field.checked === checked ? undefined : await flip(batch, target, checked);
   // A mixed checkbox may go through the other state first.
   if (field.checked === undefined) {
     const now = await fieldNow(target);
-    if (now?.checked === !checked) await flip(batch, { ...target, id: now.id }, now, checked);
+    if (now?.checked === !checked)
+      await flip(batch, { ...target, id: now.id, field: now }, checked);
   }
   // No click makes a checkbox mixed, or leaves a group of radio buttons with none checked.
   const isReversible = isRadio(target) ? field.checked || otherRadio : field.checked !== undefined;
   const restore = async (later: Batch) => {
     const previous = otherRadio ?? target;
     const now = await previous.frame.call("inspect", (await fieldNow(previous))?.id ?? previous.id);
-    await turn(later, { ...previous, id: now.id }, now, !!otherRadio || !!field.checked);
+    await turn(later, { ...previous, id: now.id, field: now }, !!otherRadio || !!field.checked);
   };
   recordFieldChange(batch, target, isReversible ? restore : undefined);
   await expectValue(batch, target, (now) => (now.checked === checked ? "as given" : "lost"));
 }
 
 /** Clicks it. Gives the radio button that was checked until then. */
-async function flip(
-  batch: Batch,
-  target: Target,
-  field: Field,
-  checked: boolean,
-): Promise<Target | undefined> {
-  const { frame, id, node } = target;
+async function flip(batch: Batch, target: Control, checked: boolean): Promise<Target | undefined> {
+  const { frame, id, node, field } = target;
   if (field.readonly && field.type !== "checkbox" && field.type !== "radio")
-    throw new BridgeError("target_readonly", `${describeBriefly(node)} is read-only.`);
+    throw elementError("target_readonly", node, "is read-only.");
   if (isRadio(target) && !checked) {
-    throw new BridgeError(
+    throw elementError(
       "unsupported_action",
-      `${describeBriefly(node)} is a radio button. Check another of its group instead.`,
+      node,
+      "is a radio button. Check another of its group instead.",
     );
   }
   const otherRadioId = isRadio(target) ? await frame.call("checkedRadioInGroup", id) : undefined;
@@ -92,14 +78,11 @@ export async function chooseInGroup(
   const nameOf = (member: TreeNode) => member.name ?? "";
   const chosen = values.map((value) => pickOption(members, nameOf, value));
   if (chosen.filter(({ role }) => role === "radio").length > 1)
-    throw new BridgeError(
-      "invalid_tool_input",
-      `${describeBriefly(node)} takes exactly one value.`,
-    );
+    throw elementError("invalid_tool_input", node, "takes exactly one value.");
   for (const member of members) {
     const checked = chosen.includes(member);
     if (!checked && (member.role === "radio" || hasState(member, "disabled"))) continue;
     const id = member.id as number;
-    await turn(batch, { frame, id, node: member }, await frame.call("inspect", id), checked);
+    await turn(batch, { frame, id, node: member, field: await frame.call("inspect", id) }, checked);
   }
 }

@@ -6,7 +6,7 @@ import type { Keystroke } from "../../../protocol/input.ts";
 import type { Batch } from "../../engine/batch/batch.ts";
 import { type Input, sendGesture } from "../../engine/input/input.ts";
 import { parseKey, strokeFor } from "../../engine/input/keys.ts";
-import type { Target } from "../../engine/targets/targets.ts";
+import type { Control, Target } from "../../engine/targets/targets.ts";
 import { type Frame, ignoreFrameGone } from "../../tab/frame.ts";
 import { describeBriefly } from "../../view/describe.ts";
 
@@ -15,13 +15,8 @@ const MAX_KEYS = 500;
 // It types nothing, moves no caret and is part of no shortcut.
 const BLANK_KEY: Keystroke = { key: "Unidentified", code: "", keyCode: 0, modifiers: [] };
 
-export async function replaceText(
-  batch: Batch,
-  target: Target,
-  field: Field,
-  text: string,
-): Promise<void> {
-  const { frame, id } = target;
+export async function replaceText(batch: Batch, target: Control, text: string): Promise<void> {
+  const { frame, id, field } = target;
   if (!text && !field.value) return;
   const selecting = frame.call("selectAll", id);
   const typing = sendGesture(batch, target, "input", async (input) => {
@@ -37,26 +32,21 @@ export async function replaceText(
   await Promise.all([selecting, typing]);
 }
 
-export async function retypeText(
-  batch: Batch,
-  target: Target,
-  field: Field,
-  text: string,
-): Promise<void> {
-  if (field.acrossBoxes === undefined) await replaceText(batch, target, field, "");
+export async function retypeText(batch: Batch, target: Control, text: string): Promise<void> {
+  const { field } = target;
+  if (field.acrossBoxes === undefined) await replaceText(batch, target, "");
   else await target.frame.call("selectAll", target.id);
-  await typeText(batch, target, field, text);
+  await typeText(batch, target, text);
 }
 
 /** Key by key, over the selection. With no text, it deletes the selection. */
 export async function typeText(
   batch: Batch,
-  target: Target,
-  field: Field,
+  target: Control,
   text: string,
   mostKeys = MAX_KEYS,
 ): Promise<void> {
-  const { frame } = target;
+  const { frame, field } = target;
   const characters = [...new Intl.Segmenter().segment(text)].map(({ segment }) => segment);
   // Everything up to the last newline goes in at once.
   const bulk = Math.max(characters.lastIndexOf("\n") + 1, characters.length - mostKeys);
