@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from tests.support.processes import BROWSERBRIDGE, Process, clean_environment, free_port
+from tests.support.processes import BROWSERBRIDGE, Process, free_port, run_browserbridge
 
 
 class Command:
@@ -21,14 +21,7 @@ class Command:
         }
 
     def run(self, *arguments: str, **settings: str) -> subprocess.CompletedProcess[str]:
-        return subprocess.run(
-            [*BROWSERBRIDGE, *arguments],
-            cwd=self.folder,
-            env=clean_environment(self.settings | settings),
-            capture_output=True,
-            text=True,
-            timeout=100,
-        )
+        return run_browserbridge(arguments, self.settings | settings, self.folder)
 
     def output(self, *arguments: str, **settings: str) -> str:
         """Standard output, of a run that must succeed."""

@@ -112,4 +112,5 @@ def move_clock(browser: Chromium, seconds: float) -> None:
 
 def _get(browser: Chromium, path: str) -> httpx2.Response:
     url = f"{browser.debugging_url}/json/{path}"
-    return httpx2.get(url, trust_env=False, timeout=ANSWER_SECONDS).raise_for_status()
+    # Plain HTTP needs no certificates, and loading them is slow.
+    return httpx2.get(url, trust_env=False, verify=False, timeout=ANSWER_SECONDS).raise_for_status()

@@ -6,7 +6,6 @@ with paired_chromium(folder, bridge, site.grants, site.start_url) as browser:
 
 import base64
 import json
-import subprocess
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,7 +17,7 @@ from tests.support.bridge import Bridge
 from tests.support.browser import Chromium, unattended
 from tests.support.devtools import Target, background_page
 from tests.support.polling import wait_until
-from tests.support.processes import BROWSERBRIDGE, clean_environment
+from tests.support.processes import run_browserbridge
 
 PATIENCE_SECONDS = 30
 
@@ -28,13 +27,7 @@ class CodeRefusedError(Exception):
 
 
 def run_pair(bridge: Bridge, *arguments: str) -> str:
-    done = subprocess.run(
-        [*BROWSERBRIDGE, "pair", *arguments],
-        env=clean_environment(bridge.environment),
-        capture_output=True,
-        text=True,
-        timeout=100,
-    )
+    done = run_browserbridge(["pair", *arguments], bridge.environment)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout.strip()
 

@@ -6,10 +6,12 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from tests.support.fork_server import Fork
 from tests.support.polling import wait_until
 
 BROWSERBRIDGE = [sys.executable, "-m", "browserbridge_cli"]
@@ -44,6 +46,33 @@ def clean_environment(extra: Mapping[str, str]) -> dict[str, str]:
     return {**inherited, **extra}
 
 
+def _start(
+    command: Sequence[str], cwd: Path, env: Mapping[str, str], out: Path, err: Path
+) -> subprocess.Popen[bytes] | Fork:
+    # A benchmark measures the command's memory and start, so only a test gets a fork.
+    if "PYTEST_VERSION" in os.environ and command[: len(BROWSERBRIDGE)] == BROWSERBRIDGE:
+        return Fork(command[len(BROWSERBRIDGE) :], cwd, env, out, err)
+    with out.open("ab") as stdout, err.open("ab") as stderr:
+        return subprocess.Popen(
+            command, cwd=cwd, env=env, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr
+        )
+
+
+def run_browserbridge(
+    arguments: Sequence[str], settings: Mapping[str, str], cwd: Path | None = None
+) -> subprocess.CompletedProcess[str]:
+    """Runs the command to its end, by default in an empty folder."""
+    command = [*BROWSERBRIDGE, *arguments]
+    with tempfile.TemporaryDirectory() as folder:
+        out, err = Path(folder, "out"), Path(folder, "err")
+        child = _start(command, cwd or Path(folder), clean_environment(settings), out, err)
+        try:
+            status = child.wait(timeout=100)
+        finally:
+            child.kill()
+        return subprocess.CompletedProcess(command, status, out.read_text(), err.read_text())
+
+
 class Process:
     """Runs in the log's folder. It can be started again after a stop."""
 
@@ -51,7 +80,7 @@ class Process:
         self.command = command
         self.log = log
         self._environment = clean_environment(environment)
-        self._child: subprocess.Popen[bytes] | None = None
+        self._child: subprocess.Popen[bytes] | Fork | None = None
 
     @property
     def running(self) -> bool:
@@ -59,15 +88,7 @@ class Process:
 
     def start(self) -> None:
         assert not self.running, f"{self.log.stem} is already running"
-        with self.log.open("ab") as log:
-            self._child = subprocess.Popen(
-                self.command,
-                cwd=self.log.parent,
-                env=self._environment,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-            )
+        self._child = _start(self.command, self.log.parent, self._environment, self.log, self.log)
 
     def wait_until(self, ready: Callable[[], object], what: str) -> None:
         """Fails at once, and with the log, if the process ends first."""
