@@ -1,3 +1,5 @@
+"""What every test shares, and which tests `scripts/test` leaves to `--full`."""
+
 import gc
 import signal
 
@@ -13,11 +15,36 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 # A worker holds every module and test, and would spend much of its time scanning them.
 gc.set_threshold(20_000)
 
+# These need the package registries, network namespaces, or servers that are not ours.
+SLOW_PATHS = (
+    "clients/test_reverse_proxy.py",
+    "cluster/",
+    "network/",
+    "oauth/test_conformance.py",
+    "packaging/test_compose.py",
+    "packaging/test_install.py",
+    "packaging/test_store_zips.py",
+    "relay/test_nats.py",
+)
+SLOW_FIXTURES = {"nats", "postgres"}
+# Long files start first, so that short ones are left to keep every worker busy at the end.
+LONGEST_FIRST = ("packaging/test_install.py", "cluster/", "consent/", "tabs/", "extension/", "e2e/")
+
+
+def pytest_itemcollected(item):
+    if _path(item).startswith(SLOW_PATHS) or SLOW_FIXTURES & set(item.fixturenames):
+        item.add_marker("slow")
+    if hasattr(item, "callspec") and "postgresql" in item.callspec.id.split("-"):
+        item.add_marker("matrix")
+
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
-    """The slow installs go first, so that short tests are left to fill the end of a run."""
-    items.sort(key=lambda item: item.path.stem != "test_install")
+    items.sort(key=lambda item: [not _path(item).startswith(path) for path in LONGEST_FIRST])
+
+
+def _path(item):
+    return item.nodeid.removeprefix("tests/")
 
 
 @pytest.fixture(scope="session")

@@ -8,10 +8,10 @@ import pytest
 from tests.support.bridge import Bridge
 from tests.support.browser import Chromium, unattended
 from tests.support.devtools import navigate_as_browser
+from tests.support.harness import EVERY_TOOL
 from tests.support.polling import wait_until
 from tests.support.prompt import Person
 from tests.support.site import Site
-from tests.support.stage import EVERY_TOOL
 from tests.support.tabs import Tabs
 
 site_numbers = itertools.count(1)

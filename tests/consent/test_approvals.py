@@ -60,6 +60,7 @@ def test_an_approval_serves_one_batch(desk, site, person):
     assert site.reports("paid") == [True]
 
 
+@pytest.mark.slow
 def test_a_question_expires_after_ten_minutes(desk, site, person):
     desk.visit(PAY)
     call = desk.act(click("Pay"))
@@ -87,6 +88,7 @@ def test_a_question_expires_after_ten_minutes(desk, site, person):
     assert site.reports("paid") == []
 
 
+@pytest.mark.slow
 def test_an_undecided_call_can_be_awaited_or_withdrawn(desk, site, person):
     desk.visit(PAY)
     calls = [desk.act(click("Pay")), desk.act(click("Pay"))]
@@ -120,6 +122,7 @@ def test_an_approval_is_void_if_the_target_changed_first(desk, site, person, cha
     assert site.reports("paid") == []
 
 
+@pytest.mark.slow
 def test_a_navigation_takes_the_question_back(desk, site, person):
     desk.visit(PAY)
     call = desk.act(click("Pay"))
@@ -130,6 +133,7 @@ def test_a_navigation_takes_the_question_back(desk, site, person):
     assert site.reports("paid") == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "opener",
     [
@@ -151,6 +155,7 @@ def test_a_step_that_the_person_did_not_see_is_asked_again(desk, site, person, o
     assert site.reports("paid") == []
 
 
+@pytest.mark.slow
 def test_an_element_that_appears_as_worded_needs_no_second_question(desk, site, person):
     desk.visit(f"<details><summary>More</summary>{PAY}</details>")
     call = desk.act(click("More"), click("Pay"))
@@ -159,6 +164,7 @@ def test_an_element_that_appears_as_worded_needs_no_second_question(desk, site, 
     assert site.reports("paid") == [True]
 
 
+@pytest.mark.slow
 def test_a_frame_needs_its_own_approval(desk, site, person):
     frame = site.page(f"<label>Card holder <input id=holder></label>{PAY}", desk.confirming)
     desk.visit(f'<label>Name <input></label><iframe src="{frame}"></iframe>', site.origin)
@@ -171,6 +177,7 @@ def test_a_frame_needs_its_own_approval(desk, site, person):
     assert site.reports("paid") == [True]
 
 
+@pytest.mark.threat("A misled agent")
 def test_going_to_a_site_is_asked_before_any_request(desk, site, person):
     desk.visit("<h1>Here</h1>", site.origin)
     url = site.page("<h1>There</h1>", desk.new_origin())
@@ -192,6 +199,7 @@ def test_reading_once_covers_one_call(desk, person):
     assert code_of(second) == "approval_denied"
 
 
+@pytest.mark.slow
 def test_a_flood_makes_one_window_and_a_lasting_grant_answers_it(desk, site, person):
     desk.visit(PAY, desk.new_origin())
     calls = [desk.start("observe") for _ in range(5)]
@@ -211,6 +219,7 @@ def test_a_site_without_a_grant_tells_nothing_before_the_answer(desk, person):
     assert present.result() == absent.result()
 
 
+@pytest.mark.threat("A misled agent")
 def test_neither_the_agent_nor_the_page_can_reach_the_prompt(desk, site, person):
     desk.visit(PAY)
     call = desk.act(click("Pay"))
@@ -245,6 +254,7 @@ def test_neither_the_agent_nor_the_page_can_reach_the_prompt(desk, site, person)
     assert code_of(call) == "approval_denied"
 
 
+@pytest.mark.slow
 def test_a_classic_action_is_asked_about_too(desk, site, person):
     desk.visit(PAY)
     call = desk.start("click_element", id=ref_of(desk.tab.ok("observe")["view"], "button"))
@@ -261,6 +271,7 @@ PERIOD = """<select aria-label=Period onchange="who.textContent = 'Yacht'">
 FOLDED = f"<details><summary>More</summary>{ROW}</details>"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("html", "steps", "told"),
     [
@@ -285,6 +296,7 @@ def test_what_an_earlier_step_changes_is_asked_again(desk, site, person, html, s
     assert site.reports("paid") == []
 
 
+@pytest.mark.slow
 def test_a_key_in_the_field_just_filled_needs_no_second_question(desk, site, person):
     desk.visit(TRANSFER)
     call = desk.act(step("fill", label="Amount", value="5"), step("press", key="Enter"))
@@ -293,6 +305,7 @@ def test_a_key_in_the_field_just_filled_needs_no_second_question(desk, site, per
     assert site.wait_for_post().form["amount"] == ["5"]
 
 
+@pytest.mark.slow
 def test_the_prompt_tells_the_option_and_what_the_form_holds(desk, site, person):
     desk.visit(TRANSFER.replace("name=amount", "id=a name=amount value=110") + PERIOD)
     call = desk.act(step("select", label="Period", values=["7"]), click("Send"))
@@ -303,6 +316,7 @@ def test_the_prompt_tells_the_option_and_what_the_form_holds(desk, site, person)
     assert site.posts() == []
 
 
+@pytest.mark.slow
 def test_a_question_about_reading_ends_with_its_page(desk, person):
     origin = desk.new_origin()
     desk.visit("<h1>Welcome</h1>", origin)

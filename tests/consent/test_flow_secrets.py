@@ -1,11 +1,14 @@
 """What the person is shown of a flow's secret, and how long an agent's steps are kept."""
 
 import httpx2
+import pytest
 
 from tests.support.devtools import attach, find_worker
 from tests.support.flows import offer_flow
 from tests.support.polling import wait_until
 from tests.support.steps import PAY, click, step
+
+pytestmark = pytest.mark.slow
 
 FORM = """<form method=post action=/in><label>Key <input name=key></label>
     <button>Send</button></form>"""

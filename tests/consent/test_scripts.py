@@ -1,5 +1,7 @@
 """The person's own grant for scripts."""
 
+import pytest
+
 from tests.support.devtools import background_page
 from tests.support.polling import wait_until
 
@@ -10,6 +12,7 @@ def run(desk, expression=SCRIPT):
     return desk.start("evaluate", expression=expression)
 
 
+@pytest.mark.threat("A script")
 def test_the_grant_is_asked_for_kept_shown_and_revoked(desk, site, person):
     desk.visit("<h1>Mail</h1>", site.origin)
     call = run(desk)
@@ -41,6 +44,7 @@ def test_the_grant_is_asked_for_kept_shown_and_revoked(desk, site, person):
     assert len(site.reports("ran")) == 2
 
 
+@pytest.mark.slow
 def test_under_confirm_an_approval_is_for_one_script_on_one_page(desk, site, person):
     desk.visit("<h1>Payroll</h1>")
     call = run(desk)
@@ -61,6 +65,7 @@ def test_nobody_is_asked_where_the_agent_may_only_read(desk, site, person):
     assert (person.windows(), site.reports("ran")) == ([], [])
 
 
+@pytest.mark.slow
 def test_stop_keeps_a_scripts_result_in(desk, site, person):
     desk.visit("<h1>Mail</h1>")
     call = run(desk, "report('began', 1); new Promise(done => window.finish = done)")

@@ -34,6 +34,7 @@ def rules(desk):
         return worker.evaluate("chrome.declarativeNetRequest.getSessionRules()")
 
 
+@pytest.mark.slow
 def test_a_denied_visit_sends_nothing_and_is_logged(desk, site, person):
     mail = desk.new_origin()
     desk.visit(DRAFT + form(f"{mail}/collect", ""), site.origin)
@@ -68,6 +69,7 @@ def test_an_allowed_form_arrives_once_and_whole(desk, site, person, target):
     assert got(site, mail) == [sent]
 
 
+@pytest.mark.slow
 def test_a_sign_in_through_other_sites_is_one_question(desk, site, person):
     first, second = desk.new_origin(), desk.new_origin()
     home = site.page("<h1>Signed in</h1>")
@@ -90,6 +92,7 @@ def test_a_sign_in_through_other_sites_is_one_question(desk, site, person):
     assert len(site.visits("/login")) == 1
 
 
+@pytest.mark.slow
 def test_a_link_that_the_person_saw_is_not_asked_about_again(desk, site, person):
     url = site.page("<h1>There</h1>", desk.new_origin())
     desk.visit(link(url))
@@ -100,6 +103,7 @@ def test_a_link_that_the_person_saw_is_not_asked_about_again(desk, site, person)
     assert site.evaluate("location.href") == url
 
 
+@pytest.mark.slow
 def test_of_an_allowed_download_only_the_origin_is_told(desk, site, person):
     mail = desk.new_origin()
     file = site.route("/pay", Reply("1", headers={"Content-Disposition": "attachment"}), mail)
@@ -111,6 +115,7 @@ def test_of_an_allowed_download_only_the_origin_is_told(desk, site, person):
     ]
 
 
+@pytest.mark.slow
 def test_a_question_that_comes_after_the_step(desk, site, person):
     mail = desk.new_origin()
     away = redirect(site, "/away", f"{mail}/late")
@@ -125,6 +130,7 @@ def test_a_question_that_comes_after_the_step(desk, site, person):
     assert got(site, mail) == []
 
 
+@pytest.mark.slow
 def test_a_killed_workers_rules_do_not_stop_the_person(desk, site):
     page = desk.visit(button("this.after('!')"), site.origin)
     desk.tab.ok("observe")
@@ -138,6 +144,7 @@ def test_a_killed_workers_rules_do_not_stop_the_person(desk, site):
     wait_until(lambda: desk.agent.call("list_tabs")["ok"], "the browser to be back", 90)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["stop", "lost debugger", "killed worker"])
 def test_a_held_request_never_goes_by_itself(desk, site, person, ending):
     mail = desk.new_origin()

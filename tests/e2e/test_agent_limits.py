@@ -65,6 +65,7 @@ def download(agent, tab, link):
     return wait_until(downloads, "the download")[0]
 
 
+@pytest.mark.threat("A stolen agent token")
 def test_a_tab_outside_a_tokens_origins_is_closed_to_it(site, tabs, agent_with):
     narrow = agent_with(origins=[site.origin])
     # The way back would end inside them.

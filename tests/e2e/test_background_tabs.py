@@ -4,14 +4,15 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.support.browser import Chromium
-from tests.support.desktop import Hands, other_application
 from tests.support.polling import wait_until
 from tests.support.site import Reply
-from tests.support.stage import running_stage
 from tests.support.steps import PAY, click, step
 
-pytestmark = pytest.mark.chromium_only("Firefox blocks the tabs that a synthetic click opens")
+pytestmark = [
+    pytest.mark.chromium_only("Firefox blocks the tabs that a synthetic click opens"),
+    pytest.mark.own_browser,
+    pytest.mark.usefixtures("other_application"),
+]
 
 OPENED = """<h1>Report</h1><script>
   report("opened", [!!opener, window.name]);
@@ -67,25 +68,8 @@ OPENERS = {
 }
 
 
-@pytest.fixture(scope="module")
-def desktop(running_site, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("desktop")
-    with (
-        running_stage(Chromium, running_site, folder) as stage,
-        other_application(stage.browser.display, folder) as application,
-    ):
-        yield stage.tabs, Hands(stage.browser.display), application
-
-
 @pytest.fixture
-def tabs(desktop, site):
-    yield desktop[0]
-    desktop[0].close_all()
-
-
-@pytest.fixture
-def in_another_tab(desktop, tabs, site):
-    hands = desktop[1]
+def in_another_tab(hands, tabs, site):
     hands.click(tabs.open(site.page("<h1>Home</h1>")).evaluate, "h1")
     hands.press("ctrl+t")
     with typing_a_draft(hands, site):
@@ -112,18 +96,17 @@ def typing_a_draft(hands, site):
 
 
 @pytest.fixture
-def in_another_application(desktop, tabs):
+def in_another_application(other_application, tabs):
     """Call it once the tabs are open. The application must never lose the focus again."""
-    application = desktop[2]
     losses = []
 
     def go_there():
-        application.take_focus()
-        losses.append(application.focus_losses())
+        other_application.take_focus()
+        losses.append(other_application.focus_losses())
 
     yield go_there
-    assert application.gets_keys()
-    assert losses == [application.focus_losses()]
+    assert other_application.gets_keys()
+    assert losses == [other_application.focus_losses()]
 
 
 def open_by(kind, tabs, site):
@@ -144,11 +127,13 @@ def open_by(kind, tabs, site):
     return effects, told
 
 
+@pytest.mark.slow
 def test_a_tab_opens_behind_the_persons_own(tabs, site, in_another_tab):
     for kind, (_, _, expected) in OPENERS.items():
         assert open_by(kind, tabs, site)[1] == expected, kind
 
 
+@pytest.mark.slow
 def test_a_tab_opens_behind_another_application(tabs, site, in_another_application):
     in_another_application()
     for kind, (_, _, (had_opener, _)) in OPENERS.items():
@@ -173,6 +158,7 @@ def test_the_page_can_use_the_window_that_it_opened(tabs, site, in_another_tab):
     wait_until(lambda: site.evaluate("popup.closed", frame), "the window to close")
 
 
+@pytest.mark.slow
 def test_a_page_that_leaves_at_once_still_opens_its_tab(tabs, site, in_another_tab):
     url, following = site.page(OPENED), site.page("<h1>Next</h1>")
     html = f"<button onclick=\"window.open('{url}'); location = '{following}'\">Open</button>"
@@ -180,6 +166,7 @@ def test_a_page_that_leaves_at_once_still_opens_its_tab(tabs, site, in_another_t
     site.wait_for("opened")
 
 
+@pytest.mark.slow
 def test_a_link_to_a_frame_or_one_that_the_page_cancels_opens_no_tab(tabs, site, in_another_tab):
     url = site.page(OPENED)
     html = f"""<a href={url} target=pane>Show</a><iframe name=pane></iframe>
@@ -190,6 +177,7 @@ def test_a_link_to_a_frame_or_one_that_the_page_cancels_opens_no_tab(tabs, site,
     assert site.reports("opened") == [[False, "pane"]]
 
 
+@pytest.mark.slow
 def test_a_download_leaves_no_tab_behind(tabs, site, in_another_application):
     headers = {"Content-Type": "text/csv", "Content-Disposition": "attachment; filename=a.csv"}
     url = site.route("/export", Reply("a,b", headers=headers))
@@ -199,6 +187,7 @@ def test_a_download_leaves_no_tab_behind(tabs, site, in_another_application):
     assert (len(effects["downloads"]), effects.get("openedTabs")) == (1, None)
 
 
+@pytest.mark.slow
 def test_downloads_pickers_and_screenshots_leave_the_keyboard(tabs, site, in_another_tab):
     link = "<a href='data:text/csv,a' download=a.csv>Export</a>"
     frame = site.page("<label>Receipt <input type=file></label>", site.other_origin)
@@ -227,6 +216,7 @@ GUARDS = {
 }
 
 
+@pytest.mark.slow
 def test_a_page_that_asks_to_stay_is_not_brought_forward(tabs, site, in_another_tab):
     away = site.page("<h1>Away</h1>")
     ways = [click("Leave"), step("navigate", url=away), step("close_tab")]
@@ -242,6 +232,7 @@ def test_a_page_that_asks_to_stay_is_not_brought_forward(tabs, site, in_another_
         site.wait_for("gone", count + 1)
 
 
+@pytest.mark.slow
 def test_a_page_that_routes_by_script_is_not_asked_to_stay(tabs, site):
     html = f"""<a href=/inbox>Inbox</a><script>{GUARDS["link"]};
         navigation.onnavigate = (event) => event.intercept()</script>"""
@@ -249,8 +240,8 @@ def test_a_page_that_routes_by_script_is_not_asked_to_stay(tabs, site):
     assert (done["url"], done["effects"]) == (site.url("/inbox"), {"navigated": True})
 
 
-def test_a_click_in_another_window_leaves_the_keyboard(desktop, tabs, site):
-    hands = desktop[1]
+@pytest.mark.slow
+def test_a_click_in_another_window_leaves_the_keyboard(hands, tabs, site):
     tab = tabs.open(site.page(PAY))
     hands.click(tab.evaluate, "html")
     hands.press("ctrl+n")
@@ -259,8 +250,8 @@ def test_a_click_in_another_window_leaves_the_keyboard(desktop, tabs, site):
     assert len(site.reports("paid")) == 1
 
 
-def test_the_address_bar_keeps_the_keyboard(desktop, tabs, site):
-    hands = desktop[1]
+@pytest.mark.slow
+def test_the_address_bar_keeps_the_keyboard(hands, tabs, site):
     url, typed = site.page(OPENED), site.page("<h1>Typed</h1>")
     tab = tabs.open(
         site.page(f"""<label>Name <input oninput="report('name', value)"></label>

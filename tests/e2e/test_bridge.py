@@ -38,6 +38,7 @@ def ids(agent):
     return found | {each.get("label"): each["id"] for each in labelled}
 
 
+@pytest.mark.smoke
 def test_the_browser_is_listed(agent, browser):
     (listed,) = agent.ok("list_browsers")["browsers"]
     assert listed["label"] == browser.presets.label
@@ -56,6 +57,7 @@ def test_the_active_tab_is_read_by_tool_and_by_resource(agent, tab):
     assert "# File an expense" in agent.resource("browser://page/current/content/1")
 
 
+@pytest.mark.smoke
 def test_a_form_is_filled_and_submitted_once(agent, site, tab):
     found = ids(agent)
     agent.ok("fill_input", controlId=found["Purpose"], text="Taxi to 東京")
@@ -80,6 +82,7 @@ def test_a_click_comes_once(agent, site, tab, trusted):
     assert site.reports("draft") == [trusted]
 
 
+@pytest.mark.smoke
 def test_a_link_is_followed_and_the_old_ids_go_stale(agent, site, tab):
     found = ids(agent)
     assert agent.ok("click_element", id=found["Policy"], kind="link")["url"] == site.url("/policy")

@@ -3,8 +3,12 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
+import pytest
+
 from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import unattended
+
+pytestmark = pytest.mark.slow
 
 CLICK = [{"action": "click", "text": "Pay"}]
 

@@ -1,5 +1,9 @@
+import pytest
+
 from tests.support.command import Command
 from tests.support.extension_build import fresh_build
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_demo_passes_and_stores_nothing(tmp_path):

@@ -29,6 +29,7 @@ def test_each_tab_answers_for_itself(site, open_tab):
         one.evaluate("nothing")
 
 
+@pytest.mark.slow
 def test_a_tab_that_steps_cannot_close_is_closed_too(browser, site, tabs):
     ungranted = site.page("<title>Ungranted</title>", site.ungranted_origin)
     tab = tabs.open(site.page("<title>Granted</title>"))

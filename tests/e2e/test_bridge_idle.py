@@ -1,9 +1,13 @@
 import time
 
+import pytest
+
 from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import unattended
 from tests.support.closed_sites import click_by_hand
 from tests.support.wiretap import Wiretap
+
+pytestmark = pytest.mark.slow
 
 BROWSING_SECONDS = 62
 PAGE = "<title>Mail</title><input id=search><p id=letter>Private words</p>"

@@ -6,6 +6,8 @@ from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import unattended
 from tests.support.polling import wait_until
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def own(browser_type, site, tmp_path):

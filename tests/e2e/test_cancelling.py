@@ -86,6 +86,7 @@ def test_a_retry_starts_anew_only_a_batch_that_was_not_under_way(tabs, site, age
     assert (site.reports("Begin"), site.reports("Save")) == ([1], [])
 
 
+@pytest.mark.slow
 @SERVER_ONLY
 def test_ctrl_c_ends_the_batch_of_the_call_command(tabs, site, agent, bridge):
     tab = tabs.open(site.page(PAGE))
@@ -112,6 +113,7 @@ def test_a_library_call_that_lost_its_answer_names_its_run(tabs, site, agent, br
     assert site.reports("Save") == [1]
 
 
+@pytest.mark.slow
 def test_a_run_is_listed_and_named_as_in_the_way_to_its_own_agent_alone(tabs, site, agent, bridge):
     tab, before = tabs.open(site.page(PAGE + "<input aria-label=Note>")), time.time()
     steps = [step("fill", label="Note", value="PRIVATE"), *STEPS[1:]]
@@ -140,6 +142,7 @@ def test_a_run_is_listed_and_named_as_in_the_way_to_its_own_agent_alone(tabs, si
     }
 
 
+@pytest.mark.slow
 @SERVER_ONLY
 def test_get_run_gives_the_outcome_whose_answer_the_relay_lost(tmp_path, site, browser_type):
     with (

@@ -7,6 +7,8 @@ import pytest
 from tests.support.site import Reply
 from tests.support.value_steps import UNDO, check, fill, fill_fields, refusal, select
 
+pytestmark = pytest.mark.reuse_tab
+
 PLACES = ["Austria", "Guinea", "Guinea-Bissau", "Niger", "Nigeria", "Papua New Guinea"]
 MANY = [f"Item {number}" for number in range(150)]
 REPORT_CHANGES = "<script>onchange = ({target}) => report('changed', target.value)</script>"

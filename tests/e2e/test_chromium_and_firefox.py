@@ -3,11 +3,15 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import Chromium, unattended
 from tests.support.firefox import Firefox
 from tests.support.site import Reply
 from tests.support.steps import click, step
+
+pytestmark = pytest.mark.slow
 
 FORM = "<form method=post action=/order><input name=item aria-label=Item><button>Order</button>"
 

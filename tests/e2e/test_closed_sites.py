@@ -5,11 +5,11 @@ import pytest
 from tests.support.agent import Agent
 from tests.support.agent_tokens import create_token
 from tests.support.closed_sites import SiteWithBank, button, form, link
-from tests.support.desktop import window_manager
 from tests.support.polling import wait_until
 from tests.support.site import Reply
-from tests.support.stage import running_stage
 from tests.support.steps import click, step
+
+pytestmark = pytest.mark.own_browser
 
 GO = click("Go")
 DRAFT = "<input id=draft>"
@@ -19,18 +19,6 @@ DRAFT = "<input id=draft>"
 def running_site():
     with SiteWithBank() as site:
         yield site
-
-
-@pytest.fixture(scope="module")
-def stage(browser_type, running_site, tmp_path_factory):
-    with running_stage(browser_type, running_site, tmp_path_factory.mktemp("closed")) as stage:
-        yield stage
-
-
-@pytest.fixture(scope="module")
-def hands(browser, tmp_path_factory):
-    with window_manager(browser.display, tmp_path_factory.mktemp("desktop")) as hands:
-        yield hands
 
 
 def ways_to(site, url):
@@ -97,6 +85,7 @@ def test_a_click_does_not_get_there(site, tabs, agent, trusted, closed, ways):
     assert site.got(origin) == []
 
 
+@pytest.mark.threat("A stolen agent token")
 def test_a_step_or_a_script_does_not_get_there(site, tabs, agent):
     url = site.page(DRAFT + link(f"{site.bank}/landing"))
     tab = tabs.open(url, background=True)
@@ -125,6 +114,7 @@ def test_a_token_is_held_to_its_origins(site, tabs, bridge):
     assert site.got(site.other_origin) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("action", ["reload", "back"])
 def test_a_page_that_has_become_a_redirect(site, tabs, action):
     headers = {"Cache-Control": "no-store"}
@@ -138,6 +128,7 @@ def test_a_page_that_has_become_a_redirect(site, tabs, action):
     assert site.got(site.bank) == []
 
 
+@pytest.mark.slow
 def test_what_follows_the_step_is_stopped_and_told(site, tabs, trusted):
     url = f"{site.mail}/landing"
     tab = tabs.open(site.page(button(f"window.later = () => location = '{url}'")))
@@ -153,6 +144,7 @@ def test_what_follows_the_step_is_stopped_and_told(site, tabs, trusted):
     assert site.got(site.mail) == []
 
 
+@pytest.mark.slow
 def test_a_blocked_site_is_not_embedded_pinged_or_prefetched(site, tabs):
     url, last = f"{site.bank}/landing", site.page("Last")
     rules = [{"urls": [url, site.redirect(url)]}]
@@ -168,6 +160,7 @@ def test_a_blocked_site_is_not_embedded_pinged_or_prefetched(site, tabs):
     assert site.got(site.bank) == []
 
 
+@pytest.mark.slow
 def test_granted_sites_get_what_the_page_sent(site, tabs):
     tab = tabs.open(site.page("Start"), background=True)
     url = f"{site.read_only_origin}/landing"
@@ -203,6 +196,7 @@ def go_by_hand(hands, site, url, key="Return"):
     site.find_page(url)
 
 
+@pytest.mark.slow
 def test_the_person_is_never_held(site, tabs, hands):
     url = f"{site.bank}/landing"
     action = site.redirect(f"{url}?post", 307)
@@ -232,6 +226,7 @@ def test_the_person_is_never_held(site, tabs, hands):
     assert (sent.form, sent.headers["origin"]) == ({"a": ["1"]}, site.origin)
 
 
+@pytest.mark.slow
 def test_a_service_worker_is_no_way_in(site, tabs, hands):
     origins = [site.bank_with_worker, site.mail_with_worker]
     tabs.open(site.page("Start"))

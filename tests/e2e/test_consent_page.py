@@ -36,6 +36,7 @@ def test_it_cannot_be_navigated_to(site, tabs, consent_url):
     assert site.visits(PATH) == []
 
 
+@pytest.mark.threat("A stranger's OAuth client")
 def test_a_tab_that_comes_to_show_it_is_closed_to_agents(site, tabs, agent, consent_url):
     tab = tabs.open(site.page("<h1>Home</h1>"))
     redirect = site.route("/authorize", Reply(status=303, headers={"Location": PATH}))

@@ -83,6 +83,7 @@ async def test_an_abort_stops_the_batch_in_the_browser(node, model, tabs, site):
     assert site.reports("paid") == []
 
 
+@pytest.mark.slow
 async def test_extract_reads_a_long_table_to_its_end(node, model, tabs, site):
     rows = "".join(f"<tr><td>Order {n}<td>{'some plain words ' * 6}" for n in range(450))
     frame = f"<iframe src={site.page('Order 999', site.ungranted_origin)}></iframe>"
@@ -101,6 +102,7 @@ async def test_extract_reads_a_long_table_to_its_end(node, model, tabs, site):
     assert len(model.requests) > 2
 
 
+@pytest.mark.slow
 async def test_a_task_starts_in_its_callers_tab_and_does_not_move_it(node, model, tabs, site):
     tab = tabs.open(site.page(FORM), background=True)
     node.http.headers["BrowserBridge-Conversation"] = "caller"

@@ -3,6 +3,8 @@
 import json
 import socket
 
+import pytest
+
 from tests.support.diagnoses import diagnosis
 from tests.support.polling import wait_until
 from tests.support.site import Reply
@@ -15,6 +17,7 @@ def click(text):
     return {"action": "click", "text": text}
 
 
+@pytest.mark.slow
 def test_a_tab_that_may_only_be_read_is_watched_from_the_first_question(tabs, site, agent):
     site.route("/api/rows", Reply(status=500))
     script = "<script>fetch('/api/rows').then(() => report('failed'))</script>"
@@ -86,6 +89,7 @@ def test_a_page_that_fails_as_it_opens(tabs, site, trusted):
         assert "errors as a page starts" in json.dumps(tab.ok("diagnose"))
 
 
+@pytest.mark.slow
 def test_faults_that_each_browser_tells_in_its_own_way(tabs, site):
     site.route("/api/cut", Reply('{"rows": [', headers=AS_JSON))
     site.route("/api/none", Reply("[]", headers=AS_JSON))

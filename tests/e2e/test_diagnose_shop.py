@@ -13,15 +13,18 @@ from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import unattended
 from tests.support.devtools import kill_worker, move_clock
 from tests.support.diagnoses import diagnosis
+from tests.support.harness import Harness
 from tests.support.polling import wait_until
 from tests.support.processes import free_port, is_listening
 from tests.support.prompt import Person
 from tests.support.shop import shop_process
 from tests.support.site import Reply
-from tests.support.stage import Stage
 from tests.support.tabs import Tabs
 
-pytestmark = pytest.mark.chromium_only("test_diagnose.py has what Firefox sees in its own way")
+pytestmark = [
+    pytest.mark.chromium_only("test_diagnose.py has what Firefox sees in its own way"),
+    pytest.mark.slow,
+]
 
 # The button, the verdict's kind, and words of the diagnosis.
 FAULTS = [
@@ -66,7 +69,7 @@ def origins():
 
 
 @pytest.fixture(scope="module")
-def stage(browser_type, running_site, origins, tmp_path_factory):
+def harness(browser_type, running_site, origins, tmp_path_factory):
     folder = tmp_path_factory.mktemp("shop")
     port, log = urlsplit(origins[0]).port, folder / "shop.log"
     backend = shop_process(port, log, running_site.other_origin, origins[1])
@@ -84,7 +87,7 @@ def stage(browser_type, running_site, origins, tmp_path_factory):
         browser = browser_type(folder, presets, running_site.start_url, debugging=True)
         stack.enter_context(browser).wait_online(agent)
         backend.wait_until(lambda: is_listening(port), "the shop listened")
-        yield Stage(bridge, browser, agent, Tabs(agent, running_site, browser))
+        yield Harness(bridge, browser, agent, Tabs(agent, running_site, browser))
 
 
 @pytest.fixture

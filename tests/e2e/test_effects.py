@@ -34,6 +34,7 @@ def test_the_result_shows_what_the_click_led_to(open_tab, site, handler):
     assert done["effects"] == ({"navigated": True} if "location" in handler else {})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "handler",
     [
@@ -51,6 +52,7 @@ def test_a_page_that_never_rests_does_not_hold_the_call(tabs, site, handler, tru
     assert site.reports("paid") == [trusted]
 
 
+@pytest.mark.smoke
 def test_toasts_failed_requests_and_errors(open_tab, site):
     site.route("/save", Reply(status=500))
     handler = """out.innerHTML = '<div role=alert>Not saved</div>';

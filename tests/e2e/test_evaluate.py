@@ -10,8 +10,8 @@ from tests.extension.managed import ManagedChromium
 from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import unattended
 from tests.support.firefox import Firefox
+from tests.support.harness import EVERY_TOOL
 from tests.support.site import Reply
-from tests.support.stage import EVERY_TOOL
 from tests.support.tabs import Tabs
 from tests.support.tokens import count_tokens
 
@@ -94,6 +94,7 @@ class FirefoxWithUserScripts(Firefox):
         file.write_text(json.dumps({addon: granted}))
 
 
+@pytest.mark.slow
 def test_firefox_with_user_scripts_passes_a_strict_policy(site, tmp_path):
     with Bridge(tmp_path, EVERY_TOOL | WHILE_STARTING) as bridge, bridge.agent() as agent:
         presets = unattended(bridge, site.grants)
@@ -105,6 +106,7 @@ def test_firefox_with_user_scripts_passes_a_strict_policy(site, tmp_path):
             assert tab.error("evaluate", expression="missing")["code"] == "script_error"
 
 
+@pytest.mark.threat("A script")
 @pytest.mark.chromium_only("The worker decides, in the same way everywhere")
 def test_a_grant_to_act_is_not_enough(tabs, site):
     tab = tabs.open(site.page("<h1>Other</h1>", site.other_origin))
@@ -124,6 +126,7 @@ def test_an_agents_token_caps_a_grant_for_scripts(tabs, site, bridge, browser):
     assert site.reports("ran") == [1]
 
 
+@pytest.mark.slow
 def test_a_policy_forbids_scripts_that_are_granted(site, tmp_path):
     with Bridge(tmp_path, EVERY_TOOL | WHILE_STARTING) as bridge, bridge.agent() as agent:
         presets = unattended(bridge, site.grants)
@@ -150,6 +153,7 @@ def test_a_script_waits_its_turn_and_is_judged_where_the_tab_then_is(tabs, site)
     assert site.reports("ran") == []
 
 
+@pytest.mark.slow
 @pytest.mark.chromium_only("It takes seconds, and the same code ends a loop in every browser")
 def test_an_endless_loop_is_ended(tabs, site):
     tab = tabs.open(site.page("<h1>Alive</h1>"))

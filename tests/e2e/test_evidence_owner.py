@@ -10,13 +10,14 @@ from tests.support.agent import Agent
 from tests.support.agent_tokens import create_token
 from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import Chromium, unattended
-from tests.support.desktop import window_manager
 from tests.support.devtools import attach, background_page, find_worker, kill_worker
 from tests.support.diagnoses import diagnosis
+from tests.support.harness import EVERY_TOOL
 from tests.support.polling import wait_until
 from tests.support.site import Reply
-from tests.support.stage import EVERY_TOOL, running_stage
 from tests.support.tabs import Tab, Tabs
+
+pytestmark = [pytest.mark.own_browser, pytest.mark.usefixtures("hands")]
 
 # Whatever calls `leak` leaves each kind of evidence, all with the word in it.
 CLINIC = """<script>
@@ -51,29 +52,14 @@ def click(text):
 
 
 @pytest.fixture(scope="module")
-def desktop(browser_type, running_site, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("desktop")
-    with (
-        running_stage(browser_type, running_site, folder) as stage,
-        window_manager(stage.browser.display, folder) as hands,
-        Agent(stage.bridge.mcp_url, create_token(stage.bridge.environment, "other")) as other,
-    ):
-        yield stage, hands, other
-
-
-@pytest.fixture(scope="module")
-def stage(desktop):
-    return desktop[0]
+def other_agent(bridge):
+    with Agent(bridge.mcp_url, create_token(bridge.environment, "other")) as other:
+        yield other
 
 
 @pytest.fixture
-def hands(desktop):
-    return desktop[1]
-
-
-@pytest.fixture
-def as_other(desktop, site):
-    return lambda tab: Tab(desktop[2], site, {"tabId": tab.id}, tab.url, None)
+def as_other(other_agent, site):
+    return lambda tab: Tab(other_agent, site, {"tabId": tab.id}, tab.url, None)
 
 
 def click_by_hand(hands, site, tab, selector):
@@ -123,6 +109,7 @@ def test_another_agent_gets_neither_the_first_ones_evidence_nor_the_persons(
     assert "private" not in told and "hours" not in told
 
 
+@pytest.mark.slow
 def test_a_stopped_recording_is_not_healthy_until_the_next_step(tabs, site, hands):
     tab = tabs.open(site.page(CLINIC))
     tab.act(click("Open"))
@@ -140,6 +127,7 @@ def test_a_stopped_recording_is_not_healthy_until_the_next_step(tabs, site, hand
     diagnosis(tab, "client_error", ["/api/hours"])
 
 
+@pytest.mark.slow
 def test_a_request_belongs_to_whoever_began_it(tabs, site, hands):
     answer = threading.Event()
     for path in "/slow", "/api/private":
@@ -158,6 +146,7 @@ def test_a_request_belongs_to_whoever_began_it(tabs, site, hands):
     assert '"url": "/slow"' in told
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("origin", ["other_origin", "ungranted_origin"])
 def test_a_click_in_a_frame_that_came_after_the_step(tabs, site, hands, origin):
     inner = """<body style="height:100vh" onclick="parent.postMessage('', '*')">
@@ -171,6 +160,7 @@ def test_a_click_in_a_frame_that_came_after_the_step(tabs, site, hands, origin):
     assert_stopped(tab, site)
 
 
+@pytest.mark.slow
 def test_a_page_that_moves_on_by_itself_is_recorded_until_the_person_clicks(tabs, site, hands):
     tab = tabs.open(site.page("<button>Go</button>"))
     tab.act(click("Go"))
@@ -182,6 +172,7 @@ def test_a_page_that_moves_on_by_itself_is_recorded_until_the_person_clicks(tabs
     assert_stopped(tab, site)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["address", "reload", "back", "back in the document"])
 def test_the_browsers_own_controls(tabs, site, hands, trusted, how):
     tab = tabs.open(site.page(CLINIC + ON_ARRIVAL))
@@ -208,6 +199,7 @@ def test_the_browsers_own_controls(tabs, site, hands, trusted, how):
     assert_stopped(tab, site)
 
 
+@pytest.mark.slow
 def test_a_page_that_reloads_itself_in_a_step_is_recorded(tabs, site):
     script = (
         "<script>sessionStorage.again && fetch('/api/again'); sessionStorage.again = 1</script>"
@@ -217,6 +209,7 @@ def test_a_page_that_reloads_itself_in_a_step_is_recorded(tabs, site):
     assert "Recording stopped" not in json.dumps(diagnosis(tab, "client_error", ["/api/again"]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("end", ["idle", "restarted"])
 def test_recording_ends_where_the_person_is_no_longer_heard(site, tmp_path, end):
     with (

@@ -58,6 +58,7 @@ def test_only_a_granted_page_has_facts(browser, site, tabs):
     site.wait_for("mine", count=2)
 
 
+@pytest.mark.slow
 @pytest.mark.chromium_only("the cut is the same code in each browser")
 def test_a_huge_page_fits_a_frame(site, tabs):
     buttons = "".join(f"<button>{number} {'保存' * 50}</button>" for number in range(2500))

@@ -29,6 +29,7 @@ def downloaded(tabs: Tabs, site: Site, content: bytes, name: str) -> tuple[Tab, 
     return tab, download["id"]
 
 
+@pytest.mark.smoke
 def test_download_an_invoice_and_read_its_total(open_tab: Callable[[str], Tab], site: Site) -> None:
     site.route("/api/invoices/INV-2042", Reply(INVOICE, headers=PDF, delay=0.3))
     tab = open_tab(site.url("billing.html"))
@@ -69,6 +70,7 @@ def test_what_cannot_be_read_says_why(tabs: Tabs, site: Site, content: bytes, ca
     assert cause in error["message"]
 
 
+@pytest.mark.slow
 def test_an_endless_pdf_holds_up_nothing_else(tabs: Tabs, site: Site) -> None:
     tab, file = downloaded(tabs, site, endless_pdf(), "endless.pdf")
     with ThreadPoolExecutor() as pool:
@@ -85,12 +87,14 @@ def test_a_pdf_tab_reads_as_text(open_tab: Callable[[str], Tab], site: Site) -> 
     assert "Total 1.237,60 €" in tab.ok("observe")["view"]
 
 
+@pytest.mark.slow
 def test_a_pdf_tab_may_take_longer_than_a_page(tabs: Tabs, site: Site) -> None:
     tab = tabs.open(site.route("/invoice.pdf", Reply(INVOICE, headers=PDF)))
     site.route("/invoice.pdf", Reply(INVOICE, headers=PDF, delay=5.5))
     assert "Total 1.237,60 €" in tab.ok("observe")["view"]
 
 
+@pytest.mark.slow
 def test_a_pdf_that_the_page_made_reads_as_text(tabs: Tabs, site: Site, trusted: bool) -> None:
     site.route("/invoice.pdf", Reply(INVOICE, headers=PDF))
     tab = tabs.open(

@@ -4,6 +4,8 @@ import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import unattended
 from tests.support.closed_sites import form
@@ -17,6 +19,8 @@ from tests.support.keyboard_prompt import (
 )
 from tests.support.polling import wait_until
 from tests.support.steps import PAY, click
+
+pytestmark = pytest.mark.slow
 
 
 def answer(browser, call, button):

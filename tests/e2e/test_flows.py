@@ -106,6 +106,7 @@ def test_a_failure_has_its_line_and_diagnosis_and_the_next_flow_runs(site, tabs,
     assert "<a>]]>" in failed.findtext("failure")
 
 
+@pytest.mark.slow
 @one_browser
 def test_progress_shows_while_it_runs_and_ctrl_c_ends_the_run(site, tabs, bridge, tmp_path):
     tab = tabs.open(site.page(PAY))
@@ -226,6 +227,7 @@ SHOP = """<form method=post action=/order onsubmit="picked.value = window.chosen
     <button style="position: fixed; left: 300px; top: 300px">Order</button></form>"""
 
 
+@pytest.mark.slow
 def test_a_draft_has_lasting_targets_and_no_secret_and_replays(site, tabs, bridge, tmp_path):
     name = f"drafter {next(agent_numbers)}"
     token = create_token(bridge.environment, name)

@@ -8,6 +8,8 @@ from tests.support.site import Reply
 from tests.support.tokens import count_tokens
 from tests.support.value_steps import UNDO, check, fill, fill_fields, press, refusal, select
 
+pytestmark = pytest.mark.reuse_tab
+
 SIGN_UP = """<form method=post action=/joined><h1>Join</h1>
   <p><label>First name <input name=first required></label>
   <p><label>Last name * <input name=last required></label>
@@ -50,6 +52,7 @@ SUBMIT = {"action": "submit", "label": "Email"}
 FORM_DATA = "Object.fromEntries(new FormData(document.forms[0]))"
 
 
+@pytest.mark.smoke
 def test_ten_fields_are_filled_and_sent_in_one_small_call(open_tab, site, agent):
     tab = open_tab(site.page(SIGN_UP))
     result = agent.text("act", tabId=tab.id, steps=[fill_fields(GIVEN), SUBMIT])
@@ -58,6 +61,7 @@ def test_ten_fields_are_filled_and_sent_in_one_small_call(open_tab, site, agent)
     assert count_tokens(result) <= 250
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("place", ["shadow root", "frame"])
 def test_a_form_in_a_closed_shadow_root_or_another_origins_frame(open_tab, site, place):
     form = SIGN_UP + "<div id=host></div>"

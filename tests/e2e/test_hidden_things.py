@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+pytestmark = pytest.mark.reuse_tab
+
 SECRETS = """<meta name=csrf-token content=MARKER0><form><input type=hidden value=MARKER1>
     <label id=l>Password <input type=password id=p value=MARKER2></label>
     <input aria-label=Card autocomplete=cc-number value=MARKER3>
@@ -39,6 +41,7 @@ def readings(tab):
     return json.dumps([*results, tab.ok("read_current_page"), tab.act({"action": "read"})])
 
 
+@pytest.mark.smoke
 def test_no_reading_holds_a_secret_even_after_it_is_shown(open_tab, site):
     tab = open_tab(site.page(SECRETS))
     before = readings(tab)

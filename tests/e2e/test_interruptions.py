@@ -84,6 +84,7 @@ def test_a_new_worker_keeps_refs_and_keys_and_lets_go_of_tabs(own, site, meanwhi
     assert site.reports("paid") == [True, True, True]
 
 
+@pytest.mark.slow
 def test_a_key_holds_across_a_restart_of_the_mcp_server(own, site, meanwhile):
     tab = own.tabs.open(site.page(PAY))
     steps = [click("Pay"), PARKED]
@@ -98,6 +99,7 @@ def test_a_key_holds_across_a_restart_of_the_mcp_server(own, site, meanwhile):
     assert site.reports("paid") == [True]
 
 
+@pytest.mark.slow
 def test_a_frozen_browser_starts_no_step_when_it_wakes(own, site, meanwhile):
     tab = own.tabs.open(site.page(PAY))
     steps = [click("Pay"), PARKED, click("Pay")]
@@ -113,6 +115,7 @@ def test_a_frozen_browser_starts_no_step_when_it_wakes(own, site, meanwhile):
     assert site.reports("paid") == [True]
 
 
+@pytest.mark.slow
 def test_long_work_is_still_running_while_an_idle_tab_is_let_go(own, site):
     idle, busy = (own.tabs.open(site.page(PAY), background=True) for _ in range(2))
     assert is_held(idle)
@@ -124,6 +127,7 @@ def test_long_work_is_still_running_while_an_idle_tab_is_let_go(own, site):
     assert site.reports("paid") == [True]
 
 
+@pytest.mark.slow
 def test_stop_ends_the_batch_and_lets_go_of_the_tab(site, tmp_path, meanwhile):
     url = site.page(PAY)
     with Bridge(tmp_path, WHILE_STARTING) as bridge, bridge.agent() as agent:
@@ -142,6 +146,7 @@ def test_stop_ends_the_batch_and_lets_go_of_the_tab(site, tmp_path, meanwhile):
             assert site.reports("paid") == [True]
 
 
+@pytest.mark.slow
 def test_the_browsers_and_the_extensions_own_pages_are_out_of_reach(own, site):
     for url in ("chrome://version", None):
         with own_pages(own.browser) as pages:

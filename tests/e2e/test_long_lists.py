@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.reuse_tab
+
 ROWS = "".join(f"<li id=r{n}><span>Item {n}</span> <button>Open</button>" for n in range(300))
 PAGE = f"<style>.quiet span {{ visibility: hidden }}</style><main id=box><ul>{ROWS}</ul></main>"
 

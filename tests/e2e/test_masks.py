@@ -3,12 +3,16 @@
 import json
 import re
 
+import pytest
+
 from tests.e2e.test_screenshots import GREEN, RED, shoot
 from tests.e2e.test_screenshots import MASK as GREY
 from tests.support.files import attachment
 from tests.support.pdf import lines, pdf_of
 from tests.support.site import Reply
 from tests.support.steps import click, failure, step
+
+pytestmark = pytest.mark.reuse_tab
 
 MASK = "[secret, reveal:true]"
 RANDOM = "4f9a8b7c6d5e4f3a2b1c0d9e8f"
@@ -50,6 +54,7 @@ EDITORS = f"""<textarea id=area aria-label=Config rows=5 cols=60>{CONFIG}</texta
     <input id=note aria-label=Subject>"""
 
 
+@pytest.mark.threat("A misled agent")
 def test_no_reading_holds_a_secret_and_ordinary_values_stay(tabs, site, agent):
     tab = tabs.open(site.page(PAGE))
     text = tab.ok("observe", mode="text")["view"]

@@ -158,6 +158,7 @@ def use_classic_actions(tab):
     tab.call("submit_form", formId=ref_of(view, "form"))
 
 
+@pytest.mark.threat("A stolen agent token")
 def test_no_frame_on_the_wire_holds_a_marker(tapped, site):
     agent, browser, tabs, tap = tapped
     private = site.page(PRIVATE, site.ungranted_origin)

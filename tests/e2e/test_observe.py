@@ -9,6 +9,8 @@ from tests.support.big_pages import SCRIPT_SAMPLES, long_table, portal
 from tests.support.tokens import count_tokens
 from tests.support.views import all_pages, ref_of, without_refs
 
+pytestmark = pytest.mark.reuse_tab
+
 FILLER = "".join(
     f"<p>Paragraph {n} says a little about nothing much at all.</p>" for n in range(200)
 )
@@ -77,6 +79,7 @@ def test_controls_without_a_label_are_named_from_what_the_page_offers(look):
     ]
 
 
+@pytest.mark.smoke
 def test_shadow_roots_and_granted_frames_are_part_of_one_tree(open_tab, site):
     inner = site.page("<button>Nested</button>")
     granted = site.page(

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 import pytest
 
 from tests.support.agent import Agent
-from tests.support.desktop import window_manager
 from tests.support.polling import wait_until
-from tests.support.stage import running_stage
 from tests.support.steps import click, step
+
+pytestmark = [pytest.mark.own_browser, pytest.mark.usefixtures("hands")]
 
 FORM = """<h1 id=title>Order</h1><label>Note <textarea id=note></textarea></label>
   <form onsubmit="event.preventDefault(); report('sent', who.value)">
@@ -25,25 +25,9 @@ FILL = step("fill", label="Name", value="Ada")
 LONG_TEXT = "0123456789" * 50
 
 
-@pytest.fixture(scope="module")
-def desktop(browser_type, running_site, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("desktop")
-    with (
-        running_stage(browser_type, running_site, folder) as stage,
-        window_manager(stage.browser.display, folder) as hands,
-    ):
-        yield stage.tabs, hands, stage.bridge
-
-
 @pytest.fixture
-def hands(desktop):
-    return desktop[1]
-
-
-@pytest.fixture
-def show(desktop, site):
-    yield lambda html: desktop[0].open(site.page(html))
-    desktop[0].close_all()
+def show(tabs, site):
+    return lambda html: tabs.open(site.page(html))
 
 
 def holds(evaluate, expression, expected):
@@ -108,6 +92,7 @@ def test_keys_during_a_step_go_to_their_cursor(show, hands, site):
     holds(tab.evaluate, "note.value", "Dear-old Bob")
 
 
+@pytest.mark.slow
 def test_keys_with_no_cursor_stay_out_of_the_agents_field(show, hands, site):
     tab = show(FORM + SLOW_KEYS)
     hands.click(tab.evaluate, "#title")
@@ -125,6 +110,7 @@ def test_a_click_during_a_step_is_not_held_back(show, hands, site):
     holds(tab.evaluate, "note.value", "mine")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("field", ["<textarea id=note></textarea>", EDITOR], ids=["text", "editor"])
 def test_their_cursor_in_another_frame(show, hands, site, field):
     frame = site.page(field, site.other_origin)
@@ -156,8 +142,9 @@ def test_while_they_type_only_reading_begins(show, hands, site):
     assert site.reports("saved") == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("place", ["page", "closed frame"])
-def test_typing_that_we_have_not_heard_counts(desktop, show, hands, site, place):
+def test_typing_that_we_have_not_heard_counts(bridge, show, hands, site, place):
     """The page is one that the person went to, so nothing of ours is in it yet."""
     inner = site.page("<textarea id=note></textarea>", site.ungranted_origin)
     is_framed = place == "closed frame"
@@ -170,7 +157,7 @@ def test_typing_that_we_have_not_heard_counts(desktop, show, hands, site, place)
     else:
         hands.click(tab.evaluate, "#note")
     # One that has not seen the page before, which would be told of the change instead.
-    with Agent(desktop[2].mcp_url, desktop[2].owner_token) as agent, typing_on(hands) as typed:
+    with Agent(bridge.mcp_url, bridge.owner_token) as agent, typing_on(hands) as typed:
         assert agent.error("act", steps=[FILL], tabId=tab.id)["code"] == "interrupted_by_user"
     holds(lambda it: site.evaluate(it, inner if is_framed else url), "note.value", "".join(typed))
     assert site.reports("name") == []
@@ -179,6 +166,7 @@ def test_typing_that_we_have_not_heard_counts(desktop, show, hands, site, place)
     assert site.reports("name") == ["Ada"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_editor", [False, True], ids=["text", "editor"])
 def test_after_a_pause_each_goes_on_in_their_own_field(show, hands, site, is_editor):
     tab = show(FORM.replace("<textarea id=note></textarea>", "") + EDITOR if is_editor else FORM)
@@ -194,6 +182,7 @@ def test_after_a_pause_each_goes_on_in_their_own_field(show, hands, site, is_edi
     holds(tab.evaluate, text, "Dear-old Mr Bob")
 
 
+@pytest.mark.slow
 def test_a_list_stays_open_for_the_agent_until_their_next_key(show, hands, site):
     tab = show(FORM + CITY)
     begin_note(hands, tab.evaluate)
@@ -209,6 +198,7 @@ def test_a_list_stays_open_for_the_agent_until_their_next_key(show, hands, site)
     assert site.reports("city key") == list("Liii")
 
 
+@pytest.mark.slow
 def test_a_dialog_that_they_open_is_theirs_to_answer(show, hands, site):
     tab = show("<button id=own onclick=\"report('sure', confirm('Sure?'))\">Delete</button>" + FORM)
     steps = [step("type", label="Name", value="A"), step("wait", "Never", dialog="accept")]
@@ -221,6 +211,7 @@ def test_a_dialog_that_they_open_is_theirs_to_answer(show, hands, site):
     assert site.wait_for("sure") is False
 
 
+@pytest.mark.slow
 def test_the_address_bar_keeps_their_keys(show, hands, site):
     tab, url = show(FORM), site.page("<title>Typed</title>")
     hands.click(tab.evaluate, "#note")

@@ -6,10 +6,13 @@ from tests.support.polling import wait_until
 from tests.support.site import Reply
 from tests.support.steps import PAY, click, failure, ref_of, step
 
+pytestmark = pytest.mark.reuse_tab
+
 SPY = "<script>addEventListener('click', e => report('clicked', e.target.id), true)</script>"
 BRIEFLY = 400
 
 
+@pytest.mark.smoke
 def test_each_gesture_arrives_as_its_events(open_tab, site, trusted):
     tab = open_tab(
         site.page("""<button id=b>Target</button><script>
@@ -102,6 +105,7 @@ def test_the_target_gets_exactly_one_click(open_tab, site, layout):
     assert site.reports("clicked") == ["pay"]
 
 
+@pytest.mark.smoke
 def test_a_cookie_banner_is_named_and_not_clicked(open_tab, site):
     tab = open_tab(
         site.page(f"""{PAY}{SPY}<div style="position:fixed;inset:0;background:#fff">

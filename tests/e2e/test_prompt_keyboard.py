@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import unattended
-from tests.support.desktop import Hands, other_application
+from tests.support.desktop import Hands, another_application, window_manager
 from tests.support.keyboard_prompt import GUARD_SECONDS, KeyboardPrompt, allow_button
 from tests.support.polling import wait_until
 from tests.support.site import Reply
@@ -114,7 +114,8 @@ def module_desk(browser_type, running_site, tmp_path_factory):
         with (
             ThreadPoolExecutor(10) as pool,
             browser_type(folder, presets, site.page(NOTES)) as browser,
-            other_application(browser.display, folder) as other,
+            window_manager(browser.display, folder),
+            another_application(browser.display, folder) as other,
         ):
             browser.wait_online(agent)
             desk = Desk(site, browser, agent, pool, other)
@@ -157,6 +158,7 @@ def test_typing_in_a_tab_loses_nothing(desk, site):
     assert site.reports("paid") == []
 
 
+@pytest.mark.slow
 def test_typing_in_another_application_loses_nothing(desk):
     desk.other.take_focus()
     losses = desk.other.focus_losses()
@@ -166,6 +168,7 @@ def test_typing_in_another_application_loses_nothing(desk):
     assert desk.other.focus_losses() == losses
 
 
+@pytest.mark.slow
 def test_typing_in_the_address_bar_loses_nothing(desk, site):
     desk.hands.press("ctrl+l")
     wait_until(lambda: not desk.in_notes("document.hasFocus()"), "the address bar")
@@ -178,6 +181,7 @@ def test_typing_in_the_address_bar_loses_nothing(desk, site):
     desk.notes = whole
 
 
+@pytest.mark.slow
 def test_the_keyboard_alone_can_answer(desk, site):
     for tabs, paid in ((TABS_TO_DENY, 0), (TABS_TO_ALLOW, 1)):
         run_id = desk.ask(click("Pay"))
@@ -188,6 +192,7 @@ def test_the_keyboard_alone_can_answer(desk, site):
         assert len(site.reports("paid")) == paid
 
 
+@pytest.mark.slow
 def test_a_prompt_that_gets_the_focus_by_chance_takes_no_answer(desk, site):
     first, second = desk.ask(click("Pay")), desk.ask(click("Pay"), click("Pay"))
     desk.prompt.go_to()

@@ -90,6 +90,7 @@ def test_a_repeat_joins_the_call_that_is_still_running(tabs, site, meanwhile, tr
     assert site.reports("paid") == [trusted]
 
 
+@pytest.mark.slow
 def test_a_blocked_page_gets_no_click_after_the_timeout(tabs, site):
     tab = tabs.open(site.page(PAY))
     tab.act(step("hover", "Pay"))
@@ -101,6 +102,7 @@ def test_a_blocked_page_gets_no_click_after_the_timeout(tabs, site):
     assert site.reports("paid") == []
 
 
+@pytest.mark.slow
 def test_a_click_that_blocks_the_page_is_no_timeout(tabs, site, agent):
     tab = tabs.open(site.page(f"<button onclick=\"{BLOCK} report('free')\">Sum up</button>{PAY}"))
     error = failure(tab, click("Sum up"), click("Pay"))

@@ -9,8 +9,8 @@ from tests.support.steps import PAY, click, failure, step
 
 
 @pytest.fixture(scope="module")
-def stage(stage_for):
-    return stage_for(SafariBuildInChromium)
+def harness(shared_harness):
+    return shared_harness(SafariBuildInChromium)
 
 
 def test_it_claims_nothing_that_safari_lacks(agent):
@@ -34,12 +34,14 @@ def test_a_form_is_filled_and_sent(site, open_tab):
     assert done["effects"]["navigated"]
 
 
+@pytest.mark.slow
 def test_a_covered_button_is_not_clicked(site, tabs):
     tab = tabs.open(site.page(f"{PAY}<p style='position:fixed;inset:0;margin:0'>Cookies"))
     assert failure(tab, click("Pay", timeoutMs=300))["code"] == "target_obscured"
     assert site.reports("paid") == []
 
 
+@pytest.mark.slow
 def test_a_move_within_the_document_is_seen(site, tabs):
     tab = tabs.open(site.page("<button onclick=\"history.pushState(0, '', '/inbox')\">Inbox"))
     done = tab.act(click("Inbox"))
@@ -48,6 +50,7 @@ def test_a_move_within_the_document_is_seen(site, tabs):
     assert tab.evaluate("location.hash") == "#last"
 
 
+@pytest.mark.slow
 def test_a_tab_that_a_link_opens_is_reported(site, tabs):
     url = site.page("<title>Help</title>")
     tab = tabs.open(site.page(f"<a href={url} target=_blank>Help</a>"))
@@ -56,6 +59,7 @@ def test_a_tab_that_a_link_opens_is_reported(site, tabs):
     assert site.evaluate("document.title", url) == "Help"
 
 
+@pytest.mark.slow
 def test_a_site_that_is_not_granted_stays_shut(site, tabs):
     tab = tabs.open(site.page(PAY))
     url = site.page(PAY, site.ungranted_origin)
@@ -63,6 +67,7 @@ def test_a_site_that_is_not_granted_stays_shut(site, tabs):
     assert [visit for visit in site.visits() if visit.origin == site.ungranted_origin] == []
 
 
+@pytest.mark.slow
 def test_a_link_or_a_form_does_not_lead_to_such_a_site(site, tabs):
     url = site.page(PAY, site.ungranted_origin)
     tab = tabs.open(
@@ -74,6 +79,7 @@ def test_a_link_or_a_form_does_not_lead_to_such_a_site(site, tabs):
     assert [visit for visit in site.visits() if visit.origin == site.ungranted_origin] == []
 
 
+@pytest.mark.slow
 def test_only_what_is_in_front_is_captured(agent, site, tabs):
     front = tabs.open(site.page("<p style=height:3000px>Front"))
     behind = tabs.open(site.page("<p>Behind"), background=True)
@@ -82,6 +88,7 @@ def test_only_what_is_in_front_is_captured(agent, site, tabs):
     assert behind.error("screenshot")["code"] == "unsupported_action"
 
 
+@pytest.mark.slow
 def test_a_download_is_not_offered(site, tabs):
     url = site.route("/a.csv", Reply("a,b", headers={"Content-Disposition": "attachment"}))
     tab = tabs.open(site.page(f"<a href={url}>Export</a>"))

@@ -67,6 +67,7 @@ def target_ref(tab: Tab, role: str = "button") -> str:
     return ref_of(tab.ok("observe", query="Target")["view"], f"{role} Target")
 
 
+@pytest.mark.smoke
 def test_a_background_tab_shows_itself_as_it_is_now(tabs: Tabs, site: Site, agent: Agent) -> None:
     tabs.open(site.page('<body style="background:#f00">'))
     tab = tabs.open(site.page('<body style="background:#0f0">'), background=True)
@@ -147,6 +148,7 @@ def test_a_full_page_is_left_as_it_was(
     assert tab.evaluate(state) == before
 
 
+@pytest.mark.slow
 def test_what_a_full_page_leaves_out_is_announced(tabs: Tabs, site: Site, agent: Agent) -> None:
     tab = tabs.open(site.page(f'<body style="margin:0">{SPACE * 50}{TARGET}'))
     assert "of 100040 px" in shoot(agent, tab, fullPage=True).data["cut"]
@@ -156,6 +158,7 @@ def test_what_a_full_page_leaves_out_is_announced(tabs: Tabs, site: Site, agent:
     assert "pane" in shoot(agent, app, fullPage=True).data["cut"]
 
 
+@pytest.mark.slow
 def test_noise_fits_a_frame(tabs: Tabs, site: Site, agent: Agent) -> None:
     tab = tabs.open(
         site.page("""<canvas id=noise role=img aria-label=Target width=1568 height=1568
@@ -198,6 +201,7 @@ def test_secrets_and_ungranted_frames_are_masked(
     assert tab.evaluate("document.getAnimations().length") == 1
 
 
+@pytest.mark.slow
 @pytest.mark.chromium_only("sets the pixel ratio with a flag of Chromium's")
 def test_coordinates_hold_at_any_pixel_ratio_and_zoom(site: Site, tmp_path: Path) -> None:
     flags = ["--force-device-scale-factor=1.5"]

@@ -10,6 +10,8 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from tests.support.agent import Agent
 from tests.support.agent_tokens import create_token
 from tests.support.bridge import WHILE_STARTING, Bridge
@@ -18,6 +20,8 @@ from tests.support.desktop import window_manager
 from tests.support.polling import wait_until
 from tests.support.site import Reply
 from tests.support.steps import click, step
+
+pytestmark = pytest.mark.slow
 
 SEED = int(os.environ.get("SEED", "1"))
 CHARACTERS, TABS, FIELDS = 2000, 3, 3

@@ -18,6 +18,7 @@ def redirect(site, to):
     return site.route("/redirect", Reply(status=302, headers={"Location": to}))
 
 
+@pytest.mark.smoke
 def test_navigate_back_forward_and_reload(open_tab, site, trusted):
     first, second = site.page("<h1>One</h1>" + PAY), site.page("<h1>Two</h1>", site.other_origin)
     tab = open_tab(first)

@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.views import ref_of
 
+pytestmark = pytest.mark.reuse_tab
+
 REPORT_CLICKS = """<script>addEventListener("click", ({target}) =>
     report("click", target.closest("[id]")?.id))</script>"""
 

@@ -7,6 +7,8 @@ import pytest
 
 from tests.support.value_steps import UNDO, fill, fill_fields, press, refusal, type_into
 
+pytestmark = pytest.mark.reuse_tab
+
 VALUE = "document.querySelector('input, textarea').value"
 
 

@@ -5,6 +5,8 @@ import re
 
 import pytest
 
+pytestmark = pytest.mark.reuse_tab
+
 MARK = "[hidden]"
 WHOLE = {"maxTokens": 20_000}
 WORDS = r"""[...new Set(document.body.innerHTML.match(/\b[XV][a-z]\w+/g))]"""

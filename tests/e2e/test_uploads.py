@@ -17,6 +17,8 @@ from tests.support.polling import wait_until
 from tests.support.site import Reply, Site, Upload
 from tests.support.tabs import Tab, Tabs
 
+pytestmark = pytest.mark.reuse_tab
+
 RECEIPT = Upload("reçu 1.pdf", "application/pdf", bytes(range(256)))
 SEND = """<script>
 function send(files) {
@@ -82,6 +84,7 @@ def native_pickers(browser: Browser) -> list[str]:
     ]
 
 
+@pytest.mark.smoke
 def test_several_files_and_an_empty_one(open_tab: Callable[[str], Tab], site: Site) -> None:
     empty = Upload("empty.txt", "text/plain", b"")
     step = upload(inline(RECEIPT), inline(empty), label="Attach")
@@ -89,6 +92,7 @@ def test_several_files_and_an_empty_one(open_tab: Callable[[str], Tab], site: Si
     assert received(site) == [RECEIPT, empty]
 
 
+@pytest.mark.slow
 def test_fifty_mebibytes_arrive_exactly(
     tabs: Tabs, site: Site, bridge: Bridge, agent: Agent
 ) -> None:

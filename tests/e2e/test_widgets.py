@@ -5,6 +5,8 @@ import pytest
 from tests.support.steps import click, step
 from tests.support.value_steps import fill, refusal, select, type_into
 
+pytestmark = pytest.mark.reuse_tab
+
 CARDS = "".join(
     f"""<div class=card style="display:inline-block"><div>{name}</div>
     <div><button onclick="report('added', '{name}')">Add</button></div></div>"""

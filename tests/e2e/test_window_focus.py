@@ -4,12 +4,13 @@ import pytest
 
 from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import Chromium, unattended
-from tests.support.desktop import other_application
 from tests.support.polling import wait_until
-from tests.support.stage import running_stage
 from tests.support.tabs import Tabs
 
-pytestmark = pytest.mark.chromium_only("only the debugger's input raises a window")
+pytestmark = [
+    pytest.mark.chromium_only("only the debugger's input raises a window"),
+    pytest.mark.own_browser,
+]
 
 PAY = {"action": "click", "text": "Pay"}
 WITNESS = """<button>Pay</button><script>
@@ -21,31 +22,19 @@ MOUSE_CLICK = ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]
 TAP = ["script pointerdown", "mousedown", "script pointerup", "mouseup", "click"]
 
 
-@pytest.fixture(scope="module")
-def desktop(running_site, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("desktop")
-    with (
-        running_stage(Chromium, running_site, folder) as stage,
-        other_application(stage.browser.display, folder) as application,
-    ):
-        yield stage.tabs, application
-
-
 @pytest.fixture
-def open_behind(desktop, site):
+def open_behind(other_application, tabs, site):
     """Opens a page, and goes to the other application, which must never lose the focus again."""
-    tabs, application = desktop
     losses = []
 
     def open_page(html, background=False):
         tab = tabs.open(site.page(html), background=background)
-        application.take_focus()
-        losses.append(application.focus_losses())
+        other_application.take_focus()
+        losses.append(other_application.focus_losses())
         return tab
 
     yield open_page
-    kept = application.gets_keys() and losses == [application.focus_losses()]
-    tabs.close_all()
+    kept = other_application.gets_keys() and losses == [other_application.focus_losses()]
     assert kept, "the browser took the focus"
 
 
@@ -59,6 +48,7 @@ def test_a_background_tab_gets_the_mouse(site, open_behind):
     assert site.reports("events") == MOUSE_CLICK
 
 
+@pytest.mark.slow
 def test_only_a_double_click_is_one(site, open_behind):
     tab = open_behind("""<button onclick="report('clicks', event.detail)"
         ondblclick="report('double', event.isTrusted)">Pay</button>""")
@@ -67,6 +57,7 @@ def test_only_a_double_click_is_one(site, open_behind):
     assert site.reports("double") == [True]
 
 
+@pytest.mark.slow
 def test_a_click_in_a_cross_origin_frame_is_a_user_gesture(site, open_behind):
     button = "<button onclick=\"report('active', navigator.userActivation.isActive)\">Pay</button>"
     frame = site.page(button, site.other_origin)
@@ -74,6 +65,7 @@ def test_a_click_in_a_cross_origin_frame_is_a_user_gesture(site, open_behind):
     assert site.reports("active") == [True]
 
 
+@pytest.mark.slow
 def test_a_click_is_not_drawn_to_a_button_nearby(site, open_behind):
     tab = open_behind("""<button style="position: fixed; left: 0; top: 0; width: 50px; height: 50px"
         >Delete</button><script>onclick = (e) => report('at', [e.x, e.y])</script>""")
@@ -81,6 +73,7 @@ def test_a_click_is_not_drawn_to_a_button_nearby(site, open_behind):
     assert site.reports("at") == [[53, 25]]
 
 
+@pytest.mark.slow
 def test_a_menu_that_opens_under_the_press_is_not_clicked(site, open_behind):
     tab = open_behind("""
         <button aria-haspopup=menu onpointerdown="event.preventDefault(); menu.hidden = false"
@@ -92,6 +85,7 @@ def test_a_menu_that_opens_under_the_press_is_not_clicked(site, open_behind):
     assert site.reports("wrong") == []
 
 
+@pytest.mark.slow
 def test_a_right_click_and_a_drag_are_synthetic_and_say_so(site, open_behind):
     tab = open_behind("""<button oncontextmenu="report('got', 'menu')">Pay</button>
         <p draggable=true>Card</p>
@@ -101,6 +95,7 @@ def test_a_right_click_and_a_drag_are_synthetic_and_say_so(site, open_behind):
     assert site.reports("got") == ["menu", "drop"]
 
 
+@pytest.mark.slow
 def test_a_form_is_filled_and_sent(site, open_behind):
     tab = open_behind("""<form method=post action=/order><label>Name <input name=name></label>
         <label><input type=checkbox name=gift> Gift</label><button>Pay</button></form>""")
@@ -109,6 +104,7 @@ def test_a_form_is_filled_and_sent(site, open_behind):
     assert [post.form for post in site.posts()] == [{"name": ["Ada"], "gift": ["on"]}]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", [[], ["--headless"]], ids=["no window manager", "headless"])
 def test_with_no_other_application_every_tab_gets_the_mouse(site, tmp_path, flags):
     popup = site.page(WITNESS)

@@ -13,9 +13,9 @@ from tests.support.agent import Agent
 from tests.support.bridge import Bridge
 from tests.support.browser import unattended
 from tests.support.devtools import kill_worker
+from tests.support.harness import EVERY_TOOL
 from tests.support.polling import wait_until
 from tests.support.site import Site
-from tests.support.stage import EVERY_TOOL
 
 
 @pytest.fixture(scope="module")
@@ -54,6 +54,7 @@ def test_work_shows_on_the_badge_and_in_the_popup(
         expect(popup.locator("#working")).to_be_hidden()
 
 
+@pytest.mark.slow
 def test_the_log_is_bounded_kept_exported_and_cleared(
     bridge: Bridge, agent: Agent, site: Site, tmp_path: Path
 ) -> None:

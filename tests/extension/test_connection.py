@@ -5,6 +5,7 @@ import socket
 import time
 from pathlib import Path
 
+import pytest
 from websockets.sync.client import connect
 
 from browserbridge_cli.presets import Presets
@@ -15,6 +16,8 @@ from tests.support.bridge import Bridge
 from tests.support.browser import Chromium, unattended
 from tests.support.devtools import kill_worker
 from tests.support.polling import wait_until
+
+pytestmark = pytest.mark.slow
 
 
 def wait_for_return(agent: Agent, before: Json) -> Json:

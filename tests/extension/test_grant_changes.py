@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import Page, expect
 
 from tests.extension.own_pages import expect_state, own_pages, press
@@ -17,6 +18,8 @@ from tests.support.polling import wait_until
 from tests.support.prompt import Person
 from tests.support.site import Site
 from tests.support.steps import PAY, click, step
+
+pytestmark = pytest.mark.slow
 
 BANK = "https://bank.example"
 

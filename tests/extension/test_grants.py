@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import Page, expect
 
 from tests.extension.own_pages import expect_state, own_pages, press
@@ -40,6 +41,7 @@ def choose(popup: Page, level: str) -> None:
     expect(popup.get_by_role("button", pressed=True)).to_have_text(level)
 
 
+@pytest.mark.slow
 def test_allow_this_site_and_take_it_back(
     bridge: Bridge, agent: Agent, site: Site, tmp_path: Path
 ) -> None:
@@ -67,6 +69,7 @@ def test_allow_this_site_and_take_it_back(
         assert agent.error("read_current_page", **target)["code"] == "permission_denied"
 
 
+@pytest.mark.threat("A hostile page")
 def test_a_content_script_gets_neither_grants_nor_the_token(
     bridge: Bridge, site: Site, tmp_path: Path
 ) -> None:
@@ -84,6 +87,7 @@ def test_a_content_script_gets_neither_grants_nor_the_token(
         expect(setup.get_by_text("No site is allowed yet")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_a_grant_for_one_agent_by_keyboard(bridge: Bridge, tmp_path: Path) -> None:
     mail, owner = "https://mail.example", {"id": "owner"}
     with (

@@ -4,6 +4,7 @@ import os
 import subprocess
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.extension.managed import ManagedChromium
@@ -20,6 +21,7 @@ from tests.support.site import Site
 WIKI, PAYROLL, BANK, NEWS = (f"https://{n}.example" for n in ("wiki", "payroll", "bank", "news"))
 
 
+@pytest.mark.slow
 def test_the_shortcut_stops_agents_until_resume(
     bridge: Bridge, agent: Agent, tmp_path: Path
 ) -> None:
@@ -55,6 +57,7 @@ def test_the_shortcut_stops_agents_until_resume(
         assert outcome() == "ok"
 
 
+@pytest.mark.slow
 def test_the_switches(bridge: Bridge, agent: Agent, site: Site, tmp_path: Path) -> None:
     presets = unattended(bridge, {site.origin: "act"}).model_copy(update={"no_prompt": False})
     with ProbedChromium(tmp_path, presets, debugging=True) as browser, own_pages(browser) as pages:

@@ -109,6 +109,7 @@ def take_codes(bridge: Bridge, browser: Chromium, pages: OwnPages) -> None:
             approve_code(browser, code, "act")
 
 
+@pytest.mark.threat("A lost laptop")
 def test_from_the_shared_token_to_a_pairing_and_back(
     bridge: Bridge, agent: Agent, tmp_path: Path
 ) -> None:
@@ -176,6 +177,7 @@ def test_from_the_shared_token_to_a_pairing_and_back(
         assert setup.evaluate(STORED_PAIRINGS) == {}
 
 
+@pytest.mark.slow
 def test_a_pairing_outlasts_a_kill_midway_and_its_string_works_once(
     bridge: Bridge, agent: Agent, tmp_path: Path
 ) -> None:
@@ -212,6 +214,7 @@ def test_a_pairing_outlasts_a_kill_midway_and_its_string_works_once(
         wait_for_listing(agent, shared_id, encrypted=False)
 
 
+@pytest.mark.slow
 def test_firefox_pairs_and_fills_a_form(
     bridge: Bridge, agent: Agent, site: Site, tmp_path: Path
 ) -> None:

@@ -3,12 +3,15 @@
 import json
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.extension.own_pages import expect_state, own_pages, press
 from tests.support.bridge import Bridge
 from tests.support.browser import Chromium, unattended
 from tests.support.devtools import kill_worker
+
+pytestmark = pytest.mark.slow
 
 A, B, C, MINE = (f"https://{name}.example" for name in ("a", "b", "c", "mine"))
 

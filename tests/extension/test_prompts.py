@@ -224,6 +224,7 @@ def test_foreign_text_is_shown_whole_and_as_text(browser: ProbedChromium, person
         assert page.evaluate("allow.offsetTop > steps.offsetTop + steps.offsetHeight")
 
 
+@pytest.mark.slow
 def test_picked_bytes_reach_the_worker_up_to_the_limit(
     browser: ProbedChromium, person: Person, origin: str, tmp_path: Path
 ) -> None:
@@ -276,6 +277,7 @@ def test_stop_withdraws_questions_and_takes_no_new_ones(
         popup.evaluate("chrome.runtime.sendMessage({ command: 'resume' })")
 
 
+@pytest.mark.slow
 def test_a_desktop_that_focuses_every_new_window_gets_none_unasked(
     tmp_path: Path, origin: str
 ) -> None:
@@ -306,6 +308,7 @@ def test_a_desktop_that_focuses_every_new_window_gets_none_unasked(
         assert browser.outcome(asked) == "allowed"
 
 
+@pytest.mark.slow
 def test_the_window_goes_with_its_worker(tmp_path: Path, origin: str) -> None:
     with ProbedChromium(tmp_path, Presets(), debugging=True) as browser:
         browser.ask(question("confirm", origin))

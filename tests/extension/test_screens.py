@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import Page, expect
 
 from browserbridge_cli.presets import Presets
@@ -15,6 +16,8 @@ from tests.support.extension_build import EXTENSION
 from tests.support.polling import wait_until
 from tests.support.prompt import Person, click
 from tests.support.site import Site
+
+pytestmark = pytest.mark.slow
 
 MAIL = "https://mail.example.com"
 VIOLATIONS = """axe.run().then(({ violations }) =>

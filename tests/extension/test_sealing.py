@@ -127,6 +127,7 @@ def all_that_was_seen(tap: Wiretap) -> bytes:
     return b"\n".join(layers)
 
 
+@pytest.mark.threat("A hostile relay")
 def test_a_recording_relay_learns_nothing(rig: Rig) -> None:
     page = """<title>Payroll of Zanzibar</title><p>Salaries are confidential</p>
       <form method="post" enctype="multipart/form-data">
@@ -157,6 +158,7 @@ def test_a_recording_relay_learns_nothing(rig: Rig) -> None:
     assert kinds == {"auth", "browser_presence_announce", "sealed_notice", "sealed_answer"}
 
 
+@pytest.mark.threat("A hostile relay")
 def test_an_altered_request_does_not_run(rig: Rig) -> None:
     tab = rig.till()
     genuine = hold_back_a_payment(rig, tab)
@@ -175,6 +177,7 @@ def test_an_altered_request_does_not_run(rig: Rig) -> None:
     assert rig.site.reports("paid") == []
 
 
+@pytest.mark.threat("A stolen pairing token")
 def test_unsealed_and_reflected_messages_do_not_run(rig: Rig) -> None:
     tab = rig.till()
     sent = {frame["payload"]["type"]: frame["payload"] for frame in rig.tap.frames}
@@ -196,6 +199,7 @@ def test_of_many_copies_at_once_one_is_let_in(rig: Rig) -> None:
     assert len(rig.site.reports("paid")) <= 1
 
 
+@pytest.mark.slow
 def test_a_replay_is_refused_also_after_restarts(rig: Rig) -> None:
     tab = rig.till()
     tab.act(PAY)
@@ -244,6 +248,7 @@ def test_a_forged_answer_is_not_believed(rig: Rig) -> None:
     assert len(rig.site.reports("paid")) == 1 + len(forgeries)
 
 
+@pytest.mark.slow
 def test_the_largest_screenshot_and_file_parts_fit_when_sealed(rig: Rig) -> None:
     (image,) = images_of(rig.agent.raw("screenshot", tabId=rig.open(NOISE).id, fullPage=True))
     assert len(image.data) > 300_000
@@ -271,6 +276,7 @@ def test_the_largest_screenshot_and_file_parts_fit_when_sealed(rig: Rig) -> None
     assert rig.site.wait_for_post().files["archive"][0].content == content[::-1]
 
 
+@pytest.mark.slow
 def test_a_late_request_does_not_run_nor_a_replay_under_a_clock_set_back(rig: Rig) -> None:
     tab = rig.till()
     delayed = hold_back_a_payment(rig, tab)

@@ -42,6 +42,7 @@ def test_set_up_start_and_disconnect(bridge: Bridge, agent: Agent, tmp_path: Pat
         wait_until(lambda: not agent.browsers(), "the browser to leave")
 
 
+@pytest.mark.slow
 def test_nothing_connects_before_start(tmp_path: Path) -> None:
     with (
         socket.create_server(("127.0.0.1", 0)) as relay,
@@ -65,6 +66,7 @@ def test_nothing_connects_before_start(tmp_path: Path) -> None:
             relay.accept()[0].close()
 
 
+@pytest.mark.slow
 def test_a_wrong_token_shows_its_remedy(bridge: Bridge, tmp_path: Path) -> None:
     presets = unattended(bridge, {}).model_copy(update={"token": "not-the-pairing-token"})
     with Chromium(tmp_path, presets, debugging=True) as browser, own_pages(browser) as pages:
@@ -79,6 +81,7 @@ def test_a_wrong_token_shows_its_remedy(bridge: Bridge, tmp_path: Path) -> None:
         expect_state(popup, "Connected")
 
 
+@pytest.mark.slow
 def test_the_form_refuses_bad_values_and_warns_of_plain_text(tmp_path: Path) -> None:
     with Chromium(tmp_path, Presets(), debugging=True) as browser, own_pages(browser) as pages:
         setup = pages.setup()

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from browserbridge_shared import limits
 from tests.support.scripted_browser import ok
 from tests.support.servers import OWNER_TOKEN, PAIRING_TOKEN
@@ -14,6 +16,7 @@ def refusal(response):
     return response.status_code, body["error"]["code"]
 
 
+@pytest.mark.threat("A hostile page")
 async def test_every_route_is_guarded_and_other_clients_notice_nothing(stack, browser):
     for headers, expected in [
         ({"Authorization": ""}, (401, "unauthorized")),

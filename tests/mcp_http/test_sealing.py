@@ -103,6 +103,7 @@ async def test_only_a_read_is_sent_again_to_a_worker_that_does_not_await_it(stac
     assert "announced" not in paired.received("perform_action")[0]
 
 
+@pytest.mark.threat("A copy of a store")
 async def test_no_store_keeps_the_string_and_the_secret_is_erased(stack):
     browser = PairedBrowser(await invite(stack))
     invitation = browser.sealer.invitation
@@ -120,6 +121,7 @@ async def test_no_store_keeps_the_string_and_the_secret_is_erased(stack):
         assert not any(each in kept for each in (secret, *map(str.encode, texts)))
 
 
+@pytest.mark.threat("A hostile relay")
 async def test_no_forged_answer_is_accepted(stack, paired):
     answers = []
     tamper(paired, lambda answer: answers.append(answer) or answer)
@@ -248,6 +250,7 @@ async def test_a_refusal_for_skew_names_the_clocks(stack, paired):
     assert "clocks" in (await stack.error("observe"))["message"]
 
 
+@pytest.mark.threat("A lost laptop")
 async def test_revoking_disconnects_at_once_and_for_good(stack, paired):
     assert await asyncio.to_thread(pairing.revoke, stack.settings, paired.id)
     assert await paired.peer.close_code() == wire.CLOSE_REVOKED

@@ -126,9 +126,10 @@ def window_manager(display: str, folder: Path) -> Iterator[Hands]:
 
 
 @contextmanager
-def other_application(display: str, folder: Path) -> Iterator[OtherApplication]:
+def another_application(display: str, folder: Path) -> Iterator[OtherApplication]:
+    """For a screen that has a window manager."""
     command = ["xev", "-name", TITLE, "-event", "keyboard", "-event", "focus"]
-    with window_manager(display, folder), _running(command, display, folder) as application:
+    with _running(command, display, folder) as application:
         yield OtherApplication(display, application)
 
 

@@ -8,6 +8,11 @@ from tests.support.page_channel import Page
 from tests.support.polling import wait_until
 from tests.support.site import Site
 
+# Stops a page that has served its test, so that the next test hears nothing from it.
+SILENCE = """window.report = () => {};
+  for (let timer = setTimeout(() => {}); timer > 0; timer--) clearTimeout(timer);
+  document.documentElement.replaceChildren()"""
+
 
 class Tab:
     """`call`, `ok` and `error` are the agent's, aimed at this tab."""
@@ -18,7 +23,7 @@ class Tab:
         self._agent = agent
         self._site = site
         self._target = target
-        self._first_page = page
+        self.first_page = page
 
     def call(self, tool: str, /, **arguments: Any) -> Json:
         return self._agent.call(tool, **self._target | arguments)
@@ -35,8 +40,8 @@ class Tab:
 
     def evaluate(self, expression: str) -> Any:
         """Asks the page that this tab opened with or, once that is gone, the site's newest."""
-        if self._first_page and self._first_page in self._site.open_pages():
-            return self._site.evaluate_in(self._first_page, expression)
+        if self.first_page and self.first_page in self._site.open_pages():
+            return self._site.evaluate_in(self.first_page, expression)
         return self._site.evaluate(expression)
 
 
@@ -48,20 +53,55 @@ class Tabs:
         self._site = site
         self._browser = browser
         self._target = {"browserInstanceId": browser.instance_id}
+        # The newest tab, and the one kept for reuse, each with whether it is in the background.
+        self._newest: tuple[Tab, bool] | None = None
+        self._spare: tuple[Tab, bool] | None = None
         self._note_start()
 
     def open(self, url: str, *, background: bool = False) -> Tab:
-        steps = [{"action": "open_tab", "url": url}]
+        if self._spare and self._spare[1] == background:
+            tab_id, self._spare = self._spare[0].id, None
+            steps = [{"action": "navigate", "url": url, "dialog": "accept"}]
+        else:
+            self.close_spare()
+            tab_id, steps = self.start_tab_id, [{"action": "open_tab", "url": url}]
         if not background:
             steps.append({"action": "focus_tab"})
         before = self._site.open_pages()
-        opened = self._agent.ok("act", steps=steps, tabId=self.start_tab_id, **self._target)
+        opened = self._agent.ok("act", steps=steps, tabId=tab_id, **self._target)
         pages = [page for page in self._site.open_pages() if page.top and page not in before]
         target = {**self._target, "tabId": opened["tabId"]}
-        return Tab(self._agent, self._site, target, url, pages[-1] if pages else None)
+        tab = Tab(self._agent, self._site, target, url, pages[-1] if pages else None)
+        self._newest = tab, background
+        return tab
+
+    def keep_for_reuse(self) -> bool:
+        """Keeps a lone tab that still shows its first page, for `open` to load the next into.
+
+        Opening and closing a tab is half of the cost of a short test in Chromium.
+        """
+        newest, self._newest = self._newest, None
+        if not newest or self._browser.kind != "chromium":
+            return False
+        tab = newest[0]
+        listing = self._list()
+        listed = {each["tabId"] for each in listing.get("tabs", [])}
+        is_alone = listed == {self.start_tab_id, tab.id} and not listing.get("hidden")
+        if not (is_alone and tab.url.startswith(self._site.origin)):
+            return False
+        if tab.first_page not in self._site.open_pages():
+            return False
+        tab.evaluate(SILENCE)
+        self._spare = newest
+        return True
+
+    def close_spare(self) -> None:
+        if self._spare:
+            self.close_all()
 
     def close_all(self) -> None:
         """Leaves the browser as it started, by a restart where steps cannot."""
+        self._newest = self._spare = None
         for tab in self._list().get("tabs", []):
             if tab["tabId"] != self.start_tab_id:
                 steps = [{"action": "close_tab", "dialog": "accept"}]

@@ -102,7 +102,11 @@ def running_desktop(folder, browser_type, *, attended=False):
         yield Desktop(stack, site, bridge, browser, hands)
 
 
-@pytest.fixture(scope="module", params=[Chromium, Firefox], ids=["chromium", "firefox"])
+@pytest.fixture(
+    scope="module",
+    params=[Chromium, pytest.param(Firefox, marks=pytest.mark.matrix)],
+    ids=["chromium", "firefox"],
+)
 def desktop(request, tmp_path_factory):
     """Nobody answers questions here."""
     with running_desktop(tmp_path_factory.mktemp("desktop"), request.param) as desktop:

@@ -6,6 +6,8 @@ from tests.support.devtools import attach, find_worker, move_clock
 from tests.support.polling import wait_until
 from tests.support.steps import click, step
 
+pytestmark = pytest.mark.slow
+
 GUARDED = """<textarea id=field></textarea><canvas id=drawing></canvas>
   <script>onbeforeunload = (event) => event.preventDefault()</script>"""
 

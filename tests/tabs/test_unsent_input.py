@@ -35,6 +35,7 @@ def test_navigate_opens_a_tab_of_the_agents_own(desktop, site):
     wait_until(lambda: mail.evaluate("field.textContent") == "Dear all", "the whole draft")
 
 
+@pytest.mark.slow
 def test_the_persons_page_is_filled_in_and_navigate_leaves_it_there(desktop, site):
     agent, page = desktop.new_agent(), desktop.open("<label>Name <input id=field></label>")
     steps = [step("fill", label="Name", value="Ada"), step("navigate", url=site.page("<p>Next"))]
@@ -45,6 +46,7 @@ def test_the_persons_page_is_filled_in_and_navigate_leaves_it_there(desktop, sit
     wait_until(lambda: not page.is_open, "the tab to close")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("html", [EDITOR, CONTROLLED, FRAMED], ids=["editor", "field", "frame"])
 @pytest.mark.parametrize("when", ["before", "after"])
 def test_a_draft_is_kept_whether_typed_before_or_after_the_first_look(desktop, site, html, when):
@@ -76,6 +78,7 @@ def test_a_step_in_the_page_cannot_lose_it_but_can_send_it(desktop, site):
     assert site.wait_for_post("/sent").form == {"text": ["Dear all"]}
 
 
+@pytest.mark.slow
 def test_a_link_cannot_replace_the_frame_that_holds_it(desktop, site):
     framed = FRAMED.replace("id=field", "id=field name=pane")
     page = desktop.open(f"{framed} <a href=/away target=pane>Inbox</a>")
@@ -85,6 +88,7 @@ def test_a_link_cannot_replace_the_frame_that_holds_it(desktop, site):
     assert site.visits("/away") == []
 
 
+@pytest.mark.slow
 def test_a_form_that_a_script_sends_may_leave_by_another(desktop, site):
     page = desktop.open("""<form id=onward method=post action=/onward></form>
       <form id=mail><textarea id=field name=text></textarea><button type=button onclick="
@@ -96,6 +100,7 @@ def test_a_form_that_a_script_sends_may_leave_by_another(desktop, site):
     assert site.wait_for_post("/onward")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("status", [200, 500])
 def test_a_field_that_the_person_has_saved_is_no_draft(desktop, site, status):
     site.route("/save", Reply(status=status))
@@ -126,6 +131,7 @@ def test_a_page_with_nothing_unsent_can_be_left(desktop, site):
     assert not page.is_open
 
 
+@pytest.mark.slow
 def test_a_tab_of_the_persons_where_the_agent_may_only_read_stays(desktop, site):
     page = desktop.open("<h1>News</h1>", site.read_only_origin)
     leaving = step("navigate", url=site.url("/next"))
@@ -133,6 +139,7 @@ def test_a_tab_of_the_persons_where_the_agent_may_only_read_stays(desktop, site)
     assert site.visits("/next") == []
 
 
+@pytest.mark.slow
 def test_a_draft_in_the_agents_own_tab_is_kept(desktop, site):
     agent, url = desktop.new_agent(), site.page(EDITOR)
     agent.ok("act", steps=[step("open_tab", url=url), step("focus_tab")])

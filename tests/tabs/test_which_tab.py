@@ -77,6 +77,7 @@ def test_words_are_refused_on_a_page_that_another_agent_put_there(desktop, site)
     assert site.reports("deleted") == ["ONE", "ONE", "TWO"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["address bar", "link", "route"])
 def test_words_are_refused_on_a_page_that_the_person_went_to(desktop, site, way):
     agent, second = desktop.new_agent(), customer(site, "TWO")
@@ -97,6 +98,7 @@ def test_words_are_refused_on_a_page_that_the_person_went_to(desktop, site, way)
     assert site.reports("deleted") == []
 
 
+@pytest.mark.slow
 def test_moving_within_the_page_changes_nothing(desktop, site):
     agent = desktop.new_agent()
     page = desktop.open(
@@ -109,6 +111,7 @@ def test_moving_within_the_page_changes_nothing(desktop, site):
     assert len(site.reports("saved")) == 1
 
 
+@pytest.mark.slow
 def test_a_page_that_the_agents_own_step_led_to_later_is_its_own(desktop, site):
     agent, second = desktop.new_agent(), customer(site, "TWO")
     first = site.page(

@@ -31,11 +31,11 @@ from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import Chromium
 from tests.support.command import Command
 from tests.support.devtools import attach, background_page, find_worker
+from tests.support.harness import EVERY_TOOL
 from tests.support.pairing import run_pair
 from tests.support.polling import wait_until
 from tests.support.prompt import Person
 from tests.support.site import Reply, Site
-from tests.support.stage import EVERY_TOOL
 
 RELEASES = Path(__file__).parent / "releases"
 # A signed expiry cannot be moved later, so the tokens are made to last.

@@ -16,7 +16,7 @@ EVERY_TOOL = {"BROWSERBRIDGE_TOOL_PROFILE": "full", "BROWSERBRIDGE_ALLOW_EVALUAT
 
 
 @dataclass(frozen=True)
-class Stage:
+class Harness:
     bridge: Bridge
     browser: Browser
     agent: Agent
@@ -28,11 +28,11 @@ def _presets(bridge: Bridge, site: Site) -> Presets:
 
 
 @contextmanager
-def running_stage(browser_type: type[Browser], site: Site, folder: Path) -> Iterator[Stage]:
+def running_harness(browser_type: type[Browser], site: Site, folder: Path) -> Iterator[Harness]:
     with (
         Bridge(folder, EVERY_TOOL) as bridge,
         browser_type(folder, _presets(bridge, site), site.start_url) as browser,
         bridge.agent() as agent,
     ):
         browser.wait_online(agent)
-        yield Stage(bridge, browser, agent, Tabs(agent, site, browser))
+        yield Harness(bridge, browser, agent, Tabs(agent, site, browser))
