@@ -42,7 +42,7 @@ def test_work_shows_on_the_badge_and_in_the_popup(
             )
             wait_until(lambda: popup.evaluate(read, tab["id"]) == list(texts), f"badges {texts}")
 
-        browser.evaluate(f"globalThis.done = probe.noteWorking({json.dumps(ADA)}, {tab['id']})")
+        browser.evaluate(f"globalThis.done = probe.markWorking({json.dumps(ADA)}, {tab['id']})")
         expect(popup.locator("#working")).to_contain_text("“Mail helper” is working")
         expect(popup.locator("#working")).to_contain_text("Inbox")
         wait_for_badges("BUSY", "HERE")

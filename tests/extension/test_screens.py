@@ -111,7 +111,7 @@ def test_in_use(bridge: Bridge, site: Site, tmp_path: Path) -> None:
         command = {"command": "setGrant", "grant": grant, "duration": "hour"}
         popup.evaluate("(command) => chrome.runtime.sendMessage(command)", command)
         (tab,) = popup.evaluate("(url) => chrome.tabs.query({ url })", url)
-        browser.call("noteWorking", ADA, tab["id"])
+        browser.call("markWorking", ADA, tab["id"])
         browser.ask(question("confirm", site.origin))
         for outcome in ("ok", "approval_denied", "target_not_found"):
             entry = {"agent": ADA, "origin": MAIL, "action": "fill, click", "outcome": outcome}
