@@ -7,18 +7,18 @@ import { allowsRelay } from "../protocol/policy.ts";
 import { firstProblem, type RelaySettings, VALIDATORS } from "../protocol/settings.ts";
 import { resumeAgents, stopAgents } from "./handlers/stop.ts";
 import { listGrants, removeGrant, setGrant, setSiteLevel } from "./permissions/grants.ts";
-import { bindGrantsToBridge, listWaiting, settleWaiting } from "./permissions/pending-grants.ts";
+import {
+  bindGrantsToBridge,
+  listPendingGrants,
+  resolvePendingGrants,
+} from "./permissions/pending-grants.ts";
 import { presetsFile } from "./permissions/presets.ts";
 import { bringQuestionsForward } from "./permissions/prompts.ts";
-import {
-  listScriptGrants,
-  replaceScriptGrants,
-  revokeScriptsOn,
-} from "./permissions/script-grants.ts";
+import { revokeScriptsOn, scriptGrants } from "./permissions/script-grants.ts";
 import { platform } from "./platform/index.ts";
-import { connect, connectIfStarted, disconnect, tellServer } from "./relay/connection.ts";
+import { connect, connectIfStarted, disconnect, notifyServer } from "./relay/connection.ts";
 import { decideConsent, lookUpConsent } from "./relay/oauth-consent.ts";
-import { clearLog, readLog } from "./state/activity-log.ts";
+import { activityLog } from "./state/activity-log.ts";
 import { readBadgeState } from "./state/badge.ts";
 import { bridgeId } from "./state/bridge-id.ts";
 import { instanceId } from "./state/identity.ts";
@@ -39,7 +39,7 @@ import { listOwnTabs } from "./tab/own-tabs.ts";
 export async function runCommand(command: Command): Promise<Reply> {
   try {
     await run(command);
-    const log = command.command === "readLog" ? await readLog() : undefined;
+    const log = command.command === "readLog" ? await activityLog.read() : undefined;
     const consent =
       command.command === "lookUpConsent" ? await lookUpConsent(command.code) : undefined;
     return { overview: await overview(), log, consent };
@@ -59,7 +59,7 @@ async function run(command: Command): Promise<void> {
       await changeSettings({ started: true });
       return connect();
     case "disconnect":
-      // Side by side, so that the link ends at once even if the disk is slow or full.
+      // These run in parallel, so that the link ends at once even if the disk is slow or full.
       await Promise.all([
         disconnect({ state: "disconnected" }),
         changeSettings({ started: false }),
@@ -72,20 +72,20 @@ async function run(command: Command): Promise<void> {
     case "showQuestions":
       return bringQuestionsForward();
     case "clearLog":
-      return clearLog();
+      return activityLog.clear();
     case "save":
       return save(command.relay);
     case "pair":
       return pair(command.pairingString, command.label);
     case "rename":
       await rename(command.label);
-      await tellServer({ type: "pairing_rename", label: command.label || platform.name() });
+      await notifyServer({ type: "pairing_rename", label: command.label || platform.name() });
       return connectIfStarted();
     case "cancelPairing":
       await abandonAttempt();
       return connectIfStarted();
     case "unpair":
-      await tellServer({ type: "pairing_end" });
+      await notifyServer({ type: "pairing_end" });
       await disconnect({ state: "disconnected" });
       await bindGrantsToBridge();
       return unpair();
@@ -100,13 +100,13 @@ async function run(command: Command): Promise<void> {
     case "removeGrant":
       return removeGrant(command.grant);
     case "removeScriptGrant":
-      return replaceScriptGrants([command.grant], []);
+      return scriptGrants.replace([command.grant], []);
     case "setSiteLevel":
-      // Or they would come back with a later raise.
+      // Otherwise the script grants would come back when the level is raised again.
       if (command.level !== "act") await revokeScriptsOn(command.site);
       return setSiteLevel(command.site, command.level);
     case "settleWaiting":
-      return settleWaiting(command.waiting, command.isConfirmed);
+      return resolvePendingGrants(command.waiting, command.isConfirmed);
     case "closeOwnTabs":
       return closeOwnTabs(command.agentId);
   }
@@ -121,7 +121,7 @@ async function save({ url, token, label }: RelaySettings): Promise<void> {
   await changeSettings({ url, token, label });
   await clearPairingProblem();
   if (!(await readSettings()).started) return;
-  // As in `pair`.
+  // Nothing of the earlier bridge may pass to agents of the new one.
   if (earlier !== (await bridgeId())) await disconnect({ state: "connecting" });
   await connect();
 }
@@ -168,8 +168,8 @@ async function overview(): Promise<Overview> {
     pairing,
     pairingProblem: await pairingProblem(),
     grants: await listGrants(),
-    scriptGrants: await listScriptGrants(),
-    waiting: await listWaiting(),
+    scriptGrants: (await scriptGrants.list()).active,
+    waiting: await listPendingGrants(),
     ownTabs: await listOwnTabs(),
     switches: { readOnly, privateWindows },
     policy: await readPolicy(),

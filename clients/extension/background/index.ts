@@ -1,4 +1,6 @@
-// The service worker. Chromium wakes it only for listeners that are added as it loads.
+// The entry point of the service worker. It connects to the relay, and routes browser events and
+// the person's commands to the folders beside it. Chromium wakes the worker only for listeners that
+// are added as it loads, so they are added here.
 
 import type { Command } from "../protocol/commands.ts";
 import { PROMPT_PORT } from "../protocol/prompts.ts";
@@ -9,7 +11,7 @@ import { bringQuestionsForward, onPromptPort, reviewQuestions } from "./permissi
 import { retryAbortedStartPages } from "./platform/aborted-start-pages.ts";
 import { platform } from "./platform/index.ts";
 import { isOwnPage } from "./platform/senders.ts";
-import { onAlarm, resumeConnection, reviewRelay } from "./relay/connection.ts";
+import { applyRelayPolicy, onAlarm, resumeConnection } from "./relay/connection.ts";
 import { clearTabBadges } from "./state/badge.ts";
 import { enqueueCommand } from "./state/command-queue.ts";
 import { isSetUp } from "./state/pairing/setup.ts";
@@ -21,14 +23,19 @@ enqueueCommand(async () => {
   await resumeConnection();
 });
 
-// Stop waits for nothing. Nor does Resume, which could otherwise undo a later Stop. A consent
-// waits for the MCP server, and nothing may wait for that.
-const OUT_OF_TURN: Command["command"][] = ["stop", "resume", "lookUpConsent", "decideConsent"];
+// These commands skip the queue. Stop must act at once, and a queued Resume could undo a later Stop.
+// A consent waits for the MCP server, which would hold up the commands behind it.
+const UNQUEUED_COMMANDS: Command["command"][] = [
+  "stop",
+  "resume",
+  "lookUpConsent",
+  "decideConsent",
+];
 
 chrome.runtime.onMessage.addListener((command: Command, sender, reply) => {
   if (!isOwnPage(sender)) return false;
   const run = () => runCommand(command).then(reply).catch(console.error);
-  if (OUT_OF_TURN.includes(command.command)) void run();
+  if (UNQUEUED_COMMANDS.includes(command.command)) void run();
   else enqueueCommand(run);
   return true;
 });
@@ -48,15 +55,15 @@ chrome.debugger?.onDetach.addListener((_, reason) => {
 });
 
 chrome.storage.onChanged.addListener(({ grants, settings }, area) => {
-  // Later, so that the caches have heard of the change too.
+  // The timeouts let the caches see the change first.
   if (grants || settings || area === "managed") setTimeout(reviewQuestions);
-  if (area === "managed") setTimeout(enqueueCommand, 0, reviewRelay);
+  if (area === "managed") setTimeout(enqueueCommand, 0, applyRelayPolicy);
 });
 
 chrome.alarms.onAlarm.addListener(onAlarm);
 chrome.alarms.onAlarm.addListener(dissolveIdleGroups);
 
-// Being woken is all that is needed.
+// This listener only makes the browser start the worker.
 chrome.runtime.onStartup.addListener(() => {});
 
 if (platform.kind === "chromium") {

@@ -8,10 +8,11 @@ function readWith(fetch: () => Promise<object>) {
 }
 
 test("a missing file is none, however the browser tells of it", async () => {
-  const fail = () => Promise.reject(new Error("aborted"));
+  const fail = () => Promise.reject(new TypeError("Failed to fetch"));
+  const abort = () => Promise.reject(new DOMException("The operation was aborted.", "AbortError"));
   assert.equal(await readWith(fail), undefined);
   assert.equal(await readWith(async () => ({ ok: false })), undefined);
-  assert.equal(await readWith(async () => ({ ok: true, text: fail })), undefined);
+  assert.equal(await readWith(async () => ({ ok: true, text: abort })), undefined);
 });
 
 test("a broken file is an empty one with a problem", async () => {

@@ -18,7 +18,7 @@ function world(context: TestContext) {
     new ReplayGuard(
       { ...state, expiries: new Map(state.disk) },
       {
-        async coverReads(upTo) {
+        async saveReadWatermark(upTo) {
           state.readsUpTo = upTo;
         },
         add: async (id, expires) => void state.disk.set(id, expires),
@@ -77,12 +77,12 @@ test("a new worker refuses the reads of the last, and no action that it has not 
 
 test("after a write that failed, the next read writes again, and no lower", async () => {
   const written: number[] = [];
-  const coverReads = async (upTo: number) => {
+  const saveReadWatermark = async (upTo: number) => {
     if (written.push(upTo) === 1) throw new Error("The disk is full");
   };
   const nothing = async () => {};
   const stored = { floor: 0, readsUpTo: 0, expiries: new Map() };
-  const seen = new ReplayGuard(stored, { add: nothing, raiseFloor: nothing, coverReads });
+  const seen = new ReplayGuard(stored, { add: nothing, raiseFloor: nothing, saveReadWatermark });
   const expires = Date.now() + 100_000;
   await assert.rejects(seen.admit({ id: "a", expires }, false));
   await seen.admit({ id: "b", expires: expires - 5000 }, false);

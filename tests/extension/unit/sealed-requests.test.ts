@@ -22,7 +22,7 @@ function exchange(type: string) {
     envelopes as unknown as Envelopes,
     new ReplayGuard(
       { floor: 0, readsUpTo: 0, expiries: new Map() },
-      { add, coverReads: add, raiseFloor: async () => {} },
+      { add, saveReadWatermark: add, raiseFloor: async () => {} },
     ),
     { onTrusted: async () => {}, onReply() {} },
   );

@@ -3,10 +3,11 @@
 import { fromBase64 } from "../../protocol/base64.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import { type Agent, LIMITS } from "../../protocol/generated.ts";
+import { ignoreBrowserError, ignoring } from "../lib/errors.ts";
 import { withTimeout } from "../lib/time.ts";
 import { assertGranted, originOf } from "../permissions/access.ts";
 
-const SLOWEST_FETCH_MS = 15_000;
+const FETCH_TIMEOUT_MS = 15_000;
 
 /** Gets a file with the person's session. Undefined if the site does not give it. */
 export async function fetchBytes(agent: Agent, url: string): Promise<Blob | undefined> {
@@ -22,7 +23,7 @@ export async function fetchBytes(agent: Agent, url: string): Promise<Blob | unde
       redirect: "error",
       // One address, such as /export.csv, gives other bytes tomorrow.
       cache: "no-store",
-      signal: AbortSignal.timeout(SLOWEST_FETCH_MS),
+      signal: AbortSignal.timeout(FETCH_TIMEOUT_MS),
     });
     if (!response.ok || !response.body) return undefined;
     for await (const part of response.body) {
@@ -32,11 +33,10 @@ export async function fetchBytes(agent: Agent, url: string): Promise<Blob | unde
     }
     return new Blob(parts, { type: response.headers.get("content-type") ?? "" });
   } catch (error) {
-    if (error instanceof BridgeError) throw error;
-    if ((error as Error).name !== "TimeoutError") return undefined;
+    if ((error as Error).name !== "TimeoutError") return ignoring(TypeError, DOMException)(error);
     throw new BridgeError(
       "timeout",
-      `The site took over ${SLOWEST_FETCH_MS / 1000} s to give the file again. Try again, or ask the person for it.`,
+      `The site took over ${FETCH_TIMEOUT_MS / 1000} s to give the file again. Try again, or ask the person for it.`,
     );
   }
 }
@@ -44,16 +44,16 @@ export async function fetchBytes(agent: Agent, url: string): Promise<Blob | unde
 /** A `blob:` address means something only to pages of the origin that made it. */
 export async function fetchBlobInTab(tabId: number, url: string): Promise<Blob | undefined> {
   const fetching = chrome.scripting
-    .executeScript({ target: { tabId }, func: base64At, args: [url, LIMITS.FILE_BYTES] })
-    .catch(() => []);
-  const base64 = (await withTimeout(SLOWEST_FETCH_MS, fetching, () => []))[0]?.result;
+    .executeScript({ target: { tabId }, func: fetchAsBase64, args: [url, LIMITS.FILE_BYTES] })
+    .catch(ignoreBrowserError);
+  const base64 = (await withTimeout(FETCH_TIMEOUT_MS, fetching, () => []))?.[0]?.result;
   return base64 ? new Blob([fromBase64(base64)]) : undefined;
 }
 
 /** Runs in the tab, so it may use nothing from outside its body. */
-async function base64At(url: string, mostBytes: number): Promise<string | undefined> {
+async function fetchAsBase64(url: string, maxBytes: number): Promise<string | undefined> {
   const blob = await (await fetch(url)).blob();
-  if (blob.size > mostBytes) return undefined;
+  if (blob.size > maxBytes) return undefined;
   const reader = new FileReader();
   reader.readAsDataURL(blob);
   await new Promise((resolve) => reader.addEventListener("loadend", resolve));

@@ -1,4 +1,6 @@
-// Files that an agent sent or downloaded, held for an hour. An id belongs to its agent.
+// files/ moves files between agents and pages: it holds uploads, finds an agent's downloads, and
+// reads PDFs. This file keeps what an agent sent or downloaded for an hour. A file id works only for
+// its own agent.
 
 import { fromBase64, toBase64 } from "../../protocol/base64.ts";
 import { BridgeError } from "../../protocol/errors.ts";
@@ -10,10 +12,11 @@ import {
   type PutFilePart,
 } from "../../protocol/generated.ts";
 import { ownedByConnection } from "../lib/connection-state.ts";
+import { ignoring } from "../lib/errors.ts";
 import { fetchDownload } from "./downloads.ts";
 
-const MOST_BYTES = 5 * LIMITS.FILE_BYTES;
-const MOST_FILES = 200;
+const MAX_TOTAL_BYTES = 5 * LIMITS.FILE_BYTES;
+const MAX_FILES = 200;
 
 interface Upload {
   name: string;
@@ -24,7 +27,19 @@ interface Upload {
   expiry: ReturnType<typeof setTimeout>;
 }
 
-const uploads = new Map<string, Upload>();
+/** Removing an upload also cancels its expiry timer. */
+class Uploads extends Map<string, Upload> {
+  override delete(key: string): boolean {
+    clearTimeout(this.get(key)?.expiry);
+    return super.delete(key);
+  }
+
+  override clear(): void {
+    for (const key of this.keys()) this.delete(key);
+  }
+}
+
+const uploads = ownedByConnection(new Uploads());
 
 export function putFilePart(
   { fileId, name, mimeType, size, offset, base64 }: PutFilePart,
@@ -33,15 +48,15 @@ export function putFilePart(
   const key = `${fileId} ${agent.id}`;
   const bytes = decode(base64);
   if (offset === 0 && uploads.get(key)?.size !== size) {
-    drop(key);
-    makeRoom(size);
+    uploads.delete(key);
+    evictFor(size);
     uploads.set(key, {
       name,
       mimeType,
       size,
       parts: [],
       received: 0,
-      expiry: setTimeout(drop, LIMITS.FILE_SECONDS * 1000, key),
+      expiry: setTimeout(() => uploads.delete(key), LIMITS.FILE_SECONDS * 1000),
     });
   }
   const upload = uploads.get(key);
@@ -62,24 +77,16 @@ export function putFilePart(
 function decode(base64: string): Uint8Array<ArrayBuffer> {
   try {
     return fromBase64(base64);
-  } catch {
+  } catch (error) {
+    ignoring(SyntaxError, DOMException)(error);
     throw new BridgeError("invalid_tool_input", "base64: this is not valid base64.");
   }
 }
 
-function makeRoom(size: number): void {
+function evictFor(size: number): void {
   const total = () => [...uploads.values()].reduce((sum, upload) => sum + upload.size, size);
   for (const key of uploads.keys())
-    if (total() > MOST_BYTES || uploads.size >= MOST_FILES) drop(key);
-}
-
-function drop(key: string): void {
-  clearTimeout(uploads.get(key)?.expiry);
-  uploads.delete(key);
-}
-
-function forgetUploads(): void {
-  for (const key of uploads.keys()) drop(key);
+    if (total() > MAX_TOTAL_BYTES || uploads.size >= MAX_FILES) uploads.delete(key);
 }
 
 export async function openFile(agent: Agent, fileId: string): Promise<File> {
@@ -106,5 +113,3 @@ export async function getFilePart(
     base64: await readFilePart(file, offset),
   };
 }
-
-ownedByConnection({ clear: forgetUploads });

@@ -7,50 +7,51 @@ import { maskText } from "../../protocol/find-secrets.ts";
 import { clip } from "../privacy/clip.ts";
 import type { UploadRequests } from "./upload-requests.ts";
 
-const REFUSING =
+const REJECTION_WORDS =
   /\b(too (large|big|small|many)|not (allowed|supported|accepted|permitted|valid|uploaded)|unsupported|invalid|rejected|refused|failed|exceeds?|(could not|couldn't|cannot|can't|unable to) (be )?(upload|attach|read|process))|^error\b/i;
-const ACCEPTING = /\b(uploaded|uploading|attached|imported|added|received|selected|success)/i;
-// Beside a file's name, room for its size and no more.
-const LONGEST_CAPTION = 14;
+const SUCCESS_WORDS = /\b(uploaded|uploading|attached|imported|added|received|selected|success)/i;
+// A caption has room for the file's size beside its name, and no more.
+const MAX_CAPTION_LENGTH = 14;
 // More new text than this is the file's content on show, in which any word may stand.
-const MOST_REMARKS = 12;
+const MAX_MESSAGES = 12;
 
 export function assertUploadAccepted(
   files: File[],
   reaction: UploadFeedback,
-  sendings: UploadRequests,
+  requests: UploadRequests,
 ): void {
-  const [failure] = sendings.failures.values();
-  if (failure) throw refused(`The page sent the file, and that failed: ${failure}.`);
-  if (sendings.inFlight.size)
-    throw unknown("The page is still sending the file. Wait, then observe.");
-  if (reaction.invalid) throw refused(`The page refused the file: ${quoted(reaction.invalid)}.`);
+  const [failure] = requests.failures.values();
+  if (failure) throw rejectedError(`The page sent the file, and that failed: ${failure}.`);
+  if (requests.inFlight.size)
+    throw outcomeUnknownError("The page is still sending the file. Wait, then observe.");
+  if (reaction.invalid)
+    throw rejectedError(`The page refused the file: ${quoted(reaction.invalid)}.`);
 
   const withoutNames = (text: string) =>
     files.reduce((rest, { name }) => rest.replaceAll(name, ""), text).trim();
-  const alerts = sendings.alerts.map((text): UploadMessage => ({ text, tone: "alert" }));
+  const alerts = requests.alerts.map((text): UploadMessage => ({ text, tone: "alert" }));
   const remarks = [...alerts, ...reaction.remarks];
-  const showsContent = remarks.length > MOST_REMARKS;
+  const showsContent = remarks.length > MAX_MESSAGES;
   const refusal = remarks.find(({ text, tone }) => {
     if (showsContent && !tone) return false;
     const words = withoutNames(text);
-    if (REFUSING.test(words)) return true;
-    // In any language, an error's looks say enough.
-    const isAlarming =
-      tone === "error" || (tone === "alert" && !reaction.isHeld && !sendings.writes);
-    return isAlarming && !ACCEPTING.test(words);
+    if (REJECTION_WORDS.test(words)) return true;
+    // Text that is styled as an error counts in any language.
+    const looksLikeError =
+      tone === "error" || (tone === "alert" && !reaction.isHeld && !requests.writes);
+    return looksLikeError && !SUCCESS_WORDS.test(words);
   });
-  if (refusal) throw refused(`The page refused the file: ${quoted(refusal.text)}.`);
+  if (refusal) throw rejectedError(`The page refused the file: ${quoted(refusal.text)}.`);
 
   const listsFile = remarks.some(({ text }) => {
     const words = withoutNames(text);
-    return ACCEPTING.test(words) || (words !== text && words.length <= LONGEST_CAPTION);
+    return SUCCESS_WORDS.test(words) || (words !== text && words.length <= MAX_CAPTION_LENGTH);
   });
-  if (reaction.isHeld || reaction.showsPicture || sendings.writes || listsFile || showsContent)
+  if (reaction.isHeld || reaction.showsPicture || requests.writes || listsFile || showsContent)
     return;
   const [remark] = remarks;
-  if (!remark) throw refused("The page neither holds, shows nor sent the file.");
-  throw unknown(
+  if (!remark) throw rejectedError("The page neither holds, shows nor sent the file.");
+  throw outcomeUnknownError(
     `The page got the file and now says ${quoted(remark.text)}. Judge by that before you try again.`,
   );
 }
@@ -59,10 +60,10 @@ function quoted(text: string): string {
   return `"${clip(maskText(text), 150)}"`;
 }
 
-function refused(message: string): BridgeError {
+function rejectedError(message: string): BridgeError {
   return new BridgeError("value_not_kept", message);
 }
 
-function unknown(message: string): BridgeError {
+function outcomeUnknownError(message: string): BridgeError {
   return new BridgeError("outcome_unknown", message);
 }

@@ -1,9 +1,9 @@
-/** Gives a function that starts each work once the earlier ones have ended, well or badly. */
-export function serialQueue(): <T>(work: () => Promise<T>) => Promise<T> {
+/** Gives a function that runs tasks one at a time. A task's error goes to its own caller alone. */
+export function serialQueue(): <T>(task: () => Promise<T>) => Promise<T> {
   let last: Promise<unknown> = Promise.resolve();
-  return (work) => {
-    const done = last.then(work);
-    last = done.catch(() => {});
-    return done;
+  return (task) => {
+    const result = last.then(task, task);
+    last = result;
+    return result;
   };
 }

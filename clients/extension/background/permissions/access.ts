@@ -1,4 +1,6 @@
-// The one place that turns grants into a yes or a refusal.
+// permissions/ decides what an agent may do on each site. It stores the person's grants, and asks
+// the person when no grant applies. This file is the one place that turns grants into a yes or a
+// refusal.
 
 import { isConsentPage } from "../../protocol/consent-page.ts";
 import { BridgeError } from "../../protocol/errors.ts";
@@ -6,7 +8,7 @@ import type { Agent } from "../../protocol/generated.ts";
 import { maskUrl } from "../privacy/urls.ts";
 import { type Access, requestStateOf } from "../state/request-state.ts";
 import { mayUsePrivateWindows } from "../state/settings.ts";
-import { type Level, levelFor, waitsForConfirmation } from "./grants.ts";
+import { hasPendingGrant, type Level, levelFor } from "./grants.ts";
 import { isAllowedOnce } from "./one-time-grants.ts";
 
 /** Who asks, and how long one read or one step may take. */
@@ -30,11 +32,11 @@ export class NotGrantedError extends BridgeError {
     level: Level | undefined,
     readonly tabId?: number,
   ) {
-    super("permission_denied", refusalOf(origin, level), { origin });
+    super("permission_denied", refusalMessage(origin, level), { origin });
   }
 }
 
-function refusalOf(origin: string, level: Level | undefined): string {
+function refusalMessage(origin: string, level: Level | undefined): string {
   if (level === "deny") return `${origin} is closed to you. Do not try another way in.`;
   if (level === "read") return `You may only read ${origin}. If you need more, tell the person.`;
   if (level === "confirm")
@@ -69,7 +71,7 @@ export async function assertGranted(
   recordOriginUse(agent, need, origin);
   if (await may(agent, need, origin)) return;
   const refusal = new NotGrantedError(need, origin, await levelFor(agent, origin), tabId);
-  if (await waitsForConfirmation(agent, origin)) {
+  if (await hasPendingGrant(agent, origin)) {
     refusal.message = `The grant for ${origin} was made for another bridge, and waits. Ask the person to confirm the list of sites in the BrowserBridge popup.`;
   }
   throw refusal;

@@ -1,13 +1,9 @@
-// Grants that were made for one bridge wait under another, until the person confirms them.
+// Grants that were made for one bridge are pending under another, until the person confirms them.
 
 import type { WaitingGrants } from "../../protocol/commands.ts";
 import { bridgeId } from "../state/bridge-id.ts";
-import { bindGrants, listWaitingGrants, settleWaitingGrants } from "./grants.ts";
-import {
-  bindScriptGrants,
-  listWaitingScriptGrants,
-  settleWaitingScriptGrants,
-} from "./script-grants.ts";
+import { resolvePendingSites, siteGrants } from "./grants.ts";
+import { scriptGrants } from "./script-grants.ts";
 
 /**
  * Call before the set-up changes. Nothing is left to do after the change, so a crash cannot pass
@@ -15,15 +11,19 @@ import {
  */
 export async function bindGrantsToBridge(): Promise<void> {
   const bridge = await bridgeId();
-  if (bridge) await Promise.all([bindGrants(bridge), bindScriptGrants(bridge)]);
+  if (bridge) await Promise.all([siteGrants.bindTo(bridge), scriptGrants.bindTo(bridge)]);
 }
 
-export async function listWaiting(): Promise<WaitingGrants> {
-  return { grants: await listWaitingGrants(), scriptGrants: await listWaitingScriptGrants() };
+export async function listPendingGrants(): Promise<WaitingGrants> {
+  const [sites, scripts] = await Promise.all([siteGrants.list(), scriptGrants.list()]);
+  return { grants: sites.pending, scriptGrants: scripts.pending };
 }
 
-/** For those that the person was shown. */
-export async function settleWaiting(shown: WaitingGrants, isConfirmed: boolean): Promise<void> {
-  await settleWaitingScriptGrants(shown.scriptGrants, isConfirmed);
-  await settleWaitingGrants(shown.grants, isConfirmed);
+/** Confirms or discards the pending grants that the person was shown. */
+export async function resolvePendingGrants(
+  shown: WaitingGrants,
+  isConfirmed: boolean,
+): Promise<void> {
+  await scriptGrants.resolvePending(shown.scriptGrants, isConfirmed);
+  await resolvePendingSites(shown.grants, isConfirmed);
 }

@@ -3,11 +3,11 @@
 import { LIMITS } from "../../protocol/generated.ts";
 import { MOST_PICKED_FILES, type PickedFile } from "../../protocol/prompts.ts";
 
-const READ_MS = 60_000;
+const READ_TIMEOUT_MS = 60_000;
 
 export async function fetchPickedFiles(picked: PickedFile[]): Promise<File[]> {
   if (picked.length > MOST_PICKED_FILES) throw new Error("Too many files were picked.");
-  const signal = AbortSignal.timeout(READ_MS);
+  const signal = AbortSignal.timeout(READ_TIMEOUT_MS);
   const files: File[] = [];
   for (const { name, type, url } of picked) {
     if (!url.startsWith("blob:")) throw new Error("That is not a picked file.");

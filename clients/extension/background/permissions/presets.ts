@@ -5,10 +5,10 @@ import type { Presets } from "../../protocol/presets.ts";
 import { Stored } from "../platform/stored.ts";
 import { acceptInvitation, isSetUp } from "../state/pairing/setup.ts";
 import { changeSettings, readSettings } from "../state/settings.ts";
-import { replaceGrants } from "./grants.ts";
+import { siteGrants } from "./grants.ts";
 import { bindGrantsToBridge } from "./pending-grants.ts";
 import { readPresetsFile } from "./presets-file.ts";
-import { replaceScriptGrants } from "./script-grants.ts";
+import { scriptGrants } from "./script-grants.ts";
 
 // Kept as text, because storage does not keep the order of an object's keys.
 const applied = new Stored("presets", "{}");
@@ -28,8 +28,8 @@ export async function applyPresets(): Promise<void> {
   // The file's own grants come after this, so they hold for the bridge that it names.
   await bindGrantsToBridge();
   if (pair && pair.id !== last.pairedAs) await acceptInvitation(pair);
-  await replaceGrants(last.allow ?? [], allow);
-  await replaceScriptGrants(forEveryAgent(last.allowScripts), forEveryAgent(allowScripts));
+  await siteGrants.replace(last.allow ?? [], allow);
+  await scriptGrants.replace(forEveryAgent(last.allowScripts), forEveryAgent(allowScripts));
   await changeSettings({ ...relay, noPrompt });
   // What the last file started ends with it. What the person started goes on.
   const { started } = await readSettings();

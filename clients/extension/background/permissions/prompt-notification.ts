@@ -5,20 +5,20 @@ import { platform } from "../platform/index.ts";
 const ID = "question";
 
 /** It names no agent and no site, since the system may keep it or show it on a locked screen. */
-export async function notify(ended: AbortSignal): Promise<void> {
+export async function showNotification(signal: AbortSignal): Promise<void> {
   const commands = (await chrome.commands?.getAll()) ?? [];
   const keys = commands.find(({ name }) => name === "show-question")?.shortcut;
-  if (ended.aborted) return;
+  if (signal.aborted) return;
   // Safari has no notifications.
   await chrome.notifications?.create(ID, {
     type: "basic",
     iconUrl: chrome.runtime.getURL("icons/128.png"),
     title: "An agent waits for your answer",
     message: `Click here to see its question${keys ? `, or press ${keys} in the browser` : ""}.`,
-    // Firefox refuses this option.
+    // Firefox refuses this option. See tests/e2e/test_firefox_prompt.py.
     ...(platform.kind === "chromium" && { requireInteraction: true }),
   });
-  if (ended.aborted) clearNotification();
+  if (signal.aborted) clearNotification();
 }
 
 export function clearNotification(): void {
@@ -27,12 +27,8 @@ export function clearNotification(): void {
 
 /** Marks the window in the task bar or the dock. Without one, the window that was used last. */
 export async function drawAttention(windowId: number | undefined): Promise<void> {
-  try {
-    const { id, focused } = await (windowId === undefined
-      ? chrome.windows.getLastFocused()
-      : chrome.windows.get(windowId));
-    if (id !== undefined && !focused) await chrome.windows.update(id, { drawAttention: true });
-  } catch {
-    // The window has closed, or the browser runs without any.
-  }
+  const { id, focused } = await (windowId === undefined
+    ? chrome.windows.getLastFocused()
+    : chrome.windows.get(windowId));
+  if (id !== undefined && !focused) await chrome.windows.update(id, { drawAttention: true });
 }

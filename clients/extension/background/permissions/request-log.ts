@@ -6,7 +6,7 @@ import { logRequest } from "../state/activity.ts";
 import { originsUsedBy } from "./access.ts";
 
 // A query that waits for a match looks at least once a second, for up to this long.
-const ONE_QUERY_MS = 40_000;
+const QUERY_WINDOW_MS = 40_000;
 const queriedAt = new BoundedMap<string, number>(100);
 
 const ACTIONS: Record<Exclude<BridgeRequest["type"], "perform_action">, string> = {
@@ -31,8 +31,8 @@ export function logOutcome(
   error: ErrorBody | undefined,
 ): void {
   // Work that goes on is logged when it ends, and a file once rather than part by part.
-  const goesOn = error?.code === "still_running" || error?.code === "approval_pending";
-  if (goesOn || ("offset" in request && request.offset && !error)) return;
+  const isOngoing = error?.code === "still_running" || error?.code === "approval_pending";
+  if (isOngoing || ("offset" in request && request.offset && !error)) return;
   // The cancelled run has its own line.
   if (request.type === "abort_run" && request.cancelled) return;
   // The server polls for the result of such work, which is no request of the agent's.
@@ -44,15 +44,15 @@ export function logOutcome(
       : ACTIONS[request.type];
   const origins = originsUsedBy(agent);
   for (const origin of origins.length ? origins : [undefined]) {
-    if (request.type === "get_facts" && !error && repeatsQuery(agent, origin)) continue;
+    if (request.type === "get_facts" && !error && isRepeatedQuery(agent, origin)) continue;
     logRequest({ agent, origin, action, outcome: error?.code ?? "ok" });
   }
 }
 
-/** Judged here, so that no caller can ask to go unlogged. */
-function repeatsQuery(agent: Agent, origin = ""): boolean {
+/** The worker decides this, so that no caller can ask to go unlogged. */
+function isRepeatedQuery(agent: Agent, origin = ""): boolean {
   const key = `${agent.id} ${origin}`;
-  if (Math.abs(Date.now() - (queriedAt.get(key) ?? 0)) < ONE_QUERY_MS) return true;
+  if (Math.abs(Date.now() - (queriedAt.get(key) ?? 0)) < QUERY_WINDOW_MS) return true;
   queriedAt.set(key, Date.now());
   return false;
 }

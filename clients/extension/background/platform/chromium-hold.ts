@@ -1,7 +1,8 @@
 // Holds navigations in Chromium, which has no blocking `webRequest`. A session rule redirects the
-// request to an address of the extension, and this worker answers that once it is judged: with a
+// request to an address of the extension, and this worker answers that once it is checked: with a
 // 307 back, which keeps the method, the body and the opener, or with a 204, which leaves the page
 // as it was. It needs no debugger, and if the worker dies, the request has nowhere to go.
+// tests/e2e/test_closed_sites.py and tests/consent/test_visits.py cover it.
 
 import { BoundedMap } from "../lib/bounded-map.ts";
 import { listen } from "../lib/listen.ts";
@@ -11,37 +12,39 @@ import { type Rule, rulesFor, rulesToPass } from "./hold-rules.ts";
 import type { HeldNavigation, HoldScope, NavigationCheck, NavigationHolder } from "./hold-scope.ts";
 
 const HOLD_PATH = "/held";
-const LATEST_NEWS_MS = 2000;
-const LONGEST_PASS_MS = 10_000;
+const EVENT_DELAY_MS = 2000;
+const PASS_TIMEOUT_MS = 10_000;
 // The browser ends a worker that takes five minutes over one event.
-const LONGEST_EVENT_MS = 4 * 60_000;
+const FETCH_EVENT_TIMEOUT_MS = 4 * 60_000;
+
+type HeldRequest = Request & { isHistoryNavigation: boolean; isReloadNavigation: boolean };
 
 interface FetchEvent extends Event {
-  request: Request & { isHistoryNavigation: boolean; isReloadNavigation: boolean };
+  request: HeldRequest;
   respondWith(response: Promise<Response>): void;
 }
 
-/** What `webRequest` has told of a navigation. The worker's own event does not name the tab. */
-interface Seen extends HeldNavigation {
+/** What `webRequest` reported of a navigation. The worker's own event does not name the tab. */
+interface TrackedNavigation extends HeldNavigation {
   /** The end of the hold's address, if the navigation gets there. */
   key?: string;
   /** Where its last answer redirects to. */
   location?: string;
   /** A site other than the initiator has redirected it. */
   isTainted: boolean;
-  verdict?: Promise<boolean>;
+  decision?: Promise<boolean>;
 }
 
 export class ChromiumHolder implements NavigationHolder {
   private scope: HoldScope = { tabs: [], openerHosts: [], otherTabIds: [] };
-  private judge: NavigationCheck | undefined;
+  private check: NavigationCheck | undefined;
   private watching: AbortController | undefined;
-  private readonly seen = new BoundedMap<string, Seen>(200);
+  private readonly requests = new BoundedMap<string, TrackedNavigation>(200);
   /** By request id. */
   private readonly passes = new Map<string, Rule[]>();
-  private readonly inTurn = serialQueue();
+  private readonly enqueue = serialQueue();
   /** Undefined until the rules that a killed worker left are gone. */
-  private inForce: { ids: number[]; json: string } | undefined;
+  private installed: { ids: number[]; json: string } | undefined;
   private foundRulesAt = 0;
 
   /** Call as the worker loads, or the browser does not wake it for a held request. */
@@ -49,34 +52,35 @@ export class ChromiumHolder implements NavigationHolder {
     addEventListener("fetch", (event) => {
       const { request } = event as FetchEvent;
       if (request.mode === "navigate" && new URL(request.url).pathname === HOLD_PATH)
-        (event as FetchEvent).respondWith(this.answer(request));
+        (event as FetchEvent).respondWith(this.respond(request));
     });
-    this.enforce().catch(console.error);
+    this.syncRules().catch(console.error);
   }
 
-  async hold(scope: HoldScope, judge: NavigationCheck): Promise<void> {
-    [this.scope, this.judge] = [scope, judge];
+  async hold(scope: HoldScope, check: NavigationCheck): Promise<void> {
+    [this.scope, this.check] = [scope, check];
     if (scope.tabs.length > 0) this.watch();
-    await this.enforce();
+    await this.syncRules();
     if (this.scope.tabs.length > 0) return;
     this.watching?.abort();
     this.watching = undefined;
     // A request may still be on its way here.
-    setTimeout(() => this.watching || this.seen.clear(), LATEST_NEWS_MS);
+    setTimeout(() => this.watching || this.requests.clear(), EVENT_DELAY_MS);
   }
 
-  private enforce(): Promise<void> {
-    return this.inTurn(async () => {
+  private syncRules(): Promise<void> {
+    return this.enqueue(async () => {
       const held = rulesFor(this.scope, chrome.runtime.getURL(HOLD_PATH));
       const rules = held.length > 0 ? [...held, ...[...this.passes.values()].flat()] : [];
       const json = JSON.stringify(rules);
-      if (json === this.inForce?.json) return;
+      if (json === this.installed?.json) return;
       const { declarativeNetRequest: api } = chrome;
-      const removeRuleIds = this.inForce?.ids ?? (await api.getSessionRules()).map(({ id }) => id);
+      const removeRuleIds =
+        this.installed?.ids ?? (await api.getSessionRules()).map(({ id }) => id);
       const addRules = rules.map((rule, index) => ({ ...rule, id: index + 1 }));
       await api.updateSessionRules({ removeRuleIds, addRules });
-      if (!this.inForce && removeRuleIds.length > 0) this.foundRulesAt = Date.now();
-      this.inForce = { ids: addRules.map(({ id }) => id), json };
+      if (!this.installed && removeRuleIds.length > 0) this.foundRulesAt = Date.now();
+      this.installed = { ids: addRules.map(({ id }) => id), json };
     });
   }
 
@@ -89,83 +93,90 @@ export class ChromiumHolder implements NavigationHolder {
       urls: ["http://*/*", "https://*/*"],
       types: ["main_frame", "sub_frame"],
     };
-    const noteRequest = (request: chrome.webRequest.OnBeforeRequestDetails) => {
+    const onRequest = (request: chrome.webRequest.OnBeforeRequestDetails) => {
       const { requestId, tabId, url, method, initiator } = request;
-      const last = this.seen.get(requestId);
+      const last = this.requests.get(requestId);
       const isTainted = last?.url === url ? last.isTainted : !!last && taints(last, url);
       const frameId = request.type === "main_frame" ? 0 : request.frameId;
-      const seen = { requestId, tabId, frameId, url, method, initiator, isTainted };
-      // Nobody waits for a page that is only being prepared, so it gets no verdict but no.
-      const verdict =
+      const tracked = { requestId, tabId, frameId, url, method, initiator, isTainted };
+      // Nobody waits for a prerendered page, so it is refused without a check.
+      const decision =
         request.documentLifecycle === "prerender" ? Promise.resolve(false) : undefined;
-      this.seen.set(requestId, { ...seen, verdict, key: keyOf(url) });
+      this.requests.set(requestId, { ...tracked, decision, key: keyOf(url) });
       return undefined;
     };
-    const noteAnswer = (answer: chrome.webRequest.OnHeadersReceivedDetails) => {
-      const seen = this.seen.get(answer.requestId);
-      const location = answer.responseHeaders?.find(({ name }) => /^location$/i.test(name))?.value;
-      if (seen) [seen.key, seen.location] = [undefined, location];
-      this.endPass(answer.requestId);
+    const onResponse = (details: chrome.webRequest.OnHeadersReceivedDetails) => {
+      const { requestId, responseHeaders } = details;
+      const tracked = this.requests.get(requestId);
+      const location = responseHeaders?.find(({ name }) => /^location$/i.test(name))?.value;
+      if (tracked) [tracked.key, tracked.location] = [undefined, location];
+      this.endPass(requestId);
       return undefined;
     };
-    listen(signal, events.onBeforeRequest, noteRequest, filter);
-    listen(signal, events.onHeadersReceived, noteAnswer, filter, ["responseHeaders"]);
-    listen(signal, events.onBeforeRedirect, (redirect) => this.noteRedirect(redirect), filter);
-    listen(signal, events.onErrorOccurred, ({ requestId }) => this.seen.delete(requestId), filter);
+    listen(signal, events.onBeforeRequest, onRequest, filter);
+    listen(signal, events.onHeadersReceived, onResponse, filter, ["responseHeaders"]);
+    listen(signal, events.onBeforeRedirect, (redirect) => this.onRedirect(redirect), filter);
+    listen(
+      signal,
+      events.onErrorOccurred,
+      ({ requestId }) => this.requests.delete(requestId),
+      filter,
+    );
   }
 
-  private noteRedirect({ requestId, redirectUrl }: chrome.webRequest.OnBeforeRedirectDetails) {
-    const seen = this.seen.get(requestId);
-    const url = seen?.location && URL.parse(seen.location, seen.url);
-    if (!seen || !url || !redirectUrl.startsWith("chrome-extension:")) return;
-    url.hash ||= new URL(seen.url).hash;
-    const isTainted = taints(seen, url.href);
-    this.seen.set(requestId, { ...seen, url: url.href, isTainted, key: String(seen.tabId) });
+  private onRedirect({ requestId, redirectUrl }: chrome.webRequest.OnBeforeRedirectDetails) {
+    const tracked = this.requests.get(requestId);
+    const url = tracked?.location && URL.parse(tracked.location, tracked.url);
+    if (!tracked || !url || !redirectUrl.startsWith("chrome-extension:")) return;
+    url.hash ||= new URL(tracked.url).hash;
+    const isTainted = taints(tracked, url.href);
+    const key = String(tracked.tabId);
+    this.requests.set(requestId, { ...tracked, url: url.href, isTainted, key });
   }
 
-  private async answer(request: FetchEvent["request"]): Promise<Response> {
+  private async respond(request: HeldRequest): Promise<Response> {
     const address = request.url.slice(request.url.indexOf("?") + 1);
     const key = keyOf(address);
-    const find = () => [...this.seen.values()].findLast((seen) => seen.key === key);
-    const seen = await poll(this.watching ? LATEST_NEWS_MS : 0, find);
-    if (!seen) return this.answerStray(request, address);
+    const find = () => [...this.requests.values()].findLast((tracked) => tracked.key === key);
+    const tracked = await poll(this.watching ? EVENT_DELAY_MS : 0, find);
+    if (!tracked) return this.respondUntracked(request, address);
     const isFromHistory = request.isHistoryNavigation || request.isReloadNavigation;
-    const navigation = { ...seen, method: request.method, isFromHistory };
-    seen.verdict ??= this.judge?.(navigation);
+    const navigation = { ...tracked, method: request.method, isFromHistory };
+    tracked.decision ??= this.check?.(navigation);
     const mayGo = await withTimeout(
-      LONGEST_EVENT_MS,
-      Promise.resolve(seen.verdict),
+      FETCH_EVENT_TIMEOUT_MS,
+      Promise.resolve(tracked.decision),
       () => undefined,
     );
     if (mayGo === undefined) {
-      this.seen.set(seen.requestId ?? "", seen);
+      this.requests.set(tracked.requestId ?? "", tracked);
       return Response.redirect(request.url, 307);
     }
-    seen.key = undefined;
-    if (!mayGo || !/^https?:/.test(seen.url)) return stay();
-    const requestId = seen.requestId ?? "";
-    this.passes.set(requestId, rulesToPass(navigation, !seen.isTainted));
-    await this.enforce();
-    // Nothing is heard of a request that a service worker answers.
-    setTimeout(() => this.endPass(requestId), LONGEST_PASS_MS);
-    return Response.redirect(seen.url, 307);
+    tracked.key = undefined;
+    if (!mayGo || !/^https?:/.test(tracked.url)) return noContent();
+    const requestId = tracked.requestId ?? "";
+    this.passes.set(requestId, rulesToPass(navigation, !tracked.isTainted));
+    await this.syncRules();
+    // No event comes for a request that a service worker answers.
+    setTimeout(() => this.endPass(requestId), PASS_TIMEOUT_MS);
+    return Response.redirect(tracked.url, 307);
   }
 
   /** For a request that a page sent here itself, or that a killed worker's rule did. */
-  private async answerStray(request: FetchEvent["request"], address: string): Promise<Response> {
-    await this.enforce();
-    if (Date.now() - this.foundRulesAt > LATEST_NEWS_MS) return Response.error();
+  private async respondUntracked(request: HeldRequest, address: string): Promise<Response> {
+    await this.syncRules();
+    if (Date.now() - this.foundRulesAt > EVENT_DELAY_MS) return Response.error();
     // A reload is of the error page on which a held request ended when that worker died.
     const mayGo = /^https?:/.test(address) && !request.isReloadNavigation;
-    return mayGo ? Response.redirect(address, 307) : stay();
+    return mayGo ? Response.redirect(address, 307) : noContent();
   }
 
   private endPass(requestId: string): void {
-    if (this.passes.delete(requestId)) this.enforce().catch(console.error);
+    if (this.passes.delete(requestId)) this.syncRules().catch(console.error);
   }
 }
 
-function stay(): Response {
+function noContent(): Response {
   // Without a type, it becomes a failed download. See test_a_click_does_not_get_there.
   return new Response(null, { status: 204, headers: { "Content-Type": "text/html" } });
 }
@@ -176,7 +187,7 @@ function keyOf(address: string): string {
 }
 
 /** https://fetch.spec.whatwg.org/#concept-request-tainted-origin */
-function taints({ url, initiator, isTainted }: Seen, nextUrl: string): boolean {
+function taints({ url, initiator, isTainted }: TrackedNavigation, nextUrl: string): boolean {
   const { origin } = new URL(url);
   return isTainted || (origin !== initiator && origin !== new URL(nextUrl).origin);
 }

@@ -1,3 +1,4 @@
+import { ignoreBrowserError } from "../lib/errors.ts";
 import { listen } from "../lib/listen.ts";
 import { browserName } from "./browser-name.ts";
 import { ChromiumHolder } from "./chromium-hold.ts";
@@ -9,14 +10,14 @@ export const chromium: Platform = {
   name: browserName,
   restrictStorageAccess: () =>
     chrome.storage.local.setAccessLevel({ accessLevel: "TRUSTED_CONTEXTS" }),
-  // A service worker cannot start a thread, so an unseen page does.
+  // A service worker cannot start a thread, so an offscreen document does.
   startPdfThread: () =>
     chrome.offscreen.createDocument({
       url: "pdf/host.html",
       reasons: ["WORKERS"],
       justification: "Reads a PDF",
     }),
-  endPdfThread: () => chrome.offscreen.closeDocument().catch(() => {}),
+  endPdfThread: () => chrome.offscreen.closeDocument().catch(ignoreBrowserError),
   initiatorOf: ({ initiator }) => initiator,
   errorName: (error) => error.replace("net::", ""),
   immediateRequestOptions: [],

@@ -19,7 +19,7 @@ export class FirefoxHolder implements NavigationHolder {
   private scope: HoldScope = { tabs: [], openerHosts: [], otherTabIds: [] };
   private holding: AbortController | undefined;
 
-  async hold(scope: HoldScope, judge: NavigationCheck): Promise<void> {
+  async hold(scope: HoldScope, check: NavigationCheck): Promise<void> {
     this.scope = scope;
     if (scope.tabs.length === 0) {
       this.holding?.abort();
@@ -30,16 +30,17 @@ export class FirefoxHolder implements NavigationHolder {
       listen(
         this.holding.signal,
         chrome.webRequest.onBeforeRequest,
-        (request) => this.answer(request, judge) as chrome.webRequest.BlockingResponse,
+        (request) => this.respond(request, check) as chrome.webRequest.BlockingResponse,
         filter as chrome.webRequest.RequestFilter,
         ["blocking"],
       );
-      // The listener is added in another process, which answers calls in their order.
+      // The listener is added in another process, which answers calls in their order. So it is in place
+      // once this call returns. See test_a_click_does_not_get_there.
       await chrome.tabs.query({ active: true });
     }
   }
 
-  private answer(request: Request, judge: NavigationCheck): object | Promise<object> {
+  private respond(request: Request, check: NavigationCheck): object | Promise<object> {
     const { requestId, tabId, frameId, type, url, method, originUrl } = request;
     const { tabs, openerHosts, otherTabIds } = this.scope;
     const from = originUrl ? URL.parse(originUrl.replace(/^blob:/, "")) : null;
@@ -56,10 +57,13 @@ export class FirefoxHolder implements NavigationHolder {
     if (access === "open" || (access === "ask" && !asksHere)) return {};
     if (!type.endsWith("_frame")) return CANCEL;
     const navigation = { requestId, tabId, frameId, url, method, initiator: from?.origin };
-    // Firefox sends a request whose listener fails.
-    return judge(navigation).then(
+    // Firefox sends a request whose listener fails, so any error has to cancel it.
+    return check(navigation).then(
       (mayGo) => (mayGo ? {} : CANCEL),
-      () => CANCEL,
+      (error) => {
+        console.error(error);
+        return CANCEL;
+      },
     );
   }
 }

@@ -1,3 +1,4 @@
+import { ignoreBrowserError } from "../lib/errors.ts";
 import { listen } from "../lib/listen.ts";
 import { poll, sleep } from "../lib/time.ts";
 import { pdfThread } from "./event-page.ts";
@@ -15,7 +16,7 @@ interface StreamFilter {
   disconnect(): void;
 }
 
-// `webNavigation` gives Firefox's errors by their number.
+// `webNavigation` gives Firefox's errors by their number. See test_a_load_that_fails.
 const ERRORS: Record<string, string> = {
   2152398850: "ABORTED",
   2152398861: "CONNECTION_REFUSED",
@@ -28,8 +29,8 @@ const ERRORS: Record<string, string> = {
   2152398919: "NET_INTERRUPT",
 };
 
-const USUAL_PROCESS_SWITCH_MS = 250;
-const SLOWEST_PROCESS_SWITCH_MS = 5000;
+const PROCESS_SWITCH_DELAY_MS = 250;
+const PROCESS_SWITCH_TIMEOUT_MS = 5000;
 
 export const firefox: Platform = {
   kind: "firefox",
@@ -39,7 +40,8 @@ export const firefox: Platform = {
   ...pdfThread,
   captureTab: (tabId, rect, scale) =>
     (chrome.tabs as unknown as FirefoxTabs).captureTab(tabId, { format: "png", rect, scale }),
-  // An error page has an about: address, and the PDF viewer has the file's.
+  // An error page has an about: address, and the PDF viewer has the file's. See
+  // test_a_pdf_tab_reads_as_text.
   showsViewer: async (tabId) =>
     /^https?:/.test((await chrome.webNavigation.getFrame({ tabId, frameId: 0 }))?.url ?? ""),
   initiatorOf: (request) => (request as { originUrl?: string }).originUrl,
@@ -48,7 +50,8 @@ export const firefox: Platform = {
     if (error === "NS_ERROR_ABORT") return "ABORTED";
     return ERRORS[error.replace("Error code ", "")] ?? error.replace(/^NS_(ERROR_)?/, "");
   },
-  // Firefox keeps other listeners waiting for a quarter of a second.
+  // Firefox keeps other listeners waiting for a quarter of a second. See
+  // test_a_request_belongs_to_whoever_began_it.
   immediateRequestOptions: ["blocking"],
   readResponse,
   onNavigationFailed,
@@ -57,18 +60,21 @@ export const firefox: Platform = {
   holdsEveryNavigation: true,
   downloads: {
     onCreated: (signal, listener) =>
-      listen(signal, chrome.downloads.onCreated, (item) => listener(asInChromium(item))),
-    find: async (id) => (await chrome.downloads.search({ id })).map(asInChromium)[0],
+      listen(signal, chrome.downloads.onCreated, (item) => listener(normalizeDownload(item))),
+    find: async (id) => (await chrome.downloads.search({ id })).map(normalizeDownload)[0],
   },
 };
 
-/** Firefox's `url` is the one after redirects, and its count of bytes may stop short of the end. */
-function asInChromium(item: Item): Item {
+/**
+ * Firefox's `url` is the one after redirects, and its count of bytes may stop short of the end. See
+ * test_ways_to_download.
+ */
+function normalizeDownload(item: Item): Item {
   const bytesReceived = item.state === "complete" ? item.fileSize : item.bytesReceived;
   return { ...item, finalUrl: item.url, bytesReceived };
 }
 
-function readResponse(requestId: string, longest: number, onBody: (text: string) => void): void {
+function readResponse(requestId: string, maxLength: number, onBody: (text: string) => void): void {
   const events = chrome.webRequest as unknown as { filterResponseData(id: string): StreamFilter };
   const filter = events.filterResponseData(requestId);
   const decoder = new TextDecoder();
@@ -76,7 +82,7 @@ function readResponse(requestId: string, longest: number, onBody: (text: string)
   filter.ondata = ({ data }) => {
     text += decoder.decode(data, { stream: true });
     filter.write(data);
-    if (text.length > longest) filter.disconnect();
+    if (text.length > maxLength) filter.disconnect();
   };
   filter.onstop = () => {
     filter.disconnect();
@@ -84,23 +90,29 @@ function readResponse(requestId: string, longest: number, onBody: (text: string)
   };
 }
 
-/** A load that moves to another process is told as aborted, and then begins again. */
+/**
+ * Firefox reports a load that moves to another process as aborted, and then begins it again. See
+ * test_granted_sites_get_what_the_page_sent.
+ */
 function onNavigationFailed(signal: AbortSignal, listener: (failed: FailedNavigation) => void) {
-  const inDoubt = new Map<number, FailedNavigation>();
+  const unconfirmed = new Map<number, FailedNavigation>();
   const events = chrome.webNavigation;
-  for (const goesOn of [events.onBeforeNavigate, events.onCommitted])
-    listen(signal, goesOn, ({ tabId, frameId }) => frameId || inDoubt.delete(tabId));
+  for (const event of [events.onBeforeNavigate, events.onCommitted])
+    listen(signal, event, ({ tabId, frameId }) => frameId || unconfirmed.delete(tabId));
   listen(signal, events.onErrorOccurred, async (failed) => {
     const { tabId, frameId, error } = failed;
     if (frameId || firefox.errorName(error) !== "ABORTED") return listener(failed);
-    inDoubt.set(tabId, failed);
-    const stands = () => inDoubt.get(tabId) === failed;
-    await sleep(USUAL_PROCESS_SWITCH_MS);
-    await poll(SLOWEST_PROCESS_SWITCH_MS, async () => !stands() || !(await isLoading(tabId)));
-    if (stands() && inDoubt.delete(tabId) && !signal.aborted) listener(failed);
+    unconfirmed.set(tabId, failed);
+    const isStillFailed = () => unconfirmed.get(tabId) === failed;
+    await sleep(PROCESS_SWITCH_DELAY_MS);
+    await poll(
+      PROCESS_SWITCH_TIMEOUT_MS,
+      async () => !isStillFailed() || !(await isLoading(tabId)),
+    );
+    if (isStillFailed() && unconfirmed.delete(tabId) && !signal.aborted) listener(failed);
   });
 }
 
 async function isLoading(tabId: number): Promise<boolean> {
-  return (await chrome.tabs.get(tabId).catch(() => undefined))?.status === "loading";
+  return (await chrome.tabs.get(tabId).catch(ignoreBrowserError))?.status === "loading";
 }

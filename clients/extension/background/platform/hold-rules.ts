@@ -7,20 +7,20 @@ export type Rule = Omit<chrome.declarativeNetRequest.Rule, "id">;
 type Condition = Rule["condition"];
 
 // `other` has `<link rel=prefetch>` in it.
-const BESIDE_NAVIGATIONS = ["ping", "object", "other"] as const;
+const SUBRESOURCE_TYPES = ["ping", "object", "other"] as const;
 const NO_TAB = -1;
 // A rule's compiled expression may take 2 KB.
-const LONGEST_HOST = 60;
+const MAX_HOST_LENGTH = 60;
 const PASS_PRIORITY = 1_000_000;
 
 /** A held request is sent to `holdUrl?ADDRESS`, and a held redirect to `holdUrl?TAB_ID`. */
 export function rulesFor({ tabs, openerHosts, otherTabIds }: HoldScope, holdUrl: string): Rule[] {
   if (tabs.length === 0) return [];
   // The browser takes 1,000 rules with an expression, so tabs share theirs.
-  const alike = new Map<string, typeof tabs>();
+  const groups = new Map<string, typeof tabs>();
   for (const tab of tabs) {
     const key = JSON.stringify([tab.sites, tab.asksInFrames, tab.isPrivate]);
-    alike.set(key, [...(alike.get(key) ?? []), tab]);
+    groups.set(key, [...(groups.get(key) ?? []), tab]);
   }
   const inNewTabs = {
     initiatorDomains: openerHosts,
@@ -32,7 +32,7 @@ export function rulesFor({ tabs, openerHosts, otherTabIds }: HoldScope, holdUrl:
     ...(group[0]?.isPrivate && { initiatorDomains: openerHosts }),
   });
   return [
-    ...[...alike.values()].flatMap((group) => {
+    ...[...groups.values()].flatMap((group) => {
       const [{ sites, asksInFrames }] = group as [(typeof tabs)[number]];
       return requestRules(sites, inTabs(group), holdUrl, { asksInFrames });
     }),
@@ -58,12 +58,12 @@ function requestRules(
     };
     const allow = { type: "allow" } as const;
     if (!inTab) return [rule(access === "open" ? allow : hold, ["main_frame"])];
-    if (access === "open") return [rule(allow, ["main_frame", "sub_frame", ...BESIDE_NAVIGATIONS])];
+    if (access === "open") return [rule(allow, ["main_frame", "sub_frame", ...SUBRESOURCE_TYPES])];
     const holdsFrames = access === "closed" || inTab.asksInFrames;
     return [
       rule(hold, holdsFrames ? ["main_frame", "sub_frame"] : ["main_frame"]),
       rule(access === "closed" ? { type: "block" } : allow, [
-        ...BESIDE_NAVIGATIONS,
+        ...SUBRESOURCE_TYPES,
         ...(holdsFrames ? [] : (["sub_frame"] as const)),
       ]),
     ];
@@ -74,8 +74,8 @@ function regexFor(pattern: string): string {
   if (pattern === "*") return "^http.*";
   const [, scheme, wildcard, host = "", port = ""] =
     pattern.match(/^(https?):\/\/(\*)?(.*?)(:\d+)?$/) ?? [];
-  const start = wildcard || host.length > LONGEST_HOST ? "[^/]*" : "(?:[^/]*@)?";
-  const literal = host.slice(-LONGEST_HOST).replace(/[^\w-]/g, "\\$&");
+  const start = wildcard || host.length > MAX_HOST_LENGTH ? "[^/]*" : "(?:[^/]*@)?";
+  const literal = host.slice(-MAX_HOST_LENGTH).replace(/[^\w-]/g, "\\$&");
   return `^${scheme}://${start}${literal}\\.?${port}/.*`;
 }
 
@@ -106,6 +106,7 @@ function redirectRules(sites: SiteList, where: Condition, holdUrl: string): Rule
 /**
  * Lets a held navigation through. Its detour has cost it `Origin` and `Referer`, which forms and
  * embedded players need. `namesInitiator`: no other site has redirected it, so it had them.
+ * See test_granted_sites_get_what_the_page_sent.
  */
 export function rulesToPass(
   { tabId, frameId, url, method, initiator = "" }: HeldNavigation,

@@ -1,4 +1,4 @@
-// Which navigations a browser has to hold until they are judged. Plain logic, for every browser.
+// Which navigations a browser has to hold until they are checked. Plain logic, for every browser.
 
 /** `ask`: the site has no grant. `closed`: no answer of the person's could open it. */
 export type SiteAccess = "open" | "ask" | "closed";
@@ -42,7 +42,7 @@ export type NavigationCheck = (navigation: HeldNavigation) => Promise<boolean>;
 
 export interface NavigationHolder {
   /** Replaces the scope, and resolves once that is in force. With no tabs, nothing is held. */
-  hold(scope: HoldScope, judge: NavigationCheck): Promise<void>;
+  hold(scope: HoldScope, check: NavigationCheck): Promise<void>;
 }
 
 const STRICTEST_FIRST: SiteAccess[] = ["closed", "ask", "open"];

@@ -1,4 +1,6 @@
-// The builds differ in their manifest alone, so that says which adapter to use.
+// platform/ hides the differences between Chromium, Firefox and Safari behind one interface,
+// `Platform`, and wraps the extension's storage. The builds differ only in their manifest, so the
+// manifest says which adapter to use.
 
 import { chromium } from "./chromium.ts";
 import { firefox } from "./firefox.ts";

@@ -4,13 +4,13 @@ import type { BrowserKind } from "../../protocol/browsers.ts";
 import type { Box } from "../../protocol/tree.ts";
 import type { NavigationHolder } from "./hold-scope.ts";
 
-export interface OpenedTab {
+interface OpenedTab {
   sourceTabId: number;
   tabId: number;
   url: string;
 }
 
-export interface Navigation {
+interface Navigation {
   tabId: number;
   frameId: number;
   url: string;
@@ -33,12 +33,12 @@ export interface Platform {
   showsViewer?(tabId: number): Promise<boolean>;
   /** The address of the document that made a request. */
   initiatorOf(request: { initiator?: string }): string | undefined;
-  /** Why a load failed. The name has ABORTED in it if the load was only called off. */
+  /** Why a load failed. The name has ABORTED in it if the load was only cancelled. */
   errorName(error: string): string;
-  /** What `webRequest.onBeforeRequest` needs in order to tell of a request without delay. */
+  /** What `webRequest.onBeforeRequest` needs in order to report a request without delay. */
   immediateRequestOptions: "blocking"[];
-  /** Without the debugger. Call it as the headers arrive; a longer body is not told. */
-  readResponse?(requestId: string, longest: number, onBody: (text: string) => void): void;
+  /** Without the debugger. Call it as the headers arrive; a longer body is not reported. */
+  readResponse?(requestId: string, maxLength: number, onBody: (text: string) => void): void;
   onNavigationFailed(signal: AbortSignal, listener: (failed: FailedNavigation) => void): void;
   onTabOpened(signal: AbortSignal, listener: (opened: OpenedTab) => void): void;
   /** The address changed and the document stayed. */

@@ -10,8 +10,9 @@ export const safari: Platform = {
   async restrictStorageAccess() {
     try {
       await chrome.storage.local.setAccessLevel({ accessLevel: "TRUSTED_CONTEXTS" });
-    } catch {
-      // Only Safari 27.2 and newer have the switch.
+    } catch (error) {
+      // Only Safari 27.2 and newer have the switch. However an older one refuses, storage must work.
+      console.warn(error);
     }
   },
   ...pdfThread,
@@ -28,7 +29,7 @@ export const safari: Platform = {
     });
   },
   onSameDocumentNavigation(signal, listener) {
-    // A new document's address is told here too, and that one has events of its own.
+    // A new document's address is reported here too, and that one has events of its own.
     const loading = new Set<number>();
     const events = chrome.webNavigation;
     listen(signal, events.onCommitted, ({ tabId, frameId }) => frameId || loading.add(tabId));

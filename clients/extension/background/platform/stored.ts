@@ -1,15 +1,16 @@
 import { BridgeError } from "../../protocol/errors.ts";
+import { Cached } from "../lib/cached.ts";
 import { serialQueue } from "../lib/serial-queue.ts";
 import { platform } from "./index.ts";
 
 const FORMAT_VERSION = 1;
 
-const closedToPages = platform.restrictStorageAccess();
+const accessRestricted = platform.restrictStorageAccess();
 
 /** One value in the extension's storage, cached in memory. */
 export class Stored<T> {
-  private cached?: Promise<T>;
-  private readonly inTurn = serialQueue();
+  private readonly cached = new Cached(() => this.load());
+  private readonly enqueue = serialQueue();
 
   constructor(
     private readonly key: string,
@@ -17,27 +18,26 @@ export class Stored<T> {
     private readonly area: chrome.storage.StorageArea = chrome.storage.local,
   ) {
     area.onChanged.addListener((changes) => {
-      if (key in changes) this.cached = undefined;
+      if (key in changes) this.cached.clear();
     });
   }
 
   read(): Promise<T> {
-    this.cached ??= this.load();
-    return this.cached;
+    return this.cached.get();
   }
 
   /** Updates run one after another, so that none is lost. */
   update(change: (value: T) => T | Promise<T>): Promise<T> {
-    return this.inTurn(async () => {
+    return this.enqueue(async () => {
       const value = await change(await this.read());
       await this.area.set({ [this.key]: { version: FORMAT_VERSION, value } });
-      this.cached = undefined;
+      this.cached.clear();
       return value;
     });
   }
 
   private async load(): Promise<T> {
-    await closedToPages;
+    await accessRestricted;
     const record = (await this.area.get(this.key))[this.key] as
       | { version: number; value: T }
       | undefined;

@@ -1,7 +1,9 @@
-// Keeps one link to the relay for as long as the person wants it.
+// relay/ talks to the relay over one WebSocket. It authenticates, decrypts a paired browser's
+// requests, passes them to handlers/, and sends the answers back. This file keeps that connection up
+// for as long as the person wants it.
 
-import type { Status } from "../../protocol/commands.ts";
-import type { PairingEnd, PairingRename } from "../../protocol/generated.ts";
+import type { Failure, Status } from "../../protocol/commands.ts";
+import type { BrowserIdentity, PairingEnd, PairingRename } from "../../protocol/generated.ts";
 import { allowsRelay } from "../../protocol/policy.ts";
 import { answer, capabilities, prepare } from "../handlers/requests.ts";
 import { releaseInTime } from "../handlers/stop.ts";
@@ -9,30 +11,33 @@ import { withdrawQuestions } from "../permissions/prompts.ts";
 import { platform } from "../platform/index.ts";
 import { enqueueCommand } from "../state/command-queue.ts";
 import { instanceId } from "../state/identity.ts";
-import { pairingInUse } from "../state/pairing/pairings.ts";
+import { type Pairing, pairingInUse } from "../state/pairing/pairings.ts";
 import { abandonAttempt, eraseTokenIfPaired, isSetUp } from "../state/pairing/setup.ts";
 import { readPolicy } from "../state/policy.ts";
 import { readSettings } from "../state/settings.ts";
 import { readStatus, showStatus } from "../state/status.ts";
 import { retryDelayMs } from "./backoff.ts";
-import { Link } from "./link.ts";
+import { Link, type LinkOptions } from "./link.ts";
 import { Session } from "./session.ts";
 
 // Timers die with the worker; an alarm starts a new one. Chromium honours this period for an
-// unpacked extension, and stretches it to 30 s for a packed one.
+// unpacked extension, and stretches it to 30 s for a packed one. See
+// test_it_returns_under_the_same_id.
 const WAKE_ALARM = "connection";
 const WAKE_SECONDS = 5;
 // A link that ends sooner does not reset the backoff.
-const STEADY_MS = 10_000;
+const STABLE_AFTER_MS = 10_000;
 const STRING_REFUSED =
   "The relay refused the pairing string. A string works once and for 10 minutes, unless it is revoked. Make a new one with “browserbridge pair”.";
 
-let link: Link | undefined;
-let session: Session | undefined;
-let retry: ReturnType<typeof setTimeout> | undefined;
+type LinkTarget = Pick<LinkOptions, "url" | "token"> & {
+  identity: BrowserIdentity & { label: string };
+};
+
+let current: Connection | undefined;
 
 export function onAlarm({ name }: chrome.alarms.Alarm): void {
-  if (name === WAKE_ALARM) link?.failIfSlept();
+  if (name === WAKE_ALARM) current?.link?.failIfSlept();
 }
 
 /** For a new worker: carries on where the last one ended. */
@@ -48,24 +53,24 @@ export async function connectIfStarted(): Promise<void> {
   else await disconnect({ state: "disconnected" });
 }
 
-/** Connects with what is stored, in place of any earlier link. Call it in turn. */
+/** Connects with what is stored, in place of any earlier link. Call it from the command queue. */
 export async function connect(): Promise<void> {
   await Promise.all([
     showStatus({ state: "connecting" }),
     chrome.alarms.create(WAKE_ALARM, { periodInMinutes: WAKE_SECONDS / 60 }),
-    attempt(0),
+    openConnection(0),
   ]);
 }
 
 export async function disconnect(status: Status): Promise<void> {
-  dropLink();
+  closeCurrent();
   withdrawQuestions();
   const released = releaseInTime();
   await Promise.all([showStatus(status), chrome.alarms.clear(WAKE_ALARM), released]);
 }
 
 /** For a changed policy. */
-export async function reviewRelay(): Promise<void> {
+export async function applyRelayPolicy(): Promise<void> {
   const [status, policy] = await Promise.all([readStatus(), readPolicy()]);
   const { url } = (await pairingInUse()) ?? (await readSettings());
   const wasForbidden = status.state === "failed" && status.failure.cause === "forbidden";
@@ -74,82 +79,110 @@ export async function reviewRelay(): Promise<void> {
 
 /** Throws an error that the person can read. */
 export function pairedSession(): Session {
-  if (session?.isConfirmed && link?.isConnected) return session;
+  const session = current?.pairedSession;
+  if (session) return session;
   throw new Error("This browser is not connected to its bridge. The toolbar button says why.");
 }
 
-/** Lost if there is no link: the server's list of pairings then lags until `pair revoke`. */
-export async function tellServer(notice: PairingEnd | PairingRename): Promise<void> {
-  if (session?.isConfirmed && link?.isConnected) await session.tell(notice);
+/** The notice is lost if there is no link: the server's list of pairings then lags until `pair revoke`. */
+export async function notifyServer(notice: PairingEnd | PairingRename): Promise<void> {
+  await current?.pairedSession?.notify(notice);
 }
 
-async function attempt(earlierFailures: number): Promise<void> {
-  dropLink();
+async function openConnection(earlierFailures: number): Promise<void> {
+  closeCurrent();
   const [settings, pairing] = await Promise.all([readSettings(), pairingInUse()]);
   const { url, token } = pairing ?? settings;
   if (!allowsRelay(await readPolicy(), url)) {
     return disconnect({ state: "failed", failure: { cause: "forbidden" } });
   }
-  const label = settings.label || platform.name();
   const identity = {
     browserInstanceId: pairing?.id ?? (await instanceId()),
-    label,
+    label: settings.label || platform.name(),
     browserName: platform.name(),
     capabilities: capabilities(),
   };
-  const inTurnIfCurrent = (work: () => Promise<void>) =>
-    enqueueCommand(async () => link === ownLink && work());
-  const giveUpPairing = (problem: string) =>
-    inTurnIfCurrent(async () => {
-      dropLink();
+  const connection = new Connection(earlierFailures);
+  await connection.open({ url, token, identity }, pairing);
+  current = connection;
+}
+
+function closeCurrent(): void {
+  current?.close();
+  current = undefined;
+}
+
+/** One try at connecting: its link, its session if paired, and the timer for the next try. */
+class Connection {
+  link?: Link;
+  private session?: Session;
+  private retryTimer?: ReturnType<typeof setTimeout>;
+  private connectedAt = Number.POSITIVE_INFINITY;
+
+  constructor(private readonly earlierFailures: number) {}
+
+  get pairedSession(): Session | undefined {
+    return this.session?.isConfirmed && this.link?.isConnected ? this.session : undefined;
+  }
+
+  async open(options: LinkTarget, pairing: Pairing | undefined): Promise<void> {
+    this.session =
+      pairing &&
+      (await Session.of(pairing, {
+        send: (notice) => this.link?.notify(notice),
+        onPaired: async () => {
+          await eraseTokenIfPaired();
+          if (this.link?.isConnected) await showStatus({ state: "connected" });
+        },
+        onDeclined: (problem) => this.abandonPairing(problem),
+      }));
+    this.link = new Link({
+      ...options,
+      ticket: pairing?.ticket,
+      sealed: this.session,
+      answer,
+      onConnected: () => {
+        this.connectedAt = Date.now();
+        void showStatus({ state: pairing?.secret ? "pairing" : "connected" });
+        this.session?.start(options.identity.label);
+        prepare();
+      },
+      onFailed: (failure) => this.onFailed(failure),
+    });
+  }
+
+  close(): void {
+    clearTimeout(this.retryTimer);
+    this.link?.close();
+    this.session?.close();
+  }
+
+  private onFailed(failure: Failure): void {
+    this.session?.close();
+    const status: Status = { state: "failed", failure };
+    const isRefused = failure.cause === "pairing_refused" || failure.cause === "revoked";
+    if (isRefused && !this.session?.isConfirmed) this.abandonPairing(STRING_REFUSED);
+    else if (isFinal(status)) void disconnect(status);
+    else {
+      // These API calls also keep the worker, and so the timer, alive through a long outage.
+      void showStatus(status);
+      const failures = Date.now() - this.connectedAt > STABLE_AFTER_MS ? 0 : this.earlierFailures;
+      const retry = () => this.enqueueIfCurrent(() => openConnection(failures + 1));
+      this.retryTimer = setTimeout(retry, retryDelayMs(failure, failures));
+    }
+  }
+
+  private abandonPairing(problem: string): void {
+    this.enqueueIfCurrent(async () => {
+      closeCurrent();
       await abandonAttempt(problem);
       await connectIfStarted();
     });
-  const ownSession: Session | undefined =
-    pairing &&
-    (await Session.of(pairing, {
-      send: (notice) => ownLink.notify(notice),
-      async onPaired() {
-        await eraseTokenIfPaired();
-        if (ownLink.isConnected) await showStatus({ state: "connected" });
-      },
-      onDeclined: giveUpPairing,
-    }));
-  let connectedAt = Number.POSITIVE_INFINITY;
-  const ownLink: Link = new Link({
-    url,
-    token,
-    ticket: pairing?.ticket,
-    identity,
-    sealed: ownSession,
-    answer,
-    onConnected() {
-      connectedAt = Date.now();
-      void showStatus({ state: pairing?.secret ? "pairing" : "connected" });
-      ownSession?.begin(label);
-      prepare();
-    },
-    onFailed(failure) {
-      ownSession?.end();
-      const isTurnedAway = failure.cause === "pairing_refused" || failure.cause === "revoked";
-      if (isTurnedAway && !ownSession?.isConfirmed) return giveUpPairing(STRING_REFUSED);
-      const status: Status = { state: "failed", failure };
-      if (isFinal(status)) return void disconnect(status);
-      // These API calls also keep the worker, and so the timer, alive through a long outage.
-      void showStatus(status);
-      const failures = Date.now() - connectedAt > STEADY_MS ? 0 : earlierFailures;
-      const again = () => inTurnIfCurrent(() => attempt(failures + 1));
-      retry = setTimeout(again, retryDelayMs(failure, failures));
-    },
-  });
-  [link, session] = [ownLink, ownSession];
-}
+  }
 
-function dropLink(): void {
-  clearTimeout(retry);
-  link?.close();
-  session?.end();
-  link = session = undefined;
+  private enqueueIfCurrent(task: () => Promise<void>): void {
+    enqueueCommand(async () => current === this && task());
+  }
 }
 
 /** After `replaced`, coming back would evict the other browser, and they would take turns. */

@@ -1,4 +1,5 @@
-// Seals and opens. shared/browserbridge_shared/sealed_messages.py is the specification.
+// Encrypts and decrypts messages with HPKE.
+// shared/browserbridge_shared/sealed_messages.py is the specification.
 
 import { Aes256Gcm, CipherSuite, DhkemX25519HkdfSha256, HkdfSha256 } from "@hpke/core";
 import { fromBase64, toBase64 } from "../../protocol/base64.ts";
@@ -12,25 +13,26 @@ import {
   type SealedNotice,
 } from "../../protocol/generated.ts";
 import { isObject, parseObject, toJson } from "../../protocol/json.ts";
+import { BoundedMap } from "../lib/bounded-map.ts";
 import { randomHex } from "../lib/random-id.ts";
 import type { Pairing } from "../state/pairing/pairings.ts";
 
-export interface OpenedRequest {
+interface OpenedRequest {
   envelope: Envelope;
   request: Record<string, unknown>;
   /** This worker was told of it by an earlier request, and has not had it before. */
   wasAnnounced: boolean;
   sealAnswer(json: string): Promise<SealedAnswer>;
-  /** Awaits the request that this one announces. Call it only for one that was let in. */
+  /** Prepares the key for the request that this one announces. Call it only once this one is accepted. */
   prepareNext(): void;
 }
 
 type Header = Pick<Envelope, "id" | "enc">;
 
 // One for each MCP server of a cluster.
-const MOST_PREPARED = 16;
+const MAX_PREPARED = 16;
 // By then the answer has reached the agent, and the work holds nothing up.
-const PREPARE_AFTER_MS = 4;
+const PREPARE_DELAY_MS = 4;
 
 const suite = new CipherSuite({
   kem: new DhkemX25519HkdfSha256(),
@@ -40,7 +42,9 @@ const suite = new CipherSuite({
 const [encoder, decoder] = [new TextEncoder(), new TextDecoder()];
 
 export class Envelopes {
-  private readonly prepared = new Map<string, () => ReturnType<Envelopes["agree"]>>();
+  private readonly prepared = new BoundedMap<string, () => ReturnType<Envelopes["deriveKeys"]>>(
+    MAX_PREPARED,
+  );
 
   private constructor(
     private readonly pairing: Pairing,
@@ -60,19 +64,18 @@ export class Envelopes {
       );
     }
     try {
-      const envelope = envelopeIn(payload);
+      const envelope = parseEnvelope(payload);
       const prepared = this.prepared.get(keyOf(envelope));
       this.prepared.delete(keyOf(envelope));
-      const { context, sealAnswer } = await (prepared?.() ?? this.agree(envelope));
+      const { context, sealAnswer } = await (prepared?.() ?? this.deriveKeys(envelope));
       const plaintext = await context.open(fromBase64(envelope.ciphertext), aadOf(envelope));
       const { next, ...request } = parseObject(decoder.decode(plaintext));
       const prepareNext = () => this.prepare(next);
       return { envelope, request, wasAnnounced: !!prepared, sealAnswer, prepareNext };
-    } catch {
-      throw new BridgeError(
-        "auth_failed",
-        "The request was altered on its way, or was not sealed for this browser.",
-      );
+    } catch (cause) {
+      // Any failure means the same, and the sender must not learn which check it failed.
+      const message = "The request was altered on its way, or was not sealed for this browser.";
+      throw Object.assign(new BridgeError("auth_failed", message), { cause });
     }
   }
 
@@ -92,25 +95,24 @@ export class Envelopes {
     return this.seal("notice", notice, this.pairing.psk);
   }
 
-  private async agree({ id, enc }: Header) {
+  private async deriveKeys({ id, enc }: Header) {
     const context = await suite.createRecipientContext({
       recipientKey: this.ownKeys,
       enc: fromBase64(enc),
       ...this.binding("request", id, this.pairing.psk),
     });
     const secret = await context.export(encoder.encode(ANSWER_LABEL), 32);
-    return { context, sealAnswer: await sealerWith(secret) };
+    return { context, sealAnswer: await createSealer(secret) };
   }
 
   private prepare(next: unknown): void {
     if (!isObject(next) || typeof next.id !== "string" || typeof next.enc !== "string") return;
     const header = { id: next.id, enc: next.enc };
-    let agreed: ReturnType<Envelopes["agree"]> | undefined;
-    const agreeOnce = () => (agreed ??= this.agree(header));
-    // The request that needs it hears of a failure.
-    setTimeout(() => agreeOnce().catch(() => {}), PREPARE_AFTER_MS);
-    this.prepared.set(keyOf(header), agreeOnce);
-    for (const key of [...this.prepared.keys()].slice(0, -MOST_PREPARED)) this.prepared.delete(key);
+    let derived: ReturnType<Envelopes["deriveKeys"]> | undefined;
+    const deriveOnce = () => (derived ??= this.deriveKeys(header));
+    // A failure also reaches the request that needs the key.
+    setTimeout(() => deriveOnce().catch(console.error), PREPARE_DELAY_MS);
+    this.prepared.set(keyOf(header), deriveOnce);
   }
 
   private async seal(
@@ -154,7 +156,7 @@ function aadOf({ expires }: Pick<Envelope, "expires">) {
 }
 
 /** Strict, since `["id"]` or `"123"` would be sealed alike, and yet look like another envelope. */
-function envelopeIn({ id, expires, enc, ciphertext }: Record<string, unknown>): Envelope {
+function parseEnvelope({ id, expires, enc, ciphertext }: Record<string, unknown>): Envelope {
   const isStamped =
     typeof id === "string" &&
     /^[0-9a-f]{32}$/.test(id) &&
@@ -166,7 +168,7 @@ function envelopeIn({ id, expires, enc, ciphertext }: Record<string, unknown>): 
   throw new TypeError("Not an envelope");
 }
 
-async function sealerWith(secret: ArrayBuffer) {
+async function createSealer(secret: ArrayBuffer) {
   const key = await crypto.subtle.importKey("raw", secret, "AES-GCM", false, ["encrypt"]);
   return async (json: string): Promise<SealedAnswer> => {
     const iv = crypto.getRandomValues(new Uint8Array(12));

@@ -22,12 +22,12 @@ import { isObject, parseObject, toJson } from "../../protocol/json.ts";
 import { Liveness } from "./liveness.ts";
 
 // Longer than the 5 s for which Chromium may hold a new WebSocket back.
-const HANDSHAKE_MS = 8000;
+const HANDSHAKE_TIMEOUT_MS = 8000;
 const KEEPALIVE_MS = LIMITS.KEEPALIVE_SECONDS * 1000;
 // Leaves the relay room to put the caller's longer id on the frame.
-const ANSWER_BYTES = LIMITS.FRAME_BYTES - 2 * LIMITS.KIB;
+const MAX_ANSWER_BYTES = LIMITS.FRAME_BYTES - 2 * LIMITS.KIB;
 // Base64 adds a third to what is sealed.
-const SEALED_ANSWER_BYTES = Math.floor(ANSWER_BYTES * 0.75) - LIMITS.KIB;
+const MAX_SEALED_ANSWER_BYTES = Math.floor(MAX_ANSWER_BYTES * 0.75) - LIMITS.KIB;
 const CLOSE_CAUSES: Record<number, Failure["cause"]> = {
   [CLOSE_REPLACED]: "replaced",
   [CLOSE_REVOKED]: "revoked",
@@ -35,7 +35,7 @@ const CLOSE_CAUSES: Record<number, Failure["cause"]> = {
   1013: "busy",
 };
 
-/** A paired browser's. Every request goes through it. */
+/** In a paired browser, every request goes through this channel. */
 export interface SealedChannel {
   /** Both give a payload as JSON. */
   exchange(payload: unknown, respond: (request: unknown) => Promise<string>): Promise<string>;
@@ -70,7 +70,7 @@ export class Link {
     this.socket.onopen = () => this.authenticate();
     this.socket.onmessage = ({ data }) => this.receive(parseObject(String(data)));
     this.socket.onclose = ({ code }) => this.fail({ cause: this.causeOfClose(code) });
-    this.after(HANDSHAKE_MS, () => this.fail({ cause: "no_answer" }));
+    this.setTimer(HANDSHAKE_TIMEOUT_MS, () => this.fail({ cause: "no_answer" }));
   }
 
   get isConnected(): boolean {
@@ -99,19 +99,19 @@ export class Link {
 
   private authenticate(): void {
     this.phase = "authenticating";
-    this.after(LIMITS.AUTH_SECONDS * 1000, () => this.fail({ cause: "no_answer" }));
+    this.setTimer(LIMITS.AUTH_SECONDS * 1000, () => this.fail({ cause: "no_answer" }));
     const { token, ticket } = this.options;
     const features = [FEATURE_KEEPALIVE_ACK];
     this.send({ type: "auth", role: "extension", token, ticket, protocol: PROTOCOL, features });
   }
 
   private receive({ type, id, payload, error }: Record<string, unknown>): void {
-    this.liveness.heard();
+    this.liveness.onFrame();
     const { type: kind, features } = isObject(payload) ? payload : {};
     const { sealed, identity } = this.options;
     if (this.phase === "authenticating") {
-      if (type === "error" && isObject(error)) this.fail(refusalToConnect(error, !!sealed));
-      else if (kind === "auth_success") this.becomeConnected(features);
+      if (type === "error" && isObject(error)) this.fail(handshakeFailure(error, !!sealed));
+      else if (kind === "auth_success") this.onAuthenticated(features);
     } else if (this.phase === "connected" && type === "message") {
       if (kind === "browser_presence_request") {
         this.send({ type: "browser_presence_announce", ...identity });
@@ -123,7 +123,7 @@ export class Link {
     }
   }
 
-  private becomeConnected(features: unknown): void {
+  private onAuthenticated(features: unknown): void {
     this.phase = "connected";
     this.relayAnswersKeepalives =
       Array.isArray(features) && features.includes(FEATURE_KEEPALIVE_ACK);
@@ -131,10 +131,13 @@ export class Link {
     this.options.onConnected();
   }
 
-  /** A message, because WebSocket pings do not keep the service worker alive. */
+  /**
+   * A keepalive is a message, because WebSocket pings do not keep the service worker alive. See
+   * test_a_minute_of_browsing_sends_only_keepalives.
+   */
   private scheduleKeepalive(): void {
     this.keptAliveAt = Date.now();
-    this.after(KEEPALIVE_MS, () => {
+    this.setTimer(KEEPALIVE_MS, () => {
       this.failIfSlept();
       if (this.relayAnswersKeepalives && !this.liveness.check()) this.fail({ cause: "lost" });
       this.send({ type: "extension_keepalive" });
@@ -145,25 +148,26 @@ export class Link {
   private async serve(id: string, payload: unknown): Promise<void> {
     const { sealed } = this.options;
     const answer = sealed
-      ? sealed.exchange(payload, (request) => this.respond(request, SEALED_ANSWER_BYTES))
-      : this.respond(payload, ANSWER_BYTES);
+      ? sealed.exchange(payload, (request) => this.respond(request, MAX_SEALED_ANSWER_BYTES))
+      : this.respond(payload, MAX_ANSWER_BYTES);
     this.write(await answer, id);
   }
 
   /** The answer, as JSON. */
-  private async respond(request: unknown, mostBytes: number): Promise<string> {
+  private async respond(request: unknown, maxBytes: number): Promise<string> {
     // The person may have disconnected while the request was being opened.
-    if (!this.isConnected) return refusal(request, "browser_unavailable", "The link is closed.");
+    if (!this.isConnected)
+      return errorAnswer(request, "browser_unavailable", "The link is closed.");
     if (this.requestsInFlight >= LIMITS.REQUESTS_PER_BROWSER) {
       const message = `This browser already has ${LIMITS.REQUESTS_PER_BROWSER} requests in flight. Try again shortly.`;
-      return refusal(request, "browser_busy", message);
+      return errorAnswer(request, "browser_busy", message);
     }
     this.requestsInFlight++;
     const json = toJson(await this.options.answer(request));
     this.requestsInFlight--;
-    if (new TextEncoder().encode(json).length <= mostBytes) return json;
+    if (new TextEncoder().encode(json).length <= maxBytes) return json;
     const message = `The request ran, but its answer is over the frame limit of ${LIMITS.FRAME_BYTES} bytes. Ask for less, and look before repeating an action.`;
-    return refusal(request, "too_large", message);
+    return errorAnswer(request, "too_large", message);
   }
 
   private send(payload: Auth | PresenceAnnounce | Keepalive): void {
@@ -187,27 +191,27 @@ export class Link {
     this.options.onFailed(failure);
   }
 
-  private after(delayMs: number, run: () => void): void {
+  private setTimer(delayMs: number, run: () => void): void {
     clearTimeout(this.timer);
     this.timer = setTimeout(run, delayMs);
   }
 }
 
-function refusal(request: unknown, code: ErrorCode, message: string): string {
+function errorAnswer(request: unknown, code: ErrorCode, message: string): string {
   const kind = isObject(request) && typeof request.type === "string" ? request.type : "";
   const known = Object.hasOwn(ANSWER_TYPES, kind);
   const type = known ? ANSWER_TYPES[kind as BridgeRequest["type"]] : "error_response";
   return toJson({ type, ok: false, error: { code, message }, now: Date.now() } satisfies Answer);
 }
 
-function refusalToConnect({ code, message }: Record<string, unknown>, isPaired: boolean): Failure {
+function handshakeFailure({ code, message }: Record<string, unknown>, isPaired: boolean): Failure {
   // A valid token is never rate limited, so both codes mean a wrong one.
   if (code === "auth_failed" || code === "rate_limited") {
     return { cause: isPaired ? "pairing_refused" : "token_refused" };
   }
   // The relay is full or draining, or cannot reach its store.
   if (code === "connection_failed" || code === "store_unavailable") return { cause: "busy" };
-  // The relay ran out of patience before our token arrived, as it may on a bad network.
+  // The relay timed out before our token arrived, as it may on a bad network.
   if (code === "auth_required" || code === "timeout") return { cause: "no_answer" };
   return { cause: "refused", detail: String(message).slice(0, 200) };
 }

@@ -1,10 +1,10 @@
 // Tells a half-open link from a slow one, where the relay answers each keepalive.
 
 export class Liveness {
-  private isAwaited = false;
+  private awaitsAck = false;
   private queuedBytes = 0;
-  /** What had left when the last keepalive was queued behind other frames. */
-  private leftBeforeKeepalive: number | undefined;
+  /** The bytes that had been sent when the last keepalive was queued behind other frames. */
+  private sentBeforeKeepalive: number | undefined;
 
   constructor(private readonly socket: Pick<WebSocket, "bufferedAmount" | "send">) {}
 
@@ -15,18 +15,18 @@ export class Liveness {
   }
 
   /** Any frame will do: the ack may wait behind a large one. */
-  heard(): void {
-    this.isAwaited = false;
+  onFrame(): void {
+    this.awaitsAck = false;
   }
 
   /** Call before each keepalive. False if the last one got nowhere. */
   check(): boolean {
-    const left = this.queuedBytes - this.socket.bufferedAmount;
+    const sent = this.queuedBytes - this.socket.bufferedAmount;
     // A keepalive on its own leaves for the system's buffer even on a dead line.
-    const isDraining = left > (this.leftBeforeKeepalive ?? left);
-    const isAlive = !this.isAwaited || isDraining;
-    this.isAwaited = true;
-    this.leftBeforeKeepalive = this.socket.bufferedAmount > 0 ? left : undefined;
+    const isDraining = sent > (this.sentBeforeKeepalive ?? sent);
+    const isAlive = !this.awaitsAck || isDraining;
+    this.awaitsAck = true;
+    this.sentBeforeKeepalive = this.socket.bufferedAmount > 0 ? sent : undefined;
     return isAlive;
   }
 }

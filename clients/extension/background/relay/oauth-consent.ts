@@ -3,11 +3,11 @@
 import type { ConsentDecision, ConsentLookup, ConsentRequest } from "../../protocol/generated.ts";
 import { pairedSession } from "./connection.ts";
 
-const LONGEST_CODE = 40;
+const MAX_CODE_LENGTH = 40;
 
 export async function lookUpConsent(typed: string): Promise<ConsentRequest> {
-  const lookup: ConsentLookup = { type: "consent_lookup", code: checked(typed) };
-  const { clientName, redirectHost, scope } = await pairedSession().ask(lookup);
+  const lookup: ConsentLookup = { type: "consent_lookup", code: parseCode(typed) };
+  const { clientName, redirectHost, scope } = await pairedSession().request(lookup);
   if (typeof clientName !== "string" || typeof redirectHost !== "string") {
     throw new Error("The MCP server’s reply makes no sense. Update it and this extension.");
   }
@@ -15,12 +15,12 @@ export async function lookUpConsent(typed: string): Promise<ConsentRequest> {
 }
 
 export async function decideConsent(typed: string, decision: ConsentDecision["decision"]) {
-  const notice: ConsentDecision = { type: "consent_decision", code: checked(typed), decision };
-  await pairedSession().ask(notice);
+  const notice: ConsentDecision = { type: "consent_decision", code: parseCode(typed), decision };
+  await pairedSession().request(notice);
 }
 
-function checked(typed: string): string {
+function parseCode(typed: string): string {
   const code = typed.trim();
-  if (code && code.length <= LONGEST_CODE) return code;
+  if (code && code.length <= MAX_CODE_LENGTH) return code;
   throw new Error("Type the short code that the BrowserBridge page shows.");
 }

@@ -9,29 +9,29 @@ import type { Envelopes } from "./envelopes.ts";
 /** Gives the answer to a request, as JSON. */
 export type Respond = (request: unknown) => Promise<string>;
 
-export interface Listener {
+interface SealedRequestEvents {
   /** The MCP server has this browser's keys. Nothing runs until this resolves. */
   onTrusted(): Promise<void>;
   onReply(reply: NoticeReply): void;
 }
 
-// Well over the limit on requests, so that an honest server hears a sealed `browser_busy`.
-const MOST_ENVELOPES = 4 * LIMITS.REQUESTS_PER_BROWSER;
+// Well over the limit on requests, so that an honest server gets a sealed `browser_busy`.
+const MAX_ENVELOPES = 4 * LIMITS.REQUESTS_PER_BROWSER;
 
 export class SealedRequests {
   private inFlight = 0;
 
   constructor(
     private readonly envelopes: Envelopes,
-    private readonly seen: ReplayGuard,
-    private readonly listener: Listener,
+    private readonly replayGuard: ReplayGuard,
+    private readonly events: SealedRequestEvents,
   ) {}
 
   /** Gives the payload to send back, as JSON. Never throws. */
   async exchange(payload: unknown, respond: Respond): Promise<string> {
     this.inFlight++;
     try {
-      if (this.inFlight > MOST_ENVELOPES) {
+      if (this.inFlight > MAX_ENVELOPES) {
         throw new BridgeError("browser_busy", "This browser is flooded. Try again shortly.");
       }
       return await this.openAndAnswer(payload, respond);
@@ -50,8 +50,8 @@ export class SealedRequests {
     const hasEffect = !PURE_READS.some((type) => type === request.type);
     const recorded =
       request.announced && !hasEffect
-        ? this.seen.admitAnnounced(envelope, opened.wasAnnounced)
-        : this.seen.admit(envelope, hasEffect);
+        ? this.replayGuard.admitAnnounced(envelope, opened.wasAnnounced)
+        : this.replayGuard.admit(envelope, hasEffect);
     const answered = (hasEffect ? recorded : Promise.resolve()).then(() =>
       this.answer(request, respond),
     );
@@ -62,9 +62,9 @@ export class SealedRequests {
 
   private async answer(request: Record<string, unknown>, respond: Respond): Promise<string> {
     const isReply = request.type === "notice_reply";
-    if (!isReply || request.ok === true) await this.listener.onTrusted();
+    if (!isReply || request.ok === true) await this.events.onTrusted();
     if (!isReply) return respond(request);
-    this.listener.onReply(request as unknown as NoticeReply);
+    this.events.onReply(request as unknown as NoticeReply);
     return toJson({ type: "notice_ack", ok: true });
   }
 }

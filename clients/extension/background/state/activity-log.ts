@@ -6,52 +6,56 @@ import { Stored } from "../platform/stored.ts";
 
 const PAGE_ENTRIES = 250;
 const PAGES = 20;
-// The most that a dying worker loses.
-const WRITE_DELAY_MS = 500;
+// A worker that is killed loses the entries of this long at most.
+const FLUSH_DELAY_MS = 500;
 
-const pages = Array.from({ length: PAGES }, (_, n) => new Stored<LogEntry[]>(`log${n}`, []));
-const written = new Stored("logWritten", 0);
+class ActivityLog {
+  private readonly pages = Array.from(
+    { length: PAGES },
+    (_, n) => new Stored<LogEntry[]>(`log${n}`, []),
+  );
+  private readonly written = new Stored("logWritten", 0);
+  private readonly buffer: LogEntry[] = [];
+  private readonly enqueue = serialQueue();
+  private flushTimer?: ReturnType<typeof setTimeout>;
 
-const unwritten: LogEntry[] = [];
-let isWriteDue = false;
-const inTurn = serialQueue();
+  append(entry: LogEntry): void {
+    if (this.buffer.push(entry) > PAGES * PAGE_ENTRIES) this.buffer.shift();
+    this.flushTimer ??= setTimeout(() => {
+      this.flushTimer = undefined;
+      this.enqueue(() => this.flush()).catch(console.error);
+    }, FLUSH_DELAY_MS);
+  }
 
-export function appendToLog(entry: LogEntry): void {
-  if (unwritten.push(entry) > PAGES * PAGE_ENTRIES) unwritten.shift();
-  if (isWriteDue) return;
-  isWriteDue = true;
-  setTimeout(async () => {
-    isWriteDue = false;
-    await inTurn(write).catch(console.error);
-  }, WRITE_DELAY_MS);
-}
+  /** Newest first. */
+  read(): Promise<LogEntry[]> {
+    return this.enqueue(async () => {
+      await this.flush();
+      const oldest = Math.ceil((await this.written.read()) / PAGE_ENTRIES) % PAGES;
+      const inOrder = [...this.pages.slice(oldest), ...this.pages.slice(0, oldest)];
+      return (await Promise.all(inOrder.map((page) => page.read()))).flat().reverse();
+    });
+  }
 
-/** Newest first. */
-export function readLog(): Promise<LogEntry[]> {
-  return inTurn(async () => {
-    await write();
-    const oldest = Math.ceil((await written.read()) / PAGE_ENTRIES) % PAGES;
-    const inOrder = [...pages.slice(oldest), ...pages.slice(0, oldest)];
-    return (await Promise.all(inOrder.map((page) => page.read()))).flat().reverse();
-  });
-}
+  clear(): Promise<void> {
+    this.buffer.length = 0;
+    return this.enqueue(async () => {
+      await Promise.all(this.pages.map((page) => page.update(() => [])));
+      await this.written.update(() => 0);
+    });
+  }
 
-export async function clearLog(): Promise<void> {
-  unwritten.length = 0;
-  await inTurn(async () => {
-    await Promise.all(pages.map((page) => page.update(() => [])));
-    await written.update(() => 0);
-  });
-}
-
-async function write(): Promise<void> {
-  const entries = unwritten.splice(0);
-  while (entries.length > 0) {
-    const count = await written.read();
-    const used = count % PAGE_ENTRIES;
-    const added = entries.splice(0, PAGE_ENTRIES - used);
-    const page = pages[Math.floor(count / PAGE_ENTRIES) % PAGES];
-    await page?.update((old) => [...old.slice(0, used), ...added]);
-    await written.update(() => count + added.length);
+  private async flush(): Promise<void> {
+    const entries = this.buffer.splice(0);
+    while (entries.length > 0) {
+      const count = await this.written.read();
+      const used = count % PAGE_ENTRIES;
+      const added = entries.splice(0, PAGE_ENTRIES - used);
+      const page = this.pages[Math.floor(count / PAGE_ENTRIES) % PAGES];
+      await page?.update((old) => [...old.slice(0, used), ...added]);
+      await this.written.update(() => count + added.length);
+    }
   }
 }
+
+export const activityLog = new ActivityLog();

@@ -1,6 +1,7 @@
 // Shows what is going on: on the toolbar badge, and to the extension's open pages.
 
 import type { LiveState, Status } from "../../protocol/commands.ts";
+import { ignoreBrowserError } from "../lib/errors.ts";
 
 interface Badge {
   text: string;
@@ -20,7 +21,7 @@ const ASKING: Badge = { text: "?", color: "#9a5b00", title: "an agent waits for 
 const WORKING: Badge = { text: "BUSY", color: "#2456d6", title: "an agent is working" };
 const WORKING_IN_THIS_TAB = "HERE";
 
-let situation: LiveState = {
+let current: LiveState = {
   status: { state: "disconnected" },
   stopped: false,
   questions: 0,
@@ -28,16 +29,16 @@ let situation: LiveState = {
 };
 
 export function readBadgeState(): LiveState {
-  return situation;
+  return current;
 }
 
 export async function updateBadge(changes: Partial<LiveState>): Promise<void> {
-  const tabIds = new Set([...situation.working, ...(changes.working ?? [])].map((w) => w.tabId));
-  situation = { ...situation, ...changes };
+  const tabIds = new Set([...current.working, ...(changes.working ?? [])].map((w) => w.tabId));
+  current = { ...current, ...changes };
   const { text, color, title } = badge();
   await Promise.all([
     // Open pages redraw when this changes.
-    chrome.storage.session.set({ situation }),
+    chrome.storage.session.set({ situation: current }),
     chrome.action.setBadgeText({ text }),
     chrome.action.setBadgeBackgroundColor({ color }),
     chrome.action.setBadgeTextColor?.({ color: "#ffffff" }),
@@ -46,12 +47,12 @@ export async function updateBadge(changes: Partial<LiveState>): Promise<void> {
   ]);
 }
 
-/** Also for after a navigation, at which the browser drops a tab's badge. */
+/** Call it after a navigation too, because the browser then drops the tab's badge. */
 export async function drawTabBadge(tabId: number): Promise<void> {
-  const isHere = badge() === WORKING && situation.working.some((work) => work.tabId === tabId);
+  const isHere = badge() === WORKING && current.working.some((work) => work.tabId === tabId);
   // Null gives the tab the common badge again. The tab may be closed by now.
   const text = isHere ? WORKING_IN_THIS_TAB : (null as unknown as string);
-  await chrome.action.setBadgeText({ tabId, text }).catch(() => {});
+  await chrome.action.setBadgeText({ tabId, text }).catch(ignoreBrowserError);
 }
 
 /** For a new worker: the last one may have died in the middle of some work. */
@@ -61,7 +62,7 @@ export async function clearTabBadges(): Promise<void> {
 }
 
 function badge(): Badge {
-  const { status, stopped, questions, working } = situation;
+  const { status, stopped, questions, working } = current;
   if (stopped && status.state !== "disconnected") return STOPPED;
   if (questions > 0) return ASKING;
   if (working.length > 0 && status.state !== "disconnected") return WORKING;

@@ -1,5 +1,5 @@
-// Start-up, the person's commands and changes of pairing take turns, so that a Start cannot
-// overtake a later Disconnect.
+// Start-up, the person's commands and changes of pairing run one at a time, so that a Start
+// cannot overtake a later Disconnect.
 
 import { serialQueue } from "../lib/serial-queue.ts";
 

@@ -2,6 +2,7 @@
 // Callers that cannot be told apart count as one conversation for each agent.
 
 import type { Agent } from "../../protocol/generated.ts";
+import { Cached } from "../lib/cached.ts";
 
 interface Conversation {
   agentId: string;
@@ -19,21 +20,21 @@ interface TabUse {
 }
 
 const PREFIX = "conversation:";
-const MOST_CONVERSATIONS = 500;
-const MOST_TABS = 50;
+const MAX_CONVERSATIONS = 500;
+const MAX_TABS = 50;
 // Spares most steps a write to storage.
 const PRECISION_MS = 5000;
 
 // Mirrors session storage, which outlives the worker.
 const conversations = new Map<string, Conversation>();
-let loaded: Promise<void> | undefined;
+const loading = new Cached(async () => {
+  const stored = await chrome.storage.session.get<Record<string, Conversation>>(null);
+  for (const [key, value] of Object.entries(stored))
+    if (key.startsWith(PREFIX)) conversations.set(key, value);
+});
 
 export function loadConversations(): Promise<void> {
-  loaded ??= chrome.storage.session.get<Record<string, Conversation>>(null).then((stored) => {
-    for (const [key, value] of Object.entries(stored))
-      if (key.startsWith(PREFIX)) conversations.set(key, value);
-  });
-  return loaded;
+  return loading.get();
 }
 
 export function conversationKey({ id, conversation }: Agent): string {
@@ -55,10 +56,10 @@ export function tabUseOf(agent: Agent, tabId: number): TabUse | undefined {
   return usesOf(agent).find((use) => use.tabId === tabId);
 }
 
-export function recordTabUse(agent: Agent, tabId: number, news: Omit<TabUse, "tabId">): void {
-  const use = { ...tabUseOf(agent, tabId), ...news, tabId };
+export function recordTabUse(agent: Agent, tabId: number, changes: Omit<TabUse, "tabId">): void {
+  const use = { ...tabUseOf(agent, tabId), ...changes, tabId };
   if (JSON.stringify(use) === JSON.stringify(tabUseOf(agent, tabId))) return;
-  update(agent, { tabs: [...usesBeside(agent, tabId), use].slice(-MOST_TABS) });
+  update(agent, { tabs: [...usesExcept(agent, tabId), use].slice(-MAX_TABS) });
 }
 
 export function recordActedIn(agent: Agent, tabId: number): void {
@@ -78,7 +79,7 @@ export function tabsAgentActedIn(id: string, since: number): number[] {
 
 /** For a tab that the caller closed itself. It goes on where it acted before. */
 export function dropTab(agent: Agent, tabId: number): void {
-  const tabs = usesBeside(agent, tabId);
+  const tabs = usesExcept(agent, tabId);
   update(agent, { tabs, currentTabId: tabs.findLast(({ actedAt }) => actedAt)?.tabId });
 }
 
@@ -90,7 +91,7 @@ function usesOf(agent: Agent): TabUse[] {
   return conversations.get(conversationKey(agent))?.tabs ?? [];
 }
 
-function usesBeside(agent: Agent, tabId: number): TabUse[] {
+function usesExcept(agent: Agent, tabId: number): TabUse[] {
   return usesOf(agent).filter((use) => use.tabId !== tabId);
 }
 
@@ -100,7 +101,7 @@ function update(agent: Agent, changes: Partial<Conversation>): void {
   const conversation = { ...earlier, ...changes, usedAt: Date.now() };
   conversations.set(key, conversation);
   void chrome.storage.session.set({ [key]: conversation });
-  if (conversations.size <= MOST_CONVERSATIONS) return;
+  if (conversations.size <= MAX_CONVERSATIONS) return;
   const [oldest] = [...conversations].reduce((a, b) => (b[1].usedAt < a[1].usedAt ? b : a));
   conversations.delete(oldest);
   void chrome.storage.session.remove(oldest);

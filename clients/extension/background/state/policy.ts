@@ -1,16 +1,16 @@
 // The enterprise policy, from managed storage.
 
 import { type Policy, parsePolicy } from "../../protocol/policy.ts";
+import { Cached } from "../lib/cached.ts";
 
-let cached: Promise<Policy> | undefined;
+const policy = new Cached(() => readManaged().then(parsePolicy));
 
 chrome.storage.onChanged.addListener((_changes, area) => {
-  if (area === "managed") cached = undefined;
+  if (area === "managed") policy.clear();
 });
 
 export function readPolicy(): Promise<Policy> {
-  cached ??= readManaged().then(parsePolicy);
-  return cached;
+  return policy.get();
 }
 
 async function readManaged(): Promise<Record<string, unknown>> {
@@ -18,7 +18,7 @@ async function readManaged(): Promise<Record<string, unknown>> {
     // Safari has no managed storage.
     return (await chrome.storage.managed?.get()) ?? {};
   } catch (error) {
-    // That is how Firefox says that there is no policy.
+    // Firefox throws when there is no policy: https://bugzil.la/1868153
     if (/manifest not found/i.test(String(error))) return {};
     throw error;
   }

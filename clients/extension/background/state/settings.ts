@@ -1,3 +1,7 @@
+// state/ holds what the worker knows apart from any page: settings, policy, pairing, the Stop flag
+// and the activity log. It stores that and shows it on the badge, and decides nothing about access.
+// This file has the person's settings.
+
 import { DEFAULT_URL, type RelaySettings, type Switches } from "../../protocol/settings.ts";
 import { Stored } from "../platform/stored.ts";
 import { readPolicy } from "./policy.ts";

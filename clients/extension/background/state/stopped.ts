@@ -5,17 +5,17 @@ import { updateBadge } from "./badge.ts";
 
 const stored = new Stored("stopped", false);
 
-/** Ahead of the storage, so that Stop holds at once, also if the disk is slow or full. */
-let stoppedNow: boolean | undefined;
+/** Overrides the stored flag, so that Stop holds at once even if the disk is slow or full. */
+let inMemory: boolean | undefined;
 
 export async function isStopped(): Promise<boolean> {
-  const stoppedBefore = stoppedNow ?? (await stored.read());
-  return stoppedNow ?? stoppedBefore;
+  const stoppedBefore = inMemory ?? (await stored.read());
+  return inMemory ?? stoppedBefore;
 }
 
 /** Takes effect before it returns. The promise is for the storage and the badge. */
 export async function setStopped(stopped: boolean): Promise<void> {
-  stoppedNow = stopped;
+  inMemory = stopped;
   await Promise.all([stored.update(() => stopped), updateBadge({ stopped })]);
 }
 

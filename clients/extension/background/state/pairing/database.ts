@@ -1,33 +1,28 @@
 // Pairings live in IndexedDB, which belongs to the extension's origin. Unlike the extension's
 // storage, no browser opens it to content scripts.
 
+import { Cached } from "../../lib/cached.ts";
+
 type StoreName = "pairings" | "seen";
 
-let opened: Promise<IDBDatabase> | undefined;
-
-function database(): Promise<IDBDatabase> {
-  opened ??= new Promise((resolve, reject) => {
-    const request = indexedDB.open("pairing", 1);
-    request.onupgradeneeded = () => {
-      for (const name of ["pairings", "seen"]) request.result.createObjectStore(name);
-    };
-    request.onsuccess = () => {
-      request.result.onclose = () => (opened = undefined);
-      resolve(request.result);
-    };
-    request.onerror = () => {
-      opened = undefined;
-      reject(request.error);
-    };
-  });
+const database: Cached<IDBDatabase> = new Cached(async () => {
+  const request = indexedDB.open("pairing", 1);
+  request.onupgradeneeded = () => {
+    for (const name of ["pairings", "seen"]) request.result.createObjectStore(name);
+  };
+  const opened = await resultOf(request);
+  opened.onclose = () => database.clear();
   return opened;
-}
+});
 
 export async function read<T>(
   name: StoreName,
-  ask: (store: IDBObjectStore) => IDBRequest,
+  query: (store: IDBObjectStore) => IDBRequest,
 ): Promise<T> {
-  const request = ask((await database()).transaction(name).objectStore(name));
+  return resultOf(query((await database.get()).transaction(name).objectStore(name)));
+}
+
+function resultOf<T>(request: IDBRequest<T>): Promise<T> {
   return new Promise((resolve, reject) => {
     request.onsuccess = () => resolve(request.result);
     request.onerror = () => reject(request.error);
@@ -40,7 +35,7 @@ export async function write(
   durability: "relaxed" | "strict",
   change: (store: IDBObjectStore) => void,
 ): Promise<void> {
-  const transaction = (await database()).transaction(name, "readwrite", { durability });
+  const transaction = (await database.get()).transaction(name, "readwrite", { durability });
   change(transaction.objectStore(name));
   transaction.commit();
   return new Promise((resolve, reject) => {

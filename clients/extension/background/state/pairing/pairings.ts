@@ -1,9 +1,12 @@
-// This browser's pairing, and the attempt at a new one. An attempt replaces nothing until the MCP
-// server has confirmed it.
+// pairing/ stores the keys that tie this browser to one bridge, and the request ids that block
+// replays. This file has the current pairing and the attempt at a new one. An attempt replaces
+// nothing until the MCP server has confirmed it.
 
 import { toBase64 } from "../../../protocol/base64.ts";
 import type { Invitation } from "../../../protocol/generated.ts";
+import { Cached } from "../../lib/cached.ts";
 import { randomHex } from "../../lib/random-id.ts";
+import { serialQueue } from "../../lib/serial-queue.ts";
 import { read, write } from "./database.ts";
 import { eraseReplayState } from "./replay-store.ts";
 
@@ -31,16 +34,18 @@ interface Pairings {
 
 const KEY = "pairings";
 
-let cached: Promise<Pairings> | undefined;
-let lastChange: Promise<unknown> = Promise.resolve();
+const pairings = new Cached(
+  async () => (await read<Pairings | undefined>("pairings", (store) => store.get(KEY))) ?? {},
+);
+const enqueue = serialQueue();
 
 export async function pairingInUse(): Promise<Pairing | undefined> {
-  const { attempt, confirmed } = await readPairings();
+  const { attempt, confirmed } = await pairings.get();
   return attempt ?? confirmed;
 }
 
 export async function confirmedPairing(): Promise<Pairing | undefined> {
-  return (await readPairings()).confirmed;
+  return (await pairings.get()).confirmed;
 }
 
 /** The same invitation again keeps its keys, which the other side may have by now. */
@@ -79,29 +84,16 @@ export function erasePairings(): Promise<void> {
   return change(() => ({}));
 }
 
-function readPairings(): Promise<Pairings> {
-  cached ??= read<Pairings | undefined>("pairings", (store) => store.get(KEY)).then(
-    (stored) => stored ?? {},
-    (error) => {
-      cached = undefined;
-      throw error;
-    },
-  );
-  return cached;
-}
-
 /** Changes run one after another, and count only once they are on disk. */
 function change(changed: (all: Pairings) => Pairings): Promise<void> {
-  const done = lastChange.then(async () => {
-    const before = await readPairings();
+  return enqueue(async () => {
+    const before = await pairings.get();
     const after = changed(before);
     await write("pairings", "strict", (store) => store.put(after, KEY));
-    cached = Promise.resolve(after);
+    pairings.set(after);
     const kept = idsIn(after);
     for (const id of idsIn(before)) if (!kept.includes(id)) await eraseReplayState(id);
   });
-  lastChange = done.catch(() => {});
-  return done;
 }
 
 function idsIn({ confirmed, attempt }: Pairings): string[] {

@@ -1,22 +1,22 @@
 // What each pairing has seen, on disk. The keys are [browser, expires, id] for an id,
 // [browser, "floor"] and [browser, "reads"].
 
+import { Cached } from "../../lib/cached.ts";
 import { sleep } from "../../lib/time.ts";
 import { read, write } from "./database.ts";
-import { READ_COVER_MS, ReplayGuard } from "./replay-guard.ts";
+import { ReplayGuard, WATERMARK_LEAD_MS } from "./replay-guard.ts";
 
 // One for each pairing, however often the link is made anew.
-const loaded = new Map<string, Promise<ReplayGuard>>();
+const guards = new Map<string, Cached<ReplayGuard>>();
 
 export function replayGuardOf(browser: string): Promise<ReplayGuard> {
-  const seen = loaded.get(browser) ?? load(browser);
-  loaded.set(browser, seen);
-  seen.catch(() => loaded.delete(browser));
-  return seen;
+  const guard = guards.get(browser) ?? new Cached(() => load(browser));
+  guards.set(browser, guard);
+  return guard.get();
 }
 
 export async function eraseReplayState(browser: string): Promise<void> {
-  loaded.delete(browser);
+  guards.delete(browser);
   await write("seen", "relaxed", (store) =>
     store.delete(IDBKeyRange.bound([browser], [browser, []])),
   );
@@ -31,16 +31,16 @@ async function load(browser: string): Promise<ReplayGuard> {
     ),
     read<[string, number, string][]>("seen", (store) => store.getAllKeys(idsUpTo(Infinity))),
   ]);
-  // A worker that starts at once would refuse new reads, which the last one's cover takes in.
-  const coveredMs = reads.at + READ_COVER_MS - Date.now();
-  if (coveredMs > 0) await sleep(Math.min(coveredMs, READ_COVER_MS));
+  // A worker that starts at once would refuse new reads, which fall under the last worker's watermark.
+  const waitMs = reads.at + WATERMARK_LEAD_MS - Date.now();
+  if (waitMs > 0) await sleep(Math.min(waitMs, WATERMARK_LEAD_MS));
   const expiries = new Map(keys.map(([, expires, id]) => [id, expires]));
   return new ReplayGuard(
     { floor, readsUpTo: reads.upTo, expiries },
     {
       add: (id, expires) =>
         write("seen", "strict", (store) => store.put(0, [browser, expires, id])),
-      coverReads: (upTo) =>
+      saveReadWatermark: (upTo) =>
         write("seen", "relaxed", (store) =>
           store.put({ upTo, at: Date.now() }, [browser, "reads"]),
         ),
