@@ -145,12 +145,11 @@ class Hub:
             self._watch.include(authenticated.credential)
         self._run_effects()
 
-    def _remove_peer(self, peer: Peer) -> PeerSocket:
+    def _remove_peer(self, peer: Peer) -> None:
         socket = self._socket_of.pop(peer)
         self._credentials.pop(peer, None)
         socket.peer = None
         self.pending.add_closing(socket)
-        return socket
 
     def _run_effects(self) -> None:
         for effect in self.router.take_effects():

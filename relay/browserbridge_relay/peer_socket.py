@@ -64,7 +64,7 @@ class PeerSocket(asyncio.Protocol):
         self._listener = listener
         self._framing: Framing | None = None
         self._unread = b""
-        # How much more is parsed at most, while the sender is not a peer.
+        # How many more bytes may be parsed. The bound holds before authentication, and at a close.
         self._bytes_left = limits.AUTH_FRAME_BYTES + _HEADER_BYTES
         self._frames: list[Frame] = []
         self._message: bytearray | None = None
@@ -262,7 +262,7 @@ class PeerSocket(asyncio.Protocol):
         self._listener.socket_closing(self)
 
     def _await_close_reply(self, framing: Framing, data: bytes) -> None:
-        # A peer that sends more than that is cut off by the timer.
+        # A peer that goes on sending is cut off by the timer.
         if len(data) > self._bytes_left:
             self._bytes_left = 0
         elif any(frame.opcode is Opcode.CLOSE for frame in self._parse(framing, data)):
