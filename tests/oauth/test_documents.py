@@ -11,7 +11,7 @@ import pytest
 from browserbridge_mcp.auth.oauth import client_documents, clients, registration
 from browserbridge_mcp.auth.oauth.client_documents import DocumentFetcher
 from browserbridge_mcp.auth.oauth.errors import OAuthError
-from browserbridge_mcp.auth.oauth.throttling import ConcurrencyLimit
+from browserbridge_mcp.auth.oauth.throttling import AnonymousStore
 from browserbridge_mcp.store.database import open_store
 from browserbridge_shared.errors import BridgeError
 from tests.support.servers import local_settings
@@ -145,7 +145,7 @@ async def test_a_document_is_kept_briefly_and_longer_only_in_a_flood(
 ):
     settings = local_settings(tmp_path, database_url=database_url)
     with closing(open_store(settings)) as store:
-        known = registration.Registration(settings, store, ConcurrencyLimit(), resolving_to(PUBLIC))
+        known = registration.Registration(settings, AnonymousStore(store), resolving_to(PUBLIC))
         for name in ("First", "Second"):
             httpx_mock.add_response(json=DOCUMENT | {"client_name": name})
         assert [(await known.client(URL, "a")).name for _ in range(2)] == ["First", "First"]

@@ -4,12 +4,14 @@ import pytest
 
 from browserbridge_mcp.auth.oauth.throttling import (
     STARTS_PER_MINUTE,
-    ConcurrencyLimit,
+    AnonymousStore,
     NetworkRateLimit,
     network_of,
 )
+from browserbridge_mcp.store.database import open_store
 from browserbridge_shared.errors import BridgeError
 from browserbridge_shared.settings import Settings
+from tests.support.servers import local_settings
 
 
 def test_one_ipv6_subscriber_is_one_network():
@@ -20,24 +22,24 @@ def test_one_ipv6_subscriber_is_one_network():
     assert network("::ffff:192.0.2.1") == network("192.0.2.1") != network("::ffff:192.0.2.2")
 
 
-def test_the_pace_recovers_after_a_minute():
+def test_the_limit_recovers_after_a_minute():
     now = 0
-    pace = NetworkRateLimit("starts", lambda: now)
+    limit = NetworkRateLimit("starts", lambda: now)
     for _ in range(STARTS_PER_MINUTE):
-        pace.count("a")
+        limit.count("a")
     with pytest.raises(BridgeError, match="Wait a minute"):
-        pace.count("a")
-    pace.count("b")
+        limit.count("a")
+    limit.count("b")
     now = 60
-    pace.count("a")
+    limit.count("a")
 
 
-async def test_one_network_cannot_fill_the_queue_for_the_store():
-    concurrency, inside, most = ConcurrencyLimit(), 0, 0
+async def test_one_network_cannot_fill_the_queue_for_the_store(tmp_path):
+    anonymous, inside, most = AnonymousStore(open_store(local_settings(tmp_path))), 0, 0
 
     async def visit(network):
         nonlocal inside, most
-        async with concurrency.slot(network):
+        async with anonymous.slot(network):
             inside += 1
             most = max(most, inside)
             await asyncio.sleep(0)

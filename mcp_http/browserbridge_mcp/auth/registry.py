@@ -100,14 +100,10 @@ def issue(connection: Connection, claims: Claims, scope: Scope) -> str:
 
 
 def identity_of(connection: Connection, token_hash: str) -> Identity | None:
-    row = connection.execute(
-        select(
-            agents.c.id, agents.c.name, agents.c.browsers, agents.c.origins, bearer_tokens.c.scope
-        )
-        .join_from(bearer_tokens, agents)
-        .where(bearer_tokens.c.hash == token_hash)
-    ).first()
-    return Identity(**row._asdict()) if row else None
+    columns = agents.c["id", "name", "browsers", "origins"]
+    query = select(*columns, bearer_tokens.c.scope).join_from(bearer_tokens, agents)
+    row = connection.execute(query.where(bearer_tokens.c.hash == token_hash)).mappings().first()
+    return Identity(**row) if row else None
 
 
 def entries(connection: Connection) -> list[AgentRecord]:

@@ -12,12 +12,7 @@ from browserbridge_mcp.auth.oauth.errors import OAuthError
 from browserbridge_mcp.auth.oauth.parameters import Parameters
 from browserbridge_mcp.auth.oauth.pending import AuthorizationRequest, Consent
 from browserbridge_mcp.auth.oauth.registration import Registration
-from browserbridge_mcp.auth.oauth.throttling import (
-    ANONYMOUS_LOCK,
-    ConcurrencyLimit,
-    NetworkRateLimit,
-    network_of,
-)
+from browserbridge_mcp.auth.oauth.throttling import AnonymousStore, NetworkRateLimit, network_of
 from browserbridge_mcp.auth.oauth.urls import OAuthUrls
 from browserbridge_mcp.auth.signing import LOCK
 from browserbridge_shared.sealed_messages import CONSENT_PATH
@@ -36,15 +31,15 @@ class ConsentRoutes:
     def __init__(
         self,
         settings: Settings,
-        addresses: OAuthUrls,
+        urls: OAuthUrls,
         store: Store,
-        concurrency: ConcurrencyLimit,
+        anonymous: AnonymousStore,
         registration: Registration,
     ) -> None:
         self._settings = settings
-        self._addresses = addresses
+        self._urls = urls
         self._store = store
-        self._concurrency = concurrency
+        self._anonymous = anonymous
         self._registration = registration
         self._rate_limit = NetworkRateLimit("sign-ins")
 
@@ -62,10 +57,9 @@ class ConsentRoutes:
             return pages.refusal(error.description, 400, (redirect_uri, return_link))
 
         cookie = secrets.token_urlsafe()
-        async with self._concurrency.slot(network):
-            consent_id = await self._store.write(
-                ANONYMOUS_LOCK, lambda connection: pending.begin(connection, asked, cookie, network)
-            )
+        consent_id = await self._anonymous.write(
+            network, lambda connection: pending.begin(connection, asked, cookie, network)
+        )
         path = f"{CONSENT_PATH}/{consent_id}"
         response = RedirectResponse(path, 303)
         response.set_cookie(
@@ -74,7 +68,7 @@ class ConsentRoutes:
             max_age=2 * pending.CONSENT_SECONDS,
             # So a browser sends it to no other spelling, whatever a proxy makes of that.
             path=path,
-            secure=self._addresses.issuer == f"https://{request.url.netloc}",
+            secure=self._urls.issuer == f"https://{request.url.netloc}",
             httponly=True,
             samesite="lax",
         )
@@ -86,7 +80,7 @@ class ConsentRoutes:
             return pages.gone()
         if not consent.decided:
             return pages.consent(consent)
-        resource = self._addresses.resource
+        resource = self._urls.resource
         code = await self._store.write(
             LOCK, lambda connection: grants.collect_code(connection, consent, resource)
         )
@@ -113,7 +107,7 @@ class ConsentRoutes:
                 "invalid_request",
                 "PKCE needs code_challenge_method S256, and a code_challenge of 43 characters.",
             )
-        query.check_resource(self._addresses)
+        query.check_resource(self._urls)
         state = query.get("state")
         if len(state or "") > _STATE_CHARS:
             raise OAuthError("invalid_request", f"state is over {_STATE_CHARS} characters long.")
@@ -126,13 +120,13 @@ class ConsentRoutes:
         cookie = request.cookies.get(_COOKIE)
         if match is None or cookie is None:
             return None
-        async with self._concurrency.slot(network_of(request.scope, self._settings)):
-            return await self._store.read(
-                lambda connection: pending.of_page(connection, match[1], cookie)
-            )
+        network = network_of(request.scope, self._settings)
+        return await self._anonymous.read(
+            network, lambda each: pending.of_page(each, match[1], cookie)
+        )
 
     def _answer_url(self, redirect_uri: str, state: str | None, answer: dict[str, str]) -> str:
-        return redirects.answer_url(redirect_uri, self._addresses.issuer, state, answer)
+        return redirects.answer_url(redirect_uri, self._urls.issuer, state, answer)
 
 
 def _redirect_uri(query: Parameters, client: Client) -> str:

@@ -1,7 +1,5 @@
 """The two documents from which a client learns the rest: RFC 9728 and RFC 8414."""
 
-from typing import Any
-
 from mcp.shared.auth import OAuthMetadata, ProtectedResourceMetadata
 
 from browserbridge_mcp.auth.oauth import urls as paths
@@ -12,19 +10,19 @@ GRANT_TYPES = ["authorization_code", "refresh_token"]
 AUTH_METHODS = ["none", "client_secret_post", "client_secret_basic"]
 
 
-def resource_metadata(addresses: OAuthUrls) -> dict[str, Any]:
+def resource_metadata(urls: OAuthUrls) -> ProtectedResourceMetadata:
     return ProtectedResourceMetadata.model_validate(
         {
-            "resource": addresses.resource,
+            "resource": urls.resource,
             "resource_name": "BrowserBridge",
-            "authorization_servers": [addresses.issuer],
+            "authorization_servers": [urls.issuer],
             "scopes_supported": SCOPES,
         }
-    ).model_dump(mode="json", exclude_none=True)
+    )
 
 
-def server_metadata(addresses: OAuthUrls) -> dict[str, Any]:
-    issuer = addresses.issuer
+def server_metadata(urls: OAuthUrls) -> OAuthMetadata:
+    issuer = urls.issuer
     return OAuthMetadata.model_validate(
         {
             "issuer": issuer,
@@ -41,4 +39,4 @@ def server_metadata(addresses: OAuthUrls) -> dict[str, Any]:
             "client_id_metadata_document_supported": True,
             "authorization_response_iss_parameter_supported": True,
         }
-    ).model_dump(mode="json", exclude_none=True)
+    )

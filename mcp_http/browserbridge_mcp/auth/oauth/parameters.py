@@ -53,9 +53,9 @@ class Parameters:
         asked = self._values.get("scope", "").split()
         return "read" if "read" in asked and "act" not in asked else "act"
 
-    def check_resource(self, addresses: OAuthUrls) -> None:
-        if not addresses.is_resource(self._values.get("resource", addresses.resource)):
-            raise OAuthError("invalid_target", f"The only resource here is {addresses.resource}.")
+    def check_resource(self, urls: OAuthUrls) -> None:
+        if not urls.is_resource(self._values.get("resource", urls.resource)):
+            raise OAuthError("invalid_target", f"The only resource here is {urls.resource}.")
 
 
 async def read_body(request: Request) -> bytes:

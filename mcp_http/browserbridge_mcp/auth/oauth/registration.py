@@ -12,30 +12,19 @@ from browserbridge_mcp.auth.oauth.clients import Client
 from browserbridge_mcp.auth.oauth.discovery import AUTH_METHODS, GRANT_TYPES, SCOPES
 from browserbridge_mcp.auth.oauth.errors import OAuthError
 from browserbridge_mcp.auth.oauth.parameters import read_body
-from browserbridge_mcp.auth.oauth.throttling import (
-    ANONYMOUS_LOCK,
-    ConcurrencyLimit,
-    NetworkRateLimit,
-    network_of,
-)
+from browserbridge_mcp.auth.oauth.throttling import AnonymousStore, NetworkRateLimit, network_of
 from browserbridge_shared.credentials import new_token, secret_hash
 from browserbridge_shared.settings import Settings
-from browserbridge_shared.store import Store
 
 DOCUMENT_FRESH_SECONDS = 600
 
 
 class Registration:
     def __init__(
-        self,
-        settings: Settings,
-        store: Store,
-        concurrency: ConcurrencyLimit,
-        documents: DocumentFetcher,
+        self, settings: Settings, store: AnonymousStore, documents: DocumentFetcher
     ) -> None:
         self._settings = settings
         self._store = store
-        self._concurrency = concurrency
         self._documents = documents
         self._rate_limit = NetworkRateLimit("registrations")
 
@@ -52,7 +41,7 @@ class Registration:
             metadata.redirect_uris,
             secret_hash(secret) if secret else None,
         )
-        await self._save(client, network)
+        await self._store.write(network, lambda each: clients.save(each, client, network))
         return {
             "client_id": client.id,
             "client_id_issued_at": int(time.time()),
@@ -66,8 +55,9 @@ class Registration:
         }
 
     async def client(self, client_id: str, network: str) -> Client:
-        async with self._concurrency.slot(network):
-            saved = await self._store.read(lambda connection: clients.find(connection, client_id))
+        saved = await self._store.read(
+            network, lambda connection: clients.find(connection, client_id)
+        )
         if saved and self._is_usable(saved):
             return saved.client
         if not is_document_url(client_id):
@@ -77,7 +67,7 @@ class Registration:
                 "server from the app, and add it again.",
             )
         client = await self._documents.client_at(client_id)
-        await self._save(client, network)
+        await self._store.write(network, lambda each: clients.save(each, client, network))
         return client
 
     def _is_usable(self, saved: clients.StoredClient) -> bool:
@@ -86,9 +76,3 @@ class Registration:
         is_fresh = time.time() - saved.saved_at < DOCUMENT_FRESH_SECONDS
         # Strangers who keep every fetch busy must not lock out a client that people use.
         return is_fresh or (saved.in_use and self._documents.is_busy)
-
-    async def _save(self, client: Client, network: str) -> None:
-        async with self._concurrency.slot(network):
-            await self._store.write(
-                ANONYMOUS_LOCK, lambda connection: clients.save(connection, client, network)
-            )

@@ -1,8 +1,13 @@
-"""The routes that need no bearer token."""
+"""OAuth's endpoints, none of which needs a bearer token.
+
+The SDK's handlers serve only the metadata. Its others need client secrets in clear text, rewrite
+redirect URIs, and redirect on errors, which would make this server an open redirector.
+"""
 
 from collections.abc import Awaitable, Callable
 from typing import Any
 
+from mcp.server.auth.handlers.metadata import MetadataHandler, ProtectedResourceMetadataHandler
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
@@ -15,7 +20,7 @@ from browserbridge_mcp.auth.oauth.client_documents import DocumentFetcher
 from browserbridge_mcp.auth.oauth.consent_routes import ConsentRoutes
 from browserbridge_mcp.auth.oauth.errors import OAuthError
 from browserbridge_mcp.auth.oauth.registration import Registration
-from browserbridge_mcp.auth.oauth.throttling import ConcurrencyLimit
+from browserbridge_mcp.auth.oauth.throttling import AnonymousStore
 from browserbridge_mcp.auth.oauth.token_routes import TokenRoutes
 from browserbridge_mcp.auth.oauth.urls import OAuthUrls
 from browserbridge_shared.errors import BridgeError
@@ -30,21 +35,21 @@ JsonEndpoint = Callable[[Request], Awaitable[dict[str, Any]]]
 
 
 def oauth_routes(settings: Settings, store: Store) -> list[BaseRoute]:
-    addresses = OAuthUrls.of(settings)
-    if addresses is None:
+    urls = OAuthUrls.of(settings)
+    if urls is None:
         return []
-    concurrency = ConcurrencyLimit()
-    registration = Registration(settings, store, concurrency, DocumentFetcher())
-    consent = ConsentRoutes(settings, addresses, store, concurrency, registration)
-    tokens = TokenRoutes(addresses, store)
-    resource = _fixed(discovery.resource_metadata(addresses))
-    server = _fixed(discovery.server_metadata(addresses))
+    anonymous = AnonymousStore(store)
+    registration = Registration(settings, anonymous, DocumentFetcher())
+    consent = ConsentRoutes(settings, urls, store, anonymous, registration)
+    tokens = TokenRoutes(urls, store)
+    resource = ProtectedResourceMetadataHandler(discovery.resource_metadata(urls)).handle
+    server = MetadataHandler(discovery.server_metadata(urls)).handle
 
     api_endpoints = {
         paths.RESOURCE_METADATA_PATH: ("GET", resource),
-        paths.RESOURCE_METADATA_PATH + addresses.mcp_path: ("GET", resource),
+        paths.RESOURCE_METADATA_PATH + urls.mcp_path: ("GET", resource),
         paths.SERVER_METADATA_PATH: ("GET", server),
-        paths.SERVER_METADATA_PATH + addresses.mcp_path: ("GET", server),
+        paths.SERVER_METADATA_PATH + urls.mcp_path: ("GET", server),
         paths.REGISTER_PATH: ("POST", _as_json(registration.register, 201)),
         paths.TOKEN_PATH: ("POST", _as_json(tokens.token)),
         paths.REVOKE_PATH: ("POST", _as_json(tokens.revoke)),
@@ -68,13 +73,6 @@ def oauth_routes(settings: Settings, store: Store) -> list[BaseRoute]:
         ),
         *(Route(path, _as_page(page), middleware=[host]) for path, page in page_endpoints.items()),
     ]
-
-
-def _fixed(document: dict[str, Any]) -> Endpoint:
-    async def serve(_: Request) -> Response:
-        return JSONResponse(document, headers={"Cache-Control": "max-age=300"})
-
-    return serve
 
 
 async def _not_found(_: Request) -> Response:

@@ -1,4 +1,4 @@
-"""Times are epoch seconds. `network` is where a row came from, for `crowding.make_room`."""
+"""Times are epoch seconds. `network` is where a row came from, for `throttling.evict_if_full`."""
 
 from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Integer, String, Table
 

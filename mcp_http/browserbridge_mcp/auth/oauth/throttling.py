@@ -6,19 +6,24 @@ from collections import Counter
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from ipaddress import IPv6Address, IPv6Network
+from typing import TypeVar
 
-from sqlalchemy import ColumnElement, Connection, Table, delete, func, select
+from sqlalchemy import ColumnElement, Connection, Table, delete, select
 from starlette.types import Scope
 
 from browserbridge_shared.addresses import client_address
 from browserbridge_shared.errors import BridgeError, ErrorCode
+from browserbridge_shared.expiring import ExpiringTable
+from browserbridge_shared.fair_eviction import FairSet
 from browserbridge_shared.settings import Settings
-from browserbridge_shared.ttl_cache import TtlCache
+from browserbridge_shared.store import Store
 
-# For what strangers write, so that on PostgreSQL no refresh waits behind it.
-ANONYMOUS_LOCK = "oauth-strangers"
+Value = TypeVar("Value")
+
 STARTS_PER_MINUTE = 60
 
+# A lock of its own, so that on PostgreSQL no token refresh waits behind an anonymous write.
+_LOCK = "oauth-strangers"
 _NETWORKS = 10_000
 _CONCURRENT_QUERIES = 2
 _WAITING = 1000
@@ -35,19 +40,16 @@ def network_of(scope: Scope, settings: Settings) -> str:
 
 
 def evict_if_full(
-    connection: Connection, table: Table, spare: ColumnElement[bool], cap: int
+    connection: Connection, table: Table, evictable: ColumnElement[bool], cap: int
 ) -> None:
-    """Drops what expired and, with `cap` spare rows, the oldest of the network that has most."""
+    """Deletes the expired rows, and one more if `cap` evictable rows are left."""
     connection.execute(delete(table).where(table.c.expires_at <= time.time()))
-    counts = connection.execute(
-        select(func.count(), table.c.network).where(spare).group_by(table.c.network)
-    ).all()
-    if sum(count for count, _ in counts) < cap:
-        return
-    most = max(count for count, _ in counts)
-    crowded = table.c.network.in_([network for count, network in counts if count == most])
-    oldest = select(table.c.id).where(spare, crowded).order_by(table.c.expires_at).limit(1)
-    connection.execute(delete(table).where(spare, table.c.id.in_(oldest)))
+    oldest_first = select(table.c.id, table.c.network).where(evictable).order_by(table.c.expires_at)
+    rows = FairSet[str]((row.id, row.network) for row in connection.execute(oldest_first))
+    if len(rows) >= cap:
+        connection.execute(
+            delete(table).where(evictable, table.c.id == rows.eviction_candidates()[0])
+        )
 
 
 class NetworkRateLimit:
@@ -70,12 +72,21 @@ class NetworkRateLimit:
         self._times.put(network, [*recent, now])
 
 
-class ConcurrencyLimit:
-    """Lets strangers at the store a few at a time, which leaves the rest of it to the agents."""
+class AnonymousStore:
+    """Runs only a few queries at once for callers without a token, so that agents never wait."""
 
-    def __init__(self) -> None:
+    def __init__(self, store: Store) -> None:
+        self._store = store
         self._slots = asyncio.Semaphore(_CONCURRENT_QUERIES)
         self._waiting: Counter[str] = Counter()
+
+    async def read(self, network: str, work: Callable[[Connection], Value]) -> Value:
+        async with self.slot(network):
+            return await self._store.read(work)
+
+    async def write(self, network: str, work: Callable[[Connection], Value]) -> Value:
+        async with self.slot(network):
+            return await self._store.write(_LOCK, work)
 
     @asynccontextmanager
     async def slot(self, network: str) -> AsyncIterator[None]:

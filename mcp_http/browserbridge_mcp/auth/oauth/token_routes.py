@@ -23,8 +23,8 @@ _log = logging.getLogger(__name__)
 
 
 class TokenRoutes:
-    def __init__(self, addresses: OAuthUrls, store: Store) -> None:
-        self._addresses = addresses
+    def __init__(self, urls: OAuthUrls, store: Store) -> None:
+        self._urls = urls
         self._store = store
         self._signatures = SignatureVerifier(store)
 
@@ -33,7 +33,7 @@ class TokenRoutes:
         if form.require("grant_type") not in _GRANT_TYPES:
             raise OAuthError("unsupported_grant_type", f"Use {' or '.join(_GRANT_TYPES)}.")
         name, kind = _GRANT_TYPES[form.require("grant_type")]
-        form.check_resource(self._addresses)
+        form.check_resource(self._urls)
         token_request = grants.TokenRequest(
             credential=form.require(name),
             client=client_credentials(request, form),
@@ -66,7 +66,7 @@ class TokenRoutes:
 
     async def _claims_of(self, credential: str, name: str, kind: TokenKind) -> Claims:
         claims = await self._signatures.claims_of(credential)
-        if claims is None or claims.kind is not kind or claims.audience != self._addresses.resource:
+        if claims is None or claims.kind is not kind or claims.audience != self._urls.resource:
             raise OAuthError("invalid_grant", f"This is not a {name} of this server.")
         if claims.expires_at <= time.time():
             raise OAuthError("invalid_grant", f"This {name} has expired. Connect again.")
