@@ -9,11 +9,14 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from browserbridge_mcp.core.arguments import Arguments, Text
-from browserbridge_mcp.core.step_arguments import FileArgument, StepArgument
+from browserbridge_mcp.core.step_arguments import FileArgument, StepArgument, describe_steps
 from browserbridge_mcp.core.tool import Tool
 from browserbridge_mcp.tools.table import TOOLS
+from browserbridge_shared.steps import Action
 
 _OBJECTS: dict[type[Arguments], str] = {FileArgument: "File", StepArgument: "Step"}
+# The library lists no action, so that it stays the same when one is added.
+_STEPS = "`browserbridge_shared.steps.STEP_RULES` says what each action needs."
 
 _HEAD = '''\
 """A method for each tool. Made from the tool table by `scripts/generate`: do not edit."""
@@ -23,6 +26,7 @@ from collections.abc import Sequence
 from typing import Any, Literal, Required, TypedDict, TypeVar
 
 from browserbridge_shared import results
+from browserbridge_shared.steps import Action
 
 Typed = TypeVar("Typed", bound=results.Data)
 # A number or a boolean is taken as its text.
@@ -67,7 +71,7 @@ def _method(tool: Tool, define: str, wait: str) -> str:
     passed = [repr(tool.name), returns, *(f"{field}={field}" for field in required | optional)]
     lines = [
         part
-        for line in tool.description.splitlines()
+        for line in tool.description.replace(describe_steps(), _STEPS).splitlines()
         for part in textwrap.wrap(line, 86, break_on_hyphens=False)
     ]
     docstring = '"""' + "\n".join(lines) + ("\n" if len(lines) > 1 else "") + '"""'
@@ -87,8 +91,8 @@ def _fields(model: type[Arguments]) -> tuple[dict[str, str], dict[str, str]]:
 
 def _kind(hint: Any) -> str:
     origin, parts = get_origin(hint), get_args(hint)
-    if hint == Text:
-        return "Text"
+    if hint in (Text, Action):
+        return "Text" if hint == Text else "Action"
     if origin is Annotated:
         return _kind(parts[0])
     if origin in (Union, UnionType):

@@ -1,8 +1,13 @@
-"""The steps of `act`, and what each action needs. The extension's table is generated from it."""
+"""The steps of `act`, and what each action needs.
+
+To add an action, name it in `Action` and give it a rule in `STEP_RULES`. Validation, the tool's
+description, the client library and the extension's types all follow from those two.
+"""
 
 from typing import Annotated, Literal
 
 from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
 
 from browserbridge_shared import limits
 from browserbridge_shared.model import WireModel
@@ -81,6 +86,8 @@ class StepRule(WireModel):
     level: Literal["read", "act"] = "act"
     needs: list[list[str]] = Field(default=[[]], description="Exactly these, for one entry.")
     takes: list[str] = Field(default=[], description="Allowed beside what it needs.")
+    # What the description of `act` says of it, with T for a target. By default, what it needs.
+    usage: SkipJsonSchema[str] = Field(default="", exclude=True)
 
 
 TARGET_FORMS = [["ref"], ["label"], ["text"], ["role"], ["role", "name"], ["x", "y"]]
@@ -90,10 +97,13 @@ ANY_STEP_TAKES = ["action", "dialog", "promptText", "timeoutMs"]
 
 _BARE = StepRule()
 _TARGETED = StepRule(needs=[["target"]])
+_TO_A_URL = StepRule(needs=[["url"]], usage="url; without tabId, navigate uses a tab of your own")
+_CONDITIONS = [["target"], ["url"], ["target", "url"]]
+_CONDITION_USAGE = "T (with state or value) or part of a url; timeoutMs (alone: pause)"
 
 STEP_RULES: dict[Action, StepRule] = {
-    "navigate": StepRule(needs=[["url"]]),
-    "open_tab": StepRule(needs=[["url"]]),
+    "navigate": _TO_A_URL,
+    "open_tab": _TO_A_URL,
     "back": _BARE,
     "forward": _BARE,
     "reload": _BARE,
@@ -106,20 +116,47 @@ STEP_RULES: dict[Action, StepRule] = {
     "hover": _TARGETED,
     "submit": _TARGETED,
     "highlight": _TARGETED,
-    "fill": StepRule(needs=[["target", "value"], ["fields"]]),
-    "type": StepRule(needs=[["target", "value"]], takes=["replace"]),
-    "read": StepRule(level="read", takes=["target", "reveal"]),
+    "fill": StepRule(
+        needs=[["target", "value"], ["fields"]],
+        usage="T+value (replaces), or fields [[label,value],...] for controls of any kind; "
+        "ISO dates",
+    ),
+    "type": StepRule(
+        needs=[["target", "value"]],
+        takes=["replace"],
+        usage="T+value (appends by key); replace swaps only that passage",
+    ),
+    "read": StepRule(
+        level="read",
+        takes=["target", "reveal"],
+        usage="T optional; Markdown in reads; reveal asks the person for a secret",
+    ),
     "check": StepRule(needs=[["target", "checked"]]),
     "select": StepRule(needs=[["target", "values"]]),
-    "press": StepRule(needs=[["key"]], takes=["target"]),
-    "scroll": StepRule(level="read", needs=[["target"], ["direction"], ["target", "direction"]]),
-    "drag": StepRule(needs=[["target", "to"], ["target", "toX", "toY"]], takes=["position"]),
-    "upload": StepRule(needs=[["target"]], takes=["files"]),
-    "handoff": StepRule(needs=[["reason"]]),
+    "press": StepRule(
+        needs=[["key"]], takes=["target"], usage="key (Enter, Control+a), T optional"
+    ),
+    "scroll": StepRule(
+        level="read",
+        needs=[["target"], ["direction"], ["target", "direction"]],
+        usage="T, direction or both",
+    ),
+    "drag": StepRule(
+        needs=[["target", "to"], ["target", "toX", "toY"]],
+        takes=["position"],
+        usage="T+to (ref or text) with position, or T+toX+toY",
+    ),
+    "upload": StepRule(
+        needs=[["target"]],
+        takes=["files"],
+        usage="T+files, each {name,mimeType,base64} or {id} from a download or POST /files; "
+        "without files the person picks",
+    ),
+    "handoff": StepRule(needs=[["reason"]], usage="reason; the person takes over, as for a login"),
     "wait": StepRule(
-        level="read", needs=[["target"], ["url"], ["target", "url"], []], takes=["state", "value"]
+        level="read", needs=[*_CONDITIONS, []], takes=["state", "value"], usage=_CONDITION_USAGE
     ),
     "expect": StepRule(
-        level="read", needs=[["target"], ["url"], ["target", "url"]], takes=["state", "value"]
+        level="read", needs=_CONDITIONS, takes=["state", "value"], usage=_CONDITION_USAGE
     ),
 }

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, Literal, Required, TypedDict, TypeVar
 
 from browserbridge_shared import results
+from browserbridge_shared.steps import Action
 
 Typed = TypeVar("Typed", bound=results.Data)
 # A number or a boolean is taken as its text.
@@ -33,36 +34,7 @@ class File(TypedDict, total=False):
 
 
 class Step(TypedDict, total=False):
-    action: Required[
-        Literal[
-            "navigate",
-            "open_tab",
-            "back",
-            "forward",
-            "reload",
-            "close_tab",
-            "focus_tab",
-            "undo",
-            "click",
-            "double_click",
-            "right_click",
-            "hover",
-            "submit",
-            "highlight",
-            "fill",
-            "type",
-            "read",
-            "check",
-            "select",
-            "press",
-            "scroll",
-            "drag",
-            "upload",
-            "wait",
-            "expect",
-            "handoff",
-        ]
-    ]
+    action: Required[Action]
     ref: str
     label: str
     text: str
@@ -154,21 +126,7 @@ class Tools(ABC):
         Pass the tabId from your last result: sub-agents may share your session.
         Target (T), one of: ref, label, text, role+name, x+y. Narrow it with within (ref, or
         text of its row or card) or nth (from 0).
-        click, double_click, right_click, hover, submit, highlight: T
-        fill (replaces): T+value, or fields [[label,value],...] for controls of any kind; ISO
-        dates
-        type (appends by key): T+value; replace swaps only that passage
-        check: T+checked
-        select: T+values
-        press: key (Enter, Control+a), T optional
-        read: T optional; Markdown in reads; reveal asks the person for a secret
-        navigate, open_tab: url; without tabId, navigate uses a tab of your own
-        scroll: T, direction or both
-        drag: T+to (ref or text) with position, or T+toX+toY
-        upload: T+files, each {name,mimeType,base64} or {id} from a download or POST /files;
-        without files the person picks
-        handoff: reason; the person takes over, as for a login
-        wait, expect: T (with state or value) or part of a url; timeoutMs (alone: pause)
+        `browserbridge_shared.steps.STEP_RULES` says what each action needs.
         Dialogs are dismissed unless the step has dialog:accept. A retry with the same
         idempotencyKey never runs twice.
         Example:
@@ -575,21 +533,7 @@ class AsyncTools(ABC):
         Pass the tabId from your last result: sub-agents may share your session.
         Target (T), one of: ref, label, text, role+name, x+y. Narrow it with within (ref, or
         text of its row or card) or nth (from 0).
-        click, double_click, right_click, hover, submit, highlight: T
-        fill (replaces): T+value, or fields [[label,value],...] for controls of any kind; ISO
-        dates
-        type (appends by key): T+value; replace swaps only that passage
-        check: T+checked
-        select: T+values
-        press: key (Enter, Control+a), T optional
-        read: T optional; Markdown in reads; reveal asks the person for a secret
-        navigate, open_tab: url; without tabId, navigate uses a tab of your own
-        scroll: T, direction or both
-        drag: T+to (ref or text) with position, or T+toX+toY
-        upload: T+files, each {name,mimeType,base64} or {id} from a download or POST /files;
-        without files the person picks
-        handoff: reason; the person takes over, as for a login
-        wait, expect: T (with state or value) or part of a url; timeoutMs (alone: pause)
+        `browserbridge_shared.steps.STEP_RULES` says what each action needs.
         Dialogs are dismissed unless the step has dialog:accept. A retry with the same
         idempotencyKey never runs twice.
         Example:

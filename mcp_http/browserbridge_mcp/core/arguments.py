@@ -37,7 +37,7 @@ class Arguments(WireModel):
     def _check_names(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             raise ValueError("must be an object")
-        fields = _takes_number(cls)
+        fields = takes_number(cls)
         if unknown := [str(name)[:40] for name in given if name not in fields]:
             raise ValueError(
                 f"unknown field {', '.join(unknown[:_NAMES_SHOWN])} (known: {', '.join(fields)})"
@@ -51,8 +51,8 @@ class Arguments(WireModel):
 
 
 @cache
-def _takes_number(model: type[Arguments]) -> dict[str, bool]:
-    """By the name of each field."""
+def takes_number(model: type[Arguments]) -> dict[str, bool]:
+    """Whether each field, by its name on the wire, takes a number."""
     return {
         field.alias or name: field.annotation in (int, int | None, float | None)
         for name, field in model.model_fields.items()

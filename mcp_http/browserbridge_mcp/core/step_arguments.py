@@ -73,11 +73,13 @@ class StepArgument(Arguments, Step):
         given = (given - target - narrowing) | ({"target"} if target else set())
 
         rule = STEP_RULES[self.action]
-        if not any(set(needs) <= given <= {*needs, *rule.takes} for needs in rule.needs):
+        if not any(set(form) <= given <= {*form, *rule.takes} for form in rule.needs):
             has = ", ".join(sorted(given)) or "nothing"
-            lacks_target = not target and any("target" in needs for needs in rule.needs)
+            lacks_target = not target and any("target" in form for form in rule.needs)
             hint = f" ({_TARGET_HELP})" if lacks_target else ""
-            raise ValueError(f"{self.action} {describe_rule(rule)}, but has {has}{hint}")
+            takes = f", and may have {', '.join(rule.takes)}" if rule.takes else ""
+            needs = describe_needs(rule)
+            raise ValueError(f"{self.action} needs {needs}{takes}, but has {has}{hint}")
         if narrowing and not (target or self.fields):
             raise ValueError("within and nth narrow a target, and this step has none")
         self._check_values(has_target=bool(target))
@@ -98,7 +100,18 @@ class StepArgument(Arguments, Step):
             raise ValueError("each of fields is [label, value], and a label is empty")
 
 
-def describe_rule(rule: StepRule) -> str:
-    needs = ", or ".join(" + ".join(fields) or "nothing" for fields in rule.needs)
-    takes = f", and may have {', '.join(rule.takes)}" if rule.takes else ""
-    return f"needs {needs}{takes}"
+def describe_needs(rule: StepRule) -> str:
+    return ", or ".join(" + ".join(fields) or "nothing" for fields in rule.needs)
+
+
+def describe_steps() -> str:
+    """The lines of `act`'s description. Actions that are used in the same way share one."""
+    actions_by_usage: dict[str, list[str]] = {}
+    for action, rule in STEP_RULES.items():
+        forms = [
+            ", or ".join(map("+".join, rule.needs)),
+            *(f"{one} optional" for one in rule.takes),
+        ]
+        if usage := rule.usage or "; ".join(filter(None, forms)).replace("target", "T"):
+            actions_by_usage.setdefault(usage, []).append(action)
+    return "\n".join(f"{', '.join(names)}: {usage}" for usage, names in actions_by_usage.items())

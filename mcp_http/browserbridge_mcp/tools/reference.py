@@ -4,6 +4,7 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
+from browserbridge_mcp.core.step_arguments import describe_needs
 from browserbridge_mcp.core.tool import Tool
 from browserbridge_mcp.tools.table import INSTRUCTIONS, TOOLS
 from browserbridge_shared.steps import STEP_RULES
@@ -37,8 +38,7 @@ def _kind(node: dict[str, Any]) -> str:
 
 def _step_rows() -> str:
     return "\n".join(
-        f"| `{action}` | {', or '.join(' + '.join(needs) or 'nothing' for needs in rule.needs)} "
-        f"| {', '.join(rule.takes)} | `{rule.level}` |"
+        f"| `{action}` | {describe_needs(rule)} | {', '.join(rule.takes)} | `{rule.level}` |"
         for action, rule in STEP_RULES.items()
     )
 

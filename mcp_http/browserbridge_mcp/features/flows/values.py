@@ -3,10 +3,11 @@
 import re
 from typing import Any
 
+from browserbridge_mcp.core.arguments import takes_number
+from browserbridge_mcp.core.step_arguments import StepArgument
 from browserbridge_mcp.features.flows.yaml_reader import FlowError, Node
 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-_NUMBERS = ("nth", "x", "y", "toX", "toY", "timeoutMs")
 # `Order #12`, `Flat # 5`. A comment in words has a space after its #.
 _LOST_TO_A_COMMENT = re.compile(r"\s+#([^\s#]|\s*\d+\s*$)")
 _STEP_OF_ITS_OWN = (
@@ -19,7 +20,7 @@ def step_value(name: str, node: Node) -> Any:
         if (word := text(name, node).lower()) not in _BOOLEANS:
             raise FlowError(node.line, "checked is true or false, or yes or no.")
         return _BOOLEANS[word]
-    if name in _NUMBERS:
+    if takes_number(StepArgument).get(name):
         return _number(name, node)
     if name == "values":
         return _texts(name, node)
