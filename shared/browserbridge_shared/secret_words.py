@@ -5,7 +5,7 @@ import re
 import unicodedata
 from importlib.resources import files
 
-_DATA = json.loads(files(__package__).joinpath("secret_words.json").read_text(encoding="utf-8"))
+WORDS = json.loads(files(__package__).joinpath("secret_words.json").read_text(encoding="utf-8"))
 
 SECRET_KINDS = ("password", "code", "card", "key", "phrase")
 _KINDS = (*SECRET_KINDS, "loose", "ordinary", "id")
@@ -15,8 +15,7 @@ _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
 _HUMPS = re.compile("(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
-SHAPES = [re.compile(pattern, re.ASCII) for pattern in _DATA["shapes"].values()]
-LINK_WORDS: str = _DATA["linkWords"]
+SHAPES = [re.compile(pattern, re.ASCII) for pattern in WORDS["shapes"].values()]
 
 
 def _fold(text: str) -> str:
@@ -29,7 +28,7 @@ def _fold(text: str) -> str:
 
 
 def _listed(kind: str) -> list[str]:
-    lists = [words[kind] for words in _DATA["languages"].values() if kind in words]
+    lists = [words[kind] for words in WORDS["languages"].values() if kind in words]
     return [word for words in lists for word in words.split(", ")]
 
 
@@ -54,7 +53,7 @@ def _any_of(in_compound: bool) -> str:
     )
 
 
-_WORDS = f"(?: ({_any_of(False)})|({_any_of(True)}))[^ ]*"
+_ANY_WORD = f"(?: ({_any_of(False)})|({_any_of(True)}))[^ ]*"
 _AFTER = "|".join(_pattern(word) for word in _listed("ordinary") if word.startswith("%"))
 _BEFORE = "|".join(_pattern(word) for word in _listed("ordinary") if word.endswith("%"))
 _IS = "|".join(map(_pattern, _listed("is")))
@@ -64,7 +63,7 @@ def mentions_in(text: str) -> list[tuple[str, str]]:
     """The kind of each listed word in a text, and the folded words that follow it."""
     folded = _fold(text[:_LONGEST_LABEL])
     mentions = []
-    for match in re.finditer(_WORDS, folded):
+    for match in re.finditer(_ANY_WORD, folded):
         kind, word = _ENTRIES[(match[1] or match[2]).replace(" ", "")]
         if word.startswith("=") and re.search(r"[^\W_]\s+[^\W_]", text):
             continue
@@ -85,7 +84,7 @@ def names_credential(name: str) -> bool:
     kind = kind_of_name(name)
     if kind in SECRET_KINDS:
         return True
-    return kind != "ordinary" and bool(re.search(_DATA["credentialNames"], _fold(name)))
+    return kind != "ordinary" and bool(re.search(WORDS["credentialNames"], _fold(name)))
 
 
 def is_only_a_link(rest: str) -> bool:
@@ -96,7 +95,7 @@ def is_only_a_link(rest: str) -> bool:
 def is_card_number(value: str) -> bool:
     """It has an issuer's prefix, that issuer's length, and a right check digit."""
     number = re.sub(r"[\s-]", "", value)
-    if not re.match(_DATA["cardNumbers"], number, re.ASCII):
+    if not re.match(WORDS["cardNumbers"], number, re.ASCII):
         return False
     doubled = (int(digit) * (1 + place % 2) for place, digit in enumerate(reversed(number)))
     return sum(sum(divmod(digit, 10)) for digit in doubled) % 10 == 0

@@ -4,7 +4,7 @@ import re
 
 from browserbridge_mcp.features.redaction.known_secrets import hide_flow_secrets
 from browserbridge_shared import secret_words
-from browserbridge_shared.secret_words import SECRET_KINDS
+from browserbridge_shared.secret_words import SECRET_KINDS, WORDS
 
 _MASK = "…"
 # How far a label may be from its value.
@@ -28,13 +28,16 @@ _ID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{32}(?:[0-9a-f]{8}|[
 _LOG_FORMS = [
     re.compile(pattern, re.IGNORECASE | re.ASCII)
     for pattern in (
-        r"""((?:authorization|cookies?)\\?["']?\s*[=:,]\s*)(?:b?"[^"]*"?|b?'[^']*'?|.+)""",
-        r"(\b(?:bearer|basic) )(?=[a-z]*[\d._~+/=-]|[a-z]{16})[\w.~+/=-]{6,}",
+        rf"""((?:{WORDS["credentialHeaders"]})\\?["']?\s*[=:,]\s*)"""
+        r"""(?:b?"[^"]*"?|b?'[^']*'?|.+)""",
+        rf"(\b(?:{WORDS['authSchemes']}) )"
+        r"(?=[a-z]*[\d._~+/=-]|[a-z]{16})[\w.~+/=-]{6,}",
         r"(://)[^\s/]+(?=@)",
         # Only the page knows which of a form's fields were secret.
         r"""([?&][\w.%\[\]-]{1,100}=)[^\s&"']+""",
-        rf"((?:{secret_words.LINK_WORDS})[\w-]{{0,20}}/)(?=[\w-]{{0,99}}\d)[\w-]{{16,}}",
-        r"(\b(?:refresh|access|session|sid)\\?['\"]?(?:\s{0,8}[=:]\s{0,8}| )\\?['\"]?)"
+        rf"((?:{WORDS['linkWords']})[\w-]{{0,20}}/)(?=[\w-]{{0,99}}\d)[\w-]{{16,}}",
+        rf"(\b(?:{WORDS['sessionWords']})"
+        r"\\?['\"]?(?:\s{0,8}[=:]\s{0,8}| )\\?['\"]?)"
         r"(?=[\w+/=-]{0,99}\d)(?=[\w+/=-]{0,99}[a-z])[\w+/=-]{8,}",
         # What SQLAlchemy and Pydantic quote of their input.
         r"(\[parameters: |input_value=|'input': ).+",
