@@ -51,7 +51,7 @@ def create_token(
 ) -> str:
     _check_name(name)
     expires_at = int(time.time()) + seconds
-    if any(entry.expires_at > time.time() for entry in _named(connection, name)):
+    if any(entry.expires_at > time.time() for entry in named(connection, name)):
         raise _invalid(
             f"A token named {name!r} exists. Choose another name, or first run "
             "`browserbridge token revoke` on it."
@@ -121,7 +121,7 @@ def entries(connection: Connection) -> list[AgentRecord]:
 
 
 def revoke(connection: Connection, name_or_id: str) -> AgentRecord:
-    found = _named(connection, name_or_id)
+    found = named(connection, name_or_id)
     if not found:
         raise _invalid(f"No agent is named {name_or_id!r}. See `browserbridge token list`.")
     if len(found) > 1:
@@ -141,7 +141,7 @@ def revoke_approved_by(connection: Connection, browser_id: str) -> int:
     return connection.execute(delete(agents).where(agents.c.approved_by == browser_id)).rowcount
 
 
-def _named(connection: Connection, name_or_id: str) -> list[AgentRecord]:
+def named(connection: Connection, name_or_id: str) -> list[AgentRecord]:
     return [entry for entry in entries(connection) if name_or_id in (entry.name, entry.id)]
 
 

@@ -50,7 +50,7 @@ async def _run(tools: dict[str, Tool], call: Call, name: str, arguments: object)
 async def _run_in_time(tool: Tool, call: Call, arguments: object) -> Result:
     try:
         async with asyncio.timeout(HARD_TIMEOUT_SECONDS):
-            return await tool.run(call, parse_arguments(tool.arguments, arguments))
+            return await tool.handler(call, parse_arguments(tool.arguments, arguments))
     except TimeoutError:
         if tool.read_only:
             message = "The call ran out of time. Try again shortly."

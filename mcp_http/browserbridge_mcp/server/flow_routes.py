@@ -1,9 +1,7 @@
 """What `browserbridge flow` needs of the server, whatever its tool profile."""
 
 import time
-from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import Any
 
 from starlette.requests import Request
 from starlette.responses import Response
@@ -11,7 +9,7 @@ from starlette.routing import Route, request_response
 
 from browserbridge_mcp.auth import registry
 from browserbridge_mcp.auth.identity import OWNER, Identity
-from browserbridge_mcp.core.arguments import Arguments, BrowserArguments
+from browserbridge_mcp.core.arguments import BrowserArguments
 from browserbridge_mcp.core.bridge import Bridge
 from browserbridge_mcp.core.browser import choose_browser
 from browserbridge_mcp.core.call import Call
@@ -22,8 +20,7 @@ from browserbridge_mcp.features.flows.batch import FlowArguments, prepare_flow
 from browserbridge_mcp.relay.answers import unfinished_run
 from browserbridge_mcp.relay.link import AnswerLost
 from browserbridge_mcp.tools.flow_results import diagnosed
-from browserbridge_mcp.tools.runs import AbortRunArguments, abort_run
-from browserbridge_shared import results
+from browserbridge_mcp.tools.runs import abort_run
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.guards import JsonBodyGuard
 from browserbridge_shared.json_text import parse_json
@@ -46,31 +43,21 @@ class TrailArguments(BrowserArguments):
 
 
 def flow_routes(bridge: Bridge) -> list[Route]:
-    return [
-        _route(bridge, "start", FlowArguments, _start),
-        _route(bridge, "follow", FollowArguments, _follow),
-        _route(bridge, "abort", AbortRunArguments, abort_run),
-        _route(bridge, "trail", TrailArguments, _trail, read_only=True),
-    ]
+    tools = {
+        "POST /flows/start": Tool(_start),
+        "POST /flows/follow": Tool(_follow),
+        "POST /flows/abort": Tool(abort_run),
+        "POST /flows/trail": Tool(_trail, read_only=True),
+    }
 
+    async def respond(name: str, request: Request) -> Response:
+        """Each route is checked, timed and logged as a tool is."""
+        given = parse_json((await request.body()).decode(errors="replace"))
+        call = Call(bridge, request.scope["agent"])
+        return json_response((await call_tool(tools, call, name, given)).body)
 
-def _route(
-    bridge: Bridge,
-    name: str,
-    arguments: type[Arguments],
-    run: Callable[[Call, Any], Awaitable[Result]],
-    read_only: bool = False,
-) -> Route:
-    """It is checked, timed and logged as a tool is."""
-    tool = Tool(f"POST /flows/{name}", "", arguments, run, results.Data, read_only)
-    app = request_response(partial(_respond, bridge, tool))
-    return Route(f"/flows/{name}", JsonBodyGuard(app), methods=["POST"])
-
-
-async def _respond(bridge: Bridge, tool: Tool, request: Request) -> Response:
-    given = parse_json((await request.body()).decode(errors="replace"))
-    call = Call(bridge, request.scope["agent"])
-    return json_response((await call_tool({tool.name: tool}, call, tool.name, given)).body)
+    apps = {name: JsonBodyGuard(request_response(partial(respond, name))) for name in tools}
+    return [Route(name.removeprefix("POST "), app, methods=["POST"]) for name, app in apps.items()]
 
 
 async def _start(call: Call, arguments: FlowArguments) -> Result:
@@ -114,13 +101,12 @@ async def _trail(call: Call, arguments: TrailArguments) -> Result:
 
 
 async def _agent_named(call: Call, name: str | None) -> Identity:
-    if name in (None, call.agent.id, call.agent.name):
+    if name is None or name in (call.agent.id, call.agent.name):
         return call.agent
     if call.agent.id != OWNER.id:
         message = "Only the owner's token can draft from another agent's steps."
         raise BridgeError(ErrorCode.PERMISSION_DENIED, message)
-    entries = await call.bridge.store.read(registry.entries)
-    found = [entry for entry in entries if name in (entry.name, entry.id)]
+    found = await call.bridge.store.read(lambda connection: registry.named(connection, name))
     if len(found) != 1:
         raise BridgeError(
             ErrorCode.INVALID_TOOL_INPUT,
