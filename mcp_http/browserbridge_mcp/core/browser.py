@@ -9,7 +9,7 @@ from typing import Any
 
 from browserbridge_mcp.auth.identity import Identity
 from browserbridge_mcp.core.call import GRACE_SECONDS, Call
-from browserbridge_mcp.relay.answers import handles_in, read_answer, unfinished_run
+from browserbridge_mcp.relay.answers import handles_in, raise_failure, read_answer, unfinished_run
 from browserbridge_mcp.relay.directory import BrowserChoice
 from browserbridge_mcp.relay.link import AnswerLost, BrowserUnresponsive, RelayRefusal
 from browserbridge_shared.errors import BridgeError, ErrorCode
@@ -52,9 +52,27 @@ class Browser:
 
     async def ask(self, request: BrowserRequest, at_least_ms: int = 0) -> Answer:
         """Gives the outcome, or that there is none yet when the call runs out of time."""
-        return await self.follow(await self.send(request, at_least_ms))
+        return await self._follow(await self.send(request, at_least_ms))
 
-    async def follow(self, answer: Answer) -> Answer:
+    async def perform(self, batch: PerformAction | Evaluate) -> Answer:
+        """Sends an action at most once and waits for it. A lost answer is `outcome_unknown`."""
+        try:
+            answer = await self.send(batch)
+        except AnswerLost as lost:
+            raise _outcome_unknown(lost, batch, self.call.run_id) from None
+        run_id = unfinished_run(answer)
+        if run_id is None:
+            return answer
+        try:
+            answer = await self._follow(answer)
+            if answer.late or (answer.error and answer.error.code == ErrorCode.RUN_NOT_FOUND):
+                raise_failure(answer)
+        except BridgeError as error:
+            # Whatever stopped the polling, the batch had started.
+            raise _outcome_unknown(error, batch, run_id) from None
+        return answer
+
+    async def _follow(self, answer: Answer) -> Answer:
         """Polls a run that is unfinished, because it takes long or waits for the person."""
         while self.call.waits_for_runs and answer.error and (run_id := unfinished_run(answer)):
             is_pending = answer.error.code == ErrorCode.APPROVAL_PENDING
@@ -173,6 +191,21 @@ async def choose_browser(
 ) -> Browser:
     """`handles` are the call's run ids, cursors and file ids, which each belong to one browser."""
     return Browser(call, await call.bridge.directory.choose(call.agent, named, handles))
+
+
+def _outcome_unknown(
+    cause: BridgeError, batch: PerformAction | Evaluate, run_id: str | None
+) -> BridgeError:
+    if isinstance(batch, PerformAction) and batch.idempotency_key:
+        advice = "Repeat this call with the same idempotencyKey: it will not run twice."
+    else:
+        advice = "Do not repeat it blindly: call get_run with this runId, or observe the page."
+    return BridgeError(
+        ErrorCode.OUTCOME_UNKNOWN,
+        f"The action was sent and may have run, but its outcome was lost ({cause.body.code}). "
+        f"{advice}",
+        run_id=run_id,
+    )
 
 
 def _restrictions_of(agent: Identity) -> list[str]:

@@ -21,6 +21,7 @@ class Call:
         self.agent = agent
         # For the log. Only one that a request went to, since an agent may name anything.
         self.browser_id: str | None = None
+        self.outcome = "ok"
         # The run of the call's action, once that is on its way. A caller may name it ahead.
         self.run_id: str | None = None
         self.wanted_run_id: str | None = None

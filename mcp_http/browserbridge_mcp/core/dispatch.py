@@ -14,15 +14,15 @@ from browserbridge_shared.errors import BridgeError, ErrorCode
 
 # Each wait has its own deadline, but those of a frozen database and a lost link can add up.
 HARD_TIMEOUT_SECONDS = limits.CALL_SECONDS - 0.5
+READ_ONLY_TOKEN = "Your token can only read. Ask its owner for one with the scope `act`."
 
 _log = logging.getLogger(__name__)
 
 
 async def call_tool(tools: dict[str, Tool], call: Call, name: str, arguments: object) -> Result:
-    with recorded(call, name if name in tools else "unknown") as outcome:
+    with recorded(call, name if name in tools else "unknown"):
         result = await _run(tools, call, name, arguments)
-        if not result.body["ok"]:
-            outcome.code = result.body["error"]["code"]
+        call.outcome = result.code
         return result
 
 
@@ -34,8 +34,7 @@ async def _run(tools: dict[str, Tool], call: Call, name: str, arguments: object)
             raise BridgeError(ErrorCode.INVALID_TOOL_INPUT, message)
         tool = tools[name]
         if not tool.is_for(call.agent):
-            message = "Your token can only read. Ask its owner for one with the scope `act`."
-            raise BridgeError(ErrorCode.PERMISSION_DENIED, message)
+            raise BridgeError(ErrorCode.PERMISSION_DENIED, READ_ONLY_TOKEN)
         return await _run_in_time(tool, call, arguments)
     except BridgeError as error:
         return Result(error.to_result())

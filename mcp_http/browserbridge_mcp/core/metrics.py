@@ -1,5 +1,7 @@
 """What the MCP server counts. No label holds an agent's or a browser's own words."""
 
+from functools import partial
+
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
 from browserbridge_shared.errors import ErrorCode
@@ -15,30 +17,18 @@ def known_code(code: str) -> str:
 
 class Metrics:
     def __init__(self) -> None:
-        self.registry = registry = CollectorRegistry()
-        ProcessCollector(registry=registry)
-        self.calls = Counter(
-            "browserbridge_mcp_calls",
-            "Calls, by tool and outcome.",
-            ["tool", "outcome"],
-            registry=registry,
+        self.registry = CollectorRegistry()
+        ProcessCollector(registry=self.registry)
+        counter = partial(Counter, registry=self.registry)
+        gauge = partial(Gauge, registry=self.registry)
+        histogram = partial(Histogram, registry=self.registry, buckets=_SECONDS)
+        self.calls = counter(
+            "browserbridge_mcp_calls", "Calls, by tool and outcome.", ["tool", "outcome"]
         )
-        self.call_seconds = Histogram(
-            "browserbridge_mcp_call_seconds",
-            "How long calls took.",
-            ["tool"],
-            buckets=_SECONDS,
-            registry=registry,
+        self.call_seconds = histogram(
+            "browserbridge_mcp_call_seconds", "How long calls took.", ["tool"]
         )
-        self.refusals = Counter(
-            "browserbridge_mcp_refusals", "Refused HTTP requests.", ["reason"], registry=registry
-        )
-        self.drops = Counter(
-            "browserbridge_mcp_drops", "Dropped connections.", ["reason"], registry=registry
-        )
-        self.open_requests = Gauge(
-            "browserbridge_mcp_open_requests", "Agents' requests in flight.", registry=registry
-        )
-        self.link_up = Gauge(
-            "browserbridge_mcp_link_up", "1 while the link to the relay is up.", registry=registry
-        )
+        self.refusals = counter("browserbridge_mcp_refusals", "Refused HTTP requests.", ["reason"])
+        self.drops = counter("browserbridge_mcp_drops", "Dropped connections.", ["reason"])
+        self.open_requests = gauge("browserbridge_mcp_open_requests", "Agents' requests in flight.")
+        self.link_up = gauge("browserbridge_mcp_link_up", "1 while the link to the relay is up.")

@@ -6,6 +6,8 @@ from typing import Any
 from browserbridge_mcp.relay.answers import data_as
 from browserbridge_shared.page_messages import Answer, ScreenshotImage
 
+Json = dict[str, Any]
+
 
 @dataclass(frozen=True)
 class Result:
@@ -13,6 +15,10 @@ class Result:
 
     body: dict[str, Any]
     image: ScreenshotImage | None = None
+
+    @property
+    def code(self) -> str:
+        return "ok" if self.body["ok"] else str(self.body["error"]["code"])
 
 
 def success(data: dict[str, Any], image: ScreenshotImage | None = None) -> Result:
@@ -32,3 +38,23 @@ def picture_of(answer: Answer) -> Result:
     image = data_as(ScreenshotImage, answer)
     data = answer.data or {}
     return success({name: data[name] for name in data if name not in ("base64", "mimeType")}, image)
+
+
+def as_object(value: object) -> Json:
+    return value if isinstance(value, dict) else {}
+
+
+def without_server_fields(answer: Answer) -> Answer:
+    """Removes what a browser sends for `diagnose` and `query_facts` to use, not for the agent."""
+    data = answer.data or {}
+    if "verdict" in data:
+        data = {name: data[name] for name in data if name not in ("cause", "tokens")}
+    elif isinstance(data.get("evidence"), dict):
+        # A tab's facts, which fit no budget, and whose query went with its call.
+        data = {
+            "tabId": data.get("tabId"),
+            "note": "The person allowed it. Call query_facts again.",
+        }
+    else:
+        return answer
+    return answer.model_copy(update={"data": data})

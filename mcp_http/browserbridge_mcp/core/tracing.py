@@ -5,7 +5,6 @@ import secrets
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -60,29 +59,24 @@ class RequestTracer:
         return {"status": status, "address": address, "agent": agent}
 
 
-@dataclass
-class Outcome:
-    code: str = "ok"
-
-
 @contextmanager
-def recorded(call: Call, tool: str) -> Iterator[Outcome]:
+def recorded(call: Call, tool: str) -> Iterator[None]:
     """Counts and logs a call. `tool` must be a name of ours."""
     # Over stdio, no HTTP request has given it an id.
     earlier_id = logs.request_id.set(logs.request_id.get() or _new_id())
-    started_at, outcome = time.perf_counter(), Outcome()
+    started_at = time.perf_counter()
     try:
-        yield outcome
+        yield
     except BridgeError as error:
-        outcome.code = error.body.code
+        call.outcome = error.body.code
         raise
     except BaseException as error:
         is_fault = isinstance(error, Exception)
-        outcome.code = ErrorCode.INTERNAL_ERROR if is_fault else ErrorCode.ABORTED
+        call.outcome = ErrorCode.INTERNAL_ERROR if is_fault else ErrorCode.ABORTED
         raise
     finally:
         seconds = time.perf_counter() - started_at
-        code = "ok" if outcome.code == "ok" else known_code(outcome.code)
+        code = "ok" if call.outcome == "ok" else known_code(call.outcome)
         call.bridge.metrics.calls.labels(tool, code).inc()
         call.bridge.metrics.call_seconds.labels(tool).observe(seconds)
         fields = {"agent": call.agent.id, "browser": call.browser_id, "tool": tool, "outcome": code}

@@ -12,6 +12,8 @@ from browserbridge_shared.page_messages import Answer
 
 Data = TypeVar("Data", bound=WireModel)
 
+UNFINISHED_CODES = (ErrorCode.STILL_RUNNING, ErrorCode.APPROVAL_PENDING)
+
 
 def read_answer(payload: dict[str, Any], answer_type: str) -> Answer:
     """Only a plain `ok: true` of the expected type, with no error beside it, is a success."""
@@ -36,8 +38,7 @@ def data_as(model: type[Data], answer: Answer) -> Data:
 
 
 def unfinished_run(answer: Answer) -> str | None:
-    unfinished = (ErrorCode.STILL_RUNNING, ErrorCode.APPROVAL_PENDING)
-    return answer.error.run_id if answer.error and answer.error.code in unfinished else None
+    return answer.error.run_id if answer.error and answer.error.code in UNFINISHED_CODES else None
 
 
 def raise_failure(answer: Answer) -> None:

@@ -17,7 +17,7 @@ from browserbridge_mcp.auth.identity import Identity
 from browserbridge_mcp.auth.oauth.routes import oauth_routes
 from browserbridge_mcp.core.tracing import RequestTracer
 from browserbridge_mcp.server.cancellation.open_calls import OpenCalls
-from browserbridge_mcp.server.file_routes import FileRoutes
+from browserbridge_mcp.server.file_routes import file_routes
 from browserbridge_mcp.server.flow_routes import flow_routes
 from browserbridge_mcp.server.mcp_server import Context, create_mcp_server
 from browserbridge_mcp.server.readiness import Readiness
@@ -42,7 +42,7 @@ def create_server(settings: Settings) -> HttpServer:
     metrics = bridge.metrics
     metrics.link_up.set_function(lambda: bridge.link.is_connected)
     metrics.open_requests.set_function(limiter.open_requests)
-    app: ASGIApp = guards.NoWebSocketGuard(_create_app(settings, bridge, limiter, readiness))
+    app: ASGIApp = guards.NoWebSocketGuard(_create_app(bridge, limiter, readiness))
     if settings.tailscale_only:
         app = guards.TailnetPeerGuard(app)
     return HttpServer(
@@ -54,12 +54,10 @@ def create_server(settings: Settings) -> HttpServer:
     )
 
 
-def _create_app(
-    settings: Settings, bridge: Runtime, limiter: RequestLimiter, readiness: Readiness
-) -> ASGIApp:
-    tools = bridge.tools
+def _create_app(bridge: Runtime, limiter: RequestLimiter, readiness: Readiness) -> ASGIApp:
+    settings = bridge.settings
     transport = StreamableHTTPSessionManager(
-        create_mcp_server(bridge, tools, _agent_of),
+        create_mcp_server(bridge, _agent_of),
         # With nothing kept for a session, a client does not notice a restart.
         stateless=True,
         json_response=True,
@@ -76,7 +74,7 @@ def _create_app(
             yield
 
     open_calls = OpenCalls(bridge.store)
-    acting_tools = [name for name, tool in tools.items() if not tool.read_only]
+    acting_tools = [name for name, tool in bridge.tools.items() if not tool.read_only]
 
     def with_sessions(app: ASGIApp) -> ASGIApp:
         return guards.JsonBodyGuard(SessionMiddleware(app, open_calls, acting_tools))
@@ -86,12 +84,10 @@ def _create_app(
         in_session = scope["path"] == settings.mcp_http_path and scope["session"]
         return with_sessions(refusal) if in_session else refusal
 
-    files = FileRoutes(bridge)
     guarded_routes = [
         Route(settings.mcp_http_path, with_sessions(transport.handle_request)),
-        Route("/rpc", guards.JsonBodyGuard(rpc_app(bridge, tools)), methods=["POST"]),
-        Route("/files", files.post, methods=["POST"]),
-        Route("/files/{file_id}", files.get),
+        Route("/rpc", guards.JsonBodyGuard(rpc_app(bridge)), methods=["POST"]),
+        *file_routes(bridge),
         *flow_routes(bridge),
     ]
     app = FastAPI(lifespan=lifespan, openapi_url=None, exception_handlers={BridgeError: _refuse})

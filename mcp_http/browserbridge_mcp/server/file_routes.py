@@ -5,10 +5,12 @@ from collections.abc import AsyncIterator
 
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response, StreamingResponse
+from starlette.routing import Route
 
 from browserbridge_mcp.core.bridge import Bridge
 from browserbridge_mcp.core.browser import choose_browser
 from browserbridge_mcp.core.call import Call
+from browserbridge_mcp.core.dispatch import READ_ONLY_TOKEN
 from browserbridge_mcp.core.file_names import attachment_headers, check_file_name, media_type
 from browserbridge_mcp.core.file_transfer import open_download
 from browserbridge_mcp.core.results import success
@@ -21,62 +23,58 @@ from browserbridge_shared.serving import json_response
 _ID_CHARS = 200
 
 
-class FileRoutes:
-    def __init__(self, bridge: Bridge) -> None:
-        self._bridge = bridge
+def file_routes(bridge: Bridge) -> list[Route]:
+    async def respond(request: Request) -> Response:
+        call = Call(bridge, request.scope["agent"], TRANSFER_SECONDS)
+        is_upload = request.method == "POST"
+        with recorded(call, "POST /files" if is_upload else "GET /files"):
+            return await (_post if is_upload else _get)(call, request)
 
-    async def post(self, request: Request) -> Response:
-        with recorded(Call(self._bridge, request.scope["agent"]), "POST /files"):
-            return await self._post(request)
+    return [Route("/files", respond, methods=["POST"]), Route("/files/{file_id}", respond)]
 
-    async def get(self, request: Request) -> Response:
-        call = Call(self._bridge, request.scope["agent"], TRANSFER_SECONDS)
-        with recorded(call, "GET /files"):
-            return await self._get(call, request)
 
-    async def _post(self, request: Request) -> Response:
-        agent = request.scope["agent"]
-        if agent.scope != "act":
-            message = "Your token can only read. Ask its owner for one with the scope `act`."
-            raise BridgeError(ErrorCode.PERMISSION_DENIED, message)
-        try:
-            name = check_file_name(request.query_params.get("name", ""))
-        except ValueError as error:
-            raise BridgeError(ErrorCode.INVALID_TOOL_INPUT, f"?name= {error}.") from None
-        mime_type = media_type(request.headers.get("content-type"), name)
-        if mime_type == "multipart/form-data":
-            raise BridgeError(
-                ErrorCode.INVALID_TOOL_INPUT,
-                "Send the raw bytes, not a form: with curl, --data-binary @FILE.",
+async def _post(call: Call, request: Request) -> Response:
+    if call.agent.scope != "act":
+        raise BridgeError(ErrorCode.PERMISSION_DENIED, READ_ONLY_TOKEN)
+    try:
+        name = check_file_name(request.query_params.get("name", ""))
+    except ValueError as error:
+        raise BridgeError(ErrorCode.INVALID_TOOL_INPUT, f"?name= {error}.") from None
+    mime_type = media_type(request.headers.get("content-type"), name)
+    if mime_type == "multipart/form-data":
+        raise BridgeError(
+            ErrorCode.INVALID_TOOL_INPUT,
+            "Send the raw bytes, not a form: with curl, --data-binary @FILE.",
+        )
+    at_most = int(request.headers.get("content-length", limits.FILE_BYTES))
+    try:
+        async with asyncio.timeout(TRANSFER_SECONDS):
+            file = await call.bridge.files.save(
+                call.agent, name, mime_type, request.stream(), at_most
             )
-        at_most = int(request.headers.get("content-length", limits.FILE_BYTES))
-        try:
-            async with asyncio.timeout(TRANSFER_SECONDS):
-                file = await self._bridge.files.save(
-                    agent, name, mime_type, request.stream(), at_most
-                )
-        except (TimeoutError, ClientDisconnect):
-            message = f"The whole file must arrive within {TRANSFER_SECONDS} s."
-            raise BridgeError(ErrorCode.TIMEOUT, message) from None
-        except OSError as error:
-            message = f"BROWSERBRIDGE_HOME cannot hold the file: {error.strerror}."
-            raise BridgeError(ErrorCode.INTERNAL_ERROR, message) from None
-        data = {"id": file.id, "name": name, "mimeType": mime_type, "size": file.size}
-        return json_response(success(data).body)
+    except (TimeoutError, ClientDisconnect):
+        message = f"The whole file must arrive within {TRANSFER_SECONDS} s."
+        raise BridgeError(ErrorCode.TIMEOUT, message) from None
+    except OSError as error:
+        message = f"BROWSERBRIDGE_HOME cannot hold the file: {error.strerror}."
+        raise BridgeError(ErrorCode.INTERNAL_ERROR, message) from None
+    data = {"id": file.id, "name": name, "mimeType": mime_type, "size": file.size}
+    return json_response(success(data).body)
 
-    async def _get(self, call: Call, request: Request) -> Response:
-        file_id = request.path_params["file_id"]
-        if is_download(file_id) and len(file_id) <= _ID_CHARS:
-            browser = await choose_browser(
-                call, request.query_params.get("browserInstanceId"), [file_id]
-            )
-            first, chunks = await open_download(browser, file_id)
-            # A later failure cuts the body short of Content-Length, which every client notices.
-            headers = attachment_headers(first.name, first.mime_type, first.size)
-            return StreamingResponse(chunks, headers=headers)
-        file = await self._bridge.files.find(call.agent, file_id)
-        headers = attachment_headers(file.name, file.mime_type, file.size)
-        return StreamingResponse(_parts_from(await file.read_part(0), file), headers=headers)
+
+async def _get(call: Call, request: Request) -> Response:
+    file_id = request.path_params["file_id"]
+    if is_download(file_id) and len(file_id) <= _ID_CHARS:
+        browser = await choose_browser(
+            call, request.query_params.get("browserInstanceId"), [file_id]
+        )
+        first, chunks = await open_download(browser, file_id)
+        # A later failure cuts the body short of Content-Length, which every client notices.
+        headers = attachment_headers(first.name, first.mime_type, first.size)
+        return StreamingResponse(chunks, headers=headers)
+    file = await call.bridge.files.find(call.agent, file_id)
+    headers = attachment_headers(file.name, file.mime_type, file.size)
+    return StreamingResponse(_parts_from(await file.read_part(0), file), headers=headers)
 
 
 async def _parts_from(first: bytes, file: StoredFile) -> AsyncIterator[bytes]:

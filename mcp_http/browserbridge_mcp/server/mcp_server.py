@@ -9,12 +9,12 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
 from browserbridge_mcp.auth.identity import Identity
-from browserbridge_mcp.core.bridge import Bridge
 from browserbridge_mcp.core.call import Call
 from browserbridge_mcp.core.dispatch import call_tool
 from browserbridge_mcp.core.results import Result
 from browserbridge_mcp.core.tool import Tool
 from browserbridge_mcp.core.tracing import recorded
+from browserbridge_mcp.server.runtime import Runtime
 from browserbridge_mcp.tools import resources
 from browserbridge_mcp.tools.table import INSTRUCTIONS
 from browserbridge_shared.json_text import dump_json
@@ -36,10 +36,8 @@ _CONTENT_RESOURCE = types.ResourceTemplate(
 )
 
 
-def create_mcp_server(
-    bridge: Bridge, tools: dict[str, Tool], agent_of: Callable[[Context], Identity]
-) -> Server[Any]:
-    listed = [(tool, _describe(tool)) for tool in tools.values()]
+def create_mcp_server(bridge: Runtime, agent_of: Callable[[Context], Identity]) -> Server[Any]:
+    listed = [(tool, _describe(tool)) for tool in bridge.tools.values()]
 
     async def on_list_tools(context: Context, _: object) -> types.ListToolsResult:
         agent = agent_of(context)
@@ -50,7 +48,8 @@ def create_mcp_server(
     ) -> types.CallToolResult:
         call = Call(bridge, agent_of(context))
         with call.cancellable():
-            return _as_blocks(await call_tool(tools, call, params.name, params.arguments or {}))
+            result = await call_tool(bridge.tools, call, params.name, params.arguments or {})
+        return _as_blocks(result)
 
     async def on_read_resource(
         context: Context, params: types.ReadResourceRequestParams
@@ -60,10 +59,9 @@ def create_mcp_server(
             message = f"{error.body.code}: {error.body.message}"
             raise MCPError(types.INVALID_PARAMS, message, error.to_result())
         call = Call(bridge, agent_of(context))
-        with call.cancellable(), recorded(call, "resources/read") as outcome:
+        with call.cancellable(), recorded(call, "resources/read"):
             result = await resources.read_resource(call, params.uri)
-            if not result.body["ok"]:
-                outcome.code = result.body["error"]["code"]
+            call.outcome = result.code
         text = dump_json(result.body)
         return types.ReadResourceResult(
             contents=[types.TextResourceContents(uri=params.uri, mime_type=_JSON, text=text)]

@@ -8,26 +8,23 @@ import asyncio
 from collections.abc import Callable
 from typing import Any
 
+from mcp.types import INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from browserbridge_mcp.auth.identity import Identity
-from browserbridge_mcp.core.bridge import Bridge
 from browserbridge_mcp.core.call import Call
 from browserbridge_mcp.core.dispatch import call_tool
-from browserbridge_mcp.core.tool import Tool
+from browserbridge_mcp.core.results import Json
 from browserbridge_mcp.server.cancellation.race import run_unless, wait_for_disconnect
+from browserbridge_mcp.server.runtime import Runtime
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.json_text import dump_json, parse_json
 from browserbridge_shared.run_ids import HANG_UP_HEADER, RUN_ID_HEADER, is_run_id
 from browserbridge_shared.serving import json_response, refusal_response
 
 BATCH_CALLS = 20
-
-PARSE_ERROR = -32700
-INVALID_REQUEST = -32600
-METHOD_NOT_FOUND = -32601
 
 _CODES = {
     PARSE_ERROR: ErrorCode.INVALID_JSON,
@@ -36,16 +33,14 @@ _CODES = {
 }
 _SHAPE = 'A request looks like {"jsonrpc":"2.0","id":1,"method":"observe","params":{}}.'
 
-Json = dict[str, Any]
 
-
-def rpc_app(bridge: Bridge, tools: dict[str, Tool]) -> ASGIApp:
+def rpc_app(bridge: Runtime) -> ASGIApp:
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
         run_id, on_hang_up = map(request.headers.get, (RUN_ID_HEADER, HANG_UP_HEADER))
         if refusal := _header_error(run_id, on_hang_up):
             return await refusal_response(refusal)(scope, receive, send)
-        handler, body = _RpcHandler(bridge, tools, scope["agent"], run_id), await request.body()
+        handler, body = _RpcHandler(bridge, scope["agent"], run_id), await request.body()
 
         async def serve() -> None:
             response = await handler.respond(body, scope["count_call"])
@@ -70,11 +65,9 @@ def _header_error(run_id: str | None, on_hang_up: str | None) -> BridgeError | N
 
 
 class _RpcHandler:
-    def __init__(
-        self, bridge: Bridge, tools: dict[str, Tool], agent: Identity, run_id: str | None
-    ) -> None:
+    def __init__(self, bridge: Runtime, agent: Identity, run_id: str | None) -> None:
         self._bridge = bridge
-        self._tools = tools
+        self._tools = bridge.tools
         self._agent = agent
         self._run_id = run_id
 

@@ -1,8 +1,8 @@
 """Puts a server together from its core, features and tools, and runs its background work."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
 
 from browserbridge_mcp.auth.oauth.consents import Consents
 from browserbridge_mcp.auth.rate_limit import RateLimit
@@ -13,11 +13,15 @@ from browserbridge_mcp.features.facts.engine import Engine
 from browserbridge_mcp.features.flows.batch import UnfinishedFlows
 from browserbridge_mcp.relay.failover import fail_over_forever
 from browserbridge_mcp.relay.pairing.notices import NoticeHandler
+from browserbridge_mcp.relay.pairing.pairings import KEY_CACHE_SECONDS
 from browserbridge_mcp.relay.pairing.tickets import Tickets
 from browserbridge_mcp.tools.table import tools_of
+from browserbridge_shared.errors import BridgeError
 from browserbridge_shared.settings import Settings
 
 _SHUTDOWN_SECONDS = 1
+_SWEEP_SECONDS = 60
+_REVOKE_SECONDS = 10
 
 
 class Runtime(Bridge):
@@ -35,10 +39,10 @@ class Runtime(Bridge):
                 loops = [
                     self.link.run_forever(),
                     fail_over_forever(self.link, self.new_link),
-                    self.files.sweep_forever(),
+                    _repeat(self.files.sweep, _SWEEP_SECONDS),
                     NoticeHandler(self.link, self.pairings, Consents(self.store)).serve_forever(),
-                    Tickets(self.link, self.pairings).catch_up_forever(),
-                    self.pairings.renew_keys_forever(),
+                    _repeat(Tickets(self.link, self.pairings).send_revocations, _REVOKE_SECONDS),
+                    _repeat(self.pairings.renew_keys, KEY_CACHE_SECONDS / 2),
                 ]
                 workers = [group.create_task(loop) for loop in loops]
                 async with self.service(TaskManager).running():
@@ -52,3 +56,11 @@ class Runtime(Bridge):
                     worker.cancel()
         finally:
             self.store.close()
+
+
+async def _repeat(job: Callable[[], Awaitable[None]], seconds: float) -> None:
+    while True:
+        # The store or the relay may be down, and Windows cannot delete an open file.
+        with suppress(BridgeError, OSError):
+            await job()
+        await asyncio.sleep(seconds)

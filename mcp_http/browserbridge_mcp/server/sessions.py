@@ -14,6 +14,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from browserbridge_mcp.core.results import as_object
 from browserbridge_mcp.server.cancellation.open_calls import CallId, OpenCalls
 from browserbridge_mcp.server.cancellation.race import run_unless
 from browserbridge_shared.conversations import (
@@ -68,7 +69,7 @@ class SessionMiddleware:
         async def replay() -> Message:
             return unread.pop() if unread else await receive()
 
-        method, params = message.get("method"), _object(message.get("params"))
+        method, params = message.get("method"), as_object(message.get("params"))
         if method == "notifications/cancelled" and (call := _call_id(scope, params, "requestId")):
             await (await self._cancel(call))(scope, replay, send)
         elif method in _CANCELLABLE and (call := _call_id(scope, message, "id")):
@@ -120,13 +121,9 @@ def _name_in(headers: Headers, header: str) -> str | None:
 def _message_in(body: bytes) -> dict[str, Any]:
     """Empty for one that is malformed, which the SDK then refuses."""
     try:
-        return _object(from_json(body))
+        return as_object(from_json(body))
     except ValueError:
         return {}
-
-
-def _object(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
 
 
 def _call_id(scope: Scope, holder: dict[str, Any], name: str) -> CallId | None:

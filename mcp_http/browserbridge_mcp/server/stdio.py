@@ -38,7 +38,7 @@ async def serve_stdio(bridge: Runtime) -> None:
     except BridgeError as error:
         raise SettingsError(f"BROWSERBRIDGE_AGENT_TOKEN: {error.body.message}") from None
     agent = agent.model_copy(update={"conversation": new_conversation()})
-    server = create_mcp_server(bridge, bridge.tools, lambda _: agent)
+    server = create_mcp_server(bridge, lambda _: agent)
     to_server, requests = anyio.create_memory_object_stream[Incoming]()
     answers, from_server = anyio.create_memory_object_stream[SessionMessage]()
     try:

@@ -4,7 +4,6 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from browserbridge_mcp.core import runs
 from browserbridge_mcp.core.arguments import ActionArguments, PageArguments, Text
 from browserbridge_mcp.core.browser import choose_browser
 from browserbridge_mcp.core.call import Call
@@ -126,4 +125,4 @@ async def _perform(call: Call, arguments: ActionArguments, step: Step) -> Result
     batch = PerformAction(
         steps=[step], tab_id=arguments.tab_id, idempotency_key=arguments.idempotency_key
     )
-    return result_of(await runs.perform(browser, batch))
+    return result_of(await browser.perform(batch))

@@ -5,12 +5,11 @@ import time
 from browserbridge_mcp.core.arguments import PageArguments
 from browserbridge_mcp.core.browser import choose_browser
 from browserbridge_mcp.core.call import Call
-from browserbridge_mcp.core.results import Result, result_of
+from browserbridge_mcp.core.results import Result, result_of, without_server_fields
 from browserbridge_mcp.features.backend_logs.matching import last_url
 from browserbridge_mcp.features.backend_logs.report import backend_lines, window_of
 from browserbridge_mcp.features.backend_logs.sources import is_backend, sources_of
 from browserbridge_mcp.relay.answers import data_as
-from browserbridge_mcp.tools.answer_filter import without_server_fields
 from browserbridge_shared.evidence import Diagnosed, SeenRequest
 from browserbridge_shared.json_text import dump_json
 from browserbridge_shared.page_messages import Diagnose, Topic

@@ -1,6 +1,5 @@
 """`evaluate`."""
 
-from browserbridge_mcp.core import runs
 from browserbridge_mcp.core.arguments import PageArguments
 from browserbridge_mcp.core.browser import choose_browser
 from browserbridge_mcp.core.call import Call
@@ -23,4 +22,4 @@ async def evaluate(call: Call, arguments: EvaluateArguments) -> Result:
             "BROWSERBRIDGE_ALLOW_EVALUATE=true on the MCP server.",
         )
     browser = await choose_browser(call, arguments.browser_instance_id)
-    return result_of(await runs.perform(browser, Evaluate.model_validate(arguments.to_wire())))
+    return result_of(await browser.perform(Evaluate.model_validate(arguments.to_wire())))

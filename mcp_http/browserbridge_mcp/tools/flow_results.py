@@ -8,16 +8,15 @@ from browserbridge_mcp.core.browser import Browser
 from browserbridge_mcp.core.results import Result, result_of
 from browserbridge_mcp.features.flows.batch import FlowRun, UnfinishedFlows
 from browserbridge_mcp.features.redaction.known_secrets import hide_flow_secrets
-from browserbridge_mcp.relay.answers import unfinished_run
-from browserbridge_mcp.tools import diagnose
+from browserbridge_mcp.relay.answers import UNFINISHED_CODES, unfinished_run
+from browserbridge_mcp.tools.diagnose import DiagnoseArguments, diagnose
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.page_messages import Answer
 
 _DIAGNOSIS_SECONDS = 15
 # The page is not the cause, and a diagnosis could ask the person a second time.
 _NOT_DIAGNOSED = (
-    ErrorCode.STILL_RUNNING,
-    ErrorCode.APPROVAL_PENDING,
+    *UNFINISHED_CODES,
     ErrorCode.APPROVAL_DENIED,
     ErrorCode.PERMISSION_DENIED,
     ErrorCode.STOPPED_BY_USER,
@@ -50,11 +49,11 @@ async def _diagnosis(browser: Browser, tab_id: object) -> dict[str, Any]:
     """Whatever goes wrong here, the flow's own failure must still be told."""
     call = browser.call
     try:
-        arguments = diagnose.DiagnoseArguments.model_validate(
+        arguments = DiagnoseArguments.model_validate(
             {"browserInstanceId": browser.id, "tabId": tab_id, "topic": "why_failed"}
         )
         async with asyncio.timeout(min(_DIAGNOSIS_SECONDS, call.seconds_left())):
-            body = (await diagnose.diagnose(call, arguments)).body
+            body = (await diagnose(call, arguments)).body
         if body["ok"]:
             found = body["data"]
             evidence = [hide_flow_secrets(line) for line in found.get("evidence", [])]

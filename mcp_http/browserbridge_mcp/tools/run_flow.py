@@ -2,7 +2,6 @@
 
 import asyncio
 
-from browserbridge_mcp.core import runs
 from browserbridge_mcp.core.arguments import ActionArguments, parse_arguments
 from browserbridge_mcp.core.call import Call
 from browserbridge_mcp.core.results import Result, success
@@ -29,4 +28,4 @@ async def run_flow(call: Call, arguments: RunFlowArguments) -> Result:
     del given["name"]
     browser, batch = await prepare_flow(call, parse_arguments(FlowArguments, given))
     run = FlowRun(arguments.name, [one.line for one in flow.steps])
-    return await flow_result(browser, await runs.perform(browser, batch), run)
+    return await flow_result(browser, await browser.perform(batch), run)

@@ -5,13 +5,18 @@ from datetime import UTC, datetime
 from browserbridge_mcp.core.arguments import BrowserArguments
 from browserbridge_mcp.core.browser import choose_browser
 from browserbridge_mcp.core.call import Call
-from browserbridge_mcp.core.results import Result, picture_of, result_of, success
+from browserbridge_mcp.core.results import (
+    Result,
+    picture_of,
+    result_of,
+    success,
+    without_server_fields,
+)
 from browserbridge_mcp.features.delegation.report import UNFINISHED, TaskStatus
 from browserbridge_mcp.features.delegation.task_manager import TaskManager
 from browserbridge_mcp.features.delegation.task_store import ID_PREFIX
 from browserbridge_mcp.features.flows.batch import UnfinishedFlows
 from browserbridge_mcp.relay.link import AnswerLost
-from browserbridge_mcp.tools.answer_filter import without_server_fields
 from browserbridge_mcp.tools.flow_results import flow_result
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.page_messages import AbortRun, GetRun
@@ -32,9 +37,8 @@ async def get_run(call: Call, arguments: GetRunArguments) -> Result:
         return await _list_runs(call, arguments)
     if arguments.run_id.startswith(ID_PREFIX):
         seconds = call.seconds_left() if arguments.wait else 0
-        return (
-            await call.bridge.service(TaskManager).wait(call.agent, arguments.run_id, seconds)
-        ).result()
+        tasks = call.bridge.service(TaskManager)
+        return (await tasks.wait(call.agent, arguments.run_id, seconds)).result()
     return await _get_browser_run(call, arguments)
 
 
@@ -65,10 +69,8 @@ def _row_of(task: TaskStatus) -> dict[str, object]:
 
 async def _get_browser_run(call: Call, arguments: GetRunArguments) -> Result:
     browser = await choose_browser(call, arguments.browser_instance_id, [arguments.run_id])
-    request = GetRun(run_id=arguments.run_id)
-    answer = without_server_fields(
-        await (browser.ask(request) if arguments.wait else browser.send(request))
-    )
+    fetch = browser.ask if arguments.wait else browser.send
+    answer = without_server_fields(await fetch(GetRun(run_id=arguments.run_id)))
     if flow := call.bridge.service(UnfinishedFlows).get((call.agent.id, arguments.run_id)):
         return await flow_result(browser, answer, flow)
     is_screenshot = answer.ok and "base64" in (answer.data or {})
@@ -77,9 +79,8 @@ async def _get_browser_run(call: Call, arguments: GetRunArguments) -> Result:
 
 async def abort_run(call: Call, arguments: AbortRunArguments) -> Result:
     if arguments.run_id.startswith(ID_PREFIX):
-        task = await call.bridge.service(TaskManager).abort(
-            call.agent, arguments.run_id, call.seconds_left()
-        )
+        tasks = call.bridge.service(TaskManager)
+        task = await tasks.abort(call.agent, arguments.run_id, call.seconds_left())
         is_in_doubt = (task.report.error or {}).get("code") == ErrorCode.OUTCOME_UNKNOWN
         if task.state in UNFINISHED or is_in_doubt:
             return task.result()

@@ -1,9 +1,9 @@
 """The agent loop: the model picks a call, the workplace makes it, until the model says done."""
 
 from dataclasses import replace
-from typing import Any
 
-from browserbridge_mcp.core.arguments import parse_arguments
+from browserbridge_mcp.core.arguments import Parsed, parse_arguments
+from browserbridge_mcp.core.results import Json
 from browserbridge_mcp.features.delegation import system_prompt
 from browserbridge_mcp.features.delegation.argument_repair import repair_call
 from browserbridge_mcp.features.delegation.browser_session import BrowserSession
@@ -18,8 +18,6 @@ from browserbridge_mcp.features.delegation.text_size import clip, estimate_token
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.json_text import dump_json
-
-Json = dict[str, Any]
 
 MAX_INVALID_REPLIES = 4
 MAX_REPEATS = 3
@@ -159,10 +157,7 @@ class AgentLoop:
         return {**arguments, "maxTokens": most} if is_over else arguments
 
     async def _ask_caller(self, arguments: Json) -> Json:
-        try:
-            question = parse_arguments(system_prompt.AskCaller, arguments).question
-        except BridgeError as error:
-            raise InvalidToolCall(error.body.message) from None
+        question = _parse(system_prompt.AskCaller, arguments).question
         answer = await self._task.ask_caller(question)
         self._task.report.steps.append("ask_caller → answered")
         return {"ok": True, "callerSays": answer}
@@ -170,10 +165,7 @@ class AgentLoop:
     async def _finish(self, arguments: Json) -> Json:
         if not isinstance(answer := arguments.get("answer", ""), str):
             arguments = {**arguments, "answer": dump_json(answer)}
-        try:
-            done = parse_arguments(system_prompt.Done, arguments)
-        except BridgeError as error:
-            raise InvalidToolCall(error.body.message) from None
+        done = _parse(system_prompt.Done, arguments)
         if not done.success:
             raise BridgeError(ErrorCode.TASK_FAILED, f"The model gave up, and says: {done.answer}")
         objection, caution = self._success_check.objection(), self._success_check.caution()
@@ -191,3 +183,10 @@ class AgentLoop:
 def _may_follow(earlier: ToolCall, result: Json, call: ToolCall) -> bool:
     """Of several calls at once, only calls to the browser run, up to the first failure."""
     return bool(result["ok"]) and {earlier.name, call.name} <= set(system_prompt.BROWSER_TOOLS)
+
+
+def _parse(model: type[Parsed], arguments: Json) -> Parsed:
+    try:
+        return parse_arguments(model, arguments)
+    except BridgeError as error:
+        raise InvalidToolCall(error.body.message) from None

@@ -3,10 +3,9 @@
 from contextlib import suppress
 from typing import Any
 
+from browserbridge_mcp.core.results import Json
 from browserbridge_shared.errors import BridgeError
 from browserbridge_shared.json_text import parse_json
-
-Json = dict[str, Any]
 
 _BATCH_ARGUMENTS = ("browserInstanceId", "tabId", "idempotencyKey", "maxTokens")
 

@@ -1,22 +1,20 @@
 """A task's calls to its browser: each is kept to that browser, seen to its end, and listed."""
 
 import asyncio
-from typing import Any
 
+from browserbridge_mcp.core.results import Json
 from browserbridge_mcp.features.delegation.report import State
 from browserbridge_mcp.features.delegation.step_summary import describe_call, describe_outcome
 from browserbridge_mcp.features.delegation.task import Task
 from browserbridge_mcp.features.delegation.tool_client import ToolClient
+from browserbridge_mcp.relay.answers import UNFINISHED_CODES
 from browserbridge_shared.errors import BridgeError, ErrorCode
-
-Json = dict[str, Any]
 
 # After each, a call that did not reach the browser is sent again.
 RETRY_SECONDS: tuple[float, ...] = (1, 2, 4, 8)
 # The browser holds each poll. This only keeps one that does not from being flooded.
 _POLL_PAUSE_SECONDS = 0.05
 
-_UNFINISHED = (ErrorCode.STILL_RUNNING, ErrorCode.APPROVAL_PENDING)
 _NOT_REACHED = (ErrorCode.CONNECTION_FAILED, ErrorCode.BROWSER_UNAVAILABLE, ErrorCode.BROWSER_BUSY)
 _REFUSED = (ErrorCode.STOPPED_BY_USER, ErrorCode.APPROVAL_DENIED, ErrorCode.ABORTED)
 # Not for a model to work around.
@@ -46,7 +44,7 @@ class BrowserSession:
             report.doing = line
             try:
                 result = await self._send(name, self._with_target(name, arguments))
-                if _code_of(result) in _UNFINISHED:
+                if _code_of(result) in UNFINISHED_CODES:
                     result = await self._wait_for_run(result["error"], acts=name == "act")
             finally:
                 report.doing, report.run = "", {}
@@ -109,7 +107,7 @@ class BrowserSession:
                 is_asking = error["code"] == ErrorCode.APPROVAL_PENDING
                 state = State.APPROVAL_PENDING if is_asking else State.RUNNING
                 result = await self._send("get_run", run, state)
-                if _code_of(result) not in _UNFINISHED:
+                if _code_of(result) not in UNFINISHED_CODES:
                     break
                 error = result["error"]
                 await asyncio.sleep(_POLL_PAUSE_SECONDS)

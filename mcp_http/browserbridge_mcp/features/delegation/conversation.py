@@ -3,12 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from browserbridge_mcp.core.results import Json
 from browserbridge_mcp.features.delegation.replies import ToolCall
 from browserbridge_mcp.features.delegation.text_size import clip, estimate_tokens
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.json_text import dump_json
-
-Json = dict[str, Any]
 
 _BRIEF_THOUGHT_CHARS = 200
 # An endpoint's own records of its model's thinking. Their length says nothing about tokens.

@@ -10,14 +10,13 @@ from typing import Any
 
 import httpx2
 
+from browserbridge_mcp.core.results import Json
 from browserbridge_mcp.features.delegation.text_size import clip
 from browserbridge_shared import limits
 from browserbridge_shared.addresses import is_local_host
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.json_text import dump_json, parse_json
 from browserbridge_shared.settings import Settings
-
-Json = dict[str, Any]
 
 # After each, a request that failed is sent again, unless `Retry-After` names another wait.
 RETRY_SECONDS: tuple[float, ...] = (1, 2, 4, 8)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Awaitable, Callable
 from typing import Any
 
+from browserbridge_mcp.core.results import Json
 from browserbridge_mcp.features.delegation.browser_session import BrowserSession
 from browserbridge_mcp.features.delegation.chunking import split_text
 from browserbridge_mcp.features.delegation.endpoint import ContextExceeded
@@ -28,7 +29,6 @@ from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.json_text import dump_json
 
-Json = dict[str, Any]
 Check = Callable[[Json, Any], Awaitable[tuple[Any, list[Problem]]]]
 
 TRIES = 3

@@ -5,11 +5,10 @@ import secrets
 from dataclasses import dataclass
 from typing import Any
 
+from browserbridge_mcp.core.results import Json, as_object
 from browserbridge_mcp.features.delegation.text_size import clip
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.json_text import dump_json, parse_json
-
-Json = dict[str, Any]
 
 MOST_CALLS = 8
 
@@ -49,8 +48,8 @@ class Reply:
 
 
 def read_reply(completion: Any) -> Reply:
-    choices = _object(completion).get("choices")
-    choice = _object(choices[0]) if isinstance(choices, list) and choices else {}
+    choices = as_object(completion).get("choices")
+    choice = as_object(choices[0]) if isinstance(choices, list) and choices else {}
     if not isinstance(message := choice.get("message"), dict):
         raise BridgeError(
             ErrorCode.INVALID_MODEL_REPLY,
@@ -63,7 +62,7 @@ def read_reply(completion: Any) -> Reply:
         text = ""
     calls: list[ToolCall] = []
     for entry in (given if isinstance(given, list) else [given])[:MOST_CALLS]:
-        calls.append(_read_call(_object(entry), [call.id for call in calls]))
+        calls.append(_read_call(as_object(entry), [call.id for call in calls]))
     is_cut_off = choice.get("finish_reason") == "length"
     thinking = {name: message[name] for name in _THINKING if message.get(name) is not None}
     return Reply(text, calls, is_cut_off, _tokens_of(completion), thinking)
@@ -86,7 +85,7 @@ def json_in(text: str) -> Any:
 
 
 def _read_call(entry: Json, taken_ids: list[str]) -> ToolCall:
-    function = _object(entry.get("function")) or entry
+    function = as_object(entry.get("function")) or entry
     call_id = entry.get("id")
     if not isinstance(call_id, str) or not 0 < len(call_id) <= 100 or call_id in taken_ids:
         # The one form that every endpoint takes: nine letters and digits.
@@ -118,19 +117,19 @@ def _calls_written_as(text: str) -> list[Any]:
     except BridgeError:
         return []
     calls = [call for piece in pieces for call in (piece if isinstance(piece, list) else [piece])]
-    if len(calls) == 1 and set(_object(calls[0])) == {"success", "answer"}:
+    if len(calls) == 1 and set(as_object(calls[0])) == {"success", "answer"}:
         return [{"name": "done", "arguments": calls[0]}]
-    return calls if all(_is_call(_object(call)) for call in calls) else []
+    return calls if all(_is_call(as_object(call)) for call in calls) else []
 
 
 def _is_call(entry: Json) -> bool:
-    names = set(_object(entry.get("function")) or entry) - {"id", "type"}
+    names = set(as_object(entry.get("function")) or entry) - {"id", "type"}
     return names in ({"name", "arguments"}, {"name", "parameters"})
 
 
 def _text_of(content: Any) -> str:
     if isinstance(content, list):
-        return "".join(str(_object(part).get("text", "")) for part in content)
+        return "".join(str(as_object(part).get("text", "")) for part in content)
     return content if isinstance(content, str) else ""
 
 
@@ -143,11 +142,7 @@ def _without_thoughts(text: str) -> str:
 
 
 def _tokens_of(completion: Json) -> int | None:
-    usage = _object(completion.get("usage"))
+    usage = as_object(completion.get("usage"))
     counts = [usage.get(f"{name}_tokens") for name in ("prompt", "completion", "total")]
     prompt, written, total = (max(count, 0) if type(count) is int else 0 for count in counts)
     return max(prompt + written, total) or None
-
-
-def _object(value: Any) -> Json:
-    return value if isinstance(value, dict) else {}

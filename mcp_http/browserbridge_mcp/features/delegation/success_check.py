@@ -1,10 +1,7 @@
 """What the browser reported during a task, held against the model's claim of success."""
 
-from typing import Any
-
+from browserbridge_mcp.core.results import Json
 from browserbridge_mcp.features.delegation.step_summary import describe_outcome
-
-Json = dict[str, Any]
 
 
 class SuccessCheck:

@@ -1,14 +1,11 @@
 """What a task's model is told, and the tools that it is shown."""
 
-from typing import Any
-
 from pydantic import Field
 
 from browserbridge_mcp.core.arguments import Arguments
 from browserbridge_mcp.core.json_schema import portable_schema
+from browserbridge_mcp.core.results import Json
 from browserbridge_mcp.core.tool import Tool
-
-Json = dict[str, Any]
 
 # No tool that runs a model, a script or a flow, and none that names another browser.
 BROWSER_TOOLS = ("list_tabs", "observe", "act", "diagnose")

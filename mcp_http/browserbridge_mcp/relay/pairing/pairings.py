@@ -1,9 +1,7 @@
 """The store's word on which browsers are paired, and with which keys."""
 
-import asyncio
 import time
 from collections.abc import Callable, Collection
-from contextlib import suppress
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
@@ -21,7 +19,7 @@ OPEN_INVITATIONS = 100
 _NOTICE_MEMORY_SECONDS = 5 * limits.CLOCK_SKEW_SECONDS
 _NOTICES_PER_BROWSER = limits.NOTICES_PER_MINUTE * _NOTICE_MEMORY_SECONDS // 60
 # How long a revocation by another process takes to hold here.
-_CACHE_SECONDS = 1
+KEY_CACHE_SECONDS = 1
 _CACHED_KEYS = 20_000
 # Longer than a model thinks between two calls.
 _IN_USE_SECONDS = 120
@@ -50,8 +48,12 @@ class Pairings:
     ) -> None:
         self._store = store
         self._clock = clock
-        self._pinned: TtlCache[str, Keys] = TtlCache(_CACHE_SECONDS, _CACHED_KEYS, cache_clock)
-        self._in_use: TtlCache[str, bool] = TtlCache(_IN_USE_SECONDS, _IN_USE_KEYS, cache_clock)
+        self._pinned: ExpiringTable[str, Keys] = ExpiringTable(
+            KEY_CACHE_SECONDS, _CACHED_KEYS, cache_clock
+        )
+        self._in_use: ExpiringTable[str, bool] = ExpiringTable(
+            _IN_USE_SECONDS, _IN_USE_KEYS, cache_clock
+        )
 
     async def invite(self, keys: Keys) -> None:
         def add(connection: Connection) -> None:
@@ -93,13 +95,6 @@ class Pairings:
         """Reads those in use before they expire, so that a call does not wait for the store."""
         if in_use := self._in_use.live_keys():
             await self._read_keys(in_use)
-
-    async def renew_keys_forever(self) -> None:
-        while True:
-            await asyncio.sleep(_CACHE_SECONDS / 2)
-            # The keys then expire, and the next call hears of the failure.
-            with suppress(BridgeError):
-                await self.renew_keys()
 
     async def paired_among(self, browser_ids: Collection[str]) -> set[str]:
         unknown = [browser_id for browser_id in browser_ids if not self._pinned.get(browser_id)]

@@ -1,7 +1,5 @@
 """Starts and ends pairings: in this server's store, and on the relay."""
 
-import asyncio
-import contextlib
 import secrets
 from base64 import urlsafe_b64encode
 
@@ -17,7 +15,6 @@ from browserbridge_shared.sealed_messages import PAIRING_PREFIX, Invitation
 from browserbridge_shared.ticket_messages import AddTicket, RevokePairing
 
 _ANSWER_SECONDS = 15
-_CATCH_UP_SECONDS = 10
 
 
 class Tickets:
@@ -51,13 +48,10 @@ class Tickets:
         await self._send(RevokePairing(browser_instance_id=browser_id))
         await self._pairings.forget_revoked(browser_id)
 
-    async def catch_up_forever(self) -> None:
-        """For what was revoked while the relay was down, and for invitations that lapsed."""
-        while True:
-            with contextlib.suppress(BridgeError):
-                for browser_id in await self._pairings.unsent_revocations():
-                    await self.send_revocation(browser_id)
-            await asyncio.sleep(_CATCH_UP_SECONDS)
+    async def send_revocations(self) -> None:
+        """Sends those that the relay missed while it was down, and those of expired invitations."""
+        for browser_id in await self._pairings.unsent_revocations():
+            await self.send_revocation(browser_id)
 
     async def _send(self, message: AddTicket | RevokePairing) -> None:
         payload = await self._link.request(message.to_wire(), None, _ANSWER_SECONDS)

@@ -1,6 +1,5 @@
 """Files that agents sent with `POST /files`. They outlive a restart, and any server finds them."""
 
-import asyncio
 import contextlib
 import hashlib
 import math
@@ -24,7 +23,6 @@ from browserbridge_shared.store import Store
 TRANSFER_SECONDS = 600
 
 _FILE_ID = re.compile(r"f[0-9a-f]{24}")
-_SWEEP_INTERVAL_SECONDS = 60
 _LOCK = "files"
 
 
@@ -116,13 +114,6 @@ class FileStore:
         if row is None or row.sha256 is None or row.expires_at <= self._clock():
             raise _not_found()
         return StoredFile(file_id, row.name, row.mime_type, row.size, row.sha256, self._parts)
-
-    async def sweep_forever(self) -> None:
-        while True:
-            # The store may be down, and Windows keeps an open file. The next sweep tries again.
-            with contextlib.suppress(BridgeError, OSError):
-                await self.sweep()
-            await asyncio.sleep(_SWEEP_INTERVAL_SECONDS)
 
     async def sweep(self) -> None:
         expired = select(files.c.id).where(files.c.expires_at <= self._clock())
