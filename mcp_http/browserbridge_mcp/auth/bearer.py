@@ -5,7 +5,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from browserbridge_mcp.auth.identity import OWNER, Identity
-from browserbridge_mcp.auth.oauth.urls import OAuthUrls
+from browserbridge_mcp.auth.oauth.discovery import OAuthUrls
 from browserbridge_mcp.auth.token_verifier import TokenVerifier
 from browserbridge_shared.addresses import client_address
 from browserbridge_shared.credentials import bearer_token, owner_token, tokens_match

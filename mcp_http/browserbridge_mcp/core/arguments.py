@@ -1,4 +1,4 @@
-"""What the arguments of all tools share, and how a mistake in them is explained."""
+"""The base of every tool's arguments: their validation, error messages and JSON Schema."""
 
 from functools import cache
 from typing import Annotated, Any, TypeVar
@@ -13,6 +13,8 @@ from browserbridge_shared.wire import Identifier
 
 _PROBLEMS_SHOWN = 3
 _NAMES_SHOWN = 5
+# Bounds and patterns are left out to save tokens. Breaking one gets an error that names it.
+_SCHEMA_KEYWORDS = ("type", "enum", "required")
 
 
 def _as_text(value: object) -> object:
@@ -93,3 +95,26 @@ def _explain(problem: ErrorDetails) -> str:
     if problem["type"] == "string_pattern_mismatch":
         reason = "must be a ref such as e12, from an earlier look at the page"
     return f"{place.removeprefix('.')}: {reason}" if place else reason
+
+
+def portable_schema(model: type[Arguments]) -> dict[str, Any]:
+    """The JSON Schema, in the small subset that every model's API takes."""
+    schema = model.model_json_schema()
+    return _simplify(schema, schema.get("$defs", {}))
+
+
+def _simplify(node: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
+    if "$ref" in node:
+        return _simplify(definitions[node["$ref"].rpartition("/")[2]], definitions)
+    if "anyOf" in node:
+        # Only `X | None` is portable, so any other union fails here, at the start.
+        (option,) = (option for option in node["anyOf"] if option != {"type": "null"})
+        return _simplify(option, definitions)
+    simple = {keyword: node[keyword] for keyword in _SCHEMA_KEYWORDS if keyword in node}
+    if "items" in node:
+        simple["items"] = _simplify(node["items"], definitions)
+    if "properties" in node:
+        simple["properties"] = {
+            name: _simplify(child, definitions) for name, child in node["properties"].items()
+        }
+    return simple

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar, cast
 
 from browserbridge_mcp.core.metrics import Metrics
 from browserbridge_mcp.relay.directory import Directory
@@ -42,11 +42,10 @@ class Bridge:
         self.clock_offsets: TtlCache[str, int] = TtlCache(_CLOCK_MEMORY_SECONDS, _CLOCKS)
         self.cleanups: set[asyncio.Future[None]] = set()
         # The state of each feature, by its class. `server/runtime.py` fills this in.
-        self.services: dict[type, Any] = {}
+        self.services: dict[type, object] = {}
 
     def service(self, kind: type[Service]) -> Service:
-        service: Service = self.services[kind]
-        return service
+        return cast(Service, self.services[kind])
 
     def finish_in_background(self, cleanup: Awaitable[None]) -> None:
         """For what a cancelled call can no longer wait for. It must have its own deadline."""

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, cast, get_type_hints
 
-from browserbridge_mcp.core.arguments import Arguments
+from browserbridge_mcp.core.arguments import Arguments, portable_schema
 from browserbridge_mcp.core.call import Call
-from browserbridge_mcp.core.json_schema import portable_schema
 from browserbridge_mcp.core.results import Result
 from browserbridge_shared import results
 from browserbridge_shared.page_messages import Agent

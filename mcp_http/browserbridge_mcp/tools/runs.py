@@ -44,7 +44,7 @@ async def get_run(call: Call, arguments: GetRunArguments) -> Result:
 
 async def _list_runs(call: Call, arguments: GetRunArguments) -> Result:
     has_model = call.bridge.settings.model_url
-    tasks = await call.bridge.service(TaskManager).records.listing(call.agent) if has_model else []
+    tasks = await call.bridge.service(TaskManager).store.listing(call.agent) if has_model else []
     if not tasks:
         return await _get_browser_run(call, arguments)
     try:

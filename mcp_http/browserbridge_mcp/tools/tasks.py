@@ -85,7 +85,7 @@ async def extract(call: Call, arguments: ExtractArguments) -> Result:
         return status.result()
     # Nobody was given its id, so what it took from the page need not stay in the store.
     with contextlib.suppress(BridgeError):
-        await tasks.records.forget(task_id)
+        await tasks.store.forget(task_id)
     if status.report.data:
         return success({**status.report.data, "untrusted": True})
     return Result({"ok": False, "error": status.result().body["error"]})

@@ -8,12 +8,12 @@ from starlette.responses import JSONResponse, RedirectResponse, Response
 
 from browserbridge_mcp.auth.oauth import grants, pages, pending, redirects
 from browserbridge_mcp.auth.oauth.clients import Client
+from browserbridge_mcp.auth.oauth.discovery import OAuthUrls
 from browserbridge_mcp.auth.oauth.errors import OAuthError
 from browserbridge_mcp.auth.oauth.parameters import Parameters
 from browserbridge_mcp.auth.oauth.pending import AuthorizationRequest, Consent
 from browserbridge_mcp.auth.oauth.registration import Registration
 from browserbridge_mcp.auth.oauth.throttling import AnonymousStore, NetworkRateLimit, network_of
-from browserbridge_mcp.auth.oauth.urls import OAuthUrls
 from browserbridge_mcp.auth.signing import LOCK
 from browserbridge_shared.sealed_messages import CONSENT_PATH
 from browserbridge_shared.settings import Settings

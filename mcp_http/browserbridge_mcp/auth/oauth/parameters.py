@@ -7,8 +7,8 @@ from urllib.parse import parse_qsl, unquote_plus
 
 from starlette.requests import ClientDisconnect, Request
 
+from browserbridge_mcp.auth.oauth.discovery import OAuthUrls
 from browserbridge_mcp.auth.oauth.errors import OAuthError
-from browserbridge_mcp.auth.oauth.urls import OAuthUrls
 from browserbridge_mcp.auth.registry import Scope
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError, ErrorCode

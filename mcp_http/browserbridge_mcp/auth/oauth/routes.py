@@ -15,14 +15,13 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from browserbridge_mcp.auth.oauth import discovery, pages
-from browserbridge_mcp.auth.oauth import urls as paths
 from browserbridge_mcp.auth.oauth.client_documents import DocumentFetcher
 from browserbridge_mcp.auth.oauth.consent_routes import ConsentRoutes
+from browserbridge_mcp.auth.oauth.discovery import OAuthUrls
 from browserbridge_mcp.auth.oauth.errors import OAuthError
 from browserbridge_mcp.auth.oauth.registration import Registration
 from browserbridge_mcp.auth.oauth.throttling import AnonymousStore
 from browserbridge_mcp.auth.oauth.token_routes import TokenRoutes
-from browserbridge_mcp.auth.oauth.urls import OAuthUrls
 from browserbridge_shared.errors import BridgeError
 from browserbridge_shared.guards import HostGuard
 from browserbridge_shared.sealed_messages import CONSENT_PATH
@@ -46,18 +45,18 @@ def oauth_routes(settings: Settings, store: Store) -> list[BaseRoute]:
     server = MetadataHandler(discovery.server_metadata(urls)).handle
 
     api_endpoints = {
-        paths.RESOURCE_METADATA_PATH: ("GET", resource),
-        paths.RESOURCE_METADATA_PATH + urls.mcp_path: ("GET", resource),
-        paths.SERVER_METADATA_PATH: ("GET", server),
-        paths.SERVER_METADATA_PATH + urls.mcp_path: ("GET", server),
-        paths.REGISTER_PATH: ("POST", _as_json(registration.register, 201)),
-        paths.TOKEN_PATH: ("POST", _as_json(tokens.token)),
-        paths.REVOKE_PATH: ("POST", _as_json(tokens.revoke)),
+        discovery.RESOURCE_METADATA_PATH: ("GET", resource),
+        discovery.RESOURCE_METADATA_PATH + urls.mcp_path: ("GET", resource),
+        discovery.SERVER_METADATA_PATH: ("GET", server),
+        discovery.SERVER_METADATA_PATH + urls.mcp_path: ("GET", server),
+        discovery.REGISTER_PATH: ("POST", _as_json(registration.register, 201)),
+        discovery.TOKEN_PATH: ("POST", _as_json(tokens.token)),
+        discovery.REVOKE_PATH: ("POST", _as_json(tokens.revoke)),
         # A client tries several, and takes anything but 404 for a broken server.
         "/.well-known/{other:path}": ("GET", _not_found),
     }
     page_endpoints = {
-        paths.AUTHORIZE_PATH: consent.authorize,
+        discovery.AUTHORIZE_PATH: consent.authorize,
         CONSENT_PATH + "/{id}": consent.page,
         CONSENT_PATH + "/{id}/state": consent.state,
     }

@@ -7,9 +7,9 @@ from typing import Any
 from starlette.requests import Request
 
 from browserbridge_mcp.auth.oauth import grants
+from browserbridge_mcp.auth.oauth.discovery import OAuthUrls
 from browserbridge_mcp.auth.oauth.errors import OAuthError
 from browserbridge_mcp.auth.oauth.parameters import client_credentials, read_form
-from browserbridge_mcp.auth.oauth.urls import OAuthUrls
 from browserbridge_mcp.auth.signing import LOCK, Claims, SignatureVerifier, TokenKind
 from browserbridge_shared.store import Store
 

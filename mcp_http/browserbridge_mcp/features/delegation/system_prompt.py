@@ -2,8 +2,7 @@
 
 from pydantic import Field
 
-from browserbridge_mcp.core.arguments import Arguments
-from browserbridge_mcp.core.json_schema import portable_schema
+from browserbridge_mcp.core.arguments import Arguments, portable_schema
 from browserbridge_mcp.core.results import Json
 from browserbridge_mcp.core.tool import Tool
 

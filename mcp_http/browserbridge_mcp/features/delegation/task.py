@@ -24,14 +24,12 @@ _HEARTBEAT_SECONDS = LEASE_SECONDS / 5
 
 
 class Task:
-    def __init__(
-        self, task_id: str, agent: Identity, records: TaskStore, settings: Settings
-    ) -> None:
+    def __init__(self, task_id: str, agent: Identity, store: TaskStore, settings: Settings) -> None:
         self.id = task_id
         self.agent = agent
         self.settings = settings
         self.report = Report()
-        self._records = records
+        self._store = store
         self._ending: asyncio.Future[BridgeError] = asyncio.get_running_loop().create_future()
         self._reply: asyncio.Future[str] | None = None
         self._ends_at = time.monotonic() + settings.task_seconds
@@ -42,7 +40,7 @@ class Task:
 
     async def checkpoint(self, state: State = State.RUNNING) -> None:
         """Stores the progress, and raises unless the task may go on."""
-        await self._records.save(self.id, state, self.report)
+        await self._store.save(self.id, state, self.report)
         await self.check_signals()
         if self._ending.done():
             raise self._ending.result()
@@ -89,7 +87,7 @@ class Task:
             # While the store is down, the next checkpoint ends the task.
             with contextlib.suppress(BridgeError):
                 if time.monotonic() - beat_at > _HEARTBEAT_SECONDS:
-                    await self._records.keep_alive(self.id)
+                    await self._store.keep_alive(self.id)
                     beat_at = time.monotonic()
                 await self.check_signals()
 
@@ -102,7 +100,7 @@ class Task:
             self.end(BridgeError(ErrorCode.LIMIT_REACHED, message))
         # Taken first, so that a slow read cannot hand an old reply to the next question.
         awaited = self._reply
-        signals = await self._records.signals(self.id)
+        signals = await self._store.signals(self.id)
         if not signals.is_unfinished:
             self.end(interrupted())
         elif not signals.is_authorized:

@@ -43,7 +43,7 @@ _log = logging.getLogger(__name__)
 class TaskManager:
     def __init__(self, store: Store, settings: Settings, tools: ToolClient) -> None:
         self.tools = tools
-        self.records = TaskStore(store)
+        self.store = TaskStore(store)
         self._settings = settings
         self._local: dict[str, tuple[Task, asyncio.Task[None]]] = {}
 
@@ -63,23 +63,23 @@ class TaskManager:
                     job.cancel()
 
     async def start(self, agent: Identity, work: Work) -> str:
-        task_id = await self.records.add(agent)
+        task_id = await self.store.add(agent)
         own = {"conversation": task_id, "parent_conversation": agent.conversation or ""}
-        task = Task(task_id, agent.model_copy(update=own), self.records, self._settings)
+        task = Task(task_id, agent.model_copy(update=own), self.store, self._settings)
         self._local[task.id] = task, asyncio.create_task(self._run(task, work))
         return task.id
 
     async def respond(self, agent: Identity, task_id: str, answer: str) -> None:
-        await self.records.reply(agent, task_id, answer)
+        await self.store.reply(agent, task_id, answer)
         await self._wake(task_id)
 
     async def abort(self, agent: Identity, task_id: str, seconds: float) -> TaskStatus:
-        await self.records.ask_to_abort(agent, task_id)
+        await self.store.ask_to_abort(agent, task_id)
         give_up_at = time.monotonic() + seconds
         if task_id in self._local:
             await self._wake(task_id)
         else:
-            await self._abort_its_run(agent, await self.records.find(agent, task_id))
+            await self._abort_its_run(agent, await self.store.find(agent, task_id))
         return await self.wait(agent, task_id, give_up_at - time.monotonic(), UNFINISHED)
 
     async def cancel(self, agent: Identity, task_id: str) -> None:
@@ -98,7 +98,7 @@ class TaskManager:
         """For as long as the task is in one of `states`, and `seconds` at most."""
         give_up_at, pause = time.monotonic() + seconds, _FIRST_POLL_SECONDS
         while True:
-            status = await self.records.find(agent, task_id)
+            status = await self.store.find(agent, task_id)
             if status.state not in states or time.monotonic() + pause > give_up_at:
                 return status
             if task_id in self._local:
@@ -136,7 +136,7 @@ class TaskManager:
             state = await _outcome_of(task, work)
             for _ in range(_SAVE_TRIES):
                 with contextlib.suppress(BridgeError):
-                    return await self.records.save(task.id, state, task.report)
+                    return await self.store.save(task.id, state, task.report)
                 await asyncio.sleep(1)
         finally:
             watching.cancel()
@@ -146,7 +146,7 @@ class TaskManager:
         while True:
             await asyncio.sleep(_SWEEP_SECONDS)
             with contextlib.suppress(BridgeError):
-                await self.records.sweep()
+                await self.store.sweep()
 
 
 async def _outcome_of(task: Task, work: Work) -> State:

@@ -135,12 +135,8 @@ class Pairings:
         return await self._store.write(_LOCK, end)
 
     async def forget_revoked(self, browser_id: str) -> None:
-        def forget(connection: Connection) -> None:
-            connection.execute(
-                delete(pairings).where(pairings.c.browser_id == browser_id, _IS_REVOKED)
-            )
-
-        await self._store.write(_LOCK, forget)
+        gone = delete(pairings).where(pairings.c.browser_id == browser_id, _IS_REVOKED)
+        await self._store.write(_LOCK, lambda connection: connection.execute(gone))
 
     async def claim_notice(self, browser_id: str, notice_id: str) -> bool:
         """True once for each notice, on whichever server asks first."""

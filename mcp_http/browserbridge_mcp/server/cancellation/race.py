@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from starlette.types import Receive
 
 
-async def run_unless(work: Awaitable[None], cancelled: Callable[[], Awaitable[object]]) -> bool:
+async def run_unless(work: Awaitable[None], cancelled: Callable[[], Awaitable[object]]) -> None:
     """Whether the work came to its end. If `cancelled` returns first, the work is cancelled."""
     working, watching = asyncio.ensure_future(work), asyncio.ensure_future(cancelled())
     try:
@@ -15,10 +15,8 @@ async def run_unless(work: Awaitable[None], cancelled: Callable[[], Awaitable[ob
         watching.cancel()
         working.cancel()
     await asyncio.wait([working])
-    if working.cancelled():
-        return False
-    working.result()
-    return True
+    if not working.cancelled():
+        working.result()
 
 
 async def wait_for_disconnect(receive: Receive) -> None:
