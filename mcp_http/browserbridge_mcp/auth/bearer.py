@@ -1,4 +1,4 @@
-"""Lets a request pass if its bearer token stands for an agent."""
+"""Middleware that refuses a request unless its bearer token belongs to an agent."""
 
 from starlette.datastructures import Headers
 from starlette.responses import Response
@@ -15,7 +15,7 @@ from browserbridge_shared.serving import refusal_response
 from browserbridge_shared.settings import Settings
 from browserbridge_shared.store import Store
 
-# `doctor` sends it.
+# `browserbridge doctor` sends this header, so that its calls do not affect routing.
 PROBE_HEADER = "browserbridge-probe"
 
 
@@ -53,7 +53,7 @@ class BearerGuard:
             "pairing token. `browserbridge token show owner` prints the owner's.",
         )
         if self._oauth and not token:
-            # No guess: every OAuth client starts so, and many share an address.
+            # This is no failed guess: every OAuth client starts without a token.
             raise refusal
         raise self._failures.count(client_address(scope, self._settings.trusted_proxies), refusal)
 

@@ -1,4 +1,4 @@
-"""Whom a token stands for."""
+"""The agent that a token belongs to."""
 
 from pydantic import Field
 
@@ -6,7 +6,7 @@ from browserbridge_shared.page_messages import Agent
 
 
 class Identity(Agent):
-    """An agent, with what this server alone needs to know of it, and never sends."""
+    """An agent, with the fields that only this server needs. They are never sent to a browser."""
 
     browsers: list[str] | None = Field(default=None, exclude=True)
     # This request only checks a browser, which must not become the agent's last one.

@@ -14,7 +14,7 @@ _AGENTS = 100_000
 
 
 class RateLimit:
-    """A bucket for each agent, kept as the time at which it is full again."""
+    """A token bucket for each agent, stored as the time at which it will be full again."""
 
     def __init__(self, per_minute: int, clock: Callable[[], float] = time.monotonic) -> None:
         self._per_minute = per_minute
@@ -23,7 +23,7 @@ class RateLimit:
         self._full_at: TtlCache[str, float] = TtlCache(60, _AGENTS, clock)
 
     def count(self, agent_id: str) -> None:
-        """Raises the refusal. A refused call costs nothing, so its `Retry-After` stays true."""
+        """Raises if the bucket is empty. A refused call is free, so `Retry-After` stays true."""
         if not self._per_minute:
             return
         now, interval = self._clock(), 60 / self._per_minute

@@ -1,4 +1,4 @@
-"""The agents in the store, and their bearer tokens. Whoever writes holds `signing.LOCK`."""
+"""Stores the agents and their bearer tokens. A writer must hold `signing.LOCK`."""
 
 import re
 import secrets
@@ -20,7 +20,7 @@ Scope = Literal["read", "act"]
 # An agent token works at every address of this server, unlike one from OAuth.
 ANY_ADDRESS = "browserbridge"
 AGENTS = 10_000
-# A call that set out before a refresh still arrives with the token from before.
+# Earlier tokens stay valid, because a call that was sent before a refresh still carries one.
 TOKENS_PER_AGENT = 4
 
 # No brackets, which mark the name of an OAuth client.
@@ -30,7 +30,7 @@ _RESERVED_NAMES = ("owner", "anonymous")
 
 @dataclass(frozen=True)
 class Restrictions:
-    """What an agent is narrowed to. None narrows nothing."""
+    """The scope, browsers and origins that an agent is limited to. None means no limit."""
 
     scope: Scope = "act"
     browsers: list[str] | None = None
@@ -64,7 +64,7 @@ def create_token(
 
 
 def new_agent_id() -> str:
-    """Never that of an earlier agent, whose grants a browser may still hold."""
+    """An id is never reused, because a browser may still hold an earlier agent's grants."""
     return f"agent-{secrets.token_hex(12)}"
 
 
@@ -82,7 +82,7 @@ def add(connection: Connection, entry: AgentRecord, approved_by: str | None = No
 
 
 def issue(connection: Connection, claims: Claims, scope: Scope) -> str:
-    """A bearer token, which pushes out the agent's oldest."""
+    """Makes a bearer token, and deletes the agent's oldest if it has too many."""
     token = sign(connection, claims)
     surplus = (
         select(bearer_tokens.c.hash)
@@ -132,7 +132,7 @@ def revoke(connection: Connection, name_or_id: str) -> AgentRecord:
 
 
 def remove(connection: Connection, agent_id: str) -> None:
-    """Every credential of the agent goes with it."""
+    """Deleting an agent also deletes all of its credentials."""
     connection.execute(delete(agents).where(agents.c.id == agent_id))
 
 

@@ -1,6 +1,6 @@
 """Signs and reads every credential that this server issues.
 
-A signature only spares the store from junk. What counts is the credential's hash in the store,
+The signature only keeps junk from the database. A credential is valid if its hash is stored,
 and its random `jti` is in no store, so the key alone makes nothing that gives access.
 """
 
@@ -50,7 +50,7 @@ def sign(connection: Connection, claims: Claims) -> str:
 
 
 class SignatureVerifier:
-    """Asks the store for the key once, and for nothing after that."""
+    """Checks signatures. It reads the signing key from the store only once."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -58,7 +58,7 @@ class SignatureVerifier:
         self._loading: asyncio.Task[str] | None = None
 
     async def claims_of(self, token: str) -> Claims | None:
-        """None unless we signed it. Its kind, audience and expiry are the caller's to judge."""
+        """None unless we signed it. The caller must check its kind, audience and expiry."""
         if not _SHAPE.fullmatch(token):
             return None
         key = self._key or await self._load_key()

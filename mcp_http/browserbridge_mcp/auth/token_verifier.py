@@ -1,4 +1,4 @@
-"""Whom a signed bearer token stands for, as the store said within the last second."""
+"""Finds the agent that a bearer token belongs to. Each lookup is cached for a second."""
 
 import asyncio
 import time
@@ -20,7 +20,7 @@ FRESH_SECONDS = 1
 @dataclass(frozen=True)
 class _Lookup:
     claims: Claims
-    # Kept from its start, so that calls share it and a slow store makes no answer last longer.
+    # The task is cached when it starts, so calls share it and a slow read extends no lifetime.
     identity: asyncio.Task[Identity | None]
 
 
@@ -35,7 +35,7 @@ class TokenVerifier:
         self._lookups: TtlCache[str, _Lookup] = TtlCache(FRESH_SECONDS, registry.AGENTS, clock)
 
     async def identify(self, token: str) -> Identity | None:
-        """None for a token that we never signed. Raises why one that we signed is no good."""
+        """None if we never signed the token. Raises if it is ours but no longer valid."""
         token_hash = secret_hash(token)
         lookup = self._lookups.get(token_hash)
         claims = lookup.claims if lookup else await self._signatures.claims_of(token)

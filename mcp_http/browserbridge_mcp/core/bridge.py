@@ -48,7 +48,7 @@ class Bridge:
         return cast(Service, self.services[kind])
 
     def finish_in_background(self, cleanup: Awaitable[None]) -> None:
-        """For what a cancelled call can no longer wait for. It must have its own deadline."""
+        """Runs the cleanup of a cancelled call. The cleanup must have its own deadline."""
         future = asyncio.ensure_future(cleanup)
         self.cleanups.add(future)
         future.add_done_callback(self.cleanups.discard)

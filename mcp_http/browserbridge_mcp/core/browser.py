@@ -1,4 +1,4 @@
-"""A call's exchanges with the browser that it has chosen: stamped, sent, and followed up."""
+"""Sends a call's requests to its browser, with the agent and a deadline, and waits for each run."""
 
 import asyncio
 import logging
@@ -26,7 +26,7 @@ from browserbridge_shared.page_messages import (
 from browserbridge_shared.run_ids import new_run_id
 from browserbridge_shared.wire import Target, is_paired_id
 
-# A relay's drain, and then the spread of the browsers' return.
+# Long enough for a relay to drain and for its browsers to reconnect.
 MOVE_SECONDS: float = 15
 
 _LAST_POLL_SECONDS = 0.2
@@ -46,12 +46,12 @@ class Browser:
     def __init__(self, call: Call, choice: BrowserChoice) -> None:
         self.call = call
         self.id = choice.browser_instance_id
-        # Each holds for the call's first request alone.
+        # These two apply only to the call's first request.
         self._alone = choice.alone
         self._seen_online = choice.seen_online
 
     async def ask(self, request: BrowserRequest, at_least_ms: int = 0) -> Answer:
-        """Gives the outcome, or that there is none yet when the call runs out of time."""
+        """Waits for the outcome. If the call runs out of time, the answer is that it still runs."""
         return await self._follow(await self.send(request, at_least_ms))
 
     async def perform(self, batch: PerformAction | Evaluate) -> Answer:
@@ -142,7 +142,7 @@ class Browser:
         return answer
 
     def _assign_run_id(self, request: BrowserRequest) -> str | None:
-        """Any reading can become a run too, by having to ask the person."""
+        """A read gets a run id too, because it becomes a run if it has to ask the person."""
         if isinstance(request, GetRun | AbortRun | PutFilePart):
             return None
         call, run_id = self.call, new_run_id()
@@ -152,7 +152,7 @@ class Browser:
         return run_id
 
     async def _cancel(self, run_id: str) -> None:
-        """It can be repeated safely, so it is, until the browser has heard it."""
+        """An abort is safe to repeat, so it is retried until the browser has answered."""
         browser = Browser(self.call.follow_up(), BrowserChoice(self.id))
         give_up_at = time.monotonic() + _CANCEL_SECONDS
         while True:

@@ -1,4 +1,4 @@
-"""One call by one agent, its time limit, and what ends with it when it is cancelled."""
+"""The context of one tool call: its agent, its time limit, and what to stop if it is cancelled."""
 
 import asyncio
 import time
@@ -19,13 +19,13 @@ class Call:
     def __init__(self, bridge: Bridge, agent: Identity, seconds: float | None = None) -> None:
         self.bridge = bridge
         self.agent = agent
-        # For the log. Only one that a request went to, since an agent may name anything.
+        # For the log. It is set only once a request was sent, since an agent may name any id.
         self.browser_id: str | None = None
         self.outcome = "ok"
         # The run of the call's action, once that is on its way. A caller may name it ahead.
         self.run_id: str | None = None
         self.wanted_run_id: str | None = None
-        # Stops what the call has set going. One that only waits for a run has none.
+        # Stops the work that the call started. A call that only waits for a run has none.
         self.on_cancel: Callable[[], Awaitable[None]] | None = None
         # False for a task's call: the task polls the run itself, so that it can also abort it.
         self.waits_for_runs = True
@@ -43,7 +43,7 @@ class Call:
 
     @contextmanager
     def cancellable(self) -> Iterator[None]:
-        """For a way in that cancels its handler when the caller gives the call up."""
+        """Runs `on_cancel` if the transport cancels the handler inside this block."""
         try:
             yield
         except asyncio.CancelledError:
@@ -52,5 +52,5 @@ class Call:
             raise
 
     def follow_up(self) -> "Call":
-        """With a time limit of its own, for what has to follow this call."""
+        """A new call with its own time limit, for cleaning up after this one."""
         return Call(self.bridge, self.agent.model_copy(update={"is_probing": True}))

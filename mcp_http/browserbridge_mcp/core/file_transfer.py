@@ -1,4 +1,4 @@
-"""Files cross the relay in acknowledged parts."""
+"""Moves files between the server and a browser, in parts that are each acknowledged."""
 
 import base64
 import hashlib
@@ -38,7 +38,7 @@ class Upload:
 
     @property
     def wire_id(self) -> str:
-        """Made from the file alone, so that a retry under one idempotency key has equal steps."""
+        """A hash of the file, so that a retry with the same idempotency key has the same steps."""
         identity = dump_json([self.name, self.mime_type, self.sha256])
         return f"u{hashlib.sha256(identity.encode()).hexdigest()[:32]}"
 

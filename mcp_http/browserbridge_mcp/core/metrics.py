@@ -1,4 +1,4 @@
-"""What the MCP server counts. No label holds an agent's or a browser's own words."""
+"""The MCP server's Prometheus metrics. No label holds text from an agent or a browser."""
 
 from functools import partial
 

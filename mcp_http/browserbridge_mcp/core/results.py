@@ -26,7 +26,7 @@ def success(data: dict[str, Any], image: ScreenshotImage | None = None) -> Resul
 
 
 def result_of(answer: Answer) -> Result:
-    """Adds nothing: the extension has fitted the answer to the agent's token budget."""
+    """Passes the answer on unchanged, since the extension has fitted it to the token budget."""
     if answer.error is None:
         return success(answer.data or {})
     data = {} if answer.data is None else {"data": answer.data}
@@ -34,7 +34,7 @@ def result_of(answer: Answer) -> Result:
 
 
 def picture_of(answer: Answer) -> Result:
-    """A screenshot's image becomes a block of its own."""
+    """The result of a screenshot, with the image as a content block of its own."""
     image = data_as(ScreenshotImage, answer)
     data = answer.data or {}
     return success({name: data[name] for name in data if name not in ("base64", "mimeType")}, image)

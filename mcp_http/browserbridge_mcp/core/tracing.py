@@ -19,7 +19,7 @@ _log = logging.getLogger("browserbridge_mcp.calls")
 
 
 class RequestTracer:
-    """The id is ours alone: a client's own could be any text, and would reach two logs."""
+    """Makes its own request id, since a client's could be any text and would reach two logs."""
 
     def __init__(self, app: ASGIApp, metrics: Metrics, trusted_proxies: list[str]) -> None:
         self.app = app
@@ -52,7 +52,7 @@ class RequestTracer:
             self._refusal_log.write("Refused.", reason, lambda: self._log_fields(scope, status))
 
     def _log_fields(self, scope: Scope, status: int) -> dict[str, object]:
-        """No path and no header, since a token can be in either."""
+        """The path and the headers are left out, since a token can be in either."""
         # The zone of a forwarded IPv6 address can be any text.
         address = client_address(scope, self._trusted_proxies).partition("%")[0]
         agent = scope["agent"].id if "agent" in scope else None
@@ -61,7 +61,7 @@ class RequestTracer:
 
 @contextmanager
 def recorded(call: Call, tool: str) -> Iterator[None]:
-    """Counts and logs a call. `tool` must be a name of ours."""
+    """Counts and logs a call. `tool` becomes a metric label, so it must not be a caller's text."""
     # Over stdio, no HTTP request has given it an id.
     earlier_id = logs.request_id.set(logs.request_id.get() or _new_id())
     started_at = time.perf_counter()

@@ -29,7 +29,7 @@ def read_answer(payload: dict[str, Any], answer_type: str) -> Answer:
 
 
 def data_as(model: type[Data], answer: Answer) -> Data:
-    """The data of a success. Raises a failure's error."""
+    """Parses the data of a successful answer, and raises the error of a failed one."""
     raise_failure(answer)
     try:
         return model.model_validate(answer.data)

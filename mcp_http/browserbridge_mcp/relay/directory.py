@@ -21,14 +21,14 @@ from browserbridge_shared.wire import is_paired_id
 @dataclass(frozen=True)
 class BrowserChoice:
     browser_instance_id: str
-    # The relay is yet to check that no other browser is online.
+    # The relay must check that no other browser is online when it routes the request.
     alone: bool = False
     # The relay has just listed it.
     seen_online: bool = False
 
 
 async def list_online(link: Link, request: ListBrowsers) -> BrowserList:
-    """The relay's own word, for no agent in particular."""
+    """Asks the relay which browsers are online. The list is not filtered for any agent."""
     payload = await link.request(request.to_wire(), None, limits.AUTH_SECONDS)
     return data_as(BrowserList, read_answer(payload, browser_list.ANSWER_TYPE))
 
@@ -43,7 +43,7 @@ class Directory:
         self._affinity = StoredAffinity(store) if store.is_shared else MemoryAffinity()
 
     async def online(self, agent: Identity, request: ListBrowsers) -> BrowserList:
-        """Without those that the agent may not use, and those paired with another server."""
+        """Lists the online browsers that the agent may use and that no other server has paired."""
         page = await self._ask_relay(request.model_copy(update={"ids": agent.browsers}))
         if page.partial:
             self._link.maybe_partitioned.set()
@@ -85,7 +85,7 @@ class Directory:
         if not online_ids:
             raise none_online()
         if online_ids[0] != last and not is_paired_id(online_ids[0]):
-            # Or a relay could hide the paired browser, and read the call as one of its own making.
+            # Otherwise a relay could hide the paired browser, and read the call through a fake one.
             await self._refuse_if_any_paired(agent, page)
         return online_ids[0]
 
@@ -106,7 +106,7 @@ class Directory:
             await self._affinity.remember(agent.id, browser_id, handles)
 
     async def _ask_relay(self, request: ListBrowsers) -> BrowserList:
-        """Fails in our own words, or a relay could write the result of any call."""
+        """Replaces the relay's error text, or a relay could write the result of any call."""
         await self._link.wait_until_connected()
         try:
             return await list_online(self._link, request)

@@ -1,4 +1,4 @@
-"""Leaves a relay that is cut off from the other nodes, when its address leads to a better one."""
+"""Reconnects when the relay is cut off from its cluster and its address leads to a healthy node."""
 
 import asyncio
 import contextlib

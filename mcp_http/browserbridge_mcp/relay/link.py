@@ -38,7 +38,7 @@ Frame = MessageFrame | ErrorFrame
 
 
 class AnswerLost(BridgeError):
-    """The browser may have got the request. Its code and advice are those for a read."""
+    """The browser may have got the request. The code and the advice assume that it was a read."""
 
 
 class BrowserUnresponsive(AnswerLost):
@@ -78,7 +78,7 @@ class Link:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        """For a link that is needed only briefly."""
+        """Keeps the link up for the length of a `with` block."""
         task = asyncio.create_task(self.run_forever())
         try:
             yield

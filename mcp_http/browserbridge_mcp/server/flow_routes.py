@@ -1,4 +1,4 @@
-"""What `browserbridge flow` needs of the server, whatever its tool profile."""
+"""The routes that `browserbridge flow` calls. They exist in every tool profile."""
 
 import time
 from functools import partial
@@ -94,7 +94,7 @@ async def _follow(call: Call, arguments: FollowArguments) -> Result:
 
 async def _trail(call: Call, arguments: TrailArguments) -> Result:
     agent = await _agent_named(call, arguments.agent)
-    # Or this could change which browser the agent's next call goes to.
+    # Without this, the request could change which browser the agent's next call goes to.
     call.agent = agent.model_copy(update={"is_probing": True})
     browser = await choose_browser(call, arguments.browser_instance_id)
     return result_of(await browser.ask(GetTrail()))

@@ -1,4 +1,4 @@
-"""The tool table and the resources, spoken as MCP."""
+"""Offers the tools and the resources through the MCP SDK's server."""
 
 from collections.abc import Callable
 from importlib.metadata import version

@@ -1,4 +1,4 @@
-"""`GET /ready`, and the drain that turns it off."""
+"""Answers `GET /ready`, and drains the server before it stops."""
 
 import asyncio
 import logging

@@ -1,4 +1,4 @@
-"""How often, and how many at a time, each agent may ask. One agent's excess touches no other."""
+"""Middleware that limits each agent's calls, by rate and by how many are in flight."""
 
 from collections import Counter
 from collections.abc import Callable

@@ -51,6 +51,6 @@ async def diagnose(call: Call, arguments: DiagnoseArguments) -> Result:
 
 
 def _may_look_up(settings: Settings, cause: SeenRequest, page_url: str) -> bool:
-    """For a site with no grant, it takes the operator's word, and a person who has not said no."""
+    """A site with no grant needs the operator's `backend_origins`, and no denial by the person."""
     is_open = not cause.withheld or bool(cause.grantable and settings.backend_origins)
     return is_open and is_backend(settings, last_url(cause), page_url)

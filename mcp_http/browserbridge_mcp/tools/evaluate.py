@@ -1,4 +1,4 @@
-"""`evaluate`."""
+"""The `evaluate` tool, which runs a script in the page if the operator allows it."""
 
 from browserbridge_mcp.core.arguments import PageArguments
 from browserbridge_mcp.core.browser import choose_browser

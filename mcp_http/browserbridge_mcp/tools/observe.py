@@ -1,4 +1,4 @@
-"""The tools that only look."""
+"""The tools that only look: `list_browsers`, `list_tabs`, `observe` and `screenshot`."""
 
 from browserbridge_mcp.core.arguments import Arguments, BrowserArguments, PageArguments
 from browserbridge_mcp.core.browser import choose_browser

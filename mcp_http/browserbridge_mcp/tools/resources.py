@@ -1,4 +1,4 @@
-"""The two resources. Each reads as a result, like a tool's."""
+"""The two MCP resources. Each is read as a result, like a tool's."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""`run_flow`."""
+"""The `run_flow` tool, which runs a flow from the operator's folder."""
 
 import asyncio
 

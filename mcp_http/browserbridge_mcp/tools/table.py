@@ -1,4 +1,4 @@
-"""The tool table. Every way in is made from it: after a change, run `scripts/generate`.
+"""The tool table. Every transport is made from it: after a change, run `scripts/generate`.
 
 Each description is paid for in every conversation, so a test holds the list to a token budget.
 """

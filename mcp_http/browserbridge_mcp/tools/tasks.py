@@ -97,13 +97,13 @@ async def _outcome(call: Call, task_id: str, wait: bool) -> Result:
 
 
 async def _wait_for(call: Call, task_id: str, seconds: float) -> TaskStatus:
-    """The call has set the task going, so the task ends if the call is cancelled."""
+    """The call started the task, so cancelling the call ends the task."""
     call.on_cancel = partial(call.bridge.service(TaskManager).cancel, call.agent, task_id)
     return await call.bridge.service(TaskManager).wait_for_own(call.agent, task_id, seconds)
 
 
 async def _browser_of(call: Call, arguments: PageArguments) -> str:
-    """Chosen as for any call, and seen to be online before the model is paid for."""
+    """Chooses the browser, and checks that it is online before the model costs anything."""
     directory = call.bridge.directory
     choice = await directory.choose(call.agent, arguments.browser_instance_id, ())
     if choice.alone:

@@ -1,4 +1,4 @@
-"""Fetches a client ID metadata document: an address that a stranger chose."""
+"""Fetches a client ID metadata document. Anyone can choose its URL, so this guards against SSRF."""
 
 import asyncio
 import re
@@ -97,7 +97,7 @@ class DocumentFetcher:
         except OSError:
             addresses = []
         if not addresses or not all(map(_is_public, addresses)):
-            # One message for both, or it would tell which names exist on the inside.
+            # Both cases get one message, or it would reveal which internal names exist.
             raise _refusal("is not on a public host")
         return list(dict.fromkeys(addresses))
 

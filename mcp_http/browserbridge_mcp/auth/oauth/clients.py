@@ -1,4 +1,4 @@
-"""What a client says of itself, and the clients in the store."""
+"""Validates a client's metadata, and stores the registered clients."""
 
 import time
 from dataclasses import asdict, dataclass
@@ -21,7 +21,7 @@ _REDIRECT_URIS = 10
 
 
 class ClientMetadata(BaseModel):
-    """RFC 7591. The SDK's model would respell the URIs, which must match exactly."""
+    """RFC 7591. The SDK's model would normalize the URIs, which must match exactly."""
 
     client_id: str | None = None
     client_name: str | None = None
@@ -32,13 +32,13 @@ class ClientMetadata(BaseModel):
 
     @property
     def auth_methods(self) -> list[str]:
-        """The preferred one first."""
+        """The methods that the client supports, with the preferred one first."""
         others = self.token_endpoint_auth_methods_supported or []
         return [self.token_endpoint_auth_method or "none", *others]
 
     @property
     def shown_name(self) -> str:
-        """One line, with nothing that steers a terminal or turns the text around."""
+        """The name as one line, without control characters or changes of text direction."""
         words = " ".join((self.client_name or "").split())
         return "".join(filter(str.isprintable, words))[:_NAME_CHARS].strip() or "Unnamed client"
 
@@ -98,7 +98,7 @@ def find(connection: Connection, client_id: str) -> StoredClient | None:
 
 
 def mark_in_use(connection: Connection, client_id: str) -> None:
-    """A person approved it, so no stranger's registration pushes it out."""
+    """Marks a client that a person approved, so that no new registration evicts it."""
     connection.execute(
         update(clients)
         .where(clients.c.id == client_id)

@@ -22,7 +22,7 @@ from browserbridge_shared.store import Store
 _COOKIE = "browserbridge_consent"
 _STATE_CHARS = 4000
 _CHALLENGE = re.compile(r"[\w-]{43}", re.ASCII)
-# As sent, not decoded: extensions know the page by this one spelling.
+# This matches the raw path, because extensions recognize the page by that exact spelling.
 _PAGE_PATH = re.compile(rf"{CONSENT_PATH}/([0-9a-f]{{32}})(/state)?")
 _DENIED = OAuthError("access_denied", "The person did not allow it.")
 
@@ -52,7 +52,7 @@ class ConsentRoutes:
         try:
             asked = self._parse_request(query, client, redirect_uri)
         except OAuthError as error:
-            # A link, because anyone can register: a redirect would lend our address to any site.
+            # Anyone can register, so a redirect here would be an open redirect. Show a link.
             return_link = self._answer_url(redirect_uri, query.get("state"), error.to_wire())
             return pages.refusal(error.description, 400, (redirect_uri, return_link))
 
@@ -66,7 +66,7 @@ class ConsentRoutes:
             _COOKIE,
             cookie,
             max_age=2 * pending.CONSENT_SECONDS,
-            # So a browser sends it to no other spelling, whatever a proxy makes of that.
+            # The cookie then goes to no other spelling of the path, even if a proxy accepts one.
             path=path,
             secure=self._urls.issuer == f"https://{request.url.netloc}",
             httponly=True,

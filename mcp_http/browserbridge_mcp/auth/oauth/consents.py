@@ -1,4 +1,4 @@
-"""A person's decision on a code: typed into a paired extension, or given to `approve`."""
+"""Records a person's decision on a consent code, from a paired extension or from `approve`."""
 
 import logging
 import math
@@ -29,7 +29,7 @@ _log = logging.getLogger(__name__)
 
 
 class Consents:
-    """For a paired browser, which can grant access to itself alone."""
+    """Takes decisions from paired browsers. Each can grant access only to itself."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -69,7 +69,7 @@ class Consents:
                 _count_try(connection, browser_id, tries)
             return consent
 
-        # Raised out here, or the count would be rolled back.
+        # The error is raised outside the transaction, which would roll back the count.
         if consent := await self._store.write(LOCK, attempt):
             return consent
         raise _unknown_code()
@@ -78,7 +78,7 @@ class Consents:
 def approve(
     connection: Connection, code: str, restrictions: registry.Restrictions
 ) -> registry.AgentRecord:
-    """For whoever runs the server."""
+    """Approves a code for the operator, who runs `browserbridge approve`."""
     consent = pending.of_code(connection, _normalized(code))
     if consent is None:
         raise _unknown_code()
@@ -97,7 +97,7 @@ def _grant(
     # Round brackets are ours, so that a client cannot name a host for itself.
     claimed = asked.client_name.replace("(", "[").replace(")", "]")
     name = f"{claimed} ({shown_host(asked.redirect_uri)})"
-    # It lapses unless the client comes for its tokens.
+    # The agent expires unless the client collects its tokens.
     expires_at = int(time.time()) + pending.CONSENT_SECONDS
     entry = registry.AgentRecord(registry.new_agent_id(), name, "oauth", restrictions, expires_at)
     registry.add(connection, entry, browser_id)

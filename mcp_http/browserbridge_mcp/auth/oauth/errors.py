@@ -1,8 +1,8 @@
-"""A refusal in OAuth's own terms, which clients act on."""
+"""An error in OAuth's own format, which clients act on."""
 
 
 class OAuthError(Exception):
-    """`description` quotes nothing of the request."""
+    """`description` must not quote anything from the request."""
 
     def __init__(self, code: str, description: str) -> None:
         super().__init__(description)

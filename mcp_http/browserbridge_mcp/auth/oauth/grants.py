@@ -1,4 +1,4 @@
-"""From an approval to tokens: the code, each refresh, and the end. All under `signing.LOCK`."""
+"""Issues authorization codes and tokens, and revokes grants. The caller holds `signing.LOCK`."""
 
 import base64
 import hashlib
@@ -64,7 +64,7 @@ def collect_code(connection: Connection, consent: Consent, resource: str) -> str
 
 
 def redeem(connection: Connection, token_request: TokenRequest) -> OAuthToken | None:
-    """None if it was spent before. Then two parties hold it, so the grant ends."""
+    """Gives new tokens. A credential that was used before has leaked: its grant ends with None."""
     claims, now = token_request.claims, int(time.time())
     most = _extend_expiry(connection, claims.agent_id, now + IDLE_SECONDS)
     grant = _grant_of(connection, claims.agent_id)
@@ -106,7 +106,7 @@ def _grant_of(connection: Connection, agent_id: str) -> Row[Any] | None:
 
 
 def _extend_expiry(connection: Connection, agent_id: str, expires_at: int) -> str | None:
-    """Returns the agent's scope, and holds its row against a revocation under another lock."""
+    """Returns the agent's scope. The update also locks its row against a concurrent revocation."""
     scope: str | None = connection.scalar(
         update(agents)
         .where(agents.c.id == agent_id, agents.c.expires_at > int(time.time()))

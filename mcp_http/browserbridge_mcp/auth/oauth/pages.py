@@ -1,4 +1,4 @@
-"""The consent page, and the pages that refuse. They load nothing from anywhere."""
+"""Renders the consent page and the error pages. They load no outside resource."""
 
 import base64
 import hashlib

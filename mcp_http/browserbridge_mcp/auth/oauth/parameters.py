@@ -1,4 +1,4 @@
-"""Reads what a client sends, within bounds."""
+"""Parses the query or form of an OAuth request, with limits on its size and time."""
 
 import asyncio
 import base64
@@ -49,7 +49,7 @@ class Parameters:
 
     @property
     def scope(self) -> Scope:
-        """The most that is asked for. Clients add scopes of their own, which mean nothing here."""
+        """The widest scope that was asked for. Unknown scopes are ignored."""
         asked = self._values.get("scope", "").split()
         return "read" if "read" in asked and "act" not in asked else "act"
 

@@ -1,4 +1,4 @@
-"""An authorization as the consent page sees it: begun, then watched."""
+"""Stores the authorization requests that wait for a person's consent."""
 
 import secrets
 import time
@@ -21,7 +21,7 @@ _CODE_LENGTH = 8
 
 @dataclass(frozen=True)
 class AuthorizationRequest:
-    """What a client asked for, checked."""
+    """What a client asked for, after validation."""
 
     client_id: str
     client_name: str
@@ -61,13 +61,13 @@ def begin(connection: Connection, asked: AuthorizationRequest, cookie: str, netw
 
 
 def of_page(connection: Connection, consent_id: str, cookie: str) -> Consent | None:
-    """Only for the browser that began it."""
+    """Finds a consent only for the browser whose cookie started it."""
     is_own = (consents.c.id == consent_id) & (consents.c.cookie_hash == secret_hash(cookie))
     return _find(connection, is_own)
 
 
 def of_code(connection: Connection, user_code: str) -> Consent | None:
-    """Only while it is undecided."""
+    """Finds a consent by its code, while it is undecided."""
     return _find(connection, (consents.c.user_code == user_code) & ~consents.c.decided)
 
 

@@ -34,7 +34,7 @@ def check_redirect(uri: str) -> None:
 
 
 def is_registered(uri: str, registered: list[str]) -> bool:
-    """Exactly, but that a program on the person's machine listens on any free port."""
+    """The match is exact, except that a loopback URI may have any port (RFC 8252)."""
     if uri in registered:
         return True
     wanted = _loopback_without_port(uri)
@@ -42,7 +42,7 @@ def is_registered(uri: str, registered: list[str]) -> bool:
 
 
 def shown_host(uri: str) -> str:
-    """For the person. An application's scheme stays, or `any://claude.ai` would pass for a site."""
+    """The host to show. A custom scheme is kept, or `any://claude.ai` would look like a site."""
     match = _parse(uri)
     assert match, "only a checked URI is shown"
     scheme, host, port = match["scheme"], (match["host"] or "").lower(), match["port"]

@@ -1,4 +1,4 @@
-"""How a client becomes known: it registers (RFC 7591), or its id is its document's address."""
+"""Registers clients (RFC 7591), and looks up those whose id is the URL of a metadata document."""
 
 import secrets
 import time
@@ -74,5 +74,5 @@ class Registration:
         if not is_document_url(saved.client.id):
             return True
         is_fresh = time.time() - saved.saved_at < DOCUMENT_FRESH_SECONDS
-        # Strangers who keep every fetch busy must not lock out a client that people use.
+        # An attacker who keeps every fetch busy must not lock out a client that people use.
         return is_fresh or (saved.in_use and self._documents.is_busy)

@@ -55,6 +55,6 @@ grants = Table(
     Column("client_secret_hash", String),
     Column("redirect_uri", String, nullable=False),
     Column("code_challenge", String, nullable=False),
-    # Of the one credential that buys tokens now: the code, then each refresh token in turn.
+    # The hash of the one credential that can be redeemed: the code, then each refresh token.
     Column("unspent_hash", String, nullable=False),
 )

@@ -1,4 +1,4 @@
-"""Anyone may register and ask for consent, so a flood must fall on whoever sends it."""
+"""Limits the endpoints that need no token, so that a flood harms only the network that sends it."""
 
 import asyncio
 import time
@@ -31,7 +31,7 @@ _WAITING_PER_NETWORK = 32
 
 
 def network_of(scope: Scope, settings: Settings) -> str:
-    """One IPv6 subscriber has many addresses."""
+    """The caller's IPv4 address or IPv6 /56, since one IPv6 subscriber has many addresses."""
     address = client_address(scope, settings.trusted_proxies)
     if ":" not in address:
         return address
@@ -53,7 +53,7 @@ def evict_if_full(
 
 
 class NetworkRateLimit:
-    """How often one network may start something."""
+    """Limits how many registrations or sign-ins one network may start in a minute."""
 
     def __init__(self, what: str, clock: Callable[[], float] = time.monotonic) -> None:
         self._what = what
@@ -73,7 +73,7 @@ class NetworkRateLimit:
 
 
 class AnonymousStore:
-    """Runs only a few queries at once for callers without a token, so that agents never wait."""
+    """Runs only a few queries at once for callers without a token. The rest is left to agents."""
 
     def __init__(self, store: Store) -> None:
         self._store = store

@@ -1,4 +1,4 @@
-"""The one line of a record that tells what went wrong."""
+"""Picks the line of a log record that says what went wrong."""
 
 import re
 
@@ -14,7 +14,7 @@ _PINO_ERROR = 50
 
 
 def cause_in(records: list[Record]) -> str | None:
-    """An exception says more than a line that only complains."""
+    """Prefers an exception to a line that only has an error level."""
     found = [*map(_exception_in, records), *map(_error_line_in, records)]
     return next(filter(None, found), None)
 

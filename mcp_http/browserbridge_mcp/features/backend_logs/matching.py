@@ -21,7 +21,7 @@ _AFTER_ACCESS_LINE = "Exception in ASGI application"
 
 
 class MatchKind(StrEnum):
-    """The surest first."""
+    """How a line was matched to the request, with the most reliable way first."""
 
     ID = "by request id"
     TIME = "by path and time"
@@ -155,7 +155,7 @@ def _distance(times: list[float], moment: float) -> float:
 
 
 def _agrees(record: Record, request: SeenRequest) -> bool:
-    """False if it tells of another status or another request."""
+    """False if the record has another status or another request id."""
     if record.status and request.status and record.status != request.status:
         return False
     wanted = _id_of(request)

@@ -25,7 +25,7 @@ class Record:
     index: int
     times: list[float]
     lines: list[str]
-    # Of an access line.
+    # Only a line of an access log has a status.
     status: int | None = None
     request_id: str | None = None
     fields: dict[str, Any] = field(default_factory=dict)
@@ -48,7 +48,7 @@ def plain(line: str) -> str:
 
 
 def record_at(log: Log, index: int) -> Record:
-    """That of one line alone."""
+    """Parses one line as a record, without the lines that continue it."""
     whole = plain(log.lines[index])
     line = whole[:_LONGEST_LINE]
     status = _STATUS.search(line) if _METHOD.search(line) and not line.startswith(" ") else None
@@ -64,7 +64,7 @@ def record_at(log: Log, index: int) -> Record:
 
 
 def records_around(log: Log, index: int, context_lines: int) -> list[Record]:
-    """The line at `index` starts one of them."""
+    """Groups the nearby lines into records. The line at `index` always starts one."""
     records: list[Record] = []
     for at in range(max(0, index - context_lines), min(len(log.lines), index + context_lines)):
         record = record_at(log, at)

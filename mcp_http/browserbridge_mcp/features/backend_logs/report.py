@@ -29,7 +29,7 @@ def window_of(request: SeenRequest, clock_offset_ms: int, now: float) -> TimeWin
 async def backend_lines(
     sources: list[Source], request: SeenRequest, window: TimeWindow, budget: int
 ) -> list[str]:
-    """As items of a JSON list, they take at most `budget` bytes."""
+    """Gives lines of evidence that take at most `budget` bytes as a JSON list."""
     matches: list[tuple[str, Match]] = []
     unavailable: list[str] = []
 
@@ -55,7 +55,7 @@ async def backend_lines(
 
 
 def _describe(matches: list[tuple[str, Match]]) -> list[str]:
-    """Causes first, the surest first, and then the best line that names the request."""
+    """Lists the causes, most reliable first, and then the best line that names the request."""
     ranked = sorted(
         matches, key=lambda pair: (not pair[1].cause, list(MatchKind).index(pair[1].kind))
     )

@@ -21,7 +21,7 @@ _START_CHARS = 100
 
 
 def times_of(line: str) -> list[float]:
-    """Epoch seconds. With no zone, both this machine's reading and UTC's."""
+    """Gives epoch seconds. A time without a zone is read both as local time and as UTC."""
     if line.startswith("{"):
         field = re.search(r'"(?:@?timestamp|ts|time|asctime|datetime|date)": ?.{10,40}', line)
         line = field[0] if field else ""

@@ -1,4 +1,4 @@
-"""The agent loop: the model picks a call, the workplace makes it, until the model says done."""
+"""The agent loop: the model picks a tool call and the session makes it, until the model is done."""
 
 from dataclasses import replace
 
@@ -41,7 +41,7 @@ class AgentLoop:
         tools = [session.table[name] for name in system_prompt.BROWSER_TOOLS]
         if session.keeps_to_its_tabs:
             tools = [tool for tool in tools if tool.name != "list_tabs"]
-        # More than it is shown: the token's scope, not this list, is what refuses an action.
+        # This includes tools that are not offered, since the token's scope refuses an action.
         self._callable = [tool.name for tool in tools]
         offered = [tool for tool in tools if tool.is_for(task.agent)]
         self._schemas = {tool.name: tool.input_schema for tool in offered}
@@ -113,7 +113,7 @@ class AgentLoop:
         return complaint
 
     def _repaired(self, call: ToolCall) -> ToolCall:
-        """The model is later shown its call in this form, and so learns it."""
+        """The model later sees its call in the repaired form, and so learns that form."""
         if call.arguments is None:
             return call
         name, arguments = repair_call(call.name, call.arguments, self._schemas)
@@ -149,7 +149,7 @@ class AgentLoop:
         return result
 
     def _with_token_limit(self, name: str, arguments: Json) -> Json:
-        """No result may crowd out the conversation."""
+        """Caps `maxTokens`, so that no result pushes the conversation out of the context."""
         most = min(max(self._conversation.budget // 3, limits.MIN_TOKENS), limits.RESULT_TOKENS)
         asked = arguments.get("maxTokens")
         wanted = asked if isinstance(asked, int) else limits.DEFAULT_TOKENS

@@ -1,4 +1,4 @@
-"""Mends a call whose meaning is plain but whose form is not. The tool still validates it."""
+"""Repairs a model's tool call when its intent is clear. The tool still validates the result."""
 
 from contextlib import suppress
 from typing import Any
@@ -46,5 +46,5 @@ def _coerce(value: Any, schema: Json) -> Any:
 
 
 def _holds_texts(schema: Json) -> bool:
-    """Such a list's one text is meant as it is written, even if it reads as JSON, like 1.50."""
+    """A lone string for a list of strings is never parsed, or 1.50 would become 1.5."""
     return bool(schema.get("items", {}).get("type") == "string")

@@ -1,4 +1,4 @@
-"""A task's calls to its browser: each is kept to that browser, seen to its end, and listed."""
+"""Sends a task's calls to its one browser, waits for each, and lists it as a step."""
 
 import asyncio
 
@@ -17,7 +17,7 @@ _POLL_PAUSE_SECONDS = 0.05
 
 _NOT_REACHED = (ErrorCode.CONNECTION_FAILED, ErrorCode.BROWSER_UNAVAILABLE, ErrorCode.BROWSER_BUSY)
 _REFUSED = (ErrorCode.STOPPED_BY_USER, ErrorCode.APPROVAL_DENIED, ErrorCode.ABORTED)
-# Not for a model to work around.
+# These errors end the task, so that the model cannot work around them.
 _FINAL = (*_NOT_REACHED, *_REFUSED, ErrorCode.INTERNAL_ERROR, ErrorCode.STORE_UNAVAILABLE)
 
 
@@ -124,7 +124,7 @@ class BrowserSession:
         return result
 
     async def _abort(self, run: Json) -> str:
-        """How the run ended."""
+        """Aborts a run, and describes how it ended."""
         result = await self._tools.call(self._task.agent, "abort_run", run)
         if not result["ok"]:
             return ErrorCode.OUTCOME_UNKNOWN

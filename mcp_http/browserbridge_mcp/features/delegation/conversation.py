@@ -1,4 +1,4 @@
-"""What a task's model is shown, kept within its context."""
+"""The message history of a task, trimmed to fit the model's context."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -19,7 +19,7 @@ class Turn:
     """A reply of the model, and what it was told in return."""
 
     messages: list[Json]
-    # The same without what the pages said.
+    # The same messages without the page text.
     brief: list[Json]
     # The caller's answers cannot be looked up again.
     is_kept: bool = False
@@ -55,7 +55,7 @@ class Conversation:
         return estimate_tokens(dump_json(self._opening())) + sum(t.tokens for t in self._turns)
 
     def messages(self) -> list[Json]:
-        """Old results go first, then old turns, and the newest results last."""
+        """To fit, it drops old results first, then old turns, and the newest results last."""
         older = [turn for turn in self._turns[:-1] if not turn.is_kept]
         for turn in older:
             self._shorten_if_full(turn)

@@ -64,7 +64,7 @@ for the whole page. Where you see a count of items, give []: those lists are joi
 
 
 class ContextOverflow(Exception):
-    """The model could not take in the text, or write out what it holds."""
+    """The text does not fit the model's context, or the data does not fit its reply."""
 
 
 class Extraction:
@@ -99,7 +99,7 @@ class Extraction:
         return {**source, "value": value}
 
     async def _read_page(self) -> tuple[Json, str]:
-        """All of it first, because a cursor would not outlast a slow model."""
+        """Reads the whole page first, because a cursor would expire while a slow model works."""
         views, tokens = [], 0
         arguments: Json = {"mode": "text", "maxTokens": _READ_TOKENS}
         for _ in range(_MOST_READS):

@@ -1,11 +1,11 @@
-"""Notices a model that goes round in circles: the same calls, with the same results."""
+"""Detects a model that repeats the same calls and gets the same results."""
 
 import json
 import re
 from typing import Any
 
 _LONGEST_CYCLE = 4
-# New with every reading, or every load, of a page that is the same.
+# Refs and cursors change with every read or load, even if the page does not.
 _FRESH_IDS = re.compile(r'\be[0-9]+\b|"cursor": "[^"]*"')
 
 

@@ -8,7 +8,7 @@ Path = list[str | int]
 
 
 def merge(values: list[Any]) -> tuple[Any, bool]:
-    """The joined value, and whether several parts gave one thing that is no list."""
+    """Gives the merged value, and whether several parts gave a value for the same scalar."""
     given = [value for value in values if value is not None]
     if given and all(isinstance(value, list) for value in given):
         return [item for value in given for item in value], False
@@ -22,7 +22,7 @@ def merge(values: list[Any]) -> tuple[Any, bool]:
 
 
 def lists_in(value: Any) -> Iterator[tuple[Path, list[Any]]]:
-    """Those that are in no other list."""
+    """Yields each outermost list with its path."""
     if isinstance(value, list):
         yield [], value
     elif isinstance(value, dict):
@@ -31,7 +31,7 @@ def lists_in(value: Any) -> Iterator[tuple[Path, list[Any]]]:
 
 
 def without_repeats(value: Any, paths: list[Path]) -> Any:
-    """In the lists at `paths`."""
+    """Removes duplicates from the lists at `paths`."""
     for path, items in lists_in(value):
         if path in paths:
             unique = {json.dumps(item, sort_keys=True): item for item in items}

@@ -1,4 +1,4 @@
-"""How a task stands, and the result that tells its caller."""
+"""A task's state and progress, and the tool result that reports them."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
@@ -30,7 +30,7 @@ class Report:
     """All that is stored of a task. Its goal and its conversation stay in its node's memory."""
 
     steps: list[str] = field(default_factory=list)
-    # The call that has set out and not come back.
+    # The call that is in flight.
     doing: str = ""
     # Its run in the browser, as `abort_run` takes it.
     run: dict[str, Any] = field(default_factory=dict)

@@ -1,4 +1,4 @@
-"""A call as a line of a task's steps. It is stored, so it has no typed value and no query."""
+"""Summarizes a call as one line of a task's steps. It is stored, so it has no typed value."""
 
 import re
 from typing import Any

@@ -1,4 +1,4 @@
-"""What the browser reported during a task, held against the model's claim of success."""
+"""Checks the model's claim of success against what the browser reported during the task."""
 
 from browserbridge_mcp.core.results import Json
 from browserbridge_mcp.features.delegation.step_summary import describe_outcome

@@ -1,4 +1,4 @@
-"""What a task's model is told, and the tools that it is shown."""
+"""The system prompt of a task's model, and the tools that it is offered."""
 
 from pydantic import Field
 

@@ -1,7 +1,7 @@
 """One task on the node that runs it: its progress, its budgets, and what ends it early.
 
-Nothing cancels an action in mid-flight, or its outcome would be lost. Whatever ends a task leaves
-its reason here, and the work meets it at its next checkpoint or wait.
+An action in flight is never cancelled, or its outcome would be lost. Whatever ends a task stores
+the reason here, and the work raises it at its next checkpoint or wait.
 """
 
 import asyncio
@@ -46,7 +46,7 @@ class Task:
             raise self._ending.result()
 
     async def unless_ended(self, work: Coroutine[Any, Any, Value]) -> Value:
-        """For work that is safe to drop."""
+        """Awaits work that is safe to cancel, and raises as soon as the task is ended."""
         working = asyncio.create_task(work)
         try:
             either: list[asyncio.Future[Any]] = [working, self._ending]
@@ -58,7 +58,7 @@ class Task:
             working.cancel()
 
     async def ask_caller(self, question: str) -> str:
-        """The task's own clock stands still meanwhile."""
+        """Waits for the caller's answer. The wait does not count against the time limit."""
         seconds_left, self._ends_at = self._ends_at - time.monotonic(), float("inf")
         self.report.question = question
         await self.checkpoint(State.INPUT_REQUIRED)

@@ -49,7 +49,7 @@ class TaskManager:
 
     @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        """Afterwards, this node's tasks are interrupted."""
+        """On leaving the block, this node's tasks are interrupted."""
         sweeping = asyncio.create_task(self._sweep_forever())
         try:
             yield
@@ -83,7 +83,7 @@ class TaskManager:
         return await self.wait(agent, task_id, give_up_at - time.monotonic(), UNFINISHED)
 
     async def cancel(self, agent: Identity, task_id: str) -> None:
-        """For a call that set the task going, and was cancelled. Nobody waits for the outcome."""
+        """Aborts a task whose call was cancelled. Nobody waits for the outcome."""
         local = self._local.get(task_id)
         if local and local[0].agent.id == agent.id:
             return local[0].end(aborted())
@@ -95,7 +95,7 @@ class TaskManager:
     async def wait(
         self, agent: Identity, task_id: str, seconds: float, states: tuple[State, ...] = WORKING
     ) -> TaskStatus:
-        """For as long as the task is in one of `states`, and `seconds` at most."""
+        """Waits while the task is in one of `states`, for at most `seconds`."""
         give_up_at, pause = time.monotonic() + seconds, _FIRST_POLL_SECONDS
         while True:
             status = await self.store.find(agent, task_id)
@@ -108,7 +108,7 @@ class TaskManager:
             pause = min(pause * 1.5, _POLL_SECONDS)
 
     async def wait_for_own(self, agent: Identity, task_id: str, seconds: float) -> TaskStatus:
-        """For a call that has just set the task going: whatever fails, its caller gets the id."""
+        """Waits for a task that was just started. Even if that fails, the caller gets its id."""
         try:
             async with asyncio.timeout(seconds + 1):
                 return await self.wait(agent, task_id, seconds)
@@ -125,7 +125,7 @@ class TaskManager:
             raise BridgeError(error["code"], message)
 
     async def _wake(self, task_id: str) -> None:
-        """Spares a task on this node the wait for its next look at the store."""
+        """Makes a task on this node check its signals now, instead of at its next poll."""
         if task_id in self._local:
             with contextlib.suppress(BridgeError):
                 await self._local[task_id][0].check_signals()

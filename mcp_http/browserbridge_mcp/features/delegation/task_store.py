@@ -32,7 +32,7 @@ _is_unfinished = _row.state.in_(UNFINISHED)
 
 @dataclass(frozen=True)
 class TaskSignals:
-    """What a task's node must know before it goes on."""
+    """What a running task reads from the store to learn whether it may go on."""
 
     is_unfinished: bool
     is_authorized: bool = True
@@ -129,7 +129,7 @@ class TaskStore:
         await self._store.write(_LOCK, write)
 
     async def _renew(self, task_id: str, **values: Any) -> None:
-        """Never of a task that has ended: what was once read as interrupted stays so."""
+        """Extends the lease, unless the task has ended: an interrupted task must stay so."""
         change = update(tasks).where(_row.id == task_id, _is_unfinished)
         change = change.values(seen_at=self._clock(), **values)
         await self._store.write(_LOCK, lambda connection: connection.execute(change))

@@ -12,6 +12,6 @@ def estimate_tokens(text: str) -> int:
 
 
 def clip(text: str, characters: int) -> str:
-    """As one line."""
+    """Collapses the text to one line of at most this many characters."""
     line = " ".join(text.split())
     return line if len(line) <= characters else line[: characters - 1] + "…"

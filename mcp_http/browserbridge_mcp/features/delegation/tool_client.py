@@ -1,4 +1,4 @@
-"""A task's one way to a browser: the same dispatch and rate limit as any agent's call."""
+"""A task's only access to a browser. It uses the same dispatch and rate limit as any agent."""
 
 from typing import Any
 

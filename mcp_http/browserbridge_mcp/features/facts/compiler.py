@@ -1,4 +1,4 @@
-"""Checks a query and its rules against the predicates, and spells them for the engine."""
+"""Checks a query and its rules against the predicates, and turns them into Mangle source."""
 
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -36,7 +36,7 @@ _LEVELS = get_args(SeenConsole.model_fields["level"].annotation)
 class Program:
     source: str
     variables: list[str]
-    # Those of ours that it reads.
+    # The built-in predicates that it reads.
     predicates: set[str]
 
 

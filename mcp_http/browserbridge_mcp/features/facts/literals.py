@@ -1,4 +1,4 @@
-"""Values as the engine's constants.
+"""Writes values as Mangle literals, and reads them back.
 
 The engine derives only from facts in its source, and its own escapes are lossy. So a quote, a
 backslash and all but printable ASCII are spelled in control characters, which mean nothing to it.

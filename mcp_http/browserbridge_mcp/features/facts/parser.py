@@ -1,4 +1,4 @@
-"""Reads a query and rules. The engine would take a misspelt predicate for an empty one."""
+"""Parses a query and its rules, since Mangle would take a misspelt predicate for an empty one."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -33,7 +33,7 @@ _TOKEN = re.compile(
 
 @dataclass(frozen=True)
 class Term:
-    """`source` is how the engine spells it."""
+    """`source` is the term as Mangle source."""
 
     kind: str
     source: str

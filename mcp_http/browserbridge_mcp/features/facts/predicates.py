@@ -26,7 +26,7 @@ class TabSnapshot:
 
     @property
     def requests(self) -> list[SeenRequest]:
-        """Also those that began before the window, and lasted into it."""
+        """The requests in the window, including those that began before it."""
         return [
             request
             for request in self.seen.requests
@@ -35,7 +35,7 @@ class TabSnapshot:
         ]
 
     def time(self, at: int) -> int:
-        """Short to read, and the same in the next call."""
+        """The time since the watch began, which is short and stable across calls."""
         return at - (self.now if self.seen.since is None else self.seen.since)
 
     def events(self, events: Sequence[Event], *fields: str) -> list[Row]:

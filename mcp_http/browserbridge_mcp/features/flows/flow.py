@@ -90,7 +90,7 @@ def _flow(root: Node, source: str) -> Flow:
 
 
 def _origin(node: Node) -> str:
-    """As a browser spells it."""
+    """Validates an origin, and normalizes it as a browser would."""
     written = text("origin", node)
     try:
         url = HttpUrl(written)

@@ -1,4 +1,4 @@
-"""What to write in place of a field that a flow does not have."""
+"""Refuses an unknown field in a flow, and suggests what to write instead."""
 
 from collections.abc import Sequence
 from difflib import get_close_matches

@@ -1,4 +1,4 @@
-"""Hides the secrets of flows in what the server adds to an answer. The extension hides the rest."""
+"""Masks the exact values that flows have sent as secrets. `log_lines.py` finds others too."""
 
 import html
 import json

@@ -1,4 +1,4 @@
-"""Takes credentials out of a log line, by the words and shapes that the extension also goes by."""
+"""Masks credentials in a log line. Its words come from the shared `secret_words.json`."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""For a server that runs alone."""
+"""Keeps the affinity records in memory, for a server that runs alone."""
 
 from browserbridge_mcp.relay.affinity import SECONDS
 from browserbridge_shared.ttl_cache import TtlCache

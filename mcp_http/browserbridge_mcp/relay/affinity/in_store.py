@@ -1,4 +1,4 @@
-"""For several servers, any of which may get an agent's next call."""
+"""Keeps the affinity records in the database, since any server may get an agent's next call."""
 
 import time
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""What a person sets off in a paired extension: changes to its pairing, and consent to an agent."""
+"""Handles what a paired extension sends unasked: changes to its pairing, and OAuth consent."""
 
 import asyncio
 import contextlib
@@ -28,7 +28,7 @@ from browserbridge_shared.sealed_messages import (
 )
 from browserbridge_shared.wire import MessageFrame, is_paired_id
 
-# So that a browser that does not take its reply holds up no other.
+# With several workers, a browser that does not take its reply holds up no other.
 _WORKERS = 16
 
 _NOTICE: TypeAdapter[Notice] = TypeAdapter(Annotated[Notice, Field(discriminator="type")])
@@ -52,7 +52,7 @@ class NoticeHandler:
             try:
                 await self._serve(frame)
             except (NotAuthentic, ValidationError, BridgeError):
-                # Unanswered, the extension tries again or tells the person.
+                # Without a reply, the extension tries again or tells the person.
                 continue
             except Exception:
                 _log.exception("A notice from a browser could not be handled.")

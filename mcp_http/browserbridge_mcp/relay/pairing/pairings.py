@@ -1,4 +1,4 @@
-"""The store's word on which browsers are paired, and with which keys."""
+"""Stores which browsers are paired, and their keys."""
 
 import time
 from collections.abc import Callable, Collection
@@ -70,7 +70,7 @@ class Pairings:
         await self._store.write(_LOCK, add)
 
     async def pin(self, browser_id: str, browser_key: bytes, psk: bytes, label: str) -> bool:
-        """Replaces the secret. False if the invitation is no longer open."""
+        """Stores the browser's keys in place of the secret. False if the invitation has ended."""
         change = (
             update(pairings)
             .where(pairings.c.browser_id == browser_id, _IS_INVITED, ~self._has_lapsed())
@@ -85,14 +85,14 @@ class Pairings:
         )
 
     async def keys_of(self, browser_id: str) -> Keys | None:
-        """Of a paired browser, or of an open invitation."""
+        """The keys of a paired browser, or of an open invitation."""
         keys = self._pinned.get(browser_id) or next(iter(await self._read_keys([browser_id])), None)
         if keys:
             self._in_use.put(browser_id, True)
         return keys
 
     async def renew_keys(self) -> None:
-        """Reads those in use before they expire, so that a call does not wait for the store."""
+        """Reloads the cached keys that are in use, so that a call does not wait for the store."""
         if in_use := self._in_use.live_keys():
             await self._read_keys(in_use)
 
@@ -113,7 +113,7 @@ class Pairings:
         return await self._store.read(lambda each: [Pairing(*row) for row in each.execute(query)])
 
     async def revoke(self, browser_id: str) -> bool:
-        """With the agents that it approved. False if there is no such pairing."""
+        """Ends a pairing and the agents that it approved. False if there is no such pairing."""
 
         def end(connection: Connection) -> bool:
             revoke_approved_by(connection, browser_id)
@@ -122,7 +122,7 @@ class Pairings:
         return await self._store.write(_LOCK, end)
 
     async def unsent_revocations(self) -> list[str]:
-        """What the relay has yet to hear of. A lapsed invitation is revoked here."""
+        """The revocations that the relay has not been told of, expired invitations included."""
         ended = _IS_REVOKED | self._has_lapsed()
         query = select(pairings.c.browser_id).where(ended).limit(OPEN_INVITATIONS)
 

@@ -1,4 +1,4 @@
-"""Requests to a paired browser. Nothing that the relay says about one is believed."""
+"""Sends encrypted requests to a paired browser. It trusts nothing that the relay says."""
 
 import asyncio
 import time
@@ -27,7 +27,7 @@ _REPORTS: dict[str, str] = {
 _READY_CONTEXTS = 3
 _READY_SECONDS = 3600
 _READY_BROWSERS = 2000
-# After the result has left.
+# New contexts are made after the result has been sent, so that they do not delay it.
 _REFILL_SECONDS = 0.003
 
 
@@ -57,7 +57,7 @@ class SealedLink:
         context = ready.pop(0) if ready else RequestContext(keys)
         ends_at = time.monotonic() + seconds
         if context.is_announced and payload["type"] in PURE_READS:
-            # Refused by a worker that has started since.
+            # A worker that has restarted since refuses this, so it is then sent unannounced.
             with suppress(_Unsealed):
                 marked = {**payload, "announced": True}
                 return await self._exchange(keys, context, ready, marked, seconds)

@@ -1,4 +1,4 @@
-"""Seals and opens, as `sealed_messages` specifies. Every primitive is a library's."""
+"""Seals and opens with HPKE, as `sealed_messages` specifies. The primitives are a library's."""
 
 import secrets
 from base64 import b64decode, b64encode
@@ -63,7 +63,7 @@ def new_key_pair() -> tuple[bytes, bytes]:
 
 
 class RequestContext:
-    """The key agreement for one request. It can be made long before that is known."""
+    """The key agreement for one request. It can be prepared before the request is known."""
 
     def __init__(self, keys: Keys) -> None:
         self.id = secrets.token_hex(16)

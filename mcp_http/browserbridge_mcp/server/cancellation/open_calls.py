@@ -81,7 +81,7 @@ class OpenCalls:
                 await self._store.write("cancellations", lambda each: _keep(each, call.key))
 
     async def look_up(self, calls: Collection[CallId]) -> None:
-        """Ends those of these calls whose cancel another server got."""
+        """Ends those of these calls that were cancelled through another server."""
         if not self._store.is_shared:
             return
         by_key = {call.key: call for call in calls if call.session}

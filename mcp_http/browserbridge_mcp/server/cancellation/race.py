@@ -1,4 +1,4 @@
-"""Runs a request's work until its caller gives it up."""
+"""Runs a request's work until it ends or its caller cancels it."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -7,7 +7,7 @@ from starlette.types import Receive
 
 
 async def run_unless(work: Awaitable[None], cancelled: Callable[[], Awaitable[object]]) -> None:
-    """Whether the work came to its end. If `cancelled` returns first, the work is cancelled."""
+    """Awaits `work`, and cancels it if `cancelled` returns first."""
     working, watching = asyncio.ensure_future(work), asyncio.ensure_future(cancelled())
     try:
         await asyncio.wait([working, watching], return_when=asyncio.FIRST_COMPLETED)
@@ -20,6 +20,6 @@ async def run_unless(work: Awaitable[None], cancelled: Callable[[], Awaitable[ob
 
 
 async def wait_for_disconnect(receive: Receive) -> None:
-    """Returns when the caller has. The request's body must have been read."""
+    """The request's body must have been read before this is called."""
     while (await receive())["type"] != "http.disconnect":
         pass

@@ -81,7 +81,7 @@ class FileStore:
     async def save(
         self, agent: Agent, name: str, mime_type: str, chunks: AsyncIterator[bytes], at_most: int
     ) -> StoredFile:
-        """Sets `at_most` bytes aside first, so that files on their way cannot overfill it."""
+        """Reserves `at_most` bytes first, so that concurrent uploads cannot exceed a quota."""
         check_file_size(at_most)
         file_id = f"f{secrets.token_hex(12)}"
         await self._reserve(
@@ -129,7 +129,7 @@ class FileStore:
             own = [row for row in held if row.agent_id == file["agent_id"]]
             AGENT_QUOTA.check(own, file["size"], now)
             STORE_QUOTA.check(held, file["size"], now)
-            # Until the upload's own deadline is well past. A killed server leaves it no longer.
+            # The reservation outlasts the upload's deadline, and expires if the server is killed.
             connection.execute(insert(files).values(**file, expires_at=now + 2 * TRANSFER_SECONDS))
 
         await self._store.write(_LOCK, reserve)
