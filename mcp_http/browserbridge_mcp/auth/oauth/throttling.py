@@ -13,10 +13,10 @@ from starlette.types import Scope
 
 from browserbridge_shared.addresses import client_address
 from browserbridge_shared.errors import BridgeError, ErrorCode
-from browserbridge_shared.expiring import ExpiringTable
 from browserbridge_shared.fair_eviction import FairSet
 from browserbridge_shared.settings import Settings
 from browserbridge_shared.store import Store
+from browserbridge_shared.ttl_cache import TtlCache
 
 Value = TypeVar("Value")
 

@@ -48,12 +48,8 @@ class Pairings:
     ) -> None:
         self._store = store
         self._clock = clock
-        self._pinned: ExpiringTable[str, Keys] = ExpiringTable(
-            KEY_CACHE_SECONDS, _CACHED_KEYS, cache_clock
-        )
-        self._in_use: ExpiringTable[str, bool] = ExpiringTable(
-            _IN_USE_SECONDS, _IN_USE_KEYS, cache_clock
-        )
+        self._pinned: TtlCache[str, Keys] = TtlCache(KEY_CACHE_SECONDS, _CACHED_KEYS, cache_clock)
+        self._in_use: TtlCache[str, bool] = TtlCache(_IN_USE_SECONDS, _IN_USE_KEYS, cache_clock)
 
     async def invite(self, keys: Keys) -> None:
         def add(connection: Connection) -> None:
