@@ -13,8 +13,7 @@ import { describeBriefly } from "../view/describe.ts";
 import { hasState } from "../view/nodes.ts";
 import type { Batch, Expectation } from "./batch/batch.ts";
 import { type Baseline, settle } from "./settle.ts";
-import type { Target } from "./targets/targets.ts";
-import { targetKey } from "./targets/targets.ts";
+import { type Target, targetKey } from "./targets/targets.ts";
 
 const SETS_A_VALUE = ["fill", "check", "select", "type"];
 const DATE = /^(\d{4}([./-])\d\d?\2\d\d?|\d\d?([./-])\d\d?\3\d{4})$/;
@@ -40,7 +39,7 @@ export function awaitField(
   });
 }
 
-/** Checks now, and notes the field for another look once the page has settled. */
+/** Checks now, and notes the field to be checked again once the page has settled. */
 export async function expectValue(
   batch: Batch,
   target: Target,
@@ -58,9 +57,8 @@ export async function expectValue(
 }
 
 export function dropExpectation(batch: Batch, target: Target): void {
-  batch.expectations = batch.expectations.filter(
-    (other) => targetKey(other.target) !== targetKey(target),
-  );
+  const key = targetKey(target);
+  batch.expectations = batch.expectations.filter((other) => targetKey(other.target) !== key);
 }
 
 /**
@@ -90,11 +88,7 @@ function assertDateAccepted(batch: Batch, { step, target }: Expectation, field?:
   );
 }
 
-function assertValue(
-  batch: Batch,
-  { step, target, check }: Expectation,
-  field: Field | undefined,
-): void {
+function assertValue(batch: Batch, { step, target, check }: Expectation, field?: Field): void {
   if (!field) return;
   const verdict = check(field);
   const key = targetKey({ ...target, id: field.id });

@@ -4,8 +4,7 @@ import type { InvalidField } from "../../content/fields/forms.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import { maskText } from "../../protocol/find-secrets.ts";
 import { clip } from "../privacy/clip.ts";
-import type { Frame } from "../tab/frame.ts";
-import { ignorePageError } from "../tab/frame.ts";
+import { type Frame, ignorePageError } from "../tab/frame.ts";
 import { retryAcrossNavigation } from "../tab/tab.ts";
 import { refs } from "../view/refs.ts";
 import type { Batch } from "./batch/batch.ts";
@@ -46,12 +45,10 @@ async function successorOf(batch: Batch, { frameId }: Frame): Promise<Frame | un
 }
 
 function formInvalid(frame: Frame, fields: InvalidField[]): BridgeError {
-  const named = fields
-    .slice(0, MAX_FIELDS_NAMED)
-    .map(
-      ({ id, name, reason }) =>
-        `${refs.refOf(frame, id)} ${clip(maskText(name), 60)}${reason && ` (${clip(maskText(reason), 100)})`}`,
-    );
+  const named = fields.slice(0, MAX_FIELDS_NAMED).map(({ id, name, reason }) => {
+    const why = reason && ` (${clip(maskText(reason), 100)})`;
+    return `${refs.refOf(frame, id)} ${clip(maskText(name), 60)}${why}`;
+  });
   const more = fields.length > named.length ? `; and ${fields.length - named.length} more` : "";
   return new BridgeError(
     "form_invalid",

@@ -3,15 +3,16 @@
 
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Step } from "../../protocol/generated.ts";
+import { ROUTE_EVENTS } from "../../protocol/page-events.ts";
 import type { LeaveKind } from "../../protocol/prompts.ts";
 import { may, originOf } from "../permissions/access.ts";
 import { mayPrompt } from "../permissions/prompts.ts";
 import { type Frame, ignoreFrameGone } from "../tab/frame.ts";
 import { isOwnTab } from "../tab/own-tabs.ts";
-import { injectRouteShim } from "../tab/shims/route-shim.ts";
+import { routeShim } from "../tab/shims/route-shim.ts";
 import { NO_INPUT, type UnsentInput, unsentInputOf } from "../tab/unsent-input.ts";
 import type { Batch } from "./batch/batch.ts";
-import { askUser, voidOnNavigation } from "./consent/ask-user.ts";
+import { ApprovalVoided, askAboutPage } from "./consent/ask-user.ts";
 import { locate, withRetry } from "./locate.ts";
 import { beginObserving, settle } from "./settle.ts";
 import { hasTarget } from "./targets/targets.ts";
@@ -28,9 +29,9 @@ export async function leavePage(
   const origin = originOf(info.url);
   const mayLeave =
     !origin || isAgentsPage || (await may(agent, "act", origin)) || (await isOwnTab(agent, info));
-  const use = await unsentInputOf(tab, agent);
-  if (!use.hasInput && mayLeave) {
-    if (!use.isUsed) return go();
+  const unsent = await unsentInputOf(tab, agent);
+  if (!unsent.hasInput && mayLeave) {
+    if (!unsent.isUsed) return go();
     // The page may know of work that no field shows. If it asks to stay, it asks the person.
     const { stays } = tab.dialogs;
     tab.dialogs.mayLeave = false;
@@ -41,7 +42,7 @@ export async function leavePage(
       batch.stepSent = false;
     }
   }
-  await askToLeave(batch, way, { ...use, hasInput: use.hasInput || mayLeave });
+  await askToLeave(batch, way, { ...unsent, hasInput: unsent.hasInput || mayLeave });
   return go();
 }
 
@@ -53,16 +54,16 @@ export async function withLeaveGuard(
   run: () => Promise<void>,
 ): Promise<void> {
   const { tab } = batch;
-  const use = await cachedUnsentInput(batch, top);
-  if (use.isUsed) tab.dialogs.mayLeave = false;
-  if (!use.hasInput) return run();
-  const guarded = [...new Set([top, ...use.holders])];
-  const isInFrame = !use.holders.includes(top) || use.holders.length > 1;
+  const unsent = await cachedUnsentInput(batch, top);
+  if (unsent.isUsed) tab.dialogs.mayLeave = false;
+  if (!unsent.hasInput) return run();
+  const guarded = [...new Set([top, ...unsent.holders])];
+  const isInFrame = !unsent.holders.includes(top) || unsent.holders.length > 1;
   if (await followsLink(batch, step, guarded, isInFrame)) {
-    await askToLeave(batch, "leave", use);
+    await askToLeave(batch, "leave", unsent);
     return run();
   }
-  await Promise.all(guarded.map((frame) => injectRouteShim(tab, frame)));
+  await Promise.all(guarded.map((frame) => frame.injectShim(routeShim, ROUTE_EVENTS)));
   await Promise.all(guarded.map((at) => at.call("guardUnsentInput", at === top && isInFrame)));
   let isHeld = false;
   tab.onDepartureHeld = () => (isHeld = true);
@@ -74,12 +75,8 @@ export async function withLeaveGuard(
   }
   if (!isHeld) return;
   const baseline = await beginObserving(tab);
-  await askToLeave(
-    batch,
-    "leave",
-    use,
-    "The step ran, and only the change of page was stopped. Do not repeat it.",
-  );
+  const outcome = "The step ran, and only the change of page was stopped. Do not repeat it.";
+  await askToLeave(batch, "leave", unsent, outcome);
   batch.noEffect.delete(batch.index);
   await settle(batch, baseline, "change");
 }
@@ -89,11 +86,11 @@ async function cachedUnsentInput(batch: Batch, top: Frame): Promise<UnsentInput>
   const { lastAt } = batch.tab.userInput;
   const known = top.emptyCheck;
   if (known?.lastAt === lastAt) return { ...NO_INPUT, isUsed: known.isUsed };
-  const use = (await top.call("hasBeenActive"))
+  const unsent = (await top.call("hasBeenActive"))
     ? await unsentInputOf(batch.tab, batch.agent)
     : NO_INPUT;
-  if (!use.hasInput) top.emptyCheck = { lastAt, isUsed: use.isUsed };
-  return use;
+  if (!unsent.hasInput) top.emptyCheck = { lastAt, isUsed: unsent.isUsed };
+  return unsent;
 }
 
 /** An app that follows a link by script replaces its content with no navigation to hold. */
@@ -129,16 +126,13 @@ async function askToLeave(
   // A dialog that opens meanwhile is the person's.
   const { answer } = tab.dialogs;
   tab.dialogs.answer = undefined;
-  const watching = new AbortController();
-  const voided = voidOnNavigation(tab.id, watching.signal);
   const origin = originOf(url) ?? "";
   try {
-    await askUser(batch, { kind: "leave", agent, origin, way, title, hasInput }, voided);
+    await askAboutPage(batch, { kind: "leave", agent, origin, way, title, hasInput }, tab.id);
   } catch (error) {
-    if (voided.aborted || (error as BridgeError).code !== "approval_denied") throw error;
+    if (error instanceof ApprovalVoided || (error as BridgeError).code !== "approval_denied")
+      throw error;
     throw new BridgeError("approval_denied", refusal("they did not agree to lose the page"));
-  } finally {
-    watching.abort();
   }
   Object.assign(tab.dialogs, { answer, mayLeave: true });
   const frames = new Set([...holders, ...tab.openFrames()]);

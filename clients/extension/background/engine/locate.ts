@@ -10,15 +10,13 @@ import { assertPageAsSeen } from "../tab/seen-page.ts";
 import type { Preference } from "../view/candidates.ts";
 import { describeBriefly } from "../view/describe.ts";
 import { Match, matcherFor } from "../view/match.ts";
-import type { TreeNode } from "../view/nodes.ts";
-import { ownTexts } from "../view/nodes.ts";
+import { ownTexts, type TreeNode } from "../view/nodes.ts";
 import type { Batch } from "./batch/batch.ts";
 import { assertApproved } from "./consent/approval.ts";
 import { recordTarget } from "./history/recorder.ts";
 import { admitSecret } from "./targets/flow-secrets.ts";
 import { assertKeepsSecrets } from "./targets/mask-guard.ts";
-import type { Locator, Target } from "./targets/targets.ts";
-import { targetFor } from "./targets/targets.ts";
+import { type Locator, type Target, targetFor, wordingOf } from "./targets/targets.ts";
 
 const RETRYABLE: ErrorCode[] = [
   "target_not_found",
@@ -76,11 +74,9 @@ export async function locate(
 }
 
 /** The agent should hear that "Remove" turned out to be "Remove all items". */
-function isLooseMatch({ label, text, name }: Locator, node: TreeNode): boolean {
-  const wording = label ?? text ?? name;
+function isLooseMatch(locator: Locator, node: TreeNode): boolean {
+  const wording = wordingOf(locator);
   if (!wording || !node.control) return false;
   const match = matcherFor(wording);
-  return [node.name, node.placeholder, ...ownTexts(node)].every(
-    (shown) => match(shown) < Match.exact,
-  );
+  return [node.name, node.placeholder, ...ownTexts(node)].every((own) => match(own) < Match.exact);
 }

@@ -1,22 +1,23 @@
 // Moves the pointer onto a target, and clicks it.
 
 import { allInOrder, poll, sleep } from "../lib/time.ts";
-import type { Frame } from "../tab/frame.ts";
-import { ignoreFrameGone } from "../tab/frame.ts";
+import { type Frame, ignoreFrameGone } from "../tab/frame.ts";
 import type { Batch } from "./batch/batch.ts";
 import { inputFor, sendGesture } from "./input/input.ts";
-import type { Baseline } from "./settle.ts";
-import { beginObserving } from "./settle.ts";
-import type { ClickPoint } from "./targets/actionability.ts";
-import { assertEnabled, ensureActionable, shifted } from "./targets/actionability.ts";
+import { type Baseline, beginObserving } from "./settle.ts";
+import {
+  assertEnabled,
+  type ClickPoint,
+  distance,
+  ensureActionable,
+  shifted,
+} from "./targets/actionability.ts";
 import type { Target } from "./targets/targets.ts";
 
 export type ClickKind = "click" | "double_click" | "right_click";
 
 const PROOFS = { click: "click", double_click: "dblclick", right_click: "contextmenu" } as const;
-
 const PAINT_HOLD_TIMEOUT_MS = 2000;
-
 const MAX_POINTER_MOVES = 6;
 
 /** Gives the baseline to settle from. */
@@ -46,19 +47,19 @@ export async function clickOn(
 export async function pointAt(batch: Batch, target: Target): Promise<ClickPoint> {
   target.frame.notify("takePointerMoves");
   let [, point] = await allInOrder(assertEnabled(target), ensureActionable(target));
-  for (let chase = 0; chase < MAX_POINTER_MOVES; chase++) {
+  for (let move = 0; move < MAX_POINTER_MOVES; move++) {
     const now = await movePointer(batch, point, () => ensureActionable(target));
-    if (Math.hypot(now.top.x - point.top.x, now.top.y - point.top.y) < 1) break;
+    if (distance(now.top, point.top) < 1) break;
     point = now;
-    await sleep(chase * 10);
+    await sleep(move * 10);
   }
   return point;
 }
 
 /**
  * The browser drops input until a page has painted, and routes it to a frame by where that was
- * last painted. A move is safe to repeat, so it finds out when the way is open. Take the earlier
- * moves first. `look` runs as soon as the move has arrived.
+ * last painted. A move is safe to repeat, so this repeats it until the page gets it. Reset the
+ * count with `takePointerMoves` first. `look` runs as soon as the move has arrived.
  */
 export async function movePointer<T>(
   batch: Batch,

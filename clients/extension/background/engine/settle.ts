@@ -26,14 +26,6 @@ const HIDDEN_TAB_POLL_MS = 50;
 export const LOAD_TIMEOUT_MS = 30_000;
 const PARSE_TIMEOUT_MS = 10_000;
 const MAX_LOADS = 5;
-// A page that is too busy to answer, or gone, has done something.
-const NO_ANSWER: PageActivity = {
-  hidden: false,
-  changes: 1,
-  setTimer: false,
-  animating: false,
-  leaving: false,
-};
 
 /** How things stood just before a step sent anything. */
 export interface Baseline {
@@ -81,7 +73,7 @@ export async function settle(
     const now = Date.now();
     if (activity.changes !== changes) {
       [changes, lastChangeAt] = [activity.changes, now];
-      // This is taken for what the timer was set for.
+      // Assume that this change is what the page's timer was set for.
       if (!isFirst && now - timerAt > QUIET_MS) timerAt = 0;
     }
     if (activity.setTimer && (!timerAt || now === lastChangeAt)) timerAt = now;
@@ -90,16 +82,15 @@ export async function settle(
 
     const silent = awaiting === "change" && !changed;
     const lag = activity.hidden ? HIDDEN_TAB_LAG_MS : 0;
-    const restless =
+    const isBusy =
       activity.animating ||
       (activity.leaving && traffic.loading === undefined && loads < MAX_LOADS) ||
       now - lastChangeAt < (silent ? FIRST_CHANGE_MS : QUIET_MS) ||
       now - timerAt < (silent ? TIMER_BEFORE_FIRST_CHANGE_MS : TIMER_MS) + lag;
     const fetching =
       traffic.inFlightSince(baseline.at) || now - traffic.lastEndedAt < AFTER_REQUEST_MS;
-    const restlessFor = now - Math.max(began, traffic.lastEndedAt);
-    const goesOn =
-      fetching || traffic.loading || (restless && restlessFor < BUSY_PAGE_TIMEOUT_MS + lag);
+    const busyFor = now - Math.max(began, traffic.lastEndedAt);
+    const goesOn = fetching || traffic.loading || (isBusy && busyFor < BUSY_PAGE_TIMEOUT_MS + lag);
     if (!goesOn || now - began > FETCH_TIMEOUT_MS) return changed;
     await sleep(lag && now - began > FIRST_CHANGE_MS ? HIDDEN_TAB_POLL_MS : POLL_MS);
   }
@@ -117,7 +108,7 @@ export async function awaitLoad(batch: Batch): Promise<boolean> {
       tab.traffic.loading = undefined;
     return tab.traffic.loading !== stage;
   };
-  const outlast = async (stage: string, milliseconds: number) => {
+  const awaitEndOf = async (stage: string, milliseconds: number) => {
     let end = Date.now() + milliseconds;
     for (let pause = 10; !(await isOver(stage)); pause = Math.min(pause * 1.5, 100)) {
       // The time that the person takes to answer is not the site's.
@@ -127,9 +118,9 @@ export async function awaitLoad(batch: Batch): Promise<boolean> {
     }
     return true;
   };
-  const arrived = await outlast("requested", LOAD_TIMEOUT_MS);
+  const arrived = await awaitEndOf("requested", LOAD_TIMEOUT_MS);
   await awaitVisits(batch);
-  await outlast("parsing", PARSE_TIMEOUT_MS);
+  await awaitEndOf("parsing", PARSE_TIMEOUT_MS);
   tab.traffic.loading = undefined;
   // A page that draws itself by script is still at work, so it has to be watched too.
   await tab
@@ -140,13 +131,15 @@ export async function awaitLoad(batch: Batch): Promise<boolean> {
 }
 
 async function activityOf(tab: Tab): Promise<PageActivity> {
-  const frames = (await tab.callAll("pageActivity")).map((activity) => activity ?? NO_ANSWER);
+  const frames = await tab.callAll("pageActivity");
+  const inAny = (flag: keyof PageActivity) => frames.some((activity) => activity?.[flag]);
   return {
-    changes: frames.reduce((sum, activity) => sum + activity.changes, 0),
-    hidden: !tab.debugger.isAttached && frames.some((activity) => activity.hidden),
-    setTimer: frames.some((activity) => activity.setTimer),
-    animating: frames.some((activity) => activity.animating),
-    leaving: frames.some((activity) => activity.leaving),
+    // A page that is too busy to answer, or gone, has done something.
+    changes: frames.reduce((sum, activity) => sum + (activity?.changes ?? 1), 0),
+    hidden: !tab.debugger.isAttached && inAny("hidden"),
+    setTimer: inAny("setTimer"),
+    animating: inAny("animating"),
+    leaving: inAny("leaving"),
   };
 }
 

@@ -8,8 +8,7 @@ import type { Batch } from "./batch/batch.ts";
 import { fieldNow, lastValues, verifyValues } from "./field-values.ts";
 import { beginObserving } from "./settle.ts";
 import { compareText } from "./targets/compare-text.ts";
-import type { Control, Target } from "./targets/targets.ts";
-import { elementError, targetKey } from "./targets/targets.ts";
+import { type Control, elementError, type Target, targetKey } from "./targets/targets.ts";
 
 type UndoAction = (batch: Batch) => Promise<void>;
 

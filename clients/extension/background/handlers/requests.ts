@@ -14,8 +14,7 @@ import { withTimeout } from "../lib/time.ts";
 import type { Caller } from "../permissions/access.ts";
 import { logOutcome } from "../permissions/request-log.ts";
 import { platform } from "../platform/index.ts";
-import type { Outcome } from "../runs/outcome.ts";
-import { withSecretsHidden } from "../runs/outcome.ts";
+import { type Outcome, withSecretsHidden } from "../runs/outcome.ts";
 import { readWithConsent } from "../runs/read-with-consent.ts";
 import { abortRun, getRun, performAction, runToOutcome } from "../runs/runs.ts";
 import { loadConversations } from "../state/conversations.ts";
@@ -59,13 +58,8 @@ export async function answer(payload: unknown): Promise<Answer> {
     const request = parseRequest(payload);
     await prepare();
     if (Date.now() > (request.deadline ?? Number.POSITIVE_INFINITY)) {
-      const error = toErrorBody(
-        new BridgeError(
-          "timeout",
-          "The request reached the browser after its deadline, and did not run.",
-        ),
-      );
-      return { type, ok: false, error, late: true, now: Date.now() };
+      const message = "The request reached the browser after its deadline, and did not run.";
+      return { type, ok: false, error: { code: "timeout", message }, late: true, now: Date.now() };
     }
     const caller = {
       agent: request.agent ?? { id: "anonymous" },
@@ -76,14 +70,14 @@ export async function answer(payload: unknown): Promise<Answer> {
     );
     await refs.save();
     logOutcome(request, caller.agent, outcome.error);
-    return { type, ...withSecretsHidden(namingTab(outcome, caller)), now: Date.now() };
+    return { type, ...withSecretsHidden(withTabInError(outcome, caller)), now: Date.now() };
   } catch (error) {
     return { type, ok: false, error: toErrorBody(error), now: Date.now() };
   }
 }
 
 /** An error's remedy is for the tab that it came from, which may not be the caller's next one. */
-function namingTab(outcome: Outcome, { agent }: Caller): Outcome {
+function withTabInError(outcome: Outcome, { agent }: Caller): Outcome {
   const { error, data } = outcome;
   if (!error || data?.tabId !== undefined) return outcome;
   return { ...outcome, error: { tabId: requestStateOf(agent).tabId, ...error } };

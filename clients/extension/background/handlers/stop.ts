@@ -19,7 +19,7 @@ export function releaseInTime(): Promise<void> {
 
 export async function stopAgents(): Promise<void> {
   const saved = setStopped(true);
-  // Before the questions go, so that a run whose question is withdrawn already knows that it was stopped.
+  // This comes first, so that a run whose question is withdrawn already knows that it was stopped.
   const released = releaseInTime();
   withdrawQuestions();
   stopping = Promise.all([released, saved]);
@@ -27,9 +27,9 @@ export async function stopAgents(): Promise<void> {
 }
 
 export async function resumeAgents(): Promise<void> {
-  // The clean-up after Stop would otherwise hit new work.
   const lastStop = stopping;
-  await lastStop.catch(() => {});
+  // The clean-up after Stop would otherwise hit new work. A Stop that failed must not block Resume.
+  await lastStop.catch(console.error);
   if (stopping !== lastStop) return;
   await setStopped(false);
 }

@@ -53,13 +53,9 @@ export async function claimFor(
 }
 
 async function hash(value: unknown): Promise<string> {
-  const digest = await crypto.subtle.digest(
-    "SHA-256",
-    new TextEncoder().encode(JSON.stringify(value)),
-  );
-  return [...new Uint8Array(digest, 0, 16)]
-    .map((byte) => byte.toString(16).padStart(2, "0"))
-    .join("");
+  const bytes = new TextEncoder().encode(JSON.stringify(value));
+  const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", bytes), 0, 16);
+  return Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
 export function keyUseOf({ stepsHash, tabId }: KeyClaim, batch?: Batch): KeyUse {
@@ -103,25 +99,17 @@ export async function acquireKey(claim: KeyClaim): Promise<Outcome | undefined> 
     );
   }
   count.entries++;
-  await chrome.storage.local.set({
-    [name]: { format: 1, ...keyUseOf(claim), at: Date.now() } satisfies Entry,
-  });
+  await writeEntry(claim);
   return undefined;
 }
 
-export async function recordOutcome(
-  claim: KeyClaim,
-  batch: Batch,
-  outcome: Outcome,
-): Promise<void> {
-  await chrome.storage.local.set({
-    [claim.name]: {
-      format: 1,
-      ...keyUseOf(claim, batch),
-      at: Date.now(),
-      outcome: withoutPageText(outcome, batch),
-    } satisfies Entry,
-  });
+export function recordOutcome(claim: KeyClaim, batch: Batch, outcome: Outcome): Promise<void> {
+  return writeEntry(claim, batch, withoutPageText(outcome, batch));
+}
+
+function writeEntry(claim: KeyClaim, batch?: Batch, outcome?: Outcome): Promise<void> {
+  const entry: Entry = { format: 1, ...keyUseOf(claim, batch), at: Date.now() };
+  return chrome.storage.local.set({ [claim.name]: outcome ? { ...entry, outcome } : entry });
 }
 
 export async function releaseKey({ name }: KeyClaim): Promise<void> {
@@ -168,12 +156,9 @@ function countKeys(): Promise<{ entries: number }> {
 }
 
 async function sweep(): Promise<{ entries: number }> {
-  const stored = Object.entries(await chrome.storage.local.get<Record<string, Entry>>(null)).filter(
-    ([name]) => name.startsWith(PREFIX),
-  );
-  const expired = stored
-    .filter(([, entry]) => Date.now() - entry.at >= RETENTION_MS)
-    .map(([name]) => name);
-  await chrome.storage.local.remove(expired);
+  const all = await chrome.storage.local.get<Record<string, Entry>>(null);
+  const stored = Object.entries(all).filter(([name]) => name.startsWith(PREFIX));
+  const expired = stored.filter(([, { at }]) => Date.now() - at >= RETENTION_MS);
+  await chrome.storage.local.remove(expired.map(([name]) => name));
   return { entries: stored.length - expired.length };
 }

@@ -6,16 +6,14 @@ import { ignoring } from "../lib/errors.ts";
 import { disclosedUrl } from "../permissions/access.ts";
 import { maskFlowSecretsIn } from "../privacy/flow-secret-mask.ts";
 import { markPageSeen } from "../tab/seen-page.ts";
-import type { Snapshot } from "../tab/snapshot.ts";
-import { sourceOf } from "../tab/snapshot.ts";
-import { type CachedView, cacheView, cursorAt, newView, type ViewSource } from "../view/cursors.ts";
-import { delta, isAnotherPage, rememberSeenLines } from "../view/delta.ts";
+import { type Snapshot, sourceOf } from "../tab/snapshot.ts";
+import { cacheView, cursorAt, newView, type ViewSource } from "../view/cursors.ts";
+import { delta, isAnotherPage, lastSeenLines, rememberSeenLines } from "../view/delta.ts";
 import { linesOf } from "../view/lines.ts";
 import { outline } from "../view/outline/index.ts";
 import { fitPage, pageOf, START, type View } from "../view/paging.ts";
 import { clipToTokens, countTokens, tokenCost } from "../view/tokens.ts";
-import type { Effects } from "../view/trim-effects.ts";
-import { trimEffects } from "../view/trim-effects.ts";
+import { type Effects, trimEffects } from "../view/trim-effects.ts";
 
 export interface Outcome {
   ok: boolean;
@@ -24,29 +22,19 @@ export interface Outcome {
 }
 
 const DEFAULT_TOKENS = 400;
-// A glance at a new page, or at what the reads have mostly shown already.
+// For the outline of a new page, or for a delta that the reads have mostly shown already.
 const BRIEF_DELTA_TOKENS = 170;
 const CURSOR_TOKENS = 20;
-const REFUSALS = [
-  "permission_denied",
-  "approval_denied",
-  "aborted",
-  "unsupported_page",
-  "tab_not_found",
-  "browser_busy",
-];
+const REFUSAL =
+  /^(permission_denied|approval_denied|aborted|unsupported_page|tab_not_found|browser_busy)$/;
 
 export async function outcomeOf(
   batch: Batch,
   failure: ErrorBody | undefined,
   asked?: number,
 ): Promise<Outcome> {
-  const maxTokens =
-    asked ??
-    Math.min(
-      LIMITS.RESULT_TOKENS,
-      DEFAULT_TOKENS + batch.reads.length * LIMITS.DEFAULT_TOKENS + (failure ? 200 : 0),
-    );
+  const usual = DEFAULT_TOKENS + batch.reads.length * LIMITS.DEFAULT_TOKENS + (failure ? 200 : 0);
+  const maxTokens = asked ?? Math.min(LIMITS.RESULT_TOKENS, usual);
   const error = failure && {
     ...failure,
     message: clipToTokens(failure.message, maxTokens / 2 - 25),
@@ -54,7 +42,7 @@ export async function outcomeOf(
   if (error && hasNothingToShow(batch, error)) return { ok: false, error };
 
   const { agent } = batch;
-  const info = batch.hasTab ? await batch.tab.info().catch(ignoring("tab_not_found")) : undefined;
+  const info = await batch.currentTab?.info().catch(ignoring("tab_not_found"));
   // A page that has just failed to answer would make the caller wait a second time.
   const isStuck = /^(timeout|aborted|outcome_unknown|dialog_open)$/.test(error?.code ?? "");
   const snapshot =
@@ -105,7 +93,7 @@ export async function outcomeOf(
 
 function hasNothingToShow({ ran, reads, visited }: Batch, { code }: ErrorBody): boolean {
   if (code === "stopped_by_user" || !visited.size) return true;
-  return !ran && !reads.length && REFUSALS.includes(code);
+  return !ran && !reads.length && REFUSAL.test(code);
 }
 
 function noPageMessage(reason: unknown, isOpen: boolean, error: ErrorBody | undefined): string[] {
@@ -115,19 +103,13 @@ function noPageMessage(reason: unknown, isOpen: boolean, error: ErrorBody | unde
 
 async function effectsOf(batch: Batch, url: string): Promise<Effects> {
   const effects: Effects = {};
-  for (const tab of batch.visited) {
-    for (const [kind, value] of Object.entries(await tab.effects.drain(batch.agent, url))) {
-      const earlier = effects[kind];
-      effects[kind] =
-        Array.isArray(earlier) && Array.isArray(value) ? [...earlier, ...value] : value;
-    }
-  }
+  for (const tab of batch.visited) await tab.effects.drain(batch.agent, url, effects);
   return batch.noEffect.size ? { ...effects, noEffect: [...batch.noEffect] } : effects;
 }
 
 function deltaView(batch: Batch, { root, title }: Snapshot, outlineRoom: number): View {
   const lines = linesOf(root);
-  const { before } = batch;
+  const before = lastSeenLines(batch.agent, batch.tab.id);
   rememberSeenLines(batch.agent, root, lines);
   if (before && !isAnotherPage(before, root, lines))
     return { entries: delta(before, lines, batch) };
@@ -146,18 +128,14 @@ function fitReads(batch: Batch, source: ViewSource, room: number): string[] {
   let left = room;
   for (const [done, [index, blocks]] of shortestFirst.entries()) {
     const share = left / (shortestFirst.length - done) - 2;
-    const view: CachedView = newView({ entries: blocks }, source);
-    let page = pageOf(view, START, share);
-    if (page.next)
-      page =
-        share > CURSOR_TOKENS
-          ? pageOf(view, START, share - CURSOR_TOKENS)
-          : { text: "", next: START };
-    if (page.next) cacheView(batch.agent, view);
-    const rest =
-      page.next &&
-      (share > CURSOR_TOKENS ? `\n(cut: observe cursor ${cursorAt(view, page.next)})` : "(cut)");
-    reads[index] = page.text + (rest ?? "");
+    const view = newView({ entries: blocks }, source);
+    let { text, next } = pageOf(view, START, share);
+    if (next && share > CURSOR_TOKENS) {
+      ({ text, next } = pageOf(view, START, share - CURSOR_TOKENS));
+      if (next) text += `\n(cut: observe cursor ${cursorAt(view, next)})`;
+    } else if (next) text = "(cut)";
+    if (next) cacheView(batch.agent, view);
+    reads[index] = text;
     left -= tokenCost(reads[index]) + 2;
   }
   return reads;

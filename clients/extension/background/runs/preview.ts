@@ -6,11 +6,12 @@ import type { Sentence } from "../../protocol/prompts.ts";
 import type { Approval, Batch } from "../engine/batch/batch.ts";
 import { FOCUSED } from "../engine/consent/approval.ts";
 import { type Fingerprint, fingerprintOf } from "../engine/targets/fingerprint.ts";
-import { destinationOf, fieldLocators, locatorKey } from "../engine/targets/locators.ts";
 import {
+  destinationOf,
+  fieldsOf,
   hasTarget,
   type Locator,
-  type Target,
+  locatorKey,
   targetFor,
   targetOf,
 } from "../engine/targets/targets.ts";
@@ -19,10 +20,8 @@ import { ignoring } from "../lib/errors.ts";
 import { originOf } from "../permissions/access.ts";
 import { allowOnce } from "../permissions/one-time-grants.ts";
 import { optionFor } from "../steps/fields/select.ts";
-import { formContents } from "../steps/form-contents.ts";
 import { STEP_ACTIONS } from "../steps/index.ts";
-import type { StepFacts } from "../steps/sentences.ts";
-import { sentencesFor } from "../steps/sentences.ts";
+import { type StepFacts, sentencesFor } from "../steps/sentences.ts";
 import { ignorePageError } from "../tab/frame.ts";
 import { type Snapshot, takeSnapshot } from "../tab/snapshot.ts";
 import type { Preference } from "../view/candidates.ts";
@@ -39,7 +38,9 @@ const LEAVES_THE_PAGE = /^(navigate|open_tab|back|forward|reload|close_tab|hando
 const TAKES_A_FIELD = /^(fill|type|check|select|upload)$/;
 
 export async function previewOf(batch: Batch, steps: Step[]): Promise<Preview> {
-  const snapshot = OPENS_A_PAGE.test(steps[0]?.action ?? "") ? undefined : await peek(batch);
+  const snapshot = OPENS_A_PAGE.test(steps[0]?.action ?? "")
+    ? undefined
+    : await previewSnapshot(batch);
   const preview: Preview = {
     page: snapshot ? `${snapshot.root.document.key} ${snapshot.url}` : "",
     documentKey: snapshot?.root.document.key,
@@ -47,7 +48,8 @@ export async function previewOf(batch: Batch, steps: Step[]): Promise<Preview> {
     fingerprints: new Map(),
   };
   // Where a key without a target would go: at first the focus, then the last target.
-  let receiver = snapshot && focusedIn(snapshot);
+  const focused = snapshot && findAll(snapshot.root, (at) => at.focused).at(-1);
+  let receiver = focused && targetOf(snapshot, focused);
   const filled = new Set<string>();
   for (const [offset, step] of steps.entries()) {
     // What follows on another page is asked there, where its elements have their real names.
@@ -73,7 +75,8 @@ export async function previewOf(batch: Batch, steps: Step[]): Promise<Preview> {
       choiceFor: (locator, value) => labelFor(options.get(locatorKey(locator)), value),
       fileNames: files.map((file) => file.name),
       focused: fingerprints.get(FOCUSED),
-      form: fingerprints.size ? formContents(step, receiver?.node, filled) : [],
+      receiver: fingerprints.size ? receiver?.node : undefined,
+      filled,
     };
     preview.sentences.push(...sentencesFor(step, facts, STEP_ACTIONS[step.action].describe));
     if (LEAVES_THE_PAGE.test(step.action)) break;
@@ -92,7 +95,7 @@ function labelFor(options: Field["options"], value: string): string {
 }
 
 export function locatorsOf(step: Step): [Locator, Preference][] {
-  if (step.fields) return fieldLocators(step).map((locator) => [locator, "field"]);
+  if (step.fields) return fieldsOf(step).map(([locator]) => [locator, "field"]);
   if (!hasTarget(step)) return [];
   if (step.action === "drag")
     return [
@@ -104,15 +107,10 @@ export function locatorsOf(step: Step): [Locator, Preference][] {
 }
 
 /** Reads the page under a one-time grant of its own, so that the agent gains nothing by asking. */
-async function peek({ agent, timeoutMs, tab }: Batch): Promise<Snapshot | undefined> {
+async function previewSnapshot({ agent, timeoutMs, tab }: Batch): Promise<Snapshot | undefined> {
   const previewer = { ...agent };
   const origin = originOf((await tab.info()).url);
   if (origin) await allowOnce(previewer, "read", origin);
   // An error page has no elements, and can still be reloaded or closed.
   return takeSnapshot(tab, { agent: previewer, timeoutMs }).catch(ignorePageError);
-}
-
-function focusedIn(snapshot: Snapshot): Target | undefined {
-  const node = findAll(snapshot.root, (at) => at.focused).at(-1);
-  return node && targetOf(snapshot, node);
 }

@@ -51,10 +51,8 @@ export async function runSteps(batch: Batch, request: PerformAction): Promise<Ou
       await runRecorded(batch, batch.step);
     }
   } catch (thrown) {
-    error = {
-      step: batch.index,
-      ...classifyInterruption(batch, batch.userPriority.explain(toErrorBody(thrown))),
-    };
+    const cause = batch.userPriority.explain(toErrorBody(thrown));
+    error = { step: batch.index, ...classifyInterruption(batch, cause) };
   }
   try {
     await batch.userPriority.end();
@@ -66,16 +64,16 @@ export async function runSteps(batch: Batch, request: PerformAction): Promise<Ou
 }
 
 async function runRecorded(batch: Batch, step: Step): Promise<void> {
-  const note = (outcome: string) =>
-    batch.hasTab && recordStep(batch.tab, batch.agent, step, outcome);
+  const record = (outcome: string) =>
+    batch.currentTab && recordStep(batch.currentTab, batch.agent, step, outcome);
   await beginStepRecord(batch);
   try {
     await withApproval(batch, (rest) => withVisits(batch, () => runStep(batch, rest)));
   } catch (error) {
-    note(toErrorBody(error).code);
+    record(toErrorBody(error).code);
     throw error;
   }
-  note(batch.noEffect.has(batch.index) ? "no_effect" : "ok");
+  record(batch.noEffect.has(batch.index) ? "no_effect" : "ok");
   await commitStepRecord(batch);
 }
 
@@ -100,6 +98,7 @@ async function runStep(batch: Batch, step: Step): Promise<void> {
   const { tab, agent } = batch;
   serveTabRequests(tab);
   const need = STEP_RULES[step.action].level ?? "act";
+  const actsInPage = need === "act" && !onTab;
   if (tab.dialogs.isOpen && step.dialog) {
     await assertGranted(agent, "act", originOf((await tab.info()).url) ?? "this page");
     batch.markSent();
@@ -119,7 +118,7 @@ async function runStep(batch: Batch, step: Step): Promise<void> {
   }
   await batch.userPriority.beforeStep();
   await beginEvidence(tab, agent, step);
-  if (need === "act" && !onTab) await guardTab(batch);
+  if (actsInPage) await guardTab(batch);
   // With a right to read only, a dialog is not the agent's to answer.
   if (mayAct) tab.dialogs.answer = step;
   const bringsForward = step.action === "focus_tab" || step.action === "handoff";
@@ -130,24 +129,19 @@ async function runStep(batch: Batch, step: Step): Promise<void> {
     tab.traffic.onTabOpened = (tabId) => guard.returnFrom(tab, tabId);
     tab.dialogs.onAskedToStay = () => guard.returnFrom(tab, tab.id);
   }
-  if (need === "act" && !onTab) {
-    // A file picker would open on the person's screen.
-    void tab.debugger.trySend("Page.setInterceptFileChooserDialog", { enabled: true });
-  }
+  if (actsInPage) tab.dialogs.interceptFilePicker(true);
   try {
     const go = () => run(batch, step);
     await (top && need === "act" ? withLeaveGuard(batch, step, top, go) : go());
-    if (batch.hasTab) setCurrentTab(agent, tab.id);
+    if (batch.currentTab) setCurrentTab(agent, tab.id);
   } finally {
     endStep(batch);
-    await guard?.endStep();
+    await guard?.returning;
   }
 }
 
-function endStep(batch: Batch): void {
-  if (!batch.hasTab) return;
-  const { tab } = batch;
-  tab.dialogs.endStep();
-  void tab.debugger.trySend("Page.setInterceptFileChooserDialog", { enabled: false });
-  tab.notifyAll("endStep");
+function endStep({ currentTab: tab }: Batch): void {
+  tab?.dialogs.endStep();
+  tab?.dialogs.interceptFilePicker(false);
+  tab?.notifyAll("endStep");
 }

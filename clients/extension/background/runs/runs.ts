@@ -18,24 +18,10 @@ import { randomId } from "../lib/random-id.ts";
 import { withTimeout } from "../lib/time.ts";
 import type { Caller } from "../permissions/access.ts";
 import { logOutcome } from "../permissions/request-log.ts";
-import {
-  acquireKey,
-  assertSameCall,
-  claimFor,
-  type KeyClaim,
-  keyUseOf,
-  recordOutcome,
-  releaseKey,
-} from "./idempotency-store.ts";
+import type { KeyClaim } from "./idempotency-store.ts";
+import * as idempotency from "./idempotency-store.ts";
 import type { Outcome } from "./outcome.ts";
-import {
-  actionsOf,
-  endedRun,
-  endedRunsOf,
-  type RunSummary,
-  rememberRun,
-  runKey,
-} from "./run-history.ts";
+import * as history from "./run-history.ts";
 import { runSteps, validateSteps } from "./run-steps.ts";
 
 interface Run {
@@ -57,35 +43,22 @@ const MAX_RUNNING = 256;
 const CANCELLED = "The call was cancelled. The steps before this one ran.";
 
 const running = new Map<string, Run>();
-// A cancel can overtake its request, and a reading becomes a run only once it has to ask.
+// A cancel can overtake its request, and a read becomes a run only once it has to ask.
 const cancelledAhead = ownedByConnection(new BoundedMap<string, true>(1000));
 
 export function performAction(request: PerformAction, caller: Caller): Promise<Outcome> {
-  const run = startRun(request, caller, (run) => runOnce(run, request));
-  return awaitRun(run, caller, request.answerMs);
+  return runToOutcome(request, caller, (_, run) => runOnce(run, request), request.answerMs);
 }
 
-/** For a script, and for a reading that waits for the person or outlasts its request. */
+/** Starts a run: for a batch, a script, or a read that waits for the person or takes long. */
 export function runToOutcome(
   request: BridgeRequest,
   caller: Caller,
-  work: (batch: Batch) => Promise<Outcome>,
+  work: (batch: Batch, run: Run) => Promise<Outcome>,
   answerMs?: number,
 ): Promise<Outcome> {
-  return awaitRun(
-    startRun(request, caller, ({ batch }) => work(batch)),
-    caller,
-    answerMs,
-  );
-}
-
-function startRun(
-  request: BridgeRequest,
-  caller: Caller,
-  work: (run: Run) => Promise<Outcome>,
-): Run {
   const runId = request.newRunId ?? randomId("r");
-  const key = runKey(caller.agent, runId);
+  const key = history.runKey(caller.agent, runId);
   if (running.has(key))
     throw new BridgeError("invalid_tool_input", `Run ${runId} is still running. Use a new id.`);
   if (running.size >= MAX_RUNNING) {
@@ -97,34 +70,33 @@ function startRun(
   }
   const batch = new Batch(caller, "steps" in request ? request.steps : [], runId);
   const outcome = Promise.resolve()
-    .then(() => work(run))
+    .then(() => work(batch, run))
     .catch((error): Outcome => ({ ok: false, error: toErrorBody(error) }))
     .then((result) => endRun(run, result));
   const run: Run = { request, batch, startedAt: new Date(), outcome };
   running.set(key, run);
   if (cancelledAhead.delete(key)) cancel(run);
-  return run;
+  return awaitRun(run, caller, answerMs);
 }
 
 function endRun(run: Run, result: Outcome): Outcome {
   const { request, batch, isLong = false } = run;
   const { agent, runId } = batch;
-  const isUnknown = result.error?.code === "outcome_unknown";
-  const outcome = isUnknown
-    ? { ...result, error: result.error && { ...result.error, runId } }
-    : result;
+  const { error } = result;
+  const outcome =
+    error?.code === "outcome_unknown" ? { ...result, error: { ...error, runId } } : result;
   batch.stalls.stop();
-  running.delete(runKey(agent, runId));
+  running.delete(history.runKey(agent, runId));
   if (isLong) logOutcome(request, agent, outcome.error);
   if (isLong || request.type === "perform_action" || request.type === "evaluate")
-    rememberRun(agent, summaryOf(run, outcome), outcome, isLong);
+    history.rememberRun(agent, summaryOf(run, outcome), outcome, isLong);
   return outcome;
 }
 
 async function runOnce(run: Run, request: PerformAction): Promise<Outcome> {
   const { batch } = run;
   validateSteps(request.steps);
-  const claim = await claimFor(batch.agent, request);
+  const claim = await idempotency.claimFor(batch.agent, request);
   if (!claim) return runSteps(batch, request);
 
   for (let holder = holderOf(claim); holder; holder = holderOf(claim)) {
@@ -133,10 +105,12 @@ async function runOnce(run: Run, request: PerformAction): Promise<Outcome> {
     await holder.outcome;
   }
   run.claim = claim;
-  const earlier = await acquireKey(claim);
+  const earlier = await idempotency.acquireKey(claim);
   if (earlier) return earlier;
   const outcome = await runSteps(batch, request);
-  await (batch.ran || run.keepsKey ? recordOutcome(claim, batch, outcome) : releaseKey(claim));
+  await (batch.ran || run.keepsKey
+    ? idempotency.recordOutcome(claim, batch, outcome)
+    : idempotency.releaseKey(claim));
   return outcome;
 }
 
@@ -145,13 +119,14 @@ function holderOf({ name }: KeyClaim): Run | undefined {
 }
 
 async function join(run: Run, claim: KeyClaim, holder: Run): Promise<Outcome> {
-  const demandSame = () => assertSameCall(claim, keyUseOf(holder.claim as KeyClaim, holder.batch));
-  demandSame();
+  const assertSame = () =>
+    idempotency.assertSameCall(claim, idempotency.keyUseOf(holder.claim as KeyClaim, holder.batch));
+  assertSame();
   run.joined = holder;
   if (run.batch.isInterrupted) cancel(run);
   const outcome = await holder.outcome;
   // The holder may not have had its tab before.
-  demandSame();
+  assertSame();
   return outcome;
 }
 
@@ -179,10 +154,10 @@ function runningOf(agent: Agent): Run[] {
   );
 }
 
-function summaryOf(run: Run, outcome?: Outcome): RunSummary {
+function summaryOf(run: Run, outcome?: Outcome): history.RunSummary {
   const { batch } = run.joined ?? run;
   const unfinished = batch.isAsking ? "approval_pending" : "running";
-  const lastTabId = batch.hasTab ? batch.tab.id : [...batch.visited].at(-1)?.id;
+  const lastTabId = (batch.currentTab ?? [...batch.visited].at(-1))?.id;
   const namedTabId = "tabId" in run.request ? run.request.tabId : undefined;
   return {
     runId: run.batch.runId,
@@ -192,14 +167,14 @@ function summaryOf(run: Run, outcome?: Outcome): RunSummary {
     tabId: (outcome?.data?.tabId as number | undefined) ?? lastTabId ?? namedTabId,
     step: outcome?.error?.step ?? batch.index,
     steps: batch.steps.length,
-    actions: actionsOf(run.request),
+    actions: history.actionsOf(run.request),
   };
 }
 
 async function awaitOutcome(caller: Caller, runId: string, answerMs?: number): Promise<Outcome> {
-  const run = running.get(runKey(caller.agent, runId));
+  const run = running.get(history.runKey(caller.agent, runId));
   if (run) return awaitRun(run, caller, answerMs);
-  const ended = endedRun(caller.agent, runId);
+  const ended = history.endedRun(caller.agent, runId);
   if (ended) return ended.outcome;
   throw new BridgeError(
     "run_not_found",
@@ -210,11 +185,11 @@ async function awaitOutcome(caller: Caller, runId: string, answerMs?: number): P
 export async function getRun({ runId, answerMs }: GetRun, caller: Caller): Promise<Outcome> {
   if (runId !== undefined) return awaitOutcome(caller, runId, answerMs);
   const unfinished = runningOf(caller.agent).map((run) => summaryOf(run));
-  return { ok: true, data: { runs: [...endedRunsOf(caller.agent), ...unfinished] } };
+  return { ok: true, data: { runs: [...history.endedRunsOf(caller.agent), ...unfinished] } };
 }
 
 export async function abortRun({ runId, cancelled }: AbortRun, caller: Caller): Promise<Outcome> {
-  const key = runKey(caller.agent, runId);
+  const key = history.runKey(caller.agent, runId);
   const run = running.get(key);
   if (cancelled) {
     if (run) cancel(run);
@@ -232,7 +207,7 @@ function cancel(run: Run): void {
   const working = run.joined ?? run;
   const { batch } = working;
   // A batch that still waits for its tab, or for the person's first answer, holds no tab.
-  working.keepsKey ||= batch.hasTab || batch.index > 0;
+  working.keepsKey ||= !!batch.currentTab || batch.index > 0;
   batch.interrupt(new BridgeError("aborted", CANCELLED));
 }
 

@@ -6,7 +6,7 @@ import type { Batch } from "../engine/batch/batch.ts";
 import { currentTabOf, tabsActedIn, tabsAgentActedIn, tabUseOf } from "../state/conversations.ts";
 import { listTabs } from "../tab/list-tabs.ts";
 import { isOwnTab } from "../tab/own-tabs.ts";
-import { activeTabId, chooseTab, findTab } from "../tab/tabs.ts";
+import { activeTab, chooseTab, findTab } from "../tab/tabs.ts";
 import { isRef } from "../view/refs.ts";
 
 const AMBIGUOUS_FOR_MS = 10 * 60_000;
@@ -52,7 +52,7 @@ async function tabsItMayMean(agent: Agent): Promise<number[]> {
   if (!agent.conversation) return tabsActedIn(agent, since);
   if (currentTabOf(agent) !== undefined) return [];
   // A new conversation may be the last one going on: some clients connect anew for every call.
-  const tabIds = new Set([await activeTabId(), ...tabsAgentActedIn(agent.id, since)]);
+  const tabIds = new Set([(await activeTab())?.id, ...tabsAgentActedIn(agent.id, since)]);
   const open = await Promise.all([...tabIds].map((id) => (id === undefined ? id : findTab(id))));
   return open.flatMap((tab) => tab?.id ?? []);
 }
@@ -60,8 +60,8 @@ async function tabsItMayMean(agent: Agent): Promise<number[]> {
 /** Only in a tab that the call names, or in one of the agent's own in which this caller works. */
 async function mayNavigateInPlace(batch: Batch, named: number | undefined): Promise<boolean> {
   const { agent, index } = batch;
-  const tabId = index === 0 ? (named ?? currentTabOf(agent)) : batch.hasTab && batch.tab.id;
-  if (typeof tabId !== "number") return false;
+  const tabId = index === 0 ? (named ?? currentTabOf(agent)) : batch.currentTab?.id;
+  if (tabId === undefined) return false;
   if (tabId === named) return true;
   const tab = tabUseOf(agent, tabId)?.actedAt && (await findTab(tabId));
   return !!tab && isOwnTab(agent, tab);

@@ -6,12 +6,10 @@ import type { Batch } from "../engine/batch/batch.ts";
 import { expireApproval } from "../engine/consent/approval.ts";
 import { approvalVoided, askAboutPage, askUser, canAskAbout } from "../engine/consent/ask-user.ts";
 import { locate, withRetry } from "../engine/locate.ts";
-import { isUnchanged } from "../engine/targets/fingerprint.ts";
 import type { NotGrantedError } from "../permissions/access.ts";
 import { levelFor } from "../permissions/grants.ts";
 import { allowOnce, downgradeOneTimeGrants } from "../permissions/one-time-grants.ts";
-import type { Preview } from "./preview.ts";
-import { locatorsOf, previewOf } from "./preview.ts";
+import { locatorsOf, type Preview, previewOf } from "./preview.ts";
 
 // A step can need its tab's site, a frame's and a destination's.
 const MAX_QUESTIONS = 4;
@@ -40,11 +38,8 @@ export async function withApproval(
 }
 
 /** Asks for what was refused. `steps` are those left, from the current one on. */
-async function seekApproval(
-  batch: Batch,
-  { origin, need }: NotGrantedError,
-  steps: Step[],
-): Promise<void> {
+async function seekApproval(batch: Batch, refusal: NotGrantedError, steps: Step[]): Promise<void> {
+  const { origin, need } = refusal;
   const { agent } = batch;
   if (need === "read") {
     await askUser(batch, { kind: "access", agent, origin, need, steps: [] });
@@ -58,7 +53,7 @@ async function seekApproval(
     ? { ...asking, kind: "confirm" }
     : { ...asking, kind: "access", need };
   await askAboutPage(batch, question, shown.page ? batch.tab.id : undefined);
-  if (!isSame(shown, await previewOf(batch, steps))) throw approvalVoided();
+  if (serialized(shown) !== serialized(await previewOf(batch, steps))) throw approvalVoided();
 
   downgradeOneTimeGrants(agent);
   batch.approval = { ...shown, firstStep: batch.index };
@@ -73,19 +68,11 @@ async function seekApproval(
 /** The person is not asked about a step that would fail anyway, or before its element is there. */
 async function awaitTarget(batch: Batch, step: Step): Promise<void> {
   const [first] = locatorsOf(step);
-  if (!first || !batch.hasTab) return;
+  if (!first || !batch.currentTab) return;
   const [locator, prefers] = first;
   await withRetry(batch, locator, () => locate(batch, locator, prefers, "read"));
 }
 
-function isSame(shown: Preview, now: Preview): boolean {
-  return (
-    shown.page === now.page &&
-    JSON.stringify(shown.sentences) === JSON.stringify(now.sentences) &&
-    [...shown.fingerprints].every(([index, fingerprints]) =>
-      [...fingerprints].every(([locator, fingerprint]) =>
-        isUnchanged(fingerprint, now.fingerprints.get(index)?.get(locator)),
-      ),
-    )
-  );
+function serialized({ page, sentences, fingerprints }: Preview): string {
+  return JSON.stringify([page, sentences, [...fingerprints.values()].map((ofStep) => [...ofStep])]);
 }

@@ -6,15 +6,14 @@ import type { Batch } from "../engine/batch/batch.ts";
 import { assertFormAccepted, watchForm } from "../engine/form-validation.ts";
 import { sendGesture } from "../engine/input/input.ts";
 import { locate, withRetry } from "../engine/locate.ts";
-import type { ClickKind } from "../engine/pointer.ts";
-import { clickOn, movePointer } from "../engine/pointer.ts";
+import { type ClickKind, clickOn, movePointer } from "../engine/pointer.ts";
 import { type Baseline, beginObserving, settle } from "../engine/settle.ts";
 import { ensureActionable } from "../engine/targets/actionability.ts";
 import { elementError } from "../engine/targets/targets.ts";
 import { recordChange } from "../engine/undo.ts";
 import { allInOrder } from "../lib/time.ts";
 import { type Frame, ignoreFrameGone } from "../tab/frame.ts";
-import { findAll } from "../view/nodes.ts";
+import { findAll, keyOf } from "../view/nodes.ts";
 import { assertNoErrorPage, goBack } from "./navigate.ts";
 
 export async function click(batch: Batch, step: Step): Promise<void> {
@@ -22,18 +21,12 @@ export async function click(batch: Batch, step: Step): Promise<void> {
   const { navigations } = batch.tab.traffic;
   const [target, baseline] = await withRetry(batch, step, async (isFirst) => {
     const found = await locate(batch, step, "control", "act", isFirst);
-    if (found.node.type === "select") {
-      throw elementError(
-        "unsupported_action",
-        found.node,
-        "opens the browser's own list. Use select.",
-      );
-    }
-    found.frame.notify("blockFilePicker", true);
-    const [, baseline] = await allInOrder(
-      watchForm(found.frame, found.id, "click"),
-      clickOn(batch, found, kind),
-    ).finally(() => found.frame.notify("blockFilePicker", false));
+    const { frame, id, node } = found;
+    if (node.type === "select")
+      throw elementError("unsupported_action", node, "opens the browser's own list. Use select.");
+    frame.notify("blockFilePicker", true);
+    const clicking = allInOrder(watchForm(frame, id, "click"), clickOn(batch, found, kind));
+    const [, baseline] = await clicking.finally(() => frame.notify("blockFilePicker", false));
     return [found, baseline] as const;
   });
   await finishGesture(batch, target.frame, baseline);
@@ -58,10 +51,8 @@ export async function submit(batch: Batch, step: Step): Promise<void> {
     const button = await form.frame.call("submitterOf", form.id);
     await watchForm(form.frame, button ?? form.id, "submit");
     if (button !== undefined) {
-      const root = (await batch.snapshot("shape")).root;
-      const node =
-        findAll(root, (at) => at.id === button && at.document.key === form.frame.key)[0] ??
-        form.node;
+      const { root } = await batch.snapshot("shape");
+      const [node = form.node] = findAll(root, (at) => keyOf(at) === `${form.frame.key}:${button}`);
       return [form.frame, await clickOn(batch, { frame: form.frame, id: button, node })] as const;
     }
     await ensureActionable(form, true);
@@ -94,7 +85,7 @@ export async function hover(batch: Batch, step: Step): Promise<void> {
   if (await settle(batch, baseline, "change")) return;
   // A menu that opens by a style sheet changes nothing in the DOM.
   const after = await batch.seenLines();
-  if ([...after.bodies].join() === [...before.bodies].join()) batch.noEffect.add(batch.index);
+  if ([...after].join() === [...before].join()) batch.noEffect.add(batch.index);
 }
 
 export async function highlight(batch: Batch, step: Step): Promise<void> {

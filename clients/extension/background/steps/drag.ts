@@ -2,15 +2,20 @@
 
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Step } from "../../protocol/generated.ts";
-import type { Box, Point } from "../../protocol/tree.ts";
+import type { Point } from "../../protocol/tree.ts";
 import type { Batch } from "../engine/batch/batch.ts";
 import { type GestureInput, sendGesture } from "../engine/input/input.ts";
 import { locate, withRetry } from "../engine/locate.ts";
 import { pointAt } from "../engine/pointer.ts";
 import { beginObserving, settle } from "../engine/settle.ts";
-import { type ClickPoint, shifted } from "../engine/targets/actionability.ts";
-import { destinationOf } from "../engine/targets/locators.ts";
-import { elementError, type Locator, matchesIn, type Target } from "../engine/targets/targets.ts";
+import { type ClickPoint, distance, shifted } from "../engine/targets/actionability.ts";
+import {
+  destinationOf,
+  elementError,
+  type Locator,
+  matchesIn,
+  type Target,
+} from "../engine/targets/targets.ts";
 import { recordChange } from "../engine/undo.ts";
 import { sleep } from "../lib/time.ts";
 import { ignoreFrameGone } from "../tab/frame.ts";
@@ -35,7 +40,7 @@ const SHARES = { before: 0.15, inside: 0.5, after: 0.85 };
 interface Route {
   /** It ends at an element, rather than at a point. */
   isToElement: boolean;
-  findEnd(reveals: boolean): Promise<Point>;
+  findEnd(mayScroll: boolean): Promise<Point>;
   /** Pixels to the right: a step towards the side of the destination where the item belongs. */
   nudge: number;
 }
@@ -55,10 +60,7 @@ export async function drag(batch: Batch, step: Step): Promise<void> {
     throw new BridgeError("unsupported_action", "A drag has to end in the frame where it starts.");
 
   const arrangement = async () =>
-    JSON.stringify([
-      [...(await batch.seenLines()).bodies.values()],
-      await frame.call("layoutBoxOf", id),
-    ]);
+    JSON.stringify([[...(await batch.seenLines()).values()], await frame.call("layoutBoxOf", id)]);
   const before = await arrangement();
   const { position = "inside" } = step;
   const list = destination.at
@@ -70,17 +72,11 @@ export async function drag(batch: Batch, step: Step): Promise<void> {
   const route: Route = {
     isToElement: !destination.at,
     nudge: isAcross ? side : 0,
-    async findEnd(reveals) {
-      const found = list
-        ? topOfList(destination, list, reveals)
-        : endPoint(destination, step, isAcross, reveals);
+    async findEnd(mayScroll) {
+      const finding = endPoint(destination, { position, isAcross, list }, mayScroll);
       // The page may redraw the destination while the item is over it.
-      const point = await found.catch((error): Point => {
-        if (!end) throw error;
-        return end;
-      });
-      end = point;
-      return point;
+      end = await finding.catch((error): Point | Promise<Point> => end ?? Promise.reject(error));
+      return end;
     },
   };
   const baseline = await beginObserving(batch.tab);
@@ -90,11 +86,8 @@ export async function drag(batch: Batch, step: Step): Promise<void> {
   const changed = await settle(batch, baseline, "change");
   const moved = !frame.isOpen || (await arrangement()) !== before;
   if (receipt.dragStarted && !receipt.dropped && !moved) {
-    throw elementError(
-      "unsupported_action",
-      destination.node,
-      "did not accept the drop. Drag to another place.",
-    );
+    const cause = "did not accept the drop. Drag to another place.";
+    throw elementError("unsupported_action", destination.node, cause);
   }
   if (moved || (changed && (receipt.dropped || source.at))) recordChange(batch);
   else batch.noEffect.add(batch.index);
@@ -131,24 +124,6 @@ function misplacedDrop(item: TreeNode, destination: TreeNode, title?: TreeNode):
   );
 }
 
-/** The point that `choose` picks in an element's box. With `reveals`, one where the drag can rest. */
-async function pointIn(
-  { frame }: Target,
-  id: number,
-  reveals: boolean,
-  choose: (box: Box) => Point,
-): Promise<Point> {
-  if (!reveals) return choose(await frame.call("boxOf", id));
-  return frame.call("avoidAutoscroll", id, choose(await frame.call("scrollToBox", id)));
-}
-
-function topOfList(destination: Target, list: number, reveals: boolean): Promise<Point> {
-  return pointIn(destination, list, reveals, (box) => ({
-    x: box.x + box.width / 2,
-    y: Math.max(box.y, 0) + Math.min(box.height / 2, DEPTH_IN_LIST),
-  }));
-}
-
 /** "Before" a text means before its row or card, also if that is the only card of a column. */
 function itemAround(node: TreeNode): TreeNode {
   return closest(node, (outer) => outer.item || outer.role === "draggable") ?? node;
@@ -164,24 +139,23 @@ async function runsAcross({ frame, node }: Target): Promise<boolean> {
   return Math.abs(one.y - other.y) < one.height / 2 && other.x >= one.x + one.width / 2;
 }
 
+/**
+ * Where to drop: in the destination's box, or near the top of its `list`. With `mayScroll`, it
+ * scrolls there and gives a point where the drag can rest.
+ */
 async function endPoint(
-  destination: Target,
-  { position = "inside" }: Step,
-  isAcross: boolean,
-  reveals: boolean,
+  { frame, id, node, at }: Target,
+  { position, isAcross, list }: { position: keyof typeof SHARES; isAcross: boolean; list?: number },
+  mayScroll: boolean,
 ): Promise<Point> {
-  const { id, node, at } = destination;
   if (at) return at.local;
-  const item = position === "inside" ? node : itemAround(node);
+  const boxId = list || ((position === "inside" ? node : itemAround(node)).id ?? id);
+  const { x, y, width, height } = await frame.call(mayScroll ? "scrollToBox" : "boxOf", boxId);
   const [across, down] = isAcross ? [SHARES[position], 0.5] : [0.5, SHARES[position]];
-  return pointIn(destination, item.id ?? id, reveals, (box) => ({
-    x: box.x + box.width * across,
-    y: box.y + box.height * down,
-  }));
-}
-
-function distance(one: Point, other: Point): number {
-  return Math.hypot(one.x - other.x, one.y - other.y);
+  const point = list
+    ? { x: x + width / 2, y: Math.max(y, 0) + Math.min(height / 2, DEPTH_IN_LIST) }
+    : { x: x + width * across, y: y + height * down };
+  return mayScroll ? frame.call("avoidAutoscroll", boxId, point) : point;
 }
 
 function between(start: ClickPoint, end: Point, share: number): ClickPoint {

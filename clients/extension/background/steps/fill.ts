@@ -7,24 +7,21 @@ import { verifyValues } from "../engine/field-values.ts";
 import { locate, withRetry } from "../engine/locate.ts";
 import { beginObserving } from "../engine/settle.ts";
 import { assertEnabled, ensureActionable } from "../engine/targets/actionability.ts";
-import { fieldLocators } from "../engine/targets/locators.ts";
-import type { Control, Locator } from "../engine/targets/targets.ts";
-import { elementError } from "../engine/targets/targets.ts";
+import { type Control, elementError, fieldsOf, type Locator } from "../engine/targets/targets.ts";
 import { nodeById } from "../tab/snapshot.ts";
 import { Match, matcherFor } from "../view/match.ts";
-import { findAll } from "../view/nodes.ts";
 import { chooseFromList, fillCombobox } from "./fields/list.ts";
 import { setPicker, setSlider } from "./fields/picker.ts";
 import { chooseNative } from "./fields/select.ts";
 import { setText } from "./fields/text.ts";
-import { chooseInGroup, setToggle } from "./fields/toggle.ts";
+import { chooseInGroup, setToggle, togglesIn } from "./fields/toggle.ts";
 
 export async function fill(batch: Batch, step: Step): Promise<void> {
   const baseline = await beginObserving(batch.tab);
   if (!step.fields)
     await setValue(batch, step, step.values ?? [step.value ?? String(step.checked)]);
-  for (const [index, locator] of fieldLocators(step).entries()) {
-    await setValue(batch, locator, step.fields?.[index]?.slice(1) ?? []).catch((error) => {
+  for (const [index, [locator, values]] of fieldsOf(step).entries()) {
+    await setValue(batch, locator, values).catch((error) => {
       if (error instanceof BridgeError) {
         error.message = `Field ${index}: ${error.message}`;
         error.details.field = index;
@@ -56,14 +53,11 @@ export async function assertWritable(target: Control): Promise<void> {
   // To keep the browser's autofill out, some fields are read-only until they get the focus.
   if (field.kind === "text") await frame.call("focus", id);
   if (!(await frame.call("inspect", id)).readonly) return;
-  throw elementError(
-    "target_readonly",
-    node,
-    "is read-only. If it opens a picker, click it and choose there.",
-  );
+  const cause = "is read-only. If it opens a picker, click it and choose there.";
+  throw elementError("target_readonly", node, cause);
 }
 
-/** Whether the next step works the suggestions that this value brings up. */
+/** Whether the next step uses the suggestions that this value brings up. */
 function choosesNext({ steps, index }: Batch, value: string): boolean {
   const { action = "", role, text, name } = steps[index + 1] ?? {};
   if (action !== "click") return /^(press|wait|expect|read)$/.test(action);
@@ -76,30 +70,25 @@ function setValue(batch: Batch, locator: Locator, values: string[]): Promise<voi
     const target = await openField(batch, locator, isFirst);
     const { node, field } = target;
     const [value = ""] = values;
-    const misfit = (remedy: string) => elementError("unsupported_action", node, `${remedy}`);
+    const unsupported = (remedy: string) => elementError("unsupported_action", node, remedy);
     if (field.kind === "toggle") {
-      if (action === "select") throw misfit("has no options. Use check.");
+      if (action === "select") throw unsupported("has no options. Use check.");
       return setToggle(batch, target, value);
     }
     if (action === "check")
-      throw misfit("is no checkbox, radio button or switch. Click it instead.");
-    if (field.kind === "file") throw misfit("takes files. Use upload.");
+      throw unsupported("is no checkbox, radio button or switch. Click it instead.");
+    if (field.kind === "file") throw unsupported("takes files. Use upload.");
     if (field.kind === "select") return chooseNative(batch, target, values);
-    if (
-      !node.control &&
-      !/^(form|page)$/.test(node.role) &&
-      findAll(node, ({ role }) => role === "radio" || role === "checkbox").length
-    ) {
-      return chooseInGroup(batch, target, values);
-    }
+    const mayBeGroup = !node.control && !/^(form|page)$/.test(node.role);
+    if (mayBeGroup && togglesIn(node).length) return chooseInGroup(batch, target, values);
     const isCombobox = field.kind === "text" && field.isCombobox && !!value;
     const takesNoText = field.readonly || field.onlySearches || values.length > 1;
     const isList = field.kind === "list" || (isCombobox && takesNoText);
     if (action === "select" || isList) return chooseFromList(batch, target, values);
     if (isCombobox && !field.searchesSite && (fields || !choosesNext(batch, value)))
       return fillCombobox(batch, target, value);
-    if (field.kind === "none") throw misfit("takes no value. Observe to find the field.");
-    if (values.length > 1) throw misfit("takes one value.");
+    if (field.kind === "none") throw unsupported("takes no value. Observe to find the field.");
+    if (values.length > 1) throw unsupported("takes one value.");
     await assertWritable(target);
     if (field.kind === "picker") return setPicker(batch, target, value);
     return (field.kind === "slider" ? setSlider : setText)(batch, target, value);

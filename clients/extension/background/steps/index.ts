@@ -12,44 +12,32 @@ import { handoff } from "./handoff.ts";
 import { press, type } from "./keyboard.ts";
 import { closeTab, focusTab, goBack, goForward, navigate, openTab, reload } from "./navigate.ts";
 import { expect, read, scroll } from "./read.ts";
-import type { Describe } from "./sentences.ts";
-import {
-  describeDrag,
-  describeFill,
-  describePress,
-  describeType,
-  describeUpload,
-  quoted,
-} from "./sentences.ts";
+import * as sentences from "./sentences.ts";
 import { upload } from "./upload.ts";
 
 export interface StepAction {
   run(batch: Batch, step: Step): Promise<void>;
-  describe: Describe;
+  describe: sentences.Describe;
   /** It works on the tab rather than in its page, and checks the grants that it needs itself. */
   onTab?: true;
 }
 
 const withTarget =
-  (verb: string): Describe =>
+  (verb: string): sentences.Describe =>
   ({ target }) => [verb, target];
-const withUrl =
-  (verb: string): Describe =>
-  ({ step }) => [verb, quoted(step.url ?? "")];
+const withQuoted =
+  (verb: string, field: "url" | "reason"): sentences.Describe =>
+  ({ step }) => [verb, sentences.quoted(step[field] ?? "")];
 
 export const STEP_ACTIONS: Record<Action, StepAction> = {
-  navigate: { run: navigate, onTab: true, describe: withUrl("Go to") },
-  open_tab: { run: openTab, onTab: true, describe: withUrl("Open a new tab at") },
+  navigate: { run: navigate, onTab: true, describe: withQuoted("Go to", "url") },
+  open_tab: { run: openTab, onTab: true, describe: withQuoted("Open a new tab at", "url") },
   back: { run: goBack, onTab: true, describe: () => "Go back one page" },
   forward: { run: goForward, onTab: true, describe: () => "Go forward one page" },
   reload: { run: reload, onTab: true, describe: () => "Reload the page" },
   close_tab: { run: closeTab, onTab: true, describe: () => "Close the tab" },
   focus_tab: { run: focusTab, onTab: true, describe: () => "Bring the tab to the front" },
-  handoff: {
-    run: handoff,
-    onTab: true,
-    describe: ({ step }) => ["Ask you to take over:", quoted(step.reason ?? "")],
-  },
+  handoff: { run: handoff, onTab: true, describe: withQuoted("Ask you to take over:", "reason") },
   undo: {
     run: undo,
     describe: () => "Take back its last entry, choice or move to another page in this tab",
@@ -66,21 +54,21 @@ export const STEP_ACTIONS: Record<Action, StepAction> = {
     ],
   },
   highlight: { run: highlight, describe: withTarget("Highlight") },
-  fill: { run: fill, describe: describeFill },
+  fill: { run: fill, describe: sentences.describeFill },
   check: {
     run: fill,
     describe: ({ step, target }) => [step.checked ? "Turn on" : "Turn off", target],
   },
-  select: { run: fill, describe: describeFill },
-  type: { run: type, describe: describeType },
-  press: { run: press, describe: describePress },
+  select: { run: fill, describe: sentences.describeFill },
+  type: { run: type, describe: sentences.describeType },
+  press: { run: press, describe: sentences.describePress },
   read: {
     run: read,
     describe: ({ step, target }) => (hasTarget(step) ? ["Read", target] : "Read the page"),
   },
   scroll: { run: scroll, describe: () => "Scroll the page" },
-  drag: { run: drag, describe: describeDrag },
-  upload: { run: upload, describe: describeUpload },
+  drag: { run: drag, describe: sentences.describeDrag },
+  upload: { run: upload, describe: sentences.describeUpload },
   wait: { run: expect, onTab: true, describe: () => "Wait for the page, and check it" },
   expect: { run: expect, onTab: true, describe: () => "Wait for the page, and check it" },
 };

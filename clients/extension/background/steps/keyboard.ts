@@ -8,8 +8,7 @@ import type { Batch } from "../engine/batch/batch.ts";
 import { assertFocusApproved } from "../engine/consent/approval.ts";
 import { awaitField, expectValue, verifyValues } from "../engine/field-values.ts";
 import { watchForm } from "../engine/form-validation.ts";
-import type { Receiver } from "../engine/input/input.ts";
-import { pressKey } from "../engine/input/input.ts";
+import { pressKey, type Receiver } from "../engine/input/input.ts";
 import { parseKey } from "../engine/input/keys.ts";
 import { locate, withRetry } from "../engine/locate.ts";
 import { beginObserving } from "../engine/settle.ts";
@@ -17,8 +16,7 @@ import { assertEnabled, ensureActionable } from "../engine/targets/actionability
 import { elementError, frameIn, hasTarget, type Target } from "../engine/targets/targets.ts";
 import { recordChange } from "../engine/undo.ts";
 import { assertGranted } from "../permissions/access.ts";
-import type { Frame } from "../tab/frame.ts";
-import { ignorePageError } from "../tab/frame.ts";
+import { type Frame, ignorePageError } from "../tab/frame.ts";
 import { maskedInside } from "../tab/masked-values.ts";
 import { nodeById } from "../tab/snapshot.ts";
 import { finishGesture } from "./click.ts";
@@ -30,11 +28,8 @@ export async function type(batch: Batch, step: Step): Promise<void> {
   const target = await withRetry(batch, step, async (isFirst) => {
     const opened = await openField(batch, step, isFirst);
     if (opened.field.kind !== "text" && opened.field.kind !== "rich") {
-      throw elementError(
-        "unsupported_action",
-        opened.node,
-        "takes no typed text. Use fill, or press for single keys.",
-      );
+      const cause = "takes no typed text. Use fill, or press for single keys.";
+      throw elementError("unsupported_action", opened.node, cause);
     }
     await assertWritable(opened);
     await opened.frame.call("focus", opened.id);
@@ -92,18 +87,14 @@ async function timesShown(batch: Batch, text: string): Promise<number> {
 export async function press(batch: Batch, step: Step): Promise<void> {
   const stroke = parseKey(step.key ?? "");
   const [frame, baseline] = await withRetry(batch, step, async (isFirst) => {
-    const receiver = hasTarget(step)
-      ? await focusTarget(batch, step, isFirst)
-      : await focusedNow(batch);
-    if (receiver.id !== null && stroke.key === "Enter")
-      await watchForm(receiver.frame, receiver.id, "enter");
+    const to = await (hasTarget(step) ? focusTarget(batch, step, isFirst) : focusedNow(batch));
+    const { frame, id } = to;
+    if (id !== null && stroke.key === "Enter") await watchForm(frame, id, "enter");
     const baseline = await beginObserving(batch.tab);
-    await receiver.frame.call("countFocusAndSelection");
-    receiver.frame.notify("blockFilePicker", true);
-    await pressKey(batch, receiver, stroke).finally(() =>
-      receiver.frame.notify("blockFilePicker", false),
-    );
-    return [receiver.frame, baseline] as const;
+    await frame.call("countFocusAndSelection");
+    frame.notify("blockFilePicker", true);
+    await pressKey(batch, to, stroke).finally(() => frame.notify("blockFilePicker", false));
+    return [frame, baseline] as const;
   });
   await finishGesture(batch, frame, baseline);
 }

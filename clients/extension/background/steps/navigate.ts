@@ -24,6 +24,7 @@ import { acceptPage } from "../tab/seen-page.ts";
 import { leaveGroup } from "../tab/tab-groups.ts";
 import { activeTab, findTab, tabById } from "../tab/tabs.ts";
 
+const BLANK = "about:blank";
 const EMPTY_TAB = /^(about:(blank|newtab|home)|(chrome|edge|brave):\/\/(newtab|new-tab-page)\/?|)$/;
 // How late the browser may tell that a load became a page or a download after all.
 const LOAD_OUTCOME_TIMEOUT_MS = 3000;
@@ -62,8 +63,7 @@ export async function openTab(batch: Batch, { url = "" }: Step): Promise<void> {
   batch.stepSent = batch.ran = true;
   const earlierTabId = currentTabOf(batch.agent);
   // It starts empty, so that we see all of the load: its failure, its errors and its dialogs.
-  const empty = { url: "about:blank" };
-  const { id } = await createTab(batch.agent, empty.url);
+  const { id } = await createTab(batch.agent, BLANK);
   if (id === undefined)
     throw new BridgeError("navigation_failed", "The browser did not open a tab.");
   const tab = tabById(id);
@@ -77,10 +77,10 @@ export async function openTab(batch: Batch, { url = "" }: Step): Promise<void> {
   await tab.debugger.attach();
   await beginEvidence(tab, batch.agent);
   const stopped = await load(batch, () => chrome.tabs.update(id, { url })).catch(async (error) => {
-    if (error instanceof NavigationStopped && (await tab.info()).url === empty.url) return error;
+    if (error instanceof NavigationStopped && (await tab.info()).url === BLANK) return error;
     throw error;
   });
-  if ((await tab.info()).url !== empty.url) return acceptPage(batch.agent, tab);
+  if ((await tab.info()).url !== BLANK) return acceptPage(batch.agent, tab);
   // The address was a file or led to a closed site, and its tab has nothing to show.
   await leaveGroup(id);
   await chrome.tabs.remove(id);
@@ -94,10 +94,8 @@ export async function openTab(batch: Batch, { url = "" }: Step): Promise<void> {
 /** Never in a private window that is closed to agents, though that may be the one in front. */
 async function createTab(agent: Agent, url: string): Promise<{ id?: number }> {
   const windowId = (await windowOfOwnTabs(agent)) ?? (await activeTab())?.windowId;
-  const tab =
-    windowId === undefined
-      ? undefined
-      : await chrome.tabs.create({ url, active: false, windowId }).catch(ignoreBrowserError);
+  const create = () => chrome.tabs.create({ url, active: false, windowId });
+  const tab = windowId === undefined ? undefined : await create().catch(ignoreBrowserError);
   return tab ?? (await chrome.windows.create({ url, focused: false }))?.tabs?.[0] ?? {};
 }
 
@@ -108,22 +106,19 @@ export async function reload(batch: Batch): Promise<void> {
 }
 
 export async function goBack(batch: Batch): Promise<void> {
-  await travel(batch, -1);
+  await traverseHistory(batch, -1);
   recordChange(batch, goForward);
 }
 
 export async function goForward(batch: Batch): Promise<void> {
-  await travel(batch, 1);
+  await traverseHistory(batch, 1);
   recordChange(batch, goBack);
 }
 
-async function travel(batch: Batch, direction: 1 | -1): Promise<void> {
+async function traverseHistory(batch: Batch, direction: 1 | -1): Promise<void> {
   const { tab, agent } = batch;
-  const nowhere = () =>
-    new BridgeError(
-      "navigation_failed",
-      `This tab has no ${direction < 0 ? "earlier" : "later"} web page.`,
-    );
+  const side = direction < 0 ? "earlier" : "later";
+  const nowhere = () => new BridgeError("navigation_failed", `This tab has no ${side} web page.`);
   // The agent's own click may have led to a site that is not granted. Its way back is judged by
   // where it ends.
   const isAgentsPage = tab.pageChanges.actedLast(agent);
@@ -168,21 +163,16 @@ async function load(batch: Batch, start: () => Promise<unknown>): Promise<void> 
   const { traffic, effects } = tab;
   await guardTab(batch);
   const baseline = baselineOf(tab);
-  const [navigations, stays, downloads] = [
-    traffic.navigations,
-    tab.dialogs.stays,
-    effects.downloads,
-  ];
-  traffic.expectNavigation();
+  const { navigations } = traffic;
+  const { stays } = tab.dialogs;
+  const { downloads } = effects;
+  traffic.failure = undefined;
   batch.markSent();
   if (!(await staysWhenAsked(batch))) await start();
   const moved = () => traffic.navigations > navigations;
   const stayed = () => tab.dialogs.stays > stays;
-  const started = await poll(
-    batch.timeoutMs,
-    () => traffic.loading || traffic.failure || moved() || stayed(),
-  );
-  if (!started) {
+  const hasStarted = () => traffic.loading || traffic.failure || moved() || stayed();
+  if (!(await poll(batch.timeoutMs, hasStarted))) {
     throw new BridgeError(
       "outcome_unknown",
       "The tab has not left its page yet. It may be busy, or asking the person whether to leave.",
@@ -200,8 +190,8 @@ async function load(batch: Batch, start: () => Promise<unknown>): Promise<void> 
       `The site did not answer within ${LOAD_TIMEOUT_MS / 1000} s. The tab may still be loading.`,
     );
   }
-  const isCalledOff = () => !traffic.failure || /ABORTED/.test(traffic.failure);
-  if (!moved() && isCalledOff()) {
+  const isCancelled = () => !traffic.failure || /ABORTED/.test(traffic.failure);
+  if (!moved() && isCancelled()) {
     // An address that is a file leaves the page as it was.
     await poll(LOAD_OUTCOME_TIMEOUT_MS, () => moved() || effects.downloads > downloads);
     if (effects.downloads > downloads) return;
@@ -211,7 +201,7 @@ async function load(batch: Batch, start: () => Promise<unknown>): Promise<void> 
     .getFrame({ tabId: tab.id, frameId: 0 })
     .catch(ignoreBrowserError);
   const isErrorPage = !frame || (frame.errorOccurred && !traffic.failure);
-  if (!moved() || !isCalledOff() || isErrorPage) throw notLoaded(traffic.failure);
+  if (!moved() || !isCancelled() || isErrorPage) throw notLoaded(traffic.failure);
   await settle(batch, baseline, "value");
   assertNoErrorPage(batch, baseline);
   const { url } = await tab.info();

@@ -7,7 +7,8 @@ import type { Batch } from "../engine/batch/batch.ts";
 import { locate, withRetry } from "../engine/locate.ts";
 import { beginObserving, settle } from "../engine/settle.ts";
 import { compareText } from "../engine/targets/compare-text.ts";
-import { ambiguous, hasTarget, matchesIn } from "../engine/targets/targets.ts";
+import { ambiguous, expectedKind, hasTarget, matchesIn } from "../engine/targets/targets.ts";
+import { ignoring } from "../lib/errors.ts";
 import { poll } from "../lib/time.ts";
 import { disclosedUrl } from "../permissions/access.ts";
 import { clip } from "../privacy/clip.ts";
@@ -50,30 +51,20 @@ export async function scroll(batch: Batch, step: Step): Promise<void> {
   await settle(batch, baseline, "value");
 }
 
-function waitingTime(batch: Batch, step: Step): number {
-  const isPause = !hasTarget(step) && !step.url;
-  return (
-    step.timeoutMs ??
-    (step.action === "expect" ? batch.timeoutMs * 0.4 : isPause ? 0 : DEFAULT_WAIT_MS)
-  );
-}
-
 export async function expect(batch: Batch, step: Step): Promise<void> {
   const isPause = !hasTarget(step) && !step.url;
+  const defaultMs =
+    step.action === "expect" ? batch.timeoutMs * 0.4 : isPause ? 0 : DEFAULT_WAIT_MS;
   let problem: BridgeError | string | undefined;
-  await poll(waitingTime(batch, step), async () => {
+  await poll(step.timeoutMs ?? defaultMs, async () => {
     batch.assertRunning();
     batch.tab.traffic.steppedAt = Date.now();
     if (isPause) return false;
     problem = await unmet(batch, step).catch((error) => {
       // On its way, the tab may pass through a login or an empty page.
-      if (
-        error instanceof BridgeError &&
-        /^(permission_denied|unsupported_page|stale_ref)$/.test(error.code) &&
-        batch.ran
-      )
-        return error;
-      throw error;
+      if (!batch.ran) throw error;
+      ignoring("permission_denied", "unsupported_page", "stale_ref")(error);
+      return error;
     });
     return !problem;
   });
@@ -92,14 +83,10 @@ async function unmet(batch: Batch, step: Step): Promise<string | undefined> {
   const found =
     step.x !== undefined
       ? [(await locate(batch, step, "content", "read", true)).node]
-      : await matchesIn(
-          snapshot,
-          step,
-          step.value === undefined ? (step.state === "enabled" ? "control" : "content") : "field",
-        ).catch((error) => {
-          if (error instanceof BridgeError && error.code === "stale_ref" && step.state === "hidden")
-            return [];
-          throw error;
+      : await matchesIn(snapshot, step, expectedKind(step)).catch((error) => {
+          if (step.state !== "hidden") throw error;
+          ignoring("stale_ref")(error);
+          return [];
         });
   const shown = found.filter((node) => !node.unseen);
   const matches = step.nth === undefined ? shown : shown.slice(step.nth, step.nth + 1);
@@ -108,10 +95,8 @@ async function unmet(batch: Batch, step: Step): Promise<string | undefined> {
   if (!node) return "The target is not on show.";
   if (step.state !== "enabled" && step.value === undefined) return undefined;
   if (matches.length > 1) throw ambiguous(matches);
-  if (
-    step.state === "enabled" &&
-    (await frameOf(snapshot, node).call("isDisabledById", node.id as number))
-  )
+  const isDisabled = () => frameOf(snapshot, node).call("isDisabledById", node.id as number);
+  if (step.state === "enabled" && (await isDisabled()))
     return `${describeBriefly(node)} is disabled.`;
   return step.value === undefined ? undefined : unmetValue(node, step.value);
 }

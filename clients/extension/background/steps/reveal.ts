@@ -44,13 +44,7 @@ export async function reveal(batch: Batch, step: Step): Promise<void> {
   if (value.length > MAX_VALUE_LENGTH)
     throw new BridgeError("unsupported_action", "This value is too long to show to the person.");
   const name = clip(secret.name, MAX_NAME_LENGTH);
-  await askUser(batch, {
-    kind: "reveal",
-    agent: batch.agent,
-    origin: frame.origin,
-    name,
-    value,
-  });
+  await askUser(batch, { kind: "reveal", agent: batch.agent, origin: frame.origin, name, value });
   // What the person saw, whatever the page shows by now.
   batch.reads.push([value]);
 }
@@ -68,27 +62,20 @@ async function secretsAt(batch: Batch, step: Step): Promise<Secret[]> {
   const inside = secretsIn(snapshot, matches);
   if (inside.length) return inside;
   // The target may be the label: a heading, a term or a cell.
-  const beside = matches.map((node) => {
+  const beside = matches.flatMap((node) => {
     const siblings = node.parent?.children ?? [];
-    return node.role === "heading" ? subtreeOf(node) : siblings[siblings.indexOf(node) + 1];
+    return node.role === "heading" ? subtreeOf(node) : (siblings[siblings.indexOf(node) + 1] ?? []);
   });
-  return secretsIn(
-    snapshot,
-    beside.filter((node) => node !== undefined),
-  );
+  return secretsIn(snapshot, beside);
 }
 
 function secretsIn(snapshot: Snapshot, scopes: TreeNode[]): Secret[] {
   const nodes = new Set(scopes.flatMap((scope) => findAll(scope, () => true)));
-  const masked = Map.groupBy(
-    snapshot.frames
-      .flatMap((frame) => frame.masked)
-      .filter(({ node, places }) =>
-        // A link's address counts only where the link is the target.
-        places.length ? nodes.has(node) : scopes.includes(node),
-      ),
-    ({ node }) => node,
-  );
+  const inScope = snapshot.frames
+    .flatMap((frame) => frame.masked)
+    // A link's address counts only where the link is the target.
+    .filter(({ node, places }) => (places.length ? nodes.has(node) : scopes.includes(node)));
+  const masked = Map.groupBy(inScope, ({ node }) => node);
   const seen = new Set<string>();
   return [...nodes].flatMap((node): Secret[] => {
     if (hasState(node, "secret") && hasState(node, "filled"))

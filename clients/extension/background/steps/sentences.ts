@@ -5,12 +5,21 @@ import type { Phrase, Sentence } from "../../protocol/prompts.ts";
 import { isCardNumber, namesSecret } from "../../protocol/secret-words.ts";
 import { meansOn } from "../engine/targets/compare-text.ts";
 import type { Fingerprint } from "../engine/targets/fingerprint.ts";
-import { destinationOf, fieldLocators } from "../engine/targets/locators.ts";
-import type { Locator } from "../engine/targets/targets.ts";
-import { hasTarget } from "../engine/targets/targets.ts";
-import type { FormEntry } from "./form-contents.ts";
+import {
+  destinationOf,
+  fieldsOf,
+  hasTarget,
+  type Locator,
+  wordingOf,
+} from "../engine/targets/targets.ts";
+import { clip } from "../privacy/clip.ts";
+import { accepts } from "../tab/dialogs.ts";
+import type { TreeNode } from "../view/nodes.ts";
+import { closest, findAll, hasState, isField, keyOf } from "../view/nodes.ts";
 
 const MASK = "••••••••";
+const MAX_FORM_FIELDS = 30;
+const MAX_VALUE_LENGTH = 2000;
 
 const NOUNS: Record<string, string> = {
   button: "the button",
@@ -37,7 +46,9 @@ export interface StepFacts {
   fingerprintFor(locator: Locator): Fingerprint | undefined;
   choiceFor(locator: Locator, value: string): string;
   fileNames: string[];
-  form: FormEntry[];
+  /** The element that the step acts on, and the fields that the batch has filled by then. */
+  receiver: TreeNode | undefined;
+  filled: Set<string>;
   /** The element that a key would go to, if that is known. */
   focused?: Fingerprint;
 }
@@ -55,20 +66,13 @@ export type Describe = (context: {
 function say(...parts: Part[]): Sentence {
   return parts.flatMap((part) => {
     if (!part) return [];
-    return typeof part === "string"
-      ? [{ text: part }]
-      : Array.isArray(part)
-        ? say(...part)
-        : [part];
+    if (typeof part === "string") return [{ text: part }];
+    return Array.isArray(part) ? say(...part) : [part];
   });
 }
 
 export const quoted = (text: string): Phrase => ({ text, quotes: "value" });
 const named = (text: string): Phrase => ({ text, quotes: "element" });
-
-function wordingOf(locator: Locator): string | undefined {
-  return locator.label ?? locator.text ?? locator.name;
-}
 
 function element(locator: Locator, fingerprint: Fingerprint | undefined): Part {
   if (!fingerprint) {
@@ -100,30 +104,33 @@ export function sentencesFor(step: Step, facts: StepFacts, describe: Describe): 
   const fingerprint = hasTarget(step) ? facts.fingerprintFor(step) : undefined;
   const target = element(step, fingerprint);
   const sentences = step.fields
-    ? fieldLocators(step).map((locator, index) =>
-        setting(locator, step.fields?.[index]?.slice(1) ?? [], facts),
-      )
-    : [say(describe({ step, target, fingerprint, facts }), holding(facts.form))];
+    ? fieldsOf(step).map(([locator, values]) => setting(locator, values, facts))
+    : [say(describe({ step, target, fingerprint, facts }), formContents(step, facts))];
   const answer = step.promptText === undefined ? "answer OK" : ["answer", quoted(step.promptText)];
-  const accepts = step.dialog === "accept" || (step.promptText !== undefined && !step.dialog);
-  return accepts ? [...sentences, say("If the page asks to confirm,", answer)] : sentences;
+  return accepts(step) ? [...sentences, say("If the page asks to confirm,", answer)] : sentences;
 }
 
-function setting(
-  locator: Locator,
-  values: string[],
-  { fingerprintFor, choiceFor }: StepFacts,
-): Sentence {
-  const fingerprint = fingerprintFor(locator);
+function setting(locator: Locator, values: string[], facts: StepFacts): Sentence {
+  const fingerprint = facts.fingerprintFor(locator);
   if (/^(checkbox|switch|radio)$/.test(fingerprint?.role ?? "")) {
     return say(meansOn(values[0] ?? "") ? "Turn on" : "Turn off", element(locator, fingerprint));
   }
-  const chosen = values.map((given) => choiceFor(locator, given));
+  const chosen = values.map((given) => facts.choiceFor(locator, given));
   return say("Set", element(locator, fingerprint), "to", value(chosen, locator, fingerprint));
 }
 
-function holding(form: FormEntry[]): Part {
-  const entries = form.map((entry) => [named(entry.name), "set to", quoted(entry.value ?? MASK)]);
+/** What a step would send that the batch does not fill in itself. A change voids the approval. */
+function formContents({ action }: Step, { receiver, filled }: StepFacts): Part {
+  const maySend = action === "submit" || action === "press" || receiver?.role === "button";
+  const form = maySend && closest(receiver, (at) => at.role === "form");
+  if (!form) return undefined;
+  const entries = findAll(form, (field) => isField(field) && !filled.has(keyOf(field)))
+    .filter((field) => field.value || hasState(field, "filled") || hasState(field, "checked"))
+    .slice(0, MAX_FORM_FIELDS)
+    .map((field) => {
+      const shown = hasState(field, "secret") ? MASK : clip(field.value || "on", MAX_VALUE_LENGTH);
+      return [named(field.name ?? ""), "set to", quoted(shown)];
+    });
   return entries.length > 0 && ["in a form that already has", entries];
 }
 
@@ -150,10 +157,6 @@ export const describeDrag: Describe = ({ step, target, facts }) => {
 };
 
 export const describeUpload: Describe = ({ target, facts: { fileNames } }) => {
-  return [
-    "Upload",
-    fileNames.length ? fileNames.map(quoted) : "a file that you pick",
-    "with",
-    target,
-  ];
+  const files = fileNames.length ? fileNames.map(quoted) : "a file that you pick";
+  return ["Upload", files, "with", target];
 };

@@ -4,12 +4,13 @@ import type { FileMetadata } from "../../content/fields/upload.ts";
 import type { UploadFeedback } from "../../content/fields/upload-feedback.ts";
 import { LIMITS, type Step } from "../../protocol/generated.ts";
 import type { Batch } from "../engine/batch/batch.ts";
-import { withRetry } from "../engine/locate.ts";
+import { approvalVoided, askUser } from "../engine/consent/ask-user.ts";
+import { locate, withRetry } from "../engine/locate.ts";
 import { clickOn } from "../engine/pointer.ts";
 import { type Baseline, beginObserving, settle } from "../engine/settle.ts";
 import { ensureActionable } from "../engine/targets/actionability.ts";
-import type { Target } from "../engine/targets/targets.ts";
-import { elementError } from "../engine/targets/targets.ts";
+import { fingerprintOf, isUnchanged } from "../engine/targets/fingerprint.ts";
+import { elementError, type Target } from "../engine/targets/targets.ts";
 import { recordChange } from "../engine/undo.ts";
 import { openFile, readFilePart } from "../files/store.ts";
 import { UploadRequests } from "../files/upload-requests.ts";
@@ -18,7 +19,6 @@ import { poll } from "../lib/time.ts";
 import { type Frame, ignoreFrameGone, ignorePageError } from "../tab/frame.ts";
 import { withFilePickerShim } from "../tab/shims/file-picker-shim.ts";
 import { openField } from "./fill.ts";
-import { pickFiles } from "./pick-files.ts";
 
 const USUAL_PICKER_MS = 700;
 // For this long after a click, the browser lets a page open a picker.
@@ -30,7 +30,7 @@ export async function upload(batch: Batch, step: Step): Promise<void> {
   const files = step.files
     ? await Promise.all(step.files.map(({ id }) => openFile(batch.agent, id)))
     : await pickFiles(batch, step);
-  const facts = files.map(({ name, type }) => ({ name, mimeType: type }));
+  const metadata = files.map(({ name, type }) => ({ name, mimeType: type }));
   const target = await withRetry(batch, step, async (isFirst) => {
     const opened = await openField(batch, step, isFirst);
     // A file input is often hidden on purpose.
@@ -47,17 +47,17 @@ export async function upload(batch: Batch, step: Step): Promise<void> {
     batch.tab.dialogs.onShimDialog = (message) => uploads.alerts.push(message);
     const baseline =
       field.kind === "file" && (await frame.call("chooseInputIn", id))
-        ? await give(batch, frame, facts)
-        : await withFilePickerShim(frame, () => giveThrough(batch, target, facts));
+        ? await setFiles(batch, frame, metadata)
+        : await withFilePickerShim(frame, () => uploadVia(batch, target, metadata));
     recordChange(batch);
     await settle(batch, baseline, "value");
     // A page may read a large file for a while before it shows or sends anything.
-    await poll(REACTION_TIMEOUT_MS, () => uploads.writes > 0 || showsReaction(frame));
+    await poll(REACTION_TIMEOUT_MS, () => uploads.writes > 0 || showsFeedback(frame));
     if (uploads.inFlight.size) {
       await poll(UPLOAD_TIMEOUT_MS, () => !uploads.inFlight.size || batch.isInterrupted);
       await settle(batch, baseline, "value");
     }
-    assertUploadAccepted(files, await reactionOf(frame), uploads);
+    assertUploadAccepted(files, await feedbackOf(frame), uploads);
   } finally {
     watching.abort();
     await frame.call("endUpload").catch(ignorePageError);
@@ -73,45 +73,67 @@ async function sendBytes(batch: Batch, frame: Frame, files: File[]): Promise<voi
   }
 }
 
-async function give(batch: Batch, frame: Frame, facts: FileMetadata[]): Promise<Baseline> {
+async function setFiles(batch: Batch, frame: Frame, metadata: FileMetadata[]): Promise<Baseline> {
   const baseline = await beginObserving(batch.tab);
   batch.markSent();
-  await frame.call("setInputFiles", facts).catch(ignoreFrameGone);
+  await frame.call("setInputFiles", metadata).catch(ignoreFrameGone);
   return baseline;
 }
 
 /** For a target that is no file input: tries what a person would, the surest way first. */
-async function giveThrough(batch: Batch, target: Target, facts: FileMetadata[]): Promise<Baseline> {
+async function uploadVia(
+  batch: Batch,
+  target: Target,
+  metadata: FileMetadata[],
+): Promise<Baseline> {
   const { frame, id, node } = target;
   const mayClick = !(await frame.call("clickWouldLeave", id));
   const opensPicker = (timeoutMs: number) =>
     mayClick && poll(timeoutMs, () => frame.call("hasFileInput"));
   if (mayClick) await withRetry(batch, batch.step, () => clickOn(batch, target));
   if ((await opensPicker(USUAL_PICKER_MS)) || (await frame.call("chooseInputIn", id)))
-    return give(batch, frame, facts);
+    return setFiles(batch, frame, metadata);
 
   const baseline = await beginObserving(batch.tab);
   batch.markSent();
-  if (await frame.call("dropFiles", id, facts)) return baseline;
+  if (await frame.call("dropFiles", id, metadata)) return baseline;
   if ((await opensPicker(PICKER_TIMEOUT_MS)) || (await frame.call("chooseInputBeside", id)))
-    return give(batch, frame, facts);
+    return setFiles(batch, frame, metadata);
   const remedy = mayClick
     ? " It was clicked: if that opened a menu, upload to the menu's item."
     : "";
-  throw elementError(
-    "unsupported_action",
-    node,
-    `opens no file picker and takes no dropped file.${remedy}`,
-  );
+  const cause = `opens no file picker and takes no dropped file.${remedy}`;
+  throw elementError("unsupported_action", node, cause);
 }
 
 /** A page that has left shows nothing. */
-async function reactionOf(frame: Frame): Promise<UploadFeedback> {
-  const reaction = await frame.call("uploadFeedback").catch(ignoreFrameGone);
-  return reaction ?? { isHeld: false, showsPicture: false, remarks: [] };
+async function feedbackOf(frame: Frame): Promise<UploadFeedback> {
+  const feedback = await frame.call("uploadFeedback").catch(ignoreFrameGone);
+  return feedback ?? { isHeld: false, showsPicture: false, remarks: [] };
 }
 
-async function showsReaction(frame: Frame): Promise<boolean> {
-  const { isHeld, showsPicture, remarks } = await reactionOf(frame);
+async function showsFeedback(frame: Frame): Promise<boolean> {
+  const { isHeld, showsPicture, remarks } = await feedbackOf(frame);
   return isHeld || showsPicture || remarks.length > 0;
+}
+
+/** For a step without files: the person picks them, for that element in that document alone. */
+async function pickFiles(batch: Batch, step: Step): Promise<File[]> {
+  const { agent, tab } = batch;
+  const target = await withRetry(batch, step, () => locate(batch, step, "field", "act"));
+  const shown = fingerprintOf(target);
+  const rules = await target.frame.call("fileRules", target.id);
+  // Meanwhile, a dialog in the page is the person's to answer.
+  tab.dialogs.answer = undefined;
+  const files = await askUser(batch, {
+    kind: "pick",
+    agent,
+    origin: target.frame.origin,
+    element: shown.name,
+    ...rules,
+  });
+  tab.dialogs.answer = step;
+  const now = await locate(batch, step, "field", "act").catch(ignorePageError);
+  if (!now || !isUnchanged(shown, fingerprintOf(now))) throw approvalVoided();
+  return files;
 }

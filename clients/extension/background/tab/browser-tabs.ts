@@ -1,4 +1,4 @@
-// The browser's tab functions, for a tab that may have closed meanwhile.
+// Calls of the browser's own API, for a tab that may have closed meanwhile.
 
 import { ignoreBrowserError } from "../lib/errors.ts";
 
@@ -9,4 +9,31 @@ export function getTab(tabId: number): Promise<chrome.tabs.Tab | undefined> {
 /** The promise stays open while the page asks whether to leave. */
 export async function removeTab(tabId: number): Promise<void> {
   await chrome.tabs.remove(tabId).catch(ignoreBrowserError);
+}
+
+/**
+ * Runs a function without the content script. It is sent as text, so it may use nothing from
+ * outside its body. Gives undefined if the document is gone, or is one of the browser's own pages.
+ */
+export async function runInPage<Args extends unknown[], Result>(
+  { tabId, frameId }: { tabId: number; frameId: number },
+  world: "MAIN" | "ISOLATED",
+  func: (...args: Args) => Result,
+  ...args: Args
+): Promise<Awaited<Result> | undefined> {
+  const target = { tabId, frameIds: [frameId] };
+  const injections = await chrome.scripting
+    .executeScript({ target, world, injectImmediately: true, func, args })
+    .catch(ignoreBrowserError);
+  return injections?.[0]?.result as Awaited<Result> | undefined;
+}
+
+/** What the browser remembers of the keys and clicks in a document. It reads none of its content. */
+export function userActivationOf(tabId: number, frameId: number) {
+  return runInPage({ tabId, frameId }, "ISOLATED", () => {
+    const has = (...types: string[]) => types.some((type) => performance.eventCounts?.get(type));
+    const { isActive, hasBeenActive } = navigator.userActivation;
+    const hasKeys = has("keydown", "beforeinput", "input", "drop");
+    return { origin, isActive, hasBeenActive, hasKeys, hasClicks: has("pointerdown") };
+  });
 }

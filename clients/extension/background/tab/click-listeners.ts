@@ -1,10 +1,8 @@
 // Finds the elements that only a script makes clickable, and tells the content script.
 
 import { HANDLER_EVENT } from "../../protocol/page-events.ts";
-import { withTimeout } from "../lib/time.ts";
 import type { Debugger } from "./debugger.ts";
-import { type Frame, throwPageTimeout } from "./frame.ts";
-import { runInPage } from "./scripting.ts";
+import type { Frame } from "./frame.ts";
 import type { Tab } from "./tab.ts";
 
 interface Listener {
@@ -21,8 +19,7 @@ const OBJECT_GROUP = "browserbridge-handlers";
 
 export async function markHandlers(tab: Tab, frame: Frame): Promise<void> {
   if (frame.frameId === 0 && tab.debugger.isAttached) return markListeners(tab.debugger, frame);
-  const scan = runInPage(frame, "MAIN", announceProperties, HANDLER_EVENT);
-  await withTimeout(tab.timeoutMs, scan, throwPageTimeout);
+  await frame.inject(announceProperties, HANDLER_EVENT);
 }
 
 /** Only the debugger sees what `addEventListener` added. */

@@ -6,8 +6,7 @@ import type { Step } from "../../protocol/generated.ts";
 import { may, originOf } from "../permissions/access.ts";
 import type { Debugger } from "./debugger.ts";
 import type { EffectLog } from "./effects.ts";
-import type { Frame } from "./frame.ts";
-import { ignorePageError } from "./frame.ts";
+import { type Frame, ignorePageError } from "./frame.ts";
 
 export type DialogAnswer = Pick<Step, "dialog" | "promptText">;
 
@@ -21,7 +20,7 @@ interface Dialog {
 export class Dialogs {
   /** Set while a step runs. */
   answer: DialogAnswer | undefined;
-  /** The person's word on `beforeunload`, for this step. It counts above the step's own. */
+  /** The person's answer to `beforeunload` during this step. It overrides the step's own answer. */
   mayLeave: boolean | undefined;
   /** Counts the times that a page was left as it is, because it asked to stay. */
   stays = 0;
@@ -31,7 +30,6 @@ export class Dialogs {
   hasOpenedPopup = false;
   onShimDialog: ((message: string) => void) | undefined;
   onAskedToStay: (() => void) | undefined;
-  onFileChooser: ((backendNodeId: number) => void) | undefined;
   /** The frames whose dialog functions are replaced for this step, for want of the debugger. */
   readonly shimmedFrames = new Set<Frame>();
   /** The frames that answer this step's question whether to leave, in place of the browser. */
@@ -48,10 +46,7 @@ export class Dialogs {
       if (this.answer) void this.close(this.answer);
       else onBlocked(blockedBy(dialog));
     });
-    session.on("Page.fileChooserOpened", ({ backendNodeId }: { backendNodeId: number }) => {
-      if (this.onFileChooser) this.onFileChooser(backendNodeId);
-      else this.reportPicker();
-    });
+    session.on("Page.fileChooserOpened", () => this.reportPicker());
     session.on("Page.javascriptDialogClosed", () => {
       this.open = undefined;
     });
@@ -105,7 +100,12 @@ export class Dialogs {
   leaveToUser(): void {
     if (!this.answer) return;
     this.endStep();
-    void this.session.trySend("Page.setInterceptFileChooserDialog", { enabled: false });
+    this.interceptFilePicker(false);
+  }
+
+  /** A file picker that a step opens would come up on the person's screen. */
+  interceptFilePicker(enabled: boolean): void {
+    void this.session.trySend("Page.setInterceptFileChooserDialog", { enabled });
   }
 
   endStep(): void {

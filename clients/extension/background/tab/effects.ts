@@ -25,7 +25,7 @@ export type Effect =
       status: number | string;
     };
 
-/** What keeps a tab's evidence. */
+/** The recorder of a tab's evidence, as this layer knows it. */
 export interface EffectObserver {
   /** Calls `tell` with the agent that caused the effect, if one did, by the next `flush`. */
   onEffect(effect: Effect, tell: (agentId: string) => void): void;
@@ -73,11 +73,11 @@ export class EffectLog {
     this.pending.push(entry);
   }
 
-  async drain(agent: Agent, pageUrl: string): Promise<Effects> {
+  /** Moves the agent's effects to `effects`, as far as it may see them. */
+  async drain(agent: Agent, pageUrl: string, effects: Effects = {}): Promise<Effects> {
     this.tab.observer?.flush();
     const own = this.pending.filter(({ agentId }) => agentId === agent.id);
     this.pending = this.pending.filter(({ agentId }) => agentId !== agent.id);
-    const effects: Effects = {};
     const mayEcho = own.some(({ effect }) => /^(errors|failedRequests)$/.test(effect.kind));
     const redact = (mayEcho && (await this.tab.observer?.redactor())) || redactText;
     for (const { effect } of own) {
@@ -106,10 +106,8 @@ async function disclose(
     case "openedTabs": {
       // A download link opens a tab that closes by itself.
       const tab = await getTab(effect.tabId);
-      const url = await disclosedUrl(
-        agent,
-        [tab?.pendingUrl, tab?.url].find((at) => /^https?:/.test(at ?? "")) ?? effect.url,
-      );
+      const shown = [tab?.pendingUrl, tab?.url].find((at) => /^https?:/.test(at ?? ""));
+      const url = await disclosedUrl(agent, shown ?? effect.url);
       return tab && { tabId: effect.tabId, url: clip(url, MAX_TEXT_LENGTH) };
     }
     case "dialogs": {
@@ -130,15 +128,10 @@ async function disclose(
       const url = site === originOf(pageUrl) ? path : site + path;
       return { method: effect.method, url: clip(url, MAX_TEXT_LENGTH), status: effect.status };
     }
-    case "errors":
-      return (
-        (await may(agent, "read", originOf(effect.url))) &&
-        clip(redact(effect.text), MAX_TEXT_LENGTH)
-      );
-    default:
-      return (
-        (await may(agent, "read", originOf(effect.url))) &&
-        clip(maskText(effect.text), MAX_TEXT_LENGTH)
-      );
+    default: {
+      const mask = effect.kind === "errors" ? redact : maskText;
+      const readable = await may(agent, "read", originOf(effect.url));
+      return readable && clip(mask(effect.text), MAX_TEXT_LENGTH);
+    }
   }
 }

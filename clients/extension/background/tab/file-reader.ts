@@ -31,7 +31,9 @@ export async function readPdfTab(
   const { agent } = caller;
   caller.isOpeningFile = true;
   const { url = "", title = "" } = await tab.info();
-  const bytes = await bytesShownIn(agent, tab, url);
+  const bytes = url.startsWith("blob:")
+    ? await fetchBlobInTab(tab.id, url)
+    : !downloadTracker.wasPosted(url) && (await fetchBytes(agent, url));
   if (!bytes || !(await isPdf(bytes))) {
     throw new BridgeError(
       "unsupported_page",
@@ -46,11 +48,6 @@ export async function readPdfTab(
   };
   const blocks = await blocksOf(bytes);
   return [as === "masked" ? maskLines(blocks) : blocks, source];
-}
-
-async function bytesShownIn(agent: Agent, tab: Tab, url: string): Promise<Blob | undefined> {
-  if (url.startsWith("blob:")) return fetchBlobInTab(tab.id, url);
-  return downloadTracker.wasPosted(url) ? undefined : fetchBytes(agent, url);
 }
 
 async function isPdf(file: Blob): Promise<boolean> {

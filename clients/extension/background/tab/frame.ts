@@ -9,6 +9,7 @@ import { ignoreBrowserError } from "../lib/errors.ts";
 import { withTimeout } from "../lib/time.ts";
 import type { MaskedSecret } from "../view/mask-tree.ts";
 import type { TreeNode } from "../view/nodes.ts";
+import { runInPage } from "./browser-tabs.ts";
 
 export type Calls = typeof calls;
 
@@ -60,8 +61,6 @@ export class Frame {
   tree: FrameTree | undefined;
   /** What was masked in the last tree. */
   masked: MaskedSecret[] = [];
-  /** The functions that we have run in the page's own world. */
-  readonly shims = new Map<unknown, Promise<unknown>>();
   /** The debugger's handle of the document, and the nodes that it has found click listeners on. */
   documentHandle: string | undefined;
   listeningNodes = new Set<number | undefined>();
@@ -72,6 +71,7 @@ export class Frame {
   lastFilledId: number | undefined;
   /** The last check that found no unsent input, and the time of the person's last input by then. */
   emptyCheck: { lastAt: number; isUsed: boolean } | undefined;
+  private readonly shims = new Map<unknown, Promise<unknown>>();
   private lastCall = 0;
   private unsent: Call[] = [];
   private readonly waiting = new Map<number, PromiseWithResolvers<unknown>>();
@@ -91,6 +91,11 @@ export class Frame {
 
   get tabId(): number {
     return this.host.id;
+  }
+
+  /** The `<iframe>` elements around this document, innermost first. */
+  get owners(): NonNullable<Frame["owner"]>[] {
+    return this.owner ? [this.owner, ...this.owner.frame.owners] : [];
   }
 
   static async open(host: FrameHost, frameId: number): Promise<Frame> {
@@ -117,7 +122,7 @@ export class Frame {
     return Object.assign(frame, identity, { key: documentKey });
   }
 
-  /** The page answers in order. A message is dear, so calls that are made together share one. */
+  /** The page answers in order. Each message is slow, so calls that are made together share one. */
   call<Name extends keyof Calls>(
     name: Name,
     ...args: Parameters<Calls[Name]>
@@ -136,6 +141,19 @@ export class Frame {
   notify<Name extends keyof Calls>(name: Name, ...args: Parameters<Calls[Name]>): void {
     this.enqueue(name, args);
     setTimeout(() => this.flush());
+  }
+
+  /** Runs a function in the page's own world. */
+  inject<Args extends unknown[]>(func: (...args: Args) => void, ...args: Args): Promise<unknown> {
+    const injection = runInPage(this, "MAIN", func, ...args);
+    return withTimeout(this.host.timeoutMs, injection, throwPageTimeout);
+  }
+
+  /** The same, but once for this document. The shim talks to the content script by `events`. */
+  async injectShim<Events>(shim: (events: Events) => void, events: Events): Promise<void> {
+    const injection = this.shims.get(shim) ?? runInPage(this, "MAIN", shim, events);
+    this.shims.set(shim, injection);
+    await withTimeout(this.host.timeoutMs, injection, throwPageTimeout);
   }
 
   private enqueue(name: string, args: unknown[]): number {

@@ -9,38 +9,32 @@ import type { Tab } from "./tab.ts";
 import { tabById } from "./tabs.ts";
 
 export async function handOver(first: Tab, agent: Agent, until: AbortSignal): Promise<void> {
-  const theirs = new Map<number | undefined, Tab>();
-  const hand = (tab: Tab) => {
+  const handedOver = new Map<number | undefined, Tab>();
+  const add = (tab: Tab) => {
     tab.isHandedOver = true;
-    theirs.set(tab.id, tab);
+    handedOver.set(tab.id, tab);
   };
   // The content script reads nothing unasked, but notes which fields are secret before they are
   // shown or sent. Without it, a password typed now could be read afterwards.
-  const guardSecrets = async ({
-    tabId,
-    frameId,
-    url,
-  }: {
-    tabId: number;
-    frameId: number;
-    url: string;
-  }) => {
-    if (theirs.has(tabId) && (await may(agent, "read", originOf(url)))) {
-      await theirs.get(tabId)?.frame(frameId).catch(ignorePageError);
+  const guardSecrets = async (tabId: number, frameId: number, url: string) => {
+    if (handedOver.has(tabId) && (await may(agent, "read", originOf(url)))) {
+      await handedOver.get(tabId)?.frame(frameId).catch(ignorePageError);
     }
   };
   until.addEventListener("abort", () => {
-    for (const tab of theirs.values()) {
+    for (const tab of handedOver.values()) {
       tab.isHandedOver = false;
       tab.keepAlive();
     }
   });
   listen(until, chrome.tabs.onCreated, ({ id }) => {
-    if (id !== undefined) hand(tabById(id));
+    if (id !== undefined) add(tabById(id));
   });
-  listen(until, chrome.webNavigation.onDOMContentLoaded, guardSecrets);
-  hand(first);
+  listen(until, chrome.webNavigation.onDOMContentLoaded, ({ tabId, frameId, url }) =>
+    guardSecrets(tabId, frameId, url),
+  );
+  add(first);
   await first.release();
   const frames = (await chrome.webNavigation.getAllFrames({ tabId: first.id })) ?? [];
-  await Promise.all(frames.map((frame) => guardSecrets({ ...frame, tabId: first.id })));
+  await Promise.all(frames.map(({ frameId, url }) => guardSecrets(first.id, frameId, url)));
 }

@@ -6,13 +6,13 @@ import { disclosedUrl, isOpenToAgents, may, originOf } from "../permissions/acce
 import { clip } from "../privacy/clip.ts";
 import { titleWithoutAddress } from "../privacy/urls.ts";
 import { countTokens } from "../view/tokens.ts";
-import { activeTabId, isHandedOver } from "./tabs.ts";
+import { activeTab, isHandedOver } from "./tabs.ts";
 
 const MAX_URL_LENGTH = 200;
 const MAX_TITLE_LENGTH = 100;
 
 export async function listTabs(agent: Agent) {
-  const [all, activeId] = await Promise.all([chrome.tabs.query({}), activeTabId()]);
+  const [all, active] = await Promise.all([chrome.tabs.query({}), activeTab()]);
   const tabs = [];
   let [hidden, omitted, tokensLeft] = [0, 0, LIMITS.RESULT_TOKENS - 100];
   for (const tab of all) {
@@ -21,14 +21,12 @@ export async function listTabs(agent: Agent) {
       hidden++;
       continue;
     }
+    const title = titleWithoutAddress(withoutInvisible(tab.title ?? ""), tab.url ?? "");
     const entry = {
       tabId: tab.id,
       url: clip(await disclosedUrl(agent, tab.url), MAX_URL_LENGTH),
-      title: clip(
-        titleWithoutAddress(withoutInvisible(tab.title ?? ""), tab.url ?? ""),
-        MAX_TITLE_LENGTH,
-      ),
-      active: tab.id === activeId,
+      title: clip(title, MAX_TITLE_LENGTH),
+      active: tab.id === active?.id,
     };
     tokensLeft -= countTokens(JSON.stringify(entry)) + 1;
     if (tokensLeft > 0) tabs.push(entry);

@@ -25,13 +25,13 @@ const PRECISION_MS = 20_000;
 const stored = new Stored<OwnTabs[]>("ownTabs", [], chrome.storage.session);
 
 export async function isOwnTab(agent: NamedAgent, tab: chrome.tabs.Tab): Promise<boolean> {
-  return isAmong(ownOf(agent, await stored.read()), tab);
+  return owns(ownOf(agent, await stored.read()), tab);
 }
 
 export async function listOwnTabs(): Promise<{ agent: NamedAgent; tabIds: number[] }[]> {
   const [all, open] = await Promise.all([stored.read(), chrome.tabs.query({})]);
   return all
-    .map((own) => ({ agent: own.agent, tabIds: open.filter((tab) => isAmong(own, tab)).map(idOf) }))
+    .map((own) => ({ agent: own.agent, tabIds: open.filter((tab) => owns(own, tab)).map(idOf) }))
     .filter(({ tabIds }) => tabIds.length > 0);
 }
 
@@ -39,7 +39,7 @@ export async function listOwnTabs(): Promise<{ agent: NamedAgent; tabIds: number
 export async function windowOfOwnTabs(agent: NamedAgent): Promise<number | undefined> {
   const own = ownOf(agent, await stored.read());
   const open = await chrome.tabs.query({ windowType: "normal" });
-  return open.find((tab) => isAmong(own, tab) && !tab.incognito)?.windowId;
+  return open.find((tab) => owns(own, tab) && !tab.incognito)?.windowId;
 }
 
 export async function adoptTab(agent: NamedAgent, tabId: number): Promise<void> {
@@ -82,7 +82,7 @@ async function regrouped(
   const agent = { id, name };
   const [earlier, others] = [ownOf(agent, all), all.filter((own) => own.agent.id !== id)];
   const [open, groups] = await Promise.all([chrome.tabs.query({}), listGroups()]);
-  const kept = open.filter((tab) => isAmong(earlier, tab) || tab.id === newTabId);
+  const kept = open.filter((tab) => owns(earlier, tab) || tab.id === newTabId);
   // By its title too, for a group that the browser restored.
   let group: { id: number; windowId: number } | undefined =
     groups.find((each) => hasGroup(earlier, each.id)) ??
@@ -106,7 +106,7 @@ async function regrouped(
 }
 
 async function dissolved(own: OwnTabs, open: chrome.tabs.Tab[]): Promise<OwnTabs> {
-  const tabIds = open.filter((tab) => isAmong(own, tab)).map(idOf);
+  const tabIds = open.filter((tab) => owns(own, tab)).map(idOf);
   // Also the tabs that the browser put there, as the person opened them from one of these.
   for (const tab of open) if (hasGroup(own, tab.groupId)) await leaveGroup(idOf(tab));
   return { ...own, tabs: Object.fromEntries(tabIds.map((tabId) => [tabId, NO_GROUP])) };
@@ -116,7 +116,7 @@ function ownOf({ id }: NamedAgent, all: OwnTabs[]): OwnTabs | undefined {
   return all.find(({ agent }) => agent.id === id);
 }
 
-function isAmong(own: OwnTabs | undefined, tab: chrome.tabs.Tab): boolean {
+function owns(own: OwnTabs | undefined, tab: chrome.tabs.Tab): boolean {
   return own?.tabs[idOf(tab)] === (tab.groupId ?? NO_GROUP);
 }
 

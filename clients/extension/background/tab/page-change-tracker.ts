@@ -42,7 +42,7 @@ export class PageChangeTracker {
     if (wasUpToDate) this.markSeen(agent);
   }
 
-  /** What happens from now on goes unheard, so it counts as somebody else's doing. */
+  /** What happens from now on is not watched, so it counts as somebody else's doing. */
   release(): void {
     this.watching?.abort();
     this.watching = undefined;

@@ -8,8 +8,7 @@ import { maskTitle, maskTree } from "../view/mask-tree.ts";
 import type { TreeNode } from "../view/nodes.ts";
 import { refs, staleRef } from "../view/refs.ts";
 import { markHandlers } from "./click-listeners.ts";
-import type { Frame, FrameTree } from "./frame.ts";
-import { ignorePageError } from "./frame.ts";
+import { type Frame, type FrameTree, ignorePageError } from "./frame.ts";
 import { retryAcrossNavigation, type Tab } from "./tab.ts";
 
 export interface Snapshot {
@@ -38,12 +37,8 @@ export function takeSnapshot(
     const top = await tab.enter(caller, "read");
     const builder = new SnapshotBuilder(tab, caller.agent, freshness);
     const { root, url, title } = await builder.read(top);
-    return {
-      root,
-      url: await disclosedUrl(caller.agent, url),
-      title,
-      frames: [...new Set([top, ...builder.frames])],
-    };
+    const frames = [...new Set([top, ...builder.frames])];
+    return { root, url: await disclosedUrl(caller.agent, url), title, frames };
   });
 }
 
@@ -75,40 +70,35 @@ class SnapshotBuilder {
   ) {}
 
   async read(frame: Frame, owner?: TreeNode): Promise<FrameTree> {
-    const reading = await this.readDocument(frame, owner);
+    const tree = await this.readDocument(frame, owner);
     this.frames.push(frame);
-    if (reading.frameNodes.length) await this.attachFrames(frame, reading.frameNodes);
-    return reading;
+    if (tree.frameNodes.length) await this.attachFrames(frame, tree.frameNodes);
+    return tree;
   }
 
   private async readDocument(frame: Frame, owner?: TreeNode): Promise<FrameTree> {
     const last = frame.tree;
+    const agentId = this.agent.id;
     // Another agent's tree holds the frames that it may see.
-    const reusable = this.freshness === "shape" && last?.agentId === this.agent.id;
+    const reusable = this.freshness === "shape" && last?.agentId === agentId;
     if (reusable && last.version === (await frame.call("version"))) return last;
     await markHandlers(this.tab, frame);
-    const tree = await frame.call("tree", owner?.backdrop);
-    const root = tree.root as TreeNode;
-    const reading: FrameTree = {
-      ...tree,
-      root,
-      agentId: this.agent.id,
-      byId: new Map(),
-      frameNodes: [],
-    };
+    const built = await frame.call("tree", owner?.backdrop);
+    const root = built.root as TreeNode;
+    const tree: FrameTree = { ...built, root, agentId, byId: new Map(), frameNodes: [] };
     const document = { tabId: frame.tabId, key: frame.key };
     const link = (node: TreeNode, parent?: TreeNode): void => {
       node.parent = parent;
       node.document = document;
-      if (node.id !== undefined) reading.byId.set(node.id, node);
-      if (node.role === "frame") reading.frameNodes.push(node);
+      if (node.id !== undefined) tree.byId.set(node.id, node);
+      if (node.role === "frame") tree.frameNodes.push(node);
       for (const child of node.children ?? []) link(child, node);
     };
     link(root);
     frame.masked = maskTree(root, frame.masked);
-    reading.title = maskTitle(tree.title, frame.masked);
-    frame.tree = reading;
-    return reading;
+    tree.title = maskTitle(tree.title, frame.masked);
+    frame.tree = tree;
+    return tree;
   }
 
   private async attachFrames(parent: Frame, nodes: TreeNode[]): Promise<void> {
@@ -124,19 +114,18 @@ class SnapshotBuilder {
         node.children = undefined;
         const index = matchFrame(node, nodes, children, opened);
         const frame = opened[index];
-        const reading = frame && (await this.unlessStuck(this.read(frame, node)));
-        if (frame && reading) {
+        const tree = frame && (await this.unlessStuck(this.read(frame, node)));
+        if (frame && tree) {
           frame.owner = { frame: parent, id: node.id as number };
-          node.children = [reading.root];
+          node.children = [tree.root];
           node.states = undefined;
-          reading.root.parent = node;
-          if (!node.inView) putOutOfView(reading.root);
+          tree.root.parent = node;
+          if (!node.inView) putOutOfView(tree.root);
           return;
         }
         const unopened = children.filter((_, place) => !opened[place]);
-        const origin = originOf(
-          (children[index] ?? (unopened.length === 1 ? unopened[0] : undefined))?.url ?? node.href,
-        );
+        const child = children[index] ?? (unopened.length === 1 ? unopened[0] : undefined);
+        const origin = originOf(child?.url ?? node.href);
         const granted = !origin || (await may(this.agent, "read", origin));
         node.states = [granted ? "unreadable" : `${origin} not granted`];
       }),
@@ -166,13 +155,12 @@ function matchFrame(
 ): number {
   if (node.frameIndex !== -1)
     return opened.findIndex((frame) => frame?.frameIndex === node.frameIndex);
+  const inShadow = nodes.filter((other) => other.frameIndex === -1);
   const unplaced = [...children.keys()].filter((index) => (opened[index]?.frameIndex ?? -1) === -1);
   const sameAddress = unplaced.filter((index) => children[index]?.url === node.href);
-  const twins = nodes.filter((other) => other.frameIndex === -1 && other.href === node.href);
+  const twins = inShadow.filter((other) => other.href === node.href);
   if (sameAddress.length === twins.length) return sameAddress[twins.indexOf(node)] ?? -1;
-  const isAlone =
-    unplaced.length === 1 && nodes.filter((other) => other.frameIndex === -1).length === 1;
-  return isAlone ? (unplaced[0] ?? -1) : -1;
+  return unplaced.length === 1 && inShadow.length === 1 ? (unplaced[0] ?? -1) : -1;
 }
 
 function putOutOfView(node: TreeNode): void {
@@ -181,10 +169,6 @@ function putOutOfView(node: TreeNode): void {
 }
 
 export function sourceOf({ root, url, title, frames }: Snapshot): ViewSource {
-  return {
-    tabId: root.document.tabId,
-    url,
-    title,
-    origins: [...new Set(frames.map((frame) => frame.origin))],
-  };
+  const origins = [...new Set(frames.map((frame) => frame.origin))];
+  return { tabId: root.document.tabId, url, title, origins };
 }

@@ -15,8 +15,7 @@ import { getTab } from "./browser-tabs.ts";
 import { Debugger } from "./debugger.ts";
 import { Dialogs } from "./dialogs.ts";
 import { EffectLog, type EffectObserver } from "./effects.ts";
-import type { Calls } from "./frame.ts";
-import { Frame, FrameGone, ignorePageError } from "./frame.ts";
+import { type Calls, Frame, FrameGone, ignorePageError } from "./frame.ts";
 import { PageChangeTracker } from "./page-change-tracker.ts";
 import { TabLock } from "./tab-lock.ts";
 import { Traffic } from "./traffic.ts";
@@ -27,7 +26,6 @@ const IDLE_MS = 60_000;
 type TabRequest = Extract<Notice, { notice: "blocked popup" | "new tab" }>;
 
 interface Exception {
-  timestamp: number;
   exceptionDetails: {
     text: string;
     executionContextId?: number;
@@ -37,7 +35,7 @@ interface Exception {
 
 export class Tab {
   timeoutMs = 5000;
-  /** During a handoff. */
+  /** The person has taken over the tab in a `handoff` step. */
   isHandedOver = false;
   onDepartureHeld: (() => void) | undefined;
   /** The page wants a tab, which the content script has put off or the browser has blocked. */
@@ -195,14 +193,14 @@ export class Tab {
     if (notice.notice === "input") void this.userInput.onNotice(frame, notice);
   }
 
-  /** Once its step is over, nobody waits to ask the person. */
+  /** The page tried to leave the person's unsent input. After the step, that is only reported. */
   private onHeldDeparture(): void {
     const answer = "dismissed: the page holds the person's unsent input";
     if (this.onDepartureHeld) this.onDepartureHeld();
     else this.effects.add({ kind: "dialogs", type: "leaving", message: "", url: "", answer });
   }
 
-  /** Puts off the release. */
+  /** Restarts the idle timer. */
   keepAlive(timeoutMs = this.timeoutMs): void {
     this.timeoutMs = timeoutMs;
     clearTimeout(this.idleTimer);
@@ -243,11 +241,8 @@ export class Tab {
       // While it attaches, the debugger replays the errors of the past.
       if (!this.debugger.isAttached) return;
       const text = (details.exception?.description ?? details.text).split("\n")[0] ?? "";
-      this.effects.add({
-        kind: "errors",
-        url: origins.get(details.executionContextId ?? -1) ?? "",
-        text,
-      });
+      const url = origins.get(details.executionContextId ?? -1) ?? "";
+      this.effects.add({ kind: "errors", url, text });
     });
   }
 }

@@ -47,13 +47,9 @@ export async function activeTab(): Promise<chrome.tabs.Tab | undefined> {
   return undefined;
 }
 
-export async function activeTabId(): Promise<number | undefined> {
-  return (await activeTab())?.id;
-}
-
 /** The tab that `tabId` names, else the person's active one. */
 export async function namedOrActiveTab(tabId: number | undefined): Promise<Tab> {
-  const id = tabId ?? (await activeTabId());
+  const id = tabId ?? (await activeTab())?.id;
   if (id === undefined)
     throw new BridgeError(
       "no_active_tab",

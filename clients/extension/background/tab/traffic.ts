@@ -7,17 +7,9 @@ import { listen } from "../lib/listen.ts";
 import { withTimeout } from "../lib/time.ts";
 import { platform } from "../platform/index.ts";
 import type { EffectLog } from "./effects.ts";
-import type { Frame } from "./frame.ts";
-import { ignorePageError } from "./frame.ts";
+import { type Frame, ignorePageError } from "./frame.ts";
 import { PollDetector } from "./poll-detector.ts";
 
-const WATCHED_TYPES = [
-  "main_frame",
-  "sub_frame",
-  "xmlhttprequest",
-  "script",
-  "stylesheet",
-] as const;
 const MAX_REQUESTS = 500;
 // A page may prepare a download for a while after the click. Later ones may be the person's own.
 const CAUSED_WITHIN_MS = 10_000;
@@ -25,6 +17,8 @@ const REQUESTED_WITHIN_MS = 1000;
 
 /** `requested` until the new document commits, `parsing` until its DOM is ready. */
 type Stage = "requested" | "parsing" | undefined;
+
+type RequestDetails = chrome.webRequest.OnBeforeRequestDetails;
 
 export class Traffic {
   /** Why the last navigation failed, as the browser names it. */
@@ -37,7 +31,7 @@ export class Traffic {
   lastEndedAt = 0;
   /** The last moment at which a step was running. */
   steppedAt = 0;
-  /** A document has put off a navigation until it is judged. */
+  /** A document has paused a navigation until the worker allows it. */
   onNavigationHeld: ((frame: Frame, held: Notice & { notice: "navigation" }) => void) | undefined;
   /** Also for a tab that we opened in the page's place. */
   onTabRecorded: ((tabId: number, url: string) => void) | undefined;
@@ -82,10 +76,6 @@ export class Traffic {
     return [...this.startedAt.values()].some((started) => started >= moment);
   }
 
-  expectNavigation(): void {
-    this.failure = undefined;
-  }
-
   // Chromium sends no event at the end of a request that was paused and refused. See
   // test_a_click_does_not_get_there.
   onRequestStopped(requestId: string | undefined, frameId: number): void {
@@ -94,11 +84,11 @@ export class Traffic {
   }
 
   /** If a download from this address follows, the agent caused it. */
-  expectDownload(url: string, method = "GET", made?: GeneratedFile): void {
+  expectDownload(url: string, method = "GET", generated?: GeneratedFile): void {
     const { actor } = this.effects;
     if (!actor || Date.now() - this.steppedAt > CAUSED_WITHIN_MS) return;
     const onStart = (id: string) => this.effects.add({ kind: "downloads", id });
-    downloadTracker.recordSource(url, { agentId: actor.id, method, generated: made, onStart });
+    downloadTracker.recordSource(url, { agentId: actor.id, method, generated, onStart });
   }
 
   recordOpenedTab(tabId: number, url: string, method = "GET"): void {
@@ -141,6 +131,15 @@ export class Traffic {
       this.navigations++;
       this.effects.add({ kind: "navigated" });
     };
+    const requested = inTopFrame(({ url }) => {
+      this.loading = "requested";
+      this.requestedUrl = url;
+      this.failure = undefined;
+    });
+    const committed = inTopFrame(() => {
+      this.loading = "parsing";
+      navigated();
+    });
     const ready = inTopFrame(() => {
       if (this.loading === "parsing") this.loading = undefined;
     });
@@ -148,39 +147,22 @@ export class Traffic {
       if (this.loading === "requested" && !this.inFlightSince(0)) this.loading = undefined;
       navigated();
     });
+    const failed = inTopFrame(({ error: reported = "", url }) => {
+      const error = platform.errorName(reported);
+      // A load that a newer one replaces is aborted, and the newer one is still under way.
+      const isReplaced = /ABORTED/.test(error) && url !== this.requestedUrl;
+      if (isReplaced && this.loading === "requested") return;
+      this.loading = undefined;
+      this.failure = error;
+      this.failedLoads++;
+    });
     const events = chrome.webNavigation;
-    listen(
-      signal,
-      events.onBeforeNavigate,
-      inTopFrame(({ url }) => {
-        this.loading = "requested";
-        this.requestedUrl = url;
-        this.failure = undefined;
-      }),
-    );
-    listen(
-      signal,
-      events.onCommitted,
-      inTopFrame(() => {
-        this.loading = "parsing";
-        navigated();
-      }),
-    );
+    listen(signal, events.onBeforeNavigate, requested);
+    listen(signal, events.onCommitted, committed);
     listen(signal, events.onDOMContentLoaded, ready);
     listen(signal, events.onCompleted, ready);
     platform.onSameDocumentNavigation(signal, inDocument);
-    platform.onNavigationFailed(
-      signal,
-      inTopFrame(({ error: told = "", url }) => {
-        const error = platform.errorName(told);
-        // A load that a newer one replaces is aborted, and the newer one is still under way.
-        const isReplaced = /ABORTED/.test(error) && url !== this.requestedUrl;
-        if (isReplaced && this.loading === "requested") return;
-        this.loading = undefined;
-        this.failure = error;
-        this.failedLoads++;
-      }),
-    );
+    platform.onNavigationFailed(signal, failed);
     platform.onTabOpened(signal, ({ sourceTabId, tabId, url }) => {
       if (sourceTabId !== this.tabId || Date.now() - this.steppedAt > CAUSED_WITHIN_MS) return;
       this.recordOpenedTab(tabId, url);
@@ -189,63 +171,42 @@ export class Traffic {
   }
 
   private watchRequests(signal: AbortSignal): void {
-    const filter = {
+    const filter: chrome.webRequest.RequestFilter = {
       urls: ["http://*/*", "https://*/*"],
       tabId: this.tabId,
-      types: [...WATCHED_TYPES],
+      types: ["main_frame", "sub_frame", "xmlhttprequest", "script", "stylesheet"],
     };
     const end = (request: chrome.webRequest.WebRequestDetails, status?: number | string) => {
       const { requestId, url, method, type } = request;
-      // A page's own load is its own business, whoever asked for it.
+      // The load of a page counts as that page's own request, whoever started it.
       const initiator = type === "main_frame" ? url : (platform.initiatorOf(request) ?? url);
       if (this.startedAt.delete(requestId)) this.lastEndedAt = Date.now();
       if (status) this.effects.add({ kind: "failedRequests", initiator, url, method, status });
     };
+    const started = ({ requestId, url, method, type }: RequestDetails): undefined => {
+      this.requests++;
+      if (type === "xmlhttprequest")
+        this.polls.record(method, url, Date.now() - this.steppedAt < REQUESTED_WITHIN_MS);
+      // Also each hop of a redirect.
+      if (type === "main_frame") this.requestedUrl = url;
+      this.startedAt.set(requestId, Date.now());
+      if (type.endsWith("_frame")) this.expectDownload(url, method);
+    };
+    const responded = (request: chrome.webRequest.OnResponseStartedDetails) => {
+      const headers = request.responseHeaders ?? [];
+      if (headers.some(({ value }) => value?.startsWith("text/event-stream"))) end(request);
+    };
+    const completed = (request: chrome.webRequest.OnCompletedDetails) =>
+      end(request, request.statusCode >= 400 ? request.statusCode : undefined);
+    const failed = (request: chrome.webRequest.OnErrorOccurredDetails) => {
+      const error = platform.errorName(request.error);
+      // What the page cancels, or a content blocker stops, has not failed.
+      end(request, /ABORTED|BLOCKED_BY_CLIENT/.test(error) ? undefined : error);
+    };
     const events = chrome.webRequest;
-    listen(
-      signal,
-      events.onBeforeRequest,
-      ({ requestId, url, method, type }) => {
-        this.requests++;
-        if (type === "xmlhttprequest")
-          this.polls.record(method, url, Date.now() - this.steppedAt < REQUESTED_WITHIN_MS);
-        // Also each hop of a redirect.
-        if (type === "main_frame") this.requestedUrl = url;
-        this.startedAt.set(requestId, Date.now());
-        if (type.endsWith("_frame")) this.expectDownload(url, method);
-        return undefined;
-      },
-      filter,
-      platform.immediateRequestOptions,
-    );
-    listen(
-      signal,
-      events.onResponseStarted,
-      (request) => {
-        const streams = request.responseHeaders?.some(({ value }) =>
-          value?.startsWith("text/event-stream"),
-        );
-        if (streams) end(request);
-      },
-      filter,
-      ["responseHeaders"],
-    );
-    listen(
-      signal,
-      events.onCompleted,
-      (request) => end(request, request.statusCode >= 400 ? request.statusCode : undefined),
-      filter,
-    );
-    listen(
-      signal,
-      events.onErrorOccurred,
-      (request) => {
-        // What the page cancels, or a content blocker stops, has not failed.
-        const error = platform.errorName(request.error);
-        const failed = !/ABORTED|BLOCKED_BY_CLIENT/.test(error);
-        end(request, failed ? error : undefined);
-      },
-      filter,
-    );
+    listen(signal, events.onBeforeRequest, started, filter, platform.immediateRequestOptions);
+    listen(signal, events.onResponseStarted, responded, filter, ["responseHeaders"]);
+    listen(signal, events.onCompleted, completed, filter);
+    listen(signal, events.onErrorOccurred, failed, filter);
   }
 }

@@ -3,6 +3,7 @@
 import type { Agent } from "../../protocol/generated.ts";
 import { withTimeout } from "../lib/time.ts";
 import { may, originOf } from "../permissions/access.ts";
+import { userActivationOf } from "./browser-tabs.ts";
 import {
   type Frame,
   FrameGone,
@@ -12,7 +13,6 @@ import {
 } from "./frame.ts";
 import { isOwnTab } from "./own-tabs.ts";
 import type { Tab } from "./tab.ts";
-import { userActivationOf } from "./user-activation.ts";
 
 export interface UnsentInput {
   /** The tab holds what they entered and have not sent, or it cannot be told that it does not. */

@@ -3,8 +3,7 @@
 import type { Notice } from "../../protocol/content-messages.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import { poll } from "../lib/time.ts";
-import type { Frame } from "./frame.ts";
-import { ignorePageError } from "./frame.ts";
+import { type Frame, ignorePageError } from "./frame.ts";
 
 /** For this long after a key or a click, the person counts as being at work. */
 const PAUSE_MS = 1500;
@@ -16,17 +15,16 @@ export class UserInput {
   readonly focusedByAgent = new Set<Frame>();
   /** The document that held the person's cursor when an agent last began. */
   cursorFrame: Frame | undefined;
-  private readonly listeners = new Set<() => void>();
+  private readonly events = new EventTarget();
 
   /** The listener lasts until the signal aborts. */
   onInput(listener: () => void, signal?: AbortSignal): void {
-    this.listeners.add(listener);
-    signal?.addEventListener("abort", () => this.listeners.delete(listener));
+    this.events.addEventListener("input", listener, { signal });
   }
 
   async onNotice(source: Frame, { stray }: Extract<Notice, { notice: "input" }>): Promise<void> {
     this.lastAt = Date.now();
-    for (const listener of this.listeners) listener();
+    this.events.dispatchEvent(new Event("input"));
     if (!stray) return this.returnFocus(source);
     const to = this.cursorFrame;
     const replay = () => stray.stroke && to?.call("replayKey", stray.stroke);
@@ -36,7 +34,7 @@ export class UserInput {
     this.returnFocus();
   }
 
-  /** The focus is the person's again, which only the document that has it knows so far. */
+  /** Tells each document that the focus is the person's again. `informed` knows it already. */
   returnFocus(informed?: Frame): void {
     for (const frame of this.focusedByAgent) if (frame !== informed) frame.notify("yieldFocus");
     this.focusedByAgent.clear();

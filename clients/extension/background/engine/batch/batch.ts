@@ -11,7 +11,7 @@ import { markWorking } from "../../state/activity.ts";
 import { recordActedIn } from "../../state/conversations.ts";
 import { type Freshness, type Snapshot, takeSnapshot } from "../../tab/snapshot.ts";
 import type { Tab } from "../../tab/tab.ts";
-import { lastSeenLines, rememberSeenLines, type SeenLines, seenLinesOf } from "../../view/delta.ts";
+import { lastSeenLines, rememberSeenLines, seenLinesOf } from "../../view/delta.ts";
 import { linesOf } from "../../view/lines.ts";
 import type { TextMatch } from "../targets/compare-text.ts";
 import type { Fingerprint } from "../targets/fingerprint.ts";
@@ -52,7 +52,8 @@ export class Batch implements Caller {
   /** Values that were kept at first, and that the page may still take back. */
   expectations: Expectation[] = [];
 
-  private current: Tab | undefined;
+  /** Undefined before the batch has locked a tab, and after it has left or closed it. */
+  currentTab: Tab | undefined;
   private unlockTab: (() => void) | undefined;
   private endWork: (() => void) | undefined;
   readonly visited = new Set<Tab>();
@@ -70,17 +71,13 @@ export class Batch implements Caller {
     return this.steps[this.index] as Step;
   }
 
-  get hasTab(): boolean {
-    return this.current !== undefined;
-  }
-
   get tab(): Tab {
-    if (!this.current)
+    if (!this.currentTab)
       throw new BridgeError(
         "tab_not_found",
         "An earlier step closed the tab. Open another with open_tab.",
       );
-    return this.current;
+    return this.currentTab;
   }
 
   /** How long a step waits for its target to appear and be reachable. */
@@ -88,17 +85,13 @@ export class Batch implements Caller {
     return this.step.timeoutMs ?? this.timeoutMs * TARGET_TIMEOUT_SHARE;
   }
 
-  get before(): SeenLines | undefined {
-    return lastSeenLines(this.agent, this.tab.id);
-  }
-
   /** A batch holds one tab at a time, so two batches cannot wait for each other. */
   async moveTo(tab: Tab): Promise<void> {
-    if (tab === this.current) return;
+    if (tab === this.currentTab) return;
     await this.userPriority.end();
     this.leaveTab();
     this.unlockTab = await tab.lock.acquire(TAB_LOCK_TIMEOUT_MS, this);
-    this.current = tab;
+    this.currentTab = tab;
     this.visited.add(tab);
     this.endWork = markWorking(this.agent, tab.id);
     this.watchTab();
@@ -113,13 +106,13 @@ export class Batch implements Caller {
   }
 
   leaveTab(): void {
-    this.current?.keepAlive();
+    this.currentTab?.keepAlive();
     // Others may have looked at the page before these steps were over.
-    if (this.ran && this.current?.pageChanges.actedLast(this.agent))
-      this.current.pageChanges.markActed(this.agent);
+    if (this.ran && this.currentTab?.pageChanges.actedLast(this.agent))
+      this.currentTab.pageChanges.markActed(this.agent);
     this.unlockTab?.();
     this.endWork?.();
-    this.current = this.unlockTab = undefined;
+    this.currentTab = this.unlockTab = undefined;
   }
 
   /** Call just before anything that can change the page. */
@@ -143,10 +136,10 @@ export class Batch implements Caller {
 
   /** Waits for the person. A batch that has done nothing yet leaves its tab to others meanwhile. */
   async whileAsking<T>(question: () => Promise<T>): Promise<T> {
-    const lent = this.ran ? undefined : this.current;
-    if (lent) await this.userPriority.end();
+    const vacated = this.ran ? undefined : this.currentTab;
+    if (vacated) await this.userPriority.end();
     else this.userPriority.pause();
-    if (lent) this.leaveTab();
+    if (vacated) this.leaveTab();
     this.isAsking = true;
     try {
       return await question();
@@ -154,7 +147,7 @@ export class Batch implements Caller {
       this.isAsking = false;
       // The answer is fresh, even if the computer slept before it.
       this.stalls.reset();
-      if (lent && !this.isInterrupted) await this.moveTo(lent);
+      if (vacated && !this.isInterrupted) await this.moveTo(vacated);
     }
   }
 
@@ -169,21 +162,20 @@ export class Batch implements Caller {
       throw new BridgeError("timeout", "The browser was held up past the deadline. Try again.");
   }
 
-  /** Also makes sure that there is an earlier look for the result's delta to start from. */
+  /** Also makes sure that there are earlier lines for the result's delta to start from. */
   async snapshot(freshness: Freshness = "values"): Promise<Snapshot> {
     const snapshot = await takeSnapshot(this.tab, this, freshness);
     const { root } = snapshot;
     this.userPriority.join(snapshot.frames);
-    if (!this.ran && !this.before) {
+    if (!this.ran && !lastSeenLines(this.agent, this.tab.id))
       rememberSeenLines(this.agent, root, linesOf(root));
-    }
     return snapshot;
   }
 
   /** What the page shows now, for a step that has to compare before and after. */
-  async seenLines(): Promise<SeenLines> {
+  async seenLines(): Promise<Map<string, string>> {
     const { root } = await this.snapshot();
-    return seenLinesOf(root, linesOf(root));
+    return seenLinesOf(root, linesOf(root)).bodies;
   }
 }
 

@@ -21,8 +21,9 @@ export class FocusGuard {
   isKeyboardElsewhere = false;
   /** A question whether to leave would bring the tab or its window to the front. */
   wouldDialogIntrude = false;
+  /** Resolves once the person is back where they were. */
+  returning: Promise<unknown> = Promise.resolve();
   private readonly beganAt = Date.now();
-  private returning: Promise<unknown> = Promise.resolve();
 
   private constructor(
     private readonly shownTabs: chrome.tabs.Tab[],
@@ -52,21 +53,16 @@ export class FocusGuard {
     this.returning = Promise.all([this.returning, this.putBack(tabId).catch(ignoreBrowserError)]);
   }
 
-  /** Resolves once the person is back where they were. */
-  async endStep(): Promise<void> {
-    await this.returning;
-  }
-
   private async putBack(tabId: number): Promise<void> {
-    const intruder = await poll(ACTIVATION_TIMEOUT_MS, async () => {
+    const raised = await poll(ACTIVATION_TIMEOUT_MS, async () => {
       const tab = await getTab(tabId);
       return tab?.active ? tab : undefined;
     });
-    if (!intruder) return;
-    const displaced = this.shownTabs.find((tab) => tab.windowId === intruder.windowId);
+    if (!raised) return;
+    const displaced = this.shownTabs.find((tab) => tab.windowId === raised.windowId);
     if (displaced?.id !== undefined) await chrome.tabs.update(displaced.id, { active: true });
     const { focusedWindowId: windowId } = this;
-    if (windowId !== undefined && windowId !== intruder.windowId)
+    if (windowId !== undefined && windowId !== raised.windowId)
       await chrome.windows.update(windowId, { focused: true });
   }
 }
@@ -74,11 +70,10 @@ export class FocusGuard {
 /** Whether the page has the focus in its window, which our debugger otherwise makes it believe. */
 async function hasFocus(tab: Tab): Promise<boolean> {
   const last = tab.focusCheck;
-  if (last && tab.userInput.lastAt < last.at) {
-    // Our input makes the page believe so too, so only the person's own shows that they are back.
-    if (Date.now() - last.at < (last.hadFocus ? FRESH_FOR_MS : MAX_ABSENCE_MS))
-      return last.hadFocus;
-  }
+  // Our input makes the page believe so too, so only the person's own shows that they are back.
+  const validMs = last?.hadFocus ? FRESH_FOR_MS : MAX_ABSENCE_MS;
+  if (last && tab.userInput.lastAt < last.at && Date.now() - last.at < validMs)
+    return last.hadFocus;
   const top = tab.topFrame;
   if (!top) return true;
   const emulate = (enabled: boolean) =>

@@ -8,7 +8,6 @@ import { type Frame, ignoreFrameGone, ignorePageError } from "../../tab/frame.ts
 import type { Freshness, Snapshot } from "../../tab/snapshot.ts";
 import type { Tab } from "../../tab/tab.ts";
 import { awaitPause, interruption } from "../../tab/user-input.ts";
-
 import { hasTarget } from "../targets/targets.ts";
 
 const DISTURBS_NOBODY = /^(read|wait|expect|open_tab|focus_tab|handoff)$/;
@@ -30,12 +29,13 @@ interface FocusLease {
   ended: AbortController;
 }
 
+// The part of `Batch` that is used here. Importing the class would make a cycle.
 interface Host {
   readonly steps: Step[];
   readonly step: Step;
   readonly index: number;
   readonly stepSent: boolean;
-  readonly hasTab: boolean;
+  readonly currentTab: Tab | undefined;
   readonly tab: Tab;
   assertRunning(): void;
   snapshot(freshness: Freshness): Promise<Snapshot>;
@@ -50,7 +50,10 @@ export class UserPriority {
   /** Call before a step touches its tab. */
   async beforeStep(): Promise<void> {
     const { step, tab } = this.batch;
-    if (step.action === "handoff") await this.handOver();
+    if (step.action === "handoff") {
+      await this.end();
+      await tab.callAll("forgetAgentsFocus");
+    }
     if (DISTURBS_NOBODY.test(step.action)) return;
     if (LEAVES_THE_PAGE.test(step.action)) return awaitPause(tab, () => this.batch.assertRunning());
     const lease = this.openLease ?? (await this.begin());
@@ -97,7 +100,7 @@ export class UserPriority {
   explain(error: ErrorBody): ErrorBody {
     const { batch } = this;
     const isOurs = error.code === "interrupted_by_user";
-    const tab = this.interruptedIn ?? (isOurs && batch.hasTab ? batch.tab : undefined);
+    const tab = this.interruptedIn ?? (isOurs ? batch.currentTab : undefined);
     const mayBeCaused = !DISTURBS_NOBODY.test(batch.step.action);
     if (!tab || !(isOurs || (mayBeCaused && !OUTRANKS_INTERRUPTION.test(error.code)))) return error;
     const { index, stepSent } = batch;
@@ -139,11 +142,6 @@ export class UserPriority {
     userInput.returnFocus();
   }
 
-  private async handOver(): Promise<void> {
-    await this.end();
-    await this.batch.tab.callAll("forgetAgentsFocus");
-  }
-
   private get openLease(): FocusLease | undefined {
     return this.lease?.ended.signal.aborted ? undefined : this.lease;
   }
@@ -152,42 +150,35 @@ export class UserPriority {
     const { batch } = this;
     const { tab } = batch;
     const { userInput } = tab;
-    const lease: FocusLease = {
-      tab,
-      frames: new Set(),
-      hasFocus: false,
-      ended: new AbortController(),
-    };
-    userInput.onInput(() => (this.interruptedIn = tab), lease.ended.signal);
+    const ended = new AbortController();
+    const lease: FocusLease = { tab, frames: new Set(), hasFocus: false, ended };
+    userInput.onInput(() => (this.interruptedIn = tab), ended.signal);
     const awaitsReturn = userInput.focusedByAgent.size > 0 && userInput.cursorFrame?.isOpen;
-    const presences = new Map<Frame, PersonState | undefined>();
+    const states = new Map<Frame, PersonState | undefined>();
     const enter = (frames: Frame[]) =>
       Promise.all(
         frames.map(async (frame) => {
           lease.frames.add(frame);
           userInput.focusedByAgent.add(frame);
           // A frame that hangs must not keep the step from the others.
-          const presence = frame.call("beginTurn", false);
-          presences.set(
-            frame,
-            await presence.catch(frame.frameId ? ignorePageError : ignoreFrameGone),
-          );
+          const ignore = frame.frameId ? ignorePageError : ignoreFrameGone;
+          states.set(frame, await frame.call("beginTurn", false).catch(ignore));
         }),
       );
     try {
       await enter(tab.openFrames());
       const top = tab.topFrame;
-      if (top && presences.get(top)?.cursorFrame !== undefined) {
+      if (top && states.get(top)?.cursorFrame !== undefined) {
         const { frames } = await batch.snapshot("shape");
         await enter(frames.filter((frame) => !lease.frames.has(frame)));
       }
-      if (!awaitsReturn) userInput.cursorFrame = top && frameWithCursor(top, presences);
+      if (!awaitsReturn) userInput.cursorFrame = top && frameWithCursor(top, states);
       const { cursorFrame } = userInput;
-      const isUnheard = cursorFrame && presences.get(cursorFrame)?.cursorFrame !== undefined;
-      const unheardAt = [...presences.values()].map((presence) => presence?.unheardAt ?? 0);
+      const isInUnwatchedFrame = cursorFrame && states.get(cursorFrame)?.cursorFrame !== undefined;
+      const unheardAt = [...states.values()].map((state) => state?.unheardAt ?? 0);
       const check = () => batch.assertRunning();
       await awaitPause(tab, check, Math.max(...unheardAt));
-      if (top && isUnheard) await awaitActivationExpiry(top, check);
+      if (top && isInUnwatchedFrame) await awaitActivationExpiry(top, check);
       for (const frame of cursorFrame ? userInput.focusedByAgent : [])
         if (frame !== cursorFrame) frame.notify("noteCursorElsewhere");
     } finally {
@@ -199,24 +190,24 @@ export class UserPriority {
 
 /** The person's cursor is in a frame that we are not in, and only the browser can tell of them. */
 async function awaitActivationExpiry(top: Frame, check: () => void): Promise<void> {
-  const hasLapsed = await poll(ACTIVATION_MS, async () => {
+  const hasExpired = await poll(ACTIVATION_MS, async () => {
     check();
     return !(await top.call("isActivated").catch(ignoreFrameGone));
   });
-  if (!hasLapsed) throw interruption(top.tabId);
+  if (!hasExpired) throw interruption(top.tabId);
 }
 
 /** The innermost document that we are in, on the way to the person's cursor. */
 function frameWithCursor(
   frame: Frame,
-  presences: Map<Frame, PersonState | undefined>,
+  states: Map<Frame, PersonState | undefined>,
 ): Frame | undefined {
-  const presence = presences.get(frame);
-  if (!presence?.hasCursor) return undefined;
-  const inner = [...presences.keys()].find(
-    ({ owner }) => owner?.frame === frame && owner.id === presence.cursorFrame,
+  const state = states.get(frame);
+  if (!state?.hasCursor) return undefined;
+  const inner = [...states.keys()].find(
+    ({ owner }) => owner?.frame === frame && owner.id === state.cursorFrame,
   );
-  return inner ? frameWithCursor(inner, presences) : frame;
+  return inner ? frameWithCursor(inner, states) : frame;
 }
 
 /** Whether one of these steps would disturb the person before the batch moves to a new tab. */

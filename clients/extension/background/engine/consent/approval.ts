@@ -1,20 +1,19 @@
+// An approval covers the steps and elements that the person was shown. This file ends it as soon as
+// a batch goes beyond those.
+
 import { assertGranted } from "../../permissions/access.ts";
 import { downgradeOneTimeGrants } from "../../permissions/one-time-grants.ts";
-import type { Frame } from "../../tab/frame.ts";
-import { ignorePageError } from "../../tab/frame.ts";
+import { type Frame, ignorePageError } from "../../tab/frame.ts";
 import { nodeById } from "../../tab/snapshot.ts";
 import type { Batch } from "../batch/batch.ts";
 import { fingerprintOf, isSameElement, matchesLocator } from "../targets/fingerprint.ts";
-import { locatorKey } from "../targets/locators.ts";
-import type { Locator, Target } from "../targets/targets.ts";
+import { type Locator, locatorKey, type Target } from "../targets/targets.ts";
 
 /** Call before each step: an approval ends with the steps that were shown, and with its document. */
 export async function expireApproval(batch: Batch): Promise<void> {
-  const approval = batch.approval;
+  const { approval } = batch;
   if (!approval || approval.firstStep === batch.index) return;
-  const top = batch.hasTab
-    ? await batch.tab.enter(batch, "read").catch(ignorePageError)
-    : undefined;
+  const top = await batch.currentTab?.enter(batch, "read").catch(ignorePageError);
   if (!approval.fingerprints.has(batch.index) || !top || top.key !== approval.documentKey)
     expire(batch);
 }
@@ -37,7 +36,7 @@ export async function assertApproved(
   target: Target,
 ): Promise<void> {
   const now = fingerprintOf(target);
-  const approval = batch.approval;
+  const { approval } = batch;
   if (approval) {
     const shown = approval.fingerprints.get(batch.index)?.get(locatorKey(locator));
     if (!(shown ? isSameElement(shown, now) : matchesLocator(locator, now))) expire(batch);
@@ -51,17 +50,13 @@ export async function assertFocusApproved(
   frame: Frame,
   id: number | null,
 ): Promise<void> {
-  const approval = batch.approval;
+  const { approval } = batch;
   // For the first step, the focus was checked when the person answered.
   if (approval && approval.firstStep !== batch.index) {
     const shown = approval.fingerprints.get(batch.index)?.get(FOCUSED);
     const node = id === null ? undefined : nodeById(frame, id);
-    if (
-      !shown ||
-      !node ||
-      !isSameElement(shown, fingerprintOf({ frame, id: node.id as number, node }))
-    )
-      expire(batch);
+    const now = node && fingerprintOf({ frame, node });
+    if (!shown || !now || !isSameElement(shown, now)) expire(batch);
   }
   await assertGranted(batch.agent, "act", frame.origin);
 }

@@ -31,7 +31,7 @@ export async function askUser(
     );
   }
   batch.assertRunning();
-  const signal = AbortSignal.any([batch.signal, ...(voided ? [voided] : [])]);
+  const signal = voided ? AbortSignal.any([batch.signal, voided]) : batch.signal;
   const decision = await batch.whileAsking(() => promptUser(question, signal));
   signal.throwIfAborted();
   if (decision.answer === "allowed") return decision.files ?? [];
@@ -45,8 +45,10 @@ export async function askUser(
   );
 }
 
+export class ApprovalVoided extends BridgeError {}
+
 export function approvalVoided(): BridgeError {
-  return new BridgeError(
+  return new ApprovalVoided(
     "approval_denied",
     "The page or a target changed before the steps could run, so the approval is void. Observe, then ask again.",
   );

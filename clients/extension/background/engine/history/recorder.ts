@@ -11,11 +11,15 @@ import type { Tab } from "../../tab/tab.ts";
 import type { Preference } from "../../view/candidates.ts";
 import { refs } from "../../view/refs.ts";
 import type { Batch } from "../batch/batch.ts";
-import { locatorKey } from "../targets/locators.ts";
-import type { Locator, Target } from "../targets/targets.ts";
+import {
+  expectedKind,
+  hasTarget,
+  type Locator,
+  locatorKey,
+  type Target,
+} from "../targets/targets.ts";
 import { type Found, leftOut, replayableSteps } from "./replayable-steps.ts";
-import type { HistoryEntry } from "./store.ts";
-import { stepHistory } from "./store.ts";
+import { type HistoryEntry, stepHistory } from "./store.ts";
 
 /** What is known of the step under way. */
 interface StepRecord {
@@ -33,16 +37,15 @@ const MAX_ENTRY_LENGTH = 8000;
 const records = new WeakMap<Batch, StepRecord>();
 
 export async function beginStepRecord(batch: Batch): Promise<void> {
-  const { step } = batch;
+  const { step, currentTab: tab } = batch;
   const record: StepRecord = { found: new Map() };
   records.set(batch, record);
-  if (OPENS_A_PAGE.test(step.action) || NOT_REPLAYED.test(step.action) || !batch.hasTab) return;
-  record.tabId = batch.tab.id;
-  const aims = step.ref ?? step.label ?? step.text ?? step.role ?? step.x ?? step.fields;
-  if (aims !== undefined && !ONLY_LOOKS.test(step.action)) return;
-  record.url = batch.tab.info().then(({ url }) => url && maskUrl(url), ignoring("tab_not_found"));
+  if (OPENS_A_PAGE.test(step.action) || NOT_REPLAYED.test(step.action) || !tab) return;
+  record.tabId = tab.id;
+  if ((hasTarget(step) || step.fields) && !ONLY_LOOKS.test(step.action)) return;
+  record.url = tab.info().then(({ url }) => url && maskUrl(url), ignoring("tab_not_found"));
   // Beforehand too, since the step may wait for the element to go.
-  if (step.ref) await findRef(batch.tab, step, record);
+  if (step.ref) await findRef(tab, step, record);
 }
 
 export function recordTarget(
@@ -60,11 +63,11 @@ export function recordTarget(
 
 /** Call when the step has succeeded. */
 export async function commitStepRecord(batch: Batch): Promise<void> {
-  const { step, agent } = batch;
+  const { step, agent, currentTab: tab } = batch;
   const record = records.get(batch);
   if (!record || NOT_REPLAYED.test(step.action)) return;
-  if (step.ref && !record.found.size && batch.hasTab) await findRef(batch.tab, step, record);
-  const tabId = record.tabId ?? (batch.hasTab ? batch.tab.id : undefined);
+  if (step.ref && !record.found.size && tab) await findRef(tab, step, record);
+  const tabId = record.tabId ?? tab?.id;
   stepHistory.append(agent.id, () => entriesOf(step, { ...record, tabId }));
 }
 
@@ -73,9 +76,8 @@ async function findRef(tab: Tab, step: Step, { found }: StepRecord): Promise<voi
   const place = await refs.resolve(step.ref ?? "").catch(ignoring("stale_ref", "target_not_found"));
   const frame = tab.openFrames().find(({ key }) => key === place?.key);
   const node = place && frame && nodeById(frame, place.id);
-  const prefers =
-    step.value !== undefined ? "field" : step.state === "enabled" ? "control" : "content";
-  if (node) found.set(locatorKey(step), { node, prefers, origin: frame.origin });
+  if (node)
+    found.set(locatorKey(step), { node, prefers: expectedKind(step), origin: frame.origin });
 }
 
 async function entriesOf(step: Step, record: StepRecord): Promise<HistoryEntry[]> {
@@ -83,13 +85,14 @@ async function entriesOf(step: Step, record: StepRecord): Promise<HistoryEntry[]
   const steps = replayableSteps(step, (locator) => found.get(locatorKey(locator)));
   const page = await record.url;
   const url = originOf(page) && page;
-  const origins = [...found.values()].map(({ origin }) => origin);
-  for (const address of [url, OPENS_A_PAGE.test(step.action) ? step.url : undefined])
-    origins.push(originOf(address) ?? "");
+  const addresses = [url, OPENS_A_PAGE.test(step.action) ? step.url : undefined];
+  const targetOrigins = [...found.values()].map(({ origin }) => origin);
+  const used = new Set([...targetOrigins, ...addresses.map(originOf)]);
+  const origins = [...used].flatMap((origin) => origin || []);
   return steps.map((one) => {
     const fits = JSON.stringify([one, url]).length <= MAX_ENTRY_LENGTH;
     const kept = fits ? { ...one, url } : leftOut(step, "it is too long");
-    return { ...maskFlowSecretsIn(kept), tabId, origins: [...new Set(origins)].filter(Boolean) };
+    return { ...maskFlowSecretsIn(kept), tabId, origins };
   });
 }
 

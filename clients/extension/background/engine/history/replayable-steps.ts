@@ -1,15 +1,14 @@
 // A step as it ran, turned into steps that can run again and that hold no secret.
 
 import { findSecrets } from "../../../protocol/find-secrets.ts";
-import type { Step, TrailStep } from "../../../protocol/generated.ts";
+import type { Action, Step, TrailStep } from "../../../protocol/generated.ts";
 import { isCardNumber, namesSecret } from "../../../protocol/secret-words.ts";
 import { maskUrl } from "../../privacy/urls.ts";
 import type { Preference } from "../../view/candidates.ts";
 import { closest, findAll, hasState, type TreeNode } from "../../view/nodes.ts";
 import { isRef } from "../../view/refs.ts";
-import { destinationOf, fieldLocators } from "../targets/locators.ts";
 import { stableLocator, stableText } from "../targets/stable-locator.ts";
-import type { Locator } from "../targets/targets.ts";
+import { destinationOf, fieldsOf, type Locator, wordingOf } from "../targets/targets.ts";
 
 export interface Found {
   node: TreeNode;
@@ -31,7 +30,8 @@ export function replayableSteps(step: Step, find: Finder): ReplayableStep[] {
     return [leftOut(step, "its key may be part of a secret")];
 
   const locator = reworded({ ref, label, text, role, name, x, y, within, nth }, found);
-  const to = step.to && isRef(step.to) ? textAt(find(destinationOf(step))) : step.to;
+  const destination = find(destinationOf(step));
+  const to = step.to && isRef(step.to) ? destination && stableText(destination.node) : step.to;
   if (!locator || (step.to && !to)) return [leftOut(step, "no words tell its target from others")];
 
   const values = step.values ?? (step.value === undefined ? [] : [step.value]);
@@ -41,25 +41,23 @@ export function replayableSteps(step: Step, find: Finder): ReplayableStep[] {
     return [secretStep(step.action === "type" ? "type" : "fill", locator, found)];
   }
   const url = step.url && maskUrl(step.url);
-  const note =
-    (locator.x !== undefined || step.toX !== undefined) &&
-    "This step goes by a point, which moves with the layout.";
-  return [{ step: { ...rest, ...locator, to, url }, note: note || undefined }];
+  const isByPoint = locator.x !== undefined || step.toX !== undefined;
+  const note = isByPoint ? "This step goes by a point, which moves with the layout." : undefined;
+  return [{ step: { ...rest, ...locator, to, url }, note }];
 }
 
 /** The fields stay one step for as long as a label alone names each. */
 function replayableFields(step: Step, find: Finder): ReplayableStep[] {
   const { dialog, promptText, timeoutMs } = step;
   const steps: ReplayableStep[] = [];
-  for (const [index, given] of fieldLocators(step).entries()) {
-    const values = step.fields?.[index]?.slice(1) ?? [];
+  for (const [given, values] of fieldsOf(step)) {
     const found = find(given);
     const locator = reworded(given, found);
     if (!locator || !found)
       steps.push(leftOut(step, "no words tell one of its fields from others"));
     else if (values.some(Boolean) && isSecret(given, found, values))
       steps.push(secretStep("fill", locator, found));
-    else if (locator.label === undefined) steps.push({ step: setting(locator, values) });
+    else if (locator.label === undefined) steps.push({ step: settingStep(locator, values) });
     else {
       const { label, within, nth } = locator;
       const last = steps.at(-1)?.step;
@@ -75,7 +73,7 @@ function replayableFields(step: Step, find: Finder): ReplayableStep[] {
   }));
 }
 
-function setting(locator: Locator, values: string[]): Step {
+function settingStep(locator: Locator, values: string[]): Step {
   return values.length > 1
     ? { action: "select", ...locator, values }
     : { action: "fill", ...locator, value: values[0] };
@@ -92,16 +90,12 @@ function reworded(locator: Locator, found: Found | undefined): Locator | undefin
   return found && stableLocator(found.node, found.prefers);
 }
 
-function textAt(found: Found | undefined): string | undefined {
-  return found && stableText(found.node);
-}
-
 function isSecret(locator: Locator, found: Found | undefined, values: string[]): boolean {
   // A draft is kept in a file, so no label excuses what may be a card's number.
   if (values.some(isCardNumber)) return true;
   const label = found?.node.name ?? locator.label ?? "";
   if (values.some((value) => findSecrets(`${label}:\n${value}`).length)) return true;
-  if (!found) return namesSecret(locator.label ?? locator.text ?? locator.name ?? "");
+  if (!found) return namesSecret(wordingOf(locator) ?? "");
   const { node } = found;
   const isTyped = /^(textbox|spinbutton)$/.test(node.role);
   return (
@@ -110,11 +104,7 @@ function isSecret(locator: Locator, found: Found | undefined, values: string[]):
   );
 }
 
-function secretStep(
-  action: "fill" | "type",
-  locator: Locator,
-  { node, origin }: Found,
-): ReplayableStep {
+function secretStep(action: Action, locator: Locator, { node, origin }: Found): ReplayableStep {
   const field = (node.name || node.placeholder || "").slice(0, 100);
   return { step: { action, ...locator }, secret: { field, origin } };
 }

@@ -81,11 +81,8 @@ function trustedInput(tab: Tab): Device {
       await announce(tab, frame, { key, code });
       const bits = modifiers.reduce((sum, modifier) => sum + MODIFIER_BITS[modifier], 0);
       const common = { key, code, windowsVirtualKeyCode: keyCode, modifiers: bits };
-      const down = {
-        type: text ? "keyDown" : "rawKeyDown",
-        text,
-        commands: command ? [command] : [],
-      };
+      const commands = command ? [command] : [];
+      const down = { type: text ? "keyDown" : "rawKeyDown", text, commands };
       await Promise.all([
         session.send("Input.dispatchKeyEvent", { ...common, ...down }),
         session.send("Input.dispatchKeyEvent", { ...common, type: "keyUp" }),
@@ -117,10 +114,7 @@ export function inputFor(
   const session = batch.tab.debugger;
   const sent: InputCounts = { down: 0, up: 0, tap: 0, key: 0, text: 0 };
   let isTrusted = session.isAttached && pressing !== "synthetic";
-  const send = async (
-    kind: keyof InputCounts | "move",
-    by: (input: Device) => Promise<unknown>,
-  ) => {
+  const send = async (kind: keyof InputCounts | "move", by: (on: Device) => Promise<unknown>) => {
     if (kind !== "up" && kind !== "move") batch.userPriority.throwIfInterrupted();
     if (isTrusted) {
       if (kind !== "move") sent[kind]++;
@@ -158,13 +152,11 @@ async function pressMethodFor({ tab, focusGuard }: Batch, proof: Proof): Promise
   if (!focusGuard?.isKeyboardElsewhere || !(await pressTakesFocus())) return "mouse";
   if (proof !== "click" && proof !== "dblclick") return "synthetic";
   // For a moment of each tap the tab ignores all input, also a click of the person's.
-  const pointing = tab
-    .openFrames()
-    .map((frame) => frame.call("isPersonPointing").catch(ignoreFrameGone));
+  const pointing = tab.openFrames().map((at) => at.call("isPersonPointing").catch(ignoreFrameGone));
   return (await Promise.all(pointing)).includes(true) ? "synthetic" : "tap";
 }
 
-/** Sends a gesture once, and gives the page's word on it. Throws unless it reached the element. */
+/** Sends a gesture once, and gives the page's receipt. Throws unless it reached the element. */
 export async function sendGesture(
   batch: Batch,
   target: Receiver,
@@ -199,13 +191,13 @@ async function attempt(
     (noticeSuffices && notified()) ||
     ((await frame.call("receipt").catch(ignoreFrameGone)) ?? notified());
   // Should the page shift, a press that is meant for a frame must not land beside it.
-  const around = PRESSES.test(proof) ? ownersOf(frame) : [];
+  const around = PRESSES.test(proof) ? frame.owners : [];
   try {
     await Promise.all([
       ...[{ frame, id }, ...around].map((at) =>
         at.frame.call("expectInput", at.id, proof, pressing === "tap"),
       ),
-      ...[{ frame }, ...ownersOf(frame)].map((at) => protectUserFocus(batch, at.frame)),
+      ...[{ frame }, ...frame.owners].map((at) => protectUserFocus(batch, at.frame)),
     ]);
     frame.received = false;
     batch.markSent();
@@ -236,15 +228,9 @@ async function protectUserFocus(batch: Batch, frame: Frame): Promise<void> {
   if (focusGuard?.isKeyboardElsewhere) await injectDialogShim(tab, frame);
 }
 
-function ownersOf({ owner }: Frame): { frame: Frame; id: number }[] {
-  return owner ? [owner, ...ownersOf(owner.frame)] : [];
-}
-
-async function missIn(owners: { frame: Frame }[]): Promise<Receipt | undefined> {
-  const receipts = await Promise.all(
-    owners.map(({ frame }) => frame.call("receipt").catch(ignoreFrameGone)),
-  );
-  return receipts.find((receipt) => receipt?.outcome === "missed");
+async function missIn(owners: Receiver[]): Promise<Receipt | undefined> {
+  const asked = owners.map(({ frame }) => frame.call("receipt").catch(ignoreFrameGone));
+  return (await Promise.all(asked)).find((receipt) => receipt?.outcome === "missed");
 }
 
 function checkReceipt(batch: Batch, receipt: Receipt | undefined): Receipt {

@@ -45,14 +45,13 @@ const ALIASES = new Map(
   }),
 );
 
-// The keys of a US keyboard that are no letters: plain, with Shift, code and key code.
-const SYMBOL_KEYS: [string, string, string, number][] = [
-  ...[..."0123456789"].map((digit): [string, string, string, number] => [
-    digit,
-    ")!@#$%^&*("[Number(digit)] ?? "",
-    `Digit${digit}`,
-    48 + Number(digit),
-  ]),
+type SymbolKey = [plain: string, shifted: string, code: string, keyCode: number];
+
+// The keys of a US keyboard that are no letters.
+const SYMBOL_KEYS: SymbolKey[] = [
+  ...[...")!@#$%^&*("].map(
+    (sign, digit): SymbolKey => [`${digit}`, sign, `Digit${digit}`, 48 + digit],
+  ),
   [" ", "", "Space", 32],
   [";", ":", "Semicolon", 186],
   ["=", "+", "Equal", 187],
@@ -73,10 +72,8 @@ export function parseKey(combination: string): Keystroke {
   const names = combination.split(/\+(?!$)/).map((name) => ALIASES.get(name.toLowerCase()) ?? name);
   const name = names.pop() ?? "";
   const modifiers = names as Modifier[];
-  if (
-    !modifiers.every((modifier) => MODIFIERS.includes(modifier)) ||
-    !(Object.hasOwn(KEY_CODES, name) || [...name].length === 1)
-  ) {
+  const isOneKey = Object.hasOwn(KEY_CODES, name) || [...name].length === 1;
+  if (!isOneKey || !modifiers.every((modifier) => MODIFIERS.includes(modifier))) {
     throw new BridgeError(
       "invalid_tool_input",
       "key: give one key, such as Enter, ArrowDown, a or Control+a. For text, use type.",
@@ -94,13 +91,9 @@ export function parseKey(combination: string): Keystroke {
     );
   }
   const keyCode = KEY_CODES[name];
+  const code = MODIFIERS.includes(name) ? `${name}Left` : name;
   const stroke = keyCode
-    ? {
-        key: name,
-        code: MODIFIERS.includes(name) ? `${name}Left` : name,
-        keyCode,
-        text: name === "Enter" ? "\r" : undefined,
-      }
+    ? { key: name, code, keyCode, text: name === "Enter" ? "\r" : undefined }
     : strokeFor(shifted ? name.toUpperCase() : isShortcut ? name.toLowerCase() : name);
   if (!isShortcut)
     return { ...stroke, modifiers, text: modifiers.includes("Alt") ? undefined : stroke.text };
@@ -112,12 +105,8 @@ export function strokeFor(character: string): Keystroke {
   const typed = { key: character, text: character };
   if (/^[a-z]$/i.test(character)) {
     const upper = character.toUpperCase();
-    return {
-      ...typed,
-      code: `Key${upper}`,
-      keyCode: upper.charCodeAt(0),
-      modifiers: character === upper ? ["Shift"] : [],
-    };
+    const modifiers: Modifier[] = character === upper ? ["Shift"] : [];
+    return { ...typed, code: `Key${upper}`, keyCode: upper.charCodeAt(0), modifiers };
   }
   const [, withShift, code = "", keyCode = 0] =
     SYMBOL_KEYS.find(([plain, shifted]) => character === plain || character === shifted) ?? [];

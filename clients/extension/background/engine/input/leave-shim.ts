@@ -7,9 +7,7 @@ import { LEAVE_EVENTS } from "../../../protocol/page-events.ts";
 import { withTimeout } from "../../lib/time.ts";
 import { may, originOf } from "../../permissions/access.ts";
 import { accepts } from "../../tab/dialogs.ts";
-import type { Frame } from "../../tab/frame.ts";
-import { ignorePageError } from "../../tab/frame.ts";
-import { injectShim } from "../../tab/shims/inject.ts";
+import { type Frame, ignorePageError } from "../../tab/frame.ts";
 import type { Batch } from "../batch/batch.ts";
 
 // A page that hangs has to be left all the same.
@@ -30,7 +28,7 @@ export async function interceptLeaveDialog(batch: Batch, frame: Frame): Promise<
   if (tab.dialogs.mayLeave !== undefined || tab.onDepartureHeld) return;
   tab.dialogs.leaveAnswered.add(frame);
   const answering = frame.call("answerLeaveDialog", accepts(step));
-  await Promise.all([answering, injectShim(tab, frame, shim, LEAVE_EVENTS)]);
+  await Promise.all([answering, frame.injectShim(shim, LEAVE_EVENTS)]);
 }
 
 /** Call before the worker leaves or closes the page. Gives whether the page is to stay. */
@@ -41,7 +39,7 @@ export async function staysWhenAsked({ tab, step, agent, focusGuard }: Batch): P
   if (!(await may(agent, "act", originOf(top.origin)))) return false;
   const ask = async () => {
     const { acceptsLeaving } = tab.dialogs;
-    if (acceptsLeaving) await injectShim(tab, top, shim, LEAVE_EVENTS);
+    if (acceptsLeaving) await top.injectShim(shim, LEAVE_EVENTS);
     return top.call("askToLeave", acceptsLeaving, { ...departure, url: step.url });
   };
   // The browser still asks for a page that gives no answer.

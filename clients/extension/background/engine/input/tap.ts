@@ -6,8 +6,7 @@
 import { POINTER_MARK } from "../../../protocol/input.ts";
 import type { Point } from "../../../protocol/tree.ts";
 import { ignoring } from "../../lib/errors.ts";
-import type { Debugger } from "../../tab/debugger.ts";
-import { DebuggerLost } from "../../tab/debugger.ts";
+import { type Debugger, DebuggerLost } from "../../tab/debugger.ts";
 
 const RAISING_SYSTEMS = ["linux", "cros", "openbsd"];
 const FAR_APART_S = 60;

@@ -1,4 +1,4 @@
-// Opens the tabs that a document has put off, so that none of them takes the person's keyboard.
+// Opens the tabs that a document has deferred, so that none of them takes the person's keyboard.
 //
 // A tab that the page opens itself is in the background if it opens during a Control-key event, and
 // has its opener, its name and its referrer. But Chromium raises the window for it all the same. So
@@ -8,47 +8,40 @@
 import type { Launch } from "../../../content/navigation/tab-requests.ts";
 import { BACKGROUND_KEY } from "../../../protocol/input.ts";
 import { poll, withTimeout } from "../../lib/time.ts";
-import { disclosedUrl } from "../../permissions/access.ts";
+import { disclosedUrl, may, originOf } from "../../permissions/access.ts";
 import { getTab } from "../../tab/browser-tabs.ts";
 import type { Frame } from "../../tab/frame.ts";
 import type { Tab } from "../../tab/tab.ts";
-import { openBlockedPopup } from "./blocked-popups.ts";
-import { dropRefusedTabs } from "./guards.ts";
+import { dropRefusedTabs, openTabFor } from "./guards.ts";
 
 const KEY_TIMEOUT_MS = 1000;
 const OPENING_TIMEOUT_MS = 3000;
 const DOWNLOAD_START_TIMEOUT_MS = 30_000;
 const CONTROL_AND_META = 2 | 4;
+const BLOCKED = "blocked by the browser";
 const WITHOUT_OPENER =
   "opened with no link back to this page, to spare the person's keyboard. If it needs one, as a sign-in may, use focus_tab and click again";
 
 /** Call before a step or a script runs in the tab. */
 export function serveTabRequests(tab: Tab): void {
-  tab.onTabRequested ??= (frame, notice) =>
+  tab.onTabRequested ??= (frame, notice) => {
+    if (notice.notice === "blocked popup")
+      return tab.traffic.countAsRequest(openBlockedPopup(tab, frame, notice.url));
+    tab.backgroundOpenings++;
     tab.traffic.countAsRequest(
-      notice.notice === "new tab"
-        ? openDeferredTabs(tab, frame)
-        : openBlockedPopup(tab, frame, notice.url),
+      openDeferredTabs(tab, frame).finally(() => tab.backgroundOpenings--),
     );
+  };
 }
 
-export async function openDeferredTabs(tab: Tab, frame: Frame): Promise<void> {
-  tab.backgroundOpenings++;
-  try {
-    await open(tab, frame);
-  } finally {
-    tab.backgroundOpenings--;
-  }
-}
-
-async function open(tab: Tab, frame: Frame): Promise<void> {
+async function openDeferredTabs(tab: Tab, frame: Frame): Promise<void> {
   await dropRefusedTabs(tab, frame);
   const { windowId } = await tab.info();
   const { focused, type } = await chrome.windows.get(windowId);
   if (focused && type === "normal") return openByKey(tab, frame);
   const { launch, blocked, needsKey } = await frame.call("takeLaunches");
   if (needsKey) await openByKey(tab, frame);
-  for (const url of blocked) await report(tab, frame, url, "blocked by the browser");
+  for (const url of blocked) await report(tab, frame, url, BLOCKED);
   if (launch) await create(tab, frame, launch);
 }
 
@@ -85,4 +78,27 @@ async function create(tab: Tab, frame: Frame, launch: Launch): Promise<void> {
     if (hasEnded && (await isLaunching())) await chrome.tabs.remove(id);
   });
   await withTimeout(OPENING_TIMEOUT_MS, closing, () => {});
+}
+
+// A synthetic click is no user gesture, so the browser blocks the tab that it asks for. This opens
+// that tab instead. See test_a_tab_that_a_click_opens.
+async function openBlockedPopup(tab: Tab, frame: Frame, url: string): Promise<void> {
+  const { answer: step, shimmedFrames } = tab.dialogs;
+  const { actor, downloads } = tab.effects;
+  if (!step || !actor || !shimmedFrames.has(frame) || tab.dialogs.hasOpenedPopup) return;
+  // A person's click opens one tab too.
+  tab.dialogs.hasOpenedPopup = true;
+  const source = await tab.info();
+  const origin = originOf(url);
+  // The site takes our tab for one that the person typed in, so a grant to read is not enough.
+  const isOnlyRead = (await may(actor, "read", origin)) && !(await may(actor, "act", origin));
+  // A tab of ours would be outside Firefox's container, and so signed in as someone else.
+  const { cookieStoreId = "" } = source as { cookieStoreId?: string };
+  const isInContainer = cookieStoreId.includes("container");
+  if (!origin || !/^https?:/.test(url) || isInContainer || isOnlyRead)
+    return report(tab, frame, url, BLOCKED);
+  const id = await openTabFor(tab, frame, url);
+  if (id === undefined) return;
+  const showsPage = async () => originOf((await getTab(id))?.url);
+  await poll(OPENING_TIMEOUT_MS, async () => tab.effects.downloads > downloads || showsPage());
 }

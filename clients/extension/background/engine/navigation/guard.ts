@@ -15,12 +15,10 @@ import {
   withoutRedundantSites,
 } from "../../platform/hold-scope.ts";
 import { platform } from "../../platform/index.ts";
-import { getTab } from "../../tab/browser-tabs.ts";
-import type { Frame } from "../../tab/frame.ts";
-import { ignorePageError } from "../../tab/frame.ts";
+import { getTab, userActivationOf } from "../../tab/browser-tabs.ts";
+import { type Frame, ignorePageError } from "../../tab/frame.ts";
 import type { Tab } from "../../tab/tab.ts";
 import { isFromBrowserUi, isFromHistory, type Transition } from "../../tab/transitions.ts";
-import { userActivationOf } from "../../tab/user-activation.ts";
 import type { Batch } from "../batch/batch.ts";
 
 const GUARDED_MS = 60_000;
@@ -29,7 +27,7 @@ const FIRST_PAGE_TIMEOUT_MS = 3000;
 const ANSWER_TIMEOUT_MS = 1000;
 const USES_HISTORY = /^(back|forward|reload|undo)$/;
 
-/** The step or script that a navigation is put down to. */
+/** The step or script that counts as the cause of a navigation. */
 export interface Cause {
   batch: Batch;
   tab: Tab;
@@ -93,12 +91,8 @@ export class NavigationGuard {
       access === "ask" && this.isApproved(pattern) ? "open" : access,
     ]);
     const { tab, frameIds, isPrivate } = this;
-    return {
-      tabId: tab.id,
-      sites: withoutRedundantSites(sites),
-      asksInFrames: frameIds.size > 0,
-      isPrivate,
-    };
+    const asksInFrames = frameIds.size > 0;
+    return { tabId: tab.id, sites: withoutRedundantSites(sites), asksInFrames, isPrivate };
   }
 
   /** Only a page that the agent can act in opens a tab without the person. */
@@ -129,9 +123,8 @@ export class NavigationGuard {
     this.isPrivate = isPrivate;
     for (const origin of origins) this.origins.add(origin);
     this.tab.keepAlive();
-    this.setExcursion(
-      excursion !== "none" || this.cause.approved.has(firstOrigin) ? "leaving" : "none",
-    );
+    const isApproved = excursion !== "none" || this.cause.approved.has(firstOrigin);
+    this.setExcursion(isApproved ? "leaving" : "none");
   }
 
   /** The step waits for a new tab's redirects as for a request of its own page. */
@@ -186,7 +179,7 @@ export class NavigationGuard {
     this.applyScope();
   }
 
-  /** For what the content scripts cannot hear: the browser's controls, and pages without one. */
+  /** For input that the content scripts cannot see: the browser's controls, and pages without one. */
   async isUserNavigation(navigation: HeldNavigation): Promise<boolean> {
     const { frameId, initiator } = navigation;
     const { batch, tab, action, isRunning } = this.cause;
@@ -232,7 +225,7 @@ export class NavigationGuard {
       this.firstPage.resolve();
       if (this.excursion === "leaving") this.setExcursion("none");
     });
-    // Only a content script hears the person.
+    // Only a content script sees the person's input.
     listen(signal, events.onDOMContentLoaded, async ({ tabId, frameId, url }) => {
       if (tabId !== this.tab.id || !(await may(this.cause.batch.agent, "read", originOf(url))))
         return;
@@ -244,8 +237,7 @@ export class NavigationGuard {
   private async arrive(origin: string, how: Transition): Promise<void> {
     this.isBlank = false;
     this.firstPage.resolve();
-    const isRunning = this.cause.isRunning;
-    if (!isRunning && isFromBrowserUi(how)) return this.end();
+    if (!this.cause.isRunning && isFromBrowserUi(how)) return this.end();
     if (isFromHistory(how) && (await this.mayBeFromToolbar())) return this.end();
     const isBack = await may(this.cause.batch.agent, "read", origin);
     this.setExcursion(isBack || this.excursion === "none" ? "none" : "away");

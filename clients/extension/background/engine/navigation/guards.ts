@@ -53,7 +53,7 @@ export async function guardPage(tab: Tab): Promise<void> {
 /** Opens the tab that a page asked for and did not get, unless its site is closed. */
 export async function openTabFor(tab: Tab, frame: Frame, url: string): Promise<number | undefined> {
   const navigation = { tabId: tab.id, frameId: 0, url, method: "GET", initiator: frame.origin };
-  if (!originOf(url) || !(await judge({ ...navigation, opensTab: true }))) return undefined;
+  if (!originOf(url) || !(await mayNavigate({ ...navigation, opensTab: true }))) return undefined;
   const { windowId } = await tab.info();
   const { id } = await chrome.tabs.create({ url, windowId, openerTabId: tab.id, active: false });
   if (id === undefined) return undefined;
@@ -85,7 +85,7 @@ function addGuard(tab: Tab, cause: Cause): NavigationGuard {
   tab.traffic.onNavigationHeld = (frame, { id, url, method, opensTab }) => {
     const resume = async () => {
       const navigation = { tabId: tab.id, frameId: frame.frameId, initiator: frame.origin };
-      if (await judge({ ...navigation, url, method }))
+      if (await mayNavigate({ ...navigation, url, method }))
         await frame.call("resumeNavigation", id).catch(ignoreFrameGone);
     };
     tab.traffic.countAsRequest(opensTab ? openTabFor(tab, frame, url) : resume());
@@ -99,9 +99,7 @@ function watchBrowser(): void {
   if (watch) return;
   watch = { listeners: new AbortController(), otherTabIds: new Set() };
   const { signal } = watch.listeners;
-  platform.onTabOpened(signal, ({ sourceTabId, tabId, url }) =>
-    onTabOpened(sourceTabId, tabId, url),
-  );
+  platform.onTabOpened(signal, (tab) => onTabOpened(tab.sourceTabId, tab.tabId, tab.url));
   listen(signal, chrome.webNavigation.onCommitted, (navigation) => {
     const { tabId, frameId, url } = navigation;
     const guard = guards.get(tabId);
@@ -122,10 +120,7 @@ function refreshAll(): void {
 function onTabOpened(openerTabId: number, tabId: number, url: string): void {
   const opener = guards.get(openerTabId);
   if (guards.has(tabId)) return;
-  if (!opener) {
-    markOtherTab(tabId);
-    return;
-  }
+  if (!opener) return void markOtherTab(tabId);
   const opened = addGuard(tabById(tabId), opener.cause);
   const origin = originOf(url);
   opened.inherit(opener, origin);
@@ -149,10 +144,10 @@ async function enforce(): Promise<void> {
     openerHosts: [...new Set(origins.map((origin) => new URL(origin).hostname))],
     otherTabIds: [...(watch?.otherTabIds ?? [])],
   };
-  await holder?.hold(scope, judge);
+  await holder?.hold(scope, mayNavigate);
 }
 
-async function judge(navigation: HeldNavigation): Promise<boolean> {
+async function mayNavigate(navigation: HeldNavigation): Promise<boolean> {
   const guard = await guardOf(navigation);
   if (!guard) return true;
   if (await guard.isUserNavigation(navigation)) {
@@ -162,11 +157,9 @@ async function judge(navigation: HeldNavigation): Promise<boolean> {
   return decideVisit(guard, navigation);
 }
 
-/** A new tab's request can come before the news of who opened it. */
-async function guardOf({
-  tabId,
-  isFromHistory,
-}: HeldNavigation): Promise<NavigationGuard | undefined> {
+/** A new tab's request can come before the event that names its opener. */
+async function guardOf(navigation: HeldNavigation): Promise<NavigationGuard | undefined> {
+  const { tabId, isFromHistory } = navigation;
   const isKnown = () => guards.has(tabId) || !watch || watch.otherTabIds.has(tabId);
   // A tab that is restored or duplicated has no opener to wait for.
   if (!(await poll(isFromHistory ? 0 : OPENER_EVENT_TIMEOUT_MS, isKnown))) markOtherTab(tabId);

@@ -11,6 +11,7 @@ import { accessTo } from "../../permissions/site-list.ts";
 import { accessAt, type HeldNavigation } from "../../platform/hold-scope.ts";
 import { logRequest } from "../../state/activity.ts";
 import { removeTab } from "../../tab/browser-tabs.ts";
+import type { Transition } from "../../tab/transitions.ts";
 import type { Batch } from "../batch/batch.ts";
 import { wasShownUrl } from "../consent/approval.ts";
 import type { Cause, NavigationGuard } from "./guard.ts";
@@ -22,10 +23,11 @@ const WAITS_FOR_NO_VISIT = /^(open_tab|close_tab|focus_tab|handoff)$/;
 
 export class NavigationStopped extends BridgeError {}
 
+/** A paused navigation that is not decided yet. */
 interface Visit {
   guard: NavigationGuard;
   cause: Cause;
-  frameId: number;
+  navigation: HeldNavigation;
   origin: string;
   isAsking: boolean;
   /** Aborts once the tab has gone elsewhere. */
@@ -33,8 +35,7 @@ interface Visit {
   decided: Promise<void>;
 }
 
-/** Undefined: the navigation may go. */
-type Refusal = { code: ErrorCode; why: string } | undefined;
+type Refusal = { code: ErrorCode; why: string };
 
 const undecided = new Set<Visit>();
 const running = new WeakMap<Batch, Cause>();
@@ -61,7 +62,7 @@ export async function withVisits<T>(batch: Batch, run: () => Promise<T>): Promis
   try {
     const result = await run().catch(async (error) => {
       if (running.has(batch) || !WAITS_FOR_NO_VISIT.test(action)) await awaitVisits(batch);
-      const wasAsked = batch.hasTab && batch.tab.lastAskedAt >= began;
+      const wasAsked = (batch.currentTab?.lastAskedAt ?? 0) >= began;
       // Its time ran out while the person was thinking.
       if (wasAsked && /^(wait|expect)$/.test(action) && !batch.isInterrupted) return run();
       throw error;
@@ -102,7 +103,7 @@ export function originAskedAbout(batch: Batch): string | undefined {
 
 function visitOf(batch: Batch): Visit | undefined {
   return [...undecided].find(
-    ({ guard, cause }) => cause === running.get(batch) || (batch.hasTab && guard.tab === batch.tab),
+    ({ guard, cause }) => cause === running.get(batch) || guard.tab === batch.currentTab,
   );
 }
 
@@ -115,15 +116,15 @@ export async function decideVisit(
   const { frameId, url, requestId } = navigation;
   const { origin } = new URL(url);
   for (const earlier of undecided)
-    if (earlier.guard === guard && earlier.frameId === frameId) earlier.replaced.abort();
+    if (earlier.guard === guard && earlier.navigation.frameId === frameId) earlier.replaced.abort();
   const { promise: decided, resolve } = Promise.withResolvers<void>();
   const replaced = new AbortController();
-  const visit = { guard, cause, frameId, origin, isAsking: false, replaced, decided };
+  const visit = { guard, cause, navigation, origin, isAsking: false, replaced, decided };
   // What a page loads into a new frame, or a frame into itself, is not the step's own doing.
   const isTargeted = frameId === 0 || guard.frameIds.has(frameId);
   undecided.add(visit);
   try {
-    const refusal = await refusalOf(visit, navigation, isTargeted);
+    const refusal = await refusalOf(visit, isTargeted);
     if (!refusal) return true;
     guard.tab.traffic.onRequestStopped(requestId, frameId);
     if (replaced.signal.aborted) return false;
@@ -137,12 +138,9 @@ export async function decideVisit(
   }
 }
 
-async function refusalOf(
-  visit: Visit,
-  held: HeldNavigation,
-  isTargeted: boolean,
-): Promise<Refusal> {
-  const { guard, cause, origin } = visit;
+/** Gives undefined if the navigation may go. */
+async function refusalOf(visit: Visit, isTargeted: boolean): Promise<Refusal | undefined> {
+  const { guard, cause, origin, navigation: held } = visit;
   const { batch } = cause;
   const access = await accessTo(batch.agent, origin);
   if (access === "closed")
@@ -150,7 +148,7 @@ async function refusalOf(
   if (access === "open" || guard.isApproved(origin) || !isTargeted) return undefined;
   if (held.frameId !== 0 && !(await may(batch.agent, "read", held.initiator))) return undefined;
   const wasShown = cause.isRunning && held.method === "GET" && wasShownUrl(batch, held.url);
-  const refusal = wasShown ? undefined : await askUser(visit, held);
+  const refusal = wasShown ? undefined : await askAbout(visit);
   if (refusal) return refusal;
   cause.approved.add(origin);
   if (held.frameId === 0 && !held.opensTab) guard.excursion = "leaving";
@@ -159,8 +157,8 @@ async function refusalOf(
   return undefined;
 }
 
-async function askUser(visit: Visit, held: HeldNavigation): Promise<Refusal> {
-  const { url, method, requestId, frameId } = held;
+async function askAbout(visit: Visit): Promise<Refusal | undefined> {
+  const { url, method, requestId, frameId } = visit.navigation;
   const { guard, cause, origin, replaced } = visit;
   const { agent } = cause.batch;
   if (!(await mayPrompt())) {
@@ -202,10 +200,7 @@ async function askUser(visit: Visit, held: HeldNavigation): Promise<Refusal> {
 }
 
 /** For what the browser could not hold: the step must not pass for a success. */
-export function checkArrival(
-  guard: NavigationGuard,
-  arrival: chrome.webNavigation.WebNavigationTransitionCallbackDetails,
-): void {
+export function checkArrival(guard: NavigationGuard, arrival: Transition & { url: string }): void {
   const { cause, scope } = guard;
   const origin = originOf(arrival.url);
   const how = `${arrival.transitionType} ${arrival.transitionQualifiers}`;
@@ -217,22 +212,12 @@ export function checkArrival(
   logRequest({ agent: cause.batch.agent, origin, action: "reached the site", outcome: "ok" });
 }
 
-function report(
-  cause: Cause,
-  origin: string,
-  refusal: Refusal & object,
-  isTargeted: boolean,
-): void {
-  const { code, why } = refusal;
+function report(cause: Cause, origin: string, { code, why }: Refusal, isTargeted: boolean): void {
   const { agent } = cause.batch;
   if (!cause.logged.has(origin) && cause.logged.size < MAX_LOGGED) {
     cause.logged.add(origin);
-    logRequest({
-      agent,
-      origin,
-      action: isTargeted ? "go to the site" : "embed the site",
-      outcome: code,
-    });
+    const action = isTargeted ? "go to the site" : "embed the site";
+    logRequest({ agent, origin, action, outcome: code });
   }
   if (cause.isRunning && cause.error?.details.origin === origin) return;
   if (cause.isRunning && isTargeted && !cause.error) {

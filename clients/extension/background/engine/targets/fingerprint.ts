@@ -7,6 +7,7 @@ import { Match, matcherFor } from "../../view/match.ts";
 import { closest, hasState, keyOf, proseOf } from "../../view/nodes.ts";
 import { isOrdinaryField } from "./flow-secrets.ts";
 import type { Locator, Target } from "./targets.ts";
+import { wordingOf } from "./targets.ts";
 
 export interface Fingerprint {
   key: string;
@@ -24,21 +25,18 @@ export interface Fingerprint {
 const MAX_NAME_LENGTH = 300;
 const MAX_URL_LENGTH = 500;
 
-export function fingerprintOf({ frame, node }: Target): Fingerprint {
-  const origins = [];
-  for (let at: typeof frame | undefined = frame; at; at = at.owner?.frame) origins.push(at.origin);
+export function fingerprintOf({ frame, node }: Pick<Target, "frame" | "node">): Fingerprint {
+  const origins = [frame.origin, ...frame.owners.map((owner) => owner.frame.origin)];
   // A click on a word inside a button is a click on the button.
   const shown = closest(node, (at) => at.control) ?? node;
   const isInRow =
     closest(shown.parent, (at) => at.item) &&
     !(shown.type && shown.name && shown.role !== "checkbox");
+  const name = shown.name || (shown.role === "form" ? "" : proseOf(shown, MAX_NAME_LENGTH));
   return {
     key: keyOf(node),
     role: shown.role,
-    name: clip(
-      shown.name || (shown.role === "form" ? "" : proseOf(shown, MAX_NAME_LENGTH)),
-      MAX_NAME_LENGTH,
-    ),
+    name: clip(name, MAX_NAME_LENGTH),
     context: isInRow ? contextOf(shown, MAX_NAME_LENGTH) : "",
     href: shown.role === "link" ? clip(shown.href ?? "", MAX_URL_LENGTH) : "",
     isSecret: hasState(node, "secret") && !isOrdinaryField(node),
@@ -58,7 +56,7 @@ export function isSameElement(shown: Fingerprint, now: Fingerprint): boolean {
 }
 
 /** For an element that was not there yet, the person saw only what the agent calls it. */
-export function matchesLocator({ label, text, name, nth }: Locator, now: Fingerprint): boolean {
-  const hasMoreToIt = nth !== undefined || now.context || now.href || now.embeddedOrigin;
-  return !hasMoreToIt && matcherFor(label ?? text ?? name ?? "")(now.name) >= Match.exact;
+export function matchesLocator(locator: Locator, now: Fingerprint): boolean {
+  const hasMoreToIt = locator.nth !== undefined || now.context || now.href || now.embeddedOrigin;
+  return !hasMoreToIt && matcherFor(wordingOf(locator) ?? "")(now.name) >= Match.exact;
 }

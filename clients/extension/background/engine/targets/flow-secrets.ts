@@ -8,7 +8,7 @@ import { setFlowSecrets } from "../../privacy/flow-secret-mask.ts";
 import { keyOf, type TreeNode } from "../../view/nodes.ts";
 import type { Target } from "./targets.ts";
 
-interface Typed {
+interface TypedSecret {
   value: string;
   until: number;
 }
@@ -19,14 +19,14 @@ const MAX_FIELDS = 1000;
 
 // Session storage is memory that outlives the worker, and never reaches the disk. Stop does
 // not clear it, since a page may still show the secret after Resume.
-const typed = new Stored<Typed[]>("flowSecrets", [], chrome.storage.session);
+const typed = new Stored<TypedSecret[]>("flowSecrets", [], chrome.storage.session);
 const ordinaryFields = new Stored<string[]>("ordinaryFields", [], chrome.storage.session);
 let ordinaryKeys: string[] = [];
 let loading: Promise<void> | undefined;
 
 export function loadSecrets(): Promise<void> {
   loading ??= Promise.all([typed.read(), ordinaryFields.read()]).then(([secrets, keys]) => {
-    hide(secrets);
+    maskInAnswers(secrets);
     ordinaryKeys = keys;
   });
   return loading;
@@ -37,7 +37,7 @@ export function isOrdinaryField(node: TreeNode): boolean {
   return ordinaryKeys.includes(keyOf(node));
 }
 
-function hide(secrets: Typed[]): void {
+function maskInAnswers(secrets: TypedSecret[]): void {
   setFlowSecrets(secrets.map(({ value }) => value));
 }
 
@@ -54,7 +54,7 @@ export async function admitSecret(step: Step, { frame, id, node }: Target): Prom
       `This secret is for ${secretOrigin}, and the field is in ${place}, so it was not typed.`,
     );
   }
-  hide(await typed.update((earlier) => withSecret(earlier, value)));
+  maskInAnswers(await typed.update((earlier) => withSecret(earlier, value)));
   const field = await frame.call("inspect", id);
   if (!field.secret) {
     const key = keyOf({ ...node, id: field.id });
@@ -64,7 +64,7 @@ export async function admitSecret(step: Step, { frame, id, node }: Target): Prom
 }
 
 /** When full it refuses, or other secrets could push one out of hiding. */
-function withSecret(earlier: Typed[], value: string): Typed[] {
+function withSecret(earlier: TypedSecret[], value: string): TypedSecret[] {
   const others = earlier.filter((other) => other.value !== value && other.until > Date.now());
   if (others.length < MAX_SECRETS) return [...others, { value, until: Date.now() + RETENTION_MS }];
   throw new BridgeError(

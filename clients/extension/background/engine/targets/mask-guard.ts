@@ -42,11 +42,9 @@ export function assertNoMask(step: Step): void {
   const addresses = texts.flatMap((text) => text.match(ADDRESSES) ?? []);
   if (step.url && (step.action === "navigate" || step.action === "open_tab"))
     addresses.push(step.url);
-  if (
-    addresses.some(
-      (url) => ADDRESS_MASK.test(url) || TEXT_MASK.test(url) || url.includes(SECRET_MASK),
-    )
-  )
+  const isMasked = (url: string) =>
+    ADDRESS_MASK.test(url) || TEXT_MASK.test(url) || url.includes(SECRET_MASK);
+  if (addresses.some(isMasked))
     throw refusal(`The address's ${URL_MASK} or ${SECRET_MASK}`, ADDRESS_REMEDY);
 }
 

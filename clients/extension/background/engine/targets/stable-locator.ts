@@ -14,17 +14,16 @@ const MAX_CONTEXTS = 6;
 /** The plainest locator that means this node and no other. */
 export function stableLocator(node: TreeNode, prefers: Preference): Locator | undefined {
   const root = closest(node, (at) => !at.parent) as TreeNode;
-  const means = (matches: TreeNode[]) => matches.length === 1 && matches[0] === node;
   let shared: [TargetText, TreeNode[]] | undefined;
   for (const wording of wordingsOf(node)) {
     const matches = candidatesFor(root, wording, prefers);
-    if (means(matches)) return wording;
+    if (isOnly(node, matches)) return wording;
     if (matches.includes(node)) shared ??= [wording, matches];
   }
   if (!shared) return undefined;
   const [wording, matches] = shared;
   const within = contextsOf(node).find((text) =>
-    means(candidatesFor(root, wording, prefers, text)),
+    isOnly(node, candidatesFor(root, wording, prefers, text)),
   );
   return within ? { ...wording, within } : { ...wording, nth: matches.indexOf(node) };
 }
@@ -32,25 +31,25 @@ export function stableLocator(node: TreeNode, prefers: Preference): Locator | un
 /** The text that means this node alone, as the end of a drag is named. */
 export function stableText(node: TreeNode): string | undefined {
   const root = closest(node, (at) => !at.parent) as TreeNode;
-  return usable([node.name, ...ownTexts(node)]).find((text) => {
-    const matches = candidatesFor(root, { text }, "content");
-    return matches.length === 1 && matches[0] === node;
-  });
+  const texts = usable([node.name, ...ownTexts(node)]);
+  return texts.find((text) => isOnly(node, candidatesFor(root, { text }, "content")));
+}
+
+function isOnly(node: TreeNode, matches: TreeNode[]): boolean {
+  return matches.length === 1 && matches[0] === node;
 }
 
 function wordingsOf(node: TreeNode): TargetText[] {
   const { role } = node;
   const labels = usable([node.name, node.placeholder]);
+  const byName = labels.map((name) => ({ role, name }));
   // What a field shows may be the person's own input.
-  if (isField(node)) {
-    const named = labels.map((name) => ({ role, name }));
-    return [...labels.map((label) => ({ label })), ...(labels.length ? named : [{ role }])];
-  }
+  if (isField(node))
+    return labels.length ? [...labels.map((label) => ({ label })), ...byName] : [{ role }];
   const texts = usable([node.name, ...ownTexts(node), ...piecesOf(node)]).slice(0, 2);
   const byText = texts.map((text) => ({ text }));
   const hasOwnRole = !/^(block|clickable|draggable|scroller)$/.test(role);
   if (!hasOwnRole) return texts.length || role === "block" ? byText : [{ role }];
-  const byName = labels.map((name) => ({ role, name }));
   return texts.length ? [...byName, ...byText] : [{ role }];
 }
 

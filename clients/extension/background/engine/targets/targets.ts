@@ -39,13 +39,31 @@ export function hasTarget(step: Locator): boolean {
   return (step.ref ?? step.label ?? step.text ?? step.role ?? step.x) !== undefined;
 }
 
-export function targetFor(
-  snapshot: Snapshot,
-  locator: Locator,
-  prefers: Preference,
-): Promise<Target> {
-  if (locator.x === undefined) return targetIn(snapshot, locator, prefers);
-  return targetAt(snapshot, { x: locator.x, y: locator.y ?? 0 });
+export function wordingOf({ label, text, name }: Locator): string | undefined {
+  return label ?? text ?? name;
+}
+
+/** Each of a step's `fields`, with the values to give it. */
+export function fieldsOf({ fields = [], within, nth }: Step): [Locator, string[]][] {
+  return fields.map(([label = "", ...values]) => [
+    { ...(isRef(label) ? { ref: label } : { label }), within, nth },
+    values,
+  ]);
+}
+
+/** The kind of element that a `wait` or an `expect` step is about. */
+export function expectedKind({ value, state }: Step): Preference {
+  return value !== undefined ? "field" : state === "enabled" ? "control" : "content";
+}
+
+export function destinationOf({ to, toX, toY }: Step): Locator {
+  if (to === undefined) return { x: toX, y: toY };
+  return isRef(to) ? { ref: to } : { text: to };
+}
+
+/** The same for two locators that say the same. */
+export function locatorKey({ ref, label, text, role, name, x, y, within, nth }: Locator): string {
+  return JSON.stringify([ref, label, text, role, name, x, y, within, nth]);
 }
 
 export function targetOf(snapshot: Snapshot, node: TreeNode): Target {
@@ -73,11 +91,12 @@ export async function matchesIn(
   return [node];
 }
 
-async function targetIn(
+export async function targetFor(
   snapshot: Snapshot,
   locator: Locator,
   prefers: Preference,
 ): Promise<Target> {
+  if (locator.x !== undefined) return targetAt(snapshot, { x: locator.x, y: locator.y ?? 0 });
   const matches = await matchesIn(snapshot, locator, prefers);
   if (matches.length > 1 && locator.nth === undefined) throw ambiguous(matches);
   const node = matches[locator.nth ?? 0];
@@ -96,7 +115,8 @@ async function targetAt(snapshot: Snapshot, top: Point): Promise<Target> {
   for (;;) {
     const { ids, inFrame } = await frame.call("elementsAt", local);
     const [id] = ids;
-    const node = nodeAround(frame, ids);
+    // The innermost of these elements that is in the tree.
+    const node = ids.map((each) => nodeById(frame, each)).find(Boolean);
     if (id === undefined || !node)
       throw new BridgeError(
         "target_not_found",
@@ -118,11 +138,6 @@ export function frameIn(snapshot: Snapshot, parent: Frame, id: number): Frame {
   );
 }
 
-/** The innermost of these elements that is in the tree. */
-export function nodeAround(frame: Frame, ids: number[]): TreeNode | undefined {
-  return ids.map((id) => nodeById(frame, id)).find(Boolean);
-}
-
 export function ambiguous(matches: TreeNode[]): BridgeError {
   const listed = matches.slice(0, MAX_LISTED).map((node) => {
     const context = contextOf(node);
@@ -138,28 +153,23 @@ export function ambiguous(matches: TreeNode[]): BridgeError {
 function notFound({ root }: Snapshot, locator: Locator, count: number): BridgeError {
   if (count)
     return new BridgeError("target_not_found", `Only ${count} match, and nth counts from 0.`);
-  const wanted = locator.label ?? locator.text ?? locator.name ?? locator.role ?? "";
+  const wanted = wordingOf(locator) ?? locator.role ?? "";
   const words = wanted
     .split(/\s+/)
     .filter((word) => word.length > 2)
     .slice(0, 6)
     .map(matcherFor);
-  const similar = locator.within
-    ? []
-    : findAll(
-        root,
-        (node) => node.control && words.some((word) => word(node.name) >= Match.inWord),
-      );
+  const isSimilar = (node: TreeNode) => words.some((word) => word(node.name) >= Match.inWord);
+  const similar = locator.within ? [] : findAll(root, (node) => node.control && isSimilar(node));
   const hints = [
     similar.length > 0 && `Similar: ${similar.slice(0, 3).map(describeBriefly).join("; ")}.`,
     findAll(root, (node) => node.totalRows).length > 0 && "A list has unloaded rows: scroll it.",
     findAll(root, (node) => node.role === "frame" && node.states?.[0]?.endsWith("not granted"))
       .length > 0 && "A frame is not granted.",
   ].filter(Boolean);
-  const remedy = locator.within
-    ? "If it shows on hover, hover there first."
-    : "Observe with a query.";
-  const where = locator.within ? ` within "${clip(locator.within, 60)}"` : "";
+  const { within } = locator;
+  const remedy = within ? "If it shows on hover, hover there first." : "Observe with a query.";
+  const where = within ? ` within "${clip(within, 60)}"` : "";
   return new BridgeError(
     "target_not_found",
     `Nothing matches "${clip(wanted, 60)}"${where}. ${hints.join(" ") || remedy}`,

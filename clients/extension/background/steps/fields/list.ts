@@ -25,10 +25,10 @@ export async function chooseFromList(
   target: Control,
   values: string[],
 ): Promise<void> {
-  const list = new List(batch, target, await Popup.of(batch, target));
+  const list = new ListField(batch, target, await Popup.of(batch, target));
   const labels: string[] = [];
   for (const value of values) {
-    const label = await list.find(value, batch.targetTimeoutMs / 2).catch(list.abandon);
+    const label = await list.find(value).catch(list.abandon);
     await list.choose(label).catch(list.abandon);
     labels.push(label);
   }
@@ -39,7 +39,7 @@ export async function chooseFromList(
 /** To `fill`, suggestions are an offer: an address line, say, also takes free text. */
 export async function fillCombobox(batch: Batch, target: Control, value: string): Promise<void> {
   const { field } = target;
-  const list = new List(batch, target, await Popup.of(batch, target));
+  const list = new ListField(batch, target, await Popup.of(batch, target));
   const found = await list.find(value, SUGGESTION_TIMEOUT_MS).catch((error: Error) => error);
   if (typeof found === "string") {
     await list.choose(found);
@@ -63,7 +63,7 @@ function isNoSingleMatch(error: unknown): boolean {
   return error instanceof BridgeError && /^(option_not_found|ambiguous_target)$/.test(error.code);
 }
 
-class List {
+class ListField {
   /** What the field showed at first, and which of that its options mark as chosen. */
   private readonly shownBefore: string[];
   private readonly chosenBefore = new Set<string>();
@@ -80,7 +80,7 @@ class List {
   }
 
   /** Brings the option on show, and gives its label. */
-  async find(value: string, timeoutMs: number): Promise<string> {
+  async find(value: string, timeoutMs = this.batch.targetTimeoutMs / 2): Promise<string> {
     const { popup } = this;
     const isExact = (label: string) => matcherFor(value)(label) >= Match.exact;
     // Some lists leave out what is chosen already.
@@ -129,7 +129,7 @@ class List {
   }
 
   async dropAllBut(labels: string[], values: string[]): Promise<void> {
-    const { batch, target, popup } = this;
+    const { target, popup } = this;
     const isUnwanted = (text: string) =>
       this.shownBefore.includes(text) && !labels.includes(text) && !values.includes(text);
     const chips = await this.chips();
@@ -146,7 +146,7 @@ class List {
     this.dropped = [...this.chosenBefore].filter(isUnwanted);
     for (const label of this.dropped) {
       if (!(await fieldNow(target))?.choices?.includes(label)) continue;
-      await popup.click(await this.find(label, batch.targetTimeoutMs / 2));
+      await popup.click(await this.find(label));
     }
   }
 
@@ -166,7 +166,7 @@ class List {
     await this.popup.close();
     // Text that was only searched for looks like a choice until the field is left.
     if (this.searched?.id === target.id) await leave(target);
-    const typedBefore = this.target.field.kind === "text" ? this.target.field.value : "";
+    const typedBefore = target.field.kind === "text" ? target.field.value : "";
     const before = shownBefore.filter(
       (text) => text === typedBefore || this.seen.has(text) || this.chosenBefore.has(text),
     );
@@ -193,9 +193,9 @@ class List {
     if (searched?.id === target.id) {
       await leave(target);
       const now = await fieldNow(target);
-      if (now && now.value !== this.target.field.value) {
+      if (now && now.value !== target.field.value) {
         await target.frame.call("focus", now.id);
-        await replaceText(batch, { ...target, id: now.id, field: now }, this.target.field.value);
+        await replaceText(batch, { ...target, id: now.id, field: now }, target.field.value);
         await leave(target);
       }
     }

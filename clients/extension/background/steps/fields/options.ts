@@ -14,11 +14,8 @@ export function matchingOptions<T>(
   least: number = Match.words,
 ): T[] {
   const match = matcherFor(value);
-  return bestMatches(
-    options,
-    (option) => (value ? match(labelOf(option)) : labelOf(option) ? 0 : Match.exact),
-    least,
-  );
+  const score = (label: string) => (value ? match(label) : label ? 0 : Match.exact);
+  return bestMatches(options, (option) => score(labelOf(option)), least);
 }
 
 export function pickOption<T>(options: T[], labelOf: (option: T) => string, value: string): T {
@@ -56,8 +53,6 @@ export function noSuchOption(value: string, labels: string[]): BridgeError {
 
 function listed(labels: string[]): string {
   const shown = labels.slice(0, MAX_LISTED).map((label) => clip(label, 40));
-  return [
-    ...shown,
-    ...(labels.length > shown.length ? [`and ${labels.length - shown.length} more`] : []),
-  ].join("; ");
+  if (labels.length > MAX_LISTED) shown.push(`and ${labels.length - MAX_LISTED} more`);
+  return shown.join("; ");
 }

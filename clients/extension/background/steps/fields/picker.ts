@@ -5,8 +5,7 @@ import type { Batch } from "../../engine/batch/batch.ts";
 import { awaitField, expectValue } from "../../engine/field-values.ts";
 import { pressKey } from "../../engine/input/input.ts";
 import { parseKey } from "../../engine/input/keys.ts";
-import type { Control } from "../../engine/targets/targets.ts";
-import { elementError } from "../../engine/targets/targets.ts";
+import { type Control, elementError } from "../../engine/targets/targets.ts";
 import { recordFieldChange } from "../../engine/undo.ts";
 import { clip } from "../../privacy/clip.ts";
 import { ignoreFrameGone } from "../../tab/frame.ts";
@@ -22,16 +21,12 @@ const EXAMPLES: Record<string, string> = {
 const MAX_KEY_PRESSES = 1000;
 
 export async function setPicker(batch: Batch, target: Control, given: string): Promise<void> {
-  const { field } = target;
+  const { frame, id, node, field } = target;
   if (field.dateParts) return setDateParts(batch, target, given.trim());
-  const { frame, id, node } = target;
   const value = await frame.call("sanitized", id, given.trim());
   if (field.type === "range" && (!given.trim() || Number(value) !== Number(given))) {
-    throw elementError(
-      "value_not_kept",
-      node,
-      `cannot stand at ${clip(given, 20)}. The nearest is ${value}.`,
-    );
+    const cause = `cannot stand at ${clip(given, 20)}. The nearest is ${value}.`;
+    throw elementError("value_not_kept", node, cause);
   }
   // The browser turns a colour that it cannot read into black.
   const misread =
@@ -43,10 +38,8 @@ export async function setPicker(batch: Batch, target: Control, given: string): P
   batch.markSent();
   await frame.call("setValue", id, value).catch(ignoreFrameGone);
   recordFieldChange(batch, target, (later, now) => setPicker(later, now, field.value));
-  const exact = value === given;
-  await expectValue(batch, target, (now) =>
-    now.value !== value ? "lost" : exact ? "as given" : "reformatted",
-  );
+  const kept = value === given ? "as given" : "reformatted";
+  await expectValue(batch, target, (now) => (now.value === value ? kept : "lost"));
 }
 
 /** What to type into each part, and the value that they then make. */
@@ -71,12 +64,9 @@ async function setDateParts(batch: Batch, target: Control, given: string) {
   const ends = field.dateParts ?? [];
   const values = given.split("/");
   const plans = ends.map((parts, index) => keysFor(parts, values[index] ?? ""));
+  const example = ends.map(() => EXAMPLES[field.type]).join("/");
   if (given && (values.length !== ends.length || !plans.every(Boolean)))
-    throw elementError(
-      "value_not_kept",
-      target.node,
-      `takes a value like ${ends.map(() => EXAMPLES[field.type]).join("/")}.`,
-    );
+    throw elementError("value_not_kept", target.node, `takes a value like ${example}.`);
   const wanted = plans.flatMap((plan) => plan?.value ?? []).join("/");
   const entries = ends.flatMap((parts, index) =>
     Object.entries(parts).map(([unit, id]) => ({ id, keys: plans[index]?.keys[unit as Unit] })),
@@ -113,11 +103,8 @@ export async function setSlider(batch: Batch, target: Control, given: string): P
     ["ArrowRight", "ArrowLeft"],
   ] as const) {
     const side = Math.sign(wanted - now);
-    for (
-      let presses = 0;
-      side && Math.sign(wanted - now) === side && presses < MAX_KEY_PRESSES && Date.now() < end;
-      presses++
-    ) {
+    for (let presses = 0; side && presses < MAX_KEY_PRESSES; presses++) {
+      if (Math.sign(wanted - now) !== side || Date.now() >= end) break;
       const before = now;
       await pressKey(batch, target, parseKey(side > 0 ? up : down));
       await awaitField(target, ({ value }) => {

@@ -53,10 +53,7 @@ export class Popup {
   static async of(batch: Batch, target: Control): Promise<Popup> {
     const { root } = await batch.snapshot("shape");
     const isOpen = hasState(target.node, "expanded");
-    const known = findAll(
-      root,
-      (node) => !node.unseen && !(isOpen && OPTION_ROLES.test(node.role)),
-    );
+    const known = findAll(root, (at) => !at.unseen && !(isOpen && OPTION_ROLES.test(at.role)));
     return new Popup(batch, target, new Set(known.map(keyOf)));
   }
 
@@ -159,12 +156,8 @@ export class Popup {
     await frame.call("focus", id);
     await frame.call("selectAll", id);
     // Older widgets search on a key press, not on input.
-    await typeText(
-      batch,
-      { ...box, field: await frame.call("inspect", id) },
-      text.replace(/[\r\n]/g, " "),
-      1,
-    );
+    const field = await frame.call("inspect", id);
+    await typeText(batch, { ...box, field }, text.replace(/[\r\n]/g, " "), 1);
     await settle(batch, baseline, "value");
   }
 
@@ -223,10 +216,9 @@ export class Popup {
   }
 
   private async press(key: string): Promise<void> {
-    const { batch } = this;
-    const { frame } = this.target;
+    const { batch, target } = this;
     const baseline = await beginObserving(batch.tab);
-    await pressKey(batch, { frame, id: null }, parseKey(key));
+    await pressKey(batch, { frame: target.frame, id: null }, parseKey(key));
     await settle(batch, baseline, "value");
   }
 }

@@ -5,8 +5,7 @@ import { BridgeError } from "../../../protocol/errors.ts";
 import type { Batch } from "../../engine/batch/batch.ts";
 import { expectValue } from "../../engine/field-values.ts";
 import { ensureActionable } from "../../engine/targets/actionability.ts";
-import type { Control } from "../../engine/targets/targets.ts";
-import { elementError } from "../../engine/targets/targets.ts";
+import { type Control, elementError } from "../../engine/targets/targets.ts";
 import { recordFieldChange } from "../../engine/undo.ts";
 import { poll } from "../../lib/time.ts";
 import { clip } from "../../privacy/clip.ts";
@@ -53,23 +52,19 @@ export async function chooseNative(batch: Batch, target: Control, values: string
   }
   recordFieldChange(batch, target, (later, now) => chooseNative(later, now, before.map(labelOf)));
   const exact = chosen.every((option, index) => option.label === values[index]);
-  await expectValue(batch, target, (now) => {
-    if (identityOf(now.options?.filter((option) => option.selected) ?? []) !== wanted)
-      return "lost";
+  await expectValue(batch, target, ({ options = [] }) => {
+    if (identityOf(options.filter(({ selected }) => selected)) !== wanted) return "lost";
     return exact ? "as given" : "reformatted";
   });
 }
 
 export function optionFor(options: Option[], value: string): Option {
-  const byLabel = matchingOptions(options, labelOf, value, Match.exact).length > 0;
-  return (
-    (!byLabel && options.find((option) => option.value === value)) ||
-    pickOption(options, labelOf, value)
-  );
+  const hasLabel = matchingOptions(options, labelOf, value, Match.exact).length > 0;
+  const byValue = hasLabel ? undefined : options.find((option) => option.value === value);
+  return byValue ?? pickOption(options, labelOf, value);
 }
 
 function identityOf(options: Option[]): string {
-  return JSON.stringify(
-    [...new Set(options.map(({ value, label }) => `${value} ${label}`))].sort(),
-  );
+  const names = new Set(options.map(({ value, label }) => `${value} ${label}`));
+  return JSON.stringify([...names].sort());
 }

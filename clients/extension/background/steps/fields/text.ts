@@ -7,8 +7,12 @@ import type { Batch, Expectation } from "../../engine/batch/batch.ts";
 import { awaitField, expectValue, fieldNow } from "../../engine/field-values.ts";
 import { beginObserving, settle } from "../../engine/settle.ts";
 import { compareText } from "../../engine/targets/compare-text.ts";
-import type { Control } from "../../engine/targets/targets.ts";
-import { elementError, hasTarget, type Target } from "../../engine/targets/targets.ts";
+import {
+  type Control,
+  elementError,
+  hasTarget,
+  type Target,
+} from "../../engine/targets/targets.ts";
 import { recordFieldChange } from "../../engine/undo.ts";
 import { ignoreFrameGone } from "../../tab/frame.ts";
 import { replaceText, retypeText } from "./typing.ts";
@@ -26,7 +30,7 @@ export async function setText(batch: Batch, target: Control, given: string): Pro
   const wasFocused = await frame.call("focus", id);
   const overflows = field.maxLength !== undefined && text.length > field.maxLength;
   if (overflows && field.acrossBoxes !== undefined) await retypeText(batch, target, text);
-  else await enter(batch, target, text);
+  else await enterText(batch, target, text);
   recordTextChange(batch, target);
   await expectValue(batch, target, check);
   if (!staysFocused(batch, field, wasFocused))
@@ -34,7 +38,7 @@ export async function setText(batch: Batch, target: Control, given: string): Pro
 }
 
 /** All at once, and key by key for a mask that ignores anything else. */
-async function enter(batch: Batch, target: Control, text: string): Promise<void> {
+async function enterText(batch: Batch, target: Control, text: string): Promise<void> {
   const { field } = target;
   const { requests } = batch.tab.traffic;
   await replaceText(batch, target, text);

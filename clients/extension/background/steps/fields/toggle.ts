@@ -5,8 +5,12 @@ import { awaitField, dropExpectation, expectValue, fieldNow } from "../../engine
 import { clickOn } from "../../engine/pointer.ts";
 import { settle } from "../../engine/settle.ts";
 import { meansOn } from "../../engine/targets/compare-text.ts";
-import type { Control, Target } from "../../engine/targets/targets.ts";
-import { elementError, targetKey } from "../../engine/targets/targets.ts";
+import {
+  type Control,
+  elementError,
+  type Target,
+  targetKey,
+} from "../../engine/targets/targets.ts";
 import { recordFieldChange } from "../../engine/undo.ts";
 import { nodeById } from "../../tab/snapshot.ts";
 import { findAll, hasState, type TreeNode } from "../../view/nodes.ts";
@@ -17,40 +21,43 @@ export async function setToggle(batch: Batch, target: Control, value: string): P
   if (!isOn && !/^(false|no|off|unchecked|0|)$/i.test(value)) {
     throw elementError("invalid_tool_input", target.node, "takes true or false.");
   }
-  await turn(batch, target, isOn);
+  await setChecked(batch, target, isOn);
 }
 
-async function turn(batch: Batch, target: Control, checked: boolean): Promise<void> {
+async function setChecked(batch: Batch, target: Control, checked: boolean): Promise<void> {
   const { field } = target;
-  const otherRadio = field.checked === checked ? undefined : await flip(batch, target, checked);
+  const otherRadio =
+    field.checked === checked ? undefined : await clickToggle(batch, target, checked);
   // A mixed checkbox may go through the other state first.
   if (field.checked === undefined) {
     const now = await fieldNow(target);
     if (now?.checked === !checked)
-      await flip(batch, { ...target, id: now.id, field: now }, checked);
+      await clickToggle(batch, { ...target, id: now.id, field: now }, checked);
   }
   // No click makes a checkbox mixed, or leaves a group of radio buttons with none checked.
   const isReversible = isRadio(target) ? field.checked || otherRadio : field.checked !== undefined;
   const restore = async (later: Batch) => {
     const previous = otherRadio ?? target;
     const now = await previous.frame.call("inspect", (await fieldNow(previous))?.id ?? previous.id);
-    await turn(later, { ...previous, id: now.id, field: now }, !!otherRadio || !!field.checked);
+    const wasChecked = !!otherRadio || !!field.checked;
+    await setChecked(later, { ...previous, id: now.id, field: now }, wasChecked);
   };
   recordFieldChange(batch, target, isReversible ? restore : undefined);
   await expectValue(batch, target, (now) => (now.checked === checked ? "as given" : "lost"));
 }
 
 /** Clicks it. Gives the radio button that was checked until then. */
-async function flip(batch: Batch, target: Control, checked: boolean): Promise<Target | undefined> {
+async function clickToggle(
+  batch: Batch,
+  target: Control,
+  checked: boolean,
+): Promise<Target | undefined> {
   const { frame, id, node, field } = target;
   if (field.readonly && field.type !== "checkbox" && field.type !== "radio")
     throw elementError("target_readonly", node, "is read-only.");
   if (isRadio(target) && !checked) {
-    throw elementError(
-      "unsupported_action",
-      node,
-      "is a radio button. Check another of its group instead.",
-    );
+    const cause = "is a radio button. Check another of its group instead.";
+    throw elementError("unsupported_action", node, cause);
   }
   const otherRadioId = isRadio(target) ? await frame.call("checkedRadioInGroup", id) : undefined;
   const baseline = await clickOn(batch, target);
@@ -68,13 +75,17 @@ function isRadio({ node }: Target): boolean {
   return node.role.endsWith("radio");
 }
 
+export function togglesIn(group: TreeNode): TreeNode[] {
+  return findAll(group, ({ role }) => role === "radio" || role === "checkbox");
+}
+
 /** A group of radio buttons or checkboxes, with the names of those to check. */
 export async function chooseInGroup(
   batch: Batch,
   { frame, node }: Target,
   values: string[],
 ): Promise<void> {
-  const members = findAll(node, ({ role }) => role === "radio" || role === "checkbox");
+  const members = togglesIn(node);
   const nameOf = (member: TreeNode) => member.name ?? "";
   const chosen = values.map((value) => pickOption(members, nameOf, value));
   if (chosen.filter(({ role }) => role === "radio").length > 1)
@@ -83,6 +94,7 @@ export async function chooseInGroup(
     const checked = chosen.includes(member);
     if (!checked && (member.role === "radio" || hasState(member, "disabled"))) continue;
     const id = member.id as number;
-    await turn(batch, { frame, id, node: member, field: await frame.call("inspect", id) }, checked);
+    const field = await frame.call("inspect", id);
+    await setChecked(batch, { frame, id, node: member, field }, checked);
   }
 }

@@ -44,12 +44,12 @@ export async function typeText(
   batch: Batch,
   target: Control,
   text: string,
-  mostKeys = MAX_KEYS,
+  maxKeys = MAX_KEYS,
 ): Promise<void> {
   const { frame, field } = target;
   const characters = [...new Intl.Segmenter().segment(text)].map(({ segment }) => segment);
   // Everything up to the last newline goes in at once.
-  const bulk = Math.max(characters.lastIndexOf("\n") + 1, characters.length - mostKeys);
+  const bulk = Math.max(characters.lastIndexOf("\n") + 1, characters.length - maxKeys);
   const atOnce = field.kind === "rich" && bulk > 0 ? characters.length : bulk;
   await sendGesture(batch, target, "input", async (input) => {
     if (!text) await input.key(frame, parseKey("Backspace"));

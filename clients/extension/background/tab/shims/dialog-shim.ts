@@ -1,14 +1,15 @@
+// A shim replaces a function of the page, such as `window.open` or `alert`, for as long as an agent
+// works there. It runs in the page's own world, and talks to the content script by DOM events.
+//
 // Without the debugger nothing can answer a dialog, and it would block the page. So until the step
 // ends, the page's dialog functions are replaced by ones that answer as the step says. They are
 // also used where a real dialog would take the keyboard from the person. See
 // test_a_dialog_after_a_request.
 
 import { DIALOG_EVENTS } from "../../../protocol/page-events.ts";
-import { withTimeout } from "../../lib/time.ts";
 import { may, originOf } from "../../permissions/access.ts";
 import { accepts } from "../dialogs.ts";
-import { type Frame, throwPageTimeout } from "../frame.ts";
-import { runInPage } from "../scripting.ts";
+import type { Frame } from "../frame.ts";
 import type { Tab } from "../tab.ts";
 import { injectOpenShim } from "./open-shim.ts";
 
@@ -18,23 +19,15 @@ export async function injectDialogShim(tab: Tab, frame: Frame): Promise<void> {
   shimmedFrames.add(frame);
   // That one lasts longer, so it has to be the inner of the two around `window.open`.
   await injectOpenShim(tab, frame);
-  const injection = runInPage(
-    frame,
-    "MAIN",
-    shim,
-    DIALOG_EVENTS,
-    accepts(step),
-    step.promptText ?? null,
-  );
-  await withTimeout(tab.timeoutMs, injection, throwPageTimeout);
+  await frame.inject(shim, DIALOG_EVENTS, accepts(step), step.promptText ?? null);
 }
 
 /** A value that is set, or a file that is given, can open a dialog as a click can. */
 export async function injectDialogShims(tab: Tab): Promise<void> {
   const { actor } = tab.effects;
-  const place = async (frame: Frame) =>
+  const inject = async (frame: Frame) =>
     actor && (await may(actor, "act", originOf(frame.origin))) && injectDialogShim(tab, frame);
-  await Promise.all(tab.openFrames().map(place));
+  await Promise.all(tab.openFrames().map(inject));
 }
 
 /** Runs in the page's own world, so it may use nothing from outside its body. */

@@ -4,8 +4,8 @@
 
 import { CHOOSER_EVENT } from "../../../protocol/page-events.ts";
 import { withTimeout } from "../../lib/time.ts";
+import { runInPage } from "../browser-tabs.ts";
 import type { Frame } from "../frame.ts";
-import { runInPage } from "../scripting.ts";
 
 const SWAP_TIMEOUT_MS = 5000;
 // Should the service worker end meanwhile, the person must get their picker back.

@@ -5,10 +5,9 @@
 import { NEW_TAB_EVENTS } from "../../../protocol/page-events.ts";
 import type { Frame } from "../frame.ts";
 import type { Tab } from "../tab.ts";
-import { injectShim } from "./inject.ts";
 
 export async function injectOpenShim(tab: Tab, frame: Frame): Promise<void> {
-  if (tab.debugger.isAttached) await injectShim(tab, frame, shim, NEW_TAB_EVENTS);
+  if (tab.debugger.isAttached) await frame.injectShim(shim, NEW_TAB_EVENTS);
 }
 
 /** Runs in the page's own world, so it may use nothing from outside its body. */

@@ -2,17 +2,10 @@
 // an exception stops it. This is injected only into a page that holds the person's unsent input.
 // See test_an_apps_change_of_page_waits_and_then_goes_on.
 
-import { ROUTE_EVENTS } from "../../../protocol/page-events.ts";
-import type { Frame } from "../frame.ts";
-import type { Tab } from "../tab.ts";
-import { injectShim } from "./inject.ts";
-
-export function injectRouteShim(tab: Tab, frame: Frame): Promise<void> {
-  return injectShim(tab, frame, shim, ROUTE_EVENTS);
-}
+import type { ROUTE_EVENTS } from "../../../protocol/page-events.ts";
 
 /** Runs in the page's own world, so it may use nothing from outside its body. */
-function shim(events: typeof ROUTE_EVENTS): void {
+export function routeShim(events: typeof ROUTE_EVENTS): void {
   dispatchEvent(new Event(events.remove));
   const { pushState } = History.prototype;
   const listening = new AbortController();
