@@ -1,47 +1,16 @@
-// Everything that the worker can ask of a document. Each call answers at once.
+// The table of calls: everything that the worker can ask of a document with `frame.call`. Each call
+// answers at once. A module that exports nothing but calls is listed with `*`.
 
 export { chipsOf, keepRefOf, openerOf, popupsOf, revealMoreOptions } from "./fields/combobox.ts";
-export { dispatchPaste, moveToEnd, selectAll, selectPassage } from "./fields/editing.ts";
-export {
-  invalidFields,
-  invalidFieldsAfterLoad,
-  requestSubmit,
-  sendsForm,
-  submitterOf,
-  watchForm,
-} from "./fields/forms.ts";
-export {
-  blur,
-  checkedRadioInGroup,
-  chooseOptions,
-  focus,
-  focused,
-  inspect,
-  inspectIfPresent,
-  isDisabledById,
-  markFieldSecret,
-  sanitized,
-  setValue,
-} from "./fields/index.ts";
+export * from "./fields/editing.ts";
+export * from "./fields/forms.ts";
+export * from "./fields/index.ts";
 export { caretLocation } from "./fields/split-inputs.ts";
-export {
-  addFilePart,
-  beginUpload,
-  chooseInputBeside,
-  chooseInputIn,
-  clickWouldLeave,
-  dropFiles,
-  endUpload,
-  fileRules,
-  hasFileInput,
-  setInputFiles,
-  uploadFeedback,
-} from "./fields/upload.ts";
+export * from "./fields/upload.ts";
 export { announceInput, endGesture, isPersonPointing } from "./input/attribution.ts";
 export { avoidAutoscroll } from "./input/autoscroll.ts";
 export { dropResult, watchDrop } from "./input/drop-result.ts";
 export { hasFocus, muteFocusEvents } from "./input/focus.ts";
-export { highlight } from "./input/highlight.ts";
 export {
   boxOf,
   clickPointOf,
@@ -55,39 +24,15 @@ export {
 export { blockTrustedInput, takePointerMoves } from "./input/input-counts.ts";
 export { blockFilePicker } from "./input/native-popups.ts";
 export { expectInput, receipt, stopExpectingInput } from "./input/receipt.ts";
-export { scrollIntoView, scrollPage } from "./input/scrolling.ts";
+export * from "./input/scrolling.ts";
 export { finishDrag, insertText, key, mouse, startDrag } from "./input/synthetic.ts";
-export {
-  historyLength,
-  identity,
-  isVisibleById,
-  metadata,
-  selectedText,
-  viewport,
-} from "./inspect/document.ts";
-export { tree } from "./inspect/page-tree.ts";
-export { isBlank } from "./inspect/painting.ts";
-export { listenForReact, reactReport } from "./inspect/react.ts";
-export {
-  clipsOf,
-  hasPainted,
-  hasScrollingPane,
-  naturalWidth,
-  rememberScroll,
-  requestPaint,
-  restoreScroll,
-  scrollToMiddle,
-  uncoveredBoxes,
-} from "./inspect/screenshot.ts";
-export { holdPageWidth, restoreScrollbars } from "./inspect/scrollbars.ts";
-export { areStoresListed, beginListingStores, stores } from "./inspect/storage.ts";
+export * from "./inspect/document.ts";
+export * from "./inspect/page-tree.ts";
+export * from "./inspect/react.ts";
+export * from "./inspect/screenshot.ts";
+export * from "./inspect/storage.ts";
 export { answerLeaveDialog, askToLeave, endLeaveAnswer } from "./navigation/beforeunload.ts";
-export {
-  destinations,
-  holdNavigations,
-  resumeNavigation,
-  stopHoldingNavigations,
-} from "./navigation/cross-origin-guard.ts";
+export * from "./navigation/cross-origin-guard.ts";
 export {
   awaitBackgroundKey,
   deferNewTabs,
@@ -97,12 +42,7 @@ export {
   openTabsAtOnce,
   takeLaunches,
 } from "./navigation/new-tabs.ts";
-export {
-  allowLeaving,
-  guardUnsentInput,
-  linkTarget,
-  stopGuardingSoon,
-} from "./navigation/unsent-input-guard.ts";
+export * from "./navigation/unsent-input-guard.ts";
 export { removeDialogShims } from "./person/dialogs.ts";
 export { replayKey } from "./person/key-forwarding.ts";
 export {

@@ -1,9 +1,16 @@
-// Injected on the first request for a document. It only answers the worker, and is inert once
-// the worker lets go of it.
+// The content script reads and operates one document for the worker, which injects it on its first
+// request. It answers each call at once and never waits, because a background tab slows its timers.
+// When the worker disconnects, it removes its listeners from the page.
 
 import { assertNotConsentPage } from "../protocol/consent-page.ts";
 import type { Call, Reply } from "../protocol/content-messages.ts";
 import { toErrorBody } from "../protocol/errors.ts";
+import {
+  DIALOG_EVENTS,
+  LEAVE_EVENTS,
+  NEW_TAB_EVENTS,
+  ROUTE_EVENTS,
+} from "../protocol/page-events.ts";
 import * as calls from "./calls.ts";
 import { asAgent, watchPersonInput } from "./input/attribution.ts";
 import { watchPointerMoves } from "./input/input-counts.ts";
@@ -11,9 +18,8 @@ import { closeConnection, connectionSignal, openConnection } from "./lib/connect
 import { forgetElements } from "./lib/element-ids.ts";
 import { watchBeforeUnload } from "./navigation/beforeunload.ts";
 import { watchNewTabs } from "./navigation/new-tabs.ts";
-import { watchRouteShim } from "./navigation/unsent-input-guard.ts";
 import { watchDialogShims } from "./person/dialogs.ts";
-import { admitCall, watchInterruptions } from "./person/turns.ts";
+import { assertNotInterrupted, watchInterruptions } from "./person/turns.ts";
 import { watchUnsentInput } from "./person/unsent-input.ts";
 import { watchPrivateParameters } from "./privacy/private-parameters.ts";
 import { watchClickHandlers } from "./tree/click-handlers.ts";
@@ -22,34 +28,56 @@ import { watchBlockedPopups } from "./watch/blocked-popups.ts";
 import { watchBlobDownloads } from "./watch/downloads.ts";
 import { watchScriptErrors } from "./watch/script-errors.ts";
 
+type CallName = keyof typeof calls;
+
+/** These are refused once the person has typed or clicked during the agent's turn. */
+// biome-ignore format: one line for each kind of call
+const INTRUSIVE_CALLS = new Set<CallName>([
+  "hitTest", "hitTestThroughFrame", "scrollToBox", "avoidAutoscroll", "revealMoreOptions",
+  "scrollIntoView", "scrollPage", "takeFocus", "focus", "blur",
+  "moveToEnd", "selectAll", "selectPassage", "dispatchPaste", "setValue", "chooseOptions",
+  "expectInput", "announceInput", "mouse", "key", "insertText", "startDrag", "finishDrag",
+  "setInputFiles", "dropFiles", "requestSubmit",
+]);
+
 function replyTo({ id, name, args }: Call): Reply {
   try {
-    // The worker judges by an address that may be out of date by now.
+    // The worker checked a URL that may be out of date by now.
     assertNotConsentPage(location.href);
-    admitCall(name);
-    const run = calls[name as keyof typeof calls] as (...given: unknown[]) => unknown;
+    if (INTRUSIVE_CALLS.has(name as CallName)) assertNotInterrupted();
+    const run = calls[name as CallName] as (...given: unknown[]) => unknown;
     return { id, result: asAgent(() => run(...args)) };
   } catch (error) {
+    // Every failure goes to the worker as the call's reply.
     return { id, error: toErrorBody(error) };
   }
 }
 
+/** Our shims in the page's own world end with the connection. */
+function removeShims(): void {
+  for (const { remove } of [NEW_TAB_EVENTS, LEAVE_EVENTS, DIALOG_EVENTS, ROUTE_EVENTS])
+    dispatchEvent(new Event(remove));
+}
+
 function serve(port: chrome.runtime.Port): void {
   openConnection(port);
-  watchNewTabs(connectionSignal());
-  watchPersonInput(connectionSignal());
-  watchInterruptions(connectionSignal());
-  watchBeforeUnload(connectionSignal());
-  watchActivity(connectionSignal());
-  watchPointerMoves(connectionSignal());
-  watchDialogShims(connectionSignal());
-  watchClickHandlers(connectionSignal());
-  watchPrivateParameters(connectionSignal());
-  watchBlobDownloads(connectionSignal());
-  watchBlockedPopups(connectionSignal());
-  watchScriptErrors(connectionSignal());
-  watchUnsentInput(connectionSignal());
-  watchRouteShim(connectionSignal());
+  const signal = connectionSignal();
+  // Listeners run in this order. Nobody may see the key that opens deferred tabs, and the rest
+  // need to know whose input an event is.
+  watchNewTabs(signal);
+  watchPersonInput(signal);
+  watchInterruptions(signal);
+  watchBeforeUnload(signal);
+  watchActivity(signal);
+  watchPointerMoves(signal);
+  watchDialogShims(signal);
+  watchClickHandlers(signal);
+  watchPrivateParameters(signal);
+  watchBlobDownloads(signal);
+  watchBlockedPopups(signal);
+  watchScriptErrors(signal);
+  watchUnsentInput(signal);
+  signal.addEventListener("abort", removeShims);
   port.onMessage.addListener(async (asked: Call[]) => {
     const replies = [];
     for (const call of asked) {
@@ -66,7 +94,7 @@ function serve(port: chrome.runtime.Port): void {
   });
 }
 
-// A second injection must keep the first one's element numbers, unless the extension was reloaded.
+// A second injection must keep the first one's element ids, unless the extension was reloaded.
 const world = globalThis as { browserbridgeIsLive?: () => boolean };
 if (!world.browserbridgeIsLive?.()) {
   const { runtime } = chrome;

@@ -1,4 +1,5 @@
-// The thread that reads one PDF, and reports page by page.
+// `pdf/` extracts the text of a PDF in a thread of its own, so that a slow file blocks nothing.
+// This file is that thread: it reads one PDF, and reports it page by page.
 
 import { getDocumentProxy } from "unpdf";
 import { PDF_CHANNEL, type PdfReport } from "../protocol/pdf.ts";
@@ -13,6 +14,7 @@ channel.onmessage = async ({ data: file }: MessageEvent<Blob>) => {
   try {
     const pdf = await getDocumentProxy(new Uint8Array(await file.arrayBuffer()), { verbosity: 0 });
     for (let number = 1; number <= pdf.numPages; number++) {
+      // A damaged file can make the parser throw anything. The other pages may still be readable.
       const lines = await pdf
         .getPage(number)
         .then(readPage)
@@ -21,6 +23,7 @@ channel.onmessage = async ({ data: file }: MessageEvent<Blob>) => {
     }
     tell({ report: "done" });
   } catch (error) {
+    // The worker is waiting, so every failure is reported.
     tell({ report: "failed", needsPassword: (error as Error).name === "PasswordException" });
   }
 };

@@ -2,7 +2,7 @@
 
 import type { Keystroke } from "./input.ts";
 
-/** Where a masked value is on show: this text in the element, or else all of the element. */
+/** Where a masked value is visible: this text in the element, or else all of the element. */
 export interface SecretPlace {
   id: number;
   text?: string;

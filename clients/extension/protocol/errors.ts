@@ -1,3 +1,5 @@
+// The error that carries a code to the agent, and how any other error is reported.
+
 import type { ErrorBody, ErrorCode } from "./generated.ts";
 
 /** A failure with a code. The message says what to do next. */

@@ -1,4 +1,4 @@
-// What a grant is, and which one applies. Plain logic: storage is in background/permissions/grants.ts.
+// What a grant is, and which one applies. This is pure logic, and the worker stores the grants.
 
 import type { Agent } from "./generated.ts";
 

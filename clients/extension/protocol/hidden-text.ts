@@ -1,6 +1,6 @@
 // How a reading treats text that a person cannot see, where it cannot simply be left out.
 
-/** In a text or a name, the words after this are not on show. */
+/** In a text or a name, the words after this are not visible. */
 export const HIDDEN = "[hidden] ";
 
 const INVISIBLE = /(?:(?![\t\n\v\f\r])[\p{Default_Ignorable_Code_Point}\p{Cc}])+/gu;

@@ -20,7 +20,7 @@ export const POINTER_MARK = 2 ** -20;
 /** Trusted input that the worker is about to send. */
 export type AnnouncedInput = { key: string; code: string } | { text: string };
 
-/** With Control and Meta, it opens the tabs that were put off. No keyboard has this pair. */
+/** With Control and Meta, it opens the tabs that were deferred. No keyboard has this pair. */
 export const BACKGROUND_KEY = { key: "Enter", code: "F24" };
 
 export type Modifier = "Alt" | "Control" | "Meta" | "Shift";

@@ -9,7 +9,7 @@ import {
   type WordKind,
 } from "./secret-words.ts";
 
-/** A line that parts what is above it from what is below. */
+/** A label above this line never applies to a value below it. */
 export const SECTION_BREAK = "\f";
 
 // How far a label may be from its value, in characters and in lines.

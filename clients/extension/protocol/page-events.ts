@@ -5,7 +5,7 @@ export const HANDLER_EVENT = "browserbridge-handler";
 /** The page's own world hands over a file input that is in no document with this event. */
 export const CHOOSER_EVENT = "browserbridge-chooser";
 
-/** Between the content script and the dialog stand-ins in the page's own world. */
+/** Between the content script and the dialog shims in the page's own world. */
 export const DIALOG_EVENTS = {
   opened: "browserbridge-dialog",
   opensWindow: "browserbridge-window",

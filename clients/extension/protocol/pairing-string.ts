@@ -56,6 +56,7 @@ function decode(base64url: string): Record<string, unknown> {
     const bytes = fromBase64(base64url.replaceAll("-", "+").replaceAll("_", "/"));
     return parseObject(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
   } catch {
+    // Bad base64 and bad UTF-8 throw different errors, and both mean a damaged string.
     return {};
   }
 }

@@ -1,4 +1,6 @@
-// Turns a payload from the relay into a typed request. Nothing on the wire is trusted before this.
+// `protocol/` has the types and pure rules that the worker, the content script and the extension's
+// pages share. It uses no browser API. This file turns a payload from the relay into a typed
+// request, and nothing on the wire is trusted before that.
 
 import { dereference, type OutputUnit, type Schema, validate } from "@cfworker/json-schema";
 import { BridgeError } from "./errors.ts";

@@ -1,6 +1,7 @@
 // The enterprise policy. policy-schema.json tells the browser its shape.
 
 import { type Grant, type Limits, parseGrant } from "./grant-rules.ts";
+import { listIn } from "./json.ts";
 import { VALIDATORS } from "./settings.ts";
 
 export interface Policy extends Limits {
@@ -13,12 +14,12 @@ export interface Policy extends Limits {
   problem?: string;
 }
 
-/** A policy with a fault closes every site: the faulty entry may have been the one that forbids. */
+/** Any error at all closes every site: the faulty entry may have been the one that forbids. */
 export function parsePolicy(managed: Record<string, unknown>): Policy {
   try {
     return {
-      grants: parseList(managed, "grants"),
-      caps: parseList(managed, "caps"),
+      grants: listIn(managed, "grants").map(parseGrant),
+      caps: listIn(managed, "caps").map(parseGrant),
       readOnly: parseFlag(managed, "readOnly"),
       blockPrivateWindows: parseFlag(managed, "blockPrivateWindows"),
       blockScripts: parseFlag(managed, "blockScripts"),
@@ -46,12 +47,6 @@ function parseRelayUrl({ relayUrl }: Record<string, unknown>): Pick<Policy, "rel
   if (relayUrl === undefined) return {};
   if (typeof relayUrl === "string" && !VALIDATORS.url(relayUrl)) return { relayUrl };
   throw new Error('"relayUrl" must be a ws:// or wss:// address.');
-}
-
-function parseList(managed: Record<string, unknown>, field: string): Grant[] {
-  const list = managed[field] ?? [];
-  if (!Array.isArray(list)) throw new Error(`"${field}" must be a list.`);
-  return list.map(parseGrant);
 }
 
 function parseFlag(managed: Record<string, unknown>, field: string): boolean {

@@ -2,7 +2,7 @@
 
 import type { Invitation } from "./generated.ts";
 import { type Grant, parseGrant, parseScriptOrigin } from "./grant-rules.ts";
-import { isObject } from "./json.ts";
+import { isObject, listIn, parseJson } from "./json.ts";
 import { parsePairingString } from "./pairing-string.ts";
 import { RELAY_FIELDS, type RelaySettings, VALIDATORS } from "./settings.ts";
 
@@ -16,7 +16,8 @@ export interface Presets extends Partial<RelaySettings> {
 
 /** Throws an error that names the first bad field. */
 export function parsePresets(text: string): Presets {
-  const file = parseObject(text);
+  const file = parseJson(text);
+  if (!isObject(file)) throw new Error("It is not a JSON object.");
   const presets: Presets = {};
   for (const field of RELAY_FIELDS) {
     const value = file[field] ?? undefined;
@@ -38,21 +39,9 @@ export function parsePresets(text: string): Presets {
     if (presets.token || presets.url) throw new Error('Give "pair", or "url" and "token".');
     presets.pair = parsePairingString(pair);
   }
-  const allow = file.allow ?? [];
-  if (!Array.isArray(allow)) throw new Error('"allow" must be a list.');
+  const allow = listIn(file, "allow");
   if (allow.length > 0) presets.allow = allow.map(parseGrant);
-  const scripts = file.allowScripts ?? [];
-  if (!Array.isArray(scripts)) throw new Error('"allowScripts" must be a list.');
+  const scripts = listIn(file, "allowScripts");
   if (scripts.length > 0) presets.allowScripts = scripts.map(parseScriptOrigin);
   return presets;
-}
-
-function parseObject(text: string): Record<string, unknown> {
-  try {
-    const file: unknown = JSON.parse(text);
-    if (isObject(file)) return file;
-  } catch {
-    // The parser's own message quotes the file, which holds the token.
-  }
-  throw new Error("It is not a JSON object.");
 }

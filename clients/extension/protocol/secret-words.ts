@@ -139,7 +139,8 @@ export function cookiesIn(line: string): [name: string, value: string][] {
   return [...line.matchAll(/([^=;\s]+)=([^;]*)/g)].map(([, name = "", value = ""]) => {
     try {
       return [name, decodeURIComponent(value)];
-    } catch {
+    } catch (error) {
+      if (!(error instanceof URIError)) throw error;
       return [name, value];
     }
   });

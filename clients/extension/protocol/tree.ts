@@ -29,7 +29,7 @@ export interface PageNode {
   across?: true;
   inView?: true;
   focused?: true;
-  /** A control that is in the page but not on show, such as one that appears on hover. */
+  /** A control that is in the page but not visible, such as one that appears on hover. */
   unseen?: true;
   /** Lies over the page: a `modal` blocks all of it, an `overlay` some of its controls. */
   layer?: "modal" | "overlay";
@@ -51,7 +51,7 @@ export interface PageNode {
   rowSpan?: number;
   /** The rows that a list says it has; -1 when it only shows that some are not loaded. */
   totalRows?: number;
-  /** For a frame: its `placeOfFrame`, which in Chromium is -1 inside a shadow root. */
+  /** For a frame: its `frameIndexOf`, which in Chromium is -1 inside a shadow root. */
   frameIndex?: number;
   /** For a frame: the colours that may lie under it, as red, green, blue and alpha. */
   backdrop?: readonly (readonly [number, number, number, number])[];

@@ -1,4 +1,4 @@
-// Finds the secrets in an address: in its path, its query and its fragment.
+// Finds the secrets in a URL: in its path, its query and its fragment.
 
 import { looksRandom, type Span, UUID } from "./secret-values.ts";
 import {

@@ -44,3 +44,8 @@ export function drawList<T>(id: string, items: T[], row: (item: T) => HTMLElemen
   const controls = [...list.querySelectorAll<HTMLElement>("[aria-label]")];
   controls.find(({ ariaLabel }) => ariaLabel === focused)?.focus();
 }
+
+/** Moves the keyboard's focus to a heading, for when the focused button has gone. */
+export function focusHeading(id: string): void {
+  Object.assign(byId(id), { tabIndex: -1 }).focus();
+}

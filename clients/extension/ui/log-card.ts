@@ -55,10 +55,8 @@ async function drawLog(): Promise<void> {
   if (!log) return;
   const rest =
     log.length > MOST_SHOWN ? ` The newest ${MOST_SHOWN} are shown; export has all.` : "";
-  showText(
-    "log-count",
-    log.length ? `${pluralize(log.length, "request")}.${rest}` : "No requests.",
-  );
+  const count = pluralize(log.length, "request");
+  showText("log-count", log.length ? `${count}.${rest}` : "No requests.");
   byId("log-table").hidden = log.length === 0;
   drawList("log", log.slice(0, MOST_SHOWN), row);
   offerAgents(log.map(({ agent }) => agent));

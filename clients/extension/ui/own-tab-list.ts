@@ -1,7 +1,7 @@
 // The agents that have tabs of their own, each with a button that closes them.
 
 import type { Overview } from "../protocol/commands.ts";
-import { byId, createButton, createRow, drawList } from "./dom.ts";
+import { createButton, createRow, drawList, focusHeading } from "./dom.ts";
 import { agentName, pluralize } from "./wording.ts";
 import { send } from "./worker.ts";
 
@@ -10,7 +10,7 @@ export function drawOwnTabList({ ownTabs }: Overview): void {
     const name = agentName(agent);
     const close = createButton("Close its tabs", `Close its tabs: ${name}`, async () => {
       await send({ command: "closeOwnTabs", agentId: agent.id });
-      Object.assign(byId("headline"), { tabIndex: -1 }).focus();
+      focusHeading("headline");
     });
     return createRow(name, `${pluralize(tabIds.length, "tab")} of its own`, close);
   });

@@ -83,6 +83,7 @@ function relayIn(text: string): string | undefined {
     // The origin spells an international name in its xn-- form.
     return new URL(parsePairingString(text).url).origin;
   } catch {
+    // Whatever is wrong with the string is shown when the person presses Pair.
     return undefined;
   }
 }

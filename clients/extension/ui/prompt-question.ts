@@ -11,12 +11,12 @@ interface Wording {
   lead: string;
   detail?: (Node | string)[];
   advice?: string;
-  allow: string;
-  deny: string;
+  allow?: string;
+  deny?: string;
 }
 
 export function drawQuestion(question: Question): void {
-  const { heading, lead, detail = [], advice, allow, deny } = describe(question);
+  const { heading, lead, detail = [], advice, allow = "Allow", deny = "Deny" } = describe(question);
   const steps = "steps" in question ? question.steps : [];
   for (const [id, text] of Object.entries({ heading, lead, advice, allow, deny })) {
     showText(id, text);
@@ -41,23 +41,17 @@ function describe(question: Question): Wording {
             detail: [
               "It would see what you see there, also in accounts that you are signed in to.",
             ],
-            allow: "Allow",
-            deny: "Deny",
           }
         : {
             heading: "Let an agent act on this site?",
             lead: stepsLead(question.steps),
             advice: "It would act as you, and see what you see there.",
-            allow: "Allow",
-            deny: "Deny",
           };
     case "confirm":
       return {
         heading: "Allow these steps?",
         lead: stepsLead(question.steps),
         advice: "It would act as you. You allow these steps only.",
-        allow: "Allow",
-        deny: "Deny",
       };
     case "script":
       return {
@@ -67,8 +61,6 @@ function describe(question: Question): Wording {
         advice:
           "This lifts BrowserBridge’s promise to keep your secrets from the agent. A script can read this site’s passwords, card numbers, cookies and sign-in tokens, send them anywhere, and do all that you can do there." +
           (question.mayLast ? " If you allow more than once, you will not see later scripts." : ""),
-        allow: "Allow",
-        deny: "Deny",
       };
     case "leave":
       return {
@@ -78,7 +70,6 @@ function describe(question: Question): Wording {
         advice: question.hasInput
           ? "What you have entered there and not sent may be lost."
           : "The agent did not open this tab, and may not act on this site without asking.",
-        allow: "Allow",
         deny: `Keep the ${question.way === "close" ? "tab" : "page"}`,
       };
     case "visit":
@@ -88,8 +79,6 @@ function describe(question: Question): Wording {
         detail: quote(question.url, "value"),
         advice:
           "The site gets this whole address, and your cookies for it. If you allow more than once, the agent can also see what you see there.",
-        allow: "Allow",
-        deny: "Deny",
       };
     case "reveal":
       return {
@@ -97,8 +86,6 @@ function describe(question: Question): Wording {
         lead: "It wants to read",
         detail: [...quote(question.name, "element"), " ", ...quote(question.value, "value")],
         advice: "The agent and its model get this one value, this once.",
-        allow: "Allow",
-        deny: "Deny",
       };
     case "handoff":
       return {

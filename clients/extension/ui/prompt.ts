@@ -31,10 +31,8 @@ port.onMessage.addListener((message: ToPrompt) => {
 
 function draw(showing: ShownQuestion): void {
   const { id, question, othersWaiting } = showing;
-  showText(
-    "others",
-    othersWaiting ? `${pluralize(othersWaiting, "more question")} after this.` : "",
-  );
+  const others = `${pluralize(othersWaiting, "more question")} after this.`;
+  showText("others", othersWaiting ? others : "");
   if (id === shown?.id) return;
   shown = showing;
   drawQuestion(question);
@@ -100,6 +98,6 @@ async function fitWindow(): Promise<void> {
   const room = screenTop + screen.availHeight - top - SCREEN_MARGIN;
   const height = Math.min(Math.ceil(document.body.offsetHeight + 1 + frameHeight), room);
   // The width too, since --window-size overrides the one that the window was opened with.
-  // If the browser refuses the size, the page scrolls.
+  // Whatever makes the browser refuse the size, the page then scrolls.
   await chrome.windows.update(id, { width: PROMPT_WIDTH, height }).catch(() => {});
 }

@@ -2,7 +2,7 @@
 
 import type { Overview, WaitingGrants } from "../protocol/commands.ts";
 import type { ScriptGrant } from "../protocol/grant-rules.ts";
-import { byId, create, createButton, createRow, drawList } from "./dom.ts";
+import { byId, create, createButton, createRow, drawList, focusHeading } from "./dom.ts";
 import { clockTime, grantee, isSetUp, LEVEL_NAMES, siteName } from "./wording.ts";
 import { send } from "./worker.ts";
 
@@ -49,7 +49,5 @@ function item(grant: ScriptGrant, allows: string, alone: Partial<WaitingGrants>)
 async function settle(waiting: WaitingGrants, isConfirmed: boolean): Promise<void> {
   await send({ command: "settleWaiting", waiting, isConfirmed });
   // Not on Stop, where a second Enter would press that.
-  Object.assign(byId(byId("waiting").hidden ? "headline" : "waiting-heading"), {
-    tabIndex: -1,
-  }).focus();
+  focusHeading(byId("waiting").hidden ? "headline" : "waiting-heading");
 }

@@ -94,63 +94,53 @@ function describeReach({ switches, policy, noPrompt }: Overview): string {
 }
 
 function describeFailure({ cause, detail }: Failure, url: string): Wording {
-  switch (cause) {
-    case "unreachable":
-      return {
-        headline: "Cannot reach the relay",
-        explanation: `No relay answers at ${url}. Check that “browserbridge up” is running, and that the address in the settings is right. BrowserBridge keeps trying.`,
-      };
-    case "no_answer":
-      return {
-        headline: "The relay does not respond",
-        explanation: `${url} took too long. Check your network or VPN, and the address in the settings. BrowserBridge keeps trying.`,
-      };
-    case "lost":
-      return {
-        headline: "Connection lost",
-        explanation: "Reconnecting. You need not do anything.",
-      };
-    case "restarting":
-      return {
-        headline: "The relay is restarting",
-        explanation: "Reconnecting in a few seconds. You need not do anything.",
-      };
-    case "busy":
-      return {
-        headline: "The relay is busy",
-        explanation: "It cannot take this browser right now. BrowserBridge keeps trying.",
-      };
-    case "revoked":
-      return {
-        headline: "Pairing revoked",
-        explanation: `No agent can reach this browser. ${PAIR_AGAIN}`,
-      };
-    case "pairing_refused":
-      return {
-        headline: "No longer paired",
-        explanation: `The relay does not know this browser. Most likely its pairing was revoked. ${PAIR_AGAIN}`,
-      };
-    case "forbidden":
-      return {
-        headline: "This relay is not allowed",
-        explanation: `Your organization does not let this browser connect to ${url}. Choose its own relay in the settings.`,
-      };
-    case "token_refused":
-      return {
-        headline: "Wrong pairing token",
-        explanation:
-          "The relay refused this token. Run “browserbridge token show pairing” where the relay runs, and paste the result in the settings.",
-      };
-    case "refused":
-      return {
-        headline: "The relay refused this browser",
-        explanation: `Check that the relay and this extension are the same version. The relay said: ${detail}`,
-      };
-    case "replaced":
-      return {
-        headline: "Another browser took over",
-        explanation:
-          "A browser with the same ID connected, most likely a copy of this profile. Close it, or reinstall the extension there, then try again.",
-      };
-  }
+  const byCause: Record<Failure["cause"], Wording> = {
+    unreachable: {
+      headline: "Cannot reach the relay",
+      explanation: `No relay answers at ${url}. Check that “browserbridge up” is running, and that the address in the settings is right. BrowserBridge keeps trying.`,
+    },
+    no_answer: {
+      headline: "The relay does not respond",
+      explanation: `${url} took too long. Check your network or VPN, and the address in the settings. BrowserBridge keeps trying.`,
+    },
+    lost: {
+      headline: "Connection lost",
+      explanation: "Reconnecting. You need not do anything.",
+    },
+    restarting: {
+      headline: "The relay is restarting",
+      explanation: "Reconnecting in a few seconds. You need not do anything.",
+    },
+    busy: {
+      headline: "The relay is busy",
+      explanation: "It cannot take this browser right now. BrowserBridge keeps trying.",
+    },
+    revoked: {
+      headline: "Pairing revoked",
+      explanation: `No agent can reach this browser. ${PAIR_AGAIN}`,
+    },
+    pairing_refused: {
+      headline: "No longer paired",
+      explanation: `The relay does not know this browser. Most likely its pairing was revoked. ${PAIR_AGAIN}`,
+    },
+    forbidden: {
+      headline: "This relay is not allowed",
+      explanation: `Your organization does not let this browser connect to ${url}. Choose its own relay in the settings.`,
+    },
+    token_refused: {
+      headline: "Wrong pairing token",
+      explanation:
+        "The relay refused this token. Run “browserbridge token show pairing” where the relay runs, and paste the result in the settings.",
+    },
+    refused: {
+      headline: "The relay refused this browser",
+      explanation: `Check that the relay and this extension are the same version. The relay said: ${detail}`,
+    },
+    replaced: {
+      headline: "Another browser took over",
+      explanation:
+        "A browser with the same ID connected, most likely a copy of this profile. Close it, or reinstall the extension there, then try again.",
+    },
+  };
+  return byCause[cause];
 }

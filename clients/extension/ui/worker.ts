@@ -1,4 +1,6 @@
-// The pages keep no state: they send the worker a command and draw the overview that comes back.
+// `ui/` has the extension's own pages: the popup, the settings, the prompt and the OAuth approval.
+// They keep no state of their own. Through this file, they send the worker a command and draw the
+// overview that comes back.
 
 import type { Command, Overview, Reply } from "../protocol/commands.ts";
 import { showText } from "./dom.ts";
@@ -25,6 +27,7 @@ export function watch(drawPage: (overview: Overview) => void): void {
 
 /** Undefined if it failed. The element `errorId` then says why. */
 export async function send(command: Command, errorId = "error") {
+  // Whatever kept the worker from answering, the remedy is the same.
   const reply = await Promise.race([
     chrome.runtime.sendMessage<Command, Reply>(command).catch(() => NO_REPLY),
     new Promise<Reply>((resolve) => setTimeout(resolve, REPLY_MS, NO_REPLY)),

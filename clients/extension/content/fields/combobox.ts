@@ -2,7 +2,15 @@
 
 import { normalizeSpace } from "../../protocol/tree.ts";
 import { clickPointOf } from "../input/hit-test.ts";
-import { ancestry, contains, isTextInput } from "../lib/dom.ts";
+import {
+  ancestry,
+  contains,
+  isTextInput,
+  kindOf,
+  plainText,
+  referencedBy,
+  textNodesIn,
+} from "../lib/dom.ts";
 import { elementOf, findElement, idOf } from "../lib/element-ids.ts";
 import { selectInside } from "../tree/backing-fields.ts";
 import { accessibleName } from "../tree/names.ts";
@@ -26,18 +34,12 @@ const MOST_NEIGHBOURS = 50;
 export function popupsOf(id: number): number[] {
   const element = findField(id);
   if (!element) return [];
-  const root = element.getRootNode() as Document | ShadowRoot;
-  const popups = [element, element.closest("[role=combobox]")]
-    .flatMap((owner) =>
-      ["aria-controls", "aria-owns"].flatMap(
-        (name) => owner?.getAttribute(name)?.split(/\s+/) ?? [],
-      ),
-    )
-    .flatMap((popupId) => root.getElementById(popupId) ?? []);
+  const owners = [element, element.closest("[role=combobox]") ?? element];
+  const popups = owners.flatMap((owner) => referencedBy(owner, "aria-controls", "aria-owns"));
   return [...new Set(popups)].map(idOf);
 }
 
-/** What to click to open the list. Its input may be a speck that only holds the focus. */
+/** What to click to open the list. Its input may be tiny, and only hold the focus. */
 export function openerOf(id: number): number {
   const element = elementOf(id);
   if (!isTextInput(element) || clickPointOf(id)) return id;
@@ -61,18 +63,12 @@ export function shownChoices(list: Element): string[] {
     const chosen = list.querySelectorAll(
       "[role=option]:is([aria-selected=true], [aria-checked=true])",
     );
-    return [...chosen].map(
-      (option) => accessibleName(option) || normalizeSpace(option.textContent),
-    );
+    return [...chosen].map((option) => accessibleName(option) || plainText(option));
   }
-  const walker = document.createTreeWalker(boxAround(list), NodeFilter.SHOW_TEXT);
-  const pieces = [];
-  while (walker.nextNode()) {
-    const parent = walker.currentNode.parentElement;
+  const pieces = textNodesIn(boxAround(list)).flatMap(({ parentElement: parent, data }) => {
     const apart = parent?.closest(NOT_THE_CHOICE);
-    if (parent?.checkVisibility() && (!apart || apart.contains(list)))
-      pieces.push(walker.currentNode.textContent ?? "");
-  }
+    return parent?.checkVisibility() && (!apart || apart.contains(list)) ? data : [];
+  });
   const texts = [isTextInput(list) ? list.value : "", ...pieces];
   const listed = texts.flatMap((text) => text.split(/[,;] /));
   return [...new Set([...texts, ...listed, pieces.join(" ")].map(normalizeSpace))].filter(Boolean);
@@ -114,7 +110,7 @@ function showsField(element: Element): boolean {
   );
 }
 
-export interface Chip {
+interface Chip {
   text: string;
   remover: number;
   /** The same for the chips of one list. */
@@ -133,8 +129,7 @@ export function chipsOf(id: number): Chip[] {
     // Its words may be for screen readers. Any others show that it does something else.
     if (words && !/^(remove|delete)( item)?$/i.test(words)) return [];
     const text = normalizeSpace(textOf(chip).replace(words, ""));
-    const look = `${chip.localName} ${chip.classList[0] ?? ""}`;
-    return text ? { text, remover: idOf(remover), look } : [];
+    return text ? { text, remover: idOf(remover), look: kindOf(chip) } : [];
   });
 }
 
@@ -158,7 +153,7 @@ function boxAround(element: Element): Element {
 
 /**
  * Scrolls a list that leaves options out: to its start on the first call, and on from there.
- * Gives whether it moved.
+ * Returns whether it moved.
  */
 export function revealMoreOptions(optionIds: number[], fromStart: boolean): boolean {
   const options = optionIds.flatMap((id) => findElement(id) ?? []);
@@ -185,6 +180,7 @@ export function revealMoreOptions(optionIds: number[], fromStart: boolean): bool
   scroller.scrollTo({ top: fromStart && scrollTop ? 0 : next, behavior: "instant" });
   if (scroller.scrollTop === scrollTop) return false;
   // A hidden tab paints no frame, so the browser would hold this event back.
+  // See test_a_virtual_list_is_scrolled_to_the_option.
   scroller.dispatchEvent(new Event("scroll"));
   return true;
 }

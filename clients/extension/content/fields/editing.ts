@@ -2,8 +2,9 @@
 
 import { BridgeError } from "../../protocol/errors.ts";
 import { blankSecrets } from "../../protocol/find-secrets.ts";
-import { focusedElement, isTextInput } from "../lib/dom.ts";
+import { focusedElement, isTextInput, textNodesIn } from "../lib/dom.ts";
 import { elementOf } from "../lib/element-ids.ts";
+import { EVENT_INIT } from "../lib/events.ts";
 import { moveCaretToEnd, waiveXray } from "../lib/platform.ts";
 
 export function selectAll(id: number): void {
@@ -38,7 +39,7 @@ export function selectPassage(id: number, passage: string, secrets: string[]): v
     element.setSelectionRange(start, start + passage.length);
     return;
   }
-  const texts = textNodesOf(element);
+  const texts = textNodesIn(element);
   const shown = texts.map((text) => text.data.replaceAll("\u00a0", " ")).join("");
   const whole = blankSecrets(shown, secrets);
   // Paragraph breaks are not in the text nodes.
@@ -66,13 +67,6 @@ function onlyIndex(text: string, passage: string): number {
 }
 
 type Position = [Node, number];
-
-function textNodesOf(element: Element): Text[] {
-  const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
-  const texts = [];
-  while (walker.nextNode()) texts.push(walker.currentNode as Text);
-  return texts;
-}
 
 function positionAt(texts: Text[], offset: number, side: "start" | "end"): Position {
   let left = offset;
@@ -109,17 +103,12 @@ function selectBetween(start: Position, end: Position): void {
 
 /**
  * Offers text to an editor as a paste, which is the one way to add a paragraph that no editor
- * takes for Enter. No clipboard is involved. Gives whether the editor took it.
+ * takes for Enter. No clipboard is involved. Returns whether the editor took it.
  */
 export function dispatchPaste(text: string): boolean {
   const target = focusedElement();
-  const paste = new ClipboardEvent("paste", {
-    clipboardData: new DataTransfer(),
-    bubbles: true,
-    cancelable: true,
-    composed: true,
-  });
-  // Firefox gives the event a DataTransfer of its own.
+  const paste = new ClipboardEvent("paste", { ...EVENT_INIT, clipboardData: new DataTransfer() });
+  // Firefox gives the event its own DataTransfer: https://github.com/w3c/clipboard-apis/issues/33
   const data = waiveXray(paste.clipboardData as DataTransfer);
   data.setData("text/plain", text);
   // ProseMirror merges the blank lines of plain text.

@@ -1,9 +1,9 @@
-// Submitting a form, and finding out whether it was turned down.
+// Submits a form, and finds the fields that the browser or the page rejected.
 
 import { BridgeError } from "../../protocol/errors.ts";
 import { normalizeSpace } from "../../protocol/tree.ts";
-import { connectionSignal } from "../lib/connection.ts";
-import { ancestry, isTextInput, shadowRootOf } from "../lib/dom.ts";
+import { ListenerGroup, onDisconnect } from "../lib/connection.ts";
+import { ancestry, isTextInput, isVisible, referencedBy, shadowRootOf } from "../lib/dom.ts";
 import { elementOf, idOf } from "../lib/element-ids.ts";
 import { isSecret } from "../privacy/secret-fields.ts";
 import { listInPlaceOf } from "../tree/backing-fields.ts";
@@ -25,7 +25,6 @@ interface Attempt {
   /** How things stood before a click on a button that sends the form by script alone. */
   before?: { fields: Element[]; flagged: Element[] };
   messages: ValidationMessages;
-  listening: AbortController;
 }
 
 const SUBMITS = "button:not([type=button], [type=reset]), input[type=submit], input[type=image]";
@@ -38,7 +37,9 @@ const SENDING_WORDS =
   /^(submit|send|save( changes)?|ok|confirm|apply|create( account)?|register|continue|next( step)?|finish|done|(sign|log) ?(in|up))$/i;
 const ASKS_FOR_A_VALUE = /^$|required|fill (out|in)|empty|blank/i;
 
+const listeners = new ListenerGroup();
 let attempt: Attempt | undefined;
+onDisconnect(() => (attempt = undefined));
 
 function formOf(element: Element): Element | undefined {
   const owner = (element as HTMLInputElement).form;
@@ -73,7 +74,7 @@ function shownFieldsOf(form: Element): Element[] {
   return partsOf(form).filter((part) => part.matches(FIELDS) && part.checkVisibility());
 }
 
-/** The button that a person would press, or nothing if the form has none on show. */
+/** The button that a person would press, or nothing if the form shows none. */
 export function submitterOf(id: number): number | undefined {
   const element = elementOf(id);
   const form = formOf(element);
@@ -102,13 +103,9 @@ export function requestSubmit(id: number): void {
   HTMLFormElement.prototype.requestSubmit.call(formOf(elementOf(id)));
 }
 
-export function sendsForm(id: number): boolean {
-  return !!elementOf(id).closest<HTMLButtonElement>(SUBMITS)?.form;
-}
-
-/** Gives the names of its fields, which tell the form again if the server sends it back. */
+/** Returns the names of its fields, which tell the form again if the server sends it back. */
 export function watchForm(id: number, by: "click" | "enter" | "submit"): string[] | undefined {
-  attempt?.listening.abort();
+  listeners.stop();
   attempt = undefined;
   const element = elementOf(id);
   const own = formOf(element);
@@ -119,35 +116,21 @@ export function watchForm(id: number, by: "click" | "enter" | "submit"): string[
   // A button such as "Save draft" sends the form with its faults.
   if (!form || element.closest("[formnovalidate]")) return undefined;
   const filled = partsOf(form).filter((part) => isTextInput(part) && part.value);
-  const listening = new AbortController();
-  const options = {
-    capture: true,
-    signal: AbortSignal.any([listening.signal, connectionSignal()]),
-  };
+  const options = { capture: true, signal: listeners.restart() };
   const current: Attempt = {
     form,
     refused: new Set(),
     filled,
     messages: new ValidationMessages(form, shownFieldsOf(form), options.signal),
-    listening,
   };
   if (isByScript)
     current.before = { fields: shownFieldsOf(form), flagged: partsOf(form).filter(isFlagged) };
   const root = form.getRootNode();
+  const noteInvalid = (event: Event) => current.refused.add(event.target as Element);
   // This event does not leave a shadow root.
   for (const each of new Set([root, ...partsOf(form).map((part) => part.getRootNode())]))
-    each.addEventListener(
-      "invalid",
-      (event) => current.refused.add(event.target as Element),
-      options,
-    );
-  root.addEventListener(
-    "submit",
-    (event) => {
-      current.submit = event;
-    },
-    options,
-  );
+    each.addEventListener("invalid", noteInvalid, options);
+  root.addEventListener("submit", (event) => (current.submit = event), options);
   attempt = current;
   return isByScript ? [] : fieldNamesOf(form);
 }
@@ -160,11 +143,11 @@ function formSentByScript(element: Element): Element | undefined {
   return formOf(button) ?? around.find((at) => at.matches("dialog, [role$=dialog]"));
 }
 
-/** The fields that the browser or the page's own script turned down since `watchForm`. */
+/** The fields that the browser or the page's own script rejected since `watchForm`. */
 export function invalidFields(madeRequest: boolean): InvalidField[] {
   if (!attempt) return [];
-  const { form, refused, filled, submit, before, messages, listening } = attempt;
-  listening.abort();
+  const { form, refused, filled, submit, before, messages } = attempt;
+  listeners.stop();
   attempt = undefined;
   const shown = form.isConnected ? form : formWith(fieldNamesOf(form));
   if (!shown?.checkVisibility()) return [];
@@ -230,13 +213,9 @@ function isFlagged(part: Element): boolean {
 }
 
 function describe(field: Element): InvalidField {
-  const root = field.getRootNode() as Document | ShadowRoot;
+  const root = field.getRootNode();
   const textsOf = (attribute: string) =>
-    (field.getAttribute(attribute)?.split(/\s+/) ?? [])
-      .flatMap((id) => root.getElementById(id) ?? [])
-      .filter((text) => text.checkVisibility({ opacityProperty: true, visibilityProperty: true }))
-      .map(visibleText)
-      .join(" ");
+    referencedBy(field, attribute).filter(isVisible).map(visibleText).join(" ");
   // The browser's own message quotes the value or its length.
   const native = isSecret(field) ? "" : (field as HTMLInputElement).validationMessage;
   const stated = isFlagged(field) && (textsOf("aria-errormessage") || textsOf("aria-describedby"));

@@ -1,8 +1,11 @@
-// Reads and prepares fields. The worker decides what to do, and judges the outcome.
+// `fields/` reads and prepares form fields, editors and file inputs, and finds a form's validation
+// errors. The worker decides what to do with a field, and checks the outcome. This file describes
+// one field, and sets the values that cannot be typed.
 
 import { BridgeError } from "../../protocol/errors.ts";
 import { maskText } from "../../protocol/find-secrets.ts";
 import { dropFocus, focusOn } from "../input/focus.ts";
+import { withChangeEvents } from "../input/synthetic.ts";
 import {
   contains,
   focusedElement,
@@ -16,7 +19,6 @@ import { focusOwnFrame } from "../lib/platform.ts";
 import { isSecret, markSecret } from "../privacy/secret-fields.ts";
 import { selectInside } from "../tree/backing-fields.ts";
 import { type DateParts, datePartsOf, isoValueOf, mapParts } from "../tree/date-parts.ts";
-import { noteActedOn } from "../tree/recycling.ts";
 import { roleOf } from "../tree/roles.ts";
 import { isDisabled, optionLabel, shownValue } from "../tree/states.ts";
 import { shownChoices, textsBeside } from "./combobox.ts";
@@ -24,7 +26,7 @@ import { findField, rememberField } from "./rerendered.ts";
 import { codeInputsFrom, splitInputsFrom } from "./split-inputs.ts";
 
 /** How a control takes a value. A `picker` is a date, time, colour or range input. */
-export type FieldKind =
+type FieldKind =
   "text" | "rich" | "picker" | "select" | "toggle" | "list" | "slider" | "file" | "none";
 
 export interface Field {
@@ -64,9 +66,10 @@ export interface Field {
   multiple?: boolean;
 }
 
-export const FIELDS =
+const FIELDS =
   "input:not([type=hidden]), select, textarea, [contenteditable]:not([contenteditable=false])";
 
+const PICKER_TYPES = /date|time|month|week|color|range/;
 // It has a calendar or a clock rather than options, and takes its text only when it is left.
 const OPENS_A_PICKER =
   "input[aria-haspopup=dialog]:not([readonly], [aria-autocomplete=list], [aria-autocomplete=both])";
@@ -160,12 +163,7 @@ function kindOf(element: Element): FieldKind {
   if (element instanceof HTMLSelectElement) return "select";
   if (isEditable(element)) return "rich";
   if (element.matches("input[type=file]")) return "file";
-  if (
-    element instanceof HTMLInputElement &&
-    /date|time|month|week|color|range/.test(element.type)
-  ) {
-    return "picker";
-  }
+  if (element instanceof HTMLInputElement && PICKER_TYPES.test(element.type)) return "picker";
   const role = roleOf(element, element.localName) ?? "";
   if (/checkbox|radio$|switch/.test(role) || element.matches("[aria-pressed], [aria-checked]"))
     return "toggle";
@@ -182,7 +180,7 @@ function isChecked(element: Element): boolean | undefined {
   return element.matches("[aria-checked=true], [aria-pressed=true]");
 }
 
-/** Gives whether the element had the focus already. */
+/** Returns whether the element had the focus already. */
 export function focus(id: number): boolean {
   const element = elementOf(id) as HTMLElement;
   const hasFocus = () => {
@@ -216,9 +214,7 @@ export function focused(): { id: number; isFrame: boolean } | undefined {
 export function setValue(id: number, value: string): void {
   const input = elementOf(id) as HTMLInputElement;
   focusOn(input);
-  withChangeEvents(input, () => {
-    input.value = value;
-  });
+  withChangeEvents(input, () => (input.value = value));
   blur(id);
 }
 
@@ -236,13 +232,6 @@ export function chooseOptions(id: number, indexes: number[]): void {
   });
 }
 
-export function withChangeEvents(field: Element, change: () => void): void {
-  noteActedOn(field);
-  change();
-  field.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
-  field.dispatchEvent(new Event("change", { bubbles: true }));
-}
-
 export function isDisabledById(id: number): boolean {
   return isDisabled(elementOf(id));
 }
@@ -254,11 +243,8 @@ export function checkedRadioInGroup(id: number): number | undefined {
     radio instanceof HTMLInputElement
       ? (radio.getRootNode() as ParentNode)
       : radio.closest("[role=radiogroup], [role=group], [role=menu]");
-  const checked = [
-    ...(scope?.querySelectorAll<HTMLInputElement>(
-      "input[type=radio]:checked, [role$=radio][aria-checked=true]",
-    ) ?? []),
-  ].find(
+  const radios = "input[type=radio]:checked, [role$=radio][aria-checked=true]";
+  const checked = [...(scope?.querySelectorAll<HTMLInputElement>(radios) ?? [])].find(
     (other) =>
       !(radio instanceof HTMLInputElement) ||
       (!!radio.name && other.name === radio.name && other.form === radio.form),

@@ -1,4 +1,4 @@
-// A page may answer a value by drawing the field anew. The new element then has to hold it.
+// A page may re-render a field when its value changes. This finds the element that replaced it.
 
 import { findElement, idOf } from "../lib/element-ids.ts";
 import { accessibleName } from "../tree/names.ts";
@@ -14,6 +14,7 @@ interface Fingerprint {
   wasAmbiguous: boolean;
 }
 
+// These hold no element alive. They outlive the connection, for a later undo.
 const fingerprints = new Map<number, Fingerprint>();
 
 export function rememberField(element: Element): void {
@@ -36,7 +37,7 @@ export function rememberField(element: Element): void {
 export function findField(id: number): Element | undefined {
   const [element, fingerprint] = [findElement(id), fingerprints.get(id)];
   if (element || !fingerprint) return element;
-  // A combobox whose choice changed can be taken for a recycled row, and get a new number.
+  // A combobox whose choice changed can be taken for a recycled row, and get a new id.
   const same = fingerprint.element.deref();
   if (same?.isConnected && same.matches("[role=combobox]")) return same;
   const root = fingerprint.root.deref();

@@ -1,6 +1,6 @@
-// A code or a number that is spread over a row of small inputs, which hand the focus on.
+// A code or a number that is split over a row of small inputs, each of which focuses the next.
 
-import { ancestry, contains, focusedElement, isTextInput } from "../lib/dom.ts";
+import { contains, focusedElement, inputsInRowOf } from "../lib/dom.ts";
 import { findField } from "./rerendered.ts";
 
 const MOST_CHARACTERS = 6;
@@ -9,10 +9,7 @@ const WIDEST = 80;
 /** This input and the boxes after it. Empty unless it is in such a row. */
 export function splitInputsFrom(first: Element | undefined): HTMLInputElement[] {
   if (!(first instanceof HTMLInputElement) || !isBox(first)) return [];
-  const row = ancestry(first)
-    .slice(1, 5)
-    .find((at) => at.querySelectorAll("input").length > 1);
-  const inputs = [...(row?.querySelectorAll("input") ?? [])].filter(isTextInput);
+  const inputs = inputsInRowOf(first);
   const rest = inputs.slice(inputs.indexOf(first));
   const { top, bottom } = first.getBoundingClientRect();
   const end = rest.findIndex((input) => {

@@ -1,7 +1,8 @@
 // What a page shows after it was given files, and did not show before.
 
 import { normalizeSpace } from "../../protocol/tree.ts";
-import { allElements, ancestry } from "../lib/dom.ts";
+import { allElements, ancestry, isVisible } from "../lib/dom.ts";
+import { isRed, textColourOf } from "../visibility/colours.ts";
 
 export interface UploadMessage {
   text: string;
@@ -44,9 +45,7 @@ export function feedbackFor(input: HTMLInputElement | undefined): UploadFeedback
 function shown(): [Element, string][] {
   return allElements().flatMap((element): [Element, string][] => {
     const content = isPreview(element) ? element.src.slice(-200) : ownText(element);
-    const isShown =
-      content && element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
-    return isShown ? [[element, content]] : [];
+    return content && isVisible(element) ? [[element, content]] : [];
   });
 }
 
@@ -66,12 +65,6 @@ function toneOf(element: Element): UploadMessage["tone"] {
   if (around.some((at) => at.matches("button, a, [role=button]"))) return undefined;
   const hasWords = /\p{L}{2}/u.test(element.textContent);
   if (hasWords && around.some((at) => ERROR_CLASS.test(`${at.classList} ${at.id}`))) return "error";
-  if (hasWords && isRed(element)) return "alert";
+  if (hasWords && isRed(textColourOf(element))) return "alert";
   return around.some((at) => at.role === "alert") ? "alert" : undefined;
-}
-
-function isRed(element: Element): boolean {
-  const channels = getComputedStyle(element).color.match(/[\d.]+/g) ?? [];
-  const [red = 0, green = 0, blue = 0] = channels.map(Number);
-  return red > 130 && red > 2 * green && red > 2 * blue;
 }

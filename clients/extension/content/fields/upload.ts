@@ -3,11 +3,20 @@
 import { fromBase64 } from "../../protocol/base64.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import { CHOOSER_EVENT } from "../../protocol/page-events.ts";
-import { connectionSignal } from "../lib/connection.ts";
-import { allElements, centreOf, contains, elementAt, parentOf, shadowRootOf } from "../lib/dom.ts";
+import { withChangeEvents } from "../input/synthetic.ts";
+import { ListenerGroup, onDisconnect } from "../lib/connection.ts";
+import {
+  allElements,
+  centreOf,
+  contains,
+  elementAt,
+  isFileInput,
+  parentOf,
+  shadowRootOf,
+} from "../lib/dom.ts";
 import { elementOf } from "../lib/element-ids.ts";
+import { EVENT_INIT } from "../lib/events.ts";
 import { waiveXray } from "../lib/platform.ts";
-import { withChangeEvents } from "./index.ts";
 import { feedbackFor, rememberShown, type UploadFeedback } from "./upload-feedback.ts";
 
 export interface FileMetadata {
@@ -18,13 +27,13 @@ export interface FileMetadata {
 let parts: Uint8Array<ArrayBuffer>[][] = [];
 /** The input that gets the files. */
 let chosen: HTMLInputElement | undefined;
-let catching = new AbortController();
+const catching = new ListenerGroup();
+onDisconnect(endUpload);
 
 /** Starts an upload, and catches the file input whose picker a click would open. */
 export function beginUpload(): void {
   endUpload();
-  catching = new AbortController();
-  const options = { capture: true, signal: AbortSignal.any([catching.signal, connectionSignal()]) };
+  const options = { capture: true, signal: catching.restart() };
   const take = (event: Event) => {
     const input = [event.composedPath()[0], (event as FocusEvent).relatedTarget].find(isFileInput);
     if (!input) return;
@@ -39,7 +48,7 @@ export function beginUpload(): void {
 }
 
 export function endUpload(): void {
-  catching.abort();
+  catching.stop();
   parts = [];
   chosen = undefined;
 }
@@ -53,7 +62,7 @@ export function hasFileInput(): boolean {
   return chosen !== undefined;
 }
 
-/** Takes the element itself, or else the one file input inside it. Gives whether there is one. */
+/** Takes the element itself, or else the one file input inside it. Returns whether there is one. */
 export function chooseInputIn(id: number): boolean {
   const element = elementOf(id);
   chosen = isFileInput(element) ? element : onlyInputIn(element);
@@ -89,12 +98,10 @@ export function setInputFiles(files: FileMetadata[]): void {
     throw new BridgeError("value_not_kept", `This input accepts only ${kinds}.`);
   }
   rememberShown();
-  withChangeEvents(input, () => {
-    input.files = transferOf(files).files;
-  });
+  withChangeEvents(input, () => (input.files = transferOf(files).files));
 }
 
-/** Gives whether the page took the drop. */
+/** Returns whether the page took the drop. */
 export function dropFiles(id: number, files: FileMetadata[]): boolean {
   const target = elementOf(id);
   const point = centreOf(target.getBoundingClientRect());
@@ -102,11 +109,8 @@ export function dropFiles(id: number, files: FileMetadata[]): boolean {
   const hit = elementAt(point);
   const zone = hit && contains(target, hit) ? hit : target;
   const dataTransfer = transferOf(files);
-  const init = { dataTransfer, clientX: point.x, clientY: point.y };
-  const isTaken = (type: string) =>
-    !zone.dispatchEvent(
-      new DragEvent(type, { ...init, bubbles: true, cancelable: true, composed: true }),
-    );
+  const init = { ...EVENT_INIT, view: null, dataTransfer, clientX: point.x, clientY: point.y };
+  const isTaken = (type: string) => !zone.dispatchEvent(new DragEvent(type, init));
   rememberShown();
   isTaken("dragenter");
   // An editor takes drops without saying so first.
@@ -118,10 +122,6 @@ export function dropFiles(id: number, files: FileMetadata[]): boolean {
 
 export function uploadFeedback(): UploadFeedback {
   return feedbackFor(chosen);
-}
-
-function isFileInput(element: unknown): element is HTMLInputElement {
-  return element instanceof HTMLInputElement && element.type === "file";
 }
 
 function onlyInputIn(element: Element): HTMLInputElement | undefined {
@@ -151,7 +151,7 @@ function accepts(accept: string, { name, mimeType }: FileMetadata): boolean {
   return !wanted.length || wanted.some(fits);
 }
 
-/** What the input at or in the element takes. Behind a button, that is not known before its click. */
+/** What the input at or in the element accepts. Behind a button, that is not known yet. */
 export function fileRules(id: number): { accept: string; multiple: boolean } {
   const element = elementOf(id);
   const input = element instanceof HTMLInputElement ? element : element.querySelector("input");

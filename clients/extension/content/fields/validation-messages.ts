@@ -1,9 +1,10 @@
-// The messages that a page's own script shows beside the fields that it turns down.
+// The validation messages that a page's own script shows beside the fields that it rejects.
 
-import { ancestry, contains } from "../lib/dom.ts";
+import { ancestry, contains, isVisible } from "../lib/dom.ts";
 import { visibleText } from "../tree/index.ts";
+import { isRed, textColourOf } from "../visibility/colours.ts";
 
-export interface ValidationMessage {
+interface ValidationMessage {
   field: Element;
   message: Element;
   text: string;
@@ -18,10 +19,10 @@ const ERROR_WORDS =
 const SUCCESS_WORDS = /thank|success|\b(saved|sent|added|updated)\b/i;
 const LONGEST_MESSAGE = 300;
 
-/** The value that each field had when it was last turned down, and what was said of it. */
+/** The value that each field had when it was last rejected, and the message. */
 const rejected = new WeakMap<Element, { value: string; text: string }>();
 
-/** Tells the messages that answer one try at sending a form from those that were just there. */
+/** Tells the messages that one submission caused from those that were there before. */
 export class ValidationMessages {
   private readonly before: ValidationMessage[];
   private readonly pageText = document.body.innerText;
@@ -79,23 +80,15 @@ function messagesIn(form: Element, fields: Element[]): ValidationMessage[] {
       (node) => node instanceof Text && /\p{L}/u.test(node.data),
     );
     if (!hasWords || message.closest("a, button, select, textarea, [role=button]")) return [];
-    if (!message.checkVisibility({ opacityProperty: true, visibilityProperty: true })) return [];
+    if (!isVisible(message)) return [];
     const marked = message.closest(ERROR_MARKUP);
     const isMarked = !!marked && !fields.some((field) => contains(marked, field));
-    const [red = 0, green = 0, blue = 0] =
-      getComputedStyle(message)
-        .color.match(/[\d.]+/g)
-        ?.map(Number) ?? [];
-    const isRed = red > 130 && red > 2 * Math.max(green, blue);
+    const [red = 0, green = 0, blue = 0] = textColourOf(message);
     const isGreen = green > red + 40 && green > blue;
-    if (!(isMarked ? !isGreen : isRed)) return [];
+    if (!(isMarked ? !isGreen : isRed([red, green, blue]))) return [];
     const text = visibleText(message);
-    if (
-      !text ||
-      text.length > LONGEST_MESSAGE ||
-      (SUCCESS_WORDS.test(text) && !ERROR_WORDS.test(text))
-    )
-      return [];
+    const isSuccess = SUCCESS_WORDS.test(text) && !ERROR_WORDS.test(text);
+    if (!text || text.length > LONGEST_MESSAGE || isSuccess) return [];
     const field = fieldBeside(message, fields);
     return field ? { field, message, text, isMarked } : [];
   });

@@ -1,6 +1,8 @@
-// Tells the person's input from ours. The debugger's events are trusted too, so ours are known by
-// what the worker sent: a pointer event carries a mark, and a key or a text is announced first.
-// The events that the browser derives from one of those belong to whoever caused it.
+// `input/` finds where to click, sends synthetic input, and confirms that input arrived. This file
+// tells the person's input from ours. The debugger's events are trusted too, so our pointer events
+// carry a mark, and the worker announces our keys and texts first. An event that the browser
+// derives from another belongs to whoever caused that one. See
+// test_keys_during_a_step_go_to_their_cursor.
 
 import type { Notice } from "../../protocol/content-messages.ts";
 import { type AnnouncedInput, type Keystroke, POINTER_MARK } from "../../protocol/input.ts";
@@ -131,7 +133,7 @@ function isPersons(event: Event): boolean {
   }
 }
 
-/** Gives whether it was the person. */
+/** Returns whether it was the person. */
 function causedBy(isOurs: boolean): boolean {
   lastActor = isOurs ? "agent" : "person";
   return !isOurs;

@@ -1,22 +1,22 @@
-// A drag that rests near the edge of a scroller makes it scroll: by the browser within 20 px, and by
-// sortable lists a little farther in. The destination would slide out from under the pointer.
+// A drag that rests near the edge of a scroller makes it scroll: by the browser within 20 px, and
+// by sortable lists a little farther in. See test_the_destination_does_not_scroll_away.
 
 import type { Box, Point } from "../../protocol/tree.ts";
-import { ancestry } from "../lib/dom.ts";
+import { ancestry, pageScroller } from "../lib/dom.ts";
 import { elementOf } from "../lib/element-ids.ts";
 
 const CLEARANCE = 60;
 
-/** Scrolls a point of the element away from the edges around it. Gives where the point is then. */
+/** Scrolls a point of the element away from the edges around it. Returns the moved point. */
 export function avoidAutoscroll(id: number, point: Point): Point {
   const element = elementOf(id);
-  const page = document.scrollingElement ?? document.documentElement;
+  const page = pageScroller();
   const panes = ancestry(element)
     .slice(1)
     .filter((at) => at !== page && /auto|scroll/.test(getComputedStyle(at).overflow));
   let { x, y } = point;
   for (const scroller of [...panes, page]) {
-    const view = scroller === page ? viewOfPage(page) : viewOfPane(scroller);
+    const view = viewOf(scroller);
     const { scrollLeft, scrollTop } = scroller;
     const before = element.getBoundingClientRect();
     scroller.scrollBy({
@@ -34,13 +34,12 @@ export function avoidAutoscroll(id: number, point: Point): Point {
   return { x, y };
 }
 
-function viewOfPage({ clientWidth, clientHeight }: Element): Box {
-  return { x: 0, y: 0, width: clientWidth, height: clientHeight };
-}
-
-function viewOfPane(pane: Element): Box {
-  const { x, y } = pane.getBoundingClientRect();
-  return { ...viewOfPage(pane), x: x + pane.clientLeft, y: y + pane.clientTop };
+/** The part of the viewport in which a scroller shows its content. */
+function viewOf(scroller: Element): Box {
+  const { clientLeft, clientTop, clientWidth: width, clientHeight: height } = scroller;
+  if (scroller === pageScroller()) return { x: 0, y: 0, width, height };
+  const { x, y } = scroller.getBoundingClientRect();
+  return { x: x + clientLeft, y: y + clientTop, width, height };
 }
 
 /** How far an offset reaches into the clearance: negative at the start, positive at the end. */

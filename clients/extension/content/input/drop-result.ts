@@ -1,8 +1,9 @@
 // Where a dragged element should go, and whether it got there.
 
 import type { Step } from "../../protocol/generated.ts";
-import { normalizeSpace, type Point } from "../../protocol/tree.ts";
-import { ancestry, contains } from "../lib/dom.ts";
+import type { Point } from "../../protocol/tree.ts";
+import { onDisconnect } from "../lib/connection.ts";
+import { ancestry, contains, kindOf, plainText } from "../lib/dom.ts";
 import { elementOf, idOf } from "../lib/element-ids.ts";
 
 type Position = NonNullable<Step["position"]>;
@@ -18,77 +19,73 @@ const DEEPEST_WRAPPING = 3;
 // In heights of the title.
 const ROOMY = 2.5;
 
-interface Signatures {
-  /** Of everything around the source. */
-  sourceSignatures: Set<string>;
+interface Kinds {
+  /** Of the source's ancestors. */
+  sourceKinds: Set<string>;
   /** Of the nearest header over it, if a class tells that from other elements. */
-  headerSignature?: string;
+  headerKind?: string;
 }
 
-let drag:
-  | {
-      source: () => Element | undefined;
-      destination: () => Element | undefined;
-      position: Position;
-      toList: boolean;
-      signatures: Signatures;
-      /** What lay beside the destination, and beside everything around it. */
-      neighbours: Set<Element>;
-      /** The source and everything around it, as they were. */
-      sourcePath: { element: Element; text: string; around: (Element | null)[] }[];
-    }
-  | undefined;
+interface Drag {
+  source: () => Element | undefined;
+  destination: () => Element | undefined;
+  position: Position;
+  toList: boolean;
+  kinds: Kinds;
+  /** The siblings of the destination and of its ancestors, before the drag. */
+  neighbours: Set<Element>;
+  /** The source and its ancestors, before the drag. */
+  sourcePath: ReturnType<typeof stateOf>[];
+}
 
-const textOf = (element: Element) => normalizeSpace(element.textContent);
-const signatureOf = (element: Element) => `${element.localName} ${element.classList[0] ?? ""}`;
+let drag: Drag | undefined;
+onDisconnect(() => (drag = undefined));
+
 const heightOf = (element: Element) => element.getBoundingClientRect().height;
+
 const around = (at: Element) => [
   at.parentElement,
   at.previousElementSibling,
   at.nextElementSibling,
 ];
+const stateOf = (element: Element) => ({ element, text: plainText(element), was: around(element) });
 
-/** Gives the list to aim at, if the destination is the title of one. */
+/** Returns the list to aim at, if the destination is the title of one. */
 export function watchDrop(sourceId: number, toId: number, position: Position): number | undefined {
   const [source, destination] = [elementOf(sourceId), elementOf(toId)];
-  const signatures = signaturesAround(source);
-  const list = position === "inside" ? listUnder(destination, signatures) : undefined;
+  const kinds = kindsAround(source);
+  const list = position === "inside" ? listUnder(destination, kinds) : undefined;
   drag = {
     source: follow(source),
     destination: follow(destination),
     position,
     toList: !!list,
-    signatures,
+    kinds,
     neighbours: new Set(
       ancestry(destination).flatMap((at) => [...(at.parentElement?.children ?? [])]),
     ),
-    sourcePath: ancestry(source).map((at) => ({
-      element: at,
-      text: textOf(at),
-      around: around(at),
-    })),
+    sourcePath: ancestry(source).map(stateOf),
   };
   return list && idOf(list);
 }
 
-function signaturesAround(source: Element): Signatures {
+function kindsAround(source: Element): Kinds {
   const outer = ancestry(source).slice(1);
   const header = outer
     .map((at) => at.previousElementSibling)
     .find((before) => before?.querySelector(TITLES));
   return {
-    sourceSignatures: new Set(outer.map(signatureOf)),
-    headerSignature: header?.classList.length ? signatureOf(header) : undefined,
+    sourceKinds: new Set(outer.map(kindOf)),
+    headerKind: header?.classList.length ? kindOf(header) : undefined,
   };
 }
 
 /** The element, or the one that the page unmistakably drew in its place. */
 function follow(element: Element): () => Element | undefined {
-  const [signature, text] = [signatureOf(element), textOf(element)];
+  const [kind, text] = [kindOf(element), plainText(element)];
   const alike = () =>
     [...document.getElementsByTagName(element.localName)].filter(
-      (other) =>
-        signatureOf(other) === signature && textOf(other) === text && other.checkVisibility(),
+      (other) => kindOf(other) === kind && plainText(other) === text && other.checkVisibility(),
     );
   const others = alike().filter((other) => !contains(other, element) && !contains(element, other));
   return () => {
@@ -100,27 +97,24 @@ function follow(element: Element): () => Element | undefined {
 }
 
 /** A list by its markup, or by looking like one that the source is in. */
-function listUnder(
-  destination: Element,
-  { sourceSignatures, headerSignature }: Signatures,
-): Element | undefined {
+function listUnder(destination: Element, { sourceKinds, headerKind }: Kinds): Element | undefined {
   const wrappers = ancestry(destination).slice(0, DEEPEST_WRAPPING + 1);
   if (!wrappers.slice(0, 2).some((at) => at.matches(TITLES))) return undefined;
   for (const at of wrappers) {
     // This is a whole card or column, and what follows it is the next one.
-    if (at !== destination && at.classList.length && sourceSignatures.has(signatureOf(at))) break;
+    if (at !== destination && at.classList.length && sourceKinds.has(kindOf(at))) break;
     // A wrapper with room of its own is a drop zone, and what follows it is something else.
     const isZone = !at.matches(TITLES) && heightOf(at) > ROOMY * heightOf(destination);
-    if (isZone && signatureOf(at) !== headerSignature) break;
+    if (isZone && kindOf(at) !== headerKind) break;
     const parts = [];
     for (let next = at.nextElementSibling; next; next = next.nextElementSibling) {
-      if (signatureOf(next) === signatureOf(at) && next.textContent && at.matches(TITLES)) break;
-      const isPeer = signatureOf(next) === signatureOf(at) && next.querySelector(TITLES);
+      if (kindOf(next) === kindOf(at) && next.textContent && at.matches(TITLES)) break;
+      const isPeer = kindOf(next) === kindOf(at) && next.querySelector(TITLES);
       if (isPeer) break;
       parts.push(next, ...next.querySelectorAll("*"));
     }
     const [tallest] = parts
-      .filter((part) => part.matches(LISTS) || sourceSignatures.has(signatureOf(part)))
+      .filter((part) => part.matches(LISTS) || sourceKinds.has(kindOf(part)))
       .filter((part) => part.checkVisibility())
       .sort((one, other) => heightOf(other) - heightOf(one));
     if (tallest) return tallest;
@@ -132,18 +126,18 @@ function listUnder(
 export function dropResult(droppedAt?: Point): DropResult {
   const [source, destination] = [drag?.source(), drag?.destination()];
   if (!drag || !source?.checkVisibility() || !destination) return { at: "unknown" };
-  const { position, toList, signatures, neighbours, sourcePath } = drag;
-  const carried = sourcePath.find(({ element, around: before }) => {
-    const [parent, previous, next] = around(element).map((now, index) => now !== before[index]);
+  const { position, toList, kinds, neighbours, sourcePath } = drag;
+  const carried = sourcePath.find(({ element, was }) => {
+    const [parent, previous, next] = around(element).map((now, index) => now !== was[index]);
     return element.isConnected && (parent || (previous && next));
   })?.element;
   const elsewhere = { at: "elsewhere", under: titleOver(source) } as const;
   if (position === "inside" && droppedAt && covers(source, droppedAt)) return { at: "destination" };
   if (toList) {
-    const list = listUnder(destination, signatures);
+    const list = listUnder(destination, kinds);
     if (!list) return { at: "unknown" };
     if (contains(list, source)) return { at: "destination" };
-    const wasCopied = !carried && textOf(list).includes(textOf(source));
+    const wasCopied = !carried && plainText(list).includes(plainText(source));
     return wasCopied ? { at: "unmoved" } : elsewhere;
   }
   if (contains(destination, source) || contains(source, destination)) return { at: "destination" };
@@ -155,9 +149,9 @@ export function dropResult(droppedAt?: Point): DropResult {
   if (!common || !ours || !theirs) return { at: "unknown" };
   // Some lists move only an empty placeholder until the drop.
   const gap = position === "before" ? theirs.previousElementSibling : theirs.nextElementSibling;
-  const isKeptFree = gap && !neighbours.has(gap) && !textOf(gap) && heightOf(gap) > 0;
+  const isKeptFree = gap && !neighbours.has(gap) && !plainText(gap) && heightOf(gap) > 0;
   if (!droppedAt && position !== "inside" && isKeptFree) return { at: "destination" };
-  const before = sourcePath.find(({ text }) => text === textOf(ours));
+  const before = sourcePath.find(({ text }) => text === plainText(ours));
   const wasRedrawn = source !== sourcePath[0]?.element;
   // Two columns are side by side too, so what lies beside the destination has to be the item.
   const isItem = ours === carried || !!before;

@@ -1,13 +1,14 @@
-// A document that lacks the focus is not told when the focus moves within it, so it would neither
-// open a field's list nor check and save its value. Here it is told.
+// Moves the focus. A document without the system's focus gets no focus events, so it would neither
+// open a field's list nor validate its value. This fires the missing events. See
+// test_a_mask_that_reformats_is_a_success_that_shows_the_value.
 
-import { connectionSignal } from "../lib/connection.ts";
+import { ListenerGroup } from "../lib/connection.ts";
 import { focusedElement } from "../lib/dom.ts";
 import { blurFiresChange } from "../lib/platform.ts";
 
 const edited = new WeakSet<Element>();
 
-/** The field owes a `change` event when it loses the focus. */
+/** The field must get a `change` event when it loses the focus. */
 export function noteEdited(field: Element): void {
   if (blurFiresChange) return;
   edited.add(field);
@@ -26,15 +27,14 @@ export function hasFocus(): boolean {
   return document.hasFocus();
 }
 
-let muting = new AbortController();
+const muting = new ListenerGroup();
 
 /** While the worker finds out where the focus really is, the page is not to close its lists. */
 export function muteFocusEvents(isWanted: boolean): void {
-  muting.abort();
+  muting.stop();
   if (!isWanted) return;
-  muting = new AbortController();
   // Should the worker be held up, the page gets its events back.
-  const signal = AbortSignal.any([muting.signal, connectionSignal(), AbortSignal.timeout(1000)]);
+  const signal = AbortSignal.any([muting.restart(), AbortSignal.timeout(1000)]);
   for (const type of ["blur", "focusout", "focus", "focusin"])
     addEventListener(type, (event) => event.stopImmediatePropagation(), { capture: true, signal });
 }

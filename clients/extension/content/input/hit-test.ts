@@ -2,12 +2,21 @@
 
 import { BridgeError } from "../../protocol/errors.ts";
 import { type Box, normalizeSpace, type Point } from "../../protocol/tree.ts";
-import { ancestry, contains, elementAt, isFrame, labelsOf } from "../lib/dom.ts";
+import { onDisconnect } from "../lib/connection.ts";
+import {
+  ancestry,
+  contains,
+  elementAt,
+  isFrame,
+  labelsOf,
+  plainText,
+  textNodesIn,
+} from "../lib/dom.ts";
 import { elementOf, findElement, idOf } from "../lib/element-ids.ts";
 import { isControl } from "../tree/roles.ts";
 import { noteOwnScroll } from "../watch/activity.ts";
 
-/** Where to click, or what is in the way, with everything around it. */
+/** Where to click, or else the element that is in the way and its ancestors. */
 export type HitTest = { point: Point; moving: boolean } | { cover: number[] };
 
 const FRACTIONS = [0.5, 0.25, 0.75, 0.08, 0.92];
@@ -19,8 +28,9 @@ const HEIGHTS = [0.75, 0.25, 0.62, 0.38];
 
 /** The words that a step named, where they are only a part of an element's text. */
 let namedWords: { element: Element; range: Range } | undefined;
+onDisconnect(() => (namedWords = undefined));
 
-/** `loosely`: a field may lie under its own decoration, since it is focused rather than clicked. */
+/** `isField`: it may lie under its own decoration, since it is focused rather than clicked. */
 export function hitTest(id: number, isField: boolean): HitTest {
   const element = elementOf(id);
   const areas = clickAreasOf(element);
@@ -50,7 +60,7 @@ export function hitTest(id: number, isField: boolean): HitTest {
   return { cover: found.cover ? ancestry(found.cover).map(idOf) : [] };
 }
 
-/** Where the element is now, without scrolling. */
+/** Where a click would reach the element now, without scrolling. */
 export function clickPointOf(id: number): Point | undefined {
   const element = findElement(id);
   return element && findPoint(element, clickAreasOf(element), false).point;
@@ -82,9 +92,7 @@ function findPoint(element: Element, areas: Element[], isField: boolean) {
 /** The middle of a row may be one of its actions. Its own or its longest text is the row itself. */
 function mainTextRects(element: Element): DOMRect[] {
   if (!element.firstElementChild || !isRowLike(element)) return [];
-  const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
-  const texts: Text[] = [];
-  while (texts.length < MOST_TEXTS && walker.nextNode()) texts.push(walker.currentNode as Text);
+  const texts = textNodesIn(element, MOST_TEXTS);
   const weight = (text: Text) => text.data.trim().length * (text.parentNode === element ? 100 : 1);
   const main = texts.filter(weight).sort((one, other) => weight(other) - weight(one))[0];
   if (!main) return [];
@@ -118,10 +126,7 @@ export function reaches(element: Element, hit: Element): boolean {
   }
   const inner = around.slice(0, depth).find((at) => isControl(at) || isFrame(at));
   // A wrapper around one control, such as a menu item around its link, stands for that control.
-  return (
-    !inner ||
-    (!isFrame(inner) && normalizeSpace(inner.textContent) === normalizeSpace(element.textContent))
-  );
+  return !inner || (!isFrame(inner) && plainText(inner) === plainText(element));
 }
 
 function decorates(hit: Element, field: Element): boolean {
@@ -183,11 +188,12 @@ export function hitTestThroughFrame(id: number, inner: Point): HitTest {
   }
   const hit = elementAt(outer());
   // The browser routes input to a frame by where it last painted it.
+  // See test_nested_scrolled_frames.
   if (hit === frame) return { point: outer(), moving: scrolled || isMoving(frame) };
   return { cover: hit ? ancestry(hit).map(idOf) : [] };
 }
 
-/** What is at a point, with everything around it. For a frame, also the point inside it. */
+/** The element at a point, and its ancestors. For a frame, also the point inside it. */
 export function elementsAt(point: Point): { ids: number[]; inFrame?: Point } {
   const hit = elementAt(point);
   const ids = hit ? ancestry(hit).map(idOf) : [];
@@ -202,12 +208,9 @@ export function narrowToText(id: number, text: string): number {
   let element = elementOf(id);
   for (;;) {
     const holders = [...element.children].filter(
-      (child) =>
-        child.checkVisibility() && normalizeSpace(child.textContent).toLowerCase().includes(wanted),
+      (child) => child.checkVisibility() && plainText(child).toLowerCase().includes(wanted),
     );
-    const inner =
-      holders.find((child) => normalizeSpace(child.textContent).length === wanted.length) ??
-      holders[0];
+    const inner = holders.find((child) => plainText(child).length === wanted.length) ?? holders[0];
     if (!inner) break;
     element = inner;
   }
@@ -218,7 +221,7 @@ export function narrowToText(id: number, text: string): number {
 
 /** Whole words in the same case come first, as they do among targets. */
 function rangeOfWords(element: Element, words: string): Range | undefined {
-  if (normalizeSpace(element.textContent).length === words.length) return undefined;
+  if (plainText(element).length === words.length) return undefined;
   const literal = words.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replaceAll(" ", "\\s+");
   const whole = `(?<![\\p{L}\\p{N}])${literal}(?![\\p{L}\\p{N}])`;
   for (const pattern of [RegExp(whole, "u"), RegExp(whole, "iu"), RegExp(literal, "iu")]) {

@@ -1,4 +1,4 @@
-// Counts our trusted input, so that a gesture whose debugger was lost goes on where it broke off.
+// Counts the trusted input that arrived, so that a gesture can go on if the debugger is lost.
 
 import { suppressEvent } from "../lib/events.ts";
 import { isFromPerson } from "./attribution.ts";
@@ -44,7 +44,7 @@ export function countInput(options: AddEventListenerOptions): void {
   for (const type of TRUSTED_INPUT) addEventListener(type, note, options);
 }
 
-/** From now on our trusted input is held back: what is still on its way would come twice. */
+/** Synthetic input takes over, so trusted input that is still on its way would come twice. */
 export function blockTrustedInput(): InputCounts {
   isBlocked = true;
   return counts;

@@ -1,7 +1,9 @@
 // The browser's context menu and file picker would open on the person's screen and take their
-// keyboard.
+// keyboard. See test_a_right_click_leaves_the_browsers_menu_shut and
+// test_a_click_opens_no_file_picker.
 
-import { connectionSignal, notify } from "../lib/connection.ts";
+import { ListenerGroup, notify } from "../lib/connection.ts";
+import { isFileInput } from "../lib/dom.ts";
 import { afterPageListeners } from "../lib/events.ts";
 import { isFromPerson } from "./attribution.ts";
 
@@ -12,20 +14,16 @@ export function blockContextMenu(signal: AbortSignal): void {
   addEventListener("contextmenu", follow, { capture: true, signal });
 }
 
-let pickerGuard = new AbortController();
+const pickerGuard = new ListenerGroup();
 
 /** The debugger does this too, but not in a frame of another site, nor once it is refused. */
 export function blockFilePicker(isWanted: boolean): void {
-  pickerGuard.abort();
+  pickerGuard.stop();
   if (!isWanted) return;
-  pickerGuard = new AbortController();
   const cancel = (event: Event) => {
-    if (isFromPerson(event)) return;
-    const [target] = event.composedPath();
-    if (!(target instanceof HTMLInputElement && target.type === "file")) return;
+    if (isFromPerson(event) || !isFileInput(event.composedPath()[0])) return;
     event.preventDefault();
     notify({ notice: "picker" });
   };
-  const signal = AbortSignal.any([pickerGuard.signal, connectionSignal()]);
-  addEventListener("click", cancel, { capture: true, signal });
+  addEventListener("click", cancel, { capture: true, signal: pickerGuard.restart() });
 }

@@ -1,10 +1,9 @@
-// Watches input arrive, since the browser reports success also for input that it lost.
-// Input that would land on another element is stopped before the page sees it. The person's own
-// input is neither proof nor ever stopped.
+// Confirms that input arrived, since the browser reports success also for input that it lost. Input
+// that would land on another element is stopped before the page sees it. The person's own input
+// never counts and is never stopped. See test_the_target_gets_exactly_one_click.
 
-import { normalizeSpace } from "../../protocol/tree.ts";
-import { connectionSignal, notify } from "../lib/connection.ts";
-import { contains, elementAt, focusedElement } from "../lib/dom.ts";
+import { ListenerGroup, notify, onDisconnect } from "../lib/connection.ts";
+import { contains, elementAt, focusedElement, plainText } from "../lib/dom.ts";
 import { elementOf, idOf } from "../lib/element-ids.ts";
 import { suppressEvent } from "../lib/events.ts";
 import { noteActedOn } from "../tree/recycling.ts";
@@ -12,7 +11,7 @@ import { isFromPerson } from "./attribution.ts";
 import { clickPointOf, reaches } from "./hit-test.ts";
 import { countInput } from "./input-counts.ts";
 import { blockContextMenu } from "./native-popups.ts";
-import { addPointerEventsToTaps } from "./tap.ts";
+import { completeTaps } from "./tap.ts";
 
 /** The event that shows that a gesture arrived whole. */
 export type Proof =
@@ -29,14 +28,8 @@ export interface Receipt {
 }
 
 const POINTER_EVENTS = [
-  "pointerdown",
-  "mousedown",
-  "pointerup",
-  "mouseup",
-  "click",
-  "dblclick",
-  "auxclick",
-  "contextmenu",
+  ...["pointerdown", "mousedown", "pointerup", "mouseup"],
+  ...["click", "dblclick", "auxclick", "contextmenu"],
 ];
 const KEY_EVENTS = ["keydown", "keypress", "beforeinput", "paste", "input"];
 
@@ -56,10 +49,11 @@ interface Press {
   strayed: boolean;
 }
 
-let listeners = new AbortController();
+const listeners = new ListenerGroup();
 let state: Receipt = { outcome: "nothing", dragStarted: false, dropped: false };
 let awaited: Proof = "click";
 let press: Press | undefined;
+onDisconnect(() => (press = undefined));
 
 /** With no `id`, keys may go to whatever has the focus. */
 export function expectInput(id: number | null, proof: Proof, byTap = false): void {
@@ -68,37 +62,26 @@ export function expectInput(id: number | null, proof: Proof, byTap = false): voi
   if (element) noteActedOn(element);
   state = { outcome: "nothing", dragStarted: false, dropped: false };
   [awaited, press] = [proof, undefined];
-  listeners = new AbortController();
-  const options = {
-    capture: true,
-    signal: AbortSignal.any([listeners.signal, connectionSignal()]),
-  };
+  const options = { capture: true, signal: listeners.restart() };
   countInput(options);
-  if (byTap) addPointerEventsToTaps(options, noteMiss);
+  if (byTap) completeTaps(options, noteMiss);
   if (proof === "contextmenu") blockContextMenu(options.signal);
   addEventListener("blur", noteBlur, options);
-  const listener = (event: Event) => checkEvent(event, press?.element ?? element);
+  const listener = (event: Event) => checkEvent(event, press?.element ?? element, options.signal);
   const byKeys = proof === "keydown" || proof === "input";
   for (const type of byKeys ? KEY_EVENTS : [...POINTER_EVENTS, proof])
     addEventListener(type, listener, options);
-  addEventListener(
-    "dragstart",
-    (event) =>
-      queueMicrotask(() => {
-        if (!isFromPerson(event)) state.dragStarted = !event.defaultPrevented;
-      }),
-    options,
-  );
-  addEventListener(
-    "drop",
-    (event) => {
-      if (!isFromPerson(event)) state.dropped = true;
-    },
-    options,
-  );
+  addEventListener("dragstart", (event) => queueMicrotask(() => noteDrag(event)), options);
+  addEventListener("drop", noteDrag, options);
 }
 
-function checkEvent(event: Event, element: Element | undefined): void {
+function noteDrag(event: Event): void {
+  if (isFromPerson(event)) return;
+  if (event.type === "drop") state.dropped = true;
+  else state.dragStarted = !event.defaultPrevented;
+}
+
+function checkEvent(event: Event, element: Element | undefined, signal: AbortSignal): void {
   if (state.outcome === "received" || isFromPerson(event)) return;
   const isMouse = event instanceof MouseEvent;
   if (state.outcome === "nothing") {
@@ -116,10 +99,9 @@ function checkEvent(event: Event, element: Element | undefined): void {
   } else if (proves(event, press?.element ?? element)) {
     acknowledge();
   } else if (event.type === "click" && awaited === "dblclick") {
-    // If this click takes the element out of the page, the window hears no `dblclick` on it.
-    press?.element.addEventListener(awaited, (last) => isFromPerson(last) || acknowledge(), {
-      signal: listeners.signal,
-    });
+    // If this click takes the element out of the page, the window gets no `dblclick` on it.
+    const onLast = (last: Event) => isFromPerson(last) || acknowledge();
+    press?.element.addEventListener(awaited, onLast, { signal });
   }
 }
 
@@ -133,7 +115,7 @@ function acknowledge(): void {
 }
 
 function pressOn(element: Element, { clientX: x, clientY: y }: MouseEvent): Press {
-  const text = normalizeSpace(element.textContent);
+  const text = plainText(element);
   return { element, text, x, y, leftField: false, releasedOnIt: false, strayed: false };
 }
 
@@ -153,11 +135,8 @@ function noteBlur({ target }: Event): void {
 
 /** What the page drew in place of the pressed element, if that looks the same. */
 function replacementOf(press: Press): Element | undefined {
-  const replacement =
-    !press.element.isConnected && elementAt(press)?.closest(press.element.localName);
-  return replacement && normalizeSpace(replacement.textContent) === press.text
-    ? replacement
-    : undefined;
+  const other = !press.element.isConnected && elementAt(press)?.closest(press.element.localName);
+  return other && plainText(other) === press.text ? other : undefined;
 }
 
 function proves(event: Event, element: Element | undefined): boolean {
@@ -195,5 +174,5 @@ function actedOnPress(press: Press): boolean {
 }
 
 export function stopExpectingInput(): void {
-  listeners.abort();
+  listeners.stop();
 }

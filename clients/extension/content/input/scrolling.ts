@@ -1,17 +1,20 @@
+// Scrolls the page or a pane, and points out an element to the person.
+
 import type { Step } from "../../protocol/generated.ts";
-import { ancestry, elementAt } from "../lib/dom.ts";
+import { ancestry, elementAt, pageScroller } from "../lib/dom.ts";
 import { elementOf } from "../lib/element-ids.ts";
 
 type Direction = NonNullable<Step["direction"]>;
 
-// Leaves a little of the last view on show, so that no row falls between two.
+// Leaves a little of the last view visible, so that no row falls between two.
 const PAGE_SHARE = 0.85;
+const HIGHLIGHT_MS = 4000;
 
 export function scrollIntoView(id: number): void {
   elementOf(id).scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
 }
 
-/** Pages the scroller at or around the element, or else the page's main one. Gives whether it moved. */
+/** Pages the scroller at or around the element, or else the main one. Returns whether it moved. */
 export function scrollPage(id: number | null, direction: Direction): boolean {
   const sideways = direction === "left" || direction === "right";
   const scroller = scrollerFor(id === null ? undefined : elementOf(id), sideways);
@@ -29,6 +32,7 @@ export function scrollPage(id: number | null, direction: Direction): boolean {
   scroller.scrollBy({ [sideways ? "left" : "top"]: distance, behavior: "instant" });
   const moved = scroller.scrollLeft !== scrollLeft || scroller.scrollTop !== scrollTop;
   // A hidden tab paints no frame, so the browser would hold this event back.
+  // See test_a_virtual_list_says_so_and_its_recycled_rows_are_stale.
   if (moved && document.hidden) {
     const isPage = scroller === document.scrollingElement;
     (isPage ? document : scroller).dispatchEvent(new Event("scroll", { bubbles: isPage }));
@@ -37,7 +41,7 @@ export function scrollPage(id: number | null, direction: Direction): boolean {
 }
 
 function scrollerFor(target: Element | undefined, sideways: boolean): Element {
-  const page = document.scrollingElement ?? document.documentElement;
+  const page = pageScroller();
   const overflows = (element: Element) =>
     sideways
       ? element.scrollWidth > element.clientWidth + 1
@@ -61,4 +65,10 @@ function scrollerFor(target: Element | undefined, sideways: boolean): Element {
     [...document.querySelectorAll("*")].filter(scrolls).sort((a, b) => area(b) - area(a))[0] ??
     page
   );
+}
+
+/** Outlines the element for the person. An animation leaves the page's DOM and styles alone. */
+export function highlight(id: number): void {
+  const outline = { outline: "3px solid #ff6a00", outlineOffset: "2px" };
+  elementOf(id).animate([outline, outline], HIGHLIGHT_MS);
 }

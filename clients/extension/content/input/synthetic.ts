@@ -1,17 +1,20 @@
-// Input as script-made events, for when the debugger is refused. Such events do nothing by
-// themselves, so the browser's own reactions (focus, editing, submitting) are made here.
+// Synthetic input, for when the debugger is not available. Such events have no default action, so
+// this file also does what the browser would: it moves the focus, edits and submits.
 
 import type { Keystroke, MouseInput } from "../../protocol/input.ts";
 import type { Point } from "../../protocol/tree.ts";
+import { onDisconnect } from "../lib/connection.ts";
 import { ancestry, elementAt, focusedElement, isEditable, isTextInput } from "../lib/dom.ts";
+import { EVENT_INIT } from "../lib/events.ts";
 import { execCommandFiresBeforeInput, runEditCommand } from "../lib/platform.ts";
+import { noteActedOn } from "../tree/recycling.ts";
 import { dropFocus, focusOn, noteEdited } from "./focus.ts";
 
 const FOCUSABLE =
   "a[href], button, input, select, textarea, summary, [tabindex], [contenteditable]";
 const DISABLED = ":is(button, input, select, textarea):disabled";
-const EVENT_INIT = { bubbles: true, cancelable: true, composed: true, view: window };
 
+// The page's hover state outlives the connection, so this does too.
 let hovered: Element | null = null;
 let pressed: Element | null = null;
 
@@ -71,23 +74,14 @@ function moveFocusTo(target: Element): void {
 }
 
 let dragged: { source: Element; dataTransfer: DataTransfer } | undefined;
+onDisconnect(() => (dragged = undefined));
 
-function fireDrag(
-  at: Element | null | undefined,
-  name: string,
-  { x, y }: Point,
-): boolean | undefined {
-  return at?.dispatchEvent(
-    new DragEvent(name, {
-      ...EVENT_INIT,
-      dataTransfer: dragged?.dataTransfer,
-      clientX: x,
-      clientY: y,
-    }),
-  );
+function fireDrag(at: Element | null | undefined, name: string, { x, y }: Point) {
+  const init = { ...EVENT_INIT, dataTransfer: dragged?.dataTransfer, clientX: x, clientY: y };
+  return at?.dispatchEvent(new DragEvent(name, init));
 }
 
-/** Gives whether there is something here to drag the HTML way. */
+/** Returns whether there is something here to drag the HTML way. */
 export function startDrag(from: Point): boolean {
   const start = elementAt(from);
   const source = start && ancestry(start).find((at) => (at as HTMLElement).draggable);
@@ -102,7 +96,7 @@ export function finishDrag(to: Point): void {
   dragged = undefined;
 }
 
-/** Gives whether the page left the key to the browser. */
+/** Returns whether the page left the key to the browser. */
 export function key(stroke: Keystroke): boolean {
   const target = focusedElement() ?? document.body;
   const { key: name, code, keyCode, modifiers, text } = stroke;
@@ -121,15 +115,12 @@ export function key(stroke: Keystroke): boolean {
     target.dispatchEvent(new KeyboardEvent(type, { ...init, ...more }));
   const charCode = text?.charCodeAt(0);
   const isLeft = fire("keydown") && (!text || fire("keypress", { charCode, keyCode: charCode }));
-  if (isLeft) runDefaultAction(target, stroke);
+  if (isLeft) defaultAction(target, stroke);
   fire("keyup");
   return isLeft;
 }
 
-function runDefaultAction(
-  target: Element,
-  { key: name, text, command, modifiers }: Keystroke,
-): void {
+function defaultAction(target: Element, { key: name, text, command, modifiers }: Keystroke): void {
   const edits = isTextInput(target) || isEditable(target);
   if (name === "Tab") {
     tabFrom(target, modifiers.includes("Shift") ? -1 : 1);
@@ -140,10 +131,8 @@ function runDefaultAction(
     if (button) button.click();
     else target.form?.requestSubmit();
   } else if (edits && (name === "Backspace" || name === "Delete")) {
-    edit(
-      name === "Delete" ? "deleteContentForward" : "deleteContentBackward",
-      name === "Delete" ? "forwardDelete" : "delete",
-    );
+    if (name === "Delete") edit("deleteContentForward", "forwardDelete");
+    else edit("deleteContentBackward", "delete");
   } else if (edits && text) {
     insertText(text === "\r" ? "\n" : text);
   } else if (
@@ -172,4 +161,12 @@ function edit(inputType: string, command: string, data?: string): void {
   const field = focusedElement();
   if (!field || !(execCommandFiresBeforeInput || field.dispatchEvent(event))) return;
   if (runEditCommand(field, command, data) && isTextInput(field)) noteEdited(field);
+}
+
+/** Fires the events that follow a change by the person. */
+export function withChangeEvents(field: Element, change: () => void): void {
+  noteActedOn(field);
+  change();
+  field.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  field.dispatchEvent(new Event("change", { bubbles: true }));
 }

@@ -1,17 +1,17 @@
-// The worker's tap comes without pointer events, which many menus open on. They are made here,
-// each just before its mouse event, as a mouse gives them.
+// The worker's tap comes without pointer events, which many menus open on. This fires each one just
+// before its mouse event. See test_a_menu_that_opens_under_the_press_is_not_clicked.
 
 import { elementAt } from "../lib/dom.ts";
-import { suppressEvent } from "../lib/events.ts";
+import { EVENT_INIT, suppressEvent } from "../lib/events.ts";
 import { isFromPerson } from "./attribution.ts";
 
 const ROUNDING_PX = 1.5;
 
-/** `onDrawnAway`: the browser moved the tap to a link or a button nearby, as it would a finger's. */
-export function addPointerEventsToTaps(
-  options: AddEventListenerOptions,
-  onAdjusted: () => void,
-): void {
+/**
+ * `onAdjusted`: the browser moved the tap to a link or a button nearby, as it would a finger's.
+ * See test_a_click_is_not_drawn_to_a_button_nearby.
+ */
+export function completeTaps(options: AddEventListenerOptions, onAdjusted: () => void): void {
   let touchEnd: PointerEvent | undefined;
   let isPrevented = false;
   // The touch's end does arrive, ahead of the rest and where it was aimed.
@@ -39,10 +39,7 @@ export function addPointerEventsToTaps(
 function firePointer(type: string, mouse: MouseEvent, buttons: number): boolean {
   const { clientX, clientY, screenX, screenY } = mouse;
   const event = new PointerEvent(type, {
-    bubbles: true,
-    cancelable: true,
-    composed: true,
-    view: window,
+    ...EVENT_INIT,
     clientX,
     clientY,
     screenX,

@@ -3,7 +3,7 @@
 import type { SecretPlace } from "../../protocol/content-messages.ts";
 import { withoutInvisible } from "../../protocol/hidden-text.ts";
 import { normalizeSpace } from "../../protocol/tree.ts";
-import { focusedElement } from "../lib/dom.ts";
+import { focusedElement, pageScroller } from "../lib/dom.ts";
 import { documentKey, elementOf } from "../lib/element-ids.ts";
 import { frameIndexOf } from "../lib/platform.ts";
 import { isSecret } from "../privacy/secret-fields.ts";
@@ -58,10 +58,9 @@ export function selectedText(places: SecretPlace[]): string {
 }
 
 export function viewport() {
-  const page = document.scrollingElement ?? document.documentElement;
   return {
     view: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight },
-    pageHeight: Math.max(page.scrollHeight, innerHeight),
+    pageHeight: Math.max(pageScroller().scrollHeight, innerHeight),
     pixelRatio: devicePixelRatio,
   };
 }
@@ -70,4 +69,10 @@ export function isVisibleById(id: number): boolean {
   const element = elementOf(id);
   const { width, height } = element.getBoundingClientRect();
   return width > 1 && height > 1 && element.checkVisibility({ opacityProperty: true });
+}
+
+/** Nothing that the browser counts as content was drawn, as on a page that is one empty canvas. */
+export function isBlank(): boolean {
+  const hasPainted = performance.getEntriesByName("first-contentful-paint").length > 0;
+  return !hasPainted && !document.body?.innerText.trim();
 }

@@ -1,3 +1,7 @@
+// `inspect/` answers the worker's questions about a document, for looks, screenshots and the
+// inspecting tools. This file gives the document's whole tree, with the agent's focus and the
+// overlays marked.
+
 import { withoutInvisible } from "../../protocol/hidden-text.ts";
 import type { DocumentTree } from "../../protocol/tree.ts";
 import { forgetRemoved, idOf } from "../lib/element-ids.ts";

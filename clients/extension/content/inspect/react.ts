@@ -1,7 +1,8 @@
-// Hears what react/index.ts reports from the page's own world, and numbers its elements.
+// Receives what `react/index.ts` reports from the page's own world, and gives its elements ids.
 
 import { type HostElement, REACT_EVENTS, REACT_LIMITS } from "../../protocol/react-report.ts";
-import { connectionSignal } from "../lib/connection.ts";
+import { connectionSignal, onDisconnect } from "../lib/connection.ts";
+import { isVisible } from "../lib/dom.ts";
 import { idOf } from "../lib/element-ids.ts";
 import { hasHandler } from "../tree/click-handlers.ts";
 
@@ -9,14 +10,14 @@ let announced: Element[] = [];
 // Readers may overlap, so a report stays until the next.
 let last: { json: string; elements: Element[] } | undefined;
 let reportCount = 0;
+onDisconnect(() => ([last, announced] = [undefined, []]));
 
-/** Gives the count of reports so far. */
+/** Returns the count of reports so far. */
 export function listenForReact(): number {
   const options = { capture: true, signal: connectionSignal() };
   announced = [];
   addEventListener(REACT_EVENTS.element, noteElement, options);
   addEventListener(REACT_EVENTS.report, noteReport, options);
-  options.signal.addEventListener("abort", forget);
   return reportCount;
 }
 
@@ -24,7 +25,7 @@ export function reactReport(countBefore: number): { json: string; hosts: HostEle
   if (!last || reportCount === countBefore) return null;
   const hosts = last.elements.map((element) => ({
     id: idOf(element),
-    isShown: element.checkVisibility({ opacityProperty: true, visibilityProperty: true }),
+    isShown: isVisible(element),
     hasListener: hasHandler(element),
   }));
   return { json: last.json, hosts };
@@ -43,8 +44,4 @@ function noteReport(event: Event): void {
   last = fits ? { json: detail, elements: announced } : undefined;
   announced = [];
   reportCount++;
-}
-
-function forget(): void {
-  [last, announced] = [undefined, []];
 }

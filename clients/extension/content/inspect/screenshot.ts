@@ -1,16 +1,20 @@
-// Where things are for a screenshot, and the scrolling that brings one into it.
+// Where things are for a screenshot, and the scrolling and the scrollbars around a capture.
 
 import type { Box } from "../../protocol/tree.ts";
 import { boxOf, clickPointOf } from "../input/hit-test.ts";
+import { onDisconnect } from "../lib/connection.ts";
 import { allElements, ancestry } from "../lib/dom.ts";
 import { elementOf, findElement } from "../lib/element-ids.ts";
 
 const NO_BOX = { x: 0, y: 0, width: 0, height: 0 };
-
 const FRAMES_UNTIL_SHOWN = 4;
+// Should the worker end meanwhile, the person gets their page back.
+const LONGEST_HOLD_MS = 20_000;
 
+let widthHold: Animation | undefined;
 let framesToDraw = 0;
 let scrolledFrom: { scroller: Element; left: number; top: number }[] = [];
+onDisconnect(() => (scrolledFrom = []));
 
 /** An empty box for an element that is gone, or in the viewport and out of a click's reach. */
 export function uncoveredBoxes(ids: number[]): Box[] {
@@ -95,4 +99,28 @@ function isPageScroller(element: Element): boolean {
   return (
     element === root || (element === document.body && getComputedStyle(root).overflow === "visible")
   );
+}
+
+// To capture beyond the viewport, the browser removes the scrollbars, which shifts the layout, and
+// does not draw them again. These two fix that with animations, which leave the DOM untouched.
+// See test_a_full_page_is_left_as_it_was.
+export function holdPageWidth(): void {
+  const root = document.documentElement;
+  const { width } = getComputedStyle(root);
+  widthHold?.cancel();
+  widthHold = root.animate({ width: [width, width] }, LONGEST_HOLD_MS);
+}
+
+export function restoreScrollbars(): void {
+  const root = document.documentElement;
+  const scrollers = allElements().filter(
+    (element) => element === root || /auto|scroll/.test(getComputedStyle(element).overflow),
+  );
+  const nudges = scrollers.map((scroller) =>
+    scroller.animate({ scrollbarWidth: ["none", "none"] }, LONGEST_HOLD_MS),
+  );
+  // Reading a size lays the page out.
+  root.getBoundingClientRect();
+  for (const animation of [...nudges, widthHold]) animation?.cancel();
+  root.getBoundingClientRect();
 }

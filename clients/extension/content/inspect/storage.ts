@@ -2,8 +2,10 @@
 
 import { maskName } from "../../protocol/key-names.ts";
 import { describeItem, type StoredItem, type Stores } from "../../protocol/stored-items.ts";
+import { onDisconnect } from "../lib/connection.ts";
 
 let listed: Partial<Pick<Stores, "databases" | "caches">> = {};
+onDisconnect(() => (listed = {}));
 
 /** Databases and caches are listed by promise, and a call cannot wait for one. */
 export function beginListingStores(): void {
@@ -32,6 +34,7 @@ export function stores(): Stores {
   };
 }
 
+// Browsers refuse a blocked or broken store with many errors. Each means that it cannot be listed.
 async function namesFrom(list: () => Promise<string[]>): Promise<string[] | null> {
   try {
     return [...(await list())].map(maskName);
@@ -40,6 +43,7 @@ async function namesFrom(list: () => Promise<string[]>): Promise<string[] | null
   }
 }
 
+// As above, any error means that the store is closed to this document.
 function unlessClosed(list: () => StoredItem[]): StoredItem[] | null {
   try {
     return list();

@@ -1,15 +1,18 @@
-// The open connection to the worker. Everything that we add to the page ends with it.
+// The port to the worker. It owns the content script's listeners and state, which end when it
+// closes. A module whose state has to outlive it says why.
 
 import type { Notice } from "../../protocol/content-messages.ts";
 
 let port: chrome.runtime.Port | undefined;
 let lifetime = new AbortController();
+const cleanups: (() => void)[] = [];
 
 export function openConnection(next: chrome.runtime.Port): void {
   closeConnection();
   port = next;
   lifetime = new AbortController();
   // Firefox leaves the port of a page in its back-forward cache open, with nobody to answer.
+  // https://github.com/w3c/webextensions/issues/474
   addEventListener("pagehide", (event) => event.isTrusted && event.persisted && closeConnection(), {
     signal: lifetime.signal,
   });
@@ -19,6 +22,12 @@ export function closeConnection(): void {
   port?.disconnect();
   port = undefined;
   lifetime.abort();
+  for (const cleanup of cleanups) cleanup();
+}
+
+/** Call once, as a module loads, to free its state each time that the connection closes. */
+export function onDisconnect(cleanup: () => void): void {
+  cleanups.push(cleanup);
 }
 
 export function connectionSignal(): AbortSignal {
@@ -27,4 +36,20 @@ export function connectionSignal(): AbortSignal {
 
 export function notify(notice: Notice): void {
   port?.postMessage(notice);
+}
+
+/** Listeners that end together: when the group stops or restarts, or the connection closes. */
+export class ListenerGroup {
+  private controller = new AbortController();
+
+  /** Returns the signal to add the new listeners with. */
+  restart(): AbortSignal {
+    this.stop();
+    this.controller = new AbortController();
+    return AbortSignal.any([this.controller.signal, lifetime.signal]);
+  }
+
+  stop(): void {
+    this.controller.abort();
+  }
 }

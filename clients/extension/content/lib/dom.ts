@@ -1,6 +1,8 @@
-// The DOM as it is rendered: through shadow roots, open and closed, and their slots.
+// `lib/` has what every other folder uses: DOM helpers, element ids, the connection to the worker
+// and the differences between browsers. The helpers in this file see the DOM as it is rendered:
+// through shadow roots, open and closed, and their slots.
 
-import type { Point } from "../../protocol/tree.ts";
+import { normalizeSpace, type Point } from "../../protocol/tree.ts";
 import { closedShadowRootOf } from "./platform.ts";
 
 const SHADOW_HOSTS = new Set(
@@ -25,7 +27,7 @@ export function parentOf(node: Node): Element | null {
   return [...slots].find((slot) => slot.assignedNodes().includes(node)) ?? parent;
 }
 
-/** The element and everything around it, innermost first. */
+/** The element and its ancestors, innermost first. */
 export function ancestry(element: Element): Element[] {
   const found = [];
   for (let at: Element | null = element; at; at = parentOf(at)) found.push(at);
@@ -64,6 +66,50 @@ export function labelsOf(element: Element): HTMLLabelElement[] {
   return [...((element as HTMLInputElement).labels ?? [])];
 }
 
+/** The elements whose ids are in attributes such as `aria-labelledby`. */
+export function referencedBy(element: Element, ...attributes: string[]): HTMLElement[] {
+  const root = element.getRootNode() as Partial<Document>;
+  const ids = attributes.flatMap((name) => element.getAttribute(name)?.split(/\s+/) ?? []);
+  return ids.flatMap((id) => root.getElementById?.(id) ?? []);
+}
+
+/** The text inputs in the nearest wrapper that has more than one input. */
+export function inputsInRowOf(input: Element): HTMLInputElement[] {
+  const row = ancestry(input)
+    .slice(1, 5)
+    .find((at) => at.querySelectorAll("input").length > 1);
+  return [...(row?.querySelectorAll("input") ?? [])].filter(isTextInput);
+}
+
+/** Leaves out those in shadow roots. */
+export function textNodesIn(element: Element, most = Infinity): Text[] {
+  const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  const texts: Text[] = [];
+  while (texts.length < most && walker.nextNode()) texts.push(walker.currentNode as Text);
+  return texts;
+}
+
+/** The tag and the first class, which the items of one list share. */
+export function kindOf(element: Element): string {
+  return `${element.localName} ${element.classList[0] ?? ""}`;
+}
+
+export function plainText(element: Element): string {
+  return normalizeSpace(element.textContent);
+}
+
+export function pageScroller(): Element {
+  return document.scrollingElement ?? document.documentElement;
+}
+
+export function isVisible(element: Element): boolean {
+  return element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+}
+
+export function isFileInput(element: unknown): element is HTMLInputElement {
+  return element instanceof HTMLInputElement && element.type === "file";
+}
+
 export function isTextInput(element: unknown): element is HTMLInputElement | HTMLTextAreaElement {
   return (
     element instanceof HTMLTextAreaElement ||
@@ -74,6 +120,10 @@ export function isTextInput(element: unknown): element is HTMLInputElement | HTM
 
 export function isEditable(element: unknown): element is HTMLElement {
   return element instanceof HTMLElement && element.isContentEditable;
+}
+
+export function isLink(element: unknown): element is HTMLAnchorElement | HTMLAreaElement {
+  return element instanceof HTMLAnchorElement || element instanceof HTMLAreaElement;
 }
 
 export function isFrame(element: unknown): element is HTMLIFrameElement {

@@ -1,4 +1,4 @@
-// Numbers for elements. The worker turns a document's key and a number into a ref.
+// Gives each element an id. The worker turns a document's key and an id into a ref.
 
 import { BridgeError } from "../../protocol/errors.ts";
 
@@ -28,7 +28,7 @@ export function elementOf(id: number): Element {
   return element;
 }
 
-/** Gives the element a new number, so that the old one means nothing any more. */
+/** Gives the element a new id, so that the old one means nothing any more. */
 export function renumber(id: number): number {
   const element = elementOf(id);
   elements.delete(id);
@@ -36,7 +36,7 @@ export function renumber(id: number): number {
   return idOf(element);
 }
 
-/** Lets removed elements be collected. One that comes back gets its old number. */
+/** Lets removed elements be collected. One that comes back gets its old id. */
 export function forgetRemoved(): void {
   for (const [id, element] of elements) if (!element.isConnected) elements.delete(id);
 }

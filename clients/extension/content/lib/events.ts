@@ -1,24 +1,20 @@
 // Ways to step into an event's dispatch.
 
+/** Lets a synthetic event travel as a real one does. */
+export const EVENT_INIT = { bubbles: true, cancelable: true, composed: true, view: window };
+
 export function suppressEvent(event: Event): void {
   event.preventDefault();
   event.stopImmediatePropagation();
 }
 
-/**
- * Reacts once the page's listeners have run, since pages skip an event that is cancelled already.
- * Call as the event begins its way.
- */
-export function afterPageListeners(
-  event: Event,
-  react: (event: Event) => void,
-  until: AbortSignal,
-): void {
+/** Call in the capture phase. Pages skip an event that is cancelled before their listeners run. */
+export function afterPageListeners(event: Event, react: EventListener, until: AbortSignal): void {
   const over = new AbortController();
   const signal = AbortSignal.any([over.signal, until]);
   const path = event.composedPath();
-  const listener = (heard: Event) => {
-    if (heard !== event) return;
+  const listener = (current: Event) => {
+    if (current !== event) return;
     if (!event.cancelBubble && event.currentTarget !== path.at(event.bubbles ? -1 : 0)) return;
     over.abort();
     react(event);

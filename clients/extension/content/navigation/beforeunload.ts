@@ -1,5 +1,6 @@
 // Chromium brings a tab to the front to ask whether to leave it, and the person's next space or
-// Enter would answer. So the page is asked here first, and the browser is left nothing to ask.
+// Enter would answer. So this fires `beforeunload` first, which leaves the browser nothing to ask.
+// See test_a_page_that_asks_to_stay_is_not_brought_forward.
 
 import { LEAVE_EVENTS } from "../../protocol/page-events.ts";
 import { onPersonInput } from "../input/attribution.ts";
@@ -17,17 +18,10 @@ let isIntercepted = false;
 let hasAccepted = false;
 
 export function watchBeforeUnload(signal: AbortSignal): void {
-  addEventListener(LEAVE_EVENTS.intercepted, noteIntercepted, { signal });
+  addEventListener(LEAVE_EVENTS.intercepted, () => (isIntercepted = true), { signal });
   // What the person sets off is theirs to answer.
   onPersonInput(endLeaveAnswer, signal);
-  signal.addEventListener("abort", () => {
-    endLeaveAnswer();
-    dispatchEvent(new Event(LEAVE_EVENTS.remove));
-  });
-}
-
-function noteIntercepted(): void {
-  isIntercepted = true;
+  signal.addEventListener("abort", endLeaveAnswer);
 }
 
 /** Until the step ends, for the navigations that the page itself begins. */
@@ -48,7 +42,7 @@ function askBefore(event: NavigateEvent): void {
   if (leaves && cancelable && !defaultPrevented && staysWhenAsked()) event.preventDefault();
 }
 
-/** For a navigation that the worker begins. Gives whether the page is to stay. */
+/** For a navigation that the worker begins. Returns whether the page is to stay. */
 export function askToLeave(answer: boolean, { url, direction }: Destination): boolean {
   const withoutFragment = (address: string) => address.split("#")[0];
   if (url?.includes("#") && withoutFragment(url) === withoutFragment(location.href)) return false;

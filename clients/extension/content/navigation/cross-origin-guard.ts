@@ -1,9 +1,11 @@
-// Puts off a navigation to another origin until the worker has judged it. Chromium's rules do not
-// see one that a service worker or a prefetched page answers, and Safari has no such rules. The
-// page is told no grants. It only learns which of the sites that it names itself are not open.
+// `navigation/` steps in before the agent's input takes the page away or opens a tab. This file
+// defers a navigation to another origin until the worker has checked it. Chromium's network rules
+// miss one that a service worker or a prefetched page answers, and Safari has no such rules. The
+// page is told no grants: it only learns which of the sites that it names itself are not open. See
+// test_a_service_worker_is_no_way_in.
 
 import { onPersonInput } from "../input/attribution.ts";
-import { connectionSignal, notify } from "../lib/connection.ts";
+import { ListenerGroup, notify, onDisconnect } from "../lib/connection.ts";
 import { repeaterOf, resubmit } from "./repeat.ts";
 
 const TARGETS_FRAME =
@@ -11,10 +13,11 @@ const TARGETS_FRAME =
 const POSTS_OR_OPENS_TAB = "form[action], [formaction], a[target], a:focus, a:hover";
 const MOST_ORIGINS = 100;
 
-let holding = new AbortController();
+const holding = new ListenerGroup();
 let held: { id: number; url: string; resume(): void } | undefined;
 let lastId = 0;
 let resumedUrl: string | undefined;
+onDisconnect(() => (held = undefined));
 
 /** What a step could set off here, beside a plain link. */
 export function destinations(): { aimsAtFrame: boolean; origins: string[] } {
@@ -31,13 +34,11 @@ export function destinations(): { aimsAtFrame: boolean; origins: string[] } {
 }
 
 /**
- * Until the person's next input. A GET in this tab can be begun again exactly. A POST or a new tab
- * cannot, so those are put off only for the origins given.
+ * Until the person's next input. A GET in this tab can be repeated exactly. A POST or a new tab
+ * cannot, so those are deferred only for the origins given.
  */
 export function holdNavigations(posts: string[] = [], newTabs: string[] = []): void {
-  stopHoldingNavigations();
-  holding = new AbortController();
-  const signal = AbortSignal.any([holding.signal, connectionSignal()]);
+  const signal = holding.restart();
   onPersonInput(stopHoldingNavigations, signal);
   window.navigation?.addEventListener("navigate", (event) => hold(event, posts), { signal });
   addEventListener("click", (event) => holdNewTab(event, newTabs), { signal });
@@ -45,7 +46,7 @@ export function holdNavigations(posts: string[] = [], newTabs: string[] = []): v
 }
 
 export function stopHoldingNavigations(): void {
-  holding.abort();
+  holding.stop();
 }
 
 /** Nothing happens if a later navigation has replaced it. */

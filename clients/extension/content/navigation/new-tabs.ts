@@ -1,12 +1,13 @@
 // The browser brings a tab that a click opens to the front, where it gets the person's next keys.
-// So what would open one for the agent is put off, and the worker has it opened in the background.
+// So the agent's new tabs are deferred, and the worker has them opened in the background. See
+// test_a_tab_opens_behind_the_persons_own.
 
 import { BACKGROUND_KEY } from "../../protocol/input.ts";
 import { NEW_TAB_EVENTS, type WindowRequest } from "../../protocol/page-events.ts";
 import { isLoneModifier, onPersonInput } from "../input/attribution.ts";
 import { dropFocus } from "../input/focus.ts";
-import { notify } from "../lib/connection.ts";
-import { focusedElement, isFrame } from "../lib/dom.ts";
+import { notify, onDisconnect } from "../lib/connection.ts";
+import { focusedElement, isFrame, isLink } from "../lib/dom.ts";
 import { afterPageListeners, suppressEvent } from "../lib/events.ts";
 import { focusOwnFrame } from "../lib/platform.ts";
 import { isActivated, isAgentsTurn } from "../person/turns.ts";
@@ -35,22 +36,16 @@ let isAgentLast = false;
 let isSending = false;
 /** A click lets a page open one tab, also where the browser's pop-up blocker is not asked. */
 let mayLaunch = false;
+onDisconnect(() => ([pending, isAgentLast] = [[], false]));
 
-/** Call before anything else listens: nobody is to hear the key that opens the tabs. */
+/** Call before anything else listens: nobody may see the key that opens the tabs. */
 export function watchNewTabs(signal: AbortSignal): void {
-  [pending, isAgentLast] = [[], false];
   const options = { capture: true, signal };
   addEventListener("keyup", openOnKey, options);
-  addEventListener(
-    "click",
-    (event) => isAgents() && afterPageListeners(event, deferLink, signal),
-    options,
-  );
-  addEventListener(
-    "submit",
-    (event) => isAgents() && afterPageListeners(event, deferForm, signal),
-    options,
-  );
+  const afterPage = (listener: (event: Event) => void) => (event: Event) =>
+    isAgents() && afterPageListeners(event, listener, signal);
+  addEventListener("click", afterPage(deferLink), options);
+  addEventListener("submit", afterPage(deferForm), options);
   addEventListener(NEW_TAB_EVENTS.submits, deferForm, options);
   addEventListener(NEW_TAB_EVENTS.opens, deferWindow, options);
   // The document may be gone before the worker answers.
@@ -62,7 +57,6 @@ export function watchNewTabs(signal: AbortSignal): void {
   onPersonInput((event) => {
     if (!isLoneModifier(event)) isAgentLast = false;
   }, signal);
-  signal.addEventListener("abort", () => dispatchEvent(new Event(NEW_TAB_EVENTS.remove)));
 }
 
 /** Tabs that open from now on are the agent's, until the person's next input. */
@@ -79,8 +73,7 @@ function deferLink(event: Event): void {
   const link = event
     .composedPath()
     .find((at) => at instanceof Element && at.matches("a, area, input, label"));
-  if (link instanceof HTMLAnchorElement || link instanceof HTMLAreaElement)
-    deferRequest(event, () => linkRequest(link));
+  if (isLink(link)) deferRequest(event, () => linkRequest(link));
 }
 
 function deferForm(event: Event): void {
@@ -94,7 +87,7 @@ function deferRequest(event: Event, requestOf: () => TabRequest | undefined): vo
   if (request) defer(event, { request });
 }
 
-/** The shim asks again for a window that is still put off, once the page has a use for it. */
+/** The shim asks again for a window that is still deferred, once the page has a use for it. */
 function deferWindow(event: Event): void {
   const asked = parse((event as CustomEvent).detail);
   if (!asked) return;
@@ -124,11 +117,11 @@ function defer(event: Event, entry: Pending | undefined): void {
 
 /** The key that opens the tabs goes to the frame with the focus. */
 export function awaitBackgroundKey(): boolean {
-  if (pending.length > 0 && isAgentsTurn()) {
+  if (hasDeferredTabs() && isAgentsTurn()) {
     focusOwnFrame();
     if (isFrame(focusedElement())) dropFocus();
   }
-  return pending.length > 0;
+  return hasDeferredTabs();
 }
 
 export function hasDeferredTabs(): boolean {

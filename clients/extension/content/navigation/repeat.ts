@@ -1,4 +1,4 @@
-// Begins a navigation again that we cancelled, once it may go.
+// Repeats a navigation that we cancelled, once it is allowed.
 
 /** The page's handlers for a click have run, and must not run twice. */
 export function repeaterOf(event: NavigateEvent): () => void {

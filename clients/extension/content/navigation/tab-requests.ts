@@ -75,12 +75,13 @@ function hasFrameNamed(parent: Window, name: string): boolean {
 }
 
 /**
- * Sends a copy of the link or form that the page does not hear of. Chromium takes the Control key
- * of a click that an extension made for a real one.
+ * Sends a copy of the link or form, whose events the page does not get. Chromium takes the Control
+ * key of a click that an extension made for a real one.
+ * See test_a_page_that_leaves_at_once_still_opens_its_tab.
  */
 export function send(request: TabRequest, how: "as the page would" | "as a Control-click"): void {
-  const holds = how === "as a Control-click";
-  sendCopy(request, { ctrlKey: holds, metaKey: holds });
+  const isHeld = how === "as a Control-click";
+  sendCopy(request, { ctrlKey: isHeld, metaKey: isHeld });
 }
 
 /** Also runs in the launcher, so it may use nothing from outside its body. */
@@ -102,6 +103,7 @@ function sendCopy({ url, form, ...shared }: TabRequest, keys: MouseEventInit): v
   document.documentElement.append(host);
   sender.dispatchEvent(new MouseEvent("click", keys));
   // Some versions of Chromium drop the submission of a form that has left the page.
+  // See test_a_tab_opens_behind_the_persons_own.
   setTimeout(() => host.remove());
 }
 

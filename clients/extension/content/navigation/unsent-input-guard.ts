@@ -13,11 +13,8 @@ import { formOf, repeaterOf } from "./repeat.ts";
 const CAUSED_WITHIN_MS = 10_000;
 
 let holding = new AbortController();
+// This outlives the connection, since the person may take long to agree.
 let resume: (() => void) | undefined;
-
-export function watchRouteShim(signal: AbortSignal): void {
-  signal.addEventListener("abort", () => dispatchEvent(new Event(ROUTE_EVENTS.remove)));
-}
 
 /** Where pressing the element, or else the focused one, puts another page, if it is a link. */
 export function linkTarget(id: number | null): "self" | "top" | "frame" | undefined {

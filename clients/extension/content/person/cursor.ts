@@ -1,4 +1,4 @@
-// A place for keys to go: the focused element, and the selection in it.
+// Saves and restores a cursor: the focused element, and the selection in it.
 
 import { dropFocus, focusOn } from "../input/focus.ts";
 import { focusedElement, isEditable, isFrame, isTextInput } from "../lib/dom.ts";
@@ -46,7 +46,7 @@ export function placeCursor({ element, inText, inEditor }: Cursor): void {
   }
 }
 
-/** Chromium keeps the selection inside a shadow root from the document. */
+/** Chromium's shadow roots have their own: https://github.com/WICG/webcomponents/issues/79 */
 function selectionAround(element: Element): Selection | null {
   const root = element.getRootNode() as { getSelection?(): Selection | null };
   return root.getSelection?.() ?? getSelection();

@@ -1,4 +1,4 @@
-// Hears the dialog stand-ins, which the worker puts into the page's own world.
+// Reports the dialogs that our shims answer. The worker puts those into the page's own world.
 
 import { DIALOG_EVENTS } from "../../protocol/page-events.ts";
 import { isLoneModifier, onPersonInput } from "../input/attribution.ts";
@@ -14,7 +14,6 @@ export function watchDialogShims(signal: AbortSignal): void {
   addEventListener(DIALOG_EVENTS.opened, report, { signal });
   // A dialog that comes of the person's own click is theirs to answer.
   onPersonInput((event) => isLoneModifier(event) || removeDialogShims(), signal);
-  signal.addEventListener("abort", removeDialogShims);
 }
 
 export function removeDialogShims(): void {

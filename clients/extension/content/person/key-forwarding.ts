@@ -1,4 +1,5 @@
-// A key of the person's that the browser addressed to where the agent had put the focus.
+// Forwards a key of the person's that the browser sent to the element that the agent had focused.
+// See test_keys_during_a_step_go_to_their_cursor.
 
 import type { Keystroke, Modifier } from "../../protocol/input.ts";
 import { key } from "../input/synthetic.ts";
@@ -26,7 +27,7 @@ export function strokeOf(event: KeyboardEvent): Keystroke | undefined {
   return { key: name, code, keyCode, modifiers, text };
 }
 
-/** Call once the focus is back. The page hears the key there, and not at the agent's element. */
+/** Call once the focus is back. The page gets the key there, and not at the agent's element. */
 export function redirectKey(event: KeyboardEvent): void {
   const stroke = strokeOf(event);
   if (stroke && !stroke.text) {

@@ -1,5 +1,6 @@
-// A document has one focus, which the person and the agent share. This keeps the cursor of the
-// one who does not have it, so that the keys of each go on where they left off.
+// A document has one focus, which the person and the agent share. This saves the cursor of whoever
+// does not have it, so that each goes on typing where they left off. The agent's cursor outlives
+// the connection, since its next key may come minutes later.
 
 import { asAgent, forwardToOtherFrame, isLoneModifier } from "../input/attribution.ts";
 import {
@@ -50,7 +51,7 @@ function noteVersion(): void {
   if (isWithAgent) versionAtFocus = version();
 }
 
-/** Call before the agent moves the focus. `isNew`: it came into this document after it had begun. */
+/** Call before the agent moves the focus. `isNew`: it entered this document during its turn. */
 export function saveCursor(isNew: boolean): void {
   if (isNew) isTouched = false;
   const isAgents = isWithAgent && focusedElement() === agentsCursor?.element;
@@ -62,7 +63,7 @@ export function saveCursor(isNew: boolean): void {
 export function personsField(): Element | undefined {
   const element = typeof personsCursor === "object" ? personsCursor.element : null;
   if (!element?.isConnected) return undefined;
-  // What the person does inside a frame is not heard here.
+  // What the person does inside a frame is not seen here.
   if (isFrame(element)) return navigator.userActivation?.hasBeenActive ? element : undefined;
   return isTouched && (isTextInput(element) || isEditable(element)) ? element : undefined;
 }
@@ -79,7 +80,7 @@ export function takeFocus(resumes: boolean): void {
   [agentsCursor, isDisplaced, isWithAgent] = [undefined, false, true];
 }
 
-/** Gives whether what the agent has opened would close if the focus left. */
+/** Returns whether what the agent has opened would close if the focus left. */
 export function leaveFocus(): boolean {
   if (isWithAgent) agentsCursor = cursorNow();
   const focused = focusedElement();
@@ -119,7 +120,7 @@ export function forgetAgentsFocus(): void {
   agentsCursor = undefined;
 }
 
-/** Call with the person's input, before the page hears it. */
+/** Call with the person's input, before the page gets it. */
 export function followPerson(event: Event): void {
   isTouched = true;
   if (event.type === "pointerdown" || event.type === "drop") followPointer(event);
@@ -141,7 +142,10 @@ function followPointer(event: Event): void {
   else hasPersonPressed = true;
 }
 
-/** The browser types no character into a frame other than the one that got the key. */
+/**
+ * The browser types no character into a frame other than the one that got the key.
+ * See test_their_cursor_in_another_frame.
+ */
 function forwardToFrame(event: Event): void {
   if (isLoneModifier(event)) return;
   const stroke = event instanceof KeyboardEvent ? strokeOf(event) : undefined;

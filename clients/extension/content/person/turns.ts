@@ -1,5 +1,6 @@
-// Once the person types or clicks during the agent's turn, nothing more of the agent's reaches the
-// page. The worker hears of it only a moment later, when its next input may be on its way.
+// `person/` lets the person and the agent share one document: its focus, its dialogs and the
+// person's unsent input. This file ends the agent's turn as soon as the person types or clicks. The
+// worker learns of that a moment later, so input that is already on its way is stopped here.
 
 import { BridgeError } from "../../protocol/errors.ts";
 import {
@@ -13,14 +14,6 @@ import { idOf } from "../lib/element-ids.ts";
 import { suppressEvent } from "../lib/events.ts";
 import { followPerson, personsField, saveCursor, watchFocus } from "./shared-focus.ts";
 
-/** The calls that move the focus, the selection or the scroll position, or that change a value. */
-const INTRUSIVE_CALLS = new Set([
-  ...["hitTest", "hitTestThroughFrame", "scrollToBox", "avoidAutoscroll", "revealMoreOptions"],
-  ...["scrollIntoView", "scrollPage", "takeFocus", "focus", "blur"],
-  ...["moveToEnd", "selectAll", "selectPassage", "dispatchPaste", "setValue", "chooseOptions"],
-  ...["expectInput", "announceInput", "mouse", "key", "insertText", "startDrag", "finishDrag"],
-  ...["setInputFiles", "dropFiles", "requestSubmit"],
-]);
 // A release gets through, so that the page is left with no button or key held down.
 const STOPPED_EVENTS = [
   ...["pointerdown", "mousedown", "click", "dblclick", "contextmenu"],
@@ -78,9 +71,8 @@ export function endTurn(): void {
   turn = undefined;
 }
 
-/** Call before each call of the worker's. */
-export function admitCall(name: string): void {
-  if (!INTRUSIVE_CALLS.has(name)) return;
+/** Call before the agent moves the focus, the selection or the scroll position, or sets a value. */
+export function assertNotInterrupted(): void {
   if (turn === "interrupted")
     throw new BridgeError("interrupted_by_user", "The person is typing or clicking in this tab.");
   noteAgentActs();

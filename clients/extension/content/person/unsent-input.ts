@@ -1,6 +1,6 @@
-// The fields that hold what the person entered and has not sent. Edits are heard while the worker
-// is connected. For the time before, the browser's own event counts say whether anybody typed,
-// and the fields say where.
+// Tracks the fields that hold what the person entered and has not sent. This outlives the
+// connection, as their input does. For the time when nothing listened, the browser's event counts
+// say whether anybody typed, and the fields say where.
 
 import { onPersonInput } from "../input/attribution.ts";
 import {
@@ -82,7 +82,7 @@ function offer(field: Element): void {
   offered.set(field, { at: performance.now(), value: valueIn(field) });
 }
 
-/** A request followed and succeeded. A long text is too dear to give up on that alone. */
+/** A request followed and succeeded. A long text is too valuable to give up on that alone. */
 function wasSent(field: Element): boolean {
   const { at, value } = offered.get(field) ?? {};
   if (at === undefined || value !== valueIn(field)) return false;

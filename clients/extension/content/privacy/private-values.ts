@@ -1,4 +1,4 @@
-// The values that the worker strikes out of evidence, should the page echo them. None leaves it.
+// The values that the worker redacts from evidence if the page echoes them. They go no further.
 
 import { cookiesIn } from "../../protocol/secret-words.ts";
 import { connectionSignal } from "../lib/connection.ts";
@@ -17,7 +17,7 @@ export interface PrivateValues {
 const MOST_VALUES = 300;
 const LONGEST_VALUE = 20_000;
 
-// A page may empty a field as soon as it is filled in.
+// A page may empty a field at once. This outlives the connection, or the value would go unmasked.
 const typed = new Map<Element, string>();
 
 /** Without `everywhere`, it is quick enough to run before each step. */
@@ -56,7 +56,7 @@ function stored(): Pair[] {
     try {
       return read().slice(0, MOST_VALUES);
     } catch {
-      // A sandboxed document has no cookies and no storage.
+      // Whatever the error, as in a sandboxed document, the page cannot read this store either.
       return [];
     }
   });

@@ -2,7 +2,7 @@
 
 import { MASK_HIGHLIGHT, type SecretPlace } from "../../protocol/content-messages.ts";
 import type { Box } from "../../protocol/tree.ts";
-import { allElements } from "../lib/dom.ts";
+import { allElements, isVisible } from "../lib/dom.ts";
 import { findElement } from "../lib/element-ids.ts";
 import { isSecret } from "./secret-fields.ts";
 import { rangesOf } from "./secret-ranges.ts";
@@ -36,7 +36,7 @@ export function applyMasks(grantedFrames: number[], places: SecretPlace[]): Box[
   return boxes;
 }
 
-/** Gives their boxes as they are now. */
+/** Returns their boxes as they are now. */
 export function removeMasks(grantedFrames: number[], places: SecretPlace[]): Box[] {
   clearMasks();
   return boxesOf(privateParts(grantedFrames, places));
@@ -54,8 +54,7 @@ function boxesOf(parts: (Range | Element)[]): Box[] {
   return parts
     .flatMap((part) => {
       if (part instanceof Range) return [...part.getClientRects()];
-      const isShown = part.checkVisibility({ opacityProperty: true, visibilityProperty: true });
-      return isShown ? part.getBoundingClientRect() : [];
+      return isVisible(part) ? part.getBoundingClientRect() : [];
     })
     .filter(({ width, height }) => width && height)
     .map(({ x, y, width, height }) => ({ x, y, width, height }));

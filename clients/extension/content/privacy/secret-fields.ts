@@ -1,4 +1,5 @@
-// Which fields hold a secret. Their values stay out of the tree.
+// `privacy/` finds the secrets in a document, so that they stay out of trees, screenshots and
+// evidence. This file decides which fields hold one.
 
 import {
   isCardNumber,
@@ -6,7 +7,7 @@ import {
   kindOfName,
   type WordKind,
 } from "../../protocol/secret-words.ts";
-import { ancestry, isTextInput, labelsOf } from "../lib/dom.ts";
+import { inputsInRowOf, isTextInput, labelsOf, referencedBy } from "../lib/dom.ts";
 import { elementOf } from "../lib/element-ids.ts";
 
 const SECRET_AUTOCOMPLETE = /one-time-code|cc-(number|csc|exp)/;
@@ -17,6 +18,7 @@ const LONGEST_CAPTION = 40;
 type Field = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
 
 // A "show password" toggle changes the field's type, or swaps in another with the same value.
+// These outlive the connection, so that a field that was secret once stays secret.
 const secretFields = new WeakSet<Element>();
 const passwordFields = new WeakSet<Element>();
 const seenFields = new WeakSet<Element>();
@@ -87,20 +89,15 @@ function kindOf(field: Field): WordKind | undefined {
 /** Of a row of boxes, often only the first says that it is for a code. */
 function continuesCode(field: HTMLInputElement): boolean {
   if (field.maxLength !== 1) return false;
-  const row = ancestry(field)
-    .slice(1, 5)
-    .find((at) => at.querySelectorAll("input").length > 1);
-  const [first, second] = [...(row?.querySelectorAll("input") ?? [])].filter(isTextInput);
+  const [first, second] = inputsInRowOf(field);
   return !!first && first !== field && second?.maxLength === 1 && isSecret(first);
 }
 
 /** What a person reads comes first: "Boarding pass" is no secret under the name `pass`. */
 function kindByWords(field: HTMLInputElement | HTMLTextAreaElement, longest = 1000) {
-  const root = field.getRootNode() as Document | ShadowRoot;
-  const labelIds = field.getAttribute("aria-labelledby")?.split(/\s+/) ?? [];
-  const labels = [...labelsOf(field), ...labelIds.map((id) => root.getElementById?.(id))];
+  const labels = [...labelsOf(field), ...referencedBy(field, "aria-labelledby")];
   const shown = [
-    ...labels.map((label) => label && wordsOf(label, field)),
+    ...labels.map((label) => wordsOf(label, field)),
     field.getAttribute("aria-label"),
     field.placeholder,
   ].filter(Boolean);

@@ -44,7 +44,7 @@ export const Tag = {
 
 const MOST_HOOKS = 200;
 
-/** The tree on show, if React was given this node to render into. */
+/** The current tree, if React was given this node to render into. */
 export function rootIn(node: Node): Fiber | undefined {
   const own = node as unknown as Record<string, unknown>;
   const key = Object.keys(node).find((name) => name.startsWith("__reactContainer"));

@@ -1,10 +1,10 @@
-// What answers a person who uses an element. React listens at its root, so only props tell, and
-// its events rise through its own tree, also out of a portal.
+// Finds the handler that runs when a person uses an element. React listens at its root, so only the
+// props tell. Its events bubble through its own tree, also out of a portal.
 
 import type { Props } from "./fiber.ts";
 
 /** The handlers of the hosts around an element. */
-export interface AncestorHandlers {
+export interface Handlers {
   press?: string;
   change?: string;
   submit?: string;
@@ -20,7 +20,7 @@ const NEEDS_NO_HANDLER =
   "video, audio, [type=reset], [popovertarget], [commandfor], [contenteditable], :disabled, " +
   "[aria-disabled=true], [readonly]";
 
-export function handlersForChildren(props: Props, around: AncestorHandlers): AncestorHandlers {
+export function handlersForChildren(props: Props, around: Handlers): Handlers {
   return {
     press: named(props, PRESS) ?? around.press,
     change: named(props, CHANGE) ?? around.change,
@@ -32,7 +32,7 @@ export function handlersForChildren(props: Props, around: AncestorHandlers): Anc
 export function handlerOf(
   element: Element,
   props: Props,
-  around: AncestorHandlers,
+  around: Handlers,
 ): string | null | undefined {
   if (element.matches("textarea, select, input:not([type=button], [type=submit], [type=image])")) {
     const own = named(props, CHANGE) ?? named(props, PRESS);

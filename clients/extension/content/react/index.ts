@@ -1,5 +1,5 @@
-// Runs in the page's own world, where React's tree can be seen, and reports it to the content
-// script. It leaves nothing behind.
+// `react/` is a script of its own that runs in the page's world, where React's tree can be seen. It
+// reports that tree to the content script by DOM events, and leaves nothing behind.
 
 import {
   REACT_EVENTS,
@@ -8,7 +8,7 @@ import {
   type ReactReport,
 } from "../../protocol/react-report.ts";
 import { type Fiber, nameOf, rootIn, statesOf, Tag } from "./fiber.ts";
-import { type AncestorHandlers, handlerOf, handlersForChildren } from "./handlers.ts";
+import { type Handlers, handlerOf, handlersForChildren } from "./handlers.ts";
 import { shapeOf, shapeOfProps } from "./shapes.ts";
 
 const LONGEST_WALK_MS = 2500;
@@ -26,12 +26,7 @@ function rootsUnder(parent: Document | ShadowRoot): Fiber[] {
   });
 }
 
-function visit(
-  fiber: Fiber,
-  parent: Fiber | undefined,
-  depth: number,
-  around: AncestorHandlers,
-): void {
+function visit(fiber: Fiber, parent: Fiber | undefined, depth: number, around: Handlers): void {
   const isFull =
     report.parts.length >= REACT_LIMITS.parts || characters > REACT_LIMITS.characters / 2;
   if (isFull || depth > REACT_LIMITS.depth || Date.now() > endsAt) {
@@ -77,7 +72,7 @@ function describe(fiber: Fiber): Partial<ReactPart> {
   return shapes;
 }
 
-/** A revoked proxy, or a window of another site, throws when it is looked at. */
+/** A cross-origin window throws when it is read, and a proxy can throw any error at all. */
 function bounded(shape: () => string): string {
   try {
     return shape().slice(0, REACT_LIMITS.shape + 1);

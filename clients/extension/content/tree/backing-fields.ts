@@ -1,4 +1,4 @@
-// A widget that a script builds often keeps a native field out of sight, for the form's sake.
+// A custom widget often keeps its value in a hidden native field, so that its form can submit it.
 
 import { ancestry } from "../lib/dom.ts";
 import { datePartsOf } from "./date-parts.ts";

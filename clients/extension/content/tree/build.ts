@@ -6,19 +6,19 @@ import { isTextInput, shadowRootOf } from "../lib/dom.ts";
 import { idOf } from "../lib/element-ids.ts";
 import type { ClipState } from "../visibility/clips.ts";
 import type { Visibility } from "../visibility/index.ts";
+import { intersect, overlaps, type Rect, viewportRect } from "../visibility/rects.ts";
 import type { Surface } from "../visibility/surface.ts";
 import { isBackingField } from "./backing-fields.ts";
 import { type ContentCounts, clipStateOfControl, describeControl } from "./controls.ts";
 import { HiddenNames, markValue } from "./hidden-names.ts";
-import { intersection, layoutOf, overlaps, runsAcross } from "./layout.ts";
+import { layoutOf, runsAcross } from "./layout.ts";
 import { isItem, RowSpan } from "./lists.ts";
 import { readable } from "./names.ts";
 import { isDraggable, isRolelessControl, wrapsOneControl } from "./roleless-controls.ts";
 import { isControlRole, roleOf } from "./roles.ts";
 import { cachedRow, cacheRow, isLongList } from "./row-cache.ts";
 import { describeFrame, describeStructure, finalRole, groupsCells } from "./structure.ts";
-import { append, appendStyledText, appendText, type TextContext } from "./text.ts";
-import { generatedText } from "./typography.ts";
+import { append, appendStyledText, appendText, generatedText, type TextContext } from "./text.ts";
 
 const NEVER_SHOWN = new Set(
   "head script style noscript template defs title desc symbol datalist".split(" "),
@@ -48,14 +48,14 @@ export interface BuiltTree {
   frames: { element: Element; node: PageNode }[];
 }
 
-/** What an element takes over from those around it. */
+/** What an element inherits from its ancestors. */
 interface Context extends TextContext {
   depth: number;
   surface: Surface | undefined;
   /** The part of the viewport that its scrollers leave open; none inside a row out of view. */
-  view: DOMRect | undefined;
+  view: Rect | undefined;
   pointer: boolean;
-  /** A `loose` one is clickable without a role, and may hold actions of its own. */
+  /** A `roleless` one is clickable without a role, and may hold actions of its own. */
   inControl?: "widget" | "roleless";
   rows?: RowSpan;
 }
@@ -69,7 +69,7 @@ export class TreeBuilder {
     frames: [],
   };
   readonly names = new HiddenNames();
-  private readonly viewport = new DOMRect(0, 0, innerWidth, innerHeight);
+  private readonly viewport = viewportRect();
   private readonly counts: ContentCounts = { shown: 0, marked: 0, lost: 0 };
 
   constructor(
@@ -108,17 +108,13 @@ export class TreeBuilder {
     const inView = !!rect && !!view && !surface.isConcealed && overlaps(rect, view);
     const isRowOutOfView = !inView && (stated === "row" || stated === "listitem");
     const rows = RowSpan.startAt(element, scrolls, around.rows);
+    const inControl = looksClickable ? "roleless" : around.inControl;
     const inside: Context = {
       depth: around.depth + 1,
-      view: isRowOutOfView ? undefined : rect && view && scrolls ? intersection(rect, view) : view,
+      view: isRowOutOfView ? undefined : rect && view && scrolls ? partIn(rect, view) : view,
       surface,
       pointer: layout.pointer,
-      inControl:
-        isWidget && stated !== "listbox"
-          ? "widget"
-          : looksClickable
-            ? "roleless"
-            : around.inControl,
+      inControl: isWidget && stated !== "listbox" ? "widget" : inControl,
       keepsSpace: around.keepsSpace || tag === "pre",
       labels: label ? idOf(label) : isWidget ? undefined : around.labels,
       rows: rows ?? around.rows,
@@ -283,7 +279,7 @@ export class TreeBuilder {
     return children;
   }
 
-  /** A styled checkbox or file button is often a visible label for an input that is not rendered. */
+  /** A styled checkbox or file button is often the label of an input that is not rendered. */
   private addHiddenInput(input: Element, label: Element, inside: Context, children: PageNode[]) {
     if (!input.matches("[type=checkbox], [type=radio], [type=file]")) return;
     if (input.checkVisibility({ visibilityProperty: true })) return;
@@ -293,4 +289,8 @@ export class TreeBuilder {
     if (inside.view && overlaps(label.getBoundingClientRect(), inside.view)) node.inView = true;
     children.unshift(node);
   }
+}
+
+function partIn(rect: Rect, view: Rect): Rect | undefined {
+  return overlaps(rect, view) ? intersect(rect, view) : undefined;
 }

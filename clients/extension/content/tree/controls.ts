@@ -1,4 +1,4 @@
-// What there is to say of a control, and whether a person can see it.
+// Describes a control, and decides whether a person can see it.
 
 import { withoutMarks } from "../../protocol/hidden-text.ts";
 import { FIELD_ROLES, type PageNode } from "../../protocol/tree.ts";
@@ -6,9 +6,8 @@ import { shadowRootOf } from "../lib/dom.ts";
 import type { ClipState } from "../visibility/clips.ts";
 import { parseColour } from "../visibility/colours.ts";
 import type { Visibility } from "../visibility/index.ts";
-import { heightOf, widthOf } from "../visibility/rects.ts";
+import { heightOf, overlaps, viewportRect, widthOf } from "../visibility/rects.ts";
 import type { Surface } from "../visibility/surface.ts";
-import { overlaps } from "./layout.ts";
 import { statedRowCount } from "./lists.ts";
 import { controlName } from "./names.ts";
 import { drawingOf, isMarkedActive } from "./roleless-controls.ts";
@@ -80,8 +79,7 @@ export function describeControl(element: Element, node: PageNode, place: ClipSta
     FIELD_ROLES.has(node.role) &&
     ((element as HTMLInputElement).labels?.[0] ?? drawingOf(element));
   if (label && node.type !== "select" && label.checkVisibility({ opacityProperty: true })) {
-    const viewport = new DOMRect(0, 0, innerWidth, innerHeight);
-    if (overlaps(label.getBoundingClientRect(), viewport)) node.inView = true;
+    if (overlaps(label.getBoundingClientRect(), viewportRect())) node.inView = true;
     return;
   }
   node.unseen = true;

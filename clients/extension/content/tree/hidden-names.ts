@@ -1,9 +1,9 @@
-// A name may come from an attribute, or from text that is out of sight. A short one is how an icon
-// or a field is told from the next. One that says much more than the page shows is marked.
+// A name may come from an attribute or from hidden text. A short one is normal for an icon or a
+// field. One that says much more than the page shows is marked as hidden.
 
 import { HIDDEN, markUnseen } from "../../protocol/hidden-text.ts";
 import { FIELD_ROLES, type PageNode, textOf } from "../../protocol/tree.ts";
-import { labelsOf } from "../lib/dom.ts";
+import { labelsOf, referencedBy } from "../lib/dom.ts";
 
 // In letters that are nowhere near the element.
 const MOST_FOR_AN_ICON = 40;
@@ -67,16 +67,14 @@ export class HiddenNames {
 }
 
 function sourcesOf(element: Element): Element[] {
-  const root = element.getRootNode() as Document | ShadowRoot;
-  const ids = element.getAttribute("aria-labelledby")?.split(/\s+/) ?? [];
   return [
     ...labelsOf(element),
-    ...ids.flatMap((id) => root.getElementById(id) ?? []),
+    ...referencedBy(element, "aria-labelledby"),
     ...element.querySelectorAll(":scope > caption, :scope > legend"),
   ];
 }
 
-/** For a field whose own writing cannot be seen. An editor draws the same text beside it. */
+/** For a field whose own text cannot be seen. An editor draws the same text beside it. */
 export function markValue(field: Element, node: PageNode): void {
   const bare = (text = "") => text.replace(/\s/g, "");
   const around = field.parentElement?.parentElement ?? field.parentElement;

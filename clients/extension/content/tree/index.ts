@@ -1,4 +1,6 @@
-// Reads an element as a person sees it.
+// `tree/` builds the semantic tree of a document: the roles, names, states and text of what a
+// person can see or operate. `build.ts` walks the DOM, and the other files each describe one aspect
+// of a node. This file runs the walk, and repeats it if the visibility check changes a verdict.
 
 import { MASK } from "../../protocol/find-secrets.ts";
 import { markUnseen, withoutInvisible } from "../../protocol/hidden-text.ts";
@@ -8,7 +10,7 @@ import { Visibility } from "../visibility/index.ts";
 import { type BuiltTree, TreeBuilder } from "./build.ts";
 import { invalidateRowAround } from "./row-cache.ts";
 
-/** `backdrop` is what lies under this document, if it is in a frame. */
+/** `focused` has the agent's focus. `backdrop` is what lies under this document's frame. */
 export function readElement(
   element: Element,
   focused: Element | null,
@@ -22,7 +24,7 @@ export function readElement(
   return last.tree;
 }
 
-/** In place of `innerText`, which has all that is laid out. */
+/** In place of `innerText`, which includes text that is laid out but cannot be seen. */
 export function visibleText(element: Element): string {
   return textOf(build(element, null)[1].tree.nodes);
 }
@@ -37,22 +39,17 @@ export function markSelection(text: string): string {
   if (!range || range.collapsed || !element) return withoutInvisible(text);
   const shown = build(element, null)[1].names.seen();
   const bare = (whole: string) => withoutInvisible(whole).replace(/\s/g, "").toLowerCase();
-  // A mask stands for a secret that is on show.
+  // A mask stands for a secret that is visible.
   return text.split(MASK).every((part) => bare(shown).includes(bare(part)))
     ? withoutInvisible(text)
     : markUnseen(withoutInvisible(text), shown, 0);
 }
 
-function build(
-  element: Element,
-  focused: Element | null,
-  backdrop?: Palette,
-): [TreeBuilder, TreeBuilder] {
-  const first = new TreeBuilder(element, new Visibility(backdrop), focused);
-  const overturned = first.visibility.review();
-  for (const node of overturned) invalidateRowAround(node);
-  return [
-    first,
-    overturned.length ? new TreeBuilder(element, new Visibility(backdrop), focused) : first,
-  ];
+/** Returns the first walk and the final one, which are the same if no verdict changed. */
+function build(element: Element, focused: Element | null, backdrop?: Palette) {
+  const walk = () => new TreeBuilder(element, new Visibility(backdrop), focused);
+  const first = walk();
+  const changed = first.visibility.review();
+  for (const node of changed) invalidateRowAround(node);
+  return [first, changed.length ? walk() : first] as const;
 }

@@ -5,14 +5,9 @@
 const indexes = new Map<Node, Map<Element | null, HTMLLabelElement[]>>();
 
 export function indexLabels(): void {
-  for (const kind of [
-    HTMLInputElement,
-    HTMLButtonElement,
-    HTMLSelectElement,
-    HTMLTextAreaElement,
-  ]) {
+  const kinds = [HTMLInputElement, HTMLButtonElement, HTMLSelectElement, HTMLTextAreaElement];
+  for (const kind of kinds)
     Object.defineProperty(kind.prototype, "labels", { get: indexedLabels, configurable: true });
-  }
 }
 
 function indexedLabels(this: Element): HTMLLabelElement[] {

@@ -3,7 +3,7 @@
 import type { Surface } from "../visibility/surface.ts";
 import { isInlineCard } from "./lists.ts";
 
-export interface Layout {
+interface Layout {
   /** False for `visibility: hidden`, which a child can undo. */
   visible: boolean;
   inline: boolean;
@@ -30,25 +30,5 @@ export function runsAcross(style: CSSStyleDeclaration, display: string, isItem: 
 function overflows(element: Element): boolean {
   return (
     element.scrollHeight > element.clientHeight + 4 || element.scrollWidth > element.clientWidth + 4
-  );
-}
-
-export function overlaps(rect: DOMRect, view: DOMRect): boolean {
-  return (
-    rect.bottom > view.top &&
-    rect.top < view.bottom &&
-    rect.right > view.left &&
-    rect.left < view.right
-  );
-}
-
-export function intersection(one: DOMRect, other: DOMRect): DOMRect | undefined {
-  if (!overlaps(one, other)) return undefined;
-  const [left, top] = [Math.max(one.left, other.left), Math.max(one.top, other.top)];
-  return new DOMRect(
-    left,
-    top,
-    Math.min(one.right, other.right) - left,
-    Math.min(one.bottom, other.bottom) - top,
   );
 }

@@ -3,7 +3,7 @@
 import { computeAccessibleName } from "dom-accessibility-api";
 import { withoutInvisible } from "../../protocol/hidden-text.ts";
 import { FIELD_ROLES, normalizeSpace, type PageNode, textOf } from "../../protocol/tree.ts";
-import { labelsOf } from "../lib/dom.ts";
+import { isVisible, labelsOf, referencedBy } from "../lib/dom.ts";
 import { isSecret } from "../privacy/secret-fields.ts";
 import { inheritedLabel, labelFor } from "./backing-fields.ts";
 
@@ -38,19 +38,13 @@ export function accessibleName(element: Element): string {
 
 /** The elements that a name may be made from, and the fields in them other than its owner. */
 function partsOfName(element: Element): { sources: Element[]; fields: Element[] } {
-  const root = element.getRootNode() as Document | ShadowRoot;
   const sources = new Set<Element>([element, ...labelsOf(element)]);
   const fields: Element[] = [];
   for (const source of sources) {
-    for (const inner of [
-      source,
-      ...source.querySelectorAll(`${FIELDS}, [aria-labelledby], [aria-owns]`),
-    ]) {
+    const parts = source.querySelectorAll(`${FIELDS}, [aria-labelledby], [aria-owns]`);
+    for (const inner of [source, ...parts]) {
       if (inner !== element && inner.matches(FIELDS)) fields.push(inner);
-      const ids = ["aria-labelledby", "aria-owns"].flatMap(
-        (name) => inner.getAttribute(name)?.split(/\s+/) ?? [],
-      );
-      for (const other of ids.flatMap((id) => root.getElementById(id) ?? [])) {
+      for (const other of referencedBy(inner, "aria-labelledby", "aria-owns")) {
         if (other === element) fields.push(other);
         sources.add(other);
       }
@@ -73,9 +67,7 @@ export function statedName(element: Element): string {
 }
 
 function labelledBy(element: Element, counts: (label: Element) => boolean = () => true): string {
-  const root = element.getRootNode() as Document | ShadowRoot;
-  const ids = element.getAttribute("aria-labelledby")?.split(/\s+/) ?? [];
-  const labels = ids.flatMap((id) => root.getElementById(id) ?? []).filter(counts);
+  const labels = referencedBy(element, "aria-labelledby").filter(counts);
   const text = labels.map((label) => label.getAttribute("aria-label") ?? label.innerText).join(" ");
   return tidy(text) || tidy(element.getAttribute("aria-label"));
 }
@@ -129,7 +121,7 @@ function guessFieldName(field: Element, node: PageNode): string {
   );
 }
 
-/** A field that is alone in its cell goes by its column. Its row tells it from its twins. */
+/** A field that is alone in its cell goes by its column. Its row tells it from the others. */
 function columnHeaderOf(field: Element): string {
   const cell = field.closest("td");
   const header =
@@ -156,11 +148,7 @@ function textBeside(
       if (sibling instanceof HTMLElement) {
         if (sibling.matches(`${fields}, h1, h2, label[for]`) || sibling.querySelector(fields))
           return "";
-        const visible = sibling.checkVisibility({
-          opacityProperty: true,
-          visibilityProperty: true,
-        });
-        text = visible && sibling.offsetWidth > 1 ? sibling.innerText : "";
+        text = isVisible(sibling) && sibling.offsetWidth > 1 ? sibling.innerText : "";
       }
       if (tidy(text))
         return tidy(text).length <= LONGEST_GUESS && belongs(sibling) ? tidy(text) : "";
@@ -176,15 +164,7 @@ function arePair({ parentNode }: Element, text: Node): boolean {
 function guessIconName(control: Element): string {
   const parts = [control, ...[...control.querySelectorAll("*")].slice(0, 8)];
   const nearbyText = (part: Element) => (part === control ? switchLabel(control) : "");
-  for (const hint of [
-    statedHint,
-    iconHint,
-    pictureHint,
-
-    nearbyText,
-    swatchHint,
-    markupHint,
-  ]) {
+  for (const hint of [statedHint, iconHint, pictureHint, nearbyText, swatchHint, markupHint]) {
     for (const part of parts) {
       const name = tidy(hint(part)).slice(0, LONGEST_GUESS);
       if (name) return name;

@@ -2,13 +2,14 @@
 
 import { type PageNode, textOf } from "../../protocol/tree.ts";
 import { centreOf, contains, elementAt } from "../lib/dom.ts";
+import { fillsViewport } from "../visibility/rects.ts";
 import type { BuiltTree, PlacedNode } from "./build.ts";
 
 const MOST_HIT_TESTS = 6;
 
 export function markOverlays({ layers, controlsInView }: BuiltTree): void {
   const covering = layers.filter((layer) => coversControl(layer, controlsInView));
-  const hasBackdrop = covering.some(fillsViewport);
+  const hasBackdrop = covering.some(({ rect }) => fillsViewport(rect));
   const middle = layers.length ? elementAt({ x: innerWidth / 2, y: innerHeight / 2 }) : null;
 
   for (const layer of layers) {
@@ -48,10 +49,6 @@ function isOnTop({ element, rect }: PlacedNode): boolean {
   const { x, y } = centreOf(rect);
   const hit = elementAt({ x, y: Math.min(y, innerHeight - 1) });
   return !hit || contains(element, hit) || !hit.closest("dialog, [role$=dialog]");
-}
-
-function fillsViewport({ rect }: PlacedNode): boolean {
-  return rect.width >= innerWidth * 0.9 && rect.height >= innerHeight * 0.9;
 }
 
 /** Whatever scrolls under a fixed header can be scrolled out again. */

@@ -1,5 +1,5 @@
-// A virtual list, or one keyed by position, shows another record in the same elements.
-// Their numbers are then renewed, so that an old ref can never act on the wrong record.
+// A virtual list, or one keyed by position, recycles its elements to show other records. They then
+// get new ids, so that an old ref can never act on the wrong record.
 
 import { normalizeSpace, type PageNode, textOf } from "../../protocol/tree.ts";
 import { ancestry } from "../lib/dom.ts";

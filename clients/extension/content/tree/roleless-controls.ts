@@ -1,8 +1,8 @@
-// Controls that have no role: only a handler, a cursor or a tooltip gives them away.
+// Controls that have no role, and are recognised only by a handler, a cursor or a tooltip.
 
 import { type PageNode, textOf } from "../../protocol/tree.ts";
+import { overlaps } from "../visibility/rects.ts";
 import { hasHandler } from "./click-handlers.ts";
-import { overlaps } from "./layout.ts";
 
 const LONGEST_HANDLER_TEXT = 400;
 const ACTIVE_CLASS =

@@ -1,8 +1,8 @@
-// Reading an element's styles is most of the cost of a look. So in a long list, a row that is out of
-// view is read again only once it, its height, or something that may restyle it has changed.
+// Caches the rows of a long list, since reading styles is most of the cost of a tree. A row that is
+// out of view is read again only once it, its height, or something that may restyle it has changed.
 
 import type { PageNode } from "../../protocol/tree.ts";
-import { overlaps } from "./layout.ts";
+import { overlaps, type Rect } from "../visibility/rects.ts";
 
 const LONG_LIST = 200;
 // What these show can change with no trace in the row's own DOM.
@@ -31,7 +31,7 @@ export function cacheRow(row: Element, node: PageNode, rect: DOMRect): void {
 }
 
 /** The row as it was last read, if that still holds. */
-export function cachedRow(row: Element, rect: DOMRect, view?: DOMRect): PageNode | undefined {
+export function cachedRow(row: Element, rect: DOMRect, view?: Rect): PageNode | undefined {
   const cached = rows.get(row);
   if (cached?.height !== rect.height || (view && overlaps(rect, view)))
     return void rows.delete(row);

@@ -97,7 +97,7 @@ export function shownValue(element: Element): string {
 }
 
 /** One line for each paragraph. `innerText` doubles them, and counts the editors' filler breaks. */
-export function editorText(editor: Element): string {
+function editorText(editor: Element): string {
   const lines: string[] = [];
   let line: string | undefined;
   const endLine = () => {

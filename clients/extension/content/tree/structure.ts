@@ -1,4 +1,4 @@
-// What there is to say of an element that is no control.
+// Describes an element that is not a control, such as a heading, a table or a frame.
 
 import { type PageNode, textOf } from "../../protocol/tree.ts";
 import { frameIndexOf } from "../lib/platform.ts";

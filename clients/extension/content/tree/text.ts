@@ -1,17 +1,16 @@
-// A text as the nodes of a tree.
+// Turns a text into nodes of the tree, with the styling that changes its meaning.
 
 import { HIDDEN, withoutMarks } from "../../protocol/hidden-text.ts";
 import type { PageNode } from "../../protocol/tree.ts";
 import { readable } from "./names.ts";
-import { asStyled } from "./typography.ts";
 
-/** What a text takes over from the elements around it. */
+/** What a text inherits from its ancestors. */
 export interface TextContext {
   keepsSpace: boolean;
   labels?: number;
 }
 
-/** `hiddenFrom` is where the part begins that is not on show. */
+/** `hiddenFrom` is where the part begins that is not visible. */
 export function appendStyledText(
   siblings: PageNode[],
   whole: string,
@@ -52,4 +51,27 @@ export function append(siblings: PageNode[], node: PageNode): void {
   } else {
     siblings.push(node);
   }
+}
+
+/** Without this, $20 and a raised 99 would read as $2099. */
+function asStyled(text: string, tag: string, style: CSSStyleDeclaration): string {
+  if (tag === "sup" && /^[-−]?\d/.test(text)) return `^${text}`;
+  if (!style.textDecorationLine.includes("line-through")) return text;
+  return text.replace(/\S(.*\S)?/s, (words) => `~~${words}~~`);
+}
+
+/** A badge such as "Sold out" may be drawn by the style sheet alone. */
+export function generatedText(
+  element: Element,
+  shows: (pseudo: CSSStyleDeclaration) => boolean,
+): string {
+  if (element.firstChild || !element.hasAttribute("class")) return "";
+  const parts = ["::before", "::after"].map((part) => {
+    const style = getComputedStyle(element, part);
+    const text = /^"(.*[\p{L}\p{N}]{2}.*)"$/u.exec(style.content)?.[1];
+    return text && style.display !== "none" && style.visibility === "visible" && shows(style)
+      ? text
+      : "";
+  });
+  return parts.join(" ").trim();
 }

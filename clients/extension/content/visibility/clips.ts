@@ -2,20 +2,22 @@
 
 import {
   encloses,
+  fillsViewport,
   heightOf,
   INFINITE_RECT,
   intersect,
   overlaps,
   plainRect,
   type Rect,
+  viewportRect,
   widthOf,
 } from "./rects.ts";
 
-/** A `clipped` box lies beyond an edge that a script may move. One that is `gone` has no such hope. */
+/** A script may still move a `clipped` box into view. One that is `gone` can never be seen. */
 export type ClipState = "shown" | "clipped" | "gone";
 
 export interface Clip {
-  /** What is on show or can be scrolled to. */
+  /** What is visible or can be scrolled to. */
   reach: Rect;
   /** Where all of that appears, if it scrolls. */
   window?: Rect;
@@ -57,10 +59,9 @@ export function pageClip(): Clip | undefined {
 
 /** What is fixed stays where it is, however the page is scrolled. */
 export function viewportClip(owner: Element, box: Rect): Clip | undefined {
-  const reach = { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
-  return innerWidth
-    ? { reach, limit: overlaps(box, reach) ? INFINITE_RECT : reach, owner }
-    : undefined;
+  if (!innerWidth) return undefined;
+  const reach = viewportRect();
+  return { reach, limit: overlaps(box, reach) ? INFINITE_RECT : reach, owner };
 }
 
 export function shapeClip(owner: Element, reach: Rect, outer?: Clip): Clip {
@@ -115,10 +116,8 @@ export function isUnclipped(box: Rect, innermost: Clip | undefined): boolean {
   return true;
 }
 
-export function clipStateOf(
-  box: Rect,
-  innermost: Clip | undefined,
-): { place: ClipState; by?: Element } {
+/** `by` is the element that clips it. */
+export function clipStateOf(box: Rect, innermost?: Clip): { place: ClipState; by?: Element } {
   let [rest, by] = [box, undefined as Clip | undefined];
   for (let clip = innermost; clip; clip = clip.outer) {
     if (!shows(clip.limit, rest)) return { place: "gone", by: clip.owner };
@@ -148,8 +147,7 @@ function shows(area: Rect, box: Rect): boolean {
 /** A box that hides its overflow, and whose script brings the rest into view. */
 function isPane(element: Element, box: Rect): boolean {
   if (element.closest(`${SCROLLED_BY_SCRIPT}, ${ITEMS}`)?.matches(SCROLLED_BY_SCRIPT)) return true;
-  const fillsViewport = widthOf(box) >= innerWidth * 0.9 && heightOf(box) >= innerHeight * 0.9;
-  if (!fillsViewport) return false;
+  if (!fillsViewport(box)) return false;
   // A modal locks the page, and some pages scroll smoothly by script.
   return (
     !!document.querySelector(":modal, [aria-modal=true]") || isMoved(element.firstElementChild)

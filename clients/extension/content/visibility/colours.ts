@@ -94,8 +94,12 @@ export function layered(top: Palette, under: Palette): Palette {
   if (top?.every((colour) => colour[3] === 1)) return top;
   if (!top || !under) return undefined;
   const all = top.flatMap((one) => under.map((other) => composite(one, other)));
-  const distinct = all.length > 1 ? [...new Map(all.map((one) => [`${one}`, one])).values()] : all;
-  return distinct.length > MOST_COLOURS ? undefined : distinct;
+  const mixed = all.length > 1 ? distinct(all) : all;
+  return mixed.length > MOST_COLOURS ? undefined : mixed;
+}
+
+function distinct(colours: Colour[]): Colour[] {
+  return [...new Map(colours.map((one) => [`${one}`, one])).values()];
 }
 
 /** The eye tells greens apart best, and blues worst. */
@@ -138,10 +142,19 @@ function sample(image: HTMLImageElement): Palette {
   try {
     context.drawImage(image, 0, 0, SAMPLES, SAMPLES);
     const { data } = context.getImageData(0, 0, SAMPLES, SAMPLES);
-    const colours = Array.from({ length: SAMPLES ** 2 }, (_, at) => colourAt(data, at * 4));
-    return [...new Map(colours.map((one) => [`${one}`, one])).values()];
+    return distinct(Array.from({ length: SAMPLES ** 2 }, (_, at) => colourAt(data, at * 4)));
   } catch (error) {
-    // It is another origin's, or broken.
+    // The image is cross-origin, or broken.
     if (!/^(Security|InvalidState)Error$/.test((error as Error).name)) throw error;
   }
+}
+
+/** The numbers in an element's computed `color`: for sRGB, its red, green and blue. */
+export function textColourOf(element: Element): number[] {
+  const { color } = getComputedStyle(element);
+  return color.match(/[\d.]+/g)?.map(Number) ?? [];
+}
+
+export function isRed([red = 0, green = 0, blue = 0]: number[]): boolean {
+  return red > 130 && red > 2 * Math.max(green, blue);
 }

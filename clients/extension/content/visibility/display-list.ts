@@ -1,4 +1,4 @@
-// All that a reading found painted: backgrounds, pictures and shapes, by where they lie.
+// The display list: the backgrounds, pictures and shapes that the page paints, by position.
 
 import { drawnPart } from "./clips.ts";
 import { backgroundOf, faded, filtered, type Palette, parseColour, pictureOf } from "./colours.ts";
@@ -84,7 +84,7 @@ function hasBackground(style: CSSStyleDeclaration): boolean {
 export class DisplayList {
   readonly all: DisplayItem[] = [];
   private readonly backgrounds = new Map<Surface, DisplayItem>();
-  /** By scrollRoot, and then by horizontal band. Those that span too many are in band NaN. */
+  /** By scroll root, and then by horizontal band. Those that span too many are in band NaN. */
   private readonly bands = new Map<Surface | undefined, Map<number, DisplayItem[]>>();
 
   note(surface: Surface, tag: string): void {
@@ -117,12 +117,8 @@ export class DisplayList {
       if (style.content === "none" || style.position !== "absolute") return [];
       if (style.display === "none" || style.visibility !== "visible" || !hasBackground(style))
         return [];
-      const [x = 0, y = 0, width = 0, height = 0] = [
-        style.left,
-        style.top,
-        style.width,
-        style.height,
-      ].map((length) => Number.parseFloat(length) || 0);
+      const lengths = [style.left, style.top, style.width, style.height];
+      const [x = 0, y = 0, width = 0, height = 0] = lengths.map((it) => Number.parseFloat(it) || 0);
       const [left, top] = [surface.box.left + x, surface.box.top + y];
       const box = { left, top, right: left + width, bottom: top + height };
       return new DisplayItem(surface, "background", box, { style, isAfter: part === "::after" });
@@ -142,7 +138,7 @@ export class DisplayList {
     else for (let band = first; band <= last; band++) addTo(band);
   }
 
-  /** Those that move with the scrollRoot, and meet the box. */
+  /** Those that move with the scroll root, and overlap the box. */
   at(box: Rect, scrollRoot: Surface | undefined): DisplayItem[] {
     const bands = this.bands.get(scrollRoot);
     const found: DisplayItem[] = [];

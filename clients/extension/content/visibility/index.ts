@@ -1,7 +1,7 @@
-// What a person can see of one reading. A text is seen if it has a legible size, lies within reach
-// of every box that clips it, differs in colour from what is under it, and has nothing on top.
-// The first two are known as the tree is walked. The others take all of the page's paint, so the
-// walk goes by the last reading's verdicts, and is repeated if `review` overturns one.
+// `visibility/` decides what a person can see. A text is visible if it has a legible size, is not
+// clipped away, differs in colour from its background, and has nothing on top. Size and clipping
+// are known during the walk over the DOM. Colour and cover depend on all that the page paints, so
+// the walk uses the last verdicts on those, and is repeated if `review` changes one.
 
 import { ancestry, contains, isFrame } from "../lib/dom.ts";
 import { type ClipState, clipStateOf, drawnPart, isUnclipped } from "./clips.ts";
@@ -60,7 +60,7 @@ export class Visibility {
     if (!surface.isConcealed) this.displayList.note(surface, tag);
   }
 
-  /** For a reading of one part of the page. It knows the paint around that, and at its middle. */
+  /** For reading one part of the page. Records what is painted around it and at its centre. */
   enterAround(element: Element): Surface | undefined {
     const entered = new Map<Element, Surface>();
     const enterDownTo = (elements: Element[]) =>
@@ -149,7 +149,7 @@ export class Visibility {
     return paintVerdicts.get(candidate.node) ?? "shown";
   }
 
-  /** Call after the walk. Gives the nodes that it was wrong about. */
+  /** Call after the walk. Returns the nodes that it was wrong about. */
   review(): Node[] {
     const paint = new PaintCheck(this.displayList, this.outside);
     this.paint = paint;
@@ -215,9 +215,8 @@ export class Visibility {
       if (++count > MOST_WORDS) return start ?? index;
       this.range.setStart(text, index);
       this.range.setEnd(text, index + word.length);
-      start = isHidden(plainRect(this.range.getBoundingClientRect()))
-        ? (start ?? index)
-        : undefined;
+      const box = plainRect(this.range.getBoundingClientRect());
+      start = isHidden(box) ? (start ?? index) : undefined;
       if (start !== undefined && index + word.length - start >= shortest)
         return wordStart(text.data, start);
     }

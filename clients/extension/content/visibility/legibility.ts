@@ -19,7 +19,7 @@ export function measure(
   range: Range,
   length: number,
 ): { box?: Rect; area: number; tallest: number } {
-  // A list of rectangles is dear, and most short texts need none.
+  // A list of rectangles is expensive, and most short texts need none.
   if (length < LONGEST_SHORT_TEXT) {
     const box = plainRect(range.getBoundingClientRect());
     const [width, height] = [widthOf(box), heightOf(box)];

@@ -16,7 +16,7 @@ import {
   TRANSPARENT,
 } from "./colours.ts";
 import { type DisplayItem, type DisplayList, fillOf, visiblePart } from "./display-list.ts";
-import { encloses, heightOf, overlaps, type Rect, widthOf } from "./rects.ts";
+import { encloses, fillsViewport, overlaps, type Rect } from "./rects.ts";
 import { compareOrder, orderOfContent } from "./stacking.ts";
 import type { Surface } from "./surface.ts";
 
@@ -43,7 +43,7 @@ export class PaintCheck {
     this.canvas = window === top ? own : outside && (isDark ? [...outside, ...own] : outside);
   }
 
-  /** The items that meet the box and belong to no element around it. */
+  /** The items that overlap the box, apart from the backgrounds of the surface's ancestors. */
   overlapping(surface: Surface, box: Rect): DisplayItem[] {
     return this.displayList
       .at(box, surface.innerScrollRoot)
@@ -90,12 +90,11 @@ export class PaintCheck {
     for (let at: Surface | undefined = cover; at && !isAncestor(at, text); at = at.parent) {
       if (at.position !== "absolute") continue;
       const { element, box } = at;
-      const isBackdrop = widthOf(box) >= innerWidth * 0.9 && heightOf(box) >= innerHeight * 0.9;
       const isPopup =
         this.popups.get(at) ??
         (element.matches(POPUP) ||
           !!element.querySelector(CONTROLS) ||
-          (isBackdrop && !!document.querySelector(POPUP)));
+          (fillsViewport(box) && !!document.querySelector(POPUP)));
       this.popups.set(at, isPopup);
       if (isPopup) return true;
     }
@@ -107,7 +106,7 @@ export class PaintCheck {
     const under = this.itemsUnder(surface, box, overlapping);
     const backdrop = under.length || surface.filter ? this.mixed(under, surface, box) : this.canvas;
     if (differs(fill, backdrop, surface)) return true;
-    // The rest is dear, and rarely needed.
+    // The rest is expensive, and rarely needed.
     const colours = [fill, ...otherTextColours(surface)];
     const backdrops = [backdrop, ...this.otherBackdrops(surface, box, under, backdrop)];
     return colours.some((colour) => backdrops.some((each) => differs(colour, each, surface)));
@@ -170,12 +169,7 @@ export class PaintCheck {
   }
 
   /** What may lie under the text as well: by a trick of drawing, or once the page is scrolled. */
-  private otherBackdrops(
-    surface: Surface,
-    box: Rect,
-    under: DisplayItem[],
-    backdrop: Palette,
-  ): Palette[] {
+  private otherBackdrops(surface: Surface, box: Rect, under: DisplayItem[], backdrop: Palette) {
     const floor = under.find((item) => isOpaque(item.palette) && !this.isCanvas(item.surface));
     const found: Palette[] = [];
     for (let at: Surface | undefined = surface; at; at = at.parent) {
@@ -237,19 +231,14 @@ function otherTextColours(surface: Surface): Palette[] {
   return colours;
 }
 
-function differs(
-  colours: Palette,
-  backdrop: Palette,
-  { opacity, filter, blend }: Surface,
-): boolean {
+function differs(colours: Palette, backdrop: Palette, surface: Surface): boolean {
   if (!colours) return true;
+  const { opacity, filter, blend } = surface;
   const mode = blend?.style.mixBlendMode;
+  const showsOn = (colour: Colour, under: Colour) =>
+    contrast(composite(colour, under, mode), under) * opacity > LEAST_CONTRAST;
   const shows = (colour: Colour) =>
-    backdrop
-      ? backdrop.some(
-          (under) => contrast(composite(colour, under, mode), under) * opacity > LEAST_CONTRAST,
-        )
-      : colour[3] * 255 * opacity > LEAST_CONTRAST;
+    backdrop?.some((under) => showsOn(colour, under)) ?? colour[3] * 255 * opacity > LEAST_CONTRAST;
   return colours.some((colour) => shows(filtered(colour, filter)));
 }
 

@@ -62,3 +62,11 @@ export function encloses(outer: Rect, inner: Rect): boolean {
     outer.bottom >= inner.bottom - 4
   );
 }
+
+export function fillsViewport(box: Rect): boolean {
+  return widthOf(box) >= innerWidth * 0.9 && heightOf(box) >= innerHeight * 0.9;
+}
+
+export function viewportRect(): Rect {
+  return { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
+}

@@ -35,13 +35,8 @@ function layerOf(surface: Surface): { layer: PaintOrder; stack: PaintOrder; isOw
   return found;
 }
 
-function isStackingContext({
-  style,
-  position,
-  blend,
-  contentVisibility,
-  element,
-}: Surface): boolean {
+function isStackingContext(surface: Surface): boolean {
+  const { style, position, blend, contentVisibility, element } = surface;
   if (element instanceof SVGElement && element.ownerSVGElement) return false;
   return (
     position === "fixed" ||

@@ -1,5 +1,5 @@
-// What an element and those around it do to all that is drawn inside: they fade it, tint it, clip
-// it and scroll it. Each style is read once, on the way down the tree.
+// A surface is an element with the effects that it and its ancestors have on its content: opacity,
+// filters, clips and scrolling. Each style is read once, on the way down the tree.
 
 import { clipPathBox, clipRect } from "./clip-path.ts";
 import { type Clip, isSliver, overflowClip, pageClip, shapeClip, viewportClip } from "./clips.ts";
@@ -49,7 +49,7 @@ export class Surface {
     readonly order: number,
   ) {
     this.position = style.position;
-    // A run of words or a table's row neither clips nor turns, which spares reading those styles.
+    // Overflow and transforms do not apply to inline boxes or table rows, so those go unread.
     const hasBox = !HAS_NO_BOX.test(display) || REPLACED.test(element.localName);
     this.contentVisibility = hasBox ? style.contentVisibility : "visible";
     const overflow = hasBox && parent ? style.overflow : "visible";
@@ -85,7 +85,7 @@ export class Surface {
     return this.edges;
   }
 
-  /** In a background tab, an entrance may stay at its first frame. */
+  /** In a background tab, an entrance animation may stay at its first frame. */
   isEntering(shows: (frame: ComputedKeyframe) => boolean): boolean {
     return this.element.getAnimations().some(({ playState, effect, timeline }) => {
       if (playState !== "running" || !(effect instanceof KeyframeEffect)) return false;
@@ -127,7 +127,7 @@ export class Surface {
     return facing < 0;
   }
 
-  /** Gives the opacity that it leaves. */
+  /** Returns the opacity that it leaves. */
   private applyFilter(filter: string): number {
     if (this.isEntering((frame) => "filter" in frame)) return 1;
     let opacity = 1;
@@ -157,7 +157,7 @@ export class Surface {
     return fades || animationPlayState === "paused" || /^matrix\(0?[.1]/.test(this.style.transform);
   }
 
-  /** Gives whether the clips leave nothing. */
+  /** Returns whether the clips leave nothing. */
   private applyClips(from: Surface | undefined, hasBox: boolean): boolean {
     const { element, style, position, display } = this;
     const isOutOfFlow = position === "absolute" || position === "fixed";
@@ -216,13 +216,8 @@ export class Surface {
   }
 }
 
-function containsFixed({
-  transform,
-  translate,
-  filter,
-  contain,
-  willChange,
-}: CSSStyleDeclaration): boolean {
+function containsFixed(style: CSSStyleDeclaration): boolean {
+  const { transform, translate, filter, contain, willChange } = style;
   return (
     [transform, translate, filter].some((value) => value !== "none") ||
     /layout|paint|strict|content|transform/.test(`${contain} ${willChange}`)

@@ -1,11 +1,10 @@
-// What the page is doing: changes, animations and timers. The worker polls it to settle a step.
-// Nothing here waits, because a background tab slows timers and stops animation frames.
+// `watch/` observes what the page does by itself, and tells the worker. This file counts changes,
+// animations and timers, which the worker polls to learn when the page has settled after a step.
 
 import { ancestry, focusedElement } from "../lib/dom.ts";
 import { markSecret } from "../privacy/secret-fields.ts";
 import { clearRowCache, invalidateChangedRows, invalidateRowAround } from "../tree/row-cache.ts";
 import { isTicker, isTickOfTime } from "./clocks.ts";
-import { isLoadingIndicator } from "./loading-indicators.ts";
 import { reportToasts } from "./toasts.ts";
 
 const WATCHED = {
@@ -18,14 +17,15 @@ const WATCHED = {
 };
 const CHANGE_EVENTS = ["input", "change", "toggle", "scroll", "submit", "reset", "play", "pause"];
 const LONGEST_AWAITED_ANIMATION_MS = 1000;
+const LOADING_TEXT = /^\s*(loading|saving|sending|searching|please wait)[\s.…]*$/i;
 
 export interface PageActivity {
   /** Counts up from the start of the step. */
   changes: number;
-  /** The page set a timer since the last pulse, so more may follow. */
+  /** The page set a timer since the last poll, so more may follow. */
   setTimer: boolean;
   hidden: boolean;
-  /** Something is moving, or the page has put up a sign that it is loading. */
+  /** Something is moving, or the page shows a loading indicator. */
   animating: boolean;
   /** A navigation is on its way, which the browser may not have announced yet. */
   leaving: boolean;
@@ -46,10 +46,11 @@ function newStep() {
     timerId: 0,
     frameId: 0,
     submits: [] as Event[],
-    loadingIndicators: [] as Node[],
+    indicators: [] as Node[],
     /** The document does not list the animations in its shadow roots. */
     changedRoots: new Set<Document | ShadowRoot>([document]),
     caret: undefined as unknown[] | undefined,
+    focusedAtStart: null as Element | null,
   };
 }
 
@@ -77,6 +78,7 @@ export function watchActivity(signal: AbortSignal): void {
     observer.disconnect();
     observedRoots = new WeakSet();
     acted = inStep = false;
+    step = newStep();
   });
 }
 
@@ -132,23 +134,20 @@ function noteMutations(records: MutationRecord[]): void {
     if (root instanceof ShadowRoot) step.changedRoots.add(root);
   }
   if (inStep)
-    step.loadingIndicators = [...new Set([...step.loadingIndicators, ...changed])].filter(
-      isLoadingIndicator,
-    );
+    step.indicators = [...new Set([...step.indicators, ...changed])].filter(isLoadingIndicator);
   if (acted) reportToasts(records);
 }
 
+/** Goes up whenever the tree may have changed. */
 export function version(): number {
   noteMutations(observer.takeRecords());
   return treeVersion;
 }
 
-let focusedAtStart: Element | null = null;
-
 export function beginStep(): void {
   version();
   step = { ...newStep(), timerId: nextTimerId(), frameId: nextFrameId() };
-  focusedAtStart = focusedElement();
+  step.focusedAtStart = focusedElement();
   inStep = acted = true;
 }
 
@@ -184,14 +183,14 @@ export function pageActivity(): PageActivity {
   const setTimer = step.timerId > 0 && (timerId > step.timerId + 1 || awaitsFrame);
   Object.assign(step, { timerId, frameId });
   const focused = focusedElement();
-  const enteredField = focused !== focusedAtStart && focused?.matches(":read-write, select");
+  const enteredField = focused !== step.focusedAtStart && focused?.matches(":read-write, select");
   const movedCaret = step.caret && caretNow().some((part, index) => part !== step.caret?.[index]);
   return {
     changes: step.changes + (enteredField || movedCaret ? 1 : 0),
     setTimer,
     hidden: document.hidden,
     animating:
-      step.loadingIndicators.length > 0 ||
+      step.indicators.length > 0 ||
       [...step.changedRoots].some((root) => root.getAnimations().some(changesWhatIsShown)),
     leaving: step.leaving || step.submits.some(navigates),
   };
@@ -221,4 +220,11 @@ function changesWhatIsShown(animation: Animation): boolean {
     !(animation instanceof CSSTransition) ||
     !/color|shadow|outline|border/.test(animation.transitionProperty)
   );
+}
+
+/** A page that says that it is loading has not settled, even if we have seen no request. */
+function isLoadingIndicator(node: Node): boolean {
+  if (!(node instanceof Element) || !node.isConnected) return false;
+  const says = !node.firstElementChild && LOADING_TEXT.test(node.textContent);
+  return (says || node.getAttribute("aria-busy") === "true") && node.checkVisibility();
 }

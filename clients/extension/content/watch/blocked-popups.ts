@@ -1,7 +1,9 @@
-// Firefox blocks the tab that a synthetic click opens, and says so without naming the address.
+// Firefox blocks the tab that a synthetic click opens, and its event does not give the URL. See
+// test_a_form_is_never_sent_twice.
 
 import { DIALOG_EVENTS } from "../../protocol/page-events.ts";
 import { notify } from "../lib/connection.ts";
+import { isLink } from "../lib/dom.ts";
 
 export function watchBlockedPopups(signal: AbortSignal): void {
   const options = { capture: true, signal };
@@ -21,8 +23,4 @@ export function watchBlockedPopups(signal: AbortSignal): void {
     },
     options,
   );
-}
-
-function isLink(target: EventTarget): target is HTMLAnchorElement {
-  return target instanceof HTMLAnchorElement || target instanceof HTMLAreaElement;
 }

@@ -1,4 +1,4 @@
-// What only the page knows about a download: the bytes that it made.
+// Reports the bytes of a download that the page made itself, which the worker cannot fetch.
 
 import { toBase64 } from "../../protocol/base64.ts";
 import { LIMITS } from "../../protocol/generated.ts";
@@ -6,7 +6,7 @@ import { notify } from "../lib/connection.ts";
 
 // A message holds 64 MB, and base64 adds a third.
 const MOST_BYTES = LIMITS.FILE_BYTES * 0.9;
-// More than the browser keeps of a download's address.
+// More than the browser keeps of a download's URL.
 const LONGEST_URL = 2000;
 
 export function watchBlobDownloads(signal: AbortSignal): void {
@@ -16,6 +16,7 @@ export function watchBlobDownloads(signal: AbortSignal): void {
 /** A page revokes a blob's URL right after the click, so the bytes are taken as the download starts. */
 async function reportBlob({ destination: { url } }: NavigateEvent): Promise<void> {
   if (!/^(blob|data):/.test(url)) return;
+  // Whatever made the fetch fail, there are no bytes to report.
   const blob = await fetch(url).then(
     (response) => response.blob(),
     () => undefined,

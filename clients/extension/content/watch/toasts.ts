@@ -1,6 +1,6 @@
 // A toast may be gone before anybody looks, so it is reported as it appears.
 
-import { connectionSignal, notify } from "../lib/connection.ts";
+import { notify, onDisconnect } from "../lib/connection.ts";
 import { visibleText } from "../tree/index.ts";
 
 const TOAST =
@@ -12,12 +12,11 @@ const LONGEST_TOAST = 300;
 const lastText = new WeakMap<Element, string>();
 
 const observer = new MutationObserver(reportToasts);
-const unwatch = () => observer.disconnect();
+onDisconnect(() => observer.disconnect());
 
 /** For a page that is diagnosed, in which no step may have acted yet. */
 export function watchToasts(): void {
   observer.observe(document, { subtree: true, childList: true, characterData: true });
-  connectionSignal().addEventListener("abort", unwatch);
 }
 
 export function reportToasts(records: MutationRecord[]): void {
