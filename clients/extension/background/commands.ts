@@ -6,26 +6,28 @@ import { parsePairingString } from "../protocol/pairing-string.ts";
 import { allowsRelay } from "../protocol/policy.ts";
 import { firstProblem, type RelaySettings, VALIDATORS } from "../protocol/settings.ts";
 import { resumeAgents, stopAgents } from "./handlers/stop.ts";
-import { listGrants, removeGrant, setGrant, setSiteLevel } from "./permissions/grants.ts";
 import {
   bindGrantsToBridge,
+  listGrants,
   listPendingGrants,
+  removeGrant,
   resolvePendingGrants,
-} from "./permissions/pending-grants.ts";
+  revokeScriptsOn,
+  scriptGrants,
+  setGrant,
+  setSiteLevel,
+} from "./permissions/grants.ts";
 import { presetsFile } from "./permissions/presets.ts";
 import { bringQuestionsForward } from "./permissions/prompts.ts";
-import { revokeScriptsOn, scriptGrants } from "./permissions/script-grants.ts";
 import { platform } from "./platform/index.ts";
 import { connect, connectIfStarted, disconnect, notifyServer } from "./relay/connection.ts";
 import { decideConsent, lookUpConsent } from "./relay/oauth-consent.ts";
 import { activityLog } from "./state/activity-log.ts";
 import { readBadgeState } from "./state/badge.ts";
-import { bridgeId } from "./state/bridge-id.ts";
-import { instanceId } from "./state/identity.ts";
+import { bridgeId, instanceId } from "./state/identity.ts";
 import {
   abandonAttempt,
   acceptInvitation,
-  clearPairingProblem,
   pairingProblem,
   pairingState,
   unpair,
@@ -119,7 +121,7 @@ async function save({ url, token, label }: RelaySettings): Promise<void> {
   const earlier = await bridgeId();
   await bindGrantsToBridge();
   await changeSettings({ url, token, label });
-  await clearPairingProblem();
+  await pairingProblem.update(() => "");
   if (!(await readSettings()).started) return;
   // Nothing of the earlier bridge may pass to agents of the new one.
   if (earlier !== (await bridgeId())) await disconnect({ state: "connecting" });
@@ -166,7 +168,7 @@ async function overview(): Promise<Overview> {
     relay: { url, token, label },
     instanceId: pairing?.id ?? (await instanceId()),
     pairing,
-    pairingProblem: await pairingProblem(),
+    pairingProblem: await pairingProblem.read(),
     grants: await listGrants(),
     scriptGrants: (await scriptGrants.list()).active,
     waiting: await listPendingGrants(),

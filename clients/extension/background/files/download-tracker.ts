@@ -71,29 +71,22 @@ class DownloadTracker {
     const { signal } = this.watching;
     const { sources, posted } = this;
     platform.downloads?.onCreated(signal, (item) => this.match(item));
-    // This listens in every tab, since a form may open its response in a new one.
-    listen(
-      signal,
-      chrome.webRequest.onBeforeRequest,
-      ({ url, method }) => {
-        if (method === "GET") posted.delete(keyOf(url));
-        else posted.set(keyOf(url), true);
-        return undefined;
-      },
-      { urls: ["http://*/*", "https://*/*"], types: ["main_frame", "sub_frame"] },
-    );
+    const onRequest = ({ url, method }: chrome.webRequest.OnBeforeRequestDetails) => {
+      if (method === "GET") posted.delete(keyOf(url));
+      else posted.set(keyOf(url), true);
+      return undefined;
+    };
     // Firefox names a download by its last address alone. See test_ways_to_download.
-    listen(
-      signal,
-      chrome.webRequest.onBeforeRedirect,
-      ({ url, redirectUrl }) => {
-        const source = sources.get(keyOf(url));
-        if (!source || Date.now() - source.at > SOURCE_TTL_MS) return;
-        sources.delete(keyOf(url));
-        this.recordSource(redirectUrl, { ...source, method: "GET" });
-      },
-      { urls: ["http://*/*", "https://*/*"], types: ["main_frame"] },
-    );
+    const onRedirect = ({ url, redirectUrl }: chrome.webRequest.OnBeforeRedirectDetails) => {
+      const source = sources.get(keyOf(url));
+      if (!source || Date.now() - source.at > SOURCE_TTL_MS) return;
+      sources.delete(keyOf(url));
+      this.recordSource(redirectUrl, { ...source, method: "GET" });
+    };
+    // These listen in every tab, since a form may open its response in a new one.
+    const [events, urls] = [chrome.webRequest, ["http://*/*", "https://*/*"]];
+    listen(signal, events.onBeforeRequest, onRequest, { urls, types: ["main_frame", "sub_frame"] });
+    listen(signal, events.onBeforeRedirect, onRedirect, { urls, types: ["main_frame"] });
     // The address turned out to be a page. If that is saved later, the person did it.
     listen(signal, chrome.webNavigation.onCommitted, ({ url }) => void sources.delete(keyOf(url)));
   }

@@ -24,6 +24,7 @@ interface Download {
 const DESCRIBE_TIMEOUT_MS = 1500;
 const COMPLETE_TIMEOUT_MS = 10_000;
 
+const { generatedFiles } = downloadTracker;
 const fetched = ownedByConnection(new BoundedMap<string, Promise<Blob>>(10));
 
 export async function describeDownload(agent: Agent, id: string): Promise<object | undefined> {
@@ -60,7 +61,7 @@ export async function fetchDownload(agent: Agent, id: string) {
   const { item, origins } = download;
   for (const origin of origins) await assertGranted(agent, "read", origin);
   assertWithinLimit(Math.max(item.totalBytes, item.bytesReceived));
-  const bytes = generatedFile(id)?.bytes ?? (await fetchOnce(agent, id, download));
+  const bytes = generatedFiles.get(id)?.bytes ?? (await fetchOnce(agent, id, download));
   if (item.state === "complete" && bytes.size !== item.bytesReceived) throw contentChangedError();
   return { file: new File([bytes], nameOf(item), { type: item.mime }), origins };
 }
@@ -71,15 +72,13 @@ async function find(agent: Agent, id: string, timeoutMs: number): Promise<Downlo
   let item: Item | undefined;
   await poll(timeoutMs, async () => {
     item = await platform.downloads?.find(record.browserId);
-    return !item || (item.state !== "in_progress" && (!isGenerated(item) || generatedFile(id)));
+    return (
+      !item || (item.state !== "in_progress" && (!isGenerated(item) || generatedFiles.get(id)))
+    );
   });
   if (!item) return undefined;
-  const addresses = [item.url, item.finalUrl, generatedFile(id)?.origin];
+  const addresses = [item.url, item.finalUrl, generatedFiles.get(id)?.origin];
   return { record, item, origins: addresses.flatMap((address) => originOf(address) ?? []) };
-}
-
-function generatedFile(id: string) {
-  return downloadTracker.generatedFiles.get(id);
 }
 
 function isGenerated({ url }: Item): boolean {

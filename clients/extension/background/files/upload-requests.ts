@@ -25,41 +25,26 @@ export class UploadRequests {
     // A page that reports the refusal to its analytics has not sent the file.
     const tooSmall = new Set<string>();
     const smallest = Math.min(...files.map(({ size }) => size));
-    listen(
-      signal,
-      events.onBeforeRequest,
-      ({ requestId, requestBody }) => {
-        if (sizeOf(requestBody) < smallest) tooSmall.add(requestId);
-        return undefined;
-      },
-      filter,
-      ["requestBody"],
-    );
-    listen(
-      signal,
-      events.onSendHeaders,
-      ({ requestId, method, type, requestHeaders }) => {
-        if (!/^(POST|PUT|PATCH)$/.test(method) || type === "ping") return;
-        const body = requestHeaders?.find(({ name }) => /^content-type$/i.test(name))?.value ?? "";
-        const carriesFile = FILE_BODY.test(body) || files.some((file) => file.type === body);
-        if (carriesFile || !tooSmall.has(requestId)) this.writes++;
-        if (carriesFile) this.inFlight.add(requestId);
-      },
-      filter,
-      ["requestHeaders"],
-    );
-    listen(
-      signal,
-      events.onCompleted,
-      (request) => end(request, request.statusCode >= 400 ? `${request.statusCode}` : undefined),
-      filter,
-    );
-    listen(
-      signal,
-      events.onErrorOccurred,
-      (request) => end(request, platform.errorName(request.error)),
-      filter,
-    );
+    const onBody = ({ requestId, requestBody }: chrome.webRequest.OnBeforeRequestDetails) => {
+      if (sizeOf(requestBody) < smallest) tooSmall.add(requestId);
+      return undefined;
+    };
+    const onHeaders = (request: chrome.webRequest.OnSendHeadersDetails) => {
+      const { requestId, method, type, requestHeaders } = request;
+      if (!/^(POST|PUT|PATCH)$/.test(method) || type === "ping") return;
+      const body = requestHeaders?.find(({ name }) => /^content-type$/i.test(name))?.value ?? "";
+      const carriesFile = FILE_BODY.test(body) || files.some((file) => file.type === body);
+      if (carriesFile || !tooSmall.has(requestId)) this.writes++;
+      if (carriesFile) this.inFlight.add(requestId);
+    };
+    const onCompleted = (request: chrome.webRequest.OnCompletedDetails) =>
+      end(request, request.statusCode >= 400 ? `${request.statusCode}` : undefined);
+    const onError = (request: chrome.webRequest.OnErrorOccurredDetails) =>
+      end(request, platform.errorName(request.error));
+    listen(signal, events.onBeforeRequest, onBody, filter, ["requestBody"]);
+    listen(signal, events.onSendHeaders, onHeaders, filter, ["requestHeaders"]);
+    listen(signal, events.onCompleted, onCompleted, filter);
+    listen(signal, events.onErrorOccurred, onError, filter);
     if (!chrome.debugger) return;
     listen(signal, chrome.debugger.onEvent, (source, event, parameters) => {
       if (source.tabId === tabId && event === "Page.javascriptDialogOpening")

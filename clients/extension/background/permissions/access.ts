@@ -77,12 +77,6 @@ export async function assertGranted(
   throw refusal;
 }
 
-/** The sites that a request acted on or tried to, else those that it read. */
-export function originsUsedBy(agent: Agent): string[] {
-  const { act, read } = requestStateOf(agent).originsUsed;
-  return [...(act.size ? act : read)];
-}
-
 /** Of a page that the agent may not read, it learns the origin at most. */
 export async function disclosedUrl(agent: Agent, url: string | undefined): Promise<string> {
   const origin = originOf(url);

@@ -3,7 +3,7 @@
 
 import { type Grant, inForce, type ScriptGrant, sameSubject } from "../../protocol/grant-rules.ts";
 import { Stored } from "../platform/stored.ts";
-import { bridgeId } from "../state/bridge-id.ts";
+import { bridgeId } from "../state/identity.ts";
 
 export class GrantStore<G extends ScriptGrant & Partial<Grant>> {
   private readonly stored: Stored<G[]>;

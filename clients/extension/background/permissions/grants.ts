@@ -1,5 +1,7 @@
-// The sites that the person has allowed, under the policy and the read-only switch.
+// The sites that the person has allowed, under the policy and the read-only switch, and those where
+// an agent may run scripts of its own. No grant of a site implies a grant for scripts.
 
+import type { WaitingGrants } from "../../protocol/commands.ts";
 import type { Agent } from "../../protocol/generated.ts";
 import { limitsIn, withGrant, withoutGrant, withSiteLevel } from "../../protocol/grant-changes.ts";
 import {
@@ -8,8 +10,12 @@ import {
   type Grant,
   type Level,
   type Limits,
+  type ScriptAccess,
+  type ScriptGrant,
   sameSubject,
+  scriptAccess,
 } from "../../protocol/grant-rules.ts";
+import { bridgeId } from "../state/identity.ts";
 import { readPolicy } from "../state/policy.ts";
 import { readSettings } from "../state/settings.ts";
 import { blockUnder, GrantStore, splitPending } from "./grant-store.ts";
@@ -17,6 +23,7 @@ import { blockUnder, GrantStore, splitPending } from "./grant-store.ts";
 export type { Level };
 
 export const siteGrants = new GrantStore<Grant>("grants");
+export const scriptGrants = new GrantStore<ScriptGrant>("scriptGrants");
 
 /** Undefined: the person has not decided. Cheap enough to ask at every step and frame. */
 export async function levelFor(agent: Agent, origin: string): Promise<Level | undefined> {
@@ -68,9 +75,39 @@ export async function setSiteLevel(site: string, level: Level): Promise<void> {
   });
 }
 
-export async function resolvePendingSites(shown: Grant[], isConfirmed: boolean): Promise<void> {
+export async function scriptAccessFor(agent: Agent, origin: string): Promise<ScriptAccess> {
+  const [policy, { active }, level, highest] = await Promise.all([
+    readPolicy(),
+    scriptGrants.list(),
+    levelFor(agent, origin),
+    ceilingFor(agent, origin),
+  ]);
+  return policy.blockScripts ? "refuse" : scriptAccess(active, agent, origin, level, highest);
+}
+
+export async function revokeScriptsOn(site: string): Promise<void> {
+  await scriptGrants.update((all) => all.filter(({ origin }) => origin !== site));
+}
+
+/**
+ * Call before the set-up changes. Nothing is left to do after the change, so a crash cannot pass
+ * the grants on, and they are back in force if a pairing fails or is cancelled.
+ */
+export async function bindGrantsToBridge(): Promise<void> {
+  const bridge = await bridgeId();
+  if (bridge) await Promise.all([siteGrants.bindTo(bridge), scriptGrants.bindTo(bridge)]);
+}
+
+export async function listPendingGrants(): Promise<WaitingGrants> {
+  const [sites, scripts] = await Promise.all([siteGrants.list(), scriptGrants.list()]);
+  return { grants: sites.pending, scriptGrants: scripts.pending };
+}
+
+/** Confirms or discards the pending grants that the person was shown. */
+export async function resolvePendingGrants(shown: WaitingGrants, isConfirmed: boolean) {
+  await scriptGrants.resolvePending(shown.scriptGrants, isConfirmed);
   const policy = await readPolicy();
-  await siteGrants.resolvePending(shown, isConfirmed, (discarded, active) => {
+  await siteGrants.resolvePending(shown.grants, isConfirmed, (discarded, active) => {
     const blocks = blockUnder(discarded);
     return blocks.length > 0 ? blocks : limitsIn(discarded, [...active, ...policy.grants]);
   });

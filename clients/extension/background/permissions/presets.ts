@@ -5,10 +5,8 @@ import type { Presets } from "../../protocol/presets.ts";
 import { Stored } from "../platform/stored.ts";
 import { acceptInvitation, isSetUp } from "../state/pairing/setup.ts";
 import { changeSettings, readSettings } from "../state/settings.ts";
-import { siteGrants } from "./grants.ts";
-import { bindGrantsToBridge } from "./pending-grants.ts";
+import { bindGrantsToBridge, scriptGrants, siteGrants } from "./grants.ts";
 import { readPresetsFile } from "./presets-file.ts";
-import { scriptGrants } from "./script-grants.ts";
 
 // Kept as text, because storage does not keep the order of an object's keys.
 const applied = new Stored("presets", "{}");

@@ -12,10 +12,16 @@ import {
 import { serialQueue } from "../lib/serial-queue.ts";
 import { readSettings } from "../state/settings.ts";
 import { isStopped } from "../state/stopped.ts";
-import { ceilingFor, type Level, levelFor, setGrant } from "./grants.ts";
+import {
+  ceilingFor,
+  type Level,
+  levelFor,
+  scriptAccessFor,
+  scriptGrants,
+  setGrant,
+} from "./grants.ts";
 import { fetchPickedFiles } from "./picked-files.ts";
 import { type Prompt, PromptQueue } from "./prompt-queue.ts";
-import { scriptAccessFor, scriptGrants } from "./script-grants.ts";
 
 // Answers and reviews run one at a time. Otherwise a review could resolve a question by the grant
 // that its own answer is storing.

@@ -3,7 +3,7 @@
 import type { Agent, BridgeRequest, ErrorBody } from "../../protocol/generated.ts";
 import { BoundedMap } from "../lib/bounded-map.ts";
 import { logRequest } from "../state/activity.ts";
-import { originsUsedBy } from "./access.ts";
+import { requestStateOf } from "../state/request-state.ts";
 
 // A query that waits for a match looks at least once a second, for up to this long.
 const QUERY_WINDOW_MS = 40_000;
@@ -37,13 +37,14 @@ export function logOutcome(
   if (request.type === "abort_run" && request.cancelled) return;
   // The server polls for the result of such work, which is no request of the agent's.
   if (request.type === "get_run" && request.runId && error?.code !== "run_not_found") return;
-  const steps = request.type === "perform_action" ? request.steps : [];
   const action =
     request.type === "perform_action"
-      ? steps.map((step) => step.action).join(", ")
+      ? request.steps.map((step) => step.action).join(", ")
       : ACTIONS[request.type];
-  const origins = originsUsedBy(agent);
-  for (const origin of origins.length ? origins : [undefined]) {
+  // The sites that the request acted on or tried to, else those that it read.
+  const { act, read } = requestStateOf(agent).originsUsed;
+  const origins = act.size ? act : read;
+  for (const origin of origins.size ? origins : [undefined]) {
     if (request.type === "get_facts" && !error && isRepeatedQuery(agent, origin)) continue;
     logRequest({ agent, origin, action, outcome: error?.code ?? "ok" });
   }

@@ -3,21 +3,23 @@
 // for as long as the person wants it.
 
 import type { Failure, Status } from "../../protocol/commands.ts";
-import type { BrowserIdentity, PairingEnd, PairingRename } from "../../protocol/generated.ts";
+import type { PairingEnd, PairingRename } from "../../protocol/generated.ts";
 import { allowsRelay } from "../../protocol/policy.ts";
 import { answer, capabilities, prepare } from "../handlers/requests.ts";
 import { releaseInTime } from "../handlers/stop.ts";
 import { withdrawQuestions } from "../permissions/prompts.ts";
 import { platform } from "../platform/index.ts";
+import { Stored } from "../platform/stored.ts";
+import { updateBadge } from "../state/badge.ts";
 import { enqueueCommand } from "../state/command-queue.ts";
 import { instanceId } from "../state/identity.ts";
 import { type Pairing, pairingInUse } from "../state/pairing/pairings.ts";
 import { abandonAttempt, eraseTokenIfPaired, isSetUp } from "../state/pairing/setup.ts";
 import { readPolicy } from "../state/policy.ts";
+import type { Settings } from "../state/settings.ts";
 import { readSettings } from "../state/settings.ts";
-import { readStatus, showStatus } from "../state/status.ts";
 import { retryDelayMs } from "./backoff.ts";
-import { Link, type LinkOptions } from "./link.ts";
+import { Link } from "./link.ts";
 import { Session } from "./session.ts";
 
 // Timers die with the worker; an alarm starts a new one. Chromium honours this period for an
@@ -30,10 +32,8 @@ const STABLE_AFTER_MS = 10_000;
 const STRING_REFUSED =
   "The relay refused the pairing string. A string works once and for 10 minutes, unless it is revoked. Make a new one with “browserbridge pair”.";
 
-type LinkTarget = Pick<LinkOptions, "url" | "token"> & {
-  identity: BrowserIdentity & { label: string };
-};
-
+// Session storage outlives the worker, and ends with the browser.
+const lastStatus = new Stored<Status>("status", { state: "disconnected" }, chrome.storage.session);
 let current: Connection | undefined;
 
 export function onAlarm({ name }: chrome.alarms.Alarm): void {
@@ -43,7 +43,7 @@ export function onAlarm({ name }: chrome.alarms.Alarm): void {
 /** For a new worker: carries on where the last one ended. */
 export async function resumeConnection(): Promise<void> {
   await eraseTokenIfPaired();
-  const status = await readStatus();
+  const status = await lastStatus.read();
   if (isFinal(status) && (await readSettings()).started) await showStatus(status);
   else await connectIfStarted();
 }
@@ -71,7 +71,7 @@ export async function disconnect(status: Status): Promise<void> {
 
 /** For a changed policy. */
 export async function applyRelayPolicy(): Promise<void> {
-  const [status, policy] = await Promise.all([readStatus(), readPolicy()]);
+  const [status, policy] = await Promise.all([lastStatus.read(), readPolicy()]);
   const { url } = (await pairingInUse()) ?? (await readSettings());
   const wasForbidden = status.state === "failed" && status.failure.cause === "forbidden";
   if (wasForbidden === allowsRelay(policy, url)) await connectIfStarted();
@@ -84,7 +84,7 @@ export function pairedSession(): Session {
   throw new Error("This browser is not connected to its bridge. The toolbar button says why.");
 }
 
-/** The notice is lost if there is no link: the server's list of pairings then lags until `pair revoke`. */
+/** Without a link, the notice is lost, and the server's list lags until `pair revoke`. */
 export async function notifyServer(notice: PairingEnd | PairingRename): Promise<void> {
   await current?.pairedSession?.notify(notice);
 }
@@ -92,19 +92,16 @@ export async function notifyServer(notice: PairingEnd | PairingRename): Promise<
 async function openConnection(earlierFailures: number): Promise<void> {
   closeCurrent();
   const [settings, pairing] = await Promise.all([readSettings(), pairingInUse()]);
-  const { url, token } = pairing ?? settings;
-  if (!allowsRelay(await readPolicy(), url)) {
+  if (!allowsRelay(await readPolicy(), (pairing ?? settings).url)) {
     return disconnect({ state: "failed", failure: { cause: "forbidden" } });
   }
-  const identity = {
-    browserInstanceId: pairing?.id ?? (await instanceId()),
-    label: settings.label || platform.name(),
-    browserName: platform.name(),
-    capabilities: capabilities(),
-  };
   const connection = new Connection(earlierFailures);
-  await connection.open({ url, token, identity }, pairing);
+  await connection.open(settings, pairing);
   current = connection;
+}
+
+async function showStatus(status: Status): Promise<void> {
+  await Promise.all([lastStatus.update(() => status), updateBadge({ status })]);
 }
 
 function closeCurrent(): void {
@@ -125,7 +122,11 @@ class Connection {
     return this.session?.isConfirmed && this.link?.isConnected ? this.session : undefined;
   }
 
-  async open(options: LinkTarget, pairing: Pairing | undefined): Promise<void> {
+  async open(settings: Settings, pairing: Pairing | undefined): Promise<void> {
+    const { url, token } = pairing ?? settings;
+    const browserInstanceId = pairing?.id ?? (await instanceId());
+    const browserName = platform.name();
+    const label = settings.label || browserName;
     this.session =
       pairing &&
       (await Session.of(pairing, {
@@ -137,14 +138,16 @@ class Connection {
         onDeclined: (problem) => this.abandonPairing(problem),
       }));
     this.link = new Link({
-      ...options,
+      url,
+      token,
+      identity: { browserInstanceId, label, browserName, capabilities: capabilities() },
       ticket: pairing?.ticket,
       sealed: this.session,
       answer,
       onConnected: () => {
         this.connectedAt = Date.now();
         void showStatus({ state: pairing?.secret ? "pairing" : "connected" });
-        this.session?.start(options.identity.label);
+        this.session?.start(label);
         prepare();
       },
       onFailed: (failure) => this.onFailed(failure),

@@ -42,7 +42,7 @@ export interface SealedChannel {
   onNoticeRefused(noticeId: string, code: unknown): void;
 }
 
-export interface LinkOptions {
+interface LinkOptions {
   url: string;
   token: string;
   ticket?: string;

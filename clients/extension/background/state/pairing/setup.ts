@@ -6,7 +6,8 @@ import { Stored } from "../../platform/stored.ts";
 import { changeSettings, readSettings } from "../settings.ts";
 import { beginAttempt, dropAttempt, erasePairings, pairingInUse } from "./pairings.ts";
 
-const lastProblem = new Stored("pairingProblem", "");
+/** Why the last attempt failed. */
+export const pairingProblem = new Stored("pairingProblem", "");
 
 export async function isSetUp(): Promise<boolean> {
   return (await readSettings()).token !== "" || (await pairingInUse()) !== undefined;
@@ -18,18 +19,9 @@ export async function pairingState(): Promise<PairingState | undefined> {
   return pairing && { id: pairing.id, url: pairing.url, confirmed: !pairing.secret };
 }
 
-/** Why the last attempt failed. */
-export function pairingProblem(): Promise<string> {
-  return lastProblem.read();
-}
-
-export async function clearPairingProblem(): Promise<void> {
-  await lastProblem.update(() => "");
-}
-
 export async function acceptInvitation(invitation: Invitation): Promise<void> {
   await beginAttempt(invitation, (await readSettings()).started);
-  await clearPairingProblem();
+  await pairingProblem.update(() => "");
 }
 
 /** Leaves the earlier set-up as it was, and started only if it was. */
@@ -37,7 +29,7 @@ export async function abandonAttempt(problem = ""): Promise<void> {
   const attempt = await pairingInUse();
   if (!attempt?.secret) return;
   if (!attempt.wasStarted) await changeSettings({ started: false });
-  await lastProblem.update(() => problem);
+  await pairingProblem.update(() => problem);
   await dropAttempt();
 }
 
@@ -50,5 +42,5 @@ export async function eraseTokenIfPaired(): Promise<void> {
 export async function unpair(): Promise<void> {
   await changeSettings({ started: false, token: "" });
   await erasePairings();
-  await clearPairingProblem();
+  await pairingProblem.update(() => "");
 }
