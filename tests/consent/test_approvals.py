@@ -122,7 +122,6 @@ def test_an_approval_is_void_if_the_target_changed_first(desk, site, person, cha
     assert site.reports("paid") == []
 
 
-@pytest.mark.slow
 def test_a_navigation_takes_the_question_back(desk, site, person):
     desk.visit(PAY)
     call = desk.act(click("Pay"))
@@ -155,7 +154,6 @@ def test_a_step_that_the_person_did_not_see_is_asked_again(desk, site, person, o
     assert site.reports("paid") == []
 
 
-@pytest.mark.slow
 def test_an_element_that_appears_as_worded_needs_no_second_question(desk, site, person):
     desk.visit(f"<details><summary>More</summary>{PAY}</details>")
     call = desk.act(click("More"), click("Pay"))
@@ -164,7 +162,6 @@ def test_an_element_that_appears_as_worded_needs_no_second_question(desk, site, 
     assert site.reports("paid") == [True]
 
 
-@pytest.mark.slow
 def test_a_frame_needs_its_own_approval(desk, site, person):
     frame = site.page(f"<label>Card holder <input id=holder></label>{PAY}", desk.confirming)
     desk.visit(f'<label>Name <input></label><iframe src="{frame}"></iframe>', site.origin)
@@ -254,7 +251,6 @@ def test_neither_the_agent_nor_the_page_can_reach_the_prompt(desk, site, person)
     assert code_of(call) == "approval_denied"
 
 
-@pytest.mark.slow
 def test_a_classic_action_is_asked_about_too(desk, site, person):
     desk.visit(PAY)
     call = desk.start("click_element", id=ref_of(desk.tab.ok("observe")["view"], "button"))
@@ -296,7 +292,6 @@ def test_what_an_earlier_step_changes_is_asked_again(desk, site, person, html, s
     assert site.reports("paid") == []
 
 
-@pytest.mark.slow
 def test_a_key_in_the_field_just_filled_needs_no_second_question(desk, site, person):
     desk.visit(TRANSFER)
     call = desk.act(step("fill", label="Amount", value="5"), step("press", key="Enter"))
@@ -305,7 +300,6 @@ def test_a_key_in_the_field_just_filled_needs_no_second_question(desk, site, per
     assert site.wait_for_post().form["amount"] == ["5"]
 
 
-@pytest.mark.slow
 def test_the_prompt_tells_the_option_and_what_the_form_holds(desk, site, person):
     desk.visit(TRANSFER.replace("name=amount", "id=a name=amount value=110") + PERIOD)
     call = desk.act(step("select", label="Period", values=["7"]), click("Send"))
@@ -316,7 +310,6 @@ def test_the_prompt_tells_the_option_and_what_the_form_holds(desk, site, person)
     assert site.posts() == []
 
 
-@pytest.mark.slow
 def test_a_question_about_reading_ends_with_its_page(desk, person):
     origin = desk.new_origin()
     desk.visit("<h1>Welcome</h1>", origin)

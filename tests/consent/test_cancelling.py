@@ -4,13 +4,9 @@ import hashlib
 import json
 import time
 
-import pytest
-
 from tests.support.callers import caller
 from tests.support.devtools import attach, find_worker
 from tests.support.steps import PAY, click, step
-
-pytestmark = pytest.mark.slow
 
 
 def test_a_cancel_withdraws_the_question_and_leaves_the_key_unused(desk, site, person):

@@ -44,7 +44,6 @@ def test_the_grant_is_asked_for_kept_shown_and_revoked(desk, site, person):
     assert len(site.reports("ran")) == 2
 
 
-@pytest.mark.slow
 def test_under_confirm_an_approval_is_for_one_script_on_one_page(desk, site, person):
     desk.visit("<h1>Payroll</h1>")
     call = run(desk)

@@ -35,7 +35,6 @@ def test_a_handoff_reads_nothing_until_the_person_is_done(desk, site, person):
     assert site.reports("paid") == [True]
 
 
-@pytest.mark.slow
 def test_a_handoff_works_on_the_login_site_that_the_tab_was_sent_to(desk, site, person):
     login = site.page(LOGIN, desk.new_origin())
     desk.visit(f'<a href="{login}">Log in</a>', site.origin)
@@ -48,7 +47,6 @@ def test_a_handoff_works_on_the_login_site_that_the_tab_was_sent_to(desk, site, 
     assert "Code" not in json.dumps(call.result())
 
 
-@pytest.mark.slow
 def test_what_the_person_types_or_opens_meanwhile_stays_theirs(desk, site, person):
     desk.visit(LOGIN, site.origin)
     call = desk.act(step("handoff", reason="Please sign in"))
@@ -117,7 +115,6 @@ def test_stop_ends_a_batch_between_its_steps(desk, site, person):
     assert_stopped_until_resumed(desk, call, paid=[True])
 
 
-@pytest.mark.slow
 def test_stop_in_the_prompt_refuses_what_was_asked(desk, person):
     desk.visit(PAY)
     call = desk.act(click("Pay"))
@@ -142,7 +139,6 @@ def test_cancelling_the_debugging_bar_is_a_stop(desk, site):
     assert_stopped_until_resumed(desk, call, paid=[True])
 
 
-@pytest.mark.slow
 def test_the_log_tells_each_request_without_values_or_page_text(desk, site):
     desk.visit(f"{LOGIN}{PAY}", site.origin)
     desk.tab.act(step("fill", label="Code", value="typed-value"), click("Pay"))

@@ -92,7 +92,6 @@ def test_a_sign_in_through_other_sites_is_one_question(desk, site, person):
     assert len(site.visits("/login")) == 1
 
 
-@pytest.mark.slow
 def test_a_link_that_the_person_saw_is_not_asked_about_again(desk, site, person):
     url = site.page("<h1>There</h1>", desk.new_origin())
     desk.visit(link(url))
@@ -103,7 +102,6 @@ def test_a_link_that_the_person_saw_is_not_asked_about_again(desk, site, person)
     assert site.evaluate("location.href") == url
 
 
-@pytest.mark.slow
 def test_of_an_allowed_download_only_the_origin_is_told(desk, site, person):
     mail = desk.new_origin()
     file = site.route("/pay", Reply("1", headers={"Content-Disposition": "attachment"}), mail)
@@ -115,7 +113,6 @@ def test_of_an_allowed_download_only_the_origin_is_told(desk, site, person):
     ]
 
 
-@pytest.mark.slow
 def test_a_question_that_comes_after_the_step(desk, site, person):
     mail = desk.new_origin()
     away = redirect(site, "/away", f"{mail}/late")

@@ -114,7 +114,6 @@ def test_a_token_is_held_to_its_origins(site, tabs, bridge):
     assert site.got(site.other_origin) == []
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("action", ["reload", "back"])
 def test_a_page_that_has_become_a_redirect(site, tabs, action):
     headers = {"Cache-Control": "no-store"}
@@ -128,7 +127,6 @@ def test_a_page_that_has_become_a_redirect(site, tabs, action):
     assert site.got(site.bank) == []
 
 
-@pytest.mark.slow
 def test_what_follows_the_step_is_stopped_and_told(site, tabs, trusted):
     url = f"{site.mail}/landing"
     tab = tabs.open(site.page(button(f"window.later = () => location = '{url}'")))
@@ -144,7 +142,6 @@ def test_what_follows_the_step_is_stopped_and_told(site, tabs, trusted):
     assert site.got(site.mail) == []
 
 
-@pytest.mark.slow
 def test_a_blocked_site_is_not_embedded_pinged_or_prefetched(site, tabs):
     url, last = f"{site.bank}/landing", site.page("Last")
     rules = [{"urls": [url, site.redirect(url)]}]

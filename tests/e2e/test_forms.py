@@ -61,7 +61,6 @@ def test_ten_fields_are_filled_and_sent_in_one_small_call(open_tab, site, agent)
     assert count_tokens(result) <= 250
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("place", ["shadow root", "frame"])
 def test_a_form_in_a_closed_shadow_root_or_another_origins_frame(open_tab, site, place):
     form = SIGN_UP + "<div id=host></div>"

@@ -48,7 +48,6 @@ def test_the_apps_state_holds_every_value(open_tab, site, name):
     assert tab.evaluate("[state.name, state.notes]") == [f"{LINE} Jr", ""]
 
 
-@pytest.mark.slow
 def test_react_reformats_one_value_and_rejects_another(open_tab, site):
     tab = open_tab(app(site, "react"))
     assert "AB-1" in tab.act(fill("code", "ab-1"))["delta"]
@@ -64,7 +63,6 @@ def test_the_editors_model_holds_exactly_the_text(open_tab, site, name):
         assert tab.evaluate("[model.text(), model.bold()]") == [text, []]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", ["prosemirror", "quill"])
 def test_typing_keeps_the_rest_of_a_rich_text(open_tab, site, name):
     tab = open_tab(editor(site, name, SIGNED))
@@ -79,7 +77,6 @@ def test_typing_keeps_the_rest_of_a_rich_text(open_tab, site, name):
     assert tab.evaluate("model.text()") == f"{text}\n\nPS: 你好  x"
 
 
-@pytest.mark.slow
 def test_an_editor_in_another_origins_frame(open_tab, site):
     inner = editor(site, "prosemirror", SIGNED, site.other_origin)
     tab = open_tab(site.page(f"<iframe src={inner} width=500 height=400></iframe>"))

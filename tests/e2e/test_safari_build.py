@@ -34,14 +34,12 @@ def test_a_form_is_filled_and_sent(site, open_tab):
     assert done["effects"]["navigated"]
 
 
-@pytest.mark.slow
 def test_a_covered_button_is_not_clicked(site, tabs):
     tab = tabs.open(site.page(f"{PAY}<p style='position:fixed;inset:0;margin:0'>Cookies"))
     assert failure(tab, click("Pay", timeoutMs=300))["code"] == "target_obscured"
     assert site.reports("paid") == []
 
 
-@pytest.mark.slow
 def test_a_move_within_the_document_is_seen(site, tabs):
     tab = tabs.open(site.page("<button onclick=\"history.pushState(0, '', '/inbox')\">Inbox"))
     done = tab.act(click("Inbox"))
@@ -50,7 +48,6 @@ def test_a_move_within_the_document_is_seen(site, tabs):
     assert tab.evaluate("location.hash") == "#last"
 
 
-@pytest.mark.slow
 def test_a_tab_that_a_link_opens_is_reported(site, tabs):
     url = site.page("<title>Help</title>")
     tab = tabs.open(site.page(f"<a href={url} target=_blank>Help</a>"))
@@ -79,7 +76,6 @@ def test_a_link_or_a_form_does_not_lead_to_such_a_site(site, tabs):
     assert [visit for visit in site.visits() if visit.origin == site.ungranted_origin] == []
 
 
-@pytest.mark.slow
 def test_only_what_is_in_front_is_captured(agent, site, tabs):
     front = tabs.open(site.page("<p style=height:3000px>Front"))
     behind = tabs.open(site.page("<p>Behind"), background=True)
@@ -88,7 +84,6 @@ def test_only_what_is_in_front_is_captured(agent, site, tabs):
     assert behind.error("screenshot")["code"] == "unsupported_action"
 
 
-@pytest.mark.slow
 def test_a_download_is_not_offered(site, tabs):
     url = site.route("/a.csv", Reply("a,b", headers={"Content-Disposition": "attachment"}))
     tab = tabs.open(site.page(f"<a href={url}>Export</a>"))

@@ -68,7 +68,6 @@ def test_a_login(managed, site):
     }
 
 
-@pytest.mark.slow
 def test_a_dialog_after_a_request(managed, site):
     site.route("/check", Reply(delay=0.2))
     tab = managed("""<script>const native = prompt</script><button
@@ -79,7 +78,6 @@ def test_a_dialog_after_a_request(managed, site):
     assert tab.evaluate("prompt === native")
 
 
-@pytest.mark.slow
 def test_dragging(managed, site):
     tab = managed("""<p id=card draggable=true>Card</p><p ondragover="event.preventDefault()"
         ondrop="report('dropped'); this.after(card)">Bin</p>""")
@@ -87,7 +85,6 @@ def test_dragging(managed, site):
     assert site.reports("dropped") == [True]
 
 
-@pytest.mark.slow
 def test_navigation(managed, site):
     tab = managed(PAY)
     tab.act(step("navigate", url=site.page(PAY)))
@@ -110,7 +107,6 @@ def test_the_frame_comes_in_the_middle_of_a_click(open_tab, site, event):
     assert len(site.reports("paid")) == 1
 
 
-@pytest.mark.slow
 def test_the_frame_comes_in_the_middle_of_typing(open_tab, site):
     tab = open_tab(site.page(f"{OFFER}<input id=user aria-label=User>"))
     tab.evaluate("user.addEventListener('input', offer, {once: true})")

@@ -48,7 +48,6 @@ def test_a_background_tab_gets_the_mouse(site, open_behind):
     assert site.reports("events") == MOUSE_CLICK
 
 
-@pytest.mark.slow
 def test_only_a_double_click_is_one(site, open_behind):
     tab = open_behind("""<button onclick="report('clicks', event.detail)"
         ondblclick="report('double', event.isTrusted)">Pay</button>""")
@@ -57,7 +56,6 @@ def test_only_a_double_click_is_one(site, open_behind):
     assert site.reports("double") == [True]
 
 
-@pytest.mark.slow
 def test_a_click_in_a_cross_origin_frame_is_a_user_gesture(site, open_behind):
     button = "<button onclick=\"report('active', navigator.userActivation.isActive)\">Pay</button>"
     frame = site.page(button, site.other_origin)
@@ -65,7 +63,6 @@ def test_a_click_in_a_cross_origin_frame_is_a_user_gesture(site, open_behind):
     assert site.reports("active") == [True]
 
 
-@pytest.mark.slow
 def test_a_click_is_not_drawn_to_a_button_nearby(site, open_behind):
     tab = open_behind("""<button style="position: fixed; left: 0; top: 0; width: 50px; height: 50px"
         >Delete</button><script>onclick = (e) => report('at', [e.x, e.y])</script>""")
@@ -73,7 +70,6 @@ def test_a_click_is_not_drawn_to_a_button_nearby(site, open_behind):
     assert site.reports("at") == [[53, 25]]
 
 
-@pytest.mark.slow
 def test_a_menu_that_opens_under_the_press_is_not_clicked(site, open_behind):
     tab = open_behind("""
         <button aria-haspopup=menu onpointerdown="event.preventDefault(); menu.hidden = false"
@@ -85,7 +81,6 @@ def test_a_menu_that_opens_under_the_press_is_not_clicked(site, open_behind):
     assert site.reports("wrong") == []
 
 
-@pytest.mark.slow
 def test_a_right_click_and_a_drag_are_synthetic_and_say_so(site, open_behind):
     tab = open_behind("""<button oncontextmenu="report('got', 'menu')">Pay</button>
         <p draggable=true>Card</p>
@@ -95,7 +90,6 @@ def test_a_right_click_and_a_drag_are_synthetic_and_say_so(site, open_behind):
     assert site.reports("got") == ["menu", "drop"]
 
 
-@pytest.mark.slow
 def test_a_form_is_filled_and_sent(site, open_behind):
     tab = open_behind("""<form method=post action=/order><label>Name <input name=name></label>
         <label><input type=checkbox name=gift> Gift</label><button>Pay</button></form>""")
