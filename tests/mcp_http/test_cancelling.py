@@ -180,6 +180,8 @@ async def test_a_cancelled_wait_and_a_hang_up_in_a_session_end_no_run(stack, bro
     hanging_up.cancel()
     await arrival(browser, "get_run", len(browser.received("get_run")) + 10)
     browser.answers("get_run", ok())
+    # The server must hear that the run has ended, or it waits for it as it stops.
+    await arrival(browser, "get_run", len(browser.received("get_run")) + 1)
     assert cancelled(browser) == []
 
 
