@@ -47,9 +47,21 @@ def test_every_link_leads_somewhere(page):
 def test_every_source_file_that_is_named_exists(page):
     named = re.findall(r"`([\w/-]+\.(?:py|ts)|scripts/[\w-]+)`", prose_of(ROOT / page))
     # A contributor is told to write these.
-    examples = {"background/view/selection.ts", "background/act/steps/focus.ts"}
+    examples = {"background/handlers/selection.ts", "background/steps/focus.ts"}
     for name in set(named) - examples:
         assert any(path.endswith(f"/{name}") for path in source_files()), name
+
+
+def test_every_test_that_a_comment_names_exists():
+    def words(folder: str, ending: str, pattern: str) -> set[str]:
+        paths = [path for path in source_files() if path.startswith(f"{ROOT / folder}/")]
+        texts = [Path(path).read_text("utf-8") for path in paths if path.endswith(ending)]
+        return set(re.findall(pattern, "\n".join(texts)))
+
+    named = words("clients/extension", ".ts", r"\btest_\w+")
+    files = {Path(path).stem for path in source_files()}
+    assert named
+    assert named - files - words("tests", ".py", r"def (test_\w+)") == set()
 
 
 def test_the_readme_lists_every_page_and_command():

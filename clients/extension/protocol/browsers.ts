@@ -11,30 +11,30 @@ interface Capability {
 export const CAPABILITIES = {
   trusted_input: {
     browsers: ["chromium"],
-    gives: "Clicks and keys that the page cannot tell from a person's",
+    gives: "Clicks and keys that the page cannot tell from the user's",
     otherwise:
-      "Events made by script, verified in the same way. The result has `synthetic: true`. CSS `:hover` does not apply, the page gets no user gesture, and a native slider takes `fill` but not `drag`",
+      "Events are made by script, and verified in the same way. The result has `synthetic: true`. CSS `:hover` does not apply, the page gets no user gesture, and a native slider takes `fill` but not `drag`",
   },
   native_dialogs: {
     browsers: ["chromium"],
     gives: "Answering any dialog, also one that opens as a page loads, or between steps",
     otherwise:
-      "A dialog that a step's input opens is answered. Any other waits for the person, unreported. Leaving a page asks only if the person has used it",
+      "A dialog that a step's input opens is answered. Any other waits for the user, and is not reported. A page asks before it is left only if the user has used it",
   },
   script_errors: {
     browsers: ["chromium"],
     gives: "`effects.errors` from the first line of a page that is loading",
-    otherwise: "Only the errors that come once the page has been read",
+    otherwise: "Only errors that occur after the page was first read are reported",
   },
   console_log: {
     browsers: ["chromium"],
     gives: "The whole console as evidence for `diagnose`",
-    otherwise: "Errors and warnings of the top frame, from shortly after it begins to load",
+    otherwise: "Only errors and warnings of the top frame are recorded, from shortly after it begins to load",
   },
   response_bodies: {
     browsers: ["chromium", "firefox"],
     gives: "The shapes and snippets of bodies as evidence for `diagnose`",
-    otherwise: "Addresses, statuses and timing. An empty list or a broken body goes unnoticed",
+    otherwise: "Only URLs, statuses and timing are recorded. An empty list or a broken body goes unnoticed",
   },
   any_script: {
     browsers: ["chromium"],
@@ -49,9 +49,9 @@ export const CAPABILITIES = {
   },
   tab_history: {
     browsers: ["chromium"],
-    gives: "`back` and `forward` judged by where they lead",
+    gives: "`back` and `forward` are checked against the grant of the site that they lead to",
     otherwise:
-      "They need `act` on the present site. The site that they reach is still read only if it is granted",
+      "They need `act` on the current site. The site that they reach is still read only if it is granted",
   },
   held_navigations: {
     browsers: ["chromium", "firefox"],
@@ -63,12 +63,12 @@ export const CAPABILITIES = {
   any_screenshot: {
     browsers: ["chromium", "firefox"],
     gives: "Screenshots of background tabs, and of what is out of view",
-    otherwise: "What is in view in the tab in front. The rest is `unsupported_action`",
+    otherwise: "Only what is in view in the foreground tab can be captured. The rest fails with `unsupported_action`",
   },
   downloads: {
     browsers: ["chromium", "firefox"],
     gives: "`effects.downloads`, and reading those files",
-    otherwise: "The browser saves the file unreported. Asking for one is `unsupported_action`",
+    otherwise: "The browser saves the file, but it is not reported. Asking for one fails with `unsupported_action`",
   },
 } satisfies Record<string, Capability>;
 

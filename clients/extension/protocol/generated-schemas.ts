@@ -2,6 +2,8 @@
 
 import type { Schema } from "@cfworker/json-schema";
 
+import { STEP_RULES } from "./generated.ts";
+
 export const REQUEST_MODELS: Record<string, string> = {
   get_page_context: "GetPageContext",
   get_page_content: "GetPageContent",
@@ -249,37 +251,7 @@ export const SCHEMAS: Record<string, Schema> = {
   },
   Step: {
     properties: {
-      action: {
-        enum: [
-          "navigate",
-          "open_tab",
-          "back",
-          "forward",
-          "reload",
-          "close_tab",
-          "focus_tab",
-          "undo",
-          "click",
-          "double_click",
-          "right_click",
-          "hover",
-          "submit",
-          "highlight",
-          "fill",
-          "type",
-          "read",
-          "check",
-          "select",
-          "press",
-          "scroll",
-          "drag",
-          "upload",
-          "wait",
-          "expect",
-          "handoff",
-        ],
-        type: "string",
-      },
+      action: { enum: Object.keys(STEP_RULES), type: "string" },
       ref: { pattern: "^e[0-9]{1,15}$", type: "string" },
       label: { maxLength: 2000, minLength: 1, type: "string" },
       text: { maxLength: 2000, minLength: 1, type: "string" },

@@ -75,10 +75,16 @@ function withoutProse(key, value) {
 }
 
 function schemasFile({ requestModels, requestNames }) {
+  const actions = JSON.stringify(requestModels.Step.properties.action.enum);
+  const schemas = JSON.stringify(requestModels, withoutProse).replace(
+    actions,
+    "Object.keys(STEP_RULES)",
+  );
   return [
     'import type { Schema } from "@cfworker/json-schema";',
+    'import { STEP_RULES } from "./generated.ts";',
     `export const REQUEST_MODELS: Record<string, string> = ${JSON.stringify(requestNames)};`,
-    `export const SCHEMAS: Record<string, Schema> = ${JSON.stringify(requestModels, withoutProse)};`,
+    `export const SCHEMAS: Record<string, Schema> = ${schemas};`,
   ];
 }
 
