@@ -2,6 +2,7 @@
 
 import { isObject } from "../../protocol/json.ts";
 import { normalizeSpace } from "../../protocol/tree.ts";
+import { ignoring } from "../lib/errors.ts";
 import { cutAtWord, looksLikeToken } from "../privacy/redact.ts";
 
 export const MAX_BODY_BYTES = 1_000_000;
@@ -31,8 +32,8 @@ export function parseJson(text: string): unknown {
   try {
     // Some servers put a guard before their JSON.
     return JSON.parse(text.replace(/^(\uFEFF|\)\]\}',?|while ?\(1\);|for ?\(;;\);)/, ""));
-  } catch {
-    return undefined;
+  } catch (error) {
+    return ignoring(SyntaxError)(error);
   }
 }
 
@@ -46,10 +47,8 @@ export function summarizeBody(text: string, mimeType: string, status: number): B
   const isPage = /^\s*<(!doctype|html|head|body)/i.test(text);
   const snippet = () => {
     const isMarkup = json === undefined && (isPage || /html/.test(mimeType));
-    return cutAtWord(
-      normalizeSpace(isMarkup ? textOfHtml(text) : text.slice(0, 10_000)),
-      MAX_SNIPPET_LENGTH,
-    );
+    const plain = isMarkup ? textOfHtml(text) : text.slice(0, 10_000);
+    return cutAtWord(normalizeSpace(plain), MAX_SNIPPET_LENGTH);
   };
   if (json !== undefined) {
     const summary = { json, received: shapeOf(json), rows: rowsOf(json) };

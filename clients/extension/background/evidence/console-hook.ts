@@ -1,49 +1,35 @@
-// Without the debugger, the page itself has to tell of its errors and warnings.
+// Without the debugger, a hook in the page reports its errors and warnings.
 
-import { listen } from "../lib/listen.ts";
 import { originOf } from "../permissions/access.ts";
+import { runInPage } from "../tab/scripting.ts";
 import { parseJson } from "./bodies.ts";
 import { textOfArguments } from "./console-text.ts";
+import { onPortMessage } from "./ports.ts";
 import type { Recorder } from "./recorder.ts";
 
 const CHANNEL = "browserbridge-console";
 const LEVELS = ["warning", "error", "exception"] as const;
 
 export async function installConsoleHook(tabId: number, origin: string): Promise<void> {
-  const where = { target: { tabId }, injectImmediately: true };
-  await Promise.allSettled([
-    chrome.scripting.executeScript({ ...where, func: forwardToWorker, args: [CHANNEL, origin] }),
-    chrome.scripting.executeScript({
-      ...where,
-      world: "MAIN",
-      func: patchConsole,
-      args: [CHANNEL, origin],
-    }),
+  const top = { tabId, frameId: 0 };
+  await Promise.all([
+    runInPage(top, "ISOLATED", forwardToWorker, CHANNEL, origin),
+    runInPage(top, "MAIN", patchConsole, CHANNEL, origin),
   ]);
 }
 
 /** The hooks come off when the signal aborts. */
 export function recordHookedConsole(recorder: Recorder, signal: AbortSignal): void {
-  listen(signal, chrome.runtime.onConnect, (port) => {
+  onPortMessage(recorder.tab.id, CHANNEL, signal, (json, port) => {
     const origin = originOf(port.sender?.url);
-    if (port.name !== CHANNEL || port.sender?.tab?.id !== recorder.tab.id || !origin) return;
-    const gone = new AbortController();
-    port.onDisconnect.addListener(() => {
-      // Reading it tells the browser that we expected this.
-      void chrome.runtime.lastError;
-      gone.abort();
-    });
-    signal.addEventListener("abort", () => port.disconnect(), { signal: gone.signal });
-    port.onMessage.addListener((json: string) => {
-      // The page can send anything here.
-      const message = parseJson(json);
-      const [kind, parts, file, line] = Array.isArray(message) ? message : [];
-      const level = LEVELS.find((each) => each === kind);
-      if (!level || !Array.isArray(parts) || recorder.tab.debugger.isAttached) return;
-      const place = { file: String(file ?? ""), line: Number.isSafeInteger(line) ? line : 0 };
-      const text = textOfArguments(parts.map((part) => ({ type: "string", value: String(part) })));
-      recorder.addMessage({ origin, level, text, ...place });
-    });
+    // The page can send anything here.
+    const message = parseJson(json);
+    const [kind, parts, file, line] = Array.isArray(message) ? message : [];
+    const level = LEVELS.find((each) => each === kind);
+    if (!origin || !level || !Array.isArray(parts) || recorder.tab.debugger.isAttached) return;
+    const place = { file: String(file ?? ""), line: Number.isSafeInteger(line) ? line : 0 };
+    const text = textOfArguments(parts.map((part) => ({ type: "string", value: String(part) })));
+    recorder.addMessage({ origin, level, text, ...place });
   });
 }
 
@@ -51,15 +37,15 @@ export function recordHookedConsole(recorder: Recorder, signal: AbortSignal): vo
 
 function forwardToWorker(channel: string, origin: string): void {
   if (location.origin !== origin) return;
-  const world = globalThis as { browserbridgeHearsConsole?: boolean };
-  if (world.browserbridgeHearsConsole) return;
-  world.browserbridgeHearsConsole = true;
+  const world = globalThis as { browserbridgeForwardsConsole?: boolean };
+  if (world.browserbridgeForwardsConsole) return;
+  world.browserbridgeForwardsConsole = true;
   const port = chrome.runtime.connect({ name: channel });
   const pass = (event: Event) =>
     port.postMessage(String((event as CustomEvent).detail).slice(0, 60_000));
   addEventListener(channel, pass);
   port.onDisconnect.addListener(() => {
-    world.browserbridgeHearsConsole = false;
+    world.browserbridgeForwardsConsole = false;
     removeEventListener(channel, pass);
     dispatchEvent(new Event(`${channel}-end`));
   });
@@ -88,7 +74,8 @@ function patchConsole(channel: string, origin: string): void {
       const detail = JSON.stringify([level, parts, file, Number(line)]);
       dispatchEvent(new CustomEvent(channel, { detail }));
     } catch {
-      // A value that cannot be described must not break the page's own call.
+      // This runs in the page's world, where a getter or `toString` can throw anything. That must
+      // not break the page's own call.
     }
   };
   for (const [method, level] of [

@@ -13,7 +13,7 @@ export interface RemoteObject {
 
 export const INLINE_SCRIPT_REFUSED = "The Content Security Policy refused an inline script";
 
-const BROWSER_MESSAGES: [words: RegExp, told: string][] = [
+const BROWSER_MESSAGES: [pattern: RegExp, message: string][] = [
   [/inline (script|event handler)/, INLINE_SCRIPT_REFUSED],
   [/^WebSocket is already in CLOS/, "The page sent on a closed WebSocket"],
 ];
@@ -22,7 +22,7 @@ const MAX_ARGUMENTS = 10;
 const STACK_FRAME = /^ +at (?!.*\/node_modules\/).*?(https?:\/\/\S+?):(\d{1,9}):\d+\)?$/m;
 const MAX_STACK_LENGTH = 5000;
 
-/** The browser's own complaints, in our words: its wording quotes addresses and whole policies. */
+/** The browser's own errors, reworded: its text quotes URLs and whole policies. */
 export function textOfBrowserMessage(text: string): string | undefined {
   return /report.only/i.test(text)
     ? undefined

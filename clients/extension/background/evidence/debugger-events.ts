@@ -85,7 +85,8 @@ function recordNetwork(recorder: Recorder, requests: RequestTracker, signal: Abo
     session.on(`Network.${name}`, listener, signal);
   const find = (requestId: string) => requests.find("debugger", requestId);
   const lowered = (headers: Headers) => headersOf(Object.entries(headers));
-  // The browser tells its part at once, so a busy page tells of the request itself later.
+  // The browser reports headers at once, and a busy page reports the request itself later.
+  // See test_a_failure_behind_cors_is_told_also_of_a_busy_page.
   const earlyUpdates = new BoundedMap<string, RequestUpdate[]>(MAX_EARLY_UPDATES);
   const addTo = (requestId: string, add: RequestUpdate) => {
     const request = find(requestId);
@@ -151,7 +152,7 @@ function recordNetwork(recorder: Recorder, requests: RequestTracker, signal: Abo
   });
 }
 
-/** `webRequest` tells how a handshake went, and nothing after it. */
+/** `webRequest` reports the result of a handshake, and nothing after it. */
 function recordWebSockets(recorder: Recorder, requests: RequestTracker, signal: AbortSignal): void {
   const { debugger: session } = recorder.tab;
   const created = new BoundedMap<string, string>(50);

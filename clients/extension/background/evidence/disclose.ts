@@ -67,7 +67,7 @@ export async function disclose(recorder: TabRecorder, agent: Agent): Promise<Evi
   };
 }
 
-/** A page may call a site that is not granted. How that went is the page's affair; the rest is not. */
+/** Of a request to a site that is not granted, the agent gets the origin and the outcome alone. */
 async function discloseRequest(
   request: SeenRequest,
   agent: Agent,

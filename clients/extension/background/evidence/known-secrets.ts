@@ -10,7 +10,7 @@ import { parseJson } from "./bodies.ts";
 
 const MIN_LENGTH = 3;
 const MAX_LENGTH = 4000;
-// A shorter one is struck out only where it is a word of its own.
+// A shorter one is masked only where it is a word of its own.
 const MIN_SUBSTRING_LENGTH = 6;
 const MAX_VALUES = 500;
 const PLAIN = /^([A-Z]?[a-z]{0,9}|[\d.-]{0,7}|[a-z]{2}[_-][A-Z]{2}|(\/|https?:).*)$/s;
@@ -62,7 +62,7 @@ export class KnownSecrets {
     }
   }
 
-  /** Under `password`, an answer more often has a complaint than a password. */
+  /** Under `password`, a response more often has an error message than a password. */
   addReceived(json: unknown): void {
     for (const { value, isNamed } of leavesOf(json, ""))
       if (isNamed && isOpaque(value)) this.add(value);

@@ -127,7 +127,7 @@ function requestPriorities({ requests }: Log): number[] {
     if (request.durationMs === undefined) return 3;
     const isRepeated = lastOfKind.get(kinds[at] ?? "") !== at;
     if (hasFailed(request)) return isRepeated ? 2 : 4;
-    // Without the success that mended it, an old failure would seem to stand.
+    // Without the success that resolved it, an old failure would seem to stand.
     if (!isRepeated && failedEndpoints.has(endpointOf(request))) return 4;
     if (request.resource === "document") return 3;
     return isRepeated || request.resource !== "fetch" ? 1 : 2;

@@ -47,7 +47,10 @@ export class OpenRequest {
     if (/^application\/[\w.+-]*json/.test(headers.accept ?? "")) this.seen.wantsJson = true;
   }
 
-  /** Firefox judges CORS inside the page, and tells `webRequest` that all went well. */
+  /**
+   * Firefox checks CORS inside the page, and reports success to `webRequest`.
+   * See test_faults_that_each_browser_tells_in_its_own_way.
+   */
   expectCors(headers: Headers): void {
     const { method, url, redirectedTo, resource } = this.seen;
     const isPlainPost = method !== "GET" && !/json/.test(headers["content-type"] ?? "");
@@ -99,7 +102,7 @@ export class OpenRequest {
 
   onEnd(at: number, error?: string): void {
     const { seen } = this;
-    // A page that drops an answer unread calls its request off after the end.
+    // A page that leaves a response unread aborts its request after it has ended.
     const isAfterTheEnd = seen.durationMs !== undefined && isAborted(error ?? "");
     seen.durationMs ??= Math.max(0, Math.round(at - seen.at));
     if (error && !isAfterTheEnd && !seen.error?.startsWith("CORS ")) seen.error = error;

@@ -6,7 +6,7 @@ import type { KnownSecrets } from "./known-secrets.ts";
 import type { EventLists, LogsByAgent, StopCause, WithOrigin } from "./log.ts";
 import type { Recording } from "./recording.ts";
 
-/** What a step does to the tab: it asks for a page, gives input, or only looks. */
+/** What a step does to the tab: it loads a page, gives input, or only reads. */
 export type StepKind = "loading" | "acting" | undefined;
 
 export type EventKind = Exclude<keyof EventLists, "downloads" | "actions">;

@@ -1,22 +1,22 @@
-// One agent's turn at a tab's evidence. The browser may tell of a request before it tells of the
-// click that made it, so each event waits a moment before it is written to the agent's log.
+// One agent's turn at a tab's evidence. The browser may report a request before the click that made
+// it, so each event waits in a buffer for a moment before it is written to the agent's log.
 
 import type { Agent } from "../../protocol/generated.ts";
 import type { Log, StopCause } from "./log.ts";
 
-/** How much later than its first consequence we may hear of the person's input. */
+/** How long after its first effect the person's input may be reported. */
 export const INPUT_LAG_MS = 300;
 const MAX_BUFFERED_EVENTS = 500;
 
-/** A navigation that is under way, or the id of a frame whose input is not yet heard. */
+/** A navigation that is under way, or the id of a frame that does not report input yet. */
 type HoldReason = "navigation" | number;
 
 export class Recording {
-  /** The agent has done more than look, so another agent's look does not take its place. */
+  /** The agent has done more than read, so another agent's read does not take its place. */
   hasActed = false;
   private buffer: { at: number; write: () => void }[] = [];
   private writtenUntil = 0;
-  /** Since when each open doubt has stood. */
+  /** When each hold began. */
   private readonly holds = new Map<HoldReason, number>();
   private stoppedAt = Number.POSITIVE_INFINITY;
 
@@ -31,12 +31,12 @@ export class Recording {
     return this.stoppedAt === Number.POSITIVE_INFINITY;
   }
 
-  /** Some events wait for no more than their moment to pass. */
+  /** Some buffered events are not held, and only wait for their delay to pass. */
   get hasEventsToFlush(): boolean {
     return this.buffer.some(({ at }) => at < this.heldFrom);
   }
 
-  /** `at` is when the worker heard of the event. */
+  /** `at` is when the worker received the event. */
   add(at: number, write: () => void): void {
     if (at >= this.stoppedAt) return;
     if (!this.isActive || at < this.writtenUntil) write();

@@ -1,5 +1,5 @@
-// One record for each request. `webRequest` tells of all that reach the network, and the debugger
-// adds bodies, reasons and what a service worker answers, so each may come first or alone.
+// Keeps one record for each request. `webRequest` reports all that reach the network, and the
+// debugger adds bodies, reasons and a service worker's responses. Either may come first, or alone.
 
 import type { SeenRequest } from "../../protocol/generated.ts";
 import { BoundedMap } from "../lib/bounded-map.ts";
@@ -13,7 +13,7 @@ import type { Recording } from "./recording.ts";
 export type Source = "webRequest" | "debugger";
 type Start = Pick<WithOrigin<SeenRequest>, "at" | "method" | "url" | "resource" | "origin">;
 
-/** The recording in which a request began, and when the worker heard of it. */
+/** The recording in which a request began, and when the worker learned of it. */
 interface Sender {
   recording: Recording;
   at: number;

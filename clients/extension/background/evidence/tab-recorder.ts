@@ -1,8 +1,10 @@
-// The watch on one tab. It records for one agent at a time, from that agent's step until the person
-// uses the tab, another agent acts there, or the tab is released. After that it only notes how the
-// agent's own requests end.
+// The recorder of one tab. It records for one agent at a time, from that agent's step until the
+// person uses the tab, another agent acts there, or the tab is released. After that it only records
+// how the agent's own requests end.
 
+import { BridgeError } from "../../protocol/errors.ts";
 import type { Agent, SeenConsole } from "../../protocol/generated.ts";
+import { ignoring } from "../lib/errors.ts";
 import { withTimeout } from "../lib/time.ts";
 import { may, originOf } from "../permissions/access.ts";
 import { cutAtWord } from "../privacy/redact.ts";
@@ -86,7 +88,7 @@ export class TabRecorder implements Recorder {
   async beginStep(agent: Agent, kind: StepKind): Promise<void> {
     this.stepKind = kind;
     const { recording } = this;
-    // What another agent's action is still setting off does not pass to one that only looks.
+    // An agent that only reads does not take over the effects of another agent's action.
     if (!kind && recording?.isActive && recording.hasActed && recording.agent.id !== agent.id)
       this.logOf(agent).gap = { from: Date.now(), cause: "agent" };
     else await this.startRecording(agent, !!kind);
@@ -99,7 +101,7 @@ export class TabRecorder implements Recorder {
     this.scheduleSave();
   }
 
-  /** A question records too, but takes the tab from neither the person nor another agent. */
+  /** A read starts a recording too, but takes the tab from neither the person nor another agent. */
   async beginRead(agent: Agent): Promise<void> {
     const gaps = [...this.logs.values()].flatMap(({ gap }) => gap ?? []);
     const last = gaps.sort((one, other) => one.from - other.from).at(-1);
@@ -145,7 +147,7 @@ export class TabRecorder implements Recorder {
     void this.save();
   }
 
-  /** The person's input is not heard in a released tab, so the recording ends. */
+  /** Nothing detects the person's input in a released tab, so the recording ends. */
   release(): void {
     this.stop(this.tab.isHandedOver ? "input" : "idle");
   }
@@ -187,7 +189,7 @@ export class TabRecorder implements Recorder {
     });
   }
 
-  /** `tell` gets the agent that caused the effect, if one did. */
+  /** Calls `attribute` with the agent that caused the effect, if one did. */
   onEffect(effect: Effect, attribute: (agentId: string) => void): void {
     const at = Date.now();
     const { recording, tab } = this;
@@ -196,13 +198,13 @@ export class TabRecorder implements Recorder {
       const sender = this.requests.senderOf(effect.method, effect.url);
       sender?.recording.add(sender.at, () => attribute(sender.recording.agent.id));
     } else if (effect.kind === "downloads") {
-      // A download is put down to a step by its time alone, which the person's may share.
+      // A download is attributed to a step by its time alone, so it could be the person's.
       const mayBeUser = tab.lock.isHeld || recording?.log.gap?.cause === "navigation";
       if (!recording || (!recording.isActive && mayBeUser)) return;
       append(recording.log, "downloads", { at, id: effect.id });
       attribute(recording.agent.id);
     } else if (effect.kind === "dialogs") {
-      // Only a dialog that a step has answered is told.
+      // Only a dialog that a step has answered is reported.
       const { type: kind, answer, url } = effect;
       const message = cutAtWord(effect.message, MAX_TEXT_LENGTH);
       if (actor) attribute(actor.id);
@@ -241,7 +243,9 @@ export class TabRecorder implements Recorder {
       for (const value of secret) this.secrets.addField(value);
       for (const [name, value] of kept) this.secrets.addStored(name, value);
     });
-    await withTimeout<unknown>(PAGE_TIMEOUT_MS, Promise.allSettled(asked), () => {});
+    // A document that is gone, busy or behind a dialog has no secrets to add.
+    const answers = Promise.all(asked.map((answer) => answer.catch(ignoring(BridgeError))));
+    await withTimeout<unknown>(PAGE_TIMEOUT_MS, answers, () => {});
   }
 
   trackWork(work: () => Promise<unknown>): void {
@@ -252,9 +256,9 @@ export class TabRecorder implements Recorder {
 
   /** Completes the record, and what is known to be secret. */
   async catchUp(): Promise<void> {
-    for (const frame of this.tab.openFrames()) frame.call("watchToasts").catch(() => {});
+    for (const frame of this.tab.openFrames()) frame.notify("watchToasts");
     await withTimeout<unknown>(PAGE_TIMEOUT_MS, Promise.all(this.pendingWork), () => {});
-    // The page answers in order, so by now we have heard of any input before this moment.
+    // The page answers in order, so after this any earlier input has been reported.
     await this.collectSecrets(true);
     this.flush();
   }

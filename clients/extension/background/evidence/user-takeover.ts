@@ -2,21 +2,24 @@
 // its documents, and from navigations that neither a step nor the page asked for.
 
 import { BridgeError } from "../../protocol/errors.ts";
+import { ignoreBrowserError } from "../lib/errors.ts";
 import { listen } from "../lib/listen.ts";
 import { withTimeout } from "../lib/time.ts";
 import { originOf } from "../permissions/access.ts";
 import { platform } from "../platform/index.ts";
 import { ScriptsRefused } from "../tab/frame.ts";
 import { retryAcrossNavigation } from "../tab/tab.ts";
+import { isFromHistory, type Transition } from "../tab/transitions.ts";
+import { userActivationOf } from "../tab/user-activation.ts";
 import { onFrameFocus } from "./frame-focus.ts";
-import type { Recorder } from "./recorder.ts";
+import type { Recorder, StepKind } from "./recorder.ts";
 
 interface Navigation {
   tabId: number;
   frameId: number;
   parentFrameId?: number;
   url: string;
-  transitionType?: string;
+
   transitionQualifiers?: string[];
 }
 
@@ -32,7 +35,7 @@ export function stopOnUserTakeover(recorder: Recorder, signal: AbortSignal): voi
   };
   let seesTopInput = true;
   /** The navigation under way, and what the agent was doing as it began. */
-  let pending: { url: string; during: Recorder["runningStep"] } | undefined;
+  let pending: { url: string; during: StepKind } | undefined;
 
   const reportBlurIn = onFrameFocus(
     tab.id,
@@ -40,7 +43,7 @@ export function stopOnUserTakeover(recorder: Recorder, signal: AbortSignal): voi
     signal,
   );
 
-  // Only a content script hears keys and clicks, and a new document has none until it is asked for.
+  // Only a content script sees keys and clicks, and a new document has none until it is injected.
   const listenInFrame = async ({ tabId, frameId, parentFrameId, url }: Navigation) => {
     if (tabId !== tab.id || tab.openFrames().length > MAX_FRAMES) return;
     const inherits = url.startsWith("about:") && parentFrameId === 0;
@@ -63,14 +66,14 @@ export function stopOnUserTakeover(recorder: Recorder, signal: AbortSignal): voi
     const wasUsed = async () => {
       await listenInFrame(details);
       const isReadable = await recorder.isReadable(originOf(url));
-      return isReadable && !signal.aborted && isActivated(tab.id, frameId);
+      return isReadable && !signal.aborted && (await userActivationOf(tab.id, frameId))?.isActive;
     };
     const isUsed = await withTimeout(FRAME_TIMEOUT_MS, wasUsed(), () => false);
     if (isUsed && !signal.aborted && !recorder.runningStep) recorder.stop("input");
     recording?.releaseHold(frameId);
   };
   const stop = () => {
-    // Nor is a download or a new tab that follows the agent's.
+    // A download or a new tab that follows is not the agent's either.
     tab.traffic.steppedAt = 0;
     recorder.stop("navigation");
   };
@@ -85,14 +88,14 @@ export function stopOnUserTakeover(recorder: Recorder, signal: AbortSignal): voi
         void listenInFrame({ ...frame, tabId: tab.id });
     },
     // The tab is closed.
-    () => {},
+    ignoreBrowserError,
   );
 
   listen(
     signal,
     events.onBeforeNavigate,
     inTopFrame(({ url }) => {
-      // Firefox begins a load again when it moves to another process.
+      // Firefox begins a load again when it moves to another process. See test_evidence_owner.py.
       pending = {
         url,
         during: recorder.runningStep ?? (pending?.url === url ? pending.during : undefined),
@@ -129,7 +132,8 @@ export function stopOnUserTakeover(recorder: Recorder, signal: AbortSignal): voi
   platform.onSameDocumentNavigation(
     signal,
     inTopFrame((details) => {
-      // Chromium tells a page's own `pushState` with the type of the load before it.
+      // Chromium reports a page's own `pushState` with the type of the load before it, so only the
+      // qualifiers count. See test_changes_lists_dialogs_downloads_and_moves.
       const { transitionQualifiers: qualifiers = [] } = details as Navigation;
       const isByUser =
         qualifiers.includes("forward_back") || qualifiers.includes("from_address_bar");
@@ -147,23 +151,11 @@ export function stopOnUserTakeover(recorder: Recorder, signal: AbortSignal): voi
   );
 }
 
-async function isActivated(tabId: number, frameId: number): Promise<boolean> {
-  const [asked] = await Promise.allSettled([
-    chrome.scripting.executeScript({
-      target: { tabId, frameIds: [frameId] },
-      injectImmediately: true,
-      func: () => navigator.userActivation.isActive,
-    }),
-  ]);
-  return asked.status === "fulfilled" && asked.value[0]?.result === true;
-}
-
-function isUserNavigation(
-  { transitionType = "link", transitionQualifiers = [] }: Navigation,
-  during: Recorder["runningStep"],
-): boolean {
+function isUserNavigation(transition: Transition, during: StepKind): boolean {
   if (during === "loading") return false;
   // A button of the page can reload it or go back, too.
-  if (transitionType === "reload" || transitionQualifiers.includes("forward_back")) return !during;
+  if (isFromHistory(transition)) return !during;
+  // Stricter than `isFromBrowserUi`: any type that is not known to be the page's counts.
+  const { transitionType = "link", transitionQualifiers = [] } = transition;
   return !PAGE_TRANSITION.test(transitionType) || transitionQualifiers.includes("from_address_bar");
 }

@@ -1,4 +1,4 @@
-// What every browser tells of a tab's requests and navigations, without the debugger.
+// Records a tab's requests and navigations from the events that every browser has.
 
 import { listen } from "../lib/listen.ts";
 import { originOf } from "../permissions/access.ts";

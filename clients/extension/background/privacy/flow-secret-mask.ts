@@ -26,6 +26,7 @@ const CONCLUSIVE_PREFIX_LENGTH = 48;
 const MAX_PARTIAL_MATCHES = 8;
 const SPACE = String.raw`(?:\s|\+|⏎|\\[nrt]|%(?:25)?(?:20|0A|0D|09))`;
 
+// Stop does not clear this, since a page may still show a secret after Resume.
 let secrets: Secret[] = [];
 
 export function setFlowSecrets(values: string[]): void {

@@ -1,5 +1,7 @@
-// Takes out of addresses and text whatever looks like a credential. Beyond what is masked in a
-// page, that is any value under a credential's name and any random word: nobody was meant to see these.
+// This folder keeps secrets out of the text that goes to an agent: URLs, files, evidence, and the
+// values that flows have typed. This file redacts URLs and text that the page never displayed, so
+// it goes further than the masks in a page: it removes any value under a credential's name, and any
+// random-looking word.
 
 import { maskShapes, maskText } from "../../protocol/find-secrets.ts";
 import { HASH, UUID } from "../../protocol/secret-values.ts";

@@ -1,4 +1,4 @@
-// Takes out of an address what a form or a login has put into it.
+// Masks the secrets that a form or a login has put into a URL.
 
 import { maskShapes, maskSpans, maskText, merged } from "../../protocol/find-secrets.ts";
 import { type SentField, urlSecrets } from "../../protocol/url-secrets.ts";
@@ -10,6 +10,7 @@ export const URL_MASK = "…";
 // No shorter part of an address is a secret by its shape.
 const MAY_HOLD_SECRET = /[=@]|[A-Za-z\d]{12}|[\da-f]{8}-/;
 
+// By the form's action. Stop does not clear this, since a tab may still be at such a URL.
 const sentFields = new BoundedMap<string, SentField[]>(200);
 
 export function rememberPrivateParameters(action: string, fields: SentField[]): void {
@@ -23,7 +24,7 @@ export function maskUrl(address: string): string {
   return maskShapes(maskSpans(url, spans, URL_MASK), URL_MASK);
 }
 
-/** A tab's title, masked. A page without one goes by its address. */
+/** A tab's title, masked. The browser gives a page without a title its URL as one. */
 export function titleWithoutAddress(title: string, url: string): string {
   const address = withoutQuery(url).replace(/^https?:\/\/(www\.)?/, "");
   const hasMore = /[?#]/.test(url) || maskUrl(url) !== url;

@@ -25,7 +25,7 @@ const MAX_VIEWS = 24;
 const MIN_VIEWS = 2;
 const MAX_ENTRIES = 30_000;
 
-const views = new BoundedMap<string, CachedView>(MAX_VIEWS);
+const views = ownedByConnection(new BoundedMap<string, CachedView>(MAX_VIEWS));
 
 export function newView(view: View, source: ViewSource): CachedView {
   return { ...view, source, id: randomId("c").slice(0, 7) };
@@ -58,9 +58,3 @@ export async function openCursor(agent: Agent, cursor: string): Promise<[CachedV
   for (const origin of view.source.origins) await assertGranted(agent, "read", origin);
   return [view, { index: Number(index), offset: Number(offset ?? 0) }];
 }
-
-function forgetViews(): void {
-  views.clear();
-}
-
-ownedByConnection({ clear: forgetViews });

@@ -1,4 +1,4 @@
-// What was added, changed and removed since an agent's last look at a tab.
+// What was added, changed and removed since an agent last read a tab.
 
 import type { Agent } from "../../protocol/generated.ts";
 import { BoundedMap } from "../lib/bounded-map.ts";
@@ -15,9 +15,9 @@ export interface SeenLines {
 }
 
 export interface DeltaOptions {
-  /** Controls that hold what the agent gave them, which it need not be told. */
+  /** Controls that hold the value that the agent entered. Their change is not reported. */
   asGiven?: Set<string>;
-  /** After a scroll, what came into view is news too. */
+  /** After a scroll, what came into view is reported too. */
   scrolled?: boolean;
 }
 
@@ -27,7 +27,8 @@ const MAX_REMOVALS_SHOWN = 5;
 const MAX_REDRAWN_SHOWN = 8;
 const MAX_REMOVAL_LENGTH = 50;
 
-const baselines = new BoundedMap<string, SeenLines>(MAX_BASELINES);
+/** What each conversation last saw in each tab. */
+const baselines = ownedByConnection(new BoundedMap<string, SeenLines>(MAX_BASELINES));
 
 export function seenLinesOf(root: TreeNode, lines: Line[]): SeenLines {
   return {
@@ -45,8 +46,8 @@ export function rememberSeenLines(agent: Agent, root: TreeNode, lines: Line[]): 
   baselines.set(`${root.document.tabId} ${conversationKey(agent)}`, seenLinesOf(root, lines));
 }
 
-function forgetLooks(): void {
-  baselines.clear();
+export function forgetTab(tabId: number): void {
+  for (const key of baselines.keys()) if (key.startsWith(`${tabId} `)) baselines.delete(key);
 }
 
 export function delta(
@@ -62,7 +63,7 @@ export function delta(
   for (const line of lines) {
     const old = before.bodies.get(line.key);
     if (old === undefined) {
-      // Text that was only drawn again is no news. A control that was has a new ref.
+      // Text that was only rendered again is not reported. Such a control is, as its ref is new.
       if (!gone.take(line.body)) added.push(line);
       else if (line.kind === "control" && !asGiven?.has(keyOf(line.node))) redrawn.push(line);
     } else if (old !== line.body) {
@@ -119,5 +120,3 @@ class Multiset {
     return [...this.counts].flatMap(([body, count]) => Array<string>(count).fill(body));
   }
 }
-
-ownedByConnection({ clear: forgetLooks });

@@ -67,7 +67,7 @@ export function describeRowCount({ totalRows = 0 }: TreeNode, loaded: number): s
     : counted(loaded, "row");
 }
 
-/** Enough of a node's row, card or section to tell it from its twins. */
+/** Enough of a node's row, card or section to tell it from others of the same name. */
 export function contextOf(node: TreeNode, maxLength = MAX_CONTEXT_LENGTH): string {
   let nearest = "";
   let at = node.parent;

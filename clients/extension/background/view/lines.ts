@@ -1,4 +1,6 @@
-// The first pass: the tree as lines in reading order. Every view but Markdown is made from them.
+// This folder turns a page's tree into the text that an agent reads, and finds the nodes that a
+// target means. The first pass, here, flattens the tree into lines in reading order. The outline,
+// deltas and queries pick from those lines, and paging cuts any view to a token budget.
 
 import { withoutMarks } from "../../protocol/hidden-text.ts";
 import { LANDMARK_ROLES, normalizeSpace, textOf } from "../../protocol/tree.ts";
@@ -62,7 +64,7 @@ export function roleAndName({ node }: Line): string {
   return `${node.role} ${node.name}`;
 }
 
-/** Links to one address are the same thing twice. Other controls of one name are not. */
+/** Whether controls of one name do different things. Links to one URL do not. */
 export function areDistinct(duplicates: Line[]): boolean {
   const href = duplicates[0]?.node.href ?? "";
   const leadsSomewhere = /^(https?|mailto):.*[^#]$/.test(href);
@@ -156,7 +158,7 @@ class LineBuilder {
     this.region = outer;
   }
 
-  /** Inline neighbours make one passage, and each block speaks for itself. */
+  /** Inline neighbours make one passage, and each block gets lines of its own. */
   private addContent(node: TreeNode): void {
     let run: TreeNode[] = [];
     let count = 0;

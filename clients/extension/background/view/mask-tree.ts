@@ -17,7 +17,7 @@ export interface MaskedSecret {
   value: string;
   /** The element that shows its start. */
   node: TreeNode;
-  /** Empty for a link's address, which is not on show. */
+  /** Empty for a link's URL, which is not visible. */
   places: SecretPlace[];
 }
 

@@ -45,6 +45,10 @@ export function search(lines: Line[], query: string, controlsOnly: boolean): Vie
   const strong = ranked.filter(
     (match) => match.score >= Math.min(Math.floor(top), Match.exact),
   ).length;
+  const controlsByCard = Map.groupBy(
+    lines.filter((line) => line.kind === "control"),
+    (line) => closest(line.node.parent, (at) => at.item),
+  );
   const found = new Set<Line>();
   let firstPage = 0;
   for (const [index, { line }] of ranked.entries()) {
@@ -56,7 +60,7 @@ export function search(lines: Line[], query: string, controlsOnly: boolean): Vie
     const group =
       controlsOnly && row === line && line.kind === "control"
         ? [line]
-        : [row, ...controlsBeside(row, lines), line];
+        : [row, ...controlsBeside(row, controlsByCard), line];
     for (const member of group) found.add(member);
     if (index < strong + WEAKER_MATCHES_SHOWN) firstPage = found.size;
   }
@@ -71,27 +75,14 @@ export function search(lines: Line[], query: string, controlsOnly: boolean): Vie
 }
 
 /** The controls of the passage itself, or else of the card that it is in. */
-function controlsBeside(line: Line, lines: Line[]): Line[] {
+function controlsBeside(line: Line, byCard: Map<TreeNode | undefined, Line[]>): Line[] {
   if (line.kind === "region" || line.kind === "image") return [];
   const own = line.controls?.filter((inner) => inner.kind === "control") ?? [];
   if (line.node.item || line.kind === "control") return own.slice(0, MAX_CONTROLS_PER_MATCH);
   const card = closest(line.node, (at) => at.item);
-  const inCard = card ? (controlsByCard(lines).get(card) ?? []) : [];
+  const inCard = card ? (byCard.get(card) ?? []) : [];
   if (inCard.length && inCard.length <= MAX_CONTROLS_PER_MATCH) return inCard;
   return own.length <= 2 ? own : [];
-}
-
-const cardIndexes = new WeakMap<Line[], Map<TreeNode | undefined, Line[]>>();
-
-function controlsByCard(lines: Line[]): Map<TreeNode | undefined, Line[]> {
-  const index =
-    cardIndexes.get(lines) ??
-    Map.groupBy(
-      lines.filter((line) => line.kind === "control"),
-      (line) => closest(line.node.parent, (at) => at.item),
-    );
-  cardIndexes.set(lines, index);
-  return index;
 }
 
 function textsOf({ kind, node, body }: Line): (string | undefined)[] {

@@ -3,6 +3,7 @@
 // Stop nor a closed tab clears it.
 
 import { BridgeError } from "../../protocol/errors.ts";
+import { Cached } from "../lib/cached.ts";
 
 export interface DocumentId {
   tabId: number;
@@ -29,12 +30,11 @@ class RefTable {
   private saved: RefRange[] = [];
   private readonly unsaved: RefRange[] = [];
   private next = 1;
-  private loading: Promise<void> | undefined;
+  private readonly loading = new Cached(() => this.readStorage());
   private saving: Promise<unknown> | undefined;
 
   load(): Promise<void> {
-    this.loading ??= this.readStorage();
-    return this.loading;
+    return this.loading.get();
   }
 
   refOf({ tabId, key }: DocumentId, id: number): string {

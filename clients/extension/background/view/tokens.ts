@@ -1,6 +1,7 @@
 // Token counts by the real o200k vocabulary: no estimate holds in every script.
 
 import { GptEncoding } from "gpt-tokenizer/GptEncoding";
+import { Cached } from "../lib/cached.ts";
 import { head } from "../privacy/clip.ts";
 import { maskFlowSecrets } from "../privacy/flow-secret-mask.ts";
 
@@ -9,14 +10,15 @@ const AS_PLAIN_TEXT = { disallowedSpecial: new Set<string>() };
 const CHARACTERS_PER_TOKEN = 10;
 
 let encoding: GptEncoding | undefined;
-let loading: Promise<void> | undefined;
 
 /** The vocabulary is 2 MB, so a worker that never connects never loads it. */
+const loading = new Cached(async () => {
+  const response = await fetch(chrome.runtime.getURL("o200k.json"));
+  useVocabulary(await response.json());
+});
+
 export function loadTokenizer(): Promise<void> {
-  loading ??= fetch(chrome.runtime.getURL("o200k.json"))
-    .then((response) => response.json())
-    .then(useVocabulary);
-  return loading;
+  return loading.get();
 }
 
 export function useVocabulary(ranks: (string | number[])[]): void {

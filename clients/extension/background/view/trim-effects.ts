@@ -1,3 +1,5 @@
+// Cuts the list of what happened in a tab down to a token budget.
+
 import { countTokens } from "./tokens.ts";
 
 export type Effects = Record<string, true | unknown[]>;

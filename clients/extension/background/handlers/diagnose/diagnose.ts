@@ -1,4 +1,6 @@
-// The `diagnose` request.
+// This folder answers `diagnose`, which says why something failed. It takes the tab's evidence
+// and the page's present state, and narrows them to a scope, such as all since the last action.
+// Rules then look for faults in order of likelihood, and the first that is found is the verdict.
 
 import type { Diagnose, Diagnosed } from "../../../protocol/generated.ts";
 import {

@@ -13,7 +13,7 @@ export interface Finding {
 const MAX_URL_LENGTH = 120;
 export const RELOAD = actCall({ action: "reload" });
 
-/** An address of the page's own site goes by its path. */
+/** A URL on the page's own site is shown as its path. */
 export function formatUrl(url: string, pageUrl: string): string {
   const { origin = "" } = URL.parse(pageUrl) ?? {};
   const isOwn = origin && url.startsWith(`${origin}/`);

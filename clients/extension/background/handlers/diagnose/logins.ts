@@ -1,4 +1,4 @@
-// What tells a sign-in by its address.
+// Recognizes a login page by its URL.
 
 const LOGIN =
   /\b(log[_-]?[io]n|sign[_-]?in|sso|oauth2?|authorize|authenticate|auth|sessions?\/new)\b|\/\/accounts\./i;

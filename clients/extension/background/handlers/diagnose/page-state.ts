@@ -4,6 +4,7 @@ import { BridgeError } from "../../../protocol/errors.ts";
 import { withTimeout } from "../../lib/time.ts";
 import type { Caller } from "../../permissions/access.ts";
 import { ScriptsRefused } from "../../tab/frame.ts";
+import { runInPage } from "../../tab/scripting.ts";
 import { takeSnapshot } from "../../tab/snapshot.ts";
 import { retryAcrossNavigation, type Tab } from "../../tab/tab.ts";
 import { describeBriefly, refTo } from "../../view/describe.ts";
@@ -82,12 +83,8 @@ async function probe(tab: Tab): Promise<Partial<Probe>> {
     returnByValue: true,
     silent: true,
   });
-  const inject = async () => {
-    const injection = { target: { tabId: tab.id }, injectImmediately: true, func: probePage };
-    const [first] = await chrome.scripting.executeScript({ ...injection, world: "MAIN" });
-    return first?.result;
-  };
-  const reply = evaluated?.result.value ?? (await inject().catch(() => undefined));
+  const reply =
+    evaluated?.result.value ?? (await runInPage({ tabId: tab.id, frameId: 0 }, "MAIN", probePage));
   const flags = Object.entries(reply ?? {}).filter(
     ([name, value]) => /^(is|has|says)[A-Z]/.test(name) && typeof value === "boolean",
   );

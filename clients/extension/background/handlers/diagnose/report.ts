@@ -25,7 +25,7 @@ export function report(
   input: ReportInput,
   asked: Pick<Diagnose, "topic" | "query" | "maxTokens">,
 ): Diagnosed {
-  const { tabId, url, now, page, hasRecordingStopped: isCutShort } = input;
+  const { tabId, url, now, page, hasRecordingStopped } = input;
   const { topic = "why_failed", query, maxTokens = MAX_TOKENS } = asked;
   const evidence = query ? filterByQuery(input.evidence, query) : input.evidence;
   const { finding, lines } = TOPICS[topic](lastActionScope(evidence, page, url, now), !!query);
@@ -36,7 +36,7 @@ export function report(
   const hasEvents =
     requests.some(({ incidental }) => query || !incidental) || console.length + toasts.length > 0;
   const isObserved = topic === "blocking" ? !page.unread : hasActed || hasEvents;
-  const isHealthy = isObserved && (topic === "blocking" || !isCutShort);
+  const isHealthy = isObserved && (topic === "blocking" || !hasRecordingStopped);
 
   const notes = [...limits];
   if (!finding && page.unread) notes.unshift("The page itself cannot be read.");
@@ -45,7 +45,7 @@ export function report(
     input.evidence.navigations?.length;
   if (!finding && isObserved && !sawLoad && topic !== "blocking")
     notes.unshift("The page loaded before the watch began.");
-  if (!finding && !isObserved && (query || !isCutShort))
+  if (!finding && !isObserved && (query || !hasRecordingStopped))
     notes.unshift(
       query
         ? "Nothing that was seen matches the query."

@@ -1,4 +1,4 @@
-// What is wrong with the requests of a scene.
+// What is wrong with the requests in a scope.
 
 import type { SeenRequest } from "../../../protocol/generated.ts";
 import { ERROR_IN_BODY, HTML_PAGE, INVALID_JSON } from "../../evidence/bodies.ts";
@@ -52,7 +52,7 @@ export function requestFailures(scope: Scope): Finding[] {
   return findings.sort((one, other) => rank(one) - rank(other));
 }
 
-/** An app's own /track or /collect is no analytics if it is all that a failing step set off. */
+/** An app's own /track or /collect is not analytics if it is a failing step's only request. */
 export function failureTakenForNoise(scope: Scope): Finding | undefined {
   const { requests } = scope;
   if (requests.some((each) => each.resource === "fetch" && !isBackground(each, scope)))
@@ -229,7 +229,7 @@ export function emptyList(scope: Scope): Finding | undefined {
   );
 }
 
-/** By its name it runs beside the page's work, unless it is all that a step set off. */
+/** Its path suggests background traffic, and it is not a step's only request. */
 function hasBackgroundPath(request: SeenRequest, { requests, action }: Scope): boolean {
   const isAlone =
     requests.length === 1 && !!action && request.at - action.at <= (action.durationMs ?? 0);

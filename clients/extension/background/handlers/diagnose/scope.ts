@@ -20,7 +20,7 @@ export interface Scope {
   action?: SeenAction;
   /** That step, or a check after it, if it failed. */
   failedStep?: SeenAction;
-  /** Without what is incidental, or was mended since. */
+  /** Without those that are incidental, or were resolved by a later request. */
   requests: SeenRequest[];
   messages: SeenConsole[];
   toasts: string[];
@@ -35,7 +35,7 @@ const MIN_POLL_INTERVAL_MS = 90;
 // The time in ms, which a page adds to get past caches.
 const CACHE_BUSTER = /(?<=[?&](_|t|ts|timestamp|nocache|cb)=)\d{13}\b/;
 
-/** Since the last action. One that only prepares, and set nothing off, passes on the question. */
+/** Since the last action. One that only prepares, such as `fill`, counts if it caused a request. */
 export function lastActionScope(
   evidence: Evidence,
   page: PageState,

@@ -1,4 +1,4 @@
-// Each topic's verdict, and the evidence for it with the most telling first.
+// Each topic's verdict, and the evidence for it with the most relevant first.
 
 import type { Diagnose, SeenRequest } from "../../../protocol/generated.ts";
 import { endpointOf, hasFailed } from "../../evidence/log.ts";

@@ -1,10 +1,14 @@
-// The `evaluate` request.
+// This folder answers `evaluate`, which runs an agent's script in a page. It gets the person's
+// consent, wraps the script so that it ends on time, and runs it in the page's own world. The page
+// can forge the reply, so that is checked and cut to the budget here.
 
 import { BridgeError } from "../../../protocol/errors.ts";
 import { type Evaluate, LIMITS } from "../../../protocol/generated.ts";
 import { isObject } from "../../../protocol/json.ts";
 import type { Batch } from "../../engine/batch/batch.ts";
+import { parseJson } from "../../evidence/bodies.ts";
 import { beginEvidence } from "../../evidence/index.ts";
+import { ignoreBrowserError } from "../../lib/errors.ts";
 import { withTimeout } from "../../lib/time.ts";
 import { type Caller, disclosedUrl } from "../../permissions/access.ts";
 import { platform } from "../../platform/index.ts";
@@ -56,15 +60,16 @@ async function runWithTimeout(
   const { tab, signal, timeoutMs } = batch;
   const hasDebugger = await tab.debugger.attach();
   await beginEvidence(tab, batch.agent);
-  // A dialog that the script opens is dismissed, and reported with the next look.
+  // A dialog that the script opens is dismissed, and reported by the next `observe`.
   tab.dialogs.answer = {};
   try {
     if (!hasDebugger) await injectDialogShim(tab, top);
     batch.markSent();
     const late = Symbol();
     const interrupted = new Promise((resolve) => signal.addEventListener("abort", resolve));
+    // The browser refuses if the page navigates or closes, which leaves no reply.
     const running = runScript(tab, top, script, { characters: maxLength, ms: timeoutMs }).catch(
-      () => undefined,
+      ignoreBrowserError,
     );
     const reply = await withTimeout(
       timeoutMs + GRACE_MS,
@@ -82,13 +87,8 @@ async function runWithTimeout(
 }
 
 function parseReply(reply: unknown): Record<string, unknown> {
-  try {
-    const parsed =
-      typeof reply === "string" && reply.length <= MAX_REPLY_LENGTH && JSON.parse(reply);
-    if (isObject(parsed)) return parsed;
-  } catch {
-    // The page has tampered with its own JSON.
-  }
+  const parsed = typeof reply === "string" && reply.length <= MAX_REPLY_LENGTH && parseJson(reply);
+  if (isObject(parsed)) return parsed;
   throw new BridgeError(
     "outcome_unknown",
     "The script may have run, but gave no answer: the page navigated, closed or interfered. Observe before you try again.",

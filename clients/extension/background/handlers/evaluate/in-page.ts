@@ -122,6 +122,7 @@ export function jsonOf(value: unknown, maxLength: number): string {
       if (path.push(at) > MAX_DEPTH) return cut("…");
       return composite(at);
     } catch (error) {
+      // A getter or a proxy of the page can throw anything.
       return text(`[unreadable: ${(error as Error | undefined)?.name}]`);
     } finally {
       path.length = depth;

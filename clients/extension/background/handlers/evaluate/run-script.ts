@@ -1,6 +1,9 @@
 // Has a tab run a script, by the best way that the browser offers.
 
+import { ignoring } from "../../lib/errors.ts";
+import { DebuggerLost } from "../../tab/debugger.ts";
 import type { Frame } from "../../tab/frame.ts";
+import { runInPage } from "../../tab/scripting.ts";
 import type { Tab } from "../../tab/tab.ts";
 import { jsonOf, runAt, runByEval, type ScriptLimits } from "./in-page.ts";
 
@@ -15,17 +18,17 @@ export const GRACE_MS = 2000;
 /** Gives what the page answered: the reply of `runAt`, unless the page interferes or is gone. */
 export async function runScript(
   tab: Tab,
-  { origin }: Frame,
+  top: Frame,
   script: string,
   limits: ScriptLimits,
 ): Promise<unknown> {
+  const { origin } = top;
   const source = `(${runAt})(${JSON.stringify(origin)}, ${script}, ${jsonOf}, ${JSON.stringify(limits)})`;
   if (tab.debugger.isAttached) return runByDebugger(tab, source, limits.ms);
-  const where = { target: { tabId: tab.id }, world: "MAIN", injectImmediately: true } as const;
   // Firefox has `userScripts` once the person turns that on. No page's policy applies to it.
-  const [injection] = await (chrome.userScripts
-    ? chrome.userScripts.execute({ ...where, js: [{ code: source }] })
-    : chrome.scripting.executeScript({ ...where, func: runByEval, args: [origin, source] }));
+  if (!chrome.userScripts) return runInPage(top, "MAIN", runByEval, origin, source);
+  const where = { target: { tabId: tab.id }, world: "MAIN", injectImmediately: true } as const;
+  const [injection] = await chrome.userScripts.execute({ ...where, js: [{ code: source }] });
   return injection?.result;
 }
 
@@ -45,7 +48,9 @@ async function runByDebugger(tab: Tab, expression: string, ms: number): Promise<
       ms + 2 * GRACE_MS,
     )
     .catch((error: Error): Evaluated => {
+      // Once the time is up, the browser ends the command or never answers it.
       if (Date.now() < endsAt) throw error;
+      ignoring(DebuggerLost, "timeout")(error);
       return { result: { value: '{"overran":true}' } };
     });
   const { className, description } = exceptionDetails?.exception ?? {};

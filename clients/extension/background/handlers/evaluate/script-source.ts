@@ -2,6 +2,7 @@
 
 import { type Node, type Options, type Program, parse, parseExpressionAt } from "acorn";
 import { BridgeError } from "../../../protocol/errors.ts";
+import { ignoring } from "../../lib/errors.ts";
 
 const AS_FUNCTION_BODY: Options = {
   ecmaVersion: "latest",
@@ -56,8 +57,8 @@ function wholeExpression(script: string): Node | undefined {
   try {
     const node = parseExpressionAt(script, 0, AS_FUNCTION_BODY);
     return /^[\s;]*(\/\/.*)?$/.test(script.slice(node.end).trimEnd()) ? node : undefined;
-  } catch {
-    return undefined;
+  } catch (error) {
+    return ignoring(SyntaxError)(error);
   }
 }
 

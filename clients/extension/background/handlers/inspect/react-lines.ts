@@ -95,7 +95,7 @@ export function printItems(items: Item[], depth = 0): string[] {
   );
 }
 
-/** Wrappers that have nothing to tell share the line of the component in them. */
+/** Wrappers without details share the line of the component in them. */
 function printItem(item: Item, depth: number, wrappers = ""): string[] {
   const { subject, details, children } = item;
   const name = typeof subject === "string" ? `<${subject}>` : `${refTo(subject)} ${labelOf(item)}`;

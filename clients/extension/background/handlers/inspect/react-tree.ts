@@ -2,6 +2,7 @@
 
 import { isObject } from "../../../protocol/json.ts";
 import { type HostElement, REACT_LIMITS, REACT_MARKS } from "../../../protocol/react-report.ts";
+import { parseJson } from "../../evidence/bodies.ts";
 import { clip } from "../../privacy/clip.ts";
 
 export interface ReactNode {
@@ -41,14 +42,6 @@ export function parseReport(json: string, hosts: HostElement[]): ReactTree | und
   }
   if (hostCount !== hosts.length) return undefined;
   return { roots, isCut: !!report.isCut, isServerRendered: !!report.isServerRendered };
-}
-
-function parseJson(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined;
-  }
 }
 
 function componentOf(reported: Record<string, unknown>): ReactNode["component"] {

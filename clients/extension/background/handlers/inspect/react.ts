@@ -1,5 +1,8 @@
-// `observe` in mode `react`.
+// This folder has the modes of `observe` that are for a page's developer: `react`, here, and
+// `storage`. The `react` view lists the component tree, with each control under its component.
 
+import { BridgeError } from "../../../protocol/errors.ts";
+import { ignoreBrowserError, ignoring } from "../../lib/errors.ts";
 import { withTimeout } from "../../lib/time.ts";
 import { counted } from "../../privacy/clip.ts";
 import type { Frame } from "../../tab/frame.ts";
@@ -20,11 +23,7 @@ export async function reactView(
   const trees = await Promise.all([
     readTree(top),
     ...inner.map((frame) =>
-      withTimeout(
-        FRAME_TIMEOUT_MS,
-        readTree(frame).catch(() => undefined),
-        () => undefined,
-      ),
+      withTimeout(FRAME_TIMEOUT_MS, readTree(frame).catch(ignoring(BridgeError)), () => undefined),
     ),
   ]);
   if (!trees.some((tree) => tree?.roots.length)) return { entries: [withoutReact(trees[0])] };
@@ -76,7 +75,7 @@ async function readTree(frame: Frame): Promise<ReactTree | undefined> {
       files: ["react.js"],
     })
     // There is no report then, or no document to ask for one.
-    .catch(() => {});
+    .catch(ignoreBrowserError);
   const report = await frame.call("reactReport", reportsBefore);
   return report ? parseReport(report.json, report.hosts) : undefined;
 }

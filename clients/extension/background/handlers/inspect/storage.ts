@@ -1,6 +1,8 @@
 // `observe` in mode `storage`.
 
+import { BridgeError } from "../../../protocol/errors.ts";
 import { describeItem } from "../../../protocol/stored-items.ts";
+import { ignoring } from "../../lib/errors.ts";
 import { poll } from "../../lib/time.ts";
 import { type Caller, may, originOf } from "../../permissions/access.ts";
 import type { Frame } from "../../tab/frame.ts";
@@ -31,8 +33,8 @@ export async function storageView(
   const [own = [], ...framed] = await Promise.all([
     linesOf(top, caller, cookies),
     ...[...others].map(async ([origin, frame]) => {
-      const lines = await linesOf(frame, caller).catch(() => ["could not be read"]);
-      return lines.map((line) => `frame ${origin} ${line}`);
+      const lines = await linesOf(frame, caller).catch(ignoring(BridgeError));
+      return (lines ?? ["could not be read"]).map((line) => `frame ${origin} ${line}`);
     }),
   ]);
   const lines = [...own, ...framed.flat()];

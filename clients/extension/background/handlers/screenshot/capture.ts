@@ -1,8 +1,10 @@
 import { fromBase64 } from "../../../protocol/base64.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
 import type { Box } from "../../../protocol/tree.ts";
+import { ignoreBrowserError, ignoring } from "../../lib/errors.ts";
 import { platform } from "../../platform/index.ts";
 import { DebuggerLost } from "../../tab/debugger.ts";
+import type { Frame } from "../../tab/frame.ts";
 import type { Tab } from "../../tab/tab.ts";
 
 // Drawing and encoding a large picture takes longer than a read.
@@ -28,7 +30,8 @@ export async function capture(
     area.x + area.width < view.width + 1 &&
     area.y + area.height < view.height + 1;
   if (tab.debugger.isAttached) {
-    // A clip makes the page flicker for the person, so what is on screen is cut out by us.
+    // A clip makes the page flicker for the person, so we crop what is on screen ourselves:
+    // https://github.com/microsoft/playwright/issues/29487
     const isOnScreen = inView && magnification <= 1.01;
     const zoom = await chrome.tabs.getZoom(tab.id);
     const clip = {
@@ -61,11 +64,17 @@ export async function capture(
   return { bitmap: await captureActiveTab(tab), area: viewport };
 }
 
+/** Chromium drops the scrollbars for a full page. See test_a_full_page_is_left_as_it_was. */
 async function keepingLayout<T>(tab: Tab, send: () => Promise<T>): Promise<T> {
-  const inEachFrame = (call: "holdPageWidth" | "restoreScrollbars") =>
-    Promise.allSettled(tab.openFrames().map((frame) => frame.call(call)));
-  await inEachFrame("holdPageWidth");
-  return send().finally(() => inEachFrame("restoreScrollbars"));
+  await tryInEach(tab.openFrames(), (frame) => frame.call("holdPageWidth"));
+  return send().finally(() =>
+    tryInEach(tab.openFrames(), (frame) => frame.call("restoreScrollbars")),
+  );
+}
+
+/** For setting up and cleaning up, which a document that is gone or busy must not fail. */
+export async function tryInEach(frames: Frame[], call: (frame: Frame) => Promise<unknown>) {
+  await Promise.all(frames.map((frame) => call(frame).catch(ignoring(BridgeError))));
 }
 
 async function captureActiveTab(tab: Tab): Promise<ImageBitmap> {
@@ -78,7 +87,7 @@ async function captureActiveTab(tab: Tab): Promise<ImageBitmap> {
     const { active, windowId } = await tab.info();
     const url =
       active &&
-      (await chrome.tabs.captureVisibleTab(windowId, { format: "png" }).catch(() => undefined));
+      (await chrome.tabs.captureVisibleTab(windowId, { format: "png" }).catch(ignoreBrowserError));
     // This captures whichever tab is in front.
     if (!url || switched || !(await tab.info()).active)
       throw noDebugger("only the tab in front can be captured");

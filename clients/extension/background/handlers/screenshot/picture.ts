@@ -58,20 +58,20 @@ export class Picture {
   }
 
   drawGrid(): void {
-    const { area, scale, size, context: pen } = this;
+    const { area, scale, size, context } = this;
     const step = GRID_STEPS.find((candidate) => candidate * scale >= MIN_CELL_WIDTH) ?? 2000;
     const ticks = (from: number, length: number) => {
       const first = Math.floor(from / step) + 1;
       return Array.from({ length: Math.ceil(length / step) }, (_, index) => (first + index) * step);
     };
     for (const x of ticks(area.x, area.width)) {
-      pen.fillStyle = `${MARK_COLOR}66`;
-      pen.fillRect(Math.round((x - area.x) * scale), 0, 1, size.height);
+      context.fillStyle = `${MARK_COLOR}66`;
+      context.fillRect(Math.round((x - area.x) * scale), 0, 1, size.height);
       this.label(String(x), (x - area.x) * scale + 1, 0);
     }
     for (const y of ticks(area.y, area.height)) {
-      pen.fillStyle = `${MARK_COLOR}66`;
-      pen.fillRect(0, Math.round((y - area.y) * scale), size.width, 1);
+      context.fillStyle = `${MARK_COLOR}66`;
+      context.fillRect(0, Math.round((y - area.y) * scale), size.width, 1);
       this.label(String(y), 0, (y - area.y) * scale + 1);
     }
   }

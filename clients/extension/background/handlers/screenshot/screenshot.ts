@@ -1,10 +1,12 @@
-// The `screenshot` request: choose the area, capture it, hide what may not be seen, and label it.
+// This folder answers `screenshot`. It chooses the area, captures it, and paints over secrets and
+// frames that are not granted. Then it draws the grid or the refs that were asked for.
 
 import { MASK_HIGHLIGHT } from "../../../protocol/content-messages.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
 import { LIMITS, type Screenshot } from "../../../protocol/generated.ts";
 import type { Box } from "../../../protocol/tree.ts";
 import { targetOf } from "../../engine/targets/targets.ts";
+import { ignoreBrowserError } from "../../lib/errors.ts";
 import { poll } from "../../lib/time.ts";
 import type { Caller } from "../../permissions/access.ts";
 import type { Frame } from "../../tab/frame.ts";
@@ -18,7 +20,7 @@ import { findAll, isInside, type TreeNode } from "../../view/nodes.ts";
 import { clipToTokens } from "../../view/tokens.ts";
 import { type Area, elementArea, pageArea, scrollIntoView, viewportArea } from "./area.ts";
 import { isEmpty, toTabCoordinates } from "./boxes.ts";
-import { capture } from "./capture.ts";
+import { capture, tryInEach } from "./capture.ts";
 import { Picture } from "./picture.ts";
 
 const MASK_STYLE = `::highlight(${MASK_HIGHLIGHT}) { color: transparent; text-shadow: none }`;
@@ -71,11 +73,14 @@ async function takeScreenshot(tab: Tab, request: Screenshot, caller: Caller): Pr
       ...(await picture.encode()),
     };
   } finally {
-    await Promise.allSettled(toRestore.map((frame) => frame.call("restoreScroll")));
+    await tryInEach(toRestore, (frame) => frame.call("restoreScroll"));
   }
 }
 
-/** Chromium draws another site's frame only once it is in view, and a capture does not wait. */
+/**
+ * Chromium paints another site's frame only once it is in view, and a capture does not wait.
+ * See test_an_element_that_is_scrolled_away.
+ */
 async function awaitFramesPainted({ frames }: Snapshot, target: TreeNode): Promise<void> {
   const pictured = frames.filter(({ owner }) => {
     const node = owner && nodeById(owner.frame, owner.id);
@@ -113,10 +118,12 @@ async function maskedPicture(
     await Promise.all(snapshot.frames.map((frame) => frame.call("version")));
     return picture;
   } catch (error) {
-    await Promise.allSettled(snapshot.frames.map((frame) => frame.call("removeMasks", [], [])));
+    await tryInEach(snapshot.frames, (frame) => frame.call("removeMasks", [], []));
     throw error;
   } finally {
-    await Promise.allSettled(styles.map((style) => chrome.scripting.removeCSS(style)));
+    await Promise.all(
+      styles.map((css) => chrome.scripting.removeCSS(css).catch(ignoreBrowserError)),
+    );
   }
 }
 

@@ -4,7 +4,7 @@ import { clip, counted } from "../../privacy/clip.ts";
 import { areDistinct, type Line, regionsAround, roleAndName } from "../lines.ts";
 import { isField, type TreeNode } from "../nodes.ts";
 
-/** The form in which a line is shown; null if another line stands for it. */
+/** The line that is shown in place of a line; null if another line stands for it. */
 export type Replacements = Map<Line, Line | null>;
 
 const PERIPHERAL_ROLES = new Set(["navigation", "banner", "contentinfo", "complementary"]);

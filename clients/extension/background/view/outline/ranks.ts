@@ -22,9 +22,9 @@ const isInput = ({ kind, node }: Line) =>
 const isRow = ({ node }: Line) => node.role === "row";
 const isPassage = (line: Line) =>
   line.kind === "text" && !line.node.item && line.body.length > PASSAGE_CHARACTERS;
-// A link inside a passage is on show with it, and `text` can target it.
-const standsAlone = ({ parent: host, node }: Line) =>
-  !(host && node.role === "link" && isPassage(host));
+// A link inside a passage is shown with it, and `text` can target it.
+const standsAlone = ({ parent, node }: Line) =>
+  !(parent && node.role === "link" && isPassage(parent));
 const isContent = (line: Line) => line.kind !== "region" && standsAlone(line) && !line.node.unseen;
 
 export function ranks(lines: Line[], hasModal: boolean): Rank[] {
