@@ -94,28 +94,20 @@ function recordNetwork(recorder: Recorder, requests: RequestTracker, signal: Abo
     else earlyUpdates.set(requestId, [...(earlyUpdates.get(requestId) ?? []), add]);
   };
 
-  on(
-    "requestWillBeSent",
-    ({ requestId, type = "", frameId, wallTime, documentURL, request: sent }) => {
-      const resource =
-        type === "Document" && frameId !== session.topFrameId ? "frame" : RESOURCES[type];
-      if (!resource) return;
-      const { url, method, headers, postData } = sent;
-      const start = {
-        at: wallTime * 1000,
-        method,
-        url,
-        resource,
-        origin: originOf(documentURL) ?? "",
-      };
-      const request = requests.start("debugger", requestId, start);
-      if (!request) return;
-      request.onRequestHeaders(lowered(headers));
-      if (postData) request.onRequestBody(postData);
-      for (const add of earlyUpdates.get(requestId) ?? []) add(request);
-      earlyUpdates.delete(requestId);
-    },
-  );
+  on("requestWillBeSent", (event) => {
+    const { requestId, type = "", frameId, wallTime, documentURL } = event;
+    const { url, method, headers, postData } = event.request;
+    const isFrame = type === "Document" && frameId !== session.topFrameId;
+    const resource = isFrame ? "frame" : RESOURCES[type];
+    if (!resource) return;
+    const [at, origin] = [wallTime * 1000, originOf(documentURL) ?? ""];
+    const request = requests.start("debugger", requestId, { at, method, url, resource, origin });
+    if (!request) return;
+    request.onRequestHeaders(lowered(headers));
+    if (postData) request.onRequestBody(postData);
+    for (const add of earlyUpdates.get(requestId) ?? []) add(request);
+    earlyUpdates.delete(requestId);
+  });
   // Only these two have the cookies, and the status of an answer that CORS keeps from the page.
   on("requestWillBeSentExtraInfo", ({ requestId, headers }) =>
     addTo(requestId, (request) =>
@@ -207,26 +199,18 @@ function recordConsole(recorder: Recorder, signal: AbortSignal): void {
     executionContextId: number;
     stackTrace?: Stack;
   };
-  tab.debugger.on(
-    "Runtime.consoleAPICalled",
-    ({ type, args, executionContextId, stackTrace }: Call) => {
-      const location = locationOfError(args) ?? locationOf(stackTrace);
-      record(
-        { level: LEVELS[type] ?? "log", text: textOfArguments(args), ...location },
-        executionContextId,
-      );
-    },
-    signal,
-  );
-  tab.debugger.on(
-    "Runtime.exceptionThrown",
-    ({ exceptionDetails: thrown }: { exceptionDetails: ExceptionDetails }) => {
-      const { exception, url = "", lineNumber, stackTrace } = thrown;
-      const text = exception ? textOfArguments([exception]) : thrown.text;
-      const stack = stackTrace ?? { callFrames: [{ url, lineNumber }] };
-      const location = locationOfError(exception ? [exception] : []) ?? locationOf(stack);
-      record({ level: "exception", text, ...location }, thrown.executionContextId);
-    },
-    signal,
-  );
+  const onCall = ({ type, args, executionContextId, stackTrace }: Call) => {
+    const location = locationOfError(args) ?? locationOf(stackTrace);
+    const level = LEVELS[type] ?? "log";
+    record({ level, text: textOfArguments(args), ...location }, executionContextId);
+  };
+  const onException = ({ exceptionDetails: thrown }: { exceptionDetails: ExceptionDetails }) => {
+    const { exception, url = "", lineNumber, stackTrace } = thrown;
+    const text = exception ? textOfArguments([exception]) : thrown.text;
+    const stack = stackTrace ?? { callFrames: [{ url, lineNumber }] };
+    const location = locationOfError(exception ? [exception] : []) ?? locationOf(stack);
+    record({ level: "exception", text, ...location }, thrown.executionContextId);
+  };
+  tab.debugger.on("Runtime.consoleAPICalled", onCall, signal);
+  tab.debugger.on("Runtime.exceptionThrown", onException, signal);
 }

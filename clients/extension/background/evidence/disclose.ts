@@ -25,23 +25,19 @@ export async function disclose(recorder: TabRecorder, agent: Agent): Promise<Evi
   const log = redactLog(recorder.logOf(agent), recorder.secrets);
   const isReadable: IsReadable = (url) => may(agent, "read", originOf(url?.replace(/^ws/, "http")));
   const address = async (url = "") => ((await isReadable(url)) ? clipText(url) : siteOf(url));
-  const readable = async <Event extends { at: number }>(events: WithOrigin<Event>[]) => {
-    const allowed = await Promise.all(events.map(({ origin }) => isReadable(origin)));
-    return events
-      .filter((_, at) => allowed[at])
-      .map(({ origin: _, ...event }) => event as unknown as Event)
-      .sort((one, other) => one.at - other.at);
-  };
-  const mapReadable = async <Event extends { at: number }, Told>(
+  const readable = async <Event extends { at: number }>(
     events: WithOrigin<Event>[],
-    convert: (event: Event) => Told | Promise<Told>,
-  ) => Promise.all((await readable<Event>(events)).map(convert));
+    convert: (event: Event) => Event | Promise<Event> = (event) => event,
+  ) => {
+    const allowed = await Promise.all(events.map(({ origin }) => isReadable(origin)));
+    const kept = events.filter((_, at) => allowed[at]).sort((one, other) => one.at - other.at);
+    return Promise.all(kept.map(({ origin: _, ...event }) => convert(event as unknown as Event)));
+  };
 
-  const requests = await mapReadable<SeenRequest, SeenRequest>(log.requests, (request) =>
-    discloseRequest(request, agent, isReadable).then((disclosed) =>
-      log.gap ? { ...disclosed, besideOthers: true } : disclosed,
-    ),
-  );
+  const requests = await readable<SeenRequest>(log.requests, async (request) => ({
+    ...(await discloseRequest(request, agent, isReadable)),
+    ...(log.gap && { besideOthers: true }),
+  }));
   const actions = [];
   for (const { origin: _, target = "", ...action } of log.actions) {
     actions.push({ ...action, target: originOf(target) ? await address(target) : target });
@@ -52,18 +48,15 @@ export async function disclose(recorder: TabRecorder, agent: Agent): Promise<Evi
     limits: limitsOf(log, recorder.tab.debugger.isAttached),
     actions,
     requests,
-    console: await mapReadable(log.console, async (message) => ({
+    console: await readable(log.console, async (message) => ({
       ...message,
       text: clipText(message.text),
       file: await address(message.file),
     })),
-    toasts: await mapReadable(log.toasts, (toast) => toast),
-    dialogs: await mapReadable(log.dialogs, (dialog) => ({
-      ...dialog,
-      message: clipText(dialog.message),
-    })),
+    toasts: await readable(log.toasts),
+    dialogs: await readable(log.dialogs, (each) => ({ ...each, message: clipText(each.message) })),
     downloads: await downloadsOf(log, agent, recorder),
-    navigations: await mapReadable(log.navigations, ({ at, url }) => ({ at, url: clipText(url) })),
+    navigations: await readable(log.navigations, ({ at, url }) => ({ at, url: clipText(url) })),
   };
 }
 

@@ -19,7 +19,6 @@ interface Navigation {
   frameId: number;
   parentFrameId?: number;
   url: string;
-
   transitionQualifiers?: string[];
 }
 
@@ -37,11 +36,8 @@ export function stopOnUserTakeover(recorder: Recorder, signal: AbortSignal): voi
   /** The navigation under way, and what the agent was doing as it began. */
   let pending: { url: string; during: StepKind } | undefined;
 
-  const reportBlurIn = onFrameFocus(
-    tab.id,
-    () => recorder.runningStep || recorder.stop("input"),
-    signal,
-  );
+  const onBlur = () => recorder.runningStep || recorder.stop("input");
+  const reportBlurIn = onFrameFocus(tab.id, onBlur, signal);
 
   // Only a content script sees keys and clicks, and a new document has none until it is injected.
   const listenInFrame = async ({ tabId, frameId, parentFrameId, url }: Navigation) => {
@@ -96,10 +92,8 @@ export function stopOnUserTakeover(recorder: Recorder, signal: AbortSignal): voi
     events.onBeforeNavigate,
     inTopFrame(({ url }) => {
       // Firefox begins a load again when it moves to another process. See test_evidence_owner.py.
-      pending = {
-        url,
-        during: recorder.runningStep ?? (pending?.url === url ? pending.during : undefined),
-      };
+      const earlier = pending?.url === url ? pending.during : undefined;
+      pending = { url, during: recorder.runningStep ?? earlier };
       if (pending.during) return;
       if (seesTopInput) recorder.recording?.hold("navigation");
       else stop();

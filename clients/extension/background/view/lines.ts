@@ -6,7 +6,7 @@ import { withoutMarks } from "../../protocol/hidden-text.ts";
 import { LANDMARK_ROLES, normalizeSpace, textOf } from "../../protocol/tree.ts";
 import { clip } from "../privacy/clip.ts";
 import { contextOf, describeControl, describeRegion, MAX_NAME_LENGTH, refTo } from "./describe.ts";
-import { isField, keyOf, type TreeNode } from "./nodes.ts";
+import { groupRuns, isField, keyOf, type TreeNode } from "./nodes.ts";
 
 export interface Line {
   kind: "control" | "text" | "heading" | "region" | "image";
@@ -160,21 +160,13 @@ class LineBuilder {
 
   /** Inline neighbours make one passage, and each block gets lines of its own. */
   private addContent(node: TreeNode): void {
-    let run: TreeNode[] = [];
+    const isInline = (at: TreeNode) =>
+      at.inline && !/^(break|heading)$/.test(at.role) && !isRegion(at);
     let count = 0;
-    const endRun = () => {
-      if (run.length) this.addPassage(node, run, count++, " ");
-      run = [];
-    };
-    for (const child of node.children ?? []) {
-      if (child.role === "break") endRun();
-      else if (child.inline && !isRegion(child) && child.role !== "heading") run.push(child);
-      else {
-        endRun();
-        this.add(child);
-      }
+    for (const part of groupRuns(node.children ?? [], isInline)) {
+      if (Array.isArray(part)) this.addPassage(node, part, count++, " ");
+      else if (part.role !== "break") this.add(part);
     }
-    endRun();
   }
 
   private addPassage(node: TreeNode, parts: TreeNode[], count: number, separator: string): void {

@@ -2,7 +2,7 @@
 
 import { normalizeSpace, textOf } from "../../protocol/tree.ts";
 import { describeRegion, describeRowCount, isHeaderRow } from "./describe.ts";
-import { hasState, isField, type TreeNode } from "./nodes.ts";
+import { groupRuns, hasState, isField, type TreeNode } from "./nodes.ts";
 
 /** Joined by newlines, the blocks are the document. Paragraphs end in a newline of their own. */
 export function markdownOf(root: TreeNode, pageUrl: string): string[] {
@@ -14,34 +14,11 @@ class MarkdownRenderer {
   constructor(private readonly page: URL) {}
 
   blocksOf(nodes: TreeNode[]): string[] {
-    const blocks: string[] = [];
-    let run: TreeNode[] = [];
-    const endRun = () => {
-      const text = this.inline(run)
-        .split("\n")
-        .map(normalizeSpace)
-        .join("\n")
-        .replace(/\n{3,}/g, "\n\n")
-        .trim();
-      if (text) blocks.push(`${text}\n`);
-      run = [];
-    };
-    for (const node of nodes) {
-      if (
-        node.inline &&
-        node.role !== "table" &&
-        node.role !== "list" &&
-        node.type !== "editable" &&
-        !containsHeading(node)
-      ) {
-        run.push(node);
-      } else {
-        endRun();
-        for (const block of this.block(node)) blocks.push(block);
-      }
-    }
-    endRun();
-    return blocks;
+    return groupRuns(nodes, isInline).flatMap((part) => {
+      if (!Array.isArray(part)) return this.block(part);
+      const text = this.inline(part).split("\n").map(normalizeSpace).join("\n");
+      return paragraph(text.replace(/\n{3,}/g, "\n\n").trim());
+    });
   }
 
   private block(node: TreeNode): string[] {
@@ -139,9 +116,8 @@ class MarkdownRenderer {
       const marker = node.type === "ordered" ? `${index + (node.start ?? 1)}. ` : "- ";
       return marker + text.replaceAll("\n", `\n${" ".repeat(marker.length)}`);
     });
-    return withBlankLineAfter(
-      node.totalRows ? [...blocks, `(${describeRowCount(node, items.length)})`] : blocks,
-    );
+    if (node.totalRows) blocks.push(`(${describeRowCount(node, items.length)})`);
+    return withBlankLineAfter(blocks);
   }
 
   private table(node: TreeNode): string[] {
@@ -169,6 +145,11 @@ class MarkdownRenderer {
       blocks.push(`\n(${describeRowCount(node, rows.filter((row) => !isHeaderRow(row)).length)})`);
     return [...paragraph(this.oneLine(captions)), ...withBlankLineAfter(blocks)];
   }
+}
+
+function isInline(node: TreeNode): boolean {
+  const isBlock = node.role === "table" || node.role === "list" || node.type === "editable";
+  return !!node.inline && !isBlock && !containsHeading(node);
 }
 
 function paragraph(text: string): string[] {

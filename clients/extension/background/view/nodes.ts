@@ -85,17 +85,25 @@ export function subtreeOf(node: TreeNode): TreeNode {
   return { role: "block", id: start.parent?.id, document: node.document, children };
 }
 
+/** Each run of neighbouring inline nodes as one array, and the nodes between them as they are. */
+export function groupRuns(nodes: TreeNode[], isInline: (node: TreeNode) => unknown) {
+  const parts: (TreeNode | TreeNode[])[] = [];
+  for (const node of nodes) {
+    const last = parts.at(-1);
+    if (!isInline(node)) parts.push(node);
+    else if (Array.isArray(last)) last.push(node);
+    else parts.push([node]);
+  }
+  return parts;
+}
+
 /** Each run of inline text directly in a node. A label's text is matched as its field. */
 export function ownTexts({ children = [] }: TreeNode): string[] {
   if (!children.some((child) => child.role === "text" && !child.labels)) return [];
   // Most cells of a long table are one text.
   if (children.length === 1) return [normalizeSpace(children[0]?.name ?? "")].filter(Boolean);
-  const runs: TreeNode[][] = [[]];
-  for (const child of children) {
-    if (child.inline && child.role !== "break") runs.at(-1)?.push(child);
-    else runs.push([]);
-  }
-  return runs
+  return groupRuns(children, (child) => child.inline && child.role !== "break")
+    .filter((part) => Array.isArray(part))
     .filter((run) => run.some((part) => part.role === "text" && part.name?.trim()))
     .map((run) => textOf(run))
     .slice(0, 1000);

@@ -6,10 +6,10 @@ import { closest, findAll, isField, ownTexts, proseOf, type TreeNode } from "./n
 
 /** An occurrence of the text, as seen from a node that holds it. */
 interface Anchor {
-  /** The holder's child that leads to it, or the holder if the text is its own. */
+  /** The container's child that leads to it, or the container if the text is its own. */
   branch: TreeNode;
   quality: number;
-  /** A row below the holder has the text to itself. */
+  /** A row below the container has the text to itself. */
   isInRow: boolean;
 }
 
@@ -23,13 +23,11 @@ export function narrowWithin(root: TreeNode, text: string, matches: TreeNode[]):
     const anchors = (container && containers.get(container)) ?? [];
     const fitting = anchors.filter((anchor) => belongTogether(container as TreeNode, anchor, node));
     const quality = Math.max(...fitting.map((anchor) => anchor.quality));
-    return container && fitting.length ? [{ node, holder: container, quality }] : [];
+    return container && fitting.length ? [{ node, container, quality }] : [];
   });
-  const used = new Set(placed.map(({ holder: container }) => container));
-  const outer = new Set(
-    [...used].map((container) => closest(container.parent, (at) => used.has(at))),
-  );
-  const smallest = placed.filter(({ holder: container }) => !outer.has(container));
+  const used = new Set(placed.map(({ container }) => container));
+  const outer = new Set([...used].map(({ parent }) => closest(parent, (at) => used.has(at))));
+  const smallest = placed.filter(({ container }) => !outer.has(container));
   return bestMatches(smallest, ({ quality }) => quality).map(({ node }) => node);
 }
 

@@ -33,10 +33,9 @@ export interface TopicResult {
   lines: string[];
 }
 
-export const TOPICS: Record<
-  NonNullable<Diagnose["topic"]>,
-  (scope: Scope, hasQuery: boolean) => TopicResult
-> = {
+type Topic = (scope: Scope, hasQuery: boolean) => TopicResult;
+
+export const TOPICS: Record<NonNullable<Diagnose["topic"]>, Topic> = {
   why_failed: whyFailed,
   health,
   network,

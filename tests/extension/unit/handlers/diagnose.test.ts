@@ -4,17 +4,17 @@ import o200k from "gpt-tokenizer/bpeRanks/o200k_base";
 import {
   operationOf,
   summarizeBody,
-} from "../../../clients/extension/background/evidence/bodies.ts";
+} from "../../../../clients/extension/background/evidence/bodies.ts";
 import {
   append,
   appendMessage,
   newLog,
-} from "../../../clients/extension/background/evidence/log.ts";
-import { isIncidental } from "../../../clients/extension/background/evidence/noise.ts";
-import type { PageState } from "../../../clients/extension/background/handlers/diagnose/page-state.ts";
-import { report } from "../../../clients/extension/background/handlers/diagnose/report.ts";
-import { useVocabulary } from "../../../clients/extension/background/view/tokens.ts";
-import type { Evidence, SeenRequest } from "../../../clients/extension/protocol/generated.ts";
+} from "../../../../clients/extension/background/evidence/log.ts";
+import { isIncidental } from "../../../../clients/extension/background/evidence/noise.ts";
+import type { PageState } from "../../../../clients/extension/background/handlers/diagnose/page-state.ts";
+import { report } from "../../../../clients/extension/background/handlers/diagnose/report.ts";
+import { useVocabulary } from "../../../../clients/extension/background/view/tokens.ts";
+import type { Evidence, SeenRequest } from "../../../../clients/extension/protocol/generated.ts";
 
 useVocabulary(o200k);
 

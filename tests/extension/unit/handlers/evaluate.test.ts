@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { runInNewContext } from "node:vm";
-import { fitValue } from "../../../clients/extension/background/handlers/evaluate/fit-value.ts";
-import { runAt } from "../../../clients/extension/background/handlers/evaluate/in-page.ts";
-import { asFunction } from "../../../clients/extension/background/handlers/evaluate/script-source.ts";
-import { scriptAccess } from "../../../clients/extension/protocol/grant-rules.ts";
-import { parsePresets } from "../../../clients/extension/protocol/presets.ts";
+import { fitValue } from "../../../../clients/extension/background/handlers/evaluate/fit-value.ts";
+import { runAt } from "../../../../clients/extension/background/handlers/evaluate/in-page.ts";
+import { asFunction } from "../../../../clients/extension/background/handlers/evaluate/script-source.ts";
+import { scriptAccess } from "../../../../clients/extension/protocol/grant-rules.ts";
+import { parsePresets } from "../../../../clients/extension/protocol/presets.ts";
 
 const SITE = "https://a.example";
 

@@ -1,16 +1,19 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { shapeOf, summarizeBody } from "../../../clients/extension/background/evidence/bodies.ts";
+import {
+  shapeOf,
+  summarizeBody,
+} from "../../../../clients/extension/background/evidence/bodies.ts";
 import {
   locationOfError,
   textOfArguments,
-} from "../../../clients/extension/background/evidence/console-text.ts";
-import { KnownSecrets } from "../../../clients/extension/background/evidence/known-secrets.ts";
+} from "../../../../clients/extension/background/evidence/console-text.ts";
+import { KnownSecrets } from "../../../../clients/extension/background/evidence/known-secrets.ts";
 import {
   cutAtWord,
   redactText,
   redactUrl,
-} from "../../../clients/extension/background/privacy/redact.ts";
+} from "../../../../clients/extension/background/privacy/redact.ts";
 
 test("credentials leave an address, and the rest of it stays", () => {
   for (const [url, redacted] of [

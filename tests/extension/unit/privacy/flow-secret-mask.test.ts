@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { afterEach, test } from "node:test";
-import { clip } from "../../../clients/extension/background/privacy/clip.ts";
+import { clip } from "../../../../clients/extension/background/privacy/clip.ts";
 import {
   maskFlowSecrets,
   setFlowSecrets,
-} from "../../../clients/extension/background/privacy/flow-secret-mask.ts";
+} from "../../../../clients/extension/background/privacy/flow-secret-mask.ts";
 
 afterEach(() => setFlowSecrets([]));
 

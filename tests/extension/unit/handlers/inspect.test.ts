@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { parseReport } from "../../../clients/extension/background/handlers/inspect/react-tree.ts";
-import { isFieldName, maskName } from "../../../clients/extension/protocol/key-names.ts";
-import { describeItem } from "../../../clients/extension/protocol/stored-items.ts";
+import { parseReport } from "../../../../clients/extension/background/handlers/inspect/react-tree.ts";
+import { isFieldName, maskName } from "../../../../clients/extension/protocol/key-names.ts";
+import { describeItem } from "../../../../clients/extension/protocol/stored-items.ts";
 
 const base64 = (value: object) => Buffer.from(JSON.stringify(value)).toString("base64url");
 const SECONDS = 1_900_000_000;
