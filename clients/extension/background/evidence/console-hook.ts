@@ -1,7 +1,7 @@
 // Without the debugger, a hook in the page reports its errors and warnings.
 
 import { originOf } from "../permissions/access.ts";
-import { runInPage } from "../tab/scripting.ts";
+import { runInPage } from "../tab/browser-tabs.ts";
 import { parseJson } from "./bodies.ts";
 import { textOfArguments } from "./console-text.ts";
 import { onPortMessage } from "./ports.ts";

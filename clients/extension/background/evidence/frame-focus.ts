@@ -1,7 +1,7 @@
 // No content script runs in a frame that the agent may not read, so a click there goes unnoticed.
 // The documents around it do see the focus leave for a frame.
 
-import { runInPage } from "../tab/scripting.ts";
+import { runInPage } from "../tab/browser-tabs.ts";
 import { onPortMessage } from "./ports.ts";
 
 const CHANNEL = "browserbridge-frame-focus";

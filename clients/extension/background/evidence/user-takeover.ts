@@ -7,10 +7,10 @@ import { listen } from "../lib/listen.ts";
 import { withTimeout } from "../lib/time.ts";
 import { originOf } from "../permissions/access.ts";
 import { platform } from "../platform/index.ts";
+import { userActivationOf } from "../tab/browser-tabs.ts";
 import { ScriptsRefused } from "../tab/frame.ts";
 import { retryAcrossNavigation } from "../tab/tab.ts";
 import { isFromHistory, type Transition } from "../tab/transitions.ts";
-import { userActivationOf } from "../tab/user-activation.ts";
 import { onFrameFocus } from "./frame-focus.ts";
 import type { Recorder, StepKind } from "./recorder.ts";
 

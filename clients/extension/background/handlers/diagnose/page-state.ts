@@ -3,8 +3,8 @@
 import { BridgeError } from "../../../protocol/errors.ts";
 import { withTimeout } from "../../lib/time.ts";
 import type { Caller } from "../../permissions/access.ts";
+import { runInPage } from "../../tab/browser-tabs.ts";
 import { ScriptsRefused } from "../../tab/frame.ts";
-import { runInPage } from "../../tab/scripting.ts";
 import { takeSnapshot } from "../../tab/snapshot.ts";
 import { retryAcrossNavigation, type Tab } from "../../tab/tab.ts";
 import { describeBriefly, refTo } from "../../view/describe.ts";

@@ -1,9 +1,9 @@
 // Has a tab run a script, by the best way that the browser offers.
 
 import { ignoring } from "../../lib/errors.ts";
+import { runInPage } from "../../tab/browser-tabs.ts";
 import { DebuggerLost } from "../../tab/debugger.ts";
 import type { Frame } from "../../tab/frame.ts";
-import { runInPage } from "../../tab/scripting.ts";
 import type { Tab } from "../../tab/tab.ts";
 import { jsonOf, runAt, runByEval, type ScriptLimits } from "./in-page.ts";
 
