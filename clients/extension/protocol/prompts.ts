@@ -59,7 +59,7 @@ export const PROMPT_PORT = "prompt";
 
 export const PROMPT_WIDTH = 460;
 
-export const MOST_PICKED_FILES = 10;
+export const MAX_PICKED_FILES = 10;
 
 /** The oldest question. A question that changes gets a new id. */
 export interface ShownQuestion {

@@ -1,7 +1,7 @@
 // The prompt's file input.
 
 import { LIMITS } from "../protocol/generated.ts";
-import { MOST_PICKED_FILES, type PickedFile, type Question } from "../protocol/prompts.ts";
+import { MAX_PICKED_FILES, type PickedFile, type Question } from "../protocol/prompts.ts";
 import { byId, showText } from "./dom.ts";
 
 const input = byId<HTMLInputElement>("files");
@@ -36,7 +36,7 @@ export function pickedFiles(): PickedFile[] | undefined {
 function problem(): string | undefined {
   const files = chosen();
   if (files.length === 0) return "Choose a file first.";
-  if (files.length > MOST_PICKED_FILES) return `Choose at most ${MOST_PICKED_FILES} files.`;
+  if (files.length > MAX_PICKED_FILES) return `Choose at most ${MAX_PICKED_FILES} files.`;
   const large = files.find(({ size }) => size > LIMITS.FILE_BYTES);
   return large && `“${large.name}” is larger than ${LARGEST}. Choose a smaller file.`;
 }

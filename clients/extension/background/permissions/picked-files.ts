@@ -1,12 +1,12 @@
 // Takes over the files that the person picked, before the prompt window closes.
 
 import { LIMITS } from "../../protocol/generated.ts";
-import { MOST_PICKED_FILES, type PickedFile } from "../../protocol/prompts.ts";
+import { MAX_PICKED_FILES, type PickedFile } from "../../protocol/prompts.ts";
 
 const READ_TIMEOUT_MS = 60_000;
 
 export async function fetchPickedFiles(picked: PickedFile[]): Promise<File[]> {
-  if (picked.length > MOST_PICKED_FILES) throw new Error("Too many files were picked.");
+  if (picked.length > MAX_PICKED_FILES) throw new Error("Too many files were picked.");
   const signal = AbortSignal.timeout(READ_TIMEOUT_MS);
   const files: File[] = [];
   for (const { name, type, url } of picked) {
