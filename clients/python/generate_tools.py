@@ -57,8 +57,8 @@ def _typed_dict(name: str, model: type[Arguments]) -> str:
 
 
 def _class(name: str, define: str, wait: str) -> str:
-    run = f"{define} _run(self, tool: str, returns: type[Typed], /, **arguments: Any) -> Typed: ..."
-    methods = [f"@abstractmethod\n{run}", *(_method(tool, define, wait) for tool in TOOLS)]
+    run = "_run(self, tool: str, returns: type[Typed], given: dict[str, Any]) -> Typed: ..."
+    methods = [f"@abstractmethod\n{define} {run}", *(_method(tool, define, wait) for tool in TOOLS)]
     return f"class {name}(ABC):\n" + _indent("\n".join(methods))
 
 
@@ -68,25 +68,25 @@ def _method(tool: Tool, define: str, wait: str) -> str:
     if optional:
         parameters += ["*", *(f"{name}: {kind} | None = None" for name, kind in optional.items())]
     returns = f"results.{tool.returns.__name__}"
-    passed = [repr(tool.name), returns, *(f"{field}={field}" for field in required | optional)]
     lines = [
         part
         for line in tool.description.replace(describe_steps(), _STEPS).splitlines()
         for part in textwrap.wrap(line, 86, break_on_hyphens=False)
     ]
     docstring = '"""' + "\n".join(lines) + ("\n" if len(lines) > 1 else "") + '"""'
-    body = f"{docstring}\nreturn {wait} self._run({', '.join(passed)})"
+    body = f"{docstring}\nreturn {wait} self._run({tool.name!r}, {returns}, locals())"
     return f"{define} {tool.name}({', '.join(parameters)}) -> {returns}:\n{_indent(body)}"
 
 
 def _fields(model: type[Arguments]) -> tuple[dict[str, str], dict[str, str]]:
     """The types of the required fields, and of the others."""
     hints = get_type_hints(model, include_extras=True)
-    # A name that Pydantic has taken, such as `schema`, ends in an underscore.
-    fields = {name.rstrip("_"): field for name, field in model.model_fields.items()}
-    kinds = {name.rstrip("_"): _kind(hints[name]) for name in model.model_fields}
-    required = {name: kinds[name] for name in kinds if fields[name].is_required()}
-    return required, {name: kind for name, kind in kinds.items() if name not in required}
+    required: dict[str, str] = {}
+    optional: dict[str, str] = {}
+    for name, field in model.model_fields.items():
+        # A name that Pydantic has taken, such as `schema`, ends in an underscore.
+        (required if field.is_required() else optional)[name.rstrip("_")] = _kind(hints[name])
+    return required, optional
 
 
 def _kind(hint: Any) -> str:

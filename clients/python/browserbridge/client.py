@@ -2,20 +2,19 @@
 
 import asyncio
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, Generic, Self, TypeVar
 
 import httpx2
 
 from browserbridge.connection import http_options
 from browserbridge.exchange import (
     FileSource,
-    Typed,
     download_exchange,
     tool_exchange,
     typed,
     upload_exchange,
 )
-from browserbridge.tools import AsyncTools, Tools
+from browserbridge.tools import AsyncTools, Tools, Typed
 from browserbridge_shared.conversations import (
     CONVERSATION_HEADER,
     CONVERSATION_RULE,
@@ -25,8 +24,31 @@ from browserbridge_shared.conversations import (
 from browserbridge_shared.results import StoredFile
 from browserbridge_shared.run_ids import HANG_UP_HEADER
 
+Http = TypeVar("Http", httpx2.Client, httpx2.AsyncClient)
 
-class Client(Tools):
+
+class _BaseClient(Generic[Http]):
+    _http_type: type[Http]
+
+    def __init__(
+        self,
+        url: str | None = None,
+        token: str | None = None,
+        *,
+        conversation: str | bool = True,
+        cancel_on_hang_up: bool = False,
+    ) -> None:
+        self._http: Http = self._http_type(**http_options(url, token))
+        if cancel_on_hang_up:
+            self._http.headers[HANG_UP_HEADER] = "cancel"
+        if conversation is not False:
+            name = new_conversation() if conversation is True else conversation
+            if not is_conversation(name):
+                raise ValueError(f"A conversation's name must be {CONVERSATION_RULE}.")
+            self._http.headers[CONVERSATION_HEADER] = name
+
+
+class Client(_BaseClient[httpx2.Client], Tools):
     """A method for each tool. A failure raises `BrowserBridgeError`. Threads may share it.
 
     Args:
@@ -38,16 +60,7 @@ class Client(Tools):
             or its connection breaks. By default it runs to its end.
     """
 
-    def __init__(
-        self,
-        url: str | None = None,
-        token: str | None = None,
-        *,
-        conversation: str | bool = True,
-        cancel_on_hang_up: bool = False,
-    ) -> None:
-        self._http = httpx2.Client(**http_options(url, token))
-        self._http.headers.update(_headers(conversation, cancel_on_hang_up))
+    _http_type = httpx2.Client
 
     def call(
         self, tool: str, arguments: Mapping[str, Any] | None = None, /, **more: Any
@@ -80,23 +93,14 @@ class Client(Tools):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _run(self, tool: str, returns: type[Typed], /, **arguments: Any) -> Typed:
-        return typed(returns, self.call(tool, arguments))
+    def _run(self, tool: str, returns: type[Typed], given: dict[str, Any]) -> Typed:
+        return typed(returns, self.call(tool, _without_self(given)))
 
 
-class AsyncClient(AsyncTools):
+class AsyncClient(_BaseClient[httpx2.AsyncClient], AsyncTools):
     """`Client` for asyncio. A cancelled call ends its batch only with `cancel_on_hang_up`."""
 
-    def __init__(
-        self,
-        url: str | None = None,
-        token: str | None = None,
-        *,
-        conversation: str | bool = True,
-        cancel_on_hang_up: bool = False,
-    ) -> None:
-        self._http = httpx2.AsyncClient(**http_options(url, token))
-        self._http.headers.update(_headers(conversation, cancel_on_hang_up))
+    _http_type = httpx2.AsyncClient
 
     async def call(
         self, tool: str, arguments: Mapping[str, Any] | None = None, /, **more: Any
@@ -129,15 +133,10 @@ class AsyncClient(AsyncTools):
     async def __aexit__(self, *_: object) -> None:
         await self.aclose()
 
-    async def _run(self, tool: str, returns: type[Typed], /, **arguments: Any) -> Typed:
-        return typed(returns, await self.call(tool, arguments))
+    async def _run(self, tool: str, returns: type[Typed], given: dict[str, Any]) -> Typed:
+        return typed(returns, await self.call(tool, _without_self(given)))
 
 
-def _headers(conversation: str | bool, cancel_on_hang_up: bool) -> dict[str, str]:
-    headers = {HANG_UP_HEADER: "cancel"} if cancel_on_hang_up else {}
-    if conversation is False:
-        return headers
-    name = new_conversation() if conversation is True else conversation
-    if not is_conversation(name):
-        raise ValueError(f"A conversation's name must be {CONVERSATION_RULE}.")
-    return headers | {CONVERSATION_HEADER: name}
+def _without_self(given: dict[str, Any]) -> dict[str, Any]:
+    """A generated method passes its `locals()`, which are `self` and the tool's arguments."""
+    return {name: value for name, value in given.items() if name != "self"}

@@ -38,15 +38,14 @@ def http_options(url: str | None, token: str | None) -> dict[str, Any]:
 
     base = _base_url(url)
     is_tls = base.scheme == "https"
+    # Loading certificates is slow, and plain HTTP needs none.
+    tls = httpx2.create_ssl_context() if is_tls else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     return {
         "base_url": base,
         "headers": {"Authorization": f"Bearer {token}"},
         "timeout": httpx2.Timeout(_ANSWER_SECONDS, connect=_CONNECT_SECONDS),
         "limits": httpx2.Limits(max_connections=100, keepalive_expiry=_IDLE_SECONDS),
-        # Loading certificates is slow, and plain HTTP needs none.
-        "verify": httpx2.create_ssl_context()
-        if is_tls
-        else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+        "verify": tls,
         # Without TLS, a proxy that the environment names would read the token.
         "trust_env": is_tls and not is_local_host(base.host),
     }

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import quote
 
 import httpx2
@@ -14,16 +14,14 @@ from pydantic import ValidationError
 from pydantic.alias_generators import to_camel
 
 from browserbridge.errors import BrowserBridgeError
-from browserbridge.tools import READ_ONLY_TOOLS
+from browserbridge.tools import READ_ONLY_TOOLS, Typed
 from browserbridge_shared import limits
 from browserbridge_shared.errors import ErrorCode
-from browserbridge_shared.results import Data
 from browserbridge_shared.run_ids import RUN_ID_HEADER, new_run_id
 
 Json = dict[str, Any]
 Http = httpx2.Client | httpx2.AsyncClient
 FileSource = bytes | str | os.PathLike[str]
-Typed = TypeVar("Typed", bound=Data)
 
 _NOT_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError)
 # They start no run in a browser. The server names a task.
