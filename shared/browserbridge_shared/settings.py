@@ -8,8 +8,6 @@ from typing import Annotated, Any, Literal, Self
 
 import platformdirs
 from pydantic import (
-    AliasChoices,
-    AliasGenerator,
     BaseModel,
     ConfigDict,
     Field,
@@ -68,9 +66,11 @@ def variable_name(field: str) -> str:
     return field.upper() if unprefixed else f"BROWSERBRIDGE_{field.upper()}"
 
 
-def variable_names(field: str) -> list[str]:
-    """Every name that sets the field. The first one that is set wins."""
-    return [variable_name(field), *(["BROWSERBRIDGE_TOKEN"] if field == "pairing_token" else [])]
+def variable_for(field: str, variables: Mapping[str, str]) -> str | None:
+    """The name under which `variables` sets the field, if it does."""
+    names = [variable_name(field), *(["BROWSERBRIDGE_TOKEN"] if field == "pairing_token" else [])]
+    # A blank variable counts as not set, because that is how compose passes one on.
+    return next((name for name in names if variables.get(name, "").strip()), None)
 
 
 class Settings(BaseModel):
@@ -160,25 +160,17 @@ class Settings(BaseModel):
         return self.mcp_origin + self.mcp_http_path
 
     @model_validator(mode="after")
-    def _tokens_differ(self) -> Self:
-        if self.mcp_http_auth_token in {self.pairing_token, *self.extra_pairing_tokens} - {None}:
+    def _is_consistent(self) -> Self:
+        pairing_tokens = {self.pairing_token, *self.extra_pairing_tokens}
+        if self.mcp_http_auth_token and self.mcp_http_auth_token in pairing_tokens:
             raise ValueError("MCP_HTTP_AUTH_TOKEN must differ from every pairing token")
-        others = {self.mcp_http_auth_token, self.pairing_token, *self.extra_pairing_tokens}
-        if self.metrics_token and self.metrics_token in others:
+        if self.metrics_token and self.metrics_token in {self.mcp_http_auth_token, *pairing_tokens}:
             raise ValueError("BROWSERBRIDGE_METRICS_TOKEN must differ from every other token")
-        return self
-
-    @model_validator(mode="after")
-    def _stores_differ(self) -> Self:
         if self.database_url and self.database_url == self.relay_database_url:
             raise ValueError(
                 "BROWSERBRIDGE_RELAY_DATABASE_URL must differ from BROWSERBRIDGE_DATABASE_URL, "
                 "whose keys the relay must not see"
             )
-        return self
-
-    @model_validator(mode="after")
-    def _pairs_are_whole(self) -> Self:
         if self.backend_containers and not self.docker_url:
             raise ValueError("BROWSERBRIDGE_BACKEND_CONTAINERS needs BROWSERBRIDGE_DOCKER_URL")
         if bool(self.model_url) != bool(self.model):
@@ -191,37 +183,26 @@ class _Variables(EnvSettingsSource):
 
     def __init__(self, variables: Mapping[str, str]) -> None:
         super().__init__(_SettingsLoader)
-        # A blank variable counts as not set, because that is how compose passes one on.
-        self.env_vars = {
-            name.lower(): value.strip()
-            for name, value in variables.items()
-            if name.isupper() and value.strip()
-        }
+        self._variables = variables
 
-    def variable_for(self, field: str) -> str | None:
-        """The name under which this source sets that field, if it does."""
-        value, variable, _ = self.get_field_value(_SettingsLoader.model_fields[field], field)
-        return variable if value else None
+    def get_field_value(self, field: object, field_name: str) -> tuple[str | None, str, bool]:
+        variable = variable_for(field_name, self._variables)
+        return variable and self._variables[variable].strip(), field_name, False
 
 
-def _sources() -> tuple[_Variables, _Variables]:
+def _sources() -> tuple[Mapping[str, str], ...]:
     """In their order of priority."""
-    return _Variables(os.environ), _Variables(read_env_file(Path(".env")))
+    return os.environ, read_env_file(Path(".env"))
 
 
 class _SettingsLoader(Settings, BaseSettings):
     """Apart from `Settings`, so that settings made in code take nothing from the environment."""
 
-    model_config = SettingsConfigDict(
-        alias_generator=AliasGenerator(validation_alias=lambda f: AliasChoices(*variable_names(f))),
-        enable_decoding=False,
-        loc_by_alias=False,
-        validate_default=False,
-    )
+    model_config = SettingsConfigDict(enable_decoding=False, validate_default=False)
 
     @classmethod
     def settings_customise_sources(cls, *_: Any, **__: Any) -> tuple[_Variables, ...]:
-        return _sources()
+        return tuple(map(_Variables, _sources()))
 
     @field_validator("*", mode="before")
     @classmethod
@@ -242,8 +223,8 @@ def load_settings() -> Settings:
     except ValidationError as error:
         raise SettingsError(_first_problem(error)) from None
 
-    settings, environment = Settings.model_construct(**loaded), _Variables(os.environ)
-    own = {field: value for field, value in loaded.items() if environment.variable_for(field)}
+    settings = Settings.model_construct(**loaded)
+    own = {field: value for field, value in loaded.items() if variable_for(field, os.environ)}
     # Not validated: of two settings that go together, one may be in the file.
     without_env_file = Settings.model_construct(**own)
     if without_env_file != settings:
@@ -257,5 +238,5 @@ def _first_problem(error: ValidationError) -> str:
     if not problem["loc"]:
         return f"{reason}."
     field = str(problem["loc"][0])
-    variable = next(filter(None, (source.variable_for(field) for source in _sources())), field)
+    variable = next(filter(None, (variable_for(field, source) for source in _sources())), field)
     return f"{variable} {reason[0].lower()}{reason[1:]}."

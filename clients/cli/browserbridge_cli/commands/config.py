@@ -54,14 +54,13 @@ def _stdio_command() -> list[str]:
 
 def _stdio_environment(settings: "Settings") -> dict[str, str]:
     """Nor does it get the variables of this shell."""
-    from browserbridge_shared.settings import variable_names
+    from browserbridge_shared.settings import variable_for, variable_name
 
     environment = {}
     for name, field in type(settings).model_fields.items():
-        variable, *_ = variables = variable_names(name)
-        value = next(filter(None, (os.environ.get(each, "").strip() for each in variables)), "")
-        if value and not variable.startswith(("MCP_HTTP_", "TEST_PAGE_")):
-            environment[variable] = value if field.repr else _SECRET
+        variable, set_by = variable_name(name), variable_for(name, os.environ)
+        if set_by and not variable.startswith(("MCP_HTTP_", "TEST_PAGE_")):
+            environment[variable] = os.environ[set_by].strip() if field.repr else _SECRET
     return environment | {"BROWSERBRIDGE_HOME": str(settings.home)}
 
 
