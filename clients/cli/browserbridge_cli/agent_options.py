@@ -1,8 +1,7 @@
 """The options with which `token` and `approve` restrict an agent."""
 
 import re
-from enum import StrEnum, auto
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -13,12 +12,7 @@ if TYPE_CHECKING:
 
 _MOST_VALUES = 100
 
-
-class Scope(StrEnum):
-    READ = auto()
-    ACT = auto()
-
-
+Scope = Literal["read", "act"]
 ScopeOption = Annotated[Scope, typer.Option(help="read: it can look, and never act.")]
 BrowserOption = Annotated[
     list[str] | None,
@@ -41,7 +35,7 @@ def restrictions_of(
     from browserbridge_mcp.auth.registry import Restrictions
 
     return Restrictions(
-        "read" if scope is Scope.READ else "act",
+        scope,
         _distinct("--browser", [_browser_id(text) for text in browsers or []]),
         _distinct("--origin", [normalize_origin(text, "--origin") for text in origins or []]),
     )

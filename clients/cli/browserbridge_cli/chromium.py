@@ -14,20 +14,16 @@ PROGRAMS = (
 )
 
 
-def find_chromium() -> str:
-    for program in PROGRAMS:
-        if path := shutil.which(program):
-            return path
-    raise CommandError(
-        "Chromium is not on PATH. Install it (Debian: sudo apt-get install chromium). "
-        "Google Chrome will not do here: it cannot load an extension from the command line."
-    )
-
-
 def chromium_command(profile: Path, extension: Path) -> list[str]:
     """For a throwaway profile: no debugging port, and no traffic of the browser's own."""
+    program = next(filter(None, map(shutil.which, PROGRAMS)), None)
+    if program is None:
+        raise CommandError(
+            "Chromium is not on PATH. Install it (Debian: sudo apt-get install chromium). "
+            "Google Chrome will not do here: it cannot load an extension from the command line."
+        )
     command = [
-        find_chromium(),
+        program,
         f"--user-data-dir={profile}",
         f"--load-extension={extension}",
         "--disable-background-networking",

@@ -87,7 +87,13 @@ async def _check_as_stdio(settings: Settings) -> list[Finding]:
 async def _check_link_and_browsers(settings: Settings, ask: Ask) -> list[Finding]:
     listing = await ask("list_browsers", {})
     if not listing["ok"]:
-        return [Finding("link", False, _link_problem(listing["error"]))]
+        problem = listing["error"]["message"]
+        if listing["error"]["code"] == ErrorCode.CONNECTION_FAILED:
+            problem = (
+                "The MCP server cannot reach its relay. Start the relay, or restart the MCP server "
+                "with the right BROWSERBRIDGE_WEBSOCKET_URL."
+            )
+        return [Finding("link", False, problem)]
     link = Finding("link", True, "the MCP server reaches its relay")
     return [link, *await _check_browsers(settings, ask, listing["data"]["browsers"])]
 
@@ -203,15 +209,6 @@ async def _check_public_url(url: str) -> Finding:
         f"{url} offers no OAuth ({cause}). Let the proxy pass every path and the Host header to "
         "the MCP server, and start that with this BROWSERBRIDGE_PUBLIC_URL.",
     )
-
-
-def _link_problem(error: dict[str, Any]) -> str:
-    if error["code"] == ErrorCode.CONNECTION_FAILED:
-        return (
-            "The MCP server cannot reach its relay. Start the relay, or restart the MCP server "
-            "with the right BROWSERBRIDGE_WEBSOCKET_URL."
-        )
-    return str(error["message"])
 
 
 async def _check_browsers(

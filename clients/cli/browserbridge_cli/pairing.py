@@ -4,32 +4,18 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
-from urllib.parse import urlsplit
 
 from browserbridge_cli.errors import CommandError
 from browserbridge_cli.server_store import with_store
 from browserbridge_mcp.relay.link import Link
 from browserbridge_mcp.relay.pairing.pairings import Pairing, Pairings
 from browserbridge_mcp.relay.pairing.tickets import Tickets
-from browserbridge_shared.addresses import is_local_host
 from browserbridge_shared.credentials import pairing_token
 from browserbridge_shared.destinations import check_relay_address
 from browserbridge_shared.errors import BridgeError
-from browserbridge_shared.setting_types import check_websocket_url
 from browserbridge_shared.settings import Settings
 from browserbridge_shared.store import Store
 from browserbridge_shared.wire import is_paired_id
-
-
-def checked_url(url: str) -> str:
-    try:
-        return check_websocket_url(url)
-    except ValueError as error:
-        raise CommandError(f"--url {error}.") from None
-
-
-def is_local(url: str) -> bool:
-    return is_local_host(urlsplit(url).hostname or "")
 
 
 def invite(settings: Settings, relay_url: str | None = None) -> tuple[str, str]:

@@ -5,7 +5,6 @@ import typer
 from browserbridge_cli.agent_options import (
     BrowserOption,
     OriginOption,
-    Scope,
     ScopeOption,
     describe,
     restrictions_of,
@@ -14,7 +13,7 @@ from browserbridge_cli.agent_options import (
 
 def approve(
     code: Annotated[str, typer.Argument(help="The code on the consent page.")],
-    scope: ScopeOption = Scope.ACT,
+    scope: ScopeOption = "act",
     browser: BrowserOption = None,
     origin: OriginOption = None,
 ) -> None:

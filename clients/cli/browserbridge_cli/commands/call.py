@@ -26,10 +26,10 @@ def call(
         with Client(conversation=False, cancel_on_hang_up=True) as client:
             given = _parse_arguments(arguments)
             # A script gets the result as it is. A person is busy with the browser's question.
-            waits = sys.stdout.isatty() and tool != "get_run"
-            data = (
-                call_awaiting_approval(client, tool, given) if waits else client.call(tool, given)
-            )
+            if sys.stdout.isatty() and tool != "get_run":
+                data = call_awaiting_approval(client, tool, given)
+            else:
+                data = client.call(tool, given)
         data.pop("image", None)
         result = {"ok": True, "data": data}
     except (BridgeError, BrowserBridgeError) as error:

@@ -1,6 +1,5 @@
-from enum import StrEnum, auto
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -8,19 +7,13 @@ from browserbridge_cli.errors import CommandError
 
 MAX_LABEL_CHARS = 200
 
+Browser = Literal["chromium", "firefox", "safari"]
 
-class Browser(StrEnum):
-    CHROMIUM = auto()
-    FIREFOX = auto()
-    SAFARI = auto()
-
-
-NEXT_STEP = {
-    Browser.CHROMIUM: "At chrome://extensions, turn on Developer mode, and Load unpacked that "
-    "folder.",
-    Browser.FIREFOX: "At about:debugging, choose This Firefox, then Load Temporary Add-on, and "
+NEXT_STEP: dict[Browser, str] = {
+    "chromium": "At chrome://extensions, turn on Developer mode, and Load unpacked that folder.",
+    "firefox": "At about:debugging, choose This Firefox, then Load Temporary Add-on, and "
     "pick its manifest.json.",
-    Browser.SAFARI: "Wrap it in an app with: xcrun safari-web-extension-packager DIR. "
+    "safari": "Wrap it in an app with: xcrun safari-web-extension-packager DIR. "
     "This build has not been run in Safari.",
 }
 
@@ -31,7 +24,7 @@ def extension(
     ],
     browser: Annotated[
         Browser, typer.Option(help="chromium is also for Chrome, Edge and Brave.")
-    ] = Browser.CHROMIUM,
+    ] = "chromium",
     connect: Annotated[
         bool,
         typer.Option(

@@ -135,7 +135,6 @@ def draft(
 
 
 def _exit_if_any(refusals: "dict[str, BridgeError]") -> None:
-
     for refusal in refusals.values():
         typer.echo(escaped(refusal.body.message), err=True)
     if refusals:

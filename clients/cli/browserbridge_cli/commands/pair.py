@@ -1,7 +1,11 @@
 import sys
+from datetime import UTC, datetime
 from typing import Annotated
+from urllib.parse import urlsplit
 
 import typer
+
+from browserbridge_cli.errors import CommandError
 
 app = typer.Typer()
 
@@ -18,10 +22,15 @@ def pair(
     if context.invoked_subcommand is not None:
         return
     from browserbridge_cli import pairing
+    from browserbridge_shared.addresses import is_local_host
+    from browserbridge_shared.setting_types import check_websocket_url
     from browserbridge_shared.settings import load_settings
 
     settings = load_settings()
-    url = pairing.checked_url(url) if url else settings.websocket_url
+    try:
+        url = check_websocket_url(url) if url else settings.websocket_url
+    except ValueError as error:
+        raise CommandError(f"--url {error}.") from None
     browser_id, text = pairing.invite(settings, url)
     print(text)
     print(
@@ -29,7 +38,7 @@ def pair(
         f"then, treat it as a password.\nThe browser will connect to {url} as {browser_id}.",
         file=sys.stderr,
     )
-    if pairing.is_local(url):
+    if is_local_host(urlsplit(url).hostname or ""):
         print(
             "For a browser on another machine, pass the relay's address as --url.", file=sys.stderr
         )
@@ -38,8 +47,6 @@ def pair(
 @app.command("list")
 def list_pairings() -> None:
     """List the paired browsers, and the pairing strings that are still unused."""
-    from datetime import UTC, datetime
-
     from browserbridge_cli import pairing
     from browserbridge_shared.settings import load_settings
 

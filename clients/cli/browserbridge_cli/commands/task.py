@@ -1,17 +1,13 @@
-from enum import StrEnum, auto
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-
-class Mode(StrEnum):
-    ASK = auto()
-    ACT = auto()
+Mode = Literal["ask", "act"]
 
 
 def task(
     goal: Annotated[str, typer.Argument(metavar="TASK", help="What to find out, or to do.")],
-    mode: Annotated[Mode, typer.Option(help="ask only reads; act may click and type.")] = Mode.ASK,
+    mode: Annotated[Mode, typer.Option(help="ask only reads; act may click and type.")] = "ask",
     tab: Annotated[int | None, typer.Option(metavar="ID", help="Keep to this tab.")] = None,
     browser: Annotated[
         str | None, typer.Option(metavar="ID", help="The browser, when several are online.")
@@ -25,4 +21,4 @@ def task(
     arguments = {"tabId": tab, "browserInstanceId": browser, "maxSteps": max_steps}
     # The task starts in the tab that `call` is in.
     with Client(conversation=False) as client:
-        print(run_task(client, {"task": goal, "mode": mode.value, **arguments}))
+        print(run_task(client, {"task": goal, "mode": mode, **arguments}))

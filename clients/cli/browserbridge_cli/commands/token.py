@@ -1,14 +1,12 @@
 import re
 import time
-from enum import StrEnum, auto
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from browserbridge_cli.agent_options import (
     BrowserOption,
     OriginOption,
-    Scope,
     ScopeOption,
     describe,
     restrictions_of,
@@ -21,10 +19,7 @@ _DAY = 24 * 3600
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": _DAY, "w": 7 * _DAY, "y": 365 * _DAY}
 _LONGEST_SECONDS = 10 * _UNIT_SECONDS["y"]
 
-
-class Kind(StrEnum):
-    OWNER = auto()
-    PAIRING = auto()
+Kind = Literal["owner", "pairing"]
 
 
 @app.callback(invoke_without_command=True)
@@ -51,13 +46,13 @@ def show(
             "elsewhere, or as another user, will not accept it.",
             err=True,
         )
-    print(owner_token(settings) if kind is Kind.OWNER else pairing_token(settings))
+    print(owner_token(settings) if kind == "owner" else pairing_token(settings))
 
 
 @app.command()
 def create(
     name: Annotated[str, typer.Argument(help="What the person sees when this agent asks.")],
-    scope: ScopeOption = Scope.ACT,
+    scope: ScopeOption = "act",
     browser: BrowserOption = None,
     origin: OriginOption = None,
     expires: Annotated[

@@ -3,6 +3,8 @@
 import asyncio
 import socket
 import tempfile
+import time
+from asyncio.subprocess import Process
 from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager, suppress
@@ -73,7 +75,7 @@ def _throwaway_settings(home: Path) -> Settings:
 
 
 @asynccontextmanager
-async def _browser(command: list[str], log: Path) -> AsyncIterator[asyncio.subprocess.Process]:
+async def _browser(command: list[str], log: Path) -> AsyncIterator[Process]:
     with log.open("wb") as output:
         browser = await asyncio.create_subprocess_exec(*command, stdout=output, stderr=output)
     try:
@@ -87,17 +89,15 @@ async def _browser(command: list[str], log: Path) -> AsyncIterator[asyncio.subpr
                 browser.kill()
 
 
-async def _wait_for_page(
-    environment: DemoEnvironment, browser: asyncio.subprocess.Process, log: Path
-) -> None:
-    deadline = asyncio.get_running_loop().time() + BROWSER_START_SECONDS
+async def _wait_for_page(environment: DemoEnvironment, browser: Process, log: Path) -> None:
+    deadline = time.monotonic() + BROWSER_START_SECONDS
     while True:
         result = await call_tool(environment.mcp_url, environment.token, "read_current_page", {})
         if result["ok"] and result["data"]["context"]["structure"]["forms"]:
             return
         if browser.returncode is not None:
             raise CommandError(f"Chromium ended at once: {_last_line(log)}")
-        if asyncio.get_running_loop().time() > deadline:
+        if time.monotonic() > deadline:
             reason = result["error"]["message"] if "error" in result else "It shows another page."
             raise CommandError(f"The browser was not ready in {BROWSER_START_SECONDS} s. {reason}")
         await asyncio.sleep(0.2)
