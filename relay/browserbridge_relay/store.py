@@ -5,9 +5,9 @@ from pathlib import Path
 from sqlalchemy import BigInteger, Column, Double, MetaData, String, Table
 
 from browserbridge_shared.settings import Settings, SettingsError
-from browserbridge_shared.store import Schema, Store
+from browserbridge_shared.store import Store
 
-SCHEMA = Schema(Path(__file__).parent / "migrations")
+_MIGRATIONS = Path(__file__).parent / "migrations"
 
 metadata = MetaData()
 
@@ -33,4 +33,4 @@ def open_store(settings: Settings) -> Store:
             f"{variable} must be set with BROWSERBRIDGE_NATS_URL, and be the same on every relay, "
             "or a paired browser would be known to one node only."
         )
-    return Store(SCHEMA, settings.relay_database_url, variable, settings.home / "relay.sqlite")
+    return Store(_MIGRATIONS, settings.relay_database_url, variable, settings.home / "relay.sqlite")

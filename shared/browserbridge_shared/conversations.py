@@ -6,12 +6,10 @@ import secrets
 CONVERSATION_HEADER = "BrowserBridge-Conversation"
 CONVERSATION_RULE = "1 to 200 visible ASCII characters, with no space"
 
-_NAME = re.compile(r"[!-~]{1,200}")
-
 
 def new_conversation() -> str:
     return secrets.token_hex(16)
 
 
 def is_conversation(name: str) -> bool:
-    return _NAME.fullmatch(name) is not None
+    return re.fullmatch(r"[!-~]{1,200}", name) is not None

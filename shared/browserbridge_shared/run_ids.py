@@ -7,8 +7,6 @@ import secrets
 RUN_ID_HEADER = "BrowserBridge-Run-Id"
 HANG_UP_HEADER = "BrowserBridge-On-Hang-Up"
 
-_RUN_ID = re.compile(r"r[0-9]{9,20}")
-
 
 def new_run_id() -> str:
     """Digits cost the fewest tokens. An id counts only with its agent, so it need not be secret."""
@@ -16,4 +14,4 @@ def new_run_id() -> str:
 
 
 def is_run_id(text: str) -> bool:
-    return _RUN_ID.fullmatch(text) is not None
+    return re.fullmatch(r"r[0-9]{9,20}", text) is not None

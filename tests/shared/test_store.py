@@ -9,7 +9,7 @@ from sqlalchemy import text
 
 from browserbridge_shared.errors import BridgeError
 from browserbridge_shared.settings import SettingsError
-from browserbridge_shared.store import Schema, Store
+from browserbridge_shared.store import Store
 from tests.support.processes import free_port
 
 REVISION = """
@@ -34,7 +34,7 @@ def schema(tmp_path):
             name = f"{owner}_{number:04}_step"
             (folder / f"{name}.py").write_text(REVISION.format(name=name, before=before, body=body))
             before = name
-        return Schema(folder)
+        return folder
 
     return make
 
@@ -110,8 +110,8 @@ async def test_work_that_raises_keeps_nothing(open_store, schema):
 WRITER = """
 import asyncio, itertools, pathlib, sys
 from sqlalchemy import text
-from browserbridge_shared.store import Schema, Store
-store = Store(Schema(pathlib.Path(sys.argv[1])), sys.argv[2] or None, "", pathlib.Path(sys.argv[3]))
+from browserbridge_shared.store import Store
+store = Store(pathlib.Path(sys.argv[1]), sys.argv[2] or None, "", pathlib.Path(sys.argv[3]))
 async def main():
     for number in itertools.count():
         def twice(connection):
@@ -125,7 +125,7 @@ asyncio.run(main())
 
 async def test_a_kill_loses_nothing_acknowledged(open_store, schema, tmp_path, database_url):
     notes = schema(NOTES)
-    arguments = [notes.folder, database_url or "", tmp_path / "home" / "test.sqlite"]
+    arguments = [notes, database_url or "", tmp_path / "home" / "test.sqlite"]
     writer = await asyncio.create_subprocess_exec(
         sys.executable, "-c", WRITER, *arguments, stdout=subprocess.PIPE
     )

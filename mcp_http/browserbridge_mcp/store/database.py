@@ -5,13 +5,13 @@ from pathlib import Path
 from sqlalchemy import MetaData
 
 from browserbridge_shared.settings import Settings
-from browserbridge_shared.store import Schema, Store
+from browserbridge_shared.store import Store
 
-SCHEMA = Schema(Path(__file__).parent / "migrations")
+_MIGRATIONS = Path(__file__).parent / "migrations"
 
 metadata = MetaData()
 
 
 def open_store(settings: Settings) -> Store:
     default_file = settings.home / "mcp.sqlite"
-    return Store(SCHEMA, settings.database_url, "BROWSERBRIDGE_DATABASE_URL", default_file)
+    return Store(_MIGRATIONS, settings.database_url, "BROWSERBRIDGE_DATABASE_URL", default_file)

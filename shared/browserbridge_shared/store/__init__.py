@@ -1,9 +1,8 @@
 """A server's database: SQLite by default, PostgreSQL for several nodes.
 
-`Store` runs each query in a thread, and first migrates the database to the server's `Schema`.
+`Store` runs each query in a thread, and first migrates the database to the server's schema.
 """
 
-from browserbridge_shared.store.migrating import Schema
 from browserbridge_shared.store.store import Store
 
-__all__ = ["Schema", "Store"]
+__all__ = ["Store"]

@@ -1,8 +1,6 @@
 """Brings a store up to this version's schema, or refuses it untouched."""
 
-import importlib
 import threading
-from dataclasses import dataclass
 from pathlib import Path
 
 from sqlalchemy import Connection, column, inspect, select, table
@@ -16,35 +14,36 @@ _MIGRATION_SECONDS = 120
 _ALEMBIC = threading.Lock()
 
 
-@dataclass(frozen=True)
-class Schema:
-    """`folder` holds Alembic revisions in files that sort in order, each named as its revision."""
+def migrate(connection: Connection, migrations: Path, place: str) -> None:
+    """In one transaction, so that servers may start together and a kill changes nothing.
 
-    folder: Path
-
-    @property
-    def revisions(self) -> list[str]:
-        return sorted(path.stem for path in self.folder.glob("*_[0-9][0-9][0-9][0-9]_*.py"))
-
-
-def migrate(connection: Connection, schema: Schema, place: str) -> None:
-    """In one transaction, so that servers may start together and a kill changes nothing."""
-    if _revision_of(connection) == schema.revisions[-1]:
+    `migrations` holds Alembic revisions in files that sort in order, each named as its revision.
+    """
+    revisions = sorted(path.stem for path in migrations.glob("*_[0-9][0-9][0-9][0-9]_*.py"))
+    if _revision_of(connection) == revisions[-1]:
         return
     # Slow, so not while others wait for the lock. Most starts need no upgrade.
-    importlib.import_module("alembic.command")
+    from alembic import command
+    from alembic.config import Config
+
     begin_writing(connection, "migrations", _MIGRATION_SECONDS)
     found = _revision_of(connection)
-    if found == schema.revisions[-1]:
+    if found == revisions[-1]:
         return
-    if found is not None and found not in schema.revisions:
-        is_ours = found.partition("_")[0] == schema.revisions[0].partition("_")[0]
+    if found is not None and found not in revisions:
+        is_ours = found.partition("_")[0] == revisions[0].partition("_")[0]
         raise SettingsError(
             f"{place} was written by a newer BrowserBridge, and is left as it is: upgrade."
             if is_ours
             else f"{place} belongs to another server or program: give this one its own database."
         )
-    _upgrade(connection, schema)
+    config = Config(attributes={"connection": connection})
+    # Alembic reads % as the start of a placeholder, and splits a list of folders as told.
+    config.set_main_option("path_separator", "newline")
+    config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
+    config.set_main_option("version_locations", str(migrations).replace("%", "%%"))
+    with _ALEMBIC:
+        command.upgrade(config, "head")
     connection.commit()
 
 
@@ -53,19 +52,3 @@ def _revision_of(connection: Connection) -> str | None:
         return None
     found: str | None = connection.scalar(select(table(_VERSION_TABLE, column("version_num"))))
     return found
-
-
-def _upgrade(connection: Connection, schema: Schema) -> None:
-    from alembic import command
-    from alembic.config import Config
-
-    config = Config(attributes={"connection": connection})
-    # Alembic reads % as the start of a placeholder, and splits a list of folders as told.
-    config.set_main_option("path_separator", "newline")
-    for option, folder in [
-        ("script_location", Path(__file__).parent),
-        ("version_locations", schema.folder),
-    ]:
-        config.set_main_option(option, str(folder).replace("%", "%%"))
-    with _ALEMBIC:
-        command.upgrade(config, "head")

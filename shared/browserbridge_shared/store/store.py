@@ -13,7 +13,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.settings import SettingsError
 from browserbridge_shared.store import engines
-from browserbridge_shared.store.migrating import Schema, migrate
+from browserbridge_shared.store.migrating import migrate
 
 Value = TypeVar("Value")
 
@@ -24,7 +24,9 @@ _log = logging.getLogger(__name__)
 
 
 class Store:
-    def __init__(self, schema: Schema, url: str | None, variable: str, default_file: Path) -> None:
+    def __init__(
+        self, migrations: Path, url: str | None, variable: str, default_file: Path
+    ) -> None:
         """Opens and migrates. `variable` names the setting that `url` came from."""
         place = variable if url else f"BROWSERBRIDGE_HOME's store ({default_file})"
         try:
@@ -35,7 +37,7 @@ class Store:
             self._engine = engines.make_engine(address)
             try:
                 with self._engine.connect() as connection:
-                    migrate(connection, schema, place)
+                    migrate(connection, migrations, place)
             except BaseException:
                 self._engine.dispose()
                 raise
