@@ -1,10 +1,10 @@
 """Reads a `.env` file, or says what is wrong with it."""
 
 import io
+import json
 import re
 from pathlib import Path
 
-import webencodings
 from dotenv import dotenv_values
 
 # python-dotenv skips a line that it cannot parse, which would silently drop a setting.
@@ -26,17 +26,16 @@ def read_env_file(path: Path) -> dict[str, str]:
             raise EnvFileError(f"{path.name} was saved as {path.name}.txt: rename it.")
         return {}
     try:
-        text, _ = webencodings.decode(path.read_bytes(), "utf-8", errors="strict")
+        raw = path.read_bytes()
+        # As in JSON, the first character is ASCII, which tells the Unicode encodings apart.
+        text = raw.decode(json.detect_encoding(raw))
     except OSError as error:
         raise EnvFileError(f"{path.name} cannot be read: {error.strerror}.") from None
     except UnicodeDecodeError:
-        raise EnvFileError(
-            f"{path.name} is neither UTF-8 nor UTF-16 with a byte order mark: save it as UTF-8."
-        ) from None
+        raise EnvFileError(f"{path.name} is neither UTF-8 nor UTF-16: save it as UTF-8.") from None
     if "\0" in text:
         raise EnvFileError(
-            f"{path.name} is UTF-32, or UTF-16 without a byte order mark, or mixes UTF-8 and "
-            "UTF-16 as PowerShell's >> does: save it as UTF-8."
+            f"{path.name} mixes UTF-8 and UTF-16, as PowerShell's >> does: save it as UTF-8."
         )
     # Joined files have a BOM in the middle, and DOS tools end a file with Ctrl+Z.
     text = re.sub(r"\r\n?", "\n", text.replace("\ufeff", "").rstrip("\x1a"))
