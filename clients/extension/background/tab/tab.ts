@@ -11,6 +11,7 @@ import { assertGranted, type Caller, isOpenToAgents, originOf } from "../permiss
 import { rememberPrivateParameters } from "../privacy/urls.ts";
 import { markWorking } from "../state/activity.ts";
 import type { Access } from "../state/request-state.ts";
+import { forgetTab } from "../view/delta.ts";
 import { getTab } from "./browser-tabs.ts";
 import { Debugger } from "./debugger.ts";
 import { Dialogs } from "./dialogs.ts";
@@ -224,6 +225,7 @@ export class Tab {
   onClosed(): void {
     void this.release();
     this.closing.abort();
+    forgetTab(this.id);
   }
 
   private reportScriptErrors(): void {
