@@ -29,12 +29,14 @@ export const CAPABILITIES = {
   console_log: {
     browsers: ["chromium"],
     gives: "The whole console as evidence for `diagnose`",
-    otherwise: "Only errors and warnings of the top frame are recorded, from shortly after it begins to load",
+    otherwise:
+      "Only errors and warnings of the top frame are recorded, from shortly after it begins to load",
   },
   response_bodies: {
     browsers: ["chromium", "firefox"],
     gives: "The shapes and snippets of bodies as evidence for `diagnose`",
-    otherwise: "Only URLs, statuses and timing are recorded. An empty list or a broken body goes unnoticed",
+    otherwise:
+      "Only URLs, statuses and timing are recorded. An empty list or a broken body goes unnoticed",
   },
   any_script: {
     browsers: ["chromium"],
@@ -63,12 +65,14 @@ export const CAPABILITIES = {
   any_screenshot: {
     browsers: ["chromium", "firefox"],
     gives: "Screenshots of background tabs, and of what is out of view",
-    otherwise: "Only what is in view in the foreground tab can be captured. The rest fails with `unsupported_action`",
+    otherwise:
+      "Only what is in view in the foreground tab can be captured. The rest fails with `unsupported_action`",
   },
   downloads: {
     browsers: ["chromium", "firefox"],
     gives: "`effects.downloads`, and reading those files",
-    otherwise: "The browser saves the file, but it is not reported. Asking for one fails with `unsupported_action`",
+    otherwise:
+      "The browser saves the file, but it is not reported. Asking for one fails with `unsupported_action`",
   },
 } satisfies Record<string, Capability>;
 

@@ -73,6 +73,7 @@ function patchConsole(channel: string, origin: string): void {
       const parts = values.slice(0, 10).map((value) => describe(value).slice(0, 3000));
       const detail = JSON.stringify([level, parts, file, Number(line)]);
       dispatchEvent(new CustomEvent(channel, { detail }));
+      // biome-ignore lint/plugin: a page can throw anything.
     } catch {
       // This runs in the page's world, where a getter or `toString` can throw anything. That must
       // not break the page's own call.
