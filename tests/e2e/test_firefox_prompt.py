@@ -9,7 +9,6 @@ import pytest
 from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import unattended
 from tests.support.closed_sites import form
-from tests.support.desktop import window_manager
 from tests.support.firefox import Firefox
 from tests.support.keyboard_prompt import (
     GUARD_SECONDS,
@@ -52,10 +51,8 @@ def test_nothing_happens_until_the_person_allows_it(site, tmp_path):
     ):
         presets = unattended(bridge, {site.origin: "confirm", acting: "act"})
         presets.no_prompt = None
-        with (
-            Firefox(tmp_path, presets, url) as browser,
-            window_manager(browser.display, tmp_path) as hands,
-        ):
+        with Firefox(tmp_path, presets, url).with_window_manager() as browser:
+            hands = browser.hands
             prompt = KeyboardPrompt(browser.display, hands)
             browser.wait_online(agent)
             wait_until(lambda: agent.call("observe")["ok"], "the page to be read", seconds=40)

@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import unattended
-from tests.support.desktop import Hands, another_application, window_manager
+from tests.support.desktop import Hands, another_application
 from tests.support.keyboard_prompt import GUARD_SECONDS, KeyboardPrompt, allow_button
 from tests.support.polling import wait_until
 from tests.support.site import Reply
@@ -113,8 +113,7 @@ def module_desk(browser_type, running_site, tmp_path_factory):
         presets.no_prompt = None
         with (
             ThreadPoolExecutor(10) as pool,
-            browser_type(folder, presets, site.page(NOTES)) as browser,
-            window_manager(browser.display, folder),
+            browser_type(folder, presets, site.page(NOTES)).with_window_manager() as browser,
             another_application(browser.display, folder) as other,
         ):
             browser.wait_online(agent)

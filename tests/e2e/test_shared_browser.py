@@ -16,7 +16,6 @@ from tests.support.agent import Agent
 from tests.support.agent_tokens import create_token
 from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import unattended
-from tests.support.desktop import window_manager
 from tests.support.polling import wait_until
 from tests.support.site import Reply
 from tests.support.steps import click, step
@@ -157,10 +156,10 @@ def test_no_key_is_lost_or_misplaced_and_no_prompt_is_answered(browser_type, sit
         with (
             Agent(bridge.mcp_url, create_token(bridge.environment, "Ada")) as ada,
             Agent(bridge.mcp_url, create_token(bridge.environment, "Bob")) as bob,
-            browser_type(tmp_path, presets, site.start_url) as browser,
-            window_manager(browser.display, tmp_path) as hands,
+            browser_type(tmp_path, presets, site.start_url).with_window_manager() as browser,
             ThreadPoolExecutor(4) as pool,
         ):
+            hands = browser.hands
             browser.wait_online(ada)
             urls = open_notes(site, hands)
             their_tabs = [tab["tabId"] for tab in ada.ok("list_tabs")["tabs"]]

@@ -10,7 +10,6 @@ import pytest
 
 from browserbridge_cli.presets import Presets
 from tests.extension.probe import ADA, BOB, ProbedChromium, question
-from tests.support.desktop import window_manager
 from tests.support.devtools import Target, background_page, kill_worker, move_clock
 from tests.support.keyboard_prompt import KeyboardPrompt
 from tests.support.polling import wait_until
@@ -281,10 +280,8 @@ def test_stop_withdraws_questions_and_takes_no_new_ones(
 def test_a_desktop_that_focuses_every_new_window_gets_none_unasked(
     tmp_path: Path, origin: str
 ) -> None:
-    with (
-        ProbedChromium(tmp_path, Presets(), debugging=True) as browser,
-        window_manager(browser.display, tmp_path) as hands,
-    ):
+    with ProbedChromium(tmp_path, Presets(), debugging=True).with_window_manager() as browser:
+        hands = browser.hands
         browser.evaluate(FOCUS_EVERY_WINDOW)
         prompt = KeyboardPrompt(browser.display, hands)
         wait_until(hands.window_title, "the browser to get the focus")

@@ -13,6 +13,7 @@ from browserbridge_cli.presets import Presets, parse_grant
 from browserbridge_cli.unpacked_extension import write_extension
 from tests.support.agent import Agent, Json
 from tests.support.bridge import Bridge
+from tests.support.desktop import Hands, window_manager
 from tests.support.display import HEIGHT, WIDTH, virtual_display
 from tests.support.extension_build import fresh_build
 from tests.support.processes import Process, free_port, is_listening
@@ -47,8 +48,14 @@ class Browser(ABC):
         self.instance_id = ""
         self.capabilities: list[str] = []
         self._folder = folder
+        self._has_window_manager = False
         self._earlier_connection: str | None = None
         self._last_connection: str | None = None
+
+    def with_window_manager(self) -> Self:
+        """Starts one before the browser, since it can miss a window that opens as it starts."""
+        self._has_window_manager = True
+        return self
 
     def __enter__(self) -> Self:
         write_extension(fresh_build() / self.kind, self.extension, self.presets)
@@ -56,6 +63,9 @@ class Browser(ABC):
         self._prepare_profile()
         with ExitStack() as stack:
             self.display = stack.enter_context(virtual_display())
+            self.hands = Hands(self.display)
+            if self._has_window_manager:
+                stack.enter_context(window_manager(self.display, self._folder))
             log = self._folder / f"{self.kind}.log"
             self.process = Process(self._command(), log, self._environment())
             stack.callback(self.process.stop)

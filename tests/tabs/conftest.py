@@ -10,13 +10,12 @@ from tests.support.agent import Agent
 from tests.support.agent_tokens import create_token
 from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import Chromium, unattended
-from tests.support.desktop import window_manager
 from tests.support.firefox import Firefox
 from tests.support.polling import wait_until
 from tests.support.prompt import Person
 from tests.support.site import Site
 
-ADDRESS_BAR = (800, 84)
+ADDRESS_BAR = {"chromium": (800, 63), "firefox": (800, 84)}
 
 numbers = itertools.count(1)
 
@@ -77,7 +76,7 @@ class Desktop:
 
     def go_to(self, url, *, new_tab=False):
         # Firefox offers a shortcut to the page first, and the next keys can overtake it.
-        self.hands.click_at(*ADDRESS_BAR)
+        self.hands.click_at(*ADDRESS_BAR[self.browser.kind])
         self.hands.press("ctrl+a")
         self.hands.type(url, pause_ms=5)
         self.hands.press("alt+Return" if new_tab else "Return")
@@ -97,9 +96,9 @@ def running_desktop(folder, browser_type, *, attended=False):
         presets = unattended(bridge, site.grants)
         presets.no_prompt = None if attended else True
         options = {"debugging": True} if browser_type is Chromium else {}
-        browser = stack.enter_context(browser_type(folder, presets, site.start_url, **options))
-        hands = stack.enter_context(window_manager(browser.display, folder))
-        yield Desktop(stack, site, bridge, browser, hands)
+        browser = browser_type(folder, presets, site.start_url, **options)
+        stack.enter_context(browser.with_window_manager())
+        yield Desktop(stack, site, bridge, browser, browser.hands)
 
 
 @pytest.fixture(
