@@ -54,8 +54,12 @@ def test_a_draft_is_kept_whether_typed_before_or_after_the_first_look(desktop, s
     if when == "after":
         agent.ok("observe")
     page.type("#field", "Dear all")
+    # Input that the browser gets after the agent's call has begun would interrupt that call.
+    draft = "field.value ?? (field.contentDocument?.body ?? field).textContent"
+    wait_until(lambda: page.evaluate(draft) == "Dear all", "the whole draft")
     if html == CONTROLLED:
         page.click("#beside")
+        wait_until(lambda: page.evaluate("document.activeElement != field"), "the click")
     for leaving in [*LEAVING, step("navigate", url=site.url("/next"))]:
         assert refusal(agent, page, leaving) == "permission_denied"
     assert site.visits("/next") == []
