@@ -26,6 +26,12 @@ export const SHAPES = data.shapes;
 export const ANY_SHAPE = new RegExp(Object.values(SHAPES).join("|"));
 /** In the path of a link that signs in whoever has it. */
 export const LINK_WORDS = new RegExp(data.linkWords, "i");
+/** In a path, before a segment that may be a token. */
+export const BEFORE_A_TOKEN = new RegExp(`${data.linkWords}|${data.tokenPathWords}`, "i");
+export const LOGIN_PARAMETER = new RegExp(`^(?:${data.loginParameters})$`, "i");
+/** In a page's URL, these are secret only if their value looks random. */
+export const RANDOM_LOGIN_PARAMETER = new RegExp(`^(?:${data.randomLoginParameters})$`, "i");
+export const AUTH_SCHEMES = `${data.authSchemes}|${data.rareAuthSchemes}`;
 const CARD_NUMBERS = new RegExp(data.cardNumbers);
 
 /** Lower-case words without accents, with a space before and after each. */

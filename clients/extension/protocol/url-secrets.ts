@@ -8,6 +8,7 @@ import {
   kindOfName,
   LINK_WORDS,
   namesCredential,
+  RANDOM_LOGIN_PARAMETER,
 } from "./secret-words.ts";
 
 /** What a form sent. Without a value, any value under that name is private. */
@@ -16,7 +17,6 @@ export type SentField = [name: string, value?: string];
 const PARAMETER = /[?&#;]([^=&#?;]{1,200})=([^&#]+)/dg;
 const PATHS = /^(?:\w+:\/\/[^/?#]*)?([^?#]*)|#!?(\/[^?]*)/dg;
 // These also name what is no secret, as in `code=US`, so the value decides.
-const SOMETIMES_A_LOGIN = /^(code|key|ticket|hmac|assertion|oobCode)$/i;
 const PLAIN_VALUE = /^([A-Za-z][a-z]{0,14}|[A-Z]{1,5}|\d{1,3})$/;
 const LONGEST_LINK_WORD = 25;
 const DEEPEST = 3;
@@ -36,7 +36,7 @@ function isPrivate(name: string, value: string, depth: number): boolean {
   const kind = kindOfName(name);
   if (isSecretKind(kind)) return true;
   if (!PLAIN_VALUE.test(value) && namesCredential(name)) return true;
-  if (SOMETIMES_A_LOGIN.test(name) && looksRandom(value)) return true;
+  if (RANDOM_LOGIN_PARAMETER.test(name) && looksRandom(value)) return true;
   if (isCardNumber(value)) return kind !== "id" && value.replace(/\D/g, "").length <= 16;
   if (value.length < 8) return false;
   // A value may be another address, with parameters of its own.

@@ -5,11 +5,16 @@
 
 import { maskShapes, maskText } from "../../protocol/find-secrets.ts";
 import { HASH, UUID } from "../../protocol/secret-values.ts";
-import { LINK_WORDS, namesCredential } from "../../protocol/secret-words.ts";
+import {
+  AUTH_SCHEMES,
+  BEFORE_A_TOKEN,
+  LOGIN_PARAMETER,
+  namesCredential,
+} from "../../protocol/secret-words.ts";
 import { maskUrl, URL_MASK } from "./urls.ts";
 
-const BEFORE_A_TOKEN = new RegExp(`${LINK_WORDS.source}|share|hook|^keys?$`, "i");
-const LOGIN_PARAMETER = /^(code|key|state|nonce|ticket|hash|hmac|assertion)$/i;
+const AUTH_SCHEME = new RegExp(`^(?:${AUTH_SCHEMES})$`, "i");
+const AUTH_VALUE = new RegExp(String.raw`\b(${AUTH_SCHEMES}) +([\w.~+/=-]{6,})`, "gi");
 // `stripeKey` may name a secret, and `sortKey` none, so the value decides.
 const SOME_KEY = /[a-z]Key$|[_-](key|KEY)$/;
 const OPAQUE_VALUE = /^\\?["']?(?=[\w+/=-]*\d)(?=[\w+/=-]*[A-Za-z])[\w+/=-]{8}/;
@@ -66,7 +71,7 @@ function redactWords(text: string): string {
     )
     .replace(/(:\/\/)[^\s/@]{1,300}@/g, "$1")
     .replace(/\b((?:set-)?cookie: ?)[^\s"=]+=[^\n"]*/gi, `$1${URL_MASK}`)
-    .replace(/\b(Bearer|Basic|Digest|Token) +([\w.~+/=-]{6,})/gi, (whole, scheme, value) =>
+    .replace(AUTH_VALUE, (whole, scheme, value) =>
       /^[A-Z]?[a-z]{1,14}\.?$/.test(value) ? whole : `${scheme} ${URL_MASK}`,
     );
   return maskTokens(maskNamedValues(maskText(plain, URL_MASK)));
@@ -83,8 +88,7 @@ function maskNamedValues(text: string): string {
       pattern.lastIndex = start;
       continue;
     }
-    const scheme = /^(Bearer|Basic|Digest|Token)$/i.test(value);
-    if (scheme)
+    if (AUTH_SCHEME.test(value))
       pattern.lastIndex += /^ *[^\s,;]*/.exec(text.slice(pattern.lastIndex))?.[0].length ?? 0;
     result += text.slice(copied, start) + URL_MASK;
     copied = pattern.lastIndex;
