@@ -188,7 +188,8 @@ def test_no_key_is_lost_or_misplaced_and_no_prompt_is_answered(browser_type, sit
             amounts, saved = site.reports("amount"), site.reports("saved")
 
     print(f"Seed {SEED}, {browser_type.kind}:", dict(workers[0].done + workers[1].done))
-    assert held == expected
+    # This comes first, since it tells a key that went to the agent's field from one that was lost.
     assert [amount for amount in amounts if amount and not amount.isdigit()] == []
+    assert held == expected
     assert sorted(saved) == sorted(workers[0].saved + workers[1].saved)
     assert site.visits("/prompted") == []
