@@ -23,7 +23,7 @@ from pyhpke import AEADId, CipherSuite, KDFId, KEMId
 from bench.calls_load import HIGH_RATE_LIMIT
 from bench.goals import exit_with_verdict
 from bench.rig import OFFLINE, machine, median_ms
-from browserbridge_mcp.relay.pairing.sealing import Exchange, Keys, RequestContext, as_text
+from browserbridge_mcp.relay.pairing.sealing import Keys, RequestContext, as_text
 from tests.support.bridge import Bridge
 from tests.support.browser import Chromium, unattended
 from tests.support.devtools import attach, find_worker
@@ -80,11 +80,11 @@ def parts(browser: Chromium, repeats: int) -> dict[str, float]:
     keys = Keys(f"p{secrets.token_hex(6)}", b"", psk, public_key)
     request = {"type": "list_tabs", "agent": {"id": "owner"}, "timeoutMs": 5000}
 
-    def seal() -> Exchange:
-        return RequestContext(keys).seal(request, int(time.time() * 1000))
+    def seal() -> object:
+        return RequestContext(keys).seal(request)
 
-    exchange, nonce = seal(), secrets.token_bytes(12)
-    text = AESGCM(exchange.answer_key).encrypt(nonce, json.dumps({"x": "x" * 300}).encode(), None)
+    context, nonce = RequestContext(keys), secrets.token_bytes(12)
+    text = AESGCM(context.answer_key).encrypt(nonce, json.dumps({"x": "x" * 300}).encode(), None)
     answer = {"type": "sealed_answer", "nonce": as_text(nonce), "ciphertext": as_text(text)}
 
     source = Path(__file__).with_name("sealing_parts.ts")
@@ -93,12 +93,12 @@ def parts(browser: Chromium, repeats: int) -> dict[str, float]:
     pairing = {"id": keys.browser_id, "seed": as_text(seed), "psk": as_text(psk)}
     with attach(find_worker(browser)) as worker:
         worker.evaluate(bundle.stdout)
-        arguments = json.dumps([pairing, exchange.request, repeats])
+        arguments = json.dumps([pairing, context.seal(request), repeats])
         in_browser: dict[str, float] = worker.evaluate(f"timeParts(...{arguments})")
     return {
         "server: agree keys, and seal the request": median_ms(seal, repeats),
         **in_browser,
-        "server: open the answer": median_ms(partial(exchange.open_answer, answer), repeats),
+        "server: open the answer": median_ms(partial(context.open_answer, answer), repeats),
     }
 
 

@@ -11,9 +11,9 @@ from starlette.responses import JSONResponse
 from browserbridge_mcp.auth import registry
 from browserbridge_mcp.auth.bearer import BearerGuard
 from browserbridge_mcp.auth.signing import LOCK, Claims, TokenKind
-from browserbridge_mcp.auth.tables import signing_keys
 from browserbridge_mcp.auth.token_verifier import TokenVerifier
 from browserbridge_mcp.store.database import open_store
+from browserbridge_mcp.store.tables import signing_keys
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError
 from tests.support.agent_tokens import create_token, revoke_token

@@ -169,7 +169,7 @@ async def test_endless_queries_are_stopped_and_a_crowd_is_refused(monkeypatch):
     runner = engine.Engine()
     with monkeypatch.context() as patch:
         patch.setattr(engine, "SECONDS", 0.3)
-        patch.setattr(engine, "MOST_WAITING", 1)
+        patch.setattr(engine, "MAX_WAITING", 1)
         crowd = [rows("n(X)", ENDLESS, runner=runner) for _ in range(4)]
         errors = await asyncio.gather(*crowd, return_exceptions=True)
     assert [error.body.code for error in errors] == ["timeout"] * 3 + ["rate_limited"]

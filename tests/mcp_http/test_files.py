@@ -5,7 +5,7 @@ import stat
 import httpx2
 import pytest
 
-from browserbridge_mcp.store.files import uploads
+from browserbridge_mcp.store import uploads
 from browserbridge_shared import limits
 from tests.support.agent_tokens import create_token
 from tests.support.scripted_browser import failure, ok

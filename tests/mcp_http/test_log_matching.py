@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from browserbridge_mcp.features.backend_logs.files import read_file
-from browserbridge_mcp.features.backend_logs.log import MOST_BYTES, Log, LogUnavailable
+from browserbridge_mcp.features.backend_logs.log import MAX_BYTES, Log, LogUnavailable
 from browserbridge_mcp.features.backend_logs.matching import MatchKind, find
 from browserbridge_mcp.features.backend_logs.report import window_of
 from browserbridge_mcp.features.backend_logs.sources import is_backend
@@ -281,7 +281,7 @@ def test_only_the_end_of_a_huge_file_is_read(tmp_path):
         file.seek(5 * 1024**3)
         file.write(b"cut\n" + b"x\n" * 10 + b"\xfflast\n")
     lines = read_file(path, WINDOW).lines
-    assert lines == [*"x" * 10, "\ufffdlast"] and sum(map(len, lines)) < MOST_BYTES
+    assert lines == [*"x" * 10, "\ufffdlast"] and sum(map(len, lines)) < MAX_BYTES
 
 
 def test_rotation_and_utf_16(tmp_path):

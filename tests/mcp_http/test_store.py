@@ -1,20 +1,18 @@
 """What the MCP server keeps, on both databases."""
 
 import asyncio
-import importlib
-from pathlib import Path
 from unittest.mock import AsyncMock
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-import browserbridge_mcp
-from browserbridge_mcp.relay.affinity import in_store
-from browserbridge_mcp.relay.affinity.in_store import StoredAffinity
+from browserbridge_mcp.relay import affinity
+from browserbridge_mcp.relay.affinity import StoredAffinity
 from browserbridge_mcp.relay.pairing.pairings import OPEN_INVITATIONS, Pairings
 from browserbridge_mcp.relay.pairing.sealing import Keys
-from browserbridge_mcp.store.database import metadata, open_store
+from browserbridge_mcp.store.database import open_store
+from browserbridge_mcp.store.tables import metadata
 from browserbridge_shared.errors import BridgeError
 from tests.support.servers import local_settings
 
@@ -38,9 +36,6 @@ def invited(number):
 
 
 async def test_the_migrations_make_the_tables_that_the_code_uses(store):
-    package = Path(browserbridge_mcp.__file__).parent
-    for path in package.rglob("tables.py"):
-        importlib.import_module(".".join(path.relative_to(package.parent).with_suffix("").parts))
     differences = await store.read(
         lambda connection: compare_metadata(MigrationContext.configure(connection), metadata)
     )
@@ -105,7 +100,7 @@ async def test_invitations_and_notices_are_bounded(store):
 
 
 async def test_servers_share_what_an_agent_did_for_an_hour(store, monkeypatch):
-    monkeypatch.setattr(in_store, "HANDLES_PER_AGENT", 3)
+    monkeypatch.setattr(affinity, "HANDLES_PER_AGENT", 3)
     one, two = StoredAffinity(store, clock := Clock()), StoredAffinity(store, clock)
     await one.remember("agent", "a", ["run\0", "c1"])
     await two.remember("agent", "b\0", ["c1"])

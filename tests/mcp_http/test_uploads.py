@@ -4,9 +4,9 @@ import asyncio
 
 import pytest
 
+from browserbridge_mcp.store import uploads
 from browserbridge_mcp.store.database import open_store
-from browserbridge_mcp.store.files import uploads
-from browserbridge_mcp.store.files.parts import DatabaseParts, DiskParts
+from browserbridge_mcp.store.file_parts import DatabaseParts, DiskParts
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError
 from browserbridge_shared.page_messages import Agent

@@ -16,8 +16,7 @@ from browserbridge_mcp.auth import registry
 from browserbridge_mcp.auth.oauth import consents, grants, pending, throttling
 from browserbridge_mcp.auth.oauth.parameters import REQUEST_BYTES
 from browserbridge_mcp.auth.signing import Claims, TokenKind, sign
-from browserbridge_mcp.auth.tables import signing_keys
-from browserbridge_mcp.store.database import metadata
+from browserbridge_mcp.store.tables import metadata, signing_keys
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError
 from browserbridge_shared.sealed_messages import CONSENT_PATH

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, delete, func, insert, select
 
 from browserbridge_mcp.auth.identity import Identity
 from browserbridge_mcp.auth.signing import Claims, TokenKind, sign
-from browserbridge_mcp.auth.tables import agents, bearer_tokens
+from browserbridge_mcp.store.tables import agents, bearer_tokens
 from browserbridge_shared.credentials import secret_hash
 from browserbridge_shared.errors import BridgeError, ErrorCode
 

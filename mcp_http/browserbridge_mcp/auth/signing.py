@@ -13,7 +13,7 @@ from enum import StrEnum, auto
 from jose import JOSEError, jwt
 from sqlalchemy import Connection, insert, select
 
-from browserbridge_mcp.auth.tables import signing_keys
+from browserbridge_mcp.store.tables import signing_keys
 from browserbridge_shared.store import Store
 
 # Every write to agents and their credentials takes this lock.

@@ -3,7 +3,6 @@
 import asyncio
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from browserbridge_mcp.auth import registry
 from browserbridge_mcp.auth.identity import Identity
@@ -16,12 +15,8 @@ from browserbridge_shared.ttl_cache import TtlCache
 # How long a revoked token may still pass.
 FRESH_SECONDS = 1
 
-
-@dataclass(frozen=True)
-class _Lookup:
-    claims: Claims
-    # The task is cached when it starts, so calls share it and a slow read extends no lifetime.
-    identity: asyncio.Task[Identity | None]
+# The task is cached when it starts, so calls share it and a slow read extends no lifetime.
+_Lookup = tuple[Claims, asyncio.Task[Identity | None]]
 
 
 class TokenVerifier:
@@ -37,12 +32,15 @@ class TokenVerifier:
     async def identify(self, token: str) -> Identity | None:
         """None if we never signed the token. Raises if it is ours but no longer valid."""
         token_hash = secret_hash(token)
-        lookup = self._lookups.get(token_hash)
-        claims = lookup.claims if lookup else await self._signatures.claims_of(token)
+        cached = self._lookups.get(token_hash)
+        claims, task = cached or (await self._signatures.claims_of(token), None)
         if claims is None:
             return None
         self._check(claims)
-        task = (lookup or self._look_up(token_hash, claims)).identity
+        if task is None:
+            reading = self._store.read(lambda each: registry.identity_of(each, token_hash))
+            task = asyncio.create_task(reading)
+            self._lookups.put(token_hash, (claims, task))
         identity = task.result() if task.done() else await asyncio.shield(task)
         if identity is None:
             raise _refusal("was revoked", claims)
@@ -55,12 +53,6 @@ class TokenVerifier:
             raise _refusal("was issued for another address", claims)
         if claims.expires_at <= time.time():
             raise _refusal("has expired", claims)
-
-    def _look_up(self, token_hash: str, claims: Claims) -> _Lookup:
-        reading = self._store.read(lambda connection: registry.identity_of(connection, token_hash))
-        lookup = _Lookup(claims, asyncio.create_task(reading))
-        self._lookups.put(token_hash, lookup)
-        return lookup
 
 
 def _refusal(fault: str, claims: Claims) -> BridgeError:

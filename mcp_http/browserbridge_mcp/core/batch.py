@@ -8,7 +8,7 @@ from browserbridge_mcp.core.call import Call
 from browserbridge_mcp.core.file_names import media_type
 from browserbridge_mcp.core.file_transfer import Upload
 from browserbridge_mcp.core.step_arguments import FileArgument, StepArgument, decode_base64
-from browserbridge_mcp.store.files.uploads import is_download
+from browserbridge_mcp.store.uploads import is_download
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError
 from browserbridge_shared.page_messages import MaxTokens, PerformAction
@@ -56,6 +56,7 @@ async def _stage(call: Call, file: FileArgument, uploads: dict[str, Upload]) -> 
     elif is_download(file.id):
         return file.id
     else:
-        upload = Upload.from_store(await call.bridge.files.find(call.agent, file.id))
+        stored = await call.bridge.files.find(call.agent, file.id)
+        upload = Upload(stored.name, stored.mime_type, stored.size, stored.sha256, stored.read_part)
     uploads[upload.wire_id] = upload
     return upload.wire_id

@@ -11,7 +11,8 @@ from browserbridge_mcp.relay.link import Link
 from browserbridge_mcp.relay.pairing.pairings import Pairings
 from browserbridge_mcp.relay.pairing.sealed_link import SealedLink
 from browserbridge_mcp.store.database import open_store
-from browserbridge_mcp.store.files.uploads import open_file_store
+from browserbridge_mcp.store.file_parts import DatabaseParts, DiskParts
+from browserbridge_mcp.store.uploads import FileStore
 from browserbridge_shared.credentials import pairing_token
 from browserbridge_shared.destinations import check_relay_address
 from browserbridge_shared.settings import Settings
@@ -37,7 +38,10 @@ class Bridge:
         self.directory = Directory(
             self.link, self.store, self.pairings, settings.browser_instance_id
         )
-        self.files = open_file_store(settings, self.store)
+        on_disk = DiskParts(settings.home / "files")
+        self.files = FileStore(
+            self.store, DatabaseParts(self.store) if self.store.is_shared else on_disk
+        )
         # By browser: its clock minus ours, in ms.
         self.clock_offsets: TtlCache[str, int] = TtlCache(_CLOCK_MEMORY_SECONDS, _CLOCKS)
         self.cleanups: set[asyncio.Future[None]] = set()

@@ -34,8 +34,8 @@ _LAST_POLL_SECONDS = 0.2
 _EARLY_ANSWER_MS = 100
 # The browser holds each poll. This only keeps one that does not from being flooded.
 _POLL_PAUSE_SECONDS = 0.02
-_MOVING = (ErrorCode.CONNECTION_FAILED, ErrorCode.BROWSER_UNAVAILABLE)
-_MOVE_PAUSE_SECONDS = 0.25
+_RECONNECTING = (ErrorCode.CONNECTION_FAILED, ErrorCode.BROWSER_UNAVAILABLE)
+_RETRY_PAUSE_SECONDS = 0.25
 # Longer than a relay's drain and a browser's return.
 _CANCEL_SECONDS = 30
 
@@ -90,10 +90,12 @@ class Browser:
             try:
                 return await self._send(GetRun(run_id=run_id), timeout_ms)
             except BridgeError as error:
-                is_move = error.body.code in _MOVING and not isinstance(error, BrowserUnresponsive)
-                if not is_move or time.monotonic() > give_up_at:
+                is_reconnecting = error.body.code in _RECONNECTING and not isinstance(
+                    error, BrowserUnresponsive
+                )
+                if not is_reconnecting or time.monotonic() > give_up_at:
                     raise
-            await asyncio.sleep(_MOVE_PAUSE_SECONDS)
+            await asyncio.sleep(_RETRY_PAUSE_SECONDS)
 
     async def send(self, request: BrowserRequest, at_least_ms: int = 0) -> Answer:
         """The first answer. Raises `AnswerLost` if the browser may have got the request."""
@@ -153,7 +155,9 @@ class Browser:
 
     async def _cancel(self, run_id: str) -> None:
         """An abort is safe to repeat, so it is retried until the browser has answered."""
-        browser = Browser(self.call.follow_up(), BrowserChoice(self.id))
+        # A new call has its own time limit, and as a probe it does not affect routing.
+        agent = self.call.agent.model_copy(update={"is_probing": True})
+        browser = Browser(Call(self.call.bridge, agent), BrowserChoice(self.id))
         give_up_at = time.monotonic() + _CANCEL_SECONDS
         while True:
             try:
@@ -166,7 +170,7 @@ class Browser:
             if time.monotonic() > give_up_at:
                 _log.warning("The browser could not be told of a cancelled call, which may go on.")
                 return
-            await asyncio.sleep(_MOVE_PAUSE_SECONDS)
+            await asyncio.sleep(_RETRY_PAUSE_SECONDS)
 
     async def _transmit(self, payload: dict[str, Any], seconds: float) -> dict[str, Any]:
         bridge, agent = self.call.bridge, self.call.agent

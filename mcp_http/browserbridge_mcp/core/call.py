@@ -50,7 +50,3 @@ class Call:
             if self.on_cancel:
                 self.bridge.finish_in_background(self.on_cancel())
             raise
-
-    def follow_up(self) -> "Call":
-        """A new call with its own time limit, for cleaning up after this one."""
-        return Call(self.bridge, self.agent.model_copy(update={"is_probing": True}))

@@ -35,7 +35,10 @@ async def _run(tools: dict[str, Tool], call: Call, name: str, arguments: object)
         tool = tools[name]
         if not tool.is_for(call.agent):
             raise BridgeError(ErrorCode.PERMISSION_DENIED, READ_ONLY_TOKEN)
-        return await _run_in_time(tool, call, arguments)
+        async with asyncio.timeout(HARD_TIMEOUT_SECONDS):
+            return await tool.handler(call, parse_arguments(tool.arguments, arguments))
+    except TimeoutError:
+        return Result(_timed_out(tools[name], call).to_result())
     except BridgeError as error:
         return Result(error.to_result())
     except Exception as error:
@@ -46,17 +49,12 @@ async def _run(tools: dict[str, Tool], call: Call, name: str, arguments: object)
         return Result(BridgeError(ErrorCode.INTERNAL_ERROR, message).to_result())
 
 
-async def _run_in_time(tool: Tool, call: Call, arguments: object) -> Result:
-    try:
-        async with asyncio.timeout(HARD_TIMEOUT_SECONDS):
-            return await tool.handler(call, parse_arguments(tool.arguments, arguments))
-    except TimeoutError:
-        if tool.read_only:
-            message = "The call ran out of time. Try again shortly."
-            raise BridgeError(ErrorCode.TIMEOUT, message) from None
-        raise BridgeError(
-            ErrorCode.OUTCOME_UNKNOWN,
-            "The call ran out of time, and its action may have run. Repeat it only under the same "
-            "idempotencyKey; without one, call get_run, or observe the page.",
-            run_id=call.run_id,
-        ) from None
+def _timed_out(tool: Tool, call: Call) -> BridgeError:
+    if tool.read_only:
+        return BridgeError(ErrorCode.TIMEOUT, "The call ran out of time. Try again shortly.")
+    return BridgeError(
+        ErrorCode.OUTCOME_UNKNOWN,
+        "The call ran out of time, and its action may have run. Repeat it only under the same "
+        "idempotencyKey; without one, call get_run, or observe the page.",
+        run_id=call.run_id,
+    )

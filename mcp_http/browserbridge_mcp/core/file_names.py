@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 _BINARY = "application/octet-stream"
 # What curl and HTTP libraries send when the caller names no type.
-_UNSAID = (_BINARY, "application/x-www-form-urlencoded")
+_GENERIC_TYPES = (_BINARY, "application/x-www-form-urlencoded")
 _MEDIA_TYPE = re.compile(r"[a-z0-9][a-z0-9.+_-]{0,63}/[a-z0-9][a-z0-9.+_-]{0,126}")
 _NOT_IN_A_NAME = re.compile(r"[/\\\x00-\x1f\x7f]")
 
@@ -19,7 +19,7 @@ def check_file_name(name: str) -> str:
 
 def media_type(claimed: str | None, name: str) -> str:
     essence = (claimed or "").partition(";")[0].strip().lower()
-    if _MEDIA_TYPE.fullmatch(essence) and essence not in _UNSAID:
+    if _MEDIA_TYPE.fullmatch(essence) and essence not in _GENERIC_TYPES:
         return essence
     return mimetypes.guess_type(f"/{name}")[0] or _BINARY
 

@@ -8,7 +8,7 @@ from typing import Self
 
 from browserbridge_mcp.core.browser import Browser
 from browserbridge_mcp.relay.answers import data_as, malformed, raise_failure
-from browserbridge_mcp.store.files.uploads import StoredFile, check_file_size
+from browserbridge_mcp.store.uploads import check_file_size
 from browserbridge_shared import limits
 from browserbridge_shared.json_text import dump_json
 from browserbridge_shared.page_messages import FilePart, GetFilePart, PutFilePart
@@ -31,10 +31,6 @@ class Upload:
             return content[offset : offset + limits.FILE_PART_BYTES]
 
         return cls(name, mime_type, len(content), hashlib.sha256(content).hexdigest(), read_part)
-
-    @classmethod
-    def from_store(cls, file: StoredFile) -> Self:
-        return cls(file.name, file.mime_type, file.size, file.sha256, file.read_part)
 
     @property
     def wire_id(self) -> str:

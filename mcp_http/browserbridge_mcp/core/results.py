@@ -33,7 +33,7 @@ def result_of(answer: Answer) -> Result:
     return Result({"ok": False, "error": answer.error.to_wire(), **data})
 
 
-def picture_of(answer: Answer) -> Result:
+def screenshot_result(answer: Answer) -> Result:
     """The result of a screenshot, with the image as a content block of its own."""
     image = data_as(ScreenshotImage, answer)
     data = answer.data or {}

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from browserbridge_mcp.auth.identity import Identity
-from browserbridge_mcp.relay.affinity.in_memory import MemoryAffinity
-from browserbridge_mcp.relay.affinity.in_store import StoredAffinity
+from browserbridge_mcp.relay.affinity import MemoryAffinity, StoredAffinity
 from browserbridge_mcp.relay.answers import data_as, read_answer
 from browserbridge_mcp.relay.link import Link
 from browserbridge_mcp.relay.pairing.pairings import Pairings

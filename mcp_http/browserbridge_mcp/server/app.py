@@ -16,7 +16,7 @@ from browserbridge_mcp.auth.bearer import BearerGuard
 from browserbridge_mcp.auth.identity import Identity
 from browserbridge_mcp.auth.oauth.routes import oauth_routes
 from browserbridge_mcp.core.tracing import RequestTracer
-from browserbridge_mcp.server.cancellation.open_calls import OpenCalls
+from browserbridge_mcp.server.cancellation import OpenCalls
 from browserbridge_mcp.server.file_routes import file_routes
 from browserbridge_mcp.server.flow_routes import flow_routes
 from browserbridge_mcp.server.mcp_server import Context, create_mcp_server

@@ -15,7 +15,7 @@ from browserbridge_mcp.core.file_names import attachment_headers, check_file_nam
 from browserbridge_mcp.core.file_transfer import open_download
 from browserbridge_mcp.core.results import success
 from browserbridge_mcp.core.tracing import recorded
-from browserbridge_mcp.store.files.uploads import TRANSFER_SECONDS, StoredFile, is_download
+from browserbridge_mcp.store.uploads import TRANSFER_SECONDS, StoredFile, is_download
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.serving import json_response

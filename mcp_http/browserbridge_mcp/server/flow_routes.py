@@ -19,7 +19,7 @@ from browserbridge_mcp.core.tool import Tool
 from browserbridge_mcp.features.flows.batch import FlowArguments, prepare_flow
 from browserbridge_mcp.relay.answers import unfinished_run
 from browserbridge_mcp.relay.link import AnswerLost
-from browserbridge_mcp.tools.flow_results import diagnosed
+from browserbridge_mcp.tools.flows import diagnosed
 from browserbridge_mcp.tools.runs import abort_run
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.guards import JsonBodyGuard

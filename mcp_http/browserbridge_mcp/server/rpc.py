@@ -17,7 +17,7 @@ from browserbridge_mcp.auth.identity import Identity
 from browserbridge_mcp.core.call import Call
 from browserbridge_mcp.core.dispatch import call_tool
 from browserbridge_mcp.core.results import Json
-from browserbridge_mcp.server.cancellation.race import run_unless, wait_for_disconnect
+from browserbridge_mcp.server.cancellation import run_unless
 from browserbridge_mcp.server.runtime import Runtime
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.json_text import dump_json, parse_json
@@ -46,10 +46,14 @@ def rpc_app(bridge: Runtime) -> ASGIApp:
             response = await handler.respond(body, scope["count_call"])
             await response(scope, receive, send)
 
+        async def disconnected() -> None:
+            while (await receive())["type"] != "http.disconnect":
+                pass
+
         # Otherwise a call runs to its end, and a retry under its key gets the whole outcome.
         if on_hang_up is None:
             return await serve()
-        await run_unless(serve(), lambda: wait_for_disconnect(receive))
+        await run_unless(serve(), disconnected)
 
     return app
 

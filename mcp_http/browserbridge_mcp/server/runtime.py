@@ -7,8 +7,8 @@ from contextlib import asynccontextmanager, suppress
 from browserbridge_mcp.auth.oauth.consents import Consents
 from browserbridge_mcp.auth.rate_limit import RateLimit
 from browserbridge_mcp.core.bridge import Bridge
+from browserbridge_mcp.features.delegation.browser_session import ToolClient
 from browserbridge_mcp.features.delegation.task_manager import TaskManager
-from browserbridge_mcp.features.delegation.tool_client import ToolClient
 from browserbridge_mcp.features.facts.engine import Engine
 from browserbridge_mcp.features.flows.batch import UnfinishedFlows
 from browserbridge_mcp.relay.failover import fail_over_forever
@@ -40,18 +40,19 @@ class Runtime(Bridge):
                     self.link.run_forever(),
                     fail_over_forever(self.link, self.new_link),
                     _repeat(self.files.sweep, _SWEEP_SECONDS),
+                    _repeat(self.service(TaskManager).store.sweep, _SWEEP_SECONDS),
                     NoticeHandler(self.link, self.pairings, Consents(self.store)).serve_forever(),
                     _repeat(Tickets(self.link, self.pairings).send_revocations, _REVOKE_SECONDS),
                     _repeat(self.pairings.renew_keys, KEY_CACHE_SECONDS / 2),
                 ]
                 workers = [group.create_task(loop) for loop in loops]
-                async with self.service(TaskManager).running():
-                    try:
-                        yield
-                    finally:
-                        # A client on stdio may cancel its call, and quit at once.
-                        if self.cleanups:
-                            await asyncio.wait(self.cleanups, timeout=_SHUTDOWN_SECONDS)
+                try:
+                    yield
+                finally:
+                    # A client on stdio may cancel its call, and quit at once.
+                    if self.cleanups:
+                        await asyncio.wait(self.cleanups, timeout=_SHUTDOWN_SECONDS)
+                    await self.service(TaskManager).stop()
                 for worker in workers:
                     worker.cancel()
         finally:

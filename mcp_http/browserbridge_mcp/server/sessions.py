@@ -15,8 +15,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from browserbridge_mcp.core.results import as_object
-from browserbridge_mcp.server.cancellation.open_calls import CallId, OpenCalls
-from browserbridge_mcp.server.cancellation.race import run_unless
+from browserbridge_mcp.server.cancellation import CallId, OpenCalls, run_unless
 from browserbridge_shared.conversations import (
     CONVERSATION_HEADER,
     CONVERSATION_RULE,
@@ -24,28 +23,21 @@ from browserbridge_shared.conversations import (
     new_conversation,
 )
 from browserbridge_shared.errors import BridgeError, ErrorCode
+from browserbridge_shared.guards import Guard
 from browserbridge_shared.serving import refusal_response
 
 _CANCELLABLE = ("tools/call", "resources/read")
 
 
-class ConversationGuard:
+class ConversationGuard(Guard):
     """Goes after the bearer guard. Sets `scope["session"]`, and the agent's conversation."""
 
-    def __init__(self, app: ASGIApp) -> None:
-        self.app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+    def check(self, scope: Scope) -> None:
         headers = Headers(scope=scope)
-        try:
-            session = _name_in(headers, MCP_SESSION_ID_HEADER) if _has_sessions(headers) else None
-            conversation = _name_in(headers, CONVERSATION_HEADER) or session
-        except BridgeError as refusal:
-            return await refusal_response(refusal)(scope, receive, send)
-        scope["session"] = session
-        if conversation:
+        session = _name_in(headers, MCP_SESSION_ID_HEADER) if _has_sessions(headers) else None
+        if conversation := _name_in(headers, CONVERSATION_HEADER) or session:
             scope["agent"] = scope["agent"].model_copy(update={"conversation": conversation})
-        await self.app(scope, receive, send)
+        scope["session"] = session
 
 
 class SessionMiddleware:

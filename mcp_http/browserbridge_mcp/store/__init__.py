@@ -1,4 +1,4 @@
 """The server's database, its migrations, and the files that agents upload.
 
-Every other package declares its own tables in a `tables.py`.
+`tables.py` has the whole schema. The queries are in the packages that use each table.
 """

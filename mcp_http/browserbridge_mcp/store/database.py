@@ -1,15 +1,11 @@
-"""The MCP server's store. Each feature keeps its tables in its own `tables.py`."""
+"""Opens the MCP server's database, and brings it up to date."""
 
 from pathlib import Path
-
-from sqlalchemy import MetaData
 
 from browserbridge_shared.settings import Settings
 from browserbridge_shared.store import Store
 
 _MIGRATIONS = Path(__file__).parent / "migrations"
-
-metadata = MetaData()
 
 
 def open_store(settings: Settings) -> Store:

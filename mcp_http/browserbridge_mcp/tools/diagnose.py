@@ -16,10 +16,10 @@ from browserbridge_shared.page_messages import Diagnose, Topic
 from browserbridge_shared.settings import Settings
 from browserbridge_shared.steps import Phrase
 
-MOST_TOKENS = 600
-_KEPT_FOR_LOGS = 200
+MAX_TOKENS = 600
+_LOG_TOKENS = 200
 # The tokens on either side of what we add can split differently.
-_SEAM_TOKENS = 5
+_MARGIN_TOKENS = 5
 
 
 class DiagnoseArguments(PageArguments):
@@ -32,7 +32,7 @@ async def diagnose(call: Call, arguments: DiagnoseArguments) -> Result:
     sources = sources_of(settings) if call.agent.scope == "act" else []
     request = Diagnose.model_validate(arguments.to_wire())
     if sources:
-        request.max_tokens = MOST_TOKENS - _KEPT_FOR_LOGS
+        request.max_tokens = MAX_TOKENS - _LOG_TOKENS
     browser = await choose_browser(call, arguments.browser_instance_id)
     answer = await browser.ask(request)
     result = result_of(without_server_fields(answer))
@@ -45,7 +45,7 @@ async def diagnose(call: Call, arguments: DiagnoseArguments) -> Result:
         window = window_of(cause, call.bridge.clock_offsets.get(browser.id) or 0, time.time())
         # We have no tokenizer here, but no token is shorter than a byte.
         spent = found.tokens or len(dump_json(result.body).encode())
-        lines = await backend_lines(sources, cause, window, MOST_TOKENS - _SEAM_TOKENS - spent)
+        lines = await backend_lines(sources, cause, window, MAX_TOKENS - _MARGIN_TOKENS - spent)
         result.body["data"]["evidence"] = found.evidence + lines
     return result
 

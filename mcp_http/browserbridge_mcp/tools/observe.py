@@ -4,7 +4,7 @@ from browserbridge_mcp.core.arguments import Arguments, BrowserArguments, PageAr
 from browserbridge_mcp.core.browser import choose_browser
 from browserbridge_mcp.core.call import Call
 from browserbridge_mcp.core.file_transfer import OPEN_FILE_MS
-from browserbridge_mcp.core.results import Result, picture_of, result_of, success
+from browserbridge_mcp.core.results import Result, result_of, screenshot_result, success
 from browserbridge_shared.browser_list import ListBrowsers, ListCursor
 from browserbridge_shared.page_messages import (
     ListTabs,
@@ -56,4 +56,4 @@ async def observe(call: Call, arguments: ObserveArguments) -> Result:
 async def screenshot(call: Call, arguments: ScreenshotArguments) -> Result:
     browser = await choose_browser(call, arguments.browser_instance_id)
     answer = await browser.ask(Screenshot.model_validate(arguments.to_wire()), _SCREENSHOT_MS)
-    return picture_of(answer)
+    return screenshot_result(answer)

@@ -13,7 +13,7 @@ from browserbridge_mcp.core.results import Result, success
 from browserbridge_mcp.features.facts import engine
 from browserbridge_mcp.features.facts.compiler import TESTS, Program, compile_program
 from browserbridge_mcp.features.facts.predicates import (
-    OF_CONTROLS,
+    CONTROL_PREDICATES,
     PREDICATES,
     TabSnapshot,
     facts_of,
@@ -64,7 +64,7 @@ async def _find(call: Call, program: Program, arguments: QueryFactsArguments) ->
     browser = await choose_browser(call, arguments.browser_instance_id)
     runner = call.bridge.service(engine.Engine)
     wait_ends_at = time.monotonic() + (arguments.wait_ms or 0) / 1000
-    reads_controls = not program.predicates.isdisjoint(OF_CONTROLS)
+    reads_controls = not program.predicates.isdisjoint(CONTROL_PREDICATES)
     tab_id, start, earlier, pause = arguments.tab_id, None, None, _FIRST_PAUSE_SECONDS
     while True:
         answer = await browser.ask(GetFacts(tab_id=tab_id, controls=reads_controls))
@@ -104,15 +104,15 @@ def _is_between_pages(answer: Answer) -> bool:
     return answer.error is not None and answer.error.code == ErrorCode.UNSUPPORTED_PAGE
 
 
-def _clip(text: str, most_bytes: int) -> str:
-    start = text.encode()[:most_bytes].decode(errors="ignore")
+def _clip(text: str, max_bytes: int) -> str:
+    start = text.encode()[:max_bytes].decode(errors="ignore")
     return text if start == text else f"{start}…"
 
 
 def _gaps(tab: TabSnapshot, program: Program) -> list[str]:
     """Why a row may be missing."""
     gaps = []
-    if program.predicates - OF_CONTROLS.keys() - {"page", "now", "lower"}:
+    if program.predicates - CONTROL_PREDICATES.keys() - {"page", "now", "lower"}:
         if tab.time(tab.now) < _NEW_WATCH_MS and not tab.seen.actions and not tab.seen.requests:
             gaps.append("Nothing was seen before this call: act in the tab, then ask again.")
         gaps += tab.seen.limits

@@ -33,9 +33,14 @@ def invalid_uri() -> BridgeError:
 
 async def read_resource(call: Call, uri: str) -> Result:
     try:
-        if uri == CONTEXT_URI:
-            return await _read_context(call)
-        return await _read_content(call, _index_in(uri))
+        index = None if uri == CONTEXT_URI else _index_in(uri)
+        browser = await choose_browser(call, named=None)
+        if index is None:
+            answer = await browser.ask(GetPageContext())
+            data_as(PageContext, answer)
+            return success({**(answer.data or {}), "untrusted": True})
+        chunk = data_as(PageContent, await browser.ask(GetPageContent(index=index)))
+        return success({"untrusted": True, **chunk.to_wire()})
     except BridgeError as error:
         return Result(error.to_result())
 
@@ -47,16 +52,3 @@ def _index_in(uri: str) -> int:
     if int(index) < 1:
         raise BridgeError(ErrorCode.INVALID_INDEX, "Content chunks are numbered from 1.")
     return int(index)
-
-
-async def _read_context(call: Call) -> Result:
-    browser = await choose_browser(call, named=None)
-    answer = await browser.ask(GetPageContext())
-    data_as(PageContext, answer)
-    return success({**(answer.data or {}), "untrusted": True})
-
-
-async def _read_content(call: Call, index: int) -> Result:
-    browser = await choose_browser(call, named=None)
-    chunk = data_as(PageContent, await browser.ask(GetPageContent(index=index)))
-    return success({"untrusted": True, **chunk.to_wire()})

@@ -7,8 +7,8 @@ from browserbridge_mcp.core.browser import choose_browser
 from browserbridge_mcp.core.call import Call
 from browserbridge_mcp.core.results import (
     Result,
-    picture_of,
     result_of,
+    screenshot_result,
     success,
     without_server_fields,
 )
@@ -17,7 +17,7 @@ from browserbridge_mcp.features.delegation.task_manager import TaskManager
 from browserbridge_mcp.features.delegation.task_store import ID_PREFIX
 from browserbridge_mcp.features.flows.batch import UnfinishedFlows
 from browserbridge_mcp.relay.link import AnswerLost
-from browserbridge_mcp.tools.flow_results import flow_result
+from browserbridge_mcp.tools.flows import flow_result
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.page_messages import AbortRun, GetRun
 from browserbridge_shared.wire import Identifier
@@ -74,7 +74,7 @@ async def _get_browser_run(call: Call, arguments: GetRunArguments) -> Result:
     if flow := call.bridge.service(UnfinishedFlows).get((call.agent.id, arguments.run_id)):
         return await flow_result(browser, answer, flow)
     is_screenshot = answer.ok and "base64" in (answer.data or {})
-    return picture_of(answer) if is_screenshot else result_of(answer)
+    return screenshot_result(answer) if is_screenshot else result_of(answer)
 
 
 async def abort_run(call: Call, arguments: AbortRunArguments) -> Result:

@@ -8,17 +8,7 @@ from typing import get_args
 
 from browserbridge_mcp.core.step_arguments import describe_steps
 from browserbridge_mcp.core.tool import Tool
-from browserbridge_mcp.tools import (
-    act,
-    classic,
-    diagnose,
-    evaluate,
-    observe,
-    query_facts,
-    run_flow,
-    runs,
-    tasks,
-)
+from browserbridge_mcp.tools import act, classic, diagnose, flows, observe, query_facts, runs, tasks
 from browserbridge_shared import results
 from browserbridge_shared.settings import Settings, ToolProfile
 
@@ -121,13 +111,13 @@ TOOLS = [
         profile="full",
     ),
     Tool(
-        run_flow.run_flow,
+        flows.run_flow,
         "Run a saved flow of steps and checks. Without name, list the flows.",
         results.FlowOutcome,
         profile="full",
     ),
     Tool(
-        evaluate.evaluate,
+        act.evaluate,
         "Run a JavaScript expression in the page, and get its value as JSON. "
         "A last resort: the operator and the person must both allow it.",
         results.Evaluation,

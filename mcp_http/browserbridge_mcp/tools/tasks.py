@@ -6,17 +6,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
-from browserbridge_mcp.auth.identity import Identity
 from browserbridge_mcp.core.arguments import Arguments, PageArguments, Text
 from browserbridge_mcp.core.call import Call
 from browserbridge_mcp.core.results import Result, success
 from browserbridge_mcp.features.delegation.agent_loop import AgentLoop
-from browserbridge_mcp.features.delegation.browser_session import BrowserSession
 from browserbridge_mcp.features.delegation.extraction import Extraction
 from browserbridge_mcp.features.delegation.report import UNFINISHED, TaskStatus
 from browserbridge_mcp.features.delegation.schemas import check_schema
-from browserbridge_mcp.features.delegation.task import Task
-from browserbridge_mcp.features.delegation.task_manager import TaskManager
+from browserbridge_mcp.features.delegation.task_manager import TaskManager, Work
 from browserbridge_mcp.features.delegation.task_store import ID_PREFIX, no_question
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.steps import Value
@@ -54,52 +51,44 @@ async def run_task(call: Call, arguments: RunTaskArguments) -> Result:
     if arguments.mode == "act" and call.agent.scope != "act":
         message = "Your token can only read. Use the mode `ask`, or a token with the scope `act`."
         raise BridgeError(ErrorCode.PERMISSION_DENIED, message)
-    tasks, browser_id = call.bridge.service(TaskManager), await _browser_of(call, arguments)
-
-    async def work(task: Task) -> dict[str, Any]:
-        session = BrowserSession(task, tasks.tools, browser_id, arguments.tab_id)
-        return await AgentLoop(task, session, arguments.task, arguments.max_steps).run()
-
-    agent = call.agent if arguments.mode == "act" else _as_reader(call.agent)
-    return await _outcome(call, await tasks.start(agent, work), arguments.wait)
+    work = partial(AgentLoop, goal=arguments.task, max_steps=arguments.max_steps)
+    task_id = await _start(call, arguments, work, may_act=arguments.mode == "act")
+    return (await _wait_for(call, task_id, arguments.wait)).result()
 
 
 async def respond(call: Call, arguments: RespondArguments) -> Result:
     if not arguments.run_id.startswith(ID_PREFIX):
         raise no_question("This is not the id of a task.")
     await call.bridge.service(TaskManager).respond(call.agent, arguments.run_id, arguments.answer)
-    return await _outcome(call, arguments.run_id, arguments.wait)
+    return (await _wait_for(call, arguments.run_id, arguments.wait)).result()
 
 
 async def extract(call: Call, arguments: ExtractArguments) -> Result:
     check_schema(arguments.schema_)
-    tasks, browser_id = call.bridge.service(TaskManager), await _browser_of(call, arguments)
-
-    async def work(task: Task) -> dict[str, Any]:
-        session = BrowserSession(task, tasks.tools, browser_id, arguments.tab_id)
-        return await Extraction(task, session, arguments.instruction, arguments.schema_).run()
-
-    task_id = await tasks.start(_as_reader(call.agent), work)
-    status = await _wait_for(call, task_id, call.seconds_left())
+    work = partial(Extraction, instruction=arguments.instruction, schema=arguments.schema_)
+    task_id = await _start(call, arguments, work, may_act=False)
+    status = await _wait_for(call, task_id, wait=True)
     if status.state in UNFINISHED:
         return status.result()
     # Nobody was given its id, so what it took from the page need not stay in the store.
     with contextlib.suppress(BridgeError):
-        await tasks.store.forget(task_id)
+        await call.bridge.service(TaskManager).store.forget(task_id)
     if status.report.data:
         return success({**status.report.data, "untrusted": True})
     return Result({"ok": False, "error": status.result().body["error"]})
 
 
-async def _outcome(call: Call, task_id: str, wait: bool) -> Result:
-    seconds = call.seconds_left() if wait else 0
-    return (await _wait_for(call, task_id, seconds)).result()
+async def _start(call: Call, arguments: PageArguments, work: Work, may_act: bool) -> str:
+    tasks, browser_id = call.bridge.service(TaskManager), await _browser_of(call, arguments)
+    agent = call.agent if may_act else call.agent.model_copy(update={"scope": "read"})
+    return await tasks.start(agent, browser_id, arguments.tab_id, work)
 
 
-async def _wait_for(call: Call, task_id: str, seconds: float) -> TaskStatus:
+async def _wait_for(call: Call, task_id: str, wait: bool) -> TaskStatus:
     """The call started the task, so cancelling the call ends the task."""
-    call.on_cancel = partial(call.bridge.service(TaskManager).cancel, call.agent, task_id)
-    return await call.bridge.service(TaskManager).wait_for_own(call.agent, task_id, seconds)
+    tasks = call.bridge.service(TaskManager)
+    call.on_cancel = partial(tasks.cancel, call.agent, task_id)
+    return await tasks.wait_for_own(call.agent, task_id, call.seconds_left() if wait else 0)
 
 
 async def _browser_of(call: Call, arguments: PageArguments) -> str:
@@ -111,7 +100,3 @@ async def _browser_of(call: Call, arguments: PageArguments) -> str:
     if not choice.seen_online:
         await directory.require_online(call.agent, choice.browser_instance_id)
     return choice.browser_instance_id
-
-
-def _as_reader(agent: Identity) -> Identity:
-    return agent.model_copy(update={"scope": "read"})

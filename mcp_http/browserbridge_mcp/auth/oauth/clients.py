@@ -2,14 +2,15 @@
 
 import time
 from dataclasses import asdict, dataclass
+from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, Row, delete, insert, select, update
 
 from browserbridge_mcp.auth.oauth.errors import OAuthError
 from browserbridge_mcp.auth.oauth.redirects import check_redirect
-from browserbridge_mcp.auth.oauth.tables import clients
 from browserbridge_mcp.auth.oauth.throttling import evict_if_full
+from browserbridge_mcp.store.tables import clients
 
 UNUSED_CLIENTS = 1000
 UNUSED_SECONDS = 24 * 3600
@@ -51,13 +52,6 @@ class Client:
     secret_hash: str | None = None
 
 
-@dataclass(frozen=True)
-class StoredClient:
-    client: Client
-    in_use: bool
-    saved_at: float
-
-
 def parse_metadata(body: bytes) -> ClientMetadata:
     try:
         metadata = ClientMetadata.model_validate_json(body)
@@ -87,14 +81,9 @@ def save(connection: Connection, client: Client, network: str) -> None:
     )
 
 
-def find(connection: Connection, client_id: str) -> StoredClient | None:
-    row = connection.execute(
-        select(clients).where(clients.c.id == client_id, clients.c.expires_at > time.time())
-    ).first()
-    if row is None:
-        return None
-    client = Client(row.id, row.name, row.redirect_uris, row.secret_hash)
-    return StoredClient(client, row.in_use, row.saved_at)
+def find(connection: Connection, client_id: str) -> Row[Any] | None:
+    query = select(clients).where(clients.c.id == client_id, clients.c.expires_at > time.time())
+    return connection.execute(query).first()
 
 
 def mark_in_use(connection: Connection, client_id: str) -> None:

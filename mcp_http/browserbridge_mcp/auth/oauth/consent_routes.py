@@ -2,16 +2,18 @@
 
 import re
 import secrets
+from dataclasses import dataclass, field
 
 from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 
-from browserbridge_mcp.auth.oauth import grants, pages, pending, redirects
+from browserbridge_mcp.auth.oauth import grants, pages, pending
 from browserbridge_mcp.auth.oauth.clients import Client
 from browserbridge_mcp.auth.oauth.discovery import OAuthUrls
 from browserbridge_mcp.auth.oauth.errors import OAuthError
 from browserbridge_mcp.auth.oauth.parameters import Parameters
 from browserbridge_mcp.auth.oauth.pending import AuthorizationRequest, Consent
+from browserbridge_mcp.auth.oauth.redirects import answer_url, is_registered
 from browserbridge_mcp.auth.oauth.registration import Registration
 from browserbridge_mcp.auth.oauth.throttling import AnonymousStore, NetworkRateLimit, network_of
 from browserbridge_mcp.auth.signing import LOCK
@@ -27,37 +29,30 @@ _PAGE_PATH = re.compile(rf"{CONSENT_PATH}/([0-9a-f]{{32}})(/state)?")
 _DENIED = OAuthError("access_denied", "The person did not allow it.")
 
 
+@dataclass
 class ConsentRoutes:
-    def __init__(
-        self,
-        settings: Settings,
-        urls: OAuthUrls,
-        store: Store,
-        anonymous: AnonymousStore,
-        registration: Registration,
-    ) -> None:
-        self._settings = settings
-        self._urls = urls
-        self._store = store
-        self._anonymous = anonymous
-        self._registration = registration
-        self._rate_limit = NetworkRateLimit("sign-ins")
+    settings: Settings
+    urls: OAuthUrls
+    store: Store
+    anonymous: AnonymousStore
+    registration: Registration
+    rate_limit: NetworkRateLimit = field(default_factory=lambda: NetworkRateLimit("sign-ins"))
 
     async def authorize(self, request: Request) -> Response:
-        network = network_of(request.scope, self._settings)
-        self._rate_limit.count(network)
+        network = network_of(request.scope, self.settings)
+        self.rate_limit.count(network)
         query = Parameters(request.scope["query_string"])
-        client = await self._registration.client(query.require("client_id"), network)
+        client = await self.registration.client(query.require("client_id"), network)
         redirect_uri = _redirect_uri(query, client)
         try:
             asked = self._parse_request(query, client, redirect_uri)
         except OAuthError as error:
             # Anyone can register, so a redirect here would be an open redirect. Show a link.
-            return_link = self._answer_url(redirect_uri, query.get("state"), error.to_wire())
-            return pages.refusal(error.description, 400, (redirect_uri, return_link))
+            link = answer_url(redirect_uri, self.urls.issuer, query.get("state"), error.to_wire())
+            return pages.refusal(error.description, 400, (redirect_uri, link))
 
         cookie = secrets.token_urlsafe()
-        consent_id = await self._anonymous.write(
+        consent_id = await self.anonymous.write(
             network, lambda connection: pending.begin(connection, asked, cookie, network)
         )
         path = f"{CONSENT_PATH}/{consent_id}"
@@ -68,7 +63,7 @@ class ConsentRoutes:
             max_age=2 * pending.CONSENT_SECONDS,
             # The cookie then goes to no other spelling of the path, even if a proxy accepts one.
             path=path,
-            secure=self._urls.issuer == f"https://{request.url.netloc}",
+            secure=self.urls.issuer == f"https://{request.url.netloc}",
             httponly=True,
             samesite="lax",
         )
@@ -80,13 +75,12 @@ class ConsentRoutes:
             return pages.gone()
         if not consent.decided:
             return pages.consent(consent)
-        resource = self._urls.resource
-        code = await self._store.write(
-            LOCK, lambda connection: grants.collect_code(connection, consent, resource)
+        code = await self.store.write(
+            LOCK, lambda connection: grants.collect_code(connection, consent, self.urls.resource)
         )
         answer = {"code": code} if code else _DENIED.to_wire()
-        asked = consent.asked
-        return RedirectResponse(self._answer_url(asked.redirect_uri, asked.state, answer), 303)
+        url = answer_url(consent.asked.redirect_uri, self.urls.issuer, consent.asked.state, answer)
+        return RedirectResponse(url, 303)
 
     async def state(self, request: Request) -> Response:
         """The page asks every second, and loads itself again once it need not wait."""
@@ -107,7 +101,7 @@ class ConsentRoutes:
                 "invalid_request",
                 "PKCE needs code_challenge_method S256, and a code_challenge of 43 characters.",
             )
-        query.check_resource(self._urls)
+        query.check_resource(self.urls)
         state = query.get("state")
         if len(state or "") > _STATE_CHARS:
             raise OAuthError("invalid_request", f"state is over {_STATE_CHARS} characters long.")
@@ -120,13 +114,10 @@ class ConsentRoutes:
         cookie = request.cookies.get(_COOKIE)
         if match is None or cookie is None:
             return None
-        network = network_of(request.scope, self._settings)
-        return await self._anonymous.read(
+        network = network_of(request.scope, self.settings)
+        return await self.anonymous.read(
             network, lambda each: pending.of_page(each, match[1], cookie)
         )
-
-    def _answer_url(self, redirect_uri: str, state: str | None, answer: dict[str, str]) -> str:
-        return redirects.answer_url(redirect_uri, self._urls.issuer, state, answer)
 
 
 def _redirect_uri(query: Parameters, client: Client) -> str:
@@ -134,6 +125,6 @@ def _redirect_uri(query: Parameters, client: Client) -> str:
     if query.get("redirect_uri") is None and len(registered) == 1:
         return registered[0]
     uri = query.require("redirect_uri")
-    if not redirects.is_registered(uri, registered):
+    if not is_registered(uri, registered):
         raise OAuthError("invalid_request", "redirect_uri is not one that this client registered.")
     return uri

@@ -2,7 +2,6 @@
 
 import logging
 import math
-import re
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,9 +13,8 @@ from browserbridge_mcp.auth import registry
 from browserbridge_mcp.auth.oauth import clients, pending
 from browserbridge_mcp.auth.oauth.pending import Consent
 from browserbridge_mcp.auth.oauth.redirects import shown_host
-from browserbridge_mcp.auth.oauth.tables import consents, wrong_codes
 from browserbridge_mcp.auth.signing import LOCK
-from browserbridge_mcp.auth.tables import agents
+from browserbridge_mcp.store.tables import agents, consents, wrong_codes
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.sealed_messages import ConsentRequest
 from browserbridge_shared.store import Store
@@ -47,12 +45,9 @@ class Consents:
     ) -> None:
         def record(connection: Connection, consent: Consent) -> None:
             if decision == "deny":
-                _close(connection, consent, None)
-            else:
-                _check_grant_limit(connection, browser_id)
-                _grant(
-                    connection, consent, registry.Restrictions(decision, [browser_id]), browser_id
-                )
+                return _close(connection, consent, None)
+            _check_grant_limit(connection, browser_id)
+            _grant(connection, consent, registry.Restrictions(decision, [browser_id]), browser_id)
 
         await self._try(code, browser_id, record)
         fields = {"browser": browser_id, "decision": decision}
@@ -62,11 +57,11 @@ class Consents:
         self, code: str, browser_id: str, use: Callable[[Connection, Consent], None]
     ) -> Consent:
         def attempt(connection: Connection) -> Consent | None:
-            tries = _tries_so_far(connection, browser_id)
-            if consent := pending.of_code(connection, _normalized(code)):
+            _check_try_limit(connection, browser_id)
+            if consent := pending.of_code(connection, code):
                 use(connection, consent)
             else:
-                _count_try(connection, browser_id, tries)
+                _count_try(connection, browser_id)
             return consent
 
         # The error is raised outside the transaction, which would roll back the count.
@@ -79,7 +74,7 @@ def approve(
     connection: Connection, code: str, restrictions: registry.Restrictions
 ) -> registry.AgentRecord:
     """Approves a code for the operator, who runs `browserbridge approve`."""
-    consent = pending.of_code(connection, _normalized(code))
+    consent = pending.of_code(connection, code)
     if consent is None:
         raise _unknown_code()
     return _grant(connection, consent, restrictions, None)
@@ -129,34 +124,23 @@ def _check_grant_limit(connection: Connection, browser_id: str) -> None:
         )
 
 
-def _tries_so_far(connection: Connection, browser_id: str) -> int:
+def _check_try_limit(connection: Connection, browser_id: str) -> None:
     """Past the limit a right code is refused too, or guessing could go on."""
     now = time.time()
     connection.execute(delete(wrong_codes).where(wrong_codes.c.expires_at <= now))
-    row = connection.execute(
-        select(wrong_codes).where(wrong_codes.c.browser_id == browser_id)
-    ).first()
+    row = connection.execute(select(wrong_codes).filter_by(browser_id=browser_id)).first()
     if row and row.tries >= WRONG_CODES:
         raise BridgeError(
             ErrorCode.RATE_LIMITED,
             f"Too many wrong codes. Try again in {math.ceil((row.expires_at - now) / 60)} min.",
         )
-    return int(row.tries) if row else 0
 
 
-def _count_try(connection: Connection, browser_id: str, tries: int) -> None:
-    if tries:
-        own = wrong_codes.c.browser_id == browser_id
-        connection.execute(update(wrong_codes).where(own).values(tries=tries + 1))
-    else:
-        expires_at = time.time() + WRONG_CODES_SECONDS
-        connection.execute(
-            insert(wrong_codes).values(browser_id=browser_id, tries=1, expires_at=expires_at)
-        )
-
-
-def _normalized(code: str) -> str:
-    return re.sub(r"[^A-Z0-9]", "", code.upper())
+def _count_try(connection: Connection, browser_id: str) -> None:
+    again = update(wrong_codes).filter_by(browser_id=browser_id)
+    if not connection.execute(again.values(tries=wrong_codes.c.tries + 1)).rowcount:
+        first = insert(wrong_codes).values(browser_id=browser_id, tries=1)
+        connection.execute(first.values(expires_at=time.time() + WRONG_CODES_SECONDS))
 
 
 def _unknown_code() -> BridgeError:

@@ -15,9 +15,8 @@ from browserbridge_mcp.auth.oauth import clients
 from browserbridge_mcp.auth.oauth.errors import OAuthError
 from browserbridge_mcp.auth.oauth.parameters import ClientCredentials
 from browserbridge_mcp.auth.oauth.pending import Consent
-from browserbridge_mcp.auth.oauth.tables import consents, grants
 from browserbridge_mcp.auth.signing import Claims, TokenKind, sign
-from browserbridge_mcp.auth.tables import agents
+from browserbridge_mcp.store.tables import agents, consents, grants
 from browserbridge_shared.credentials import secret_hash, tokens_match
 
 CODE_SECONDS = 300

@@ -1,14 +1,15 @@
 """Stores the authorization requests that wait for a person's consent."""
 
+import re
 import secrets
 import time
 from dataclasses import asdict, dataclass, fields
 
 from sqlalchemy import ColumnElement, Connection, insert, select
 
-from browserbridge_mcp.auth.oauth.tables import consents
 from browserbridge_mcp.auth.oauth.throttling import evict_if_full
 from browserbridge_mcp.auth.registry import Scope
+from browserbridge_mcp.store.tables import consents
 from browserbridge_shared.credentials import secret_hash
 
 PENDING_CONSENTS = 1000
@@ -66,8 +67,9 @@ def of_page(connection: Connection, consent_id: str, cookie: str) -> Consent | N
     return _find(connection, is_own)
 
 
-def of_code(connection: Connection, user_code: str) -> Consent | None:
-    """Finds a consent by its code, while it is undecided."""
+def of_code(connection: Connection, typed: str) -> Consent | None:
+    """Finds a consent by the code that a person typed, while it is undecided."""
+    user_code = re.sub(r"[^A-Z0-9]", "", typed.upper())
     return _find(connection, (consents.c.user_code == user_code) & ~consents.c.decided)
 
 

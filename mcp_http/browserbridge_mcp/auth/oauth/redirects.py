@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 from browserbridge_mcp.auth.oauth.errors import OAuthError
 
-_LONGEST = 1000
+_MAX_URI_CHARS = 1000
 # Narrower than a URL, so that no browser can read another host in it than we show.
 _URI = re.compile(
     r"(?P<scheme>[a-z][a-z0-9+.-]{0,39}):"
@@ -62,7 +62,7 @@ def answer_url(uri: str, issuer: str, state: str | None, answer: dict[str, str])
 
 
 def _parse(uri: str) -> re.Match[str] | None:
-    match = _URI.fullmatch(uri) if len(uri) <= _LONGEST else None
+    match = _URI.fullmatch(uri) if len(uri) <= _MAX_URI_CHARS else None
     return match if match and 0 < int(match["port"] or 1) < 2**16 else None
 
 

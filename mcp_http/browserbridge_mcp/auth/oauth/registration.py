@@ -4,6 +4,7 @@ import secrets
 import time
 from typing import Any
 
+from sqlalchemy import Row
 from starlette.requests import Request
 
 from browserbridge_mcp.auth.oauth import clients
@@ -55,11 +56,9 @@ class Registration:
         }
 
     async def client(self, client_id: str, network: str) -> Client:
-        saved = await self._store.read(
-            network, lambda connection: clients.find(connection, client_id)
-        )
+        saved = await self._store.read(network, lambda each: clients.find(each, client_id))
         if saved and self._is_usable(saved):
-            return saved.client
+            return Client(saved.id, saved.name, saved.redirect_uris, saved.secret_hash)
         if not is_document_url(client_id):
             raise OAuthError(
                 "invalid_client",
@@ -70,8 +69,8 @@ class Registration:
         await self._store.write(network, lambda each: clients.save(each, client, network))
         return client
 
-    def _is_usable(self, saved: clients.StoredClient) -> bool:
-        if not is_document_url(saved.client.id):
+    def _is_usable(self, saved: Row[Any]) -> bool:
+        if not is_document_url(saved.id):
             return True
         is_fresh = time.time() - saved.saved_at < DOCUMENT_FRESH_SECONDS
         # An attacker who keeps every fetch busy must not lock out a client that people use.

@@ -44,7 +44,7 @@ def oauth_routes(settings: Settings, store: Store) -> list[BaseRoute]:
     resource = ProtectedResourceMetadataHandler(discovery.resource_metadata(urls)).handle
     server = MetadataHandler(discovery.server_metadata(urls)).handle
 
-    api_endpoints = {
+    api_endpoints: dict[str, tuple[str, Callable[..., Any]]] = {
         discovery.RESOURCE_METADATA_PATH: ("GET", resource),
         discovery.RESOURCE_METADATA_PATH + urls.mcp_path: ("GET", resource),
         discovery.SERVER_METADATA_PATH: ("GET", server),
@@ -53,7 +53,7 @@ def oauth_routes(settings: Settings, store: Store) -> list[BaseRoute]:
         discovery.TOKEN_PATH: ("POST", _as_json(tokens.token)),
         discovery.REVOKE_PATH: ("POST", _as_json(tokens.revoke)),
         # A client tries several, and takes anything but 404 for a broken server.
-        "/.well-known/{other:path}": ("GET", _not_found),
+        "/.well-known/{other:path}": ("GET", Response(status_code=404)),
     }
     page_endpoints = {
         discovery.AUTHORIZE_PATH: consent.authorize,
@@ -72,10 +72,6 @@ def oauth_routes(settings: Settings, store: Store) -> list[BaseRoute]:
         ),
         *(Route(path, _as_page(page), middleware=[host]) for path, page in page_endpoints.items()),
     ]
-
-
-async def _not_found(_: Request) -> Response:
-    return Response(status_code=404)
 
 
 def _as_json(endpoint: JsonEndpoint, status: int = 200) -> Endpoint:

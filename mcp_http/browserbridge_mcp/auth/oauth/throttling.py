@@ -15,8 +15,8 @@ from browserbridge_shared.addresses import client_address
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.fair_eviction import FairSet
 from browserbridge_shared.settings import Settings
+from browserbridge_shared.sliding_window import SlidingWindow
 from browserbridge_shared.store import Store
-from browserbridge_shared.ttl_cache import TtlCache
 
 Value = TypeVar("Value")
 
@@ -24,7 +24,6 @@ STARTS_PER_MINUTE = 60
 
 # A lock of its own, so that on PostgreSQL no token refresh waits behind an anonymous write.
 _LOCK = "oauth-strangers"
-_NETWORKS = 10_000
 _CONCURRENT_QUERIES = 2
 _WAITING = 1000
 _WAITING_PER_NETWORK = 32
@@ -58,18 +57,15 @@ class NetworkRateLimit:
     def __init__(self, what: str, clock: Callable[[], float] = time.monotonic) -> None:
         self._what = what
         self._clock = clock
-        self._times: TtlCache[str, list[float]] = TtlCache(60, _NETWORKS, clock)
+        self._starts = SlidingWindow()
 
     def count(self, network: str) -> None:
-        now = self._clock()
-        recent = [at for at in self._times.get(network) or [] if now - at < 60]
-        if len(recent) >= STARTS_PER_MINUTE:
+        if not self._starts.allow(network, STARTS_PER_MINUTE, self._clock()):
             raise BridgeError(
                 ErrorCode.RATE_LIMITED,
                 f"More than {STARTS_PER_MINUTE} {self._what} in a minute from this address. "
                 "Wait a minute.",
             )
-        self._times.put(network, [*recent, now])
 
 
 class AnonymousStore:

@@ -8,9 +8,9 @@ from datetime import datetime
 
 import httpx2
 
-from browserbridge_mcp.features.backend_logs.log import MOST_BYTES, Log, LogUnavailable, TimeWindow
+from browserbridge_mcp.features.backend_logs.log import MAX_BYTES, Log, LogUnavailable, TimeWindow
 
-_MOST_LINES = 10_000
+_MAX_LINES = 10_000
 # A traceback can trail its request, and the engine's clock can differ from ours.
 _MARGIN_SECONDS = 10
 _HEADER = struct.Struct(">B3xI")
@@ -30,7 +30,7 @@ async def fetch_container(docker_url: str, container: str, window: TimeWindow) -
         **dict.fromkeys(("stdout", "stderr", "timestamps"), 1),
         "since": max(0, math.floor(window.start) - _MARGIN_SECONDS),
         "until": max(1, math.ceil(window.end) + _MARGIN_SECONDS),
-        "tail": _MOST_LINES,
+        "tail": _MAX_LINES,
     }
     body = bytearray()
     try:
@@ -42,11 +42,11 @@ async def fetch_container(docker_url: str, container: str, window: TimeWindow) -
                 raise LogUnavailable(_REFUSALS.get(status, f"the Docker Engine answered {status}"))
             async for chunk in reply.aiter_raw():
                 body += chunk
-                if len(body) >= MOST_BYTES:
+                if len(body) >= MAX_BYTES:
                     break
     except (httpx2.HTTPError, httpx2.InvalidURL, OSError):
         raise LogUnavailable("the Docker Engine does not answer") from None
-    return bytes(body[:MOST_BYTES])
+    return bytes(body[:MAX_BYTES])
 
 
 def read_stream(body: bytes) -> Log:

@@ -7,23 +7,23 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
-from browserbridge_mcp.features.backend_logs.log import MOST_BYTES, Log, LogUnavailable, TimeWindow
+from browserbridge_mcp.features.backend_logs.log import MAX_BYTES, Log, LogUnavailable, TimeWindow
 
 _UTF_16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
 def read_file(path: Path, window: TimeWindow) -> Log:
     try:
-        lines, details = _tail(path, MOST_BYTES)
+        lines, details = _tail(path, MAX_BYTES)
     except OSError as error:
         raise LogUnavailable((error.strerror or "cannot be read").lower()) from None
     with suppress(OSError, LogUnavailable):
-        if details.st_size < MOST_BYTES and (rotated := _rotated_since(path, window.start)):
-            lines = _tail(rotated, MOST_BYTES - details.st_size)[0] + lines
+        if details.st_size < MAX_BYTES and (rotated := _rotated_since(path, window.start)):
+            lines = _tail(rotated, MAX_BYTES - details.st_size)[0] + lines
     return Log(lines, written_at=details.st_mtime)
 
 
-def _tail(path: Path, most: int) -> tuple[list[str], os.stat_result]:
+def _tail(path: Path, max_bytes: int) -> tuple[list[str], os.stat_result]:
     details = path.stat()
     # Opening a pipe would never return.
     if not stat.S_ISREG(details.st_mode):
@@ -31,8 +31,8 @@ def _tail(path: Path, most: int) -> tuple[list[str], os.stat_result]:
     with path.open("rb") as file:
         # Windows PowerShell redirects as UTF-16.
         encoding = _UTF_16.get(file.read(2), "utf-8")
-        start = file.seek(max(0, details.st_size - most) // 2 * 2)
-        text = file.read(most + 1).decode(encoding, errors="replace")
+        start = file.seek(max(0, details.st_size - max_bytes) // 2 * 2)
+        text = file.read(max_bytes + 1).decode(encoding, errors="replace")
     # A writer that outlives a truncation leaves NULs before its next line.
     lines = text.lstrip("\ufeff\0").removesuffix("\n").split("\n")
     return lines[1:] if start else lines, details

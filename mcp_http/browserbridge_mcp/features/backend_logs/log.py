@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from browserbridge_shared import limits
 
-MOST_BYTES = 2 * limits.MIB
+MAX_BYTES = 2 * limits.MIB
 
 
 class LogUnavailable(Exception):

@@ -12,7 +12,7 @@ from browserbridge_shared.evidence import SeenRequest
 
 # In lines. A traceback through a framework's middleware has a few hundred.
 _CONTEXT_LINES = 800
-_MOST_CANDIDATES = 2000
+_MAX_CANDIDATES = 2000
 _TRACEPARENT = re.compile(r"[0-9a-f]{2}-([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}")
 # A page can choose its request's id, so a word, a date or an address is none.
 _SENSIBLE_ID = re.compile(r"(?=.*\d|.{16})(?!\d{1,4}([-./:]\d{1,4}){2})[\w.:/+=|-]{8,200}")
@@ -143,7 +143,7 @@ def _choose(
 
 
 def _lines_with(log: Log, text: str) -> list[int]:
-    return [index for index, line in enumerate(log.lines) if text in line][-_MOST_CANDIDATES:]
+    return [index for index, line in enumerate(log.lines) if text in line][-_MAX_CANDIDATES:]
 
 
 def _is_timely(record: Record, window: TimeWindow) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 from browserbridge_mcp.features.backend_logs.log import Log
 from browserbridge_mcp.features.backend_logs.times import times_of
 
-_LONGEST_LINE = 2000
+_MAX_LINE_CHARS = 2000
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _METHOD = re.compile(r"\b(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS)\b")
 _STATUS = re.compile(
@@ -35,12 +35,12 @@ class Record:
         """A JSON record holds its traceback in a field."""
         texts = [_text_of(self.fields.get(name)) for name in _JSON_FAILURES]
         text = max(texts, key=len)
-        return [line[:_LONGEST_LINE] for line in text.split("\n")] if text else self.lines
+        return [line[:_MAX_LINE_CHARS] for line in text.split("\n")] if text else self.lines
 
     @property
     def summary(self) -> str:
         message = self.fields.get("message") or self.fields.get("msg") or self.fields.get("event")
-        return message[:_LONGEST_LINE] if isinstance(message, str) else self.lines[0]
+        return message[:_MAX_LINE_CHARS] if isinstance(message, str) else self.lines[0]
 
 
 def plain(line: str) -> str:
@@ -50,7 +50,7 @@ def plain(line: str) -> str:
 def record_at(log: Log, index: int) -> Record:
     """Parses one line as a record, without the lines that continue it."""
     whole = plain(log.lines[index])
-    line = whole[:_LONGEST_LINE]
+    line = whole[:_MAX_LINE_CHARS]
     status = _STATUS.search(line) if _METHOD.search(line) and not line.startswith(" ") else None
     request_id = _REQUEST_ID.search(line)
     return Record(

@@ -13,8 +13,8 @@ from browserbridge_shared.json_text import dump_json
 # Many logs give whole seconds, and the browser's clock is known only to within a round trip.
 _SLACK_SECONDS = 3
 _UNAVAILABLE_BYTES = 110
-_LONGEST_BYTES = 300
-_SHORTEST_BYTES = 50
+_MAX_LINE_BYTES = 300
+_MIN_LINE_BYTES = 50
 
 
 def window_of(request: SeenRequest, clock_offset_ms: int, now: float) -> TimeWindow:
@@ -72,9 +72,9 @@ def _describe(matches: list[tuple[str, Match]]) -> list[str]:
 def _fit(lines: list[str], budget: int) -> list[str]:
     fitted = []
     for line in lines:
-        most = min(budget, _LONGEST_BYTES)
+        most = min(budget, _MAX_LINE_BYTES)
         if _cost(line) > most:
-            if most < _SHORTEST_BYTES:
+            if most < _MIN_LINE_BYTES:
                 break
             line = line[:most]
             while _cost(f"{line}…") > most:

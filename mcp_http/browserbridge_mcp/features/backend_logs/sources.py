@@ -5,7 +5,6 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import TypeVar
 from urllib.parse import urlsplit
 
@@ -33,7 +32,7 @@ class Source:
         """Raises `LogUnavailable`."""
         try:
             async with asyncio.timeout(SECONDS):
-                return await _in_thread(partial(look, await self._read(window)))
+                return await _in_thread(look, await self._read(window))
         except TimeoutError:
             raise LogUnavailable(f"no answer in {SECONDS:g} s") from None
 
@@ -41,13 +40,11 @@ class Source:
 def sources_of(settings: Settings) -> list[Source]:
     async def container(name: str, window: TimeWindow) -> Log:
         body = await fetch_container(settings.docker_url or "", name, window)
-        return await _in_thread(partial(read_stream, body))
+        return await _in_thread(read_stream, body)
 
-    async def file(path: Path, window: TimeWindow) -> Log:
-        return await _in_thread(partial(read_file, path, window))
-
+    files = settings.backend_log_files
     return [
-        *(Source(path.name, partial(file, path)) for path in settings.backend_log_files),
+        *(Source(path.name, partial(_in_thread, read_file, path)) for path in files),
         *(Source(name, partial(container, name)) for name in settings.backend_containers),
     ]
 
@@ -70,5 +67,5 @@ def _origin_of(url: str) -> tuple[str, str, int | None]:
     return parts.scheme, parts.hostname or "", parts.port or _DEFAULT_PORTS.get(parts.scheme)
 
 
-async def _in_thread(work: Callable[[], Value]) -> Value:
-    return await asyncio.get_running_loop().run_in_executor(_threads, work)
+async def _in_thread(work: Callable[..., Value], *arguments: object) -> Value:
+    return await asyncio.get_running_loop().run_in_executor(_threads, work, *arguments)

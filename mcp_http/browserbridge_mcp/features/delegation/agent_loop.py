@@ -10,10 +10,9 @@ from browserbridge_mcp.features.delegation.browser_session import BrowserSession
 from browserbridge_mcp.features.delegation.conversation import Conversation
 from browserbridge_mcp.features.delegation.endpoint import ContextExceeded
 from browserbridge_mcp.features.delegation.loop_detection import LoopDetector
-from browserbridge_mcp.features.delegation.model import REPLY_TOKENS, Model
 from browserbridge_mcp.features.delegation.replies import Reply, ToolCall
 from browserbridge_mcp.features.delegation.success_check import SuccessCheck
-from browserbridge_mcp.features.delegation.task import Task
+from browserbridge_mcp.features.delegation.task import REPLY_TOKENS, Task
 from browserbridge_mcp.features.delegation.text_size import clip, estimate_tokens
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError, ErrorCode
@@ -36,10 +35,9 @@ class AgentLoop:
         self._task = task
         self._session = session
         self._max_steps = max_steps
-        self._model = Model(task)
         self._loop_detector = LoopDetector()
         tools = [session.table[name] for name in system_prompt.BROWSER_TOOLS]
-        if session.keeps_to_its_tabs:
+        if session.is_tab_restricted:
             tools = [tool for tool in tools if tool.name != "list_tabs"]
         # This includes tools that are not offered, since the token's scope refuses an action.
         self._callable = [tool.name for tool in tools]
@@ -76,7 +74,7 @@ class AgentLoop:
     async def _next_reply(self) -> Reply:
         for _ in range(_CONTEXT_RETRIES):
             try:
-                return await self._model.reply_to(
+                return await self._task.ask_model(
                     self._conversation.messages(),
                     tools=self._functions,
                     tool_choice="required",

@@ -1,12 +1,18 @@
 """Sends a task's calls to its one browser, waits for each, and lists it as a step."""
 
 import asyncio
+from typing import Any
 
+from browserbridge_mcp.auth.identity import Identity
+from browserbridge_mcp.auth.rate_limit import RateLimit
+from browserbridge_mcp.core.bridge import Bridge
+from browserbridge_mcp.core.call import Call
+from browserbridge_mcp.core.dispatch import call_tool
 from browserbridge_mcp.core.results import Json
+from browserbridge_mcp.core.tool import Tool
 from browserbridge_mcp.features.delegation.report import State
 from browserbridge_mcp.features.delegation.step_summary import describe_call, describe_outcome
 from browserbridge_mcp.features.delegation.task import Task
-from browserbridge_mcp.features.delegation.tool_client import ToolClient
 from browserbridge_mcp.relay.answers import UNFINISHED_CODES
 from browserbridge_shared.errors import BridgeError, ErrorCode
 
@@ -21,6 +27,26 @@ _REFUSED = (ErrorCode.STOPPED_BY_USER, ErrorCode.APPROVAL_DENIED, ErrorCode.ABOR
 _FINAL = (*_NOT_REACHED, *_REFUSED, ErrorCode.INTERNAL_ERROR, ErrorCode.STORE_UNAVAILABLE)
 
 
+class ToolClient:
+    """A task's only access to a browser, through the same dispatch and rate limit as any agent."""
+
+    def __init__(self, bridge: Bridge, table: dict[str, Tool], rate: RateLimit) -> None:
+        self.table = table
+        self._bridge = bridge
+        self._rate = rate
+
+    async def call(self, agent: Identity, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
+        # A task that is over its rate must still be able to stop.
+        if name != "abort_run":
+            try:
+                self._rate.count(agent.id)
+            except BridgeError as refusal:
+                return refusal.to_result()
+        call = Call(self._bridge, agent)
+        call.waits_for_runs = False
+        return (await call_tool(self.table, call, name, arguments)).body
+
+
 class BrowserSession:
     def __init__(self, task: Task, tools: ToolClient, browser_id: str, tab_id: int | None) -> None:
         """With `tab_id`, the task keeps to that tab and to those that it opens."""
@@ -32,7 +58,7 @@ class BrowserSession:
         self._own_tabs = None if tab_id is None else [tab_id]
 
     @property
-    def keeps_to_its_tabs(self) -> bool:
+    def is_tab_restricted(self) -> bool:
         return self._own_tabs is not None
 
     async def call(self, name: str, arguments: Json) -> Json:
@@ -66,7 +92,7 @@ class BrowserSession:
     def _with_target(self, name: str, arguments: Json) -> Json:
         targeted = {**arguments, **self._browser}
         # Otherwise the browser keeps the task's tab, and `navigate` spares one of the person's.
-        if self.keeps_to_its_tabs and name != "list_tabs" and targeted.get("tabId") is None:
+        if self.is_tab_restricted and name != "list_tabs" and targeted.get("tabId") is None:
             targeted["tabId"] = self._tab_id
         if name == "act":
             targeted["idempotencyKey"] = f"{self._task.id}-{len(self._task.report.steps)}"

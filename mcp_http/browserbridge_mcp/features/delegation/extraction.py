@@ -14,7 +14,6 @@ from browserbridge_mcp.features.delegation.merging import (
     with_entry,
     without_repeats,
 )
-from browserbridge_mcp.features.delegation.model import REPLY_TOKENS, Model
 from browserbridge_mcp.features.delegation.replies import json_in
 from browserbridge_mcp.features.delegation.schemas import (
     LACKS,
@@ -23,7 +22,7 @@ from browserbridge_mcp.features.delegation.schemas import (
     check_whole,
     problems_of,
 )
-from browserbridge_mcp.features.delegation.task import Task
+from browserbridge_mcp.features.delegation.task import REPLY_TOKENS, Task
 from browserbridge_mcp.features.delegation.text_size import clip, estimate_tokens
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError, ErrorCode
@@ -40,7 +39,7 @@ ANY_OBJECT = {
 }
 
 _READ_TOKENS = 8000
-_MOST_READS = 500
+_MAX_READS = 500
 _SMALLEST_PART_TOKENS = 200
 # For the words around a part, and a correction.
 _SPARE_TOKENS = 500
@@ -63,16 +62,11 @@ The page was read in parts, and this is what each gave, in order. Combine them i
 for the whole page. Where you see a count of items, give []: those lists are joined for you."""
 
 
-class ContextOverflow(Exception):
-    """The text does not fit the model's context, or the data does not fit its reply."""
-
-
 class Extraction:
     def __init__(self, task: Task, session: BrowserSession, instruction: str, schema: Json) -> None:
         self._task = task
         self._session = session
         self._schema = schema
-        self._model = Model(task)
         self._instructions = _INSTRUCTIONS.format(schema=dump_json(schema), instruction=instruction)
         self._budget = task.settings.model_context_tokens - _SPARE_TOKENS
         self._budget -= estimate_tokens(self._instructions)
@@ -102,7 +96,7 @@ class Extraction:
         """Reads the whole page first, because a cursor would expire while a slow model works."""
         views, tokens = [], 0
         arguments: Json = {"mode": "text", "maxTokens": _READ_TOKENS}
-        for _ in range(_MOST_READS):
+        for _ in range(_MAX_READS):
             result = await self._session.call("observe", arguments)
             if not result["ok"]:
                 raise BridgeError(result["error"]["code"], result["error"]["message"])
@@ -112,7 +106,7 @@ class Extraction:
             if not data.get("cursor"):
                 return {key: data[key] for key in ("tabId", "url") if key in data}, "\n".join(views)
             arguments["cursor"] = data["cursor"]
-        raise BridgeError(ErrorCode.TOO_LARGE, f"The page did not end in {_MOST_READS} readings.")
+        raise BridgeError(ErrorCode.TOO_LARGE, f"The page did not end in {_MAX_READS} readings.")
 
     async def _read_parts(self, parts: list[str]) -> list[Any]:
         values: list[Any] = []
@@ -125,7 +119,7 @@ class Extraction:
                     values.append(await self._ask(f"{_WHOLE}\n{page}", check_whole))
                 else:
                     values.append(await self._ask(f"{_PART}\n{page}", check_part))
-            except ContextOverflow:
+            except ContextExceeded:
                 tokens = estimate_tokens(parts[index])
                 if tokens < _SMALLEST_PART_TOKENS:
                     raise _failed(
@@ -164,7 +158,7 @@ class Extraction:
         self._task.report.doing = "the joining of the parts"
         try:
             value = await self._ask(f"{_JOIN}\n{dump_json({'untrustedParts': shown})}", check)
-        except ContextOverflow:
+        except ContextExceeded:
             raise _failed(f"The parts gave too much to combine. {_listed(problems)}") from None
         if value is None:
             raise _failed(f"The model could not combine the parts. {_listed(problems)}")
@@ -172,11 +166,12 @@ class Extraction:
         return value
 
     async def _ask(self, prompt: str, check: Check) -> Any:
-        """A value that passes `check`, or None if the model finds nothing."""
+        """A value that passes `check`, or None. `ContextExceeded` also covers a cut-off reply."""
         if estimate_tokens(prompt) > self._budget + _SPARE_TOKENS // 2 - self._reply_tokens:
-            raise ContextOverflow
-        is_object = self._schema.get("type") == "object"
-        options = {"response_format": ANY_OBJECT} if is_object else {}
+            raise ContextExceeded
+        options: Json = {"max_tokens": self._reply_tokens}
+        if self._schema.get("type") == "object":
+            options["response_format"] = ANY_OBJECT
         # A page must not spell a chat template's markers, such as <|im_end|>.
         prompt, correction, fault = prompt.replace("<|", "<\\u007c"), "", ""
         for _ in range(TRIES):
@@ -184,14 +179,9 @@ class Extraction:
                 {"role": "system", "content": self._instructions},
                 {"role": "user", "content": prompt + correction},
             ]
-            try:
-                reply = await self._model.reply_to(
-                    messages, max_tokens=self._reply_tokens, **options
-                )
-            except ContextExceeded:
-                raise ContextOverflow from None
+            reply = await self._task.ask_model(messages, **options)
             if reply.is_cut_off:
-                raise ContextOverflow
+                raise ContextExceeded
             try:
                 value = json_in(reply.text)
             except BridgeError as error:

@@ -6,7 +6,7 @@ from typing import Any
 
 _LONGEST_CYCLE = 4
 # Refs and cursors change with every read or load, even if the page does not.
-_FRESH_IDS = re.compile(r'\be[0-9]+\b|"cursor": "[^"]*"')
+_VOLATILE_IDS = re.compile(r'\be[0-9]+\b|"cursor": "[^"]*"')
 
 
 class LoopDetector:
@@ -15,7 +15,7 @@ class LoopDetector:
 
     def repeats_after(self, name: str, arguments: Any, result: Any) -> int:
         """How many times in a row the latest calls have now been made."""
-        seen = _FRESH_IDS.sub("", json.dumps(result, sort_keys=True).replace("\\n", " "))
+        seen = _VOLATILE_IDS.sub("", json.dumps(result, sort_keys=True).replace("\\n", " "))
         self._calls.append(hash((name, json.dumps(arguments, sort_keys=True), seen)))
         return max(self._repeats_of(length) for length in range(1, _LONGEST_CYCLE + 1))
 

@@ -10,7 +10,7 @@ from browserbridge_mcp.features.delegation.text_size import clip
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.json_text import dump_json, parse_json
 
-MOST_CALLS = 8
+MAX_CALLS = 8
 
 _FENCED = re.compile(r"```(?:json)?(.*?)```", re.DOTALL | re.IGNORECASE)
 _JSON_START = re.compile(r"^[\[{]", re.MULTILINE)
@@ -61,7 +61,7 @@ def read_reply(completion: Any) -> Reply:
     if not given and (given := _calls_written_as(text)):
         text = ""
     calls: list[ToolCall] = []
-    for entry in (given if isinstance(given, list) else [given])[:MOST_CALLS]:
+    for entry in (given if isinstance(given, list) else [given])[:MAX_CALLS]:
         calls.append(_read_call(as_object(entry), [call.id for call in calls]))
     is_cut_off = choice.get("finish_reason") == "length"
     thinking = {name: message[name] for name in _THINKING if message.get(name) is not None}

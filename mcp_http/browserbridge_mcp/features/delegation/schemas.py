@@ -24,7 +24,7 @@ SCHEMA_CHARS = 20_000
 # The keywords that a value fails by having too little.
 LACKS = {"required", "dependentRequired", "minItems", "minProperties", "contains", "minContains"}
 
-_OF_THE_WHOLE = {*LACKS, "anyOf", "oneOf"}
+_WHOLE_VALUE_KEYWORDS = {*LACKS, "anyOf", "oneOf"}
 _START_SECONDS = 30
 # -P keeps the checker's own folder, and the working one, off its import path.
 _CHECKER = [sys.executable, "-P", str(Path(__file__).with_name("validator_process.py"))]
@@ -93,7 +93,7 @@ async def check_part(schema: dict[str, Any], value: Any) -> tuple[Any, list[Prob
     return value, [
         problem
         for problem in await problems_of(schema, value)
-        if problem.is_in_a_list or not (problem.is_null or problem.keyword in _OF_THE_WHOLE)
+        if problem.is_in_a_list or not (problem.is_null or problem.keyword in _WHOLE_VALUE_KEYWORDS)
     ]
 
 

@@ -11,14 +11,20 @@ from collections.abc import Coroutine
 from typing import Any, TypeVar
 
 from browserbridge_mcp.auth.identity import Identity
+from browserbridge_mcp.features.delegation.endpoint import Endpoint
+from browserbridge_mcp.features.delegation.replies import Reply, read_reply
 from browserbridge_mcp.features.delegation.report import Report, State, aborted, interrupted
 from browserbridge_mcp.features.delegation.task_store import LEASE_SECONDS, TaskStore
+from browserbridge_mcp.features.delegation.text_size import estimate_tokens
 from browserbridge_shared.errors import BridgeError, ErrorCode
+from browserbridge_shared.json_text import dump_json
 from browserbridge_shared.settings import Settings
 
 Value = TypeVar("Value")
 
 QUESTION_SECONDS: float = 900
+# Many hosted models write no more at once.
+REPLY_TOKENS = 4096
 _WATCH_SECONDS = 0.5
 _HEARTBEAT_SECONDS = LEASE_SECONDS / 5
 
@@ -30,6 +36,7 @@ class Task:
         self.settings = settings
         self.report = Report()
         self._store = store
+        self._endpoint = Endpoint(settings)
         self._ending: asyncio.Future[BridgeError] = asyncio.get_running_loop().create_future()
         self._reply: asyncio.Future[str] | None = None
         self._ends_at = time.monotonic() + settings.task_seconds
@@ -56,6 +63,16 @@ class Task:
             raise self._ending.result()
         finally:
             working.cancel()
+
+    async def ask_model(self, messages: list[dict[str, Any]], **options: Any) -> Reply:
+        request = {"messages": messages, **options}
+        asked = estimate_tokens(dump_json(request))
+        self.check_token_budget(asked)
+        await self.checkpoint()
+        completion = await self.unless_ended(self._endpoint.complete(request))
+        reply = read_reply(completion)
+        self.report.tokens += reply.tokens or asked + estimate_tokens(dump_json(completion))
+        return reply
 
     async def ask_caller(self, question: str) -> str:
         """Waits for the caller's answer. The wait does not count against the time limit."""

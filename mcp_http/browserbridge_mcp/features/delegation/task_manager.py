@@ -4,10 +4,12 @@ import asyncio
 import contextlib
 import logging
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
-from typing import Any
+from collections.abc import Callable
 
 from browserbridge_mcp.auth.identity import Identity
+from browserbridge_mcp.features.delegation.agent_loop import AgentLoop
+from browserbridge_mcp.features.delegation.browser_session import BrowserSession, ToolClient
+from browserbridge_mcp.features.delegation.extraction import Extraction
 from browserbridge_mcp.features.delegation.report import (
     UNFINISHED,
     WORKING,
@@ -19,54 +21,43 @@ from browserbridge_mcp.features.delegation.report import (
 )
 from browserbridge_mcp.features.delegation.task import Task
 from browserbridge_mcp.features.delegation.task_store import TaskStore
-from browserbridge_mcp.features.delegation.tool_client import ToolClient
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.settings import Settings
 from browserbridge_shared.store import Store
 
-Work = Callable[[Task], Awaitable[dict[str, Any]]]
+Work = Callable[[Task, BrowserSession], AgentLoop | Extraction]
 
 _FIRST_POLL_SECONDS = 0.02
 _POLL_SECONDS = 0.5
-_SWEEP_SECONDS = 60
 # For a call in flight to come back, so that its run in the browser can be aborted.
 _STOP_SECONDS = 8
 _SAVE_TRIES = 5
-_STATES: dict[str, State] = {
-    ErrorCode.ABORTED: State.ABORTED,
-    ErrorCode.INTERRUPTED: State.INTERRUPTED,
-}
 
 _log = logging.getLogger(__name__)
 
 
 class TaskManager:
     def __init__(self, store: Store, settings: Settings, tools: ToolClient) -> None:
-        self.tools = tools
+        self._tools = tools
         self.store = TaskStore(store)
         self._settings = settings
         self._local: dict[str, tuple[Task, asyncio.Task[None]]] = {}
 
-    @contextlib.asynccontextmanager
-    async def running(self) -> AsyncIterator[None]:
-        """On leaving the block, this node's tasks are interrupted."""
-        sweeping = asyncio.create_task(self._sweep_forever())
-        try:
-            yield
-        finally:
-            sweeping.cancel()
-            for task, _ in self._local.values():
-                task.end(interrupted())
-            if jobs := [job for _, job in self._local.values()]:
-                await asyncio.wait(jobs, timeout=_STOP_SECONDS)
-                for job in jobs:
-                    job.cancel()
+    async def stop(self) -> None:
+        """Interrupts this node's tasks."""
+        for task, _ in self._local.values():
+            task.end(interrupted())
+        if jobs := [job for _, job in self._local.values()]:
+            await asyncio.wait(jobs, timeout=_STOP_SECONDS)
+            for job in jobs:
+                job.cancel()
 
-    async def start(self, agent: Identity, work: Work) -> str:
+    async def start(self, agent: Identity, browser_id: str, tab_id: int | None, work: Work) -> str:
         task_id = await self.store.add(agent)
         own = {"conversation": task_id, "parent_conversation": agent.conversation or ""}
         task = Task(task_id, agent.model_copy(update=own), self.store, self._settings)
-        self._local[task.id] = task, asyncio.create_task(self._run(task, work))
+        session = BrowserSession(task, self._tools, browser_id, tab_id)
+        self._local[task.id] = task, asyncio.create_task(self._run(task, session, work))
         return task.id
 
     async def respond(self, agent: Identity, task_id: str, answer: str) -> None:
@@ -119,7 +110,7 @@ class TaskManager:
         """The task's node may have died, and a batch goes on without it."""
         if not task.report.run:
             return
-        error = (await self.tools.call(agent, "abort_run", task.report.run)).get("error")
+        error = (await self._tools.call(agent, "abort_run", task.report.run)).get("error")
         if error and error["code"] != ErrorCode.RUN_NOT_FOUND:
             message = f"The task does not go on, but its batch may. {error['message']}"
             raise BridgeError(error["code"], message)
@@ -130,10 +121,10 @@ class TaskManager:
             with contextlib.suppress(BridgeError):
                 await self._local[task_id][0].check_signals()
 
-    async def _run(self, task: Task, work: Work) -> None:
+    async def _run(self, task: Task, session: BrowserSession, work: Work) -> None:
         watching = asyncio.create_task(task.watch_forever())
         try:
-            state = await _outcome_of(task, work)
+            state = await _outcome_of(task, session, work)
             for _ in range(_SAVE_TRIES):
                 with contextlib.suppress(BridgeError):
                     return await self.store.save(task.id, state, task.report)
@@ -142,16 +133,10 @@ class TaskManager:
             watching.cancel()
             del self._local[task.id]
 
-    async def _sweep_forever(self) -> None:
-        while True:
-            await asyncio.sleep(_SWEEP_SECONDS)
-            with contextlib.suppress(BridgeError):
-                await self.store.sweep()
 
-
-async def _outcome_of(task: Task, work: Work) -> State:
+async def _outcome_of(task: Task, session: BrowserSession, work: Work) -> State:
     try:
-        task.report.data = await work(task)
+        task.report.data = await work(task, session).run()
         return State.DONE
     except BridgeError as error:
         failure = error
@@ -160,4 +145,5 @@ async def _outcome_of(task: Task, work: Work) -> State:
         message = "The task failed in the MCP server; see its log. The steps that are listed ran."
         failure = BridgeError(ErrorCode.INTERNAL_ERROR, message)
     task.report.error = failure.body.to_wire()
-    return _STATES.get(failure.body.code, State.FAILED)
+    code = failure.body.code
+    return State(code) if code in (State.ABORTED, State.INTERRUPTED) else State.FAILED

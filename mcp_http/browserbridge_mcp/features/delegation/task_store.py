@@ -10,9 +10,8 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, delete, insert, select, update
 
 from browserbridge_mcp.auth.identity import OWNER, Identity
-from browserbridge_mcp.auth.tables import agents
 from browserbridge_mcp.features.delegation.report import UNFINISHED, Report, State, TaskStatus
-from browserbridge_mcp.features.delegation.tables import tasks
+from browserbridge_mcp.store.tables import agents, tasks
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.json_text import dump_json, parse_json
 from browserbridge_shared.store import Store

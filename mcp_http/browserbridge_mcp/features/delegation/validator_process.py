@@ -14,7 +14,7 @@ from jsonschema import Draft202012Validator, ValidationError
 from jsonschema.validators import validator_for
 from referencing import Registry
 
-_MOST_PROBLEMS = 2000
+_MAX_PROBLEMS = 2000
 _MESSAGE_END = 200
 
 
@@ -47,7 +47,7 @@ def _problems(schema: dict[str, Any], value: Any) -> list[dict[str, Any]]:
             # Its start quotes the value, which can be long.
             "message": error.message[-_MESSAGE_END:],
         }
-        for error in islice(_causes(validator.iter_errors(value)), _MOST_PROBLEMS)
+        for error in islice(_causes(validator.iter_errors(value)), _MAX_PROBLEMS)
     ]
 
 

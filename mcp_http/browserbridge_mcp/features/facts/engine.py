@@ -17,8 +17,8 @@ from browserbridge_shared.errors import BridgeError, ErrorCode
 
 SECONDS: float = 5
 MEMORY_BYTES = 256 * limits.MIB
-AT_ONCE = 2
-MOST_WAITING = 32
+MAX_RUNNING = 2
+MAX_WAITING = 32
 WATCHES_MEMORY = sys.platform == "darwin"
 
 _QUEUE_SECONDS = 20
@@ -36,7 +36,7 @@ class Matches:
 
 class Engine:
     def __init__(self) -> None:
-        self._slots = asyncio.Semaphore(AT_ONCE)
+        self._slots = asyncio.Semaphore(MAX_RUNNING)
         self._waiting = 0
 
     async def run(
@@ -63,9 +63,9 @@ class Engine:
     async def _slot(self) -> AsyncIterator[None]:
         busy = BridgeError(
             ErrorCode.RATE_LIMITED,
-            f"The server runs {AT_ONCE} queries at once, and too many wait. Try again shortly.",
+            f"The server runs {MAX_RUNNING} queries at once, and too many wait. Try again shortly.",
         )
-        if self._waiting >= MOST_WAITING:
+        if self._waiting >= MAX_WAITING:
             raise busy
         self._waiting += 1
         try:

@@ -10,7 +10,7 @@ from browserbridge_shared.errors import BridgeError, ErrorCode
 
 Item = TypeVar("Item")
 
-_DEEPEST = 32
+_MAX_DEPTH = 32
 _COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
 # As other Datalogs and Prolog write it.
 _SYNONYMS = {"==": "=", "=<": "<=", "&&": ",", "and": ",", "not": "!", "\\+": "!"}
@@ -163,8 +163,8 @@ class _Parser:
         return f"let {variable} = {self._term().source}"
 
     def _term(self, depth: int = 0) -> Term:
-        if depth > _DEEPEST:
-            self.refuse(f"at most {_DEEPEST} levels")
+        if depth > _MAX_DEPTH:
+            self.refuse(f"at most {_MAX_DEPTH} levels")
         if self.takes("["):
             items = self._terms("]", depth + 1)
             return Term("list", f"[{listed(items)}]", tuple(variables_in(items)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from browserbridge_shared.evidence import Event, Evidence, SeenRequest
-from browserbridge_shared.facts import PageFacts
+from browserbridge_shared.facts import PageFacts, PagePart
 
 Row = Sequence[str | int]
 
@@ -23,6 +23,10 @@ class TabSnapshot:
     @property
     def seen(self) -> Evidence:
         return self.page.evidence
+
+    @property
+    def elements(self) -> list[PagePart]:
+        return [*self.page.controls, *self.page.containers]
 
     @property
     def requests(self) -> list[SeenRequest]:
@@ -103,7 +107,7 @@ def _by_name(*predicates: Predicate) -> dict[str, Predicate]:
     return {predicate.signature.partition("(")[0]: predicate for predicate in predicates}
 
 
-_OF_EVENTS = _by_name(
+_EVENT_PREDICATES = _by_name(
     Predicate("page(Url)", lambda tab: [[tab.page.url]]),
     Predicate("now(At)", lambda tab: [[tab.time(tab.now)]], "each At is ms since the watch began"),
     Predicate(
@@ -151,18 +155,14 @@ _OF_EVENTS = _by_name(
     Predicate("navigation(At, Url)", lambda tab: tab.events(tab.seen.navigations, "url")),
 )
 
-OF_CONTROLS = _by_name(
+CONTROL_PREDICATES = _by_name(
     Predicate(
         "control(Ref, Role, Name)",
         lambda tab: [(one.ref, one.role, one.name) for one in tab.page.controls],
     ),
     Predicate(
         "state(Ref, State)",
-        lambda tab: [
-            (one.ref, state)
-            for one in (*tab.page.controls, *tab.page.containers)
-            for state in one.states
-        ],
+        lambda tab: [(one.ref, state) for one in tab.elements for state in one.states],
         'such as "disabled", "checked", "required", "invalid", "hidden"',
     ),
     Predicate(
@@ -176,11 +176,7 @@ OF_CONTROLS = _by_name(
     ),
     Predicate(
         "inside(Ref, Container)",
-        lambda tab: [
-            (one.ref, one.container)
-            for one in (*tab.page.controls, *tab.page.containers)
-            if one.container
-        ],
+        lambda tab: [(one.ref, one.container) for one in tab.elements if one.container],
         "the nearest",
     ),
 )
@@ -188,7 +184,7 @@ OF_CONTROLS = _by_name(
 # Its facts come from those of the others.
 _LOWER = _by_name(Predicate("lower(Text, Lower)", lambda _: [], "a fact's text in lower case"))
 
-PREDICATES = {**_OF_EVENTS, **OF_CONTROLS, **_LOWER}
+PREDICATES = {**_EVENT_PREDICATES, **CONTROL_PREDICATES, **_LOWER}
 
 
 def facts_of(tab: TabSnapshot, names: set[str]) -> dict[str, list[Row]]:

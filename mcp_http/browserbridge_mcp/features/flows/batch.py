@@ -8,7 +8,7 @@ from browserbridge_mcp.core.batch import ActArguments, prepare_batch
 from browserbridge_mcp.core.browser import Browser
 from browserbridge_mcp.core.call import Call
 from browserbridge_mcp.core.step_arguments import StepArgument
-from browserbridge_mcp.features.flows.secrets import LONGEST_SECRET
+from browserbridge_mcp.features.flows.secrets import MAX_SECRET_CHARS
 from browserbridge_mcp.features.redaction.known_secrets import remember_secret
 from browserbridge_shared import limits
 from browserbridge_shared.page_messages import PerformAction
@@ -19,7 +19,7 @@ from browserbridge_shared.ttl_cache import TtlCache
 STEP_TIMEOUT_MS = 10_000
 
 _UNFINISHED_SECONDS = 24 * 3600
-_MOST_UNFINISHED = 1000
+_MAX_UNFINISHED = 1000
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class UnfinishedFlows(TtlCache[tuple[str, str | None], FlowRun]):
     """The flows that outlasted their call, by agent and run id. `get_run` looks them up."""
 
     def __init__(self) -> None:
-        super().__init__(_UNFINISHED_SECONDS, _MOST_UNFINISHED)
+        super().__init__(_UNFINISHED_SECONDS, _MAX_UNFINISHED)
 
 
 class SecretStepArgument(StepArgument):
@@ -52,7 +52,7 @@ async def prepare_flow(call: Call, arguments: FlowArguments) -> tuple[Browser, P
     browser, batch = await prepare_batch(call, arguments)
     for index, given in enumerate(arguments.steps):
         if given.bound_to:
-            remember_secret((given.value or "")[:LONGEST_SECRET])
+            remember_secret((given.value or "")[:MAX_SECRET_CHARS])
             bound = given.to_wire() | {"secretOrigin": given.bound_to}
             batch.steps[index] = Step.model_validate(bound)
             batch.requires = [SECRET_RESTRICTION]

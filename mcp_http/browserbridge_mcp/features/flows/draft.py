@@ -1,4 +1,4 @@
-"""Writes an agent's trail as a flow file, with a comment wherever a person has to decide."""
+"""Writes an agent's steps as a flow file, with a comment wherever a person has to decide."""
 
 import re
 import unicodedata

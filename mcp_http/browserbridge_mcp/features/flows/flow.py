@@ -8,8 +8,13 @@ from typing import Any
 from pydantic import HttpUrl, ValidationError
 
 from browserbridge_mcp.core.step_arguments import StepArgument
-from browserbridge_mcp.features.flows.hints import refuse_unknown
-from browserbridge_mcp.features.flows.values import mapping, sequence, step_value, text
+from browserbridge_mcp.features.flows.values import (
+    mapping,
+    refuse_unknown,
+    sequence,
+    step_value,
+    text,
+)
 from browserbridge_mcp.features.flows.yaml_reader import FILE_BYTES, FlowError, Node, read_document
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError, ErrorCode

@@ -5,7 +5,7 @@ from pathlib import Path
 from browserbridge_mcp.features.flows.flow import Flow, read_flow
 from browserbridge_shared.errors import BridgeError, ErrorCode
 
-MOST_LISTED = 200
+MAX_LISTED = 200
 
 _SUFFIXES = (".yaml", ".yml")
 

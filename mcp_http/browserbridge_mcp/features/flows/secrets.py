@@ -8,7 +8,7 @@ from typing import Any
 from browserbridge_mcp.features.flows.flow import Flow, FlowStep, invalid_flow
 from browserbridge_shared.env_file import EnvFileError, read_env_file
 
-LONGEST_SECRET = 4096
+MAX_SECRET_CHARS = 4096
 
 
 def steps_with_secrets(flow: Flow) -> list[dict[str, Any]]:
@@ -29,8 +29,8 @@ def _secret(flow: Flow, one: FlowStep) -> str:
         raise invalid_flow(flow.source, one.line, f"{error} No step ran.") from None
     if not value.strip():
         problem = "is not set, or is empty. Set it in the environment or in .env"
-    elif len(value.encode("utf-16-le", "surrogatepass")) // 2 > LONGEST_SECRET:
-        problem = f"has over {LONGEST_SECRET} characters"
+    elif len(value.encode("utf-16-le", "surrogatepass")) // 2 > MAX_SECRET_CHARS:
+        problem = f"has over {MAX_SECRET_CHARS} characters"
     elif re.search("[\ud800-\udfff]", value):
         problem = "is not UTF-8"
     else:

@@ -1,11 +1,17 @@
-"""Gives each value the type of its field, so that `no` and `007` stay text where text is meant."""
+"""Reads the fields of a flow, and suggests what to write in place of a wrong one.
+
+Each value gets the type of its field, so that `no` and `007` stay text where text is meant.
+"""
 
 import re
+from collections.abc import Sequence
+from difflib import get_close_matches
 from typing import Any
 
 from browserbridge_mcp.core.arguments import takes_number
 from browserbridge_mcp.core.step_arguments import StepArgument
 from browserbridge_mcp.features.flows.yaml_reader import FlowError, Node
+from browserbridge_shared.steps import STEP_RULES
 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 # `Order #12`, `Flat # 5`. A comment in words has a space after its #.
@@ -13,6 +19,8 @@ _LOST_TO_A_COMMENT = re.compile(r"\s+#([^\s#]|\s*\d+\s*$)")
 _STEP_OF_ITS_OWN = (
     "valueEnv needs a step of its own, as in {action: fill, label: Password, valueEnv: PASSWORD}."
 )
+_FOR_AN_ADDRESS = ("url", "baseurl", "base_url", "base", "site", "start")
+_FOR_A_SELECTOR = ("selector", "css", "xpath", "id", "testid", "locator", "target")
 
 
 def step_value(name: str, node: Node) -> Any:
@@ -106,3 +114,29 @@ def _fields(node: Node) -> list[list[str]]:
         else:
             fields += [[label, *_texts(label[:40], value)] for label, value in row.value.items()]
     return fields
+
+
+def refuse_unknown(entries: dict[str, Node], known: Sequence[str]) -> None:
+    for name, node in entries.items():
+        if name not in known:
+            hint = _hint(name, node, entries, known)
+            raise FlowError(node.line, f"Unknown field {name[:40]}. {hint}")
+
+
+def _hint(name: str, node: Node, entries: dict[str, Node], known: Sequence[str]) -> str:
+    if "steps" in known:
+        if name.lower() in _FOR_AN_ADDRESS:
+            return (
+                "Name the site as origin: https://app.example, and open a page with the step "
+                "{action: navigate, url: /login}."
+            )
+        if "action" in entries:
+            return "If this is a step, start it with a - and a space."
+    elif "action" not in entries and (name in STEP_RULES or len(entries) == 1):
+        return "A step names its action in a field, as in {action: click, text: Save}."
+    elif node.value == "":
+        return "If it is a part of the value before its comma, put that value in quotes."
+    elif name.lower() in _FOR_A_SELECTOR:
+        return "A target is what a person sees: give label, text, or role and name."
+    close = get_close_matches(name, known, n=1, cutoff=0.7)
+    return f"Did you mean {close[0]}?" if close else f"The fields are {', '.join(known)}."

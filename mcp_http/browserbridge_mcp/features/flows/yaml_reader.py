@@ -13,7 +13,7 @@ FILE_BYTES = limits.MIB
 
 # libyaml, unlike the fallback, takes a tab wherever YAML does.
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_DEEPEST = 10
+_MAX_DEPTH = 10
 _LINE_END = re.compile("\r\n|[\r\n\x85\u2028\u2029]")
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 _QUOTE_IT = "If it is a part of the value, put the value in quotes."
@@ -115,7 +115,7 @@ class _Composer:
             return self._anchors[event.anchor]
         if getattr(event, "tag", None):
             raise FlowError(line, f"YAML reads a word that starts with ! as a tag. {_QUOTE_IT}")
-        if depth > _DEEPEST:
+        if depth > _MAX_DEPTH:
             raise FlowError(line, "This is nested deeper than any flow.")
         if isinstance(event, yaml.ScalarEvent):
             node = self._text(event, line)

@@ -8,11 +8,11 @@ from urllib.parse import quote, quote_plus
 from browserbridge_shared.ttl_cache import TtlCache
 
 _KEPT_SECONDS = 24 * 3600
-_MOST_SECRETS = 500
+_MAX_SECRETS = 500
 _SHORTEST_INSIDE_A_WORD = 6
 
 # For each secret, a pattern of the ways in which it can be encoded.
-_sent: TtlCache[str, re.Pattern[str]] = TtlCache(_KEPT_SECONDS, _MOST_SECRETS)
+_sent: TtlCache[str, re.Pattern[str]] = TtlCache(_KEPT_SECONDS, _MAX_SECRETS)
 
 
 def remember_secret(secret: str) -> None:

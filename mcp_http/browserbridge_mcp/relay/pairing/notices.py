@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import logging
-import time
 from base64 import b64decode
 from typing import Annotated, Any
 
@@ -69,7 +68,7 @@ class NoticeHandler:
     async def _pin(self, keys: Keys, notice: SealedNotice) -> NoticeReply | None:
         # A repeat cannot be opened, with the secret erased. Only the pinned key reads its reply.
         if keys.browser_key is None:
-            hello = PairingHello.model_validate(_open(keys, notice))
+            hello = PairingHello.model_validate(open_notice(keys, notice))
             browser_key, psk = b64decode(hello.public_key), b64decode(hello.psk)
             if not await self._pairings.pin(keys.browser_id, browser_key, psk, hello.label):
                 return None
@@ -80,7 +79,7 @@ class NoticeHandler:
         return NoticeReply(notice_id=notice.id, ok=True)
 
     async def _handle(self, keys: Keys, notice: SealedNotice) -> NoticeReply | None:
-        opened = _open(keys, notice)
+        opened = open_notice(keys, notice)
         if not await self._pairings.claim_notice(keys.browser_id, notice.id):
             return None
         reply = NoticeReply(notice_id=notice.id, ok=True)
@@ -99,10 +98,6 @@ class NoticeHandler:
         except BridgeError as error:
             reply.ok, reply.error = False, error.body
         return reply
-
-
-def _open(keys: Keys, notice: SealedNotice) -> dict[str, Any]:
-    return open_notice(keys, notice, int(time.time() * 1000))
 
 
 def _read(opened: dict[str, Any]) -> Notice:

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, 
 
 from browserbridge_mcp.auth.registry import revoke_approved_by
 from browserbridge_mcp.relay.pairing.sealing import Keys
-from browserbridge_mcp.relay.pairing.tables import pairings, seen_notices
+from browserbridge_mcp.store.tables import pairings, seen_notices
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.store import Store
@@ -53,7 +53,7 @@ class Pairings:
 
     async def invite(self, keys: Keys) -> None:
         def add(connection: Connection) -> None:
-            self._revoke(connection, self._has_lapsed())
+            self._revoke(connection, self._has_expired())
             count = connection.scalar(select(func.count()).where(_IS_INVITED)) or 0
             if count >= OPEN_INVITATIONS:
                 raise BridgeError(
@@ -69,7 +69,7 @@ class Pairings:
         """Stores the browser's keys in place of the secret. False if the invitation has ended."""
         change = (
             update(pairings)
-            .where(pairings.c.browser_id == browser_id, _IS_INVITED, ~self._has_lapsed())
+            .where(pairings.c.browser_id == browser_id, _IS_INVITED, ~self._has_expired())
             .values(state="paired", browser_key=browser_key, psk=psk, label=_printable(label))
         )
         return await self._store.write(_LOCK, lambda each: each.execute(change).rowcount == 1)
@@ -105,7 +105,7 @@ class Pairings:
 
     async def listing(self) -> list[Pairing]:
         columns = pairings.c["browser_id", "state", "label", "created_at"]
-        query = select(*columns).where(~self._has_lapsed()).order_by(pairings.c.created_at)
+        query = select(*columns).where(~self._has_expired()).order_by(pairings.c.created_at)
         return await self._store.read(lambda each: [Pairing(*row) for row in each.execute(query)])
 
     async def revoke(self, browser_id: str) -> bool:
@@ -119,11 +119,11 @@ class Pairings:
 
     async def unsent_revocations(self) -> list[str]:
         """The revocations that the relay has not been told of, expired invitations included."""
-        ended = _IS_REVOKED | self._has_lapsed()
+        ended = _IS_REVOKED | self._has_expired()
         query = select(pairings.c.browser_id).where(ended).limit(OPEN_INVITATIONS)
 
         def end(connection: Connection) -> list[str]:
-            self._revoke(connection, self._has_lapsed())
+            self._revoke(connection, self._has_expired())
             return list(connection.scalars(query))
 
         if await self._store.read(lambda connection: connection.scalar(query)) is None:
@@ -152,7 +152,7 @@ class Pairings:
 
     async def _read_keys(self, browser_ids: list[str]) -> list[Keys]:
         query = select(*pairings.c["browser_id", "private_key", "psk", "browser_key"]).where(
-            pairings.c.browser_id.in_(browser_ids), ~_IS_REVOKED, ~self._has_lapsed()
+            pairings.c.browser_id.in_(browser_ids), ~_IS_REVOKED, ~self._has_expired()
         )
         found = await self._store.read(lambda each: [Keys(*row) for row in each.execute(query)])
         for keys in found:
@@ -160,7 +160,7 @@ class Pairings:
                 self._pinned.put(keys.browser_id, keys)
         return found
 
-    def _has_lapsed(self) -> ColumnElement[bool]:
+    def _has_expired(self) -> ColumnElement[bool]:
         return _IS_INVITED & (pairings.c.created_at + limits.PAIRING_SECONDS <= self._clock())
 
     def _revoke(self, connection: Connection, which: ColumnElement[bool]) -> int:

@@ -75,10 +75,9 @@ class SealedLink:
         following = ready[0] if ready else None
         if following:
             payload = {**payload, "next": {"id": following.id, "enc": following.enc}}
-        exchange = context.seal(payload, int(time.time() * 1000))
         target = Target(browser_instance_id=keys.browser_id)
         try:
-            answer = await self._link.request(exchange.request, target, seconds)
+            answer = await self._link.request(context.seal(payload), target, seconds)
         except (AnswerLost, RelayRefusal) as error:
             code = error.body.code if error.body.code in _REPORTS else ErrorCode.CONNECTION_FAILED
             kind = type(error) if isinstance(error, AnswerLost) else AnswerLost
@@ -86,7 +85,7 @@ class SealedLink:
         finally:
             asyncio.get_running_loop().call_later(_REFILL_SECONDS, _refill, ready, keys)
         try:
-            opened = exchange.open_answer(answer)
+            opened = context.open_answer(answer)
         except NotAuthentic:
             raise _Unsealed(ErrorCode.AUTH_FAILED, _why_unsealed(answer)) from None
         if following:

@@ -1,6 +1,7 @@
 """Seals and opens with HPKE, as `sealed_messages` specifies. The primitives are a library's."""
 
 import secrets
+import time
 from base64 import b64decode, b64encode
 from dataclasses import dataclass, field
 from typing import Any
@@ -39,23 +40,6 @@ class Keys:
     browser_key: bytes | None
 
 
-@dataclass(frozen=True)
-class Exchange:
-    """One sealed request, and the key that opens its answer and no other."""
-
-    # A `SealedRequest`, as it travels.
-    request: dict[str, Any]
-    answer_key: bytes = field(repr=False)
-
-    def open_answer(self, payload: dict[str, Any]) -> dict[str, Any]:
-        try:
-            answer = SealedAnswer.model_validate(payload)
-            nonce, ciphertext = b64decode(answer.nonce), b64decode(answer.ciphertext, validate=True)
-            return _read(AESGCM(self.answer_key).decrypt(nonce, ciphertext, None))
-        except (ValueError, InvalidTag):
-            raise NotAuthentic from None
-
-
 def new_key_pair() -> tuple[bytes, bytes]:
     """The private key, and the public one."""
     key = X25519PrivateKey.generate()
@@ -63,7 +47,7 @@ def new_key_pair() -> tuple[bytes, bytes]:
 
 
 class RequestContext:
-    """The key agreement for one request. It can be prepared before the request is known."""
+    """The keys for one request and its answer. They can be made before the request is known."""
 
     def __init__(self, keys: Keys) -> None:
         self.id = secrets.token_hex(16)
@@ -76,21 +60,29 @@ class RequestContext:
         self.enc = as_text(enc)
         # The browser has answered the request that announced it.
         self.is_announced = False
-        self._answer_key = self._context.export(ANSWER_LABEL.encode(), KEY_BYTES)
+        self.answer_key = self._context.export(ANSWER_LABEL.encode(), KEY_BYTES)
 
-    def seal(self, payload: dict[str, Any], now_ms: int) -> Exchange:
-        """Call it once: the browser opens only a context's first message."""
-        expires = now_ms + _SKEW_MS
+    def seal(self, payload: dict[str, Any]) -> dict[str, Any]:
+        """Gives a `SealedRequest`. Call it once: a browser opens only a context's first message."""
+        expires = int(time.time() * 1000) + _SKEW_MS
         ciphertext = self._context.seal(dump_json(payload).encode(), aad=str(expires).encode())
         envelope = {"id": self.id, "expires": expires, "enc": self.enc}
-        request = {"type": "sealed_request", **envelope, "ciphertext": as_text(ciphertext)}
-        return Exchange(request, self._answer_key)
+        return {"type": "sealed_request", **envelope, "ciphertext": as_text(ciphertext)}
+
+    def open_answer(self, payload: dict[str, Any]) -> dict[str, Any]:
+        try:
+            answer = SealedAnswer.model_validate(payload)
+            nonce, ciphertext = b64decode(answer.nonce), b64decode(answer.ciphertext, validate=True)
+            return _read(AESGCM(self.answer_key).decrypt(nonce, ciphertext, None))
+        except (ValueError, InvalidTag, BridgeError):
+            raise NotAuthentic from None
 
 
-def open_notice(keys: Keys, notice: SealedNotice, now_ms: int) -> dict[str, Any]:
+def open_notice(keys: Keys, notice: SealedNotice) -> dict[str, Any]:
     """The caller must still refuse an id that it has seen."""
     expected = "pairing" if keys.browser_key is None else "notice"
-    if notice.direction != expected or not 0 <= notice.expires - now_ms <= 2 * _SKEW_MS:
+    left_ms = notice.expires - int(time.time() * 1000)
+    if notice.direction != expected or not 0 <= left_ms <= 2 * _SKEW_MS:
         raise NotAuthentic
     try:
         context = _SUITE.create_recipient_context(
@@ -102,7 +94,7 @@ def open_notice(keys: Keys, notice: SealedNotice, now_ms: int) -> dict[str, Any]
         )
         ciphertext = b64decode(notice.ciphertext, validate=True)
         return _read(context.open(ciphertext, aad=str(notice.expires).encode()))
-    except (ValueError, PyHPKEError):
+    except (ValueError, PyHPKEError, BridgeError):
         raise NotAuthentic from None
 
 
@@ -115,10 +107,7 @@ def _info(direction: str, browser_id: str, envelope_id: str) -> bytes:
 
 
 def _read(plaintext: bytes) -> dict[str, Any]:
-    try:
-        value = parse_json(plaintext.decode())
-    except BridgeError:
-        raise NotAuthentic from None
+    value = parse_json(plaintext.decode())
     if not isinstance(value, dict):
         raise NotAuthentic
     return value

@@ -2,11 +2,12 @@
 
 import asyncio
 import os
+from functools import partial
 from pathlib import Path
 
 from sqlalchemy import delete, insert, select
 
-from browserbridge_mcp.store.files.tables import file_parts
+from browserbridge_mcp.store.tables import file_parts
 from browserbridge_shared import limits
 from browserbridge_shared.store import Store
 
@@ -18,7 +19,7 @@ class DiskParts:
     async def append(self, file_id: str, start: int, content: bytes) -> None:
         def write() -> None:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with open(self._folder / file_id, "ab", opener=_open_private) as file:
+            with open(self._folder / file_id, "ab", opener=partial(os.open, mode=0o600)) as file:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
@@ -56,7 +57,3 @@ class DatabaseParts:
     async def discard(self, file_id: str) -> None:
         parts = delete(file_parts).filter_by(file_id=file_id)
         await self._store.write(file_id, lambda connection: connection.execute(parts))
-
-
-def _open_private(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)

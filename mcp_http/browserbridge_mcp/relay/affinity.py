@@ -1,29 +1,60 @@
-"""Keeps the affinity records in the database, since any server may get an agent's next call."""
+"""Remembers each agent's last browser, and the browser that issued each of its handles.
 
+A handle is a run id, a cursor or a download id, and is valid in one browser only. A call that names
+no browser is routed by these records.
+"""
+
+import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from typing import Generic, TypeVar
 
 from sqlalchemy import Connection, bindparam, delete, insert, select
 
-from browserbridge_mcp.relay.affinity import SECONDS
-from browserbridge_mcp.relay.affinity.batch_loader import BatchLoader
-from browserbridge_mcp.relay.affinity.tables import recollections
+from browserbridge_mcp.store.tables import affinity
 from browserbridge_shared.credentials import secret_hash
 from browserbridge_shared.store import Store
+from browserbridge_shared.ttl_cache import TtlCache
 
+SECONDS = 3600
+_AGENTS = 10_000
+_HANDLES = 50_000
 HANDLES_PER_AGENT = 1000
 
 _LAST = ""
 # Most calls repeat the last browser, and so need no write.
 _REFRESH_SECONDS = 60
 
-_row = recollections.c
+_row = affinity.c
 _LAST_BROWSERS = select(_row.agent_id, _row.browser_id, _row.expires_at).where(
     _row.agent_id.in_(bindparam("agents", expanding=True)), _row.handle == _LAST
 )
+Value = TypeVar("Value")
+
+
+class MemoryAffinity:
+    """Keeps the records in memory, for a server that runs alone."""
+
+    def __init__(self) -> None:
+        self._last: TtlCache[str, str] = TtlCache(SECONDS, _AGENTS)
+        self._issuers: TtlCache[tuple[str, str], frozenset[str]] = TtlCache(SECONDS, _HANDLES)
+
+    async def last_browser(self, agent_id: str) -> str | None:
+        return self._last.get(agent_id)
+
+    async def issuers(self, agent_id: str, handles: list[str]) -> set[str]:
+        return {each for handle in handles for each in self._issuers.get((agent_id, handle)) or ()}
+
+    async def remember(self, agent_id: str, browser_id: str, handles: list[str]) -> None:
+        self._last.put(agent_id, browser_id)
+        for handle in handles:
+            issuers = self._issuers.get((agent_id, handle)) or frozenset()
+            self._issuers.put((agent_id, handle), issuers | {browser_id})
 
 
 class StoredAffinity:
+    """Keeps the records in the database, since any server may get an agent's next call."""
+
     def __init__(self, store: Store, clock: Callable[[], float] = time.time) -> None:
         self._store = store
         self._clock = clock
@@ -59,13 +90,13 @@ class StoredAffinity:
             again = (_row.handle == _LAST) | (_row.handle.in_(keys) & (_row.browser_id == browser))
             oldest = select(_row.handle).where(own, _row.handle != _LAST)
             oldest = oldest.order_by(_row.expires_at.desc()).offset(HANDLES_PER_AGENT)
-            connection.execute(delete(recollections).where(own, again | _row.handle.in_(oldest)))
-            connection.execute(insert(recollections), [{**common, "handle": key} for key in keys])
+            connection.execute(delete(affinity).where(own, again | _row.handle.in_(oldest)))
+            connection.execute(insert(affinity), [{**common, "handle": key} for key in keys])
 
         await self._store.write(f"recollections of {agent_id}", write)
         if now - self._swept_at >= _REFRESH_SECONDS:
             self._swept_at = now
-            expired = delete(recollections).where(_row.expires_at <= now)
+            expired = delete(affinity).where(_row.expires_at <= now)
             await self._store.write("recollections", lambda each: each.execute(expired))
 
     async def _last_browser_at(self, agent_id: str, moment: int) -> str | None:
@@ -76,3 +107,24 @@ class StoredAffinity:
         agents = {"agents": list(agent_ids)}
         rows = await self._store.read(lambda each: each.execute(_LAST_BROWSERS, agents).all())
         return {agent: (browser.decode(), expires_at) for agent, browser, expires_at in rows}
+
+
+class BatchLoader(Generic[Value]):
+    """Lookups share the next query, never the running one, whose answer may predate them."""
+
+    def __init__(self, read: Callable[[set[str]], Awaitable[dict[str, Value]]]) -> None:
+        self._read = read
+        self._lock = asyncio.Lock()
+        self._keys: set[str] = set()
+        self._next: asyncio.Task[dict[str, Value]] | None = None
+
+    async def get(self, key: str) -> Value | None:
+        self._keys.add(key)
+        self._next = self._next or asyncio.create_task(self._read_next())
+        # A caller that gives up must not take the answer from the others.
+        return (await asyncio.shield(self._next)).get(key)
+
+    async def _read_next(self) -> dict[str, Value]:
+        async with self._lock:
+            keys, self._keys, self._next = self._keys, set(), None
+            return await self._read(keys)

@@ -1,4 +1,4 @@
-"""Files that agents sent with `POST /files`. They outlive a restart, and any server finds them."""
+"""Keeps the files from `POST /files` for an hour, through restarts and for every server."""
 
 import contextlib
 import hashlib
@@ -12,12 +12,11 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, delete, insert, select, update
 
-from browserbridge_mcp.store.files.parts import DatabaseParts, DiskParts
-from browserbridge_mcp.store.files.tables import files
+from browserbridge_mcp.store.file_parts import DatabaseParts, DiskParts
+from browserbridge_mcp.store.tables import files
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.page_messages import Agent
-from browserbridge_shared.settings import Settings
 from browserbridge_shared.store import Store
 
 TRANSFER_SECONDS = 600
@@ -138,11 +137,6 @@ class FileStore:
         await self._parts.discard(file_id)
         gone = delete(files).filter_by(id=file_id)
         await self._store.write(_LOCK, lambda connection: connection.execute(gone))
-
-
-def open_file_store(settings: Settings, store: Store) -> FileStore:
-    parts = DatabaseParts(store) if store.is_shared else DiskParts(settings.home / "files")
-    return FileStore(store, parts)
 
 
 def is_download(file_id: str) -> bool:

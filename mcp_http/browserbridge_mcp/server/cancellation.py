@@ -1,4 +1,4 @@
-"""Brings a `notifications/cancelled` to its call, which is another HTTP request.
+"""Ends a call when its caller cancels it. Over HTTP, a cancel is a request of its own.
 
 A cancel that finds no call here is kept for a minute, since it may have overtaken its call. With a
 shared store it is kept there too, and each server looks there while it has calls open.
@@ -8,14 +8,14 @@ import asyncio
 import contextlib
 import json
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Awaitable, Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from sqlalchemy import Connection, delete, insert, select
 
 from browserbridge_mcp.auth.rate_limit import RateLimit
-from browserbridge_mcp.server.cancellation.tables import cancellations
+from browserbridge_mcp.store.tables import cancellations
 from browserbridge_shared.credentials import secret_hash
 from browserbridge_shared.errors import BridgeError
 from browserbridge_shared.store import Store
@@ -109,3 +109,16 @@ def _keep(connection: Connection, key: str) -> None:
     now = int(time.time())
     connection.execute(delete(cancellations).where((_row.call == key) | (_row.expires_at <= now)))
     connection.execute(insert(cancellations).values(call=key, expires_at=now + _KEPT_SECONDS))
+
+
+async def run_unless(work: Awaitable[None], cancelled: Callable[[], Awaitable[object]]) -> None:
+    """Awaits `work`, and cancels it if `cancelled` returns first."""
+    working, watching = asyncio.ensure_future(work), asyncio.ensure_future(cancelled())
+    try:
+        await asyncio.wait([working, watching], return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        watching.cancel()
+        working.cancel()
+    await asyncio.wait([working])
+    if not working.cancelled():
+        working.result()

@@ -1,17 +1,27 @@
-"""A flow's result: the line of a failure, and why it failed."""
+"""`run_flow`, and the result of any flow: the line of a failure, and why it failed."""
 
 import asyncio
 import logging
 from typing import Any
 
+from browserbridge_mcp.core.arguments import ActionArguments, parse_arguments
 from browserbridge_mcp.core.browser import Browser
-from browserbridge_mcp.core.results import Result, result_of
-from browserbridge_mcp.features.flows.batch import FlowRun, UnfinishedFlows
+from browserbridge_mcp.core.call import Call
+from browserbridge_mcp.core.results import Result, result_of, success
+from browserbridge_mcp.features.flows.batch import (
+    FlowArguments,
+    FlowRun,
+    UnfinishedFlows,
+    prepare_flow,
+)
+from browserbridge_mcp.features.flows.folder import MAX_LISTED, flow_names, named_flow
+from browserbridge_mcp.features.flows.secrets import steps_with_secrets
 from browserbridge_mcp.features.redaction.known_secrets import hide_flow_secrets
 from browserbridge_mcp.relay.answers import UNFINISHED_CODES, unfinished_run
 from browserbridge_mcp.tools.diagnose import DiagnoseArguments, diagnose
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.page_messages import Answer
+from browserbridge_shared.steps import Phrase
 
 _DIAGNOSIS_SECONDS = 15
 # The page is not the cause, and a diagnosis could ask the person a second time.
@@ -24,6 +34,25 @@ _NOT_DIAGNOSED = (
 )
 
 _log = logging.getLogger(__name__)
+
+
+class RunFlowArguments(ActionArguments):
+    name: Phrase | None = None
+
+
+async def run_flow(call: Call, arguments: RunFlowArguments) -> Result:
+    folder = call.bridge.settings.flows_dir
+    if arguments.name is None:
+        names = await asyncio.to_thread(flow_names, folder)
+        omitted = {"omitted": len(names) - MAX_LISTED} if len(names) > MAX_LISTED else {}
+        return success({"flows": names[:MAX_LISTED], **omitted})
+
+    flow = await asyncio.to_thread(named_flow, folder, arguments.name)
+    given = arguments.to_wire() | {"steps": await asyncio.to_thread(steps_with_secrets, flow)}
+    del given["name"]
+    browser, batch = await prepare_flow(call, parse_arguments(FlowArguments, given))
+    run = FlowRun(arguments.name, [one.line for one in flow.steps])
+    return await flow_result(browser, await browser.perform(batch), run)
 
 
 async def flow_result(browser: Browser, answer: Answer, flow: FlowRun) -> Result:
@@ -49,9 +78,8 @@ async def _diagnosis(browser: Browser, tab_id: object) -> dict[str, Any]:
     """Whatever goes wrong here, the flow's own failure must still be told."""
     call = browser.call
     try:
-        arguments = DiagnoseArguments.model_validate(
-            {"browserInstanceId": browser.id, "tabId": tab_id, "topic": "why_failed"}
-        )
+        given = {"browserInstanceId": browser.id, "tabId": tab_id, "topic": "why_failed"}
+        arguments = DiagnoseArguments.model_validate(given)
         async with asyncio.timeout(min(_DIAGNOSIS_SECONDS, call.seconds_left())):
             body = (await diagnose(call, arguments)).body
         if body["ok"]:
