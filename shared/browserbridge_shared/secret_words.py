@@ -9,7 +9,7 @@ WORDS = json.loads(files(__package__).joinpath("secret_words.json").read_text(en
 
 SECRET_KINDS = ("password", "code", "card", "key", "phrase")
 _KINDS = (*SECRET_KINDS, "loose", "ordinary", "id")
-_LONGEST_LABEL = 300
+_MAX_LABEL_LENGTH = 300
 # Thai, kana, Han and Hangul, in which a word may begin at any character.
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
@@ -61,7 +61,7 @@ _IS = "|".join(map(_pattern, _listed("is")))
 
 def mentions_in(text: str) -> list[tuple[str, str]]:
     """The kind of each listed word in a text, and the folded words that follow it."""
-    folded = _fold(text[:_LONGEST_LABEL])
+    folded = _fold(text[:_MAX_LABEL_LENGTH])
     mentions = []
     for match in re.finditer(_ANY_WORD, folded):
         kind, word = _ENTRIES[(match[1] or match[2]).replace(" ", "")]

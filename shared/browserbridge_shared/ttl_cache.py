@@ -23,8 +23,10 @@ class TtlCache(Generic[Key, Value]):
         return entry[1] if entry and self._clock() < entry[0] else None
 
     def live_keys(self) -> list[Key]:
-        now = self._clock()
-        return [key for key, (expires_at, _) in self._entries.items() if now < expires_at]
+        """Also drops the expired keys, which may be secrets."""
+        for key in [key for key, (end, _) in self._entries.items() if end <= self._clock()]:
+            del self._entries[key]
+        return list(self._entries)
 
     def put(self, key: Key, value: Value) -> None:
         self._entries[key] = (self._clock() + self._seconds, value)

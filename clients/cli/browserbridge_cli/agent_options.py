@@ -10,7 +10,7 @@ from browserbridge_cli.errors import CommandError
 if TYPE_CHECKING:
     from browserbridge_mcp.auth.registry import Restrictions
 
-_MOST_VALUES = 100
+_MAX_VALUES = 100
 
 Scope = Literal["read", "act"]
 ScopeOption = Annotated[Scope, typer.Option(help="read: it can look, and never act.")]
@@ -48,8 +48,8 @@ def describe(restrictions: "Restrictions") -> str:
 
 
 def _distinct(option: str, values: list[str]) -> list[str] | None:
-    if len(values) > _MOST_VALUES:
-        raise CommandError(f"{option} may be given at most {_MOST_VALUES} times.")
+    if len(values) > _MAX_VALUES:
+        raise CommandError(f"{option} may be given at most {_MAX_VALUES} times.")
     return list(dict.fromkeys(values)) or None
 
 

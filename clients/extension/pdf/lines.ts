@@ -10,7 +10,7 @@ export interface Piece {
 }
 
 // A longer run is taken for prose, whose columns must not be read across.
-const LONGEST_CELL = 30;
+const MAX_CELL_LENGTH = 30;
 
 export function linesOf(pieces: Piece[]): string[] {
   const rows: Piece[][] = [];
@@ -20,7 +20,7 @@ export function linesOf(pieces: Piece[]): string[] {
       ([first]) =>
         first &&
         isLevel(first, run) &&
-        Math.min(first.text.length, run.text.length) <= LONGEST_CELL,
+        Math.min(first.text.length, run.text.length) <= MAX_CELL_LENGTH,
     );
     if (row) row.push(run);
     else rows.push([run]);

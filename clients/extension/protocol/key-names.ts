@@ -1,7 +1,7 @@
 // Tells a name that a programmer wrote from a key that is data: an id, an address, a token.
 
-const LONGEST_NAME = 80;
-const LONGEST_WORD = 16;
+const MAX_NAME_LENGTH = 80;
+const MAX_WORD_LENGTH = 16;
 const NUMBERED_WORDS =
   /^([a-z]\d{1,2}|(line|address|step|oauth|auth|utf|base|sha|md|ipv|web|ga)\d{1,3}|i18n(ext)?|l10n|a11y|2fa)$/;
 const ADDRESS = /[^\s:|/]*(@|%40)[^\s:|/@]+\.[^\s:|/]+/g;
@@ -10,7 +10,7 @@ function isWord(word: string): boolean {
   if (/\d/.test(word)) return NUMBERED_WORDS.test(word);
   const vowels = word.replace(/[^aeiouy]/g, "").length;
   return (
-    word.length <= LONGEST_WORD &&
+    word.length <= MAX_WORD_LENGTH &&
     !/[^aeiouy]{6}/.test(word) &&
     (word.length < 10 || vowels >= word.length / 5)
   );
@@ -26,13 +26,13 @@ function isWording(part: string): boolean {
 
 export function isFieldName(key: string): boolean {
   const parts = key.split(/[_$-]+/).filter(Boolean);
-  return key.length <= LONGEST_NAME / 2 && parts.length > 0 && parts.every(isWording);
+  return key.length <= MAX_NAME_LENGTH / 2 && parts.length > 0 && parts.every(isWording);
 }
 
 /** The name with `…` from its first part that may be data to its last. */
 export function maskName(name: string): string {
   const text = name
-    .slice(0, 10 * LONGEST_NAME)
+    .slice(0, 10 * MAX_NAME_LENGTH)
     .replace(ADDRESS, "…")
     .replace(/=.+/s, "=…");
   // Separators are at the odd places.
@@ -41,5 +41,5 @@ export function maskName(name: string): string {
   const first = pieces.findIndex(isData);
   if (first >= 0) pieces.splice(first, pieces.findLastIndex(isData) - first + 1, "…");
   const masked = pieces.join("");
-  return masked.length > LONGEST_NAME ? `${masked.slice(0, LONGEST_NAME)}…` : masked;
+  return masked.length > MAX_NAME_LENGTH ? `${masked.slice(0, MAX_NAME_LENGTH)}…` : masked;
 }

@@ -15,8 +15,8 @@ export const SECTION_BREAK = "\f";
 // How far a label may be from its value, in characters and in lines.
 const REACH = 70;
 const LINES_ABOVE = 3;
-const LONGEST_LABEL = 200;
-const LONGEST_CAPTION = 25;
+const MAX_LABEL_LENGTH = 200;
+const MAX_CAPTION_LENGTH = 25;
 const SHORTEST_SEED = 12;
 
 const SEPARATOR = /(?:=>|[:=：]|>(?=[^<\s]{3,200}<\/))(?!\/\/)[ \t]{0,8}(?=\S)/g;
@@ -156,7 +156,7 @@ class Search {
     const at = lines.indexOf(line);
     const above = lines
       .slice(Math.max(0, at - 2), at)
-      .map(({ text }) => text.slice(-LONGEST_LABEL));
+      .map(({ text }) => text.slice(-MAX_LABEL_LENGTH));
     const label = above.findLast((text) => this.labelIn(text));
     const kind = label && this.labelIn(label)?.kind;
     const isKnown = this.spans.some(({ start }) => start === line.start);
@@ -196,11 +196,11 @@ class Search {
 
   private labelAbove(value: string, above: string[]): string | undefined {
     for (const [linesBetween, line] of above.entries()) {
-      const text = line.slice(-LONGEST_LABEL);
+      const text = line.slice(-MAX_LABEL_LENGTH);
       const label = this.labelIn(text);
       if (!label) {
         // A short line is the label of something else, unless it is a button beside a key.
-        if (text.length < LONGEST_CAPTION && !looksRandom(value, 20)) return undefined;
+        if (text.length < MAX_CAPTION_LENGTH && !looksRandom(value, 20)) return undefined;
         continue;
       }
       const hasItsValue = /[:=：]\s{0,8}\S{0,40}\d/.test(text);
@@ -240,7 +240,7 @@ class Search {
 function distantProximity({ kind, distance }: Label, value: string): Proximity {
   const isTelling =
     kind === "phrase" || (/[a-z]/i.test(value) && /\d/.test(value) && value.length > 7);
-  return isTelling && distance < LONGEST_CAPTION ? "direct" : "near";
+  return isTelling && distance < MAX_CAPTION_LENGTH ? "direct" : "near";
 }
 
 /** The words before a place in a line, back to the end of the last sentence or pair. */

@@ -5,7 +5,7 @@ import { type Invitation, PAIRING_PREFIX } from "./generated.ts";
 import { parseObject } from "./json.ts";
 import { VALIDATORS } from "./settings.ts";
 
-const LONGEST_STRING = 4000;
+const MAX_STRING_LENGTH = 4000;
 const KEY = /^[A-Za-z0-9+/]{43}=$/;
 const FORMS: Record<keyof Invitation, RegExp> = {
   url: /^[^\s\p{C}]{1,500}$/u,
@@ -30,7 +30,7 @@ export function parsePairingString(text: string): Invitation {
         : `Paste what “browserbridge pair” prints. It starts with ${PAIRING_PREFIX}.`,
     );
   }
-  const fields = bare.length <= LONGEST_STRING ? decode(bare.slice(PAIRING_PREFIX.length)) : {};
+  const fields = bare.length <= MAX_STRING_LENGTH ? decode(bare.slice(PAIRING_PREFIX.length)) : {};
   const field = (name: keyof Invitation) => {
     const value = fields[name];
     if (typeof value === "string" && FORMS[name].test(value)) return value;

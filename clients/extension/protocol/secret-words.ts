@@ -14,9 +14,9 @@ export interface Mention {
 }
 
 const KINDS: WordKind[] = ["password", "code", "card", "key", "phrase", "loose", "ordinary", "id"];
-const LONGEST_LABEL = 300;
-const MOST_KNOWN_NAMES = 200;
-const LONGEST_KNOWN_NAME = 40;
+const MAX_LABEL_LENGTH = 300;
+const MAX_KNOWN_NAMES = 200;
+const MAX_KNOWN_NAME_LENGTH = 40;
 // Thai, kana, Han and Hangul, in which a word may begin at any character.
 const UNSPACED = /[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]/g;
 const ACCENTS = /[\u0300-\u036f]|[\u0591-\u05c7]|[\u064b-\u065f]/g;
@@ -84,7 +84,7 @@ const vocabulary = () => (compiled ??= compile());
 /** The listed words in a text, in its order. */
 export function mentionsIn(text: string): Mention[] {
   const { byKey, words, excuseAfter, excuseBefore } = vocabulary();
-  const folded = fold(text.slice(0, LONGEST_LABEL));
+  const folded = fold(text.slice(0, MAX_LABEL_LENGTH));
   const mentions: Mention[] = [];
   for (let match = words.exec(folded); match; match = words.exec(folded)) {
     const entry = byKey.get((match[1] ?? match[2] ?? "").replaceAll(" ", ""));
@@ -106,8 +106,8 @@ export function kindOfName(name: string): WordKind | undefined {
   if (knownNames.has(name)) return knownNames.get(name);
   const mentions = mentionsIn(name);
   const found = KINDS.find((kind) => mentions.some((mention) => mention.kind === kind));
-  if (knownNames.size >= MOST_KNOWN_NAMES) knownNames.clear();
-  if (name.length <= LONGEST_KNOWN_NAME) knownNames.set(name, found);
+  if (knownNames.size >= MAX_KNOWN_NAMES) knownNames.clear();
+  if (name.length <= MAX_KNOWN_NAME_LENGTH) knownNames.set(name, found);
   return found;
 }
 

@@ -8,7 +8,7 @@ import {
   TARGET_FORMS,
 } from "./generated.ts";
 
-const LONGEST_SECRET = 4096;
+const MAX_SECRET_LENGTH = 4096;
 const TARGET_FIELDS: string[] = TARGET_FORMS.flat();
 const TARGET_HELP = `A target is one of: ${TARGET_FORMS.map((form) => form.join("+")).join(", ")}.`;
 
@@ -32,8 +32,8 @@ export function stepProblem(step: Step): string | undefined {
   fields = without(fields, takes);
   if (!needs.some((need) => sameFields(need, fields))) return mismatch(step, fields);
 
-  if (step.secretOrigin !== undefined && (step.value ?? "").length > LONGEST_SECRET) {
-    return `A secret may have at most ${LONGEST_SECRET} characters.`;
+  if (step.secretOrigin !== undefined && (step.value ?? "").length > MAX_SECRET_LENGTH) {
+    return `A secret may have at most ${MAX_SECRET_LENGTH} characters.`;
   }
   if ((step.action === "navigate" || step.action === "open_tab") && !isWebUrl(step.url)) {
     return `${step.action} needs a whole http or https url.`;

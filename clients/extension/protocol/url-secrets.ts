@@ -18,8 +18,8 @@ const PARAMETER = /[?&#;]([^=&#?;]{1,200})=([^&#]+)/dg;
 const PATHS = /^(?:\w+:\/\/[^/?#]*)?([^?#]*)|#!?(\/[^?]*)/dg;
 // These also name what is no secret, as in `code=US`, so the value decides.
 const PLAIN_VALUE = /^([A-Za-z][a-z]{0,14}|[A-Z]{1,5}|\d{1,3})$/;
-const LONGEST_LINK_WORD = 25;
-const DEEPEST = 3;
+const MAX_LINK_WORD_LENGTH = 25;
+const MAX_DEPTH = 3;
 
 export function urlSecrets(url: string, sent: SentField[] = [], depth = 0): Span[] {
   const spans = linkTokens(url);
@@ -40,7 +40,9 @@ function isPrivate(name: string, value: string, depth: number): boolean {
   if (isCardNumber(value)) return kind !== "id" && value.replace(/\D/g, "").length <= 16;
   if (value.length < 8) return false;
   // A value may be another address, with parameters of its own.
-  return ANY_SHAPE.test(value) || (depth < DEEPEST && urlSecrets(value, [], depth + 1).length > 0);
+  return (
+    ANY_SHAPE.test(value) || (depth < MAX_DEPTH && urlSecrets(value, [], depth + 1).length > 0)
+  );
 }
 
 /** As in `/reset/TOKEN` and `/reset/USER/TOKEN`. */
@@ -59,7 +61,7 @@ function linkTokens(url: string): Span[] {
 
 function isToken(segment: string, before = "", earlier = ""): boolean {
   if (!looksRandom(segment) || /\.[a-z]{2,4}$/.test(segment)) return false;
-  const isLinkWord = (word: string) => word.length < LONGEST_LINK_WORD && LINK_WORDS.test(word);
+  const isLinkWord = (word: string) => word.length < MAX_LINK_WORD_LENGTH && LINK_WORDS.test(word);
   if (isLinkWord(before)) return true;
   // After a plural, such as `tokens`, comes the id of one.
   const isAnnounced = isLinkWord(earlier) || (!before.endsWith("s") && namesCredential(before));

@@ -8,7 +8,7 @@ import { offerAgents } from "./site-form.ts";
 import { agentName, pluralize } from "./wording.ts";
 import { send } from "./worker.ts";
 
-const MOST_SHOWN = 100;
+const MAX_SHOWN = 100;
 const REDRAW_MS = 1000;
 
 const OUTCOMES = new Map<string, string>([
@@ -53,12 +53,11 @@ async function drawLog(): Promise<void> {
   isRedrawDue = false;
   const log = await readLog();
   if (!log) return;
-  const rest =
-    log.length > MOST_SHOWN ? ` The newest ${MOST_SHOWN} are shown; export has all.` : "";
+  const rest = log.length > MAX_SHOWN ? ` The newest ${MAX_SHOWN} are shown; export has all.` : "";
   const count = pluralize(log.length, "request");
   showText("log-count", log.length ? `${count}.${rest}` : "No requests.");
   byId("log-table").hidden = log.length === 0;
-  drawList("log", log.slice(0, MOST_SHOWN), row);
+  drawList("log", log.slice(0, MAX_SHOWN), row);
   offerAgents(log.map(({ agent }) => agent));
 }
 

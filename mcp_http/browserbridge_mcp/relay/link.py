@@ -24,7 +24,7 @@ from browserbridge_shared.wire import Auth, ErrorFrame, MessageFrame, Target
 
 RECONNECT_WAIT_SECONDS = 3
 _FIRST_RETRY_SECONDS = 0.1
-_LONGEST_RETRY_SECONDS = 1.5
+_MAX_RETRY_SECONDS = 1.5
 _REQUESTS_IN_FLIGHT = 4096
 _WAITING_NOTICES = 256
 _RETRY = "Try again shortly."
@@ -103,7 +103,7 @@ class Link:
                 # ImportError: a SOCKS proxy is set, and its optional library is missing.
                 self._record_error(self._unreachable(type(error).__name__))
             await asyncio.sleep(random.uniform(delay / 2, delay))
-            delay = min(2 * delay, _LONGEST_RETRY_SECONDS)
+            delay = min(2 * delay, _MAX_RETRY_SECONDS)
 
     async def wait_until_connected(self) -> ClientConnection:
         if self._socket and self.is_connected:

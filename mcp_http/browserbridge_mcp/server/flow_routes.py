@@ -29,7 +29,7 @@ from browserbridge_shared.serving import json_response
 from browserbridge_shared.wire import Identifier, Name
 
 _PROGRESS_MS = 200
-_LONGEST_FOLLOW_SECONDS = 10
+_MAX_FOLLOW_SECONDS = 10
 
 
 class FollowArguments(BrowserArguments):
@@ -83,7 +83,7 @@ async def _start(call: Call, arguments: FlowArguments) -> Result:
 async def _follow(call: Call, arguments: FollowArguments) -> Result:
     """Answers when the run is no longer at the caller's `step` and `code`."""
     browser = await choose_browser(call, arguments.browser_instance_id, [arguments.run_id])
-    give_up_at = time.monotonic() + _LONGEST_FOLLOW_SECONDS
+    give_up_at = time.monotonic() + _MAX_FOLLOW_SECONDS
     while True:
         answer = await browser.send(GetRun(run_id=arguments.run_id, answer_ms=_PROGRESS_MS))
         place = answer.error and (answer.error.step, answer.error.code)

@@ -34,7 +34,7 @@ EXAMPLES = [
 # No token is shorter than a byte. The rest is for the URL and the note.
 _ROW_BYTES = limits.RESULT_TOKENS - 1000
 _URL_BYTES, _NOTE_BYTES = 200, 600
-_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.1, 1.0
+_FIRST_PAUSE_SECONDS, _MAX_PAUSE_SECONDS = 0.1, 1.0
 # A browser that has only just begun to watch has seen nothing, which is not to say "no failure".
 _NEW_WATCH_MS = 1000
 
@@ -91,7 +91,7 @@ async def _find(call: Call, program: Program, arguments: QueryFactsArguments) ->
             notes.append("Nothing matched while waiting.")
             break
         await asyncio.sleep(min(pause, left))
-        pause = min(pause * 1.5, _LONGEST_PAUSE_SECONDS)
+        pause = min(pause * 1.5, _MAX_PAUSE_SECONDS)
 
     data = {"tabId": tab_id, "url": _clip(page.url, _URL_BYTES), "rows": matches.rows}
     note = _clip(" ".join(notes), _NOTE_BYTES)

@@ -17,7 +17,7 @@ app = typer.Typer()
 
 _DAY = 24 * 3600
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": _DAY, "w": 7 * _DAY, "y": 365 * _DAY}
-_LONGEST_SECONDS = 10 * _UNIT_SECONDS["y"]
+_MAX_SECONDS = 10 * _UNIT_SECONDS["y"]
 
 Kind = Literal["owner", "pairing"]
 
@@ -110,7 +110,7 @@ def revoke(
 def _seconds(text: str) -> int:
     match = re.fullmatch(r"([0-9]{1,9})([smhdwy])", text)
     seconds = int(match[1]) * _UNIT_SECONDS[match[2]] if match else 0
-    if not 0 < seconds <= _LONGEST_SECONDS:
+    if not 0 < seconds <= _MAX_SECONDS:
         raise CommandError(f"--expires: {text!r} is not a time from 1s to 10y, such as 12h or 30d.")
     return seconds
 

@@ -11,7 +11,7 @@ from browserbridge_mcp.features.flows.flow import Flow, FlowStep
 from browserbridge_shared.errors import ErrorCode
 from browserbridge_shared.results import Effects
 
-_LONGEST_WORDING = 60
+_MAX_WORDING_LENGTH = 60
 
 
 @dataclass
@@ -71,8 +71,8 @@ def describe(one: FlowStep) -> str:
     step = one.step
     labels = ", ".join(entry[0] for entry in step.fields or [])
     wording = step.label or step.text or step.name or step.role or step.url or labels
-    if len(wording) > _LONGEST_WORDING:
-        wording = wording[:_LONGEST_WORDING] + "…"
+    if len(wording) > _MAX_WORDING_LENGTH:
+        wording = wording[:_MAX_WORDING_LENGTH] + "…"
     source = one.variable and f"from ${one.variable}"
     parts = [step.action, step.key, wording and f'"{wording}"', step.state, source]
     return " ".join(filter(None, parts))

@@ -26,9 +26,9 @@ const OTHER_FIELDS =
 const REMOVERS = ["remove", "delete"]
   .flatMap((word) => [`[aria-label^=${word} i]`, `[title^=${word} i]`, `[class*=${word} i]`])
   .join();
-const DEEPEST_WRAPPING = 4;
+const MAX_WRAPPERS = 4;
 const TALLEST_WIDGET = 150;
-const MOST_NEIGHBOURS = 50;
+const MAX_NEIGHBOURS = 50;
 
 /** The lists that a combobox says it controls. */
 export function popupsOf(id: number): number[] {
@@ -44,7 +44,7 @@ export function openerOf(id: number): number {
   const element = elementOf(id);
   if (!isTextInput(element) || clickPointOf(id)) return id;
   const box = ancestry(element)
-    .slice(0, DEEPEST_WRAPPING)
+    .slice(0, MAX_WRAPPERS)
     .find((at) => at.getBoundingClientRect().width > 30 && getComputedStyle(at).opacity !== "0");
   return box ? idOf(box) : id;
 }
@@ -81,12 +81,12 @@ export function textsBeside(field: Element): string[] {
     if (node instanceof Text) texts.push(normalizeSpace(node.data.replace(/[×✕✖]/g, "")));
     else if (node instanceof Element && mayBeChip(node)) node.childNodes.forEach(add);
   };
-  for (const at of ancestry(field).slice(0, DEEPEST_WRAPPING)) {
+  for (const at of ancestry(field).slice(0, MAX_WRAPPERS)) {
     if (at.matches("form, body, main, dialog, tr, [role=row]")) break;
     let metField = false;
     for (const side of ["previousSibling", "nextSibling"] as const) {
       let node = at[side];
-      for (let count = 0; node && count < MOST_NEIGHBOURS; count++, node = node[side]) {
+      for (let count = 0; node && count < MAX_NEIGHBOURS; count++, node = node[side]) {
         if (node instanceof Element && showsField(node)) {
           metField = true;
           break;
@@ -136,7 +136,7 @@ export function chipsOf(id: number): Chip[] {
 /** The widget: the largest low wrapper that holds no other field and no other cell. */
 function boxAround(element: Element): Element {
   let box = element;
-  for (const parent of ancestry(element).slice(1, DEEPEST_WRAPPING + 1)) {
+  for (const parent of ancestry(element).slice(1, MAX_WRAPPERS + 1)) {
     const holdsOther = [...parent.querySelectorAll(OTHER_FIELDS)].some(
       (other) =>
         !contains(element, other) &&

@@ -3,8 +3,8 @@
 import { findElement, idOf } from "../lib/element-ids.ts";
 import { accessibleName } from "../tree/names.ts";
 
-const MOST_REMEMBERED = 200;
-const MOST_COMPARED = 50;
+const MAX_REMEMBERED = 200;
+const MAX_COMPARED = 50;
 
 interface Fingerprint {
   element: WeakRef<Element>;
@@ -29,7 +29,7 @@ export function rememberField(element: Element): void {
     name,
     wasAmbiguous: fieldsLike(root, markup, name).length !== 1,
   });
-  if (fingerprints.size > MOST_REMEMBERED)
+  if (fingerprints.size > MAX_REMEMBERED)
     fingerprints.delete(fingerprints.keys().next().value ?? 0);
 }
 
@@ -57,6 +57,6 @@ function fieldsLike(root: ParentNode, markup: string, name: string): Element[] {
   const alike = [...root.querySelectorAll(CSS.escape(tag))].filter(
     (other) => markupOf(other) === markup,
   );
-  if (alike.length > MOST_COMPARED) return [];
+  if (alike.length > MAX_COMPARED) return [];
   return alike.filter((other) => other.checkVisibility() && accessibleName(other) === name);
 }

@@ -3,7 +3,7 @@
 import { contains, focusedElement, inputsInRowOf } from "../lib/dom.ts";
 import { findField } from "./rerendered.ts";
 
-const MOST_CHARACTERS = 6;
+const MAX_CHARACTERS = 6;
 const WIDEST = 80;
 
 /** This input and the boxes after it. Empty unless it is in such a row. */
@@ -27,7 +27,7 @@ export function codeInputsFrom(first: Element | undefined): HTMLInputElement[] {
 }
 
 function isBox(input: HTMLInputElement): boolean {
-  return input.maxLength > 0 ? input.maxLength <= MOST_CHARACTERS : input.offsetWidth <= WIDEST;
+  return input.maxLength > 0 ? input.maxLength <= MAX_CHARACTERS : input.offsetWidth <= WIDEST;
 }
 
 /** Where the next key would go, as seen from the field that is typed into. */

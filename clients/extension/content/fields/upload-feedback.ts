@@ -18,7 +18,7 @@ export interface UploadFeedback {
   remarks: UploadMessage[];
 }
 
-const MOST_REMARKS = 50;
+const MAX_REMARKS = 50;
 const ERROR_CLASS = /error|invalid|danger|reject/i;
 
 let before = new WeakMap<Element, string>();
@@ -31,7 +31,7 @@ export function feedbackFor(input: HTMLInputElement | undefined): UploadFeedback
   const fresh = shown().filter(([element, content]) => before.get(element) !== content);
   const remarks = fresh
     .filter(([element]) => !isPreview(element))
-    .slice(0, MOST_REMARKS)
+    .slice(0, MAX_REMARKS)
     .map(([element, text]) => ({ text: text.slice(0, 500), tone: toneOf(element) }));
   return {
     isHeld: !!input?.isConnected && !!input.files?.length,

@@ -17,7 +17,7 @@ export const ERROR_MARKUP =
 const ERROR_WORDS =
   /required|invalid|must|wrong|incorrect|fail|error|already|please|\bnot\b|n['’]t/i;
 const SUCCESS_WORDS = /thank|success|\b(saved|sent|added|updated)\b/i;
-const LONGEST_MESSAGE = 300;
+const MAX_MESSAGE_LENGTH = 300;
 
 /** The value that each field had when it was last rejected, and the message. */
 const rejected = new WeakMap<Element, { value: string; text: string }>();
@@ -88,7 +88,7 @@ function messagesIn(form: Element, fields: Element[]): ValidationMessage[] {
     if (!(isMarked ? !isGreen : isRed([red, green, blue]))) return [];
     const text = visibleText(message);
     const isSuccess = SUCCESS_WORDS.test(text) && !ERROR_WORDS.test(text);
-    if (!text || text.length > LONGEST_MESSAGE || isSuccess) return [];
+    if (!text || text.length > MAX_MESSAGE_LENGTH || isSuccess) return [];
     const field = fieldBeside(message, fields);
     return field ? { field, message, text, isMarked } : [];
   });

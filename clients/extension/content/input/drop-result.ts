@@ -15,7 +15,7 @@ export type DropResult =
 const TITLES =
   "h1, h2, h3, h4, h5, h6, [role=heading], legend, header, [class*=title i], [class*=head i]";
 const LISTS = "ul, ol, [role=list], [role=listbox]";
-const DEEPEST_WRAPPING = 3;
+const MAX_WRAPPERS = 3;
 // In heights of the title.
 const ROOMY = 2.5;
 
@@ -98,7 +98,7 @@ function follow(element: Element): () => Element | undefined {
 
 /** A list by its markup, or by looking like one that the source is in. */
 function listUnder(destination: Element, { sourceKinds, headerKind }: Kinds): Element | undefined {
-  const wrappers = ancestry(destination).slice(0, DEEPEST_WRAPPING + 1);
+  const wrappers = ancestry(destination).slice(0, MAX_WRAPPERS + 1);
   if (!wrappers.slice(0, 2).some((at) => at.matches(TITLES))) return undefined;
   for (const at of wrappers) {
     // This is a whole card or column, and what follows it is the next one.

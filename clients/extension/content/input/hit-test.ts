@@ -20,7 +20,7 @@ import { noteOwnScroll } from "../watch/activity.ts";
 export type HitTest = { point: Point; moving: boolean } | { cover: number[] };
 
 const FRACTIONS = [0.5, 0.25, 0.75, 0.08, 0.92];
-const MOST_TEXTS = 40;
+const MAX_TEXTS = 40;
 // The later ones get an element out from under a sticky header or footer.
 const ALIGNMENTS = ["center", "end", "start"] as const;
 // With both a header and a footer, the gap between them can be anywhere.
@@ -92,7 +92,7 @@ function findPoint(element: Element, areas: Element[], isField: boolean) {
 /** The middle of a row may be one of its actions. Its own or its longest text is the row itself. */
 function mainTextRects(element: Element): DOMRect[] {
   if (!element.firstElementChild || !isRowLike(element)) return [];
-  const texts = textNodesIn(element, MOST_TEXTS);
+  const texts = textNodesIn(element, MAX_TEXTS);
   const weight = (text: Text) => text.data.trim().length * (text.parentNode === element ? 100 : 1);
   const main = texts.filter(weight).sort((one, other) => weight(other) - weight(one))[0];
   if (!main) return [];

@@ -9,7 +9,7 @@ import { elementOf, findElement } from "../lib/element-ids.ts";
 const NO_BOX = { x: 0, y: 0, width: 0, height: 0 };
 const FRAMES_UNTIL_SHOWN = 4;
 // Should the worker end meanwhile, the person gets their page back.
-const LONGEST_HOLD_MS = 20_000;
+const MAX_HOLD_MS = 20_000;
 
 let widthHold: Animation | undefined;
 let framesToDraw = 0;
@@ -108,7 +108,7 @@ export function holdPageWidth(): void {
   const root = document.documentElement;
   const { width } = getComputedStyle(root);
   widthHold?.cancel();
-  widthHold = root.animate({ width: [width, width] }, LONGEST_HOLD_MS);
+  widthHold = root.animate({ width: [width, width] }, MAX_HOLD_MS);
 }
 
 export function restoreScrollbars(): void {
@@ -117,7 +117,7 @@ export function restoreScrollbars(): void {
     (element) => element === root || /auto|scroll/.test(getComputedStyle(element).overflow),
   );
   const nudges = scrollers.map((scroller) =>
-    scroller.animate({ scrollbarWidth: ["none", "none"] }, LONGEST_HOLD_MS),
+    scroller.animate({ scrollbarWidth: ["none", "none"] }, MAX_HOLD_MS),
   );
   // Reading a size lays the page out.
   root.getBoundingClientRect();

@@ -11,7 +11,7 @@ import { repeaterOf, resubmit } from "./repeat.ts";
 const TARGETS_FRAME =
   ":is(a, area, form, base)[target]:not([target^=_], [target='']), [formtarget]";
 const POSTS_OR_OPENS_TAB = "form[action], [formaction], a[target], a:focus, a:hover";
-const MOST_ORIGINS = 100;
+const MAX_ORIGINS = 100;
 
 const holding = new ListenerGroup();
 let held: { id: number; url: string; resume(): void } | undefined;
@@ -30,7 +30,7 @@ export function destinations(): { aimsAtFrame: boolean; origins: string[] } {
     if (/^https?:/.test(named) && named !== origin) origins.add(named);
   }
   const aimsAtFrame = !!document.querySelector(window === top ? TARGETS_FRAME : "a[href], form");
-  return { aimsAtFrame, origins: [...origins].slice(0, MOST_ORIGINS) };
+  return { aimsAtFrame, origins: [...origins].slice(0, MAX_ORIGINS) };
 }
 
 /**

@@ -29,7 +29,7 @@ interface Pending {
   isWritten?: boolean;
 }
 
-const MOST_PENDING = 10;
+const MAX_PENDING = 10;
 
 let pending: Pending[] = [];
 let isAgentLast = false;
@@ -111,7 +111,7 @@ function parse(detail: unknown): WindowRequest | undefined {
 
 function defer(event: Event, entry: Pending | undefined): void {
   event.preventDefault();
-  if (entry && pending.push(entry) > MOST_PENDING) pending.shift();
+  if (entry && pending.push(entry) > MAX_PENDING) pending.shift();
   notify({ notice: "new tab" });
 }
 

@@ -14,8 +14,8 @@ export interface PrivateValues {
   kept: Pair[];
 }
 
-const MOST_VALUES = 300;
-const LONGEST_VALUE = 20_000;
+const MAX_VALUES = 300;
+const MAX_VALUE_LENGTH = 20_000;
 
 // A page may empty a field at once. This outlives the connection, or the value would go unmasked.
 const typed = new Map<Element, string>();
@@ -26,14 +26,14 @@ export function privateValues(everywhere: boolean): PrivateValues {
   const inputs = (everywhere ? allElements() : [...document.getElementsByTagName("input")]).filter(
     (element): element is HTMLInputElement => "value" in element && !!element.value,
   );
-  const hidden = inputs.filter(({ type }) => type === "hidden").slice(0, MOST_VALUES);
+  const hidden = inputs.filter(({ type }) => type === "hidden").slice(0, MAX_VALUES);
   const shown = inputs.filter(({ type }) => type !== "hidden");
   const fields = (everywhere ? shown : shown.slice(0, 50)).filter(isSecret);
   const secret = [...typed.values(), ...fields.map(({ value }) => value)];
   typed.clear();
   const kept = hidden.map(({ name, value }): Pair => [name, value]);
   if (everywhere) kept.push(...stored());
-  return { secret, kept: kept.map(([name, value]) => [name, value.slice(0, LONGEST_VALUE)]) };
+  return { secret, kept: kept.map(([name, value]) => [name, value.slice(0, MAX_VALUE_LENGTH)]) };
 }
 
 function noteTyped(event: Event): void {
@@ -54,7 +54,7 @@ function stored(): Pair[] {
   ];
   return sources.flatMap((read) => {
     try {
-      return read().slice(0, MOST_VALUES);
+      return read().slice(0, MAX_VALUES);
     } catch {
       // Whatever the error, as in a sandboxed document, the page cannot read this store either.
       return [];

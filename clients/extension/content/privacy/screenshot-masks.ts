@@ -9,7 +9,7 @@ import { rangesOf } from "./secret-ranges.ts";
 
 const EMBEDS = /^(iframe|frame|object|embed|fencedframe)$/;
 // Should the worker end meanwhile, the person gets their page back.
-const LONGEST_MASK_MS = 20_000;
+const MAX_MASK_MS = 20_000;
 
 let masks: Animation[] = [];
 let clearTimer: ReturnType<typeof setTimeout> | undefined;
@@ -25,13 +25,13 @@ export function applyMasks(grantedFrames: number[], places: SecretPlace[]): Box[
   const boxes = boxesOf(parts);
   masks = parts
     .filter((part) => part instanceof Element)
-    .map((element) => element.animate({ opacity: [0, 0] }, LONGEST_MASK_MS));
+    .map((element) => element.animate({ opacity: [0, 0] }, MAX_MASK_MS));
   const ranges = parts.filter((part) => part instanceof Range);
   if (ranges.length) {
     const highlight = new Highlight();
     for (const range of ranges) highlight.add(range);
     CSS.highlights.set(MASK_HIGHLIGHT, highlight);
-    clearTimer = setTimeout(clearMasks, LONGEST_MASK_MS);
+    clearTimer = setTimeout(clearMasks, MAX_MASK_MS);
   }
   return boxes;
 }

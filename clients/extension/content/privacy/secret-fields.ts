@@ -13,7 +13,7 @@ import { elementOf } from "../lib/element-ids.ts";
 const SECRET_AUTOCOMPLETE = /one-time-code|cc-(number|csc|exp)/;
 const NO_VALUE_TO_HIDE = /^(checkbox|radio|file|button|submit|reset|image|range|color)$/;
 const REMEMBERED_FIELDS = 100;
-const LONGEST_CAPTION = 40;
+const MAX_CAPTION_LENGTH = 40;
 
 type Field = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
 
@@ -78,7 +78,7 @@ function kindOf(field: Field): WordKind | undefined {
   if (autocomplete.includes("postal-code")) return "ordinary";
   if (field instanceof HTMLTextAreaElement) {
     // A longer label asks for prose, as in "Describe it, but leave out your password".
-    const kind = kindByWords(field, LONGEST_CAPTION);
+    const kind = kindByWords(field, MAX_CAPTION_LENGTH);
     return kind === "code" || kind === "card" ? undefined : kind;
   }
   if (hasRevealToggle(field)) return "password";
@@ -129,7 +129,7 @@ function captionOf(field: Element): string {
         before.childElementCount > 3 ||
         before.querySelector("input, textarea, select, a"));
     const text = isOther ? "" : (before.textContent ?? "").trim();
-    return text.length <= LONGEST_CAPTION ? text : "";
+    return text.length <= MAX_CAPTION_LENGTH ? text : "";
   }
   return "";
 }

@@ -42,7 +42,7 @@ export const Tag = {
   simpleMemo: 15,
 };
 
-const MOST_HOOKS = 200;
+const MAX_HOOKS = 200;
 
 /** The current tree, if React was given this node to render into. */
 export function rootIn(node: Node): Fiber | undefined {
@@ -85,7 +85,7 @@ export function statesOf({ tag, memoizedState }: Fiber): unknown[] {
   if (tag !== Tag.function && tag !== Tag.forwardRef && tag !== Tag.simpleMemo) return [];
   const states: unknown[] = [];
   let hook = memoizedState as Hook | null | undefined;
-  for (let count = 0; hook && count < MOST_HOOKS; count++, hook = hook.next) {
+  for (let count = 0; hook && count < MAX_HOOKS; count++, hook = hook.next) {
     if (hook.queue) states.push(hook.memoizedState);
   }
   return states;

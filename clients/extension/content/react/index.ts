@@ -11,12 +11,12 @@ import { type Fiber, nameOf, rootIn, statesOf, Tag } from "./fiber.ts";
 import { type Handlers, handlerOf, handlersForChildren } from "./handlers.ts";
 import { shapeOf, shapeOfProps } from "./shapes.ts";
 
-const LONGEST_WALK_MS = 2500;
+const MAX_WALK_MS = 2500;
 const SERVER_MARKUP = "[data-reactroot], #__next, #__NEXT_DATA__, #___gatsby";
 const SERVER_GLOBALS = ["__next_f", "__remixContext", "__reactRouterContext"];
 
 const report: ReactReport = { parts: [], isCut: false, isServerRendered: false };
-const endsAt = Date.now() + LONGEST_WALK_MS;
+const endsAt = Date.now() + MAX_WALK_MS;
 let characters = 0;
 
 function rootsUnder(parent: Document | ShadowRoot): Fiber[] {

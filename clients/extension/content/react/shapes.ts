@@ -2,9 +2,9 @@
 
 import { isFieldName } from "../../protocol/key-names.ts";
 
-const DEEPEST = 3;
-const MOST_FIELDS = 12;
-const MOST_EXAMINED = 50;
+const MAX_DEPTH = 3;
+const MAX_FIELDS = 12;
+const MAX_EXAMINED = 50;
 
 export function shapeOf(value: unknown, depth = 1): string {
   if (value === null || value === undefined || typeof value === "boolean") return String(value);
@@ -12,7 +12,7 @@ export function shapeOf(value: unknown, depth = 1): string {
   if (typeof value !== "object") return value === "" ? "empty string" : typeof value;
   if (Array.isArray(value)) {
     if (!value.length) return "[]";
-    return `[${value.length} × ${depth > DEEPEST ? "…" : shapeOfEach(value, depth + 1)}]`;
+    return `[${value.length} × ${depth > MAX_DEPTH ? "…" : shapeOfEach(value, depth + 1)}]`;
   }
   if (value instanceof Map) return `Map(${value.size})`;
   if (value instanceof Set) return `Set(${value.size})`;
@@ -23,7 +23,7 @@ export function shapeOf(value: unknown, depth = 1): string {
   if (value instanceof Blob) return "Blob";
   if (ArrayBuffer.isView(value)) return "bytes";
   if (Object.hasOwn(value, "$$typeof")) return "jsx";
-  return depth > DEEPEST ? "{…}" : `{${fieldsOf(value, Object.keys(value), depth).join(", ")}}`;
+  return depth > MAX_DEPTH ? "{…}" : `{${fieldsOf(value, Object.keys(value), depth).join(", ")}}`;
 }
 
 /** The first stands for all, so its booleans must not pass for theirs. */
@@ -39,13 +39,13 @@ export function shapeOfProps(props: object): string {
 }
 
 function fieldsOf(object: object, keys: string[], depth: number): string[] {
-  const examined = keys.slice(0, MOST_EXAMINED);
+  const examined = keys.slice(0, MAX_EXAMINED);
   const values = examined.map((key) => ownValue(object, key));
   // Props are named in code, however alike they are.
   if (depth > 0 && isTable(examined, values)) {
     return [`${keys.length} × key: ${shapeOfEach(values, depth + 1)}`];
   }
-  const named = examined.filter(isFieldName).slice(0, MOST_FIELDS);
+  const named = examined.filter(isFieldName).slice(0, MAX_FIELDS);
   const fields = named.map((key) => `${key}: ${shapeOf(ownValue(object, key), depth + 1)}`);
   return keys.length > named.length ? [...fields, `+${keys.length - named.length}`] : fields;
 }
@@ -62,7 +62,7 @@ function isTable(keys: string[], values: unknown[]): boolean {
   if (keys.filter(isFieldName).length <= keys.length / 2) return true;
   const records = values.map((value) =>
     typeof value === "object" && value && !Array.isArray(value) && !ArrayBuffer.isView(value)
-      ? Object.keys(value).slice(0, MOST_EXAMINED)
+      ? Object.keys(value).slice(0, MAX_EXAMINED)
       : [],
   );
   const holdsItsKey = (fields: string[], index: number) =>

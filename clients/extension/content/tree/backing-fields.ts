@@ -6,7 +6,7 @@ import { datePartsOf } from "./date-parts.ts";
 const WIDGETS = "[role=combobox], [role=checkbox], [role=radio], [role=switch]";
 const EDITORS = "[role=textbox][contenteditable]";
 const TAKES_CLICKS = "[type=checkbox], [type=radio], [type=file], [type=range]";
-const DEEPEST_WRAPPING = 2;
+const MAX_WRAPPERS = 2;
 
 /** Whether this concealed field is only a widget's copy of its value. The widget is the control. */
 export function isBackingField(field: Element): boolean {
@@ -15,7 +15,7 @@ export function isBackingField(field: Element): boolean {
   if (field.ariaHidden === "true" && before?.matches(WIDGETS)) return true;
   if (field.matches(TAKES_CLICKS) || datePartsOf(field)) return false;
   if (before?.querySelector(EDITORS)) return true;
-  const wrappers = ancestry(field).slice(1, DEEPEST_WRAPPING + 1);
+  const wrappers = ancestry(field).slice(1, MAX_WRAPPERS + 1);
   return wrappers.some((at) => at.ariaHidden === "true") && !labelFor(field);
 }
 
@@ -23,7 +23,7 @@ export function isBackingField(field: Element): boolean {
 export function listInPlaceOf(field: Element): Element | undefined {
   if (!field.matches("select") || !isBackingField(field)) return undefined;
   return ancestry(field)
-    .slice(1, DEEPEST_WRAPPING + 2)
+    .slice(1, MAX_WRAPPERS + 2)
     .map((at) => at.querySelector("[role=combobox], [aria-haspopup=listbox]"))
     .find((list): list is Element => !!list);
 }

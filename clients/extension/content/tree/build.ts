@@ -31,7 +31,7 @@ const COUNTS_WHEN_EMPTY = new Set<string | undefined>(
   "img canvas video frame cell columnheader progressbar".split(" "),
 );
 // Messages nest no deeper than this, and neither does a page that a person can follow.
-const DEEPEST = 400;
+const MAX_DEPTH = 400;
 
 export interface PlacedNode {
   element: Element;
@@ -83,7 +83,7 @@ export class TreeBuilder {
 
   private visit(element: Element, around: Context, siblings: PageNode[]): void {
     const tag = element.localName;
-    if (NEVER_SHOWN.has(tag) || around.depth > DEEPEST) return;
+    if (NEVER_SHOWN.has(tag) || around.depth > MAX_DEPTH) return;
     if (tag === "br") return void siblings.push({ role: "break", inline: true });
     const style = getComputedStyle(element);
     const display = style.display;

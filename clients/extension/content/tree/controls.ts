@@ -13,7 +13,7 @@ import { controlName } from "./names.ts";
 import { drawingOf, isMarkedActive } from "./roleless-controls.ts";
 import { describeState } from "./states.ts";
 
-const MOST_PARTS = 12;
+const MAX_PARTS = 12;
 const PICTURES = "img, svg, canvas, video, input, select, textarea";
 
 /** How many of the texts and pictures in an element are shown, marked as hidden, and left out. */
@@ -33,7 +33,7 @@ export function clipStateOfControl(
   if (marked) return "clipped";
   const { element, box } = surface;
   const parts = () =>
-    [...(shadowRootOf(element) ?? element).querySelectorAll("*")].slice(0, MOST_PARTS);
+    [...(shadowRootOf(element) ?? element).querySelectorAll("*")].slice(0, MAX_PARTS);
   const hasRoom = (each: typeof box) => widthOf(each) > 1 && heightOf(each) > 1;
   // A link may be stretched over its card by a pseudo-element.
   const area = hasRoom(box)

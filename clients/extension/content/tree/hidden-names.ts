@@ -6,10 +6,10 @@ import { FIELD_ROLES, type PageNode, textOf } from "../../protocol/tree.ts";
 import { labelsOf, referencedBy } from "../lib/dom.ts";
 
 // In letters that are nowhere near the element.
-const MOST_FOR_AN_ICON = 40;
-const MOST_BESIDE_WORDS = 24;
+const MAX_FOR_AN_ICON = 40;
+const MAX_BESIDE_WORDS = 24;
 const NEAR_TEXTS = 15;
-const LONGEST_NEAR_TEXT = 600;
+const MAX_NEAR_TEXT_LENGTH = 600;
 
 interface Named {
   element: Element;
@@ -34,7 +34,7 @@ export class HiddenNames {
 
   note(element: Element, node: PageNode, hidesText: boolean): void {
     const length = node.name?.length ?? 0;
-    if (!node.unseen && (hidesText || length > MOST_BESIDE_WORDS))
+    if (!node.unseen && (hidesText || length > MAX_BESIDE_WORDS))
       this.named.push({ element, node, at: this.texts.length, hidesText });
   }
 
@@ -54,10 +54,10 @@ export class HiddenNames {
         node.name = own.slice(0, name.length);
         continue;
       }
-      const most = hasWords ? MOST_BESIDE_WORDS : MOST_FOR_AN_ICON;
+      const most = hasWords ? MAX_BESIDE_WORDS : MAX_FOR_AN_ICON;
       const near = this.texts
         .slice(Math.max(0, at - NEAR_TEXTS), at + NEAR_TEXTS)
-        .map((text) => text.slice(0, LONGEST_NEAR_TEXT));
+        .map((text) => text.slice(0, MAX_NEAR_TEXT_LENGTH));
       const inside = element instanceof HTMLInputElement && node.role === "button" && element.value;
       const seen = [own, inside || node.placeholder, ...near].join(" ");
       if (markUnseen(name, seen, most) === name) continue;
@@ -78,6 +78,6 @@ function sourcesOf(element: Element): Element[] {
 export function markValue(field: Element, node: PageNode): void {
   const bare = (text = "") => text.replace(/\s/g, "");
   const around = field.parentElement?.parentElement ?? field.parentElement;
-  if (!bare(around?.innerText).includes(bare(node.value).slice(0, MOST_FOR_AN_ICON)))
+  if (!bare(around?.innerText).includes(bare(node.value).slice(0, MAX_FOR_AN_ICON)))
     node.value = HIDDEN + node.value;
 }

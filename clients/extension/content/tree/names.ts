@@ -8,9 +8,9 @@ import { isSecret } from "../privacy/secret-fields.ts";
 import { inheritedLabel, labelFor } from "./backing-fields.ts";
 
 const FIELDS = "input, textarea, select";
-const LONGEST_NAME = 300;
+const MAX_NAME_LENGTH = 300;
 const TALLEST_SWITCH = 40;
-const LONGEST_GUESS = 60;
+const MAX_GUESS_LENGTH = 60;
 const ICON_CLASS = /(?:^|\s)(?:(?:fa|bi|mdi|ti|ri|pi|lucide)|[\w-]*icons?)[-_]+([a-z][a-z-]+)/gi;
 const ICON_STYLE = /^(solid|regular|light|brands|fw|lg|sm|xs|small|large|only|button|btn|root)$/i;
 
@@ -20,7 +20,7 @@ export function readable(text: string): string {
 }
 
 function tidy(text: string | null | undefined): string {
-  return normalizeSpace(readable(text ?? "").replaceAll("~~", "")).slice(0, LONGEST_NAME);
+  return normalizeSpace(readable(text ?? "").replaceAll("~~", "")).slice(0, MAX_NAME_LENGTH);
 }
 
 export function accessibleName(element: Element): string {
@@ -151,7 +151,7 @@ function textBeside(
         text = isVisible(sibling) && sibling.offsetWidth > 1 ? sibling.innerText : "";
       }
       if (tidy(text))
-        return tidy(text).length <= LONGEST_GUESS && belongs(sibling) ? tidy(text) : "";
+        return tidy(text).length <= MAX_GUESS_LENGTH && belongs(sibling) ? tidy(text) : "";
     }
   }
   return "";
@@ -166,7 +166,7 @@ function guessIconName(control: Element): string {
   const nearbyText = (part: Element) => (part === control ? switchLabel(control) : "");
   for (const hint of [statedHint, iconHint, pictureHint, nearbyText, swatchHint, markupHint]) {
     for (const part of parts) {
-      const name = tidy(hint(part)).slice(0, LONGEST_GUESS);
+      const name = tidy(hint(part)).slice(0, MAX_GUESS_LENGTH);
       if (name) return name;
     }
   }

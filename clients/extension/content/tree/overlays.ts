@@ -5,7 +5,7 @@ import { centreOf, contains, elementAt } from "../lib/dom.ts";
 import { fillsViewport } from "../visibility/rects.ts";
 import type { BuiltTree, PlacedNode } from "./build.ts";
 
-const MOST_HIT_TESTS = 6;
+const MAX_HIT_TESTS = 6;
 
 export function markOverlays({ layers, controlsInView }: BuiltTree): void {
   const covering = layers.filter((layer) => coversControl(layer, controlsInView));
@@ -38,7 +38,7 @@ function coversControl({ element, rect }: PlacedNode, controls: PlacedNode[]): b
       ({ point: { x, y } }) => x > rect.left && x < rect.right && y > rect.top && y < rect.bottom,
     )
     .filter(({ control }) => !element.contains(control.element))
-    .slice(0, MOST_HIT_TESTS)
+    .slice(0, MAX_HIT_TESTS)
     .some(({ control, point }) => {
       const hit = elementAt(point);
       return !!hit && contains(element, hit) && !contains(element, control.element);

@@ -6,7 +6,7 @@ import { ancestry } from "../lib/dom.ts";
 import { findElement, renumber } from "../lib/element-ids.ts";
 import { isReused } from "./row-cache.ts";
 
-const MOST_PIECES = 40;
+const MAX_PIECES = 40;
 const LONG_LIST = 5;
 const TICKING = /\bago\b|^(just )?now$|^\d+ ?[smh]$|^\d+:\d\d(:\d\d)?$/i;
 
@@ -99,7 +99,7 @@ function recordTextsOf(row: PageNode, element: Element, inLongList: boolean): st
   const buttons: string[] = [];
   let isFormRow = false;
   const collect = (node: PageNode): void => {
-    if (texts.length > MOST_PIECES) return;
+    if (texts.length > MAX_PIECES) return;
     if (node.role === "button") {
       buttons.push(node.name ?? "");
     } else if (node.role === "text") {
@@ -113,7 +113,7 @@ function recordTextsOf(row: PageNode, element: Element, inLongList: boolean): st
     }
   };
   collect(row);
-  if (isFormRow || texts.length > MOST_PIECES) return undefined;
+  if (isFormRow || texts.length > MAX_PIECES) return undefined;
   const key = element.getAttribute("data-id") ?? element.getAttribute("data-key");
   // A button that relabels itself is still that button, unless a list is made of nothing else.
   return [...(key ? [key] : []), ...(texts.length || !inLongList ? texts : buttons)];

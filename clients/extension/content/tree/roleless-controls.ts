@@ -4,7 +4,7 @@ import { type PageNode, textOf } from "../../protocol/tree.ts";
 import { overlaps } from "../visibility/rects.ts";
 import { hasHandler } from "./click-handlers.ts";
 
-const LONGEST_HANDLER_TEXT = 400;
+const MAX_HANDLER_TEXT_LENGTH = 400;
 const ACTIVE_CLASS =
   /(^| )(is-)?(active|selected|checked|on)( |$)|--(active|selected|checked)( |$)/;
 
@@ -89,5 +89,5 @@ function isOneTarget(children: PageNode[], item: boolean): boolean {
         /^(list|listitem|row)$/.test(node.role) ||
         holdsTargets(node.children ?? []),
     );
-  return (item || !holdsTargets(children)) && textOf(children).length <= LONGEST_HANDLER_TEXT;
+  return (item || !holdsTargets(children)) && textOf(children).length <= MAX_HANDLER_TEXT_LENGTH;
 }

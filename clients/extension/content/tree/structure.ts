@@ -7,7 +7,7 @@ import { readable, statedName } from "./names.ts";
 import { isDraggable } from "./roleless-controls.ts";
 import { rangeValue } from "./states.ts";
 
-const LONGEST_REPEATED_CELL = 60;
+const MAX_REPEATED_CELL_LENGTH = 60;
 const KEEPS_ITS_ROLE = new Set<string | undefined>(
   "row cell columnheader img canvas frame".split(" "),
 );
@@ -80,7 +80,7 @@ function repeatSpannedCells(table: PageNode): void {
 }
 
 function copyOf({ role, columnSpan, children = [] }: PageNode): PageNode {
-  const name = textOf(children).slice(0, LONGEST_REPEATED_CELL);
+  const name = textOf(children).slice(0, MAX_REPEATED_CELL_LENGTH);
   return { role, columnSpan, children: [{ role: "text", name, inline: true }] };
 }
 

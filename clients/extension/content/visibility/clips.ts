@@ -36,7 +36,7 @@ const SCROLLED_BY_SCRIPT =
 const ITEMS = "td, [role$=cell], [role=option], [role$=item]";
 const MOVES_SLIDES = "button, [role=button], [role=tab], [type=radio]";
 const ROOM_FOR_ARROWS = 200;
-const DEEPEST_TRACK = 3;
+const MAX_TRACK_DEPTH = 3;
 
 export function pageClip(): Clip | undefined {
   // A tab that was never shown may have no size.
@@ -157,7 +157,7 @@ function isPane(element: Element, box: Rect): boolean {
 function isCarousel(element: Element, box: Rect): boolean {
   const { parentElement: frame } = element;
   let track: Element | null = element;
-  for (let depth = 0; track && depth < DEEPEST_TRACK; depth++, track = track.firstElementChild) {
+  for (let depth = 0; track && depth < MAX_TRACK_DEPTH; depth++, track = track.firstElementChild) {
     if (!hasSlides(track, box)) continue;
     const isFramed = !!frame && frame.clientHeight < element.clientHeight + ROOM_FOR_ARROWS;
     return (depth > 0 && isMoved(track)) || (isFramed && !!frame.querySelector(MOVES_SLIDES));

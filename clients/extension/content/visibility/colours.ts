@@ -10,11 +10,11 @@ export const TRANSPARENT: Colour = [0, 0, 0, 0];
 export const LEAST_CONTRAST = 20;
 
 const COLOUR = /\b(?:rgba?|hsla?|hwb|(?:ok)?l(?:ab|ch)|color)\([^()]*\)/g;
-const MOST_COLOURS = 24;
-const MOST_CACHED = 2000;
+const MAX_COLOURS = 24;
+const MAX_CACHED = 2000;
 const SAMPLES = 6;
 // Decoding a photograph would hold up the reading.
-const MOST_PIXELS = 1_000_000;
+const MAX_PIXELS = 1_000_000;
 
 const cache = new Map<string, Colour>();
 const pictures = new WeakMap<HTMLImageElement, { source: string; palette: Palette }>();
@@ -22,7 +22,7 @@ let pixel: OffscreenCanvasRenderingContext2D | undefined;
 
 function cached(key: string, make: () => Colour): Colour {
   const colour = cache.get(key) ?? make();
-  if (cache.size > MOST_CACHED) cache.clear();
+  if (cache.size > MAX_CACHED) cache.clear();
   cache.set(key, colour);
   return colour;
 }
@@ -95,7 +95,7 @@ export function layered(top: Palette, under: Palette): Palette {
   if (!top || !under) return undefined;
   const all = top.flatMap((one) => under.map((other) => composite(one, other)));
   const mixed = all.length > 1 ? distinct(all) : all;
-  return mixed.length > MOST_COLOURS ? undefined : mixed;
+  return mixed.length > MAX_COLOURS ? undefined : mixed;
 }
 
 function distinct(colours: Colour[]): Colour[] {
@@ -131,7 +131,7 @@ function inlinePicture(image: string): Palette {
 /** The colours of a picture that has few. */
 export function pictureOf(image: HTMLImageElement): Palette {
   const { currentSrc: source, naturalWidth, naturalHeight } = image;
-  if (!image.complete || !naturalWidth || naturalWidth * naturalHeight > MOST_PIXELS) return;
+  if (!image.complete || !naturalWidth || naturalWidth * naturalHeight > MAX_PIXELS) return;
   if (pictures.get(image)?.source !== source)
     pictures.set(image, { source, palette: sample(image) });
   return pictures.get(image)?.palette;

@@ -10,7 +10,7 @@ const NO_COLOUR = "rgba(0, 0, 0, 0)";
 const PICTURES = new Set("img video canvas iframe embed object image".split(" "));
 const SHAPES = new Set("rect circle ellipse path polygon use".split(" "));
 const BAND_HEIGHT = 200;
-const MOST_BANDS = 40;
+const MAX_BANDS = 40;
 
 export class DisplayItem {
   private colours: { palette: Palette } | undefined;
@@ -134,7 +134,7 @@ export class DisplayList {
     this.bands.set(surface.scrollRoot, bands);
     const [first, last] = [Math.floor(box.top / BAND_HEIGHT), Math.floor(box.bottom / BAND_HEIGHT)];
     const addTo = (band: number) => bands.get(band)?.push(item) ?? bands.set(band, [item]);
-    if (last - first > MOST_BANDS) addTo(Number.NaN);
+    if (last - first > MAX_BANDS) addTo(Number.NaN);
     else for (let band = first; band <= last; band++) addTo(band);
   }
 
@@ -147,7 +147,7 @@ export class DisplayList {
         if (overlaps(item.box, box) && !found.includes(item)) found.push(item);
     };
     const first = Math.floor(box.top / BAND_HEIGHT);
-    for (let band = first; band <= Math.min(box.bottom / BAND_HEIGHT, first + MOST_BANDS); band++)
+    for (let band = first; band <= Math.min(box.bottom / BAND_HEIGHT, first + MAX_BANDS); band++)
       search(band);
     search(Number.NaN);
     return found;

@@ -39,7 +39,7 @@ const SMALLEST_FRAME = 12;
 const SHORTEST_HIDDEN_RUN = 12;
 // An ellipsis tells the person that there is more.
 const SHORTEST_RUN_AFTER_ELLIPSIS = 40;
-const MOST_WORDS = 3000;
+const MAX_WORDS = 3000;
 
 const paintVerdicts = new WeakMap<Node, Verdict>();
 
@@ -212,7 +212,7 @@ export class Visibility {
     let start: number | undefined;
     let count = 0;
     for (const { 0: word, index } of text.data.matchAll(/\S{1,24}/gu)) {
-      if (++count > MOST_WORDS) return start ?? index;
+      if (++count > MAX_WORDS) return start ?? index;
       this.range.setStart(text, index);
       this.range.setEnd(text, index + word.length);
       const box = plainRect(this.range.getBoundingClientRect());

@@ -12,7 +12,7 @@ const FAR_AWAY = 2000;
 // Any text in a box with this much width for each letter is large enough, or is on one line.
 const AMPLE_WIDTH = 4;
 const TALLEST_USUAL_LINE = 40;
-const LONGEST_SHORT_TEXT = 60;
+const MAX_SHORT_TEXT_LENGTH = 60;
 
 /** The box around a text, the area of its lines, and the height of the tallest. */
 export function measure(
@@ -20,7 +20,7 @@ export function measure(
   length: number,
 ): { box?: Rect; area: number; tallest: number } {
   // A list of rectangles is expensive, and most short texts need none.
-  if (length < LONGEST_SHORT_TEXT) {
+  if (length < MAX_SHORT_TEXT_LENGTH) {
     const box = plainRect(range.getBoundingClientRect());
     const [width, height] = [widthOf(box), heightOf(box)];
     if (width >= length * AMPLE_WIDTH && height < TALLEST_USUAL_LINE)

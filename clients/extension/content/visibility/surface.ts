@@ -6,7 +6,7 @@ import { type Clip, isSliver, overflowClip, pageClip, shapeClip, viewportClip } 
 import { coloursIn, LEAST_CONTRAST } from "./colours.ts";
 import { plainRect, type Rect } from "./rects.ts";
 
-const LONGEST_ENTRANCE_MS = 10_000;
+const MAX_ENTRANCE_MS = 10_000;
 const HAS_NO_BOX = /^(inline|contents|table-row|table-.*-group)$/;
 const REPLACED = /^(svg|foreignObject|input|img)$/;
 
@@ -90,7 +90,7 @@ export class Surface {
     return this.element.getAnimations().some(({ playState, effect, timeline }) => {
       if (playState !== "running" || !(effect instanceof KeyframeEffect)) return false;
       const followsScrolling = !(timeline instanceof DocumentTimeline);
-      const isShort = Number(effect.getComputedTiming().endTime) <= LONGEST_ENTRANCE_MS;
+      const isShort = Number(effect.getComputedTiming().endTime) <= MAX_ENTRANCE_MS;
       return (followsScrolling || isShort) && effect.getKeyframes().some(shows);
     });
   }

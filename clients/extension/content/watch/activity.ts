@@ -16,7 +16,7 @@ const WATCHED = {
   attributeOldValue: true,
 };
 const CHANGE_EVENTS = ["input", "change", "toggle", "scroll", "submit", "reset", "play", "pause"];
-const LONGEST_AWAITED_ANIMATION_MS = 1000;
+const MAX_AWAITED_ANIMATION_MS = 1000;
 const LOADING_TEXT = /^\s*(loading|saving|sending|searching|please wait)[\s.…]*$/i;
 
 export interface PageActivity {
@@ -215,7 +215,7 @@ function nextFrameId(): number {
 
 function changesWhatIsShown(animation: Animation): boolean {
   const endTime = Number(animation.effect?.getComputedTiming().endTime);
-  if (animation.playState !== "running" || !(endTime <= LONGEST_AWAITED_ANIMATION_MS)) return false;
+  if (animation.playState !== "running" || !(endTime <= MAX_AWAITED_ANIMATION_MS)) return false;
   return (
     !(animation instanceof CSSTransition) ||
     !/color|shadow|outline|border/.test(animation.transitionProperty)

@@ -1,7 +1,7 @@
 // A clock or a ticker changes all the time, which says nothing about a step.
 
 const TICKS_OF_A_CLOCK = 2;
-const SLOWEST_CLOCK_MS = 1500;
+const MAX_CLOCK_MS = 1500;
 const TIME = /(\d+):(\d\d)(?!:?\d)/;
 
 const ticks = new WeakMap<Node, { count: number; at: number }>();
@@ -10,7 +10,7 @@ const ticks = new WeakMap<Node, { count: number; at: number }>();
 export function isTicker(node: Node, mayBeCaused: boolean): boolean {
   const now = performance.now();
   const last = ticks.get(node);
-  const count = last && now - last.at < SLOWEST_CLOCK_MS ? last.count : 0;
+  const count = last && now - last.at < MAX_CLOCK_MS ? last.count : 0;
   const ticking = count >= TICKS_OF_A_CLOCK;
   if (ticking || !mayBeCaused) ticks.set(node, { count: count + 1, at: now });
   return ticking;

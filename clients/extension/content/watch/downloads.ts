@@ -5,9 +5,9 @@ import { LIMITS } from "../../protocol/generated.ts";
 import { notify } from "../lib/connection.ts";
 
 // A message holds 64 MB, and base64 adds a third.
-const MOST_BYTES = LIMITS.FILE_BYTES * 0.9;
+const MAX_BYTES = LIMITS.FILE_BYTES * 0.9;
 // More than the browser keeps of a download's URL.
-const LONGEST_URL = 2000;
+const MAX_URL_LENGTH = 2000;
 
 export function watchBlobDownloads(signal: AbortSignal): void {
   window.navigation?.addEventListener("navigate", reportBlob, { signal });
@@ -21,7 +21,7 @@ async function reportBlob({ destination: { url } }: NavigateEvent): Promise<void
     (response) => response.blob(),
     () => undefined,
   );
-  if (!blob || blob.size > MOST_BYTES) return;
+  if (!blob || blob.size > MAX_BYTES) return;
   const base64 = toBase64(new Uint8Array(await blob.arrayBuffer()));
-  notify({ notice: "blob", url: url.slice(0, LONGEST_URL), base64 });
+  notify({ notice: "blob", url: url.slice(0, MAX_URL_LENGTH), base64 });
 }

@@ -2,11 +2,11 @@
 
 import { notify } from "../lib/connection.ts";
 
-const LONGEST_TEXT = 1000;
+const MAX_TEXT_LENGTH = 1000;
 
 export function watchScriptErrors(signal: AbortSignal): void {
   const report = (event: Event, error: unknown) => {
-    if (event.isTrusted) notify({ notice: "error", text: String(error).slice(0, LONGEST_TEXT) });
+    if (event.isTrusted) notify({ notice: "error", text: String(error).slice(0, MAX_TEXT_LENGTH) });
   };
   addEventListener("error", (event) => report(event, event.message), { signal });
   addEventListener("unhandledrejection", (event) => report(event, event.reason), { signal });

@@ -5,9 +5,9 @@ import { visibleText } from "../tree/index.ts";
 
 const TOAST =
   "[role=alert], [role=status], [aria-live=polite], [aria-live=assertive], [class*=toast i], [class*=snackbar i]";
-const MOST_RECORDS = 100;
-const MOST_ELEMENTS = 40;
-const LONGEST_TOAST = 300;
+const MAX_RECORDS = 100;
+const MAX_ELEMENTS = 40;
+const MAX_TOAST_LENGTH = 300;
 
 const lastText = new WeakMap<Element, string>();
 
@@ -21,7 +21,7 @@ export function watchToasts(): void {
 
 export function reportToasts(records: MutationRecord[]): void {
   const candidates = new Set<Element | null | undefined>();
-  for (const { type, target, addedNodes } of records.slice(0, MOST_RECORDS)) {
+  for (const { type, target, addedNodes } of records.slice(0, MAX_RECORDS)) {
     const added = [...addedNodes].slice(0, 5).filter((node) => node instanceof Element);
     for (const element of added)
       candidates.add(element.closest(TOAST) ?? element.querySelector(TOAST));
@@ -33,11 +33,11 @@ export function reportToasts(records: MutationRecord[]): void {
     }
   }
   for (const toast of candidates) {
-    if (!toast?.isConnected || toast.getElementsByTagName("*").length > MOST_ELEMENTS) continue;
+    if (!toast?.isConnected || toast.getElementsByTagName("*").length > MAX_ELEMENTS) continue;
     // A modal stays until it is answered, and the delta shows it.
     if (toast.matches("[aria-modal=true]")) continue;
     const text = toast.checkVisibility() ? visibleText(toast) : "";
-    if (text && text !== lastText.get(toast) && text.length <= LONGEST_TOAST) {
+    if (text && text !== lastText.get(toast) && text.length <= MAX_TOAST_LENGTH) {
       notify({ notice: "toast", text });
     }
     lastText.set(toast, text);

@@ -20,7 +20,7 @@ from browserbridge_shared.settings import Settings
 
 # After each, a request that failed is sent again, unless `Retry-After` names another wait.
 RETRY_SECONDS: tuple[float, ...] = (1, 2, 4, 8)
-LONGEST_RETRY_AFTER_SECONDS = 120
+MAX_RETRY_AFTER_SECONDS = 120
 REPLY_BYTES = limits.MIB
 
 _ROUTE = "/chat/completions"
@@ -77,7 +77,7 @@ class Endpoint:
                 if status not in _TRANSIENT_STATUSES and not _BROKEN_CALL.search(text):
                     raise _unavailable(cause)
                 asked_wait = retry_after_seconds(response.headers.get("retry-after", ""))
-            if asked_wait and asked_wait > LONGEST_RETRY_AFTER_SECONDS:
+            if asked_wait and asked_wait > MAX_RETRY_AFTER_SECONDS:
                 raise _unavailable(f"{cause} and asks for a wait of {asked_wait:.0f} s")
             if not pauses:
                 raise _unavailable(cause)

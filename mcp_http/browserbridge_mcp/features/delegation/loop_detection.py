@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-_LONGEST_CYCLE = 4
+_MAX_CYCLE_LENGTH = 4
 # Refs and cursors change with every read or load, even if the page does not.
 _VOLATILE_IDS = re.compile(r'\be[0-9]+\b|"cursor": "[^"]*"')
 
@@ -17,7 +17,7 @@ class LoopDetector:
         """How many times in a row the latest calls have now been made."""
         seen = _VOLATILE_IDS.sub("", json.dumps(result, sort_keys=True).replace("\\n", " "))
         self._calls.append(hash((name, json.dumps(arguments, sort_keys=True), seen)))
-        return max(self._repeats_of(length) for length in range(1, _LONGEST_CYCLE + 1))
+        return max(self._repeats_of(length) for length in range(1, _MAX_CYCLE_LENGTH + 1))
 
     def _repeats_of(self, length: int) -> int:
         cycle, repeats = self._calls[-length:], 1
