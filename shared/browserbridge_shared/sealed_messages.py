@@ -39,7 +39,7 @@ ANSWER_LABEL = "browserbridge/1 answer"
 PAIRING_PREFIX = "bbpair1_"
 # No extension reads or drives a page whose path starts so, on any host.
 CONSENT_PATH = "/browserbridge-consent"
-# These change nothing, so they may be sent again, and may run while they are being recorded.
+# These have no side effect, so they may be sent again, and may start before their id is saved.
 PURE_READS = [
     "get_file_part",
     "get_page_content",

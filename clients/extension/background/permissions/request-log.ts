@@ -9,7 +9,7 @@ import { requestStateOf } from "../state/request-state.ts";
 const QUERY_WINDOW_MS = 40_000;
 const queriedAt = new BoundedMap<string, number>(100);
 
-const ACTIONS: Record<Exclude<BridgeRequest["type"], "perform_action">, string> = {
+const LOG_LABELS: Record<Exclude<BridgeRequest["type"], "perform_action">, string> = {
   get_page_context: "read page",
   get_page_content: "read page",
   observe: "read page",
@@ -40,7 +40,7 @@ export function logOutcome(
   const action =
     request.type === "perform_action"
       ? request.steps.map((step) => step.action).join(", ")
-      : ACTIONS[request.type];
+      : LOG_LABELS[request.type];
   // The sites that the request acted on or tried to, else those that it read.
   const { act, read } = requestStateOf(agent).originsUsed;
   const origins = act.size ? act : read;

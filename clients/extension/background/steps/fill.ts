@@ -33,7 +33,7 @@ export async function fill(batch: Batch, step: Step): Promise<void> {
 }
 
 /** Finds a field, and waits until it can take a value. */
-export async function openField(
+export async function locateField(
   batch: Batch,
   locator: Locator,
   mayReuseTree: boolean,
@@ -67,7 +67,7 @@ function choosesNext({ steps, index }: Batch, value: string): boolean {
 function setValue(batch: Batch, locator: Locator, values: string[]): Promise<void> {
   const { action, fields } = batch.step;
   return withRetry(batch, locator, async (isFirst) => {
-    const target = await openField(batch, locator, isFirst);
+    const target = await locateField(batch, locator, isFirst);
     const { node, field } = target;
     const [value = ""] = values;
     const unsupported = (remedy: string) => elementError("unsupported_action", node, remedy);

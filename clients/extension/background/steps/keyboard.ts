@@ -22,11 +22,11 @@ import { nodeById } from "../tab/snapshot.ts";
 import { finishGesture } from "./click.ts";
 import { recordTextChange, textCheckFor, textFor } from "./fields/text.ts";
 import { typeText } from "./fields/typing.ts";
-import { assertWritable, openField } from "./fill.ts";
+import { assertWritable, locateField } from "./fill.ts";
 
 export async function type(batch: Batch, step: Step): Promise<void> {
   const target = await withRetry(batch, step, async (isFirst) => {
-    const opened = await openField(batch, step, isFirst);
+    const opened = await locateField(batch, step, isFirst);
     if (opened.field.kind !== "text" && opened.field.kind !== "rich") {
       const cause = "takes no typed text. Use fill, or press for single keys.";
       throw elementError("unsupported_action", opened.node, cause);

@@ -18,7 +18,7 @@ import { assertUploadAccepted } from "../files/upload-verdict.ts";
 import { poll } from "../lib/time.ts";
 import { type Frame, ignoreFrameGone, ignorePageError } from "../tab/frame.ts";
 import { withFilePickerShim } from "../tab/shims/file-picker-shim.ts";
-import { openField } from "./fill.ts";
+import { locateField } from "./fill.ts";
 
 const USUAL_PICKER_MS = 700;
 // For this long after a click, the browser lets a page open a picker.
@@ -32,7 +32,7 @@ export async function upload(batch: Batch, step: Step): Promise<void> {
     : await pickFiles(batch, step);
   const metadata = files.map(({ name, type }) => ({ name, mimeType: type }));
   const target = await withRetry(batch, step, async (isFirst) => {
-    const opened = await openField(batch, step, isFirst);
+    const opened = await locateField(batch, step, isFirst);
     // A file input is often hidden on purpose.
     if (opened.field.kind !== "file" || (await opened.frame.call("isVisibleById", opened.id)))
       await ensureActionable(opened, true);

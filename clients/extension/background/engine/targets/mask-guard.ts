@@ -4,6 +4,7 @@
 import { BridgeError } from "../../../protocol/errors.ts";
 import { MASK } from "../../../protocol/find-secrets.ts";
 import type { Step } from "../../../protocol/generated.ts";
+import { STEP_RULES } from "../../../protocol/generated.ts";
 import { SECRET_MASK } from "../../privacy/flow-secret-mask.ts";
 import { URL_MASK } from "../../privacy/urls.ts";
 import { maskedInside } from "../../tab/masked-values.ts";
@@ -21,7 +22,7 @@ const TEXT_REMEDY =
 const ADDRESS_REMEDY = "Click the link instead, or read it with reveal:true.";
 
 function textsOf({ action, value, fields, replace, promptText, secretOrigin }: Step): string[] {
-  const writes = (action === "fill" || action === "type") && secretOrigin === undefined;
+  const writes = STEP_RULES[action].level === "act" && secretOrigin === undefined;
   const values = writes ? [value, replace, ...(fields ?? []).flatMap((at) => at.slice(1))] : [];
   return [...values, promptText].filter((text) => text !== undefined);
 }
