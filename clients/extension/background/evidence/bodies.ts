@@ -20,7 +20,7 @@ const GRAPHQL = /^\s*(?:(?:query|mutation|subscription)\b\s*(\w+)?[^{]{0,1000})?
 const METADATA_KEY =
   /total|count|page|next|prev|cursor|limit|offset|size|more|skip|^(ok|success|status|code|message|msg|meta|links|object|url|query|q|sort|took|errors?|warnings|__typename)$/i;
 
-export interface BodySummary {
+interface BodySummary {
   json?: unknown;
   received?: string;
   snippet?: string;

@@ -4,7 +4,7 @@ import { fromBase64 } from "../../protocol/base64.ts";
 import type { SeenConsole, SeenRequest } from "../../protocol/generated.ts";
 import { BoundedMap } from "../lib/bounded-map.ts";
 import { originOf } from "../permissions/access.ts";
-import { isTextType, MAX_BODY_BYTES } from "./bodies.ts";
+import { MAX_BODY_BYTES } from "./bodies.ts";
 import {
   locationOfError,
   type RemoteObject,
@@ -126,8 +126,7 @@ function recordNetwork(recorder: Recorder, requests: RequestTracker, signal: Abo
   on("loadingFinished", ({ requestId, encodedDataLength }) => {
     const request = find(requestId);
     request?.onEnd(Date.now());
-    const isReadable = request?.hasBodyToRead && isTextType(request.mimeType);
-    if (!isReadable || encodedDataLength > MAX_BODY_BYTES) return;
+    if (!request?.hasBodyToRead || encodedDataLength > MAX_BODY_BYTES) return;
     recorder.trackWork(async () => {
       if (!(await request.isKept)) return;
       type Body = { body: string; base64Encoded: boolean };
@@ -152,12 +151,8 @@ function recordWebSockets(recorder: Recorder, requests: RequestTracker, signal: 
   const on = (name: string, listener: (event: SocketEvent) => void) =>
     session.on(`Network.webSocket${name}`, listener, signal);
   const change = (requestId: string, changes: Partial<SeenRequest>) => {
-    const socket = requests
-      .recent()
-      .find(
-        ({ url, status, closedAt }) =>
-          url === created.get(requestId) && status === 101 && !closedAt,
-      );
+    const open = requests.recent().filter(({ status, closedAt }) => status === 101 && !closedAt);
+    const socket = open.find(({ url }) => url === created.get(requestId));
     Object.assign(socket ?? {}, changes);
     recorder.scheduleSave();
   };

@@ -86,21 +86,13 @@ export function appendMessage(log: Log, message: WithOrigin<SeenConsole>): void 
 export function endsInGap({ gap, actions, requests, console, toasts }: Log): boolean {
   if (!gap) return false;
   const { to = Number.POSITIVE_INFINITY } = gap;
-  const events = [
-    ...actions,
-    ...requests.filter((each) => !each.incidental),
-    ...console,
-    ...toasts,
-  ];
-  return !events.some(({ at }) => at >= to);
+  const essential = requests.filter((each) => !each.incidental);
+  return ![...actions, ...essential, ...console, ...toasts].some(({ at }) => at >= to);
 }
 
 export function loadedAt({ requests = [] }: { requests?: SeenRequest[] }): number {
-  return (
-    requests.findLast(
-      ({ resource, error }) => resource === "document" && !/ABORTED/.test(error ?? ""),
-    )?.at ?? 0
-  );
+  const documents = requests.filter(({ resource }) => resource === "document");
+  return documents.findLast(({ error }) => !/ABORTED/.test(error ?? ""))?.at ?? 0;
 }
 
 export function hasFailed({ status = 0, error }: SeenRequest): boolean {

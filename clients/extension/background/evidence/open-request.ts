@@ -1,7 +1,7 @@
 // A request that is under way, and what each event adds to its record.
 
 import type { SeenRequest } from "../../protocol/generated.ts";
-import { HTML_PAGE, operationOf, parseJson, shapeOf, summarizeBody } from "./bodies.ts";
+import { HTML_PAGE, isTextType, operationOf, parseJson, shapeOf, summarizeBody } from "./bodies.ts";
 import type { KnownSecrets } from "./known-secrets.ts";
 import { isAborted, type WithOrigin } from "./log.ts";
 import type { Recorder } from "./recorder.ts";
@@ -33,7 +33,8 @@ export class OpenRequest {
 
   get hasBodyToRead(): boolean {
     const { resource, incidental, status = 0 } = this.seen;
-    return !incidental && (resource === "fetch" || (resource === "document" && status >= 400));
+    const isWanted = resource === "fetch" || (resource === "document" && status >= 400);
+    return isWanted && !incidental && isTextType(this.mimeType);
   }
 
   /** Not even the secrets are kept of a page that no agent may read. */

@@ -10,7 +10,7 @@ import { OpenRequest } from "./open-request.ts";
 import type { Recorder } from "./recorder.ts";
 import type { Recording } from "./recording.ts";
 
-export type Source = "webRequest" | "debugger";
+type Source = "webRequest" | "debugger";
 type Start = Pick<WithOrigin<SeenRequest>, "at" | "method" | "url" | "resource" | "origin">;
 
 /** The recording in which a request began, and when the worker learned of it. */
@@ -83,17 +83,13 @@ export class RequestTracker {
     this.unpaired = this.unpaired
       .filter(({ request }) => start.at - request.seen.at < PAIRING_WINDOW_MS)
       .slice(-MAX_REQUESTS);
-    const pairIndex = this.unpaired.findIndex(
-      (other) =>
-        other.source !== source &&
-        other.request.seen.url === url &&
-        other.request.seen.method === start.method,
+    const pair = this.unpaired.find(
+      ({ source: other, request: { seen } }) =>
+        other !== source && seen.url === url && seen.method === start.method,
     );
-    const request =
-      pairIndex < 0 ? this.create({ ...start, url }) : this.unpaired[pairIndex]?.request;
-    if (!request) return undefined;
-    if (pairIndex < 0) this.unpaired.push({ source, request });
-    else this.unpaired.splice(pairIndex, 1);
+    const request = pair?.request ?? this.create({ ...start, url });
+    if (pair) this.unpaired.splice(this.unpaired.indexOf(pair), 1);
+    else this.unpaired.push({ source, request });
     this.byKey.set(source + key, request);
     return request;
   }
@@ -101,12 +97,8 @@ export class RequestTracker {
   private create(start: Start): OpenRequest {
     const seen: WithOrigin<SeenRequest> = { ...start, at: Math.round(start.at), id: ++this.lastId };
     if (isIncidental(start.resource, start.method, start.url, start.origin)) seen.incidental = true;
-    const request = new OpenRequest(
-      seen,
-      this.recorder,
-      this.bodyIdOf.bind(this),
-      this.recorder.add("requests", seen),
-    );
+    const isKept = this.recorder.add("requests", seen);
+    const request = new OpenRequest(seen, this.recorder, this.bodyIdOf.bind(this), isKept);
     const { recording } = this.recorder;
     if (recording) this.senders.set(request, { recording, at: Date.now() });
     request.collectSecrets((secrets) => secrets.addSent(start.url.split("?")[1] ?? ""));

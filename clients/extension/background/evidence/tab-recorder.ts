@@ -208,14 +208,9 @@ export class TabRecorder implements Recorder {
       const { type: kind, answer, url } = effect;
       const message = cutAtWord(effect.message, MAX_TEXT_LENGTH);
       if (actor) attribute(actor.id);
+      const origin = originOf(url) ?? this.origin;
       if (!actor || actor.id === recording?.agent.id)
-        void this.add("dialogs", {
-          at,
-          kind,
-          message,
-          answer,
-          origin: originOf(url) ?? this.origin,
-        });
+        void this.add("dialogs", { at, kind, message, answer, origin });
     } else if (this.isRecording) {
       recording?.add(at, () => attribute(recording.agent.id));
       if (effect.kind === "toasts")

@@ -4,7 +4,7 @@ import { listen } from "../lib/listen.ts";
 import { originOf } from "../permissions/access.ts";
 import { platform } from "../platform/index.ts";
 import { cutAtWord } from "../privacy/redact.ts";
-import { isTextType, MAX_BODY_BYTES } from "./bodies.ts";
+import { MAX_BODY_BYTES } from "./bodies.ts";
 import { headersOf } from "./open-request.ts";
 import type { Recorder } from "./recorder.ts";
 import type { RequestTracker } from "./request-tracker.ts";
@@ -40,15 +40,10 @@ export function recordWebRequests(
 
   const start = (details: Details) => {
     const { requestId, timeStamp: at, method, url, type } = details;
-    const origin = originOf(type === "main_frame" ? url : (platform.initiatorOf(details) ?? url));
+    const page = type === "main_frame" ? url : (platform.initiatorOf(details) ?? url);
+    const origin = originOf(page) ?? "";
     const resource = RESOURCES[type] ?? type;
-    return requests.start("webRequest", requestId, {
-      at,
-      method,
-      url,
-      resource,
-      origin: origin ?? "",
-    });
+    return requests.start("webRequest", requestId, { at, method, url, resource, origin });
   };
   const end = (details: Details & { statusCode?: number }, error?: string) => {
     const { statusCode = 0, type, timeStamp } = details;
@@ -90,13 +85,9 @@ export function recordWebRequests(
       const received = headers(details.responseHeaders);
       request?.onResponse(statusCode, received);
       const isRedirect = statusCode >= 300 && statusCode < 400;
-      if (!isRedirect) request?.readAllowedOrigin(received);
-      if (
-        request?.hasBodyToRead &&
-        recorder.hasPageListeners &&
-        !isRedirect &&
-        isTextType(request.mimeType)
-      )
+      if (!request || isRedirect) return undefined;
+      request.readAllowedOrigin(received);
+      if (request.hasBodyToRead && recorder.hasPageListeners)
         platform.readResponse?.(requestId, MAX_BODY_BYTES, (text) => request.onResponseBody(text));
       return undefined;
     },
@@ -115,13 +106,10 @@ export function recordWebRequests(
 export function recordNavigations(recorder: Recorder, signal: AbortSignal): void {
   const record = ({ tabId, frameId, url }: { tabId: number; frameId: number; url: string }) => {
     if (tabId !== recorder.tab.id || frameId !== 0) return false;
-    recorder.origin = originOf(url) ?? "";
-    const navigation = {
-      at: Date.now(),
-      url: cutAtWord(url, MAX_URL_LENGTH),
-      origin: recorder.origin,
-    };
-    void recorder.add("navigations", navigation);
+    const origin = originOf(url) ?? "";
+    recorder.origin = origin;
+    const address = cutAtWord(url, MAX_URL_LENGTH);
+    void recorder.add("navigations", { at: Date.now(), url: address, origin });
     return true;
   };
   listen(signal, chrome.webNavigation.onCommitted, (details) => {

@@ -125,12 +125,8 @@ class DownloadTracker {
     else if (/^(blob|data):/.test(item.url)) this.awaitingBytes.set(keys[0], id);
     // A form that redirects to its file has fetched that with a GET.
     const wasPosted = this.wasPosted(item.finalUrl);
-    const record = {
-      agentId: source.agentId,
-      browserId: item.id,
-      wasPosted,
-      claimedAt: Date.now(),
-    };
+    const { agentId } = source;
+    const record = { agentId, browserId: item.id, wasPosted, claimedAt: Date.now() };
     this.enqueue(() => saveRecord(id, record)).catch(console.error);
     source.onStart(id);
   }

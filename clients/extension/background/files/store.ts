@@ -50,14 +50,8 @@ export function putFilePart(
   if (offset === 0 && uploads.get(key)?.size !== size) {
     uploads.delete(key);
     evictFor(size);
-    uploads.set(key, {
-      name,
-      mimeType,
-      size,
-      parts: [],
-      received: 0,
-      expiry: setTimeout(() => uploads.delete(key), LIMITS.FILE_SECONDS * 1000),
-    });
+    const expiry = setTimeout(() => uploads.delete(key), LIMITS.FILE_SECONDS * 1000);
+    uploads.set(key, { name, mimeType, size, parts: [], received: 0, expiry });
   }
   const upload = uploads.get(key);
   if (!upload || offset > upload.received || offset + bytes.length > upload.size) {
@@ -96,9 +90,8 @@ export async function openFile(agent: Agent, fileId: string): Promise<File> {
 }
 
 export async function readFilePart(file: Blob, offset: number): Promise<string> {
-  return toBase64(
-    new Uint8Array(await file.slice(offset, offset + LIMITS.FILE_PART_BYTES).arrayBuffer()),
-  );
+  const part = file.slice(offset, offset + LIMITS.FILE_PART_BYTES);
+  return toBase64(new Uint8Array(await part.arrayBuffer()));
 }
 
 export async function getFilePart(

@@ -29,7 +29,7 @@ import { type Line, linesOf, markDuplicateNames } from "../view/lines.ts";
 import { markdownOf } from "../view/markdown.ts";
 import { subtreeOf, type TreeNode } from "../view/nodes.ts";
 import { outline } from "../view/outline/index.ts";
-import { fitPage, type Position, START, type View } from "../view/paging.ts";
+import { fitPage, type Page, type Position, START, type View } from "../view/paging.ts";
 import { search, searchBlocks, withRole } from "../view/query.ts";
 import { clipToTokens, resultCost } from "../view/tokens.ts";
 import { trimEffects } from "../view/trim-effects.ts";
@@ -40,18 +40,13 @@ export async function observe(request: Observe, caller: Caller): Promise<object>
   const { agent } = caller;
   const maxTokens = request.maxTokens ?? LIMITS.DEFAULT_TOKENS;
   const answer = (view: CachedView, from: Position, extra = {}) => {
-    const data = fitPage(
-      view,
-      from,
-      maxTokens,
-      ({ text, next }) => ({
-        ...resultHeader(view.source, maxTokens),
-        ...extra,
-        view: text,
-        cursor: next && cursorAt(view, next),
-      }),
-      resultCost,
-    );
+    const header = { ...resultHeader(view.source, maxTokens), ...extra };
+    const toData = ({ text, next }: Page) => ({
+      ...header,
+      view: text,
+      cursor: next && cursorAt(view, next),
+    });
+    const data = fitPage(view, from, maxTokens, toData, resultCost);
     if (data.cursor) cacheView(agent, view);
     return data;
   };
@@ -95,14 +90,8 @@ export async function observe(request: Observe, caller: Caller): Promise<object>
   const room =
     maxTokens -
     resultCost({ ...resultHeader(source, maxTokens), ...extra, view: "", cursor: "c123456.123" });
-  const view = viewOf(
-    request,
-    scope,
-    scope === snapshot.root ? lines : linesOf(scope),
-    snapshot,
-    before,
-    room,
-  );
+  const scopeLines = scope === snapshot.root ? lines : linesOf(scope);
+  const view = viewOf(request, scope, scopeLines, snapshot, before, room);
   rememberSeenLines(agent, snapshot.root, lines);
   markPageSeen(agent, tab, snapshot);
   return answer(newView(view, source), START, extra);

@@ -26,6 +26,7 @@ interface FetchEvent extends Event {
 
 /** What `webRequest` reported of a navigation. The worker's own event does not name the tab. */
 interface TrackedNavigation extends HeldNavigation {
+  requestId: string;
   /** The end of the hold's address, if the navigation gets there. */
   key?: string;
   /** Where its last answer redirects to. */
@@ -116,12 +117,7 @@ export class ChromiumHolder implements NavigationHolder {
     listen(signal, events.onBeforeRequest, onRequest, filter);
     listen(signal, events.onHeadersReceived, onResponse, filter, ["responseHeaders"]);
     listen(signal, events.onBeforeRedirect, (redirect) => this.onRedirect(redirect), filter);
-    listen(
-      signal,
-      events.onErrorOccurred,
-      ({ requestId }) => this.requests.delete(requestId),
-      filter,
-    );
+    listen(signal, events.onErrorOccurred, (each) => this.requests.delete(each.requestId), filter);
   }
 
   private onRedirect({ requestId, redirectUrl }: chrome.webRequest.OnBeforeRedirectDetails) {
@@ -143,18 +139,15 @@ export class ChromiumHolder implements NavigationHolder {
     const isFromHistory = request.isHistoryNavigation || request.isReloadNavigation;
     const navigation = { ...tracked, method: request.method, isFromHistory };
     tracked.decision ??= this.check?.(navigation);
-    const mayGo = await withTimeout(
-      FETCH_EVENT_TIMEOUT_MS,
-      Promise.resolve(tracked.decision),
-      () => undefined,
-    );
+    const decision = Promise.resolve(tracked.decision);
+    const mayGo = await withTimeout(FETCH_EVENT_TIMEOUT_MS, decision, () => undefined);
     if (mayGo === undefined) {
-      this.requests.set(tracked.requestId ?? "", tracked);
+      this.requests.set(tracked.requestId, tracked);
       return Response.redirect(request.url, 307);
     }
     tracked.key = undefined;
     if (!mayGo || !/^https?:/.test(tracked.url)) return noContent();
-    const requestId = tracked.requestId ?? "";
+    const { requestId } = tracked;
     this.passes.set(requestId, rulesToPass(navigation, !tracked.isTainted));
     await this.syncRules();
     // No event comes for a request that a service worker answers.

@@ -28,6 +28,7 @@ interface OpenedRequest {
 }
 
 type Header = Pick<Envelope, "id" | "enc">;
+type DerivedKeys = ReturnType<Envelopes["deriveKeys"]>;
 
 // One for each MCP server of a cluster.
 const MAX_PREPARED = 16;
@@ -42,9 +43,7 @@ const suite = new CipherSuite({
 const [encoder, decoder] = [new TextEncoder(), new TextDecoder()];
 
 export class Envelopes {
-  private readonly prepared = new BoundedMap<string, () => ReturnType<Envelopes["deriveKeys"]>>(
-    MAX_PREPARED,
-  );
+  private readonly prepared = new BoundedMap<string, () => DerivedKeys>(MAX_PREPARED);
 
   private constructor(
     private readonly pairing: Pairing,
@@ -108,7 +107,7 @@ export class Envelopes {
   private prepare(next: unknown): void {
     if (!isObject(next) || typeof next.id !== "string" || typeof next.enc !== "string") return;
     const header = { id: next.id, enc: next.enc };
-    let derived: ReturnType<Envelopes["deriveKeys"]> | undefined;
+    let derived: DerivedKeys | undefined;
     const deriveOnce = () => (derived ??= this.deriveKeys(header));
     // A failure also reaches the request that needs the key.
     setTimeout(() => deriveOnce().catch(console.error), PREPARE_DELAY_MS);

@@ -69,7 +69,8 @@ export class Link {
     this.liveness = new Liveness(this.socket);
     this.socket.onopen = () => this.authenticate();
     this.socket.onmessage = ({ data }) => this.receive(parseObject(String(data)));
-    this.socket.onclose = ({ code }) => this.fail({ cause: this.causeOfClose(code) });
+    this.socket.onclose = ({ code }) =>
+      this.fail({ cause: CLOSE_CAUSES[code] ?? (this.isConnected ? "lost" : "unreachable") });
     this.setTimer(HANDSHAKE_TIMEOUT_MS, () => this.fail({ cause: "no_answer" }));
   }
 
@@ -179,10 +180,6 @@ export class Link {
     const head = toJson({ type: "message", id }).slice(0, -1);
     if (this.socket.bufferedAmount > LIMITS.UNSENT_BYTES) this.fail({ cause: "lost" });
     else this.liveness.send(`${head},"payload":${payloadJson}}`);
-  }
-
-  private causeOfClose(code: number): Failure["cause"] {
-    return CLOSE_CAUSES[code] ?? (this.phase === "connected" ? "lost" : "unreachable");
   }
 
   private fail(failure: Failure): void {

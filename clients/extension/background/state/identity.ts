@@ -4,8 +4,7 @@ import { toBase64 } from "../../protocol/base64.ts";
 import { randomHex } from "../lib/random-id.ts";
 import { Stored } from "../platform/stored.ts";
 import { pairingInUse } from "./pairing/pairings.ts";
-import type { Settings } from "./settings.ts";
-import { readSettings } from "./settings.ts";
+import { readSettings, type Settings } from "./settings.ts";
 
 const storedId = new Stored("instanceId", "");
 const digests = new WeakMap<Settings, Promise<string>>();

@@ -14,7 +14,7 @@ export interface SeenLines {
   inView: Set<string>;
 }
 
-export interface DeltaOptions {
+interface DeltaOptions {
   /** Controls that hold the value that the agent entered. Their change is not reported. */
   asGiven?: Set<string>;
   /** After a scroll, what came into view is reported too. */
@@ -56,15 +56,14 @@ export function delta(
   { asGiven, scrolled }: DeltaOptions = {},
 ): Entry[] {
   const keys = new Set(lines.map((line) => line.key));
-  const gone = new Multiset(
-    [...before.bodies].filter(([key]) => !keys.has(key)).map(([, body]) => body),
-  );
+  const goneBodies = [...before.bodies].filter(([key]) => !keys.has(key)).map(([, body]) => body);
+  const gone = Map.groupBy(goneBodies, (body) => body);
   const [added, changed, revealed, redrawn]: [Line[], Line[], Line[], Line[]] = [[], [], [], []];
   for (const line of lines) {
     const old = before.bodies.get(line.key);
     if (old === undefined) {
       // Text that was only rendered again is not reported. Such a control is, as its ref is new.
-      if (!gone.take(line.body)) added.push(line);
+      if (gone.get(line.body)?.pop() === undefined) added.push(line);
       else if (line.kind === "control" && !asGiven?.has(keyOf(line.node))) redrawn.push(line);
     } else if (old !== line.body) {
       const isAsGiven = asGiven?.has(line.key) && !line.node.states?.includes("invalid");
@@ -73,7 +72,7 @@ export function delta(
       revealed.push(line);
     }
   }
-  const removed = gone.rest();
+  const removed = [...gone.values()].flat();
   const shown = removed.slice(0, MAX_REMOVALS_SHOWN).map((body) => clip(body, MAX_REMOVAL_LENGTH));
   const more = removed.length > shown.length ? [`and ${removed.length - shown.length} more`] : [];
   const isUrgent = (line: Line) => isWithin(line, ({ layer, role }) => layer || role === "alert");
@@ -101,22 +100,4 @@ export function isAnotherPage(before: SeenLines, root: TreeNode, lines: Line[]):
 
 function section(title: string, lines: Line[]): Entry[] {
   return lines.length ? [title, ...lines] : [];
-}
-
-class Multiset {
-  private readonly counts = new Map<string, number>();
-
-  constructor(bodies: string[]) {
-    for (const body of bodies) this.counts.set(body, (this.counts.get(body) ?? 0) + 1);
-  }
-
-  take(body: string): boolean {
-    const count = this.counts.get(body) ?? 0;
-    if (count) this.counts.set(body, count - 1);
-    return count > 0;
-  }
-
-  rest(): string[] {
-    return [...this.counts].flatMap(([body, count]) => Array<string>(count).fill(body));
-  }
 }

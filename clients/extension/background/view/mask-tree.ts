@@ -143,17 +143,13 @@ function occurrences(text: string, value: string, name: string, offset = 0): Spa
   return spans;
 }
 
-function fieldAround(node: TreeNode): TreeNode | undefined {
-  return closest(node, isField);
-}
-
 /** An agent can edit a label away where the value is in a field. */
 function stillInFields(pieces: Piece[], earlier: MaskedSecret[]): Span[] {
-  const byField = Map.groupBy(earlier, ({ node }) => fieldAround(node)?.id);
+  const byField = Map.groupBy(earlier, ({ node }) => closest(node, isField)?.id);
   byField.delete(undefined);
   if (!byField.size) return [];
   return pieces.flatMap(({ node, start, text }) =>
-    (byField.get(fieldAround(node)?.id) ?? [])
+    (byField.get(closest(node, isField)?.id) ?? [])
       .filter(({ value }) => value.length < MIN_REPEATED_LENGTH)
       .slice(0, MAX_REPEATED_VALUES)
       .flatMap(({ value, name }) => occurrences(text, value, name, start)),
@@ -169,10 +165,8 @@ function maskPieces(text: string, pieces: Piece[], spans: Span[]): MaskedSecret[
     let [result, copied] = ["", 0];
     for (let at = first; (spans[at]?.start ?? text.length) < start + whole.length; at++) {
       const span = spans[at] as Span;
-      const [from, to] = [
-        Math.max(0, span.start - start),
-        Math.min(whole.length, span.end - start),
-      ];
+      const from = Math.max(0, span.start - start);
+      const to = Math.min(whole.length, span.end - start);
       const element = closest(node, ({ id }) => id !== undefined) as TreeNode;
       result += whole.slice(copied, from);
       copied = to;

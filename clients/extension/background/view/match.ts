@@ -37,25 +37,18 @@ export function matcherFor(wanted: string): (text: string | undefined) => number
     const haystack = candidate.toLowerCase();
     if (haystack === lower) return Match.exact;
     let best: number = Match.none;
-    for (
-      let at = haystack.indexOf(lower);
-      at >= 0 && best < Match.words;
-      at = haystack.indexOf(lower, at + 1)
-    ) {
-      best = Math.max(
-        best,
-        substringScore(
-          haystack.slice(Math.max(0, at - 12), at),
-          lower,
-          haystack.slice(at + lower.length, at + lower.length + 2),
-        ),
-      );
+    let at = haystack.indexOf(lower);
+    while (at >= 0 && best < Match.words) {
+      best = Math.max(best, substringScore(haystack, lower, at));
+      at = haystack.indexOf(lower, at + 1);
     }
     return best;
   };
 }
 
-function substringScore(before: string, part: string, after: string): number {
+function substringScore(text: string, part: string, at: number): number {
+  const before = text.slice(Math.max(0, at - 12), at);
+  const after = text.slice(at + part.length, at + part.length + 2);
   // A dot or an @ between letters is inside a word, as in an address or an amount.
   const [left, right] = [before.replace(/[.@]$/, "").at(-1), after.replace(/^[.@]/, "")[0]];
   if (isInsideWord(left, part[0]) || NEGATION.test(before)) return Match.inWord;
@@ -68,7 +61,7 @@ function isInsideWord(left: string | undefined, right: string | undefined): bool
   return !!left && !!right && WORD_CHARACTER.test(left) && WORD_CHARACTER.test(right);
 }
 
-/** The items that share the best score, if that is at least `least`. */
+/** The items that share the best score, if that is at least `minScore`. */
 export function bestMatches<T>(
   items: T[],
   score: (item: T) => number,

@@ -8,6 +8,7 @@ import { hasRole, Match, matcherFor } from "./match.ts";
 import { closest, proseOf, type TreeNode } from "./nodes.ts";
 import type { View } from "./paging.ts";
 
+const NO_MATCH = "Nothing matches. Try fewer or other words";
 const SNIPPET_LENGTH = 240;
 const WEAKER_MATCHES_SHOWN = 4;
 const MAX_CONTROLS_PER_MATCH = 6;
@@ -32,12 +33,11 @@ export function search(lines: Line[], query: string, controlsOnly: boolean): Vie
     .map((line) => ({ line, score: score(line) }))
     .filter((match) => match.score > 0);
   const top = scored.reduce((most, match) => Math.max(most, match.score), 0);
-  if (!top)
-    return {
-      entries: [
-        `Nothing matches. Try fewer or other words${lines.some(({ node }) => node.totalRows) ? ", or scroll the list that has unloaded rows" : ""}.`,
-      ],
-    };
+  if (!top) {
+    const hasUnloadedRows = lines.some(({ node }) => node.totalRows);
+    const orScroll = hasUnloadedRows ? ", or scroll the list that has unloaded rows" : "";
+    return { entries: [`${NO_MATCH}${orScroll}.`] };
+  }
 
   const ranked = scored
     .filter((match) => top < Match.inWord || match.score >= Match.inWord)
@@ -149,9 +149,5 @@ export function searchBlocks(blocks: string[], query: string): View {
     .map((block) => ({ block, score: score(block) }))
     .filter((match) => match.score)
     .sort((one, other) => other.score - one.score);
-  return {
-    entries: ranked.length
-      ? ranked.map(({ block }) => block)
-      : ["Nothing matches. Try fewer or other words."],
-  };
+  return { entries: ranked.length ? ranked.map(({ block }) => block) : [`${NO_MATCH}.`] };
 }

@@ -11,7 +11,7 @@ export interface DocumentId {
   key: string;
 }
 
-export interface ElementId extends DocumentId {
+interface ElementId extends DocumentId {
   id: number;
 }
 

@@ -63,13 +63,9 @@ export function sentToLogin({ evidence, action, from, url }: Scope): Finding | u
 export function notHydrated(scope: Scope): Finding | undefined {
   const { page, evidence, url } = scope;
   const { requests } = pageScope(scope);
-  if (
-    requests.some(({ resource, durationMs }) => resource === "script" && durationMs === undefined)
-  )
-    return undefined;
-  const cause = requests.find(
-    (each) => each.resource === "script" && (hasFailed(each) || each.received === HTML_PAGE),
-  );
+  const scripts = requests.filter(({ resource }) => resource === "script");
+  if (scripts.some(({ durationMs }) => durationMs === undefined)) return undefined;
+  const cause = scripts.find((each) => hasFailed(each) || each.received === HTML_PAGE);
   const clicks = stepsOf(evidence).filter(
     ({ at, action }) => at > loadedAt(evidence) && action === "click",
   );

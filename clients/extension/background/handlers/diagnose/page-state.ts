@@ -21,7 +21,7 @@ export interface PageState extends Partial<Probe> {
   alerts?: string[];
 }
 
-export interface Layer {
+interface Layer {
   ref: string;
   mention: string;
   buttons: string[];

@@ -7,7 +7,7 @@ import type { PageState } from "./page-state.ts";
 import { lastActionScope, stepsOf } from "./scope.ts";
 import { TOPICS } from "./topics.ts";
 
-export interface ReportInput {
+interface ReportInput {
   tabId: number;
   url: string;
   now: number;
@@ -58,22 +58,15 @@ export function report(
     : isHealthy
       ? "healthy"
       : "not_observed";
+  const next = finding?.next ?? (isHealthy ? CARRY_ON : REPRODUCE);
   const head = {
     tabId,
     url: clipToTokens(url, budget / 10),
     verdict: clipToTokens(verdict, budget / 5),
-    next: clipToTokens(
-      inTab(finding?.next ?? (isHealthy ? CARRY_ON : REPRODUCE), tabId),
-      budget / 6,
-    ),
+    next: clipToTokens(inTab(next, tabId), budget / 6),
   };
-  const shown = finding || isObserved ? lines : [];
-  const data = fitToBudget(
-    head,
-    shown.map((line) => clipToTokens(line, budget / 5)),
-    notes,
-    budget,
-  );
+  const shown = finding || isObserved ? lines.map((line) => clipToTokens(line, budget / 5)) : [];
+  const data = fitToBudget(head, shown, notes, budget);
   return { ...data, cause: finding?.cause, tokens: resultCost(data) };
 }
 
@@ -108,13 +101,10 @@ function filterByQuery(evidence: Evidence, query: string): Evidence {
   const words = query.toLowerCase().split(/\s+/);
   const matching = <Event extends object>(events: Event[] = []) =>
     events.filter((event) => {
-      const searchable = Object.entries(event).filter(
-        ([key, value]) => key === "status" || typeof value === "string",
+      const values = Object.entries(event).flatMap(([key, value]) =>
+        key === "status" || typeof value === "string" ? [value] : [],
       );
-      const text = searchable
-        .map(([, value]) => value)
-        .join(" ")
-        .toLowerCase();
+      const text = values.join(" ").toLowerCase();
       return words.every((word) => text.includes(word));
     });
   return {

@@ -27,7 +27,23 @@ const BACKGROUND_PATH =
 const TIMED_OUT = /TimeoutError|timed out|timeout of/i;
 const RETRY = "then repeat the action.";
 
+/** What to do next, for the kinds of fault where that is always the same. */
+const ADVICE = {
+  websocket_failed: `Check that the server takes WebSockets at that address, then ${RELOAD}`,
+  login_expired: HAND_OFF,
+  server_error: `Fix what the server's log says of this request, ${RETRY}`,
+  api_error: `Mend what the body complains of, ${RETRY}`,
+  broken_body: `Fix that route or the proxy before it, ${RETRY}`,
+  connection_refused: `Start that server or correct its address, ${RETRY}`,
+  request_blocked: `Check the page's Content Security Policy and any content blocker, ${RETRY}`,
+  network_error: `Check that the server can be reached, ${RETRY}`,
+};
+
 type Fault = [kind: string, what: string, next: string];
+
+function fault(kind: keyof typeof ADVICE, what: string): Fault {
+  return [kind, what, ADVICE[kind]];
+}
 
 export function hasErrorWords(text: string): boolean {
   return ERROR_WORDS.test(text) && !/\b(no|0|without) (error|fail)/i.test(text);
@@ -39,10 +55,7 @@ export function requestFailures(scope: Scope): Finding[] {
   const own = requests.filter((request) => !isBackground(request, scope));
   const wentWrong = failedStep || toasts.some(hasErrorWords);
   const hasOwnAnswer = own.some(({ resource }) => resource === "fetch") && !wentWrong;
-  const findings = (hasOwnAnswer ? own : requests).flatMap((request) => {
-    const fault = failureOf(request, scope);
-    return fault ? [findingOf(fault, request, scope)] : [];
-  });
+  const findings = (hasOwnAnswer ? own : requests).flatMap((each) => failureOf(each, scope) ?? []);
   const rank = ({ kind, cause }: Finding) => {
     if (!cause || kind === "login_expired") return 0;
     if (!own.includes(cause)) return 5;
@@ -58,8 +71,7 @@ export function failureTakenForNoise(scope: Scope): Finding | undefined {
   if (requests.some((each) => each.resource === "fetch" && !isBackground(each, scope)))
     return undefined;
   const cause = sameSiteNoise(scope).findLast(hasFailed);
-  const fault = cause && failureOf(cause, scope);
-  return fault && findingOf(fault, cause, scope);
+  return cause && failureOf(cause, scope);
 }
 
 /** The calls to the page's own site that look like analytics by their path. */
@@ -73,7 +85,12 @@ export function sameSiteNoise({ evidence: { requests = [] }, from, url }: Scope)
   );
 }
 
-function failureOf(request: SeenRequest, scope: Scope): Fault | undefined {
+function failureOf(request: SeenRequest, scope: Scope): Finding | undefined {
+  const found = faultOf(request, scope);
+  return found && findingOf(found, request, scope);
+}
+
+function faultOf(request: SeenRequest, scope: Scope): Fault | undefined {
   const { status = 0, error = "", resource, redirectedTo } = request;
   const page = URL.parse(scope.url)?.origin;
   const isCrossOrigin = URL.parse(redirectedTo ?? request.url)?.origin !== page;
@@ -83,8 +100,7 @@ function failureOf(request: SeenRequest, scope: Scope): Fault | undefined {
 
   if (resource === "websocket") {
     const why = status >= 400 ? `the handshake was answered ${status}` : error;
-    const next = `Check that the server takes WebSockets at that address, then ${RELOAD}`;
-    return hasFailed(request) ? ["websocket_failed", `WebSocket failed: ${why}`, next] : undefined;
+    return hasFailed(request) ? fault("websocket_failed", `WebSocket failed: ${why}`) : undefined;
   }
   if (!LOGIN_FLOW_URL.test(request.url)) {
     // A sign-in page on another site never lets a script read it.
@@ -94,63 +110,29 @@ function failureOf(request: SeenRequest, scope: Scope): Fault | undefined {
       (leadsToLogin(request.url, redirectedTo) || (isCors && request.withheld))
     ) {
       const to = formatUrl(redirectedTo, scope.url);
-      return [
-        "login_expired",
-        `was redirected to a login, ${to}: the session has expired`,
-        HAND_OFF,
-      ];
+      return fault("login_expired", `was redirected to a login, ${to}: the session has expired`);
     }
-    if (
-      [401, 440].includes(status) ||
-      ([403, 419].includes(status) && EXPIRED.test(request.snippet ?? ""))
-    )
-      return [
-        "login_expired",
-        `answered ${status}: the login has expired, or there is none`,
-        HAND_OFF,
-      ];
+    const saysExpired = [403, 419].includes(status) && EXPIRED.test(request.snippet ?? "");
+    if ([401, 440].includes(status) || saysExpired)
+      return fault("login_expired", `answered ${status}: the login has expired, or there is none`);
   }
-  if (status >= 500)
-    return [
-      "server_error",
-      `answered ${status}, a server error`,
-      `Fix what the server's log says of this request, ${RETRY}`,
-    ];
-  if (isCors)
-    return [
-      "cors",
-      `was blocked by CORS (${error.replace("CORS ", "")})`,
-      `Have that server allow the origin ${page}, ${RETRY}`,
-    ];
+  if (status >= 500) return fault("server_error", `answered ${status}, a server error`);
+  if (isCors) {
+    const next = `Have that server allow the origin ${page}, ${RETRY}`;
+    return ["cors", `was blocked by CORS (${error.replace("CORS ", "")})`, next];
+  }
   if (status >= 400)
     return ["client_error", `answered ${status}, a client error`, clientErrorAdvice(request)];
   if (error === ERROR_IN_BODY)
-    return [
-      "api_error",
-      `answered ${status} with an error in its body`,
-      `Mend what the body complains of, ${RETRY}`,
-    ];
+    return fault("api_error", `answered ${status} with an error in its body`);
   const broken = brokenBodyOf(request, scope);
-  if (broken)
-    return [
-      "broken_body",
-      `answered ${status}, but its body ${broken}`,
-      `Fix that route or the proxy before it, ${RETRY}`,
-    ];
+  if (broken) return fault("broken_body", `answered ${status}, but its body ${broken}`);
   if (!hasFailed(request)) return undefined;
   if (/CONNECTION_REFUSED/.test(error))
-    return [
-      "connection_refused",
-      "failed: connection refused",
-      `Start that server or correct its address, ${RETRY}`,
-    ];
+    return fault("connection_refused", "failed: connection refused");
   if (/BLOCKED/.test(error))
-    return [
-      "request_blocked",
-      `was blocked in the browser (${error})`,
-      `Check the page's Content Security Policy and any content blocker, ${RETRY}`,
-    ];
-  return ["network_error", `failed: ${error}`, `Check that the server can be reached, ${RETRY}`];
+    return fault("request_blocked", `was blocked in the browser (${error})`);
+  return fault("network_error", `failed: ${error}`);
 }
 
 function clientErrorAdvice({ status, snippet = "" }: SeenRequest): string {
@@ -201,11 +183,8 @@ export function slowRequest(scope: Scope): Finding | undefined {
     return findingOf(["slow_api", `is slow: still pending after ${time}`, next], slowest, scope);
   }
   const end = slowest.error ? "was given up after" : `answered ${slowest.status} after`;
-  return findingOf(
-    ["slow_api", `is slow: it ${end} ${time}`, 'observe {"mode":"delta"}'],
-    slowest,
-    scope,
-  );
+  const next = 'observe {"mode":"delta"}';
+  return findingOf(["slow_api", `is slow: it ${end} ${time}`, next], slowest, scope);
 }
 
 export function emptyList(scope: Scope): Finding | undefined {
@@ -222,11 +201,10 @@ export function emptyList(scope: Scope): Finding | undefined {
   const empty = own.findLast(
     (request) => request.rows === 0 && isQuery(request) && !hasBackgroundPath(request, scope),
   );
+  if (!empty) return undefined;
   const next = "Check the request's parameters, and that the backend has data for this user.";
-  return (
-    empty &&
-    findingOf(["empty_list", `answered ${empty.status} with an empty list`, next], empty, scope)
-  );
+  const what = `answered ${empty.status} with an empty list`;
+  return findingOf(["empty_list", what, next], empty, scope);
 }
 
 /** Its path suggests background traffic, and it is not a step's only request. */

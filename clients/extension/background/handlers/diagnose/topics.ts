@@ -28,7 +28,7 @@ import {
 import { isPoll, pageScope, type Scope, scopeSince } from "./scope.ts";
 import { closedSocket, symptom } from "./symptoms.ts";
 
-export interface TopicResult {
+interface TopicResult {
   finding?: Finding;
   lines: string[];
 }
@@ -121,9 +121,10 @@ function health(last: Scope, hasQuery: boolean): TopicResult {
     messages
       .filter(({ level }) => levels.test(level))
       .reduce((sum, { count = 1 }) => sum + count, 0);
+  const incidental = failed.filter((request) => request.incidental);
   const totals =
     `${counted(requests.length, "request")}, ${failed.length} failed ` +
-    `(${failed.filter(({ incidental }) => incidental).length} incidental); ` +
+    `(${incidental.length} incidental); ` +
     `${counted(logged(/error|exception/), "error")}, ${counted(logged(/warning/), "warning")}`;
   return {
     finding,
@@ -135,10 +136,7 @@ function health(last: Scope, hasQuery: boolean): TopicResult {
         .filter(({ level }) => hasQuery || /error|exception|warning/.test(level))
         .reverse()
         .map((each) => formatMessage(each, url)),
-      ...requestLines(
-        failed.filter(({ incidental }) => incidental),
-        scope,
-      ),
+      ...requestLines(incidental, scope),
     ],
   };
 }

@@ -5,7 +5,7 @@ import { head } from "../../privacy/clip.ts";
 const MAX_DEPTH = 30;
 const MORE = /^(?:… )?(\d+) more$/;
 
-/** The longest start of the value for which `fits` holds, of `most` characters at most. */
+/** The longest start of the value for which `fits` holds, of `maxLength` characters at most. */
 export function fitValue(
   value: unknown,
   maxLength: number,

@@ -51,7 +51,7 @@ export function runByEval(origin: string, source: string): string | Promise<stri
   }
 }
 
-/** Any value as JSON of about `room` characters at most. */
+/** Any value as JSON of about `maxLength` characters at most. */
 export function jsonOf(value: unknown, maxLength: number): string {
   const MAX_DEPTH = 20;
   const path: unknown[] = [];

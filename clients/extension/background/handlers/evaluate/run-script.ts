@@ -35,18 +35,10 @@ export async function runScript(
 async function runByDebugger(tab: Tab, expression: string, ms: number): Promise<unknown> {
   const endsAt = Date.now() + ms;
   // `timeout` also ends what is no loop of the script's own, up to its first wait.
+  const timeout = ms + GRACE_MS / 2;
+  const options = { expression, awaitPromise: true, returnByValue: true, silent: true, timeout };
   const { result, exceptionDetails } = await tab.debugger
-    .send<Evaluated>(
-      "Runtime.evaluate",
-      {
-        expression,
-        awaitPromise: true,
-        returnByValue: true,
-        silent: true,
-        timeout: ms + GRACE_MS / 2,
-      },
-      ms + 2 * GRACE_MS,
-    )
+    .send<Evaluated>("Runtime.evaluate", options, ms + 2 * GRACE_MS)
     .catch((error: Error): Evaluated => {
       // Once the time is up, the browser ends the command or never answers it.
       if (Date.now() < endsAt) throw error;

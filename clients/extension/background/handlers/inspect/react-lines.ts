@@ -14,7 +14,7 @@ export interface Item {
   isInScope: boolean;
 }
 
-export interface PageLookup {
+interface PageLookup {
   nodeOf(id: number): TreeNode | undefined;
   scope?: Set<TreeNode>;
 }

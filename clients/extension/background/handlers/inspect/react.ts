@@ -47,17 +47,14 @@ export async function reactView(
   const withoutHandler = items.filter(
     ({ details, isInScope }) => isInScope && details === NO_HANDLER,
   ).length;
+  const controlsNote = (count: number, what: string) =>
+    count > 0 && `${counted(count, "control")} ${what}.`;
   const isCut = trees.some((tree) => tree?.isCut);
   const notes = [
     !trees[0]?.roots.length && trees[0]?.isServerRendered && withoutReact(trees[0]),
     isCut && "The tree is too large, and only its start was read.",
-    withoutHandler > 0 &&
-      !query &&
-      `${counted(withoutHandler, "control")} with no handler in React.`,
-    outside > 0 &&
-      !query &&
-      !isCut &&
-      `${counted(outside, "control")} outside React, or not hydrated.`,
+    !query && controlsNote(withoutHandler, "with no handler in React"),
+    !query && !isCut && controlsNote(outside, "outside React, or not hydrated"),
     !lines.length &&
       (query ? "Nothing matches. Try fewer or other words." : "React did not render this."),
   ];

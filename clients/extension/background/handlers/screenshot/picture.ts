@@ -24,9 +24,8 @@ export class Picture {
     const pixels = (length: number) =>
       Math.min(LIMITS.SCREENSHOT_PIXELS, Math.max(1, Math.round(length * scale)));
     this.size = { width: pixels(area.width), height: pixels(area.height) };
-    this.context = new OffscreenCanvas(this.size.width, this.size.height).getContext(
-      "2d",
-    ) as OffscreenCanvasRenderingContext2D;
+    const canvas = new OffscreenCanvas(this.size.width, this.size.height);
+    this.context = canvas.getContext("2d") as OffscreenCanvasRenderingContext2D;
     this.context.imageSmoothingQuality = "high";
     this.context.drawImage(capture.bitmap, ...this.toPixels(capture.area));
     capture.bitmap.close();
@@ -36,24 +35,16 @@ export class Picture {
 
   shows({ x, y, width, height }: Box): boolean {
     const { area } = this;
-    return (
-      x < area.x + area.width &&
-      x + width > area.x &&
-      y < area.y + area.height &&
-      y + height > area.y
-    );
+    const overlapsInX = x < area.x + area.width && x + width > area.x;
+    return overlapsInX && y < area.y + area.height && y + height > area.y;
   }
 
   mask(boxes: Box[]): void {
-    this.context.fillStyle = "#888";
+    const { context } = this;
+    context.fillStyle = "#888";
     for (const box of boxes) {
       const [x, y, width, height] = this.toPixels(box);
-      this.context.fillRect(
-        Math.floor(x),
-        Math.floor(y),
-        Math.ceil(width) + 1,
-        Math.ceil(height) + 1,
-      );
+      context.fillRect(Math.floor(x), Math.floor(y), Math.ceil(width) + 1, Math.ceil(height) + 1);
     }
   }
 
