@@ -11,11 +11,10 @@ import {
   textOfArguments,
   textOfBrowserMessage,
 } from "./console-text.ts";
-import { headersOf, type OpenRequest } from "./open-request.ts";
+import { type Headers, headersOf, type OpenRequest } from "./open-request.ts";
 import type { Recorder } from "./recorder.ts";
 import type { RequestTracker } from "./request-tracker.ts";
 
-type Headers = Record<string, string>;
 type RequestUpdate = (request: OpenRequest) => void;
 type Stack = { callFrames: { url: string; lineNumber: number }[] };
 

@@ -6,6 +6,7 @@ import { may, originOf } from "../permissions/access.ts";
 import { levelFor } from "../permissions/grants.ts";
 import { platform } from "../platform/index.ts";
 import { clip } from "../privacy/clip.ts";
+import type { KnownSecrets } from "./known-secrets.ts";
 import type { Log, StopCause, WithOrigin } from "./log.ts";
 import { redactLog } from "./session-store.ts";
 import type { TabRecorder } from "./tab-recorder.ts";
@@ -55,7 +56,7 @@ export async function disclose(recorder: TabRecorder, agent: Agent): Promise<Evi
     })),
     toasts: await readable(log.toasts),
     dialogs: await readable(log.dialogs, (each) => ({ ...each, message: clipText(each.message) })),
-    downloads: await downloadsOf(log, agent, recorder),
+    downloads: await downloadsOf(log, agent, recorder.secrets),
     navigations: await readable(log.navigations, ({ at, url }) => ({ at, url: clipText(url) })),
   };
 }
@@ -87,11 +88,7 @@ async function discloseRequest(
   };
 }
 
-async function downloadsOf(
-  log: Log,
-  agent: Agent,
-  { secrets }: TabRecorder,
-): Promise<SeenDownload[]> {
+async function downloadsOf(log: Log, agent: Agent, secrets: KnownSecrets): Promise<SeenDownload[]> {
   const disclosed = log.downloads.map(async ({ at, id }) => {
     const download = (await describeDownload(agent, id)) as Partial<SeenDownload> | undefined;
     if (!download) return [];

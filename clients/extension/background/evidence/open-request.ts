@@ -6,7 +6,7 @@ import type { KnownSecrets } from "./known-secrets.ts";
 import { isAborted, type WithOrigin } from "./log.ts";
 import type { Recorder } from "./recorder.ts";
 
-type Headers = Record<string, string>;
+export type Headers = Record<string, string>;
 
 const ID_HEADERS = [
   "x-request-id",

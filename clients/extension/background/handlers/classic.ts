@@ -67,9 +67,7 @@ export async function pageContent(
   const tab = await namedOrActiveTab(tabId);
   const { root, url, frames } = await takeSnapshot(tab, caller);
   const isPdf = frames[0]?.contentType === "application/pdf";
-  const view = {
-    entries: isPdf ? (await readPdfTab(caller, tab))[0] : markdownOf(root, url),
-  };
+  const view = { entries: isPdf ? (await readPdfTab(caller, tab))[0] : markdownOf(root, url) };
   let page = pageOf(view, START, CHUNK_TOKENS);
   let reached = 1;
   for (; reached < index && page.next; reached++) page = pageOf(view, page.next, CHUNK_TOKENS);

@@ -5,10 +5,11 @@
 import { isConsentPage } from "../../protocol/consent-page.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Agent } from "../../protocol/generated.ts";
+import type { Level } from "../../protocol/grant-rules.ts";
 import { maskUrl } from "../privacy/urls.ts";
 import { type Access, requestStateOf } from "../state/request-state.ts";
 import { mayUsePrivateWindows } from "../state/settings.ts";
-import { hasPendingGrant, type Level, levelFor } from "./grants.ts";
+import { hasPendingGrant, levelFor } from "./grants.ts";
 import { isAllowedOnce } from "./one-time-grants.ts";
 
 /** Who asks, and how long one read or one step may take. */

@@ -20,8 +20,6 @@ import { readPolicy } from "../state/policy.ts";
 import { readSettings } from "../state/settings.ts";
 import { blockUnder, GrantStore, splitPending } from "./grant-store.ts";
 
-export type { Level };
-
 export const siteGrants = new GrantStore<Grant>("grants");
 export const scriptGrants = new GrantStore<ScriptGrant>("scriptGrants");
 

@@ -1,6 +1,12 @@
 // Asks the person a question, and applies the answer to the grants.
 
-import { lowest, parseGrant, parseScriptOrigin, withDuration } from "../../protocol/grant-rules.ts";
+import {
+  type Level,
+  lowest,
+  parseGrant,
+  parseScriptOrigin,
+  withDuration,
+} from "../../protocol/grant-rules.ts";
 import {
   type Answered,
   asksForGrant,
@@ -12,14 +18,7 @@ import {
 import { serialQueue } from "../lib/serial-queue.ts";
 import { readSettings } from "../state/settings.ts";
 import { isStopped } from "../state/stopped.ts";
-import {
-  ceilingFor,
-  type Level,
-  levelFor,
-  scriptAccessFor,
-  scriptGrants,
-  setGrant,
-} from "./grants.ts";
+import { ceilingFor, levelFor, scriptAccessFor, scriptGrants, setGrant } from "./grants.ts";
 import { fetchPickedFiles } from "./picked-files.ts";
 import { type Prompt, PromptQueue } from "./prompt-queue.ts";
 

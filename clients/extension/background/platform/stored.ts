@@ -38,9 +38,8 @@ export class Stored<T> {
 
   private async load(): Promise<T> {
     await accessRestricted;
-    const record = (await this.area.get(this.key))[this.key] as
-      | { version: number; value: T }
-      | undefined;
+    const stored = await this.area.get<Record<string, { version: number; value: T }>>(this.key);
+    const record = stored[this.key];
     if (!record) return this.initial;
     if (record.version !== FORMAT_VERSION) {
       const message = `Another version of the extension saved its ${this.key}. Update the extension.`;

@@ -50,10 +50,8 @@ function inBase64(value: string): string[] {
   if (bytes.length < MIN_SUBSTRING_LENGTH) return [];
   return [0, 1, 2].map((before) => {
     const encoded = toBase64(Uint8Array.from([...Array(before).fill(0), ...bytes]));
-    return encoded.slice(
-      Math.ceil((before * 4) / 3),
-      Math.floor(((before + bytes.length) * 4) / 3),
-    );
+    const end = Math.floor(((before + bytes.length) * 4) / 3);
+    return encoded.slice(Math.ceil((before * 4) / 3), end);
   });
 }
 

@@ -94,7 +94,7 @@ class LineBuilder {
   add(node: TreeNode): void {
     if (node.control) this.addControl(node);
     else if (node.role === "heading") this.addHeading(node);
-    else if (/^(img|canvas|video)$/.test(node.role)) this.addImage(node);
+    else if (isMedia(node)) this.addImage(node);
     else if (isRegion(node)) this.addRegion(node);
     else if (isOneRow(node)) this.addPassage(node, node.children ?? [], 0, " | ");
     else this.addContent(node);
@@ -120,12 +120,7 @@ class LineBuilder {
   private addControlsIn(nodes: TreeNode[], parent?: Line): Line[] {
     const first = this.lines.length;
     const visit = (node: TreeNode): void => {
-      if (
-        node.control ||
-        node.role === "frame" ||
-        (!parent && /^(img|canvas|video)$/.test(node.role))
-      )
-        this.add(node);
+      if (node.control || node.role === "frame" || (!parent && isMedia(node))) this.add(node);
       else node.children?.forEach(visit);
     };
     nodes.forEach(visit);
@@ -176,6 +171,10 @@ class LineBuilder {
     const line = this.push("text", node, text, `${keyOf(node)}:${count}`);
     line.controls = this.addControlsIn(parts, line);
   }
+}
+
+function isMedia({ role }: TreeNode): boolean {
+  return /^(img|canvas|video)$/.test(role);
 }
 
 function isRegion(node: TreeNode): boolean {

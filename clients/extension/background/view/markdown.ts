@@ -38,31 +38,21 @@ class MarkdownRenderer {
         return this.blocksOf(children).map((block) => block.replace(/^(?=.)/gm, "> "));
       case "frame":
         return node.children ? this.blocksOf(children) : [`(${describeRegion(node)})\n`];
-      case "row":
-        return paragraph(
-          children
-            .map((cell) => this.oneLine([cell]))
-            .filter(Boolean)
-            .join(" | "),
-        );
+      case "row": {
+        const cells = children.map((cell) => this.oneLine([cell]));
+        return paragraph(cells.filter(Boolean).join(" | "));
+      }
     }
     if (node.role === "link" && containsHeading(node))
       return [...this.blocksOf(children), ...paragraph(this.link("link", node.href))];
-    const isLeaf =
-      node.role === "img" ||
-      node.role === "link" ||
-      node.role === "button" ||
-      (isField(node) && node.role !== "listbox");
-    if (isLeaf && node.type !== "editable") return paragraph(this.oneLine([node]));
-    if (node.role === "listbox" && !children.length) return paragraph(this.oneLine([node]));
+    const isListbox = node.role === "listbox";
+    const isLeaf = /^(img|link|button)$/.test(node.role) || (isField(node) && !isListbox);
+    if ((isLeaf && node.type !== "editable") || (isListbox && !children.length))
+      return paragraph(this.oneLine([node]));
     const blocks = this.blocksOf(children);
-    if (
-      node.across &&
-      blocks.length > 1 &&
-      blocks.every((block) => /^[^#|\n-][^\n]{0,80}\n$/.test(block))
-    ) {
+    const isShortLine = (block: string) => /^[^#|\n-][^\n]{0,80}\n$/.test(block);
+    if (node.across && blocks.length > 1 && blocks.every(isShortLine))
       return paragraph(blocks.map((block) => block.trim()).join(" | "));
-    }
     return node.totalRows ? [...blocks, `(${describeRegion(node)})\n`] : blocks;
   }
 
@@ -98,19 +88,15 @@ class MarkdownRenderer {
     if (!href || !/^(https?|mailto|tel):/.test(href)) return text;
     const [here] = this.page.href.split("#");
     if (href.startsWith(`${here}#`)) return text;
-    const address = href.startsWith(`${this.page.origin}/`)
-      ? href.slice(this.page.origin.length)
-      : href;
+    const { origin } = this.page;
+    const address = href.startsWith(`${origin}/`) ? href.slice(origin.length) : href;
     return `[${text}](${address.replaceAll("(", "%28").replaceAll(")", "%29")})`;
   }
 
   private list(node: TreeNode): string[] {
     const items = (node.children ?? [])
-      .map((item) =>
-        this.blocksOf([item])
-          .map((block) => block.trimEnd())
-          .join("\n"),
-      )
+      .map((item) => this.blocksOf([item]).map((block) => block.trimEnd()))
+      .map((lines) => lines.join("\n"))
       .filter(Boolean);
     const blocks = items.map((text, index) => {
       const marker = node.type === "ordered" ? `${index + (node.start ?? 1)}. ` : "- ";

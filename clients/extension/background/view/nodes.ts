@@ -73,14 +73,12 @@ export function proseOf(node: TreeNode, maxLength: number, without?: TreeNode): 
 /** A heading stands for its section: what follows it, up to the next heading of its rank. */
 export function subtreeOf(node: TreeNode): TreeNode {
   if (node.role !== "heading") return node;
-  const ends = (other: TreeNode) =>
-    findAll(other, (at) => at.role === "heading" && (at.level ?? 0) <= (node.level ?? 0)).length >
-    0;
+  const isPeer = (at: TreeNode) => at.role === "heading" && (at.level ?? 0) <= (node.level ?? 0);
   let start = node;
   while (start.parent?.parent && start.parent.children?.at(-1) === start) start = start.parent;
   const siblings = start.parent?.children ?? [];
   const after = siblings.slice(siblings.indexOf(start) + 1);
-  const end = after.findIndex(ends);
+  const end = after.findIndex((other) => findAll(other, isPeer).length > 0);
   const children = [node, ...(end < 0 ? after : after.slice(0, end))];
   return { role: "block", id: start.parent?.id, document: node.document, children };
 }

@@ -18,12 +18,9 @@ const SOME_WORDS_SCORE = 0.5;
 
 export function withRole(lines: Line[], role: string): Line[] {
   const wanted = role.toLowerCase();
-  return lines.filter((line) =>
-    wanted === "heading"
-      ? line.level
-      : line.kind === "text"
-        ? wanted === "text" || line.node.role === wanted
-        : hasRole(line.node.role, wanted),
+  if (wanted === "heading") return lines.filter((line) => line.level);
+  return lines.filter(({ kind, node }) =>
+    kind === "text" ? wanted === "text" || node.role === wanted : hasRole(node.role, wanted),
   );
 }
 
@@ -42,9 +39,8 @@ export function search(lines: Line[], query: string, controlsOnly: boolean): Vie
   const ranked = scored
     .filter((match) => top < Match.inWord || match.score >= Match.inWord)
     .sort((one, other) => other.score - one.score);
-  const strong = ranked.filter(
-    (match) => match.score >= Math.min(Math.floor(top), Match.exact),
-  ).length;
+  const strongScore = Math.min(Math.floor(top), Match.exact);
+  const strong = ranked.filter((match) => match.score >= strongScore).length;
   const controlsByCard = Map.groupBy(
     lines.filter((line) => line.kind === "control"),
     (line) => closest(line.node.parent, (at) => at.item),
@@ -53,14 +49,11 @@ export function search(lines: Line[], query: string, controlsOnly: boolean): Vie
   let firstPage = 0;
   for (const [index, { line }] of ranked.entries()) {
     // In a row, the match is often the way to the buttons beside it.
+    const isControl = line.kind === "control";
     const row =
-      line.parent?.node.item && line.kind === "control" && line.node.role === "link"
-        ? line.parent
-        : line;
-    const group =
-      controlsOnly && row === line && line.kind === "control"
-        ? [line]
-        : [row, ...controlsBeside(row, controlsByCard), line];
+      line.parent?.node.item && isControl && line.node.role === "link" ? line.parent : line;
+    const standsAlone = controlsOnly && isControl && row === line;
+    const group = standsAlone ? [line] : [row, ...controlsBeside(row, controlsByCard), line];
     for (const member of group) found.add(member);
     if (index < strong + WEAKER_MATCHES_SHOWN) firstPage = found.size;
   }
@@ -103,11 +96,8 @@ function scorerFor(query: string): (line: Line) => number {
     const texts = textsOf(line);
     const direct = Math.max(...texts.map(phrase));
     if (direct) return direct + (kind === "control" ? (node.unseen ? 0.1 : 0.2) : 0);
-    if (
-      kind === "control" &&
-      [node.value, ...(node.options ?? [])].some((text) => phrase(text) >= Match.words)
-    )
-      return Match.wordStart;
+    const values = kind === "control" ? [node.value, ...(node.options ?? [])] : [];
+    if (values.some((text) => phrase(text) >= Match.words)) return Match.wordStart;
     if (words.length < 2) return 0;
     const own = `${texts.join(" ")} ${kind === "control" ? node.role : ""}`;
     const missing = words.filter((word) => word(own) < Match.wordStart);
@@ -133,10 +123,8 @@ function snippet(whole: string, query: string): string {
   const start = Math.max(0, at - SNIPPET_LENGTH / 3);
   const rest = text.slice(start).replace(/^[\udc00-\udfff]/, "");
   const mark = text.lastIndexOf(HIDDEN, start - 1) >= 0 ? HIDDEN : "";
-  return (
-    (start ? `${mark}…` : "") +
-    clip(rest, Math.max(SNIPPET_LENGTH, query.length + SNIPPET_LENGTH / 2))
-  );
+  const maxLength = Math.max(SNIPPET_LENGTH, query.length + SNIPPET_LENGTH / 2);
+  return (start ? `${mark}…` : "") + clip(rest, maxLength);
 }
 
 /** The same ranking for finished blocks of text. */

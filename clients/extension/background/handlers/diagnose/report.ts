@@ -53,11 +53,8 @@ export function report(
     );
 
   const budget = Math.min(maxTokens, MAX_TOKENS);
-  const verdict = finding
-    ? `${finding.kind}: ${finding.line}`
-    : isHealthy
-      ? "healthy"
-      : "not_observed";
+  const noFault = isHealthy ? "healthy" : "not_observed";
+  const verdict = finding ? `${finding.kind}: ${finding.line}` : noFault;
   const next = finding?.next ?? (isHealthy ? CARRY_ON : REPRODUCE);
   const head = {
     tabId,

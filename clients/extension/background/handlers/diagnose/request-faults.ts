@@ -76,13 +76,9 @@ export function failureTakenForNoise(scope: Scope): Finding | undefined {
 
 /** The calls to the page's own site that look like analytics by their path. */
 export function sameSiteNoise({ evidence: { requests = [] }, from, url }: Scope): SeenRequest[] {
-  return requests.filter(
-    (each) =>
-      each.at >= from &&
-      each.incidental &&
-      each.resource === "fetch" &&
-      formatUrl(each.url, url).startsWith("/"),
-  );
+  return requests
+    .filter((each) => each.at >= from && each.incidental && each.resource === "fetch")
+    .filter((each) => formatUrl(each.url, url).startsWith("/"));
 }
 
 function failureOf(request: SeenRequest, scope: Scope): Finding | undefined {
@@ -104,11 +100,8 @@ function faultOf(request: SeenRequest, scope: Scope): Fault | undefined {
   }
   if (!LOGIN_FLOW_URL.test(request.url)) {
     // A sign-in page on another site never lets a script read it.
-    if (
-      redirectedTo &&
-      resource !== "frame" &&
-      (leadsToLogin(request.url, redirectedTo) || (isCors && request.withheld))
-    ) {
+    const isLogin = (to: string) => leadsToLogin(request.url, to) || (isCors && request.withheld);
+    if (redirectedTo && resource !== "frame" && isLogin(redirectedTo)) {
       const to = formatUrl(redirectedTo, scope.url);
       return fault("login_expired", `was redirected to a login, ${to}: the session has expired`);
     }
@@ -211,12 +204,8 @@ export function emptyList(scope: Scope): Finding | undefined {
 function hasBackgroundPath(request: SeenRequest, { requests, action }: Scope): boolean {
   const isAlone =
     requests.length === 1 && !!action && request.at - action.at <= (action.durationMs ?? 0);
-  return (
-    request.method === "GET" &&
-    request.resource === "fetch" &&
-    BACKGROUND_PATH.test(request.url.split("?")[0] ?? "") &&
-    !isAlone
-  );
+  const isRead = request.method === "GET" && request.resource === "fetch";
+  return isRead && !isAlone && BACKGROUND_PATH.test(request.url.split("?")[0] ?? "");
 }
 
 function findingOf([kind, what, next]: Fault, cause: SeenRequest, { url }: Scope): Finding {

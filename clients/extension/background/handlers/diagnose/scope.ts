@@ -48,10 +48,7 @@ export function lastActionScope(
   const last = steps.findLast(
     (step) => step === action || step.action === "expect" || step.outcome !== "ok",
   );
-  const isFailure =
-    last &&
-    last.outcome !== "ok" &&
-    !(last.outcome === "no_effect" && PREPARATORY_ACTIONS.test(last.action));
+  const onlyPrepared = last?.outcome === "no_effect" && PREPARATORY_ACTIONS.test(last.action);
   const causedRequests = ({ at }: SeenAction) =>
     evidence.requests?.some((each) => each.at >= at && !each.incidental && !isPoll(each, evidence));
   const decisive = acts.findLast(
@@ -61,7 +58,7 @@ export function lastActionScope(
   const load = loadedAt(evidence);
   const input = { evidence, page, url, now };
   if (load > stepsEnd + STEP_EFFECT_WINDOW_MS) return scopeSince(load, input);
-  const failedStep = isFailure ? last : undefined;
+  const failedStep = last?.outcome === "ok" || onlyPrepared ? undefined : last;
   return scopeSince(decisive?.at ?? 0, { ...input, action: decisive ?? action, failedStep });
 }
 

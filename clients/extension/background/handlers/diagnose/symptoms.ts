@@ -78,9 +78,8 @@ function errorShownOf({ toasts, evidence, from, requests, page }: Scope): string
     ({ resource, method }) => resource === "document" && method === "POST",
   );
   const alerts = posted ? (page.alerts ?? []) : [];
-  const text = [...alerts, ...dialogs.map(({ message }) => message), ...toasts].findLast(
-    hasErrorWords,
-  );
+  const texts = [...alerts, ...dialogs.map(({ message }) => message), ...toasts];
+  const text = texts.findLast(hasErrorWords);
   if (text) return `says: ${clip(text, 140)}`;
   const isSentBack = posted && !posted.redirectedTo && page.invalid?.length;
   return isSentBack ? "came back with invalid fields" : undefined;

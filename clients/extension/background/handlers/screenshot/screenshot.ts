@@ -136,19 +136,15 @@ async function privateBoxes(
     const granted = frames.flatMap(({ owner }) => (owner?.frame === frame ? [owner.id] : []));
     return toTabCoordinates(frame, await frame.call(call, granted, secretPlaces(frame)));
   });
-  return (await Promise.all(perFrame))
-    .flat()
-    .map(({ shown }) => shown)
-    .filter((box) => !isEmpty(box));
+  const boxes = (await Promise.all(perFrame)).flat().map(({ shown }) => shown);
+  return boxes.filter((box) => !isEmpty(box));
 }
 
 async function marksOf({ root, frames }: Snapshot, picture: Picture): Promise<[string, Box][]> {
   const marks: [string, Box][] = [];
+  const controls = findAll(root, (node) => node.control && !node.unseen);
   for (const frame of frames) {
-    const nodes = findAll(
-      root,
-      (node) => node.control && !node.unseen && node.document.key === frame.key,
-    );
+    const nodes = controls.filter((node) => node.document.key === frame.key);
     const ids = nodes.map((node) => node.id as number);
     const placed = await toTabCoordinates(frame, await frame.call("uncoveredBoxes", ids));
     for (const [index, node] of nodes.entries()) {

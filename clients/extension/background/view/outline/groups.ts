@@ -52,10 +52,8 @@ export function summarizePeripheralLinks(lines: Line[]): Replacements {
       .map((name) => clip(name, MAX_SUMMARY_NAME_LENGTH));
     const more = shown.length < members.length ? ", …" : "";
     const listed = shown.length ? `: ${shown.join(", ")}${more}` : "";
-    replacements.set(region, {
-      ...region,
-      body: `${region.body} (${counted(members.length, "link")}${listed})`,
-    });
+    const body = `${region.body} (${counted(members.length, "link")}${listed})`;
+    replacements.set(region, { ...region, body });
   }
   return replacements;
 }

@@ -18,10 +18,8 @@ export function outline(lines: Line[], budget: number): View {
     return { entries: urgentFirst(lines) };
   }
 
-  const picker = new LinePicker(
-    budget - FOOTER_TOKENS,
-    new Map([...repeats, ...summarizePeripheralLinks(lines)]),
-  );
+  const replacements = new Map([...repeats, ...summarizePeripheralLinks(lines)]);
+  const picker = new LinePicker(budget - FOOTER_TOKENS, replacements);
   for (const [wanted, share] of ranks(lines, hasModal)) {
     picker.take(lines.filter(wanted), share * budget);
   }
