@@ -27,7 +27,6 @@ export { expectInput, receipt, stopExpectingInput } from "./input/receipt.ts";
 export * from "./input/scrolling.ts";
 export { finishDrag, insertText, key, mouse, startDrag } from "./input/synthetic.ts";
 export * from "./inspect/document.ts";
-export * from "./inspect/page-tree.ts";
 export * from "./inspect/react.ts";
 export * from "./inspect/screenshot.ts";
 export * from "./inspect/storage.ts";

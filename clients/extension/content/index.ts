@@ -22,11 +22,9 @@ import { watchDialogShims } from "./person/dialogs.ts";
 import { assertNotInterrupted, watchInterruptions } from "./person/turns.ts";
 import { watchUnsentInput } from "./person/unsent-input.ts";
 import { watchPrivateParameters } from "./privacy/private-parameters.ts";
-import { watchClickHandlers } from "./tree/click-handlers.ts";
+import { watchClickHandlers } from "./tree/roleless-controls.ts";
 import { watchActivity } from "./watch/activity.ts";
-import { watchBlockedPopups } from "./watch/blocked-popups.ts";
-import { watchBlobDownloads } from "./watch/downloads.ts";
-import { watchScriptErrors } from "./watch/script-errors.ts";
+import { watchNotices } from "./watch/notices.ts";
 
 type CallName = keyof typeof calls;
 
@@ -73,9 +71,7 @@ function serve(port: chrome.runtime.Port): void {
   watchDialogShims(signal);
   watchClickHandlers(signal);
   watchPrivateParameters(signal);
-  watchBlobDownloads(signal);
-  watchBlockedPopups(signal);
-  watchScriptErrors(signal);
+  watchNotices(signal);
   watchUnsentInput(signal);
   signal.addEventListener("abort", removeShims);
   port.onMessage.addListener(async (asked: Call[]) => {

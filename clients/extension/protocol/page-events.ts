@@ -33,13 +33,3 @@ export const LEAVE_EVENTS = {
   overrule: "browserbridge-overrule",
   remove: "browserbridge-leave-end",
 };
-
-/** What a script has asked `window.open` for. */
-export interface WindowRequest {
-  id: number;
-  /** The script has used the window's document. */
-  isWritten: boolean;
-  url: string;
-  target: string;
-  rel: string;
-}

@@ -47,7 +47,7 @@ byId("deny").onclick = () => decide("deny");
 
 function showRequest({ clientName, redirectHost, scope }: ConsentRequest): void {
   const boxed = (text: string) =>
-    create("bdi", replaceInvisible(text.replace(/\s+/g, " ")), "quoted");
+    create("bdi", { className: "quoted" }, replaceInvisible(text.replace(/\s+/g, " ")));
   byId("client-name").replaceChildren(clientName.trim() ? boxed(clientName) : "(no name)");
   byId("redirect-host").replaceChildren(boxed(redirectHost));
   byId("act-option").hidden = scope !== "act";

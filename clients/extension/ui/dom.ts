@@ -1,4 +1,4 @@
-// Text goes in through textContent alone: a site's name or a relay's message is never markup.
+// Text goes in as text nodes alone: a site's name or a relay's message is never markup.
 
 export function byId<T extends HTMLElement = HTMLElement>(id: string): T {
   const element = document.getElementById(id);
@@ -14,21 +14,25 @@ export function showText(id: string, text = ""): void {
   element.hidden = text === "";
 }
 
-export function create<K extends keyof HTMLElementTagNameMap>(tag: K, text = "", className = "") {
-  return Object.assign(document.createElement(tag), { textContent: text, className });
+export function create<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  properties: Partial<HTMLElementTagNameMap[Tag]> = {},
+  ...children: (Node | string)[]
+): HTMLElementTagNameMap[Tag] {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
 }
 
 export function createButton(text: string, label: string, onPress: () => unknown): HTMLElement {
-  return Object.assign(create("button", text), { ariaLabel: label, onclick: onPress });
+  return create("button", { ariaLabel: label, onclick: onPress }, text);
 }
 
 /** A list item: two lines of text, then its controls. */
 export function createRow(title: string, note: string, ...controls: HTMLElement[]): HTMLElement {
-  const text = create("div", "", "grow");
-  text.append(create("p", title, "site"), create("p", note, "hint one-line"));
-  const item = create("li");
-  item.append(text, ...controls);
-  return item;
+  const heading = create("p", { className: "site" }, title);
+  const hint = create("p", { className: "hint one-line" }, note);
+  return create("li", {}, create("div", { className: "grow" }, heading, hint), ...controls);
 }
 
 const drawnFrom = new Map<string, string>();

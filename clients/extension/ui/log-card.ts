@@ -41,8 +41,7 @@ byId("export-log").onclick = async () => {
   if (!log) return;
   const entries = log.map((entry) => ({ ...entry, time: new Date(entry.time).toISOString() }));
   const file = new Blob([JSON.stringify(entries, null, 2)], { type: "application/json" });
-  const link = { href: URL.createObjectURL(file), download: "browserbridge-activity.json" };
-  Object.assign(create("a"), link).click();
+  create("a", { href: URL.createObjectURL(file), download: "browserbridge-activity.json" }).click();
 };
 
 async function readLog(): Promise<LogEntry[] | undefined> {
@@ -69,7 +68,5 @@ function row({ time, agent, origin = "", action, outcome }: LogEntry): HTMLEleme
     action.replaceAll("_", " "),
     OUTCOMES.get(outcome) ?? `Failed: ${outcome.replaceAll("_", " ")}`,
   ];
-  const line = create("tr");
-  line.append(...cells.map((text) => create("td", replaceInvisible(text))));
-  return line;
+  return create("tr", {}, ...cells.map((text) => create("td", {}, replaceInvisible(text))));
 }

@@ -117,17 +117,13 @@ function stepsLead({ length }: Sentence[]): string {
 
 /** Two agents can have one name, so the id is shown too. */
 function whoAsks(agent: Agent): (Node | string)[] {
-  if (agent.id === "owner") return [create("b", agentName(agent)), " (with the owner’s token)"];
-  if (agent.id === "anonymous") return [create("b", agentName(agent))];
-  const id = create("span", " ID ", "hint");
-  id.append(...quote(agent.id, "element"));
+  if (agent.id === "owner") return [create("b", {}, agentName(agent)), " (with the owner’s token)"];
+  if (agent.id === "anonymous") return [create("b", {}, agentName(agent))];
+  const id = create("span", { className: "hint" }, " ID ", ...quote(agent.id, "element"));
   return agent.name ? [...quote(agent.name, "value"), id] : [id];
 }
 
 function stepItem(sentence: Sentence): HTMLElement {
-  const item = create("li");
-  for (const { text, quotes } of sentence) {
-    item.append(...(quotes ? quote(text, quotes) : [text]), " ");
-  }
-  return item;
+  const phrases = sentence.map(({ text, quotes }) => (quotes ? quote(text, quotes) : [text]));
+  return create("li", {}, ...phrases.flatMap((phrase) => [...phrase, " "]));
 }

@@ -54,12 +54,9 @@ port.onDisconnect.addListener(() => {
 });
 
 guard(byId("allow"), () => {
-  if (shown?.question.kind === "pick") {
-    const files = pickedFiles();
-    if (files) answer({ choice: "files", files });
-  } else {
-    answer(chosenAccess());
-  }
+  if (shown?.question.kind !== "pick") return answer(chosenAccess());
+  const files = pickedFiles();
+  if (files) answer({ choice: "files", files });
 });
 guard(byId("block"), () => answer({ choice: "block" }));
 guard(byId("deny"), () => answer({ choice: "deny" }));

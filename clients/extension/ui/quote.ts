@@ -7,10 +7,10 @@ import { pluralize } from "./wording.ts";
 const LONG_CHARACTERS = 200;
 
 export function quote(text: string, kind: "element" | "value"): HTMLElement[] {
-  if (text === "") return [create("i", kind === "value" ? "nothing" : "without a name")];
-  const box = create("bdi", "", `quoted ${kind}`);
+  if (text === "") return [create("i", {}, kind === "value" ? "nothing" : "without a name")];
+  const box = create("bdi", { className: `quoted ${kind}` });
   for (const [index, part] of text.split(INVISIBLE).entries()) {
-    box.append(index % 2 ? create("span", codePoints(part), "unseen") : part);
+    box.append(index % 2 ? create("span", { className: "unseen" }, codePoints(part)) : part);
   }
   const lines = text.split("\n").length;
   if (text.length <= LONG_CHARACTERS && lines === 1) return [box];
@@ -19,5 +19,5 @@ export function quote(text: string, kind: "element" | "value"): HTMLElement[] {
   box.classList.add("long");
   box.tabIndex = 0;
   const size = pluralize([...text].length, "character") + (lines > 1 ? ` on ${lines} lines` : "");
-  return [create("span", `(${size})`, "hint"), box];
+  return [create("span", { className: "hint" }, `(${size})`), box];
 }

@@ -29,14 +29,9 @@ export function drawRelayForm(overview: Overview): void {
   showText("save", disconnected && !isPaired ? "Save and start" : "Save");
   byId("save-only").hidden = !disconnected || isPaired;
   for (const part of form.querySelectorAll<HTMLElement>(".shared-token")) part.hidden = isPaired;
-  if (
-    !isSetUp(overview) ||
-    status.state === "failed" ||
-    pairing?.confirmed === false ||
-    pairingProblem
-  ) {
+  const hasFailed = status.state === "failed" || !!pairingProblem;
+  if (hasFailed || !isSetUp(overview) || pairing?.confirmed === false)
     byId<HTMLDetailsElement>("connection").open = true;
-  }
   if (edited) return;
   for (const field of RELAY_FIELDS) input(field).value = relay[field];
   warnIfUnencrypted();

@@ -3,9 +3,8 @@ import { watchLog } from "./log-card.ts";
 import { drawPairForm } from "./pair-form.ts";
 import { drawRelayForm } from "./relay-form.ts";
 import { drawSafetyCard } from "./safety-card.ts";
-import { drawScriptList } from "./script-list.ts";
 import { offerAgents } from "./site-form.ts";
-import { drawSiteList } from "./site-list.ts";
+import { drawScriptList, drawSiteList } from "./site-list.ts";
 import { drawStatusCard } from "./status-card.ts";
 import { watch } from "./worker.ts";
 

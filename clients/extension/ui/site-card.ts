@@ -34,9 +34,8 @@ export function drawSiteCard(overview: Overview): void {
     showText("access", "Agents can never see this page. Open a website to allow it.");
     return;
   }
-  const own = overview.grants.find((grant) => grant.origin === activeSite && !grant.agent);
   drawLevels(activeSite, overview);
-  drawDuration(own);
+  drawDuration(overview.grants.find((grant) => grant.origin === activeSite && !grant.agent));
   drawAfterwards(activeSite, overview);
   drawExceptions(activeSite, overview);
 }

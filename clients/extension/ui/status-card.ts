@@ -1,13 +1,12 @@
 // What is going on, with Start, Stop and Resume, at the top of the popup and the settings.
 
 import type { Overview } from "../protocol/commands.ts";
+import { drawOwnTabList, drawWorkList } from "./agent-lists.ts";
 import { byId, showText } from "./dom.ts";
-import { drawOwnTabList } from "./own-tab-list.ts";
 import { shortcutFor } from "./shortcut.ts";
 import { createStatusRows } from "./status-rows.ts";
 import { createWaitingCard, drawWaitingList } from "./waiting-list.ts";
 import { describeStatus, isSetUp, pluralize } from "./wording.ts";
-import { drawWorkList } from "./work-list.ts";
 import { send } from "./worker.ts";
 
 const TOGGLE_NAMES = { start: "Start", stop: "Stop all agents", resume: "Resume" };

@@ -5,21 +5,21 @@ import { create } from "./dom.ts";
 const DISCONNECT_HINT = "Agents no longer find this browser, until you press Start";
 
 export function createStatusRows(): HTMLElement[] {
-  const disconnect = { ...button("disconnect", "Disconnect"), title: DISCONNECT_HINT };
+  const disconnect = { id: "disconnect", type: "button", title: DISCONNECT_HINT } as const;
   return [
     row(
       { id: "while-started", className: "row hint" },
-      part("span", { id: "stop-hint", className: "grow" }),
-      part("button", { ...disconnect, className: "link" }),
+      create("span", { id: "stop-hint", className: "grow" }),
+      create("button", { ...disconnect, className: "link" }, "Disconnect"),
     ),
     // Under Stop, which must not move as agents come and go.
     row(
       { id: "questions", className: "warning row" },
-      part("span", { id: "question-count", className: "grow" }),
-      part("button", button("show-questions", "Show")),
+      create("span", { id: "question-count", className: "grow" }),
+      create("button", { id: "show-questions", type: "button" }, "Show"),
     ),
-    part("ul", { id: "working", className: "rows", ariaLabel: "Agents at work" }),
-    part("ul", { id: "own-tabs", className: "rows", ariaLabel: "Agents with tabs of their own" }),
+    create("ul", { id: "working", className: "rows", ariaLabel: "Agents at work" }),
+    create("ul", { id: "own-tabs", className: "rows", ariaLabel: "Agents with tabs of their own" }),
     row({ id: "pairing-problem", className: "warning", role: "alert" }),
     row({ id: "presets-problem", className: "warning" }),
     row({ id: "policy-problem", className: "warning" }),
@@ -28,17 +28,7 @@ export function createStatusRows(): HTMLElement[] {
   ];
 }
 
-function part(tag: "p" | "span" | "button" | "ul", properties: Partial<HTMLElement>): HTMLElement {
-  return Object.assign(create(tag), properties);
-}
-
 /** Hidden until it has something to say. */
 function row(properties: Partial<HTMLElement>, ...children: HTMLElement[]): HTMLElement {
-  const element = part("p", { ...properties, hidden: true });
-  element.append(...children);
-  return element;
-}
-
-function button(id: string, textContent: string) {
-  return { id, textContent, type: "button" };
+  return create("p", { ...properties, hidden: true }, ...children);
 }

@@ -12,18 +12,16 @@ const EXPLANATION =
 let shown: WaitingGrants = { grants: [], scriptGrants: [] };
 
 export function createWaitingCard(): HTMLElement {
-  const heading = Object.assign(create("h2", "Allow these sites again?"), {
-    id: "waiting-heading",
-  });
-  const list = Object.assign(create("ul", "", "rows"), { id: "waiting-list" });
-  const buttons = create("div", "", "buttons");
-  buttons.append(
-    createButton("Confirm all", "Confirm all", () => settle(shown, true)),
-    createButton("Discard all", "Discard all", () => settle(shown, false)),
+  const confirm = createButton("Confirm all", "Confirm all", () => settle(shown, true));
+  const discard = createButton("Discard all", "Discard all", () => settle(shown, false));
+  const card = create("section", { id: "waiting", className: "card", hidden: true });
+  card.setAttribute("aria-labelledby", "waiting-heading");
+  card.append(
+    create("h2", { id: "waiting-heading" }, "Allow these sites again?"),
+    create("p", { className: "warning" }, EXPLANATION),
+    create("ul", { id: "waiting-list", className: "rows" }),
+    create("div", { className: "buttons" }, confirm, discard),
   );
-  const card = Object.assign(create("section", "", "card"), { id: "waiting", hidden: true });
-  card.setAttribute("aria-labelledby", heading.id);
-  card.append(heading, create("p", EXPLANATION, "warning"), list, buttons);
   return card;
 }
 

@@ -157,17 +157,11 @@ function boxAround(element: Element): Element {
  */
 export function revealMoreOptions(optionIds: number[], fromStart: boolean): boolean {
   const options = optionIds.flatMap((id) => findElement(id) ?? []);
-  const [first] = options;
-  const scroller =
-    first &&
-    ancestry(first)
-      .slice(1, 8)
-      .find(
-        (at) =>
-          at.scrollHeight > at.clientHeight + 1 &&
-          getComputedStyle(at).overflowY !== "visible" &&
-          !at.matches("html, body"),
-      );
+  const scrolls = (at: Element) =>
+    at.scrollHeight > at.clientHeight + 1 &&
+    getComputedStyle(at).overflowY !== "visible" &&
+    !at.matches("html, body");
+  const scroller = options[0] && ancestry(options[0]).slice(1, 8).find(scrolls);
   if (!scroller) return false;
   const rects = options.map((option) => option.getBoundingClientRect());
   const bottom = Math.max(...rects.map((rect) => rect.bottom));

@@ -52,14 +52,10 @@ function partsOf(form: Element): Element[] {
   const root = form.getRootNode() as Document | ShadowRoot;
   const id = form.getAttribute("id");
   const outside = id ? root.querySelectorAll(`[form="${CSS.escape(id)}"]`) : [];
-  return [
-    ...new Set([
-      ...descendantsOf(form).filter((part) =>
-        part.matches("input, select, textarea, button, [aria-invalid], [role=button]"),
-      ),
-      ...outside,
-    ]),
-  ];
+  const inside = descendantsOf(form).filter((part) =>
+    part.matches("input, select, textarea, button, [aria-invalid], [role=button]"),
+  );
+  return [...new Set([...inside, ...outside])];
 }
 
 /** Components keep their fields and buttons in shadow roots. */
@@ -163,10 +159,8 @@ export function invalidFields(madeRequest: boolean): InvalidField[] {
     : messages.current(shown, shownFieldsOf(shown), madeRequest || wasEmptied);
   const faults = [...new Set([...faulty, ...stated.map(({ field }) => field)])].map((field) => {
     const fault = describe(field);
-    return {
-      ...fault,
-      reason: fault.reason || (stated.find((each) => each.field === field)?.text ?? ""),
-    };
+    fault.reason ||= stated.find((each) => each.field === field)?.text ?? "";
+    return fault;
   });
   if (before && !submit) {
     // With no submit event to go by, only a form that stands as it stood was surely not sent.

@@ -164,7 +164,7 @@ function kindOf(element: Element): FieldKind {
   if (isEditable(element)) return "rich";
   if (element.matches("input[type=file]")) return "file";
   if (element instanceof HTMLInputElement && PICKER_TYPES.test(element.type)) return "picker";
-  const role = roleOf(element, element.localName) ?? "";
+  const role = roleOf(element) ?? "";
   if (/checkbox|radio$|switch/.test(role) || element.matches("[aria-pressed], [aria-checked]"))
     return "toggle";
   if (role === "slider" || role === "spinbutton") return "slider";

@@ -108,9 +108,8 @@ function listUnder(destination: Element, { sourceKinds, headerKind }: Kinds): El
     if (isZone && kindOf(at) !== headerKind) break;
     const parts = [];
     for (let next = at.nextElementSibling; next; next = next.nextElementSibling) {
-      if (kindOf(next) === kindOf(at) && next.textContent && at.matches(TITLES)) break;
-      const isPeer = kindOf(next) === kindOf(at) && next.querySelector(TITLES);
-      if (isPeer) break;
+      const isTitled = (next.textContent && at.matches(TITLES)) || next.querySelector(TITLES);
+      if (kindOf(next) === kindOf(at) && isTitled) break;
       parts.push(next, ...next.querySelectorAll("*"));
     }
     const [tallest] = parts

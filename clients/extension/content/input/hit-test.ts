@@ -20,6 +20,7 @@ import { noteOwnScroll } from "../watch/activity.ts";
 export type HitTest = { point: Point; moving: boolean } | { cover: number[] };
 
 const FRACTIONS = [0.5, 0.25, 0.75, 0.08, 0.92];
+const MOVES = /transform|translate|scale|\b(top|left|right|bottom|height|width)\b|margin/;
 const MAX_TEXTS = 40;
 // The later ones get an element out from under a sticky header or footer.
 const ALIGNMENTS = ["center", "end", "start"] as const;
@@ -142,11 +143,7 @@ function isMoving(element: Element): boolean {
     at.getAnimations().some(({ playState, effect }) => {
       if (playState !== "running" || !(effect instanceof KeyframeEffect)) return false;
       const properties = effect.getKeyframes().flatMap(Object.keys).join(" ");
-      const ends = Number.isFinite(effect.getComputedTiming().endTime);
-      return (
-        ends &&
-        /transform|translate|scale|\b(top|left|right|bottom|height|width)\b|margin/.test(properties)
-      );
+      return Number.isFinite(effect.getComputedTiming().endTime) && MOVES.test(properties);
     }),
   );
 }

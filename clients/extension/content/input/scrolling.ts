@@ -50,21 +50,17 @@ function scrollerFor(target: Element | undefined, sideways: boolean): Element {
     overflows(element) &&
     /auto|scroll/.test(getComputedStyle(element)[sideways ? "overflowX" : "overflowY"]);
   if (target) {
-    const inner = scrolls(target)
-      ? target
-      : [...target.querySelectorAll("*")].slice(0, 200).find(scrolls);
+    const inner = [target, ...[...target.querySelectorAll("*")].slice(0, 200)].find(scrolls);
     return inner ?? ancestry(target).find((at) => at !== document.body && scrolls(at)) ?? page;
   }
   const middle = elementAt({ x: innerWidth / 2, y: innerHeight / 2 });
   const inMiddle = middle && ancestry(middle).find(scrolls);
   if (inMiddle?.closest("dialog, [role=dialog]")) return inMiddle;
   if (overflows(page)) return page;
+  if (inMiddle) return inMiddle;
   const area = (element: Element) => element.clientWidth * element.clientHeight;
-  return (
-    inMiddle ??
-    [...document.querySelectorAll("*")].filter(scrolls).sort((a, b) => area(b) - area(a))[0] ??
-    page
-  );
+  const panes = [...document.querySelectorAll("*")].filter(scrolls);
+  return panes.sort((a, b) => area(b) - area(a))[0] ?? page;
 }
 
 /** Outlines the element for the person. An animation leaves the page's DOM and styles alone. */

@@ -5,13 +5,14 @@ import type { Keystroke, MouseInput } from "../../protocol/input.ts";
 import type { Point } from "../../protocol/tree.ts";
 import { onDisconnect } from "../lib/connection.ts";
 import { ancestry, elementAt, focusedElement, isEditable, isTextInput } from "../lib/dom.ts";
-import { EVENT_INIT } from "../lib/events.ts";
+import { EVENT_INIT, POINTER_INIT } from "../lib/events.ts";
 import { execCommandFiresBeforeInput, runEditCommand } from "../lib/platform.ts";
 import { noteActedOn } from "../tree/recycling.ts";
 import { dropFocus, focusOn, noteEdited } from "./focus.ts";
 
 const FOCUSABLE =
   "a[href], button, input, select, textarea, summary, [tabindex], [contenteditable]";
+const PRESSABLE = "a[href], button, summary, input";
 const DISABLED = ":is(button, input, select, textarea):disabled";
 
 // The page's hover state outlives the connection, so this does too.
@@ -23,15 +24,12 @@ export function mouse({ type, point, button, clicks, held }: MouseInput): void {
   if (!target) return;
   const isDown = type === "down" || (type === "move" && held);
   const init = {
-    ...EVENT_INIT,
+    ...POINTER_INIT,
     clientX: point.x,
     clientY: point.y,
     button: button === "right" ? 2 : 0,
     buttons: isDown ? (button === "right" ? 2 : 1) : 0,
     detail: clicks ?? 0,
-    pointerId: 1,
-    pointerType: "mouse",
-    isPrimary: true,
   };
   const fire = (at: Element, name: string, more: MouseEventInit = {}) =>
     at.dispatchEvent(
@@ -135,10 +133,7 @@ function defaultAction(target: Element, { key: name, text, command, modifiers }:
     else edit("deleteContentBackward", "delete");
   } else if (edits && text) {
     insertText(text === "\r" ? "\n" : text);
-  } else if (
-    (name === "Enter" || name === " ") &&
-    target.matches("a[href], button, summary, input")
-  ) {
+  } else if ((name === "Enter" || name === " ") && target.matches(PRESSABLE)) {
     (target as HTMLElement).click();
   } else if (name === "Escape") {
     target.closest<HTMLDialogElement>("dialog:modal")?.requestClose();

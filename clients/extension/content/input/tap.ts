@@ -2,7 +2,7 @@
 // before its mouse event. See test_a_menu_that_opens_under_the_press_is_not_clicked.
 
 import { elementAt } from "../lib/dom.ts";
-import { EVENT_INIT, suppressEvent } from "../lib/events.ts";
+import { POINTER_INIT, suppressEvent } from "../lib/events.ts";
 import { isFromPerson } from "./attribution.ts";
 
 const ROUNDING_PX = 1.5;
@@ -38,17 +38,7 @@ export function completeTaps(options: AddEventListenerOptions, onAdjusted: () =>
 
 function firePointer(type: string, mouse: MouseEvent, buttons: number): boolean {
   const { clientX, clientY, screenX, screenY } = mouse;
-  const event = new PointerEvent(type, {
-    ...EVENT_INIT,
-    clientX,
-    clientY,
-    screenX,
-    screenY,
-    buttons,
-    pressure: buttons / 2,
-    pointerId: 1,
-    pointerType: "mouse",
-    isPrimary: true,
-  });
+  const init = { ...POINTER_INIT, clientX, clientY, screenX, screenY, buttons };
+  const event = new PointerEvent(type, { ...init, pressure: buttons / 2 });
   return elementAt({ x: clientX, y: clientY })?.dispatchEvent(event) ?? true;
 }

@@ -1,14 +1,22 @@
-// Facts about the document that are not in its tree.
+// `inspect/` answers the worker's questions about a document, for looks, screenshots and the
+// inspecting tools. This file gives the document's whole tree, with the agent's focus and the
+// overlays marked, and the facts that are not in the tree.
 
 import type { SecretPlace } from "../../protocol/content-messages.ts";
 import { withoutInvisible } from "../../protocol/hidden-text.ts";
-import { normalizeSpace } from "../../protocol/tree.ts";
+import { type DocumentTree, normalizeSpace } from "../../protocol/tree.ts";
 import { focusedElement, pageScroller } from "../lib/dom.ts";
-import { documentKey, elementOf } from "../lib/element-ids.ts";
+import { documentKey, elementOf, forgetRemoved, idOf } from "../lib/element-ids.ts";
 import { frameIndexOf } from "../lib/platform.ts";
+import { agentsFocus } from "../person/shared-focus.ts";
 import { isSecret } from "../privacy/secret-fields.ts";
 import { maskedSelection } from "../privacy/secret-ranges.ts";
-import { markSelection } from "../tree/index.ts";
+import { markSelection, readElement } from "../tree/index.ts";
+import { indexLabels } from "../tree/label-index.ts";
+import { markOverlays } from "../tree/overlays.ts";
+import { renewRecycledRows } from "../tree/recycling.ts";
+import type { Palette } from "../visibility/colours.ts";
+import { observeRoots, version } from "../watch/activity.ts";
 
 // Only these: other meta tags carry CSRF tokens and the like.
 const PUBLIC_METADATA = [
@@ -20,6 +28,22 @@ const PUBLIC_METADATA = [
   "og:type",
   "article:published_time",
 ];
+
+indexLabels();
+
+/** `backdrop` is what lies under this document, if it is in a frame. */
+export function tree(backdrop?: Palette | null): DocumentTree {
+  // Takes in the changes that the observer has yet to report.
+  version();
+  forgetRemoved();
+  const page = document.documentElement;
+  const built = readElement(page, agentsFocus(), backdrop ?? undefined);
+  const root = { role: "page", id: idOf(page), inView: true, children: built.nodes } as const;
+  markOverlays(built);
+  renewRecycledRows(root);
+  observeRoots(built.shadowRoots);
+  return { root, url: location.href, title: withoutInvisible(document.title), version: version() };
+}
 
 export function identity() {
   return {
@@ -36,20 +60,17 @@ export function historyLength(): number {
 }
 
 export function metadata(): Record<string, string> {
-  const found: Record<string, string | null | undefined> = {
-    language: document.documentElement.lang,
-    canonical: document.querySelector<HTMLLinkElement>("link[rel=canonical]")?.href,
+  const found: Record<string, string> = {};
+  const add = (name: string, value?: string | null) => {
+    if (value) found[name] = normalizeSpace(withoutInvisible(value));
   };
+  add("language", document.documentElement.lang);
+  add("canonical", document.querySelector<HTMLLinkElement>("link[rel=canonical]")?.href);
   for (const name of PUBLIC_METADATA) {
-    found[name] = document
-      .querySelector(`meta[name="${name}"], meta[property="${name}"]`)
-      ?.getAttribute("content");
+    const meta = document.querySelector(`meta[name="${name}"], meta[property="${name}"]`);
+    add(name, meta?.getAttribute("content"));
   }
-  return Object.fromEntries(
-    Object.entries(found).flatMap(([name, value]) =>
-      value ? [[name, normalizeSpace(withoutInvisible(value))]] : [],
-    ),
-  );
+  return found;
 }
 
 export function selectedText(places: SecretPlace[]): string {

@@ -4,7 +4,7 @@ import { type HostElement, REACT_EVENTS, REACT_LIMITS } from "../../protocol/rea
 import { connectionSignal, onDisconnect } from "../lib/connection.ts";
 import { isVisible } from "../lib/dom.ts";
 import { idOf } from "../lib/element-ids.ts";
-import { hasHandler } from "../tree/click-handlers.ts";
+import { hasHandler } from "../tree/roleless-controls.ts";
 
 let announced: Element[] = [];
 // Readers may overlap, so a report stays until the next.

@@ -9,15 +9,10 @@ onDisconnect(() => (listed = {}));
 
 /** Databases and caches are listed by promise, and a call cannot wait for one. */
 export function beginListingStores(): void {
-  const listing: typeof listed = {};
-  listed = listing;
-  void namesFrom(async () => (await indexedDB.databases()).map(({ name }) => name ?? "")).then(
-    (names) => (listing.databases = names),
-  );
+  listed = {};
+  void listNames("databases", async () => (await indexedDB.databases()).map((it) => it.name ?? ""));
   // Only a secure context has caches.
-  void namesFrom(async () => (isSecureContext ? caches.keys() : [])).then(
-    (names) => (listing.caches = names),
-  );
+  void listNames("caches", async () => (isSecureContext ? caches.keys() : []));
 }
 
 export function areStoresListed(): boolean {
@@ -35,11 +30,12 @@ export function stores(): Stores {
 }
 
 // Browsers refuse a blocked or broken store with many errors. Each means that it cannot be listed.
-async function namesFrom(list: () => Promise<string[]>): Promise<string[] | null> {
+async function listNames(store: keyof typeof listed, list: () => Promise<string[]>): Promise<void> {
+  const listing = listed;
   try {
-    return [...(await list())].map(maskName);
+    listing[store] = [...(await list())].map(maskName);
   } catch {
-    return null;
+    listing[store] = null;
   }
 }
 

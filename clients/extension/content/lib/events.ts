@@ -2,6 +2,7 @@
 
 /** Lets a synthetic event travel as a real one does. */
 export const EVENT_INIT = { bubbles: true, cancelable: true, composed: true, view: window };
+export const POINTER_INIT = { ...EVENT_INIT, pointerId: 1, pointerType: "mouse", isPrimary: true };
 
 export function suppressEvent(event: Event): void {
   event.preventDefault();

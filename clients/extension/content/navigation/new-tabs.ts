@@ -3,7 +3,7 @@
 // test_a_tab_opens_behind_the_persons_own.
 
 import { BACKGROUND_KEY } from "../../protocol/input.ts";
-import { NEW_TAB_EVENTS, type WindowRequest } from "../../protocol/page-events.ts";
+import { NEW_TAB_EVENTS } from "../../protocol/page-events.ts";
 import { isLoneModifier, onPersonInput } from "../input/attribution.ts";
 import { dropFocus } from "../input/focus.ts";
 import { notify, onDisconnect } from "../lib/connection.ts";
@@ -16,7 +16,7 @@ import {
   type Launch,
   launchOf,
   linkRequest,
-  send,
+  sendCopy,
   type TabRequest,
 } from "./tab-requests.ts";
 
@@ -49,11 +49,8 @@ export function watchNewTabs(signal: AbortSignal): void {
   addEventListener(NEW_TAB_EVENTS.submits, deferForm, options);
   addEventListener(NEW_TAB_EVENTS.opens, deferWindow, options);
   // The document may be gone before the worker answers.
-  window.navigation?.addEventListener(
-    "navigate",
-    ({ destination }) => destination.sameDocument || openTabsAtOnce(),
-    { signal },
-  );
+  const openFirst = (event: NavigateEvent) => event.destination.sameDocument || openTabsAtOnce();
+  window.navigation?.addEventListener("navigate", openFirst, { signal });
   onPersonInput((event) => {
     if (!isLoneModifier(event)) isAgentLast = false;
   }, signal);
@@ -89,24 +86,19 @@ function deferRequest(event: Event, requestOf: () => TabRequest | undefined): vo
 
 /** The shim asks again for a window that is still deferred, once the page has a use for it. */
 function deferWindow(event: Event): void {
-  const asked = parse((event as CustomEvent).detail);
-  if (!asked) return;
-  const earlier = pending.find(({ windowId }) => windowId === asked.id);
-  const link = Object.assign(document.createElement("a"), { target: asked.target, rel: asked.rel });
-  const isBlank = /^(about:blank)?$/.test(asked.url);
-  link.href = isBlank ? location.href : asked.url;
+  // The page's world can send anything.
+  const { detail } = event as CustomEvent;
+  const [id, isWritten, url, target, rel]: unknown[] = Array.isArray(detail) ? detail : [];
+  if (typeof id !== "number") return;
+  const earlier = pending.find(({ windowId }) => windowId === id);
+  const link = Object.assign(document.createElement("a"), { target: `${target}`, rel: `${rel}` });
+  const isBlank = /^(about:blank)?$/.test(`${url}`);
+  link.href = isBlank ? location.href : `${url}`;
   const request = linkRequest(link);
   if (!earlier && !(request && isAgents())) return;
-  const now = { request: isBlank ? undefined : request, isWritten: asked.isWritten };
+  const now = { request: isBlank ? undefined : request, isWritten: !!isWritten };
   if (earlier) Object.assign(earlier, now);
-  defer(event, earlier ? undefined : { ...now, windowId: asked.id });
-}
-
-/** The page's world can send anything. */
-function parse(detail: unknown): WindowRequest | undefined {
-  const [id, isWritten, url, target, rel] = Array.isArray(detail) ? detail : [];
-  if (typeof id !== "number") return undefined;
-  return { id, isWritten: !!isWritten, url: String(url), target: String(target), rel: String(rel) };
+  defer(event, earlier ? undefined : { ...now, windowId: id });
 }
 
 function defer(event: Event, entry: Pending | undefined): void {
@@ -143,14 +135,14 @@ function openOnKey(event: KeyboardEvent): void {
   suppressEvent(event);
   openEach(({ request, windowId }) => {
     if (windowId !== undefined) openWindow(windowId);
-    else if (request) send(request, "as the page would");
+    else if (request) sendCopy(request, {});
   });
 }
 
 /** For when the key cannot come. The tab is in the background too, but has no name or opener. */
 export function openTabsAtOnce(): void {
   openEach(({ request, windowId }) => {
-    if (request) send(request, "as a Control-click");
+    if (request) sendCopy(request, { ctrlKey: true, metaKey: true });
     else if (windowId !== undefined) openWindow(windowId);
   });
 }

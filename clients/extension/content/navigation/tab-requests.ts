@@ -76,16 +76,10 @@ function hasFrameNamed(parent: Window, name: string): boolean {
 
 /**
  * Sends a copy of the link or form, whose events the page does not get. Chromium takes the Control
- * key of a click that an extension made for a real one.
- * See test_a_page_that_leaves_at_once_still_opens_its_tab.
+ * key of a click that an extension made for a real one. This also runs in the launcher, so it may
+ * use nothing from outside its body. See test_a_page_that_leaves_at_once_still_opens_its_tab.
  */
-export function send(request: TabRequest, how: "as the page would" | "as a Control-click"): void {
-  const isHeld = how === "as a Control-click";
-  sendCopy(request, { ctrlKey: isHeld, metaKey: isHeld });
-}
-
-/** Also runs in the launcher, so it may use nothing from outside its body. */
-function sendCopy({ url, form, ...shared }: TabRequest, keys: MouseEventInit): void {
+export function sendCopy({ url, form, ...shared }: TabRequest, keys: MouseEventInit): void {
   const make = <Tag extends keyof HTMLElementTagNameMap>(tag: Tag, properties: object = {}) =>
     Object.assign(document.createElement(tag), properties);
   const fieldFor = ([name, value]: Entry<File>) => {

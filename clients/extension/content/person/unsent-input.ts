@@ -103,7 +103,8 @@ function findMissedEdits(): void {
   const wasEdited = wereMissed(EDITS);
   for (const field of allElements().filter(isField)) {
     const before = earlierValues.get(field);
-    const mayBeTheirs = isEditor(field) || (wasEdited && (before !== undefined || isDirty(field)));
+    const isEditor = isEditable(field) || drawsElsewhere(field);
+    const mayBeTheirs = isEditor || (wasEdited && (before !== undefined || isDirty(field)));
     if (mayBeTheirs && !edited.has(field)) edited.set(field, before);
   }
 }
@@ -123,10 +124,6 @@ function fieldAround(target: unknown): Element | undefined {
 function isField(element: Element): boolean {
   if (isEditable(element)) return !isEditable(element.parentElement);
   return hasEditContext(element) || (element.matches(FIELDS) && "value" in element);
-}
-
-function isEditor(field: Element): boolean {
-  return isEditable(field) || drawsElsewhere(field);
 }
 
 /** React keeps the default value in step with the value, so the other two signs are needed. */
@@ -154,11 +151,8 @@ function hasEditContext(element: Element): boolean {
 function valueIn(field: Element): string {
   if (field instanceof HTMLSelectElement)
     return String([...field.selectedOptions].map(({ index }) => index));
-  if (isEditable(field)) return field.textContent + "\ufffc".repeat(imagesIn(field));
+  if (isEditable(field))
+    return field.textContent + "\ufffc".repeat(field.querySelectorAll("img[src]").length);
   const { type, checked, value = "" } = field as HTMLInputElement;
   return /^(checkbox|radio)$/.test(type) ? String(checked) : value;
-}
-
-function imagesIn(editor: Element): number {
-  return editor.querySelectorAll("img[src]").length;
 }

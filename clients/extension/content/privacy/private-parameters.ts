@@ -7,12 +7,10 @@ import { isSecret } from "./secret-fields.ts";
 const MAY_BE_A_TOKEN = /^(?=\S{8,}$)(?=.*\d)(?=.*[a-z])|^\S{32,}$/i;
 
 export function watchPrivateParameters(signal: AbortSignal): void {
-  addEventListener("formdata", reportFields, { capture: true, signal });
+  const options = { capture: true, signal };
+  addEventListener("formdata", reportFields, options);
   // Seen once as secret, a field stays so when a toggle shows it or swaps it for another.
-  addEventListener("input", ({ target }) => target instanceof Element && isSecret(target), {
-    capture: true,
-    signal,
-  });
+  addEventListener("input", ({ target }) => target instanceof Element && isSecret(target), options);
 }
 
 function reportFields({ target }: Event): void {

@@ -10,15 +10,14 @@ const UNCOUNTED = /[\s\p{Cf}]/gu;
 
 /** An element stands for a field, and for a text that cannot be found in it. */
 export function rangesOf(places: SecretPlace[]): (Range | Element)[] {
-  return [...Map.groupBy(places, ({ id }) => findElement(id))].flatMap(([element, inside]) => {
+  const byElement = Map.groupBy(places, ({ id }) => findElement(id));
+  return [...byElement].flatMap<Range | Element>(([element, inside]) => {
     if (!element) return [];
     const nodes = textNodesOf(element);
     const texts = nodes.map(({ data }) => data.replace(UNCOUNTED, ""));
     const wanted = new Set(inside.map(({ text = "" }) => text.replace(UNCOUNTED, "")));
     const found = [...wanted].map((text) => (text ? rangesOfText(nodes, texts, text) : []));
-    return found.every((ranges) => ranges.length)
-      ? found.flat()
-      : ([element] as (Range | Element)[]);
+    return found.every((ranges) => ranges.length) ? found.flat() : [element];
   });
 }
 
@@ -79,14 +78,9 @@ export function maskedSelection(places: SecretPlace[], focused: Element | null):
     if (node.getRootNode() !== selected.startContainer.getRootNode()) {
       if (text.includes(`${place}`) || node.data.includes(text.trim())) return MASK;
     } else if (selected.intersectsNode(node)) {
-      const from = Math.max(
-        place.startOffset,
-        node === selected.startContainer ? selected.startOffset : 0,
-      );
-      const to = Math.min(
-        place.endOffset,
-        node === selected.endContainer ? selected.endOffset : node.length,
-      );
+      const start = node === selected.startContainer ? selected.startOffset : 0;
+      const end = node === selected.endContainer ? selected.endOffset : node.length;
+      const [from, to] = [Math.max(place.startOffset, start), Math.min(place.endOffset, end)];
       if (from >= to) continue;
       const part = node.data.slice(from, to);
       if (!text.includes(part) || to - from < `${place}`.length) return MASK;

@@ -60,13 +60,10 @@ function describe(fiber: Fiber): Partial<ReactPart> {
   if (fiber.tag === Tag.suspense) {
     return state ? { mark: state.dehydrated ? "not hydrated" : "suspended" } : {};
   }
+  const shapesOfStates = () => statesOf(fiber).map((value) => shapeOf(value));
   const shapes = {
     props: bounded(() => shapeOfProps(fiber.memoizedProps ?? {})),
-    state: bounded(() =>
-      statesOf(fiber)
-        .map((value) => shapeOf(value))
-        .join("; "),
-    ),
+    state: bounded(() => shapesOfStates().join("; ")),
   };
   characters += shapes.props.length + shapes.state.length;
   return shapes;

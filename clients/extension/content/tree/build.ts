@@ -152,12 +152,8 @@ export class TreeBuilder {
 
     if (rect && item) around.rows?.add(rect);
     const wrapsOneBlock = children.length === 1 && !children[0]?.inline && !item && !rows;
-    if (
-      !role &&
-      !floats &&
-      !isPage &&
-      (inline || wrapsOneBlock || groupsCells(element, children))
-    ) {
+    const isPlain = !role && !floats && !isPage;
+    if (isPlain && (inline || wrapsOneBlock || groupsCells(element, children))) {
       for (const child of children) append(siblings, child);
       return;
     }

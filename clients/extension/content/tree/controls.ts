@@ -36,11 +36,8 @@ export function clipStateOfControl(
     [...(shadowRootOf(element) ?? element).querySelectorAll("*")].slice(0, MAX_PARTS);
   const hasRoom = (each: typeof box) => widthOf(each) > 1 && heightOf(each) > 1;
   // A link may be stretched over its card by a pseudo-element.
-  const area = hasRoom(box)
-    ? box
-    : parts()
-        .map((part) => part.getBoundingClientRect())
-        .find(hasRoom);
+  const boxesOfParts = () => parts().map((part) => part.getBoundingClientRect());
+  const area = hasRoom(box) ? box : boxesOfParts().find(hasRoom);
   if (!area && (lost || !hasPseudo(element))) return "gone";
   const place = visibility.clipStateOf(area ?? box, surface);
   if (place === "gone" || (lost && !hasIcon(surface, parts()))) return "gone";

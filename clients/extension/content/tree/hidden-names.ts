@@ -45,12 +45,8 @@ export class HiddenNames {
       const own = node.control ? textOf(children) : "";
       if (name === own) continue;
       const hasWords = /\p{L}{2}/u.test(own);
-      if (
-        hasWords &&
-        hidesText &&
-        !FIELD_ROLES.has(node.role) &&
-        !element.matches("[aria-label], [aria-labelledby]")
-      ) {
+      const hidesWords = hasWords && hidesText && !FIELD_ROLES.has(node.role);
+      if (hidesWords && !element.matches("[aria-label], [aria-labelledby]")) {
         node.name = own.slice(0, name.length);
         continue;
       }

@@ -1,6 +1,7 @@
 // Rows and cards, and lists that hold only some of their rows.
 
 const ITEM_ROLES = new Set(["row", "listitem", "article", "option", "treeitem"]);
+const SIZED_BY_SCRIPT = /(^|[ ;])(height|padding-bottom): ?\d{4,}/;
 
 export function isItem(element: Element, role: string | undefined): boolean {
   if (role && ITEM_ROLES.has(role)) return true;
@@ -54,12 +55,7 @@ export class RowSpan {
   /** A virtual list is a scroller, or is given its full height by script and scrolls with the page. */
   static startAt(element: Element, scrolls: boolean, outer?: RowSpan): RowSpan | undefined {
     if (scrolls) return new RowSpan(element, element.clientHeight);
-    if (
-      outer ||
-      !/(^|[ ;])(height|padding-bottom): ?\d{4,}/.test(element.getAttribute("style") ?? "")
-    ) {
-      return undefined;
-    }
+    if (outer || !SIZED_BY_SCRIPT.test(element.getAttribute("style") ?? "")) return undefined;
     return new RowSpan(element, innerHeight);
   }
 

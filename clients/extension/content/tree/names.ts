@@ -97,12 +97,8 @@ export function controlName(element: Element, node: PageNode): string {
     // A tooltip is the last resort, and that of a picture inside comes before it.
     const picture =
       name === element.getAttribute("title") && element.querySelector("img[title]:not([alt])");
-    return (
-      (picture && !shown && tidy(picture.getAttribute("title"))) ||
-      name ||
-      shown ||
-      guessIconName(element)
-    );
+    const tooltip = picture && !shown && tidy(picture.getAttribute("title"));
+    return tooltip || name || shown || guessIconName(element);
   }
   return statedName(element) || tidy(textOf(node.children ?? [], " | ")) || guessIconName(element);
 }
@@ -239,11 +235,8 @@ function markupHint(part: Element): string | undefined {
 }
 
 function lastSegment(url: string): string {
-  const segment =
-    url
-      .replace(/\?[^#]*/, "")
-      .split(/[/#]/)
-      .findLast(Boolean) ?? "";
+  const segments = url.replace(/\?[^#]*/, "").split(/[/#]/);
+  const segment = segments.findLast(Boolean) ?? "";
   return segment.replace(/\.(png|svg|jpe?g|gif|webp|html?)$/, "").replace(/(%\w\w)+/g, " ");
 }
 

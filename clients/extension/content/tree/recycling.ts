@@ -42,15 +42,11 @@ export function renewRecycledRows(parent: PageNode): void {
   const rowsBefore = rowsLastListed(parent, children);
   if (!changes.length) return;
   const listedBefore = new Set(rowsBefore.map((pieces) => pieces.join("\n")));
-  const firstTexts = new Map<string | undefined, number>();
-  for (const row of listedBefore) {
-    const [first] = row.split("\n");
-    firstTexts.set(first, (firstTexts.get(first) ?? 0) + 1);
-  }
+  const byFirstText = Map.groupBy(listedBefore, (row) => row.split("\n")[0]);
   for (const { node, element, before, now } of changes) {
     const tookOver = listedBefore.has(now.join("\n")) && /\p{L}/u.test(now.join(""));
     // With its first text unchanged and its own, a row has only been updated.
-    const isKnown = before[0] === now[0] && firstTexts.get(now[0]) === 1;
+    const isKnown = before[0] === now[0] && byFirstText.get(now[0])?.length === 1;
     const recycled = actedOn.has(element)
       ? tookOver && (changes.length > 1 || countItems(children) < listedBefore.size)
       : tookOver || before[0] !== now[0] || (changes.length > 1 && !isKnown);
@@ -77,15 +73,12 @@ const lastListed = new WeakMap<Element, string[][]>();
 
 /** Notes what the list holds now, and gives what it held at the last reading. */
 function rowsLastListed(parent: PageNode, children: PageNode[]): string[][] {
-  if (!countItems(children)) return [];
   const rows = children.flatMap((node) => (node.item && findElement(node.id ?? 0)) || []);
-  const list = rows[0]?.parentElement ?? findElement(parent.id ?? 0);
-  if (!list || !rows.length) return [];
+  const list = rows[0] && (rows[0].parentElement ?? findElement(parent.id ?? 0));
+  if (!list) return [];
   const before = lastListed.get(list) ?? [];
-  lastListed.set(
-    list,
-    rows.map((row) => lastSeen.get(row) ?? []),
-  );
+  const now = rows.map((row) => lastSeen.get(row) ?? []);
+  lastListed.set(list, now);
   return before;
 }
 

@@ -1,12 +1,31 @@
 // Controls that have no role, and are recognised only by a handler, a cursor or a tooltip.
 
+import { HANDLER_EVENT } from "../../protocol/page-events.ts";
 import { type PageNode, textOf } from "../../protocol/tree.ts";
 import { overlaps } from "../visibility/rects.ts";
-import { hasHandler } from "./click-handlers.ts";
+import { invalidateRowAround } from "./row-cache.ts";
 
 const MAX_HANDLER_TEXT_LENGTH = 400;
 const ACTIVE_CLASS =
   /(^| )(is-)?(active|selected|checked|on)( |$)|--(active|selected|checked)( |$)/;
+
+// Click handlers are invisible from this world. The page's own world reports them with an event.
+const withHandler = new WeakSet<EventTarget>();
+
+export function hasHandler(element: Element): boolean {
+  return withHandler.has(element) || element.hasAttribute("onclick");
+}
+
+export function watchClickHandlers(signal: AbortSignal): void {
+  const note = (event: Event) => {
+    event.stopImmediatePropagation();
+    const [target] = event.composedPath();
+    if (!(target instanceof Node) || withHandler.has(target)) return;
+    withHandler.add(target);
+    invalidateRowAround(target);
+  };
+  addEventListener(HANDLER_EVENT, note, { capture: true, signal });
+}
 
 export function isRolelessControl(
   element: Element,

@@ -58,7 +58,7 @@ const BY_INPUT_TYPE: Record<string, string> = {
 const LABELLED_LIST = "[aria-haspopup=listbox][aria-labelledby]:not([tabindex='-1'])";
 
 /** Undefined for an element that only lays out its content. */
-export function roleOf(element: Element, tag: string): string | undefined {
+export function roleOf(element: Element, tag = element.localName): string | undefined {
   const stated = element.getAttribute("role")?.trim().split(" ")[0];
   const role = stated && (SAME_AS[stated] ?? stated);
   if (role && CONTROL_ROLES.has(role)) return role;
@@ -111,5 +111,5 @@ export function isControlRole(role: string | undefined): boolean {
 }
 
 export function isControl(element: Element): boolean {
-  return isControlRole(roleOf(element, element.localName));
+  return isControlRole(roleOf(element));
 }

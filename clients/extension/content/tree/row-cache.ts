@@ -9,12 +9,7 @@ const LONG_LIST = 200;
 const LIVE_PARTS =
   "input, select, textarea, label, iframe, frame, slot, progress, meter, [contenteditable], [aria-labelledby], [popover], :focus, :hover";
 
-interface CachedRow {
-  node: PageNode;
-  height: number;
-}
-
-let rows = new WeakMap<Node, CachedRow>();
+let rows = new WeakMap<Node, { node: PageNode; height: number }>();
 let aroundRows = new WeakSet<Node>();
 const reused = new WeakSet<PageNode>();
 

@@ -69,9 +69,8 @@ export function generatedText(
   const parts = ["::before", "::after"].map((part) => {
     const style = getComputedStyle(element, part);
     const text = /^"(.*[\p{L}\p{N}]{2}.*)"$/u.exec(style.content)?.[1];
-    return text && style.display !== "none" && style.visibility === "visible" && shows(style)
-      ? text
-      : "";
+    const isDrawn = text && style.display !== "none" && style.visibility === "visible";
+    return isDrawn && shows(style) ? text : "";
   });
   return parts.join(" ").trim();
 }

@@ -50,7 +50,10 @@ export function clipPathBox(path: string, box: Rect, element: Element): Rect | u
     return { left: x - across, top: y - down, right: x + across, bottom: y + down };
   }
   if (shape === "polygon") return polygonBox(lengths, box);
-  if (shape === "path") return pathBox(/"(.*)"/.exec(rest)?.[1] ?? "", box);
+  if (shape === "path") {
+    const own = { left: 0, top: 0, right: width, bottom: height };
+    return fillsSomeOf(/"(.*)"/.exec(rest)?.[1] ?? "", own) ? undefined : EMPTY_RECT;
+  }
   const id = shape === "url" && /#(.*)"/.exec(rest)?.[1];
   const source = id && (element.getRootNode() as Document).getElementById(id);
   return source instanceof SVGClipPathElement && isEmpty(source) ? EMPTY_RECT : undefined;
@@ -74,11 +77,6 @@ function polygonBox(lengths: string[], box: Rect): Rect {
     right: box.left + bounds.right,
     bottom: box.top + bounds.bottom,
   };
-}
-
-function pathBox(outline: string, box: Rect): Rect | undefined {
-  const own = { left: 0, top: 0, right: widthOf(box), bottom: heightOf(box) };
-  return fillsSomeOf(outline, own) ? undefined : EMPTY_RECT;
 }
 
 let context: OffscreenCanvasRenderingContext2D | null | undefined;

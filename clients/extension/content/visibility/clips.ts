@@ -64,10 +64,6 @@ export function viewportClip(owner: Element, box: Rect): Clip | undefined {
   return { reach, limit: overlaps(box, reach) ? INFINITE_RECT : reach, owner };
 }
 
-export function shapeClip(owner: Element, reach: Rect, outer?: Clip): Clip {
-  return { reach, limit: reach, owner, outer };
-}
-
 export function overflowClip(owner: Element, box: Rect, overflow: string, outer?: Clip): Clip {
   const [across = "", down = across] = overflow.split(" ");
   const scrolls = (way: string) => /auto|scroll/.test(way) || owner === document.body;

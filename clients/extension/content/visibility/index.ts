@@ -3,7 +3,7 @@
 // are known during the walk over the DOM. Colour and cover depend on all that the page paints, so
 // the walk uses the last verdicts on those, and is repeated if `review` changes one.
 
-import { ancestry, contains, isFrame } from "../lib/dom.ts";
+import { ancestry, centreOf, contains, isFrame } from "../lib/dom.ts";
 import { type ClipState, clipStateOf, drawnPart, isUnclipped } from "./clips.ts";
 import type { Palette } from "./colours.ts";
 import { DisplayList } from "./display-list.ts";
@@ -75,8 +75,8 @@ export class Visibility {
       }, undefined);
     const parents = ancestry(element).slice(1);
     if (!parents.length) return undefined;
-    const { left, top, width, height } = element.getBoundingClientRect();
-    const stack = document.elementsFromPoint(left + width / 2, top + height / 2);
+    const { x, y } = centreOf(element.getBoundingClientRect());
+    const stack = document.elementsFromPoint(x, y);
     for (const at of stack.reverse()) if (!contains(element, at)) enterDownTo(ancestry(at));
     return enterDownTo(parents);
   }
@@ -183,8 +183,7 @@ export class Visibility {
   }
 
   private judge(paint: PaintCheck, { node, surface, box: whole, isText }: Candidate): Verdict {
-    const box =
-      node instanceof Text ? drawnPart(whole, surface.clip) : drawnPart(whole, surface.outerClip);
+    const box = drawnPart(whole, node instanceof Text ? surface.clip : surface.outerClip);
     // Where a slide lies until it is moved in says nothing of what will be around it then.
     if (isEmpty(box) && !isEmpty(whole))
       return !isText || hasTextColour(surface) ? "shown" : "gone";
@@ -201,7 +200,7 @@ export class Visibility {
     }
     if (cover) return 0;
     const isLong = node instanceof Text && node.length > 2 * SHORTEST_HIDDEN_RUN;
-    if (!isLong || !overlapping.length || !paint.mayCoverPart(surface, box)) return "shown";
+    if (!isLong || !paint.mayCoverPart(surface, overlapping)) return "shown";
     const isCovered = (word: Rect) =>
       !!paint.coverOf(surface, word, paint.overlapping(surface, word));
     return this.firstRun(node, SHORTEST_HIDDEN_RUN, isCovered);

@@ -79,10 +79,8 @@ export class PaintCheck {
     return found;
   }
 
-  mayCoverPart(surface: Surface, box: Rect): boolean {
-    const isAbove = (item: DisplayItem) =>
-      compareOrder(item.paintOrder, orderOfContent(surface)) > 0;
-    return this.overlapping(surface, box).some(isAbove);
+  mayCoverPart(surface: Surface, overlapping: DisplayItem[]): boolean {
+    return overlapping.some((item) => compareOrder(item.paintOrder, orderOfContent(surface)) > 0);
   }
 
   /** A menu or a dialog lies over the page only until the person closes it. */
@@ -161,11 +159,9 @@ export class PaintCheck {
       mixed = layered(mixed, palette);
       if (!mixed || mixed.every((colour) => colour[3] === 1)) return mixed;
     }
-    const root = under.at(-1)?.surface ?? surface;
-    return layered(
-      mixed,
-      this.canvas?.map((colour) => filtered(colour, rootOf(root).filter)),
-    );
+    const { filter } = rootOf(under.at(-1)?.surface ?? surface);
+    const canvas = this.canvas?.map((colour) => filtered(colour, filter));
+    return layered(mixed, canvas);
   }
 
   /** What may lie under the text as well: by a trick of drawing, or once the page is scrolled. */

@@ -2,7 +2,7 @@
 // filters, clips and scrolling. Each style is read once, on the way down the tree.
 
 import { clipPathBox, clipRect } from "./clip-path.ts";
-import { type Clip, isSliver, overflowClip, pageClip, shapeClip, viewportClip } from "./clips.ts";
+import { type Clip, isSliver, overflowClip, pageClip, viewportClip } from "./clips.ts";
 import { coloursIn, LEAST_CONTRAST } from "./colours.ts";
 import { plainRect, type Rect } from "./rects.ts";
 
@@ -177,7 +177,7 @@ export class Surface {
       ];
       for (const shape of shapes) {
         if (!shape) continue;
-        clip = shapeClip(element, shape, clip);
+        clip = { reach: shape, limit: shape, owner: element, outer: clip };
         // Not even what is fixed escapes a shape.
         this.isTransparent ||= isSliver(clip);
       }

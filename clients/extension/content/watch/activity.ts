@@ -66,14 +66,11 @@ export function watchActivity(signal: AbortSignal): void {
     addEventListener(type, clearRowCache, listening);
   addEventListener("focusin", ({ target }) => invalidateRowAround(target as Node), listening);
   addEventListener("hashchange", () => step.changes++, listening);
-  window.navigation?.addEventListener(
-    "navigate",
-    (event) => {
-      if (event.destination.sameDocument) step.changes++;
-      else step.leaving = true;
-    },
-    listening,
-  );
+  const noteNavigation = ({ destination }: NavigateEvent) => {
+    if (destination.sameDocument) step.changes++;
+    else step.leaving = true;
+  };
+  window.navigation?.addEventListener("navigate", noteNavigation, listening);
   signal.addEventListener("abort", () => {
     observer.disconnect();
     observedRoots = new WeakSet();
@@ -129,12 +126,13 @@ function noteMutations(records: MutationRecord[]): void {
     changed.add(type === "characterData" ? (target.parentNode ?? target) : target);
   }
   for (const node of changed) if (!isTicker(node, inStep)) step.changes++;
-  for (const node of inStep ? changed : []) {
-    const root = node.getRootNode();
-    if (root instanceof ShadowRoot) step.changedRoots.add(root);
-  }
-  if (inStep)
+  if (inStep) {
+    for (const node of changed) {
+      const root = node.getRootNode();
+      if (root instanceof ShadowRoot) step.changedRoots.add(root);
+    }
     step.indicators = [...new Set([...step.indicators, ...changed])].filter(isLoadingIndicator);
+  }
   if (acted) reportToasts(records);
 }
 
@@ -159,15 +157,8 @@ export function countFocusAndSelection(): void {
 function caretNow(): unknown[] {
   const focused = focusedElement() as HTMLInputElement | null;
   const { anchorNode, anchorOffset, focusNode, focusOffset } = getSelection() ?? {};
-  return [
-    focused,
-    focused?.selectionStart,
-    focused?.selectionEnd,
-    anchorNode,
-    anchorOffset,
-    focusNode,
-    focusOffset,
-  ];
+  const inField = [focused, focused?.selectionStart, focused?.selectionEnd];
+  return [...inField, anchorNode, anchorOffset, focusNode, focusOffset];
 }
 
 export function endStep(): void {
