@@ -192,3 +192,18 @@ def test_a_tab_that_opens_after_the_step_does_not_keep_the_focus(tabs, site, age
     site.find_page(url)
     wait_until(lambda: active_tab(agent) == tabs.start_tab_id, "the person's tab to be back")
     assert tab.act(step("read"))["effects"]["openedTabs"][0]["url"] == url
+
+
+def test_a_cross_origin_frame_works_after_going_back(open_tab, site, trusted):
+    tab = open_tab(site.page(f"<iframe src={site.page(PAY, site.other_origin)}></iframe>"))
+    assert "button Pay" in tab.ok("observe")["view"]
+    tab.act(step("navigate", url=site.page("<h1>Elsewhere</h1>")), step("back"))
+    tab.act(click("Pay"))
+    assert site.reports("paid") == [trusted]
+
+
+def test_the_browsers_error_page_is_not_taken_for_a_pdf(tabs, site):
+    tab = tabs.open(site.page("<p>Start"), background=True)
+    assert failure(tab, step("navigate", url=redirect(site, "/redirect")))
+    for tool in ("observe", "screenshot"):
+        assert "error page" in tab.error(tool)["message"]

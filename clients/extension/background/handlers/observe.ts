@@ -62,7 +62,8 @@ export async function observe(request: Observe, caller: Caller): Promise<object>
   assertFiltersFitMode(request);
   const tab = await chooseTab(agent, request);
   const top = await retryAcrossNavigation(() => tab.enter(caller, "read")).catch(async (error) => {
-    if (!(error instanceof ScriptsRefused && (await platform.showsViewer?.(tab.id)))) throw error;
+    if (!(error instanceof ScriptsRefused) || tab.traffic.showsErrorPage) throw error;
+    if (!(await platform.showsViewer?.(tab.id))) throw error;
   });
   if (!top || top.contentType === "application/pdf")
     return answerText(...(await readPdfTab(caller, tab)));

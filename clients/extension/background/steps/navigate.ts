@@ -190,8 +190,8 @@ async function load(batch: Batch, start: () => Promise<unknown>): Promise<void> 
       `The site did not answer within ${LOAD_TIMEOUT_MS / 1000} s. The tab may still be loading.`,
     );
   }
-  const isCancelled = () => !traffic.failure || /ABORTED/.test(traffic.failure);
-  if (!moved() && isCancelled()) {
+
+  if (!moved() && !traffic.showsErrorPage) {
     // An address that is a file leaves the page as it was.
     await poll(LOAD_OUTCOME_TIMEOUT_MS, () => moved() || effects.downloads > downloads);
     if (effects.downloads > downloads) return;
@@ -201,7 +201,7 @@ async function load(batch: Batch, start: () => Promise<unknown>): Promise<void> 
     .getFrame({ tabId: tab.id, frameId: 0 })
     .catch(ignoreBrowserError);
   const isErrorPage = !frame || (frame.errorOccurred && !traffic.failure);
-  if (!moved() || !isCancelled() || isErrorPage) throw notLoaded(traffic.failure);
+  if (!moved() || traffic.showsErrorPage || isErrorPage) throw notLoaded(traffic.failure);
   await settle(batch, baseline, "value");
   assertNoErrorPage(batch, baseline);
   const { url } = await tab.info();
@@ -212,10 +212,9 @@ async function load(batch: Batch, start: () => Promise<unknown>): Promise<void> 
 
 /** For a step that may have led to another page. */
 export function assertNoErrorPage({ tab }: Batch, baseline: Baseline): void {
-  const { failure, failedLoads } = tab.traffic;
+  const { failure, failedLoads, showsErrorPage } = tab.traffic;
   // A download, or an answer with no content, aborts the load and leaves the page as it was.
-  if (failedLoads > baseline.failedLoads && failure && !/ABORTED/.test(failure))
-    throw notLoaded(failure);
+  if (failedLoads > baseline.failedLoads && showsErrorPage) throw notLoaded(failure);
 }
 
 function notLoaded(failure = "the browser shows an error"): BridgeError {

@@ -35,6 +35,7 @@ export function throwPageTimeout(): never {
 /** The tab that holds a frame. */
 export interface FrameHost {
   id: number;
+  traffic: { showsErrorPage: boolean };
   timeoutMs: number;
   onNotice(frame: Frame, notice: Notice): void;
 }
@@ -108,9 +109,12 @@ export class Frame {
       .catch((error: Error) => {
         if (/removed|No frame|No tab|Invalid (frame|tab)|not found|destroyed/.test(error.message))
           throw new FrameGone();
-        const cause = /error page/.test(error.message)
-          ? `The tab shows the browser's error page. Reload, or navigate elsewhere, with tabId ${host.id}.`
-          : "The browser does not let extensions into this page. If it is a PDF, use observe.";
+        // Firefox refuses an error page in the same words as a PDF.
+        const isErrorPage = frameId === 0 && host.traffic.showsErrorPage;
+        const cause =
+          isErrorPage || /error page/.test(error.message)
+            ? `The tab shows the browser's error page. Reload, or navigate elsewhere, with tabId ${host.id}.`
+            : "The browser does not let extensions into this page. If it is a PDF, use observe.";
         throw new ScriptsRefused(cause);
       });
     await withTimeout(host.timeoutMs, injection, throwPageTimeout);

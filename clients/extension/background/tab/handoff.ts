@@ -5,6 +5,7 @@ import type { Agent } from "../../protocol/generated.ts";
 import { listen } from "../lib/listen.ts";
 import { may, originOf } from "../permissions/access.ts";
 import { ignorePageError } from "./frame.ts";
+import { listFrames } from "./list-frames.ts";
 import type { Tab } from "./tab.ts";
 import { tabById } from "./tabs.ts";
 
@@ -35,6 +36,6 @@ export async function handOver(first: Tab, agent: Agent, until: AbortSignal): Pr
   );
   add(first);
   await first.release();
-  const frames = (await chrome.webNavigation.getAllFrames({ tabId: first.id })) ?? [];
+  const frames = await listFrames(first.id);
   await Promise.all(frames.map(({ frameId, url }) => guardSecrets(first.id, frameId, url)));
 }

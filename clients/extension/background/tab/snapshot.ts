@@ -9,6 +9,8 @@ import type { TreeNode } from "../view/nodes.ts";
 import { refs, staleRef } from "../view/refs.ts";
 import { markHandlers } from "./click-listeners.ts";
 import { type Frame, type FrameTree, ignorePageError } from "./frame.ts";
+import type { FrameDetails } from "./list-frames.ts";
+import { listFrames } from "./list-frames.ts";
 import { retryAcrossNavigation, type Tab } from "./tab.ts";
 
 export interface Snapshot {
@@ -21,8 +23,6 @@ export interface Snapshot {
 
 /** `shape` may reuse a tree while the DOM stands still; only `values` is sure to show all values. */
 export type Freshness = "shape" | "values";
-
-type FrameDetails = chrome.webNavigation.GetAllFrameResultDetails;
 
 // One stuck frame must not cost the whole page.
 const FRAME_TIMEOUT_MS = 2000;
@@ -61,7 +61,7 @@ export async function nodeByRef(snapshot: Snapshot, ref: string): Promise<TreeNo
 
 class SnapshotBuilder {
   readonly frames: Frame[] = [];
-  private details: Promise<FrameDetails[] | null> | undefined;
+  private details: Promise<FrameDetails[]> | undefined;
 
   constructor(
     private readonly tab: Tab,
@@ -102,10 +102,8 @@ class SnapshotBuilder {
   }
 
   private async attachFrames(parent: Frame, nodes: TreeNode[]): Promise<void> {
-    this.details ??= chrome.webNavigation.getAllFrames({ tabId: this.tab.id });
-    const children = ((await this.details) ?? []).filter(
-      (child) => child.parentFrameId === parent.frameId,
-    );
+    this.details ??= listFrames(this.tab.id);
+    const children = (await this.details).filter((child) => child.parentFrameId === parent.frameId);
     const opened = await Promise.all(
       children.slice(0, MAX_FRAMES).map((child) => this.open(child, parent)),
     );

@@ -49,6 +49,11 @@ export class Traffic {
     private readonly effects: EffectLog,
   ) {}
 
+  /** The last load ended on the browser's error page. An aborted one leaves the page as it was. */
+  get showsErrorPage(): boolean {
+    return !!this.failure && !/ABORTED/.test(this.failure);
+  }
+
   get loading(): Stage {
     return this.stage;
   }
@@ -113,7 +118,7 @@ export class Traffic {
 
   release(): void {
     this.watching?.abort();
-    this.watching = this.loading = undefined;
+    this.watching = this.loading = this.failure = undefined;
     this.startedAt.clear();
     this.releasing.abort();
     this.releasing = new AbortController();

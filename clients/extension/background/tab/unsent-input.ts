@@ -11,6 +11,7 @@ import {
   ScriptsRefused,
   throwPageTimeout,
 } from "./frame.ts";
+import { listFrames } from "./list-frames.ts";
 import { isOwnTab } from "./own-tabs.ts";
 import type { Tab } from "./tab.ts";
 
@@ -64,7 +65,7 @@ async function activeFrames(tab: Tab) {
   };
   const top = await withTimeout(tab.timeoutMs / 2, probe(0), throwPageTimeout);
   if (!top.length) return [];
-  const frames = (await chrome.webNavigation.getAllFrames({ tabId: tab.id })) ?? [];
+  const frames = await listFrames(tab.id);
   const inner = frames
     .filter(({ frameId }) => frameId !== 0)
     .map(({ frameId }) => withTimeout(FRAME_TIMEOUT_MS, probe(frameId), () => []));

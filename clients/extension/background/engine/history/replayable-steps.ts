@@ -110,5 +110,5 @@ function secretStep(action: Action, locator: Locator, { node, origin }: Found): 
 }
 
 export function leftOut({ action }: Step, reason: string): ReplayableStep {
-  return { note: `A ${action} step is left out here: ${reason}.` };
+  return { note: `The ${action} step is left out here: ${reason}.` };
 }
