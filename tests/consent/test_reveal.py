@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.consent.test_flow_secrets import stored, trail
 from tests.support.flows import offer_flow
 from tests.support.steps import failure, step
@@ -49,6 +51,7 @@ def test_the_value_that_the_person_saw_is_released_once_and_not_kept(desk, site,
     assert KEY not in json.dumps(denied)
 
 
+@pytest.mark.slow
 def test_a_field_an_address_and_one_of_several_values_can_be_revealed(desk, site, person):
     desk.visit(PAGE, site.origin)
     several = failure(desk.tab, reveal(label="Config"))

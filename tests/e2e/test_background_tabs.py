@@ -4,6 +4,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from tests.support.downloads import downloads_of
 from tests.support.polling import wait_until
 from tests.support.site import Reply
 from tests.support.steps import PAY, click, step
@@ -192,7 +193,7 @@ def test_downloads_pickers_and_screenshots_leave_the_keyboard(tabs, site, in_ano
     link = "<a href='data:text/csv,a' download=a.csv>Export</a>"
     frame = site.page("<label>Receipt <input type=file></label>", site.other_origin)
     tab = tabs.open(site.page(f"{link}<iframe src={frame}></iframe>"), background=True)
-    assert tab.act(click("Export"))["effects"]["downloads"]
+    assert downloads_of(tab, click("Export"))
     (picker,) = tab.act(step("press", label="Receipt", key="Enter"))["effects"]["dialogs"]
     assert picker["type"] == "file picker"
     tab.ok("screenshot", fullPage=True)

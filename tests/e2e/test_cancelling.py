@@ -61,6 +61,7 @@ def test_a_cancel_ends_the_batch_and_a_retry_learns_how_far_it_came(tabs, site, 
     assert (site.reports("Begin"), site.reports("Save")) == ([1], [])
 
 
+@pytest.mark.slow
 def test_a_retry_starts_anew_only_a_batch_that_was_not_under_way(tabs, site, agent, bridge):
     tab = tabs.open(site.page(PAGE))
     pausing = {"steps": [step("wait", timeoutMs=40_000), click("Save")], "idempotencyKey": "paused"}

@@ -59,6 +59,7 @@ def test_the_python_examples(run, site, tmp_path):
         assert text in printed
 
 
+@pytest.mark.slow
 def test_the_examples_of_the_test_harness(site, tabs, trusted, tmp_path, capsys):
     names = {kind.__name__: kind for kind in (Bridge, Chromium, Site, Tabs, unattended)}
     names["folder"] = tmp_path

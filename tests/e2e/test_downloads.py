@@ -6,9 +6,9 @@ from collections.abc import Callable
 
 import pytest
 
-from tests.support.agent import Json
 from tests.support.bridge import Bridge
 from tests.support.browser import Browser
+from tests.support.downloads import downloads_of, later_downloads
 from tests.support.files import attachment, get_file
 from tests.support.polling import wait_until
 from tests.support.site import Reply, Site, Visit
@@ -56,20 +56,9 @@ def routes(site: Site) -> None:
     )
 
 
-def downloads_of(tab: Tab, step: Json) -> list[Json]:
-    """Under load, a download may come with a later result."""
-    found: list[Json] = tab.act(step).get("effects", {}).get("downloads", [])
-    return found or wait_until(lambda: later_downloads(tab), "a download to be reported")
-
-
-def later_downloads(tab: Tab) -> list[Json]:
-    return list(tab.ok("observe").get("effects", {}).get("downloads", []))
-
-
 @pytest.mark.parametrize("way", WAYS)
 def test_ways_to_download(tabs: Tabs, site: Site, bridge: Bridge, way: str) -> None:
-    result = tabs.open(site.page(WAYS[way]), background=True).act(GET_IT)
-    (download,) = result["effects"]["downloads"]
+    (download,) = downloads_of(tabs.open(site.page(WAYS[way]), background=True), GET_IT)
     assert download["name"].startswith("pay")
     assert (download["size"], download["state"]) == (len(CSV), "complete")
     assert get_file(bridge, download["id"]).content == CSV

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.support.downloads import downloads_of
 from tests.support.files import attachment
 from tests.support.pdf import endless_pdf, lines, pdf_of
 from tests.support.site import Reply, Site
@@ -33,8 +34,7 @@ def downloaded(tabs: Tabs, site: Site, content: bytes, name: str) -> tuple[Tab, 
 def test_download_an_invoice_and_read_its_total(open_tab: Callable[[str], Tab], site: Site) -> None:
     site.route("/api/invoices/INV-2042", Reply(INVOICE, headers=PDF, delay=0.3))
     tab = open_tab(site.url("billing.html"))
-    result = tab.act({"action": "click", "label": "Download PDF", "within": "March"})
-    (download,) = result["effects"]["downloads"]
+    (download,) = downloads_of(tab, {"action": "click", "label": "Download PDF", "within": "March"})
     assert tab.ok("observe", file=download["id"])["view"].splitlines() == [
         "Invoice INV-2042",
         "Hosting 1.040,00 €",

@@ -62,6 +62,7 @@ def test_ten_fields_are_filled_and_sent_in_one_small_call(open_tab, site, agent)
 
 
 @pytest.mark.parametrize("place", ["shadow root", "frame"])
+@pytest.mark.slow
 def test_a_form_in_a_closed_shadow_root_or_another_origins_frame(open_tab, site, place):
     form = SIGN_UP + "<div id=host></div>"
     widget = """<script src=/combobox.js></script>
@@ -171,7 +172,9 @@ def test_a_form_that_was_sent_and_emptied_is_not_invalid(tabs, site):
     assert site.reports("sent") == [True]
 
 
-def test_undo_takes_back_one_step_at_a_time(open_tab, site):
+def test_undo_takes_back_one_step_at_a_time(open_tab, tabs, site):
+    # In a reused tab, the navigation to this page could be undone too.
+    tabs.close_spare()
     tab = open_tab(site.page(SIGN_UP))
     at_first = tab.evaluate(FORM_DATA)
     tab.act(fill_fields(GIVEN))

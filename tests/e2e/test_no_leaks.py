@@ -159,6 +159,7 @@ def use_classic_actions(tab):
 
 
 @pytest.mark.threat("A stolen agent token")
+@pytest.mark.slow
 def test_no_frame_on_the_wire_holds_a_marker(tapped, site):
     agent, browser, tabs, tap = tapped
     private = site.page(PRIVATE, site.ungranted_origin)

@@ -376,6 +376,7 @@ PLACES_WHILE_OVER = """<script>places = new Set();
     [("Ant", "after", "Cat", "Bee,Cat,Ant"), ("Cat", "before", "Bee", "Ant,Cat,Bee")],
     ids=["down", "up"],
 )
+@pytest.mark.slow
 def test_the_destination_does_not_scroll_away(tabs, site, pane, item, position, to, order):
     style = f"<style>li {{ margin-bottom: 900px }} ul {{ {pane} }}</style>"
     tab = tabs.open(site.page(HTML_DRAG + style + PLACES_WHILE_OVER), background=False)

@@ -45,6 +45,7 @@ def test_navigate_back_forward_and_reload(open_tab, site, trusted):
     ["<script>location.replace('{}')</script>", "<meta http-equiv=refresh content='0;url={}'>"],
     ids=["script", "meta"],
 )
+@pytest.mark.slow
 def test_a_page_that_sends_the_tab_on(tabs, site, action, hop):
     end = site.route("/end", Reply(PAY, delay=0.3))
     tab = tabs.open(site.page("<p>Start"), background=True)
@@ -82,6 +83,7 @@ def test_a_dialog_while_a_new_tab_loads(tabs, site, browser):
 
 
 @pytest.mark.parametrize("way", ["navigate", "open_tab", "link", "new tab"])
+@pytest.mark.slow
 def test_a_redirect_discloses_only_the_ungranted_origin(tabs, site, agent, browser, way):
     private = site.route(
         "/hush-path",

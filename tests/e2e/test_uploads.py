@@ -12,6 +12,7 @@ import pytest
 from tests.support.agent import Agent, Json
 from tests.support.bridge import Bridge
 from tests.support.browser import Browser
+from tests.support.downloads import downloads_of
 from tests.support.files import attachment, post_file
 from tests.support.polling import wait_until
 from tests.support.site import Reply, Site, Upload
@@ -138,7 +139,7 @@ def test_the_person_keeps_their_own_picker(site: Site, tabs: Tabs, browser: Brow
 def test_a_download_is_uploaded_by_its_id(tabs: Tabs, site: Site) -> None:
     site.route("/ledger", attachment(b"a,b\n1,2\n", "ledger.csv"))
     tab = tabs.open(site.page(f"{SEND}<a href=/ledger>Ledger</a>{WAYS['button']}"))
-    (download,) = tab.act({"action": "click", "text": "Ledger"})["effects"]["downloads"]
+    (download,) = downloads_of(tab, {"action": "click", "text": "Ledger"})
     tab.act(upload({"id": download["id"]}))
     assert received(site) == [Upload("ledger.csv", "text/csv", b"a,b\n1,2\n")]
 

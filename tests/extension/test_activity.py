@@ -24,6 +24,7 @@ def bridge(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Bridge]:
         yield bridge
 
 
+@pytest.mark.slow
 def test_work_shows_on_the_badge_and_in_the_popup(
     bridge: Bridge, site: Site, tmp_path: Path
 ) -> None:

@@ -87,6 +87,7 @@ def test_the_switches(bridge: Bridge, agent: Agent, site: Site, tmp_path: Path) 
         assert browser.call("mayUsePrivateWindows") is True
 
 
+@pytest.mark.slow
 def test_a_managed_policy_gives_caps_and_locks(bridge: Bridge, tmp_path: Path) -> None:
     policy = {
         "grants": [{"origin": WIKI, "level": "act"}],

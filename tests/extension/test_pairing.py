@@ -110,6 +110,7 @@ def take_codes(bridge: Bridge, browser: Chromium, pages: OwnPages) -> None:
 
 
 @pytest.mark.threat("A lost laptop")
+@pytest.mark.slow
 def test_from_the_shared_token_to_a_pairing_and_back(
     bridge: Bridge, agent: Agent, tmp_path: Path
 ) -> None:

@@ -14,12 +14,15 @@ PATIENCE_SECONDS = 40
 # The window takes no answer for half a second after the person has come to it.
 GUARD_SECONDS = 0.7
 NARROWEST_BUTTON = 100
+TAB_STRIP_HEIGHT = 100
 
 
 def allow_button(display: str) -> tuple[int, int, int, int] | None:
     """The box of the one wide, blue thing on the screen."""
     red, _, blue = ImageGrab.grab(xdisplay=display).convert("RGB").split()
     is_blue = ImageChops.subtract(blue, red).point(lambda excess: 255 * (excess > 120))
+    # The label of an agent's tab group is blue too.
+    is_blue.paste(0, (0, 0, is_blue.width, TAB_STRIP_HEIGHT))
     columns = is_blue.width // NARROWEST_BUTTON * 2
     cells = is_blue.resize((columns, is_blue.height // 4), Image.Resampling.BOX)
     solid = cells.point(lambda share: 255 * (share == 255))

@@ -121,6 +121,7 @@ def test_a_field_that_the_person_has_saved_is_no_draft(desktop, site, status):
     assert page.is_open is (status == 500)
 
 
+@pytest.mark.slow
 def test_a_page_with_nothing_unsent_can_be_left(desktop, site):
     agent = desktop.new_agent()
     page = desktop.open("""<input id=filled> <input value=served> <input id=chat
