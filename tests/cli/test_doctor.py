@@ -2,6 +2,8 @@
 
 import subprocess
 
+import pytest
+
 from tests.support.polling import wait_until
 from tests.support.processes import BROWSERBRIDGE, clean_environment
 
@@ -40,6 +42,7 @@ def test_an_mcp_server_with_another_pairing_token(cli):
     assert "BROWSERBRIDGE_PAIRING_TOKEN" in found["link"]
 
 
+@pytest.mark.slow
 def test_a_stdio_set_up_needs_no_http_server(cli):
     command = [*BROWSERBRIDGE, "mcp", "--stdio"]
     options = {"cwd": cli.folder, "env": clean_environment(cli.settings), "stdin": subprocess.PIPE}

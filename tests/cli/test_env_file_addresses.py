@@ -178,6 +178,7 @@ def test_the_mcp_server_may_start_before_its_relay(cli):
         server.wait_until(lambda: "Connected to the relay" in server.output(), "it connected")
 
 
+@pytest.mark.slow
 def test_a_named_folder_gets_a_relay_of_its_own(cli):
     write_env(cli, WEBSOCKET_PORT=free_port())
     assert r"\"ok\":true" in stdio(cli, "--directory", str(cli.folder)).stdout

@@ -183,6 +183,7 @@ async def test_the_settings_token_goes_to_the_settings_server_alone(
             Client(url, OWNER_TOKEN)
 
 
+@pytest.mark.slow
 def test_a_strict_type_checker_takes_the_examples_and_finds_mistakes(tmp_path):
     # An ignore that is not needed is an error, so each line must fail in its own way.
     mistakes = """

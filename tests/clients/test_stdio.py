@@ -91,6 +91,7 @@ async def exits():
         yield stack
 
 
+@pytest.mark.slow
 async def test_clients_share_a_relay_that_outlives_any_and_not_all(tmp_path, exits):
     settings = Settings(
         home=tmp_path / "new", websocket_port=free_port(), mcp_http_port=free_port()

@@ -103,6 +103,7 @@ def test_a_combobox_takes_the_exact_option(open_tab, site, shape):
 
 
 @pytest.mark.parametrize("search", [False, True])
+@pytest.mark.slow
 def test_a_missing_option_lists_the_others_and_leaves_the_dialog_open(tabs, site, search):
     modal = "<dialog id=box><div id=host></div></dialog><script>box.showModal()</script>"
     tab = tabs.open(site.page(combobox(around=modal, search=search, chosen=["Niger"])))

@@ -111,6 +111,7 @@ def test_the_pages_own_refusal_gives_its_reason(tabs, site, refuse):
 
 @pytest.mark.parametrize("look", ["class=error", "style=color:#c00"])
 @pytest.mark.parametrize("clears", ["why.hidden = true", ""], ids=["cleared", "left up"])
+@pytest.mark.slow
 def test_a_message_beside_a_field_is_a_refusal_until_the_form_is_sent(tabs, site, look, clears):
     tab = tabs.open(
         site.page(f"""<form onsubmit="event.preventDefault();

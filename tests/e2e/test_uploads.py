@@ -125,6 +125,7 @@ def test_in_a_cross_origin_frame(
     assert site.evaluate("Object.hasOwn(HTMLInputElement.prototype, 'click')", inner) is False
 
 
+@pytest.mark.slow
 def test_the_person_keeps_their_own_picker(site: Site, tabs: Tabs, browser: Browser) -> None:
     large = WAYS["detached"].replace("<button", '<button style="width:100%;height:90vh"')
     tabs.open(site.page(SEND + large)).act(upload())

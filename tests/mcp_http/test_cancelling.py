@@ -125,6 +125,7 @@ async def test_a_cancel_that_overtakes_its_call_holds(stack, browser):
     assert browser.requests == []
 
 
+@pytest.mark.slow
 async def test_a_cancel_holds_at_another_node(stack, browser, database_url, tmp_path):
     await stack.server.restart(database_url=database_url or f"sqlite:///{tmp_path}/shared.sqlite")
     settings = stack.server.settings.model_copy(update={"mcp_http_port": free_port()})

@@ -60,6 +60,7 @@ async def test_a_crowd_of_strangers_pushes_out_only_its_own(relay, peers, monkey
     await browser.expect_quiet()
 
 
+@pytest.mark.slow
 async def test_a_half_open_connection_is_dropped_and_a_quiet_one_is_not(relay, peers, monkeypatch):
     assert peer_socket.HALF_OPEN_SECONDS + 2 * hub.TICK_SECONDS < 45
     # A tick counts for four times its length at most, so a pong has 25 ticks or more to come.
