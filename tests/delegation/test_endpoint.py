@@ -29,9 +29,17 @@ def refusal(status, message="No.", **headers):
 
 
 async def test_retry_after_is_waited_out(model, monkeypatch):
-    waits, sleep = [], asyncio.sleep
+    waits, sleep, task = [], asyncio.sleep, asyncio.current_task()
+
+    def skip_wait(seconds):
+        # The shared test site runs in another thread, and sleeps too.
+        if asyncio.current_task() is not task:
+            return sleep(seconds)
+        waits.append(seconds)
+        return sleep(0)
+
     monkeypatch.setattr(endpoint, "RETRY_SECONDS", (1, 2, 4))
-    monkeypatch.setattr(asyncio, "sleep", lambda seconds: waits.append(seconds) or sleep(0))
+    monkeypatch.setattr(asyncio, "sleep", skip_wait)
     busy = refusal(429, **{"retry-after": "17"})
     model.replies(busy, httpx2.ConnectError("refused"), refusal(503), says("Hi"))
     assert await complete() == says("Hi")
