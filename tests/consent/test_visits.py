@@ -69,6 +69,18 @@ def test_an_allowed_form_arrives_once_and_whole(desk, site, person, target):
     assert got(site, mail) == [sent]
 
 
+def test_a_form_into_a_frame_is_asked_about_after_going_back(desk, site, person):
+    mail = desk.new_origin()
+    frame = f"<iframe name=inner src={site.page('Preview')}></iframe>"
+    desk.visit(frame + form(f"{mail}/collect", "method=post target=inner"), site.origin)
+    desk.tab.act(step("navigate", url=site.page("Elsewhere")), step("back"))
+    call = desk.act(GO)
+    wait_until(lambda: call.done() or person.windows(), "the question")
+    assert got(site, mail) == []
+    person.deny()
+    assert call.result()["error"]["code"] == "approval_denied"
+
+
 @pytest.mark.slow
 def test_a_sign_in_through_other_sites_is_one_question(desk, site, person):
     first, second = desk.new_origin(), desk.new_origin()

@@ -161,6 +161,27 @@ def test_a_click_in_a_frame_that_came_after_the_step(tabs, site, hands, origin):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("origin", ["other_origin", "ungranted_origin"])
+def test_a_click_in_a_frame_after_going_back(tabs, site, hands, origin):
+    inner = """<body style="height:100vh" onclick="parent.postMessage('', '*')">
+        <script>onpointerdown = () => report("pressed")</script>"""
+    frame = f"<iframe src={site.page(inner, getattr(site, origin))}></iframe>"
+    tab = tabs.open(site.page(f"{CLINIC}{frame}<script>onmessage = () => leak('private')</script>"))
+    away = {"action": "navigate", "url": site.page("Elsewhere")}
+    tab.act(click("Open"), away, {"action": "back"}, click("Hours"))
+    click_by_hand(hands, site, tab, "iframe")
+    assert_stopped(tab, site)
+
+
+@pytest.mark.slow
+def test_the_console_is_heard_again_after_going_back(tabs, site):
+    tab = tabs.open(site.page(CLINIC))
+    away = {"action": "navigate", "url": site.page("Elsewhere")}
+    tab.act(click("Open"), away, {"action": "back"}, click("Hours"))
+    diagnosis(tab, "client_error", ["no hits for hours"])
+
+
+@pytest.mark.slow
 def test_a_page_that_moves_on_by_itself_is_recorded_until_the_person_clicks(tabs, site, hands):
     tab = tabs.open(site.page("<button>Go</button>"))
     tab.act(click("Go"))

@@ -43,12 +43,18 @@ function forwardToWorker(channel: string, origin: string): void {
   const port = chrome.runtime.connect({ name: channel });
   const pass = (event: Event) =>
     port.postMessage(String((event as CustomEvent).detail).slice(0, 60_000));
-  addEventListener(channel, pass);
-  port.onDisconnect.addListener(() => {
+  const ended = new AbortController();
+  const { signal } = ended;
+  const end = () => {
     world.browserbridgeForwardsConsole = false;
-    removeEventListener(channel, pass);
+    ended.abort();
+    port.disconnect();
     dispatchEvent(new Event(`${channel}-end`));
-  });
+  };
+  addEventListener(channel, pass, { signal });
+  port.onDisconnect.addListener(end);
+  // As in frame-focus.ts, for the back/forward cache.
+  addEventListener("pagehide", (event) => event.isTrusted && event.persisted && end(), { signal });
 }
 
 function patchConsole(channel: string, origin: string): void {

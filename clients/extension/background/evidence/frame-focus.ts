@@ -20,21 +20,28 @@ function reportBlur(channel: string): void {
   if (world.browserbridgeReportsBlur) return;
   world.browserbridgeReportsBlur = true;
   const port = chrome.runtime.connect({ name: channel });
+  const ended = new AbortController();
+  const { signal } = ended;
+  const end = () => {
+    world.browserbridgeReportsBlur = false;
+    ended.abort();
+    port.disconnect();
+  };
   const isInFrame = () => document.activeElement?.matches("iframe, frame");
   // Firefox moves the focus after the event. See test_a_click_in_a_frame_that_came_after_the_step.
   const onBlur = ({ isTrusted }: Event) => {
     const check = () => {
       // While the focus is on its way to another process, `hasFocus` is false.
       const staysInTab = window !== top || document.hasFocus() || isInFrame();
-      if (staysInTab && world.browserbridgeReportsBlur) port.postMessage("blur");
+      if (staysInTab && !signal.aborted) port.postMessage("blur");
     };
     if (isTrusted) setTimeout(check);
   };
-  addEventListener("blur", onBlur);
+  addEventListener("blur", onBlur, { signal });
   // The person may have been quicker than this script.
   if (isInFrame() && navigator.userActivation.isActive) port.postMessage("blur");
-  port.onDisconnect.addListener(() => {
-    world.browserbridgeReportsBlur = false;
-    removeEventListener("blur", onBlur);
-  });
+  port.onDisconnect.addListener(end);
+  // The back/forward cache closes the port without telling this end. See
+  // test_a_click_in_a_frame_after_going_back.
+  addEventListener("pagehide", (event) => event.isTrusted && event.persisted && end(), { signal });
 }

@@ -9,6 +9,7 @@ import { originOf } from "../permissions/access.ts";
 import { platform } from "../platform/index.ts";
 import { userActivationOf } from "../tab/browser-tabs.ts";
 import { ScriptsRefused } from "../tab/frame.ts";
+import { listFrames } from "../tab/list-frames.ts";
 import { retryAcrossNavigation } from "../tab/tab.ts";
 import { isFromHistory, type Transition } from "../tab/transitions.ts";
 import { onFrameFocus } from "./frame-focus.ts";
@@ -54,6 +55,16 @@ export function stopOnUserTakeover(recorder: Recorder, signal: AbortSignal): voi
     else if (!seesInput && !signal.aborted && (await recorder.isReadable(recorder.origin)))
       await reportBlurIn([...new Set([0, ...tab.openFrames().map((frame) => frame.frameId)])]);
   };
+  // It fails if the tab is closed.
+  const listenInPage = async () => {
+    const tabId = tab.id;
+    const top = await events.getFrame({ tabId, frameId: 0 });
+    recorder.origin = originOf(top?.url) ?? recorder.origin;
+    // `listFrames` may run a script, which has no place in a page that the agent may not read.
+    const isReadable = await recorder.isReadable(originOf(top?.url));
+    const frames = await (isReadable ? listFrames(tabId) : events.getAllFrames({ tabId }));
+    for (const frame of frames?.slice(0, MAX_FRAMES) ?? []) void listenInFrame({ ...frame, tabId });
+  };
   // The person may be quicker than the content script, and the browser remembers that for a while.
   const onNewDocument = async (details: Navigation) => {
     const { recording } = recorder;
@@ -76,16 +87,7 @@ export function stopOnUserTakeover(recorder: Recorder, signal: AbortSignal): voi
 
   tab.userInput.onInput(() => recorder.stop("input"), signal);
   listen(signal, events.onDOMContentLoaded, listenInFrame);
-  void events.getAllFrames({ tabId: tab.id }).then(
-    (frames) => {
-      recorder.origin =
-        originOf(frames?.find(({ frameId }) => frameId === 0)?.url) ?? recorder.origin;
-      for (const frame of frames?.slice(0, MAX_FRAMES) ?? [])
-        void listenInFrame({ ...frame, tabId: tab.id });
-    },
-    // The tab is closed.
-    ignoreBrowserError,
-  );
+  listenInPage().catch(ignoreBrowserError);
 
   listen(
     signal,
@@ -117,6 +119,8 @@ export function stopOnUserTakeover(recorder: Recorder, signal: AbortSignal): voi
       pending = undefined;
       seesTopInput = true;
       recorder.recording?.releaseHold("navigation");
+      // The frames of a page from the back/forward cache do not load again.
+      if (isFromHistory(details)) listenInPage().catch(ignoreBrowserError);
     } else if (!recorder.runningStep && details.transitionQualifiers?.includes("forward_back")) {
       return stop();
     }

@@ -17,6 +17,7 @@ import {
 import { platform } from "../../platform/index.ts";
 import { getTab, userActivationOf } from "../../tab/browser-tabs.ts";
 import { type Frame, ignorePageError } from "../../tab/frame.ts";
+import { listFrames } from "../../tab/list-frames.ts";
 import type { Tab } from "../../tab/tab.ts";
 import { isFromBrowserUi, isFromHistory, type Transition } from "../../tab/transitions.ts";
 import type { Batch } from "../batch/batch.ts";
@@ -137,7 +138,7 @@ export class NavigationGuard {
   async watchPage(): Promise<void> {
     const watched = this.tab.openFrames().map((at) => this.watchFrame(at).catch(ignorePageError));
     if (!(await Promise.all(watched)).includes(true)) return;
-    const frames = (await chrome.webNavigation.getAllFrames({ tabId: this.tab.id })) ?? [];
+    const frames = await listFrames(this.tab.id);
     clearTimeout(this.framesTimer);
     this.frameIds = new Set(frames.map(({ frameId }) => frameId).filter(Boolean));
     await this.onChange();
@@ -201,7 +202,7 @@ export class NavigationGuard {
   /** Whether a document of this origin has had a click or a key. An agent can have sent it none. */
   private async wasUsed(origin: string): Promise<boolean> {
     const tabId = this.tab.id;
-    const frames = (await chrome.webNavigation.getAllFrames({ tabId })) ?? [];
+    const frames = await listFrames(tabId);
     const frameIds = frames.filter(({ url }) => originOf(url) === origin).map((at) => at.frameId);
     const asked = Promise.all(frameIds.map((frameId) => userActivationOf(tabId, frameId)));
     return (await withTimeout(ANSWER_TIMEOUT_MS, asked, () => [])).some((at) => at?.hasBeenActive);
