@@ -1,5 +1,8 @@
 """Presses in the shown tab, while the person works in another application or there is none."""
 
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from tests.support.bridge import WHILE_STARTING, Bridge
@@ -41,6 +44,33 @@ def open_behind(other_application, tabs, site):
 def test_a_click_is_trusted_and_leaves_the_focus(site, open_behind):
     assert "synthetic" not in open_behind(WITNESS).act(PAY)
     assert site.reports("events") == TAP
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("place", ["another application", "the address bar"])
+def test_the_person_leaves_while_a_click_waits(other_application, hands, tabs, site, place):
+    tab = tabs.open(site.page(WITNESS + "<h1>Basket</h1>"))
+    hands.click(tab.evaluate, "h1")
+    tab.act(PAY)
+    assert site.reports("events") == MOUSE_CLICK
+    tab.evaluate("void (document.querySelector('button').hidden = true)")
+    with ThreadPoolExecutor() as pool:
+        call = pool.submit(tab.act, PAY | {"timeoutMs": 20_000})
+        # Nothing shows that the step has begun to wait.
+        time.sleep(1)
+        if place == "another application":
+            other_application.take_focus()
+        else:
+            hands.click_at(*tab.evaluate("[screenX + outerWidth / 2, screenY + 62]"))
+        time.sleep(1)
+        tab.evaluate("void (document.querySelector('button').hidden = false)")
+        call.result()
+    assert site.reports("events") == MOUSE_CLICK + TAP
+    if place == "another application":
+        assert other_application.gets_keys()
+    else:
+        hands.type(site.page("<title>Typed</title>") + "\n")
+        wait_until(lambda: "Typed" in hands.window_title(), "the typed address")
 
 
 def test_a_background_tab_gets_the_mouse(site, open_behind):

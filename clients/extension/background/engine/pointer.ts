@@ -69,6 +69,7 @@ export async function movePointer<T>(
   let seen: T | undefined;
   await poll(batch.timeoutMs, async () => {
     batch.assertRunning();
+    await batch.focusGuard?.recheckAfterWait(batch.tab);
     await inputFor(batch, point.frame).mouse(point, { type: "move" });
     const [moves, wasBlank, result] = await allInOrder(
       point.frame.call("takePointerMoves"),

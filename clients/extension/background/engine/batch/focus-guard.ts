@@ -12,7 +12,7 @@ import { injectDialogShims } from "../../tab/shims/dialog-shim.ts";
 import type { Tab } from "../../tab/tab.ts";
 
 const ACTIVATION_TIMEOUT_MS = 300;
-// Nobody gets from the page to the address bar and types there in less.
+// Asking the page takes about 15 ms, so quick steps share one answer.
 const FRESH_FOR_MS = 250;
 const MAX_ABSENCE_MS = 60_000;
 
@@ -24,26 +24,35 @@ export class FocusGuard {
   /** Resolves once the person is back where they were. */
   returning: Promise<unknown> = Promise.resolve();
   private readonly beganAt = Date.now();
+  private focusedWindowId: number | undefined;
 
-  private constructor(
-    private readonly shownTabs: chrome.tabs.Tab[],
-    private readonly focusedWindowId: number | undefined,
-  ) {}
+  private constructor(private readonly shownTabs: chrome.tabs.Tab[]) {}
 
   /** Call before a step sends any input. */
   static async begin(tab: Tab): Promise<FocusGuard> {
-    const [shownTabs, windows] = await Promise.all([
-      chrome.tabs.query({ active: true }),
-      chrome.windows.getAll(),
-    ]);
-    const guard = new FocusGuard(shownTabs, windows.find(({ focused }) => focused)?.id);
-    const shown = shownTabs.find(({ id }) => id === tab.id);
-    if (shown && tab.debugger.isAttached)
-      guard.isKeyboardElsewhere =
-        shown.windowId !== guard.focusedWindowId || !(await hasFocus(tab));
-    guard.wouldDialogIntrude = tab.debugger.isAttached && (!shown || guard.isKeyboardElsewhere);
-    if (guard.isKeyboardElsewhere) await injectDialogShims(tab);
+    const guard = new FocusGuard(await chrome.tabs.query({ active: true }));
+    await guard.locateKeyboard(tab);
     return guard;
+  }
+
+  /** The person may have left the page since. See test_the_person_leaves_while_a_click_waits. */
+  async recheck(tab: Tab): Promise<void> {
+    if (!this.wouldDialogIntrude && tab.debugger.isAttached) await this.locateKeyboard(tab);
+  }
+
+  /** Call before a pointer move, after which the page believes that it has the keyboard. */
+  async recheckAfterWait(tab: Tab): Promise<void> {
+    if (Date.now() - (tab.focusCheck?.at ?? 0) >= FRESH_FOR_MS) await this.recheck(tab);
+  }
+
+  private async locateKeyboard(tab: Tab): Promise<void> {
+    this.focusedWindowId = (await chrome.windows.getAll()).find(({ focused }) => focused)?.id;
+    if (!tab.debugger.isAttached) return;
+    const shown = this.shownTabs.find(({ id }) => id === tab.id);
+    if (shown)
+      this.isKeyboardElsewhere = shown.windowId !== this.focusedWindowId || !(await hasFocus(tab));
+    this.wouldDialogIntrude = !shown || this.isKeyboardElsewhere;
+    if (this.isKeyboardElsewhere) await injectDialogShims(tab);
   }
 
   /** For a tab that `source` opened, or for `source` itself when it asks whether to leave. */

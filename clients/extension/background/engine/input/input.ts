@@ -149,6 +149,7 @@ export function inputFor(
 
 /** A tap can neither hold a button nor press the right one. */
 async function pressMethodFor({ tab, focusGuard }: Batch, proof: Proof): Promise<PressMethod> {
+  await focusGuard?.recheck(tab);
   if (!focusGuard?.isKeyboardElsewhere || !(await pressTakesFocus())) return "mouse";
   if (proof !== "click" && proof !== "dblclick") return "synthetic";
   // For a moment of each tap the tab ignores all input, also a click of the person's.
