@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from browserbridge_mcp.relay.affinity import BatchLoader
+from browserbridge_mcp.store.batch_loader import BatchLoader
 
 
 class Table:

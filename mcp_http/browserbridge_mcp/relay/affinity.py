@@ -4,13 +4,12 @@ A handle is a run id, a cursor or a download id, and is valid in one browser onl
 no browser is routed by these records.
 """
 
-import asyncio
 import time
-from collections.abc import Awaitable, Callable
-from typing import Generic, TypeVar
+from collections.abc import Callable
 
 from sqlalchemy import Connection, bindparam, delete, insert, select
 
+from browserbridge_mcp.store.batch_loader import BatchLoader
 from browserbridge_mcp.store.tables import affinity
 from browserbridge_shared.credentials import secret_hash
 from browserbridge_shared.store import Store
@@ -29,7 +28,6 @@ _row = affinity.c
 _LAST_BROWSERS = select(_row.agent_id, _row.browser_id, _row.expires_at).where(
     _row.agent_id.in_(bindparam("agents", expanding=True)), _row.handle == _LAST
 )
-Value = TypeVar("Value")
 
 
 class MemoryAffinity:
@@ -107,24 +105,3 @@ class StoredAffinity:
         agents = {"agents": list(agent_ids)}
         rows = await self._store.read(lambda each: each.execute(_LAST_BROWSERS, agents).all())
         return {agent: (browser.decode(), expires_at) for agent, browser, expires_at in rows}
-
-
-class BatchLoader(Generic[Value]):
-    """Lookups share the next query, never the running one, whose answer may predate them."""
-
-    def __init__(self, read: Callable[[set[str]], Awaitable[dict[str, Value]]]) -> None:
-        self._read = read
-        self._lock = asyncio.Lock()
-        self._keys: set[str] = set()
-        self._next: asyncio.Task[dict[str, Value]] | None = None
-
-    async def get(self, key: str) -> Value | None:
-        self._keys.add(key)
-        self._next = self._next or asyncio.create_task(self._read_next())
-        # A caller that gives up must not take the answer from the others.
-        return (await asyncio.shield(self._next)).get(key)
-
-    async def _read_next(self) -> dict[str, Value]:
-        async with self._lock:
-            keys, self._keys, self._next = self._keys, set(), None
-            return await self._read(keys)

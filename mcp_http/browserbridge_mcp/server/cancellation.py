@@ -8,13 +8,14 @@ import asyncio
 import contextlib
 import json
 import time
-from collections.abc import Awaitable, Callable, Collection, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from browserbridge_mcp.auth.rate_limit import RateLimit
+from browserbridge_mcp.store.batch_loader import BatchLoader
 from browserbridge_mcp.store.tables import cancellations
 from browserbridge_shared.credentials import secret_hash
 from browserbridge_shared.errors import BridgeError
@@ -29,6 +30,9 @@ _POLL_SECONDS = 0.1
 _LOOKUP_SECONDS = 1
 
 _row = cancellations.c
+_CANCELLED = select(_row.call).where(
+    _row.call.in_(bindparam("keys", expanding=True)), _row.expires_at > bindparam("now")
+)
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,7 @@ class OpenCalls:
         self._store = store
         self._open: dict[CallId, list[asyncio.Event]] = {}
         self._cancelled: TtlCache[str, bool] = TtlCache(_KEPT_SECONDS, _KEPT_CANCELS)
+        self._stored = BatchLoader(self._read_cancelled)
         self._writes = RateLimit(_STORED_PER_AGENT_AND_MINUTE)
         self._watching: asyncio.Task[None] | None = None
 
@@ -80,25 +85,26 @@ class OpenCalls:
                 self._writes.count(call.agent_id)
                 await self._store.write("cancellations", lambda each: _keep(each, call.key))
 
-    async def look_up(self, calls: Collection[CallId]) -> None:
-        """Ends those of these calls that were cancelled through another server."""
-        if not self._store.is_shared:
-            return
-        by_key = {call.key: call for call in calls if call.session}
-        if not by_key:
-            return
-        is_live = _row.expires_at > int(time.time())
-        query = select(_row.call).where(_row.call.in_(by_key), is_live)
-        # While the store is down, whoever cancels through it is told so.
-        with contextlib.suppress(BridgeError, TimeoutError):
-            async with asyncio.timeout(_LOOKUP_SECONDS):
-                for key in await self._store.read(lambda each: each.scalars(query).all()):
-                    self._end(by_key[key])
+    async def look_up(self, call: CallId) -> None:
+        """Ends the call if it was cancelled through another server."""
+        if self._store.is_shared and call.session and await self._stored.get(call.key):
+            self._end(call)
 
     async def _watch_store(self) -> None:
         while self._open:
             await asyncio.sleep(_POLL_SECONDS)
-            await self.look_up(self._open)
+            if calls := {call.key: call for call in self._open if call.session}:
+                for key in await self._read_cancelled(set(calls)):
+                    self._end(calls[key])
+
+    async def _read_cancelled(self, keys: set[str]) -> dict[str, bool]:
+        values = {"keys": list(keys), "now": int(time.time())}
+        # While the store is down, whoever cancels through it is told so.
+        with contextlib.suppress(BridgeError, TimeoutError):
+            async with asyncio.timeout(_LOOKUP_SECONDS):
+                found = await self._store.read(lambda each: each.scalars(_CANCELLED, values).all())
+                return dict.fromkeys(found, True)
+        return {}
 
     def _end(self, call: CallId) -> None:
         for cancelled in self._open.get(call, ()):

@@ -89,7 +89,7 @@ class SessionMiddleware:
 
         with self._calls.opened(call) as cancelled:
             if acts:
-                await self._calls.look_up([call])
+                await self._calls.look_up(call)
             if not cancelled.is_set():
                 await run_unless(self.app(scope, receive, answer), cancelled.wait)
         if not is_answering:
