@@ -69,11 +69,13 @@ def test_an_allowed_form_arrives_once_and_whole(desk, site, person, target):
     assert got(site, mail) == [sent]
 
 
-def test_a_form_into_a_frame_is_asked_about_after_going_back(desk, site, person):
+@pytest.mark.parametrize("added", ["", "<iframe></iframe>"], ids=["as it was", "with a new frame"])
+def test_a_form_into_a_frame_is_asked_about_after_going_back(desk, site, person, added):
     mail = desk.new_origin()
     frame = f"<iframe name=inner src={site.page('Preview')}></iframe>"
-    desk.visit(frame + form(f"{mail}/collect", "method=post target=inner"), site.origin)
+    url = desk.visit(frame + form(f"{mail}/collect", "method=post target=inner"), site.origin)
     desk.tab.act(step("navigate", url=site.page("Elsewhere")), step("back"))
+    site.evaluate(f"document.body.insertAdjacentHTML('beforeend', '{added}')", url)
     call = desk.act(GO)
     wait_until(lambda: call.done() or person.windows(), "the question")
     assert got(site, mail) == []

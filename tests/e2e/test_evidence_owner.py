@@ -41,6 +41,7 @@ ON_ARRIVAL = """<script>
   addEventListener("pageshow", () => sessionStorage.armed && leak("private"));
   addEventListener("popstate", () => leak("private"));
 </script>"""
+NO_STORE = {"Cache-Control": "no-store"}
 SHORT_MINUTE = """self.realTimeout = setTimeout.bind(self);
   self.setTimeout = (run, ms, ...rest) => ms === 60000
     ? realTimeout(() => (run(), self.minutes = 1), 1500)
@@ -171,6 +172,33 @@ def test_a_click_in_a_frame_after_going_back(tabs, site, hands, origin):
     tab.act(click("Open"), away, {"action": "back"}, click("Hours"))
     click_by_hand(hands, site, tab, "iframe")
     assert_stopped(tab, site)
+
+
+@pytest.mark.slow
+def test_a_frame_that_loads_late_after_going_back_is_not_the_persons_doing(tabs, site):
+    answer = threading.Event()
+    answer.set()
+    inner = Reply("<!doctype html><script>report('frame')</script>", headers=NO_STORE)
+    late = site.route("/late", lambda _: answer.wait(60) and inner)
+    # A lock keeps the page out of the back/forward cache.
+    lock = "<script>navigator.locks.request('held', () => new Promise(() => {}))</script>"
+    page = Reply(f"<!doctype html>{CLINIC}{lock}<iframe src={late}></iframe>", headers=NO_STORE)
+    tab = tabs.open(site.route("/framed", page))
+    site.wait_for("frame")
+    tab.act(click("Hours"), {"action": "navigate", "url": site.page("Elsewhere")})
+    answer.clear()
+    tab.act({"action": "back"})
+    answer.set()
+    site.wait_for("frame", count=2)
+    assert "Recording stopped" not in json.dumps(tab.ok("diagnose"))
+
+    # Once it has loaded, a move in its history looks the same as the person's Back.
+    following = site.page("<script>report('following')</script>")
+    tab.evaluate(f"void (frames[0].location = '{following}')")
+    site.wait_for("following")
+    site.leave(tab.url, "history.back()")
+    site.wait_for("frame", count=3)
+    wait_until(lambda: "Recording stopped" in json.dumps(tab.ok("diagnose")), "the stop")
 
 
 @pytest.mark.slow

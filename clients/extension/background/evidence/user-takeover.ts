@@ -7,7 +7,7 @@ import { listen } from "../lib/listen.ts";
 import { withTimeout } from "../lib/time.ts";
 import { originOf } from "../permissions/access.ts";
 import { platform } from "../platform/index.ts";
-import { userActivationOf } from "../tab/browser-tabs.ts";
+import { cameFromHistory, userActivationOf } from "../tab/browser-tabs.ts";
 import { ScriptsRefused } from "../tab/frame.ts";
 import { listFrames } from "../tab/list-frames.ts";
 import { retryAcrossNavigation } from "../tab/tab.ts";
@@ -36,6 +36,8 @@ export function stopOnUserTakeover(recorder: Recorder, signal: AbortSignal): voi
   let seesTopInput = true;
   /** The navigation under way, and what the agent was doing as it began. */
   let pending: { url: string; during: StepKind } | undefined;
+  /** While a page loads from the history: the frames that have shown their first document. */
+  let reloadedFrames: Set<number> | undefined;
 
   const onBlur = () => recorder.runningStep || recorder.stop("input");
   const reportBlurIn = onFrameFocus(tab.id, onBlur, signal);
@@ -66,14 +68,16 @@ export function stopOnUserTakeover(recorder: Recorder, signal: AbortSignal): voi
     for (const frame of frames?.slice(0, MAX_FRAMES) ?? []) void listenInFrame({ ...frame, tabId });
   };
   // The person may be quicker than the content script, and the browser remembers that for a while.
-  const onNewDocument = async (details: Navigation) => {
+  const onNewDocument = async (details: Navigation, mayBeBack: boolean) => {
     const { recording } = recorder;
     const { frameId, url } = details;
     recording?.hold(frameId);
     const wasUsed = async () => {
       await listenInFrame(details);
-      const isReadable = await recorder.isReadable(originOf(url));
-      return isReadable && !signal.aborted && (await userActivationOf(tab.id, frameId))?.isActive;
+      if (!(await recorder.isReadable(originOf(url))) || signal.aborted) return false;
+      // Chromium does not tell when Back moves only a frame.
+      if (mayBeBack && (await cameFromHistory(tab.id, frameId))) return true;
+      return (await userActivationOf(tab.id, frameId))?.isActive;
     };
     const isUsed = await withTimeout(FRAME_TIMEOUT_MS, wasUsed(), () => false);
     if (isUsed && !signal.aborted && !recorder.runningStep) recorder.stop("input");
@@ -114,19 +118,31 @@ export function stopOnUserTakeover(recorder: Recorder, signal: AbortSignal): voi
   );
   listen(signal, events.onCommitted, (details) => {
     if (details.tabId !== tab.id) return;
+    let mayBeBack = false;
     if (details.frameId === 0) {
       if (isUserNavigation(details, pending?.during ?? recorder.runningStep)) return stop();
       pending = undefined;
       seesTopInput = true;
       recorder.recording?.releaseHold("navigation");
+      reloadedFrames = isFromHistory(details) ? new Set() : undefined;
       // The frames of a page from the back/forward cache do not load again.
       if (isFromHistory(details)) listenInPage().catch(ignoreBrowserError);
-    } else if (!recorder.runningStep && details.transitionQualifiers?.includes("forward_back")) {
-      return stop();
+    } else if (reloadedFrames && !reloadedFrames.has(details.frameId)) {
+      reloadedFrames.add(details.frameId);
+    } else if (!recorder.runningStep) {
+      if (details.transitionQualifiers?.includes("forward_back")) return stop();
+      mayBeBack = true;
     }
     // A step is about to ask for the document itself.
-    if (!recorder.runningStep) void onNewDocument(details);
+    if (!recorder.runningStep) void onNewDocument(details, mayBeBack);
   });
+  listen(
+    signal,
+    events.onCompleted,
+    inTopFrame(() => {
+      reloadedFrames = undefined;
+    }),
+  );
   platform.onSameDocumentNavigation(
     signal,
     inTopFrame((details) => {

@@ -28,6 +28,12 @@ export async function runInPage<Args extends unknown[], Result>(
   return injections?.[0]?.result as Awaited<Result> | undefined;
 }
 
+/** Whether Back or Forward led to the document, also from the back/forward cache. */
+export function cameFromHistory(tabId: number, frameId: number) {
+  const ask = () => globalThis.navigation?.activation?.navigationType === "traverse";
+  return runInPage({ tabId, frameId }, "ISOLATED", ask);
+}
+
 /** What the browser remembers of the keys and clicks in a document. It reads none of its content. */
 export function userActivationOf(tabId: number, frameId: number) {
   return runInPage({ tabId, frameId }, "ISOLATED", () => {

@@ -3,6 +3,7 @@
 
 import { ignoreBrowserError } from "../lib/errors.ts";
 import { withTimeout } from "../lib/time.ts";
+import { cameFromHistory } from "./browser-tabs.ts";
 
 export interface FrameDetails {
   frameId: number;
@@ -14,15 +15,18 @@ const SEARCH_TIMEOUT_MS = 1000;
 
 export async function listFrames(tabId: number): Promise<FrameDetails[]> {
   const listed = (await chrome.webNavigation.getAllFrames({ tabId })) ?? [];
-  if (listed.length !== 1) return listed;
+  if (!(await withTimeout(SEARCH_TIMEOUT_MS, cameFromHistory(tabId, 0), () => false)))
+    return listed;
   const target = { tabId, allFrames: true };
   const search = chrome.scripting.executeScript({ target, injectImmediately: true, func: locate });
-  const found = await withTimeout(SEARCH_TIMEOUT_MS, search.catch(ignoreBrowserError), () => []);
-  const inner = (found ?? []).flatMap(({ frameId, result }) => {
-    const parent = found?.find((other) => other.result?.path === result?.parentPath);
+  const found =
+    (await withTimeout(SEARCH_TIMEOUT_MS, search.catch(ignoreBrowserError), () => [])) ?? [];
+  const restored = found.flatMap(({ frameId, result }) => {
+    if (listed.some((frame) => frame.frameId === frameId)) return [];
+    const parent = found.find((other) => other.result?.path === result?.parentPath);
     return result && parent ? { frameId, parentFrameId: parent.frameId, url: result.url } : [];
   });
-  return [...listed, ...inner];
+  return [...listed, ...restored];
 }
 
 /** Runs in each frame. A path is the frame's index in each window, from the top one down. */
