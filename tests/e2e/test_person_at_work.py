@@ -93,6 +93,26 @@ def test_keys_during_a_step_go_to_their_cursor(show, hands, site):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(("key", "expected"), [("x", "Dear-xBob"), ("BackSpace", "DearBob")])
+def test_a_key_just_before_the_agents_first_goes_to_their_cursor(show, hands, site, key, expected):
+    # The page hangs once the agent has selected the old name, so the key gets there first.
+    tab = show(f"""{FORM}<script>
+      who.value = "Old";
+      who.addEventListener("select", () => {{
+        report("selected");
+        for (const end = Date.now() + 2000; Date.now() < end; );
+      }}, {{ once: true }});
+    </script>""")
+    begin_note(hands, tab.evaluate)
+    with ThreadPoolExecutor() as pool:
+        call = pool.submit(tab.call, "act", steps=[FILL])
+        site.wait_for("selected")
+        hands.press(key)
+        call.result()
+    holds(tab.evaluate, "note.value", expected)
+
+
+@pytest.mark.slow
 def test_keys_with_no_cursor_stay_out_of_the_agents_field(show, hands, site):
     tab = show(FORM + SLOW_KEYS)
     hands.click(tab.evaluate, "#title")

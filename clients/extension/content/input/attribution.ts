@@ -28,6 +28,7 @@ let announcedTexts: string[] = [];
 let heldKey: string | undefined;
 let isButtonHeld = false;
 let isInCall = false;
+let isForwarding = false;
 let pointedAt = 0;
 let notice: Extract<Notice, { notice: "input" }> = { notice: "input" };
 /** The person's `beforeinput` has come, and its `input` has not. */
@@ -89,12 +90,24 @@ export function asAgent<T>(call: () => T): T {
   }
 }
 
+/** The events of the call are copies of the person's key, which nothing may hold back as ours. */
+export function asPerson<T>(call: () => T): T {
+  const wasForwarding = isForwarding;
+  isForwarding = true;
+  try {
+    return call();
+  } finally {
+    isForwarding = wasForwarding;
+  }
+}
+
 /** What the page's own scripts edit from now on is a reaction to the agent. */
 export function noteAgentActs(): void {
   lastActor = "agent";
 }
 
 function attribute(event: Event): void {
+  if (isForwarding) fromPerson.add(event);
   if (!event.isTrusted || isInCall || !isPersons(event)) return;
   fromPerson.add(event);
   // The browser makes up a move when a page appears under a pointer that rests.

@@ -2,6 +2,7 @@
 // See test_keys_during_a_step_go_to_their_cursor.
 
 import type { Keystroke, Modifier } from "../../protocol/input.ts";
+import { asPerson } from "../input/attribution.ts";
 import { key } from "../input/synthetic.ts";
 import { focusedElement } from "../lib/dom.ts";
 import { suppressEvent } from "../lib/events.ts";
@@ -38,11 +39,12 @@ export function redirectKey(event: KeyboardEvent): void {
   // The browser itself types the character wherever the focus is by then.
   event.stopImmediatePropagation();
   const copy = new KeyboardEvent(event.type, event);
-  if (!(focusedElement() ?? document.body).dispatchEvent(copy)) event.preventDefault();
+  const target = focusedElement() ?? document.body;
+  if (!asPerson(() => target.dispatchEvent(copy))) event.preventDefault();
 }
 
 export function replayKey(stroke: Keystroke): void {
   const move = CARET_MOVES[stroke.key];
   const alter = stroke.modifiers.includes("Shift") ? "extend" : "move";
-  if (key(stroke) && move) getSelection()?.modify(alter, ...move);
+  if (asPerson(() => key(stroke)) && move) getSelection()?.modify(alter, ...move);
 }
