@@ -62,8 +62,14 @@ export async function beginEvidence(tab: Tab, agent: Agent, step?: Step): Promis
   void recorder.collectSecrets(false);
 }
 
-/** After each step. `outcome` is `ok`, `no_effect` or an error code. */
-export function recordStep(tab: Tab, agent: Agent, step: Step, outcome: string): void {
+/** After each step. `outcome` is `ok`, `no_effect` or the code of the error that has `message`. */
+export function recordStep(
+  tab: Tab,
+  agent: Agent,
+  step: Step,
+  outcome: string,
+  _message?: string,
+): void {
   const recorder = recorders.byTab.get(tab.id);
   if (!recorder) return;
   const at = recorder.stepBeganAt ?? Date.now();
