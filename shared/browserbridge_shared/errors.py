@@ -3,7 +3,7 @@
 from enum import StrEnum, auto
 from typing import Any, Self
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, Field
 
 from browserbridge_shared.model import WireModel
 
@@ -88,6 +88,9 @@ class ErrorBody(WireModel):
     message: str
     step: int | None = None
     run_id: str | None = None
+    changed: bool | None = Field(
+        default=None, description="The failed step had already altered the page."
+    )
 
 
 class BridgeError(Exception):

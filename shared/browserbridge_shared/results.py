@@ -40,10 +40,13 @@ class Browsers(Data):
 
 
 class Tab(Data):
+    """`sleeping` means that the browser has frozen or unloaded it."""
+
     tab_id: int
     url: str = ""
     title: str = ""
     active: bool = False
+    sleeping: bool = False
 
 
 class Tabs(Data):
@@ -80,11 +83,23 @@ class FailedRequest(Data):
     status: int | str = ""
 
 
+class Copied(Data):
+    """What the page copied. One that may be a secret has only its `length`."""
+
+    text: str = ""
+    length: int = 0
+
+
 class Effects(Data):
+    """`pending` is work that a step set off and that is not over: wait, and do not repeat it."""
+
+    messages: list[str] = []
+    pending: list[str] = []
     navigated: bool = False
     opened_tabs: list[OpenedTab] = []
     dialogs: list[Dialog] = []
     downloads: list[Download] = []
+    copied: list[Copied] = []
     stopped_navigations: list[str] = []
     toasts: list[str] = []
     failed_requests: list[FailedRequest] = []

@@ -78,6 +78,16 @@ async def test_names_are_snake_case_and_results_typed(stack, browser, connect):
     assert (await client.screenshot(full_page=True)).image.content == b"png"
 
 
+async def test_unfinished_work_messages_and_a_changed_page_come_through(stack, browser, connect):
+    client = connect(stack.settings.mcp_url, OWNER_TOKEN)
+    effects = {"pending": ["POST /pay"], "messages": ["Bitte warten"], "copied": [{"length": 9}]}
+    browser.answers("perform_action", ok(effects=effects), failure("value_not_kept", changed=True))
+    seen = (await client.act(CLICK)).effects
+    assert (seen.pending, seen.messages) == (["POST /pay"], ["Bitte warten"])
+    assert seen.copied[0].length == 9
+    assert (await failure_of(client.act(CLICK))).changed
+
+
 async def test_a_failure_keeps_all_that_the_server_said(stack, browser, connect):
     client = connect(stack.settings.mcp_url.removesuffix("mcp"), OWNER_TOKEN)
     answer = {**failure("newer_code", step=1, runId="r1", hint=2), "data": {"delta": "Saved"}}

@@ -52,6 +52,8 @@ export interface ErrorBody {
   message: string;
   step?: number;
   runId?: string;
+  /** The failed step had already altered the page. */
+  changed?: boolean;
   [k: string]: unknown;
 }
 

@@ -8,6 +8,7 @@ class BrowserBridgeError(Exception):
 
     Attributes:
         step: The step that failed, from 0. The steps before it ran.
+        changed: Whether the failed step had already altered the page.
         run_id: The run to wait for with `get_run`.
         data: What a failed batch did before it stopped, as it is on the wire.
         retry_after: The seconds to wait, when the server named them.
@@ -27,6 +28,7 @@ class BrowserBridgeError(Exception):
         self.message = message
         self.details = details or {}
         self.step: int | None = self.details.get("step")
+        self.changed: bool = self.details.get("changed", False)
         self.run_id: str | None = self.details.get("runId")
         self.data = data
         self.retry_after = retry_after
