@@ -35,3 +35,31 @@ export interface Keystroke {
   /** The editing command of a shortcut, which macOS does not derive from the keys. */
   command?: string;
 }
+
+/** What the page says of a gesture. */
+export interface Receipt {
+  /**
+   * `missed`: it would have landed elsewhere, and was held back.
+   * `unfinished`: it began on the element, but no click came of it.
+   * `halved`: the first of two clicks arrived, and the second was held back.
+   */
+  outcome: "nothing" | "missed" | "unfinished" | "halved" | "received";
+  /** The page called `preventDefault` on the click. That is known a moment after the rest. */
+  cancelled?: boolean;
+  /** The element that the second click would have hit, and its ancestors. */
+  cover?: number[];
+  dragStarted: boolean;
+  dropped: boolean;
+}
+
+/** Where a click reaches the target, now that the page has handled a move or a press of ours. */
+export interface PointerReport {
+  point?: Point;
+  moving: boolean;
+}
+
+/** What the content script pushes about input, so that the worker need not ask. */
+export type InputNotice =
+  | { notice: "receipt"; receipt: Receipt }
+  | { notice: "pointer"; after: "move" | "press"; report: PointerReport }
+  | { notice: "blur"; isIntoFrame: boolean };

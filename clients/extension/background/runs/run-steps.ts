@@ -130,6 +130,8 @@ async function runStep(batch: Batch, step: Step): Promise<void> {
     tab.dialogs.onAskedToStay = () => guard.returnFrom(tab, tab.id);
   }
   if (actsInPage) tab.dialogs.interceptFilePicker(true);
+  // A step on the tab may take the page away without a request that deferred calls could go with.
+  if (onTab) for (const frame of tab.openFrames()) frame.flush();
   try {
     const go = () => run(batch, step);
     await (top && need === "act" ? withLeaveGuard(batch, step, top, go) : go());

@@ -13,6 +13,8 @@ import { runInPage } from "./browser-tabs.ts";
 
 export type Calls = typeof calls;
 
+const MAX_DEFERRAL_MS = 2000;
+
 export class FrameGone extends BridgeError {
   constructor() {
     super("stale_ref", "The page navigated or closed. Observe again.");
@@ -74,7 +76,8 @@ export class Frame {
   emptyCheck: { lastAt: number; isUsed: boolean } | undefined;
   private readonly shims = new Map<unknown, Promise<unknown>>();
   private lastCall = 0;
-  private unsent: Call[] = [];
+  private unsent: Omit<Call, "deadline">[] = [];
+  private flushTimer: ReturnType<typeof setTimeout> | undefined;
   private readonly waiting = new Map<number, PromiseWithResolvers<unknown>>();
 
   private constructor(
@@ -131,20 +134,30 @@ export class Frame {
     name: Name,
     ...args: Parameters<Calls[Name]>
   ): Promise<ReturnType<Calls[Name]>> {
-    const id = this.enqueue(name, args);
     queueMicrotask(() => this.flush());
-    const reply = Promise.withResolvers<unknown>();
-    this.waiting.set(id, reply);
-    const answer = withTimeout(this.host.timeoutMs, reply.promise, throwPageTimeout).finally(() =>
-      this.waiting.delete(id),
-    );
-    return answer as Promise<ReturnType<Calls[Name]>>;
+    return this.replyTo(this.enqueue(name, args), this.host.timeoutMs);
+  }
+
+  /**
+   * A call that is in no hurry, such as clean-up. It goes with the next one, at the end of the
+   * batch, or else after two seconds. Its answer may be ignored.
+   */
+  defer<Name extends keyof Calls>(
+    name: Name,
+    ...args: Parameters<Calls[Name]>
+  ): Promise<ReturnType<Calls[Name]>> {
+    this.flushTimer ??= setTimeout(() => this.flush(), MAX_DEFERRAL_MS);
+    const timeoutMs = this.host.timeoutMs + MAX_DEFERRAL_MS;
+    const answer = this.replyTo<ReturnType<Calls[Name]>>(this.enqueue(name, args), timeoutMs);
+    answer.catch(ignorePageError);
+    return answer;
   }
 
   /** A call whose answer does not matter. It goes with the next one, or else in a moment. */
   notify<Name extends keyof Calls>(name: Name, ...args: Parameters<Calls[Name]>): void {
     this.enqueue(name, args);
-    setTimeout(() => this.flush());
+    clearTimeout(this.flushTimer);
+    this.flushTimer = setTimeout(() => this.flush());
   }
 
   /** Runs a function in the page's own world. */
@@ -162,13 +175,25 @@ export class Frame {
 
   private enqueue(name: string, args: unknown[]): number {
     const id = ++this.lastCall;
-    this.unsent.push({ id, name, args, deadline: Date.now() + this.host.timeoutMs });
+    this.unsent.push({ id, name, args });
     return id;
   }
 
-  private flush(): void {
+  private replyTo<Result>(id: number, timeoutMs: number): Promise<Result> {
+    const reply = Promise.withResolvers<unknown>();
+    this.waiting.set(id, reply);
+    const answer = withTimeout(timeoutMs, reply.promise, throwPageTimeout);
+    return answer.finally(() => this.waiting.delete(id)) as Promise<Result>;
+  }
+
+  /** Sends the calls that are still waiting for a message. */
+  flush(): void {
+    clearTimeout(this.flushTimer);
+    this.flushTimer = undefined;
+    const deadline = Date.now() + this.host.timeoutMs;
+    const calls = this.unsent.splice(0).map((call): Call => ({ ...call, deadline }));
     try {
-      if (this.unsent.length) this.port.postMessage(this.unsent.splice(0));
+      if (calls.length) this.port.postMessage(calls);
     } catch (error) {
       // The port is disconnected.
       ignoreBrowserError(error);

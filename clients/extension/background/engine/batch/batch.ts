@@ -107,6 +107,7 @@ export class Batch implements Caller {
 
   leaveTab(): void {
     this.currentTab?.keepAlive();
+    for (const frame of this.currentTab?.openFrames() ?? []) frame.flush();
     // Others may have looked at the page before these steps were over.
     if (this.ran && this.currentTab?.pageChanges.actedLast(this.agent))
       this.currentTab.pageChanges.markActed(this.agent);
