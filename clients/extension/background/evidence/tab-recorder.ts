@@ -233,7 +233,9 @@ export class TabRecorder implements Recorder {
 
   async collectSecrets(everywhere: boolean): Promise<void> {
     const asked = this.tab.openFrames().map(async (frame) => {
-      const { secret, kept } = await frame.call("privateValues", everywhere);
+      const { secret, kept } = await (everywhere
+        ? frame.call("privateValues", true)
+        : frame.defer("privateValues", false));
       this.secrets.addMasked(frame.masked.map(({ value }) => value));
       for (const value of secret) this.secrets.addField(value);
       for (const [name, value] of kept) this.secrets.addStored(name, value);
