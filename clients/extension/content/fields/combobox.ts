@@ -23,9 +23,8 @@ const NOT_THE_CHOICE =
   "[role=listbox], [role=menu], [role=option], [aria-live], [role=log], label, legend";
 const OTHER_FIELDS =
   "input, select, textarea, [contenteditable]:not([contenteditable=false]), [role=combobox]";
-const REMOVERS = ["remove", "delete"]
-  .flatMap((word) => [`[aria-label^=${word} i]`, `[title^=${word} i]`, `[class*=${word} i]`])
-  .join();
+const BUTTONS = "button, a, [role=button]";
+const CROSSES = /[×✕✖✗⨯]/g;
 const MAX_WRAPPERS = 4;
 const TALLEST_WIDGET = 150;
 const MAX_NEIGHBOURS = 50;
@@ -78,7 +77,7 @@ export function shownChoices(list: Element): string[] {
 export function textsBeside(field: Element): string[] {
   const texts: string[] = [];
   const add = (node: Node) => {
-    if (node instanceof Text) texts.push(normalizeSpace(node.data.replace(/[×✕✖]/g, "")));
+    if (node instanceof Text) texts.push(normalizeSpace(node.data.replace(CROSSES, "")));
     else if (node instanceof Element && mayBeChip(node)) node.childNodes.forEach(add);
   };
   for (const at of ancestry(field).slice(0, MAX_WRAPPERS)) {
@@ -121,20 +120,43 @@ interface Chip {
 export function chipsOf(id: number): Chip[] {
   const list = findField(id);
   if (!list) return [];
-  const textOf = (at: Element) => normalizeSpace(at.textContent.replace(/[×✕✖]/g, ""));
-  return [...boxAround(list).querySelectorAll(REMOVERS)].flatMap((remover) => {
-    const chip = remover.parentElement;
-    const words = textOf(remover);
-    if (!chip || contains(chip, list) || !remover.checkVisibility()) return [];
-    // Its words may be for screen readers. Any others show that it does something else.
-    if (words && !/^(remove|delete)( item)?$/i.test(words)) return [];
-    const text = normalizeSpace(textOf(chip).replace(words, ""));
-    return text ? { text, remover: idOf(remover), look: kindOf(chip) } : [];
+  const box = boxAround(list);
+  const popups = popupsOf(id).map(elementOf);
+  return [...box.querySelectorAll("*")].flatMap((chip) => {
+    if (contains(chip, list) || popups.some((popup) => contains(popup, chip))) return [];
+    const remover = [...chip.children].findLast(isRemover);
+    if (!remover || (chip.closest(NOT_THE_CHOICE) && !remover.matches(BUTTONS))) return [];
+    const pieces = textNodesIn(chip).filter((text) => !remover.contains(text) && isDrawn(text));
+    const text = normalizeSpace(pieces.map(({ data }) => data.replace(CROSSES, "")).join(""));
+    const look = ancestry(chip).map(kindOf).join();
+    return text ? { text, remover: idOf(remover), look } : [];
   });
 }
 
+/** A cross, or an icon that takes clicks. A button that shows words does something else. */
+function isRemover(part: Element): boolean {
+  if (!part.checkVisibility()) return false;
+  if (part.matches("[role=option][aria-selected=true] > button")) return true;
+  const texts = textNodesIn(part).filter(isDrawn);
+  const shown = normalizeSpace(texts.map(({ data }) => data).join(""));
+  if (shown) return /^x?$/i.test(shown.replace(CROSSES, ""));
+  return part.matches(BUTTONS) || getComputedStyle(part).cursor === "pointer";
+}
+
+/** Words for screen readers are shrunk to nothing, or pushed out of their element. */
+function isDrawn(text: Text): boolean {
+  const range = document.createRange();
+  range.selectNode(text);
+  const [own, around] = [
+    range.getBoundingClientRect(),
+    text.parentElement?.getBoundingClientRect(),
+  ];
+  if (!text.data.trim()) return true;
+  return !!around && own.width > 1 && around.width > 1 && own.right > around.left;
+}
+
 /** The widget: the largest low wrapper that holds no other field and no other cell. */
-function boxAround(element: Element): Element {
+export function boxAround(element: Element): Element {
   let box = element;
   for (const parent of ancestry(element).slice(1, MAX_WRAPPERS + 1)) {
     const holdsOther = [...parent.querySelectorAll(OTHER_FIELDS)].some(

@@ -2,10 +2,25 @@
 // by sortable lists a little farther in. See test_the_destination_does_not_scroll_away.
 
 import type { Box, Point } from "../../protocol/tree.ts";
+import { onDisconnect } from "../lib/connection.ts";
 import { ancestry, pageScroller } from "../lib/dom.ts";
 import { elementOf } from "../lib/element-ids.ts";
 
 const CLEARANCE = 60;
+
+let noted: { scroller: Element; left: number; top: number }[] = [];
+onDisconnect(() => (noted = []));
+
+/** A point cannot be moved away from an edge, so what scrolls under it is put back for the drop. */
+export function noteScroll(id: number): void {
+  const scrollers = new Set([...ancestry(elementOf(id)), pageScroller()]);
+  noted = [...scrollers].map((at) => ({ scroller: at, left: at.scrollLeft, top: at.scrollTop }));
+}
+
+export function restoreScroll(): void {
+  for (const { scroller, left, top } of noted)
+    scroller.scrollTo({ left, top, behavior: "instant" });
+}
 
 /** Scrolls a point of the element away from the edges around it. Returns the moved point. */
 export function avoidAutoscroll(id: number, point: Point): Point {

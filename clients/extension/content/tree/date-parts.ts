@@ -64,6 +64,17 @@ function isoDateOf({ period, ...parts }: DateParts<Element>): string {
   return [date, time].filter(Boolean).join("T");
 }
 
-function isAfternoon({ ariaValueNow, textContent }: Element): boolean {
-  return ariaValueNow ? Number(ariaValueNow) > 0 : /p/i.test(textContent);
+function isAfternoon(period: Element): boolean {
+  if (period.ariaValueNow) return Number(period.ariaValueNow) > 0;
+  const bare = (text = "") => text.toLowerCase().replace(/[^\p{L}]/gu, "");
+  const stated =
+    period
+      .closest("[lang]")
+      ?.getAttribute("lang")
+      ?.match(/^[a-z]{2,3}\b/i) ?? [];
+  return [...stated, ...navigator.languages, "en"].some((locale) => {
+    const format = new Intl.DateTimeFormat(locale, { hour: "numeric", hour12: true });
+    const parts = format.formatToParts(new Date(2000, 0, 1, 15));
+    return bare(parts.find(({ type }) => type === "dayPeriod")?.value) === bare(period.textContent);
+  });
 }
