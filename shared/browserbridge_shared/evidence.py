@@ -18,6 +18,7 @@ class SeenAction(Event):
     target: str = Field(default="", description="As the step named it. Never a value.")
     outcome: str = Field(description="`ok`, `no_effect` or an error code.")
     duration_ms: int = 0
+    reason: str | None = Field(default=None, description="What kept input from the target.")
 
 
 class SeenRequest(Event):
@@ -83,6 +84,8 @@ class Evidence(WireModel):
     requests: list[SeenRequest] = []
     console: list[SeenConsole] = []
     toasts: list[SeenToast] = []
+    messages: list[SeenToast] = Field(default=[], description="Other text that answered a step.")
+    pending: list[str] = Field(default=[], description="The steps' work that is not over.")
     dialogs: list[SeenDialog] = []
     downloads: list[SeenDownload] = []
     navigations: list[SeenNavigation] = []

@@ -177,6 +177,7 @@ class FlowOutcome(Outcome):
     steps: int = 0
     diagnosis: Diagnosis | None = None
     flows: list[str] = []
+    caution: str = ""
 
 
 class TaskOutcome(Data):

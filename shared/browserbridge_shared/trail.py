@@ -19,6 +19,7 @@ class TrailStep(WireModel):
     note: str | None = Field(default=None, description="For whoever edits the draft.")
     tab_id: int | None = None
     url: str | None = Field(default=None, description="The page on which the step began.")
+    messages: list[str] | None = Field(default=None, description="What the page said to it.")
 
 
 class Trail(WireModel):

@@ -1,6 +1,6 @@
 // The messages between the worker and the content script of one document.
 
-import type { Keystroke } from "./input.ts";
+import type { InputNotice, Keystroke } from "./input.ts";
 
 /** Where a masked value is visible: this text in the element, or else all of the element. */
 export interface SecretPlace {
@@ -10,6 +10,19 @@ export interface SecretPlace {
 
 /** The CSS highlight that makes masked text transparent during a screenshot. */
 export const MASK_HIGHLIGHT = "browserbridge-veil";
+
+/** The browser's own prompts that a page can bring up. */
+export const PROMPT_TYPES = [
+  "print",
+  "permission",
+  "sign-in",
+  "open in app",
+  "full screen",
+  "share",
+  "payment",
+  "file picker",
+] as const;
+export type PromptType = (typeof PROMPT_TYPES)[number];
 
 /** To one of the functions in `content/calls.ts`. */
 export interface Call {
@@ -28,6 +41,7 @@ export interface Reply {
 /** What the content script tells the worker unasked, because the page may be gone a moment later. */
 export type Notice =
   | { notice: "received" }
+  | InputNotice
   | { notice: "private parameters"; action: string; fields: [name: string, value?: string][] }
   | { notice: "toast"; text: string }
   | { notice: "error"; text: string }
@@ -35,6 +49,9 @@ export type Notice =
   | { notice: "new tab" }
   | { notice: "navigation"; id: number; url: string; method: string; opensTab: boolean }
   | { notice: "picker" }
+  | { notice: "prompt"; type: PromptType; subject: string }
+  | { notice: "copied"; text: string; length: number }
+  | { notice: "rewritten" }
   | { notice: "departure held" }
   | { notice: "dialog"; type: string; message: string }
   | { notice: "input"; stray?: { stroke?: Keystroke } }

@@ -211,6 +211,10 @@ export interface Evidence {
   requests?: SeenRequest[];
   console?: SeenConsole[];
   toasts?: SeenToast[];
+  /** Other text that answered a step. */
+  messages?: SeenToast[];
+  /** The steps' work that is not over. */
+  pending?: string[];
   dialogs?: SeenDialog[];
   downloads?: SeenDownload[];
   navigations?: SeenNavigation[];
@@ -223,6 +227,8 @@ export interface SeenAction extends Event {
   /** `ok`, `no_effect` or an error code. */
   outcome: string;
   durationMs?: number;
+  /** What kept input from the target. */
+  reason?: string;
 }
 
 /** Messages that are alike. `at` is the last of them. */
@@ -593,6 +599,8 @@ export interface TrailStep {
   tabId?: number;
   /** The page on which the step began. */
   url?: string;
+  /** What the page said to it. */
+  messages?: string[];
 }
 
 export type ErrorCode =

@@ -33,3 +33,15 @@ export const LEAVE_EVENTS = {
   overrule: "browserbridge-overrule",
   remove: "browserbridge-leave-end",
 };
+
+/** Between the content script and the shim for the browser's prompts and the clipboard. */
+export const PROMPT_EVENTS = {
+  /** The content script cancels it if the page's call is the agent's doing. */
+  asks: "browserbridge-asks",
+  refused: "browserbridge-refused",
+  ready: "browserbridge-prompts-ready",
+  probe: "browserbridge-prompts-probe",
+  /** Its `source` is a window that the page has opened. */
+  opened: "browserbridge-opened",
+  remove: "browserbridge-prompts-end",
+};

@@ -114,7 +114,7 @@ export class Dialogs {
     this.answer = this.onAskedToStay = undefined;
     for (const frame of this.shimmedFrames) frame.call("removeDialogShims").catch(ignorePageError);
     this.shimmedFrames.clear();
-    for (const frame of this.leaveAnswered) frame.notify("endLeaveAnswer");
+    for (const frame of this.leaveAnswered) void frame.defer("endLeaveAnswer");
     this.leaveAnswered.clear();
   }
 
