@@ -15,8 +15,9 @@ export type Effect =
   | { kind: "openedTabs"; tabId: number; url: string }
   | { kind: "dialogs"; url: string; type: string; message: string; answer: string }
   | { kind: "downloads"; id: string }
+  | { kind: "copied"; url: string; at: number; describe: () => object }
   | { kind: "stoppedNavigations"; origin: string }
-  | { kind: "toasts" | "errors"; url: string; text: string }
+  | { kind: "messages" | "toasts" | "errors"; url: string; text: string }
   | {
       kind: "failedRequests";
       initiator: string;
@@ -37,7 +38,24 @@ export interface EffectObserver {
 type Redact = (text: string) => string;
 
 const MAX_PER_KIND = 10;
+const MAX_MESSAGES = 30;
 const MAX_TEXT_LENGTH = 200;
+
+/** The tab, as its effects know it. */
+interface Host {
+  observer: EffectObserver | undefined;
+  activity?: {
+    collectMessages(): void;
+    messages: { onToast(text: string): void };
+    work: { report(agent: Agent, describe: DescribeUrl): Promise<Effects> };
+  };
+}
+
+/** Gives undefined for a request of a page that the agent may not read. */
+export type DescribeUrl = (request: {
+  url: string;
+  initiator: string;
+}) => Promise<string | undefined>;
 
 export class EffectLog {
   /** The agent whose batch was here last. */
@@ -47,7 +65,7 @@ export class EffectLog {
   downloads = 0;
   private pending: { agentId: string; effect: Effect }[] = [];
 
-  constructor(private readonly tab: { observer: EffectObserver | undefined }) {}
+  constructor(private readonly tab: Host) {}
 
   add(effect: Effect): void {
     const { actor } = this;
@@ -55,7 +73,9 @@ export class EffectLog {
     observer?.onEffect(effect, (agentId) => actor && this.keep(agentId, effect));
     if (!actor) return;
     if (effect.kind === "openedTabs") void adoptTab(actor, effect.tabId);
-    this.count++;
+    if (effect.kind === "toasts") this.tab.activity?.messages.onToast(effect.text);
+    // A message is found in a tree, later than the change that made it.
+    if (effect.kind !== "messages") this.count++;
     if (effect.kind === "downloads") this.downloads++;
     if (!observer) this.keep(actor.id, effect);
   }
@@ -68,13 +88,14 @@ export class EffectLog {
       effect.kind !== "dialogs" &&
       alike.some((other) => JSON.stringify(other) === JSON.stringify(entry));
     if (repeats) return;
-    if (alike.length >= MAX_PER_KIND)
+    if (alike.length >= (effect.kind === "messages" ? MAX_MESSAGES : MAX_PER_KIND))
       this.pending = this.pending.filter((other) => other !== alike[0]);
     this.pending.push(entry);
   }
 
   /** Moves the agent's effects to `effects`, as far as it may see them. */
   async drain(agent: Agent, pageUrl: string, effects: Effects = {}): Promise<Effects> {
+    this.tab.activity?.collectMessages();
     this.tab.observer?.flush();
     const own = this.pending.filter(({ agentId }) => agentId === agent.id);
     this.pending = this.pending.filter(({ agentId }) => agentId !== agent.id);
@@ -86,8 +107,32 @@ export class EffectLog {
       if (shown === true) effects[effect.kind] = true;
       else if (shown) effects[effect.kind] = [...(Array.isArray(earlier) ? earlier : []), shown];
     }
-    return effects;
+    const work = await this.tab.activity?.work.report(agent, this.urlDescriber(agent, pageUrl));
+    return Object.assign(effects, work);
   }
+
+  /** It asks the page for its secrets only once there is an address to redact. */
+  urlDescriber(agent: Agent, pageUrl: string): DescribeUrl {
+    let redactor: Promise<Redact> | undefined;
+    return async (request) => {
+      redactor ??= this.tab.observer?.redactor();
+      return describeUrl(request, agent, pageUrl, (await redactor) ?? redactText);
+    };
+  }
+}
+
+async function describeUrl(
+  { url, initiator }: { url: string; initiator: string },
+  agent: Agent,
+  pageUrl: string,
+  redact: Redact,
+): Promise<string | undefined> {
+  if (!(await may(agent, "read", originOf(initiator)))) return undefined;
+  // A query string can carry a token or a typed secret.
+  const address = (await disclosedUrl(agent, url)).replace(/[?#].*/s, "");
+  const site = originOf(address) ?? "";
+  const path = redact(redactUrl(address.slice(site.length)));
+  return clip(site === originOf(pageUrl) ? path : site + path, MAX_TEXT_LENGTH);
 }
 
 async function disclose(
@@ -120,14 +165,14 @@ async function disclose(
       };
     }
     case "failedRequests": {
-      if (!(await may(agent, "read", originOf(effect.initiator)))) return undefined;
-      // A query string can carry a token or a typed secret.
-      const address = (await disclosedUrl(agent, effect.url)).replace(/[?#].*/s, "");
-      const site = originOf(address) ?? "";
-      const path = redact(redactUrl(address.slice(site.length)));
-      const url = site === originOf(pageUrl) ? path : site + path;
-      return { method: effect.method, url: clip(url, MAX_TEXT_LENGTH), status: effect.status };
+      const url = await describeUrl(effect, agent, pageUrl, redact);
+      return url !== undefined && { method: effect.method, url, status: effect.status };
     }
+    case "copied":
+      return (await may(agent, "read", originOf(effect.url))) && effect.describe();
+    case "messages":
+      // It was masked where it was found.
+      return (await may(agent, "read", originOf(effect.url))) && effect.text;
     default: {
       const mask = effect.kind === "errors" ? redact : maskText;
       const readable = await may(agent, "read", originOf(effect.url));

@@ -12,12 +12,13 @@ export class PollDetector {
   count = 0;
   private readonly unasked = new BoundedMap<string, number>(MAX_ADDRESSES);
 
-  /** Only GET requests that no step can have caused make an address a polled one. */
-  record(method: string, url: string, mayBeCaused: boolean): void {
-    if (method !== "GET") return;
+  /** Gives whether it is a poll. Only GET requests that no step can have caused make it one. */
+  record(method: string, url: string, mayBeCaused: boolean): boolean {
+    if (method !== "GET") return false;
     const address = url.replace(CACHE_BUSTER, "");
     const times = this.unasked.get(address) ?? 0;
     if (times >= POLL_THRESHOLD) this.count++;
     if (!mayBeCaused) this.unasked.set(address, times + 1);
+    return times >= POLL_THRESHOLD;
   }
 }

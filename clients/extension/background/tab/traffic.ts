@@ -20,6 +20,19 @@ type Stage = "requested" | "parsing" | undefined;
 
 type RequestDetails = chrome.webRequest.OnBeforeRequestDetails;
 
+export interface TabRequest {
+  at: number;
+  method: string;
+  url: string;
+  initiator: string;
+  isDocument: boolean;
+  /** The page makes it again and again, so it says nothing about a step. */
+  isPoll: boolean;
+  endedAt?: number;
+  /** The status, or the browser's name for the failure. None if the end was not seen. */
+  outcome?: number | string;
+}
+
 export class Traffic {
   /** Why the last navigation failed, as the browser names it. */
   failure: string | undefined;
@@ -38,6 +51,7 @@ export class Traffic {
   onTabOpened: ((tabId: number) => void) | undefined;
 
   private readonly startedAt = new BoundedMap<string, number>(MAX_REQUESTS);
+  private readonly latest = new BoundedMap<string, TabRequest>(MAX_REQUESTS);
   private requestedUrl = "";
   private stage: Stage;
   private progressed = Promise.withResolvers<void>();
@@ -81,10 +95,16 @@ export class Traffic {
     return [...this.startedAt.values()].some((started) => started >= moment);
   }
 
+  /** Those that began since then, in order, whether they have ended or not. */
+  requestsSince(moment: number): TabRequest[] {
+    return [...this.latest.values()].filter(({ at }) => at >= moment);
+  }
+
   // Chromium sends no event at the end of a request that was paused and refused. See
   // test_a_click_does_not_get_there.
   onRequestStopped(requestId: string | undefined, frameId: number): void {
     this.startedAt.delete(requestId ?? "");
+    this.recordEnd(requestId ?? "", "stopped");
     if (frameId === 0 && this.loading === "requested") this.loading = undefined;
   }
 
@@ -120,8 +140,15 @@ export class Traffic {
     this.watching?.abort();
     this.watching = this.loading = this.failure = undefined;
     this.startedAt.clear();
+    for (const requestId of this.latest.keys()) this.recordEnd(requestId);
+    this.latest.clear();
     this.releasing.abort();
     this.releasing = new AbortController();
+  }
+
+  private recordEnd(requestId: string, outcome?: number | string): void {
+    const request = this.latest.get(requestId);
+    if (request && !request.endedAt) Object.assign(request, { endedAt: Date.now(), outcome });
   }
 
   private watchNavigations(signal: AbortSignal): void {
@@ -181,33 +208,44 @@ export class Traffic {
       tabId: this.tabId,
       types: ["main_frame", "sub_frame", "xmlhttprequest", "script", "stylesheet"],
     };
-    const end = (request: chrome.webRequest.WebRequestDetails, status?: number | string) => {
-      const { requestId, url, method, type } = request;
-      // The load of a page counts as that page's own request, whoever started it.
-      const initiator = type === "main_frame" ? url : (platform.initiatorOf(request) ?? url);
+    // The load of a page counts as that page's own request, whoever started it.
+    const initiatorOf = (request: chrome.webRequest.WebRequestDetails) =>
+      (request.type === "main_frame" ? undefined : platform.initiatorOf(request)) ?? request.url;
+    const end = (request: chrome.webRequest.WebRequestDetails, status: number | string) => {
+      const { requestId, url, method } = request;
       if (this.startedAt.delete(requestId)) this.lastEndedAt = Date.now();
-      if (status) this.effects.add({ kind: "failedRequests", initiator, url, method, status });
+      this.recordEnd(requestId, status);
+      // What the page cancels, or a content blocker stops, has not failed.
+      const hasFailed =
+        typeof status === "number" ? status >= 400 : !/ABORTED|BLOCKED_BY_CLIENT/.test(status);
+      const initiator = initiatorOf(request);
+      if (hasFailed) this.effects.add({ kind: "failedRequests", initiator, url, method, status });
     };
-    const started = ({ requestId, url, method, type }: RequestDetails): undefined => {
+    const started = (request: RequestDetails): undefined => {
+      const { requestId, url, method, type } = request;
+      const at = Date.now();
       this.requests++;
-      if (type === "xmlhttprequest")
-        this.polls.record(method, url, Date.now() - this.steppedAt < REQUESTED_WITHIN_MS);
+      const mayBeCaused = at - this.steppedAt < REQUESTED_WITHIN_MS;
+      const isPoll = type === "xmlhttprequest" && this.polls.record(method, url, mayBeCaused);
       // Also each hop of a redirect.
       if (type === "main_frame") this.requestedUrl = url;
-      this.startedAt.set(requestId, Date.now());
+      this.startedAt.set(requestId, at);
+      const seen = { at, method, url, initiator: initiatorOf(request), isPoll };
+      if (!this.latest.has(requestId))
+        this.latest.set(requestId, { ...seen, isDocument: type.endsWith("_frame") });
       if (type.endsWith("_frame")) this.expectDownload(url, method);
     };
     const responded = (request: chrome.webRequest.OnResponseStartedDetails) => {
       const headers = request.responseHeaders ?? [];
-      if (headers.some(({ value }) => value?.startsWith("text/event-stream"))) end(request);
+      const isStream = headers.some(({ value }) => value?.startsWith("text/event-stream"));
+      // A subscription never ends. The streamed answer to a POST does, but is nothing to wait for.
+      if (isStream && request.method === "GET") end(request, request.statusCode);
+      else if (isStream) this.startedAt.delete(request.requestId);
     };
     const completed = (request: chrome.webRequest.OnCompletedDetails) =>
-      end(request, request.statusCode >= 400 ? request.statusCode : undefined);
-    const failed = (request: chrome.webRequest.OnErrorOccurredDetails) => {
-      const error = platform.errorName(request.error);
-      // What the page cancels, or a content blocker stops, has not failed.
-      end(request, /ABORTED|BLOCKED_BY_CLIENT/.test(error) ? undefined : error);
-    };
+      end(request, request.statusCode);
+    const failed = (request: chrome.webRequest.OnErrorOccurredDetails) =>
+      end(request, platform.errorName(request.error));
     const events = chrome.webRequest;
     listen(signal, events.onBeforeRequest, started, filter, platform.immediateRequestOptions);
     listen(signal, events.onResponseStarted, responded, filter, ["responseHeaders"]);

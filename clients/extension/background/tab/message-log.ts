@@ -1,0 +1,127 @@
+// Collects the messages that answer an agent's steps, as effects. Lasting ones come from comparing
+// each document's tree with its last one. The page reports those that vanish before a tree is read.
+
+import type { AppearedText } from "../../protocol/activity.ts";
+import { findSecrets, MASK, maskSpans } from "../../protocol/find-secrets.ts";
+import type { Step } from "../../protocol/generated.ts";
+import { BoundedMap } from "../lib/bounded-map.ts";
+import {
+  newMessages,
+  saysSomething,
+  showsChange,
+  withoutSpace,
+  wordsOf,
+} from "../view/messages.ts";
+import type { TreeNode } from "../view/nodes.ts";
+import type { EffectLog } from "./effects.ts";
+import type { Frame } from "./frame.ts";
+
+// What these bring up is the page's content, and no answer.
+const ONLY_MOVES =
+  /^(scroll|hover|highlight|navigate|open_tab|back|forward|reload|focus_tab|close_tab)$/;
+const MAX_APPEARED = 30;
+const MAX_GIVEN = 40;
+const MAX_TOLD = 50;
+const MAX_SPELLED_OUT = 12;
+
+interface Host {
+  effects: EffectLog;
+  openFrames(): Frame[];
+}
+
+export class MessageLog {
+  /** Counts the messages and toasts so far. */
+  count = 0;
+  /** By frame id, so that a document is compared with the one that it replaced. */
+  private readonly trees = new Map<number, TreeNode>();
+  private isListening = false;
+  private appeared: (AppearedText & { frame: Frame })[] = [];
+  private toasts: string[] = [];
+  private given: string[] = [];
+  /** A page that writes the same refusal again has refused again. */
+  private readonly told = new BoundedMap<string, true>(MAX_TOLD);
+
+  constructor(private readonly tab: Host) {}
+
+  /** Call after `collect`, as a step first touches the page. */
+  beginStep({ action, value, values = [], fields = [] }: Step): void {
+    this.isListening = !ONLY_MOVES.test(action);
+    const entered = [value ?? [], values, ...fields.map((field) => field.slice(1))].flat();
+    this.given = [...this.given, ...entered.filter(Boolean)].slice(-MAX_GIVEN);
+    this.toasts = [];
+    this.trees.clear();
+    for (const { frameId, tree } of this.tab.openFrames())
+      if (tree) this.trees.set(frameId, tree.root);
+  }
+
+  /** What the page shows from now on answers the person, or nobody. */
+  stop(): void {
+    this.isListening = false;
+    this.trees.clear();
+    this.told.clear();
+    [this.appeared, this.toasts, this.given] = [[], [], []];
+  }
+
+  onAppeared(frame: Frame, appeared: AppearedText): void {
+    if (this.isListening)
+      this.appeared = [...this.appeared, { ...appeared, frame }].slice(-MAX_APPEARED);
+  }
+
+  onToast(text: string): void {
+    this.count++;
+    this.toasts = [...this.toasts, withoutSpace(text)].slice(-MAX_APPEARED);
+  }
+
+  /** Whether the latest trees show anything else than those of the last `collect`. */
+  get showsChange(): boolean {
+    return this.newTrees().some(({ before, after }) => showsChange(before, after));
+  }
+
+  /** `hasSent`: the last step sent a form, or wrote to the server. */
+  collect(hasSent: boolean): void {
+    const found: [Frame, string][] = [];
+    const changed = this.newTrees();
+    for (const { frame, before, after } of changed) {
+      this.trees.set(frame.frameId, after);
+      const isAnswer = this.isListening && (hasSent || before.document.key === after.document.key);
+      for (const text of isAnswer ? newMessages(before, after, { hasSent, given: this.given }) : [])
+        found.push([frame, text]);
+    }
+    for (const { frame, ...appeared } of this.appeared.splice(0)) {
+      const trees = changed.find((each) => each.frame === frame);
+      const text = masked(appeared, frame);
+      const isIn = (root?: TreeNode) => !!root && wordsOf(root).includes(withoutSpace(text));
+      const [wasShown, isShown] = [isIn(trees?.before ?? frame.tree?.root), isIn(trees?.after)];
+      const isMessage = this.told.has(text) || (!wasShown && (appeared.floats || !isShown));
+      if (isMessage && saysSomething(text, this.given)) found.push([frame, text]);
+    }
+    const seen = [...this.toasts];
+    for (const [frame, text] of found) {
+      const words = withoutSpace(text);
+      if (seen.some((other) => other && (other.includes(words) || words.includes(other)))) continue;
+      seen.push(words);
+      this.told.set(text, true);
+      this.count++;
+      this.tab.effects.add({ kind: "messages", url: frame.origin, text });
+    }
+  }
+
+  private newTrees() {
+    return this.tab.openFrames().flatMap((frame) => {
+      const [before, after] = [this.trees.get(frame.frameId), frame.tree?.root];
+      return before && after && before !== after ? { frame, before, after } : [];
+    });
+  }
+}
+
+/** It never passed through a tree, where a value is masked by the label before it. */
+function masked({ text, label }: AppearedText, frame: Frame): string {
+  const start = label.length;
+  const spans = findSecrets(label + text)
+    .filter(({ end }) => end > start)
+    .map((span) => ({ ...span, start: Math.max(span.start - start, 0), end: span.end - start }));
+  const known = frame.masked.filter(
+    ({ value, places }) => places.length && (value.length >= MAX_SPELLED_OUT || value === text),
+  );
+  return known.reduce((rest, { value }) => rest.replaceAll(value, MASK), maskSpans(text, spans));
+}

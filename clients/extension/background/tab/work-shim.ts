@@ -1,0 +1,122 @@
+// Tells the content script which timers a step sets, and which socket messages it sends. Neither
+// leaves a trace in the DOM or in the browser's requests until its work is done.
+
+import type { WORK_EVENTS } from "../../protocol/activity.ts";
+
+/** Runs in the page's own world, so it may use nothing from outside its body. */
+export function workShim(events: typeof WORK_EVENTS): void {
+  dispatchEvent(new Event(events.remove));
+  const MAX_CHAIN = 8;
+  const MAX_REMEMBERED = 200;
+  // Code that awaits a timer goes on just after its callback has returned.
+  const CONTINUATION_MS = 4;
+
+  /** `chain` has a signature for the timer, and one for each timer that led to it. */
+  type Timer = { isCaused: boolean; chain: string[] };
+  const { setTimeout, clearTimeout } = window;
+  const { send } = WebSocket.prototype;
+  const { toString: sourceOf } = Function.prototype;
+  const listening = new AbortController();
+  const { signal } = listening;
+  /** The signatures of timers that the page also sets while no step runs. */
+  const habitual = new Set<string>();
+  const caused = new Set<number>();
+  const unanswered = new WeakSet<WebSocket>();
+  let running: { timer: Timer; until: number } | undefined;
+  // It is injected as a step begins.
+  let inStep = true;
+  let messages = 0;
+
+  const tell = (type: string, detail: object) =>
+    signal.aborted || dispatchEvent(new CustomEvent(type, { detail: JSON.stringify(detail) }));
+  const runningTimer = () =>
+    running && performance.now() < running.until ? running.timer : undefined;
+  const handlesInput = () =>
+    /^(pointer|mouse|key|focus|blur|click|input|change|submit)/.test(window.event?.type ?? "");
+  const endTimer = (id: number) => caused.delete(id) && tell(events.ended, { id: `timer ${id}` });
+
+  function classify(signature: string): Timer {
+    if (handlesInput()) return { isCaused: inStep, chain: [signature] };
+    const parent = runningTimer();
+    if (!parent) {
+      if (!inStep && habitual.size < MAX_REMEMBERED) habitual.add(signature);
+      return { isCaused: inStep && !habitual.has(signature), chain: [signature] };
+    }
+    // A timer that sets itself again is a loop, which never ends.
+    const isLoop = parent.chain.includes(signature) || parent.chain.length >= MAX_CHAIN;
+    const isCaused = parent.isCaused && !isLoop;
+    return { isCaused, chain: isCaused ? [...parent.chain, signature] : [] };
+  }
+
+  // A proxy keeps a function's name, length and text as they were.
+  const shimmedSet = new Proxy(setTimeout, {
+    apply(set, self, [callback, wait, ...rest]) {
+      if (typeof callback !== "function" || signal.aborted)
+        return Reflect.apply(set, self, [callback, wait, ...rest]);
+      const delay = Math.max(Number(wait) || 0, 0);
+      const timer = classify(`${delay} ${sourceOf.call(callback).length}`);
+      function run(this: unknown, ...args: unknown[]) {
+        const current = { timer, until: Number.POSITIVE_INFINITY };
+        running = current;
+        try {
+          callback.apply(this, args);
+        } finally {
+          current.until = performance.now() + CONTINUATION_MS;
+          endTimer(id);
+        }
+      }
+      const id: number = Reflect.apply(set, self, [run, wait, ...rest]);
+      const isCaused = timer.isCaused && caused.size < MAX_REMEMBERED;
+      if (isCaused) caused.add(id);
+      if (isCaused || inStep)
+        tell(events.began, { id: `timer ${id}`, kind: "timer", delay, isCaused });
+      return id;
+    },
+  });
+  const shimmedClear = new Proxy(clearTimeout, {
+    apply(clear, self, args) {
+      endTimer(args[0]);
+      return Reflect.apply(clear, self, args);
+    },
+  });
+  const shimmedSend = new Proxy(send, {
+    apply(original, socket: WebSocket, args) {
+      Reflect.apply(original, socket, args);
+      const isCaused = (handlesInput() ? undefined : runningTimer()?.isCaused) ?? inStep;
+      if (!isCaused || unanswered.has(socket) || socket.readyState !== socket.OPEN) return;
+      const id = `socket ${++messages}`;
+      const answered = new AbortController();
+      const end = () => {
+        answered.abort();
+        unanswered.delete(socket);
+        tell(events.ended, { id });
+      };
+      unanswered.add(socket);
+      for (const type of ["message", "close"])
+        socket.addEventListener(type, end, { signal: AbortSignal.any([answered.signal, signal]) });
+      tell(events.began, { id, kind: "socket", isCaused });
+    },
+  });
+
+  const remove = () => {
+    listening.abort();
+    inStep = false;
+    if (window.setTimeout === shimmedSet) window.setTimeout = setTimeout;
+    if (window.clearTimeout === shimmedClear) window.clearTimeout = clearTimeout;
+    if (WebSocket.prototype.send === shimmedSend) WebSocket.prototype.send = send;
+  };
+  window.setTimeout = shimmedSet;
+  window.clearTimeout = shimmedClear;
+  WebSocket.prototype.send = shimmedSend;
+  const [begin, end] = [() => (inStep = true), () => (inStep = false)];
+  const listen = () => {
+    addEventListener(events.stepBegan, begin, { signal });
+    addEventListener(events.stepEnded, end, { signal });
+    addEventListener(events.remove, remove, { signal });
+  };
+  listen();
+  // `document.open()` erases every listener.
+  const rewrites = new MutationObserver(listen);
+  rewrites.observe(document, { childList: true });
+  signal.addEventListener("abort", () => rewrites.disconnect());
+}

@@ -1,0 +1,222 @@
+// Finds the text that answers a step, such as a banner or a note by a field, by comparing a
+// document's tree with an earlier one. It goes by structure alone: a message is a small piece of new
+// prose in a page that has otherwise stayed as it was.
+
+import { trailsOff } from "../../protocol/activity.ts";
+import { HIDDEN } from "../../protocol/hidden-text.ts";
+import { textOf } from "../../protocol/tree.ts";
+import { closest, groupRuns, isField, isInside, type TreeNode } from "./nodes.ts";
+
+const MAX_LENGTH = 600;
+const MAX_PASSAGES = 12;
+const MAX_BUTTONS = 2;
+// More separate pieces of new text than this are a new view.
+const MAX_PIECES = 6;
+const LONG_LIST = 4;
+const HOLDS_CONTENT = /^(menu|menubar|listbox|tooltip|tree|tablist|pre|code)$/;
+
+/** A run of text, or a control. */
+interface Passage {
+  /** The element that holds the text, or the control itself. */
+  node: TreeNode;
+  text: string;
+  isControl: boolean;
+}
+
+/** A part of the tree, and the passages in it. */
+interface Piece {
+  node: TreeNode;
+  passages: Passage[];
+  isNew: boolean;
+  /** It is all of the node, and not just one run of its text. */
+  isWhole?: boolean;
+  isByField?: boolean;
+}
+
+export interface Comparison {
+  /** The step sent a form or wrote to the server, so a new page may hold the answer to that. */
+  hasSent: boolean;
+  /** What the agent entered. The page that only shows this again says nothing. */
+  given: string[];
+}
+
+export function newMessages(before: TreeNode, after: TreeNode, how: Comparison): string[] {
+  const fresh = freshPassages(before, after);
+  if (!fresh.size) return [];
+  const pieces: Piece[] = [];
+  const whole = splitIntoPieces(after, fresh, pieces);
+  if (whole.isNew) pieces.push(whole);
+
+  const isShort = (piece: Piece) => isShortProse(piece, how.hasSent);
+  const short = pieces.filter((piece) => isShort(piece) && !isEntryOfList(piece));
+  const large = pieces.filter((piece) => !isShort(piece));
+  const startsView = ({ node }: Passage) => node.role === "heading" || isField(node);
+  const isNewView =
+    short.length > MAX_PIECES ||
+    large.some(({ node, passages }) => !isInLayer(node) && passages.some(startsView));
+  const standsOut = (piece: Piece) =>
+    piece.isByField || isAlert(piece.node) || (how.hasSent && isSentence(proseIn(piece)));
+  const texts = short.filter((piece) => !isNewView || standsOut(piece)).map(proseIn);
+  if (how.hasSent)
+    texts.push(
+      ...answersAmong(
+        large.flatMap(({ passages }) => passages),
+        !texts.length,
+      ),
+    );
+  return [...new Set(texts)].filter((text) => saysSomething(text, how.given));
+}
+
+/** Whether it has words of its own, and is no sign that the page is still working. */
+export function saysSomething(text: string, given: string[]): boolean {
+  const rest = given.reduce(
+    (left, value) => left.replace(value.toLowerCase(), ""),
+    text.toLowerCase(),
+  );
+  return /\p{L}/u.test(rest) && !trailsOff(text) && !text.includes(HIDDEN);
+}
+
+/** Whether any text or control has come or gone. A number that changes may be a clock. */
+export function showsChange(before: TreeNode, after: TreeNode): boolean {
+  return freshPassages(before, after).size > 0 || freshPassages(after, before).size > 0;
+}
+
+/** All the text of a document, in which a text that is still on show can be looked up. */
+export function wordsOf(root: TreeNode): string {
+  return withoutSpace(
+    passagesOf(root)
+      .map(({ text }) => text)
+      .join(""),
+  );
+}
+
+export function withoutSpace(text: string): string {
+  return text.replace(/\s/g, "");
+}
+
+// Each tree is compared with the one before it and the one after it.
+const passagesByTree = new WeakMap<TreeNode, Passage[]>();
+const partsByNode = new WeakMap<TreeNode, (Passage | TreeNode)[]>();
+
+function passagesOf(root: TreeNode): Passage[] {
+  const passages = passagesByTree.get(root) ?? [];
+  const visit = (node: TreeNode): void => {
+    for (const part of partsOf(node)) {
+      if ("text" in part) passages.push(part);
+      else visit(part);
+    }
+  };
+  if (!passagesByTree.has(root)) visit(root);
+  passagesByTree.set(root, passages);
+  return passages;
+}
+
+/** The passages directly in a node, and the nodes between them. Each frame is compared by itself. */
+function partsOf(node: TreeNode): (Passage | TreeNode)[] {
+  const known = partsByNode.get(node);
+  if (known) return known;
+  const isProse = ({ inline, control, role }: TreeNode) =>
+    inline && (!control || role === "link") && !/^(break|alert|status|frame)$/.test(role);
+  const children = node.role === "frame" || node.unseen ? [] : (node.children ?? []);
+  const parts = groupRuns(children, isProse).flatMap((part): (Passage | TreeNode)[] => {
+    if (!Array.isArray(part))
+      return [part.control ? { node: part, text: part.name ?? "", isControl: true } : part];
+    const text = textOf(part);
+    const isControl = part.every((each) => each.control || !textOf([each]));
+    return text ? [{ node, text, isControl }] : [];
+  });
+  partsByNode.set(node, parts);
+  return parts;
+}
+
+/** Those that are neither as they were, nor drawn again, nor only counting. */
+function freshPassages(before: TreeNode, after: TreeNode): Set<Passage> {
+  const isSameDocument = before.document.key === after.document.key;
+  const identity = ({ node, text }: Passage) => `${node.id} ${node.control ? "" : text}`;
+  const wording = ({ text, isControl }: Passage) =>
+    `${isControl} ${text.replace(/\d[\d.,:]*/g, "0")}`;
+  const earlier = Map.groupBy(passagesOf(before), identity);
+  const moved = passagesOf(after).filter(
+    (each) => !isSameDocument || !earlier.get(identity(each))?.pop(),
+  );
+  const gone = Map.groupBy([...earlier.values()].flat(), wording);
+  return new Set(moved.filter((passage) => !gone.get(wording(passage))?.pop()));
+}
+
+/** Adds to `pieces` the largest parts of the tree in which everything is new. */
+function splitIntoPieces(node: TreeNode, fresh: Set<Passage>, pieces: Piece[]): Piece {
+  const inner = partsOf(node)
+    .map(
+      (part): Piece =>
+        "text" in part
+          ? { node: part.node, passages: [part], isNew: fresh.has(part) }
+          : splitIntoPieces(part, fresh, pieces),
+    )
+    .filter(({ passages }) => passages.length);
+  const isNew = inner.every((piece) => piece.isNew);
+  const hasField = (piece?: Piece) =>
+    !!piece &&
+    piece.passages.length <= MAX_PASSAGES &&
+    piece.passages.some((at) => isField(at.node));
+  for (const [index, piece] of isNew ? [] : inner.entries())
+    if (piece.isNew) pieces.push({ ...piece, isByField: hasField(inner[index - 1]) });
+  return { node, passages: inner.flatMap(({ passages }) => passages), isNew, isWhole: true };
+}
+
+function proseIn({ passages }: Piece): string {
+  const isButton = ({ node }: Passage) => node.control && node.role !== "link";
+  return passages.flatMap((passage) => (isButton(passage) ? [] : passage.text)).join(" ");
+}
+
+function isShortProse(piece: Piece, hasSent: boolean): boolean {
+  const { passages } = piece;
+  if (passages.length > MAX_PASSAGES || proseIn(piece).length > MAX_LENGTH) return false;
+  const isContent = (node: TreeNode) => isField(node) || HOLDS_CONTENT.test(node.role);
+  // These begin a new view or ask a question, unless they answer what was sent.
+  const opensView = ({ role, layer }: TreeNode) =>
+    layer === "modal" || /^(heading|tabpanel|dialog|alertdialog)$/.test(role);
+  const comesWhole = (node: TreeNode) => piece.isWhole && isInside(node, piece.node);
+  const isRuledOut = (node: TreeNode) =>
+    isContent(node) ||
+    (!hasSent && opensView(node) && (node.role === "heading" || comesWhole(node)));
+  return (
+    passages.some(({ isControl }) => !isControl) &&
+    passages.filter(({ node }) => node.control && node.role !== "link").length <= MAX_BUTTONS &&
+    !passages.some(({ node }) => closest(node, isRuledOut))
+  );
+}
+
+function isEntryOfList(piece: Piece): boolean {
+  if (piece.isByField || isAlert(piece.node)) return false;
+  const row = closest(piece.node, ({ role }) => /^(row|listitem|article)$/.test(role));
+  const item = row ?? closest(piece.node, (at) => at.item);
+  const siblings = item?.parent?.children?.filter((at) => at.item).length ?? 0;
+  if (row) return row === piece.node || row.role === "row" || siblings >= LONG_LIST;
+  return item === piece.node && siblings >= LONG_LIST && !isSentence(proseIn(piece));
+}
+
+/** On a new page: its alerts, or else the sentence that it opens with. */
+function answersAmong(passages: Passage[], wantsOpening: boolean): string[] {
+  const prose = passages.filter(({ isControl, text }) => !isControl && text.length <= MAX_LENGTH);
+  const alerts = prose.filter(({ node }) => isAlert(node)).slice(0, MAX_PIECES);
+  if (alerts.length || !wantsOpening) return alerts.map(({ text }) => text);
+  const isAside = ({ role }: TreeNode) =>
+    HOLDS_CONTENT.test(role) || /^(navigation|contentinfo|complementary|row|article)$/.test(role);
+  const opening = prose.find(
+    ({ node, text }) =>
+      isSentence(text) && closest(node, (at) => !at.inline)?.inView && !closest(node, isAside),
+  );
+  return opening ? [opening.text] : [];
+}
+
+function isSentence(text: string): boolean {
+  return /\p{L}.*\p{Sentence_Terminal}["'”»)]?$/u.test(text);
+}
+
+function isAlert(node: TreeNode): boolean {
+  return !!closest(node, ({ role }) => role === "alert" || role === "status");
+}
+
+function isInLayer(node: TreeNode): boolean {
+  return !!closest(node, ({ layer }) => layer);
+}
