@@ -5,11 +5,15 @@ export { chipsOf, keepRefOf, openerOf, popupsOf, revealMoreOptions } from "./fie
 export * from "./fields/editing.ts";
 export * from "./fields/forms.ts";
 export * from "./fields/index.ts";
+export * from "./fields/pickers.ts";
+export * from "./fields/sliders.ts";
 export { caretLocation } from "./fields/split-inputs.ts";
+export { floatsBeside, hasHiddenValue, rowsAttachedTo } from "./fields/suggestions.ts";
 export * from "./fields/upload.ts";
-export { announceInput, endGesture, isPersonPointing } from "./input/attribution.ts";
-export { avoidAutoscroll } from "./input/autoscroll.ts";
-export { dropResult, watchDrop } from "./input/drop-result.ts";
+export { announceDrop, announceInput, endGesture, isPersonPointing } from "./input/attribution.ts";
+export { avoidAutoscroll, restoreScroll as undoAutoscroll } from "./input/autoscroll.ts";
+export * from "./input/drag.ts";
+export * from "./input/drop-result.ts";
 export { hasFocus, muteFocusEvents } from "./input/focus.ts";
 export {
   boxOf,
@@ -42,6 +46,7 @@ export {
   takeLaunches,
 } from "./navigation/new-tabs.ts";
 export * from "./navigation/unsent-input-guard.ts";
+export * from "./person/browser-prompts.ts";
 export { removeDialogShims } from "./person/dialogs.ts";
 export { replayKey } from "./person/key-forwarding.ts";
 export {
@@ -58,11 +63,5 @@ export { hasBeenActive, personsUse } from "./person/unsent-input.ts";
 export { privateValues } from "./privacy/private-values.ts";
 export { applyMasks, removeMasks } from "./privacy/screenshot-masks.ts";
 export { valueToReveal } from "./privacy/secret-fields.ts";
-export {
-  beginStep,
-  countFocusAndSelection,
-  endStep,
-  pageActivity,
-  version,
-} from "./watch/activity.ts";
+export * from "./watch/activity.ts";
 export { watchToasts } from "./watch/toasts.ts";

@@ -17,6 +17,9 @@ export interface MouseInput {
  */
 export const POINTER_MARK = 2 ** -20;
 
+/** In the message for a target that no scrolling brings into view. `diagnose` repeats it. */
+export const OFF_SCREEN = "lies off the screen";
+
 /** Trusted input that the worker is about to send. */
 export type AnnouncedInput = { key: string; code: string } | { text: string };
 

@@ -74,6 +74,11 @@ export function announceInput(input: AnnouncedInput): void {
   else announcedKeys.push(input);
 }
 
+/** Our drag began in another frame, so this document has not seen the button go down. */
+export function announceDrop(): void {
+  [lastActor, isButtonHeld] = ["agent", true];
+}
+
 /** What was announced and has not come by now will not come. */
 export function endGesture(): void {
   [announcedKeys, announcedTexts, heldKey, isButtonHeld] = [[], [], undefined, false];

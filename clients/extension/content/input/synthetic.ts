@@ -13,6 +13,8 @@ import { dropFocus, focusOn, noteEdited } from "./focus.ts";
 const FOCUSABLE =
   "a[href], button, input, select, textarea, summary, [tabindex], [contenteditable]";
 const PRESSABLE = "a[href], button, summary, input";
+// Enter in an input of any other type sends its form.
+const PRESSED_TYPES = /^(button|submit|reset|image|file|color)$/;
 const DISABLED = ":is(button, input, select, textarea):disabled";
 
 // The page's hover state outlives the connection, so this does too.
@@ -124,7 +126,11 @@ function defaultAction(target: Element, { key: name, text, command, modifiers }:
     tabFrom(target, modifiers.includes("Shift") ? -1 : 1);
   } else if (command) {
     document.execCommand(command);
-  } else if (name === "Enter" && target instanceof HTMLInputElement && edits) {
+  } else if (
+    name === "Enter" &&
+    target instanceof HTMLInputElement &&
+    !PRESSED_TYPES.test(target.type)
+  ) {
     const button = target.form?.querySelector<HTMLElement>("button:not([type]), [type=submit]");
     if (button) button.click();
     else target.form?.requestSubmit();
