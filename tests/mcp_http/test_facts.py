@@ -33,6 +33,7 @@ def page(since=1000, **changes):
             request(4, "/events", **get, redirectedTo="/b", incidental=True, withheld=True),
         ],
         "toasts": [{"at": since + 3000, "text": "Échec: 保存"}],
+        "pending": ["POST /orders"],
         "console": [{"at": since, "level": "error", "text": "boom"}],
         "dialogs": [{"at": since, "kind": "alert", "message": "Hi"}],
         "downloads": [{"at": since, "name": "a.pdf", "state": "complete"}],

@@ -75,3 +75,19 @@ async def test_the_routes_keep_to_the_token(stack):
     stack.use_token("x" * 30)
     assert (await post(stack, "trail"))["error"]["code"] == "unauthorized"
     assert len(browser.requests) == 1
+
+
+async def test_a_flow_that_passes_beside_a_new_message_or_pending_work_says_so(stack, tmp_path):
+    steps = "steps:\n  - {action: expect, text: Saved}\n"
+    (tmp_path / "save.yaml").write_text(f"messages: ['Order * [new]']\n{steps}")
+    await stack.server.restart(tool_profile="full", flows_dir=tmp_path)
+    browser = await stack.add_browser("one")
+    for effects, doubt in [
+        ({"messages": ["Order 17 [new]"], "toasts": ["saved."]}, None),
+        ({"messages": ["Nothing was saved"]}, "Nothing was saved"),
+        ({"toasts": ["Order 17 n"]}, "Order 17 n"),
+        ({"pending": ["POST /save"]}, "POST /save"),
+    ]:
+        browser.answers("perform_action", ok(tabId=1, url="https://a.b/", effects=effects))
+        data = (await stack.call("run_flow", name="save"))["data"]
+        assert doubt in data["caution"] if doubt else "caution" not in data

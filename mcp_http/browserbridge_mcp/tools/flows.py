@@ -14,6 +14,7 @@ from browserbridge_mcp.features.flows.batch import (
     UnfinishedFlows,
     prepare_flow,
 )
+from browserbridge_mcp.features.flows.caution import cautions, known_messages
 from browserbridge_mcp.features.flows.folder import MAX_LISTED, flow_names, named_flow
 from browserbridge_mcp.features.flows.secrets import steps_with_secrets
 from browserbridge_mcp.features.redaction.known_secrets import hide_flow_secrets
@@ -21,6 +22,7 @@ from browserbridge_mcp.relay.answers import UNFINISHED_CODES, unfinished_run
 from browserbridge_mcp.tools.diagnose import DiagnoseArguments, diagnose
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.page_messages import Answer
+from browserbridge_shared.results import Effects
 from browserbridge_shared.steps import Phrase
 
 _DIAGNOSIS_SECONDS = 15
@@ -51,7 +53,7 @@ async def run_flow(call: Call, arguments: RunFlowArguments) -> Result:
     given = arguments.to_wire() | {"steps": await asyncio.to_thread(steps_with_secrets, flow)}
     del given["name"]
     browser, batch = await prepare_flow(call, parse_arguments(FlowArguments, given))
-    run = FlowRun(arguments.name, [one.line for one in flow.steps])
+    run = FlowRun(arguments.name, [one.line for one in flow.steps], known_messages(flow))
     return await flow_result(browser, await browser.perform(batch), run)
 
 
@@ -62,6 +64,9 @@ async def flow_result(browser: Browser, answer: Answer, flow: FlowRun) -> Result
     body["data"] = {"flow": flow.name, "steps": len(flow.lines), **body.get("data", {})}
     if answer.error and answer.error.step in range(len(flow.lines)):
         body["error"]["line"] = flow.lines[answer.error.step or 0]
+    effects = Effects.model_validate(body["data"].get("effects", {}))
+    if answer.ok and (doubts := cautions(flow.known_messages, effects)):
+        body["data"]["caution"] = f"The checks held, but {'; '.join(doubts)}."
     return Result(body)
 
 

@@ -65,7 +65,9 @@ def run(
     if junit:
         _write(junit, junit_of(reports, {}))
     failed = sum(report.failure is not None for report in reports)
-    say(f"{len(reports) - failed} passed, {failed} failed")
+    noted = sum(report.has_notes for report in reports)
+    remark = f" ({noted} passed with notes)" if noted else ""
+    say(f"{len(reports) - failed} passed, {failed} failed{remark}")
     raise typer.Exit(1 if failed else 0)
 
 

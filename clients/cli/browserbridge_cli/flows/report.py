@@ -7,6 +7,7 @@ from browserbridge import BrowserBridgeError
 from browserbridge.exchange import Json
 from browserbridge_cli.flows.server import FlowServer
 from browserbridge_cli.terminal import say
+from browserbridge_mcp.features.flows.caution import cautions, known_messages
 from browserbridge_mcp.features.flows.flow import Flow, FlowStep
 from browserbridge_shared.errors import ErrorCode
 from browserbridge_shared.results import Effects
@@ -22,6 +23,8 @@ class Report:
     # Where and why it failed.
     explanation: list[str] = field(default_factory=list)
     progress: list[str] = field(default_factory=list)
+    # It passed, but something else happened on the way.
+    has_notes: bool = False
 
     @property
     def failed_step(self) -> FlowStep | None:
@@ -51,6 +54,7 @@ def run_flow(server: FlowServer, flow: Flow, steps: list[Json], tab_id: int | No
         effects = server.run(steps, tab_id, on_progress).get("effects", {})
         tell("ok", len(steps))
         for warning in _warnings(flow, Effects.model_validate(effects)):
+            report.has_notes = True
             report.progress.append(f"note  {warning}")
             say(f"  {report.progress[-1]}")
     except BrowserBridgeError as failure:
@@ -85,6 +89,7 @@ def _warnings(flow: Flow, effects: Effects) -> list[str]:
         *(f"line {one.line}: {describe(one)} changed nothing" for one in idle),
         *(f"{one.method} {one.url} failed: {one.status}" for one in effects.failed_requests),
         *(f"the page had an error: {error}" for error in effects.errors),
+        *cautions(known_messages(flow), effects),
     ]
 
 

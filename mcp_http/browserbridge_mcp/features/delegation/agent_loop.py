@@ -135,7 +135,7 @@ class AgentLoop:
             result = await self._session.call(
                 call.name, self._with_token_limit(call.name, call.arguments)
             )
-            self._success_check.note(call.name, result)
+            self._success_check.note(call.name, call.arguments, result)
         repeats = self._loop_detector.repeats_after(call.name, call.arguments, result)
         if repeats >= MAX_REPEATS:
             message = f"The model made the same calls {repeats} times, with the same results."
@@ -174,6 +174,7 @@ class AgentLoop:
             message = f"{objection} So the model is not believed. It says: {done.answer}"
             raise BridgeError(ErrorCode.TASK_FAILED, message)
         await self._task.checkpoint()
+        caution = f"{caution} {self._success_check.last_words()}".strip()
         self._outcome = {"answer": done.answer, **({"caution": caution} if caution else {})}
         return {"ok": True}
 

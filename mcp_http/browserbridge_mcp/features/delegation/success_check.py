@@ -2,6 +2,12 @@
 
 from browserbridge_mcp.core.results import Json
 from browserbridge_mcp.features.delegation.step_summary import describe_outcome
+from browserbridge_mcp.features.delegation.text_size import clip
+from browserbridge_shared.steps import STEP_RULES
+
+_MAX_QUOTED = 3
+_QUOTE_CHARS = 200
+_READS = [action for action, rule in STEP_RULES.items() if rule.level == "read"]
 
 
 class SuccessCheck:
@@ -12,18 +18,35 @@ class SuccessCheck:
         self._has_acted = False
         self._last_action = "ok"
         self._has_unchecked_failure = False
+        self._pending: list[str] = []
+        # Since the last step that gave input, including what came late.
+        self._messages: list[str] = []
+        self._has_failed_request = False
 
-    def note(self, name: str, result: Json) -> None:
+    def note(self, name: str, arguments: Json, result: Json) -> None:
+        effects = result.get("data", {}).get("effects")
         if name == "act":
             # A step can fail after it has had an effect.
-            effects = result.get("data", {}).get("effects")
-            self._has_acted |= bool(result["ok"] or result["error"].get("step") or effects)
+            error = result.get("error", {})
+            has_run = bool(result["ok"] or error.get("step") or error.get("changed") or effects)
+            if has_run and _gives_input(arguments):
+                self._messages, self._has_failed_request = [], False
+            self._has_acted |= has_run
             self._has_tried = True
             self._last_action = describe_outcome(result)
             self._has_unchecked_failure = not result["ok"]
         elif name == "observe" and result["ok"]:
             self._has_unchecked_failure = False
         self._has_seen |= result["ok"] or self._has_acted
+        if effects is not None or (name in ("act", "observe") and result["ok"]):
+            self._note_effects(effects or {})
+
+    def _note_effects(self, effects: Json) -> None:
+        self._pending = effects.get("pending", [])
+        dialogs = [dialog.get("message") for dialog in effects.get("dialogs", [])]
+        said = [*dialogs, *effects.get("toasts", []), *effects.get("messages", [])]
+        self._messages += filter(None, said)
+        self._has_failed_request |= bool(effects.get("failedRequests"))
 
     def objection(self) -> str:
         """Why the task cannot have succeeded yet."""
@@ -37,4 +60,24 @@ class SuccessCheck:
         """Why a success is in doubt."""
         if self._may_act and not self._has_tried:
             return "No action was taken."
-        return "" if self._last_action == "ok" else f"The last action gave: {self._last_action}."
+        if self._pending:
+            return f"The page had not finished: {_quoted(self._pending)}."
+        if self._last_action != "ok":
+            return f"The last action gave: {self._last_action}."
+        return "A request failed after the last action." if self._has_failed_request else ""
+
+    def last_words(self) -> str:
+        """The page's answer may be good news or bad, so the caller gets it to judge."""
+        if not self._messages:
+            return ""
+        return f"After the last action, the page said: {_quoted(self._messages)}."
+
+
+def _gives_input(arguments: Json) -> bool:
+    steps = arguments.get("steps", [])
+    return not all(isinstance(step, dict) and step.get("action") in _READS for step in steps)
+
+
+def _quoted(texts: list[str]) -> str:
+    last = list(dict.fromkeys(texts))[-_MAX_QUOTED:]
+    return ", ".join(f'"{clip(text, _QUOTE_CHARS)}"' for text in last)

@@ -146,6 +146,12 @@ _EVENT_PREDICATES = _by_name(
     ),
     Predicate("toast(At, Text)", lambda tab: tab.events(tab.seen.toasts, "text")),
     Predicate(
+        "message(At, Text)",
+        lambda tab: tab.events([*tab.seen.toasts, *tab.seen.messages], "text"),
+        "any new text that answered a step",
+    ),
+    Predicate("unfinished(Work)", lambda tab: [[work] for work in tab.seen.pending]),
+    Predicate(
         "dialog(At, Kind, Message, Answer)",
         lambda tab: tab.events(tab.seen.dialogs, "kind", "message", "answer"),
     ),

@@ -29,6 +29,7 @@ class FlowRun:
     name: str
     # The line of each step in the flow's file.
     lines: list[int]
+    known_messages: list[str]
 
 
 class UnfinishedFlows(TtlCache[tuple[str, str | None], FlowRun]):

@@ -13,6 +13,7 @@ from browserbridge_shared.steps import OPENS_A_PAGE
 from browserbridge_shared.trail import SecretField, TrailStep
 
 _HIDDEN_PART = re.compile(r"[=/]…|\[secret\]")
+_MESSAGES = "# What the page said on the way. Write * for a part that varies.\nmessages:"
 _NO_CHECK = "Add what must be true at the end, or the flow is refused. For example:"
 
 
@@ -22,6 +23,7 @@ class Draft:
     # A step as it is written, or a note.
     items: list[dict[str, Any] | str] = field(default_factory=list)
     variables: dict[tuple[str, str], str] = field(default_factory=dict)
+    messages: list[str] = field(default_factory=list)
 
     @property
     def steps(self) -> list[dict[str, Any]]:
@@ -33,6 +35,8 @@ class Draft:
 
     def text(self) -> str:
         lines = [_dump({"origin": self.origin})] if self.origin else []
+        if self.messages:
+            lines += [_MESSAGES, *(f"  - {_quoted(message)}" for message in self.messages)]
         lines.append("steps:")
         for item in self.items:
             if isinstance(item, dict):
@@ -45,6 +49,7 @@ class Draft:
 def draft_of(trail: list[TrailStep]) -> Draft:
     secret_origins = [entry.secret.origin for entry in trail if entry.secret]
     draft = Draft(secret_origins[0] if secret_origins else None)
+    draft.messages = list(dict.fromkeys(text for entry in trail for text in entry.messages or []))
     tab_id: object = "none yet"
     for entry in trail:
         if entry.step is None:
@@ -110,6 +115,11 @@ class _Dumper(yaml.SafeDumper):
 
 
 _Dumper.add_representer(str, _Dumper.represent_str)
+
+
+def _quoted(text: str) -> str:
+    """A page's text may hold anything that a flow refuses without quotes."""
+    return yaml.safe_dump(text, default_style='"', allow_unicode=True, width=10**7).strip()
 
 
 def _dump(value: dict[str, Any], inline: bool = False) -> str:

@@ -20,7 +20,7 @@ from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.steps import OPENS_A_PAGE, Step
 
-_FLOW_FIELDS = ("name", "description", "origin", "steps")
+_FLOW_FIELDS = ("name", "description", "origin", "messages", "steps")
 _STEP_FIELDS = [*(str(field.alias) for field in StepArgument.model_fields.values()), "valueEnv"]
 _REF = re.compile(r"e[0-9]+")
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,199}")
@@ -42,6 +42,8 @@ class Flow:
     name: str
     origin: str | None
     steps: list[FlowStep]
+    # What the page is known to say on the way.
+    messages: list[str]
 
 
 def read_flow(path: Path, source: str | None = None) -> Flow:
@@ -89,9 +91,9 @@ def _flow(root: Node, source: str) -> Flow:
             "{action: expect, text: Saved}.",
         )
     name = top["name"].value if "name" in top else ""
-    return Flow(
-        source, name if name and isinstance(name, str) else Path(source).stem, origin, steps
-    )
+    title = name if name and isinstance(name, str) else Path(source).stem
+    listed = sequence("messages", top["messages"]) if "messages" in top else []
+    return Flow(source, title, origin, steps, [text("A message", node) for node in listed])
 
 
 def _origin(node: Node) -> str:
