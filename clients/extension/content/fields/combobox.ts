@@ -17,7 +17,6 @@ import { accessibleName } from "../tree/names.ts";
 import { noteActedOn } from "../tree/recycling.ts";
 import { optionLabel } from "../tree/states.ts";
 import { findField } from "./rerendered.ts";
-import { ERROR_MARKUP } from "./validation-messages.ts";
 
 const NOT_THE_CHOICE =
   "[role=listbox], [role=menu], [role=option], [aria-live], [role=log], label, legend";
@@ -76,9 +75,11 @@ export function shownChoices(list: Element): string[] {
 /** Each text between a field and the fields around it, apart from suggestions and errors. */
 export function textsBeside(field: Element): string[] {
   const texts: string[] = [];
+  const notes: Element[] = referencedBy(field, "aria-errormessage");
   const add = (node: Node) => {
     if (node instanceof Text) texts.push(normalizeSpace(node.data.replace(CROSSES, "")));
-    else if (node instanceof Element && mayBeChip(node)) node.childNodes.forEach(add);
+    else if (node instanceof Element && mayBeChip(node) && !notes.includes(node))
+      node.childNodes.forEach(add);
   };
   for (const at of ancestry(field).slice(0, MAX_WRAPPERS)) {
     if (at.matches("form, body, main, dialog, tr, [role=row]")) break;
@@ -99,8 +100,18 @@ export function textsBeside(field: Element): string[] {
 }
 
 function mayBeChip(element: Element): boolean {
-  const others = `${ERROR_MARKUP}, [role=alert], [role=menu], [role=option]:not([aria-selected=true])`;
-  return !element.matches(others) && element.checkVisibility();
+  const others = "[role=alert], [role=menu], [role=option]:not([aria-selected=true])";
+  return !element.matches(others) && !isSentence(element) && element.checkVisibility();
+}
+
+/** A message may quote the text, as in "<b>ann@</b> is no address". */
+function isSentence({ childNodes }: Element): boolean {
+  const worded = [...childNodes].filter((node) => /\p{L}/u.test(node.textContent ?? ""));
+  const isQuote = (node: Node) =>
+    node instanceof Element &&
+    !node.matches(BUTTONS) &&
+    getComputedStyle(node).display === "inline";
+  return worded.some((node) => node instanceof Text) && worded.some(isQuote);
 }
 
 function showsField(element: Element): boolean {

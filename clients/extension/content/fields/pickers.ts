@@ -15,7 +15,11 @@ const LISTS = "[role=listbox], [role=menu], [role=option], select";
 const MAX_LEVELS = 2;
 const MAX_TEXTS = 300;
 
-export function markOf(optionId: number): Mark | undefined {
+export function marksOf(optionIds: number[]): (Mark | "none")[] {
+  return optionIds.map((id) => markOf(id) ?? "none");
+}
+
+function markOf(optionId: number): Mark | undefined {
   const option = findElement(optionId);
   if (!option) return undefined;
   const hasClass = (word: string) =>

@@ -77,14 +77,22 @@ function isHandle(element: Element): boolean {
 }
 
 /** The numbers that are shown around a handle, one of which may be its value. */
-export function numbersAround(id: number): string[] {
+export function numbersAround(id: number): number[] {
   const area = ancestry(elementOf(id))
     .slice(0, MAX_LEVELS + 1)
     .findLast((at) => textNodesIn(at, MAX_TEXTS).length < MAX_TEXTS && !at.matches("html"));
   if (!area) return [];
   const texts = textNodesIn(area).filter(({ parentElement }) => parentElement?.checkVisibility());
   const inputs = [...area.querySelectorAll("input:not([type=password])")].filter(isTextInput);
-  return [...texts.map(({ data }) => data), ...inputs.map(({ value }) => value)].flatMap(
-    (text) => text.match(NUMBER) ?? [],
-  );
+  const shown = [...texts.map(({ data }) => data), ...inputs.map(({ value }) => value)];
+  return shown.flatMap((text) => text.match(NUMBER) ?? []).map(toNumber);
+}
+
+/** The page's language decides whether a point or a comma groups the thousands. */
+function toNumber(text: string): number {
+  const [language] = /^[a-z]{2,3}\b/i.exec(document.documentElement.lang) ?? [];
+  const parts = new Intl.NumberFormat(language).formatToParts(1234567);
+  const group = parts.find(({ type }) => type === "group")?.value ?? "";
+  const plain = text.replace(/[.,](?=\d{3}(?!\d))/g, (mark) => (mark === group ? "" : mark));
+  return Number(plain.replace(",", ".").replace("−", "-"));
 }

@@ -17,7 +17,7 @@ export function noteScroll(id: number): void {
   noted = [...scrollers].map((at) => ({ scroller: at, left: at.scrollLeft, top: at.scrollTop }));
 }
 
-export function restoreScroll(): void {
+export function undoAutoscroll(): void {
   for (const { scroller, left, top } of noted)
     scroller.scrollTo({ left, top, behavior: "instant" });
 }
@@ -62,3 +62,5 @@ function intrusion(offset: number, length: number): number {
   const clearance = Math.min(CLEARANCE, length / 2);
   return Math.min(offset - clearance, 0) + Math.max(offset - (length - clearance), 0);
 }
+
+export { undoAutoscroll as restoreScroll };
