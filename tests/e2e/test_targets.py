@@ -53,7 +53,6 @@ VIRTUAL_LIST = """<div id=list role=list aria-label=Orders style="height:200px;o
     [
         ("<button>Save as</button><button id=a>Save</button>", {"text": "save"}, "a"),
         ("<h1>Log in</h1><button id=a>Log in</button>", {"text": "Log in"}, "a"),
-        ("<button id=a>Add to cart</button>", {"text": "Add"}, "a"),
         ("<button id=a aria-label='Add desk'>+</button>", {"text": "+"}, "a"),
         ("<p>Some <span id=a>inner words</span> here", {"text": "inner words"}, "a"),
         ("<a href=#>Go</a><button id=a>Go</button>", {"role": "button", "name": "Go"}, "a"),
@@ -67,7 +66,7 @@ VIRTUAL_LIST = """<div id=list role=list aria-label=Orders style="height:200px;o
         (SECTIONS, {"text": "Change", "within": "Shipping"}, "shipping"),
         (SECTIONS, {"text": "Change", "within": "Billing"}, "billing"),
         (MODAL, {"text": "OK"}, "inner"),
-        (MAIL, {"role": "clickable", "name": "Quarterly"}, "mail"),
+        (MAIL, {"role": "clickable", "name": "Quarterly figures"}, "mail"),
         (MAIL, {"text": "Snooze"}, "snooze"),
         (MAIL, {"text": "Archive"}, "archive"),
         (NESTED, {"text": "Remove", "within": "Drinks"}, "tea"),
@@ -174,9 +173,9 @@ def test_a_row_that_moves_up_into_a_deleted_one_is_not_deleted_by_the_same_ref(t
 
 
 def test_a_partial_match_is_named_in_the_result(tabs, site):
-    tab = tabs.open(site.page("<button>Remove all items</button>"))
-    assert "Remove all items" in tab.act({"action": "click", "text": "Remove"})["matched"]
-    assert "matched" not in tab.act({"action": "click", "text": "remove all items"})
+    tab = tabs.open(site.page("<button>Remove (3)</button>"))
+    assert "Remove (3)" in tab.act({"action": "click", "text": "Remove"})["matched"]
+    assert "matched" not in tab.act({"action": "click", "text": "remove (3)"})
 
 
 def test_rows_that_are_only_updated_keep_their_refs(tabs, site):

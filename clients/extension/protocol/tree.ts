@@ -18,6 +18,10 @@ export interface PageNode {
   /** The element, within its document. Text has none. */
   id?: number;
   children?: PageNode[];
+  /** The separate texts in its name or label, each without its badge, icon or hint. */
+  parts?: string[];
+  /** For a paragraph: the words that are an element of their own, which a script may listen on. */
+  spans?: string[];
 
   /** Something that a person can operate. */
   control?: true;

@@ -191,6 +191,7 @@ function maskAncestorNames(masked: MaskedSecret[]): void {
   const done = new Set<TreeNode>();
   for (const { node, value } of masked) {
     for (let at: TreeNode | undefined = node; at; at = at.parent) {
+      at.parts = at.spans = undefined;
       if (!at.children) continue;
       if (at.value && !done.has(at))
         at.value = textOf(at.children, at.type === "editable" ? "\n" : " ");
@@ -208,6 +209,8 @@ function maskAttributes(node: TreeNode, repeated: string[], masked: MaskedSecret
   const { name, placeholder, options, href, children } = node;
   // Most names are the one text inside, which has been read with the text around it.
   if (name && name !== children?.[0]?.name) node.name = mask(name);
+  if (node.name !== name) node.parts = undefined;
+  node.parts &&= node.parts.map(mask);
   if (placeholder) node.placeholder = mask(placeholder);
   if (options) node.options = options.map(mask);
   const places = [{ id: node.id as number }];

@@ -1,7 +1,8 @@
 // How well a text of the page matches what an agent wrote.
 
 import { withoutMarks } from "../../protocol/hidden-text.ts";
-import { FIELD_ROLES } from "../../protocol/tree.ts";
+import { FIELD_ROLES, type PageNode, textOf } from "../../protocol/tree.ts";
+import { isDecorated } from "./decoration.ts";
 
 export const Match = { none: 0, inWord: 1, wordStart: 2, words: 3, exact: 4, sameCase: 5 } as const;
 
@@ -11,7 +12,8 @@ const WORD_CHARACTER =
 
 // Vowel marks in Arabic and Hebrew are optional, and these others have no width.
 const OPTIONAL_MARKS = /[\u0591-\u05c7\u064b-\u065f\u0670]|[\u0640\u200c-\u200f]/g;
-const NEGATION = /\b(don't|do not|not|never|without|nicht|ne pas) $/;
+// A view cuts a name no shorter than this.
+const SHORTEST_CUT_NAME = 28;
 
 function normalize(text: string): string {
   const simple = /[^ -}]/.test(text)
@@ -24,10 +26,13 @@ function normalize(text: string): string {
     : text;
   const spaced = withoutMarks(simple).replace(/\s+/g, " ").trim();
   // Marks for "required", and the dots of a text that we cut, are no part of a name.
-  return spaced.replace(/^\* ?|( ?[*:]| ?\.\.\.| \(required\))+$/gi, "") || spaced;
+  return spaced.replace(/^\* ?|( ?[*:]| ?\.\.\.)+$/g, "") || spaced;
 }
 
-export function matcherFor(wanted: string): (text: string | undefined) => number {
+export type Matcher = (text: string | undefined) => number;
+
+/** For looking, where any part of a text will do. */
+export function matcherFor(wanted: string): Matcher {
   const cased = normalize(wanted);
   const lower = cased.toLowerCase();
   return (text) => {
@@ -46,12 +51,41 @@ export function matcherFor(wanted: string): (text: string | undefined) => number
   };
 }
 
+/** For acting. A part of a text scores `words` if the rest cannot change its meaning, else nothing. */
+export function strictMatcherFor(wanted: string): Matcher {
+  const match = matcherFor(wanted);
+  const part = normalize(wanted).toLowerCase();
+  const wasCut = wanted.endsWith("…") && wanted.length > SHORTEST_CUT_NAME;
+  return (text) => {
+    const score = match(text);
+    if (score === Match.none || score >= Match.exact) return score;
+    const whole = normalize(text ?? "").toLowerCase();
+    const at = whole.indexOf(part);
+    const isEnough = (wasCut && at === 0) || isDecorated(whole, at, at + part.length);
+    return isEnough ? Match.words : Match.none;
+  };
+}
+
+/** For acting on an element, which goes by its name, by the text that it shows, or by a whole part. */
+export function nameMatcherFor(wanted: string): (node: PageNode) => number {
+  const match = strictMatcherFor(wanted);
+  return (node) => {
+    const shown = FIELD_ROLES.has(node.role) ? "" : textOf(node.children ?? []);
+    return Math.max(match(node.name), match(shown), partScore(node, match));
+  };
+}
+
+/** A part counts for less than a whole name. */
+export function partScore({ parts = [] }: PageNode, match: Matcher): number {
+  return parts.some(match) ? Match.words : Match.none;
+}
+
 function substringScore(text: string, part: string, at: number): number {
-  const before = text.slice(Math.max(0, at - 12), at);
+  const before = text.slice(Math.max(0, at - 2), at);
   const after = text.slice(at + part.length, at + part.length + 2);
   // A dot or an @ between letters is inside a word, as in an address or an amount.
   const [left, right] = [before.replace(/[.@]$/, "").at(-1), after.replace(/^[.@]/, "")[0]];
-  if (isInsideWord(left, part[0]) || NEGATION.test(before)) return Match.inWord;
+  if (isInsideWord(left, part[0])) return Match.inWord;
   if (!isInsideWord(part.at(-1), right)) return Match.words;
   // "Row 1" is not the start of "Row 12", nor one address of another.
   return /\d/.test(right ?? "") || part.includes("@") ? Match.inWord : Match.wordStart;

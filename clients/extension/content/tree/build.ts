@@ -13,10 +13,10 @@ import { type ContentCounts, clipStateOfControl, describeControl } from "./contr
 import { HiddenNames, markValue } from "./hidden-names.ts";
 import { layoutOf, runsAcross } from "./layout.ts";
 import { isItem, RowSpan } from "./lists.ts";
+import { NameParts } from "./name-parts.ts";
 import { readable } from "./names.ts";
 import { isDraggable, isRolelessControl, wrapsOneControl } from "./roleless-controls.ts";
 import { isControlRole, roleOf } from "./roles.ts";
-import { cachedRow, cacheRow, isLongList } from "./row-cache.ts";
 import { describeFrame, describeStructure, finalRole, groupsCells } from "./structure.ts";
 import { append, appendStyledText, appendText, generatedText, type TextContext } from "./text.ts";
 
@@ -57,6 +57,7 @@ interface Context extends TextContext {
   pointer: boolean;
   /** A `roleless` one is clickable without a role, and may hold actions of its own. */
   inControl?: "widget" | "roleless";
+  button?: Element;
   rows?: RowSpan;
 }
 
@@ -69,6 +70,7 @@ export class TreeBuilder {
     frames: [],
   };
   readonly names = new HiddenNames();
+  private readonly parts = new NameParts();
   private readonly viewport = viewportRect();
   private readonly counts: ContentCounts = { shown: 0, marked: 0, lost: 0 };
 
@@ -79,12 +81,16 @@ export class TreeBuilder {
   ) {
     const start = { depth: 0, pointer: false, keepsSpace: false, view: this.viewport };
     this.visit(root, { ...start, surface: visibility.enterAround(root) }, this.tree.nodes);
+    this.parts.describeLabels();
   }
 
   private visit(element: Element, around: Context, siblings: PageNode[]): void {
     const tag = element.localName;
     if (NEVER_SHOWN.has(tag) || around.depth > MAX_DEPTH) return;
-    if (tag === "br") return void siblings.push({ role: "break", inline: true });
+    if (tag === "br") {
+      this.parts.noteBreak();
+      return void siblings.push({ role: "break", inline: true });
+    }
     const style = getComputedStyle(element);
     const display = style.display;
     if (display === "none") return;
@@ -117,9 +123,11 @@ export class TreeBuilder {
       inControl: isWidget && stated !== "listbox" ? "widget" : inControl,
       keepsSpace: around.keepsSpace || tag === "pre",
       labels: label ? idOf(label) : isWidget ? undefined : around.labels,
+      button: stated === "button" ? element : around.button,
       rows: rows ?? around.rows,
     };
     const { shown, marked, lost } = this.counts;
+    const firstText = this.parts.count;
     const children = this.visitChildren(surface, tag, visible, inside);
     if (label && visible) this.addHiddenInput(label, element, inside, children);
 
@@ -167,6 +175,7 @@ export class TreeBuilder {
     if (rows?.leavesRowsOut()) node.totalRows = -1;
     if (control) describeControl(element, node, place);
     else if (role) describeStructure(element, node);
+    this.parts.describe(element, node, firstText);
     if (role === "frame") {
       describeFrame(element as HTMLIFrameElement, node);
       this.tree.frames.push({ element, node });
@@ -186,23 +195,6 @@ export class TreeBuilder {
     if (verdict === "gone") return verdict;
     this.counts[verdict === "shown" ? "shown" : "marked"]++;
     return verdict === "shown" ? verdict : "clipped";
-  }
-
-  private visitRow(row: Element, around: Context, siblings: PageNode[]): void {
-    const rect = row.getBoundingClientRect();
-    const cached = cachedRow(row, rect, around.view);
-    if (cached) {
-      around.rows?.add(rect);
-      siblings.push(cached);
-      return;
-    }
-    const { shadowRoots, layers, controlsInView } = this.tree;
-    const noted = () => shadowRoots.length + layers.length + controlsInView.length;
-    const [notedBefore, place] = [noted(), siblings.length];
-    this.visit(row, around, siblings);
-    const node = siblings[place];
-    if (node?.item && !node.inView && node.id === idOf(row) && noted() === notedBefore)
-      cacheRow(row, node, rect);
   }
 
   private noteInView(placed: PlacedNode, floats: boolean): void {
@@ -225,12 +217,9 @@ export class TreeBuilder {
       isOnShow &&
       generatedText(element, (pseudo) => this.visibility.ofPseudo(surface, pseudo) === "shown");
     if (generated) appendText(children, readable(generated), inside);
-    const rendered = this.renderedChildren(element, tag);
-    const cachesRows = isOnShow && isLongList(element, rendered.length);
-    for (const child of rendered) {
+    for (const child of this.renderedChildren(element, tag)) {
       if (child.nodeType === Node.ELEMENT_NODE) {
-        if (cachesRows) this.visitRow(child as Element, inside, children);
-        else this.visit(child as Element, inside, children);
+        this.visit(child as Element, inside, children);
       } else if (child.nodeType === Node.TEXT_NODE && isOnShow) {
         const text = (child as Text).data;
         if (text.trim()) this.visitText(child as Text, surface, tag, inside, children);
@@ -255,6 +244,8 @@ export class TreeBuilder {
     if (verdict === "gone") return;
     const hiddenFrom = verdict === "shown" ? undefined : verdict;
     this.names.noteText(data.slice(0, hiddenFrom));
+    const box = this.visibility.boxOfText(text);
+    if (box) this.parts.noteText(text, box, surface, inside.button);
     appendStyledText(siblings, data, hiddenFrom, { tag, style: surface.style }, inside);
   }
 
@@ -283,6 +274,7 @@ export class TreeBuilder {
     describeControl(input, node, inside.surface?.isConcealed ? "gone" : "shown");
     node.name = textOf(children) || node.name;
     if (inside.view && overlaps(label.getBoundingClientRect(), inside.view)) node.inView = true;
+    this.parts.describe(input, node, this.parts.count);
     children.unshift(node);
   }
 }

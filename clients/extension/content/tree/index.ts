@@ -8,7 +8,6 @@ import { textOf } from "../../protocol/tree.ts";
 import type { Palette } from "../visibility/colours.ts";
 import { Visibility } from "../visibility/index.ts";
 import { type BuiltTree, TreeBuilder } from "./build.ts";
-import { invalidateRowAround } from "./row-cache.ts";
 
 /** `focused` has the agent's focus. `backdrop` is what lies under this document's frame. */
 export function readElement(
@@ -17,8 +16,7 @@ export function readElement(
   backdrop?: Palette,
 ): BuiltTree {
   const [first, last] = build(element, focused, backdrop);
-  // The second walk takes over rows from the first.
-  for (const builder of new Set([first, last])) builder.names.mark(visibleText);
+  last.names.mark(visibleText);
   for (const frame of last.tree.frames)
     frame.node.backdrop = first.visibility.backdropOf(frame.element);
   return last.tree;
@@ -49,7 +47,5 @@ export function markSelection(text: string): string {
 function build(element: Element, focused: Element | null, backdrop?: Palette) {
   const walk = () => new TreeBuilder(element, new Visibility(backdrop), focused);
   const first = walk();
-  const changed = first.visibility.review();
-  for (const node of changed) invalidateRowAround(node);
-  return [first, changed.length ? walk() : first] as const;
+  return [first, first.visibility.review() ? walk() : first] as const;
 }

@@ -3,14 +3,20 @@
 import { computeAccessibleName } from "dom-accessibility-api";
 import { withoutInvisible } from "../../protocol/hidden-text.ts";
 import { FIELD_ROLES, normalizeSpace, type PageNode, textOf } from "../../protocol/tree.ts";
-import { isVisible, labelsOf, referencedBy } from "../lib/dom.ts";
+import { labelsOf, referencedBy } from "../lib/dom.ts";
 import { isSecret } from "../privacy/secret-fields.ts";
 import { inheritedLabel, labelFor } from "./backing-fields.ts";
+import {
+  MAX_GUESS_LENGTH,
+  textAfter,
+  textBefore,
+  textBeforeShape,
+  textOfToggle,
+} from "./nearby-text.ts";
 
 const FIELDS = "input, textarea, select";
 const MAX_NAME_LENGTH = 300;
 const TALLEST_SWITCH = 40;
-const MAX_GUESS_LENGTH = 60;
 const ICON_CLASS = /(?:^|\s)(?:(?:fa|bi|mdi|ti|ri|pi|lucide)|[\w-]*icons?)[-_]+([a-z][a-z-]+)/gi;
 const ICON_STYLE = /^(solid|regular|light|brands|fw|lg|sm|xs|small|large|only|button|btn|root)$/i;
 
@@ -19,7 +25,7 @@ export function readable(text: string): string {
   return /[^ -~]/.test(text) ? withoutInvisible(text).replace(/\p{Co}/gu, "") : text;
 }
 
-function tidy(text: string | null | undefined): string {
+export function tidy(text: string | null | undefined): string {
   return normalizeSpace(readable(text ?? "").replaceAll("~~", "")).slice(0, MAX_NAME_LENGTH);
 }
 
@@ -104,16 +110,16 @@ export function controlName(element: Element, node: PageNode): string {
 }
 
 function guessFieldName(field: Element, node: PageNode): string {
-  const isToggle = node.role === "checkbox" || node.role === "radio";
+  const isToggle = /^(checkbox|radio|switch)$/.test(node.role);
+  const usualSide = node.role === "switch" ? "previousSibling" : "nextSibling";
   return (
     tidy(inheritedLabel(field)) ||
     columnHeaderOf(field) ||
-    (isToggle ? textBeside(field, "nextSibling") : "") ||
     tidy(field.getAttribute("placeholder") ?? field.getAttribute("aria-placeholder")) ||
-    textBeside(field, "previousSibling") ||
+    tidy(isToggle ? textOfToggle(field, usualSide) : textBefore(field)) ||
     tidy(field.querySelector("[data-placeholder]")?.getAttribute("data-placeholder")) ||
     tidy(field.getAttribute("data-placeholder") ?? field.getAttribute("name") ?? field.id) ||
-    textBeside(field, "nextSibling", (text) => arePair(field, text))
+    (isToggle ? "" : tidy(textAfter(field)))
   );
 }
 
@@ -127,34 +133,6 @@ function columnHeaderOf(field: Element): string {
   return header && header.localName === "th" && header.parentNode !== cell.parentNode
     ? tidy(header.innerText)
     : "";
-}
-
-/** Short visible text next to a field, or next to a wrapper that holds no other field. */
-function textBeside(
-  field: Element,
-  side: "previousSibling" | "nextSibling",
-  belongs: (text: Node) => boolean = () => true,
-): string {
-  const fields = "input:not([type=hidden]), select, textarea, button, [contenteditable]";
-  let at: Element | null = field;
-  for (let depth = 0; at && depth < 3; depth++, at = at.parentElement) {
-    if (depth > 0 && at.querySelectorAll(fields).length > 1) break;
-    for (let sibling = at[side]; sibling; sibling = sibling[side]) {
-      let text = sibling instanceof Text ? sibling.data : "";
-      if (sibling instanceof HTMLElement) {
-        if (sibling.matches(`${fields}, h1, h2, label[for]`) || sibling.querySelector(fields))
-          return "";
-        text = isVisible(sibling) && sibling.offsetWidth > 1 ? sibling.innerText : "";
-      }
-      if (tidy(text))
-        return tidy(text).length <= MAX_GUESS_LENGTH && belongs(sibling) ? tidy(text) : "";
-    }
-  }
-  return "";
-}
-
-function arePair({ parentNode }: Element, text: Node): boolean {
-  return text.parentNode === parentNode && parentNode?.childElementCount === 2;
 }
 
 function guessIconName(control: Element): string {
@@ -177,15 +155,7 @@ function switchLabel(control: Element): string {
   const isShape = (other: Element | null) =>
     other?.localName === control.localName && !other.textContent.trim();
   if (isShape(control.previousElementSibling) || isShape(control.nextElementSibling)) return "";
-  return textBeside(control, "previousSibling", (text) => {
-    // A strip between two cells resizes their column.
-    if (text instanceof Element && text.matches("[role$=cell]")) return false;
-    if (arePair(control, text)) return true;
-    const range = document.createRange();
-    range.selectNode(text);
-    const { top, bottom } = range.getBoundingClientRect();
-    return top < box.bottom - 1 && bottom > box.top + 1;
-  });
+  return textBeforeShape(control);
 }
 
 /** The file of an icon that the style sheet draws. That of a sprite sheet names no one icon. */

@@ -4,7 +4,6 @@
 import { normalizeSpace, type PageNode, textOf } from "../../protocol/tree.ts";
 import { ancestry } from "../lib/dom.ts";
 import { findElement, renumber } from "../lib/element-ids.ts";
-import { isReused } from "./row-cache.ts";
 
 const MAX_PIECES = 40;
 const LONG_LIST = 5;
@@ -28,7 +27,7 @@ interface Change {
 export function renewRecycledRows(parent: PageNode): void {
   const changes: Change[] = [];
   const children = parent.children ?? [];
-  for (const node of children.filter((child) => !isReused(child))) {
+  for (const node of children) {
     const element = node.item && node.id !== undefined && findElement(node.id);
     const now = element && recordTextsOf(node, element, children.length > LONG_LIST);
     if (element && now) {

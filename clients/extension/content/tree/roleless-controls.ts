@@ -3,7 +3,6 @@
 import { HANDLER_EVENT } from "../../protocol/page-events.ts";
 import { type PageNode, textOf } from "../../protocol/tree.ts";
 import { overlaps } from "../visibility/rects.ts";
-import { invalidateRowAround } from "./row-cache.ts";
 
 const MAX_HANDLER_TEXT_LENGTH = 400;
 const ACTIVE_CLASS =
@@ -20,9 +19,7 @@ export function watchClickHandlers(signal: AbortSignal): void {
   const note = (event: Event) => {
     event.stopImmediatePropagation();
     const [target] = event.composedPath();
-    if (!(target instanceof Node) || withHandler.has(target)) return;
-    withHandler.add(target);
-    invalidateRowAround(target);
+    if (target) withHandler.add(target);
   };
   addEventListener(HANDLER_EVENT, note, { capture: true, signal });
 }

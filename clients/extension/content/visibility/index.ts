@@ -101,6 +101,12 @@ export class Visibility {
     return worse(verdict, this.byPaint({ node: text, surface, box, isText: true }));
   }
 
+  /** The box of a text, right after `ofText` has measured it. */
+  boxOfText(text: Text): Rect | undefined {
+    const last = this.candidates.at(-1);
+    return last?.node === text ? last.box : undefined;
+  }
+
   ofPicture(surface: Surface): Verdict {
     const { element, box, isConcealed, blur } = surface;
     const least = isFrame(element) ? SMALLEST_FRAME : SMALLEST_PICTURE;
@@ -149,8 +155,8 @@ export class Visibility {
     return paintVerdicts.get(candidate.node) ?? "shown";
   }
 
-  /** Call after the walk. Returns the nodes that it was wrong about. */
-  review(): Node[] {
+  /** Call after the walk. Returns whether it was wrong about any node. */
+  review(): boolean {
     const paint = new PaintCheck(this.displayList, this.outside);
     this.paint = paint;
     const page = plainRect((document.body ?? document.documentElement).getBoundingClientRect());
@@ -173,7 +179,7 @@ export class Visibility {
       ([node, now]) => now !== (paintVerdicts.get(node) ?? "shown"),
     );
     for (const [node, verdict] of changed) paintVerdicts.set(node, verdict);
-    return changed.map(([node]) => node);
+    return changed.length > 0;
   }
 
   /** What a frame that has no background of its own shows. Call after `review`. */

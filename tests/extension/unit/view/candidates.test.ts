@@ -41,10 +41,11 @@ test("a role narrows a name", () => {
   assert.deepEqual(find(form, { role: "button", name: "Sign in" }), []);
 });
 
-test("a part of a name matches, but not after a negation or inside a word", () => {
-  assert.deepEqual(find(form, { text: "Save" }), ["button Save as draft"]);
+test("a part of a name is enough for looking, and not for acting", () => {
+  assert.deepEqual(find(form, { text: "as draft" }, "content"), ["button Save as draft"]);
+  assert.deepEqual(find(form, { text: "Save" }), []);
   assert.deepEqual(find(form, { text: "Don't save" }), ["button Don’t save"]);
-  assert.deepEqual(find(form, { text: "raft" }), []);
+  assert.deepEqual(find(form, { text: "raft" }, "content"), []);
 });
 
 test("an exact match hides partial ones, and equal matches all come back", () => {
@@ -65,7 +66,8 @@ test("an open modal wins over the page behind it", () => {
 
 test("targets work in other scripts", () => {
   const root = savedTree("nonLatin");
-  assert.deepEqual(find(root, { text: "確定" }), ["button 注文を確定する"]);
-  assert.deepEqual(find(root, { label: "名前" }, "field"), ["textbox お名前"]);
-  assert.deepEqual(find(root, { text: "отменить" }), ["button Отменить заказ"]);
+  assert.deepEqual(find(root, { text: "確定" }, "content"), ["button 注文を確定する"]);
+  assert.deepEqual(find(root, { text: "確定" }), []);
+  assert.deepEqual(find(root, { label: "お名前" }, "field"), ["textbox お名前"]);
+  assert.deepEqual(find(root, { text: "отменить заказ" }), ["button Отменить заказ"]);
 });

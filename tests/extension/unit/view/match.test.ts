@@ -5,6 +5,7 @@ import {
   hasRole,
   Match,
   matcherFor,
+  strictMatcherFor,
 } from "../../../../clients/extension/background/view/match.ts";
 
 function assertScores(cases: [wanted: string, text: string | undefined, score: number][]): void {
@@ -29,7 +30,7 @@ test("a closer match scores higher", () => {
 test("typography and the marks of a required field do not count", () => {
   assertScores([
     ["Name", "Name *", Match.sameCase],
-    ["Name", " Name (required): ", Match.sameCase],
+    ["Name", " Name: ", Match.sameCase],
     ["Don't save", "Don’t   save", Match.sameCase],
     ["PDF", "ＰＤＦ", Match.sameCase],
     ["كتاب", "كِتَاب", Match.sameCase],
@@ -37,9 +38,8 @@ test("typography and the marks of a required field do not count", () => {
   ]);
 });
 
-test("a negation, a longer number and a longer address are not what was asked for", () => {
+test("a longer number and a longer address are not what was asked for", () => {
   assertScores([
-    ["save", "Do not save", Match.inWord],
     ["Row 1", "Row 12", Match.inWord],
     ["a@b.example", "a@b.example.org", Match.inWord],
     ["50", "12.50", Match.inWord],
@@ -51,6 +51,35 @@ test("only a script without spaces has a word boundary anywhere", () => {
     ["確定", "注文を確定する", Match.words],
     ["менить", "Отменить", Match.inWord],
   ]);
+});
+
+test("a step that acts takes a name beside an icon, a count or a shortcut", () => {
+  const names = ["💾 Save", "Save ▾", "+ Save", "Save >", "Save!", "Save (3)", "Save [1.2k]"];
+  const shortcuts = ["Save Ctrl+S", "Save (Strg+Umschalt+S)", "Save ⇧⌘S", "Save (Ctrl + Enter)"];
+  for (const name of [...names, ...shortcuts, "Save (F2)", "Save · 4", "← Save (2) ⌘S"])
+    assert.equal(strictMatcherFor("save")(name), Match.words, name);
+  assert.equal(strictMatcherFor("保存")("保存（S）"), Match.words);
+});
+
+test("a step that acts takes no name beside a word, a number or a sign", () => {
+  const names = {
+    Save: ["Don't save", "Save as", "Saved", "Save (not now)", "Save+Quit", "Save 2", "Save (S)"],
+    保存: ["保存しない", "不保存"],
+    저장: ["저장 안 함"],
+    حفظ: ["عدم حفظ"],
+    C: ["C++", "C#", "°C"],
+    A: ["A+", "A -", "A +"],
+    5: ["-5", "< 5", "5%", "5.5", "$5"],
+  };
+  for (const [wanted, others] of Object.entries(names))
+    for (const name of others) assert.equal(strictMatcherFor(wanted)(name), Match.none, name);
+});
+
+test("a name that a view cut short works as it was printed", () => {
+  const name = "Minutes of the meeting on the new warehouse in Leeds";
+  assert.equal(strictMatcherFor(`${name.slice(0, 44)}…`)(name), Match.words);
+  assert.equal(strictMatcherFor(name.slice(0, 44))(name), Match.none);
+  assert.equal(strictMatcherFor("Save…")("Save nothing"), Match.none);
 });
 
 test("the best matches are all that share the top score, if that is good enough", () => {

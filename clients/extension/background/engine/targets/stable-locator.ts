@@ -32,7 +32,9 @@ export function stableLocator(node: TreeNode, prefers: Preference): Locator | un
 export function stableText(node: TreeNode): string | undefined {
   const root = closest(node, (at) => !at.parent) as TreeNode;
   const texts = usable([node.name, ...ownTexts(node)]);
-  return texts.find((text) => isOnly(node, candidatesFor(root, { text }, "content")));
+  return texts.find((text) =>
+    isOnly(node, candidatesFor(root, { text }, "content", undefined, "whole")),
+  );
 }
 
 function isOnly(node: TreeNode, matches: TreeNode[]): boolean {

@@ -3,21 +3,22 @@
 
 import type { Field } from "../../../content/fields/index.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
-import type { ErrorCode, Step } from "../../../protocol/generated.ts";
-import type { Point } from "../../../protocol/tree.ts";
+import { type ErrorCode, STEP_RULES, type Step } from "../../../protocol/generated.ts";
+import { type Point, textOf } from "../../../protocol/tree.ts";
 import { clip } from "../../privacy/clip.ts";
 import type { Frame } from "../../tab/frame.ts";
 import { frameOf, nodeById, nodeByRef, type Snapshot } from "../../tab/snapshot.ts";
-import { candidatesFor, type Preference } from "../../view/candidates.ts";
-import { contextOf, describeBriefly } from "../../view/describe.ts";
-import { Match, matcherFor } from "../../view/match.ts";
-import { findAll, isInside, keyOf, subtreeOf, type TreeNode } from "../../view/nodes.ts";
+import { candidatesFor, type Precision, type Preference } from "../../view/candidates.ts";
+import { contextOf, describeBriefly, refTo } from "../../view/describe.ts";
+import { Match, matcherFor, strictMatcherFor } from "../../view/match.ts";
+import { findAll, isInside, keyOf, ownTexts, subtreeOf, type TreeNode } from "../../view/nodes.ts";
 import { isRef } from "../../view/refs.ts";
 
 export type Locator = Pick<
   Step,
   "ref" | "label" | "text" | "role" | "name" | "x" | "y" | "within" | "nth"
->;
+> &
+  Partial<Pick<Step, "action">>;
 
 export interface Target {
   frame: Frame;
@@ -34,6 +35,7 @@ export interface Control extends Target {
 }
 
 const MAX_LISTED = 8;
+const MAX_LEAD_LENGTH = 40;
 
 export function hasTarget(step: Locator): boolean {
   return (step.ref ?? step.label ?? step.text ?? step.role ?? step.x) !== undefined;
@@ -58,7 +60,7 @@ export function expectedKind({ value, state }: Step): Preference {
 
 export function destinationOf({ to, toX, toY }: Step): Locator {
   if (to === undefined) return { x: toX, y: toY };
-  return isRef(to) ? { ref: to } : { text: to };
+  return isRef(to) ? { ref: to } : { text: to, action: "drag" };
 }
 
 /** The same for two locators that say the same. */
@@ -68,6 +70,11 @@ export function locatorKey({ ref, label, text, role, name, x, y, within, nth }: 
 
 export function targetOf(snapshot: Snapshot, node: TreeNode): Target {
   return { frame: frameOf(snapshot, node), id: node.id as number, node };
+}
+
+function precisionOf({ action }: Locator, prefers: Preference): Precision {
+  if (action ? STEP_RULES[action].level === "read" : prefers === "content") return "any";
+  return action === "double_click" || action === "highlight" ? "words" : "whole";
 }
 
 /** Every equally good match. `nth` is not applied. */
@@ -80,7 +87,8 @@ export async function matchesIn(
     locator.within && isRef(locator.within)
       ? subtreeOf(await nodeByRef(snapshot, locator.within))
       : locator.within;
-  if (!locator.ref) return candidatesFor(snapshot.root, locator, prefers, within);
+  if (!locator.ref)
+    return candidatesFor(snapshot.root, locator, prefers, within, precisionOf(locator, prefers));
   const node = await nodeByRef(snapshot, locator.ref);
   const isOutside =
     typeof within === "object" &&
@@ -100,7 +108,13 @@ export async function targetFor(
   const matches = await matchesIn(snapshot, locator, prefers);
   if (matches.length > 1 && locator.nth === undefined) throw ambiguous(matches);
   const node = matches[locator.nth ?? 0];
-  if (!node) throw notFound(snapshot, locator, matches.length);
+  if (!node && matches.length)
+    throw new BridgeError(
+      "target_not_found",
+      `Only ${matches.length} match, and nth counts from 0.`,
+    );
+  if (!node)
+    throw (await onlyNearMatches(snapshot, locator, prefers)) ?? notFound(snapshot, locator);
   const target = targetOf(snapshot, node);
   const mayHoldActions =
     !node.control || (prefers === "control" && /^(clickable|row|cell)$/.test(node.role));
@@ -139,20 +153,39 @@ export function frameIn(snapshot: Snapshot, parent: Frame, id: number): Frame {
 }
 
 export function ambiguous(matches: TreeNode[]): BridgeError {
-  const listed = matches.slice(0, MAX_LISTED).map((node) => {
-    const context = contextOf(node);
-    return describeBriefly(node) + (context ? ` (in: ${context})` : "");
-  });
-  const more = matches.length > MAX_LISTED ? "; …" : "";
   return new BridgeError(
     "ambiguous_target",
-    `${matches.length} match. Pick one by ref, within or nth: ${listed.join("; ")}${more}`,
+    `${matches.length} match. Pick one by ref, within or nth: ${listed(matches)}`,
   );
 }
 
-function notFound({ root }: Snapshot, locator: Locator, count: number): BridgeError {
-  if (count)
-    return new BridgeError("target_not_found", `Only ${count} match, and nth counts from 0.`);
+function listed(nodes: TreeNode[]): string {
+  const lines = nodes.slice(0, MAX_LISTED).map((node) => {
+    const context = nodes.length > 1 && contextOf(node);
+    return describeBriefly(node) + (context ? ` (in: ${context})` : "");
+  });
+  return lines.join("; ") + (nodes.length > MAX_LISTED ? "; …" : "");
+}
+
+/** The error for a name that the page has only as a part of longer ones. */
+async function onlyNearMatches(
+  snapshot: Snapshot,
+  locator: Locator,
+  prefers: Preference,
+): Promise<BridgeError | undefined> {
+  const wanted = wordingOf(locator) ?? "";
+  const look = (how: Locator) => matchesIn(snapshot, { ...how, action: "read" }, prefers);
+  // A search by text gives a title that has the very words, and none of the controls.
+  const named = locator.text ? await look({ label: wanted, within: locator.within }) : [];
+  const near = [...new Set([...named, ...(await look(locator))])];
+  if (!near.length) return undefined;
+  return new BridgeError(
+    "target_not_found",
+    `No control is named just "${clip(wanted, 60)}", and more words can change the meaning. If you mean one of these, use its ref or whole name: ${listed(near)}`,
+  );
+}
+
+function notFound({ root }: Snapshot, locator: Locator): BridgeError {
   const wanted = wordingOf(locator) ?? locator.role ?? "";
   const words = wanted
     .split(/\s+/)
@@ -174,6 +207,18 @@ function notFound({ root }: Snapshot, locator: Locator, count: number): BridgeEr
     "target_not_found",
     `Nothing matches "${clip(wanted, 60)}"${where}. ${hints.join(" ") || remedy}`,
   );
+}
+
+/** The whole text in which a step that looks found its words, if that says more than they do. */
+export function widerText(locator: Locator, node: TreeNode): string | undefined {
+  const wanted = wordingOf(locator);
+  if (!wanted) return undefined;
+  const texts = [node.name, node.placeholder, node.value, ...ownTexts(node), textOf([node])];
+  if (texts.some(strictMatcherFor(wanted))) return undefined;
+  const text = texts.find(matcherFor(wanted)) ?? "";
+  // What stands right before the words matters most.
+  const start = Math.max(0, text.toLowerCase().indexOf(wanted.toLowerCase()) - MAX_LEAD_LENGTH);
+  return `${refTo(node)} ${start ? "…" : ""}${clip(text.slice(start), wanted.length + 2 * MAX_LEAD_LENGTH)}`;
 }
 
 export function targetKey({ node, id }: Target): string {

@@ -1,0 +1,170 @@
+// The separate texts that a name is made of, such as the title and the price on a card, or a label
+// without its hint. A step may call the element by one of them. Markup alone does not show that
+// two texts are separate, since "<b>Don't</b> save" is one phrase. Their layout does.
+
+import { FIELD_ROLES, type PageNode } from "../../protocol/tree.ts";
+import { labelsOf, referencedBy, textNodesIn } from "../lib/dom.ts";
+import { heightOf, type Rect, widthOf } from "../visibility/rects.ts";
+import type { Surface } from "../visibility/surface.ts";
+import { tidy } from "./names.ts";
+
+interface ShownText {
+  text: string;
+  box: Rect;
+  surface: Surface;
+  /** A `<br>` comes before it. */
+  startsLine: boolean;
+  /** It is in a button, which may be one of several in a row. */
+  button: Element | undefined;
+}
+
+const MAX_TEXTS = 60;
+const MAX_PLAIN_TEXTS = 8;
+// Gaps, in heights of a line. A space is about a quarter of that.
+const GAP_BETWEEN_BOXES = 0.4;
+const GAP_IN_A_PHRASE = 0.8;
+const COUNT = /^\p{Nd}[\p{Nd}., ]*[km]?\+?$/iu;
+const BRACKETED = /^[([（].*[)\]）]$/;
+
+export class NameParts {
+  private readonly texts: ShownText[] = [];
+  private readonly byNode = new Map<Text, ShownText>();
+  private readonly labelled: [Element, PageNode][] = [];
+  private startsLine = false;
+
+  get count(): number {
+    return this.texts.length;
+  }
+
+  noteBreak(): void {
+    this.startsLine = true;
+  }
+
+  noteText(node: Text, box: Rect, surface: Surface, button: Element | undefined): void {
+    const shown = { text: node.data, box, surface, startsLine: this.startsLine, button };
+    this.startsLine = false;
+    this.texts.push(shown);
+    this.byNode.set(node, shown);
+  }
+
+  /** `from` is what `count` was when the walk entered the element. */
+  describe(element: Element, node: PageNode, from: number): void {
+    if (FIELD_ROLES.has(node.role) || node.role.endsWith("group"))
+      this.labelled.push([element, node]);
+    const count = this.count - from;
+    const isOneRun = node.children?.length === 1 && node.children[0]?.role === "text";
+    const hasParts =
+      node.control || node.role === "heading" || (isOneRun && count <= MAX_PLAIN_TEXTS);
+    if (count < 2) return;
+    const texts = hasParts ? this.texts.slice(from, from + MAX_TEXTS) : [];
+    // The last one may go on beyond the limit.
+    const parts = partsOf(texts, element, node).slice(0, count > MAX_TEXTS ? -1 : undefined);
+    if (parts.length) node.parts = parts;
+    if (element.localName === "p" && !node.control) {
+      const spans = [...element.querySelectorAll(":scope > :is(span, a:not([href]))")];
+      if (spans.length)
+        node.spans = spans.slice(0, MAX_TEXTS).map((span) => tidy(span.textContent));
+    }
+  }
+
+  /** Call after the walk, since a label may follow its field. */
+  describeLabels(): void {
+    for (const [element, node] of this.labelled) {
+      const named = referencedBy(element, "aria-labelledby");
+      const legend = element.localName === "fieldset" && element.querySelector(":scope > legend");
+      const labels = named.length ? named : legend ? [legend] : labelsOf(element);
+      const texts = labels
+        .flatMap((label) => textNodesIn(label, MAX_TEXTS))
+        .flatMap((text) => this.byNode.get(text) ?? []);
+      const parts = texts.length > 1 ? partsOf(texts, element, node) : [];
+      if (parts.length) node.parts = parts;
+    }
+  }
+}
+
+function partsOf(texts: ShownText[], element: Element, { role }: PageNode): string[] {
+  const isButton = role === "button";
+  const phrases: ShownText[][] = [];
+  for (const [index, text] of texts.entries()) {
+    const before = texts[index - 1];
+    if (before && !areSeparate(before, text, isButton)) phrases.at(-1)?.push(text);
+    else phrases.push([text]);
+  }
+  const isLabel = FIELD_ROLES.has(role) || role.endsWith("group");
+  const parts = phrases
+    .filter(([first]) => !first?.button || first.button === element)
+    .map((phrase) => withoutDecoration(phrase))
+    .flatMap((phrase) => (isLabel ? [phrase, withoutHint(phrase)] : [phrase]))
+    .filter((phrase) => phrase.length && phrase.length < texts.length)
+    .map(joined);
+  // What follows the title of a button only explains it.
+  const title = (all: string[]) => all.filter((part) => /\p{L}/u.test(part)).slice(0, 1);
+  return [...new Set(isButton ? title(parts) : parts)].filter(Boolean);
+}
+
+function areSeparate(one: ShownText, other: ShownText, isButton: boolean): boolean {
+  if (one.surface === other.surface) return false;
+  if (one.button !== other.button || other.startsLine) return true;
+  const [first, second] = [blockOf(one.surface), blockOf(other.surface)];
+  if (!shareLine(one.box, other.box)) return first !== second;
+  if (first !== second && second.display === "table-cell") return true;
+  const least = first !== second && !isButton ? GAP_BETWEEN_BOXES : GAP_IN_A_PHRASE;
+  return gapBetween(one.box, other.box) >= least * Math.min(heightOf(one.box), heightOf(other.box));
+}
+
+function blockOf(surface: Surface): Surface {
+  let at = surface;
+  while (at.parent && /^(inline|contents|ruby)/.test(at.display)) at = at.parent;
+  return at;
+}
+
+function shareLine(one: Rect, other: Rect): boolean {
+  const shared = Math.min(one.bottom, other.bottom) - Math.max(one.top, other.top);
+  return shared > Math.min(heightOf(one), heightOf(other)) / 2;
+}
+
+function gapBetween(one: Rect, other: Rect): number {
+  return Math.max(other.left - one.right, one.left - other.right);
+}
+
+/** Without the badges, keys and icons at its ends, each of which is an element of its own. */
+function withoutDecoration(phrase: ShownText[]): ShownText[] {
+  if (phrase.length < 2) return phrase;
+  const words = phrase.filter((text) => /\p{L}/u.test(text.text) && !isDecoration(text));
+  const [first, last] = [words[0], words.at(-1)];
+  if (!first || !last) return phrase;
+  const isKept = (text: ShownText) =>
+    words.some(({ surface }) => surface === text.surface)
+      ? text.text.trim() !== "+"
+      : !isDecoration(text);
+  return phrase.slice(phrase.findIndex(isKept), phrase.findLastIndex(isKept) + 1);
+}
+
+function isDecoration({ text, box, surface }: ShownText): boolean {
+  const word = text.trim();
+  if (COUNT.test(word) || surface.element.closest("kbd, [role=img]")) return true;
+  // An icon font draws a whole word as one square picture.
+  if (!/^[a-z_\d]{3,}$/.test(word)) return false;
+  const isNarrow = widthOf(box) < (heightOf(box) * word.length) / 5;
+  return isNarrow || /^[^,]*(icon|symbols)/i.test(surface.style.fontFamily);
+}
+
+/** A hint or a unit follows a label in an element of its own, in brackets or in smaller type. */
+function withoutHint(phrase: ShownText[]): ShownText[] {
+  const [first] = phrase;
+  const sizeOf = ({ surface }: ShownText) => Number.parseFloat(surface.style.fontSize);
+  const start = phrase.findIndex((text, index) => {
+    if (!first || !index || text.surface === phrase[index - 1]?.surface) return false;
+    const rest = phrase.slice(index).filter((other) => /[^\s*:]/.test(other.text));
+    return BRACKETED.test(joined(rest)) || rest.every((other) => sizeOf(other) < sizeOf(first));
+  });
+  return start < 0 ? phrase : phrase.slice(0, start);
+}
+
+function joined(phrase: ShownText[]): string {
+  const spaced = phrase.map(({ text, box }, index) => {
+    const before = phrase[index - 1]?.box;
+    return before && (!shareLine(before, box) || gapBetween(before, box) > 1) ? ` ${text}` : text;
+  });
+  return tidy(spaced.join(""));
+}

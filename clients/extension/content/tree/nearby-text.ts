@@ -1,0 +1,147 @@
+// The text that a person takes for the label of a control that has none. It comes from the
+// control's own row, or from just above it, and never from the row of another control.
+
+import { ancestry, isVisible } from "../lib/dom.ts";
+import { isItem } from "./lists.ts";
+
+type Side = "previousSibling" | "nextSibling";
+
+interface NearbyText {
+  text: string;
+  node: Node;
+  /** The control, or the wrapper of it that the text is a sibling of. */
+  beside: Element;
+  /** How many wrappers of the control lie between the two. */
+  depth: number;
+  isOnItsLine: boolean;
+}
+
+export const MAX_GUESS_LENGTH = 60;
+const MAX_WRAPPERS = 4;
+const MAX_WRAPPERS_BELOW_TEXT = 2;
+const MAX_PARTS = 20;
+const TOGGLES = "[type=checkbox], [type=radio], [role=checkbox], [role=radio], [role=switch]";
+const FIELDS = `input:not([type=hidden]), select, textarea, [contenteditable], [role=combobox], ${TOGGLES}`;
+const CONTROLS = `${FIELDS}, button`;
+
+/** A checkbox, a radio button or a switch may have its text on either side. */
+export function textOfToggle(toggle: Element, usualSide: Side): string {
+  const [before, after] = (["previousSibling", "nextSibling"] as const).map((side) =>
+    nearestText(toggle, side, FIELDS),
+  );
+  if (before?.isOnItsLine && after?.isOnItsLine) {
+    if (before.depth !== after.depth) return (before.depth < after.depth ? before : after).text;
+    return (sideInSeries(after.beside) ?? usualSide) === "nextSibling" ? after.text : before.text;
+  }
+  const onItsLine = [before, after].find((found) => found?.isOnItsLine);
+  if (onItsLine) return onItsLine.text;
+  if (after && arePair(after)) return after.text;
+  return before && isCaption(before) ? before.text : "";
+}
+
+/** The text before a field, on its line or above it. */
+export function textBefore(field: Element): string {
+  const before = nearestText(field, "previousSibling", CONTROLS);
+  if (!before || before.isOnItsLine) return before?.text ?? "";
+  // Where labels follow their fields, the one above belongs to the field before.
+  const earlier = (before.node as Element | Text).previousElementSibling;
+  const isTaken =
+    earlier?.matches(FIELDS) && shareLine(boxOf(earlier), boxOf(before.node)) && textAfter(field);
+  return isCaption(before) && !isTaken ? before.text : "";
+}
+
+export function textAfter(field: Element): string {
+  const after = nearestText(field, "nextSibling", CONTROLS);
+  return after && (after.isOnItsLine || (!after.depth && arePair(after))) ? after.text : "";
+}
+
+/** The text before a small shape, such as a switch that a page draws itself. */
+export function textBeforeShape(shape: Element): string {
+  const before = nearestText(shape, "previousSibling", CONTROLS);
+  // A strip between two cells resizes their column.
+  if (!before || (before.node instanceof Element && before.node.matches("[role$=cell]"))) return "";
+  return before.isOnItsLine || (!before.depth && arePair(before)) ? before.text : "";
+}
+
+/** The nearest text on one side of a control, or of a wrapper that holds none of the `others`. */
+function nearestText(control: Element, side: Side, others: string): NearbyText | undefined {
+  const wrappers = ancestry(control).slice(0, MAX_WRAPPERS + 1);
+  for (const [depth, beside] of wrappers.entries()) {
+    if (depth && [...beside.querySelectorAll(others)].some((other) => isAnother(other, control)))
+      return undefined;
+    for (let node = beside[side]; node; node = node[side]) {
+      if (node instanceof Element && (node.matches(others) || node.querySelector(others))) {
+        if (isAnother(node, control)) return undefined;
+        continue;
+      }
+      if (node instanceof Element && node.matches("h1, h2, label[for]:not(:empty)"))
+        return undefined;
+      // The first line is the title, and the rest describes it.
+      const [text = ""] = shownText(node).filter((line) => /[\p{L}\p{N}]/u.test(line));
+      if (!text) continue;
+      if (text.length > MAX_GUESS_LENGTH) return undefined;
+      // A styled toggle hides its input, and a wrapper draws it.
+      const drawn = wrappers.map(boxOf).find((box) => box.height > 1) ?? boxOf(control);
+      return { text, node, beside, depth, isOnItsLine: shareLine(drawn, boxOf(node)) };
+    }
+  }
+  return undefined;
+}
+
+/** A widget may keep its state in an input that is not rendered, inside or beside it. */
+function isAnother(other: Element, control: Element): boolean {
+  const isCopy = other.matches("input") && !control.matches("input") && !isVisible(other);
+  return !control.contains(other) && !other.contains(control) && !isCopy;
+}
+
+function shownText(node: Node): string[] {
+  const isShown =
+    node instanceof HTMLElement &&
+    !node.matches("button") &&
+    isVisible(node) &&
+    node.offsetWidth > 1;
+  const lines = node instanceof Text ? [node.data] : isShown ? node.innerText.split("\n") : [];
+  return lines.map((line) => line.replace(/\s+/g, " ").trim());
+}
+
+/** Where toggles and texts alternate, the last toggle shows which side the texts are on. */
+function sideInSeries(toggle: Element): Side | undefined {
+  const isToggle = (node: Element) => node.matches(TOGGLES) || !!node.querySelector(TOGGLES);
+  let last = toggle.parentElement?.lastChild;
+  while (last && !(last instanceof Element && isToggle(last))) {
+    if (last.textContent?.trim()) return undefined;
+    last = last.previousSibling;
+  }
+  return "previousSibling";
+}
+
+/** A text above a control names it, unless it is a row of its own. */
+function isCaption({ node, beside, depth }: NearbyText): boolean {
+  if (depth > MAX_WRAPPERS_BELOW_TEXT) return false;
+  if (!(node instanceof Element)) return true;
+  const isSameKind = node.localName === beside.localName && node.className === beside.className;
+  if (isSameKind && node.firstElementChild && isItem(node, undefined) && isItem(beside, undefined))
+    return false;
+  if (node.matches("tr, li")) return node.childElementCount < 2;
+  const parts = [...node.querySelectorAll(":not(label, label *)")].slice(0, MAX_PARTS);
+  return !parts.some(
+    (part) =>
+      !part.matches("a") &&
+      /\p{L}/u.test(part.textContent) &&
+      (part.matches("[onclick], [tabindex]") || getComputedStyle(part).cursor === "pointer"),
+  );
+}
+
+function arePair({ node, beside }: NearbyText): boolean {
+  return beside.parentElement?.childElementCount === (node instanceof Element ? 2 : 1);
+}
+
+function boxOf(node: Node): DOMRect {
+  const range = document.createRange();
+  range.selectNode(node);
+  return (node instanceof Element ? node : range).getBoundingClientRect();
+}
+
+function shareLine(one: DOMRect, other: DOMRect): boolean {
+  return one.top < other.bottom - 2 && one.bottom > other.top + 2;
+}
