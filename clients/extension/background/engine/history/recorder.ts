@@ -1,10 +1,12 @@
 // Records each step that succeeds, so that `flow draft` can write a flow from the history. It asks
 // nothing of the page, and no step waits for it. What the person does is never recorded.
 
-import type { Step, Trail } from "../../../protocol/generated.ts";
+import type { Step, Trail, TrailStep } from "../../../protocol/generated.ts";
 import { ignoring } from "../../lib/errors.ts";
 import { type Caller, may, originOf } from "../../permissions/access.ts";
+import { clip } from "../../privacy/clip.ts";
 import { maskFlowSecretsIn } from "../../privacy/flow-secret-mask.ts";
+import { redactText } from "../../privacy/redact.ts";
 import { maskUrl } from "../../privacy/urls.ts";
 import { nodeById, type Snapshot } from "../../tab/snapshot.ts";
 import type { Tab } from "../../tab/tab.ts";
@@ -28,13 +30,23 @@ interface StepRecord {
   found: Map<string, Found>;
 }
 
+/** The effects of a result that hold the page's words. */
+export interface Said {
+  messages?: string[];
+  toasts?: string[];
+  dialogs?: { message?: string }[];
+}
+
 // They change nothing and check nothing.
 const NOT_REPLAYED = /^(read|highlight|focus_tab)$/;
 const OPENS_A_PAGE = /^(navigate|open_tab)$/;
 const ONLY_LOOKS = /^(wait|expect|scroll)$/;
 const MAX_ENTRY_LENGTH = 8000;
+const MAX_MESSAGE_LENGTH = 150;
 
 const records = new WeakMap<Batch, StepRecord>();
+/** The origins in which a batch found its targets. Their documents may be gone by its end. */
+const touched = new WeakMap<Batch, Set<string>>();
 
 export async function beginStepRecord(batch: Batch): Promise<void> {
   const { step, currentTab: tab } = batch;
@@ -58,6 +70,7 @@ export function recordTarget(
   const record = records.get(batch);
   if (!record) return;
   record.url ??= url;
+  touched.set(batch, (touched.get(batch) ?? new Set<string>()).add(frame.origin));
   record.found.set(locatorKey(locator), { node, prefers, origin: frame.origin });
 }
 
@@ -69,6 +82,21 @@ export async function commitStepRecord(batch: Batch): Promise<void> {
   if (step.ref && !record.found.size && tab) await findRef(tab, step, record);
   const tabId = record.tabId ?? tab?.id;
   stepHistory.append(agent.id, () => entriesOf(step, { ...record, tabId }));
+}
+
+/** Call with the effects of a batch that succeeded. A replay can then tell a new message. */
+export function recordMessages(batch: Batch, effects: Said = {}): void {
+  const { agent, visited } = batch;
+  const { messages = [], toasts = [], dialogs = [] } = effects;
+  const texts = [...messages, ...toasts, ...dialogs.flatMap(({ message }) => message ?? [])];
+  if (!texts.length) return;
+  const frames = [...visited].flatMap((tab) => tab.openFrames());
+  const pages = frames.flatMap(({ origin, tree }) => (tree ? origin : []));
+  const origins = [...new Set([...pages, ...(touched.get(batch) ?? [])])];
+
+  stepHistory.append(agent.id, async () => [
+    { messages: texts.map((text) => clip(redactText(text), MAX_MESSAGE_LENGTH)), origins },
+  ]);
 }
 
 /** In the tree that was last read, for a step that only looks. */
@@ -101,7 +129,18 @@ export async function stepHistoryOf({ agent }: Caller): Promise<Trail> {
   const steps = (await stepHistory.read(agent.id)).map(async ({ origins, ...entry }) => {
     const readable = await Promise.all(origins.map((origin) => may(agent, "read", origin)));
     const note = "A step is left out here: the agent may not read its site.";
-    return readable.every(Boolean) ? entry : { note };
+    return readable.every(Boolean) ? entry : entry.messages ? { messages: [] } : { note };
   });
-  return { steps: await Promise.all(steps) };
+  return { steps: withMessagesJoined(await Promise.all(steps)) };
+}
+
+/** Messages are stored apart, since they have origins of their own. They go with the step before. */
+function withMessagesJoined(entries: TrailStep[]): TrailStep[] {
+  const steps: TrailStep[] = [];
+  for (const entry of entries) {
+    const last = steps.at(-1);
+    if (!entry.messages) steps.push(entry);
+    else if (last) last.messages = [...(last.messages ?? []), ...entry.messages];
+  }
+  return steps;
 }
