@@ -12,6 +12,7 @@ import {
   isEditable,
   isFrame,
   isTextInput,
+  referencedBy,
   shadowRootOf,
 } from "../lib/dom.ts";
 import { elementOf, idOf } from "../lib/element-ids.ts";
@@ -21,9 +22,13 @@ import { selectInside } from "../tree/backing-fields.ts";
 import { type DateParts, datePartsOf, isoValueOf, mapParts } from "../tree/date-parts.ts";
 import { roleOf } from "../tree/roles.ts";
 import { isDisabled, optionLabel, shownValue } from "../tree/states.ts";
+import { type Chips, chipsAround } from "./chips.ts";
 import { shownChoices, textsBeside } from "./combobox.ts";
-import { findField, rememberField } from "./rerendered.ts";
+import { isTerminal } from "./echo.ts";
+import { mayOpenList } from "./list-signs.ts";
+import { FIELDS, findField, rememberField } from "./rerendered.ts";
 import { codeInputsFrom, splitInputsFrom } from "./split-inputs.ts";
+import { maySuggest } from "./suggestions.ts";
 
 /** How a control takes a value. A `picker` is a date, time, colour or range input. */
 type FieldKind =
@@ -39,10 +44,14 @@ export interface Field {
   disabled: boolean;
   readonly: boolean;
   invalid: boolean;
+  /** What the page says about an invalid field. Only for comparing, like `value`. */
+  complaint?: string;
   multiline: boolean;
   /** It offers suggestions, which would close if it lost the focus. */
   suggests: boolean;
   isCombobox: boolean;
+  /** It is no combobox, but may offer suggestions of the page's own. */
+  maySuggest: boolean;
   /** Its text is only for searching its options. */
   onlySearches: boolean;
   inForm: boolean;
@@ -50,8 +59,16 @@ export interface Field {
   searchesSite: boolean;
   focusable: boolean;
   maxLength?: number;
-  /** The text of the whole row, where the field is one box of a code. */
+  /** This box and those after it, where the field is one box of a code. */
+  boxes?: { id: number; value: string; maxLength: number }[];
   acrossBoxes?: string;
+  /** It takes keys for a command line, which loses a newline. */
+  isTerminal?: boolean;
+  /** It has no role of a list, but shows a sign of opening one. */
+  mayOpenList?: boolean;
+  /** What its placeholder and its language suggest for the format of an amount. */
+  placeholder?: string;
+  language?: string;
   /** Undefined also for a checkbox that is mixed. */
   checked?: boolean;
   expanded?: boolean;
@@ -59,15 +76,13 @@ export interface Field {
   choices?: string[];
   /** Where the chips of a field for tags or recipients would be. */
   textsBeside?: string[];
+  chips?: Chips;
   /** Where a date or a time is spread over spin buttons. A range has two. */
   dateParts?: DateParts<number>[];
   range?: { min: number; max: number };
   options?: { label: string; value: string; selected: boolean; disabled: boolean }[];
   multiple?: boolean;
 }
-
-const FIELDS =
-  "input:not([type=hidden]), select, textarea, [contenteditable]:not([contenteditable=false])";
 
 const PICKER_TYPES = /date|time|month|week|color|range/;
 // It has a calendar or a clock rather than options, and takes its text only when it is left.
@@ -101,12 +116,14 @@ export function inspect(id: number): Field {
         "[aria-autocomplete]:not([aria-autocomplete=none]), [type=search], [class*=autocomplete i]",
       ) || isCombobox,
     isCombobox,
+    maySuggest: maySuggest(element),
     onlySearches: !!selectInside(element.closest("[role=combobox]")),
     inForm: !!input.form,
     searchesSite: element.matches("[name=q], :is(search, [role=search]) [type=search]"),
     focusable: input.tabIndex >= 0,
   };
   rememberField(element);
+  field.complaint = complaintAbout(element);
   const ends = datePartsOf(element);
   if (ends) {
     const [parts = {}] = ends;
@@ -119,11 +136,25 @@ export function inspect(id: number): Field {
   if (expanded.ariaExpanded) field.expanded = expanded.ariaExpanded === "true";
   if (input.maxLength > 0) field.maxLength = input.maxLength;
   const boxes = kind === "text" ? splitInputsFrom(element) : [];
+  if (boxes.length)
+    field.boxes = boxes.map((box) => ({
+      id: idOf(box),
+      value: box.value,
+      maxLength: box.maxLength,
+    }));
   if (boxes.length) field.acrossBoxes = boxes.map((box) => box.value).join("");
+  if (kind === "text") {
+    field.isTerminal = isTerminal(element);
+    field.placeholder = input.placeholder;
+    field.language = element.closest("[lang]")?.getAttribute("lang") ?? undefined;
+  }
+  if (kind === "text" || kind === "none") field.mayOpenList = mayOpenList(element);
   if (/text|list|none/.test(kind))
     field.choices = shownChoices(element).map((choice) => maskText(choice));
-  if (kind === "text" || element.ariaMultiLine === "false")
+  if (kind === "text" || element.ariaMultiLine === "false") {
     field.textsBeside = textsBeside(element);
+    field.chips = chipsAround(element);
+  }
   if (kind === "slider" && element.ariaValueMin && element.ariaValueMax)
     field.range = { min: Number(element.ariaValueMin), max: Number(element.ariaValueMax) };
   if (kind === "toggle") field.checked = isChecked(element);
@@ -142,6 +173,14 @@ export function inspect(id: number): Field {
 export function inspectIfPresent(id: number): Field | undefined {
   const element = findField(id);
   return element && inspect(idOf(element));
+}
+
+function complaintAbout(field: Element): string | undefined {
+  const marked = field.ariaInvalid === "true" ? field : field.querySelector("[aria-invalid=true]");
+  if (!marked) return undefined;
+  const notes = referencedBy(marked, "aria-errormessage", "aria-describedby");
+  const texts = notes.filter((note) => note.checkVisibility()).map((note) => note.textContent);
+  return [...texts, (marked as HTMLInputElement).validationMessage].join("").trim();
 }
 
 /** A label, or a wrapper around exactly one field or one code in boxes, stands for that field. */
@@ -168,9 +207,8 @@ function kindOf(element: Element): FieldKind {
   if (/checkbox|radio$|switch/.test(role) || element.matches("[aria-pressed], [aria-checked]"))
     return "toggle";
   if (role === "slider" || role === "spinbutton") return "slider";
-  return /combobox|listbox|radiogroup/.test(role) || element.hasAttribute("aria-haspopup")
-    ? "list"
-    : "none";
+  const hasPopup = element.matches("[aria-haspopup]:not([aria-haspopup=false])");
+  return /combobox|listbox|radiogroup/.test(role) || hasPopup ? "list" : "none";
 }
 
 function isChecked(element: Element): boolean | undefined {

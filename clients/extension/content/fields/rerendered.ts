@@ -3,6 +3,9 @@
 import { findElement, idOf } from "../lib/element-ids.ts";
 import { accessibleName } from "../tree/names.ts";
 
+export const FIELDS =
+  "input:not([type=hidden]), select, textarea, [contenteditable]:not([contenteditable=false])";
+
 const MAX_REMEMBERED = 200;
 const MAX_COMPARED = 50;
 

@@ -5,6 +5,8 @@ import { findField } from "./rerendered.ts";
 
 const MAX_CHARACTERS = 6;
 const WIDEST = 80;
+// Fewer boxes without a `maxlength` are more likely a date or a size than a code.
+const FEWEST_UNLIMITED = 4;
 
 /** This input and the boxes after it. Empty unless it is in such a row. */
 export function splitInputsFrom(first: Element | undefined): HTMLInputElement[] {
@@ -23,7 +25,10 @@ export function splitInputsFrom(first: Element | undefined): HTMLInputElement[] 
 /** The same, where each box takes one character. The first may take more, for pasting. */
 export function codeInputsFrom(first: Element | undefined): HTMLInputElement[] {
   const boxes = splitInputsFrom(first);
-  return boxes.slice(1).every((box) => box.maxLength === 1) ? boxes : [];
+  const isLongRow = boxes.length >= FEWEST_UNLIMITED;
+  const takesOne = ({ maxLength }: HTMLInputElement) =>
+    maxLength === 1 || (maxLength < 0 && isLongRow);
+  return boxes.slice(1).every(takesOne) ? boxes : [];
 }
 
 function isBox(input: HTMLInputElement): boolean {
