@@ -42,7 +42,7 @@ def test_check_clicks_only_what_has_to_change(open_tab, site):
         <label><input type=checkbox onclick="return false">Stuck</label>
         <script>mixed.indeterminate = true</script>""")
     )
-    tab.act(check("On"), check("Styled"), check("Dark"), check("Mixed", False))
+    tab.act(check("On"), check("Styled, see terms"), check("Dark"), check("Mixed", False))
     assert site.reports("click") == []
     state = "[styled.checked, dark.ariaChecked, mixed.checked, mixed.indeterminate]"
     assert tab.evaluate(state) == [True, "true", False, False]

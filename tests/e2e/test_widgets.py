@@ -146,8 +146,9 @@ def test_within_finds_a_card_that_flows_inline(site, tabs):
 
 
 def test_a_click_on_words_of_a_passage_lands_on_those_words(site, tabs):
-    script = "onclick='report(`at`, document.caretPositionFromPoint(event.x, event.y).offset)'"
-    tabs.open(site.page(f"<p {script}>Category of the cat that sat on a mat")).act(click("cat"))
+    script = "ondblclick = (e) => report('at', document.caretPositionFromPoint(e.x, e.y).offset)"
+    tab = tabs.open(site.page(f"<script>{script}</script><p>Category of the cat that sat on a mat"))
+    tab.act(step("double_click", "cat"))
     assert site.reports("at")[0] in range(16, 20)
 
 
