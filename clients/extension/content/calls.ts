@@ -14,7 +14,7 @@ export { announceDrop, announceInput, endGesture, isPersonPointing } from "./inp
 export { avoidAutoscroll, restoreScroll as undoAutoscroll } from "./input/autoscroll.ts";
 export * from "./input/drag.ts";
 export * from "./input/drop-result.ts";
-export { hasFocus, muteFocusEvents } from "./input/focus.ts";
+export { muteFocusEvents } from "./input/focus.ts";
 export {
   boxOf,
   clickPointOf,
@@ -25,9 +25,10 @@ export {
   narrowToText,
   scrollToBox,
 } from "./input/hit-test.ts";
-export { blockTrustedInput, takePointerMoves } from "./input/input-counts.ts";
+export { blockTrustedInput } from "./input/input-counts.ts";
+export * from "./input/keyboard-watch.ts";
 export { blockFilePicker } from "./input/native-popups.ts";
-export { expectInput, receipt, stopExpectingInput } from "./input/receipt.ts";
+export { expectInput, receipt, stopExpectingInput, wasToggleRefused } from "./input/receipt.ts";
 export * from "./input/scrolling.ts";
 export { finishDrag, insertText, key, mouse, startDrag } from "./input/synthetic.ts";
 export * from "./inspect/document.ts";
@@ -60,6 +61,7 @@ export {
 } from "./person/shared-focus.ts";
 export { beginTurn, endTurn, isActivated } from "./person/turns.ts";
 export { hasBeenActive, personsUse } from "./person/unsent-input.ts";
+export * from "./prepare-click.ts";
 export { privateValues } from "./privacy/private-values.ts";
 export { applyMasks, removeMasks } from "./privacy/screenshot-masks.ts";
 export { valueToReveal } from "./privacy/secret-fields.ts";

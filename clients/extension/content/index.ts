@@ -1,5 +1,6 @@
 // The content script reads and operates one document for the worker, which injects it on its first
 // request. It answers each call at once and never waits, because a background tab slows its timers.
+// What the worker would have to wait for, it pushes.
 // When the worker disconnects, it removes its listeners from the page.
 
 import { assertNotConsentPage } from "../protocol/consent-page.ts";
@@ -13,7 +14,6 @@ import {
 } from "../protocol/page-events.ts";
 import * as calls from "./calls.ts";
 import { asAgent, watchPersonInput } from "./input/attribution.ts";
-import { watchPointerMoves } from "./input/input-counts.ts";
 import { closeConnection, connectionSignal, openConnection } from "./lib/connection.ts";
 import { forgetElements } from "./lib/element-ids.ts";
 import { watchBeforeUnload } from "./navigation/beforeunload.ts";
@@ -31,10 +31,11 @@ type CallName = keyof typeof calls;
 /** These are refused once the person has typed or clicked during the agent's turn. */
 // biome-ignore format: one line for each kind of call
 const INTRUSIVE_CALLS = new Set<CallName>([
-  "hitTest", "hitTestThroughFrame", "scrollToBox", "avoidAutoscroll", "revealMoreOptions",
+  "prepareClick", "hitTest", "hitTestThroughFrame", "scrollToBox", "avoidAutoscroll", "revealMoreOptions",
   "scrollIntoView", "scrollPage", "takeFocus", "focus", "blur",
   "moveToEnd", "selectAll", "selectPassage", "dispatchPaste", "setValue", "chooseOptions",
   "expectInput", "announceInput", "mouse", "key", "insertText", "startDrag", "finishDrag",
+  "clickOutside", "moveSlider", "pressSlider", "releaseSlider", "undoAutoscroll", "dropData",
   "setInputFiles", "dropFiles", "requestSubmit",
 ]);
 
@@ -67,7 +68,6 @@ function serve(port: chrome.runtime.Port): void {
   watchInterruptions(signal);
   watchBeforeUnload(signal);
   watchActivity(signal);
-  watchPointerMoves(signal);
   watchDialogShims(signal);
   watchClickHandlers(signal);
   watchPrivateParameters(signal);

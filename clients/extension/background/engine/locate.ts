@@ -7,6 +7,7 @@ import type { ErrorCode } from "../../protocol/generated.ts";
 import { sleep } from "../lib/time.ts";
 import type { Access } from "../state/request-state.ts";
 import { assertPageAsSeen } from "../tab/seen-page.ts";
+import type { Snapshot } from "../tab/snapshot.ts";
 import type { Preference } from "../view/candidates.ts";
 import { describeBriefly } from "../view/describe.ts";
 import { Match, matcherFor } from "../view/match.ts";
@@ -25,6 +26,16 @@ const RETRYABLE: ErrorCode[] = [
   "stale_ref",
 ];
 
+/** The target came from a cached tree, and the page has changed since. Nothing was touched. */
+export class TreeOutdated extends BridgeError {
+  constructor() {
+    super("stale_ref", "The page has changed. Observe again.");
+  }
+}
+
+/** A target. With `treeVersion`, the page has yet to confirm the tree that it was found in. */
+export type Located = Target & { treeVersion?: number };
+
 /** Tries again while the page may still be getting ready, but never once input was sent. */
 export async function withRetry<T>(
   batch: Batch,
@@ -35,9 +46,14 @@ export async function withRetry<T>(
   const sentBefore = batch.stepSent;
   for (let pause = 15; ; pause = Math.min(pause * 2, 200)) {
     batch.stepSent = false;
+    const matchedBefore = batch.matched.size;
     try {
       return await attempt(pause === 15);
     } catch (error) {
+      if (error instanceof TreeOutdated && pause === 15 && !batch.stepSent) {
+        for (const match of [...batch.matched].slice(matchedBefore)) batch.matched.delete(match);
+        continue;
+      }
       const code = error instanceof BridgeError ? error.code : "internal_error";
       const isFinal =
         !RETRYABLE.includes(code) ||
@@ -51,14 +67,40 @@ export async function withRetry<T>(
   }
 }
 
+/**
+ * With `reuse`, the last tree serves if the DOM has stood still. With `cached`, the page is not even
+ * asked that: the caller has it confirm `treeVersion`, and otherwise throws `TreeOutdated`.
+ */
 export async function locate(
   batch: Batch,
   locator: Locator,
   prefers: Preference,
   access: Access,
-  mayReuseTree = false,
+  reuse: boolean | "cached" = false,
+): Promise<Located> {
+  // An approval or a secret must never be judged by a tree that may be out of date.
+  const mayAssume = reuse === "cached" && !batch.approval && batch.step.secretOrigin === undefined;
+  let snapshot = await batch.snapshot(mayAssume ? "cached" : reuse ? "shape" : "values");
+  if (access === "act" && batch.userPriority.isPaused) {
+    await batch.userPriority.beforeStep();
+    snapshot = await batch.snapshot("shape");
+  }
+  const { treeVersion } = snapshot;
+  try {
+    return { ...(await locateIn(snapshot, batch, locator, prefers, access)), treeVersion };
+  } catch (error) {
+    if (treeVersion === undefined || !(error instanceof BridgeError)) throw error;
+    return locate(batch, locator, prefers, access);
+  }
+}
+
+async function locateIn(
+  snapshot: Snapshot,
+  batch: Batch,
+  locator: Locator,
+  prefers: Preference,
+  access: Access,
 ): Promise<Target> {
-  const snapshot = await batch.snapshot(mayReuseTree ? "shape" : "values");
   const target = await targetFor(snapshot, locator, prefers);
   // A snapshot holds only what may be read.
   if (access === "act") {

@@ -64,13 +64,14 @@ export async function runSteps(batch: Batch, request: PerformAction): Promise<Ou
 }
 
 async function runRecorded(batch: Batch, step: Step): Promise<void> {
-  const record = (outcome: string) =>
-    batch.currentTab && recordStep(batch.currentTab, batch.agent, step, outcome);
+  const record = (outcome: string, message?: string) =>
+    batch.currentTab && recordStep(batch.currentTab, batch.agent, step, outcome, message);
   await beginStepRecord(batch);
   try {
     await withApproval(batch, (rest) => withVisits(batch, () => runStep(batch, rest)));
   } catch (error) {
-    record(toErrorBody(error).code);
+    const { code, message } = toErrorBody(error);
+    record(code, message);
     throw error;
   }
   record(batch.noEffect.has(batch.index) ? "no_effect" : "ok");
@@ -145,5 +146,5 @@ async function runStep(batch: Batch, step: Step): Promise<void> {
 function endStep({ currentTab: tab }: Batch): void {
   tab?.dialogs.endStep();
   tab?.dialogs.interceptFilePicker(false);
-  tab?.notifyAll("endStep");
+  for (const frame of tab?.openFrames() ?? []) void frame.defer("endStep");
 }

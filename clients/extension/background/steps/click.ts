@@ -5,13 +5,13 @@ import type { Step } from "../../protocol/generated.ts";
 import type { Batch } from "../engine/batch/batch.ts";
 import { assertFormAccepted, watchForm } from "../engine/form-validation.ts";
 import { sendGesture } from "../engine/input/input.ts";
-import { locate, withRetry } from "../engine/locate.ts";
+import { locate, TreeOutdated, withRetry } from "../engine/locate.ts";
 import { type ClickKind, clickOn, movePointer } from "../engine/pointer.ts";
 import { type Baseline, beginObserving, settle } from "../engine/settle.ts";
 import { ensureActionable } from "../engine/targets/actionability.ts";
-import { elementError } from "../engine/targets/targets.ts";
+import { elementError, type Target } from "../engine/targets/targets.ts";
 import { recordChange } from "../engine/undo.ts";
-import { allInOrder } from "../lib/time.ts";
+import { poll } from "../lib/time.ts";
 import { type Frame, ignoreFrameGone } from "../tab/frame.ts";
 import { findAll, keyOf } from "../view/nodes.ts";
 import { assertNoErrorPage, goBack } from "./navigate.ts";
@@ -20,18 +20,30 @@ export async function click(batch: Batch, step: Step): Promise<void> {
   const kind = step.action as ClickKind;
   const { navigations } = batch.tab.traffic;
   const [target, baseline] = await withRetry(batch, step, async (isFirst) => {
-    const found = await locate(batch, step, "control", "act", isFirst);
+    // After earlier input the tree has nearly always changed, and asking first would be wasted.
+    const found = await locate(batch, step, "control", "act", isFirst && !batch.ran && "cached");
     const { frame, id, node } = found;
-    if (node.type === "select")
+    if (node.type === "select") {
+      if (found.treeVersion !== undefined) throw new TreeOutdated();
       throw elementError("unsupported_action", node, "opens the browser's own list. Use select.");
-    frame.notify("blockFilePicker", true);
-    const clicking = allInOrder(watchForm(frame, id, "click"), clickOn(batch, found, kind));
-    const [, baseline] = await clicking.finally(() => frame.notify("blockFilePicker", false));
+    }
+    void frame.defer("blockFilePicker", true);
+    const baseline = await clickOn(batch, found, kind, watchForm(frame, id, "click")).finally(
+      () => void frame.defer("blockFilePicker", false),
+    );
     return [found, baseline] as const;
   });
   await finishGesture(batch, target.frame, baseline);
+  await assertToggleChanged(batch, target);
   const followedLink = target.node.role === "link" && batch.tab.traffic.navigations > navigations;
   if (followedLink) recordChange(batch, goBack);
+}
+
+/** A page also cancels the click on a link or a button that it handles by script, which is normal. */
+async function assertToggleChanged(batch: Batch, { frame, node }: Target): Promise<void> {
+  if (!frame.receipt?.cancelled || !batch.noEffect.has(batch.index)) return;
+  if (!(await frame.call("wasToggleRefused").catch(ignoreFrameGone))) return;
+  throw elementError("value_not_kept", node, "did not change: the page cancelled the click.");
 }
 
 /** Settles, and says what came of a gesture that may have sent a form. */
@@ -75,12 +87,11 @@ export async function hover(batch: Batch, step: Step): Promise<void> {
   const baseline = await withRetry(batch, step, async () => {
     const target = await locate(batch, step, "control", "act", true);
     const point = await ensureActionable(target);
-    const baseline = await beginObserving(batch.tab);
-    point.frame.notify("takePointerMoves");
-    await sendGesture(batch, target, "pointermove", () =>
-      movePointer(batch, point, async () => {}),
-    );
-    return baseline;
+    const observing = beginObserving(batch.tab);
+    const move = () =>
+      poll(batch.timeoutMs, async () => (await movePointer(batch, point)) ?? !point.frame.isOpen);
+    await sendGesture(batch, target, "pointermove", move, { after: observing });
+    return observing;
   });
   if (await settle(batch, baseline, "change")) return;
   // A menu that opens by a style sheet changes nothing in the DOM.

@@ -4,6 +4,7 @@ import type * as calls from "../../content/calls.ts";
 import type { Call, Notice, Reply } from "../../protocol/content-messages.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import type { ErrorCode } from "../../protocol/generated.ts";
+import type { PointerReport, Receipt } from "../../protocol/input.ts";
 import type { DocumentTree } from "../../protocol/tree.ts";
 import { ignoreBrowserError } from "../lib/errors.ts";
 import { withTimeout } from "../lib/time.ts";
@@ -59,8 +60,12 @@ export class Frame {
   isOpen = true;
   /** The `<iframe>` that shows this document, as of the last snapshot. */
   owner?: { frame: Frame; id: number };
-  /** The page confirmed the last gesture. This outlives the document. */
-  received = false;
+  /** What the page has pushed about the last gesture. This outlives the document. */
+  receipt: Receipt | undefined;
+  pointer: { move?: PointerReport; press?: PointerReport } = {};
+  onBlur: ((isIntoFrame: boolean) => void) | undefined;
+  /** At the agent's last turn here, nothing about the person called for a wait. */
+  wasTurnPlain = false;
   tree: FrameTree | undefined;
   /** What was masked in the last tree. */
   masked: MaskedSecret[] = [];
@@ -68,6 +73,8 @@ export class Frame {
   documentHandle: string | undefined;
   listeningNodes = new Set<number | undefined>();
   hasAwaitedPaint = false;
+  /** Whether Back or Forward led to the document, once that is known. */
+  isFromHistory: boolean | undefined;
   /** The names of the fields in the form that the document may be sending. */
   sentFieldNames: string[] | undefined;
   /** The field that we took the focus from, for a key press that names no target. */
@@ -76,6 +83,7 @@ export class Frame {
   emptyCheck: { lastAt: number; isUsed: boolean } | undefined;
   private readonly shims = new Map<unknown, Promise<unknown>>();
   private lastCall = 0;
+  private nextNotice = Promise.withResolvers<void>();
   private unsent: Omit<Call, "deadline">[] = [];
   private flushTimer: ReturnType<typeof setTimeout> | undefined;
   private readonly waiting = new Map<number, PromiseWithResolvers<unknown>>();
@@ -160,6 +168,14 @@ export class Frame {
     this.flushTimer = setTimeout(() => this.flush());
   }
 
+  /** Waits for the page to push what `read` looks for. Gives up once the document is gone. */
+  async awaitPushed<T>(ms: number, read: () => T | undefined): Promise<T | undefined> {
+    const end = Date.now() + ms;
+    while (read() === undefined && this.isOpen && Date.now() < end)
+      await withTimeout(end - Date.now(), this.nextNotice.promise, () => {});
+    return read();
+  }
+
   /** Runs a function in the page's own world. */
   inject<Args extends unknown[]>(func: (...args: Args) => void, ...args: Args): Promise<unknown> {
     const injection = runInPage(this, "MAIN", func, ...args);
@@ -210,12 +226,21 @@ export class Frame {
     this.isOpen = false;
     this.port.disconnect();
     this.interrupt(new FrameGone());
+    this.nextNotice.resolve();
+  }
+
+  private onNotice(notice: Notice): void {
+    if (notice.notice === "receipt") this.receipt = notice.receipt;
+    else if (notice.notice === "pointer") this.pointer[notice.after] = notice.report;
+    else if (notice.notice === "blur") this.onBlur?.(notice.isIntoFrame);
+    else this.host.onNotice(this, notice);
+    this.nextNotice.resolve();
+    this.nextNotice = Promise.withResolvers();
   }
 
   private onMessage(message: Reply[] | Notice): void {
     if ("notice" in message) {
-      if (message.notice === "received") this.received = true;
-      else this.host.onNotice(this, message);
+      this.onNotice(message);
       return;
     }
     for (const { id, result, error } of message) {

@@ -4,6 +4,7 @@
 import { ignoreBrowserError } from "../lib/errors.ts";
 import { withTimeout } from "../lib/time.ts";
 import { cameFromHistory } from "./browser-tabs.ts";
+import type { Frame } from "./frame.ts";
 
 export interface FrameDetails {
   frameId: number;
@@ -13,10 +14,14 @@ export interface FrameDetails {
 
 const SEARCH_TIMEOUT_MS = 1000;
 
-export async function listFrames(tabId: number): Promise<FrameDetails[]> {
+/** `top` keeps what was learned of the top document, which spares the next call a script. */
+export async function listFrames(tabId: number, top?: Frame): Promise<FrameDetails[]> {
   const listed = (await chrome.webNavigation.getAllFrames({ tabId })) ?? [];
-  if (!(await withTimeout(SEARCH_TIMEOUT_MS, cameFromHistory(tabId, 0), () => false)))
-    return listed;
+  const isFromHistory =
+    top?.isFromHistory ??
+    (await withTimeout(SEARCH_TIMEOUT_MS, cameFromHistory(tabId, 0), () => undefined));
+  if (top) top.isFromHistory = isFromHistory;
+  if (!isFromHistory) return listed;
   const target = { tabId, allFrames: true };
   const search = chrome.scripting.executeScript({ target, injectImmediately: true, func: locate });
   const found =

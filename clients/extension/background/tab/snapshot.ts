@@ -19,10 +19,15 @@ export interface Snapshot {
   title: string;
   /** The top document first. */
   frames: Frame[];
+  /** Set if the tree was reused without asking the page. */
+  treeVersion?: number;
 }
 
-/** `shape` may reuse a tree while the DOM stands still; only `values` is sure to show all values. */
-export type Freshness = "shape" | "values";
+/**
+ * Only `values` is sure to show all values. `shape` may reuse a tree while the DOM stands still.
+ * `cached` may reuse one without asking, and the caller then has the page confirm `treeVersion`.
+ */
+export type Freshness = "cached" | "shape" | "values";
 
 // One stuck frame must not cost the whole page.
 const FRAME_TIMEOUT_MS = 2000;
@@ -38,7 +43,11 @@ export function takeSnapshot(
     const builder = new SnapshotBuilder(tab, caller.agent, freshness);
     const { root, url, title } = await builder.read(top);
     const frames = [...new Set([top, ...builder.frames])];
-    return { root, url: await disclosedUrl(caller.agent, url), title, frames };
+    // The page that confirms a tree can speak for no other document.
+    if (builder.treeVersion !== undefined && frames.length > 1)
+      return takeSnapshot(tab, caller, "shape");
+    const { treeVersion } = builder;
+    return { root, url: await disclosedUrl(caller.agent, url), title, frames, treeVersion };
   });
 }
 
@@ -61,6 +70,7 @@ export async function nodeByRef(snapshot: Snapshot, ref: string): Promise<TreeNo
 
 class SnapshotBuilder {
   readonly frames: Frame[] = [];
+  treeVersion: number | undefined;
   private details: Promise<FrameDetails[]> | undefined;
 
   constructor(
@@ -80,7 +90,11 @@ class SnapshotBuilder {
     const last = frame.tree;
     const agentId = this.agent.id;
     // Another agent's tree holds the frames that it may see.
-    const reusable = this.freshness === "shape" && last?.agentId === agentId;
+    const reusable = this.freshness !== "values" && last?.agentId === agentId;
+    if (reusable && this.freshness === "cached" && this.tab.openFrames().length === 1) {
+      this.treeVersion = last.version;
+      return last;
+    }
     if (reusable && last.version === (await frame.call("version"))) return last;
     await markHandlers(this.tab, frame);
     const built = await frame.call("tree", owner?.backdrop);
@@ -102,7 +116,7 @@ class SnapshotBuilder {
   }
 
   private async attachFrames(parent: Frame, nodes: TreeNode[]): Promise<void> {
-    this.details ??= listFrames(this.tab.id);
+    this.details ??= listFrames(this.tab.id, this.tab.topFrame);
     const children = (await this.details).filter((child) => child.parentFrameId === parent.frameId);
     const opened = await Promise.all(
       children.slice(0, MAX_FRAMES).map((child) => this.open(child, parent)),

@@ -65,7 +65,7 @@ async function activeFrames(tab: Tab) {
   };
   const top = await withTimeout(tab.timeoutMs / 2, probe(0), throwPageTimeout);
   if (!top.length) return [];
-  const frames = await listFrames(tab.id);
+  const frames = await listFrames(tab.id, tab.topFrame);
   const inner = frames
     .filter(({ frameId }) => frameId !== 0)
     .map(({ frameId }) => withTimeout(FRAME_TIMEOUT_MS, probe(frameId), () => []));

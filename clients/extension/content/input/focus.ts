@@ -23,10 +23,6 @@ export function dropFocus(): void {
   withFocusEvents(() => (focusedElement() as HTMLElement | null)?.blur());
 }
 
-export function hasFocus(): boolean {
-  return document.hasFocus();
-}
-
 const muting = new ListenerGroup();
 
 /** While the worker finds out where the focus really is, the page is not to close its lists. */

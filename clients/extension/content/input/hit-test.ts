@@ -16,7 +16,7 @@ import { elementOf, findElement, idOf } from "../lib/element-ids.ts";
 import { isControl } from "../tree/roles.ts";
 import { noteOwnScroll } from "../watch/activity.ts";
 
-/** Where to click, or else the element that is in the way and its ancestors. */
+/** Where to click, or else the element that is in the way and its ancestors: none if off the screen. */
 export type HitTest = { point: Point; moving: boolean } | { cover: number[] };
 
 const FRACTIONS = [0.5, 0.25, 0.75, 0.08, 0.92];
@@ -58,7 +58,25 @@ export function hitTest(id: number, isField: boolean): HitTest {
     noteOwnScroll(first);
   }
   if (found.point) return { point: found.point, moving: isMoving(first) };
-  return { cover: found.cover ? ancestry(found.cover).map(idOf) : [] };
+  return { cover: found.cover && !isClippedAway(first) ? ancestry(found.cover).map(idOf) : [] };
+}
+
+/** It lies outside a box that cuts off what it holds, so what shows in its place is no cover. */
+function isClippedAway(element: Element): boolean {
+  const own = element.getBoundingClientRect();
+  const isOutside = (at: Element) => {
+    const { overflowX, overflowY } = getComputedStyle(at);
+    const { left, right, top, bottom } = at.getBoundingClientRect();
+    return (
+      (overflowX !== "visible" && (own.left >= right || own.right <= left)) ||
+      (overflowY !== "visible" && (own.top >= bottom || own.bottom <= top))
+    );
+  };
+  // A positioned element may escape such a box, and is then still under the pointer.
+  const root = element.getRootNode() as Document | ShadowRoot;
+  const isDrawn = ({ x, y }: Point) => root.elementsFromPoint(x, y).includes(element);
+  const boxes = ancestry(element).filter((at) => at !== element && !at.matches("html, body"));
+  return boxes.some(isOutside) && !pointsIn(own).some(isDrawn);
 }
 
 /** Where a click would reach the element now, without scrolling. */
@@ -138,7 +156,7 @@ function decorates(hit: Element, field: Element): boolean {
   return !!wrapper && wrapper.getBoundingClientRect().height <= tallest;
 }
 
-function isMoving(element: Element): boolean {
+export function isMoving(element: Element): boolean {
   return ancestry(element).some((at) =>
     at.getAnimations().some(({ playState, effect }) => {
       if (playState !== "running" || !(effect instanceof KeyframeEffect)) return false;

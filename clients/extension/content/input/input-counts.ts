@@ -13,20 +13,6 @@ const TRUSTED_INPUT = [
 let counts: InputCounts = { down: 0, up: 0, tap: 0, key: 0, text: 0 };
 let isBlocked = false;
 
-let moves = 0;
-
-export function watchPointerMoves(signal: AbortSignal): void {
-  const count = (event: Event) => isFromPerson(event) || moves++;
-  addEventListener("pointermove", count, { capture: true, passive: true, signal });
-}
-
-/** How often our pointer has moved in this document since the last call. */
-export function takePointerMoves(): number {
-  const count = moves;
-  moves = 0;
-  return count;
-}
-
 export function countInput(options: AddEventListenerOptions): void {
   counts = { down: 0, up: 0, tap: 0, key: 0, text: 0 };
   isBlocked = false;

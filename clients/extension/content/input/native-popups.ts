@@ -5,7 +5,7 @@
 import { ListenerGroup, notify } from "../lib/connection.ts";
 import { isFileInput } from "../lib/dom.ts";
 import { afterPageListeners } from "../lib/events.ts";
-import { isFromPerson } from "./attribution.ts";
+import { isFromPerson, onPersonInput } from "./attribution.ts";
 
 export function blockContextMenu(signal: AbortSignal): void {
   const follow = (event: Event) => {
@@ -25,5 +25,7 @@ export function blockFilePicker(isWanted: boolean): void {
     event.preventDefault();
     notify({ notice: "picker" });
   };
-  addEventListener("click", cancel, { capture: true, signal: pickerGuard.restart() });
+  const signal = pickerGuard.restart();
+  addEventListener("click", cancel, { capture: true, signal });
+  onPersonInput(() => pickerGuard.stop(), signal);
 }

@@ -16,12 +16,12 @@ export function completeTaps(options: AddEventListenerOptions, onAdjusted: () =>
   let isPrevented = false;
   // The touch's end does arrive, ahead of the rest and where it was aimed.
   const noteTouchEnd = (event: PointerEvent) => {
-    if (!event.isTrusted || isFromPerson(event)) return;
+    if (!isOurTap(event)) return;
     touchEnd = event;
     event.stopImmediatePropagation();
   };
   const precede = (event: MouseEvent) => {
-    if (!event.isTrusted || isFromPerson(event)) return;
+    if (!isOurTap(event)) return;
     if (touchEnd && Math.hypot(event.x - touchEnd.x, event.y - touchEnd.y) > ROUNDING_PX)
       onAdjusted();
     if (event.type === "mousedown") isPrevented = !firePointer("pointerdown", event, 1);
@@ -33,7 +33,15 @@ export function completeTaps(options: AddEventListenerOptions, onAdjusted: () =>
   addEventListener("mousedown", precede, options);
   addEventListener("mouseup", precede, options);
   // A stalled browser takes the tap for a long press.
-  addEventListener("contextmenu", (event) => isFromPerson(event) || suppressEvent(event), options);
+  addEventListener("contextmenu", (event) => isOurTap(event) && suppressEvent(event), options);
+}
+
+function isOurTap(event: MouseEvent): boolean {
+  const { pointerType, sourceCapabilities } = event as PointerEvent & {
+    sourceCapabilities?: { firesTouchEvents: boolean } | null;
+  };
+  const isTouch = pointerType === "touch" || !!sourceCapabilities?.firesTouchEvents;
+  return isTouch && event.isTrusted && !isFromPerson(event);
 }
 
 function firePointer(type: string, mouse: MouseEvent, buttons: number): boolean {

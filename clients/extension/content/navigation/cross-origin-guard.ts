@@ -5,6 +5,7 @@
 // test_a_service_worker_is_no_way_in.
 
 import { onPersonInput } from "../input/attribution.ts";
+import { pointerTarget } from "../input/pointer-reports.ts";
 import { ListenerGroup, notify, onDisconnect } from "../lib/connection.ts";
 import { repeaterOf, resubmit } from "./repeat.ts";
 
@@ -22,7 +23,8 @@ onDisconnect(() => (held = undefined));
 /** What a step could set off here, beside a plain link. */
 export function destinations(): { aimsAtFrame: boolean; origins: string[] } {
   const origins = new Set<string>();
-  for (const element of document.querySelectorAll(POSTS_OR_OPENS_TAB)) {
+  const aimedAt = pointerTarget()?.closest("a") ?? [];
+  for (const element of [aimedAt, ...document.querySelectorAll(POSTS_OR_OPENS_TAB)].flat()) {
     const [address] = ["formaction", "action", "href"].flatMap(
       (name) => element.getAttribute(name) ?? [],
     );

@@ -7,14 +7,12 @@
 import { ignoreBrowserError } from "../../lib/errors.ts";
 import { poll } from "../../lib/time.ts";
 import { getTab } from "../../tab/browser-tabs.ts";
-import { ignorePageError } from "../../tab/frame.ts";
 import { injectDialogShims } from "../../tab/shims/dialog-shim.ts";
 import type { Tab } from "../../tab/tab.ts";
+import { keyboardTrackerOf } from "./keyboard-tracker.ts";
 
 const ACTIVATION_TIMEOUT_MS = 300;
-// Asking the page takes about 15 ms, so quick steps share one answer.
 const FRESH_FOR_MS = 250;
-const MAX_ABSENCE_MS = 60_000;
 
 export class FocusGuard {
   /** The tab is shown, and the person's keys go to the address bar, another window or application. */
@@ -30,27 +28,42 @@ export class FocusGuard {
 
   /** Call before a step sends any input. */
   static async begin(tab: Tab): Promise<FocusGuard> {
-    const guard = new FocusGuard(await chrome.tabs.query({ active: true }));
-    await guard.locateKeyboard(tab);
+    const [shownTabs, windowId] = await Promise.all([
+      chrome.tabs.query({ active: true }),
+      focusedWindowId(),
+    ]);
+    const guard = new FocusGuard(shownTabs);
+    await guard.locateKeyboard(tab, windowId, FRESH_FOR_MS);
     return guard;
   }
 
   /** The person may have left the page since. See test_the_person_leaves_while_a_click_waits. */
   async recheck(tab: Tab): Promise<void> {
-    if (!this.wouldDialogIntrude && tab.debugger.isAttached) await this.locateKeyboard(tab);
+    if (this.mayHaveLeft(tab))
+      await this.locateKeyboard(tab, await focusedWindowId(), FRESH_FOR_MS);
   }
 
-  /** Call before a pointer move, after which the page believes that it has the keyboard. */
-  async recheckAfterWait(tab: Tab): Promise<void> {
-    if (Date.now() - (tab.focusCheck?.at ?? 0) >= FRESH_FOR_MS) await this.recheck(tab);
+  /** After a pointer move, the page believes that it has the keyboard. */
+  async recheckBeforeMove(tab: Tab): Promise<void> {
+    if (this.mayHaveLeft(tab)) await this.locateKeyboard(tab, this.focusedWindowId, 0);
   }
 
-  private async locateKeyboard(tab: Tab): Promise<void> {
-    this.focusedWindowId = (await chrome.windows.getAll()).find(({ focused }) => focused)?.id;
+  private mayHaveLeft(tab: Tab): boolean {
+    return !this.wouldDialogIntrude && tab.debugger.isAttached;
+  }
+
+  private async locateKeyboard(
+    tab: Tab,
+    windowId: number | undefined,
+    maxAgeMs: number,
+  ): Promise<void> {
+    this.focusedWindowId = windowId;
     if (!tab.debugger.isAttached) return;
     const shown = this.shownTabs.find(({ id }) => id === tab.id);
-    if (shown)
-      this.isKeyboardElsewhere = shown.windowId !== this.focusedWindowId || !(await hasFocus(tab));
+    const isInFront = !!shown && shown.windowId === windowId;
+    const keyboard = keyboardTrackerOf(tab);
+    if (!isInFront) void keyboard.stopWatching();
+    if (shown) this.isKeyboardElsewhere = !isInFront || !(await keyboard.isInPage(maxAgeMs));
     this.wouldDialogIntrude = !shown || this.isKeyboardElsewhere;
     if (this.isKeyboardElsewhere) await injectDialogShims(tab);
   }
@@ -76,23 +89,6 @@ export class FocusGuard {
   }
 }
 
-/** Whether the page has the focus in its window, which our debugger otherwise makes it believe. */
-async function hasFocus(tab: Tab): Promise<boolean> {
-  const last = tab.focusCheck;
-  // Our input makes the page believe so too, so only the person's own shows that they are back.
-  const validMs = last?.hadFocus ? FRESH_FOR_MS : MAX_ABSENCE_MS;
-  if (last && tab.userInput.lastAt < last.at && Date.now() - last.at < validMs)
-    return last.hadFocus;
-  const top = tab.topFrame;
-  if (!top) return true;
-  const emulate = (enabled: boolean) =>
-    tab.debugger.trySend("Emulation.setFocusEmulationEnabled", { enabled });
-  await tab.callAll("muteFocusEvents", true);
-  await emulate(false);
-  // A document that is gone is for the step to find out about.
-  const hadFocus = (await top.call("hasFocus").catch(ignorePageError)) ?? true;
-  await emulate(true);
-  tab.notifyAll("muteFocusEvents", false);
-  tab.focusCheck = { at: Date.now(), hadFocus };
-  return hadFocus;
+async function focusedWindowId(): Promise<number | undefined> {
+  return (await chrome.windows.getAll()).find(({ focused }) => focused)?.id;
 }

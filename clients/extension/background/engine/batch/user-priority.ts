@@ -14,6 +14,8 @@ const DISTURBS_NOBODY = /^(read|wait|expect|open_tab|focus_tab|handoff)$/;
 const LEAVES_THE_FOCUS = /^(scroll|hover|highlight)$/;
 // These ask nothing of the page, so that one which hangs can still be left.
 const LEAVES_THE_PAGE = /^(navigate|reload|back|forward|close_tab)$/;
+// These have the page confirm, before they touch it, that the turn could begin without a wait.
+const CONFIRMS_TURN = /^(click|double_click|right_click)$/;
 // What else goes wrong in a step that the person has interrupted is not the page's fault.
 const OUTRANKS_INTERRUPTION =
   /^(stopped_by_user|aborted|approval_denied|permission_denied|tab_not_found)$/;
@@ -60,11 +62,11 @@ export class UserPriority {
     if (lease.hasFocus || LEAVES_THE_FOCUS.test(step.action)) return;
     lease.hasFocus = true;
     const resumes = step.action === "press" && !hasTarget(step);
+    const taking = [...lease.frames].map((at) => at.defer("takeFocus", resumes));
+    if (!resumes) return;
+    for (const frame of lease.frames) frame.flush();
     // The step finds out for itself if its own document is gone.
-    const taking = [...lease.frames].map((at) =>
-      at.call("takeFocus", resumes).catch(ignorePageError),
-    );
-    if (resumes) await Promise.all(taking);
+    await Promise.all(taking.map((answer) => answer.catch(ignorePageError)));
   }
 
   /** Call with the documents that a step comes into. */
@@ -117,22 +119,29 @@ export class UserPriority {
 
   /** The person is asked something, and may look around the tab meanwhile. */
   pause(): void {
+    for (const frame of this.endTurn()) frame.flush();
+  }
+
+  /** Gives the documents, which hear of it with their next message. */
+  private endTurn(): Frame[] {
     const lease = this.openLease;
     lease?.ended.abort();
-    for (const frame of lease?.frames ?? []) frame.notify("endTurn");
+    const frames = [...(lease?.frames ?? [])];
+    for (const frame of frames) void frame.defer("endTurn");
+    return frames;
   }
 
   /** Gives the cursor back, unless that would close a list or a menu: then their next key does. */
   async end(): Promise<void> {
     const { lease } = this;
-    this.pause();
+    this.endTurn();
     this.lease = this.interruptedIn = undefined;
     if (!lease) return;
     const { userInput } = lease.tab;
     const frames = [...lease.frames].filter(({ isOpen }) => isOpen);
     const { cursorFrame } = userInput;
     if (!cursorFrame?.isOpen) {
-      for (const frame of frames) frame.notify("forgetCursor");
+      for (const frame of frames) void frame.defer("forgetCursor");
       return;
     }
     if (lease.tab.dialogs.isOpen) return;
@@ -154,6 +163,14 @@ export class UserPriority {
     const lease: FocusLease = { tab, frames: new Set(), hasFocus: false, ended };
     userInput.onInput(() => (this.interruptedIn = tab), ended.signal);
     const awaitsReturn = userInput.focusedByAgent.size > 0 && userInput.cursorFrame?.isOpen;
+    const check = () => batch.assertRunning();
+    const [only, ...others] = tab.openFrames();
+    if (only?.wasTurnPlain && !others.length && CONFIRMS_TURN.test(batch.step.action)) {
+      this.lease = lease;
+      await awaitPause(tab, check);
+      this.beginWithNextCall(lease, only, !!awaitsReturn);
+      return lease;
+    }
     const states = new Map<Frame, PersonState | undefined>();
     const enter = (frames: Frame[]) =>
       Promise.all(
@@ -176,15 +193,28 @@ export class UserPriority {
       const { cursorFrame } = userInput;
       const isInUnwatchedFrame = cursorFrame && states.get(cursorFrame)?.cursorFrame !== undefined;
       const unheardAt = [...states.values()].map((state) => state?.unheardAt ?? 0);
-      const check = () => batch.assertRunning();
       await awaitPause(tab, check, Math.max(...unheardAt));
       if (top && isInUnwatchedFrame) await awaitActivationExpiry(top, check);
       for (const frame of cursorFrame ? userInput.focusedByAgent : [])
         if (frame !== cursorFrame) frame.notify("noteCursorElsewhere");
+      if (top) top.wasTurnPlain = states.get(top)?.cursorFrame === undefined;
     } finally {
       this.lease = lease;
     }
     return lease;
+  }
+
+  /** If the person's cursor turns out to be in a frame, the turn pauses, and begins the long way. */
+  private beginWithNextCall(lease: FocusLease, top: Frame, awaitsReturn: boolean): void {
+    const { userInput } = lease.tab;
+    lease.frames.add(top);
+    userInput.focusedByAgent.add(top);
+    top.defer("beginTurn", false).then(({ hasCursor, cursorFrame }) => {
+      top.wasTurnPlain = cursorFrame === undefined;
+      if (this.openLease !== lease) return;
+      if (!top.wasTurnPlain) this.pause();
+      else if (!awaitsReturn) userInput.cursorFrame = hasCursor ? top : undefined;
+    }, ignorePageError);
   }
 }
 

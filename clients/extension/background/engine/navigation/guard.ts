@@ -138,7 +138,7 @@ export class NavigationGuard {
   async watchPage(): Promise<void> {
     const watched = this.tab.openFrames().map((at) => this.watchFrame(at).catch(ignorePageError));
     if (!(await Promise.all(watched)).includes(true)) return;
-    const frames = await listFrames(this.tab.id);
+    const frames = await listFrames(this.tab.id, this.tab.topFrame);
     clearTimeout(this.framesTimer);
     this.frameIds = new Set(frames.map(({ frameId }) => frameId).filter(Boolean));
     await this.onChange();

@@ -1,0 +1,51 @@
+// Tells the worker where the target is once our pointer has arrived, and after each press, since
+// either may make it move. See test_the_target_gets_exactly_one_click.
+
+import { ListenerGroup, notify, onDisconnect } from "../lib/connection.ts";
+import { findElement } from "../lib/element-ids.ts";
+import { isFromPerson } from "./attribution.ts";
+import { clickPointOf, isMoving } from "./hit-test.ts";
+import { inNextTask } from "./next-task.ts";
+
+const listeners = new ListenerGroup();
+let targetId: number | undefined;
+onDisconnect(stopReportingPointer);
+
+/** `onArrival` runs once the page has handled the first move, unless a press came sooner. */
+export function reportPointer(id: number, onArrival?: () => void): void {
+  const signal = listeners.restart();
+  targetId = id;
+  let isAwaited = true;
+  const report = (after: "move" | "press") => {
+    if (signal.aborted) return;
+    const element = findElement(id);
+    const moving = !!element && isMoving(element);
+    notify({ notice: "pointer", after, report: { point: clickPointOf(id), moving } });
+  };
+  const arrive = () => {
+    if (!isAwaited || signal.aborted) return;
+    isAwaited = false;
+    onArrival?.();
+    report("move");
+  };
+  const onMove = (event: Event) => {
+    if (isAwaited && !isFromPerson(event)) inNextTask(arrive);
+  };
+  const onPress = (event: Event) => {
+    if (isFromPerson(event)) return;
+    isAwaited = false;
+    inNextTask(() => report("press"));
+  };
+  addEventListener("pointermove", onMove, { capture: true, passive: true, signal });
+  addEventListener("pointerdown", onPress, { capture: true, signal });
+}
+
+/** The element that our pointer is on, or on its way to. */
+export function pointerTarget(): Element | undefined {
+  return targetId === undefined ? undefined : findElement(targetId);
+}
+
+export function stopReportingPointer(): void {
+  listeners.stop();
+  targetId = undefined;
+}

@@ -1,0 +1,44 @@
+// All that a click needs of the page before the pointer moves, as one call. The page then pushes
+// the rest: that the pointer arrived, where the target is after the press, and the receipt.
+
+import type { Point } from "../protocol/tree.ts";
+import { isDisabledById } from "./fields/index.ts";
+import { type HitTest, hitTest } from "./input/hit-test.ts";
+import { reportPointer } from "./input/pointer-reports.ts";
+import { expectInput, type Proof, stopExpectingInput } from "./input/receipt.ts";
+import { isBlank } from "./inspect/document.ts";
+import { isFrame } from "./lib/dom.ts";
+import { personsField } from "./person/shared-focus.ts";
+import { beginStep, version } from "./watch/activity.ts";
+
+export interface ClickPlan {
+  /** The event to expect. Without one, the pointer is only to rest on the target. */
+  proof?: Proof;
+  /** The point that the step named. */
+  at?: Point;
+  /** Of the tree in which the worker found the target, if it has not checked that tree. */
+  treeVersion?: number;
+}
+
+/** `outdated`: the worker went by what it knew, and has to look again. Nothing was touched. */
+export type PreparedClick = "outdated" | "disabled" | { hit: HitTest; isBlank: boolean };
+
+export function prepareClick(id: number, { proof, at, treeVersion }: ClickPlan): PreparedClick {
+  stopExpectingInput();
+  if (treeVersion !== undefined && !isAsAssumed(treeVersion)) return "outdated";
+  if (isDisabledById(id)) return "disabled";
+  const hit = at ? { point: at, moving: false } : hitTest(id, false);
+  if ("point" in hit) {
+    // What the scrolling and the hovering set off is no effect of the click.
+    const onArrival = proof && beginStep;
+    onArrival?.();
+    if (proof) expectInput(id, proof, onArrival);
+    else reportPointer(id);
+  }
+  return { hit, isBlank: isBlank() };
+}
+
+/** With the person's cursor in a frame, the worker first has to find out whether they are at work. */
+function isAsAssumed(treeVersion: number): boolean {
+  return treeVersion === version() && !isFrame(personsField());
+}
