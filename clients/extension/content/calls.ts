@@ -2,16 +2,20 @@
 // answers at once. A module that exports nothing but calls is listed with `*`.
 
 export { chipsOf, keepRefOf, openerOf, popupsOf, revealMoreOptions } from "./fields/combobox.ts";
+export { takeRedrawn } from "./fields/echo.ts";
 export * from "./fields/editing.ts";
+export * from "./fields/format-hints.ts";
 export * from "./fields/forms.ts";
 export * from "./fields/index.ts";
 export * from "./fields/pickers.ts";
+export * from "./fields/prepare.ts";
 export * from "./fields/sliders.ts";
 export { caretLocation } from "./fields/split-inputs.ts";
+export * from "./fields/submit-guard.ts";
 export { floatsBeside, hasHiddenValue, rowsAttachedTo } from "./fields/suggestions.ts";
 export * from "./fields/upload.ts";
 export { announceDrop, announceInput, endGesture, isPersonPointing } from "./input/attribution.ts";
-export { avoidAutoscroll, restoreScroll as undoAutoscroll } from "./input/autoscroll.ts";
+export * from "./input/autoscroll.ts";
 export * from "./input/drag.ts";
 export * from "./input/drop-result.ts";
 export { muteFocusEvents } from "./input/focus.ts";

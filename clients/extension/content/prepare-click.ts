@@ -9,7 +9,7 @@ import { expectInput, type Proof, stopExpectingInput } from "./input/receipt.ts"
 import { isBlank } from "./inspect/document.ts";
 import { isFrame } from "./lib/dom.ts";
 import { personsField } from "./person/shared-focus.ts";
-import { beginStep, version } from "./watch/activity.ts";
+import { version } from "./watch/activity.ts";
 
 export interface ClickPlan {
   /** The event to expect. Without one, the pointer is only to rest on the target. */
@@ -28,13 +28,8 @@ export function prepareClick(id: number, { proof, at, treeVersion }: ClickPlan):
   if (treeVersion !== undefined && !isAsAssumed(treeVersion)) return "outdated";
   if (isDisabledById(id)) return "disabled";
   const hit = at ? { point: at, moving: false } : hitTest(id, false);
-  if ("point" in hit) {
-    // What the scrolling and the hovering set off is no effect of the click.
-    const onArrival = proof && beginStep;
-    onArrival?.();
-    if (proof) expectInput(id, proof, onArrival);
-    else reportPointer(id);
-  }
+  if ("point" in hit && proof) expectInput(id, proof);
+  else if ("point" in hit) reportPointer(id);
   return { hit, isBlank: isBlank() };
 }
 

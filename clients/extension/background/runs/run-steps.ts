@@ -9,7 +9,12 @@ import {
 } from "../../protocol/generated.ts";
 import type { Batch } from "../engine/batch/batch.ts";
 import { FocusGuard } from "../engine/batch/focus-guard.ts";
-import { beginStepRecord, commitStepRecord } from "../engine/history/recorder.ts";
+import {
+  beginStepRecord,
+  commitStepRecord,
+  recordMessages,
+  type Said,
+} from "../engine/history/recorder.ts";
 import { parseKey } from "../engine/input/keys.ts";
 import { withLeaveGuard } from "../engine/leave-guard.ts";
 import { serveTabRequests } from "../engine/navigation/background-tabs.ts";
@@ -57,7 +62,9 @@ export async function runSteps(batch: Batch, request: PerformAction): Promise<Ou
   try {
     await batch.userPriority.end();
     // Here too, since the idempotency store and `get_run` keep it.
-    return withSecretsHidden(await outcomeOf(batch, error, request.maxTokens));
+    const outcome = withSecretsHidden(await outcomeOf(batch, error, request.maxTokens));
+    if (outcome.ok) recordMessages(batch, outcome.data?.effects as Said | undefined);
+    return outcome;
   } finally {
     batch.leaveTab();
   }

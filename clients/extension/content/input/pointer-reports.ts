@@ -11,31 +11,22 @@ const listeners = new ListenerGroup();
 let targetId: number | undefined;
 onDisconnect(stopReportingPointer);
 
-/** `onArrival` runs once the page has handled the first move, unless a press came sooner. */
-export function reportPointer(id: number, onArrival?: () => void): void {
+export function reportPointer(id: number): void {
   const signal = listeners.restart();
   targetId = id;
-  let isAwaited = true;
+  let hasArrived = false;
   const report = (after: "move" | "press") => {
     if (signal.aborted) return;
     const element = findElement(id);
     const moving = !!element && isMoving(element);
     notify({ notice: "pointer", after, report: { point: clickPointOf(id), moving } });
   };
-  const arrive = () => {
-    if (!isAwaited || signal.aborted) return;
-    isAwaited = false;
-    onArrival?.();
-    report("move");
-  };
   const onMove = (event: Event) => {
-    if (isAwaited && !isFromPerson(event)) inNextTask(arrive);
+    if (hasArrived || isFromPerson(event)) return;
+    hasArrived = true;
+    inNextTask(() => report("move"));
   };
-  const onPress = (event: Event) => {
-    if (isFromPerson(event)) return;
-    isAwaited = false;
-    inNextTask(() => report("press"));
-  };
+  const onPress = (event: Event) => isFromPerson(event) || inNextTask(() => report("press"));
   addEventListener("pointermove", onMove, { capture: true, passive: true, signal });
   addEventListener("pointerdown", onPress, { capture: true, signal });
 }

@@ -57,8 +57,8 @@ let clicks: Event[] = [];
 let pushed: string | undefined;
 onDisconnect(() => ([press, clicks, pushed] = [undefined, [], undefined]));
 
-/** With no `id`, keys may go to whatever has the focus. For `onArrival`, see `reportPointer`. */
-export function expectInput(id: number | null, proof: Proof, onArrival?: () => void): void {
+/** With no `id`, keys may go to whatever has the focus. */
+export function expectInput(id: number | null, proof: Proof): void {
   stopExpectingInput();
   const element = id === null ? undefined : elementOf(id);
   state = { outcome: "nothing", dragStarted: false, dropped: false };
@@ -67,7 +67,7 @@ export function expectInput(id: number | null, proof: Proof, onArrival?: () => v
   const byKeys = proof === "keydown" || proof === "input";
   countInput(options);
   if (!byKeys) completeTaps(options, noteMiss);
-  if (!byKeys && id !== null) reportPointer(id, onArrival);
+  if (!byKeys && id !== null) reportPointer(id);
   if (proof === "contextmenu") blockContextMenu(options.signal);
   addEventListener("blur", noteBlur, options);
   // Only after the page's own listeners is it known what they made of the press.

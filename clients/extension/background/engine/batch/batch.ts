@@ -46,8 +46,6 @@ export class Batch implements Caller {
   /** Controls whose name only partly matched what a step called them. */
   readonly matched = new Set<string>();
   readonly asGiven = new Set<string>();
-  /** Where the items are whose drag could not be checked. */
-  readonly dragged: string[] = [];
   scrolled = false;
   synthetic = false;
   closedTabId: number | undefined;
