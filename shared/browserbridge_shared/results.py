@@ -91,10 +91,14 @@ class Copied(Data):
 
 
 class Effects(Data):
-    """`pending` is work that a step set off and that is not over: wait, and do not repeat it."""
+    """`pending` is work that a step set off and that is not over: wait, and do not repeat it.
+
+    `finished` is the end of what an earlier result gave as pending.
+    """
 
     messages: list[str] = []
     pending: list[str] = []
+    finished: list[str] = []
     navigated: bool = False
     opened_tabs: list[OpenedTab] = []
     dialogs: list[Dialog] = []

@@ -1,5 +1,6 @@
 // The messages between the worker and the content script of one document.
 
+import type { ActivityNotice } from "./activity.ts";
 import type { InputNotice, Keystroke } from "./input.ts";
 
 /** Where a masked value is visible: this text in the element, or else all of the element. */
@@ -40,7 +41,7 @@ export interface Reply {
 
 /** What the content script tells the worker unasked, because the page may be gone a moment later. */
 export type Notice =
-  | { notice: "received" }
+  | ActivityNotice
   | InputNotice
   | { notice: "private parameters"; action: string; fields: [name: string, value?: string][] }
   | { notice: "toast"; text: string }

@@ -22,6 +22,8 @@ export class Dialogs {
   answer: DialogAnswer | undefined;
   /** The person's answer to `beforeunload` during this step. It overrides the step's own answer. */
   mayLeave: boolean | undefined;
+  /** Counts the dialogs that were reported. */
+  count = 0;
   /** Counts the times that a page was left as it is, because it asked to stay. */
   stays = 0;
   /** Counts the questions of the page that were answered with no. */
@@ -119,6 +121,7 @@ export class Dialogs {
   }
 
   private report({ type, message, url }: Dialog, accepted: boolean): void {
+    this.count++;
     if (!accepted && type !== "alert") this.declined++;
     const answer = accepted ? "accepted" : "dismissed";
     this.effects.add({ kind: "dialogs", type, message, url, answer });

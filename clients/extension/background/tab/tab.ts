@@ -12,6 +12,7 @@ import { rememberPrivateParameters } from "../privacy/urls.ts";
 import { markWorking } from "../state/activity.ts";
 import type { Access } from "../state/request-state.ts";
 import { forgetTab } from "../view/delta.ts";
+import { ActivityRecord } from "./activity-record.ts";
 import { getTab } from "./browser-tabs.ts";
 import { Debugger } from "./debugger.ts";
 import { Dialogs } from "./dialogs.ts";
@@ -43,8 +44,6 @@ export class Tab {
   onTabRequested: ((frame: Frame, notice: TabRequest) => void) | undefined;
   /** Counts the tabs that are being opened in the background for the page. */
   backgroundOpenings = 0;
-  /** The last check of whether the page has the keyboard. */
-  focusCheck: { at: number; hadFocus: boolean } | undefined;
   /** When the person last answered a question about a navigation here. */
   lastAskedAt = 0;
   readonly lock = new TabLock();
@@ -57,6 +56,7 @@ export class Tab {
   readonly effects = new EffectLog(this);
   readonly debugger: Debugger;
   readonly traffic: Traffic;
+  readonly activity: ActivityRecord;
   readonly dialogs: Dialogs;
 
   private readonly frames = new Map<number, Frame>();
@@ -68,6 +68,7 @@ export class Tab {
   constructor(readonly id: number) {
     this.debugger = new Debugger(this);
     this.traffic = new Traffic(id, this.effects);
+    this.activity = new ActivityRecord(this);
     this.dialogs = new Dialogs(this.debugger, this.effects, (error) => {
       for (const frame of this.openFrames()) frame.interrupt(error);
     });
@@ -76,6 +77,7 @@ export class Tab {
     );
     // What follows the person's own click or key is not the agent's doing.
     this.userInput.onInput(() => {
+      this.activity.stop();
       this.traffic.steppedAt = 0;
       this.dialogs.leaveToUser();
     });
@@ -175,6 +177,7 @@ export class Tab {
   }
 
   onNotice(frame: Frame, notice: Notice): void {
+    if (notice.notice === "activity") this.activity.onNotice(frame, notice);
     if (notice.notice === "dialog") this.dialogs.onShimNotice(frame, notice.type, notice.message);
     if (notice.notice === "departure held") this.onHeldDeparture();
     if (notice.notice === "picker") this.dialogs.reportPicker();
@@ -216,6 +219,7 @@ export class Tab {
     clearTimeout(this.idleTimer);
     this.traffic.release();
     this.observer?.release();
+    this.activity.stop();
     this.effects.actor = undefined;
     this.pageChanges.release();
     for (const frame of this.openFrames()) frame.close();
