@@ -1,4 +1,4 @@
-"""Rows out of view are not read again while nothing touches them. No change may hide in that."""
+"""No change hides from a look or a step, even out of view and without a mutation."""
 
 import pytest
 
@@ -16,6 +16,8 @@ CHANGES = [
         "Item 253",
         False,
     ),
+    ("document.styleSheets[0].insertRule('#r255 span { display: none }')", "Item 255", False),
+    ("document.styleSheets[0].cssRules[0].style.display = 'inline'", "Item 255", True),
     ("box.className = 'quiet'", "Item 254", False),
     ("box.className = ''", "Item 254", True),
 ]
@@ -33,15 +35,29 @@ def test_each_kind_of_change_shows_in_the_next_look(site, tabs):
         assert shows(text) is is_shown, change
 
 
-@pytest.mark.chromium_only("The rows are kept alike in every browser")
-def test_a_row_that_left_the_page_and_came_back_takes_its_click(site, tabs):
-    tab = tabs.open(site.page(PAGE))
+RESTYLED = """<style>.after { display: none }</style>
+    <li>Invoice 7 <span class=before>Open</span><span class=after>Paid</span>
+      <button onclick="report('acted', 'row')">Remind</button></li>
+    <li><button onclick="report('acted', 'name')">
+      <span class=before>Follow</span><span class=after>Block</span></button></li>
+    <li><label><span class=before>Nickname</span><span class=after>Signature</span>
+      <input oninput="report('acted', 'field')"></label></li>"""
+RESTYLE = """(([rule]) => (rule.selectorText = '.before', 0))(document.styleSheets[0].cssRules)"""
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        {"action": "click", "text": "Follow"},
+        {"action": "click", "text": "Remind", "within": "Open"},
+        {"action": "fill", "label": "Nickname", "value": "Robin"},
+        {"action": "press", "text": "Follow", "key": "Enter"},
+    ],
+    ids=lambda step: " ".join(step.values()),
+)
+def test_a_step_does_not_go_by_a_name_that_a_style_rule_has_replaced(site, tabs, step):
+    tab = tabs.open(site.page(RESTYLED))
     tab.ok("observe")
-    site.evaluate(
-        "list = r280.parentNode, list.onclick = (e) => report('row', e.target.parentNode.id), 0"
-    )
-    site.evaluate("list.remove()")
-    tab.ok("observe")
-    site.evaluate("box.append(list)")
-    tab.act({"action": "click", "text": "Open", "within": "Item 280"})
-    assert site.reports("row") == ["r280"]
+    tab.evaluate(RESTYLE)
+    assert tab.error("act", steps=[{**step, "timeoutMs": 100}])["code"] == "target_not_found"
+    assert site.reports("acted") == []

@@ -194,3 +194,15 @@ def test_a_pane_that_shows_another_record_makes_its_refs_stale(tabs, site):
     tab.evaluate("(h.textContent = 'Order 2', p.textContent = 'Elm chair')")
     assert tab.error("click_element", id=ref)["code"] == "stale_ref"
     assert site.reports("click") == []
+
+
+def test_a_row_whose_age_goes_up_keeps_its_refs(tabs, site):
+    rows = "".join(
+        f"<tr><td>vor 5 Minuten<td>{name}<td><button id={name}>Öffnen</button>"
+        for name in ["Eiche", "Ulme"]
+    )
+    tab = tabs.open(site.page(f"<table id=t>{rows}</table>{REPORT_CLICKS}"))
+    ref = ref_of(tab.ok("observe", query="Ulme")["view"], "button")
+    tab.evaluate("[...t.rows].forEach((row) => row.cells[0].textContent = 'vor 6 Minuten')")
+    tab.act({"action": "click", "ref": ref})
+    assert site.reports("click") == ["Ulme"]

@@ -39,7 +39,7 @@ def tab(tools: Tools, sentence: str) -> None:
 
 @solves("click-collapsible click-collapsible-nodelay")
 def section(tools: Tools, sentence: str) -> None:
-    tools.act(click("Section"), click(role="button", name="Submit"))
+    tools.act(click(*find(r"tab (Section #\d+)", tools.view)), click(role="button", name="Submit"))
 
 
 @solves("click-tab-2 click-tab-2-easy click-tab-2-medium click-tab-2-hard")

@@ -83,7 +83,7 @@ def styled_list(tools: Tools, sentence: str) -> None:
 def copy(tools: Tools, sentence: str) -> None:
     sources = find_all(r"^(e\d+) textbox .* = ", tools.view)
     source = sources[ordinal(sentence) if re.search(r"\d", sentence) else 0]
-    tools.act(fill(tools.act(step("read", ref=source)), label="answer"), SUBMIT)
+    tools.act(fill(tools.act(step("read", ref=source)), label="answer-input"), SUBMIT)
 
 
 @solves("scroll-text")

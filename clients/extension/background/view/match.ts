@@ -80,6 +80,17 @@ export function partScore({ parts = [] }: PageNode, match: Matcher): number {
   return parts.some(match) ? Match.words : Match.none;
 }
 
+/**
+ * Whether a phrase that was written to open a sentence follows one short word in `text`, as "Saved"
+ * does in "Not saved". That is where many languages put a negation.
+ */
+export function isQualified(wanted: string, text: string): boolean {
+  const phrase = normalize(wanted);
+  const [, rest] = /^\P{L}*\p{L}[\p{L}']{0,4} (\p{Ll}.*)/u.exec(normalize(text)) ?? [];
+  if (!rest || !/^\p{Lu}/u.test(phrase) || text.includes(phrase)) return false;
+  return rest.toLowerCase().startsWith(phrase.toLowerCase());
+}
+
 function substringScore(text: string, part: string, at: number): number {
   const before = text.slice(Math.max(0, at - 2), at);
   const after = text.slice(at + part.length, at + part.length + 2);

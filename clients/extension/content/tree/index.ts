@@ -4,10 +4,19 @@
 
 import { MASK } from "../../protocol/find-secrets.ts";
 import { markUnseen, withoutInvisible } from "../../protocol/hidden-text.ts";
-import { textOf } from "../../protocol/tree.ts";
+import { type PageNode, textOf } from "../../protocol/tree.ts";
+import { onDisconnect } from "../lib/connection.ts";
 import type { Palette } from "../visibility/colours.ts";
 import { Visibility } from "../visibility/index.ts";
 import { type BuiltTree, TreeBuilder } from "./build.ts";
+
+let pageNodes: PageNode[] = [];
+onDisconnect(() => (pageNodes = []));
+
+/** The last tree of the whole document. */
+export function lastPageNodes(): PageNode[] {
+  return pageNodes;
+}
 
 /** `focused` has the agent's focus. `backdrop` is what lies under this document's frame. */
 export function readElement(
@@ -19,6 +28,7 @@ export function readElement(
   last.names.mark(visibleText);
   for (const frame of last.tree.frames)
     frame.node.backdrop = first.visibility.backdropOf(frame.element);
+  if (element === document.documentElement) pageNodes = last.tree.nodes;
   return last.tree;
 }
 

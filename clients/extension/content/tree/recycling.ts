@@ -7,7 +7,7 @@ import { findElement, renumber } from "../lib/element-ids.ts";
 
 const MAX_PIECES = 40;
 const LONG_LIST = 5;
-const TICKING = /\bago\b|^(just )?now$|^\d+ ?[smh]$|^\d+:\d\d(:\d\d)?$/i;
+const CLOCK = /^\d+:\d\d(:\d\d)?$/;
 
 const lastSeen = new WeakMap<Element, string[]>();
 let actedOn = new WeakSet<Element>();
@@ -42,7 +42,12 @@ export function renewRecycledRows(parent: PageNode): void {
   if (!changes.length) return;
   const listedBefore = new Set(rowsBefore.map((pieces) => pieces.join("\n")));
   const byFirstText = Map.groupBy(listedBefore, (row) => row.split("\n")[0]);
+  const occurrences = Map.groupBy(rowsBefore.flat(), (piece) => piece);
+  const isOwn = (piece: string) => /\p{L}/u.test(piece) && occurrences.get(piece)?.length === 1;
   for (const { node, element, before, now } of changes) {
+    // An age such as "5 minutes" goes up in a row that keeps a text which no other row had.
+    const keepsOwnText = now.some((piece) => before.includes(piece) && isOwn(piece));
+    if (keepsOwnText && hasCountedUp(before, now)) continue;
     const tookOver = listedBefore.has(now.join("\n")) && /\p{L}/u.test(now.join(""));
     // With its first text unchanged and its own, a row has only been updated.
     const isKnown = before[0] === now[0] && byFirstText.get(now[0])?.length === 1;
@@ -99,7 +104,7 @@ function recordTextsOf(row: PageNode, element: Element, inLongList: boolean): st
       if (text && !texts.length && node.labels && row.role === "block") {
         isFormRow = !findElement(node.labels)?.matches("[type=checkbox], [type=radio]");
       }
-      if (text && !TICKING.test(text)) texts.push(text);
+      if (text && !CLOCK.test(text)) texts.push(text);
     } else if (node.type !== "editable" && node.role !== "combobox") {
       node.children?.forEach(collect);
     }
@@ -109,6 +114,11 @@ function recordTextsOf(row: PageNode, element: Element, inLongList: boolean): st
   const key = element.getAttribute("data-id") ?? element.getAttribute("data-key");
   // A button that relabels itself is still that button, unless a list is made of nothing else.
   return [...(key ? [key] : []), ...(texts.length || !inLongList ? texts : buttons)];
+}
+
+function hasCountedUp(before: string[], now: string[]): boolean {
+  const next = (piece = "") => piece.replace(/\d+/, (number) => String(Number(number) + 1));
+  return now.every((piece, index) => piece === before[index] || piece === next(before[index]));
 }
 
 /** Text that was only added, or only taken away, leaves the record the same. */

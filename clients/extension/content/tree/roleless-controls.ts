@@ -44,7 +44,7 @@ export function isRolelessControl(
 
 /** It only hands a click on to its field. */
 function isLabel(element: Element): boolean {
-  if (!element.matches("label[id], [id][class*=label i]")) return false;
+  if (!element.id) return false;
   const labelled = `[aria-labelledby~="${CSS.escape(element.id)}"]`;
   return !!element.parentElement?.querySelector(`:is(input, button, [role$=group])${labelled}`);
 }

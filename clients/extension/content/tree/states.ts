@@ -2,7 +2,7 @@
 
 import { withoutInvisible } from "../../protocol/hidden-text.ts";
 import { normalizeSpace, type PageNode, textOf } from "../../protocol/tree.ts";
-import { ancestry, isEditable } from "../lib/dom.ts";
+import { ancestry, isEditable, isVisible } from "../lib/dom.ts";
 import { isSecret } from "../privacy/secret-fields.ts";
 import { isEditorRoot } from "./roles.ts";
 
@@ -18,6 +18,9 @@ const BY_ATTRIBUTE: Record<string, Record<string, string>> = {
   "aria-invalid": { true: "invalid" },
   "aria-sort": { ascending: "ascending", descending: "descending" },
 };
+
+const COMMANDS =
+  "a, button, [disabled], [role=button], [role=link], [role=tab], [role=menuitem], [role=option]";
 
 export function describeState(element: Element, node: PageNode): void {
   const states = new Set<string>();
@@ -127,14 +130,20 @@ function editorText(editor: Element): string {
   return lines.join("\n").replaceAll("\u00a0", " ").replaceAll("\ufeff", "");
 }
 
-/** Neither sign is enough: a modal takes the pointer from a whole page, and a class may be a look. */
+/**
+ * A link or a button that is on show, and alone refuses the pointer. A modal takes the pointer from a
+ * whole page, and a clickable card may take the clicks for what is in it.
+ */
 function isStyledDisabled(element: Element): boolean {
-  const saysSo = (at: Element | null) =>
-    at?.hasAttribute("disabled") ||
-    /(^|[\s_-])disabled(\s|$)/i.test(at?.getAttribute("class") ?? "");
+  if (!element.matches(COMMANDS) || getComputedStyle(element).pointerEvents !== "none")
+    return false;
+  if (element.hasAttribute("disabled")) return true;
+  const parent = element.parentElement;
+  const isWrapped = parent?.childElementCount === 1 && parent !== document.body;
+  const around = isWrapped ? parent.parentElement : parent;
+  const style = around && getComputedStyle(around);
   return (
-    (saysSo(element) || saysSo(element.parentElement)) &&
-    getComputedStyle(element).pointerEvents === "none"
+    !!style && style.pointerEvents !== "none" && style.cursor !== "pointer" && isVisible(element)
   );
 }
 

@@ -3,6 +3,7 @@ import { test } from "node:test";
 import {
   bestMatches,
   hasRole,
+  isQualified,
   Match,
   matcherFor,
   strictMatcherFor,
@@ -80,6 +81,13 @@ test("a name that a view cut short works as it was printed", () => {
   assert.equal(strictMatcherFor(`${name.slice(0, 44)}…`)(name), Match.words);
   assert.equal(strictMatcherFor(name.slice(0, 44))(name), Match.none);
   assert.equal(strictMatcherFor("Save…")("Save nothing"), Match.none);
+});
+
+test("a phrase that opens a sentence is qualified by one short word before it", () => {
+  assert.ok(isQualified("Saved", "⚠ Not saved."));
+  assert.ok(isQualified("Сохранено", "Не сохранено"));
+  assert.ok(!isQualified("Saved", "Changes saved"));
+  assert.ok(!isQualified("saved", "Draft saved"));
 });
 
 test("the best matches are all that share the top score, if that is good enough", () => {

@@ -10,7 +10,7 @@ import type { Frame } from "../../tab/frame.ts";
 import { frameOf, nodeById, nodeByRef, type Snapshot } from "../../tab/snapshot.ts";
 import { candidatesFor, type Precision, type Preference } from "../../view/candidates.ts";
 import { contextOf, describeBriefly, refTo } from "../../view/describe.ts";
-import { Match, matcherFor, strictMatcherFor } from "../../view/match.ts";
+import { isQualified, Match, matcherFor, strictMatcherFor } from "../../view/match.ts";
 import { findAll, isInside, keyOf, ownTexts, subtreeOf, type TreeNode } from "../../view/nodes.ts";
 import { isRef } from "../../view/refs.ts";
 
@@ -18,7 +18,7 @@ export type Locator = Pick<
   Step,
   "ref" | "label" | "text" | "role" | "name" | "x" | "y" | "within" | "nth"
 > &
-  Partial<Pick<Step, "action">>;
+  Partial<Pick<Step, "action" | "state">>;
 
 export interface Target {
   frame: Frame;
@@ -72,6 +72,11 @@ export function targetOf(snapshot: Snapshot, node: TreeNode): Target {
   return { frame: frameOf(snapshot, node), id: node.id as number, node };
 }
 
+function isOnlyQualified(wanted: string, node: TreeNode): boolean {
+  const texts = [node.name, node.value, ...ownTexts(node)].filter(matcherFor(wanted));
+  return texts.length > 0 && texts.every((text) => isQualified(wanted, text ?? ""));
+}
+
 function precisionOf({ action }: Locator, prefers: Preference): Precision {
   if (action ? STEP_RULES[action].level === "read" : prefers === "content") return "any";
   return action === "double_click" || action === "highlight" ? "words" : "whole";
@@ -87,8 +92,13 @@ export async function matchesIn(
     locator.within && isRef(locator.within)
       ? subtreeOf(await nodeByRef(snapshot, locator.within))
       : locator.within;
-  if (!locator.ref)
-    return candidatesFor(snapshot.root, locator, prefers, within, precisionOf(locator, prefers));
+  if (!locator.ref) {
+    const precision = precisionOf(locator, prefers);
+    const matches = candidatesFor(snapshot.root, locator, prefers, within, precision);
+    const isClaim = /^(expect|wait)$/.test(locator.action ?? "") && locator.state !== "hidden";
+    const { text } = locator;
+    return isClaim && text ? matches.filter((node) => !isOnlyQualified(text, node)) : matches;
+  }
   const node = await nodeByRef(snapshot, locator.ref);
   const isOutside =
     typeof within === "object" &&
