@@ -64,7 +64,7 @@ def test_good_steps_pass_unchanged(step):
         ({"action": "navigate", "url": "javascript:alert(1)"}, "http://"),
         ({"action": "open_tab", "url": "file:///notes.txt"}, "http://"),
         ({"action": "read", "within": "e1"}, "narrow a target"),
-        ({"action": "wait"}, "timeoutMs alone"),
+        ({"action": "wait", "state": "visible"}, "this step has none"),
         ({"action": "expect", "url": "/a", "state": "hidden"}, "describe a target"),
         ({"action": "upload", "ref": "e1", "files": [{"path": "a.pdf"}]}, "unknown field path"),
         ({"action": "upload", "ref": "e1", "files": [{"name": "a.pdf"}]}, "{id} alone"),

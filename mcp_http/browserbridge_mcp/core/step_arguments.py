@@ -89,11 +89,9 @@ class StepArgument(Arguments, Step):
         is_navigation = self.action in OPENS_A_PAGE
         if is_navigation and not re.match(r"https?://[^\s/]", self.url or "", re.IGNORECASE):
             raise ValueError("url must start with http:// or https://")
-        if self.action in ("wait", "expect") and not has_target:
-            if self.state is not None or self.value is not None:
-                raise ValueError("state and value describe a target, and this step has none")
-            if self.url is None and self.timeout_ms is None:
-                raise ValueError("wait needs a target, a url, or timeoutMs alone for a pause")
+        is_check = self.action in ("wait", "expect")
+        if is_check and not has_target and (self.state is not None or self.value is not None):
+            raise ValueError("state and value describe a target, and this step has none")
         if self.action == "handoff" and not (self.reason or "").strip():
             raise ValueError("reason is empty")
         if any(not entry[0].strip() for entry in self.fields or []):
