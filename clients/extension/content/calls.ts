@@ -69,5 +69,6 @@ export * from "./prepare-click.ts";
 export { privateValues } from "./privacy/private-values.ts";
 export { applyMasks, removeMasks } from "./privacy/screenshot-masks.ts";
 export { valueToReveal } from "./privacy/secret-fields.ts";
+export { readsAsBefore } from "./tree/recheck.ts";
 export * from "./watch/activity.ts";
 export { watchToasts } from "./watch/toasts.ts";

@@ -9,6 +9,7 @@ import { expectInput, type Proof, stopExpectingInput } from "./input/receipt.ts"
 import { isBlank } from "./inspect/document.ts";
 import { isFrame } from "./lib/dom.ts";
 import { personsField } from "./person/shared-focus.ts";
+import { readsAsBefore } from "./tree/recheck.ts";
 import { version } from "./watch/activity.ts";
 
 export interface ClickPlan {
@@ -25,7 +26,7 @@ export type PreparedClick = "outdated" | "disabled" | { hit: HitTest; isBlank: b
 
 export function prepareClick(id: number, { proof, at, treeVersion }: ClickPlan): PreparedClick {
   stopExpectingInput();
-  if (treeVersion !== undefined && !isAsAssumed(treeVersion)) return "outdated";
+  if (treeVersion !== undefined && !isAsAssumed(id, treeVersion)) return "outdated";
   if (isDisabledById(id)) return "disabled";
   const hit = at ? { point: at, moving: false } : hitTest(id, false);
   if ("point" in hit && proof) expectInput(id, proof);
@@ -34,6 +35,6 @@ export function prepareClick(id: number, { proof, at, treeVersion }: ClickPlan):
 }
 
 /** With the person's cursor in a frame, the worker first has to find out whether they are at work. */
-function isAsAssumed(treeVersion: number): boolean {
-  return treeVersion === version() && !isFrame(personsField());
+function isAsAssumed(id: number, treeVersion: number): boolean {
+  return treeVersion === version() && readsAsBefore(id) && !isFrame(personsField());
 }

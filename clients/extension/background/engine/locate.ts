@@ -7,7 +7,6 @@ import type { ErrorCode } from "../../protocol/generated.ts";
 import { sleep } from "../lib/time.ts";
 import type { Access } from "../state/request-state.ts";
 import { assertPageAsSeen } from "../tab/seen-page.ts";
-import type { Snapshot } from "../tab/snapshot.ts";
 import type { Preference } from "../view/candidates.ts";
 import { describeBriefly } from "../view/describe.ts";
 import { Match, matcherFor } from "../view/match.ts";
@@ -80,6 +79,7 @@ export async function locate(
 ): Promise<Located> {
   // An approval or a secret must never be judged by a tree that may be out of date.
   const mayAssume = reuse === "cached" && !batch.approval && batch.step.secretOrigin === undefined;
+  const earlier = new Set(batch.tab.openFrames().map(({ tree }) => tree));
   let snapshot = await batch.snapshot(mayAssume ? "cached" : reuse ? "shape" : "values");
   if (access === "act" && batch.userPriority.isPaused) {
     await batch.userPriority.beforeStep();
@@ -87,32 +87,28 @@ export async function locate(
   }
   const { treeVersion } = snapshot;
   try {
-    return { ...(await locateIn(snapshot, batch, locator, prefers, access)), treeVersion };
+    const target = await targetFor(snapshot, locator, prefers);
+    // A style rule can change what an element says, and leave the DOM as it is.
+    const mayBeRestyled = reuse && treeVersion === undefined && earlier.has(target.frame.tree);
+    if (access === "act" && mayBeRestyled && !(await target.frame.call("readsAsBefore", target.id)))
+      return await locate(batch, locator, prefers, access);
+    // A snapshot holds only what may be read.
+    if (access === "act") await assertMayAct(batch, locator, target);
+    recordTarget(batch, snapshot, locator, prefers, target);
+    return { ...target, treeVersion };
   } catch (error) {
     if (treeVersion === undefined || !(error instanceof BridgeError)) throw error;
     return locate(batch, locator, prefers, access);
   }
 }
 
-async function locateIn(
-  snapshot: Snapshot,
-  batch: Batch,
-  locator: Locator,
-  prefers: Preference,
-  access: Access,
-): Promise<Target> {
-  const target = await targetFor(snapshot, locator, prefers);
-  // A snapshot holds only what may be read.
-  if (access === "act") {
-    await assertApproved(batch, locator, target);
-    if (isLooseMatch(locator, target.node)) batch.matched.add(describeBriefly(target.node));
-    // The page may have been replaced while the step waited for its target.
-    if (!locator.ref) await assertPageAsSeen(batch, batch.tab);
-    assertKeepsSecrets(batch.step, target);
-    if (batch.step.secretOrigin !== undefined) await admitSecret(batch.step, target);
-  }
-  recordTarget(batch, snapshot, locator, prefers, target);
-  return target;
+async function assertMayAct(batch: Batch, locator: Locator, target: Target): Promise<void> {
+  await assertApproved(batch, locator, target);
+  if (isLooseMatch(locator, target.node)) batch.matched.add(describeBriefly(target.node));
+  // The page may have been replaced while the step waited for its target.
+  if (!locator.ref) await assertPageAsSeen(batch, batch.tab);
+  assertKeepsSecrets(batch.step, target);
+  if (batch.step.secretOrigin !== undefined) await admitSecret(batch.step, target);
 }
 
 /** The agent should hear that "Remove" turned out to be "Remove all items". */

@@ -119,6 +119,7 @@ export class Batch implements Caller {
   /** Call just before anything that can change the page. */
   markSent(): void {
     this.assertRunning();
+    this.tab.activity.onSent(this.agent, this.step);
     this.tab.pageChanges.markActed(this.agent);
     if (this.step?.action !== "scroll") recordActedIn(this.agent, this.tab.id);
     this.stepSent = this.ran = true;
