@@ -31,7 +31,10 @@ def test_the_result_shows_what_the_click_led_to(open_tab, site, handler):
     site.route("/slow", Reply("<h1>Arrived</h1>", delay=0.5))
     done = open_tab(site.page(button(handler))).act(click("Go"))
     assert "Arrived" in done["delta"]
-    assert done["effects"] == ({"navigated": True} if "location" in handler else {})
+    if "location" in handler:
+        assert done["effects"] == {"navigated": True}
+    else:
+        assert (list(done["effects"]), done["effects"]["messages"][-1]) == (["messages"], "Arrived")
 
 
 @pytest.mark.slow

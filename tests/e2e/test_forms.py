@@ -96,9 +96,8 @@ def test_the_browsers_refusal_names_the_fields(tabs, site):
     [
         "iban.ariaInvalid = true; why.hidden = false",
         "fetch('/check').then(() => { iban.ariaInvalid = true; why.hidden = false })",
-        "iban.value = ''; iban.ariaInvalid = true; why.hidden = false",
     ],
-    ids=["at once", "by the server", "and emptied"],
+    ids=["at once", "by the server"],
 )
 def test_the_pages_own_refusal_gives_its_reason(tabs, site, refuse):
     tab = tabs.open(
@@ -109,23 +108,42 @@ def test_the_pages_own_refusal_gives_its_reason(tabs, site, refuse):
     assert "Unknown bank" in refusal(tab, "form_invalid", {"action": "submit", "label": "IBAN"})
 
 
-@pytest.mark.parametrize("look", ["class=error", "style=color:#c00"])
-@pytest.mark.parametrize("clears", ["why.hidden = true", ""], ids=["cleared", "left up"])
-@pytest.mark.slow
-def test_a_message_beside_a_field_is_a_refusal_until_the_form_is_sent(tabs, site, look, clears):
+@pytest.mark.parametrize(
+    "refuse",
+    ["why.className = 'error'", "why.style.color = '#c00'", "zip.value = ''; zip.ariaInvalid = true"],
+    ids=["class", "colour", "emptied"],
+)
+def test_without_a_sign_in_the_structure_the_pages_words_get_no_verdict(tabs, site, refuse):
     tab = tabs.open(
-        site.page(f"""<form onsubmit="event.preventDefault();
-          if (!zip.value) return why.hidden = false;
-          {clears}; fetch('/pay', {{method: 'POST'}})">
-        <label>Zip <input id=zip></label><span id=why hidden {look}>Zip is required</span>
+        site.page(f"""<form onsubmit="{refuse}; why.hidden = false; return false">
+        <label>Zip <input id=zip value=1></label><span id=why hidden>Unknown zip</span>
         <label>Email <input></label><p style=color:red>Payments cannot be undone</p>
         <button>Pay</button></form>""")
     )
+    assert tab.act(SUBMIT)["effects"] == {"messages": ["Unknown zip"]}
+
+
+@pytest.mark.parametrize("name", ["Save", "Speichern", "保存"])
+def test_a_plain_button_that_marks_a_field_was_refused(tabs, site, name):
+    tab = tabs.open(
+        site.page(f"""<form><input aria-label=Zip id=zip value=1><input aria-label=City id=city>
+        <button type=button onclick="zip.ariaInvalid = true">{name}</button>
+        <button type=button onclick="zip.value = ''; city.ariaInvalid = true">Clear</button>
+        <button type=button onclick="city.value = 'Graz'">Locate</button></form>""")
+    )
     for _ in range(2):
-        message = refusal(tab, "form_invalid", SUBMIT)
-        assert "Zip (Zip is required)" in message and "Email" not in message
-    tab.act(fill("Zip", "1010"), SUBMIT)
-    assert len(site.posts("/pay")) == 1
+        assert "Zip" in refusal(tab, "form_invalid", {"action": "click", "text": name})
+    tab.act({"action": "click", "text": "Locate"}, {"action": "click", "text": "Clear"})
+
+
+@pytest.mark.parametrize(("status", "code"), [(422, "form_invalid"), (500, None), (200, None)])
+def test_the_servers_status_can_turn_a_form_down(tabs, site, status, code):
+    site.route("/join", Reply(status=status))
+    send = "fetch('/join', {method: 'POST'}).then(() => why.append('Vergeben.')); return false"
+    tab = tabs.open(site.page(f'<form onsubmit="{send}"><input aria-label=Email><p id=why></form>'))
+    result = tab.call("act", steps=[SUBMIT])
+    assert result.get("error", {}).get("code") == code
+    assert result["data"]["effects"]["messages"] == ["Vergeben."]
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,9 @@
 // Whether the form that a step sent was turned down: by the browser, the page or the server.
 
-import type { InvalidField } from "../../content/fields/forms.ts";
+import type { InvalidField } from "../../protocol/activity.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import { maskText } from "../../protocol/find-secrets.ts";
+import { originOf } from "../permissions/access.ts";
 import { clip } from "../privacy/clip.ts";
 import { type Frame, ignorePageError } from "../tab/frame.ts";
 import { retryAcrossNavigation } from "../tab/tab.ts";
@@ -11,6 +12,9 @@ import type { Batch } from "./batch/batch.ts";
 import type { Baseline } from "./settle.ts";
 
 const MAX_FIELDS_NAMED = 8;
+const LEAVES = /^(navigate|open_tab|back|forward|reload|close_tab)$/;
+// Bad Request and Unprocessable Content.
+const INVALID_INPUT: unknown[] = [400, 422];
 
 /** Call before a click on the element, or Enter in it, that may send its form. */
 export async function watchForm(
@@ -18,7 +22,7 @@ export async function watchForm(
   id: number,
   by: "click" | "enter" | "submit",
 ): Promise<void> {
-  frame.sentFieldNames = await frame.call("watchForm", id, by);
+  await frame.call("watchForm", id, by);
 }
 
 export async function assertFormAccepted(
@@ -26,16 +30,33 @@ export async function assertFormAccepted(
   frame: Frame,
   baseline: Baseline,
 ): Promise<void> {
-  const fieldNames = frame.sentFieldNames;
-  frame.sentFieldNames = undefined;
-  if (!fieldNames) return;
-  const madeRequest = batch.tab.traffic.requests > baseline.requests;
-  const refused = await frame.call("invalidFields", madeRequest).catch(ignorePageError);
-  if (refused?.length) throw formInvalid(frame, refused);
-  if (refused || !fieldNames.length) return;
-  const next = await successorOf(batch, frame).catch(ignorePageError);
-  const returned = await next?.call("invalidFieldsAfterLoad", fieldNames).catch(ignorePageError);
-  if (next && returned?.length) throw formInvalid(next, returned);
+  const attempt = batch.tab.activity.formIn(frame);
+  if (attempt?.invalid.length && frame.isOpen) throw formInvalid(frame, attempt.invalid);
+  if (attempt?.fieldNames.length && !frame.isOpen) {
+    const next = await successorOf(batch, frame).catch(ignorePageError);
+    const returned = await next
+      ?.call("invalidFieldsAfterLoad", attempt.fieldNames)
+      .catch(ignorePageError);
+    if (next && returned?.length) throw formInvalid(next, returned);
+  }
+  if (attempt) assertServerAccepted(batch, frame, baseline);
+  // The next step would leave the page before its answer was read.
+  if (LEAVES.test(batch.steps[batch.index + 1]?.action ?? "")) {
+    await batch.snapshot("shape").catch(ignorePageError);
+    batch.tab.activity.collectMessages();
+  }
+}
+
+/** A request that failed beside one that went well, such as a page's analytics, decides nothing. */
+function assertServerAccepted({ tab }: Batch, frame: Frame, baseline: Baseline): void {
+  const writes = tab.activity.writes().filter(({ at }) => at >= baseline.at);
+  const own = writes.filter(({ url }) => originOf(url) === frame.origin);
+  const deciding = own.length ? own : writes;
+  if (!deciding.length || !deciding.every(({ outcome }) => INVALID_INPUT.includes(outcome))) return;
+  throw new BridgeError(
+    "form_invalid",
+    `The server turned the form down with status ${deciding[0]?.outcome}.`,
+  );
 }
 
 /** The document that has taken its place, if the agent may read that. */

@@ -1,28 +1,32 @@
-// Waits for what a step has set off: loads, requests, timers and changes to the page. On an idle
-// page it returns at once.
+// Waits for what a step has set off: loads, requests, timers and changes to the page. It reads the
+// tab's record, and asks the page nothing. On an idle page it returns at once.
 
-import type { PageActivity } from "../../content/watch/activity.ts";
+import { WORK_EVENTS } from "../../protocol/activity.ts";
 import { ignoring } from "../lib/errors.ts";
-import { sleep } from "../lib/time.ts";
-import { ignorePageError } from "../tab/frame.ts";
+import { may, originOf } from "../permissions/access.ts";
+import type { PageState } from "../tab/activity-record.ts";
+import { type Frame, ignorePageError } from "../tab/frame.ts";
 import { injectDialogShims } from "../tab/shims/dialog-shim.ts";
+import type { Snapshot } from "../tab/snapshot.ts";
 import type { Tab } from "../tab/tab.ts";
+import { workShim } from "../tab/work-shim.ts";
 import type { Batch } from "./batch/batch.ts";
 import { guardPage } from "./navigation/guards.ts";
 import { awaitVisits } from "./navigation/visits.ts";
 
-const POLL_MS = 8;
+const TICK_MS = 8;
 // A little over one frame, in which a page draws what it has just worked out.
 const QUIET_MS = 20;
 const AFTER_REQUEST_MS = 40;
 const FIRST_CHANGE_MS = 200;
-const TIMER_MS = 400;
-const TIMER_BEFORE_FIRST_CHANGE_MS = 1000;
+const UNKNOWN_TIMER_MS = 400;
 const BUSY_PAGE_TIMEOUT_MS = 1000;
+const TIMER_BEFORE_FIRST_CHANGE_MS = 2000;
+// A page at work reports far more often than this, unless a script of its own holds it up.
+const BLOCKED_AFTER_MS = 200;
 const FETCH_TIMEOUT_MS = 4000;
 // Where only the debugger could prevent it, a hidden tab runs timers and frames once a second.
 const HIDDEN_TAB_LAG_MS = 1100;
-const HIDDEN_TAB_POLL_MS = 50;
 export const LOAD_TIMEOUT_MS = 30_000;
 const PARSE_TIMEOUT_MS = 10_000;
 const MAX_LOADS = 5;
@@ -35,13 +39,10 @@ export interface Baseline {
   failedLoads: number;
 }
 
-export function baselineOf(tab: Tab): Baseline {
-  const { requests, failedLoads } = tab.traffic;
-  return { at: Date.now(), events: eventCount(tab), requests, failedLoads };
-}
-
-function eventCount({ effects, traffic }: Tab): number {
-  return effects.count + traffic.requests - traffic.polls.count + traffic.navigations;
+export function baselineOf({ traffic, activity }: Tab): Baseline {
+  const { requests, failedLoads } = traffic;
+  activity.forgetReports();
+  return { at: Date.now(), events: activity.events, requests, failedLoads };
 }
 
 /**
@@ -57,42 +58,101 @@ export async function settle(
   awaiting: Awaiting,
 ): Promise<boolean> {
   const { tab } = batch;
-  const { traffic } = tab;
-  let [began, lastChangeAt] = [Date.now(), Date.now()];
-  let [changes, timerAt, loads] = [0, 0, 0];
-  let changed = false;
-  for (let isFirst = true; ; isFirst = false) {
-    if (await awaitVisits(batch)) began = lastChangeAt = Date.now();
+  const { traffic, activity } = tab;
+  const frames = tab.openFrames();
+  const hasChanged = () =>
+    activity.events > baseline.events || frames.some(({ isOpen }) => !isOpen);
+  let [began, loads] = [Date.now(), 0];
+  for (;;) {
+    if (await awaitVisits(batch)) began = Date.now();
     traffic.steppedAt = Date.now();
     if (traffic.loading && loads++ < MAX_LOADS) {
       await awaitLoad(batch);
-      began = lastChangeAt = Date.now();
-      [timerAt, isFirst] = [0, true];
+      began = Date.now();
     }
-    const activity = await activityOf(tab);
-    const now = Date.now();
-    if (activity.changes !== changes) {
-      [changes, lastChangeAt] = [activity.changes, now];
-      // Assume that this change is what the page's timer was set for.
-      if (!isFirst && now - timerAt > QUIET_MS) timerAt = 0;
-    }
-    if (activity.setTimer && (!timerAt || now === lastChangeAt)) timerAt = now;
-    changed ||= changes > 0 || eventCount(tab) > baseline.events;
-    if (batch.isInterrupted || (awaiting === "nothing" && !activity.leaving)) return changed;
+    activity.claimRequests();
+    const page = activity.pageState();
+    if (batch.isInterrupted || (awaiting === "nothing" && !page.isLeaving)) return hasChanged();
+    page.isLeaving &&= loads < MAX_LOADS;
+    const isSilent = awaiting === "change" && !hasChanged();
+    if (!goesOn(batch, page, { began, isSilent, baseline })) break;
+    await activity.nextReport(TICK_MS);
+  }
+  if (hasChanged() || awaiting !== "change") return hasChanged();
+  return hasPendingWork(batch, baseline.at) || isRestyled(batch);
+}
 
-    const silent = awaiting === "change" && !changed;
-    const lag = activity.hidden ? HIDDEN_TAB_LAG_MS : 0;
-    const isBusy =
-      activity.animating ||
-      (activity.leaving && traffic.loading === undefined && loads < MAX_LOADS) ||
-      now - lastChangeAt < (silent ? FIRST_CHANGE_MS : QUIET_MS) ||
-      now - timerAt < (silent ? TIMER_BEFORE_FIRST_CHANGE_MS : TIMER_MS) + lag;
-    const fetching =
-      traffic.inFlightSince(baseline.at) || now - traffic.lastEndedAt < AFTER_REQUEST_MS;
-    const busyFor = now - Math.max(began, traffic.lastEndedAt);
-    const goesOn = fetching || traffic.loading || (isBusy && busyFor < BUSY_PAGE_TIMEOUT_MS + lag);
-    if (!goesOn || now - began > FETCH_TIMEOUT_MS) return changed;
-    await sleep(lag && now - began > FIRST_CHANGE_MS ? HIDDEN_TAB_POLL_MS : POLL_MS);
+/** Whether work is under way that this agent's steps have set off since then. */
+export function hasPendingWork({ tab, agent }: Batch, since: number): boolean {
+  return tab.activity.work.pending(agent.id).some((work) => work.since >= since);
+}
+
+interface Wait {
+  began: number;
+  /** The step should change something, and has not yet. */
+  isSilent: boolean;
+  baseline: Baseline;
+}
+
+function goesOn(
+  { tab, agent }: Batch,
+  page: PageState,
+  { began, isSilent, baseline }: Wait,
+): boolean {
+  const { traffic, activity, dialogs } = tab;
+  const now = Date.now();
+  if (now - began > FETCH_TIMEOUT_MS || (dialogs.isOpen && !dialogs.answer)) return false;
+  if (traffic.loading || traffic.inFlightSince(baseline.at)) return true;
+  // A busy page gets a response well after the browser does.
+  const isUnheard = traffic.lastEndedAt > Math.max(activity.reportedAt, baseline.at);
+  if (now - traffic.lastEndedAt < (isUnheard ? BLOCKED_AFTER_MS : AFTER_REQUEST_MS)) return true;
+  if (page.busyAt && now - page.busyAt > BLOCKED_AFTER_MS) return true;
+
+  const lag = page.isHidden && !tab.debugger.isAttached ? HIDDEN_TAB_LAG_MS : 0;
+  const work = activity.work.unfinished(agent.id).flatMap(({ inPage }) => inPage ?? []);
+  const longestTimer = isSilent ? TIMER_BEFORE_FIRST_CHANGE_MS : BUSY_PAGE_TIMEOUT_MS;
+  const isDueSoon = ({ kind, since, delay = 0 }: (typeof work)[number]) =>
+    kind === "timer" && delay <= longestTimer && now < since + delay + lag + BLOCKED_AFTER_MS;
+  if (work.some(isDueSoon)) return true;
+
+  const isBusy =
+    page.busyAt > 0 ||
+    page.isLeaving ||
+    now < page.animatesUntil ||
+    work.some(({ kind, since }) => kind !== "timer" && since >= baseline.at) ||
+    now - Math.max(began, page.changedAt) < (isSilent ? FIRST_CHANGE_MS : QUIET_MS) ||
+    now - page.unknownTimerAt < (isSilent ? BUSY_PAGE_TIMEOUT_MS : UNKNOWN_TIMER_MS) + lag;
+  const workEndedAt = Math.max(began, traffic.lastEndedAt, activity.work.lastEndedAt);
+  return isBusy && now - workEndedAt < BUSY_PAGE_TIMEOUT_MS + lag;
+}
+
+/** The page as a step left it, where that step had to look. */
+export const lastLooks = new WeakMap<Batch, { index: number; events: number; page: Snapshot }>();
+
+/** A style sheet can show and hide things with no trace in the DOM, so only a new tree tells. */
+async function isRestyled(batch: Batch): Promise<boolean> {
+  const { activity } = batch.tab;
+  const page = await batch.snapshot().catch(ignorePageError);
+  if (page) lastLooks.set(batch, { index: batch.index, events: activity.events, page });
+  return activity.messages.showsChange;
+}
+
+/** Waits for the agent's pending work, and then for what the page makes of it. */
+export async function awaitPendingWork(
+  batch: Batch,
+  milliseconds: number,
+  since = 0,
+): Promise<void> {
+  const { tab } = batch;
+  const end = Date.now() + milliseconds;
+  let busyAt = 0;
+  while (Date.now() < end) {
+    batch.assertRunning();
+    await awaitVisits(batch);
+    if (hasPendingWork(batch, since) || (busyAt && tab.traffic.loading))
+      tab.traffic.steppedAt = busyAt = Date.now();
+    else if (Date.now() - busyAt > FIRST_CHANGE_MS) return;
+    await tab.activity.nextReport(QUIET_MS);
   }
 }
 
@@ -130,22 +190,17 @@ export async function awaitLoad(batch: Batch): Promise<boolean> {
   return arrived;
 }
 
-async function activityOf(tab: Tab): Promise<PageActivity> {
-  const frames = await tab.callAll("pageActivity");
-  const inAny = (flag: keyof PageActivity) => frames.some((activity) => activity?.[flag]);
-  return {
-    // A page that is too busy to answer, or gone, has done something.
-    changes: frames.reduce((sum, activity) => sum + (activity?.changes ?? 1), 0),
-    hidden: !tab.debugger.isAttached && inAny("hidden"),
-    setTimer: inAny("setTimer"),
-    animating: inAny("animating"),
-    leaving: inAny("leaving"),
-  };
+/** Begins the record of a step in every frame. In `pressed`, it begins as a button goes down. */
+export async function beginObserving(tab: Tab, pressed?: Frame): Promise<Baseline> {
+  if (!tab.debugger.isAttached) await injectDialogShims(tab);
+  const begin = (frame: Frame) => frame.call("beginStep", frame === pressed).catch(ignorePageError);
+  const begins = tab.openFrames().flatMap((frame) => [begin(frame), injectWorkShim(tab, frame)]);
+  await Promise.all([...begins, guardPage(tab)]);
+  return baselineOf(tab);
 }
 
-/** Starts the count of changes anew in every frame. */
-export async function beginObserving(tab: Tab): Promise<Baseline> {
-  if (!tab.debugger.isAttached) await injectDialogShims(tab);
-  await Promise.all([tab.callAll("beginStep"), guardPage(tab)]);
-  return baselineOf(tab);
+/** Nothing is changed in a document that the agent may only read. */
+async function injectWorkShim({ effects: { actor } }: Tab, frame: Frame): Promise<void> {
+  if (actor && (await may(actor, "act", originOf(frame.origin))))
+    await frame.injectShim(workShim, WORK_EVENTS).catch(ignorePageError);
 }

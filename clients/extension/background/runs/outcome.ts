@@ -2,7 +2,9 @@
 
 import { type ErrorBody, LIMITS } from "../../protocol/generated.ts";
 import type { Batch } from "../engine/batch/batch.ts";
+import { lastLooks } from "../engine/settle.ts";
 import { ignoring } from "../lib/errors.ts";
+import { withTimeout } from "../lib/time.ts";
 import { disclosedUrl } from "../permissions/access.ts";
 import { maskFlowSecretsIn } from "../privacy/flow-secret-mask.ts";
 import { markPageSeen } from "../tab/seen-page.ts";
@@ -25,6 +27,7 @@ const DEFAULT_TOKENS = 400;
 // For the outline of a new page, or for a delta that the reads have mostly shown already.
 const BRIEF_DELTA_TOKENS = 170;
 const CURSOR_TOKENS = 20;
+const STUCK_PAGE_TIMEOUT_MS = 1000;
 const REFUSAL =
   /^(permission_denied|approval_denied|aborted|unsupported_page|tab_not_found|browser_busy)$/;
 
@@ -35,7 +38,7 @@ export async function outcomeOf(
 ): Promise<Outcome> {
   const usual = DEFAULT_TOKENS + batch.reads.length * LIMITS.DEFAULT_TOKENS + (failure ? 200 : 0);
   const maxTokens = asked ?? Math.min(LIMITS.RESULT_TOKENS, usual);
-  const error = failure && {
+  const error: ErrorBody | undefined = failure && {
     ...failure,
     message: clipToTokens(failure.message, maxTokens / 2 - 25),
   };
@@ -43,19 +46,22 @@ export async function outcomeOf(
 
   const { agent } = batch;
   const info = await batch.currentTab?.info().catch(ignoring("tab_not_found"));
-  // A page that has just failed to answer would make the caller wait a second time.
-  const isStuck = /^(timeout|aborted|outcome_unknown|dialog_open)$/.test(error?.code ?? "");
-  const snapshot =
-    info && !isStuck ? await batch.snapshot().catch((reason: Error) => reason) : undefined;
+  const snapshot = info && (await lastLook(batch, error).catch((reason: Error) => reason));
+  const activity = batch.currentTab?.activity;
+  // A step that failed may not have waited for its requests.
+  if (error && batch.stepSent) activity?.claimRequests();
+  if (error && batch.stepSent && activity?.hasChangedSince(batch.step)) error.changed = true;
   const page = snapshot instanceof Error ? undefined : snapshot;
   if (page) markPageSeen(agent, batch.tab, page);
   const url = page?.url ?? (await disclosedUrl(agent, info?.url));
   const source: ViewSource = page ? sourceOf(page) : { url, title: "", origins: [] };
 
+  const effects = await effectsOf(batch, url);
+  const effectsRoom = maxTokens * 0.7 - (error ? tokenCost(JSON.stringify(error)) : 0);
   const data: Record<string, unknown> = {
     tabId: info?.id ?? batch.closedTabId ?? [...batch.visited].at(-1)?.id,
     url: clipToTokens(url, Math.min(80, maxTokens / 8)),
-    effects: trimEffects(await effectsOf(batch, url), maxTokens / (error ? 8 : 2.5)),
+    effects: trimEffects(effects, maxTokens / (error ? 8 : 2.5), effectsRoom),
     ...(batch.matched.size > 0 && {
       matched: clipToTokens([...batch.matched].join("; "), maxTokens / (error ? 20 : 8)),
     }),
@@ -89,6 +95,18 @@ export async function outcomeOf(
   );
   if (tail.cursor) cacheView(agent, view);
   return { ok: !error, error, data: { ...data, ...tail } };
+}
+
+async function lastLook(batch: Batch, error: ErrorBody | undefined): Promise<Snapshot | undefined> {
+  const look = lastLooks.get(batch);
+  if (!error && look?.index === batch.index && look.events === batch.tab.activity.events)
+    return look.page;
+  if (error?.code === "timeout" || error?.code === "dialog_open") return undefined;
+  // A page that has just failed to answer must not make the caller wait long a second time.
+  const mayBeStuck = error?.code === "outcome_unknown" || error?.code === "aborted";
+  return mayBeStuck
+    ? withTimeout(STUCK_PAGE_TIMEOUT_MS, batch.snapshot(), () => undefined)
+    : batch.snapshot();
 }
 
 function hasNothingToShow({ ran, reads, visited }: Batch, { code }: ErrorBody): boolean {

@@ -5,9 +5,15 @@ import type { Step } from "../../protocol/generated.ts";
 import { textOf } from "../../protocol/tree.ts";
 import type { Batch } from "../engine/batch/batch.ts";
 import { locate, withRetry } from "../engine/locate.ts";
-import { beginObserving, settle } from "../engine/settle.ts";
+import { awaitPendingWork, beginObserving, settle } from "../engine/settle.ts";
 import { compareText } from "../engine/targets/compare-text.ts";
-import { ambiguous, expectedKind, hasTarget, matchesIn } from "../engine/targets/targets.ts";
+import {
+  ambiguous,
+  expectedKind,
+  hasTarget,
+  matchesIn,
+  widerText,
+} from "../engine/targets/targets.ts";
 import { ignoring } from "../lib/errors.ts";
 import { poll } from "../lib/time.ts";
 import { disclosedUrl } from "../permissions/access.ts";
@@ -17,14 +23,17 @@ import type { Frame } from "../tab/frame.ts";
 import { frameOf } from "../tab/snapshot.ts";
 import { describeBriefly } from "../view/describe.ts";
 import { markdownOf } from "../view/markdown.ts";
-import { Match, matcherFor } from "../view/match.ts";
+import { Match, strictMatcherFor } from "../view/match.ts";
 import { findAll, hasState, isField, subtreeOf, type TreeNode, topModal } from "../view/nodes.ts";
 import { reveal } from "./reveal.ts";
 
 const DEFAULT_WAIT_MS = 10_000;
+const WAIT_BEFORE_READ_MS = 4000;
 
 export async function read(batch: Batch, step: Step): Promise<void> {
   if (step.reveal) return reveal(batch, step);
+  // What the steps before it asked for is what the agent means to read.
+  if (batch.ran) await awaitPendingWork(batch, WAIT_BEFORE_READ_MS, batch.tab.activity.lastStepAt);
   const target = hasTarget(step)
     ? await withRetry(batch, step, () => locate(batch, step, "content", "read"))
     : undefined;
@@ -53,8 +62,8 @@ export async function scroll(batch: Batch, step: Step): Promise<void> {
 
 export async function expect(batch: Batch, step: Step): Promise<void> {
   const isPause = !hasTarget(step) && !step.url;
-  const defaultMs =
-    step.action === "expect" ? batch.timeoutMs * 0.4 : isPause ? 0 : DEFAULT_WAIT_MS;
+  if (isPause && step.timeoutMs === undefined) return awaitPendingWork(batch, DEFAULT_WAIT_MS);
+  const defaultMs = step.action === "expect" ? batch.timeoutMs * 0.4 : DEFAULT_WAIT_MS;
   let problem: BridgeError | string | undefined;
   await poll(step.timeoutMs ?? defaultMs, async () => {
     batch.assertRunning();
@@ -93,6 +102,9 @@ async function unmet(batch: Batch, step: Step): Promise<string | undefined> {
   const [node] = matches;
   if (step.state === "hidden") return node && `${describeBriefly(node)} is still on show.`;
   if (!node) return "The target is not on show.";
+  // Only the agent can tell what the other words of a longer text mean.
+  const wider = widerText(step, node);
+  if (wider) batch.matched.add(wider);
   if (step.state !== "enabled" && step.value === undefined) return undefined;
   if (matches.length > 1) throw ambiguous(matches);
   const isDisabled = () => frameOf(snapshot, node).call("isDisabledById", node.id as number);
@@ -108,6 +120,6 @@ function unmetValue(node: TreeNode, wanted: string): string | undefined {
   const shown = isToggle ? String(hasState(node, "checked")) : (node.value ?? textOf([node]));
   const holds = isField(node)
     ? compareText(wanted, shown) !== "lost"
-    : matcherFor(wanted)(shown) >= Match.words;
+    : strictMatcherFor(wanted)(shown) >= Match.words;
   return holds ? undefined : `${describeBriefly(node)} has the value "${clip(shown, 100)}".`;
 }

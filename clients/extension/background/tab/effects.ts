@@ -17,7 +17,7 @@ export type Effect =
   | { kind: "downloads"; id: string }
   | { kind: "copied"; url: string; at: number; describe: () => object }
   | { kind: "stoppedNavigations"; origin: string }
-  | { kind: "messages" | "toasts" | "errors"; url: string; text: string }
+  | { kind: "messages" | "dragged" | "toasts" | "errors"; url: string; text: string }
   | {
       kind: "failedRequests";
       initiator: string;
@@ -44,7 +44,7 @@ const MAX_TEXT_LENGTH = 200;
 /** The tab, as its effects know it. */
 interface Host {
   observer: EffectObserver | undefined;
-  activity?: {
+  activity: {
     collectMessages(): void;
     messages: { onToast(text: string): void };
     work: { report(agent: Agent, describe: DescribeUrl): Promise<Effects> };
@@ -73,7 +73,7 @@ export class EffectLog {
     observer?.onEffect(effect, (agentId) => actor && this.keep(agentId, effect));
     if (!actor) return;
     if (effect.kind === "openedTabs") void adoptTab(actor, effect.tabId);
-    if (effect.kind === "toasts") this.tab.activity?.messages.onToast(effect.text);
+    if (effect.kind === "toasts") this.tab.activity.messages.onToast(effect.text);
     // A message is found in a tree, later than the change that made it.
     if (effect.kind !== "messages") this.count++;
     if (effect.kind === "downloads") this.downloads++;
@@ -95,7 +95,7 @@ export class EffectLog {
 
   /** Moves the agent's effects to `effects`, as far as it may see them. */
   async drain(agent: Agent, pageUrl: string, effects: Effects = {}): Promise<Effects> {
-    this.tab.activity?.collectMessages();
+    this.tab.activity.collectMessages();
     this.tab.observer?.flush();
     const own = this.pending.filter(({ agentId }) => agentId === agent.id);
     this.pending = this.pending.filter(({ agentId }) => agentId !== agent.id);
@@ -107,7 +107,7 @@ export class EffectLog {
       if (shown === true) effects[effect.kind] = true;
       else if (shown) effects[effect.kind] = [...(Array.isArray(earlier) ? earlier : []), shown];
     }
-    const work = await this.tab.activity?.work.report(agent, this.urlDescriber(agent, pageUrl));
+    const work = await this.tab.activity.work.report(agent, this.urlDescriber(agent, pageUrl));
     return Object.assign(effects, work);
   }
 

@@ -21,6 +21,7 @@ const ONLY_MOVES =
   /^(scroll|hover|highlight|navigate|open_tab|back|forward|reload|focus_tab|close_tab)$/;
 const MAX_APPEARED = 30;
 const MAX_GIVEN = 40;
+const MIN_SHARED = 12;
 const MAX_TOLD = 50;
 const MAX_SPELLED_OUT = 12;
 
@@ -87,18 +88,20 @@ export class MessageLog {
       for (const text of isAnswer ? newMessages(before, after, { hasSent, given: this.given }) : [])
         found.push([frame, text]);
     }
+    const vanished: typeof found = [];
     for (const { frame, ...appeared } of this.appeared.splice(0)) {
       const trees = changed.find((each) => each.frame === frame);
       const text = masked(appeared, frame);
       const isIn = (root?: TreeNode) => !!root && wordsOf(root).includes(withoutSpace(text));
       const [wasShown, isShown] = [isIn(trees?.before ?? frame.tree?.root), isIn(trees?.after)];
       const isMessage = this.told.has(text) || (!wasShown && (appeared.floats || !isShown));
-      if (isMessage && saysSomething(text, this.given)) found.push([frame, text]);
+      if (isMessage && saysSomething(text, this.given))
+        (isShown ? found : vanished).push([frame, text]);
     }
     const seen = [...this.toasts];
-    for (const [frame, text] of found) {
+    for (const [frame, text] of [...vanished, ...found]) {
       const words = withoutSpace(text);
-      if (seen.some((other) => other && (other.includes(words) || words.includes(other)))) continue;
+      if (seen.some((other) => isSame(words, other))) continue;
       seen.push(words);
       this.told.set(text, true);
       this.count++;
@@ -124,4 +127,12 @@ function masked({ text, label }: AppearedText, frame: Frame): string {
     ({ value, places }) => places.length && (value.length >= MAX_SPELLED_OUT || value === text),
   );
   return known.reduce((rest, { value }) => rest.replaceAll(value, MASK), maskSpans(text, spans));
+}
+
+/** One of the two may have the name of a button in it, or be cut short. */
+function isSame(one: string, other: string): boolean {
+  const [short = "", long = ""] = [one, other].sort((a, b) => a.length - b.length);
+  return (
+    short !== "" && (long.startsWith(short) || (long.includes(short) && short.length >= MIN_SHARED))
+  );
 }

@@ -209,7 +209,7 @@ export class Traffic {
       types: ["main_frame", "sub_frame", "xmlhttprequest", "script", "stylesheet"],
     };
     // The load of a page counts as that page's own request, whoever started it.
-    const initiatorOf = (request: chrome.webRequest.WebRequestDetails) =>
+    const initiatorOf = (request: Pick<RequestDetails, "type" | "url" | "initiator">) =>
       (request.type === "main_frame" ? undefined : platform.initiatorOf(request)) ?? request.url;
     const end = (request: chrome.webRequest.WebRequestDetails, status: number | string) => {
       const { requestId, url, method } = request;

@@ -118,15 +118,23 @@ function partsOf(node: TreeNode): (Passage | TreeNode)[] {
   const isProse = ({ inline, control, role }: TreeNode) =>
     inline && (!control || role === "link") && !/^(break|alert|status|frame)$/.test(role);
   const children = node.role === "frame" || node.unseen ? [] : (node.children ?? []);
-  const parts = groupRuns(children, isProse).flatMap((part): (Passage | TreeNode)[] => {
-    if (!Array.isArray(part))
-      return [part.control ? { node: part, text: part.name ?? "", isControl: true } : part];
-    const text = textOf(part);
-    const isControl = part.every((each) => each.control || !textOf([each]));
-    return text ? [{ node, text, isControl }] : [];
-  });
+  const parts = groupRuns(children, isProse)
+    .flatMap(splitAtLabels)
+    .flatMap((part): (Passage | TreeNode)[] => {
+      if (!Array.isArray(part))
+        return [part.control ? { node: part, text: part.name ?? "", isControl: true } : part];
+      const text = textOf(part);
+      const isControl = part.every((each) => each.control || !textOf([each]));
+      return text ? [{ node, text, isControl }] : [];
+    });
   partsByNode.set(node, parts);
   return parts;
+}
+
+/** A note may stand in one line with the label of the next field. */
+function splitAtLabels(part: TreeNode | TreeNode[]): (TreeNode | TreeNode[])[] {
+  if (!Array.isArray(part)) return [part];
+  return [...Map.groupBy(part, ({ labels }) => labels).values()];
 }
 
 /** Those that are neither as they were, nor drawn again, nor only counting. */

@@ -12,10 +12,12 @@ const DROP_ORDER = [
   "toasts",
   "dialogs",
   "copied",
+  "dragged",
   "noEffect",
   "openedTabs",
   "downloads",
   "stoppedNavigations",
+  "valuesNotKept",
 ];
 
 /**

@@ -1,45 +1,35 @@
 // Submits a form, and finds the fields that the browser or the page rejected.
 
+import type { InvalidField } from "../../protocol/activity.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import { normalizeSpace } from "../../protocol/tree.ts";
-import { ListenerGroup, onDisconnect } from "../lib/connection.ts";
+import { ListenerGroup } from "../lib/connection.ts";
 import { ancestry, isTextInput, isVisible, referencedBy, shadowRootOf } from "../lib/dom.ts";
 import { elementOf, idOf } from "../lib/element-ids.ts";
 import { isSecret } from "../privacy/secret-fields.ts";
 import { listInPlaceOf } from "../tree/backing-fields.ts";
 import { visibleText } from "../tree/index.ts";
 import { accessibleName } from "../tree/names.ts";
-import { ValidationMessages } from "./validation-messages.ts";
-
-export interface InvalidField {
-  id: number;
-  name: string;
-  reason: string;
-}
+import { noteActivity, reportForm } from "../watch/activity.ts";
 
 interface Attempt {
   form: Element;
-  refused: Set<Element>;
+  /** The fields that were on show, and those of them that held text. */
+  fields: Element[];
   filled: Element[];
-  submit?: Event;
-  /** How things stood before a click on a button that sends the form by script alone. */
-  before?: { fields: Element[]; flagged: Element[] };
-  messages: ValidationMessages;
+  /** By the browser's own validation. */
+  refused: Set<Element>;
+  /** For a button that sends no form by itself: what the page marked as invalid after its click. */
+  marked?: Set<Node>;
 }
 
 const SUBMITS = "button:not([type=button], [type=reset]), input[type=submit], input[type=image]";
 const FIELDS =
   "input:not([type=hidden], [type=submit], [type=button], [type=reset], [type=image]), select, textarea";
-const FLAGGED =
-  "[aria-invalid=true], .is-invalid, .field_with_errors > :not(label), .input-validation-error";
-// Any other button may clear a field, add one or only take the focus, and so set off an error.
-const SENDING_WORDS =
-  /^(submit|send|save( changes)?|ok|confirm|apply|create( account)?|register|continue|next( step)?|finish|done|(sign|log) ?(in|up))$/i;
-const ASKS_FOR_A_VALUE = /^$|required|fill (out|in)|empty|blank/i;
+const OPENS_OR_TOGGLES =
+  "[type=reset], [aria-haspopup], [aria-expanded], [aria-pressed], [role=tab]";
 
 const listeners = new ListenerGroup();
-let attempt: Attempt | undefined;
-onDisconnect(() => (attempt = undefined));
 
 function formOf(element: Element): Element | undefined {
   const owner = (element as HTMLInputElement).form;
@@ -99,82 +89,78 @@ export function requestSubmit(id: number): void {
   HTMLFormElement.prototype.requestSubmit.call(formOf(elementOf(id)));
 }
 
-/** Returns the names of its fields, which tell the form again if the server sends it back. */
-export function watchForm(id: number, by: "click" | "enter" | "submit"): string[] | undefined {
+/** Call before a click on the element, or Enter in it. The step's reports then cover its form. */
+export function watchForm(id: number, by: "click" | "enter" | "submit"): void {
   listeners.stop();
-  attempt = undefined;
+  reportForm(undefined);
   const element = elementOf(id);
   const own = formOf(element);
   const sends =
     by === "submit" || element.closest(SUBMITS) || (by === "enter" && element.matches("input"));
   const isByScript = !(own && sends);
-  const form = isByScript ? formSentByScript(element) : own;
+  const form = isByScript ? formAroundButton(element) : own;
   // A button such as "Save draft" sends the form with its faults.
-  if (!form || element.closest("[formnovalidate]")) return undefined;
-  const filled = partsOf(form).filter((part) => isTextInput(part) && part.value);
+  if (!form || element.closest("[formnovalidate]")) return;
+  const fields = shownFieldsOf(form);
+  const filled = fields.filter((field) => isTextInput(field) && field.value);
+  const attempt: Attempt = { form, fields, filled, refused: new Set() };
   const options = { capture: true, signal: listeners.restart() };
-  const current: Attempt = {
-    form,
-    refused: new Set(),
-    filled,
-    messages: new ValidationMessages(form, shownFieldsOf(form), options.signal),
+  const noteInvalid = (event: Event) => {
+    attempt.refused.add(event.target as Element);
+    noteActivity();
   };
-  if (isByScript)
-    current.before = { fields: shownFieldsOf(form), flagged: partsOf(form).filter(isFlagged) };
-  const root = form.getRootNode();
-  const noteInvalid = (event: Event) => current.refused.add(event.target as Element);
   // This event does not leave a shadow root.
-  for (const each of new Set([root, ...partsOf(form).map((part) => part.getRootNode())]))
-    each.addEventListener("invalid", noteInvalid, options);
-  root.addEventListener("submit", (event) => (current.submit = event), options);
-  attempt = current;
-  return isByScript ? [] : fieldNamesOf(form);
+  for (const root of new Set([form, ...partsOf(form)].map((part) => part.getRootNode())))
+    root.addEventListener("invalid", noteInvalid, options);
+  if (isByScript) watchMarks(attempt, options);
+  const fieldNames = isByScript ? [] : fieldNamesOf(form);
+  reportForm(() => ({ fieldNames, invalid: invalidFields(attempt) }));
 }
 
-/** The form or dialog around a plain button whose words say that it sends it. */
-function formSentByScript(element: Element): Element | undefined {
+/** The form or dialog around a plain button, which a script may send. */
+function formAroundButton(element: Element): Element | undefined {
   const around = ancestry(element);
   const button = around.find((at) => at.matches("button, input[type=button], [role=button]"));
-  if (!button || !SENDING_WORDS.test(accessibleName(button))) return undefined;
+  if (!button || button.matches(OPENS_OR_TOGGLES)) return undefined;
   return formOf(button) ?? around.find((at) => at.matches("dialog, [role$=dialog]"));
 }
 
-/** The fields that the browser or the page's own script rejected since `watchForm`. */
-export function invalidFields(madeRequest: boolean): InvalidField[] {
-  if (!attempt) return [];
-  const { form, refused, filled, submit, before, messages } = attempt;
-  listeners.stop();
-  attempt = undefined;
+/** Any button takes the focus from a field as it goes down, so only what follows its click counts. */
+function watchMarks(attempt: Attempt, options: { capture: boolean; signal: AbortSignal }): void {
+  const marked = new Set<Node>();
+  attempt.marked = marked;
+  const observer = new MutationObserver((records) => {
+    for (const { target } of records) marked.add(target);
+  });
+  const observe = () => {
+    for (const field of attempt.fields)
+      observer.observe(field, { attributeFilter: ["aria-invalid"] });
+  };
+  addEventListener("click", observe, options);
+  attempt.form.addEventListener("submit", () => (attempt.marked = undefined), options);
+  options.signal.addEventListener("abort", () => observer.disconnect());
+}
+
+/** The fields that the browser or the page's own script has rejected. */
+function invalidFields({ form, fields, filled, refused, marked }: Attempt): InvalidField[] {
   const shown = form.isConnected ? form : formWith(fieldNamesOf(form));
   if (!shown?.checkVisibility()) return [];
-  const faulty = [...new Set([...descendantsOf(shown), ...partsOf(shown)])]
-    .filter((part) => refused.has(part) || isFlagged(part))
-    .map(fieldOf);
+  const faulty = [...new Set([...descendantsOf(shown), ...partsOf(shown)])].filter(
+    (part) => refused.has(part) || isFlagged(part),
+  );
+  const isEmpty = (field: Element) => !(field as HTMLInputElement).value;
   // A form that was sent and emptied may flag its required fields again.
-  const wasEmptied =
-    !!submit && filled.length > 0 && filled.every((part) => !(part as HTMLInputElement).value);
-  const wasLetThrough = submit && !submit.defaultPrevented;
-  const stated = wasLetThrough
-    ? []
-    : messages.current(shown, shownFieldsOf(shown), madeRequest || wasEmptied);
-  const faults = [...new Set([...faulty, ...stated.map(({ field }) => field)])].map((field) => {
-    const fault = describe(field);
-    fault.reason ||= stated.find((each) => each.field === field)?.text ?? "";
-    return fault;
-  });
-  if (before && !submit) {
-    // With no submit event to go by, only a form that stands as it stood was surely not sent.
-    const stands =
-      !madeRequest &&
-      before.fields.every((field) => field.checkVisibility()) &&
-      filled.every((part) => (part as HTMLInputElement).value);
-    const wasThere = (field: Element) => before.fields.includes(field);
-    const isAnswer = (field: Element) =>
-      wasThere(field) && (!before.flagged.includes(field) || messages.isPageTextTheSame);
-    if (!stands || !(faulty.some(isAnswer) || stated.some(({ field }) => wasThere(field))))
-      return [];
+  if (filled.length > 0 && filled.every(isEmpty)) return [];
+  if (marked) {
+    // The button may be one that clears a field, or adds or removes some.
+    const stands = !filled.some(isEmpty) && sameItems(fields, shownFieldsOf(shown));
+    if (!stands || !faulty.some((part) => marked.has(part) || refused.has(part))) return [];
   }
-  return wasEmptied ? faults.filter(({ reason }) => !ASKS_FOR_A_VALUE.test(reason)) : faults;
+  return [...new Set(faulty.map(fieldOf))].map(describe);
+}
+
+function sameItems(one: Element[], other: Element[]): boolean {
+  return one.length === other.length && one.every((item, index) => item === other[index]);
 }
 
 /** The fields that are marked as wrong in the form that has these fields. */
@@ -203,7 +189,7 @@ function fieldOf(part: Element): Element {
 }
 
 function isFlagged(part: Element): boolean {
-  return part.matches(FLAGGED) && part.checkVisibility();
+  return part.ariaInvalid === "true" && part.checkVisibility();
 }
 
 function describe(field: Element): InvalidField {

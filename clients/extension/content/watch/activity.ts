@@ -1,11 +1,23 @@
-// `watch/` observes what the page does by itself, and tells the worker. This file counts changes,
-// animations and timers, which the worker polls to learn when the page has settled after a step.
+// `watch/` records what an agent's step sets off in the page, and pushes that to the worker, which
+// asks nothing while it waits. This file follows changes and events, and sends the reports.
 
-import { ancestry, focusedElement } from "../lib/dom.ts";
+import { type ActivityReport, type FormAttempt, WORK_EVENTS } from "../../protocol/activity.ts";
+import { notify } from "../lib/connection.ts";
 import { markSecret } from "../privacy/secret-fields.ts";
-import { clearRowCache, invalidateChangedRows, invalidateRowAround } from "../tree/row-cache.ts";
+import { noteChangedElements, reportAppearedText } from "./appeared-text.ts";
 import { isTicker, isTickOfTime } from "./clocks.ts";
+import {
+  endOfAnimations,
+  ignoreStandingIndicators,
+  noteIndicators,
+  shownIndicators,
+} from "./indicators.ts";
+import { isOwnScroll } from "./own-scrolls.ts";
+import { SilentState } from "./silent-state.ts";
+import { hasSetUnknownTimer, scheduledWork, setOwnTimeout, watchTimers } from "./timers.ts";
 import { reportToasts } from "./toasts.ts";
+
+export { noteOwnScroll } from "./own-scrolls.ts";
 
 const WATCHED = {
   subtree: true,
@@ -16,66 +28,67 @@ const WATCHED = {
   attributeOldValue: true,
 };
 const CHANGE_EVENTS = ["input", "change", "toggle", "scroll", "submit", "reset", "play", "pause"];
-const MAX_AWAITED_ANIMATION_MS = 1000;
-const LOADING_TEXT = /^\s*(loading|saving|sending|searching|please wait)[\s.…]*$/i;
-
-export interface PageActivity {
-  /** Counts up from the start of the step. */
-  changes: number;
-  /** The page set a timer since the last poll, so more may follow. */
-  setTimer: boolean;
-  hidden: boolean;
-  /** Something is moving, or the page shows a loading indicator. */
-  animating: boolean;
-  /** A navigation is on its way, which the browser may not have announced yet. */
-  leaving: boolean;
-}
+// The page may answer these in a later task, so it is not at rest until a moment after them.
+const INPUT_EVENTS = ["pointermove", "pointerup", "click", "keydown", "keyup", "drop", "focusout"];
+// A little over one frame, in which a page draws what it has just worked out.
+const QUIET_MS = 20;
+const BETWEEN_STEPS_MS = 100;
+const MAX_CHANGED_ELEMENTS = 200;
 
 const observer = new MutationObserver(noteMutations);
 let observedRoots = new WeakSet<Node>();
 let listening: AddEventListenerOptions = {};
 let treeVersion = 0;
+/** `aiming`: the pointer is on its way, and what it stirs up is not the step's effect. */
+let phase: "idle" | "aiming" | "in step" | "after step" = "idle";
 let step = newStep();
-let inStep = false;
-let acted = false;
+let isReportDue = false;
+let hasToldBusy = false;
+let lastWork = "[]";
 
 function newStep() {
   return {
+    began: performance.now(),
     changes: 0,
-    leaving: false,
-    timerId: 0,
-    frameId: 0,
+    changedAt: 0,
+    activeAt: 0,
+    unknownTimerAt: 0,
+    isLeaving: false,
+    hasDisabled: false,
     submits: [] as Event[],
-    indicators: [] as Node[],
+    changed: new Set<Element>(),
     /** The document does not list the animations in its shadow roots. */
     changedRoots: new Set<Document | ShadowRoot>([document]),
-    caret: undefined as unknown[] | undefined,
-    focusedAtStart: null as Element | null,
+    silent: undefined as SilentState | undefined,
   };
 }
 
 export function watchActivity(signal: AbortSignal): void {
   listening = { capture: true, passive: true, signal };
   treeVersion++;
-  clearRowCache();
   observeRoots([document]);
+  watchTimers(signal, noteActivity);
   // These restyle the page without touching the DOM.
   for (const type of ["mouseover", "click", "resize"])
     addEventListener(type, () => treeVersion++, listening);
-  for (const type of ["change", "hashchange", "resize"])
-    addEventListener(type, clearRowCache, listening);
-  addEventListener("focusin", ({ target }) => invalidateRowAround(target as Node), listening);
-  addEventListener("hashchange", () => step.changes++, listening);
+  for (const type of ["pointerdown", "mousedown"]) addEventListener(type, notePress, listening);
+  for (const type of INPUT_EVENTS)
+    addEventListener(type, () => phase === "in step" && noteActivity(), listening);
+  addEventListener("hashchange", noteChange, listening);
   const noteNavigation = ({ destination }: NavigateEvent) => {
-    if (destination.sameDocument) step.changes++;
-    else step.leaving = true;
+    if (destination.sameDocument) return noteChange();
+    step.isLeaving = true;
+    if (phase === "in step") sendReport(false);
+    noteActivity();
   };
   window.navigation?.addEventListener("navigate", noteNavigation, listening);
+  const responses = new PerformanceObserver(() => phase === "in step" && noteActivity());
+  responses.observe({ type: "resource" });
   signal.addEventListener("abort", () => {
+    responses.disconnect();
     observer.disconnect();
     observedRoots = new WeakSet();
-    acted = inStep = false;
-    step = newStep();
+    [phase, step, hasToldBusy, lastWork] = ["idle", newStep(), false, "[]"];
   });
 }
 
@@ -87,135 +100,190 @@ export function observeRoots(roots: Node[]): void {
   }
 }
 
+function notePress(event: Event): void {
+  if (phase === "aiming") beginStep();
+  if (phase !== "in step") return;
+  // What is drawn there cannot be seen from here, so nobody may say that nothing happened.
+  if (event.composedPath()[0] instanceof HTMLCanvasElement) noteChange();
+  else noteActivity();
+}
+
 function noteEvent(event: Event): void {
   if (event.type === "scroll" && isOwnScroll(event.target as Node)) return;
-  if (event.type === "submit") step.submits.push(event);
-  else step.changes++;
+  if (event.type !== "submit") return noteChange();
+  if (phase !== "in step") return;
+  step.submits.push(event);
+  noteActivity();
 }
 
-const ownScrolls = new WeakMap<Node, string>();
-
-/** Call after scrolling to the element. The events for that come a frame later, within the step. */
-export function noteOwnScroll(element: Element): void {
-  for (const scroller of [document, ...ancestry(element)])
-    ownScrolls.set(scroller, scrollOf(scroller));
-}
-
-function isOwnScroll(scroller: Node): boolean {
-  if (ownScrolls.get(scroller) === scrollOf(scroller)) return true;
-  ownScrolls.delete(scroller);
-  return false;
-}
-
-function scrollOf(scroller: Node): string {
-  const isElement = scroller instanceof Element;
-  return String(isElement ? [scroller.scrollLeft, scroller.scrollTop] : [scrollX, scrollY]);
+function noteChange(): void {
+  if (phase === "in step")
+    Object.assign(step, { changes: step.changes + 1, changedAt: Date.now() });
+  noteActivity();
 }
 
 function noteMutations(records: MutationRecord[]): void {
-  const changed = new Set<Node>();
-  for (const record of records) {
-    const { type, target, attributeName, oldValue } = record;
-    if (type === "attributes" && attributeName) {
-      if (attributeName === "type" && oldValue === "password") markSecret(target as Element);
-      if ((target as Element).getAttribute(attributeName) === oldValue) continue;
+  const changes = records.filter(isRealChange);
+  treeVersion += changes.length;
+  const parentOf = ({ type, target }: MutationRecord) =>
+    type === "characterData" ? (target.parentNode ?? target) : target;
+  const byNode = Map.groupBy(
+    changes.filter((record) => !isTickOfTime(record)),
+    parentOf,
+  );
+  const caused = [...byNode].filter(([node]) => !isTicker(node, phase === "in step"));
+  if (phase === "idle") return;
+  reportToasts(records);
+  if (phase === "aiming" || !caused.length) return;
+
+  const [written, restyled]: [Element[], Element[]] = [[], []];
+  for (const [node, itsRecords] of caused.slice(0, MAX_CHANGED_ELEMENTS)) {
+    const root = node.getRootNode();
+    if (root instanceof ShadowRoot) step.changedRoots.add(root);
+    for (const { type, addedNodes, attributeName, oldValue } of itsRecords) {
+      for (const added of addedNodes) if (added instanceof Element) written.push(added);
+      if (!(node instanceof Element)) continue;
+      if (type === "attributes") restyled.push(node);
+      else if (type === "characterData" || addedNodes[0] instanceof Text) written.push(node);
+      step.hasDisabled ||= attributeName === "disabled" && oldValue === null;
     }
-    treeVersion++;
-    invalidateChangedRows(record);
-    if (isTickOfTime(record)) continue;
-    changed.add(type === "characterData" ? (target.parentNode ?? target) : target);
   }
-  for (const node of changed) if (!isTicker(node, inStep)) step.changes++;
-  if (inStep) {
-    for (const node of changed) {
-      const root = node.getRootNode();
-      if (root instanceof ShadowRoot) step.changedRoots.add(root);
-    }
-    step.indicators = [...new Set([...step.indicators, ...changed])].filter(isLoadingIndicator);
-  }
-  if (acted) reportToasts(records);
+  for (const element of [...written, ...restyled])
+    if (step.changed.size < MAX_CHANGED_ELEMENTS) step.changed.add(element);
+  if (written.length <= MAX_CHANGED_ELEMENTS)
+    noteChangedElements([...new Set(written)], [...new Set(restyled)]);
+  noteChange();
+}
+
+function isRealChange({ type, target, attributeName, oldValue }: MutationRecord): boolean {
+  if (type !== "attributes" || !attributeName) return true;
+  if (attributeName === "type" && oldValue === "password") markSecret(target as Element);
+  return (target as Element).getAttribute(attributeName) !== oldValue;
 }
 
 /** Goes up whenever the tree may have changed. */
 export function version(): number {
   noteMutations(observer.takeRecords());
+  // The worker is to know what is still under way when it reads the page.
+  if (phase === "after step" && isReportDue) sendReport(true);
   return treeVersion;
 }
 
-export function beginStep(): void {
+/** `fromPress`: the step counts only from when a button goes down in this document. */
+export function beginStep(fromPress = false): void {
   version();
-  step = { ...newStep(), timerId: nextTimerId(), frameId: nextFrameId() };
-  step.focusedAtStart = focusedElement();
-  inStep = acted = true;
+  phase = fromPress ? "aiming" : "in step";
+  step = newStep();
+  dispatchEvent(new Event(fromPress ? WORK_EVENTS.stepEnded : WORK_EVENTS.stepBegan));
+  if (fromPress) return;
+  step.silent = new SilentState();
+  ignoreStandingIndicators();
+  hasSetUnknownTimer();
+  scheduleReport(QUIET_MS);
 }
 
 /** For a key press, moving the focus or the caret is all the effect there may be. */
 export function countFocusAndSelection(): void {
-  step.caret = caretNow();
-}
-
-function caretNow(): unknown[] {
-  const focused = focusedElement() as HTMLInputElement | null;
-  const { anchorNode, anchorOffset, focusNode, focusOffset } = getSelection() ?? {};
-  const inField = [focused, focused?.selectionStart, focused?.selectionEnd];
-  return [...inField, anchorNode, anchorOffset, focusNode, focusOffset];
+  step.silent?.includeCaret();
 }
 
 export function endStep(): void {
-  inStep = false;
+  if (phase === "idle") return;
+  phase = "after step";
+  formAttempt = undefined;
+  dispatchEvent(new Event(WORK_EVENTS.stepEnded));
 }
 
-export function pageActivity(): PageActivity {
-  version();
-  const timerId = nextTimerId();
-  const frameId = nextFrameId();
-  // In a hidden tab, the next frame is as far off as a timer.
-  const awaitsFrame = document.hidden && frameId > step.frameId + 1;
-  const setTimer = step.timerId > 0 && (timerId > step.timerId + 1 || awaitsFrame);
-  Object.assign(step, { timerId, frameId });
-  const focused = focusedElement();
-  const enteredField = focused !== step.focusedAtStart && focused?.matches(":read-write, select");
-  const movedCaret = step.caret && caretNow().some((part, index) => part !== step.caret?.[index]);
-  return {
-    changes: step.changes + (enteredField || movedCaret ? 1 : 0),
-    setTimer,
-    hidden: document.hidden,
-    animating:
-      step.indicators.length > 0 ||
-      [...step.changedRoots].some((root) => root.getAnimations().some(changesWhatIsShown)),
-    leaving: step.leaving || step.submits.some(navigates),
+let formAttempt: (() => FormAttempt) | undefined;
+
+/** Until the step ends, each report says how the form stands. */
+export function reportForm(describe: (() => FormAttempt) | undefined): void {
+  formAttempt = describe;
+}
+
+/** Something happened that the next report should cover. */
+export function noteActivity(): void {
+  if (phase === "after step") return scheduleReport(BETWEEN_STEPS_MS);
+  if (phase !== "in step") return;
+  step.activeAt = Date.now();
+  // Before the page's own code runs, which may keep it busy for long.
+  if (!hasToldBusy) notify({ notice: "activity" });
+  hasToldBusy = true;
+  scheduleReport(QUIET_MS);
+}
+
+let reportTimer = { id: 0, at: 0 };
+
+function scheduleReport(delay: number): void {
+  if (isReportDue && reportTimer.at <= Date.now() + delay) return;
+  isReportDue = true;
+  clearTimeout(reportTimer.id);
+  reportTimer = { id: 0, at: Date.now() + delay };
+  if (document.hidden) {
+    // A hidden tab runs its timers once a second, and its messages at once. There, the worker's
+    // clock alone decides when the page is at rest.
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => {
+      port1.close();
+      onReportDue();
+    };
+    port2.postMessage(null);
+  } else reportTimer.id = setOwnTimeout(onReportDue, delay);
+}
+
+function onReportDue(): void {
+  isReportDue = false;
+  if (phase === "idle") return;
+  const untilQuiet = document.hidden ? 0 : step.activeAt + QUIET_MS - Date.now();
+  const isQuiet = untilQuiet <= 0 || phase !== "in step";
+  const isFadingIn = sendReport(isQuiet);
+  if (!isQuiet) scheduleReport(untilQuiet);
+  else if (isFadingIn && !document.hidden) scheduleReport(BETWEEN_STEPS_MS);
+}
+
+/** Returns whether some text may still become visible. */
+function sendReport(isQuiet: boolean): boolean {
+  const isInStep = phase === "in step";
+  // Between steps, only work that is under way can lead to more of it.
+  const followsWork = isInStep || lastWork !== "[]";
+  const roots = followsWork ? [...step.changedRoots] : [];
+  const animations = roots.flatMap((root) => root.getAnimations());
+  if (followsWork) noteIndicators([...step.changed], animations, step.began);
+  step.changed.clear();
+  const isFadingIn = reportAppearedText();
+  const work = [...scheduledWork(), ...shownIndicators()];
+  const isNews = isInStep || hasToldBusy || JSON.stringify(work) !== lastWork;
+  [lastWork, hasToldBusy] = [JSON.stringify(work), !isQuiet];
+  if (!isNews) return isFadingIn;
+
+  if (isInStep) noteWhatLeavesNoTrace();
+  const { changes, changedAt, unknownTimerAt, hasDisabled, submits } = step;
+  const report: ActivityReport = {
+    changes,
+    changedAt,
+    isQuiet,
+    isHidden: document.hidden,
+    isLeaving: step.isLeaving || submits.some(navigates),
+    hasSubmitted: submits.length > 0,
+    hasDisabled,
+    animatesUntil: endOfAnimations(animations),
+    unknownTimerAt,
+    work,
+    form: formAttempt?.(),
   };
+  step.changes = 0;
+  notify({ notice: "activity", report });
+  return isFadingIn;
+}
+
+function noteWhatLeavesNoTrace(): void {
+  if (!step.changedAt && step.silent?.hasChanged())
+    Object.assign(step, { changes: 1, changedAt: Date.now() });
+  // A change that comes later is taken for what that timer was set for.
+  if (step.changedAt - step.unknownTimerAt > QUIET_MS) step.unknownTimerAt = 0;
+  if (hasSetUnknownTimer()) step.unknownTimerAt ||= Date.now();
 }
 
 function navigates(submit: Event): boolean {
   return !submit.defaultPrevented && (submit.target as Element).getAttribute("method") !== "dialog";
-}
-
-/** Timer ids count up across all worlds of a page, so a gap shows that the page set one. */
-function nextTimerId(): number {
-  const id = window.setTimeout(() => {});
-  window.clearTimeout(id);
-  return id;
-}
-
-function nextFrameId(): number {
-  const id = window.requestAnimationFrame(() => {});
-  window.cancelAnimationFrame(id);
-  return id;
-}
-
-function changesWhatIsShown(animation: Animation): boolean {
-  const endTime = Number(animation.effect?.getComputedTiming().endTime);
-  if (animation.playState !== "running" || !(endTime <= MAX_AWAITED_ANIMATION_MS)) return false;
-  return (
-    !(animation instanceof CSSTransition) ||
-    !/color|shadow|outline|border/.test(animation.transitionProperty)
-  );
-}
-
-/** A page that says that it is loading has not settled, even if we have seen no request. */
-function isLoadingIndicator(node: Node): boolean {
-  if (!(node instanceof Element) || !node.isConnected) return false;
-  const says = !node.firstElementChild && LOADING_TEXT.test(node.textContent);
-  return (says || node.getAttribute("aria-busy") === "true") && node.checkVisibility();
 }

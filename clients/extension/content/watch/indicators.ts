@@ -1,0 +1,87 @@
+// What a page shows while it works: a busy region, a progress bar without an end, a spinner, or a
+// few words that trail off in an ellipsis. Only those that come up after a step count.
+
+import { type PageWork, trailsOff } from "../../protocol/activity.ts";
+import { onDisconnect } from "../lib/connection.ts";
+import { isVisible } from "../lib/dom.ts";
+import { idOf } from "../lib/element-ids.ts";
+import { visibleText } from "../tree/index.ts";
+
+const BUSY = "[aria-busy=true], progress:not([value]), [role=progressbar]:not([aria-valuenow])";
+// There, an ellipsis promises a dialog or shortens a text.
+const HAS_OWN_ELLIPSIS =
+  "a, button:enabled, label, select, li, td, [contenteditable], [role=button], [role=combobox], [role=option], [role^=menuitem], [role=row]";
+const MAX_INDICATORS = 20;
+const MAX_ELEMENTS_SEARCHED = 30;
+const MAX_AWAITED_ANIMATION_MS = 1000;
+
+/** When each came up. */
+const indicators = new Map<Element, number>();
+/** Those that stood before the step. A change around them does not make them new. */
+let standing = new WeakSet<Element>();
+onDisconnect(() => indicators.clear());
+
+export function ignoreStandingIndicators(): void {
+  standing = new WeakSet([...document.querySelectorAll(BUSY)].filter(isVisible));
+}
+
+/** Call with the elements that were added or changed, and the animations that run. */
+export function noteIndicators(changed: Element[], animations: Animation[], from: number): void {
+  const worded = changed.flatMap((element) => {
+    const inside = element.getElementsByTagName("*");
+    return [element, ...(inside.length <= MAX_ELEMENTS_SEARCHED ? inside : [])].filter(wordsOf);
+  });
+  const marked = changed.flatMap((element) => [element, ...element.querySelectorAll(BUSY)]);
+  const isNew = ({ startTime }: Animation) => Number(startTime ?? Number.POSITIVE_INFINITY) >= from;
+  const spinning = animations.filter((each) => isNew(each) && spins(each)).flatMap(targetOf);
+  // Several such texts are the shortened entries of a list.
+  for (const element of [...(new Set(worded).size > 2 ? [] : worded), ...marked, ...spinning]) {
+    const isKnown = indicators.has(element) || standing.has(element);
+    if (!isKnown && indicators.size < MAX_INDICATORS && isIndicator(element))
+      indicators.set(element, Date.now());
+  }
+}
+
+export function shownIndicators(): PageWork[] {
+  for (const element of indicators.keys()) if (!isIndicator(element)) indicators.delete(element);
+  return [...indicators].flatMap(([element, since]) => {
+    if (!isVisible(element)) return [];
+    const text = wordsOf(element) && (element.ariaLabel ?? visibleText(element));
+    return { id: `indicator ${idOf(element)} ${since}`, kind: "indicator", since, text };
+  });
+}
+
+/** One that is still fading in is not visible yet. */
+function isIndicator(element: Element): boolean {
+  const says = element.matches(BUSY) || !!wordsOf(element) || element.getAnimations().some(spins);
+  return says && element.checkVisibility({ visibilityProperty: true });
+}
+
+function wordsOf(element: Element): string | undefined {
+  const words = element.ariaLabel ?? (element.firstElementChild ? "" : element.textContent);
+  return trailsOff(words) && !element.closest(HAS_OWN_ELLIPSIS) ? words : undefined;
+}
+
+function targetOf({ effect }: Animation): Element[] {
+  return effect instanceof KeyframeEffect && effect.target ? [effect.target] : [];
+}
+
+function spins({ playState, effect }: Animation): boolean {
+  if (playState !== "running" || !(effect instanceof KeyframeEffect)) return false;
+  if (Number.isFinite(effect.getComputedTiming().endTime)) return false;
+  return effect.getKeyframes().some((frame) => frame.rotate || /rotate/.test(`${frame.transform}`));
+}
+
+/** When the last short animation ends that changes what is shown. */
+export function endOfAnimations(animations: Animation[]): number {
+  const remaining = animations.map((animation) => {
+    const endTime = Number(animation.effect?.getComputedTiming().endTime);
+    const isDecoration =
+      animation instanceof CSSTransition &&
+      /color|shadow|outline|border/.test(animation.transitionProperty);
+    const counts = animation.playState === "running" && endTime <= MAX_AWAITED_ANIMATION_MS;
+    return counts && !isDecoration ? Math.max(endTime - Number(animation.currentTime), 1) : 0;
+  });
+  const longest = remaining.reduce((most, each) => Math.max(most, each), 0);
+  return longest && Date.now() + longest;
+}

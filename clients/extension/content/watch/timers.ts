@@ -1,0 +1,61 @@
+// The timers and socket messages that a step has set off, as the worker's shim tells them. A page
+// may hold on to the real `setTimeout`, so timers that pass the shim are noticed too.
+
+import { type PageWork, WORK_EVENTS } from "../../protocol/activity.ts";
+
+const MAX_WORK = 50;
+// What is further off is a session's timeout or the like, and no answer to a step.
+const MAX_DELAY_MS = 10_000;
+
+const work = new Map<string, PageWork>();
+/** How many timers are accounted for since the last look: ours, and those that the shim told. */
+let knownTimers = 0;
+let lastIds = { timer: 0, frame: 0 };
+
+export function watchTimers(signal: AbortSignal, onChange: () => void): void {
+  const listen = (type: string, react: (detail: Record<string, unknown>) => unknown) => {
+    // The page can fire these events too, so nothing but numbers and our own words is kept.
+    const listener = (event: Event) =>
+      react(JSON.parse((event as CustomEvent).detail)) && onChange();
+    addEventListener(type, listener, { signal });
+  };
+  listen(WORK_EVENTS.began, ({ id, kind, delay = 0, isCaused }) => {
+    if (kind === "timer") knownTimers++;
+    if (!isCaused || !(Number(delay) <= MAX_DELAY_MS) || work.size >= MAX_WORK) return false;
+    const begun = { id: String(id), since: Date.now(), delay: Number(delay) };
+    return work.set(begun.id, { ...begun, kind: kind === "timer" ? "timer" : "socket" });
+  });
+  listen(WORK_EVENTS.ended, ({ id }) => work.delete(String(id)));
+  signal.addEventListener("abort", () => {
+    work.clear();
+    dispatchEvent(new Event(WORK_EVENTS.remove));
+  });
+}
+
+export function scheduledWork(): PageWork[] {
+  // A timer can be cleared behind the shim's back, and a message may never get a reply.
+  for (const { id, since, delay = 0 } of work.values())
+    if (Date.now() > since + delay + MAX_DELAY_MS) work.delete(id);
+  return [...work.values()];
+}
+
+/** A timer of the content script. A plain one would be taken for the page's, and waited for. */
+export function setOwnTimeout(callback: () => void, milliseconds: number): number {
+  knownTimers++;
+  return window.setTimeout(callback, milliseconds);
+}
+
+/**
+ * Whether the page has set a timer since the last call that the shim did not tell. Timer ids count
+ * up across all worlds of a page, so a gap shows one.
+ */
+export function hasSetUnknownTimer(): boolean {
+  const ids = { timer: window.setTimeout(() => {}), frame: window.requestAnimationFrame(() => {}) };
+  window.clearTimeout(ids.timer);
+  window.cancelAnimationFrame(ids.frame);
+  // In a hidden tab, the next frame is as far off as a timer.
+  const awaitsFrame = document.hidden && ids.frame > lastIds.frame + 1;
+  const hasGap = ids.timer > lastIds.timer + knownTimers + 1;
+  [lastIds, knownTimers] = [ids, 0];
+  return hasGap || awaitsFrame;
+}

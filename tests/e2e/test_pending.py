@@ -1,0 +1,136 @@
+"""Work that a step set off and that is not over is said to be so, and its end is told later."""
+
+import json
+
+import pytest
+
+from tests.support.site import Reply
+from tests.support.steps import click, step
+from tests.support.value_steps import select
+
+pytestmark = pytest.mark.reuse_tab
+
+ADVICE = 'Not over yet: use {"action":"wait"}, and do not repeat the step.'
+SHOW = "out.textContent = 'Karte abgelehnt'"
+SPIN = "<style>@keyframes turn {to {transform: rotate(1turn)}}</style>"
+
+
+def button(handler):
+    return f'<button onclick="{handler}">Go</button><p id=out></p>'
+
+
+@pytest.mark.slow
+def test_a_slow_request_is_pending_and_its_end_comes_with_the_next_result(open_tab, site):
+    site.route("/pay", Reply(delay=7))
+    brief = f"{SHOW}; setTimeout(() => out.textContent = '', 1500)"
+    tab = open_tab(site.page(button(f"fetch('/pay?card=hush', {{method: 'POST'}}).then(() => {{{brief}}})")))
+    pending = {"pending": ["POST /pay", ADVICE]}
+    assert tab.act(click("Go"))["effects"] == pending
+    assert tab.ok("observe")["effects"] == pending
+    failed = tab.call("act", steps=[step("expect", "Paid", timeoutMs=50)])
+    assert (failed["error"]["code"], failed["data"]["effects"]) == ("expectation_failed", pending)
+    effects = tab.act(step("wait", timeoutMs=5500))["effects"]
+    assert effects == {"messages": ["Karte abgelehnt"], "finished": ["POST /pay: 200"]}
+    assert tab.act(step("read"))["effects"] == {}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("seconds", "shown"), [(5.5, "Balance 20"), (12, "Balance 900")])
+def test_a_read_has_the_new_text_or_says_that_it_is_pending(tabs, site, seconds, shown):
+    site.route("/customer", Reply(delay=seconds))
+    go = "history.pushState(0, '', '?two'); fetch('/customer').then(() => m.innerHTML = 'Balance 20')"
+    tab = tabs.open(site.page(f'<button onclick="{go}">Go</button><main id=m>Balance 900</main>'))
+    done = tab.act(click("Go"), step("read"))
+    assert done["reads"] == [shown]
+    assert ("pending" in done["effects"]) is (shown == "Balance 900")
+
+
+@pytest.mark.smoke
+def test_a_read_waits_for_a_timer_that_a_value_set(open_tab, site):
+    tab = open_tab(
+        site.page("""<select aria-label=Region onchange="setTimeout(() => m.innerHTML = 'Orders: 75', 1300)">
+        <option>All<option>South</select><main id=m>Orders: 300</main>""")
+    )
+    assert tab.act(select("Region", "South"), step("read"))["reads"] == ["Orders: 75"]
+
+
+@pytest.mark.slow
+def test_a_wait_ends_with_the_work_and_what_follows_from_it(open_tab, site):
+    site.route("/next", Reply(delay=1))
+    tab = open_tab(site.page(button(f"setTimeout(() => fetch('/next').then(() => {SHOW}), 4000)")))
+    assert tab.act(click("Go"))["effects"] == {"pending": ["a timer of 4 s", ADVICE]}
+    effects = tab.act(step("wait"))["effects"]
+    assert (effects["messages"], "pending" in effects) == (["Karte abgelehnt"], False)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("sign", "told"),
+    [
+        ("<div aria-busy=true>1</div>", "a busy indicator"),
+        ("<progress></progress>", "a busy indicator"),
+        ("<div style=\\'animation: turn 1s infinite; width: 9px; height: 9px\\'></div>", "a busy indicator"),
+        ("Загрузка…", 'the page shows "Загрузка…"'),
+    ],
+    ids=["aria", "progress", "spinner", "words"],
+)
+def test_a_page_that_shows_that_it_works(tabs, site, sign, told):
+    tab = tabs.open(site.page(SPIN + button(f"out.innerHTML = '{sign}'")))
+    assert tab.act(click("Go"))["effects"] == {"pending": [told, ADVICE]}
+    tab.evaluate("out.innerHTML = ''")
+    assert tab.act(step("read"))["effects"] == {"finished": [f"{told}: over"]}
+
+
+@pytest.mark.slow
+def test_a_socket_message_without_a_reply(open_tab, site):
+    # The test site's channel does not answer an answer.
+    unanswered = json.dumps({"type": "answer", "question": -1}).replace('"', "&quot;")
+    tab = open_tab(site.page(button(f"socket.send('{unanswered}')")))
+    tab.evaluate("""new Promise((opened) => {
+        window.socket = new WebSocket(`ws://${location.host}/__channel`); socket.onopen = () => opened(1) })""")
+    told = "a WebSocket message without a reply"
+    assert tab.act(click("Go"))["effects"] == {"pending": [told, ADVICE]}
+
+
+@pytest.mark.parametrize(
+    "handler",
+    [
+        "out.append(1); setTimeout(() => {}, 600000)",
+        "out.append(1); clearTimeout(setTimeout(() => {}, 2000))",
+        "out.append(1); (function again() { setTimeout(again, 300) })()",
+        """const box = document.createElement('div'); box.role = 'status'; box.append('Saved');
+        box.style = 'position: fixed'; out.after(box); setTimeout(() => box.remove(), 2500)""",
+    ],
+    ids=["far off", "cleared", "loop", "hides a toast"],
+)
+def test_timers_that_bring_no_answer_are_not_pending(tabs, site, handler):
+    assert "pending" not in tabs.open(site.page(button(handler))).act(click("Go"))["effects"]
+
+
+def test_the_page_keeps_its_timers(tabs, site):
+    handler = """setTimeout((a, b) => report('got', [a, b]), 1, 'x', 2);
+        setTimeout('report(`text`)'); clearTimeout(setTimeout(() => report('cleared')))"""
+    tabs.open(site.page(button(handler))).act(click("Go"))
+    assert (site.wait_for("got"), site.wait_for("text")) == (["x", 2], True)
+    assert site.reports("cleared") == []
+
+
+def test_a_failed_step_says_whether_it_changed_the_page(tabs, site):
+    tab = tabs.open(
+        site.page("""<input aria-label=Seats oninput="value = 5; out.textContent = 'At most five.'">
+        <p id=out></p>""")
+    )
+    failed = tab.call("act", steps=[step("fill", label="Seats", value="40")])
+    assert (failed["error"]["code"], failed["error"]["changed"]) == ("value_not_kept", True)
+    assert "At most five." in failed["data"]["delta"]
+    assert "changed" not in tab.error("act", steps=[click("Missing", timeoutMs=0)])
+
+
+@pytest.mark.parametrize(
+    "handler",
+    ["document.styleSheets[0].insertRule('h1 {display: none}')", "amount.value = 2"],
+    ids=["style sheet", "value"],
+)
+def test_a_change_without_a_mutation_is_an_effect(tabs, site, handler):
+    page = "<style></style><h1>Open</h1><input id=amount aria-label=Amount value=1>"
+    assert tabs.open(site.page(page + button(handler))).act(click("Go"))["effects"] == {}
