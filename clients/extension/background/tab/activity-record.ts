@@ -66,8 +66,9 @@ export class ActivityRecord {
 
   /** Call each time that a step touches the page. */
   onSent(agent: Agent, step: Step | undefined): void {
-    if (!step) return this.stop();
-    if (this.last?.step === step) return;
+    // What an agent's script does is for that script to find out.
+    if (!step) this.stop();
+    if (!step || this.last?.step === step) return;
     this.collectMessages();
     if (this.last?.agentId !== agent.id) this.messages.stop();
     this.messages.beginStep(step);

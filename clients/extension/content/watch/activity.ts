@@ -110,9 +110,8 @@ function notePress(event: Event): void {
 
 function noteEvent(event: Event): void {
   if (event.type === "scroll" && isOwnScroll(event.target as Node)) return;
-  if (event.type !== "submit") return noteChange();
-  if (phase !== "in step") return;
-  step.submits.push(event);
+  if (event.type !== "submit") noteChange();
+  else if (phase === "in step") step.submits.push(event);
   noteActivity();
 }
 
@@ -203,7 +202,7 @@ export function reportForm(describe: (() => FormAttempt) | undefined): void {
 
 /** Something happened that the next report should cover. */
 export function noteActivity(): void {
-  if (phase === "after step") return scheduleReport(BETWEEN_STEPS_MS);
+  if (phase === "after step") scheduleReport(BETWEEN_STEPS_MS);
   if (phase !== "in step") return;
   step.activeAt = Date.now();
   // Before the page's own code runs, which may keep it busy for long.
