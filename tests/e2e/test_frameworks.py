@@ -1,11 +1,11 @@
-"""Real React, Vue, ProseMirror and Quill. The app's state or the editor's model is the judge."""
+"""Real React, Vue, ProseMirror, Quill and xterm.js. The app's own state is the judge."""
 
 import subprocess
 
 import pytest
 
 from tests.support.extension_build import ROOT
-from tests.support.value_steps import check, fill, fill_fields, refusal, select, type_into
+from tests.support.value_steps import check, fill, fill_fields, press, refusal, select, type_into
 
 pytestmark = pytest.mark.reuse_tab
 
@@ -82,3 +82,10 @@ def test_an_editor_in_another_origins_frame(open_tab, site):
     tab = open_tab(site.page(f"<iframe src={inner} width=500 height=400></iframe>"))
     tab.act(fill("Message", TEXTS[0]), type_into("Message", "Bob", replace="Ann"))
     assert site.evaluate("model.text()", inner) == TEXTS[0].replace("Ann", "Bob")
+
+
+def test_a_terminal_gets_no_newline_and_runs_each_line_on_enter(tabs, site):
+    tab = tabs.open(editor(site, "xterm", ""))
+    assert "press" in refusal(tab, "unsupported_action", type_into("Terminal input", "one\n"))
+    tab.act(type_into("Terminal input", "two"), press("Enter"))
+    assert tab.evaluate("ran") == ["two"]

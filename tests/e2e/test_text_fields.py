@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.support.value_steps import UNDO, fill, fill_fields, press, refusal, type_into
+from tests.support.value_steps import UNDO, fill, fill_fields, press, refusal, select, type_into
 
 pytestmark = pytest.mark.reuse_tab
 
@@ -283,3 +283,118 @@ def test_typing_in_a_closed_shadow_root(open_tab, site):
     )
     held = "[root.firstChild.value, root.lastChild.textContent]"
     assert tab.evaluate(held) == ["a@b.org", "1 two"]
+
+
+CONSOLE = """<pre id=screen1>&gt; </pre><textarea aria-label=Console id=keys></textarea><script>
+  let command = "";
+  keys.oninput = ({data}) => { command += data ?? ""; screen1.append(data ?? "") };
+  keys.onkeydown = (event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    report("ran", command);
+    screen1.append("\\n> ");
+    command = keys.value = "";
+  }</script>"""
+
+
+@pytest.mark.parametrize(
+    "step", [type_into("Console", "ls\npwd"), fill("Console", "ls\n")], ids=["type", "fill"]
+)
+def test_a_newline_that_a_terminal_loses_stops_the_batch(tabs, site, step):
+    tab = tabs.open(site.page(CONSOLE))
+    assert "press" in refusal(
+        tab, "unsupported_action", step, type_into("Console", "x"), press("Enter")
+    )
+    tab.act(press("Enter", label="Console"))
+    # It is known for a terminal now, so nothing goes in.
+    refusal(tab, "unsupported_action", type_into("Console", "id\n"))
+    tab.act(type_into("Console", "date"), press("Enter"))
+    assert site.reports("ran") == ["ls", "date"]
+
+
+def test_a_text_area_with_a_preview_takes_newlines(tabs, site):
+    tab = tabs.open(
+        site.page("""<textarea aria-label=Text oninput="raw.textContent = 'Raw: ' + value;
+          trimmed.textContent = value.trim(); prose.textContent = 'Says ' + value"></textarea>
+        <pre id=raw></pre><p id=prose></p><pre id=trimmed></pre>""")
+    )
+    tab.act(fill("Text", "one\n"), type_into("Text", "two\nthree\n"))
+    assert tab.evaluate(VALUE) == "one\ntwo\nthree\n"
+
+
+def test_select_never_clicks_what_shows_no_sign_of_a_list(tabs, site):
+    tab = tabs.open(
+        site.page("""<div class=dropdown><button>Merge</button><button aria-label=More>v</button>
+          <ul hidden><li>Squash<li>Rebase</ul></div><a href=/gone>Leave</a>
+        <form><label>Name <input></label><button>Pay</button></form>
+        <script>onclick = oninput = () => { report("touched"); return false }</script>""")
+    )
+    for label in ("Merge", "Leave", "Name", "Pay"):
+        refusal(tab, "unsupported_action", select(label, "Squash"))
+    refusal(tab, "unsupported_action", fill("Merge", "Squash"))
+    assert site.reports("touched") == []
+
+
+def test_select_opens_a_button_with_a_closed_list_beside_it(tabs, site):
+    tab = tabs.open(
+        site.page("""<div><button id=size aria-label=Size onclick="sizes.hidden = false">None</button>
+        <ul id=sizes hidden style="cursor:pointer"
+          onclick="size.textContent = event.target.textContent; hidden = true"
+          ><li role=option>Small<li role=option>Large</ul></div>""")
+    )
+    tab.act(select("Size", "Large"))
+    assert tab.evaluate("size.textContent") == "Large"
+
+
+def test_enter_after_a_date_sends_its_form(open_tab, site):
+    tab = open_tab(site.page(field("type=date")))
+    tab.act(fill("Field", "2031-05-04"), press("Enter"))
+    tab.act(fill("Field", "2031-05-05"))
+    tab.act(press("Enter"))
+    assert len(site.reports("sent")) == 2
+
+
+@pytest.mark.parametrize(
+    "chip", ["<b title=${value}>Ann Lee</b>", "<b>Ann Lee <button>x</button></b>"]
+)
+def test_a_chip_may_show_a_name_for_the_address(tabs, site, chip):
+    tab = tabs.open(
+        site.page(f"""<form><div><span id=chips></span>
+        <input aria-label=To onblur="chips.innerHTML += `{chip}`; value = ''"></div></form>""")
+    )
+    assert "Ann Lee" in tab.act(fill("To", "ann@example.org"))["delta"]
+
+
+def test_a_rejected_date_is_noticed_in_a_field_that_was_invalid_already(tabs, site):
+    checks = "field.oninput = () => { field.ariaInvalid = field.value.endsWith('1900') }"
+    tab = tabs.open(site.page(field("value=01/01/1900 aria-invalid=true", checks)))
+    refusal(tab, "value_not_kept", fill("Field", "02/02/1900"))
+    tab.act(fill("Field", "02/02/2000"))
+
+
+def test_a_mark_that_is_left_from_a_submit_rejects_no_date(tabs, site):
+    tab = tabs.open(site.page(field("value=01/01/1900 aria-invalid=true")))
+    tab.act(fill("Field", "02/02/2000"))
+    assert tab.evaluate(VALUE) == "02/02/2000"
+
+
+def test_each_field_is_found_in_the_page_that_the_one_before_it_left(tabs, site):
+    tab = tabs.open(
+        site.page("""<form><label>Code <input onchange="first.firstChild.data = 'Gone'"></label>
+        <label id=first>City <input></label>
+        <label>Kind <input onchange="second.hidden = false"></label>
+        <label id=second hidden>Extra <input></label></form>""")
+    )
+    error = tab.error("act", steps=[fill_fields({"Code": "1", "City": "A"}) | {"timeoutMs": 50}])
+    assert (error["code"], error["field"]) == ("target_not_found", 1)
+    tab.act(fill_fields({"Kind": "b", "Extra": "c"}))
+    assert tab.evaluate("[...document.forms[0]].map(({value}) => value)") == ["1", "", "b", "c"]
+
+
+def test_no_text_goes_into_a_field_after_one_that_lost_its_own(tabs, site):
+    tab = tabs.open(
+        site.page(field("onblur=\"value = 'old'\"") + "<input aria-label=Next id=next>")
+    )
+    error = tab.error("act", steps=[fill_fields({"Field": "new", "Next": "text"})])
+    assert (error["code"], error["field"]) == ("value_not_kept", 0)
+    assert tab.evaluate("next.value") == ""

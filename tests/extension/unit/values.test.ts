@@ -3,6 +3,10 @@ import { test } from "node:test";
 import { parseKey } from "../../../clients/extension/background/engine/input/keys.ts";
 import { compareText } from "../../../clients/extension/background/engine/targets/compare-text.ts";
 import {
+  DATE_SAMPLES,
+  dateFor,
+} from "../../../clients/extension/background/steps/fields/date-format.ts";
+import {
   pickOption,
   showsChoice,
 } from "../../../clients/extension/background/steps/fields/options.ts";
@@ -23,6 +27,16 @@ const verdicts = {
     ["4242424242424242", "4242 4242 4242 4242"],
     ["at611904", "AT61 1904"],
     ["", "+1 (___) ___-____"],
+    ["", "dd/mm/yyyy"],
+    ["2125", "2,125"],
+    ["1250.5", "CHF 1’250.50"],
+    ["1250.5", "١٬٢٥٠٫٥"],
+    ["-5", "($5.00)"],
+    ["1/2/2012", "01/02/2012"],
+    ["2012-11-10", "2012年11月10日"],
+    ["2012-11-20", "20.11.2012"],
+    ["2012-11-10", "10 novembre 2012"],
+    ["18:30", "6:30 PM"],
   ],
   lost: [
     ["1250", "12.50"],
@@ -42,6 +56,14 @@ const verdicts = {
     ["Zoë", "Zo"],
     ["", "old"],
     ["text", ""],
+    ["2.125", "2,125"],
+    ["5", "5.00-"],
+    ["2012-11-10", "20/12/1110"],
+    ["2012-11-10", "10/11/2012"],
+    ["2012-11-10", "Oct 11, 2012"],
+    ["1/2/2012", "12/20/12__"],
+    ["9:30", "93:0"],
+    ["6:30", "6:30 PM"],
   ],
 };
 
@@ -72,4 +94,50 @@ test("keys are read loosely, and text is no key", () => {
   assert.equal(parseKey("Control++").key, "+");
   for (const wrong of ["hello", "", "Hyper+a", "constructor"])
     assert.throws(() => parseKey(wrong), { code: "invalid_tool_input" });
+});
+
+const dates = {
+  "DD/MM/YYYY": "10/11/2012",
+  "mm/dd/yy": "11/10/12",
+  "Geburtstag (TT.MM.JJJJ)": "10.11.2012",
+  "JJ/MM/AAAA": "10/11/2012",
+  "JJJJ-MM-DD": "2012-11-10",
+  "gg/mm/aaaa": "10/11/2012",
+  "GG.AA.YYYY": "10.11.2012",
+  "pp.kk.vvvv": "10.11.2012",
+  "ÉÉÉÉ.HH.NN": "2012.11.10",
+  "DD.MM.RRRR": "10.11.2012",
+  "дд.мм.гггг": "10.11.2012",
+  "ηη/μμ/εεεε": "10/11/2012",
+  "年/月/日": "2012/11/10",
+  "日/月/年": "10/11/2012",
+  YYYY年MM月DD日: "2012年11月10日",
+  "연도. 월. 일.": "2012. 11. 10",
+  "يوم/شهر/سنة": "10/11/2012",
+  "Tag / Monat / Jahr": "10 / 11 / 2012",
+  "Use DD MM YYYY": "10 11 2012",
+  DDMMYYYY: "10112012",
+  "DD-MMM-YYYY": "10-Nov-2012",
+  "m/d/Y": "11/10/2012",
+  "e.g. 12/31/2020": "11/10/2012",
+  "Date of birth": "2012-11-10",
+  "__/__/____": undefined,
+};
+
+for (const [hint, written] of Object.entries(dates)) {
+  test(`a field that says "${hint}" gets ${written ?? "no ISO date"}`, () => {
+    assert.equal(dateFor("2012-11-10", { texts: [hint], allowed: [] }), written);
+  });
+}
+
+test("a pattern gives the format of a date only if it tells day from month", () => {
+  const by = (pattern: RegExp) =>
+    dateFor("2012-11-10", { texts: [], allowed: DATE_SAMPLES.filter((one) => pattern.test(one)) });
+  assert.equal(by(/^[0-3]\d\.[01]\d\.\d{4}$/), "10.11.2012");
+  assert.equal(by(/^\d\d\.\d\d\.\d{4}$/), undefined);
+});
+
+test("a month goes into a field for a month, and into no field for a day", () => {
+  assert.equal(dateFor("2031-04", { texts: ["MM/AA"], allowed: [] }), "04/31");
+  assert.equal(dateFor("2031-04", { texts: ["DD/MM/YYYY"], allowed: [] }), "2031-04");
 });

@@ -12,24 +12,44 @@ import { nodeById } from "../tab/snapshot.ts";
 import { Match, matcherFor } from "../view/match.ts";
 import { chooseFromList, fillCombobox } from "./fields/list.ts";
 import { setPicker, setSlider } from "./fields/picker.ts";
+import { enterPlainText, type Previous } from "./fields/plain-text.ts";
 import { chooseNative } from "./fields/select.ts";
-import { setText } from "./fields/text.ts";
+import { commitText, setText } from "./fields/text.ts";
 import { chooseInGroup, setToggle, togglesIn } from "./fields/toggle.ts";
+
+const NO_LIST =
+  "shows no sign of being a list, so it was not clicked. If it does open one, click it and then the option.";
 
 export async function fill(batch: Batch, step: Step): Promise<void> {
   const baseline = await beginObserving(batch.tab);
-  if (!step.fields)
-    await setValue(batch, step, step.values ?? [step.value ?? String(step.checked)]);
-  for (const [index, [locator, values]] of fieldsOf(step).entries()) {
-    await setValue(batch, locator, values).catch((error) => {
-      if (error instanceof BridgeError) {
-        error.message = `Field ${index}: ${error.message}`;
-        error.details.field = index;
-      }
-      throw error;
-    });
+  const entries: [Locator, string[]][] = step.fields
+    ? fieldsOf(step)
+    : [[step, step.values ?? [step.value ?? String(step.checked)]]];
+  let previous: Previous | undefined;
+  for (const [index, [locator, values]] of entries.entries()) {
+    const rethrow = (error: unknown): never => {
+      throw step.fields ? withFieldIndex(error, index) : error;
+    };
+    const text = step.action === "fill" && values.length === 1 ? values[0] : undefined;
+    const isLast = index === entries.length - 1;
+    const entry = await enterPlainText(batch, locator, text ?? "", isLast, previous).catch(rethrow);
+    if (!entry) await setValue(batch, locator, values).catch(rethrow);
+    previous = entry && {
+      entry,
+      commit: (leaving) => commitText(batch, entry, leaving).catch(rethrow),
+    };
   }
+  await previous?.commit();
   await verifyValues(batch, baseline);
+}
+
+/** The error of one field may come up while the next is prepared, and has its index by then. */
+function withFieldIndex(error: unknown, index: number): unknown {
+  if (error instanceof BridgeError && error.details.field === undefined) {
+    error.message = `Field ${index}: ${error.message}`;
+    error.details.field = index;
+  }
+  return error;
 }
 
 /** Finds a field, and waits until it can take a value. */
@@ -84,13 +104,17 @@ function setValue(batch: Batch, locator: Locator, values: string[]): Promise<voi
     const isCombobox = field.kind === "text" && field.isCombobox && !!value;
     const takesNoText = field.readonly || field.onlySearches || values.length > 1;
     const isList = field.kind === "list" || (isCombobox && takesNoText);
-    if (action === "select" || isList) return chooseFromList(batch, target, values);
+    const mayBeList = field.isCombobox || field.suggests || field.mayOpenList;
+    if (isList || (action === "select" && mayBeList)) return chooseFromList(batch, target, values);
+    if (action === "select")
+      throw unsupported(field.kind === "none" ? NO_LIST : "has no options. Use fill.");
     if (isCombobox && !field.searchesSite && (fields || !choosesNext(batch, value)))
       return fillCombobox(batch, target, value);
     if (field.kind === "none") throw unsupported("takes no value. Observe to find the field.");
     if (values.length > 1) throw unsupported("takes one value.");
     await assertWritable(target);
-    if (field.kind === "picker") return setPicker(batch, target, value);
-    return (field.kind === "slider" ? setSlider : setText)(batch, target, value);
+    if (field.kind === "text" || field.kind === "rich") return setText(batch, target, value);
+    await (field.kind === "picker" ? setPicker : setSlider)(batch, target, value);
+    target.frame.lastFilledId = target.id;
   });
 }

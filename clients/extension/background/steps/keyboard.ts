@@ -6,14 +6,27 @@ import type { Step } from "../../protocol/generated.ts";
 import { normalizeSpace, textOf } from "../../protocol/tree.ts";
 import type { Batch } from "../engine/batch/batch.ts";
 import { assertFocusApproved } from "../engine/consent/approval.ts";
-import { awaitField, expectValue, verifyValues } from "../engine/field-values.ts";
+import {
+  assertNewlineKept,
+  awaitField,
+  expectValue,
+  fieldNow,
+  newlineRefusal,
+  verifyValues,
+} from "../engine/field-values.ts";
 import { watchForm } from "../engine/form-validation.ts";
 import { pressKey, type Receiver } from "../engine/input/input.ts";
 import { parseKey } from "../engine/input/keys.ts";
 import { locate, withRetry } from "../engine/locate.ts";
 import { beginObserving } from "../engine/settle.ts";
 import { assertEnabled, ensureActionable } from "../engine/targets/actionability.ts";
-import { elementError, frameIn, hasTarget, type Target } from "../engine/targets/targets.ts";
+import {
+  type Control,
+  elementError,
+  frameIn,
+  hasTarget,
+  type Target,
+} from "../engine/targets/targets.ts";
 import { recordChange } from "../engine/undo.ts";
 import { assertGranted } from "../permissions/access.ts";
 import { type Frame, ignorePageError } from "../tab/frame.ts";
@@ -31,6 +44,8 @@ export async function type(batch: Batch, step: Step): Promise<void> {
       const cause = "takes no typed text. Use fill, or press for single keys.";
       throw elementError("unsupported_action", opened.node, cause);
     }
+    if (opened.field.isTerminal && /[\r\n]/.test(step.value ?? ""))
+      throw newlineRefusal(opened.node);
     await assertWritable(opened);
     await opened.frame.call("focus", opened.id);
     return opened;
@@ -57,7 +72,7 @@ export async function type(batch: Batch, step: Step): Promise<void> {
   const mayBeDrawn = target.node.unseen && !field.secret && !passage && !!text.trim();
   const timesBefore = mayBeDrawn ? await timesShown(batch, text) : 0;
   const baseline = await beginObserving(batch.tab);
-  await typeText(batch, target, text);
+  await typeLines(batch, target, text);
   const isDrawn =
     mayBeDrawn &&
     !(await awaitField(target, (now) => check(now) !== "lost")) &&
@@ -68,6 +83,18 @@ export async function type(batch: Batch, step: Step): Promise<void> {
     await expectValue(batch, target, check);
   }
   await verifyValues(batch, baseline);
+  if (isDrawn && text.includes("\n")) assertNewlineKept(target, await fieldNow(target));
+}
+
+/** A terminal may show by the first line that it loses newlines, and then gets no more. */
+async function typeLines(batch: Batch, target: Control, text: string): Promise<void> {
+  const { frame, id, node, field } = target;
+  const end = field.type === "textarea" && !node.unseen ? text.indexOf("\n") + 1 : 0;
+  for (const part of end && end < text.length ? [text.slice(0, end), text.slice(end)] : [text]) {
+    void frame.call("watchTyping", id, part).catch(ignorePageError);
+    await typeText(batch, target, part);
+    if (part.includes("\n")) assertNewlineKept(target, await fieldNow(target));
+  }
 }
 
 /** From a new tree, since a value can change with no trace in the DOM. */

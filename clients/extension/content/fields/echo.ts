@@ -55,7 +55,8 @@ export function isTerminal(field: Element): boolean {
   if (echo?.field !== field || !/\S.*\n/s.test(echo.text)) return false;
   noteRedrawn(observer.takeRecords());
   const { text, redrawn } = echo;
-  if ([...redrawn].some((element) => showsAsOneLine(element, text))) terminals.add(field);
+  if ([...redrawn].some((element) => showsAsOneLine(element, text, field.value)))
+    terminals.add(field);
   return terminals.has(field);
 }
 
@@ -66,7 +67,7 @@ function followsOutput(field: Element): boolean {
 }
 
 /** A preview that wraps text as prose may drop a newline too, so only preformatted text counts. */
-function showsAsOneLine(element: Element, text: string): boolean {
+function showsAsOneLine(element: Element, text: string, value: string): boolean {
   if (!isVisible(element) || !/^(pre|break)/.test(getComputedStyle(element).whiteSpace))
     return false;
   const line = ancestry(element).find((at) => !/^inline/.test(getComputedStyle(at).display));
@@ -75,6 +76,7 @@ function showsAsOneLine(element: Element, text: string): boolean {
   const shown = line.innerText.replaceAll("\u00a0", " ").replace(/[ ▀-▟]$/, "");
   const joined = text.replaceAll("\n", "").trimEnd();
   if (!shown.trimEnd().endsWith(joined) || /\n\s*$/.test(shown)) return false;
+  if (value.trim().includes("\n") && shown.includes(value.trim())) return false;
   if (text.trim().includes("\n")) return true;
   // An editor draws the new line in an element of its own, and a preview has no prompt before it.
   const rows = ancestry(line).slice(0, MAX_WRAPPERS);

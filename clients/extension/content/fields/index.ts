@@ -61,7 +61,6 @@ export interface Field {
   maxLength?: number;
   /** This box and those after it, where the field is one box of a code. */
   boxes?: { id: number; value: string; maxLength: number }[];
-  acrossBoxes?: string;
   /** It takes keys for a command line, which loses a newline. */
   isTerminal?: boolean;
   /** It has no role of a list, but shows a sign of opening one. */
@@ -142,7 +141,6 @@ export function inspect(id: number): Field {
       value: box.value,
       maxLength: box.maxLength,
     }));
-  if (boxes.length) field.acrossBoxes = boxes.map((box) => box.value).join("");
   if (kind === "text") {
     field.isTerminal = isTerminal(element);
     field.placeholder = input.placeholder;

@@ -8,6 +8,7 @@ import { ListenerGroup, onDisconnect } from "../lib/connection.ts";
 import { contains, focusedElement, isTextInput } from "../lib/dom.ts";
 import { elementOf, findElement } from "../lib/element-ids.ts";
 import { assertNotInterrupted } from "../person/turns.ts";
+import { isNamedAsBefore, readsAsBefore } from "../tree/recheck.ts";
 import { version } from "../watch/activity.ts";
 import { takeRedrawn, watchEcho } from "./echo.ts";
 import { selectAll } from "./editing.ts";
@@ -17,6 +18,13 @@ import { FIELDS, findField } from "./rerendered.ts";
 export interface FieldText {
   id: number;
   text: string;
+}
+
+/** How the worker found a field. */
+export interface Found {
+  treeVersion: number;
+  /** The text around it told it from others of its name. */
+  byItsRow: boolean;
 }
 
 /** `outdated`: the field has to be found in a new tree. `unusual`: it needs more care. */
@@ -47,11 +55,12 @@ function holds({ id, text }: FieldText): boolean {
  */
 export function prepareField(
   { id, text }: FieldText,
-  treeVersion: number | undefined,
+  found: Found,
   previous: FieldText | undefined,
 ): Prepared {
   assertNotInterrupted();
-  if ((previous && !holds(previous)) || !isAsInTree(id, treeVersion)) return "outdated";
+  if (previous && !holds(previous)) return "outdated";
+  if (!isAsInTree(id, found, !!previous)) return "outdated";
   const field = inspect(id);
   if (field.id !== id || !takesAtOnce(field, text)) return "unusual";
   const hit = hitTest(id, true);
@@ -62,15 +71,16 @@ export function prepareField(
 }
 
 /** Forms restyle a field as it is edited. That leaves the tree good for finding the next one. */
-function isAsInTree(id: number, treeVersion = version()): boolean {
+function isAsInTree(id: number, { treeVersion, byItsRow }: Found, followsField: boolean): boolean {
   const root = findElement(id)?.getRootNode() as ParentNode | undefined;
   if (!root) return false;
   const fields = [...root.querySelectorAll(FIELDS)].filter((field) => field.checkVisibility());
   if (treeVersion === version()) known = { treeVersion, fields };
+  else if (!followsField) return false;
   const before = known?.treeVersion === treeVersion ? known.fields : undefined;
   const areSame =
     before?.length === fields.length && before.every((at, index) => at === fields[index]);
-  return areSame;
+  return areSame && (byItsRow ? readsAsBefore : isNamedAsBefore)(id);
 }
 
 function takesAtOnce(field: Field, text: string): boolean {

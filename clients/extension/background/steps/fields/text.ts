@@ -1,12 +1,12 @@
 // Each file in this folder sets one kind of form control, and checks that the page kept the value.
-// This one sets text in inputs, text areas and rich editors.
+// This one sets text in inputs, text areas and rich editors: it enters the text, and then commits
+// it, which is to check it, leave the field and check it again.
 
 import type { Field } from "../../../content/fields/index.ts";
-import { normalizeSpace } from "../../../protocol/tree.ts";
-import type { Batch, Expectation } from "../../engine/batch/batch.ts";
-import { awaitField, expectValue, fieldNow } from "../../engine/field-values.ts";
-import { beginObserving, settle } from "../../engine/settle.ts";
-import { compareText } from "../../engine/targets/compare-text.ts";
+import { isEmptyMask } from "../../../protocol/same-value.ts";
+import type { Batch } from "../../engine/batch/batch.ts";
+import { DATE, expectValue, fieldNow, newlineRefusal } from "../../engine/field-values.ts";
+import { describeState } from "../../engine/kept-values.ts";
 import {
   type Control,
   elementError,
@@ -15,44 +15,157 @@ import {
 } from "../../engine/targets/targets.ts";
 import { recordFieldChange } from "../../engine/undo.ts";
 import { ignoreFrameGone } from "../../tab/frame.ts";
+import { fillBoxes, partsFor, spansBoxes, withoutSeparators } from "./boxes.ts";
+import { DATE_SAMPLES, dateFor, ISO_DATE } from "./date-format.ts";
+import { checkOf, type Entry, isNumeric, isUnchanged, mayBeMasked, passMask } from "./masks.ts";
 import { replaceText, retypeText } from "./typing.ts";
 
-// What input masks are for: phone numbers, dates, amounts.
-const MASKABLE = /^[\d ()+.,/:-]{1,32}$/;
+export { textCheckFor } from "./text-check.ts";
 
-export async function setText(batch: Batch, target: Control, given: string): Promise<void> {
-  const { frame, id, field } = target;
-  const text = textFor(field, given);
-  if (field.type === "number" && text && !(await frame.call("sanitized", id, text))) {
-    throw elementError("value_not_kept", target.node, "takes a plain number, such as 1234.5.");
-  }
-  const check = textCheckFor(field, text, given);
+const UNKNOWN_ORDER =
+  "does not say in which order it takes day and month. Give the date as the page writes it.";
+
+/** `whileFocused` runs once the text is in. It gives true if it has finished the field itself. */
+export async function setText(
+  batch: Batch,
+  control: Control,
+  given: string,
+  whileFocused?: () => Promise<boolean>,
+): Promise<void> {
+  const { frame, id, field } = control;
+  await assertFits(control, given);
   const wasFocused = await frame.call("focus", id);
-  const overflows = field.maxLength !== undefined && text.length > field.maxLength;
-  if (overflows && field.acrossBoxes !== undefined) await retypeText(batch, target, text);
-  else await enterText(batch, target, text);
-  recordTextChange(batch, target);
-  await expectValue(batch, target, check);
-  if (!staysFocused(batch, field, wasFocused))
-    await Promise.all([leave(target), expectValue(batch, target, check)]);
+  const text = await inFieldsFormat(control, textFor(field, given));
+  const target = DATE.test(text) ? await withoutOldVerdict(batch, control) : control;
+  const entry = entryFor(batch, target, text, given, wasFocused);
+  const parts = spansBoxes(field, text) && partsFor(field, text);
+  if (parts) await fillBoxes(batch, target, parts);
+  else if (needsKeys(entry)) await retypeText(batch, target, text);
+  else await replaceText(batch, target, text);
+  if (await whileFocused?.()) return;
+  recordTextChange(batch, control);
+  if (!parts) return commitText(batch, entry);
+  await expectValue(batch, target, checkOf(entry));
+  if (!entry.staysFocused) await leave(target);
 }
 
-/** All at once, and key by key for a mask that ignores anything else. */
-async function enterText(batch: Batch, target: Control, text: string): Promise<void> {
+async function assertFits(target: Control, given: string): Promise<void> {
+  const { frame, id, node, field } = target;
+  const text = textFor(field, given);
+  if (field.isTerminal && /[\r\n]/.test(given)) throw newlineRefusal(node);
+  if (field.type === "number" && text && !(await frame.call("sanitized", id, text)))
+    throw elementError("value_not_kept", node, "takes a plain number, such as 1234.5.");
+  if (spansBoxes(field, text)) {
+    if (partsFor(field, text)) return;
+    throw elementError(
+      "value_not_kept",
+      node,
+      "begins a row of boxes that this does not fit. Fill each by itself.",
+    );
+  }
+  // A mask may drop the separators.
+  const needed = isNumeric(field, text) ? withoutSeparators(text) : text;
+  if (
+    needed.length > (field.maxLength ?? Infinity) &&
+    field.type !== "number" &&
+    !ISO_DATE.test(text)
+  )
+    throw elementError("value_not_kept", node, `takes at most ${field.maxLength} characters.`);
+}
+
+async function inFieldsFormat({ frame, id, node, field }: Control, text: string): Promise<string> {
+  if (!ISO_DATE.test(text) || field.multiline || field.boxes) return text;
+  const date = dateFor(text, await frame.call("formatHints", id, DATE_SAMPLES));
+  if (date === undefined) throw elementError("value_not_kept", node, UNKNOWN_ORDER);
+  return date;
+}
+
+/** If the mark on an invalid field goes with its old date, a new mark is about the new date. */
+async function withoutOldVerdict(batch: Batch, target: Control): Promise<Control> {
+  if (!target.field.invalid || !target.field.value) return target;
+  await replaceText(batch, target, "");
+  const field = (await fieldNow(target)) ?? target.field;
+  return { ...target, id: field.id, field };
+}
+
+export function entryFor(
+  batch: Batch,
+  target: Control,
+  text: string,
+  given: string,
+  wasFocused: boolean,
+  isLast = true,
+): Entry {
   const { field } = target;
-  const { requests } = batch.tab.traffic;
-  await replaceText(batch, target, text);
-  // A page that took a code, sent it and emptied the field must not get it twice.
-  if (field.multiline || field.secret || !MASKABLE.test(text)) return;
-  const now = await fieldNow(target);
-  const wasIgnored = ({ value }: Field) => value === field.value || !/[1-9]/.test(value);
-  const isHeld = (shown: Field) => textCheckFor(field, text)(shown) !== "lost";
-  if (!now || isHeld(now) || !wasIgnored(now)) return;
-  const baseline = await beginObserving(batch.tab);
-  if (await awaitField(target, isHeld)) return;
-  const reacted = await settle(batch, baseline, "value");
-  if (!reacted && batch.tab.traffic.requests === requests && now.id === target.id)
-    await retypeText(batch, { ...target, field: now }, text);
+  const next = batch.steps[batch.index + 1];
+  const keyFollows = isLast && next?.action === "press" && (!hasTarget(next) || !batch.step.fields);
+  // An inline editor opens with the focus, and closes when it loses it.
+  const staysFocused =
+    keyFollows || field.suggests || field.kind === "rich" || (wasFocused && !field.inForm);
+  return { target, text, given, staysFocused, requests: batch.tab.traffic.requests };
+}
+
+/** Some masks show a number that came all at once, and drop it only when the field is left. */
+export function needsKeys({ target, text, staysFocused }: Entry): boolean {
+  return staysFocused && !target.field.suggests && isNumeric(target.field, text);
+}
+
+/** Gives whether the field was left, which it is only if it held exactly the text, and the field. */
+export function leaveIfHeld({ target, text, staysFocused }: Entry) {
+  const { frame, id } = target;
+  const leaving = !staysFocused && frame.call("leaveField", { id, text }).catch(ignoreFrameGone);
+  return Promise.all([leaving, fieldNow(target)]);
+}
+
+/** It makes no request of its own for a field that kept exactly its text. */
+export async function commitText(
+  batch: Batch,
+  entry: Entry,
+  leaving = leaveIfHeld(entry),
+): Promise<void> {
+  const { target } = entry;
+  let [wasLeft, now] = await leaving;
+  if (wasLeft) target.frame.lastFilledId = target.id;
+  else now = await holdAndLeave(batch, entry, now, false);
+  if (now && !entry.staysFocused && checkOf(entry)(now) === "lost" && isUnchanged(entry, now))
+    now = await holdAndLeave(batch, entry, now, true);
+  await expectValue(batch, target, checkOf(entry), now);
+}
+
+async function holdAndLeave(
+  batch: Batch,
+  entry: Entry,
+  first: Field | undefined,
+  wasLeft: boolean,
+): Promise<Field | undefined> {
+  const { target } = entry;
+  const now = first && (await passMask(batch, entry, first, wasLeft));
+  const isMisread =
+    now && checkOf(entry)(now) === "lost" && !isUnchanged(entry, now) && !now.suggests;
+  if (isMisread && mayBeMasked(now, entry.text)) await setBack(batch, entry, now);
+  await expectValue(batch, target, checkOf(entry), now);
+  if (entry.staysFocused) return now;
+  void target.frame.call("takeRedrawn").catch(ignoreFrameGone);
+  const [, left] = await Promise.all([leave(target), fieldNow(target)]);
+  return left;
+}
+
+/** Another number or date must not stay in the field, where a later step could send it. */
+async function setBack(batch: Batch, { target, text }: Entry, misread: Field): Promise<never> {
+  await retypeText(
+    batch,
+    { ...target, id: misread.id, field: misread },
+    isEmptyMask(target.field.value) ? "" : target.field.value,
+  );
+  const now = (await fieldNow(target)) ?? misread;
+  const cause = ISO_DATE.test(text)
+    ? UNKNOWN_ORDER
+    : `turned this into another value: it was ${describeState(target, misread)}.`;
+  throw elementError(
+    "value_not_kept",
+    target.node,
+    `${cause} It is now ${describeState(target, now)}.`,
+  );
 }
 
 /** Leaving the field is what makes the page check the value and fire `change`. */
@@ -62,9 +175,9 @@ export async function leave({ frame, id }: Target): Promise<void> {
 }
 
 export function recordTextChange(batch: Batch, target: Control): void {
-  const { kind, value, acrossBoxes } = target.field;
+  const { kind, value, boxes } = target.field;
   // Rewriting an editor from its plain text would lose its formatting.
-  const isReversible = kind === "rich" ? !value : acrossBoxes === undefined;
+  const isReversible = kind === "rich" ? !value : !boxes;
   const restore = (later: Batch, now: Control) => setText(later, now, value);
   recordFieldChange(batch, target, isReversible ? restore : undefined);
 }
@@ -72,39 +185,4 @@ export function recordTextChange(batch: Batch, target: Control): void {
 /** A newline in a single line would submit the form. */
 export function textFor(field: Field, given: string): string {
   return given.replace(/\r\n?|\n/g, field.multiline ? "\n" : " ");
-}
-
-function staysFocused(batch: Batch, field: Field, wasFocused: boolean): boolean {
-  const next = batch.steps[batch.index + 1];
-  const keyFollows = next?.action === "press" && (!hasTarget(next) || !batch.step.fields);
-  // An inline editor opens with the focus, and closes when it loses it.
-  return keyFollows || field.suggests || field.kind === "rich" || (wasFocused && !field.inForm);
-}
-
-/** Whether the text, or each entry of it, now stands beside the field once more than before. */
-function becameChips(text: string, before: string[] = [], now: string[] = []): boolean {
-  const isNew = (entry: string) => {
-    const count = (texts: string[]) =>
-      texts.filter((other) => other.toLowerCase() === normalizeSpace(entry).toLowerCase()).length;
-    return count(now) > count(before);
-  };
-  const entries = text.split(/[,;\n]/).filter((entry) => entry.trim());
-  return isNew(text) || (entries.length > 0 && entries.every(isNew));
-}
-
-/** `text` went into the field that stood as `before`. `given` is the same with its newlines. */
-export function textCheckFor(before: Field, text: string, given = text): Expectation["check"] {
-  return ({ value, kind, type, acrossBoxes, textsBeside }) => {
-    // Nobody could tell the agent how a password was changed.
-    if (type === "password" && acrossBoxes === undefined && !/^\d+$/.test(text))
-      return value === text ? "as given" : "lost";
-    if (acrossBoxes && acrossBoxes !== value && compareText(text, acrossBoxes) !== "lost")
-      return "reformatted";
-    // A field for tags or recipients turns its text into a chip.
-    if (!value && becameChips(text, before.textsBeside, textsBeside)) return "reformatted";
-    const shown = kind === "rich" && !text.endsWith("\n") ? value.replace(/\n+$/, "") : value;
-    const verdict = compareText(text, shown);
-    const lostItsLines = text !== given.replaceAll("\r\n", "\n");
-    return verdict === "as given" && lostItsLines ? "reformatted" : verdict;
-  };
 }

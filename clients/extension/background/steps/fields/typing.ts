@@ -2,7 +2,7 @@
 
 import type { Field } from "../../../content/fields/index.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
-import type { Keystroke } from "../../../protocol/input.ts";
+import type { AnnouncedInput, Keystroke } from "../../../protocol/input.ts";
 import type { Batch } from "../../engine/batch/batch.ts";
 import { type Input, sendGesture } from "../../engine/input/input.ts";
 import { parseKey, strokeFor } from "../../engine/input/keys.ts";
@@ -15,28 +15,36 @@ const MAX_KEYS = 500;
 // It types nothing, moves no caret and is part of no shortcut.
 const BLANK_KEY: Keystroke = { key: "Unidentified", code: "", keyCode: 0, modifiers: [] };
 
+/** What `insertAtOnce` sends. */
+export function announcementOf(text: string): AnnouncedInput[] {
+  return [{ text }, { key: BLANK_KEY.key, code: BLANK_KEY.code }];
+}
+
 export async function replaceText(batch: Batch, target: Control, text: string): Promise<void> {
   const { frame, id, field } = target;
   if (!text && !field.value) return;
-  const selecting = frame.call("selectAll", id);
-  const typing = sendGesture(batch, target, "input", async (input) => {
-    await selecting;
-    // In an editor, new text would take on the form of what it replaces: a list, a heading.
-    if (!text || (field.kind === "rich" && field.value)) await clear(input, frame, field);
-    if (!text) return;
-    await insert(input, frame, field, text);
-    // Many widgets read their field only when a key comes up.
-    const place = await frame.call("caretLocation", id).catch(ignoreFrameGone);
-    if (place === "field") await input.key(frame, BLANK_KEY);
+  // In an editor, new text would take on the form of what it replaces: a list, a heading.
+  const clears = !text || (field.kind === "rich" && !!field.value);
+  const gesture = async (input: Input) => {
+    if (clears) await clear(input, frame, field);
+    if (text) await insertAtOnce(input, target, text);
+  };
+  await sendGesture(batch, target, "input", gesture, {
+    after: frame.call("selectForText", id, text),
+    announce: clears ? [] : announcementOf(text),
   });
-  await Promise.all([selecting, typing]);
 }
 
+export async function insertAtOnce(input: Input, target: Control, text: string): Promise<void> {
+  await insert(input, target.frame, target.field, text);
+  // Many widgets read their field only when a key comes up.
+  await input.key(target.frame, BLANK_KEY);
+}
+
+/** Empties the field, and types key by key. */
 export async function retypeText(batch: Batch, target: Control, text: string): Promise<void> {
-  const { field } = target;
-  if (field.acrossBoxes === undefined) await replaceText(batch, target, "");
-  else await target.frame.call("selectAll", target.id);
-  await typeText(batch, target, text);
+  await replaceText(batch, target, "");
+  if (text) await typeText(batch, target, text);
 }
 
 /** Key by key, over the selection. With no text, it deletes the selection. */
@@ -47,20 +55,33 @@ export async function typeText(
   maxKeys = MAX_KEYS,
 ): Promise<void> {
   const { frame, field } = target;
-  const characters = [...new Intl.Segmenter().segment(text)].map(({ segment }) => segment);
+  const characters = charactersOf(text);
   // Everything up to the last newline goes in at once.
   const bulk = Math.max(characters.lastIndexOf("\n") + 1, characters.length - maxKeys);
   const atOnce = field.kind === "rich" && bulk > 0 ? characters.length : bulk;
   await sendGesture(batch, target, "input", async (input) => {
     if (!text) await input.key(frame, parseKey("Backspace"));
     if (atOnce) await insert(input, frame, field, characters.slice(0, atOnce).join(""));
-    for (const character of characters.slice(atOnce)) {
-      batch.assertRunning();
-      await followCaret(target);
-      if (/^\P{Cc}$/u.test(character)) await input.key(frame, strokeFor(character));
-      else await input.insertText(frame, character);
-    }
+    await pressKeys(batch, input, target, characters.slice(atOnce).join(""));
   });
+}
+
+export async function pressKeys(
+  batch: Batch,
+  input: Input,
+  target: Control,
+  text: string,
+): Promise<void> {
+  for (const character of charactersOf(text)) {
+    batch.assertRunning();
+    await followCaret(target);
+    if (/^\P{Cc}$/u.test(character)) await input.key(target.frame, strokeFor(character));
+    else await input.insertText(target.frame, character);
+  }
+}
+
+function charactersOf(text: string): string[] {
+  return [...new Intl.Segmenter().segment(text)].map(({ segment }) => segment);
 }
 
 /** The rest of a password must not land in whatever took the focus. */
