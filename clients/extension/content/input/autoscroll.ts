@@ -62,5 +62,3 @@ function intrusion(offset: number, length: number): number {
   const clearance = Math.min(CLEARANCE, length / 2);
   return Math.min(offset - clearance, 0) + Math.max(offset - (length - clearance), 0);
 }
-
-export { undoAutoscroll as restoreScroll };

@@ -26,7 +26,7 @@ export function gripOf(id: number, point: Point): Point {
   return hit && contains(item, hit) ? grip : point;
 }
 
-/** Call in each frame that takes part, before the press. */
+/** Call in each frame that takes part, before the drag reaches it. */
 export function beginDrag(): void {
   const options = { capture: true, signal: listeners.restart() };
   [carried, wasDropped] = [null, false];

@@ -3,17 +3,27 @@
 import type { Step } from "../../protocol/generated.ts";
 import type { Point } from "../../protocol/tree.ts";
 import { onDisconnect } from "../lib/connection.ts";
-import { ancestry, contains, kindOf, plainText } from "../lib/dom.ts";
+import { ancestry, centreOf, contains, kindOf, plainText } from "../lib/dom.ts";
 import { elementOf, idOf } from "../lib/element-ids.ts";
+import { layoutBoxOf } from "./hit-test.ts";
 
 type Position = NonNullable<Step["position"]>;
 
-/** `unmoved` is no failure by itself: a drop may copy, open or link what was dragged. */
-export type DropResult =
-  { at: "destination" | "unmoved" | "unknown" } | { at: "elsewhere"; under?: number };
+export interface DropResult {
+  /** `unmoved` is no failure by itself: a drop may copy, open or link what was dragged. */
+  at: "destination" | "elsewhere" | "unmoved" | "unknown";
+  /** The item as it is now, and its ancestors. Missing if it is not on show. */
+  path?: number[];
+  /** The title over it. */
+  under?: number;
+  isInPlace?: boolean;
+  /** Given if only its position has changed, and not its place among the other elements. */
+  centre?: Point;
+}
 
-const TITLES =
-  "h1, h2, h3, h4, h5, h6, [role=heading], legend, header, [class*=title i], [class*=head i]";
+const CELLS = "td, [role=gridcell]";
+const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading], legend";
+const TITLES = `${HEADINGS}, header, [class*=title i], [class*=head i]`;
 const LISTS = "ul, ol, [role=list], [role=listbox]";
 const MAX_WRAPPERS = 3;
 // In heights of the title.
@@ -28,14 +38,19 @@ interface Kinds {
 
 interface Drag {
   source: () => Element | undefined;
+  kinds: Kinds;
+  /** The source and its ancestors, and its box, before the drag. */
+  sourcePath: ReturnType<typeof stateOf>[];
+  layoutBox: string;
+  drop?: Drop;
+}
+
+interface Drop {
   destination: () => Element | undefined;
   position: Position;
   toList: boolean;
-  kinds: Kinds;
-  /** The siblings of the destination and of its ancestors, before the drag. */
+  /** The siblings of the destination and of its ancestors, when it was found. */
   neighbours: Set<Element>;
-  /** The source and its ancestors, before the drag. */
-  sourcePath: ReturnType<typeof stateOf>[];
 }
 
 let drag: Drag | undefined;
@@ -50,21 +65,29 @@ const around = (at: Element) => [
 ];
 const stateOf = (element: Element) => ({ element, text: plainText(element), was: around(element) });
 
-/** Returns the list to aim at, if the destination is the title of one. */
-export function watchDrop(sourceId: number, toId: number, position: Position): number | undefined {
-  const [source, destination] = [elementOf(sourceId), elementOf(toId)];
-  const kinds = kindsAround(source);
-  const list = position === "inside" ? listUnder(destination, kinds) : undefined;
+/** Call before the press. */
+export function watchDrag(sourceId: number): void {
+  const source = elementOf(sourceId);
   drag = {
     source: follow(source),
+    kinds: kindsAround(source),
+    sourcePath: ancestry(source).map(stateOf),
+    layoutBox: String(layoutBoxOf(sourceId)),
+  };
+}
+
+/** Returns the list to aim at, if the destination is the title of one. */
+export function watchDrop(toId: number, position: Position): number | undefined {
+  if (!drag) return undefined;
+  const destination = elementOf(toId);
+  const list = position === "inside" ? listUnder(destination, drag.kinds) : undefined;
+  drag.drop = {
     destination: follow(destination),
     position,
     toList: !!list,
-    kinds,
     neighbours: new Set(
       ancestry(destination).flatMap((at) => [...(at.parentElement?.children ?? [])]),
     ),
-    sourcePath: ancestry(source).map(stateOf),
   };
   return list && idOf(list);
 }
@@ -91,8 +114,11 @@ function follow(element: Element): () => Element | undefined {
   return () => {
     if (element.isConnected) return element;
     const found = alike();
-    const last = found.at(-1);
-    return last && !others.length && found.every((at) => at.contains(last)) ? last : undefined;
+    const fresh = found.filter((at) => !others.includes(at));
+    const last = fresh.at(-1);
+    // If the page drew its namesakes anew too, there is no telling which one it is.
+    const isSure = others.every((other) => other.isConnected);
+    return last && isSure && fresh.every((at) => at.contains(last)) ? last : undefined;
   };
 }
 
@@ -123,33 +149,53 @@ function listUnder(destination: Element, { sourceKinds, headerKind }: Kinds): El
 
 /** `droppedAt` is where the pointer let go, once it has. */
 export function dropResult(droppedAt?: Point): DropResult {
-  const [source, destination] = [drag?.source(), drag?.destination()];
-  if (!drag || !source?.checkVisibility() || !destination) return { at: "unknown" };
-  const { position, toList, kinds, neighbours, sourcePath } = drag;
-  const carried = sourcePath.find(({ element, was }) => {
+  const source = drag?.source();
+  if (!drag || !source?.checkVisibility()) return { at: "unknown" };
+  const at = drag.drop ? verdictOn(source, drag, drag.drop, droppedAt) : "unknown";
+  const isInPlace = String(layoutBoxOf(idOf(source))) === drag.layoutBox;
+  const { x, y } = centreOf(source.getBoundingClientRect());
+  const slid = source === drag.sourcePath[0]?.element && !carriedPart(drag);
+  const centre = slid && !isInPlace ? { x: Math.round(x), y: Math.round(y) } : undefined;
+  const path = ancestry(source).map(idOf);
+  return { at, path, under: titleOver(source), isInPlace: isInPlace && !carriedPart(drag), centre };
+}
+
+/** The source, or the row or card around it, if that has new neighbours. */
+function carriedPart({ sourcePath }: Drag): Element | undefined {
+  return sourcePath.find(({ element, was }) => {
     const [parent, previous, next] = around(element).map((now, index) => now !== was[index]);
     return element.isConnected && (parent || (previous && next));
   })?.element;
-  const elsewhere = { at: "elsewhere", under: titleOver(source) } as const;
-  if (position === "inside" && droppedAt && covers(source, droppedAt)) return { at: "destination" };
+}
+
+function verdictOn(source: Element, drag: Drag, drop: Drop, droppedAt?: Point): DropResult["at"] {
+  const { kinds, sourcePath } = drag;
+  const { position, toList, neighbours } = drop;
+  const destination = drop.destination();
+  // A zone may be there only for as long as the drag.
+  if (!destination?.checkVisibility()) return "unknown";
+  const carried = carriedPart(drag);
+  const byCell = position === "inside" && !toList && verdictByCell(source, destination, drag);
+  if (byCell) return byCell;
+  if (position === "inside" && droppedAt && covers(source, droppedAt)) return "destination";
   if (toList) {
     const list = listUnder(destination, kinds);
-    if (!list) return { at: "unknown" };
-    if (contains(list, source)) return { at: "destination" };
+    if (!list) return "unknown";
+    if (contains(list, source)) return "destination";
     const wasCopied = !carried && plainText(list).includes(plainText(source));
-    return wasCopied ? { at: "unmoved" } : elsewhere;
+    return wasCopied ? "unmoved" : "elsewhere";
   }
-  if (contains(destination, source) || contains(source, destination)) return { at: "destination" };
+  if (contains(destination, source) || contains(source, destination)) return "destination";
 
   const common = ancestry(source).find((at) => contains(at, destination));
   const [ours, theirs] = [source, destination].map((element) =>
     ancestry(element).find((_, index, all) => all[index + 1] === common),
   );
-  if (!common || !ours || !theirs) return { at: "unknown" };
+  if (!common || !ours || !theirs) return "unknown";
   // Some lists move only an empty placeholder until the drop.
   const gap = position === "before" ? theirs.previousElementSibling : theirs.nextElementSibling;
   const isKeptFree = gap && !neighbours.has(gap) && !plainText(gap) && heightOf(gap) > 0;
-  if (!droppedAt && position !== "inside" && isKeptFree) return { at: "destination" };
+  if (!droppedAt && position !== "inside" && isKeptFree) return "destination";
   const before = sourcePath.find(({ text }) => text === plainText(ours));
   const wasRedrawn = source !== sourcePath[0]?.element;
   // Two columns are side by side too, so what lies beside the destination has to be the item.
@@ -157,10 +203,21 @@ export function dropResult(droppedAt?: Point): DropResult {
   const shown = [...common.children].filter((child) => child.checkVisibility());
   const offset = shown.indexOf(ours) - shown.indexOf(theirs);
   const isBeside = { before: offset === -1, after: offset === 1, inside: Math.abs(offset) === 1 };
-  if (isItem && isBeside[position]) return { at: "destination" };
-  if (!carried && !wasRedrawn) return { at: "unmoved" };
+  if (isItem && isBeside[position]) return "destination";
+  if (!carried && !wasRedrawn) return "unmoved";
   const joined = !sourcePath.some(({ element }) => element === common) && isInLine(source, theirs);
-  return position === "inside" && joined ? { at: "destination" } : elsewhere;
+  return position === "inside" && joined ? "destination" : "elsewhere";
+}
+
+/** An item that went to another cell of a grid, as in a calendar, belongs to the cell where it begins. */
+function verdictByCell(source: Element, destination: Element, { sourcePath }: Drag) {
+  const [cell, wanted] = [source, destination].map((at) => at.closest(CELLS));
+  const [grid, other] = [cell, wanted].map((at) => at?.closest("table, [role=grid]"));
+  const first = sourcePath.find(({ element }) => element.matches(CELLS));
+  // In a row that was dragged whole, the cell has come along.
+  if (!cell || !grid || grid !== other || !first || first.text === plainText(cell))
+    return undefined;
+  return cell === wanted ? "destination" : "elsewhere";
 }
 
 function covers(element: Element, { x, y }: Point): boolean {
@@ -176,7 +233,9 @@ function isInLine(one: Element, other: Element): boolean {
 function titleOver(element: Element): number | undefined {
   for (const at of ancestry(element)) {
     for (let other = at.previousElementSibling; other; other = other.previousElementSibling) {
-      if (other.matches(TITLES)) return idOf(other);
+      // A heading may be wrapped in a header. In an item of the same kind, it is that item's own.
+      const heading = kindOf(other) === kindOf(at) ? null : other.querySelector(HEADINGS);
+      if (heading || other.matches(TITLES)) return idOf(heading ?? other);
     }
   }
   return undefined;
