@@ -8,16 +8,24 @@ import { clickOn } from "../../engine/pointer.ts";
 import { beginObserving, settle } from "../../engine/settle.ts";
 import type { Control, Target } from "../../engine/targets/targets.ts";
 import { recordFieldChange } from "../../engine/undo.ts";
-import { Match, matcherFor } from "../../view/match.ts";
+import { ignoreFrameGone } from "../../tab/frame.ts";
 import type { TreeNode } from "../../view/nodes.ts";
-import { matchingOptions, noSuchOption, pickOption, showsChoice } from "./options.ts";
-import { isChosen, labelOf, Popup } from "./popup.ts";
-import { leave, recordTextChange, textCheckFor, textFor } from "./text.ts";
+import { Marks } from "./marks.ts";
+import {
+  isExactly,
+  isNoSingleMatch,
+  labelOf,
+  matchingOptions,
+  noSuchOption,
+  partsOf,
+  pickOption,
+  showsChoice,
+} from "./options.ts";
+import { ANSWER_TIMEOUT_MS, isChosen, Popup } from "./popup.ts";
+import { leave } from "./text.ts";
 import { replaceText } from "./typing.ts";
 
-const SUGGESTION_TIMEOUT_MS = 1000;
-
-const itself = (label: string) => label;
+export { fillCombobox } from "./suggestions.ts";
 
 /** The list ends up with exactly these values. */
 export async function chooseFromList(
@@ -25,7 +33,7 @@ export async function chooseFromList(
   target: Control,
   values: string[],
 ): Promise<void> {
-  const list = new ListField(batch, target, await Popup.of(batch, target));
+  const list = await ListField.of(batch, target);
   const labels: string[] = [];
   for (const value of values) {
     const label = await list.find(value).catch(list.abandon);
@@ -36,117 +44,130 @@ export async function chooseFromList(
   await list.verify(labels, values);
 }
 
-/** To `fill`, suggestions are an offer: an address line, say, also takes free text. */
-export async function fillCombobox(batch: Batch, target: Control, value: string): Promise<void> {
-  const { field } = target;
-  const list = new ListField(batch, target, await Popup.of(batch, target));
-  const found = await list.find(value, SUGGESTION_TIMEOUT_MS).catch((error: Error) => error);
-  if (typeof found === "string") {
-    await list.choose(found);
-    return list.verify([found], [value]);
-  }
-  if (!isNoSingleMatch(found)) throw found;
-  const check = textCheckFor(field, textFor(field, value), value);
-  // At the end of a call the suggestions stay open, for the agent to pick from.
-  if (batch.step.fields || batch.index < batch.steps.length - 1) {
-    const baseline = await beginObserving(batch.tab);
-    await leave(target);
-    await settle(batch, baseline, "value");
-    const now = await fieldNow(target);
-    if (now && check(now) === "lost") throw found;
-  }
-  recordTextChange(batch, target);
-  await expectValue(batch, target, check);
-}
-
-function isNoSingleMatch(error: unknown): boolean {
-  return error instanceof BridgeError && /^(option_not_found|ambiguous_target)$/.test(error.code);
-}
-
-class ListField {
-  /** What the field showed at first, and which of that its options mark as chosen. */
+export class ListField {
+  /** What the field showed at first, and which options were chosen then. */
   private readonly shownBefore: string[];
   private readonly chosenBefore = new Set<string>();
   private readonly seen = new Set<string>();
   private dropped: string[] = [];
   private searched: Target | undefined;
 
-  constructor(
+  private constructor(
     private readonly batch: Batch,
     private readonly target: Control,
-    private readonly popup: Popup,
+    readonly popup: Popup,
+    private readonly marks: Marks,
   ) {
     this.shownBefore = target.field.choices ?? [];
+  }
+
+  static async of(batch: Batch, target: Control): Promise<ListField> {
+    const [popup, marks] = await Promise.all([Popup.of(batch, target), Marks.of(batch, target)]);
+    return new ListField(batch, target, popup, marks);
   }
 
   /** Brings the option on show, and gives its label. */
   async find(value: string, timeoutMs = this.batch.targetTimeoutMs / 2): Promise<string> {
     const { popup } = this;
-    const isExact = (label: string) => matcherFor(value)(label) >= Match.exact;
+    const isExact = isExactly(value);
     // Some lists leave out what is chosen already.
-    const chip = (await this.chips()).find(({ text }) => isExact(text));
+    const chip = (await this.chips()).find(({ text }) => isExact({ label: text }));
     if (chip) return chip.text;
-    const offered = this.recordOptions(await popup.open());
-    if (offered.some(isExact)) return pickOption(offered, itself, value);
+    const offered = await this.record(await popup.open());
+    if (offered.some(isExact)) return labelOf(pickOption(offered, value));
 
     const box = value ? await popup.searchBox() : undefined;
     if (!box) {
-      const label = pickOption(await popup.scrollTo(isExact), itself, value);
-      await popup.scrollTo((other) => other === label);
+      const label = labelOf(pickOption(await this.record(await popup.scrollTo(isExact)), value));
+      await this.record(await popup.scrollTo((other) => labelOf(other) === label));
       return label;
     }
-    this.searched = box;
-    await popup.search(box, value);
     // Until the list has changed, a partial match may be left from before the search.
-    const answers = (labels: string[]) =>
-      labels.some(isExact) ||
-      (labels.join() !== offered.join() && matchingOptions(labels, itself, value).length > 0);
-    const results = this.recordOptions(
-      await popup.awaitOptions(timeoutMs, (options) => answers(options.map(labelOf))),
-    );
-    if (!matchingOptions(results, itself, value).length)
-      throw noSuchOption(value, [...new Set([...results, ...offered])]);
-    return pickOption(results, itself, value);
+    const answers = (options: TreeNode[]) =>
+      options.some(isExact) ||
+      (options.map(labelOf).join() !== offered.map(labelOf).join() &&
+        matchingOptions(options, value).length > 0);
+    // A page that offers "Portland, Maine" may search by the city alone.
+    for (const query of new Set([value, partsOf(value)[0] ?? value])) {
+      const baseline = await popup.search(box, query);
+      let results = await popup.awaitOptions(timeoutMs, answers);
+      if (!answers(results))
+        results = await popup.awaitAnswer(baseline, ANSWER_TIMEOUT_MS, answers);
+      const label = await this.pickSuggestion(box, results, value);
+      if (label !== undefined) return label;
+    }
+    throw noSuchOption(value, [...this.seen]);
   }
 
-  private recordOptions(options: TreeNode[]): string[] {
+  /** `results` are what the page offers for the text in `box`. Gives nothing if none of them fits. */
+  async pickSuggestion(box: Target, results: TreeNode[], value: string) {
+    this.searched = box;
+    await this.record(results);
+    if (!matchingOptions(results, value).length) return undefined;
+    return labelOf(pickOption(results, value, true));
+  }
+
+  private async record(options: TreeNode[]): Promise<TreeNode[]> {
+    await this.marks.record(options);
     for (const option of options) {
       const label = labelOf(option);
       // Many lists also mark the option under the keyboard as selected.
-      if (!this.seen.has(label) && isChosen(option) && this.shownBefore.includes(label))
+      const isShown = isChosen(option) && this.shownBefore.includes(label);
+      if (!this.seen.has(label) && (isShown || this.marks.wasChosen(label)))
         this.chosenBefore.add(label);
       this.seen.add(label);
     }
-    return options.map(labelOf);
+    return options;
   }
 
   /** A second click would take an option out of a multiple choice. */
   async choose(label: string): Promise<void> {
-    const hasChip = (await this.chips()).some(({ text }) => text === label);
-    const isTyped = this.target.field.kind === "text" && this.target.field.value === label;
-    const isKept = this.chosenBefore.has(label) && !isTyped;
-    if (!hasChip && !isKept) await this.popup.click(label);
+    const { popup, marks, target } = this;
+    if ((await this.chips()).some(({ text }) => text === label)) return;
+    const isTyped = target.field.kind === "text" && target.field.value === label;
+    const isSure = marks.firstOf(label) === "checked" || this.shownBefore.includes(label);
+    if (this.chosenBefore.has(label) && isSure && !isTyped) return;
+    await popup.click(label);
+    if (!marks.firstOf(label) || (await this.shows([label]))) return;
+    // If the mark stood for a choice, the click has just taken that back.
+    const isOnShow = (await this.record(await popup.options())).map(labelOf).includes(label);
+    if (isOnShow && !(await marks.nowOf(label))) await popup.click(label);
+  }
+
+  /** Whether the field itself shows just these as chosen. One that left the page has done its job. */
+  private async shows(labels: string[]): Promise<boolean> {
+    const field = await fieldNow(this.target);
+    if (!field) return true;
+    const { choices = [] } = field;
+    const shown =
+      this.searched?.id === field.id ? choices.filter((text) => text !== field.value) : choices;
+    const isShown = (label: string) => showsChoice(shown, [...this.seen], label);
+    return labels.every(isShown) && !this.dropped.some((label) => shown.includes(label));
   }
 
   async dropAllBut(labels: string[], values: string[]): Promise<void> {
-    const { target, popup } = this;
-    const isUnwanted = (text: string) =>
-      this.shownBefore.includes(text) && !labels.includes(text) && !values.includes(text);
+    const { target, popup, shownBefore, marks } = this;
+    const isUnwanted = (text: string) => !labels.includes(text) && !values.includes(text);
+    const isOld = (text: string) => shownBefore.includes(text) && isUnwanted(text);
     const chips = await this.chips();
     // Any other button that removes something is the page's own, and may delete a whole record.
     const ours = chips.find(
-      ({ text }) => !isUnwanted(text) && labels.some((label) => showsChoice([text], [], label)),
+      ({ text }) => !isOld(text) && labels.some((label) => showsChoice([text], [], label)),
     );
     for (const { text, look } of chips) {
-      if (look !== ours?.look || !isUnwanted(text)) continue;
+      if (look !== ours?.look || !isOld(text)) continue;
       this.chosenBefore.add(text);
       const chip = (await this.chips()).find((other) => other.text === text);
       if (chip) await this.removeChip(chip.remover);
     }
     this.dropped = [...this.chosenBefore].filter(isUnwanted);
     for (const label of this.dropped) {
-      if (!(await fieldNow(target))?.choices?.includes(label)) continue;
-      await popup.click(await this.find(label));
+      const isShown = (await fieldNow(target))?.choices?.includes(label);
+      // A list that has closed by itself took one choice in place of the other.
+      if (!isShown && (shownBefore.includes(label) || !(await popup.options()).length)) continue;
+      const found = await this.find(label);
+      const mark = marks.firstOf(label);
+      if (mark ? (await marks.nowOf(found)) === mark : isShown) await popup.click(found);
     }
   }
 
@@ -163,15 +184,17 @@ class ListField {
 
   async verify(labels: string[], values: string[]): Promise<void> {
     const { batch, target, shownBefore } = this;
-    await this.popup.close();
+    const unapplied = !(await this.shows(labels));
+    await this.popup.close({ unapplied });
     // Text that was only searched for looks like a choice until the field is left.
     if (this.searched?.id === target.id) await leave(target);
     const typedBefore = target.field.kind === "text" ? target.field.value : "";
-    const before = shownBefore.filter(
-      (text) => text === typedBefore || this.seen.has(text) || this.chosenBefore.has(text),
-    );
+    const named = shownBefore.filter((text) => text === typedBefore || this.seen.has(text));
+    const before = [...new Set([...named, ...this.chosenBefore])];
     const restore = (later: Batch, now: Control) => chooseFromList(later, now, before);
     recordFieldChange(batch, target, before.length ? restore : undefined);
+    const isInField = !unapplied || (await this.shows(labels));
+    if (!isInField && (await this.marks.wereApplied(labels, this.dropped))) return;
     const otherTexts = [
       ...shownBefore.filter((text) => !values.includes(text)),
       ...[...this.seen].filter((label) => !labels.includes(label)),
@@ -189,7 +212,7 @@ class ListField {
     const { batch, target, searched } = this;
     const isDisabled = error instanceof BridgeError && error.code === "target_disabled";
     if (!isDisabled && !isNoSingleMatch(error)) throw error;
-    await this.popup.close(!!searched && searched.id !== target.id);
+    await this.popup.close({ wasSearchedInVain: !!searched && searched.id !== target.id });
     if (searched?.id === target.id) {
       await leave(target);
       const now = await fieldNow(target);
@@ -203,6 +226,6 @@ class ListField {
   };
 
   private async chips() {
-    return (await fieldNow(this.target)) ? this.target.frame.call("chipsOf", this.target.id) : [];
+    return (await this.target.frame.call("chipsOf", this.target.id).catch(ignoreFrameGone)) ?? [];
   }
 }

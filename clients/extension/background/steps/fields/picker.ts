@@ -1,14 +1,16 @@
-// Dates, times, colours, ranges, and sliders made of ARIA.
+// Dates, times and colours, in an input or spread over spin buttons.
 
 import type { DateParts, Unit } from "../../../content/tree/date-parts.ts";
 import type { Batch } from "../../engine/batch/batch.ts";
-import { awaitField, expectValue } from "../../engine/field-values.ts";
+import { expectValue, fieldNow } from "../../engine/field-values.ts";
 import { pressKey } from "../../engine/input/input.ts";
 import { parseKey } from "../../engine/input/keys.ts";
 import { type Control, elementError } from "../../engine/targets/targets.ts";
 import { recordFieldChange } from "../../engine/undo.ts";
-import { clip } from "../../privacy/clip.ts";
 import { ignoreFrameGone } from "../../tab/frame.ts";
+import { setRange } from "./slider.ts";
+
+export { setSlider } from "./slider.ts";
 
 const EXAMPLES: Record<string, string> = {
   date: "2031-12-24",
@@ -18,16 +20,12 @@ const EXAMPLES: Record<string, string> = {
   week: "2031-W52",
   color: "#ff8800",
 };
-const MAX_KEY_PRESSES = 1000;
 
 export async function setPicker(batch: Batch, target: Control, given: string): Promise<void> {
   const { frame, id, node, field } = target;
   if (field.dateParts) return setDateParts(batch, target, given.trim());
+  if (field.type === "range") return setRange(batch, target, given.trim());
   const value = await frame.call("sanitized", id, given.trim());
-  if (field.type === "range" && (!given.trim() || Number(value) !== Number(given))) {
-    const cause = `cannot stand at ${clip(given, 20)}. The nearest is ${value}.`;
-    throw elementError("value_not_kept", node, cause);
-  }
   // The browser turns a colour that it cannot read into black.
   const misread =
     field.type === "color"
@@ -59,6 +57,12 @@ function keysFor(parts: DateParts<number>, given: string) {
   return { keys, value: [date, time].filter(Boolean).join("T") };
 }
 
+/** An empty value may also lack nothing but that. */
+function differsByPeriod(now = "", wanted = ""): boolean {
+  const onClock = (value: string) => value.replace(/\d\d(?=:)/, (hour) => `${Number(hour) % 12}`);
+  return !now || onClock(now) === onClock(wanted);
+}
+
 async function setDateParts(batch: Batch, target: Control, given: string) {
   const { frame, field } = target;
   const ends = field.dateParts ?? [];
@@ -77,42 +81,18 @@ async function setDateParts(batch: Batch, target: Control, given: string) {
     for (const key of keys ?? ["Backspace"])
       await pressKey(batch, { frame, id: null }, parseKey(key));
   }
+  // The letters are those of AM and PM, which a page in another language ignores.
+  for (const [index, { period }] of given ? ends.entries() : []) {
+    if (period === undefined) continue;
+    for (let presses = 0; presses < 2; presses++) {
+      const now = (await fieldNow(target))?.value.split("/")[index];
+      if (now === plans[index]?.value || !differsByPeriod(now, plans[index]?.value)) break;
+      await frame.call("focus", period);
+      await pressKey(batch, { frame, id: null }, parseKey("ArrowUp"));
+    }
+  }
   const focused = await frame.call("focused");
   if (focused) await frame.call("blur", focused.id);
   recordFieldChange(batch, target, (later, now) => setDateParts(later, now, field.value));
   await expectValue(batch, target, ({ value }) => (value === wanted ? "as given" : "lost"));
-}
-
-/** Steps it with the keyboard, which every such slider has to support. */
-export async function setSlider(batch: Batch, target: Control, given: string): Promise<void> {
-  const { frame, id, field } = target;
-  const wanted = Number(given);
-  if (!given.trim() || Number.isNaN(wanted))
-    throw elementError("invalid_tool_input", target.node, "takes a number.");
-  const { min = wanted, max = wanted } = field.range ?? {};
-  if (wanted < min || wanted > max)
-    throw elementError("value_not_kept", target.node, `goes from ${min} to ${max}.`);
-  await frame.call("focus", id);
-  recordFieldChange(batch, target, (later, now) => setSlider(later, now, field.value));
-  const end = Date.now() + batch.timeoutMs * 2;
-  let now = Number(field.value);
-  // Long strides until one overshoots, then single steps until one does.
-  for (const [up, down] of [
-    ["PageUp", "PageDown"],
-    ["ArrowUp", "ArrowDown"],
-    ["ArrowRight", "ArrowLeft"],
-  ] as const) {
-    const side = Math.sign(wanted - now);
-    for (let presses = 0; side && presses < MAX_KEY_PRESSES; presses++) {
-      if (Math.sign(wanted - now) !== side || Date.now() >= end) break;
-      const before = now;
-      await pressKey(batch, target, parseKey(side > 0 ? up : down));
-      await awaitField(target, ({ value }) => {
-        now = Number(value);
-        return now !== before;
-      });
-      if (Math.sign(now - before) !== side) break;
-    }
-  }
-  await expectValue(batch, target, ({ value }) => (Number(value) === wanted ? "as given" : "lost"));
 }

@@ -7,7 +7,7 @@ import { pressKey } from "../../engine/input/input.ts";
 import { parseKey } from "../../engine/input/keys.ts";
 import { withRetry } from "../../engine/locate.ts";
 import { clickOn } from "../../engine/pointer.ts";
-import { beginObserving, settle } from "../../engine/settle.ts";
+import { type Baseline, beginObserving, hasPendingWork, settle } from "../../engine/settle.ts";
 import { ensureActionable } from "../../engine/targets/actionability.ts";
 import type { Control, Target } from "../../engine/targets/targets.ts";
 import { poll } from "../../lib/time.ts";
@@ -20,17 +20,18 @@ import {
   isField,
   isInside,
   keyOf,
+  ownTexts,
   proseOf,
   type TreeNode,
 } from "../../view/nodes.ts";
+import { labelOf } from "./options.ts";
 import { typeText } from "./typing.ts";
 
 const OPTION_ROLES = /^(option|menuitem|menuitemradio|menuitemcheckbox|treeitem)$/;
 const OPENING_TIMEOUT_MS = 1000;
-
-export function labelOf(option: TreeNode): string {
-  return option.name || proseOf(option, 200);
-}
+// A page draws an answer a moment after it has come.
+const RENDER_MS = 150;
+export const ANSWER_TIMEOUT_MS = 10_000;
 
 export function isChosen(option: TreeNode): boolean {
   return hasState(option, "selected") || hasState(option, "checked");
@@ -60,7 +61,8 @@ export class Popup {
   /** Those on show: in the list that the field names, or else whatever has appeared. */
   async options(): Promise<TreeNode[]> {
     const { frame, id } = this.target;
-    const { root } = await this.batch.snapshot();
+    if (!frame.isOpen) return [];
+    const { root } = await this.batch.snapshot(this.target.field.maySuggest ? "shape" : "values");
     const onShow = (node: TreeNode) =>
       node.document.key === frame.key && node.id !== undefined && !node.unseen;
     const isNew = (node: TreeNode) => onShow(node) && !this.known.has(keyOf(node));
@@ -88,6 +90,14 @@ export class Popup {
       .flatMap((around) => rowsIn(around, onShow));
     if (beside.length) return beside;
     const fresh = optionsIn(root).filter(isNew);
+    if (this.target.field.maySuggest) {
+      // Where a script listens on the whole list, that is the one control, or there is none.
+      const controls = rowsIn(root, isNew);
+      const texts = findAll(root, (node) => isNew(node) && ownTexts(node).length > 0);
+      const rows = fresh.length ? fresh : controls.length > 1 ? controls : texts;
+      const attached = rows.length ? await frame.call("rowsAttachedTo", id, idsOf(rows)) : [];
+      return rows.filter((row) => attached.includes(row.id as number));
+    }
     if (fresh.length) return fresh;
     // Chips and buttons also appear when a choice is made.
     return (await fieldNow(this.target))?.expanded === false ? [] : rowsIn(root, isNew);
@@ -128,6 +138,18 @@ export class Popup {
     return options;
   }
 
+  /** As `awaitOptions`, for as long as a timer or a request that began after `since` is under way. */
+  async awaitAnswer(
+    since: Baseline,
+    timeoutMs: number,
+    suffice: (options: TreeNode[]) => boolean,
+  ): Promise<TreeNode[]> {
+    const isIdle = () => !hasPendingWork(this.batch, since.at);
+    const options = await this.awaitOptions(timeoutMs, (now) => suffice(now) || isIdle());
+    if (suffice(options) || Date.now() - since.at < RENDER_MS) return options;
+    return this.awaitOptions(RENDER_MS, suffice);
+  }
+
   private async isOpen(): Promise<boolean> {
     if (this.isAlwaysOpen) return true;
     const field = await fieldNow(this.target);
@@ -149,7 +171,7 @@ export class Popup {
       : undefined;
   }
 
-  async search(box: Target, text: string): Promise<void> {
+  async search(box: Target, text: string): Promise<Baseline> {
     const { batch } = this;
     const { frame, id } = box;
     const baseline = await beginObserving(batch.tab);
@@ -159,18 +181,19 @@ export class Popup {
     const field = await frame.call("inspect", id);
     await typeText(batch, { ...box, field }, text.replace(/[\r\n]/g, " "), 1);
     await settle(batch, baseline, "value");
+    return baseline;
   }
 
-  /** A long list may hold only the options that are in view. Gives every label that it passed. */
-  async scrollTo(isWanted: (label: string) => boolean): Promise<string[]> {
+  /** A long list may hold only the options that are in view. Gives every option that it passed. */
+  async scrollTo(isWanted: (option: TreeNode) => boolean): Promise<TreeNode[]> {
     const { batch, target } = this;
-    const passed = new Set<string>();
+    const passed = new Map<string, TreeNode>();
     const end = Date.now() + batch.timeoutMs * 3;
     for (let isFirst = true; ; isFirst = false) {
       batch.assertRunning();
       const options = await this.options();
-      for (const option of options) passed.add(labelOf(option));
-      if (options.map(labelOf).some(isWanted)) break;
+      for (const option of options) passed.set(labelOf(option), option);
+      if (options.some(isWanted)) break;
       // The exact option may still lie ahead, so a partial match must not win.
       if (Date.now() > end) {
         throw new BridgeError(
@@ -179,11 +202,10 @@ export class Popup {
         );
       }
       const baseline = await beginObserving(batch.tab);
-      const ids = options.flatMap(({ id }) => id ?? []);
-      if (!(await target.frame.call("revealMoreOptions", ids, isFirst))) break;
+      if (!(await target.frame.call("revealMoreOptions", idsOf(options), isFirst))) break;
       await settle(batch, baseline, "change");
     }
-    return [...passed];
+    return [...passed.values()];
   }
 
   async click(label: string): Promise<void> {
@@ -206,13 +228,33 @@ export class Popup {
     }
   }
 
-  /** Only while it is surely open: otherwise Escape would close the dialog around it. */
-  async close(wasSearchedInVain = false): Promise<void> {
+  /** Escape often discards a choice that is `unapplied`, which a click outside the list applies. */
+  async close({ unapplied = false, wasSearchedInVain = false } = {}): Promise<void> {
+    if (this.isAlwaysOpen) return;
+    const { batch, target } = this;
+    if (unapplied && (await this.options()).length) await this.clickOutside();
+    if (!(await this.isSurelyOpen(wasSearchedInVain))) return;
+    await this.press("Escape");
+    const isExpanded = async () => (await fieldNow(target))?.expanded && this.isSurelyOpen();
+    if (!unapplied && (await isExpanded())) await this.clickOutside();
+    if (target.field.kind === "list" && (await isExpanded()))
+      await settle(batch, await clickOn(batch, target), "change");
+  }
+
+  /** Otherwise Escape would close the dialog around it. */
+  private async isSurelyOpen(mayBeEmpty = false): Promise<boolean> {
     const field = await fieldNow(this.target);
-    if (this.isAlwaysOpen || !field || field.expanded === false) return;
-    const options = await this.options();
-    const showsOptions = options.some(({ role }) => field.expanded || OPTION_ROLES.test(role));
-    if (showsOptions || (wasSearchedInVain && field.expanded)) await this.press("Escape");
+    if (!field || field.expanded === false) return false;
+    if (mayBeEmpty && field.expanded) return true;
+    return (await this.options()).some(({ role }) => field.expanded || OPTION_ROLES.test(role));
+  }
+
+  private async clickOutside(): Promise<void> {
+    const { batch, target } = this;
+    const baseline = await beginObserving(batch.tab);
+    batch.markSent();
+    await target.frame.call("clickOutside", target.id).catch(ignoreFrameGone);
+    await settle(batch, baseline, "change");
   }
 
   private async press(key: string): Promise<void> {
@@ -221,6 +263,10 @@ export class Popup {
     await pressKey(batch, { frame: target.frame, id: null }, parseKey(key));
     await settle(batch, baseline, "value");
   }
+}
+
+export function idsOf(nodes: TreeNode[]): number[] {
+  return nodes.flatMap(({ id }) => id ?? []);
 }
 
 /** In a list without roles, the options are whatever has text and can be clicked. */

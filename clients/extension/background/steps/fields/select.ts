@@ -10,12 +10,9 @@ import { recordFieldChange } from "../../engine/undo.ts";
 import { poll } from "../../lib/time.ts";
 import { clip } from "../../privacy/clip.ts";
 import { ignoreFrameGone } from "../../tab/frame.ts";
-import { Match } from "../../view/match.ts";
-import { matchingOptions, pickOption } from "./options.ts";
+import { isExactly, labelOf, matchingOptions, pickOption } from "./options.ts";
 
 type Option = NonNullable<Field["options"]>[number];
-
-const labelOf = (option: Option) => option.label;
 
 export async function chooseNative(batch: Batch, target: Control, values: string[]): Promise<void> {
   const { field } = target;
@@ -25,8 +22,7 @@ export async function chooseNative(batch: Batch, target: Control, values: string
   await ensureActionable(target, true);
   let options = field.options ?? [];
   const isOffered = (value: string) =>
-    options.some((option) => option.value === value) ||
-    matchingOptions(options, labelOf, value).length > 0;
+    options.some((option) => option.value === value) || matchingOptions(options, value).length > 0;
   // The options may depend on a field that was set a moment ago.
   await poll(batch.ran ? batch.targetTimeoutMs : 0, async () => {
     if (!values.every(isOffered))
@@ -59,9 +55,9 @@ export async function chooseNative(batch: Batch, target: Control, values: string
 }
 
 export function optionFor(options: Option[], value: string): Option {
-  const hasLabel = matchingOptions(options, labelOf, value, Match.exact).length > 0;
+  const hasLabel = options.some(value ? isExactly(value) : ({ label }) => !label);
   const byValue = hasLabel ? undefined : options.find((option) => option.value === value);
-  return byValue ?? pickOption(options, labelOf, value);
+  return byValue ?? pickOption(options, value);
 }
 
 function identityOf(options: Option[]): string {

@@ -62,8 +62,13 @@ async function clickToggle(
   const otherRadioId = isRadio(target) ? await frame.call("checkedRadioInGroup", id) : undefined;
   const baseline = await clickOn(batch, target);
   // The state may wait for the server's answer.
-  if (!(await awaitField(target, (now) => now.checked === checked, 0)))
+  if (!(await awaitField(target, (now) => now.checked === checked, 0))) {
     await settle(batch, baseline, "change");
+    // A page may also cancel the click in order to set the state itself.
+    const wasCancelled = frame.receipt?.cancelled;
+    if (wasCancelled && !(await awaitField(target, (now) => now.checked !== field.checked)))
+      throw elementError("value_not_kept", node, "did not change. The page cancelled the click.");
+  }
   if (otherRadioId === undefined) return undefined;
   const otherRadio = { frame, id: otherRadioId, node: nodeById(frame, otherRadioId) ?? node };
   batch.asGiven.add(targetKey(otherRadio));
@@ -86,8 +91,7 @@ export async function chooseInGroup(
   values: string[],
 ): Promise<void> {
   const members = togglesIn(node);
-  const nameOf = (member: TreeNode) => member.name ?? "";
-  const chosen = values.map((value) => pickOption(members, nameOf, value));
+  const chosen = values.map((value) => pickOption(members, value));
   if (chosen.filter(({ role }) => role === "radio").length > 1)
     throw elementError("invalid_tool_input", node, "takes exactly one value.");
   for (const member of members) {
