@@ -2,6 +2,7 @@
 
 import { type ErrorBody, LIMITS } from "../../protocol/generated.ts";
 import type { Batch } from "../engine/batch/batch.ts";
+import { lostValues } from "../engine/kept-values.ts";
 import { lastLooks } from "../engine/settle.ts";
 import { ignoring } from "../lib/errors.ts";
 import { withTimeout } from "../lib/time.ts";
@@ -56,7 +57,7 @@ export async function outcomeOf(
   const url = page?.url ?? (await disclosedUrl(agent, info?.url));
   const source: ViewSource = page ? sourceOf(page) : { url, title: "", origins: [] };
 
-  const effects = await effectsOf(batch, url);
+  const effects = await effectsOf(batch, url, page ? await lostValues(agent, batch.tab) : {});
   const effectsRoom = maxTokens * 0.7 - (error ? tokenCost(JSON.stringify(error)) : 0);
   const data: Record<string, unknown> = {
     tabId: info?.id ?? batch.closedTabId ?? [...batch.visited].at(-1)?.id,
@@ -119,8 +120,7 @@ function noPageMessage(reason: unknown, isOpen: boolean, error: ErrorBody | unde
   return reason instanceof Error && !error ? [reason.message] : [];
 }
 
-async function effectsOf(batch: Batch, url: string): Promise<Effects> {
-  const effects: Effects = {};
+async function effectsOf(batch: Batch, url: string, effects: Effects): Promise<Effects> {
   for (const tab of batch.visited) await tab.effects.drain(batch.agent, url, effects);
   return batch.noEffect.size ? { ...effects, noEffect: [...batch.noEffect] } : effects;
 }
