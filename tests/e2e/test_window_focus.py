@@ -8,6 +8,7 @@ import pytest
 from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import Chromium, unattended
 from tests.support.polling import wait_until
+from tests.support.site import Reply
 from tests.support.tabs import Tabs
 
 pytestmark = [
@@ -71,6 +72,27 @@ def test_the_person_leaves_while_a_click_waits(other_application, hands, tabs, s
     else:
         hands.type(site.page("<title>Typed</title>") + "\n")
         wait_until(lambda: "Typed" in hands.window_title(), "the typed address")
+
+
+@pytest.mark.slow
+def test_quick_clicks_leave_the_address_bar_alone(hands, tabs, site):
+    # The fourth click takes a moment, so that the person does not leave in the middle of a press.
+    tab = tabs.open(
+        site.page("""<button>Pay</button><h1>Basket</h1><script>
+        const pay = document.querySelector("button");
+        let clicks = 0;
+        pay.onclick = async () => {
+          pay.title = ++clicks;
+          if (clicks === 4) await fetch("/leave");
+        }</script>""")
+    )
+    address_bar = tab.evaluate("[screenX + outerWidth / 2, screenY + 62]")
+    site.route("/leave", lambda _: hands.click_at(*address_bar) or Reply(""))
+    hands.click(tab.evaluate, "h1")
+    tab.act(*[PAY] * 10)
+    assert tab.evaluate("clicks") == 10
+    hands.type(site.page("<title>Typed</title>") + "\n")
+    wait_until(lambda: "Typed" in hands.window_title(), "the typed address")
 
 
 def test_a_background_tab_gets_the_mouse(site, open_behind):

@@ -55,10 +55,14 @@ export interface Receipt {
   dropped: boolean;
 }
 
+/** `moving`: over this document. `left`: it has just gone from the page to the browser's controls. */
+export type PersonsPointer = "moving" | "left" | "unseen";
+
 /** Where a click reaches the target, now that the page has handled a move or a press of ours. */
 export interface PointerReport {
   point?: Point;
   moving: boolean;
+  personsPointer: PersonsPointer;
 }
 
 /** What the content script pushes about input, so that the worker need not ask. */

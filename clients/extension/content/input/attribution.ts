@@ -5,7 +5,12 @@
 // test_keys_during_a_step_go_to_their_cursor.
 
 import type { Notice } from "../../protocol/content-messages.ts";
-import { type AnnouncedInput, type Keystroke, POINTER_MARK } from "../../protocol/input.ts";
+import {
+  type AnnouncedInput,
+  type Keystroke,
+  type PersonsPointer,
+  POINTER_MARK,
+} from "../../protocol/input.ts";
 import { notify } from "../lib/connection.ts";
 
 const REPORTED = ["keydown", "beforeinput", "input", "paste", "drop", "pointerdown"];
@@ -18,6 +23,7 @@ const HAS_PICKER =
   "select, input:is([type=file], [type=color], [type^=date], [type=time], [type=month], [type=week])";
 
 const POINTING_MS = 3000;
+const LEFT_FOR_MS = 10_000;
 
 const fromPerson = new WeakSet<Event>();
 const listeners = new Set<(event: Event) => void>();
@@ -30,6 +36,7 @@ let isButtonHeld = false;
 let isInCall = false;
 let isForwarding = false;
 let pointedAt = 0;
+let pointerLeftAt = 0;
 let notice: Extract<Notice, { notice: "input" }> = { notice: "input" };
 /** The person's `beforeinput` has come, and its `input` has not. */
 let isEditAnnounced = false;
@@ -41,6 +48,7 @@ export function watchPersonInput(signal: AbortSignal): void {
   lastActor = undefined;
   for (const type of [...REPORTED, ...UNREPORTED])
     addEventListener(type, attribute, { capture: true, signal });
+  addEventListener("pointerout", notePointerOut, { capture: true, passive: true, signal });
 }
 
 /** For each trusted keydown, beforeinput, input, paste, drop and pointerdown of the person's. */
@@ -54,9 +62,16 @@ export function isFromPerson(event: Event): boolean {
   return fromPerson.has(event);
 }
 
-/** Their pointer is moving over this document, so a click of theirs may be next. */
-export function isPersonPointing(): boolean {
-  return Date.now() - pointedAt < POINTING_MS;
+/** Says where a click of theirs may be next. */
+export function personsPointer(): PersonsPointer {
+  if (Date.now() - pointerLeftAt < LEFT_FOR_MS) return "left";
+  return Date.now() - pointedAt < POINTING_MS ? "moving" : "unseen";
+}
+
+function notePointerOut(event: PointerEvent): void {
+  const leavesPage = window === top && !event.relatedTarget && event.pointerType === "mouse";
+  if (leavesPage && event.isTrusted && !isMarked(event) && personsPointer() === "moving")
+    pointerLeftAt = Date.now();
 }
 
 /** A modifier alone is how the person leaves for another tab or application. */
@@ -116,7 +131,8 @@ function attribute(event: Event): void {
   if (!event.isTrusted || isInCall || !isPersons(event)) return;
   fromPerson.add(event);
   // The browser makes up a move when a page appears under a pointer that rests.
-  if (event instanceof PointerEvent && (event.movementX || event.movementY)) pointedAt = Date.now();
+  if (event instanceof PointerEvent && (event.movementX || event.movementY))
+    [pointedAt, pointerLeftAt] = [Date.now(), 0];
   if (!REPORTED.includes(event.type)) return;
   notice = { notice: "input" };
   for (const listener of listeners) listener(event);

@@ -3,7 +3,7 @@
 
 import { ListenerGroup, notify, onDisconnect } from "../lib/connection.ts";
 import { findElement } from "../lib/element-ids.ts";
-import { isFromPerson } from "./attribution.ts";
+import { isFromPerson, personsPointer } from "./attribution.ts";
 import { clickPointOf, isMoving } from "./hit-test.ts";
 import { inNextTask } from "./next-task.ts";
 
@@ -19,7 +19,8 @@ export function reportPointer(id: number): void {
     if (signal.aborted) return;
     const element = findElement(id);
     const moving = !!element && isMoving(element);
-    notify({ notice: "pointer", after, report: { point: clickPointOf(id), moving } });
+    const now = { point: clickPointOf(id), moving, personsPointer: personsPointer() };
+    notify({ notice: "pointer", after, report: now });
   };
   const onMove = (event: Event) => {
     if (hasArrived || isFromPerson(event)) return;

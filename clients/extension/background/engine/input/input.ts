@@ -134,15 +134,24 @@ async function protectUserFocus(batch: Batch, frame: Frame): Promise<void> {
 /** A tap can neither hold a button nor press the right one. */
 async function pressMethodFor(batch: Batch, frame: Frame, proof: Proof): Promise<PressMethod> {
   const { tab, focusGuard } = batch;
+  const canTap = proof === "click" || proof === "dblclick";
   await focusGuard?.recheck(tab);
-  if (!focusGuard?.isKeyboardElsewhere) return "mouse";
+  if (!focusGuard?.isKeyboardElsewhere) {
+    // A press would race their click on the address bar, and take the keyboard back from there.
+    const isAboutToLeave = canTap && frame.pointer.move?.personsPointer === "left";
+    const isShown = focusGuard && !focusGuard.wouldDialogIntrude && tab.debugger.isAttached;
+    return isAboutToLeave && isShown && (await pressTakesFocus()) ? "tap" : "mouse";
+  }
   // The person may have left only now.
   await protectUserFocus(batch, frame);
   if (!(await pressTakesFocus())) return "mouse";
-  if (proof !== "click" && proof !== "dblclick") return "synthetic";
+  if (!canTap) return "synthetic";
   // For a moment of each tap the tab ignores all input, also a click of the person's.
-  const pointing = tab.openFrames().map((at) => at.call("isPersonPointing").catch(ignoreFrameGone));
-  return (await Promise.all(pointing)).includes(true) ? "synthetic" : "tap";
+  const pointers = tab.openFrames().map((at) => {
+    const pushed = at === frame && at.pointer.move?.personsPointer;
+    return pushed || at.call("personsPointer").catch(ignoreFrameGone);
+  });
+  return (await Promise.all(pointers)).includes("moving") ? "synthetic" : "tap";
 }
 
 async function deliver(
