@@ -41,7 +41,8 @@ export async function clickOn(
   if (userPriority.isPaused) await Promise.all([after, userPriority.beforeStep()]);
   const proof = PROOFS[kind];
   const pointing = pointAt(batch, target, proof);
-  const ready = allInOrder(pointing, beginObserving(tab), Promise.resolve(after));
+  // What the caller found must not be lost to a failure that only leads to another try.
+  const ready = allInOrder(Promise.resolve(after), pointing, beginObserving(tab, target.frame));
   const button = kind === "right_click" ? "right" : "left";
   let baseline = baselineOf(tab);
   const press = async (input: GestureInput) => {

@@ -16,6 +16,7 @@ import {
   type Said,
 } from "../engine/history/recorder.ts";
 import { parseKey } from "../engine/input/keys.ts";
+import { withKeptValues } from "../engine/kept-values.ts";
 import { withLeaveGuard } from "../engine/leave-guard.ts";
 import { serveTabRequests } from "../engine/navigation/background-tabs.ts";
 import { guardTab } from "../engine/navigation/guards.ts";
@@ -141,7 +142,7 @@ async function runStep(batch: Batch, step: Step): Promise<void> {
   // A step on the tab may take the page away without a request that deferred calls could go with.
   if (onTab) for (const frame of tab.openFrames()) frame.flush();
   try {
-    const go = () => run(batch, step);
+    const go = () => withKeptValues(batch, () => run(batch, step));
     await (top && need === "act" ? withLeaveGuard(batch, step, top, go) : go());
     if (batch.currentTab) setCurrentTab(agent, tab.id);
   } finally {

@@ -5,12 +5,14 @@ import type { Step } from "../../protocol/generated.ts";
 import type { Batch } from "../engine/batch/batch.ts";
 import { assertFormAccepted, watchForm } from "../engine/form-validation.ts";
 import { sendGesture } from "../engine/input/input.ts";
+import { assertValuesKept } from "../engine/kept-values.ts";
 import { locate, TreeOutdated, withRetry } from "../engine/locate.ts";
 import { type ClickKind, clickOn, movePointer } from "../engine/pointer.ts";
 import { type Baseline, beginObserving, settle } from "../engine/settle.ts";
 import { ensureActionable } from "../engine/targets/actionability.ts";
 import { elementError, type Target } from "../engine/targets/targets.ts";
 import { recordChange } from "../engine/undo.ts";
+import { ignoring } from "../lib/errors.ts";
 import { poll } from "../lib/time.ts";
 import { type Frame, ignoreFrameGone } from "../tab/frame.ts";
 import { findAll, keyOf } from "../view/nodes.ts";
@@ -28,7 +30,10 @@ export async function click(batch: Batch, step: Step): Promise<void> {
       throw elementError("unsupported_action", node, "opens the browser's own list. Use select.");
     }
     void frame.defer("blockFilePicker", true);
-    const baseline = await clickOn(batch, found, kind, watchForm(frame, id, "click")).finally(
+    // The click itself finds out if the element is gone.
+    const watching = watchForm(frame, id, "click").catch(ignoring("stale_ref"));
+    const checks = Promise.all([watching, assertValuesKept(batch)]);
+    const baseline = await clickOn(batch, found, kind, checks).finally(
       () => void frame.defer("blockFilePicker", false),
     );
     return [found, baseline] as const;
@@ -65,9 +70,11 @@ export async function submit(batch: Batch, step: Step): Promise<void> {
     if (button !== undefined) {
       const { root } = await batch.snapshot("shape");
       const [node = form.node] = findAll(root, (at) => keyOf(at) === `${form.frame.key}:${button}`);
-      return [form.frame, await clickOn(batch, { frame: form.frame, id: button, node })] as const;
+      const target = { frame: form.frame, id: button, node };
+      return [form.frame, await clickOn(batch, target, "click", assertValuesKept(batch))] as const;
     }
     await ensureActionable(form, true);
+    await assertValuesKept(batch);
     const baseline = await beginObserving(batch.tab);
     batch.markSent();
     await form.frame.call("requestSubmit", form.id).catch(ignoreFrameGone);

@@ -75,8 +75,6 @@ export class Frame {
   hasAwaitedPaint = false;
   /** Whether Back or Forward led to the document, once that is known. */
   isFromHistory: boolean | undefined;
-  /** The names of the fields in the form that the document may be sending. */
-  sentFieldNames: string[] | undefined;
   /** The field that we took the focus from, for a key press that names no target. */
   lastFilledId: number | undefined;
   /** The last check that found no unsent input, and the time of the person's last input by then. */

@@ -14,7 +14,7 @@ import {
 } from "../lib/dom.ts";
 import { elementOf, findElement, idOf } from "../lib/element-ids.ts";
 import { isControl } from "../tree/roles.ts";
-import { noteOwnScroll } from "../watch/activity.ts";
+import { noteOwnScroll } from "../watch/own-scrolls.ts";
 
 /** Where to click, or else the element that is in the way and its ancestors: none if off the screen. */
 export type HitTest = { point: Point; moving: boolean } | { cover: number[] };
