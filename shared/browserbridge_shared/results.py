@@ -99,6 +99,8 @@ class Effects(Data):
     messages: list[str] = []
     pending: list[str] = []
     finished: list[str] = []
+    values_not_kept: list[str] = []
+    dragged: list[str] = []
     navigated: bool = False
     opened_tabs: list[OpenedTab] = []
     dialogs: list[Dialog] = []

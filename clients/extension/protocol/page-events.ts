@@ -39,6 +39,8 @@ export const PROMPT_EVENTS = {
   /** The content script cancels it if the page's call is the agent's doing. */
   asks: "browserbridge-asks",
   refused: "browserbridge-refused",
+  /** The content script cancels it if the address is another application's. */
+  loadsFrame: "browserbridge-loads-frame",
   ready: "browserbridge-prompts-ready",
   probe: "browserbridge-prompts-probe",
   /** Its `source` is a window that the page has opened. */

@@ -42,6 +42,7 @@ function forChromium(version) {
       "debugger",
       "webNavigation",
       "webRequest",
+      "webRequestAuthProvider",
       "declarativeNetRequestWithHostAccess",
       "downloads",
       "offscreen",
@@ -83,7 +84,13 @@ function forSafari(chromium) {
 
 function withoutChromium(chromium, ...alsoLacking) {
   const { minimum_chrome_version, storage, web_accessible_resources, ...common } = chromium;
-  const lacking = ["debugger", "declarativeNetRequestWithHostAccess", "offscreen", ...alsoLacking];
+  const lacking = [
+    "debugger",
+    "declarativeNetRequestWithHostAccess",
+    "offscreen",
+    "webRequestAuthProvider",
+    ...alsoLacking,
+  ];
   return {
     ...common,
     background: { scripts: [common.background.service_worker], type: "module" },

@@ -2,6 +2,7 @@
 
 import { BridgeError } from "../../protocol/errors.ts";
 import { LIMITS, type Observe } from "../../protocol/generated.ts";
+import { lostValues } from "../engine/kept-values.ts";
 import { type Caller, may } from "../permissions/access.ts";
 import { platform } from "../platform/index.ts";
 import { readDownload, readPdfTab } from "../tab/file-reader.ts";
@@ -86,7 +87,10 @@ export async function observe(request: Observe, caller: Caller): Promise<object>
   const scope = await scopeOf(request, snapshot);
   const lines = linesOf(snapshot.root);
   const before = lastSeenLines(agent, tab.id);
-  const effects = trimEffects(await tab.effects.drain(agent, snapshot.url), maxTokens / 4);
+  const effects = trimEffects(
+    await tab.effects.drain(agent, snapshot.url, await lostValues(agent, tab)),
+    maxTokens / 4,
+  );
   const extra = Object.keys(effects).length ? { effects } : {};
   const room =
     maxTokens -

@@ -20,6 +20,7 @@ import { abortRun, getRun, performAction, runToOutcome } from "../runs/runs.ts";
 import { loadConversations } from "../state/conversations.ts";
 import { requestStateOf } from "../state/request-state.ts";
 import { isStopped } from "../state/stopped.ts";
+import { withBrowserState } from "../tab/browser-state.ts";
 import { detachOrphanedSessions } from "../tab/debugger.ts";
 import { throwPageTimeout } from "../tab/frame.ts";
 import { listTabs } from "../tab/list-tabs.ts";
@@ -70,17 +71,19 @@ export async function answer(payload: unknown): Promise<Answer> {
     );
     await refs.save();
     logOutcome(request, caller.agent, outcome.error);
-    return { type, ...withSecretsHidden(withTabInError(outcome, caller)), now: Date.now() };
+    return { type, ...withSecretsHidden(await withTabInError(outcome, caller)), now: Date.now() };
   } catch (error) {
     return { type, ok: false, error: toErrorBody(error), now: Date.now() };
   }
 }
 
 /** An error's remedy is for the tab that it came from, which may not be the caller's next one. */
-function withTabInError(outcome: Outcome, { agent }: Caller): Outcome {
+async function withTabInError(outcome: Outcome, { agent }: Caller): Promise<Outcome> {
   const { error, data } = outcome;
-  if (!error || data?.tabId !== undefined) return outcome;
-  return { ...outcome, error: { tabId: requestStateOf(agent).tabId, ...error } };
+  if (!error) return outcome;
+  const tabId = data?.tabId ?? requestStateOf(agent).tabId;
+  const placed = data?.tabId === undefined ? { tabId, ...error } : error;
+  return { ...outcome, error: await withBrowserState(placed, agent, tabId) };
 }
 
 async function assertNotStopped(): Promise<void> {

@@ -26,6 +26,7 @@ export const chromium: Platform = {
   ...navigationEvents,
   startHolder: () => new ChromiumHolder(),
   holdsEveryNavigation: false,
+  cancelsSignIn: true,
   downloads: {
     onCreated: (signal, listener) => listen(signal, chrome.downloads.onCreated, listener),
     find: async (id) => (await chrome.downloads.search({ id }))[0],

@@ -58,6 +58,7 @@ export const firefox: Platform = {
   ...navigationEvents,
   startHolder: () => new FirefoxHolder(),
   holdsEveryNavigation: true,
+  cancelsSignIn: true,
   downloads: {
     onCreated: (signal, listener) =>
       listen(signal, chrome.downloads.onCreated, (item) => listener(normalizeDownload(item))),

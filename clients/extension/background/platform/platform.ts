@@ -47,6 +47,8 @@ export interface Platform {
   startHolder?(): NavigationHolder;
   /** The holder also sees a navigation that a service worker or a prefetched page answers. */
   holdsEveryNavigation: boolean;
+  /** A `webRequest` listener can cancel the prompt for HTTP authentication. */
+  cancelsSignIn: boolean;
   /** Absent where extensions are not told of downloads. */
   downloads?: {
     onCreated(signal: AbortSignal, listener: (item: chrome.downloads.DownloadItem) => void): void;

@@ -20,6 +20,7 @@ export const safari: Platform = {
   errorName: (error = "") => (/cancel|interrupt/i.test(error) ? "ABORTED" : error || "FAILED"),
   immediateRequestOptions: [],
   holdsEveryNavigation: false,
+  cancelsSignIn: false,
   onNavigationFailed: (signal, listener) =>
     listen(signal, chrome.webNavigation.onErrorOccurred, listener),
   onTabOpened(signal, listener) {

@@ -7,9 +7,7 @@ import { isSamePage } from "../../protocol/same-page.ts";
 import type { Batch } from "../engine/batch/batch.ts";
 import { staysWhenAsked } from "../engine/input/leave-shim.ts";
 import { leavePage } from "../engine/leave-guard.ts";
-import { guardTab } from "../engine/navigation/guards.ts";
 import { NavigationStopped } from "../engine/navigation/visits.ts";
-import { awaitLoad, type Baseline, baselineOf, LOAD_TIMEOUT_MS, settle } from "../engine/settle.ts";
 import { recordChange } from "../engine/undo.ts";
 import { beginEvidence } from "../evidence/index.ts";
 import { ignoreBrowserError } from "../lib/errors.ts";
@@ -23,11 +21,11 @@ import { adoptTab, isOwnTab, windowOfOwnTabs } from "../tab/own-tabs.ts";
 import { acceptPage } from "../tab/seen-page.ts";
 import { leaveGroup } from "../tab/tab-groups.ts";
 import { activeTab, findTab, tabById } from "../tab/tabs.ts";
+import { BLANK, load } from "./load.ts";
 
-const BLANK = "about:blank";
+export { assertNoErrorPage } from "./load.ts";
+
 const EMPTY_TAB = /^(about:(blank|newtab|home)|(chrome|edge|brave):\/\/(newtab|new-tab-page)\/?|)$/;
-// How late the browser may tell that a load became a page or a download after all.
-const LOAD_OUTCOME_TIMEOUT_MS = 3000;
 
 interface History {
   currentIndex: number;
@@ -49,9 +47,12 @@ export async function navigate(batch: Batch, { url = "" }: Step): Promise<void> 
   }
   if (origin && (await levelFor(agent, origin)) === "deny")
     await assertGranted(agent, "act", origin);
-  if (!origin || (await may(agent, "act", origin))) await tab.debugger.attach();
-  const go = () => load(batch, () => chrome.tabs.update(tab.id, { url }));
-  await (isSamePage(url, current) ? go() : leavePage(batch, "leave", go));
+  const mayAttach = !origin || (await may(agent, "act", origin));
+  if (mayAttach && !tab.health.isDown) await tab.debugger.attach();
+  const go = () => load(batch, url, () => chrome.tabs.update(tab.id, { url }));
+  // A page that is down is replaced, also for a jump within it.
+  const staysOnPage = isSamePage(url, current) && !tab.health.isDown && !tab.prompts.standingApp;
+  await (staysOnPage ? go() : leavePage(batch, "leave", go));
   acceptPage(agent, tab);
   recordChange(batch, goBack);
 }
@@ -76,10 +77,12 @@ export async function openTab(batch: Batch, { url = "" }: Step): Promise<void> {
   tab.dialogs.answer = batch.step;
   await tab.debugger.attach();
   await beginEvidence(tab, batch.agent);
-  const stopped = await load(batch, () => chrome.tabs.update(id, { url })).catch(async (error) => {
-    if (error instanceof NavigationStopped && (await tab.info()).url === BLANK) return error;
-    throw error;
-  });
+  const stopped = await load(batch, url, () => chrome.tabs.update(id, { url })).catch(
+    async (error) => {
+      if (error instanceof NavigationStopped && (await tab.info()).url === BLANK) return error;
+      throw error;
+    },
+  );
   if ((await tab.info()).url !== BLANK) return acceptPage(batch.agent, tab);
   // The address was a file or led to a closed site, and its tab has nothing to show.
   await leaveGroup(id);
@@ -101,8 +104,8 @@ async function createTab(agent: Agent, url: string): Promise<{ id?: number }> {
 
 export async function reload(batch: Batch): Promise<void> {
   const { tab } = batch;
-  await assertMayActOnTab(batch);
-  await leavePage(batch, "reload", () => load(batch, () => chrome.tabs.reload(tab.id)));
+  const { url } = await assertMayActOnTab(batch);
+  await leavePage(batch, "reload", () => load(batch, url, () => chrome.tabs.reload(tab.id)));
 }
 
 export async function goBack(batch: Batch): Promise<void> {
@@ -122,8 +125,8 @@ async function traverseHistory(batch: Batch, direction: 1 | -1): Promise<void> {
   // The agent's own click may have led to a site that is not granted. Its way back is judged by
   // where it ends.
   const isAgentsPage = tab.pageChanges.actedLast(agent);
-  const leave = (go: () => Promise<unknown>) =>
-    leavePage(batch, "leave", () => load(batch, go), { isAgentsPage });
+  const leave = (url: string | undefined, go: () => Promise<unknown>) =>
+    leavePage(batch, "leave", () => load(batch, url, go), { isAgentsPage });
   if (tab.debugger.isAttached && isAgentsPage) assertNotConsentPage((await tab.info()).url);
   else await assertMayActOnTab(batch);
   const history = await tab.debugger.trySend<History>("Page.getNavigationHistory");
@@ -131,21 +134,29 @@ async function traverseHistory(batch: Batch, direction: 1 | -1): Promise<void> {
     await assertMayActOnTab(batch);
     // Firefox does nothing, and gives no error, when there is nowhere to go. See
     // test_navigate_back_forward_and_reload.
-    const top = await tab.enter(batch, "act").catch(ignorePageError);
+    const top = tab.health.isDown
+      ? undefined
+      : await tab.enter(batch, "act").catch(ignorePageError);
     if ((await top?.call("historyLength")) === 1) throw nowhere();
     const go = direction < 0 ? chrome.tabs.goBack : chrome.tabs.goForward;
-    return leave(() =>
+    return leave(undefined, () =>
       go(tab.id).catch((error) => {
         ignoreBrowserError(error);
         throw nowhere();
       }),
     );
   }
-  const entry = history.entries[history.currentIndex + direction];
+  const { entries, currentIndex } = history;
+  const ahead =
+    direction < 0 ? entries.slice(0, currentIndex).reverse() : entries.slice(currentIndex + 1);
+  // A page that hung was left by way of an empty one.
+  const entry = ahead.find(({ url }) => url !== BLANK);
   const origin = originOf(entry?.url);
   if (!entry || !origin) throw nowhere();
   await assertGranted(agent, "act", origin);
-  await leave(() => tab.debugger.trySend("Page.navigateToHistoryEntry", { entryId: entry.id }));
+  await leave(entry.url, () =>
+    tab.debugger.trySend("Page.navigateToHistoryEntry", { entryId: entry.id }),
+  );
 }
 
 /** By the tab's address alone, so that it works on an error page and an unloaded tab too. */
@@ -154,74 +165,8 @@ async function assertMayActOnTab({ tab, agent }: Batch, attach = true): Promise<
   assertNotConsentPage(info.url || info.pendingUrl);
   const origin = originOf(info.url || info.pendingUrl) ?? throwNoWebPage();
   await assertGranted(agent, "act", origin);
-  if (attach && !info.discarded) await tab.debugger.attach();
+  if (attach && !tab.health.isDown) await tab.debugger.attach();
   return info;
-}
-
-async function load(batch: Batch, start: () => Promise<unknown>): Promise<void> {
-  const { tab, agent } = batch;
-  const { traffic, effects } = tab;
-  await guardTab(batch);
-  const baseline = baselineOf(tab);
-  const { navigations } = traffic;
-  const { stays } = tab.dialogs;
-  const { downloads } = effects;
-  traffic.failure = undefined;
-  batch.markSent();
-  if (!(await staysWhenAsked(batch))) await start();
-  const moved = () => traffic.navigations > navigations;
-  const stayed = () => tab.dialogs.stays > stays;
-  const hasStarted = () => traffic.loading || traffic.failure || moved() || stayed();
-  if (!(await poll(batch.timeoutMs, hasStarted))) {
-    throw new BridgeError(
-      "outcome_unknown",
-      "The tab has not left its page yet. It may be busy, or asking the person whether to leave.",
-    );
-  }
-  if (stayed()) {
-    throw new BridgeError(
-      "navigation_failed",
-      'The page asked to stay. To leave anyway, add "dialog":"accept" to the step.',
-    );
-  }
-  if (!(await awaitLoad(batch))) {
-    throw new BridgeError(
-      "navigation_failed",
-      `The site did not answer within ${LOAD_TIMEOUT_MS / 1000} s. The tab may still be loading.`,
-    );
-  }
-
-  if (!moved() && !traffic.showsErrorPage) {
-    // An address that is a file leaves the page as it was.
-    await poll(LOAD_OUTCOME_TIMEOUT_MS, () => moved() || effects.downloads > downloads);
-    if (effects.downloads > downloads) return;
-    if (moved()) await awaitLoad(batch);
-  }
-  const frame = await chrome.webNavigation
-    .getFrame({ tabId: tab.id, frameId: 0 })
-    .catch(ignoreBrowserError);
-  const isErrorPage = !frame || (frame.errorOccurred && !traffic.failure);
-  if (!moved() || traffic.showsErrorPage || isErrorPage) throw notLoaded(traffic.failure);
-  await settle(batch, baseline, "value");
-  assertNoErrorPage(batch, baseline);
-  const { url } = await tab.info();
-  assertNotConsentPage(url);
-  const origin = originOf(url);
-  if (origin) await assertGranted(agent, "read", origin);
-}
-
-/** For a step that may have led to another page. */
-export function assertNoErrorPage({ tab }: Batch, baseline: Baseline): void {
-  const { failure, failedLoads, showsErrorPage } = tab.traffic;
-  // A download, or an answer with no content, aborts the load and leaves the page as it was.
-  if (failedLoads > baseline.failedLoads && showsErrorPage) throw notLoaded(failure);
-}
-
-function notLoaded(failure = "the browser shows an error"): BridgeError {
-  return new BridgeError(
-    "navigation_failed",
-    `The page did not load: ${failure}. A form that was sent may still have arrived.`,
-  );
 }
 
 export async function closeTab(batch: Batch): Promise<void> {

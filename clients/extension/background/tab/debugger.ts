@@ -3,6 +3,7 @@
 import { ignoreBrowserError, ignoring } from "../lib/errors.ts";
 import { listen } from "../lib/listen.ts";
 import { withTimeout } from "../lib/time.ts";
+import { missingSizeOf } from "./browser-tabs.ts";
 import { type FrameHost, throwPageTimeout } from "./frame.ts";
 
 /** The browser refused or ended the session, as it does beside another extension's frame. */
@@ -48,6 +49,8 @@ export class Debugger {
   private session = new AbortController();
   private readonly listeners = new Map<string, Set<EventListener>>();
   private readonly domains = new Map<string, object>();
+  /** Each script for new documents, with its id in this session. */
+  private readonly scripts = new Map<string, Promise<{ identifier: string } | undefined>>();
   private readonly target: { tabId: number };
 
   constructor(private readonly tab: FrameHost) {
@@ -72,16 +75,34 @@ export class Debugger {
     await this.trySend(`${domain}.enable`, parameters);
   }
 
-  /** Gives false where the browser refuses. */
-  attach(): Promise<boolean> {
+  /** Runs a script first in each new document, in this session and later ones, until the signal. */
+  keepScript(source: string, signal: AbortSignal): void {
+    this.addScript(source);
+    signal.addEventListener("abort", async () => {
+      const adding = this.scripts.get(source);
+      this.scripts.delete(source);
+      const added = await adding;
+      if (added) await this.trySend("Page.removeScriptToEvaluateOnNewDocument", added);
+    });
+  }
+
+  private addScript(source: string): void {
+    this.scripts.set(source, this.trySend("Page.addScriptToEvaluateOnNewDocument", { source }));
+  }
+
+  /**
+   * Gives false where the browser refuses. A tab without a page answers no command, so `load` is
+   * called in the middle, to give it one.
+   */
+  attach(load?: () => Promise<unknown>): Promise<boolean> {
     if (this.isAttached) return Promise.resolve(true);
-    this.attaching ??= this.start().finally(() => {
+    this.attaching ??= this.start(load).finally(() => {
       this.attaching = undefined;
     });
     return this.attaching;
   }
 
-  private async start(): Promise<boolean> {
+  private async start(load?: () => Promise<unknown>): Promise<boolean> {
     if (!chrome.debugger) return false;
     try {
       await detachOrphanedSessions();
@@ -106,18 +127,30 @@ export class Debugger {
       if (tabId === this.tab.id) this.forget();
     });
     try {
+      if (load) {
+        await this.giveSize();
+        await load();
+      }
       const [{ frameTree }] = await Promise.all([
         this.send<{ frameTree: { frame: { id: string } } }>("Page.getFrameTree"),
         ...SET_UP.map(([method, parameters]) => this.send(method, parameters)),
         ...[...this.domains].map(([name, parameters]) => this.send(`${name}.enable`, parameters)),
+        this.giveSize(),
       ]);
       this.topFrameId = frameTree.frame.id;
       this.isAttached = !signal.aborted;
+      for (const source of this.scripts.keys()) this.addScript(source);
     } catch (error) {
       await this.detach();
       if (!(error instanceof DebuggerLost)) throw error;
     }
     return this.isAttached;
+  }
+
+  /** The size stays after the session, until the tab is shown. */
+  private async giveSize(): Promise<void> {
+    const size = await missingSizeOf(this.tab.id);
+    if (size) await this.send("Emulation.setVisibleSize", size).catch(ignoring(DebuggerLost));
   }
 
   send<Result = unknown>(

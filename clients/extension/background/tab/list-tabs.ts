@@ -6,12 +6,14 @@ import { disclosedUrl, isOpenToAgents, may, originOf } from "../permissions/acce
 import { clip } from "../privacy/clip.ts";
 import { titleWithoutAddress } from "../privacy/urls.ts";
 import { countTokens } from "../view/tokens.ts";
-import { activeTab, isHandedOver } from "./tabs.ts";
+import { hasCrashed } from "./browser-tabs.ts";
+import { activeTab, isHandedOver, watchTabs } from "./tabs.ts";
 
 const MAX_URL_LENGTH = 200;
 const MAX_TITLE_LENGTH = 100;
 
 export async function listTabs(agent: Agent) {
+  watchTabs();
   const [all, active] = await Promise.all([chrome.tabs.query({}), activeTab()]);
   const tabs = [];
   let [hidden, omitted, tokensLeft] = [0, 0, LIMITS.RESULT_TOKENS - 100];
@@ -27,10 +29,15 @@ export async function listTabs(agent: Agent) {
       url: clip(await disclosedUrl(agent, tab.url), MAX_URL_LENGTH),
       title: clip(title, MAX_TITLE_LENGTH),
       active: tab.id === active?.id,
+      ...((await isSleeping(tab)) && { sleeping: true }),
     };
     tokensLeft -= countTokens(JSON.stringify(entry)) + 1;
     if (tokensLeft > 0) tabs.push(entry);
     else omitted++;
   }
   return { tabs, hidden, ...(omitted > 0 && { omitted }) };
+}
+
+async function isSleeping(tab: chrome.tabs.Tab): Promise<boolean> {
+  return tab.discarded || tab.frozen || (tab.status === "unloaded" && !(await hasCrashed(tab)));
 }

@@ -13,12 +13,16 @@ import { markWorking } from "../state/activity.ts";
 import type { Access } from "../state/request-state.ts";
 import { forgetTab } from "../view/delta.ts";
 import { ActivityRecord } from "./activity-record.ts";
+import { BrowserPrompts } from "./browser-prompts.ts";
 import { getTab } from "./browser-tabs.ts";
+import { describeCopy } from "./copied-text.ts";
 import { Debugger } from "./debugger.ts";
 import { Dialogs } from "./dialogs.ts";
 import { EffectLog, type EffectObserver } from "./effects.ts";
 import { type Calls, Frame, FrameGone, ignorePageError } from "./frame.ts";
 import { PageChangeTracker } from "./page-change-tracker.ts";
+import { injectPromptShim } from "./shims/prompt-shim.ts";
+import { TabHealth } from "./tab-health.ts";
 import { TabLock } from "./tab-lock.ts";
 import { Traffic } from "./traffic.ts";
 import { UserInput } from "./user-input.ts";
@@ -58,6 +62,10 @@ export class Tab {
   readonly traffic: Traffic;
   readonly activity: ActivityRecord;
   readonly dialogs: Dialogs;
+  readonly prompts: BrowserPrompts = new BrowserPrompts(this);
+  readonly health: TabHealth;
+  /** It was closed before the page that it was loading had arrived. */
+  wasClosedLoading = false;
 
   private readonly frames = new Map<number, Frame>();
   private readonly opening = new Map<number, Promise<Frame>>();
@@ -72,6 +80,7 @@ export class Tab {
     this.dialogs = new Dialogs(this.debugger, this.effects, (error) => {
       for (const frame of this.openFrames()) frame.interrupt(error);
     });
+    this.health = new TabHealth(this);
     this.debugger.on("Page.downloadWillBegin", ({ url }: { url: string }) =>
       this.traffic.expectDownload(url),
     );
@@ -80,6 +89,7 @@ export class Tab {
       this.activity.stop();
       this.traffic.steppedAt = 0;
       this.dialogs.leaveToUser();
+      this.prompts.leaveToUser();
     });
     this.reportScriptErrors();
   }
@@ -111,15 +121,12 @@ export class Tab {
     }
     this.keepAlive(timeoutMs);
     const known = this.frames.get(0);
-    if (!known?.isOpen || this.isPrivate) {
-      const { url, discarded } = await this.infoOncePageArrived();
-      assertNotConsentPage(url);
-      await assertGranted(agent, need, originOf(url) ?? throwNotAWebPage(), this.id);
-      if (discarded)
-        throw new BridgeError(
-          "unsupported_page",
-          `The browser unloaded this tab. Reload it first: act {"tabId":${this.id},"steps":[{"action":"reload"}]}`,
-        );
+    this.health.watch(this.traffic.released);
+    if (!known?.isOpen || this.isPrivate || this.health.hasFrozen) {
+      const info = await this.infoOncePageArrived();
+      assertNotConsentPage(info.url);
+      await assertGranted(agent, need, originOf(info.url) ?? throwNotAWebPage(), this.id);
+      await this.health.assertAwake(info);
     } else {
       await assertGranted(agent, need, known.origin, this.id);
     }
@@ -128,6 +135,11 @@ export class Tab {
     const frame = await this.frame(0);
     // The tab may have navigated since we looked.
     await assertGranted(agent, need, originOf(frame.origin) ?? throwNotAWebPage());
+    if (need === "act") {
+      if (this.prompts.standingApp) throw this.health.errorFor("prompt");
+      this.prompts.refuse();
+      await injectPromptShim(frame);
+    }
     return frame;
   }
 
@@ -149,6 +161,7 @@ export class Tab {
       Frame.open(this, frameId)
         .then((frame) => {
           this.frames.set(frameId, frame);
+          this.prompts.join(frame);
           return frame;
         })
         .finally(() => this.opening.delete(frameId));
@@ -181,6 +194,15 @@ export class Tab {
     if (notice.notice === "dialog") this.dialogs.onShimNotice(frame, notice.type, notice.message);
     if (notice.notice === "departure held") this.onHeldDeparture();
     if (notice.notice === "picker") this.dialogs.reportPicker();
+    if (notice.notice === "prompt") this.prompts.report(notice.type, notice.subject, frame.origin);
+    if (notice.notice === "copied") {
+      const describe = describeCopy(frame, notice.text, notice.length);
+      this.effects.add({ kind: "copied", url: frame.origin, at: Date.now(), describe });
+    }
+    if (notice.notice === "rewritten") {
+      if (frame.frameId === 0) this.effects.add({ kind: "navigated" });
+      else this.effects.count++;
+    }
     if (notice.notice === "private parameters")
       rememberPrivateParameters(notice.action, notice.fields);
     if (notice.notice === "toast")
@@ -217,6 +239,7 @@ export class Tab {
   /** Lets go of the page: on Stop, for a handoff, and once the tab is idle or closed. */
   async release(): Promise<void> {
     clearTimeout(this.idleTimer);
+    this.prompts.leaveToUser();
     this.traffic.release();
     this.observer?.release();
     this.activity.stop();
@@ -227,6 +250,8 @@ export class Tab {
   }
 
   onClosed(): void {
+    const { loading, failure = "" } = this.traffic;
+    this.wasClosedLoading = loading === "requested" || /ABORTED/.test(failure);
     void this.release();
     this.closing.abort();
     forgetTab(this.id);

@@ -2,6 +2,7 @@
 
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Agent } from "../../protocol/generated.ts";
+import { BoundedMap } from "../lib/bounded-map.ts";
 import { ignoring } from "../lib/errors.ts";
 import { isOpenToAgents, may, originOf } from "../permissions/access.ts";
 import { currentTabOf, setCurrentTab } from "../state/conversations.ts";
@@ -12,12 +13,18 @@ import { followReplacedTab, keepTabGroup } from "./own-tabs.ts";
 import { Tab } from "./tab.ts";
 
 const tabs = new Map<number, Tab>();
+/** Chromium gives a tab a new id when it discards it. This leads from the old id to the new one. */
+const replacements = new BoundedMap<number, number>(1000);
+
+/** Call before an agent learns of any tab. */
+export function watchTabs(): void {
+  if (chrome.tabs.onRemoved.hasListener(onRemoved)) return;
+  chrome.tabs.onRemoved.addListener(onRemoved);
+  chrome.tabs.onReplaced?.addListener(onReplaced);
+}
 
 export function tabById(tabId: number): Tab {
-  if (!chrome.tabs.onRemoved.hasListener(onRemoved)) {
-    chrome.tabs.onRemoved.addListener(onRemoved);
-    chrome.tabs.onReplaced?.addListener(followReplacedTab);
-  }
+  watchTabs();
   const tab = tabs.get(tabId) ?? new Tab(tabId);
   tabs.set(tabId, tab);
   return tab;
@@ -26,6 +33,18 @@ export function tabById(tabId: number): Tab {
 function onRemoved(tabId: number): void {
   tabs.get(tabId)?.onClosed();
   tabs.delete(tabId);
+}
+
+function onReplaced(newId: number, oldId: number): void {
+  onRemoved(oldId);
+  replacements.set(oldId, newId);
+  void followReplacedTab(newId, oldId);
+}
+
+/** The id that a tab has now. */
+export function presentIdOf(tabId: number): number {
+  const next = replacements.get(tabId);
+  return next === undefined ? tabId : presentIdOf(next);
 }
 
 export async function releaseTabs(): Promise<void> {
@@ -49,7 +68,7 @@ export async function activeTab(): Promise<chrome.tabs.Tab | undefined> {
 
 /** The tab that `tabId` names, else the person's active one. */
 export async function namedOrActiveTab(tabId: number | undefined): Promise<Tab> {
-  const id = tabId ?? (await activeTab())?.id;
+  const id = tabId === undefined ? (await activeTab())?.id : presentIdOf(tabId);
   if (id === undefined)
     throw new BridgeError(
       "no_active_tab",

@@ -5,7 +5,7 @@
 import type { SecretPlace } from "../../protocol/content-messages.ts";
 import { withoutInvisible } from "../../protocol/hidden-text.ts";
 import { type DocumentTree, normalizeSpace } from "../../protocol/tree.ts";
-import { focusedElement, pageScroller } from "../lib/dom.ts";
+import { focusedElement, pageScroller, rootElement } from "../lib/dom.ts";
 import { documentKey, elementOf, forgetRemoved, idOf } from "../lib/element-ids.ts";
 import { frameIndexOf } from "../lib/platform.ts";
 import { agentsFocus } from "../person/shared-focus.ts";
@@ -36,7 +36,11 @@ export function tree(backdrop?: Palette | null): DocumentTree {
   // Takes in the changes that the observer has yet to report.
   version();
   forgetRemoved();
-  const page = document.documentElement;
+  const page = rootElement();
+  if (!page.isConnected) {
+    const root = { role: "page", id: idOf(page), children: [] };
+    return { root, url: location.href, title: "", version: version() };
+  }
   const built = readElement(page, agentsFocus(), backdrop ?? undefined);
   const root = { role: "page", id: idOf(page), inView: true, children: built.nodes } as const;
   markOverlays(built);
@@ -64,7 +68,7 @@ export function metadata(): Record<string, string> {
   const add = (name: string, value?: string | null) => {
     if (value) found[name] = normalizeSpace(withoutInvisible(value));
   };
-  add("language", document.documentElement.lang);
+  add("language", rootElement().lang);
   add("canonical", document.querySelector<HTMLLinkElement>("link[rel=canonical]")?.href);
   for (const name of PUBLIC_METADATA) {
     const meta = document.querySelector(`meta[name="${name}"], meta[property="${name}"]`);

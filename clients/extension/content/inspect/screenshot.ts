@@ -3,7 +3,7 @@
 import type { Box } from "../../protocol/tree.ts";
 import { boxOf, clickPointOf } from "../input/hit-test.ts";
 import { onDisconnect } from "../lib/connection.ts";
-import { allElements, ancestry } from "../lib/dom.ts";
+import { allElements, ancestry, rootElement } from "../lib/dom.ts";
 import { elementOf, findElement } from "../lib/element-ids.ts";
 
 const NO_BOX = { x: 0, y: 0, width: 0, height: 0 };
@@ -95,7 +95,7 @@ export function hasScrollingPane(): boolean {
 
 /** The body's overflow is the page's, unless the root has one of its own. */
 function isPageScroller(element: Element): boolean {
-  const root = document.documentElement;
+  const root = rootElement();
   return (
     element === root || (element === document.body && getComputedStyle(root).overflow === "visible")
   );
@@ -105,14 +105,14 @@ function isPageScroller(element: Element): boolean {
 // does not draw them again. These two fix that with animations, which leave the DOM untouched.
 // See test_a_full_page_is_left_as_it_was.
 export function holdPageWidth(): void {
-  const root = document.documentElement;
+  const root = rootElement();
   const { width } = getComputedStyle(root);
   widthHold?.cancel();
   widthHold = root.animate({ width: [width, width] }, MAX_HOLD_MS);
 }
 
 export function restoreScrollbars(): void {
-  const root = document.documentElement;
+  const root = rootElement();
   const scrollers = allElements().filter(
     (element) => element === root || /auto|scroll/.test(getComputedStyle(element).overflow),
   );

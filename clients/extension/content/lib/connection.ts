@@ -3,12 +3,14 @@
 
 import type { Notice } from "../../protocol/content-messages.ts";
 
+const LISTENER_CHECK = "browserbridge-listening";
+
 let port: chrome.runtime.Port | undefined;
 let lifetime = new AbortController();
 const cleanups: (() => void)[] = [];
 
 export function openConnection(next: chrome.runtime.Port): void {
-  closeConnection();
+  if (port) closeConnection();
   port = next;
   lifetime = new AbortController();
   // Firefox leaves the port of a page in its back-forward cache open, with nobody to answer.
@@ -16,6 +18,23 @@ export function openConnection(next: chrome.runtime.Port): void {
   addEventListener("pagehide", (event) => event.isTrusted && event.persisted && closeConnection(), {
     signal: lifetime.signal,
   });
+  watchRewrites(lifetime.signal);
+}
+
+/**
+ * `document.open()` erases every listener, and keeps the window. The worker then connects again,
+ * as after a navigation. See test_a_rewritten_document_works_as_any_other.
+ */
+function watchRewrites(signal: AbortSignal): void {
+  addEventListener(LISTENER_CHECK, (event) => event.preventDefault(), { signal });
+  const observer = new MutationObserver(() => {
+    if (!dispatchEvent(new Event(LISTENER_CHECK, { cancelable: true }))) return;
+    notify({ notice: "rewritten" });
+    // Our shims first get their listeners back, so that they hear of the end.
+    queueMicrotask(closeConnection);
+  });
+  observer.observe(document, { childList: true });
+  signal.addEventListener("abort", () => observer.disconnect());
 }
 
 export function closeConnection(): void {

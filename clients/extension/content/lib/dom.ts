@@ -98,8 +98,13 @@ export function plainText(element: Element): string {
   return normalizeSpace(element.textContent);
 }
 
+/** After `document.open()` a document has no root until something is written. */
+export function rootElement(): HTMLElement {
+  return document.documentElement ?? document.createElement("html");
+}
+
 export function pageScroller(): Element {
-  return document.scrollingElement ?? document.documentElement;
+  return document.scrollingElement ?? rootElement();
 }
 
 export function isVisible(element: Element): boolean {

@@ -27,6 +27,8 @@ export function refusePrompts(): void {
     afterPageListeners(event, listener, signal);
   addEventListener("click", afterPage(refuseAppLink), options);
   addEventListener(NEW_TAB_EVENTS.opens, refuseAppWindow, options);
+  const refuseFrame = (event: Event) => refuseApp(event, String((event as CustomEvent).detail));
+  addEventListener(PROMPT_EVENTS.loadsFrame, refuseFrame, options);
   const refuseNavigation = (event: NavigateEvent) => refuseApp(event, event.destination.url);
   window.navigation?.addEventListener("navigate", refuseNavigation, { signal });
   for (const type of ["copy", "cut"]) addEventListener(type, afterPage(keepOffClipboard), options);

@@ -46,6 +46,13 @@ function shim(events: typeof DIALOG_EVENTS, accept: boolean, promptText: string 
     dispatchEvent(new CustomEvent(events.opensWindow, { detail: String(url) }));
     return open.call(window, url, ...rest);
   };
-  const restore = () => Object.assign(window, { alert, confirm, prompt, open });
-  addEventListener(events.remove, restore, { once: true });
+  const restore = () => {
+    rewrites.disconnect();
+    Object.assign(window, { alert, confirm, prompt, open });
+  };
+  const listen = () => addEventListener(events.remove, restore, { once: true });
+  // `document.open()` erases every listener.
+  const rewrites = new MutationObserver(listen);
+  rewrites.observe(document, { childList: true });
+  listen();
 }

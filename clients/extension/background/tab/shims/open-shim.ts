@@ -2,16 +2,23 @@
 // that do this ask the content script first, which may defer the tab. See
 // test_the_page_can_use_the_window_that_it_opened.
 
-import { NEW_TAB_EVENTS } from "../../../protocol/page-events.ts";
+import { NEW_TAB_EVENTS, PROMPT_EVENTS } from "../../../protocol/page-events.ts";
 import type { Frame } from "../frame.ts";
 import type { Tab } from "../tab.ts";
+import { injectPromptShim } from "./prompt-shim.ts";
 
+const EVENTS = { ...NEW_TAB_EVENTS, opened: PROMPT_EVENTS.opened };
+
+/** Call before input. It brings the shim for prompts too, which the debugger has no part in. */
 export async function injectOpenShim(tab: Tab, frame: Frame): Promise<void> {
-  if (tab.debugger.isAttached) await frame.injectShim(shim, NEW_TAB_EVENTS);
+  await Promise.all([
+    injectPromptShim(frame),
+    tab.debugger.isAttached && frame.injectShim(shim, EVENTS),
+  ]);
 }
 
 /** Runs in the page's own world, so it may use nothing from outside its body. */
-function shim(events: typeof NEW_TAB_EVENTS): void {
+function shim(events: typeof EVENTS): void {
   dispatchEvent(new Event(events.remove));
   const { open } = window;
   const { submit } = HTMLFormElement.prototype;
@@ -110,6 +117,7 @@ function shim(events: typeof NEW_TAB_EVENTS): void {
       if (!real) return;
       handles.set(real, handle);
       mapSources();
+      dispatchEvent(new MessageEvent(events.opened, { source: real }));
       for (const work of queued) work(real);
     });
     return rel === "opener" ? handle : null;
@@ -152,6 +160,7 @@ function shim(events: typeof NEW_TAB_EVENTS): void {
   ] as const;
   const remove = () => {
     isRemoved = true;
+    rewrites.disconnect();
     removeEventListener(events.openNow, openNow);
     // The page may have wrapped one since, and ours then only passes calls on.
     for (const [owner, key, original, ours] of shims)
@@ -160,6 +169,12 @@ function shim(events: typeof NEW_TAB_EVENTS): void {
   // A page may have a function of its own by such a name, which opens nothing.
   for (const [owner, key, original, ours] of shims)
     if (/\[native code\]/.test(String(original))) Reflect.set(owner, key, ours);
-  addEventListener(events.openNow, openNow);
-  addEventListener(events.remove, remove, { once: true });
+  const listen = () => {
+    addEventListener(events.openNow, openNow);
+    addEventListener(events.remove, remove, { once: true });
+  };
+  // `document.open()` erases every listener.
+  const rewrites = new MutationObserver(listen);
+  rewrites.observe(document, { childList: true });
+  listen();
 }
