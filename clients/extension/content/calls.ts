@@ -52,7 +52,7 @@ export {
 } from "./navigation/new-tabs.ts";
 export * from "./navigation/unsent-input-guard.ts";
 export * from "./person/browser-prompts.ts";
-export { removeDialogShims } from "./person/dialogs.ts";
+export { answerDialogs, removeDialogShims } from "./person/dialogs.ts";
 export { replayKey } from "./person/key-forwarding.ts";
 export {
   forgetAgentsFocus,

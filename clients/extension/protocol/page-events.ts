@@ -9,6 +9,8 @@ export const CHOOSER_EVENT = "browserbridge-chooser";
 export const DIALOG_EVENTS = {
   opened: "browserbridge-dialog",
   opensWindow: "browserbridge-window",
+  answer: "browserbridge-dialogs-answer",
+  restore: "browserbridge-dialogs-restore",
   remove: "browserbridge-dialogs-end",
 };
 

@@ -6,7 +6,7 @@ import type { Step } from "../../protocol/generated.ts";
 import { may, originOf } from "../permissions/access.ts";
 import type { Debugger } from "./debugger.ts";
 import type { EffectLog } from "./effects.ts";
-import { type Frame, ignorePageError } from "./frame.ts";
+import type { Frame } from "./frame.ts";
 
 export type DialogAnswer = Pick<Step, "dialog" | "promptText">;
 
@@ -114,7 +114,7 @@ export class Dialogs {
     this.hasOpenedPopup = false;
     this.onShimDialog = this.mayLeave = undefined;
     this.answer = this.onAskedToStay = undefined;
-    for (const frame of this.shimmedFrames) frame.call("removeDialogShims").catch(ignorePageError);
+    for (const frame of this.shimmedFrames) void frame.defer("removeDialogShims");
     this.shimmedFrames.clear();
     for (const frame of this.leaveAnswered) void frame.defer("endLeaveAnswer");
     this.leaveAnswered.clear();

@@ -16,6 +16,14 @@ export function watchDialogShims(signal: AbortSignal): void {
   onPersonInput((event) => isLoneModifier(event) || removeDialogShims(), signal);
 }
 
+/** The page gets its own functions back. */
 export function removeDialogShims(): void {
-  dispatchEvent(new Event(DIALOG_EVENTS.remove));
+  dispatchEvent(new Event(DIALOG_EVENTS.restore));
+}
+
+/** The shim is in the page already. From now on it answers in the browser's place. */
+export function answerDialogs(accept: boolean, promptText: string | null): void {
+  // Firefox lets no object of ours into the page's world.
+  const detail = JSON.stringify([accept, promptText]);
+  dispatchEvent(new CustomEvent(DIALOG_EVENTS.answer, { detail }));
 }

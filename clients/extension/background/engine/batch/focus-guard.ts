@@ -34,22 +34,28 @@ export class FocusGuard {
     ]);
     const guard = new FocusGuard(shownTabs);
     await guard.locateKeyboard(tab, windowId, FRESH_FOR_MS);
+    // The step sends each document a message before any input.
+    if (guard.isKeyboardElsewhere) await injectDialogShims(tab, true);
     return guard;
   }
 
   /** The person may have left the page since. See test_the_person_leaves_while_a_click_waits. */
   async recheck(tab: Tab): Promise<void> {
-    if (this.mayHaveLeft(tab))
-      await this.locateKeyboard(tab, await focusedWindowId(), FRESH_FOR_MS);
+    if (this.mayHaveLeft(tab)) await this.relocate(tab, await focusedWindowId(), FRESH_FOR_MS);
   }
 
   /** After a pointer move, the page believes that it has the keyboard. */
   async recheckBeforeMove(tab: Tab): Promise<void> {
-    if (this.mayHaveLeft(tab)) await this.locateKeyboard(tab, this.focusedWindowId, 0);
+    if (this.mayHaveLeft(tab)) await this.relocate(tab, this.focusedWindowId, 0);
   }
 
   private mayHaveLeft(tab: Tab): boolean {
     return !this.wouldDialogIntrude && tab.debugger.isAttached;
+  }
+
+  private async relocate(tab: Tab, windowId: number | undefined, maxAgeMs: number): Promise<void> {
+    await this.locateKeyboard(tab, windowId, maxAgeMs);
+    if (this.isKeyboardElsewhere) await injectDialogShims(tab);
   }
 
   private async locateKeyboard(
@@ -65,7 +71,6 @@ export class FocusGuard {
     if (!isInFront) void keyboard.stopWatching();
     if (shown) this.isKeyboardElsewhere = !isInFront || !(await keyboard.isInPage(maxAgeMs));
     this.wouldDialogIntrude = !shown || this.isKeyboardElsewhere;
-    if (this.isKeyboardElsewhere) await injectDialogShims(tab);
   }
 
   /** For a tab that `source` opened, or for `source` itself when it asks whether to leave. */
