@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.extension_build import ROOT
 from tests.support.steps import click
-from tests.support.value_steps import fill, fill_fields, press, refusal
+from tests.support.value_steps import UNDO, fill, fill_fields, press, refusal
 
 pytestmark = pytest.mark.reuse_tab
 slow = pytest.mark.slow
@@ -50,6 +50,7 @@ def form(site, script, attributes=""):
         pytest.param(TILL % (1000, 3), "2125", "2125.000", marks=slow),
         pytest.param(GERMAN, "2125", "2.125", marks=slow),
         pytest.param(THREE_PLACES, "2.125", "2,125", marks=slow),
+        pytest.param("", "2.125", "2.125", marks=slow),
         pytest.param(EUROS, "-1234.56", "-1.234,56", marks=slow),
         pytest.param(DOLLARS, "1.234,56", "1234.56", marks=slow),
         pytest.param(WHOLE % "en", "2125", "2,125", marks=slow),
@@ -69,6 +70,12 @@ def test_fill_finds_the_keys_that_a_mask_takes(tabs, site, script, given, sent):
     assert tab.evaluate("note.value") == "after"
 
 
+@slow
+def test_undo_brings_back_an_amount_with_its_currency(tabs, site):
+    tabs.open(form(site, DOLLARS, "value=7")).act(fill("Field", "8"), UNDO, click("Send"))
+    assert site.reports("sent") == ["7"]
+
+
 def test_a_mask_has_the_amount_when_enter_follows_at_once(tabs, site):
     tabs.open(form(site, DOLLARS, "value=7")).act(fill("Field", "1234.5"), press("Enter"))
     assert site.reports("sent") == ["1234.5"]
@@ -79,6 +86,7 @@ def test_a_mask_has_the_amount_when_enter_follows_at_once(tabs, site):
     [
         (WHOLE % "en", "2.125"),
         (UNSIGNED, "-5"),
+        pytest.param(GERMAN, "2.125", marks=slow),
         pytest.param(WHOLE % "de", "12.50", marks=slow),
         pytest.param(TILL % (100, 2), "1.239", marks=slow),
         pytest.param(SLOTS, "1/2/2012", marks=slow),
@@ -97,7 +105,7 @@ def test_a_value_that_a_mask_changes_is_neither_sent_nor_left(tabs, site, script
     [
         (SLOTS, "placeholder=JJ/MM/AAAA", "10/11/2012"),
         ("Inputmask('datetime', {inputFormat: 'mm/dd/yyyy'}).mask(field)", "", "11/10/2012"),
-        pytest.param("IMask(field, {mask: Date})", "title='дд.мм.гггг'", "10.11.2012", marks=slow),
+        pytest.param("IMask(field, {mask: Date})", "title=TT.MM.JJJJ", "10.11.2012", marks=slow),
         pytest.param("", r"pattern='(0[1-9]|1[0-2])/[0-3]\d/\d{4}'", "11/10/2012", marks=slow),
         pytest.param("Inputmask('9999/99/99').mask(field)", "", "2012/11/10", marks=slow),
     ],

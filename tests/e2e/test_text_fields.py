@@ -337,7 +337,8 @@ def test_select_never_clicks_what_shows_no_sign_of_a_list(tabs, site):
 
 def test_select_opens_a_button_with_a_closed_list_beside_it(tabs, site):
     tab = tabs.open(
-        site.page("""<div><button id=size aria-label=Size onclick="sizes.hidden = false">None</button>
+        site.page("""<div><button id=size aria-label=Size
+          onclick="sizes.hidden = false">None</button>
         <ul id=sizes hidden style="cursor:pointer"
           onclick="size.textContent = event.target.textContent; hidden = true"
           ><li role=option>Small<li role=option>Large</ul></div>""")

@@ -10,10 +10,12 @@ import { assertEnabled, ensureActionable } from "../engine/targets/actionability
 import { type Control, elementError, fieldsOf, type Locator } from "../engine/targets/targets.ts";
 import { nodeById } from "../tab/snapshot.ts";
 import { Match, matcherFor } from "../view/match.ts";
-import { chooseFromList, fillCombobox } from "./fields/list.ts";
-import { setPicker, setSlider } from "./fields/picker.ts";
+import { chooseFromList } from "./fields/list.ts";
+import { setPicker } from "./fields/picker.ts";
 import { enterPlainText, type Previous } from "./fields/plain-text.ts";
 import { chooseNative } from "./fields/select.ts";
+import { setBareSlider, setSlider } from "./fields/slider.ts";
+import { fillAndChoose, fillCombobox } from "./fields/suggestions.ts";
 import { commitText, setText } from "./fields/text.ts";
 import { chooseInGroup, setToggle, togglesIn } from "./fields/toggle.ts";
 
@@ -104,15 +106,18 @@ function setValue(batch: Batch, locator: Locator, values: string[]): Promise<voi
     const isCombobox = field.kind === "text" && field.isCombobox && !!value;
     const takesNoText = field.readonly || field.onlySearches || values.length > 1;
     const isList = field.kind === "list" || (isCombobox && takesNoText);
-    const mayBeList = field.isCombobox || field.suggests || field.mayOpenList;
+    const mayBeList = field.isCombobox || field.suggests || field.maySuggest || field.mayOpenList;
     if (isList || (action === "select" && mayBeList)) return chooseFromList(batch, target, values);
     if (action === "select")
       throw unsupported(field.kind === "none" ? NO_LIST : "has no options. Use fill.");
-    if (isCombobox && !field.searchesSite && (fields || !choosesNext(batch, value)))
-      return fillCombobox(batch, target, value);
+    const mayChoose = !!value && !field.searchesSite && (fields || !choosesNext(batch, value));
+    if (isCombobox && mayChoose) return fillCombobox(batch, target, value);
+    const handle = field.kind === "none" && (await target.frame.call("sliderHandleIn", target.id));
+    if (handle) return setBareSlider(batch, { ...target, id: handle }, value);
     if (field.kind === "none") throw unsupported("takes no value. Observe to find the field.");
     if (values.length > 1) throw unsupported("takes one value.");
     await assertWritable(target);
+    if (field.maySuggest && mayChoose && !field.secret) return fillAndChoose(batch, target, value);
     if (field.kind === "text" || field.kind === "rich") return setText(batch, target, value);
     await (field.kind === "picker" ? setPicker : setSlider)(batch, target, value);
     target.frame.lastFilledId = target.id;

@@ -17,6 +17,7 @@ import {
 import { watchForm } from "../engine/form-validation.ts";
 import { pressKey, type Receiver } from "../engine/input/input.ts";
 import { parseKey } from "../engine/input/keys.ts";
+import { assertValuesKept } from "../engine/kept-values.ts";
 import { locate, withRetry } from "../engine/locate.ts";
 import { beginObserving } from "../engine/settle.ts";
 import { assertEnabled, ensureActionable } from "../engine/targets/actionability.ts";
@@ -120,7 +121,9 @@ export async function press(batch: Batch, step: Step): Promise<void> {
     const baseline = await beginObserving(batch.tab);
     await frame.call("countFocusAndSelection");
     frame.notify("blockFilePicker", true);
-    await pressKey(batch, to, stroke).finally(() => frame.notify("blockFilePicker", false));
+    await pressKey(batch, to, stroke, assertValuesKept(batch)).finally(() =>
+      frame.notify("blockFilePicker", false),
+    );
     return [frame, baseline] as const;
   });
   await finishGesture(batch, frame, baseline);

@@ -17,7 +17,7 @@ export function mayOpenList(control: Element): boolean {
   if (referencedBy(control, "aria-controls", "aria-owns").some(holdsList)) return true;
   if (leadsAway(control) || control instanceof HTMLTextAreaElement) return false;
   if (isTextInput(control)) {
-    if (control.matches("[readonly], [list], [autocomplete=off], [aria-autocomplete]")) return true;
+    if (control.matches("[readonly], [list], [aria-autocomplete]")) return true;
   } else if (labelsOf(control).length || hasArrow(control)) return true;
   for (const box of ancestry(control).slice(0, MAX_WRAPPERS + 1)) {
     // In a split button, the list belongs to the other half.

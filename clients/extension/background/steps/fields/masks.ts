@@ -37,7 +37,9 @@ export interface Entry {
 
 // What input masks are for: phone numbers, dates, amounts and short codes.
 const MASKABLE = /^(?=.*\d)[^\n]{1,40}$/;
-const NUMERIC = /^[\d ()+.,/:-]{1,32}$/;
+const NUMERIC = /^[\d\s\p{Sc}%'()+.,/:-]{1,32}$/u;
+/** A point before three digits, which a field may take for the separator of thousands. */
+export const TWO_WAY_NUMBER = /^-?[1-9]\d{0,2}\.\d{3}$/;
 
 export function checkOf({ target, text, given, mark }: Entry): Expectation["check"] {
   return textCheckFor(target.field, text, given, mark);
@@ -81,7 +83,7 @@ export async function passMask(
     entry.mark ??= otherMark(mark);
     await retype(text);
   };
-  if (!wasLeft) await settleMark();
+  if (!wasLeft && batch.step.action !== "undo") await settleMark();
   if (isHeld()) return now;
   if (isUnchanged(entry, first) ? !(await wasIgnored(batch, entry)) : wasLeft || first.suggests)
     return fieldNow(target);
@@ -98,9 +100,9 @@ export async function passMask(
 /** The separator in an amount that may or may not be the one that was given. */
 function doubtfulMark({ target, text }: Entry, shown: string): DecimalMark | undefined {
   const readings = readingsOf(shown);
-  if (shown === text || !PLAIN_NUMBER.test(text) || readings.length < 2) return undefined;
+  if (!PLAIN_NUMBER.test(text) || readings.length < 2) return undefined;
   const separator = shown.includes(".") ? "." : ",";
-  const isUsual = Number.isInteger(Number(text)) && likelyMark(target.field) !== separator;
+  const isUsual = !text.includes(".") && likelyMark(target.field) !== separator;
   return readings.includes(Number(text)) && !isUsual ? separator : undefined;
 }
 

@@ -9,7 +9,7 @@ import { locate } from "../../engine/locate.ts";
 import type { Locator, Target } from "../../engine/targets/targets.ts";
 import { ignoring } from "../../lib/errors.ts";
 import { ISO_DATE } from "./date-format.ts";
-import type { Entry } from "./masks.ts";
+import { type Entry, TWO_WAY_NUMBER } from "./masks.ts";
 import { entryFor, leaveIfHeld, needsKeys, recordTextChange } from "./text.ts";
 import { announcementOf, insertAtOnce, pressKeys } from "./typing.ts";
 
@@ -31,7 +31,8 @@ export async function enterPlainText(
   isLast: boolean,
   previous: Previous | undefined,
 ): Promise<Entry | undefined> {
-  const mayBePlain = text && !text.includes("\r") && !DATE.test(text) && !ISO_DATE.test(text);
+  const mayBePlain =
+    text && ![/\r/, DATE, ISO_DATE, TWO_WAY_NUMBER].some((shape) => shape.test(text));
   let uncommitted = previous;
   for (const tree of mayBePlain ? (["cached", true] as const) : []) {
     const target = await locate(batch, locator, "field", "act", tree).catch(

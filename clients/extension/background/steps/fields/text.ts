@@ -17,13 +17,23 @@ import { recordFieldChange } from "../../engine/undo.ts";
 import { ignoreFrameGone } from "../../tab/frame.ts";
 import { fillBoxes, partsFor, spansBoxes, withoutSeparators } from "./boxes.ts";
 import { DATE_SAMPLES, dateFor, ISO_DATE } from "./date-format.ts";
-import { checkOf, type Entry, isNumeric, isUnchanged, mayBeMasked, passMask } from "./masks.ts";
+import {
+  checkOf,
+  type Entry,
+  isNumeric,
+  isUnchanged,
+  mayBeMasked,
+  passMask,
+  TWO_WAY_NUMBER,
+} from "./masks.ts";
 import { replaceText, retypeText } from "./typing.ts";
 
 export { textCheckFor } from "./text-check.ts";
 
 const UNKNOWN_ORDER =
   "does not say in which order it takes day and month. Give the date as the page writes it.";
+const POINT_FOR_THOUSANDS =
+  "takes the point for a separator of thousands. Give a whole number without it, or decimals after a comma.";
 
 /** `whileFocused` runs once the text is in. It gives true if it has finished the field itself. */
 export async function setText(
@@ -113,7 +123,10 @@ export function needsKeys({ target, text, staysFocused }: Entry): boolean {
 /** Gives whether the field was left, which it is only if it held exactly the text, and the field. */
 export function leaveIfHeld({ target, text, staysFocused }: Entry) {
   const { frame, id } = target;
-  const leaving = !staysFocused && frame.call("leaveField", { id, text }).catch(ignoreFrameGone);
+  const leaving =
+    !staysFocused &&
+    !TWO_WAY_NUMBER.test(text) &&
+    frame.call("leaveField", { id, text }).catch(ignoreFrameGone);
   return Promise.all([leaving, fieldNow(target)]);
 }
 
@@ -140,9 +153,14 @@ async function holdAndLeave(
 ): Promise<Field | undefined> {
   const { target } = entry;
   const now = first && (await passMask(batch, entry, first, wasLeft));
+  if (now?.value === entry.text && entry.mark === "," && TWO_WAY_NUMBER.test(entry.text))
+    await setBack(batch, entry, now, POINT_FOR_THOUSANDS);
   const isMisread =
     now && checkOf(entry)(now) === "lost" && !isUnchanged(entry, now) && !now.suggests;
-  if (isMisread && mayBeMasked(now, entry.text)) await setBack(batch, entry, now);
+  if (isMisread && mayBeMasked(now, entry.text)) {
+    const changed = `turned this into another value, ${describeState(target, now)}.`;
+    await setBack(batch, entry, now, ISO_DATE.test(entry.text) ? UNKNOWN_ORDER : changed);
+  }
   await expectValue(batch, target, checkOf(entry), now);
   if (entry.staysFocused) return now;
   void target.frame.call("takeRedrawn").catch(ignoreFrameGone);
@@ -151,16 +169,18 @@ async function holdAndLeave(
 }
 
 /** Another number or date must not stay in the field, where a later step could send it. */
-async function setBack(batch: Batch, { target, text }: Entry, misread: Field): Promise<never> {
+async function setBack(
+  batch: Batch,
+  { target }: Entry,
+  misread: Field,
+  cause: string,
+): Promise<never> {
   await retypeText(
     batch,
     { ...target, id: misread.id, field: misread },
     isEmptyMask(target.field.value) ? "" : target.field.value,
   );
   const now = (await fieldNow(target)) ?? misread;
-  const cause = ISO_DATE.test(text)
-    ? UNKNOWN_ORDER
-    : `turned this into another value: it was ${describeState(target, misread)}.`;
   throw elementError(
     "value_not_kept",
     target.node,
