@@ -151,7 +151,7 @@ async def test_success_is_not_taken_on_trust(node, browser, model):
         ([calls("observe")], ok(), None, "No action"),
         ([acts(PAY)], ok(effects={"noEffect": [0]}), None, "no effect"),
         ([acts(PAY)], ok(effects={"failedRequests": [{"status": 500}]}), None, "request failed"),
-        ([acts(PAY)], ok(effects={"pending": ["POST /pay"]}), None, "not finished"),
+        ([acts(PAY)], ok(effects={"pending": ["POST /pay", "Wait."]}), None, "not finished"),
     ],
 )
 async def test_a_doubt_goes_to_the_model_and_then_to_the_caller(

@@ -15,9 +15,9 @@ def after(*calls):
 
 
 def test_pending_work_is_a_doubt_until_it_has_ended():
-    started = (CLICK, {"pending": ["POST /pay"]})
+    started = (CLICK, {"pending": ["POST /pay", "Wait."]})
     assert "POST /pay" in after(started)
-    assert "POST /pay" in after(started, ({}, {"pending": ["POST /pay"]}))
+    assert "POST /pay" in after(started, ({}, {"pending": ["POST /pay", "Wait."]}))
     assert after(started, ({}, {})) == after(started, (WAIT, {})) == ""
     assert "request failed" in after(started, ({}, {"failedRequests": [{"status": 500}]}))
 

@@ -11,6 +11,7 @@ from tests.support.site import Reply
 from tests.support.tabs import Tab
 
 AS_JSON = {"Content-Type": "application/json"}
+SIGN_IN = Reply("<form><input name=user><input type=password></form>")
 
 
 def click(text):
@@ -70,9 +71,9 @@ def test_a_page_that_fails_as_it_opens(tabs, site, trusted):
     tab = tabs.open(site.route("/down", Reply("<h1>Database is down</h1>", status=503)))
     diagnosis(tab, "server_error", ["GET /down", "503", "body: Database is down"])
 
-    site.route("/mail", Reply(status=302, headers={"Location": site.route("/login", Reply("Hi"))}))
+    site.route("/mail", Reply(status=302, headers={"Location": site.route("/entrar", SIGN_IN)}))
     tab.act({"action": "navigate", "url": site.url("/mail")})
-    diagnosis(tab, "login_expired", ["/login"])
+    diagnosis(tab, "login_expired", ["/entrar"])
 
     wall = "<button>Buy</button><dialog id=d>Cookies? <button>Accept</button></dialog>"
     tab.act({"action": "navigate", "url": site.page(f"{wall}<script>d.showModal()</script>")})
@@ -94,7 +95,7 @@ def test_faults_that_each_browser_tells_in_its_own_way(tabs, site):
     site.route("/api/cut", Reply('{"rows": [', headers=AS_JSON))
     site.route("/api/none", Reply("[]", headers=AS_JSON))
     site.route("/api/gone", Reply(status=302, headers={"Location": "/login"}))
-    site.route("/login", Reply("Sign in"))
+    site.route("/login", SIGN_IN)
     site.route("/join", Reply("<p role=alert>That name is already taken</p>"))
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
@@ -106,7 +107,7 @@ def test_faults_that_each_browser_tells_in_its_own_way(tabs, site):
             "login_expired": "get('/api/gone')",
             "websocket_failed": "new WebSocket(`ws://${location.host}/live`)",
             "script_error": "missing()",
-            "error_shown": "join.submit()",
+            "message_shown": "join.submit()",
         }
         get = "<script>const get = (url) => fetch(url).then((answer) => answer.json())</script>"
         buttons = [f'<button onclick="{code}">{kind}</button>' for kind, code in faults.items()]
@@ -124,4 +125,4 @@ def test_changes_lists_dialogs_downloads_and_moves(tabs, site):
     tab = tabs.open(site.page(f'<a href=/rows onclick="{script}">Export</a>'))
     tab.act(click("Export"))
     told = ["alert dialog, dismissed: Exporting", "navigated to /done", "download rows"]
-    diagnosis(tab, "healthy", told, topic="changes")
+    diagnosis(tab, "message_shown", told, topic="changes")

@@ -109,7 +109,7 @@ def test_each_fault_gets_its_verdict(shop, site):
         diagnosis(shop, kind, words)
         if button == "Search":
             click(shop, "Refresh")
-            diagnosis(shop, "healthy")
+            diagnosis(shop, "message_shown", ["Done"])
 
     assert shop.error("act", steps=[{"action": "click", "text": "Order", "timeoutMs": 100}])
     diagnosis(shop, "blocking_overlay", ["target_obscured"], topic="blocking")
@@ -142,19 +142,19 @@ def test_a_mended_failure_is_history_and_each_topic_has_its_answer(shop):
     click(shop, "Refund")
     diagnosis(shop, "server_error", ["503", "The bank is busy", "refund-7"])
     click(shop, "Refund")
-    diagnosis(shop, "healthy")
-    diagnosis(shop, "healthy", ["incidental"], topic="health")
+    diagnosis(shop, "message_shown", ["Done"])
+    diagnosis(shop, "message_shown", ["incidental"], topic="health")
 
     click(shop, "Archive")
     click(shop, "Order")
-    diagnosis(shop, "healthy", ["earlier, and not mended: GET /api/archive"])
+    diagnosis(shop, "message_shown", ["earlier, and not mended: GET /api/archive"])
     diagnosis(shop, "client_error", ["/api/archive"], topic="health")
     diagnosis(shop, "client_error", ["/api/archive"], query="archive")
     diagnosis(shop, "not_observed", query="payroll")
-    diagnosis(shop, "healthy", ["Nothing lies over"], topic="blocking")
-    diagnosis(shop, "healthy", ["Order → ok", "201", "toast: Done"], topic="changes")
+    diagnosis(shop, "message_shown", ["Nothing lies over"], topic="blocking")
+    diagnosis(shop, "message_shown", ["Order → ok", "201", "toast: Done"], topic="changes")
     shapes = ["sent {product: string, quantity: number}", "{id: number, product: string}]"]
-    listed = diagnosis(shop, "healthy", shapes, topic="network", query="/api/orders")
+    listed = diagnosis(shop, "message_shown", shapes, topic="network", query="/api/orders")
     assert not any("archive" in line or "Tea" in line for line in listed["evidence"])
 
 

@@ -4,6 +4,7 @@ import base64
 import random
 import re
 import subprocess
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -16,6 +17,7 @@ from tests.support.downloads import downloads_of
 from tests.support.files import attachment, post_file
 from tests.support.polling import wait_until
 from tests.support.site import Reply, Site, Upload
+from tests.support.steps import PAY
 from tests.support.tabs import Tab, Tabs
 
 pytestmark = pytest.mark.reuse_tab
@@ -153,22 +155,59 @@ def reacting(script: str) -> str:
 
 
 @pytest.mark.parametrize(
-    ("script", "code"),
+    ("script", "cause"),
     [
-        ("this.value = ''", "value_not_kept"),
-        ("this.value = ''; note.append(file.name + ' is too large')", "value_not_kept"),
-        ("this.value = ''; fetch('/stats', {method: 'POST', body: 'no'})", "value_not_kept"),
-        ("note.append('This type is not allowed')", "value_not_kept"),
-        ("note.className = 'field-error'; note.append('Datei zu groß')", "value_not_kept"),
-        ("this.setCustomValidity('Trop lourd')", "value_not_kept"),
-        ("alert('Trop lourd'); this.value = ''", "value_not_kept"),
-        ("send(this.files)", "value_not_kept"),
-        ("this.value = ''; note.append(file.name + ' ist leider viel zu groß')", "outcome_unknown"),
+        ("this.value = ''", "neither holds"),
+        ("this.value = ''; fetch('/stats', {method: 'POST', body: 'no'})", "neither holds"),
+        ("this.setCustomValidity('Trop lourd')", "Trop lourd"),
+        ("this.ariaInvalid = true", "invalid"),
+        ("send(this.files)", "413"),
     ],
 )
-def test_a_refused_file_is_no_success(tabs: Tabs, site: Site, script: str, code: str) -> None:
+def test_a_refusal_is_known_by_structure(tabs: Tabs, site: Site, script: str, cause: str) -> None:
     site.route("/files", Reply(status=413, delay=0.3))
-    refusal(tabs.open(site.page(reacting(script))), code, upload(label="Attach"))
+    tab = tabs.open(site.page(reacting(script)))
+    assert cause in refusal(tab, "value_not_kept", upload(label="Attach"))
+
+
+@pytest.mark.parametrize(
+    ("script", "words"),
+    [
+        ("", "Imported 12 rows, 0 failed."),
+        ("note.style.color = 'red'; note.className = 'error'", "Le fichier est trop lourd."),
+        ("this.value = ''", "The file is too large."),
+        ("this.value = ''; setTimeout(() => note.remove(), 100)", "Datei abgelehnt."),
+    ],
+)
+def test_the_words_of_the_page_come_with_no_verdict(
+    tabs: Tabs, site: Site, script: str, words: str
+) -> None:
+    tab = tabs.open(site.page(reacting(f"note.append('{words}'); {script}")))
+    assert tab.act(upload(label="Attach"))["effects"]["messages"] == [words]
+
+
+def test_an_alert_comes_with_no_verdict(tabs: Tabs, site: Site) -> None:
+    tab = tabs.open(site.page(reacting("alert('Trop lourd'); this.value = ''")))
+    (dialog,) = tab.act(upload(label="Attach"))["effects"]["dialogs"]
+    assert dialog["message"] == "Trop lourd"
+
+
+@pytest.mark.slow
+@pytest.mark.chromium_only("the wait is the same code in each browser")
+@pytest.mark.parametrize("then", [[], [{"action": "click", "text": "Pay"}]])
+def test_an_upload_that_outlasts_the_wait_is_pending(
+    tabs: Tabs, site: Site, then: list[Json]
+) -> None:
+    stored = threading.Event()
+    site.route("/files", lambda _: Reply("{}" if stored.wait(90) else ""))
+    tab = tabs.open(site.page(reacting("send(this.files)") + PAY))
+    try:
+        result = tab.call("act", steps=[upload(label="Attach"), *then])
+    finally:
+        stored.set()
+    assert result.get("error", {}).get("code") == ("outcome_unknown" if then else None)
+    assert "/files" in result["data"]["effects"]["pending"][0]
+    assert site.reports("paid") == []
 
 
 def test_a_page_that_lists_the_file_and_empties_the_input_took_it(tabs: Tabs, site: Site) -> None:

@@ -86,7 +86,7 @@ async def test_a_flow_that_passes_beside_a_new_message_or_pending_work_says_so(s
         ({"messages": ["Order 17 [new]"], "toasts": ["saved."]}, None),
         ({"messages": ["Nothing was saved"]}, "Nothing was saved"),
         ({"toasts": ["Order 17 n"]}, "Order 17 n"),
-        ({"pending": ["POST /save"]}, "POST /save"),
+        ({"pending": ["POST /save", "Wait."]}, "POST /save"),
     ]:
         browser.answers("perform_action", ok(tabId=1, url="https://a.b/", effects=effects))
         data = (await stack.call("run_flow", name="save"))["data"]

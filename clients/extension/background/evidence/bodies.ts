@@ -9,6 +9,7 @@ export const MAX_BODY_BYTES = 1_000_000;
 
 /** In `received`, for a body that is no JSON, and in `error`, for one that should not be as it is. */
 export const HTML_PAGE = "HTML page";
+export const SIGN_IN_PAGE = "HTML page that asks for a password";
 export const INVALID_JSON = "invalid JSON";
 export const ERROR_IN_BODY = "error in body";
 
@@ -17,6 +18,7 @@ const MAX_SHAPE_LENGTH = 600;
 const MAX_KEYS = 12;
 const MAX_DEPTH = 3;
 const GRAPHQL = /^\s*(?:(?:query|mutation|subscription)\b\s*(\w+)?[^{]{0,1000})?\{\s*(\w+)/;
+const PASSWORD_FIELD = /<input\b[^<>]{0,1000}\btype=["']?password/i;
 const METADATA_KEY =
   /total|count|page|next|prev|cursor|limit|offset|size|more|skip|^(ok|success|status|code|message|msg|meta|links|object|url|query|q|sort|took|errors?|warnings|__typename)$/i;
 
@@ -55,12 +57,15 @@ export function summarizeBody(text: string, mimeType: string, status: number): B
     if (status >= 400) return { ...summary, snippet: snippet() };
     return reportsError(json) ? { ...summary, snippet: snippet(), error: ERROR_IN_BODY } : summary;
   }
-  const received = isPage ? HTML_PAGE : undefined;
+  const asksForPassword = /html/.test(mimeType) && PASSWORD_FIELD.test(text);
+  const received = asksForPassword ? SIGN_IN_PAGE : isPage ? HTML_PAGE : undefined;
   if (status >= 400) return { received, snippet: snippet() };
   const isJsonLines = text.includes("\n") && parseJson(text.split("\n", 1)[0] ?? "");
   if (/[/+]json/.test(mimeType) && !isJsonLines)
     return { received, snippet: snippet(), error: INVALID_JSON };
-  return isPage ? { received, snippet: cutAtWord(snippet(), 100) } : {};
+  return isPage
+    ? { received, snippet: cutAtWord(snippet(), 100) }
+    : { ...(received && { received }) };
 }
 
 /** What tells apart the calls of an API that has one address. */

@@ -40,8 +40,12 @@ export async function disclose(recorder: TabRecorder, agent: Agent): Promise<Evi
     ...(log.gap && { besideOthers: true }),
   }));
   const actions = [];
-  for (const { origin: _, target = "", ...action } of log.actions) {
-    actions.push({ ...action, target: originOf(target) ? await address(target) : target });
+  for (const { origin, target = "", reason, ...action } of log.actions) {
+    actions.push({
+      ...action,
+      target: originOf(target) ? await address(target) : target,
+      ...(reason && (await isReadable(origin)) && { reason: clipText(reason) }),
+    });
   }
   return {
     since: log.since,
@@ -55,6 +59,7 @@ export async function disclose(recorder: TabRecorder, agent: Agent): Promise<Evi
       file: await address(message.file),
     })),
     toasts: await readable(log.toasts),
+    messages: await readable(log.messages),
     dialogs: await readable(log.dialogs, (each) => ({ ...each, message: clipText(each.message) })),
     downloads: await downloadsOf(log, agent, recorder.secrets),
     navigations: await readable(log.navigations, ({ at, url }) => ({ at, url: clipText(url) })),

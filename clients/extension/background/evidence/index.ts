@@ -14,19 +14,30 @@ import { disclose } from "./disclose.ts";
 import { append, endsInGap, NAVIGATION_ACTIONS, READ_ACTIONS } from "./log.ts";
 import { recorders } from "./recorders.ts";
 
-/** Starts to record if the tab is free. Gives only what this agent caused and may read, redacted. */
-export async function evidenceOf(tab: Tab, agent: Agent): Promise<Evidence> {
+/**
+ * Starts to record if the tab is free. Gives only what this agent caused and may read, redacted.
+ * A page that is not `isAnswering` is asked nothing, since each question would wait for its deadline.
+ */
+export async function evidenceOf(tab: Tab, agent: Agent, isAnswering = true): Promise<Evidence> {
   const { generation } = recorders;
   if (await isStopped()) return {};
   tab.keepAlive();
-  const origin = originOf((await tab.info()).url);
-  if (!tab.isHandedOver && (await may(agent, "act", origin))) await tab.debugger.attach();
+  const { url = "" } = await tab.info();
+  if (isAnswering && !tab.isHandedOver && (await may(agent, "act", originOf(url))))
+    await tab.debugger.attach();
   const recorder = await recorders.open(tab, agent, generation);
   if (!recorder) return {};
+  if (!isAnswering) {
+    recorder.flush();
+    return disclose(recorder, agent);
+  }
+  // First, so that they go to the agent whose step they answer.
+  tab.activity.collectMessages();
   await recorder.beginRead(agent);
   await recorder.catchUp();
   await recorder.save();
-  return disclose(recorder, agent);
+  const pending = await tab.activity.work.describe(agent, tab.effects.urlDescriber(agent, url));
+  return { ...(await disclose(recorder, agent)), pending };
 }
 
 /** Whether the agent's evidence stops short of the present. */
@@ -68,7 +79,7 @@ export function recordStep(
   agent: Agent,
   step: Step,
   outcome: string,
-  _message?: string,
+  message?: string,
 ): void {
   const recorder = recorders.byTab.get(tab.id);
   if (!recorder) return;
@@ -79,6 +90,8 @@ export function recordStep(
     action: step.action,
     target: targetOf(step),
     outcome,
+    // Other errors may quote a value.
+    ...(outcome === "target_obscured" && { reason: message }),
     origin: recorder.origin,
   });
   recorder.endStep();

@@ -17,6 +17,7 @@ export interface EventLists {
   requests: WithOrigin<SeenRequest>[];
   console: WithOrigin<SeenConsole>[];
   toasts: WithOrigin<SeenToast>[];
+  messages: WithOrigin<SeenToast>[];
   dialogs: WithOrigin<SeenDialog>[];
   downloads: { at: number; id: string }[];
   navigations: WithOrigin<SeenNavigation>[];
@@ -42,13 +43,14 @@ const MAX_EVENTS: Record<keyof EventLists, number> = {
   requests: 200,
   console: 60,
   toasts: 20,
+  messages: 20,
   dialogs: 20,
   downloads: 10,
   navigations: 20,
 };
 
 export function newLog(now: number): Log {
-  const lists = { actions: [], requests: [], console: [], toasts: [], dialogs: [] };
+  const lists = { actions: [], requests: [], console: [], toasts: [], messages: [], dialogs: [] };
   return { ...lists, downloads: [], navigations: [], since: now, usedAt: now, dropped: 0 };
 }
 
@@ -83,11 +85,11 @@ export function appendMessage(log: Log, message: WithOrigin<SeenConsole>): void 
 }
 
 /** The recording stopped after all that the log holds, so that it may lack how things went on. */
-export function endsInGap({ gap, actions, requests, console, toasts }: Log): boolean {
+export function endsInGap({ gap, actions, requests, console, toasts, messages }: Log): boolean {
   if (!gap) return false;
   const { to = Number.POSITIVE_INFINITY } = gap;
   const essential = requests.filter((each) => !each.incidental);
-  return ![...actions, ...essential, ...console, ...toasts].some(({ at }) => at >= to);
+  return ![...actions, ...essential, ...console, ...toasts, ...messages].some(({ at }) => at >= to);
 }
 
 export function loadedAt({ requests = [] }: { requests?: SeenRequest[] }): number {

@@ -67,6 +67,7 @@ export function redactLog(log: Log, secrets: KnownSecrets): Log {
     })),
     console: log.console.map((each) => ({ ...each, text: text(each.text), file: url(each.file) })),
     toasts: log.toasts.map((toast) => ({ ...toast, text: text(toast.text) })),
+    messages: log.messages.map((each) => ({ ...each, text: text(each.text) })),
     dialogs: log.dialogs.map((dialog) => ({ ...dialog, message: text(dialog.message) })),
     navigations: log.navigations.map((each) => ({ ...each, url: url(each.url) })),
   };

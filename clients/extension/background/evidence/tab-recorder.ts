@@ -213,8 +213,10 @@ export class TabRecorder implements Recorder {
         void this.add("dialogs", { at, kind, message, answer, origin });
     } else if (this.isRecording) {
       recording?.add(at, () => attribute(recording.agent.id));
-      if (effect.kind === "toasts")
-        void this.add("toasts", { at, text: effect.text, origin: originOf(effect.url) ?? "" });
+      if (effect.kind === "toasts" || effect.kind === "messages") {
+        const { kind, text, url } = effect;
+        this.trackWork(() => this.add(kind, { at, text, origin: originOf(url) ?? "" }));
+      }
     }
   }
 

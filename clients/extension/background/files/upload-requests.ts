@@ -1,4 +1,4 @@
-// What a tab sends to its server, and says in a dialog, after it was given files.
+// What a tab sends to its server after it was given files.
 
 import { listen } from "../lib/listen.ts";
 import { platform } from "../platform/index.ts";
@@ -12,7 +12,6 @@ export class UploadRequests {
   readonly inFlight = new Set<string>();
   /** How those failed, by address, unless a later try went well. */
   readonly failures = new Map<string, string>();
-  readonly alerts: string[] = [];
 
   constructor(tabId: number, files: File[], signal: AbortSignal) {
     const filter = { urls: ["http://*/*", "https://*/*"], tabId };
@@ -45,11 +44,6 @@ export class UploadRequests {
     listen(signal, events.onSendHeaders, onHeaders, filter, ["requestHeaders"]);
     listen(signal, events.onCompleted, onCompleted, filter);
     listen(signal, events.onErrorOccurred, onError, filter);
-    if (!chrome.debugger) return;
-    listen(signal, chrome.debugger.onEvent, (source, event, parameters) => {
-      if (source.tabId === tabId && event === "Page.javascriptDialogOpening")
-        this.alerts.push((parameters as { message: string }).message);
-    });
   }
 }
 

@@ -1,8 +1,8 @@
 // upload: to a file input, through the button that opens its picker, or onto a drop zone.
 
 import type { FileMetadata } from "../../content/fields/upload.ts";
-import type { UploadFeedback } from "../../content/fields/upload-feedback.ts";
-import { LIMITS, type Step } from "../../protocol/generated.ts";
+import { BridgeError } from "../../protocol/errors.ts";
+import { LIMITS, STEP_RULES, type Step } from "../../protocol/generated.ts";
 import type { Batch } from "../engine/batch/batch.ts";
 import { approvalVoided, askUser } from "../engine/consent/ask-user.ts";
 import { locate, withRetry } from "../engine/locate.ts";
@@ -12,19 +12,27 @@ import { ensureActionable } from "../engine/targets/actionability.ts";
 import { fingerprintOf, isUnchanged } from "../engine/targets/fingerprint.ts";
 import { elementError, type Target } from "../engine/targets/targets.ts";
 import { recordChange } from "../engine/undo.ts";
+
 import { openFile, readFilePart } from "../files/store.ts";
 import { UploadRequests } from "../files/upload-requests.ts";
-import { assertUploadAccepted } from "../files/upload-verdict.ts";
+
 import { poll } from "../lib/time.ts";
 import { type Frame, ignoreFrameGone, ignorePageError } from "../tab/frame.ts";
 import { withFilePickerShim } from "../tab/shims/file-picker-shim.ts";
 import { locateField } from "./fill.ts";
+import { assertNotRefused, type Reaction, watchReaction } from "./upload-verdict.ts";
 
 const USUAL_PICKER_MS = 700;
 // For this long after a click, the browser lets a page open a picker.
 const PICKER_TIMEOUT_MS = 5000;
 const UPLOAD_TIMEOUT_MS = 30_000;
 const REACTION_TIMEOUT_MS = 1500;
+
+/** Begun just before the page gets the files. */
+interface Handover {
+  baseline: Baseline;
+  reaction: (uploads: UploadRequests) => Promise<Reaction>;
+}
 
 export async function upload(batch: Batch, step: Step): Promise<void> {
   const files = step.files
@@ -44,20 +52,21 @@ export async function upload(batch: Batch, step: Step): Promise<void> {
     await frame.call("beginUpload");
     await sendBytes(batch, frame, files);
     const uploads = new UploadRequests(batch.tab.id, files, watching.signal);
-    batch.tab.dialogs.onShimDialog = (message) => uploads.alerts.push(message);
-    const baseline =
+    const { baseline, reaction } =
       field.kind === "file" && (await frame.call("chooseInputIn", id))
-        ? await setFiles(batch, frame, metadata)
+        ? await setFiles(batch, target, metadata)
         : await withFilePickerShim(frame, () => uploadVia(batch, target, metadata));
     recordChange(batch);
     await settle(batch, baseline, "value");
+
     // A page may read a large file for a while before it shows or sends anything.
-    await poll(REACTION_TIMEOUT_MS, () => uploads.writes > 0 || showsFeedback(frame));
+    await poll(REACTION_TIMEOUT_MS, async () => (await reaction(uploads)).sign === "clear");
     if (uploads.inFlight.size) {
       await poll(UPLOAD_TIMEOUT_MS, () => !uploads.inFlight.size || batch.isInterrupted);
       await settle(batch, baseline, "value");
     }
-    assertUploadAccepted(files, await feedbackOf(frame), uploads);
+    assertNotRefused(await reaction(uploads), uploads);
+    if (uploads.inFlight.size) assertNoActionFollows(batch);
   } finally {
     watching.abort();
     await frame.call("endUpload").catch(ignorePageError);
@@ -73,11 +82,21 @@ async function sendBytes(batch: Batch, frame: Frame, files: File[]): Promise<voi
   }
 }
 
-async function setFiles(batch: Batch, frame: Frame, metadata: FileMetadata[]): Promise<Baseline> {
+async function beginHandover(batch: Batch, frame: Frame): Promise<Handover> {
+  const reaction = await watchReaction(batch, frame);
   const baseline = await beginObserving(batch.tab);
   batch.markSent();
-  await frame.call("setInputFiles", metadata).catch(ignoreFrameGone);
-  return baseline;
+  return { baseline, reaction };
+}
+
+async function setFiles(
+  batch: Batch,
+  { frame, id }: Target,
+  metadata: FileMetadata[],
+): Promise<Handover> {
+  const handover = await beginHandover(batch, frame);
+  await frame.call("setInputFiles", id, metadata).catch(ignoreFrameGone);
+  return handover;
 }
 
 /** For a target that is no file input: tries what a person would, the surest way first. */
@@ -85,20 +104,19 @@ async function uploadVia(
   batch: Batch,
   target: Target,
   metadata: FileMetadata[],
-): Promise<Baseline> {
+): Promise<Handover> {
   const { frame, id, node } = target;
   const mayClick = !(await frame.call("clickWouldLeave", id));
   const opensPicker = (timeoutMs: number) =>
     mayClick && poll(timeoutMs, () => frame.call("hasFileInput"));
   if (mayClick) await withRetry(batch, batch.step, () => clickOn(batch, target));
   if ((await opensPicker(USUAL_PICKER_MS)) || (await frame.call("chooseInputIn", id)))
-    return setFiles(batch, frame, metadata);
+    return setFiles(batch, target, metadata);
 
-  const baseline = await beginObserving(batch.tab);
-  batch.markSent();
-  if (await frame.call("dropFiles", id, metadata)) return baseline;
+  const handover = await beginHandover(batch, frame);
+  if (await frame.call("dropFiles", id, metadata)) return handover;
   if ((await opensPicker(PICKER_TIMEOUT_MS)) || (await frame.call("chooseInputBeside", id)))
-    return setFiles(batch, frame, metadata);
+    return setFiles(batch, target, metadata);
   const remedy = mayClick
     ? " It was clicked: if that opened a menu, upload to the menu's item."
     : "";
@@ -106,15 +124,13 @@ async function uploadVia(
   throw elementError("unsupported_action", node, cause);
 }
 
-/** A page that has left shows nothing. */
-async function feedbackOf(frame: Frame): Promise<UploadFeedback> {
-  const feedback = await frame.call("uploadFeedback").catch(ignoreFrameGone);
-  return feedback ?? { isHeld: false, showsPicture: false, remarks: [] };
-}
-
-async function showsFeedback(frame: Frame): Promise<boolean> {
-  const { isHeld, showsPicture, remarks } = await feedbackOf(frame);
-  return isHeld || showsPicture || remarks.length > 0;
+/** The result names an unfinished upload as pending work, but a form must not be sent without it. */
+function assertNoActionFollows({ steps, index }: Batch): void {
+  if (steps.slice(index + 1).every(({ action }) => STEP_RULES[action].level === "read")) return;
+  throw new BridgeError(
+    "outcome_unknown",
+    "The page is still sending the file, so the later steps did not run. Wait, and do not upload it again.",
+  );
 }
 
 /** For a step without files: the person picks them, for that element in that document alone. */

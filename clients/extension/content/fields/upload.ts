@@ -14,10 +14,10 @@ import {
   parentOf,
   shadowRootOf,
 } from "../lib/dom.ts";
-import { elementOf } from "../lib/element-ids.ts";
+import { elementOf, findElement } from "../lib/element-ids.ts";
 import { EVENT_INIT } from "../lib/events.ts";
 import { waiveXray } from "../lib/platform.ts";
-import { feedbackFor, rememberShown, type UploadFeedback } from "./upload-feedback.ts";
+import { type UploadState, watchUpload } from "./upload-state.ts";
 
 export interface FileMetadata {
   name: string;
@@ -27,6 +27,7 @@ export interface FileMetadata {
 let parts: Uint8Array<ArrayBuffer>[][] = [];
 /** The input that gets the files. */
 let chosen: HTMLInputElement | undefined;
+let stateNow: (() => UploadState) | undefined;
 const catching = new ListenerGroup();
 onDisconnect(endUpload);
 
@@ -50,7 +51,7 @@ export function beginUpload(): void {
 export function endUpload(): void {
   catching.stop();
   parts = [];
-  chosen = undefined;
+  chosen = stateNow = undefined;
 }
 
 export function addFilePart(file: number, base64: string): void {
@@ -86,7 +87,7 @@ export function clickWouldLeave(id: number): boolean {
   return !!control?.form && /^(submit|image|reset)$/.test(control.type);
 }
 
-export function setInputFiles(files: FileMetadata[]): void {
+export function setInputFiles(id: number, files: FileMetadata[]): void {
   const input = chosen;
   if (!input) throw new BridgeError("target_not_found", "No file picker opened.");
   if (input.matches(":disabled"))
@@ -97,7 +98,8 @@ export function setInputFiles(files: FileMetadata[]): void {
     const kinds = input.accept.slice(0, 100);
     throw new BridgeError("value_not_kept", `This input accepts only ${kinds}.`);
   }
-  rememberShown();
+  // A click on the target may have closed the menu that held it.
+  stateNow = watchUpload(findElement(id) ?? input, input);
   withChangeEvents(input, () => (input.files = transferOf(files).files));
 }
 
@@ -111,7 +113,7 @@ export function dropFiles(id: number, files: FileMetadata[]): boolean {
   const dataTransfer = transferOf(files);
   const init = { ...EVENT_INIT, view: null, dataTransfer, clientX: point.x, clientY: point.y };
   const isTaken = (type: string) => !zone.dispatchEvent(new DragEvent(type, init));
-  rememberShown();
+  stateNow = watchUpload(target);
   isTaken("dragenter");
   // An editor takes drops without saying so first.
   const isWelcome = isTaken("dragover") || (zone as HTMLElement).isContentEditable;
@@ -120,8 +122,8 @@ export function dropFiles(id: number, files: FileMetadata[]): boolean {
   return false;
 }
 
-export function uploadFeedback(): UploadFeedback {
-  return feedbackFor(chosen);
+export function uploadState(): UploadState | undefined {
+  return stateNow?.();
 }
 
 function onlyInputIn(element: Element): HTMLInputElement | undefined {

@@ -42,7 +42,8 @@ class SuccessCheck:
             self._note_effects(effects or {})
 
     def _note_effects(self, effects: Json) -> None:
-        self._pending = effects.get("pending", [])
+        # Its last line is advice.
+        self._pending = effects.get("pending", [])[:-1]
         dialogs = [dialog.get("message") for dialog in effects.get("dialogs", [])]
         said = [*dialogs, *effects.get("toasts", []), *effects.get("messages", [])]
         self._messages += filter(None, said)

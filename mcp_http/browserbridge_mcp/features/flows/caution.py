@@ -23,7 +23,8 @@ def cautions(known: list[str], effects: Effects) -> list[str]:
     new = [text for text in said if not any(_matches(text, pattern) for pattern in known)]
     return [
         *(f'the page said "{text}", which the flow does not list under messages' for text in new),
-        *(f"not over when the flow ended: {work}" for work in effects.pending),
+        # The last line of `pending` is advice.
+        *(f"not over when the flow ended: {work}" for work in effects.pending[:-1]),
     ]
 
 

@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import o200k from "gpt-tokenizer/bpeRanks/o200k_base";
 import {
   operationOf,
   summarizeBody,
@@ -11,39 +10,8 @@ import {
   newLog,
 } from "../../../../clients/extension/background/evidence/log.ts";
 import { isIncidental } from "../../../../clients/extension/background/evidence/noise.ts";
-import type { PageState } from "../../../../clients/extension/background/handlers/diagnose/page-state.ts";
-import { report } from "../../../../clients/extension/background/handlers/diagnose/report.ts";
-import { useVocabulary } from "../../../../clients/extension/background/view/tokens.ts";
-import type { Evidence, SeenRequest } from "../../../../clients/extension/protocol/generated.ts";
-
-useVocabulary(o200k);
-
-const SITE = "https://a.example";
-
-const step = (at: number, action = "click", outcome = "ok") => ({
-  at,
-  action,
-  outcome,
-  durationMs: 100,
-});
-
-function call(
-  at: number,
-  path: string,
-  status?: number,
-  more: Partial<SeenRequest> = {},
-): SeenRequest {
-  const request = { at, id: at, method: "GET", url: SITE + path, resource: "fetch" };
-  return { ...request, status, durationMs: status && 10, ...more };
-}
-
-function diagnosis(evidence: Evidence, page: PageState = {}, asked = {}) {
-  return report({ tabId: 1, url: `${SITE}/`, now: 9000, evidence, page }, asked);
-}
-
-const kind = (evidence: Evidence, page?: PageState) =>
-  diagnosis(evidence, page).verdict.split(":")[0];
-const afterClick = (...requests: SeenRequest[]) => kind({ actions: [step(1000)], requests });
+import type { Evidence } from "../../../../clients/extension/protocol/generated.ts";
+import { afterClick, call, diagnosis, kind, SITE, step } from "./evidence.ts";
 
 test("with nothing seen, nothing is called healthy", () => {
   assert.equal(kind({}), "not_observed");
@@ -52,32 +20,6 @@ test("with nothing seen, nothing is called healthy", () => {
     "not_observed",
   );
   assert.match(diagnosis({}).next, /Reproduce/);
-});
-
-test("a 401 that a refreshed token mends is no fault, and a wrong password no expired login", () => {
-  assert.equal(
-    afterClick(call(1010, "/me", 401), call(1030, "/refresh", 200), call(1050, "/me", 200)),
-    "healthy",
-  );
-  assert.equal(afterClick(call(1010, "/login", 401, { method: "POST" })), "client_error");
-  assert.equal(
-    afterClick(call(1010, "/logout", 200, { redirectedTo: `${SITE}/login` })),
-    "healthy",
-  );
-});
-
-test("a 401 does not hide what came after the login", () => {
-  assert.equal(afterClick(call(1010, "/me", 401), call(1050, "/me", 500)), "server_error");
-  const signIn = (at: number) => call(at, "/auth/token", 200, { method: "POST" });
-  assert.equal(afterClick(call(1010, "/me", 401), signIn(1050)), "login_expired");
-  const actions = [step(1, "navigate"), step(1000), step(2000, "expect", "expectation_failed")];
-  assert.equal(kind({ actions, requests: [call(10, "/me", 401), signIn(1010)] }), "step_failed");
-});
-
-test("a redirect that only adds a slash is not one to a login", () => {
-  const to = (path: string) =>
-    afterClick(call(1010, "/auth/me?a", 200, { redirectedTo: SITE + path }));
-  assert.deepEqual([to("/auth/me/?a"), to("/auth/login")], ["healthy", "login_expired"]);
 });
 
 test("a retry may carry another time against caches", () => {
@@ -146,24 +88,10 @@ test("a closed socket is the cause only with a symptom, and if it stayed closed"
   assert.equal(afterClick(socket(10, 500)), "healthy");
 });
 
-test("a form that comes back refused is not healthy, and one that was taken is", () => {
-  const posted = (page: PageState, redirectedTo?: string) => {
-    const request = call(1010, "/join", 200, {
-      method: "POST",
-      resource: "document",
-      redirectedTo,
-    });
-    return kind({ actions: [step(1000)], requests: [request] }, page);
-  };
-  assert.equal(posted({ invalid: ["e1 textbox Name"] }), "error_shown");
-  assert.equal(posted({ alerts: ["Could not save"] }, `${SITE}/join`), "error_shown");
-  assert.equal(posted({ alerts: ["Saved"] }, `${SITE}/home?from=login`), "healthy");
-});
-
 test("an error that a click logs or alerts is its fault, and the page's chatter is not", () => {
   const logged = (at: number, text: string, count = 1) =>
     kind({ actions: [step(1000)], console: [{ at, level: "error", text, count }] });
-  assert.equal(logged(1010, "Save failed"), "script_error");
+  assert.equal(logged(1010, "保存できません"), "script_error");
   assert.equal(logged(1010, "Poll failed", 9), "healthy");
   const twice = [{ at: 2010, level: "error" as const, text: "Save failed", count: 2 }];
   assert.equal(kind({ actions: [step(1000), step(2000)], console: twice }), "script_error");
@@ -173,9 +101,9 @@ test("an error that a click logs or alerts is its fault, and the page's chatter 
   for (const text of ["You provided a `value` prop to a form field", "Invalid DOM property"])
     assert.equal(kind({ actions, console: [{ at: 1010, level: "error", text }] }), "step_failed");
   const dialogs = [{ at: 1010, kind: "alert", message: "Could not save" }];
-  assert.equal(kind({ actions: [step(1000)], dialogs }), "error_shown");
+  assert.equal(kind({ actions: [step(1000)], dialogs }), "message_shown");
   const health = (evidence: Evidence) => diagnosis(evidence, {}, { topic: "health" }).verdict;
-  assert.match(health({ actions: [step(1000)], dialogs }), /^error_shown/);
+  assert.match(health({ actions: [step(1000)], dialogs }), /^message_shown/);
   assert.equal(health({ actions }), "healthy");
 });
 

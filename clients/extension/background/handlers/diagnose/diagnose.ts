@@ -20,10 +20,11 @@ const REQUEST_WAIT_SHARE = 0.15;
 export async function diagnose(request: Diagnose, caller: Caller): Promise<Diagnosed> {
   const { agent } = caller;
   const tab = await chooseTab(agent, { tabId: request.tabId });
+  await readableUrl(tab, caller);
   await awaitRequests(tab, caller.timeoutMs * REQUEST_WAIT_SHARE);
   const page = await pageStateOf(tab, caller);
   await readableUrl(tab, caller);
-  const evidence = await evidenceOf(tab, agent);
+  const evidence = await evidenceOf(tab, agent, !page.browserState);
   // The tab may have gone elsewhere meanwhile.
   const url = await readableUrl(tab, caller);
   const input = { tabId: tab.id, url, now: Date.now(), evidence, page };

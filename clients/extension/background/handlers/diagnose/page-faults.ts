@@ -1,28 +1,36 @@
 // What is wrong with the page itself.
 
 import type { SeenConsole } from "../../../protocol/generated.ts";
+import { OFF_SCREEN } from "../../../protocol/input.ts";
 import { HTML_PAGE } from "../../evidence/bodies.ts";
 import { hasFailed, loadedAt, NAVIGATION_ACTIONS } from "../../evidence/log.ts";
 import { isIncidental } from "../../evidence/noise.ts";
 import { clip } from "../../privacy/clip.ts";
-import {
-  actCall,
-  type Finding,
-  formatLocation,
-  formatUrl,
-  RELOAD,
-  requestName,
-} from "./finding.ts";
-import { isLogin } from "./logins.ts";
-import { HAND_OFF } from "./request-faults.ts";
-import { pageScope, type Scope, stepsOf } from "./scope.ts";
+import type { BrowserState } from "../../tab/browser-state.ts";
+import { actCall, type Finding, formatLocation, RELOAD, requestName } from "./finding.ts";
 
+import type { Layer } from "./page-state.ts";
+import { PREPARATORY_ACTIONS, pageScope, remedyOf, type Scope, stepsOf } from "./scope.ts";
+
+// These are the words of browsers and of React, which no page chooses.
 const THROWN =
   /\b(Type|Reference|Range|Syntax)Error\b|Minified React error|error occurred in the </;
 export const FETCH_FAILED = /Failed to fetch|NetworkError|Load failed/;
 const HARMLESS = /ResizeObserver loop|\bAbortError\b|^Script error\.?$/;
 
+const STATE_VERDICTS: Record<BrowserState["name"], string> = {
+  unloaded: "tab_asleep",
+  frozen: "tab_asleep",
+  crashed: "tab_crashed",
+  unresponsive: "unresponsive",
+  prompt: "browser_prompt",
+};
+
 export function blockedPage({ page }: Scope): Finding | undefined {
+  if (page.browserState) {
+    const { name, cause, remedy } = page.browserState;
+    return { kind: STATE_VERDICTS[name], line: cause, next: remedy };
+  }
   if (page.unread === "dialog") {
     const next = actCall({ action: "read", dialog: "dismiss" });
     return { kind: "blocking_dialog", line: "a dialog of the browser blocks the page", next };
@@ -32,32 +40,54 @@ export function blockedPage({ page }: Scope): Finding | undefined {
   return { kind: "unresponsive", line, next: RELOAD };
 }
 
-/** A modal that the last step opened is no fault, unless `isAsked` is about just that. */
-export function blockingOverlay(scope: Scope, isAsked = false): Finding | undefined {
-  const { page, action, failedStep } = scope;
-  const wasObscured = failedStep?.outcome === "target_obscured";
-  const cameByItself = !action || NAVIGATION_ACTIONS.test(action.action);
-  const isInTheWay = isAsked || cameByItself || failedStep?.outcome === "target_not_found";
-  const layer = page.modal ?? (wasObscured ? page.banners?.at(-1) : undefined);
-  if (!wasObscured && !(page.isCovered && !page.modal?.buttons.length) && !(layer && isInTheWay))
-    return undefined;
-  const kind = "blocking_overlay";
-  const covered = wasObscured ? failedStep.target || "the target" : "the page";
-  if (!layer)
-    return { kind, line: `an overlay with no controls covers ${covered}`, next: "screenshot" };
-  const next = layer.buttons.length
-    ? `act: click one of ${layer.buttons.join("; ")}`
-    : `observe {"ref":"${layer.ref}"}`;
-  return { kind, line: `an overlay blocks ${covered}: ${layer.mention}`, next };
+/** A prompt of the browser that the page asked for, and that was refused. */
+export function refusedPrompt({ evidence, from }: Scope): Finding | undefined {
+  const prompt = evidence.dialogs?.findLast((dialog) => dialog.at >= from && remedyOf(dialog));
+  if (!prompt) return undefined;
+  const subject = prompt.message && ` (${prompt.message})`;
+  const line = `the page asked for the browser's ${prompt.kind} prompt${subject}, which was dismissed`;
+  return { kind: "browser_prompt", line, next: remedyOf(prompt) ?? "" };
 }
 
-/** The page's own script, not the server, sent the tab to a login. */
-export function sentToLogin({ evidence, action, from, url }: Scope): Finding | undefined {
-  const first = evidence.navigations?.find(({ at }) => at >= from);
-  if (!action || !NAVIGATION_ACTIONS.test(action.action) || !first) return undefined;
-  if (isLogin(formatUrl(first.url, url)) || !isLogin(formatUrl(url, url))) return undefined;
-  const line = `the page went on to a login, ${formatUrl(url, url)}: the session has expired`;
-  return { kind: "login_expired", line, next: HAND_OFF };
+/** What kept input from the last step's target, as that step found it. */
+export function obscuredTarget({ page, failedStep }: Scope): Finding | undefined {
+  if (failedStep?.outcome !== "target_obscured") return undefined;
+  const { reason = "", target } = failedStep;
+  if (reason.includes(OFF_SCREEN)) {
+    const next =
+      "No scrolling brings it into view. Reach it with press, such as ArrowDown and Enter, or fix the page's layout.";
+    return { kind: "off_screen", line: reason, next };
+  }
+  const refs = reason.split(/\W+/);
+  const layer = [page.modal ?? [], page.banners ?? []].flat().find(({ ref }) => refs.includes(ref));
+  if (layer) return overlayFinding(layer, target || "the target");
+  const line = reason || `an overlay covers ${target || "the target"}`;
+  return { kind: "blocking_overlay", line, next: "screenshot" };
+}
+
+/** A modal that the last step opened is no fault, unless `isAsked` is about just that. */
+export function blockingOverlay(scope: Scope, isAsked = false): Finding | undefined {
+  const { page, action, failedStep, evidence, from } = scope;
+  const { modal, isCovered } = page;
+  const cameByItself = !action || NAVIGATION_ACTIONS.test(action.action);
+  const hasFilled = stepsOf(evidence).some(
+    (step) => step.at >= from && step.outcome === "ok" && PREPARATORY_ACTIONS.test(step.action),
+  );
+  // Nor is the modal in which the agent works.
+  const isSuspect =
+    (cameByItself || failedStep?.outcome === "target_not_found") && !(hasFilled && modal?.isInUse);
+  if (modal && (isAsked || isSuspect || (isCovered && !modal.buttons.length)))
+    return overlayFinding(modal, "the page");
+  if (modal || !isCovered) return undefined;
+  const line = "an overlay with no controls covers the page";
+  return { kind: "blocking_overlay", line, next: "screenshot" };
+}
+
+function overlayFinding({ ref, mention, buttons }: Layer, covered: string): Finding {
+  const next = buttons.length
+    ? `act: click one of ${buttons.join("; ")}`
+    : `observe {"ref":"${ref}"}`;
+  return { kind: "blocking_overlay", line: `an overlay blocks ${covered}: ${mention}`, next };
 }
 
 export function notHydrated(scope: Scope): Finding | undefined {
@@ -80,7 +110,7 @@ export function notHydrated(scope: Scope): Finding | undefined {
     (page.isServerRendered || (isSuspect && !page.hasListeners && !hasWorked));
   // A blank page that threw, or that waits for data, has a better explanation.
   const hasStarted = thrown || requests.some(({ resource }) => resource === "fetch");
-  const isBlank = page.isBlank && (cause || (page.hasMount && !hasStarted));
+  const isBlank = (page.isBare && cause) || (page.isBlank && page.hasMount && !hasStarted);
   if (!isInert && !isBlank) return undefined;
 
   const state = isBlank ? "its app drew nothing" : "its controls have no handlers";
@@ -106,12 +136,12 @@ export function scriptError(scope: Scope): Finding | undefined {
   return { kind: "script_error", line, next: `Fix the script${location}, then ${RELOAD}` };
 }
 
-function scriptErrors({ messages, evidence, from, url }: Scope): SeenConsole[] {
+function scriptErrors({ logged, evidence, from, url }: Scope): SeenConsole[] {
   const hasNoiseFailed = evidence.requests?.some(
     (each) => each.incidental && each.at >= from && each.error,
   );
   const origin = URL.parse(url)?.origin ?? "";
-  return messages
+  return logged
     .filter(({ level, text }) => level === "exception" || (level === "error" && THROWN.test(text)))
     .filter(({ text }) => !HARMLESS.test(text) && !(hasNoiseFailed && FETCH_FAILED.test(text)))
     .filter(({ file = "" }) => !isIncidental("script", "GET", file, origin));

@@ -3,28 +3,35 @@
 import { BridgeError } from "../../../protocol/errors.ts";
 import { withTimeout } from "../../lib/time.ts";
 import type { Caller } from "../../permissions/access.ts";
+import { type BrowserState, browserStateOf } from "../../tab/browser-state.ts";
 import { runInPage } from "../../tab/browser-tabs.ts";
 import { ScriptsRefused } from "../../tab/frame.ts";
 import { takeSnapshot } from "../../tab/snapshot.ts";
 import { retryAcrossNavigation, type Tab } from "../../tab/tab.ts";
 import { describeBriefly, refTo } from "../../view/describe.ts";
-import { findAll, hasState, proseOf, type TreeNode, topModal } from "../../view/nodes.ts";
+import { wordsOf } from "../../view/messages.ts";
+import { findAll, hasState, isField, proseOf, type TreeNode, topModal } from "../../view/nodes.ts";
 import { type Probe, probePage } from "./probe.ts";
 
 export interface PageState extends Partial<Probe> {
   /** Why the page could not be read. */
   unread?: "dialog" | "busy" | "closed to scripts";
+  browserState?: BrowserState;
   modal?: Layer;
   banners?: Layer[];
   disabled?: string[];
   invalid?: string[];
   alerts?: string[];
+  /** All its text, without spaces. */
+  words?: string;
 }
 
-interface Layer {
+export interface Layer {
   ref: string;
   mention: string;
   buttons: string[];
+  /** One of its fields has the focus or a value. */
+  isInUse?: boolean;
 }
 
 const MAX_LISTED = 4;
@@ -32,6 +39,8 @@ const MAX_ALERT_LENGTH = 200;
 const TIMEOUT_SHARE = 0.5;
 
 export async function pageStateOf(tab: Tab, caller: Caller): Promise<PageState> {
+  const browserState = await browserStateOf(tab);
+  if (browserState) return { unread: "busy", browserState };
   // A page that is only too large to read in time has still answered the probe.
   let state: PageState = { unread: "busy" };
   const read = async () => {
@@ -56,11 +65,12 @@ function layersAndControls(root: TreeNode): PageState {
     first((node) => node.control && hasState(node, state)).map(describeBriefly);
   const modal = topModal(root);
   return {
+    words: wordsOf(root),
     modal: modal && layerOf(modal),
     banners: first((node) => node.layer === "overlay").map(layerOf),
     disabled: named("disabled"),
     invalid: named("invalid"),
-    alerts: first((node) => node.role === "alert" && !node.unseen).map((node) =>
+    alerts: first((node) => node.role === "alert" && !node.unseen && proseOf(node, 1)).map((node) =>
       proseOf(node, MAX_ALERT_LENGTH),
     ),
   };
@@ -72,6 +82,7 @@ function layerOf(layer: TreeNode): Layer {
     ref: refTo(layer),
     mention: describeBriefly(layer),
     buttons: buttons.slice(0, MAX_LISTED).map(describeBriefly),
+    isInUse: findAll(layer, (node) => isField(node) && (node.focused || node.value)).length > 0,
   };
 }
 
@@ -86,7 +97,7 @@ async function probe(tab: Tab): Promise<Partial<Probe>> {
   const reply =
     evaluated?.result.value ?? (await runInPage({ tabId: tab.id, frameId: 0 }, "MAIN", probePage));
   const flags = Object.entries(reply ?? {}).filter(
-    ([name, value]) => /^(is|has|says)[A-Z]/.test(name) && typeof value === "boolean",
+    ([name, value]) => /^(is|has)[A-Z]/.test(name) && typeof value === "boolean",
   );
   return Object.fromEntries(flags);
 }

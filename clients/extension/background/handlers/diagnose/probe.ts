@@ -3,7 +3,10 @@
 export interface Probe {
   /** It has an element that apps mount on, such as `#root`. */
   hasMount: boolean;
+  /** It shows nothing at all. */
   isBlank: boolean;
+  /** It shows a few words at most, as the placeholder of an app does. */
+  isBare: boolean;
   /** Its markup says that a framework made it on the server. */
   isServerRendered: boolean;
   /** It has buttons that only a script can give a meaning, and no framework has touched them. */
@@ -12,7 +15,8 @@ export interface Probe {
   hasListeners?: boolean;
   /** One layer fills the view, over every control. */
   isCovered: boolean;
-  saysEmpty: boolean;
+  /** It asks for a password or an account, and little else. */
+  hasSignInForm: boolean;
 }
 
 export function probePage(listenersOf?: (target: EventTarget) => object): Probe {
@@ -62,13 +66,23 @@ export function probePage(listenersOf?: (target: EventTarget) => object): Probe 
   const hasShadow = [scope, ...scope.querySelectorAll("*")]
     .slice(0, 50)
     .some((each) => each.shadowRoot);
+  const isBare = text.trim().length <= 40 && !controls.length && !hasPicture && !hasShadow;
+  const isSignInField = (field: HTMLInputElement) => {
+    const fields = controlsIn(field.form ?? document).filter((each) => each.matches(":read-write"));
+    const passwords = fields.filter((each) => each.matches("[type=password]"));
+    return isShown(field) && fields.length <= 3 && passwords.length <= 1;
+  };
+  const credentials = document.querySelectorAll<HTMLInputElement>(
+    "input[type=password]:not([autocomplete~=new-password]), input[autocomplete~=username]",
+  );
   return {
     hasMount: !!mount,
-    isBlank: /^\s*(loading[\s.…]*)?$/i.test(text) && !controls.length && !hasPicture && !hasShadow,
+    isBlank: isBare && !text.trim(),
+    isBare,
     isServerRendered: !!document.querySelector(serverMarks),
     hasIdleButtons: !hasFramework && controls.some(needsScript),
     hasListeners: listenersOf && [...around].some(hasClickListener),
     isCovered: hits.includes("covered") && !hits.includes("free"),
-    saysEmpty: /^\s*(no|0) [\p{L} ]{2,40}[.!]?\s*$|nothing (here|to|found)|is empty/imu.test(text),
+    hasSignInForm: [...credentials].slice(0, 10).some(isSignInField),
   };
 }

@@ -6,6 +6,7 @@ import { clipToTokens, resultCost } from "../../view/tokens.ts";
 import type { PageState } from "./page-state.ts";
 import { lastActionScope, stepsOf } from "./scope.ts";
 import { TOPICS } from "./topics.ts";
+import { unsettled } from "./unsettled.ts";
 
 interface ReportInput {
   tabId: number;
@@ -28,15 +29,22 @@ export function report(
   const { tabId, url, now, page, hasRecordingStopped } = input;
   const { topic = "why_failed", query, maxTokens = MAX_TOKENS } = asked;
   const evidence = query ? filterByQuery(input.evidence, query) : input.evidence;
-  const { finding, lines } = TOPICS[topic](lastActionScope(evidence, page, url, now), !!query);
-  const { requests = [], console = [], toasts = [], limits = [] } = evidence;
+  const { finding: fault, lines } = TOPICS[topic](
+    lastActionScope(evidence, query ? withoutMarks(page) : page, url, now),
+    !!query,
+  );
+  const { requests = [], console = [], toasts = [], messages = [], limits = [] } = evidence;
   const steps = stepsOf(evidence);
   const hasActed =
     !query && steps.some(({ action }) => !/^(read|wait|expect|scroll|focus_tab)$/.test(action));
   const hasEvents =
-    requests.some(({ incidental }) => query || !incidental) || console.length + toasts.length > 0;
+    requests.some(({ incidental }) => query || !incidental) ||
+    console.length + toasts.length + messages.length > 0;
   const isObserved = topic === "blocking" ? !page.unread : hasActed || hasEvents;
   const isHealthy = isObserved && (topic === "blocking" || !hasRecordingStopped);
+  // Whatever the topic and the query leave out, the page is not healthy beside it.
+  const finding =
+    fault ?? (isHealthy ? unsettled(lastActionScope(input.evidence, page, url, now)) : undefined);
 
   const notes = [...limits];
   if (!finding && page.unread) notes.unshift("The page itself cannot be read.");
@@ -93,6 +101,11 @@ function fitToBudget(
   return withFirst(count, keptNotes);
 }
 
+/** A query is about events, and these are none. */
+function withoutMarks({ invalid, alerts, ...rest }: PageState): PageState {
+  return rest;
+}
+
 /** The events that hold every word of the query. Steps stay, to tell what followed which. */
 function filterByQuery(evidence: Evidence, query: string): Evidence {
   const words = query.toLowerCase().split(/\s+/);
@@ -109,6 +122,10 @@ function filterByQuery(evidence: Evidence, query: string): Evidence {
     requests: matching(evidence.requests),
     console: matching(evidence.console),
     toasts: matching(evidence.toasts),
+    messages: matching(evidence.messages),
+    pending: evidence.pending?.filter((work) =>
+      words.every((word) => work.toLowerCase().includes(word)),
+    ),
     dialogs: matching(evidence.dialogs),
     downloads: matching(evidence.downloads),
     navigations: matching(evidence.navigations),

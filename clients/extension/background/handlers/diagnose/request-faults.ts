@@ -1,7 +1,7 @@
 // What is wrong with the requests in a scope.
 
 import type { SeenRequest } from "../../../protocol/generated.ts";
-import { ERROR_IN_BODY, HTML_PAGE, INVALID_JSON } from "../../evidence/bodies.ts";
+import { ERROR_IN_BODY, HTML_PAGE, INVALID_JSON, SIGN_IN_PAGE } from "../../evidence/bodies.ts";
 import { hasFailed, isAborted } from "../../evidence/log.ts";
 import {
   actCall,
@@ -11,20 +11,15 @@ import {
   RELOAD,
   requestName,
 } from "./finding.ts";
-import { leadsToLogin } from "./logins.ts";
-import { isBackground, isPoll, type Scope } from "./scope.ts";
+import { HAND_OFF, isRedirectToLogin, isSignInAttempt } from "./logins.ts";
+import { isBackground, isPoll, isUnprompted, type Scope } from "./scope.ts";
+import { waitAdvice, withMessages } from "./unsettled.ts";
 
 const SLOW_MS = 2000;
-const ERROR_WORDS =
-  /error|fail|could(n.t| not)|can(no|.)t|unable|went wrong|invalid|incorrect|denied|try again|is required|already (been )?(taken|exists|in use)/i;
-export const HAND_OFF = actCall({ action: "handoff", reason: "Please sign in again." });
 
-const LOGIN_FLOW_URL = /log[_-]?(in|on|out|off)|sign[_-]?(in|out|up)|register|password/i;
-const EXPIRED = /expired|not (logged|signed) in|not authenticated|unauthenticated/i;
+// The browser's own words and names for these errors.
+const TIMED_OUT = /\bTimeoutError\b/;
 const JSON_PARSE_ERROR = /JSON|Unexpected token/;
-const BACKGROUND_PATH =
-  /notif|alert|poll|update|event|unread|flag|announce|heartbeat|subscri|stream|socket\.io/i;
-const TIMED_OUT = /TimeoutError|timed out|timeout of/i;
 const RETRY = "then repeat the action.";
 
 /** What to do next, for the kinds of fault where that is always the same. */
@@ -45,16 +40,12 @@ function fault(kind: keyof typeof ADVICE, what: string): Fault {
   return [kind, what, ADVICE[kind]];
 }
 
-export function hasErrorWords(text: string): boolean {
-  return ERROR_WORDS.test(text) && !/\b(no|0|without) (error|fail)/i.test(text);
-}
-
 /** The likeliest cause first. */
 export function requestFailures(scope: Scope): Finding[] {
-  const { requests, toasts, failedStep } = scope;
+  const { requests, failedStep } = scope;
   const own = requests.filter((request) => !isBackground(request, scope));
-  const wentWrong = failedStep || toasts.some(hasErrorWords);
-  const hasOwnAnswer = own.some(({ resource }) => resource === "fetch") && !wentWrong;
+
+  const hasOwnAnswer = own.some(({ resource }) => resource === "fetch") && !failedStep;
   const findings = (hasOwnAnswer ? own : requests).flatMap((each) => failureOf(each, scope) ?? []);
   const rank = ({ kind, cause }: Finding) => {
     if (!cause || kind === "login_expired") return 0;
@@ -98,17 +89,13 @@ function faultOf(request: SeenRequest, scope: Scope): Fault | undefined {
     const why = status >= 400 ? `the handshake was answered ${status}` : error;
     return hasFailed(request) ? fault("websocket_failed", `WebSocket failed: ${why}`) : undefined;
   }
-  if (!LOGIN_FLOW_URL.test(request.url)) {
-    // A sign-in page on another site never lets a script read it.
-    const isLogin = (to: string) => leadsToLogin(request.url, to) || (isCors && request.withheld);
-    if (redirectedTo && resource !== "frame" && isLogin(redirectedTo)) {
-      const to = formatUrl(redirectedTo, scope.url);
-      return fault("login_expired", `was redirected to a login, ${to}: the session has expired`);
-    }
-    const saysExpired = [403, 419].includes(status) && EXPIRED.test(request.snippet ?? "");
-    if ([401, 440].includes(status) || saysExpired)
-      return fault("login_expired", `answered ${status}: the login has expired, or there is none`);
+  // A sign-in page on another site never lets a script read it.
+  if (redirectedTo && (isRedirectToLogin(request, scope) || (isCors && request.withheld))) {
+    const to = formatUrl(redirectedTo, scope.url);
+    return fault("login_expired", `was redirected to a login, ${to}: the browser is not signed in`);
   }
+  if ([401, 440].includes(status) && !isSignInAttempt(request, scope))
+    return fault("login_expired", `answered ${status}: the login has expired, or there is none`);
   if (status >= 500) return fault("server_error", `answered ${status}, a server error`);
   if (isCors) {
     const next = `Have that server allow the origin ${page}, ${RETRY}`;
@@ -128,16 +115,17 @@ function faultOf(request: SeenRequest, scope: Scope): Fault | undefined {
   return fault("network_error", `failed: ${error}`);
 }
 
-function clientErrorAdvice({ status, snippet = "" }: SeenRequest): string {
+function clientErrorAdvice({ status }: SeenRequest): string {
   if (status === 429) return actCall({ action: "wait", timeoutMs: 10_000 });
-  if (/csrf|xsrf|authenticity/i.test(snippet))
-    return `${RELOAD} for a fresh CSRF token. If it fails again, the page sends none.`;
-  if (status === 403) return "This account may not do that. Tell the person.";
+  if (status === 401) return `The sign-in was not accepted: ${HAND_OFF}`;
+  if (status === 419) return `${RELOAD} for a fresh CSRF token.`;
+  if (status === 403)
+    return `If the body blames the session or a CSRF token, ${RELOAD}. Otherwise this account may not do that: tell the person.`;
   if (status === 404 || status === 405) return `Correct the address or the route, ${RETRY}`;
   return 'observe {"role":"field"}, and correct what the answer complains of.';
 }
 
-function brokenBodyOf(request: SeenRequest, { messages, toasts }: Scope): string | undefined {
+function brokenBodyOf(request: SeenRequest, scope: Scope): string | undefined {
   const { status, error, received, resource, url, sent, wantsJson } = request;
   if (!status) return undefined;
   const isParsed =
@@ -145,20 +133,22 @@ function brokenBodyOf(request: SeenRequest, { messages, toasts }: Scope): string
     sent ||
     error === INVALID_JSON ||
     /\/api\/|\.json\b|graphql/.test(url) ||
-    messages.some(({ text }) => JSON_PARSE_ERROR.test(text)) ||
-    toasts.some(hasErrorWords);
-  if (received === HTML_PAGE && resource === "fetch" && isParsed)
-    return "is an HTML page, not JSON";
+    mentions(scope, JSON_PARSE_ERROR);
+  const isPage = received === HTML_PAGE || received === SIGN_IN_PAGE;
+  if (isPage && resource === "fetch" && isParsed) return "is an HTML page, not JSON";
   if (error === INVALID_JSON) return "is cut off or invalid JSON";
   if (error && !isAborted(error) && resource !== "stream") return `broke off (${error})`;
   return undefined;
 }
 
+/** A page may log the browser's error, or show it. */
+function mentions({ logged, messages }: Scope, error: RegExp): boolean {
+  return [...logged.map(({ text }) => text), ...messages].some((text) => error.test(text));
+}
+
 export function slowRequest(scope: Scope): Finding | undefined {
-  const { requests, evidence, messages, toasts, now } = scope;
-  const hasTimedOut = [...messages.map(({ text }) => text), ...toasts].some((text) =>
-    TIMED_OUT.test(text),
-  );
+  const { requests, evidence, now } = scope;
+  const hasTimedOut = mentions(scope, TIMED_OUT);
   const isSlow = ({ durationMs, status, error = "" }: SeenRequest) =>
     durationMs === undefined ||
     durationMs >= SLOW_MS ||
@@ -167,45 +157,35 @@ export function slowRequest(scope: Scope): Finding | undefined {
   const [slowest] = requests
     .filter(({ resource }) => /^(fetch|document|script)$/.test(resource))
     .filter(isSlow)
-    .filter((request) => !isPoll(request, evidence) && !hasBackgroundPath(request, scope))
+    .filter((request) => !isPoll(request, evidence) && !isUnprompted(request, scope))
     .sort((one, other) => timeOf(other) - timeOf(one));
   if (!slowest) return undefined;
   const time = formatDuration(timeOf(slowest));
-  if (slowest.durationMs === undefined) {
-    const next = `${actCall({ action: "wait", timeoutMs: 5000 })}, then diagnose again. Do not repeat the action.`;
-    return findingOf(["slow_api", `is slow: still pending after ${time}`, next], slowest, scope);
-  }
   const end = slowest.error ? "was given up after" : `answered ${slowest.status} after`;
-  const next = 'observe {"mode":"delta"}';
-  return findingOf(["slow_api", `is slow: it ${end} ${time}`, next], slowest, scope);
+  const found: Fault =
+    slowest.durationMs === undefined
+      ? ["slow_api", `is slow: still pending after ${time}`, waitAdvice(scope)]
+      : ["slow_api", `is slow: it ${end} ${time}`, 'observe {"mode":"delta"}'];
+  return withMessages(findingOf(found, slowest, scope), scope);
 }
 
 export function emptyList(scope: Scope): Finding | undefined {
-  const { requests, evidence, page, failedStep } = scope;
+  const { requests, evidence, failedStep } = scope;
   const own = requests.filter((request) => !isPoll(request, evidence));
-  // Deleting the last row leaves an empty list, as it should.
-  const isAfterRemoval = own.some(
-    ({ method, url }) => method === "DELETE" || /delete|remove|clear/i.test(url),
+  if (own.some(({ rows }) => rows) && !failedStep) return undefined;
+  const empty = own.findLast((request) => request.rows === 0 && !isUnprompted(request, scope));
+  // Deleting the last row leaves an empty list, as it should. A POST may be a search.
+  const isAfterWrite = own.some((request) =>
+    request === empty ? !/^(GET|POST)$/.test(request.method) : isWrite(request),
   );
-  const showsOtherRows = own.some(({ rows }) => rows) && !page.saysEmpty && !failedStep;
-  if (isAfterRemoval || showsOtherRows) return undefined;
-  const isQuery = ({ method, url }: SeenRequest) =>
-    method === "GET" || /search|query|graphql|list|filter/i.test(url);
-  const empty = own.findLast(
-    (request) => request.rows === 0 && isQuery(request) && !hasBackgroundPath(request, scope),
-  );
-  if (!empty) return undefined;
+  if (!empty || isAfterWrite) return undefined;
   const next = "Check the request's parameters, and that the backend has data for this user.";
   const what = `answered ${empty.status} with an empty list`;
-  return findingOf(["empty_list", what, next], empty, scope);
+  return withMessages(findingOf(["empty_list", what, next], empty, scope), scope);
 }
 
-/** Its path suggests background traffic, and it is not a step's only request. */
-function hasBackgroundPath(request: SeenRequest, { requests, action }: Scope): boolean {
-  const isAlone =
-    requests.length === 1 && !!action && request.at - action.at <= (action.durationMs ?? 0);
-  const isRead = request.method === "GET" && request.resource === "fetch";
-  return isRead && !isAlone && BACKGROUND_PATH.test(request.url.split("?")[0] ?? "");
+function isWrite({ method, rows }: SeenRequest): boolean {
+  return method !== "GET" && rows === undefined;
 }
 
 function findingOf([kind, what, next]: Fault, cause: SeenRequest, { url }: Scope): Finding {

@@ -4,10 +4,11 @@ import type {
   Evidence,
   SeenAction,
   SeenConsole,
+  SeenDialog,
   SeenRequest,
 } from "../../../protocol/generated.ts";
 import { endpointOf, hasFailed, loadedAt, READ_ACTIONS } from "../../evidence/log.ts";
-import { isLogin } from "./logins.ts";
+import { withoutSpace } from "../../view/messages.ts";
 import type { PageState } from "./page-state.ts";
 
 export interface Scope {
@@ -22,15 +23,17 @@ export interface Scope {
   failedStep?: SeenAction;
   /** Without those that are incidental, or were resolved by a later request. */
   requests: SeenRequest[];
-  messages: SeenConsole[];
-  toasts: string[];
+  logged: SeenConsole[];
+  /** What the page said, in a toast, a dialog or other new text, with the newest last. */
+  messages: string[];
 }
 
-const PREPARATORY_ACTIONS = /^(fill|type|check|select|hover|scroll)$/;
+export const PREPARATORY_ACTIONS = /^(fill|type|check|select|hover|scroll)$/;
 // The page never got these steps.
 const REFUSED = /^(permission_denied|approval_denied|invalid_tool_input|browser_busy|aborted)$/;
 // What starts later than this after a step is the page's own doing, or the person's.
 const STEP_EFFECT_WINDOW_MS = 5000;
+const FOLLOW_UP_MS = 1000;
 const MIN_POLL_INTERVAL_MS = 90;
 // The time in ms, which a page adds to get past caches.
 const CACHE_BUSTER = /(?<=[?&](_|t|ts|timestamp|nocache|cb)=)\d{13}\b/;
@@ -43,15 +46,15 @@ export function lastActionScope(
   now: number,
 ): Scope {
   const steps = stepsOf(evidence);
-  const acts = steps.filter(({ action }) => !READ_ACTIONS.test(action));
-  const action = acts.at(-1);
+  const acting = steps.filter(acts);
+  const action = acting.at(-1);
   const last = steps.findLast(
     (step) => step === action || step.action === "expect" || step.outcome !== "ok",
   );
   const onlyPrepared = last?.outcome === "no_effect" && PREPARATORY_ACTIONS.test(last.action);
   const causedRequests = ({ at }: SeenAction) =>
     evidence.requests?.some((each) => each.at >= at && !each.incidental && !isPoll(each, evidence));
-  const decisive = acts.findLast(
+  const decisive = acting.findLast(
     (act) => !PREPARATORY_ACTIONS.test(act.action) || causedRequests(act),
   );
   const stepsEnd = (steps.at(-1)?.at ?? 0) + (steps.at(-1)?.durationMs ?? 0);
@@ -69,18 +72,51 @@ export function pageScope(scope: Scope): Scope {
 
 export function scopeSince(
   from: number,
-  scope: Omit<Scope, "from" | "requests" | "messages" | "toasts">,
+  scope: Omit<Scope, "from" | "requests" | "logged" | "messages">,
 ): Scope {
-  const { requests = [], console = [], toasts = [] } = scope.evidence;
+  const { requests = [], console = [] } = scope.evidence;
   return {
     ...scope,
     from,
     requests: requests.filter(
       (each) => each.at >= from && !each.incidental && !isResolved(each, scope.evidence),
     ),
-    messages: console.filter(({ at }) => at >= from),
-    toasts: toasts.filter(({ at }) => at >= from).map(({ text }) => text),
+    logged: console.filter(({ at }) => at >= from),
+    messages: messagesSince(from, scope),
   };
+}
+
+function messagesSince(
+  from: number,
+  { evidence, page, action }: Pick<Scope, "evidence" | "page" | "action">,
+): string[] {
+  const { toasts = [], messages = [], dialogs = [] } = evidence;
+  const ofPage = dialogs.flatMap((dialog) =>
+    dialog.message && !remedyOf(dialog) ? { at: dialog.at, text: dialog.message } : [],
+  );
+  const all = [...toasts, ...messages, ...ofPage].sort((one, other) => one.at - other.at);
+  // A page that refuses the same step again may leave its message as it stands.
+  const firstTry = action && triesOf(action, evidence)[0];
+  const answers = all.filter(
+    ({ at, text }) =>
+      at >= from || (firstTry && at >= firstTry.at && page.words?.includes(withoutSpace(text))),
+  );
+  // An alert counts if it came with the page, or if a step brought it up and it still stands.
+  const hasLoaded = loadedAt(evidence) >= from;
+  const alerts = page.alerts?.filter(
+    (alert) => hasLoaded || all.some(({ text }) => text === alert),
+  );
+  return [...new Set([...(alerts ?? []), ...answers.map(({ text }) => text)])];
+}
+
+/** Each time that this step was made. */
+export function triesOf({ action, target }: SeenAction, evidence: Evidence): SeenAction[] {
+  return stepsOf(evidence).filter((step) => step.action === action && step.target === target);
+}
+
+/** Only a prompt of the browser's own, which no step can accept, has a remedy in its answer. */
+export function remedyOf({ answer = "" }: SeenDialog): string | undefined {
+  return /^dismissed: (.+)/s.exec(answer)?.[1];
 }
 
 function isResolved(request: SeenRequest, evidence: Evidence): boolean {
@@ -91,8 +127,9 @@ function isResolved(request: SeenRequest, evidence: Evidence): boolean {
     const hasWorked = later.error === undefined && !hasFailed(later);
     const isOfAnotherStep = () => hasActed(evidence, request.at, later.at);
     if (endpointOf(later) !== endpoint) {
-      const isSignIn = lackedLogin && hasWorked && later.method === "POST" && isLogin(later.url);
-      return isSignIn && isOfAnotherStep();
+      // A later step's POST that works has either signed in, or found the browser signed in.
+      const isWrite = later.method === "POST" && !later.incidental;
+      return lackedLogin && hasWorked && isWrite && isOfAnotherStep();
     }
     // With other parameters it is another try only if another step asked for it.
     const isSame =
@@ -130,6 +167,29 @@ export function isBackground(request: SeenRequest, { evidence, from }: Scope): b
   return !!ranBefore && isPoll(request, evidence);
 }
 
+/** A read that the page made by itself: as a repeat, or well after all that the step set off. */
+export function isUnprompted(request: SeenRequest, { evidence, requests, action }: Scope): boolean {
+  if (request.method !== "GET" || request.resource !== "fetch") return false;
+  const endOf = ({ at, durationMs = 0 }: SeenAction | SeenRequest) => at + durationMs;
+  const previous = evidence.requests?.findLast(
+    (other) => other.at < request.at && endpointOf(other) === endpointOf(request),
+  );
+  const isRepeat =
+    !!previous?.status &&
+    !hasFailed(previous) &&
+    endOf(previous) <= request.at &&
+    !hasActed(evidence, previous.at, request.at);
+  if (isRepeat || !action) return isRepeat;
+  const causes = [...stepsOf(evidence).filter(acts), ...requests].filter(
+    (each) => each !== request && each.at <= request.at,
+  );
+  return request.at > Math.max(...causes.map(endOf)) + FOLLOW_UP_MS;
+}
+
+function acts({ action }: SeenAction): boolean {
+  return !READ_ACTIONS.test(action);
+}
+
 function hasActed({ actions = [] }: Evidence, after: number, until: number): boolean {
-  return actions.some(({ at, action }) => at > after && at <= until && !READ_ACTIONS.test(action));
+  return actions.some((step) => step.at > after && step.at <= until && acts(step));
 }

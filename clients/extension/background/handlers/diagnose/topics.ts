@@ -11,20 +11,16 @@ import {
   formatRequest,
   formatUrl,
 } from "./finding.ts";
+import { sentToLogin } from "./logins.ts";
 import {
   blockedPage,
   blockingOverlay,
   notHydrated,
+  obscuredTarget,
+  refusedPrompt,
   scriptError,
-  sentToLogin,
 } from "./page-faults.ts";
-import {
-  emptyList,
-  hasErrorWords,
-  requestFailures,
-  sameSiteNoise,
-  slowRequest,
-} from "./request-faults.ts";
+import { emptyList, requestFailures, sameSiteNoise, slowRequest } from "./request-faults.ts";
 import { isPoll, pageScope, type Scope, scopeSince } from "./scope.ts";
 import { closedSocket, symptom } from "./symptoms.ts";
 
@@ -48,19 +44,21 @@ function findingsOf(scope: Scope): Finding[] {
   const failures = requestFailures(scope);
   const isMinor = ({ cause }: Finding) =>
     /^(stylesheet|frame|websocket|script)$/.test(cause?.resource ?? "");
-  const overlay = blockingOverlay(scope);
-  const wasObscured = scope.failedStep?.outcome === "target_obscured";
+  const major = failures.filter((finding) => !isMinor(finding));
+  const obscured = obscuredTarget(scope);
   return [
     blockedPage(scope),
-    wasObscured ? overlay : undefined,
-    ...failures.filter((finding) => !isMinor(finding)),
+    obscured,
+    // A refused sign-in prompt leaves a 401, but another failure is none of a prompt's doing.
+    major.every(({ kind }) => kind === "login_expired") ? refusedPrompt(scope) : undefined,
+    ...major,
     sentToLogin(scope),
     notHydrated(scope),
     ...failures.filter(({ cause }) => cause?.resource === "script"),
     scriptError(scope),
     ...failures.filter((finding) => isMinor(finding) && finding.cause?.resource !== "script"),
     slowRequest(scope),
-    wasObscured ? undefined : overlay,
+    obscured ? undefined : blockingOverlay(scope),
     emptyList(scope),
   ].filter((finding) => finding !== undefined);
 }
@@ -80,7 +78,7 @@ function whyFailed(scope: Scope, hasQuery: boolean): TopicResult {
 }
 
 function causalChain(scope: Scope, finding: Finding | undefined, hasQuery = false): string[] {
-  const { action, failedStep, requests, messages, toasts, page, url, now } = scope;
+  const { action, failedStep, requests, evidence, page, url, now } = scope;
   const cause = finding?.cause ?? closedSocket(scope);
   const steps = [...new Set([action, failedStep])].flatMap((step) =>
     step ? formatAction(step, url) : [],
@@ -94,45 +92,53 @@ function causalChain(scope: Scope, finding: Finding | undefined, hasQuery = fals
         ...sameSiteNoise(scope).filter(hasFailed),
       ];
   const levels = hasQuery ? /./ : finding ? /error|exception/ : /error|exception|warning/;
-  const logged = messages.filter(({ level }) => levels.test(level));
+  const logged = scope.logged.filter(({ level }) => levels.test(level));
   return [
     ...steps,
     ...(cause ? [formatRequest(cause, url, now)] : []),
     ...(cause?.snippet ? [`body: ${cause.snippet}`] : []),
     // The first errors are the nearest to the cause.
     ...(hasQuery ? logged.slice(-10) : logged.slice(0, 3)).map((each) => formatMessage(each, url)),
-    ...toasts.slice(-2).map((text) => `toast: ${text}`),
-    ...(finding ? [] : (page.alerts ?? []))
-      .filter(hasErrorWords)
-      .map((text) => `the page says: ${text}`),
+    ...messageLines(scope),
+    ...(evidence.pending?.length ? [`pending: ${evidence.pending.join("; ")}`] : []),
     ...(page.invalid?.length ? [`invalid: ${page.invalid.join("; ")}`] : []),
     ...requestLines(calls, scope).slice(0, 3),
   ];
 }
 
+/** Also the alerts that were there before, which decide nothing. */
+function messageLines({ messages, evidence: { toasts = [] }, page }: Scope): string[] {
+  const labelOf = (text: string) =>
+    toasts.some((each) => each.text === text) ? "toast" : "message";
+  const older = page.alerts?.filter((text) => !messages.includes(text)) ?? [];
+  return [
+    ...messages.slice(-3).map((text) => `${labelOf(text)}: ${text}`),
+    ...older.map((text) => `an earlier alert: ${text}`),
+  ];
+}
+
 function health(last: Scope, hasQuery: boolean): TopicResult {
   const scope = hasQuery ? scopeSince(0, last) : pageScope(last);
-  const { evidence, from, messages, url } = scope;
+  const { evidence, from, logged, url } = scope;
   // A step that failed says nothing of the page's health, but an error that it brought on does.
   const [finding = symptom({ ...last, failedStep: undefined }), ...others] = findingsOf(scope);
   const requests = evidence.requests?.filter(({ at }) => at >= from) ?? [];
   const failed = requests.filter(hasFailed);
-  const logged = (levels: RegExp) =>
-    messages
-      .filter(({ level }) => levels.test(level))
-      .reduce((sum, { count = 1 }) => sum + count, 0);
+  const countOf = (levels: RegExp) =>
+    logged.filter(({ level }) => levels.test(level)).reduce((sum, { count = 1 }) => sum + count, 0);
   const incidental = failed.filter((request) => request.incidental);
   const totals =
     `${counted(requests.length, "request")}, ${failed.length} failed ` +
     `(${incidental.length} incidental); ` +
-    `${counted(logged(/error|exception/), "error")}, ${counted(logged(/warning/), "warning")}`;
+    `${counted(countOf(/error|exception/), "error")}, ${counted(countOf(/warning/), "warning")}`;
   return {
     finding,
     lines: [
       totals,
       ...(finding?.cause?.snippet ? [`body: ${finding.cause.snippet}`] : []),
       ...new Set(others.map(({ kind, line }) => `${kind}: ${line}`)),
-      ...messages
+      ...messageLines(last),
+      ...logged
         .filter(({ level }) => hasQuery || /error|exception|warning/.test(level))
         .reverse()
         .map((each) => formatMessage(each, url)),
@@ -145,7 +151,8 @@ function network(last: Scope, hasQuery: boolean): TopicResult {
   const scope = hasQuery ? scopeSince(0, last) : pageScope(last);
   const aboutRequest = (each: Scope) =>
     requestFailures(each)[0] ?? slowRequest(each) ?? emptyList(each);
-  const finding = aboutRequest(last) ?? aboutRequest(scope);
+  const finding =
+    blockedPage(last) ?? aboutRequest(last) ?? aboutRequest(scope) ?? refusedPrompt(last);
   const isListed = (request: SeenRequest) =>
     hasQuery || hasFailed(request) || !/^(script|stylesheet)$/.test(request.resource);
   const requests = scope.evidence.requests?.filter(
@@ -160,7 +167,13 @@ function blocking(scope: Scope): TopicResult {
   const pending = slow?.cause?.durationMs === undefined ? slow : undefined;
   const layers = [page.modal ?? [], page.banners ?? []].flat();
   return {
-    finding: blockedPage(scope) ?? blockingOverlay(scope, true) ?? notHydrated(scope) ?? pending,
+    finding:
+      blockedPage(scope) ??
+      refusedPrompt(scope) ??
+      obscuredTarget(scope) ??
+      blockingOverlay(scope, true) ??
+      notHydrated(scope) ??
+      pending,
     lines: [
       ...(failedStep ? [formatAction(failedStep, url)] : []),
       ...layers.map(({ mention, buttons }) => [`over the page: ${mention}`, ...buttons].join("; ")),
@@ -192,6 +205,7 @@ function changes(scope: Scope, hasQuery: boolean): TopicResult {
     ...timed(evidence.navigations, (each) => `navigated to ${formatUrl(each.url, url)}`),
     ...timed(evidence.console, (message) => formatMessage(message, url)),
     ...timed(evidence.toasts, ({ text }) => `toast: ${text}`),
+    ...timed(evidence.messages, ({ text }) => `message: ${text}`),
     ...timed(
       evidence.dialogs,
       ({ kind, message, answer }) => `${kind} dialog, ${answer}: ${message}`,
