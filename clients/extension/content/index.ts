@@ -82,7 +82,7 @@ function serve(port: chrome.runtime.Port): void {
       // The worker gave up on it while the page was blocked, and said that nothing changed.
       if (Date.now() <= call.deadline) replies.push(replyTo(call));
     }
-    port.postMessage(replies);
+    if (!signal.aborted) port.postMessage(replies);
   });
   port.onDisconnect.addListener(() => {
     closeConnection();

@@ -108,6 +108,8 @@ async function runStep(batch: Batch, step: Step): Promise<void> {
   serveTabRequests(tab);
   const need = STEP_RULES[step.action].level ?? "act";
   const actsInPage = need === "act" && !onTab;
+  // A step that leaves a hung, frozen or crashed page must not wait for it.
+  if (onTab && need === "act") await tab.health.check(agent);
   if (tab.dialogs.isOpen && step.dialog) {
     await assertGranted(agent, "act", originOf((await tab.info()).url) ?? "this page");
     batch.markSent();

@@ -16,7 +16,8 @@ import { ignoring } from "../lib/errors.ts";
 import { poll } from "../lib/time.ts";
 import { type Frame, ignoreFrameGone } from "../tab/frame.ts";
 import { findAll, keyOf } from "../view/nodes.ts";
-import { assertNoErrorPage, goBack } from "./navigate.ts";
+import { assertNoErrorPage } from "./load.ts";
+import { goBack } from "./navigate.ts";
 
 export async function click(batch: Batch, step: Step): Promise<void> {
   const kind = step.action as ClickKind;
