@@ -12,7 +12,7 @@ type Position = NonNullable<Step["position"]>;
 export interface DropResult {
   /** `unmoved` is no failure by itself: a drop may copy, open or link what was dragged. */
   at: "destination" | "elsewhere" | "unmoved" | "unknown";
-  /** The item as it is now, and its ancestors. Missing if it is not on show. */
+  /** The item as it is now, and its ancestors inside its cell. Missing if it is not on show. */
   path?: number[];
   /** The title over it. */
   under?: number;
@@ -22,6 +22,7 @@ export interface DropResult {
 }
 
 const CELLS = "td, [role=gridcell]";
+const GRIDS = "table, [role=grid]";
 const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading], legend";
 const TITLES = `${HEADINGS}, header, [class*=title i], [class*=head i]`;
 const LISTS = "ul, ol, [role=list], [role=listbox]";
@@ -49,6 +50,7 @@ interface Drop {
   destination: () => Element | undefined;
   position: Position;
   toList: boolean;
+  toCell: boolean;
   /** The siblings of the destination and of its ancestors, when it was found. */
   neighbours: Set<Element>;
 }
@@ -76,20 +78,35 @@ export function watchDrag(sourceId: number): void {
   };
 }
 
-/** Returns the list to aim at, if the destination is the title of one. */
-export function watchDrop(toId: number, position: Position): number | undefined {
-  if (!drag) return undefined;
+/** What to aim at in place of a destination that is only its title. */
+export interface DropArea {
+  list?: number;
+  cell?: number;
+}
+
+export function watchDrop(toId: number, position: Position): DropArea {
+  if (!drag) return {};
   const destination = elementOf(toId);
   const list = position === "inside" ? listUnder(destination, drag.kinds) : undefined;
+  const cell = position === "inside" && !list ? cellFor(drag.source(), destination) : undefined;
   drag.drop = {
     destination: follow(destination),
     position,
     toList: !!list,
+    toCell: !!cell,
     neighbours: new Set(
       ancestry(destination).flatMap((at) => [...(at.parentElement?.children ?? [])]),
     ),
   };
-  return list && idOf(list);
+  return { list: list && idOf(list), cell: cell && idOf(cell) };
+}
+
+/** The destination's cell, in a grid whose cells have room for several items, as in a calendar. */
+function cellFor(source: Element | undefined, destination: Element): Element | undefined {
+  const [own, cell] = [source, destination].map((at) => at?.closest(CELLS));
+  if (!source || !own || !cell || own.closest(GRIDS) !== cell.closest(GRIDS)) return undefined;
+  const isRoomy = heightOf(own) > ROOMY * heightOf(source) && plainText(own) !== plainText(source);
+  return isRoomy && !destination.closest("button, [role=button]") ? cell : undefined;
 }
 
 function kindsAround(source: Element): Kinds {
@@ -156,7 +173,10 @@ export function dropResult(droppedAt?: Point): DropResult {
   const { x, y } = centreOf(source.getBoundingClientRect());
   const slid = source === drag.sourcePath[0]?.element && !carriedPart(drag);
   const centre = slid && !isInPlace ? { x: Math.round(x), y: Math.round(y) } : undefined;
-  const path = ancestry(source).map(idOf);
+  const cell = source.parentElement?.closest(CELLS);
+  const path = ancestry(source)
+    .filter((part) => !contains(part, cell ?? document.body))
+    .map(idOf);
   return { at, path, under: titleOver(source), isInPlace: isInPlace && !carriedPart(drag), centre };
 }
 
@@ -170,12 +190,12 @@ function carriedPart({ sourcePath }: Drag): Element | undefined {
 
 function verdictOn(source: Element, drag: Drag, drop: Drop, droppedAt?: Point): DropResult["at"] {
   const { kinds, sourcePath } = drag;
-  const { position, toList, neighbours } = drop;
+  const { position, toList, toCell, neighbours } = drop;
   const destination = drop.destination();
   // A zone may be there only for as long as the drag.
   if (!destination?.checkVisibility()) return "unknown";
   const carried = carriedPart(drag);
-  const byCell = position === "inside" && !toList && verdictByCell(source, destination, drag);
+  const byCell = toCell && verdictByCell(source, destination, carried);
   if (byCell) return byCell;
   if (position === "inside" && droppedAt && covers(source, droppedAt)) return "destination";
   if (toList) {
@@ -209,15 +229,13 @@ function verdictOn(source: Element, drag: Drag, drop: Drop, droppedAt?: Point): 
   return position === "inside" && joined ? "destination" : "elsewhere";
 }
 
-/** An item that went to another cell of a grid, as in a calendar, belongs to the cell where it begins. */
-function verdictByCell(source: Element, destination: Element, { sourcePath }: Drag) {
+/** An item that spans several cells belongs to the one where it begins. */
+function verdictByCell(source: Element, destination: Element, carried: Element | undefined) {
   const [cell, wanted] = [source, destination].map((at) => at.closest(CELLS));
-  const [grid, other] = [cell, wanted].map((at) => at?.closest("table, [role=grid]"));
-  const first = sourcePath.find(({ element }) => element.matches(CELLS));
   // In a row that was dragged whole, the cell has come along.
-  if (!cell || !grid || grid !== other || !first || first.text === plainText(cell))
-    return undefined;
-  return cell === wanted ? "destination" : "elsewhere";
+  if (!cell || !wanted || (carried && contains(carried, cell))) return undefined;
+  if (cell === wanted) return "destination";
+  return plainText(wanted).includes(plainText(source)) ? "unmoved" : "elsewhere";
 }
 
 function covers(element: Element, { x, y }: Point): boolean {

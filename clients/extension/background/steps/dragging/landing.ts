@@ -7,7 +7,7 @@ import { elementError, type Target } from "../../engine/targets/targets.ts";
 import { ignoreFrameGone } from "../../tab/frame.ts";
 import { nodeById } from "../../tab/snapshot.ts";
 import { describeBriefly } from "../../view/describe.ts";
-import { closest, type TreeNode } from "../../view/nodes.ts";
+import { closest, findAll, isInside, type TreeNode } from "../../view/nodes.ts";
 import type { Route } from "./route.ts";
 
 /** Call after a new snapshot. `moved`: the page no longer looks as it did. */
@@ -38,13 +38,18 @@ export async function checkLanding(
 
 function placeOf({ frame }: Target, item: TreeNode | undefined, { under, centre }: DropResult) {
   const title = under === undefined ? undefined : nodeById(frame, under);
-  const holder = closest(item?.parent, (at) => at.parent && (at.name || /cell$/.test(at.role)));
+  const cell = closest(item?.parent, ({ role }) => role.endsWith("cell"));
+  // A calendar names the day on its number.
+  const isLabel = (at: TreeNode) => at.name && at.role !== "text" && item && !isInside(item, at);
+  const holder = cell
+    ? (findAll(cell, (at) => (at === cell ? at.name : isLabel(at)))[0] ?? cell)
+    : closest(item?.parent, (at) => at.parent && at.name && !at.control);
   const siblings = item?.parent?.children ?? [];
   const previous = siblings.slice(0, item && siblings.indexOf(item)).findLast(({ id }) => id);
   const place = [
     title && `under ${describeBriefly(title)}`,
     holder && `in ${describeBriefly(holder)}`,
-    previous && previous !== title && `after ${describeBriefly(previous)}`,
+    previous && previous !== title && previous !== holder && `after ${describeBriefly(previous)}`,
     centre && !frame.owner && `at x ${centre.x}, y ${centre.y}`,
   ];
   return place.filter(Boolean).join(", ") || "in another place";

@@ -1,6 +1,7 @@
 // `dragging/` has the parts of the drag step: where it goes, the gesture, and what came of it. This
 // file finds the destination, and the point in it at which to let go.
 
+import type { DropArea } from "../../../content/input/drop-result.ts";
 import type { Step } from "../../../protocol/generated.ts";
 import type { Point } from "../../../protocol/tree.ts";
 import type { Batch } from "../../engine/batch/batch.ts";
@@ -29,21 +30,20 @@ export class Route {
   /** Where it was last seen to end. */
   end: ClickPoint | undefined;
 
-  /** `list`: the one under the destination, if that is its title. */
   private constructor(
     private readonly source: Target,
     readonly destination: Target,
     readonly position: NonNullable<Step["position"]>,
     private readonly isAcross: boolean,
-    private readonly list: number | undefined,
+    private readonly area: DropArea,
   ) {}
 
   static async of(source: Target, destination: Target, { position = "inside" }: Step) {
     const { frame, id, at } = destination;
     const isChecked = !at && frame === source.frame;
-    const list = isChecked ? await frame.call("watchDrop", id, position) : undefined;
+    const area = isChecked ? await frame.call("watchDrop", id, position) : {};
     const isAcross = position !== "inside" && !at && (await runsAcross(destination));
-    return new Route(source, destination, position, isAcross, list);
+    return new Route(source, destination, position, isAcross, area);
   }
 
   /** Pixels to the right: a step towards the side of the destination where the item belongs. */
@@ -70,11 +70,12 @@ export class Route {
     return end;
   }
 
-  /** In the destination's box, or near the top of its list. */
+  /** In the box of the destination or its cell, or near the top of its list. */
   private async pointInBox(mayScroll: boolean): Promise<Point> {
-    const { position, list } = this;
+    const { position } = this;
+    const { list, cell } = this.area;
     const { frame, id, node } = this.destination;
-    const boxId = list || ((position === "inside" ? node : itemAround(node)).id ?? id);
+    const boxId = list ?? cell ?? (position === "inside" ? node : itemAround(node)).id ?? id;
     const { x, y, width, height } = await frame.call(mayScroll ? "scrollToBox" : "boxOf", boxId);
     const [across, down] = this.isAcross ? [SHARES[position], 0.5] : [0.5, SHARES[position]];
     const point = list
