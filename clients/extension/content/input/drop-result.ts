@@ -132,10 +132,13 @@ function follow(element: Element): () => Element | undefined {
     if (element.isConnected) return element;
     const found = alike();
     const fresh = found.filter((at) => !others.includes(at));
-    const last = fresh.at(-1);
+    // A calendar draws an item that runs into the next row as two.
+    const [firstCell] = others.length ? [] : fresh.map((at) => at.parentElement?.closest(CELLS));
+    const pieces = firstCell ? fresh.filter((at) => firstCell.contains(at)) : fresh;
+    const last = pieces.at(-1);
     // If the page drew its namesakes anew too, there is no telling which one it is.
     const isSure = others.every((other) => other.isConnected);
-    return last && isSure && fresh.every((at) => at.contains(last)) ? last : undefined;
+    return last && isSure && pieces.every((at) => at.contains(last)) ? last : undefined;
   };
 }
 
