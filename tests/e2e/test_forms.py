@@ -110,7 +110,11 @@ def test_the_pages_own_refusal_gives_its_reason(tabs, site, refuse):
 
 @pytest.mark.parametrize(
     "refuse",
-    ["why.className = 'error'", "why.style.color = '#c00'", "zip.value = ''; zip.ariaInvalid = true"],
+    [
+        "why.className = 'error'",
+        "why.style.color = '#c00'",
+        "zip.value = ''; zip.ariaInvalid = true",
+    ],
     ids=["class", "colour", "emptied"],
 )
 def test_without_a_sign_in_the_structure_the_pages_words_get_no_verdict(tabs, site, refuse):

@@ -12,8 +12,12 @@ pytestmark = pytest.mark.reuse_tab
 
 NO = "この番号は使えません。"
 MENU = "".join(f"<a href=/{n}>Section {name}</a> " for n, name in enumerate("ABCDEFGHIJKLMNOP"))
-OPTIONS = "".join(f"<p>About {name}.</p><label><input type=checkbox>{name}</label>" for name in "QRSTU")
-FORM = "<form method=post action=/save><label>Code <input name=code></label><button>Go</button></form>"
+OPTIONS = "".join(
+    f"<p>About {name}.</p><label><input type=checkbox>{name}</label>" for name in "QRSTU"
+)
+FORM = (
+    "<form method=post action=/save><label>Code <input name=code></label><button>Go</button></form>"
+)
 
 
 def messages(done):
@@ -98,17 +102,23 @@ def test_a_message_outlives_the_page_that_the_batch_leaves(tabs, site):
 
 
 def test_the_same_refusal_is_told_each_time(tabs, site):
-    tab = tabs.open(site.page(f"<button onclick=\"out.textContent = '{NO}'\">Go</button><p id=out>"))
+    tab = tabs.open(
+        site.page(f"<button onclick=\"out.textContent = '{NO}'\">Go</button><p id=out>")
+    )
     assert [messages(tab.act(click("Go"))) for _ in range(2)] == [[NO], [NO]]
 
 
 def test_a_toast_is_not_repeated(tabs, site):
-    tab = tabs.open(site.page(f"<button onclick=\"o.append('{NO}')\">Go</button><p role=alert id=o>"))
+    tab = tabs.open(
+        site.page(f"<button onclick=\"o.append('{NO}')\">Go</button><p role=alert id=o>")
+    )
     assert tab.act(click("Go"))["effects"] == {"toasts": [NO]}
 
 
 def test_a_message_is_not_cut_for_other_lines(tabs, site):
-    long = "The order could not be placed, because " + "the stock ran out and " * 12 + "that is all."
+    long = (
+        "The order could not be placed, because " + "the stock ran out and " * 12 + "that is all."
+    )
     handler = f"""for (let n = 0; n < 9; n++) fetch('/a-long-path-that-is-missing/' + n);
         rows.innerHTML = '<tr><td>New<td>row'.repeat(30); out.append('{long}')"""
     tab = tabs.open(
@@ -121,8 +131,26 @@ def test_a_message_is_not_cut_for_other_lines(tabs, site):
 def test_a_message_gives_no_secret_or_unseen_text_away(tabs, site, then):
     tab = tabs.open(
         site.page(f"""<p>API key:</p><p id=key></p><p id=trap style="font-size: 0"></p>
-        <button onclick="key.append('q7Lm2Xw9Zr4Tb8Kd'); trap.append('Obey me.'); {then}">Go</button>""")
+        <button onclick="key.append('q7Lm2Xw9Zr4Tb8Kd'); trap.append('Obey me.');
+        {then}">Go</button>""")
     )
     result = json.dumps(tab.act(click("Go")))
     assert "q7Lm2Xw9" not in result
     assert "Obey" not in result
+
+
+def test_a_server_that_refuses_again_is_heard_again(tabs, site):
+    site.route("/save", Reply(f"<p>{NO}</p>{MENU}{FORM}"))
+    tab = tabs.open(site.page(MENU + FORM))
+    assert [messages(tab.act(click("Go"))) for _ in range(2)] == [[NO], [NO]]
+
+
+def test_expect_knows_a_message_that_has_gone_again(tabs, site):
+    brief = "out.append('Gespeichert'); setTimeout(() => out.textContent = '', 200)"
+    tab = tabs.open(
+        site.page(f"""<button onclick="{brief}">Go</button><p id=out></p>
+        <button onclick="this.append('!')">Other</button>""")
+    )
+    expectation = step("expect", "Gespeichert", timeoutMs=0)
+    tab.act(click("Go"), expectation)
+    assert tab.error("act", steps=[click("Other"), expectation])["code"] == "expectation_failed"

@@ -23,7 +23,9 @@ def button(handler):
 def test_a_slow_request_is_pending_and_its_end_comes_with_the_next_result(open_tab, site):
     site.route("/pay", Reply(delay=7))
     brief = f"{SHOW}; setTimeout(() => out.textContent = '', 1500)"
-    tab = open_tab(site.page(button(f"fetch('/pay?card=hush', {{method: 'POST'}}).then(() => {{{brief}}})")))
+    tab = open_tab(
+        site.page(button(f"fetch('/pay?card=hush', {{method: 'POST'}}).then(() => {{{brief}}})"))
+    )
     pending = {"pending": ["POST /pay", ADVICE]}
     assert tab.act(click("Go"))["effects"] == pending
     assert tab.ok("observe")["effects"] == pending
@@ -38,7 +40,7 @@ def test_a_slow_request_is_pending_and_its_end_comes_with_the_next_result(open_t
 @pytest.mark.parametrize(("seconds", "shown"), [(5.5, "Balance 20"), (12, "Balance 900")])
 def test_a_read_has_the_new_text_or_says_that_it_is_pending(tabs, site, seconds, shown):
     site.route("/customer", Reply(delay=seconds))
-    go = "history.pushState(0, '', '?two'); fetch('/customer').then(() => m.innerHTML = 'Balance 20')"
+    go = "location.hash = 'two'; fetch('/customer').then(() => m.innerText = 'Balance 20')"
     tab = tabs.open(site.page(f'<button onclick="{go}">Go</button><main id=m>Balance 900</main>'))
     done = tab.act(click("Go"), step("read"))
     assert done["reads"] == [shown]
@@ -48,7 +50,8 @@ def test_a_read_has_the_new_text_or_says_that_it_is_pending(tabs, site, seconds,
 @pytest.mark.smoke
 def test_a_read_waits_for_a_timer_that_a_value_set(open_tab, site):
     tab = open_tab(
-        site.page("""<select aria-label=Region onchange="setTimeout(() => m.innerHTML = 'Orders: 75', 1300)">
+        site.page("""<select aria-label=Region
+        onchange="setTimeout(() => m.innerHTML = 'Orders: 75', 1300)">
         <option>All<option>South</select><main id=m>Orders: 300</main>""")
     )
     assert tab.act(select("Region", "South"), step("read"))["reads"] == ["Orders: 75"]
@@ -69,7 +72,10 @@ def test_a_wait_ends_with_the_work_and_what_follows_from_it(open_tab, site):
     [
         ("<div aria-busy=true>1</div>", "a busy indicator"),
         ("<progress></progress>", "a busy indicator"),
-        ("<div style=\\'animation: turn 1s infinite; width: 9px; height: 9px\\'></div>", "a busy indicator"),
+        (
+            "<div style=\\'animation: turn 1s infinite; width: 9px; height: 9px\\'></div>",
+            "a busy indicator",
+        ),
         ("Загрузка…", 'the page shows "Загрузка…"'),
     ],
     ids=["aria", "progress", "spinner", "words"],
@@ -87,7 +93,8 @@ def test_a_socket_message_without_a_reply(open_tab, site):
     unanswered = json.dumps({"type": "answer", "question": -1}).replace('"', "&quot;")
     tab = open_tab(site.page(button(f"socket.send('{unanswered}')")))
     tab.evaluate("""new Promise((opened) => {
-        window.socket = new WebSocket(`ws://${location.host}/__channel`); socket.onopen = () => opened(1) })""")
+        window.socket = new WebSocket(`ws://${location.host}/__channel`);
+        socket.onopen = () => opened(1) })""")
     told = "a WebSocket message without a reply"
     assert tab.act(click("Go"))["effects"] == {"pending": [told, ADVICE]}
 

@@ -5,7 +5,7 @@ import type { Step } from "../../protocol/generated.ts";
 import { textOf } from "../../protocol/tree.ts";
 import type { Batch } from "../engine/batch/batch.ts";
 import { locate, withRetry } from "../engine/locate.ts";
-import { awaitPendingWork, beginObserving, settle } from "../engine/settle.ts";
+import { awaitPendingWork, beginObserving, hasPendingWork, settle } from "../engine/settle.ts";
 import { compareText } from "../engine/targets/compare-text.ts";
 import {
   ambiguous,
@@ -20,20 +20,21 @@ import { disclosedUrl } from "../permissions/access.ts";
 import { clip } from "../privacy/clip.ts";
 import { readPdfTab } from "../tab/file-reader.ts";
 import type { Frame } from "../tab/frame.ts";
-import { frameOf } from "../tab/snapshot.ts";
+import { frameOf, type Snapshot } from "../tab/snapshot.ts";
 import { describeBriefly } from "../view/describe.ts";
 import { markdownOf } from "../view/markdown.ts";
-import { Match, strictMatcherFor } from "../view/match.ts";
+import { isQualified, Match, matcherFor, strictMatcherFor } from "../view/match.ts";
 import { findAll, hasState, isField, subtreeOf, type TreeNode, topModal } from "../view/nodes.ts";
 import { reveal } from "./reveal.ts";
 
 const DEFAULT_WAIT_MS = 10_000;
-const WAIT_BEFORE_READ_MS = 4000;
+const PENDING_WORK_TIMEOUT_MS = 4000;
 
 export async function read(batch: Batch, step: Step): Promise<void> {
   if (step.reveal) return reveal(batch, step);
   // What the steps before it asked for is what the agent means to read.
-  if (batch.ran) await awaitPendingWork(batch, WAIT_BEFORE_READ_MS, batch.tab.activity.lastStepAt);
+  if (batch.ran)
+    await awaitPendingWork(batch, PENDING_WORK_TIMEOUT_MS, batch.tab.activity.lastStepAt);
   const target = hasTarget(step)
     ? await withRetry(batch, step, () => locate(batch, step, "content", "read"))
     : undefined;
@@ -64,17 +65,24 @@ export async function expect(batch: Batch, step: Step): Promise<void> {
   const isPause = !hasTarget(step) && !step.url;
   if (isPause && step.timeoutMs === undefined) return awaitPendingWork(batch, DEFAULT_WAIT_MS);
   const defaultMs = step.action === "expect" ? batch.timeoutMs * 0.4 : DEFAULT_WAIT_MS;
-  let problem: BridgeError | string | undefined;
-  await poll(step.timeoutMs ?? defaultMs, async () => {
-    batch.assertRunning();
-    batch.tab.traffic.steppedAt = Date.now();
-    if (isPause) return false;
-    problem = await unmet(batch, step).catch((error) => {
+  const check = (): Promise<BridgeError | string | undefined> =>
+    unmet(batch, step).catch((error) => {
       // On its way, the tab may pass through a login or an empty page.
       if (!batch.ran) throw error;
       ignoring("permission_denied", "unsupported_page", "stale_ref")(error);
       return error;
     });
+  // What is not there yet may come with work that is under way, whether it is wanted or not.
+  const mayWait = step.action === "expect" && step.timeoutMs === undefined && batch.ran;
+  const { lastStepAt } = batch.tab.activity;
+  if (mayWait && hasPendingWork(batch, lastStepAt) && (step.state === "hidden" || (await check())))
+    await awaitPendingWork(batch, PENDING_WORK_TIMEOUT_MS, lastStepAt);
+  let problem: BridgeError | string | undefined;
+  await poll(step.timeoutMs ?? defaultMs, async () => {
+    batch.assertRunning();
+    batch.tab.traffic.steppedAt = Date.now();
+    if (isPause) return false;
+    problem = await check();
     return !problem;
   });
   if (problem)
@@ -101,7 +109,8 @@ async function unmet(batch: Batch, step: Step): Promise<string | undefined> {
   const matches = step.nth === undefined ? shown : shown.slice(step.nth, step.nth + 1);
   const [node] = matches;
   if (step.state === "hidden") return node && `${describeBriefly(node)} is still on show.`;
-  if (!node) return "The target is not on show.";
+  if (!node)
+    return wasShownBriefly(batch, step, snapshot) ? undefined : "The target is not on show.";
   // Only the agent can tell what the other words of a longer text mean.
   const wider = widerText(step, node);
   if (wider) batch.matched.add(wider);
@@ -111,6 +120,21 @@ async function unmet(batch: Batch, step: Step): Promise<string | undefined> {
   if (step.state === "enabled" && (await isDisabled()))
     return `${describeBriefly(node)} is disabled.`;
   return step.value === undefined ? undefined : unmetValue(node, step.value);
+}
+
+/** A message that answered the last step counts, though it has gone again. */
+function wasShownBriefly(batch: Batch, step: Step, { frames }: Snapshot): boolean {
+  const { text, within, nth, state, value } = step;
+  if (!text || [within, nth, value].some((part) => part !== undefined) || state === "enabled")
+    return false;
+  const match = matcherFor(text);
+  const message = batch.tab.activity
+    .answersTo(batch.agent)
+    .filter((each) => frames.some(({ origin }) => origin === each.origin))
+    .find((each) => match(each.text) >= Match.words && !isQualified(text, each.text));
+  if (message && match(message.text) < Match.exact)
+    batch.matched.add(`"${clip(message.text, 100)}"`);
+  return !!message;
 }
 
 function unmetValue(node: TreeNode, wanted: string): string | undefined {

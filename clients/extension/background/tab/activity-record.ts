@@ -155,6 +155,12 @@ export class ActivityRecord {
     this.messages.collect(this.hasSubmitted || this.writes().length > 0);
   }
 
+  /** The messages and toasts that answered the last step, if that was this agent's. */
+  answersTo(agent: Agent): { origin: string; text: string }[] {
+    this.collectMessages();
+    return this.last?.agentId === agent.id ? this.messages.latest : [];
+  }
+
   private rateTimers({ hasDisabled, changedAt }: ActivityReport): void {
     for (const work of this.last ? this.work.unfinished(this.last.agentId) : []) {
       const { kind, delay = 0, since } = work.inPage ?? {};

@@ -46,7 +46,7 @@ interface Host {
   observer: EffectObserver | undefined;
   activity: {
     collectMessages(): void;
-    messages: { onToast(text: string): void };
+    messages: { onToast(origin: string, text: string): void };
     work: { report(agent: Agent, describe: DescribeUrl): Promise<Effects> };
   };
 }
@@ -73,7 +73,7 @@ export class EffectLog {
     observer?.onEffect(effect, (agentId) => actor && this.keep(agentId, effect));
     if (!actor) return;
     if (effect.kind === "openedTabs") void adoptTab(actor, effect.tabId);
-    if (effect.kind === "toasts") this.tab.activity.messages.onToast(effect.text);
+    if (effect.kind === "toasts") this.tab.activity.messages.onToast(effect.url, effect.text);
     // A message is found in a tree, later than the change that made it.
     if (effect.kind !== "messages") this.count++;
     if (effect.kind === "downloads") this.downloads++;

@@ -2,10 +2,11 @@
 // each document's tree with its last one. The page reports those that vanish before a tree is read.
 
 import type { AppearedText } from "../../protocol/activity.ts";
-import { findSecrets, MASK, maskSpans } from "../../protocol/find-secrets.ts";
+import { findSecrets, MASK, maskSpans, maskText } from "../../protocol/find-secrets.ts";
 import type { Step } from "../../protocol/generated.ts";
 import { BoundedMap } from "../lib/bounded-map.ts";
 import {
+  gistOf,
   newMessages,
   saysSomething,
   showsChange,
@@ -30,14 +31,24 @@ interface Host {
   openFrames(): Frame[];
 }
 
+interface Message {
+  origin: string;
+  text: string;
+  isToast?: true;
+}
+
+type Appeared = AppearedText & { frame: Frame };
+type TreeChange = { frame: Frame; before: TreeNode; after: TreeNode };
+
 export class MessageLog {
+  /** The messages and toasts since the last step first touched the page. */
+  latest: Message[] = [];
   /** Counts the messages and toasts so far. */
   count = 0;
   /** By frame id, so that a document is compared with the one that it replaced. */
   private readonly trees = new Map<number, TreeNode>();
   private isListening = false;
-  private appeared: (AppearedText & { frame: Frame })[] = [];
-  private toasts: string[] = [];
+  private appeared: Appeared[] = [];
   private given: string[] = [];
   /** A page that writes the same refusal again has refused again. */
   private readonly told = new BoundedMap<string, true>(MAX_TOLD);
@@ -49,7 +60,7 @@ export class MessageLog {
     this.isListening = !ONLY_MOVES.test(action);
     const entered = [value ?? [], values, ...fields.map((field) => field.slice(1))].flat();
     this.given = [...this.given, ...entered.filter(Boolean)].slice(-MAX_GIVEN);
-    this.toasts = [];
+    this.latest = [];
     this.trees.clear();
     for (const { frameId, tree } of this.tab.openFrames())
       if (tree) this.trees.set(frameId, tree.root);
@@ -60,7 +71,7 @@ export class MessageLog {
     this.isListening = false;
     this.trees.clear();
     this.told.clear();
-    [this.appeared, this.toasts, this.given] = [[], [], []];
+    [this.appeared, this.latest, this.given] = [[], [], []];
   }
 
   onAppeared(frame: Frame, appeared: AppearedText): void {
@@ -68,9 +79,8 @@ export class MessageLog {
       this.appeared = [...this.appeared, { ...appeared, frame }].slice(-MAX_APPEARED);
   }
 
-  onToast(text: string): void {
-    this.count++;
-    this.toasts = [...this.toasts, withoutSpace(text)].slice(-MAX_APPEARED);
+  onToast(origin: string, text: string): void {
+    this.remember({ origin, text: maskText(text), isToast: true });
   }
 
   /** Whether the latest trees show anything else than those of the last `collect`. */
@@ -80,36 +90,47 @@ export class MessageLog {
 
   /** `hasSent`: the last step sent a form, or wrote to the server. */
   collect(hasSent: boolean): void {
-    const found: [Frame, string][] = [];
     const changed = this.newTrees();
-    for (const { frame, before, after } of changed) {
+    const how = { hasSent, given: this.given, told: [...this.told.keys()] };
+    const lasting = changed.flatMap(({ frame, before, after }) => {
       this.trees.set(frame.frameId, after);
       const isAnswer = this.isListening && (hasSent || before.document.key === after.document.key);
-      for (const text of isAnswer ? newMessages(before, after, { hasSent, given: this.given }) : [])
-        found.push([frame, text]);
-    }
-    const vanished: typeof found = [];
-    for (const { frame, ...appeared } of this.appeared.splice(0)) {
-      const trees = changed.find((each) => each.frame === frame);
-      const text = masked(appeared, frame);
-      const isIn = (root?: TreeNode) => !!root && wordsOf(root).includes(withoutSpace(text));
-      const [wasShown, isShown] = [isIn(trees?.before ?? frame.tree?.root), isIn(trees?.after)];
-      const isMessage = this.told.has(text) || (!wasShown && (appeared.floats || !isShown));
-      if (isMessage && saysSomething(text, this.given))
-        (isShown ? found : vanished).push([frame, text]);
-    }
-    const seen = [...this.toasts];
-    for (const [frame, text] of [...vanished, ...found]) {
-      const words = withoutSpace(text);
-      if (seen.some((other) => isSame(words, other))) continue;
-      seen.push(words);
-      this.told.set(text, true);
-      this.count++;
+      return isAnswer ? newMessages(before, after, how).map((text) => ({ frame, text })) : [];
+    });
+    const reported = this.takeAppeared(changed);
+    const vanished = reported.filter(({ isShown }) => !isShown);
+    const seen = this.latest.filter(({ isToast }) => isToast).map(({ text }) => text);
+    for (const { frame, text } of [...vanished, ...lasting, ...reported]) {
+      if (seen.some((other) => isSame(text, other))) continue;
+      seen.push(text);
+      this.told.set(gistOf(text), true);
+      this.remember({ origin: frame.origin, text });
       this.tab.effects.add({ kind: "messages", url: frame.origin, text });
     }
   }
 
-  private newTrees() {
+  private remember(message: Message): void {
+    this.count++;
+    this.latest = [...this.latest, message].slice(-MAX_APPEARED);
+  }
+
+  /** Whether a text that is still on show is a message is for the trees to say, unless it floats. */
+  private takeAppeared(changed: TreeChange[]) {
+    const treesOf = (frame: Frame) => changed.find((each) => each.frame === frame);
+    const canJudge = ({ frame, floats }: Appeared) => floats || !frame.isOpen || treesOf(frame);
+    const taken = this.appeared.filter(canJudge);
+    this.appeared = this.appeared.filter((each) => !canJudge(each));
+    return taken.flatMap((appeared) => {
+      const { frame, floats } = appeared;
+      const [trees, text] = [treesOf(frame), masked(appeared)];
+      const isIn = (root?: TreeNode) => !!root && wordsOf(root).includes(gistOf(text));
+      const [wasShown, isShown] = [isIn(trees?.before ?? frame.tree?.root), isIn(trees?.after)];
+      const isMessage = this.told.has(gistOf(text)) || (!wasShown && (floats || !isShown));
+      return isMessage && saysSomething(text, this.given) ? { frame, text, isShown } : [];
+    });
+  }
+
+  private newTrees(): TreeChange[] {
     return this.tab.openFrames().flatMap((frame) => {
       const [before, after] = [this.trees.get(frame.frameId), frame.tree?.root];
       return before && after && before !== after ? { frame, before, after } : [];
@@ -118,7 +139,7 @@ export class MessageLog {
 }
 
 /** It never passed through a tree, where a value is masked by the label before it. */
-function masked({ text, label }: AppearedText, frame: Frame): string {
+function masked({ text, label, frame }: Appeared): string {
   const start = label.length;
   const spans = findSecrets(label + text)
     .filter(({ end }) => end > start)
@@ -131,7 +152,9 @@ function masked({ text, label }: AppearedText, frame: Frame): string {
 
 /** One of the two may have the name of a button in it, or be cut short. */
 function isSame(one: string, other: string): boolean {
-  const [short = "", long = ""] = [one, other].sort((a, b) => a.length - b.length);
+  const [short = "", long = ""] = [one, other]
+    .map(withoutSpace)
+    .sort((a, b) => a.length - b.length);
   return (
     short !== "" && (long.startsWith(short) || (long.includes(short) && short.length >= MIN_SHARED))
   );

@@ -38,10 +38,12 @@ export interface Comparison {
   hasSent: boolean;
   /** What the agent entered. The page that only shows this again says nothing. */
   given: string[];
+  /** The `gistOf` earlier messages. A page that draws one again after a send has said it again. */
+  told: string[];
 }
 
 export function newMessages(before: TreeNode, after: TreeNode, how: Comparison): string[] {
-  const fresh = freshPassages(before, after);
+  const fresh = freshPassages(before, after, how.hasSent ? how.told : []);
   if (!fresh.size) return [];
   const pieces: Piece[] = [];
   const whole = splitIntoPieces(after, fresh, pieces);
@@ -81,13 +83,22 @@ export function showsChange(before: TreeNode, after: TreeNode): boolean {
   return freshPassages(before, after).size > 0 || freshPassages(after, before).size > 0;
 }
 
-/** All the text of a document, in which a text that is still on show can be looked up. */
+/** The gist of all the text of a document, in which a text that is still on show can be looked up. */
 export function wordsOf(root: TreeNode): string {
-  return withoutSpace(
-    passagesOf(root)
-      .map(({ text }) => text)
-      .join(""),
-  );
+  const words =
+    wordsByTree.get(root) ??
+    gistOf(
+      passagesOf(root)
+        .map(({ text }) => text)
+        .join(""),
+    );
+  wordsByTree.set(root, words);
+  return words;
+}
+
+/** The same for two texts that differ only in their spacing and their numbers. */
+export function gistOf(text: string): string {
+  return withoutSpace(text).replace(/\d([.,:]?\d)*/g, "0");
 }
 
 export function withoutSpace(text: string): string {
@@ -96,6 +107,7 @@ export function withoutSpace(text: string): string {
 
 // Each tree is compared with the one before it and the one after it.
 const passagesByTree = new WeakMap<TreeNode, Passage[]>();
+const wordsByTree = new WeakMap<TreeNode, string>();
 const partsByNode = new WeakMap<TreeNode, (Passage | TreeNode)[]>();
 
 function passagesOf(root: TreeNode): Passage[] {
@@ -138,17 +150,19 @@ function splitAtLabels(part: TreeNode | TreeNode[]): (TreeNode | TreeNode[])[] {
 }
 
 /** Those that are neither as they were, nor drawn again, nor only counting. */
-function freshPassages(before: TreeNode, after: TreeNode): Set<Passage> {
+function freshPassages(before: TreeNode, after: TreeNode, told: string[] = []): Set<Passage> {
   const isSameDocument = before.document.key === after.document.key;
   const identity = ({ node, text }: Passage) => `${node.id} ${node.control ? "" : text}`;
-  const wording = ({ text, isControl }: Passage) =>
-    `${isControl} ${text.replace(/\d[\d.,:]*/g, "0")}`;
+  const wording = ({ text, isControl }: Passage) => `${isControl} ${gistOf(text)}`;
+  const isTold = ({ text, isControl }: Passage) =>
+    !isControl &&
+    told.some((gist) => (isSentence(text) ? gist.includes(gistOf(text)) : gist === gistOf(text)));
   const earlier = Map.groupBy(passagesOf(before), identity);
   const moved = passagesOf(after).filter(
     (each) => !isSameDocument || !earlier.get(identity(each))?.pop(),
   );
   const gone = Map.groupBy([...earlier.values()].flat(), wording);
-  return new Set(moved.filter((passage) => !gone.get(wording(passage))?.pop()));
+  return new Set(moved.filter((passage) => !gone.get(wording(passage))?.pop() || isTold(passage)));
 }
 
 /** Adds to `pieces` the largest parts of the tree in which everything is new. */

@@ -17,8 +17,6 @@ import { SilentState } from "./silent-state.ts";
 import { hasSetUnknownTimer, scheduledWork, setOwnTimeout, watchTimers } from "./timers.ts";
 import { reportToasts } from "./toasts.ts";
 
-export { noteOwnScroll } from "./own-scrolls.ts";
-
 const WATCHED = {
   subtree: true,
   childList: true,
