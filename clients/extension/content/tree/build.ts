@@ -2,7 +2,7 @@
 
 import { HIDDEN } from "../../protocol/hidden-text.ts";
 import { type PageNode, textOf } from "../../protocol/tree.ts";
-import { isTextInput, shadowRootOf } from "../lib/dom.ts";
+import { isTextInput } from "../lib/dom.ts";
 import { idOf } from "../lib/element-ids.ts";
 import type { ClipState } from "../visibility/clips.ts";
 import type { Visibility } from "../visibility/index.ts";
@@ -11,7 +11,7 @@ import type { Surface } from "../visibility/surface.ts";
 import { isBackingField } from "./backing-fields.ts";
 import { type ContentCounts, clipStateOfControl, describeControl } from "./controls.ts";
 import { HiddenNames, markValue } from "./hidden-names.ts";
-import { layoutOf, runsAcross } from "./layout.ts";
+import { layoutOf, renderedChildren, runsAcross } from "./layout.ts";
 import { isItem, RowSpan } from "./lists.ts";
 import { NameParts } from "./name-parts.ts";
 import { readable } from "./names.ts";
@@ -213,16 +213,19 @@ export class TreeBuilder {
     if (NO_CONTENT.has(tag)) return children;
     if (tag !== "td" && tag !== "tr" && surface.contentVisibility === "hidden") return children;
     const isOnShow = visible && !surface.isConcealed;
+    const rendered = renderedChildren(element, tag, this.tree.shadowRoots);
     const generated =
       isOnShow &&
+      !rendered.length &&
       generatedText(element, (pseudo) => this.visibility.ofPseudo(surface, pseudo) === "shown");
     if (generated) appendText(children, readable(generated), inside);
-    for (const child of this.renderedChildren(element, tag)) {
-      if (child.nodeType === Node.ELEMENT_NODE) {
+    for (const child of rendered) {
+      const type = child.nodeType;
+      if (type === Node.ELEMENT_NODE) {
         this.visit(child as Element, inside, children);
-      } else if (child.nodeType === Node.TEXT_NODE && isOnShow) {
+      } else if (type === Node.TEXT_NODE && isOnShow) {
         const text = (child as Text).data;
-        if (text.trim()) this.visitText(child as Text, surface, tag, inside, children);
+        if (text.trim()) this.visitText(child as Text, text, surface, tag, inside, children);
         else if (inside.keepsSpace) appendText(children, text, inside);
         else if (children.at(-1)?.inline ?? (!children.length && style.display === "inline"))
           appendText(children, " ", inside);
@@ -233,37 +236,20 @@ export class TreeBuilder {
 
   private visitText(
     text: Text,
+    data: string,
     surface: Surface,
     tag: string,
     inside: Context,
     siblings: PageNode[],
   ): void {
-    const { data } = text;
-    const verdict = this.visibility.ofText(text, surface);
+    const verdict = this.visibility.ofText(text, data, surface);
     this.counts[verdict === "gone" ? "lost" : verdict === 0 ? "marked" : "shown"]++;
     if (verdict === "gone") return;
     const hiddenFrom = verdict === "shown" ? undefined : verdict;
     this.names.noteText(data.slice(0, hiddenFrom));
     const box = this.visibility.boxOfText(text);
-    if (box) this.parts.noteText(text, box, surface, inside.button);
+    if (box) this.parts.noteText(text, data, box, surface, inside.button);
     appendStyledText(siblings, data, hiddenFrom, { tag, style: surface.style }, inside);
-  }
-
-  private renderedChildren(element: Element, tag: string): Node[] {
-    if (tag === "slot" && element instanceof HTMLSlotElement) {
-      const assigned = element.assignedNodes();
-      if (assigned.length) return assigned;
-    }
-    if (tag === "details" && !element.hasAttribute("open")) {
-      return [...element.children].filter((child) => child.localName === "summary").slice(0, 1);
-    }
-    const root = shadowRootOf(element);
-    if (root) this.tree.shadowRoots.push(root);
-    const children = [];
-    for (let child = (root ?? element).firstChild; child; child = child.nextSibling) {
-      children.push(child);
-    }
-    return children;
   }
 
   /** A styled checkbox or file button is often the label of an input that is not rendered. */

@@ -1,5 +1,6 @@
 // Where an element stands, and what it passes on to those inside it.
 
+import { shadowRootOf } from "../lib/dom.ts";
 import type { Surface } from "../visibility/surface.ts";
 import { isInlineCard } from "./lists.ts";
 
@@ -10,6 +11,24 @@ interface Layout {
   floats: boolean;
   scrolls: boolean;
   pointer: boolean;
+}
+
+/** Adds the shadow root that it enters, if any, to `shadowRoots`. */
+export function renderedChildren(element: Element, tag: string, shadowRoots: ShadowRoot[]): Node[] {
+  if (tag === "slot" && element instanceof HTMLSlotElement) {
+    const assigned = element.assignedNodes();
+    if (assigned.length) return assigned;
+  }
+  if (tag === "details" && !element.hasAttribute("open")) {
+    return [...element.children].filter((child) => child.localName === "summary").slice(0, 1);
+  }
+  const root = shadowRootOf(element);
+  if (root) shadowRoots.push(root);
+  const children = [];
+  for (let child = (root ?? element).firstChild; child; child = child.nextSibling) {
+    children.push(child);
+  }
+  return children;
 }
 
 export function layoutOf({ element, style, display, position, overflow }: Surface): Layout {

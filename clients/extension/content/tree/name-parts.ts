@@ -9,6 +9,7 @@ import type { Surface } from "../visibility/surface.ts";
 import { tidy } from "./names.ts";
 
 interface ShownText {
+  node: Text;
   text: string;
   box: Rect;
   surface: Surface;
@@ -28,7 +29,6 @@ const BRACKETED = /^[([（].*[)\]）]$/;
 
 export class NameParts {
   private readonly texts: ShownText[] = [];
-  private readonly byNode = new Map<Text, ShownText>();
   private readonly labelled: [Element, PageNode][] = [];
   private startsLine = false;
 
@@ -40,11 +40,9 @@ export class NameParts {
     this.startsLine = true;
   }
 
-  noteText(node: Text, box: Rect, surface: Surface, button: Element | undefined): void {
-    const shown = { text: node.data, box, surface, startsLine: this.startsLine, button };
+  noteText(node: Text, text: string, box: Rect, surface: Surface, button?: Element): void {
+    this.texts.push({ node, text, box, surface, startsLine: this.startsLine, button });
     this.startsLine = false;
-    this.texts.push(shown);
-    this.byNode.set(node, shown);
   }
 
   /** `from` is what `count` was when the walk entered the element. */
@@ -69,14 +67,16 @@ export class NameParts {
 
   /** Call after the walk, since a label may follow its field. */
   describeLabels(): void {
+    let byNode: Map<Text, ShownText> | undefined;
     for (const [element, node] of this.labelled) {
       const named = referencedBy(element, "aria-labelledby");
       const legend = element.localName === "fieldset" && element.querySelector(":scope > legend");
       const labels = named.length ? named : legend ? [legend] : labelsOf(element);
-      const texts = labels
-        .flatMap((label) => textNodesIn(label, MAX_TEXTS))
-        .flatMap((text) => this.byNode.get(text) ?? []);
-      const parts = texts.length > 1 ? partsOf(texts, element, node) : [];
+      const nodes = labels.flatMap((label) => textNodesIn(label, MAX_TEXTS));
+      if (nodes.length < 2) continue;
+      byNode ??= new Map(this.texts.map((text) => [text.node, text]));
+      const texts = nodes.flatMap((text) => byNode?.get(text) ?? []);
+      const parts = partsOf(texts, element, node);
       if (parts.length) node.parts = parts;
     }
   }

@@ -81,8 +81,8 @@ export class Visibility {
     return enterDownTo(parents);
   }
 
-  ofText(text: Text, surface: Surface): Verdict {
-    const length = lettersIn(text.data);
+  ofText(text: Text, data: string, surface: Surface): Verdict {
+    const length = lettersIn(data);
     if (!length) return "shown";
     this.range.selectNodeContents(text);
     const { box, area, tallest } = measure(this.range, length);
