@@ -32,6 +32,8 @@ WHOLE_PARTS = {
     "Team": "<button id=Team><div>Team</div><div>For ten people</div></button>",
     "Lunch": """<a href=# id=Lunch style="display:flex;gap:8px"><span>Robin</span>
         <span>Lunch</span><span>9:30</span></a>""",
+    "Dentist": """<a id=Dentist style="display:flex;cursor:pointer"><div>10:00</div>
+        <div>Dentist</div></a>""",
     "Desk": "<a href=# id=Desk><b>Desk</b><br>Solid oak</a>",
     "Order": "<table><tr id=Order style=cursor:pointer><td>Order<td>Not paid</table>",
 }

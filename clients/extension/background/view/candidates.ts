@@ -120,7 +120,11 @@ function scorerFor(
     };
   }
   if (label)
-    return (node) => (node.role === "img" && prefers === "field" ? Match.none : byName(node));
+    return (node) => {
+      // A list without a label often shows its purpose where its choice will be.
+      if (node.role === "combobox" && !node.name) return match(node.value) - 0.5;
+      return node.role === "img" && prefers === "field" ? Match.none : byName(node);
+    };
   return (node) => {
     if (node.control) {
       const shown = isField(node)

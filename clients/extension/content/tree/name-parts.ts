@@ -107,7 +107,13 @@ function areSeparate(one: ShownText, other: ShownText, isButton: boolean): boole
   if (one.button !== other.button || other.startsLine) return true;
   const [first, second] = [blockOf(one.surface), blockOf(other.surface)];
   if (!shareLine(one.box, other.box)) return first !== second;
-  if (first !== second && second.display === "table-cell") return true;
+  const areBlocks = first !== second && !isButton && [first, second].every(isBlockByMarkup);
+  if (
+    areBlocks &&
+    !first.element.contains(second.element) &&
+    !second.element.contains(first.element)
+  )
+    return true;
   const least = first !== second && !isButton ? GAP_BETWEEN_BOXES : GAP_IN_A_PHRASE;
   return gapBetween(one.box, other.box) >= least * Math.min(heightOf(one.box), heightOf(other.box));
 }
@@ -116,6 +122,11 @@ function blockOf(surface: Surface): Surface {
   let at = surface;
   while (at.parent && /^(inline|contents|ruby)/.test(at.display)) at = at.parent;
   return at;
+}
+
+/** A flex container also makes a block of each `<b>` and `<span>` in a phrase. */
+function isBlockByMarkup({ element, display }: Surface): boolean {
+  return display === "table-cell" || /^(div|p|li|d[dt]|h\d)$/.test(element.localName);
 }
 
 function shareLine(one: Rect, other: Rect): boolean {
