@@ -25,6 +25,8 @@ export interface Target {
   /** The element, which may be a part of `node`. */
   id: number;
   node: TreeNode;
+  /** Its click is to land on these words, which the page has yet to find in it. */
+  words?: string;
   /** Where the step said, in the frame and in the tab. */
   at?: { local: Point; top: Point };
 }
@@ -113,6 +115,7 @@ export async function targetFor(
   snapshot: Snapshot,
   locator: Locator,
   prefers: Preference,
+  narrows = true,
 ): Promise<Target> {
   if (locator.x !== undefined) return targetAt(snapshot, { x: locator.x, y: locator.y ?? 0 });
   const matches = await matchesIn(snapshot, locator, prefers);
@@ -128,8 +131,10 @@ export async function targetFor(
   const target = targetOf(snapshot, node);
   const mayHoldActions =
     !node.control || (prefers === "control" && /^(clickable|row|cell)$/.test(node.role));
-  if (locator.text && mayHoldActions && prefers !== "content")
-    target.id = await target.frame.call("narrowToText", target.id, locator.text);
+  if (locator.text && mayHoldActions && prefers !== "content") {
+    if (narrows) target.id = await target.frame.call("narrowToText", target.id, locator.text);
+    else target.words = locator.text;
+  }
   return target;
 }
 
