@@ -100,3 +100,16 @@ def test_the_persons_own_click_copies_as_usual(hands, tabs, site, clipboard):
     hands.click(tab.evaluate, "#copy")
     wait_until(lambda: clipboard.text() == "Order 7731", "the page's text to be on the clipboard")
     assert "effects" not in tab.ok("observe")
+
+
+def test_the_persons_own_click_gets_the_browsers_prompt(hands, tabs, site):
+    asking = "navigator.geolocation.getCurrentPosition(() => {}, () => report('refused'))"
+    tab = tabs.open(
+        site.page(f"""<button id=ask onclick="{asking}; report('asked')">Ask</button>""")
+    )
+    tab.act(click("Ask"))
+    site.wait_for("refused")
+    hands.click(tab.evaluate, "#ask")
+    site.wait_for("asked", 2)
+    assert "effects" not in tab.ok("observe")
+    assert len(site.reports("refused")) == 1

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from tests.support.desktop import another_application
 from tests.support.devtools import attach, find_worker
 from tests.support.polling import wait_until
 from tests.support.site import Reply
@@ -48,7 +49,8 @@ def test_a_frozen_tab_is_woken_with_its_draft(attended, site):
     assert site.reports("paid") == [True]
 
 
-def test_a_discarded_tab_comes_back_at_full_size(attended, site):
+def test_a_discarded_tab_comes_back_at_full_size(attended, site, tmp_path):
+    theirs = attended.open("<script>onblur = () => report('left')</script>")
     agent, url = attended.new_agent(), site.page(SIZED)
     old_id = agent.ok("act", steps=[step("open_tab", url=url)])["tabId"]
     in_extension(attended, f"chrome.tabs.discard({old_id})")
@@ -57,8 +59,16 @@ def test_a_discarded_tab_comes_back_at_full_size(attended, site):
     assert "discarded" in error["message"] and error["tabId"] == listed(agent, url)["tabId"]
     follow_advice(agent, error["message"])
     assert site.wait_for("width", 2) == site.wait_for("width") > 0
-    agent.ok("act", steps=[click("Pay")], tabId=old_id)
-    assert site.reports("paid") == [True]
+    assert agent.ok("act", steps=[click("Pay")], tabId=old_id)["synthetic"]
+    assert agent.error("screenshot")["code"] == "unsupported_action"
+    assert site.reports("paid") == [False] and site.reports("left") == []
+
+    with another_application(attended.browser.display, tmp_path) as application:
+        application.take_focus()
+        agent.ok("act", steps=[click("Pay")])
+        agent.ok("screenshot")
+        assert site.reports("paid") == [False, True] and application.gets_keys()
+    assert listed(agent, theirs.url)["active"]
 
 
 def test_a_crashed_tab_is_named_and_reloads(attended, site):

@@ -9,6 +9,7 @@ import { awaitLoad, type Baseline, baselineOf, LOAD_TIMEOUT_MS, settle } from ".
 import { ignoreBrowserError, ignoring } from "../lib/errors.ts";
 import { poll } from "../lib/time.ts";
 import { assertGranted, may, originOf } from "../permissions/access.ts";
+import { makeUsable } from "../tab/never-shown.ts";
 import { OwnNavigation } from "../tab/own-navigation.ts";
 
 export const BLANK = "about:blank";
@@ -20,7 +21,7 @@ type Start = () => Promise<unknown>;
 /** `url` is where `start` leads, if that is known. */
 export async function load(batch: Batch, url: string | undefined, start: Start): Promise<void> {
   const { tab, agent } = batch;
-  const { status, discarded, url: current } = await tab.info();
+  const { status, discarded, width, url: current } = await tab.info();
   let begin = start;
   if (discarded || status === "unloaded") begin = () => startWithDebugger(batch, start);
   else if (await isStuck(batch)) {
@@ -41,6 +42,8 @@ export async function load(batch: Batch, url: string | undefined, start: Start):
   } finally {
     ended.abort();
   }
+  // A page of another site has lost the size that a tab got without being shown.
+  if (!width && (await may(agent, "act", tab.topFrame?.origin))) await tab.debugger.attach();
 }
 
 async function isStuck({ tab }: Batch): Promise<boolean> {
@@ -70,13 +73,11 @@ async function dropPage(batch: Batch): Promise<void> {
   await tab.debugger.attach();
 }
 
-/** The debugger gives the tab its size before the page loads, and answers its dialogs. */
+/** The debugger's commands get no answer until the tab has a page again. */
 async function startWithDebugger({ tab }: Batch, start: Start): Promise<void> {
-  let started: Promise<unknown> | undefined;
-  const startOnce = () => (started ??= start());
-  // The debugger waits for the site, and so does the step.
-  await tab.debugger.attach(startOnce).catch(ignoring("timeout"));
-  await startOnce();
+  if (chrome.debugger) await makeUsable(tab.id).catch(ignoreBrowserError);
+  await start();
+  await tab.debugger.attach().catch(ignoring("timeout"));
 }
 
 async function follow(batch: Batch, own: OwnNavigation, start: Start): Promise<void> {

@@ -13,17 +13,6 @@ export async function hasCrashed({ id, status, discarded }: chrome.tabs.Tab): Pr
   return !!(await top.catch(ignoreBrowserError))?.url;
 }
 
-/**
- * A tab that was discarded or has crashed has a viewport of 0×0 until it is shown. For such a tab,
- * this gives the size of the one in front. See test_a_discarded_tab_comes_back_at_full_size.
- */
-export async function missingSizeOf(tabId: number) {
-  const tab = await getTab(tabId);
-  if (!tab || (tab.width && tab.status !== "unloaded" && !tab.discarded)) return undefined;
-  const [shown] = await chrome.tabs.query({ active: true, windowId: tab.windowId });
-  return shown?.width ? { width: shown.width, height: shown.height } : undefined;
-}
-
 /** The promise stays open while the page asks whether to leave. */
 export async function removeTab(tabId: number): Promise<void> {
   await chrome.tabs.remove(tabId).catch(ignoreBrowserError);

@@ -3,8 +3,8 @@
 import { ignoreBrowserError, ignoring } from "../lib/errors.ts";
 import { listen } from "../lib/listen.ts";
 import { withTimeout } from "../lib/time.ts";
-import { missingSizeOf } from "./browser-tabs.ts";
 import { type FrameHost, throwPageTimeout } from "./frame.ts";
+import { makeUsable } from "./never-shown.ts";
 
 /** The browser refused or ended the session, as it does beside another extension's frame. */
 export class DebuggerLost extends Error {}
@@ -90,22 +90,20 @@ export class Debugger {
     this.scripts.set(source, this.trySend("Page.addScriptToEvaluateOnNewDocument", { source }));
   }
 
-  /**
-   * Gives false where the browser refuses. A tab without a page answers no command, so `load` is
-   * called in the middle, to give it one.
-   */
-  attach(load?: () => Promise<unknown>): Promise<boolean> {
+  /** Gives false where the browser refuses, or the tab cannot paint. */
+  attach(): Promise<boolean> {
     if (this.isAttached) return Promise.resolve(true);
-    this.attaching ??= this.start(load).finally(() => {
+    this.attaching ??= this.start().finally(() => {
       this.attaching = undefined;
     });
     return this.attaching;
   }
 
-  private async start(load?: () => Promise<unknown>): Promise<boolean> {
+  private async start(): Promise<boolean> {
     if (!chrome.debugger) return false;
     try {
       await detachOrphanedSessions();
+      if (!(await makeUsable(this.tab.id))) return false;
       // The browser can keep a session that it will not let us use, or end one without an event.
       // See test_the_frame_comes_in_the_middle_of_a_click.
       await chrome.debugger.attach(this.target, "1.3").catch(async (error) => {
@@ -127,15 +125,10 @@ export class Debugger {
       if (tabId === this.tab.id) this.forget();
     });
     try {
-      if (load) {
-        await this.giveSize();
-        await load();
-      }
       const [{ frameTree }] = await Promise.all([
         this.send<{ frameTree: { frame: { id: string } } }>("Page.getFrameTree"),
         ...SET_UP.map(([method, parameters]) => this.send(method, parameters)),
         ...[...this.domains].map(([name, parameters]) => this.send(`${name}.enable`, parameters)),
-        this.giveSize(),
       ]);
       this.topFrameId = frameTree.frame.id;
       this.isAttached = !signal.aborted;
@@ -145,12 +138,6 @@ export class Debugger {
       if (!(error instanceof DebuggerLost)) throw error;
     }
     return this.isAttached;
-  }
-
-  /** The size stays after the session, until the tab is shown. */
-  private async giveSize(): Promise<void> {
-    const size = await missingSizeOf(this.tab.id);
-    if (size) await this.send("Emulation.setVisibleSize", size).catch(ignoring(DebuggerLost));
   }
 
   send<Result = unknown>(
