@@ -79,7 +79,7 @@ export function floatsBeside(id: number, rowId: number): boolean {
   const [field, row] = [findField(id), findElement(rowId)];
   if (!field || !row) return false;
   const shared = ancestry(field);
-  return ancestry(row)
-    .slice(1)
-    .some((at) => !shared.includes(at) && /absolute|fixed/.test(getComputedStyle(at).position));
+  return ancestry(row).some(
+    (at) => !shared.includes(at) && /absolute|fixed/.test(getComputedStyle(at).position),
+  );
 }

@@ -17,9 +17,14 @@ export function noteScroll(id: number): void {
   noted = [...scrollers].map((at) => ({ scroller: at, left: at.scrollLeft, top: at.scrollTop }));
 }
 
-export function undoAutoscroll(): void {
-  for (const { scroller, left, top } of noted)
+/** Returns whether anything had scrolled. */
+export function undoAutoscroll(): boolean {
+  const moved = noted.filter(
+    ({ scroller, left, top }) => scroller.scrollLeft !== left || scroller.scrollTop !== top,
+  );
+  for (const { scroller, left, top } of moved)
     scroller.scrollTo({ left, top, behavior: "instant" });
+  return moved.length > 0;
 }
 
 /** Scrolls a point of the element away from the edges around it. Returns the moved point. */

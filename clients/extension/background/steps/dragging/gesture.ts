@@ -18,6 +18,7 @@ const LAST_MOVES = [6, 3, 0];
 const START_MS = 30;
 const DWELL_MS = 200;
 const MAX_CORRECTIONS = 3;
+const AWAY_FROM_EDGE = 60;
 const NOWHERE = { x: -1, y: -1 };
 
 export class DragGesture {
@@ -83,7 +84,11 @@ export class DragGesture {
       await this.moveTo(stepFrom(end, this.start.top, (way * left) / STRIDES));
     if (!isHtml) await end.frame.call("noteScroll", idAtEnd);
     await sleep(DWELL_MS);
-    await end.frame.call("undoAutoscroll");
+    if (await end.frame.call("undoAutoscroll")) {
+      // The scrolling stops once the pointer leaves the edge, and takes a moment to begin again.
+      await this.moveTo(stepFrom(end, this.start.top, Math.min(AWAY_FROM_EDGE, way)));
+      await end.frame.call("undoAutoscroll");
+    }
     // The first move onto an element gives it only `dragenter`, and it accepts in `dragover`.
     await this.moveTo(end);
     await this.moveTo(end);

@@ -25,8 +25,6 @@ import { ANSWER_TIMEOUT_MS, isChosen, Popup } from "./popup.ts";
 import { leave } from "./text.ts";
 import { replaceText } from "./typing.ts";
 
-export { fillCombobox } from "./suggestions.ts";
-
 /** The list ends up with exactly these values. */
 export async function chooseFromList(
   batch: Batch,
@@ -160,15 +158,28 @@ export class ListField {
       const chip = (await this.chips()).find((other) => other.text === text);
       if (chip) await this.removeChip(chip.remover);
     }
+    await this.clearSearch(labels);
     this.dropped = [...this.chosenBefore].filter(isUnwanted);
     for (const label of this.dropped) {
       const isShown = (await fieldNow(target))?.choices?.includes(label);
-      // A list that has closed by itself took one choice in place of the other.
-      if (!isShown && (shownBefore.includes(label) || !(await popup.options()).length)) continue;
-      const found = await this.find(label);
       const mark = marks.firstOf(label);
+      if (!isShown && mark !== "checked" && shownBefore.includes(label)) continue;
+      // A list that has closed by itself took one choice in place of the other.
+      if (!isShown && !(await popup.options()).length) continue;
+      const found = await this.find(label);
       if (mark ? (await marks.nowOf(found)) === mark : isShown) await popup.click(found);
     }
+  }
+
+  /** In a list that has stayed open, the search hides other options that may be chosen. */
+  private async clearSearch(labels: string[]): Promise<void> {
+    const { popup, searched, marks } = this;
+    if (!searched || !(await fieldNow(searched))?.value || !(await popup.options()).length) return;
+    // Unless the option has a tick, the text in the field itself may by now be the choice.
+    if (searched.id === this.target.id && (await marks.nowOf(labels.at(-1) ?? "")) !== "checked")
+      return;
+    const baseline = await popup.search(searched, "");
+    await this.record(await popup.awaitAnswer(baseline, ANSWER_TIMEOUT_MS, () => false));
   }
 
   /** A chip may go at the press, before the click is whole. What is left is checked afterwards. */

@@ -10,8 +10,6 @@ import { recordFieldChange } from "../../engine/undo.ts";
 import { ignoreFrameGone } from "../../tab/frame.ts";
 import { setRange } from "./slider.ts";
 
-export { setSlider } from "./slider.ts";
-
 const EXAMPLES: Record<string, string> = {
   date: "2031-12-24",
   time: "18:30",

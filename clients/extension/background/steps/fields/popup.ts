@@ -84,6 +84,8 @@ export class Popup {
     const inside = own ? optionsIn(own).filter((node) => !isItsValue(node)) : [];
     const stated = [...new Set([...inside, ...lists.flatMap(optionsIn)])];
     if (stated.length) return stated;
+    const unmarked = lists.flatMap((list) => rowsIn(list, onShow));
+    if (unmarked.length) return unmarked;
     // A list for screen readers alone stands beside the rows that a person sees.
     const beside = lists
       .flatMap((list) => (list.unseen && list.parent && isApart(list.parent) ? list.parent : []))
@@ -92,7 +94,7 @@ export class Popup {
     const fresh = optionsIn(root).filter(isNew);
     if (this.target.field.maySuggest) {
       // Where a script listens on the whole list, that is the one control, or there is none.
-      const controls = rowsIn(root, isNew);
+      const controls = rowsIn(root, isNew).filter(({ control }) => control);
       const texts = findAll(root, (node) => isNew(node) && ownTexts(node).length > 0);
       const rows = fresh.length ? fresh : controls.length > 1 ? controls : texts;
       const attached = rows.length ? await frame.call("rowsAttachedTo", id, idsOf(rows)) : [];
