@@ -141,3 +141,9 @@ def test_a_failed_step_says_whether_it_changed_the_page(tabs, site):
 def test_a_change_without_a_mutation_is_an_effect(tabs, site, handler):
     page = "<style></style><h1>Open</h1><input id=amount aria-label=Amount value=1>"
     assert tabs.open(site.page(page + button(handler))).act(click("Go"))["effects"] == {}
+
+
+def test_an_ellipsis_that_was_there_is_no_sign_of_work(tabs, site):
+    handler = "hint.className = 'lit'; menu.ariaLabel = 'Create…'"
+    page = "<p id=hint>Search…</p><div id=menu>+</div>"
+    assert tabs.open(site.page(page + button(handler))).act(click("Go"))["effects"] == {}

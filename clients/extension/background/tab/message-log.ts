@@ -20,6 +20,7 @@ import type { Frame } from "./frame.ts";
 // What these bring up is the page's content, and no answer.
 const ONLY_MOVES =
   /^(scroll|hover|highlight|navigate|open_tab|back|forward|reload|focus_tab|close_tab)$/;
+const SETS_A_VALUE = /^(fill|type|select)$/;
 const MAX_APPEARED = 30;
 const MAX_GIVEN = 40;
 const MIN_SHARED = 12;
@@ -48,6 +49,7 @@ export class MessageLog {
   /** By frame id, so that a document is compared with the one that it replaced. */
   private readonly trees = new Map<number, TreeNode>();
   private isListening = false;
+  private setsValue = false;
   private appeared: Appeared[] = [];
   private given: string[] = [];
   /** A page that writes the same refusal again has refused again. */
@@ -58,6 +60,7 @@ export class MessageLog {
   /** Call after `collect`, as a step first touches the page. */
   beginStep({ action, value, values = [], fields = [] }: Step): void {
     this.isListening = !ONLY_MOVES.test(action);
+    this.setsValue = SETS_A_VALUE.test(action);
     const entered = [value ?? [], values, ...fields.map((field) => field.slice(1))].flat();
     this.given = [...this.given, ...entered.filter(Boolean)].slice(-MAX_GIVEN);
     this.latest = [];
@@ -75,7 +78,9 @@ export class MessageLog {
   }
 
   onAppeared(frame: Frame, appeared: AppearedText): void {
-    if (this.isListening)
+    // A hint that comes and goes with a field's focus is no answer. One that stays is in the tree.
+    const mayBeHint = this.setsValue && !appeared.floats && !this.told.has(gistOf(appeared.text));
+    if (this.isListening && !mayBeHint)
       this.appeared = [...this.appeared, { ...appeared, frame }].slice(-MAX_APPEARED);
   }
 

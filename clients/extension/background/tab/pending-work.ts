@@ -78,10 +78,12 @@ export class PendingWork {
   /** One short line for each kind of pending work that the agent may know of. */
   async describe(agent: Agent, describeUrl: DescribeUrl): Promise<string[]> {
     const pending = this.pending(agent.id);
-    // Beside a request, a timer is mostly that request's timeout.
-    const hasOther = pending.some(({ inPage }) => inPage?.kind !== "timer");
+    // Beside a request, a timer is mostly that request's timeout. Of several, the last one says all.
+    const others = pending.filter(({ inPage }) => inPage?.kind !== "timer");
+    const dueAt = ({ since, inPage }: Work) => since + (inPage?.delay ?? 0);
+    const lastTimer = pending.toSorted((one, other) => dueAt(one) - dueAt(other)).slice(-1);
     const lines = new Set<string>();
-    for (const work of pending.filter(({ inPage }) => !hasOther || inPage?.kind !== "timer")) {
+    for (const work of others.length ? others : lastTimer) {
       work.label = await labelOf(work, agent, describeUrl);
       if (work.label) lines.add(work.label);
     }
@@ -97,7 +99,8 @@ export class PendingWork {
       if (agentId !== agent.id || !label || !isOver(work) || pending.includes(label)) continue;
       work.label = undefined;
       if (request) finished.add(`${label}: ${request.outcome ?? "its end was not seen"}`);
-      else finished.add(`${label}: ${work.endedAt ? "over" : "its end was not seen"}`);
+      else if (work.inPage?.kind !== "timer")
+        finished.add(`${label}: ${work.endedAt ? "over" : "its end was not seen"}`);
     }
     return {
       ...(finished.size > 0 && { finished: shortened([...finished]) }),

@@ -54,7 +54,7 @@ function newStep() {
     isLeaving: false,
     hasDisabled: false,
     submits: [] as Event[],
-    changed: new Set<Element>(),
+    changed: new Map<Element, boolean>(),
     /** The document does not list the animations in its shadow roots. */
     changedRoots: new Set<Document | ShadowRoot>([document]),
     silent: undefined as SilentState | undefined,
@@ -142,14 +142,21 @@ function noteMutations(records: MutationRecord[]): void {
       if (!(node instanceof Element)) continue;
       if (type === "attributes") restyled.push(node);
       else if (type === "characterData" || addedNodes[0] instanceof Text) written.push(node);
+      if (attributeName === "hidden" || /display: *none/.test(oldValue ?? ""))
+        noteChanged(node, true);
       step.hasDisabled ||= attributeName === "disabled" && oldValue === null;
     }
   }
-  for (const element of [...written, ...restyled])
-    if (step.changed.size < MAX_CHANGED_ELEMENTS) step.changed.add(element);
+  for (const element of restyled) noteChanged(element, false);
+  for (const element of written) noteChanged(element, true);
   if (written.length <= MAX_CHANGED_ELEMENTS)
     noteChangedElements([...new Set(written)], [...new Set(restyled)]);
   noteChange();
+}
+
+function noteChanged(element: Element, mayBeNew: boolean): void {
+  if (step.changed.size < MAX_CHANGED_ELEMENTS && !step.changed.get(element))
+    step.changed.set(element, mayBeNew);
 }
 
 function isRealChange({ type, target, attributeName, oldValue }: MutationRecord): boolean {
@@ -245,7 +252,7 @@ function sendReport(isQuiet: boolean): boolean {
   const followsWork = isInStep || lastWork !== "[]";
   const roots = followsWork ? [...step.changedRoots] : [];
   const animations = roots.flatMap((root) => root.getAnimations());
-  if (followsWork) noteIndicators([...step.changed], animations, step.began);
+  if (followsWork) noteIndicators(step.changed, animations, step.began);
   step.changed.clear();
   const isFadingIn = reportAppearedText();
   const work = [...scheduledWork(), ...shownIndicators()];

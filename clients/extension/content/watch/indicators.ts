@@ -25,13 +25,21 @@ export function ignoreStandingIndicators(): void {
   standing = new WeakSet([...document.querySelectorAll(BUSY)].filter(isVisible));
 }
 
-/** Call with the elements that were added or changed, and the animations that run. */
-export function noteIndicators(changed: Element[], animations: Animation[], from: number): void {
-  const worded = changed.flatMap((element) => {
+/** `changed` says of each element whether it may have just come up, or was only restyled. */
+export function noteIndicators(
+  changed: Map<Element, boolean>,
+  animations: Animation[],
+  from: number,
+): void {
+  const worded = [...changed].flatMap(([element, mayBeNew]) => {
     const inside = element.getElementsByTagName("*");
-    return [element, ...(inside.length <= MAX_ELEMENTS_SEARCHED ? inside : [])].filter(wordsOf);
+    return mayBeNew && inside.length <= MAX_ELEMENTS_SEARCHED
+      ? [element, ...inside].filter(wordsOf)
+      : [];
   });
-  const marked = changed.flatMap((element) => [element, ...element.querySelectorAll(BUSY)]);
+  const marked = [...changed.keys()].flatMap((element) =>
+    [element, ...element.querySelectorAll(BUSY)].filter((at) => at.matches(BUSY)),
+  );
   const isNew = ({ startTime }: Animation) => Number(startTime ?? Number.POSITIVE_INFINITY) >= from;
   const spinning = animations.filter((each) => isNew(each) && spins(each)).flatMap(targetOf);
   // Several such texts are the shortened entries of a list.
@@ -46,7 +54,8 @@ export function shownIndicators(): PageWork[] {
   for (const element of indicators.keys()) if (!isIndicator(element)) indicators.delete(element);
   return [...indicators].flatMap(([element, since]) => {
     if (!isVisible(element)) return [];
-    const text = wordsOf(element) && (element.ariaLabel ?? visibleText(element));
+    const text = wordsOf(element) && (iconNameOf(element) ?? visibleText(element));
+    if (text === "" && !element.matches(BUSY)) return [];
     return { id: `indicator ${idOf(element)} ${since}`, kind: "indicator", since, text };
   });
 }
@@ -58,8 +67,12 @@ function isIndicator(element: Element): boolean {
 }
 
 function wordsOf(element: Element): string | undefined {
-  const words = element.ariaLabel ?? (element.firstElementChild ? "" : element.textContent);
+  const words = iconNameOf(element) ?? (element.firstElementChild ? "" : element.textContent);
   return trailsOff(words) && !element.closest(HAS_OWN_ELLIPSIS) ? words : undefined;
+}
+
+function iconNameOf(element: Element): string | null {
+  return element.matches("img, svg, [role=img], [role=status]") ? element.ariaLabel : null;
 }
 
 function targetOf({ effect }: Animation): Element[] {
