@@ -326,10 +326,11 @@ def test_select_never_clicks_what_shows_no_sign_of_a_list(tabs, site):
     tab = tabs.open(
         site.page("""<div class=dropdown><button>Merge</button><button aria-label=More>v</button>
           <ul hidden><li>Squash<li>Rebase</ul></div><a href=/gone>Leave</a>
+        <div><button>Ship</button><div>v<div role=menu hidden></div></div></div>
         <form><label>Name <input></label><button>Pay</button></form>
         <script>onclick = oninput = () => { report("touched"); return false }</script>""")
     )
-    for label in ("Merge", "Leave", "Name", "Pay"):
+    for label in ("Merge", "Leave", "Ship", "Name", "Pay"):
         refusal(tab, "unsupported_action", select(label, "Squash"))
     refusal(tab, "unsupported_action", fill("Merge", "Squash"))
     assert site.reports("touched") == []

@@ -52,6 +52,8 @@ const keptValues = ownedByConnection(new BoundedMap<string, KeptValue>(MAX_KEPT)
 const guardedFrames = new WeakMap<Batch, Frame>();
 
 export function keepValue(batch: Batch, { target, check }: Expectation, field: Field): void {
+  // A code editor or a terminal takes keys through a hidden field, and empties it when it likes.
+  if (field.kind === "text" && target.node.unseen) return;
   const key = targetKey(target);
   keptValues.set(key, {
     key,
@@ -85,10 +87,13 @@ function watchedIn(tab: Tab, agent: Agent): Watched[] {
 async function lossOf({ frame, kept }: Watched, agent: Agent): Promise<string | undefined> {
   const field = await frame.call("inspectIfPresent", kept.id).catch(ignorePageError);
   if (!field || !keptValues.has(kept.key) || kept.check(field) !== "lost") return undefined;
-  const isSameText = field.id === kept.id && field.kind !== "toggle" && !isEmptyMask(field.value);
-  if ((kept.mayBeSent && !isSameText) || !(await may(agent, "read", frame.origin)))
+  const shown = nodeById(frame, field.id);
+  // A form that was sent may be emptied, drawn anew or put away a moment later.
+  const isStillInUse =
+    !!shown && field.id === kept.id && field.kind !== "toggle" && !isEmptyMask(field.value);
+  if ((kept.mayBeSent && !isStillInUse) || !(await may(agent, "read", frame.origin)))
     return undefined;
-  const node = nodeById(frame, field.id) ?? { ...kept.node, id: field.id };
+  const node = shown ?? { ...kept.node, id: field.id };
   return `${describeBriefly(node)} is now ${describeState({ frame, node }, field)}.`;
 }
 

@@ -84,7 +84,7 @@ async function assertFits(target: Control, given: string): Promise<void> {
 }
 
 async function inFieldsFormat({ frame, id, node, field }: Control, text: string): Promise<string> {
-  if (!ISO_DATE.test(text) || field.multiline || field.boxes) return text;
+  if (!ISO_DATE.test(text) || field.multiline || field.secret || field.boxes) return text;
   const date = dateFor(text, await frame.call("formatHints", id, DATE_SAMPLES));
   if (date === undefined) throw elementError("value_not_kept", node, UNKNOWN_ORDER);
   return date;
