@@ -15,7 +15,7 @@ export interface PageWork {
   /** Unique in its document. */
   id: string;
   /** `socket`: a message that has no reply yet. `indicator`: the page shows that it is busy. */
-  kind: "timer" | "socket" | "indicator";
+  kind: "timer" | "request" | "socket" | "indicator";
   since: number;
   /** Of a timer. */
   delay?: number;

@@ -103,9 +103,7 @@ function goesOn(
   const now = Date.now();
   if (now - began > FETCH_TIMEOUT_MS || (dialogs.isOpen && !dialogs.answer)) return false;
   if (traffic.loading || traffic.inFlightSince(baseline.at)) return true;
-  // A busy page gets a response well after the browser does.
-  const isUnheard = traffic.lastEndedAt > Math.max(activity.reportedAt, baseline.at);
-  if (now - traffic.lastEndedAt < (isUnheard ? BLOCKED_AFTER_MS : AFTER_REQUEST_MS)) return true;
+  if (now - traffic.lastEndedAt < AFTER_REQUEST_MS) return true;
   if (page.busyAt && now - page.busyAt > BLOCKED_AFTER_MS) return true;
 
   const lag = page.isHidden && !tab.debugger.isAttached ? HIDDEN_TAB_LAG_MS : 0;

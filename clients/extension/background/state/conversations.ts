@@ -106,3 +106,14 @@ function update(agent: Agent, changes: Partial<Conversation>): void {
   conversations.delete(oldest);
   void chrome.storage.session.remove(oldest);
 }
+
+/** Chromium gives a tab a new id when it discards it. */
+export function replaceTab(oldId: number, newId: number): void {
+  for (const [key, conversation] of conversations) {
+    const use = conversation.tabs.find(({ tabId }) => tabId === oldId);
+    if (!use && conversation.currentTabId !== oldId) continue;
+    if (use) use.tabId = newId;
+    if (conversation.currentTabId === oldId) conversation.currentTabId = newId;
+    void chrome.storage.session.set({ [key]: conversation });
+  }
+}

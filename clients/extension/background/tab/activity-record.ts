@@ -37,8 +37,6 @@ export interface PageState
 export class ActivityRecord {
   readonly messages: MessageLog;
   readonly work: PendingWork;
-  /** When a document last reported. */
-  reportedAt = 0;
   private pageChanges = 0;
   /** The last step that touched the page, until the person does. */
   private last: { agentId: string; step: Step; at: number; events: number } | undefined;
@@ -98,7 +96,6 @@ export class ActivityRecord {
     else this.busyAt.set(frame, Date.now());
     if (!report) return;
     this.reports.set(frame, report);
-    this.reportedAt = Date.now();
     this.pageChanges += report.changes;
     this.hasSubmitted ||= report.hasSubmitted;
     this.work.updatePage(frame, report.work, this.last?.agentId);

@@ -22,6 +22,7 @@ const FOLLOWS_WITHIN_MS = 150;
 const FOLLOWED_FOR_MS = {
   read: 30_000,
   write: 300_000,
+  request: 10_000,
   timer: 20_000,
   socket: 10_000,
   indicator: 30_000,
@@ -33,7 +34,7 @@ export interface Work {
   endedAt?: number;
   request?: TabRequest;
   inPage?: PageWork & { frame: Frame };
-  /** A timer that is unlikely to bring an answer, such as the one that hides a toast. */
+  /** It is waited for a moment, but not reported, such as the timer that hides a toast. */
   isMinor?: boolean;
   /** What the agent was told of it. */
   label?: string;
@@ -60,7 +61,14 @@ export class PendingWork {
       work.endedAt = this.lastEndedAt = Date.now();
     }
     for (const [key, each] of agentId ? now : []) {
-      const work = { agentId: agentId as string, since: each.since, inPage: { ...each, frame } };
+      // The browser's own report of a request says more.
+      const isMinor = each.kind === "request";
+      const work = {
+        agentId: agentId as string,
+        since: each.since,
+        inPage: { ...each, frame },
+        isMinor,
+      };
       if (!this.work.has(key)) this.work.set(key, work);
     }
   }

@@ -1,5 +1,6 @@
 // Tells the content script which timers a step sets, and which socket messages it sends. Neither
-// leaves a trace in the DOM or in the browser's requests until its work is done.
+// leaves a trace in the DOM or in the browser's requests until its work is done. It tells of requests
+// too, since a busy browser reports one later than the page comes to rest.
 
 import type { WORK_EVENTS } from "../../protocol/activity.ts";
 
@@ -13,7 +14,8 @@ export function workShim(events: typeof WORK_EVENTS): void {
 
   /** `chain` has a signature for the timer, and one for each timer that led to it. */
   type Timer = { isCaused: boolean; chain: string[] };
-  const { setTimeout, clearTimeout } = window;
+  const { setTimeout, clearTimeout, fetch } = window;
+  const { send: sendRequest } = XMLHttpRequest.prototype;
   const { send } = WebSocket.prototype;
   const { toString: sourceOf } = Function.prototype;
   const listening = new AbortController();
@@ -25,7 +27,7 @@ export function workShim(events: typeof WORK_EVENTS): void {
   let running: { timer: Timer; until: number } | undefined;
   // It is injected as a step begins.
   let inStep = true;
-  let messages = 0;
+  let count = 0;
 
   const tell = (type: string, detail: object) =>
     signal.aborted || dispatchEvent(new CustomEvent(type, { detail: JSON.stringify(detail) }));
@@ -33,6 +35,7 @@ export function workShim(events: typeof WORK_EVENTS): void {
     running && performance.now() < running.until ? running.timer : undefined;
   const handlesInput = () =>
     /^(pointer|mouse|key|focus|blur|click|input|change|submit)/.test(window.event?.type ?? "");
+  const isCausedNow = () => (handlesInput() ? undefined : runningTimer()?.isCaused) ?? inStep;
   const endTimer = (id: number) => caused.delete(id) && tell(events.ended, { id: `timer ${id}` });
 
   function classify(signature: string): Timer {
@@ -82,9 +85,8 @@ export function workShim(events: typeof WORK_EVENTS): void {
   const shimmedSend = new Proxy(send, {
     apply(original, socket: WebSocket, args) {
       Reflect.apply(original, socket, args);
-      const isCaused = (handlesInput() ? undefined : runningTimer()?.isCaused) ?? inStep;
-      if (!isCaused || unanswered.has(socket) || socket.readyState !== socket.OPEN) return;
-      const id = `socket ${++messages}`;
+      if (!isCausedNow() || unanswered.has(socket) || socket.readyState !== socket.OPEN) return;
+      const id = `socket ${++count}`;
       const answered = new AbortController();
       const end = () => {
         answered.abort();
@@ -94,7 +96,26 @@ export function workShim(events: typeof WORK_EVENTS): void {
       unanswered.add(socket);
       for (const type of ["message", "close"])
         socket.addEventListener(type, end, { signal: AbortSignal.any([answered.signal, signal]) });
-      tell(events.began, { id, kind: "socket", isCaused });
+      tell(events.began, { id, kind: "socket", isCaused: true });
+    },
+  });
+  const beginRequest = () => {
+    const id = `request ${++count}`;
+    tell(events.began, { id, kind: "request", isCaused: true });
+    return () => tell(events.ended, { id });
+  };
+  const shimmedFetch = new Proxy(fetch, {
+    apply(original, self, args) {
+      const response = Reflect.apply(original, self, args);
+      return isCausedNow() && response instanceof Promise
+        ? response.finally(beginRequest())
+        : response;
+    },
+  });
+  const shimmedSendRequest = new Proxy(sendRequest, {
+    apply(original, request: XMLHttpRequest, args) {
+      if (isCausedNow()) request.addEventListener("loadend", beginRequest(), { once: true });
+      return Reflect.apply(original, request, args);
     },
   });
 
@@ -104,7 +125,12 @@ export function workShim(events: typeof WORK_EVENTS): void {
     if (window.setTimeout === shimmedSet) window.setTimeout = setTimeout;
     if (window.clearTimeout === shimmedClear) window.clearTimeout = clearTimeout;
     if (WebSocket.prototype.send === shimmedSend) WebSocket.prototype.send = send;
+    if (window.fetch === shimmedFetch) window.fetch = fetch;
+    if (XMLHttpRequest.prototype.send === shimmedSendRequest)
+      XMLHttpRequest.prototype.send = sendRequest;
   };
+  window.fetch = shimmedFetch;
+  XMLHttpRequest.prototype.send = shimmedSendRequest;
   window.setTimeout = shimmedSet;
   window.clearTimeout = shimmedClear;
   WebSocket.prototype.send = shimmedSend;

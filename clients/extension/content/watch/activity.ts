@@ -80,10 +80,7 @@ export function watchActivity(signal: AbortSignal): void {
     noteActivity();
   };
   window.navigation?.addEventListener("navigate", noteNavigation, listening);
-  const responses = new PerformanceObserver(() => phase === "in step" && noteActivity());
-  responses.observe({ type: "resource" });
   signal.addEventListener("abort", () => {
-    responses.disconnect();
     observer.disconnect();
     observedRoots = new WeakSet();
     [phase, step, hasToldBusy, lastWork] = ["idle", newStep(), false, "[]"];

@@ -1,4 +1,4 @@
-// The timers and socket messages that a step has set off, as the worker's shim tells them. A page
+// The timers, requests and socket messages that a step has set off, as the worker's shim tells them. A page
 // may hold on to the real `setTimeout`, so timers that pass the shim are noticed too.
 
 import { type PageWork, WORK_EVENTS } from "../../protocol/activity.ts";
@@ -23,7 +23,10 @@ export function watchTimers(signal: AbortSignal, onChange: () => void): void {
     if (kind === "timer") knownTimers++;
     if (!isCaused || !(Number(delay) <= MAX_DELAY_MS) || work.size >= MAX_WORK) return false;
     const begun = { id: String(id), since: Date.now(), delay: Number(delay) };
-    return work.set(begun.id, { ...begun, kind: kind === "timer" ? "timer" : "socket" });
+    return work.set(begun.id, {
+      ...begun,
+      kind: kind === "timer" || kind === "request" ? kind : "socket",
+    });
   });
   listen(WORK_EVENTS.ended, ({ id }) => work.delete(String(id)));
   signal.addEventListener("abort", () => {

@@ -90,7 +90,7 @@ async function captureActiveTab(tab: Tab): Promise<ImageBitmap> {
       (await chrome.tabs.captureVisibleTab(windowId, { format: "png" }).catch(ignoreBrowserError));
     // This captures whichever tab is in front.
     if (!url || switched || !(await tab.info()).active)
-      throw noDebugger("only the tab in front can be captured");
+      throw noDebugger("only the tab in front can be captured, as after a focus_tab step");
     return await decode(url.slice(url.indexOf(",") + 1));
   } finally {
     chrome.tabs.onActivated.removeListener(onSwitch);
