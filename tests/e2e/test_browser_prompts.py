@@ -115,11 +115,12 @@ def test_nothing_is_granted_or_blocked_for_the_person(open_tab, site, script, pr
     assert tab.evaluate(state) == "prompt"
 
 
-def test_a_request_that_needs_a_password_fails_and_says_so(open_tab, site):
+def test_a_request_that_needs_a_password_fails_and_says_so(open_tab, site, browser):
     site.route("/staff", CHALLENGE)
-    tab = open_tab(site.page(button("fetch('/staff').then(({status}) => report('got', status))")))
+    script = "fetch('/staff').then(({status}) => report('got', status), () => report('got', 0))"
+    tab = open_tab(site.page(button(script)))
     result = tab.act(click("Go"))
-    assert site.wait_for("got") == 401
+    assert site.wait_for("got") == (401 if browser.kind == "chromium" else 0)
     assert prompts(result) == [("sign-in", "HTTP authentication")]
     assert_still_works(tab, site)
 
@@ -138,17 +139,24 @@ def test_a_page_that_needs_a_password(open_tab, site):
     [
         f"<a href='notes://open?key=1'>Go</a>{PAY}",
         slow(f"<a href='notes://open' target=_blank>Go</a>{PAY}"),
-        slow(button("location.href = 'notes://open'")),
-        slow(button("window.open('notes://open')")),
         slow(button("document.body.appendChild(document.createElement('iframe')).src = 'notes:a'")),
     ],
-    ids=["link", "new tab", "script", "window", "frame"],
+    ids=["link", "new tab", "frame"],
 )
 def test_no_other_app_is_opened(open_tab, site, html):
     tab = open_tab(site.page(html))
     result = tab.act(click("Go"))
     assert prompts(result) == [("open in app", "notes:")]
     assert "openedTabs" not in result["effects"]
+    assert_still_works(tab, site)
+
+
+@pytest.mark.slow
+@pytest.mark.chromium_only("Firefox has no event for such a navigation")
+@pytest.mark.parametrize("script", ["location.href = 'notes://a'", "window.open('notes://a')"])
+def test_no_script_opens_another_app(open_tab, site, script):
+    tab = open_tab(site.page(button(script)))
+    assert prompts(tab.act(click("Go"))) == [("open in app", "notes:")]
     assert_still_works(tab, site)
 
 

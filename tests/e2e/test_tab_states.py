@@ -28,7 +28,6 @@ def hang(tab):
 
 
 @pytest.mark.slow
-@pytest.mark.chromium_only("Firefox keeps an empty page in the process that hangs")
 def test_a_hung_tab_is_named_and_reloads(open_tab, site, agent):
     tab = open_tab(site.page(f"{PAY}<script>onbeforeunload = () => {{}}</script>"))
     hang(tab)
@@ -40,7 +39,6 @@ def test_a_hung_tab_is_named_and_reloads(open_tab, site, agent):
 
 
 @pytest.mark.slow
-@pytest.mark.chromium_only("Firefox keeps an empty page in the process that hangs")
 @pytest.mark.parametrize("action", ["navigate", "close_tab"])
 def test_a_hung_tab_can_be_left(open_tab, site, action):
     tab = open_tab(site.page(PAY))

@@ -21,6 +21,12 @@ export const CAPABILITIES = {
     otherwise:
       "A dialog that a step's input opens is answered. Any other waits for the user, and is not reported. A page asks before it is left only if the user has used it",
   },
+  prompts_on_load: {
+    browsers: ["chromium"],
+    gives:
+      "[The browser's prompts](tabs.md#the-browsers-prompts) are also refused while a page loads, and when a script opens another app",
+    otherwise: "Such a prompt waits for the user, and is not reported",
+  },
   script_errors: {
     browsers: ["chromium"],
     gives: "`effects.errors` from the first line of a page that is loading",

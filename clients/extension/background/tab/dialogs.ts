@@ -30,7 +30,6 @@ export class Dialogs {
   declined = 0;
   /** We have opened a blocked pop-up for this step. */
   hasOpenedPopup = false;
-  onShimDialog: ((message: string) => void) | undefined;
   onAskedToStay: (() => void) | undefined;
   /** The frames whose dialog functions are replaced for this step, for want of the debugger. */
   readonly shimmedFrames = new Set<Frame>();
@@ -90,7 +89,6 @@ export class Dialogs {
     const accept = isLeaving ? this.acceptsLeaving : accepts(this.answer);
     if (isLeaving && !accept) this.stays++;
     this.report({ type, message, url: frame.origin }, accept);
-    if (!isLeaving) this.onShimDialog?.(message);
   }
 
   reportPicker(): void {
@@ -112,7 +110,7 @@ export class Dialogs {
 
   endStep(): void {
     this.hasOpenedPopup = false;
-    this.onShimDialog = this.mayLeave = undefined;
+    this.mayLeave = undefined;
     this.answer = this.onAskedToStay = undefined;
     for (const frame of this.shimmedFrames) void frame.defer("removeDialogShims");
     this.shimmedFrames.clear();

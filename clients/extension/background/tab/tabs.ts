@@ -5,7 +5,7 @@ import type { Agent } from "../../protocol/generated.ts";
 import { BoundedMap } from "../lib/bounded-map.ts";
 import { ignoring } from "../lib/errors.ts";
 import { isOpenToAgents, may, originOf } from "../permissions/access.ts";
-import { currentTabOf, setCurrentTab } from "../state/conversations.ts";
+import { currentTabOf, replaceTab, setCurrentTab } from "../state/conversations.ts";
 import { requestStateOf } from "../state/request-state.ts";
 import { refs } from "../view/refs.ts";
 import { getTab } from "./browser-tabs.ts";
@@ -38,11 +38,12 @@ function onRemoved(tabId: number): void {
 function onReplaced(newId: number, oldId: number): void {
   onRemoved(oldId);
   replacements.set(oldId, newId);
+  replaceTab(oldId, newId);
   void followReplacedTab(newId, oldId);
 }
 
 /** The id that a tab has now. */
-export function presentIdOf(tabId: number): number {
+function presentIdOf(tabId: number): number {
   const next = replacements.get(tabId);
   return next === undefined ? tabId : presentIdOf(next);
 }
