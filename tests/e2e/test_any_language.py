@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 from dataclasses import replace
 
 import pytest
@@ -45,7 +46,8 @@ def play(case: Case, tabs: Tabs, site: Site) -> Json:
         "failed at": [error.get(key) for key in ["step", "field", "changed"]],
         "effects": sorted(effects),
         "messages": [effects.get(kind) for kind in ["messages", "toasts"]],
-        "diagnosis": tab.ok("diagnose")["verdict"],
+        # Its sentence has times, refs and the number of the page.
+        "diagnosis": re.sub(r"\d+", "0", tab.ok("diagnose")["verdict"]),
         "page": [site.reports("did"), site.reports("chosen")],
         "server": [[post.path, post.form] for post in site.posts()],
     }

@@ -33,7 +33,7 @@ ATTRIBUTE = re.compile(r"""(?<=\s)([\w-]+)=("[^"]*"|'[^']*'|[^\s>]+)""")
 TEXT_ATTRIBUTES = {"alt", "aria-label", "placeholder", "title", "value"}
 NAME_ATTRIBUTES = {"class", "id", "for", "aria-controls", "aria-describedby", "aria-labelledby"}
 STRING = re.compile(
-    r"//.*|(?P<use>(?:part|getElementById|classList\.\w+)\(|className(?::| =) )?"
+    r"//.*|(?P<use>(?:part|byId|getElementById|classList\.\w+)\(|className(?::| =) )?"
     r"""(?P<quote>["'`])(?P<text>(?s:.*?))(?P=quote)"""
 )
 SENTENCE = re.compile(r"(?!Enter$|Escape$|Arrow|Content-)([A-Z][a-z]|\d+ [a-z])")
