@@ -41,11 +41,14 @@ def play(case: Case, tabs: Tabs, site: Site) -> Json:
     tab = tabs.open(site.page(case.html), background=True)
     result = tab.call("act", steps=case.steps, maxTokens=4000)
     error, effects = result.get("error", {}), result["data"]["effects"]
+    # A class such as "toast" only decides under which of the two a text is listed.
+    if messages := effects.pop("toasts", []) + effects.pop("messages", []):
+        effects["messages"] = messages
     seen = {
         "outcome": error.get("code", "ok"),
         "failed at": [error.get(key) for key in ["step", "field", "changed"]],
         "effects": sorted(effects),
-        "messages": [effects.get(kind) for kind in ["messages", "toasts"]],
+        "messages": messages,
         # Its sentence has times, refs and the number of the page.
         "diagnosis": re.sub(r"\d+", "0", tab.ok("diagnose")["verdict"]),
         "page": [site.reports("did"), site.reports("chosen")],

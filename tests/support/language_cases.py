@@ -200,7 +200,7 @@ CHOICES = {
 
 VALUES = {
     "mask that changes an amount": Case(
-        page("""<label>Price <input oninput="value = value.replace('.', '')"></label>"""),
+        page("""<label>Price <input oninput="value = value.replace(/[.,]/, '')"></label>"""),
         [fill("Price", "2.5")],
         "value_not_kept",
     ),
