@@ -45,6 +45,8 @@ test("a message is new until the next action, and an alert for as long as it sta
   assert.equal(kind({ actions: later, toasts }, { alerts: ["Fehler"] }), "message_shown");
   const requests = [call(1010, "/join", 200, { ...POST, resource: "document" })];
   assert.equal(kind({ actions, requests }, { alerts: ["Fehler"] }), "message_shown");
+  const earlier = [{ at: 500, text: "Fehler" }];
+  assert.equal(kind({ actions, requests, messages: earlier }, { words: "Fehler" }), "message_shown");
   assert.equal(kind({ actions: later, requests }, { alerts: ["Fehler"] }), "healthy");
 });
 
@@ -118,5 +120,5 @@ test("a prompt of the browser is named with its remedy, in place of the 401 that
   const dialogs = [{ at: 1020, kind: "sign-in", message: "", answer: "dismissed: use handoff" }];
   const found = diagnosis({ actions, dialogs, requests: [call(1010, "/report", 401)] });
   assert.match(found.verdict, /^browser_prompt: .*sign-in/);
-  assert.equal(found.next, "use handoff");
+  assert.equal(found.next, "Use handoff.");
 });

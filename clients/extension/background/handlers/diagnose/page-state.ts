@@ -37,9 +37,14 @@ export interface Layer {
 const MAX_LISTED = 4;
 const MAX_ALERT_LENGTH = 200;
 const TIMEOUT_SHARE = 0.5;
+const MIN_READ_MS = 500;
 
 export async function pageStateOf(tab: Tab, caller: Caller): Promise<PageState> {
-  const browserState = await browserStateOf(tab);
+  const end = Date.now() + caller.timeoutMs * TIMEOUT_SHARE;
+  let browserState = await browserStateOf(tab);
+  // A page that is only drawing something large must not be told to reload.
+  while (browserState?.name === "unresponsive" && Date.now() < end - MIN_READ_MS)
+    browserState = await browserStateOf(tab);
   if (browserState) return { unread: "busy", browserState };
   // A page that is only too large to read in time has still answered the probe.
   let state: PageState = { unread: "busy" };
@@ -50,7 +55,7 @@ export async function pageStateOf(tab: Tab, caller: Caller): Promise<PageState> 
     state = { ...probed, ...layersAndControls((await takeSnapshot(tab, caller)).root) };
   };
   try {
-    await withTimeout(caller.timeoutMs * TIMEOUT_SHARE, read(), () => {});
+    await withTimeout(Math.max(end - Date.now(), MIN_READ_MS), read(), () => {});
     return state;
   } catch (error) {
     if (error instanceof ScriptsRefused) return { unread: "closed to scripts" };

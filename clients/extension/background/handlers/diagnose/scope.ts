@@ -95,11 +95,13 @@ function messagesSince(
     dialog.message && !remedyOf(dialog) ? { at: dialog.at, text: dialog.message } : [],
   );
   const all = [...toasts, ...messages, ...ofPage].sort((one, other) => one.at - other.at);
-  // A page that refuses the same step again may leave its message as it stands.
-  const firstTry = action && triesOf(action, evidence)[0];
+  // A page that refuses again may leave its message as it stands, or send it back with the form.
+  const isSentBack = evidence.requests?.some(
+    ({ at, method, resource }) => at >= from && method === "POST" && resource === "document",
+  );
+  const standsFrom = isSentBack ? 0 : ((action && triesOf(action, evidence)[0]?.at) ?? from);
   const answers = all.filter(
-    ({ at, text }) =>
-      at >= from || (firstTry && at >= firstTry.at && page.words?.includes(withoutSpace(text))),
+    ({ at, text }) => at >= from || (at >= standsFrom && page.words?.includes(withoutSpace(text))),
   );
   // An alert counts if it came with the page, or if a step brought it up and it still stands.
   const hasLoaded = loadedAt(evidence) >= from;

@@ -165,12 +165,13 @@ function blocking(scope: Scope): TopicResult {
   const { page, failedStep, url } = scope;
   const slow = slowRequest(scope);
   const pending = slow?.cause?.durationMs === undefined ? slow : undefined;
-  const layers = [page.modal ?? [], page.banners ?? []].flat();
+  const obscured = obscuredTarget(scope);
+  const isOffScreen = obscured?.kind === "off_screen";
+  const layers = isOffScreen ? [] : [page.modal ?? [], page.banners ?? []].flat();
   return {
     finding:
       blockedPage(scope) ??
-      refusedPrompt(scope) ??
-      obscuredTarget(scope) ??
+      refusedPrompt(scope) ?? obscured ??
       blockingOverlay(scope, true) ??
       notHydrated(scope) ??
       pending,
@@ -179,7 +180,7 @@ function blocking(scope: Scope): TopicResult {
       ...layers.map(({ mention, buttons }) => [`over the page: ${mention}`, ...buttons].join("; ")),
       ...(page.invalid?.length ? [`invalid: ${page.invalid.join("; ")}`] : []),
       ...(page.disabled?.length ? [`disabled: ${page.disabled.join("; ")}`] : []),
-      ...(layers.length || page.isCovered || page.unread ? [] : ["Nothing lies over the page."]),
+      ...(layers.length || obscured || page.isCovered || page.unread ? [] : ["Nothing lies over the page."]),
     ],
   };
 }
