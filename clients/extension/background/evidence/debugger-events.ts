@@ -162,25 +162,38 @@ function recordWebSockets(recorder: Recorder, requests: RequestTracker, signal: 
   on("Closed", ({ requestId }) => change(requestId, { closedAt: Date.now() }));
 }
 
+/** The innermost frame of the page's own. Our shims, such as that of `send`, have no web address. */
+function locationOf(stack?: Stack): { file: string; line: number } {
+  const frame = stack?.callFrames.find(({ url }) => url && !url.startsWith("chrome-extension:"));
+  return { file: frame?.url ?? "", line: (frame?.lineNumber ?? -1) + 1 };
+}
+
 function recordBrowserMessages(recorder: Recorder, signal: AbortSignal): void {
   const since = Date.now();
-  type Entry = { text: string; timestamp: number; url?: string; lineNumber?: number };
-  const record = ({ entry: { text, timestamp, url, lineNumber = -1 } }: { entry: Entry }) => {
-    const message = textOfBrowserMessage(text);
-    const origin = originOf(url);
+  type Entry = {
+    text: string;
+    timestamp: number;
+    url?: string;
+    lineNumber?: number;
+    stackTrace?: Stack;
+  };
+  const record = ({ entry }: { entry: Entry }) => {
+    const { url = "", lineNumber = -1, stackTrace } = entry;
+    const text = textOfBrowserMessage(entry.text);
+    const location = locationOf({
+      callFrames: [{ url, lineNumber }, ...(stackTrace?.callFrames ?? [])],
+    });
+    const origin = originOf(location.file);
     // The debugger replays the entries of the past.
-    if (!message || !origin || timestamp < since) return;
-    recorder.addMessage({ origin, level: "error", text: message, file: url, line: lineNumber + 1 });
+    if (!text || !origin || entry.timestamp < since) return;
+    recorder.addMessage({ origin, level: "error", text, ...location });
   };
   recorder.tab.debugger.on("Log.entryAdded", record, signal);
 }
 
 function recordConsole(recorder: Recorder, signal: AbortSignal): void {
   const { tab } = recorder;
-  const locationOf = (stack?: Stack) => {
-    const { url = "", lineNumber = -1 } = stack?.callFrames.find((frame) => frame.url) ?? {};
-    return { file: url, line: lineNumber + 1 };
-  };
+
   const record = (message: Pick<SeenConsole, "level" | "text" | "file" | "line">, context = -1) => {
     const origin = originOf(tab.contextOrigins.get(context));
     // While it attaches, the debugger replays the messages of the past.

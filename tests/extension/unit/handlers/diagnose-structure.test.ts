@@ -46,7 +46,10 @@ test("a message is new until the next action, and an alert for as long as it sta
   const requests = [call(1010, "/join", 200, { ...POST, resource: "document" })];
   assert.equal(kind({ actions, requests }, { alerts: ["Fehler"] }), "message_shown");
   const earlier = [{ at: 500, text: "Fehler" }];
-  assert.equal(kind({ actions, requests, messages: earlier }, { words: "Fehler" }), "message_shown");
+  assert.equal(
+    kind({ actions, requests, messages: earlier }, { words: "Fehler" }),
+    "message_shown",
+  );
   assert.equal(kind({ actions: later, requests }, { alerts: ["Fehler"] }), "healthy");
 });
 

@@ -47,7 +47,11 @@ export function refusedPrompt({ evidence, from }: Scope): Finding | undefined {
   const subject = prompt.message && ` (${prompt.message})`;
   const line = `the page asked for the browser's ${prompt.kind} prompt${subject}, which was dismissed`;
   const remedy = remedyOf(prompt) ?? "";
-  return { kind: "browser_prompt", line, next: `${remedy.charAt(0).toUpperCase()}${remedy.slice(1)}.` };
+  return {
+    kind: "browser_prompt",
+    line,
+    next: `${remedy.charAt(0).toUpperCase()}${remedy.slice(1)}.`,
+  };
 }
 
 /** What kept input from the last step's target, as that step found it. */
@@ -55,8 +59,7 @@ export function obscuredTarget({ page, failedStep }: Scope): Finding | undefined
   if (failedStep?.outcome !== "target_obscured") return undefined;
   const { reason = "", target } = failedStep;
   if (reason.includes(OFF_SCREEN)) {
-    const next =
-      "Reach it with press, such as ArrowDown and Enter, or fix the page's layout.";
+    const next = "Reach it with press, such as ArrowDown and Enter, or fix the page's layout.";
     return { kind: "off_screen", line: reason, next };
   }
   const refs = reason.split(/\W+/);

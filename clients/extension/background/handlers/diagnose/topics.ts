@@ -171,7 +171,8 @@ function blocking(scope: Scope): TopicResult {
   return {
     finding:
       blockedPage(scope) ??
-      refusedPrompt(scope) ?? obscured ??
+      refusedPrompt(scope) ??
+      obscured ??
       blockingOverlay(scope, true) ??
       notHydrated(scope) ??
       pending,
@@ -180,7 +181,9 @@ function blocking(scope: Scope): TopicResult {
       ...layers.map(({ mention, buttons }) => [`over the page: ${mention}`, ...buttons].join("; ")),
       ...(page.invalid?.length ? [`invalid: ${page.invalid.join("; ")}`] : []),
       ...(page.disabled?.length ? [`disabled: ${page.disabled.join("; ")}`] : []),
-      ...(layers.length || obscured || page.isCovered || page.unread ? [] : ["Nothing lies over the page."]),
+      ...(layers.length || obscured || page.isCovered || page.unread
+        ? []
+        : ["Nothing lies over the page."]),
     ],
   };
 }
