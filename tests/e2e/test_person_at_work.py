@@ -187,6 +187,19 @@ def test_typing_that_we_have_not_heard_counts(bridge, show, hands, site, place):
 
 
 @pytest.mark.slow
+def test_a_later_click_gives_way_to_typing_in_a_closed_frame(show, hands, site):
+    inner = site.page("<textarea id=note></textarea>", site.ungranted_origin)
+    tab = show(f"<iframe src={inner}></iframe>" + FORM)
+    site.find_page(inner)
+    tab.act(click("Save"))
+    hands.click(tab.evaluate, "iframe", (30, 20), lambda it: site.evaluate(it, inner))
+    with typing_on(hands) as typed:
+        assert tab.error("act", steps=[click("Save")])["code"] == "interrupted_by_user"
+    holds(lambda it: site.evaluate(it, inner), "note.value", "".join(typed))
+    assert site.reports("saved") == [True]
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("is_editor", [False, True], ids=["text", "editor"])
 def test_after_a_pause_each_goes_on_in_their_own_field(show, hands, site, is_editor):
     tab = show(FORM.replace("<textarea id=note></textarea>", "") + EDITOR if is_editor else FORM)

@@ -42,7 +42,7 @@ def test_clicks(managed, site):
         <p onmouseenter="report('event', 'hover')" ondblclick="report('event', 'double')"
         oncontextmenu="report('event', 'right')">File</p>""")
     done = tab.act(click("Pay"), click("Dead"))
-    assert (done["synthetic"], done["effects"]) == (True, {"noEffect": [1]})
+    assert (done["synthetic"], done["effects"]) == (True, {"messages": ["Paid"], "noEffect": [1]})
     assert site.reports("paid") == [False]
     tab.act(*[step(action, "File") for action in ("hover", "double_click", "right_click")])
     assert site.reports("event") == ["hover", "double", "right"]
@@ -63,6 +63,7 @@ def test_a_login(managed, site):
     assert site.posts("/login")[0].form == {"user": ["ada"], "word": ["s3 cret"], "keep": ["on"]}
     assert done["synthetic"]
     assert done["effects"] == {
+        "messages": ["Received"],
         "dialogs": [{"type": "confirm", "message": "Sign in?", "answer": "accepted"}],
         "navigated": True,
     }

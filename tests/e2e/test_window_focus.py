@@ -95,6 +95,21 @@ def test_quick_clicks_leave_the_address_bar_alone(hands, tabs, site):
     wait_until(lambda: "Typed" in hands.window_title(), "the typed address")
 
 
+@pytest.mark.slow
+def test_the_focused_field_does_not_hear_that_the_person_left(other_application, hands, tabs, site):
+    tab = tabs.open(site.page("<h1>Trip</h1><input id=city aria-label=City>" + WITNESS))
+    hands.click(tab.evaluate, "h1")
+    tab.act({"action": "click", "label": "City"})
+    tab.evaluate("""for (const type of ["blur", "focusout", "focus", "focusin"])
+      city.addEventListener(type, () => report("heard", type))""")
+    other_application.take_focus()
+    wait_until(lambda: tab.evaluate("document.hasFocus()"), "the focus to be emulated again")
+    assert site.reports("heard") == []
+    tab.act(PAY)
+    assert site.reports("events") == TAP
+    assert other_application.gets_keys()
+
+
 def test_a_background_tab_gets_the_mouse(site, open_behind):
     open_behind(WITNESS, background=True).act(PAY)
     assert site.reports("events") == MOUSE_CLICK

@@ -18,6 +18,7 @@ from tests.support.tabs import Tab, Tabs
 GOALS = {
     "A call with one click by text": 2,
     "A call with one click by ref": 2,
+    "A call with one click on words in a row": 2,
     "Each further click in a batch": 2,
     "Each further text field in a fill": 1,
 }
@@ -25,6 +26,7 @@ FURTHER = 9
 
 # The number is in a text of its own, so that a click changes the page and leaves the button.
 PAGE = f"""<button onclick="out.textContent = `Added ${{++n}}`">Add</button> <p id=out></p>
+<div style="cursor: pointer" onclick="out.textContent = `Opened ${{++n}}`"><b>Inbox</b></div>
 <form>{"".join(f"<p><label>Field {n} <input name=f{n}></label>" for n in range(FURTHER + 1))}</form>
 <script>n = 0</script>"""
 
@@ -90,8 +92,9 @@ def measure_costs(
     tab.act(click)
     by_text = counter.cost_of(tab, click)
     by_ref = counter.cost_of(tab, {"action": "click", "ref": ref})
+    in_row = counter.cost_of(tab, {"action": "click", "text": "Inbox"})
     batch = counter.cost_of(tab, *[click] * (FURTHER + 1))
-    assert tab.evaluate("n") == FURTHER + 4
+    assert tab.evaluate("n") == FURTHER + 5
 
     def fill(count: int, value: str) -> Cost:
         fields = [[f"Field {n}", value] for n in range(count)]
@@ -106,6 +109,7 @@ def measure_costs(
     costs = [
         by_text,
         by_ref,
+        in_row,
         batch.each_beyond(by_text, FURTHER),
         all_fields.each_beyond(one_field, FURTHER),
     ]

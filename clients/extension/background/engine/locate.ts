@@ -18,6 +18,7 @@ import { admitSecret } from "./targets/flow-secrets.ts";
 import { assertKeepsSecrets } from "./targets/mask-guard.ts";
 import { type Locator, type Target, targetFor, wordingOf } from "./targets/targets.ts";
 
+const CLICKS = /^(click|double_click|right_click)$/;
 const RETRYABLE: ErrorCode[] = [
   "target_not_found",
   "target_obscured",
@@ -87,7 +88,9 @@ export async function locate(
   }
   const { treeVersion } = snapshot;
   try {
-    const target = await targetFor(snapshot, locator, prefers);
+    // A click finds the words within its target as it is prepared, which spares a request.
+    const isClick = access === "act" && CLICKS.test(batch.step.action);
+    const target = await targetFor(snapshot, locator, prefers, !isClick);
     // A style rule can change what an element says, and leave the DOM as it is.
     const mayBeRestyled = reuse && treeVersion === undefined && earlier.has(target.frame.tree);
     if (access === "act" && mayBeRestyled && !(await target.frame.call("readsAsBefore", target.id)))

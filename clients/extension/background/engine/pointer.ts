@@ -69,15 +69,17 @@ export async function clickOn(
 
 /** Moves the pointer onto an enabled target, and after it for as long as that makes it move. */
 export async function pointAt(batch: Batch, target: Located, proof?: Proof): Promise<ClickPoint> {
-  const { frame, id, at } = target;
+  const { frame, at } = target;
   let { treeVersion } = target;
   const prepare = () =>
     awaitStandstill(target, async function hitTest(): Promise<HitTest> {
-      const plan = { proof, at: at?.local, treeVersion };
+      const plan = { proof, at: at?.local, words: target.words, treeVersion };
       treeVersion = undefined;
-      const prepared = await frame.call("prepareClick", id, plan);
+      const prepared = await frame.call("prepareClick", target.id, plan);
+      frame.changesByItself ||= prepared === "outdated";
       if (prepared === "outdated") throw new TreeOutdated();
       if (prepared === "disabled") throw disabledError(target.node);
+      [target.id, target.words] = [prepared.id, undefined];
       return prepared.isBlank && (await awaitFirstPaint(batch, frame)) ? hitTest() : prepared.hit;
     });
   const end = Date.now() + batch.timeoutMs;

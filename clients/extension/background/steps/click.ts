@@ -6,7 +6,7 @@ import type { Batch } from "../engine/batch/batch.ts";
 import { assertFormAccepted, watchForm } from "../engine/form-validation.ts";
 import { sendGesture } from "../engine/input/input.ts";
 import { assertValuesKept } from "../engine/kept-values.ts";
-import { locate, TreeOutdated, withRetry } from "../engine/locate.ts";
+import { type Located, locate, TreeOutdated, withRetry } from "../engine/locate.ts";
 import { type ClickKind, clickOn, movePointer } from "../engine/pointer.ts";
 import { type Baseline, beginObserving, settle } from "../engine/settle.ts";
 import { ensureActionable } from "../engine/targets/actionability.ts";
@@ -23,8 +23,7 @@ export async function click(batch: Batch, step: Step): Promise<void> {
   const kind = step.action as ClickKind;
   const { navigations } = batch.tab.traffic;
   const [target, baseline] = await withRetry(batch, step, async (isFirst) => {
-    // After earlier input the tree has nearly always changed, and asking first would be wasted.
-    const found = await locate(batch, step, "control", "act", isFirst && !batch.ran && "cached");
+    const found = await locateClick(batch, step, isFirst);
     const { frame, id, node } = found;
     if (node.type === "select") {
       if (found.treeVersion !== undefined) throw new TreeOutdated();
@@ -43,6 +42,17 @@ export async function click(batch: Batch, step: Step): Promise<void> {
   await assertToggleChanged(batch, target);
   const followedLink = target.node.role === "link" && batch.tab.traffic.navigations > navigations;
   if (followedLink) recordChange(batch, goBack);
+}
+
+/** Goes by the last tree, unless that has probably changed: after input, or on a page that ticks. */
+async function locateClick(batch: Batch, step: Step, isFirst: boolean): Promise<Located> {
+  const top = batch.tab.topFrame;
+  if (!isFirst || batch.ran || !top) return locate(batch, step, "control", "act");
+  if (!top.changesByItself) return locate(batch, step, "control", "act", "cached");
+  const version = top.tree?.version;
+  const found = await locate(batch, step, "control", "act");
+  top.changesByItself = top.tree?.version !== version;
+  return found;
 }
 
 /** A page also cancels the click on a link or a button that it handles by script, which is normal. */

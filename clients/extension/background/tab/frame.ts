@@ -67,6 +67,8 @@ export class Frame {
   /** At the agent's last turn here, nothing about the person called for a wait. */
   wasTurnPlain = false;
   tree: FrameTree | undefined;
+  /** The page changed between two calls, so its last tree is not worth assuming. */
+  changesByItself = false;
   /** What was masked in the last tree. */
   masked: MaskedSecret[] = [];
   /** The debugger's handle of the document, and the nodes that it has found click listeners on. */

@@ -1,6 +1,7 @@
 // Tells the worker when the person's keyboard leaves this document. That shows only while the
-// debugger does not emulate the focus. The page's own listeners hear nothing of it, so that a list
-// which the agent has opened stays open. See test_quick_clicks_leave_the_address_bar_alone.
+// debugger does not emulate the focus. The focused element hears nothing of it, so that a list which
+// the agent has opened stays open. The page's earlier listeners on the window itself come before
+// ours. See test_the_focused_field_does_not_hear_that_the_person_left.
 
 import { ListenerGroup, notify } from "../lib/connection.ts";
 import { focusedElement, isFrame } from "../lib/dom.ts";

@@ -60,12 +60,14 @@ export async function sendGesture(
   if (userPriority.isPaused) await allInOrder(Promise.resolve(after), userPriority.beforeStep());
   const announced = tab.debugger.isAttached ? inputs : [];
   let receipt: Receipt | undefined;
+  let hasBegun = false;
   try {
     await allInOrder(
       Promise.resolve(after),
       arm(batch, target, proof, isArmed),
       ...announced.map((input) => announce(tab, frame, input)),
     );
+    hasBegun = true;
     const pressing = PRESSES.test(proof) ? await pressMethodFor(batch, frame, proof) : "mouse";
     receipt = await deliver(
       batch,
@@ -80,7 +82,7 @@ export async function sendGesture(
       receipt = await deliver(batch, frame, proof, gesture, inputFor(batch, frame, "synthetic"));
     }
   } finally {
-    disarm(batch, frame, proof, receipt);
+    disarm(batch, frame, proof, hasBegun && receipt?.outcome !== "received");
   }
   return checkReceipt(batch, receipt);
 }
@@ -111,13 +113,13 @@ async function arm(batch: Batch, target: Receiver, proof: Proof, isArmed: boolea
   ]);
 }
 
-/** A document that has had the whole gesture holds nothing back any more, and can wait. */
-function disarm(batch: Batch, frame: Frame, proof: Proof, receipt: Receipt | undefined): void {
+/** After a gesture that went wrong, the page holds events back, and must stop that at once. */
+function disarm(batch: Batch, frame: Frame, proof: Proof, isUrgent: boolean): void {
   for (const at of framesAround(frame, proof)) at.frame.notify("stopExpectingInput");
   for (const other of batch.tab.openFrames()) if (other !== frame) other.notify("endGesture");
   void frame.defer("stopExpectingInput");
-  if (receipt?.outcome === "received") void frame.defer("endGesture");
-  else frame.notify("endGesture");
+  void frame.defer("endGesture");
+  if (isUrgent) frame.flush();
 }
 
 /** A dialog or a tab that the gesture opens must not come in front of the person. */
