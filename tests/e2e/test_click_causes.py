@@ -1,4 +1,4 @@
-"""A click that fails says why, and a click that goes by the last tree never hits the wrong thing."""
+"""A click that fails says why, and one that goes by the last tree hits the right element."""
 
 import pytest
 

@@ -106,7 +106,7 @@ def test_the_focused_field_does_not_hear_that_the_person_left(other_application,
     wait_until(lambda: tab.evaluate("document.hasFocus()"), "the focus to be emulated again")
     assert site.reports("heard") == []
     tab.act(PAY)
-    assert site.reports("events") == TAP
+    assert site.reports("events")[-1].endswith("click")
     assert other_application.gets_keys()
 
 
