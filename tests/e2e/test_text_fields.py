@@ -125,7 +125,10 @@ def test_an_inline_editor_stays_open_for_enter(tabs, site):
 def test_a_newline_never_submits(open_tab, site):
     chat = """<textarea aria-label=Chat></textarea>
       <div contenteditable aria-label=Note id=note></div>
-      <script>onkeydown = ({key}) => { if (key === "Enter") report("sent") }</script>"""
+      <script>onkeydown = ({key}) => { if (key === "Enter") report("sent") };
+      document.querySelector("textarea").onbeforeinput = ({inputType}) => {
+        if (inputType === "insertLineBreak") report("sent");
+      }</script>"""
     tab = open_tab(site.page(field() + chat))
     for label in ("Field", "Chat", "Note"):
         tab.act(fill(label, "a\nb"), type_into(label, "\r\nc\n\nd"))
