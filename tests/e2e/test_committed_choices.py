@@ -110,6 +110,16 @@ def test_ticks_that_the_search_hides_are_taken_back_too(tabs, site):
     assert tab.evaluate("shown.textContent") == "Cy"
 
 
+def test_the_avatar_in_a_link_is_not_taken_for_a_remove_button(tabs, site):
+    links = """<script>shown.innerHTML = ["Ada", "Bo"].map((name) =>
+      `<a href=# onclick="report('clicked')"><svg width=9 height=9></svg>${name}</a>`).join("");
+      menu.children[1].className = "checked";
+      box.parentElement.appendChild(document.createElement("div")).append(box, shown)</script>"""
+    tab = tabs.open(site.page(PICKER + links))
+    tab.act(select("Crew", "Bo"))
+    assert (tab.evaluate("shown.textContent"), site.reports("clicked")) == ("Bo", [])
+
+
 def test_a_tick_that_closing_does_not_apply_is_not_kept(tabs, site):
     tab = tabs.open(site.page(f"{PICKER}<script>discards = true</script>"))
     refusal(tab, "value_not_kept", select("Crew", "Bo"))

@@ -24,6 +24,7 @@ const OTHER_FIELDS =
   "input, select, textarea, [contenteditable]:not([contenteditable=false]), [role=combobox]";
 const BUTTONS = "button, a, [role=button]";
 const CROSSES = /[×✕✖✗⨯]/g;
+const PRECEDING_OR_INSIDE = Node.DOCUMENT_POSITION_PRECEDING | Node.DOCUMENT_POSITION_CONTAINED_BY;
 const MAX_WRAPPERS = 4;
 const TALLEST_WIDGET = 150;
 const MAX_NEIGHBOURS = 50;
@@ -151,7 +152,13 @@ function isRemover(part: Element): boolean {
   const texts = textNodesIn(part).filter(isDrawn);
   const shown = normalizeSpace(texts.map(({ data }) => data).join(""));
   if (shown) return /^x?$/i.test(shown.replace(CROSSES, ""));
-  return part.matches(BUTTONS) || getComputedStyle(part).cursor === "pointer";
+  if (part.matches("button, [role=button]")) return true;
+  // An avatar stands before the name. An icon in a link or a button does what that does.
+  const isLast = textNodesIn(part.parentElement ?? part).every(
+    (text) => !text.data.trim() || part.compareDocumentPosition(text) & PRECEDING_OR_INSIDE,
+  );
+  const isPartOfControl = part.parentElement?.closest("a[href], button");
+  return isLast && !isPartOfControl && getComputedStyle(part).cursor === "pointer";
 }
 
 /** Words for screen readers are shrunk to nothing, or pushed out of their element. */

@@ -29,8 +29,8 @@ export async function checkLanding(
   }
   if (landing.at === "unmoved" && !moved && position !== "inside")
     throw elementError("value_not_kept", source.node, "stayed where it was.");
-  // A drag from a point may draw or select, and then there is no item.
-  if (source.at || batch.noEffect.has(batch.index)) return;
+  // A drag from a point may draw or select, and a slider shows its value. Neither has an item.
+  if (source.at || source.node.role === "slider" || batch.noEffect.has(batch.index)) return;
   const place = landing.isInPlace ? "where it was" : placeOf(source, item, landing);
   const text = `${name} is ${item ? place : "gone from its place"}.`;
   batch.tab.effects.add({ kind: "dragged", url: frame.origin, text });
