@@ -178,3 +178,28 @@ def test_an_apps_prompt_that_cannot_be_stopped_ends_with_a_reload(tabs, site, ht
     assert "another app" in tab.error("act", steps=[click("Pay")])["message"]
     tab.act(step("reload"))
     assert_still_works(tab, site)
+
+
+@pytest.mark.slow
+def test_a_fields_own_picker_stays_shut(open_tab, site):
+    tab = open_tab(site.page(button("day.showPicker()") + "<input type=date id=day>"))
+    (dialog,) = tab.act(click("Go"))["effects"]["dialogs"]
+    assert dialog["type"] == "picker" and tab.evaluate("day.matches(':open')") is False
+
+
+@pytest.mark.parametrize(
+    ("html", "text", "copied"),
+    [
+        ("", "https://a.example/s/k7?token=Zx81", {"text": "https://a.example/s/k7?token=…"}),
+        slow("<pre>make\n  install</pre>", "make\\n  install", {"text": "make\n  install"}),
+        slow("", "plum-otter-42", {"length": 13}),
+        slow("<input type=password value=plum-otter-42>", "plum-otter-42", {"length": 13}),
+        ("<p>API key: <code>Zx81kQ0pLm4Tt7Vb2Nn5</code>", "Zx81kQ0pLm4Tt7Vb2Nn5", {"length": 20}),
+        slow("<p hidden>plum-otter-42</p>", "plum-otter-42", {"length": 13}),
+    ],
+    ids=["address", "shown", "absent", "password", "masked", "hidden"],
+)
+def test_a_copy_is_given_only_if_the_page_shows_it(tabs, site, html, text, copied):
+    copy = f"<button onclick=\"navigator.clipboard.writeText('{text}')\">Copy</button>"
+    tab = tabs.open(site.page(copy + html), background=True)
+    assert tab.act(click("Copy"))["effects"] == {"copied": [copied]}

@@ -76,24 +76,6 @@ def test_a_page_that_kept_the_browsers_own_function(hands, tabs, site, clipboard
     assert clipboard.text() == THEIRS
 
 
-@pytest.mark.parametrize(
-    ("html", "text", "copied"),
-    [
-        ("", "https://a.example/s/k7?token=Zx81", {"text": "https://a.example/s/k7?token=…"}),
-        ("<pre>make\n  install</pre>", "make\\n  install", {"text": "make\n  install"}),
-        ("", "plum-otter-42", {"length": 13}),
-        ("<input type=password value=plum-otter-42>", "plum-otter-42", {"length": 13}),
-        ("<p>API key: <code>Zx81kQ0pLm4Tt7Vb2Nn5</code>", "Zx81kQ0pLm4Tt7Vb2Nn5", {"length": 20}),
-        ("<p hidden>plum-otter-42</p>", "plum-otter-42", {"length": 13}),
-    ],
-    ids=["address", "shown", "absent", "password", "masked", "hidden"],
-)
-def test_only_what_the_page_shows_is_given(hands, tabs, site, html, text, copied):
-    button = f"<button onclick=\"navigator.clipboard.writeText('{text}')\">Copy</button>"
-    tab = tabs.open(site.page(button + html), background=True)
-    assert tab.act(click("Copy"))["effects"] == {"copied": [copied]}
-
-
 def test_the_persons_own_click_copies_as_usual(hands, tabs, site, clipboard):
     tab = tabs.open(site.page(copying(WAYS["writeText"])))
     tab.act(click("Copy"))

@@ -22,6 +22,7 @@ export const PROMPT_TYPES = [
   "share",
   "payment",
   "file picker",
+  "picker",
 ] as const;
 export type PromptType = (typeof PROMPT_TYPES)[number];
 

@@ -113,7 +113,7 @@ async function follow(batch: Batch, own: OwnNavigation, start: Start): Promise<v
   }
 
   if (own.hasRival && !own.hasArrived) await awaitOwn(batch, own);
-  assertNotClosed(batch);
+  assertNotClosed(batch, baseline);
 
   if (!moved() && !traffic.showsErrorPage) {
     // An address that is a file leaves the page as it was.
@@ -147,13 +147,15 @@ async function awaitOwn(batch: Batch, own: OwnNavigation): Promise<void> {
   );
 }
 
-function assertNotClosed({ tab }: Batch): void {
-  if (tab.wasClosedLoading) throw notLoaded("the tab was closed first");
+function assertNotClosed({ tab }: Batch, baseline: Baseline): void {
+  // The browser may abort the load before it tells of the closing.
+  const wasAborted = tab.closed.aborted && tab.traffic.failedLoads > baseline.failedLoads;
+  if (tab.wasClosedLoading || wasAborted) throw notLoaded("the tab was closed first");
 }
 
 /** For a step that may have led to another page. */
 export function assertNoErrorPage(batch: Batch, baseline: Baseline): void {
-  assertNotClosed(batch);
+  assertNotClosed(batch, baseline);
   const { failure, failedLoads, showsErrorPage } = batch.tab.traffic;
   // A download, or an answer with no content, aborts the load and leaves the page as it was.
   if (failedLoads > baseline.failedLoads && showsErrorPage) throw notLoaded(failure);

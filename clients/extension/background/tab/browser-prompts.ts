@@ -24,6 +24,7 @@ const REMEDIES: Record<PromptType, string> = {
   "full screen": "the screen is the person's. Go on without it",
   share: "only the person can choose where. Use handoff",
   payment: "only the person can pay this way. Use handoff",
+  picker: "use fill or select on the field",
   "file picker": "only the person can use this kind. Use handoff",
 };
 

@@ -250,8 +250,7 @@ export class Tab {
   }
 
   onClosed(): void {
-    const { loading, failure = "" } = this.traffic;
-    this.wasClosedLoading = loading === "requested" || /ABORTED/.test(failure);
+    this.wasClosedLoading = this.traffic.loading === "requested";
     void this.release();
     this.closing.abort();
     forgetTab(this.id);

@@ -87,6 +87,11 @@ export function promptShim(events: typeof PROMPT_EVENTS, isLoading = false): voi
       always(`Element.prototype.${name}`, "full screen");
     for (const name of ["showOpenFilePicker", "showSaveFilePicker", "showDirectoryPicker"])
       always(name, "file picker", "", "AbortError");
+    for (const name of ["HTMLInputElement", "HTMLSelectElement"]) {
+      replace(view, `${name}.prototype.showPicker`, (call, _, field) =>
+        field.type === "file" ? call() : report("picker"),
+      );
+    }
     always("Navigator.prototype.share", "share", "", "AbortError");
     always("PaymentRequest.prototype.show", "payment", "", "AbortError");
     // Also where the site may read it: the clipboard belongs to no grant.
