@@ -19,7 +19,7 @@ const LAYERS = {
     "relay",
   ],
   "background/engine": ["targets", "batch", "consent", "navigation", "history", "input"],
-  "background/steps": ["fields"],
+  "background/steps": ["fields", "dragging"],
   content: [
     "lib",
     "visibility",
