@@ -35,7 +35,7 @@ const INTRUSIVE_CALLS = new Set<CallName>([
   "scrollIntoView", "scrollPage", "takeFocus", "focus", "blur",
   "moveToEnd", "selectAll", "selectPassage", "dispatchPaste", "setValue", "chooseOptions",
   "expectInput", "announceInput", "mouse", "key", "insertText", "startDrag", "finishDrag",
-  "clickOutside", "moveSlider", "pressSlider", "releaseSlider", "undoAutoscroll", "dropData",
+  "clickOutside", "moveSlider", "pressSlider", "releaseSlider", "undoAutoscroll", "draggedData",
   "setInputFiles", "dropFiles", "requestSubmit",
 ]);
 

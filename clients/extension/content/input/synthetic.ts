@@ -15,6 +15,8 @@ const FOCUSABLE =
 const PRESSABLE = "a[href], button, summary, input";
 // Enter in an input of any other type sends its form.
 const PRESSED_TYPES = /^(button|submit|reset|image|file|color)$/;
+// Each edit lays a text area out again, so a long text goes in as one.
+const MAX_EDITS = 100;
 const DISABLED = ":is(button, input, select, textarea):disabled";
 
 // The page's hover state outlives the connection, so this does too.
@@ -154,7 +156,22 @@ function tabFrom(current: Element, direction: 1 | -1): void {
 }
 
 export function insertText(text: string): void {
-  edit("insertText", "insertText", text);
+  // As trusted text does, a text area gets each line break as an edit of its own, with no data.
+  // See test_a_newline_that_a_terminal_loses_stops_the_batch.
+  const parts = text.split(/(\n)/).filter(Boolean);
+  const isByLine = focusedElement() instanceof HTMLTextAreaElement && parts.length <= MAX_EDITS;
+  for (const part of isByLine ? parts : [text]) {
+    if (isByLine && part === "\n") breakLine();
+    else edit("insertText", "insertText", part);
+  }
+}
+
+/** It has no `beforeinput`, which a chat may take for Enter. */
+function breakLine(): void {
+  const hide = (event: Event) => event.stopImmediatePropagation();
+  addEventListener("beforeinput", hide, true);
+  edit("insertLineBreak", "insertLineBreak");
+  removeEventListener("beforeinput", hide, true);
 }
 
 function edit(inputType: string, command: string, data?: string): void {
