@@ -4,7 +4,7 @@ import re
 
 from bench.miniwob.solvers.table import SUBMIT, ordinal, quoted, solves
 from bench.miniwob.solvers.widgets import pick_date
-from bench.tools import StuckError, Tools, click, fill, find, find_all, select, step
+from bench.tools import StuckError, Tools, click, fill, find, find_all, step
 
 
 @solves("email-inbox email-inbox-noscroll email-inbox-star-reply email-inbox-reply")
@@ -25,11 +25,9 @@ def inbox(tools: Tools, sentence: str) -> None:
 def flight(tools: Tools, sentence: str) -> None:
     origin, destination = find(r"from: (.*) to: (.*) on", sentence)
     for label, place in [("From", origin), ("To", destination)]:
-        try:
-            tools.act(select(f"({place})" if place.isupper() else place, label=label))
-        except StuckError as error:
-            # Some airports are listed under two cities.
-            tools.act(select(*find(r"ambiguous_target: .*?: (.*?);", str(error)), label=label))
+        words = f"({place})" if place.isupper() else place
+        offered = tools.act(step("type", label=label, value=words))
+        tools.act(click(ref=find(rf"^(e\d+) (?!textbox)\w+ .*{re.escape(words)}", offered)[0]))
     tools.act(*pick_date(tools, "Departure Date", sentence), click("Search"))
     view = tools.observe(maxTokens=2000)
     offers = find_all(r"(\d+)h (\d+)m\n(e\d+) button Book flight for \$(\d+)", view)
@@ -43,8 +41,11 @@ def flight(tools: Tools, sentence: str) -> None:
 @solves("social-media")
 def one_post(tools: Tools, sentence: str) -> None:
     (user,), (action,) = find(r"(@\w+)", sentence), quoted(sentence)
-    menu = [] if action in ["Reply", "Retweet", "Like"] else [click("more", within=user)]
-    tools.act(*menu, click(action, within=user))
+    if action in ["Reply", "Retweet", "Like"]:
+        tools.act(click(action, within=user))
+        return
+    menu = tools.act(click("more", within=user))
+    tools.act(click(ref=find(rf"^(e\d+) clickable {action}[^|\n]*$", menu)[0]))
 
 
 @solves("social-media-all social-media-some")

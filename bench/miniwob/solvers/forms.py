@@ -49,7 +49,8 @@ def login(tools: Tools, sentence: str) -> None:
 def movie_search(tools: Tools, sentence: str) -> None:
     values = find(r"for (.*) movies directed by (.*) from year (\d+)", sentence)
     button = find_all(r"^(e\d+) (?:button|clickable)", tools.view)[-1]
-    labels = ["Genre", "Director", "Year" if "Year" in tools.view else "Released"]
+    kinds = ["Genre", "Director", "Year|Released"]
+    labels = [find(rf"textbox (.*(?:{kind}).*)", tools.view)[0] for kind in kinds]
     fields = dict(zip(labels, values, strict=True))
     tools.act(fill_in(fields), click(ref=button))
 

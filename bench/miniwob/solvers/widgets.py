@@ -77,9 +77,9 @@ def editor(tools: Tools, sentence: str) -> None:
     if what == "everything":
         mark = [step("press", ref=box, key="Control+a")]
     if style in STYLES:
-        tools.act(*mark, click(STYLES[style]), SUBMIT)
+        tools.act(*mark, click(f"ql {STYLES[style]}"), SUBMIT)
         return
-    tools.act(*mark, click("picker"))
+    tools.act(*mark, click("ql picker label"))
     palette = find_all(r"(e\d+) \w+ color rgb\((\d+), (\d+), (\d+)", tools.observe(mode="controls"))
     patches = {hue_of(channels): ref for ref, *channels in reversed(palette)}
     tools.act(click(ref=patches.get(HUES[style])), SUBMIT)
