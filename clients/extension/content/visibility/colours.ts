@@ -148,13 +148,3 @@ function sample(image: HTMLImageElement): Palette {
     if (!/^(Security|InvalidState)Error$/.test((error as Error).name)) throw error;
   }
 }
-
-/** The numbers in an element's computed `color`: for sRGB, its red, green and blue. */
-export function textColourOf(element: Element): number[] {
-  const { color } = getComputedStyle(element);
-  return color.match(/[\d.]+/g)?.map(Number) ?? [];
-}
-
-export function isRed([red = 0, green = 0, blue = 0]: number[]): boolean {
-  return red > 130 && red > 2 * Math.max(green, blue);
-}
