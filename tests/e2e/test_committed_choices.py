@@ -64,7 +64,7 @@ CLOCK = """<div lang=ja role=group aria-label=Start id=start></div><script>
     }</script>"""
 
 
-@pytest.mark.parametrize("event", ["change", "keyup", "pointerup", "mouseup"])
+@pytest.mark.parametrize("event", ["input", "change", "keyup", "pointerup", "mouseup"])
 def test_a_range_is_applied_once_whichever_event_the_page_waits_for(tabs, site, event):
     html = f"<input type=range aria-label=Price on{event}=\"report('applied', value)\">"
     tabs.open(site.page(html)).act(fill("Price", "80"))

@@ -23,8 +23,8 @@ def test_a_title_stands_for_its_zone_or_for_the_list_under_its_header(site, tabs
 LATE_ZONE = """<p id=zone hidden style="position: fixed; top: 200px; padding: 20px">Add here</p>
     <p id=item onclick="report('clicked')" style="user-select: none">Chart</p>"""
 BY_HTML = """<script>item.draggable = true;
-    item.ondragstart = () => { setTimeout(() => { zone.hidden = false }) };
-    item.ondragend = () => { zone.hidden = true };
+    item.ondragstart = () => { timer = setTimeout(() => { zone.hidden = false }) };
+    item.ondragend = () => { clearTimeout(timer); zone.hidden = true };
     ondragover = (event) => event.preventDefault();
     ondrop = ({target}) => report("dropped", target.id)</script>"""
 BY_POINTER = """<script>onpointermove = ({buttons}) => { if (buttons) zone.hidden = false };

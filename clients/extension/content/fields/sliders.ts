@@ -43,10 +43,15 @@ export function pressSlider(id: number): void {
 export function releaseSlider(id: number, wasPressed: boolean): void {
   const input = findField(id);
   if (!input) return;
+  // Firefox fires its own. See test_a_range_is_applied_once_whichever_event_the_page_waits_for.
+  let hasChanged = false;
+  const note = () => (hasChanged = true);
+  input.addEventListener("change", note, true);
   if (wasPressed) firePointer(input, "up");
-  input.dispatchEvent(new Event("change", { bubbles: true }));
   const key = { key: "ArrowRight", code: "ArrowRight", keyCode: 39 };
   input.dispatchEvent(new KeyboardEvent("keyup", { ...EVENT_INIT, ...key }));
+  input.removeEventListener("change", note, true);
+  if (!hasChanged) input.dispatchEvent(new Event("change", { bubbles: true }));
   dropFocus();
 }
 

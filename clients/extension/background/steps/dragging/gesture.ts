@@ -124,7 +124,7 @@ export class DragGesture {
       // Browsers keep what is dragged from the frames of other origins.
       // https://github.com/whatwg/html/issues/12807
       if (point.frame.origin === start.frame.origin)
-        await point.frame.call("dropData", await start.frame.call("draggedData"), point.local);
+        await point.frame.inject(dropData, await start.frame.call("draggedData"), point.local);
       await start.frame.call("finishDrag", NOWHERE);
     }
   }
@@ -157,6 +157,20 @@ export class DragGesture {
     const { batch, point, data } = this;
     return batch.tab.debugger.send("Input.dispatchDragEvent", { type, ...point.top, data });
   }
+}
+
+/**
+ * Runs in the page's own world, because Firefox hides from a page the data that an extension has
+ * set. See test_a_drag_into_another_frame.
+ */
+function dropData(data: [string, string][], { x, y }: Point): void {
+  const dataTransfer = new DataTransfer();
+  for (const [type, text] of data) dataTransfer.setData(type, text);
+  const init = { bubbles: true, cancelable: true, dataTransfer, clientX: x, clientY: y };
+  const fire = (type: string) =>
+    document.elementFromPoint(x, y)?.dispatchEvent(new DragEvent(type, init));
+  fire("dragenter");
+  if (fire("dragover") === false) fire("drop");
 }
 
 /** `towards` is a point in the tab. */
