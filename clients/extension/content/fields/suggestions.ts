@@ -21,8 +21,7 @@ export function maySuggest(field: Element): boolean {
 }
 
 function hasOwnSuggestions(field: HTMLInputElement): boolean {
-  const autocomplete = field.getAttribute("autocomplete") ?? field.form?.autocomplete;
-  return autocomplete === "off" || field.matches(`${SUGGESTS}, [role=combobox]`);
+  return field.matches(`${SUGGESTS}, [autocomplete=off], [role=combobox]`);
 }
 
 /** Those that are named after the field, or else the only one that stands by it. */

@@ -4,7 +4,7 @@
 import { BridgeError } from "../../../protocol/errors.ts";
 import type { Batch } from "../../engine/batch/batch.ts";
 import { expectValue, fieldNow } from "../../engine/field-values.ts";
-import { beginObserving, settle } from "../../engine/settle.ts";
+import { beginObserving, hasPendingWork, settle } from "../../engine/settle.ts";
 import { type Control, elementError } from "../../engine/targets/targets.ts";
 import { poll } from "../../lib/time.ts";
 import { ignoreFrameGone } from "../../tab/frame.ts";
@@ -54,6 +54,8 @@ export async function fillAndChoose(batch: Batch, target: Control, value: string
 
   await setText(batch, target, value, async () => {
     await settle(batch, baseline, "value");
+    const mayAnswer = keepsId || hasPendingWork(batch, baseline.at);
+    if (!mayAnswer && (await isUnchanged(target))) return false;
     const timeoutMs = (await lacksHiddenValue(target, 0))
       ? ANSWER_TIMEOUT_MS
       : SUGGESTION_TIMEOUT_MS;
@@ -81,7 +83,7 @@ export async function fillAndChoose(batch: Batch, target: Control, value: string
     throw withRemedy(noSuchOption(value, offered.map(labelOf)));
 }
 
-/** The rows that a filter finds also appear under its field. They neither float nor go with the focus. */
+/** A filter's results also appear under its field, but neither float nor go with the focus. */
 async function areSuggestions(batch: Batch, { popup }: ListField, target: Control, value: string) {
   const [first] = await popup.options();
   if (first?.id === undefined) return false;
@@ -91,6 +93,11 @@ async function areSuggestions(batch: Batch, { popup }: ListField, target: Contro
   if ((await popup.options()).length) return false;
   await popup.search(target, value);
   return (await popup.awaitOptions(SUGGESTION_TIMEOUT_MS, ({ length }) => length > 0)).length > 0;
+}
+
+async function isUnchanged({ frame }: Control): Promise<boolean> {
+  const version = await frame.call("version").catch(ignoreFrameGone);
+  return version === undefined || version === frame.tree?.version;
 }
 
 async function commit(list: ListField, target: Control, label: string, value: string) {
