@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.polling import wait_until
 from tests.support.site import Reply
 from tests.support.steps import PAY, click, step
 
@@ -203,3 +204,15 @@ def test_a_copy_is_given_only_if_the_page_shows_it(tabs, site, html, text, copie
     copy = f"<button onclick=\"navigator.clipboard.writeText('{text}')\">Copy</button>"
     tab = tabs.open(site.page(copy + html), background=True)
     assert tab.act(click("Copy"))["effects"] == {"copied": [copied]}
+
+
+@pytest.mark.slow
+@pytest.mark.chromium_only("only the debugger runs a script before the page's own")
+def test_a_new_tab_that_prints_as_it_loads_is_named_and_reloads(tabs, site, agent):
+    bill = site.page("<body onload=print()><h1>Bill</h1>")
+    tab = tabs.open(site.page(f"<a href={bill} target=_blank>Go</a>"), background=True)
+    (opened,) = tab.act(click("Go"))["effects"]["openedTabs"]
+    error = wait_until(lambda: agent.call("observe", tabId=opened["tabId"]).get("error"), "a stop")
+    assert "print preview" in error["message"]
+    result = agent.ok("act", steps=[step("reload")], tabId=opened["tabId"])
+    assert prompts(result) == [("print", None)] and "Bill" in result["delta"]

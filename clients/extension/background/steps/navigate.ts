@@ -23,8 +23,6 @@ import { leaveGroup } from "../tab/tab-groups.ts";
 import { activeTab, findTab, tabById } from "../tab/tabs.ts";
 import { BLANK, load } from "./load.ts";
 
-export { assertNoErrorPage } from "./load.ts";
-
 const EMPTY_TAB = /^(about:(blank|newtab|home)|(chrome|edge|brave):\/\/(newtab|new-tab-page)\/?|)$/;
 
 interface History {
