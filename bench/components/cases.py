@@ -15,7 +15,12 @@ class Case:
 
 
 # What each library calls its own buttons, as a first look shows them.
-CALENDAR = {"mui": "Choose date", "antd": "Start date", "element-plus": "Start date"}
+CALENDAR = {
+    "mui": "Choose date, selected date is Apr 10, 2031",
+    "antd": "Start date",
+    "element-plus": "Start date",
+}
+NEXT_PAGE = {"mui": "Go to next page", "antd": "Next Page", "element-plus": "Go to next page"}
 
 
 def cases_for(library: str) -> list[Case]:
@@ -49,7 +54,7 @@ def cases_for(library: str) -> list[Case]:
         Case("grid, sort", [click("Amount")], {"sorted": "amount"}),
         Case(
             "grid, next page",
-            [click("Next page"), click("Approve", within="INV-115")],
+            [click(NEXT_PAGE[library]), click("Approve", within="INV-115")],
             {"approved": "INV-115"},
         ),
     ]
