@@ -29,7 +29,7 @@ PICKER = """<dialog id=modal onclick="if (event.target == this) close()"><div>
     <div><button onclick="report('clicked')">Delete</button></div>
     <form><div role=combobox aria-label=Crew tabindex=0 aria-expanded=false aria-controls=menu
       id=box>Crew<div role=listbox id=menu hidden><p role=option class=checked>Ada
-      <p role=option>Bo<p role=option>Cy</div></div><p id=shown>Ada</p></form></div></dialog><script>
+    <p role=option>Bo<p role=option>Cy</div></div><p id=shown>Ada</p></form></div></dialog><script>
     modal.showModal();
     const show = (open) => { menu.hidden = !open; box.ariaExpanded = open };
     onkeydown = (event) => { if (event.key == "Escape") { event.preventDefault(); show(false) } };

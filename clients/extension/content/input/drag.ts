@@ -5,7 +5,7 @@ import type { Point } from "../../protocol/tree.ts";
 import { ListenerGroup, onDisconnect } from "../lib/connection.ts";
 import { contains, elementAt } from "../lib/dom.ts";
 import { elementOf } from "../lib/element-ids.ts";
-import { EVENT_INIT, suppressEvent } from "../lib/events.ts";
+import { suppressEvent } from "../lib/events.ts";
 import { isFromPerson } from "./attribution.ts";
 
 const listeners = new ListenerGroup();
@@ -50,14 +50,4 @@ export function endDrag(): boolean {
 /** The types and texts of a synthetic drag. */
 export function draggedData(): [string, string][] {
   return [...(carried?.types ?? [])].map((type) => [type, carried?.getData(type) ?? ""]);
-}
-
-/** Drops what a synthetic drag in another frame carries. */
-export function dropData(data: [string, string][], point: Point): void {
-  const dataTransfer = new DataTransfer();
-  for (const [type, text] of data) dataTransfer.setData(type, text);
-  const init = { ...EVENT_INIT, dataTransfer, clientX: point.x, clientY: point.y };
-  const fire = (type: string) => elementAt(point)?.dispatchEvent(new DragEvent(type, init));
-  fire("dragenter");
-  if (fire("dragover") === false) fire("drop");
 }
