@@ -45,7 +45,7 @@ def test_file_an_expense_in_one_call(open_tab, site):
     tab = open_tab(site.url("expenses.html"))
     filed = tab.act(
         click("New expense"),
-        select("Category", "rail"),
+        select("Category", "Travel: rail"),
         fill_fields({"Date": "2031-02-14", "Amount": "1250.5"}),
         {
             "action": "upload",
