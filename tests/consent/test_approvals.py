@@ -21,7 +21,7 @@ def code_of(future):
 def test_the_prompt_tells_the_real_names_and_nothing_runs_before_allow(desk, site, person):
     desk.visit(TRANSFER + "<script>oninput = () => report('typed', 1)</script>")
     fields = [["amount", "<b>250</b>"], ["Password", "tell-nobody"]]
-    call = desk.act(step("fill", fields=fields), click("Send"))
+    call = desk.act(step("fill", fields=fields), click("send money now"))
     shown = person.text()
     for words in ["owner", desk.confirming, "Amount", "<b>250</b>", "••••", "Send money now"]:
         assert words in shown
@@ -138,7 +138,7 @@ def test_a_navigation_takes_the_question_back(desk, site, person):
     [
         "<a href=NEXT>Next</a>",
         '<button onclick="b.hidden = false">Next</button><button id=b hidden'
-        " onclick=\"report('paid', 1)\">Pay ten times</button>",
+        " onclick=\"report('paid', 1)\">Pay (10)</button>",
     ],
     ids=["another document", "another name"],
 )
@@ -302,7 +302,7 @@ def test_a_key_in_the_field_just_filled_needs_no_second_question(desk, site, per
 
 def test_the_prompt_tells_the_option_and_what_the_form_holds(desk, site, person):
     desk.visit(TRANSFER.replace("name=amount", "id=a name=amount value=110") + PERIOD)
-    call = desk.act(step("select", label="Period", values=["7"]), click("Send"))
+    call = desk.act(step("select", label="Period", values=["7"]), click("send money now"))
     assert all(words in person.text() for words in ["Whole year", "Amount", "110"])
     desk.evaluate("a.value = 9000")
     person.allow()

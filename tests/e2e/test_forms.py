@@ -241,3 +241,39 @@ def test_submit_presses_no_button_that_sends_no_form(tabs, site):
     for element in [*structure["forms"], *structure["actions"]]:
         assert tab.error("submit_form", formId=element["id"])["code"] == "unsupported_action"
     assert site.reports("deleted") == []
+
+
+def test_enter_sends_a_form_that_a_key_release_marks_as_unsaved(open_tab, site):
+    tab = open_tab(
+        site.page("""<form method=post action=/save onsubmit="dirty = false">
+        <input aria-label=Name name=n onkeyup="dirty = true"></form>
+        <script>dirty = 0; onbeforeunload = (e) => { if (dirty) e.preventDefault() }</script>""")
+    )
+    tab.act(fill("Name", "Ann"), press("Enter"))
+    assert [post.form for post in site.posts("/save")] == [{"n": ["Ann"]}]
+
+
+@pytest.mark.chromium_only("only trusted input lets a page ask to stay")
+def test_a_form_that_the_page_holds_back_is_no_success(tabs, site):
+    stays = "<script>onbeforeunload = (e) => e.preventDefault()</script>"
+    tab = tabs.open(site.page(f"<form method=post><button>Send</button></form>{stays}"))
+    click = {"action": "click", "text": "Send"}
+    assert "not sent" in refusal(tab, "navigation_failed", click)
+    assert site.posts() == []
+    tab.act(click | {"dialog": "accept"})
+    assert len(site.posts()) == 1
+
+
+def test_an_address_that_loses_a_sign_is_not_kept(tabs, site):
+    tab = tabs.open(
+        site.page("<input aria-label=Email oninput=\"value = value.replace('_', '')\">")
+    )
+    refusal(tab, "value_not_kept", fill("Email", "jo_ann@example.org"))
+
+
+def test_an_amount_that_is_formatted_as_the_field_is_left(tabs, site):
+    german = """value = Number(value.replaceAll('.', '').replace(',', '.'))
+        .toLocaleString('de', {minimumFractionDigits: 2})"""
+    tab = tabs.open(site.page(f'<form><input id=sum aria-label=Sum onchange="{german}"></form>'))
+    tab.act(fill("Sum", "1234.5"))
+    assert tab.evaluate("sum.value") == "1.234,50"

@@ -28,6 +28,12 @@ def messages(done):
     "answer",
     [
         "note.textContent = NO",
+        "top_.innerHTML = `<h2>${NO}</h2>`",
+        "top_.innerHTML = `<pre>${NO}</pre>`",
+        "rows.rows[0].cells[1].textContent = NO",
+        "rows.insertRow(0).innerHTML = `<td colspan=2>${NO}`",
+        """const host = document.createElement('div'); host.attachShadow({mode: 'open'}).innerHTML =
+        `<p>${NO}</p>`; top_.append(host); setTimeout(() => host.remove(), 300)""",
         "hiddenNote.hidden = false",
         "document.body.className = 'k'",
         "document.styleSheets[0].insertRule('#styled {display: block !important}')",
@@ -39,13 +45,29 @@ def messages(done):
         box.style = 'position: fixed; bottom: 0'; document.body.append(box);
         box.animate({opacity: [0, 1]}, 150); setTimeout(() => box.remove(), 500)""",
     ],
-    ids=["note", "unhidden", "class", "style sheet", "late", "list", "redrawn", "brief", "fading"],
+    ids=[
+        "note",
+        "heading",
+        "preformatted",
+        "cell",
+        "row",
+        "shadow root",
+        "unhidden",
+        "class",
+        "style sheet",
+        "late",
+        "list",
+        "redrawn",
+        "brief",
+        "fading",
+    ],
 )
 def test_an_answer_in_any_markup(tabs, site, answer):
     site.route("/save", Reply(delay=0.1))
     tab = tabs.open(
         site.page(f"""<style>#styled {{display: none}} .k #styled {{display: block}}</style>
         <div id=app><div id=top_></div><h1>Account</h1>
+        <table id=rows><tr><td>Pears<td>Open<tr><td>Figs<td>Open</table>
         <p><label>Code <input></label><span id=note></span></p>
         <p id=hiddenNote hidden>{NO}</p><p id=styled>{NO}</p>
         <button onclick="{answer}">Go</button></div><script>NO = {json.dumps(NO)}</script>""")
@@ -154,3 +176,19 @@ def test_expect_knows_a_message_that_has_gone_again(tabs, site):
     expectation = step("expect", "Gespeichert", timeoutMs=0)
     tab.act(click("Go"), expectation)
     assert tab.error("act", steps=[click("Other"), expectation])["code"] == "expectation_failed"
+
+
+@pytest.mark.slow
+def test_words_that_trail_off_are_a_message_and_no_pending_work(tabs, site):
+    tab = tabs.open(
+        site.page("<button onclick=\"o.append('Could not save…')\">Go</button><p id=o>")
+    )
+    assert tab.act(click("Go"))["effects"] == {"messages": ["Could not save…"]}
+
+
+def test_a_sentence_far_down_a_new_page_is_no_answer(tabs, site):
+    facts = "".join(
+        f"<p>{fact}</p>" for fact in ["Open", "By Ann", "Today", "Labels", "No due date."]
+    )
+    site.route("/save", Reply(f"<h1>Issue</h1>{facts}<textarea></textarea>"))
+    assert messages(tabs.open(site.page(FORM)).act(click("Go"))) == []

@@ -76,9 +76,9 @@ def test_a_wait_ends_with_the_work_and_what_follows_from_it(open_tab, site):
             "<div style=\\'animation: turn 1s infinite; width: 9px; height: 9px\\'></div>",
             "a busy indicator",
         ),
-        ("Загрузка…", 'the page shows "Загрузка…"'),
+        ("<i role=img aria-label=Загрузка…>⏳</i>", 'the page shows "Загрузка…"'),
     ],
-    ids=["aria", "progress", "spinner", "words"],
+    ids=["aria", "progress", "spinner", "icon"],
 )
 def test_a_page_that_shows_that_it_works(tabs, site, sign, told):
     tab = tabs.open(site.page(SPIN + button(f"out.innerHTML = '{sign}'")))
@@ -147,3 +147,16 @@ def test_an_ellipsis_that_was_there_is_no_sign_of_work(tabs, site):
     handler = "hint.className = 'lit'; menu.ariaLabel = 'Create…'"
     page = "<p id=hint>Search…</p><div id=menu>+</div>"
     assert tabs.open(site.page(page + button(handler))).act(click("Go"))["effects"] == {}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("agrees", [True, False])
+def test_a_switch_gets_its_verdict_once_the_server_has_answered(tabs, site, agrees):
+    site.route("/set", Reply(delay=5.5))
+    flip = f"fetch('/set', {{method: 'POST'}}).then(() => ariaChecked = {json.dumps(agrees)})"
+    tab = tabs.open(
+        site.page(f'<button role=switch aria-checked=false onclick="{flip}">On</button>')
+    )
+    result = tab.call("act", steps=[step("check", "On", checked=True)])
+    assert result.get("error", {}).get("code") == (None if agrees else "value_not_kept")
+    assert "pending" not in result["data"]["effects"]

@@ -226,7 +226,7 @@ def test_a_click_that_changes_nothing_says_so(open_tab, site, clock, trusted):
         wait_until(lambda: tab.evaluate("ticks") >= enough, "a few ticks")
     done = tab.act(click("Dead"), click("Pay"), click("Dead"), click("Dead"), click("Dead"))
     if trusted or clock == "none" or not tab.evaluate("document.hidden"):
-        assert done["effects"] == {"noEffect": [0, 2, 3, 4]}
+        assert done["effects"] == {"messages": ["Paid"], "noEffect": [0, 2, 3, 4]}
     else:
         # A slowed clock may be taken for an effect. A real effect is never overlooked.
         assert 1 not in done["effects"].get("noEffect", [])

@@ -206,3 +206,14 @@ def test_a_row_whose_age_goes_up_keeps_its_refs(tabs, site):
     tab.evaluate("[...t.rows].forEach((row) => row.cells[0].textContent = 'vor 6 Minuten')")
     tab.act({"action": "click", "ref": ref})
     assert site.reports("click") == ["Ulme"]
+
+
+def test_a_row_is_never_taken_by_a_part_of_a_word_or_number(tabs, site):
+    names = ["bug-triage", "1,100", "Not paid", "Anna-Lena", "Ben Okri"]
+    row = "<tr><td>{0}<td><button onclick=\"report('deleted', '{0}')\">Delete</button>"
+    tab = tabs.open(site.page(f"<table>{''.join(map(row.format, names))}</table>"))
+    for part in ["bug", "100", "Paid", "Lena"]:
+        steps = [{"action": "click", "text": "Delete", "within": part, "timeoutMs": 0}]
+        assert tab.error("act", steps=steps)["code"] == "target_not_found"
+    done = tab.act({"action": "click", "text": "Delete", "within": "Ben"})
+    assert (site.reports("deleted"), done["matched"]) == (["Ben Okri"], 'within "Ben Okri"')

@@ -64,7 +64,7 @@ def test_a_form_that_was_held_is_sent_once_and_as_it_was(attended, site):
     assert "unsent input" in attended.person.text()
     assert site.visits("/other") == []
     attended.person.allow()
-    assert sending.result()["data"]["effects"] == {"navigated": True}
+    assert sending.result()["data"]["effects"] == {"messages": ["Received"], "navigated": True}
     assert [(sent.method, sent.form) for sent in site.visits("/other")] == [
         ("POST", {"do": ["archive"]})
     ]

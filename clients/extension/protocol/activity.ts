@@ -14,8 +14,11 @@ export const WORK_EVENTS = {
 export interface PageWork {
   /** Unique in its document. */
   id: string;
-  /** `socket`: a message that has no reply yet. `indicator`: the page shows that it is busy. */
-  kind: "timer" | "request" | "socket" | "indicator";
+  /**
+   * `socket`: a message that has no reply yet. `indicator`: the page shows that it is busy.
+   * `ellipsis`: it shows words that may say so.
+   */
+  kind: "timer" | "request" | "socket" | "indicator" | "ellipsis";
   since: number;
   /** Of a timer. */
   delay?: number;

@@ -71,6 +71,8 @@ function isSameAmount(wanted: string, held: string, mark?: DecimalMark): boolean
 }
 
 function hasSameCharacters(wanted: string, held: string): boolean {
+  // In an address, every sign counts.
+  if (/@|:\/\//.test(wanted)) return false;
   const noise = /\p{L}/u.test(wanted) ? /[\s\-_()]/g : /[^\p{L}\p{N}]/gu;
   const [one, other] = [wanted, held].map((text) => text.toLowerCase().replace(noise, ""));
   if (!one || !other) return false;

@@ -39,6 +39,12 @@ export async function assertFormAccepted(
       .catch(ignorePageError);
     if (next && returned?.length) throw formInvalid(next, returned);
   }
+  if (attempt && batch.tab.activity.hasSubmitted && batch.tab.dialogs.stays > baseline.stays) {
+    throw new BridgeError(
+      "navigation_failed",
+      'The page asked to stay, so the form was not sent. To send it, add "dialog":"accept" to the step.',
+    );
+  }
   if (attempt) assertServerAccepted(batch, frame, baseline);
   // The next step would leave the page before its answer was read.
   if (LEAVES.test(batch.steps[batch.index + 1]?.action ?? "")) {

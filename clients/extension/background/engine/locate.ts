@@ -5,12 +5,15 @@
 import { BridgeError } from "../../protocol/errors.ts";
 import type { ErrorCode } from "../../protocol/generated.ts";
 import { sleep } from "../lib/time.ts";
+import { clip } from "../privacy/clip.ts";
 import type { Access } from "../state/request-state.ts";
 import { assertPageAsSeen } from "../tab/seen-page.ts";
 import type { Preference } from "../view/candidates.ts";
 import { describeBriefly } from "../view/describe.ts";
 import { Match, matcherFor } from "../view/match.ts";
 import { ownTexts, type TreeNode } from "../view/nodes.ts";
+import { isRef } from "../view/refs.ts";
+import { widerAnchor } from "../view/within.ts";
 import type { Batch } from "./batch/batch.ts";
 import { assertApproved } from "./consent/approval.ts";
 import { recordTarget } from "./history/recorder.ts";
@@ -108,13 +111,15 @@ export async function locate(
 async function assertMayAct(batch: Batch, locator: Locator, target: Target): Promise<void> {
   await assertApproved(batch, locator, target);
   if (isLooseMatch(locator, target.node)) batch.matched.add(describeBriefly(target.node));
+  const row = locator.within && !isRef(locator.within) && widerAnchor(locator.within, target.node);
+  if (row) batch.matched.add(`within "${clip(row, 60)}"`);
   // The page may have been replaced while the step waited for its target.
   if (!locator.ref) await assertPageAsSeen(batch, batch.tab);
   assertKeepsSecrets(batch.step, target);
   if (batch.step.secretOrigin !== undefined) await admitSecret(batch.step, target);
 }
 
-/** The agent should hear that "Remove" turned out to be "Remove all items". */
+/** The agent should hear that "Remove" turned out to be "Remove (3)". */
 function isLooseMatch(locator: Locator, node: TreeNode): boolean {
   const wording = wordingOf(locator);
   if (!wording || !node.control) return false;

@@ -2,10 +2,12 @@
 // tab's record, and asks the page nothing. On an idle page it returns at once.
 
 import { WORK_EVENTS } from "../../protocol/activity.ts";
+import { BridgeError } from "../../protocol/errors.ts";
 import { ignoring } from "../lib/errors.ts";
 import { may, originOf } from "../permissions/access.ts";
 import type { PageState } from "../tab/activity-record.ts";
 import { type Frame, ignorePageError } from "../tab/frame.ts";
+import type { Work } from "../tab/pending-work.ts";
 import { injectDialogShims } from "../tab/shims/dialog-shim.ts";
 import type { Snapshot } from "../tab/snapshot.ts";
 import type { Tab } from "../tab/tab.ts";
@@ -29,6 +31,7 @@ const FETCH_TIMEOUT_MS = 4000;
 const HIDDEN_TAB_LAG_MS = 1100;
 export const LOAD_TIMEOUT_MS = 30_000;
 const PARSE_TIMEOUT_MS = 10_000;
+const LATE_EFFECT_TIMEOUT_MS = 10_000;
 const MAX_LOADS = 5;
 
 /** How things stood just before a step sent anything. */
@@ -37,12 +40,13 @@ export interface Baseline {
   events: number;
   requests: number;
   failedLoads: number;
+  stays: number;
 }
 
-export function baselineOf({ traffic, activity }: Tab): Baseline {
+export function baselineOf({ traffic, activity, dialogs }: Tab): Baseline {
   const { requests, failedLoads } = traffic;
   activity.forgetReports();
-  return { at: Date.now(), events: activity.events, requests, failedLoads };
+  return { at: Date.now(), events: activity.events, requests, failedLoads, stays: dialogs.stays };
 }
 
 /**
@@ -133,6 +137,17 @@ async function isRestyled(batch: Batch): Promise<boolean> {
   const page = await batch.snapshot().catch(ignorePageError);
   if (page) lastLooks.set(batch, { index: batch.index, events: activity.events, page });
   return activity.messages.showsChange;
+}
+
+/** For a step that has not had its effect: the page may only be waiting for its server. */
+export async function awaitLateEffect(batch: Batch, { at }: Baseline, what: string): Promise<void> {
+  await awaitPendingWork(batch, LATE_EFFECT_TIMEOUT_MS, at);
+  const isWrite = ({ request, since }: Work) => since >= at && request && request.method !== "GET";
+  if (batch.tab.activity.work.pending(batch.agent.id).some(isWrite))
+    throw new BridgeError(
+      "outcome_unknown",
+      `The page is still at work on ${what}. Wait, and then observe.`,
+    );
 }
 
 /** Waits for the agent's pending work, and then for what the page makes of it. */

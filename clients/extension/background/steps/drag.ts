@@ -6,7 +6,7 @@ import type { Batch } from "../engine/batch/batch.ts";
 import { sendGesture } from "../engine/input/input.ts";
 import { locate, withRetry } from "../engine/locate.ts";
 import { pointAt } from "../engine/pointer.ts";
-import { beginObserving, settle } from "../engine/settle.ts";
+import { awaitLateEffect, beginObserving, settle } from "../engine/settle.ts";
 import { shifted } from "../engine/targets/actionability.ts";
 import { destinationOf, elementError, type Target } from "../engine/targets/targets.ts";
 import { recordChange } from "../engine/undo.ts";
@@ -39,12 +39,14 @@ export async function drag(batch: Batch, step: Step): Promise<void> {
     },
   );
   const changed = await settle(batch, baseline, "change");
+  // A page may move the item only once its server agrees, or put it back if it does not.
+  await awaitLateEffect(batch, baseline, "the drop");
   const moved = !source.frame.isOpen || (await arrangement(batch, source)) !== before;
-  if (isRefused && !moved) {
-    const cause =
-      route.destination.frame.origin === source.frame.origin
-        ? "did not accept the drop. Drag to another place."
-        : "got no drop. It is in a frame of another origin, which the browser may keep it from.";
+  const isSameOrigin = route.destination.frame.origin === source.frame.origin;
+  if (!moved && (isRefused || (!isSameOrigin && !wasDropped))) {
+    const cause = isSameOrigin
+      ? "did not accept the drop. Drag to another place."
+      : "got no drop. It is in a frame of another origin, which the browser may keep it from.";
     throw elementError("unsupported_action", route.destination.node, cause);
   }
   if (moved || (changed && (wasDropped || source.at))) recordChange(batch);

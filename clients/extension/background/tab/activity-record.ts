@@ -37,13 +37,14 @@ export interface PageState
 export class ActivityRecord {
   readonly messages: MessageLog;
   readonly work: PendingWork;
+  /** A form fired its `submit` event in the last step. */
+  hasSubmitted = false;
   private pageChanges = 0;
   /** The last step that touched the page, until the person does. */
   private last: { agentId: string; step: Step; at: number; events: number } | undefined;
   private readonly reports = new Map<Frame, ActivityReport>();
   private readonly busyAt = new Map<Frame, number>();
   private toastTimes: number[] = [];
-  private hasSubmitted = false;
   private news = Promise.withResolvers<void>();
 
   constructor(private readonly tab: Host) {

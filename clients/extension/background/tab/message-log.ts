@@ -1,7 +1,7 @@
 // Collects the messages that answer an agent's steps, as effects. Lasting ones come from comparing
 // each document's tree with its last one. The page reports those that vanish before a tree is read.
 
-import type { AppearedText } from "../../protocol/activity.ts";
+import { type AppearedText, trailsOff } from "../../protocol/activity.ts";
 import { findSecrets, MASK, maskSpans, maskText } from "../../protocol/find-secrets.ts";
 import type { Step } from "../../protocol/generated.ts";
 import { BoundedMap } from "../lib/bounded-map.ts";
@@ -131,6 +131,8 @@ export class MessageLog {
       const isIn = (root?: TreeNode) => !!root && wordsOf(root).includes(gistOf(text));
       const [wasShown, isShown] = [isIn(trees?.before ?? frame.tree?.root), isIn(trees?.after)];
       const isMessage = this.told.has(gistOf(text)) || (!wasShown && (floats || !isShown));
+      // A "Saving…" that has gone again was only on the way to the answer.
+      if (!isShown && !floats && trailsOff(text)) return [];
       return isMessage && saysSomething(text, this.given) ? { frame, text, isShown } : [];
     });
   }

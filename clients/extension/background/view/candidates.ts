@@ -45,7 +45,8 @@ export function candidatesFor(
       const value = node.id === undefined ? 0 : score(node);
       return value >= Match.wordStart && isWanted(node) && scores.set(node, value);
     });
-    let matches = typeof within === "string" ? narrowWithin(root, within, found) : found;
+    let matches =
+      typeof within === "string" ? narrowWithin(root, within, found, precision !== "any") : found;
     const modal = typeof within === "object" ? undefined : topModal(root);
     if (modal) matches = preferring(matches, (node) => isInside(node, modal));
     // The link "Inbox (3)" is meant, and not the heading "Inbox".

@@ -66,6 +66,26 @@ export function strictMatcherFor(wanted: string): Matcher {
   };
 }
 
+/** For the row of a target. `bug` is no word of "bug-triage", nor `100` of "1,100". */
+export function wordMatcherFor(wanted: string): Matcher {
+  const match = matcherFor(wanted);
+  const part = normalize(wanted).toLowerCase();
+  const isJoined = (before: string, after: string) =>
+    /[\p{L}\p{N}][-‐‑_'/]$/u.test(before) ||
+    /^[-‐‑_][\p{L}\p{N}]|^\/\d/u.test(after) ||
+    (/^\d/.test(part) && /\d[,:]$/.test(before)) ||
+    (/\d$/.test(part) && /^[,:]\d/.test(after));
+  return (text = "") => {
+    const score = match(text);
+    if (score !== Match.words) return score;
+    const around = normalize(text).toLowerCase().split(part);
+    const standsAlone = around
+      .slice(1)
+      .some((after, index) => !isJoined(around[index] ?? "", after));
+    return standsAlone && !isQualified(wanted, text) ? score : Match.none;
+  };
+}
+
 /** For acting on an element, which goes by its name, by the text that it shows, or by a whole part. */
 export function nameMatcherFor(wanted: string): (node: PageNode) => number {
   const match = strictMatcherFor(wanted);

@@ -2,7 +2,6 @@
 // document's tree with an earlier one. It goes by structure alone: a message is a small piece of new
 // prose in a page that has otherwise stayed as it was.
 
-import { trailsOff } from "../../protocol/activity.ts";
 import { HIDDEN } from "../../protocol/hidden-text.ts";
 import { textOf } from "../../protocol/tree.ts";
 import { closest, groupRuns, isField, isInside, type TreeNode } from "./nodes.ts";
@@ -12,8 +11,11 @@ const MAX_PASSAGES = 12;
 const MAX_BUTTONS = 2;
 // More separate pieces of new text than this are a new view.
 const MAX_PIECES = 6;
+// So is a page in which more passages than this have come or gone.
+const MAX_CHANGED = 24;
+const OPENING_PASSAGES = 4;
 const LONG_LIST = 4;
-const HOLDS_CONTENT = /^(menu|menubar|listbox|tooltip|tree|tablist|pre|code)$/;
+const HOLDS_CONTENT = /^(menu|menubar|listbox|tooltip|tree|tablist)$/;
 
 /** A run of text, or a control. */
 interface Passage {
@@ -43,44 +45,56 @@ export interface Comparison {
 }
 
 export function newMessages(before: TreeNode, after: TreeNode, how: Comparison): string[] {
-  const fresh = freshPassages(before, after, how.hasSent ? how.told : []);
+  const { hasSent } = how;
+  const { fresh, redrawn, gone } = compare(before, after);
+  // A message often comes with new rows in a list.
+  const isMany = (passages: Passage[]) =>
+    passages.filter(({ node }) => !closest(node, isRow)).length > MAX_CHANGED;
+  const isMuchChanged = isMany([...fresh]) || isMany(gone);
+  if (hasSent && !isMuchChanged)
+    for (const passage of redrawn) if (wasTold(passage, how.told)) fresh.add(passage);
   if (!fresh.size) return [];
   const pieces: Piece[] = [];
   const whole = splitIntoPieces(after, fresh, pieces);
   if (whole.isNew) pieces.push(whole);
 
-  const isShort = (piece: Piece) => isShortProse(piece, how.hasSent);
+  const isShort = (piece: Piece) => isShortProse(piece, hasSent, gone.length > 0);
   const short = pieces.filter((piece) => isShort(piece) && !isEntryOfList(piece));
   const large = pieces.filter((piece) => !isShort(piece));
   const startsView = ({ node }: Passage) => node.role === "heading" || isField(node);
   const isNewView =
+    isMuchChanged ||
     short.length > MAX_PIECES ||
     large.some(({ node, passages }) => !isInLayer(node) && passages.some(startsView));
+  // The answer to a form stands ahead of the page's own text.
+  const opening = new Set(
+    passagesOf(after)
+      .filter((each) => fresh.has(each) && !each.isControl)
+      .slice(0, OPENING_PASSAGES),
+  );
   const standsOut = (piece: Piece) =>
-    piece.isByField || isAlert(piece.node) || (how.hasSent && isSentence(proseIn(piece)));
+    isAlert(piece.node) ||
+    (piece.isByField && (before.document.key === after.document.key || !large.length)) ||
+    (hasSent && isSentence(proseIn(piece)) && piece.passages.some((each) => opening.has(each)));
   const texts = short.filter((piece) => !isNewView || standsOut(piece)).map(proseIn);
-  if (how.hasSent)
-    texts.push(
-      ...answersAmong(
-        large.flatMap(({ passages }) => passages),
-        !texts.length,
-      ),
-    );
-  return [...new Set(texts)].filter((text) => saysSomething(text, how.given));
+  const rest = hasSent ? large.flatMap(({ passages }) => passages).filter(mayBeAnswer) : [];
+  const alerts = rest.filter(({ node }) => isAlert(node)).slice(0, MAX_PIECES);
+  const sentence = rest.find((each) => opening.has(each) && isSentence(each.text));
+  const answers = alerts.length || texts.length || !sentence ? alerts : [sentence];
+  const all = new Set([...texts, ...answers.map(({ text }) => text)]);
+  return [...all].filter((text) => saysSomething(text, how.given));
 }
 
-/** Whether it has words of its own, and is no sign that the page is still working. */
+/** Whether it has words of its own. */
 export function saysSomething(text: string, given: string[]): boolean {
-  const rest = given.reduce(
-    (left, value) => left.replace(value.toLowerCase(), ""),
-    text.toLowerCase(),
-  );
-  return /\p{L}/u.test(rest) && !trailsOff(text) && !text.includes(HIDDEN);
+  const without = (left: string, value: string) => left.replace(value.toLowerCase(), "");
+  return /\p{L}/u.test(given.reduce(without, text.toLowerCase())) && !text.includes(HIDDEN);
 }
 
 /** Whether any text or control has come or gone. A number that changes may be a clock. */
 export function showsChange(before: TreeNode, after: TreeNode): boolean {
-  return freshPassages(before, after).size > 0 || freshPassages(after, before).size > 0;
+  const { fresh, gone } = compare(before, after);
+  return fresh.size + gone.length > 0;
 }
 
 /** The gist of all the text of a document, in which a text that is still on show can be looked up. */
@@ -149,20 +163,26 @@ function splitAtLabels(part: TreeNode | TreeNode[]): (TreeNode | TreeNode[])[] {
   return [...Map.groupBy(part, ({ labels }) => labels).values()];
 }
 
-/** Those that are neither as they were, nor drawn again, nor only counting. */
-function freshPassages(before: TreeNode, after: TreeNode, told: string[] = []): Set<Passage> {
+/** A passage that only counts, or that was built anew with the same words, is `redrawn`. */
+function compare(before: TreeNode, after: TreeNode) {
   const isSameDocument = before.document.key === after.document.key;
   const identity = ({ node, text }: Passage) => `${node.id} ${node.control ? "" : text}`;
   const wording = ({ text, isControl }: Passage) => `${isControl} ${gistOf(text)}`;
-  const isTold = ({ text, isControl }: Passage) =>
-    !isControl &&
-    told.some((gist) => (isSentence(text) ? gist.includes(gistOf(text)) : gist === gistOf(text)));
   const earlier = Map.groupBy(passagesOf(before), identity);
   const moved = passagesOf(after).filter(
     (each) => !isSameDocument || !earlier.get(identity(each))?.pop(),
   );
   const gone = Map.groupBy([...earlier.values()].flat(), wording);
-  return new Set(moved.filter((passage) => !gone.get(wording(passage))?.pop() || isTold(passage)));
+  const fresh = new Set(moved.filter((passage) => !gone.get(wording(passage))?.pop()));
+  const redrawn = moved.filter((passage) => !fresh.has(passage));
+  return { fresh, redrawn, gone: [...gone.values()].flat() };
+}
+
+function wasTold({ text, isControl }: Passage, told: string[]): boolean {
+  const gist = gistOf(text);
+  return (
+    !isControl && told.some((each) => (isSentence(text) ? each.includes(gist) : each === gist))
+  );
 }
 
 /** Adds to `pieces` the largest parts of the tree in which everything is new. */
@@ -190,17 +210,19 @@ function proseIn({ passages }: Piece): string {
   return passages.flatMap((passage) => (isButton(passage) ? [] : passage.text)).join(" ");
 }
 
-function isShortProse(piece: Piece, hasSent: boolean): boolean {
+/** `replaces`: something else has left the page. */
+function isShortProse(piece: Piece, hasSent: boolean, replaces: boolean): boolean {
   const { passages } = piece;
   if (passages.length > MAX_PASSAGES || proseIn(piece).length > MAX_LENGTH) return false;
   const isContent = (node: TreeNode) => isField(node) || HOLDS_CONTENT.test(node.role);
   // These begin a new view or ask a question, unless they answer what was sent.
-  const opensView = ({ role, layer }: TreeNode) =>
-    layer === "modal" || /^(heading|tabpanel|dialog|alertdialog)$/.test(role);
-  const comesWhole = (node: TreeNode) => piece.isWhole && isInside(node, piece.node);
-  const isRuledOut = (node: TreeNode) =>
-    isContent(node) ||
-    (!hasSent && opensView(node) && (node.role === "heading" || comesWhole(node)));
+  const opensView = (node: TreeNode) =>
+    node.role === "heading"
+      ? replaces
+      : (node.layer === "modal" || /^(tabpanel|dialog|alertdialog)$/.test(node.role)) &&
+        piece.isWhole &&
+        isInside(node, piece.node);
+  const isRuledOut = (node: TreeNode) => isContent(node) || (!hasSent && opensView(node));
   return (
     passages.some(({ isControl }) => !isControl) &&
     passages.filter(({ node }) => node.control && node.role !== "link").length <= MAX_BUTTONS &&
@@ -208,31 +230,30 @@ function isShortProse(piece: Piece, hasSent: boolean): boolean {
   );
 }
 
+/** A sentence that stands alone in a row may be about that row, or about a form laid out as a table. */
 function isEntryOfList(piece: Piece): boolean {
   if (piece.isByField || isAlert(piece.node)) return false;
-  const row = closest(piece.node, ({ role }) => /^(row|listitem|article)$/.test(role));
+  const isRemark = piece.passages.length === 1 && isSentence(proseIn(piece));
+  const row = closest(piece.node, isRow);
+  if (row?.role === "row") return !isRemark;
   const item = row ?? closest(piece.node, (at) => at.item);
-  const siblings = item?.parent?.children?.filter((at) => at.item).length ?? 0;
-  if (row) return row === piece.node || row.role === "row" || siblings >= LONG_LIST;
-  return item === piece.node && siblings >= LONG_LIST && !isSentence(proseIn(piece));
+  const isInLongList = (item?.parent?.children?.filter((at) => at.item).length ?? 0) >= LONG_LIST;
+  if (row) return row === piece.node || (isInLongList && !isRemark);
+  return item === piece.node && isInLongList && !isSentence(proseIn(piece));
 }
 
-/** On a new page: its alerts, or else the sentence that it opens with. */
-function answersAmong(passages: Passage[], wantsOpening: boolean): string[] {
-  const prose = passages.filter(({ isControl, text }) => !isControl && text.length <= MAX_LENGTH);
-  const alerts = prose.filter(({ node }) => isAlert(node)).slice(0, MAX_PIECES);
-  if (alerts.length || !wantsOpening) return alerts.map(({ text }) => text);
+function mayBeAnswer({ node, text, isControl }: Passage): boolean {
   const isAside = ({ role }: TreeNode) =>
     HOLDS_CONTENT.test(role) || /^(navigation|contentinfo|complementary|row|article)$/.test(role);
-  const opening = prose.find(
-    ({ node, text }) =>
-      isSentence(text) && closest(node, (at) => !at.inline)?.inView && !closest(node, isAside),
-  );
-  return opening ? [opening.text] : [];
+  return !isControl && text.length <= MAX_LENGTH && (isAlert(node) || !closest(node, isAside));
+}
+
+function isRow({ role }: TreeNode): boolean {
+  return /^(row|listitem|article)$/.test(role);
 }
 
 function isSentence(text: string): boolean {
-  return /\p{L}.*\p{Sentence_Terminal}["'”»)]?$/u.test(text);
+  return /\p{L}.*[\p{Sentence_Terminal}…]["'”»)]?$/u.test(text);
 }
 
 function isAlert(node: TreeNode): boolean {

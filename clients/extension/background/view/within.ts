@@ -1,7 +1,7 @@
 // `within` as text: the smallest row, card or section that holds both that text and the target.
 
 import { isHeaderRow } from "./describe.ts";
-import { bestMatches, Match, matcherFor } from "./match.ts";
+import { bestMatches, Match, matcherFor, wordMatcherFor } from "./match.ts";
 import { closest, findAll, isField, ownTexts, proseOf, type TreeNode } from "./nodes.ts";
 
 /** An occurrence of the text, as seen from a node that holds it. */
@@ -16,8 +16,14 @@ interface Anchor {
 const MAX_ROW_LENGTH = 2000;
 const MAX_ANCHORS_PER_CONTAINER = 20;
 
-export function narrowWithin(root: TreeNode, text: string, matches: TreeNode[]): TreeNode[] {
-  const containers = containersOf(occurrences(root, text));
+/** `isStrict`: a step acts on the result, so the text must not be a part of another word or number. */
+export function narrowWithin(
+  root: TreeNode,
+  text: string,
+  matches: TreeNode[],
+  isStrict: boolean,
+): TreeNode[] {
+  const containers = containersOf(occurrences(root, text, isStrict));
   const placed = matches.flatMap((node) => {
     const container = closest(node, (at) => containers.has(at));
     const anchors = (container && containers.get(container)) ?? [];
@@ -31,17 +37,33 @@ export function narrowWithin(root: TreeNode, text: string, matches: TreeNode[]):
   return bestMatches(smallest, ({ quality }) => quality).map(({ node }) => node);
 }
 
+/** The longer text in which `within` was found for this target, unless it stands there by itself. */
+export function widerAnchor(text: string, target: TreeNode): string | undefined {
+  const match = matcherFor(text);
+  const textsIn = (node: TreeNode) =>
+    findAll(node, ({ role }) => role !== "text")
+      .flatMap(textsOf)
+      .filter((own) => match(own) >= Match.words);
+  const row = closest(target, (at) => at.item && textsIn(at).length);
+  const texts = row ? textsIn(row) : [];
+  return texts.some((own) => match(own) >= Match.exact) ? undefined : texts[0];
+}
+
+function textsOf(node: TreeNode): (string | undefined)[] {
+  return [node.name, node.value, ...ownTexts(node)];
+}
+
 /** The nodes that show the text, and how well. */
-function occurrences(root: TreeNode, text: string): Map<TreeNode, number> {
+function occurrences(root: TreeNode, text: string, isStrict: boolean): Map<TreeNode, number> {
   const found = new Map<TreeNode, number>();
-  const collect = (textsOf: (node: TreeNode) => (string | undefined)[], wanted: string) => {
-    const match = matcherFor(wanted);
+  const collect = (textsIn: (node: TreeNode) => (string | undefined)[], wanted: string) => {
+    const match = (isStrict ? wordMatcherFor : matcherFor)(wanted);
     findAll(root, (node) => {
-      const quality = node.role === "text" ? 0 : Math.max(...textsOf(node).map(match));
+      const quality = node.role === "text" ? 0 : Math.max(...textsIn(node).map(match));
       return quality >= Match.words && found.set(node, Math.min(quality, Match.exact));
     });
   };
-  collect((node) => [node.name, node.value, ...ownTexts(node)], text);
+  collect(textsOf, text);
   // The text may run across cells.
   const rowText = (node: TreeNode) =>
     node.item ? [proseOf(node, MAX_ROW_LENGTH).replaceAll("|", " ")] : [];

@@ -197,6 +197,8 @@ export function boxAround(element: Element): Element {
  */
 export function revealMoreOptions(optionIds: number[], fromStart: boolean): boolean {
   const options = optionIds.flatMap((id) => findElement(id) ?? []);
+  // The list has drawn its rows again since they were read, so there is more to look at.
+  if (optionIds.length && !options.length) return true;
   const scrolls = (at: Element) =>
     at.scrollHeight > at.clientHeight + 1 &&
     getComputedStyle(at).overflowY !== "visible" &&

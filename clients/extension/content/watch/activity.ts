@@ -3,6 +3,7 @@
 
 import { type ActivityReport, type FormAttempt, WORK_EVENTS } from "../../protocol/activity.ts";
 import { notify } from "../lib/connection.ts";
+import { allElements, shadowRootOf } from "../lib/dom.ts";
 import { markSecret } from "../privacy/secret-fields.ts";
 import { noteChangedElements, reportAppearedText } from "./appeared-text.ts";
 import { isTicker, isTickOfTime } from "./clocks.ts";
@@ -31,6 +32,7 @@ const INPUT_EVENTS = ["pointermove", "pointerup", "click", "keydown", "keyup", "
 // A little over one frame, in which a page draws what it has just worked out.
 const QUIET_MS = 20;
 const BETWEEN_STEPS_MS = 100;
+const MAX_NEW_COMPONENTS = 10;
 const MAX_CHANGED_ELEMENTS = 200;
 
 const observer = new MutationObserver(noteMutations);
@@ -127,10 +129,11 @@ function noteMutations(records: MutationRecord[]): void {
   );
   const caused = [...byNode].filter(([node]) => !isTicker(node, phase === "in step"));
   if (phase === "idle") return;
-  reportToasts(records);
+  const inShadows = observeNewRoots(records);
+  reportToasts(records, inShadows);
   if (phase === "aiming" || !caused.length) return;
 
-  const [written, restyled]: [Element[], Element[]] = [[], []];
+  const [written, restyled]: [Element[], Element[]] = [inShadows, []];
   for (const [node, itsRecords] of caused.slice(0, MAX_CHANGED_ELEMENTS)) {
     const root = node.getRootNode();
     if (root instanceof ShadowRoot) step.changedRoots.add(root);
@@ -149,6 +152,22 @@ function noteMutations(records: MutationRecord[]): void {
   if (written.length <= MAX_CHANGED_ELEMENTS)
     noteChangedElements([...new Set(written)], [...new Set(restyled)]);
   noteChange();
+}
+
+/** A component that was just added has drawn itself unobserved. Returns what it drew. */
+function observeNewRoots(records: MutationRecord[]): Element[] {
+  const added = records
+    .slice(0, MAX_NEW_COMPONENTS)
+    .flatMap(({ addedNodes }) => [...addedNodes].slice(0, MAX_NEW_COMPONENTS));
+  const small = added.filter(
+    (node): node is Element =>
+      node instanceof Element && node.getElementsByTagName("*").length < MAX_NEW_COMPONENTS,
+  );
+  const roots = small
+    .flatMap((element) => [element, ...allElements(element)])
+    .flatMap((element) => shadowRootOf(element) ?? []);
+  observeRoots(roots);
+  return roots.flatMap((root) => [...root.children]).filter((child) => child.localName !== "style");
 }
 
 function noteChanged(element: Element, mayBeNew: boolean): void {

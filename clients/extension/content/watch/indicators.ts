@@ -5,7 +5,6 @@ import { type PageWork, trailsOff } from "../../protocol/activity.ts";
 import { onDisconnect } from "../lib/connection.ts";
 import { isVisible } from "../lib/dom.ts";
 import { idOf } from "../lib/element-ids.ts";
-import { visibleText } from "../tree/index.ts";
 
 const BUSY = "[aria-busy=true], progress:not([value]), [role=progressbar]:not([aria-valuenow])";
 // There, an ellipsis promises a dialog or shortens a text.
@@ -52,11 +51,12 @@ export function noteIndicators(
 
 export function shownIndicators(): PageWork[] {
   for (const element of indicators.keys()) if (!isIndicator(element)) indicators.delete(element);
-  return [...indicators].flatMap(([element, since]) => {
+  return [...indicators].flatMap(([element, since]): PageWork | [] => {
     if (!isVisible(element)) return [];
-    const text = wordsOf(element) && (iconNameOf(element) ?? visibleText(element));
-    if (text === "" && !element.matches(BUSY)) return [];
-    return { id: `indicator ${idOf(element)} ${since}`, kind: "indicator", since, text };
+    const text = (wordsOf(element) && iconNameOf(element)) ?? undefined;
+    const isOnlyWords = !text && !!wordsOf(element) && !element.matches(BUSY);
+    const kind = isOnlyWords ? "ellipsis" : "indicator";
+    return { id: `${kind} ${idOf(element)} ${since}`, kind, since, text };
   });
 }
 

@@ -11,7 +11,7 @@ const MAX_TOAST_LENGTH = 300;
 
 const lastText = new WeakMap<Element, string>();
 
-const observer = new MutationObserver(reportToasts);
+const observer = new MutationObserver((records) => reportToasts(records, []));
 onDisconnect(() => observer.disconnect());
 
 /** For a page that is diagnosed, in which no step may have acted yet. */
@@ -19,8 +19,11 @@ export function watchToasts(): void {
   observer.observe(document, { subtree: true, childList: true, characterData: true });
 }
 
-export function reportToasts(records: MutationRecord[]): void {
-  const candidates = new Set<Element | null | undefined>();
+/** `drawn` are new elements that no record covers. */
+export function reportToasts(records: MutationRecord[], drawn: Element[]): void {
+  const candidates = new Set<Element | null | undefined>(
+    drawn.map((element) => element.closest(TOAST) ?? element.querySelector(TOAST)),
+  );
   for (const { type, target, addedNodes } of records.slice(0, MAX_RECORDS)) {
     const added = [...addedNodes].slice(0, 5).filter((node) => node instanceof Element);
     for (const element of added)

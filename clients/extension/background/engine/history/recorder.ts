@@ -129,9 +129,9 @@ export async function stepHistoryOf({ agent }: Caller): Promise<Trail> {
   const steps = (await stepHistory.read(agent.id)).map(async ({ origins, ...entry }) => {
     const readable = await Promise.all(origins.map((origin) => may(agent, "read", origin)));
     const note = "A step is left out here: the agent may not read its site.";
-    return readable.every(Boolean) ? entry : entry.messages ? { messages: [] } : { note };
+    return readable.every(Boolean) ? entry : entry.messages ? [] : { note };
   });
-  return { steps: withMessagesJoined(await Promise.all(steps)) };
+  return { steps: withMessagesJoined((await Promise.all(steps)).flat()) };
 }
 
 /** Messages are stored apart, since they have origins of their own. They go with the step before. */

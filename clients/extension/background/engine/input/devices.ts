@@ -9,6 +9,7 @@ import {
   type MouseInput,
   POINTER_MARK,
 } from "../../../protocol/input.ts";
+import { sleep } from "../../lib/time.ts";
 import { DebuggerLost } from "../../tab/debugger.ts";
 import { type Frame, ignoreFrameGone, ignorePageError } from "../../tab/frame.ts";
 import { injectDialogShim } from "../../tab/shims/dialog-shim.ts";
@@ -36,6 +37,7 @@ export interface GestureInput extends Input {
   readonly isTap: boolean;
 }
 
+const ENTER_HELD_MS = 50;
 const MOUSE_TYPES = { move: "mouseMoved", down: "mousePressed", up: "mouseReleased" };
 const MODIFIER_BITS: Record<Modifier, number> = { Alt: 1, Control: 2, Meta: 4, Shift: 8 };
 
@@ -81,8 +83,12 @@ function trustedInput(tab: Tab, announced: AnnouncedInput[]): Device {
       const common = { key, code, windowsVirtualKeyCode: keyCode, modifiers: bits };
       const commands = command ? [command] : [];
       const down = { type: text ? "keyDown" : "rawKeyDown", text, commands };
+      const pressing = session.send("Input.dispatchKeyEvent", { ...common, ...down });
+      // A person's Enter has sent its form by the time that it comes up. See
+      // test_enter_sends_a_form_that_a_key_release_marks_as_unsaved.
+      if (key === "Enter") await pressing.then(() => sleep(ENTER_HELD_MS));
       await Promise.all([
-        session.send("Input.dispatchKeyEvent", { ...common, ...down }),
+        pressing,
         session.send("Input.dispatchKeyEvent", { ...common, type: "keyUp" }),
       ]);
     },

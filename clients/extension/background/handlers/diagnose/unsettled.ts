@@ -29,7 +29,8 @@ function invalidFields(scope: Scope): Finding | undefined {
   const { invalid = [] } = scope.page;
   if (!invalid.length) return undefined;
   const line = `the page marks as invalid: ${invalid.join("; ")}`;
-  const next = "Correct those fields, then send the form again.";
+  const next =
+    "Correct those fields. A form that was emptied has probably been sent, so check before you send it again.";
   return withMessages({ kind: "error_shown", line, next }, scope);
 }
 

@@ -3,6 +3,7 @@
 // it, which is to check it, leave the field and check it again.
 
 import type { Field } from "../../../content/fields/index.ts";
+import { decimalMarkIn, PLAIN_NUMBER } from "../../../protocol/amounts.ts";
 import { isEmptyMask } from "../../../protocol/same-value.ts";
 import type { Batch } from "../../engine/batch/batch.ts";
 import { DATE, expectValue, fieldNow, newlineRefusal } from "../../engine/field-values.ts";
@@ -142,7 +143,33 @@ export async function commitText(
   else now = await holdAndLeave(batch, entry, now, false);
   if (now && !entry.staysFocused && checkOf(entry)(now) === "lost" && isUnchanged(entry, now))
     now = await holdAndLeave(batch, entry, now, true);
+  else if (now && isMisreadOnLeaving(entry, now)) now = await respellAndLeave(batch, entry, now);
   await expectValue(batch, target, checkOf(entry), now);
+}
+
+function isMisreadOnLeaving(entry: Entry, now: Field): boolean {
+  const isAmount = PLAIN_NUMBER.test(entry.text) && isNumeric(now, entry.text);
+  return (
+    isAmount &&
+    !entry.staysFocused &&
+    checkOf(entry)(now) === "lost" &&
+    entry.text.includes(".") &&
+    decimalMarkIn(now.value) === ","
+  );
+}
+
+/** Some fields format an amount only as they are left, and only then show their decimal comma. */
+async function respellAndLeave(
+  batch: Batch,
+  entry: Entry,
+  misread: Field,
+): Promise<Field | undefined> {
+  const target = { ...entry.target, id: misread.id, field: misread };
+  entry.mark = ",";
+  await target.frame.call("focus", target.id);
+  await retypeText(batch, target, entry.text.replace(".", ","));
+  const [, left] = await Promise.all([leave(target), fieldNow(target)]);
+  return left;
 }
 
 async function holdAndLeave(

@@ -3,7 +3,7 @@
 import type { Batch } from "../../engine/batch/batch.ts";
 import { awaitField, dropExpectation, expectValue, fieldNow } from "../../engine/field-values.ts";
 import { clickOn } from "../../engine/pointer.ts";
-import { settle } from "../../engine/settle.ts";
+import { awaitLateEffect, settle } from "../../engine/settle.ts";
 import { meansOn } from "../../engine/targets/compare-text.ts";
 import {
   type Control,
@@ -64,6 +64,8 @@ async function clickToggle(
   // The state may wait for the server's answer.
   if (!(await awaitField(target, (now) => now.checked === checked, 0))) {
     await settle(batch, baseline, "change");
+    if (!(await awaitField(target, (now) => now.checked === checked, 0)))
+      await awaitLateEffect(batch, baseline, "the click");
     // A page may also cancel the click in order to set the state itself.
     const wasCancelled = frame.receipt?.cancelled;
     if (wasCancelled && !(await awaitField(target, (now) => now.checked !== field.checked)))
