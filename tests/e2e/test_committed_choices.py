@@ -85,6 +85,13 @@ def test_a_slider_without_a_role_goes_by_the_one_number_that_follows_it(tabs, si
     assert tab.evaluate("shown.textContent") == "7"
 
 
+@pytest.mark.slow
+def test_a_picker_without_a_label_goes_by_what_it_shows(tabs, site):
+    tab = tabs.open(site.page(PICKER.replace("aria-label=Crew", "")))
+    tab.act(select("Crew", "Bo"))
+    assert tab.evaluate("shown.textContent") == "Bo"
+
+
 def test_a_picker_that_applies_on_close(open_tab, site):
     tab = open_tab(site.page(PICKER))
     state = "[shown.textContent, menu.hidden, modal.open]"

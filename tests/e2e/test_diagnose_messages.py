@@ -70,6 +70,24 @@ def test_unfinished_work_and_then_its_toast(tabs, site):
     assert "Karte abgelehnt" in tab.ok("diagnose")["verdict"]
 
 
+@pytest.mark.slow
+def test_a_refusal_that_comes_after_the_next_step(tabs, site):
+    answer = threading.Event()
+    site.route("/pay", lambda _: answer.wait(30) and Reply("{}", status=422))
+    tab = tabs.open(
+        site.page("""<button onclick="fetch('/pay', {method: 'POST'}).then(() => report('end'))"
+        >Go</button><details><summary>More</summary></details>""")
+    )
+    try:
+        tab.act(click("Go"), click("More"))
+    finally:
+        answer.set()
+    site.wait_for("end")
+    verdict = tab.ok("diagnose")["verdict"]
+    assert "POST /pay" in verdict
+    assert "422" in verdict
+
+
 def test_a_target_off_the_screen_is_not_the_fault_of_its_modal(tabs, site):
     tab = tabs.open(
         site.page("""<button>Behind</button><div role=dialog aria-modal=true

@@ -20,6 +20,14 @@ def test_a_title_stands_for_its_zone_or_for_the_list_under_its_header(site, tabs
         assert tab.evaluate("card.parentElement.id") == title.lower()
 
 
+@pytest.mark.slow
+def test_a_zone_goes_by_a_name_that_it_does_not_show(site, tabs):
+    zone = f"<div role=group aria-label='May 29' id=day style='padding: 20px' {TAKES}>29</div>"
+    tab = tabs.open(site.page(PAGE + zone))
+    tab.act(step("drag", "Fix login", to="May 29"))
+    assert tab.evaluate("card.parentElement.id") == "day"
+
+
 LATE_ZONE = """<p id=zone hidden style="position: fixed; top: 200px; padding: 20px">Add here</p>
     <p id=item onclick="report('clicked')" style="user-select: none">Chart</p>"""
 BY_HTML = """<script>item.draggable = true;

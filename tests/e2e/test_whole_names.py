@@ -18,6 +18,7 @@ NEAR_MISSES = {
     "publish": "<button><b>Never</b> <span>publish</span></button>",
     "share": "<a href=# style='display:flex;gap:4px'>Do <b>not</b> <span>share</span></a>",
     "archive": "<button><div>Don't</div><div>archive</div></button>",
+    "公開": "<button><div>公開</div><div>しない</div></button>",
     "renew": "<div role=button>Don't<br>renew</div>",
     "delete": "<div>Do not <b>delete</b></div>",
     "Notify": "<label><input type=checkbox> Notify <b>nobody</b></label>",
@@ -29,7 +30,8 @@ WHOLE_PARTS = {
     "Export": "<button id=Export>⬇ Export (3)</button>",
     "Remove": """<button id=Remove><i style="font-family:'Material Icons'">delete</i> Remove
         </button>""",
-    "Team": "<button id=Team><div>Team</div><div>For ten people</div></button>",
+    "Team": "<button id=Team><div>Team</div><small>For ten people</small></button>",
+    "Solo": "<button id=Solo><div><b>Solo</b></div><div>For one</div></button>",
     "Lunch": """<a href=# id=Lunch style="display:flex;gap:8px"><span>Robin</span>
         <span>Lunch</span><span>9:30</span></a>""",
     "Dentist": """<a id=Dentist style="display:flex;cursor:pointer"><div>10:00</div>

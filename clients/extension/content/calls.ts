@@ -15,7 +15,7 @@ export * from "./fields/submit-guard.ts";
 export { floatsBeside, hasHiddenValue, rowsAttachedTo } from "./fields/suggestions.ts";
 export * from "./fields/upload.ts";
 export { announceDrop, announceInput, endGesture, personsPointer } from "./input/attribution.ts";
-export { avoidAutoscroll, noteScroll, undoAutoscroll } from "./input/autoscroll.ts";
+export { avoidAutoscroll, holdScroll, noteScroll, undoAutoscroll } from "./input/autoscroll.ts";
 export * from "./input/drag.ts";
 export * from "./input/drop-result.ts";
 export { muteFocusEvents } from "./input/focus.ts";

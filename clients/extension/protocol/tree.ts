@@ -20,6 +20,8 @@ export interface PageNode {
   children?: PageNode[];
   /** The separate texts in its name or label, each without its badge, icon or hint. */
   parts?: string[];
+  /** A list whose name is only its element's ID. */
+  unlabelled?: true;
   /** For a paragraph: the words that are an element of their own, which a script may listen on. */
   spans?: string[];
 

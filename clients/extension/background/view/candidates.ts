@@ -123,7 +123,8 @@ function scorerFor(
   if (label)
     return (node) => {
       // A list without a label often shows its purpose where its choice will be.
-      if (node.role === "combobox" && !node.name) return match(node.value) - 0.5;
+      if (node.role === "combobox" && (!node.name || node.unlabelled))
+        return Math.max(match(node.name), match(node.value) - 0.5);
       return node.role === "img" && prefers === "field" ? Match.none : byName(node);
     };
   return (node) => {

@@ -7,24 +7,39 @@ import { ancestry, pageScroller } from "../lib/dom.ts";
 import { elementOf } from "../lib/element-ids.ts";
 
 const CLEARANCE = 60;
+const MAX_HOLD_MS = 3000;
 
 let noted: { scroller: Element; left: number; top: number }[] = [];
+let hasScrolled = false;
 onDisconnect(() => (noted = []));
 
 /** A point cannot be moved away from an edge, so what scrolls under it is put back for the drop. */
 export function noteScroll(id: number): void {
   const scrollers = new Set([...ancestry(elementOf(id)), pageScroller()]);
   noted = [...scrollers].map((at) => ({ scroller: at, left: at.scrollLeft, top: at.scrollTop }));
+  hasScrolled = false;
 }
 
-/** Returns whether anything had scrolled. */
+/** The browser may begin to scroll at any moment before an HTML drop, so each frame puts it back. */
+export function holdScroll(id: number): void {
+  noteScroll(id);
+  const end = new AbortController();
+  const signal = AbortSignal.any([end.signal, AbortSignal.timeout(MAX_HOLD_MS)]);
+  const options = { capture: true, signal };
+  for (const target of [window, ...noted.map(({ scroller }) => scroller)])
+    target.addEventListener("scroll", undoAutoscroll, options);
+  for (const type of ["drop", "dragend"]) addEventListener(type, () => end.abort(), options);
+}
+
+/** Returns whether anything has scrolled since it was noted. */
 export function undoAutoscroll(): boolean {
   const moved = noted.filter(
     ({ scroller, left, top }) => scroller.scrollLeft !== left || scroller.scrollTop !== top,
   );
   for (const { scroller, left, top } of moved)
     scroller.scrollTo({ left, top, behavior: "instant" });
-  return moved.length > 0;
+  hasScrolled ||= moved.length > 0;
+  return hasScrolled;
 }
 
 /** Scrolls a point of the element away from the edges around it. Returns the moved point. */

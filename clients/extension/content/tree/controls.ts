@@ -9,7 +9,7 @@ import type { Visibility } from "../visibility/index.ts";
 import { heightOf, overlaps, viewportRect, widthOf } from "../visibility/rects.ts";
 import type { Surface } from "../visibility/surface.ts";
 import { statedRowCount } from "./lists.ts";
-import { controlName } from "./names.ts";
+import { accessibleName, controlName } from "./names.ts";
 import { drawingOf, isMarkedActive } from "./roleless-controls.ts";
 import { describeState } from "./states.ts";
 
@@ -68,6 +68,8 @@ export function describeControl(element: Element, node: PageNode, place: ClipSta
   describeState(element, node);
   if (!node.states && isMarkedActive(element)) node.states = ["active"];
   node.name = controlName(element, node);
+  if (node.role === "combobox" && node.name && node.name === element.id && !accessibleName(element))
+    node.unlabelled = true;
   if (node.role === "listbox") node.totalRows = statedRowCount(element) ?? node.totalRows;
   if (place === "shown") return;
   // A styled checkbox conceals its input and shows its label.

@@ -91,15 +91,36 @@ function partsOf(texts: ShownText[], element: Element, { role }: PageNode): stri
     else phrases.push([text]);
   }
   const isLabel = FIELD_ROLES.has(role) || role.endsWith("group");
-  const parts = phrases
+  const own = phrases
     .filter(([first]) => !first?.button || first.button === element)
-    .map((phrase) => withoutDecoration(phrase))
+    .map((phrase) => withoutDecoration(phrase));
+  const parts = (isButton ? titleOf(own) : own)
     .flatMap((phrase) => (isLabel ? [phrase, withoutHint(phrase)] : [phrase]))
     .filter((phrase) => phrase.length && phrase.length < texts.length)
     .map(joined);
-  // What follows the title of a button only explains it.
-  const title = (all: string[]) => all.filter((part) => /\p{L}/u.test(part)).slice(0, 1);
-  return [...new Set(isButton ? title(parts) : parts)].filter(Boolean);
+  return [...new Set(parts)].filter(Boolean);
+}
+
+/** What follows in smaller or lighter type only explains a title. In the same type it may go on. */
+function titleOf(phrases: ShownText[][]): ShownText[][] {
+  const [title, ...rest] = phrases.filter((phrase) => phrase.some(isWord));
+  const first = title?.find(isWord);
+  if (!title || !first) return [];
+  const explains = (text: ShownText) =>
+    sizeOf(text) < sizeOf(first) || weightOf(text) < weightOf(first);
+  return rest.flat().filter(isWord).every(explains) ? [title] : [];
+}
+
+function sizeOf({ surface }: ShownText): number {
+  return Number.parseFloat(surface.style.fontSize);
+}
+
+function weightOf({ surface }: ShownText): number {
+  return Number.parseFloat(surface.style.fontWeight);
+}
+
+function isWord(text: ShownText): boolean {
+  return /\p{L}/u.test(text.text) && !isDecoration(text);
 }
 
 function areSeparate(one: ShownText, other: ShownText, isButton: boolean): boolean {
@@ -141,7 +162,7 @@ function gapBetween(one: Rect, other: Rect): number {
 /** Without the badges, keys and icons at its ends, each of which is an element of its own. */
 function withoutDecoration(phrase: ShownText[]): ShownText[] {
   if (phrase.length < 2) return phrase;
-  const words = phrase.filter((text) => /\p{L}/u.test(text.text) && !isDecoration(text));
+  const words = phrase.filter(isWord);
   const [first, last] = [words[0], words.at(-1)];
   if (!first || !last) return phrase;
   const isKept = (text: ShownText) =>
@@ -163,7 +184,6 @@ function isDecoration({ text, box, surface }: ShownText): boolean {
 /** A hint or a unit follows a label in an element of its own, in brackets or in smaller type. */
 function withoutHint(phrase: ShownText[]): ShownText[] {
   const [first] = phrase;
-  const sizeOf = ({ surface }: ShownText) => Number.parseFloat(surface.style.fontSize);
   const start = phrase.findIndex((text, index) => {
     if (!first || !index || text.surface === phrase[index - 1]?.surface) return false;
     const rest = phrase.slice(index).filter((other) => /[^\s*:]/.test(other.text));

@@ -75,11 +75,14 @@ export function scopeSince(
   scope: Omit<Scope, "from" | "requests" | "logged" | "messages">,
 ): Scope {
   const { requests = [], console = [] } = scope.evidence;
+  // An earlier step's write may be answered only after the next step has begun.
+  const isInScope = ({ at, method, durationMs = 0 }: SeenRequest) =>
+    at + (method === "GET" ? 0 : durationMs) >= from;
   return {
     ...scope,
     from,
     requests: requests.filter(
-      (each) => each.at >= from && !each.incidental && !isResolved(each, scope.evidence),
+      (each) => isInScope(each) && !each.incidental && !isResolved(each, scope.evidence),
     ),
     logged: console.filter(({ at }) => at >= from),
     messages: messagesSince(from, scope),

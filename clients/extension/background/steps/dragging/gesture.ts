@@ -79,7 +79,7 @@ export class DragGesture {
     const way = distance(this.start.top, end.top);
     // A drag by the pointer may be meant to scroll, as on a scroll bar. That is done when it arrives.
     const isHtml = !!this.data;
-    if (isHtml) await end.frame.call("noteScroll", idAtEnd);
+    if (isHtml) await end.frame.call("holdScroll", idAtEnd);
     for (let left = STRIDES - 1; left >= 0; left--)
       await this.moveTo(stepFrom(end, this.start.top, (way * left) / STRIDES));
     if (!isHtml) await end.frame.call("noteScroll", idAtEnd);

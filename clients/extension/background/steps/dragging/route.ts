@@ -16,9 +16,15 @@ const SHARES = { before: 0.15, inside: 0.5, after: 0.85 };
 // A long list may reach out of view, and its lower part may be bare.
 const DEPTH_IN_LIST = 20;
 
-/** An empty list takes its name from its heading, and the two are one place. */
 export async function findDestination(batch: Batch, to: Locator): Promise<Target> {
-  const matches = to.text ? await matchesIn(await batch.snapshot(), to, "content") : [];
+  if (!to.text) return locate(batch, to, "content", "act", true);
+  const page = await batch.snapshot();
+  const matches = await matchesIn(page, to, "content");
+  // A zone may have a name that it does not show, as a calendar's day has.
+  const byName = { action: to.action, label: to.text };
+  if (!matches.length && (await matchesIn(page, byName, "content")).length)
+    return locate(batch, byName, "content", "act", true);
+  // An empty list takes its name from its heading, and the two are one place.
   const [only, ...others] = matches.filter(
     ({ role, children }) => role !== "clickable" || children,
   );
