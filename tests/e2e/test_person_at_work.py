@@ -113,6 +113,24 @@ def test_a_key_just_before_the_agents_first_goes_to_their_cursor(show, hands, si
 
 
 @pytest.mark.slow
+def test_their_cursor_moves_on_while_the_agent_waits_for_a_pause(show, hands, site):
+    # Firefox moves the focus some time after a Tab key has gone down. This page takes longer.
+    tab = show(f"""{FORM}<textarea id=more></textarea><script>
+      note.onkeydown = ({{key}}) => {{
+        if (key !== "Tab") return;
+        report("tab");
+        setTimeout(() => more.focus(), 500);
+        return false;
+      }}</script>""")
+    begin_note(hands, tab.evaluate)
+    hands.press("Tab")
+    site.wait_for("tab")
+    tab.act(FILL)
+    hands.type("PS")
+    holds(tab.evaluate, "[note.value, more.value, who.value]", ["Dear-Bob", "PS", "Ada"])
+
+
+@pytest.mark.slow
 def test_keys_with_no_cursor_stay_out_of_the_agents_field(show, hands, site):
     tab = show(FORM + SLOW_KEYS)
     hands.click(tab.evaluate, "#title")

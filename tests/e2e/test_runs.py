@@ -107,8 +107,11 @@ def test_a_click_that_blocks_the_page_is_no_timeout(tabs, site, agent):
     tab = tabs.open(site.page(f"<button onclick=\"{BLOCK} report('free')\">Sum up</button>{PAY}"))
     error = failure(tab, click("Sum up"), click("Pay"))
     assert (error["code"], error["step"]) == ("outcome_unknown", 0)
-    assert agent.error("get_run", runId=error["runId"]) == error
+    assert "not responding" in error["message"]
     site.wait_for("free")
+    later = agent.error("get_run", runId=error["runId"])
+    assert error["message"].startswith(later["message"])
+    assert later | {"message": error["message"]} == error
     assert site.reports("paid") == []
 
 

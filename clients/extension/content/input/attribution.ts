@@ -126,6 +126,10 @@ export function noteAgentActs(): void {
   lastActor = "agent";
 }
 
+export function hasAgentActedLast(): boolean {
+  return lastActor === "agent";
+}
+
 function attribute(event: Event): void {
   if (isForwarding) fromPerson.add(event);
   if (!event.isTrusted || isInCall || !isPersons(event)) return;

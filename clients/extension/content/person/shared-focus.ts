@@ -2,7 +2,12 @@
 // does not have it, so that each goes on typing where they left off. The agent's cursor outlives
 // the connection, since its next key may come minutes later.
 
-import { asAgent, forwardToOtherFrame, isLoneModifier } from "../input/attribution.ts";
+import {
+  asAgent,
+  forwardToOtherFrame,
+  hasAgentActedLast,
+  isLoneModifier,
+} from "../input/attribution.ts";
 import {
   ancestry,
   contains,
@@ -40,15 +45,17 @@ export function watchFocus(signal: AbortSignal): void {
   }
   const options = { capture: true, signal };
   addEventListener("focusout", () => hasPersonPressed && yieldFocus(), options);
-  addEventListener("focusin", noteVersion, options);
+  addEventListener("focusin", noteFocus, options);
   signal.addEventListener("abort", () => {
     if (personsField()) asAgent(returnCursor);
     [personsCursor, isWithAgent, focusedAtClose] = [undefined, false, focusedElement()];
   });
 }
 
-function noteVersion(): void {
+function noteFocus(): void {
   if (isWithAgent) versionAtFocus = version();
+  // Their last key may still move it, as Tab does in Firefox, while the agent waits for a pause.
+  else if (typeof personsCursor === "object" && !hasAgentActedLast()) personsCursor = cursorNow();
 }
 
 /** Call before the agent moves the focus. `isNew`: it entered this document during its turn. */
