@@ -17,8 +17,15 @@ SECOND = """<h1>Second</h1><label>Code <input id=code></label>
   <button onclick="print()">Print</button>"""
 
 
+def outcome(agent, result):
+    """Firefox itself stalls while it waits for a page that hangs, so an answer can come late."""
+    run_id = result.get("error", {}).get("runId")
+    assert result["ok"] or run_id, result
+    return agent.ok("get_run", runId=run_id) if run_id else result["data"]
+
+
 def follow_advice(agent, text):
-    return agent.ok("act", **json.loads(re.search(r"act (\{.*\})", text)[1]))
+    return outcome(agent, agent.call("act", **json.loads(re.search(r"act (\{.*\})", text)[1])))
 
 
 def hang(tab):
@@ -40,13 +47,14 @@ def test_a_hung_tab_is_named_and_reloads(open_tab, site, agent):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("action", ["navigate", "close_tab"])
-def test_a_hung_tab_can_be_left(open_tab, site, action):
+def test_a_hung_tab_can_be_left(open_tab, site, agent, action):
     tab = open_tab(site.page(PAY))
     hang(tab)
-    if action == "close_tab":
-        assert tab.act(step("close_tab"))["delta"] == "The tab is closed."
-    else:
-        assert "Next" in tab.act(step("navigate", url=site.page("<h1>Next</h1>")))["delta"]
+    leave, shown = {
+        "navigate": (step("navigate", url=site.page("<h1>Next</h1>")), "Next"),
+        "close_tab": (step("close_tab"), "The tab is closed."),
+    }[action]
+    assert shown in outcome(agent, tab.call("act", steps=[leave]))["delta"]
 
 
 def test_a_rewritten_document_works_as_any_other(open_tab, site):
