@@ -16,8 +16,8 @@ from tests.support.wiretap import Frame, Wiretap
 CLICKS = 30
 HOPS = [
     "Client, MCP server and relay, inwards",
-    "Extension: grant, target, aim, pointer move",
-    "Extension: second aim, guards, press",
+    "Extension: grant, target, aim, guards, pointer move",
+    "Extension: press",
     "Extension: release, up to the page's `click`",
     "Extension: receipt, settling, delta",
     "Relay, MCP server and client, outwards",
