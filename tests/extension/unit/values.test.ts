@@ -75,11 +75,22 @@ for (const [verdict, pairs] of Object.entries(verdicts)) {
   }
 }
 
-test("an option is picked by its whole label or by whole words, never by a guess", () => {
-  const pick = (value: string) =>
-    pickOption(["Guinea", "Papua New Guinea", "Nigeria", "New Zealand"], String, value);
+test("an option is picked by a part of its label only if the rest cannot change its meaning", () => {
+  const labels = [
+    "Guinea",
+    "Papua New Guinea",
+    "Nigeria",
+    "New Zealand",
+    "Team – $20",
+    "Bath, Maine",
+  ];
+  const options = labels.map((label) => ({ label }));
+  const pick = (value: string, suggested = false) => pickOption(options, value, suggested).label;
   assert.equal(pick("guinea"), "Guinea");
-  assert.equal(pick("Papua"), "Papua New Guinea");
+  assert.equal(pick("Team"), "Team – $20");
+  assert.equal(pick("Bath", true), "Bath, Maine");
+  assert.throws(() => pick("Bath"), { code: "option_not_found" });
+  assert.throws(() => pick("Papua", true), { message: /options: Papua New Guinea;/ });
   assert.throws(() => pick("Niger"), { code: "option_not_found", message: /options: Nigeria;/ });
   assert.throws(() => pick("New"), { code: "ambiguous_target" });
 });
