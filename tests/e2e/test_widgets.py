@@ -239,6 +239,15 @@ def test_a_step_waits_for_an_animation_in_a_shadow_root(site, tabs):
     assert "removed: button Close" in tab.act(click("Close"))["delta"]
 
 
+@pytest.mark.slow
+def test_a_step_waits_for_an_animation_that_ends_later_than_it_was_to(site, tabs):
+    page = """<button onclick="this.className = 'closing'; fade = this.animate({opacity: 0.5}, 300);
+      fade.onfinish = () => this.remove(); fade.playbackRate = 0.6">Close</button>"""
+    tab = tabs.open(site.page(page))
+    tab.ok("observe")
+    assert "removed: button Close" in tab.act(click("Close"))["delta"]
+
+
 def test_a_field_with_a_calendar_is_left_so_that_it_takes_the_date(site, tabs):
     field = (
         "<input role=combobox aria-haspopup=dialog aria-label=Due onblur='report(`due`, value)'>"

@@ -8,6 +8,7 @@ import { markSecret } from "../privacy/secret-fields.ts";
 import { noteChangedElements, reportAppearedText } from "./appeared-text.ts";
 import { isTicker, isTickOfTime } from "./clocks.ts";
 import {
+  awaitedAnimations,
   endOfAnimations,
   ignoreStandingIndicators,
   noteIndicators,
@@ -278,6 +279,10 @@ function sendReport(isQuiet: boolean): boolean {
 
   if (isInStep) noteWhatLeavesNoTrace();
   const { changes, changedAt, unknownTimerAt, hasDisabled, submits } = step;
+  const awaited = awaitedAnimations(animations);
+  for (const animation of awaited)
+    for (const end of ["finish", "cancel"])
+      animation.addEventListener(end, noteActivity, listening);
   const report: ActivityReport = {
     changes,
     changedAt,
@@ -286,7 +291,7 @@ function sendReport(isQuiet: boolean): boolean {
     isLeaving: step.isLeaving || submits.some(navigates),
     hasSubmitted: submits.length > 0,
     hasDisabled,
-    animatesUntil: endOfAnimations(animations),
+    animatesUntil: endOfAnimations(awaited),
     unknownTimerAt,
     work,
     form: formAttempt?.(),

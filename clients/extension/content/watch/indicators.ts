@@ -13,6 +13,7 @@ const HAS_OWN_ELLIPSIS =
 const MAX_INDICATORS = 20;
 const MAX_ELEMENTS_SEARCHED = 30;
 const MAX_AWAITED_ANIMATION_MS = 1000;
+const LATE_FRAME_MS = 500;
 
 /** When each came up. */
 const indicators = new Map<Element, number>();
@@ -85,16 +86,24 @@ function spins({ playState, effect }: Animation): boolean {
   return effect.getKeyframes().some((frame) => frame.rotate || /rotate/.test(`${frame.transform}`));
 }
 
-/** When the last short animation ends that changes what is shown. */
-export function endOfAnimations(animations: Animation[]): number {
-  const remaining = animations.map((animation) => {
-    const endTime = Number(animation.effect?.getComputedTiming().endTime);
+/** The short animations that change what is shown. */
+export function awaitedAnimations(animations: Animation[]): Animation[] {
+  return animations.filter((animation) => {
     const isDecoration =
       animation instanceof CSSTransition &&
       /color|shadow|outline|border/.test(animation.transitionProperty);
-    const counts = animation.playState === "running" && endTime <= MAX_AWAITED_ANIMATION_MS;
-    return counts && !isDecoration ? Math.max(endTime - Number(animation.currentTime), 1) : 0;
+    const isShort = endTimeOf(animation) <= MAX_AWAITED_ANIMATION_MS;
+    return animation.playState === "running" && isShort && !isDecoration;
   });
+}
+
+/** By when the page should have heard that they are over, which it does only with a later frame. */
+export function endOfAnimations(animations: Animation[]): number {
+  const remaining = animations.map((each) => endTimeOf(each) - Number(each.currentTime));
   const longest = remaining.reduce((most, each) => Math.max(most, each), 0);
-  return longest && Date.now() + longest;
+  return animations.length && Date.now() + longest + LATE_FRAME_MS;
+}
+
+function endTimeOf({ effect }: Animation): number {
+  return Number(effect?.getComputedTiming().endTime);
 }
