@@ -57,6 +57,17 @@ def test_a_hung_tab_can_be_left(open_tab, site, agent, action):
     assert shown in outcome(agent, tab.call("act", steps=[leave]))["delta"]
 
 
+@pytest.mark.slow
+def test_a_load_that_waits_for_a_busy_process_has_not_failed(tabs, site, agent, browser):
+    busy = tabs.open(site.page(PAY))
+    busy.evaluate(
+        "void setTimeout(() => { for (end = Date.now() + 14e3; Date.now() < end; ); }, 50)"
+    )
+    steps = [step("open_tab", url=site.page("<h1>Next</h1>"))]
+    opened = agent.call("act", steps=steps, tabId=busy.id, browserInstanceId=browser.instance_id)
+    assert "Next" in outcome(agent, opened)["delta"]
+
+
 def test_a_rewritten_document_works_as_any_other(open_tab, site):
     tab = open_tab(
         site.page(f"""<button onclick="document.open(); document.write(second); document.close()">

@@ -117,7 +117,12 @@ async function follow(batch: Batch, own: OwnNavigation, start: Start): Promise<v
 
   if (!moved() && !traffic.showsErrorPage) {
     // An address that is a file leaves the page as it was.
-    await poll(LOAD_OUTCOME_TIMEOUT_MS, () => moved() || effects.downloads > downloads);
+    const isKnown = () => moved() || effects.downloads > downloads;
+    // Firefox calls a load aborted while it waits for a new process, however long that takes.
+    const isAsked = () =>
+      traffic.requestsSince(baseline.at).some(({ isDocument, endedAt }) => isDocument && !endedAt);
+    await poll(LOAD_TIMEOUT_MS, () => isKnown() || !isAsked() || batch.isInterrupted);
+    await poll(LOAD_OUTCOME_TIMEOUT_MS, isKnown);
     if (effects.downloads > downloads) return;
     if (moved()) await awaitLoad(batch);
   }
