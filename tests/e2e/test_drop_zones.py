@@ -100,11 +100,19 @@ def test_a_drag_into_the_frame_of_another_site_fails_unless_it_arrives(tabs, sit
 
 
 @pytest.mark.slow
-def test_a_source_that_moves_while_the_drag_waits_is_followed(tabs, site):
-    script = """<script>item.onpointerover = () => setTimeout(() => {
+def test_an_item_that_lay_beside_the_zone_all_along_has_not_landed_in_it(tabs, site):
+    script = "<script>ondrop = () => { document.body.append('Full') }</script>"
+    tab = tabs.open(site.page(GIVES_TEXT + TAKES_TEXT + script))
+    assert "where it was" in str(tab.act(step("drag", "Plum", to="Basket"))["effects"]["dragged"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("event", "delay"), [("pointerover", 20), ("pointerdown", 0)])
+def test_a_source_that_moves_before_the_drag_begins_is_followed(tabs, site, event, delay):
+    script = f"""<script>item.on{event} = () => setTimeout(() => {{
       item.style.marginTop = "120px";
       basket.hidden = false;
-    }, 20)</script>"""
+    }}, {delay})</script>"""
     tab = tabs.open(site.page(f"{GIVES_TEXT}<div id=basket hidden>{TAKES_TEXT}</div>{script}"))
     tab.act(step("drag", "Plum", to="Basket"))
     assert site.reports("dropped") == ["plum"]

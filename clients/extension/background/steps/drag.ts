@@ -14,7 +14,7 @@ import { ignoring } from "../lib/errors.ts";
 import { poll } from "../lib/time.ts";
 import { ignoreFrameGone } from "../tab/frame.ts";
 import { hasState } from "../view/nodes.ts";
-import { DragGesture } from "./dragging/gesture.ts";
+import { DragGesture, SourceSlipped } from "./dragging/gesture.ts";
 import { checkLanding } from "./dragging/landing.ts";
 import { findDestination, Route } from "./dragging/route.ts";
 
@@ -68,7 +68,7 @@ async function moveAndDrop(batch: Batch, step: Step, source: Target, destination
     const found = await withRetry(batch, to, () => findDestination(batch, to));
     return Route.of(source, found, step);
   };
-  const [baseline] = await Promise.all([beginObserving(batch.tab), frame.call("beginDrag")]);
+  const [baseline] = await Promise.all([beginObserving(batch.tab), frame.call("beginDrag", id)]);
   const gesture: { route?: Route; failure?: BridgeError } = {};
   try {
     // If the press missed the source, that is the cause to give, and to try again for.
@@ -83,6 +83,8 @@ async function moveAndDrop(batch: Batch, step: Step, source: Target, destination
     const { route, failure } = gesture;
     if (!route) {
       await settle(batch, baseline, "value");
+      // The page got neither a click nor a drop, so trying again is no second action.
+      if (failure instanceof SourceSlipped) batch.stepSent = false;
       throw failure;
     }
     const wasDropped = await route.destination.frame.call("endDrag").catch(ignoreFrameGone);

@@ -3,7 +3,7 @@
 
 import type { Point } from "../../protocol/tree.ts";
 import { ListenerGroup, onDisconnect } from "../lib/connection.ts";
-import { contains, elementAt } from "../lib/dom.ts";
+import { ancestry, contains, elementAt } from "../lib/dom.ts";
 import { elementOf } from "../lib/element-ids.ts";
 import { suppressEvent } from "../lib/events.ts";
 import { isFromPerson } from "./attribution.ts";
@@ -11,7 +11,9 @@ import { isFromPerson } from "./attribution.ts";
 const listeners = new ListenerGroup();
 let carried: DataTransfer | null = null;
 let wasDropped = false;
-onDisconnect(() => (carried = null));
+/** The element that the browser is to pick up, until it has, and the press on it. */
+let awaited: { item: Element; presses: Event[] } | undefined;
+onDisconnect(endDrag);
 
 /**
  * An item that spans several cells, as in a calendar, keeps its distance from the pointer. Held in
@@ -27,11 +29,29 @@ export function gripOf(id: number, point: Point): Point {
 }
 
 /** Call in each frame that takes part, before the drag reaches it. */
-export function beginDrag(): void {
+export function beginDrag(sourceId?: number): void {
   const options = { capture: true, signal: listeners.restart() };
-  [carried, wasDropped] = [null, false];
-  addEventListener("dragstart", ({ dataTransfer }) => (carried = dataTransfer), options);
+  const around = sourceId === undefined ? [] : ancestry(elementOf(sourceId));
+  const item = around.find((at) => at.matches("[draggable=true]"));
+  [carried, wasDropped, awaited] = [null, false, item && { item, presses: [] }];
+  for (const type of ["pointerdown", "mousedown"])
+    addEventListener(type, (event) => awaited?.presses.push(event), options);
+  addEventListener("dragstart", noteStart, options);
   addEventListener("drop", () => (wasDropped = true), options);
+}
+
+function noteStart({ dataTransfer, target }: DragEvent): void {
+  carried = dataTransfer;
+  if (!awaited || !(target instanceof Element)) return;
+  if (contains(target, awaited.item) || contains(awaited.item, target)) awaited = undefined;
+}
+
+/** The browser picks up what lies at the point of the press once the pointer moves, and not before. */
+export function hasSlippedFrom(point: Point): boolean {
+  // A page that cancels the press carries the item by itself.
+  if (!awaited || awaited.presses.some((press) => press.defaultPrevented)) return false;
+  const hit = elementAt(point);
+  return !hit || !contains(awaited.item, hit);
 }
 
 /** A drag that is given up ends where it began, which the browser takes for a click. */
@@ -43,7 +63,7 @@ export function blockClick(): void {
 /** Returns whether this frame took a drop. */
 export function endDrag(): boolean {
   listeners.stop();
-  carried = null;
+  [carried, awaited] = [null, undefined];
   return wasDropped;
 }
 

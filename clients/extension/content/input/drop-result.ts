@@ -226,8 +226,11 @@ function verdictOn(source: Element, drag: Drag, drop: Drop, droppedAt?: Point): 
   const shown = [...common.children].filter((child) => child.checkVisibility());
   const offset = shown.indexOf(ours) - shown.indexOf(theirs);
   const isBeside = { before: offset === -1, after: offset === 1, inside: Math.abs(offset) === 1 };
+  const hasStayed = !carried && !wasRedrawn;
+  // Having lain beside a zone all along is no sign of having got into it.
+  if (hasStayed && droppedAt && position === "inside") return "unmoved";
   if (isItem && isBeside[position]) return "destination";
-  if (!carried && !wasRedrawn) return "unmoved";
+  if (hasStayed) return "unmoved";
   const joined = !sourcePath.some(({ element }) => element === common) && isInLine(source, theirs);
   return position === "inside" && joined ? "destination" : "elsewhere";
 }

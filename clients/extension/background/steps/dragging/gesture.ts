@@ -21,6 +21,12 @@ const MAX_CORRECTIONS = 3;
 const AWAY_FROM_EDGE = 60;
 const NOWHERE = { x: -1, y: -1 };
 
+export class SourceSlipped extends BridgeError {
+  constructor() {
+    super("target_obscured", "The target moved away from the pointer before the drag began.");
+  }
+}
+
 export class DragGesture {
   /** Once the browser starts an HTML drag, it hands its data to us instead of the operating system. */
   private data: object | undefined;
@@ -63,6 +69,9 @@ export class DragGesture {
     if (!this.isSyntheticHtml)
       for (const pixels of FIRST_MOVES) await this.moveTo(stepFrom(start, towards, pixels));
     await sleep(START_MS);
+    if (!(await start.frame.call("hasSlippedFrom", start.local))) return;
+    await this.putBack();
+    throw new SourceSlipped();
   }
 
   private async carry(route: Route): Promise<void> {
@@ -129,8 +138,8 @@ export class DragGesture {
     }
   }
 
-  /** Puts the item back and passes the error on. Escape would also close a dialog around it. */
-  private async giveUp(error: unknown): Promise<never> {
+  /** Not with Escape, which would also close a dialog around the item. */
+  private async putBack(): Promise<void> {
     const { start, input } = this;
     await start.frame.call("blockClick").catch(ignorePageError);
     if (this.isSyntheticHtml) {
@@ -139,6 +148,10 @@ export class DragGesture {
       await (this.data ? this.dragEvent("dragCancel") : this.moveTo(start));
       await input.mouse(start, { type: "up", clicks: 1 });
     }
+  }
+
+  private async giveUp(error: unknown): Promise<never> {
+    await this.putBack();
     if (!(error instanceof BridgeError)) throw error;
     const message = `${error.message} The drag had begun, and was cancelled.`;
     throw new BridgeError(error.code, message, error.details);
