@@ -55,6 +55,8 @@ def test_a_hung_tab_can_be_left(open_tab, site, agent, action):
         "close_tab": (step("close_tab"), "The tab is closed."),
     }[action]
     assert shown in outcome(agent, tab.call("act", steps=[leave]))["delta"]
+    open_tab(site.page(PAY)).act(click("Pay"))
+    assert len(site.reports("paid")) == 2
 
 
 @pytest.mark.slow

@@ -60,6 +60,7 @@ export const firefox: Platform = {
   startHolder: () => new FirefoxHolder(),
   holdsEveryNavigation: true,
   cancelsSignIn: true,
+  stopsScriptOnNavigation: true,
   downloads: {
     onCreated: (signal, listener) =>
       listen(signal, chrome.downloads.onCreated, (item) => listener(normalizeDownload(item))),

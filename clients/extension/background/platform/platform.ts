@@ -49,6 +49,8 @@ export interface Platform {
   holdsEveryNavigation: boolean;
   /** A `webRequest` listener can cancel the prompt for HTTP authentication. */
   cancelsSignIn: boolean;
+  /** A script that hangs is stopped when its tab navigates, but runs on when its tab closes. */
+  stopsScriptOnNavigation?: boolean;
   /** Absent where extensions are not told of downloads. */
   downloads?: {
     onCreated(signal: AbortSignal, listener: (item: chrome.downloads.DownloadItem) => void): void;

@@ -46,7 +46,7 @@ export async function load(batch: Batch, url: string | undefined, start: Start):
   if (!width && (await may(agent, "act", tab.topFrame?.origin))) await tab.debugger.attach();
 }
 
-async function isStuck({ tab }: Batch): Promise<boolean> {
+export async function isStuck({ tab }: Batch): Promise<boolean> {
   return !!tab.prompts.standingApp || (tab.health.isDown && !(await tab.health.answers()));
 }
 
@@ -54,7 +54,7 @@ async function isStuck({ tab }: Batch): Promise<boolean> {
  * A page of the same site would load in the process that hangs, and the browser's prompts outlast
  * it. An empty page has a process of its own. See test_a_hung_tab_is_named_and_reloads.
  */
-async function dropPage(batch: Batch): Promise<void> {
+export async function dropPage(batch: Batch): Promise<void> {
   const { tab } = batch;
   batch.markSent();
   await chrome.tabs.update(tab.id, { url: BLANK });

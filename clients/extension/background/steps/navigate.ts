@@ -10,10 +10,11 @@ import { leavePage } from "../engine/leave-guard.ts";
 import { NavigationStopped } from "../engine/navigation/visits.ts";
 import { recordChange } from "../engine/undo.ts";
 import { beginEvidence } from "../evidence/index.ts";
-import { ignoreBrowserError } from "../lib/errors.ts";
+import { ignoreBrowserError, ignoring } from "../lib/errors.ts";
 import { poll } from "../lib/time.ts";
 import { assertGranted, may, originOf } from "../permissions/access.ts";
 import { levelFor } from "../permissions/grants.ts";
+import { platform } from "../platform/index.ts";
 import { currentTabOf, dropTab, setCurrentTab } from "../state/conversations.ts";
 import { removeTab } from "../tab/browser-tabs.ts";
 import { ignorePageError } from "../tab/frame.ts";
@@ -21,7 +22,7 @@ import { adoptTab, isOwnTab, windowOfOwnTabs } from "../tab/own-tabs.ts";
 import { acceptPage } from "../tab/seen-page.ts";
 import { leaveGroup } from "../tab/tab-groups.ts";
 import { activeTab, findTab, tabById } from "../tab/tabs.ts";
-import { BLANK, load } from "./load.ts";
+import { BLANK, dropPage, isStuck, load } from "./load.ts";
 
 const EMPTY_TAB = /^(about:(blank|newtab|home)|(chrome|edge|brave):\/\/(newtab|new-tab-page)\/?|)$/;
 
@@ -178,8 +179,12 @@ export async function closeTab(batch: Batch): Promise<void> {
 
 async function close(batch: Batch): Promise<void> {
   const { tab } = batch;
-  const isOwn = await isOwnTab(batch.agent, await tab.info());
+  const info = await tab.info();
+  const isOwn = await isOwnTab(batch.agent, info);
   batch.markSent();
+  // Otherwise the other tabs of its process stay blocked. See test_a_hung_tab_can_be_left.
+  if (platform.stopsScriptOnNavigation && !info.discarded && (await isStuck(batch)))
+    await dropPage(batch).catch(ignoring("navigation_failed"));
   if (isOwn) await leaveGroup(tab.id);
   const { stays } = tab.dialogs;
   if (!(await staysWhenAsked(batch))) void removeTab(tab.id);
