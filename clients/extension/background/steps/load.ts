@@ -118,7 +118,7 @@ async function follow(batch: Batch, own: OwnNavigation, start: Start): Promise<v
   if (!moved() && !traffic.showsErrorPage) {
     // An address that is a file leaves the page as it was.
     const isKnown = () => moved() || effects.downloads > downloads;
-    // Firefox calls a load aborted while it waits for a new process, however long that takes.
+    // Firefox calls a load aborted while the process that is to show it is busy.
     const isAsked = () =>
       traffic.requestsSince(baseline.at).some(({ isDocument, endedAt }) => isDocument && !endedAt);
     await poll(LOAD_TIMEOUT_MS, () => isKnown() || !isAsked() || batch.isInterrupted);
