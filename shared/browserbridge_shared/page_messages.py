@@ -74,6 +74,7 @@ class ObserveOptions(WireModel):
     role: Phrase | None = None
     ref: Ref | None = None
     file: Identifier | None = None
+    charset: Name | None = None
     cursor: Identifier | None = None
     max_tokens: MaxTokens | None = None
 

@@ -48,6 +48,7 @@ class Step(WireModel):
     y: float | None = None
     within: Phrase | None = None
     nth: int | None = Field(default=None, ge=0)
+    optional: bool | None = None
 
     url: Annotated[str, Field(min_length=1, max_length=limits.VALUE_CHARS)] | None = None
     value: Value | None = None
@@ -58,10 +59,17 @@ class Step(WireModel):
         description="Each is a label or ref, then its value; a multiple select takes several.",
     )
     replace: Annotated[str, Field(min_length=1, max_length=limits.VALUE_CHARS)] | None = None
+    format: Literal["markdown", "csv"] | None = None
     reveal: bool | None = None
+    all: bool | None = None
+    next: Phrase | None = None
     checked: bool | None = None
     values: list[Value] | None = Field(default=None, max_length=1000)
     key: Phrase | None = None
+    modifiers: list[Literal["Alt", "Control", "Meta", "Shift"]] | None = Field(
+        default=None, max_length=4
+    )
+    repeat: int | None = Field(default=None, ge=1, le=limits.REPEATS)
     direction: Literal["up", "down", "left", "right", "top", "bottom"] | None = None
     to: Phrase | None = None
     position: Literal["before", "after", "inside"] | None = None
@@ -91,12 +99,13 @@ class StepRule(WireModel):
 
 
 TARGET_FORMS = [["ref"], ["label"], ["text"], ["role"], ["role", "name"], ["x", "y"]]
-# Narrow a target, or the labels of `fields`.
-NARROWING_FIELDS = ["within", "nth"]
+# These go with a target, or with the labels of `fields`.
+NARROWING_FIELDS = ["within", "nth", "optional"]
 ANY_STEP_TAKES = ["action", "dialog", "promptText", "timeoutMs"]
 
 _BARE = StepRule()
 _TARGETED = StepRule(needs=[["target"]])
+_CLICK = StepRule(needs=[["target"]], takes=["modifiers"])
 _TO_A_URL = StepRule(needs=[["url"]], usage="url; without tabId, navigate uses a tab of your own")
 _CONDITIONS = [["target"], ["url"], ["target", "url"]]
 _CONDITION_USAGE = "T (with state or value) or part of a url; timeoutMs (alone: pause)"
@@ -110,36 +119,39 @@ STEP_RULES: dict[Action, StepRule] = {
     "close_tab": _BARE,
     "focus_tab": _BARE,
     "undo": _BARE,
-    "click": _TARGETED,
-    "double_click": _TARGETED,
-    "right_click": _TARGETED,
+    "click": _CLICK,
+    "double_click": _CLICK,
+    "right_click": _CLICK,
     "hover": _TARGETED,
     "submit": _TARGETED,
     "highlight": _TARGETED,
     "fill": StepRule(
         needs=[["target", "value"], ["fields"]],
+        takes=["format"],
         usage="T+value (replaces), or fields [[label,value],...] for controls of any kind; "
-        "ISO dates",
+        "ISO dates; a grid cell: label=column, within=row; format markdown for rich text",
     ),
     "type": StepRule(
-        needs=[["target", "value"]],
-        takes=["replace"],
-        usage="T+value (appends by key); replace swaps only that passage",
+        needs=[["value"]],
+        takes=["target", "replace"],
+        usage="value (appends), T or the focus; replace swaps only that passage",
     ),
     "read": StepRule(
         level="read",
-        takes=["target", "reveal"],
-        usage="T optional; Markdown in reads; reveal asks the person for a secret",
+        takes=["target", "reveal", "all", "next", "format"],
+        usage="T optional; Markdown in reads; all collects every row of a grid or list, "
+        "next (ref or text) pages on, format csv gives a file; reveal asks the person for a secret",
     ),
     "check": StepRule(needs=[["target", "checked"]]),
-    "select": StepRule(needs=[["target", "values"]]),
+    "select": StepRule(needs=[["target", "values"]], usage="T+values (options, or a passage)"),
     "press": StepRule(
-        needs=[["key"]], takes=["target"], usage="key (Enter, Control+a), T optional"
+        needs=[["key"]], takes=["target", "repeat"], usage="key (Enter, Control+a), T, repeat"
     ),
     "scroll": StepRule(
         level="read",
         needs=[["target"], ["direction"], ["target", "direction"]],
-        usage="T, direction or both",
+        takes=["repeat"],
+        usage="T (seeks it), direction or both; repeat",
     ),
     "drag": StepRule(
         needs=[["target", "to"], ["target", "toX", "toY"]],

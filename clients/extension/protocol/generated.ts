@@ -377,6 +377,7 @@ export interface ObserveOptions {
   role?: string;
   ref?: string;
   file?: string;
+  charset?: string;
   cursor?: string;
   maxTokens?: number;
 }
@@ -490,6 +491,7 @@ export interface Step {
   y?: number;
   within?: string;
   nth?: number;
+  optional?: boolean;
   url?: string;
   value?: string;
   /**
@@ -500,11 +502,17 @@ export interface Step {
    */
   fields?: string[][];
   replace?: string;
+  format?: "markdown" | "csv";
   reveal?: boolean;
+  all?: boolean;
+  next?: string;
   checked?: boolean;
   /** @maxItems 1000 */
   values?: string[];
   key?: string;
+  /** @maxItems 4 */
+  modifiers?: ("Alt" | "Control" | "Meta" | "Shift")[];
+  repeat?: number;
   direction?: "up" | "down" | "left" | "right" | "top" | "bottom";
   to?: string;
   position?: "before" | "after" | "inside";
@@ -725,6 +733,7 @@ export const LIMITS = {
   NOTICE_BYTES: 4096,
   NOTICES_PER_MINUTE: 30,
   STEPS: 100,
+  REPEATS: 200,
   VALUE_CHARS: 100000,
   FILE_BYTES: 52428800,
   FILE_PART_BYTES: 524288,
@@ -764,7 +773,7 @@ export const TARGET_FORMS: (keyof Step)[][] = [
   ["x", "y"],
 ];
 
-export const NARROWING_FIELDS: (keyof Step)[] = ["within", "nth"];
+export const NARROWING_FIELDS: (keyof Step)[] = ["within", "nth", "optional"];
 
 export const ANY_STEP_TAKES: (keyof Step)[] = ["action", "dialog", "promptText", "timeoutMs"];
 
@@ -777,19 +786,23 @@ export const STEP_RULES: Record<Action, Required<StepRule>> = {
   close_tab: { level: "act", needs: [[]], takes: [] },
   focus_tab: { level: "act", needs: [[]], takes: [] },
   undo: { level: "act", needs: [[]], takes: [] },
-  click: { level: "act", needs: [["target"]], takes: [] },
-  double_click: { level: "act", needs: [["target"]], takes: [] },
-  right_click: { level: "act", needs: [["target"]], takes: [] },
+  click: { level: "act", needs: [["target"]], takes: ["modifiers"] },
+  double_click: { level: "act", needs: [["target"]], takes: ["modifiers"] },
+  right_click: { level: "act", needs: [["target"]], takes: ["modifiers"] },
   hover: { level: "act", needs: [["target"]], takes: [] },
   submit: { level: "act", needs: [["target"]], takes: [] },
   highlight: { level: "act", needs: [["target"]], takes: [] },
-  fill: { level: "act", needs: [["target", "value"], ["fields"]], takes: [] },
-  type: { level: "act", needs: [["target", "value"]], takes: ["replace"] },
-  read: { level: "read", needs: [[]], takes: ["target", "reveal"] },
+  fill: { level: "act", needs: [["target", "value"], ["fields"]], takes: ["format"] },
+  type: { level: "act", needs: [["value"]], takes: ["target", "replace"] },
+  read: { level: "read", needs: [[]], takes: ["target", "reveal", "all", "next", "format"] },
   check: { level: "act", needs: [["target", "checked"]], takes: [] },
   select: { level: "act", needs: [["target", "values"]], takes: [] },
-  press: { level: "act", needs: [["key"]], takes: ["target"] },
-  scroll: { level: "read", needs: [["target"], ["direction"], ["target", "direction"]], takes: [] },
+  press: { level: "act", needs: [["key"]], takes: ["target", "repeat"] },
+  scroll: {
+    level: "read",
+    needs: [["target"], ["direction"], ["target", "direction"]],
+    takes: ["repeat"],
+  },
   drag: {
     level: "act",
     needs: [

@@ -44,14 +44,20 @@ class Step(TypedDict, total=False):
     y: float
     within: str
     nth: int
+    optional: bool
     url: str
     value: Text
     fields: Sequence[Sequence[Text]]
     replace: str
+    format: Literal["markdown", "csv"]
     reveal: bool
+    all: bool
+    next: str
     checked: bool
     values: Sequence[Text]
     key: str
+    modifiers: Sequence[Literal["Alt", "Control", "Meta", "Shift"]]
+    repeat: int
     direction: Literal["up", "down", "left", "right", "top", "bottom"]
     to: str
     position: Literal["before", "after", "inside"]
@@ -88,6 +94,7 @@ class Tools(ABC):
         role: str | None = None,
         ref: str | None = None,
         file: str | None = None,
+        charset: str | None = None,
         cursor: str | None = None,
         max_tokens: int | None = None,
     ) -> results.Observation:
@@ -355,6 +362,7 @@ class AsyncTools(ABC):
         role: str | None = None,
         ref: str | None = None,
         file: str | None = None,
+        charset: str | None = None,
         cursor: str | None = None,
         max_tokens: int | None = None,
     ) -> results.Observation:

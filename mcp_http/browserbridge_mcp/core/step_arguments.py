@@ -81,7 +81,7 @@ class StepArgument(Arguments, Step):
             needs = describe_needs(rule)
             raise ValueError(f"{self.action} needs {needs}{takes}, but has {has}{hint}")
         if narrowing and not (target or self.fields):
-            raise ValueError("within and nth narrow a target, and this step has none")
+            raise ValueError("within, nth and optional go with a target, and this step has none")
         self._check_values(has_target=bool(target))
         return self
 
@@ -92,6 +92,13 @@ class StepArgument(Arguments, Step):
         is_check = self.action in ("wait", "expect")
         if is_check and not has_target and (self.state is not None or self.value is not None):
             raise ValueError("state and value describe a target, and this step has none")
+        own_format = {"fill": "markdown", "read": "csv"}.get(self.action)
+        if self.format not in (None, own_format):
+            raise ValueError(f"the only format of {self.action} is {own_format}")
+        if self.action == "read" and not self.all and (self.next or self.format):
+            raise ValueError("next and format go with all: true")
+        if self.all and self.reveal:
+            raise ValueError("all and reveal do not go together")
         if self.action == "handoff" and not (self.reason or "").strip():
             raise ValueError("reason is empty")
         if any(not entry[0].strip() for entry in self.fields or []):

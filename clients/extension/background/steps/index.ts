@@ -11,7 +11,8 @@ import { fill } from "./fill.ts";
 import { handoff } from "./handoff.ts";
 import { press, type } from "./keyboard.ts";
 import { closeTab, focusTab, goBack, goForward, navigate, openTab, reload } from "./navigate.ts";
-import { expect, read, scroll } from "./read.ts";
+import { expect, read } from "./read.ts";
+import { scroll } from "./scroll.ts";
 import * as sentences from "./sentences.ts";
 import { upload } from "./upload.ts";
 

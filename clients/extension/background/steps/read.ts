@@ -1,11 +1,11 @@
-// read, scroll, wait and expect: the steps that a `read` grant allows.
+// read, wait and expect: the steps that only look at the page.
 
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Step } from "../../protocol/generated.ts";
 import { textOf } from "../../protocol/tree.ts";
 import type { Batch } from "../engine/batch/batch.ts";
 import { locate, withRetry } from "../engine/locate.ts";
-import { awaitPendingWork, beginObserving, hasPendingWork, settle } from "../engine/settle.ts";
+import { awaitPendingWork, hasPendingWork } from "../engine/settle.ts";
 import { compareText } from "../engine/targets/compare-text.ts";
 import {
   ambiguous,
@@ -19,7 +19,6 @@ import { poll } from "../lib/time.ts";
 import { disclosedUrl } from "../permissions/access.ts";
 import { clip } from "../privacy/clip.ts";
 import { readPdfTab } from "../tab/file-reader.ts";
-import type { Frame } from "../tab/frame.ts";
 import { frameOf, type Snapshot } from "../tab/snapshot.ts";
 import { describeBriefly } from "../view/describe.ts";
 import { markdownOf } from "../view/markdown.ts";
@@ -45,20 +44,6 @@ export async function read(batch: Batch, step: Step): Promise<void> {
     target?.node ?? topModal(root) ?? findAll(root, ({ role }) => role === "main")[0] ?? root;
   const isPlainField = isField(node) && node.value !== undefined && node.type !== "editable";
   batch.reads.push(isPlainField ? [node.value ?? ""] : markdownOf(subtreeOf(node), url));
-}
-
-export async function scroll(batch: Batch, step: Step): Promise<void> {
-  const target = hasTarget(step)
-    ? await withRetry(batch, step, (isFirst) => locate(batch, step, "content", "read", isFirst))
-    : undefined;
-  const frame = target?.frame ?? ((await batch.snapshot("shape")).frames[0] as Frame);
-  const baseline = await beginObserving(batch.tab);
-  batch.markSent();
-  batch.scrolled = true;
-  if (!step.direction) await frame.call("scrollIntoView", target?.id as number);
-  else if (!(await frame.call("scrollPage", target?.id ?? null, step.direction)))
-    batch.noEffect.add(batch.index);
-  await settle(batch, baseline, "value");
 }
 
 export async function expect(batch: Batch, step: Step): Promise<void> {

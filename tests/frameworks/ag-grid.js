@@ -1,0 +1,4 @@
+import { AllCommunityModule, createGrid, ModuleRegistry } from "ag-grid-community";
+
+ModuleRegistry.registerModules([AllCommunityModule]);
+window.createGrid = createGrid;
