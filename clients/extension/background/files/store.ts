@@ -13,7 +13,10 @@ import {
 } from "../../protocol/generated.ts";
 import { ownedByConnection } from "../lib/connection-state.ts";
 import { ignoring } from "../lib/errors.ts";
+import { randomId } from "../lib/random-id.ts";
+import { assertGranted } from "../permissions/access.ts";
 import { fetchDownload } from "./downloads.ts";
+import { assertWithinLimit } from "./fetch-bytes.ts";
 
 const MAX_TOTAL_BYTES = 5 * LIMITS.FILE_BYTES;
 const MAX_FILES = 200;
@@ -24,6 +27,8 @@ interface Upload {
   size: number;
   parts: Blob[];
   received: number;
+  /** The sites that its content came from. Each must still be granted when it is opened. */
+  origins: string[];
   expiry: ReturnType<typeof setTimeout>;
 }
 
@@ -47,12 +52,8 @@ export function putFilePart(
 ): object {
   const key = `${fileId} ${agent.id}`;
   const bytes = decode(base64);
-  if (offset === 0 && uploads.get(key)?.size !== size) {
-    uploads.delete(key);
-    evictFor(size);
-    const expiry = setTimeout(() => uploads.delete(key), LIMITS.FILE_SECONDS * 1000);
-    uploads.set(key, { name, mimeType, size, parts: [], received: 0, expiry });
-  }
+  if (offset === 0 && uploads.get(key)?.size !== size)
+    keep(key, { name, mimeType, size, parts: [], received: 0, origins: [] });
   const upload = uploads.get(key);
   if (!upload || offset > upload.received || offset + bytes.length > upload.size) {
     throw new BridgeError(
@@ -66,6 +67,22 @@ export function putFilePart(
     upload.received += bytes.length;
   }
   return { received: upload.received };
+}
+
+/** Keeps a file that a step made from pages of these origins, and gives its id. */
+export function keepFile(agent: Agent, file: File, origins: string[]): string {
+  const { name, type: mimeType, size } = file;
+  assertWithinLimit(size);
+  const id = randomId("d");
+  keep(`${id} ${agent.id}`, { name, mimeType, size, parts: [file], received: size, origins });
+  return id;
+}
+
+function keep(key: string, upload: Omit<Upload, "expiry">): void {
+  uploads.delete(key);
+  evictFor(upload.size);
+  const expiry = setTimeout(() => uploads.delete(key), LIMITS.FILE_SECONDS * 1000);
+  uploads.set(key, { ...upload, expiry });
 }
 
 function decode(base64: string): Uint8Array<ArrayBuffer> {
@@ -83,10 +100,19 @@ function evictFor(size: number): void {
     if (total() > MAX_TOTAL_BYTES || uploads.size >= MAX_FILES) uploads.delete(key);
 }
 
-export async function openFile(agent: Agent, fileId: string): Promise<File> {
+export async function findFile(
+  agent: Agent,
+  fileId: string,
+): Promise<{ file: File; origins: string[] }> {
   const upload = uploads.get(`${fileId} ${agent.id}`);
-  if (!upload || upload.received < upload.size) return (await fetchDownload(agent, fileId)).file;
-  return new File(upload.parts, upload.name, { type: upload.mimeType });
+  if (!upload || upload.received < upload.size) return fetchDownload(agent, fileId);
+  const { parts, name, mimeType, origins } = upload;
+  for (const origin of origins) await assertGranted(agent, "read", origin);
+  return { file: new File(parts, name, { type: mimeType }), origins };
+}
+
+export async function openFile(agent: Agent, fileId: string): Promise<File> {
+  return (await findFile(agent, fileId)).file;
 }
 
 export async function readFilePart(file: Blob, offset: number): Promise<string> {

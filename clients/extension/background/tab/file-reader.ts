@@ -4,9 +4,9 @@ import { BridgeError } from "../../protocol/errors.ts";
 import { maskText } from "../../protocol/find-secrets.ts";
 import type { Agent } from "../../protocol/generated.ts";
 import { downloadTracker } from "../files/download-tracker.ts";
-import { fetchDownload } from "../files/downloads.ts";
 import { fetchBlobInTab, fetchBytes } from "../files/fetch-bytes.ts";
 import { readPdfBlocks } from "../files/pdf.ts";
+import { findFile } from "../files/store.ts";
 import { type Caller, disclosedUrl, originOf } from "../permissions/access.ts";
 import { maskLines } from "../privacy/mask-file.ts";
 import { titleWithoutAddress } from "../privacy/urls.ts";
@@ -16,7 +16,7 @@ import type { Tab } from "./tab.ts";
 const MAX_TEXT_BYTES = 5_000_000;
 
 export async function readDownload(agent: Agent, fileId: string): Promise<[string[], ViewSource]> {
-  const { file, origins } = await fetchDownload(agent, fileId);
+  const { file, origins } = await findFile(agent, fileId);
   return [
     maskLines(await blocksOf(file)),
     { url: origins[0] ?? "", title: maskText(file.name), origins },
