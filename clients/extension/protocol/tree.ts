@@ -39,6 +39,10 @@ export interface PageNode {
   unseen?: true;
   /** Lies over the page: a `modal` blocks all of it, an `overlay` some of its controls. */
   layer?: "modal" | "overlay";
+  /** For text whose spaces count. `code` is also in a fixed-width font, or in a `<pre>`. */
+  spacing?: "kept" | "code";
+  /** For text in an editor: the Markdown marks of its bold and italics. */
+  emphasis?: "*" | "**" | "***";
   /** For text in a `<label>`: the control that it names. */
   labels?: number;
 
@@ -53,10 +57,14 @@ export interface PageNode {
   level?: number;
   /** The first number of an ordered list. */
   start?: number;
+  /** Where a grid says that a row or a cell stands, from 1. Header rows count. */
+  rowIndex?: number;
+  columnIndex?: number;
   columnSpan?: number;
   rowSpan?: number;
   /** The rows that a list says it has; -1 when it only shows that some are not loaded. */
   totalRows?: number;
+  totalColumns?: number;
   /** For a frame: its `frameIndexOf`, which in Chromium is -1 inside a shadow root. */
   frameIndex?: number;
   /** For a frame: the colours that may lie under it, as red, green, blue and alpha. */

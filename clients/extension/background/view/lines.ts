@@ -5,8 +5,10 @@
 import { withoutMarks } from "../../protocol/hidden-text.ts";
 import { LANDMARK_ROLES, normalizeSpace, textOf } from "../../protocol/tree.ts";
 import { clip } from "../privacy/clip.ts";
+import { codeText, isCode } from "./code.ts";
 import { contextOf, describeControl, describeRegion, MAX_NAME_LENGTH, refTo } from "./describe.ts";
-import { groupRuns, isField, keyOf, type TreeNode } from "./nodes.ts";
+import { findAll, groupRuns, isField, keyOf, type TreeNode } from "./nodes.ts";
+import { alignedTexts, isHeaderRow, rowOf, sortOf, tableOf, tickOf } from "./table.ts";
 
 export interface Line {
   kind: "control" | "text" | "heading" | "region" | "image";
@@ -45,7 +47,7 @@ const MAX_ROW_LENGTH = 300;
 /** Page text follows a `>`, so that it cannot pass for a control or for a remark of ours. */
 export function formatEntry(entry: Entry, ref = refTo): string {
   if (typeof entry === "string") return entry;
-  if (entry.kind === "text") return `> ${entry.body}`;
+  if (entry.kind === "text") return `> ${entry.body.replaceAll("\n", "\n> ")}`;
   const context = entry.needsContext && contextOf(entry.node);
   return `${ref(entry.node)} ${entry.body}${entry.node.focused ? " [focused]" : ""}${context ? ` (in: ${context})` : ""}`;
 }
@@ -90,6 +92,8 @@ export function isWithin(line: Line, wanted: (region: TreeNode) => unknown): boo
 class LineBuilder {
   readonly lines: Line[] = [];
   private region: Line | undefined;
+  /** Only for a grid that leaves columns undrawn. */
+  private grid: { node: TreeNode; columns: number[] } | undefined;
 
   add(node: TreeNode): void {
     if (node.control) this.addControl(node);
@@ -147,10 +151,12 @@ class LineBuilder {
   }
 
   private addRegion(node: TreeNode): void {
-    const outer = this.region;
+    const { region, grid } = this;
     this.region = this.push("region", node, describeRegion(node));
+    if (node.role === "table")
+      this.grid = node.totalColumns ? { node, columns: tableOf(node).columns } : undefined;
     this.addContent(node);
-    this.region = outer;
+    [this.region, this.grid] = [region, grid];
   }
 
   /** Inline neighbours make one passage, and each block gets lines of its own. */
@@ -165,12 +171,38 @@ class LineBuilder {
   }
 
   private addPassage(node: TreeNode, parts: TreeNode[], count: number, separator: string): void {
-    if (!hasOwnText(parts)) return void this.addControlsIn(parts);
-    const text =
-      node.role === "row" ? cellsText(parts) : textOf(parts.flatMap(withoutFields), separator);
+    // The controls in a header tell neither its order nor its gaps.
+    const isTellingHeader =
+      isHeaderRow(node) &&
+      (!!this.grid || parts.some((cell) => !cell.control && sortOf(cell))) &&
+      !!textOf(parts);
+    if (!hasOwnText(parts) && !isTellingHeader) return void this.addControlsIn(parts);
+    const text = node.role === "row" ? this.rowText(node) : passageText(parts, separator);
     const line = this.push("text", node, text, `${keyOf(node)}:${count}`);
     line.controls = this.addControlsIn(parts, line);
   }
+
+  /** Empty cells keep their place, so that the columns line up with the header. */
+  private rowText(row: TreeNode): string {
+    const { grid } = this;
+    const texts = grid
+      ? alignedTexts(grid.node, grid.columns, rowOf(row), cellText)
+      : (row.children ?? []).filter((at) => at.role !== "text" || at.name?.trim()).map(cellText);
+    while (texts.at(-1) === "") texts.pop();
+    const text = texts
+      .map((cell) => cell && `${cell} `)
+      .join("| ")
+      .trimEnd();
+    return row.states?.includes("selected") ? `[selected] ${text}` : text;
+  }
+}
+
+function passageText(parts: TreeNode[], separator: string): string {
+  const shown = parts.flatMap(withoutFields);
+  if (!shown.every(isCode)) return textOf(shown, separator);
+  return codeText(shown)
+    .replace(/^\s*\n/, "")
+    .trimEnd();
 }
 
 function isMedia({ role }: TreeNode): boolean {
@@ -220,14 +252,11 @@ function withoutFields(node: TreeNode): TreeNode[] {
 function cellText(cell: TreeNode): string {
   const [only, other] = cell.children ?? [];
   // Most cells of a long table are one text, which needs no copy of the cell.
-  if (only?.role === "text" && !other && !only.labels && !cell.control)
-    return only.name?.trim() ?? "";
-  return textOf(cell.role === "columnheader" ? [cell] : withoutFields(cell));
-}
-
-/** Empty cells keep their place, so that the columns line up with the header. */
-function cellsText(cells: TreeNode[]): string {
-  const texts = cells.filter((cell) => cell.role !== "text" || cell.name?.trim()).map(cellText);
-  while (texts.at(-1) === "") texts.pop();
-  return normalizeSpace(texts.join(" | "));
+  const isPlain = only?.role === "text" && !other && !only.labels && !only.spacing;
+  if (isPlain && !cell.control && !cell.states) return normalizeSpace(only.name ?? "");
+  if (cell.role === "columnheader") return textOf([cell]) + sortOf(cell);
+  const text = passageText([cell], " ").replaceAll("\n", " ⏎ ");
+  // A checkbox beside a text has a line of its own, which says more.
+  const [toggle, another] = text ? [] : findAll(cell, tickOf);
+  return (toggle && !another && tickOf(toggle)) || text;
 }

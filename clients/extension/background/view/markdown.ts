@@ -1,31 +1,55 @@
 // The tree as Markdown, in blocks that paging keeps whole where it can.
 
 import { normalizeSpace, textOf } from "../../protocol/tree.ts";
-import { describeRegion, describeRowCount, isHeaderRow } from "./describe.ts";
+import { codeText, fenced, isCode, isListing, listingLines } from "./code.ts";
+import { describeRegion } from "./describe.ts";
 import { groupRuns, hasState, isField, type TreeNode } from "./nodes.ts";
+import {
+  alignedTexts,
+  describeRowCount,
+  describeSize,
+  NOT_DRAWN,
+  sortOf,
+  tableOf,
+  tickOf,
+} from "./table.ts";
+
+// Spaces that count are set aside while the rest are tidied. No text of a page has these characters.
+const [KEPT_SPACE, KEPT_TAB] = ["\ue000", "\ue001"];
 
 /** Joined by newlines, the blocks are the document. Paragraphs end in a newline of their own. */
 export function markdownOf(root: TreeNode, pageUrl: string): string[] {
   const blocks = new MarkdownRenderer(new URL(pageUrl)).blocksOf([root]);
-  return blocks.map((block, index) => (index === blocks.length - 1 ? block.trimEnd() : block));
+  return blocks
+    .map((block) => block.replaceAll(KEPT_SPACE, " ").replaceAll(KEPT_TAB, "\t"))
+    .map((block, index) => (index === blocks.length - 1 ? block.trimEnd() : block));
 }
 
 class MarkdownRenderer {
   constructor(private readonly page: URL) {}
 
   blocksOf(nodes: TreeNode[]): string[] {
-    return groupRuns(nodes, isInline).flatMap((part) => {
-      if (!Array.isArray(part)) return this.block(part);
-      const text = this.inline(part).split("\n").map(normalizeSpace).join("\n");
-      return paragraph(text.replace(/\n{3,}/g, "\n\n").trim());
+    return groupRuns(nodes, isInline).flatMap((part, at, parts) => {
+      if (Array.isArray(part)) return this.passage(part);
+      // Code that has an element for each line is still one block.
+      const isLine = (other: unknown) => isCodeLine(other as TreeNode | TreeNode[] | undefined);
+      if (!isLine(part)) return this.block(part);
+      if (isLine(parts[at - 1])) return [];
+      const end = parts.findIndex((other, index) => index > at && !isLine(other));
+      return [fenced(codeText(parts.slice(at, end < 0 ? undefined : end).flat()))];
     });
+  }
+
+  private passage(nodes: TreeNode[]): string[] {
+    const text = this.inline(nodes).split("\n").map(normalizeSpace).join("\n");
+    return paragraph(text.replace(/\n{3,}/g, "\n\n").trim());
   }
 
   private block(node: TreeNode): string[] {
     const children = node.children ?? [];
     switch (node.role) {
       case "heading": {
-        const text = this.oneLine(children);
+        const text = this.oneLine(children.map(withoutBold));
         return text ? [`${"#".repeat(Math.min(node.level ?? 2, 6))} ${text}\n`] : [];
       }
       case "table":
@@ -33,7 +57,7 @@ class MarkdownRenderer {
       case "list":
         return this.list(node);
       case "pre":
-        return [fenced(rawText(node))];
+        return [fenced(codeText([node]))];
       case "blockquote":
         return this.blocksOf(children).map((block) => block.replace(/^(?=.)/gm, "> "));
       case "frame":
@@ -49,6 +73,8 @@ class MarkdownRenderer {
     const isLeaf = /^(img|link|button)$/.test(node.role) || (isField(node) && !isListbox);
     if ((isLeaf && node.type !== "editable") || (isListbox && !children.length))
       return paragraph(this.oneLine([node]));
+    if (isCode(node) && !node.totalRows) return [fenced(codeText(children))];
+    if (isListing(children)) return this.listing(children);
     const blocks = this.blocksOf(children);
     const isShortLine = (block: string) => /^[^#|\n-][^\n]{0,80}\n$/.test(block);
     if (node.across && blocks.length > 1 && blocks.every(isShortLine))
@@ -66,15 +92,15 @@ class MarkdownRenderer {
 
   private piece(node: TreeNode): string {
     const children = node.children ?? [];
-    if (node.role === "text") return node.name ?? "";
+    if (node.role === "text") return styled(node);
     if (node.role === "break") return "\n";
     // What text it has is marked as hidden already.
     if (node.unseen && (node.role === "button" || !textOf(children))) return "";
     if (node.role === "img") return node.name ? `![${node.name}]` : this.inline(children);
-    if (node.role === "code") return `\`${rawText(node).trim()}\``;
+    if (node.role === "code" || node.role === "pre") return codeSpan(codeText(children));
     if (node.role === "button") return ` [${this.oneLine(children) || node.name}] `;
-    if (/^(checkbox|radio|switch)$/.test(node.role))
-      return ` [${hasState(node, "checked") ? "x" : " "}] ${this.inline(children)}`;
+    const tick = tickOf(node);
+    if (tick) return ` ${tick} ${this.inline(children)}`;
     if (isField(node))
       return ` [${hasState(node, "secret") ? "secret" : node.value || node.placeholder || "…"}] `;
     if (node.role !== "link") return this.inline(children);
@@ -107,30 +133,60 @@ class MarkdownRenderer {
   }
 
   private table(node: TreeNode): string[] {
-    const rows: TreeNode[] = [];
-    const captions: TreeNode[] = [];
-    const collect = (at: TreeNode): void => {
-      if (at.role === "row") rows.push(at);
-      else if (at.inline || at.control) captions.push(at);
-      else at.children?.forEach(collect);
-    };
-    node.children?.forEach(collect);
-    const cells = rows.map((row) =>
-      (row.children ?? [])
-        .filter((cell) => cell.role !== "text" || cell.name?.trim())
-        .flatMap((cell) => [
-          this.oneLine([cell]).replaceAll("|", "\\|"),
-          ...Array<string>(Math.min(cell.columnSpan ?? 1, 20) - 1).fill(""),
-        ]),
-    );
-    const width = cells.reduce((most, row) => Math.max(most, row.length), 0);
-    const blocks = cells.map((row) => `| ${row.join(" | ")} |`);
-    if (blocks.length)
-      blocks[0] += `${" |".repeat(width - (cells[0]?.length ?? 0))}\n|${"---|".repeat(width)}`;
-    if (node.totalRows)
-      blocks.push(`\n(${describeRowCount(node, rows.filter((row) => !isHeaderRow(row)).length)})`);
+    const table = tableOf(node);
+    const { columns, rows, captions } = table;
+    const rowNodes = rows.map((row) => row.node);
+    if (isListing(rowNodes)) return [...this.passage(captions), ...this.listing(rowNodes)];
+    const line = (texts: string[]) => `| ${texts.join(" | ")} |`;
+    const blocks = rows.flatMap((row, at) => {
+      const texts = alignedTexts(node, columns, row, (cell) => this.cell(cell));
+      if (hasState(row.node, "selected")) texts[0] = `[selected] ${texts[0]}`.trim();
+      if (!at) return `${line(texts)}\n|${"---|".repeat(texts.length)}`;
+      const before = rows[at - 1]?.node.rowIndex;
+      const followsGap = !!before && (row.node.rowIndex ?? 0) > before + 1;
+      return followsGap ? [line([NOT_DRAWN]), line(texts)] : line(texts);
+    });
+    const size = describeSize(node, table);
+    if (/loaded|drawn/.test(size)) blocks.push(`\n(${size}. Read it with all:true.)`);
     return [...paragraph(this.oneLine(captions)), ...withBlankLineAfter(blocks)];
   }
+
+  private cell(cell: TreeNode): string {
+    const text = this.oneLine([cell.role === "columnheader" ? withoutBold(cell) : cell]);
+    return `${text.replaceAll("|", "\\|")}${sortOf(cell)}`;
+  }
+
+  /** A diff or a numbered file. What stands between its lines, such as a comment, is prose. */
+  private listing(rows: TreeNode[]): string[] {
+    return listingLines(rows).flatMap((part) =>
+      typeof part === "string" ? [fenced(part)] : this.blocksOf(part.children ?? []),
+    );
+  }
+}
+
+function isCodeLine(part: TreeNode | TreeNode[] | undefined): boolean {
+  if (!part || Array.isArray(part)) return false;
+  return !!part.item && /^(block|pre)$/.test(part.role) && isCode(part);
+}
+
+function styled({ name = "", spacing, emphasis }: TreeNode): string {
+  const text = emphasis ? name.replace(/\S(.*\S)?/s, (words) => emphasis + words + emphasis) : name;
+  return spacing ? withSpacesKept(text) : text;
+}
+
+function withSpacesKept(text: string): string {
+  return text.replaceAll(" ", KEPT_SPACE).replaceAll("\t", KEPT_TAB);
+}
+
+function codeSpan(code: string): string {
+  const lines = code.trimEnd().split("\n");
+  return lines.map((line) => line.trim() && `\`${withSpacesKept(line)}\``).join("<br>");
+}
+
+/** A heading is bold by itself. */
+function withoutBold(node: TreeNode): TreeNode {
+  if (node.children) return { ...node, children: node.children.map(withoutBold) };
+  return { ...node, emphasis: node.emphasis === "*" || node.emphasis === "***" ? "*" : undefined };
 }
 
 function isInline(node: TreeNode): boolean {
@@ -148,16 +204,4 @@ function withBlankLineAfter(blocks: string[]): string[] {
 
 function containsHeading(node: TreeNode): boolean {
   return node.role === "heading" || !!node.children?.some(containsHeading);
-}
-
-function rawText(node: TreeNode): string {
-  if (node.role === "text") return node.name ?? "";
-  const text = (node.children ?? []).map(rawText).join("");
-  return node.role === "break" || (!node.inline && !text.endsWith("\n")) ? `${text}\n` : text;
-}
-
-function fenced(code: string): string {
-  const longestRun = (code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = "`".repeat(longestRun + 1);
-  return `${fence}\n${code.trimEnd()}\n${fence}\n`;
 }

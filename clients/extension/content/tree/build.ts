@@ -9,16 +9,18 @@ import type { Visibility } from "../visibility/index.ts";
 import { intersect, overlaps, type Rect, viewportRect } from "../visibility/rects.ts";
 import type { Surface } from "../visibility/surface.ts";
 import { isBackingField } from "./backing-fields.ts";
+import { fallbackOf } from "./canvas-fallback.ts";
 import { type ContentCounts, clipStateOfControl, describeControl } from "./controls.ts";
+import { GeneratedText } from "./generated-text.ts";
+import { describePlace, groupsCells, isCell, isColumnHandle } from "./grids.ts";
 import { HiddenNames, markValue } from "./hidden-names.ts";
 import { layoutOf, renderedChildren, runsAcross } from "./layout.ts";
-import { isItem, RowSpan } from "./lists.ts";
+import { inDisplayOrder, isItem, RowSpan } from "./lists.ts";
 import { NameParts } from "./name-parts.ts";
-import { readable } from "./names.ts";
 import { isDraggable, isRolelessControl, wrapsOneControl } from "./roleless-controls.ts";
-import { isControlRole, roleOf } from "./roles.ts";
-import { describeFrame, describeStructure, finalRole, groupsCells } from "./structure.ts";
-import { append, appendStyledText, appendText, generatedText, type TextContext } from "./text.ts";
+import { isControlRole, isEditorRoot, roleOf } from "./roles.ts";
+import { describeFrame, describeStructure, finalRole } from "./structure.ts";
+import { append, appendStyledText, appendText, spacingOf, type TextContext } from "./text.ts";
 
 const NEVER_SHOWN = new Set(
   "head script style noscript template defs title desc symbol datalist".split(" "),
@@ -28,7 +30,7 @@ const NO_CONTENT = new Set(
 );
 const PICTURES = new Set<string | undefined>("img canvas video frame".split(" "));
 const COUNTS_WHEN_EMPTY = new Set<string | undefined>(
-  "img canvas video frame cell columnheader progressbar".split(" "),
+  "img canvas video frame cell columnheader rowheader progressbar".split(" "),
 );
 // Messages nest no deeper than this, and neither does a page that a person can follow.
 const MAX_DEPTH = 400;
@@ -59,6 +61,8 @@ interface Context extends TextContext {
   inControl?: "widget" | "roleless";
   button?: Element;
   rows?: RowSpan;
+  /** The children that a script has placed, in whatever order. */
+  placed: PlacedNode[];
 }
 
 export class TreeBuilder {
@@ -71,6 +75,7 @@ export class TreeBuilder {
   };
   readonly names = new HiddenNames();
   private readonly parts = new NameParts();
+  private readonly generated = new GeneratedText();
   private readonly viewport = viewportRect();
   private readonly counts: ContentCounts = { shown: 0, marked: 0, lost: 0 };
 
@@ -79,7 +84,14 @@ export class TreeBuilder {
     readonly visibility: Visibility,
     private readonly focused: Element | null,
   ) {
-    const start = { depth: 0, pointer: false, keepsSpace: false, view: this.viewport };
+    const start = {
+      depth: 0,
+      pointer: false,
+      inPre: false,
+      inEditor: false,
+      view: this.viewport,
+      placed: [],
+    };
     this.visit(root, { ...start, surface: visibility.enterAround(root) }, this.tree.nodes);
     this.parts.describeLabels();
   }
@@ -109,7 +121,8 @@ export class TreeBuilder {
     const scrolls = layout.scrolls && !NO_CONTENT.has(tag);
 
     const view = floats ? this.viewport : around.view;
-    const needsRect = item || (view && (!inline || stated || looksClickable));
+    const needsRect =
+      item || surface.position === "absolute" || (view && (!inline || stated || looksClickable));
     const rect = needsRect ? surface.rect : undefined;
     const inView = !!rect && !!view && !surface.isConcealed && overlaps(rect, view);
     const isRowOutOfView = !inView && (stated === "row" || stated === "listitem");
@@ -121,20 +134,26 @@ export class TreeBuilder {
       surface,
       pointer: layout.pointer,
       inControl: isWidget && stated !== "listbox" ? "widget" : inControl,
-      keepsSpace: around.keepsSpace || tag === "pre",
+      inPre: around.inPre || tag === "pre",
+      inEditor: around.inEditor || (isWidget && isEditorRoot(element, tag)),
       labels: label ? idOf(label) : isWidget ? undefined : around.labels,
       button: stated === "button" ? element : around.button,
       rows: rows ?? around.rows,
+      placed: [],
     };
     const { shown, marked, lost } = this.counts;
     const firstText = this.parts.count;
-    const children = this.visitChildren(surface, tag, visible, inside);
+    const children = inDisplayOrder(
+      this.visitChildren(surface, tag, visible, inside),
+      inside.placed,
+    );
     if (label && visible) this.addHiddenInput(label, element, inside, children);
 
     const isRoleless =
       (looksClickable ||
         (mayTakeClicks && isRolelessControl(element, children, item, around.inControl))) &&
-      !(wrapsOneControl(children) && !isDraggable(element));
+      !(wrapsOneControl(children) && !isDraggable(element)) &&
+      !(!children.length && isColumnHandle(surface));
     const control = isWidget || isRoleless;
     const role = visible
       ? finalRole(element, stated, { isRoleless, scrolls, inline }, children)
@@ -167,14 +186,16 @@ export class TreeBuilder {
     }
 
     const node: PageNode = { role: role ?? "block", id: idOf(element) };
+    if (role === "canvas" && place === "shown") children.push(...fallbackOf(element));
     if (children.length) node.children = children;
-    if (inline) node.inline = true;
+    if (inline && !(role === "canvas" && children.length)) node.inline = true;
     if (item) node.item = true;
     if (inView && place === "shown") node.inView = true;
     if (runsAcross(style, display, item)) node.across = true;
     if (rows?.leavesRowsOut()) node.totalRows = -1;
     if (control) describeControl(element, node, place);
     else if (role) describeStructure(element, node);
+    if (role === "row" || isCell(node)) describePlace(element, node);
     this.parts.describe(element, node, firstText);
     if (role === "frame") {
       describeFrame(element as HTMLIFrameElement, node);
@@ -187,6 +208,8 @@ export class TreeBuilder {
     if (isWritten && this.visibility.ofFieldText(surface) === "gone") markValue(element, node);
     if (node.name) this.names.note(element, node, hidesText);
     if (rect && inView && place === "shown") this.noteInView({ element, node, rect }, floats);
+    if (rect && (item || isCell(node)) && surface.position === "absolute")
+      around.placed.push({ element, node, rect });
     siblings.push(node);
   }
 
@@ -214,11 +237,11 @@ export class TreeBuilder {
     if (tag !== "td" && tag !== "tr" && surface.contentVisibility === "hidden") return children;
     const isOnShow = visible && !surface.isConcealed;
     const rendered = renderedChildren(element, tag, this.tree.shadowRoots);
-    const generated =
-      isOnShow &&
-      !rendered.length &&
-      generatedText(element, (pseudo) => this.visibility.ofPseudo(surface, pseudo) === "shown");
-    if (generated) appendText(children, readable(generated), inside);
+    if (isOnShow && (element.firstChild || !rendered.length)) {
+      const shows = (pseudo: CSSStyleDeclaration) =>
+        this.visibility.ofPseudo(surface, pseudo) === "shown";
+      this.generated.append(children, surface, inside, shows);
+    }
     for (const child of rendered) {
       const type = child.nodeType;
       if (type === Node.ELEMENT_NODE) {
@@ -226,7 +249,8 @@ export class TreeBuilder {
       } else if (type === Node.TEXT_NODE && isOnShow) {
         const text = (child as Text).data;
         if (text.trim()) this.visitText(child as Text, text, surface, tag, inside, children);
-        else if (inside.keepsSpace) appendText(children, text, inside);
+        else if (drawsSpace(surface, inside))
+          appendStyledText(children, text, undefined, { tag, style }, inside);
         else if (children.at(-1)?.inline ?? (!children.length && style.display === "inline"))
           appendText(children, " ", inside);
       }
@@ -267,4 +291,9 @@ export class TreeBuilder {
 
 function partIn(rect: Rect, view: Rect): Rect | undefined {
   return overlaps(rect, view) ? intersect(rect, view) : undefined;
+}
+
+/** Between the rows of a table or the items of a flex box, space is never drawn. */
+function drawsSpace({ style, display }: Surface, context: TextContext): boolean {
+  return !!spacingOf(style, context) && !/flex|grid|table$|table-(row|.*group)/.test(display);
 }

@@ -1,6 +1,9 @@
 // Rows and cards, and lists that hold only some of their rows.
 
+import type { PageNode } from "../../protocol/tree.ts";
+
 const ITEM_ROLES = new Set(["row", "listitem", "article", "option", "treeitem"]);
+const MAX_WIDTH = 1e6;
 const SIZED_BY_SCRIPT = /(^|[ ;])(height|padding-bottom): ?\d{4,}/;
 
 export function isItem(element: Element, role: string | undefined): boolean {
@@ -39,6 +42,42 @@ export function statedRowCount(list: Element): number | undefined {
       .querySelector(":scope > [aria-setsize], :scope > * > [aria-setsize]")
       ?.getAttribute("aria-setsize");
   return Number(stated) || undefined;
+}
+
+/** A virtual list moves its elements about, and leaves them in the DOM as they were. */
+export function inDisplayOrder(
+  nodes: PageNode[],
+  placed: { node: PageNode; rect: DOMRect }[],
+): PageNode[] {
+  const [first, second] = placed;
+  if (!first || !second) return nodes;
+  const rects = new Map(placed.map(({ node, rect }) => [node, rect]));
+  const areAligned = (edge: "left" | "top") =>
+    placed.every(({ rect }) => Math.abs(rect[edge] - first.rect[edge]) < 1);
+  const rank = (node: PageNode) => {
+    const { top, left, right } = rects.get(node) as DOMRect;
+    return Math.round(top) * MAX_WIDTH + (document.dir === "rtl" ? -right : left);
+  };
+  // What is scattered, as on a map or in a calendar, has no order but that of the DOM.
+  const isRegular =
+    areAligned("left") ||
+    areAligned("top") ||
+    placed.every(
+      ({ rect }) => rect.width === first.rect.width && rect.height === first.rect.height,
+    );
+  return isRegular ? reordered(nodes, [...rects.keys()], rank) : nodes;
+}
+
+/** Sorts `some` among their own places in `nodes`. */
+export function reordered(
+  nodes: PageNode[],
+  some: PageNode[],
+  rank: (node: PageNode) => number,
+): PageNode[] {
+  if (some.length < 2) return nodes;
+  const sorted = some.toSorted((one, other) => rank(one) - rank(other));
+  let next = 0;
+  return nodes.map((node) => (node === some[next] ? (sorted[next++] as PageNode) : node));
 }
 
 /** The stretch that the rows of a container take up. A virtual list is much taller than that. */

@@ -1,0 +1,97 @@
+// Text that a style sheet draws: a badge such as "Sold out", or the numbers and markers of code.
+
+import type { PageNode } from "../../protocol/tree.ts";
+import { ancestry } from "../lib/dom.ts";
+import type { Surface } from "../visibility/surface.ts";
+import { readable } from "./names.ts";
+import { appendText, spacingOf, type TextContext } from "./text.ts";
+
+const PART = /"((?:[^"\\]|\\.)*)"|counter\(([\w-]+)[^)]*\)/g;
+// One letter is mostly the glyph of an icon font.
+const WORD = /[\p{L}\p{N}]{2}/u;
+const MARKER = /^\s*(\d|[-+−±!~<>$#]{1,3}|\s)\s*$/;
+
+export class GeneratedText {
+  /** The last value of each CSS counter, by the element that resets it. */
+  private readonly counters = new Map<Element | undefined, Map<string, number>>();
+
+  append(
+    siblings: PageNode[],
+    { element, style }: Surface,
+    context: TextContext & { inControl?: string },
+    shows: (pseudo: CSSStyleDeclaration) => boolean,
+  ): void {
+    // Asking for a pseudo-element's style is slow, so only the likely places are asked.
+    const isEmpty = !element.firstChild;
+    if (!element.hasAttributes() && (isEmpty ? element.localName !== "td" : !context.inPre)) return;
+    if (!isEmpty && !(startsLine(element) && spacingOf(style, context) === "code")) return;
+    for (const part of isEmpty ? ["::before", "::after"] : ["::before"]) {
+      const pseudo = getComputedStyle(element, part);
+      const text = this.textOf(element, pseudo);
+      if (!text) continue;
+      const isCode = spacingOf(style, context) === "code";
+      const mayMark = isCode || (context.inControl !== "widget" && !!element.closest("td"));
+      if (!(WORD.test(text) || (mayMark && MARKER.test(text))) || !shows(pseudo)) continue;
+      const isSetApart = !isEmpty && /\d$/.test(text);
+      const gap = siblings.length ? " " : "";
+      appendText(siblings, `${gap}${readable(text)}${isSetApart ? " " : ""}`, {
+        labels: context.labels,
+        spacing: isCode ? "code" : undefined,
+      });
+    }
+  }
+
+  private textOf(element: Element, pseudo: CSSStyleDeclaration): string {
+    const { content } = pseudo;
+    if (!/^("|counter\()/.test(content)) return "";
+    if (pseudo.display === "none" || pseudo.visibility !== "visible") return "";
+    // A gutter that stands apart from its code would read as a heap of numbers.
+    if (content.includes("counter(") && !element.parentElement?.textContent.trim()) return "";
+    // What follows a slash is for screen readers.
+    const [drawn = ""] = content.split('" / ');
+    return [...`${drawn}"`.matchAll(PART)]
+      .map(([, literal, counter]) =>
+        counter
+          ? this.count(counter, element, pseudo)
+          : (literal ?? "").replace(/\\(["\\])/g, "$1"),
+      )
+      .join("");
+  }
+
+  /** The browser does not tell a counter's value. Each line adds to it once, in the page's order. */
+  private count(name: string, element: Element, pseudo: CSSStyleDeclaration): string {
+    const around = ancestry(element);
+    const amountIn = (list: string, usual: number) => {
+      const words = list.split(" ");
+      const at = words.indexOf(name);
+      return at < 0
+        ? undefined
+        : Number.parseInt(words[at + 1] ?? "", 10) || (words[at + 1] === "0" ? 0 : usual);
+    };
+    const resetAt = (at: Element) => amountIn(getComputedStyle(at).counterReset, 0);
+    const step = [pseudo, ...around.slice(0, 3).map((at) => getComputedStyle(at))]
+      .map(({ counterIncrement }) => amountIn(counterIncrement, 1))
+      .find((amount) => amount !== undefined);
+    const scope = around.find((at) => resetAt(at) !== undefined);
+    if (!scope || step === undefined) return "";
+    const values = this.counters.get(scope) ?? new Map<string, number>();
+    const value = (values.get(name) ?? resetAt(scope) ?? 0) + step;
+    this.counters.set(scope, values.set(name, value));
+    return String(value);
+  }
+}
+
+function startsLine({ previousSibling: before, localName }: Element): boolean {
+  if (!before || localName !== "span") return true;
+  return (
+    before.nodeName === "BR" ||
+    (before instanceof Text && before.data.endsWith("\n")) ||
+    (before.nodeName === "SPAN" && isLine(before as Element))
+  );
+}
+
+function isLine(element: Element): boolean {
+  return (
+    element.lastChild?.textContent?.endsWith("\n") || getComputedStyle(element).display !== "inline"
+  );
+}
