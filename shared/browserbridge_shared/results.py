@@ -90,6 +90,14 @@ class Copied(Data):
     length: int = 0
 
 
+class Skipped(Data):
+    """An `optional` step, or one of its `fields`, whose target was absent."""
+
+    step: int
+    field: str = ""
+    similar: str = ""
+
+
 class Effects(Data):
     """`pending` is work that a step set off and that is not over: wait, and do not repeat it.
 
@@ -111,6 +119,7 @@ class Effects(Data):
     failed_requests: list[FailedRequest] = []
     errors: list[str] = []
     no_effect: list[int] = []
+    skipped: list[Skipped] = []
     omitted: int = 0
 
 

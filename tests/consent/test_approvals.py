@@ -35,6 +35,27 @@ def test_the_prompt_tells_the_real_names_and_nothing_runs_before_allow(desk, sit
     ]
 
 
+def test_the_prompt_tells_how_each_step_is_done(desk, person):
+    desk.visit(TRANSFER)
+    call = desk.act(
+        click("Accept", optional=True),
+        click("Amount", modifiers=["Control", "Shift"]),
+        step("press", key="Backspace", repeat=3),
+        step("select", label="Amount", values=["25"]),
+        step("fill", label="Amount", value="**1**", format="markdown"),
+        click("Password"),
+        step("type", value="tell-nobody"),
+        step("read", all=True, next="More", format="csv"),
+    )
+    shown = person.text()
+    person.deny()
+    assert code_of(call) == "approval_denied"
+    manners = ["if it is there", "while holding Control and Shift", "3 times", "as formatted text"]
+    for words in [*manners, "Select", "with all its rows", "as a CSV file", "each further page"]:
+        assert words in shown
+    assert "tell-nobody" not in shown
+
+
 @pytest.mark.parametrize("refuse", ["deny", "close"])
 def test_a_refusal_runs_nothing_and_leaves_the_key_unused(desk, site, person, refuse):
     desk.visit(PAY)

@@ -269,3 +269,28 @@ def test_a_draft_has_lasting_targets_and_no_secret_and_replays(site, tabs, bridg
     by_agent, by_flow = site.posts()
     assert by_agent.form == by_flow.form
     assert (by_flow.form["picked"], by_flow.form["b"]) == (["pine"], ["2"])
+
+
+@pytest.mark.slow
+def test_a_draft_keeps_how_each_step_is_done(site, tabs, bridge, tmp_path):
+    token = create_token(bridge.environment, f"drafter {next(agent_numbers)}")
+    page = (
+        """<input aria-label=Note><button onclick="report('shift', event.shiftKey)">Mark</button>"""
+    )
+    tab = tabs.open(site.page(page))
+    steps = [
+        step("click", "Accept", optional=True),
+        step("fill", fields=[["Fax", "1"], ["Note", "abc"]], optional=True),
+        step("press", label="Note", key="Backspace", repeat=2),
+        step("click", "Mark", modifiers=["Shift"]),
+        step("expect", "Mark"),
+    ]
+    with Agent(bridge.mcp_url, token) as agent:
+        agent.ok("act", tabId=tab.id, steps=steps)
+    path = tmp_path / "draft.yaml"
+    assert flow_command(bridge, "draft", "-o", path, BROWSERBRIDGE_AGENT_TOKEN=token).exit_code == 0
+    assert yaml.safe_load(path.read_text())["steps"] == [step("navigate", url=tab.url), *steps]
+    done = flow_command(bridge, "run", path, "--tab", tab.id)
+    assert done.exit_code == 0, done.output
+    assert "Fax was skipped" in done.output
+    assert site.reports("shift") == [True, True]

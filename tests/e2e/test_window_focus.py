@@ -110,6 +110,14 @@ def test_the_focused_field_does_not_hear_that_the_person_left(other_application,
     assert other_application.gets_keys()
 
 
+def test_a_tap_holds_its_keys_and_opens_no_window(site, open_behind):
+    page = """<a href=/next onpointerdown="report('keys', event.shiftKey)"
+      onclick="report('keys', event.shiftKey && event.isTrusted)">Pay</a>"""
+    effects = open_behind(page).act(PAY | {"modifiers": ["Shift"]})["effects"]
+    assert site.reports("keys") == [True, True]
+    assert len(effects["openedTabs"]) == 1
+
+
 def test_a_background_tab_gets_the_mouse(site, open_behind):
     open_behind(WITNESS, background=True).act(PAY)
     assert site.reports("events") == MOUSE_CLICK

@@ -9,6 +9,7 @@ export interface MouseInput {
   clicks?: number;
   /** A move with the button down. */
   held?: boolean;
+  modifiers?: Modifier[];
 }
 
 /**

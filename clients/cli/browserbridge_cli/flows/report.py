@@ -85,8 +85,13 @@ def describe(one: FlowStep) -> str:
 def _warnings(flow: Flow, effects: Effects) -> list[str]:
     """What went wrong on the way, though every check held."""
     idle = [one for index, one in enumerate(flow.steps) if index in effects.no_effect]
+    skipped = [(flow.steps[one.step], one.field) for one in effects.skipped]
     return [
         *(f"line {one.line}: {describe(one)} changed nothing" for one in idle),
+        *(
+            f"line {one.line}: {field or describe(one)} was skipped, its target being absent"
+            for one, field in skipped
+        ),
         *(f"{one.method} {one.url} failed: {one.status}" for one in effects.failed_requests),
         *(f"the page had an error: {error}" for error in effects.errors),
         *cautions(known_messages(flow), effects),

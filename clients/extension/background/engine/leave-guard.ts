@@ -101,6 +101,8 @@ async function followsLink(
   isInFrame: boolean,
 ): Promise<boolean> {
   if (!/^(click|double_click)$/.test(step.action) && step.key !== "Enter") return false;
+  // With a key held, a link leaves this page where it is.
+  if (step.modifiers?.length) return false;
   const { frame, id } = hasTarget(step)
     ? await withRetry(batch, step, () => locate(batch, step, "control", "read"))
     : { frame: guarded[0] as Frame, id: null };

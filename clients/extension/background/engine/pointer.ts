@@ -44,6 +44,7 @@ export async function clickOn(
   // What the caller found must not be lost to a failure that only leads to another try.
   const ready = allInOrder(Promise.resolve(after), pointing, beginObserving(tab, target.frame));
   const button = kind === "right_click" ? "right" : "left";
+  const { modifiers } = batch.step;
   let baseline = baselineOf(tab);
   const press = async (input: GestureInput) => {
     let at = await pointing;
@@ -51,10 +52,10 @@ export async function clickOn(
     baseline = baselineOf(tab);
     for (const clicks of kind === "double_click" ? [1, 2] : [1]) {
       target.frame.pointer.press = undefined;
-      await input.mouse(at, { type: "down", button, clicks });
+      await input.mouse(at, { type: "down", button, clicks, modifiers });
       // The press takes the focus from a field, whose error message may push the target away.
       if (!input.isTap && !target.at) at = await whereAfterPress(target, at);
-      await input.mouse(at, { type: "up", button, clicks });
+      await input.mouse(at, { type: "up", button, clicks, modifiers });
     }
   };
   try {

@@ -12,6 +12,7 @@ import {
   hasTarget,
   type Locator,
   locatorKey,
+  preferenceOf,
   targetFor,
   targetOf,
 } from "../engine/targets/targets.ts";
@@ -35,7 +36,6 @@ export interface Preview extends Omit<Approval, "firstStep"> {
 
 const OPENS_A_PAGE = /^(navigate|open_tab)$/;
 const LEAVES_THE_PAGE = /^(navigate|open_tab|back|forward|reload|close_tab|handoff)$/;
-const TAKES_A_FIELD = /^(fill|type|check|select|upload)$/;
 
 export async function previewOf(batch: Batch, steps: Step[]): Promise<Preview> {
   const snapshot = OPENS_A_PAGE.test(steps[0]?.action ?? "")
@@ -47,7 +47,7 @@ export async function previewOf(batch: Batch, steps: Step[]): Promise<Preview> {
     sentences: [],
     fingerprints: new Map(),
   };
-  // Where a key without a target would go: at first the focus, then the last target.
+  // Where a key or a text without a target would go: at first the focus, then the last target.
   const focused = snapshot && findAll(snapshot.root, (at) => at.focused).at(-1);
   let receiver = focused && targetOf(snapshot, focused);
   const filled = new Set<string>();
@@ -66,7 +66,7 @@ export async function previewOf(batch: Batch, steps: Step[]): Promise<Preview> {
         options.set(locatorKey(locator), (await target.frame.call("inspect", target.id)).options);
       }
     }
-    if (step.action === "press" && !hasTarget(step))
+    if (/^(press|type)$/.test(step.action) && !hasTarget(step))
       fingerprints.set(FOCUSED, receiver && fingerprintOf(receiver));
     const files = await Promise.all((step.files ?? []).map(({ id }) => openFile(batch.agent, id)));
     preview.fingerprints.set(batch.index + offset, fingerprints);
@@ -102,8 +102,7 @@ export function locatorsOf(step: Step): [Locator, Preference][] {
       [step, "control"],
       [destinationOf(step), "content"],
     ];
-  if (STEP_RULES[step.action].level === "read") return [[step, "content"]];
-  return [[step, TAKES_A_FIELD.test(step.action) ? "field" : "control"]];
+  return [[step, preferenceOf(step)]];
 }
 
 /** Reads the page under a one-time grant of its own, so that the agent gains nothing by asking. */

@@ -9,6 +9,7 @@ import {
 } from "../../protocol/generated.ts";
 import type { Batch } from "../engine/batch/batch.ts";
 import { FocusGuard } from "../engine/batch/focus-guard.ts";
+import { verifyValues } from "../engine/field-values.ts";
 import {
   beginStepRecord,
   commitStepRecord,
@@ -21,6 +22,8 @@ import { withLeaveGuard } from "../engine/leave-guard.ts";
 import { serveTabRequests } from "../engine/navigation/background-tabs.ts";
 import { guardTab } from "../engine/navigation/guards.ts";
 import { withVisits } from "../engine/navigation/visits.ts";
+import { unlessAbsent, wasSkipped } from "../engine/optional.ts";
+import { baselineOf } from "../engine/settle.ts";
 import { assertNoMask } from "../engine/targets/mask-guard.ts";
 import { beginEvidence, recordStep } from "../evidence/index.ts";
 import { assertGranted, may, originOf } from "../permissions/access.ts";
@@ -82,7 +85,7 @@ async function runRecorded(batch: Batch, step: Step): Promise<void> {
     record(code, message);
     throw error;
   }
-  record(batch.noEffect.has(batch.index) ? "no_effect" : "ok");
+  if (!wasSkipped(batch)) record(batch.noEffect.has(batch.index) ? "no_effect" : "ok");
   await commitStepRecord(batch);
 }
 
@@ -145,12 +148,20 @@ async function runStep(batch: Batch, step: Step): Promise<void> {
   if (onTab) for (const frame of tab.openFrames()) frame.flush();
   try {
     const go = () => withKeptValues(batch, () => run(batch, step));
-    await (top && need === "act" ? withLeaveGuard(batch, step, top, go) : go());
+    const guarded = () => (top && need === "act" ? withLeaveGuard(batch, step, top, go) : go());
+    // `fill` decides for each of its fields.
+    await (step.fields ? guarded() : unlessAbsent(batch, step, guarded));
+    if (wasSkipped(batch)) await verifyEarlierValues(batch);
     if (batch.currentTab) setCurrentTab(agent, tab.id);
   } finally {
     endStep(batch);
     await guard?.returning;
   }
+}
+
+/** The step before may have left the last check of its value to this one. */
+async function verifyEarlierValues(batch: Batch): Promise<void> {
+  if (batch.expectations.length) await verifyValues(batch, baselineOf(batch.tab));
 }
 
 function endStep({ currentTab: tab }: Batch): void {

@@ -68,7 +68,7 @@ async function seekApproval(batch: Batch, refusal: NotGrantedError, steps: Step[
 /** The person is not asked about a step that would fail anyway, or before its element is there. */
 async function awaitTarget(batch: Batch, step: Step): Promise<void> {
   const [first] = locatorsOf(step);
-  if (!first || !batch.currentTab) return;
+  if (!first || !batch.currentTab || step.optional) return;
   const [locator, prefers] = first;
   await withRetry(batch, locator, () => locate(batch, locator, prefers, "read"));
 }

@@ -5,6 +5,7 @@ import type { Step } from "../../protocol/generated.ts";
 import type { Batch } from "../engine/batch/batch.ts";
 import { verifyValues } from "../engine/field-values.ts";
 import { locate, withRetry } from "../engine/locate.ts";
+import { unlessAbsent } from "../engine/optional.ts";
 import { beginObserving } from "../engine/settle.ts";
 import { assertEnabled, ensureActionable } from "../engine/targets/actionability.ts";
 import { type Control, elementError, fieldsOf, type Locator } from "../engine/targets/targets.ts";
@@ -28,20 +29,29 @@ export async function fill(batch: Batch, step: Step): Promise<void> {
     ? fieldsOf(step)
     : [[step, step.values ?? [step.value ?? String(step.checked)]]];
   let previous: Previous | undefined;
+  const commitPrevious = async () => {
+    await previous?.commit();
+    previous = undefined;
+  };
   for (const [index, [locator, values]] of entries.entries()) {
     const rethrow = (error: unknown): never => {
       throw step.fields ? withFieldIndex(error, index) : error;
     };
     const text = step.action === "fill" && values.length === 1 ? values[0] : undefined;
     const isLast = index === entries.length - 1;
-    const entry = await enterPlainText(batch, locator, text ?? "", isLast, previous).catch(rethrow);
-    if (!entry) await setValue(batch, locator, values).catch(rethrow);
-    previous = entry && {
-      entry,
-      commit: (leaving) => commitText(batch, entry, leaving).catch(rethrow),
+    const set = async () => {
+      const entry = await enterPlainText(batch, locator, text ?? "", isLast, previous);
+      if (!entry) await setValue(batch, locator, values);
+      previous = entry && {
+        entry,
+        commit: (leaving) => commitText(batch, entry, leaving).catch(rethrow),
+      };
     };
+    // Leaving the field before may bring this one up.
+    if (step.fields && step.optional) await commitPrevious();
+    await (step.fields ? unlessAbsent(batch, locator, set) : set()).catch(rethrow);
   }
-  await previous?.commit();
+  await commitPrevious();
   await verifyValues(batch, baseline);
 }
 

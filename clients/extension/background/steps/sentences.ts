@@ -104,10 +104,29 @@ export function sentencesFor(step: Step, facts: StepFacts, describe: Describe): 
   const fingerprint = hasTarget(step) ? facts.fingerprintFor(step) : undefined;
   const target = element(step, fingerprint);
   const sentences = step.fields
-    ? fieldsOf(step).map(([locator, values]) => setting(locator, values, facts))
-    : [say(describe({ step, target, fingerprint, facts }), formContents(step, facts))];
+    ? fieldsOf(step).map(([locator, values]) => say(setting(locator, values, facts), manner(step)))
+    : [
+        say(
+          describe({ step, target, fingerprint, facts }),
+          manner(step),
+          formContents(step, facts),
+        ),
+      ];
   const answer = step.promptText === undefined ? "answer OK" : ["answer", quoted(step.promptText)];
   return accepts(step) ? [...sentences, say("If the page asks to confirm,", answer)] : sentences;
+}
+
+/** What the fields that go with several actions add to a step. */
+function manner({ modifiers = [], repeat = 1, format, all, next, optional }: Step): Part {
+  return [
+    modifiers.length > 0 && `while holding ${[...new Set(modifiers)].join(" and ")}`,
+    repeat > 1 && `${repeat} times`,
+    format === "markdown" && "as formatted text",
+    all && "with all its rows",
+    format === "csv" && "as a CSV file",
+    next && ["and click", named(next), "for each further page"],
+    optional && "if it is there",
+  ];
 }
 
 function setting(locator: Locator, values: string[], facts: StepFacts): Sentence {
@@ -134,13 +153,21 @@ function formContents({ action }: Step, { receiver, filled }: StepFacts): Part {
   return entries.length > 0 && ["in a form that already has", entries];
 }
 
-export const describeFill: Describe = ({ step, facts }) =>
-  setting(step, step.values ?? [step.value ?? ""], facts);
+export const describeFill: Describe = ({ step, target, fingerprint, facts }) =>
+  // In a text field, these may be the words of a passage.
+  step.values && fingerprint?.role === "textbox"
+    ? ["Select", value(step.values, step, fingerprint), "in", target]
+    : setting(step, step.values ?? [step.value ?? ""], facts);
 
-export const describeType: Describe = ({ step, target, fingerprint }) => [
-  ["Type", value([step.value ?? ""], step, fingerprint), "into", target],
-  step.replace && ["in place of", value([step.replace], step, fingerprint)],
-];
+export const describeType: Describe = ({ step, fingerprint, facts }) => {
+  const receiver = hasTarget(step) ? fingerprint : facts.focused;
+  const isKnown = hasTarget(step) || receiver;
+  const place = isKnown ? element(step, receiver) : "whatever has the cursor";
+  return [
+    ["Type", value([step.value ?? ""], step, receiver), "into", place],
+    step.replace && ["in place of", value([step.replace], step, receiver)],
+  ];
+};
 
 export const describePress: Describe = ({ step, fingerprint, facts }) => {
   const { key = "" } = step;

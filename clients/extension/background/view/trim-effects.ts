@@ -14,6 +14,7 @@ const DROP_ORDER = [
   "copied",
   "dragged",
   "noEffect",
+  "skipped",
   "openedTabs",
   "downloads",
   "stoppedNavigations",

@@ -12,6 +12,7 @@ import { noteActedOn } from "../tree/recycling.ts";
 import { isFromPerson } from "./attribution.ts";
 import { clickPointOf, reaches } from "./hit-test.ts";
 import { countInput } from "./input-counts.ts";
+import { holdKeysOfPress } from "./modifiers.ts";
 import { blockContextMenu } from "./native-popups.ts";
 import { inNextTask } from "./next-task.ts";
 import { reportPointer, stopReportingPointer } from "./pointer-reports.ts";
@@ -67,8 +68,10 @@ export function expectInput(id: number | null, proof: Proof): void {
   const byKeys = proof === "keydown" || proof === "input";
   countInput(options);
   if (!byKeys) completeTaps(options, noteMiss);
+  if (!byKeys) holdKeysOfPress(options.signal);
   if (!byKeys && id !== null) reportPointer(id);
-  if (proof === "contextmenu") blockContextMenu(options.signal);
+  // On macOS, a Control-click opens that menu too.
+  if (!byKeys) blockContextMenu(options.signal);
   addEventListener("blur", noteBlur, options);
   // Only after the page's own listeners is it known what they made of the press.
   const pushLater = () => inNextTask(() => options.signal.aborted || pushReceipt());

@@ -9,6 +9,7 @@ import { EVENT_INIT, POINTER_INIT } from "../lib/events.ts";
 import { execCommandFiresBeforeInput, runEditCommand } from "../lib/platform.ts";
 import { noteActedOn } from "../tree/recycling.ts";
 import { dropFocus, focusOn, noteEdited } from "./focus.ts";
+import { modifierInit } from "./modifiers.ts";
 
 const FOCUSABLE =
   "a[href], button, input, select, textarea, summary, [tabindex], [contenteditable]";
@@ -23,12 +24,13 @@ const DISABLED = ":is(button, input, select, textarea):disabled";
 let hovered: Element | null = null;
 let pressed: Element | null = null;
 
-export function mouse({ type, point, button, clicks, held }: MouseInput): void {
+export function mouse({ type, point, button, clicks, held, modifiers }: MouseInput): void {
   const target = elementAt(point);
   if (!target) return;
   const isDown = type === "down" || (type === "move" && held);
   const init = {
     ...POINTER_INIT,
+    ...modifierInit(modifiers),
     clientX: point.x,
     clientY: point.y,
     button: button === "right" ? 2 : 0,
@@ -108,10 +110,7 @@ export function key(stroke: Keystroke): boolean {
     code,
     keyCode,
     which: keyCode,
-    altKey: modifiers.includes("Alt"),
-    ctrlKey: modifiers.includes("Control"),
-    metaKey: modifiers.includes("Meta"),
-    shiftKey: modifiers.includes("Shift"),
+    ...modifierInit(modifiers),
   };
   const fire = (type: string, more: KeyboardEventInit = {}) =>
     target.dispatchEvent(new KeyboardEvent(type, { ...init, ...more }));

@@ -4,6 +4,7 @@
 import { elementAt } from "../lib/dom.ts";
 import { POINTER_INIT, suppressEvent } from "../lib/events.ts";
 import { isFromPerson } from "./attribution.ts";
+import { modifierInit, modifiersOf } from "./modifiers.ts";
 
 const ROUNDING_PX = 1.5;
 
@@ -46,7 +47,8 @@ function isOurTap(event: MouseEvent): boolean {
 
 function firePointer(type: string, mouse: MouseEvent, buttons: number): boolean {
   const { clientX, clientY, screenX, screenY } = mouse;
-  const init = { ...POINTER_INIT, clientX, clientY, screenX, screenY, buttons };
+  const keys = modifierInit(modifiersOf(mouse));
+  const init = { ...POINTER_INIT, ...keys, clientX, clientY, screenX, screenY, buttons };
   const event = new PointerEvent(type, { ...init, pressure: buttons / 2 });
   return elementAt({ x: clientX, y: clientY })?.dispatchEvent(event) ?? true;
 }

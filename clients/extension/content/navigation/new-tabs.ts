@@ -2,10 +2,12 @@
 // So the agent's new tabs are deferred, and the worker has them opened in the background. See
 // test_a_tab_opens_behind_the_persons_own.
 
-import { BACKGROUND_KEY } from "../../protocol/input.ts";
+import { BACKGROUND_KEY, type Modifier } from "../../protocol/input.ts";
 import { NEW_TAB_EVENTS } from "../../protocol/page-events.ts";
-import { isLoneModifier, onPersonInput } from "../input/attribution.ts";
+import { isFromPerson, isLoneModifier, onPersonInput } from "../input/attribution.ts";
 import { dropFocus } from "../input/focus.ts";
+import { modifiersOf } from "../input/modifiers.ts";
+import { inNextTask } from "../input/next-task.ts";
 import { notify, onDisconnect } from "../lib/connection.ts";
 import { focusedElement, isFrame, isLink } from "../lib/dom.ts";
 import { afterPageListeners, suppressEvent } from "../lib/events.ts";
@@ -36,6 +38,8 @@ let isAgentLast = false;
 let isSending = false;
 /** A click lets a page open one tab, also where the browser's pop-up blocker is not asked. */
 let mayLaunch = false;
+/** Those of the agent's click that the page is handling right now. */
+let heldKeys: Modifier[] = [];
 onDisconnect(() => ([pending, isAgentLast] = [[], false]));
 
 /** Call before anything else listens: nobody may see the key that opens the tabs. */
@@ -46,6 +50,11 @@ export function watchNewTabs(signal: AbortSignal): void {
     isAgents() && afterPageListeners(event, listener, signal);
   addEventListener("click", afterPage(deferLink), options);
   addEventListener("submit", afterPage(deferForm), options);
+  const afterKeys = (event: Event) =>
+    heldKeys.length > 0 && afterPageListeners(event, overrideHeldKeys, signal);
+  addEventListener("click", noteHeldKeys, options);
+  addEventListener("click", afterKeys, options);
+  addEventListener("submit", afterKeys, options);
   addEventListener(NEW_TAB_EVENTS.submits, deferForm, options);
   addEventListener(NEW_TAB_EVENTS.opens, deferWindow, options);
   // The document may be gone before the worker answers.
@@ -66,17 +75,50 @@ function isAgents(): boolean {
   return isAgentLast && !isSending && isActivated() && self.origin !== "null";
 }
 
-function deferLink(event: Event): void {
+function noteHeldKeys(event: MouseEvent): void {
+  const keys = modifiersOf(event);
+  if (!keys.length || isSending || isFromPerson(event) || !isAgentsTurn()) return;
+  heldKeys = keys;
+  inNextTask(() => (heldKeys = []));
+}
+
+/** Shift would open a window in front of the person, and gets a tab as Control does. */
+function keysAskForTab(): boolean {
+  return heldKeys.some((key) => key !== "Alt");
+}
+
+/**
+ * What the browser makes of the keys must pass the guards, which the download of an Alt-click would
+ * not. Without trusted input, the worker opens the tab. See test_a_link_opens_in_a_background_tab.
+ */
+function overrideHeldKeys(event: Event): void {
+  if (event.defaultPrevented) return;
+  if (event.type === "submit") return void (keysAskForTab() || event.preventDefault());
+  const link = linkOf(event);
+  if (!link || !modifiersOf(event as MouseEvent).length) return;
+  event.preventDefault();
+  const request = keysAskForTab() && linkRequest(link, true);
+  if (request) notify({ notice: "blocked popup", url: request.url });
+}
+
+function linkOf(event: Event): HTMLAnchorElement | HTMLAreaElement | undefined {
   const link = event
     .composedPath()
     .find((at) => at instanceof Element && at.matches("a, area, input, label"));
-  if (isLink(link)) deferRequest(event, () => linkRequest(link));
+  return isLink(link) ? link : undefined;
+}
+
+function deferLink(event: Event): void {
+  const link = linkOf(event);
+  // A click that the page passes on to a link has no keys.
+  const byKey = keysAskForTab() && modifiersOf(event as MouseEvent).length > 0;
+  if (link) deferRequest(event, () => linkRequest(link, byKey));
 }
 
 function deferForm(event: Event): void {
   const [form] = event.composedPath();
   if (form instanceof HTMLFormElement)
-    deferRequest(event, () => formRequest(form, (event as SubmitEvent).submitter));
+    deferRequest(event, () => formRequest(form, (event as SubmitEvent).submitter, keysAskForTab()));
 }
 
 function deferRequest(event: Event, requestOf: () => TabRequest | undefined): void {

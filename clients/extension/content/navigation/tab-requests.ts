@@ -22,10 +22,13 @@ export interface Launch {
 
 const LAUNCHER_LIFETIME_MS = 60_000;
 
-/** Nothing unless the link opens a new tab. */
-export function linkRequest(link: HTMLAnchorElement | HTMLAreaElement): TabRequest | undefined {
+/** Nothing unless the link opens a new tab. `byKey`: a held key asks for one, whatever its target. */
+export function linkRequest(
+  link: HTMLAnchorElement | HTMLAreaElement,
+  byKey = false,
+): TabRequest | undefined {
   const { href: url, rel, referrerPolicy } = link;
-  const target = newTabTarget(link.getAttribute("target"));
+  const target = byKey ? "_blank" : newTabTarget(link.getAttribute("target"));
   const isPlain = !link.hasAttribute("download") && !link.isContentEditable;
   return target && isPlain && /^(https?|blob):/.test(url)
     ? { url, target, rel, referrerPolicy }
@@ -36,11 +39,12 @@ export function linkRequest(link: HTMLAnchorElement | HTMLAreaElement): TabReque
 export function formRequest(
   form: HTMLFormElement,
   submitter?: HTMLElement | null,
+  byKey = false,
 ): TabRequest | undefined {
   // A field's name can hide a property of its form.
   const own = (name: string) => Element.prototype.getAttribute.call(form, name);
   const setting = (name: string) => submitter?.getAttribute(`form${name}`) ?? own(name);
-  const target = newTabTarget(setting("target"));
+  const target = byKey ? "_blank" : newTabTarget(setting("target"));
   const method = setting("method")?.toUpperCase() ?? "GET";
   const url = URL.parse(setting("action") || document.URL, document.baseURI)?.href ?? "";
   if (!target || method === "DIALOG" || !/^https?:/.test(url)) return undefined;

@@ -69,7 +69,9 @@ def invalid_flow(source: str, line: int, message: str) -> BridgeError:
 
 
 def is_check(step: Step) -> bool:
-    """A `wait` with nothing to wait for is a pause."""
+    """A `wait` with nothing to wait for is a pause, and an optional step may check nothing."""
+    if step.optional:
+        return False
     subjects = (step.url, step.label, step.text, step.role, step.x)
     return step.action in ("expect", "wait") and any(one is not None for one in subjects)
 
@@ -133,7 +135,7 @@ def _step(node: Node, origin: str | None) -> FlowStep:
 
 
 def _refuse_refs(given: dict[str, Any], entries: dict[str, Node]) -> None:
-    texts = [(name, given.get(name, "")) for name in ("within", "to")]
+    texts = [(name, given.get(name, "")) for name in ("within", "to", "next")]
     texts += [("fields", row[0]) for row in given.get("fields", []) if row]
     refs = ["ref"] if "ref" in given else [name for name, one in texts if _REF.fullmatch(one)]
     if refs:

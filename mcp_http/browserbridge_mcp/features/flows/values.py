@@ -24,13 +24,13 @@ _FOR_A_SELECTOR = ("selector", "css", "xpath", "id", "testid", "locator", "targe
 
 
 def step_value(name: str, node: Node) -> Any:
-    if name == "checked":
+    if name in ("checked", "optional", "all"):
         if (word := text(name, node).lower()) not in _BOOLEANS:
-            raise FlowError(node.line, "checked is true or false, or yes or no.")
+            raise FlowError(node.line, f"{name} is true or false, or yes or no.")
         return _BOOLEANS[word]
     if takes_number(StepArgument).get(name):
         return _number(name, node)
-    if name == "values":
+    if name in ("values", "modifiers"):
         return _texts(name, node)
     if name == "fields":
         return _fields(node)

@@ -37,8 +37,6 @@ export interface Said {
   dialogs?: { message?: string }[];
 }
 
-// They change nothing and check nothing.
-const NOT_REPLAYED = /^(read|highlight|focus_tab)$/;
 const OPENS_A_PAGE = /^(navigate|open_tab)$/;
 const ONLY_LOOKS = /^(wait|expect|scroll)$/;
 const MAX_ENTRY_LENGTH = 8000;
@@ -48,16 +46,25 @@ const records = new WeakMap<Batch, StepRecord>();
 /** The origins in which a batch found its targets. Their documents may be gone by its end. */
 const touched = new WeakMap<Batch, Set<string>>();
 
+/** The others change nothing and check nothing. A `read` with `next` turns pages. */
+function isReplayed({ action, next }: Step): boolean {
+  return !!next || !/^(read|highlight|focus_tab)$/.test(action);
+}
+
 export async function beginStepRecord(batch: Batch): Promise<void> {
   const { step, currentTab: tab } = batch;
   const record: StepRecord = { found: new Map() };
   records.set(batch, record);
-  if (OPENS_A_PAGE.test(step.action) || NOT_REPLAYED.test(step.action) || !tab) return;
+  if (OPENS_A_PAGE.test(step.action) || !isReplayed(step) || !tab) return;
   record.tabId = tab.id;
   if ((hasTarget(step) || step.fields) && !ONLY_LOOKS.test(step.action)) return;
-  record.url = tab.info().then(({ url }) => url && maskUrl(url), ignoring("tab_not_found"));
+  record.url = addressOf(tab);
   // Beforehand too, since the step may wait for the element to go.
   if (step.ref) await findRef(tab, step, record);
+}
+
+function addressOf(tab: Tab | undefined): StepRecord["url"] {
+  return tab?.info().then(({ url }) => url && maskUrl(url), ignoring("tab_not_found"));
 }
 
 export function recordTarget(
@@ -78,8 +85,10 @@ export function recordTarget(
 export async function commitStepRecord(batch: Batch): Promise<void> {
   const { step, agent, currentTab: tab } = batch;
   const record = records.get(batch);
-  if (!record || NOT_REPLAYED.test(step.action)) return;
+  if (!record || !isReplayed(step)) return;
   if (step.ref && !record.found.size && tab) await findRef(tab, step, record);
+  // A step that was skipped has found nothing, and so no address.
+  if (step.optional) record.url ??= addressOf(tab);
   const tabId = record.tabId ?? tab?.id;
   stepHistory.append(agent.id, () => entriesOf(step, { ...record, tabId }));
 }

@@ -8,7 +8,7 @@ import type { Preference } from "../../view/candidates.ts";
 import { closest, findAll, hasState, type TreeNode } from "../../view/nodes.ts";
 import { isRef } from "../../view/refs.ts";
 import { stableLocator, stableText } from "../targets/stable-locator.ts";
-import { destinationOf, fieldsOf, type Locator, wordingOf } from "../targets/targets.ts";
+import { destinationOf, fieldsOf, hasTarget, type Locator, wordingOf } from "../targets/targets.ts";
 
 export interface Found {
   node: TreeNode;
@@ -28,35 +28,44 @@ export function replayableSteps(step: Step, find: Finder): ReplayableStep[] {
   if (step.files) return [leftOut(step, "its files are not kept")];
   if (ONE_CHARACTER.test(step.key ?? "") && (!found || isSecret(step, found, [])))
     return [leftOut(step, "its key may be part of a secret")];
+  if (step.action === "type" && !hasTarget(step) && !found)
+    return [leftOut(step, "its value may be a secret")];
 
   const locator = reworded({ ref, label, text, role, name, x, y, within, nth }, found);
   const destination = find(destinationOf(step));
   const to = step.to && isRef(step.to) ? destination && stableText(destination.node) : step.to;
-  if (!locator || (step.to && !to)) return [leftOut(step, "no words tell its target from others")];
+  const pager = step.next && isRef(step.next) ? find({ ref: step.next }) : undefined;
+  const next = step.next && isRef(step.next) ? pager && stableText(pager.node) : step.next;
+  if (!locator || (step.to && !to) || (step.next && !next))
+    return [leftOut(step, "no words tell its target from others")];
 
   const values = step.values ?? (step.value === undefined ? [] : [step.value]);
   if (secretOrigin || (values.some(Boolean) && isSecret(step, found, values))) {
-    if (!found || !/^(fill|type|select)$/.test(step.action))
+    const isPassage = step.action === "select" && found?.node.role === "textbox";
+    if (!found || isPassage || !/^(fill|type|select)$/.test(step.action))
       return [leftOut(step, "its value may be a secret")];
-    return [secretStep(step.action === "type" ? "type" : "fill", locator, found)];
+    const action = step.action === "type" ? "type" : "fill";
+    return [secretStep(action, { ...locator, optional: step.optional }, found)];
   }
   const url = step.url && maskUrl(step.url);
   const isByPoint = locator.x !== undefined || step.toX !== undefined;
   const note = isByPoint ? "This step goes by a point, which moves with the layout." : undefined;
-  return [{ step: { ...rest, ...locator, to, url }, note }];
+  return [{ step: { ...rest, ...locator, to, next, url }, note }];
 }
 
 /** The fields stay one step for as long as a label alone names each. */
 function replayableFields(step: Step, find: Finder): ReplayableStep[] {
-  const { dialog, promptText, timeoutMs } = step;
+  const { dialog, promptText, timeoutMs, optional, format } = step;
   const steps: ReplayableStep[] = [];
   for (const [given, values] of fieldsOf(step)) {
     const found = find(given);
     const locator = reworded(given, found);
-    if (!locator || !found)
+    if (!locator || !(found || optional))
       steps.push(leftOut(step, "no words tell one of its fields from others"));
     else if (values.some(Boolean) && isSecret(given, found, values))
-      steps.push(secretStep("fill", locator, found));
+      steps.push(
+        found ? secretStep("fill", locator, found) : leftOut(step, "a value may be a secret"),
+      );
     else if (locator.label === undefined) steps.push({ step: settingStep(locator, values) });
     else {
       const { label, within, nth } = locator;
@@ -69,7 +78,11 @@ function replayableFields(step: Step, find: Finder): ReplayableStep[] {
   }
   return steps.map((one) => ({
     ...one,
-    step: one.step && { ...one.step, dialog, promptText, timeoutMs },
+    step: one.step && {
+      ...one.step,
+      ...{ dialog, promptText, timeoutMs, optional },
+      ...(one.step.action === "fill" && !one.secret && { format }),
+    },
   }));
 }
 

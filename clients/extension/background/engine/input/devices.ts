@@ -25,7 +25,7 @@ export interface Input {
 }
 
 interface Device extends Input {
-  tap(point: ClickPoint, clicks: number): Promise<unknown>;
+  tap(point: ClickPoint, clicks: number, modifiers?: Modifier[]): Promise<unknown>;
 }
 
 /** How a gesture's presses are made. */
@@ -40,6 +40,10 @@ export interface GestureInput extends Input {
 const ENTER_HELD_MS = 50;
 const MOUSE_TYPES = { move: "mouseMoved", down: "mousePressed", up: "mouseReleased" };
 const MODIFIER_BITS: Record<Modifier, number> = { Alt: 1, Control: 2, Meta: 4, Shift: 8 };
+
+function bitsOf(modifiers: Modifier[] = []): number {
+  return modifiers.reduce((bits, modifier) => bits | MODIFIER_BITS[modifier], 0);
+}
 
 /** So that no document takes our trusted key or text for the person's. */
 export async function announce(tab: Tab, to: Frame, input: AnnouncedInput): Promise<void> {
@@ -64,8 +68,8 @@ function trustedInput(tab: Tab, announced: AnnouncedInput[]): Device {
   };
   const session = tab.debugger;
   return {
-    tap: ({ top }, clicks) => tap(session, top, clicks),
-    mouse({ top }, { type, button = "left", clicks = 0, held }) {
+    tap: ({ top }, clicks, modifiers) => tap(session, top, clicks, bitsOf(modifiers)),
+    mouse({ top }, { type, button = "left", clicks = 0, held, modifiers }) {
       const isDown = type === "down" || held;
       return session.send("Input.dispatchMouseEvent", {
         type: MOUSE_TYPES[type],
@@ -73,14 +77,14 @@ function trustedInput(tab: Tab, announced: AnnouncedInput[]): Device {
         button: type === "move" && !held ? "none" : button,
         buttons: isDown ? (button === "right" ? 2 : 1) : 0,
         clickCount: clicks,
+        modifiers: bitsOf(modifiers),
         force: isDown ? 0.5 : 0,
         tangentialPressure: POINTER_MARK,
       });
     },
     async key(frame, { key, code, keyCode, modifiers, text, command }) {
       await ensureAnnounced(frame, { key, code });
-      const bits = modifiers.reduce((sum, modifier) => sum + MODIFIER_BITS[modifier], 0);
-      const common = { key, code, windowsVirtualKeyCode: keyCode, modifiers: bits };
+      const common = { key, code, windowsVirtualKeyCode: keyCode, modifiers: bitsOf(modifiers) };
       const commands = command ? [command] : [];
       const down = { type: text ? "keyDown" : "rawKeyDown", text, commands };
       const pressing = session.send("Input.dispatchKeyEvent", { ...common, ...down });
@@ -100,8 +104,9 @@ function trustedInput(tab: Tab, announced: AnnouncedInput[]): Device {
 }
 
 const syntheticInput: Device = {
-  async tap(point, clicks) {
-    for (const type of ["down", "up"] as const) await this.mouse(point, { type, clicks });
+  async tap(point, clicks, modifiers) {
+    for (const type of ["down", "up"] as const)
+      await this.mouse(point, { type, clicks, modifiers });
   },
   mouse: ({ frame, local }, input) =>
     frame.call("mouse", { ...input, point: local }).catch(ignoreFrameGone),
@@ -147,7 +152,7 @@ export function inputFor(
     async mouse(point, mouse) {
       if (pressing !== "tap") await send(mouse.type, (input) => input.mouse(point, mouse));
       else if (mouse.type === "up")
-        await send("tap", (input) => input.tap(point, mouse.clicks ?? 1));
+        await send("tap", (input) => input.tap(point, mouse.clicks ?? 1, mouse.modifiers));
     },
     key: (to, stroke) => send("key", (input) => input.key(to, stroke)),
     insertText: (to, text) => send("text", (input) => input.insertText(to, text)),

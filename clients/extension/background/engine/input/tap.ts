@@ -16,10 +16,15 @@ export async function pressTakesFocus(): Promise<boolean> {
 }
 
 /** The page gets a trusted mousedown, mouseup and click. `clicks` is 2 for the second of a pair. */
-export async function tap(session: Debugger, point: Point, clicks: number): Promise<void> {
+export async function tap(
+  session: Debugger,
+  point: Point,
+  clicks: number,
+  modifiers: number,
+): Promise<void> {
   const ignoreInput = (ignore: boolean) => session.send("Input.setIgnoreInputEvents", { ignore });
   const touch = (type: string, more: object = {}) =>
-    session.send("Input.dispatchTouchEvent", { type, touchPoints: [], ...more });
+    session.send("Input.dispatchTouchEvent", { type, touchPoints: [], modifiers, ...more });
   // A tap pairs with the last one unless it begins well after that. No page sees this time.
   const timestamp = Date.now() / 1000 + (clicks === 2 ? -FAR_APART_S : FAR_APART_S);
   try {

@@ -18,7 +18,7 @@ export type Locator = Pick<
   Step,
   "ref" | "label" | "text" | "role" | "name" | "x" | "y" | "within" | "nth"
 > &
-  Partial<Pick<Step, "action" | "state">>;
+  Partial<Pick<Step, "action" | "state" | "optional">>;
 
 export interface Target {
   frame: Frame;
@@ -48,9 +48,9 @@ export function wordingOf({ label, text, name }: Locator): string | undefined {
 }
 
 /** Each of a step's `fields`, with the values to give it. */
-export function fieldsOf({ fields = [], within, nth }: Step): [Locator, string[]][] {
+export function fieldsOf({ fields = [], within, nth, optional }: Step): [Locator, string[]][] {
   return fields.map(([label = "", ...values]) => [
-    { ...(isRef(label) ? { ref: label } : { label }), within, nth },
+    { ...(isRef(label) ? { ref: label } : { label }), within, nth, optional },
     values,
   ]);
 }
@@ -58,6 +58,13 @@ export function fieldsOf({ fields = [], within, nth }: Step): [Locator, string[]
 /** The kind of element that a `wait` or an `expect` step is about. */
 export function expectedKind({ value, state }: Step): Preference {
   return value !== undefined ? "field" : state === "enabled" ? "control" : "content";
+}
+
+/** The kind of element that a step's own target is. */
+export function preferenceOf(step: Step): Preference {
+  if (/^(wait|expect)$/.test(step.action)) return expectedKind(step);
+  if (STEP_RULES[step.action].level === "read") return "content";
+  return /^(fill|type|check|select|upload)$/.test(step.action) ? "field" : "control";
 }
 
 export function destinationOf({ to, toX, toY }: Step): Locator {
@@ -182,17 +189,26 @@ function listed(nodes: TreeNode[]): string {
   return lines.join("; ") + (nodes.length > MAX_LISTED ? "; …" : "");
 }
 
-/** The error for a name that the page has only as a part of longer ones. */
+/** What has the name only as a part of a longer one. */
+export async function nearMatches(
+  snapshot: Snapshot,
+  locator: Locator,
+  prefers: Preference,
+): Promise<TreeNode[]> {
+  const wanted = wordingOf(locator) ?? "";
+  const look = (how: Locator) => matchesIn(snapshot, { ...how, action: "read" }, prefers);
+  // A search by text gives a title that has the very words, and none of the controls.
+  const named = locator.text ? await look({ label: wanted, within: locator.within }) : [];
+  return [...new Set([...named, ...(await look(locator))])];
+}
+
 async function onlyNearMatches(
   snapshot: Snapshot,
   locator: Locator,
   prefers: Preference,
 ): Promise<BridgeError | undefined> {
   const wanted = wordingOf(locator) ?? "";
-  const look = (how: Locator) => matchesIn(snapshot, { ...how, action: "read" }, prefers);
-  // A search by text gives a title that has the very words, and none of the controls.
-  const named = locator.text ? await look({ label: wanted, within: locator.within }) : [];
-  const near = [...new Set([...named, ...(await look(locator))])];
+  const near = await nearMatches(snapshot, locator, prefers);
   if (!near.length) return undefined;
   return new BridgeError(
     "target_not_found",
