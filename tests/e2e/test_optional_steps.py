@@ -50,8 +50,8 @@ def test_no_other_failure_is_skipped(site, open_tab, page, code):
     assert failure(tab, click("Accept", optional=True, timeoutMs=100))["code"] == code
 
 
-def test_a_step_without_its_grant_is_refused(site, open_tab):
-    tab = open_tab(site.page(PAY, site.read_only_origin))
+def test_a_step_without_its_grant_is_refused(site, tabs):
+    tab = tabs.open(site.page(PAY, site.read_only_origin), background=True)
     assert failure(tab, click("Accept", optional=True))["code"] == "permission_denied"
 
 

@@ -1,9 +1,10 @@
 // One node in a few words.
 
 import { normalizeSpace } from "../../protocol/tree.ts";
-import { clip, counted } from "../privacy/clip.ts";
+import { clip } from "../privacy/clip.ts";
 import { closest, findAll, proseOf, type TreeNode } from "./nodes.ts";
 import { refs } from "./refs.ts";
+import { describeRowCount, describeSize } from "./table.ts";
 
 export const MAX_NAME_LENGTH = 100;
 const MAX_VALUE_LENGTH = 120;
@@ -36,13 +37,11 @@ export function describeRegion(node: TreeNode): string {
   if (node.layer && role === "block") role = node.layer;
   else if (node.layer === "modal") states.push("modal");
   if (role === "block") role = "list";
-  if (role === "table" || node.totalRows) {
-    const rows = findAll(node, (at) =>
-      role === "table"
-        ? at.role === "row" && !isHeaderRow(at)
-        : at.item && closest(at.parent, (outer) => outer.item || outer === node) === node,
-    );
-    states.push(describeRowCount(node, rows.length));
+  if (role === "table") states.push(describeSize(node));
+  else if (node.totalRows) {
+    const isOwnItem = (at: TreeNode) =>
+      at.item && closest(at.parent, (outer) => outer.item || outer === node) === node;
+    states.push(describeRowCount(node, findAll(node, isOwnItem).length));
   }
   return words(
     role,
@@ -50,21 +49,6 @@ export function describeRegion(node: TreeNode): string {
     node.value && `= ${normalizeSpace(node.value)}`,
     bracketed(states),
   );
-}
-
-export function isHeaderRow(row: TreeNode): boolean {
-  return (
-    !!row.children?.some((cell) => cell.role === "columnheader") &&
-    !row.children.some((cell) => cell.role === "cell" && cell.children)
-  );
-}
-
-export function describeRowCount({ totalRows = 0 }: TreeNode, loaded: number): string {
-  if (totalRows < 0) return `${counted(loaded, "row")} loaded, scroll for more`;
-  // A stated count includes the header.
-  return totalRows > loaded + 1
-    ? `${loaded} of ${totalRows} rows loaded, scroll for more`
-    : counted(loaded, "row");
 }
 
 /** Enough of a node's row, card or section to tell it from others of the same name. */

@@ -1,8 +1,8 @@
 // `within` as text: the smallest row, card or section that holds both that text and the target.
 
-import { isHeaderRow } from "./describe.ts";
 import { bestMatches, Match, matcherFor, wordMatcherFor } from "./match.ts";
 import { closest, findAll, isField, ownTexts, proseOf, type TreeNode } from "./nodes.ts";
+import { isHeaderRow } from "./table.ts";
 
 /** An occurrence of the text, as seen from a node that holds it. */
 interface Anchor {

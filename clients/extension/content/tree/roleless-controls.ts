@@ -64,10 +64,13 @@ function isPlainCell(element: Element, children: PageNode[]): boolean {
 export function drawingOf(input: Element): Element | undefined {
   if (!input.matches("input[type=checkbox], input[type=radio]")) return undefined;
   const box = input.getBoundingClientRect();
-  return [input.nextElementSibling, input.previousElementSibling].find(
-    (other): other is Element =>
-      !!other && box.width > 1 && overlaps(box, other.getBoundingClientRect()),
+  if (box.width <= 1) return undefined;
+  const beside = [input.nextElementSibling, input.previousElementSibling].find(
+    (other): other is Element => !!other && overlaps(box, other.getBoundingClientRect()),
   );
+  const wrapper = input.parentElement;
+  const fitsIt = !!wrapper && wrapper.getBoundingClientRect().width < 2 * box.width;
+  return beside ?? (fitsIt ? wrapper : undefined);
 }
 
 export function isDraggable(element: Element): boolean {
