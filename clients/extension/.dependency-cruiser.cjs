@@ -24,6 +24,7 @@ const LAYERS = {
     "lib",
     "visibility",
     "privacy",
+    "editors",
     "tree",
     "watch",
     "input",

@@ -1,6 +1,8 @@
 // The table of calls: everything that the worker can ask of a document with `frame.call`. Each call
 // answers at once. A module that exports nothing but calls is listed with `*`.
 
+export { takeNeedForEditorShim } from "./editors/model.ts";
+export * from "./fields/code.ts";
 export { chipsOf, keepRefOf, openerOf, popupsOf, revealMoreOptions } from "./fields/combobox.ts";
 export { takeRedrawn } from "./fields/echo.ts";
 export * from "./fields/editing.ts";

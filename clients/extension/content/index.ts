@@ -5,6 +5,7 @@
 
 import { assertNotConsentPage } from "../protocol/consent-page.ts";
 import type { Call, Reply } from "../protocol/content-messages.ts";
+import { EDITOR_EVENTS } from "../protocol/editor-messages.ts";
 import { toErrorBody } from "../protocol/errors.ts";
 import {
   DIALOG_EVENTS,
@@ -34,6 +35,7 @@ const INTRUSIVE_CALLS = new Set<CallName>([
   "prepareClick", "hitTest", "hitTestThroughFrame", "scrollToBox", "avoidAutoscroll", "revealMoreOptions",
   "scrollIntoView", "scrollPage", "takeFocus", "focus", "blur",
   "moveToEnd", "selectAll", "selectPassage", "dispatchPaste", "setValue", "chooseOptions",
+  "editCode", "selectCode",
   "expectInput", "announceInput", "mouse", "key", "insertText", "startDrag", "finishDrag",
   "clickOutside", "moveSlider", "pressSlider", "releaseSlider", "undoAutoscroll", "draggedData",
   "setInputFiles", "dropFiles", "requestSubmit",
@@ -54,7 +56,13 @@ function replyTo({ id, name, args }: Call): Reply {
 
 /** Our shims in the page's own world end with the connection. */
 function removeShims(): void {
-  for (const { remove } of [NEW_TAB_EVENTS, LEAVE_EVENTS, DIALOG_EVENTS, ROUTE_EVENTS])
+  for (const { remove } of [
+    NEW_TAB_EVENTS,
+    LEAVE_EVENTS,
+    DIALOG_EVENTS,
+    ROUTE_EVENTS,
+    EDITOR_EVENTS,
+  ])
     dispatchEvent(new Event(remove));
 }
 

@@ -70,7 +70,10 @@ async function unchanged(batch: Batch, target: Target): Promise<Control> {
     elementError("unsupported_action", target.node, `${cause}. Observe, then fill.`);
   if (!field) throw refusal("has left the page, so it cannot be set back");
   const left = lastValues.get(targetKey(target)) ?? field.value;
-  if (/text|rich|picker/.test(field.kind) && compareText(left, field.value) === "lost")
+  const hasChanged = field.hasModel
+    ? left !== field.value
+    : compareText(left, field.value) === "lost";
+  if (/text|rich|picker/.test(field.kind) && hasChanged)
     throw refusal("has changed since your step, so it was left alone");
   return { ...target, id: field.id, field };
 }

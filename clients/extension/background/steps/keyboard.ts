@@ -1,6 +1,5 @@
 // type and press.
 
-import { BridgeError } from "../../protocol/errors.ts";
 import { blankSecrets } from "../../protocol/find-secrets.ts";
 import type { Step } from "../../protocol/generated.ts";
 import { normalizeSpace, textOf } from "../../protocol/tree.ts";
@@ -21,19 +20,13 @@ import { assertValuesKept } from "../engine/kept-values.ts";
 import { locate, withRetry } from "../engine/locate.ts";
 import { beginObserving } from "../engine/settle.ts";
 import { assertEnabled, ensureActionable } from "../engine/targets/actionability.ts";
-import {
-  type Control,
-  elementError,
-  frameIn,
-  hasTarget,
-  type Target,
-} from "../engine/targets/targets.ts";
+import { type Control, elementError, frameIn, hasTarget } from "../engine/targets/targets.ts";
 import { recordChange } from "../engine/undo.ts";
 import { assertGranted } from "../permissions/access.ts";
 import { type Frame, ignorePageError } from "../tab/frame.ts";
-import { maskedInside } from "../tab/masked-values.ts";
-import { nodeById } from "../tab/snapshot.ts";
 import { finishGesture } from "./click.ts";
+import { editCode } from "./fields/code.ts";
+import { secretsIn } from "./fields/passage.ts";
 import { recordTextChange, textCheckFor, textFor } from "./fields/text.ts";
 import { typeText } from "./fields/typing.ts";
 import { assertWritable, locateField } from "./fill.ts";
@@ -54,13 +47,12 @@ export async function type(batch: Batch, step: Step): Promise<void> {
   const { frame, id, field } = target;
   const text = textFor(field, step.value ?? "");
   const passage = step.replace && textFor(field, step.replace);
-  if (passage && field.secret)
-    throw new BridgeError(
-      "permission_denied",
-      "A secret field cannot be searched for a passage. Use fill.",
-    );
-  // Without the masked values, or whether a passage is found would give them away.
   const secrets = passage ? await secretsIn(batch, target) : [];
+  if (field.hasModel) {
+    const baseline = await beginObserving(batch.tab);
+    await editCode(batch, target, passage ? { passage, secrets } : "end", text);
+    return verifyValues(batch, baseline);
+  }
   if (passage) await frame.call("selectPassage", id, passage, secrets);
   else await frame.call("moveToEnd", id);
   if (!text && !passage) return;
@@ -96,15 +88,6 @@ async function typeLines(batch: Batch, target: Control, text: string): Promise<v
     await typeText(batch, target, part);
     if (part.includes("\n")) assertNewlineKept(target, await fieldNow(target));
   }
-}
-
-/** From a new tree, since a value can change with no trace in the DOM. */
-async function secretsIn(batch: Batch, { frame, id, node }: Target): Promise<string[]> {
-  await batch.snapshot();
-  return maskedInside(frame, nodeById(frame, id) ?? node).flatMap(({ value, places }) => [
-    value,
-    ...places.flatMap(({ text }) => text ?? []),
-  ]);
 }
 
 async function timesShown(batch: Batch, text: string): Promise<number> {

@@ -6,6 +6,7 @@ import { focusedElement, isTextInput, textNodesIn } from "../lib/dom.ts";
 import { elementOf } from "../lib/element-ids.ts";
 import { EVENT_INIT } from "../lib/events.ts";
 import { moveCaretToEnd, waiveXray } from "../lib/platform.ts";
+import { onlyIndex } from "./passages.ts";
 
 export function selectAll(id: number): void {
   const element = elementOf(id);
@@ -46,24 +47,6 @@ export function selectPassage(id: number, passage: string, secrets: string[]): v
   const wanted = whole.includes(passage) ? passage : passage.replaceAll("\n", "");
   const start = onlyIndex(whole, wanted);
   selectBetween(positionAt(texts, start, "start"), positionAt(texts, start + wanted.length, "end"));
-}
-
-function onlyIndex(text: string, passage: string): number {
-  // That character stands for a secret in `text`.
-  const index = passage.includes("\uffff") ? -1 : text.indexOf(passage);
-  if (index < 0) {
-    throw new BridgeError(
-      "target_not_found",
-      "The field does not hold the passage in `replace`. Read it first.",
-    );
-  }
-  if (text.includes(passage, index + 1)) {
-    throw new BridgeError(
-      "ambiguous_target",
-      "The passage in `replace` occurs more than once. Quote more of it.",
-    );
-  }
-  return index;
 }
 
 type Position = [Node, number];

@@ -4,6 +4,13 @@
 
 import { BridgeError } from "../../protocol/errors.ts";
 import { maskText } from "../../protocol/find-secrets.ts";
+import {
+  type CodeEditor,
+  codeEditorAround,
+  codeEditorAt,
+  codeEditorIn,
+} from "../editors/libraries.ts";
+import { askModel } from "../editors/model.ts";
 import { dropFocus, focusOn } from "../input/focus.ts";
 import { withChangeEvents } from "../input/synthetic.ts";
 import {
@@ -63,6 +70,8 @@ export interface Field {
   boxes?: { id: number; value: string; maxLength: number }[];
   /** It takes keys for a command line, which loses a newline. */
   isTerminal?: boolean;
+  /** A code editor, which is edited through its model. */
+  hasModel?: boolean;
   /** It has no role of a list, but shows a sign of opening one. */
   mayOpenList?: boolean;
   /** What its placeholder and its language suggest for the format of an amount. */
@@ -121,6 +130,8 @@ export function inspect(id: number): Field {
     searchesSite: element.matches("[name=q], :is(search, [role=search]) [type=search]"),
     focusable: input.tabIndex >= 0,
   };
+  const editor = codeEditorAt(element);
+  if (editor) return { ...field, ...asCode(editor) };
   rememberField(element);
   field.complaint = complaintAbout(element);
   const ends = datePartsOf(element);
@@ -168,6 +179,12 @@ export function inspect(id: number): Field {
   return field;
 }
 
+function asCode(editor: CodeEditor): Partial<Field> {
+  const { text = "", readonly = false } = askModel(editor) ?? {};
+  const offersNothing = { suggests: false, isCombobox: false, maySuggest: false };
+  return { kind: "text", hasModel: true, multiline: true, value: text, readonly, ...offersNothing };
+}
+
 export function inspectIfPresent(id: number): Field | undefined {
   const element = findField(id);
   return element && inspect(idOf(element));
@@ -184,10 +201,15 @@ function complaintAbout(field: Element): string | undefined {
 /** A label, or a wrapper around exactly one field or one code in boxes, stands for that field. */
 function fieldIn(element: Element): Element {
   if (element instanceof HTMLLabelElement && element.control) return element.control;
+  const editor = codeEditorAround(element);
+  if (editor) return editor.element;
   if (isEditable(element)) return element.closest("[contenteditable]") ?? element;
   if (datePartsOf(element)) return element;
   if (element.matches(FIELDS) || !/^(none|list)$/.test(kindOf(element))) return element;
   const inner = [...(shadowRootOf(element) ?? element).querySelectorAll(FIELDS)];
+  const wrapped = codeEditorIn(element);
+  if (wrapped && inner.every((field) => wrapped.outer.contains(field) || !field.checkVisibility()))
+    return wrapped.element;
   const [only] = inner;
   const isOne =
     inner.length === 1 || (inner.length > 1 && codeInputsFrom(only).length === inner.length);
@@ -225,7 +247,7 @@ export function focus(id: number): boolean {
   };
   const had = hasFocus();
   focusOwnFrame();
-  focusOn(element);
+  focusOn(codeEditorAt(element)?.input ?? element);
   if (!hasFocus())
     focusOn(element.querySelector<HTMLElement>(`${FIELDS}, [tabindex], button, a[href]`));
   if (!hasFocus()) {
@@ -243,7 +265,8 @@ export function blur(id: number): void {
 
 export function focused(): { id: number; isFrame: boolean } | undefined {
   const element = focusedElement();
-  return element ? { id: idOf(element), isFrame: isFrame(element) } : undefined;
+  if (!element) return undefined;
+  return { id: idOf(codeEditorAround(element)?.element ?? element), isFrame: isFrame(element) };
 }
 
 /** A picker has no text to type into, so its value is set as the browser's own picker would. */

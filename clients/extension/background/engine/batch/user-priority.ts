@@ -61,7 +61,7 @@ export class UserPriority {
     const lease = this.openLease ?? (await this.begin());
     if (lease.hasFocus || LEAVES_THE_FOCUS.test(step.action)) return;
     lease.hasFocus = true;
-    const resumes = step.action === "press" && !hasTarget(step);
+    const resumes = /^(press|type)$/.test(step.action) && !hasTarget(step);
     const taking = [...lease.frames].map((at) => at.defer("takeFocus", resumes));
     if (!resumes) return;
     for (const frame of lease.frames) frame.flush();

@@ -17,6 +17,7 @@ import {
 import { recordFieldChange } from "../../engine/undo.ts";
 import { ignoreFrameGone } from "../../tab/frame.ts";
 import { fillBoxes, partsFor, spansBoxes, withoutSeparators } from "./boxes.ts";
+import { editCode } from "./code.ts";
 import { DATE_SAMPLES, dateFor, ISO_DATE } from "./date-format.ts";
 import {
   checkOf,
@@ -44,6 +45,7 @@ export async function setText(
   whileFocused?: () => Promise<boolean>,
 ): Promise<void> {
   const { frame, id, field } = control;
+  if (field.hasModel) return editCode(batch, control, "all", textFor(field, given));
   await assertFits(control, given);
   const wasFocused = await frame.call("focus", id);
   const text = await inFieldsFormat(control, textFor(field, given));

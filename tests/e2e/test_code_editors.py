@@ -1,0 +1,102 @@
+"""A code editor is one field. The editor's own model says what it holds."""
+
+import json
+import re
+
+import pytest
+
+from tests.support.libraries import library
+
+MAIN = ["monaco.js", "codemirror6.js"]
+OTHERS = ["monaco-52.js", "codemirror5.js", "ace.js"]
+every_editor = pytest.mark.parametrize(
+    "entry", [*MAIN, *(pytest.param(entry, marks=pytest.mark.slow) for entry in OTHERS)]
+)
+
+LONG = "".join(f"def fee_{n}(x):  \n\treturn (x * {n})\n\n" for n in range(200))
+NESTED = 'if a:\n    if b:\n        run("é😀", [1,\n\t2])  \n\n\nstop()'
+SOURCE = {"label": "Source"}
+
+
+@pytest.fixture
+def open_editor(site, tabs):
+    def open_it(entry, text, **options):
+        page = f"""<main><label for=host>Source</label>
+          <div id=host style="height:300px;width:700px"></div>
+          <button id=save disabled>Save</button></main>
+          <script>setup = {json.dumps({"text": text, **options})}</script>{library(entry)}"""
+        return tabs.open(site.page(page), background=True)
+
+    return open_it
+
+
+def held(tab):
+    return tab.evaluate("editor.text()")
+
+
+def read_in_pages(tab, target):
+    [first] = tab.act({"action": "read", **target})["reads"]
+    text, _, cursor = first.partition("\n(cut: observe cursor ")
+    cursor = cursor.removesuffix(")")
+    while cursor:
+        page = tab.ok("observe", cursor=cursor)
+        text, cursor = text + page["view"], page.get("cursor")
+    return text
+
+
+@every_editor
+def test_a_long_document_is_read_and_edited_exactly(entry, open_editor, site):
+    tab = open_editor(entry, LONG)
+    lines = tab.ok("observe")["view"].splitlines()
+    [box] = [line for line in lines if "textbox" in line]
+    assert re.fullmatch(r"e\d+ textbox Source = def fee_0.* \[600 lines\]", box)
+    assert {line for line in lines if line.startswith(">")} <= {"> Source"}
+    assert read_in_pages(tab, SOURCE) == LONG
+    [page] = tab.act({"action": "read"}, maxTokens=9000)["reads"]
+    assert LONG.rstrip() in page
+
+    tab.act(
+        {"action": "type", **SOURCE, "replace": "\treturn (x * 100)\n", "value": NESTED + "\n"},
+        {"action": "type", **SOURCE, "value": NESTED},
+        {"action": "press", "key": "Control+s"},
+    )
+    replaced = LONG.replace("\treturn (x * 100)", NESTED)
+    assert site.wait_for("saved") == replaced + NESTED
+    tab.evaluate("void editor.undo()")
+    assert held(tab) == replaced
+
+
+@every_editor
+def test_fill_leaves_exactly_the_text_and_undo_restores(entry, open_editor):
+    tab = open_editor(entry, LONG)
+    for text in (NESTED, "", "\n\n x\n"):
+        tab.act({"action": "fill", **SOURCE, "value": text})
+        assert held(tab) == text
+        assert tab.act({"action": "read", **SOURCE})["reads"] == [text]
+    tab.act(*[{"action": "undo"}] * 3)
+    assert held(tab) == LONG
+
+    for passage, code in (("no such", "target_not_found"), ("return", "ambiguous_target")):
+        step = {"action": "type", **SOURCE, "replace": passage, "value": "x", "timeoutMs": 0}
+        assert tab.error("act", steps=[step])["code"] == code
+    assert held(tab) == LONG
+
+
+@every_editor
+def test_a_document_keeps_its_line_breaks(entry, open_editor):
+    tab = open_editor(entry, "a\r\nb\r\nc\r\n")
+    assert tab.act({"action": "read", **SOURCE})["reads"] == ["a\r\nb\r\nc\r\n"]
+    tab.act({"action": "type", **SOURCE, "replace": "b\nc", "value": "x\r\n y\nz"})
+    assert held(tab) == "a\r\nx\r\n y\r\nz\r\n"
+    tab.act({"action": "fill", **SOURCE, "value": "one\ntwo"})
+    assert held(tab) == "one\r\ntwo"
+
+
+@every_editor
+def test_a_read_only_editor_is_read_and_not_changed(entry, open_editor):
+    tab = open_editor(entry, NESTED, readOnly=True)
+    assert "[7 lines, readonly]" in tab.ok("observe")["view"]
+    for action in ("fill", "type"):
+        error = tab.error("act", steps=[{"action": action, **SOURCE, "value": "x"}])
+        assert error["code"] == "target_readonly"
+    assert held(tab) == NESTED
