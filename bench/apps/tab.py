@@ -1,0 +1,119 @@
+"""All that the steps of a job have: `act` and `observe` in one tab, counted, and files by ID."""
+
+import base64
+import csv
+import io
+import json
+import re
+from typing import Any
+
+from bench.tools import StuckError, step
+from tests.support.agent import Agent, Json
+from tests.support.bridge import Bridge
+from tests.support.files import get_file
+from tests.support.tokens import count_tokens
+
+# The most that a result may hold. An agent asks for it when it wants a whole document.
+WHOLE = 20_000
+REF = re.compile(r"\be\d+\b")
+
+
+class ToolError(StuckError):
+    """A call gave `ok: false`."""
+
+
+class Tab:
+    def __init__(self, agent: Agent, bridge: Bridge, url: str) -> None:
+        self._agent = agent
+        self._bridge = bridge
+        self._url = url
+        self._printed_refs: set[str] = set()
+        self._downloads: list[str] = []
+        self.calls = 0
+        self.tokens = 0
+        self.transcript: list[str] = []
+
+    def open(self, *steps: Json, **arguments: Any) -> str:
+        """Goes to the job's page, and on with the steps."""
+        return self.act(step("navigate", url=self._url), *steps, **arguments)
+
+    def act(self, *steps: Json, **arguments: Any) -> str:
+        """What was read, or else what changed."""
+        for each in steps:
+            self._check_words(each)
+        data = self._call("act", {"steps": steps, **arguments})
+        return "\n".join(data.get("reads") or [data.get("delta", "")])
+
+    def observe(self, **arguments: Any) -> str:
+        return str(self._call("observe", arguments)["view"])
+
+    def to_the_end(self, text: str) -> str:
+        """A text that was read, with the pages behind its cursor."""
+        text, _, last_line = text.rpartition("\n")
+        found = re.search(r"cursor\W+([\w.-]*\w)", last_line)
+        pages = [text] if found else [text, last_line]
+        cursor = found and found[1]
+        while cursor:
+            data = self._call("observe", {"cursor": cursor, "maxTokens": WHOLE})
+            pages.append(data["view"])
+            cursor = data.get("cursor")
+        return "\n".join(pages)
+
+    def download(self) -> str:
+        """The ID of the newest download. One that is slow to start comes with the next result."""
+        if not self._downloads:
+            self.act(step("wait", timeoutMs=2000))
+        if not self._downloads:
+            raise StuckError("no download was reported")
+        return self._downloads[-1]
+
+    def csv_rows(self, file_id: str) -> list[list[str]]:
+        """An agent's own program fetches the file, so it costs a call and no tokens."""
+        self.calls += 1
+        answer = get_file(self._bridge, file_id)
+        if answer.is_error:
+            raise ToolError(answer.text)
+        return list(csv.reader(io.StringIO(answer.content.decode("utf-8-sig"), newline="")))
+
+    def _check_words(self, each: Json) -> None:
+        if each.keys() & {"x", "y", "toX", "toY"}:
+            raise ValueError(f"A job may not use coordinates: {each}")
+        labels = [field[0] for field in each.get("fields", [])]
+        named = [*labels, *(each.get(key, "") for key in ("ref", "to", "next", "within"))]
+        if unseen := set(filter(REF.fullmatch, named)) - self._printed_refs:
+            raise ValueError(f"No result of this job has printed {unseen}.")
+
+    def _call(self, tool: str, arguments: Json) -> Json:
+        request = json.dumps(arguments, separators=(",", ":"), ensure_ascii=False)
+        answer = self._agent.text(tool, **json.loads(request))
+        self.calls += 1
+        self.tokens += count_tokens(request) + count_tokens(answer)
+        self.transcript += [f"{tool} {request}", answer]
+        self._printed_refs.update(REF.findall(answer.replace("\\n", " ")))
+        result = json.loads(answer)
+        if not result["ok"]:
+            raise ToolError(f"{result['error']['code']}: {result['error']['message']}")
+        data: Json = result["data"]
+        self._downloads += [each["id"] for each in data.get("effects", {}).get("downloads", [])]
+        return data
+
+
+def read(**arguments: Any) -> Json:
+    return step("read", **arguments)
+
+
+def press(key: str, **arguments: Any) -> Json:
+    return step("press", key=key, **arguments)
+
+
+def type_in(value: str, **arguments: Any) -> Json:
+    return step("type", value=value, **arguments)
+
+
+def upload(name: str, mime_type: str, content: str, **target: Any) -> Json:
+    file = {
+        "name": name,
+        "mimeType": mime_type,
+        "base64": base64.b64encode(content.encode()).decode(),
+    }
+    return step("upload", files=[file], **target)
