@@ -50,8 +50,10 @@ export interface PageNode {
   /** Never set on a secret field. */
   value?: string;
   placeholder?: string;
-  /** An input's type, or `select`, `textarea`, `editable`. */
+  /** An input's type, or `select`, `textarea`, `editable`, `code`. */
   type?: string;
+  /** How `value` falls short of the field's whole text. */
+  caveat?: string;
   options?: string[];
   href?: string;
   level?: number;

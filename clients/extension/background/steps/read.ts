@@ -21,7 +21,7 @@ import { clip } from "../privacy/clip.ts";
 import { readPdfTab } from "../tab/file-reader.ts";
 import { frameOf, type Snapshot } from "../tab/snapshot.ts";
 import { describeBriefly } from "../view/describe.ts";
-import { markdownOf } from "../view/markdown.ts";
+import { caveatOf, markdownOf } from "../view/markdown.ts";
 import { isQualified, Match, matcherFor, strictMatcherFor } from "../view/match.ts";
 import { findAll, hasState, isField, subtreeOf, type TreeNode, topModal } from "../view/nodes.ts";
 import { reveal } from "./reveal.ts";
@@ -43,7 +43,9 @@ export async function read(batch: Batch, step: Step): Promise<void> {
   const node =
     target?.node ?? topModal(root) ?? findAll(root, ({ role }) => role === "main")[0] ?? root;
   const isPlainField = isField(node) && node.value !== undefined && node.type !== "editable";
-  batch.reads.push(isPlainField ? [node.value ?? ""] : markdownOf(subtreeOf(node), url));
+  batch.reads.push(
+    isPlainField ? [node.value ?? "", ...caveatOf(node)] : markdownOf(subtreeOf(node), url),
+  );
 }
 
 export async function expect(batch: Batch, step: Step): Promise<void> {

@@ -47,6 +47,7 @@ class MarkdownRenderer {
 
   private block(node: TreeNode): string[] {
     const children = node.children ?? [];
+    if (node.type === "code" && node.value) return [fenced(node.value), ...caveatOf(node)];
     switch (node.role) {
       case "heading": {
         const text = this.oneLine(children.map(withoutBold));
@@ -187,6 +188,11 @@ function codeSpan(code: string): string {
 function withoutBold(node: TreeNode): TreeNode {
   if (node.children) return { ...node, children: node.children.map(withoutBold) };
   return { ...node, emphasis: node.emphasis === "*" || node.emphasis === "***" ? "*" : undefined };
+}
+
+/** Says so if a field's value is not all of its text. */
+export function caveatOf({ caveat }: TreeNode): string[] {
+  return caveat ? [`(${caveat})`] : [];
 }
 
 function isInline(node: TreeNode): boolean {

@@ -2,6 +2,7 @@
 
 import { HIDDEN } from "../../protocol/hidden-text.ts";
 import { type PageNode, textOf } from "../../protocol/tree.ts";
+import { codeEditorAt } from "../editors/libraries.ts";
 import { isTextInput } from "../lib/dom.ts";
 import { idOf } from "../lib/element-ids.ts";
 import type { ClipState } from "../visibility/clips.ts";
@@ -10,6 +11,7 @@ import { intersect, overlaps, type Rect, viewportRect } from "../visibility/rect
 import type { Surface } from "../visibility/surface.ts";
 import { isBackingField } from "./backing-fields.ts";
 import { fallbackOf } from "./canvas-fallback.ts";
+import { describeCodeEditor, isEditorDecoration } from "./code-editors.ts";
 import { type ContentCounts, clipStateOfControl, describeControl } from "./controls.ts";
 import { GeneratedText } from "./generated-text.ts";
 import { describePlace, groupsCells, isCell, isColumnHandle } from "./grids.ts";
@@ -105,7 +107,7 @@ export class TreeBuilder {
     }
     const style = getComputedStyle(element);
     const display = style.display;
-    if (display === "none") return;
+    if (display === "none" || isEditorDecoration(element)) return;
 
     const isPage = tag === "body" || tag === "html";
     const surface = this.visibility.enter(element, style, display, around.surface);
@@ -113,7 +115,7 @@ export class TreeBuilder {
     const { visible, inline, floats } = layout;
     if (visible) this.visibility.notePaint(surface, tag);
     const label = element instanceof HTMLLabelElement ? element.control : null;
-    const stated = visible ? roleOf(element, tag) : undefined;
+    const stated = visible ? (codeEditorAt(element) ? "textbox" : roleOf(element, tag)) : undefined;
     const isWidget = isControlRole(stated);
     const mayTakeClicks = visible && !isWidget && !isPage && !label && !around.labels;
     const looksClickable = mayTakeClicks && layout.pointer && !around.pointer && !around.inControl;
@@ -206,11 +208,12 @@ export class TreeBuilder {
     if (!control && place === "clipped" && node.name) node.name = HIDDEN + node.name;
     const isWritten = node.value && place === "shown" && isTextInput(element);
     if (isWritten && this.visibility.ofFieldText(surface) === "gone") markValue(element, node);
+    const widgets = control ? describeCodeEditor(element, node, own, this.focused) : [];
     if (node.name) this.names.note(element, node, hidesText);
     if (rect && inView && place === "shown") this.noteInView({ element, node, rect }, floats);
     if (rect && (item || isCell(node)) && surface.position === "absolute")
       around.placed.push({ element, node, rect });
-    siblings.push(node);
+    siblings.push(node, ...widgets);
   }
 
   private clipStateOfPicture(surface: Surface): ClipState {
