@@ -1,66 +1,96 @@
 // Scrolls the page or a pane, and points out an element to the person.
 
-import type { Step } from "../../protocol/generated.ts";
-import { ancestry, elementAt, pageScroller } from "../lib/dom.ts";
+import type { PaneIds, PaneState, Stretch } from "../../protocol/panes.ts";
+import { pageScroller, textNodesIn } from "../lib/dom.ts";
 import { elementOf } from "../lib/element-ids.ts";
+import { version } from "../watch/activity.ts";
+import { stretchOf } from "./panes.ts";
 
-type Direction = NonNullable<Step["direction"]>;
+export { paneFor, panesToSearch } from "./panes.ts";
+export * from "./wheel.ts";
 
-// Leaves a little of the last view visible, so that no row falls between two.
-const PAGE_SHARE = 0.85;
 const HIGHLIGHT_MS = 4000;
+const MAX_MEASURED_TEXTS = 3000;
+const MAX_SIGNATURE_TEXTS = 500;
 
 export function scrollIntoView(id: number): void {
   elementOf(id).scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
 }
 
-/** Pages the scroller at or around the element, or else the main one. Returns whether it moved. */
-export function scrollPage(id: number | null, direction: Direction): boolean {
-  const sideways = direction === "left" || direction === "right";
-  const scroller = scrollerFor(id === null ? undefined : elementOf(id), sideways);
-  const { scrollLeft, scrollTop, scrollHeight } = scroller;
-  const width = Math.min(scroller.clientWidth, innerWidth) * PAGE_SHARE;
-  const height = Math.min(scroller.clientHeight, innerHeight) * PAGE_SHARE;
-  const distance = {
-    up: -height,
-    down: height,
-    left: -width,
-    right: width,
-    top: -scrollHeight,
-    bottom: scrollHeight,
-  }[direction];
-  scroller.scrollBy({ [sideways ? "left" : "top"]: distance, behavior: "instant" });
-  const moved = scroller.scrollLeft !== scrollLeft || scroller.scrollTop !== scrollTop;
+export function paneState(pane: PaneIds): PaneState {
+  const scroller = elementOf(pane.scroller);
+  const isAcross = pane.axis === "x";
+  return {
+    position: isAcross ? scroller.scrollLeft : scroller.scrollTop,
+    extent: isAcross ? scroller.scrollWidth : scroller.scrollHeight,
+    view: viewOf(pane),
+    box: stretchOf(elementOf(pane.box), pane.axis),
+    signature: pane.box === pane.scroller ? "" : signatureOf(pane),
+    version: version(),
+    isHidden: document.hidden,
+  };
+}
+
+function viewOf({ scroller, axis }: PaneIds): Stretch {
+  const element = elementOf(scroller);
+  const window = axis === "x" ? innerWidth : innerHeight;
+  if (element === pageScroller()) return { start: 0, end: window };
+  const { start } = stretchOf(element, axis);
+  const size = axis === "x" ? element.clientWidth : element.clientHeight;
+  return { start, end: start + Math.min(size, window) };
+}
+
+/** A hash of the box's texts, and of where the last one lies in it. */
+function signatureOf({ box, axis }: PaneIds): string {
+  const element = elementOf(box);
+  const texts = textNodesIn(element, MAX_SIGNATURE_TEXTS).filter(({ data }) => data.trim());
+  const last = texts.at(-1)?.parentElement ?? element;
+  let hash = 0;
+  for (const { data } of texts)
+    for (let at = 0; at < data.length; at++) hash = (hash * 31 + data.charCodeAt(at)) | 0;
+  return `${hash} ${Math.round(stretchOf(last, axis).start - stretchOf(element, axis).start)}`;
+}
+
+export function scrollPane(pane: PaneIds, distance: number): PaneState {
+  const scroller = elementOf(pane.scroller);
+  const { scrollLeft, scrollTop } = scroller;
+  scroller.scrollBy({ [pane.axis === "x" ? "left" : "top"]: distance, behavior: "instant" });
+  const state = paneState(pane);
   // A hidden tab paints no frame, so the browser would hold this event back.
   // See test_a_virtual_list_says_so_and_its_recycled_rows_are_stale.
-  if (moved && document.hidden) {
+  if (document.hidden && (scroller.scrollLeft !== scrollLeft || scroller.scrollTop !== scrollTop)) {
     const isPage = scroller === document.scrollingElement;
     (isPage ? document : scroller).dispatchEvent(new Event("scroll", { bubbles: isPage }));
   }
-  return moved;
+  return state;
 }
 
-function scrollerFor(target: Element | undefined, sideways: boolean): Element {
-  const page = pageScroller();
-  const overflows = (element: Element) =>
-    sideways
-      ? element.scrollWidth > element.clientWidth + 1
-      : element.scrollHeight > element.clientHeight + 1;
-  const scrolls = (element: Element) =>
-    overflows(element) &&
-    /auto|scroll/.test(getComputedStyle(element)[sideways ? "overflowX" : "overflowY"]);
-  if (target) {
-    const inner = [target, ...[...target.querySelectorAll("*")].slice(0, 200)].find(scrolls);
-    return inner ?? ancestry(target).find((at) => at !== document.body && scrolls(at)) ?? page;
+/**
+ * How far the pane's text reaches from its view without a break, and whether the middle of the view
+ * looks drawn. Placeholders are empty, or all alike.
+ */
+export function drawnText(pane: PaneIds): Stretch & { looksDrawn: boolean } {
+  const view = viewOf(pane);
+  const size = view.end - view.start;
+  const texts = textNodesIn(elementOf(pane.scroller)).filter(({ data }) => data.trim());
+  // No list that draws only a window of its rows has this many.
+  if (texts.length > MAX_MEASURED_TEXTS) {
+    const { position, extent } = paneState(pane);
+    const start = view.start - (position < 0 ? extent - size + position : position);
+    return { start, end: start + extent, looksDrawn: true };
   }
-  const middle = elementAt({ x: innerWidth / 2, y: innerHeight / 2 });
-  const inMiddle = middle && ancestry(middle).find(scrolls);
-  if (inMiddle?.closest("dialog, [role=dialog]")) return inMiddle;
-  if (overflows(page)) return page;
-  if (inMiddle) return inMiddle;
-  const area = (element: Element) => element.clientWidth * element.clientHeight;
-  const panes = [...document.querySelectorAll("*")].filter(scrolls);
-  return panes.sort((a, b) => area(b) - area(a))[0] ?? page;
+  const placed = texts.flatMap(({ parentElement, data }) =>
+    parentElement ? { ...stretchOf(parentElement, pane.axis), data } : [],
+  );
+  let { start, end } = view;
+  for (const text of placed.sort((one, other) => one.start - other.start))
+    if (text.start < end + size / 2) end = Math.max(end, text.end);
+  for (const text of placed.reverse())
+    if (text.end > start - size / 2) start = Math.min(start, text.start);
+  const inMiddle = placed.filter(
+    (text) => text.end > view.start + size / 4 && text.start < view.end - size / 8,
+  );
+  return { start, end, looksDrawn: new Set(inMiddle.map(({ data }) => data)).size > 1 };
 }
 
 /** Outlines the element for the person. An animation leaves the page's DOM and styles alone. */

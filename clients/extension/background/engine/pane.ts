@@ -1,0 +1,175 @@
+// Moves one pane, waits for what the page draws or loads in answer, and puts the pane back.
+
+import type { PaneIds, PaneState, Stretch } from "../../protocol/panes.ts";
+import { poll, sleep } from "../lib/time.ts";
+import { type Frame, ignorePageError } from "../tab/frame.ts";
+import type { Batch } from "./batch/batch.ts";
+import { turnWheel } from "./input/wheel.ts";
+import { awaitPendingWork, baselineOf, hasPendingWork, settle } from "./settle.ts";
+
+/** Further than any pane is long. */
+export const TO_THE_END = 1e8;
+
+// Leaves a little of the last view visible, so that no row falls between two.
+const PAGE_SHARE = 0.85;
+// A script that scrolls draws in the next frame. One that took the wheel may also ease in.
+const REDRAW_MS = { ignored: 50, missed: 0, taken: 300 };
+// A page notices in a frame or two that its end is in view, and may put off loading for a moment.
+const NOTICE_END_MS = 250;
+const HIDDEN_NOTICE_END_MS = 1300;
+const LOAD_TIMEOUT_MS = 10_000;
+const FINE_TURN = 20;
+const MAX_RESTORE_MS = 10_000;
+
+/** Call `beginObserving` before its first move. */
+export class Pane {
+  /** The page moves it by script, when it hears the wheel. */
+  isWheelDriven = false;
+  /** How far it is from where it was found. */
+  offset = 0;
+  private readonly origin: PaneState;
+  private readonly directionsTried = new Set<number>();
+  /** Content that loads at the start pushes the rest along. */
+  private grownAtStart = 0;
+  private movedAt = Date.now();
+  private lastDistance = 0;
+
+  private constructor(
+    private readonly batch: Batch,
+    readonly frame: Frame,
+    readonly ids: PaneIds,
+    public state: PaneState,
+  ) {
+    this.origin = state;
+  }
+
+  static async open(batch: Batch, frame: Frame, ids: PaneIds): Promise<Pane> {
+    return new Pane(batch, frame, ids, await frame.call("paneState", ids));
+  }
+
+  get view(): Stretch {
+    return this.isWheelDriven ? this.state.box : this.state.view;
+  }
+
+  get pageSize(): number {
+    return Math.max(1, (this.view.end - this.view.start) * PAGE_SHARE);
+  }
+
+  get hasGrown(): boolean {
+    return this.state.extent > this.origin.extent + this.pageSize;
+  }
+
+  /** Whether the last move has set off a request that is not over. */
+  get isFetching(): boolean {
+    return this.batch.tab.traffic.inFlightSince(this.movedAt);
+  }
+
+  async refresh(): Promise<PaneState> {
+    this.state = await this.frame.call("paneState", this.ids);
+    return this.state;
+  }
+
+  /** As a person would: by the wheel, and by the scrollbar if no script answers that. */
+  async turn(distance: number): Promise<boolean> {
+    const before = await this.begin(distance);
+    this.directionsTried.add(Math.sign(distance));
+    const { start, end } = before.box;
+    const isBox = this.ids.box !== this.ids.scroller;
+    // A box may not draw more than it shows, so a longer turn could skip rows.
+    const most = isBox ? (end - start) * PAGE_SHARE : this.pageSize;
+    const turned = Math.sign(distance) * Math.min(Math.abs(distance), most);
+    const receipt = await turnWheel(this.batch, this.frame, this.ids, turned);
+    const hasMoved = ({ position, signature }: PaneState) =>
+      position !== before.position || signature !== before.signature;
+    const waitMs = isBox || receipt === "taken" ? REDRAW_MS[this.isWheelDriven ? "taken" : receipt] : 0;
+    await poll(waitMs, async () => hasMoved(await this.refresh()));
+    const { position, extent, signature } = this.state;
+    const isInPlace = position === before.position && extent === before.extent;
+    if (isInPlace && signature !== before.signature) {
+      this.isWheelDriven = true;
+      this.offset += turned;
+      return true;
+    }
+    if (this.isWheelDriven) return false;
+    // A box that keeps the wheel to itself is at its end, and the page around it is not meant.
+    if (isBox && receipt === "taken" && isInPlace) return false;
+    return this.scroll(before, distance - (position - before.position));
+  }
+
+  /** Faster than `turn`: the wheel comes in only where a script may be waiting for it. */
+  async move(distance: number): Promise<boolean> {
+    const isKnown = !this.isWheelDriven && this.directionsTried.has(Math.sign(distance));
+    if (isKnown && (await this.scroll(await this.begin(distance), distance))) return true;
+    return this.turn(distance);
+  }
+
+  private begin(distance: number): Promise<PaneState> {
+    this.batch.markSent();
+    [this.movedAt, this.lastDistance] = [Date.now(), distance];
+    return this.refresh();
+  }
+
+  private async scroll(before: PaneState, distance: number): Promise<boolean> {
+    this.state = await this.frame.call("scrollPane", this.ids, distance);
+    this.offset += this.state.position - before.position;
+    return Math.abs(this.state.position - before.position) >= 1;
+  }
+
+  /** Waits for what the last move set off. Gives false if some of that is still under way. */
+  async rest(since = this.movedAt): Promise<boolean> {
+    const { batch } = this;
+    const noticeMs = this.state.isHidden ? HIDDEN_NOTICE_END_MS : NOTICE_END_MS;
+    const { extent } = this.state;
+    const hasNoticed = async () => this.isFetching || (await this.refresh()).extent !== extent;
+    await poll(this.movedAt + noticeMs - Date.now(), hasNoticed);
+    await settle(batch, { ...baselineOf(batch.tab), at: since }, "value");
+    await awaitPendingWork(batch, LOAD_TIMEOUT_MS, since);
+    await this.refresh();
+    return !hasPendingWork(batch, since) && !batch.tab.traffic.inFlightSince(since);
+  }
+
+  /** Moves on, if need be after waiting for more to load. Gives false at the true end. */
+  async advance(distance: number): Promise<boolean> {
+    const { extent: extentBefore } = this.state;
+    const since = this.movedAt;
+    let hasMoved = await this.move(distance);
+    if (!hasMoved) {
+      await this.rest(since);
+      hasMoved = (await this.move(distance)) || this.state.extent > extentBefore;
+    }
+    if (this.lastDistance < 0 && this.state.position >= 0)
+      this.grownAtStart += this.state.extent - extentBefore;
+    return hasMoved;
+  }
+
+  /** Gives whether it is where it was found. It does not move against the person, or after Stop. */
+  async restore(): Promise<boolean> {
+    if (!this.directionsTried.size) return true;
+    return (await this.goBack().catch(ignorePageError)) ?? false;
+  }
+
+  private async goBack(): Promise<boolean> {
+    const { origin } = this;
+    const wanted = origin.position + (origin.position < 0 ? 0 : this.grownAtStart);
+    const before = await this.begin(0);
+    await this.scroll(before, wanted - before.position);
+    if (!this.isWheelDriven) return Math.abs(this.state.position - wanted) < 2;
+
+    const end = Date.now() + MAX_RESTORE_MS;
+    const isOver = () => this.state.signature === origin.signature || Date.now() > end;
+    while (!isOver() && Math.abs(this.offset) >= 1 && (await this.turn(-this.offset)));
+    // A turn that met an end went less far than it was counted, so the place is somewhere near.
+    if (!isOver()) await this.turn(-this.pageSize);
+    for (let turned = 0; !isOver() && turned < 2 * this.pageSize; turned += FINE_TURN)
+      await this.turn(FINE_TURN);
+    this.offset = 0;
+    return this.state.signature === origin.signature;
+  }
+
+  /** Waits briefly for the page to change after a move. */
+  async awaitRedraw(milliseconds: number): Promise<void> {
+    const { version } = this.state;
+    const end = Date.now() + milliseconds;
+    while ((await this.refresh()).version === version && Date.now() < end) await sleep(4);
+  }
+}

@@ -1,0 +1,144 @@
+// Scrolls the panes of a page until something is drawn that is not there yet.
+
+import type { Axis } from "../../protocol/panes.ts";
+import { ignoring } from "../lib/errors.ts";
+import { counted } from "../privacy/clip.ts";
+import { frameOf } from "../tab/snapshot.ts";
+import { topModal } from "../view/nodes.ts";
+import type { Batch } from "./batch/batch.ts";
+import { Pane } from "./pane.ts";
+import { beginObserving } from "./settle.ts";
+import type { Target } from "./targets/targets.ts";
+
+export interface SeekOptions {
+  /** Only the panes in this element, such as a grid, or else the one around it. */
+  around?: Pick<Target, "frame" | "id">;
+  /** Only along this axis, which leaves the other as it is. */
+  axis?: Axis;
+  /** What is sought. A pane that shows some of its words is searched first. */
+  wording?: string;
+}
+
+/** Without `found`, the panes are back where they were, and `account` says how far they went. */
+export interface Sought<T> {
+  found?: T;
+  account: string;
+}
+
+type Moves = AsyncGenerator<void>;
+
+const DEFAULT_TIMEOUT_MS = 30_000;
+// Panes take turns, since a feed may never end.
+const FIRST_TURN_MS = 2000;
+const REDRAW_MS = 60;
+
+/** `look` is called after each move. It reads the page anew, and gives nothing until it finds. */
+export async function seek<T>(
+  batch: Batch,
+  look: () => Promise<T | undefined>,
+  options: SeekOptions = {},
+): Promise<Sought<T>> {
+  const timeoutMs = batch.step.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+  const end = Date.now() + timeoutMs;
+  const panes = await panesFor(batch, options);
+  if (!panes.length) return { account: "" };
+  await beginObserving(batch.tab);
+  const search = new Search();
+  const queue = search.plan(panes);
+  const total = queue.length;
+  for (let turn = 0; queue.length && Date.now() < end; turn++) {
+    const { moves, own } = queue.shift() as (typeof queue)[number];
+    const turnEnd = Math.min(end, Date.now() + FIRST_TURN_MS * (turn ? 1 : 3));
+    let isDone = false;
+    while (!isDone && Date.now() < turnEnd) {
+      // A pane that the page has taken away has nothing more to show.
+      isDone = (await moves.next().catch(ignoring("stale_ref")))?.done ?? true;
+      const found = await look();
+      if (found === undefined) continue;
+      for (const pane of panes) if (!own.includes(pane)) await pane.restore();
+      if ((await look()) === undefined) continue;
+      batch.scrolled = true;
+      return { found: await look(), account: "" };
+    }
+    if (!isDone) queue.push({ moves, own });
+  }
+  let isRestored = true;
+  for (const pane of panes) isRestored = (await pane.restore()) && isRestored;
+  const looked = `Scrolled through ${counted(Math.round(search.screens), "screen")}`;
+  const account = [
+    queue.length
+      ? `${looked} in ${timeoutMs / 1000} s, without reaching the end. Raise timeoutMs, or name the pane in within.`
+      : `${looked}, to both ends of ${counted(total, "pane")}.`,
+    panes.some(({ state }) => state.isHidden) && "The tab is hidden, where a page may not draw.",
+    !isRestored && "The scroll position could not be put back.",
+  ];
+  return { account: account.filter(Boolean).join(" ") };
+}
+
+async function panesFor(batch: Batch, { around, axis, wording = "" }: SeekOptions) {
+  const snapshot = await batch.snapshot("shape");
+  const modal = topModal(snapshot.root);
+  const scopes = around
+    ? [around]
+    : modal
+      ? [{ frame: frameOf(snapshot, modal), id: modal.id ?? null }]
+      : snapshot.frames.map((frame) => ({ frame, id: null }));
+  const words = wording.match(/\p{L}{2,}/gu)?.slice(0, 10) ?? [];
+  const listed = scopes.map(async ({ frame, id }) =>
+    (await frame.call("panesToSearch", id, words)).map((each) => ({ ...each, frame })),
+  );
+  const likeliest = (await Promise.all(listed))
+    .flat()
+    .filter(({ ids }) => !axis || ids.axis === axis)
+    .sort((one, other) => other.likeness - one.likeness);
+  return Promise.all(likeliest.map(({ frame, ids }) => Pane.open(batch, frame, ids)));
+}
+
+class Search {
+  screens = 0;
+
+  /** The two axes of one element are searched together, since a cell needs its row and its column. */
+  plan(panes: Pane[]): { moves: Moves; own: Pane[] }[] {
+    const isPair = (one: Pane, other: Pane) =>
+      one.frame === other.frame && one.ids.box === other.ids.box;
+    const firsts = panes.filter((pane) => panes.find((other) => isPair(pane, other)) === pane);
+    return firsts.map((first) => {
+      const own = panes.filter((pane) => isPair(first, pane));
+      return { own, moves: own[1] ? this.acrossAndDown(first, own[1]) : this.bothWays(first) };
+    });
+  }
+
+  private async *acrossAndDown(down: Pane, across: Pane): Moves {
+    let drawsColumns = false;
+    const { version } = await across.refresh();
+    for await (const _ of this.bothWays(across)) {
+      drawsColumns ||= across.state.version !== version;
+      yield;
+    }
+    yield* this.bothWays(down);
+    if (drawsColumns) for await (const _ of this.bothWays(across)) yield* this.bothWays(down);
+  }
+
+  private async *bothWays(pane: Pane): Moves {
+    for (const sign of [1, -1]) {
+      while (await this.turnPage(pane, sign)) yield;
+      // What was drawn while the pane rested at its end.
+      yield;
+      await pane.restore();
+    }
+  }
+
+  /** Goes to the end of what is drawn, which in a pane that draws everything is its own end. */
+  private async turnPage(pane: Pane, sign: number): Promise<boolean> {
+    const { frame, ids } = pane;
+    const [drawn] = await Promise.all([frame.call("drawnText", ids), pane.refresh()]);
+    const { view, offset, pageSize } = pane;
+    const beyond = sign > 0 ? drawn.end - view.end : view.start - drawn.start;
+    if (!(await pane.advance(sign * (pageSize + (pane.isWheelDriven ? 0 : beyond))))) return false;
+    this.screens += Math.abs(pane.offset - offset) / (view.end - view.start);
+    if (pane.isWheelDriven) return true;
+    await pane.awaitRedraw(REDRAW_MS);
+    if (pane.isFetching || !(await frame.call("drawnText", ids)).looksDrawn) await pane.rest();
+    return true;
+  }
+}
