@@ -30,6 +30,8 @@ export interface PaneState {
   version: number;
   /** A hidden document draws late, or not at all. */
   isHidden: boolean;
+  /** In a hidden document: when it last painted a frame, or 0. */
+  paintedAt: number;
 }
 
 /** `taken`: the page cancelled the event, as it does when it scrolls by script. */

@@ -12,6 +12,16 @@ const MAX_SECRET_LENGTH = 4096;
 const TARGET_FIELDS: string[] = TARGET_FORMS.flat();
 const TARGET_HELP = `A target is one of: ${TARGET_FORMS.map((form) => form.join("+")).join(", ")}.`;
 
+/** The grant that a step needs. A `read` that turns pages clicks. */
+export function levelOf({ action, next }: Pick<Step, "action" | "next">): "read" | "act" {
+  return next === undefined ? STEP_RULES[action].level : "act";
+}
+
+/** The click with which a `read` turns a page. */
+export function nextOf({ next = "" }: Step): Step {
+  return { action: "click", ...(/^e\d{1,15}$/.test(next) ? { ref: next } : { text: next }) };
+}
+
 /** What is wrong with the step, if anything. */
 export function stepProblem(step: Step): string | undefined {
   const typesOneValue = /^(fill|type)$/.test(step.action) && step.value !== undefined;

@@ -16,7 +16,8 @@ const PAGE_SHARE = 0.85;
 const REDRAW_MS = { ignored: 50, missed: 0, taken: 300 };
 // A page notices in a frame or two that its end is in view, and may put off loading for a moment.
 const NOTICE_END_MS = 250;
-const HIDDEN_NOTICE_END_MS = 1300;
+// Firefox paints a hidden tab about once a second, and Chromium never without the debugger.
+const HIDDEN_FRAME_MS = 2500;
 const LOAD_TIMEOUT_MS = 10_000;
 const FINE_TURN = 20;
 const MAX_RESTORE_MS = 10_000;
@@ -25,6 +26,8 @@ const MAX_RESTORE_MS = 10_000;
 export class Pane {
   /** The page moves it by script, when it hears the wheel. */
   isWheelDriven = false;
+  /** Its tab is hidden and paints no frames, so the page may not notice a move. */
+  isStarved = false;
   /** How far it is from where it was found. */
   offset = 0;
   private readonly origin: PaneState;
@@ -32,7 +35,6 @@ export class Pane {
   /** Content that loads at the start pushes the rest along. */
   private grownAtStart = 0;
   private movedAt = Date.now();
-  private lastDistance = 0;
 
   private constructor(
     private readonly batch: Batch,
@@ -55,6 +57,12 @@ export class Pane {
     return Math.max(1, (this.view.end - this.view.start) * PAGE_SHARE);
   }
 
+  /** Whether there is anywhere to move to. Of a box, only the wheel can tell. */
+  get hasRoom(): boolean {
+    const { extent, view } = this.state;
+    return extent > view.end - view.start + 1 || (this.ids.axis === "y" && this.ids.box !== this.ids.scroller);
+  }
+
   get hasGrown(): boolean {
     return this.state.extent > this.origin.extent + this.pageSize;
   }
@@ -71,7 +79,7 @@ export class Pane {
 
   /** As a person would: by the wheel, and by the scrollbar if no script answers that. */
   async turn(distance: number): Promise<boolean> {
-    const before = await this.begin(distance);
+    const before = await this.begin();
     this.directionsTried.add(Math.sign(distance));
     const { start, end } = before.box;
     const isBox = this.ids.box !== this.ids.scroller;
@@ -99,18 +107,18 @@ export class Pane {
   /** Faster than `turn`: the wheel comes in only where a script may be waiting for it. */
   async move(distance: number): Promise<boolean> {
     const isKnown = !this.isWheelDriven && this.directionsTried.has(Math.sign(distance));
-    if (isKnown && (await this.scroll(await this.begin(distance), distance))) return true;
+    if (isKnown && (await this.scroll(await this.begin(), distance))) return true;
     return this.turn(distance);
   }
 
-  private begin(distance: number): Promise<PaneState> {
+  private begin(): Promise<PaneState> {
     this.batch.markSent();
-    [this.movedAt, this.lastDistance] = [Date.now(), distance];
+    this.movedAt = Date.now();
     return this.refresh();
   }
 
   private async scroll(before: PaneState, distance: number): Promise<boolean> {
-    this.state = await this.frame.call("scrollPane", this.ids, distance);
+    this.state = await this.frame.call("scrollPage", this.ids, distance);
     this.offset += this.state.position - before.position;
     return Math.abs(this.state.position - before.position) >= 1;
   }
@@ -118,10 +126,12 @@ export class Pane {
   /** Waits for what the last move set off. Gives false if some of that is still under way. */
   async rest(since = this.movedAt): Promise<boolean> {
     const { batch } = this;
-    const noticeMs = this.state.isHidden ? HIDDEN_NOTICE_END_MS : NOTICE_END_MS;
+    const isPainted = async () => !(await this.refresh()).isHidden || this.state.paintedAt > since;
+    if (this.state.isHidden)
+      this.isStarved = !(await poll(this.isStarved ? 0 : HIDDEN_FRAME_MS, isPainted));
     const { extent } = this.state;
     const hasNoticed = async () => this.isFetching || (await this.refresh()).extent !== extent;
-    await poll(this.movedAt + noticeMs - Date.now(), hasNoticed);
+    await poll(Math.max(since, this.state.paintedAt) + NOTICE_END_MS - Date.now(), hasNoticed);
     await settle(batch, { ...baselineOf(batch.tab), at: since }, "value");
     await awaitPendingWork(batch, LOAD_TIMEOUT_MS, since);
     await this.refresh();
@@ -137,7 +147,7 @@ export class Pane {
       await this.rest(since);
       hasMoved = (await this.move(distance)) || this.state.extent > extentBefore;
     }
-    if (this.lastDistance < 0 && this.state.position >= 0)
+    if (distance < 0 && this.state.position >= 0)
       this.grownAtStart += this.state.extent - extentBefore;
     return hasMoved;
   }
@@ -151,7 +161,7 @@ export class Pane {
   private async goBack(): Promise<boolean> {
     const { origin } = this;
     const wanted = origin.position + (origin.position < 0 ? 0 : this.grownAtStart);
-    const before = await this.begin(0);
+    const before = await this.begin();
     await this.scroll(before, wanted - before.position);
     if (!this.isWheelDriven) return Math.abs(this.state.position - wanted) < 2;
 

@@ -6,7 +6,7 @@ import { counted } from "../privacy/clip.ts";
 import { frameOf } from "../tab/snapshot.ts";
 import { topModal } from "../view/nodes.ts";
 import type { Batch } from "./batch/batch.ts";
-import { Pane } from "./pane.ts";
+import { Pane, TO_THE_END } from "./pane.ts";
 import { beginObserving } from "./settle.ts";
 import type { Target } from "./targets/targets.ts";
 
@@ -29,8 +29,11 @@ type Moves = AsyncGenerator<void>;
 
 const DEFAULT_TIMEOUT_MS = 30_000;
 // Panes take turns, since a feed may never end.
-const FIRST_TURN_MS = 2000;
+const TURN_MS = 2000;
 const REDRAW_MS = 60;
+const NEAR_PAGES = 3;
+// For the pane that shows most of the words, or else the largest.
+const LIKELY_FACTOR = 5;
 
 /** `look` is called after each move. It reads the page anew, and gives nothing until it finds. */
 export async function seek<T>(
@@ -46,9 +49,10 @@ export async function seek<T>(
   const search = new Search();
   const queue = search.plan(panes);
   const total = queue.length;
-  for (let turn = 0; queue.length && Date.now() < end; turn++) {
+  const [likeliest] = panes;
+  while (queue.length && Date.now() < end) {
     const { moves, own } = queue.shift() as (typeof queue)[number];
-    const turnEnd = Math.min(end, Date.now() + FIRST_TURN_MS * (turn ? 1 : 3));
+    const turnEnd = Math.min(end, Date.now() + TURN_MS * (own[0] === likeliest ? LIKELY_FACTOR : 1));
     let isDone = false;
     while (!isDone && Date.now() < turnEnd) {
       // A pane that the page has taken away has nothing more to show.
@@ -120,21 +124,32 @@ class Search {
   }
 
   private async *bothWays(pane: Pane): Moves {
-    for (const sign of [1, -1]) {
-      while (await this.turnPage(pane, sign)) yield;
-      // What was drawn while the pane rested at its end.
-      yield;
+    // What is near comes first, and then the way back, since the way on may have no end.
+    if (pane.state.position !== 0 || pane.ids.box !== pane.ids.scroller) {
+      for (let pages = 0; pages < NEAR_PAGES && (await this.turnPage(pane, 1, "move")); pages++) yield;
+      await pane.restore();
+      while (await this.turnPage(pane, -1, "move")) yield;
       await pane.restore();
     }
+    while (await this.turnPage(pane, 1, "advance")) yield;
+    // What was drawn while the pane rested at its end.
+    yield;
+    if (!pane.isWheelDriven) {
+      await pane.restore();
+      if (pane.state.position !== 0) await pane.move(-TO_THE_END);
+      while (await this.turnPage(pane, -1, "advance")) yield;
+      yield;
+    }
+    await pane.restore();
   }
 
   /** Goes to the end of what is drawn, which in a pane that draws everything is its own end. */
-  private async turnPage(pane: Pane, sign: number): Promise<boolean> {
+  private async turnPage(pane: Pane, sign: number, how: "move" | "advance"): Promise<boolean> {
     const { frame, ids } = pane;
     const [drawn] = await Promise.all([frame.call("drawnText", ids), pane.refresh()]);
     const { view, offset, pageSize } = pane;
     const beyond = sign > 0 ? drawn.end - view.end : view.start - drawn.start;
-    if (!(await pane.advance(sign * (pageSize + (pane.isWheelDriven ? 0 : beyond))))) return false;
+    if (!(await pane[how](sign * (pageSize + (pane.isWheelDriven ? 0 : beyond))))) return false;
     this.screens += Math.abs(pane.offset - offset) / (view.end - view.start);
     if (pane.isWheelDriven) return true;
     await pane.awaitRedraw(REDRAW_MS);

@@ -3,6 +3,7 @@
 import { type ErrorBody, LIMITS } from "../../protocol/generated.ts";
 import type { Batch } from "../engine/batch/batch.ts";
 import { lostValues } from "../engine/kept-values.ts";
+import { skippedIn } from "../engine/optional.ts";
 import { lastLooks } from "../engine/settle.ts";
 import { ignoring } from "../lib/errors.ts";
 import { withTimeout } from "../lib/time.ts";
@@ -122,6 +123,7 @@ function noPageMessage(reason: unknown, isOpen: boolean, error: ErrorBody | unde
 
 async function effectsOf(batch: Batch, url: string, effects: Effects): Promise<Effects> {
   for (const tab of batch.visited) await tab.effects.drain(batch.agent, url, effects);
+  Object.assign(effects, skippedIn(batch));
   return batch.noEffect.size ? { ...effects, noEffect: [...batch.noEffect] } : effects;
 }
 

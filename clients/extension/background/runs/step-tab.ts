@@ -1,7 +1,8 @@
 // Which tab each step of a batch runs in.
 
 import { BridgeError } from "../../protocol/errors.ts";
-import { type Agent, STEP_RULES, type Step } from "../../protocol/generated.ts";
+import type { Agent, Step } from "../../protocol/generated.ts";
+import { levelOf } from "../../protocol/step-rules.ts";
 import type { Batch } from "../engine/batch/batch.ts";
 import { currentTabOf, tabsActedIn, tabsAgentActedIn, tabUseOf } from "../state/conversations.ts";
 import { listTabs } from "../tab/list-tabs.ts";
@@ -76,6 +77,6 @@ function refBeforeAnyTabStep(steps: Step[]): string | undefined {
 }
 
 function actsBeforeOpeningTab(steps: Step[]): boolean {
-  const first = steps.find(({ action }) => STEP_RULES[action].level !== "read");
+  const first = steps.find((step) => levelOf(step) !== "read");
   return !!first && first.action !== "open_tab";
 }

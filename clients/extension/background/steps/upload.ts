@@ -2,7 +2,8 @@
 
 import type { FileMetadata } from "../../content/fields/upload.ts";
 import { BridgeError } from "../../protocol/errors.ts";
-import { LIMITS, STEP_RULES, type Step } from "../../protocol/generated.ts";
+import { LIMITS, type Step } from "../../protocol/generated.ts";
+import { levelOf } from "../../protocol/step-rules.ts";
 import type { Batch } from "../engine/batch/batch.ts";
 import { approvalVoided, askUser } from "../engine/consent/ask-user.ts";
 import { locate, withRetry } from "../engine/locate.ts";
@@ -126,7 +127,7 @@ async function uploadVia(
 
 /** The result names an unfinished upload as pending work, but a form must not be sent without it. */
 function assertNoActionFollows({ steps, index }: Batch): void {
-  if (steps.slice(index + 1).every(({ action }) => STEP_RULES[action].level === "read")) return;
+  if (steps.slice(index + 1).every((step) => levelOf(step) === "read")) return;
   throw new BridgeError(
     "outcome_unknown",
     "The page is still sending the file, so the later steps did not run. Wait, and do not upload it again.",

@@ -24,6 +24,8 @@ export interface CachedView extends View {
 const MAX_VIEWS = 24;
 const MIN_VIEWS = 2;
 const MAX_ENTRIES = 30_000;
+// Plain text holds no tree, and this much of it weighs as one line that does.
+const TEXT_PER_ENTRY = 1000;
 
 const views = ownedByConnection(new BoundedMap<string, CachedView>(MAX_VIEWS));
 
@@ -38,12 +40,19 @@ export function cursorAt(view: CachedView, { index, offset }: Position): string 
 export function cacheView(agent: Agent, view: CachedView): void {
   views.set(`${view.id} ${agent.id}`, view);
   // A view holds its page's whole tree, so a few of a huge page are all that memory allows.
-  let entries = [...views.values()].reduce((sum, kept) => sum + kept.entries.length, 0);
+  let entries = [...views.values()].reduce((sum, kept) => sum + weightOf(kept), 0);
   for (const [key, oldest] of views) {
     if (entries <= MAX_ENTRIES || views.size <= MIN_VIEWS) break;
-    entries -= oldest.entries.length;
+    entries -= weightOf(oldest);
     views.delete(key);
   }
+}
+
+function weightOf({ entries }: View): number {
+  return entries.reduce(
+    (sum: number, entry) => sum + (typeof entry === "string" ? entry.length / TEXT_PER_ENTRY : 1),
+    0,
+  );
 }
 
 export async function openCursor(agent: Agent, cursor: string): Promise<[CachedView, Position]> {

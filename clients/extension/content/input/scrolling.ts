@@ -28,7 +28,17 @@ export function paneState(pane: PaneIds): PaneState {
     signature: pane.box === pane.scroller ? "" : signatureOf(pane),
     version: version(),
     isHidden: document.hidden,
+    paintedAt: document.hidden ? lastPaint() : 0,
   };
+}
+
+const paint = { at: 0, isAsked: false };
+
+function lastPaint(): number {
+  if (!paint.isAsked)
+    window.requestAnimationFrame(() => Object.assign(paint, { at: Date.now(), isAsked: false }));
+  paint.isAsked = true;
+  return paint.at;
 }
 
 function viewOf({ scroller, axis }: PaneIds): Stretch {
@@ -51,7 +61,7 @@ function signatureOf({ box, axis }: PaneIds): string {
   return `${hash} ${Math.round(stretchOf(last, axis).start - stretchOf(element, axis).start)}`;
 }
 
-export function scrollPane(pane: PaneIds, distance: number): PaneState {
+export function scrollPage(pane: PaneIds, distance: number): PaneState {
   const scroller = elementOf(pane.scroller);
   const { scrollLeft, scrollTop } = scroller;
   scroller.scrollBy({ [pane.axis === "x" ? "left" : "top"]: distance, behavior: "instant" });

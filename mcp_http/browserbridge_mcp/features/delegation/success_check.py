@@ -76,7 +76,10 @@ class SuccessCheck:
 
 def _gives_input(arguments: Json) -> bool:
     steps = arguments.get("steps", [])
-    return not all(isinstance(step, dict) and step.get("action") in _READS for step in steps)
+    return not all(
+        isinstance(step, dict) and step.get("action") in _READS and not step.get("next")
+        for step in steps
+    )
 
 
 def _quoted(texts: list[str]) -> str:

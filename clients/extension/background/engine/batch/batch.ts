@@ -28,6 +28,7 @@ export class Batch implements Caller {
   readonly timeoutMs: number;
 
   index = 0;
+  private substep: Step | undefined;
   /** Something may have reached a page: in this step, and in any step so far. */
   stepSent = false;
   ran = false;
@@ -68,7 +69,17 @@ export class Batch implements Caller {
   }
 
   get step(): Step {
-    return this.steps[this.index] as Step;
+    return this.substep ?? (this.steps[this.index] as Step);
+  }
+
+  /** Runs a part of the present step, such as a click, under the guards of a step of its own. */
+  async withSubstep<T>(step: Step, run: () => Promise<T>): Promise<T> {
+    this.substep = step;
+    try {
+      return await run();
+    } finally {
+      this.substep = undefined;
+    }
   }
 
   get tab(): Tab {
@@ -121,7 +132,7 @@ export class Batch implements Caller {
     this.assertRunning();
     this.tab.activity.onSent(this.agent, this.step);
     this.tab.pageChanges.markActed(this.agent);
-    if (this.step?.action !== "scroll") recordActedIn(this.agent, this.tab.id);
+    if (!/^(scroll|read)$/.test(this.step?.action)) recordActedIn(this.agent, this.tab.id);
     this.stepSent = this.ran = true;
     this.lastSentIndex = this.index;
     this.tab.traffic.steppedAt = Date.now();
