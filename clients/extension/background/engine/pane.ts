@@ -60,7 +60,10 @@ export class Pane {
   /** Whether there is anywhere to move to. Of a box, only the wheel can tell. */
   get hasRoom(): boolean {
     const { extent, view } = this.state;
-    return extent > view.end - view.start + 1 || (this.ids.axis === "y" && this.ids.box !== this.ids.scroller);
+    return (
+      extent > view.end - view.start + 1 ||
+      (this.ids.axis === "y" && this.ids.box !== this.ids.scroller)
+    );
   }
 
   get hasGrown(): boolean {
@@ -89,7 +92,8 @@ export class Pane {
     const receipt = await turnWheel(this.batch, this.frame, this.ids, turned);
     const hasMoved = ({ position, signature }: PaneState) =>
       position !== before.position || signature !== before.signature;
-    const waitMs = isBox || receipt === "taken" ? REDRAW_MS[this.isWheelDriven ? "taken" : receipt] : 0;
+    const waitMs =
+      isBox || receipt === "taken" ? REDRAW_MS[this.isWheelDriven ? "taken" : receipt] : 0;
     await poll(waitMs, async () => hasMoved(await this.refresh()));
     const { position, extent, signature } = this.state;
     const isInPlace = position === before.position && extent === before.extent;

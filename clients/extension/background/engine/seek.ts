@@ -52,7 +52,10 @@ export async function seek<T>(
   const [likeliest] = panes;
   while (queue.length && Date.now() < end) {
     const { moves, own } = queue.shift() as (typeof queue)[number];
-    const turnEnd = Math.min(end, Date.now() + TURN_MS * (own[0] === likeliest ? LIKELY_FACTOR : 1));
+    const turnEnd = Math.min(
+      end,
+      Date.now() + TURN_MS * (own[0] === likeliest ? LIKELY_FACTOR : 1),
+    );
     let isDone = false;
     while (!isDone && Date.now() < turnEnd) {
       // A pane that the page has taken away has nothing more to show.
@@ -126,7 +129,8 @@ class Search {
   private async *bothWays(pane: Pane): Moves {
     // What is near comes first, and then the way back, since the way on may have no end.
     if (pane.state.position !== 0 || pane.ids.box !== pane.ids.scroller) {
-      for (let pages = 0; pages < NEAR_PAGES && (await this.turnPage(pane, 1, "move")); pages++) yield;
+      for (let pages = 0; pages < NEAR_PAGES && (await this.turnPage(pane, 1, "move")); pages++)
+        yield;
       await pane.restore();
       while (await this.turnPage(pane, -1, "move")) yield;
       await pane.restore();

@@ -9,6 +9,7 @@ import { keepFile } from "../files/store.ts";
 import { ignoring } from "../lib/errors.ts";
 import { clip, counted } from "../privacy/clip.ts";
 import { nodeById } from "../tab/snapshot.ts";
+import { click } from "./click.ts";
 import { Budget, MAX_PAGES } from "./rows/budget.ts";
 import { chooseCollection, mainOf } from "./rows/choose.ts";
 import { Collector } from "./rows/collect.ts";
@@ -30,7 +31,7 @@ interface Harvest {
 
 export async function readAll(batch: Batch, step: Step): Promise<void> {
   const target = await chooseCollection(batch, step);
-  const pager = step.next ? new Pager(batch, step) : undefined;
+  const pager = step.next ? new Pager(batch, step, click) : undefined;
   await pager?.check();
   const budget = new Budget(step);
   const harvest: Harvest = {
@@ -63,7 +64,11 @@ async function readPages(
   const address = await addressOf(first);
   const seen = new Set<string>();
   let before: string[] = [];
-  for (let target: Target | undefined = first; target; target = await sameOnNextPage(batch, address)) {
+  for (
+    let target: Target | undefined = first;
+    target;
+    target = await sameOnNextPage(batch, address)
+  ) {
     const collector = new Collector(batch, await RowReader.open(batch, target), budget);
     let isNew = false;
     try {
@@ -73,17 +78,20 @@ async function readPages(
       isNew = !seen.has(lines.join("\n"));
       seen.add(lines.join("\n"));
       // "Load more" keeps the rows that were there.
-      const isGrown = lines.length > before.length && before.every((line, at) => line === lines[at]);
+      const isGrown =
+        lines.length > before.length && before.every((line, at) => line === lines[at]);
       if (isNew) addPage(harvest, budget, collector, lines.slice(isGrown ? before.length : 0));
       if (!isNew && lines.join("\n") !== before.join("\n"))
         harvest.ending = `${control} led back to an earlier page`;
       before = lines;
     }
-    if (!isNew) return void (harvest.ending ??= `${control} changed nothing`);
-    if (!pager || !budget.allows(harvest.lines.length)) return;
+    if (!isNew) harvest.ending ??= `${control} changed nothing`;
+    if (!isNew || !pager || !budget.allows(harvest.lines.length)) return;
     const turn = await pager.turn(harvest.pages < MAX_PAGES);
     if (turn === "offered") return budget.stop(`stopped at the limit of ${MAX_PAGES} pages`);
-    if (turn !== "clicked") return void (harvest.ending = `${control} is ${turn}`);
+    if (turn === "clicked") continue;
+    harvest.ending = `${control} is ${turn}`;
+    return;
   }
   budget.doubts.add("the next page, on which the tab is now, has no such rows");
 }
@@ -145,12 +153,16 @@ function report(batch: Batch, step: Step, { doubts }: Budget, harvest: Harvest):
   const { headers, lines, pages, statedRows, emptyRows, ending } = harvest;
   const header = headers.length ? [csvLine(headers, 0)] : [];
   const csv = [...header, ...lines];
-  const file = new File([`${csv.join("\r\n")}\r\n`], "rows.csv", { type: "text/csv;charset=utf-8" });
+  const file = new File([`${csv.join("\r\n")}\r\n`], "rows.csv", {
+    type: "text/csv;charset=utf-8",
+  });
   if (statedRows.length && !statedRows.includes(lines.length))
     doubts.add(`the page says that there are ${statedRows[0]}`);
   const count = counted(lines.length, "row") + (step.next ? ` from ${counted(pages, "page")}` : "");
   const summary = [
-    doubts.size ? `${count}, which may not be all: ${[...doubts].join("; ")}.` : `${count}, read to the end.`,
+    doubts.size
+      ? `${count}, which may not be all: ${[...doubts].join("; ")}.`
+      : `${count}, read to the end.`,
     emptyRows > 0 && `${emptyRows} of them are empty.`,
     ending && `${ending}.`,
     step.next && `The tab is left on the last page that was opened.`,

@@ -15,7 +15,8 @@ const SAMPLED_ROWS = 20;
 // The rows of a list that is known to go on count this many times.
 const UNDRAWN_FACTOR = 10;
 const EVIDENT_FACTOR = 3;
-const AROUND_THE_CONTENT = /^(navigation|banner|contentinfo|complementary|menu|menubar|tablist|toolbar)$/;
+const AROUND_THE_CONTENT =
+  /^(navigation|banner|contentinfo|complementary|menu|menubar|tablist|toolbar)$/;
 const TEXT_BREAK = "\u0000";
 
 /** The rows of what is no table. Whatever stands between two of them counts too, such as a date. */

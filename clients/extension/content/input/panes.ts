@@ -32,7 +32,9 @@ function isPage(element: Element): boolean {
 }
 
 export function scrolls(element: Element, axis: Axis): boolean {
-  return overflows(element, axis) && /auto|scroll/.test(overflowOf(element, axis)) && !isPage(element);
+  return (
+    overflows(element, axis) && /auto|scroll/.test(overflowOf(element, axis)) && !isPage(element)
+  );
 }
 
 /** It has no scrollbar, and is shaped like a window on more content. */

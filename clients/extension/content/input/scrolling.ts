@@ -6,6 +6,7 @@ import { elementOf } from "../lib/element-ids.ts";
 import { version } from "../watch/activity.ts";
 import { stretchOf } from "./panes.ts";
 
+export * from "../inspect/rows.ts";
 export { paneFor, panesToSearch } from "./panes.ts";
 export * from "./wheel.ts";
 

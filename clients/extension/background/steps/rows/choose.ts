@@ -45,7 +45,9 @@ function namedBy(node: TreeNode): TreeNode {
   const onPage = collectionsIn(root);
   const around = collectionAround(node, onPage);
   const section = subtreeOf(node);
-  const isInRow = onPage.some((each) => each.node === around) && closest(node, ({ item }) => item)?.parent === around;
+  const isInRow =
+    onPage.some((each) => each.node === around) &&
+    closest(node, ({ item }) => item)?.parent === around;
   // A heading's section is a node of its own making, which stands for the heading's parent.
   const inside = collectionsIn(section).map((each) =>
     each.node === section && section !== node ? { ...each, node: node.parent ?? root } : each,
@@ -61,7 +63,10 @@ function namedBy(node: TreeNode): TreeNode {
 function throwAmbiguous(candidates: Candidate[]): never {
   const listed = candidates
     .slice(0, MAX_LISTED)
-    .map(({ node, rows }) => `${describeBriefly(node).replace(" text ", " list ")} (${counted(rows, "row")})`);
+    .map(
+      ({ node, rows }) =>
+        `${describeBriefly(node).replace(" text ", " list ")} (${counted(rows, "row")})`,
+    );
   throw new BridgeError(
     "ambiguous_target",
     `${candidates.length} tables or lists could be meant. Pick one by ref: ${listed.join("; ")}`,

@@ -48,7 +48,11 @@ export class Collector {
     const nodes = middle.flatMap(({ node }) => (isTable ? (node.children ?? []) : node));
     const ids = nodes.flatMap((node) => node.id ?? []);
     const parents = axis === "y" ? middle.flatMap(({ node }) => node.id ?? []) : ids;
-    const pane = await Pane.open(this.batch, frame, await frame.call("paneOfRows", id, parents, axis));
+    const pane = await Pane.open(
+      this.batch,
+      frame,
+      await frame.call("paneOfRows", id, parents, axis),
+    );
     this.panes.push(pane);
     return pane;
   }
@@ -61,7 +65,8 @@ export class Collector {
     const isWhole = first.statedColumns > 0 && columnsOf(first).length >= first.statedColumns;
     const mayHideColumns = across?.hasRoom && !isWhole;
     let drawing: Drawing | undefined = first;
-    if (mayHideColumns && (await across.move(-sign * TO_THE_END))) drawing = await this.restAndRead(across);
+    if (mayHideColumns && (await across.move(-sign * TO_THE_END)))
+      drawing = await this.restAndRead(across);
     let last = first;
     while (drawing) {
       const sweep: Sweep = new Sweep(reader, along, budget);
@@ -86,7 +91,11 @@ export class Collector {
   }
 
   /** Moves as far on as the first column that is still wanted stays drawn. */
-  private async nextColumns(pane: Pane, sign: number, before: Drawing): Promise<Drawing | undefined> {
+  private async nextColumns(
+    pane: Pane,
+    sign: number,
+    before: Drawing,
+  ): Promise<Drawing | undefined> {
     if (before.statedColumns > 0 && this.columns.size >= before.statedColumns) return undefined;
     const step = (sign * pane.pageSize) / PROBES_PER_PAGE;
     let best: { drawing: Drawing; wanted: number } | undefined;
@@ -120,7 +129,9 @@ export class Collector {
     const isFirst = !this.rows.length;
     if (hasChanged || (!isFirst && !this.budget.isSpent && rows.length !== this.rows.length))
       doubts.add(CHANGED);
-    drawing.headers.forEach((name, column) => void (this.headers[column] ??= name));
+    drawing.headers.forEach((name, column) => {
+      this.headers[column] ??= name;
+    });
     for (const [at, cells] of rows.entries()) {
       const index = indexes[at];
       const row = isFirst ? cells : index ? this.byIndex.get(index) : this.rows[at];
@@ -145,5 +156,9 @@ function columnsOf({ rows }: Drawing): number[] {
 /** A strip of cards on one line. */
 function runsAcross({ rows, place }: Drawing): boolean {
   const [first, last] = [rows[0]?.place, rows.at(-1)?.place];
-  return rows.length > 2 && first?.top === last?.top && (last?.right ?? 0) >= Math.min(place.right, (first?.left ?? 0) + 1);
+  return (
+    rows.length > 2 &&
+    first?.top === last?.top &&
+    (last?.right ?? 0) >= Math.min(place.right, (first?.left ?? 0) + 1)
+  );
 }

@@ -8,15 +8,9 @@ import { withLeaveGuard } from "../../engine/leave-guard.ts";
 import { locate } from "../../engine/locate.ts";
 import { awaitPendingWork } from "../../engine/settle.ts";
 import { fingerprintOf } from "../../engine/targets/fingerprint.ts";
-import {
-  type Locator,
-  locatorKey,
-  matchesIn,
-  type Target,
-} from "../../engine/targets/targets.ts";
+import { type Locator, locatorKey, matchesIn, type Target } from "../../engine/targets/targets.ts";
 import { ignoring } from "../../lib/errors.ts";
 import { closest, hasState } from "../../view/nodes.ts";
-import { click } from "../click.ts";
 
 const LOAD_TIMEOUT_MS = 30_000;
 
@@ -33,6 +27,7 @@ export class Pager {
   constructor(
     private readonly batch: Batch,
     private readonly step: Step,
+    private readonly click: (batch: Batch, step: Step) => Promise<void>,
   ) {
     this.locator = nextOf(step);
   }
@@ -57,7 +52,10 @@ export class Pager {
     const matches = await matchesIn(snapshot, this.locator, "control");
     const controls = matches.filter((node) => closest(node, (at) => at.control));
     if (!matches.length || (this.first?.role === "link" && !controls.length)) return "absent";
-    const locator = { ...this.locator, ...(this.nth && { nth: Math.max(0, matches.length + this.nth) }) };
+    const locator = {
+      ...this.locator,
+      ...(this.nth && { nth: Math.max(0, matches.length + this.nth) }),
+    };
     const target = await locate(batch, locator, "control", "read", true);
     if (hasState(target.node, "disabled") || (await target.frame.call("isDisabledById", target.id)))
       return "disabled";
@@ -68,7 +66,7 @@ export class Pager {
     const step = { ...locator, action: "click", dialog, promptText } as Step;
     const top = await batch.tab.enter(batch, "act");
     const began = Date.now();
-    const run = () => withKeptValues(batch, () => click(batch, step));
+    const run = () => withKeptValues(batch, () => this.click(batch, step));
     await batch.withSubstep(step, () => withLeaveGuard(batch, step, top, run));
     batch.noEffect.delete(batch.index);
     await awaitPendingWork(batch, LOAD_TIMEOUT_MS, began);
@@ -84,6 +82,7 @@ export class Pager {
       first.name === now.name &&
       first.origins.join() === now.origins.join() &&
       originOf(first.href) === originOf(now.href);
-    if (isSame) this.batch.approval?.fingerprints.get(this.batch.index)?.set(locatorKey(locator), now);
+    if (isSame)
+      this.batch.approval?.fingerprints.get(this.batch.index)?.set(locatorKey(locator), now);
   }
 }

@@ -26,7 +26,9 @@ export class Placeholders {
   isLoading({ cells, place }: DrawnRow): boolean {
     if (place.isBusy) return true;
     if (cells.every((text) => !text)) return !this.real.has("");
-    return this.passing.size > 0 && cells.some((text, at) => text && this.passing.has(`${at} ${text}`));
+    return (
+      this.passing.size > 0 && cells.some((text, at) => text && this.passing.has(`${at} ${text}`))
+    );
   }
 
   /** Whether nothing but waiting can tell if these rows are final. */

@@ -87,8 +87,7 @@ export class RowReader {
     const sought = long.slice(0, MAX_REPEATED_VALUES);
     const mask = (text: string) =>
       this.secrets.has(text) ? MASK : sought.reduce((rest, at) => rest.replaceAll(at, MASK), text);
-    for (const row of this.secrets.size ? rows : [])
-      row.forEach((text, at) => void (row[at] = mask(text)));
+    for (const row of this.secrets.size ? rows : []) Object.assign(row, row.map(mask));
   }
 
   private ask(): Promise<DrawnRows> {
@@ -106,7 +105,7 @@ export class RowReader {
   }
 
   private mask(root: TreeNode): void {
-    const { document } = this.frame.tree?.root as TreeNode;
+    const document = { tabId: this.frame.tabId, key: this.frame.key };
     const line = (name: string): TreeNode => ({
       role: "block",
       document,
@@ -134,9 +133,9 @@ export class RowReader {
       const place = places[node.id ?? 0] ?? NOWHERE;
       return { cells: piecesOf(node), index: place.position, place, node };
     });
-    const isReversed = rows.length > 1 && rows.every(
-      ({ place }, at) => !at || place.top < (rows[at - 1] as DrawnRow).place.top,
-    );
+    const isReversed =
+      rows.length > 1 &&
+      rows.every(({ place }, at) => !at || place.top < (rows[at - 1] as DrawnRow).place.top);
     const stated = root.totalRows ?? 0;
     return {
       rows: withSoundIndexes(isReversed ? rows.reverse() : rows),
@@ -213,7 +212,8 @@ function alignUnder(header: Row, row: Row, placeOf: (node: TreeNode) => RowPlace
       Math.abs(placeOf(above).left - left) + Math.abs(placeOf(above).right - right) < 6;
     return [...header.cells].find(isAbove)?.[0];
   });
-  if (columns.every(Boolean)) for (const [at, cell] of cells.entries()) cell.columnIndex = columns[at];
+  if (columns.every(Boolean))
+    for (const [at, cell] of cells.entries()) cell.columnIndex = columns[at];
 }
 
 /** Masking goes by a cell's header only in a row that has a cell for each column. */

@@ -71,7 +71,8 @@ export class Sequence {
   }
 
   private placeOfLast(drawn: DrawnRow[]): number | undefined {
-    const away = (at: number) => Math.abs(this.measure(drawn[at] as DrawnRow).start - this.end.start);
+    const away = (at: number) =>
+      Math.abs(this.measure(drawn[at] as DrawnRow).start - this.end.start);
     const agrees = (at: number) => {
       const count = Math.min(at + 1, this.rows.length, COMPARED_ROWS);
       for (let back = 0; back < count; back++)

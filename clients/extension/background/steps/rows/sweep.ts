@@ -83,7 +83,9 @@ export class Sweep {
   private get body(): DrawnRow[] {
     const { ids, state } = this.pane;
     const limit = ids.box === ids.scroller ? Number.POSITIVE_INFINITY : state.box.end + 2;
-    return this.drawing.rows.filter(({ place }) => !place.isFooter && this.onAxis(place).end <= limit);
+    return this.drawing.rows.filter(
+      ({ place }) => !place.isFooter && this.onAxis(place).end <= limit,
+    );
   }
 
   private async redraw(): Promise<boolean> {
@@ -117,7 +119,8 @@ export class Sweep {
       await pane.move(-this.step);
       return undefined;
     }
-    if (!fresh && this.body.length) this.budget.doubts.add("the page skipped or replaced some rows");
+    if (!fresh && this.body.length)
+      this.budget.doubts.add("the page skipped or replaced some rows");
     fresh ??= sequence.beyond(this.body);
     const loading = fresh.filter((row) => placeholders.isLoading(row) && row.cells.some(Boolean));
     if (loading.length) this.budget.doubts.add("some rows were still loading");
