@@ -6,6 +6,7 @@ python -m bench.apps [APP ...] [--job PATTERN] [--verbose]
 import argparse
 import signal
 from fnmatch import fnmatch
+from os.path import commonprefix
 
 from bench.apps.job import Verdict
 from bench.apps.run import APPS, Played, app_type, jobs_of, play
@@ -24,7 +25,9 @@ def print_details(played: Played) -> None:
         ("read", played.attempt.answer, job.answer),
     ]:
         if wanted is not None and found != wanted:
-            lines += [f"{what}: {found!r}", f"wanted: {wanted!r}"]
+            start = max(0, len(commonprefix([repr(found), repr(wanted)])) - 80)
+            for name, value in [(what, found), ("wanted", wanted)]:
+                lines.append(f"{name}, from character {start}: {repr(value)[start : start + 400]}")
     print(*[f"    {line[:LONGEST_LINE]}" for line in lines], sep="\n", flush=True)
 
 

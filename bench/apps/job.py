@@ -30,7 +30,7 @@ class Job:
 
 @dataclass(frozen=True)
 class Attempt:
-    """`said_ok`: no call gave an error. `is_finished`: nor did the steps stop for another reason."""
+    """`said_ok`: no call gave an error. `is_finished`: nor did the steps stop otherwise."""
 
     said_ok: bool
     is_finished: bool

@@ -19,7 +19,8 @@ HEAD = """<!doctype html><html lang="{language}"><meta charset="utf-8">
 <script>
 const data = {data};
 const language = document.documentElement.lang;
-const save = (key, value) => fetch("/store", {{ method: "POST", body: JSON.stringify([key, value]) }});
+const save = (key, value) =>
+  fetch("/store", {{ method: "POST", body: JSON.stringify([key, value]) }});
 </script>
 """
 

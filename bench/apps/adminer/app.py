@@ -16,8 +16,8 @@ INDEX = """<?php
 function adminer_object() {{
   foreach (['plugin', 'login-password-less', 'version-noverify'] as $name)
     include_once "/usr/share/adminer/plugins/$name.php";
-  $login = new AdminerLoginPasswordLess(password_hash('{password}', PASSWORD_DEFAULT, ['cost' => 4]));
-  return new AdminerPlugin([$login, new AdminerVersionNoverify()]);
+  $hash = password_hash('{password}', PASSWORD_DEFAULT, ['cost' => 4]);
+  return new AdminerPlugin([new AdminerLoginPasswordLess($hash), new AdminerVersionNoverify()]);
 }}
 include '/usr/share/adminer/adminer.php';
 """
