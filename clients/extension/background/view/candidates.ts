@@ -25,6 +25,13 @@ export type Preference = "field" | "control" | "content";
  */
 export type Precision = "any" | "words" | "whole";
 
+interface Search {
+  target: TargetText;
+  prefers: Preference;
+  isStrict: boolean;
+  modal: TreeNode | undefined;
+}
+
 type Scorer = (node: TreeNode) => number;
 
 const MAX_ROW_LENGTH = 2000;
@@ -38,21 +45,14 @@ export function candidatesFor(
   within?: TreeNode | string,
   precision: Precision = prefers === "content" ? "any" : "whole",
 ): TreeNode[] {
-  const search = (isStrict: boolean, isWanted: (node: TreeNode) => boolean = () => true) => {
-    const score = scorerFor(target, prefers, isStrict);
-    const scores = new Map<TreeNode, number>();
-    const found = findAll(typeof within === "object" ? within : root, (node) => {
-      const value = node.id === undefined ? 0 : score(node);
-      return value >= Match.wordStart && isWanted(node) && scores.set(node, value);
-    });
-    let matches =
-      typeof within === "string" ? narrowWithin(root, within, found, precision !== "any") : found;
-    const modal = typeof within === "object" ? undefined : topModal(root);
-    if (modal) matches = preferring(matches, (node) => isInside(node, modal));
-    // The link "Inbox (3)" is meant, and not the heading "Inbox".
-    if (isStrict && prefers === "control" && matches.some((node) => node.control && !node.unseen))
-      matches = preferring(matches, (node) => node.role !== "heading");
-    return best(matches, target, prefers, (node) => scores.get(node) ?? 0);
+  const scope = findAll(typeof within === "object" ? within : root, ({ role }) => role !== "text");
+  const modal = typeof within === "object" ? undefined : topModal(root);
+  const search = (isStrict: boolean, isWanted?: (node: TreeNode) => boolean) => {
+    const scored = scoresOf(isWanted ? scope.filter(isWanted) : scope, target, prefers, isStrict);
+    const found = [...scored.keys()];
+    const matches =
+      typeof within === "string" ? narrowWithin(scope, within, found, precision !== "any") : found;
+    return best(matches, scored, { target, prefers, isStrict, modal });
   };
   if (precision === "any") return search(false);
   const matches = search(true);
@@ -69,11 +69,35 @@ export function candidatesFor(
   });
 }
 
-function best(found: TreeNode[], target: TargetText, prefers: Preference, score: Scorer) {
-  let matches = found;
+/** Those of the nodes that match at all, and how well. */
+export function scoresOf(
+  nodes: TreeNode[],
+  target: TargetText,
+  prefers: Preference,
+  isStrict: boolean,
+): Map<TreeNode, number> {
+  const score = scorerFor(target, prefers, isStrict);
+  const scores = new Map<TreeNode, number>();
+  for (const node of nodes) {
+    const value = node.id === undefined ? 0 : score(node);
+    if (value >= Match.wordStart) scores.set(node, value);
+  }
+  return scores;
+}
+
+export function best(
+  found: TreeNode[],
+  scores: Map<TreeNode, number>,
+  { target, prefers, isStrict, modal }: Search,
+): TreeNode[] {
+  let matches = modal ? preferring(found, (node) => isInside(node, modal)) : found;
+  // The link "Inbox (3)" is meant, and not the heading "Inbox".
+  if (isStrict && prefers === "control" && matches.some((node) => node.control && !node.unseen))
+    matches = preferring(matches, (node) => node.role !== "heading");
   if (prefers === "field") matches = preferring(matches, takesValue);
-  matches = bestMatches(matches, score);
+  matches = bestMatches(matches, (node) => scores.get(node) ?? 0);
   matches = preferring(matches, (node) => !node.unseen);
+  if (target.text) matches = withoutFieldsNamedAfter(matches);
   if (prefers !== "content") matches = preferring(matches, (node) => !!node.control);
   else if (target.label) matches = preferring(matches, (node) => node.role !== "heading");
   if (target.role) matches = preferring(matches, (node) => node.role === target.role);
@@ -81,16 +105,29 @@ function best(found: TreeNode[], target: TargetText, prefers: Preference, score:
   return withoutWrappers(matches);
 }
 
+/** The words stand on a button or over a column. A field that has them as its name goes by `label`. */
+function withoutFieldsNamedAfter(nodes: TreeNode[]): TreeNode[] {
+  const isIn = (node: TreeNode, role: string) => closest(node, (at) => at.role === role);
+  if (nodes.some((node) => isIn(node, "columnheader")))
+    return preferring(nodes, (node) => !(isField(node) && isIn(node, "cell")));
+  if (!nodes.some((node) => node.role === "button")) return nodes;
+  return nodes.filter((node) => !/^(textbox|searchbox)$/.test(node.role));
+}
+
 function preferring(nodes: TreeNode[], wanted: (node: TreeNode) => boolean): TreeNode[] {
   return nodes.some(wanted) ? nodes.filter(wanted) : nodes;
 }
 
-function takesValue(node: TreeNode): boolean {
+export function takesValue(node: TreeNode): boolean {
   return (
     isField(node) ||
     /^(radiogroup|menuitemcheckbox|menuitemradio)$/.test(node.role) ||
     (node.role === "group" && !!node.name)
   );
+}
+
+function isPicture({ role }: TreeNode): boolean {
+  return role === "img" || role === "icon";
 }
 
 /** A link inside a clickable row of the same name is one target, not two. */
@@ -125,7 +162,7 @@ function scorerFor(
       // A list without a label often shows its purpose where its choice will be.
       if (node.role === "combobox" && (!node.name || node.unlabelled))
         return Math.max(match(node.name), match(node.value) - 0.5);
-      return node.role === "img" && prefers === "field" ? Match.none : byName(node);
+      return isPicture(node) && prefers === "field" ? Match.none : byName(node);
     };
   return (node) => {
     if (node.control) {
@@ -135,6 +172,7 @@ function scorerFor(
       return Math.max(byName(node), shown);
     }
     if (node.role === "img") return byName(node);
+    if (node.role === "icon") return Math.max(byName(node), ...ownTexts(node).map(match));
     const own = Math.max(byParts(node), ...ownTexts(node).map(match));
     if (!own) return Match.none;
     // A control's words are no match for the text around it.

@@ -8,7 +8,7 @@ import { describeRowCount, describeSize } from "./table.ts";
 
 export const MAX_NAME_LENGTH = 100;
 const MAX_VALUE_LENGTH = 120;
-const MAX_CONTEXT_LENGTH = 44;
+export const MAX_CONTEXT_LENGTH = 44;
 const MAX_OPTIONS = 6;
 const SHOWN_INPUT_TYPES = /^(date|time|datetime-local|month|week|color)$/;
 

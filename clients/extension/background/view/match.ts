@@ -15,7 +15,7 @@ const OPTIONAL_MARKS = /[\u0591-\u05c7\u064b-\u065f\u0670]|[\u0640\u200c-\u200f]
 // A view cuts a name no shorter than this.
 const SHORTEST_CUT_NAME = 28;
 
-function normalize(text: string): string {
+export function normalize(text: string): string {
   const simple = /[^ -}]/.test(text)
     ? text
         .normalize("NFKC")
@@ -152,7 +152,8 @@ const ROLE_FAMILIES: Record<string, string[]> = {
   cell: ["columnheader", "rowheader"],
   gridcell: ["cell"],
   grid: ["table"],
-  image: ["img"],
+  img: ["icon"],
+  image: ["img", "icon"],
   select: ["combobox", "listbox"],
 };
 

@@ -16,14 +16,17 @@ interface Anchor {
 const MAX_ROW_LENGTH = 2000;
 const MAX_ANCHORS_PER_CONTAINER = 20;
 
-/** `isStrict`: a step acts on the result, so the text must not be a part of another word or number. */
+/**
+ * The text is sought in `scope`. `isStrict`: a step acts on the result, so the text must not be a
+ * part of another word or number.
+ */
 export function narrowWithin(
-  root: TreeNode,
+  scope: TreeNode[],
   text: string,
   matches: TreeNode[],
   isStrict: boolean,
 ): TreeNode[] {
-  const containers = containersOf(occurrences(root, text, isStrict));
+  const containers = containersOf(occurrences(scope, text, isStrict));
   const placed = matches.flatMap((node) => {
     const container = closest(node, (at) => containers.has(at));
     const anchors = (container && containers.get(container)) ?? [];
@@ -49,19 +52,23 @@ export function widerAnchor(text: string, target: TreeNode): string | undefined 
   return texts.some((own) => match(own) >= Match.exact) ? undefined : texts[0];
 }
 
-function textsOf(node: TreeNode): (string | undefined)[] {
+export function textsOf(node: TreeNode): (string | undefined)[] {
   return [node.name, node.value, ...ownTexts(node)];
 }
 
 /** The nodes that show the text, and how well. */
-function occurrences(root: TreeNode, text: string, isStrict: boolean): Map<TreeNode, number> {
+export function occurrences(
+  scope: TreeNode[],
+  text: string,
+  isStrict: boolean,
+): Map<TreeNode, number> {
   const found = new Map<TreeNode, number>();
   const collect = (textsIn: (node: TreeNode) => (string | undefined)[], wanted: string) => {
     const match = (isStrict ? wordMatcherFor : matcherFor)(wanted);
-    findAll(root, (node) => {
+    for (const node of scope) {
       const quality = node.role === "text" ? 0 : Math.max(...textsIn(node).map(match));
-      return quality >= Match.words && found.set(node, Math.min(quality, Match.exact));
-    });
+      if (quality >= Match.words) found.set(node, Math.min(quality, Match.exact));
+    }
   };
   collect(textsOf, text);
   // The text may run across cells.

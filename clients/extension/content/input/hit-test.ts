@@ -13,6 +13,7 @@ import {
   textNodesIn,
 } from "../lib/dom.ts";
 import { elementOf, findElement, idOf } from "../lib/element-ids.ts";
+import { drawnPseudo } from "../tree/icons.ts";
 import { isControl } from "../tree/roles.ts";
 import { noteOwnScroll } from "../watch/own-scrolls.ts";
 
@@ -22,6 +23,7 @@ export type HitTest = { point: Point; moving: boolean } | { cover: number[] };
 const FRACTIONS = [0.5, 0.25, 0.75, 0.08, 0.92];
 const MOVES = /transform|translate|scale|\b(top|left|right|bottom|height|width)\b|margin/;
 const MAX_TEXTS = 40;
+const MAX_PARTS = 40;
 // The later ones get an element out from under a sticky header or footer.
 const ALIGNMENTS = ["center", "end", "start"] as const;
 // With both a header and a footer, the gap between them can be anywhere.
@@ -88,11 +90,33 @@ export function clickPointOf(id: number): Point | undefined {
 /** What a person would click: the element, else its label, else what it holds. */
 function clickAreasOf(element: Element): Element[] {
   const own = [element, ...labelsOf(element)].filter((area) => rectsOf(area).length);
-  return own.length ? own : [...element.children].filter((child) => rectsOf(child).length);
+  if (own.length) return own;
+  const parts = [...element.querySelectorAll("*")].slice(0, MAX_PARTS);
+  return parts.filter((part) => rectsOf(part).length);
 }
 
 function rectsOf(element: Element): DOMRect[] {
-  return [...element.getClientRects()].filter((rect) => rect.width > 1 && rect.height > 1);
+  const own = [...element.getClientRects()].filter(hasRoom);
+  return own.length ? own : placesOfPseudo(element);
+}
+
+function hasRoom({ width, height }: DOMRect): boolean {
+  return width > 1 && height > 1;
+}
+
+/** No API gives the box of an icon that floats or is positioned. It is in one of these. */
+function placesOfPseudo(element: Element): DOMRect[] {
+  const pseudo = element.checkVisibility() && drawnPseudo(element);
+  if (!pseudo || (pseudo.float === "none" && pseudo.position === "static")) return [];
+  const width = Number.parseFloat(pseudo.width);
+  const height = Number.parseFloat(pseudo.height);
+  const { x, y } = element.getBoundingClientRect();
+  const around = ancestry(element)
+    .map((at) => at.getBoundingClientRect())
+    .find(hasRoom);
+  if (!around) return [];
+  const lefts = [x - width, x, around.left, around.right - width];
+  return [...lefts.map((left) => new DOMRect(left, y, width, height)), around].filter(hasRoom);
 }
 
 function findPoint(element: Element, areas: Element[], isField: boolean) {

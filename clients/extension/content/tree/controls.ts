@@ -8,8 +8,9 @@ import { parseColour } from "../visibility/colours.ts";
 import type { Visibility } from "../visibility/index.ts";
 import { heightOf, overlaps, viewportRect, widthOf } from "../visibility/rects.ts";
 import type { Surface } from "../visibility/surface.ts";
+import { drawnPseudo } from "./icons.ts";
 import { statedRowCount } from "./lists.ts";
-import { accessibleName, controlName } from "./names.ts";
+import { accessibleName, columnHeaderOf, controlName, drawnPlaceholderOf, tidy } from "./names.ts";
 import { drawingOf, isMarkedActive } from "./roleless-controls.ts";
 import { describeState } from "./states.ts";
 
@@ -38,7 +39,7 @@ export function clipStateOfControl(
   // A link may be stretched over its card by a pseudo-element.
   const boxesOfParts = () => parts().map((part) => part.getBoundingClientRect());
   const area = hasRoom(box) ? box : boxesOfParts().find(hasRoom);
-  if (!area && (lost || !hasPseudo(element))) return "gone";
+  if (!area && (lost || ![element, ...parts()].some(drawnPseudo))) return "gone";
   const place = visibility.clipStateOf(area ?? box, surface);
   if (place === "gone" || (lost && !hasIcon(surface, parts()))) return "gone";
   return surface.appearsOnScroll ? "clipped" : place;
@@ -54,13 +55,9 @@ function hasIcon({ element, style }: Surface, parts: Element[]): boolean {
       part.matches(PICTURES) ||
       `${backgroundImage}${maskImage}`.includes("url(") ||
       (isShape && parseColour(backgroundColor)[3] > 0) ||
-      hasPseudo(part)
+      !!drawnPseudo(part)
     );
   });
-}
-
-function hasPseudo(element: Element): boolean {
-  return ["::before", "::after"].some((part) => getComputedStyle(element, part).content !== "none");
 }
 
 export function describeControl(element: Element, node: PageNode, place: ClipState): void {
@@ -68,8 +65,13 @@ export function describeControl(element: Element, node: PageNode, place: ClipSta
   describeState(element, node);
   if (!node.states && isMarkedActive(element)) node.states = ["active"];
   node.name = controlName(element, node);
+  // A grid tells a screen reader there how to work the cell. A person goes by its column.
+  const column =
+    node.role === "checkbox" && element.closest("[role=gridcell]") && columnHeaderOf(element);
+  if (column && column !== node.name) [node.name, node.parts] = [column, [node.name]];
   if (node.role === "combobox" && node.name && node.name === element.id && !accessibleName(element))
     node.unlabelled = true;
+  if (node.type === "editable") node.placeholder = tidy(drawnPlaceholderOf(element)) || undefined;
   if (node.role === "listbox") node.totalRows = statedRowCount(element) ?? node.totalRows;
   if (place === "shown") return;
   // A styled checkbox conceals its input and shows its label.

@@ -6,16 +6,22 @@ import { FIELD_ROLES, normalizeSpace, type PageNode, textOf } from "../../protoc
 import { labelsOf, referencedBy } from "../lib/dom.ts";
 import { isSecret } from "../privacy/secret-fields.ts";
 import { inheritedLabel, labelFor } from "./backing-fields.ts";
+import { tooltipOf } from "./icons.ts";
 import {
+  labelBefore,
   MAX_GUESS_LENGTH,
+  sectionTitleOf,
   textAfter,
   textBefore,
   textBeforeShape,
+  textOfRow,
   textOfToggle,
 } from "./nearby-text.ts";
 
 const FIELDS = "input, textarea, select";
 const MAX_NAME_LENGTH = 300;
+// A shorter text after a field is its unit.
+const MIN_LABEL_LENGTH = 6;
 const TALLEST_SWITCH = 40;
 const ICON_CLASS = /(?:^|\s)(?:(?:fa|bi|mdi|ti|ri|pi|lucide)|[\w-]*icons?)[-_]+([a-z][a-z-]+)/gi;
 const ICON_STYLE = /^(solid|regular|light|brands|fw|lg|sm|xs|small|large|only|button|btn|root)$/i;
@@ -65,11 +71,15 @@ export function statedName(element: Element): string {
   const caption =
     /^(table|fieldset)$/.test(element.localName) &&
     element.querySelector<HTMLElement>(":scope > caption, :scope > legend");
-  const alternative =
-    element.localName === "img" && (element.getAttribute("alt") ?? element.getAttribute("title"));
+  const alternative = element.localName === "img" && element.getAttribute("alt");
   return tidy(
     element.getAttribute("aria-label") || alternative || (caption ? caption.innerText : ""),
   );
+}
+
+/** For a picture, whose tooltip is all that says what it means. */
+export function pictureName(element: Element): string {
+  return statedName(element) || tidy(tooltipOf(element));
 }
 
 function labelledBy(element: Element, counts: (label: Element) => boolean = () => true): string {
@@ -115,24 +125,44 @@ function guessFieldName(field: Element, node: PageNode): string {
   return (
     tidy(inheritedLabel(field)) ||
     columnHeaderOf(field) ||
+    tidy(isToggle ? textOfToggle(field, usualSide) : labelBefore(field)) ||
     tidy(field.getAttribute("placeholder") ?? field.getAttribute("aria-placeholder")) ||
-    tidy(isToggle ? textOfToggle(field, usualSide) : textBefore(field)) ||
-    tidy(field.querySelector("[data-placeholder]")?.getAttribute("data-placeholder")) ||
-    tidy(field.getAttribute("data-placeholder") ?? field.getAttribute("name") ?? field.id) ||
+    tidy(isToggle ? "" : textBefore(field)) ||
+    tidy(sectionTitleOf(field)) ||
+    tidy(drawnPlaceholderOf(field)) ||
+    tidy(isToggle ? textOfRow(field) : textAfter(field, MIN_LABEL_LENGTH)) ||
+    tidy(field.getAttribute("name") ?? field.id) ||
     (isToggle ? "" : tidy(textAfter(field)))
   );
 }
 
+/** An editor has no `placeholder`, and draws one from this attribute. */
+export function drawnPlaceholderOf(field: Element): string {
+  const holder = field.querySelector("[data-placeholder]") ?? field;
+  return holder.getAttribute("data-placeholder") ?? field.getAttribute("aria-placeholder") ?? "";
+}
+
 /** A field that is alone in its cell goes by its column. Its row tells it from the others. */
-function columnHeaderOf(field: Element): string {
-  const cell = field.closest("td");
-  const header =
-    cell &&
-    !cell.textContent.trim() &&
-    cell.closest("table")?.querySelector("tr")?.cells[cell.cellIndex];
-  return header && header.localName === "th" && header.parentNode !== cell.parentNode
-    ? tidy(header.innerText)
-    : "";
+export function columnHeaderOf(field: Element): string {
+  const cell = field.closest("td, [role=gridcell], [role=cell]");
+  // The options of a list, and the text that a text area began with, are no text of the cell.
+  if (!cell || cell.textContent.trim() !== field.textContent.trim()) return "";
+  const header = headerAbove(cell);
+  return header && header.parentNode !== cell.parentNode ? tidy(header.innerText) : "";
+}
+
+function headerAbove(cell: Element): HTMLElement | undefined {
+  const table = cell.closest("table, [role=table], [role=grid], [role=treegrid]");
+  const column = Number(cell.ariaColIndex);
+  if (column) {
+    const headers = table?.querySelectorAll<HTMLElement>(
+      `[role=columnheader][aria-colindex="${column}"]`,
+    );
+    return [...(headers ?? [])].findLast((header) => header.textContent.trim());
+  }
+  if (!(cell instanceof HTMLTableCellElement)) return undefined;
+  const header = table?.querySelector("tr")?.cells[cell.cellIndex];
+  return header?.localName === "th" ? header : undefined;
 }
 
 function guessIconName(control: Element): string {
@@ -150,7 +180,8 @@ function guessIconName(control: Element): string {
 /** A small shape beside a text, such as a switch that a page draws itself. */
 function switchLabel(control: Element): string {
   const box = control.getBoundingClientRect();
-  if (control.matches("a, button") || box.height > TALLEST_SWITCH) return "";
+  const isCommand = control.matches("a, button:not([aria-pressed], [aria-checked])");
+  if (isCommand || box.height > TALLEST_SWITCH) return "";
   // One text cannot tell the shapes of a row apart.
   const isShape = (other: Element | null) =>
     other?.localName === control.localName && !other.textContent.trim();

@@ -1,7 +1,7 @@
 // The text that a person takes for the label of a control that has none. It comes from the
 // control's own row, or from just above it, and never from the row of another control.
 
-import { ancestry, isVisible } from "../lib/dom.ts";
+import { ancestry, isVisible, referencedBy } from "../lib/dom.ts";
 import { isItem } from "./lists.ts";
 
 type Side = "previousSibling" | "nextSibling";
@@ -20,6 +20,8 @@ export const MAX_GUESS_LENGTH = 60;
 const MAX_WRAPPERS = 4;
 const MAX_WRAPPERS_BELOW_TEXT = 2;
 const MAX_PARTS = 20;
+const MAX_SECTION_DEPTH = 14;
+const TITLE = ":scope > :is(legend, h1, h2, h3, h4, h5, h6)";
 const TOGGLES = "[type=checkbox], [type=radio], [role=checkbox], [role=radio], [role=switch]";
 const FIELDS = `input:not([type=hidden]), select, textarea, [contenteditable], [role=combobox], ${TOGGLES}`;
 const CONTROLS = `${FIELDS}, button`;
@@ -41,18 +43,67 @@ export function textOfToggle(toggle: Element, usualSide: Side): string {
 
 /** The text before a field, on its line or above it. */
 export function textBefore(field: Element): string {
+  return captionOf(field)?.text ?? "";
+}
+
+/** The same, if it is surely a label, and not the title of a form or the last link of a menu. */
+export function labelBefore(field: Element): string {
+  const before = captionOf(field);
+  if (!before) return "";
+  const { node, text, beside, isOnItsLine } = before;
+  const holds = (selector: string) =>
+    node instanceof Element && (node.matches(selector) || !!node.querySelector(selector));
+  if (holds("label, legend, dt, th") || /[:：*]$/.test(text)) return text;
+  const isProse = /[.!?。]$/.test(text) || holds("a, h3, h4, h5, h6, [role=heading], [role=alert]");
+  if (isProse || (node instanceof Element && getComputedStyle(node).cursor === "pointer"))
+    return "";
+  // A currency sign or the start of an address stands there too.
+  if (!/\p{L}{2}|\p{Lo}/u.test(text) || /[/@]$/.test(text)) return "";
+  const row = beside.parentElement;
+  const isAlone = ![...(row?.querySelectorAll(CONTROLS) ?? [])].some((at) => isAnother(at, field));
+  return isAlone && (isOnItsLine || row !== document.body) ? text : "";
+}
+
+function captionOf(field: Element): NearbyText | undefined {
   const before = nearestText(field, "previousSibling", CONTROLS);
-  if (!before || before.isOnItsLine) return before?.text ?? "";
+  if (!before || before.isOnItsLine) return before;
   // Where labels follow their fields, the one above belongs to the field before.
   const earlier = (before.node as Element | Text).previousElementSibling;
   const isTaken =
     earlier?.matches(FIELDS) && shareLine(boxOf(earlier), boxOf(before.node)) && textAfter(field);
-  return isCaption(before) && !isTaken ? before.text : "";
+  return isCaption(before) && !isTaken ? before : undefined;
 }
 
-export function textAfter(field: Element): string {
+/** A `<label>` counts at any length. */
+export function textAfter(field: Element, minLength = 0): string {
   const after = nearestText(field, "nextSibling", CONTROLS);
-  return after && (after.isOnItsLine || (!after.depth && arePair(after))) ? after.text : "";
+  if (!after || (after.text.length < minLength && after.node.nodeName !== "LABEL")) return "";
+  return after.isOnItsLine || (!after.depth && arePair(after)) ? after.text : "";
+}
+
+/** The title of a section that has no other field. */
+export function sectionTitleOf(field: Element): string {
+  for (const section of ancestry(field).slice(1, MAX_SECTION_DEPTH)) {
+    const others = [...section.querySelectorAll(FIELDS)].filter((at) => isAnother(at, field));
+    if (section.matches("body, main") || others.some(isVisible)) return "";
+    const [title = section.querySelector<HTMLElement>(TITLE)] = referencedBy(
+      section,
+      "aria-labelledby",
+    );
+    const isBefore =
+      title && title.compareDocumentPosition(field) === Node.DOCUMENT_POSITION_FOLLOWING;
+    const text = isBefore && isVisible(title) ? title.innerText.trim() : "";
+    if (text) return text.length <= MAX_GUESS_LENGTH ? text : "";
+  }
+  return "";
+}
+
+/** The first words of a row or list item, for the only toggle in it. */
+export function textOfRow(toggle: Element): string {
+  const row = toggle.closest<HTMLElement>("tr, li, [role=row], [role=listitem]");
+  if (row?.querySelectorAll(TOGGLES).length !== 1) return "";
+  const words = row.innerText.split(/[\t\n]/).find((text) => /\p{L}/u.test(text));
+  return words?.trim().slice(0, MAX_GUESS_LENGTH) ?? "";
 }
 
 /** The text before a small shape, such as a switch that a page draws itself. */
@@ -74,7 +125,7 @@ function nearestText(control: Element, side: Side, others: string): NearbyText |
         if (isAnother(node, control)) return undefined;
         continue;
       }
-      if (node instanceof Element && node.matches("h1, h2, label[for]:not(:empty)"))
+      if (node instanceof Element && (node.matches("h1, h2") || labelsAnother(node)))
         return undefined;
       // The first line is the title, and the rest describes it.
       const [text = ""] = shownText(node).filter((line) => /[\p{L}\p{N}]/u.test(line));
@@ -88,6 +139,12 @@ function nearestText(control: Element, side: Side, others: string): NearbyText |
   return undefined;
 }
 
+/** A `for` that points at nothing is a slip, and the label still belongs to its neighbour. */
+function labelsAnother(element: Element): boolean {
+  const id = element.matches("label:not(:empty)") && element.getAttribute("for");
+  return !!id && !!(element.getRootNode() as Document | ShadowRoot).getElementById(id);
+}
+
 /** A widget may keep its state in an input that is not rendered, inside or beside it. */
 function isAnother(other: Element, control: Element): boolean {
   const isCopy = other.matches("input") && !control.matches("input") && !isVisible(other);
@@ -98,6 +155,7 @@ function shownText(node: Node): string[] {
   const isShown =
     node instanceof HTMLElement &&
     !node.matches("button") &&
+    node.querySelector("button")?.textContent.trim() !== node.textContent.trim() &&
     isVisible(node) &&
     node.offsetWidth > 1;
   const lines = node instanceof Text ? [node.data] : isShown ? node.innerText.split("\n") : [];

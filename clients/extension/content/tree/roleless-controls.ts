@@ -53,8 +53,9 @@ function isLabel(element: Element): boolean {
 function isPlainCell(element: Element, children: PageNode[]): boolean {
   const cells = "td, [role=gridcell], [role=cell]";
   const row = element.parentElement;
-  if (!row || !element.matches(cells) || !textOf(children)) return false;
-  if (!hasHandler(row) && !element.matches("[aria-rowcount] [aria-colindex]")) return false;
+  if (!row || !element.matches(cells)) return false;
+  const isInDataGrid = element.matches("[aria-rowcount] [aria-colindex]");
+  if (!isInDataGrid && !(hasHandler(row) && textOf(children))) return false;
   return [element.previousElementSibling, element.nextElementSibling].every(
     (other) => !other?.matches(cells) || hasHandler(other),
   );

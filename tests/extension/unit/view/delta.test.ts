@@ -58,7 +58,7 @@ test("rows are changed, added and removed one by one", () => {
     "> Oak desk | 11",
     "added:",
     "> Ash stool | 5",
-    "button Edit",
+    "button Edit (in: Ash stool)",
     "removed: Elm chair | 1",
   ]);
 });
@@ -81,7 +81,7 @@ test("what came into view is reported only after a scroll", () => {
   assert.deepEqual(changes("list", "loaded", "scrolled", { scrolled: true }).slice(0, 3), [
     "now in view:",
     "> Post 21",
-    "button Like",
+    "button Like (in: Post 21)",
   ]);
 });
 

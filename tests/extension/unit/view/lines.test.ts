@@ -31,9 +31,9 @@ test("a table row is one line, followed by its controls", () => {
     "table [14 rows]",
     "> Product | Count | Actions",
     "> Oak desk | 12",
-    "button Edit",
+    "button Edit (in: Oak desk)",
     "> Pine shelf | 120",
-    "button Edit",
+    "button Edit (in: Pine shelf)",
     "button Delete",
     "> Elm chair | 1",
   ]);

@@ -15,11 +15,19 @@ function query(page: string, words: string, role?: string): string[] {
 }
 
 test("a row comes with its controls", () => {
-  assert.deepEqual(query("table", "pine"), ["> Pine shelf | 120", "button Edit", "button Delete"]);
+  assert.deepEqual(query("table", "pine"), [
+    "> Pine shelf | 120",
+    "button Edit (in: Pine shelf)",
+    "button Delete",
+  ]);
 });
 
 test("a card's text comes with the card's controls", () => {
-  assert.deepEqual(query("modal", "Pro Max"), ["> Pro Max", "button Buy", "button Trial"]);
+  assert.deepEqual(query("modal", "Pro Max"), [
+    "> Pro Max",
+    "button Buy (in: Pro Max)",
+    "button Trial",
+  ]);
 });
 
 test("better matches come first, and a control before text that matches as well", () => {

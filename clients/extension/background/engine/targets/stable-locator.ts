@@ -2,14 +2,13 @@
 // not.
 
 import { candidatesFor, type Preference, type TargetText } from "../../view/candidates.ts";
+import { contextsOf } from "../../view/hints.ts";
 import { closest, isField, ownTexts, proseOf, type TreeNode } from "../../view/nodes.ts";
 import { isRef } from "../../view/refs.ts";
 import type { Locator } from "./targets.ts";
 
 const MAX_WORDING_LENGTH = 200;
 const MAX_ROW_LENGTH = 400;
-// Each try searches the whole page.
-const MAX_CONTEXTS = 6;
 
 /** The plainest locator that means this node and no other. */
 export function stableLocator(node: TreeNode, prefers: Preference): Locator | undefined {
@@ -22,7 +21,7 @@ export function stableLocator(node: TreeNode, prefers: Preference): Locator | un
   }
   if (!shared) return undefined;
   const [wording, matches] = shared;
-  const within = contextsOf(node).find((text) =>
+  const within = usable(contextsOf(node)).find((text) =>
     isOnly(node, candidatesFor(root, wording, prefers, text)),
   );
   return within ? { ...wording, within } : { ...wording, nth: matches.indexOf(node) };
@@ -55,20 +54,8 @@ function wordingsOf(node: TreeNode): TargetText[] {
   return texts.length ? [...byName, ...byText] : [{ role }];
 }
 
-/** The texts of the row, card or section around it, nearest first. */
-function contextsOf(node: TreeNode): string[] {
-  const texts: (string | undefined)[] = [];
-  for (let at = node.parent; at?.parent && texts.length < 50; at = at.parent) {
-    if (at.role !== "cell") texts.push(at.name, ...piecesOf(at, node).slice(0, 3));
-  }
-  // A number may be a row's place, a price or a date, and a name lasts longer.
-  const isWordy = (text: string) => /\p{L}{2}/u.test(text);
-  const nearest = usable(texts).slice(0, MAX_CONTEXTS);
-  return [...nearest.filter(isWordy), ...nearest.filter((text) => !isWordy(text))];
-}
-
-function piecesOf(node: TreeNode, without?: TreeNode): string[] {
-  return proseOf(node, MAX_ROW_LENGTH, without).split(" | ");
+function piecesOf(node: TreeNode): string[] {
+  return proseOf(node, MAX_ROW_LENGTH).split(" | ");
 }
 
 function usable(texts: (string | undefined)[]): string[] {

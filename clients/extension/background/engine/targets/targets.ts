@@ -9,7 +9,8 @@ import { clip } from "../../privacy/clip.ts";
 import type { Frame } from "../../tab/frame.ts";
 import { frameOf, nodeById, nodeByRef, type Snapshot } from "../../tab/snapshot.ts";
 import { candidatesFor, type Precision, type Preference } from "../../view/candidates.ts";
-import { contextOf, describeBriefly, refTo } from "../../view/describe.ts";
+import { describeBriefly, refTo } from "../../view/describe.ts";
+import { hintFor } from "../../view/hints.ts";
 import { isQualified, Match, matcherFor, strictMatcherFor } from "../../view/match.ts";
 import { findAll, isInside, keyOf, ownTexts, subtreeOf, type TreeNode } from "../../view/nodes.ts";
 import { isRef } from "../../view/refs.ts";
@@ -86,6 +87,11 @@ function isOnlyQualified(wanted: string, node: TreeNode): boolean {
   return texts.length > 0 && texts.every((text) => isQualified(wanted, text ?? ""));
 }
 
+/** A click in the middle of a form or a dialog means nothing. */
+function isOneSpot(node: TreeNode): boolean {
+  return node.role === "group" && !findAll(node, (at) => at.control).length;
+}
+
 function precisionOf({ action }: Locator, prefers: Preference): Precision {
   if (action ? STEP_RULES[action].level === "read" : prefers === "content") return "any";
   return action === "double_click" || action === "highlight" ? "words" : "whole";
@@ -106,7 +112,11 @@ export async function matchesIn(
     const matches = candidatesFor(snapshot.root, locator, prefers, within, precision);
     const isClaim = /^(expect|wait)$/.test(locator.action ?? "") && locator.state !== "hidden";
     const { text } = locator;
-    return isClaim && text ? matches.filter((node) => !isOnlyQualified(text, node)) : matches;
+    if (isClaim && text) return matches.filter((node) => !isOnlyQualified(text, node));
+    if (matches.length || !text || /^(expect|wait)$/.test(locator.action ?? "")) return matches;
+    // A group may have a name that it does not show, as a calendar's day has.
+    const groups = candidatesFor(snapshot.root, { label: text }, prefers, within, "whole");
+    return groups.filter((node) => !node.control && (prefers !== "control" || isOneSpot(node)));
   }
   const node = await nodeByRef(snapshot, locator.ref);
   const isOutside =
@@ -183,8 +193,7 @@ export function ambiguous(matches: TreeNode[]): BridgeError {
 
 function listed(nodes: TreeNode[]): string {
   const lines = nodes.slice(0, MAX_LISTED).map((node) => {
-    const context = nodes.length > 1 && contextOf(node);
-    return describeBriefly(node) + (context ? ` (in: ${context})` : "");
+    return describeBriefly(node) + (nodes.length > 1 ? hintFor(node, true) : "");
   });
   return lines.join("; ") + (nodes.length > MAX_LISTED ? "; …" : "");
 }

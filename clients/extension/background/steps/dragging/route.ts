@@ -20,15 +20,14 @@ export async function findDestination(batch: Batch, to: Locator): Promise<Target
   if (!to.text) return locate(batch, to, "content", "act", true);
   const page = await batch.snapshot();
   const matches = await matchesIn(page, to, "content");
-  // A zone may have a name that it does not show, as a calendar's day has.
-  const byName = { action: to.action, label: to.text };
-  if (!matches.length && (await matchesIn(page, byName, "content")).length)
-    return locate(batch, byName, "content", "act", true);
   // An empty list takes its name from its heading, and the two are one place.
   const [only, ...others] = matches.filter(
     ({ role, children }) => role !== "clickable" || children,
   );
-  const nth = only?.role === "heading" && !others.length ? matches.indexOf(only) : undefined;
+  // The control that a view prints under this name comes before a mere text.
+  const [control, another] = matches.filter((node) => node.control);
+  const meant = only?.role === "heading" && !others.length ? only : !another && control;
+  const nth = meant ? matches.indexOf(meant) : undefined;
   return locate(batch, { ...to, nth }, "content", "act", true);
 }
 
