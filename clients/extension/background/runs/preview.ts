@@ -1,8 +1,9 @@
 // What the rest of a batch would do on the page as it is now. It is for the person's eyes alone.
 
 import type { Field } from "../../content/fields/index.ts";
-import { STEP_RULES, type Step } from "../../protocol/generated.ts";
+import type { Step } from "../../protocol/generated.ts";
 import type { Sentence } from "../../protocol/prompts.ts";
+import { levelOf, nextOf } from "../../protocol/step-rules.ts";
 import type { Approval, Batch } from "../engine/batch/batch.ts";
 import { FOCUSED } from "../engine/consent/approval.ts";
 import { type Fingerprint, fingerprintOf } from "../engine/targets/fingerprint.ts";
@@ -60,7 +61,7 @@ export async function previewOf(batch: Batch, steps: Step[]): Promise<Preview> {
       const target =
         snapshot && (await targetFor(snapshot, locator, prefers).catch(ignorePageError));
       fingerprints.set(locatorKey(locator), target && fingerprintOf(target));
-      if (STEP_RULES[step.action].level !== "read") receiver = target;
+      if (levelOf(step) !== "read") receiver = target;
       if (target && prefers === "field") filled.add(keyOf(target.node));
       if (target?.node.type === "select") {
         options.set(locatorKey(locator), (await target.frame.call("inspect", target.id)).options);
@@ -96,6 +97,7 @@ function labelFor(options: Field["options"], value: string): string {
 
 export function locatorsOf(step: Step): [Locator, Preference][] {
   if (step.fields) return fieldsOf(step).map(([locator]) => [locator, "field"]);
+  if (step.next) return [...locatorsOf({ ...step, next: undefined }), [nextOf(step), "control"]];
   if (!hasTarget(step)) return [];
   if (step.action === "drag")
     return [

@@ -1,12 +1,8 @@
 // Runs a batch: step by step, each under its grant, up to the first failure.
 
 import { BridgeError, toErrorBody } from "../../protocol/errors.ts";
-import {
-  type ErrorBody,
-  type PerformAction,
-  STEP_RULES,
-  type Step,
-} from "../../protocol/generated.ts";
+import type { ErrorBody, PerformAction, Step } from "../../protocol/generated.ts";
+import { levelOf } from "../../protocol/step-rules.ts";
 import type { Batch } from "../engine/batch/batch.ts";
 import { FocusGuard } from "../engine/batch/focus-guard.ts";
 import { verifyValues } from "../engine/field-values.ts";
@@ -109,7 +105,7 @@ async function runStep(batch: Batch, step: Step): Promise<void> {
   if (step.action === "open_tab") return run(batch, step).finally(() => endStep(batch));
   const { tab, agent } = batch;
   serveTabRequests(tab);
-  const need = STEP_RULES[step.action].level ?? "act";
+  const need = levelOf(step);
   const actsInPage = need === "act" && !onTab;
   // A step that leaves a hung, frozen or crashed page must not wait for it.
   if (onTab && need === "act") await tab.health.check(agent);
@@ -148,7 +144,9 @@ async function runStep(batch: Batch, step: Step): Promise<void> {
   if (onTab) for (const frame of tab.openFrames()) frame.flush();
   try {
     const go = () => withKeptValues(batch, () => run(batch, step));
-    const guarded = () => (top && need === "act" ? withLeaveGuard(batch, step, top, go) : go());
+    // A `read` that turns pages guards each of its clicks.
+    const mayLeave = need === "act" && !step.next;
+    const guarded = () => (top && mayLeave ? withLeaveGuard(batch, step, top, go) : go());
     // `fill` decides for each of its fields.
     await (step.fields ? guarded() : unlessAbsent(batch, step, guarded));
     if (wasSkipped(batch)) await verifyEarlierValues(batch);

@@ -12,6 +12,7 @@ import { type Control, elementError, fieldsOf, type Locator } from "../engine/ta
 import { nodeById } from "../tab/snapshot.ts";
 import { Match, matcherFor } from "../view/match.ts";
 import { chooseFromList } from "./fields/list.ts";
+import { selectPassage, takesPassage } from "./fields/passage.ts";
 import { setPicker } from "./fields/picker.ts";
 import { enterPlainText, type Previous } from "./fields/plain-text.ts";
 import { chooseNative } from "./fields/select.ts";
@@ -117,6 +118,8 @@ function setValue(batch: Batch, locator: Locator, values: string[]): Promise<voi
     const takesNoText = field.readonly || field.onlySearches || values.length > 1;
     const isList = field.kind === "list" || (isCombobox && takesNoText);
     const mayBeList = field.isCombobox || field.suggests || field.maySuggest || field.mayOpenList;
+    if (action === "select" && takesPassage(field, values))
+      return selectPassage(batch, target, value);
     if (isList || (action === "select" && mayBeList)) return chooseFromList(batch, target, values);
     if (action === "select")
       throw unsupported(field.kind === "none" ? NO_LIST : "has no options. Use fill.");

@@ -64,7 +64,8 @@ export function candidatesFor(
   const isSpan = strictMatcherFor(target.text);
   return search(false, (node) => {
     const control = closest(node, (at) => at.control);
-    if (control) return control.type === "editable" && control !== node;
+    if (control)
+      return control.type === "code" || (control.type === "editable" && control !== node);
     return precision === "words" || !!node.spans?.some(isSpan);
   });
 }
@@ -151,6 +152,11 @@ function scorerFor(
     const isPiece = prose.split(" | ").some((piece) => match(piece) >= Match.words);
     return Math.max(match(prose), isPiece ? Match.words : Match.none, byParts(node));
   };
+  const byLines = ({ type, value = "" }: TreeNode) =>
+    (type === "code" ? value.split("\n") : []).reduce(
+      (most, line) => Math.max(most, match(line)),
+      Match.none as number,
+    );
   if (role) {
     return (node) => {
       if (!hasRole(node.role, role)) return Match.none;
@@ -169,7 +175,7 @@ function scorerFor(
       const shown = isField(node)
         ? match(node.role === "combobox" ? node.value : undefined) - 0.5
         : match(textOf(node.children ?? []));
-      return Math.max(byName(node), shown);
+      return Math.max(byName(node), shown, byLines(node) - 0.5);
     }
     if (node.role === "img") return byName(node);
     if (node.role === "icon") return Math.max(byName(node), ...ownTexts(node).map(match));
