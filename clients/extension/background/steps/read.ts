@@ -24,6 +24,7 @@ import { describeBriefly } from "../view/describe.ts";
 import { caveatOf, markdownOf } from "../view/markdown.ts";
 import { isQualified, Match, matcherFor, strictMatcherFor } from "../view/match.ts";
 import { findAll, hasState, isField, subtreeOf, type TreeNode, topModal } from "../view/nodes.ts";
+import { readAll } from "./read-all.ts";
 import { reveal } from "./reveal.ts";
 
 const DEFAULT_WAIT_MS = 10_000;
@@ -34,6 +35,7 @@ export async function read(batch: Batch, step: Step): Promise<void> {
   // What the steps before it asked for is what the agent means to read.
   if (batch.ran)
     await awaitPendingWork(batch, PENDING_WORK_TIMEOUT_MS, batch.tab.activity.lastStepAt);
+  if (step.all) return readAll(batch, step);
   const target = hasTarget(step)
     ? await withRetry(batch, step, () => locate(batch, step, "content", "read"))
     : undefined;

@@ -6,7 +6,8 @@ import { withoutMarks } from "../../protocol/hidden-text.ts";
 import { LANDMARK_ROLES, normalizeSpace, textOf } from "../../protocol/tree.ts";
 import { clip } from "../privacy/clip.ts";
 import { codeText, isCode } from "./code.ts";
-import { contextOf, describeControl, describeRegion, MAX_NAME_LENGTH, refTo } from "./describe.ts";
+import { describeControl, describeRegion, MAX_NAME_LENGTH, refTo } from "./describe.ts";
+import { hintFor } from "./hints.ts";
 import { findAll, groupRuns, isField, keyOf, type TreeNode } from "./nodes.ts";
 import { alignedTexts, isHeaderRow, rowOf, sortOf, tableOf, tickOf } from "./table.ts";
 
@@ -26,6 +27,8 @@ export interface Line {
   parent?: Line;
   /** Show it with its row or section, because others have the same name. */
   needsContext?: boolean;
+  /** It stands for all the controls of its name, and so needs no hint. */
+  isSummary?: true;
 }
 
 /** A string is our own remark, or finished Markdown. */
@@ -48,8 +51,8 @@ const MAX_ROW_LENGTH = 300;
 export function formatEntry(entry: Entry, ref = refTo): string {
   if (typeof entry === "string") return entry;
   if (entry.kind === "text") return `> ${entry.body.replaceAll("\n", "\n> ")}`;
-  const context = entry.needsContext && contextOf(entry.node);
-  return `${ref(entry.node)} ${entry.body}${entry.node.focused ? " [focused]" : ""}${context ? ` (in: ${context})` : ""}`;
+  const hint = entry.isSummary ? "" : hintFor(entry.node, entry.needsContext);
+  return `${ref(entry.node)} ${entry.body}${entry.node.focused ? " [focused]" : ""}${hint}`;
 }
 
 export function linesOf(root: TreeNode): Line[] {
@@ -206,7 +209,7 @@ function passageText(parts: TreeNode[], separator: string): string {
 }
 
 function isMedia({ role }: TreeNode): boolean {
-  return /^(img|canvas|video)$/.test(role);
+  return /^(img|icon|canvas|video)$/.test(role);
 }
 
 function isRegion(node: TreeNode): boolean {
@@ -245,6 +248,8 @@ function hasOwnText(nodes: TreeNode[]): boolean {
 /** Links are part of a sentence. Buttons, fields and their labels have lines of their own. */
 function withoutFields(node: TreeNode): TreeNode[] {
   if (node.role === "text") return node.labels ? [] : [node];
+  if (node.role === "icon")
+    return [...(node.children ?? []), { ...node, role: "text", name: ` [${node.name}] ` }];
   if (node.role === "button" || isField(node)) return [{ ...node, children: undefined }];
   return [node.children ? { ...node, children: node.children.flatMap(withoutFields) } : node];
 }

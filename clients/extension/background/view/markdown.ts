@@ -97,7 +97,8 @@ class MarkdownRenderer {
     if (node.role === "break") return "\n";
     // What text it has is marked as hidden already.
     if (node.unseen && (node.role === "button" || !textOf(children))) return "";
-    if (node.role === "img") return node.name ? `![${node.name}]` : this.inline(children);
+    if (node.role === "img" || node.role === "icon")
+      return node.name ? `![${node.name}]` : this.inline(children);
     if (node.role === "code" || node.role === "pre") return codeSpan(codeText(children));
     if (node.role === "button") return ` [${this.oneLine(children) || node.name}] `;
     const tick = tickOf(node);

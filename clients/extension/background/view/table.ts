@@ -81,6 +81,7 @@ export function cellText(cell: TreeNode): string {
 
 function withValues(node: TreeNode): TreeNode[] {
   const text = (name = "") => ({ role: "text", name, document: node.document });
+  if (node.role === "icon" && !node.children) return [text(` [${node.name}] `)];
   const tick = tickOf(node);
   if (isField(node) && !tick)
     return [text(` ${hasState(node, "secret") ? "[secret]" : (node.value ?? "")} `)];

@@ -16,6 +16,7 @@ import { type ContentCounts, clipStateOfControl, describeControl } from "./contr
 import { GeneratedText } from "./generated-text.ts";
 import { describePlace, groupsCells, isCell, isColumnHandle } from "./grids.ts";
 import { HiddenNames, markValue } from "./hidden-names.ts";
+import { clipStateOfBoxlessIcon, isIcon } from "./icons.ts";
 import { layoutOf, renderedChildren, runsAcross } from "./layout.ts";
 import { inDisplayOrder, isItem, RowSpan } from "./lists.ts";
 import { NameParts } from "./name-parts.ts";
@@ -30,9 +31,9 @@ const NEVER_SHOWN = new Set(
 const NO_CONTENT = new Set(
   "input select textarea iframe frame video audio object embed canvas progress meter".split(" "),
 );
-const PICTURES = new Set<string | undefined>("img canvas video frame".split(" "));
+const PICTURES = new Set<string | undefined>("img icon canvas video frame".split(" "));
 const COUNTS_WHEN_EMPTY = new Set<string | undefined>(
-  "img canvas video frame cell columnheader rowheader progressbar".split(" "),
+  "img icon canvas video frame cell columnheader rowheader progressbar".split(" "),
 );
 // Messages nest no deeper than this, and neither does a page that a person can follow.
 const MAX_DEPTH = 400;
@@ -157,8 +158,10 @@ export class TreeBuilder {
       !(wrapsOneControl(children) && !isDraggable(element)) &&
       !(!children.length && isColumnHandle(surface));
     const control = isWidget || isRoleless;
+    const mayBeIcon = mayTakeClicks && !control && !around.inControl;
+    const kind = mayBeIcon && isIcon(surface, stated, children) ? "icon" : stated;
     const role = visible
-      ? finalRole(element, stated, { isRoleless, scrolls, inline }, children)
+      ? finalRole(element, kind, { isRoleless, scrolls, inline }, children)
       : undefined;
     const { counts } = this;
     const hidesText = counts.lost > lost;
@@ -217,6 +220,8 @@ export class TreeBuilder {
   }
 
   private clipStateOfPicture(surface: Surface): ClipState {
+    const boxless = clipStateOfBoxlessIcon(surface, this.visibility);
+    if (boxless) return boxless;
     const verdict = this.visibility.ofPicture(surface);
     if (verdict === "gone") return verdict;
     this.counts[verdict === "shown" ? "shown" : "marked"]++;

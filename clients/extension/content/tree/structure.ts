@@ -4,7 +4,7 @@ import type { PageNode } from "../../protocol/tree.ts";
 import { frameIndexOf } from "../lib/platform.ts";
 import { describeTable, isCell, rowsIn } from "./grids.ts";
 import { statedRowCount } from "./lists.ts";
-import { readable, statedName } from "./names.ts";
+import { pictureName, readable, statedName } from "./names.ts";
 import { isDraggable } from "./roleless-controls.ts";
 import { rangeValue } from "./states.ts";
 
@@ -28,7 +28,7 @@ export function finalRole(
 
 export function describeStructure(element: Element, node: PageNode): void {
   if (isCell(node)) return;
-  const name = statedName(element);
+  const name = /^(img|icon)$/.test(node.role) ? pictureName(element) : statedName(element);
   if (name) node.name = name;
   if (node.role === "heading") {
     node.level = Number(element.getAttribute("aria-level") ?? element.localName[1]) || 2;

@@ -35,7 +35,7 @@ export function collapseRepeats(lines: Line[]): Replacements {
     for (const repeat of repeats) replacements.set(repeat, null);
     const first = repeats.find(({ node }) => node.inView) ?? (repeats[0] as Line);
     const body = `${first.body} ×${repeats.length} (pick one by within or query)`;
-    replacements.set(first, { ...first, body });
+    replacements.set(first, { ...first, body, isSummary: true });
   }
   return replacements;
 }
