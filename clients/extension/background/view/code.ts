@@ -11,7 +11,7 @@ const MAX_GUTTER_LENGTH = 8;
 export function isCode(node: TreeNode): boolean {
   let hasCode = false;
   const fits = (at: TreeNode): boolean => {
-    if (at.role !== "text") {
+    if (at.role !== "text" && at.role !== "break") {
       const isStructure = /^(table|row|list|heading|frame)$/.test(at.role);
       if (isStructure || (isField(at) && at.type !== "editable")) return false;
       return at.role === "button" || (at.children?.every(fits) ?? true);

@@ -74,7 +74,7 @@ class MarkdownRenderer {
     const isLeaf = /^(img|link|button)$/.test(node.role) || (isField(node) && !isListbox);
     if ((isLeaf && node.type !== "editable") || (isListbox && !children.length))
       return paragraph(this.oneLine([node]));
-    if (isCode(node) && !node.totalRows) return [fenced(codeText(children))];
+    if (isCode(node) && textOf(children) && !node.totalRows) return [fenced(codeText(children))];
     if (isListing(children)) return this.listing(children);
     const blocks = this.blocksOf(children);
     const isShortLine = (block: string) => /^[^#|\n-][^\n]{0,80}\n$/.test(block);

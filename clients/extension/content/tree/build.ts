@@ -104,7 +104,8 @@ export class TreeBuilder {
     if (NEVER_SHOWN.has(tag) || around.depth > MAX_DEPTH) return;
     if (tag === "br") {
       this.parts.noteBreak();
-      return void siblings.push({ role: "break", inline: true });
+      const spacing = around.surface && spacingOf(around.surface.style, around);
+      return void siblings.push({ role: "break", inline: true, spacing });
     }
     const style = getComputedStyle(element);
     const display = style.display;

@@ -45,7 +45,7 @@ export function appendStyledText(
       ? whole
       : whole.slice(0, hiddenFrom) + whole.slice(hiddenFrom).replace(starts, `$&${HIDDEN}`);
   for (const [index, line] of (keepsLines && !inPre ? text.split("\n") : [text]).entries()) {
-    if (index) siblings.push({ role: "break", inline: true });
+    if (index) siblings.push({ role: "break", inline: true, spacing });
     add(readable(spacing ? line : line.replace(/\s+/g, " ")));
   }
 }
