@@ -55,7 +55,7 @@ def test_each_line_has_its_number(site, tabs, html):
 def test_a_diff_keeps_what_its_style_sheet_draws(site, tabs):
     changes = [(9, 9, " ", "if admin:"), (10, "", "-", "    check()"), ("", 10, "+", "    wipe()")]
     rows = "".join(
-        f'<tr><td><span data-is="{old}"></span><td><span data-is="{new}"></span>'
+        f'<tr><td data-is="{old}"><a id="L{old}"></a><td><span data-is="{new}"></span>'
         f'<td><span data-is="{marker}"></span><td><code style="{MONO}">{line}</code>\n'
         for old, new, marker, line in changes
     )

@@ -22,7 +22,8 @@ export class GeneratedText {
     shows: (pseudo: CSSStyleDeclaration) => boolean,
   ): void {
     // Asking for a pseudo-element's style is slow, so only the likely places are asked.
-    const isEmpty = !element.firstChild;
+    // A gutter's cell may hold an anchor, and no text.
+    const isEmpty = element.localName === "td" ? !element.textContent.trim() : !element.firstChild;
     if (!element.hasAttributes() && (isEmpty ? element.localName !== "td" : !context.inPre)) return;
     if (!isEmpty && !(startsLine(element) && spacingOf(style, context) === "code")) return;
     for (const part of isEmpty ? ["::before", "::after"] : ["::before"]) {
@@ -61,16 +62,9 @@ export class GeneratedText {
   /** The browser does not tell a counter's value. Each line adds to it once, in the page's order. */
   private count(name: string, element: Element, pseudo: CSSStyleDeclaration): string {
     const around = ancestry(element);
-    const amountIn = (list: string, usual: number) => {
-      const words = list.split(" ");
-      const at = words.indexOf(name);
-      return at < 0
-        ? undefined
-        : Number.parseInt(words[at + 1] ?? "", 10) || (words[at + 1] === "0" ? 0 : usual);
-    };
-    const resetAt = (at: Element) => amountIn(getComputedStyle(at).counterReset, 0);
+    const resetAt = (at: Element) => amountIn(getComputedStyle(at).counterReset, name);
     const step = [pseudo, ...around.slice(0, 3).map((at) => getComputedStyle(at))]
-      .map(({ counterIncrement }) => amountIn(counterIncrement, 1))
+      .map(({ counterIncrement }) => amountIn(counterIncrement, name))
       .find((amount) => amount !== undefined);
     const scope = around.find((at) => resetAt(at) !== undefined);
     if (!scope || step === undefined) return "";
@@ -81,17 +75,15 @@ export class GeneratedText {
   }
 }
 
-function startsLine({ previousSibling: before, localName }: Element): boolean {
-  if (!before || localName !== "span") return true;
-  return (
-    before.nodeName === "BR" ||
-    (before instanceof Text && before.data.endsWith("\n")) ||
-    (before.nodeName === "SPAN" && isLine(before as Element))
-  );
+/** What a `counter-reset` or a `counter-increment` gives that counter, if it names it. */
+function amountIn(list: string, name: string): number | undefined {
+  const words = list.split(" ");
+  return words.includes(name) ? Number(words[words.indexOf(name) + 1]) : undefined;
 }
 
-function isLine(element: Element): boolean {
-  return (
-    element.lastChild?.textContent?.endsWith("\n") || getComputedStyle(element).display !== "inline"
-  );
+/** Leaves out the many spans of a highlighter that stand within a line. */
+function startsLine({ previousSibling: before, localName }: Element): boolean {
+  if (!before || localName !== "span" || before.nodeName === "BR") return true;
+  if (before.textContent?.endsWith("\n")) return true;
+  return before instanceof Element && getComputedStyle(before).display !== "inline";
 }
