@@ -6,7 +6,8 @@ import type { Surface } from "../visibility/surface.ts";
 import { readable } from "./names.ts";
 import { appendText, spacingOf, type TextContext } from "./text.ts";
 
-const PART = /"((?:[^"\\]|\\.)*)"|counter\(([\w-]+)[^)]*\)/g;
+// Firefox leaves `attr()` as it is written. See test_a_diff_keeps_what_its_style_sheet_draws.
+const PART = /"((?:[^"\\]|\\.)*)"|(counter|attr)\(([\w-]+)[^)]*\)/g;
 // One letter is mostly the glyph of an icon font.
 const WORD = /[\p{L}\p{N}]{2}/u;
 const MARKER = /^\s*(\d|[-+−±!~<>$#]{1,3}|\s)\s*$/;
@@ -44,18 +45,17 @@ export class GeneratedText {
 
   private textOf(element: Element, pseudo: CSSStyleDeclaration): string {
     const { content } = pseudo;
-    if (!/^("|counter\()/.test(content)) return "";
+    if (!/^("|counter\(|attr\()/.test(content)) return "";
     if (pseudo.display === "none" || pseudo.visibility !== "visible") return "";
     // A gutter that stands apart from its code would read as a heap of numbers.
     if (content.includes("counter(") && !element.parentElement?.textContent.trim()) return "";
     // What follows a slash is for screen readers.
-    const [drawn = ""] = content.split('" / ');
-    return [...`${drawn}"`.matchAll(PART)]
-      .map(([, literal, counter]) =>
-        counter
-          ? this.count(counter, element, pseudo)
-          : (literal ?? "").replace(/\\(["\\])/g, "$1"),
-      )
+    const drawn = content.replace(/([")]) \/ .*/, "$1");
+    return [...drawn.matchAll(PART)]
+      .map(([, literal = "", kind, name = ""]) => {
+        if (kind === "counter") return this.count(name, element, pseudo);
+        return kind ? (element.getAttribute(name) ?? "") : unescaped(literal);
+      })
       .join("");
   }
 
@@ -73,6 +73,11 @@ export class GeneratedText {
     this.counters.set(scope, values.set(name, value));
     return String(value);
   }
+}
+
+/** The browser escapes quotes, backslashes and control characters alone. */
+function unescaped(literal: string): string {
+  return literal.replace(/\\(?:[\da-f]{1,6} ?|(.))/gi, (_, sign) => sign ?? " ");
 }
 
 /** What a `counter-reset` or a `counter-increment` gives that counter, if it names it. */
