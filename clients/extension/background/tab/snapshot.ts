@@ -11,6 +11,7 @@ import { markHandlers } from "./click-listeners.ts";
 import { type Frame, type FrameTree, ignorePageError } from "./frame.ts";
 import type { FrameDetails } from "./list-frames.ts";
 import { listFrames } from "./list-frames.ts";
+import { treeWithEditors } from "./shims/editor-shim.ts";
 import { retryAcrossNavigation, type Tab } from "./tab.ts";
 
 export interface Snapshot {
@@ -97,7 +98,7 @@ class SnapshotBuilder {
     }
     if (reusable && last.version === (await frame.call("version"))) return last;
     await markHandlers(this.tab, frame);
-    const built = await frame.call("tree", owner?.backdrop);
+    const built = await treeWithEditors(frame, owner?.backdrop);
     const root = built.root as TreeNode;
     const tree: FrameTree = { ...built, root, agentId, byId: new Map(), frameNodes: [] };
     const document = { tabId: frame.tabId, key: frame.key };
