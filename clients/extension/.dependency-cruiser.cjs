@@ -19,7 +19,7 @@ const LAYERS = {
     "relay",
   ],
   "background/engine": ["targets", "batch", "consent", "navigation", "history", "input"],
-  "background/steps": ["fields", "dragging"],
+  "background/steps": ["fields", "dragging", "rows"],
   content: [
     "lib",
     "visibility",

@@ -34,11 +34,14 @@ export {
 export { blockTrustedInput } from "./input/input-counts.ts";
 export * from "./input/keyboard-watch.ts";
 export { blockFilePicker } from "./input/native-popups.ts";
+export { paneFor, panesToSearch } from "./input/panes.ts";
 export { expectInput, receipt, stopExpectingInput, wasToggleRefused } from "./input/receipt.ts";
 export * from "./input/scrolling.ts";
 export { finishDrag, insertText, key, mouse, startDrag } from "./input/synthetic.ts";
+export * from "./input/wheel.ts";
 export * from "./inspect/document.ts";
 export * from "./inspect/react.ts";
+export * from "./inspect/rows.ts";
 export * from "./inspect/screenshot.ts";
 export * from "./inspect/storage.ts";
 export { answerLeaveDialog, askToLeave, endLeaveAnswer } from "./navigation/beforeunload.ts";

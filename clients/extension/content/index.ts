@@ -33,7 +33,7 @@ type CallName = keyof typeof calls;
 // biome-ignore format: one line for each kind of call
 const INTRUSIVE_CALLS = new Set<CallName>([
   "prepareClick", "hitTest", "hitTestThroughFrame", "scrollToBox", "avoidAutoscroll", "revealMoreOptions",
-  "scrollIntoView", "scrollPage", "takeFocus", "focus", "blur",
+  "scrollIntoView", "scrollPage", "expectWheel", "syntheticWheel", "takeFocus", "focus", "blur",
   "moveToEnd", "selectAll", "selectPassage", "dispatchPaste", "setValue", "chooseOptions",
   "editCode", "selectCode",
   "expectInput", "announceInput", "mouse", "key", "insertText", "startDrag", "finishDrag",
