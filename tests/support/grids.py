@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from tests.support.agent import Agent, Json
 from tests.support.libraries import library
+from tests.support.site import Reply, Site, Visit
 from tests.support.tabs import Tab
 
 CUT = re.compile(r"\n\(cut: observe cursor (\S+)\)$")
@@ -85,3 +86,78 @@ def read_all(agent: Agent, tab: Tab, **fields: object) -> Rows:
         cursor = results[-1]["data"].get("cursor")
     texts = [json.dumps(each, ensure_ascii=False, separators=(",", ":")) for each in results]
     return Rows(lines[0], list(csv.reader(lines[1:])), texts)
+
+
+PANE_STYLE = """<style>.pane { height: 400px; width: 280px; overflow: auto; float: left }
+  .row { height: 40px; flex: none }</style>"""
+
+
+def virtual_list(count: int, text: str = "`Order ${n}`") -> str:
+    """It recycles 14 elements, and does not number them. `text` is JavaScript, of `n`."""
+    return f"""<div class=pane id=orders role=list aria-label=Orders>
+      <div style="height:{count * 40}px;position:relative"></div></div><script>{{
+      const room = orders.firstElementChild;
+      room.innerHTML = '<div class=row role=listitem style="position:absolute"></div>'.repeat(14);
+      (orders.onscroll = () => {{
+        const first = Math.max(0, Math.min({count} - 14, Math.floor(orders.scrollTop / 40) - 1));
+        for (let n = first; n < first + 14; n++) {{
+          room.children[n % 14].style.top = n * 40 + 'px';
+          room.children[n % 14].textContent = {text};
+        }}
+      }})() }}</script>"""
+
+
+def wheel_list(count: int) -> str:
+    """It has no scrollbar, and reports each turn of the wheel."""
+    return f"""<div class=pane id=ledger role=region aria-label=Ledger style=overflow:hidden></div>
+      <script>let entry = 0;
+      const drawLedger = () => ledger.innerHTML = Array.from({{length: 10}},
+        (_, n) => `<div class=row>Entry ${{entry + n}}</div>`).join('');
+      drawLedger();
+      ledger.onwheel = (event) => {{
+        event.preventDefault();
+        report('wheel', event.isTrusted);
+        entry = Math.max(0, Math.min({count} - 10, entry + Math.round(event.deltaY / 40)));
+        drawLedger();
+      }}</script>"""
+
+
+def reversed_chat(count: int) -> str:
+    """It starts at its newest message, and loads older ones at its top."""
+    return f"""<div class=pane id=chat role=log aria-label=Messages
+      style="display:flex;flex-direction:column-reverse"></div><script>let oldest = {count};
+      (chat.onscroll = () => {{
+        if (chat.scrollHeight + chat.scrollTop - chat.clientHeight > 50) return;
+        for (let n = 0; n < 20 && oldest; n++)
+          chat.insertAdjacentHTML('beforeend', `<div class=row>Message ${{--oldest}}</div>`);
+      }})()</script>"""
+
+
+def feed(count: int, url: str, batch: int = 20) -> str:
+    """It asks `url` before it adds more posts."""
+    return f"""<div class=pane id=posts role=feed aria-label=Posts><p id=more>…</p></div><script>
+      let posted = 0;
+      const post = () => {{
+        for (let n = 0; n < {batch} && posted < {count}; n++)
+          more.insertAdjacentHTML('beforebegin', `<div class=row>Post ${{posted++}}</div>`);
+      }};
+      post();
+      new IntersectionObserver(([end]) => end.isIntersecting && fetch({url!r}).then(post))
+        .observe(more)</script>"""
+
+
+def paged_list(
+    site: Site, count: int, origin: str | None = None, *, pagers: int = 1, failing: int = -1
+) -> str:
+    """The URL of tickets that come four to a page."""
+
+    def reply(visit: Visit) -> Reply:
+        page = int(visit.query.get("page", 0))
+        if page == failing:
+            return Reply("<!doctype html><h1>Sorry</h1>", status=500)
+        numbers = range(count)[page * 4 : page * 4 + 4]
+        rows = "".join(f"<div class=ticket><p>Ticket {n}<p>Open</div>" for n in numbers)
+        pager = f"<nav><a href=?page={page + 1}>Next</a></nav>" * (page * 4 + 4 < count)
+        return Reply(f"<!doctype html>{pager * (pagers - 1)}<div class=tickets>{rows}</div>{pager}")
+
+    return site.route("/tickets", reply, origin)

@@ -28,12 +28,15 @@ export class Pane {
   isWheelDriven = false;
   /** Its tab is hidden and paints no frames, so the page may not notice a move. */
   isStarved = false;
+  /** When more content last came, or else when it was found. */
+  grownAt = Date.now();
   /** How far it is from where it was found. */
   offset = 0;
   private readonly origin: PaneState;
   private readonly directionsTried = new Set<number>();
   /** Content that loads at the start pushes the rest along. */
   private grownAtStart = 0;
+  private readonly openedAt = Date.now();
   private movedAt = Date.now();
 
   private constructor(
@@ -76,7 +79,9 @@ export class Pane {
   }
 
   async refresh(): Promise<PaneState> {
+    const { extent } = this.state;
     this.state = await this.frame.call("paneState", this.ids);
+    if (this.state.extent > extent + this.pageSize / 2) this.grownAt = Date.now();
     return this.state;
   }
 
@@ -137,9 +142,10 @@ export class Pane {
     const hasNoticed = async () => this.isFetching || (await this.refresh()).extent !== extent;
     await poll(Math.max(since, this.state.paintedAt) + NOTICE_END_MS - Date.now(), hasNoticed);
     await settle(batch, { ...baselineOf(batch.tab), at: since }, "value");
-    await awaitPendingWork(batch, LOAD_TIMEOUT_MS, since);
+    // A page may ask for more well before its end is reached.
+    await awaitPendingWork(batch, LOAD_TIMEOUT_MS, this.openedAt);
     await this.refresh();
-    return !hasPendingWork(batch, since) && !batch.tab.traffic.inFlightSince(since);
+    return !hasPendingWork(batch, this.openedAt);
   }
 
   /** Moves on, if need be after waiting for more to load. Gives false at the true end. */
@@ -150,6 +156,15 @@ export class Pane {
     if (!hasMoved) {
       await this.rest(since);
       hasMoved = (await this.move(distance)) || this.state.extent > extentBefore;
+    }
+    if (!hasMoved && this.hasGrown && !this.isWheelDriven && !this.isStarved) {
+      // A page that watches its end has to see it leave the view before it loads again.
+      const step = Math.sign(distance) * this.pageSize;
+      await this.move(-step);
+      await this.rest();
+      await this.move(step);
+      await this.rest();
+      hasMoved = this.state.extent > extentBefore;
     }
     if (distance < 0 && this.state.position >= 0)
       this.grownAtStart += this.state.extent - extentBefore;

@@ -7,8 +7,10 @@ import { locate, withRetry } from "../engine/locate.ts";
 import { Pane, TO_THE_END } from "../engine/pane.ts";
 import { seek } from "../engine/seek.ts";
 import { beginObserving, settle } from "../engine/settle.ts";
-import { hasTarget, type Locator, type Target, wordingOf } from "../engine/targets/targets.ts";
+import { hasTarget, type Target, wordingOf } from "../engine/targets/targets.ts";
 import { ignoring } from "../lib/errors.ts";
+import { poll } from "../lib/time.ts";
+import { clip } from "../privacy/clip.ts";
 import type { Frame } from "../tab/frame.ts";
 import { findAll } from "../view/nodes.ts";
 import { isRef } from "../view/refs.ts";
@@ -64,24 +66,22 @@ async function wheelToEnd(pane: Pane, distance: number): Promise<void> {
 async function drawnTarget(batch: Batch, step: Step): Promise<Target> {
   const wording = wordingOf(step);
   if (!wording) return awaitTarget(batch, step);
-  const look = (locator: Locator = step) =>
-    locate(batch, locator, "content", "read", true).catch(ignoring("target_not_found"));
+  const look = () =>
+    locate(batch, step, "content", "read", true).catch(ignoring("target_not_found"));
   const present = await look();
   if (present) return present;
   const around = await paneNamed(batch, step.within);
   const end = Date.now() + batch.targetTimeoutMs;
   const { found, account } = await seek(batch, look, { around, wording });
   if (found) return found;
-  try {
-    // It may yet come by itself, as any step's target may.
-    return await (Date.now() < end
-      ? awaitTarget(batch, step)
-      : locate(batch, step, "content", "read"));
-  } catch (error) {
-    if (!account || !(error instanceof BridgeError) || error.code !== "target_not_found")
-      throw error;
-    throw new BridgeError(error.code, `${error.message.replace(/(?<=")\. .*/s, ".")} ${account}`);
-  }
+  // It may yet come by itself, as any step's target may.
+  const late = await poll(end - Date.now(), () => {
+    batch.assertRunning();
+    return look();
+  });
+  if (late) return late;
+  if (!account) return locate(batch, step, "content", "read");
+  throw new BridgeError("target_not_found", `Nothing matches "${clip(wording, 60)}". ${account}`);
 }
 
 /** `within` may name the pane, or else a row that is not drawn either. */

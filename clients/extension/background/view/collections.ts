@@ -78,7 +78,7 @@ export function collectionsIn(scope: TreeNode): Candidate[] {
     const inner = (node.children ?? []).flatMap(visit);
     if (!own) return inner;
     const isLayout = inner.some((at) => at.node.role === "table" || at.weight > own.weight);
-    const items = new Set(itemsOf(node));
+    const items = new Set(itemsOf(node).map((item) => closest(item, (at) => at.parent === node)));
     const beside = inner.filter((at) => !closest(at.node, (outer) => items.has(outer)));
     return isLayout ? inner : [own, ...beside];
   };

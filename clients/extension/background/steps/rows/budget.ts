@@ -1,6 +1,7 @@
 // The limits of one `read` with `all`, and the reasons for which its rows may not be all.
 
 import type { Step } from "../../../protocol/generated.ts";
+import type { Traffic } from "../../tab/traffic.ts";
 
 export const MAX_PAGES = 100;
 const MAX_ROWS = 200_000;
@@ -19,7 +20,10 @@ export class Budget {
   private readonly began = Date.now();
   private characters = 0;
 
-  constructor(private readonly step: Step) {}
+  constructor(
+    private readonly step: Step,
+    private readonly traffic: Traffic,
+  ) {}
 
   get timeoutMs(): number {
     return this.step.timeoutMs ?? (this.mayBeEndless ? ENDLESS_TIMEOUT_MS : DEFAULT_TIMEOUT_MS);
@@ -43,6 +47,16 @@ export class Budget {
     else if (Date.now() - this.began > this.timeoutMs)
       this.stop(`stopped after ${this.timeoutMs / 1000} s, which timeoutMs raises`);
     return !this.isSpent;
+  }
+
+  /** Call where no more rows came: they may have been asked for in vain. */
+  noteFailedRequests(since: number): void {
+    const hasFailed = this.traffic.requestsSince(since).some(({ outcome = 0, isPoll }) => {
+      const isError =
+        typeof outcome === "number" ? outcome >= 400 : !/ABORTED|BLOCKED_BY_CLIENT/.test(outcome);
+      return isError && !isPoll;
+    });
+    if (hasFailed) this.doubts.add("a request of the page failed");
   }
 
   stop(reason: string): void {

@@ -5,7 +5,9 @@ import type { Step } from "../../../protocol/generated.ts";
 import type { Batch } from "../../engine/batch/batch.ts";
 import { locate, withRetry } from "../../engine/locate.ts";
 import { hasTarget, type Target, targetOf } from "../../engine/targets/targets.ts";
+import { poll } from "../../lib/time.ts";
 import { counted } from "../../privacy/clip.ts";
+import { nodeById } from "../../tab/snapshot.ts";
 import {
   type Candidate,
   collectionAround,
@@ -25,7 +27,7 @@ export function chooseCollection(batch: Batch, step: Step): Promise<Target> {
   });
 }
 
-export function mainOf(root: TreeNode): TreeNode {
+function mainOf(root: TreeNode): TreeNode {
   const scopes = [topModal(root), findAll(root, ({ role }) => role === "main")[0], root];
   for (const scope of scopes) {
     const candidates = scope ? collectionsIn(scope) : [];
@@ -71,4 +73,39 @@ function throwAmbiguous(candidates: Candidate[]): never {
     "ambiguous_target",
     `${candidates.length} tables or lists could be meant. Pick one by ref: ${listed.join("; ")}`,
   );
+}
+
+/** Where a collection lies in its page, in a way that holds on the next. */
+export interface Address {
+  path: string;
+  /** Among the elements on that path, or -1 in a shadow root, where paths are not followed. */
+  nth: number;
+  isTop: boolean;
+}
+
+export async function addressOf({ frame, id }: Target): Promise<Address> {
+  const path = await frame.call("pathOf", id);
+  const nth = (await frame.call("elementsOnPath", path)).indexOf(id);
+  return { path, nth, isTop: frame.frameId === 0 };
+}
+
+export function findAgain(
+  batch: Batch,
+  { path, nth, isTop }: Address,
+): Promise<Target | undefined> {
+  return poll(batch.timeoutMs, async () => {
+    batch.assertRunning();
+    const snapshot = await batch.snapshot();
+    for (const frame of snapshot.frames.filter(({ frameId }) => (frameId === 0) === isTop)) {
+      const id = (await frame.call("elementsOnPath", path))[nth];
+      const node = id && nodeById(frame, id);
+      if (node) return targetOf(snapshot, node);
+      // A list of one row is no node of its own.
+      const [row] = id ? await frame.call("childrenOf", id) : [];
+      const only = row && nodeById(frame, row);
+      if (id && only) return { frame, id, node: only };
+    }
+    const evident = nth < 0 && evidentAmong(collectionsIn(snapshot.root));
+    return evident ? targetOf(snapshot, evident) : undefined;
+  });
 }

@@ -6,16 +6,22 @@ import type { Batch } from "../../engine/batch/batch.ts";
 import { withKeptValues } from "../../engine/kept-values.ts";
 import { withLeaveGuard } from "../../engine/leave-guard.ts";
 import { locate } from "../../engine/locate.ts";
-import { awaitPendingWork } from "../../engine/settle.ts";
+import { awaitPendingWork, hasPendingWork } from "../../engine/settle.ts";
 import { fingerprintOf } from "../../engine/targets/fingerprint.ts";
-import { type Locator, locatorKey, matchesIn, type Target } from "../../engine/targets/targets.ts";
+import {
+  type Locator,
+  locatorKey,
+  matchesIn,
+  nearMatches,
+  type Target,
+} from "../../engine/targets/targets.ts";
 import { ignoring } from "../../lib/errors.ts";
 import { closest, hasState } from "../../view/nodes.ts";
 
 const LOAD_TIMEOUT_MS = 30_000;
 
-/** `offered`: it could have been clicked. */
-export type Turn = "clicked" | "offered" | "absent" | "disabled";
+/** `offered`: it could have been clicked. `unfinished`: what the click set off is not over. */
+export type Turn = "clicked" | "unfinished" | "offered" | "absent" | "disabled";
 
 export class Pager {
   private locator: Locator;
@@ -35,8 +41,13 @@ export class Pager {
   /** Call before the page is touched, so that a refusal comes first. */
   async check(): Promise<void> {
     const { batch, locator } = this;
-    const found = locate(batch, locator, "control", "act");
-    const target = await (locator.ref ? found : found.catch(ignoring("target_not_found")));
+    const target = await locate(batch, locator, "control", "act").catch(async (error) => {
+      ignoring("target_not_found")(error);
+      // A list of one page has no such control, but a name that is nearly right is a mistake.
+      const near = await nearMatches(await batch.snapshot("shape"), locator, "control");
+      if (near.some(({ control }) => control)) throw error;
+      return undefined;
+    });
     this.first = target && fingerprintOf(target);
     if (!target || !locator.ref) return;
     // A ref does not outlast its page.
@@ -70,7 +81,7 @@ export class Pager {
     await batch.withSubstep(step, () => withLeaveGuard(batch, step, top, run));
     batch.noEffect.delete(batch.index);
     await awaitPendingWork(batch, LOAD_TIMEOUT_MS, began);
-    return "clicked";
+    return hasPendingWork(batch, began) ? "unfinished" : "clicked";
   }
 
   /** The person agreed to a click on each page. It is the same control, though its link moves on. */

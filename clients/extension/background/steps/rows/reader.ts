@@ -56,10 +56,10 @@ export class RowReader {
 
   private constructor(
     private readonly batch: Batch,
-    { frame, node }: Target,
+    { frame, id, node }: Target,
   ) {
     this.frame = frame;
-    this.id = node.id as number;
+    this.id = id;
     this.isTable = node.role === "table";
     this.context = linesBefore(node);
     this.outerHeader = this.isTable ? headerBefore(node) : [];

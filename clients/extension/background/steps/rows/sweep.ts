@@ -30,12 +30,16 @@ export class Sweep {
   /** The share of a full step that has not left a gap. */
   private stride = 1;
   private hasTriedEnd = false;
+  private wasLoading = false;
+  /** The pane's offset at the time of the drawing. */
+  private readAt: number;
 
   constructor(
     private readonly reader: RowReader,
     private readonly pane: Pane,
     private readonly budget: Budget,
   ) {
+    this.readAt = pane.offset;
     this.placeholders = new Placeholders(reader.isTable);
   }
 
@@ -90,16 +94,10 @@ export class Sweep {
 
   private async redraw(): Promise<boolean> {
     const { version } = await this.pane.refresh();
-    if (version === this.drawing.version && !this.isStale) return false;
+    if (version === this.drawing.version && this.readAt === this.pane.offset) return false;
     this.drawing = await this.reader.read();
     this.readAt = this.pane.offset;
     return true;
-  }
-
-  private readAt = Number.NaN;
-
-  private get isStale(): boolean {
-    return this.readAt !== this.pane.offset;
   }
 
   /** The next rows that are sure to be final. Nothing, if the pane had to go back for them. */
@@ -133,7 +131,7 @@ export class Sweep {
     const { sequence, placeholders } = this;
     const fresh = () => sequence.beyond(this.body);
     const before = fresh();
-    if (!(await this.pane.rest())) this.wasLoading = true;
+    this.wasLoading = !(await this.pane.rest());
     await poll(PLACEHOLDER_MS, async () => {
       await this.redraw();
       return !placeholders.mayChange(fresh());
@@ -142,12 +140,10 @@ export class Sweep {
     this.isRested = true;
   }
 
-  private wasLoading = false;
-
   private add(rows: DrawnRow[]): void {
     this.sequence.add(rows);
     this.budget.count(rows);
-    if (rows.length) this.hasTriedEnd = this.wasLoading = false;
+    if (rows.length) this.hasTriedEnd = false;
   }
 
   /** Gives false at the end. */
@@ -212,10 +208,13 @@ export class Sweep {
     this.add([...sequence.beyond(rows.filter((row) => !footer.includes(row))), ...footer]);
     if (this.wasLoading) budget.doubts.add("the page was still loading");
     if (this.drawing.statedRows.includes(sequence.rows.length)) return;
+    budget.noteFailedRequests(pane.grownAt);
     const hasPlace = sequence.end.start !== sequence.end.end;
     const isBlank = async () => !(await pane.frame.call("drawnText", pane.ids)).looksDrawn;
-    if (pane.isStarved)
-      budget.doubts.add("the browser does not draw this hidden tab, so try after focus_tab");
+    if (pane.isStarved && pane.hasRoom)
+      budget.doubts.add(
+        "the browser does not draw this hidden tab, where a page may not load more",
+      );
     else if (hasPlace && this.roomAfterRows() > 2 * pane.pageSize && (await isBlank()))
       budget.doubts.add("the page left room for more rows, and drew none");
   }
