@@ -100,3 +100,57 @@ def test_a_read_only_editor_is_read_and_not_changed(entry, open_editor):
         error = tab.error("act", steps=[{"action": action, **SOURCE, "value": "x"}])
         assert error["code"] == "target_readonly"
     assert held(tab) == NESTED
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("entry", ["monaco.js", "monaco-52.js"])
+def test_monaco_with_a_global_keeps_its_search_box_as_a_field(entry, open_editor):
+    tab = open_editor(entry, LONG, isGlobal=True)
+    tab.act({"action": "press", **SOURCE, "key": "Control+f"})
+    tab.act({"action": "fill", "role": "textbox", "name": "Find", "value": "fee_150"})
+    assert "1 of 1" in tab.ok("observe")["view"]
+    assert held(tab) == LONG
+
+
+@every_editor
+def test_text_without_a_target_goes_to_the_selection(entry, open_editor):
+    tab = open_editor(entry, LONG)
+    tab.act({"action": "select", **SOURCE, "values": ["fee_150"]})
+    tab.act({"action": "type", "value": "late("}, {"action": "type", "value": "\n  x)"})
+    assert held(tab) == LONG.replace("fee_150", "late(\n  x)")
+
+
+def test_a_secret_in_an_editor_is_masked_and_kept(open_editor):
+    token = "ghp_" + "a1B2c3D4e5F6" * 3
+    tab = open_editor("codemirror6.js", f"{LONG}token = '{token}'\nretries = 3\n")
+    [text] = tab.act({"action": "read", **SOURCE}, maxTokens=9000)["reads"]
+    assert text == f"{LONG}token = '[secret, reveal:true]'\nretries = 3\n"
+    written_back = tab.error("act", steps=[{"action": "fill", **SOURCE, "value": text}])
+    assert written_back["code"] == "invalid_tool_input"
+    for guess in (
+        {"action": "type", "replace": "'ghp_a1", "value": ""},
+        {"action": "select", "values": ["'ghp_a1"]},
+    ):
+        error = tab.error("act", steps=[{**guess, **SOURCE, "timeoutMs": 0}])
+        assert error["code"] == "target_not_found"
+    result = tab.act({"action": "type", **SOURCE, "replace": "retries = 3", "value": "retries = 5"})
+    assert token not in json.dumps(result)
+    assert held(tab) == f"{LONG}token = '{token}'\nretries = 5\n"
+
+
+@pytest.mark.parametrize(
+    "entry", ["codejar.js", pytest.param("simple-code-editor.jsx", marks=pytest.mark.slow)]
+)
+def test_an_editor_without_a_model_is_edited_exactly(entry, open_editor):
+    tab = open_editor(entry, "def a():\n\treturn 1  \n")
+    box = {"role": "textbox"}
+    assert tab.ok("observe")["view"].count("def a") == 1
+    assert tab.act({"action": "read", **box})["reads"] == ["def a():\n\treturn 1  \n"]
+    tab.act({"action": "type", **box, "value": NESTED})
+    tab.act({"action": "type", **box, "replace": "return 1  \n", "value": "f(["})
+    assert held(tab) == "def a():\n\tf([" + NESTED
+    tab.act({"action": "fill", **box, "value": NESTED + "\n"})
+    assert held(tab) == NESTED + "\n"
+    assert not tab.evaluate("save.disabled")
+    tab.act({"action": "undo"})
+    assert held(tab) == "def a():\n\tf([" + NESTED

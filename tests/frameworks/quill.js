@@ -11,3 +11,4 @@ window.model = {
   text: () => quill.getText().slice(0, -1),
   bold: () => quill.getContents().ops.flatMap((op) => (op.attributes?.bold ? op.insert : [])),
 };
+window.html = () => quill.getSemanticHTML().replaceAll("&nbsp;", " ");

@@ -8,19 +8,23 @@ export { takeRedrawn } from "./fields/echo.ts";
 export * from "./fields/editing.ts";
 export * from "./fields/format-hints.ts";
 export * from "./fields/forms.ts";
+export * from "./fields/handover.ts";
 export * from "./fields/index.ts";
 export * from "./fields/pickers.ts";
 export * from "./fields/prepare.ts";
+export * from "./fields/rich-text.ts";
 export * from "./fields/sliders.ts";
 export { caretLocation } from "./fields/split-inputs.ts";
 export * from "./fields/submit-guard.ts";
 export { floatsBeside, hasHiddenValue, rowsAttachedTo } from "./fields/suggestions.ts";
 export * from "./fields/upload.ts";
+export * from "./fields/windowed.ts";
 export { announceDrop, announceInput, endGesture, personsPointer } from "./input/attribution.ts";
 export { avoidAutoscroll, holdScroll, noteScroll, undoAutoscroll } from "./input/autoscroll.ts";
 export * from "./input/drag.ts";
 export * from "./input/drop-result.ts";
 export { muteFocusEvents } from "./input/focus.ts";
+export * from "./input/grid-cells.ts";
 export {
   boxOf,
   clickPointOf,

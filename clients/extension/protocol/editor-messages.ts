@@ -6,6 +6,10 @@ export const EDITOR_EVENTS = {
   asks: "browserbridge-editor-asks",
   /** Has an `EditorDocument` as JSON, or `null` if the editor's model is out of reach. */
   answers: "browserbridge-editor-answers",
+  /** Sent to an editable element. The shim cancels it if that has an `onbeforeinput`. */
+  handlesInput: "browserbridge-editor-handles-input",
+  /** The shim cancels it. */
+  probe: "browserbridge-editors-probe",
   remove: "browserbridge-editors-end",
 };
 

@@ -16,7 +16,7 @@ import { type Control, elementError, type Target, targetKey } from "./targets/ta
 const SETS_A_VALUE = ["fill", "check", "select", "type"];
 export const DATE = /^(\d{4}([./-])\d\d?\2\d\d?|\d\d?([./-])\d\d?\3\d{4})$/;
 // Editors and frameworks may draw the value a frame or two later.
-const RENDER_TIMEOUT_MS = 250;
+export const RENDER_TIMEOUT_MS = 250;
 
 /** What each field held when a step last left it. */
 export const lastValues = ownedByConnection(new BoundedMap<string, string>(200));

@@ -70,7 +70,7 @@ async function unchanged(batch: Batch, target: Target): Promise<Control> {
     elementError("unsupported_action", target.node, `${cause}. Observe, then fill.`);
   if (!field) throw refusal("has left the page, so it cannot be set back");
   const left = lastValues.get(targetKey(target)) ?? field.value;
-  const hasChanged = field.hasModel
+  const hasChanged = field.mayBeCode
     ? left !== field.value
     : compareText(left, field.value) === "lost";
   if (/text|rich|picker/.test(field.kind) && hasChanged)

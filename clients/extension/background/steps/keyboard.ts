@@ -1,10 +1,12 @@
 // type and press.
 
+import type { TextPlace } from "../../content/fields/code.ts";
+import { BridgeError } from "../../protocol/errors.ts";
 import { blankSecrets } from "../../protocol/find-secrets.ts";
 import type { Step } from "../../protocol/generated.ts";
+import type { Keystroke } from "../../protocol/input.ts";
 import { normalizeSpace, textOf } from "../../protocol/tree.ts";
 import type { Batch } from "../engine/batch/batch.ts";
-import { assertFocusApproved } from "../engine/consent/approval.ts";
 import {
   assertNewlineKept,
   awaitField,
@@ -14,58 +16,54 @@ import {
   verifyValues,
 } from "../engine/field-values.ts";
 import { watchForm } from "../engine/form-validation.ts";
+import { recordTarget } from "../engine/history/recorder.ts";
 import { pressKey, type Receiver } from "../engine/input/input.ts";
 import { parseKey } from "../engine/input/keys.ts";
 import { assertValuesKept } from "../engine/kept-values.ts";
 import { locate, withRetry } from "../engine/locate.ts";
 import { beginObserving } from "../engine/settle.ts";
 import { assertEnabled, ensureActionable } from "../engine/targets/actionability.ts";
-import { type Control, elementError, frameIn, hasTarget } from "../engine/targets/targets.ts";
+import { admitSecret } from "../engine/targets/flow-secrets.ts";
+import { assertKeepsSecrets } from "../engine/targets/mask-guard.ts";
+import { type Control, elementError, hasTarget } from "../engine/targets/targets.ts";
 import { recordChange } from "../engine/undo.ts";
-import { assertGranted } from "../permissions/access.ts";
-import { type Frame, ignorePageError } from "../tab/frame.ts";
+import { FrameGone, ignorePageError } from "../tab/frame.ts";
+import { nodeById } from "../tab/snapshot.ts";
 import { finishGesture } from "./click.ts";
 import { editCode } from "./fields/code.ts";
+import { typedInto } from "./fields/handover.ts";
 import { secretsIn } from "./fields/passage.ts";
 import { recordTextChange, textCheckFor, textFor } from "./fields/text.ts";
-import { typeText } from "./fields/typing.ts";
+import { typeText, undoAdditions } from "./fields/typing.ts";
 import { assertWritable, locateField } from "./fill.ts";
+import { focusedNow } from "./focused.ts";
 
+/** The text goes to the end of a field or in place of a passage. With no target, to the caret. */
 export async function type(batch: Batch, step: Step): Promise<void> {
-  const target = await withRetry(batch, step, async (isFirst) => {
-    const opened = await locateField(batch, step, isFirst);
-    if (opened.field.kind !== "text" && opened.field.kind !== "rich") {
-      const cause = "takes no typed text. Use fill, or press for single keys.";
-      throw elementError("unsupported_action", opened.node, cause);
-    }
-    if (opened.field.isTerminal && /[\r\n]/.test(step.value ?? ""))
-      throw newlineRefusal(opened.node);
-    await assertWritable(opened);
-    await opened.frame.call("focus", opened.id);
-    return opened;
-  });
-  const { frame, id, field } = target;
+  const target = await withRetry(batch, step, (isFirst) => focusField(batch, step, isFirst));
+  const { field } = target;
   const text = textFor(field, step.value ?? "");
   const passage = step.replace && textFor(field, step.replace);
-  const secrets = passage ? await secretsIn(batch, target) : [];
-  if (field.hasModel) {
+  const place: TextPlace = passage
+    ? { passage, secrets: await secretsIn(batch, target) }
+    : hasTarget(step)
+      ? "end"
+      : "selection";
+  if (!text && !passage) return void (place === "end" && (await moveCaret(target, place)));
+  if (field.mayBeCode) {
     const baseline = await beginObserving(batch.tab);
-    await editCode(batch, target, passage ? { passage, secrets } : "end", text);
-    return verifyValues(batch, baseline);
+    if (await editCode(batch, target, place, text)) return verifyValues(batch, baseline);
   }
-  if (passage) await frame.call("selectPassage", id, passage, secrets);
-  else await frame.call("moveToEnd", id);
-  if (!text && !passage) return;
 
-  const at = passage ? blankSecrets(field.value, secrets).indexOf(passage) : field.value.length;
-  const after = field.value.slice(at + (passage?.length ?? 0));
-  const whole = at < 0 ? field.value : field.value.slice(0, at) + text + after;
+  const { from, to } = await moveCaret(target, place);
+  const whole = from < 0 ? field.value : field.value.slice(0, from) + text + field.value.slice(to);
   const check = textCheckFor(field, whole);
-  // A terminal or a code editor takes keys through a hidden field, and draws the text itself.
+  // A terminal takes keys through a hidden field, and draws the text itself.
   const mayBeDrawn = target.node.unseen && !field.secret && !passage && !!text.trim();
   const timesBefore = mayBeDrawn ? await timesShown(batch, text) : 0;
   const baseline = await beginObserving(batch.tab);
   await typeLines(batch, target, text);
+  if (from >= 0) await undoAdditions(target, whole, from + text.length);
   const isDrawn =
     mayBeDrawn &&
     !(await awaitField(target, (now) => check(now) !== "lost")) &&
@@ -77,6 +75,49 @@ export async function type(batch: Batch, step: Step): Promise<void> {
   }
   await verifyValues(batch, baseline);
   if (isDrawn && text.includes("\n")) assertNewlineKept(target, await fieldNow(target));
+}
+
+async function focusField(batch: Batch, step: Step, isFirst: boolean): Promise<Control> {
+  const found = await (hasTarget(step) ? locateField(batch, step, isFirst) : focusedField(batch));
+  if (found.field.kind !== "text" && found.field.kind !== "rich") {
+    const cause = "takes no typed text. Use fill, or press for single keys.";
+    throw elementError("unsupported_action", found.node, cause);
+  }
+  if (found.field.isTerminal && /[\r\n]/.test(step.value ?? "")) throw newlineRefusal(found.node);
+  await assertWritable(found);
+  const target = await typedInto(found);
+  await target.frame.call("focus", target.id);
+  return target;
+}
+
+/** With the checks that `locate` makes for a target. */
+async function focusedField(batch: Batch): Promise<Control> {
+  const { step } = batch;
+  const { frame, id } = await focusedNow(batch);
+  const field = id === null ? undefined : await frame.call("inspect", id);
+  const snapshot = await batch.snapshot();
+  const node = field && field.id === id && nodeById(frame, id);
+  if (!node)
+    throw new BridgeError("target_not_found", "No field has the focus. Name one as the target.");
+  const target = { frame, id: field.id, node, field };
+  assertKeepsSecrets(step, target);
+  if (step.secretOrigin !== undefined) await admitSecret(step, target);
+  recordTarget(batch, snapshot, step, "field", target);
+  return target;
+}
+
+/** Gives the part of the field's value that is selected then. */
+async function moveCaret({ frame, id, field }: Control, place: TextPlace) {
+  if (typeof place === "object") {
+    await frame.call("selectPassage", id, place.passage, place.secrets);
+    const from = blankSecrets(field.value, place.secrets).indexOf(place.passage);
+    return { from, to: from + place.passage.length };
+  }
+  const selected = place === "selection" && (await frame.call("selectionIn", id));
+  if (selected) return selected;
+  if (field.hasModel) await frame.call("selectInModel", id, "end");
+  else await frame.call("moveToEnd", id);
+  return { from: field.value.length, to: field.value.length };
 }
 
 /** A terminal may show by the first line that it loses newlines, and then gets no more. */
@@ -97,19 +138,43 @@ async function timesShown(batch: Batch, text: string): Promise<number> {
 
 export async function press(batch: Batch, step: Step): Promise<void> {
   const stroke = parseKey(step.key ?? "");
-  const [frame, baseline] = await withRetry(batch, step, async (isFirst) => {
+  const [first, baseline] = await withRetry(batch, step, async (isFirst) => {
     const to = await (hasTarget(step) ? focusTarget(batch, step, isFirst) : focusedNow(batch));
-    const { frame, id } = to;
-    if (id !== null && stroke.key === "Enter") await watchForm(frame, id, "enter");
+    if (to.id !== null && stroke.key === "Enter") await watchForm(to.frame, to.id, "enter");
     const baseline = await beginObserving(batch.tab);
-    await frame.call("countFocusAndSelection");
-    frame.notify("blockFilePicker", true);
-    await pressKey(batch, to, stroke, assertValuesKept(batch)).finally(() =>
-      frame.notify("blockFilePicker", false),
-    );
-    return [frame, baseline] as const;
+    await to.frame.call("countFocusAndSelection");
+    await pressOnce(batch, to, stroke, assertValuesKept(batch));
+    return [to, baseline] as const;
   });
-  await finishGesture(batch, frame, baseline);
+  await pressAgain(batch, first, stroke, step.repeat ?? 1);
+  await finishGesture(batch, first.frame, baseline);
+}
+
+async function pressOnce(batch: Batch, to: Receiver, stroke: Keystroke, after?: Promise<void>) {
+  to.frame.notify("blockFilePicker", true);
+  await pressKey(batch, to, stroke, after).finally(() => to.frame.notify("blockFilePicker", false));
+}
+
+/** Each further key follows the focus, but never to the next page. */
+async function pressAgain(batch: Batch, first: Receiver, stroke: Keystroke, times: number) {
+  const { traffic } = batch.tab;
+  const { navigations } = traffic;
+  let [to, done] = [first, 1];
+  try {
+    for (; done < times; done++) {
+      batch.assertRunning();
+      const focused = await to.frame.call("focused");
+      if (focused?.id !== to.id) to = await focusedNow(batch);
+      if (!first.frame.isOpen || traffic.navigations !== navigations) throw new FrameGone();
+      await pressOnce(batch, to, stroke);
+    }
+  } catch (error) {
+    // A key that was held back leaves it unset, though those before it have arrived.
+    batch.stepSent = true;
+    if (!(error instanceof BridgeError) || batch.isInterrupted) throw error;
+    const message = `The key was pressed ${done} of ${times} times. ${error.message}`;
+    throw new BridgeError(error.code, message, error.details);
+  }
 }
 
 async function focusTarget(batch: Batch, step: Step, mayReuseTree: boolean) {
@@ -118,25 +183,4 @@ async function focusTarget(batch: Batch, step: Step, mayReuseTree: boolean) {
   await ensureActionable(target, true);
   await target.frame.call("focus", target.id);
   return target;
-}
-
-/** Keys go wherever the focus is, so that has to be in a document where the agent may act. */
-async function focusedNow(batch: Batch): Promise<Receiver> {
-  const snapshot = await batch.snapshot("shape");
-  let frame = snapshot.frames[0] as Frame;
-  for (;;) {
-    await assertGranted(batch.agent, "act", frame.origin);
-    const focused = await frame.call("focused");
-    if (focused?.isFrame) {
-      frame = frameIn(snapshot, frame, focused.id);
-      continue;
-    }
-    const filled = focused ? undefined : frame.lastFilledId;
-    frame.lastFilledId = undefined;
-    const refocused =
-      filled !== undefined && (await frame.call("focus", filled).then(() => true, ignorePageError));
-    const id = refocused ? filled : (focused?.id ?? null);
-    await assertFocusApproved(batch, frame, id);
-    return { frame, id };
-  }
 }

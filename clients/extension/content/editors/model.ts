@@ -20,6 +20,12 @@ export function takeNeedForEditorShim(): boolean {
   return wasNeeded;
 }
 
+/** Returns whether the shim cancelled the event. */
+export function sendToShim(element: Element, event: Event): boolean {
+  needsShim ||= dispatchEvent(new Event(EDITOR_EVENTS.probe, { cancelable: true }));
+  return !element.dispatchEvent(event);
+}
+
 /** Makes the change, if any, and gives the document. Nothing if the model is out of reach. */
 export function askModel(
   { element, library }: CodeEditor,
@@ -29,9 +35,8 @@ export function askModel(
   const note = (event: Event) => (json = (event as CustomEvent).detail);
   const detail = JSON.stringify({ library, ...change });
   addEventListener(EDITOR_EVENTS.answers, note, true);
-  element.dispatchEvent(new CustomEvent(EDITOR_EVENTS.asks, { detail, composed: true }));
+  sendToShim(element, new CustomEvent(EDITOR_EVENTS.asks, { detail, composed: true }));
   removeEventListener(EDITOR_EVENTS.answers, note, true);
-  if (json === undefined) needsShim = true;
   return typeof json === "string" && json.length <= MAX_CHARACTERS ? parse(json) : undefined;
 }
 

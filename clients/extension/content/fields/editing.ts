@@ -1,12 +1,18 @@
 // The selection inside a field or an editor, and text that goes in without keys.
 
+import type { TextRange } from "../../protocol/editor-messages.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import { blankSecrets } from "../../protocol/find-secrets.ts";
-import { focusedElement, isTextInput, textNodesIn } from "../lib/dom.ts";
+import { linesOfEditable } from "../editors/editable-lines.ts";
+import { focusedElement, isEditable, isTextInput, isVisible, textNodesIn } from "../lib/dom.ts";
 import { elementOf } from "../lib/element-ids.ts";
 import { EVENT_INIT } from "../lib/events.ts";
 import { moveCaretToEnd, waiveXray } from "../lib/platform.ts";
+import { shownValue } from "../tree/states.ts";
+import { isTerminal } from "./echo.ts";
+import { selectedRange } from "./editable-code.ts";
 import { onlyIndex } from "./passages.ts";
+import { findField } from "./rerendered.ts";
 
 export function selectAll(id: number): void {
   const element = elementOf(id);
@@ -49,6 +55,55 @@ export function selectPassage(id: number, passage: string, secrets: string[]): v
   selectBetween(positionAt(texts, start, "start"), positionAt(texts, start + wanted.length, "end"));
 }
 
+/** The selected part of the field's value. Nothing for an input that does not tell. */
+export function selectionIn(id: number): TextRange | undefined {
+  const element = elementOf(id);
+  if (isTextInput(element)) {
+    const { selectionStart: from, selectionEnd: to } = element;
+    return from === null || to === null ? undefined : { from, to };
+  }
+  if (!isEditable(element)) return undefined;
+  const { from, to } = selectedRange(element);
+  const [written, value] = [linesOfEditable(element).text, shownValue(element)];
+  return {
+    from: offsetIn(value, written.slice(0, from)),
+    to: offsetIn(value, written.slice(0, to)),
+  };
+}
+
+/** Where the `start` of a text ends in a copy of that text whose spaces are collapsed. */
+function offsetIn(value: string, start: string): number {
+  const marks = [...value.matchAll(/\S/g)];
+  const count = start.replace(/\s/g, "").length;
+  const after = (marks[count - 1]?.index ?? -1) + 1;
+  const spaces = start.length - start.trimEnd().length;
+  return Math.min(after + spaces, marks[count]?.index ?? value.length);
+}
+
+/**
+ * A text area may indent each new line or close each bracket. This takes such additions out, with
+ * one edit that leaves no newline before the caret for the page to answer.
+ */
+export function restoreText(id: number, text: string, caret: number): void {
+  const field = findField(id);
+  if (!(field instanceof HTMLTextAreaElement) || field.value === text) return;
+  if (!isVisible(field) || isTerminal(field) || !hasOnlyAdditions(field.value, text)) return;
+  field.value = text;
+  field.setSelectionRange(0, 0);
+  field.dispatchEvent(new InputEvent("input", { ...EVENT_INIT, inputType: "insertFromPaste" }));
+  field.setSelectionRange(caret, caret);
+}
+
+function hasOnlyAdditions(held: string, given: string): boolean {
+  const wanted = given.replace(/[ \t]/g, "");
+  let at = 0;
+  for (let index = 0; index < held.length; index++) {
+    if (held[index] === wanted[at]) at++;
+    else if (!/[\s)\]}>"'`]/.test(held[index] as string)) return false;
+  }
+  return at === wanted.length;
+}
+
 type Position = [Node, number];
 
 function positionAt(texts: Text[], offset: number, side: "start" | "end"): Position {
@@ -88,14 +143,15 @@ function selectBetween(start: Position, end: Position): void {
  * Offers text to an editor as a paste, which is the one way to add a paragraph that no editor
  * takes for Enter. No clipboard is involved. Returns whether the editor took it.
  */
-export function dispatchPaste(text: string): boolean {
+export function dispatchPaste(text: string, html?: string): boolean {
   const target = focusedElement();
   const paste = new ClipboardEvent("paste", { ...EVENT_INIT, clipboardData: new DataTransfer() });
   // Firefox gives the event its own DataTransfer: https://github.com/w3c/clipboard-apis/issues/33
   const data = waiveXray(paste.clipboardData as DataTransfer);
   data.setData("text/plain", text);
+  if (html) data.setData("text/html", html);
   // ProseMirror merges the blank lines of plain text.
-  if (target?.matches(".ProseMirror")) data.setData("text/html", asParagraphs(text));
+  else if (target?.matches(".ProseMirror")) data.setData("text/html", asParagraphs(text));
   return target?.dispatchEvent(paste) === false;
 }
 

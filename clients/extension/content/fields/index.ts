@@ -4,6 +4,7 @@
 
 import { BridgeError } from "../../protocol/errors.ts";
 import { maskText } from "../../protocol/find-secrets.ts";
+import { linesOfEditable } from "../editors/editable-lines.ts";
 import {
   type CodeEditor,
   codeEditorAround,
@@ -11,6 +12,7 @@ import {
   codeEditorIn,
 } from "../editors/libraries.ts";
 import { askModel } from "../editors/model.ts";
+import { drawingOf, isEditableCode } from "../editors/plain-editors.ts";
 import { dropFocus, focusOn } from "../input/focus.ts";
 import { withChangeEvents } from "../input/synthetic.ts";
 import {
@@ -19,6 +21,7 @@ import {
   isEditable,
   isFrame,
   isTextInput,
+  isVisible,
   referencedBy,
   shadowRootOf,
 } from "../lib/dom.ts";
@@ -72,6 +75,10 @@ export interface Field {
   isTerminal?: boolean;
   /** A code editor, which is edited through its model. */
   hasModel?: boolean;
+  /** That, or what looks like a code editor. */
+  mayBeCode?: boolean;
+  /** It may hand the focus to another field, in which the person types. */
+  isOutOfSight?: boolean;
   /** It has no role of a list, but shows a sign of opening one. */
   mayOpenList?: boolean;
   /** What its placeholder and its language suggest for the format of an amount. */
@@ -133,6 +140,8 @@ export function inspect(id: number): Field {
   const editor = codeEditorAt(element);
   if (editor) return { ...field, ...asCode(editor) };
   rememberField(element);
+  if (isEditableCode(element))
+    return { ...field, mayBeCode: true, value: linesOfEditable(element).text };
   field.complaint = complaintAbout(element);
   const ends = datePartsOf(element);
   if (ends) {
@@ -154,6 +163,8 @@ export function inspect(id: number): Field {
     }));
   if (kind === "text") {
     field.isTerminal = isTerminal(element);
+    field.mayBeCode = !field.isTerminal && !!drawingOf(element);
+    field.isOutOfSight = isOutOfSight(element);
     field.placeholder = input.placeholder;
     field.language = element.closest("[lang]")?.getAttribute("lang") ?? undefined;
   }
@@ -179,10 +190,24 @@ export function inspect(id: number): Field {
   return field;
 }
 
+function isOutOfSight(field: Element): boolean {
+  const { width, height, right, bottom } = field.getBoundingClientRect();
+  const isOffPage = right + scrollX <= 0 || bottom + scrollY <= 0;
+  return isOffPage || Math.min(width, height) <= 2 || !isVisible(field);
+}
+
 function asCode(editor: CodeEditor): Partial<Field> {
   const { text = "", readonly = false } = askModel(editor) ?? {};
   const offersNothing = { suggests: false, isCombobox: false, maySuggest: false };
-  return { kind: "text", hasModel: true, multiline: true, value: text, readonly, ...offersNothing };
+  return {
+    kind: "text",
+    hasModel: true,
+    mayBeCode: true,
+    multiline: true,
+    value: text,
+    readonly,
+    ...offersNothing,
+  };
 }
 
 export function inspectIfPresent(id: number): Field | undefined {

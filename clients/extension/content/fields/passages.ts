@@ -19,3 +19,10 @@ export function onlyIndex(text: string, passage: string): number {
   }
   return index;
 }
+
+export function windowRefusal(): BridgeError {
+  return new BridgeError(
+    "unsupported_action",
+    "This editor draws only a part of its text, and the rest is out of reach. Nothing was changed.",
+  );
+}

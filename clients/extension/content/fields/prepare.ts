@@ -85,6 +85,7 @@ function isAsInTree(id: number, { treeVersion, byItsRow }: Found, followsField: 
 
 function takesAtOnce(field: Field, text: string): boolean {
   if (field.kind !== "text" || field.disabled || field.readonly || field.isCombobox) return false;
+  if (field.mayBeCode || field.isOutOfSight) return false;
   if (field.maySuggest || field.boxes || text.length > (field.maxLength ?? Infinity)) return false;
   if (text.includes("\n")) return field.multiline && !field.isTerminal;
   return field.type !== "number" || !!sanitized(field.id, text);

@@ -2,6 +2,7 @@
 
 import { withoutInvisible } from "../../protocol/hidden-text.ts";
 import type { PageNode } from "../../protocol/tree.ts";
+import { linesOfEditable } from "../editors/editable-lines.ts";
 import {
   type CodeEditor,
   codeEditorAround,
@@ -11,28 +12,32 @@ import {
   WIDGETS,
 } from "../editors/libraries.ts";
 import { askModel } from "../editors/model.ts";
+import { isEditableCode, isUnderlay, lineCount, mayBeWindow } from "../editors/plain-editors.ts";
 import { ancestry, isVisible, labelsOf } from "../lib/dom.ts";
 import { findElement } from "../lib/element-ids.ts";
 import type { ContentCounts } from "./controls.ts";
 import { accessibleName, statedName, tidy } from "./names.ts";
 import { textBefore } from "./nearby-text.ts";
 
-const MAX_WRAPPERS = 3;
+const MAX_WRAPPERS = 6;
 const FIELDS = "input:not([type=hidden]), select, textarea, [contenteditable]";
 
 export function isEditorDecoration(element: Element): boolean {
-  return element.matches(DECORATION);
+  return element.matches(DECORATION) || isUnderlay(element);
 }
 
 /** Call once the node is described. Gives the editor's widgets, which stand beside it. */
 export function describeCodeEditor(
   element: Element,
   node: PageNode,
-  _counts: ContentCounts,
+  counts: ContentCounts,
   focused: Element | null,
 ): PageNode[] {
   const editor = codeEditorAt(element);
-  if (!editor) return [];
+  if (!editor) {
+    if (node.role === "textbox") describePlainEditor(element, node, counts);
+    return [];
+  }
   const widgets = widgetsIn(node.children ?? [], editor);
   const [name = "Editor", ...otherNames] = namesOf(editor);
   Object.assign(node, { type: "code", name, parts: otherNames, states: [] });
@@ -40,29 +45,56 @@ export function describeCodeEditor(
   if (focused && codeEditorAround(focused)?.element === editor.element) node.focused = true;
   if (node.unseen) return widgets;
   const model = askModel(editor);
-  if (!model) showDrawnText(node, drawnLines(editor).join("\n"));
+  if (!model) showDrawnText(node, counts.lost ? "" : drawnLines(editor).join("\n"));
   else showText(node, model.usesCrlf ? model.text.replaceAll("\n", "\r\n") : model.text);
   if (model?.readonly) node.states?.push("readonly");
   return widgets;
 }
 
+function describePlainEditor(element: Element, node: PageNode, counts: ContentCounts): void {
+  if (element === document.body) nameAfterFrame(node);
+  const outer = node.type === "textarea" ? element.parentElement : null;
+  // The nearest text would be its own.
+  if (outer && [...outer.children].some(isUnderlay))
+    node.name = namesOf({ input: element as HTMLElement, outer })[0] ?? "Editor";
+  if (node.type === "textarea" && node.value && mayBeWindow(element)) {
+    node.states = [...(node.states ?? []), "partial"];
+    node.caveat = `only the ${linesIn(node.value)} near the caret; the editor draws more beside this field`;
+  }
+  // Text that cannot be seen stays as the tree has it, left out or marked.
+  if (!isEditableCode(element) || node.unseen || counts.lost || counts.marked) return;
+  Object.assign(node, { type: "code", children: undefined, inline: undefined });
+  (mayBeWindow(element) ? showDrawnText : showText)(node, linesOfEditable(element).text);
+}
+
+/** An editor in a frame of its own has its label outside, on the text area that it replaced. */
+function nameAfterFrame(node: PageNode): void {
+  const frame = window.frameElement;
+  let label: HTMLElement | undefined;
+  for (let [at, depth] = [frame, 0]; at && !label && depth < MAX_WRAPPERS; depth++) {
+    const before = at.previousElementSibling as HTMLTextAreaElement | null;
+    if (before?.localName === "textarea" && !isVisible(before)) label = before.labels[0];
+    at = at.parentElement;
+  }
+  const names = [label?.innerText, node.name, frame?.getAttribute("title")].map(tidy);
+  const [name = "", ...parts] = names.filter(Boolean);
+  Object.assign(node, { name, parts });
+}
+
 function showText(node: PageNode, text: string): void {
   node.value = withoutInvisible(text);
   if (text) node.states = [...(node.states ?? []), linesIn(text)];
-  if (node.value !== text) Object.assign(node, { caveat: "invisible characters are left out" });
+  if (node.value !== text) node.caveat = "invisible characters are left out";
 }
 
 function showDrawnText(node: PageNode, text: string): void {
   node.value = withoutInvisible(text);
   node.states = [...(node.states ?? []), `${linesIn(text)} drawn`];
-  Object.assign(node, {
-    caveat: `only the ${linesIn(text)} that the editor draws now; it may hold more`,
-  });
+  node.caveat = `only the ${linesIn(text)} that the editor draws now; it may hold more`;
 }
 
-/** A final newline ends the last line. */
 function linesIn(text: string): string {
-  const count = text.replace(/\n$/, "").split("\n").length;
+  const count = lineCount(text);
   return count === 1 ? "1 line" : `${count} lines`;
 }
 
@@ -76,11 +108,12 @@ function widgetsIn(nodes: PageNode[], editor: CodeEditor): PageNode[] {
 }
 
 /** The best one first. Monaco and Ace always label their input, mostly in words of their own. */
-function namesOf({ library, input, outer }: CodeEditor): string[] {
-  const wrappers = ancestry(outer)
-    .slice(0, MAX_WRAPPERS + 1)
-    .filter((at) => !at.matches("form, main, body, html"))
-    .filter((at) => otherFieldsIn(at, outer).every(isSourceField));
+function namesOf({
+  library,
+  input,
+  outer,
+}: Pick<CodeEditor, "input" | "outer"> & Partial<CodeEditor>): string[] {
+  const wrappers = wrappersOf(outer);
   // The page keeps the text in a hidden field for its form, and the label still points there.
   const sources = [outer.previousElementSibling, ...otherFieldsIn(wrappers.at(-1) ?? outer, outer)];
   const labels = [
@@ -92,12 +125,22 @@ function namesOf({ library, input, outer }: CodeEditor): string[] {
   const names = [
     !isOwnGeneric && own,
     ...labels.map((label) => tidy(label.innerText)),
-    ...wrappers.map(statedName),
+    ...wrappers.filter((at) => !at.matches("[role=region]")).map(statedName),
     tidy(textBefore(outer)),
     own,
+    ...wrappers.map(statedName),
     tidy(input.getAttribute("aria-placeholder") ?? input.getAttribute("placeholder")),
   ];
   return [...new Set(names.filter((name): name is string => !!name))];
+}
+
+/** The editor, and what is around it and around no other field. */
+function wrappersOf(editor: Element): Element[] {
+  const around = ancestry(editor).slice(0, MAX_WRAPPERS + 1);
+  const end = around.findIndex(
+    (at) => at.matches("form, main, body") || !otherFieldsIn(at, editor).every(isSourceField),
+  );
+  return end < 0 ? around : around.slice(0, end);
 }
 
 function otherFieldsIn(wrapper: Element, editor: Element): Element[] {

@@ -23,7 +23,7 @@ export async function selectPassage(batch: Batch, target: Control, given: string
   const [passage, secrets] = [textFor(field, given), await secretsIn(batch, target)];
   await ensureActionable(target, true);
   await frame.call("focus", id);
-  if (field.hasModel) await frame.call("selectCode", id, { passage, secrets });
+  if (field.hasModel) await frame.call("selectInModel", id, { passage, secrets });
   else await frame.call("selectPassage", id, passage, secrets);
   batch.markSent();
 }

@@ -30,9 +30,18 @@ export function textCheckFor(
     if (!value && becameChips(text, before, now)) return "reformatted";
     const shown = kind === "rich" && !text.endsWith("\n") ? value.replace(/\n+$/, "") : value;
     const verdict = compareText(text, shown, decimalMark);
+    if ((type === "textarea" || now.mayBeCode) && isIndentedOtherwise(text, shown)) return "lost";
     const wasRewritten = text !== given.replaceAll("\r\n", "\n");
     return verdict === "as given" && wasRewritten ? "reformatted" : verdict;
   };
+}
+
+/** The same lines with other indents are another program. */
+function isIndentedOtherwise(given: string, shown: string): boolean {
+  const [one = [], other = []] = [given, shown].map(
+    (text) => text.trim().match(/\n[ \t]*(?=\S)/g) ?? [],
+  );
+  return one.length === other.length && one.join() !== other.join();
 }
 
 /** What the field puts before decimals, by its old value, its placeholder or its language. */

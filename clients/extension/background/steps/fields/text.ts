@@ -19,6 +19,8 @@ import { ignoreFrameGone } from "../../tab/frame.ts";
 import { fillBoxes, partsFor, spansBoxes, withoutSeparators } from "./boxes.ts";
 import { editCode } from "./code.ts";
 import { DATE_SAMPLES, dateFor, ISO_DATE } from "./date-format.ts";
+import { clearEntries, typedInto } from "./handover.ts";
+import { setMarkdown } from "./markdown.ts";
 import {
   checkOf,
   type Entry,
@@ -28,7 +30,7 @@ import {
   passMask,
   TWO_WAY_NUMBER,
 } from "./masks.ts";
-import { replaceText, retypeText } from "./typing.ts";
+import { replaceText, retypeText, undoAdditions } from "./typing.ts";
 
 export { textCheckFor } from "./text-check.ts";
 
@@ -40,14 +42,19 @@ const POINT_FOR_THOUSANDS =
 /** `whileFocused` runs once the text is in. It gives true if it has finished the field itself. */
 export async function setText(
   batch: Batch,
-  control: Control,
+  named: Control,
   given: string,
   whileFocused?: () => Promise<boolean>,
 ): Promise<void> {
+  if (await editCode(batch, named, "all", textFor(named.field, given))) return;
+  const control = await typedInto(named);
   const { frame, id, field } = control;
-  if (field.hasModel) return editCode(batch, control, "all", textFor(field, given));
   await assertFits(control, given);
-  const wasFocused = await frame.call("focus", id);
+  await clearEntries(batch, named, control);
+  const wasFocused = (await frame.call("focus", id)) && control === named;
+  // Any other field takes Markdown as the text that it is.
+  if (batch.step.format === "markdown" && field.kind === "rich" && !field.mayBeCode && given.trim())
+    return setMarkdown(batch, control, given, () => recordTextChange(batch, control));
   const text = await inFieldsFormat(control, textFor(field, given));
   const target = DATE.test(text) ? await withoutOldVerdict(batch, control) : control;
   const entry = entryFor(batch, target, text, given, wasFocused);
@@ -142,11 +149,16 @@ export async function commitText(
   const { target } = entry;
   let [wasLeft, now] = await leaving;
   if (wasLeft) target.frame.lastFilledId = target.id;
-  else now = await holdAndLeave(batch, entry, now, false);
+  else now = await holdAndLeave(batch, entry, await withoutAdditions(entry, now), false);
   if (now && !entry.staysFocused && checkOf(entry)(now) === "lost" && isUnchanged(entry, now))
     now = await holdAndLeave(batch, entry, now, true);
   else if (now && isMisreadOnLeaving(entry, now)) now = await respellAndLeave(batch, entry, now);
   await expectValue(batch, target, checkOf(entry), now);
+}
+
+async function withoutAdditions({ target, text }: Entry, now: Field | undefined) {
+  if (now?.type !== "textarea" || now.value === text) return now;
+  return (await Promise.all([undoAdditions(target, text, text.length), fieldNow(target)]))[1];
 }
 
 function isMisreadOnLeaving(entry: Entry, now: Field): boolean {

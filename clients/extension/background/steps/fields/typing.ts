@@ -107,3 +107,9 @@ async function insert(input: Input, frame: Frame, field: Field, text: string): P
     field.kind === "rich" && text.includes("\n") && (await frame.call("dispatchPaste", text));
   if (!pasted) await input.insertText(frame, text);
 }
+
+/** Takes out what a text area has added to the text, such as indents. */
+export async function undoAdditions({ frame, id, field }: Control, text: string, caret: number) {
+  if (field.type === "textarea")
+    await frame.call("restoreText", id, text, caret).catch(ignoreFrameGone);
+}

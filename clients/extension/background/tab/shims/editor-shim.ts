@@ -201,7 +201,13 @@ function editorShim(events: typeof EDITOR_EVENTS): void {
   }
 
   dispatchEvent(new Event(events.remove));
-  addEventListener(events.asks, onRequest, true);
-  const remove = () => removeEventListener(events.asks, onRequest, true);
-  addEventListener(events.remove, remove, { once: true });
+  const listeners = new AbortController();
+  const on = (type: string, listener: (event: Event) => unknown) =>
+    addEventListener(type, listener, { capture: true, signal: listeners.signal });
+  on(events.asks, onRequest);
+  on(events.handlesInput, (event) => {
+    if ((event.composedPath()[0] as HTMLElement).onbeforeinput) event.preventDefault();
+  });
+  on(events.probe, (event) => event.preventDefault());
+  on(events.remove, () => listeners.abort());
 }
