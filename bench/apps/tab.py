@@ -15,6 +15,7 @@ from tests.support.tokens import count_tokens
 
 # The most that a result may hold. An agent asks for it when it wants a whole document.
 WHOLE = 20_000
+CUT = re.compile(r"\n\(cut: observe cursor (\S+)\)$")
 REF = re.compile(r"\be\d+\b")
 
 
@@ -49,10 +50,8 @@ class Tab:
 
     def to_the_end(self, text: str) -> str:
         """A text that was read, with the pages behind its cursor."""
-        text, _, last_line = text.rpartition("\n")
-        found = re.search(r"cursor\W+([\w.-]*\w)", last_line)
-        pages = [text] if found else [text, last_line]
-        cursor = found and found[1]
+        cut = CUT.search(text)
+        pages, cursor = [CUT.sub("", text)], cut and cut[1]
         while cursor:
             data = self._call("observe", {"cursor": cursor, "maxTokens": WHOLE})
             pages.append(data["view"])
@@ -91,6 +90,8 @@ class Tab:
         self.transcript += [f"{tool} {request}", answer]
         self._printed_refs.update(REF.findall(answer.replace("\\n", " ")))
         result = json.loads(answer)
+        if result.get("error", {}).get("code") == "still_running":
+            return self._call("get_run", {"runId": result["error"]["runId"]})
         if not result["ok"]:
             raise ToolError(f"{result['error']['code']}: {result['error']['message']}")
         data: Json = result["data"]

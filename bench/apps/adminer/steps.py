@@ -1,8 +1,8 @@
 """How an agent does the jobs in Adminer."""
 
-from bench.apps.tab import WHOLE, Tab, read
+from bench.apps.tab import WHOLE, Tab, read, type_in
 from bench.apps.views import rows_in
-from bench.tools import click, fill, fill_in, step
+from bench.tools import click, fill_in, step
 
 CODE = r"K-\d+"
 QUERY = "SELECT code, credit FROM customers\n  WHERE city = 'Oslo'\n  ORDER BY credit DESC LIMIT 3"
@@ -14,7 +14,7 @@ def read_all_pages(tab: Tab) -> list[list[str]]:
 
 def run_query(tab: Tab) -> list[list[str]]:
     tab.open(click("SQL command"))
-    return rows_in(tab.act(fill(QUERY, role="textbox"), click("Execute"), read()), CODE)
+    return rows_in(tab.act(type_in(QUERY), click("Execute"), read()), CODE)
 
 
 def edit_row(tab: Tab) -> None:

@@ -30,7 +30,7 @@ def add_event(app: FullCalendar) -> Job:
 
 
 def refused_move(app: FullCalendar) -> Job:
-    task = "Move the audit to 23 March, a Sunday."
+    task = "Move the audit to 16 March, a Sunday."
     return Job(task, app.show(events=EVENTS), app.stored, refusal="closed on Sundays")
 
 

@@ -1,7 +1,7 @@
 """How an agent does the jobs in FullCalendar."""
 
-from bench.apps.tab import Tab, read
-from bench.tools import click, find_all, step
+from bench.apps.tab import Tab, ToolError, read
+from bench.tools import click, find, find_all, step
 
 
 def read_month(tab: Tab) -> list[tuple[str, str]]:
@@ -12,22 +12,26 @@ def read_month(tab: Tab) -> list[tuple[str, str]]:
 
 def move_event(tab: Tab) -> None:
     tab.open()
-    tab.act(step("drag", text="Review", to="March 27, 2031"))
+    try:
+        tab.act(step("drag", text="Review", to="27"))
+    except ToolError as error:
+        # The month shows 27 February too, and the error lists both.
+        tab.act(step("drag", text="Review", to=find(r"e\d+ .*?; (e\d+)", str(error))[0]))
 
 
 def add_event(tab: Tab) -> None:
     tab.open()
-    tab.act(click("Next month"), click("April 9, 2031", dialog="accept", promptText="Training"))
+    tab.act(click("Next month"), click("9", nth=0, dialog="accept", promptText="Training"))
 
 
 def refused_move(tab: Tab) -> None:
     tab.open()
-    tab.act(step("drag", text="Audit", to="March 23, 2031"))
+    tab.act(step("drag", text="Audit", to="16"))
 
 
 def move_event_de(tab: Tab) -> None:
     tab.open()
-    tab.act(step("drag", text="Audit", to="21. März 2031"))
+    tab.act(step("drag", text="Audit", to="21"))
 
 
 def add_event_ja(tab: Tab) -> None:

@@ -78,7 +78,7 @@ def refused_repository(tab: Tab) -> None:
 def comment_and_close_de(tab: Tab) -> None:
     tab.open()
     tab.act(
-        fill("Gelöst, schöne Grüße.", label="Kommentar schreiben"),
+        fill("Gelöst, schöne Grüße.", label="Kommentieren..."),
         click("Kommentieren und schließen"),
     )
 

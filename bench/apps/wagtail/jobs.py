@@ -62,7 +62,7 @@ def list_pages(_: Wagtail) -> Job:
 
 def refused_slug(app: Wagtail) -> Job:
     task = "Give the travel policy the slug notice-101, which is taken."
-    return Job(task, POLICY, lambda: _live_slugs(app), refusal="already in use")
+    return Job(task, POLICY, lambda: _live_slugs(app), refusal="could not be saved")
 
 
 def unpublish_two_de(app: Wagtail) -> Job:
