@@ -102,8 +102,8 @@ class Tools(ABC):
         mode: outline (default), controls, text (Markdown), delta (changes since your last
         look), storage (no values), react (components).
         query finds controls or passages anywhere; role narrows to a kind, ref to a subtree.
-        file reads a download by id. cursor continues. Lines start with refs (e12) for act.
-        Works on your last tab, at first the active one.
+        file reads a download by id (text, PDF, xlsx, docx). cursor continues. Lines start
+        with refs (e12) for act. Works on your last tab, at first the active one.
         """
         return self._run("observe", results.Observation, locals())
 
@@ -121,7 +121,7 @@ class Tools(ABC):
         a bare wait; do not repeat.
         Pass the tabId from your last result: sub-agents may share your session.
         Target (T), one of: ref, label, text, role+name, x+y. Narrow it with within (ref, or
-        text of its row or card) or nth (from 0).
+        text of its row or card) or nth (from 0). optional:true skips the step if T is absent.
         `browserbridge_shared.steps.STEP_RULES` says what each action needs.
         Dialogs are dismissed unless the step has dialog:accept. A retry with the same
         idempotencyKey never runs twice.
@@ -370,8 +370,8 @@ class AsyncTools(ABC):
         mode: outline (default), controls, text (Markdown), delta (changes since your last
         look), storage (no values), react (components).
         query finds controls or passages anywhere; role narrows to a kind, ref to a subtree.
-        file reads a download by id. cursor continues. Lines start with refs (e12) for act.
-        Works on your last tab, at first the active one.
+        file reads a download by id (text, PDF, xlsx, docx). cursor continues. Lines start
+        with refs (e12) for act. Works on your last tab, at first the active one.
         """
         return await self._run("observe", results.Observation, locals())
 
@@ -389,7 +389,7 @@ class AsyncTools(ABC):
         a bare wait; do not repeat.
         Pass the tabId from your last result: sub-agents may share your session.
         Target (T), one of: ref, label, text, role+name, x+y. Narrow it with within (ref, or
-        text of its row or card) or nth (from 0).
+        text of its row or card) or nth (from 0). optional:true skips the step if T is absent.
         `browserbridge_shared.steps.STEP_RULES` says what each action needs.
         Dialogs are dismissed unless the step has dialog:accept. A retry with the same
         idempotencyKey never runs twice.
