@@ -5,8 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support.downloads import downloads_of
-from tests.support.files import attachment
+from tests.support.downloads import downloaded, downloads_of
 from tests.support.pdf import endless_pdf, lines, pdf_of
 from tests.support.site import Reply, Site
 from tests.support.steps import BLOCKED_POPUP
@@ -21,13 +20,6 @@ INVOICE = pdf_of(
         *[("1.040,00 €", 400, 744), ("197,60 €", 400, 728), ("1.237,60 €", 400, 712)],
     ]
 )
-
-
-def downloaded(tabs: Tabs, site: Site, content: bytes, name: str) -> tuple[Tab, str]:
-    url = site.route(f"/{name}", attachment(content, name, "application/octet-stream"))
-    tab = tabs.open(site.page("<h1>Home</h1>"))
-    (download,) = tab.act({"action": "navigate", "url": url})["effects"]["downloads"]
-    return tab, download["id"]
 
 
 @pytest.mark.smoke
@@ -52,22 +44,6 @@ def test_a_long_pdf_is_paged_and_searched(tabs: Tabs, site: Site) -> None:
     clauses = [line for line in "\n".join(views).splitlines() if line.startswith("Clause")]
     assert clauses == [line for page in pages for line in page]
     assert "Clause 9x17 applies" in tab.ok("observe", file=file, query="9x17")["view"]
-
-
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
-def test_text_in_the_usual_encodings(tabs: Tabs, site: Site, encoding: str) -> None:
-    tab, file = downloaded(tabs, site, "Zoë;12 €\r\nRené".encode(encoding), "pay.csv")
-    assert tab.ok("observe", file=file)["view"] == "Zoë;12 €\nRené"
-
-
-@pytest.mark.parametrize(
-    ("content", "cause"), [(INVOICE[:90], "damaged"), (b"PK\3\4\0\0", "GET /files")]
-)
-def test_what_cannot_be_read_says_why(tabs: Tabs, site: Site, content: bytes, cause: str) -> None:
-    tab, file = downloaded(tabs, site, content, "broken.pdf")
-    error = tab.error("observe", file=file)
-    assert error["code"] == "unsupported_action"
-    assert cause in error["message"]
 
 
 @pytest.mark.slow

@@ -1,7 +1,7 @@
 // Builds the unpacked extension for each browser: node scripts/build.js [FOLDER]
 // The builds differ in their manifest alone.
 
-import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { build } from "esbuild";
 import o200k from "gpt-tokenizer/bpeRanks/o200k_base";
@@ -28,6 +28,9 @@ const outdir = join(dist, "chromium");
 const target = ["chrome140", "firefox153", "safari27"];
 const common = { absWorkingDir: EXTENSION, bundle: true, metafile: true, target, outdir };
 
+// These files are named by their content, so those of an earlier build would pile up.
+for (const browser of Object.keys(manifests("0")))
+  rmSync(join(dist, browser, "reader"), { recursive: true, force: true });
 mkdirSync(outdir, { recursive: true });
 const bundles = await Promise.all([
   build({ ...common, format: "esm", entryPoints: { background: "background/index.ts" } }),
@@ -52,8 +55,10 @@ const bundles = await Promise.all([
   build({
     ...common,
     format: "esm",
-    outdir: join(outdir, "pdf"),
-    entryPoints: ["pdf/host.html", "pdf/host.ts", "pdf/reader.ts"],
+    outdir: join(outdir, "reader"),
+    entryPoints: ["reader/host.html", "reader/host.ts", "reader/thread.ts"],
+    // A file loads only the parser for its own format.
+    splitting: true,
     loader: { ".html": "copy" },
   }),
 ]);

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { maskLines } from "../../../clients/extension/background/privacy/mask-file.ts";
+import { maskStretch } from "../../../clients/extension/background/privacy/mask-file.ts";
 import { redactText } from "../../../clients/extension/background/privacy/redact.ts";
 import {
   maskUrl,
@@ -97,6 +97,32 @@ test("what a form sent is masked by its value, and the same name stays readable"
   rememberPrivateParameters("https://b.example/w", [["id", "a1b2c3d4"], ["f1"]]);
   assert.equal(maskUrl("https://b.example/w?id=a1b2c3d4&f1=x"), "https://b.example/w?id=…&f1=…");
   assert.equal(maskUrl("https://b.example/w?id=e5f6a7b8"), "https://b.example/w?id=e5f6a7b8");
+});
+
+function maskLines(lines: string[]): string[] {
+  const text = lines.join("\n");
+  return maskStretch(text, 0, text.length).split("\n");
+}
+
+test("a header may stand below a title, and far above the stretch that is masked", () => {
+  for (const head of [
+    "Logins;\nsite;password\n",
+    "| Logins |  |\n|---|---|\n| site | password |\n",
+  ]) {
+    const row = (secret: string) =>
+      head[0] === "|" ? `| shop | ${secret} |\n` : `shop;${secret}\n`;
+    const text = head + row("Tr0ub4dor&3x").repeat(5000);
+    assert.equal(
+      maskStretch(text, text.lastIndexOf("\n", text.length - 2) + 1, text.length),
+      row(MASK),
+    );
+  }
+});
+
+test("a secret that two stretches share is masked in both", () => {
+  const text = "Password: Tr0ub4dor&3x here";
+  assert.equal(maskStretch(text, 0, 14), `Password: ${MASK}`);
+  assert.ok(maskStretch(text, 14, text.length).startsWith(MASK));
 });
 
 test("a file's columns go by their headers", () => {

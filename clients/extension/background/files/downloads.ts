@@ -63,7 +63,9 @@ export async function fetchDownload(agent: Agent, id: string) {
   assertWithinLimit(Math.max(item.totalBytes, item.bytesReceived));
   const bytes = generatedFiles.get(id)?.bytes ?? (await fetchOnce(agent, id, download));
   if (item.state === "complete" && bytes.size !== item.bytesReceived) throw contentChangedError();
-  return { file: new File([bytes], nameOf(item), { type: item.mime }), origins };
+  const file = new File([bytes], nameOf(item), { type: item.mime });
+  // The browser's record of the type has no charset.
+  return { file, origins, contentType: bytes.type };
 }
 
 async function find(agent: Agent, id: string, timeoutMs: number): Promise<Download | undefined> {

@@ -6,6 +6,8 @@ import { type Agent, LIMITS } from "../../protocol/generated.ts";
 import { ignoreBrowserError, ignoring } from "../lib/errors.ts";
 import { withTimeout } from "../lib/time.ts";
 import { assertGranted, originOf } from "../permissions/access.ts";
+import { downloadTracker } from "./download-tracker.ts";
+import { isPdf } from "./file-text.ts";
 
 const FETCH_TIMEOUT_MS = 15_000;
 
@@ -41,10 +43,26 @@ export async function fetchBytes(agent: Agent, url: string): Promise<Blob | unde
   }
 }
 
+/** `holder` is a document of the origin that made the address, if it is a `blob:` or `data:` one. */
+export async function fetchShownPdf(
+  agent: Agent,
+  holder: { tabId: number; frameId: number },
+  url: string,
+): Promise<Blob | undefined> {
+  const bytes = /^(blob|data):/.test(url)
+    ? await fetchBlobInFrame(holder, url)
+    : !downloadTracker.wasPosted(url) && (await fetchBytes(agent, url));
+  return bytes && (await isPdf(bytes)) ? bytes : undefined;
+}
+
 /** A `blob:` address means something only to pages of the origin that made it. */
-export async function fetchBlobInTab(tabId: number, url: string): Promise<Blob | undefined> {
+async function fetchBlobInFrame(
+  { tabId, frameId }: { tabId: number; frameId: number },
+  url: string,
+): Promise<Blob | undefined> {
+  const target = { tabId, frameIds: [frameId] };
   const fetching = chrome.scripting
-    .executeScript({ target: { tabId }, func: fetchAsBase64, args: [url, LIMITS.FILE_BYTES] })
+    .executeScript({ target, func: fetchAsBase64, args: [url, LIMITS.FILE_BYTES] })
     .catch(ignoreBrowserError);
   const base64 = (await withTimeout(FETCH_TIMEOUT_MS, fetching, () => []))?.[0]?.result;
   return base64 ? new Blob([fromBase64(base64)]) : undefined;

@@ -1,5 +1,5 @@
 // files/ moves files between agents and pages: it holds uploads, finds an agent's downloads, and
-// reads PDFs. This file keeps what an agent sent or downloaded for an hour. A file id works only for
+// reads documents. This file keeps what an agent sent or made for an hour. A file id works only for
 // its own agent.
 
 import { fromBase64, toBase64 } from "../../protocol/base64.ts";
@@ -103,12 +103,12 @@ function evictFor(size: number): void {
 export async function findFile(
   agent: Agent,
   fileId: string,
-): Promise<{ file: File; origins: string[] }> {
+): Promise<{ file: File; origins: string[]; contentType: string }> {
   const upload = uploads.get(`${fileId} ${agent.id}`);
   if (!upload || upload.received < upload.size) return fetchDownload(agent, fileId);
   const { parts, name, mimeType, origins } = upload;
   for (const origin of origins) await assertGranted(agent, "read", origin);
-  return { file: new File(parts, name, { type: mimeType }), origins };
+  return { file: new File(parts, name, { type: mimeType }), origins, contentType: mimeType };
 }
 
 export async function openFile(agent: Agent, fileId: string): Promise<File> {

@@ -5,7 +5,7 @@ import { LIMITS, type Observe } from "../../protocol/generated.ts";
 import { lostValues } from "../engine/kept-values.ts";
 import { type Caller, may } from "../permissions/access.ts";
 import { platform } from "../platform/index.ts";
-import { readDownload, readPdfTab } from "../tab/file-reader.ts";
+import { openPdfTab, readFile } from "../tab/file-reader.ts";
 import { ScriptsRefused } from "../tab/frame.ts";
 import { markPageSeen } from "../tab/seen-page.ts";
 import { nodeByRef, type Snapshot, sourceOf, takeSnapshot } from "../tab/snapshot.ts";
@@ -26,6 +26,7 @@ import {
   rememberSeenLines,
   type SeenLines,
 } from "../view/delta.ts";
+import { type FileText, linesOfFile, searchFile } from "../view/file-view.ts";
 import { type Line, linesOf, markDuplicateNames } from "../view/lines.ts";
 import { markdownOf } from "../view/markdown.ts";
 import { subtreeOf, type TreeNode } from "../view/nodes.ts";
@@ -51,14 +52,13 @@ export async function observe(request: Observe, caller: Caller): Promise<object>
     if (data.cursor) cacheView(agent, view);
     return data;
   };
-  const answerText = (blocks: string[], source: ViewSource) =>
-    answer(
-      newView(request.query ? searchBlocks(blocks, request.query) : { entries: blocks }, source),
-      START,
-    );
+  const answerFile = async ([file, source]: [FileText, ViewSource]) => {
+    const entries = await (request.query ? searchFile(file, request.query) : linesOfFile(file));
+    return answer(newView({ entries }, source), START, { charset: file.charset });
+  };
 
   if (request.cursor) return answer(...(await openCursor(agent, request.cursor)));
-  if (request.file) return answerText(...(await readDownload(agent, request.file)));
+  if (request.file) return answerFile(await readFile(caller, request.file, request.charset));
 
   assertFiltersFitMode(request);
   const tab = await chooseTab(agent, request);
@@ -67,7 +67,7 @@ export async function observe(request: Observe, caller: Caller): Promise<object>
     if (!(await platform.showsViewer?.(tab.id))) throw error;
   });
   if (!top || top.contentType === "application/pdf")
-    return answerText(...(await readPdfTab(caller, tab)));
+    return answerFile(await openPdfTab(caller, tab));
   // Only the debugger sees click listeners. It stays off sites where the agent may not act.
   if (await may(agent, "act", top.origin)) await tab.debugger.attach();
 
@@ -102,8 +102,9 @@ export async function observe(request: Observe, caller: Caller): Promise<object>
   return answer(newView(view, source), START, extra);
 }
 
-function assertFiltersFitMode({ mode, query, role, ref }: Observe): void {
+function assertFiltersFitMode({ mode, query, role, ref, charset }: Observe): void {
   const problem =
+    (charset && "A charset is for a text file. Give it together with file.") ||
     (mode === "delta" &&
       (query || role || ref) &&
       "A delta covers the whole page. Leave out query, role and ref.") ||

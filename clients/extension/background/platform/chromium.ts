@@ -11,13 +11,13 @@ export const chromium: Platform = {
   restrictStorageAccess: () =>
     chrome.storage.local.setAccessLevel({ accessLevel: "TRUSTED_CONTEXTS" }),
   // A service worker cannot start a thread, so an offscreen document does.
-  startPdfThread: () =>
+  startReaderThread: () =>
     chrome.offscreen.createDocument({
-      url: "pdf/host.html",
+      url: "reader/host.html",
       reasons: ["WORKERS"],
-      justification: "Reads a PDF",
+      justification: "Reads a document",
     }),
-  endPdfThread: () => chrome.offscreen.closeDocument().catch(ignoreBrowserError),
+  endReaderThread: () => chrome.offscreen.closeDocument().catch(ignoreBrowserError),
   initiatorOf: ({ initiator }) => initiator,
   errorName: (error) => error.replace("net::", ""),
   immediateRequestOptions: [],

@@ -4,11 +4,11 @@ import type { Platform } from "./platform.ts";
 
 let thread: Worker | undefined;
 
-export const pdfThread: Pick<Platform, "startPdfThread" | "endPdfThread"> = {
-  async startPdfThread() {
-    thread = new Worker("/pdf/reader.js", { type: "module" });
+export const readerThread: Pick<Platform, "startReaderThread" | "endReaderThread"> = {
+  async startReaderThread() {
+    thread = new Worker("/reader/thread.js", { type: "module" });
   },
-  async endPdfThread() {
+  async endReaderThread() {
     thread?.terminate();
   },
 };

@@ -1,7 +1,7 @@
 import { ignoreBrowserError } from "../lib/errors.ts";
 import { listen } from "../lib/listen.ts";
 import { poll, sleep } from "../lib/time.ts";
-import { pdfThread } from "./event-page.ts";
+import { readerThread } from "./event-page.ts";
 import { FirefoxHolder } from "./firefox-hold.ts";
 import type { FailedNavigation, Platform } from "./platform.ts";
 import { navigationEvents } from "./web-navigation.ts";
@@ -38,7 +38,7 @@ export const firefox: Platform = {
   name: () => "Firefox",
   // Firefox has no such switch.
   restrictStorageAccess: async () => {},
-  ...pdfThread,
+  ...readerThread,
   captureTab: (tabId, rect, scale) =>
     (chrome.tabs as unknown as FirefoxTabs).captureTab(tabId, { format: "png", rect, scale }),
   // An error page has an about: address, and the PDF viewer has the file's. See

@@ -25,8 +25,8 @@ export interface Platform {
   name(): string;
   /** Content scripts share a process with the page, so they should get no token and no grants. */
   restrictStorageAccess(): Promise<void>;
-  startPdfThread(): Promise<void>;
-  endPdfThread(): Promise<void>;
+  startReaderThread(): Promise<void>;
+  endReaderThread(): Promise<void>;
   /** Any part of any tab, without the debugger. `area` counts from the document's corner. */
   captureTab?(tabId: number, area: Box, scale: number): Promise<string>;
   /** For a tab that refuses scripts: whether it shows a file in a viewer of the browser's own. */

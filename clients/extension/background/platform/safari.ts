@@ -1,7 +1,7 @@
 // Written from Apple's and MDN's documentation. It has not been run in Safari.
 
 import { listen } from "../lib/listen.ts";
-import { pdfThread } from "./event-page.ts";
+import { readerThread } from "./event-page.ts";
 import type { Platform } from "./platform.ts";
 
 export const safari: Platform = {
@@ -15,7 +15,7 @@ export const safari: Platform = {
       console.warn(error);
     }
   },
-  ...pdfThread,
+  ...readerThread,
   initiatorOf: ({ initiator }) => initiator,
   errorName: (error = "") => (/cancel|interrupt/i.test(error) ? "ABORTED" : error || "FAILED"),
   immediateRequestOptions: [],

@@ -1,9 +1,28 @@
 // Calls of the browser's own API, for a tab that may have closed meanwhile.
 
 import { ignoreBrowserError } from "../lib/errors.ts";
+import { withTimeout } from "../lib/time.ts";
 
-export function getTab(tabId: number): Promise<chrome.tabs.Tab | undefined> {
-  return chrome.tabs.get(tabId).catch(ignoreBrowserError);
+const ANSWER_TIMEOUT_MS = 1000;
+
+export async function getTab(tabId: number): Promise<chrome.tabs.Tab | undefined> {
+  const tab = await chrome.tabs.get(tabId).catch(ignoreBrowserError);
+  return tab && withWritersAddress(tab);
+}
+
+/**
+ * A blank window that a page has filled belongs to that page's origin, and so comes under its
+ * grant. The browser lists it as about:blank, so the document is asked. See test_written_windows.py.
+ */
+export async function withWritersAddress(tab: chrome.tabs.Tab): Promise<chrome.tabs.Tab> {
+  if (tab.url !== "about:blank" || tab.pendingUrl || tab.id === undefined) return tab;
+  const asking = runInPage({ tabId: tab.id, frameId: 0 }, "ISOLATED", () => {
+    // A sandbox gives "null", and then nobody can tell who wrote it.
+    if (!/^https?:/.test(self.origin) || !document.body?.hasChildNodes()) return undefined;
+    return location.origin === self.origin ? location.href : `${self.origin}/`;
+  });
+  const url = await withTimeout(ANSWER_TIMEOUT_MS, asking, () => undefined);
+  return url ? { ...tab, url } : tab;
 }
 
 /** Chromium calls such a tab unloaded, as it does one that was restored and has had no document. */

@@ -11,6 +11,7 @@ import { withTimeout } from "../lib/time.ts";
 import type { MaskedSecret } from "../view/mask-tree.ts";
 import type { TreeNode } from "../view/nodes.ts";
 import { runInPage } from "./browser-tabs.ts";
+import { EmbeddedPdfs } from "./embedded-pdfs.ts";
 
 export type Calls = typeof calls;
 
@@ -49,6 +50,8 @@ export interface FrameTree extends DocumentTree {
   agentId: string;
   byId: Map<number, TreeNode>;
   frameNodes: TreeNode[];
+  /** The address in each frame's markup, before masking. */
+  frameAddresses: Map<TreeNode, string | undefined>;
 }
 
 /** It also holds all that we know of the document, which goes when the connection closes. */
@@ -81,6 +84,7 @@ export class Frame {
   lastFilledId: number | undefined;
   /** The last check that found no unsent input, and the time of the person's last input by then. */
   emptyCheck: { lastAt: number; isUsed: boolean } | undefined;
+  readonly pdfs = new EmbeddedPdfs();
   private readonly shims = new Map<unknown, Promise<unknown>>();
   private lastCall = 0;
   private nextNotice = Promise.withResolvers<void>();

@@ -10,6 +10,7 @@ export interface FrameDetails {
   frameId: number;
   parentFrameId: number;
   url: string;
+  documentId?: string;
 }
 
 const SEARCH_TIMEOUT_MS = 1000;

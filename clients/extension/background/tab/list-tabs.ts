@@ -6,7 +6,7 @@ import { disclosedUrl, isOpenToAgents, may, originOf } from "../permissions/acce
 import { clip } from "../privacy/clip.ts";
 import { titleWithoutAddress } from "../privacy/urls.ts";
 import { countTokens } from "../view/tokens.ts";
-import { hasCrashed } from "./browser-tabs.ts";
+import { hasCrashed, withWritersAddress } from "./browser-tabs.ts";
 import { activeTab, isHandedOver, watchTabs } from "./tabs.ts";
 
 const MAX_URL_LENGTH = 200;
@@ -17,7 +17,7 @@ export async function listTabs(agent: Agent) {
   const [all, active] = await Promise.all([chrome.tabs.query({}), activeTab()]);
   const tabs = [];
   let [hidden, omitted, tokensLeft] = [0, 0, LIMITS.RESULT_TOKENS - 100];
-  for (const tab of all) {
+  for (const tab of await Promise.all(all.map(withWritersAddress))) {
     if (!(await isOpenToAgents(tab))) continue;
     if (isHandedOver(tab.id) || !(await may(agent, "read", originOf(tab.url)))) {
       hidden++;

@@ -8,7 +8,7 @@ import { maskTitle, maskTree } from "../view/mask-tree.ts";
 import type { TreeNode } from "../view/nodes.ts";
 import { refs, staleRef } from "../view/refs.ts";
 import { markHandlers } from "./click-listeners.ts";
-import { type Frame, type FrameTree, ignorePageError } from "./frame.ts";
+import { type Frame, type FrameTree, ignorePageError, ScriptsRefused } from "./frame.ts";
 import type { FrameDetails } from "./list-frames.ts";
 import { listFrames } from "./list-frames.ts";
 import { treeWithEditors } from "./shims/editor-shim.ts";
@@ -20,6 +20,8 @@ export interface Snapshot {
   title: string;
   /** The top document first. */
   frames: Frame[];
+  /** The origins of the PDFs in its frames. */
+  pdfOrigins: string[];
   /** Set if the tree was reused without asking the page. */
   treeVersion?: number;
 }
@@ -47,8 +49,10 @@ export function takeSnapshot(
     // The page that confirms a tree can speak for no other document.
     if (builder.treeVersion !== undefined && frames.length > 1)
       return takeSnapshot(tab, caller, "shape");
-    const { treeVersion } = builder;
-    return { root, url: await disclosedUrl(caller.agent, url), title, frames, treeVersion };
+    const { treeVersion, pdfOrigins } = builder;
+    // A window that a page filled has no address of its own.
+    const address = await disclosedUrl(caller.agent, url.startsWith("about:") ? top.origin : url);
+    return { root, url: address, title, frames, pdfOrigins, treeVersion };
   });
 }
 
@@ -71,7 +75,10 @@ export async function nodeByRef(snapshot: Snapshot, ref: string): Promise<TreeNo
 
 class SnapshotBuilder {
   readonly frames: Frame[] = [];
+  readonly pdfOrigins: string[] = [];
   treeVersion: number | undefined;
+  /** The ids of frames that the browser keeps extensions out of, as it does with its PDF viewer. */
+  private readonly closed = new Set<number | undefined>();
   private details: Promise<FrameDetails[]> | undefined;
 
   constructor(
@@ -100,7 +107,14 @@ class SnapshotBuilder {
     await markHandlers(this.tab, frame);
     const built = await treeWithEditors(frame, owner?.backdrop);
     const root = built.root as TreeNode;
-    const tree: FrameTree = { ...built, root, agentId, byId: new Map(), frameNodes: [] };
+    const tree: FrameTree = {
+      ...built,
+      root,
+      agentId,
+      byId: new Map(),
+      frameNodes: [],
+      frameAddresses: new Map(),
+    };
     const document = { tabId: frame.tabId, key: frame.key };
     const link = (node: TreeNode, parent?: TreeNode): void => {
       node.parent = parent;
@@ -110,6 +124,7 @@ class SnapshotBuilder {
       for (const child of node.children ?? []) link(child, node);
     };
     link(root);
+    for (const node of tree.frameNodes) tree.frameAddresses.set(node, node.href);
     frame.masked = maskTree(root, frame.masked);
     tree.title = maskTitle(tree.title, frame.masked);
     frame.tree = tree;
@@ -122,34 +137,59 @@ class SnapshotBuilder {
     const opened = await Promise.all(
       children.slice(0, MAX_FRAMES).map((child) => this.open(child, parent)),
     );
+    const unopened = children.filter((_, place) => !opened[place]);
     await Promise.all(
-      nodes.map(async (node) => {
-        node.children = undefined;
+      nodes.map((node) => {
         const index = matchFrame(node, nodes, children, opened);
-        const frame = opened[index];
-        const tree = frame && (await this.unlessStuck(this.read(frame, node)));
-        if (frame && tree) {
-          frame.owner = { frame: parent, id: node.id as number };
-          node.children = [tree.root];
-          node.states = undefined;
-          tree.root.parent = node;
-          if (!node.inView) putOutOfView(tree.root);
-          return;
-        }
-        const unopened = children.filter((_, place) => !opened[place]);
-        const child = children[index] ?? (unopened.length === 1 ? unopened[0] : undefined);
-        const origin = originOf(child?.url ?? node.href);
-        const granted = !origin || (await may(this.agent, "read", origin));
-        node.states = [granted ? "unreadable" : `${origin} not granted`];
+        const address = parent.tree?.frameAddresses.get(node);
+        const child =
+          children[index] ??
+          children.find(({ url }) => url === address) ??
+          (unopened.length === 1 && node.type !== "embed" ? unopened[0] : undefined);
+        return this.attachFrame(parent, node, opened[index], child);
       }),
     );
+  }
+
+  private async attachFrame(
+    parent: Frame,
+    node: TreeNode,
+    frame: Frame | undefined,
+    child: FrameDetails | undefined,
+  ): Promise<void> {
+    node.children = undefined;
+    // Of an <embed> or <object>, only a PDF is read.
+    const isEmbed = node.type === "embed";
+    const tree = frame && !isEmbed && (await this.unlessStuck(this.read(frame, node)));
+    const isPdf = frame?.contentType === "application/pdf";
+    if (frame && tree) frame.owner = { frame: parent, id: node.id as number };
+    if (tree && !isPdf) {
+      node.children = [tree.root];
+      node.states = undefined;
+      tree.root.parent = node;
+      if (!node.inView) putOutOfView(tree.root);
+      return;
+    }
+    const url = child?.url ?? parent.tree?.frameAddresses.get(node) ?? "";
+    // Asking a site again is a request, so it takes a sign of a PDF.
+    if (isPdf || isEmbed || /^(blob|data):/.test(url) || this.closed.has(child?.frameId)) {
+      const pdfOrigin = await parent.pdfs.attach(this.agent, parent, node, { ...child, url });
+      if (pdfOrigin) return void this.pdfOrigins.push(pdfOrigin);
+    }
+    const origin = originOf(url);
+    const granted = !origin || (await may(this.agent, "read", origin));
+    node.states = [granted ? "unreadable" : `${origin} not granted`];
   }
 
   private async open({ frameId, url }: FrameDetails, parent: Frame): Promise<Frame | undefined> {
     const inherits = url.startsWith("about:");
     if (!(await may(this.agent, "read", inherits ? parent.origin : originOf(url))))
       return undefined;
-    const frame = await this.unlessStuck(this.tab.frame(frameId));
+    const opening = this.tab.frame(frameId).catch((error) => {
+      if (error instanceof ScriptsRefused) this.closed.add(frameId);
+      throw error;
+    });
+    const frame = await this.unlessStuck(opening);
     if (frame && inherits && !originOf(frame.origin)) frame.origin = parent.origin;
     return frame && (await may(this.agent, "read", originOf(frame.origin))) ? frame : undefined;
   }
@@ -181,7 +221,7 @@ function putOutOfView(node: TreeNode): void {
   node.children?.forEach(putOutOfView);
 }
 
-export function sourceOf({ root, url, title, frames }: Snapshot): ViewSource {
-  const origins = [...new Set(frames.map((frame) => frame.origin))];
+export function sourceOf({ root, url, title, frames, pdfOrigins }: Snapshot): ViewSource {
+  const origins = [...new Set([...frames.map((frame) => frame.origin), ...pdfOrigins])];
   return { tabId: root.document.tabId, url, title, origins };
 }

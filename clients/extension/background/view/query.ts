@@ -8,7 +8,7 @@ import { hasRole, Match, matcherFor } from "./match.ts";
 import { closest, proseOf, type TreeNode } from "./nodes.ts";
 import type { View } from "./paging.ts";
 
-const NO_MATCH = "Nothing matches. Try fewer or other words";
+export const NO_MATCH = "Nothing matches. Try fewer or other words";
 const SNIPPET_LENGTH = 240;
 const WEAKER_MATCHES_SHOWN = 4;
 const MAX_CONTROLS_PER_MATCH = 6;
@@ -128,11 +128,16 @@ function snippet(whole: string, query: string): string {
 }
 
 /** The same ranking for finished blocks of text. */
-export function searchBlocks(blocks: string[], query: string): View {
+export function blockScorerFor(query: string): (block: string) => number {
   const phrase = matcherFor(query);
   const words = query.split(/\s+/).filter(Boolean).slice(0, 12).map(matcherFor);
-  const score = (block: string) =>
-    phrase(block) || (words.every((word) => word(block) >= Match.wordStart) ? SOME_WORDS_SCORE : 0);
+  const hasAllWords = (block: string) =>
+    words.length > 1 && words.every((word) => word(block) >= Match.wordStart);
+  return (block) => phrase(block) || (hasAllWords(block) ? SOME_WORDS_SCORE : 0);
+}
+
+export function searchBlocks(blocks: string[], query: string): View {
+  const score = blockScorerFor(query);
   const ranked = blocks
     .map((block) => ({ block, score: score(block) }))
     .filter((match) => match.score)

@@ -85,7 +85,7 @@ export function promptShim(events: typeof PROMPT_EVENTS, isLoading = false): voi
     replace(view, "print", () => report("print"));
     for (const name of ["requestFullscreen", "webkitRequestFullscreen", "webkitRequestFullScreen"])
       always(`Element.prototype.${name}`, "full screen");
-    for (const name of ["showOpenFilePicker", "showSaveFilePicker", "showDirectoryPicker"])
+    for (const name of ["showOpenFilePicker", "showDirectoryPicker"])
       always(name, "file picker", "", "AbortError");
     for (const name of ["HTMLInputElement", "HTMLSelectElement"]) {
       replace(view, `${name}.prototype.showPicker`, (call, _, field) =>
@@ -186,6 +186,63 @@ export function promptShim(events: typeof PROMPT_EVENTS, isLoading = false): voi
     });
   }
 
+  /** What the page writes to the file that it "picked" is downloaded. See test_save_picker.py. */
+  function patchSaving(view: View): void {
+    replace(view, "showSaveFilePicker", async (_, [options]) => {
+      const accepted = Object.entries<string | string[]>(options?.types?.[0]?.accept ?? {});
+      const [type = "", endings = []] = accepted[0] ?? [];
+      const name = options?.suggestedName || `download${[endings].flat()[0] ?? ""}`;
+      let saved = new view.File([], name);
+      const save = (content: Blob) => {
+        saved = new view.File([content], name, { type });
+        const href = view.URL.createObjectURL(saved);
+        Object.assign(view.document.createElement("a"), { href, download: name }).click();
+        setTimeout(() => view.URL.revokeObjectURL(href), CONNECT_TIMEOUT_MS);
+      };
+      return {
+        kind: "file",
+        name,
+        getFile: async () => saved,
+        queryPermission: async () => "granted",
+        requestPermission: async () => "granted",
+        createWritable: async ({ keepExistingData = false } = {}) =>
+          writableFile(keepExistingData ? saved : new Blob(), save),
+      };
+    });
+  }
+
+  /** As `FileSystemWritableFileStream`, in memory. */
+  function writableFile(initial: Blob, onClose: (content: Blob) => void): WritableStream {
+    let [content, at] = [initial, 0];
+    const upTo = (size: number) =>
+      new Blob([content.slice(0, size), new Uint8Array(Math.max(0, size - content.size))]);
+    const write = (chunk: FileSystemWriteChunkType) => {
+      const isCommand = /^(write|seek|truncate)$/.test((chunk as WriteParams).type);
+      const command = (isCommand ? chunk : { type: "write", data: chunk }) as WriteParams;
+      at = command.position ?? at;
+      if (command.type === "truncate") {
+        content = upTo(command.size ?? 0);
+        at = Math.min(at, content.size);
+      } else if (command.type === "write") {
+        const part = new Blob([command.data ?? ""]);
+        content = new Blob([upTo(at), part, content.slice(at + part.size)]);
+        at += part.size;
+      }
+    };
+    const stream = new WritableStream({ write, close: () => onClose(content) });
+    const send = (chunk: FileSystemWriteChunkType) => {
+      const writer = stream.getWriter();
+      const written = writer.write(chunk);
+      writer.releaseLock();
+      return written;
+    };
+    return Object.assign(stream, {
+      write: send,
+      seek: (position: number) => send({ type: "seek", position }),
+      truncate: (size: number) => send({ type: "truncate", size }),
+    });
+  }
+
   /** Pages print from a hidden frame, or from a window that they open for it. */
   function patch(other: unknown): void {
     // Only a window of this origin has a prototype to show.
@@ -193,7 +250,7 @@ export function promptShim(events: typeof PROMPT_EVENTS, isLoading = false): voi
     const view = other as View;
     if (patched.has(view.Document)) return;
     patched.add(view.Document);
-    for (const part of [patchPrompts, patchLocation, patchClipboard]) part(view);
+    for (const part of [patchPrompts, patchLocation, patchClipboard, patchSaving]) part(view);
   }
 
   const framePrototype = HTMLIFrameElement.prototype;

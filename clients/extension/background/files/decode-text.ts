@@ -1,0 +1,79 @@
+// Bytes as text: in the charset that the agent names, else in the declared one, else in the one
+// that a detector finds.
+
+import { BridgeError } from "../../protocol/errors.ts";
+import { ignoring } from "../lib/errors.ts";
+import type { FileText } from "../view/file-view.ts";
+import { parseInThread, unreadableError } from "./reader-thread.ts";
+
+const BYTE_ORDER_MARKS = {
+  "239,187,191,": "utf-8",
+  "255,254,": "utf-16le",
+  "254,255,": "utf-16be",
+};
+const REPLACEMENT = 0xfffd;
+
+export async function decodeText(
+  file: Blob,
+  contentType: string,
+  named?: string,
+): Promise<FileText> {
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  const decoder = named
+    ? (decoderFor(named) ?? throwUnknownCharset())
+    : (declaredDecoder(bytes, contentType) ?? (await detectedDecoder(file, bytes)));
+  const { encoding } = decoder;
+  const text = decoder.decode(bytes);
+  // Servers also declare a charset for pictures and archives.
+  if (!named && text.slice(0, 4096).includes("\0"))
+    throw unreadableError({ cause: "other format" });
+  const damage = `(Some bytes are not valid ${encoding}, and show as \ufffd. If the text is garbled, give another charset.)`;
+  return {
+    text: text.replace(/\r\n?/g, "\n"),
+    notes: text.includes("\ufffd") ? [damage] : [],
+    charset: encoding === "utf-8" ? undefined : encoding,
+  };
+}
+
+function declaredDecoder(bytes: Uint8Array, contentType: string): TextDecoder | undefined {
+  const start = `${bytes.subarray(0, 3).join()},`;
+  const marked = Object.entries(BYTE_ORDER_MARKS).find(([mark]) => start.startsWith(mark))?.[1];
+  const name = marked ?? /;\s*charset=["']?([^\s;"']+)/i.exec(contentType)?.[1];
+  return name ? decoderFor(name) : undefined;
+}
+
+async function detectedDecoder(file: Blob, bytes: Uint8Array): Promise<TextDecoder> {
+  if (isUtf8(bytes)) return new TextDecoder();
+  const [name = ""] = (await parseInThread("charset", file)).parts;
+  const decoder = decoderFor(name);
+  if (!decoder) throw unreadableError({ cause: "other format" });
+  return decoder;
+}
+
+/** Also with a few bad bytes, for which a detector would garble all the good characters. */
+function isUtf8(bytes: Uint8Array): boolean {
+  const text = new TextDecoder().decode(bytes);
+  let [good, bad] = [0, 0];
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    // Zeros are the sign of UTF-16.
+    if (code === REPLACEMENT || (code === 0 && at < 4096)) bad++;
+    else if (code > 127) good++;
+  }
+  return good >= 2 * bad;
+}
+
+function decoderFor(name: string): TextDecoder | undefined {
+  try {
+    return new TextDecoder(name);
+  } catch (error) {
+    return ignoring(RangeError)(error);
+  }
+}
+
+function throwUnknownCharset(): never {
+  throw new BridgeError(
+    "invalid_tool_input",
+    "charset: the browser knows no charset by this name. Use one such as utf-8, windows-1250, shift_jis or utf-16le.",
+  );
+}

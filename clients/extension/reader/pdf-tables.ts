@@ -1,0 +1,108 @@
+// A PDF does not say what is a table. Here it is rows whose runs stand under each other in columns.
+
+import { isWordy, type Row, type Span, union } from "./pdf-rows.ts";
+import { tableLines } from "./table.ts";
+
+// Two columns are as often a label and its value, or a bullet and its text, and read well as lines.
+const MIN_COLUMNS = 3;
+// In heights of the font.
+const MAX_ROW_DISTANCE = 4;
+
+/** Reads the pages of one PDF in order. */
+export class TableFinder {
+  /** The columns of the last table, which may go on overleaf without its header. */
+  private earlier: Span[] = [];
+
+  linesOf(rows: Row[]): string[] {
+    const lines: string[] = [];
+    let carried = this.earlier;
+    for (let start = 0; start < rows.length; ) {
+      const block = alignedRows(rows, start);
+      const own = columnsOf(block);
+      const goesOn = own.length > 1 && own.length < carried.length && fitsInto(own, carried);
+      const columns = goesOn ? carried : own;
+      if (block.length > 1 && columns.length >= MIN_COLUMNS && !isProse(block)) {
+        for (const line of tableLines(block.map((row) => cellsOf(row, columns)))) lines.push(line);
+        [this.earlier, carried] = [columns, []];
+        start += block.length;
+      } else {
+        const plain = columns.length < MIN_COLUMNS ? block.slice(0, 1) : block;
+        for (const row of plain) lines.push(row.map(({ text }) => text).join(" "));
+        start += plain.length;
+      }
+    }
+    return lines;
+  }
+}
+
+/** The rows from `start` on that share columns. */
+function alignedRows(rows: Row[], start: number): Row[] {
+  const block = rows.slice(start, start + 1);
+  if (block[0]?.length === 1) return block;
+  for (const row of rows.slice(start + 1)) {
+    const [[above], [first]] = [block.at(-1) as Row, row];
+    const isNear = Math.abs(first.y - above.y) <= MAX_ROW_DISTANCE * first.height;
+    if (!isNear || !areAligned([...block, row])) break;
+    block.push(row);
+  }
+  // A single run at the end is the text below the table, unless it is under a later column.
+  const [firstColumn] = bandsOf(block);
+  const isOutside = (row?: Row) => row?.length === 1 && firstColumn && overlap(row[0], firstColumn);
+  while (isOutside(block.at(-1))) block.pop();
+  return block;
+}
+
+/** The stretches that have text in some row, with white space all the way down between them. */
+function bandsOf(rows: Span[][]): Span[] {
+  const bands: Span[] = [];
+  for (const run of rows.flat().sort((one, other) => one.left - other.left)) {
+    const last = bands.at(-1);
+    if (last && overlap(last, run)) bands.splice(-1, 1, union(last, run));
+    else bands.push(run);
+  }
+  return bands;
+}
+
+/** No row has two runs in one band. */
+function areAligned(rows: Span[][]): boolean {
+  const bands = bandsOf(rows);
+  const bandOf = (run: Span) => bands.findIndex((band) => overlap(band, run));
+  return rows.every((row) => new Set(row.map(bandOf)).size === row.length);
+}
+
+/** A heading on the left of its column may not overlap the numbers on its right. They are joined. */
+function columnsOf([header, ...body]: Row[]): Span[] {
+  if (!header) return [];
+  const isUsed = (span: Span, row: Row) => row.some((run) => overlap(run, span));
+  const areOne = (headed: Span, bare: Span) =>
+    isUsed(headed, header) &&
+    !isUsed(bare, header) &&
+    !body.some((row) => isUsed(headed, row) && isUsed(bare, row));
+  const columns: Span[] = [];
+  for (const span of bandsOf([header, ...body])) {
+    const last = columns.at(-1);
+    if (last && (areOne(last, span) || areOne(span, last)))
+      columns.splice(-1, 1, union(last, span));
+    else columns.push(span);
+  }
+  return columns;
+}
+
+function fitsInto(own: Span[], columns: Span[]): boolean {
+  return areAligned([columns, own]) && bandsOf([columns, own]).length === columns.length;
+}
+
+function cellsOf(row: Row, columns: Span[]): string[] {
+  const textIn = (column: Span) =>
+    row.filter((run) => overlap(run, column)).map(({ text }) => text);
+  return columns.map((column) => textIn(column).join(" "));
+}
+
+function isProse(rows: Row[]): boolean {
+  const runs = rows.flat();
+  return runs.filter(isWordy).length > runs.length * 0.75;
+}
+
+function overlap(one: Span, other: Span): boolean {
+  return one.left <= other.right && other.left <= one.right;
+}
