@@ -105,7 +105,7 @@ ANY_STEP_TAKES = ["action", "dialog", "promptText", "timeoutMs"]
 
 _BARE = StepRule()
 _TARGETED = StepRule(needs=[["target"]])
-_CLICK = StepRule(needs=[["target"]], takes=["modifiers"])
+_CLICK = StepRule(needs=[["target"]], takes=["modifiers"], usage="T, modifiers")
 _TO_A_URL = StepRule(needs=[["url"]], usage="url; without tabId, navigate uses a tab of your own")
 _CONDITIONS = [["target"], ["url"], ["target", "url"]]
 _CONDITION_USAGE = "T (with state or value) or part of a url; timeoutMs (alone: pause)"
@@ -139,7 +139,7 @@ STEP_RULES: dict[Action, StepRule] = {
     "read": StepRule(
         level="read",
         takes=["target", "reveal", "all", "next", "format"],
-        usage="T optional; Markdown in reads; all collects every row of a grid or list, "
+        usage="T optional; Markdown in reads; all gets every row of a grid or list, "
         "next (ref or text) pages on, format csv gives a file; reveal asks the person for a secret",
     ),
     "check": StepRule(needs=[["target", "checked"]]),

@@ -86,6 +86,11 @@ def test_each_line_of_code_in_a_view_is_marked_as_page_text(site, tabs):
     assert view == "> one\n> e1 button Pay\n>   two"
 
 
+def test_a_link_in_an_editor_keeps_its_address_whatever_its_role(site, tabs):
+    html = '<div contenteditable>See the <a href="/rates" role="button">rates</a>.</div>'
+    assert read(site, tabs, html) == "See the [rates](/rates)."
+
+
 def test_rich_text_reads_as_markdown(site, tabs):
     html = (
         "<h2>Plan</h2><p>See <strong>all</strong> of <em>the</em> "

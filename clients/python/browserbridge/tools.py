@@ -121,7 +121,7 @@ class Tools(ABC):
         a bare wait; do not repeat.
         Pass the tabId from your last result: sub-agents may share your session.
         Target (T), one of: ref, label, text, role+name, x+y. Narrow it with within (ref, or
-        text of its row or card) or nth (from 0). optional:true skips the step if T is absent.
+        text of its row or card) or nth (from 0). optional skips an absent T.
         `browserbridge_shared.steps.STEP_RULES` says what each action needs.
         Dialogs are dismissed unless the step has dialog:accept. A retry with the same
         idempotencyKey never runs twice.
@@ -389,7 +389,7 @@ class AsyncTools(ABC):
         a bare wait; do not repeat.
         Pass the tabId from your last result: sub-agents may share your session.
         Target (T), one of: ref, label, text, role+name, x+y. Narrow it with within (ref, or
-        text of its row or card) or nth (from 0). optional:true skips the step if T is absent.
+        text of its row or card) or nth (from 0). optional skips an absent T.
         `browserbridge_shared.steps.STEP_RULES` says what each action needs.
         Dialogs are dismissed unless the step has dialog:accept. A retry with the same
         idempotencyKey never runs twice.

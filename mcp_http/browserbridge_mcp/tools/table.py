@@ -38,7 +38,7 @@ On effects.pending, use a bare wait; do not repeat.
 Pass the tabId from your last result: sub-agents may share your session.
 Target (T), one of: ref, label, text, role+name, x+y. \
 Narrow it with within (ref, or text of its row or card) or nth (from 0). \
-optional:true skips the step if T is absent.
+optional skips an absent T.
 {describe_steps()}
 Dialogs are dismissed unless the step has dialog:accept. \
 A retry with the same idempotencyKey never runs twice.

@@ -2,7 +2,7 @@
 
 import { textOf } from "../../protocol/tree.ts";
 import { counted } from "../privacy/clip.ts";
-import { hasState, isField, type TreeNode } from "./nodes.ts";
+import { findAll, hasState, isField, type TreeNode } from "./nodes.ts";
 
 export interface Row {
   node: TreeNode;
@@ -103,6 +103,12 @@ export function tickOf(node: TreeNode): string | undefined {
 export function sortOf({ states }: TreeNode): string {
   const order = states?.find((state) => state === "ascending" || state === "descending");
   return order ? ` [${order}]` : "";
+}
+
+export function hasUnloadedRows(node: TreeNode): boolean {
+  const { totalRows = 0, role } = node;
+  if (totalRows <= 0) return totalRows < 0;
+  return totalRows > findAll(node, (at) => (role === "table" ? at.role === "row" : at.item)).length;
 }
 
 /** How much of a list or a table is drawn. */

@@ -61,6 +61,9 @@ const LABELLED_LIST = "[aria-haspopup=listbox][aria-labelledby]:not([tabindex='-
 export function roleOf(element: Element, tag = element.localName): string | undefined {
   const stated = element.getAttribute("role")?.trim().split(" ")[0];
   const role = stated && (SAME_AS[stated] ?? stated);
+  // An editor may call a link a button, since a click on it opens the link's settings.
+  const isWrittenLink = role === "button" && element.matches("a[href]") && isEditable(element);
+  if (isWrittenLink) return "link";
   if (role && CONTROL_ROLES.has(role)) return role;
   const native = nativeControlRole(element, tag);
   if (native) return native;
