@@ -115,7 +115,7 @@ class LineBuilder {
 
   private addControl(node: TreeNode): void {
     const line = this.push("control", node, describeControl(node));
-    if (!node.children || onlyRepeatsLink(node)) return;
+    if (!node.children || onlyWrapsItself(node)) return;
     const text = withoutMarks(textOf(node.children));
     const name = withoutMarks(node.name ?? "").replaceAll(" | ", " ");
     const saysMore =
@@ -217,10 +217,11 @@ function isRegion(node: TreeNode): boolean {
   return REGION_ROLES.has(node.role) || !!node.layer || !!node.totalRows;
 }
 
-/** A tab or a menu item around a link of the same name is one control. */
-function onlyRepeatsLink({ role, name, children = [] }: TreeNode): boolean {
+/** A tab or a menu item around a link or a button of the same name is one control. */
+function onlyWrapsItself({ role, name, children = [] }: TreeNode): boolean {
   const [only, other] = children.filter((child) => child.role !== "text" || child.name?.trim());
-  return /^(tab|menuitem)$/.test(role) && !other && only?.role === "link" && only.name === name;
+  if (!only || other || only.name !== name || !/^(tab|menuitem)$/.test(role)) return false;
+  return only.role === "link" || (only.role === "button" && !only.states);
 }
 
 /** A table row, or a short item or strip, reads best as one line. */
