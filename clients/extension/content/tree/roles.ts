@@ -67,9 +67,17 @@ export function roleOf(element: Element, tag = element.localName): string | unde
   if (role && CONTROL_ROLES.has(role)) return role;
   const native = nativeControlRole(element, tag);
   if (native) return native;
-  if (BY_TAG[tag] === "frame") return "frame";
+  if (BY_TAG[tag] === "frame" || mayEmbedPdf(element)) return "frame";
   if (role) return STRUCTURE_ROLES.has(role) && role !== "frame" ? role : undefined;
   return structureRole(element, tag);
+}
+
+/** Without a type, only the server's answer tells. */
+function mayEmbedPdf(element: Element): boolean {
+  if (!(element instanceof HTMLEmbedElement || element instanceof HTMLObjectElement)) return false;
+  const address = element.getAttribute("src") ?? element.getAttribute("data");
+  if (element.type) return !!address && /pdf/i.test(element.type);
+  return !!address && !/\.(svg|png|jpe?g|gif|webp|html?)([?#]|$)/i.test(address);
 }
 
 function nativeControlRole(element: Element, tag: string): string | undefined {

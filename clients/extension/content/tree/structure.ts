@@ -54,7 +54,8 @@ function hasBullets({ firstElementChild: item }: HTMLOListElement): boolean {
 
 export function describeFrame(element: HTMLIFrameElement, node: PageNode): void {
   node.name ||= readable(element.title);
-  node.href = element.src;
+  node.href = element instanceof HTMLObjectElement ? element.data : element.src;
+  if (element.matches("embed, object")) node.type = "embed";
   node.frameIndex = element.contentWindow ? frameIndexOf(element.contentWindow, window) : -1;
   delete node.inline;
 }
