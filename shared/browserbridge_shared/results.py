@@ -131,6 +131,7 @@ class PageData(Data):
 class Observation(PageData):
     title: str = ""
     view: str = ""
+    charset: str | None = None
     cursor: str | None = None
     effects: Effects = Effects()
 

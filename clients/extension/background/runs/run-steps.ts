@@ -5,6 +5,7 @@ import type { ErrorBody, PerformAction, Step } from "../../protocol/generated.ts
 import { levelOf } from "../../protocol/step-rules.ts";
 import type { Batch } from "../engine/batch/batch.ts";
 import { FocusGuard } from "../engine/batch/focus-guard.ts";
+import { drawCell } from "../engine/draw-cell.ts";
 import { verifyValues } from "../engine/field-values.ts";
 import {
   beginStepRecord,
@@ -147,7 +148,8 @@ async function runStep(batch: Batch, step: Step): Promise<void> {
     // A `read` that turns pages guards each of its clicks.
     const mayLeave = need === "act" && !step.next;
     const guarded = () => (top && mayLeave ? withLeaveGuard(batch, step, top, go) : go());
-    // `fill` decides for each of its fields.
+    // `fill` does these for each of its fields.
+    if (!step.fields) await drawCell(batch, step);
     await (step.fields ? guarded() : unlessAbsent(batch, step, guarded));
     if (wasSkipped(batch)) await verifyEarlierValues(batch);
     if (batch.currentTab) setCurrentTab(agent, tab.id);

@@ -3,6 +3,7 @@
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Step } from "../../protocol/generated.ts";
 import type { Batch } from "../engine/batch/batch.ts";
+import { drawCell } from "../engine/draw-cell.ts";
 import { verifyValues } from "../engine/field-values.ts";
 import { locate, withRetry } from "../engine/locate.ts";
 import { unlessAbsent } from "../engine/optional.ts";
@@ -11,6 +12,7 @@ import { assertEnabled, ensureActionable } from "../engine/targets/actionability
 import { type Control, elementError, fieldsOf, type Locator } from "../engine/targets/targets.ts";
 import { nodeById } from "../tab/snapshot.ts";
 import { Match, matcherFor } from "../view/match.ts";
+import { fillCell, locateCell } from "./fields/cell.ts";
 import { chooseFromList } from "./fields/list.ts";
 import { selectPassage, takesPassage } from "./fields/passage.ts";
 import { setPicker } from "./fields/picker.ts";
@@ -34,13 +36,19 @@ export async function fill(batch: Batch, step: Step): Promise<void> {
     await previous?.commit();
     previous = undefined;
   };
-  for (const [index, [locator, values]] of entries.entries()) {
+  const queue = [...entries.entries()];
+  for (const [place, [index, [locator, values]]] of queue.entries()) {
     const rethrow = (error: unknown): never => {
       throw step.fields ? withFieldIndex(error, index) : error;
     };
     const text = step.action === "fill" && values.length === 1 ? values[0] : undefined;
-    const isLast = index === entries.length - 1;
+    const isLast = place === queue.length - 1;
     const set = async () => {
+      const cell = await locateCell(batch, locator);
+      // The other cells are found by this one's text, so it is changed last.
+      if (cell?.tracked.isKey && !isLast && place < entries.length)
+        return void queue.push([index, [locator, values]]);
+      if (cell) return fillCell(batch, cell, values, (field) => setControl(batch, field, values));
       const entry = await enterPlainText(batch, locator, text ?? "", isLast, previous);
       if (!entry) await setValue(batch, locator, values);
       previous = entry && {
@@ -49,7 +57,8 @@ export async function fill(batch: Batch, step: Step): Promise<void> {
       };
     };
     // Leaving the field before may bring this one up.
-    if (step.fields && step.optional) await commitPrevious();
+    if (step.fields && (step.optional || step.within)) await commitPrevious();
+    if (step.fields) await drawCell(batch, locator).catch(rethrow);
     await (step.fields ? unlessAbsent(batch, locator, set) : set()).catch(rethrow);
   }
   await commitPrevious();
@@ -98,41 +107,44 @@ function choosesNext({ steps, index }: Batch, value: string): boolean {
 }
 
 function setValue(batch: Batch, locator: Locator, values: string[]): Promise<void> {
+  return withRetry(batch, locator, async (isFirst) =>
+    setControl(batch, await locateField(batch, locator, isFirst), values),
+  );
+}
+
+async function setControl(batch: Batch, target: Control, values: string[]): Promise<void> {
   const { action, fields } = batch.step;
-  return withRetry(batch, locator, async (isFirst) => {
-    const target = await locateField(batch, locator, isFirst);
-    const { node, field } = target;
-    const [value = ""] = values;
-    const unsupported = (remedy: string) => elementError("unsupported_action", node, remedy);
-    if (field.kind === "toggle") {
-      if (action === "select") throw unsupported("has no options. Use check.");
-      return setToggle(batch, target, value);
-    }
-    if (action === "check")
-      throw unsupported("is no checkbox, radio button or switch. Click it instead.");
-    if (field.kind === "file") throw unsupported("takes files. Use upload.");
-    if (field.kind === "select") return chooseNative(batch, target, values);
-    const mayBeGroup = !node.control && !/^(form|page)$/.test(node.role);
-    if (mayBeGroup && togglesIn(node).length) return chooseInGroup(batch, target, values);
-    const isCombobox = field.kind === "text" && field.isCombobox && !!value;
-    const takesNoText = field.readonly || field.onlySearches || values.length > 1;
-    const isList = field.kind === "list" || (isCombobox && takesNoText);
-    const mayBeList = field.isCombobox || field.suggests || field.maySuggest || field.mayOpenList;
-    if (action === "select" && takesPassage(field, values))
-      return selectPassage(batch, target, value);
-    if (isList || (action === "select" && mayBeList)) return chooseFromList(batch, target, values);
-    if (action === "select")
-      throw unsupported(field.kind === "none" ? NO_LIST : "has no options. Use fill.");
-    const mayChoose = !!value && !field.searchesSite && (fields || !choosesNext(batch, value));
-    if (isCombobox && mayChoose) return fillCombobox(batch, target, value);
-    const handle = field.kind === "none" && (await target.frame.call("sliderHandleIn", target.id));
-    if (handle) return setBareSlider(batch, { ...target, id: handle }, value);
-    if (field.kind === "none") throw unsupported("takes no value. Observe to find the field.");
-    if (values.length > 1) throw unsupported("takes one value.");
-    await assertWritable(target);
-    if (field.maySuggest && mayChoose && !field.secret) return fillAndChoose(batch, target, value);
-    if (field.kind === "text" || field.kind === "rich") return setText(batch, target, value);
-    await (field.kind === "picker" ? setPicker : setSlider)(batch, target, value);
-    target.frame.lastFilledId = target.id;
-  });
+  const { node, field } = target;
+  const [value = ""] = values;
+  const unsupported = (remedy: string) => elementError("unsupported_action", node, remedy);
+  if (field.kind === "toggle") {
+    if (action === "select") throw unsupported("has no options. Use check.");
+    return setToggle(batch, target, value);
+  }
+  if (action === "check")
+    throw unsupported("is no checkbox, radio button or switch. Click it instead.");
+  if (field.kind === "file") throw unsupported("takes files. Use upload.");
+  if (field.kind === "select") return chooseNative(batch, target, values);
+  const mayBeGroup = !node.control && !/^(form|page)$/.test(node.role);
+  if (mayBeGroup && togglesIn(node).length) return chooseInGroup(batch, target, values);
+  const isCombobox = field.kind === "text" && field.isCombobox && !!value;
+  const takesNoText = field.readonly || field.onlySearches || values.length > 1;
+  const isList = field.kind === "list" || (isCombobox && takesNoText);
+  const mayBeList = field.isCombobox || field.suggests || field.maySuggest || field.mayOpenList;
+  if (action === "select" && takesPassage(field, values))
+    return selectPassage(batch, target, value);
+  if (isList || (action === "select" && mayBeList)) return chooseFromList(batch, target, values);
+  if (action === "select")
+    throw unsupported(field.kind === "none" ? NO_LIST : "has no options. Use fill.");
+  const mayChoose = !!value && !field.searchesSite && (fields || !choosesNext(batch, value));
+  if (isCombobox && mayChoose) return fillCombobox(batch, target, value);
+  const handle = field.kind === "none" && (await target.frame.call("sliderHandleIn", target.id));
+  if (handle) return setBareSlider(batch, { ...target, id: handle }, value);
+  if (field.kind === "none") throw unsupported("takes no value. Observe to find the field.");
+  if (values.length > 1) throw unsupported("takes one value.");
+  await assertWritable(target);
+  if (field.maySuggest && mayChoose && !field.secret) return fillAndChoose(batch, target, value);
+  if (field.kind === "text" || field.kind === "rich") return setText(batch, target, value);
+  await (field.kind === "picker" ? setPicker : setSlider)(batch, target, value);
+  target.frame.lastFilledId = target.id;
 }

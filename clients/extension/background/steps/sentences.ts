@@ -39,6 +39,7 @@ const NOUNS: Record<string, string> = {
   file: "the file field",
   form: "the form",
   row: "the row",
+  cell: "the cell",
 };
 
 /** What the page and the browser know about a step. */

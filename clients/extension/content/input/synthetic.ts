@@ -128,7 +128,7 @@ function defaultAction(target: Element, { key: name, text, command, modifiers }:
   } else if (command) {
     document.execCommand(command);
   } else if (
-    name === "Enter" &&
+    text === "\r" &&
     target instanceof HTMLInputElement &&
     !PRESSED_TYPES.test(target.type)
   ) {
@@ -140,7 +140,7 @@ function defaultAction(target: Element, { key: name, text, command, modifiers }:
     else edit("deleteContentBackward", "delete");
   } else if (edits && text) {
     insertText(text === "\r" ? "\n" : text);
-  } else if ((name === "Enter" || name === " ") && target.matches(PRESSABLE)) {
+  } else if ((text === "\r" || name === " ") && target.matches(PRESSABLE)) {
     (target as HTMLElement).click();
   } else if (name === "Escape") {
     target.closest<HTMLDialogElement>("dialog:modal")?.requestClose();

@@ -54,7 +54,13 @@ function isPlainCell(element: Element, children: PageNode[]): boolean {
   const cells = "td, [role=gridcell], [role=cell]";
   const row = element.parentElement;
   if (!row || !element.matches(cells)) return false;
-  const isInDataGrid = element.matches("[aria-rowcount] [aria-colindex]");
+  // The days of a calendar have no words.
+  const isInDataGrid =
+    element.matches("[aria-rowcount] [aria-colindex]") ||
+    (element.matches("[role=row] > div[role=gridcell]") &&
+      /\p{L}/u.test(row.textContent) &&
+      !isDraggable(element) &&
+      getComputedStyle(element).cursor !== "pointer");
   if (!isInDataGrid && !(hasHandler(row) && textOf(children))) return false;
   return [element.previousElementSibling, element.nextElementSibling].every(
     (other) => !other?.matches(cells) || hasHandler(other),

@@ -2,7 +2,9 @@
 // element.
 
 import { clip } from "../../privacy/clip.ts";
+import { columnNameOf, placeOf } from "../../view/cells.ts";
 import { contextOf } from "../../view/describe.ts";
+import { contextsOf } from "../../view/hints.ts";
 import { Match, matcherFor } from "../../view/match.ts";
 import { closest, hasState, keyOf, proseOf } from "../../view/nodes.ts";
 import { isOrdinaryField } from "./flow-secrets.ts";
@@ -15,6 +17,8 @@ export interface Fingerprint {
   name: string;
   /** Its row, if it is in one. */
   context: string;
+  /** For a cell of a table, and for what is in one. */
+  column: string;
   href: string;
   isSecret: boolean;
   embeddedOrigin: string;
@@ -32,12 +36,23 @@ export function fingerprintOf({ frame, node }: Pick<Target, "frame" | "node">): 
   const isInRow =
     closest(shown.parent, (at) => at.item) &&
     !(shown.type && shown.name && shown.role !== "checkbox");
-  const name = shown.name || (shown.role === "form" ? "" : proseOf(shown, MAX_NAME_LENGTH));
+  const place = placeOf(node);
+  const column = place ? clip(columnNameOf(place), MAX_NAME_LENGTH) : "";
+  // A cell goes by its column and by a text of its row, which an edit of another cell leaves alone.
+  const isCell = !!column && node === place?.cell && !shown.control;
+  const own = shown.name || (shown.role === "form" ? "" : proseOf(shown, MAX_NAME_LENGTH));
+  const name = isCell ? column : own;
+  const context = isCell
+    ? (contextsOf(node)[0] ?? "")
+    : isInRow
+      ? contextOf(shown, MAX_NAME_LENGTH)
+      : "";
   return {
     key: keyOf(node),
     role: shown.role,
     name: clip(name, MAX_NAME_LENGTH),
-    context: isInRow ? contextOf(shown, MAX_NAME_LENGTH) : "",
+    context,
+    column,
     href: shown.role === "link" ? clip(shown.href ?? "", MAX_URL_LENGTH) : "",
     isSecret: hasState(node, "secret") && !isOrdinaryField(node),
     embeddedOrigin: frame.origin === origins.at(-1) ? "" : frame.origin,
@@ -57,6 +72,8 @@ export function isSameElement(shown: Fingerprint, now: Fingerprint): boolean {
 
 /** For an element that was not there yet, the person saw only what the agent calls it. */
 export function matchesLocator(locator: Locator, now: Fingerprint): boolean {
-  const hasMoreToIt = locator.nth !== undefined || now.context || now.href || now.embeddedOrigin;
+  const isTheCell = !!locator.within && matcherFor(locator.label ?? "")(now.column) >= Match.exact;
+  const isInRow = now.context && !isTheCell;
+  const hasMoreToIt = locator.nth !== undefined || isInRow || now.href || now.embeddedOrigin;
   return !hasMoreToIt && matcherFor(wordingOf(locator) ?? "")(now.name) >= Match.exact;
 }

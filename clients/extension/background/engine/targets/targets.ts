@@ -14,6 +14,7 @@ import { hintFor } from "../../view/hints.ts";
 import { isQualified, Match, matcherFor, strictMatcherFor } from "../../view/match.ts";
 import { findAll, isInside, keyOf, ownTexts, subtreeOf, type TreeNode } from "../../view/nodes.ts";
 import { isRef } from "../../view/refs.ts";
+import { withCells } from "./cell-targets.ts";
 
 export type Locator = Pick<
   Step,
@@ -110,6 +111,7 @@ export async function matchesIn(
   if (!locator.ref) {
     const precision = precisionOf(locator, prefers);
     const matches = candidatesFor(snapshot.root, locator, prefers, within, precision);
+    if (locator.label && within) return withCells(snapshot.root, locator, within, matches, prefers);
     const isClaim = /^(expect|wait)$/.test(locator.action ?? "") && locator.state !== "hidden";
     const { text } = locator;
     if (isClaim && text) return matches.filter((node) => !isOnlyQualified(text, node));

@@ -17,11 +17,13 @@ import { findAll, hasState, type TreeNode } from "../../view/nodes.ts";
 import { pickOption } from "./options.ts";
 
 export async function setToggle(batch: Batch, target: Control, value: string): Promise<void> {
-  const isOn = meansOn(value);
-  if (!isOn && !/^(false|no|off|unchecked|0|)$/i.test(value)) {
-    throw elementError("invalid_tool_input", target.node, "takes true or false.");
-  }
-  await setChecked(batch, target, isOn);
+  assertOnOrOff(target.node, value);
+  await setChecked(batch, target, meansOn(value));
+}
+
+export function assertOnOrOff(node: TreeNode, value: string): void {
+  if (!meansOn(value) && !/^(false|no|off|unchecked|0|)$/i.test(value))
+    throw elementError("invalid_tool_input", node, "takes true or false.");
 }
 
 async function setChecked(batch: Batch, target: Control, checked: boolean): Promise<void> {
