@@ -45,7 +45,7 @@ def edit_far_cell(tab: Tab) -> None:
 def delete_range(tab: Tab) -> None:
     tab.open(_loaded("draft-1.txt"))
     tab.act(click("draft-2.txt"), click("draft-5.txt", modifiers=["Shift"]), press("Delete"))
-    tab.act(click("Delete"))
+    tab.act(click(role="button", name="Delete"))
 
 
 def upload_file(tab: Tab) -> None:
