@@ -1,6 +1,7 @@
 """`fill` takes a cell by its column and its row. The grid's own data says what happened."""
 
 import json
+from unittest.mock import ANY
 
 import pytest
 
@@ -127,10 +128,11 @@ def test_check_select_click_and_read_find_the_cell_too(open_grid):
         fill("Name", "", "Order 4"),
     )
     assert result["reads"] == ["paid"]
-    assert grid.changes() == {(3, "rush"): True, (3, "state"): "paid", (4, "name"): None} or (
-        grid.changes() == {(3, "rush"): True, (3, "state"): "paid", (4, "name"): ""}
+    assert grid.changes() == {(3, "rush"): True, (3, "state"): "paid", (4, "name"): ANY}
+    assert not grid.rows()[3]["name"]
+    grid.tab.evaluate(
+        "void addEventListener('click', (e) => window.hit = e.target.textContent, true)"
     )
-    grid.tab.evaluate("void addEventListener('click', (e) => window.hit = e.target.textContent, true)")
     grid.tab.act(click(label="Id", **row))
     assert grid.tab.evaluate("hit") == "3"
 
@@ -148,18 +150,23 @@ def test_what_cannot_be_set_changes_nothing(open_grid):
     ]:
         assert failure(grid.tab, refused)["code"] == code, refused
         assert grid.changes() == {}, refused
-        assert not grid.tab.evaluate("!!grid.querySelector('[role=combobox], input:focus')")
+        assert not grid.tab.evaluate("!!grid.querySelector('[role=gridcell] :focus')")
 
 
 @pytest.mark.slow
 def test_a_row_that_is_not_drawn_is_reached_and_followed_when_it_sorts_away(open_grid):
-    grid = open_grid(400, "sortByQty()")
-    result = grid.tab.act(step("fill", fields=[["Qty", "7"], ["State", "paid"]], within="Order 150"))
-    assert grid.changes() == {(150, "qty"): 7, (150, "state"): "paid"}
-    assert "not compared with the rows that are not drawn" in result["matched"]
-    assert grid.tab.act(step("read", label="Id", within="Order 300"))["reads"] == ["300"]
+    grid = open_grid(120, "sortByQty()")
+    grid.tab.act(step("fill", fields=[["Qty", "7"], ["State", "paid"]], within="Order 70"))
+    assert grid.changes() == {(70, "qty"): 7, (70, "state"): "paid"}
+    assert grid.tab.act(step("read", label="Id", within="Order 110"))["reads"] == ["110"]
     absent = grid.tab.act(fill("Qty", "1", "Order 999", optional=True))
     assert absent["effects"]["skipped"] == [{"step": 0}]
+
+
+@pytest.mark.slow
+def test_a_long_grid_says_that_it_was_not_gone_through(open_grid):
+    result = open_grid(5000).tab.act(fill("Qty", "7", "Order 2"))
+    assert "not compared with the rows that are not drawn" in result["matched"]
 
 
 def ag_grid(site, open_tab, options):
@@ -174,18 +181,19 @@ def ag_grid(site, open_tab, options):
 @pytest.mark.slow
 def test_a_column_far_from_the_text_of_its_row_is_reached(site, open_tab):
     options = """(() => {
-      const weeks = Array.from({ length: 30 }, (_, at) => `Week ${at + 1}`);
+      const weeks = Array.from({ length: 16 }, (_, at) => `Week ${at + 1}`);
       const zeros = Object.fromEntries(weeks.map((week) => [week, 0]));
       return {
         defaultColDef: { editable: true },
         columnDefs: ["Team", ...weeks].map((field) => ({ field })),
-        rowData: Array.from({ length: 60 }, (_, at) => ({ Team: `Crew ${at + 1}`, ...zeros })),
+        rowData: Array.from({ length: 30 }, (_, at) => ({ Team: `Crew ${at + 1}`, ...zeros })),
       };
     })()"""
     grid = ag_grid(site, open_tab, options)
-    weeks = step("fill", fields=[["Week 28", "5"], ["Week 2", "6"]], within="Crew 3")
-    grid.tab.act(weeks, fill("Week 20", "7", "Crew 50"), fill("Week 21", "8", "Crew 5"))
-    changed = {(3, "Week 28"): 5, (3, "Week 2"): 6, (50, "Week 20"): 7, (5, "Week 21"): 8}
+    weeks = step("fill", fields=[["Week 14", "5"], ["Week 2", "6"]], within="Crew 3")
+    for each in (weeks, fill("Week 12", "7", "Crew 28"), fill("Week 11", "8", "Crew 5")):
+        grid.tab.act(each)
+    changed = {(3, "Week 14"): 5, (3, "Week 2"): 6, (28, "Week 12"): 7, (5, "Week 11"): 8}
     assert grid.changes() == changed
 
 

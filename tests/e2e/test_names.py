@@ -90,6 +90,18 @@ def test_a_button_or_a_header_beats_the_field_of_its_name(site, tabs):
     assert site.reports("hit") == ["button", "header"]
 
 
+def test_the_fields_of_a_row_go_by_its_header_and_a_link_keeps_its_name(site, tabs):
+    page = """<table><tr><th>Code<td><select id=how><option>as is<option>upper</select>
+      <td><textarea id=what></textarea></table>
+      <p><input type=checkbox> <a href=# onclick="report('hit', 'link')">edit</a></p>"""
+    tab = tabs.open(site.page(page))
+    choice = step("select", label="Code", values=["upper"])
+    tab.act(step("fill", fields=[["Code", "K-1"]]), choice, click("edit"))
+    assert tab.evaluate("[how.value, what.value]") == ["upper", "K-1"]
+    assert site.reports("hit") == ["link"]
+    assert failure(tab, step("fill", label="Code", value="as is"))["code"] == "ambiguous_target"
+
+
 def test_the_name_of_a_form_is_nothing_to_click(site, tabs):
     tab = tabs.open(site.page("<form aria-label=Checkout><button>Pay</button></form>"))
     assert failure(tab, click("Checkout", timeoutMs=0))["code"] == "target_not_found"

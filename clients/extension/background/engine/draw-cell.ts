@@ -1,6 +1,7 @@
 // Scrolls a virtual grid until the cell that a locator names is drawn.
 
 import { BridgeError } from "../../protocol/errors.ts";
+import type { Step } from "../../protocol/generated.ts";
 import { levelOf } from "../../protocol/step-rules.ts";
 import { clip } from "../privacy/clip.ts";
 import { frameOf } from "../tab/snapshot.ts";
@@ -26,7 +27,10 @@ import { type Locator, matchesIn, preferenceOf } from "./targets/targets.ts";
 // So many rows are gone through in a second or two, to see whether the text is in a second one.
 const MAX_ROWS_TO_CHECK = 300;
 
-export function hasUndrawnRows({ node: { totalRows = 0 }, rows }: Grid): boolean {
+/** The steps whose row was checked. All the fields of a step are in one row. */
+const checked = new WeakSet<Step>();
+
+function hasUndrawnRows({ node: { totalRows = 0 }, rows }: Grid): boolean {
   return totalRows < 0 || totalRows > rows.length;
 }
 
@@ -72,36 +76,36 @@ export async function drawCell(batch: Batch, locator: Locator): Promise<void> {
   if (!label || !within || isRef(within) || /^(wait|scroll)$/.test(batch.step.action)) return;
   const snapshot = await batch.snapshot("shape");
   const hasColumn = (grid: Grid) => columnsNamed(grid, label).length > 0;
-  const partial = gridsIn(snapshot.root).filter(
-    (grid) => hasUndrawnColumns(grid) || (hasUndrawnRows(grid) && hasColumn(grid)),
+  const likely = gridsIn(snapshot.root).filter(
+    (grid) => hasUndrawnColumns(grid) || hasColumn(grid),
   );
-  if (!partial.length) return;
-  const matches = await matchesIn(snapshot, locator, preferenceOf(batch.step));
-  const holders = matches.map((node) => placeOf(node)?.grid.node);
-  const grids = partial.filter(({ node }) => !matches.length || holders.includes(node));
+  if (!likely.length) return;
+  const find = async () =>
+    matchesIn(await batch.snapshot("shape"), locator, preferenceOf(batch.step));
+  const matches = await find();
+  const holders = matches.map((node) => placeOf(node)?.grid.node.id);
   const accounts = [];
-  for (const grid of grids.toSorted((one, other) => +hasColumn(other) - +hasColumn(one))) {
+  for (const grid of likely.toSorted((one, other) => +hasColumn(other) - +hasColumn(one))) {
+    const isPartial = hasUndrawnRows(grid) || hasUndrawnColumns(grid);
+    if (matches.length && !(isPartial && holders.includes(grid.node.id))) continue;
+    // A widget may leave rows out without saying so.
+    const frame = frameOf(snapshot, grid.node);
+    if (!isPartial && !(await frame.call("cellSigns", grid.node.id as number)).mayEdit) continue;
     const search = new GridSearch(batch, grid);
     if (await drawIn(batch, search, grid, locator)) return;
-    accounts.push(search.account);
+    if (isPartial && search.account) accounts.push(search.account);
   }
-  const account = accounts.filter(Boolean).join(" ");
+  // A search that ran out of time says how to give it more.
   const isSurelyAbsent = accounts.every((each) => !each.includes("timeoutMs"));
-  if (matches.length || !account || (locator.optional && isSurelyAbsent)) return;
-  if (
-    locator.state === "hidden" ||
-    (await matchesIn(await batch.snapshot(), locator, "field")).length
-  )
-    return;
+  const mayBeAbsent = isSurelyAbsent && (locator.optional || locator.state === "hidden");
+  if (!accounts.length || mayBeAbsent || (await find()).length) return;
   throw new BridgeError(
     "target_not_found",
-    `No row with "${clip(within, 60)}" has a column "${clip(label, 60)}". ${account}`,
+    `No row with "${clip(within, 60)}" has a column "${clip(label, 60)}". ${accounts.join(" ")}`,
   );
 }
 
-async function drawIn(batch: Batch, search: GridSearch, grid: Grid, locator: Locator) {
-  const { label = "", within = "" } = locator;
-  const column = (now: Grid) => columnsNamed(now, label)[0];
+async function seekRows(search: GridSearch, grid: Grid, { label = "", within = "" }: Locator) {
   const rowsOf = (quality: number) => (now: Grid) => {
     const rows = rowsWith([now], within);
     return rows.some((row) => row.quality >= quality) ? rows : undefined;
@@ -109,20 +113,32 @@ async function drawIn(batch: Batch, search: GridSearch, grid: Grid, locator: Loc
   // Words of a longer text give way to a cell that is just the text, also one that is not drawn.
   const exact = rowsOf(within.includes("|") ? Match.wordStart : Match.exact);
   const loose = rowsOf(Match.wordStart);
-  let rows = exact(grid);
-  if (!rows) {
-    if (!(await search.seek("x", column))) return false;
-    // What names a row mostly stands at its start.
-    await search.seek("x", (now) =>
-      now.columns.every((at, index) => at === index + 1) ? true : undefined,
+  // What names a row mostly stands at its start.
+  const toStart = () =>
+    search.seek(
+      "x",
+      (now) => exact(now) ?? (now.columns.every((at, index) => at === index + 1) || undefined),
     );
-    let sawLoose = false;
-    rows = await search.seek(hasUndrawnColumns(grid) ? undefined : "y", (now) => {
-      sawLoose ||= !!loose(now);
-      return exact(now);
-    });
-    if (!rows && sawLoose) rows = await search.seek(undefined, loose);
-  }
+  await toStart();
+  const drawn = await search.look(exact);
+  if (drawn) return drawn;
+  const hasColumn = columnsNamed(grid, label).length > 0;
+  if (!hasColumn && !(await search.seek("x", (now) => columnsNamed(now, label)[0])))
+    return undefined;
+  await toStart();
+  let sawLoose = false;
+  const rows = await search.seek("y", (now) => {
+    sawLoose ||= !!loose(now);
+    return exact(now);
+  });
+  if (rows || !(sawLoose || hasUndrawnColumns(grid))) return rows;
+  return search.seek(sawLoose ? "y" : undefined, loose);
+}
+
+async function drawIn(batch: Batch, search: GridSearch, grid: Grid, locator: Locator) {
+  const { label = "", within = "" } = locator;
+  const column = (now: Grid) => columnsNamed(now, label)[0];
+  const rows = await seekRows(search, grid, locator);
   const [first, second] = rows ?? [];
   if (!first) return false;
   if (!second && locator.nth === undefined) await assertOnlyRow(batch, search, first, within);
@@ -143,7 +159,8 @@ async function drawIn(batch: Batch, search: GridSearch, grid: Grid, locator: Loc
 /** A long grid is not gone through for each cell, and the result says so. */
 async function assertOnlyRow(batch: Batch, search: GridSearch, found: RowMatch, within: string) {
   const { grid, row, quality } = found;
-  if (!hasUndrawnRows(grid) || levelOf(batch.step) === "read") return;
+  if (!hasUndrawnRows(grid) || levelOf(batch.step) === "read" || checked.has(batch.step)) return;
+  checked.add(batch.step);
   const { totalRows = 0 } = grid.node;
   if (totalRows < 0 || totalRows > MAX_ROWS_TO_CHECK || !row.node.rowIndex) {
     batch.matched.add(`row ${describeRow(row)}, not compared with the rows that are not drawn`);

@@ -106,13 +106,19 @@ export function best(
   return withoutWrappers(matches);
 }
 
-/** The words stand on a button or over a column. A field that has them as its name goes by `label`. */
+/** The words stand on a button, on the link beside a field or over a column. A field that has them as its name goes by `label`. */
 function withoutFieldsNamedAfter(nodes: TreeNode[]): TreeNode[] {
   const isIn = (node: TreeNode, role: string) => closest(node, (at) => at.role === role);
   if (nodes.some((node) => isIn(node, "columnheader")))
     return preferring(nodes, (node) => !(isField(node) && isIn(node, "cell")));
-  if (!nodes.some((node) => node.role === "button")) return nodes;
-  return nodes.filter((node) => !/^(textbox|searchbox)$/.test(node.role));
+  const commands = nodes.filter(({ role }) => role === "button" || role === "link");
+  const hasButton = commands.some(({ role }) => role === "button");
+  const parents = new Set(commands.map(({ parent }) => parent));
+  return nodes.filter(
+    (node) =>
+      !(isField(node) && parents.has(node.parent)) &&
+      !(hasButton && /^(textbox|searchbox)$/.test(node.role)),
+  );
 }
 
 function preferring(nodes: TreeNode[], wanted: (node: TreeNode) => boolean): TreeNode[] {

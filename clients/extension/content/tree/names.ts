@@ -128,6 +128,7 @@ function guessFieldName(field: Element, node: PageNode): string {
     tidy(isToggle ? textOfToggle(field, usualSide) : labelBefore(field)) ||
     tidy(field.getAttribute("placeholder") ?? field.getAttribute("aria-placeholder")) ||
     tidy(isToggle ? "" : textBefore(field)) ||
+    tidy(rowHeaderOf(field)) ||
     tidy(sectionTitleOf(field)) ||
     tidy(drawnPlaceholderOf(field)) ||
     tidy(isToggle ? textOfRow(field) : textAfter(field, MIN_LABEL_LENGTH)) ||
@@ -149,6 +150,14 @@ export function columnHeaderOf(field: Element): string {
   if (!cell || cell.textContent.trim() !== field.textContent.trim()) return "";
   const header = headerAbove(cell);
   return header && header.parentNode !== cell.parentNode ? tidy(header.innerText) : "";
+}
+
+/** In a form that is laid out as a table, it names every field of its row. */
+function rowHeaderOf(field: Element): string {
+  const first = field.closest("tr")?.cells[0];
+  return first?.localName === "th" && !first.contains(field)
+    ? first.innerText.slice(0, MAX_GUESS_LENGTH)
+    : "";
 }
 
 function headerAbove(cell: Element): HTMLElement | undefined {

@@ -60,7 +60,7 @@ function isPlainCell(element: Element, children: PageNode[]): boolean {
     (element.matches("[role=row] > div[role=gridcell]") &&
       /\p{L}/u.test(row.textContent) &&
       !isDraggable(element) &&
-      getComputedStyle(element).cursor !== "pointer");
+      getComputedStyle(element).cursor === getComputedStyle(row).cursor);
   if (!isInDataGrid && !(hasHandler(row) && textOf(children))) return false;
   return [element.previousElementSibling, element.nextElementSibling].every(
     (other) => !other?.matches(cells) || hasHandler(other),

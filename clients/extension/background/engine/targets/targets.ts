@@ -12,7 +12,15 @@ import { candidatesFor, type Precision, type Preference } from "../../view/candi
 import { describeBriefly, refTo } from "../../view/describe.ts";
 import { hintFor } from "../../view/hints.ts";
 import { isQualified, Match, matcherFor, strictMatcherFor } from "../../view/match.ts";
-import { findAll, isInside, keyOf, ownTexts, subtreeOf, type TreeNode } from "../../view/nodes.ts";
+import {
+  closest,
+  findAll,
+  isInside,
+  keyOf,
+  ownTexts,
+  subtreeOf,
+  type TreeNode,
+} from "../../view/nodes.ts";
 import { isRef } from "../../view/refs.ts";
 import { withCells } from "./cell-targets.ts";
 
@@ -20,7 +28,7 @@ export type Locator = Pick<
   Step,
   "ref" | "label" | "text" | "role" | "name" | "x" | "y" | "within" | "nth"
 > &
-  Partial<Pick<Step, "action" | "state" | "optional">>;
+  Partial<Pick<Step, "action" | "state" | "optional" | "value">>;
 
 export interface Target {
   frame: Frame;
@@ -52,7 +60,7 @@ export function wordingOf({ label, text, name }: Locator): string | undefined {
 /** Each of a step's `fields`, with the values to give it. */
 export function fieldsOf({ fields = [], within, nth, optional }: Step): [Locator, string[]][] {
   return fields.map(([label = "", ...values]) => [
-    { ...(isRef(label) ? { ref: label } : { label }), within, nth, optional },
+    { ...(isRef(label) ? { ref: label } : { label }), within, nth, optional, value: values[0] },
     values,
   ]);
 }
@@ -137,7 +145,8 @@ export async function targetFor(
   narrows = true,
 ): Promise<Target> {
   if (locator.x !== undefined) return targetAt(snapshot, { x: locator.x, y: locator.y ?? 0 });
-  const matches = await matchesIn(snapshot, locator, prefers);
+  const all = await matchesIn(snapshot, locator, prefers);
+  const matches = prefers === "field" && locator.nth === undefined ? fitFor(locator, all) : all;
   if (matches.length > 1 && locator.nth === undefined) throw ambiguous(matches);
   const node = matches[locator.nth ?? 0];
   if (!node && matches.length)
@@ -155,6 +164,17 @@ export async function targetFor(
     else target.words = locator.text;
   }
   return target;
+}
+
+/** A text box and a dropdown may share the label of their row. Only one of them can take the step. */
+function fitFor({ action, value }: Locator, fields: TreeNode[]): TreeNode[] {
+  const rows = new Set(fields.map((field) => closest(field, ({ role }) => role === "row")));
+  if (fields.length < 2 || rows.size > 1 || rows.has(undefined)) return fields;
+  const isOption = (option: string) => matcherFor(value ?? "")(option) > Match.none;
+  const fit = fields.filter(({ options }) =>
+    action === "select" ? options : !options || !value || options.some(isOption),
+  );
+  return fit.length ? fit : fields;
 }
 
 async function targetAt(snapshot: Snapshot, top: Point): Promise<Target> {

@@ -19,6 +19,7 @@ import type { TrackedCell } from "./tracked-cell.ts";
 // A grid may load its editor, and describes its canvas a moment after it has drawn it.
 const OPENING_TIMEOUT_MS = 300;
 const CANVAS_TIMEOUT_MS = 3000;
+const DESCRIPTION_LAG_MS = 300;
 const CLOSING_TIMEOUT_MS = 300;
 
 export function isOnCanvas(cell: TreeNode): boolean {
@@ -87,7 +88,8 @@ export class CellEditor {
     const key = (name: string) => async (node: TreeNode) => {
       if (await this.select(node)) await this.press(node.id as number, name);
     };
-    if (isOnCanvas(cell)) return [key("Enter")];
+    // A canvas that is drawn anew loses its selection, and the key with it.
+    if (isOnCanvas(cell)) return [key("Enter"), key("Enter")];
     // A click on the cell would be one on its link or button.
     const holdsCommand = findAll(cell, ({ role }) => role === "link" || role === "button").length;
     return holdsCommand ? [key("F2")] : [pointer("click"), pointer("double_click"), key("F2")];
@@ -101,11 +103,20 @@ export class CellEditor {
     if ((await frame.call("focus", id).catch(ignoring("target_obscured"))) === undefined)
       return false;
     if (!isOnCanvas(cell)) return (await frame.call("focused"))?.id === id;
-    if (await poll(CANVAS_TIMEOUT_MS, async () => (await frame.call("cellSigns", id)).selected))
-      return true;
+    // A canvas that gets the focus for the first time selects its first cell.
+    const isSelected = async () => {
+      if (await this.staysSelected(id)) return true;
+      await frame.call("focus", id);
+    };
+    if (await poll(CANVAS_TIMEOUT_MS, isSelected)) return true;
     const cause =
       "is drawn on a canvas, which does not say that it is selected. Click it by x and y.";
     throw new BridgeError("unsupported_action", `${this.tracked.name} ${cause}`);
+  }
+
+  private async staysSelected(id: number): Promise<boolean> {
+    const isUnselected = async () => !(await this.frame.call("cellSigns", id)).selected;
+    return !(await poll(DESCRIPTION_LAG_MS, isUnselected));
   }
 
   /** In the cell, or else a new field that has the focus and lies over the cell. */
@@ -121,6 +132,7 @@ export class CellEditor {
       closest(node, (at) => at.parent?.role === "row" && at.parent.parent === cell.parent?.parent)
     )
       return undefined;
+    if (isOnCanvas(cell) && !(await this.staysSelected(cell.id as number))) return undefined;
     const area = closest(cell, ({ role }) => role === "canvas") ?? cell;
     const [own, other] = await Promise.all([
       frame.call("boxOf", area.id as number),
