@@ -7,7 +7,10 @@ import type { FailedNavigation, Platform } from "./platform.ts";
 import { navigationEvents } from "./web-navigation.ts";
 
 type Item = chrome.downloads.DownloadItem;
-type FirefoxTabs = { captureTab(tabId: number, options: object): Promise<string> };
+type FirefoxTabs = {
+  captureTab(tabId: number, options: object): Promise<string>;
+  warmup(tabId: number): Promise<void>;
+};
 
 interface StreamFilter {
   ondata(event: { data: ArrayBuffer }): void;
@@ -41,10 +44,13 @@ export const firefox: Platform = {
   ...readerThread,
   captureTab: (tabId, rect, scale) =>
     (chrome.tabs as unknown as FirefoxTabs).captureTab(tabId, { format: "png", rect, scale }),
+  keepPainting: (tabId) => (chrome.tabs as unknown as FirefoxTabs).warmup(tabId),
   // An error page has an about: address, and the PDF viewer has the file's. See
   // test_a_pdf_tab_reads_as_text.
   showsViewer: async (tabId) =>
-    /^https?:/.test((await chrome.webNavigation.getFrame({ tabId, frameId: 0 }))?.url ?? ""),
+    /^(blob:)?https?:/.test(
+      (await chrome.webNavigation.getFrame({ tabId, frameId: 0 }))?.url ?? "",
+    ),
   initiatorOf: (request) => (request as { originUrl?: string }).originUrl,
   errorName(error) {
     // What a content blocker stops.

@@ -29,6 +29,8 @@ export interface Platform {
   endReaderThread(): Promise<void>;
   /** Any part of any tab, without the debugger. `area` counts from the document's corner. */
   captureTab?(tabId: number, area: Box, scale: number): Promise<string>;
+  /** Has a hidden tab paint for a moment, without the debugger. */
+  keepPainting?(tabId: number): Promise<void>;
   /** For a tab that refuses scripts: whether it shows a file in a viewer of the browser's own. */
   showsViewer?(tabId: number): Promise<boolean>;
   /** The address of the document that made a request. */

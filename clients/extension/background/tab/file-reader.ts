@@ -3,13 +3,14 @@
 import { BridgeError } from "../../protocol/errors.ts";
 import { maskText } from "../../protocol/find-secrets.ts";
 import { fetchShownPdf } from "../files/fetch-bytes.ts";
-import { textOfFile } from "../files/file-text.ts";
+import { isPdf, textOfFile } from "../files/file-text.ts";
 import { findFile } from "../files/store.ts";
-import { type Caller, disclosedUrl, originOf } from "../permissions/access.ts";
+import { assertGranted, type Caller, disclosedUrl, originOf } from "../permissions/access.ts";
 import { titleWithoutAddress } from "../privacy/urls.ts";
 import type { ViewSource } from "../view/cursors.ts";
 import { type FileText, linesOfFile } from "../view/file-view.ts";
-import type { Tab } from "./tab.ts";
+import { getTab } from "./browser-tabs.ts";
+import { type Tab, throwNotAWebPage } from "./tab.ts";
 
 export async function readFile(
   caller: Caller,
@@ -27,9 +28,16 @@ export async function readFile(
 export async function openPdfTab(caller: Caller, tab: Tab): Promise<[FileText, ViewSource]> {
   const { agent } = caller;
   caller.isOpeningFile = true;
-  const { url = "", title = "" } = await tab.info();
-  const bytes = await fetchShownPdf(agent, { tabId: tab.id, frameId: 0 }, url);
-  if (!bytes) {
+  const { url = "", title = "", openerTabId } = await tab.info();
+  await assertGranted(agent, "read", originOf(url) ?? throwNotAWebPage());
+  let bytes = tab.lastBlob?.url === url ? tab.lastBlob.bytes : undefined;
+  bytes ??= await fetchShownPdf(agent, { tabId: tab.id, frameId: 0 }, url);
+  // Firefox lets no script into its viewer, but the page that opened it may still hold the file.
+  if (!bytes && url.startsWith("blob:") && openerTabId !== undefined) {
+    if (originOf((await getTab(openerTabId))?.url) === originOf(url))
+      bytes = await fetchShownPdf(agent, { tabId: openerTabId, frameId: 0 }, url);
+  }
+  if (!bytes || !(await isPdf(bytes))) {
     throw new BridgeError(
       "unsupported_page",
       "The browser cannot hand over the bytes of this PDF. Take a screenshot instead.",

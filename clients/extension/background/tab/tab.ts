@@ -66,6 +66,8 @@ export class Tab {
   readonly health: TabHealth;
   /** It was closed before the page that it was loading had arrived. */
   wasClosedLoading = false;
+  /** What the page last made and went to. Its address may have died with that page. */
+  lastBlob: { url: string; bytes: Blob } | undefined;
 
   private readonly frames = new Map<number, Frame>();
   private readonly opening = new Map<number, Promise<Frame>>();
@@ -214,6 +216,7 @@ export class Tab {
     if (notice.notice === "navigation") this.traffic.onNavigationHeld?.(frame, notice);
     if (notice.notice === "blob") {
       const bytes = new Blob([fromBase64(notice.base64)]);
+      if (frame.frameId === 0) this.lastBlob = { url: notice.url, bytes };
       this.traffic.expectDownload(notice.url, "GET", { bytes, origin: frame.origin });
     }
     if (notice.notice === "input") void this.userInput.onNotice(frame, notice);
@@ -243,7 +246,7 @@ export class Tab {
     this.traffic.release();
     this.observer?.release();
     this.activity.stop();
-    this.effects.actor = undefined;
+    this.effects.actor = this.lastBlob = undefined;
     this.pageChanges.release();
     for (const frame of this.openFrames()) frame.close();
     await this.debugger.detach();

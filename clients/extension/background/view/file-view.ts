@@ -47,28 +47,32 @@ export async function linesOfFile({ text: whole, notes }: FileText): Promise<str
 export async function searchFile({ text, notes }: FileText, query: string): Promise<string[]> {
   const score = blockScorerFor(query);
   const contextOf = contextTracker();
-  let [best, count]: [Found[], number] = [[], 0];
+  let best: Found[] = [];
   for await (const [start, end] of stretchesOf(text)) {
     const from = start && text[start - 1] !== "\n" ? start - OVERLAP : start;
     const lines = text.slice(from, end).split("\n");
-    // Masking takes longest, so a stretch is masked only if it has a match or a table's header.
-    const matters = (line: string) => /^(#+ |\|---)/.test(line) || piecesOf(line).some(score);
+    const isGood = (piece: string) => score(piece) > (best[MAX_MATCHES]?.score ?? 0);
+    // Masking takes longest, so a stretch is masked only if it has a good match or a table's header.
+    const matters = (line: string) => /^(#+ |\|---)/.test(line) || piecesOf(line).some(isGood);
     if (!lines.some(matters)) continue;
     // What is masked must not be found, or a secret could be guessed.
     for (const whole of maskFlowSecrets(maskStretch(text, from, end)).split("\n")) {
       const context = contextOf(whole);
       for (const line of piecesOf(whole)) {
         const found = { line, score: score(line), context };
-        if (found.score && ++count) best.push(found);
+        if (found.score) best.push(found);
       }
     }
-    best = best.sort((one, other) => other.score - one.score).slice(0, MAX_MATCHES);
+    best = best.sort((one, other) => other.score - one.score).slice(0, MAX_MATCHES + 1);
   }
-  const entries = best.flatMap(({ line, context }, index) =>
-    context && context !== best[index - 1]?.context ? [context, line] : [line],
-  );
-  if (count > best.length) entries.unshift(`(The best ${best.length} of ${count} matching lines.)`);
-  return [...notes, ...(count ? entries : [`${NO_MATCH}.`])];
+  const entries = best
+    .slice(0, MAX_MATCHES)
+    .flatMap(({ line, context }, index) =>
+      context && context !== best[index - 1]?.context ? [context, line] : [line],
+    );
+  if (best.length > MAX_MATCHES)
+    entries.unshift(`(More lines match than these best ${MAX_MATCHES}.)`);
+  return [...notes, ...(best.length ? entries : [`${NO_MATCH}.`])];
 }
 
 /** Takes each line in order. A row means little without the names of its sheet and its columns. */

@@ -7,6 +7,7 @@ import { type Line, markDuplicateNames } from "./lines.ts";
 import { hasRole, Match, matcherFor } from "./match.ts";
 import { closest, proseOf, type TreeNode } from "./nodes.ts";
 import type { View } from "./paging.ts";
+import { hasUnloadedRows } from "./table.ts";
 
 export const NO_MATCH = "Nothing matches. Try fewer or other words";
 const SNIPPET_LENGTH = 240;
@@ -31,8 +32,8 @@ export function search(lines: Line[], query: string, controlsOnly: boolean): Vie
     .filter((match) => match.score > 0);
   const top = scored.reduce((most, match) => Math.max(most, match.score), 0);
   if (!top) {
-    const hasUnloadedRows = lines.some(({ node }) => node.totalRows);
-    const orScroll = hasUnloadedRows ? ", or scroll the list that has unloaded rows" : "";
+    const isPartial = lines.some(({ node }) => hasUnloadedRows(node));
+    const orScroll = isPartial ? ", or scroll the list that has unloaded rows" : "";
     return { entries: [`${NO_MATCH}${orScroll}.`] };
   }
 
