@@ -58,7 +58,7 @@ def find_attachments(tab: Tab) -> list[str]:
 
 
 def list_inbox(tab: Tab) -> list[str]:
-    return find_all(SUBJECT, tab.open(read(all=True, next="Next"), maxTokens=WHOLE))
+    return find_all(SUBJECT, tab.open(read(all=True, next="Show next page"), maxTokens=WHOLE))
 
 
 def read_xlsx(tab: Tab) -> list[list[str]]:
