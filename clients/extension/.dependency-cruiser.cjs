@@ -57,14 +57,14 @@ const rules = [
   { name: "import cycle", from: {}, to: { circular: true } },
   {
     name: "the parts share only protocol/",
-    from: { path: "^(content|pdf|protocol|ui)/" },
-    to: { path: "^(background|content|pdf|ui)/", pathNot: "^$1/" },
+    from: { path: "^(content|reader|protocol|ui)/" },
+    to: { path: "^(background|content|reader|ui)/", pathNot: "^$1/" },
   },
   // It may import content/, for the types of the calls that it makes there.
   {
     name: "the worker does not import its pages",
     from: { path: "^background/" },
-    to: { path: "^(pdf|ui)/" },
+    to: { path: "^(reader|ui)/" },
   },
   ...Object.entries(LAYERS).flatMap(layerRules),
 ];

@@ -20,12 +20,12 @@ SOURCE = {"label": "Source"}
 
 @pytest.fixture
 def open_editor(site, tabs):
-    def open_it(entry, text, **options):
+    def open_it(entry, text, background=True, **options):
         page = f"""<main><label for=host>Source</label>
           <div id=host style="height:300px;width:700px"></div>
           <button id=save disabled>Save</button></main>
           <script>setup = {json.dumps({"text": text, **options})}</script>{library(entry)}"""
-        return tabs.open(site.page(page), background=True)
+        return tabs.open(site.page(page), background=background)
 
     return open_it
 
@@ -105,7 +105,8 @@ def test_a_read_only_editor_is_read_and_not_changed(entry, open_editor):
 @pytest.mark.slow
 @pytest.mark.parametrize("entry", ["monaco.js", "monaco-52.js"])
 def test_monaco_with_a_global_keeps_its_search_box_as_a_field(entry, open_editor):
-    tab = open_editor(entry, LONG, isGlobal=True)
+    # Firefox does not slide the box in while its tab is hidden.
+    tab = open_editor(entry, LONG, background=False, isGlobal=True)
     tab.act({"action": "press", **SOURCE, "key": "Control+f"})
     tab.act({"action": "fill", "role": "textbox", "name": "Find", "value": "fee_150"})
     assert "1 of 1" in tab.ok("observe")["view"]

@@ -8,7 +8,7 @@ pytestmark = pytest.mark.reuse_tab
 RECIPIENTS = """<div><label for=to>To</label>
 <textarea id=to tabindex=-1 style="position:absolute;opacity:0;left:-5000px"
   onfocus="entry.focus()">old@example.com</textarea>
-<ul><li id=chips></li><li><input id=entry></li></ul></div><script>
+<ul><li id=chips></li><li><input id=entry></li></ul></div><button>Send</button><script>
 const set = list => {
   to.value = list.join();
   chips.innerHTML = list.map(each => `<span>${each}</span>`).join(' ');

@@ -20,7 +20,10 @@ area.addEventListener('input', () => {
 MIRRORED = r"""<div><textarea id=area aria-label=Code style="opacity:0;height:1px"></textarea>
 <pre id=drawing></pre></div><script>
 var text = 'a\nb\nc\nd', start = 0;
-const draw = () => [drawing.textContent, area.value] = [text, text.split('\n', 2).join('\n') + '\n'];
+const draw = () => {
+  drawing.textContent = text;
+  area.value = text.split('\n', 2).join('\n') + '\n';
+};
 area.addEventListener('keydown', event => {
   if (!event.ctrlKey) return;
   event.preventDefault();

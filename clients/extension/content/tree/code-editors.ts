@@ -17,7 +17,7 @@ import { ancestry, isVisible, labelsOf } from "../lib/dom.ts";
 import { findElement } from "../lib/element-ids.ts";
 import type { ContentCounts } from "./controls.ts";
 import { accessibleName, statedName, tidy } from "./names.ts";
-import { textBefore } from "./nearby-text.ts";
+import { labelBefore, textBefore } from "./nearby-text.ts";
 
 const MAX_WRAPPERS = 6;
 const FIELDS = "input:not([type=hidden]), select, textarea, [contenteditable]";
@@ -126,8 +126,9 @@ function namesOf({
     !isOwnGeneric && own,
     ...labels.map((label) => tidy(label.innerText)),
     ...wrappers.filter((at) => !at.matches("[role=region]")).map(statedName),
-    tidy(textBefore(outer)),
+    tidy(labelBefore(outer)),
     own,
+    tidy(textBefore(outer)),
     ...wrappers.map(statedName),
     tidy(input.getAttribute("aria-placeholder") ?? input.getAttribute("placeholder")),
   ];
