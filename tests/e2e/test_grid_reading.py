@@ -72,7 +72,7 @@ def test_pinned_columns_are_in_their_rows_and_gaps_are_marked(site, open_tab):
 def test_a_grid_without_indexes_has_no_column_for_its_handles(site, open_tab):
     options = {
         "height": 200,
-        "data": [{"name": f"N{n}", "size": n, "done": n % 2 == 0} for n in range(200)],
+        "data": [{"name": f"N{n}", "size": n, "done": n % 2 == 0} for n in range(170, 200)],
         "initialSort": [{"column": "size", "dir": "desc"}],
         "columns": [
             {"title": "Name", "field": "name", "frozen": True},

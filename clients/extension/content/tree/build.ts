@@ -183,7 +183,7 @@ export class TreeBuilder {
       control || floats || (role === "group" ? place !== "gone" : COUNTS_WHEN_EMPTY.has(role));
     if (!children.length && !countsWhenEmpty) return;
 
-    if (rect && item) around.rows?.add(rect);
+    if (rect && item) around.rows?.add(element, rect);
     const wrapsOneBlock = children.length === 1 && !children[0]?.inline && !item && !rows;
     const isPlain = !role && !floats && !isPage;
     if (isPlain && (inline || wrapsOneBlock || groupsCells(element, children))) {

@@ -3,6 +3,7 @@
 import type { PageNode } from "../../protocol/tree.ts";
 
 const ITEM_ROLES = new Set(["row", "listitem", "article", "option", "treeitem"]);
+const MIN_PADDING_PX = 100;
 const MAX_WIDTH = 1e6;
 const SIZED_BY_SCRIPT = /(^|[ ;])(height|padding-bottom): ?\d{4,}/;
 
@@ -85,6 +86,8 @@ export class RowSpan {
   private top = Number.POSITIVE_INFINITY;
   private bottom = Number.NEGATIVE_INFINITY;
   private count = 0;
+  /** A row comes after the items inside it, so this is an outermost one. */
+  private last: Element | undefined;
 
   private constructor(
     private readonly container: Element,
@@ -98,7 +101,8 @@ export class RowSpan {
     return new RowSpan(element, innerHeight);
   }
 
-  add(row: DOMRect): void {
+  add(element: Element, row: DOMRect): void {
+    this.last = element;
     this.top = Math.min(this.top, row.top);
     this.bottom = Math.max(this.bottom, row.bottom);
     this.count++;
@@ -106,10 +110,20 @@ export class RowSpan {
 
   leavesRowsOut(): boolean {
     if (this.count < 3) return false;
+    if (this.last && isPaddedForRows(this.last)) return true;
     const [span, full] = [this.bottom - this.top, this.container.scrollHeight];
     if (span < this.shownHeight * 0.7 || full - span < Math.max(span, this.shownHeight))
       return false;
     // An article with a short list in it is tall too, but its text is not all in the rows.
     return (this.container.textContent?.length ?? 0) / full < 0.25;
   }
+}
+
+/** A script keeps room for the rows that it has not drawn, however few they are. */
+function isPaddedForRows(row: Element): boolean {
+  const { paddingTop = "", paddingBottom = "" } = row.parentElement?.style ?? {};
+  const least = Math.max(2 * row.getBoundingClientRect().height, MIN_PADDING_PX);
+  return [paddingTop, paddingBottom].some(
+    (size) => size.endsWith("px") && Number.parseFloat(size) >= least,
+  );
 }
