@@ -43,7 +43,8 @@ TABULATOR = """<form onsubmit="report('sent', 1); return false"><button>Send</bu
       { title: "Id", field: "id" },
       { title: "Name", field: "name", editor: "input" },
       { title: "Qty", field: "qty", editor: "number", validator: "min:0" },
-      { title: "State", field: "state", editor: "list", editorParams: { values: ["open", "paid"] } },
+      { title: "State", field: "state", editor: "list",
+        editorParams: { values: ["open", "paid"] } },
       { title: "Rush", field: "rush", editor: "tickCross", formatter: "tickCross" },
       { title: "Note", field: "note", editor: "textarea" },
     ],
@@ -57,19 +58,41 @@ TABULATOR = """<form onsubmit="report('sent', 1); return false"><button>Send</bu
 GRIDS = {"ag-grid": AG_GRID, "tabulator": TABULATOR}
 # Each row's elements stay where they are, and show whichever row sorts there.
 PLAIN = """<table><tr><th>Team<th>Budget<th>Tier<th>Open</tr><tbody id=body></table><script>
-  const data = ["Ops", "Sales", "Legal"].map((team) => ({ team, budget: "0", tier: "A", open: false }));
+  const data = ["Ops", "Sales", "Legal"]
+    .map((team) => ({ team, budget: "0", tier: "A", open: false }));
   const rows = () => data;
   body.innerHTML = `<tr><td></td><td><input aria-label=x1></td>
-    <td><select name=x2><option>A<option>B</select></td><td><input type=checkbox></td></tr>`.repeat(3);
+    <td><select name=x2><option>A<option>B</select></td>
+    <td><input type=checkbox></td></tr>`.repeat(3);
   const draw = () => data.toSorted((a, b) => a.budget - b.budget).forEach((row, at) => {
     const [budget, tier, open] = body.rows[at].querySelectorAll("input, select");
-    [body.rows[at].cells[0].textContent, budget.value, tier.value, open.checked] = Object.values(row);
+    [body.rows[at].cells[0].textContent, budget.value, tier.value, open.checked] =
+      Object.values(row);
     body.rows[at].onchange = () => {
       Object.assign(row, { budget: budget.value, tier: tier.value, open: open.checked });
       draw();
     };
   });
   draw();
+</script>"""
+# As the data editor of Streamlit does it. The row of Legal never becomes selected.
+CANVAS = """<canvas id=sheet width=300 height=100><table role=grid>
+  <tr><th>Team<th>Budget
+  <tr><td aria-readonly=true>Ops<td id=ops tabindex=-1 onfocus="this.ariaSelected = true">100
+  <tr><td aria-readonly=true>Legal<td tabindex=-1>200</table></canvas><script>
+  sheet.onkeydown = ({ key }) => {
+    const cell = sheet.querySelector("[aria-selected]");
+    if (key != "Enter") return;
+    const editor = Object.assign(document.createElement("input"), {
+      value: cell.textContent.trim(), style: "position: absolute; top: 40px; left: 100px" });
+    editor.onkeydown = ({ key }) => {
+      if (key != "Enter") return;
+      report("edited", [cell.id, cell.textContent = editor.value]);
+      editor.remove();
+    };
+    document.body.append(editor);
+    editor.focus();
+  };
 </script>"""
 
 
@@ -237,3 +260,12 @@ def test_a_form_that_a_click_on_the_cell_opens_is_not_typed_into(site, open_tab)
     tab = open_tab(site.page(page))
     assert failure(tab, fill("Budget", "5", "Ops"))["code"] == "unsupported_action"
     assert tab.evaluate("first.value") == ""
+
+
+@pytest.mark.slow
+def test_a_cell_on_a_canvas_is_edited_by_keys_and_only_if_it_gets_selected(site, open_tab):
+    tab = open_tab(site.page(CANVAS))
+    tab.act(fill("Budget", "250", "Ops"))
+    assert failure(tab, fill("Team", "HR", "Ops"))["code"] == "target_readonly"
+    assert failure(tab, fill("Budget", "5", "Legal"))["code"] == "unsupported_action"
+    assert site.reports("edited") == [["ops", "250"]]

@@ -26,6 +26,8 @@ import { type Locator, matchesIn, preferenceOf } from "./targets/targets.ts";
 
 // So many rows are gone through in a second or two, to see whether the text is in a second one.
 const MAX_ROWS_TO_CHECK = 300;
+// More than are usually pinned. Further on, a grid keeps the focused cell drawn beyond a gap.
+const FIRST_COLUMNS = 4;
 
 /** The steps whose row was checked. All the fields of a step are in one row. */
 const checked = new WeakSet<Step>();
@@ -114,11 +116,9 @@ async function seekRows(search: GridSearch, grid: Grid, { label = "", within = "
   const exact = rowsOf(within.includes("|") ? Match.wordStart : Match.exact);
   const loose = rowsOf(Match.wordStart);
   // What names a row mostly stands at its start.
-  const toStart = () =>
-    search.seek(
-      "x",
-      (now) => exact(now) ?? (now.columns.every((at, index) => at === index + 1) || undefined),
-    );
+  const isAtStart = ({ columns }: Grid) =>
+    columns.slice(0, FIRST_COLUMNS).every((column, index) => column === index + 1);
+  const toStart = () => search.seek("x", (now) => exact(now) ?? (isAtStart(now) || undefined));
   await toStart();
   const drawn = await search.look(exact);
   if (drawn) return drawn;
