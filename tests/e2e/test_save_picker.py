@@ -3,8 +3,11 @@
 import pytest
 
 from tests.support.downloads import downloads_of
+from tests.support.polling import wait_until
 from tests.support.site import Site
 from tests.support.tabs import Tabs
+
+pytestmark = pytest.mark.own_browser
 
 WRITERS = {
     "write": "await file.write('team,'); await file.write(new Blob(['budget'])); file.close()",
@@ -36,3 +39,18 @@ def test_a_save_picker_becomes_a_download(
     assert download["name"].startswith("budget")
     assert tab.ok("observe", file=download["id"])["view"] == "team,budget"
     assert site.reports("saved") == ["budget.csv"]
+
+
+@pytest.mark.slow
+@pytest.mark.chromium_only("Firefox has no save picker")
+def test_the_persons_own_click_gets_the_browsers_picker(hands, tabs, site):
+    asking = "showSaveFilePicker().then(() => report('picked'), () => report('cancelled'))"
+    tab = tabs.open(site.page(f"""<button onclick="{asking}">Save</button>"""))
+    tab.act({"action": "click", "text": "Save"})
+    site.wait_for("picked")
+    browser_window = hands.window_title()
+    hands.click(tab.evaluate, "button")
+    wait_until(lambda: hands.window_title() != browser_window, "the picker")
+    hands.press("Escape")
+    site.wait_for("cancelled")
+    assert len(site.reports("picked")) == 1

@@ -3,11 +3,16 @@
 import pytest
 
 from tests.support.agent import Agent
-from tests.support.site import Site
+from tests.support.pdf import lines, pdf_of
+from tests.support.polling import wait_until
+from tests.support.site import Reply, Site
 from tests.support.steps import BLOCKED_POPUP
 from tests.support.tabs import Tabs
 
-RECEIPT = """<h1>Receipt 77</h1><button onclick="opener.report('done', true)">Done</button>"""
+pytestmark = pytest.mark.own_browser
+
+RECEIPT = """<title>Receipt</title><h1>Receipt 77</h1>
+  <button onclick="opener.report('done', true)">Done</button>"""
 WAYS = {
     "written": "w.document.write(receipt); w.document.close()",
     "never closed": "w.document.write(receipt)",
@@ -44,3 +49,50 @@ def test_it_is_read_and_acted_in(
     agent.ok("act", tabId=window, steps=[{"action": "click", "text": "Done"}])
     assert site.wait_for("done")
     agent.ok("act", tabId=window, steps=[{"action": "close_tab"}])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("grant", ["act", "read", "none"])
+def test_one_that_the_person_opened_has_its_writers_grant(hands, tabs, site, agent, grant):
+    """The writer is a frame of another site, in a page where the agent may act."""
+    origins = {
+        "act": site.other_origin,
+        "read": site.read_only_origin,
+        "none": site.ungranted_origin,
+    }
+    filling = "<style>#show { position: fixed; inset: 0; width: 100%; height: 100% }</style>"
+    writer = site.page(opener("written") + filling).replace(site.origin, origins[grant])
+    tab = tabs.open(site.page(f"<iframe src={writer}></iframe>"))
+    x, y = tab.evaluate("[screenX + 100, screenY + outerHeight - innerHeight + 80]")
+    hands.click_at(x, y)
+    wait_until(lambda: "Receipt" in hands.window_title(), "the window")
+    if grant == "none":
+        listed = agent.ok("list_tabs")
+        assert listed["hidden"] == 1 and "Receipt" not in str(listed)
+        hands.press("ctrl+w")
+        return
+    (window,) = [each for each in agent.ok("list_tabs")["tabs"] if each["title"] == "Receipt"]
+    assert window["url"].startswith(origins[grant])
+    assert "Receipt 77" in agent.ok("observe", tabId=window["tabId"])["view"]
+    clicked = agent.call("act", tabId=window["tabId"], steps=[{"action": "click", "text": "Done"}])
+    if grant == "act":
+        assert site.wait_for("done")
+    else:
+        assert clicked["error"]["code"] == "permission_denied"
+    hands.press("ctrl+w")
+
+
+@pytest.mark.slow
+def test_a_pdf_that_the_person_opened_from_a_page(hands, tabs, site, agent):
+    headers = {"Content-Type": "application/pdf"}
+    site.route("/invoice.pdf", Reply(pdf_of(lines("Invoice 2042")), headers=headers))
+    tab = tabs.open(
+        site.page("""<button onclick="fetch('/invoice.pdf').then((answer) => answer.blob())
+            .then((blob) => window.open(window.URL.createObjectURL(blob)))">View</button>""")
+    )
+    hands.click(tab.evaluate, "button")
+    (viewer,) = wait_until(
+        lambda: [at for at in agent.ok("list_tabs")["tabs"] if at["url"].startswith("blob:")],
+        "the viewer",
+    )
+    assert agent.ok("observe", tabId=viewer["tabId"])["view"] == "Invoice 2042"

@@ -44,8 +44,9 @@ function watchBlockedPopups(options: AddEventListenerOptions): void {
 }
 
 /** A page revokes a blob's URL right after the click, so the bytes are taken as the download starts. */
-async function reportBlob({ destination: { url } }: NavigateEvent): Promise<void> {
+async function reportBlob({ destination: { url }, downloadRequest }: NavigateEvent): Promise<void> {
   if (!/^(blob|data):/.test(url)) return;
+  if (downloadRequest === null && url.startsWith("blob:") && reportPdfAtOnce(url)) return;
   // Whatever made the fetch fail, there are no bytes to report.
   const blob = await fetch(url).then(
     (response) => response.blob(),
@@ -54,4 +55,23 @@ async function reportBlob({ destination: { url } }: NavigateEvent): Promise<void
   if (!blob || blob.size > MAX_BYTES) return;
   const base64 = toBase64(new Uint8Array(await blob.arrayBuffer()));
   notify({ notice: "blob", url: url.slice(0, MAX_URL_LENGTH), base64 });
+}
+
+/** The page is about to give way to the viewer, and would be gone before a fetch had ended. */
+function reportPdfAtOnce(url: string): boolean {
+  const request = new XMLHttpRequest();
+  request.open("GET", url, false);
+  // This charset gives one character for each byte.
+  request.overrideMimeType("text/plain; charset=x-user-defined");
+  try {
+    request.send();
+  } catch {
+    // The address was revoked, or the page's policy forbids the request.
+    return false;
+  }
+  const text = request.responseText;
+  if (!text.startsWith("%PDF-") || text.length > MAX_BYTES) return false;
+  const bytes = new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
+  notify({ notice: "blob", url, base64: toBase64(bytes) });
+  return true;
 }
