@@ -29,7 +29,7 @@ class Tab:
         self._bridge = bridge
         self._url = url
         self._printed_refs: set[str] = set()
-        self._downloads: list[str] = []
+        self._effects: dict[str, list[Json]] = {"downloads": [], "openedTabs": []}
         self.calls = 0
         self.tokens = 0
         self.transcript: list[str] = []
@@ -59,12 +59,10 @@ class Tab:
         return "\n".join(pages)
 
     def download(self) -> str:
-        """The ID of the newest download. One that is slow to start comes with the next result."""
-        if not self._downloads:
-            self.act(step("wait", timeoutMs=2000))
-        if not self._downloads:
-            raise StuckError("no download was reported")
-        return self._downloads[-1]
+        return str(self._newest("downloads")["id"])
+
+    def opened_tab(self) -> int:
+        return int(self._newest("openedTabs")["tabId"])
 
     def csv_rows(self, file_id: str) -> list[list[str]]:
         """An agent's own program fetches the file, so it costs a call and no tokens."""
@@ -73,6 +71,14 @@ class Tab:
         if answer.is_error:
             raise ToolError(answer.text)
         return list(csv.reader(io.StringIO(answer.content.decode("utf-8-sig"), newline="")))
+
+    def _newest(self, effect: str) -> Json:
+        """One that is slow to start comes with the next result."""
+        if not self._effects[effect]:
+            self.act(step("wait", timeoutMs=2000))
+        if not self._effects[effect]:
+            raise StuckError(f"no result had {effect}")
+        return self._effects[effect][-1]
 
     def _check_words(self, each: Json) -> None:
         if each.keys() & {"x", "y", "toX", "toY"}:
@@ -95,7 +101,8 @@ class Tab:
         if not result["ok"]:
             raise ToolError(f"{result['error']['code']}: {result['error']['message']}")
         data: Json = result["data"]
-        self._downloads += [each["id"] for each in data.get("effects", {}).get("downloads", [])]
+        for effect, seen in self._effects.items():
+            seen += data.get("effects", {}).get(effect, [])
         return data
 
 

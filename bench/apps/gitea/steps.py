@@ -26,7 +26,7 @@ def read_file(tab: Tab) -> list[str]:
 
 
 def read_diff(tab: Tab) -> list[tuple[int, str, str]]:
-    lines = find_all(r"^ *(\d+) +([+-])(.*)$", tab.open(read()))
+    lines = find_all(r"^ *(\d+) +([+-]) (.*)$", tab.open(read()))
     return [(int(number), sign, text) for number, sign, text in lines]
 
 
@@ -97,4 +97,4 @@ def edit_file_ja(tab: Tab) -> None:
 
 def new_milestone_ja(tab: Tab) -> None:
     tab.open(click("新しいマイルストーン"))
-    tab.act(fill_in({"タイトル": "春の公開", "期日": "2031-05-04"}), click("マイルストーンを作成"))
+    tab.act(fill_in({"タイトル": "春の公開", "期日 (オプション)": "2031-05-04"}), click("マイルストーンを作成"))

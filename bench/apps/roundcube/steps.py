@@ -8,6 +8,11 @@ from bench.tools import click, fill, fill_in, find_all, step
 SUBJECT = r"(?:Order|Invoice|Meeting|Offer) \d+"
 
 
+def _body(tab: Tab) -> str:
+    """The ref of the big box, which has no label on the page."""
+    return str(find_all(r"^(e\d+) textbox", tab.observe(role="textbox"))[-1])
+
+
 def _read_statement(tab: Tab, name: str) -> list[list[str]]:
     tab.open(step("double_click", text="Your statement"))
     tab.act(click(name))
@@ -16,14 +21,14 @@ def _read_statement(tab: Tab, name: str) -> list[list[str]]:
 
 def send_mail(tab: Tab) -> None:
     tab.open(click("Compose"))
-    fields = {"To": "sales@example.test", "Subject": "Shipping", "Message": NOTE}
+    fields = {"To": "sales@example.test", "Subject": "Shipping", _body(tab): NOTE}
     tab.act(fill_in(fields), click("Send"))
 
 
 def send_rich_mail(tab: Tab) -> None:
     tab.open(click("Compose"))
     tab.act(fill_in({"To": "sales@example.test", "Subject": "Agenda"}), click("HTML"))
-    tab.act(fill(RICH_NOTE, label="Rich Text Area", format="markdown"), click("Send"))
+    tab.act(fill(RICH_NOTE, ref=_body(tab), format="markdown"), click("Send"))
 
 
 def forward_attachment(tab: Tab) -> None:
@@ -33,7 +38,7 @@ def forward_attachment(tab: Tab) -> None:
 
 def refused_recipient(tab: Tab) -> None:
     tab.open(click("Compose"))
-    fields = {"To": "nobody@example.test", "Subject": "Hello", "Message": "Are you there?"}
+    fields = {"To": "nobody@example.test", "Subject": "Hello", _body(tab): "Are you there?"}
     tab.act(fill_in(fields), click("Send"))
 
 
@@ -70,7 +75,9 @@ def read_docx(tab: Tab) -> list[list[str]]:
 
 
 def read_pdf(tab: Tab) -> list[list[str]]:
-    return _read_statement(tab, "statement.pdf")
+    tab.open(step("double_click", text="Your statement"))
+    tab.act(click("statement.pdf"))
+    return rows_in(tab.act(read(), tabId=tab.opened_tab()), r"B-\d+")
 
 
 def add_contact_de(tab: Tab) -> None:
@@ -86,7 +93,7 @@ def refused_address_de(tab: Tab) -> None:
 
 def reply_ja(tab: Tab) -> None:
     tab.open(click("Invoice 105"), click("返信"))
-    tab.act(fill("承知しました。", label="メッセージ"), click("送信"))
+    tab.act(fill("承知しました。", ref=_body(tab)), click("送信"))
 
 
 def read_shift_jis_ja(tab: Tab) -> list[str]:
