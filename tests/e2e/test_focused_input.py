@@ -6,7 +6,7 @@ pytestmark = pytest.mark.reuse_tab
 
 # The text area keeps the label and the value. The chips and the input stand for it.
 RECIPIENTS = """<div><label for=to>To</label>
-<textarea id=to tabindex=-1 style="position:absolute;opacity:0;left:-5000px"
+<textarea id=to tabindex=-1 role=combobox style="position:absolute;opacity:0;left:-5000px"
   onfocus="entry.focus()">old@example.com</textarea>
 <ul><li id=chips></li><li><input id=entry></li></ul></div><button>Send</button><script>
 const set = list => {

@@ -8,7 +8,7 @@ export { takeRedrawn } from "./fields/echo.ts";
 export * from "./fields/editing.ts";
 export * from "./fields/format-hints.ts";
 export * from "./fields/forms.ts";
-export * from "./fields/handover.ts";
+export { focusHandedOn } from "./fields/handover.ts";
 export * from "./fields/index.ts";
 export * from "./fields/pickers.ts";
 export * from "./fields/prepare.ts";

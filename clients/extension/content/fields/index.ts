@@ -13,7 +13,7 @@ import {
 } from "../editors/libraries.ts";
 import { askModel } from "../editors/model.ts";
 import { drawingOf, isEditableCode } from "../editors/plain-editors.ts";
-import { dropFocus, focusOn } from "../input/focus.ts";
+import { focusOn } from "../input/focus.ts";
 import { withChangeEvents } from "../input/synthetic.ts";
 import {
   contains,
@@ -21,7 +21,6 @@ import {
   isEditable,
   isFrame,
   isTextInput,
-  isVisible,
   referencedBy,
   shadowRootOf,
 } from "../lib/dom.ts";
@@ -35,6 +34,7 @@ import { isDisabled, optionLabel, shownValue } from "../tree/states.ts";
 import { type Chips, chipsAround } from "./chips.ts";
 import { shownChoices, textsBeside } from "./combobox.ts";
 import { isTerminal } from "./echo.ts";
+import { isOutOfSight, leaveFocused, valueBehind } from "./handover.ts";
 import { mayOpenList } from "./list-signs.ts";
 import { FIELDS, findField, rememberField } from "./rerendered.ts";
 import { codeInputsFrom, splitInputsFrom } from "./split-inputs.ts";
@@ -79,6 +79,8 @@ export interface Field {
   mayBeCode?: boolean;
   /** It may hand the focus to another field, in which the person types. */
   isOutOfSight?: boolean;
+  /** The value of the field that handed it the focus. Only for comparing, like `value`. */
+  valueBehind?: string;
   /** It has no role of a list, but shows a sign of opening one. */
   mayOpenList?: boolean;
   /** What its placeholder and its language suggest for the format of an amount. */
@@ -165,6 +167,10 @@ export function inspect(id: number): Field {
     field.isTerminal = isTerminal(element);
     field.mayBeCode = !field.isTerminal && !!drawingOf(element);
     field.isOutOfSight = isOutOfSight(element);
+    field.valueBehind = valueBehind(element);
+    // Nobody types in it, so any suggestions are those of the input that it stands for.
+    if (field.isOutOfSight && !field.focusable && !field.readonly)
+      field.isCombobox = field.maySuggest = false;
     field.placeholder = input.placeholder;
     field.language = element.closest("[lang]")?.getAttribute("lang") ?? undefined;
   }
@@ -188,12 +194,6 @@ export function inspect(id: number): Field {
     }));
   }
   return field;
-}
-
-function isOutOfSight(field: Element): boolean {
-  const { width, height, right, bottom } = field.getBoundingClientRect();
-  const isOffPage = right + scrollX <= 0 || bottom + scrollY <= 0;
-  return isOffPage || Math.min(width, height) <= 2 || !isVisible(field);
 }
 
 function asCode(editor: CodeEditor): Partial<Field> {
@@ -272,6 +272,8 @@ export function focus(id: number): boolean {
   };
   const had = hasFocus();
   focusOwnFrame();
+  // An editable body counts as focused from the start, so focusing it would not enter its frame.
+  if (element === document.body) window.focus();
   focusOn(codeEditorAt(element)?.input ?? element);
   if (!hasFocus())
     focusOn(element.querySelector<HTMLElement>(`${FIELDS}, [tabindex], button, a[href]`));
@@ -285,7 +287,7 @@ export function focus(id: number): boolean {
 }
 
 export function blur(id: number): void {
-  if (findField(id) === focusedElement()) dropFocus();
+  if (findField(id) === focusedElement()) leaveFocused();
 }
 
 export function focused(): { id: number; isFrame: boolean } | undefined {

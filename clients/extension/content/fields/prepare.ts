@@ -2,7 +2,6 @@
 // prepares the next, so each field costs the worker one request.
 
 import { isFromPerson } from "../input/attribution.ts";
-import { dropFocus } from "../input/focus.ts";
 import { hitTest } from "../input/hit-test.ts";
 import { ListenerGroup, onDisconnect } from "../lib/connection.ts";
 import { contains, focusedElement, isTextInput } from "../lib/dom.ts";
@@ -12,6 +11,7 @@ import { isNamedAsBefore, readsAsBefore } from "../tree/recheck.ts";
 import { version } from "../watch/activity.ts";
 import { takeRedrawn, watchEcho } from "./echo.ts";
 import { selectAll } from "./editing.ts";
+import { leaveFocused } from "./handover.ts";
 import { type Field, focus, inspect, sanitized } from "./index.ts";
 import { FIELDS, findField } from "./rerendered.ts";
 
@@ -40,7 +40,7 @@ export function leaveField(entered: FieldText): boolean {
   assertNotInterrupted();
   if (!holds(entered)) return false;
   takeRedrawn();
-  if (findField(entered.id) === focusedElement()) dropFocus();
+  if (findField(entered.id) === focusedElement()) leaveFocused();
   return true;
 }
 

@@ -76,7 +76,12 @@ function nameAfterFrame(node: PageNode): void {
     if (before?.localName === "textarea" && !isVisible(before)) label = before.labels[0];
     at = at.parentElement;
   }
-  const names = [label?.innerText, node.name, frame?.getAttribute("title")].map(tidy);
+  const names = [
+    label?.innerText,
+    accessibleName(document.body),
+    frame?.getAttribute("title"),
+    node.name,
+  ].map(tidy);
   const [name = "", ...parts] = names.filter(Boolean);
   Object.assign(node, { name, parts });
 }

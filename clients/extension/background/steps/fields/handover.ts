@@ -14,7 +14,7 @@ const MAX_ENTRIES = 200;
 export async function typedInto(target: Control): Promise<Control> {
   const { frame, id, field } = target;
   const other = field.isOutOfSight && (await frame.call("focusHandedOn", id));
-  return other ? { ...target, id: other.id, field: other } : target;
+  return other ? { ...target, id: other, field: await frame.call("inspect", other) } : target;
 }
 
 /** Takes out the entries that the hidden field holds, as a person does: from the last. */

@@ -28,6 +28,8 @@ export function textCheckFor(
       return "reformatted";
     // A field for tags or recipients turns its text into a chip.
     if (!value && becameChips(text, before, now)) return "reformatted";
+    if (!value && text && now.valueBehind && holdsEntries(now.valueBehind, text))
+      return "reformatted";
     const shown = kind === "rich" && !text.endsWith("\n") ? value.replace(/\n+$/, "") : value;
     const verdict = compareText(text, shown, decimalMark);
     if ((type === "textarea" || now.mayBeCode) && isIndentedOtherwise(text, shown)) return "lost";
@@ -64,6 +66,11 @@ function becameChips(text: string, before: Field, now: Field): boolean {
   if (!entries.length) return false;
   const added = (now.chips?.removable ?? 0) - (before.chips?.removable ?? 0);
   return isNew(text) || entries.every(isNew) || (added === entries.length && !now.invalid);
+}
+
+function holdsEntries(value: string, text: string): boolean {
+  const held = entriesIn(value);
+  return entriesIn(text).every((entry) => !entry || held.includes(entry));
 }
 
 /** Such as `Ann <ann@example.org>, Bob <bob@example.org>`, or the same as JSON. */

@@ -121,7 +121,10 @@ export function entryFor(
   const keyFollows = isLast && next?.action === "press" && (!hasTarget(next) || !batch.step.fields);
   // An inline editor opens with the focus, and closes when it loses it.
   const staysFocused =
-    keyFollows || field.suggests || field.kind === "rich" || (wasFocused && !field.inForm);
+    keyFollows ||
+    (field.suggests && field.valueBehind === undefined) ||
+    field.kind === "rich" ||
+    (wasFocused && !field.inForm);
   return { target, text, given, staysFocused, requests: batch.tab.traffic.requests };
 }
 
