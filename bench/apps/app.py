@@ -16,7 +16,7 @@ class App(ABC):
     """`language` is en, de or ja. `title` has the pinned version."""
 
     title: str
-    # Where it has one: the page to sign in on, and its fields with their values.
+    # Empty if the app asks nobody to sign in.
     sign_in_path = ""
 
     def __init__(self, folder: Path, language: str) -> None:

@@ -97,4 +97,7 @@ def edit_file_ja(tab: Tab) -> None:
 
 def new_milestone_ja(tab: Tab) -> None:
     tab.open(click("新しいマイルストーン"))
-    tab.act(fill_in({"タイトル": "春の公開", "期日 (オプション)": "2031-05-04"}), click("マイルストーンを作成"))
+    tab.act(
+        fill_in({"タイトル": "春の公開", "期日 (オプション)": "2031-05-04"}),
+        click("マイルストーンを作成"),
+    )
