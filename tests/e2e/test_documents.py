@@ -84,8 +84,7 @@ def test_a_pdf_table_keeps_its_columns_and_prose_stays_prose(tabs: Tabs, site: S
         "| Date | Item | Debit | Credit | Balance |",
         "|---|---|---|---|---|",
         "| 1 May | Rent for the flat in the High Street, second floor |  | 1,500.00 | 1,500.00 |",
-        "| 2 May | Food | 7.50 |  | 1,492.50 |",
-        "|  | and drink |  |  |  |",
+        "| 2 May | Food and drink | 7.50 |  | 1,492.50 |",
         "| 3 May | Car | 12,000.00 |  | -10,507.50 |",
     ]
     assert "Thank you." in lines
@@ -100,6 +99,25 @@ def test_a_pdf_table_goes_on_overleaf(tabs: Tabs, site: Site) -> None:
     second = [("Rent", 70, 700), ("500", 400, 700), ("Pay", 70, 680), ("900", 400, 680)]
     lines = lines_of(tabs, site, pdf_of(first, second))
     assert {"| Food | 20 |  |", "| Rent |  | 500 |", "| Pay |  | 900 |"} <= set(lines)
+
+
+@pytest.mark.slow
+def test_a_pdf_that_a_browser_printed(tabs: Tabs, site: Site) -> None:
+    """It has an address above the table, a cell of several lines, and prose in three columns."""
+    lines = lines_of(tabs, site, sample("printed.pdf"))
+    assert [line for line in lines if line.startswith("| ")] == [
+        "| Date | Description | Debit | Credit | Balance |",
+        "| 01.05. | Opening |  |  | 10.00 |",
+        "| 02.05. | A long description that wraps over three lines in its cell because it goes"
+        " on and on | 5.00 |  | 5.00 |",
+        "| 03.05. | Pay |  | 1,200.00 | 1,205.00 |",
+        "| Total of all the entries in the month |  | 5.00 | 1,200.00 |  |",
+        "| Debit | Credit |",
+        "| 5.00 |  |",
+        "|  | 7.00 |",
+        "| 1.00 |  |",
+    ]
+    assert "any mistake within six weeks. Extraordinarily uncharacteristic" in " ".join(lines)
 
 
 def bomb(name: str, *, lies: bool) -> bytes:

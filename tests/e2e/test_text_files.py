@@ -17,6 +17,7 @@ slow = pytest.mark.slow
         ("Zoë;12 €\nRené", "cp1252", "", "windows-1252"),
         (JAPANESE, "shift_jis", "", "shift_jis"),
         ("Ad;Şehir\nAyşe;İzmir", "cp1254", "; charset=windows-1254", "windows-1254"),
+        pytest.param("name,city\nAda\0,Bath", "utf-8", "", None, marks=slow),
         pytest.param(CZECH, "cp1250", "", "windows-1250", marks=slow),
         pytest.param("name,city\nMuñoz,Málaga", "cp1252", "", "windows-1252", marks=slow),
         pytest.param("item,price\nTea,£3.50", "cp1252", "", "windows-1252", marks=slow),

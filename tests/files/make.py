@@ -2,6 +2,8 @@
 
 pip install openpyxl xlsxwriter xlwt python-docx reportlab msoffcrypto-tool
 python tests/files/make.py
+
+printed.pdf is a page that Chromium printed.
 """
 
 import datetime

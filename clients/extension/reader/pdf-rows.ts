@@ -18,26 +18,57 @@ export type Row = [Piece, ...Piece[]];
 // In heights of the font.
 const MIN_SPACE = 0.25;
 const MIN_COLUMN_GAP = 0.7;
+const MAX_LEADING = 1.6;
 const MIN_PROSE_WIDTH = 13;
 const MIN_PROSE_WORDS = 5;
 
 export function rowsOf(pieces: Piece[]): Row[] {
-  const runs = runsOf(pieces);
-  const prose = proseAmong(runs);
-  const rows: Row[] = [];
-  let last: Row | undefined;
-  for (const run of runs) {
+  const lines = groupNeighbours(withWrappedCells(runsOf(pieces)), isLevel);
+  const wholes = lines.map(joined);
+  const prose = proseAmong(wholes);
+  const rows: { runs: Row; hasProse: boolean }[] = [];
+  for (const [index, runs] of lines.entries()) {
     // A table may be drawn column by column. Columns of prose must not be read across.
-    const takes = (row: Row) =>
-      isLevel(row[0], run) && !(prose.has(run) && row.some((other) => prose.has(other)));
-    last = last && isLevel(last[0], run) ? last : rows.find(takes);
-    if (last) last.push(run);
-    else {
-      last = [run];
-      rows.push(last);
-    }
+    const isProse = prose.has(wholes[index] as Piece);
+    const row = rows.find((at) => isLevel(at.runs[0], runs[0]) && !(isProse && at.hasProse));
+    if (row) {
+      row.runs.push(...runs);
+      row.hasProse ||= isProse;
+    } else rows.push({ runs, hasProse: isProse });
   }
-  return rows.map((row) => row.sort((one, other) => one.left - other.left));
+  return rows.map(({ runs }) => runs.sort((one, other) => one.left - other.left));
+}
+
+/** Lines under each other are one cell if a single row stands beside them, and begins before them. */
+function withWrappedCells(runs: Piece[]): Piece[] {
+  const isNextLine = (above: Piece, run: Piece) =>
+    overlap(above, run) && run.y > above.y && run.y - above.y < MAX_LEADING * run.height;
+  return groupNeighbours(runs, isNextLine).flatMap((stack) => {
+    if (stack.length === 1) return stack;
+    const cell = joined(stack);
+    const [top, bottom] = [cell.y - cell.height, (stack.at(-1) as Piece).y + cell.height / 2];
+    const [first, ...rest] = runs.filter(
+      (run) => run.y > top && run.y < bottom && !stack.includes(run),
+    );
+    const isOneRow = first && rest.length > 0 && rest.every((run) => isLevel(first, run));
+    return isOneRow && first.right < cell.left ? { ...cell, y: first.y } : stack;
+  });
+}
+
+/** Groups runs that were drawn one after the other. */
+function groupNeighbours(runs: Piece[], belongs: (last: Piece, next: Piece) => boolean): Row[] {
+  const groups: Row[] = [];
+  for (const run of runs) {
+    const group = groups.at(-1);
+    if (group && belongs(group.at(-1) as Piece, run)) group.push(run);
+    else groups.push([run]);
+  }
+  return groups;
+}
+
+function joined(runs: Row): Piece {
+  const { left, right } = runs.reduce<Span>(union, runs[0]);
+  return { ...runs[0], left, right, text: runs.map(({ text }) => text).join(" ") };
 }
 
 export function isWordy({ text, left, right, height }: Piece): boolean {
@@ -74,6 +105,10 @@ function runsOf(pieces: Piece[]): Piece[] {
 
 export function union(one: Span, other: Span): Span {
   return { left: Math.min(one.left, other.left), right: Math.max(one.right, other.right) };
+}
+
+export function overlap(one: Span, other: Span): boolean {
+  return one.left <= other.right && other.left <= one.right;
 }
 
 function isLevel(one: Piece, other: Piece): boolean {

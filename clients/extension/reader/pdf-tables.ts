@@ -1,6 +1,6 @@
 // A PDF does not say what is a table. Here it is rows whose runs stand under each other in columns.
 
-import { isWordy, type Row, type Span, union } from "./pdf-rows.ts";
+import { isWordy, overlap, type Row, type Span, union } from "./pdf-rows.ts";
 import { tableLines } from "./table.ts";
 
 // Two columns are as often a label and its value, or a bullet and its text, and read well as lines.
@@ -21,12 +21,17 @@ export class TableFinder {
       const own = columnsOf(block);
       const goesOn = own.length > 1 && own.length < carried.length && fitsInto(own, carried);
       const columns = goesOn ? carried : own;
-      if (block.length > 1 && columns.length >= MIN_COLUMNS && !isProse(block)) {
+      if (
+        block.length > 1 &&
+        (columns.length >= MIN_COLUMNS || isEitherOr(block)) &&
+        !isProse(block)
+      ) {
         for (const line of tableLines(block.map((row) => cellsOf(row, columns)))) lines.push(line);
         [this.earlier, carried] = [columns, []];
         start += block.length;
       } else {
-        const plain = columns.length < MIN_COLUMNS ? block.slice(0, 1) : block;
+        // The last of these rows may be the header of a table.
+        const plain = block.length > 1 ? block.slice(0, -1) : block;
         for (const row of plain) lines.push(row.map(({ text }) => text).join(" "));
         start += plain.length;
       }
@@ -42,14 +47,40 @@ function alignedRows(rows: Row[], start: number): Row[] {
   for (const row of rows.slice(start + 1)) {
     const [[above], [first]] = [block.at(-1) as Row, row];
     const isNear = Math.abs(first.y - above.y) <= MAX_ROW_DISTANCE * first.height;
-    if (!isNear || !areAligned([...block, row])) break;
-    block.push(row);
+    const fitting = isNear && [row, unspanned(row, block)].find((at) => areAligned([...block, at]));
+    if (!fitting) break;
+    block.push(fitting);
   }
+  const bands = bandsOf(block);
+  // What stands above a full row of words, such as an address, is not part of that table.
+  const header = block.findIndex((row) => row.length * 2 > bands.length);
+  const isHeader =
+    block[header]?.length === bands.length && !block[header].some(({ text }) => /\d/.test(text));
+  if (header > 0 && isHeader) return block.slice(0, header);
+  if (isEitherOr(block)) return block;
   // A single run at the end is the text below the table, unless it is under a later column.
-  const [firstColumn] = bandsOf(block);
+  const [firstColumn] = bands;
   const isOutside = (row?: Row) => row?.length === 1 && firstColumn && overlap(row[0], firstColumn);
   while (isOutside(block.at(-1))) block.pop();
   return block;
+}
+
+/** The label of a total may run across several columns. It counts to the first of them. */
+function unspanned(row: Row, above: Row[]): Row {
+  const [label, ...rest] = row;
+  const bands = bandsOf(above);
+  const band = bands.find((at) => overlap(at, label));
+  const isUnderTable =
+    above.length > 1 &&
+    rest.length > 0 &&
+    rest.every((run) => bands.some((at) => overlap(at, run)));
+  return band && isUnderTable ? [{ ...label, ...band }, ...rest] : row;
+}
+
+/** Two columns of figures, such as Debit and Credit, of which each row fills one. */
+function isEitherOr([header, ...body]: Row[]): boolean {
+  const areFigures = body.every((row) => row.length === 1 && !/\p{L}{4}/u.test(row[0].text));
+  return header?.length === 2 && areFigures && bandsOf(body).length === 2;
 }
 
 /** The stretches that have text in some row, with white space all the way down between them. */
@@ -58,7 +89,7 @@ function bandsOf(rows: Span[][]): Span[] {
   for (const run of rows.flat().sort((one, other) => one.left - other.left)) {
     const last = bands.at(-1);
     if (last && overlap(last, run)) bands.splice(-1, 1, union(last, run));
-    else bands.push(run);
+    else bands.push({ left: run.left, right: run.right });
   }
   return bands;
 }
@@ -101,8 +132,4 @@ function cellsOf(row: Row, columns: Span[]): string[] {
 function isProse(rows: Row[]): boolean {
   const runs = rows.flat();
   return runs.filter(isWordy).length > runs.length * 0.75;
-}
-
-function overlap(one: Span, other: Span): boolean {
-  return one.left <= other.right && other.left <= one.right;
 }

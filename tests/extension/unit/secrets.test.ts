@@ -119,6 +119,16 @@ test("a header may stand below a title, and far above the stretch that is masked
   }
 });
 
+test("a column is masked in a record of several lines, and a row of units is kept", () => {
+  const lines = ["site,note,fee,password", ",,$,", 'shop,"first', 'second",2,Tr0ub4dor&3x'];
+  assert.deepEqual(maskLines(lines), [...lines.slice(0, 3), `second",2,${MASK}`]);
+});
+
+test("a label in a table's row masks the cell beside it", () => {
+  const lines = ["| Account | shop |", "|---|---|", "| **Password** | Tr0ub4dor&3x |"];
+  assert.equal(maskLines(lines)[2], `| **Password** | ${MASK} |`);
+});
+
 test("a secret that two stretches share is masked in both", () => {
   const text = "Password: Tr0ub4dor&3x here";
   assert.equal(maskStretch(text, 0, 14), `Password: ${MASK}`);

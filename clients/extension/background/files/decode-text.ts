@@ -25,8 +25,7 @@ export async function decodeText(
   const { encoding } = decoder;
   const text = decoder.decode(bytes);
   // Servers also declare a charset for pictures and archives.
-  if (!named && text.slice(0, 4096).includes("\0"))
-    throw unreadableError({ cause: "other format" });
+  if (!named && hasManyZeros(text)) throw unreadableError({ cause: "other format" });
   const damage = `(Some bytes are not valid ${encoding}, and show as \ufffd. If the text is garbled, give another charset.)`;
   return {
     text: text.replace(/\r\n?/g, "\n"),
@@ -56,11 +55,15 @@ function isUtf8(bytes: Uint8Array): boolean {
   let [good, bad] = [0, 0];
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
-    // Zeros are the sign of UTF-16.
-    if (code === REPLACEMENT || (code === 0 && at < 4096)) bad++;
+    if (code === REPLACEMENT) bad++;
     else if (code > 127) good++;
   }
-  return good >= 2 * bad;
+  return good >= 2 * bad && !hasManyZeros(text);
+}
+
+/** The sign of a binary file, or of UTF-16 that was read as something else. */
+function hasManyZeros(text: string): boolean {
+  return text.slice(0, 4096).split("\0").length > 4;
 }
 
 function decoderFor(name: string): TextDecoder | undefined {

@@ -2,13 +2,21 @@
 
 import { findSecrets, MASK, maskSpans, merged } from "../../protocol/find-secrets.ts";
 import { fitsLabel, type Span } from "../../protocol/secret-values.ts";
-import { kindOfName } from "../../protocol/secret-words.ts";
+import { isSecretKind, kindOfName } from "../../protocol/secret-words.ts";
 
 // A secret and its label may begin before a stretch, and end after it. A private key is the longest.
 const CONTEXT_LENGTH = 16_384;
 // A title may stand above a table's header.
 const MAX_TITLE_ROWS = 10;
+const MAX_RECORD_LINES = 30;
 const TABLE_CELL = /(?<=(?:^| )\| )((?:\\\||[^|])*?)(?= \|)/dg;
+
+interface Columns {
+  cell: RegExp;
+  headerStart: number;
+  names: string[];
+  kinds: ReturnType<typeof kindOfName>[];
+}
 
 interface Line {
   text: string;
@@ -29,49 +37,54 @@ export function maskStretch(whole: string, start: number, end: number): string {
   return maskSpans(whole.slice(start, end), spans, MASK);
 }
 
-/** Markdown's marks must not part a label from its value, and a value may also hold stars. */
+/** Markdown's stars and bars must not part a label from its value. A value may also hold some. */
 function secretsIn(text: string): Span[] {
-  const plain = text.replace(/(\*{1,3})([^*\n]{1,500})\1/g, (_, marks, words) => {
-    const blank = " ".repeat(marks.length);
-    return blank + words + blank;
-  });
+  const plain = text
+    .replaceAll(" | ", " \t ")
+    .replace(/(\*{1,3})([^*\n]{1,500})\1/g, (_, marks, words) => {
+      const blank = " ".repeat(marks.length);
+      return blank + words + blank;
+    });
   return plain === text ? findSecrets(text) : [...findSecrets(text), ...findSecrets(plain)];
 }
 
 /** In a table, such as a password manager's export, the header has the labels. */
 function withColumns(whole: string, from: number, text: string, found: Span[]): Span[] {
   const spans: Span[] = [];
-  const ids = new Set<number>();
+  const harmless = new Set<string>();
   const csv = csvColumns(whole);
+  const lines = text.split("\n");
   let table: Columns | undefined;
-  let start = 0;
-  for (const row of text.split("\n")) {
-    table =
-      row.startsWith("| ") || row.startsWith("|---")
-        ? (table ?? tableColumns(whole, from + start))
-        : undefined;
+  let next = 0;
+  for (const [index, line] of lines.entries()) {
+    const start = next;
+    next += line.length + 1;
+    table = /^\|( |---)/.test(line) ? (table ?? tableColumns(whole, from + start)) : undefined;
     const columns = table ?? csv;
-    const isBody = columns?.kinds.some(Boolean) && from + start > columns.headerStart;
-    const cells = columns && isBody ? [...row.matchAll(columns.cell)] : [];
-    for (const [column, { indices }] of cells.length === columns?.names.length
-      ? cells.entries()
-      : []) {
-      const [left = 0, right = 0] = indices?.[1] ?? indices?.[2] ?? [];
-      const [kind, value] = [columns?.kinds[column], row.slice(left, right)];
-      if (kind === "id" && /^\d+$/.test(value)) ids.add(start + left);
-      else if (kind && fitsLabel(kind, value, "assigned"))
-        spans.push({ start: start + left, end: start + right, name: columns?.names[column] ?? "" });
+    if (!columns?.kinds.some(Boolean) || from + start <= columns.headerStart) continue;
+    for (const row of new Set([line, table ? line : recordAt(lines, index)])) {
+      const cells = [...row.matchAll(columns.cell)];
+      if (cells.length !== columns.names.length) continue;
+      // The header's last name is not the label of the whole row below it.
+      harmless.add(`${start} ${start + row.length}`);
+      for (const [column, { indices }] of cells.entries()) {
+        const [left = 0, right = 0] = indices?.[1] ?? indices?.[2] ?? [];
+        const [kind, value] = [columns.kinds[column], row.slice(left, right)];
+        const span = { start: start + left, end: start + right, name: columns.names[column] ?? "" };
+        if (kind === "id" && /^\d+$/.test(value)) harmless.add(`${span.start} ${span.end}`);
+        else if (kind && fitsLabel(kind, value, "assigned")) spans.push(span);
+      }
     }
-    start += row.length + 1;
   }
-  return merged([...found.filter((span) => !ids.has(span.start)), ...spans]);
+  return merged([...found.filter(({ start, end }) => !harmless.has(`${start} ${end}`)), ...spans]);
 }
 
-interface Columns {
-  cell: RegExp;
-  headerStart: number;
-  names: string[];
-  kinds: ReturnType<typeof kindOfName>[];
+/** The line, with the following ones if it ends within a quoted cell. */
+function recordAt(lines: string[], index: number): string {
+  let record = lines[index] ?? "";
+  for (let more = 1; more < MAX_RECORD_LINES && record.split('"').length % 2 === 0; more++)
+    record += `\n${lines[index + more] ?? ""}`;
+  return record;
 }
 
 function csvColumns(whole: string): Columns | undefined {
@@ -98,7 +111,9 @@ function tableColumns(whole: string, position: number): Columns | undefined {
 function headerAmong(candidates: Columns[]): Columns | undefined {
   const filled = ({ names }: Columns) => names.filter((name) => name.trim()).length;
   const most = Math.max(...candidates.map(filled));
-  return candidates.find((columns) => filled(columns) > most / 2);
+  const namesSecrets = (columns: Columns) =>
+    filled(columns) > 1 && columns.kinds.some(isSecretKind);
+  return candidates.find((columns) => filled(columns) > most / 2 || namesSecrets(columns));
 }
 
 function columnsOf({ text, start }: Line, cell: RegExp): Columns {
