@@ -1,6 +1,7 @@
 """`fill` takes a cell by its column and its row. The grid's own data says what happened."""
 
 import json
+from functools import partial
 from unittest.mock import ANY
 
 import pytest
@@ -114,6 +115,12 @@ class Grid:
         }
 
 
+@pytest.fixture
+def open_tab(tabs, trusted):
+    """Without the debugger, a background tab draws about once a second."""
+    return partial(tabs.open, background=trusted)
+
+
 @pytest.fixture(params=GRIDS)
 def open_grid(request, site, open_tab):
     def open_with(count=6, script=""):
@@ -160,6 +167,7 @@ def test_check_select_click_and_read_find_the_cell_too(open_grid):
     assert grid.tab.evaluate("hit") == "3"
 
 
+@pytest.mark.slow
 def test_what_cannot_be_set_changes_nothing(open_grid):
     grid = open_grid()
     for refused, code in [

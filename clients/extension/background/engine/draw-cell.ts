@@ -50,6 +50,11 @@ export class GridSearch {
     private readonly first: Grid,
   ) {}
 
+  /** It neither ran out of time, nor went through a tab that may not have drawn. */
+  get isComplete(): boolean {
+    return !/timeoutMs|hidden/.test(this.account);
+  }
+
   async look<T>(find: (grid: Grid) => T | undefined): Promise<T | undefined> {
     const { root } = await this.batch.snapshot("shape");
     const grid = gridsIn(root).find(({ node }) => keyOf(node) === keyOf(this.first.node));
@@ -87,6 +92,7 @@ export async function drawCell(batch: Batch, locator: Locator): Promise<void> {
   const matches = await find();
   const holders = matches.map((node) => placeOf(node)?.grid.node.id);
   const accounts = [];
+  let isSurelyAbsent = true;
   for (const grid of likely.toSorted((one, other) => +hasColumn(other) - +hasColumn(one))) {
     const isPartial = hasUndrawnRows(grid) || hasUndrawnColumns(grid);
     if (matches.length && !(isPartial && holders.includes(grid.node.id))) continue;
@@ -96,9 +102,8 @@ export async function drawCell(batch: Batch, locator: Locator): Promise<void> {
     const search = new GridSearch(batch, grid);
     if (await drawIn(batch, search, grid, locator)) return;
     if (isPartial && search.account) accounts.push(search.account);
+    isSurelyAbsent &&= search.isComplete;
   }
-  // A search that ran out of time says how to give it more.
-  const isSurelyAbsent = accounts.every((each) => !each.includes("timeoutMs"));
   const mayBeAbsent = isSurelyAbsent && (locator.optional || locator.state === "hidden");
   if (!accounts.length || mayBeAbsent || (await find()).length) return;
   throw new BridgeError(
@@ -162,16 +167,21 @@ async function assertOnlyRow(batch: Batch, search: GridSearch, found: RowMatch, 
   if (!hasUndrawnRows(grid) || levelOf(batch.step) === "read" || checked.has(batch.step)) return;
   checked.add(batch.step);
   const { totalRows = 0 } = grid.node;
-  if (totalRows < 0 || totalRows > MAX_ROWS_TO_CHECK || !row.node.rowIndex) {
-    batch.matched.add(`row ${describeRow(row)}, not compared with the rows that are not drawn`);
-    return;
-  }
+  const sayUnchecked = () =>
+    void batch.matched.add(
+      `row ${describeRow(row)}, not compared with the rows that are not drawn`,
+    );
+  // Without the debugger, a background tab draws about once a second.
+  const drawsSlowly = !batch.tab.debugger.isAttached && !(await batch.tab.info()).active;
+  if (totalRows < 0 || totalRows > MAX_ROWS_TO_CHECK || !row.node.rowIndex || drawsSlowly)
+    return sayUnchecked();
   const other = await search.seek("y", (now) =>
     rowsWith([now], within).find(
       (each) => each.quality >= quality && each.row.node.rowIndex !== row.node.rowIndex,
     ),
   );
   if (other) throw severalRows(within, [row, other.row]);
+  if (!search.isComplete) sayUnchecked();
   await search.seek("y", (now) => rowsWith([now], within).find((each) => each.quality >= quality));
 }
 

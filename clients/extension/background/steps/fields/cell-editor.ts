@@ -12,7 +12,15 @@ import { ignoring } from "../../lib/errors.ts";
 import { poll } from "../../lib/time.ts";
 import { type Frame, ignoreFrameGone } from "../../tab/frame.ts";
 import { nodeById } from "../../tab/snapshot.ts";
-import { closest, findAll, isField, keyOf, type TreeNode, topModal } from "../../view/nodes.ts";
+import {
+  closest,
+  findAll,
+  isField,
+  keyOf,
+  ownTexts,
+  type TreeNode,
+  topModal,
+} from "../../view/nodes.ts";
 import { cellText } from "../../view/table.ts";
 import type { TrackedCell } from "./tracked-cell.ts";
 
@@ -154,7 +162,9 @@ export class CellEditor {
   async options(): Promise<TreeNode[]> {
     const { root } = await this.batch.snapshot("shape");
     const isOption = (node: TreeNode) =>
-      /^(option|menuitem|clickable)$/.test(node.role) &&
+      // Without the debugger, nothing shows that a script listens on the items.
+      (/^(option|menuitem|clickable)$/.test(node.role) ||
+        (node.item && ownTexts(node).length > 0)) &&
       !!node.children &&
       this.isNew(node) &&
       !closest(node, ({ role }) => role === "row");

@@ -10,7 +10,12 @@ import { clickOn } from "../../engine/pointer.ts";
 import { awaitLateEffect, type Baseline, beginObserving, settle } from "../../engine/settle.ts";
 import { assertEnabled, ensureActionable } from "../../engine/targets/actionability.ts";
 import { compareText, meansOn } from "../../engine/targets/compare-text.ts";
-import type { Control, Locator, Target } from "../../engine/targets/targets.ts";
+import {
+  type Control,
+  elementError,
+  type Locator,
+  type Target,
+} from "../../engine/targets/targets.ts";
 import { recordChange } from "../../engine/undo.ts";
 import { ignoring } from "../../lib/errors.ts";
 import { poll } from "../../lib/time.ts";
@@ -41,7 +46,13 @@ const BOOLEAN = /^(true|false)$/;
 /** Nothing unless the locator names a cell, or the one field in a cell. */
 export async function locateCell(batch: Batch, locator: Locator): Promise<FoundCell | undefined> {
   if (!locator.label || !locator.within) return undefined;
-  const target = await withRetry(batch, locator, () => locate(batch, locator, "field", "act"));
+  const target = await withRetry(batch, locator, async () => {
+    const found = await locate(batch, locator, "field", "act");
+    // A grid may draw what is in a cell some frames after the cell.
+    if (batch.step.action === "check" && found.node.role === "cell" && !tickIn(found.node))
+      throw elementError("target_not_found", found.node, "has no checkbox. Use fill.");
+    return found;
+  });
   const { node } = target;
   const place = placeOf(node);
   if (!place || (node !== place.cell && !isField(node))) return undefined;
@@ -61,8 +72,6 @@ export async function fillCell(
   const [value = ""] = values;
   const isTick = !!tickIn(place.cell);
   if (isTick) assertOnOrOff(place.cell, value);
-  else if (batch.step.action === "check")
-    throw new BridgeError("unsupported_action", `${tracked.name} has no checkbox. Use fill.`);
   const baseline = await beginObserving(batch.tab);
   if (own) return fillOwnField(batch, found, own, values, setControl, baseline);
 
