@@ -7,11 +7,13 @@ import pytest
 
 from tests.support.libraries import library
 
-MAIN = ["monaco.js", "codemirror6.js"]
-OTHERS = ["monaco-52.js", "codemirror5.js", "ace.js"]
-every_editor = pytest.mark.parametrize(
-    "entry", [*MAIN, *(pytest.param(entry, marks=pytest.mark.slow) for entry in OTHERS)]
-)
+EDITORS = ["monaco.js", "monaco-52.js", "codemirror6.js", "codemirror5.js", "ace.js"]
+
+
+def every_editor(*in_ci):
+    marked = [pytest.param(e, marks=() if e in in_ci else pytest.mark.slow) for e in EDITORS]
+    return pytest.mark.parametrize("entry", marked)
+
 
 LONG = "".join(f"def fee_{n}(x):  \n\treturn (x * {n})\n\n" for n in range(200))
 NESTED = 'if a:\n    if b:\n        run("é😀", [1,\n\t2])  \n\n\nstop()'
@@ -44,7 +46,7 @@ def read_in_pages(tab, target):
     return text
 
 
-@every_editor
+@every_editor("monaco.js", "codemirror6.js")
 def test_a_long_document_is_read_and_edited_exactly(entry, open_editor, site):
     tab = open_editor(entry, LONG)
     lines = tab.ok("observe")["view"].splitlines()
@@ -66,7 +68,7 @@ def test_a_long_document_is_read_and_edited_exactly(entry, open_editor, site):
     assert held(tab) == replaced
 
 
-@every_editor
+@every_editor("codemirror6.js")
 def test_fill_leaves_exactly_the_text_and_undo_restores(entry, open_editor):
     tab = open_editor(entry, LONG)
     for text in (NESTED, "", "\n\n x\n"):
@@ -82,7 +84,7 @@ def test_fill_leaves_exactly_the_text_and_undo_restores(entry, open_editor):
     assert held(tab) == LONG
 
 
-@every_editor
+@every_editor("codemirror6.js")
 def test_a_document_keeps_its_line_breaks(entry, open_editor):
     tab = open_editor(entry, "a\r\nb\r\nc\r\n")
     assert tab.act({"action": "read", **SOURCE})["reads"] == ["a\r\nb\r\nc\r\n"]
@@ -92,7 +94,7 @@ def test_a_document_keeps_its_line_breaks(entry, open_editor):
     assert held(tab) == "one\r\ntwo"
 
 
-@every_editor
+@every_editor("codemirror6.js")
 def test_a_read_only_editor_is_read_and_not_changed(entry, open_editor):
     tab = open_editor(entry, NESTED, readOnly=True)
     assert "[7 lines, readonly]" in tab.ok("observe")["view"]
@@ -113,7 +115,7 @@ def test_monaco_with_a_global_keeps_its_search_box_as_a_field(entry, open_editor
     assert held(tab) == LONG
 
 
-@every_editor
+@every_editor("codemirror6.js")
 def test_text_without_a_target_goes_to_the_selection(entry, open_editor):
     tab = open_editor(entry, LONG)
     tab.act({"action": "select", **SOURCE, "values": ["fee_150"]})

@@ -120,3 +120,11 @@ def test_a_window_that_cannot_be_driven_is_marked_and_left_alone(page, site, tab
         assert refusal(tab, action=action, value="x") == ("unsupported_action", False)
     [text] = tab.act({"action": "read", **CODE})["reads"]
     assert text == "a\n b\n(only the 2 lines that the editor draws now; it may hold more)"
+
+
+def test_formatted_text_in_a_fixed_width_font_keeps_its_formatting(site, tabs):
+    page = """<div id=code contenteditable aria-label=Code
+      style="white-space:pre-wrap;font-family:monospace"><b>Due</b> today</div>"""
+    tab = tabs.open(site.page(page), background=True)
+    tab.act({"action": "type", **CODE, "value": " at noon"})
+    assert tab.evaluate("code.innerHTML") == "<b>Due</b> today at noon"

@@ -7,7 +7,8 @@ import { sendToShim } from "./model.ts";
 
 const FIXED_WIDTH = /mono|courier|consol|menlo|monaco|\bcode\b/i;
 const RICH_EDITORS = ".ProseMirror, .ql-editor, [data-lexical-editor], [data-slate-editor]";
-const RICH_CONTENT = "p, h1, h2, h3, h4, h5, h6, li, a, img, table, [contenteditable]";
+// Code has lines, and spans that a highlighter draws anew. Anything else would be lost in a rewrite.
+const RICH_CONTENT = ":scope div div, :is(:not(div, span, br, code), [style], [contenteditable])";
 const MAX_WRAPPERS = 2;
 // More than an editor's padding and its last empty lines.
 const MIN_SPACER_HEIGHT = 400;
