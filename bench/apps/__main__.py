@@ -6,7 +6,6 @@ python -m bench.apps [APP ...] [--job PATTERN] [--verbose]
 import argparse
 import signal
 from fnmatch import fnmatch
-from os.path import commonprefix
 
 from bench.apps.job import Verdict
 from bench.apps.run import APPS, Played, app_type, jobs_of, play
@@ -25,7 +24,8 @@ def print_details(played: Played) -> None:
         ("read", played.attempt.answer, job.answer),
     ]:
         if wanted is not None and found != wanted:
-            start = max(0, len(commonprefix([repr(found), repr(wanted)])) - 80)
+            pairs = enumerate(zip(repr(found), repr(wanted), strict=False))
+            start = max(0, next((n for n, (one, other) in pairs if one != other), 0) - 80)
             for name, value in [(what, found), ("wanted", wanted)]:
                 lines.append(f"{name}, from character {start}: {repr(value)[start : start + 400]}")
     print(*[f"    {line[:LONGEST_LINE]}" for line in lines], sep="\n", flush=True)

@@ -30,7 +30,9 @@ def _sent(app: Roundcube) -> list[tuple[str, str, str]]:
 
 def _body(mail: EmailMessage, kind: str) -> str:
     part = mail.get_body([kind])
-    return str(part.get_content()).strip() if part else ""
+    text = str(part.get_content()).strip() if part else ""
+    # Flowed text has a space added to each line that starts with one: RFC 3676, section 4.4.
+    return text.replace("\n ", "\n") if part and part.get_param("format") == "flowed" else text
 
 
 def _with_file(subject: str, name: str, content: bytes) -> EmailMessage:
