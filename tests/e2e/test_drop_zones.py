@@ -57,6 +57,16 @@ CALENDAR = """<style>td { width: 100px; height: 60px; vertical-align: top; posit
       days[dayAt(event) - grabbed + slip].append(old.cloneNode(true));
       old.remove();
     }</script>"""
+# As in FullCalendar 7, the item's middle decides, and a day's number is at the edge of its cell.
+ARIA_CALENDAR = """<style>[role=row] { display: flex } [role=cell] { width: 140px; height: 80px }
+      p { margin: 0 0 0 auto; width: 10px } b { display: flex; user-select: none }
+    </style><div role=table><div role=row><div role=cell><p>1</p><b><span>Trip</span></b></div>
+      <div role=cell><p>2</p></div><div role=cell><p>3</p></div></div></div><script>
+    const trip = document.querySelector("b");
+    let offset;
+    onpointerdown = ({x}) => { offset = trip.getBoundingClientRect().x + 70 - x };
+    onpointerup = ({x, y}) =>
+      document.elementFromPoint(x + offset, y).closest("[role=cell]").append(trip)</script>"""
 TAKES_TEXT = """<p style="padding: 30px" ondragover="event.preventDefault()"
     ondrop="report('dropped', event.dataTransfer.getData('text/plain'))">Basket</p>"""
 GIVES_TEXT = """<p draggable=true id=item
@@ -81,6 +91,12 @@ def test_an_item_over_several_cells_begins_where_it_is_dropped_or_says_where(tab
     error = failure(tab, step("drag", "Trip", to="May 3"))
     assert error["code"] == "value_not_kept"
     assert "May 2" in error["message"].split("It is")[1]
+
+
+def test_a_number_stands_for_its_cell_in_a_table_made_of_roles(tabs, site):
+    tab = tabs.open(site.page(ARIA_CALENDAR))
+    tab.act(step("drag", "Trip", to="2"))
+    assert tab.evaluate("trip.previousSibling.textContent") == "2"
 
 
 def test_a_drag_into_another_frame(open_tab, site):

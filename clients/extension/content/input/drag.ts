@@ -7,6 +7,7 @@ import { ancestry, contains, elementAt } from "../lib/dom.ts";
 import { elementOf } from "../lib/element-ids.ts";
 import { suppressEvent } from "../lib/events.ts";
 import { isFromPerson } from "./attribution.ts";
+import { CELLS } from "./drop-result.ts";
 
 const listeners = new ListenerGroup();
 let carried: DataTransfer | null = null;
@@ -21,7 +22,7 @@ onDisconnect(endDrag);
  */
 export function gripOf(id: number, point: Point): Point {
   const item = elementOf(id);
-  const cell = item.parentElement?.closest("td, [role=gridcell]")?.getBoundingClientRect();
+  const cell = item.parentElement?.closest(CELLS)?.getBoundingClientRect();
   if (!cell || (point.x >= cell.left && point.x <= cell.right)) return point;
   const grip = { x: cell.left + cell.width / 2, y: point.y };
   const hit = elementAt(grip);

@@ -21,8 +21,8 @@ export interface DropResult {
   centre?: Point;
 }
 
-const CELLS = "td, [role=gridcell]";
-const GRIDS = "table, [role=grid]";
+export const CELLS = "td, [role=gridcell], [role=cell]";
+const GRIDS = "table, [role=grid], [role=table]";
 const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading], legend";
 const TITLES = `${HEADINGS}, header, [class*=title i], [class*=head i]`;
 const LISTS = "ul, ol, [role=list], [role=listbox]";
