@@ -65,7 +65,7 @@ def test_a_page_that_fails_keeps_the_rows_so_far(tabs, site, agent):
 
 
 def test_a_read_grant_turns_no_page(tabs, site, agent):
-    tab = tabs.open(grids.paged_list(site, 9, site.read_only_origin), background=True)
+    tab = grids.open_to_read(tabs, site, grids.paged_list(site, 9, site.read_only_origin))
     assert failure(tab, READ)["code"] == "permission_denied"
     assert len(site.visits("/tickets")) == 1
     assert len(read_all(agent, tab).rows) == 4

@@ -15,8 +15,8 @@ from tests.support.tokens import count_tokens
 
 pytestmark = pytest.mark.reuse_tab
 
-SCROLLED = """[...document.querySelectorAll('*')].map((at) => [at.scrollLeft, at.scrollTop])
-  .filter(([left, top]) => left || top)"""
+SCROLLED = """(({ scrollLeft, scrollTop }) => [scrollLeft, scrollTop])(
+  document.querySelector('.ag-grid-viewport'))"""
 
 
 def html_table(table, attributes=""):
@@ -46,9 +46,9 @@ def test_ag_grid_with_undrawn_rows_and_columns(open_tab, site, agent):
 def test_ag_grid_sorted_with_pinned_rows_and_a_focused_cell(open_tab, site, agent):
     table = orders(150)
     totals = "[{c0: 'Total', c3: '12'}]"
-    tab = open_tab(site.page(grids.ag_grid(table, f"rowData: rows, pinnedBottomRowData: {totals}")))
-    tab.act(step("wait", "SO-000000"))
-    tab.evaluate("api.applyColumnState({state: [{colId: 'c0', sort: 'desc'}]})")
+    options = f"""rowData: rows, pinnedBottomRowData: {totals},
+      initialState: {{sort: {{sortModel: [{{colId: 'c0', sort: 'desc'}}]}}}}"""
+    tab = open_tab(site.page(grids.ag_grid(table, options)))
     tab.act(step("click", "SO-000147"))
     read = read_all(agent, tab, text="Customer")
     assert read.rows == [table[0], *table[:0:-1], ["Total", "", "", "12", "", ""]]
@@ -88,6 +88,7 @@ LISTS = {
     "recycled": (grids.virtual_list(60), "Order"),
     "wheel": (grids.wheel_list(60), "Entry"),
     "chat": (grids.reversed_chat(60), "Message"),
+    "history": (grids.prepending_chat(60), "Message"),
     "feed": (grids.feed(60, "/more"), "Post"),
 }
 
@@ -97,7 +98,7 @@ def test_a_list_from_its_middle(open_tab, site, agent, kind):
     html, noun = LISTS[kind]
     site.route("/more", Reply(delay=0.3))
     tab = open_tab(site.page(PANE_STYLE + html))
-    tab.act(step("scroll", f"{noun} {45 if kind == 'chat' else 16}"))
+    tab.act(step("scroll", f"{noun} {45 if noun == 'Message' else 16}"))
     in_middle = "document.elementFromPoint(20, 200).textContent"
     before = tab.evaluate(in_middle)
     read = read_all(agent, tab)
@@ -118,7 +119,7 @@ def test_placeholders_that_no_request_explains(tabs, site, agent):
     late = """(window.known ??= {0: 1})[n / 25 | 0] ? 'Order ' + n
       : (setTimeout(() => (known[n / 25 | 0] = 1, orders.onscroll()), 700), 'Lädt')"""
     url = site.page(PANE_STYLE + grids.virtual_list(70, late), site.read_only_origin)
-    read = read_all(agent, tabs.open(url, background=True))
+    read = read_all(agent, grids.open_to_read(tabs, site, url))
     assert read.rows == [[f"Order {n}"] for n in range(70)]
 
 

@@ -33,7 +33,7 @@ def test_a_pane_that_only_hears_the_wheel_moves(open_tab, site, trusted):
 
 def test_under_a_read_grant_the_wheel_is_made_by_script(tabs, site):
     url = site.page(grids.PANE_STYLE + grids.wheel_list(50), site.read_only_origin)
-    tab = tabs.open(url, background=True)
+    tab = grids.open_to_read(tabs, site, url)
     assert tab.act(step("scroll", "Entry 30"))["synthetic"]
     assert set(site.reports("wheel")) == {False}
 

@@ -61,7 +61,6 @@ PREFERENCES = {
     "ui.caretBlinkTime": 0,
     "accessibility.force_disabled": 1,
     "browser.cache.disk.enable": False,
-    "browser.tabs.remote.warmup.enabled": False,
     "browser.tabs.hoverPreview.enabled": False,
     "browser.translations.enable": False,
     "browser.ml.enable": False,

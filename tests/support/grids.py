@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from tests.support.agent import Agent, Json
 from tests.support.libraries import library
 from tests.support.site import Reply, Site, Visit
-from tests.support.tabs import Tab
+from tests.support.tabs import Tab, Tabs
 
 CUT = re.compile(r"\n\(cut: observe cursor (\S+)\)$")
 CITIES = ["Oslo", "São Paulo", "Washington, D.C.", "東京", "Cork"]
@@ -56,6 +56,13 @@ def tabulator(table: list[list[str]], options: str = "") -> str:
     script = f"""const columns = names.map((title, at) => ({{title, field: 'c' + at, width: 160}}));
     window.api = new Tabulator(grid, {{columns, data: rows, height: 560, {options}}})"""
     return _grid_page("tabulator.js", table, script)
+
+
+def open_to_read(tabs: Tabs, site: Site, url: str) -> Tab:
+    """A link is the agent's only way to a site that it may only read."""
+    tab = tabs.open(site.page(f"<a href={url}>Go</a>"))
+    tab.act({"action": "click", "text": "Go"})
+    return tab
 
 
 @dataclass(frozen=True)
@@ -130,6 +137,18 @@ def reversed_chat(count: int) -> str:
         if (chat.scrollHeight + chat.scrollTop - chat.clientHeight > 50) return;
         for (let n = 0; n < 20 && oldest; n++)
           chat.insertAdjacentHTML('beforeend', `<div class=row>Message ${{--oldest}}</div>`);
+      }})()</script>"""
+
+
+def prepending_chat(count: int) -> str:
+    """The same, but a script keeps its place as older messages come in."""
+    return f"""<div class=pane id=chat role=log style=overflow-anchor:none></div><script>
+      let oldest = {count};
+      (chat.onscroll = () => {{
+        if (chat.scrollTop > 10 || !oldest) return;
+        for (let n = 0; n < 20; n++)
+          chat.insertAdjacentHTML('afterbegin', `<div class=row>Message ${{--oldest}}</div>`);
+        chat.scrollTop += 800;
       }})()</script>"""
 
 

@@ -36,3 +36,6 @@ export interface PaneState {
 
 /** `taken`: the page cancelled the event, as it does when it scrolls by script. */
 export type WheelReceipt = "taken" | "ignored" | "missed";
+
+/** The content script tells the page's own world to run the callbacks that wait for a frame. */
+export const FRAME_EVENTS = { draw: "browserbridge-frame", remove: "browserbridge-frame-remove" };

@@ -4,6 +4,7 @@ import type { PaneIds, PaneState, Stretch } from "../../protocol/panes.ts";
 import { poll, sleep } from "../lib/time.ts";
 import { type Frame, ignorePageError } from "../tab/frame.ts";
 import type { Batch } from "./batch/batch.ts";
+import { keepDrawing } from "./hidden-tab.ts";
 import { turnWheel } from "./input/wheel.ts";
 import { awaitPendingWork, baselineOf, hasPendingWork, settle } from "./settle.ts";
 
@@ -34,7 +35,9 @@ export class Pane {
   offset = 0;
   private readonly origin: PaneState;
   private readonly directionsTried = new Set<number>();
-  /** Content that loads at the start pushes the rest along. */
+  /** How the last scroll left it. */
+  private left: PaneState | undefined;
+  /** A page that loads content at the start moves the position on by as much. */
   private grownAtStart = 0;
   private readonly openedAt = Date.now();
   private movedAt = Date.now();
@@ -79,7 +82,8 @@ export class Pane {
   }
 
   async refresh(): Promise<PaneState> {
-    const { extent } = this.state;
+    const { extent, isHidden } = this.state;
+    if (isHidden) await keepDrawing(this.batch, this.frame);
     this.state = await this.frame.call("paneState", this.ids);
     if (this.state.extent > extent + this.pageSize / 2) this.grownAt = Date.now();
     return this.state;
@@ -120,15 +124,21 @@ export class Pane {
     return this.turn(distance);
   }
 
-  private begin(): Promise<PaneState> {
+  private async begin(): Promise<PaneState> {
     this.batch.markSent();
     this.movedAt = Date.now();
-    return this.refresh();
+    const { position, extent } = await this.refresh();
+    const { left } = this;
+    if (left && left.position < this.pageSize && extent > left.extent && position > left.position)
+      this.grownAtStart += position - left.position;
+    this.left = undefined;
+    return this.state;
   }
 
   private async scroll(before: PaneState, distance: number): Promise<boolean> {
     this.state = await this.frame.call("scrollPage", this.ids, distance);
     this.offset += this.state.position - before.position;
+    this.left = this.state;
     return Math.abs(this.state.position - before.position) >= 1;
   }
 
@@ -166,8 +176,6 @@ export class Pane {
       await this.rest();
       hasMoved = this.state.extent > extentBefore;
     }
-    if (distance < 0 && this.state.position >= 0)
-      this.grownAtStart += this.state.extent - extentBefore;
     return hasMoved;
   }
 
@@ -179,9 +187,10 @@ export class Pane {
 
   private async goBack(): Promise<boolean> {
     const { origin } = this;
-    const wanted = origin.position + (origin.position < 0 ? 0 : this.grownAtStart);
     const before = await this.begin();
+    const wanted = origin.position + this.grownAtStart;
     await this.scroll(before, wanted - before.position);
+    if (this.state.position !== before.position) await this.awaitRedraw(REDRAW_MS.ignored);
     if (!this.isWheelDriven) return Math.abs(this.state.position - wanted) < 2;
 
     const end = Date.now() + MAX_RESTORE_MS;

@@ -1,14 +1,11 @@
 // Scrolls the page or a pane, and points out an element to the person.
 
-import type { PaneIds, PaneState, Stretch } from "../../protocol/panes.ts";
+import { FRAME_EVENTS, type PaneIds, type PaneState, type Stretch } from "../../protocol/panes.ts";
+import { onDisconnect } from "../lib/connection.ts";
 import { pageScroller, textNodesIn } from "../lib/dom.ts";
 import { elementOf } from "../lib/element-ids.ts";
 import { version } from "../watch/activity.ts";
 import { stretchOf } from "./panes.ts";
-
-export * from "../inspect/rows.ts";
-export { paneFor, panesToSearch } from "./panes.ts";
-export * from "./wheel.ts";
 
 const HIGHLIGHT_MS = 4000;
 const MAX_MEASURED_TEXTS = 3000;
@@ -18,7 +15,11 @@ export function scrollIntoView(id: number): void {
   elementOf(id).scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
 }
 
+onDisconnect(() => dispatchEvent(new Event(FRAME_EVENTS.remove)));
+
+/** In a hidden document, each call also stands in for a frame. */
 export function paneState(pane: PaneIds): PaneState {
+  if (document.hidden) dispatchEvent(new Event(FRAME_EVENTS.draw));
   const scroller = elementOf(pane.scroller);
   const isAcross = pane.axis === "x";
   return {

@@ -4,7 +4,7 @@
 import type { Axis } from "../../../protocol/panes.ts";
 import type { Batch } from "../../engine/batch/batch.ts";
 import { Pane, TO_THE_END } from "../../engine/pane.ts";
-import { beginObserving } from "../../engine/settle.ts";
+import { baselineOf, beginObserving, settle } from "../../engine/settle.ts";
 import type { Budget } from "./budget.ts";
 import type { Drawing, RowReader } from "./reader.ts";
 import { isSame, type Sequence } from "./sequence.ts";
@@ -40,6 +40,7 @@ export class Collector {
       for (const pane of this.panes) this.isRestored = (await pane.restore()) && this.isRestored;
       this.reader.maskRepeated([this.headers, ...this.rows]);
     }
+    await settle(this.batch, baselineOf(this.batch.tab), "value");
   }
 
   private async open(axis: Axis, { rows }: Drawing): Promise<Pane> {
