@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+import time
 from dataclasses import dataclass
 
 from tests.support.agent import Agent, Json
@@ -71,6 +72,8 @@ class Rows:
     rows: list[list[str]]
     #: Every result that it took, as a model would read it.
     results: list[str]
+    #: Until the step was over.
+    seconds: float
 
     @property
     def file_id(self) -> str:
@@ -79,10 +82,12 @@ class Rows:
 
 def read_all(agent: Agent, tab: Tab, **fields: object) -> Rows:
     """Waits for the step, and follows its cursor to the end."""
+    began = time.perf_counter()
     results: list[Json] = [tab.call("act", steps=[{"action": "read", "all": True, **fields}])]
     while results[-1].get("error", {}).get("code") == "still_running":
         results.append(agent.call("get_run", runId=results[-1]["error"]["runId"]))
     assert results[-1]["ok"], results[-1]
+    seconds = time.perf_counter() - began
     (text,) = results[-1]["data"]["reads"]
     cut = CUT.search(text)
     cursor = cut and cut[1]
@@ -92,7 +97,7 @@ def read_all(agent: Agent, tab: Tab, **fields: object) -> Rows:
         lines += results[-1]["data"]["view"].split("\n")
         cursor = results[-1]["data"].get("cursor")
     texts = [json.dumps(each, ensure_ascii=False, separators=(",", ":")) for each in results]
-    return Rows(lines[0], list(csv.reader(lines[1:])), texts)
+    return Rows(lines[0], list(csv.reader(lines[1:])), texts, seconds)
 
 
 PANE_STYLE = """<style>.pane { height: 400px; width: 280px; overflow: auto; float: left }
