@@ -12,7 +12,8 @@ from tests.support.tabs import Tabs
 pytestmark = pytest.mark.own_browser
 
 RECEIPT = """<title>Receipt</title><h1>Receipt 77</h1>
-  <button onclick="opener.report('done', true)">Done</button>"""
+  <button onclick="opener.report('done', true)">Done</button>
+  <button onclick="opener.report('voided', confirm('Void it?'))">Void</button>"""
 WAYS = {
     "written": "w.document.write(receipt); w.document.close()",
     "never closed": "w.document.write(receipt)",
@@ -48,6 +49,8 @@ def test_it_is_read_and_acted_in(
     assert window in [listed["tabId"] for listed in agent.ok("list_tabs")["tabs"]]
     agent.ok("act", tabId=window, steps=[{"action": "click", "text": "Done"}])
     assert site.wait_for("done")
+    agent.ok("act", tabId=window, steps=[{"action": "click", "text": "Void", "dialog": "accept"}])
+    assert site.wait_for("voided") is True
     agent.ok("act", tabId=window, steps=[{"action": "close_tab"}])
 
 

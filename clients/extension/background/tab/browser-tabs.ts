@@ -1,9 +1,14 @@
 // Calls of the browser's own API, for a tab that may have closed meanwhile.
 
+import { BoundedMap } from "../lib/bounded-map.ts";
+import { ownedByConnection } from "../lib/connection-state.ts";
 import { ignoreBrowserError } from "../lib/errors.ts";
 import { withTimeout } from "../lib/time.ts";
 
 const ANSWER_TIMEOUT_MS = 1000;
+
+/** By document id, since a document cannot be asked while it shows a dialog. */
+const writersAddresses = ownedByConnection(new BoundedMap<string, string>(50));
 
 export async function getTab(tabId: number): Promise<chrome.tabs.Tab | undefined> {
   const tab = await chrome.tabs.get(tabId).catch(ignoreBrowserError);
@@ -16,12 +21,20 @@ export async function getTab(tabId: number): Promise<chrome.tabs.Tab | undefined
  */
 export async function withWritersAddress(tab: chrome.tabs.Tab): Promise<chrome.tabs.Tab> {
   if (tab.url !== "about:blank" || tab.pendingUrl || tab.id === undefined) return tab;
-  const asking = runInPage({ tabId: tab.id, frameId: 0 }, "ISOLATED", () => {
+  const top = { tabId: tab.id, frameId: 0 };
+  const documentIdNow = async () =>
+    (await chrome.webNavigation.getFrame(top).catch(ignoreBrowserError))?.documentId;
+  const documentId = await documentIdNow();
+  const known = documentId && writersAddresses.get(documentId);
+  if (known) return { ...tab, url: known };
+  const asking = runInPage(top, "ISOLATED", () => {
     // A sandbox gives "null", and then nobody can tell who wrote it.
     if (!/^https?:/.test(self.origin) || !document.body?.hasChildNodes()) return undefined;
     return location.origin === self.origin ? location.href : `${self.origin}/`;
   });
   const url = await withTimeout(ANSWER_TIMEOUT_MS, asking, () => undefined);
+  if (url && documentId && documentId === (await documentIdNow()))
+    writersAddresses.set(documentId, url);
   return url ? { ...tab, url } : tab;
 }
 

@@ -3,7 +3,9 @@
 
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Step } from "../../protocol/generated.ts";
+import { ignoreBrowserError } from "../lib/errors.ts";
 import { may, originOf } from "../permissions/access.ts";
+import { getTab } from "./browser-tabs.ts";
 import type { Debugger } from "./debugger.ts";
 import type { EffectLog } from "./effects.ts";
 import type { Frame } from "./frame.ts";
@@ -38,6 +40,7 @@ export class Dialogs {
   private open: Dialog | undefined;
 
   constructor(
+    private readonly tabId: number,
     private readonly session: Debugger,
     private readonly effects: EffectLog,
     onBlocked: (error: BridgeError) => void,
@@ -70,6 +73,7 @@ export class Dialogs {
     if (!dialog) return;
     this.open = undefined;
     const { actor } = this.effects;
+    if (dialog.url === "about:blank") dialog.url = (await this.writersAddress()) ?? dialog.url;
     // A frame of any site can open one, but only a granted site gets a yes.
     const accept =
       (dialog.type === "beforeunload" ? this.mayLeave : undefined) ??
@@ -81,6 +85,13 @@ export class Dialogs {
       accept,
       promptText: answer.promptText ?? dialog.defaultPrompt,
     });
+  }
+
+  /** For a window that a page wrote. If it has frames, the dialog could be any of theirs. */
+  private async writersAddress(): Promise<string | undefined> {
+    const { tabId } = this;
+    const frames = await chrome.webNavigation.getAllFrames({ tabId }).catch(ignoreBrowserError);
+    return frames?.length === 1 ? (await getTab(tabId))?.url : undefined;
   }
 
   onShimNotice(frame: Frame, type: string, message: string): void {

@@ -79,7 +79,7 @@ export class Tab {
     this.debugger = new Debugger(this);
     this.traffic = new Traffic(id, this.effects);
     this.activity = new ActivityRecord(this);
-    this.dialogs = new Dialogs(this.debugger, this.effects, (error) => {
+    this.dialogs = new Dialogs(id, this.debugger, this.effects, (error) => {
       for (const frame of this.openFrames()) frame.interrupt(error);
     });
     this.health = new TabHealth(this);
