@@ -106,6 +106,11 @@ class Tab:
         return data
 
 
+def loaded(text: str) -> Json:
+    """For an app that takes longer to start than a step waits by default."""
+    return step("wait", text=text, timeoutMs=40_000)
+
+
 def read(**arguments: Any) -> Json:
     return step("read", **arguments)
 

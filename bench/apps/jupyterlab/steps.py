@@ -1,32 +1,26 @@
 """How an agent does the jobs in JupyterLab."""
 
 from bench.apps.jupyterlab.jobs import LOOP, SALES
-from bench.apps.tab import WHOLE, Tab, press, read, type_in, upload
+from bench.apps.tab import WHOLE, Tab, loaded, press, read, type_in, upload
 from bench.apps.texts import NEW_FEE, NEW_FUNCTION, OLD_FEE
 from bench.tools import click, fill, find, step
-from tests.support.agent import Json
 
 SAVE = press("Control+s")
 
 
-def _loaded(text: str) -> Json:
-    """The app starts for longer than a step waits by default."""
-    return step("wait", text=text, timeoutMs=40_000)
-
-
 def edit_long_file(tab: Tab) -> str:
-    text = tab.open(_loaded("def fee_1"), read(role="textbox"), maxTokens=WHOLE)
+    text = tab.open(loaded("def fee_1"), read(role="textbox"), maxTokens=WHOLE)
     tab.act(type_in(NEW_FEE, role="textbox", replace=OLD_FEE), SAVE)
     return text
 
 
 def append_to_file(tab: Tab) -> None:
-    tab.open(_loaded("def fee_1"))
+    tab.open(loaded("def fee_1"))
     tab.act(type_in(NEW_FUNCTION, role="textbox"), SAVE)
 
 
 def write_and_run_cell(tab: Tab) -> str:
-    tab.open(_loaded("Idle"))
+    tab.open(loaded("Idle"))
     shown = tab.act(
         fill(LOOP, role="textbox"), press("Shift+Enter"), step("wait", text="[1]"), SAVE
     )
@@ -34,7 +28,7 @@ def write_and_run_cell(tab: Tab) -> str:
 
 
 def edit_far_cell(tab: Tab) -> None:
-    tab.open(_loaded("rate_1 = 1"))
+    tab.open(loaded("rate_1 = 1"))
     tab.act(
         step("scroll", text="rate_70 = 70"),
         type_in("= 7.5", role="textbox", within="rate_70", replace="= 70"),
@@ -43,27 +37,27 @@ def edit_far_cell(tab: Tab) -> None:
 
 
 def delete_range(tab: Tab) -> None:
-    tab.open(_loaded("draft-1.txt"))
+    tab.open(loaded("draft-1.txt"))
     tab.act(click("draft-2.txt"), click("draft-5.txt", modifiers=["Shift"]), press("Delete"))
     tab.act(click(role="button", name="Delete"))
 
 
 def upload_file(tab: Tab) -> None:
-    tab.open(_loaded("Upload Files"))
+    tab.open(loaded("Upload Files"))
     tab.act(upload("sales.csv", "text/csv", SALES, text="Upload Files"))
 
 
 def refused_name(tab: Tab) -> None:
-    tab.open(_loaded("notes.txt"), step("right_click", text="notes.txt"))
+    tab.open(loaded("notes.txt"), step("right_click", text="notes.txt"))
     tab.act(click("Rename"), fill("a:b.txt", role="textbox"), press("Enter"))
 
 
 def rename_file_de(tab: Tab) -> None:
-    tab.open(_loaded("notes.txt"), step("right_click", text="notes.txt"))
+    tab.open(loaded("notes.txt"), step("right_click", text="notes.txt"))
     tab.act(click("Umbenennen"), fill("Übersicht.txt", role="textbox"), press("Enter"))
 
 
 def edit_file_ja(tab: Tab) -> None:
-    tab.open(_loaded("retries"))
+    tab.open(loaded("retries"))
     tab.act(type_in("retries: 5", role="textbox", replace="retries: 3"), click("ファイル"))
     tab.act(click("すべて保存"))

@@ -39,9 +39,9 @@ def unpublish_two_de(tab: Tab) -> None:
     tab.open()
     ticks = [step("check", role="checkbox", within=f"Notice {n}", checked=True) for n in (158, 160)]
     tab.act(*ticks, click("Veröffentlichung aufheben"))
-    tab.act(click("Ja, Veröffentlichung aufheben"))
+    tab.act(click("Ja, Veröffentlichung zurückziehen"))
 
 
 def upload_document_ja(tab: Tab) -> None:
-    tab.open(click("ドキュメントを追加"))
+    tab.open(click("ドキュメントを追加", nth=0))
     tab.act(upload("handbook.txt", "text/plain", HANDBOOK, text="またはコンピュータから選択"))
