@@ -3,10 +3,11 @@
 import type { PaneIds, PaneState, Stretch } from "../../protocol/panes.ts";
 import { poll, sleep } from "../lib/time.ts";
 import { type Frame, ignorePageError } from "../tab/frame.ts";
+import type { Work } from "../tab/pending-work.ts";
 import type { Batch } from "./batch/batch.ts";
 import { keepDrawing } from "./hidden-tab.ts";
 import { turnWheel } from "./input/wheel.ts";
-import { awaitPendingWork, baselineOf, hasPendingWork, settle } from "./settle.ts";
+import { awaitPendingWork, baselineOf, settle } from "./settle.ts";
 
 /** Further than any pane is long. */
 export const TO_THE_END = 1e8;
@@ -40,6 +41,8 @@ export class Pane {
   /** A page that loads content at the start moves the position on by as much. */
   private grownAtStart = 0;
   private readonly openedAt = Date.now();
+  /** The lengths of timers that the page sets at each move, and that brought no rows. */
+  private readonly idleDelays = new Set<number | undefined>();
   private movedAt = Date.now();
 
   private constructor(
@@ -142,8 +145,8 @@ export class Pane {
     return Math.abs(this.state.position - before.position) >= 1;
   }
 
-  /** Waits for what the last move set off. Gives false if some of that is still under way. */
-  async rest(since = this.movedAt): Promise<boolean> {
+  /** Waits for the drawing, the requests and the short timers that the last move set off. */
+  async pause(since = this.movedAt): Promise<void> {
     const { batch } = this;
     const isPainted = async () => !(await this.refresh()).isHidden || this.state.paintedAt > since;
     if (this.state.isHidden)
@@ -152,10 +155,29 @@ export class Pane {
     const hasNoticed = async () => this.isFetching || (await this.refresh()).extent !== extent;
     await poll(Math.max(since, this.state.paintedAt) + NOTICE_END_MS - Date.now(), hasNoticed);
     await settle(batch, { ...baselineOf(batch.tab), at: since }, "value");
-    // A page may ask for more well before its end is reached.
-    await awaitPendingWork(batch, LOAD_TIMEOUT_MS, this.openedAt);
     await this.refresh();
-    return !hasPendingWork(batch, this.openedAt);
+  }
+
+  /** Waits for slow work too. Gives false if some of that is still under way. */
+  async rest(since = this.movedAt): Promise<boolean> {
+    await this.pause(since);
+    const awaited = this.pendingWork();
+    if (!awaited.length) return true;
+    const drawn = () => this.frame.call("textLengthOf", this.ids.scroller);
+    const before = await drawn();
+    await awaitPendingWork(this.batch, LOAD_TIMEOUT_MS, this.openedAt);
+    await this.refresh();
+    if (before === (await drawn()))
+      for (const { inPage } of awaited) if (inPage?.delay) this.idleDelays.add(inPage.delay);
+    return !this.pendingWork().length;
+  }
+
+  /** Also that of earlier moves, since a page may ask for more well before its end is reached. */
+  private pendingWork(): Work[] {
+    const { tab, agent } = this.batch;
+    return tab.activity.work
+      .pending(agent.id)
+      .filter(({ since, inPage }) => since >= this.openedAt && !this.idleDelays.has(inPage?.delay));
   }
 
   /** Moves on, if need be after waiting for more to load. Gives false at the true end. */
@@ -164,14 +186,14 @@ export class Pane {
     const since = this.movedAt;
     let hasMoved = await this.move(distance);
     if (!hasMoved) {
-      await this.rest(since);
+      await (this.ids.axis === "x" && !this.hasGrown ? this.pause(since) : this.rest(since));
       hasMoved = (await this.move(distance)) || this.state.extent > extentBefore;
     }
     if (!hasMoved && this.hasGrown && !this.isWheelDriven && !this.isStarved) {
       // A page that watches its end has to see it leave the view before it loads again.
       const step = Math.sign(distance) * this.pageSize;
       await this.move(-step);
-      await this.rest();
+      await this.pause();
       await this.move(step);
       await this.rest();
       hasMoved = this.state.extent > extentBefore;

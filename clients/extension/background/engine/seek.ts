@@ -157,7 +157,10 @@ class Search {
     this.screens += Math.abs(pane.offset - offset) / (view.end - view.start);
     if (pane.isWheelDriven) return true;
     await pane.awaitRedraw(REDRAW_MS);
-    if (pane.isFetching || !(await frame.call("drawnText", ids)).looksDrawn) await pane.rest();
+    const looksDrawn = async () => (await frame.call("drawnText", ids)).looksDrawn;
+    if (!pane.isFetching && (await looksDrawn())) return true;
+    await pane.pause();
+    if (pane.isFetching || !(await looksDrawn())) await pane.rest();
     return true;
   }
 }

@@ -105,6 +105,10 @@ export function drawnText(pane: PaneIds): Stretch & { looksDrawn: boolean } {
   return { start, end, looksDrawn: new Set(inMiddle.map(({ data }) => data)).size > 1 };
 }
 
+export function textLengthOf(id: number): number {
+  return elementOf(id).textContent.length;
+}
+
 /** Outlines the element for the person. An animation leaves the page's DOM and styles alone. */
 export function highlight(id: number): void {
   const outline = { outline: "3px solid #ff6a00", outlineOffset: "2px" };

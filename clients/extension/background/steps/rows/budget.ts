@@ -7,7 +7,7 @@ export const MAX_PAGES = 100;
 const MAX_ROWS = 200_000;
 // Well under the limit of a file, also in a script of three bytes to the character.
 const MAX_CHARACTERS = 15_000_000;
-const DEFAULT_TIMEOUT_MS = 300_000;
+const DEFAULT_TIMEOUT_MS = 600_000;
 // A feed may never end, so its rows come back within one call.
 const ENDLESS_TIMEOUT_MS = 40_000;
 

@@ -67,7 +67,7 @@ export class Collector {
     const mayHideColumns = across?.hasRoom && !isWhole;
     let drawing: Drawing | undefined = first;
     if (mayHideColumns && (await across.move(-sign * TO_THE_END)))
-      drawing = await this.restAndRead(across);
+      drawing = await this.pauseAndRead(across);
     let last = first;
     while (drawing) {
       const sweep: Sweep = new Sweep(reader, along, budget);
@@ -86,8 +86,8 @@ export class Collector {
       budget.doubts.add(`${this.columns.size} of its ${wanted} columns were read`);
   }
 
-  private async restAndRead(pane: Pane): Promise<Drawing> {
-    await pane.rest();
+  private async pauseAndRead(pane: Pane): Promise<Drawing> {
+    await pane.pause();
     return this.reader.read();
   }
 
@@ -103,18 +103,18 @@ export class Collector {
     for (let offset = pane.offset; this.budget.allows(0); offset = pane.offset) {
       if (!(await pane.move(step))) break;
       // A table that draws all its columns does not change as it moves.
-      await pane.rest();
+      await pane.pause();
       if (!best && pane.state.version === before.version) {
-        if (await pane.move(step * PROBES_PER_PAGE)) await pane.rest();
+        if (await pane.move(step * PROBES_PER_PAGE)) await pane.pause();
         if (pane.state.version === before.version) continue;
         await pane.move(offset + step - pane.offset);
-        await pane.rest();
+        await pane.pause();
       }
       const drawing = await this.reader.read();
       const columns = columnsOf(drawing);
       if (best && !columns.includes(best.wanted)) {
         await pane.move(offset - pane.offset);
-        return this.restAndRead(pane);
+        return this.pauseAndRead(pane);
       }
       const wanted = best?.wanted ?? columns.find((column) => !this.columns.has(column));
       if (wanted !== undefined) best = { drawing, wanted };
