@@ -102,6 +102,17 @@ def test_the_fields_of_a_row_go_by_its_header_and_a_link_keeps_its_name(site, ta
     assert failure(tab, step("fill", label="Code", value="as is"))["code"] == "ambiguous_target"
 
 
+def test_a_labels_own_link_and_a_files_size_may_be_left_out(site, tabs):
+    page = """<div><label>Due <a onclick=0>Clear</a></label><input id=a></div>
+      <div><label for=b>User <a href=/>Forgot it?</a></label><input id=b></div>
+      <p><a href=# onclick="report('hit', 'file')"><span>a.pdf</span> <span>(~5 KB)</span></a>
+      <p><a href=#><span>Alerts</span> <span>(off)</span></a>"""
+    tab = tabs.open(site.page(page))
+    tab.act(step("fill", fields=[["Due", "1"], ["User", "2"]]), click("a.pdf"))
+    assert (tab.evaluate("a.value + b.value"), site.reports("hit")) == ("12", ["file"])
+    assert failure(tab, click("Alerts", timeoutMs=0))["code"] == "target_not_found"
+
+
 def test_the_name_of_a_form_is_nothing_to_click(site, tabs):
     tab = tabs.open(site.page("<form aria-label=Checkout><button>Pay</button></form>"))
     assert failure(tab, click("Checkout", timeoutMs=0))["code"] == "target_not_found"

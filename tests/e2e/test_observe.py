@@ -158,7 +158,10 @@ def test_a_long_table_shows_its_shape_and_any_row_can_be_found(open_tab, site):
     assert "Not shown:" in outline["view"]
 
     found = tab.ok("observe", query="INV-00707")["view"]
-    assert without_refs(found) == ["> INV-00707 | Northwind | 8259.00 | Overdue", "button Approve"]
+    assert without_refs(found) == [
+        "> INV-00707 | Northwind | 8259.00 | Overdue",
+        "button Approve (in: INV-00707 | Northwind | 8259.00 | Overdue)",
+    ]
     tab.act({"action": "click", "ref": ref_of(found, "button")})
     assert site.reports("approved") == [707]
 

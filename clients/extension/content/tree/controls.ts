@@ -2,7 +2,7 @@
 
 import { withoutMarks } from "../../protocol/hidden-text.ts";
 import { FIELD_ROLES, type PageNode } from "../../protocol/tree.ts";
-import { shadowRootOf } from "../lib/dom.ts";
+import { labelsOf, shadowRootOf } from "../lib/dom.ts";
 import type { ClipState } from "../visibility/clips.ts";
 import { parseColour } from "../visibility/colours.ts";
 import type { Visibility } from "../visibility/index.ts";
@@ -11,6 +11,7 @@ import type { Surface } from "../visibility/surface.ts";
 import { drawnPseudo } from "./icons.ts";
 import { statedRowCount } from "./lists.ts";
 import { accessibleName, columnHeaderOf, controlName, drawnPlaceholderOf, tidy } from "./names.ts";
+import { withoutAction } from "./nearby-text.ts";
 import { drawingOf, isMarkedActive } from "./roleless-controls.ts";
 import { describeState } from "./states.ts";
 
@@ -71,6 +72,9 @@ export function describeControl(element: Element, node: PageNode, place: ClipSta
   if (column && column !== node.name) [node.name, node.parts] = [column, [node.name]];
   if (node.role === "combobox" && node.name && node.name === element.id && !accessibleName(element))
     node.unlabelled = true;
+  const [ownLabel] = /^(textbox|combobox|spinbutton)$/.test(node.role) ? labelsOf(element) : [];
+  const bare = ownLabel && withoutAction(node.name, ownLabel);
+  if (bare && bare !== node.name) node.parts = [bare];
   if (node.type === "editable") node.placeholder = tidy(drawnPlaceholderOf(element)) || undefined;
   if (node.role === "listbox") node.totalRows = statedRowCount(element) ?? node.totalRows;
   if (place === "shown") return;

@@ -77,7 +77,7 @@ export class NameParts {
       byNode ??= new Map(this.texts.map((text) => [text.node, text]));
       const texts = nodes.flatMap((text) => byNode?.get(text) ?? []);
       const parts = partsOf(texts, element, node);
-      if (parts.length) node.parts = parts;
+      if (parts.length) node.parts = [...(node.parts ?? []), ...parts];
     }
   }
 }
@@ -95,7 +95,7 @@ function partsOf(texts: ShownText[], element: Element, { role }: PageNode): stri
     .filter(([first]) => !first?.button || first.button === element)
     .map((phrase) => withoutDecoration(phrase));
   const parts = (isButton ? titleOf(own) : own)
-    .flatMap((phrase) => (isLabel ? [phrase, withoutHint(phrase)] : [phrase]))
+    .flatMap((phrase) => [phrase, isLabel ? withoutHint(phrase) : withoutFigure(phrase)])
     .filter((phrase) => phrase.length && phrase.length < texts.length)
     .map(joined);
   return [...new Set(parts)].filter(Boolean);
@@ -190,6 +190,13 @@ function withoutHint(phrase: ShownText[]): ShownText[] {
     return BRACKETED.test(joined(rest)) || rest.every((other) => sizeOf(other) < sizeOf(first));
   });
   return start < 0 ? phrase : phrase.slice(0, start);
+}
+
+/** Such as the size after a file's name: in brackets, with a digit, and an element of its own. */
+function withoutFigure(phrase: ShownText[]): ShownText[] {
+  const [before, last] = phrase.slice(-2);
+  const text = last && last.surface !== before?.surface ? last.text.trim() : "";
+  return BRACKETED.test(text) && /\p{Nd}/u.test(text) ? phrase.slice(0, -1) : phrase;
 }
 
 function joined(phrase: ShownText[]): string {

@@ -43,7 +43,15 @@ export function textOfToggle(toggle: Element, usualSide: Side): string {
 
 /** The text before a field, on its line or above it. */
 export function textBefore(field: Element): string {
-  return captionOf(field)?.text ?? "";
+  const before = captionOf(field);
+  return before ? withoutAction(before.text, before.node) : "";
+}
+
+/** A label may end in a link or a button of its own, such as "Clear" or "Forgot password?". */
+export function withoutAction(text: string, label: Node): string {
+  const action = label instanceof HTMLLabelElement && label.querySelector<HTMLElement>("a, button");
+  const words = action ? action.innerText.trim() : "";
+  return (words && text.endsWith(words) && text.slice(0, -words.length).trim()) || text;
 }
 
 /** The same, if it is surely a label, and not the title of a form or the last link of a menu. */
@@ -53,7 +61,7 @@ export function labelBefore(field: Element): string {
   const { node, text, beside, isOnItsLine } = before;
   const holds = (selector: string) =>
     node instanceof Element && (node.matches(selector) || !!node.querySelector(selector));
-  if (holds("label, legend, dt, th") || /[:：*]$/.test(text)) return text;
+  if (holds("label, legend, dt, th") || /[:：*]$/.test(text)) return withoutAction(text, node);
   const isProse = /[.!?。]$/.test(text) || holds("a, h3, h4, h5, h6, [role=heading], [role=alert]");
   if (isProse || (node instanceof Element && getComputedStyle(node).cursor === "pointer"))
     return "";
