@@ -82,6 +82,18 @@ def test_an_icon_with_a_title_is_seen_and_can_be_clicked(site, tabs):
     assert site.reports("hit") == ["flag", "file", "lock"]
 
 
+def test_a_clickable_row_shows_its_icon_and_is_hovered_for_its_action(site, tabs):
+    page = f"""{CLIP}<style>tr:not(.over) .flag::before {{ content: none }}</style><table>
+      <tr onclick=0 onmouseover="this.className = 'over'"><td>Rent
+        <td width=30><span class=clip title="Has a file"></span>
+        <td width=30><span class="clip flag" title="Flag it" onclick="report('hit', 1)"></span>
+      </table>"""
+    tab = tabs.open(site.page(page))
+    assert "row Rent [Has a file]" in controls_of(tab)
+    tab.act(click("Flag it", within="Rent"))
+    assert site.reports("hit") == [1]
+
+
 def test_a_button_or_a_header_beats_the_field_of_its_name(site, tabs):
     page = """<input aria-label=Search><button onclick="report('hit', 'button')">Search</button>
       <table><tr><th>Name<th onclick="report('hit', 'header')">Rush

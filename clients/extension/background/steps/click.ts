@@ -7,7 +7,7 @@ import { assertFormAccepted, watchForm } from "../engine/form-validation.ts";
 import { sendGesture } from "../engine/input/input.ts";
 import { assertValuesKept } from "../engine/kept-values.ts";
 import { type Located, locate, TreeOutdated, withRetry } from "../engine/locate.ts";
-import { type ClickKind, clickOn, movePointer } from "../engine/pointer.ts";
+import { type ClickKind, clickOn, movePointer, pointAt } from "../engine/pointer.ts";
 import { type Baseline, beginObserving, settle } from "../engine/settle.ts";
 import { ensureActionable } from "../engine/targets/actionability.ts";
 import { elementError, type Target } from "../engine/targets/targets.ts";
@@ -15,7 +15,7 @@ import { recordChange } from "../engine/undo.ts";
 import { ignoring } from "../lib/errors.ts";
 import { poll } from "../lib/time.ts";
 import { type Frame, ignoreFrameGone } from "../tab/frame.ts";
-import { findAll, keyOf } from "../view/nodes.ts";
+import { closest, findAll, keyOf } from "../view/nodes.ts";
 import { assertNoErrorPage } from "./load.ts";
 import { goBack } from "./navigate.ts";
 
@@ -29,6 +29,7 @@ export async function click(batch: Batch, step: Step): Promise<void> {
       if (found.treeVersion !== undefined) throw new TreeOutdated();
       throw elementError("unsupported_action", node, "opens the browser's own list. Use select.");
     }
+    if (!isFirst && node.unseen) await hoverOverRow(batch, found);
     void frame.defer("blockFilePicker", true);
     // The click itself finds out if the element is gone.
     const watching = watchForm(frame, id, "click").catch(ignoring("stale_ref"));
@@ -42,6 +43,16 @@ export async function click(batch: Batch, step: Step): Promise<void> {
   await assertToggleChanged(batch, target);
   const followedLink = target.node.role === "link" && batch.tab.traffic.navigations > navigations;
   if (followedLink) recordChange(batch, goBack);
+}
+
+/** A row may show its actions only under the pointer. */
+async function hoverOverRow(batch: Batch, { frame, node }: Target): Promise<void> {
+  const row = closest(node.parent, (at) => at.item && !at.unseen);
+  if (row?.id === undefined || row.document.key !== frame.key) return;
+  if (await frame.call("clickPointOf", node.id as number)) return;
+  await pointAt(batch, { frame, id: row.id, node: row }).catch(
+    ignoring("target_obscured", "target_disabled"),
+  );
 }
 
 /** Goes by the last tree, unless that has probably changed: after input, or on a page that ticks. */

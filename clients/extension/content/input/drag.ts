@@ -7,7 +7,7 @@ import { ancestry, contains, elementAt } from "../lib/dom.ts";
 import { elementOf } from "../lib/element-ids.ts";
 import { suppressEvent } from "../lib/events.ts";
 import { isFromPerson } from "./attribution.ts";
-import { CELLS } from "./drop-result.ts";
+import { CELLS } from "./hit-test.ts";
 
 const listeners = new ListenerGroup();
 let carried: DataTransfer | null = null;

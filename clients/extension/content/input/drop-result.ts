@@ -5,7 +5,7 @@ import type { Point } from "../../protocol/tree.ts";
 import { onDisconnect } from "../lib/connection.ts";
 import { ancestry, centreOf, contains, kindOf, plainText } from "../lib/dom.ts";
 import { elementOf, idOf } from "../lib/element-ids.ts";
-import { layoutBoxOf } from "./hit-test.ts";
+import { CELLS, layoutBoxOf } from "./hit-test.ts";
 
 type Position = NonNullable<Step["position"]>;
 
@@ -21,7 +21,6 @@ export interface DropResult {
   centre?: Point;
 }
 
-export const CELLS = "td, [role=gridcell], [role=cell]";
 const GRIDS = "table, [role=grid], [role=table]";
 const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading], legend";
 const TITLES = `${HEADINGS}, header, [class*=title i], [class*=head i]`;

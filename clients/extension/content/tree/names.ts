@@ -116,7 +116,16 @@ export function controlName(element: Element, node: PageNode): string {
     const tooltip = picture && !shown && tidy(picture.getAttribute("title"));
     return tooltip || name || shown || guessIconName(element);
   }
-  return statedName(element) || tidy(textOf(node.children ?? [], " | ")) || guessIconName(element);
+  const texts = shown ? [textOf(node.children ?? [], " | "), ...iconsIn(node)] : [];
+  return statedName(element) || tidy(texts.join(" ")) || guessIconName(element);
+}
+
+/** A row that is a control has one line, which has to show its icons too. */
+function iconsIn({ children = [] }: PageNode): string[] {
+  return children.flatMap((child) => {
+    if (child.role === "icon") return `[${child.name}]`;
+    return child.control ? [] : iconsIn(child);
+  });
 }
 
 function guessFieldName(field: Element, node: PageNode): string {
