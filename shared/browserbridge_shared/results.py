@@ -132,6 +132,7 @@ class Observation(PageData):
     title: str = ""
     view: str = ""
     charset: str | None = None
+    charset_note: str | None = None
     cursor: str | None = None
     effects: Effects = Effects()
 

@@ -8,19 +8,20 @@ from tests.support.tabs import Tabs
 
 CZECH = "Jméno;Město\nDvořák;Plzeň"
 JAPANESE = "名前,都市,金額\n山田太郎,東京,1200"
+ORDERS = "".join(f"Order {n},Paper for the office\n" for n in range(10))
 slow = pytest.mark.slow
 
 
 @pytest.mark.parametrize(
     ("text", "encoding", "declared", "named"),
     [
-        ("Zoë;12 €\nRené", "cp1252", "", "windows-1252"),
+        ("Zoë;12 €\nRené;Crème brûlée", "cp1252", "", "windows-1252"),
         (JAPANESE, "shift_jis", "", "shift_jis"),
         ("Ad;Şehir\nAyşe;İzmir", "cp1254", "; charset=windows-1254", "windows-1254"),
         pytest.param("name,city\nAda\0,Bath", "utf-8", "", None, marks=slow),
         pytest.param(CZECH, "cp1250", "", "windows-1250", marks=slow),
-        pytest.param("name,city\nMuñoz,Málaga", "cp1252", "", "windows-1252", marks=slow),
-        pytest.param("item,price\nTea,£3.50", "cp1252", "", "windows-1252", marks=slow),
+        pytest.param(ORDERS + "Muñoz,Málaga", "cp1252", "", "windows-1252", marks=slow),
+        pytest.param(ORDERS + "Tea,£3.50", "cp1252", "", "windows-1252", marks=slow),
         pytest.param(CZECH, "utf-16-le", "", "utf-16le", marks=slow),
         pytest.param(CZECH, "utf-16", "; charset=utf-8", "utf-16le", marks=slow),
         pytest.param(CZECH, "utf-8-sig", "; charset=iso-8859-1", None, marks=slow),
@@ -45,9 +46,11 @@ def test_the_agent_can_name_the_charset(tabs: Tabs, site: Site) -> None:
     assert (error["code"], error["message"][:8]) == ("invalid_tool_input", "charset:")
 
 
-def test_one_bad_byte_garbles_nothing_else(tabs: Tabs, site: Site) -> None:
+def test_a_stray_byte_is_named_as_the_cause_and_can_be_overridden(tabs: Tabs, site: Site) -> None:
     tab, file = downloaded(tabs, site, "Müller;Köln\n".encode() + b"Caf\xe9;x", "towns.csv")
-    note, *lines = tab.ok("observe", file=file)["view"].splitlines()
+    guessed = tab.ok("observe", file=file)
+    assert guessed["charset"] and "not valid UTF-8" in guessed["charsetNote"]
+    note, *lines = tab.ok("observe", file=file, charset="utf-8")["view"].splitlines()
     assert "not valid utf-8" in note
     assert lines == ["Müller;Köln", "Caf\ufffd;x"]
 

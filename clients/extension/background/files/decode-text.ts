@@ -11,7 +11,8 @@ const BYTE_ORDER_MARKS = {
   "255,254,": "utf-16le",
   "254,255,": "utf-16be",
 };
-const REPLACEMENT = 0xfffd;
+const GUESSED =
+  "A guess: the file declares no charset and is not valid UTF-8. If it looks garbled, give charset.";
 
 export async function decodeText(
   file: Blob,
@@ -19,10 +20,12 @@ export async function decodeText(
   named?: string,
 ): Promise<FileText> {
   const bytes = new Uint8Array(await file.arrayBuffer());
-  const decoder = named
+  const known = named
     ? (decoderFor(named) ?? throwUnknownCharset())
-    : (declaredDecoder(bytes, contentType) ?? (await detectedDecoder(file, bytes)));
+    : declaredDecoder(bytes, contentType);
+  const decoder = known ?? (await detectedDecoder(file));
   const { encoding } = decoder;
+  const charset = encoding === "utf-8" ? undefined : encoding;
   const text = decoder.decode(bytes);
   // Servers also declare a charset for pictures and archives.
   if (!named && hasManyZeros(text)) throw unreadableError({ cause: "other format" });
@@ -30,7 +33,8 @@ export async function decodeText(
   return {
     text: text.replace(/\r\n?/g, "\n"),
     notes: text.includes("\ufffd") ? [damage] : [],
-    charset: encoding === "utf-8" ? undefined : encoding,
+    charset,
+    charsetNote: charset && !known ? GUESSED : undefined,
   };
 }
 
@@ -41,24 +45,11 @@ function declaredDecoder(bytes: Uint8Array, contentType: string): TextDecoder | 
   return name ? decoderFor(name) : undefined;
 }
 
-async function detectedDecoder(file: Blob, bytes: Uint8Array): Promise<TextDecoder> {
-  if (isUtf8(bytes)) return new TextDecoder();
+async function detectedDecoder(file: Blob): Promise<TextDecoder> {
   const [name = ""] = (await parseInThread("charset", file)).parts;
   const decoder = decoderFor(name);
   if (!decoder) throw unreadableError({ cause: "other format" });
   return decoder;
-}
-
-/** Also with a few bad bytes, for which a detector would garble all the good characters. */
-function isUtf8(bytes: Uint8Array): boolean {
-  const text = new TextDecoder().decode(bytes);
-  let [good, bad] = [0, 0];
-  for (let at = 0; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    if (code === REPLACEMENT) bad++;
-    else if (code > 127) good++;
-  }
-  return good >= 2 * bad && !hasManyZeros(text);
 }
 
 /** The sign of a binary file, or of UTF-16 that was read as something else. */

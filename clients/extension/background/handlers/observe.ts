@@ -33,6 +33,7 @@ import { subtreeOf, type TreeNode } from "../view/nodes.ts";
 import { outline } from "../view/outline/index.ts";
 import { fitPage, type Page, type Position, START, type View } from "../view/paging.ts";
 import { search, searchBlocks, withRole } from "../view/query.ts";
+import { hasUnloadedRows } from "../view/table.ts";
 import { clipToTokens, resultCost } from "../view/tokens.ts";
 import { trimEffects } from "../view/trim-effects.ts";
 import { reactView } from "./inspect/react.ts";
@@ -54,7 +55,8 @@ export async function observe(request: Observe, caller: Caller): Promise<object>
   };
   const answerFile = async ([file, source]: [FileText, ViewSource]) => {
     const entries = await (request.query ? searchFile(file, request.query) : linesOfFile(file));
-    return answer(newView({ entries }, source), START, { charset: file.charset });
+    const { charset, charsetNote } = file;
+    return answer(newView({ entries }, source), START, { charset, charsetNote });
   };
 
   if (request.cursor) return answer(...(await openCursor(agent, request.cursor)));
@@ -160,7 +162,7 @@ function viewOf(
 function controlsOf(lines: Line[]): Line[] {
   const explains = ({ kind, node }: Line) =>
     kind === "region" &&
-    (!!node.layer || !!node.totalRows || (node.role === "frame" && !!node.states));
+    (!!node.layer || hasUnloadedRows(node) || (node.role === "frame" && !!node.states));
   return markDuplicateNames(lines.filter((line) => line.kind === "control" || explains(line)));
 }
 

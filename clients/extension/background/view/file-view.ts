@@ -13,6 +13,7 @@ export interface FileText {
   notes: string[];
   /** Unless it is UTF-8. */
   charset?: string;
+  charsetNote?: string;
 }
 
 interface Found {
