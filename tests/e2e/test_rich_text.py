@@ -118,3 +118,16 @@ def test_a_toolbar_applies_to_the_selected_passage(site, tabs):
         {"action": "select", **MESSAGE, "values": ["Friday"]}, {"action": "click", "text": "Bold"}
     )
     assert tab.evaluate("app.innerHTML") == "Pay <i>by</i> <b>Friday</b>, by card"
+
+
+@pytest.mark.slow
+def test_markdown_goes_into_an_editor_that_react_draws(open_editor):
+    tab = open_editor("draft.jsx", "")
+    for word in ("Moving", "Staying"):
+        value = f"## {word}\n\nOn **Friday**.\n\n- See the [plan](https://example.com/plan)"
+        tab.act({"action": "fill", **MESSAGE, "value": value, "format": "markdown"})
+        assert tab.evaluate("blocks()") == [
+            ["header-two", word],
+            ["unstyled", "On Friday."],
+            ["unordered-list-item", "See the plan"],
+        ]

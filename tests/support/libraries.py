@@ -18,7 +18,7 @@ def library(entry: str) -> str:
     # Another worker may be serving the bundle, so it is replaced in one move.
     with TemporaryDirectory(dir=BUNDLES) as folder:
         options = ["--bundle", "--jsx=automatic", "--loader:.ttf=dataurl", "--log-level=warning"]
-        esbuild = [SOURCES / "node_modules/.bin/esbuild", entry, *options, f"--outdir={folder}"]
+        esbuild = [f"{SOURCES}/node_modules/.bin/esbuild", entry, *options, f"--outdir={folder}"]
         subprocess.run(esbuild, cwd=SOURCES, check=True, timeout=120)
         built = [file.replace(BUNDLES / file.name) for file in sorted(Path(folder).iterdir())]
     return "".join(

@@ -6,6 +6,10 @@ import { dispatchPaste } from "./editing.ts";
 
 type Test = (element: Element, style: CSSStyleDeclaration) => unknown;
 
+const FORMATTED = "h1, h2, h3, h4, h5, h6, li, blockquote, pre, code, b, strong, i, em, a";
+// Draft.js and Slate break if their DOM is changed under them.
+const DRAWN_BY_REACT = "[data-offset-key], [data-slate-node]";
+
 /** For an element that holds text. A list also has to be of the same kind. */
 const FORMATS: Record<string, Test> = {
   headings: (element) => !!element.closest("h1, h2, h3, h4, h5, h6, [role=heading]"),
@@ -31,7 +35,8 @@ const FORMATS: Record<string, Test> = {
 /** An emptied editor may keep its first block, and would make a heading or a list of new text. */
 export function resetEmptyEditor(id: number): void {
   const editor = elementOf(id);
-  if (editor.textContent.trim() || !editor.querySelector(":not(p, br)")) return;
+  if (editor.textContent.trim() || !editor.querySelector(FORMATTED)) return;
+  if (editor.querySelector(DRAWN_BY_REACT)) return;
   const paragraph = document.createElement("p");
   paragraph.append(document.createElement("br"));
   editor.replaceChildren(paragraph);

@@ -1,0 +1,2 @@
+// Draft.js expects its bundler to define this.
+window.global = window;
