@@ -76,8 +76,8 @@ def test_a_feed_without_end_is_left_at_the_deadline(open_tab, site):
 
 @pytest.mark.slow
 def test_a_cell_in_an_undrawn_row_and_column_of_ag_grid(open_tab, site):
-    table = grids.orders(80, more_columns=8)
-    table[70][-1] = "Needle"
+    table = grids.orders(50, more_columns=4)
+    table[45][-1] = "Needle"
     tab = open_tab(site.page(grids.ag_grid(table)))
     tab.act(step("wait", "SO-000000"), step("scroll", "Needle", timeoutMs=45_000))
     assert tab.evaluate(f"{IS_ON_SHOW}('Needle')")

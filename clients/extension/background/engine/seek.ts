@@ -60,12 +60,12 @@ export async function seek<T>(
     while (!isDone && Date.now() < turnEnd) {
       // A pane that the page has taken away has nothing more to show.
       isDone = (await moves.next().catch(ignoring("stale_ref")))?.done ?? true;
-      const found = await look();
-      if (found === undefined) continue;
-      for (const pane of panes) if (!own.includes(pane)) await pane.restore();
       if ((await look()) === undefined) continue;
+      for (const pane of panes) if (!own.includes(pane)) await pane.restore();
       batch.scrolled = true;
-      return { found: await look(), account: "" };
+      // An outer pane that goes back may take it away again.
+      const still = await look();
+      if (still !== undefined) return { found: still, account: "" };
     }
     if (!isDone) queue.push({ moves, own });
   }
@@ -123,7 +123,15 @@ class Search {
       yield;
     }
     yield* this.bothWays(down);
-    if (drawsColumns) for await (const _ of this.bothWays(across)) yield* this.bothWays(down);
+    for (const sign of drawsColumns ? [1, -1] : []) {
+      while (await this.turnPage(across, sign, "move")) {
+        await down.move(-TO_THE_END);
+        await down.pause();
+        do yield;
+        while (await this.turnPage(down, 1, "move"));
+      }
+      await across.restore();
+    }
   }
 
   private async *bothWays(pane: Pane): Moves {

@@ -15,10 +15,23 @@ import type { Frame } from "../tab/frame.ts";
 import { findAll } from "../view/nodes.ts";
 import { isRef } from "../view/refs.ts";
 
+const MAX_TRIES = 3;
 const WHEEL_TO_END_TIMEOUT_MS = 20_000;
 
 export async function scroll(batch: Batch, step: Step): Promise<void> {
   if (step.direction) return scrollPane(batch, step, step.direction);
+  // A virtual list may draw its rows anew just as one is found, or as that comes into view.
+  for (let tries = 1; ; tries++) {
+    try {
+      return await bringIntoView(batch, step);
+    } catch (error) {
+      if (step.ref || tries === MAX_TRIES) throw error;
+      ignoring("stale_ref")(error);
+    }
+  }
+}
+
+async function bringIntoView(batch: Batch, step: Step): Promise<void> {
   const { frame, id } = await drawnTarget(batch, step);
   const baseline = await beginObserving(batch.tab);
   batch.markSent();

@@ -2,7 +2,7 @@
 
 import { FRAME_EVENTS, type PaneIds, type PaneState, type Stretch } from "../../protocol/panes.ts";
 import { onDisconnect } from "../lib/connection.ts";
-import { pageScroller, textNodesIn } from "../lib/dom.ts";
+import { centreOf, contains, elementAt, pageScroller, textNodesIn } from "../lib/dom.ts";
 import { elementOf } from "../lib/element-ids.ts";
 import { version } from "../watch/activity.ts";
 import { stretchOf } from "./panes.ts";
@@ -12,7 +12,12 @@ const MAX_MEASURED_TEXTS = 3000;
 const MAX_SIGNATURE_TEXTS = 500;
 
 export function scrollIntoView(id: number): void {
-  elementOf(id).scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+  const element = elementOf(id);
+  element.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+  // At the edge of a grid, it may lie under the pinned columns.
+  const hit = elementAt(centreOf(element.getBoundingClientRect()));
+  if (hit && !contains(element, hit) && !contains(hit, element))
+    element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
 }
 
 onDisconnect(() => dispatchEvent(new Event(FRAME_EVENTS.remove)));
