@@ -134,7 +134,7 @@ STEP_RULES: dict[Action, StepRule] = {
     "type": StepRule(
         needs=[["value"]],
         takes=["target", "replace"],
-        usage="value (appends), T or the focus; replace swaps only that passage",
+        usage="T+value (appends); no T: at the cursor; replace swaps only that passage",
     ),
     "read": StepRule(
         level="read",
