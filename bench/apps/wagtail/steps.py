@@ -44,4 +44,4 @@ def unpublish_two_de(tab: Tab) -> None:
 
 def upload_document_ja(tab: Tab) -> None:
     tab.open(click("ドキュメントを追加", nth=0))
-    tab.act(upload("handbook.txt", "text/plain", HANDBOOK, text="またはコンピュータから選択"))
+    tab.act(upload("handbook.txt", "text/plain", HANDBOOK, text="もしくはファイルを参照"))
