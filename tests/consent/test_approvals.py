@@ -338,3 +338,13 @@ def test_a_question_about_reading_ends_with_its_page(desk, person):
     person.text()
     desk.visit("<h1>Payslip</h1>", origin)
     assert code_of(call) == "approval_denied"
+
+
+def test_the_prompt_names_a_cell_by_its_column_and_row(desk, person):
+    cell = """<td tabindex=0 onfocus="this.contentEditable = true" style="width: 80px">0"""
+    desk.visit(f"<table><tr><th>Team<th>Budget<th>Staff<tr><td>Ops{cell * 2}</table>")
+    call = desk.act(step("fill", fields=[["Budget", "5"], ["Staff", "6"]], within="Ops"))
+    shown = person.text()
+    assert all(words in shown for words in ("the cell", "Budget", "Staff", "Ops"))
+    person.deny()
+    assert code_of(call) == "approval_denied"

@@ -140,7 +140,10 @@ def test_each_printed_name_works_as_a_target(site, tabs, seed):
         all_pages(tab, mode="controls" if seed % 3 == 2 else "outline", maxTokens=9000)
     )
     lines = [found for line in view.splitlines() if (found := LINE.fullmatch(line))]
-    assert len(lines) > 5 and "use its ref" not in view
+    # Only an icon may have to give way to a control of its name, and then says so.
+    assert not re.search(r"^e\d+ (?!icon).*use its ref", view, re.M)
+    lines = [line for line in lines if "use its ref" not in line[0]]
+    assert len(lines) > 5
     # A line that stands for many says so, and names none of them.
     for line in (line for line in lines if "pick one by" not in line[0]):
         ref, role, name, within, nth = line.group("ref", "role", "name", "within", "nth")

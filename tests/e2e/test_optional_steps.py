@@ -51,8 +51,10 @@ def test_no_other_failure_is_skipped(site, open_tab, page, code):
 
 
 def test_a_step_without_its_grant_is_refused(site, tabs):
-    tab = tabs.open(site.page(PAY, site.read_only_origin), background=True)
+    tab = tabs.open(site.page(f"<a href={site.page(PAY, site.read_only_origin)}>Go</a>"))
+    tab.act(click("Go"), step("wait", "Pay"))
     assert failure(tab, click("Accept", optional=True))["code"] == "permission_denied"
+    tab.act(step("navigate", url=tab.url))
 
 
 def test_a_missing_option_or_destination_is_no_absent_target(site, open_tab):
