@@ -1,5 +1,6 @@
 """Seeded pages full of controls whose names repeat, overlap and come from odd places."""
 
+from collections.abc import Callable
 from random import Random
 
 NAMES = [
@@ -66,7 +67,7 @@ def named_page(seed: int) -> str:
         inside = "".join(some(FIELDS, 2))
         return "".join(shape.format(title, inside) for title in random.sample(TITLES, 2))
 
-    parts = [
+    parts: list[Callable[[], str]] = [
         table,
         lambda: f"<ul>{repeated('<li><span>{}</span> {}</li>')}</ul>",
         lambda: f"<div>{repeated('<div class=card><h3>{}</h3>{}</div>')}</div>",
