@@ -51,7 +51,8 @@ class JupyterLab(App):
         ) as http:
             for session in http.get("/api/sessions").raise_for_status().json():
                 http.delete(f"/api/sessions/{session['id']}").raise_for_status()
-        shutil.rmtree(self.folder / ".jupyter/lab/workspaces", ignore_errors=True)
+        for remembered in (".jupyter/lab/workspaces", "settings/@jupyterlab/apputils-extension"):
+            shutil.rmtree(self.folder / remembered, ignore_errors=True)
         shutil.rmtree(self.files)
         self.files.mkdir()
 

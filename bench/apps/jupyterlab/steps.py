@@ -44,7 +44,12 @@ def delete_range(tab: Tab) -> None:
 
 def upload_file(tab: Tab) -> None:
     tab.open(loaded("Upload Files"))
-    tab.act(upload("sales.csv", "text/csv", SALES, text="Upload Files"))
+    # The app may ask whether to show its news, and whether to replace a file of that name.
+    tab.act(
+        click("No", optional=True),
+        upload("sales.csv", "text/csv", SALES, text="Upload Files"),
+        click("Overwrite", optional=True),
+    )
 
 
 def refused_name(tab: Tab) -> None:
