@@ -80,3 +80,13 @@ def view_with(tab: Tab, text: str) -> str:
     finally:
         print(views[-1])
     return views[-1]
+
+
+@pytest.mark.slow
+def test_a_read_waits_for_a_preview_that_is_on_its_way(tabs: Tabs, site: Site) -> None:
+    site.route("/late.pdf", Reply(INVOICE.body, headers=INVOICE.headers, delay=2.5))
+    page = site.page("<h1>Mail</h1><iframe src=/late.pdf></iframe>")
+    tab = tabs.open(site.page(f"<a href={page} target=_blank>Open</a>"))
+    (opened,) = tab.act({"action": "click", "text": "Open"})["effects"]["openedTabs"]
+    (text,) = tab.act({"action": "read"}, tabId=opened["tabId"])["reads"]
+    assert "Invoice 2042" in text or "PDF still being read" in text

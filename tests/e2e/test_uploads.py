@@ -46,6 +46,10 @@ WAYS = {
     "transparent input": """<div style="position:relative;width:90px">Attach<input type=file
         style="position:absolute;inset:0;opacity:0;width:90px" onchange="send(this.files)">
         </div>""",
+    "submit button under its input": """<form style="position:relative;width:90px"
+        ondragover="event.preventDefault()" ondrop="event.preventDefault()">
+        <button>Attach</button><input type=file onchange="send(this.files)"
+        style="position:absolute;inset:0;opacity:0;width:90px"></form>""",
     "detached": '<button onclick="detached().click()">Attach</button>',
     "showPicker": f'<p><button onclick="f.showPicker()">Attach</button></p>{HIDDEN}',
     "late": '<button onclick="setTimeout(() => detached().click(), 1500)">Attach</button>',

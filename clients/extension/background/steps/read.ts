@@ -39,7 +39,7 @@ export async function read(batch: Batch, step: Step): Promise<void> {
   const target = hasTarget(step)
     ? await withRetry(batch, step, () => locate(batch, step, "content", "read"))
     : undefined;
-  const { root, url, frames } = await batch.snapshot(target ? "shape" : "values");
+  const { root, url, frames } = await (target ? batch.snapshot("shape") : loadedSnapshot(batch));
   if (frames[0]?.contentType === "application/pdf")
     return void batch.reads.push((await readPdfTab(batch, batch.tab))[0]);
   const node =
@@ -48,6 +48,19 @@ export async function read(batch: Batch, step: Step): Promise<void> {
   batch.reads.push(
     isPlainField ? [node.value ?? "", ...caveatOf(node)] : markdownOf(subtreeOf(node), url),
   );
+}
+
+/** A frame that is still on its way, such as the preview of a PDF, is worth a short wait. */
+async function loadedSnapshot(batch: Batch): Promise<Snapshot> {
+  const isLoading = async () => (await batch.tab.info()).status === "loading";
+  const wasLoading = await isLoading();
+  const snapshot = await batch.snapshot("values");
+  const isBlank = (frame: TreeNode) =>
+    hasState(frame, "unreadable") || (!frame.states && !frame.children?.[0]?.children?.length);
+  if (!wasLoading || !snapshot.frames.some(({ tree }) => tree?.frameNodes.some(isBlank)))
+    return snapshot;
+  await poll(PENDING_WORK_TIMEOUT_MS, async () => batch.isInterrupted || !(await isLoading()));
+  return batch.snapshot("values");
 }
 
 export async function expect(batch: Batch, step: Step): Promise<void> {

@@ -63,10 +63,11 @@ export function hasFileInput(): boolean {
   return chosen !== undefined;
 }
 
-/** Takes the element itself, or else the one file input inside it. Returns whether there is one. */
+/** Takes the element itself, a file input that lies over it, or else the one inside it. */
 export function chooseInputIn(id: number): boolean {
   const element = elementOf(id);
-  chosen = isFileInput(element) ? element : onlyInputIn(element);
+  const onTop = elementAt(centreOf(element.getBoundingClientRect())) ?? element;
+  chosen = [element, onTop].find(isFileInput) ?? onlyInputIn(element);
   return hasFileInput();
 }
 
