@@ -91,7 +91,8 @@ def measure(count: int) -> Measure:
         rows=count,
         is_exact=read.rows == table and "read to the end" in read.summary,
         tokens=sum(map(count_tokens, read.results)),
-        csv_tokens=count_tokens(text.getvalue()),
+        # The tokenizer refuses a text this long, and joins nothing across these lines.
+        csv_tokens=sum(map(count_tokens, text.getvalue().splitlines(keepends=True))),
         calls=len(read.results),
         seconds=read.seconds,
         added_mib=max(memory) - memory[0],

@@ -21,6 +21,7 @@ def test_full_page_loads_until_the_link_is_gone(open_tab, site, agent):
     assert "/tickets?page=2" in read.results[0]
 
 
+@pytest.mark.slow
 def test_a_ref_stands_for_its_like_on_each_page(tabs, site, agent):
     tab = tabs.open(grids.paged_list(site, 9, pagers=2))
     error = failure(tab, READ)
@@ -44,6 +45,7 @@ def test_pages_of_a_real_grid_until_the_button_is_disabled(open_tab, site, agent
     assert read.summary.startswith('50 rows from 3 pages, read to the end. "Next Page" is disabled')
 
 
+@pytest.mark.slow
 def test_a_button_that_adds_rows_until_it_changes_nothing(tabs, site, agent):
     url = site.route("/more", Reply(delay=0.3))
     tab = tabs.open(
@@ -58,6 +60,7 @@ def test_a_button_that_adds_rows_until_it_changes_nothing(tabs, site, agent):
     assert '"More" changed nothing' in read.summary
 
 
+@pytest.mark.slow
 def test_a_page_that_fails_keeps_the_rows_so_far(tabs, site, agent):
     tab = tabs.open(grids.paged_list(site, 9, failing=1))
     result = tab.call("act", steps=[READ])

@@ -29,7 +29,6 @@ def assert_whole(read, count):
     assert read.summary == f"{count} rows, read to the end on this page. CSV file: {read.file_id}"
 
 
-@pytest.mark.smoke
 def test_ag_grid_with_undrawn_rows_and_columns(open_tab, site, agent):
     table = orders(90, more_columns=5)
     tab = open_tab(site.page(grids.ag_grid(table)))
@@ -93,7 +92,10 @@ LISTS = {
 }
 
 
-@pytest.mark.parametrize("kind", LISTS)
+@pytest.mark.parametrize(
+    "kind",
+    [kind if kind == "feed" else pytest.param(kind, marks=pytest.mark.slow) for kind in LISTS],
+)
 def test_a_list_from_its_middle(open_tab, site, agent, kind):
     html, noun = LISTS[kind]
     site.route("/more", Reply(delay=0.3))
@@ -159,7 +161,7 @@ def test_a_page_without_rows_is_refused(tabs, site):
 
 
 def test_the_rows_cost_little_more_than_their_csv_and_are_a_file(tabs, site, agent, bridge):
-    table = orders(300)
+    table = orders(400)
     table[5][1] = 'The "Oak", Ltd'
     upload = """<input type=file aria-label=Import
       onchange="files[0].text().then((text) => report('got', text))">"""
@@ -172,7 +174,7 @@ def test_the_rows_cost_little_more_than_their_csv_and_are_a_file(tabs, site, age
 
     brief = read_all(agent, tab, format="csv")
     assert brief.rows == table[:1]
-    assert "SO-000299" in agent.ok("observe", file=brief.file_id, query="SO-000299")["view"]
+    assert "SO-000399" in agent.ok("observe", file=brief.file_id, query="SO-000399")["view"]
     tab.act(step("upload", label="Import", files=[{"id": brief.file_id}]))
     assert site.wait_for("got") == content
 
@@ -205,6 +207,7 @@ def test_a_count_that_differs_from_the_stated_one_is_said(tabs, site, agent):
     assert summary.startswith("5 rows, which may not be all: the page says that there are 40.")
 
 
+@pytest.mark.slow
 def test_a_feed_without_end_stops_at_the_deadline(tabs, site, agent):
     tab = tabs.open(site.page(PANE_STYLE + grids.feed(10**9, site.route("/more", Reply()))))
     read = read_all(agent, tab, timeoutMs=2000)

@@ -67,6 +67,7 @@ def test_a_text_that_is_nowhere_leaves_each_pane_as_it_was(open_tab, site):
     assert tab.evaluate(POSITIONS) == before
 
 
+@pytest.mark.slow
 def test_a_feed_without_end_is_left_at_the_deadline(open_tab, site):
     tab = open_tab(site.page(grids.PANE_STYLE + grids.feed(10**9, site.route("/more", Reply()))))
     message = failure(tab, step("scroll", "Nowhere", timeoutMs=1000))["message"]
@@ -108,6 +109,7 @@ def test_the_wheel_changes_no_value_and_moves_no_other_pane(open_tab, site):
     assert site.reports("heard") == []
 
 
+@pytest.mark.slow
 def test_a_pane_in_a_frame_of_another_site(open_tab, site):
     inner = site.page(grids.PANE_STYLE + grids.wheel_list(50), site.other_origin)
     tab = open_tab(site.page(f"<h1>Books</h1><iframe src={inner} height=450></iframe>"))

@@ -11,6 +11,8 @@ import { Sequence } from "./sequence.ts";
 
 const REDRAW_MS = 200;
 const POLL_MS = 4;
+// On a busy computer, the time alone may pass before the page has had a frame.
+const MIN_POLLS = 8;
 // For placeholders whose rows come by a way that cannot be seen, such as a socket or a worker.
 const PLACEHOLDER_MS = 3000;
 const MIN_STEP_PX = 8;
@@ -95,7 +97,14 @@ export class Sweep {
   private async redraw(): Promise<boolean> {
     const { version } = await this.pane.refresh();
     if (version === this.drawing.version && this.readAt === this.pane.offset) return false;
-    this.drawing = await this.reader.read();
+    // Reading a long table takes seconds, and one that has not changed has only moved.
+    const hasOnlyMoved =
+      version === this.drawing.version &&
+      this.drawing.rows.length >= KEPT_ROWS &&
+      this.pane.ids.axis === "y";
+    this.drawing = hasOnlyMoved
+      ? movedUp(this.drawing, this.pane.offset - this.readAt)
+      : await this.reader.read();
     this.readAt = this.pane.offset;
     return true;
   }
@@ -103,11 +112,12 @@ export class Sweep {
   /** The next rows that are sure to be final. Nothing, if the pane had to go back for them. */
   private async freshRows(): Promise<DrawnRow[] | undefined> {
     const { sequence, pane, placeholders } = this;
-    for (const end = Date.now() + REDRAW_MS; !this.isRested; await sleep(POLL_MS)) {
+    const end = Date.now() + REDRAW_MS;
+    for (let polls = 1; !this.isRested; polls++, await sleep(POLL_MS)) {
       const fresh = (await this.redraw()) ? sequence.following(this.body) : undefined;
       const certain = placeholders.certain(fresh ?? []);
       if (certain.length && !pane.isFetching) return certain;
-      if (pane.isFetching || Date.now() > end) await this.rest();
+      if (pane.isFetching || (Date.now() > end && polls >= MIN_POLLS)) await this.rest();
     }
     let fresh = sequence.following(this.body);
     if (!fresh && this.step > MIN_STEP_PX && this.body.length) {
@@ -218,4 +228,15 @@ export class Sweep {
     else if (hasPlace && this.roomAfterRows() > 2 * pane.pageSize && (await isBlank()))
       budget.doubts.add("the page left room for more rows, and drew none");
   }
+}
+
+function movedUp(drawing: Drawing, distance: number): Drawing {
+  const moved = <Placed extends Pick<Drawing, "place">>(placed: Placed): Placed => {
+    const { top, bottom } = placed.place;
+    return {
+      ...placed,
+      place: { ...placed.place, top: top - distance, bottom: bottom - distance },
+    };
+  };
+  return { ...moved(drawing), rows: drawing.rows.map(moved) };
 }
