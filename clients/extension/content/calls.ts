@@ -6,6 +6,7 @@ export * from "./fields/code.ts";
 export { chipsOf, keepRefOf, openerOf, popupsOf, revealMoreOptions } from "./fields/combobox.ts";
 export { takeRedrawn } from "./fields/echo.ts";
 export * from "./fields/editing.ts";
+export * from "./fields/focusing.ts";
 export * from "./fields/format-hints.ts";
 export * from "./fields/forms.ts";
 export { focusHandedOn } from "./fields/handover.ts";

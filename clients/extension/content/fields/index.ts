@@ -2,7 +2,6 @@
 // errors. The worker decides what to do with a field, and checks the outcome. This file describes
 // one field, and sets the values that cannot be typed.
 
-import { BridgeError } from "../../protocol/errors.ts";
 import { maskText } from "../../protocol/find-secrets.ts";
 import { linesOfEditable } from "../editors/editable-lines.ts";
 import {
@@ -15,17 +14,8 @@ import { askModel } from "../editors/model.ts";
 import { drawingOf, isEditableCode } from "../editors/plain-editors.ts";
 import { focusOn } from "../input/focus.ts";
 import { withChangeEvents } from "../input/synthetic.ts";
-import {
-  contains,
-  focusedElement,
-  isEditable,
-  isFrame,
-  isTextInput,
-  referencedBy,
-  shadowRootOf,
-} from "../lib/dom.ts";
+import { isEditable, isTextInput, referencedBy, shadowRootOf } from "../lib/dom.ts";
 import { elementOf, idOf } from "../lib/element-ids.ts";
-import { focusOwnFrame } from "../lib/platform.ts";
 import { isSecret, markSecret } from "../privacy/secret-fields.ts";
 import { selectInside } from "../tree/backing-fields.ts";
 import { type DateParts, datePartsOf, isoValueOf, mapParts } from "../tree/date-parts.ts";
@@ -34,7 +24,8 @@ import { isDisabled, optionLabel, shownValue } from "../tree/states.ts";
 import { type Chips, chipsAround } from "./chips.ts";
 import { shownChoices, textsBeside } from "./combobox.ts";
 import { isTerminal } from "./echo.ts";
-import { isOutOfSight, leaveFocused, valueBehind } from "./handover.ts";
+import { blur } from "./focusing.ts";
+import { isOutOfSight, valueBehind } from "./handover.ts";
 import { mayOpenList } from "./list-signs.ts";
 import { FIELDS, findField, rememberField } from "./rerendered.ts";
 import { codeInputsFrom, splitInputsFrom } from "./split-inputs.ts";
@@ -261,39 +252,6 @@ function isChecked(element: Element): boolean | undefined {
   if (element instanceof HTMLInputElement && /checkbox|radio/.test(element.type))
     return element.checked;
   return element.matches("[aria-checked=true], [aria-pressed=true]");
-}
-
-/** Returns whether the element had the focus already. */
-export function focus(id: number): boolean {
-  const element = elementOf(id) as HTMLElement;
-  const hasFocus = () => {
-    const focused = focusedElement();
-    return !!focused && contains(element, focused);
-  };
-  const had = hasFocus();
-  focusOwnFrame();
-  // An editable body counts as focused from the start, so focusing it would not enter its frame.
-  if (element === document.body) window.focus();
-  focusOn(codeEditorAt(element)?.input ?? element);
-  if (!hasFocus())
-    focusOn(element.querySelector<HTMLElement>(`${FIELDS}, [tabindex], button, a[href]`));
-  if (!hasFocus()) {
-    throw new BridgeError(
-      "target_obscured",
-      "The target does not take the focus. Click it first, or close what holds the focus.",
-    );
-  }
-  return had;
-}
-
-export function blur(id: number): void {
-  if (findField(id) === focusedElement()) leaveFocused();
-}
-
-export function focused(): { id: number; isFrame: boolean } | undefined {
-  const element = focusedElement();
-  if (!element) return undefined;
-  return { id: idOf(codeEditorAround(element)?.element ?? element), isFrame: isFrame(element) };
 }
 
 /** A picker has no text to type into, so its value is set as the browser's own picker would. */

@@ -11,8 +11,9 @@ import { isNamedAsBefore, readsAsBefore } from "../tree/recheck.ts";
 import { version } from "../watch/activity.ts";
 import { takeRedrawn, watchEcho } from "./echo.ts";
 import { selectAll } from "./editing.ts";
+import { focus } from "./focusing.ts";
 import { leaveFocused } from "./handover.ts";
-import { type Field, focus, inspect, sanitized } from "./index.ts";
+import { type Field, inspect, sanitized } from "./index.ts";
 import { FIELDS, findField } from "./rerendered.ts";
 
 export interface FieldText {

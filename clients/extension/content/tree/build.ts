@@ -23,7 +23,14 @@ import { NameParts } from "./name-parts.ts";
 import { isDraggable, isRolelessControl, wrapsOneControl } from "./roleless-controls.ts";
 import { isControlRole, isEditorRoot, roleOf } from "./roles.ts";
 import { describeFrame, describeStructure, finalRole } from "./structure.ts";
-import { append, appendStyledText, appendText, spacingOf, type TextContext } from "./text.ts";
+import {
+  append,
+  appendStyledText,
+  appendText,
+  drawsSpace,
+  spacingOf,
+  type TextContext,
+} from "./text.ts";
 
 const NEVER_SHOWN = new Set(
   "head script style noscript template defs title desc symbol datalist".split(" "),
@@ -300,9 +307,4 @@ export class TreeBuilder {
 
 function partIn(rect: Rect, view: Rect): Rect | undefined {
   return overlaps(rect, view) ? intersect(rect, view) : undefined;
-}
-
-/** Between the rows of a table or the items of a flex box, space is never drawn. */
-function drawsSpace({ style, display }: Surface, context: TextContext): boolean {
-  return !!spacingOf(style, context) && !/flex|grid|table$|table-(row|.*group)/.test(display);
 }

@@ -2,6 +2,7 @@
 
 import { HIDDEN, withoutMarks } from "../../protocol/hidden-text.ts";
 import type { PageNode } from "../../protocol/tree.ts";
+import type { Surface } from "../visibility/surface.ts";
 import { readable } from "./names.ts";
 
 /** What a text inherits from its ancestors. */
@@ -90,4 +91,9 @@ function asStyled(text: string, tag: string, style: CSSStyleDeclaration): string
   if (tag === "sup" && /^[-−]?\d/.test(text)) return `^${text}`;
   if (!style.textDecorationLine.includes("line-through")) return text;
   return text.replace(/\S(.*\S)?/s, (words) => `~~${words}~~`);
+}
+
+/** Between the rows of a table or the items of a flex box, space is never drawn. */
+export function drawsSpace({ style, display }: Surface, context: TextContext): boolean {
+  return !!spacingOf(style, context) && !/flex|grid|table$|table-(row|.*group)/.test(display);
 }
