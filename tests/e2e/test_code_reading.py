@@ -44,6 +44,10 @@ def test_code_is_verbatim(site, tabs, html):
         "<style>[data-n]::before { content: attr(data-n) }</style><table>"
         + each_line(f'<tr><td data-n={{n}}></td><td style="{MONO}">{{line}}</td></tr>')
         + "</table>",
+        "<style>pre { counter-reset: n; position: relative; padding-left: 3em }"
+        "i { display: block; counter-increment: n } i::before { content: counter(n) }</style>"
+        f'<pre>{CODE}<span aria-hidden=true style="position:absolute;top:0;left:0">'
+        f"{each_line('<i></i>')}</span></pre>",
         f"<table><tr><td><pre>1\n2\n3\n4\n5</pre><td><pre>{CODE}</pre></table>",
     ],
 )

@@ -164,3 +164,17 @@ def test_each_printed_name_works_as_a_target(site, tabs, seed):
 def assert_same_element(tab, line):
     by_ref, by_name = tab.evaluate("seen.splice(0)")
     assert by_ref == by_name, line[0]
+
+
+def test_an_icon_is_named_neither_after_a_link_nor_after_its_looks(site, tabs):
+    icon = 'style="cursor:pointer;display:inline-block;width:14px;height:14px;background:#888"'
+    tab = tabs.open(
+        site.page(
+            f"<p><a href=# onclick=\"report('sorted', 1)\">Amount</a> <i {icon}></i></p>"
+            f'<div><i class="p-1 hover:opacity-50 transition-opacity" {icon}></i></div>'
+        )
+    )
+    view = tab.ok("observe")["view"]
+    assert view.count("Amount") == 1 and "opacity" not in view
+    tab.act({"action": "click", "text": "Amount"})
+    assert site.reports("sorted") == [1]

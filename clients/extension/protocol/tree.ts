@@ -57,7 +57,7 @@ export interface PageNode {
   options?: string[];
   href?: string;
   level?: number;
-  /** The first number of an ordered list. */
+  /** The first number of an ordered list, or of the numbered lines of a `pre`. */
   start?: number;
   /** Where a grid says that a row or a cell stands, from 1. Header rows count. */
   rowIndex?: number;

@@ -44,16 +44,12 @@ function hasUndrawnColumns({ node: { totalColumns = 0 }, columns }: Grid): boole
 export class GridSearch {
   /** How far the last search that found nothing went. */
   account = "";
+  isComplete = true;
 
   constructor(
     private readonly batch: Batch,
     private readonly first: Grid,
   ) {}
-
-  /** It neither ran out of time, nor went through a tab that may not have drawn. */
-  get isComplete(): boolean {
-    return !/timeoutMs|hidden/.test(this.account);
-  }
 
   async look<T>(find: (grid: Grid) => T | undefined): Promise<T | undefined> {
     const { root } = await this.batch.snapshot("shape");
@@ -68,10 +64,14 @@ export class GridSearch {
     const frame = frameOf(await batch.snapshot("shape"), first.node);
     const around = { frame, id: first.node.id as number };
     const { stepSent } = batch;
-    const { found, account } = await seek(batch, () => this.look(find), { around, axis });
+    const { found, account, mayHaveMissed } = await seek(batch, () => this.look(find), {
+      around,
+      axis,
+    });
     // Scrolling changes no data, so the step may still be asked about, skipped or tried again.
     batch.stepSent = stepSent;
     this.account = account;
+    this.isComplete = !mayHaveMissed;
     return found;
   }
 }

@@ -23,6 +23,8 @@ export interface SeekOptions {
 export interface Sought<T> {
   found?: T;
   account: string;
+  /** It ran out of time, or went through a tab that may not have drawn. */
+  mayHaveMissed?: boolean;
 }
 
 type Moves = AsyncGenerator<void>;
@@ -72,14 +74,18 @@ export async function seek<T>(
   let isRestored = true;
   for (const pane of panes) isRestored = (await pane.restore()) && isRestored;
   const looked = `Scrolled through ${counted(Math.round(search.screens), "screen")}`;
+  const isHidden = panes.some(({ state }) => state.isHidden);
   const account = [
     queue.length
       ? `${looked} in ${timeoutMs / 1000} s, without reaching the end. Raise timeoutMs, or name the pane in within.`
       : `${looked}, to both ends of ${counted(total, "pane")}.`,
-    panes.some(({ state }) => state.isHidden) && "The tab is hidden, where a page may not draw.",
+    isHidden && "The tab is hidden, where a page may not draw.",
     !isRestored && "The scroll position could not be put back.",
   ];
-  return { account: account.filter(Boolean).join(" ") };
+  return {
+    account: account.filter(Boolean).join(" "),
+    mayHaveMissed: isHidden || queue.length > 0,
+  };
 }
 
 async function panesFor(batch: Batch, { around, axis, wording = "" }: SeekOptions) {

@@ -45,6 +45,13 @@ export function codeText(nodes: TreeNode[]): string {
   return text;
 }
 
+export function numbered(code: string, start: number | undefined): string {
+  if (start === undefined) return code;
+  const lines = code.replace(/\n$/, "").split("\n");
+  const width = String(start + lines.length - 1).length;
+  return lines.map((line, at) => `${String(start + at).padStart(width)} ${line}`).join("\n");
+}
+
 export function fenced(code: string): string {
   const longestRun = (code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = "`".repeat(longestRun + 1);

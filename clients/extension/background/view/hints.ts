@@ -58,7 +58,7 @@ export function contextsOf(node: TreeNode): string[] {
     if (parent.role !== "cell") texts.push(parent.name, title, ...pieces);
   }
   // A number may be a row's place, a price or a date, and a name lasts longer.
-  const isWordy = (text: string) => /\p{L}{2}/u.test(text);
+  const isWordy = (text: string) => /(?<![\p{L}\d])\p{L}{2}/u.test(text);
   const nearest = [...new Set(texts)].filter(isUsable).slice(0, MAX_TRIES);
   return [...nearest.filter(isWordy), ...nearest.filter((text) => !isWordy(text))];
 }

@@ -208,6 +208,7 @@ export class TreeBuilder {
     if (rows?.leavesRowsOut()) node.totalRows = -1;
     if (control) describeControl(element, node, place);
     else if (role) describeStructure(element, node);
+    if (role === "pre") node.start = this.generated.firstLineNumberOf(element);
     if (role === "row" || isCell(node)) describePlace(element, node);
     this.parts.describe(element, node, firstText);
     if (role === "frame") {

@@ -17,7 +17,7 @@ import { ancestry, isVisible, labelsOf } from "../lib/dom.ts";
 import { findElement } from "../lib/element-ids.ts";
 import type { ContentCounts } from "./controls.ts";
 import { accessibleName, statedName, tidy } from "./names.ts";
-import { labelBefore, textBefore } from "./nearby-text.ts";
+import { labelBefore, sectionTitleOf, textBefore } from "./nearby-text.ts";
 
 const MAX_WRAPPERS = 6;
 const FIELDS = "input:not([type=hidden]), select, textarea, [contenteditable]";
@@ -134,6 +134,7 @@ function namesOf({
     tidy(labelBefore(outer)),
     own,
     tidy(textBefore(outer)),
+    tidy(sectionTitleOf(outer)),
     ...wrappers.map(statedName),
     tidy(input.getAttribute("aria-placeholder") ?? input.getAttribute("placeholder")),
   ];

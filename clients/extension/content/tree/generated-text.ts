@@ -29,6 +29,9 @@ export class GeneratedText {
     if (!isEmpty && !(startsLine(element) && spacingOf(style, context) === "code")) return;
     for (const part of isEmpty ? ["::before", "::after"] : ["::before"]) {
       const pseudo = getComputedStyle(element, part);
+      // A gutter that stands apart from its code would read as a heap of numbers.
+      if (pseudo.content.includes("counter(") && !element.parentElement?.textContent.trim())
+        continue;
       const text = this.textOf(element, pseudo);
       if (!text) continue;
       const isCode = spacingOf(style, context) === "code";
@@ -43,12 +46,19 @@ export class GeneratedText {
     }
   }
 
+  /** A highlighter may number the lines of a `<pre>` in a layer of empty elements beside them. */
+  firstLineNumberOf(pre: Element): number | undefined {
+    const first = pre.querySelector("[aria-hidden=true] > :first-child:empty");
+    const lines = pre.textContent.replace(/\n$/, "").split("\n").length;
+    if (!first?.checkVisibility() || first.parentElement?.childElementCount !== lines) return;
+    const number = this.textOf(first, getComputedStyle(first, "::before"));
+    return /^\d+$/.test(number) ? Number(number) : undefined;
+  }
+
   private textOf(element: Element, pseudo: CSSStyleDeclaration): string {
     const { content } = pseudo;
     if (!/^("|counter\(|attr\()/.test(content)) return "";
     if (pseudo.display === "none" || pseudo.visibility !== "visible") return "";
-    // A gutter that stands apart from its code would read as a heap of numbers.
-    if (content.includes("counter(") && !element.parentElement?.textContent.trim()) return "";
     // What follows a slash is for screen readers.
     const drawn = content.replace(/([")]) \/ .*/, "$1");
     return [...drawn.matchAll(PART)]

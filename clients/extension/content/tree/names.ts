@@ -24,6 +24,8 @@ const MAX_NAME_LENGTH = 300;
 const MIN_LABEL_LENGTH = 6;
 const TALLEST_SWITCH = 40;
 const ICON_CLASS = /(?:^|\s)(?:(?:fa|bi|mdi|ti|ri|pi|lucide)|[\w-]*icons?)[-_]+([a-z][a-z-]+)/gi;
+// Such classes say how an element looks, and nothing of what it is.
+const UTILITY_CLASS = /[a-z]:[a-z]|(^| )([pm][xytrbl]?|[wh]|gap)-(\d|full)/;
 const ICON_STYLE = /^(solid|regular|light|brands|fw|lg|sm|xs|small|large|only|button|btn|root)$/i;
 
 /** Icon fonts draw from the private use area, and the rest has no width: none of it is text. */
@@ -200,6 +202,8 @@ function switchLabel(control: Element): string {
   const box = control.getBoundingClientRect();
   const isCommand = control.matches("a, button:not([aria-pressed], [aria-checked])");
   if (isCommand || box.height > TALLEST_SWITCH) return "";
+  // The text of a link or a button is that control's name.
+  if (control.previousElementSibling?.matches("a[href], button")) return "";
   // One text cannot tell the shapes of a row apart.
   const isShape = (other: Element | null) =>
     other?.localName === control.localName && !other.textContent.trim();
@@ -248,7 +252,8 @@ function markupHint(part: Element): string | undefined {
       part.getAttribute("name") ||
       part.getAttribute("id") ||
       (href && !href.startsWith("javascript:") && lastSegment(href)) ||
-      [...part.classList].findLast((name) => /^[a-z_-]{3,}$/i.test(name)) ||
+      (!UTILITY_CLASS.test(part.classList.value) &&
+        [...part.classList].findLast((name) => /^[a-z_-]{3,}$/i.test(name))) ||
       "",
   );
 }
