@@ -167,14 +167,15 @@ def assert_same_element(tab, line):
 
 
 def test_an_icon_is_named_neither_after_a_link_nor_after_its_looks(site, tabs):
-    icon = 'style="cursor:pointer;display:inline-block;width:14px;height:14px;background:#888"'
+    icon = "cursor:pointer;display:inline-block;width:14px;height:14px;background:#888"
     tab = tabs.open(
         site.page(
-            f"<p><a href=# onclick=\"report('sorted', 1)\">Amount</a> <i {icon}></i></p>"
-            f'<div><i class="p-1 hover:opacity-50 transition-opacity" {icon}></i></div>'
+            f"<style>i {{ {icon} }}</style>"
+            "<p><a href=# onclick=\"report('sorted', 1)\">Amount</a> <i></i></p>"
+            '<div><i class="p-1 hover:opacity-50 transition-opacity"></i></div>'
         )
     )
     view = tab.ok("observe")["view"]
-    assert view.count("Amount") == 1 and "opacity" not in view
+    assert "clickable Amount" not in view and "opacity" not in view
     tab.act({"action": "click", "text": "Amount"})
     assert site.reports("sorted") == [1]

@@ -31,7 +31,10 @@ export function codeText(nodes: TreeNode[]): string {
   const add = (node: TreeNode, isBeside: boolean): void => {
     if (node.role === "text") text += node.spacing || node.name?.trim() ? node.name : "";
     else if (node.role === "break") text += "\n";
-    else if (node.role !== "button") {
+    else if (node.role === "pre" && node.start !== undefined) {
+      endLine();
+      text += `${numbered(codeText(node.children ?? []), node.start)}\n`;
+    } else if (node.role !== "button") {
       const isBlock = !node.inline && !isBeside;
       if (isBlock) endLine();
       for (const [at, child] of (node.children ?? []).entries()) {
@@ -45,8 +48,7 @@ export function codeText(nodes: TreeNode[]): string {
   return text;
 }
 
-export function numbered(code: string, start: number | undefined): string {
-  if (start === undefined) return code;
+function numbered(code: string, start: number): string {
   const lines = code.replace(/\n$/, "").split("\n");
   const width = String(start + lines.length - 1).length;
   return lines.map((line, at) => `${String(start + at).padStart(width)} ${line}`).join("\n");

@@ -1,7 +1,7 @@
 // The tree as Markdown, in blocks that paging keeps whole where it can.
 
 import { normalizeSpace, textOf } from "../../protocol/tree.ts";
-import { codeText, fenced, isCode, isListing, listingLines, numbered } from "./code.ts";
+import { codeText, fenced, isCode, isListing, listingLines } from "./code.ts";
 import { describeRegion } from "./describe.ts";
 import { groupRuns, hasState, isField, type TreeNode } from "./nodes.ts";
 import {
@@ -58,7 +58,7 @@ class MarkdownRenderer {
       case "list":
         return this.list(node);
       case "pre":
-        return [fenced(numbered(codeText([node]), node.start))];
+        return [fenced(codeText([node]))];
       case "blockquote":
         return this.blocksOf(children).map((block) => block.replace(/^(?=.)/gm, "> "));
       case "frame":
