@@ -1,6 +1,6 @@
 // A PDF does not say what is a table. Here it is rows whose runs stand under each other in columns.
 
-import { isWordy, overlap, type Row, type Span, union } from "./pdf-rows.ts";
+import { isWordy, overlap, type Piece, type Row, type Span, union } from "./pdf-rows.ts";
 import { tableLines } from "./table.ts";
 
 // Two columns are as often a label and its value, or a bullet and its text, and read well as lines.
@@ -8,26 +8,35 @@ const MIN_COLUMNS = 3;
 // In heights of the font.
 const MAX_ROW_DISTANCE = 4;
 
+interface Table {
+  columns: Span[];
+  rows: Row[];
+  header: string[] | undefined;
+}
+
 /** Reads the pages of one PDF in order. */
 export class TableFinder {
-  /** The columns of the last table, which may go on overleaf without its header. */
-  private earlier: Span[] = [];
+  /** The last table of the page before, which may go on overleaf without its header. */
+  private earlier: Table | undefined;
 
   linesOf(rows: Row[]): string[] {
     const lines: string[] = [];
     let carried = this.earlier;
+    this.earlier = undefined;
     for (let start = 0; start < rows.length; ) {
       const block = alignedRows(rows, start);
-      const own = columnsOf(block);
-      const goesOn = own.length > 1 && own.length < carried.length && fitsInto(own, carried);
-      const columns = goesOn ? carried : own;
-      if (
-        block.length > 1 &&
-        (columns.length >= MIN_COLUMNS || isEitherOr(block)) &&
-        !isProse(block)
-      ) {
-        for (const line of tableLines(block.map((row) => cellsOf(row, columns)))) lines.push(line);
-        [this.earlier, carried] = [columns, []];
+      const continued = carried && goesOn(carried, block) ? carried : undefined;
+      const columns = continued ? bandsOf([continued.columns, ...block]) : columnsOf(block);
+      const isTable = block.length > 1 && (columns.length >= MIN_COLUMNS || isEitherOr(block));
+      if ((continued || isTable) && !isProse(block)) {
+        const cells = block.map((row) => cellsOf(row, columns));
+        const header = isData(block[0] as Row) ? continued?.header : cells[0];
+        if (header && header !== cells[0]) {
+          lines.push("(The header is from an earlier page.)");
+          cells.unshift(header);
+        }
+        for (const line of tableLines(cells)) lines.push(line);
+        [this.earlier, carried] = [{ columns, rows: block, header }, undefined];
         start += block.length;
       } else {
         // The last of these rows may be the header of a table.
@@ -104,11 +113,14 @@ function areAligned(rows: Span[][]): boolean {
 /** A heading on the left of its column may not overlap the numbers on its right. They are joined. */
 function columnsOf([header, ...body]: Row[]): Span[] {
   if (!header) return [];
+  if (isData(header)) return bandsOf([header, ...body]);
   const isUsed = (span: Span, row: Row) => row.some((run) => overlap(run, span));
   const areOne = (headed: Span, bare: Span) =>
     isUsed(headed, header) &&
     !isUsed(bare, header) &&
-    !body.some((row) => isUsed(headed, row) && isUsed(bare, row));
+    !body.some((row) => isUsed(headed, row) && isUsed(bare, row)) &&
+    // A heading with figures under it has its column already.
+    !body.flat().some((run) => overlap(run, headed) && isFigure(run));
   const columns: Span[] = [];
   for (const span of bandsOf([header, ...body])) {
     const last = columns.at(-1);
@@ -119,8 +131,31 @@ function columnsOf([header, ...body]: Row[]): Span[] {
   return columns;
 }
 
-function fitsInto(own: Span[], columns: Span[]): boolean {
-  return areAligned([columns, own]) && bandsOf([columns, own]).length === columns.length;
+/** A number, a date or an amount. A year is as often a heading. */
+function isFigure({ text }: Piece): boolean {
+  const bare = text.replace(/\b[A-Z]{3}\b/, "").trim();
+  return /\d/.test(bare) && !/\p{L}|^(19|20)\d\d$/u.test(bare);
+}
+
+function isData(row: Row): boolean {
+  return row.some(isFigure);
+}
+
+/** Each run stands in one of the table's columns. */
+function goesOn({ columns, rows }: Table, block: Row[]): boolean {
+  const all = [columns, ...block];
+  if (bandsOf(block).length < 2 || bandsOf(all).length !== columns.length || !areAligned(all))
+    return false;
+  if (block.length > 1) return true;
+  // A page's own heading may fit by chance, so a single row must line up exactly.
+  const [row] = block as [Row];
+  return isData(row) && row.every((run) => rows.flat().some((above) => linesUp(above, run)));
+}
+
+/** On the left, on the right or in the middle. */
+function linesUp(one: Span, other: Span): boolean {
+  const [left, right] = [one.left - other.left, one.right - other.right];
+  return [left, right, left + right].some((offset) => Math.abs(offset) < 1);
 }
 
 function cellsOf(row: Row, columns: Span[]): string[] {

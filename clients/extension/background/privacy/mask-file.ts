@@ -37,14 +37,19 @@ export function maskStretch(whole: string, start: number, end: number): string {
   return maskSpans(whole.slice(start, end), spans, MASK);
 }
 
-/** Markdown's stars and bars must not part a label from its value. A value may also hold some. */
+/** Spaces in place of bold, struck and hidden text's marks, so that positions stay. */
+function unmarked(text: string): string {
+  const blank = (marks: string) => " ".repeat(marks.length);
+  const bare = (_: string, marks: string, words: string) => blank(marks) + words + blank(marks);
+  return text
+    .replace(/(?<=\s)\[hidden\](?= )/g, blank)
+    .replace(/(~~)([^\n]{1,500}?)\1/g, bare)
+    .replace(/(\*{1,3})([^*\n]{1,500})\1/g, bare);
+}
+
+/** Marks and bars must not part a label from its value. A value may also hold some. */
 function secretsIn(text: string): Span[] {
-  const plain = text
-    .replaceAll(" | ", " \t ")
-    .replace(/(\*{1,3})([^*\n]{1,500})\1/g, (_, marks, words) => {
-      const blank = " ".repeat(marks.length);
-      return blank + words + blank;
-    });
+  const plain = unmarked(text.replaceAll(" | ", " \t "));
   return plain === text ? findSecrets(text) : [...findSecrets(text), ...findSecrets(plain)];
 }
 
@@ -72,7 +77,11 @@ function withColumns(whole: string, from: number, text: string, found: Span[]): 
         const [kind, value] = [columns.kinds[column], row.slice(left, right)];
         const span = { start: start + left, end: start + right, name: columns.names[column] ?? "" };
         if (kind === "id" && /^\d+$/.test(value)) harmless.add(`${span.start} ${span.end}`);
-        else if (kind && fitsLabel(kind, value, "assigned")) spans.push(span);
+        else if (
+          kind &&
+          [value, unmarked(` ${value}`).trim()].some((at) => fitsLabel(kind, at, "assigned"))
+        )
+          spans.push(span);
       }
     }
   }
@@ -118,7 +127,7 @@ function headerAmong(candidates: Columns[]): Columns | undefined {
 
 function columnsOf({ text, start }: Line, cell: RegExp): Columns {
   const names = [...text.matchAll(cell)].map(([, quoted, bare]) => quoted ?? bare ?? "");
-  const kinds = names.map((name) => kindOfName(name.replaceAll("*", "")));
+  const kinds = names.map((name) => kindOfName(unmarked(` ${name}`).replaceAll("*", "").trim()));
   return { cell, headerStart: start, names, kinds };
 }
 
