@@ -179,3 +179,30 @@ def test_an_icon_is_named_neither_after_a_link_nor_after_its_looks(site, tabs):
     assert "clickable Amount" not in view and "opacity" not in view
     tab.act({"action": "click", "text": "Amount"})
     assert site.reports("sorted") == [1]
+
+
+def test_a_field_goes_by_the_headers_above_it_whatever_spans(site, tabs):
+    def fields(row):
+        return "".join(f"<td><input size=3 id={row}{n}>" for n in range(4))
+
+    page = f"""<table><thead><tr><th rowspan=2>Region<th rowspan=2>Item
+        <th colspan=2>2026<th colspan=2>2027<tr><th>Qty<th>Price<th>Qty<th>Price<tbody>
+        <tr><td rowspan=2>North<td>Oak{fields("oak")}<tr><td>Elm{fields("elm")}</table>"""
+    tab = tabs.open(site.page(page))
+    step = {"action": "fill", "within": "Elm", "value": "7", "timeoutMs": 300}
+    assert tab.error("act", steps=[step | {"label": "Price"}])["code"] == "ambiguous_target"
+    tab.error("act", steps=[step | {"label": "2027"}])
+    tab.act(step | {"label": "2027 / Qty"})
+    filled = "[...document.querySelectorAll('input')].filter((at) => at.value).map((at) => at.id)"
+    assert tab.evaluate(filled) == ["elm2"]
+
+
+def test_an_editor_goes_by_the_label_of_the_text_area_that_it_replaced(site, tabs):
+    def editor(name):
+        return f"""<label for=of{name}>{name}</label><textarea id=of{name} hidden></textarea>
+            <div><div><button>Bold</button></div><div><div contenteditable role=textbox id={name}
+            aria-label="Editing area">old</div></div></div>"""
+
+    tab = tabs.open(site.page(editor("Summary") + editor("Article")))
+    tab.act({"action": "fill", "label": "Article", "value": "new"})
+    assert tab.evaluate("[Summary.innerText, Article.innerText]") == ["old", "new"]

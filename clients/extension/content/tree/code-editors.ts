@@ -52,7 +52,7 @@ export function describeCodeEditor(
 }
 
 function describePlainEditor(element: Element, node: PageNode, counts: ContentCounts): void {
-  if (element === document.body) nameAfterFrame(node);
+  if (node.type === "editable") nameAfterSource(element, node);
   const outer = node.type === "textarea" ? element.parentElement : null;
   // The nearest text would be its own.
   if (outer && [...outer.children].some(isUnderlay))
@@ -67,23 +67,23 @@ function describePlainEditor(element: Element, node: PageNode, counts: ContentCo
   (mayBeWindow(element) ? showDrawnText : showText)(node, linesOfEditable(element).text);
 }
 
-/** An editor in a frame of its own has its label outside, on the text area that it replaced. */
-function nameAfterFrame(node: PageNode): void {
-  const frame = window.frameElement;
-  let label: HTMLElement | undefined;
-  for (let [at, depth] = [frame, 0]; at && !label && depth < MAX_WRAPPERS; depth++) {
-    const before = at.previousElementSibling as HTMLTextAreaElement | null;
-    if (before?.localName === "textarea" && !isVisible(before)) label = before.labels[0];
-    at = at.parentElement;
-  }
-  const names = [
-    label?.innerText,
-    accessibleName(document.body),
-    frame?.getAttribute("title"),
-    node.name,
-  ].map(tidy);
-  const [name = "", ...parts] = names.filter(Boolean);
+/** The label stays with the text area that an editor replaced, also if the editor has a frame. */
+function nameAfterSource(editor: Element, node: PageNode): void {
+  const frame = editor === document.body ? window.frameElement : null;
+  const label = replacedLabelOf(frame ?? editor)?.innerText;
+  if (!label && editor !== document.body) return;
+  const names = [label, accessibleName(editor), frame?.getAttribute("title"), node.name].map(tidy);
+  const [name = "", ...parts] = new Set(names.filter(Boolean));
   Object.assign(node, { name, parts });
+}
+
+function replacedLabelOf(editor: Element): HTMLElement | undefined {
+  for (const at of ancestry(editor).slice(0, MAX_WRAPPERS)) {
+    const before = at.previousElementSibling;
+    if (before && isSourceField(before)) return labelsOf(before)[0];
+    if (at.parentElement && otherFieldsIn(at.parentElement, at).some(isVisible)) break;
+  }
+  return undefined;
 }
 
 function showText(node: PageNode, text: string): void {
@@ -120,9 +120,10 @@ function namesOf({
 }: Pick<CodeEditor, "input" | "outer"> & Partial<CodeEditor>): string[] {
   const wrappers = wrappersOf(outer);
   // The page keeps the text in a hidden field for its form, and the label still points there.
-  const sources = [outer.previousElementSibling, ...otherFieldsIn(wrappers.at(-1) ?? outer, outer)];
+  const sources = otherFieldsIn(wrappers.at(-1) ?? outer, outer);
   const labels = [
-    ...sources.flatMap((field) => (field && isSourceField(field) ? labelsOf(field) : [])),
+    ...[replacedLabelOf(outer) ?? []].flat(),
+    ...sources.flatMap((field) => (isSourceField(field) ? labelsOf(field) : [])),
     ...wrappers.flatMap((at) => (at.id ? labelsFor(at) : [])),
   ];
   const own = accessibleName(input).split(/;|,? ?Cursor at row/)[0];

@@ -8,9 +8,10 @@ import { parseColour } from "../visibility/colours.ts";
 import type { Visibility } from "../visibility/index.ts";
 import { heightOf, overlaps, viewportRect, widthOf } from "../visibility/rects.ts";
 import type { Surface } from "../visibility/surface.ts";
+import { columnHeaderOf } from "./column-headers.ts";
 import { drawnPseudo } from "./icons.ts";
 import { statedRowCount } from "./lists.ts";
-import { accessibleName, columnHeaderOf, controlName, drawnPlaceholderOf, tidy } from "./names.ts";
+import { accessibleName, controlName, drawnPlaceholderOf, tidy } from "./names.ts";
 import { withoutAction } from "./nearby-text.ts";
 import { drawingOf, isMarkedActive } from "./roleless-controls.ts";
 import { describeState } from "./states.ts";
@@ -68,7 +69,7 @@ export function describeControl(element: Element, node: PageNode, place: ClipSta
   node.name = controlName(element, node);
   // A grid tells a screen reader there how to work the cell. A person goes by its column.
   const column =
-    node.role === "checkbox" && element.closest("[role=gridcell]") && columnHeaderOf(element);
+    node.role === "checkbox" && element.closest("[role=gridcell]") && tidy(columnHeaderOf(element));
   if (column && column !== node.name) [node.name, node.parts] = [column, [node.name]];
   if (node.role === "combobox" && node.name && node.name === element.id && !accessibleName(element))
     node.unlabelled = true;

@@ -6,6 +6,7 @@ import { FIELD_ROLES, normalizeSpace, type PageNode, textOf } from "../../protoc
 import { labelsOf, referencedBy } from "../lib/dom.ts";
 import { isSecret } from "../privacy/secret-fields.ts";
 import { inheritedLabel, labelFor } from "./backing-fields.ts";
+import { columnHeaderOf } from "./column-headers.ts";
 import { tooltipOf } from "./icons.ts";
 import {
   labelBefore,
@@ -135,7 +136,7 @@ function guessFieldName(field: Element, node: PageNode): string {
   const usualSide = node.role === "switch" ? "previousSibling" : "nextSibling";
   return (
     tidy(inheritedLabel(field)) ||
-    columnHeaderOf(field) ||
+    tidy(columnHeaderOf(field)) ||
     tidy(isToggle ? textOfToggle(field, usualSide) : labelBefore(field)) ||
     tidy(field.getAttribute("placeholder") ?? field.getAttribute("aria-placeholder")) ||
     tidy(isToggle ? "" : textBefore(field)) ||
@@ -154,35 +155,12 @@ export function drawnPlaceholderOf(field: Element): string {
   return holder.getAttribute("data-placeholder") ?? field.getAttribute("aria-placeholder") ?? "";
 }
 
-/** A field that is alone in its cell goes by its column. Its row tells it from the others. */
-export function columnHeaderOf(field: Element): string {
-  const cell = field.closest("td, [role=gridcell], [role=cell]");
-  // The options of a list, and the text that a text area began with, are no text of the cell.
-  if (!cell || cell.textContent.trim() !== field.textContent.trim()) return "";
-  const header = headerAbove(cell);
-  return header && header.parentNode !== cell.parentNode ? tidy(header.innerText) : "";
-}
-
 /** In a form that is laid out as a table, it names every field of its row. */
 function rowHeaderOf(field: Element): string {
   const first = field.closest("tr")?.cells[0];
   return first?.localName === "th" && !first.contains(field)
     ? first.innerText.slice(0, MAX_GUESS_LENGTH)
     : "";
-}
-
-function headerAbove(cell: Element): HTMLElement | undefined {
-  const table = cell.closest("table, [role=table], [role=grid], [role=treegrid]");
-  const column = Number(cell.ariaColIndex);
-  if (column) {
-    const headers = table?.querySelectorAll<HTMLElement>(
-      `[role=columnheader][aria-colindex="${column}"]`,
-    );
-    return [...(headers ?? [])].findLast((header) => header.textContent.trim());
-  }
-  if (!(cell instanceof HTMLTableCellElement)) return undefined;
-  const header = table?.querySelector("tr")?.cells[cell.cellIndex];
-  return header?.localName === "th" ? header : undefined;
 }
 
 function guessIconName(control: Element): string {
