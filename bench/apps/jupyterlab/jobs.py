@@ -17,7 +17,12 @@ def _add(app: JupyterLab, name: str, text: str = "") -> str:
 
 
 def _add_notebook(app: JupyterLab, sources: list[str]) -> str:
-    blank = {"cell_type": "code", "metadata": {}, "execution_count": None, "outputs": []}
+    blank: dict[str, object] = {
+        "cell_type": "code",
+        "metadata": {},
+        "execution_count": None,
+        "outputs": [],
+    }
     notebook = {
         "nbformat": 4,
         "nbformat_minor": 5,
