@@ -10,7 +10,8 @@ from bench.apps.install import cached, from_pypi, run
 from bench.apps.job import Job
 from bench.apps.roundcube.app import SUBJECTS, Roundcube, message
 
-INBOX = "/?_task=mail&_mbox=INBOX"
+# The session remembers the page that the last job left the list on.
+INBOX = "/?_task=mail&_mbox=INBOX&_page=1"
 STATEMENT = [
     ["Entry", "Payee", "Debit", "Credit"],
     ["B-101", "Müller & Söhne", "1200", ""],
