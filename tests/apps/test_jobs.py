@@ -3,7 +3,7 @@
 import pytest
 
 from bench.apps.job import Verdict
-from bench.apps.run import desk_for, jobs_of, play
+from bench.apps.run import desk_for, jobs_of, play, steps_of
 from bench.apps.tab import read
 from bench.tools import click, fill
 
@@ -29,7 +29,7 @@ def test_wrong_steps_are_found_out():
         tab.open(fill(1, label="Amount", within="A-0007"))
 
     def fails_after_the_edit(tab):
-        tab.open({"action": "scroll", "text": "A-0700"}, fill(1, label="Amount", within="A-0700"))
+        steps_of("ag_grid", "edit_cells")(tab)
         tab.act(click("No such button", timeoutMs=0))
 
     def reads_nothing(tab):
@@ -39,8 +39,8 @@ def test_wrong_steps_are_found_out():
     jobs = jobs_of("ag_grid")
     with desk_for("ag_grid", "en") as desk:
         for name, steps, verdict in [
-            ("edit_far_row", edits_another_row, Verdict.FALSE_SUCCESS),
-            ("edit_far_row", fails_after_the_edit, Verdict.FALSE_FAILURE),
+            ("edit_cells", edits_another_row, Verdict.FALSE_SUCCESS),
+            ("edit_cells", fails_after_the_edit, Verdict.FALSE_FAILURE),
             ("read_ticks", reads_nothing, Verdict.WRONG_READ),
         ]:
             assert desk.play(name, jobs[name], steps).verdict == verdict
