@@ -131,3 +131,17 @@ def test_a_canvas_reads_as_its_fallback_content(site, open_tab):
     assert rows_of(text) == [["team", "budget"], ["Legal", "300"], ["", "5"]]
     assert f"[hidden] {sentence}" in text
     assert "button" not in tab.ok("observe")["view"]
+
+
+def test_a_plain_word_among_passwords_is_masked_too(site, tabs):
+    def table(*values):
+        rows = "".join(f"<tr><td>User {n}<td>{value}" for n, value in enumerate(values))
+        return f"<table><tr><th>Name<th>Password{rows}</table>"
+
+    page = table("hunter2hunter2", "correcthorse", "none") + table("required", "optional")
+    rows = rows_of(read(tabs.open(site.page(page))))
+    mask = "[secret, reveal:true]"
+    assert [row[1] for row in rows] == [
+        *("Password", mask, mask, "none"),
+        *("Password", "required", "optional"),
+    ]

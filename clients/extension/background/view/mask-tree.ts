@@ -38,7 +38,7 @@ const lastSearch = new WeakMap<MaskedSecret[], { text: string; found: Span[] }>(
 
 /** `earlier` is of the document's last tree. Those values stay masked if their label goes. */
 export function maskTree(root: TreeNode, earlier: MaskedSecret[] = []): MaskedSecret[] {
-  const { text, pieces, named } = new PageText(root);
+  const { text, pieces, named, columns } = new PageText(root);
   const last = lastSearch.get(earlier);
   const found = last?.text === text ? last.found : findSecrets(text);
   const known = [
@@ -53,6 +53,7 @@ export function maskTree(root: TreeNode, earlier: MaskedSecret[] = []): MaskedSe
     ...found,
     ...repeated.flatMap(([value, name]) => occurrences(text, value, name)),
     ...stillInFields(pieces, earlier),
+    ...columns.flatMap((cells) => besideSecrets(text, cells, found)),
     ...ofFlows,
   ]);
   const masked = maskPieces(text, pieces, spans);
@@ -78,10 +79,13 @@ class PageText {
   readonly pieces: Piece[] = [];
   /** The elements that have a text of their own, apart from their content. */
   readonly named: TreeNode[] = [];
+  /** The cells of each column whose header says something about secrets. */
+  readonly columns: Span[][] = [];
   private readonly parts: string[] = [];
   private length = 0;
   /** Those of the table's column headers that say something about secrets. */
   private headers: string[] = [];
+  private cellsByColumn: (Span[] | undefined)[] = [];
 
   constructor(root: TreeNode) {
     this.visit(root);
@@ -126,13 +130,18 @@ class PageText {
         if (headers[column]) this.add(`\n${headers[column]}\n`);
         column++;
       }
+      const start = this.length;
       this.visit(cell);
+      const name = cell.role !== "text" && headers?.[column - 1];
+      if (name) this.cellsByColumn[column - 1]?.push({ start, end: this.length, name });
     }
     if (cells.length > 1) this.add(`\n${SECTION_BREAK}\n`);
-    if (isHeader)
-      this.headers = cells
-        .map((cell) => textOf([cell]))
-        .map((text) => (mentionsIn(text)[0] ? text : ""));
+    if (!isHeader) return;
+    this.headers = cells
+      .map((cell) => textOf([cell]))
+      .map((text) => (mentionsIn(text)[0] ? text : ""));
+    this.cellsByColumn = this.headers.map((header) => (header ? [] : undefined));
+    this.columns.push(...this.cellsByColumn.filter((column) => column !== undefined));
   }
 }
 
@@ -141,6 +150,18 @@ function occurrences(text: string, value: string, name: string, offset = 0): Spa
   for (let at = text.indexOf(value); at >= 0; at = text.indexOf(value, at + value.length))
     spans.push({ start: offset + at, end: offset + at + value.length, name });
   return spans;
+}
+
+/** A plain word may be a state, such as "required". In a column that holds secrets, it is one too. */
+function besideSecrets(text: string, cells: Span[], found: Span[]): Span[] {
+  const values = cells.map(({ start, end, name }) => {
+    const whole = text.slice(start, end);
+    const first = start + whole.length - whole.trimStart().length;
+    return { start: first, end: first + whole.trim().length, name };
+  });
+  const starts = new Set(found.map(({ start }) => start));
+  if (!values.some(({ start }) => starts.has(start))) return [];
+  return values.filter(({ start, end }) => /^\p{L}{8,}$/u.test(text.slice(start, end)));
 }
 
 /** An agent can edit a label away where the value is in a field. */
