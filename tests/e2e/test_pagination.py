@@ -91,3 +91,21 @@ def test_it_stops_at_its_limit_of_pages(tabs, site, agent):
     read = read_all(agent, tab, next="Next")
     assert "may not be all: stopped at the limit of 100 pages" in read.summary
     assert (len(read.rows), tab.evaluate("page")) == (200, 100)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "note.textContent = 'Seite nicht geladen'",
+        pytest.param("alert('Seite nicht geladen')", marks=pytest.mark.slow),
+    ],
+)
+def test_a_click_that_brings_a_message_and_no_rows_is_not_the_end(tabs, site, agent, answer):
+    tab = tabs.open(
+        site.page(f"""<ul id=list><li>A 1<li>B 1</ul><script>let page = 1</script><p id=note></p>
+        <button onclick="page < 2 ? list.innerHTML = `<li>A ${{++page}}<li>B 2` : {answer}"
+          >Next</button>""")
+    )
+    assert read_all(agent, tab, next="Next").summary.startswith(
+        '4 rows from 2 pages, which may not be all: "Next" changed the page, but brought no new'
+    )

@@ -227,3 +227,56 @@ def test_a_list_that_stops_drawing_is_not_called_whole(tabs, site, agent):
     broken = "<script>orders.onscroll = null</script>"
     tab = tabs.open(site.page(PANE_STYLE + grids.virtual_list(500) + broken))
     assert read_all(agent, tab).summary.startswith("14 rows, which may not be all")
+
+
+def numbered_pane(table, style):
+    def row(index, cells):
+        tag = "td" if index > 1 else "th"
+        inside = "".join(f"<{tag} aria-colindex={at}>{text}" for at, text in enumerate(cells, 1))
+        return f"<tr role=row aria-rowindex={index}>{inside}"
+
+    rows = "".join(row(*each) for each in enumerate(table, 1))
+    return f"<table role=presentation style='{style}'>{rows}</table>"
+
+
+def test_a_pinned_copy_that_lags_is_joined_to_its_rows(tabs, site, agent):
+    table = orders(6)
+    pinned = numbered_pane([row[:1] for row in table], "position:absolute;top:9px")
+    grid = f"<div role=grid style='position:relative'>{numbered_pane(table, '')}{pinned}</div>"
+    read = read_all(agent, tabs.open(site.page(f"<meta charset=utf-8>{grid}")))
+    assert read.rows == table
+    assert_whole(read, 6)
+
+
+def test_groups_that_number_their_rows_anew_are_not_joined(tabs, site, agent):
+    group = "<tbody><tr aria-rowindex=1><td aria-colindex=1>Oak<td aria-colindex=2>5"
+    tab = tabs.open(site.page(f"<table><tr><th>Wood<th>Count{group * 2}</table>"))
+    assert read_all(agent, tab).rows == [["Wood", "Count"], ["Oak", "5"], ["Oak", "5"]]
+
+
+def test_surplus_rows_and_a_second_header_are_said(tabs, site, agent):
+    tab = tabs.open(site.page(html_table(orders(5), "aria-rowcount=4")))
+    assert "may not be all: the page says that there are 3" in read_all(agent, tab).summary
+    head, row = "<tr><th>Wood<th>Count", "<tr><td>Oak<td>5"
+    tab = tabs.open(site.page(f"<table>{head}{row}{head}{row}</table>"))
+    assert "may not be all: the header came again" in read_all(agent, tab).summary
+    tab = tabs.open(site.page(f"<table>{head}{row}{row}<tfoot>{head}</table>"))
+    assert_whole(read_all(agent, tab), 2)
+
+
+def test_headings_between_cards_are_not_rows(tabs, site, agent):
+    days = ["<h3>Monday</h3>", "<h3>Tuesday</h3>", "<div><h3>Friday</h3></div>"]
+    feed = "".join(
+        f"{day}<article>Post {2 * n}</article><article>Post {2 * n + 1}</article>"
+        for n, day in enumerate(days)
+    )
+    read = read_all(agent, tabs.open(site.page(f"<div>{feed}</div>")))
+    assert read.rows == [[f"Post {n}"] for n in range(6)]
+
+
+def test_plain_cells_in_a_head_are_its_headers(tabs, site, agent):
+    body = "<tbody><tr><td>Oak<td>5<tr><td>Elm<td>7"
+    tab = tabs.open(site.page(f"<table><thead><tr><td>Wood<td>Count{body}</table>"))
+    read = read_all(agent, tab)
+    assert read.rows == [["Wood", "Count"], ["Oak", "5"], ["Elm", "7"]]
+    assert_whole(read, 2)

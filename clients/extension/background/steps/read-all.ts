@@ -78,6 +78,10 @@ async function readPages(
     if (novelty === "new") continue;
     budget.noteFailedRequests(began);
     if (novelty === "unchanged") harvest.pageOnShow--;
-    harvest.ending = `${control} ${novelty === "unchanged" ? "changed nothing" : "led back to earlier rows"}`;
+    // What the page shows in place of new rows may be an error as well as the end.
+    if (novelty === "seen earlier") return budget.stop(`${control} led back to earlier rows`);
+    if (await pager.hasPageChanged())
+      return budget.stop(`${control} changed the page, but brought no new rows`);
+    harvest.ending = `${control} changed nothing`;
   }
 }

@@ -19,7 +19,7 @@ const AROUND_THE_CONTENT =
   /^(navigation|banner|contentinfo|complementary|menu|menubar|tablist|toolbar)$/;
 const TEXT_BREAK = "\u0000";
 
-/** The rows of what is no table. Whatever stands between two of them counts too, such as a date. */
+/** The rows of what is no table. Whatever stands between two of them counts too, but a heading. */
 export function itemsOf(list: TreeNode): TreeNode[] {
   const children = (list.children ?? []).filter(({ role }) => role !== "text" && role !== "break");
   const shapeOf = (node?: TreeNode) => `${node?.role} ${node?.across} ${node?.children?.length}`;
@@ -30,7 +30,16 @@ export function itemsOf(list: TreeNode): TreeNode[] {
     children.length > 3;
   const isRow = (node: TreeNode, at: number) => node.item || isStriped(node, at);
   const items = children.slice(children.findIndex(isRow), children.findLastIndex(isRow) + 1);
-  return items.flatMap((item) => membersOf(item) ?? [item]);
+  return items
+    .filter((item) => item.item || !isHeading(item))
+    .flatMap((item) => membersOf(item) ?? [item]);
+}
+
+/** Also a box that holds nothing else. */
+function isHeading({ role, children = [] }: TreeNode): boolean {
+  return (
+    role === "heading" || (role === "block" && children.length === 1 && children.every(isHeading))
+  );
 }
 
 /** A shelf of cards, or a day's entries under its heading, is a group of rows. */

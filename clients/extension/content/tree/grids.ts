@@ -1,6 +1,7 @@
 // A grid's DOM is laid out for speed: rows are recycled out of order, and pinned columns split each
 // row into several elements. This gives a table the rows that a person sees.
 
+import { withoutMarks } from "../../protocol/hidden-text.ts";
 import { type PageNode, textOf } from "../../protocol/tree.ts";
 import { findElement } from "../lib/element-ids.ts";
 import type { Surface } from "../visibility/surface.ts";
@@ -32,6 +33,7 @@ export function isColumnHandle(surface: Surface): boolean {
 
 /** Where a row or a cell stands in its table, and what it says besides its text. */
 export function describePlace(element: Element, node: PageNode): void {
+  if (node.role === "cell" && isPlainHeader(element)) node.role = "columnheader";
   if (!element.hasAttributes()) return;
   const stated = (name: string) => Number(element.getAttribute(name)) || undefined;
   if (node.role === "row") {
@@ -46,6 +48,12 @@ export function describePlace(element: Element, node: PageNode): void {
   node.columnIndex = stated("aria-colindex");
   const states = CELL_STATES.flatMap(([name, by]) => by[element.getAttribute(name) ?? ""] ?? []);
   if (states.length) node.states = [...new Set([...(node.states ?? []), ...states])];
+}
+
+/** A `<td>` in a head that has no `<th>`. Under a row of those, it may hold a total. */
+function isPlainHeader(cell: Element): boolean {
+  const head = cell.parentElement?.parentElement;
+  return head?.localName === "thead" && !!head.nextElementSibling && !head.querySelector("th");
 }
 
 export function describeTable(element: Element, table: PageNode): void {
@@ -85,7 +93,7 @@ function hasColumnHeader({ children = [] }: PageNode): boolean {
   return children.some(({ role }) => role === "columnheader");
 }
 
-/** The parts of one row stand on one line, each in a pane of its own. */
+/** The parts of one row have one number or stand on one line, each in a pane of its own. */
 function joinPinnedParts(nodes: PageNode[]): PageNode[] {
   const lines = new Map<number, PageNode[]>();
   return nodes.filter((node) => {
@@ -111,10 +119,26 @@ function continues(row: PageNode, element: Element, first: PageNode): boolean {
   const [box, otherBox] = [element.getBoundingClientRect(), other.getBoundingClientRect()];
   const isBeside = Math.abs(box.left - otherBox.left) > SAME_LINE_PX;
   const isLevel = Math.abs(box.top - otherBox.top) <= SAME_LINE_PX;
+  const isInOtherPane = other.parentElement !== element.parentElement;
   // A pinned row may lie on top of another, but then they start at the same edge.
-  return row.rowIndex
-    ? isLevel
-    : isLevel && isBeside && other.parentElement !== element.parentElement;
+  if (!row.rowIndex) return isLevel && isBeside && isInOtherPane;
+  if (isLevel) return true;
+  // A pane that follows another by script lags it. But a header, a footer or a group may also
+  // count its rows anew, and those are as wide as the rest.
+  if (!isInOtherPane || hasColumnHeader(row) !== hasColumnHeader(first)) return false;
+  const isApart =
+    Math.min(box.right, otherBox.right) - Math.max(box.left, otherBox.left) <= SAME_LINE_PX;
+  const isPart = isBeside || Math.abs(box.width - otherBox.width) > SAME_LINE_PX;
+  return isApart || ((isPart || hasColumnHeader(row)) && agreeByColumn(row, first));
+}
+
+/** Whether the rows number their cells, and say the same in the columns that both have. */
+function agreeByColumn(row: PageNode, other: PageNode): boolean {
+  const said = (cell?: PageNode) => (cell ? withoutMarks(textOf([cell])) : "");
+  return (row.children ?? []).filter(isCell).every((cell) => {
+    const twin = other.children?.find(({ columnIndex }) => columnIndex === cell.columnIndex);
+    return !!cell.columnIndex && (!said(cell) || !said(twin) || said(cell) === said(twin));
+  });
 }
 
 function inRowOrder(nodes: PageNode[]): PageNode[] {

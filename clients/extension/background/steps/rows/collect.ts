@@ -130,6 +130,10 @@ export class Collector {
     const isFirst = !this.rows.length;
     if (hasChanged || (!isFirst && !this.budget.isSpent && rows.length !== this.rows.length))
       doubts.add(CHANGED);
+    // A table may number its rows without stating their count, and may begin at 0.
+    const highest = indexes.reduce((most: number, index = 0) => Math.max(most, index), 0);
+    if (this.reader.isTable && indexes.at(-1) && rows.length > highest + 1)
+      doubts.add(`the page numbers its rows only up to ${highest}`);
     drawing.headers.forEach((name, column) => {
       this.headers[column] ??= name;
     });

@@ -2,6 +2,7 @@
 
 import type { Step } from "../../../protocol/generated.ts";
 import { nextOf } from "../../../protocol/step-rules.ts";
+import { textOf } from "../../../protocol/tree.ts";
 import type { Batch } from "../../engine/batch/batch.ts";
 import { withKeptValues } from "../../engine/kept-values.ts";
 import { withLeaveGuard } from "../../engine/leave-guard.ts";
@@ -29,6 +30,7 @@ export class Pager {
   private first: ReturnType<typeof fingerprintOf> | undefined;
   /** For a ref: which of the controls of its name it is. */
   private nth = 0;
+  private shownBeforeClick = "";
 
   constructor(
     private readonly batch: Batch,
@@ -76,12 +78,25 @@ export class Pager {
     const { dialog, promptText } = this.step;
     const step = { ...locator, action: "click", dialog, promptText } as Step;
     const top = await batch.tab.enter(batch, "act");
+    this.shownBeforeClick = await this.shown();
     const began = Date.now();
     const run = () => withKeptValues(batch, () => this.click(batch, step));
     await batch.withSubstep(step, () => withLeaveGuard(batch, step, top, run));
     batch.noEffect.delete(batch.index);
     await awaitPendingWork(batch, LOAD_TIMEOUT_MS, began);
     return hasPendingWork(batch, began) ? "unfinished" : "clicked";
+  }
+
+  /** Whether the page has shown anything else since the last click, if only for a moment. */
+  async hasPageChanged(): Promise<boolean> {
+    return (await this.shown()) !== this.shownBeforeClick;
+  }
+
+  private async shown(): Promise<string> {
+    const { root } = await this.batch.snapshot();
+    const { activity, dialogs } = this.batch.tab;
+    activity.collectMessages();
+    return `${activity.messages.count} ${dialogs.count} ${textOf([root])}`;
   }
 
   /** The person agreed to a click on each page. It is the same control, though its link moves on. */

@@ -19,6 +19,7 @@ export interface DrawnRow {
   cells: string[];
   /** Where the page says that it stands. */
   index?: number;
+  repeatsHeader?: boolean;
   place: RowPlace;
   node: TreeNode;
 }
@@ -173,10 +174,15 @@ export class RowReader {
     // A virtual table holds the place of its other rows with an empty one.
     const isSpacer = ({ index, node }: DrawnRow) =>
       !index && table.columns.length > 1 && (node.children?.length ?? 0) < 2 && !textOf([node]);
+    const headTexts = head.map(({ node }) => textOf([node]));
+    for (const row of body)
+      row.repeatsHeader =
+        isHeaderRow(row.node) && row.cells.some(Boolean) && headTexts.includes(textOf([row.node]));
+    const isRow = (row: DrawnRow) => !isSpacer(row) && !(row.repeatsHeader && row.place.isFooter);
     const [first, second] = (names ?? found[0])?.cells.values() ?? [];
     const stated = root.totalRows ?? 0;
     return {
-      rows: withSoundIndexes(body.filter((row) => !isSpacer(row))),
+      rows: withSoundIndexes(body.filter(isRow)),
       headers,
       statedRows: stated > 0 ? [stated - head.length, stated] : [],
       statedColumns: root.totalColumns ?? 0,

@@ -153,6 +153,8 @@ export class Sweep {
   private add(rows: DrawnRow[]): void {
     this.sequence.add(rows);
     this.budget.count(rows);
+    if (rows.some(({ repeatsHeader }) => repeatsHeader))
+      this.budget.doubts.add("the header came again among the rows");
     if (rows.length) this.hasTriedEnd = false;
   }
 
