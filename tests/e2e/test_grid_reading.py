@@ -145,3 +145,16 @@ def test_a_plain_word_among_passwords_is_masked_too(site, tabs):
         *("Password", mask, mask, "none"),
         *("Password", "required", "optional"),
     ]
+
+
+@pytest.mark.slow
+def test_a_read_after_a_step_waits_for_a_canvas_to_be_described_anew(site, tabs):
+    # A worker's timer is work that no step can see.
+    page = """<canvas><table role=grid><tr><th>team<th>due<tr><td>Ops<td id=due>old</table></canvas>
+        <button onclick="textContent = 'Filtered'; worker.postMessage(0)">Filter</button><script>
+        const code = "onmessage = () => setTimeout(() => postMessage(0), 200)";
+        const worker = new Worker(URL.createObjectURL(new Blob([code])));
+        worker.onmessage = () => (due.textContent = "new")</script>"""
+    tab = tabs.open(site.page(page))
+    (text,) = tab.act({"action": "click", "text": "Filter"}, {"action": "read"})["reads"]
+    assert rows_of(text)[1] == ["Ops", "new"]

@@ -15,7 +15,7 @@ import {
   widerText,
 } from "../engine/targets/targets.ts";
 import { ignoring } from "../lib/errors.ts";
-import { poll } from "../lib/time.ts";
+import { poll, sleep } from "../lib/time.ts";
 import { disclosedUrl } from "../permissions/access.ts";
 import { clip } from "../privacy/clip.ts";
 import { readPdfTab } from "../tab/file-reader.ts";
@@ -28,13 +28,16 @@ import { readAll } from "./read-all.ts";
 import { reveal } from "./reveal.ts";
 
 const DEFAULT_WAIT_MS = 10_000;
+const FALLBACK_DELAY_MS = 400;
 const PENDING_WORK_TIMEOUT_MS = 4000;
 
 export async function read(batch: Batch, step: Step): Promise<void> {
   if (step.reveal) return reveal(batch, step);
   // What the steps before it asked for is what the agent means to read.
-  if (batch.ran)
+  if (batch.ran) {
     await awaitPendingWork(batch, PENDING_WORK_TIMEOUT_MS, batch.tab.activity.lastStepAt);
+    await awaitCanvasFallback(batch);
+  }
   if (step.all) return readAll(batch, step);
   const target = hasTarget(step)
     ? await withRetry(batch, step, () => locate(batch, step, "content", "read"))
@@ -48,6 +51,24 @@ export async function read(batch: Batch, step: Step): Promise<void> {
   batch.reads.push(
     isPlainField ? [node.value ?? "", ...caveatOf(node)] : markdownOf(subtreeOf(node), url),
   );
+}
+
+/** A page describes its canvas a while after it has drawn it, and shows no sign of that work. */
+async function awaitCanvasFallback(batch: Batch): Promise<void> {
+  const look = async () => {
+    const { root } = await batch.snapshot("shape");
+    return textOf(findAll(root, (node) => node.role === "canvas" && findAll(node, isTable)[0]));
+  };
+  const end = Date.now() + PENDING_WORK_TIMEOUT_MS;
+  for (let [before, now] = ["", await look()]; now !== before && Date.now() < end; ) {
+    await sleep(FALLBACK_DELAY_MS);
+    batch.assertRunning();
+    [before, now] = [now, await look()];
+  }
+}
+
+function isTable({ role }: TreeNode): boolean {
+  return role === "table";
 }
 
 /** A frame that is still on its way, such as the preview of a PDF, is worth a short wait. */
