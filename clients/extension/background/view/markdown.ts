@@ -198,7 +198,7 @@ export function caveatOf({ caveat }: TreeNode): string[] {
 
 function isInline(node: TreeNode): boolean {
   const isBlock = node.role === "table" || node.role === "list" || node.type === "editable";
-  return !!node.inline && !isBlock && !containsHeading(node);
+  return !!node.inline && !isBlock && !containsHeading(node) && !node.children?.some(containsTable);
 }
 
 function paragraph(text: string): string[] {
@@ -211,4 +211,8 @@ function withBlankLineAfter(blocks: string[]): string[] {
 
 function containsHeading(node: TreeNode): boolean {
   return node.role === "heading" || !!node.children?.some(containsHeading);
+}
+
+function containsTable(node: TreeNode): boolean {
+  return node.role === "table" || !!node.children?.some(containsTable);
 }
