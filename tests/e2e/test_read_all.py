@@ -280,3 +280,16 @@ def test_plain_cells_in_a_head_are_its_headers(tabs, site, agent):
     read = read_all(agent, tab)
     assert read.rows == [["Wood", "Count"], ["Oak", "5"], ["Elm", "7"]]
     assert_whole(read, 2)
+
+
+@pytest.mark.slow
+def test_a_list_that_draws_seconds_late_is_waited_for(tabs, site, agent):
+    # A worker's timer is work that the page gives no sign of.
+    late = """<script>const redraw = orders.onscroll;
+      const clock = new Worker(URL.createObjectURL(
+        new Blob(['onmessage = () => setTimeout(() => postMessage(0), 6000)'])));
+      clock.onmessage = () => (orders.onscroll = redraw)();
+      orders.onscroll = () => { orders.onscroll = null; clock.postMessage(0) }</script>"""
+    read = read_all(agent, tabs.open(site.page(PANE_STYLE + grids.virtual_list(120) + late)))
+    assert read.rows == [[f"Order {n}"] for n in range(120)]
+    assert_whole(read, 120)

@@ -15,6 +15,8 @@ const POLL_MS = 4;
 const MIN_POLLS = 8;
 // For placeholders whose rows come by a way that cannot be seen, such as a socket or a worker.
 const PLACEHOLDER_MS = 3000;
+// For a list that has left its room blank, as on a busy computer.
+const LATE_DRAWING_MS = 10_000;
 const MIN_STEP_PX = 8;
 // A list this long keeps its rows, and is read again only once it has grown by half.
 const KEPT_ROWS = 300;
@@ -54,7 +56,8 @@ export class Sweep {
       const fresh = await this.freshRows();
       if (!fresh) continue;
       this.add(fresh);
-      if (!(await this.moveOn(fresh.length > 0))) return this.finish();
+      const goesOn = (await this.moveOn(fresh.length > 0)) || (await this.drawsLate());
+      if (!goesOn) return this.finish();
     } while (budget.allows(sequence.rows.length));
   }
 
@@ -213,6 +216,25 @@ export class Sweep {
       if (!(await pane.advance(TO_THE_END))) return;
   }
 
+  private async leavesRoomBlank(): Promise<boolean> {
+    const { pane, sequence } = this;
+    if (sequence.end.start === sequence.end.end) return false;
+    if (this.roomAfterRows() <= 2 * pane.pageSize) return false;
+    return !(await pane.frame.call("drawnText", pane.ids)).looksDrawn;
+  }
+
+  private async drawsLate(): Promise<boolean> {
+    const { pane, sequence, budget } = this;
+    // The last row is still held back.
+    const isWhole = this.drawing.statedRows.includes(sequence.rows.length + 1);
+    if (isWhole || pane.isStarved || !(await this.leavesRoomBlank())) return false;
+    return !!(await poll(LATE_DRAWING_MS, async () => {
+      if (!budget.allows(sequence.rows.length)) return true;
+      await pane.pause();
+      return (await this.redraw()) && sequence.beyond(this.body).length > 1;
+    }));
+  }
+
   private async finish(): Promise<void> {
     const { pane, budget, sequence } = this;
     const { rows } = this.drawing;
@@ -221,13 +243,11 @@ export class Sweep {
     if (this.wasLoading) budget.doubts.add("the page was still loading");
     if (this.drawing.statedRows.includes(sequence.rows.length)) return;
     budget.noteFailedRequests(pane.grownAt);
-    const hasPlace = sequence.end.start !== sequence.end.end;
-    const isBlank = async () => !(await pane.frame.call("drawnText", pane.ids)).looksDrawn;
     if (pane.isStarved && pane.hasRoom)
       budget.doubts.add(
         "the browser does not draw this hidden tab, where a page may not load more",
       );
-    else if (hasPlace && this.roomAfterRows() > 2 * pane.pageSize && (await isBlank()))
+    else if (await this.leavesRoomBlank())
       budget.doubts.add("the page left room for more rows, and drew none");
   }
 }
