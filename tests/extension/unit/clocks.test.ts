@@ -4,6 +4,7 @@ import { isSecondApart } from "../../../clients/extension/content/watch/clocks.t
 
 test("a time that moves by a second is a tick", () => {
   assert.ok(isSecondApart("09:41:07", "09:41:08"));
+  assert.ok(isSecondApart("09:41:07", "09:41:09"));
   assert.ok(isSecondApart("09:59:59 AM", "10:00:00 AM"));
   assert.ok(isSecondApart("Expires in 5:00", "Expires in 4:59"));
 });

@@ -28,5 +28,6 @@ export function isSecondApart(before: string, after: string): boolean {
   const [from, to] = [TIME.exec(before), TIME.exec(after)];
   if (!from || !to || before.replace(/\d/g, "") !== after.replace(/\d/g, "")) return false;
   const seconds = Math.abs(Number(from[2]) - Number(to[2]));
-  return before === after || seconds === 59 || (seconds === 1 && from[1] === to[1]);
+  // On a busy computer, a tick that comes late skips a second.
+  return from[1] === to[1] ? seconds <= 2 : seconds >= 58;
 }
