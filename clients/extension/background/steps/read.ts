@@ -15,7 +15,7 @@ import {
   widerText,
 } from "../engine/targets/targets.ts";
 import { ignoring } from "../lib/errors.ts";
-import { poll, sleep } from "../lib/time.ts";
+import { poll } from "../lib/time.ts";
 import { disclosedUrl } from "../permissions/access.ts";
 import { clip } from "../privacy/clip.ts";
 import { readPdfTab } from "../tab/file-reader.ts";
@@ -24,11 +24,11 @@ import { describeBriefly } from "../view/describe.ts";
 import { caveatOf, markdownOf } from "../view/markdown.ts";
 import { isQualified, Match, matcherFor, strictMatcherFor } from "../view/match.ts";
 import { findAll, hasState, isField, subtreeOf, type TreeNode, topModal } from "../view/nodes.ts";
+import { awaitCanvasFallback, loadedSnapshot } from "./late-content.ts";
 import { readAll } from "./read-all.ts";
 import { reveal } from "./reveal.ts";
 
 const DEFAULT_WAIT_MS = 10_000;
-const FALLBACK_DELAY_MS = 400;
 const PENDING_WORK_TIMEOUT_MS = 4000;
 
 export async function read(batch: Batch, step: Step): Promise<void> {
@@ -51,37 +51,6 @@ export async function read(batch: Batch, step: Step): Promise<void> {
   batch.reads.push(
     isPlainField ? [node.value ?? "", ...caveatOf(node)] : markdownOf(subtreeOf(node), url),
   );
-}
-
-/** A page describes its canvas a while after it has drawn it, and shows no sign of that work. */
-async function awaitCanvasFallback(batch: Batch): Promise<void> {
-  const look = async () => {
-    const { root } = await batch.snapshot("shape");
-    return textOf(findAll(root, (node) => node.role === "canvas" && findAll(node, isTable)[0]));
-  };
-  const end = Date.now() + PENDING_WORK_TIMEOUT_MS;
-  for (let [before, now] = ["", await look()]; now !== before && Date.now() < end; ) {
-    await sleep(FALLBACK_DELAY_MS);
-    batch.assertRunning();
-    [before, now] = [now, await look()];
-  }
-}
-
-function isTable({ role }: TreeNode): boolean {
-  return role === "table";
-}
-
-/** A frame that is still on its way, such as the preview of a PDF, is worth a short wait. */
-async function loadedSnapshot(batch: Batch): Promise<Snapshot> {
-  const isLoading = async () => (await batch.tab.info()).status === "loading";
-  const wasLoading = await isLoading();
-  const snapshot = await batch.snapshot("values");
-  const isBlank = (frame: TreeNode) =>
-    hasState(frame, "unreadable") || (!frame.states && !frame.children?.[0]?.children?.length);
-  if (!wasLoading || !snapshot.frames.some(({ tree }) => tree?.frameNodes.some(isBlank)))
-    return snapshot;
-  await poll(PENDING_WORK_TIMEOUT_MS, async () => batch.isInterrupted || !(await isLoading()));
-  return batch.snapshot("values");
 }
 
 export async function expect(batch: Batch, step: Step): Promise<void> {
