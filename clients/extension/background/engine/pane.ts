@@ -108,6 +108,10 @@ export class Pane {
       isBox || receipt === "taken" ? REDRAW_MS[this.isWheelDriven ? "taken" : receipt] : 0;
     await poll(waitMs, async () => hasMoved(await this.refresh()));
     const { position, extent, signature } = this.state;
+    const hasMetStart =
+      turned < 0 && before.position >= 0 && before.position + turned < this.pageSize;
+    if (hasMetStart && extent > before.extent && position > before.position + turned + 1)
+      this.grownAtStart += extent - before.extent;
     const isInPlace = position === before.position && extent === before.extent;
     if (isInPlace && signature !== before.signature) {
       this.isWheelDriven = true;
