@@ -20,7 +20,9 @@ from tests.support.big_pages import SCRIPT_SAMPLES, long_table, portal
 from tests.support.site import Reply
 from tests.support.tokens import count_tokens
 
-CONTROL_LINE = re.compile(r"^e\d+ (\S+) ?(.*?)(?: = .*| \[[a-z, -]+\].*| \(in: .*)?$", re.M)
+CONTROL_LINE = re.compile(
+    r"^e\d+ (\S+) ?(.*?)(?: = .*| \[[a-z, -]+\].*| \((?:in|nth): .*| \(use its ref\))?$", re.M
+)
 # Views cut long names, so only their start is compared.
 COMPARED_CHARACTERS = 60
 MOST_QUERIES = 400

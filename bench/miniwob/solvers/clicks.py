@@ -45,7 +45,7 @@ def section(tools: Tools, sentence: str) -> None:
 @solves("click-tab-2 click-tab-2-easy click-tab-2-medium click-tab-2-hard")
 @solves("click-collapsible-2 click-collapsible-2-nodelay")
 def link_in_a_panel(tools: Tools, sentence: str) -> None:
-    link = rf"^(e\d+) clickable {re.escape(quoted(sentence)[0])}(?: \(in: .*)?$"
+    link = rf"^(e\d+) clickable {re.escape(quoted(sentence)[0])}(?: \((?:in|nth): .*)?$"
     view = tools.view
     closed = find_all(r"^(e\d+) tab .*collapsed", view)
     while closed and not find_all(link, view):
