@@ -128,19 +128,19 @@ STEP_RULES: dict[Action, StepRule] = {
     "fill": StepRule(
         needs=[["target", "value"], ["fields"]],
         takes=["format"],
-        usage="T+value (replaces), or fields [[label,value],...] for controls of any kind; "
+        usage="T+value (replaces), or fields [[label,value],...] for any controls; "
         "ISO dates; a grid cell: label=column, within=row; format markdown for rich text",
     ),
     "type": StepRule(
         needs=[["value"]],
         takes=["target", "replace"],
-        usage="T+value (appends); no T: at the cursor; replace swaps only that passage",
+        usage="T+value (appends); no T: at the cursor; replace swaps a passage",
     ),
     "read": StepRule(
         level="read",
         takes=["target", "reveal", "all", "next", "format"],
         usage="T optional; Markdown in reads; all gets every row of a grid or list, "
-        "next (ref or text) pages on, format csv gives a file; reveal asks the person for a secret",
+        "next (ref or text) pages on, format csv: a file; reveal asks the person for a secret",
     ),
     "check": StepRule(needs=[["target", "checked"]]),
     "select": StepRule(needs=[["target", "values"]], usage="T+values (options, or a passage)"),
@@ -151,7 +151,7 @@ STEP_RULES: dict[Action, StepRule] = {
         level="read",
         needs=[["target"], ["direction"], ["target", "direction"]],
         takes=["repeat"],
-        usage="T (seeks it), direction or both; repeat",
+        usage="T (sought), direction or both; repeat",
     ),
     "drag": StepRule(
         needs=[["target", "to"], ["target", "toX", "toY"]],

@@ -102,8 +102,8 @@ class Tools(ABC):
         mode: outline (default), controls, text (Markdown), delta (changes since your last
         look), storage (no values), react (components).
         query finds controls or passages anywhere; role narrows to a kind, ref to a subtree.
-        file reads a download by id (text, PDF, xlsx, docx). cursor continues. Lines start
-        with refs (e12) for act. Works on your last tab, at first the active one.
+        file reads a download by id (also PDF, xlsx, docx). cursor continues. Lines start with
+        refs (e12) for act. Works on your last tab, at first the active one.
         """
         return self._run("observe", results.Observation, locals())
 
@@ -370,8 +370,8 @@ class AsyncTools(ABC):
         mode: outline (default), controls, text (Markdown), delta (changes since your last
         look), storage (no values), react (components).
         query finds controls or passages anywhere; role narrows to a kind, ref to a subtree.
-        file reads a download by id (text, PDF, xlsx, docx). cursor continues. Lines start
-        with refs (e12) for act. Works on your last tab, at first the active one.
+        file reads a download by id (also PDF, xlsx, docx). cursor continues. Lines start with
+        refs (e12) for act. Works on your last tab, at first the active one.
         """
         return await self._run("observe", results.Observation, locals())
 
