@@ -12,13 +12,26 @@ class StuckError(Exception):
     """A tool refused, or its result lacks what the solver needs."""
 
 
-class Tools:
+class CountedCalls:
     def __init__(self, agent: Agent) -> None:
         self._agent = agent
-        self.view = ""
         self.calls = 0
         self.tokens = 0
         self.transcript: list[str] = []
+
+    def _exchange(self, tool: str, arguments: Json) -> str:
+        request = json.dumps(arguments, separators=(",", ":"), ensure_ascii=False)
+        answer = self._agent.text(tool, **json.loads(request))
+        self.calls += 1
+        self.tokens += count_tokens(request) + count_tokens(answer)
+        self.transcript += [f"{tool} {request}", answer]
+        return answer
+
+
+class Tools(CountedCalls):
+    def __init__(self, agent: Agent) -> None:
+        super().__init__(agent)
+        self.view = ""
 
     def observe(self, **arguments: Any) -> str:
         self.view = str(self._call("observe", arguments)["view"])
@@ -30,12 +43,7 @@ class Tools:
         return "\n".join(data.get("reads") or [data.get("delta", "")])
 
     def _call(self, tool: str, arguments: Json) -> Json:
-        request = json.dumps(arguments, separators=(",", ":"), ensure_ascii=False)
-        answer = self._agent.text(tool, **json.loads(request))
-        self.calls += 1
-        self.tokens += count_tokens(request) + count_tokens(answer)
-        self.transcript += [f"{tool} {request}", answer]
-        result = json.loads(answer)
+        result = json.loads(self._exchange(tool, arguments))
         if not result["ok"]:
             raise StuckError(f"{result['error']['code']}: {result['error']['message']}")
         return dict(result["data"])

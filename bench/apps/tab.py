@@ -7,11 +7,10 @@ import json
 import re
 from typing import Any
 
-from bench.tools import StuckError, step
+from bench.tools import CountedCalls, StuckError, step
 from tests.support.agent import Agent, Json
 from tests.support.bridge import Bridge
 from tests.support.files import get_file
-from tests.support.tokens import count_tokens
 
 # The most that a result may hold. An agent asks for it when it wants a whole document.
 WHOLE = 20_000
@@ -23,16 +22,13 @@ class ToolError(StuckError):
     """A call gave `ok: false`."""
 
 
-class Tab:
+class Tab(CountedCalls):
     def __init__(self, agent: Agent, bridge: Bridge, url: str) -> None:
-        self._agent = agent
+        super().__init__(agent)
         self._bridge = bridge
         self._url = url
         self._printed_refs: set[str] = set()
         self._effects: dict[str, list[Json]] = {"downloads": [], "openedTabs": []}
-        self.calls = 0
-        self.tokens = 0
-        self.transcript: list[str] = []
 
     def open(self, *steps: Json, **arguments: Any) -> str:
         """Goes to the job's page, and on with the steps."""
@@ -89,11 +85,7 @@ class Tab:
             raise ValueError(f"No result of this job has printed {unseen}.")
 
     def _call(self, tool: str, arguments: Json) -> Json:
-        request = json.dumps(arguments, separators=(",", ":"), ensure_ascii=False)
-        answer = self._agent.text(tool, **json.loads(request))
-        self.calls += 1
-        self.tokens += count_tokens(request) + count_tokens(answer)
-        self.transcript += [f"{tool} {request}", answer]
+        answer = self._exchange(tool, arguments)
         self._printed_refs.update(REF.findall(answer.replace("\\n", " ")))
         result = json.loads(answer)
         if result.get("error", {}).get("code") == "still_running":

@@ -32,10 +32,9 @@ class MarkdownRenderer {
     return groupRuns(nodes, isInline).flatMap((part, at, parts) => {
       if (Array.isArray(part)) return this.passage(part);
       // Code that has an element for each line is still one block.
-      const isLine = (other: unknown) => isCodeLine(other as TreeNode | TreeNode[] | undefined);
-      if (!isLine(part)) return this.block(part);
-      if (isLine(parts[at - 1])) return [];
-      const end = parts.findIndex((other, index) => index > at && !isLine(other));
+      if (!isCodeLine(part)) return this.block(part);
+      if (isCodeLine(parts[at - 1])) return [];
+      const end = parts.findIndex((other, index) => index > at && !isCodeLine(other));
       return [fenced(codeText(parts.slice(at, end < 0 ? undefined : end).flat()))];
     });
   }

@@ -6,8 +6,8 @@ import { ListenerGroup, onDisconnect } from "../lib/connection.ts";
 import { ancestry, contains, elementAt } from "../lib/dom.ts";
 import { elementOf } from "../lib/element-ids.ts";
 import { suppressEvent } from "../lib/events.ts";
+import { CELLS } from "../tree/roles.ts";
 import { isFromPerson } from "./attribution.ts";
-import { CELLS } from "./hit-test.ts";
 
 const listeners = new ListenerGroup();
 let carried: DataTransfer | null = null;

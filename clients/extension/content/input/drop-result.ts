@@ -5,7 +5,8 @@ import type { Point } from "../../protocol/tree.ts";
 import { onDisconnect } from "../lib/connection.ts";
 import { ancestry, centreOf, contains, kindOf, plainText } from "../lib/dom.ts";
 import { elementOf, idOf } from "../lib/element-ids.ts";
-import { CELLS, layoutBoxOf } from "./hit-test.ts";
+import { CELLS } from "../tree/roles.ts";
+import { layoutBoxOf } from "./hit-test.ts";
 
 type Position = NonNullable<Step["position"]>;
 

@@ -20,7 +20,6 @@ import { noteOwnScroll } from "../watch/own-scrolls.ts";
 /** Where to click, or else the element that is in the way and its ancestors: none if off the screen. */
 export type HitTest = { point: Point; moving: boolean } | { cover: number[] };
 
-export const CELLS = "td, [role=gridcell], [role=cell]";
 const FRACTIONS = [0.5, 0.25, 0.75, 0.08, 0.92];
 const MOVES = /transform|translate|scale|\b(top|left|right|bottom|height|width)\b|margin/;
 const MAX_TEXTS = 40;

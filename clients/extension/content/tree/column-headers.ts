@@ -1,10 +1,12 @@
 // Names a field in a table after the column that it stands in.
 
+import { CELLS } from "./roles.ts";
+
 const SAME_EDGE_PX = 2;
 
 /** A field that is alone in its cell goes by its column. Its row tells it from the others. */
 export function columnHeaderOf(field: Element): string {
-  const cell = field.closest("td, [role=gridcell], [role=cell]");
+  const cell = field.closest(CELLS);
   // The options of a list, and the text that a text area began with, are no text of the cell.
   if (!cell || cell.textContent.trim() !== field.textContent.trim()) return "";
   return headersAbove(cell)

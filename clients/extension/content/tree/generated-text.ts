@@ -14,7 +14,7 @@ const MARKER = /^\s*(\d|[-+−±!~<>$#]{1,3}|\s)\s*$/;
 
 export class GeneratedText {
   /** The last value of each CSS counter, by the element that resets it. */
-  private readonly counters = new Map<Element | undefined, Map<string, number>>();
+  private readonly counters = new Map<Element, Map<string, number>>();
 
   append(
     siblings: PageNode[],
@@ -49,8 +49,9 @@ export class GeneratedText {
   /** A highlighter may number the lines of a `<pre>` in a layer of empty elements beside them. */
   firstLineNumberOf(pre: Element): number | undefined {
     const first = pre.querySelector("[aria-hidden=true] > :first-child:empty");
+    if (!first?.checkVisibility()) return;
     const lines = pre.textContent.replace(/\n$/, "").split("\n").length;
-    if (!first?.checkVisibility() || first.parentElement?.childElementCount !== lines) return;
+    if (first.parentElement?.childElementCount !== lines) return;
     const number = this.textOf(first, getComputedStyle(first, "::before"));
     return /^\d+$/.test(number) ? Number(number) : undefined;
   }

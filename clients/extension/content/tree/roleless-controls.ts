@@ -3,6 +3,7 @@
 import { HANDLER_EVENT } from "../../protocol/page-events.ts";
 import { type PageNode, textOf } from "../../protocol/tree.ts";
 import { overlaps } from "../visibility/rects.ts";
+import { CELLS } from "./roles.ts";
 
 const MAX_HANDLER_TEXT_LENGTH = 400;
 const ACTIVE_CLASS =
@@ -51,9 +52,8 @@ function isLabel(element: Element): boolean {
 
 /** A data grid listens on every cell. Its rows are read as rows, and a cell goes by its text. */
 function isPlainCell(element: Element, children: PageNode[]): boolean {
-  const cells = "td, [role=gridcell], [role=cell]";
   const row = element.parentElement;
-  if (!row || !element.matches(cells)) return false;
+  if (!row || !element.matches(CELLS)) return false;
   // The days of a calendar have no words.
   const isInDataGrid =
     element.matches("[aria-rowcount] [aria-colindex]") ||
@@ -63,7 +63,7 @@ function isPlainCell(element: Element, children: PageNode[]): boolean {
       getComputedStyle(element).cursor === getComputedStyle(row).cursor);
   if (!isInDataGrid && !(hasHandler(row) && textOf(children))) return false;
   return [element.previousElementSibling, element.nextElementSibling].every(
-    (other) => !other?.matches(cells) || hasHandler(other),
+    (other) => !other?.matches(CELLS) || hasHandler(other),
   );
 }
 

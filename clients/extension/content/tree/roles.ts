@@ -4,6 +4,8 @@ import { getRole } from "dom-accessibility-api";
 import { FIELD_ROLES, LANDMARK_ROLES } from "../../protocol/tree.ts";
 import { isEditable } from "../lib/dom.ts";
 
+export const CELLS = "td, [role=gridcell], [role=cell]";
+
 const CONTROL_ROLES = new Set([
   ...FIELD_ROLES,
   ..."link button tab option menuitem menuitemcheckbox menuitemradio treeitem".split(" "),
