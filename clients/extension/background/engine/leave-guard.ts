@@ -7,6 +7,7 @@ import { ROUTE_EVENTS } from "../../protocol/page-events.ts";
 import type { LeaveKind } from "../../protocol/prompts.ts";
 import { may, originOf } from "../permissions/access.ts";
 import { mayPrompt } from "../permissions/prompts.ts";
+import { tabNumberOf } from "../state/tab-numbers.ts";
 import { type Frame, ignoreFrameGone } from "../tab/frame.ts";
 import { isOwnTab } from "../tab/own-tabs.ts";
 import { routeShim } from "../tab/shims/route-shim.ts";
@@ -120,8 +121,8 @@ async function askToLeave(
   const { tab, agent } = batch;
   const { url, title = "" } = await tab.info();
   const reason = hasInput
-    ? `Tab ${tab.id} may hold the person's unsent input`
-    : `Tab ${tab.id} is the person's, on a site where you may not act`;
+    ? `Tab ${tabNumberOf(tab.id)} may hold the person's unsent input`
+    : `Tab ${tabNumberOf(tab.id)} is the person's, on a site where you may not act`;
   const refusal = (why: string) => `${reason}, and ${why}. ${outcome}`;
   if (!(await mayPrompt()))
     throw new BridgeError("permission_denied", refusal("nobody can be asked"));

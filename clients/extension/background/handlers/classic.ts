@@ -8,6 +8,7 @@ import { LANDMARK_ROLES, textOf } from "../../protocol/tree.ts";
 import type { Caller } from "../permissions/access.ts";
 import { clip } from "../privacy/clip.ts";
 import { maskUrl } from "../privacy/urls.ts";
+import { tabNumberOf } from "../state/tab-numbers.ts";
 import { readPdfTab } from "../tab/file-reader.ts";
 import { secretPlaces } from "../tab/masked-values.ts";
 import { markPageSeen } from "../tab/seen-page.ts";
@@ -43,7 +44,7 @@ export async function pageContext(request: GetPageContext, caller: Caller): Prom
     markPageSeen(caller.agent, tab, snapshot);
     const main = findAll(root, (node) => node.role === "main")[0] ?? root;
     return {
-      tabId: tab.id,
+      tabId: tabNumberOf(tab.id),
       url: clipToTokens(url, 200),
       title: clipToTokens(title, 80),
       timestamp: new Date().toISOString(),

@@ -11,6 +11,7 @@ import { LANDMARK_ROLES } from "../../protocol/tree.ts";
 import { evidenceOf, readableUrl } from "../evidence/index.ts";
 import type { Caller } from "../permissions/access.ts";
 import { clip } from "../privacy/clip.ts";
+import { tabNumberOf } from "../state/tab-numbers.ts";
 import { takeSnapshot } from "../tab/snapshot.ts";
 import { chooseTab } from "../tab/tabs.ts";
 import { MAX_NAME_LENGTH, refTo } from "../view/describe.ts";
@@ -34,7 +35,7 @@ export async function pageFacts(request: GetFacts, caller: Caller): Promise<Page
   const snapshot = request.controls === false ? undefined : await takeSnapshot(tab, caller);
   // The tab may have gone elsewhere meanwhile.
   const url = clip(await readableUrl(tab, caller), MAX_URL_LENGTH);
-  const facts = { tabId: tab.id, url, evidence };
+  const facts = { tabId: tabNumberOf(tab.id), url, evidence };
   return { ...facts, ...(snapshot && partsOf(snapshot.root, MAX_BYTES - bytesOf(facts))) };
 }
 

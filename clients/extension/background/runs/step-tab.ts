@@ -5,6 +5,7 @@ import type { Agent, Step } from "../../protocol/generated.ts";
 import { levelOf } from "../../protocol/step-rules.ts";
 import type { Batch } from "../engine/batch/batch.ts";
 import { currentTabOf, tabsActedIn, tabsAgentActedIn, tabUseOf } from "../state/conversations.ts";
+import { tabNumberOf } from "../state/tab-numbers.ts";
 import { listTabs } from "../tab/list-tabs.ts";
 import { isOwnTab } from "../tab/own-tabs.ts";
 import { activeTab, chooseTab, findTab } from "../tab/tabs.ts";
@@ -35,9 +36,10 @@ export async function assertTabIsClear(agent: Agent): Promise<void> {
   if (tabIds.length < 2) return;
   const listed = (await listTabs(agent)).tabs;
   const open = [];
-  for (const tabId of tabIds.reverse()) {
+  for (const id of tabIds.reverse()) {
+    const tabId = tabNumberOf(id);
     const { url, title } = listed.find((tab) => tab.tabId === tabId) ?? {};
-    if (await findTab(tabId)) open.push({ tabId, url, title });
+    if (await findTab(id)) open.push({ tabId, url, title });
   }
   // With all of them closed, there is nothing to choose from, and `tab_not_found` follows.
   if (open.length === 0) return;
@@ -61,9 +63,10 @@ async function tabsItMayMean(agent: Agent): Promise<number[]> {
 /** Only in a tab that the call names, or in one of the agent's own in which this caller works. */
 async function mayNavigateInPlace(batch: Batch, named: number | undefined): Promise<boolean> {
   const { agent, index } = batch;
-  const tabId = index === 0 ? (named ?? currentTabOf(agent)) : batch.currentTab?.id;
+  if (index === 0 && named !== undefined) return true;
+  const tabId = index === 0 ? currentTabOf(agent) : batch.currentTab?.id;
   if (tabId === undefined) return false;
-  if (tabId === named) return true;
+  if (tabNumberOf(tabId) === named) return true;
   const tab = tabUseOf(agent, tabId)?.actedAt && (await findTab(tabId));
   return !!tab && isOwnTab(agent, tab);
 }

@@ -6,6 +6,7 @@ import { describeDownload } from "../files/downloads.ts";
 import { disclosedUrl, may, originOf } from "../permissions/access.ts";
 import { clip } from "../privacy/clip.ts";
 import { redactText, redactUrl } from "../privacy/redact.ts";
+import { tabNumberOf } from "../state/tab-numbers.ts";
 import type { Effects } from "../view/trim-effects.ts";
 import { getTab } from "./browser-tabs.ts";
 import { adoptTab } from "./own-tabs.ts";
@@ -153,7 +154,7 @@ async function disclose(
       const tab = await getTab(effect.tabId);
       const shown = [tab?.pendingUrl, tab?.url].find((at) => /^https?:/.test(at ?? ""));
       const url = await disclosedUrl(agent, shown ?? effect.url);
-      return tab && { tabId: effect.tabId, url: clip(url, MAX_TEXT_LENGTH) };
+      return tab && { tabId: tabNumberOf(effect.tabId), url: clip(url, MAX_TEXT_LENGTH) };
     }
     case "dialogs": {
       const { type, answer, message, url } = effect;

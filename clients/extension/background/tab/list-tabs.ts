@@ -5,6 +5,7 @@ import { withoutInvisible } from "../../protocol/hidden-text.ts";
 import { disclosedUrl, isOpenToAgents, may, originOf } from "../permissions/access.ts";
 import { clip } from "../privacy/clip.ts";
 import { titleWithoutAddress } from "../privacy/urls.ts";
+import { tabNumberOf } from "../state/tab-numbers.ts";
 import { countTokens } from "../view/tokens.ts";
 import { hasCrashed, withWritersAddress } from "./browser-tabs.ts";
 import { activeTab, isHandedOver, watchTabs } from "./tabs.ts";
@@ -25,7 +26,7 @@ export async function listTabs(agent: Agent) {
     }
     const title = titleWithoutAddress(withoutInvisible(tab.title ?? ""), tab.url ?? "");
     const entry = {
-      tabId: tab.id,
+      tabId: tabNumberOf(tab.id),
       url: clip(await disclosedUrl(agent, tab.url), MAX_URL_LENGTH),
       title: clip(title, MAX_TITLE_LENGTH),
       active: tab.id === active?.id,

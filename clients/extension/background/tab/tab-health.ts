@@ -7,6 +7,7 @@ import { ignoring } from "../lib/errors.ts";
 import { listen } from "../lib/listen.ts";
 import { withTimeout } from "../lib/time.ts";
 import { may, originOf } from "../permissions/access.ts";
+import { tabNumberOf } from "../state/tab-numbers.ts";
 import { hasCrashed, runInPage } from "./browser-tabs.ts";
 import type { Debugger } from "./debugger.ts";
 
@@ -112,7 +113,7 @@ export class TabHealth {
   }
 
   private describe(name: BrowserState["name"]): BrowserState {
-    const call = `act {"tabId":${this.tab.id},"steps":[{"action":"reload"}]}`;
+    const call = `act {"tabId":${tabNumberOf(this.tab.id)},"steps":[{"action":"reload"}]}`;
     const remedy = /^(unloaded|crashed)$/.test(name)
       ? `Ask the person to open it if you may only read the site. Otherwise reload it: ${call}`
       : `To keep what is on the page, wait or use handoff. Otherwise reload it: ${call}`;

@@ -3,6 +3,7 @@
 import type { Notice } from "../../protocol/content-messages.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import { poll } from "../lib/time.ts";
+import { tabNumberOf } from "../state/tab-numbers.ts";
 import { type Frame, ignorePageError } from "./frame.ts";
 
 /** For this long after a key or a click, the person counts as being at work. */
@@ -61,6 +62,6 @@ export async function awaitPause(
 export function interruption(tabId: number): BridgeError {
   return new BridgeError(
     "interrupted_by_user",
-    `The person is typing or clicking in tab ${tabId}, so it was left as it is. Try again when they are done.`,
+    `The person is typing or clicking in tab ${tabNumberOf(tabId)}, so it was left as it is. Try again when they are done.`,
   );
 }

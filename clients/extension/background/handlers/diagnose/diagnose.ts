@@ -10,6 +10,7 @@ import {
   readableUrl,
 } from "../../evidence/index.ts";
 import type { Caller } from "../../permissions/access.ts";
+import { tabNumberOf } from "../../state/tab-numbers.ts";
 import { chooseTab } from "../../tab/tabs.ts";
 import { pageStateOf } from "./page-state.ts";
 import { report } from "./report.ts";
@@ -27,6 +28,6 @@ export async function diagnose(request: Diagnose, caller: Caller): Promise<Diagn
   const evidence = await evidenceOf(tab, agent, !page.browserState);
   // The tab may have gone elsewhere meanwhile.
   const url = await readableUrl(tab, caller);
-  const input = { tabId: tab.id, url, now: Date.now(), evidence, page };
+  const input = { tabId: tabNumberOf(tab.id), url, now: Date.now(), evidence, page };
   return report({ ...input, hasRecordingStopped: hasRecordingStopped(tab, agent) }, request);
 }

@@ -15,6 +15,7 @@ import { platform } from "../../platform/index.ts";
 import type { Outcome } from "../../runs/outcome.ts";
 import { runToOutcome } from "../../runs/runs.ts";
 import { assertTabIsClear } from "../../runs/step-tab.ts";
+import { tabNumberOf } from "../../state/tab-numbers.ts";
 import type { Frame } from "../../tab/frame.ts";
 import { injectDialogShim } from "../../tab/shims/dialog-shim.ts";
 import { chooseTab } from "../../tab/tabs.ts";
@@ -43,7 +44,11 @@ export async function evaluate(request: Evaluate, caller: Caller): Promise<Outco
       const reply = await withScriptGuarded(batch, () =>
         runWithTimeout(batch, top, script, maxTokens * CHARACTERS_PER_TOKEN),
       );
-      const header = { tabId: top.tabId, url: clipToTokens(url, maxTokens / 8), untrusted: true };
+      const header = {
+        tabId: tabNumberOf(top.tabId),
+        url: clipToTokens(url, maxTokens / 8),
+        untrusted: true,
+      };
       return { ok: true, data: dataOf(parseReply(reply), header, maxTokens) };
     } finally {
       batch.leaveTab();

@@ -9,6 +9,7 @@ import { targetOf } from "../../engine/targets/targets.ts";
 import { ignoreBrowserError } from "../../lib/errors.ts";
 import { poll } from "../../lib/time.ts";
 import type { Caller } from "../../permissions/access.ts";
+import { tabNumberOf } from "../../state/tab-numbers.ts";
 import type { Frame } from "../../tab/frame.ts";
 import { secretPlaces } from "../../tab/masked-values.ts";
 import { markPageSeen } from "../../tab/seen-page.ts";
@@ -64,7 +65,7 @@ async function takeScreenshot(tab: Tab, request: Screenshot, caller: Caller): Pr
     ].filter(Boolean);
     const [x, y] = [area.box.x, area.box.y].map(Math.round);
     return {
-      tabId: tab.id,
+      tabId: tabNumberOf(tab.id),
       url: clipToTokens(snapshot.url, 80),
       ...picture.size,
       scale: Math.round(picture.scale * 1000) / 1000,
