@@ -56,7 +56,7 @@ def assert_no_payroll(*results):
 
 def download(agent, tab, link):
     clicked = agent.ok("act", tabId=tab.id, steps=[{"action": "click", "text": link}])
-    effects = [clicked["effects"]]
+    effects = [clicked.get("effects", {})]
 
     def downloads():
         effects.append(agent.ok("observe", tabId=tab.id).get("effects", {}))

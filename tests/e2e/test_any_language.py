@@ -40,7 +40,7 @@ def play(case: Case, tabs: Tabs, site: Site) -> Json:
         site.route(path, reply)
     tab = tabs.open(site.page(case.html), background=True)
     result = tab.call("act", steps=case.steps, maxTokens=4000)
-    error, effects = result.get("error", {}), result["data"]["effects"]
+    error, effects = result.get("error", {}), result["data"].get("effects", {})
     # A class such as "toast" only decides under which of the two a text is listed.
     if messages := effects.pop("toasts", []) + effects.pop("messages", []):
         effects["messages"] = messages

@@ -117,7 +117,7 @@ def open_by(kind, tabs, site):
     url = site.route(path, Reply(OPENED))
     count = len(site.reports("opened"))
     tab = tabs.open(site.page(html.replace("URL", url)), background=True)
-    effects = tab.act(click("Open"))["effects"]
+    effects = tab.act(click("Open")).get("effects", {})
     assert [opened["url"] for opened in effects["openedTabs"]] == [url], kind
     told = site.wait_for("opened", count + 1)
     (visit,) = site.visits(path)
@@ -174,7 +174,7 @@ def test_a_link_to_a_frame_or_one_that_the_page_cancels_opens_no_tab(tabs, site,
         <a href={url} target=_blank>Preview</a><script>
           onclick = (event) => event.target.text !== "Preview"</script>"""
     done = tabs.open(site.page(html), background=True).act(click("Preview"), click("Show"))
-    assert "openedTabs" not in done["effects"]
+    assert "openedTabs" not in done.get("effects", {})
     assert site.reports("opened") == [[False, "pane"]]
 
 
@@ -184,7 +184,7 @@ def test_a_download_leaves_no_tab_behind(tabs, site, in_another_application):
     url = site.route("/export", Reply("a,b", headers=headers))
     tab = tabs.open(site.page(f"<a href={url} target=_blank>Export</a>"), background=True)
     in_another_application()
-    effects = tab.act(click("Export"))["effects"]
+    effects = tab.act(click("Export")).get("effects", {})
     assert (len(effects["downloads"]), effects.get("openedTabs")) == (1, None)
 
 
@@ -238,7 +238,7 @@ def test_a_page_that_routes_by_script_is_not_asked_to_stay(tabs, site):
     html = f"""<a href=/inbox>Inbox</a><script>{GUARDS["link"]};
         navigation.onnavigate = (event) => event.intercept()</script>"""
     done = tabs.open(site.page(html), background=True).act(click("Inbox"))
-    assert (done["url"], done["effects"]) == (site.url("/inbox"), {"navigated": True})
+    assert (done["url"], done.get("effects", {})) == (site.url("/inbox"), {"navigated": True})
 
 
 @pytest.mark.slow

@@ -21,7 +21,7 @@ def button(script):
 
 
 def prompts(result):
-    dialogs = result["effects"].get("dialogs", [])
+    dialogs = result.get("effects", {}).get("dialogs", [])
     assert all("handoff" in each["answer"] or "without it" in each["answer"] for each in dialogs)
     return [(each["type"], each.get("message")) for each in dialogs]
 
@@ -148,7 +148,7 @@ def test_no_other_app_is_opened(open_tab, site, html):
     tab = open_tab(site.page(html))
     result = tab.act(click("Go"))
     assert prompts(result) == [("open in app", "notes:")]
-    assert "openedTabs" not in result["effects"]
+    assert "openedTabs" not in result.get("effects", {})
     assert_still_works(tab, site)
 
 

@@ -78,7 +78,7 @@ def test_a_click_does_not_get_there(site, tabs, agent, trusted, closed, ways):
         if trusted or way != "post to a new tab":
             error = result.get("error", {})
             assert (error.get("code"), error.get("origin")) == ("permission_denied", origin), way
-        assert "downloads" not in result["data"]["effects"], way
+        assert "downloads" not in result["data"].get("effects", {}), way
         if way != "meta refresh":
             assert site.evaluate("draft.value", url) == "kept", way
         assert open_tab_count(agent) == 2, way

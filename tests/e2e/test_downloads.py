@@ -115,7 +115,7 @@ def test_of_an_ungranted_origin_only_that_is_told(
     site.route("/away", Reply(status=302, headers={"Location": f"{site.ungranted_origin}/pay"}))
     result = open_tab(site.page("<a href=/away>Get it</a>")).call("act", steps=[GET_IT])
     assert result["error"]["origin"] == site.ungranted_origin
-    assert "downloads" not in result["data"]["effects"]
+    assert "downloads" not in result["data"].get("effects", {})
     assert site.visits("/pay") == []
 
 

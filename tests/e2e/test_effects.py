@@ -34,7 +34,10 @@ def test_the_result_shows_what_the_click_led_to(open_tab, site, handler):
     if "location" in handler:
         assert done["effects"] == {"navigated": True}
     else:
-        assert (list(done["effects"]), done["effects"]["messages"][-1]) == (["messages"], "Arrived")
+        assert (list(done.get("effects", {})), done["effects"]["messages"][-1]) == (
+            ["messages"],
+            "Arrived",
+        )
 
 
 @pytest.mark.slow
@@ -61,7 +64,7 @@ def test_toasts_failed_requests_and_errors(open_tab, site):
     handler = """out.innerHTML = '<div role=alert>Not saved</div>';
         setTimeout(() => out.innerHTML = '', 100);
         fetch('/save?token=hush', {method: 'POST'}); null.save()"""
-    effects = open_tab(site.page(button(handler))).act(click("Go"))["effects"]
+    effects = open_tab(site.page(button(handler))).act(click("Go")).get("effects", {})
     assert effects["toasts"] == ["Not saved"]
     assert effects["failedRequests"] == [{"method": "POST", "url": "/save", "status": 500}]
     assert "TypeError" in effects["errors"][0]
@@ -71,10 +74,10 @@ def test_late_effects_come_once_with_the_next_result(open_tab, site):
     tab = open_tab(site.page(button(SHOW)))
     tab.act(click("Go"))
     tab.evaluate("out.innerHTML = '<div role=status>Sent</div>'; fetch('/missing').then(() => 0)")
-    effects = tab.act(step("wait", timeoutMs=300))["effects"]
+    effects = tab.act(step("wait", timeoutMs=300)).get("effects", {})
     assert effects["toasts"] == ["Sent"]
     assert effects["failedRequests"][0]["status"] == 404
-    assert tab.act(step("read"))["effects"] == {}
+    assert "effects" not in tab.act(step("read"))
 
 
 @pytest.mark.parametrize(
@@ -98,7 +101,7 @@ def test_a_dialog_that_no_step_opened_waits_for_an_answer(open_tab, site, browse
     tab.act(click("Go"))
     tab.evaluate("void setTimeout(() => report('answer', confirm('Stay signed in?')))")
     if "native_dialogs" not in browser.capabilities:
-        assert tab.act(step("wait", timeoutMs=1500, dialog="accept"))["effects"] == {}
+        assert "effects" not in tab.act(step("wait", timeoutMs=1500, dialog="accept"))
         assert site.reports("answer") == []
         return
     wait_until(lambda: not tab.call("observe")["ok"], "the dialog")

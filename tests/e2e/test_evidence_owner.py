@@ -82,7 +82,7 @@ def evidence(tab):
     results += [tab.ok("diagnose", query=word) for word in ["private", "hours"]]
     told = [[result["verdict"], result["evidence"]] for result in results]
     told.append(tab.ok("query_facts", query="url(_, Text)")["rows"])
-    return json.dumps([*told, tab.act({"action": "read"})["effects"]])
+    return json.dumps([*told, tab.act({"action": "read"}).get("effects", {})])
 
 
 def assert_stopped(tab, site):
@@ -97,7 +97,7 @@ def test_another_agent_gets_neither_the_first_ones_evidence_nor_the_persons(
     tabs, site, hands, as_other
 ):
     tab = tabs.open(site.page(CLINIC))
-    assert "/api/hours" in json.dumps(tab.act(click("Hours"))["effects"])
+    assert "/api/hours" in json.dumps(tab.act(click("Hours")).get("effects", {}))
     assert "hours" not in evidence(as_other(tab))
     click_by_hand(hands, site, tab, "#search")
     hands.type("ab")
@@ -122,7 +122,7 @@ def test_a_stopped_recording_is_not_healthy_until_the_next_step(tabs, site, hand
     tab.evaluate("leak('private')")
     assert "private" not in json.dumps(tab.ok("diagnose", topic="network"))
 
-    assert "private" not in json.dumps(tab.act(click("Open"))["effects"])
+    assert "private" not in json.dumps(tab.act(click("Open")).get("effects", {}))
     diagnosis(tab, "healthy")
     tab.act(click("Hours"))
     diagnosis(tab, "client_error", ["/api/hours"])

@@ -77,7 +77,7 @@ def test_a_pdf_that_the_page_made_reads_as_text(tabs: Tabs, site: Site, trusted:
         site.page("""<button onclick="fetch('/invoice.pdf').then((answer) => answer.blob())
             .then((blob) => window.open(window.URL.createObjectURL(blob)))">View</button>""")
     )
-    effects = tab.act({"action": "click", "text": "View"})["effects"]
+    effects = tab.act({"action": "click", "text": "View"}).get("effects", {})
     if not trusted:
         assert effects["dialogs"][0].items() >= BLOCKED_POPUP.items()
         return

@@ -36,7 +36,7 @@ def test_the_next_result_names_a_lost_value_once(tabs, site):
     tab.evaluate("seats.value = 5")
     [loss] = tab.ok("observe")["effects"]["valuesNotKept"]
     assert 'Seats is now showing "5"' in loss
-    assert "valuesNotKept" not in tab.act({"action": "read"})["effects"]
+    assert "valuesNotKept" not in tab.act({"action": "read"}).get("effects", {})
     tab.act(fill("Seats", "4"))
     tab.evaluate("seats.value = ''")
     assert tab.act({"action": "read"})["effects"]["valuesNotKept"][0].endswith("empty.")
@@ -64,8 +64,8 @@ def test_a_value_is_still_watched_after_another_click(tabs, site):
 
 def test_what_the_agents_own_click_changes_is_no_loss(tabs, site):
     tab = tabs.open(order(site))
-    assert (
-        "valuesNotKept" not in tab.act(fill("Seats", "2"), click("More"), click("Book"))["effects"]
+    assert "valuesNotKept" not in tab.act(fill("Seats", "2"), click("More"), click("Book")).get(
+        "effects", {}
     )
     tab.act(fill("Seats", "7"), click("Book"), click("Book"))
     assert site.reports("sent") == ["3", "7", ""]

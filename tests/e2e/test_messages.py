@@ -21,7 +21,7 @@ FORM = (
 
 
 def messages(done):
-    return done["effects"].get("messages", [])
+    return done.get("effects", {}).get("messages", [])
 
 
 @pytest.mark.parametrize(
@@ -73,7 +73,7 @@ def test_an_answer_in_any_markup(tabs, site, answer):
         <button onclick="{answer}">Go</button></div><script>NO = {json.dumps(NO)}</script>""")
     )
     assert tab.act(click("Go"))["effects"] == {"messages": [NO]}
-    assert tab.act(step("read"))["effects"] == {}
+    assert "effects" not in tab.act(step("read"))
 
 
 @pytest.mark.parametrize(
@@ -98,7 +98,7 @@ def test_the_pages_content_is_no_message(tabs, site, change):
         <button onclick="{change}">Go</button>""")
     )
     done = tab.act(click("Go"))
-    assert done["effects"] == {}
+    assert "effects" not in done
     assert done["delta"]
 
 
@@ -109,7 +109,7 @@ def test_the_banner_on_the_page_that_a_submit_led_to(tabs, site, rest):
     site.route("/save", Reply(f"<main><div class=x><p>{NO}</p></div>{rest or other}</main>"))
     tab = tabs.open(site.page(f"<main>{MENU}{FORM}{OPTIONS}</main>"))
     done = tab.act(fill("Code", "7"), click("Go"))
-    assert list(done["effects"].items()) == [("messages", [NO]), ("navigated", True)]
+    assert list(done.get("effects", {}).items()) == [("messages", [NO]), ("navigated", True)]
 
 
 def test_a_page_that_a_link_leads_to_has_no_messages(tabs, site):

@@ -66,7 +66,7 @@ def test_a_link_that_the_page_handles_opens_no_tab(site, open_tab):
     page = "<a href=/report onclick=\"this.after('Marked'); return false\">Open</a>"
     result = open_tab(site.page(page)).act(click("Open", modifiers=["Control"]))
     assert "Marked" in str(result)
-    assert "openedTabs" not in result["effects"]
+    assert "openedTabs" not in result.get("effects", {})
     assert site.visits("/report") == []
 
 
@@ -77,7 +77,7 @@ def test_no_key_leads_to_a_site_without_a_grant(site, open_tab, agent, key, way)
     pages = {"link": f"<a href={url}>Open</a>", "form": f"<form action={url}><button>Open</button>"}
     result = open_tab(site.page(pages[way])).call("act", steps=[click("Open", modifiers=[key])])
     if key == "Alt":
-        assert result["ok"] and "downloads" not in result["data"]["effects"]
+        assert result["ok"] and "downloads" not in result["data"].get("effects", {})
     else:
         assert result["error"]["code"] == "permission_denied"
     assert site.visits("/closed") == []

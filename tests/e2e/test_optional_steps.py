@@ -23,7 +23,9 @@ def test_an_idle_page_is_not_waited_for_unless_the_step_says_so(site, open_tab):
     # Twenty whole timeouts would outlast the call.
     assert len(tab.act(*[click("Accept", optional=True)] * 20)["effects"]["skipped"]) == 20
     tab.evaluate("void setTimeout(() => late.hidden = false, 1000)")
-    assert "skipped" not in tab.act(click("Accept", optional=True, timeoutMs=20000))["effects"]
+    assert "skipped" not in tab.act(click("Accept", optional=True, timeoutMs=20000)).get(
+        "effects", {}
+    )
     assert site.reports("accepted") == [1]
 
 

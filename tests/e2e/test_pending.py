@@ -30,10 +30,13 @@ def test_a_slow_request_is_pending_and_its_end_comes_with_the_next_result(open_t
     assert tab.act(click("Go"))["effects"] == pending
     assert tab.ok("observe")["effects"] == pending
     failed = tab.call("act", steps=[step("expect", "Paid", timeoutMs=50)])
-    assert (failed["error"]["code"], failed["data"]["effects"]) == ("expectation_failed", pending)
-    effects = tab.act(step("wait", timeoutMs=5500))["effects"]
+    assert (failed["error"]["code"], failed["data"].get("effects", {})) == (
+        "expectation_failed",
+        pending,
+    )
+    effects = tab.act(step("wait", timeoutMs=5500)).get("effects", {})
     assert effects == {"messages": ["Karte abgelehnt"], "finished": ["POST /pay: 200"]}
-    assert tab.act(step("read"))["effects"] == {}
+    assert "effects" not in tab.act(step("read"))
 
 
 @pytest.mark.slow
@@ -44,7 +47,7 @@ def test_a_read_has_the_new_text_or_says_that_it_is_pending(tabs, site, seconds,
     tab = tabs.open(site.page(f'<button onclick="{go}">Go</button><main id=m>Balance 900</main>'))
     done = tab.act(click("Go"), step("read"))
     assert done["reads"] == [shown]
-    assert ("pending" in done["effects"]) is (shown == "Balance 900")
+    assert ("pending" in done.get("effects", {})) is (shown == "Balance 900")
 
 
 @pytest.mark.smoke
@@ -62,7 +65,7 @@ def test_a_wait_ends_with_the_work_and_what_follows_from_it(open_tab, site):
     site.route("/next", Reply(delay=1))
     tab = open_tab(site.page(button(f"setTimeout(() => fetch('/next').then(() => {SHOW}), 4000)")))
     assert tab.act(click("Go"))["effects"] == {"pending": ["a timer of 4 s", ADVICE]}
-    effects = tab.act(step("wait"))["effects"]
+    effects = tab.act(step("wait")).get("effects", {})
     assert (effects["messages"], "pending" in effects) == (["Karte abgelehnt"], False)
 
 
@@ -111,7 +114,9 @@ def test_a_socket_message_without_a_reply(open_tab, site):
     ids=["far off", "cleared", "loop", "hides a toast"],
 )
 def test_timers_that_bring_no_answer_are_not_pending(tabs, site, handler):
-    assert "pending" not in tabs.open(site.page(button(handler))).act(click("Go"))["effects"]
+    assert "pending" not in tabs.open(site.page(button(handler))).act(click("Go")).get(
+        "effects", {}
+    )
 
 
 def test_the_page_keeps_its_timers(tabs, site):
@@ -140,13 +145,13 @@ def test_a_failed_step_says_whether_it_changed_the_page(tabs, site):
 )
 def test_a_change_without_a_mutation_is_an_effect(tabs, site, handler):
     page = "<style></style><h1>Open</h1><input id=amount aria-label=Amount value=1>"
-    assert tabs.open(site.page(page + button(handler))).act(click("Go"))["effects"] == {}
+    assert "effects" not in tabs.open(site.page(page + button(handler))).act(click("Go"))
 
 
 def test_an_ellipsis_that_was_there_is_no_sign_of_work(tabs, site):
     handler = "hint.className = 'lit'; menu.ariaLabel = 'Create…'"
     page = "<p id=hint>Search…</p><div id=menu>+</div>"
-    assert tabs.open(site.page(page + button(handler))).act(click("Go"))["effects"] == {}
+    assert "effects" not in tabs.open(site.page(page + button(handler))).act(click("Go"))
 
 
 @pytest.mark.slow
@@ -159,4 +164,4 @@ def test_a_switch_gets_its_verdict_once_the_server_has_answered(tabs, site, agre
     )
     result = tab.call("act", steps=[step("check", "On", checked=True)])
     assert result.get("error", {}).get("code") == (None if agrees else "value_not_kept")
-    assert "pending" not in result["data"]["effects"]
+    assert "pending" not in result["data"].get("effects", {})

@@ -24,7 +24,7 @@ def test_each_gesture_arrives_as_its_events(open_tab, site, trusted):
     done = tab.act(*[step(action, "Target") for action in actions])
     types = ["mouseenter", "click", "click", "click", "dblclick", "contextmenu", "click"]
     assert site.reports("event") == [[each, trusted] for each in types]
-    assert "noEffect" not in done["effects"]
+    assert "noEffect" not in done.get("effects", {})
     assert ("synthetic" not in done) is trusted
 
 
@@ -46,7 +46,7 @@ def test_hover_opens_a_menu_made_of_styles(open_tab, site, trusted):
     )
     done = tab.call("act", steps=[step("hover", "Account"), click("Pay")])
     assert done["ok"] is trusted
-    assert done["data"]["effects"] == ({} if trusted else {"noEffect": [0]})
+    assert done["data"].get("effects", {}) == ({} if trusted else {"noEffect": [0]})
     assert site.reports("paid") == ([True] if trusted else [])
 
 
@@ -229,7 +229,7 @@ def test_a_click_that_changes_nothing_says_so(open_tab, site, clock, trusted):
         assert done["effects"] == {"messages": ["Paid"], "noEffect": [0, 2, 3, 4]}
     else:
         # A slowed clock may be taken for an effect. A real effect is never overlooked.
-        assert 1 not in done["effects"].get("noEffect", [])
+        assert 1 not in done.get("effects", {}).get("noEffect", [])
 
 
 def test_a_poll_is_no_effect_of_a_click_but_another_request_is(tabs, site):
@@ -245,7 +245,7 @@ def test_a_poll_is_no_effect_of_a_click_but_another_request_is(tabs, site):
 
 def test_a_counter_is_not_taken_for_a_clock(open_tab, site):
     tab = open_tab(site.page("<button onclick='n.textContent++'>More</button><p id=n>0</p>"))
-    assert "noEffect" not in tab.act(*[click("More")] * 6)["effects"]
+    assert "noEffect" not in tab.act(*[click("More")] * 6).get("effects", {})
     assert tab.evaluate("n.textContent") == "6"
 
 
@@ -284,7 +284,7 @@ def test_shadow_roots(open_tab, site, mode):
         <template shadowrootmode={mode}><button onclick="report('paid'); this.after('Done')">
         <slot></slot></button></template><b>Pay</b></x-inner></template></x-outer>""")
     )
-    assert "noEffect" not in tab.act(click("Pay"))["effects"]
+    assert "noEffect" not in tab.act(click("Pay")).get("effects", {})
     assert site.reports("paid") == [True]
 
 
@@ -346,7 +346,7 @@ ORDER = "[...list.children].map(item => item.textContent).join()"
 @pytest.mark.parametrize("html", [HTML_DRAG, POINTER_DRAG], ids=["html", "pointer"])
 def test_dragging(open_tab, site, html):
     tab = open_tab(site.page(html))
-    assert tab.act(step("drag", "Ant", to="Cat", position="after"))["effects"] == {}
+    assert "effects" not in tab.act(step("drag", "Ant", to="Cat", position="after"))
     assert tab.evaluate(ORDER) == "Bee,Cat,Ant"
     tab.act(step("drag", "Ant", to="Cat", position="before"))
     assert tab.evaluate(ORDER) == "Bee,Ant,Cat"
@@ -431,6 +431,6 @@ def test_a_link_that_is_disabled_by_its_style(tabs, site):
 
 def test_dragging_a_slider_to_a_point(open_tab, site, trusted):
     tab = open_tab(site.page("<input id=r type=range aria-label=Level value=50>"))
-    effects = tab.act(step("drag", label="Level", toX=600, toY=18))["effects"]
+    effects = tab.act(step("drag", label="Level", toX=600, toY=18)).get("effects", {})
     outcome = ({}, "100") if trusted else ({"noEffect": [0]}, "50")
     assert (effects, tab.evaluate("r.value")) == outcome

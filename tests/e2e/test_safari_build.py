@@ -43,7 +43,7 @@ def test_a_covered_button_is_not_clicked(site, tabs):
 def test_a_move_within_the_document_is_seen(site, tabs):
     tab = tabs.open(site.page("<button onclick=\"history.pushState(0, '', '/inbox')\">Inbox"))
     done = tab.act(click("Inbox"))
-    assert (done["effects"], done["url"]) == ({"navigated": True}, site.url("/inbox"))
+    assert (done.get("effects", {}), done["url"]) == ({"navigated": True}, site.url("/inbox"))
     tab.act(step("navigate", url=site.url("/inbox#last")))
     assert tab.evaluate("location.hash") == "#last"
 

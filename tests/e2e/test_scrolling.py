@@ -28,7 +28,7 @@ def test_a_pane_that_only_hears_the_wheel_moves(open_tab, site, trusted):
     tab.act(step("scroll", label="Ledger", direction="bottom"))
     assert tab.evaluate("[entry, scrollY]") == [40, 0]
     at_end = tab.act(step("scroll", label="Ledger", direction="down"))
-    assert (at_end["effects"], tab.evaluate("scrollY")) == ({"noEffect": [0]}, 0)
+    assert (at_end.get("effects", {}), tab.evaluate("scrollY")) == ({"noEffect": [0]}, 0)
 
 
 def test_under_a_read_grant_the_wheel_is_made_by_script(tabs, site):

@@ -42,7 +42,10 @@ def test_clicks(managed, site):
         <p onmouseenter="report('event', 'hover')" ondblclick="report('event', 'double')"
         oncontextmenu="report('event', 'right')">File</p>""")
     done = tab.act(click("Pay"), click("Dead"))
-    assert (done["synthetic"], done["effects"]) == (True, {"messages": ["Paid"], "noEffect": [1]})
+    assert (done["synthetic"], done.get("effects", {})) == (
+        True,
+        {"messages": ["Paid"], "noEffect": [1]},
+    )
     assert site.reports("paid") == [False]
     tab.act(*[step(action, "File") for action in ("hover", "double_click", "right_click")])
     assert site.reports("event") == ["hover", "double", "right"]

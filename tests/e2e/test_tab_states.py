@@ -76,7 +76,7 @@ def test_a_rewritten_document_works_as_any_other(open_tab, site):
           Continue</button><script>second = {json.dumps(SECOND)}</script>""")
     )
     result = tab.act(click("Continue"))
-    assert "Second" in result["delta"] and "noEffect" not in result["effects"]
+    assert "Second" in result["delta"] and "noEffect" not in result.get("effects", {})
     assert "Done" in tab.act(step("fill", label="Code", value="41"), click("Confirm"))["delta"]
     assert site.reports("confirmed") == ["41"]
     assert [each["type"] for each in tab.act(click("Print"))["effects"]["dialogs"]] == ["print"]

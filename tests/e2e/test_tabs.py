@@ -33,7 +33,7 @@ def test_navigate_back_forward_and_reload(open_tab, site, trusted):
         (step("back"), first),
     ]:
         done = tab.act(going)
-        assert (done["url"], done["effects"]) == (url, {"navigated": True})
+        assert (done["url"], done.get("effects", {})) == (url, {"navigated": True})
         assert site.evaluate("location.href", url.split("#")[0]) == url
     tab.act(click("Pay"))
     assert site.reports("paid") == [trusted]
@@ -66,7 +66,7 @@ def test_a_load_that_fails(tabs, site, agent, action, trusted):
 @pytest.mark.parametrize("action", ["navigate", "open_tab"])
 def test_an_error_status_is_reported(tabs, site, action):
     tab = tabs.open(site.page("<p>Start"), background=True)
-    effects = tab.act(step(action, url=site.url("/missing")))["effects"]
+    effects = tab.act(step(action, url=site.url("/missing"))).get("effects", {})
     assert effects["failedRequests"] == [{"method": "GET", "url": "/missing", "status": 404}]
 
 

@@ -216,7 +216,7 @@ def test_a_modal_that_announces_itself_is_no_toast(site, tabs):
     modal = "<div role=dialog aria-modal=true aria-live=assertive>Are you sure?</div>"
     page = f"""<button onclick="out.innerHTML = '{modal}'">Delete</button><div id=out></div>"""
     result = tabs.open(site.page(page)).act(click("Delete"))
-    assert "toasts" not in result["effects"]
+    assert "toasts" not in result.get("effects", {})
     assert "Are you sure?" in result["delta"]
 
 

@@ -113,7 +113,7 @@ def test_the_focused_field_does_not_hear_that_the_person_left(other_application,
 def test_a_tap_holds_its_keys_and_opens_no_window(site, open_behind):
     page = """<a href=/next onpointerdown="report('keys', event.shiftKey)"
       onclick="report('keys', event.shiftKey && event.isTrusted)">Pay</a>"""
-    effects = open_behind(page).act(PAY | {"modifiers": ["Shift"]})["effects"]
+    effects = open_behind(page).act(PAY | {"modifiers": ["Shift"]}).get("effects", {})
     assert site.reports("keys") == [True, True]
     assert len(effects["openedTabs"]) == 1
 

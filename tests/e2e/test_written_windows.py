@@ -40,7 +40,7 @@ def test_it_is_read_and_acted_in(
     tabs: Tabs, site: Site, agent: Agent, trusted: bool, way: str, features: str
 ) -> None:
     tab = tabs.open(site.page(opener(way, features)))
-    effects = tab.act({"action": "click", "text": "Show receipt"})["effects"]
+    effects = tab.act({"action": "click", "text": "Show receipt"}).get("effects", {})
     if not trusted:
         assert effects["dialogs"][0].items() >= BLOCKED_POPUP.items()
         return

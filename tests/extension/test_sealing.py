@@ -259,7 +259,7 @@ def test_the_largest_screenshot_and_file_parts_fit_when_sealed(rig: Rig) -> None
     tab = rig.open("""<a href="/all.zip">Export</a>
       <form method="post" enctype="multipart/form-data">
       <label>Archive <input type="file" name="archive"></label><button>Send</button></form>""")
-    effects = [tab.act({"action": "click", "text": "Export"})["effects"]]
+    effects = [tab.act({"action": "click", "text": "Export"}).get("effects", {})]
 
     def downloads() -> list[Json] | None:
         effects.append(tab.ok("observe").get("effects", {}))

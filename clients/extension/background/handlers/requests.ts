@@ -2,6 +2,7 @@
 // and Stop, and then calls the handler for its type. The handlers that only read are in this
 // folder, and batches of steps go to `runs/`.
 
+import { trimResult } from "./trim-result.ts";
 import { capabilitiesOf } from "../../protocol/browsers.ts";
 import { BridgeError, toErrorBody } from "../../protocol/errors.ts";
 import { ANSWER_TYPES, type Answer, type BridgeRequest } from "../../protocol/generated.ts";
@@ -71,7 +72,8 @@ export async function answer(payload: unknown): Promise<Answer> {
     );
     await refs.save();
     logOutcome(request, caller.agent, outcome.error);
-    return { type, ...withSecretsHidden(await withTabInError(outcome, caller)), now: Date.now() };
+    const told = withSecretsHidden(await withTabInError(outcome, caller));
+    return { type, ...trimResult(told, request, caller.agent), now: Date.now() };
   } catch (error) {
     return { type, ok: false, error: toErrorBody(error), now: Date.now() };
   }
