@@ -5,6 +5,7 @@ import { LIMITS, type Observe } from "../../protocol/generated.ts";
 import { lostValues } from "../engine/kept-values.ts";
 import { type Caller, may } from "../permissions/access.ts";
 import { platform } from "../platform/index.ts";
+import { tabNumberOf } from "../state/tab-numbers.ts";
 import { openPdfTab, readFile } from "../tab/file-reader.ts";
 import { ScriptsRefused } from "../tab/frame.ts";
 import { markPageSeen } from "../tab/seen-page.ts";
@@ -122,7 +123,7 @@ async function scopeOf({ ref }: Observe, snapshot: Snapshot): Promise<TreeNode> 
 function resultHeader({ tabId, url, title }: ViewSource, maxTokens: number) {
   const titleTokens = Math.min(80, maxTokens / 7);
   return {
-    tabId,
+    tabId: tabNumberOf(tabId),
     url: clipToTokens(url, Math.max(titleTokens, maxTokens / 10)),
     title: clipToTokens(title, titleTokens),
     untrusted: true,

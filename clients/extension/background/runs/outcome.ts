@@ -9,6 +9,7 @@ import { ignoring } from "../lib/errors.ts";
 import { withTimeout } from "../lib/time.ts";
 import { disclosedUrl } from "../permissions/access.ts";
 import { maskFlowSecretsIn } from "../privacy/flow-secret-mask.ts";
+import { tabNumberOf } from "../state/tab-numbers.ts";
 import { markPageSeen } from "../tab/seen-page.ts";
 import { type Snapshot, sourceOf } from "../tab/snapshot.ts";
 import { cacheView, cursorAt, newView, type ViewSource } from "../view/cursors.ts";
@@ -61,7 +62,7 @@ export async function outcomeOf(
   const effects = await effectsOf(batch, url, page ? await lostValues(agent, batch.tab) : {});
   const effectsRoom = maxTokens * 0.7 - (error ? tokenCost(JSON.stringify(error)) : 0);
   const data: Record<string, unknown> = {
-    tabId: info?.id ?? batch.closedTabId ?? [...batch.visited].at(-1)?.id,
+    tabId: tabNumberOf(info?.id ?? batch.closedTabId ?? [...batch.visited].at(-1)?.id),
     url: clipToTokens(url, Math.min(80, maxTokens / 8)),
     effects: trimEffects(effects, maxTokens / (error ? 8 : 2.5), effectsRoom),
     ...(batch.matched.size > 0 && {

@@ -6,6 +6,7 @@ import type { Agent } from "../../protocol/generated.ts";
 import { pageUrl } from "../../protocol/same-page.ts";
 import { type Caller, disclosedUrl, may, originOf } from "../permissions/access.ts";
 import { recordTabUse, tabUseOf } from "../state/conversations.ts";
+import { tabNumberOf } from "../state/tab-numbers.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { retryAcrossNavigation, type Tab } from "./tab.ts";
 
@@ -39,7 +40,7 @@ export async function assertPageAsSeen(caller: Caller, tab: Tab): Promise<void> 
   if (await isPageAsSeen(caller, tab)) return;
   throw new BridgeError(
     "page_changed",
-    `Tab ${tab.id} shows another page than you last saw there, so this step did not run. Check that it is the one that you mean before you repeat the step.`,
+    `Tab ${tabNumberOf(tab.id)} shows another page than you last saw there, so this step did not run. Check that it is the one that you mean before you repeat the step.`,
   );
 }
 
