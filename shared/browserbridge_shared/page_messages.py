@@ -65,6 +65,7 @@ class PerformAction(PageRequest):
     steps: list[Step] = Field(min_length=1, max_length=limits.STEPS)
     idempotency_key: Identifier | None = None
     answer_ms: AnswerMs | None = None
+    query: Phrase | None = None
     max_tokens: MaxTokens | None = None
 
 

@@ -210,6 +210,7 @@ export const SCHEMAS: Record<string, Schema> = {
       steps: { items: { $ref: "#/$defs/Step" }, maxItems: 100, minItems: 1, type: "array" },
       idempotencyKey: { maxLength: 200, minLength: 1, type: "string" },
       answerMs: { minimum: 1, type: "integer" },
+      query: { maxLength: 2000, minLength: 1, type: "string" },
       maxTokens: { maximum: 20000, minimum: 100, type: "integer" },
     },
     required: ["steps", "type"],

@@ -451,6 +451,7 @@ export interface PerformAction extends PageRequest {
   idempotencyKey?: string;
   /** Say `still_running` this soon, for progress. */
   answerMs?: number;
+  query?: string;
   maxTokens?: number;
 }
 

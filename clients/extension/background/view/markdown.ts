@@ -8,6 +8,7 @@ import {
   alignedTexts,
   describeRowCount,
   describeSize,
+  isPartial,
   NOT_DRAWN,
   sortOf,
   tableOf,
@@ -147,8 +148,8 @@ class MarkdownRenderer {
       const followsGap = !!before && (row.node.rowIndex ?? 0) > before + 1;
       return followsGap ? [line([NOT_DRAWN]), line(texts)] : line(texts);
     });
-    const size = describeSize(node, table);
-    if (/loaded|drawn/.test(size)) blocks.push(`\n(${size}. Read it with all:true.)`);
+    if (isPartial(node, table))
+      blocks.push(`\n(${describeSize(node, table)}. Read it with all:true.)`);
     return [...paragraph(this.oneLine(captions)), ...withBlankLineAfter(blocks)];
   }
 

@@ -119,16 +119,27 @@ export function describeRowCount({ totalRows = 0 }: TreeNode, loaded: number, he
     : counted(loaded, "row");
 }
 
-export function describeSize(node: TreeNode, { columns, rows }: Table = tableOf(node)): string {
+/** Whether the table has rows or columns that it has not drawn. */
+export function isPartial(node: TreeNode, table: Table): boolean {
+  const { totalRows = 0 } = node;
+  return totalRows < 0 || totalRows > table.rows.length || lacksColumns(node, table);
+}
+
+function lacksColumns({ totalColumns = 0 }: TreeNode, { columns }: Table): boolean {
+  const last = columns.at(-1);
+  return totalColumns < 0 || (!!last && Math.max(totalColumns, last) > columns.length);
+}
+
+export function describeSize(node: TreeNode, table = tableOf(node)): string {
+  const { columns, rows } = table;
   // A stated count includes the header.
   const headers = rows.filter((row) => isHeaderRow(row.node)).length;
   const rowCount = describeRowCount(node, rows.length - headers, headers);
+  if (!lacksColumns(node, table)) return rowCount;
   const { totalColumns = 0 } = node;
-  const total = Math.max(totalColumns, columns.at(-1) ?? 0);
   if (totalColumns < 0) return `${rowCount}; ${counted(columns.length, "column")} drawn of more`;
-  return total > columns.length && columns.length
-    ? `${rowCount}; ${columns.length} of ${total} columns drawn`
-    : rowCount;
+  const total = Math.max(totalColumns, columns.at(-1) ?? 0);
+  return `${rowCount}; ${columns.length} of ${total} columns drawn`;
 }
 
 /** One text for each column. `…` stands for columns that are not drawn, and leaves none out of line. */
