@@ -4,8 +4,11 @@ import { BridgeError } from "../../protocol/errors.ts";
 
 export const documentKey = crypto.getRandomValues(new Uint32Array(2)).join("-");
 
+const MAX_REMOVED = 100_000;
+
 const ids = new WeakMap<Element, number>();
 const elements = new Map<number, Element>();
+let removed = new Map<number, Element>();
 let lastId = 0;
 
 export function idOf(element: Element): number {
@@ -15,6 +18,11 @@ export function idOf(element: Element): number {
     elements.set(id, element);
   }
   return id;
+}
+
+/** The ids that these elements have, or had. It gives out none. */
+export function knownIds(some: Element[]): number[] {
+  return some.flatMap((element) => ids.get(element) ?? []);
 }
 
 export function findElement(id: number): Element | undefined {
@@ -38,9 +46,29 @@ export function renumber(id: number): number {
 
 /** Lets removed elements be collected. One that comes back gets its old id. */
 export function forgetRemoved(): void {
-  for (const [id, element] of elements) if (!element.isConnected) elements.delete(id);
+  for (const [id, element] of elements) {
+    if (element.isConnected) continue;
+    elements.delete(id);
+    if (removed.size < MAX_REMOVED) removed.set(id, element);
+  }
+}
+
+/** The elements that were forgotten since the last call, by their ids. */
+export function takeRemoved(): Map<number, Element> {
+  const taken = removed;
+  removed = new Map();
+  return taken;
+}
+
+/** The heir's own id still finds it, for a step that is under way. */
+export function handOver(old: Element, heir: Element): void {
+  const id = idOf(old);
+  ids.delete(old);
+  ids.set(heir, id);
+  elements.set(id, heir);
 }
 
 export function forgetElements(): void {
   elements.clear();
+  removed.clear();
 }

@@ -4,6 +4,7 @@
 import { normalizeSpace, type PageNode, textOf } from "../../protocol/tree.ts";
 import { ancestry } from "../lib/dom.ts";
 import { findElement, renumber } from "../lib/element-ids.ts";
+import { noteStepOn } from "./redraws.ts";
 
 const MAX_PIECES = 40;
 const LONG_LIST = 5;
@@ -15,6 +16,7 @@ let actedOn = new WeakSet<Element>();
 /** A row may change in answer to our own step, and still be the same record. */
 export function noteActedOn(element: Element): void {
   actedOn = new WeakSet(ancestry(element));
+  noteStepOn(element);
 }
 
 interface Change {
