@@ -7,6 +7,7 @@ export const WORK_EVENTS = {
   stepEnded: "browserbridge-step-end",
   began: "browserbridge-work",
   ended: "browserbridge-work-end",
+  unseen: "browserbridge-work-unseen",
   remove: "browserbridge-work-remove",
 };
 
@@ -45,6 +46,8 @@ export interface ActivityReport {
   changedAt: number;
   /** Nothing has happened for a moment. Otherwise another report follows. */
   isQuiet: boolean;
+  /** Nothing will happen either, except by the work that is listed here. */
+  isAtRest: boolean;
   isHidden: boolean;
   /** A navigation is on its way, which the browser may not have announced yet. */
   isLeaving: boolean;

@@ -74,6 +74,7 @@ export function dropExpectation(batch: Batch, target: Target): void {
  */
 export async function verifyValues(batch: Batch, baseline: Baseline): Promise<void> {
   const goesOn = SETS_A_VALUE.includes(batch.steps[batch.index + 1]?.action ?? "");
+  if (!goesOn) batch.tab.topFrame?.notify("reportRest");
   await settle(batch, baseline, goesOn ? "nothing" : "value");
   if (goesOn) return;
   const expectations = batch.expectations.splice(0);

@@ -16,7 +16,7 @@ import type { Batch } from "./batch/batch.ts";
 import { guardPage } from "./navigation/guards.ts";
 import { awaitVisits } from "./navigation/visits.ts";
 
-const TICK_MS = 8;
+const TICK_MS = 4;
 // A little over one frame, in which a page draws what it has just worked out.
 const QUIET_MS = 20;
 const AFTER_REQUEST_MS = 40;
@@ -117,12 +117,13 @@ function goesOn(
     kind === "timer" && delay <= longestTimer && now < since + delay + lag + BLOCKED_AFTER_MS;
   if (work.some(isDueSoon)) return true;
 
+  const quietMs = isSilent ? FIRST_CHANGE_MS : page.isAtRest ? 0 : QUIET_MS;
   const isBusy =
     page.busyAt > 0 ||
     page.isLeaving ||
     now < page.animatesUntil ||
     work.some(({ kind, since }) => kind !== "timer" && since >= baseline.at) ||
-    now - Math.max(began, page.changedAt) < (isSilent ? FIRST_CHANGE_MS : QUIET_MS) ||
+    now - Math.max(began, page.changedAt) < quietMs ||
     now - page.unknownTimerAt < (isSilent ? BUSY_PAGE_TIMEOUT_MS : UNKNOWN_TIMER_MS) + lag;
   const workEndedAt = Math.max(began, traffic.lastEndedAt, activity.work.lastEndedAt);
   return isBusy && now - workEndedAt < BUSY_PAGE_TIMEOUT_MS + lag;

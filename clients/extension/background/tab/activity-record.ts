@@ -5,6 +5,7 @@
 import type { ActivityNotice, ActivityReport, FormAttempt } from "../../protocol/activity.ts";
 import type { Agent, Step } from "../../protocol/generated.ts";
 import { withTimeout } from "../lib/time.ts";
+import type { Debugger } from "./debugger.ts";
 import type { EffectLog } from "./effects.ts";
 import type { Frame } from "./frame.ts";
 import { MessageLog } from "./message-log.ts";
@@ -18,7 +19,14 @@ const WITH_TOAST_MS = 60;
 // The browser slows the timers of a frame that is out of view, and so its reports.
 const FRAME_REPORT_TIMEOUT_MS = 200;
 
+// The page cannot tell of all of these, and the browser's extension APIs do so only later.
+const BEGINNINGS = [
+  ...["Network.requestWillBeSent", "Network.webSocketCreated", "Page.windowOpen"],
+  ...["Page.frameRequestedNavigation", "Page.frameAttached", "Page.downloadWillBegin"],
+];
+
 interface Host {
+  debugger: Debugger;
   effects: EffectLog;
   traffic: Traffic;
   openFrames(): Frame[];
@@ -32,6 +40,8 @@ export interface PageState
   > {
   /** When a document last said that it is at work, unless it has come to rest since. */
   busyAt: number;
+  /** The page knows that only the listed work will change it, and the browser saw it begin nothing. */
+  isAtRest: boolean;
 }
 
 export class ActivityRecord {
@@ -44,12 +54,14 @@ export class ActivityRecord {
   private last: { agentId: string; step: Step; at: number; events: number } | undefined;
   private readonly reports = new Map<Frame, ActivityReport>();
   private readonly busyAt = new Map<Frame, number>();
+  private hasBegunWork = false;
   private toastTimes: number[] = [];
   private news = Promise.withResolvers<void>();
 
   constructor(private readonly tab: Host) {
     this.messages = new MessageLog(tab);
     this.work = new PendingWork(tab.traffic);
+    for (const event of BEGINNINGS) tab.debugger.on(event, () => (this.hasBegunWork = true));
   }
 
   /** Counts all that has happened in the tab during steps. */
@@ -85,6 +97,7 @@ export class ActivityRecord {
   /** Call as the documents begin a new step. */
   forgetReports(): void {
     this.reports.clear();
+    this.hasBegunWork = false;
   }
 
   onNotice(frame: Frame, { report, appeared }: ActivityNotice): void {
@@ -117,11 +130,13 @@ export class ActivityRecord {
     const reports = [...this.reports].flatMap(([{ isOpen }, report]) => (isOpen ? report : []));
     const latest = (time: "changedAt" | "animatesUntil" | "unknownTimerAt") =>
       Math.max(0, ...reports.map((report) => report[time]));
+    const isWatched = this.tab.debugger.hasEnabled("Network") && !this.hasBegunWork;
     return {
       busyAt: Math.max(0, ...this.busyAt.values()),
       changedAt: latest("changedAt"),
       animatesUntil: latest("animatesUntil"),
       unknownTimerAt: latest("unknownTimerAt"),
+      isAtRest: isWatched && reports.length > 0 && reports.every(({ isAtRest }) => isAtRest),
       isHidden: reports.some(({ isHidden }) => isHidden),
       isLeaving: reports.some(({ isLeaving }) => isLeaving),
     };

@@ -75,6 +75,10 @@ export class Debugger {
     await this.trySend(`${domain}.enable`, parameters);
   }
 
+  hasEnabled(domain: string): boolean {
+    return this.isAttached && this.domains.has(domain);
+  }
+
   /** Runs a script first in each new document, in this session and later ones, until the signal. */
   keepScript(source: string, signal: AbortSignal): void {
     this.addScript(source);

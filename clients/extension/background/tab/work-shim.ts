@@ -1,6 +1,7 @@
 // Tells the content script which timers a step sets, and which socket messages it sends. Neither
 // leaves a trace in the DOM or in the browser's requests until its work is done. It tells of requests
-// too, since a busy browser reports one later than the page comes to rest.
+// too, since a busy browser reports one later than the page comes to rest. Of other work that ends
+// in a later task, it tells only that there is some.
 
 import type { WORK_EVENTS } from "../../protocol/activity.ts";
 
@@ -11,6 +12,18 @@ export function workShim(events: typeof WORK_EVENTS): void {
   const MAX_REMEMBERED = 200;
   // Code that awaits a timer goes on just after its callback has returned.
   const CONTINUATION_MS = 4;
+  // For each interface, the methods whose work ends later and leaves no trace until then.
+  // biome-ignore format: interfaces of one kind share a line
+  const UNSEEN_WORK = {
+    MessagePort: /^post/, Worker: /^post/, ServiceWorker: /^post/, BroadcastChannel: /^post/,
+    RTCDataChannel: /^send/, Scheduler: /./, LockManager: /./, History: /^(go|back|forward)$/,
+    IDBFactory: /./, IDBDatabase: /./, Cache: /./, CacheStorage: /./, CookieStore: /./,
+    StorageManager: /./, FileSystemFileHandle: /./, FileSystemDirectoryHandle: /./,
+    Blob: /./, FileReader: /./, Response: /./, ReadableStreamDefaultReader: /./,
+    SubtleCrypto: /./, Clipboard: /./, Permissions: /./, CredentialsContainer: /./,
+    HTMLImageElement: /./, HTMLCanvasElement: /^toBlob/, OffscreenCanvas: /Blob$/,
+    HTMLMediaElement: /^(play|load)$/, FontFaceSet: /^load/, Document: /^startViewTransition/,
+  };
 
   /** `chain` has a signature for the timer, and one for each timer that led to it. */
   type Timer = { isCaused: boolean; chain: string[] };
@@ -118,6 +131,24 @@ export function workShim(events: typeof WORK_EVENTS): void {
       return Reflect.apply(original, request, args);
     },
   });
+
+  const tellUnseen = () => inStep && dispatchEvent(new Event(events.unseen));
+  for (const [name, methods] of Object.entries(UNSEEN_WORK)) {
+    const prototype = Reflect.get(window, name)?.prototype ?? {};
+    for (const key of Object.keys(prototype).filter((own) => methods.test(own))) {
+      const original = Object.getOwnPropertyDescriptor(prototype, key)?.value;
+      if (typeof original !== "function") continue;
+      const ours = new Proxy(original, {
+        apply(method, self, args) {
+          tellUnseen();
+          return Reflect.apply(method, self, args);
+        },
+      });
+      Reflect.set(prototype, key, ours);
+      const restore = () => prototype[key] === ours && Reflect.set(prototype, key, original);
+      signal.addEventListener("abort", restore);
+    }
+  }
 
   const remove = () => {
     listening.abort();

@@ -9,6 +9,7 @@ import { ancestry, contains, elementAt, focusedElement, plainText } from "../lib
 import { elementOf, idOf } from "../lib/element-ids.ts";
 import { suppressEvent } from "../lib/events.ts";
 import { noteActedOn } from "../tree/recycling.ts";
+import { expectMoreInput, reportRest } from "../watch/activity.ts";
 import { isFromPerson } from "./attribution.ts";
 import { clickPointOf, reaches } from "./hit-test.ts";
 import { countInput } from "./input-counts.ts";
@@ -61,6 +62,7 @@ onDisconnect(() => ([press, clicks, pushed] = [undefined, [], undefined]));
 /** With no `id`, keys may go to whatever has the focus. */
 export function expectInput(id: number | null, proof: Proof): void {
   stopExpectingInput();
+  expectMoreInput();
   const element = id === null ? undefined : elementOf(id);
   state = { outcome: "nothing", dragStarted: false, dropped: false };
   [awaited, press, clicks, pushed] = [proof, undefined, [], JSON.stringify(state)];
@@ -142,6 +144,8 @@ function acknowledge(): void {
   state.outcome = "received";
   // At once, since the page may be gone a moment later.
   pushReceipt();
+  // Any other gesture goes on after the event that proves it.
+  if (awaited === "click" || awaited === "dblclick") reportRest();
 }
 
 function pressOn(element: Element, event: MouseEvent): Press {

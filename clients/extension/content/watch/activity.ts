@@ -15,6 +15,7 @@ import {
   shownIndicators,
 } from "./indicators.ts";
 import { isOwnScroll } from "./own-scrolls.ts";
+import { RestWatch } from "./rest.ts";
 import { SilentState } from "./silent-state.ts";
 import { hasSetUnknownTimer, scheduledWork, setOwnTimeout, watchTimers } from "./timers.ts";
 import { reportToasts } from "./toasts.ts";
@@ -61,6 +62,7 @@ function newStep() {
     /** The document does not list the animations in its shadow roots. */
     changedRoots: new Set<Document | ShadowRoot>([document]),
     silent: undefined as SilentState | undefined,
+    rest: undefined as RestWatch | undefined,
   };
 }
 
@@ -76,7 +78,10 @@ export function watchActivity(signal: AbortSignal): void {
   for (const type of INPUT_EVENTS)
     addEventListener(type, () => phase === "in step" && noteActivity(), listening);
   addEventListener("hashchange", noteChange, listening);
+  for (const type of [WORK_EVENTS.unseen, "message"])
+    addEventListener(type, noteUnseenWork, listening);
   const noteNavigation = ({ destination }: NavigateEvent) => {
+    noteUnseenWork();
     if (destination.sameDocument) return noteChange();
     step.isLeaving = true;
     if (phase === "in step") sendReport(false);
@@ -86,6 +91,7 @@ export function watchActivity(signal: AbortSignal): void {
   signal.addEventListener("abort", () => {
     observer.disconnect();
     observedRoots = new WeakSet();
+    expectMoreInput();
     [phase, step, hasToldBusy, lastWork] = ["idle", newStep(), false, "[]"];
   });
 }
@@ -104,6 +110,12 @@ function notePress(event: Event): void {
   // What is drawn there cannot be seen from here, so nobody may say that nothing happened.
   if (event.composedPath()[0] instanceof HTMLCanvasElement) noteChange();
   else noteActivity();
+}
+
+function noteUnseenWork(): void {
+  if (!step.rest || step.rest.hasUnseenWork) return;
+  step.rest.hasUnseenWork = true;
+  if (step.rest.isAtRest) noteActivity();
 }
 
 function noteEvent(event: Event): void {
@@ -193,11 +205,13 @@ export function version(): number {
 /** `fromPress`: the step counts only from when a button goes down in this document. */
 export function beginStep(fromPress = false): void {
   version();
+  expectMoreInput();
   phase = fromPress ? "aiming" : "in step";
   step = newStep();
   dispatchEvent(new Event(fromPress ? WORK_EVENTS.stepEnded : WORK_EVENTS.stepBegan));
   if (fromPress) return;
   step.silent = new SilentState();
+  step.rest = new RestWatch();
   ignoreStandingIndicators();
   hasSetUnknownTimer();
   scheduleReport(QUIET_MS);
@@ -208,8 +222,26 @@ export function countFocusAndSelection(): void {
   step.silent?.includeCaret();
 }
 
+/** The step's input is whole. From now on, the page also reports as soon as it is at rest. */
+export function reportRest(): void {
+  if (phase === "in step") step.rest?.watch(onReportDue);
+}
+
+export function expectMoreInput(): void {
+  step.rest?.watch();
+}
+
+/** Whether the page has answered the step so far by a change, or has put work off. */
+export function hasReacted(): boolean {
+  noteMutations(observer.takeRecords());
+  if (hasSetUnknownTimer()) step.unknownTimerAt ||= Date.now();
+  const hasWork = step.unknownTimerAt > 0 || scheduledWork().length > 0;
+  return phase !== "in step" || step.changedAt > 0 || hasWork || !!step.rest?.mayHaveDeferred();
+}
+
 export function endStep(): void {
   if (phase === "idle") return;
+  expectMoreInput();
   phase = "after step";
   formAttempt = undefined;
   dispatchEvent(new Event(WORK_EVENTS.stepEnded));
@@ -227,6 +259,7 @@ export function noteActivity(): void {
   if (phase === "after step") scheduleReport(BETWEEN_STEPS_MS);
   if (phase !== "in step") return;
   step.activeAt = Date.now();
+  step.rest?.stir();
   // Before the page's own code runs, which may keep it busy for long.
   if (!hasToldBusy) notify({ notice: "activity" });
   hasToldBusy = true;
@@ -253,10 +286,11 @@ function scheduleReport(delay: number): void {
 }
 
 function onReportDue(): void {
+  clearTimeout(reportTimer.id);
   isReportDue = false;
   if (phase === "idle") return;
   const untilQuiet = document.hidden ? 0 : step.activeAt + QUIET_MS - Date.now();
-  const isQuiet = untilQuiet <= 0 || phase !== "in step";
+  const isQuiet = untilQuiet <= 0 || phase !== "in step" || !!step.rest?.isAtRest;
   const isFadingIn = sendReport(isQuiet);
   if (!isQuiet) scheduleReport(untilQuiet);
   else if (isFadingIn && !document.hidden) scheduleReport(BETWEEN_STEPS_MS);
@@ -287,6 +321,7 @@ function sendReport(isQuiet: boolean): boolean {
     changes,
     changedAt,
     isQuiet,
+    isAtRest: !!step.rest?.isAtRest,
     isHidden: document.hidden,
     isLeaving: step.isLeaving || submits.some(navigates),
     hasSubmitted: submits.length > 0,

@@ -2,6 +2,7 @@
 // may hold on to the real `setTimeout`, so timers that pass the shim are noticed too.
 
 import { type PageWork, WORK_EVENTS } from "../../protocol/activity.ts";
+import { nextFrameId } from "./rest.ts";
 
 const MAX_WORK = 50;
 // What is further off is a session's timeout or the like, and no answer to a step.
@@ -53,11 +54,10 @@ export function setOwnTimeout(callback: () => void, milliseconds: number): numbe
  * up across all worlds of a page, so a gap shows one.
  */
 export function hasSetUnknownTimer(): boolean {
-  const ids = { timer: window.setTimeout(() => {}), frame: window.requestAnimationFrame(() => {}) };
-  window.clearTimeout(ids.timer);
-  window.cancelAnimationFrame(ids.frame);
   // In a hidden tab, the next frame is as far off as a timer.
-  const awaitsFrame = document.hidden && ids.frame > lastIds.frame + 1;
+  const ids = { timer: window.setTimeout(() => {}), frame: document.hidden ? nextFrameId() : 0 };
+  window.clearTimeout(ids.timer);
+  const awaitsFrame = lastIds.frame > 0 && ids.frame > lastIds.frame + 1;
   const hasGap = ids.timer > lastIds.timer + knownTimers + 1;
   [lastIds, knownTimers] = [ids, 0];
   return hasGap || awaitsFrame;
