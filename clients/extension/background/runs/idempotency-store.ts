@@ -5,6 +5,7 @@ import { BridgeError } from "../../protocol/errors.ts";
 import type { Agent, PerformAction } from "../../protocol/generated.ts";
 import type { Batch } from "../engine/batch/batch.ts";
 import { withoutSecret } from "../engine/targets/flow-secrets.ts";
+import { tabNumberOf } from "../state/tab-numbers.ts";
 import type { Outcome } from "./outcome.ts";
 
 /** What a key was used for. */
@@ -59,7 +60,7 @@ async function hash(value: unknown): Promise<string> {
 }
 
 export function keyUseOf({ stepsHash, tabId }: KeyClaim, batch?: Batch): KeyUse {
-  const visited = [...(batch?.visited ?? [])].map(({ id }) => id);
+  const visited = [...(batch?.visited ?? [])].map(({ id }) => tabNumberOf(id));
   return { stepsHash, tabIds: tabId === undefined ? visited : [tabId] };
 }
 

@@ -18,6 +18,7 @@ import { randomId } from "../lib/random-id.ts";
 import { withTimeout } from "../lib/time.ts";
 import type { Caller } from "../permissions/access.ts";
 import { logOutcome } from "../permissions/request-log.ts";
+import { tabNumberOf } from "../state/tab-numbers.ts";
 import type { KeyClaim } from "./idempotency-store.ts";
 import * as idempotency from "./idempotency-store.ts";
 import type { Outcome } from "./outcome.ts";
@@ -157,7 +158,7 @@ function runningOf(agent: Agent): Run[] {
 function summaryOf(run: Run, outcome?: Outcome): history.RunSummary {
   const { batch } = run.joined ?? run;
   const unfinished = batch.isAsking ? "approval_pending" : "running";
-  const lastTabId = (batch.currentTab ?? [...batch.visited].at(-1))?.id;
+  const lastTabId = tabNumberOf((batch.currentTab ?? [...batch.visited].at(-1))?.id);
   const namedTabId = "tabId" in run.request ? run.request.tabId : undefined;
   return {
     runId: run.batch.runId,

@@ -8,6 +8,7 @@ import type { PointerReport, Receipt } from "../../protocol/input.ts";
 import type { DocumentTree } from "../../protocol/tree.ts";
 import { ignoreBrowserError } from "../lib/errors.ts";
 import { withTimeout } from "../lib/time.ts";
+import { tabNumberOf } from "../state/tab-numbers.ts";
 import type { MaskedSecret } from "../view/mask-tree.ts";
 import type { TreeNode } from "../view/nodes.ts";
 import { runInPage } from "./browser-tabs.ts";
@@ -128,7 +129,7 @@ export class Frame {
         const isErrorPage = frameId === 0 && host.traffic.showsErrorPage;
         const cause =
           isErrorPage || /error page/.test(error.message)
-            ? `The tab shows the browser's error page. Reload, or navigate elsewhere, with tabId ${host.id}.`
+            ? `The tab shows the browser's error page. Reload, or navigate elsewhere, with tabId ${tabNumberOf(host.id)}.`
             : "The browser does not let extensions into this page. If it is a PDF, use observe.";
         throw new ScriptsRefused(cause);
       });

@@ -11,6 +11,7 @@ import { assertGranted, type Caller, isOpenToAgents, originOf } from "../permiss
 import { rememberPrivateParameters } from "../privacy/urls.ts";
 import { markWorking } from "../state/activity.ts";
 import type { Access } from "../state/request-state.ts";
+import { tabNumberOf } from "../state/tab-numbers.ts";
 import { forgetTab } from "../view/delta.ts";
 import { ActivityRecord } from "./activity-record.ts";
 import { BrowserPrompts } from "./browser-prompts.ts";
@@ -108,7 +109,7 @@ export class Tab {
     if (info && (await isOpenToAgents(info))) return info;
     throw new BridgeError(
       "tab_not_found",
-      `Tab ${this.id} is closed. Pick another from list_tabs.`,
+      `Tab ${tabNumberOf(this.id)} is closed. Pick another from list_tabs.`,
     );
   }
 

@@ -4,6 +4,7 @@
 import type { PersonState } from "../../../content/person/turns.ts";
 import type { ErrorBody, Step } from "../../../protocol/generated.ts";
 import { poll } from "../../lib/time.ts";
+import { tabNumberOf } from "../../state/tab-numbers.ts";
 import { type Frame, ignoreFrameGone, ignorePageError } from "../../tab/frame.ts";
 import type { Freshness, Snapshot } from "../../tab/snapshot.ts";
 import type { Tab } from "../../tab/tab.ts";
@@ -113,7 +114,7 @@ export class UserPriority {
     ].filter(Boolean);
     return {
       code: "interrupted_by_user",
-      message: `The person is typing or clicking in tab ${tab.id}, so the batch gave way. ${progress.join(" ")} Let them finish, or ask them. Then observe with tabId ${tab.id}, and go on from step ${index}.`,
+      message: `The person is typing or clicking in tab ${tabNumberOf(tab.id)}, so the batch gave way. ${progress.join(" ")} Let them finish, or ask them. Then observe with tabId ${tabNumberOf(tab.id)}, and go on from step ${index}.`,
     };
   }
 
