@@ -2,7 +2,6 @@
 // and Stop, and then calls the handler for its type. The handlers that only read are in this
 // folder, and batches of steps go to `runs/`.
 
-import { trimResult } from "./trim-result.ts";
 import { capabilitiesOf } from "../../protocol/browsers.ts";
 import { BridgeError, toErrorBody } from "../../protocol/errors.ts";
 import { ANSWER_TYPES, type Answer, type BridgeRequest } from "../../protocol/generated.ts";
@@ -33,6 +32,7 @@ import { evaluate } from "./evaluate/evaluate.ts";
 import { pageFacts } from "./facts.ts";
 import { observe } from "./observe.ts";
 import { screenshot } from "./screenshot/screenshot.ts";
+import { trimResult } from "./trim-result.ts";
 
 const DEFAULT_TIMEOUT_MS = 5000;
 

@@ -63,8 +63,10 @@ function textIn(node: PageNode): string {
   if (node.role === "text") return normalizeSpace(node.name ?? "").replace(RUNNING_CLOCK, "");
   // Nobody can say whether a new canvas shows the same.
   if (node.role === "canvas") return `canvas ${node.id}`;
-  const says = node.control || node.name || node.href || isChosen(node);
-  return says ? `${labelOf(node)} ${node.href ?? ""}` : "";
+  // Such as a progress bar's, which may be all that tells a wizard's steps apart.
+  const detail = node.href ?? (node.control ? "" : node.value);
+  const says = node.control || node.name || detail || isChosen(node);
+  return says ? `${labelOf(node)} ${detail ?? ""}` : "";
 }
 
 export function controlsIn(root: PageNode, found: PageNode[] = []): PageNode[] {
