@@ -42,10 +42,13 @@ const INTRUSIVE_CALLS = new Set<CallName>([
   "setInputFiles", "dropFiles", "requestSubmit",
 ]);
 
+let checkedUrl = "";
+
 function replyTo({ id, name, args }: Call): Reply {
   try {
     // The worker checked a URL that may be out of date by now.
-    assertNotConsentPage(location.href);
+    if (location.href !== checkedUrl) assertNotConsentPage(location.href);
+    checkedUrl = location.href;
     if (INTRUSIVE_CALLS.has(name as CallName)) assertNotInterrupted();
     const run = calls[name as CallName] as (...given: unknown[]) => unknown;
     return { id, result: asAgent(() => run(...args)) };

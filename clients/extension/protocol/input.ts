@@ -70,4 +70,5 @@ export interface PointerReport {
 export type InputNotice =
   | { notice: "receipt"; receipt: Receipt }
   | { notice: "pointer"; after: "move" | "press"; report: PointerReport }
-  | { notice: "blur"; isIntoFrame: boolean };
+  | { notice: "blur"; isIntoFrame: boolean }
+  | { notice: "hidden" };

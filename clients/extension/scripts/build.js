@@ -37,6 +37,8 @@ const bundles = await Promise.all([
   build({
     ...common,
     format: "iife",
+    // Each new document has to be sent these, and to parse them.
+    minify: true,
     entryPoints: { content: "content/index.ts", react: "content/react/index.ts" },
   }),
   build({

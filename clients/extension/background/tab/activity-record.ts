@@ -54,14 +54,15 @@ export class ActivityRecord {
   private last: { agentId: string; step: Step; at: number; events: number } | undefined;
   private readonly reports = new Map<Frame, ActivityReport>();
   private readonly busyAt = new Map<Frame, number>();
-  private hasBegunWork = false;
+  /** When the debugger last saw the page begin something, since the step began. */
+  private begunAt = 0;
   private toastTimes: number[] = [];
   private news = Promise.withResolvers<void>();
 
   constructor(private readonly tab: Host) {
     this.messages = new MessageLog(tab);
     this.work = new PendingWork(tab.traffic);
-    for (const event of BEGINNINGS) tab.debugger.on(event, () => (this.hasBegunWork = true));
+    for (const event of BEGINNINGS) tab.debugger.on(event, () => (this.begunAt = Date.now()));
   }
 
   /** Counts all that has happened in the tab during steps. */
@@ -97,7 +98,7 @@ export class ActivityRecord {
   /** Call as the documents begin a new step. */
   forgetReports(): void {
     this.reports.clear();
-    this.hasBegunWork = false;
+    this.begunAt = 0;
   }
 
   onNotice(frame: Frame, { report, appeared }: ActivityNotice): void {
@@ -130,10 +131,10 @@ export class ActivityRecord {
     const reports = [...this.reports].flatMap(([{ isOpen }, report]) => (isOpen ? report : []));
     const latest = (time: "changedAt" | "animatesUntil" | "unknownTimerAt") =>
       Math.max(0, ...reports.map((report) => report[time]));
-    const isWatched = this.tab.debugger.hasEnabled("Network") && !this.hasBegunWork;
+    const isWatched = this.tab.debugger.hasEnabled("Network") && !this.begunAt;
     return {
       busyAt: Math.max(0, ...this.busyAt.values()),
-      changedAt: latest("changedAt"),
+      changedAt: Math.max(latest("changedAt"), this.begunAt),
       animatesUntil: latest("animatesUntil"),
       unknownTimerAt: latest("unknownTimerAt"),
       isAtRest: isWatched && reports.length > 0 && reports.every(({ isAtRest }) => isAtRest),

@@ -12,15 +12,16 @@ export class DebuggerLost extends Error {}
 // biome-ignore lint/suspicious/noExplicitAny: each listener states the shape of its own event.
 type EventListener = (parameters: any) => void;
 
+type Command = [method: string, parameters?: object];
+
 // A background tab loses input unless it believes that it has the focus, and keeps painting. The
 // screencast is only there for that: its frames are never read or acknowledged. See
 // test_a_background_tab_gets_the_mouse.
-const SET_UP: [string, object?][] = [
-  ["Page.enable"],
-  ["Runtime.enable"],
+const AS_IF_IN_FRONT: Command[] = [
   ["Emulation.setFocusEmulationEnabled", { enabled: true }],
   ["Page.startScreencast", { format: "jpeg", quality: 0, maxWidth: 16, maxHeight: 16 }],
 ];
+const SET_UP: Command[] = [["Page.enable"], ["Runtime.enable"], ...AS_IF_IN_FRONT];
 
 let orphansDetached: Promise<unknown> | undefined;
 
@@ -73,6 +74,20 @@ export class Debugger {
     });
     await this.attaching?.catch(ignoring("timeout"));
     await this.trySend(`${domain}.enable`, parameters);
+  }
+
+  /** Undoes both of the next two. */
+  async emulateFront(): Promise<void> {
+    await Promise.all(AS_IF_IN_FRONT.map((command) => this.trySend(...command)));
+  }
+
+  async stopEmulatingFocus(): Promise<void> {
+    await this.trySend("Emulation.setFocusEmulationEnabled", { enabled: false });
+  }
+
+  /** The browser copies each frame for a screencast, which slows a tab that paints anyway. */
+  stopScreencast(): void {
+    void this.trySend("Page.stopScreencast");
   }
 
   hasEnabled(domain: string): boolean {

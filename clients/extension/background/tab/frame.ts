@@ -68,6 +68,7 @@ export class Frame {
   receipt: Receipt | undefined;
   pointer: { move?: PointerReport; press?: PointerReport } = {};
   onBlur: ((isIntoFrame: boolean) => void) | undefined;
+  onHidden: (() => void) | undefined;
   /** At the agent's last turn here, nothing about the person called for a wait. */
   wasTurnPlain = false;
   tree: FrameTree | undefined;
@@ -238,6 +239,7 @@ export class Frame {
     if (notice.notice === "receipt") this.receipt = notice.receipt;
     else if (notice.notice === "pointer") this.pointer[notice.after] = notice.report;
     else if (notice.notice === "blur") this.onBlur?.(notice.isIntoFrame);
+    else if (notice.notice === "hidden") this.onHidden?.();
     else this.host.onNotice(this, notice);
     this.nextNotice.resolve();
     this.nextNotice = Promise.withResolvers();

@@ -9,7 +9,7 @@ import { inNextTask } from "./next-task.ts";
 
 const listeners = new ListenerGroup();
 
-/** Gives where the keyboard is. If it is here, a notice follows when it leaves. */
+/** Gives where the keyboard is. If it is here, a notice follows when it leaves or the page hides. */
 export function watchKeyboard(): "here" | "in a frame" | "elsewhere" {
   listeners.stop();
   if (!document.hasFocus()) return "elsewhere";
@@ -17,6 +17,8 @@ export function watchKeyboard(): "here" | "in a frame" | "elsewhere" {
   const signal = listeners.restart();
   for (const type of ["blur", "focusout"])
     addEventListener(type, onBlur, { capture: true, signal });
+  const onHidden = () => document.hidden && notify({ notice: "hidden" });
+  document.addEventListener("visibilitychange", onHidden, { signal });
   return "here";
 }
 

@@ -30,6 +30,8 @@ class KeyboardTracker {
   private leftAt = 0;
   /** When the keyboard was last seen in a frame, where nobody watches it. */
   private inFrameAt = 0;
+  /** The document that was hidden while it had the keyboard, as behind a locked screen. */
+  private hiddenWithFocus: Frame | undefined;
 
   constructor(private readonly tab: Tab) {
     const session = tab.debugger;
@@ -50,11 +52,13 @@ class KeyboardTracker {
     const top = tab.topFrame;
     if (!top || Date.now() - this.inFrameAt < maxAgeMs) return true;
     await tab.callAll("muteFocusEvents", true);
-    await this.emulateFocus(false);
+    await tab.debugger.stopEmulatingFocus();
     this.watched = top;
     top.onBlur = (isIntoFrame) => void this.onBlur(top, isIntoFrame);
+    top.onHidden = () => this.onHidden(top);
     const place = await top.call("watchKeyboard").catch(ignorePageError);
     if (place !== "here") await this.stopWatching();
+    else if (this.watched === top && this.hiddenWithFocus !== top) tab.debugger.stopScreencast();
     if (place === "in a frame") this.inFrameAt = Date.now();
     if (place === "elsewhere") this.leftAt = Date.now();
     tab.notifyAll("muteFocusEvents", false);
@@ -66,7 +70,13 @@ class KeyboardTracker {
   async stopWatching(): Promise<void> {
     if (!this.watched) return;
     this.watched = undefined;
-    await this.emulateFocus(true);
+    await this.tab.debugger.emulateFront();
+  }
+
+  private onHidden(frame: Frame): void {
+    if (this.watched !== frame) return;
+    this.hiddenWithFocus = frame;
+    void this.stopWatching();
   }
 
   private async onBlur(frame: Frame, isIntoFrame: boolean): Promise<void> {
@@ -80,9 +90,5 @@ class KeyboardTracker {
     const info = await getTab(this.tab.id);
     const around = info && (await chrome.windows.get(info.windowId).catch(ignoreBrowserError));
     if (!(info?.active && around?.focused) && this.leftAt === leftAt) this.leftAt = 0;
-  }
-
-  private emulateFocus(enabled: boolean): Promise<unknown> {
-    return this.tab.debugger.trySend("Emulation.setFocusEmulationEnabled", { enabled });
   }
 }

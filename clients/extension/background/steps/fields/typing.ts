@@ -7,6 +7,7 @@ import type { Batch } from "../../engine/batch/batch.ts";
 import { type Input, sendGesture } from "../../engine/input/input.ts";
 import { parseKey, strokeFor } from "../../engine/input/keys.ts";
 import type { Control, Target } from "../../engine/targets/targets.ts";
+import { allInOrder } from "../../lib/time.ts";
 import { type Frame, ignoreFrameGone } from "../../tab/frame.ts";
 import { describeBriefly } from "../../view/describe.ts";
 
@@ -36,9 +37,12 @@ export async function replaceText(batch: Batch, target: Control, text: string): 
 }
 
 export async function insertAtOnce(input: Input, target: Control, text: string): Promise<void> {
-  await insert(input, target.frame, target.field, text);
+  const { frame, field } = target;
+  const inserting = insert(input, frame, field, text);
+  // The browser keeps its input in order. An editor may get the text as a paste instead.
+  if (field.kind === "rich") await inserting;
   // Many widgets read their field only when a key comes up.
-  await input.key(target.frame, BLANK_KEY);
+  await allInOrder(inserting, input.key(frame, BLANK_KEY));
 }
 
 /** Empties the field, and types key by key. */
