@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.support.devtools import attach, find_worker
+from tests.support.devtools import attach, browser_tab_ids, find_worker
 from tests.support.display import WIDTH
 from tests.support.polling import wait_until
 from tests.support.site import Reply
@@ -62,8 +62,8 @@ def test_what_the_person_types_or_opens_meanwhile_stays_theirs(desk, site, perso
     wait_until(lambda: site.visits("/in") and is_guarded(desk, "/in"), "the next page")
     site.evaluate("(p.value = 'MARKER', p.type = 'text')")
     with attach(find_worker(desk.browser)) as worker:
-        opened = worker.evaluate(f"chrome.tabs.create({{url: '{codes}', active: false}})")
-        assert desk.agent.error("observe", tabId=opened["id"])["code"] == "browser_busy"
+        opened = worker.evaluate(f"chrome.tabs.create({{url: '{codes}'}})")
+        assert desk.agent.error("read_current_page")["code"] == "browser_busy"
         worker.evaluate(f"chrome.tabs.remove({opened['id']})")
     person.done()
     assert "[secret, filled]" in call.result()["data"]["delta"]
@@ -72,7 +72,8 @@ def test_what_the_person_types_or_opens_meanwhile_stays_theirs(desk, site, perso
 
 def is_guarded(desk, path=""):
     """Whether the content script is in the tab's page."""
-    ask = f"""chrome.scripting.executeScript({{target: {{tabId: {desk.tab.id}}},
+    tab_id = browser_tab_ids(desk.browser)[desk.tab.id]
+    ask = f"""chrome.scripting.executeScript({{target: {{tabId: {tab_id}}},
         func: () => !!globalThis.browserbridgeIsLive && location.pathname}})"""
     with attach(find_worker(desk.browser)) as worker:
         found = worker.evaluate(f"{ask}.then(([first]) => first.result, () => false)")

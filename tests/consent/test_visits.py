@@ -9,6 +9,7 @@ from tests.support.closed_sites import button, form, link
 from tests.support.devtools import (
     attach,
     background_page,
+    browser_tab_ids,
     find_worker,
     kill_worker,
     navigate_as_browser,
@@ -168,8 +169,9 @@ def test_a_held_request_never_goes_by_itself(desk, site, person, ending):
     elif ending == "killed worker":
         kill_worker(desk.browser)
     else:
+        tab_id = browser_tab_ids(desk.browser)[desk.tab.id]
         with attach(find_worker(desk.browser)) as worker:
-            worker.evaluate(f"chrome.debugger.detach({{tabId: {desk.tab.id}}})")
+            worker.evaluate(f"chrome.debugger.detach({{tabId: {tab_id}}})")
         person.deny()
     assert not call.result()["ok"]
     if ending == "stop":

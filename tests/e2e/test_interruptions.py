@@ -155,10 +155,9 @@ def test_the_browsers_and_the_extensions_own_pages_are_out_of_reach(own, site):
             listed = own.agent.ok("list_tabs")
             assert listed["hidden"] == 1
             assert not any(tab["active"] for tab in listed["tabs"])
-            tab_id = pages.setup().evaluate(
-                "url => chrome.tabs.query({}).then(tabs => tabs.find(t => t.url === url).id)",
-                page.url,
-            )
+            # A new conversation begins in the active tab.
+            with Agent(own.bridge.mcp_url, own.bridge.owner_token, "legacy") as newcomer:
+                tab_id = newcomer.error("observe")["tabId"]
             for tool, arguments in [
                 ("observe", {}),
                 ("screenshot", {}),

@@ -96,6 +96,13 @@ def navigate_as_browser(browser: Chromium, shown: str, url: str) -> None:
         page.send("Page.navigate", url=url, transitionType="link")
 
 
+def browser_tab_ids(browser: Chromium) -> dict[int, int]:
+    """The browser's own id for each `tabId` that an agent was told."""
+    with attach(find_worker(browser)) as worker:
+        stored = worker.evaluate("chrome.storage.session.get('tabNumbers')")
+    return {number: tab_id for tab_id, number in stored["tabNumbers"]}
+
+
 def close_target(browser: Chromium, target: Json) -> None:
     _get(browser, f"close/{target['id']}")
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.devtools import attach, find_worker, move_clock
+from tests.support.devtools import attach, browser_tab_ids, find_worker, move_clock
 from tests.support.polling import wait_until
 from tests.support.steps import click, step
 
@@ -34,7 +34,11 @@ def groups(attended, name):
     """The tabs of each group that is named for the agent."""
     named = in_extension(attended, f"chrome.tabGroups.query({{title: '{name} *'}})")
     tabs = in_extension(attended, "chrome.tabs.query({})")
-    return [sorted(tab["id"] for tab in tabs if tab["groupId"] == group["id"]) for group in named]
+    numbers = {tab_id: number for number, tab_id in browser_tab_ids(attended.browser).items()}
+    return [
+        sorted(numbers[tab["id"]] for tab in tabs if tab["groupId"] == group["id"])
+        for group in named
+    ]
 
 
 @pytest.mark.parametrize("work", ["#field", "#drawing"])
@@ -103,7 +107,7 @@ def test_an_agents_tabs_share_one_group_which_ends_with_them(attended, site):
     assert groups(attended, "laptop") == [own]
 
     # The person takes one for themselves.
-    in_extension(attended, f"chrome.tabs.ungroup({own.pop()})")
+    in_extension(attended, f"chrome.tabs.ungroup({browser_tab_ids(attended.browser)[own.pop()]})")
     own.append(later.ok("act", steps=[step("navigate", url=url)])["tabId"])
     assert groups(attended, "laptop") == [own]
     for tab in own:
@@ -116,7 +120,7 @@ def test_the_remedy_for_an_unloaded_tab_goes_to_that_tab(attended, site):
     unloaded = attended.go_to(url, new_tab=True).tab_id
     working = attended.open("<label>Name <input id=field></label>")
     agent.ok("act", steps=[step("fill", label="Name", value="Ada")])
-    unloaded = in_extension(attended, f"chrome.tabs.discard({unloaded})")["id"]
+    in_extension(attended, f"chrome.tabs.discard({browser_tab_ids(attended.browser)[unloaded]})")
     error = agent.error("observe", tabId=unloaded)
     assert error["tabId"] == unloaded and f'"tabId":{unloaded}' in error["message"]
     assert agent.ok("act", steps=[step("reload")])["tabId"] == unloaded

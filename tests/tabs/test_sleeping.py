@@ -6,7 +6,7 @@ import re
 import pytest
 
 from tests.support.desktop import another_application
-from tests.support.devtools import attach, find_worker
+from tests.support.devtools import attach, browser_tab_ids, find_worker
 from tests.support.polling import wait_until
 from tests.support.site import Reply
 from tests.support.steps import PAY, click, step
@@ -52,14 +52,16 @@ def test_a_frozen_tab_is_woken_with_its_draft(attended, site):
 def test_a_discarded_tab_comes_back_at_full_size(attended, site, tmp_path):
     theirs = attended.open("<script>onblur = () => report('left')</script>")
     agent, url = attended.new_agent(), site.page(SIZED)
-    old_id = agent.ok("act", steps=[step("open_tab", url=url)])["tabId"]
-    in_extension(attended, f"chrome.tabs.discard({old_id})")
+    tab_id = agent.ok("act", steps=[step("open_tab", url=url)])["tabId"]
+    in_extension(attended, f"chrome.tabs.discard({browser_tab_ids(attended.browser)[tab_id]})")
     assert listed(agent, url)["sleeping"]
-    error = agent.error("observe", tabId=old_id)
-    assert "discarded" in error["message"] and error["tabId"] == listed(agent, url)["tabId"]
+    error = agent.error("observe", tabId=tab_id)
+    assert (
+        "discarded" in error["message"] and error["tabId"] == listed(agent, url)["tabId"] == tab_id
+    )
     follow_advice(agent, error["message"])
     assert site.wait_for("width", 2) == site.wait_for("width") > 0
-    assert agent.ok("act", steps=[click("Pay")], tabId=old_id)["synthetic"]
+    assert agent.ok("act", steps=[click("Pay")], tabId=tab_id)["synthetic"]
     assert agent.error("screenshot")["code"] == "unsupported_action"
     assert site.reports("paid") == [False] and site.reports("left") == []
 
@@ -105,6 +107,6 @@ def test_a_tab_that_closes_while_a_link_loads(attended, site):
     tab_id = agent.ok("act", steps=[opening])["tabId"]
     going = attended.pool.submit(agent.error, "act", steps=[click("Report")])
     wait_until(lambda: site.visits("/slow"), "the request")
-    in_extension(attended, f"chrome.tabs.remove({tab_id})")
+    in_extension(attended, f"chrome.tabs.remove({browser_tab_ids(attended.browser)[tab_id]})")
     error = going.result()
     assert error["code"] == "navigation_failed" and "closed" in error["message"]

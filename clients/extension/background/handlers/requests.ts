@@ -20,6 +20,7 @@ import { abortRun, getRun, performAction, runToOutcome } from "../runs/runs.ts";
 import { loadConversations } from "../state/conversations.ts";
 import { requestStateOf } from "../state/request-state.ts";
 import { isStopped } from "../state/stopped.ts";
+import { loadTabNumbers, tabIdOf, tabNumberOf, tabNumbersSaved } from "../state/tab-numbers.ts";
 import { withBrowserState } from "../tab/browser-state.ts";
 import { detachOrphanedSessions } from "../tab/debugger.ts";
 import { throwPageTimeout } from "../tab/frame.ts";
@@ -45,6 +46,7 @@ export function prepare(): Promise<unknown> {
   return Promise.all([
     loadTokenizer(),
     refs.load(),
+    loadTabNumbers(),
     loadConversations(),
     loadSecrets(),
     detachOrphanedSessions(),
@@ -73,6 +75,7 @@ export async function answer(payload: unknown): Promise<Answer> {
     await refs.save();
     logOutcome(request, caller.agent, outcome.error);
     const told = withSecretsHidden(await withTabInError(outcome, caller));
+    await tabNumbersSaved();
     return { type, ...trimResult(told, request, caller.agent), now: Date.now() };
   } catch (error) {
     return { type, ok: false, error: toErrorBody(error), now: Date.now() };
@@ -83,9 +86,9 @@ export async function answer(payload: unknown): Promise<Answer> {
 async function withTabInError(outcome: Outcome, { agent }: Caller): Promise<Outcome> {
   const { error, data } = outcome;
   if (!error) return outcome;
-  const tabId = data?.tabId ?? requestStateOf(agent).tabId;
+  const tabId = data?.tabId ?? tabNumberOf(requestStateOf(agent).tabId);
   const placed = data?.tabId === undefined ? { tabId, ...error } : error;
-  return { ...outcome, error: await withBrowserState(placed, agent, tabId) };
+  return { ...outcome, error: await withBrowserState(placed, agent, tabIdOf(tabId)) };
 }
 
 async function assertNotStopped(): Promise<void> {

@@ -2,19 +2,17 @@
 
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Agent } from "../../protocol/generated.ts";
-import { BoundedMap } from "../lib/bounded-map.ts";
 import { ignoring } from "../lib/errors.ts";
 import { isOpenToAgents, may, originOf } from "../permissions/access.ts";
 import { currentTabOf, replaceTab, setCurrentTab } from "../state/conversations.ts";
 import { requestStateOf } from "../state/request-state.ts";
+import { moveTabNumber, tabIdOf } from "../state/tab-numbers.ts";
 import { refs } from "../view/refs.ts";
 import { getTab } from "./browser-tabs.ts";
 import { followReplacedTab, keepTabGroup } from "./own-tabs.ts";
 import { Tab } from "./tab.ts";
 
 const tabs = new Map<number, Tab>();
-/** Chromium gives a tab a new id when it discards it. This leads from the old id to the new one. */
-const replacements = new BoundedMap<number, number>(1000);
 
 /** Call before an agent learns of any tab. */
 export function watchTabs(): void {
@@ -35,17 +33,12 @@ function onRemoved(tabId: number): void {
   tabs.delete(tabId);
 }
 
+/** Chromium gives a tab a new id when it discards it. */
 function onReplaced(newId: number, oldId: number): void {
   onRemoved(oldId);
-  replacements.set(oldId, newId);
+  moveTabNumber(oldId, newId);
   replaceTab(oldId, newId);
   void followReplacedTab(newId, oldId);
-}
-
-/** The id that a tab has now. */
-function presentIdOf(tabId: number): number {
-  const next = replacements.get(tabId);
-  return next === undefined ? tabId : presentIdOf(next);
 }
 
 export async function releaseTabs(): Promise<void> {
@@ -67,9 +60,16 @@ export async function activeTab(): Promise<chrome.tabs.Tab | undefined> {
   return undefined;
 }
 
-/** The tab that `tabId` names, else the person's active one. */
-export async function namedOrActiveTab(tabId: number | undefined): Promise<Tab> {
-  const id = tabId === undefined ? (await activeTab())?.id : presentIdOf(tabId);
+/** The tab that a request's `tabId` names, else the person's active one. */
+export async function namedOrActiveTab(number: number | undefined): Promise<Tab> {
+  const id = tabIdOf(number);
+  if (number !== undefined && id === undefined)
+    throw new BridgeError("tab_not_found", `Tab ${number} is closed. Pick another from list_tabs.`);
+  return tabOrActive(id);
+}
+
+async function tabOrActive(tabId: number | undefined): Promise<Tab> {
+  const id = tabId ?? (await activeTab())?.id;
   if (id === undefined)
     throw new BridgeError(
       "no_active_tab",
@@ -91,7 +91,9 @@ export async function chooseTab(
   { tabId, ref }: { tabId?: number; ref?: string },
 ): Promise<Tab> {
   // Work that was meant for a tab which has closed must not land in the person's active one.
-  const tab = await (ref ? tabOfRef(ref, tabId) : namedOrActiveTab(tabId ?? currentTabOf(agent)));
+  const choose = () =>
+    tabId === undefined ? tabOrActive(currentTabOf(agent)) : namedOrActiveTab(tabId);
+  const tab = await (ref ? tabOfRef(ref, tabId) : choose());
   requestStateOf(agent).tabId = tab.id;
   await keepTabGroup(agent);
   // Also if the request then fails, so that the error's remedy goes to this tab.
@@ -103,14 +105,16 @@ export async function chooseTab(
 
 async function tabOfRef(ref: string, tabId: number | undefined): Promise<Tab> {
   const place = await refs.resolve(ref);
-  if (tabId !== undefined && tabId !== place.tabId) {
+  const tab = await tabOrActive(place.tabId).catch((error) => {
+    ignoring("tab_not_found")(error);
+    const message = `The tab of ${ref} is closed or was unloaded. Pick a tab from list_tabs.`;
+    throw new BridgeError("stale_ref", message);
+  });
+  if (tabId !== undefined && tabIdOf(tabId) !== tab.id) {
     throw new BridgeError(
       "invalid_tool_input",
       `${ref} is in another tab than ${tabId}. Leave out tabId.`,
     );
   }
-  return namedOrActiveTab(place.tabId).catch((error) => {
-    ignoring("tab_not_found")(error);
-    throw new BridgeError("stale_ref", `The tab of ${ref} is closed. Pick another from list_tabs.`);
-  });
+  return tab;
 }
