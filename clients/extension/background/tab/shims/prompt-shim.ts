@@ -302,5 +302,6 @@ export function promptShim(events: typeof PROMPT_EVENTS, isLoading = false): voi
   rewrites.observe(document, { childList: true });
   listen();
   patch(window);
-  if (isLoading) setTimeout(giveUp, CONNECT_TIMEOUT_MS);
+  // A timer would be taken for one that the page has set.
+  if (isLoading) AbortSignal.timeout(CONNECT_TIMEOUT_MS).addEventListener("abort", giveUp);
 }
