@@ -42,6 +42,7 @@ UNSEEN = {
     "a message port": "channel.port1.onmessage = finish; channel.port2.postMessage(1)",
     "a window message": "onmessage = finish; postMessage(1)",
     "a database": "database.transaction('notes').objectStore('notes').count().onsuccess = finish",
+    "a socket": "report('sent', true); finish()",
     "a file": "new Blob(['text']).text().then(finish)",
     "a scheduled task": "scheduler.postTask(finish, { delay: 30 })",
     "an idle callback": "requestIdleCallback(finish)",

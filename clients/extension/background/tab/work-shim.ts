@@ -44,6 +44,7 @@ export function workShim(events: typeof WORK_EVENTS): void {
 
   const tell = (type: string, detail: object) =>
     signal.aborted || dispatchEvent(new CustomEvent(type, { detail: JSON.stringify(detail) }));
+  const tellUnseen = () => inStep && dispatchEvent(new Event(events.unseen));
   const runningTimer = () =>
     running && performance.now() < running.until ? running.timer : undefined;
   const handlesInput = () =>
@@ -98,6 +99,8 @@ export function workShim(events: typeof WORK_EVENTS): void {
   const shimmedSend = new Proxy(send, {
     apply(original, socket: WebSocket, args) {
       Reflect.apply(original, socket, args);
+      // The first reply may only be an acknowledgement.
+      tellUnseen();
       if (!isCausedNow() || unanswered.has(socket) || socket.readyState !== socket.OPEN) return;
       const id = `socket ${++count}`;
       const answered = new AbortController();
@@ -132,7 +135,6 @@ export function workShim(events: typeof WORK_EVENTS): void {
     },
   });
 
-  const tellUnseen = () => inStep && dispatchEvent(new Event(events.unseen));
   for (const [name, methods] of Object.entries(UNSEEN_WORK)) {
     const prototype = Reflect.get(window, name)?.prototype ?? {};
     for (const key of Object.keys(prototype).filter((own) => methods.test(own))) {
