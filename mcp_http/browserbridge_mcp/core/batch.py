@@ -12,11 +12,12 @@ from browserbridge_mcp.store.uploads import is_download
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError
 from browserbridge_shared.page_messages import MaxTokens, PerformAction
-from browserbridge_shared.steps import Step
+from browserbridge_shared.steps import Phrase, Step
 
 
 class ActArguments(ActionArguments):
     steps: list[StepArgument] = Field(min_length=1, max_length=limits.STEPS)
+    query: Phrase | None = None
     max_tokens: MaxTokens | None = None
 
 
@@ -42,6 +43,7 @@ async def prepare_batch(call: Call, arguments: ActArguments) -> tuple[Browser, P
         steps=steps,
         tab_id=arguments.tab_id,
         idempotency_key=arguments.idempotency_key,
+        query=arguments.query,
         max_tokens=arguments.max_tokens,
     )
     return browser, batch

@@ -12,6 +12,7 @@ import { markPageSeen } from "../tab/seen-page.ts";
 import { nodeByRef, type Snapshot, sourceOf, takeSnapshot } from "../tab/snapshot.ts";
 import { retryAcrossNavigation } from "../tab/tab.ts";
 import { chooseTab } from "../tab/tabs.ts";
+import { deltaView, isNewPage, type Look, newPageView, saidIn } from "../view/changes.ts";
 import {
   type CachedView,
   cacheView,
@@ -20,20 +21,15 @@ import {
   openCursor,
   type ViewSource,
 } from "../view/cursors.ts";
-import {
-  delta,
-  isAnotherPage,
-  lastSeenLines,
-  rememberSeenLines,
-  type SeenLines,
-} from "../view/delta.ts";
+import { lastSeenLines, rememberSeenLines } from "../view/delta.ts";
 import { type FileText, linesOfFile, searchFile } from "../view/file-view.ts";
-import { type Line, linesOf, markDuplicateNames } from "../view/lines.ts";
+import { type Entry, type Line, linesOf, markDuplicateNames } from "../view/lines.ts";
 import { markdownOf } from "../view/markdown.ts";
 import { subtreeOf, type TreeNode } from "../view/nodes.ts";
 import { outline } from "../view/outline/index.ts";
 import { fitPage, type Page, type Position, START, type View } from "../view/paging.ts";
 import { search, searchBlocks, withRole } from "../view/query.ts";
+import { rememberShown, seenSite } from "../view/seen-site.ts";
 import { hasUnloadedRows } from "../view/table.ts";
 import { clipToTokens, resultCost } from "../view/tokens.ts";
 import { trimEffects } from "../view/trim-effects.ts";
@@ -43,14 +39,20 @@ import { storageView } from "./inspect/storage.ts";
 export async function observe(request: Observe, caller: Caller): Promise<object> {
   const { agent } = caller;
   const maxTokens = request.maxTokens ?? LIMITS.DEFAULT_TOKENS;
-  const answer = (view: CachedView, from: Position, extra = {}) => {
+  const answer = (
+    view: CachedView,
+    from: Position,
+    extra = {},
+    onShown?: (entries: Entry[]) => void,
+  ) => {
     const header = { ...resultHeader(view.source, maxTokens), ...extra };
-    const toData = ({ text, next }: Page) => ({
-      ...header,
-      view: text,
-      cursor: next && cursorAt(view, next),
-    });
+    let shown = 0;
+    const toData = ({ text, next }: Page) => {
+      shown = next?.index ?? view.entries.length;
+      return { ...header, view: text, cursor: next && cursorAt(view, next) };
+    };
     const data = fitPage(view, from, maxTokens, toData, resultCost);
+    onShown?.(view.entries.slice(from.index, shown));
     if (data.cursor) cacheView(agent, view);
     return data;
   };
@@ -89,7 +91,8 @@ export async function observe(request: Observe, caller: Caller): Promise<object>
   const source = sourceOf(snapshot);
   const scope = await scopeOf(request, snapshot);
   const lines = linesOf(snapshot.root);
-  const before = lastSeenLines(agent, tab.id);
+  const { root, url, title } = snapshot;
+  const [before, site] = [lastSeenLines(agent, tab.id), seenSite(agent, tab.id, url)];
   const effects = trimEffects(
     await tab.effects.drain(agent, snapshot.url, await lostValues(agent, tab)),
     maxTokens / 4,
@@ -98,11 +101,26 @@ export async function observe(request: Observe, caller: Caller): Promise<object>
   const room =
     maxTokens -
     resultCost({ ...resultHeader(source, maxTokens), ...extra, view: "", cursor: "c123456.123" });
-  const scopeLines = scope === snapshot.root ? lines : linesOf(scope);
-  const view = viewOf(request, scope, scopeLines, snapshot, before, room);
-  rememberSeenLines(agent, snapshot.root, lines);
+  const view =
+    request.mode === "delta"
+      ? changesOf({ root, url, title, lines, before, site }, room, effects)
+      : viewOf(request, scope, scope === root ? lines : linesOf(scope), url, room);
+  rememberSeenLines(agent, root, lines);
   markPageSeen(agent, tab, snapshot);
-  return answer(newView(view, source), START, extra);
+  return answer(newView(view, source), START, extra, (shown) =>
+    rememberShown(agent, tab.id, snapshot, shown),
+  );
+}
+
+function changesOf(look: Look, room: number, effects: object): View {
+  const isSaid = saidIn(effects, look.lines);
+  if (isNewPage(look))
+    return newPageView(look, look.before ? "New page:" : "First look:", room, room, isSaid);
+  const hasMessages = "messages" in effects || "toasts" in effects;
+  return entriesOr(
+    deltaView(look, { isSaid }).entries,
+    hasMessages ? "No other change." : "No change.",
+  );
 }
 
 function assertFiltersFitMode({ mode, query, role, ref, charset }: Observe): void {
@@ -130,26 +148,10 @@ function resultHeader({ tabId, url, title }: ViewSource, maxTokens: number) {
   };
 }
 
-function viewOf(
-  request: Observe,
-  scope: TreeNode,
-  lines: Line[],
-  snapshot: Snapshot,
-  before: SeenLines | undefined,
-  room: number,
-): View {
+function viewOf(request: Observe, scope: TreeNode, lines: Line[], url: string, room: number): View {
   const { mode = "outline", query, role } = request;
-  if (mode === "delta") {
-    if (before && !isAnotherPage(before, scope, lines))
-      return entriesOr(delta(before, lines), "No change.");
-    const { entries, firstPage } = outline(lines, room - 10);
-    return {
-      entries: [before ? "New page:" : "First look:", ...entries],
-      firstPage: firstPage && firstPage + 1,
-    };
-  }
   if (mode === "text" && !role) {
-    const blocks = markdownOf(scope, snapshot.url);
+    const blocks = markdownOf(scope, url);
     return query ? searchBlocks(blocks, query) : entriesOr(blocks, "No visible text.");
   }
   const ofRole = role ? withRole(lines, role) : lines;

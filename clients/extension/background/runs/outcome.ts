@@ -1,6 +1,6 @@
 // The result of a batch: its effects, what it read, and a short delta, within the budget.
 
-import { type ErrorBody, LIMITS } from "../../protocol/generated.ts";
+import { type ErrorBody, LIMITS, type PerformAction } from "../../protocol/generated.ts";
 import type { Batch } from "../engine/batch/batch.ts";
 import { lostValues } from "../engine/kept-values.ts";
 import { skippedIn } from "../engine/optional.ts";
@@ -13,12 +13,11 @@ import { tabNumberOf } from "../state/tab-numbers.ts";
 import { markPageSeen } from "../tab/seen-page.ts";
 import { type Snapshot, sourceOf } from "../tab/snapshot.ts";
 import { cacheView, cursorAt, newView, type ViewSource } from "../view/cursors.ts";
-import { delta, isAnotherPage, lastSeenLines, rememberSeenLines } from "../view/delta.ts";
-import { linesOf } from "../view/lines.ts";
-import { outline } from "../view/outline/index.ts";
-import { fitPage, pageOf, START, type View } from "../view/paging.ts";
+import { fitPage, pageOf, START } from "../view/paging.ts";
+import { rememberShown } from "../view/seen-site.ts";
 import { clipToTokens, countTokens, tokenCost } from "../view/tokens.ts";
 import { type Effects, trimEffects } from "../view/trim-effects.ts";
+import { ClosingView } from "./closing-view.ts";
 
 export interface Outcome {
   ok: boolean;
@@ -27,7 +26,8 @@ export interface Outcome {
 }
 
 const DEFAULT_TOKENS = 400;
-// For the outline of a new page, or for a delta that the reads have mostly shown already.
+const LONG_VIEW_TOKENS = LIMITS.DEFAULT_TOKENS - DEFAULT_TOKENS;
+// For a delta after reads.
 const BRIEF_DELTA_TOKENS = 170;
 const CURSOR_TOKENS = 20;
 const STUCK_PAGE_TIMEOUT_MS = 1000;
@@ -37,7 +37,7 @@ const REFUSAL =
 export async function outcomeOf(
   batch: Batch,
   failure: ErrorBody | undefined,
-  asked?: number,
+  { maxTokens: asked, query }: PerformAction,
 ): Promise<Outcome> {
   const usual = DEFAULT_TOKENS + batch.reads.length * LIMITS.DEFAULT_TOKENS + (failure ? 200 : 0);
   const maxTokens = asked ?? Math.min(LIMITS.RESULT_TOKENS, usual);
@@ -80,23 +80,26 @@ export async function outcomeOf(
     Object.assign(data, { untrusted: true, reads: fitReads(batch, source, room) });
   }
 
-  const room = maxTokens - cost({ delta: "", cursor: "c123456.123" });
-  const isBrief = asked === undefined && batch.reads.length > 0;
+  // After a failure, the page is not the one that the query was meant for.
+  const closing = page && new ClosingView(batch, page, error ? undefined : query);
+  const used = cost({ delta: "", cursor: "c123456.123" });
+  const limit = asked ?? defaultLimit(maxTokens, used, !!closing?.isLong, batch.reads.length > 0);
+  const reads = (data.reads ?? []) as string[];
   const view = newView(
-    page
-      ? deltaView(batch, page, asked ? room : Math.min(room, BRIEF_DELTA_TOKENS))
-      : { entries: noPageMessage(snapshot, !!info, error) },
+    closing?.within(limit - used, !!asked, data.effects as object, reads) ?? {
+      entries: noPageMessage(snapshot, !!info, error),
+    },
     source,
   );
-  const limit = isBrief ? Math.min(maxTokens, maxTokens - room + BRIEF_DELTA_TOKENS) : maxTokens;
-  const tail = fitPage(
+  const { next, ...tail } = fitPage(
     view,
     START,
     limit,
-    ({ text, next }) => ({ delta: text, cursor: next && cursorAt(view, next) }),
-    cost,
+    ({ text, next }) => ({ delta: text, cursor: next && cursorAt(view, next), next }),
+    ({ delta, cursor }) => cost({ delta, cursor }),
   );
   if (tail.cursor) cacheView(agent, view);
+  if (page) rememberShown(agent, batch.tab.id, page, view.entries.slice(0, next?.index));
   return { ok: !error, error, data: { ...data, ...tail } };
 }
 
@@ -128,15 +131,9 @@ async function effectsOf(batch: Batch, url: string, effects: Effects): Promise<E
   return batch.noEffect.size ? { ...effects, noEffect: [...batch.noEffect] } : effects;
 }
 
-function deltaView(batch: Batch, { root, title }: Snapshot, outlineRoom: number): View {
-  const lines = linesOf(root);
-  const before = lastSeenLines(batch.agent, batch.tab.id);
-  rememberSeenLines(batch.agent, root, lines);
-  if (before && !isAnotherPage(before, root, lines))
-    return { entries: delta(before, lines, batch) };
-  const heading = `New page: ${clipToTokens(title, 25)}`.trimEnd();
-  const { entries, firstPage } = outline(lines, outlineRoom - tokenCost(heading));
-  return { entries: [heading, ...entries], firstPage: firstPage && firstPage + 1 };
+function defaultLimit(maxTokens: number, used: number, isLong: boolean, hasRead: boolean): number {
+  if (isLong) return Math.min(LIMITS.RESULT_TOKENS, maxTokens + LONG_VIEW_TOKENS);
+  return hasRead ? Math.min(maxTokens, used + BRIEF_DELTA_TOKENS) : maxTokens;
 }
 
 /** Short reads leave their share to the longer ones. One that is cut ends in its own cursor. */

@@ -63,7 +63,7 @@ export async function runSteps(batch: Batch, request: PerformAction): Promise<Ou
   try {
     await batch.userPriority.end();
     // Here too, since the idempotency store and `get_run` keep it.
-    const outcome = withSecretsHidden(await outcomeOf(batch, error, request.maxTokens));
+    const outcome = withSecretsHidden(await outcomeOf(batch, error, request));
     if (outcome.ok) recordMessages(batch, outcome.data?.effects as Said | undefined);
     return outcome;
   } finally {

@@ -21,6 +21,7 @@ import { clip } from "../privacy/clip.ts";
 import { readPdfTab } from "../tab/file-reader.ts";
 import { frameOf, type Snapshot } from "../tab/snapshot.ts";
 import { describeBriefly } from "../view/describe.ts";
+import { linesOf } from "../view/lines.ts";
 import { caveatOf, markdownOf } from "../view/markdown.ts";
 import { isQualified, Match, matcherFor, strictMatcherFor } from "../view/match.ts";
 import { findAll, hasState, isField, subtreeOf, type TreeNode, topModal } from "../view/nodes.ts";
@@ -30,6 +31,13 @@ import { reveal } from "./reveal.ts";
 
 const DEFAULT_WAIT_MS = 10_000;
 const PENDING_WORK_TIMEOUT_MS = 4000;
+
+const linesRead = new WeakMap<Batch, Map<string, string>>();
+
+/** The body of each line that the batch has read, by its key. */
+export function linesReadIn(batch: Batch): Map<string, string> {
+  return linesRead.get(batch) ?? new Map();
+}
 
 export async function read(batch: Batch, step: Step): Promise<void> {
   if (step.reveal) return reveal(batch, step);
@@ -47,6 +55,9 @@ export async function read(batch: Batch, step: Step): Promise<void> {
     return void batch.reads.push((await readPdfTab(batch, batch.tab))[0]);
   const node =
     target?.node ?? topModal(root) ?? findAll(root, ({ role }) => role === "main")[0] ?? root;
+  const seen = linesRead.get(batch) ?? new Map<string, string>();
+  for (const { key, body } of linesOf(subtreeOf(node))) seen.set(key, body);
+  linesRead.set(batch, seen);
   const isPlainField = isField(node) && node.value !== undefined && node.type !== "editable";
   batch.reads.push(
     isPlainField ? [node.value ?? "", ...caveatOf(node)] : markdownOf(subtreeOf(node), url),

@@ -12,7 +12,7 @@ export const MAX_CONTEXT_LENGTH = 44;
 const MAX_OPTIONS = 6;
 const SHOWN_INPUT_TYPES = /^(date|time|datetime-local|month|week|color)$/;
 
-export function describeControl(node: TreeNode): string {
+export function describeControl(node: TreeNode, maxNameLength = MAX_NAME_LENGTH): string {
   const states = [...(node.states ?? []), ...(node.unseen ? ["hidden"] : [])];
   if (SHOWN_INPUT_TYPES.test(node.type ?? "")) states.unshift(node.type as string);
   if (node.totalRows)
@@ -22,7 +22,7 @@ export function describeControl(node: TreeNode): string {
   if (others.length > MAX_OPTIONS) offered.push(`+${others.length - MAX_OPTIONS}`);
   return words(
     node.role,
-    clip(node.name ?? "", MAX_NAME_LENGTH),
+    clip(node.name ?? "", maxNameLength),
     node.value &&
       node.value !== node.name &&
       `= ${clip(normalizeSpace(node.value.slice(0, 1000).replaceAll("\n", " ⏎ ")), MAX_VALUE_LENGTH)}`,

@@ -5,6 +5,7 @@
 import { withoutMarks } from "../../protocol/hidden-text.ts";
 import { LANDMARK_ROLES, normalizeSpace, textOf } from "../../protocol/tree.ts";
 import { clip } from "../privacy/clip.ts";
+import { maskFlowSecrets } from "../privacy/flow-secret-mask.ts";
 import { codeText, isCode } from "./code.ts";
 import { describeControl, describeRegion, MAX_NAME_LENGTH, refTo } from "./describe.ts";
 import { hintFor } from "./hints.ts";
@@ -29,6 +30,8 @@ export interface Line {
   needsContext?: boolean;
   /** It stands for all the controls of its name, and so needs no hint. */
   isSummary?: true;
+  /** For the summary of a menu: the lines that it counts. */
+  standsFor?: Line[];
 }
 
 /** A string is our own remark, or finished Markdown. */
@@ -58,7 +61,16 @@ export function formatEntry(entry: Entry, ref = refTo): string {
 export function linesOf(root: TreeNode): Line[] {
   const builder = new LineBuilder();
   builder.add(root);
-  return builder.lines;
+  return withoutCaptions(builder.lines);
+}
+
+/** Drops a text that only names the field or the group which follows it. */
+function withoutCaptions(lines: Line[]): Line[] {
+  return lines.filter((line, at) => {
+    const next = lines[at + 1];
+    if (line.kind !== "text" || line.node.item || next?.node.name !== line.body) return true;
+    return !!line.controls?.length || !(isField(next.node) || /group$/.test(next.node.role));
+  });
 }
 
 export function regionsAround(line: Line): Line[] {
@@ -114,14 +126,51 @@ class LineBuilder {
   }
 
   private addControl(node: TreeNode): void {
-    const line = this.push("control", node, describeControl(node));
-    if (!node.children || onlyWrapsItself(node)) return;
-    const text = withoutMarks(textOf(node.children));
-    const name = withoutMarks(node.name ?? "").replaceAll(" | ", " ");
-    const saysMore =
-      text.length > MAX_NAME_LENGTH || !name.replaceAll(" ", "").includes(text.replaceAll(" ", ""));
-    if (saysMore && !isField(node)) this.addContent(node);
-    else line.controls = this.addControlsIn(node.children, line);
+    const { children = [] } = node;
+    const text = withoutMarks(textOf(children));
+    const name = squeezed(node.name ?? "");
+    const isNamedByText = name.includes(squeezed(text));
+    if (onlyHoldsControls(node)) return void this.addControlsIn(children);
+    // A row that takes clicks is one line, like any other row.
+    const isRow = text.length > MAX_NAME_LENGTH && isNamedByText && fitsOneLine(node);
+    const line = this.push(
+      "control",
+      node,
+      describeControl(node, isRow ? MAX_ROW_LENGTH : undefined),
+    );
+    if (!children.length || onlyWrapsItself(node)) return;
+    const saysMore = !isRow && (text.length > MAX_NAME_LENGTH || !isNamedByText);
+    if (saysMore && !isField(node)) this.addContentAfterName(line);
+    else line.controls = this.addControlsIn(children, line);
+  }
+
+  /** Without the passages that the control's line has printed as its name. */
+  private addContentAfterName(control: Line): void {
+    const first = this.lines.length;
+    this.addContent(control.node);
+    let printed = squeezed(clip(control.node.name ?? "", MAX_NAME_LENGTH));
+    const added = this.lines.splice(first);
+    const rest = added.filter((line) => {
+      const words = line.kind === "heading" ? line.body.slice(3) : line.body;
+      const isWords = line.kind === "text" || line.kind === "heading";
+      if (!isWords || !printed.startsWith(squeezed(words))) return true;
+      printed = printed.slice(squeezed(words).length);
+      control.level ??= line.level;
+      for (const inner of line.controls ?? []) inner.parent = control;
+      return false;
+    });
+    // The passage in which the name is cut goes on from there.
+    const start = printed.replace(/…$/, "");
+    const cut = rest.find(({ kind }) => kind === "text");
+    if (
+      start &&
+      printed.endsWith("…") &&
+      cut &&
+      withoutMarks(cut.body) === cut.body &&
+      squeezed(cut.body).startsWith(start)
+    )
+      cut.body = `…${after(maskFlowSecrets(cut.body), start.length)}`;
+    for (const line of rest) this.lines.push(line);
   }
 
   private addControlsIn(nodes: TreeNode[], parent?: Line): Line[] {
@@ -200,6 +249,32 @@ class LineBuilder {
   }
 }
 
+const SPACING = /[\s|]/g;
+
+/** For comparing a name with the text that it was made of. */
+function squeezed(text: string): string {
+  return withoutMarks(text).replace(SPACING, "");
+}
+
+/** The text from the word in which its first `count` letters end, so that no word is split. */
+function after(text: string, count: number): string {
+  let [at, left] = [0, count];
+  while (left > 0 && at < text.length) if (text[at++]?.replace(SPACING, "")) left--;
+  const partOfWord = /[^\s|]{1,20}$/u.exec(text.slice(0, at))?.[0] ?? "";
+  const isInWord = /[^\s|]/.test(text[at] ?? "");
+  return text.slice(isInWord ? at - partOfWord.length : at).trimStart();
+}
+
+/** A box that takes clicks too, but is nothing more than the buttons in it. A card is more. */
+function onlyHoldsControls(box: TreeNode): boolean {
+  if (box.role !== "clickable" || box.states || hasOwnText(box.children ?? [])) return false;
+  const inner = findAll(box, (at) => at !== box && at.control && !at.unseen);
+  const names = inner.map(({ name }) => name).join("");
+  return (
+    !!names && (inner.length === 1 || !box.item) && squeezed(names) === squeezed(box.name ?? "")
+  );
+}
+
 function passageText(parts: TreeNode[], separator: string): string {
   const shown = parts.flatMap(withoutFields);
   if (!shown.every(isCode)) return textOf(shown, separator);
@@ -227,6 +302,10 @@ function onlyWrapsItself({ role, name, children = [] }: TreeNode): boolean {
 /** A table row, or a short item or strip, reads best as one line. */
 function isOneRow(node: TreeNode): boolean {
   if (node.role !== "row" && node.role !== "listitem" && !node.across && !node.item) return false;
+  return fitsOneLine(node);
+}
+
+function fitsOneLine(node: TreeNode): boolean {
   let room = node.role === "row" ? Number.POSITIVE_INFINITY : MAX_ROW_LENGTH;
   const fits = (at: TreeNode): boolean => {
     room -= at.role === "text" ? (at.name?.length ?? 0) : 1;

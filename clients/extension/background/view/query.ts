@@ -12,6 +12,9 @@ import { hasUnloadedRows } from "./table.ts";
 export const NO_MATCH = "Nothing matches. Try fewer or other words";
 const SNIPPET_LENGTH = 240;
 const WEAKER_MATCHES_SHOWN = 4;
+const MAX_PARTS = 12;
+const MAX_MATCHES_OF_PART = 4;
+const MAX_OF_ROLE = 25;
 const MAX_CONTROLS_PER_MATCH = 6;
 // Scores between the `Match` levels: all words found, though not as one phrase, or only most.
 const ALL_WORDS_SCORE = 1.5;
@@ -25,7 +28,51 @@ export function withRole(lines: Line[], role: string): Line[] {
   );
 }
 
+/** Commas part several things to find, unless one line has all the words. */
 export function search(lines: Line[], query: string, controlsOnly: boolean): View {
+  const parts = query.split(/[,，、،]/).flatMap((part) => part.trim() || []);
+  const score = scorerFor(query);
+  const isList = parts.length > 1 && !lines.some((line) => score(line) >= Match.inWord);
+  if (isList) return searchEach(lines, parts.slice(0, MAX_PARTS), controlsOnly);
+  const view = searchOne(lines, query, controlsOnly);
+  const ofRole = isNoMatch(view) ? withRole(lines, query.trim()) : [];
+  return ofRole.length ? { entries: markDuplicateNames(ofRole) } : view;
+}
+
+export function isNoMatch({ entries }: View): boolean {
+  return entries.every((entry) => typeof entry === "string");
+}
+
+/** The best matches of each part come first. A part that is a role finds the lines of that role. */
+function searchEach(lines: Line[], parts: string[], controlsOnly: boolean): View {
+  const results = parts.map((part) => {
+    const ofRole = withRole(lines, part).filter(
+      ({ kind, node }) => kind !== "text" && !node.unseen,
+    );
+    const view = searchOne(lines, part, controlsOnly, 0, MAX_MATCHES_OF_PART);
+    const found = view.entries.filter((entry) => typeof entry !== "string");
+    // A note in the view says that no line has all the words.
+    const count = (view.firstPage ?? 0) - (view.entries.length - found.length);
+    const best = [...found.slice(0, Math.max(count, 0)), ...ofRole.slice(0, MAX_OF_ROLE)];
+    return { part, best, all: [...found, ...ofRole] };
+  });
+  const keys = new Set<string>();
+  const once = (some: Line[]) => some.filter(({ key }) => !keys.has(key) && keys.add(key));
+  const best = once(results.flatMap((result) => result.best));
+  const rest = once(results.flatMap(({ all }) => all));
+  const missing = results.flatMap(({ part, all }) => (all.length ? [] : clip(part, 40)));
+  if (!best.length) return { entries: [`${NO_MATCH}.`] };
+  const first = [...best, ...(missing.length ? [`Nothing matches: ${missing.join(", ")}`] : [])];
+  return { entries: [...first, ...rest], firstPage: first.length };
+}
+
+function searchOne(
+  lines: Line[],
+  query: string,
+  controlsOnly: boolean,
+  maxWeaker = WEAKER_MATCHES_SHOWN,
+  maxShown = Number.POSITIVE_INFINITY,
+): View {
   const score = scorerFor(query);
   const scored = lines
     .map((line) => ({ line, score: score(line) }))
@@ -56,7 +103,7 @@ export function search(lines: Line[], query: string, controlsOnly: boolean): Vie
     const standsAlone = controlsOnly && isControl && row === line;
     const group = standsAlone ? [line] : [row, ...controlsBeside(row, controlsByCard), line];
     for (const member of group) found.add(member);
-    if (index < strong + WEAKER_MATCHES_SHOWN) firstPage = found.size;
+    if (index < Math.min(strong + maxWeaker, maxShown)) firstPage = found.size;
   }
   const entries = markDuplicateNames([...found]).map((line) => {
     if (line.kind === "text") return { ...line, body: snippet(line.body, query) };

@@ -72,8 +72,8 @@ test("rows that were only rendered again are one remark about their refs", () =>
 test("many removals are counted", () => {
   const [title, table, removed = ""] = changes("table", "redrawn", "emptied");
   assert.deepEqual([title, table], ["changed:", "table [0 rows]"]);
-  // Of 14 rows and 15 buttons, five are named.
-  assert.match(removed, /^removed: Oak desk \| 11(; [^;]+){4}; and 24 more$/);
+  // Of 14 rows, five are named. Their buttons go without saying.
+  assert.match(removed, /^removed: Oak desk \| 11(; [^;]+){4}; and 9 more$/);
 });
 
 test("what came into view is reported only after a scroll", () => {

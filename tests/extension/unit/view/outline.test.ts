@@ -45,11 +45,11 @@ test("repeated buttons collapse, and their rows do not", () => {
 });
 
 test("navigation is one line, and an alert far below the view still comes first", () => {
-  const topics = Array.from({ length: 10 }, (_, index) => `Topic ${index + 1}`).join(", ");
+  const topics = Array.from({ length: 12 }, (_, index) => `Topic ${index + 1}`).join(", ");
   assert.deepEqual(firstPageOf("list").slice(0, 7), [
     "alert",
     "> You are offline.",
-    `navigation Topics (12 links: ${topics}, …)`,
+    `navigation Topics (12 links: ${topics})`,
     "main",
     "h1 Latest posts",
     "searchbox Search posts",

@@ -5,41 +5,41 @@ import { counted } from "../../privacy/clip.ts";
 import { type Entry, isWithin, type Line, markDuplicateNames } from "../lines.ts";
 import { isField } from "../nodes.ts";
 import type { View } from "../paging.ts";
-import { collapseRepeats, summarizePeripheralLinks } from "./groups.ts";
+import { collapseRepeats } from "./groups.ts";
 import { fitsWhole, LinePicker } from "./line-picker.ts";
-import { isUrgent, ranks } from "./ranks.ts";
+import { hasModal, isUrgent, pickOutline } from "./ranks.ts";
 
 const FOOTER_TOKENS = 40;
 
 export function outline(lines: Line[], budget: number): View {
-  const hasModal = lines.some(({ node }) => node.layer === "modal");
   const repeats = collapseRepeats(lines);
-  if (!hasModal && !repeats.size && fitsWhole(lines, budget)) {
+  if (!hasModal(lines) && !repeats.size && fitsWhole(lines, budget)) {
     return { entries: urgentFirst(lines) };
   }
-
-  const replacements = new Map([...repeats, ...summarizePeripheralLinks(lines)]);
-  const picker = new LinePicker(budget - FOOTER_TOKENS, replacements);
-  for (const [wanted, share] of ranks(lines, hasModal)) {
-    picker.take(lines.filter(wanted), share * budget);
-  }
-  const shown = urgentFirst(lines.flatMap((line) => picker.shown.get(line) ?? []));
-  const rest = markDuplicateNames(lines.flatMap((line) => picker.remainderOf(line) ?? []));
-  const first: Entry[] = rest.length ? [...shown, footer(rest, hasModal)] : shown;
-  return { entries: [...first, ...rest], firstPage: first.length };
+  const picker = new LinePicker(budget - FOOTER_TOKENS, repeats);
+  pickOutline(picker, lines, budget);
+  return pickedView(picker, lines, " Use query, ref or cursor.");
 }
 
-function urgentFirst(lines: Line[]): Line[] {
+/** The picked lines in the order given, a count of the others, and then those. */
+export function pickedView(picker: LinePicker, lines: Line[], advice = ""): View {
+  const shown = urgentFirst(lines.flatMap((line) => picker.shown.get(line) ?? []));
+  const rest = lines.flatMap((line) => picker.remainderOf(line) ?? []);
+  const first: Entry[] = rest.length ? [...shown, footer(rest, hasModal(lines)) + advice] : shown;
+  return { entries: [...first, ...markDuplicateNames(rest)], firstPage: first.length };
+}
+
+export function urgentFirst(lines: Line[]): Line[] {
   const urgent = (line: Line) => isWithin(line, isUrgent);
   return [...lines.filter(urgent), ...lines.filter((line) => !urgent(line))];
 }
 
-function footer(rest: Line[], hasModal: boolean): string {
+function footer(rest: Line[], isBehindModal: boolean): string {
   const counts = [...Map.groupBy(rest, nounOf)]
     .filter(([noun]) => noun)
     .map(([noun, all]) => counted(all.length, noun));
-  const lead = hasModal ? "Behind the modal or not shown" : "Not shown";
-  return `${lead}: ${counts.join(", ") || "images and regions"}. Use query, ref or cursor.`;
+  const lead = isBehindModal ? "Behind the modal or not shown" : "Not shown";
+  return `${lead}: ${counts.join(", ") || "images and regions"}.`;
 }
 
 function nounOf({ kind, node }: Line): string {

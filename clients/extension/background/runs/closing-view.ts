@@ -1,0 +1,92 @@
+// The view that ends a batch's result: what its query finds, or else what is new to the agent.
+
+import type { Batch } from "../engine/batch/batch.ts";
+import { linesReadIn } from "../steps/read.ts";
+import type { Snapshot } from "../tab/snapshot.ts";
+import {
+  deltaView,
+  isNewPage,
+  type Look,
+  newPageHeading,
+  newPageView,
+  saidIn,
+} from "../view/changes.ts";
+import { lastSeenLines, openedLayers, rememberSeenLines } from "../view/delta.ts";
+import { type Line, linesOf } from "../view/lines.ts";
+import { closest } from "../view/nodes.ts";
+import { popupMenusIn } from "../view/outline/menus.ts";
+import { hasModal } from "../view/outline/ranks.ts";
+import type { View } from "../view/paging.ts";
+import { isNoMatch, search } from "../view/query.ts";
+import { seenSite } from "../view/seen-site.ts";
+
+const NEW_PAGE_TOKENS = 240;
+// After a message or a read, the agent has what it came for.
+const ANSWERED_TOKENS = 170;
+
+export class ClosingView {
+  private readonly look: Look;
+  private readonly isNew: boolean;
+
+  constructor(
+    private readonly batch: Batch,
+    { root, url, title }: Snapshot,
+    private readonly query: string | undefined,
+  ) {
+    const { agent, tab } = batch;
+    const lines = linesOf(root);
+    const [before, site] = [lastSeenLines(agent, tab.id), seenSite(agent, tab.id, url)];
+    this.look = { root, url, title, lines, before, site };
+    this.isNew = isNewPage(this.look);
+    rememberSeenLines(agent, root, lines);
+  }
+
+  /** What a query finds, and a dialog or menu that has opened, are given as much as `observe` has. */
+  get isLong(): boolean {
+    const { before, lines } = this.look;
+    if (this.query) return true;
+    if (before && !this.isNew) return openedLayers(before, lines).size > 0;
+    return hasModal(lines) || popupMenusIn(lines).length > 0;
+  }
+
+  /** `effects` and `reads` are what the result has already. `room` is all used only if `fills`. */
+  within(room: number, fills: boolean, effects: object, reads: string[]): View {
+    const { batch, look, query } = this;
+    const heading = this.isNew ? [newPageHeading(look)] : [];
+    const found = query ? search(look.lines, query, false) : undefined;
+    if (found && !isNoMatch(found)) {
+      const modals = look.lines.filter(({ node }) => node.layer === "modal");
+      const isFound = (line: Line) =>
+        found.entries.some((entry) => typeof entry !== "string" && entry.key === line.key);
+      return after([...heading, ...modals.filter((line) => !isFound(line))], found);
+    }
+    const isMessage = saidIn(effects, look.lines);
+    const wasRead = this.readFinder(reads);
+    const isSaid = (line: Line) => isMessage(line) || wasRead(line);
+    const usual = reads.length || "messages" in effects ? ANSWERED_TOKENS : NEW_PAGE_TOKENS;
+    const budget = fills ? room : Math.min(room, usual);
+    const { asGiven, scrolled } = batch;
+    const view = heading[0]
+      ? newPageView(look, heading[0], budget, room, isSaid)
+      : deltaView(look, { asGiven, scrolled, isSaid });
+    return after(found?.entries ?? [], view);
+  }
+
+  private readFinder(reads: string[]): (line: Line) => boolean {
+    const { steps, lastSentIndex = 0, index } = this.batch;
+    const read = linesReadIn(this.batch);
+    const hasReadRows =
+      reads.length > 0 && steps.slice(lastSentIndex, index + 1).some(({ all }) => all);
+    // A change must not hide behind the cursor of a read that was cut short.
+    const isCut = !this.isNew && reads.some((text) => /\(cut[^\n]*\)$/.test(text));
+    const isInText = ({ kind, node, body }: Line) =>
+      reads.some((text) => text.includes(kind === "control" ? (node.name ?? body) : body));
+    return (line) =>
+      (read.get(line.key) === line.body && (!isCut || isInText(line))) ||
+      (hasReadRows && !!closest(line.node, ({ item, role }) => item || role === "table"));
+  }
+}
+
+function after(lead: View["entries"], { entries, firstPage }: View): View {
+  return { entries: [...lead, ...entries], firstPage: firstPage && firstPage + lead.length };
+}

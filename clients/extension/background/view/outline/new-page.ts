@@ -1,0 +1,74 @@
+// The short view of a page that an agent has just come to: what the page is for, and of the
+// site's header and menus only what the agent has not seen.
+
+import type { Line } from "../lines.ts";
+import { findAll, isField } from "../nodes.ts";
+import type { View } from "../paging.ts";
+import { tickOf } from "../table.ts";
+import { contentOf, isCentral } from "./content.ts";
+import { collapseRepeats } from "./groups.ts";
+import { pickedView, urgentFirst } from "./index.ts";
+import { fitsWhole, LinePicker } from "./line-picker.ts";
+import { popupMenusIn } from "./menus.ts";
+import { pickContent } from "./new-page-ranks.ts";
+import { hasModal, menusAround, pickOutline, pickUrgent } from "./ranks.ts";
+import { frameOf, isAtHand, type Knowledge } from "./site-frame.ts";
+
+const UNCHANGED = "Header and menus unchanged.";
+const FOOTER_TOKENS = 32;
+const BARE_REGIONS =
+  /^(main|form|search|scroller|region|tablist|banner|navigation|complementary|contentinfo)$/;
+// With more than this, there is room for all that an outline has.
+const ROOMY_TOKENS = 500;
+
+/** The content has the `budget`. A modal and menus may take more, up to `room` in all. */
+export function newPage(all: Line[], budget: number, room: number, known: Knowledge): View {
+  const content = contentOf(all, known.isOld);
+  const allMenus = menusAround(all, content);
+  const frame = frameOf(all, content, allMenus, known);
+  const kept = new Set(all.filter((line) => !frame.has(line) && !known.isSaid(line)));
+  const menus = allMenus
+    .map((menu) => ({ ...menu, members: menu.members.filter((line) => kept.has(line)) }))
+    .filter(({ anchor, members }) => members.length && !frame.has(anchor));
+  const anchors = new Set(menus.map(({ anchor }) => anchor));
+  const inMenus = new Set(menus.flatMap(({ members }) => members));
+  const isAround = (line: Line) =>
+    inMenus.has(line) || (!isCentral(line) && !content.buttons.includes(line));
+  const useful = [...kept].filter(
+    (line, at, each) => anchors.has(line) || (saysPlace(line) && !isCaption(line, each[at + 1])),
+  );
+  const central = useful.filter((line) => !isAround(line));
+  const lines = [...central, ...useful.filter(isAround)];
+  const note = frame.size ? [UNCHANGED] : [];
+
+  const repeats = collapseRepeats(lines);
+  if (!hasModal(lines) && !repeats.size && fitsWhole(lines, budget - FOOTER_TOKENS / 2))
+    return { entries: [...urgentFirst(lines), ...note] };
+  const popups = popupMenusIn(all).filter((line) => kept.has(line));
+  const picker = new LinePicker(budget - FOOTER_TOKENS, repeats, saysPlace, room - budget);
+  if (hasModal(lines)) picker.withReserve(() => pickUrgent(picker, lines, room, content.title));
+  else {
+    picker.withReserve(() => picker.take(popups, room));
+    pickUrgent(picker, lines, budget, content.title);
+    const menusInView = menus.filter(isAtHand);
+    pickContent(picker, all, central, content, budget, known, () =>
+      picker.withReserve(() => picker.takeMenus(menusInView, 0.5 * budget, false)),
+    );
+    if (budget > ROOMY_TOKENS) pickOutline(picker, lines, budget);
+  }
+  const { entries, firstPage = 0 } = pickedView(picker, lines);
+  return { entries: entries.toSpliced(firstPage, 0, ...note), firstPage: firstPage + note.length };
+}
+
+/** A bare `main` or `form` tells nothing that the lines in it do not. A group of choices does. */
+function saysPlace({ kind, node }: Line): boolean {
+  if (kind !== "region" || node.layer || node.totalRows) return true;
+  if (node.role === "group") return findAll(node, tickOf).length > 0;
+  return !BARE_REGIONS.test(node.role);
+}
+
+/** Whether the line only has the name of the field after it. */
+function isCaption({ kind, node, body }: Line, next: Line | undefined): boolean {
+  const words = kind === "text" ? body : node.role === "clickable" && node.name;
+  return !!words && !!next && isField(next.node) && next.node.name === words;
+}

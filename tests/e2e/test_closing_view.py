@@ -1,0 +1,236 @@
+"""What the result of `act` shows of the page: the content first, and nothing twice."""
+
+import re
+
+import pytest
+
+from tests.support.views import ref_of, without_refs
+
+UNCHANGED = "Header and menus unchanged."
+WORDS = {
+    "en": ["Start", "Orders", "Parcels", "Billing", "People", "Reports", "Imports", "Account"],
+    "ja": ["ホーム", "注文", "荷物", "請求", "担当者", "報告", "取込", "口座"],
+}
+FILLER = "".join(f"<p>Clause {n} says how parcels of this kind are handled." for n in range(40))
+
+
+def click(text, **more):
+    return {"action": "click", "text": text, **more}
+
+
+def go(url):
+    return {"action": "navigate", "url": url}
+
+
+def layout(content, has_landmarks, names=WORDS["en"]):
+    """A header with a search box, a long menu, the content and a footer."""
+    header, nav, main, footer = (
+        ["header", "nav", "main", "footer"] if has_landmarks else ["div"] * 4
+    )
+    items = "".join(
+        f"<li><a href=#{n} onclick='report(\"menu\", {n})'>{name}</a>"
+        for n, name in enumerate(names)
+    )
+    return f"""<!doctype html><meta charset=utf-8><style>li {{ display: inline }}</style>
+        <{header} class=top><b>Depot</b> <input aria-label=Lookup>
+        <button>Sign out</button></{header}>
+        <{nav} class=side><ul>{items}</ul></{nav}><{main} id=content>{content}</{main}>
+        <{footer} class=end><a href=/terms>Terms</a> <a href=/press>Press</a></{footer}>"""
+
+
+def orders(count=30):
+    rows = "".join(
+        f"<div class=order><input type=checkbox> <a href=/o/{n}>Order {n} for the harbour</a>"
+        f"<div>placed in week {n}</div></div>"
+        for n in range(count)
+    )
+    return f"<h2>Open orders</h2><a href=/new>New order</a><div>{rows}</div>"
+
+
+FORM = f"""<h2>Send a parcel</h2><form>{FILLER}<p><label>Recipient <input></label>
+    <p><label>Note <textarea></textarea></label><p><button>Dispatch</button></form>"""
+
+
+@pytest.mark.parametrize(("has_landmarks", "language"), [(True, "en"), (False, "ja")])
+def test_the_next_page_of_a_site_leaves_out_the_menus(tabs, site, has_landmarks, language):
+    names = WORDS[language]
+    tab = tabs.open(site.page("<p>Elsewhere", origin=site.other_origin))
+    first = tab.act(go(site.page(layout(orders(), has_landmarks, names))))["delta"]
+    assert all(name in first for name in names)
+    assert first.index("Order 0 for") < first.index("Order 3 for") < first.index(names[0])
+    assert "link New order" in first
+    assert UNCHANGED not in first
+
+    second = tab.act(go(site.page(layout(FORM, has_landmarks, names))))["delta"]
+    assert {"textbox Recipient", "textbox Note", "button Dispatch", UNCHANGED} <= set(
+        without_refs(second)
+    )
+    assert not [name for name in [*names, "Lookup", "Sign out", "Terms"] if name in second]
+    assert all(name in tab.ok("observe")["view"] for name in names)
+    tab.act(click(names[3]))
+    assert site.reports("menu") == [3]
+
+
+@pytest.mark.parametrize("redraws", ["content", "document.body"])
+def test_a_change_of_route_is_a_new_page(tabs, site, redraws):
+    html = FORM if redraws == "content" else layout(FORM, False)
+    tab = tabs.open(site.page(layout(orders(3) + "<button id=next>Compose</button>", False)))
+    route = f"history.pushState(0, '', '/send'), {redraws}.innerHTML = {html!r}"
+    tab.evaluate(f"void (next.onclick = () => ({route}))")
+    tab.ok("observe")
+    delta = tab.act(click("Compose"))["delta"]
+    assert {"h2 Send a parcel", "button Dispatch", UNCHANGED} <= set(without_refs(delta))
+    assert "Billing" not in delta
+
+
+def test_another_site_with_the_same_menu_shows_it(tabs, site):
+    tab = tabs.open(site.page(layout(orders(), True)))
+    tab.ok("observe")
+    delta = tab.act(go(site.page(layout(FORM, True), origin=site.other_origin)))["delta"]
+    assert "Billing" in delta
+    assert UNCHANGED not in delta
+
+
+def test_a_value_that_the_last_record_had_too_is_shown(tabs, site):
+    def record(number):
+        fields = f"<dt>Weight<dd>{number} kg<dt>State<dd>Held at customs"
+        return site.page(layout(f"<h2>Parcel {number}</h2><dl>{fields}</dl>", False))
+
+    tab = tabs.open(record(7))
+    tab.ok("observe")
+    delta = tab.act(go(record(8)))["delta"]
+    assert "Held at customs" in delta
+    assert "Terms" not in delta
+
+
+@pytest.mark.parametrize(
+    "box",
+    [
+        "<div style='position:fixed;inset:0;background:#0008'><div style=background:#fff>",
+        "<div role=menu style='position:absolute;top:90px'><div>",
+        "<div style='position:absolute;top:90px'><div>",
+    ],
+    ids=["modal", "menu", "plain"],
+)
+def test_what_opens_is_whole_though_the_page_had_its_words(tabs, site, box):
+    tab = tabs.open(
+        site.page(f"""<div id=app></div><script>
+        const pick = (text) => `<div style="cursor:pointer" onclick=0>${{text}}</div>`;
+        const popup = `{box}<h2>Aussehen</h2>${{pick("Dunkel")}}<p>Gilt sofort</p>
+            <button>Sichern</button></div></div>`;
+        const draw = (isOpen) => app.innerHTML = `<button onclick="draw(true)">Optionen</button>`
+            + (isOpen ? popup : "") + pick(isOpen ? "Hell" : "Dunkel") + "<p>Ende</p>"
+            + "<button>Sichern</button>" + "<button>Werkzeug</button>".repeat(12);
+        draw(false)</script>""")
+    )
+    tab.ok("observe")
+    result = tab.act(click("Optionen"))
+    added = result["delta"].split("added:\n")[1]
+    assert re.search(r"h2 Aussehen\ne\d+ clickable Dunkel\n(> .*\n)?e\d+ button Sichern", added)
+    assert "Gilt sofort" in (added if "fixed" in box or "menu" in box else str(result))
+
+
+def test_a_long_dialog_is_whole_and_its_end_is_one_word(tabs, site):
+    fields = "".join(f"<label>Limit for depot {n} <input size=2></label>" for n in range(55))
+    tab = tabs.open(
+        site.page(f"""<button onclick=d.showModal()>Limits</button>
+        <dialog id=d>{fields}<button onclick=d.close()>Apply</button></dialog>""")
+    )
+    opened = tab.act(click("Limits"))
+    assert len(re.findall(r"textbox Limit for depot \d+", opened["delta"])) == 55
+    assert "button Apply" in opened["delta"]
+    assert tab.act(click("Apply"))["delta"] == "removed: dialog [modal]"
+
+
+@pytest.mark.parametrize(
+    ("menu", "item", "row"),
+    [
+        ("nav", "<div class=go onclick=0>{}</div>", "<div class=go onclick=0>{}</div>"),
+        ("div", "<button>{}</button>", "<a href=/m style=display:block>{}</a>"),
+        ("aside", "<a href=/x>{}</a><br>", "<div class=mail>{}</div>"),
+    ],
+)
+def test_a_small_outline_has_the_whole_menu_and_each_row_once(tabs, site, menu, item, row):
+    names = [*WORDS["en"], "Archive", "Drafts", "Labels", "Rules"]
+    text = "the parcel that you sent to the harbour office last week has still not been signed for"
+    rows = "".join(
+        row.format(f"<div>Sender {n}.</div><div>Re {n}: {text}, so please call</div><div>May</div>")
+        for n in range(25)
+    )
+    tab = tabs.open(
+        site.page(f"""<style>.go {{ cursor: pointer }}</style><div style=display:flex>
+        <{menu}>{"".join(map(item.format, names))}</{menu}><section>{rows}</section></div>""")
+    )
+    view = tab.ok("observe", maxTokens=250)["view"]
+    assert [name for name in names if name not in view] == []
+    assert view.count("Sender 0.") == view.count("Re 0:") == 1
+
+
+def test_a_long_card_is_printed_once(tabs, site):
+    words = " ".join(f"w{n}x" for n in range(90))
+    tab = tabs.open(site.page(f"<a href=/c style=display:block><h3>Oak desk</h3><p>{words}</a>"))
+    view = tab.ok("observe")["view"]
+    assert view.count("Oak desk") == 1
+    shown = re.findall(r"w\d+x", view)
+    assert shown == words.split()
+
+
+def test_a_box_around_a_button_is_not_a_second_button(tabs, site):
+    tab = tabs.open(
+        site.page("<div style=cursor:pointer><button>Watch</button><a href=/w>3</a></div>")
+    )
+    assert without_refs(tab.ok("observe")["view"]) == ["button Watch", "link 3"]
+
+
+def test_what_was_read_is_not_in_the_delta(tabs, site):
+    tab = tabs.open(site.page("<p>Start"))
+    result = tab.act(go(site.page(f"<title>Send</title><main>{FORM}</main>")), {"action": "read"})
+    assert "Clause 0 says" in result["reads"][0]
+    assert result["delta"] == "New page: Send"
+
+
+def test_a_change_outside_what_was_read_is_in_the_delta(tabs, site):
+    tab = tabs.open(
+        site.page("""<button onclick="out.innerHTML = '<h2>Sum</h2><input aria-label=Net>';
+        side.innerHTML = '<button>Undo</button>'">Add</button><main id=out>.</main><p id=side>""")
+    )
+    result = tab.act(click("Add"), {"action": "read"})
+    assert "Sum" in result["reads"][0]
+    assert "button Undo" in result["delta"]
+    assert "Sum" not in result["delta"]
+
+
+def test_a_message_is_not_in_the_delta_too(tabs, site):
+    tab = tabs.open(
+        site.page("""<h1>Stock</h1><p id=out></p><button
+        onclick="out.textContent = 'Rien ne fut gardé.'; this.disabled = true">Garder</button>""")
+    )
+    result = tab.act(click("Garder"))
+    assert result["effects"]["messages"] == ["Rien ne fut gardé."]
+    assert without_refs(result["delta"])[0] == "changed:"
+    assert "gardé" not in result["delta"]
+
+
+def test_a_query_takes_the_place_of_the_delta(tabs, site):
+    tab = tabs.open(site.page("<p>Start"))
+    steps = [go(site.page("<title>Orders</title>" + layout(orders(), True)))]
+    found = tab.ok("act", steps=steps, query="Order 27")["delta"]
+    assert found == "New page: Orders\n" + tab.ok("observe", query="Order 27")["view"]
+    assert ref_of(found, "link Order 27")
+
+    steps = [go(site.page(layout(FORM, True)))]
+    found = tab.ok("act", steps=steps, query="textbox, dispatch, zebra")["delta"]
+    assert without_refs(found)[1:] == [
+        "textbox Lookup",
+        "textbox Recipient",
+        "textbox Note",
+        "button Dispatch",
+        "Nothing matches: zebra",
+    ]
+
+
+def test_a_query_that_finds_nothing_leaves_the_delta(tabs, site):
+    tab = tabs.open(site.page("<button onclick='this.disabled = true'>Lock</button>"))
+    delta = tab.ok("act", steps=[click("Lock")], query="zebra")["delta"]
+    assert delta.startswith("Nothing matches")
+    assert "button Lock [disabled]" in delta
