@@ -73,8 +73,13 @@ export interface PageNode {
   backdrop?: readonly (readonly [number, number, number, number])[];
 }
 
+/** The role of a stand-in for the node with this id in the tree that the worker holds. */
+export const KEPT = "kept";
+
 export interface DocumentTree {
   root: PageNode;
+  /** Names this reading of the document, so that the next can leave out what is the same. */
+  serial?: number;
   url: string;
   title: string;
   /** Goes up whenever the tree may have changed shape. */

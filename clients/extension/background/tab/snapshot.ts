@@ -9,6 +9,7 @@ import type { TreeNode } from "../view/nodes.ts";
 import { refs, staleRef } from "../view/refs.ts";
 import { markHandlers } from "./click-listeners.ts";
 import { type Frame, type FrameTree, ignorePageError, ScriptsRefused } from "./frame.ts";
+import { HeldTree } from "./held-tree.ts";
 import type { FrameDetails } from "./list-frames.ts";
 import { listFrames } from "./list-frames.ts";
 import { treeWithEditors } from "./shims/editor-shim.ts";
@@ -35,6 +36,8 @@ export type Freshness = "cached" | "shape" | "values";
 // One stuck frame must not cost the whole page.
 const FRAME_TIMEOUT_MS = 2000;
 const MAX_FRAMES = 50;
+
+const unmasked = new WeakMap<Frame, HeldTree>();
 
 export function takeSnapshot(
   tab: Tab,
@@ -105,8 +108,11 @@ class SnapshotBuilder {
     }
     if (reusable && last.version === (await frame.call("version"))) return last;
     await markHandlers(this.tab, frame);
-    const built = await treeWithEditors(frame, owner?.backdrop);
-    const root = built.root as TreeNode;
+    const held = unmasked.get(frame);
+    const built = await treeWithEditors(frame, owner?.backdrop, held?.serial);
+    const whole = new HeldTree(built, held);
+    unmasked.set(frame, whole);
+    const root = whole.copy({ tabId: frame.tabId, key: frame.key });
     const tree: FrameTree = {
       ...built,
       root,
@@ -115,15 +121,12 @@ class SnapshotBuilder {
       frameNodes: [],
       frameAddresses: new Map(),
     };
-    const document = { tabId: frame.tabId, key: frame.key };
-    const link = (node: TreeNode, parent?: TreeNode): void => {
-      node.parent = parent;
-      node.document = document;
+    const index = (node: TreeNode): void => {
       if (node.id !== undefined) tree.byId.set(node.id, node);
       if (node.role === "frame") tree.frameNodes.push(node);
-      for (const child of node.children ?? []) link(child, node);
+      node.children?.forEach(index);
     };
-    link(root);
+    index(root);
     for (const node of tree.frameNodes) tree.frameAddresses.set(node, node.href);
     frame.masked = maskTree(root, frame.masked);
     tree.title = maskTitle(tree.title, frame.masked);

@@ -11,7 +11,8 @@ import { frameIndexOf } from "../lib/platform.ts";
 import { agentsFocus } from "../person/shared-focus.ts";
 import { isSecret } from "../privacy/secret-fields.ts";
 import { maskedSelection } from "../privacy/secret-ranges.ts";
-import { markSelection, readElement } from "../tree/index.ts";
+import { markSelection } from "../tree/index.ts";
+import { readPage } from "../tree/kept/index.ts";
 import { indexLabels } from "../tree/label-index.ts";
 import { markOverlays } from "../tree/overlays.ts";
 import { renewRecycledRows } from "../tree/recycling.ts";
@@ -31,8 +32,8 @@ const PUBLIC_METADATA = [
 
 indexLabels();
 
-/** `backdrop` is what lies under this document, if it is in a frame. */
-export function tree(backdrop?: Palette | null): DocumentTree {
+/** `backdrop` is what lies under this document, if it is in a frame. `held` is the worker's `serial`. */
+export function tree(backdrop?: Palette | null, held?: number): DocumentTree {
   // Takes in the changes that the observer has yet to report.
   version();
   forgetRemoved();
@@ -41,12 +42,17 @@ export function tree(backdrop?: Palette | null): DocumentTree {
     const root = { role: "page", id: idOf(page), children: [] };
     return { root, url: location.href, title: "", version: version() };
   }
-  const built = readElement(page, agentsFocus(), backdrop ?? undefined);
-  const root = { role: "page", id: idOf(page), inView: true, children: built.nodes } as const;
-  markOverlays(built);
-  renewRecycledRows(root);
-  observeRoots(built.shadowRoots);
-  return { root, url: location.href, title: withoutInvisible(document.title), version: version() };
+  const read = readPage(agentsFocus(), backdrop ?? undefined, held, (root, built) => {
+    markOverlays(built);
+    renewRecycledRows(root);
+    observeRoots(built.shadowRoots);
+  });
+  return {
+    ...read,
+    url: location.href,
+    title: withoutInvisible(document.title),
+    version: version(),
+  };
 }
 
 export function identity() {

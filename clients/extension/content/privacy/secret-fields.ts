@@ -23,6 +23,12 @@ const secretFields = new WeakSet<Element>();
 const passwordFields = new WeakSet<Element>();
 const seenFields = new WeakSet<Element>();
 const lastSecretFields: Field[] = [];
+let count = 0;
+
+/** Goes up whenever a field becomes known to be secret. */
+export function secretFieldCount(): number {
+  return count;
+}
 
 export function isSecret(element: Element): boolean {
   if (!element.matches("input, textarea, select")) return false;
@@ -53,6 +59,7 @@ export function valueToReveal(id: number): string | null {
 function remember(element: Element): void {
   if (secretFields.has(element)) return;
   secretFields.add(element);
+  count++;
   if (lastSecretFields.push(element as Field) > REMEMBERED_FIELDS) lastSecretFields.shift();
 }
 

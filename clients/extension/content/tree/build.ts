@@ -14,9 +14,10 @@ import { fallbackOf } from "./canvas-fallback.ts";
 import { describeCodeEditor, isEditorDecoration } from "./code-editors.ts";
 import { type ContentCounts, clipStateOfControl, describeControl } from "./controls.ts";
 import { GeneratedText } from "./generated-text.ts";
-import { describePlace, groupsCells, isCell, isColumnHandle } from "./grids.ts";
+import { describePlace, describeTable, groupsCells, isCell, isColumnHandle } from "./grids.ts";
 import { HiddenNames, markValue } from "./hidden-names.ts";
 import { clipStateOfBoxlessIcon, isIcon } from "./icons.ts";
+import type { RowKeeper } from "./kept/rows.ts";
 import { layoutOf, renderedChildren, runsAcross } from "./layout.ts";
 import { inDisplayOrder, isItem, RowSpan } from "./lists.ts";
 import { NameParts } from "./name-parts.ts";
@@ -58,6 +59,8 @@ export interface BuiltTree {
   layers: PlacedNode[];
   controlsInView: PlacedNode[];
   frames: { element: Element; node: PageNode }[];
+  /** The fields whose text may be in a script. */
+  editors: PageNode[];
 }
 
 /** What an element inherits from its ancestors. */
@@ -73,6 +76,8 @@ interface Context extends TextContext {
   rows?: RowSpan;
   /** The children that a script has placed, in whatever order. */
   placed: PlacedNode[];
+  /** It may look different than in the last tree. */
+  isRestyled?: boolean;
 }
 
 export class TreeBuilder {
@@ -82,17 +87,20 @@ export class TreeBuilder {
     layers: [],
     controlsInView: [],
     frames: [],
+    editors: [],
   };
   readonly names = new HiddenNames();
   private readonly parts = new NameParts();
   private readonly generated = new GeneratedText();
   private readonly viewport = viewportRect();
   private readonly counts: ContentCounts = { shown: 0, marked: 0, lost: 0 };
+  private items = 0;
 
   constructor(
     root: Element,
     readonly visibility: Visibility,
     private readonly focused: Element | null,
+    private readonly keeper?: RowKeeper,
   ) {
     const start = {
       depth: 0,
@@ -103,10 +111,12 @@ export class TreeBuilder {
       placed: [],
     };
     this.visit(root, { ...start, surface: visibility.enterAround(root) }, this.tree.nodes);
-    this.parts.describeLabels();
+    const labels = this.parts.describeLabels();
+    keeper?.needLabels(labels);
   }
 
   private visit(element: Element, around: Context, siblings: PageNode[]): void {
+    if (!around.isRestyled && this.takeOver(element, around, siblings)) return;
     const tag = element.localName;
     if (NEVER_SHOWN.has(tag) || around.depth > MAX_DEPTH) return;
     if (tag === "br") {
@@ -151,8 +161,10 @@ export class TreeBuilder {
       button: stated === "button" ? element : around.button,
       rows: rows ?? around.rows,
       placed: [],
+      isRestyled: around.isRestyled || this.keeper?.changes?.restyled.has(element),
     };
     const { shown, marked, lost } = this.counts;
+    const start = item && !inView && !rows && this.keeper && this.position();
     const firstText = this.parts.count;
     const children = inDisplayOrder(
       this.visitChildren(surface, tag, visible, inside),
@@ -166,6 +178,7 @@ export class TreeBuilder {
       !(wrapsOneControl(children) && !isDraggable(element)) &&
       !(!children.length && isColumnHandle(surface));
     const control = isWidget || isRoleless;
+    if (control || label || stated === "heading" || tag === "p") this.keeper?.needRowsIn(surface);
     const mayBeIcon = mayTakeClicks && !control && !around.inControl;
     const kind = mayBeIcon && isIcon(surface, stated, children) ? "icon" : stated;
     const role = visible
@@ -191,6 +204,7 @@ export class TreeBuilder {
     if (!children.length && !countsWhenEmpty) return;
 
     if (rect && item) around.rows?.add(element, rect);
+    if (item) this.items++;
     const wrapsOneBlock = children.length === 1 && !children[0]?.inline && !item && !rows;
     const isPlain = !role && !floats && !isPage;
     if (isPlain && (inline || wrapsOneBlock || groupsCells(element, children))) {
@@ -208,9 +222,11 @@ export class TreeBuilder {
     if (rows?.leavesRowsOut()) node.totalRows = -1;
     if (control) describeControl(element, node, place);
     else if (role) describeStructure(element, node);
+    if (role === "table" && !control && describeTable(element, node))
+      this.keeper?.needRowsIn(surface);
     if (role === "pre") node.start = this.generated.firstLineNumberOf(element);
     if (role === "row" || isCell(node)) describePlace(element, node);
-    this.parts.describe(element, node, firstText);
+    if (this.parts.describe(element, node, firstText)) this.keeper?.noteMeasured(element);
     if (role === "frame") {
       describeFrame(element as HTMLIFrameElement, node);
       this.tree.frames.push({ element, node });
@@ -221,11 +237,46 @@ export class TreeBuilder {
     const isWritten = node.value && place === "shown" && isTextInput(element);
     if (isWritten && this.visibility.ofFieldText(surface) === "gone") markValue(element, node);
     const widgets = control ? describeCodeEditor(element, node, own, this.focused) : [];
+    if (node.type === "code" || (node.type === "textarea" && node.value?.includes("\n")))
+      this.tree.editors.push(node);
     if (node.name) this.names.note(element, node, hidesText);
     if (rect && inView && place === "shown") this.noteInView({ element, node, rect }, floats);
     if (rect && (item || isCell(node)) && surface.position === "absolute")
       around.placed.push({ element, node, rect });
     siblings.push(node, ...widgets);
+    if (start && !own.lost && !own.marked && start.dependent === this.dependent) {
+      const texts = this.names.texts.slice(start.texts);
+      const reading = { node, stated, texts, shown: own.shown, items: this.items - start.items };
+      this.keeper?.offer(reading, surface, start.candidates);
+    }
+  }
+
+  /** Counts the texts that depend on those before or after them. */
+  private get dependent(): number {
+    return this.names.named.length + this.generated.counted;
+  }
+
+  private position() {
+    const { items, dependent, names, visibility } = this;
+    return {
+      items,
+      dependent,
+      texts: names.texts.length,
+      candidates: visibility.candidates.length,
+    };
+  }
+
+  /** Gives whether a row of the last tree could stand in for the element. */
+  private takeOver(element: Element, around: Context, siblings: PageNode[]): boolean {
+    const taken = around.surface && this.keeper?.take(element, around.surface);
+    if (!taken) return false;
+    const { node, texts, shown, items } = taken.row;
+    this.names.texts.push(...texts);
+    this.counts.shown += shown;
+    this.items += items;
+    around.rows?.add(element, taken.box, items);
+    siblings.push(node);
+    return true;
   }
 
   private clipStateOfPicture(surface: Surface): ClipState {

@@ -15,6 +15,8 @@ const MARKER = /^\s*(\d|[-+−±!~<>$#]{1,3}|\s)\s*$/;
 export class GeneratedText {
   /** The last value of each CSS counter, by the element that resets it. */
   private readonly counters = new Map<Element, Map<string, number>>();
+  /** How often a counter was asked for. */
+  counted = 0;
 
   append(
     siblings: PageNode[],
@@ -29,9 +31,11 @@ export class GeneratedText {
     if (!isEmpty && !(startsLine(element) && spacingOf(style, context) === "code")) return;
     for (const part of isEmpty ? ["::before", "::after"] : ["::before"]) {
       const pseudo = getComputedStyle(element, part);
+      const { content } = pseudo;
+      if (content === "none") continue;
+      if (content.includes("counter(")) this.counted++;
       // A gutter that stands apart from its code would read as a heap of numbers.
-      if (pseudo.content.includes("counter(") && !element.parentElement?.textContent.trim())
-        continue;
+      if (content.includes("counter(") && !element.parentElement?.textContent.trim()) continue;
       const text = this.textOf(element, pseudo);
       if (!text) continue;
       const isCode = spacingOf(style, context) === "code";

@@ -56,13 +56,16 @@ function isPlainHeader(cell: Element): boolean {
   return head?.localName === "thead" && !!head.nextElementSibling && !head.querySelector("th");
 }
 
-export function describeTable(element: Element, table: PageNode): void {
+/** Gives whether it may have changed the table's rows. */
+export function describeTable(element: Element, table: PageNode): boolean {
   table.totalRows = statedRowCount(element) ?? table.totalRows;
   table.totalColumns = Number(element.getAttribute("aria-colcount")) || undefined;
-  if (element.querySelector("[rowspan]")) repeatSpannedCells(table);
-  if (element.localName === "table" && !element.querySelector("[aria-rowindex]")) return;
+  const hasSpans = !!element.querySelector("[rowspan]");
+  if (hasSpans) repeatSpannedCells(table);
+  if (element.localName === "table" && !element.querySelector("[aria-rowindex]")) return hasSpans;
   const parts = withoutContainers(table.children ?? [], table);
   table.children = inRowOrder(joinPinnedParts(parts));
+  return true;
 }
 
 export function rowsIn(nodes: PageNode[]): PageNode[] {

@@ -21,8 +21,8 @@ interface Named {
 }
 
 export class HiddenNames {
-  private readonly texts: string[] = [];
-  private readonly named: Named[] = [];
+  readonly texts: string[] = [];
+  readonly named: Named[] = [];
 
   noteText(text: string): void {
     this.texts.push(text);
@@ -34,7 +34,8 @@ export class HiddenNames {
 
   note(element: Element, node: PageNode, hidesText: boolean): void {
     const length = node.name?.length ?? 0;
-    if (!node.unseen && (hidesText || length > MAX_BESIDE_WORDS))
+    if (node.unseen || !(hidesText || length > MAX_BESIDE_WORDS)) return;
+    if (!node.control || node.name !== textOf(node.children ?? []))
       this.named.push({ element, node, at: this.texts.length, hidesText });
   }
 
@@ -43,7 +44,6 @@ export class HiddenNames {
     for (const { element, node, at, hidesText } of this.named) {
       const { name = "", children = [] } = node;
       const own = node.control ? textOf(children) : "";
-      if (name === own) continue;
       const hasWords = /\p{L}{2}/u.test(own);
       const hidesWords = hasWords && hidesText && !FIELD_ROLES.has(node.role);
       if (hidesWords && !element.matches("[aria-label], [aria-labelledby]")) {

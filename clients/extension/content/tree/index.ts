@@ -4,19 +4,10 @@
 
 import { MASK } from "../../protocol/find-secrets.ts";
 import { markUnseen, withoutInvisible } from "../../protocol/hidden-text.ts";
-import { type PageNode, textOf } from "../../protocol/tree.ts";
-import { onDisconnect } from "../lib/connection.ts";
+import { textOf } from "../../protocol/tree.ts";
 import type { Palette } from "../visibility/colours.ts";
 import { Visibility } from "../visibility/index.ts";
 import { type BuiltTree, TreeBuilder } from "./build.ts";
-
-let pageNodes: PageNode[] = [];
-onDisconnect(() => (pageNodes = []));
-
-/** The last tree of the whole document. */
-export function lastPageNodes(): PageNode[] {
-  return pageNodes;
-}
 
 /** `focused` has the agent's focus. `backdrop` is what lies under this document's frame. */
 export function readElement(
@@ -25,11 +16,14 @@ export function readElement(
   backdrop?: Palette,
 ): BuiltTree {
   const [first, last] = build(element, focused, backdrop);
-  last.names.mark(visibleText);
-  for (const frame of last.tree.frames)
-    frame.node.backdrop = first.visibility.backdropOf(frame.element);
-  if (element === document.documentElement) pageNodes = last.tree.nodes;
-  return last.tree;
+  return finish(last, first.visibility);
+}
+
+/** Adds what is known only after the walk and its review. */
+export function finish({ names, tree }: TreeBuilder, reviewed: Visibility): BuiltTree {
+  names.mark(visibleText);
+  for (const frame of tree.frames) frame.node.backdrop = reviewed.backdropOf(frame.element);
+  return tree;
 }
 
 /** In place of `innerText`, which includes text that is laid out but cannot be seen. */

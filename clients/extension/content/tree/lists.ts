@@ -1,6 +1,7 @@
 // Rows and cards, and lists that hold only some of their rows.
 
 import type { PageNode } from "../../protocol/tree.ts";
+import type { Rect } from "../visibility/rects.ts";
 
 const ITEM_ROLES = new Set(["row", "listitem", "article", "option", "treeitem"]);
 const MIN_PADDING_PX = 100;
@@ -101,11 +102,12 @@ export class RowSpan {
     return new RowSpan(element, innerHeight);
   }
 
-  add(element: Element, row: DOMRect): void {
+  /** `items` counts the row and the items in it. */
+  add(element: Element, row: Rect, items = 1): void {
     this.last = element;
     this.top = Math.min(this.top, row.top);
     this.bottom = Math.max(this.bottom, row.bottom);
-    this.count++;
+    this.count += items;
   }
 
   leavesRowsOut(): boolean {

@@ -45,15 +45,15 @@ export class NameParts {
     this.startsLine = false;
   }
 
-  /** `from` is what `count` was when the walk entered the element. */
-  describe(element: Element, node: PageNode, from: number): void {
+  /** `from` is what `count` was when the walk entered the element. Gives whether layout counted. */
+  describe(element: Element, node: PageNode, from: number): boolean {
     if (FIELD_ROLES.has(node.role) || node.role.endsWith("group"))
       this.labelled.push([element, node]);
     const count = this.count - from;
     const isOneRun = node.children?.length === 1 && node.children[0]?.role === "text";
     const hasParts =
       node.control || node.role === "heading" || (isOneRun && count <= MAX_PLAIN_TEXTS);
-    if (count < 2) return;
+    if (count < 2) return false;
     const texts = hasParts ? this.texts.slice(from, from + MAX_TEXTS) : [];
     // The last one may go on beyond the limit.
     const parts = partsOf(texts, element, node).slice(0, count > MAX_TEXTS ? -1 : undefined);
@@ -63,10 +63,12 @@ export class NameParts {
       if (spans.length)
         node.spans = spans.slice(0, MAX_TEXTS).map((span) => tidy(span.textContent));
     }
+    return hasParts;
   }
 
-  /** Call after the walk, since a label may follow its field. */
-  describeLabels(): void {
+  /** Call after the walk, since a label may follow its field. Gives the labels with several texts. */
+  describeLabels(): Element[] {
+    const measured: Element[] = [];
     let byNode: Map<Text, ShownText> | undefined;
     for (const [element, node] of this.labelled) {
       const named = referencedBy(element, "aria-labelledby");
@@ -74,11 +76,13 @@ export class NameParts {
       const labels = named.length ? named : legend ? [legend] : labelsOf(element);
       const nodes = labels.flatMap((label) => textNodesIn(label, MAX_TEXTS));
       if (nodes.length < 2) continue;
+      measured.push(...labels);
       byNode ??= new Map(this.texts.map((text) => [text.node, text]));
       const texts = nodes.flatMap((text) => byNode?.get(text) ?? []);
       const parts = partsOf(texts, element, node);
       if (parts.length) node.parts = [...(node.parts ?? []), ...parts];
     }
+    return measured;
   }
 }
 

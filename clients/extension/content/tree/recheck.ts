@@ -4,7 +4,8 @@
 import { type PageNode, textOf } from "../../protocol/tree.ts";
 import { ancestry } from "../lib/dom.ts";
 import { findElement, idOf } from "../lib/element-ids.ts";
-import { lastPageNodes, readElement } from "./index.ts";
+import { readElement } from "./index.ts";
+import { lastPageNodes } from "./kept/index.ts";
 
 // Enough for a row or a card, whose text may have told the target from others.
 const MAX_NODES = 100;
@@ -14,7 +15,7 @@ export function readsAsBefore(id: number): boolean {
   const path = pathTo(id);
   const [node] = path;
   const row = path.find((at) => at.item && at !== node);
-  // A walk from the root would replace the last tree.
+  // A walk from the root would read the whole page.
   const parts = path.filter((at) => findElement(at.id ?? 0) !== document.documentElement);
   const scope = [row, parts[1]].find((at) => at && isSmall(at)) ?? parts[0];
   const element = findElement(scope?.id ?? 0);

@@ -2,6 +2,7 @@
 
 import { HANDLER_EVENT } from "../../protocol/page-events.ts";
 import { type PageNode, textOf } from "../../protocol/tree.ts";
+import { onDisconnect } from "../lib/connection.ts";
 import { overlaps } from "../visibility/rects.ts";
 import { CELLS } from "./roles.ts";
 
@@ -11,6 +12,15 @@ const ACTIVE_CLASS =
 
 // Click handlers are invisible from this world. The page's own world reports them with an event.
 const withHandler = new WeakSet<EventTarget>();
+let newHandlers: Element[] = [];
+onDisconnect(takeNewHandlers);
+
+/** The elements that were found to have a handler since the last call. */
+export function takeNewHandlers(): Element[] {
+  const found = newHandlers;
+  newHandlers = [];
+  return found;
+}
 
 export function hasHandler(element: Element): boolean {
   return withHandler.has(element) || element.hasAttribute("onclick");
@@ -20,7 +30,9 @@ export function watchClickHandlers(signal: AbortSignal): void {
   const note = (event: Event) => {
     event.stopImmediatePropagation();
     const [target] = event.composedPath();
-    if (target) withHandler.add(target);
+    if (!(target instanceof Element) || withHandler.has(target)) return;
+    withHandler.add(target);
+    newHandlers.push(target);
   };
   addEventListener(HANDLER_EVENT, note, { capture: true, signal });
 }

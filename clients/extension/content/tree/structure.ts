@@ -2,7 +2,7 @@
 
 import type { PageNode } from "../../protocol/tree.ts";
 import { frameIndexOf } from "../lib/platform.ts";
-import { describeTable, isCell, rowsIn } from "./grids.ts";
+import { isCell, rowsIn } from "./grids.ts";
 import { statedRowCount } from "./lists.ts";
 import { pictureName, readable, statedName } from "./names.ts";
 import { isDraggable } from "./roleless-controls.ts";
@@ -34,8 +34,6 @@ export function describeStructure(element: Element, node: PageNode): void {
     node.level = Number(element.getAttribute("aria-level") ?? element.localName[1]) || 2;
   } else if (node.role === "progressbar") {
     node.value = rangeValue(element);
-  } else if (node.role === "table") {
-    describeTable(element, node);
   } else if (node.role === "list" || node.role === "tree") {
     node.totalRows = statedRowCount(element) ?? node.totalRows;
     if (element instanceof HTMLOListElement && !hasBullets(element))

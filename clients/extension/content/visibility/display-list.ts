@@ -2,7 +2,7 @@
 
 import { drawnPart } from "./clips.ts";
 import { backgroundOf, faded, filtered, type Palette, parseColour, pictureOf } from "./colours.ts";
-import { overlaps, type Rect } from "./rects.ts";
+import { inset, overlaps, type Rect } from "./rects.ts";
 import { orderOfBackground, orderOfContent, orderOfPseudo, type PaintOrder } from "./stacking.ts";
 import type { Surface } from "./surface.ts";
 
@@ -81,11 +81,19 @@ function hasBackground(style: CSSStyleDeclaration): boolean {
   return style.backgroundColor !== NO_COLOUR || style.backgroundImage !== "none";
 }
 
+export interface Reservation {
+  box: Rect;
+  scrollRoot: Surface | undefined;
+  /** A verdict depends on what is painted there. */
+  isNeeded: boolean;
+}
+
 export class DisplayList {
   readonly all: DisplayItem[] = [];
   private readonly backgrounds = new Map<Surface, DisplayItem>();
-  /** By scroll root, and then by horizontal band. Those that span too many are in band NaN. */
-  private readonly bands = new Map<Surface | undefined, Map<number, DisplayItem[]>>();
+  private readonly items = new Bands<DisplayItem>();
+  readonly reservations: Reservation[] = [];
+  private readonly reserved = new Bands<Reservation>();
 
   note(surface: Surface, tag: string): void {
     if (hasBackground(surface.style) && surface.display !== "contents") {
@@ -130,18 +138,41 @@ export class DisplayList {
     const box = visiblePart(item);
     if (box.right - box.left < 3 || box.bottom - box.top < 3) return;
     this.all.push(item);
-    const bands = this.bands.get(surface.scrollRoot) ?? new Map<number, DisplayItem[]>();
-    this.bands.set(surface.scrollRoot, bands);
+    this.items.add(item, box, surface.scrollRoot);
+  }
+
+  /** Marks the place of a part of the page that the walk leaves out. */
+  reserve(box: Rect, scrollRoot: Surface | undefined): Reservation {
+    const place = { box, scrollRoot, isNeeded: false };
+    this.reservations.push(place);
+    this.reserved.add(place, box, scrollRoot);
+    return place;
+  }
+
+  /** Those that move with the scroll root, and overlap the box. */
+  at(box: Rect, scrollRoot: Surface | undefined): DisplayItem[] {
+    if (this.reservations.length)
+      for (const place of this.reserved.at(inset(box), scrollRoot)) place.isNeeded = true;
+    return this.items.at(box, scrollRoot);
+  }
+}
+
+/** Boxes by scroll root, and then by horizontal band. Those that span too many are in band NaN. */
+class Bands<Item extends { box: Rect }> {
+  private readonly byRoot = new Map<Surface | undefined, Map<number, Item[]>>();
+
+  add(item: Item, box: Rect, scrollRoot: Surface | undefined): void {
+    const bands = this.byRoot.get(scrollRoot) ?? new Map<number, Item[]>();
+    this.byRoot.set(scrollRoot, bands);
     const [first, last] = [Math.floor(box.top / BAND_HEIGHT), Math.floor(box.bottom / BAND_HEIGHT)];
     const addTo = (band: number) => bands.get(band)?.push(item) ?? bands.set(band, [item]);
     if (last - first > MAX_BANDS) addTo(Number.NaN);
     else for (let band = first; band <= last; band++) addTo(band);
   }
 
-  /** Those that move with the scroll root, and overlap the box. */
-  at(box: Rect, scrollRoot: Surface | undefined): DisplayItem[] {
-    const bands = this.bands.get(scrollRoot);
-    const found: DisplayItem[] = [];
+  at(box: Rect, scrollRoot: Surface | undefined): Item[] {
+    const bands = this.byRoot.get(scrollRoot);
+    const found: Item[] = [];
     const search = (band: number) => {
       for (const item of bands?.get(band) ?? [])
         if (overlaps(item.box, box) && !found.includes(item)) found.push(item);

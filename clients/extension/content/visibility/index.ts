@@ -31,6 +31,8 @@ interface Candidate {
   box: Rect;
   /** Not a picture or a frame. */
   isText: boolean;
+  /** The review found it shown, with nothing painted there but the backgrounds around it. */
+  isPlain?: boolean;
 }
 
 const SMALLEST_PICTURE = 4;
@@ -44,16 +46,24 @@ const MAX_WORDS = 3000;
 const paintVerdicts = new WeakMap<Node, Verdict>();
 
 export class Visibility {
-  private readonly displayList = new DisplayList();
-  private readonly candidates: Candidate[] = [];
+  readonly displayList = new DisplayList();
+  readonly surfaces: Surface[] = [];
+  readonly candidates: Candidate[] = [];
   private readonly range = document.createRange();
-  private count = 0;
-  private paint: PaintCheck | undefined;
+  private paintCheck: PaintCheck | undefined;
 
   constructor(private readonly outside?: Palette) {}
 
+  /** For after the walk. */
+  get paint(): PaintCheck {
+    this.paintCheck ??= new PaintCheck(this.displayList, this.outside);
+    return this.paintCheck;
+  }
+
   enter(element: Element, style: CSSStyleDeclaration, display: string, parent?: Surface): Surface {
-    return new Surface(element, style, display, parent, this.count++);
+    const surface = new Surface(element, style, display, parent, this.surfaces.length);
+    this.surfaces.push(surface);
+    return surface;
   }
 
   notePaint(surface: Surface, tag: string): void {
@@ -157,8 +167,7 @@ export class Visibility {
 
   /** Call after the walk. Returns whether it was wrong about any node. */
   review(): boolean {
-    const paint = new PaintCheck(this.displayList, this.outside);
-    this.paint = paint;
+    const { paint } = this;
     const page = plainRect((document.body ?? document.documentElement).getBoundingClientRect());
     const verdicts = new Map<Node, Verdict>();
     let last = page;
@@ -171,7 +180,10 @@ export class Visibility {
         isFarFrom(last, box) &&
         isDisplaced(surface, box);
       if (!isFarOffPage && !surface.innerScrollRoot) last = box;
+      // The text before it may be in a part that the walk left out.
+      if (isFarOffPage) for (const place of this.displayList.reservations) place.isNeeded = true;
       const verdict = worse(isFarOffPage ? 0 : "shown", this.judge(paint, candidate));
+      candidate.isPlain &&= verdict === "shown";
       if (verdict !== "shown" || paintVerdicts.has(node))
         verdicts.set(node, worse(verdict, verdicts.get(node) ?? "shown"));
     }
@@ -185,10 +197,11 @@ export class Visibility {
   /** What a frame that has no background of its own shows. Call after `review`. */
   backdropOf(frame: Element): Palette {
     const candidate = this.candidates.find(({ node }) => node === frame);
-    return candidate && this.paint?.backdropOf(candidate.surface);
+    return candidate && this.paint.backdropOf(candidate.surface);
   }
 
-  private judge(paint: PaintCheck, { node, surface, box: whole, isText }: Candidate): Verdict {
+  private judge(paint: PaintCheck, candidate: Candidate): Verdict {
+    const { node, surface, box: whole, isText } = candidate;
     const box = drawnPart(whole, node instanceof Text ? surface.clip : surface.outerClip);
     // Where a slide lies until it is moved in says nothing of what will be around it then.
     if (isEmpty(box) && !isEmpty(whole))
@@ -199,7 +212,9 @@ export class Visibility {
       overlapping = overlapping.filter((item) => !surface.element.contains(item.surface.element));
     const cover = paint.coverOf(surface, box, overlapping);
     if (cover === "surely") return "gone";
-    if (isText && !paint.hasContrast(surface, box, overlapping)) {
+    const contrast = isText ? paint.contrastOf(surface, box, overlapping) : "plain";
+    candidate.isPlain = contrast === "plain" && !overlapping.length;
+    if (!contrast) {
       const turns = (frame: ComputedKeyframe) =>
         Object.keys(frame).some((name) => /color/i.test(name));
       if (!surface.isEntering(turns)) return "gone";

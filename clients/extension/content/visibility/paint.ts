@@ -16,7 +16,7 @@ import {
   TRANSPARENT,
 } from "./colours.ts";
 import { type DisplayItem, type DisplayList, fillOf, visiblePart } from "./display-list.ts";
-import { encloses, fillsViewport, overlaps, type Rect } from "./rects.ts";
+import { encloses, fillsViewport, INFINITE_RECT, intersect, overlaps, type Rect } from "./rects.ts";
 import { compareOrder, orderOfContent } from "./stacking.ts";
 import type { Surface } from "./surface.ts";
 
@@ -99,11 +99,12 @@ export class PaintCheck {
     return false;
   }
 
-  hasContrast(surface: Surface, box: Rect, overlapping: DisplayItem[]): boolean {
+  /** `plain` if its own colour stands out from what lies right under it. */
+  contrastOf(surface: Surface, box: Rect, overlapping: DisplayItem[]): "plain" | boolean {
     const fill = textFillOf(surface);
     const under = this.itemsUnder(surface, box, overlapping);
     const backdrop = under.length || surface.filter ? this.mixed(under, surface, box) : this.canvas;
-    if (differs(fill, backdrop, surface)) return true;
+    if (differs(fill, backdrop, surface)) return "plain";
     // The rest is expensive, and rarely needed.
     const colours = [fill, ...otherTextColours(surface)];
     const backdrops = [backdrop, ...this.otherBackdrops(surface, box, under, backdrop)];
@@ -118,6 +119,17 @@ export class PaintCheck {
     return surface.filter || all.includes(undefined)
       ? undefined
       : all.flatMap((each) => each ?? []);
+  }
+
+  /** The area in which each background around the surface's content counts in full. */
+  groundOf(surface: Surface): Rect {
+    let ground = INFINITE_RECT;
+    for (let at: Surface | undefined = surface; at; at = at.parent) {
+      const item = this.displayList.backgroundOf(at);
+      if (item && at.scrollRoot === surface.innerScrollRoot && !isPage(at))
+        ground = intersect(ground, item.box);
+    }
+    return ground;
   }
 
   /** The topmost first. */
@@ -185,18 +197,20 @@ export class PaintCheck {
       if (floor && at === floor.surface) break;
     }
     const order = orderOfContent(surface);
+    const passes = (other: Rect, scrollRoot: Surface | undefined) => {
+      if (scrollRoot === surface.innerScrollRoot) return false;
+      return scrollRoot?.position === "fixed"
+        ? other.left < box.right && other.right > box.left
+        : overlaps(other, surface.innerScrollRoot?.box ?? box);
+    };
+    for (const place of this.displayList.reservations)
+      place.isNeeded ||= passes(place.box, place.scrollRoot);
     for (const item of this.displayList.all) {
-      const { scrollRoot } = item.surface;
-      if (scrollRoot === surface.innerScrollRoot || isAround(item, surface)) continue;
-      const area =
-        scrollRoot?.position === "fixed" ? undefined : (surface.innerScrollRoot?.box ?? box);
-      const passes = area
-        ? overlaps(item.box, area)
-        : item.box.left < box.right && item.box.right > box.left;
+      if (!passes(item.box, item.surface.scrollRoot) || isAround(item, surface)) continue;
       const isBetween = () =>
         compareOrder(item.paintOrder, order) < 0 &&
         (!floor || compareOrder(item.paintOrder, floor.paintOrder) > 0);
-      if (passes && isBetween()) found.push(item.palette);
+      if (isBetween()) found.push(item.palette);
     }
     return found.map((palette) => layered(palette, backdrop));
   }

@@ -85,6 +85,11 @@ export class Surface {
     return this.edges;
   }
 
+  /** Its box, if anything has asked for that. */
+  get measuredBox(): Rect | undefined {
+    return this.measured && this.box;
+  }
+
   /** In a background tab, an entrance animation may stay at its first frame. */
   isEntering(shows: (frame: ComputedKeyframe) => boolean): boolean {
     return this.element.getAnimations().some(({ playState, effect, timeline }) => {

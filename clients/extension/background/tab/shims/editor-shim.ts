@@ -31,9 +31,10 @@ interface Model {
 export async function treeWithEditors(
   frame: Frame,
   backdrop: PageNode["backdrop"],
+  held: number | undefined,
 ): Promise<DocumentTree> {
   const [tree, isNeeded] = await Promise.all([
-    frame.call("tree", backdrop),
+    frame.call("tree", backdrop, held),
     frame.call("takeNeedForEditorShim"),
   ]);
   if (!isNeeded) return tree;

@@ -1,0 +1,47 @@
+// A document's tree as the page sent it, before any mask. The page leaves out of its next tree what
+// is the same as in this one.
+
+import { type DocumentTree, KEPT, type PageNode } from "../../protocol/tree.ts";
+import type { TreeNode } from "../view/nodes.ts";
+import type { DocumentId } from "../view/refs.ts";
+
+export class HeldTree {
+  readonly serial: number | undefined;
+  private readonly root: PageNode;
+
+  constructor({ root, serial }: DocumentTree, earlier?: HeldTree) {
+    this.serial = serial;
+    let items: Map<number | undefined, PageNode> | undefined;
+    const filled = (node: PageNode): PageNode => {
+      if (node.role !== KEPT) {
+        node.children?.forEach((child, at, all) => void (all[at] = filled(child)));
+        return node;
+      }
+      items ??= earlier?.items();
+      const kept = items?.get(node.id);
+      if (!kept) throw new Error("The page left out a part of its tree that we never had.");
+      return kept;
+    };
+    this.root = root.role === KEPT && earlier ? earlier.root : filled(root);
+  }
+
+  /** Each reading gets nodes of its own, since masks and frames are written into them. */
+  copy(document: DocumentId): TreeNode {
+    const copyOf = (source: PageNode, parent?: TreeNode): TreeNode => {
+      const node = { parent, document, ...source } as TreeNode;
+      if (source.children) node.children = source.children.map((child) => copyOf(child, node));
+      return node;
+    };
+    return copyOf(this.root);
+  }
+
+  private items(): Map<number | undefined, PageNode> {
+    const items = new Map<number | undefined, PageNode>();
+    const collect = (node: PageNode): void => {
+      if (node.item) items.set(node.id, node);
+      node.children?.forEach(collect);
+    };
+    collect(this.root);
+    return items;
+  }
+}
