@@ -82,3 +82,4 @@ export { valueToReveal } from "./privacy/secret-fields.ts";
 export { readsAsBefore } from "./tree/recheck.ts";
 export * from "./watch/activity.ts";
 export { watchToasts } from "./watch/toasts.ts";
+export * from "./watch/under-way.ts";

@@ -42,6 +42,8 @@ export class Traffic {
   readonly polls = new PollDetector();
   failedLoads = 0;
   lastEndedAt = 0;
+  socketOpenedAt = 0;
+  watchedSince = 0;
   /** The last moment at which a step was running. */
   steppedAt = 0;
   /** A document has paused a navigation until the worker allows it. */
@@ -132,6 +134,7 @@ export class Traffic {
   watch(): void {
     if (this.watching) return;
     this.watching = new AbortController();
+    this.watchedSince = Date.now();
     this.watchNavigations(this.watching.signal);
     this.watchRequests(this.watching.signal);
   }
@@ -249,6 +252,11 @@ export class Traffic {
     const events = chrome.webRequest;
     listen(signal, events.onBeforeRequest, started, filter, platform.immediateRequestOptions);
     listen(signal, events.onResponseStarted, responded, filter, ["responseHeaders"]);
+    const sockets = { urls: ["ws://*/*", "wss://*/*"], tabId: this.tabId };
+    const opened = (): undefined => {
+      this.socketOpenedAt = Date.now();
+    };
+    listen(signal, events.onBeforeRequest, opened, sockets);
     listen(signal, events.onCompleted, completed, filter);
     listen(signal, events.onErrorOccurred, failed, filter);
   }

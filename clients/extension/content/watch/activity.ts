@@ -41,6 +41,7 @@ const observer = new MutationObserver(noteMutations);
 let observedRoots = new WeakSet<Node>();
 let listening: AddEventListenerOptions = {};
 let treeVersion = 0;
+let mutatedAt = 0;
 /** `aiming`: the pointer is on its way, and what it stirs up is not the step's effect. */
 let phase: "idle" | "aiming" | "in step" | "after step" = "idle";
 let step = newStep();
@@ -134,6 +135,7 @@ function noteChange(): void {
 function noteMutations(records: MutationRecord[]): void {
   const changes = records.filter(isRealChange);
   treeVersion += changes.length;
+  if (changes.length) mutatedAt = Date.now();
   const parentOf = ({ type, target }: MutationRecord) =>
     type === "characterData" ? (target.parentNode ?? target) : target;
   const byNode = Map.groupBy(
@@ -192,6 +194,11 @@ function isRealChange({ type, target, attributeName, oldValue }: MutationRecord)
   if (type !== "attributes" || !attributeName) return true;
   if (attributeName === "type" && oldValue === "password") markSecret(target as Element);
   return (target as Element).getAttribute(attributeName) !== oldValue;
+}
+
+export function lastMutationAt(): number {
+  version();
+  return mutatedAt;
 }
 
 /** Goes up whenever the tree may have changed. */

@@ -6,7 +6,8 @@ import { onDisconnect } from "../lib/connection.ts";
 import { isVisible } from "../lib/dom.ts";
 import { idOf } from "../lib/element-ids.ts";
 
-const BUSY = "[aria-busy=true], progress:not([value]), [role=progressbar]:not([aria-valuenow])";
+export const BUSY =
+  "[aria-busy=true], progress:not([value]), [role=progressbar]:not([aria-valuenow])";
 // There, an ellipsis promises a dialog or shortens a text.
 const HAS_OWN_ELLIPSIS =
   "a, button:enabled, label, select, li, td, [contenteditable], [role=button], [role=combobox], [role=option], [role^=menuitem], [role=row]";
@@ -62,7 +63,7 @@ export function shownIndicators(): PageWork[] {
 }
 
 /** One that is still fading in is not visible yet. */
-function isIndicator(element: Element): boolean {
+export function isIndicator(element: Element): boolean {
   const says = element.matches(BUSY) || !!wordsOf(element) || element.getAnimations().some(spins);
   return says && element.checkVisibility({ visibilityProperty: true });
 }

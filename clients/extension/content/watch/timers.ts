@@ -7,11 +7,13 @@ import { nextFrameId } from "./rest.ts";
 const MAX_WORK = 50;
 // What is further off is a session's timeout or the like, and no answer to a step.
 const MAX_DELAY_MS = 10_000;
+const FRAME_MS = 100;
 
 const work = new Map<string, PageWork>();
 /** How many timers are accounted for since the last look: ours, and those that the shim told. */
 let knownTimers = 0;
 let lastIds = { timer: 0, frame: 0 };
+let dueBy = 0;
 
 export function watchTimers(signal: AbortSignal, onChange: () => void): void {
   const listen = (type: string, react: (detail: Record<string, unknown>) => unknown) => {
@@ -22,6 +24,9 @@ export function watchTimers(signal: AbortSignal, onChange: () => void): void {
   };
   listen(WORK_EVENTS.began, ({ id, kind, delay = 0, isCaused }) => {
     if (kind === "timer") knownTimers++;
+    // A socket's first reply need not be its last.
+    const lasts = kind === "socket" ? MAX_DELAY_MS : Number(delay);
+    if (lasts <= MAX_DELAY_MS) dueBy = Math.max(dueBy, Date.now() + lasts);
     if (!isCaused || !(Number(delay) <= MAX_DELAY_MS) || work.size >= MAX_WORK) return false;
     const begun = { id: String(id), since: Date.now(), delay: Number(delay) };
     return work.set(begun.id, {
@@ -29,6 +34,7 @@ export function watchTimers(signal: AbortSignal, onChange: () => void): void {
       kind: kind === "timer" || kind === "request" ? kind : "socket",
     });
   });
+  hasSetUnknownTimer();
   listen(WORK_EVENTS.ended, ({ id }) => work.delete(String(id)));
   signal.addEventListener("abort", () => {
     work.clear();
@@ -59,6 +65,14 @@ export function hasSetUnknownTimer(): boolean {
   window.clearTimeout(ids.timer);
   const awaitsFrame = lastIds.frame > 0 && ids.frame > lastIds.frame + 1;
   const hasGap = ids.timer > lastIds.timer + knownTimers + 1;
+  if (hasGap || awaitsFrame) dueBy = Date.now() + MAX_DELAY_MS;
+  else if (ids.frame > lastIds.frame + 1) dueBy = Math.max(dueBy, Date.now() + FRAME_MS);
   [lastIds, knownTimers] = [ids, 0];
   return hasGap || awaitsFrame;
+}
+
+/** By when all that the page has scheduled so far has run. 0 if it never scheduled anything. */
+export function timersDueBy(): number {
+  hasSetUnknownTimer();
+  return dueBy;
 }
