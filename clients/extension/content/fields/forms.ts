@@ -10,7 +10,7 @@ import { isSecret } from "../privacy/secret-fields.ts";
 import { listInPlaceOf } from "../tree/backing-fields.ts";
 import { visibleText } from "../tree/index.ts";
 import { accessibleName } from "../tree/names.ts";
-import { noteActivity, reportForm } from "../watch/activity.ts";
+import { noteActivity, reportForm } from "../watch/reports.ts";
 
 interface Attempt {
   form: Element;

@@ -1,23 +1,25 @@
 // `watch/` records what an agent's step sets off in the page, and pushes that to the worker, which
-// asks nothing while it waits. This file follows changes and events, and sends the reports.
+// asks nothing while it waits. This file follows changes and events, and begins and ends steps.
 
-import { type ActivityReport, type FormAttempt, WORK_EVENTS } from "../../protocol/activity.ts";
-import { notify } from "../lib/connection.ts";
+import { WORK_EVENTS } from "../../protocol/activity.ts";
 import { allElements, shadowRootOf } from "../lib/dom.ts";
 import { markSecret } from "../privacy/secret-fields.ts";
-import { noteChangedElements, reportAppearedText } from "./appeared-text.ts";
+import { noteChangedElements } from "./appeared-text.ts";
 import { isTicker, isTickOfTime } from "./clocks.ts";
-import {
-  awaitedAnimations,
-  endOfAnimations,
-  ignoreStandingIndicators,
-  noteIndicators,
-  shownIndicators,
-} from "./indicators.ts";
+import { ignoreStandingIndicators } from "./indicators.ts";
 import { isOwnScroll } from "./own-scrolls.ts";
+import {
+  noteActivity,
+  onReportDue,
+  reportForm,
+  scheduleReport,
+  sendDueReport,
+  sendReport,
+} from "./reports.ts";
 import { RestWatch } from "./rest.ts";
 import { SilentState } from "./silent-state.ts";
-import { hasSetUnknownTimer, scheduledWork, setOwnTimeout, watchTimers } from "./timers.ts";
+import { finishStep, phase, startStep, step } from "./step.ts";
+import { hasSetUnknownTimer, scheduledWork, watchTimers } from "./timers.ts";
 import { reportToasts } from "./toasts.ts";
 
 const WATCHED = {
@@ -31,9 +33,6 @@ const WATCHED = {
 const CHANGE_EVENTS = ["input", "change", "toggle", "scroll", "submit", "reset", "play", "pause"];
 // The page may answer these in a later task, so it is not at rest until a moment after them.
 const INPUT_EVENTS = ["pointermove", "pointerup", "click", "keydown", "keyup", "drop", "focusout"];
-// A little over one frame, in which a page draws what it has just worked out.
-const QUIET_MS = 20;
-const BETWEEN_STEPS_MS = 100;
 const MAX_NEW_COMPONENTS = 10;
 const MAX_CHANGED_ELEMENTS = 200;
 
@@ -42,30 +41,6 @@ let observedRoots = new WeakSet<Node>();
 let listening: AddEventListenerOptions = {};
 let treeVersion = 0;
 let mutatedAt = 0;
-/** `aiming`: the pointer is on its way, and what it stirs up is not the step's effect. */
-let phase: "idle" | "aiming" | "in step" | "after step" = "idle";
-let step = newStep();
-let isReportDue = false;
-let hasToldBusy = false;
-let lastWork = "[]";
-
-function newStep() {
-  return {
-    began: performance.now(),
-    changes: 0,
-    changedAt: 0,
-    activeAt: 0,
-    unknownTimerAt: 0,
-    isLeaving: false,
-    hasDisabled: false,
-    submits: [] as Event[],
-    changed: new Map<Element, boolean>(),
-    /** The document does not list the animations in its shadow roots. */
-    changedRoots: new Set<Document | ShadowRoot>([document]),
-    silent: undefined as SilentState | undefined,
-    rest: undefined as RestWatch | undefined,
-  };
-}
 
 export function watchActivity(signal: AbortSignal): void {
   listening = { capture: true, passive: true, signal };
@@ -92,8 +67,6 @@ export function watchActivity(signal: AbortSignal): void {
   signal.addEventListener("abort", () => {
     observer.disconnect();
     observedRoots = new WeakSet();
-    expectMoreInput();
-    [phase, step, hasToldBusy, lastWork] = ["idle", newStep(), false, "[]"];
   });
 }
 
@@ -204,24 +177,21 @@ export function lastMutationAt(): number {
 /** Goes up whenever the tree may have changed. */
 export function version(): number {
   noteMutations(observer.takeRecords());
-  // The worker is to know what is still under way when it reads the page.
-  if (phase === "after step" && isReportDue) sendReport(true);
+  sendDueReport();
   return treeVersion;
 }
 
 /** `fromPress`: the step counts only from when a button goes down in this document. */
 export function beginStep(fromPress = false): void {
   version();
-  expectMoreInput();
-  phase = fromPress ? "aiming" : "in step";
-  step = newStep();
+  startStep(fromPress ? "aiming" : "in step");
   dispatchEvent(new Event(fromPress ? WORK_EVENTS.stepEnded : WORK_EVENTS.stepBegan));
   if (fromPress) return;
   step.silent = new SilentState();
   step.rest = new RestWatch();
   ignoreStandingIndicators();
   hasSetUnknownTimer();
-  scheduleReport(QUIET_MS);
+  scheduleReport();
 }
 
 /** For a key press, moving the focus or the caret is all the effect there may be. */
@@ -248,109 +218,7 @@ export function hasReacted(): boolean {
 
 export function endStep(): void {
   if (phase === "idle") return;
-  expectMoreInput();
-  phase = "after step";
-  formAttempt = undefined;
+  finishStep();
+  reportForm(undefined);
   dispatchEvent(new Event(WORK_EVENTS.stepEnded));
-}
-
-let formAttempt: (() => FormAttempt) | undefined;
-
-/** Until the step ends, each report says how the form stands. */
-export function reportForm(describe: (() => FormAttempt) | undefined): void {
-  formAttempt = describe;
-}
-
-/** Something happened that the next report should cover. */
-export function noteActivity(): void {
-  if (phase === "after step") scheduleReport(BETWEEN_STEPS_MS);
-  if (phase !== "in step") return;
-  step.activeAt = Date.now();
-  step.rest?.stir();
-  // Before the page's own code runs, which may keep it busy for long.
-  if (!hasToldBusy) notify({ notice: "activity" });
-  hasToldBusy = true;
-  scheduleReport(QUIET_MS);
-}
-
-let reportTimer = { id: 0, at: 0 };
-
-function scheduleReport(delay: number): void {
-  if (isReportDue && reportTimer.at <= Date.now() + delay) return;
-  isReportDue = true;
-  clearTimeout(reportTimer.id);
-  reportTimer = { id: 0, at: Date.now() + delay };
-  if (document.hidden) {
-    // A hidden tab runs its timers once a second, and its messages at once. There, the worker's
-    // clock alone decides when the page is at rest.
-    const { port1, port2 } = new MessageChannel();
-    port1.onmessage = () => {
-      port1.close();
-      onReportDue();
-    };
-    port2.postMessage(null);
-  } else reportTimer.id = setOwnTimeout(onReportDue, delay);
-}
-
-function onReportDue(): void {
-  clearTimeout(reportTimer.id);
-  isReportDue = false;
-  if (phase === "idle") return;
-  const untilQuiet = document.hidden ? 0 : step.activeAt + QUIET_MS - Date.now();
-  const isQuiet = untilQuiet <= 0 || phase !== "in step" || !!step.rest?.isAtRest;
-  const isFadingIn = sendReport(isQuiet);
-  if (!isQuiet) scheduleReport(untilQuiet);
-  else if (isFadingIn && !document.hidden) scheduleReport(BETWEEN_STEPS_MS);
-}
-
-/** Returns whether some text may still become visible. */
-function sendReport(isQuiet: boolean): boolean {
-  const isInStep = phase === "in step";
-  // Between steps, only work that is under way can lead to more of it.
-  const followsWork = isInStep || lastWork !== "[]";
-  const roots = followsWork ? [...step.changedRoots] : [];
-  const animations = roots.flatMap((root) => root.getAnimations());
-  if (followsWork) noteIndicators(step.changed, animations, step.began);
-  step.changed.clear();
-  const isFadingIn = reportAppearedText();
-  const work = [...scheduledWork(), ...shownIndicators()];
-  const isNews = isInStep || hasToldBusy || JSON.stringify(work) !== lastWork;
-  [lastWork, hasToldBusy] = [JSON.stringify(work), !isQuiet];
-  if (!isNews) return isFadingIn;
-
-  if (isInStep) noteWhatLeavesNoTrace();
-  const { changes, changedAt, unknownTimerAt, hasDisabled, submits } = step;
-  const awaited = awaitedAnimations(animations);
-  for (const animation of awaited)
-    for (const end of ["finish", "cancel"])
-      animation.addEventListener(end, noteActivity, listening);
-  const report: ActivityReport = {
-    changes,
-    changedAt,
-    isQuiet,
-    isAtRest: !!step.rest?.isAtRest,
-    isHidden: document.hidden,
-    isLeaving: step.isLeaving || submits.some(navigates),
-    hasSubmitted: submits.length > 0,
-    hasDisabled,
-    animatesUntil: endOfAnimations(awaited),
-    unknownTimerAt,
-    work,
-    form: formAttempt?.(),
-  };
-  step.changes = 0;
-  notify({ notice: "activity", report });
-  return isFadingIn;
-}
-
-function noteWhatLeavesNoTrace(): void {
-  if (!step.changedAt && step.silent?.hasChanged())
-    Object.assign(step, { changes: 1, changedAt: Date.now() });
-  // A change that comes later is taken for what that timer was set for.
-  if (step.changedAt - step.unknownTimerAt > QUIET_MS) step.unknownTimerAt = 0;
-  if (hasSetUnknownTimer()) step.unknownTimerAt ||= Date.now();
-}
-
-function navigates(submit: Event): boolean {
-  return !submit.defaultPrevented && (submit.target as Element).getAttribute("method") !== "dialog";
 }
