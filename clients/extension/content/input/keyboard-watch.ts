@@ -5,7 +5,7 @@
 
 import { ListenerGroup, notify } from "../lib/connection.ts";
 import { focusedElement, isFrame } from "../lib/dom.ts";
-import { inNextTask } from "./next-task.ts";
+import { inNextTask } from "../lib/next-task.ts";
 
 const listeners = new ListenerGroup();
 

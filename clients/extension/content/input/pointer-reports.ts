@@ -4,10 +4,10 @@
 import { ListenerGroup, notify, onDisconnect } from "../lib/connection.ts";
 import { focusedElement } from "../lib/dom.ts";
 import { findElement } from "../lib/element-ids.ts";
+import { inNextTask } from "../lib/next-task.ts";
 import { hasReacted } from "../watch/activity.ts";
 import { isFromPerson, personsPointer } from "./attribution.ts";
 import { clickPointOf, isMoving } from "./hit-test.ts";
-import { inNextTask } from "./next-task.ts";
 
 const listeners = new ListenerGroup();
 let targetId: number | undefined;

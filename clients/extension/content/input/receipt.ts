@@ -8,6 +8,7 @@ import { ListenerGroup, notify, onDisconnect } from "../lib/connection.ts";
 import { ancestry, contains, elementAt, focusedElement, plainText } from "../lib/dom.ts";
 import { elementOf, idOf } from "../lib/element-ids.ts";
 import { suppressEvent } from "../lib/events.ts";
+import { inNextTask } from "../lib/next-task.ts";
 import { noteActedOn } from "../tree/recycling.ts";
 import { expectMoreInput, reportRest } from "../watch/activity.ts";
 import { isFromPerson } from "./attribution.ts";
@@ -15,7 +16,6 @@ import { clickPointOf, reaches } from "./hit-test.ts";
 import { countInput } from "./input-counts.ts";
 import { holdKeysOfPress } from "./modifiers.ts";
 import { blockContextMenu } from "./native-popups.ts";
-import { inNextTask } from "./next-task.ts";
 import { reportPointer, stopReportingPointer } from "./pointer-reports.ts";
 import { completeTaps } from "./tap.ts";
 

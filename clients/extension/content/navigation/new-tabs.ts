@@ -7,10 +7,10 @@ import { NEW_TAB_EVENTS } from "../../protocol/page-events.ts";
 import { isFromPerson, isLoneModifier, onPersonInput } from "../input/attribution.ts";
 import { dropFocus } from "../input/focus.ts";
 import { modifiersOf } from "../input/modifiers.ts";
-import { inNextTask } from "../input/next-task.ts";
 import { notify, onDisconnect } from "../lib/connection.ts";
 import { focusedElement, isFrame, isLink } from "../lib/dom.ts";
 import { afterPageListeners, suppressEvent } from "../lib/events.ts";
+import { inNextTask } from "../lib/next-task.ts";
 import { focusOwnFrame } from "../lib/platform.ts";
 import { isActivated, isAgentsTurn } from "../person/turns.ts";
 import {

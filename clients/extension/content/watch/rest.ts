@@ -2,7 +2,7 @@
 // frame and the tasks after it have brought nothing new, and the page has begun nothing whose end
 // we cannot see. See test_early_return.py.
 
-import { inNextTask } from "../input/next-task.ts";
+import { inNextTask } from "../lib/next-task.ts";
 
 export class RestWatch {
   /** The page has begun work that may end at any time, with no event to tell of it. */
