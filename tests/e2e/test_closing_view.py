@@ -127,7 +127,7 @@ def test_what_opens_is_whole_though_the_page_had_its_words(tabs, site, box):
     result = tab.act(click("Optionen"))
     added = result["delta"].split("added:\n")[1]
     assert re.search(r"h2 Aussehen\ne\d+ clickable Dunkel\n(> .*\n)?e\d+ button Sichern", added)
-    assert "Gilt sofort" in (added if "fixed" in box or "menu" in box else str(result))
+    assert "Gilt sofort" in added
 
 
 def test_a_long_dialog_is_whole_and_its_end_is_one_word(tabs, site):
@@ -200,15 +200,24 @@ def test_a_change_outside_what_was_read_is_in_the_delta(tabs, site):
     assert "Sum" not in result["delta"]
 
 
-def test_a_message_is_not_in_the_delta_too(tabs, site):
+def test_the_page_after_a_form_starts_with_its_answer(tabs, site):
+    answer = f"<h2>Colis</h2><p>Rien ne fut gardé.</p>{orders()}"
+    url = site.page(layout(answer, False))
+    form = f"<form action={url}><input aria-label=Poids><button>Garder</button></form>"
+    tab = tabs.open(site.page(layout(form, False)))
+    tab.ok("observe")
+    lines = tab.act(click("Garder"))["delta"].splitlines()
+    assert (lines[1], lines[-1]) == ("> Rien ne fut gardé.", UNCHANGED)
+
+
+def test_a_toast_that_takes_clicks_is_told_once(tabs, site):
     tab = tabs.open(
-        site.page("""<h1>Stock</h1><p id=out></p><button
-        onclick="out.textContent = 'Rien ne fut gardé.'; this.disabled = true">Garder</button>""")
+        site.page("""<div id=out role=status></div><button onclick="this.disabled = true;
+        out.innerHTML = '<div style=cursor:pointer>Marked as read.</div>'">Mark</button>""")
     )
-    result = tab.act(click("Garder"))
-    assert result["effects"]["messages"] == ["Rien ne fut gardé."]
-    assert without_refs(result["delta"])[0] == "changed:"
-    assert "gardé" not in result["delta"]
+    result = tab.act(click("Mark"))
+    assert result["effects"]["toasts"] == ["Marked as read."]
+    assert "Marked as read" not in result["delta"]
 
 
 def test_a_query_takes_the_place_of_the_delta(tabs, site):

@@ -12,7 +12,7 @@ import { markPageSeen } from "../tab/seen-page.ts";
 import { nodeByRef, type Snapshot, sourceOf, takeSnapshot } from "../tab/snapshot.ts";
 import { retryAcrossNavigation } from "../tab/tab.ts";
 import { chooseTab } from "../tab/tabs.ts";
-import { deltaView, isNewPage, type Look, newPageView, saidIn } from "../view/changes.ts";
+import { deltaView, isNewPage, type Look, newPageView } from "../view/changes.ts";
 import {
   type CachedView,
   cacheView,
@@ -113,14 +113,9 @@ export async function observe(request: Observe, caller: Caller): Promise<object>
 }
 
 function changesOf(look: Look, room: number, effects: object): View {
-  const isSaid = saidIn(effects, look.lines);
-  if (isNewPage(look))
-    return newPageView(look, look.before ? "New page:" : "First look:", room, room, isSaid);
-  const hasMessages = "messages" in effects || "toasts" in effects;
-  return entriesOr(
-    deltaView(look, { isSaid }).entries,
-    hasMessages ? "No other change." : "No change.",
-  );
+  if (!isNewPage(look)) return entriesOr(deltaView(look, {}).entries, "No change.");
+  const heading = look.before ? "New page:" : "First look:";
+  return newPageView(look, heading, room, room, effects, () => false);
 }
 
 function assertFiltersFitMode({ mode, query, role, ref, charset }: Observe): void {

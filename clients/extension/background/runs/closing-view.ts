@@ -6,23 +6,23 @@ import type { Snapshot } from "../tab/snapshot.ts";
 import {
   deltaView,
   isNewPage,
+  isToastIn,
   type Look,
   newPageHeading,
   newPageView,
-  saidIn,
 } from "../view/changes.ts";
 import { lastSeenLines, openedLayers, rememberSeenLines } from "../view/delta.ts";
-import { type Line, linesOf } from "../view/lines.ts";
+import { type Entry, type Line, linesOf } from "../view/lines.ts";
 import { closest } from "../view/nodes.ts";
 import { popupMenusIn } from "../view/outline/menus.ts";
 import { hasModal } from "../view/outline/ranks.ts";
 import type { View } from "../view/paging.ts";
 import { isNoMatch, search } from "../view/query.ts";
-import { seenSite } from "../view/seen-site.ts";
+import { rememberShown, seenSite } from "../view/seen-site.ts";
 
 const NEW_PAGE_TOKENS = 240;
 // After a message or a read, the agent has what it came for.
-const ANSWERED_TOKENS = 170;
+const ANSWERED_TOKENS = 180;
 
 export class ClosingView {
   private readonly look: Look;
@@ -60,16 +60,26 @@ export class ClosingView {
         found.entries.some((entry) => typeof entry !== "string" && entry.key === line.key);
       return after([...heading, ...modals.filter((line) => !isFound(line))], found);
     }
-    const isMessage = saidIn(effects, look.lines);
     const wasRead = this.readFinder(reads);
-    const isSaid = (line: Line) => isMessage(line) || wasRead(line);
+    const isSaid = (line: Line) => isToastIn(effects, line) || wasRead(line);
     const usual = reads.length || "messages" in effects ? ANSWERED_TOKENS : NEW_PAGE_TOKENS;
     const budget = fills ? room : Math.min(room, usual);
     const { asGiven, scrolled } = batch;
     const view = heading[0]
-      ? newPageView(look, heading[0], budget, room, isSaid)
+      ? newPageView(look, heading[0], budget, room, effects, isSaid)
       : deltaView(look, { asGiven, scrolled, isSaid });
     return after(found?.entries ?? [], view);
+  }
+
+  /** Call with the entries that the result has room for. */
+  markShown(entries: Entry[]): void {
+    const { agent, tab } = this.batch;
+    const read = linesReadIn(this.batch);
+    const { lines } = this.look;
+    rememberShown(agent, tab.id, this.look, [
+      ...entries,
+      ...(read.size ? lines.filter(({ key }) => read.has(key)) : []),
+    ]);
   }
 
   private readFinder(reads: string[]): (line: Line) => boolean {

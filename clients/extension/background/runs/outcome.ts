@@ -14,7 +14,6 @@ import { markPageSeen } from "../tab/seen-page.ts";
 import { type Snapshot, sourceOf } from "../tab/snapshot.ts";
 import { cacheView, cursorAt, newView, type ViewSource } from "../view/cursors.ts";
 import { fitPage, pageOf, START } from "../view/paging.ts";
-import { rememberShown } from "../view/seen-site.ts";
 import { clipToTokens, countTokens, tokenCost } from "../view/tokens.ts";
 import { type Effects, trimEffects } from "../view/trim-effects.ts";
 import { ClosingView } from "./closing-view.ts";
@@ -99,7 +98,7 @@ export async function outcomeOf(
     ({ delta, cursor }) => cost({ delta, cursor }),
   );
   if (tail.cursor) cacheView(agent, view);
-  if (page) rememberShown(agent, batch.tab.id, page, view.entries.slice(0, next?.index));
+  closing?.markShown(view.entries.slice(0, next?.index));
   return { ok: !error, error, data: { ...data, ...tail } };
 }
 

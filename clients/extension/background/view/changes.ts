@@ -4,7 +4,7 @@ import { pageUrl } from "../../protocol/same-page.ts";
 import { normalizeSpace } from "../../protocol/tree.ts";
 import { maskFlowSecrets } from "../privacy/flow-secret-mask.ts";
 import { type DeltaOptions, delta, isAnotherPage, type SeenLines } from "./delta.ts";
-import { isWithin, type Line } from "./lines.ts";
+import type { Line } from "./lines.ts";
 import type { TreeNode } from "./nodes.ts";
 import { newPage } from "./outline/new-page.ts";
 import type { View } from "./paging.ts";
@@ -24,7 +24,6 @@ export interface Look {
 
 // A shorter text may be part of a message by chance.
 const MIN_PART_OF_MESSAGE = 12;
-const MAX_CAPTION = 40;
 const MAX_TITLE_TOKENS = 25;
 const MAX_NAMES_OF_SITE = 2;
 
@@ -53,6 +52,7 @@ export function newPageView(
   heading: string,
   budget: number,
   room: number,
+  effects: object,
   isSaid: (line: Line) => boolean,
 ): View {
   const old = new Set(site && before ? [...before.bodies.values()].map(wordingOf) : []);
@@ -61,6 +61,7 @@ export function newPageView(
     isReload: site?.url === url,
     isOld: (line) => old.has(wordingOf(line.body)),
     wasShown: (line) => !!site?.shown.has(wordingOf(line.body)),
+    isMessage: (line) => isMessageIn(effects, line),
     isSaid,
   });
   return { entries: [heading, ...entries], firstPage: firstPage && firstPage + 1 };
@@ -70,30 +71,17 @@ export function deltaView({ before, lines }: Look, options: DeltaOptions): View 
   return { entries: before ? delta(before, lines, options) : [] };
 }
 
-/** Finds the lines whose words are in a result's messages or toasts. */
-export function saidIn(effects: object, lines: Line[]): (line: Line) => boolean {
-  const { messages = [], toasts = [] } = effects as Effects;
-  const told = [messages, toasts].flat().map((text) => normalizeSpace(String(text)));
-  if (!told.length) return () => false;
-  const wordsOf = (line: Line) => {
-    const { kind, node, body } = line;
-    // A dialog is shown whole, and its short texts are the captions of its controls.
-    if (body.length <= MAX_CAPTION && isWithin(line, ({ layer }) => layer === "modal")) return "";
-    if (kind === "text") return node.role === "row" ? "" : body.replaceAll(" | ", " ");
-    return node.role === "clickable" ? (node.name ?? "") : "";
-  };
-  const isTold = (words: string) =>
-    told.some((text) =>
-      words.length < MIN_PART_OF_MESSAGE ? text === words : text.includes(words),
-    );
-  // A note that stands by several fields says more where it stands.
-  const said = new Set(
-    [...Map.groupBy(lines, wordsOf)].flatMap(([words, same]) =>
-      words && same.length === 1 && isTold(normalizeSpace(words)) ? same : [],
-    ),
+/** A toast that closes on a click is no control worth a line. */
+export function isToastIn(effects: object, { node }: Line): boolean {
+  const { toasts } = effects as Effects;
+  return node.role === "clickable" && [toasts].flat().includes(node.name);
+}
+
+function isMessageIn(effects: object, { kind, node, body }: Line): boolean {
+  const { messages } = effects as Effects;
+  if (!Array.isArray(messages) || kind !== "text" || node.role === "row") return false;
+  const words = normalizeSpace(body.replaceAll(" | ", " "));
+  return messages.some((text) =>
+    words.length < MIN_PART_OF_MESSAGE ? text === words : String(text).includes(words),
   );
-  const alerts = Map.groupBy(lines, ({ region }) => region?.node.role === "alert" && region);
-  for (const [alert, inside] of alerts)
-    if (alert && inside.every((line) => said.has(line))) said.add(alert);
-  return (line) => said.has(line);
 }

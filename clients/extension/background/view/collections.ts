@@ -77,15 +77,19 @@ function candidateOf(node: TreeNode): Candidate | undefined {
   return { node, rows: rows.length, weight: count * Math.sqrt(usual) * (isTable ? 2 : 1) };
 }
 
-/** The heaviest first. What lies inside a row of another is a part of that row. */
-export function collectionsIn(scope: TreeNode): Candidate[] {
+/**
+ * The heaviest first. What lies inside a row of another is a part of that row. With `maxChildren`,
+ * only so many of each node's children are searched.
+ */
+export function collectionsIn(scope: TreeNode, maxChildren?: number): Candidate[] {
   const visit = (node: TreeNode): Candidate[] => {
     if (node !== scope && AROUND_THE_CONTENT.test(node.role)) return [];
     if (node.type === "editable" || node.role === "pre") return [];
     const own = candidateOf(node);
     if (node.role === "table") return own ? [own] : [];
-    const inner = (node.children ?? []).flatMap(visit);
+    const inner = (node.children ?? []).slice(0, maxChildren).flatMap(visit);
     if (!own) return inner;
+    if (!inner.length) return [own];
     const isLayout = inner.some((at) => at.node.role === "table" || at.weight > own.weight);
     const items = new Set(itemsOf(node).map((item) => closest(item, (at) => at.parent === node)));
     const beside = inner.filter((at) => !closest(at.node, (outer) => items.has(outer)));

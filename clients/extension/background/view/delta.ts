@@ -5,7 +5,14 @@ import { BoundedMap } from "../lib/bounded-map.ts";
 import { ownedByConnection } from "../lib/connection-state.ts";
 import { clip } from "../privacy/clip.ts";
 import { conversationKey } from "../state/conversations.ts";
-import { type Entry, isWithin, type Line, markDuplicateNames, regionsAround } from "./lines.ts";
+import {
+  type Entry,
+  isWithin,
+  type Line,
+  markDuplicateNames,
+  regionAt,
+  regionsAround,
+} from "./lines.ts";
 import { keyOf, type TreeNode } from "./nodes.ts";
 import { forgetSites } from "./seen-site.ts";
 
@@ -127,7 +134,7 @@ export function openedLayers(before: SeenLines, lines: Line[]): Set<Line> {
   const keys = new Set(lines.map(({ key }) => key));
   const closed = new Set([...before.bodies].flatMap(([key, body]) => (keys.has(key) ? [] : body)));
   const opened = layers.flatMap((layer) => {
-    const inside = lines.filter((line) => isWithin(line, (region) => region === layer.node));
+    const inside = regionAt(lines, lines.indexOf(layer));
     const fresh = inside.filter(({ body }) => !bodies.has(body));
     const isRedrawn = closed.has(layer.body) && fresh.length < inside.length * OTHER_LAYER_SHARE;
     // A bar that has come to cover something is a layer now, but was on show before.

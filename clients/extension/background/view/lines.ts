@@ -5,11 +5,17 @@
 import { withoutMarks } from "../../protocol/hidden-text.ts";
 import { LANDMARK_ROLES, normalizeSpace, textOf } from "../../protocol/tree.ts";
 import { clip } from "../privacy/clip.ts";
-import { maskFlowSecrets } from "../privacy/flow-secret-mask.ts";
 import { codeText, isCode } from "./code.ts";
 import { describeControl, describeRegion, MAX_NAME_LENGTH, refTo } from "./describe.ts";
 import { hintFor } from "./hints.ts";
 import { findAll, groupRuns, isField, keyOf, type TreeNode } from "./nodes.ts";
+import {
+  hasOwnText,
+  onlyHoldsControls,
+  onlyWrapsItself,
+  PrintedName,
+  squeezed,
+} from "./repeats.ts";
 import { alignedTexts, isHeaderRow, rowOf, sortOf, tableOf, tickOf } from "./table.ts";
 
 export interface Line {
@@ -77,6 +83,14 @@ export function regionsAround(line: Line): Line[] {
   return line.region ? [line.region, ...regionsAround(line.region)] : [];
 }
 
+/** The region at this place in `lines`, and all that is in it. */
+export function regionAt(lines: Line[], start: number): Line[] {
+  const isInside = (line?: Line) => !!line && isWithin(line, (at) => at === lines[start]?.node);
+  let end = start;
+  while (isInside(lines[end])) end++;
+  return lines.slice(start, end);
+}
+
 export function roleAndName({ node }: Line): string {
   return `${node.role} ${node.name}`;
 }
@@ -126,51 +140,32 @@ class LineBuilder {
   }
 
   private addControl(node: TreeNode): void {
-    const { children = [] } = node;
-    const text = withoutMarks(textOf(children));
-    const name = squeezed(node.name ?? "");
-    const isNamedByText = name.includes(squeezed(text));
+    const { children = [], name = "" } = node;
     if (onlyHoldsControls(node)) return void this.addControlsIn(children);
+    const text = textOf(children);
+    const isLong = withoutMarks(text).length > MAX_NAME_LENGTH;
+    const isNamedByText = name === text || squeezed(name).includes(squeezed(text));
     // A row that takes clicks is one line, like any other row.
-    const isRow = text.length > MAX_NAME_LENGTH && isNamedByText && fitsOneLine(node);
-    const line = this.push(
-      "control",
-      node,
-      describeControl(node, isRow ? MAX_ROW_LENGTH : undefined),
-    );
+    const isRow = isLong && isNamedByText && fitsOneLine(node);
+    const body = describeControl(node, isRow ? MAX_ROW_LENGTH : MAX_NAME_LENGTH);
+    const line = this.push("control", node, body);
     if (!children.length || onlyWrapsItself(node)) return;
-    const saysMore = !isRow && (text.length > MAX_NAME_LENGTH || !isNamedByText);
-    if (saysMore && !isField(node)) this.addContentAfterName(line);
+    if (!isRow && (isLong || !isNamedByText) && !isField(node)) this.addContentAfterName(line);
     else line.controls = this.addControlsIn(children, line);
   }
 
-  /** Without the passages that the control's line has printed as its name. */
+  /** Without the words that the control's line has printed as its name. */
   private addContentAfterName(control: Line): void {
     const first = this.lines.length;
     this.addContent(control.node);
-    let printed = squeezed(clip(control.node.name ?? "", MAX_NAME_LENGTH));
-    const added = this.lines.splice(first);
-    const rest = added.filter((line) => {
-      const words = line.kind === "heading" ? line.body.slice(3) : line.body;
-      const isWords = line.kind === "text" || line.kind === "heading";
-      if (!isWords || !printed.startsWith(squeezed(words))) return true;
-      printed = printed.slice(squeezed(words).length);
-      control.level ??= line.level;
-      for (const inner of line.controls ?? []) inner.parent = control;
-      return false;
-    });
-    // The passage in which the name is cut goes on from there.
-    const start = printed.replace(/…$/, "");
-    const cut = rest.find(({ kind }) => kind === "text");
-    if (
-      start &&
-      printed.endsWith("…") &&
-      cut &&
-      withoutMarks(cut.body) === cut.body &&
-      squeezed(cut.body).startsWith(start)
-    )
-      cut.body = `…${after(maskFlowSecrets(cut.body), start.length)}`;
-    for (const line of rest) this.lines.push(line);
+    const name = new PrintedName(clip(control.node.name ?? "", MAX_NAME_LENGTH));
+    for (const line of this.lines.splice(first)) {
+      if (line.kind === "heading" && name.takes(line.body.slice(3))) control.level ??= line.level;
+      else if (line.kind !== "text") this.lines.push(line);
+      else if (!name.takes(line.body))
+        this.lines.push(Object.assign(line, { body: name.restOf(line.body) }));
+      else for (const inner of line.controls ?? []) inner.parent = control;
+    }
   }
 
   private addControlsIn(nodes: TreeNode[], parent?: Line): Line[] {
@@ -249,32 +244,6 @@ class LineBuilder {
   }
 }
 
-const SPACING = /[\s|]/g;
-
-/** For comparing a name with the text that it was made of. */
-function squeezed(text: string): string {
-  return withoutMarks(text).replace(SPACING, "");
-}
-
-/** The text from the word in which its first `count` letters end, so that no word is split. */
-function after(text: string, count: number): string {
-  let [at, left] = [0, count];
-  while (left > 0 && at < text.length) if (text[at++]?.replace(SPACING, "")) left--;
-  const partOfWord = /[^\s|]{1,20}$/u.exec(text.slice(0, at))?.[0] ?? "";
-  const isInWord = /[^\s|]/.test(text[at] ?? "");
-  return text.slice(isInWord ? at - partOfWord.length : at).trimStart();
-}
-
-/** A box that takes clicks too, but is nothing more than the buttons in it. A card is more. */
-function onlyHoldsControls(box: TreeNode): boolean {
-  if (box.role !== "clickable" || box.states || hasOwnText(box.children ?? [])) return false;
-  const inner = findAll(box, (at) => at !== box && at.control && !at.unseen);
-  const names = inner.map(({ name }) => name).join("");
-  return (
-    !!names && (inner.length === 1 || !box.item) && squeezed(names) === squeezed(box.name ?? "")
-  );
-}
-
 function passageText(parts: TreeNode[], separator: string): string {
   const shown = parts.flatMap(withoutFields);
   if (!shown.every(isCode)) return textOf(shown, separator);
@@ -292,13 +261,6 @@ function isRegion(node: TreeNode): boolean {
   return REGION_ROLES.has(node.role) || !!node.layer || !!node.totalRows;
 }
 
-/** A tab or a menu item around a link or a button of the same name is one control. */
-function onlyWrapsItself({ role, name, children = [] }: TreeNode): boolean {
-  const [only, other] = children.filter((child) => child.role !== "text" || child.name?.trim());
-  if (!only || other || only.name !== name || !/^(tab|menuitem)$/.test(role)) return false;
-  return only.role === "link" || (only.role === "button" && !only.states);
-}
-
 /** A table row, or a short item or strip, reads best as one line. */
 function isOneRow(node: TreeNode): boolean {
   if (node.role !== "row" && node.role !== "listitem" && !node.across && !node.item) return false;
@@ -314,15 +276,6 @@ function fitsOneLine(node: TreeNode): boolean {
     return room > 0 && !isStructure && (at.children?.every(fits) ?? true);
   };
   return node.children?.every(fits) ?? false;
-}
-
-/** Whether there is text that no control's line shows already. */
-function hasOwnText(nodes: TreeNode[]): boolean {
-  return nodes.some((node) =>
-    node.role === "text"
-      ? !node.labels && /[^\s|·•,.:;/()[\]›»>–—*-]/.test(node.name ?? "")
-      : !node.control && hasOwnText(node.children ?? []),
-  );
 }
 
 /** Links are part of a sentence. Buttons, fields and their labels have lines of their own. */

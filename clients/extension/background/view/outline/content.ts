@@ -4,7 +4,7 @@ import { textOf } from "../../../protocol/tree.ts";
 import { collectionsIn, itemsOf } from "../collections.ts";
 import { isWithin, type Line } from "../lines.ts";
 import { closest, findAll, hasState, isField, type TreeNode } from "../nodes.ts";
-import { isHeaderRow, tableOf } from "../table.ts";
+import { isHeaderRow } from "../table.ts";
 import { isPeripheral } from "./menus.ts";
 
 export interface Content {
@@ -19,6 +19,7 @@ export interface Content {
 }
 
 const PASSAGE_CHARACTERS = 80;
+const SEARCHED_CHILDREN = 50;
 const SAMPLED_ROWS = 6;
 const MENU_ITEM_CHARACTERS = 30;
 const MAX_BUTTONS = 3;
@@ -31,6 +32,7 @@ const MAX_CHOICES_WEIGHT = 2;
 export const isPassage = (line: Line) =>
   line.kind === "text" && !line.node.item && line.body.length > PASSAGE_CHARACTERS;
 export const isCentral = (line: Line) => !isWithin(line, isPeripheral);
+export const isInMain = (line: Line) => isWithin(line, ({ role }) => role === "main");
 export const isTextField = ({ node }: Line) =>
   /^(textbox|spinbutton)$/.test(node.role) || (node.role === "combobox" && node.type === "text");
 /** An icon has a name, but no words on show. */
@@ -40,7 +42,7 @@ export const hasCaption = ({ node }: Line) =>
 /** `isOld`: the site's last page had the line too. */
 export function contentOf(lines: Line[], isOld: (line: Line) => boolean = () => false): Content {
   const central = lines.filter(isCentral);
-  const inMain = central.filter((line) => isWithin(line, ({ role }) => role === "main"));
+  const inMain = central.filter(isInMain);
   const main = inMain.length > 1 ? inMain : central;
   const rows = rowsOf(main);
   const inRows = new Set(rows.flat());
@@ -67,7 +69,8 @@ function rowsOf(main: Line[]): Line[][] {
   const last = main.at(-1);
   if (!first || !last) return [];
   const scope = closest(first.node, (at) => closest(last.node, (other) => other === at));
-  const collections = scope ? collectionsIn(scope).map(({ node }) => rowNodesOf(node)) : [];
+  const candidates = scope ? collectionsIn(scope, SEARCHED_CHILDREN) : [];
+  const collections = candidates.map(({ node }) => rowNodesOf(node));
   const rows = new Set(collections.find(areRecords));
   const groups = Map.groupBy(main, ({ node }) => closest(node, (at) => rows.has(at)));
   groups.delete(undefined);
@@ -75,7 +78,9 @@ function rowsOf(main: Line[]): Line[][] {
 }
 
 function rowNodesOf(list: TreeNode): TreeNode[] {
-  return list.role === "table" ? tableOf(list).rows.map(({ node }) => node) : itemsOf(list);
+  const rowsIn = (at: TreeNode): TreeNode[] =>
+    at.role === "row" ? [at] : (at.children ?? []).flatMap(rowsIn);
+  return list.role === "table" ? rowsIn(list) : itemsOf(list);
 }
 
 /** The items of a menu, the lines of a form and the parts of a layout are built alike too. */

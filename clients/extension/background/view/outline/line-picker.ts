@@ -18,11 +18,15 @@ function lineCost(line: Line, limit: number): number {
 }
 
 export function fitsWhole(lines: Line[], budget: number): boolean {
-  let left = budget;
-  return lines.every((line) => {
-    left -= lineCost(line, left);
-    return left >= 0;
-  });
+  const fits = (costOf: typeof lineCost) => {
+    let left = budget;
+    return lines.every((line) => {
+      left -= costOf(line, left);
+      return left >= 0;
+    });
+  };
+  // Hints are slow to work out, and most pages are too long without them.
+  return fits(({ body }, limit) => costWithin(body, limit)) && fits(lineCost);
 }
 
 export class LinePicker {

@@ -2,7 +2,7 @@
 
 import { textOf } from "../../../protocol/tree.ts";
 import { clip, counted } from "../../privacy/clip.ts";
-import { isWithin, type Line, regionsAround } from "../lines.ts";
+import { isWithin, type Line, regionAt, regionsAround } from "../lines.ts";
 import { closest, hasState, isField, type TreeNode } from "../nodes.ts";
 
 export interface Menu {
@@ -76,7 +76,7 @@ function captionOf({ name = "", children = [] }: TreeNode): string {
 export function popupMenusIn(lines: Line[]): Line[] {
   return lines.flatMap((menu, at) => {
     if (menu.kind !== "region" || menu.node.role !== "menu" || !menu.node.inView) return [];
-    const inside = lines.filter((line) => isWithin(line, (region) => region === menu.node));
+    const inside = regionAt(lines, at);
     const opener = lines[at - 1];
     const isOpen = menu.node.layer || (opener && hasState(opener.node, "expanded"));
     // A script adds its menu at the end of the page.

@@ -1,7 +1,7 @@
 // The short view of a page that an agent has just come to: what the page is for, and of the
 // site's header and menus only what the agent has not seen.
 
-import type { Line } from "../lines.ts";
+import { isWithin, type Line } from "../lines.ts";
 import { findAll, isField } from "../nodes.ts";
 import type { View } from "../paging.ts";
 import { tickOf } from "../table.ts";
@@ -26,7 +26,8 @@ export function newPage(all: Line[], budget: number, room: number, known: Knowle
   const content = contentOf(all, known.isOld);
   const allMenus = menusAround(all, content);
   const frame = frameOf(all, content, allMenus, known);
-  const kept = new Set(all.filter((line) => !frame.has(line) && !known.isSaid(line)));
+  const isWanted = (line: Line) => known.isMessage(line) || !frame.has(line);
+  const kept = new Set(all.filter((line) => isWanted(line) && !known.isSaid(line)));
   const menus = allMenus
     .map((menu) => ({ ...menu, members: menu.members.filter((line) => kept.has(line)) }))
     .filter(({ anchor, members }) => members.length && !frame.has(anchor));
@@ -38,8 +39,13 @@ export function newPage(all: Line[], budget: number, room: number, known: Knowle
     (line, at, each) => anchors.has(line) || (saysPlace(line) && !isCaption(line, each[at + 1])),
   );
   const central = useful.filter((line) => !isAround(line));
-  const lines = [...central, ...useful.filter(isAround)];
-  const note = frame.size ? [UNCHANGED] : [];
+  const messages = useful.filter(known.isMessage);
+  // A note by a field says more where it stands.
+  const leading = messages.filter(
+    (line) => !content.fields.length || !isWithin(line, ({ role }) => role === "form"),
+  );
+  const lines = [...new Set([...leading, ...central, ...useful])];
+  const note = [...frame].some(({ kind }) => kind === "control") ? [UNCHANGED] : [];
 
   const repeats = collapseRepeats(lines);
   if (!hasModal(lines) && !repeats.size && fitsWhole(lines, budget - FOOTER_TOKENS / 2))
@@ -49,6 +55,7 @@ export function newPage(all: Line[], budget: number, room: number, known: Knowle
   if (hasModal(lines)) picker.withReserve(() => pickUrgent(picker, lines, room, content.title));
   else {
     picker.withReserve(() => picker.take(popups, room));
+    picker.take(messages, 0.5 * budget);
     pickUrgent(picker, lines, budget, content.title);
     const menusInView = menus.filter(isAtHand);
     pickContent(picker, all, central, content, budget, known, () =>

@@ -2,7 +2,7 @@
 
 import { isWithin, type Line } from "../lines.ts";
 import { isField, type TreeNode } from "../nodes.ts";
-import { type Content, contentOf, faceOf, isCentral, isPassage } from "./content.ts";
+import { type Content, contentOf, faceOf, isCentral, isInMain, isPassage } from "./content.ts";
 import type { LinePicker } from "./line-picker.ts";
 import { isPeripheral, type Menu, menusOf, peripheralRegionOf, popupMenusIn } from "./menus.ts";
 
@@ -62,8 +62,7 @@ export function pickOutline(picker: LinePicker, lines: Line[], budget: number): 
   const take = taker(picker, withoutRowLinks(lines), budget);
   const content = contentOf(lines);
   const hasMain = lines.some(({ node }) => node.role === "main");
-  const isMain = (line: Line) =>
-    isCentral(line) && (!hasMain || isWithin(line, ({ role }) => role === "main"));
+  const isMain = (line: Line) => isCentral(line) && (!hasMain || isInMain(line));
   const leading = leadingLines(lines.slice(title ? lines.indexOf(title) : 0).filter(isMain));
   const isBrief = (line: Line) =>
     inView(line) && isContent(line) && !isPassage(line) && line.kind !== "image";

@@ -1,8 +1,8 @@
 // What a site puts around each of its pages: the header, the menus and the footer.
 
 import { isWithin, type Line } from "../lines.ts";
-import { closest, isInside } from "../nodes.ts";
-import { type Content, isCentral } from "./content.ts";
+import { closest, isField, isInside } from "../nodes.ts";
+import { type Content, isCentral, isInMain } from "./content.ts";
 import type { Menu } from "./menus.ts";
 import { inView, isUrgent } from "./ranks.ts";
 
@@ -11,6 +11,8 @@ export interface Knowledge {
   isOld(line: Line): boolean;
   /** An earlier result for this site has shown it. */
   wasShown(line: Line): boolean;
+  /** It answers the step that led to this page. */
+  isMessage(line: Line): boolean;
   /** Another part of this result has it. */
   isSaid(line: Line): boolean;
   /** The last page had the same address, so what is old may be its content. */
@@ -19,6 +21,7 @@ export interface Knowledge {
 
 // A menu is the same one though a count or an item in it has changed.
 const SAME_MENU_SHARE = 0.7;
+const MIN_ACTION_SHARE = 1 / 3;
 
 export function isAtHand({ node, members }: Menu): boolean {
   return node.role !== "contentinfo" && members.some(inView);
@@ -32,31 +35,21 @@ export function frameOf(
   known: Knowledge,
 ): Set<Line> {
   const { title, rows, fields, buttons, passages } = content;
-  const own = new Set([title, ...rows.flat(), ...fields, ...buttons, ...passages]);
-  const isNews = (line: Line) => line.kind !== "region" && isCentral(line) && !known.isOld(line);
+  const own = new Set([...rows.flat(), ...fields, ...buttons, ...passages]);
+  // An old heading is the site's name, unless it stands in the main landmark.
+  if (title && (known.isReload || !known.isOld(title) || isInMain(title))) own.add(title);
   const inMenus = new Set(menus.flatMap(({ members }) => members));
-  const isOwn = (line: Line) =>
-    line === title
-      ? known.isReload || isNews(line)
-      : own.has(line) || (isNews(line) && !inMenus.has(line));
-  const start = lines.findIndex((line) => own.has(line) && isOwn(line));
-  const headerEnd = start < 0 ? lines.findIndex(isOwn) : start;
-  // The last values of a record may be those of the record before. What follows its box, or
-  // starts with a link, is a footer.
-  const end = lines.findLastIndex(isOwn);
-  const [first, last] = [lines[headerEnd]?.node, lines[end]?.node];
-  const box = first && last && closest(first.parent, (at) => at !== last && isInside(last, at));
-  const footerStart = lines.findIndex(
-    ({ node }, at) =>
-      at > end && (node.role === "link" || (!!box && first !== last && !isInside(node, box))),
-  );
-  const isOutside = (line: Line, at: number) =>
-    !isCentral(line) || at < headerEnd || (end >= 0 && footerStart >= 0 && at >= footerStart);
+  const isNews = (line: Line) =>
+    line.kind !== "region" && isCentral(line) && !known.isOld(line) && !inMenus.has(line);
+  const isOwn = (line: Line) => own.has(line) || isNews(line);
+  const start = lines.findIndex(own.size ? (line) => own.has(line) : isNews);
+  const ends = start < 0 ? [] : [lines.slice(0, start), footerOf(lines, start, isOwn)];
+  const around = [
+    ...lines.filter((line) => !isCentral(line)),
+    ...ends.filter(isMostlyActions).flat(),
+  ];
   const frame = new Set(
-    lines.filter(
-      (line, at) =>
-        known.isOld(line) && !isOwn(line) && isOutside(line, at) && !isWithin(line, isUrgent),
-    ),
+    around.filter((line) => known.isOld(line) && !own.has(line) && !isWithin(line, isUrgent)),
   );
   for (const { anchor, members } of menus.filter(isAtHand)) {
     const seen = members.filter(known.wasShown);
@@ -65,4 +58,23 @@ export function frameOf(
     if (isSame) for (const line of [anchor, ...seen]) frame.add(line);
   }
   return frame;
+}
+
+/**
+ * The last values of a record may be those of the record before. So a footer starts only after
+ * the box that holds the page's own lines, or with a link.
+ */
+function footerOf(lines: Line[], start: number, isOwn: (line: Line) => boolean): Line[] {
+  const end = lines.findLastIndex(isOwn);
+  const [first, last] = [lines[start]?.node, lines[end]?.node];
+  const box = last && first !== last && closest(first?.parent, (at) => isInside(last, at));
+  const rest = lines.slice(end + 1).filter((line) => !isInMain(line));
+  const from = rest.findIndex(({ node }) => node.role === "link" || (box && !isInside(node, box)));
+  return from < 0 ? [] : rest.slice(from);
+}
+
+/** Unlike text or a form that has merely stayed the same. */
+function isMostlyActions(lines: Line[]): boolean {
+  const actions = lines.filter(({ kind, node }) => kind === "control" && !isField(node));
+  return actions.length >= lines.filter(({ kind }) => kind !== "region").length * MIN_ACTION_SHARE;
 }
