@@ -89,10 +89,16 @@ def background_page(browser: Chromium, file: str) -> Iterator[Target]:
             close_target(browser, {"id": made})
 
 
+def page_target(browser: Chromium, url: str) -> Json:
+    def showing() -> list[Json]:
+        return [each for each in _get(browser, "list").json() if each["url"] == url]
+
+    return wait_until(showing, f"a tab to show {url}")[0]
+
+
 def navigate_as_browser(browser: Chromium, shown: str, url: str) -> None:
     """Sends the tab that shows one address to another, with no page as the initiator."""
-    target = next(each for each in _get(browser, "list").json() if each["url"] == shown)
-    with attach(target) as page:
+    with attach(page_target(browser, shown)) as page:
         page.send("Page.navigate", url=url, transitionType="link")
 
 
