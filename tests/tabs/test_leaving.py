@@ -104,12 +104,12 @@ def test_an_agents_tabs_share_one_group_which_ends_with_them(attended, site):
     own = [done["tabId"], done["effects"]["openedTabs"][0]["tabId"]]
     own.append(later.ok("act", steps=[step("navigate", url=url)])["tabId"])
     attended.new_agent().ok("act", steps=[step("navigate", url=url)])
-    assert groups(attended, "laptop") == [own]
+    assert groups(attended, "laptop") == [sorted(own)]
 
     # The person takes one for themselves.
     in_extension(attended, f"chrome.tabs.ungroup({browser_tab_ids(attended.browser)[own.pop()]})")
     own.append(later.ok("act", steps=[step("navigate", url=url)])["tabId"])
-    assert groups(attended, "laptop") == [own]
+    assert groups(attended, "laptop") == [sorted(own)]
     for tab in own:
         agent.ok("act", steps=[step("close_tab")], tabId=tab)
     assert groups(attended, "laptop") == []
@@ -136,4 +136,4 @@ def test_an_idle_agent_leaves_no_group_for_the_browser_to_save(attended, site):
     in_extension(attended, "chrome.alarms.create('idle tab groups', {when: 1})")
     wait_until(lambda: groups(attended, "idler") == [], "the group to be dissolved")
     agent.ok("observe", tabId=own[0])
-    assert groups(attended, "idler") == [own]
+    assert groups(attended, "idler") == [sorted(own)]
