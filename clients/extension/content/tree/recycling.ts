@@ -11,6 +11,7 @@ const LONG_LIST = 5;
 const CLOCK = /^\d+:\d\d(:\d\d)?$/;
 
 const lastSeen = new WeakMap<Element, string[]>();
+const seenRows = new WeakSet<PageNode>();
 let actedOn = new WeakSet<Element>();
 
 /** A row may change in answer to our own step, and still be the same record. */
@@ -30,6 +31,9 @@ export function renewRecycledRows(parent: PageNode): void {
   const changes: Change[] = [];
   const children = parent.children ?? [];
   for (const node of children) {
+    // A row that was kept from the last tree is the very same node.
+    if (node.item && seenRows.has(node)) continue;
+    if (node.item) seenRows.add(node);
     const element = node.item && node.id !== undefined && findElement(node.id);
     const now = element && recordTextsOf(node, element, children.length > LONG_LIST);
     if (element && now) {
