@@ -3,7 +3,7 @@
 // every check that must pass before input is sent to the target.
 
 import { BridgeError } from "../../protocol/errors.ts";
-import type { ErrorCode } from "../../protocol/generated.ts";
+import type { ErrorCode, Step } from "../../protocol/generated.ts";
 import { sleep } from "../lib/time.ts";
 import { clip } from "../privacy/clip.ts";
 import type { Access } from "../state/request-state.ts";
@@ -17,11 +17,14 @@ import { widerAnchor } from "../view/within.ts";
 import type { Batch } from "./batch/batch.ts";
 import { assertApproved } from "./consent/approval.ts";
 import { recordTarget } from "./history/recorder.ts";
+import { isPageIdle } from "./idle-page.ts";
 import { admitSecret } from "./targets/flow-secrets.ts";
 import { assertKeepsSecrets } from "./targets/mask-guard.ts";
 import { type Locator, type Target, targetFor, wordingOf } from "./targets/targets.ts";
 
 const CLICKS = /^(click|double_click|right_click)$/;
+const MIN_WAIT_MS = 200;
+const NOTHING_UNDER_WAY = "Nothing was under way in the page. To wait longer, set timeoutMs.";
 const RETRYABLE: ErrorCode[] = [
   "target_not_found",
   "target_obscured",
@@ -45,8 +48,10 @@ export async function withRetry<T>(
   locator: Locator,
   attempt: (isFirst: boolean) => Promise<T>,
 ): Promise<T> {
-  const end = Date.now() + batch.targetTimeoutMs;
+  const began = Date.now();
+  const end = began + batch.targetTimeoutMs;
   const sentBefore = batch.stepSent;
+  let wasStale = false;
   for (let pause = 15; ; pause = Math.min(pause * 2, 200)) {
     batch.stepSent = false;
     const matchedBefore = batch.matched.size;
@@ -58,16 +63,24 @@ export async function withRetry<T>(
         continue;
       }
       const code = error instanceof BridgeError ? error.code : "internal_error";
-      const isFinal =
-        !RETRYABLE.includes(code) ||
-        (!!locator.ref && (code === "stale_ref" || code === "target_not_found"));
+      // An element that was redrawn since the look may have an heir, which the next look finds.
+      const isGone = code === "target_not_found" || (code === "stale_ref" && wasStale);
+      wasStale = code === "stale_ref";
+      const isFinal = !RETRYABLE.includes(code) || (!!locator.ref && isGone);
       if (isFinal || batch.stepSent || Date.now() + pause > end) throw error;
+      const mayGiveUp = code === "target_not_found" && Date.now() - began > MIN_WAIT_MS;
+      if (mayGiveUp && !isPatient(batch.step) && (await isPageIdle(batch)))
+        throw new BridgeError(code, `${(error as BridgeError).message} ${NOTHING_UNDER_WAY}`);
     } finally {
       batch.stepSent ||= sentBefore;
     }
     await sleep(pause);
     batch.assertRunning();
   }
+}
+
+function isPatient({ action, timeoutMs }: Step): boolean {
+  return timeoutMs !== undefined || action === "wait" || action === "expect";
 }
 
 /**

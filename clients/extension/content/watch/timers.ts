@@ -14,6 +14,7 @@ const work = new Map<string, PageWork>();
 let knownTimers = 0;
 let lastIds = { timer: 0, frame: 0 };
 let dueBy = 0;
+let lastFrameId = 0;
 
 export function watchTimers(signal: AbortSignal, onChange: () => void): void {
   const listen = (type: string, react: (detail: Record<string, unknown>) => unknown) => {
@@ -65,8 +66,7 @@ export function hasSetUnknownTimer(): boolean {
   window.clearTimeout(ids.timer);
   const awaitsFrame = lastIds.frame > 0 && ids.frame > lastIds.frame + 1;
   const hasGap = ids.timer > lastIds.timer + knownTimers + 1;
-  if (hasGap || awaitsFrame) dueBy = Date.now() + MAX_DELAY_MS;
-  else if (ids.frame > lastIds.frame + 1) dueBy = Math.max(dueBy, Date.now() + FRAME_MS);
+  if (hasGap || ids.frame > lastIds.frame + 1) dueBy = Date.now() + MAX_DELAY_MS;
   [lastIds, knownTimers] = [ids, 0];
   return hasGap || awaitsFrame;
 }
@@ -74,5 +74,9 @@ export function hasSetUnknownTimer(): boolean {
 /** By when all that the page has scheduled so far has run. 0 if it never scheduled anything. */
 export function timersDueBy(): number {
   hasSetUnknownTimer();
+  if (document.hidden) return dueBy;
+  const frameId = nextFrameId();
+  if (frameId > lastFrameId + 1) dueBy = Math.max(dueBy, Date.now() + FRAME_MS);
+  lastFrameId = frameId;
   return dueBy;
 }
