@@ -77,7 +77,7 @@ function iconNameOf(element: Element): string | null {
   return element.matches("img, svg, [role=img], [role=status]") ? element.ariaLabel : null;
 }
 
-function targetOf({ effect }: Animation): Element[] {
+export function targetOf({ effect }: Animation): Element[] {
   return effect instanceof KeyframeEffect && effect.target ? [effect.target] : [];
 }
 
