@@ -32,8 +32,12 @@ def test_on_an_idle_page_the_error_says_so_unless_the_step_has_its_own_time(open
         pytest.param(f"n = 0; setInterval(() => ++n === 9 && ({SHOW})(), 500)", marks=SLOW),
         pytest.param(f"fetch('/slow').then({SHOW})", marks=SLOW),
         pytest.param(f"box.animate({{opacity: [0.9, 1]}}, 4500).onfinish = {SHOW}", marks=SLOW),
+        pytest.param(
+            f"(next = () => performance.now() > 4500 ? ({SHOW})() : requestAnimationFrame(next))()",
+            marks=SLOW,
+        ),
     ],
-    ids=["timer", "interval", "request", "animation"],
+    ids=["timer", "interval", "request", "animation", "frames"],
 )
 def test_what_began_at_the_load_is_waited_for(tabs, site, script):
     site.route("/slow", Reply("", delay=6))

@@ -7,14 +7,12 @@ import { nextFrameId } from "./rest.ts";
 const MAX_WORK = 50;
 // What is further off is a session's timeout or the like, and no answer to a step.
 const MAX_DELAY_MS = 10_000;
-const FRAME_MS = 100;
 
 const work = new Map<string, PageWork>();
 /** How many timers are accounted for since the last look: ours, and those that the shim told. */
 let knownTimers = 0;
 let lastIds = { timer: 0, frame: 0 };
 let dueBy = 0;
-let lastFrameId = 0;
 
 export function watchTimers(signal: AbortSignal, onChange: () => void): void {
   const listen = (type: string, react: (detail: Record<string, unknown>) => unknown) => {
@@ -74,9 +72,5 @@ export function hasSetUnknownTimer(): boolean {
 /** By when all that the page has scheduled so far has run. 0 if it never scheduled anything. */
 export function timersDueBy(): number {
   hasSetUnknownTimer();
-  if (document.hidden) return dueBy;
-  const frameId = nextFrameId();
-  if (frameId > lastFrameId + 1) dueBy = Math.max(dueBy, Date.now() + FRAME_MS);
-  lastFrameId = frameId;
   return dueBy;
 }
