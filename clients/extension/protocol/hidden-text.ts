@@ -22,7 +22,7 @@ export function withoutInvisible(text: string): string {
 }
 
 export function withoutMarks(text: string): string {
-  return text.replaceAll(HIDDEN, "");
+  return text.includes(HIDDEN) ? text.replaceAll(HIDDEN, "") : text;
 }
 
 /** Marks a text from its first word that is not in `seen`, if such words have over `most` letters. */

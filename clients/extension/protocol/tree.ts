@@ -113,11 +113,15 @@ export const LANDMARK_ROLES = new Set([
 ]);
 
 export function normalizeSpace(text: string): string {
-  return text.replace(/\s+/g, " ").trim();
+  // Replacing each single space by itself is most of the cost.
+  return (/[^\S ]| {2}/.test(text) ? text.replace(/\s+/g, " ") : text).trim();
 }
 
 /** The text that a person reads in these nodes, with `gap` between blocks. */
 export function textOf(nodes: PageNode[], gap = " "): string {
+  const [only] = nodes;
+  // Most cells and controls are one text.
+  if (nodes.length === 1 && only?.role === "text") return normalizeSpace(only.name ?? "");
   const pieces = [""];
   const add = (node: PageNode): void => {
     if (node.role === "text") {

@@ -14,7 +14,7 @@ export class HeldTree {
     let items: Map<number | undefined, PageNode> | undefined;
     const filled = (node: PageNode): PageNode => {
       if (node.role !== KEPT) {
-        node.children?.forEach((child, at, all) => void (all[at] = filled(child)));
+        node.children &&= node.children.map(filled);
         return node;
       }
       items ??= earlier?.items();

@@ -7,7 +7,7 @@ import type { ViewSource } from "../view/cursors.ts";
 import { maskTitle, maskTree } from "../view/mask-tree.ts";
 import type { TreeNode } from "../view/nodes.ts";
 import { refs, staleRef } from "../view/refs.ts";
-import { markHandlers } from "./click-listeners.ts";
+import { readWithHandlers } from "./click-listeners.ts";
 import { type Frame, type FrameTree, ignorePageError, ScriptsRefused } from "./frame.ts";
 import { HeldTree } from "./held-tree.ts";
 import type { FrameDetails } from "./list-frames.ts";
@@ -107,11 +107,13 @@ class SnapshotBuilder {
       return last;
     }
     if (reusable && last.version === (await frame.call("version"))) return last;
-    await markHandlers(this.tab, frame);
-    const held = unmasked.get(frame);
-    const built = await treeWithEditors(frame, owner?.backdrop, held?.serial);
-    const whole = new HeldTree(built, held);
-    unmasked.set(frame, whole);
+    const [built, whole] = await readWithHandlers(this.tab, frame, async () => {
+      const held = unmasked.get(frame);
+      const sent = await treeWithEditors(frame, owner?.backdrop, held?.serial);
+      const next = new HeldTree(sent, held);
+      unmasked.set(frame, next);
+      return [sent, next] as const;
+    });
     const root = whole.copy({ tabId: frame.tabId, key: frame.key });
     const tree: FrameTree = {
       ...built,

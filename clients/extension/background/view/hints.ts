@@ -22,6 +22,13 @@ type Finder = (within?: string) => TreeNode[];
 /** `isApart`: the line is printed away from its row, and so says as much of that as fits. */
 export function hintFor(node: TreeNode, isApart = false): string {
   const page = pageOf(node);
+  const known = isApart ? page.hintsApart : page.hints;
+  const hint = known.get(node) ?? findHint(page, node, isApart);
+  known.set(node, hint);
+  return hint;
+}
+
+function findHint(page: PageNames, node: TreeNode, isApart: boolean): string {
   const namesakes = isNamed(node) ? page.namesakesOf(node) : 0;
   const row = () => atWordEnd(contextOf(node));
   if (namesakes < 2) return isApart ? worded(row()) : "";
@@ -48,7 +55,9 @@ export function hintFor(node: TreeNode, isApart = false): string {
 /** The texts of the row, card or section around it, nearest first. */
 export function contextsOf(node: TreeNode): string[] {
   const texts: (string | undefined)[] = [];
+  const usable = () => [...new Set(texts)].filter(isUsable);
   for (let at = node; at.parent && texts.length < 50; at = at.parent) {
+    if (usable().length >= MAX_TRIES) break;
     const { parent } = at;
     const prose = parent.parent ? proseOf(parent, MAX_ROW_LENGTH, node).split(" | ") : [];
     // The next item of a menu or of a header would work, but it does not say where this one is.
@@ -59,15 +68,24 @@ export function contextsOf(node: TreeNode): string[] {
   }
   // A number may be a row's place, a price or a date, and a name lasts longer.
   const isWordy = (text: string) => /(?<![\p{L}\d])\p{L}{2}/u.test(text);
-  const nearest = [...new Set(texts)].filter(isUsable).slice(0, MAX_TRIES);
+  const nearest = usable().slice(0, MAX_TRIES);
   return [...nearest.filter(isWordy), ...nearest.filter((text) => !isWordy(text))];
 }
 
 /** Whether the text, which is among the first in the container, is that of a control. */
-function isNameIn(container: TreeNode, text: string, depth = 0): boolean {
-  if (container.control && depth) return textOf([container]).includes(text);
-  const first = depth < MAX_TRIES ? (container.children?.slice(0, MAX_TRIES) ?? []) : [];
-  return first.some((child) => isNameIn(child, text, depth + 1));
+function isNameIn(container: TreeNode, text: string): boolean {
+  const { firstNames } = pageOf(container);
+  const names = firstNames.get(container) ?? firstNamesIn(container, 0);
+  firstNames.set(container, names);
+  return names.some((name) => name.includes(text));
+}
+
+function firstNamesIn(container: TreeNode, depth: number, names: string[] = []): string[] {
+  if (container.control && depth) names.push(textOf([container]));
+  else if (depth < MAX_TRIES)
+    for (const child of container.children?.slice(0, MAX_TRIES) ?? [])
+      firstNamesIn(child, depth + 1, names);
+  return names;
 }
 
 function headingBefore(node: TreeNode): string | undefined {
@@ -116,6 +134,10 @@ function pageOf(node: TreeNode): PageNames {
 
 /** One pass over a tree serves all the lines of a view. */
 class PageNames {
+  /** A line is formatted to count its tokens, and again to print it. */
+  readonly hints = new Map<TreeNode, string>();
+  readonly hintsApart = new Map<TreeNode, string>();
+  readonly firstNames = new Map<TreeNode, string[]>();
   private readonly nodes: TreeNode[];
   private readonly frames: [frame: TreeNode, content: TreeNode | undefined][];
   private readonly modal: TreeNode | undefined;
@@ -153,7 +175,7 @@ class PageNames {
     const known = this.finders.get(key);
     if (known) return known;
     const target = prefers === "field" ? { label: name } : { text: name };
-    const scores = scoresOf(this.nodes, target, prefers, true);
+    const scores = scoresOf(this.holding(folded(name)), target, prefers, true);
     const found = [...scores.keys()];
     const search = { target, prefers, isStrict: true, modal: this.modal } as const;
     const find: Finder = (within) =>
@@ -168,13 +190,22 @@ class PageNames {
 
   /** Spares `within` the nodes that cannot match. A text that runs across cells needs its rows. */
   private mayShow(text: string): TreeNode[] {
-    this.texts ??= this.nodes.map((node) => folded(textsOf(node).join("\n")));
-    const { texts } = this;
     const [start = ""] = folded(text).split(" | ");
-    const holders = new Set(this.nodes.filter((_, index) => texts[index]?.includes(start)));
+    const holders = new Set(this.holding(start));
     if (!text.includes(" | ")) return [...holders];
     // A set's iterator also visits what is added on the way.
     for (const { parent } of holders) if (parent) holders.add(parent);
     return [...holders];
+  }
+
+  /** The nodes that have the folded text in anything that a target or `within` goes by. */
+  private holding(text: string): TreeNode[] {
+    this.texts ??= this.nodes.map((node) => {
+      const { placeholder, parts = [], control, children = [] } = node;
+      const all = [...textsOf(node), placeholder, ...parts, control && textOf(children)];
+      return folded(all.filter(Boolean).join(" "));
+    });
+    const { texts } = this;
+    return this.nodes.filter((_, index) => texts[index]?.includes(text));
   }
 }

@@ -1,7 +1,7 @@
 // How well a text of the page matches what an agent wrote.
 
 import { withoutMarks } from "../../protocol/hidden-text.ts";
-import { FIELD_ROLES, type PageNode, textOf } from "../../protocol/tree.ts";
+import { FIELD_ROLES, normalizeSpace, type PageNode, textOf } from "../../protocol/tree.ts";
 import { isDecorated } from "./decoration.ts";
 
 export const Match = { none: 0, inWord: 1, wordStart: 2, words: 3, exact: 4, sameCase: 5 } as const;
@@ -24,7 +24,8 @@ export function normalize(text: string): string {
         .replace(OPTIONAL_MARKS, "")
         .replaceAll("~~", "")
     : text;
-  const spaced = withoutMarks(simple).replace(/\s+/g, " ").trim();
+  const spaced = normalizeSpace(withoutMarks(simple));
+  if (spaced[0] !== "*" && !"*:.".includes(spaced.at(-1) ?? "")) return spaced;
   // Marks for "required", and the dots of a text that we cut, are no part of a name.
   return spaced.replace(/^\* ?|( ?[*:]| ?\.\.\.)+$/g, "") || spaced;
 }

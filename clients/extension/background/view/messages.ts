@@ -3,8 +3,16 @@
 // prose in a page that has otherwise stayed as it was.
 
 import { HIDDEN } from "../../protocol/hidden-text.ts";
-import { textOf } from "../../protocol/tree.ts";
-import { closest, groupRuns, isField, isInside, type TreeNode } from "./nodes.ts";
+import { closest, isField, isInside, type TreeNode } from "./nodes.ts";
+import {
+  allTextOf,
+  firstPassagesOf,
+  type Part,
+  type Passage,
+  partsOf,
+  passagesOf,
+  sameParts,
+} from "./passages.ts";
 
 const MAX_LENGTH = 600;
 const MAX_PASSAGES = 12;
@@ -17,19 +25,10 @@ const OPENING_PASSAGES = 4;
 const LONG_LIST = 4;
 const HOLDS_CONTENT = /^(menu|menubar|listbox|tooltip|tree|tablist)$/;
 
-/** A run of text, or a control. */
-interface Passage {
-  /** The element that holds the text, or the control itself. */
-  node: TreeNode;
-  text: string;
-  isControl: boolean;
-}
-
 /** A part of the tree, and the passages in it. */
 interface Piece {
   node: TreeNode;
   passages: Passage[];
-  isNew: boolean;
   /** It is all of the node, and not just one run of its text. */
   isWhole?: boolean;
   isByField?: boolean;
@@ -46,7 +45,7 @@ export interface Comparison {
 
 export function newMessages(before: TreeNode, after: TreeNode, how: Comparison): string[] {
   const { hasSent } = how;
-  const { fresh, redrawn, gone } = compare(before, after);
+  const { moved, fresh, redrawn, gone } = compare(before, after);
   // A message often comes with new rows in a list.
   const isMany = (passages: Passage[]) =>
     passages.filter(({ node }) => !closest(node, isRow)).length > MAX_CHANGED;
@@ -54,9 +53,7 @@ export function newMessages(before: TreeNode, after: TreeNode, how: Comparison):
   if (hasSent && !isMuchChanged)
     for (const passage of redrawn) if (wasTold(passage, how.told)) fresh.add(passage);
   if (!fresh.size) return [];
-  const pieces: Piece[] = [];
-  const whole = splitIntoPieces(after, fresh, pieces);
-  if (whole.isNew) pieces.push(whole);
+  const pieces = piecesOf(after, fresh);
 
   const isShort = (piece: Piece) => isShortProse(piece, hasSent, gone.length > 0);
   const short = pieces.filter((piece) => isShort(piece) && !isEntryOfList(piece));
@@ -68,9 +65,7 @@ export function newMessages(before: TreeNode, after: TreeNode, how: Comparison):
     large.some(({ node, passages }) => !isInLayer(node) && passages.some(startsView));
   // The answer to a form stands ahead of the page's own text.
   const opening = new Set(
-    passagesOf(after)
-      .filter((each) => fresh.has(each) && !each.isControl)
-      .slice(0, OPENING_PASSAGES),
+    moved.filter((each) => fresh.has(each) && !each.isControl).slice(0, OPENING_PASSAGES),
   );
   const standsOut = (piece: Piece) =>
     isAlert(piece.node) ||
@@ -97,15 +92,11 @@ export function showsChange(before: TreeNode, after: TreeNode): boolean {
   return fresh.size + gone.length > 0;
 }
 
+const wordsByTree = new WeakMap<TreeNode, string>();
+
 /** The gist of all the text of a document, in which a text that is still on show can be looked up. */
 export function wordsOf(root: TreeNode): string {
-  const words =
-    wordsByTree.get(root) ??
-    gistOf(
-      passagesOf(root)
-        .map(({ text }) => text)
-        .join(""),
-    );
+  const words = wordsByTree.get(root) ?? gistOf(allTextOf(root));
   wordsByTree.set(root, words);
   return words;
 }
@@ -119,63 +110,20 @@ export function withoutSpace(text: string): string {
   return text.replace(/\s/g, "");
 }
 
-// Each tree is compared with the one before it and the one after it.
-const passagesByTree = new WeakMap<TreeNode, Passage[]>();
-const wordsByTree = new WeakMap<TreeNode, string>();
-const partsByNode = new WeakMap<TreeNode, (Passage | TreeNode)[]>();
-
-function passagesOf(root: TreeNode): Passage[] {
-  const passages = passagesByTree.get(root) ?? [];
-  const visit = (node: TreeNode): void => {
-    for (const part of partsOf(node)) {
-      if ("text" in part) passages.push(part);
-      else visit(part);
-    }
-  };
-  if (!passagesByTree.has(root)) visit(root);
-  passagesByTree.set(root, passages);
-  return passages;
-}
-
-/** The passages directly in a node, and the nodes between them. Each frame is compared by itself. */
-function partsOf(node: TreeNode): (Passage | TreeNode)[] {
-  const known = partsByNode.get(node);
-  if (known) return known;
-  const isProse = ({ inline, control, role }: TreeNode) =>
-    inline && (!control || role === "link") && !/^(break|alert|status|frame)$/.test(role);
-  const children = node.role === "frame" || node.unseen ? [] : (node.children ?? []);
-  const parts = groupRuns(children, isProse)
-    .flatMap(splitAtLabels)
-    .flatMap((part): (Passage | TreeNode)[] => {
-      if (!Array.isArray(part))
-        return [part.control ? { node: part, text: part.name ?? "", isControl: true } : part];
-      const text = textOf(part);
-      const isControl = part.every((each) => each.control || !textOf([each]));
-      return text ? [{ node, text, isControl }] : [];
-    });
-  partsByNode.set(node, parts);
-  return parts;
-}
-
-/** A note may stand in one line with the label of the next field. */
-function splitAtLabels(part: TreeNode | TreeNode[]): (TreeNode | TreeNode[])[] {
-  if (!Array.isArray(part)) return [part];
-  return [...Map.groupBy(part, ({ labels }) => labels).values()];
-}
-
 /** A passage that only counts, or that was built anew with the same words, is `redrawn`. */
 function compare(before: TreeNode, after: TreeNode) {
   const isSameDocument = before.document.key === after.document.key;
   const identity = ({ node, text }: Passage) => `${node.id} ${node.control ? "" : text}`;
   const wording = ({ text, isControl }: Passage) => `${isControl} ${gistOf(text)}`;
-  const earlier = Map.groupBy(passagesOf(before), identity);
-  const moved = passagesOf(after).filter(
+  const same = isSameDocument ? sameParts(before, after) : new Set<TreeNode>();
+  const earlier = Map.groupBy(passagesOf(before, same), identity);
+  const moved = passagesOf(after, same).filter(
     (each) => !isSameDocument || !earlier.get(identity(each))?.pop(),
   );
   const gone = Map.groupBy([...earlier.values()].flat(), wording);
   const fresh = new Set(moved.filter((passage) => !gone.get(wording(passage))?.pop()));
   const redrawn = moved.filter((passage) => !fresh.has(passage));
-  return { fresh, redrawn, gone: [...gone.values()].flat() };
+  return { moved, fresh, redrawn, gone: [...gone.values()].flat() };
 }
 
 function wasTold({ text, isControl }: Passage, told: string[]): boolean {
@@ -185,24 +133,36 @@ function wasTold({ text, isControl }: Passage, told: string[]): boolean {
   );
 }
 
-/** Adds to `pieces` the largest parts of the tree in which everything is new. */
-function splitIntoPieces(node: TreeNode, fresh: Set<Passage>, pieces: Piece[]): Piece {
-  const inner = partsOf(node)
-    .map(
-      (part): Piece =>
-        "text" in part
-          ? { node: part.node, passages: [part], isNew: fresh.has(part) }
-          : splitIntoPieces(part, fresh, pieces),
-    )
-    .filter(({ passages }) => passages.length);
-  const isNew = inner.every((piece) => piece.isNew);
-  const hasField = (piece?: Piece) =>
-    !!piece &&
-    piece.passages.length <= MAX_PASSAGES &&
-    piece.passages.some((at) => isField(at.node));
-  for (const [index, piece] of isNew ? [] : inner.entries())
-    if (piece.isNew) pieces.push({ ...piece, isByField: hasField(inner[index - 1]) });
-  return { node, passages: inner.flatMap(({ passages }) => passages), isNew, isWhole: true };
+/** The largest parts of the tree in which everything is new. */
+function piecesOf(root: TreeNode, fresh: Set<Passage>): Piece[] {
+  const holders = new Set([...fresh].map(({ node }) => node));
+  // A set's iterator also visits what is added on the way.
+  for (const { parent } of holders) if (parent) holders.add(parent);
+  const pieces: Piece[] = [];
+  const isEmpty = (part: Part) => !firstPassagesOf(part, 1).length;
+  /** Gives the part as one piece if all of it is new, and otherwise adds the pieces in it. */
+  const split = (part: Part): Piece | undefined => {
+    if ("text" in part) return fresh.has(part) ? { node: part.node, passages: [part] } : undefined;
+    if (!holders.has(part)) return undefined;
+    const parts = partsOf(part);
+    const inner = parts.map(split);
+    if (parts.every((each, index) => inner[index] || isEmpty(each)))
+      return { node: part, passages: inner.flatMap((at) => at?.passages ?? []), isWhole: true };
+    for (const [index, piece] of inner.entries()) {
+      if (!piece?.passages.length) continue;
+      let before = index - 1;
+      while (before >= 0 && isEmpty(parts[before] as Part)) before--;
+      pieces.push({ ...piece, isByField: hasField(parts[before]) });
+    }
+    return undefined;
+  };
+  const whole = split(root);
+  return whole ? [whole] : pieces;
+}
+
+function hasField(part: Part | undefined): boolean {
+  const passages = part ? firstPassagesOf(part, MAX_PASSAGES + 1) : [];
+  return passages.length <= MAX_PASSAGES && passages.some(({ node }) => isField(node));
 }
 
 function proseIn({ passages }: Piece): string {

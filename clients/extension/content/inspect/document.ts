@@ -5,7 +5,7 @@
 import type { SecretPlace } from "../../protocol/content-messages.ts";
 import { withoutInvisible } from "../../protocol/hidden-text.ts";
 import { type DocumentTree, normalizeSpace } from "../../protocol/tree.ts";
-import { focusedElement, pageScroller, rootElement } from "../lib/dom.ts";
+import { focusedElement, pageScroller, rootElement, whileReading } from "../lib/dom.ts";
 import { documentKey, elementOf, forgetRemoved, idOf } from "../lib/element-ids.ts";
 import { frameIndexOf } from "../lib/platform.ts";
 import { agentsFocus } from "../person/shared-focus.ts";
@@ -16,6 +16,7 @@ import { readPage } from "../tree/kept/index.ts";
 import { indexLabels } from "../tree/label-index.ts";
 import { markOverlays } from "../tree/overlays.ts";
 import { renewRecycledRows } from "../tree/recycling.ts";
+import { inheritIds } from "../tree/redraws.ts";
 import type { Palette } from "../visibility/colours.ts";
 import { observeRoots, version } from "../watch/activity.ts";
 
@@ -32,7 +33,7 @@ const PUBLIC_METADATA = [
 
 indexLabels();
 
-/** `backdrop` is what lies under this document, if it is in a frame. `held` is the worker's `serial`. */
+/** `backdrop` lies under this document, if it is in a frame. `held` is the worker's `serial`. */
 export function tree(backdrop?: Palette | null, held?: number): DocumentTree {
   // Takes in the changes that the observer has yet to report.
   version();
@@ -42,11 +43,14 @@ export function tree(backdrop?: Palette | null, held?: number): DocumentTree {
     const root = { role: "page", id: idOf(page), children: [] };
     return { root, url: location.href, title: "", version: version() };
   }
-  const read = readPage(agentsFocus(), backdrop ?? undefined, held, (root, built) => {
-    markOverlays(built);
-    renewRecycledRows(root);
-    observeRoots(built.shadowRoots);
-  });
+  const read = whileReading(() =>
+    readPage(agentsFocus(), backdrop ?? undefined, held, (root, built) => {
+      markOverlays(built);
+      renewRecycledRows(root);
+      inheritIds(root);
+      observeRoots(built.shadowRoots);
+    }),
+  );
   return {
     ...read,
     url: location.href,

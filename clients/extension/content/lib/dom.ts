@@ -11,11 +11,29 @@ const SHADOW_HOSTS = new Set(
   ),
 );
 
+// Asking for a closed root is slow, and one call asks about the same elements many times.
+let closedRoots: Map<Element, ShadowRoot | null> | undefined;
+
+/** For work that only reads, during which the page cannot attach a root. */
+export function whileReading<T>(read: () => T): T {
+  if (closedRoots) return read();
+  closedRoots = new Map();
+  try {
+    return read();
+  } finally {
+    closedRoots = undefined;
+  }
+}
+
 export function shadowRootOf(element: Element): ShadowRoot | null {
   const tag = element.localName;
   if (!SHADOW_HOSTS.has(tag) && !tag.includes("-")) return null;
   if (element.shadowRoot || !(element instanceof HTMLElement)) return element.shadowRoot;
-  return closedShadowRootOf(element);
+  const known = closedRoots?.get(element);
+  if (known !== undefined) return known;
+  const root = closedShadowRootOf(element);
+  closedRoots?.set(element, root);
+  return root;
 }
 
 export function parentOf(node: Node): Element | null {

@@ -5,6 +5,7 @@
 import { MASK } from "../../protocol/find-secrets.ts";
 import { markUnseen, withoutInvisible } from "../../protocol/hidden-text.ts";
 import { textOf } from "../../protocol/tree.ts";
+import { whileReading } from "../lib/dom.ts";
 import type { Palette } from "../visibility/colours.ts";
 import { Visibility } from "../visibility/index.ts";
 import { type BuiltTree, TreeBuilder } from "./build.ts";
@@ -15,8 +16,10 @@ export function readElement(
   focused: Element | null,
   backdrop?: Palette,
 ): BuiltTree {
-  const [first, last] = build(element, focused, backdrop);
-  return finish(last, first.visibility);
+  return whileReading(() => {
+    const [first, last] = build(element, focused, backdrop);
+    return finish(last, first.visibility);
+  });
 }
 
 /** Adds what is known only after the walk and its review. */

@@ -3,7 +3,7 @@
 
 import { type PageNode, textOf } from "../../protocol/tree.ts";
 import { ancestry } from "../lib/dom.ts";
-import { findElement, idOf } from "../lib/element-ids.ts";
+import { findElement, knownIds } from "../lib/element-ids.ts";
 import { readElement } from "./index.ts";
 import { lastPageNodes } from "./kept/index.ts";
 
@@ -39,17 +39,22 @@ export function isNamedAsBefore(id: number): boolean {
 /** The node that stands for the element in the last tree, and those around it. */
 function pathTo(id: number): PageNode[] {
   const element = findElement(id);
-  for (const at of element ? ancestry(element) : []) {
-    const path = find(lastPageNodes(), idOf(at));
+  const around = knownIds(element ? ancestry(element) : []);
+  // Nearly always the nodes around it stand for its ancestors, and then no others are searched.
+  const direct = find(lastPageNodes(), id, new Set(around));
+  if (direct.length) return direct;
+  for (const at of around) {
+    const path = find(lastPageNodes(), at);
     if (path.length) return path;
   }
   return [];
 }
 
-function find(nodes: PageNode[], id: number | undefined): PageNode[] {
+function find(nodes: PageNode[], id: number | undefined, through?: Set<number>): PageNode[] {
   for (const node of nodes) {
     if (node.id === id) return [node];
-    const path = node.children && find(node.children, id);
+    if (through && !through.has(node.id ?? 0)) continue;
+    const path = node.children && find(node.children, id, through);
     if (path?.length) return [...path, node];
   }
   return [];

@@ -32,7 +32,9 @@ export function watchClickHandlers(signal: AbortSignal): void {
     const [target] = event.composedPath();
     if (!(target instanceof Element) || withHandler.has(target)) return;
     withHandler.add(target);
+    if (target.matches("html, body, a[href], button, input, select, textarea")) return;
     newHandlers.push(target);
+    event.preventDefault();
   };
   addEventListener(HANDLER_EVENT, note, { capture: true, signal });
 }

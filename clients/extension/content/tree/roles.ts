@@ -69,7 +69,8 @@ export function roleOf(element: Element, tag = element.localName): string | unde
   if (role && CONTROL_ROLES.has(role)) return role;
   const native = nativeControlRole(element, tag);
   if (native) return native;
-  if (BY_TAG[tag] === "frame" || mayEmbedPdf(element)) return "frame";
+  const embeds = (tag === "embed" || tag === "object") && mayEmbedPdf(element);
+  if (BY_TAG[tag] === "frame" || embeds) return "frame";
   if (role) return STRUCTURE_ROLES.has(role) && role !== "frame" ? role : undefined;
   return structureRole(element, tag);
 }
@@ -111,6 +112,7 @@ export function isEditorRoot(element: Element, tag = element.localName): boolean
 function structureRole(element: Element, tag: string): string | undefined {
   if (tag === "div" || tag === "span" || tag === "p") return undefined;
   if (tag === "td") return "cell";
+  if (tag === "tr") return "row";
   if (tag === "header" || tag === "footer") {
     if (element.parentElement?.closest("article, aside, main, nav, section, dialog")) return;
   }

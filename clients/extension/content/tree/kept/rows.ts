@@ -121,13 +121,18 @@ export class RowKeeper {
     if (needed.length) return needed.map(({ element }) => element);
     for (const { element, row } of this.taken) this.kept.set(element, row);
 
-    const linked = withHolders(roots.flatMap((root) => [...root.querySelectorAll(LOOKS_OUTSIDE)]));
+    const shadowRoots = roots.filter((root) => root !== document);
+    const hosts = withHolders(
+      shadowRoots.flatMap((root) => root.querySelector(LOOKS_OUTSIDE) ?? []),
+    );
+    const looksOutside = (element: Element) =>
+      element.matches(LOOKS_OUTSIDE) || element.querySelector(LOOKS_OUTSIDE) || hosts.has(element);
     let outer = Number.POSITIVE_INFINITY;
     // An item comes after those inside it.
     for (const item of this.read.reverse()) {
       const { node, stated, texts, shown, items, surface } = item;
       const { element, box, order, display } = surface;
-      if (order > outer || linked.has(element) || inLabels.has(element)) continue;
+      if (order > outer || inLabels.has(element) || looksOutside(element)) continue;
       if (overlaps(box, this.viewport) || (element.id && hasHandler(element))) continue;
       if (!standsAlone(node) || !isolation.isIsolated(item)) continue;
       outer = order;
