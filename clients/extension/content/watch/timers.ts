@@ -7,6 +7,8 @@ import { nextFrameId } from "./rest.ts";
 const MAX_WORK = 50;
 // What is further off is a session's timeout or the like, and no answer to a step.
 const MAX_DELAY_MS = 10_000;
+// A hidden tab draws about once a second.
+const HIDDEN_FRAME_MS = 1500;
 
 const work = new Map<string, PageWork>();
 /** How many timers are accounted for since the last look: ours, and those that the shim told. */
@@ -64,7 +66,8 @@ export function hasSetUnknownTimer(): boolean {
   window.clearTimeout(ids.timer);
   const awaitsFrame = lastIds.frame > 0 && ids.frame > lastIds.frame + 1;
   const hasGap = ids.timer > lastIds.timer + knownTimers + 1;
-  if (hasGap || ids.frame > lastIds.frame + 1) dueBy = Date.now() + MAX_DELAY_MS;
+  if (hasGap) dueBy = Date.now() + MAX_DELAY_MS;
+  if (ids.frame > lastIds.frame + 1) dueBy = Math.max(dueBy, Date.now() + HIDDEN_FRAME_MS);
   [lastIds, knownTimers] = [ids, 0];
   return hasGap || awaitsFrame;
 }
