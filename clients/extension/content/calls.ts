@@ -81,5 +81,6 @@ export { applyMasks, removeMasks } from "./privacy/screenshot-masks.ts";
 export { valueToReveal } from "./privacy/secret-fields.ts";
 export { readsAsBefore } from "./tree/recheck.ts";
 export * from "./watch/activity.ts";
+export * from "./watch/app-start.ts";
 export { watchToasts } from "./watch/toasts.ts";
 export * from "./watch/under-way.ts";

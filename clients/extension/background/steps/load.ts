@@ -11,6 +11,7 @@ import { poll } from "../lib/time.ts";
 import { assertGranted, may, originOf } from "../permissions/access.ts";
 import { makeUsable } from "../tab/never-shown.ts";
 import { OwnNavigation } from "../tab/own-navigation.ts";
+import { awaitAppStart } from "./app-start.ts";
 
 export const BLANK = "about:blank";
 // How late the browser may tell that a load became a page or a download after all.
@@ -132,6 +133,7 @@ async function follow(batch: Batch, own: OwnNavigation, start: Start): Promise<v
   const isErrorPage = !frame || (frame.errorOccurred && !traffic.failure);
   if (!moved() || traffic.showsErrorPage || isErrorPage) throw notLoaded(traffic.failure);
   await settle(batch, baseline, "value");
+  await awaitAppStart(batch);
   assertNoErrorPage(batch, baseline);
   const { url } = await tab.info();
   assertNotConsentPage(url);
