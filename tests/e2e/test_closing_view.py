@@ -83,6 +83,41 @@ def test_a_change_of_route_is_a_new_page(tabs, site, redraws):
     assert "Billing" not in delta
 
 
+@pytest.mark.parametrize(
+    ("content", "button"),
+    [
+        ("{}<div style=cursor:pointer onclick=0>Buchen</div>", "clickable Buchen"),
+        (
+            "<form>{}<input type=submit value=Buchen> <button>Zurück</button></form>",
+            "button Buchen",
+        ),
+    ],
+)
+def test_the_main_form_wins_over_those_of_the_header_and_footer(tabs, site, content, button):
+    fields = "".join(f"<div><label>Posten {n} <input></label></div>" for n in range(30))
+    page = layout("<h2>Beleg</h2>" + content.format(fields), False)
+    tab = tabs.open(site.page("<p>Elsewhere", origin=site.other_origin))
+    delta = tab.act(go(site.page(f"{page}<div><input aria-label=Post><button>Abo</button>")))[
+        "delta"
+    ]
+    assert {"textbox Posten 0", button} <= set(without_refs(delta))
+    assert "Abo" not in delta
+
+
+def test_a_list_beside_the_record_that_it_opened_is_not_repeated(tabs, site):
+    rows = "".join(f"<li onclick=show({n})><b>Sender {n}</b><p>About lot {n}" for n in range(15))
+    tab = tabs.open(
+        site.page(f"""<ul style=cursor:pointer>{rows}</ul><div id=pane><h2>Mail</h2><p>None</div>
+        <script>const show = (n) => {{ location.hash = `/mail/${{n}}`; pane.innerHTML =
+            `<h2>Lot ${{n}}</h2><p>Body ${{n}}<p><textarea></textarea><button>Reply</button>` }}
+        </script>""")
+    )
+    tab.ok("observe")
+    delta = tab.act(click("Sender 3"))["delta"]
+    assert {"h2 Lot 3", "> Body 3", "button Reply"} <= set(without_refs(delta))
+    assert "Sender 4" not in delta
+
+
 def test_another_site_with_the_same_menu_shows_it(tabs, site):
     tab = tabs.open(site.page(layout(orders(), True)))
     tab.ok("observe")

@@ -45,8 +45,10 @@ export class ClosingView {
   get isLong(): boolean {
     const { before, lines } = this.look;
     if (this.query) return true;
-    if (before && !this.isNew) return openedLayers(before, lines).size > 0;
-    return hasModal(lines) || popupMenusIn(lines).length > 0;
+    if (!before || this.isNew) return hasModal(lines) || popupMenusIn(lines).length > 0;
+    const isNewChoice = ({ node, key, body }: Line) =>
+      /^(option|menuitem)/.test(node.role) && before.bodies.get(key) !== body;
+    return lines.some(isNewChoice) || openedLayers(before, lines).size > 0;
   }
 
   /** `effects` and `reads` are what the result has already. `room` is all used only if `fills`. */

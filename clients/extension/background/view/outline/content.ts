@@ -5,10 +5,9 @@ import { collectionsIn, itemsOf } from "../collections.ts";
 import { isWithin, type Line } from "../lines.ts";
 import { closest, findAll, hasState, isField, type TreeNode } from "../nodes.ts";
 import { isHeaderRow } from "../table.ts";
-import { isPeripheral } from "./menus.ts";
+import { isCentral, isLinks, mainLines } from "./main-box.ts";
 
 export interface Content {
-  /** The lines of the `main` landmark, or else all that are in no header, sidebar or footer. */
   main: Line[];
   title: Line | undefined;
   passages: Line[];
@@ -22,6 +21,7 @@ const PASSAGE_CHARACTERS = 80;
 const SEARCHED_CHILDREN = 50;
 const SAMPLED_ROWS = 6;
 const MENU_ITEM_CHARACTERS = 30;
+const MIN_MENU_LINKS = 4;
 const MAX_BUTTONS = 3;
 // A form's button may stand this many lines outside it.
 const BUTTON_REACH = 6;
@@ -31,23 +31,18 @@ const MAX_CHOICES_WEIGHT = 2;
 
 export const isPassage = (line: Line) =>
   line.kind === "text" && !line.node.item && line.body.length > PASSAGE_CHARACTERS;
-export const isCentral = (line: Line) => !isWithin(line, isPeripheral);
-export const isInMain = (line: Line) => isWithin(line, ({ role }) => role === "main");
 export const isTextField = ({ node }: Line) =>
   /^(textbox|spinbutton)$/.test(node.role) || (node.role === "combobox" && node.type === "text");
 /** An icon has a name, but no words on show. */
-export const hasCaption = ({ node }: Line) =>
-  /\p{L}/u.test(node.children ? textOf(node.children) : node.type ? (node.name ?? "") : "");
+export const hasCaption = ({ node }: Line) => /\p{L}/u.test(textOf(node.children ?? []));
 
 /** `isOld`: the site's last page had the line too. */
 export function contentOf(lines: Line[], isOld: (line: Line) => boolean = () => false): Content {
-  const central = lines.filter(isCentral);
-  const inMain = central.filter(isInMain);
-  const main = inMain.length > 1 ? inMain : central;
+  const main = mainLines(lines, isOld);
   const rows = rowsOf(main);
   const inRows = new Set(rows.flat());
   const loose = main.filter((line) => !inRows.has(line));
-  const passages = loose.filter((line) => isPassage(line) && !isOld(line));
+  const passages = loose.filter((line) => isPassage(line) && !isOld(line) && !isLinks(line));
   const form = fieldsOf(loose, isOld);
   // Beside a list, choices with nothing to write are its filters.
   const fields = rows.length && !form.some(isTextField) ? [] : form;
@@ -57,7 +52,7 @@ export function contentOf(lines: Line[], isOld: (line: Line) => boolean = () => 
   const opening = new Set(main.slice(0, Math.max(lead, 0)));
   const above = (some: Line[]) => some.filter((line) => opening.has(line));
   const title = [above(fresh), fresh, above(headings), headings].map(highest).find(Boolean);
-  return { main, title, passages, rows, fields, buttons: buttonsOf(fields, lines) };
+  return { main, title, passages, rows, fields, buttons: buttonsOf(fields, lines, new Set(main)) };
 }
 
 function highest(headings: Line[]): Line | undefined {
@@ -93,12 +88,21 @@ function areRecords(rows: TreeNode[]): boolean {
     const isShort = textOf(texts).length <= MENU_ITEM_CHARACTERS;
     const isLabel = isShort && (texts.length < 2 || rows.length < 2);
     const isEntry = controls.some((at) => isField(at) && at.role !== "checkbox");
-    return !isEntry && !isLabel && !(controls.some(isField) && controls.every(isField));
+    const links = controls.filter((at) => at.role === "link");
+    const isMenu =
+      links.length >= MIN_MENU_LINKS &&
+      texts.length <= links.length + 1 &&
+      links.every(({ name = "" }) => name.length <= MENU_ITEM_CHARACTERS);
+    if (isMenu && row.role !== "row") return false;
+    const hasAction = controls.some((at) => !isField(at));
+    if (isEntry) return hasAction && rows.length > SAMPLED_ROWS && !closest(row, isForm);
+    return !isLabel && !(controls.some(isField) && controls.every(isField));
   };
   return sample.filter(isRecord).length > sample.length / 2;
 }
 
-const formOf = ({ node }: Line) => closest(node, ({ role }) => role === "form");
+const isForm = ({ role }: TreeNode) => role === "form";
+const formOf = ({ node }: Line) => closest(node, isForm);
 
 /** Fields outside any `<form>` count as one form. */
 function fieldsOf(loose: Line[], isOld: (line: Line) => boolean): Line[] {
@@ -125,7 +129,7 @@ function fieldsOf(loose: Line[], isOld: (line: Line) => boolean): Line[] {
 }
 
 /** The buttons that end a form, or else those just after it, or else those above it. */
-function buttonsOf(fields: Line[], lines: Line[]): Line[] {
+function buttonsOf(fields: Line[], lines: Line[], main: Set<Line>): Line[] {
   const [first, last] = [fields[0], fields.at(-1)];
   if (!first || !last) return [];
   const form = formOf(first);
@@ -138,15 +142,23 @@ function buttonsOf(fields: Line[], lines: Line[]): Line[] {
   const isButton = ({ node }: Line) => node.role === "button" && !node.unseen;
   const isWorded = (line: Line) =>
     isButton(line) && hasCaption(line) && !hasState(line.node, "collapsed");
+  // An `<input type=submit>` has no text inside, so its place has to tell it from an icon.
+  const isClosing = (line: Line) =>
+    isButton(line) && !hasState(line.node, "collapsed") && after.includes(line);
+  const inForm = own.filter((line) => isWorded(line) || isClosing(line));
   const choices = [
-    own.filter((line) => isWorded(line) && isCentral(line)).slice(-MAX_BUTTONS),
-    own.filter(isWorded).slice(-MAX_BUTTONS),
-    after.filter((line) => isWorded(line) && isCentral(line)),
+    inForm.filter(isCentral).reverse(),
+    inForm.toReversed(),
+    own.filter(isButton).reverse(),
+    after.filter((line) => isClosing(line) && main.has(line)),
     lines.slice(written, end).filter(isWorded),
+    after.filter((line) => line.node.role === "clickable" && hasCaption(line) && main.has(line)),
+    after.filter((line) => isWorded(line) && isCentral(line)),
     before.filter((line) => isWorded(line) && isCentral(line)),
     after.filter((line) => isButton(line) || line.node.role === "clickable"),
   ];
-  return (choices.find((buttons) => buttons.length) ?? []).slice(0, MAX_BUTTONS);
+  const found = choices.find((buttons) => buttons.length) ?? [];
+  return [...new Set([...found.filter(isWorded), ...found])].slice(0, MAX_BUTTONS);
 }
 
 /** What tells a row from the others, without the controls that each of them has. */

@@ -25,7 +25,11 @@ export function outline(lines: Line[], budget: number): View {
 export function pickedView(picker: LinePicker, lines: Line[], advice = ""): View {
   const shown = urgentFirst(lines.flatMap((line) => picker.shown.get(line) ?? []));
   const rest = lines.flatMap((line) => picker.remainderOf(line) ?? []);
-  const first: Entry[] = rest.length ? [...shown, footer(rest, hasModal(lines)) + advice] : shown;
+  // A menu's summary counts its own members.
+  const uncounted = rest.filter((line) => !picker.summarized.has(line));
+  const first: Entry[] = uncounted.length
+    ? [...shown, footer(uncounted, hasModal(lines)) + advice]
+    : shown;
   return { entries: [...first, ...markDuplicateNames(rest)], firstPage: first.length };
 }
 

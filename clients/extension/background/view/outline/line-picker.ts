@@ -33,7 +33,7 @@ export class LinePicker {
   /** Each picked line, and the form in which it is shown. */
   readonly shown = new Map<Line, Line>();
   /** The lines that a menu's summary stands for. */
-  private readonly summarized = new Set<Line>();
+  readonly summarized = new Set<Line>();
 
   /** `saysPlace`: the regions that come with a line, so that its place is clear. */
   constructor(
@@ -64,8 +64,8 @@ export class LinePicker {
     this.tryToTake(picks, Math.max(0, this.left - maxTokens));
   }
 
-  /** Each menu in its fullest form that fits. `withRefs`: what is no link gets a line of its own. */
-  takeMenus(menus: Menu[], maxTokens: number, withRefs: boolean): void {
+  /** Each menu in its fullest form that fits. What is no link gets a line of its own, within `ownTokens`. */
+  takeMenus(menus: Menu[], maxTokens: number, ownTokens = 0): void {
     const floor = Math.max(0, this.left - maxTokens);
     for (const menu of menus) {
       const members = menu.members.filter((line) => !this.shown.has(line));
@@ -76,20 +76,22 @@ export class LinePicker {
       const inView = members.some(({ node }) => node.inView);
       const most = members.length > MAX_NAMES.whole ? MAX_NAMES.cut : MAX_NAMES.whole;
       const takeAs = (own: Line[], maxNames: number) => {
+        // Lines of their own must not cost another menu its names.
+        const least = own.length ? Math.max(floor, this.left - ownTokens / menus.length) : floor;
         const named = members.filter(
           (line) => !own.some((each) => each === line || each === line.parent),
         );
         const summary: Pick[] = named.length
           ? [[menu.anchor, summaryOf(menu, named, maxNames)]]
           : [];
-        const isTaken = this.tryToTake([...summary, ...this.picksOf(own)], floor);
+        const isTaken = this.tryToTake([...summary, ...this.picksOf(own)], least);
         if (isTaken) for (const line of named) this.summarized.add(line);
         return isTaken;
       };
       // Without a landmark, the summary would take the place of the first member's own line.
       const mayPart = hasLandmark ? apart.length <= MAX_OWN_LINES : apart.length === members.length;
       if (!hasLandmark && members[0] !== menu.anchor) continue;
-      if (inView && withRefs && mayPart && takeAs(apart, most)) continue;
+      if (inView && ownTokens && mayPart && takeAs(apart, most)) continue;
       const sizes = inView ? [most, MAX_NAMES.cut, MAX_NAMES.outOfView] : [MAX_NAMES.outOfView];
       sizes.some((maxNames) => takeAs([], maxNames));
     }

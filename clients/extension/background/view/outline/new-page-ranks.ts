@@ -4,6 +4,7 @@ import type { Line } from "../lines.ts";
 import { hasState, isField } from "../nodes.ts";
 import { type Content, faceOf, hasCaption, isTextField } from "./content.ts";
 import type { LinePicker } from "./line-picker.ts";
+import { isLinks } from "./main-box.ts";
 import { inView } from "./ranks.ts";
 import type { Knowledge } from "./site-frame.ts";
 
@@ -46,7 +47,9 @@ export function pickContent(
     isTextField(line) || hasState(line.node, "required") || hasState(line.node, "invalid");
   const isNews = (line: Line) => isWords(line) && !inRows.has(line) && !known.isOld(line);
   // A message stands ahead of the content, also outside the `main` landmark.
-  const opening = lines.slice(0, lead ? lines.indexOf(lead) : 0).filter(isNews);
+  const opening = lines
+    .slice(0, lead ? lines.indexOf(lead) : 0)
+    .filter((line) => isNews(line) && !isLinks(line));
   const firstRow = content.rows.find((row) =>
     row.some(({ node }) => node.role !== "link" && node.control),
   );
@@ -70,12 +73,12 @@ export function pickContent(
   take(nearby.filter(isNews).filter(inView), rows.length ? 0.1 : 0.3);
   take(
     listed(firstRow ?? []).filter((line) => inView(line) && line.node.role !== "link"),
-    0.1,
+    0.15,
   );
   take(rows, 1);
   take(passages.slice(0, FIRST_PASSAGES), 0.4);
   take(nearby.filter(isWords).filter(inView), 0.3);
-  take(commands, 0.2);
+  take(commands, lead ? 0.2 : 1);
   take(
     anywhere.filter(
       (line) => line.kind === "control" && inView(line) && !hasState(line.node, "disabled"),

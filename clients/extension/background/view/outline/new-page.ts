@@ -5,10 +5,11 @@ import { isWithin, type Line } from "../lines.ts";
 import { findAll, isField } from "../nodes.ts";
 import type { View } from "../paging.ts";
 import { tickOf } from "../table.ts";
-import { contentOf, isCentral } from "./content.ts";
+import { contentOf } from "./content.ts";
 import { collapseRepeats } from "./groups.ts";
 import { pickedView, urgentFirst } from "./index.ts";
 import { fitsWhole, LinePicker } from "./line-picker.ts";
+import { isCentral } from "./main-box.ts";
 import { popupMenusIn } from "./menus.ts";
 import { pickContent } from "./new-page-ranks.ts";
 import { hasModal, menusAround, pickOutline, pickUrgent } from "./ranks.ts";
@@ -59,7 +60,7 @@ export function newPage(all: Line[], budget: number, room: number, known: Knowle
     pickUrgent(picker, lines, budget, content.title);
     const menusInView = menus.filter(isAtHand);
     pickContent(picker, all, central, content, budget, known, () =>
-      picker.withReserve(() => picker.takeMenus(menusInView, 0.5 * budget, false)),
+      picker.withReserve(() => picker.takeMenus(menusInView, 0.5 * budget)),
     );
     if (budget > ROOMY_TOKENS) pickOutline(picker, lines, budget);
   }

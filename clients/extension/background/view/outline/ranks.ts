@@ -2,12 +2,15 @@
 
 import { isWithin, type Line } from "../lines.ts";
 import { isField, type TreeNode } from "../nodes.ts";
-import { type Content, contentOf, faceOf, isCentral, isInMain, isPassage } from "./content.ts";
+import { type Content, contentOf, faceOf, isPassage } from "./content.ts";
 import type { LinePicker } from "./line-picker.ts";
+import { isCentral, isInMain } from "./main-box.ts";
 import { isPeripheral, type Menu, menusOf, peripheralRegionOf, popupMenusIn } from "./menus.ts";
 
 const FIRST_ROWS = 4;
 const FIRST_PASSAGES = 3;
+// A small budget still has room for all the names in an app's navigation.
+const MENU_TOKENS = 200;
 const SMALL_PAGE_LINES = 60;
 
 export function isUrgent(region: TreeNode): boolean {
@@ -73,12 +76,16 @@ export function pickOutline(picker: LinePicker, lines: Line[], budget: number): 
   picker.take(popupMenusIn(lines), 0.6 * budget);
   take((line) => inView(line) && isField(line.node), 0.3);
   picker.take(content.buttons, 0.1 * budget);
-  picker.takeMenus(menus.get(true) ?? [], 0.4 * budget, true);
+  picker.takeMenus(
+    menus.get(true) ?? [],
+    Math.max(0.4 * budget, Math.min(MENU_TOKENS, 0.7 * budget)),
+    0.45 * budget,
+  );
   take((line) => leading.has(line), 0.3);
   picker.take(rowsInView.slice(0, FIRST_ROWS), 0.3 * budget);
   take(isNotableRegion, 0.15);
   const farLandmarks = menus.get(false)?.filter(({ anchor }) => anchor.kind === "region");
-  picker.takeMenus(farLandmarks ?? [], 0.1 * budget, false);
+  picker.takeMenus(farLandmarks ?? [], 0.1 * budget);
   take((line) => isMain(line) && isBrief(line), 0.35);
   take((line) => isInput(line) && (isMain(line) || inView(line)), 0.2);
   take((line) => line.level && line.level <= 2 && isMain(line), 0.15);

@@ -2,7 +2,8 @@
 
 import { isWithin, type Line } from "../lines.ts";
 import { closest, isField, isInside } from "../nodes.ts";
-import { type Content, isCentral, isInMain } from "./content.ts";
+import type { Content } from "./content.ts";
+import { isCentral, isInMain } from "./main-box.ts";
 import type { Menu } from "./menus.ts";
 import { inView, isUrgent } from "./ranks.ts";
 
@@ -39,8 +40,9 @@ export function frameOf(
   // An old heading is the site's name, unless it stands in the main landmark.
   if (title && (known.isReload || !known.isOld(title) || isInMain(title))) own.add(title);
   const inMenus = new Set(menus.flatMap(({ members }) => members));
+  const inMain = new Set(content.main);
   const isNews = (line: Line) =>
-    line.kind !== "region" && isCentral(line) && !known.isOld(line) && !inMenus.has(line);
+    line.kind !== "region" && inMain.has(line) && !known.isOld(line) && !inMenus.has(line);
   const isOwn = (line: Line) => own.has(line) || isNews(line);
   const start = lines.findIndex(own.size ? (line) => own.has(line) : isNews);
   const ends = start < 0 ? [] : [lines.slice(0, start), footerOf(lines, start, isOwn)];
