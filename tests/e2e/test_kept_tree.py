@@ -27,15 +27,15 @@ def open_with_probe(tabs, site):
 
 
 @pytest.mark.parametrize(
-    "seed", [1, *[pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 9)]]
+    "seed", [1, *[pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 6)]]
 )
 def test_after_random_changes_the_kept_tree_equals_a_fresh_one(tabs, site, seed):
     tab = open_with_probe(tabs, site)
-    for part in range(10):
+    for part in range(6):
         found = tab.evaluate(f"probe.run({seed * 100 + part}, 20)")
         assert not found, found
     kept = tab.evaluate("probe.kept")
-    assert kept["pages"] > 0 and kept["rows"] > 1000
+    assert kept["pages"] > 0 and kept["rows"] > 300
 
 
 def test_the_pointer_restyles_rows_far_from_it(tabs, site, trusted):

@@ -15,7 +15,7 @@ const kept = { pages: 0, rows: 0 };
 function linesOf(nodes: PageNode[] = [], indent = ""): string[] {
   return nodes.flatMap(({ children, ...node }) => {
     const own = Object.entries(node).filter(
-      ([name, value]) => value !== undefined && name !== "parent" && name !== "document",
+      ([name, value]) => value !== undefined && !/^(parent|document|sent)$/.test(name),
     );
     return [indent + JSON.stringify(own.sort()), ...linesOf(children, `${indent} `)];
   });

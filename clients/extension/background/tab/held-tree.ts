@@ -28,7 +28,7 @@ export class HeldTree {
   /** Each reading gets nodes of its own, since masks and frames are written into them. */
   copy(document: DocumentId): TreeNode {
     const copyOf = (source: PageNode, parent?: TreeNode): TreeNode => {
-      const node = Object.assign(blankNode(document, parent), source) as TreeNode;
+      const node = Object.assign(blankNode(source, document, parent), source) as TreeNode;
       if (source.children) node.children = source.children.map((child) => copyOf(child, node));
       return node;
     };
@@ -47,11 +47,11 @@ export class HeldTree {
 }
 
 /** Every pass over a tree is several times faster if its nodes have one shape. */
-function blankNode(document: DocumentId, parent: TreeNode | undefined): TreeNode {
+function blankNode(sent: PageNode, document: DocumentId, parent: TreeNode | undefined): TreeNode {
   const _ = undefined;
   // biome-ignore format: one line for each kind of field
   return {
-    document, parent, role: "", id: _, name: _, children: _, parts: _,
+    sent, document, parent, role: "", id: _, name: _, children: _, parts: _,
     control: _, inline: _, item: _, across: _, inView: _, unseen: _, layer: _,
     spacing: _, labels: _, states: _, value: _, placeholder: _, type: _, href: _, level: _,
   };

@@ -8,6 +8,8 @@ export interface TreeNode extends PageNode {
   children?: TreeNode[];
   parent?: TreeNode;
   document: DocumentId;
+  /** The same for as long as the page keeps the node. Only for comparing: it is not masked. */
+  sent?: object;
 }
 
 export function findAll(root: TreeNode, wanted: (node: TreeNode) => unknown): TreeNode[] {
@@ -96,10 +98,13 @@ export function groupRuns(nodes: TreeNode[], isInline: (node: TreeNode) => unkno
 }
 
 /** Each run of inline text directly in a node. A label's text is matched as its field. */
-export function ownTexts({ children = [] }: TreeNode): string[] {
-  if (!children.some((child) => child.role === "text" && !child.labels)) return [];
+export function ownTexts({ children }: TreeNode): string[] {
+  if (!children?.some((child) => child.role === "text" && !child.labels)) return [];
   // Most cells of a long table are one text.
-  if (children.length === 1) return [normalizeSpace(children[0]?.name ?? "")].filter(Boolean);
+  if (children.length === 1) {
+    const text = normalizeSpace(children[0]?.name ?? "");
+    return text ? [text] : [];
+  }
   return groupRuns(children, (child) => child.inline && child.role !== "break")
     .filter((part) => Array.isArray(part))
     .filter((run) => run.some((part) => part.role === "text" && part.name?.trim()))

@@ -80,11 +80,13 @@ export function sameParts(before: TreeNode, after: TreeNode): Set<TreeNode> {
       else pair(twin, child);
     }
   };
+  if (before.sent && before.sent === after.sent) return same.add(before).add(after);
   pair(before, after);
   return same;
 }
 
 function readsAlike(one: TreeNode, other: TreeNode): boolean {
+  if (one.sent && one.sent === other.sent) return true;
   const [own, its] = [one.children ?? [], other.children ?? []];
   return (
     one.id === other.id &&

@@ -66,7 +66,9 @@ export function occurrences(
   const collect = (textsIn: (node: TreeNode) => (string | undefined)[], wanted: string) => {
     const match = (isStrict ? wordMatcherFor : matcherFor)(wanted);
     for (const node of scope) {
-      const quality = node.role === "text" ? 0 : Math.max(...textsIn(node).map(match));
+      let quality = 0;
+      for (const own of node.role === "text" ? [] : textsIn(node))
+        if (own) quality = Math.max(quality, match(own));
       if (quality >= Match.words) found.set(node, Math.min(quality, Match.exact));
     }
   };

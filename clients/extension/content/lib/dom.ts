@@ -25,9 +25,12 @@ export function whileReading<T>(read: () => T): T {
   }
 }
 
+export function mayHostShadowRoot(tag: string): boolean {
+  return SHADOW_HOSTS.has(tag) || tag.includes("-");
+}
+
 export function shadowRootOf(element: Element): ShadowRoot | null {
-  const tag = element.localName;
-  if (!SHADOW_HOSTS.has(tag) && !tag.includes("-")) return null;
+  if (!mayHostShadowRoot(element.localName)) return null;
   if (element.shadowRoot || !(element instanceof HTMLElement)) return element.shadowRoot;
   const known = closedRoots?.get(element);
   if (known !== undefined) return known;

@@ -12,6 +12,7 @@ import type { Surface } from "../visibility/surface.ts";
 import { isBackingField } from "./backing-fields.ts";
 import { fallbackOf } from "./canvas-fallback.ts";
 import { describeCodeEditor, isEditorDecoration } from "./code-editors.ts";
+import type { BuiltTree, Context, PlacedNode } from "./context.ts";
 import { type ContentCounts, clipStateOfControl, describeControl } from "./controls.ts";
 import { GeneratedText } from "./generated-text.ts";
 import { describePlace, describeTable, groupsCells, isCell, isColumnHandle } from "./grids.ts";
@@ -24,14 +25,7 @@ import { NameParts } from "./name-parts.ts";
 import { isDraggable, isRolelessControl, wrapsOneControl } from "./roleless-controls.ts";
 import { isControlRole, isEditorRoot, roleOf } from "./roles.ts";
 import { describeFrame, describeStructure, finalRole } from "./structure.ts";
-import {
-  append,
-  appendStyledText,
-  appendText,
-  drawsSpace,
-  spacingOf,
-  type TextContext,
-} from "./text.ts";
+import { append, appendStyledText, appendText, drawsSpace, spacingOf } from "./text.ts";
 
 const NEVER_SHOWN = new Set(
   "head script style noscript template defs title desc symbol datalist".split(" "),
@@ -45,40 +39,6 @@ const COUNTS_WHEN_EMPTY = new Set<string | undefined>(
 );
 // Messages nest no deeper than this, and neither does a page that a person can follow.
 const MAX_DEPTH = 400;
-
-export interface PlacedNode {
-  element: Element;
-  node: PageNode;
-  rect: DOMRect;
-}
-
-export interface BuiltTree {
-  nodes: PageNode[];
-  shadowRoots: ShadowRoot[];
-  /** What may lie over the page, and what it may cover. */
-  layers: PlacedNode[];
-  controlsInView: PlacedNode[];
-  frames: { element: Element; node: PageNode }[];
-  /** The fields whose text may be in a script. */
-  editors: PageNode[];
-}
-
-/** What an element inherits from its ancestors. */
-interface Context extends TextContext {
-  depth: number;
-  surface: Surface | undefined;
-  /** The part of the viewport that its scrollers leave open; none inside a row out of view. */
-  view: Rect | undefined;
-  pointer: boolean;
-  /** A `roleless` one is clickable without a role, and may hold actions of its own. */
-  inControl?: "widget" | "roleless";
-  button?: Element;
-  rows?: RowSpan;
-  /** The children that a script has placed, in whatever order. */
-  placed: PlacedNode[];
-  /** It may look different than in the last tree. */
-  isRestyled?: boolean;
-}
 
 export class TreeBuilder {
   readonly tree: BuiltTree = {

@@ -8,7 +8,8 @@ import { textOf } from "../../protocol/tree.ts";
 import { whileReading } from "../lib/dom.ts";
 import type { Palette } from "../visibility/colours.ts";
 import { Visibility } from "../visibility/index.ts";
-import { type BuiltTree, TreeBuilder } from "./build.ts";
+import { TreeBuilder } from "./build.ts";
+import type { BuiltTree } from "./context.ts";
 
 /** `focused` has the agent's focus. `backdrop` is what lies under this document's frame. */
 export function readElement(

@@ -3,7 +3,7 @@
 import { type PageNode, textOf } from "../../protocol/tree.ts";
 import { centreOf, contains, elementAt } from "../lib/dom.ts";
 import { fillsViewport } from "../visibility/rects.ts";
-import type { BuiltTree, PlacedNode } from "./build.ts";
+import type { BuiltTree, PlacedNode } from "./context.ts";
 
 const MAX_HIT_TESTS = 6;
 

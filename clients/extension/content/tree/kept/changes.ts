@@ -1,6 +1,7 @@
 // Which elements may read differently than in the last tree.
 
 import { parentOf } from "../../lib/dom.ts";
+import type { Census } from "./census.ts";
 import { hasUnboundedReach, Reach } from "./reach.ts";
 import { selectorsOf } from "./sheets.ts";
 import type { Survey } from "./survey.ts";
@@ -26,6 +27,7 @@ export class ChangeLog {
   /** Their children came or went. */
   private readonly parents = new Set<Element>();
   private isAllChanged = false;
+  private hasOtherElements = false;
 
   constructor(private readonly before: Survey) {
     const options = { capture: true, signal: this.listening.signal };
@@ -33,7 +35,7 @@ export class ChangeLog {
     const noteLoad = ({ target }: Event) => {
       if (target instanceof HTMLLinkElement || target instanceof HTMLStyleElement) this.stop();
     };
-    for (const root of before.roots) {
+    for (const root of before.census.roots) {
       this.observer.observe(root, WATCHED);
       root.addEventListener("load", noteLoad, options);
     }
@@ -46,6 +48,13 @@ export class ChangeLog {
     this.listening.abort();
     this.changed.clear();
     this.parents.clear();
+  }
+
+  /** The earlier one, if the document has the same elements. */
+  census(): Census | undefined {
+    this.note(this.observer.takeRecords());
+    const { census } = this.before;
+    return this.isAllChanged || this.hasOtherElements || !census.isCurrent() ? undefined : census;
   }
 
   /** `others` are known to have changed. Gives nothing if any element may have. */
@@ -71,7 +80,10 @@ export class ChangeLog {
   }
 
   private note(records: MutationRecord[]): void {
-    for (const { type, target, addedNodes } of records) {
+    for (const { type, target, addedNodes, removedNodes } of records) {
+      this.hasOtherElements ||= [...addedNodes, ...removedNodes].some(
+        (at) => at instanceof Element,
+      );
       const node = type === "characterData" ? target.parentNode : target;
       const element = node instanceof ShadowRoot ? node.host : node;
       // It has left the page, which its parent's record tells.

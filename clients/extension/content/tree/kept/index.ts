@@ -8,9 +8,11 @@ import { findElement, idOf } from "../../lib/element-ids.ts";
 import type { Palette } from "../../visibility/colours.ts";
 import { Visibility } from "../../visibility/index.ts";
 import { viewportRect } from "../../visibility/rects.ts";
-import { type BuiltTree, TreeBuilder } from "../build.ts";
+import { TreeBuilder } from "../build.ts";
+import type { BuiltTree } from "../context.ts";
 import { finish } from "../index.ts";
 import { takeNewHandlers } from "../roleless-controls.ts";
+import { Census } from "./census.ts";
 import { ChangeLog, type Changes } from "./changes.ts";
 import { type Gauge, holds } from "./gauges.ts";
 import { type KeptRow, RowKeeper } from "./rows.ts";
@@ -56,7 +58,7 @@ export function readPage(
 ): { root: PageNode; serial: number } {
   const page = document.documentElement;
   const before = last?.serial === held ? last : undefined;
-  const now = survey();
+  const now = survey(last?.log.census() ?? new Census());
   const [scroll, under] = [`${scrollX} ${scrollY}`, String(backdrop)];
   const others = [...takeNewHandlers(), ...(before?.editors ?? [])];
   if (before && before.focused !== focused)
@@ -69,7 +71,7 @@ export function readPage(
   last?.log.stop();
   last = undefined;
   const offered = new Map(changes && before?.backdrop === under ? before.rows : []);
-  const { built, keeper } = walk(focused, backdrop, now?.roots, offered, changes);
+  const { built, keeper } = walk(focused, backdrop, now?.census.roots, offered, changes);
   const taken = new Map(keeper?.taken.map(({ row: { node } }) => [node, node.id]));
   const root: PageNode = { role: "page", id: idOf(page), inView: true, children: built.nodes };
   complete(root, built);

@@ -1,9 +1,9 @@
 // All that a tree depends on and that can change with no mutation: style sheets, the states that
 // selectors ask about, the values of fields, pictures, fonts, animations and new shadow roots.
 
-import { shadowRootOf } from "../../lib/dom.ts";
 import { secretFieldCount } from "../../privacy/secret-fields.ts";
-import { type Root, readSheets, type Sheets } from "./sheets.ts";
+import type { Census } from "./census.ts";
+import { readSheets, type Sheets } from "./sheets.ts";
 
 // biome-ignore format: one line for each kind of state
 const STATES = [
@@ -18,10 +18,6 @@ const OWN_STATES = [
   ":valid", ":invalid", ":user-valid", ":user-invalid", ":in-range", ":out-of-range",
   ":playing", ":paused", ":muted", ":seeking", ":buffering", ":stalled",
 ];
-const HAS_OWN_STATE = new Set(
-  "input select textarea option button form fieldset img video audio object slot".split(" "),
-);
-const MOVES_BY_ITSELF = new Set("marquee animate animateMotion animateTransform set".split(" "));
 // biome-ignore format: a list
 const PREFERENCES = [
   "print", "(prefers-color-scheme: dark)", "(prefers-reduced-motion)", "(prefers-contrast)",
@@ -30,7 +26,7 @@ const PREFERENCES = [
 ];
 
 export interface Survey {
-  roots: Root[];
+  census: Census;
   sheets: Sheets;
   /** If one of these changes, any element may look different. */
   page: unknown[];
@@ -42,42 +38,30 @@ export interface Survey {
 }
 
 /** Nothing for a page that is not worth it, or whose styles cannot be followed. */
-export function survey(): Survey | undefined {
-  const roots: Root[] = [document];
-  const [values, moving] = [new Map<Element, unknown[]>(), new Set<Element>()];
-  const [stateful, metadata]: [Element[], string[]] = [[], []];
-  let [count, hasComponents] = [0, false];
-  for (const root of roots) {
-    const elements = root.querySelectorAll("*");
-    count += elements.length;
-    // A NodeList's iterator is several times slower.
-    for (let index = 0, { length } = elements; index < length; index++) {
-      const element = elements[index] as Element;
-      const tag = element.localName;
-      const isCustom = tag.includes("-");
-      hasComponents ||= isCustom && element.matches(":defined");
-      const shadowRoot = shadowRootOf(element);
-      if (shadowRoot) roots.push(shadowRoot);
-      if (isCustom || HAS_OWN_STATE.has(tag)) stateful.push(element);
-      else if (tag === "meta") metadata.push(element.outerHTML);
-      else if (MOVES_BY_ITSELF.has(tag)) moving.add(element.closest("svg") ?? element);
-      const own = shadowRoot ? [shadowRoot] : HAS_OWN_STATE.has(tag) && valuesOf(element, tag);
-      if (own) values.set(element, own);
-    }
-    for (const { effect } of root.getAnimations())
-      if (effect instanceof KeyframeEffect && effect.target) moving.add(effect.target);
+export function survey(census: Census): Survey | undefined {
+  const { roots, count, stateful, metadata } = census;
+  const values = new Map<Element, unknown[]>();
+  for (const element of stateful) {
+    const own = valuesOf(element, element.localName);
+    if (own) values.set(element, own);
   }
+  for (const root of roots) if (root instanceof ShadowRoot) values.set(root.host, [root]);
+  const moving = new Set(census.moving);
+  for (const { effect } of roots.flatMap((root) => root.getAnimations()))
+    if (effect instanceof KeyframeEffect && effect.target) moving.add(effect.target);
+  const hasComponents = () =>
+    stateful.some((element) => element.localName.includes("-") && element.matches(":defined"));
   const sheets = readSheets(roots, count);
   // A component's own states cannot be listed, and only a sheet tells which of them count.
-  if (!sheets || (sheets.hasUnreadable && hasComponents)) return undefined;
+  if (!sheets || (sheets.hasUnreadable && hasComponents())) return undefined;
   const custom = new Set(sheets.text.match(/:state\((\\.|[^)])+\)/g));
   const inAnyState = roots.flatMap((root) => [...root.querySelectorAll(anyOf(STATES))]);
   const states = new Map([
     ...byState(inAnyState, STATES),
     ...byState(stateful, [...OWN_STATES, ...custom]),
   ]);
-  const page = [...pageState(), ...metadata, ...sheets.state];
-  return { roots, sheets, page, states, values, moving };
+  const page = [...pageState(), ...metadata.map(({ outerHTML }) => outerHTML), ...sheets.state];
+  return { census, sheets, page, states, values, moving };
 }
 
 /** `:is()` passes over what this browser does not know. */
@@ -111,7 +95,6 @@ function valuesOf(element: Element, tag: string): unknown[] | undefined {
 
 function pageState(): unknown[] {
   const fonts: unknown[] = [];
-  // Firefox gives a content script no iterator for these. See test_kept_tree.py.
   document.fonts.forEach((font) => void fonts.push(font, font.status));
   return [
     document.documentElement,
