@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.extension_build import ROOT
 from tests.support.value_steps import check, fill, fill_fields, press, refusal, select, type_into
+from tests.support.views import ref_of
 
 pytestmark = pytest.mark.reuse_tab
 
@@ -46,6 +47,15 @@ def test_the_apps_state_holds_every_value(open_tab, site, name):
 
     tab.act(type_into("name", " Jr"), fill("notes", ""))
     assert tab.evaluate("[state.name, state.notes]") == [f"{LINE} Jr", ""]
+
+
+@pytest.mark.parametrize("name", ["react", "vue"])
+def test_refs_follow_rows_that_are_mounted_anew(tabs, site, name):
+    tab = tabs.open(f"{app(site, 'remounting')}#{name}")
+    names = ["Elm", "Oak", "Yew", "Ash"]
+    refs = [ref_of(tab.ok("observe", query=each)["view"], "button Ship") for each in names]
+    tab.act(*[{"action": "click", "ref": ref} for ref in refs])
+    assert tab.evaluate("[...shipped]") == names
 
 
 def test_react_reformats_one_value_and_rejects_another(open_tab, site):

@@ -125,7 +125,7 @@ def test_a_ref_stays_with_its_element_as_the_page_changes(tabs, site):
     assert site.reports("vote") == ["Elm"] * 3
 
 
-@pytest.mark.parametrize("change", ["b.remove()", "b.replaceWith(b.cloneNode(true))", "reload"])
+@pytest.mark.parametrize("change", ["b.remove()", "b.outerHTML = '<button>Go</button>'", "reload"])
 def test_the_ref_of_an_element_that_is_gone_is_stale(tabs, site, change):
     tab = tabs.open(site.page(f"<button id=b>Go</button>{REPORT_CLICKS}"))
     ref = ref_of(tab.ok("observe")["view"], "button")

@@ -4,7 +4,15 @@
 
 import type { PageNode } from "../../protocol/tree.ts";
 import { Drawing } from "./drawing.ts";
-import { editKeyOf, isChosen, isField, labelOf, type Piece, piecesOf } from "./pieces.ts";
+import {
+  controlsIn,
+  editKeyOf,
+  isChosen,
+  isField,
+  labelOf,
+  type Piece,
+  piecesOf,
+} from "./pieces.ts";
 
 export interface Redraw {
   before: PageNode;
@@ -148,8 +156,10 @@ class Comparison {
   private compareLists(rows: PageNode[], newRows: PageNode[], actedRow: PageNode | undefined) {
     const was = new Set(rows.map((row) => this.before.recordOf(row)));
     const is = new Set(newRows.map((row) => this.after.recordOf(row)));
-    const hasLost = rows.some((row) => row !== actedRow && !is.has(this.before.recordOf(row)));
-    if (hasLost && [...is].some((record) => !was.has(record))) return new Set<never>();
+    const lost = rows.filter((row) => row !== actedRow && !is.has(this.before.recordOf(row)));
+    const isReplaced = lost.length > 0 && [...is].some((record) => !was.has(record));
+    // A line without a control may be the record's name, blank until the next has loaded.
+    if (isReplaced || lost.some((row) => !controlsIn(row).length)) return new Set<never>();
     const mayBeTotal = !!actedRow && rows.length >= MIN_ROWS_FOR_TOTAL;
     return unchanged(
       piecesOf(this.before.root, this.edited, new Set(rows)),
