@@ -16,6 +16,7 @@ def test_a_long_address_is_given_again_only_when_it_is_news(tabs, site):
     route = "<button onclick=\"history.pushState(0, '', location.href + '&page=2')\">Next</button>"
     url = site.page(PAY + route) + "?state=open&sort=newest&labels=7,12,31"
     tab = tabs.open(url)
+    assert "url" not in tab.act(step("navigate", url=url))
     assert "url" not in tab.act(click("Pay"))
     assert tab.act(click("Next"))["url"] == f"{url}&page=2"
     assert tab.ok("observe")["url"] == f"{url}&page=2"

@@ -14,19 +14,22 @@ const MAX_REPEATED_URL_LENGTH = 50;
 /** The tab and the address in each conversation's last result. */
 const lastTold = ownedByConnection(new BoundedMap<string, string>(500));
 
-export function trimResult(outcome: Outcome, { type }: BridgeRequest, agent: Agent): Outcome {
+export function trimResult(outcome: Outcome, request: BridgeRequest, agent: Agent): Outcome {
   // The classic reading has a fixed shape.
-  if (!outcome.data || type === "get_page_context") return outcome;
+  if (!outcome.data || request.type === "get_page_context") return outcome;
   const data = { ...outcome.data };
   for (const name of OPTIONAL_FIELDS) if (isEmpty(data[name])) delete data[name];
   if (typeof data.url === "string") {
     const [key, place] = [conversationKey(agent), `${data.tabId} ${data.url}`];
-    const isKnown = lastTold.get(key) === place && data.url.length > MAX_REPEATED_URL_LENGTH;
-    const hasNavigated = isObject(data.effects) && data.effects.navigated;
+    const isAsTold =
+      lastTold.get(key) === place && !(isObject(data.effects) && data.effects.navigated);
     lastTold.set(key, place);
     // A retry comes from a caller that may have missed the first result.
-    if (isKnown && type === "perform_action" && outcome.ok && !hasNavigated && !data.repeated)
-      delete data.url;
+    const mayOmit = outcome.ok && !data.repeated && data.url.length > MAX_REPEATED_URL_LENGTH;
+    if (mayOmit && request.type === "perform_action") {
+      const asked = request.steps.findLast(({ action }) => /^(navigate|open_tab)$/.test(action));
+      if (asked ? asked.url === data.url : isAsTold) delete data.url;
+    }
   }
   return { ...outcome, data };
 }
