@@ -8,6 +8,7 @@ const MAX_REMOVED = 100_000;
 
 const ids = new WeakMap<Element, number>();
 const elements = new Map<number, Element>();
+const heirs = new WeakMap<Element, number>();
 let removed = new Map<number, Element>();
 let lastId = 0;
 
@@ -63,9 +64,16 @@ export function takeRemoved(): Map<number, Element> {
 /** The heir's own id still finds it, for a step that is under way. */
 export function handOver(old: Element, heir: Element): void {
   const id = idOf(old);
+  heirs.set(heir, (heirs.get(old) ?? 0) + 1);
   ids.delete(old);
   ids.set(heir, id);
   elements.set(id, heir);
+}
+
+/** How many elements had this id before the one that has it now. */
+export function timesRedrawn(id: number): number {
+  const element = findElement(id);
+  return (element && heirs.get(element)) ?? 0;
 }
 
 export function forgetElements(): void {
