@@ -195,12 +195,12 @@ def test_a_click_opens_no_file_picker(tabs, site, framed):
     assert dialog == {"type": "file picker", "answer": "dismissed: use upload"}
 
 
-def test_the_ref_of_a_redrawn_button_is_stale(tabs, site):
+def test_a_ref_reaches_a_button_that_was_redrawn_since_the_look(tabs, site):
     tab = tabs.open(site.page(PAY))
     ref = ref_of(tab, "Pay")
     tab.evaluate("pay.replaceWith(pay.cloneNode(true))")
-    assert failure(tab, click(ref=ref))["code"] == "stale_ref"
-    assert site.reports("paid") == []
+    tab.act(click(ref=ref))
+    assert len(site.reports("paid")) == 1
 
 
 CLOCKS = {
