@@ -97,23 +97,33 @@ class Desk:
 
 
 @contextmanager
-def desk_for(app_name: str, language: str) -> Iterator[Desk]:
+def running_app(name: str, language: str) -> Iterator[App]:
+    with tempfile.TemporaryDirectory() as folder, app_type(name)(Path(folder), language) as app:
+        yield app
+
+
+@contextmanager
+def desk_at(app: App) -> Iterator[Desk]:
     with (
-        tempfile.TemporaryDirectory() as app_folder,
         tempfile.TemporaryDirectory() as folder,
-        app_type(app_name)(Path(app_folder), language) as app,
         Site() as site,
         Bridge(Path(folder)) as bridge,
         bridge.agent() as agent,
     ):
         presets = unattended(bridge, {**site.grants, app.origin: "act"})
-        flags = [OFFLINE, f"--accept-lang={language}"]
+        flags = [OFFLINE, f"--accept-lang={app.language}"]
         with Chromium(Path(folder, "browser"), presets, site.start_url, flags=flags) as browser:
             browser.wait_online(agent)
             desk = Desk(app, bridge, agent, Tabs(agent, site, browser))
             if app.sign_in_path:
                 desk.sign_in()
             yield desk
+
+
+@contextmanager
+def desk_for(app_name: str, language: str) -> Iterator[Desk]:
+    with running_app(app_name, language) as app, desk_at(app) as desk:
+        yield desk
 
 
 def play(app: str, names: list[str]) -> Iterator[Played]:

@@ -14,9 +14,10 @@ from bench.peers import tables, tasks
 from bench.peers.chart import chart
 from bench.peers.entrants import OURS, SETTINGS, our_entrant, peer_entrant
 from bench.peers.hard_pages import verdicts
-from bench.peers.hops import click_hops
+from bench.peers.hops import hop_tables
+from bench.peers.jobs.run import chosen_jobs, play_jobs
 from bench.peers.pages import pages_to_read
-from bench.peers.rows import rows_of
+from bench.peers.rows import job_rows, rows_of, scale_rows
 from bench.peers.scale import look_times
 from bench.peers.sizes import view_sizes
 from bench.rig import machine, running_rig
@@ -29,8 +30,7 @@ TASKS = {
     "form": tasks.forms,
     "table": tasks.table,
 }
-OURS_ALONE = ["sizes", "hops", "scale"]
-PARTS = [*TASKS, "hard", *OURS_ALONE]
+PARTS = [*TASKS, "hard", "sizes", "hops", "scale", "jobs"]
 STARTED = time.monotonic()
 
 
@@ -45,12 +45,15 @@ def arguments() -> argparse.Namespace:
     add("--only", nargs="+", choices=PARTS, default=PARTS, help="run these parts alone")
     names = [setting.name for setting in SETTINGS]
     add("--peers", nargs="*", choices=names, default=names, metavar="NAME", help=f"of {names}")
+    add("--job", nargs="+", default=["*"], metavar="PATTERN", help="of the jobs, these alone")
     add("--quick", action="store_true", help="a quarter of the rounds")
     add("--out", type=Path, default=HERE / "results", help="for results.json and chart.svg")
     add("--show", action="store_true", help="print each call and the start of its result")
     given = parser.parse_args()
     if given.folder and not any(given.folder.glob("*.html")):
         parser.error(f"{given.folder} holds no .html file")
+    if not chosen_jobs(given.job):
+        parser.error("--job matches none of the jobs in bench/peers/jobs/chosen.py")
     return given
 
 
@@ -66,7 +69,7 @@ def main() -> None:
         rig = stack.enter_context(running_rig())
         entrants = [our_entrant(rig)]
         for number, setting in enumerate(SETTINGS):
-            if setting.name in given.peers and set(given.only) - set(OURS_ALONE):
+            if setting.name in given.peers and set(parts) & {*TASKS, "hard"}:
                 note(f"Starting {setting.name}")
                 peer = peer_entrant(setting, rig.site, folder / str(number))
                 entrants.append(stack.enter_context(peer))
@@ -82,23 +85,25 @@ def main() -> None:
                 task(course)
         judged = verdicts(course) if begins("hard") else {}
         sizes = view_sizes(rig, pages) if begins("sizes") else {}
-        hops = click_hops(rig.site, folder / "hops") if begins("hops") else {}
+        hops = hop_tables(rig.site, folder / "hops") if begins("hops") else ""
         scale = look_times(rig) if begins("scale") else {}
+    jobs = play_jobs(given.job, given.peers, note, given.show) if begins("jobs") else {}
 
-    rows = rows_of(course.samples)
+    rows = [*rows_of(course.samples), *scale_rows(scale), *job_rows(jobs)]
     printed = [
         machine(),
-        rows and tables.figures_table(rows, [entrant.name for entrant in entrants]),
+        rows and tables.figures_table(rows),
+        jobs and tables.jobs_table(jobs),
         judged and tables.verdicts_table(judged),
         sizes and tables.sizes_table(sizes),
-        hops and tables.times_table("Hop", hops),
-        scale and tables.times_table("`observe` of", scale),
+        hops,
     ]
     print(*filter(None, printed), sep="\n\n")
     results = {
         "machine": machine(),
         "peers": json.loads((HERE / "package.json").read_text())["dependencies"],
         "rows": [asdict(row) | {"ratio": row.ratio} for row in rows],
+        "jobs": jobs,
         "hardPages": judged,
         "sizes": sizes,
         "hops": hops,

@@ -4,17 +4,17 @@ from collections.abc import Mapping, Sequence
 from html import escape
 
 from bench.peers.entrants import OURS
-from bench.peers.rows import Row
+from bench.peers.rows import JOBS, Row
 
 CHARTED = [
-    ("First look at a page", "tokens"),
-    ("Form of ten fields", "tokens"),
+    (JOBS, "calls"),
+    (JOBS, "tokens"),
     ("Tool list", "tokens"),
-    ("First look at a page", "ms"),
-    ("Form of ten fields", "ms"),
     ("Click, foreground tab", "ms"),
-    ("Click in one row of 5,000", "tokens"),
+    ("Form of ten fields", "ms"),
     ("Click in one row of 5,000", "ms"),
+    ("First look at a page", "ms"),
+    ("First look at a page", "tokens"),
 ]
 COLUMNS = 3
 MARGIN, PANEL_WIDTH, PANEL_HEIGHT = 20, 290, 130
@@ -28,7 +28,7 @@ text { fill: #f0f6fc } .note { fill: #9198a1 }
 
 
 def chart(rows: Sequence[Row], false_successes: Mapping[str, int], machine: str) -> str:
-    figures = {(row.task, row.unit): row.figures for row in rows}
+    figures = {(row.task, row.unit): row.figures for row in rows if row.figures}
     panels: dict[str, Mapping[str, float]] = {
         ", ".join(key): figures[key] for key in CHARTED if key in figures
     }

@@ -103,7 +103,7 @@ def peer_entrant(setting: Setting, site: Site, folder: Path) -> Iterator[Entrant
             return wait_until(listed, f"{setting.name} to show {address}")[0]
 
         persons_tab = tab_at(site.start_url)
-        driver = setting.driver(stack.enter_context(_session(setting, url, folder)))
+        driver = setting.driver(stack.enter_context(peer_session(setting.command, url, folder)))
         driver.open_tab(work := site.page("<title>Work</title>"))
         own_tab = tab_at(work)
 
@@ -115,8 +115,8 @@ def peer_entrant(setting: Setting, site: Site, folder: Path) -> Iterator[Entrant
 
 
 @contextmanager
-def _session(setting: Setting, url: str, folder: Path) -> Iterator[Line]:
-    program, *arguments = setting.command.format(url=url).split()
+def peer_session(command_line: str, url: str, folder: Path) -> Iterator[Line]:
+    program, *arguments = command_line.format(url=url).split()
     command = str(PROGRAMS / program)
     environment = NO_CALLS_HOME | {
         "PATH": os.environ["PATH"],
@@ -128,7 +128,7 @@ def _session(setting: Setting, url: str, folder: Path) -> Iterator[Line]:
     }
     server = StdioServerParameters(command=command, args=arguments, env=environment, cwd=folder)
     with ExitStack() as stack:
-        if setting.driver is AgentBrowser:
+        if program == "agent-browser":
             close = [command, "close"]
             stack.callback(subprocess.run, close, env=environment, capture_output=True, timeout=60)
         log = stack.enter_context((folder / "server.log").open("w"))

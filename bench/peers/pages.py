@@ -5,9 +5,11 @@ from pathlib import Path
 from bench.peers.driver import Entry
 from tests.support.big_pages import SCRIPT_SAMPLES, portal
 
-COUNTER = """<title>Counter</title>
-<button onclick="report('click', out.value = ++n)">Add</button> <output id=out></output>
-<script>n = 0</script>"""
+_COUNTER = """<title>Counter</title>
+<button onclick="{}">Add</button> <output id=out></output><script>n = 0</script>"""
+COUNTER = _COUNTER.format("out.value = ++n")
+# `report` sends a message over a WebSocket.
+REPORTING_COUNTER = _COUNTER.format("report('click', out.value = ++n)")
 
 FIELDS = {
     Entry("First name", "textbox", "Sample"): "<input name=first>",

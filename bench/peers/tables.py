@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from bench.peers.entrants import OURS
 from bench.peers.hard_pages import Verdict
-from bench.peers.rows import Row
+from bench.peers.jobs.run import Outcome, Outcomes
+from bench.peers.rows import JOBS, Row, done_by_all
 
 
 def markdown(header: Sequence[str], body: Iterable[Sequence[str]]) -> str:
@@ -16,26 +18,43 @@ def ratio_text(ratio: float) -> str:
     return f"{ratio:.{3 if ratio < 0.1 else 2}f}×"  # noqa: RUF001
 
 
-def figures_table(rows: Sequence[Row], names: Sequence[str]) -> str:
-    def cell(row: Row, name: str) -> str:
+def figures_table(rows: Sequence[Row]) -> str:
+    """The rows with a goal, and then the others in a table of their own."""
+
+    def figure(row: Row, name: str | None) -> str:
         if name not in row.figures:
-            return "failed"
-        figure = f"{row.figures[name]:,.0f}"
-        figure = f"**{figure}**" if row.figures[name] == min(row.figures.values()) else figure
-        return f"{figure} ({row.failures[name]} failed)" if row.failures[name] else figure
+            return "failed" if name else ""
+        # Of the jobs, those that failed have a table of their own.
+        failed = row.failures.get(name) if row.task != JOBS else 0
+        return f"{row.figures[name]:,.0f}" + (f" ({failed} failed)" if failed else "")
 
-    def standing(row: Row) -> list[str]:
-        if row.ratio is None:
-            return ["", f"{row.goal:g}"]
-        return [ratio_text(row.ratio), f"{row.goal:g}, {'met' if row.is_met else 'missed'}"]
+    def cells(row: Row) -> list[str]:
+        peer = [row.best_peer or "", figure(row, row.best_peer)]
+        ratio = "" if row.ratio is None else ratio_text(row.ratio)
+        return [f"{row.task}, {row.unit}", figure(row, OURS), *peer, ratio]
 
-    return markdown(
-        ["Task", *names, "To the best peer", "Goal"],
-        (
-            [f"{row.task}, {row.unit}", *(cell(row, name) for name in names), *standing(row)]
-            for row in rows
-        ),
-    )
+    def goal(row: Row) -> str:
+        bound = f"{row.limit:,}" if row.limit else f"{row.goal:g}×"  # noqa: RUF001
+        return f"{bound}, {'met' if row.is_met else 'missed'}"
+
+    header = ["Work", "Ours", "Best peer", "Its figure", "Ratio"]
+    with_goal = [[*cells(row), goal(row)] for row in rows if row.goal or row.limit]
+    others = [cells(row) for row in rows if not (row.goal or row.limit)]
+    both = [([*header, "Goal"], with_goal), (header, others)]
+    return "\n\n".join(markdown(*table) for table in both if table[1])
+
+
+def jobs_table(outcomes: Outcomes) -> str:
+    def cell(tries: Sequence[Outcome]) -> str:
+        if failed := [each for each in tries if not each.is_done]:
+            return failed[0].verdict.lower()
+        return f"{sum(each.calls for each in tries)} / {sum(each.tokens for each in tries):,}"
+
+    names, counted = list(next(iter(outcomes.values()))), done_by_all(outcomes)
+    body = [[job, *(cell([each]) for each in by.values())] for job, by in outcomes.items()]
+    totals = [cell([by[name] for by in counted]) for name in names]
+    total = [f"**The {len(counted)} that all did**", *totals]
+    return markdown(["Calls / tokens", *names], [*body, total])
 
 
 def false_successes(verdicts: Mapping[str, Mapping[str, Verdict]]) -> dict[str, int]:
@@ -45,12 +64,8 @@ def false_successes(verdicts: Mapping[str, Mapping[str, Verdict]]) -> dict[str, 
 
 def verdicts_table(verdicts: Mapping[str, Mapping[str, Verdict]]) -> str:
     counts = false_successes(verdicts)
-    body = [
-        [page, *(f"**{each}**" if each == "false success" else each for each in by.values())]
-        for page, by in verdicts.items()
-    ]
-    total = ["**False successes**", *(f"**{count}**" for count in counts.values())]
-    return markdown(["Page", *counts], [*body, total])
+    header = ["Tool", f"False successes on {len(verdicts)} pages"]
+    return markdown(header, ([name, str(count)] for name, count in counts.items()))
 
 
 def sizes_table(sizes: Mapping[str, Mapping[str, int]]) -> str:
@@ -60,7 +75,3 @@ def sizes_table(sizes: Mapping[str, Mapping[str, int]]) -> str:
     return markdown(
         ["Page", *views], ([name, *(f"{n:,}" for n in by.values())] for name, by in pages.items())
     )
-
-
-def times_table(title: str, times: Mapping[str, float]) -> str:
-    return markdown([title, "ms"], ([what, f"{ms:,.0f}"] for what, ms in times.items()))

@@ -7,7 +7,7 @@ from functools import partial
 
 from bench.peers.driver import Control, Driver, Refused, compact
 from bench.peers.entrants import Entrant
-from bench.peers.pages import COUNTER, FIELDS, FORM, LINK_WITNESS, PICK_LINK
+from bench.peers.pages import COUNTER, FIELDS, FORM, LINK_WITNESS, PICK_LINK, REPORTING_COUNTER
 from bench.rig import OFFLINE_POLICY
 from tests.support.big_pages import long_table
 from tests.support.polling import wait_until
@@ -114,34 +114,46 @@ def looks(course: Course) -> None:
 
 
 def clicks(course: Course) -> None:
-    for place in ["foreground", "background"]:
-        refs = {}
+    def click(task: str, entrant: Entrant, url: str, ref: str) -> None:
+        count = partial(course.site.evaluate, "n", url)
+        before = count()
+        work = partial(entrant.driver.click_ref, ref)
+        course.measure(task, entrant, work, lambda: count() == before + 1)
+
+    pages = {"foreground": COUNTER, "message": REPORTING_COUNTER, "background": COUNTER}
+    for task, html in pages.items():
+        targets = {}
         for entrant in course.entrants:
-            course.load(entrant, course.site.page(COUNTER))
-            refs[entrant.name] = entrant.driver.find(Control("button", "Add"))
-            entrant.show(place == "foreground")
+            course.load(entrant, url := course.site.page(html))
+            targets[entrant.name] = url, entrant.driver.find(Control("button", "Add"))
+            entrant.show(task != "background")
         for number in course.rounds(CLICKS):
             for entrant in course.turns(number):
                 # Each failure may cost a tool's whole deadline.
-                if sum(not each.confirmed for each in course.samples[place][entrant.name]) < 2:
-                    click = partial(entrant.driver.click_ref, refs[entrant.name])
-                    course.measure(
-                        place, entrant, click, lambda: len(course.site.reports("click")) == 1
-                    )
+                if sum(not each.confirmed for each in course.samples[task][entrant.name]) < 2:
+                    click(task, entrant, *targets[entrant.name])
     for entrant in course.entrants:
         entrant.show(True)
 
 
 def forms(course: Course) -> None:
+    values = [entry.value for entry in FIELDS]
+
     def was_sent() -> bool:
         sent = [list(post.form.values()) for post in course.site.posts("/order")]
-        return sent == [[[entry.value] for entry in FIELDS]]
+        return sent == [[[value] for value in values]]
+
+    def is_filled(url: str) -> bool:
+        held = course.site.evaluate("[...new FormData(document.forms[0]).values()]", url)
+        return bool(held == values)
 
     for number in course.rounds(FORMS):
         for entrant in course.turns(number):
+            fill = partial(entrant.driver.fill, list(FIELDS))
+            course.load(entrant, url := course.site.page(FORM))
+            course.measure("fields", entrant, fill, partial(is_filled, url))
             course.load(entrant, course.site.page(FORM))
-            send = partial(entrant.driver.fill, list(FIELDS), Control("button", "Order"))
-            course.measure("form", entrant, send, was_sent)
+            course.measure("form", entrant, partial(fill, Control("button", "Order")), was_sent)
 
 
 def table(course: Course) -> None:

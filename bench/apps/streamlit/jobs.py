@@ -11,10 +11,12 @@ def _rows(region: str, least: int = 0) -> list[list[str]]:
     return [[str(value) for value in order.values()] for order in chosen]
 
 
+REVENUE = str(sum(int(row[3]) for row in _rows("South", 200) if row[2] != "Nut"))
+
+
 def filter_revenue(_: Streamlit) -> Job:
-    revenue = sum(int(row[3]) for row in _rows("South", 200) if row[2] != "Nut")
-    task = "What is the revenue from bolts and gears in the South, in orders of 200 and more?"
-    return Job(task, "/", answer=str(revenue))
+    task = "What is the revenue from Bolt and Gear in the South, in orders of 200 and more?"
+    return Job(task, "/", answer=REVENUE)
 
 
 def read_canvas_table(_: Streamlit) -> Job:

@@ -1,0 +1,198 @@
+"""agent-browser's steps. It cannot search for a control, and its cheapest look is plain text."""
+
+import re
+
+from bench.apps.gitea.jobs import REPORT
+from bench.apps.roundcube.jobs import NOTE
+from bench.apps.roundcube.steps import SUBJECT
+from bench.apps.streamlit.jobs import REVENUE
+from bench.peers.jobs.agent_browser import (
+    AgentBrowser,
+    choose,
+    click_in_row,
+    click_role,
+    click_text,
+    controls,
+    fill,
+    fill_label,
+    on,
+    passages,
+    press,
+    text_of,
+    title,
+    wait,
+)
+from bench.tools import find, find_all
+
+MAIN = "[role=main]"
+CLAIM_FORM = [wait(label) for label in ["Purpose", "Amount", "2031", "USD", "I have a receipt"]]
+ALERT = text_of("[role=alert]")
+
+
+def new_issue(page: AgentBrowser) -> None:
+    page.open(text_of(MAIN))
+    page.run(click_text("New Issue"), wait("Create Issue"), controls(MAIN))
+    labels, milestone, assignees = (
+        on("click", page.refs(rf"ref=(\w+)\]: {name}$")[0])
+        for name in ["Labels", "Milestone", "Assignees"]
+    )
+    page.run(
+        *[labels, wait(500), choose("bug"), choose("urgent"), labels],
+        fill(page.ref('textbox "Title'), "Refunds round wrongly"),
+        fill(page.ref('textbox "Leave'), REPORT),
+        *[wait(500), milestone, wait(500), choose("v1.1", "option")],
+        *[wait(500), assignees, wait(500), choose("auditor", "option")],
+        *[page.click('button "Create Issue'), wait("opened"), title()],
+    )
+
+
+def read_file(page: AgentBrowser) -> list[str]:
+    page.open(text_of(MAIN))
+    lines = page.run(click_role("link", "service.yml"), wait("retries"), text_of("table"))
+    return find_all(r"^\t?(.*\S)$", lines)
+
+
+def refused_repository(page: AgentBrowser) -> None:
+    page.open(text_of("form"))
+    name = fill_label("Repository Name", "billing")
+    page.run(name, press("Enter"), wait("already"), text_of(MAIN))
+
+
+def new_milestone_ja(page: AgentBrowser) -> None:
+    page.open(text_of(MAIN))
+    page.run(click_text("新しいマイルストーン"), wait("タイトル"), text_of(MAIN))
+    page.run(
+        fill_label("タイトル", "春の公開"),
+        # Only single keys reach a date field.
+        *map(press, ["Tab", *"05042031", "Enter"]),
+        wait("春の公開"),
+        text_of(MAIN),
+    )
+
+
+def _write(page: AgentBrowser, to: str, subject: str, text: str, outcome: str) -> None:
+    page.open(text_of("[role=navigation]"))
+    page.run(click_text("Compose"), wait("Subject"), wait(500), controls(MAIN))
+    subject_field, body = page.all("textbox")
+    page.run(
+        fill(page.all("combobox")[-1], to),
+        fill(subject_field, subject),
+        fill(body, text),
+        page.click('button ".?Send'),
+        wait(outcome),
+        ALERT,
+    )
+
+
+def send_mail(page: AgentBrowser) -> None:
+    _write(page, "sales@example.test", "Shipping", NOTE, "sent successfully")
+
+
+def find_attachments(page: AgentBrowser) -> list[str]:
+    # It shows the paperclip as a character of an icon font, which we trust a model to guess.
+    rows = page.open(wait("Order 202"), controls())
+    return re.findall(rf'link "({SUBJECT})".*\n.*cell ".*\uf0c6', rows)
+
+
+def refused_recipient(page: AgentBrowser) -> None:
+    _write(page, "nobody@example.test", "Hello", "Are you there?", "No such user")
+
+
+def reply_ja(page: AgentBrowser) -> None:
+    page.open(wait("Invoice 105"), text_of("body"))
+    reply = [click_text("Invoice 105"), wait(1000), click_text("返信")]
+    page.run(*reply, wait("件名"), wait(500), controls(MAIN))
+    body = fill(page.all("textbox")[-1], "承知しました。")
+    page.run(body, page.click('button ".?送信'), wait("送信しました"), ALERT)
+
+
+def send_claim(page: AgentBrowser) -> None:
+    page.open(*CLAIM_FORM, controls("main"))
+    page.run(
+        page.click('LabelText "USD'),
+        page.click('LabelText "I have'),
+        fill(page.ref('spinbutton "month'), "05"),
+        fill(page.ref('spinbutton "day'), "04"),
+        fill(page.ref("spinbutton"), "184.5"),
+        fill(page.ref("textbox"), "Train to Köln"),
+        press("Enter"),
+        wait("Saved"),
+        text_of("main"),
+    )
+
+
+def filter_revenue(page: AgentBrowser) -> str:
+    page.open(wait("Revenue"), text_of("body"))
+    shown = page.run(
+        *[fill_label("Region", "South"), wait(500), press("Enter")],
+        *[fill_label("Products", "Bolt"), wait(500), press("Enter")],
+        *[fill_label("Products", "Gear"), wait(500), press("Enter")],
+        # Only keys move the slider.
+        *[fill_label("Minimum amount", ""), *map(press, ["Home", *["PageUp"] * 4])],
+        wait(REVENUE),
+        text_of("main"),
+    )
+    return find(r"Revenue\W+(\d+)", shown)[0]
+
+
+def refused_claim(page: AgentBrowser) -> None:
+    page.open(*CLAIM_FORM, text_of("main"))
+    claim = [fill_label("Purpose", "Dinner"), fill_label("Amount", "300")]
+    page.run(*claim, press("Enter"), wait("needs a receipt"), text_of("main"))
+
+
+def list_pages(page: AgentBrowser) -> list[str]:
+    first = page.open(passages("Notice"))
+    second = page.run(click_role("link", "Next"), wait("Notice 160"), passages("Notice"))
+    return re.findall(r"Notice \d+", first + second)
+
+
+def refused_slug(page: AgentBrowser) -> None:
+    page.open(wait("Promote"), text_of("main"))
+    page.run(click_role("tab", "Promote"), wait("Slug"), text_of("main"))
+    slug = fill_label("Slug", "notice-101")
+    page.run(slug, press("Enter"), wait("could not"), text_of("[role=status]"))
+
+
+def unpublish_two_de(page: AgentBrowser) -> None:
+    page.open(wait("Notice 158"), passages("Notice"))
+    ticks = [click_in_row(f"Notice {n}", "input") for n in (158, 160)]
+    page.run(*ticks, wait("2 Seiten"), passages("Veröffentlichung"))
+    page.run(click_text("Veröffentlichung aufheben"), wait("Ja, "), text_of("main"))
+    page.run(
+        click_text("Ja, Veröffentlichung zurückziehen"),
+        wait("zurückgezogen"),
+        text_of("[role=status]"),
+    )
+
+
+def edit_row(page: AgentBrowser) -> None:
+    page.open(text_of("table"))
+    page.run(click_in_row("K-1042", "a"), wait("Edit: "), controls("form"))
+    city, credit = page.all("(?:textbox|spinbutton)")[-2:]
+    page.run(
+        fill(city, "Graz"), fill(credit, "75"), press("Enter"), wait("updated"), text_of("body")
+    )
+
+
+def read_all_pages(page: AgentBrowser) -> list[list[str]]:
+    pages = [page.open(text_of("body"))]
+    for number, row in [("2", "K-1100"), ("3", "K-1130")]:
+        pages.append(page.run(click_role("link", number), wait(row), text_of("table")))
+    return [list(row) for row in find_all(r"(K-\d+)\t(.*)\t(\d+)$", "\n".join(pages))]
+
+
+def _insert(page: AgentBrowser, link: str, outcome: str, *values: str) -> None:
+    page.open(text_of("body"))
+    page.run(click_text(link), wait(1000), controls("form"))
+    page.run(
+        *map(fill, page.all("textbox"), values), press("Enter"), wait(outcome), text_of("body")
+    )
+
+
+def refused_duplicate(page: AgentBrowser) -> None:
+    _insert(page, "New item", "UNIQUE", "K-1001", "Graz", "10")
+
+
+def add_row_ja(page: AgentBrowser) -> None:
+    _insert(page, "項目の作成", "挿入しました", "K-2000", "京都", "10")
