@@ -47,9 +47,17 @@ def fill_label(label: str, text: str) -> Command:
     return Command("find", arguments, ["find", "label", label, "fill", text])
 
 
-def click_role(role: str, name: str) -> Command:
-    arguments = {"locator": "role", "value": role, "name": name, "exact": True}
-    return Command("find", arguments, ["find", "role", role, "click", "--name", name, "--exact"])
+def fill_role(role: str, name: str, text: str) -> Command:
+    arguments = {"locator": "role", "value": role, "name": name, "action": "fill", "text": text}
+    return Command("find", arguments, ["find", "role", role, "fill", text, "--name", name])
+
+
+def click_role(role: str, name: str, is_exact: bool = False) -> Command:
+    arguments = {"locator": "role", "value": role, "name": name}
+    words = ["find", "role", role, "click", "--name", name]
+    if is_exact:
+        return Command("find", {**arguments, "exact": True}, [*words, "--exact"])
+    return Command("find", arguments, words)
 
 
 def click_in_row(row: str, tag: str) -> Command:
@@ -130,8 +138,8 @@ class AgentBrowser(Session):
         arguments = command.arguments
         if "selector" in arguments:
             is_look = command.tool in ("snapshot", "get_text")
-            check = self.check_scope if is_look else self.check_target
-            check(command.row or arguments["selector"].removeprefix("@"))
+            target = command.row or arguments["selector"].removeprefix("@")
+            (self.check_scope if is_look else self.check_target)(target)
         if command.tool == "find":
             check = self.check_option if command.is_option else self.check_target
             check(arguments.get("name", arguments["value"]))

@@ -15,6 +15,7 @@ from bench.peers.jobs.agent_browser import (
     controls,
     fill,
     fill_label,
+    fill_role,
     on,
     passages,
     press,
@@ -40,8 +41,8 @@ def new_issue(page: AgentBrowser) -> None:
         *[labels, wait(500), choose("bug"), choose("urgent"), labels],
         fill(page.ref('textbox "Title'), "Refunds round wrongly"),
         fill(page.ref('textbox "Leave'), REPORT),
-        *[wait(500), milestone, wait(500), choose("v1.1", "option")],
-        *[wait(500), assignees, wait(500), choose("auditor", "option")],
+        *[wait(500), milestone, wait(500), choose("v1.1", "link")],
+        *[wait(500), assignees, wait(500), choose("auditor", "link")],
         *[page.click('button "Create Issue'), wait("opened"), title()],
     )
 
@@ -127,8 +128,8 @@ def filter_revenue(page: AgentBrowser) -> str:
         *[fill_label("Region", "South"), wait(500), press("Enter")],
         *[fill_label("Products", "Bolt"), wait(500), press("Enter")],
         *[fill_label("Products", "Gear"), wait(500), press("Enter")],
-        # Only keys move the slider.
-        *[fill_label("Minimum amount", ""), *map(press, ["Home", *["PageUp"] * 4])],
+        # Any fill puts the slider in the middle, at 250.
+        *[fill_role("slider", "Minimum amount", "200"), press("PageDown")],
         wait(REVENUE),
         text_of("main"),
     )
@@ -178,7 +179,9 @@ def edit_row(page: AgentBrowser) -> None:
 def read_all_pages(page: AgentBrowser) -> list[list[str]]:
     pages = [page.open(text_of("body"))]
     for number, row in [("2", "K-1100"), ("3", "K-1130")]:
-        pages.append(page.run(click_role("link", number), wait(row), text_of("table")))
+        pages.append(
+            page.run(click_role("link", number, is_exact=True), wait(row), text_of("table"))
+        )
     return [list(row) for row in find_all(r"(K-\d+)\t(.*)\t(\d+)$", "\n".join(pages))]
 
 

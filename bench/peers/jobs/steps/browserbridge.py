@@ -30,11 +30,13 @@ def new_issue(tab: BrowserBridge) -> None:
 
 def read_file(tab: BrowserBridge) -> list[str]:
     tab.open(query="service.yml")
-    return find_all(r"^\d+ (.*)$", tab.act(click("service.yml"), read(role="table")))
+    return find_all(
+        r"^\d+ (.*)$", tab.act(click("service.yml"), read(role="table"), maxTokens=BRIEF)
+    )
 
 
 def refused_repository(tab: BrowserBridge) -> None:
-    tab.open(query="Repository")
+    tab.open(query="textbox Repository")
     tab.act(fill("billing", label="Repository Name"), press("Enter"), maxTokens=BRIEF)
 
 
@@ -83,7 +85,7 @@ def send_claim(tab: BrowserBridge) -> None:
         "Purpose": "Train to Köln",
         "Amount": 184.5,
         "Day": "2031-05-04",
-        "Currency": "USD",
+        "USD": True,
         "I have a receipt": True,
     }
     tab.act(fill_in(claim), click("Send claim"))
