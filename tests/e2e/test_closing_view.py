@@ -263,13 +263,27 @@ def test_a_query_takes_the_place_of_the_delta(tabs, site):
     assert ref_of(found, "link Order 27")
 
     steps = [go(site.page(layout(FORM, True)))]
-    found = tab.ok("act", steps=steps, query="textbox, dispatch, zebra")["delta"]
+    found = tab.ok("act", steps=steps, query="textbox, zebra")["delta"]
     assert without_refs(found)[1:] == [
         "textbox Lookup",
         "textbox Recipient",
         "textbox Note",
         "button Dispatch",
         "Nothing matches: zebra",
+    ]
+
+
+def test_a_query_for_several_rows_gives_the_controls_of_each(tabs, site):
+    rows = "".join(
+        f"<tr><td><input type=checkbox aria-label=Pick><td><ul><li><a href=/{n}>Memo {n}</a></ul>"
+        for n in range(9)
+    )
+    tab = tabs.open(site.page(f"<table><tr><th>Pick<th>Title{rows}</table>"))
+    assert without_refs(tab.ok("observe", query="Memo 2, Memo 7")["view"]) == [
+        "link Memo 2",
+        "checkbox Pick (in: Memo 2)",
+        "link Memo 7",
+        "checkbox Pick (in: Memo 7)",
     ]
 
 

@@ -291,11 +291,7 @@ def test_a_redrawn_list_does_not_bury_what_is_new(tabs, site):
     tab = tabs.open(site.page(f"<ul id=list>{rows}</ul><p id=body></p>"))
     tab.ok("observe")
     tab.evaluate("(list.innerHTML += '', body.textContent = 'Opened')")
-    assert tab.ok("observe", mode="delta")["view"].splitlines() == [
-        "added:",
-        "> Opened",
-        "40 controls were drawn again as before, and have new refs.",
-    ]
+    assert tab.ok("observe", mode="delta")["view"].splitlines() == ["added:", "> Opened"]
 
 
 def test_a_query_ignores_optional_vowel_marks(look):

@@ -115,7 +115,7 @@ export async function observe(request: Observe, caller: Caller): Promise<object>
 function changesOf(look: Look, room: number, effects: object): View {
   if (!isNewPage(look)) return entriesOr(deltaView(look, {}).entries, "No change.");
   const heading = look.before ? "New page:" : "First look:";
-  return newPageView(look, heading, room, room, effects, () => false);
+  return newPageView(look, heading, [room, room], { effects });
 }
 
 function assertFiltersFitMode({ mode, query, role, ref, charset }: Observe): void {

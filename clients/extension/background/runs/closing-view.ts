@@ -21,7 +21,7 @@ import { isNoMatch, search } from "../view/query.ts";
 import { rememberShown, seenSite } from "../view/seen-site.ts";
 
 const NEW_PAGE_TOKENS = 240;
-// After a message or a read, the agent has what it came for.
+// After a form, a message or a read, the agent mostly has what it came for.
 const ANSWERED_TOKENS = 180;
 
 export class ClosingView {
@@ -64,11 +64,15 @@ export class ClosingView {
     }
     const wasRead = this.readFinder(reads);
     const isSaid = (line: Line) => isToastIn(effects, line) || wasRead(line);
-    const usual = reads.length || "messages" in effects ? ANSWERED_TOKENS : NEW_PAGE_TOKENS;
-    const budget = fills ? room : Math.min(room, usual);
+    const hasRead = reads.length > 0;
+    const hasEntered = batch.steps.some(({ action }) => action === "fill" || action === "type");
+    const isAnswered = hasRead || hasEntered || "messages" in effects;
+    const usual = isAnswered ? ANSWERED_TOKENS : NEW_PAGE_TOKENS;
+    const budget = fills && !hasRead ? room : Math.min(room, usual);
+    const most = isAnswered && !this.isLong ? budget : room;
     const { asGiven, scrolled } = batch;
     const view = heading[0]
-      ? newPageView(look, heading[0], budget, room, effects, isSaid)
+      ? newPageView(look, heading[0], [budget, most], { effects, hasRead, isSaid })
       : deltaView(look, { asGiven, scrolled, isSaid });
     return after(found?.entries ?? [], view);
   }

@@ -47,13 +47,18 @@ export function newPageHeading(look: Look): string {
   return `New page: ${clipToTokens(own, MAX_TITLE_TOKENS)}`.trimEnd();
 }
 
+/** What else the result has. */
+export interface Told {
+  effects: object;
+  hasRead?: boolean;
+  isSaid?: (line: Line) => boolean;
+}
+
 export function newPageView(
   { url, lines, before, site }: Look,
   heading: string,
-  budget: number,
-  room: number,
-  effects: object,
-  isSaid: (line: Line) => boolean,
+  [budget, room]: [budget: number, room: number],
+  { effects, hasRead = false, isSaid = () => false }: Told,
 ): View {
   const old = new Set(site && before ? [...before.bodies.values()].map(wordingOf) : []);
   const cost = tokenCost(heading);
@@ -63,6 +68,7 @@ export function newPageView(
     wasShown: (line) => !!site?.shown.has(wordingOf(line.body)),
     isMessage: (line) => isMessageIn(effects, line),
     isSaid,
+    hasRead,
   });
   return { entries: [heading, ...entries], firstPage: firstPage && firstPage + 1 };
 }

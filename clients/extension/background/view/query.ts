@@ -5,7 +5,8 @@ import { clip } from "../privacy/clip.ts";
 import { maskFlowSecrets } from "../privacy/flow-secret-mask.ts";
 import { type Line, markDuplicateNames } from "./lines.ts";
 import { hasRole, Match, matcherFor } from "./match.ts";
-import { closest, proseOf, type TreeNode } from "./nodes.ts";
+import { closest, isField, proseOf, type TreeNode } from "./nodes.ts";
+import { contentOf, MAX_BUTTONS } from "./outline/content.ts";
 import type { View } from "./paging.ts";
 import { hasUnloadedRows } from "./table.ts";
 
@@ -35,8 +36,15 @@ export function search(lines: Line[], query: string, controlsOnly: boolean): Vie
   const isList = parts.length > 1 && !lines.some((line) => score(line) >= Match.inWord);
   if (isList) return searchEach(lines, parts.slice(0, MAX_PARTS), controlsOnly);
   const view = searchOne(lines, query, controlsOnly);
-  const ofRole = isNoMatch(view) ? withRole(lines, query.trim()) : [];
+  const ofRole = isNoMatch(view) ? namedByRole(lines, query.trim()) : [];
   return ofRole.length ? { entries: markDuplicateNames(ofRole) } : view;
+}
+
+/** The lines of the role that a word names. Fields come with the buttons of the main form. */
+function namedByRole(lines: Line[], word: string): Line[] {
+  const found = withRole(lines, word).filter(({ kind, node }) => kind !== "text" && !node.unseen);
+  if (!found.some(({ node }) => isField(node))) return found;
+  return found.toSpliced(MAX_OF_ROLE - MAX_BUTTONS, 0, ...contentOf(lines).buttons);
 }
 
 export function isNoMatch({ entries }: View): boolean {
@@ -46,10 +54,8 @@ export function isNoMatch({ entries }: View): boolean {
 /** The best matches of each part come first. A part that is a role finds the lines of that role. */
 function searchEach(lines: Line[], parts: string[], controlsOnly: boolean): View {
   const results = parts.map((part) => {
-    const ofRole = withRole(lines, part).filter(
-      ({ kind, node }) => kind !== "text" && !node.unseen,
-    );
-    const view = searchOne(lines, part, controlsOnly, 0, MAX_MATCHES_OF_PART);
+    const ofRole = namedByRole(lines, part);
+    const view = searchOne(lines, part, controlsOnly, MAX_MATCHES_OF_PART);
     const found = view.entries.filter((entry) => typeof entry !== "string");
     // A note in the view says that no line has all the words.
     const count = (view.firstPage ?? 0) - (view.entries.length - found.length);
@@ -70,7 +76,6 @@ function searchOne(
   lines: Line[],
   query: string,
   controlsOnly: boolean,
-  maxWeaker = WEAKER_MATCHES_SHOWN,
   maxShown = Number.POSITIVE_INFINITY,
 ): View {
   const score = scorerFor(query);
@@ -93,6 +98,17 @@ function searchOne(
     lines.filter((line) => line.kind === "control"),
     (line) => closest(line.node.parent, (at) => at.item),
   );
+  // A row with blocks in it has no line of its own, so its link stands for it.
+  const rowOf = ({ node }: Line) => closest(node, (at) => at.role === "row");
+  let controlsByRow: Map<TreeNode | undefined, Line[]> | undefined;
+  const controlsInRow = (line: Line) => {
+    if (line.node.role !== "link" || line.parent || !rowOf(line)) return [];
+    controlsByRow ??= Map.groupBy(
+      lines.filter(({ node }) => node.control && node.role !== "link"),
+      rowOf,
+    );
+    return controlsByRow.get(rowOf(line))?.slice(0, MAX_CONTROLS_PER_MATCH) ?? [];
+  };
   const found = new Set<Line>();
   let firstPage = 0;
   for (const [index, { line }] of ranked.entries()) {
@@ -101,9 +117,11 @@ function searchOne(
     const row =
       line.parent?.node.item && isControl && line.node.role === "link" ? line.parent : line;
     const standsAlone = controlsOnly && isControl && row === line;
-    const group = standsAlone ? [line] : [row, ...controlsBeside(row, controlsByCard), line];
+    const group = standsAlone
+      ? [line]
+      : [row, ...controlsBeside(row, controlsByCard), line, ...controlsInRow(line)];
     for (const member of group) found.add(member);
-    if (index < Math.min(strong + maxWeaker, maxShown)) firstPage = found.size;
+    if (index < Math.min(strong + WEAKER_MATCHES_SHOWN, maxShown)) firstPage = found.size;
   }
   const entries = markDuplicateNames([...found]).map((line) => {
     if (line.kind === "text") return { ...line, body: snippet(line.body, query) };

@@ -22,7 +22,7 @@ const SEARCHED_CHILDREN = 50;
 const SAMPLED_ROWS = 6;
 const MENU_ITEM_CHARACTERS = 30;
 const MIN_MENU_LINKS = 4;
-const MAX_BUTTONS = 3;
+export const MAX_BUTTONS = 3;
 // A form's button may stand this many lines outside it.
 const BUTTON_REACH = 6;
 // One box to write in says more of a form than any number of switches.

@@ -35,6 +35,7 @@ export function pickContent(
   );
   const header = new Set(headerOf(all, content, lead));
   const nearby = anywhere.filter((line) => !header.has(line));
+  const others = anywhere.filter((line) => !header.has(line) || hasCaption(line));
   const isWords = ({ kind }: Line) => kind === "text" || kind === "heading";
   const commands = nearby.filter(
     (line) =>
@@ -56,6 +57,7 @@ export function pickContent(
 
   take(listed(content.buttons), 0.2);
   take(fields.filter(isNeeded), rows.length ? 0.3 : 0.6);
+  if (known.hasRead) return;
   take(opening.filter(inView).reverse(), 0.2);
   take(passages.slice(0, 1), 0.25);
   take(rows.slice(0, FIRST_ROWS), 0.45);
@@ -80,7 +82,7 @@ export function pickContent(
   take(nearby.filter(isWords).filter(inView), 0.3);
   take(commands, lead ? 0.2 : 1);
   take(
-    anywhere.filter(
+    others.filter(
       (line) => line.kind === "control" && inView(line) && !hasState(line.node, "disabled"),
     ),
     0.15,

@@ -49,7 +49,8 @@ export function newPage(all: Line[], budget: number, room: number, known: Knowle
   const note = [...frame].some(({ kind }) => kind === "control") ? [UNCHANGED] : [];
 
   const repeats = collapseRepeats(lines);
-  if (!hasModal(lines) && !repeats.size && fitsWhole(lines, budget - FOOTER_TOKENS / 2))
+  const mayBeWhole = !hasModal(lines) && !repeats.size && !(known.hasRead && lines.some(isAround));
+  if (mayBeWhole && fitsWhole(lines, budget - FOOTER_TOKENS / 2))
     return { entries: [...urgentFirst(lines), ...note] };
   const popups = popupMenusIn(all).filter((line) => kept.has(line));
   const picker = new LinePicker(budget - FOOTER_TOKENS, repeats, saysPlace, room - budget);
@@ -58,7 +59,7 @@ export function newPage(all: Line[], budget: number, room: number, known: Knowle
     picker.withReserve(() => picker.take(popups, room));
     picker.take(messages, 0.5 * budget);
     pickUrgent(picker, lines, budget, content.title);
-    const menusInView = menus.filter(isAtHand);
+    const menusInView = known.hasRead ? [] : menus.filter(isAtHand);
     pickContent(picker, all, central, content, budget, known, () =>
       picker.withReserve(() => picker.takeMenus(menusInView, 0.5 * budget)),
     );

@@ -16,6 +16,8 @@ export interface Knowledge {
   isMessage(line: Line): boolean;
   /** Another part of this result has it. */
   isSaid(line: Line): boolean;
+  /** The result has a read, which is what the agent came for. */
+  hasRead: boolean;
   /** The last page had the same address, so what is old may be its content. */
   isReload: boolean;
 }
