@@ -31,7 +31,7 @@ def open_with_probe(tabs, site):
 )
 def test_after_random_changes_the_kept_tree_equals_a_fresh_one(tabs, site, seed):
     tab = open_with_probe(tabs, site)
-    for part in range(6):
+    for part in range(7):
         found = tab.evaluate(f"probe.run({seed * 100 + part}, 20)")
         assert not found, found
     kept = tab.evaluate("probe.kept")

@@ -40,13 +40,15 @@ function difference(): string | undefined {
 /** Each change is looked at, and then taken back at some later time or not at all. */
 async function run(number: number, count: number): Promise<string | null> {
   const random = seed(number);
-  const rules = [0, 1, 2].map(() => random.pick(REACHING_RULES));
+  const first = (2 * number) % REACHING_RULES.length;
+  const chosen = REACHING_RULES.slice(first, first + 2);
+  const rules = chosen.map(([rule]) => rule);
   random.one("#reaching").textContent = rules.join("\n");
-  const names = Object.keys(CHANGES);
+  const [names, causes] = [Object.keys(CHANGES), chosen.map(([, change]) => change)];
   const [log, undos]: [string[], [string, () => unknown][]] = [[], []];
   for (let step = 0; step < count; step++) {
     const undo = random.below(5) < undos.length && undos.splice(random.below(undos.length), 1)[0];
-    const name = undo ? `undo ${undo[0]}` : random.pick(names);
+    const name = undo ? `undo ${undo[0]}` : random.pick(random.below(3) ? names : causes);
     const back = await (undo ? undo[1]() : CHANGES[name]?.(random));
     if (!undo && typeof back === "function") undos.push([name, back as () => unknown]);
     log.push(name);

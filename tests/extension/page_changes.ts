@@ -28,22 +28,25 @@ const LOOKS = [
   "max-height: 60px; overflow: hidden", "max-height: 200px; overflow: auto", "width: 40px",
   "transform: translateX(-3000px)", "clip-path: inset(0 0 50% 0)",
 ];
-/** Each has some changes restyle much of the page, so a run takes only a few. */
-export const REACHING_RULES = [
-  ".flag + * { color: white }",
-  "li:nth-child(7), tr:nth-last-child(4) { text-decoration: line-through }",
-  "td:empty + td { visibility: hidden }",
-  "section:has(.alarm) .card > span { display: none }",
-  "li:has(+ .flag) b, tr:has(~ .flag) .price { display: none }",
-  "#hide:checked ~ section .price { display: none }",
-  "form:invalid ~ ul b { visibility: hidden }",
-  "body:has(:popover-open) td:first-child { visibility: hidden }",
-  "form:has(:placeholder-shown) ~ * a { display: none }",
-  "li:target b, li:focus-within + li { display: none }",
-  "x-note:state(off) { display: none }",
-  "ul { & > :is(.flag ~ li) a { color: white } }",
-  "@scope (.flag + li) { b { display: none } }",
-  "ul { container-type: inline-size } @container (width < 100px) { b { display: none } }",
+/** Each with a change that sets it off. They reach far, so a run takes only two. */
+export const REACHING_RULES: [rule: string, change: string][] = [
+  [".flag + * { color: white }", "class"],
+  ["li:nth-child(7), tr:nth-last-child(4) { text-decoration: line-through }", "addRow"],
+  ["td:empty + td { visibility: hidden }", "text"],
+  ["section:has(.alarm) .card > span { display: none }", "partClass"],
+  ["li:has(+ .flag) b, tr:has(~ .flag) .price { display: none }", "class"],
+  ["#hide:checked ~ section .price { display: none }", "check"],
+  ["form:invalid ~ ul b { visibility: hidden }", "validity"],
+  ["body:has(:popover-open) td:first-child { visibility: hidden }", "popover"],
+  ["form:has(:placeholder-shown) ~ * a { display: none }", "value"],
+  ["li:target b, li:focus-within + li { display: none }", "focus"],
+  ["x-note:state(off) { display: none }", "customState"],
+  ["ul { & > :is(.flag ~ li) a { color: white } }", "class"],
+  ["@scope (.flag + li) { b { display: none } }", "class"],
+  [
+    "ul { container-type: inline-size } @container (width < 100px) { b { display: none } }",
+    "outerStyle",
+  ],
 ];
 const SQUARE = `data:image/svg+xml,<svg xmlns="http://www.w3.org/2000/svg" width="30" height="30"/>`;
 
@@ -80,6 +83,8 @@ export const CHANGES: Record<string, Change> = {
   outerStyle: ({ one, pick }) => attribute(one("section, ul, table, #pane"), "style", pick(LOOKS)),
   outerRole: ({ one, pick }) =>
     attribute(one("section, ul, table"), "role", pick(["grid", "button", "heading", "listbox"])),
+  column: ({ one, pick }) =>
+    attribute(one("col"), "style", pick(["visibility: collapse", "background: black"])),
   rowSpan: ({ one }) => attribute(one("td"), "rowspan", "3"),
   addRow: ({ one }) => {
     const row = one(ROWS);

@@ -45,8 +45,8 @@ export function union(one: Rect, other: Rect): Rect {
 }
 
 /** Neighbours that share an edge may overlap by a rounding error. */
-export function inset({ left, top, right, bottom }: Rect): Rect {
-  return { left: left + 1, top: top + 1, right: right - 1, bottom: bottom - 1 };
+export function inset({ left, top, right, bottom }: Rect, by = 1): Rect {
+  return { left: left + by, top: top + by, right: right - by, bottom: bottom - by };
 }
 
 export function overlaps(one: Rect, other: Rect): boolean {

@@ -131,6 +131,9 @@ class Spread implements Changes {
   private restyle(element: Element): void {
     this.restyled.add(element);
     this.touch(element);
+    // A column's style is about cells that are not inside it.
+    const table = element.localName.startsWith("col") && element.closest("table");
+    if (table) this.restyled.add(table);
     if (element.parentNode) this.amongChildren(element.parentNode);
   }
 

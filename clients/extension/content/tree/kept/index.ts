@@ -7,7 +7,6 @@ import { onDisconnect } from "../../lib/connection.ts";
 import { findElement, idOf } from "../../lib/element-ids.ts";
 import type { Palette } from "../../visibility/colours.ts";
 import { Visibility } from "../../visibility/index.ts";
-import { viewportRect } from "../../visibility/rects.ts";
 import { TreeBuilder } from "../build.ts";
 import type { BuiltTree } from "../context.ts";
 import { finish } from "../index.ts";
@@ -95,7 +94,7 @@ function walk(
 ) {
   for (let [hasRepeated, misses] = [false, 0]; ; ) {
     const visibility = new Visibility(backdrop);
-    const keeper = roots && new RowKeeper(visibility, offered, changes, viewportRect());
+    const keeper = roots && new RowKeeper(visibility, offered, changes);
     const builder = new TreeBuilder(document.documentElement, visibility, focused, keeper);
     if (visibility.review() && !hasRepeated) {
       hasRepeated = true;

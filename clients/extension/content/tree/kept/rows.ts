@@ -7,7 +7,15 @@ import { findElement } from "../../lib/element-ids.ts";
 import type { Reservation } from "../../visibility/display-list.ts";
 import type { Visibility } from "../../visibility/index.ts";
 import { Isolation, type Stretch } from "../../visibility/isolation.ts";
-import { heightOf, overlaps, plainRect, type Rect, widthOf } from "../../visibility/rects.ts";
+import {
+  heightOf,
+  inset,
+  overlaps,
+  plainRect,
+  type Rect,
+  viewportRect,
+  widthOf,
+} from "../../visibility/rects.ts";
 import type { Surface } from "../../visibility/surface.ts";
 import { isItem } from "../lists.ts";
 import { hasHandler } from "../roleless-controls.ts";
@@ -57,13 +65,14 @@ export class RowKeeper {
   private readonly read: (RowReading & Stretch)[] = [];
   /** The elements whose layout decided which of their texts are separate. */
   private readonly measured = new Set<Element>();
+  /** A little more than the viewport, since what is in a row may stand out of it by a few pixels. */
+  private readonly viewport = inset(viewportRect(), -8);
   private readonly labels = new Set<Element>();
 
   constructor(
     private readonly visibility: Visibility,
     private readonly offered: Map<Element, KeptRow>,
     readonly changes: Changes | undefined,
-    private readonly viewport: Rect,
   ) {}
 
   /** Call only where nothing around the element is restyled. */
