@@ -2,7 +2,13 @@
 
 import pytest
 
-from tests.support.devtools import attach, extension_origin, find_worker, move_clock
+from tests.support.devtools import (
+    attach,
+    browser_tab_ids,
+    extension_origin,
+    find_worker,
+    move_clock,
+)
 from tests.support.polling import wait_until
 from tests.support.steps import PAY, click, step
 from tests.support.views import ref_of
@@ -250,7 +256,9 @@ def test_neither_the_agent_nor_the_page_can_reach_the_prompt(desk, site, person)
         (tab_id,) = [
             tab["id"] for tab in worker.evaluate("chrome.tabs.query({windowType: 'popup'})")
         ]
-    assert desk.agent.error("observe", tabId=tab_id)["code"] == "unsupported_page"
+    # It is given no number, and the browser's own id names nothing.
+    assert tab_id not in browser_tab_ids(desk.browser).values()
+    assert desk.agent.error("observe", tabId=tab_id)["code"] == "tab_not_found"
     for steps in [
         [click("Allow")],
         [step("press", key="Enter")],
@@ -259,8 +267,8 @@ def test_neither_the_agent_nor_the_page_can_reach_the_prompt(desk, site, person)
         [step("navigate", url=site.start_url)],
         [step("handoff", reason="Allow it")],
     ]:
-        assert desk.agent.error("act", tabId=tab_id, steps=steps)["code"] == "unsupported_page"
-    assert desk.agent.error("screenshot", tabId=tab_id)["code"] == "unsupported_page"
+        assert desk.agent.error("act", tabId=tab_id, steps=steps)["code"] == "tab_not_found"
+    assert desk.agent.error("screenshot", tabId=tab_id)["code"] == "tab_not_found"
     assert code_of(desk.act(step("open_tab", url=f"{own}/prompt.html"))) == "invalid_tool_input"
 
     assert desk.evaluate("typeof chrome.runtime") == "undefined"

@@ -6,7 +6,7 @@ import type { Sentence } from "../../protocol/prompts.ts";
 import { levelOf, nextOf } from "../../protocol/step-rules.ts";
 import type { Approval, Batch } from "../engine/batch/batch.ts";
 import { FOCUSED } from "../engine/consent/approval.ts";
-import { type Fingerprint, fingerprintOf } from "../engine/targets/fingerprint.ts";
+import { exactFingerprintOf, type Fingerprint } from "../engine/targets/fingerprint.ts";
 import {
   destinationOf,
   fieldsOf,
@@ -60,7 +60,7 @@ export async function previewOf(batch: Batch, steps: Step[]): Promise<Preview> {
     for (const [locator, prefers] of locatorsOf(step)) {
       const target =
         snapshot && (await targetFor(snapshot, locator, prefers).catch(ignorePageError));
-      fingerprints.set(locatorKey(locator), target && fingerprintOf(target));
+      fingerprints.set(locatorKey(locator), target && (await exactFingerprintOf(target)));
       if (levelOf(step) !== "read") receiver = target;
       if (target && prefers === "field") filled.add(keyOf(target.node));
       if (target?.node.type === "select") {
@@ -68,7 +68,7 @@ export async function previewOf(batch: Batch, steps: Step[]): Promise<Preview> {
       }
     }
     if (/^(press|type)$/.test(step.action) && !hasTarget(step))
-      fingerprints.set(FOCUSED, receiver && fingerprintOf(receiver));
+      fingerprints.set(FOCUSED, receiver && (await exactFingerprintOf(receiver)));
     const files = await Promise.all((step.files ?? []).map(({ id }) => openFile(batch.agent, id)));
     preview.fingerprints.set(batch.index + offset, fingerprints);
     const facts: StepFacts = {

@@ -10,7 +10,7 @@ import { locate, withRetry } from "../engine/locate.ts";
 import { clickOn } from "../engine/pointer.ts";
 import { type Baseline, beginObserving, settle } from "../engine/settle.ts";
 import { ensureActionable } from "../engine/targets/actionability.ts";
-import { fingerprintOf, isUnchanged } from "../engine/targets/fingerprint.ts";
+import { exactFingerprintOf, isUnchanged } from "../engine/targets/fingerprint.ts";
 import { elementError, type Target } from "../engine/targets/targets.ts";
 import { recordChange } from "../engine/undo.ts";
 
@@ -138,7 +138,7 @@ function assertNoActionFollows({ steps, index }: Batch): void {
 async function pickFiles(batch: Batch, step: Step): Promise<File[]> {
   const { agent, tab } = batch;
   const target = await withRetry(batch, step, () => locate(batch, step, "field", "act"));
-  const shown = fingerprintOf(target);
+  const shown = await exactFingerprintOf(target);
   const rules = await target.frame.call("fileRules", target.id);
   // Meanwhile, a dialog in the page is the person's to answer.
   tab.dialogs.answer = undefined;
@@ -151,6 +151,6 @@ async function pickFiles(batch: Batch, step: Step): Promise<File[]> {
   });
   tab.dialogs.answer = step;
   const now = await locate(batch, step, "field", "act").catch(ignorePageError);
-  if (!now || !isUnchanged(shown, fingerprintOf(now))) throw approvalVoided();
+  if (!now || !isUnchanged(shown, await exactFingerprintOf(now))) throw approvalVoided();
   return files;
 }

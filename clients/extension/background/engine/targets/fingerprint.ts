@@ -60,6 +60,15 @@ export function fingerprintOf({ frame, node }: Pick<Target, "frame" | "node">): 
   };
 }
 
+/** What the person is asked about is that very element, and not one that has inherited its ref. */
+export async function exactFingerprintOf(
+  target: Pick<Target, "frame" | "node">,
+): Promise<Fingerprint> {
+  const fingerprint = fingerprintOf(target);
+  const times = await target.frame.call("timesRedrawn", target.node.id ?? 0);
+  return { ...fingerprint, key: `${fingerprint.key} ${times}` };
+}
+
 export function isUnchanged(shown: Fingerprint | undefined, now: Fingerprint | undefined): boolean {
   return JSON.stringify(shown) === JSON.stringify(now);
 }
