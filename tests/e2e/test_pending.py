@@ -1,8 +1,11 @@
 """Work that a step set off and that is not over is said to be so, and its end is told later."""
 
 import json
+import threading
+import time
 
 import pytest
+from websockets.sync.server import serve
 
 from tests.support.site import Reply
 from tests.support.steps import click, step
@@ -102,10 +105,31 @@ def test_a_socket_message_without_a_reply(open_tab, site):
     assert tab.act(click("Go"))["effects"] == {"pending": [told, ADVICE]}
 
 
+@pytest.mark.slow
+def test_an_answer_that_follows_a_late_acknowledgement_is_waited_for(open_tab, site):
+    def answer(socket):
+        for _ in socket:
+            for pause, text in [(0.5, ""), (0.06, "Karte abgelehnt")]:
+                time.sleep(pause)
+                socket.send(text)
+
+    with serve(answer, "127.0.0.1", 0) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        tab = open_tab(site.page(button("socket.send('pay')")))
+        tab.evaluate(f"""new Promise((opened) => {{
+            window.socket = new WebSocket("ws://127.0.0.1:{server.socket.getsockname()[1]}");
+            socket.onmessage = ({{ data }}) => data && out.append(data);
+            socket.onopen = () => opened(1) }})""")
+        assert tab.act(click("Go"))["effects"] == {"messages": ["Karte abgelehnt"]}
+        tab.evaluate("socket.close()")
+
+
 @pytest.mark.parametrize(
     "handler",
     [
         "out.append(1); setTimeout(() => {}, 600000)",
+        """this.disabled = true; setTimeout(() => { this.disabled = false; out.append(1) }, 100);
+        setTimeout(() => {}, 8000)""",
         "out.append(1); clearTimeout(setTimeout(() => {}, 2000))",
         "out.append(1); (function again() { setTimeout(again, 300) })()",
         """const box = document.createElement('div'); box.role = 'status'; box.append('Saved');

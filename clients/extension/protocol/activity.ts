@@ -52,7 +52,7 @@ export interface ActivityReport {
   /** A navigation is on its way, which the browser may not have announced yet. */
   isLeaving: boolean;
   hasSubmitted: boolean;
-  /** The step made the page disable a control, as pages do while they work. */
+  /** A control that the step made the page disable still is, as while a page works. */
   hasDisabled: boolean;
   animatesUntil: number;
   /** When the page set a timer that the shim did not see, so that its length is unknown. */

@@ -117,15 +117,17 @@ function goesOn(
     kind === "timer" && delay <= longestTimer && now < since + delay + lag + BLOCKED_AFTER_MS;
   if (work.some(isDueSoon)) return true;
 
+  const workEndedAt = Math.max(began, traffic.lastEndedAt, activity.work.lastEndedAt);
+  // What has ended with nothing to show, such as a socket's first reply, may have more to follow.
+  const quietFrom = Math.max(isSilent ? workEndedAt : began, page.changedAt);
   const quietMs = isSilent ? FIRST_CHANGE_MS : page.isAtRest ? 0 : QUIET_MS;
   const isBusy =
     page.busyAt > 0 ||
     page.isLeaving ||
     now < page.animatesUntil ||
     work.some(({ kind, since }) => kind !== "timer" && since >= baseline.at) ||
-    now - Math.max(began, page.changedAt) < quietMs ||
+    now - quietFrom < quietMs ||
     now - page.unknownTimerAt < (isSilent ? BUSY_PAGE_TIMEOUT_MS : UNKNOWN_TIMER_MS) + lag;
-  const workEndedAt = Math.max(began, traffic.lastEndedAt, activity.work.lastEndedAt);
   return isBusy && now - workEndedAt < BUSY_PAGE_TIMEOUT_MS + lag;
 }
 

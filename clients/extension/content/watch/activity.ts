@@ -132,7 +132,8 @@ function noteMutations(records: MutationRecord[]): void {
       else if (type === "characterData" || addedNodes[0] instanceof Text) written.push(node);
       if (attributeName === "hidden" || /display: *none/.test(oldValue ?? ""))
         noteChanged(node, true);
-      step.hasDisabled ||= attributeName === "disabled" && oldValue === null;
+      const wasDisabled = attributeName === "disabled" && oldValue === null;
+      if (wasDisabled && step.disabled.size < MAX_CHANGED_ELEMENTS) step.disabled.add(node);
     }
   }
   for (const element of restyled) noteChanged(element, false);

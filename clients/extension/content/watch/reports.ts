@@ -89,7 +89,7 @@ export function sendReport(isQuiet: boolean): boolean {
   if (!isNews) return isFadingIn;
 
   if (isInStep) noteWhatLeavesNoTrace();
-  const { changes, changedAt, unknownTimerAt, hasDisabled, submits } = step;
+  const { changes, changedAt, unknownTimerAt, disabled, submits } = step;
   const awaited = awaitedAnimations(animations);
   for (const animation of awaited)
     for (const end of ["finish", "cancel"])
@@ -102,7 +102,7 @@ export function sendReport(isQuiet: boolean): boolean {
     isHidden: document.hidden,
     isLeaving: step.isLeaving || submits.some(navigates),
     hasSubmitted: submits.length > 0,
-    hasDisabled,
+    hasDisabled: [...disabled].some((at) => at.isConnected && at.hasAttribute("disabled")),
     animatesUntil: endOfAnimations(awaited),
     unknownTimerAt,
     work,

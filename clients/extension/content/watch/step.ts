@@ -29,7 +29,7 @@ function newStep() {
     activeAt: 0,
     unknownTimerAt: 0,
     isLeaving: false,
-    hasDisabled: false,
+    disabled: new Set<Element>(),
     submits: [] as Event[],
     changed: new Map<Element, boolean>(),
     /** The document does not list the animations in its shadow roots. */
