@@ -55,6 +55,10 @@ function inBase64(value: string): string[] {
   });
 }
 
+export function hasFlowSecrets(): boolean {
+  return secrets.length > 0;
+}
+
 export function maskFlowSecrets(text: string): string {
   if (!secrets.length) return text;
   // The marks are not searched, since a secret may be a part of one.

@@ -25,7 +25,11 @@ export class HeldTree {
     this.root = root.role === KEPT && earlier ? earlier.root : filled(root);
   }
 
-  /** Each reading gets nodes of its own, since masks and frames are written into them. */
+  isSourceOf(root: TreeNode): boolean {
+    return root.sent === this.root;
+  }
+
+  /** Masks and frames are written into the copy. */
   copy(document: DocumentId): TreeNode {
     const copyOf = (source: PageNode, parent?: TreeNode): TreeNode => {
       const node = Object.assign(blankNode(source, document, parent), source) as TreeNode;

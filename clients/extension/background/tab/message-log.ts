@@ -15,7 +15,7 @@ import {
 } from "../view/messages.ts";
 import type { TreeNode } from "../view/nodes.ts";
 import type { EffectLog } from "./effects.ts";
-import type { Frame } from "./frame.ts";
+import type { Frame, FrameTree } from "./frame.ts";
 
 // What these bring up is the page's content, and no answer.
 const ONLY_MOVES =
@@ -47,7 +47,7 @@ export class MessageLog {
   /** Counts the messages and toasts so far. */
   count = 0;
   /** By frame id, so that a document is compared with the one that it replaced. */
-  private readonly trees = new Map<number, TreeNode>();
+  private readonly trees = new Map<number, FrameTree>();
   private isListening = false;
   private setsValue = false;
   private appeared: Appeared[] = [];
@@ -65,8 +65,7 @@ export class MessageLog {
     this.given = [...this.given, ...entered.filter(Boolean)].slice(-MAX_GIVEN);
     this.latest = [];
     this.trees.clear();
-    for (const { frameId, tree } of this.tab.openFrames())
-      if (tree) this.trees.set(frameId, tree.root);
+    for (const { frameId, tree } of this.tab.openFrames()) if (tree) this.trees.set(frameId, tree);
   }
 
   /** What the page shows from now on answers the person, or nobody. */
@@ -98,7 +97,7 @@ export class MessageLog {
     const changed = this.newTrees();
     const how = { hasSent, given: this.given, told: [...this.told.keys()] };
     const lasting = changed.flatMap(({ frame, before, after }) => {
-      this.trees.set(frame.frameId, after);
+      if (frame.tree) this.trees.set(frame.frameId, frame.tree);
       const isAnswer = this.isListening && (hasSent || before.document.key === after.document.key);
       return isAnswer ? newMessages(before, after, how).map((text) => ({ frame, text })) : [];
     });
@@ -139,8 +138,9 @@ export class MessageLog {
 
   private newTrees(): TreeChange[] {
     return this.tab.openFrames().flatMap((frame) => {
-      const [before, after] = [this.trees.get(frame.frameId), frame.tree?.root];
-      return before && after && before !== after ? { frame, before, after } : [];
+      const [before, after] = [this.trees.get(frame.frameId), frame.tree];
+      const isNew = before && after && before !== after;
+      return isNew ? { frame, before: before.root, after: after.root } : [];
     });
   }
 }

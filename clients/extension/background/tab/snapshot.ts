@@ -3,6 +3,7 @@
 import type { Agent } from "../../protocol/generated.ts";
 import { withTimeout } from "../lib/time.ts";
 import { type Caller, disclosedUrl, may, originOf } from "../permissions/access.ts";
+import { hasFlowSecrets } from "../privacy/flow-secret-mask.ts";
 import type { ViewSource } from "../view/cursors.ts";
 import { maskTitle, maskTree } from "../view/mask-tree.ts";
 import type { TreeNode } from "../view/nodes.ts";
@@ -114,6 +115,18 @@ class SnapshotBuilder {
       unmasked.set(frame, next);
       return [sent, next] as const;
     });
+    // With no mask and no frame in it, a copy would be the same. This one has its hints worked out.
+    const isPlain = !owner && !frame.masked.length && !hasFlowSecrets();
+    if (
+      isPlain &&
+      frame.tree &&
+      !frame.tree.frameNodes.length &&
+      whole.isSourceOf(frame.tree.root)
+    ) {
+      const { url, version } = built;
+      frame.tree = { ...frame.tree, url, version, agentId, title: maskTitle(built.title, []) };
+      return frame.tree;
+    }
     const root = whole.copy({ tabId: frame.tabId, key: frame.key });
     const tree: FrameTree = {
       ...built,
