@@ -135,7 +135,7 @@ def test_an_answer_that_follows_a_late_acknowledgement_is_waited_for(open_tab, s
         """const box = document.createElement('div'); box.role = 'status'; box.append('Saved');
         box.style = 'position: fixed'; out.after(box); setTimeout(() => box.remove(), 2500)""",
     ],
-    ids=["far off", "cleared", "loop", "hides a toast"],
+    ids=["far off", "enabled again", "cleared", "loop", "hides a toast"],
 )
 def test_timers_that_bring_no_answer_are_not_pending(tabs, site, handler):
     assert "pending" not in tabs.open(site.page(button(handler))).act(click("Go")).get(
