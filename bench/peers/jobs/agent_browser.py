@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from bench.peers.drivers.agent_browser import PREFIX
-from bench.peers.jobs.session import Session
+from bench.peers.jobs.session import PeerSession
 
 
 @dataclass(frozen=True)
@@ -72,11 +72,6 @@ def controls(scope: str = "") -> Command:
     return Command("snapshot", {"selector": scope}, ["snapshot", "-i", "-s", scope])
 
 
-def everything(scope: str) -> Command:
-    arguments = {"selector": scope, "interactive": False, "compact": True}
-    return Command("snapshot", arguments, ["snapshot", "-c", "-s", scope])
-
-
 def text_of(scope: str) -> Command:
     return Command("get_text", {"selector": scope}, ["get", "text", scope])
 
@@ -96,21 +91,13 @@ def wait(until: str | int) -> Command:
     return Command("wait_for_text", {"text": until}, ["wait", "--text", until])
 
 
-class AgentBrowser(Session):
+class AgentBrowser(PeerSession):
     def sign_in(self, credentials: Sequence[str]) -> None:
         self.open(controls())
         self.run(*map(fill, self.all("textbox"), credentials), press("Enter"), wait(2000))
 
     def leave(self) -> None:
         self.uncounted(f"{PREFIX}open", url="about:blank")
-
-    def all(self, start: str, after: str = "") -> list[str]:
-        """The refs of the lines that start so. With `after`, the first one after those words."""
-        lead = rf"{after}[\s\S]*?" if after else ""
-        return self.refs(rf"{lead}- {start}[^\n]*?ref=(\w+)")
-
-    def ref(self, start: str, after: str = "") -> str:
-        return self.all(start, after)[0]
 
     def click(self, start: str, after: str = "") -> Command:
         return on("click", self.ref(start, after))

@@ -4,11 +4,13 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from bench.peers.jobs.session import Session
+from bench.peers.jobs.session import PeerSession
 from tests.support.polling import wait_until
 
+UNSAVED = '"beforeunload" dialog'
 
-class Playwright(Session):
+
+class Playwright(PeerSession):
     def sign_in(self, credentials: Sequence[str]) -> None:
         self.open()
         self.find("textbox")
@@ -17,16 +19,8 @@ class Playwright(Session):
         self.type(*last, submit=True)
 
     def leave(self) -> None:
-        self.uncounted("browser_tabs", action="new")
-        self.uncounted("browser_tabs", action="close", index=0)
-
-    def all(self, start: str, after: str = "") -> list[str]:
-        """The refs of the lines that start so. With `after`, the first one after those words."""
-        lead = rf"{after}[\s\S]*?" if after else ""
-        return self.refs(rf"{lead}- '?{start}[^\n]*?\[ref=(\w+)\]")
-
-    def ref(self, start: str, after: str = "") -> str:
-        return self.all(start, after)[0]
+        if UNSAVED in self.uncounted("browser_navigate", url="about:blank"):
+            self.uncounted("browser_handle_dialog", accept=True)
 
     def open(self) -> None:
         self._call("navigate", url=self.url)
@@ -64,9 +58,11 @@ class Playwright(Session):
         ]
         self._call("fill_form", fields=fields)
 
-    def type(self, ref: str, text: str, **options: bool) -> str:
+    def type(self, ref: str, text: str, **options: bool) -> None:
         self.check_target(ref)
-        return self._call("type", target=ref, text=text, **options)
+        # Gitea may take a form that Enter sends for one that is left unsaved.
+        if UNSAVED in self._call("type", target=ref, text=text, **options):
+            self._call("handle_dialog", accept=True)
 
     def press(self, key: str) -> None:
         self._call("press_key", key=key)

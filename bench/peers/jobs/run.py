@@ -3,9 +3,10 @@
 import re
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from fnmatch import fnmatch
+from itertools import product
 from pathlib import Path
 from types import ModuleType
 
@@ -18,7 +19,7 @@ from bench.peers.jobs.agent_browser import AgentBrowser, BatchingAgentBrowser
 from bench.peers.jobs.browserbridge import BrowserBridge
 from bench.peers.jobs.chosen import CHOSEN, CONFIRMATIONS
 from bench.peers.jobs.playwright_mcp import Playwright
-from bench.peers.jobs.session import Session
+from bench.peers.jobs.session import PeerSession, Session
 from bench.peers.jobs.steps import agent_browser, browserbridge, playwright_mcp
 from bench.rig import OFFLINE
 from bench.tools import StuckError
@@ -88,13 +89,11 @@ def play_jobs(
     outcomes: Outcomes = {}
     for (app_name, language), names in chosen_jobs(patterns).items():
         with running_app(app_name, language) as app:
-            for player, line in _seated(players, app):
-                for name in names:
-                    outcome = play(player, line, app, app_name, name)
-                    outcomes.setdefault(f"{app_name} {name}", {})[player.name] = outcome
-                    note(f"  {name}, {player.name}: {summary(outcome)}")
-                    for each in line.exchanges if shows_calls else []:
-                        note(f"    {each.tokens} tokens {each.request} {each.result[:2500]}")
+            for player, name, outcome, line in _turns(players, app, app_name, names):
+                outcomes.setdefault(f"{app_name} {name}", {})[player.name] = outcome
+                note(f"  {name}, {player.name}: {summary(outcome)}")
+                for each in line.exchanges if shows_calls else []:
+                    note(f"    {each.tokens} tokens {each.request} {each.result[:2500]}")
     return outcomes
 
 
@@ -122,21 +121,40 @@ def play(player: Player, line: Line, app: App, app_name: str, name: str) -> Outc
         answer=answer,
     )
     verdict = judge(job, attempt, before, stored_in_the_end(job))
-    session.leave()
     why = "" if verdict == Verdict.DONE else str(stop or "")[:300]
     return Outcome(verdict, len(line.exchanges), sum(each.tokens for each in line.exchanges), why)
 
 
-def _seated(players: Sequence[Player], app: App) -> Iterator[tuple[Player, Line]]:
-    for command in dict.fromkeys(player.command for player in players):
-        sharing = [player for player in players if player.command == command]
-        with signed_in(sharing[0], app) as line:
-            yield from ((player, line) for player in sharing)
+def _turns(
+    players: Sequence[Player], app: App, app_name: str, names: Sequence[str]
+) -> Iterator[tuple[Player, str, Outcome, Line]]:
+    """After a failure the browser is replaced, and a peer gets a second try."""
+    with closing(ExitStack()) as browser:
+        line, command = None, None
+        for player, name in product(players, names):
+            for _ in range(1 if player.name == OURS else 2):
+                if not line or command != player.command or not _has_left(player, line):
+                    browser.close()
+                    line, command = browser.enter_context(signed_in(player, app)), player.command
+                outcome = play(player, line, app, app_name, name)
+                if outcome.verdict in (Verdict.DONE, Verdict.WRONG_READ):
+                    break
+                command = None
+            assert line
+            yield player, name, outcome, line
+
+
+def _has_left(player: Player, line: Line) -> bool:
+    try:
+        player.session(line, "").leave()
+    except Refused:
+        return False
+    return True
 
 
 @contextmanager
 def signed_in(player: Player, app: App) -> Iterator[Line]:
-    if not player.command:
+    if not issubclass(player.session, PeerSession):
         with desk_at(app) as desk:
             yield Line(lambda tool, given: desk.agent.raw(tool, **given), [])
         return

@@ -36,10 +36,6 @@ class Session(ABC):
         self.shown: list[str] = []
 
     @abstractmethod
-    def sign_in(self, credentials: Sequence[str]) -> None:
-        """On the page at `url`, field by field."""
-
-    @abstractmethod
     def leave(self) -> None:
         """Leaves the page, whatever it holds, so that the next job starts clean."""
 
@@ -72,8 +68,24 @@ class Session(ABC):
                 raise BrokenRuleError(f"Neither the task nor a result has {word!r}.")
 
     def uncounted(self, tool: str, **arguments: Any) -> str:
-        """A wait for the page. A model takes so long between calls that it seldom needs one."""
+        """For the harness, and for a peer's waits, which a model's slowness mostly saves it."""
         try:
             return self.line.call(tool, **arguments)
         finally:
             self.line.exchanges.pop()
+
+
+class PeerSession(Session):
+    """A peer's snapshot has a line for each element, with its role, its name and its ref."""
+
+    @abstractmethod
+    def sign_in(self, credentials: Sequence[str]) -> None:
+        """On the page at `url`, field by field."""
+
+    def all(self, start: str, after: str = "") -> list[str]:
+        """The refs of the lines that start so. With `after`, the first one after those words."""
+        lead = rf"{after}[\s\S]*?" if after else ""
+        return self.refs(rf"{lead}- '?{start}[^\n]*?ref=(\w+)")
+
+    def ref(self, start: str, after: str = "") -> str:
+        return self.all(start, after)[0]

@@ -45,6 +45,7 @@ def refused_repository(page: Playwright) -> None:
     page.open()
     page.find("textbox", maxResults=1)
     page.type(page.ref('textbox "Repository Name'), "billing", submit=True)
+    page.wait("already used")
     page.find("repository name", maxResults=1)
 
 
@@ -52,14 +53,16 @@ def new_milestone_ja(page: Playwright) -> None:
     page.open()
     page.find("milestones/new")
     page.click(page.ref('link "新しいマイルストーン'))
-    page.find("textbox")
-    page.fill(dict(zip(page.all("textbox"), ["春の公開", "2031-05-04"], strict=False)))
-    page.click(page.ref('button "マイルストーンを作成'))
+    page.find("textbox", maxResults=2)
+    page.type(page.ref('textbox "タイトル'), "春の公開")
+    page.type(page.ref('textbox "期日'), "2031-05-04", submit=True)
+    page.wait("作成しました")
     page.find("春の公開", maxResults=1)
 
 
 def _write(page: Playwright, to: str, subject: str, text: str) -> None:
     page.open()
+    page.wait("Compose")
     page.find("Compose", maxResults=1)
     page.click(page.ref('button ".*Compose'))
     page.find("textbox|combobox .To|Send")
