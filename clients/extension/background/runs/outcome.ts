@@ -68,6 +68,7 @@ export async function outcomeOf(
       matched: clipToTokens([...batch.matched].join("; "), maxTokens / (error ? 20 : 8)),
     }),
     ...(batch.synthetic && { synthetic: true }),
+    ...(query && { untrusted: true }),
   };
   const cost = (more: object) =>
     countTokens(JSON.stringify({ ok: !error, error, data: { ...data, ...more } }));

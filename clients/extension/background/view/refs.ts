@@ -22,6 +22,8 @@ interface RefRange extends DocumentId {
 }
 
 const MAX_REFS = 100_000;
+// The stored counter runs ahead, so that most results need not wait for the disk.
+const RESERVED = 100;
 const RANGE_PREFIX = "refs:";
 
 class RefTable {
@@ -30,6 +32,7 @@ class RefTable {
   private saved: RefRange[] = [];
   private readonly unsaved: RefRange[] = [];
   private next = 1;
+  private stored = 1;
   private readonly loading = new Cached(() => this.readStorage());
   private saving: Promise<unknown> | undefined;
 
@@ -67,13 +70,14 @@ class RefTable {
     if (this.unsaved.length) {
       const added = this.unsaved.map((range) => [RANGE_PREFIX + range.first, range]);
       this.saved.push(...this.unsaved.splice(0));
-      this.saving = Promise.all([
-        chrome.storage.local.set({ nextRef: this.next }),
-        chrome.storage.session.set(Object.fromEntries(added)),
-      ]);
+      // Should this be lost with the worker, those refs are only stale.
+      chrome.storage.session.set(Object.fromEntries(added)).catch(console.error);
+      const nextRef = this.next + RESERVED;
+      this.saving = chrome.storage.local.set({ nextRef }).then(() => (this.stored = nextRef));
+      this.saving.catch(console.error);
       this.dropOldest();
     }
-    await this.saving;
+    if (this.next > this.stored) await this.saving;
   }
 
   private async readStorage(): Promise<void> {
@@ -83,7 +87,7 @@ class RefTable {
       .sort((one, other) => one.first - other.first);
     for (const { tabId, key, first, ids } of this.saved)
       for (const [index, id] of ids.entries()) this.add(first + index, { tabId, key, id });
-    this.next = nextRef;
+    this.next = this.stored = nextRef;
   }
 
   private add(number: number, element: ElementId): void {
