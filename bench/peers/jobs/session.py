@@ -22,8 +22,8 @@ GUESSES = {
 ANY_PAGE = re.compile(r"(body|main|form|table|\[role=\w+\])( >> nth=0)?")
 
 
-class BrokenRuleError(Exception):
-    """The steps use knowledge that no agent would have. It is a fault of the benchmark."""
+class BrokenRuleError(StuckError):
+    """The steps use knowledge that no agent would have, so the job fails."""
 
 
 class Session(ABC):
