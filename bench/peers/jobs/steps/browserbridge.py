@@ -4,14 +4,15 @@ from bench.apps.adminer.steps import CODE
 from bench.apps.gitea.jobs import REPORT
 from bench.apps.roundcube.jobs import NOTE
 from bench.apps.roundcube.steps import SUBJECT
-from bench.apps.tab import WHOLE, press, read
+from bench.apps.tab import WHOLE, loaded, press, read
 from bench.apps.views import rows_in
 from bench.peers.jobs.browserbridge import BrowserBridge
 from bench.tools import click, fill, fill_in, find, find_all, select, step
-from tests.support.agent import Json
 
 # Enough for the page's answer, since every other line is cut before a message is.
 BRIEF = 150
+# Streamlit fetches the code of each widget after it has drawn the page.
+WIDGETS = step("wait", timeoutMs=5000)
 
 
 def new_issue(tab: BrowserBridge) -> None:
@@ -78,14 +79,8 @@ def reply_ja(tab: BrowserBridge) -> None:
     )
 
 
-def _widgets(*roles: str) -> list[Json]:
-    """Streamlit fetches the code of each kind of widget after it has drawn the page."""
-    return [step("wait", role=role, timeoutMs=40_000) for role in roles]
-
-
 def send_claim(tab: BrowserBridge) -> None:
-    day = step("wait", text="2031")
-    tab.open(*_widgets("textbox", "radio", "checkbox"), day, step("wait"), query="field, claim")
+    tab.open(loaded("claim"), WIDGETS, query="field, claim")
     claim = {
         "Purpose": "Train to Köln",
         "Amount": 184.5,
@@ -97,7 +92,7 @@ def send_claim(tab: BrowserBridge) -> None:
 
 
 def filter_revenue(tab: BrowserBridge) -> str:
-    tab.open(*_widgets("combobox", "slider"), step("wait"), query="field")
+    tab.open(loaded("revenue"), WIDGETS, query="field")
     page = tab.act(
         select("South", label="Region"),
         select("Bolt", "Gear", label="Products"),
@@ -109,7 +104,7 @@ def filter_revenue(tab: BrowserBridge) -> str:
 
 
 def refused_claim(tab: BrowserBridge) -> None:
-    tab.open(*_widgets("textbox", "spinbutton"), step("wait"), query="textbox, claim")
+    tab.open(loaded("claim"), WIDGETS, query="field, claim")
     tab.act(fill_in({"Purpose": "Dinner", "Amount": 300}), click("Send claim"))
 
 
