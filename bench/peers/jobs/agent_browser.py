@@ -80,6 +80,11 @@ def passages(words: str) -> Command:
     return Command("read", {"filter": words}, ["read", "--filter", words])
 
 
+def document() -> Command:
+    """It has what is hidden too, which can save a later look."""
+    return Command("read", {}, ["read"])
+
+
 def title() -> Command:
     return Command("get_title", {}, ["get", "title"])
 

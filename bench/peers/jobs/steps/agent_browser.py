@@ -8,11 +8,13 @@ from bench.apps.roundcube.steps import SUBJECT
 from bench.apps.streamlit.jobs import REVENUE
 from bench.peers.jobs.agent_browser import (
     AgentBrowser,
+    BatchingAgentBrowser,
     choose,
     click_in_row,
     click_role,
     click_text,
     controls,
+    document,
     fill,
     fill_label,
     fill_role,
@@ -27,6 +29,7 @@ from bench.tools import find, find_all
 
 MAIN = "[role=main]"
 CLAIM_FORM = [wait(label) for label in ["Purpose", "Amount", "2031", "USD", "I have a receipt"]]
+STATUS = text_of("[role=status]")
 ALERT = text_of("[role=alert]")
 
 
@@ -123,13 +126,13 @@ def send_claim(page: AgentBrowser) -> None:
 
 
 def filter_revenue(page: AgentBrowser) -> str:
-    page.open(wait("Revenue"), text_of("body"))
+    page.open(wait("Revenue"), wait("Products"), wait("Minimum amount"), text_of("body"))
     shown = page.run(
+        # Any fill puts the slider in the middle, at 250.
+        *[fill_role("slider", "Minimum amount", "200"), press("PageDown")],
         *[fill_label("Region", "South"), wait(500), press("Enter")],
         *[fill_label("Products", "Bolt"), wait(500), press("Enter")],
         *[fill_label("Products", "Gear"), wait(500), press("Enter")],
-        # Any fill puts the slider in the middle, at 250.
-        *[fill_role("slider", "Minimum amount", "200"), press("PageDown")],
         wait(REVENUE),
         text_of("main"),
     )
@@ -149,22 +152,23 @@ def list_pages(page: AgentBrowser) -> list[str]:
 
 
 def refused_slug(page: AgentBrowser) -> None:
-    page.open(wait("Promote"), text_of("main"))
-    page.run(click_role("tab", "Promote"), wait("Slug"), text_of("main"))
-    slug = fill_label("Slug", "notice-101")
-    page.run(slug, press("Enter"), wait("could not"), text_of("[role=status]"))
+    promote = [click_role("tab", "Promote"), wait("Slug")]
+    send = [fill_label("Slug", "notice-101"), press("Enter"), wait("could not"), STATUS]
+    if isinstance(page, BatchingAgentBrowser):
+        page.open(wait("Promote"), document())
+        page.run(*promote, *send)
+    else:
+        page.open(wait("Promote"), text_of("main"))
+        page.run(*promote, text_of("main"))
+        page.run(*send)
 
 
 def unpublish_two_de(page: AgentBrowser) -> None:
-    page.open(wait("Notice 158"), passages("Notice"))
+    page.open(wait("Notice 158"), document())
     ticks = [click_in_row(f"Notice {n}", "input") for n in (158, 160)]
-    page.run(*ticks, wait("2 Seiten"), passages("Veröffentlichung"))
-    page.run(click_text("Veröffentlichung aufheben"), wait("Ja, "), text_of("main"))
-    page.run(
-        click_text("Ja, Veröffentlichung zurückziehen"),
-        wait("zurückgezogen"),
-        text_of("[role=status]"),
-    )
+    unpublish = [wait("2 Seiten"), wait(500), click_text("Veröffentlichung aufheben")]
+    page.run(*ticks, *unpublish, wait("Ja, "), text_of("main"))
+    page.run(click_text("Ja, Veröffentlichung zurückziehen"), wait("zurückgezogen"), STATUS)
 
 
 def edit_row(page: AgentBrowser) -> None:
@@ -177,12 +181,12 @@ def edit_row(page: AgentBrowser) -> None:
 
 
 def read_all_pages(page: AgentBrowser) -> list[list[str]]:
-    pages = [page.open(text_of("body"))]
-    for number, row in [("2", "K-1100"), ("3", "K-1130")]:
-        pages.append(
-            page.run(click_role("link", number, is_exact=True), wait(row), text_of("table"))
-        )
-    return [list(row) for row in find_all(r"(K-\d+)\t(.*)\t(\d+)$", "\n".join(pages))]
+    page.open(text_of("body"))
+    page.run(
+        *[click_role("link", "2", is_exact=True), wait("K-1100"), text_of("table")],
+        *[click_role("link", "3", is_exact=True), wait("K-1130"), text_of("table")],
+    )
+    return [list(row) for row in find_all(r"(K-\d+)\t(.*)\t(\d+)$", "\n".join(page.shown))]
 
 
 def _insert(page: AgentBrowser, link: str, outcome: str, *values: str) -> None:

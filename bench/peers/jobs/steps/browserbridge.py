@@ -149,6 +149,4 @@ def refused_duplicate(tab: BrowserBridge) -> None:
 def add_row_ja(tab: BrowserBridge) -> None:
     tab.open(query="作成")
     tab.act(click("項目の作成"), query="textbox, 保存")
-    tab.act(
-        fill_in({"code": "K-2000", "city": "京都", "credit": 10}), click("保存"), maxTokens=BRIEF
-    )
+    tab.act(fill_in({"code": "K-2000", "city": "京都", "credit": 10}), click("保存"))
