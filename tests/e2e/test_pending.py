@@ -189,3 +189,33 @@ def test_a_switch_gets_its_verdict_once_the_server_has_answered(tabs, site, agre
     result = tab.call("act", steps=[step("check", "On", checked=True)])
     assert result.get("error", {}).get("code") == (None if agrees else "value_not_kept")
     assert "pending" not in result["data"].get("effects", {})
+
+
+FOLLOW_UPS = {
+    "slices": """const { port1, port2 } = new MessageChannel(); let left = 30;
+        port1.onmessage = () => {
+          for (const end = performance.now() + 5; performance.now() < end; );
+          left-- ? port2.postMessage(0) : finish();
+        };
+        port2.postMessage(0)""",
+    "frames": "let left = 8; (function on() { left-- ? requestAnimationFrame(on) : finish() })()",
+    "a promise": "scheduler.postTask(finish, { delay: 150 })",
+    "a worker": "worker.onmessage = finish; worker.postMessage(0)",
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", FOLLOW_UPS)
+def test_a_read_waits_for_the_work_that_follows_a_first_change(tabs, site, kind):
+    tab = tabs.open(
+        site.page(f"""<button id=go>Go</button><main><h1 id=title>Open</h1><p id=rows>Old</main>
+        <script>
+          const code = "onmessage = () => setTimeout(() => postMessage(0), 50); postMessage(0)";
+          const worker = new Worker(URL.createObjectURL(new Blob([code])));
+          worker.onmessage = () => report("ready", true);
+          const finish = () => rows.textContent = "New";
+          go.onclick = () => {{ title.textContent = "Paid"; {FOLLOW_UPS[kind]} }};
+        </script>""")
+    )
+    site.wait_for("ready")
+    assert tab.act(click("Go"), step("read"))["reads"] == ["# Paid\n\nNew"]

@@ -17,9 +17,9 @@ export interface PageWork {
   id: string;
   /**
    * `socket`: a message that has no reply yet. `indicator`: the page shows that it is busy.
-   * `ellipsis`: it shows words that may say so.
+   * `ellipsis`: it shows words that may say so. `task`: a frame, a promise or a worker's reply.
    */
-  kind: "timer" | "request" | "socket" | "indicator" | "ellipsis";
+  kind: "timer" | "request" | "task" | "socket" | "indicator" | "ellipsis";
   since: number;
   /** Of a timer. */
   delay?: number;

@@ -23,6 +23,7 @@ const FOLLOWED_FOR_MS = {
   read: 30_000,
   write: 300_000,
   request: 10_000,
+  task: 10_000,
   ellipsis: 10_000,
   timer: 20_000,
   socket: 10_000,
@@ -63,7 +64,7 @@ export class PendingWork {
     }
     for (const [key, each] of agentId ? now : []) {
       // The browser's own report of a request says more, and an ellipsis may end a refusal too.
-      const isMinor = each.kind === "request" || each.kind === "ellipsis";
+      const isMinor = /^(request|task|ellipsis)$/.test(each.kind);
       const work = {
         agentId: agentId as string,
         since: each.since,

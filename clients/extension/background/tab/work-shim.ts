@@ -1,7 +1,7 @@
 // Tells the content script which timers a step sets, and which socket messages it sends. Neither
 // leaves a trace in the DOM or in the browser's requests until its work is done. It tells of requests
-// too, since a busy browser reports one later than the page comes to rest. Of other work that ends
-// in a later task, it tells only that there is some.
+// too, since a busy browser reports one later than the page comes to rest. So it does of
+// frames and other tasks, or where their end cannot be seen, only that there are some.
 
 import type { WORK_EVENTS } from "../../protocol/activity.ts";
 
@@ -12,6 +12,13 @@ export function workShim(events: typeof WORK_EVENTS): void {
   const MAX_REMEMBERED = 200;
   // Code that awaits a timer goes on just after its callback has returned.
   const CONTINUATION_MS = 4;
+  // A longer run of frames or tasks is a loop of the page's, and no answer to a step.
+  const MAX_FRAMES = 30;
+  const MAX_RUN_MS = 1500;
+  const RUN_GAP_MS = 100;
+  const WORKER_REPLY_MS = 300;
+  // Their promises may stay open for as long as the page lives, or wait for the person.
+  const STAYS_OPEN = /Stream|Lock|Credentials|Media/;
   // For each interface, the methods whose work ends later and leaves no trace until then.
   // biome-ignore format: interfaces of one kind share a line
   const UNSEEN_WORK = {
@@ -27,7 +34,7 @@ export function workShim(events: typeof WORK_EVENTS): void {
 
   /** `chain` has a signature for the timer, and one for each timer that led to it. */
   type Timer = { isCaused: boolean; chain: string[] };
-  const { setTimeout, clearTimeout, fetch } = window;
+  const { setTimeout, clearTimeout, requestAnimationFrame, cancelAnimationFrame, fetch } = window;
   const { send: sendRequest } = XMLHttpRequest.prototype;
   const { send } = WebSocket.prototype;
   const { toString: sourceOf } = Function.prototype;
@@ -41,16 +48,33 @@ export function workShim(events: typeof WORK_EVENTS): void {
   // It is injected as a step begins.
   let inStep = true;
   let count = 0;
+  /** How many frames in a row the step has led to, while the last of them runs. */
+  let frames = 0;
+  const run = { since: 0, at: 0 };
 
   const tell = (type: string, detail: object) =>
     signal.aborted || dispatchEvent(new CustomEvent(type, { detail: JSON.stringify(detail) }));
-  const tellUnseen = () => inStep && dispatchEvent(new Event(events.unseen));
+  // A framework draws a large change in slices, and each slice posts the next.
+  const tellUnseen = () => {
+    const now = performance.now();
+    if (now - run.at > RUN_GAP_MS) run.since = now;
+    run.at = now;
+    if (inStep) tell(events.unseen, { goesOn: now - run.since < MAX_RUN_MS });
+  };
   const runningTimer = () =>
     running && performance.now() < running.until ? running.timer : undefined;
   const handlesInput = () =>
     /^(pointer|mouse|key|focus|blur|click|input|change|submit)/.test(window.event?.type ?? "");
   const isCausedNow = () => (handlesInput() ? undefined : runningTimer()?.isCaused) ?? inStep;
   const endTimer = (id: number) => caused.delete(id) && tell(events.ended, { id: `timer ${id}` });
+
+  /** Until the shim is removed, unless the page has put something else there by then. */
+  function replace(owner: object, key: string, ours: unknown): void {
+    const original = Reflect.get(owner, key);
+    Reflect.set(owner, key, ours);
+    const restore = () => Reflect.get(owner, key) === ours && Reflect.set(owner, key, original);
+    signal.addEventListener("abort", restore);
+  }
 
   function classify(signature: string): Timer {
     if (handlesInput()) return { isCaused: inStep, chain: [signature] };
@@ -72,7 +96,7 @@ export function workShim(events: typeof WORK_EVENTS): void {
         return Reflect.apply(set, self, [callback, wait, ...rest]);
       const delay = Math.max(Number(wait) || 0, 0);
       const timer = classify(`${delay} ${sourceOf.call(callback).length}`);
-      function run(this: unknown, ...args: unknown[]) {
+      function runTimer(this: unknown, ...args: unknown[]) {
         const current = { timer, until: Number.POSITIVE_INFINITY };
         running = current;
         try {
@@ -82,7 +106,7 @@ export function workShim(events: typeof WORK_EVENTS): void {
           endTimer(id);
         }
       }
-      const id: number = Reflect.apply(set, self, [run, wait, ...rest]);
+      const id: number = Reflect.apply(set, self, [runTimer, wait, ...rest]);
       const isCaused = timer.isCaused && caused.size < MAX_REMEMBERED;
       if (isCaused) caused.add(id);
       if (isCaused || inStep)
@@ -115,26 +139,62 @@ export function workShim(events: typeof WORK_EVENTS): void {
       tell(events.began, { id, kind: "socket", isCaused: true });
     },
   });
-  const beginRequest = () => {
-    const id = `request ${++count}`;
-    tell(events.began, { id, kind: "request", isCaused: true });
+  const begin = (kind: "request" | "task") => {
+    const id = `${kind} ${++count}`;
+    tell(events.began, { id, kind, isCaused: true });
     return () => tell(events.ended, { id });
   };
+  const frameEnds = new Map<number, () => unknown>();
+  const endFrame = (id: number) => {
+    frameEnds.get(id)?.();
+    frameEnds.delete(id);
+  };
+  const shimmedRequestFrame = new Proxy(requestAnimationFrame, {
+    apply(request, self, [callback]) {
+      const depth = frames + 1;
+      const follows = frames ? depth <= MAX_FRAMES : handlesInput() || runningTimer()?.isCaused;
+      if (!inStep || !follows || typeof callback !== "function" || frameEnds.size > MAX_FRAMES)
+        return Reflect.apply(request, self, [callback]);
+      const draw = (time: number) => {
+        frames = depth;
+        try {
+          callback(time);
+        } finally {
+          frames = 0;
+          endFrame(id);
+        }
+      };
+      const id: number = Reflect.apply(request, self, [draw]);
+      frameEnds.set(id, begin("task"));
+      return id;
+    },
+  });
+  const shimmedCancelFrame = new Proxy(cancelAnimationFrame, {
+    apply(cancel, self, args) {
+      endFrame(args[0]);
+      return Reflect.apply(cancel, self, args);
+    },
+  });
   const shimmedFetch = new Proxy(fetch, {
     apply(original, self, args) {
       const response = Reflect.apply(original, self, args);
       return isCausedNow() && response instanceof Promise
-        ? response.finally(beginRequest())
+        ? response.finally(begin("request"))
         : response;
     },
   });
   const shimmedSendRequest = new Proxy(sendRequest, {
     apply(original, request: XMLHttpRequest, args) {
-      if (isCausedNow()) request.addEventListener("loadend", beginRequest(), { once: true });
+      if (isCausedNow()) request.addEventListener("loadend", begin("request"), { once: true });
       return Reflect.apply(original, request, args);
     },
   });
 
+  const awaitReply = (worker: Worker) => {
+    const [end, late] = [begin("task"), AbortSignal.timeout(WORKER_REPLY_MS)];
+    worker.addEventListener("message", end, { once: true, signal: late });
+    late.addEventListener("abort", end);
+  };
   for (const [name, methods] of Object.entries(UNSEEN_WORK)) {
     const prototype = Reflect.get(window, name)?.prototype ?? {};
     for (const key of Object.keys(prototype).filter((own) => methods.test(own))) {
@@ -143,34 +203,32 @@ export function workShim(events: typeof WORK_EVENTS): void {
       const ours = new Proxy(original, {
         apply(method, self, args) {
           tellUnseen();
-          return Reflect.apply(method, self, args);
+          const result = Reflect.apply(method, self, args);
+          if (!isCausedNow() || run.at - run.since > MAX_RUN_MS) return result;
+          if (name === "Worker") awaitReply(self);
+          const settles = result instanceof Promise && !STAYS_OPEN.test(name);
+          return settles ? result.finally(begin("task")) : result;
         },
       });
-      Reflect.set(prototype, key, ours);
-      const restore = () => prototype[key] === ours && Reflect.set(prototype, key, original);
-      signal.addEventListener("abort", restore);
+      replace(prototype, key, ours);
     }
   }
 
   const remove = () => {
     listening.abort();
     inStep = false;
-    if (window.setTimeout === shimmedSet) window.setTimeout = setTimeout;
-    if (window.clearTimeout === shimmedClear) window.clearTimeout = clearTimeout;
-    if (WebSocket.prototype.send === shimmedSend) WebSocket.prototype.send = send;
-    if (window.fetch === shimmedFetch) window.fetch = fetch;
-    if (XMLHttpRequest.prototype.send === shimmedSendRequest)
-      XMLHttpRequest.prototype.send = sendRequest;
   };
-  window.fetch = shimmedFetch;
-  XMLHttpRequest.prototype.send = shimmedSendRequest;
-  window.setTimeout = shimmedSet;
-  window.clearTimeout = shimmedClear;
-  WebSocket.prototype.send = shimmedSend;
-  const [begin, end] = [() => (inStep = true), () => (inStep = false)];
+  replace(window, "fetch", shimmedFetch);
+  replace(window, "setTimeout", shimmedSet);
+  replace(window, "clearTimeout", shimmedClear);
+  replace(window, "requestAnimationFrame", shimmedRequestFrame);
+  replace(window, "cancelAnimationFrame", shimmedCancelFrame);
+  replace(XMLHttpRequest.prototype, "send", shimmedSendRequest);
+  replace(WebSocket.prototype, "send", shimmedSend);
+  const [onBegin, onEnd] = [() => (inStep = true), () => (inStep = false)];
   const listen = () => {
-    addEventListener(events.stepBegan, begin, { signal });
-    addEventListener(events.stepEnded, end, { signal });
+    addEventListener(events.stepBegan, onBegin, { signal });
+    addEventListener(events.stepEnded, onEnd, { signal });
     addEventListener(events.remove, remove, { signal });
   };
   listen();

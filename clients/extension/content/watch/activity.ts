@@ -54,8 +54,10 @@ export function watchActivity(signal: AbortSignal): void {
   for (const type of INPUT_EVENTS)
     addEventListener(type, () => phase === "in step" && noteActivity(), listening);
   addEventListener("hashchange", noteChange, listening);
-  for (const type of [WORK_EVENTS.unseen, "message"])
-    addEventListener(type, noteUnseenWork, listening);
+  addEventListener("message", () => noteUnseenWork(), listening);
+  const onUnseen = (event: Event) =>
+    noteUnseenWork(JSON.parse((event as CustomEvent).detail).goesOn === true);
+  addEventListener(WORK_EVENTS.unseen, onUnseen, listening);
   const noteNavigation = ({ destination }: NavigateEvent) => {
     noteUnseenWork();
     if (destination.sameDocument) return noteChange();
@@ -86,10 +88,11 @@ function notePress(event: Event): void {
   else noteActivity();
 }
 
-function noteUnseenWork(): void {
-  if (!step.rest || step.rest.hasUnseenWork) return;
+/** `goesOn`: the quiet time begins again. */
+function noteUnseenWork(goesOn = false): void {
+  if (!step.rest) return;
   step.rest.hasUnseenWork = true;
-  if (step.rest.isAtRest) noteActivity();
+  if (goesOn || step.rest.isAtRest) noteActivity();
 }
 
 function noteEvent(event: Event): void {

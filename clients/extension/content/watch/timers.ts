@@ -32,7 +32,7 @@ export function watchTimers(signal: AbortSignal, onChange: () => void): void {
     const begun = { id: String(id), since: Date.now(), delay: Number(delay) };
     return work.set(begun.id, {
       ...begun,
-      kind: kind === "timer" || kind === "request" ? kind : "socket",
+      kind: kind === "timer" || kind === "request" || kind === "task" ? kind : "socket",
     });
   });
   hasSetUnknownTimer();
