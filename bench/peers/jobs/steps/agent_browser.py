@@ -164,10 +164,16 @@ def refused_slug(page: AgentBrowser) -> None:
 
 
 def unpublish_two_de(page: AgentBrowser) -> None:
-    page.open(wait("Notice 158"), document())
     ticks = [click_in_row(f"Notice {n}", "input") for n in (158, 160)]
-    unpublish = [wait("2 Seiten"), wait(500), click_text("Veröffentlichung aufheben")]
-    page.run(*ticks, *unpublish, wait("Ja, "), text_of("main"))
+    ticks += [wait("2 Seiten"), wait(500)]
+    unpublish = [click_text("Veröffentlichung aufheben"), wait("Ja, "), text_of("main")]
+    if isinstance(page, BatchingAgentBrowser):
+        page.open(wait("Notice 158"), document())
+        page.run(*ticks, *unpublish)
+    else:
+        page.open(wait("Notice 158"), passages("Notice"))
+        page.run(*ticks, passages("Veröffentlichung"))
+        page.run(*unpublish)
     page.run(click_text("Ja, Veröffentlichung zurückziehen"), wait("zurückgezogen"), STATUS)
 
 

@@ -12,7 +12,7 @@ from bench.tools import click, fill, fill_in, find, find_all, select, step
 # Enough for the page's answer, since every other line is cut before a message is.
 BRIEF = 150
 # Streamlit fetches the code of each widget after it has drawn the page.
-WIDGETS = step("wait", timeoutMs=5000)
+WIDGETS = step("wait", timeoutMs=3000)
 
 
 def new_issue(tab: BrowserBridge) -> None:
@@ -92,7 +92,7 @@ def send_claim(tab: BrowserBridge) -> None:
 
 
 def filter_revenue(tab: BrowserBridge) -> str:
-    tab.open(loaded("revenue"), WIDGETS, query="field")
+    tab.open(loaded("revenue"), WIDGETS)
     page = tab.act(
         select("South", label="Region"),
         select("Bolt", "Gear", label="Products"),
