@@ -92,7 +92,7 @@ def send_claim(tab: BrowserBridge) -> None:
 
 
 def filter_revenue(tab: BrowserBridge) -> str:
-    tab.open(loaded("revenue"), WIDGETS)
+    tab.open(loaded("revenue"), WIDGETS, query="field, minimum")
     page = tab.act(
         select("South", label="Region"),
         select("Bolt", "Gear", label="Products"),
