@@ -16,7 +16,7 @@ ROLES = {
 }  # fmt: skip
 # And what any model would try: everyday verbs, and the words of a task in the page's language.
 GUESSES = {
-    "compose", "create", "error", "minimum", "more", "new", "next", "publish", "save", "send", "sent",
+    "compose", "create", "error", "minimum", "more", "new", "next", "publish", "save", "send",
     "veröffentlichung", "作成", "保存", "返信", "送信", "マイルストーン",
 }  # fmt: skip
 ANY_PAGE = re.compile(r"(body|main|form|table|\[role=\w+\])( >> nth=0)?")
