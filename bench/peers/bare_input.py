@@ -5,13 +5,15 @@ from dataclasses import dataclass
 
 from tests.support.devtools import Target
 
+IN_VIEW = "(element) => (element.scrollIntoViewIfNeeded(), element)"
+
 
 @dataclass(frozen=True)
 class BareInput:
     page: Target
 
     def click(self, element: str) -> None:
-        box = self.page.evaluate(f"{element}.getBoundingClientRect().toJSON()")
+        box = self.page.evaluate(f"({IN_VIEW})({element}).getBoundingClientRect().toJSON()")
         point = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
         self.page.send("Input.dispatchMouseEvent", type="mouseMoved", **point)
         for kind in ("mousePressed", "mouseReleased"):

@@ -1,4 +1,4 @@
-"""Where the milliseconds of a click and a form go. Run `python -m bench.peers.hops`.
+"""Where the milliseconds of a click, a form and a long table go. Run `python -m bench.peers.hops`.
 
 The marks come from a tap on the relay's wire and from the page's own clock. For the browser's own
 share, a second Chromium gets the same input through its debugging port, with no check at all.
@@ -17,6 +17,7 @@ from pathlib import Path
 from bench.peers.bare_input import BareInput
 from bench.peers.pages import FIELDS, FORM
 from browserbridge_cli.presets import Presets
+from tests.support.big_pages import long_table
 from tests.support.bridge import Bridge
 from tests.support.browser import Chromium, unattended
 from tests.support.devtools import attach, page_target
@@ -39,6 +40,8 @@ STOPWATCH = """<script>{
   takeMarks = () => Object.fromEntries(
     Object.entries(marks).filter(([name]) => delete marks[name]));
 }</script>"""
+AFTER_PAINT = """new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)))
+  .then(() => takeMarks())"""
 AFTER_LOAD = """({
   ...JSON.parse(sessionStorage.marks),
   loaded: performance.timeOrigin + performance.getEntriesByType("navigation")[0].domInteractive,
@@ -57,6 +60,7 @@ class Work:
     stages: dict[str, str]
     last: str
     leaves_page: bool = False
+    needs_new_page: bool = True
 
 
 def fill_and_send(browser: BareInput) -> None:
@@ -83,6 +87,7 @@ WORKS = [
             "task": "The browser paints, and only then runs the page's next task",
         },
         "Report of rest, closing look and delta",
+        needs_new_page=False,
     ),
     Work(
         "A form of ten fields",
@@ -101,6 +106,19 @@ WORKS = [
         },
         "Connecting to it, 20 ms of quiet, and the delta",
         leaves_page=True,
+    ),
+    Work(
+        "One row of 5,000",
+        long_table(5000),
+        5,
+        [{"action": "click", "text": "Approve", "within": "INV-04000"}],
+        lambda browser: browser.click("document.querySelector('[data-n=\"4000\"]')"),
+        {
+            "pointermove": "Guards, finding the row by its text, and scrolling to it",
+            "click": "Press and release",
+            "task": "The browser lays out and paints the changed table",
+        },
+        "The server's reply, the changed tree, masking and the delta",
     ),
 ]
 
@@ -161,9 +179,9 @@ def bare(site: Site, folder: Path) -> Iterator[Runner]:
 def medians(site: Site, work: Work, runner: Runner) -> list[float]:
     rounds, url = [], ""
     for number in range(work.rounds):
-        if work.leaves_page or not url:
+        if work.needs_new_page or not url:
             runner.navigate(url := site.page(work.html + STOPWATCH))
-            site.evaluate("takeMarks()", url)
+            site.evaluate(AFTER_PAINT, url)
         # Calls come at any point of a frame.
         time.sleep(0.1 + number / work.rounds / 60)
         began, wire, ended = now(), runner.run(work), now()

@@ -35,6 +35,8 @@ def figures_table(rows: Sequence[Row]) -> str:
 
     def goal(row: Row) -> str:
         bound = f"{row.limit:,}" if row.limit else f"{row.goal:g}×"  # noqa: RUF001
+        if row.is_met and not row.limit and row.ratio is None:
+            return bound
         return f"{bound}, {'met' if row.is_met else 'missed'}"
 
     header = ["Work", "Ours", "Best peer", "Its figure", "Ratio"]
