@@ -46,7 +46,15 @@ function draw({ customer, namedIn, orders, from }: App): PageNode {
 
 function heirsAfter(before: PageNode, after: PageNode, actedOn?: PageNode) {
   const removed = new Set(controlsIn(before).map(({ id }) => id as number));
-  return sameControls({ before, after, removed, actedOn: actedOn ? [actedOn.id as number] : [] });
+  const plain = { title: "", pictures: [], lookOf: () => "", keysOf: () => "" };
+  return sameControls({
+    before,
+    after,
+    removed,
+    actedOn: actedOn ? [actedOn.id as number] : [],
+    shown: { before: plain, after: plain },
+    counters: new Set(),
+  });
 }
 
 function shuffled<T>(random: Seeded, items: T[]): T[] {

@@ -10,6 +10,8 @@ export interface Piece {
   kind: "prose" | "heading" | "control" | "rows";
   /** The control that it is, or is in. */
   control?: PageNode;
+  /** The element that it is, or that holds it. */
+  holder: PageNode;
 }
 
 const CHOSEN = /^(checked|mixed|pressed|selected|current|active)$/;
@@ -31,26 +33,32 @@ export function isChosen({ states }: PageNode): boolean {
 export function piecesOf(root: PageNode, edited: Set<string>, without?: Set<PageNode>): Piece[] {
   const pieces: Piece[] = [];
   let hasRows = false;
-  const visit = (node: PageNode, kind: Piece["kind"], around?: PageNode): void => {
+  const visit = (
+    node: PageNode,
+    kind: Piece["kind"],
+    parent: PageNode,
+    around?: PageNode,
+  ): void => {
     if (without?.has(node)) {
-      if (!hasRows) pieces.push({ text: "", state: "", kind: "rows" });
+      if (!hasRows) pieces.push({ text: "", state: "", kind: "rows", holder: parent });
       hasRows = true;
       return;
     }
     const control = node.control ? node : around;
+    const holder = node.id === undefined ? parent : node;
     const text = textIn(node);
     if (node.control) {
       const state = edited.has(editKeyOf(node)) ? "" : `${isChosen(node)} ${node.value ?? ""}`;
-      pieces.push({ text, state, kind: "control", control });
+      pieces.push({ text, state, kind: "control", control, holder });
       // What a field holds is its value.
       if (node.value !== undefined) return;
     } else if (text) {
-      pieces.push({ text, state: isChosen(node) ? "chosen" : "", kind, control });
+      pieces.push({ text, state: isChosen(node) ? "chosen" : "", kind, control, holder });
     }
     for (const child of node.children ?? [])
-      visit(child, node.role === "heading" ? "heading" : kind, control);
+      visit(child, node.role === "heading" ? "heading" : kind, holder, control);
   };
-  visit(root, "prose");
+  visit(root, "prose", root);
   return pieces;
 }
 

@@ -5,6 +5,7 @@ import type { PageNode } from "../../protocol/tree.ts";
 import { onDisconnect } from "../lib/connection.ts";
 import { ancestry } from "../lib/dom.ts";
 import { findElement, handOver, knownIds, takeRemoved } from "../lib/element-ids.ts";
+import { noteAppearance } from "./appearance.ts";
 import { sameControls } from "./same-controls.ts";
 
 const MAX_STEPS = 200;
@@ -12,10 +13,14 @@ const IDENTIFYING = /^(id|name|action|formaction|onclick|data-.*|hx-.*)$/;
 // How a control stands at the moment, and the ids that React makes anew for each mount.
 const PASSING = /^(true|false|on|off|(un)?checked|(in)?active|open|closed|)$|[:«_]r_?\w+[:»_]/;
 
-let last: { root: PageNode; page: string } | undefined;
+const counters = new Set<string>();
+let last: { root: PageNode; url: string; shown: ReturnType<typeof noteAppearance> } | undefined;
 let actedOn: Element[] = [];
 let isActedOnOld = false;
-onDisconnect(() => ([last, actedOn] = [undefined, []]));
+onDisconnect(() => {
+  [last, actedOn] = [undefined, []];
+  counters.clear();
+});
 
 export function noteStepOn(element: Element): void {
   const control = element.closest("label")?.control ?? element;
@@ -26,11 +31,13 @@ export function noteStepOn(element: Element): void {
 /** Call with each tree of the whole document. */
 export function inheritIds(root: PageNode): void {
   const [before, removed] = [last, takeRemoved()];
-  last = { root, page: `${location.href} ${document.title}` };
-  if (before?.page === last.page && removed.size) {
+  last = { root, url: location.href, shown: noteAppearance(root) };
+  if (before?.url === last.url && removed.size) {
     const pairs = sameControls({
       before: before.root,
       after: root,
+      shown: { before: before.shown(removed), after: last.shown(new Map()) },
+      counters,
       removed: new Set(removed.keys()),
       actedOn: knownIds(actedOn.flatMap((element) => ancestry(element).reverse())),
     });
@@ -43,7 +50,10 @@ export function inheritIds(root: PageNode): void {
       inherited.set(newId, oldId);
       if (actedOn.at(-1) === old) actedOn.push(heir);
     }
-    if (inherited.size) rewriteIds(root, inherited);
+    if (inherited.size) {
+      rewriteIds(root, inherited);
+      last.shown = noteAppearance(root);
+    }
   }
   // The page may answer the last step only after this tree.
   [actedOn, isActedOnOld] = [actedOn.slice(-1), true];
