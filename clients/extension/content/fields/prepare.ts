@@ -100,8 +100,13 @@ export function selectForText(id: number, text: string): void {
   watchEcho(field, text);
   // A blank key follows the text. If the page has moved the focus by then, it is for nobody.
   const signal = strayKeys.restart();
+  let hasText = false;
+  for (const type of ["beforeinput", "input", "paste"])
+    addEventListener(type, () => (hasText = true), { capture: true, signal });
   const holdIfStray = (event: KeyboardEvent) => {
     if (event.code || event.key.length === 1 || isFromPerson(event)) return;
+    // A redraw took the field before the text came. The receipt holds this key back, as a miss.
+    if (event.type === "keydown" && !hasText && !field.isConnected) return;
     const [now, focused] = [findField(id), focusedElement()];
     if (!now || !focused || !contains(now, focused)) event.stopImmediatePropagation();
     if (event.type === "keyup") strayKeys.stop();

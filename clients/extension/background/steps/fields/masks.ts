@@ -31,6 +31,8 @@ export interface Entry {
   staysFocused: boolean;
   /** The count of the tab's requests before the text went in. */
   requests: number;
+  /** The field that was left just before, which the page may answer only now. */
+  follows?: Entry;
   /** What the field was seen to put before decimals. */
   mark?: DecimalMark;
 }

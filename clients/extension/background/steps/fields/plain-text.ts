@@ -77,6 +77,7 @@ async function enter(
     if (typeof prepared !== "object") throw new NotPrepared();
     const control = { ...target, field: prepared.field };
     entry = entryFor(batch, control, text, text, prepared.wasFocused, isLast);
+    entry.follows = before;
   });
   const gesture = (input: Input) => {
     const { target: control } = entry as Entry;

@@ -15,6 +15,7 @@ import {
   type Target,
 } from "../../engine/targets/targets.ts";
 import { recordFieldChange } from "../../engine/undo.ts";
+import { ignoring } from "../../lib/errors.ts";
 import { ignoreFrameGone } from "../../tab/frame.ts";
 import { fillBoxes, partsFor, spansBoxes, withoutSeparators } from "./boxes.ts";
 import { editCode } from "./code.ts";
@@ -151,12 +152,33 @@ export async function commitText(
 ): Promise<void> {
   const { target } = entry;
   let [wasLeft, now] = await leaving;
+  if (!wasLeft && now && (await wasDrawnOver(batch, entry, now))) {
+    const again = { ...target, id: now.id, field: now };
+    // Chromium fires `change` as it removes a field, so a further redraw may bring the text back.
+    await again.frame
+      .call("focus", again.id)
+      .then(() => replaceText(batch, again, entry.text))
+      .catch(ignoring("stale_ref", "target_obscured"));
+    batch.markSent();
+    return commitText(batch, { ...entry, target: again, follows: undefined });
+  }
   if (wasLeft) target.frame.lastFilledId = target.id;
   else now = await holdAndLeave(batch, entry, await withoutAdditions(entry, now), false);
   if (now && !entry.staysFocused && checkOf(entry)(now) === "lost" && isUnchanged(entry, now))
     now = await holdAndLeave(batch, entry, now, true);
   else if (now && isMisreadOnLeaving(entry, now)) now = await respellAndLeave(batch, entry, now);
   await expectValue(batch, target, checkOf(entry), now);
+}
+
+/**
+ * The page's late answer to the field before has replaced this one, and the text with it. A page
+ * that took the text instead would have sent it, or emptied the whole form.
+ */
+async function wasDrawnOver(batch: Batch, entry: Entry, now: Field): Promise<boolean> {
+  const { target, follows, requests } = entry;
+  if (!follows || now.id === target.id || now.value !== target.field.value) return false;
+  const earlier = await fieldNow(follows.target);
+  return earlier?.value === follows.text && batch.tab.traffic.requests === requests;
 }
 
 async function withoutAdditions({ target, text }: Entry, now: Field | undefined) {
