@@ -140,6 +140,21 @@ def test_a_plain_button_that_marks_a_field_was_refused(tabs, site, name):
     tab.act({"action": "click", "text": "Locate"}, {"action": "click", "text": "Clear"})
 
 
+@pytest.mark.parametrize("background", [False, True])
+def test_a_script_that_only_asks_for_validity_refuses_nothing(tabs, site, background):
+    page = """<form id=f><input aria-label=Zip required><select id=s multiple></select><p id=out>
+        <button type=button onclick="s.required = true; s.checkValidity(); s.required = false;
+          s.className = 'x'; out.append('1')">Move</button>
+        <button type=button onclick="out.append(f.checkValidity())">Count</button>
+        <button type=button onclick="f.reportValidity()">Report</button>
+        <button type=button onclick="f.requestSubmit()">Send</button>
+        <button type=button onclick="f.checkValidity() || f.classList.add('x')">Style</button>"""
+    tab = tabs.open(site.page(page), background=background)
+    tab.act({"action": "click", "text": "Move"}, {"action": "click", "text": "Count"})
+    for name in ["Report", "Report", "Send", "Style"]:
+        assert "Zip" in refusal(tab, "form_invalid", {"action": "click", "text": name})
+
+
 @pytest.mark.parametrize(("status", "code"), [(422, "form_invalid"), (500, None), (200, None)])
 def test_the_servers_status_can_turn_a_form_down(tabs, site, status, code):
     site.route("/join", Reply(status=status))
