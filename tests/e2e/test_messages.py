@@ -192,3 +192,43 @@ def test_a_sentence_far_down_a_new_page_is_no_answer(tabs, site):
     )
     site.route("/save", Reply(f"<h1>Issue</h1>{facts}<textarea></textarea>"))
     assert messages(tabs.open(site.page(FORM)).act(click("Go"))) == []
+
+
+def test_a_dialog_in_a_page_that_is_drawn_anew_is_no_message(tabs, site):
+    tab = tabs.open(
+        site.page(f"""<div id=app></div><script>
+        const box = (note) => `<div style="position:fixed;inset:0;background:#0008">
+            <div style=background:#fff>${{note}}<h2>Aussehen</h2><p>Standard</p><a href=#>Dunkel</a>
+            <button onclick="draw(box('<p>{NO}</p>'))">Sichern</button></div></div>`;
+        const draw = (dialog) => app.innerHTML = `<button onclick="draw(box(''))">Optionen</button>
+            <p><a href=#>${{dialog ? "Hell" : "Dunkel"}}</a></p>${{dialog}}`;
+        draw("")</script>""")
+    )
+    assert messages(tab.act(click("Optionen"))) == []
+    assert messages(tab.act(click("Sichern"))) == [NO]
+
+
+@pytest.mark.parametrize("box", ["nav", "div"])
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (
+            "<h1>Remove</h1><p>Also:<h2>Parts</h2><ul><li>Lid<li>Box</ul><button>Yes</button>",
+            [],
+        ),
+        ("<h1>Thanks</h1><p>We have it.", ["Thanks We have it."]),
+        (
+            f"<h1>Lots</h1><p>Lot saved. 09:30:12 <a href=/l>Show log</a></p>{OPTIONS}",
+            ["Lot saved. 09:30:12 Show log"],
+        ),
+    ],
+    ids=["view", "notice", "stamped"],
+)
+def test_of_the_page_after_a_form_only_the_answer_is_a_message(tabs, site, box, content, expected):
+    def page(place, main):
+        trail = f"<{box}><a href=/>Home</a> / <a href=/s>Shop</a> / {place}</{box}>"
+        return f"{trail}<p>{MENU}</p><main>{main}</main>"
+
+    site.route("/save", Reply(page("Next", content)))
+    tab = tabs.open(site.page(page("Edit", f"<h1>Edit</h1>{FORM}")))
+    assert messages(tab.act(click("Go"))) == expected

@@ -3,15 +3,17 @@
 // prose in a page that has otherwise stayed as it was.
 
 import { HIDDEN } from "../../protocol/hidden-text.ts";
-import { closest, isField, isInside, type TreeNode } from "./nodes.ts";
+import { closest, findAll, isField, isInside, type TreeNode } from "./nodes.ts";
 import {
   allTextOf,
   firstPassagesOf,
+  isTrail,
   type Part,
   type Passage,
   partsOf,
   passagesOf,
   sameParts,
+  wordsBeforeLinks,
 } from "./passages.ts";
 
 const MAX_LENGTH = 600;
@@ -23,7 +25,11 @@ const MAX_PIECES = 6;
 const MAX_CHANGED = 24;
 const OPENING_PASSAGES = 4;
 const LONG_LIST = 4;
-const HOLDS_CONTENT = /^(menu|menubar|listbox|tooltip|tree|tablist)$/;
+const HOLDS_CONTENT =
+  /^(menu|menubar|listbox|tooltip|tree|tablist|columnheader)$/;
+// A heading and a text.
+const NOTICE_PASSAGES = 2;
+const TIME_STAMP = /\s\d\d?(:\d\d)+$/;
 
 /** A part of the tree, and the passages in it. */
 interface Piece {
@@ -43,7 +49,11 @@ export interface Comparison {
   told: string[];
 }
 
-export function newMessages(before: TreeNode, after: TreeNode, how: Comparison): string[] {
+export function newMessages(
+  before: TreeNode,
+  after: TreeNode,
+  how: Comparison,
+): string[] {
   const { hasSent } = how;
   const { moved, fresh, redrawn, gone } = compare(before, after);
   // A message often comes with new rows in a list.
@@ -51,39 +61,67 @@ export function newMessages(before: TreeNode, after: TreeNode, how: Comparison):
     passages.filter(({ node }) => !closest(node, isRow)).length > MAX_CHANGED;
   const isMuchChanged = isMany([...fresh]) || isMany(gone);
   if (hasSent && !isMuchChanged)
-    for (const passage of redrawn) if (wasTold(passage, how.told)) fresh.add(passage);
+    for (const passage of redrawn)
+      if (wasTold(passage, how.told)) fresh.add(passage);
   if (!fresh.size) return [];
+  // A dialog that has opened is all new, though the page had some of its words elsewhere.
+  for (const passage of inOpenedDialogs(before, redrawn)) fresh.add(passage);
   const pieces = piecesOf(after, fresh);
 
-  const isShort = (piece: Piece) => isShortProse(piece, hasSent, gone.length > 0);
-  const short = pieces.filter((piece) => isShort(piece) && !isEntryOfList(piece));
+  const hasLeftView = gone.some(startsView);
+  // More than a notice in place of the form is the next view, and not the form's answer.
+  const isNextView = ({ node, passages }: Piece) =>
+    hasLeftView &&
+    !isAlert(node) &&
+    passages.filter(({ isControl }) => !isControl).length > NOTICE_PASSAGES;
+  const isShort = (piece: Piece) =>
+    isShortProse(piece, hasSent && !isNextView(piece), gone.length > 0);
+  const short = pieces.filter(
+    (piece) => isShort(piece) && !isEntryOfList(piece) && !isWayfinding(piece),
+  );
   const large = pieces.filter((piece) => !isShort(piece));
-  const startsView = ({ node }: Passage) => node.role === "heading" || isField(node);
   const isNewView =
     isMuchChanged ||
     short.length > MAX_PIECES ||
-    large.some(({ node, passages }) => !isInLayer(node) && passages.some(startsView));
+    large.some(
+      ({ node, passages }) => !isInLayer(node) && passages.some(startsView),
+    );
   // The answer to a form stands ahead of the page's own text.
   const opening = new Set(
-    moved.filter((each) => fresh.has(each) && !each.isControl).slice(0, OPENING_PASSAGES),
+    moved
+      .filter((each) => fresh.has(each) && !each.isControl)
+      .slice(0, OPENING_PASSAGES),
   );
   const standsOut = (piece: Piece) =>
     isAlert(piece.node) ||
-    (piece.isByField && (before.document.key === after.document.key || !large.length)) ||
-    (hasSent && isSentence(proseIn(piece)) && piece.passages.some((each) => opening.has(each)));
-  const texts = short.filter((piece) => !isNewView || standsOut(piece)).map(proseIn);
-  const rest = hasSent ? large.flatMap(({ passages }) => passages).filter(mayBeAnswer) : [];
+    (piece.isByField &&
+      (before.document.key === after.document.key || !large.length)) ||
+    (hasSent &&
+      (isSentence(proseIn(piece)) ||
+        piece.passages.slice(-1).some(endsSentence)) &&
+      piece.passages.some((each) => opening.has(each)));
+  const texts = short
+    .filter((piece) => !isNewView || standsOut(piece))
+    .map(proseIn);
+  const rest = hasSent
+    ? large.flatMap(({ passages }) => passages).filter(mayBeAnswer)
+    : [];
   const alerts = rest.filter(({ node }) => isAlert(node)).slice(0, MAX_PIECES);
-  const sentence = rest.find((each) => opening.has(each) && isSentence(each.text));
-  const answers = alerts.length || texts.length || !sentence ? alerts : [sentence];
+  const sentence = rest.find((each) => opening.has(each) && endsSentence(each));
+  const answers =
+    alerts.length || texts.length || !sentence ? alerts : [sentence];
   const all = new Set([...texts, ...answers.map(({ text }) => text)]);
   return [...all].filter((text) => saysSomething(text, how.given));
 }
 
 /** Whether it has words of its own. */
 export function saysSomething(text: string, given: string[]): boolean {
-  const without = (left: string, value: string) => left.replace(value.toLowerCase(), "");
-  return /\p{L}/u.test(given.reduce(without, text.toLowerCase())) && !text.includes(HIDDEN);
+  const without = (left: string, value: string) =>
+    left.replace(value.toLowerCase(), "");
+  return (
+    /\p{L}/u.test(given.reduce(without, text.toLowerCase())) &&
+    !text.includes(HIDDEN)
+  );
 }
 
 /** Whether any text or control has come or gone. A number that changes may be a clock. */
@@ -113,23 +151,51 @@ export function withoutSpace(text: string): string {
 /** A passage that only counts, or that was built anew with the same words, is `redrawn`. */
 function compare(before: TreeNode, after: TreeNode) {
   const isSameDocument = before.document.key === after.document.key;
-  const identity = ({ node, text }: Passage) => `${node.id} ${node.control ? "" : text}`;
-  const wording = ({ text, isControl }: Passage) => `${isControl} ${gistOf(text)}`;
+  const identity = ({ node, text }: Passage) =>
+    `${node.id} ${node.control ? "" : text}`;
+  const wording = ({ text, isControl }: Passage) =>
+    `${isControl} ${gistOf(text)}`;
   const same = isSameDocument ? sameParts(before, after) : new Set<TreeNode>();
   const earlier = Map.groupBy(passagesOf(before, same), identity);
   const moved = passagesOf(after, same).filter(
     (each) => !isSameDocument || !earlier.get(identity(each))?.pop(),
   );
   const gone = Map.groupBy([...earlier.values()].flat(), wording);
-  const fresh = new Set(moved.filter((passage) => !gone.get(wording(passage))?.pop()));
+  const fresh = new Set(
+    moved.filter((passage) => !gone.get(wording(passage))?.pop()),
+  );
   const redrawn = moved.filter((passage) => !fresh.has(passage));
   return { moved, fresh, redrawn, gone: [...gone.values()].flat() };
+}
+
+/** A dialog that was only drawn again has most of the passages of one that was there. */
+function inOpenedDialogs(before: TreeNode, passages: Passage[]): Passage[] {
+  const groups = Map.groupBy(passages, ({ node }) => closest(node, isDialog));
+  groups.delete(undefined);
+  if (!groups.size) return [];
+  const gistsIn = (dialog: TreeNode) =>
+    passagesOf(dialog, new Set()).map(({ text }) => gistOf(text));
+  const earlier = findAll(before, isDialog);
+  return [...groups].flatMap(([dialog, inside]) => {
+    const now = new Set(dialog && gistsIn(dialog));
+    const isSame = (old: TreeNode) => {
+      const gists = gistsIn(old);
+      return (
+        old.id === dialog?.id ||
+        gists.filter((gist) => now.has(gist)).length > gists.length / 2
+      );
+    };
+    return earlier.some(isSame) ? [] : inside;
+  });
 }
 
 function wasTold({ text, isControl }: Passage, told: string[]): boolean {
   const gist = gistOf(text);
   return (
-    !isControl && told.some((each) => (isSentence(text) ? each.includes(gist) : each === gist))
+    !isControl &&
+    told.some((each) =>
+      isSentence(text) ? each.includes(gist) : each === gist,
+    )
   );
 }
 
@@ -142,12 +208,19 @@ function piecesOf(root: TreeNode, fresh: Set<Passage>): Piece[] {
   const isEmpty = (part: Part) => !firstPassagesOf(part, 1).length;
   /** Gives the part as one piece if all of it is new, and otherwise adds the pieces in it. */
   const split = (part: Part): Piece | undefined => {
-    if ("text" in part) return fresh.has(part) ? { node: part.node, passages: [part] } : undefined;
+    if ("text" in part)
+      return fresh.has(part)
+        ? { node: part.node, passages: [part] }
+        : undefined;
     if (!holders.has(part)) return undefined;
     const parts = partsOf(part);
     const inner = parts.map(split);
     if (parts.every((each, index) => inner[index] || isEmpty(each)))
-      return { node: part, passages: inner.flatMap((at) => at?.passages ?? []), isWhole: true };
+      return {
+        node: part,
+        passages: inner.flatMap((at) => at?.passages ?? []),
+        isWhole: true,
+      };
     for (const [index, piece] of inner.entries()) {
       if (!piece?.passages.length) continue;
       let before = index - 1;
@@ -162,30 +235,43 @@ function piecesOf(root: TreeNode, fresh: Set<Passage>): Piece[] {
 
 function hasField(part: Part | undefined): boolean {
   const passages = part ? firstPassagesOf(part, MAX_PASSAGES + 1) : [];
-  return passages.length <= MAX_PASSAGES && passages.some(({ node }) => isField(node));
+  return (
+    passages.length <= MAX_PASSAGES &&
+    passages.some(({ node }) => isField(node))
+  );
 }
 
 function proseIn({ passages }: Piece): string {
   const isButton = ({ node }: Passage) => node.control && node.role !== "link";
-  return passages.flatMap((passage) => (isButton(passage) ? [] : passage.text)).join(" ");
+  return passages
+    .flatMap((passage) => (isButton(passage) ? [] : passage.text))
+    .join(" ");
 }
 
 /** `replaces`: something else has left the page. */
-function isShortProse(piece: Piece, hasSent: boolean, replaces: boolean): boolean {
+function isShortProse(
+  piece: Piece,
+  hasSent: boolean,
+  replaces: boolean,
+): boolean {
   const { passages } = piece;
-  if (passages.length > MAX_PASSAGES || proseIn(piece).length > MAX_LENGTH) return false;
-  const isContent = (node: TreeNode) => isField(node) || HOLDS_CONTENT.test(node.role);
+  if (passages.length > MAX_PASSAGES || proseIn(piece).length > MAX_LENGTH)
+    return false;
+  const isContent = (node: TreeNode) =>
+    isField(node) || HOLDS_CONTENT.test(node.role);
   // These begin a new view or ask a question, unless they answer what was sent.
   const opensView = (node: TreeNode) =>
     node.role === "heading"
       ? replaces
-      : (node.layer === "modal" || /^(tabpanel|dialog|alertdialog)$/.test(node.role)) &&
+      : (isDialog(node) || node.role === "tabpanel") &&
         piece.isWhole &&
         isInside(node, piece.node);
-  const isRuledOut = (node: TreeNode) => isContent(node) || (!hasSent && opensView(node));
+  const isRuledOut = (node: TreeNode) =>
+    isContent(node) || (!hasSent && opensView(node));
   return (
     passages.some(({ isControl }) => !isControl) &&
-    passages.filter(({ node }) => node.control && node.role !== "link").length <= MAX_BUTTONS &&
+    passages.filter(({ node }) => node.control && node.role !== "link")
+      .length <= MAX_BUTTONS &&
     !passages.some(({ node }) => closest(node, isRuledOut))
   );
 }
@@ -197,15 +283,48 @@ function isEntryOfList(piece: Piece): boolean {
   const row = closest(piece.node, isRow);
   if (row?.role === "row") return !isRemark;
   const item = row ?? closest(piece.node, (at) => at.item);
-  const isInLongList = (item?.parent?.children?.filter((at) => at.item).length ?? 0) >= LONG_LIST;
+  const isInLongList =
+    (item?.parent?.children?.filter((at) => at.item).length ?? 0) >= LONG_LIST;
   if (row) return row === piece.node || (isInLongList && !isRemark);
   return item === piece.node && isInLongList && !isSentence(proseIn(piece));
 }
 
+/** It only says where the page is in its site. */
+function isWayfinding({ node, passages, isByField }: Piece): boolean {
+  if (isByField || isAlert(node)) return false;
+  const isInMenu = (each: Passage) =>
+    closest(each.node, ({ role }) => role === "navigation") &&
+    !endsSentence(each);
+  return passages.every(
+    (each) => each.isControl || isTrail(each) || isInMenu(each),
+  );
+}
+
+function startsView({ node }: Passage): boolean {
+  return node.role === "heading" || isField(node);
+}
+
+function isDialog({ layer, role }: TreeNode): boolean {
+  return layer === "modal" || /dialog$/.test(role);
+}
+
+/** The time and links may follow, as in "Saved. 09:30 Undo". */
+function endsSentence(passage: Passage): boolean {
+  return (
+    isSentence(passage.text) ||
+    isSentence(wordsBeforeLinks(passage).replace(TIME_STAMP, ""))
+  );
+}
+
 function mayBeAnswer({ node, text, isControl }: Passage): boolean {
   const isAside = ({ role }: TreeNode) =>
-    HOLDS_CONTENT.test(role) || /^(navigation|contentinfo|complementary|row|article)$/.test(role);
-  return !isControl && text.length <= MAX_LENGTH && (isAlert(node) || !closest(node, isAside));
+    HOLDS_CONTENT.test(role) ||
+    /^(navigation|contentinfo|complementary|row|article)$/.test(role);
+  return (
+    !isControl &&
+    text.length <= MAX_LENGTH &&
+    (isAlert(node) || !closest(node, isAside))
+  );
 }
 
 function isRow({ role }: TreeNode): boolean {
