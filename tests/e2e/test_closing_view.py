@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.views import ref_of, without_refs
 
-UNCHANGED = "Header and menus unchanged."
+OMITTED = "Repeated header and menu items omitted."
 WORDS = {
     "en": ["Start", "Orders", "Parcels", "Billing", "People", "Reports", "Imports", "Account"],
     "ja": ["ホーム", "注文", "荷物", "請求", "担当者", "報告", "取込", "口座"],
@@ -59,10 +59,10 @@ def test_the_next_page_of_a_site_leaves_out_the_menus(tabs, site, has_landmarks,
     assert all(name in first for name in names)
     assert first.index("Order 0 for") < first.index("Order 3 for") < first.index(names[0])
     assert "link New order" in first
-    assert UNCHANGED not in first
+    assert OMITTED not in first
 
     second = tab.act(go(site.page(layout(FORM, has_landmarks, names))))["delta"]
-    assert {"textbox Recipient", "textbox Note", "button Dispatch", UNCHANGED} <= set(
+    assert {"textbox Recipient", "textbox Note", "button Dispatch", OMITTED} <= set(
         without_refs(second)
     )
     assert not [name for name in [*names, "Lookup", "Sign out", "Terms"] if name in second]
@@ -79,7 +79,7 @@ def test_a_change_of_route_is_a_new_page(tabs, site, redraws):
     tab.evaluate(f"void (next.onclick = () => ({route}))")
     tab.ok("observe")
     delta = tab.act(click("Compose"))["delta"]
-    assert {"h2 Send a parcel", "button Dispatch", UNCHANGED} <= set(without_refs(delta))
+    assert {"h2 Send a parcel", "button Dispatch", OMITTED} <= set(without_refs(delta))
     assert "Billing" not in delta
 
 
@@ -123,7 +123,7 @@ def test_another_site_with_the_same_menu_shows_it(tabs, site):
     tab.ok("observe")
     delta = tab.act(go(site.page(layout(FORM, True), origin=site.other_origin)))["delta"]
     assert "Billing" in delta
-    assert UNCHANGED not in delta
+    assert OMITTED not in delta
 
 
 def test_a_value_that_the_last_record_had_too_is_shown(tabs, site):
@@ -242,7 +242,7 @@ def test_the_page_after_a_form_starts_with_its_answer(tabs, site):
     tab = tabs.open(site.page(layout(form, False)))
     tab.ok("observe")
     lines = tab.act(click("Garder"))["delta"].splitlines()
-    assert (lines[1], lines[-1]) == ("> Rien ne fut gardé.", UNCHANGED)
+    assert (lines[1], lines[-1]) == ("> Rien ne fut gardé.", OMITTED)
 
 
 def test_a_toast_that_takes_clicks_is_told_once(tabs, site):
@@ -292,3 +292,72 @@ def test_a_query_that_finds_nothing_leaves_the_delta(tabs, site):
     delta = tab.ok("act", steps=[click("Lock")], query="zebra")["delta"]
     assert delta.startswith("Nothing matches")
     assert "button Lock [disabled]" in delta
+
+
+def test_a_query_leaves_out_no_modal_and_loses_no_change(tabs, site):
+    tab = tabs.open(
+        site.page("""<p id=sum>Balance 100</p><button>Export</button>
+        <button onclick="sum.textContent = 'Balance 40'; d.showModal()">Pay</button>
+        <dialog id=d><h2>Confirm</h2><p>Really pay 60?</p><button>Yes</button></dialog>""")
+    )
+    tab.ok("observe")
+    found = without_refs(tab.ok("act", steps=[click("Pay")], query="Export")["delta"])
+    assert found[:3] == ["dialog [modal]", "h2 Confirm", "> Really pay 60?"]
+    assert found[4:] == ["Behind the modal:", "button Export", "Other changes: observe mode delta."]
+    assert tab.ok("observe", mode="delta")["view"] == "changed:\n> Balance 40"
+
+
+@pytest.mark.parametrize("has_landmarks", [True, False])
+def test_what_has_changed_in_the_header_is_shown(tabs, site, has_landmarks):
+    def page(header, title):
+        html = layout(f"<h1>{title}</h1>{FILLER}", has_landmarks)
+        return site.page(html.replace("<b>Depot</b>", header))
+
+    tab = tabs.open(page("<a href=/>Depot</a> Konto: Bob <button>Korb (3)</button>", "Eins"))
+    tab.ok("observe")
+    header = "<a href=/>Depot</a> Konto: Zoe <button>Korb (4)</button><p>Zahlung fehlgeschlagen</p>"
+    delta = tab.act(go(page(header, "Zwei")))["delta"]
+    assert [text for text in ["Zoe", "Korb (4)", "fehlgeschlagen"] if text not in delta] == []
+    assert "Billing" not in delta
+
+
+def test_a_text_is_shown_from_its_start(tabs, site):
+    text = "".join(f"<p>Absatz {n} {'lang ' * (12 if n < 10 else 18)}" for n in range(40))
+    tab = tabs.open(site.page(layout("<h1>Eins</h1>", True)))
+    tab.ok("observe")
+    delta = tab.act(go(site.page(layout(f"<h1>Zwei</h1>{text}", True))))["delta"]
+    numbers = [int(n) for n in re.findall(r"Absatz (\d+)", delta)]
+    assert numbers == list(range(max(len(numbers), 3)))
+
+
+def test_short_content_is_whole_after_signing_in(tabs, site):
+    names = ["Groups", "Users", "Depots", "Routes", "Vans"]
+    rows = "".join(
+        f"<tr><th><a href=/{n}>{n}</a><td><a href=/{n}/a>Add</a><td><a href=/{n}/c>Change</a>"
+        for n in names
+    )
+    recent = "".join(f"<li><a href=/r{n}>Lot {n}</a><div>Parcel</div>" for n in range(6))
+    home = site.page(layout(f"<h1>Home</h1><table>{rows}</table><ul>{recent}</ul>", True))
+    tab = tabs.open(site.page(f"<form action={home}><input aria-label=User><button>Enter</button>"))
+    delta = tab.act({"action": "fill", "label": "User", "value": "ann"}, click("Enter"))["delta"]
+    assert {f"link {name}" for name in names} <= set(without_refs(delta))
+    assert "Lot 5" in delta
+    assert "Sign out" in delta
+    assert OMITTED not in delta
+
+
+def test_a_list_comes_with_its_search_its_action_and_its_pictures(tabs, site):
+    picture = "<svg role=img aria-label={} width=13 height=13><circle r=6 cx=6 cy=6 /></svg>"
+    rows = "".join(
+        f"<tr><td><input type=checkbox><td>Van {n}<td>{picture.format(n > 0)}" for n in range(50)
+    )
+    content = f"""<h1>Vans</h1><form role=search><input aria-label=Find></form>
+        <form><select aria-label=Action><option>Sell</select><button>Go</button><table>
+        <thead><tr><td><input type=checkbox> All<th>Name<th>Ready</thead>{rows}</table></form>"""
+    tab = tabs.open(site.page("<p>Start"))
+    delta = tab.act(go(site.page(layout(content, True))))["delta"]
+    wanted = ["textbox Find", "combobox Action", "button Go", "[50 rows]", "Van 0 | [False]"]
+    assert [text for text in wanted if text not in delta] == []
+    read = tab.act({"action": "read", "all": True})["reads"][0]
+    assert read.startswith("50 rows")
+    assert "Van 1,[True]" in read

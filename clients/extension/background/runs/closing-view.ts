@@ -5,14 +5,22 @@ import { linesReadIn } from "../steps/read.ts";
 import type { Snapshot } from "../tab/snapshot.ts";
 import {
   deltaView,
+  isMessageIn,
   isNewPage,
   isToastIn,
   type Look,
   newPageHeading,
   newPageView,
 } from "../view/changes.ts";
-import { lastSeenLines, openedLayers, rememberSeenLines } from "../view/delta.ts";
-import { type Entry, type Line, linesOf } from "../view/lines.ts";
+import {
+  lastSeenLines,
+  openedLayers,
+  rememberSeen,
+  rememberSeenLines,
+  type SeenLines,
+  withShown,
+} from "../view/delta.ts";
+import { type Entry, isWithin, type Line, linesOf } from "../view/lines.ts";
 import { closest } from "../view/nodes.ts";
 import { popupMenusIn } from "../view/outline/menus.ts";
 import { hasModal } from "../view/outline/ranks.ts";
@@ -23,10 +31,13 @@ import { rememberShown, seenSite } from "../view/seen-site.ts";
 const NEW_PAGE_TOKENS = 240;
 // After a form, a message or a read, the agent mostly has what it came for.
 const ANSWERED_TOKENS = 180;
+const OTHER_CHANGES = "Other changes: observe mode delta.";
 
 export class ClosingView {
   private readonly look: Look;
   private readonly isNew: boolean;
+  /** Set if a query's matches take the place of the changes: the lines told in other ways. */
+  private told: Line[] | undefined;
 
   constructor(
     private readonly batch: Batch,
@@ -35,7 +46,10 @@ export class ClosingView {
   ) {
     const { agent, tab } = batch;
     const lines = linesOf(root);
-    const [before, site] = [lastSeenLines(agent, tab.id), seenSite(agent, tab.id, url)];
+    const [before, site] = [
+      lastSeenLines(agent, tab.id),
+      seenSite(agent, tab.id, url),
+    ];
     this.look = { root, url, title, lines, before, site };
     this.isNew = isNewPage(this.look);
     rememberSeenLines(agent, root, lines);
@@ -45,7 +59,8 @@ export class ClosingView {
   get isLong(): boolean {
     const { before, lines } = this.look;
     if (this.query) return true;
-    if (!before || this.isNew) return hasModal(lines) || popupMenusIn(lines).length > 0;
+    if (!before || this.isNew)
+      return hasModal(lines) || popupMenusIn(lines).length > 0;
     const isNewChoice = ({ node, key, body }: Line) =>
       /^(option|menuitem)/.test(node.role) && before.bodies.get(key) !== body;
     return lines.some(isNewChoice) || openedLayers(before, lines).size > 0;
@@ -56,23 +71,32 @@ export class ClosingView {
     const { batch, look, query } = this;
     const heading = this.isNew ? [newPageHeading(look)] : [];
     const found = query ? search(look.lines, query, false) : undefined;
-    if (found && !isNoMatch(found)) {
-      const modals = look.lines.filter(({ node }) => node.layer === "modal");
-      const isFound = (line: Line) =>
-        found.entries.some((entry) => typeof entry !== "string" && entry.key === line.key);
-      return after([...heading, ...modals.filter((line) => !isFound(line))], found);
-    }
     const wasRead = this.readFinder(reads);
     const isSaid = (line: Line) => isToastIn(effects, line) || wasRead(line);
+    if (found && !isNoMatch(found)) {
+      this.told = look.lines.filter(
+        (line) =>
+          isSaid(line) ||
+          isMessageIn(effects, line) ||
+          batch.asGiven.has(line.key),
+      );
+      return after(heading, this.withOtherChanges(this.withModal(found)));
+    }
     const hasRead = reads.length > 0;
-    const hasEntered = batch.steps.some(({ action }) => action === "fill" || action === "type");
-    const isAnswered = hasRead || hasEntered || "messages" in effects;
-    const usual = isAnswered ? ANSWERED_TOKENS : NEW_PAGE_TOKENS;
+    const hasEntered = batch.steps.some(
+      ({ action }) => action === "fill" || action === "type",
+    );
+    const isAnswered = hasRead || "messages" in effects;
+    const usual = isAnswered || hasEntered ? ANSWERED_TOKENS : NEW_PAGE_TOKENS;
     const budget = fills && !hasRead ? room : Math.min(room, usual);
     const most = isAnswered && !this.isLong ? budget : room;
     const { asGiven, scrolled } = batch;
     const view = heading[0]
-      ? newPageView(look, heading[0], [budget, most], { effects, hasRead, isSaid })
+      ? newPageView(look, heading[0], [budget, most], {
+          effects,
+          hasRead,
+          isSaid,
+        })
       : deltaView(look, { asGiven, scrolled, isSaid });
     return after(found?.entries ?? [], view);
   }
@@ -81,28 +105,95 @@ export class ClosingView {
   markShown(entries: Entry[]): void {
     const { agent, tab } = this.batch;
     const read = linesReadIn(this.batch);
-    const { lines } = this.look;
+    const { root, lines } = this.look;
+    const seen = this.seenAfterQuery(entries);
+    if (seen) rememberSeen(agent, root, seen);
     rememberShown(agent, tab.id, this.look, [
       ...entries,
       ...(read.size ? lines.filter(({ key }) => read.has(key)) : []),
     ]);
   }
 
+  /** A modal that has opened is whole, and what it covers is told apart from it. */
+  private withModal(found: View): View {
+    const { before, lines } = this.look;
+    const inModal = (entry: Entry) =>
+      typeof entry !== "string" &&
+      isWithin(entry, ({ layer }) => layer === "modal");
+    const modal = lines.filter(inModal);
+    if (!modal.length) return found;
+    const opened =
+      before && !this.isNew ? openedLayers(before, lines) : new Set(modal);
+    const first = found.entries.slice(0, found.firstPage);
+    const lead = modal.filter(
+      (line) => opened.has(line) || line.node.layer === "modal",
+    );
+    const keys = new Set(lead.map(({ key }) => key));
+    const isOther = (entry: Entry) =>
+      typeof entry === "string" || !keys.has(entry.key);
+    const behind: Entry[] = first.filter(
+      (entry) => typeof entry !== "string" && !inModal(entry),
+    );
+    const page = [
+      ...lead,
+      ...first.filter((entry) => isOther(entry) && !behind.includes(entry)),
+      ...(behind.length ? ["Behind the modal:", ...behind] : []),
+    ];
+    const rest = found.entries.slice(first.length).filter(isOther);
+    return { entries: [...page, ...rest], firstPage: page.length };
+  }
+
+  private withOtherChanges(view: View): View {
+    const { entries, firstPage = entries.length } = view;
+    const before = this.seenAfterQuery(entries.slice(0, firstPage));
+    if (!before || !deltaView({ ...this.look, before }, {}).entries.length)
+      return view;
+    return {
+      entries: entries.toSpliced(firstPage, 0, OTHER_CHANGES),
+      firstPage: firstPage + 1,
+    };
+  }
+
+  /** The heading of a new page says that all of it is new. */
+  private seenAfterQuery(shown: Entry[]): SeenLines | undefined {
+    const { before, root, lines } = this.look;
+    if (!this.told || !before || this.isNew) return undefined;
+    const keys = new Set(
+      [...this.told, ...shown].map(
+        (entry) => typeof entry !== "string" && entry.key,
+      ),
+    );
+    return withShown(
+      before,
+      root,
+      lines,
+      lines.filter(({ key }) => keys.has(key)),
+    );
+  }
+
   private readFinder(reads: string[]): (line: Line) => boolean {
     const { steps, lastSentIndex = 0, index } = this.batch;
     const read = linesReadIn(this.batch);
     const hasReadRows =
-      reads.length > 0 && steps.slice(lastSentIndex, index + 1).some(({ all }) => all);
+      reads.length > 0 &&
+      steps.slice(lastSentIndex, index + 1).some(({ all }) => all);
     // A change must not hide behind the cursor of a read that was cut short.
-    const isCut = !this.isNew && reads.some((text) => /\(cut[^\n]*\)$/.test(text));
+    const isCut =
+      !this.isNew && reads.some((text) => /\(cut[^\n]*\)$/.test(text));
     const isInText = ({ kind, node, body }: Line) =>
-      reads.some((text) => text.includes(kind === "control" ? (node.name ?? body) : body));
+      reads.some((text) =>
+        text.includes(kind === "control" ? (node.name ?? body) : body),
+      );
     return (line) =>
       (read.get(line.key) === line.body && (!isCut || isInText(line))) ||
-      (hasReadRows && !!closest(line.node, ({ item, role }) => item || role === "table"));
+      (hasReadRows &&
+        !!closest(line.node, ({ item, role }) => item || role === "table"));
   }
 }
 
 function after(lead: View["entries"], { entries, firstPage }: View): View {
-  return { entries: [...lead, ...entries], firstPage: firstPage && firstPage + lead.length };
+  return {
+    entries: [...lead, ...entries],
+    firstPage: firstPage && firstPage + lead.length,
+  };
 }
