@@ -361,3 +361,9 @@ def test_a_list_comes_with_its_search_its_action_and_its_pictures(tabs, site):
     read = tab.act({"action": "read", "all": True})["reads"][0]
     assert read.startswith("50 rows")
     assert "Van 1,[True]" in read
+
+
+def test_a_role_in_a_query_finds_an_invisible_input(tabs, site):
+    tab = tabs.open(site.page("<input type=range aria-label=Least style=opacity:0><input>"))
+    for query in ["slider", "field"]:
+        assert "slider Least" in tab.ok("observe", query=query)["view"]

@@ -42,7 +42,10 @@ export function search(lines: Line[], query: string, controlsOnly: boolean): Vie
 
 /** The lines of the role that a word names. Fields come with the buttons of the main form. */
 function namedByRole(lines: Line[], word: string): Line[] {
-  const found = withRole(lines, word).filter(({ kind, node }) => kind !== "text" && !node.unseen);
+  // A styled slider or checkbox is an invisible input, so those only come last.
+  const found = withRole(lines, word)
+    .filter(({ kind, node }) => kind === "control" || (kind !== "text" && !node.unseen))
+    .sort((one, other) => Number(!!one.node.unseen) - Number(!!other.node.unseen));
   if (!found.some(({ node }) => isField(node))) return found;
   return found.toSpliced(MAX_OF_ROLE - MAX_BUTTONS, 0, ...contentOf(lines).buttons);
 }
