@@ -46,10 +46,7 @@ export class ClosingView {
   ) {
     const { agent, tab } = batch;
     const lines = linesOf(root);
-    const [before, site] = [
-      lastSeenLines(agent, tab.id),
-      seenSite(agent, tab.id, url),
-    ];
+    const [before, site] = [lastSeenLines(agent, tab.id), seenSite(agent, tab.id, url)];
     this.look = { root, url, title, lines, before, site };
     this.isNew = isNewPage(this.look);
     rememberSeenLines(agent, root, lines);
@@ -59,8 +56,7 @@ export class ClosingView {
   get isLong(): boolean {
     const { before, lines } = this.look;
     if (this.query) return true;
-    if (!before || this.isNew)
-      return hasModal(lines) || popupMenusIn(lines).length > 0;
+    if (!before || this.isNew) return hasModal(lines) || popupMenusIn(lines).length > 0;
     const isNewChoice = ({ node, key, body }: Line) =>
       /^(option|menuitem)/.test(node.role) && before.bodies.get(key) !== body;
     return lines.some(isNewChoice) || openedLayers(before, lines).size > 0;
@@ -75,28 +71,19 @@ export class ClosingView {
     const isSaid = (line: Line) => isToastIn(effects, line) || wasRead(line);
     if (found && !isNoMatch(found)) {
       this.told = look.lines.filter(
-        (line) =>
-          isSaid(line) ||
-          isMessageIn(effects, line) ||
-          batch.asGiven.has(line.key),
+        (line) => isSaid(line) || isMessageIn(effects, line) || batch.asGiven.has(line.key),
       );
       return after(heading, this.withOtherChanges(this.withModal(found)));
     }
     const hasRead = reads.length > 0;
-    const hasEntered = batch.steps.some(
-      ({ action }) => action === "fill" || action === "type",
-    );
+    const hasEntered = batch.steps.some(({ action }) => action === "fill" || action === "type");
     const isAnswered = hasRead || "messages" in effects;
     const usual = isAnswered || hasEntered ? ANSWERED_TOKENS : NEW_PAGE_TOKENS;
     const budget = fills && !hasRead ? room : Math.min(room, usual);
     const most = isAnswered && !this.isLong ? budget : room;
     const { asGiven, scrolled } = batch;
     const view = heading[0]
-      ? newPageView(look, heading[0], [budget, most], {
-          effects,
-          hasRead,
-          isSaid,
-        })
+      ? newPageView(look, heading[0], [budget, most], { effects, hasRead, isSaid })
       : deltaView(look, { asGiven, scrolled, isSaid });
     return after(found?.entries ?? [], view);
   }
@@ -118,22 +105,15 @@ export class ClosingView {
   private withModal(found: View): View {
     const { before, lines } = this.look;
     const inModal = (entry: Entry) =>
-      typeof entry !== "string" &&
-      isWithin(entry, ({ layer }) => layer === "modal");
+      typeof entry !== "string" && isWithin(entry, ({ layer }) => layer === "modal");
     const modal = lines.filter(inModal);
     if (!modal.length) return found;
-    const opened =
-      before && !this.isNew ? openedLayers(before, lines) : new Set(modal);
+    const opened = before && !this.isNew ? openedLayers(before, lines) : new Set(modal);
     const first = found.entries.slice(0, found.firstPage);
-    const lead = modal.filter(
-      (line) => opened.has(line) || line.node.layer === "modal",
-    );
+    const lead = modal.filter((line) => opened.has(line) || line.node.layer === "modal");
     const keys = new Set(lead.map(({ key }) => key));
-    const isOther = (entry: Entry) =>
-      typeof entry === "string" || !keys.has(entry.key);
-    const behind: Entry[] = first.filter(
-      (entry) => typeof entry !== "string" && !inModal(entry),
-    );
+    const isOther = (entry: Entry) => typeof entry === "string" || !keys.has(entry.key);
+    const behind: Entry[] = first.filter((entry) => typeof entry !== "string" && !inModal(entry));
     const page = [
       ...lead,
       ...first.filter((entry) => isOther(entry) && !behind.includes(entry)),
@@ -146,12 +126,8 @@ export class ClosingView {
   private withOtherChanges(view: View): View {
     const { entries, firstPage = entries.length } = view;
     const before = this.seenAfterQuery(entries.slice(0, firstPage));
-    if (!before || !deltaView({ ...this.look, before }, {}).entries.length)
-      return view;
-    return {
-      entries: entries.toSpliced(firstPage, 0, OTHER_CHANGES),
-      firstPage: firstPage + 1,
-    };
+    if (!before || !deltaView({ ...this.look, before }, {}).entries.length) return view;
+    return { entries: entries.toSpliced(firstPage, 0, OTHER_CHANGES), firstPage: firstPage + 1 };
   }
 
   /** The heading of a new page says that all of it is new. */
@@ -159,9 +135,7 @@ export class ClosingView {
     const { before, root, lines } = this.look;
     if (!this.told || !before || this.isNew) return undefined;
     const keys = new Set(
-      [...this.told, ...shown].map(
-        (entry) => typeof entry !== "string" && entry.key,
-      ),
+      [...this.told, ...shown].map((entry) => typeof entry !== "string" && entry.key),
     );
     return withShown(
       before,
@@ -175,25 +149,17 @@ export class ClosingView {
     const { steps, lastSentIndex = 0, index } = this.batch;
     const read = linesReadIn(this.batch);
     const hasReadRows =
-      reads.length > 0 &&
-      steps.slice(lastSentIndex, index + 1).some(({ all }) => all);
+      reads.length > 0 && steps.slice(lastSentIndex, index + 1).some(({ all }) => all);
     // A change must not hide behind the cursor of a read that was cut short.
-    const isCut =
-      !this.isNew && reads.some((text) => /\(cut[^\n]*\)$/.test(text));
+    const isCut = !this.isNew && reads.some((text) => /\(cut[^\n]*\)$/.test(text));
     const isInText = ({ kind, node, body }: Line) =>
-      reads.some((text) =>
-        text.includes(kind === "control" ? (node.name ?? body) : body),
-      );
+      reads.some((text) => text.includes(kind === "control" ? (node.name ?? body) : body));
     return (line) =>
       (read.get(line.key) === line.body && (!isCut || isInText(line))) ||
-      (hasReadRows &&
-        !!closest(line.node, ({ item, role }) => item || role === "table"));
+      (hasReadRows && !!closest(line.node, ({ item, role }) => item || role === "table"));
   }
 }
 
 function after(lead: View["entries"], { entries, firstPage }: View): View {
-  return {
-    entries: [...lead, ...entries],
-    firstPage: firstPage && firstPage + lead.length,
-  };
+  return { entries: [...lead, ...entries], firstPage: firstPage && firstPage + lead.length };
 }

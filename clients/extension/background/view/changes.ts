@@ -3,12 +3,7 @@
 import { pageUrl } from "../../protocol/same-page.ts";
 import { normalizeSpace } from "../../protocol/tree.ts";
 import { maskFlowSecrets } from "../privacy/flow-secret-mask.ts";
-import {
-  type DeltaOptions,
-  delta,
-  isAnotherPage,
-  type SeenLines,
-} from "./delta.ts";
+import { type DeltaOptions, delta, isAnotherPage, type SeenLines } from "./delta.ts";
 import type { Line } from "./lines.ts";
 import type { TreeNode } from "./nodes.ts";
 import { newPage } from "./outline/new-page.ts";
@@ -46,12 +41,8 @@ function routeOf(url: string): string {
 export function newPageHeading(look: Look): string {
   const { site } = look;
   const title = maskFlowSecrets(look.title);
-  const tails = [...title.matchAll(/\s[-–—|·•:/]+\s/g)].map(({ index }) =>
-    title.slice(index),
-  );
-  const shared = tails
-    .slice(-MAX_NAMES_OF_SITE)
-    .find((tail) => site?.title.endsWith(tail));
+  const tails = [...title.matchAll(/\s[-–—|·•:/]+\s/g)].map(({ index }) => title.slice(index));
+  const shared = tails.slice(-MAX_NAMES_OF_SITE).find((tail) => site?.title.endsWith(tail));
   const own = shared ? title.slice(0, -shared.length) : title;
   return `New page: ${clipToTokens(own, MAX_TITLE_TOKENS)}`.trimEnd();
 }
@@ -69,9 +60,7 @@ export function newPageView(
   [budget, room]: [budget: number, room: number],
   { effects, hasRead = false, isSaid = () => false }: Told,
 ): View {
-  const old = new Set(
-    site && before ? [...before.bodies.values()].map(wordingOf) : [],
-  );
+  const old = new Set(site && before ? [...before.bodies.values()].map(wordingOf) : []);
   const cost = tokenCost(heading);
   const { entries, firstPage } = newPage(lines, budget - cost, room - cost, {
     isReload: site?.url === url,
@@ -81,16 +70,10 @@ export function newPageView(
     isSaid,
     hasRead,
   });
-  return {
-    entries: [heading, ...entries],
-    firstPage: firstPage && firstPage + 1,
-  };
+  return { entries: [heading, ...entries], firstPage: firstPage && firstPage + 1 };
 }
 
-export function deltaView(
-  { before, lines }: Look,
-  options: DeltaOptions,
-): View {
+export function deltaView({ before, lines }: Look, options: DeltaOptions): View {
   return { entries: before ? delta(before, lines, options) : [] };
 }
 
@@ -100,17 +83,11 @@ export function isToastIn(effects: object, { node }: Line): boolean {
   return node.role === "clickable" && [toasts].flat().includes(node.name);
 }
 
-export function isMessageIn(
-  effects: object,
-  { kind, node, body }: Line,
-): boolean {
+export function isMessageIn(effects: object, { kind, node, body }: Line): boolean {
   const { messages } = effects as Effects;
-  if (!Array.isArray(messages) || kind !== "text" || node.role === "row")
-    return false;
+  if (!Array.isArray(messages) || kind !== "text" || node.role === "row") return false;
   const words = normalizeSpace(body.replaceAll(" | ", " "));
   return messages.some((text) =>
-    words.length < MIN_PART_OF_MESSAGE
-      ? text === words
-      : String(text).includes(words),
+    words.length < MIN_PART_OF_MESSAGE ? text === words : String(text).includes(words),
   );
 }

@@ -43,9 +43,7 @@ const MAX_REDRAWN_SHOWN = 8;
 const MAX_REMOVAL_LENGTH = 50;
 
 /** What each conversation last saw in each tab. */
-const baselines = ownedByConnection(
-  new BoundedMap<string, SeenLines>(MAX_BASELINES),
-);
+const baselines = ownedByConnection(new BoundedMap<string, SeenLines>(MAX_BASELINES));
 
 export function seenLinesOf(root: TreeNode, lines: Line[]): SeenLines {
   const owners = new Map<string, string>();
@@ -57,32 +55,19 @@ export function seenLinesOf(root: TreeNode, lines: Line[]): SeenLines {
     owners,
     documentKey: root.document.key,
     bodies: new Map(lines.map((line) => [line.key, line.body])),
-    inView: new Set(
-      lines.filter((line) => line.node.inView).map((line) => line.key),
-    ),
+    inView: new Set(lines.filter((line) => line.node.inView).map((line) => line.key)),
   };
 }
 
-export function lastSeenLines(
-  agent: Agent,
-  tabId: number,
-): SeenLines | undefined {
+export function lastSeenLines(agent: Agent, tabId: number): SeenLines | undefined {
   return baselines.get(`${tabId} ${conversationKey(agent)}`);
 }
 
-export function rememberSeenLines(
-  agent: Agent,
-  root: TreeNode,
-  lines: Line[],
-): void {
+export function rememberSeenLines(agent: Agent, root: TreeNode, lines: Line[]): void {
   rememberSeen(agent, root, seenLinesOf(root, lines));
 }
 
-export function rememberSeen(
-  agent: Agent,
-  root: TreeNode,
-  seen: SeenLines,
-): void {
+export function rememberSeen(agent: Agent, root: TreeNode, seen: SeenLines): void {
   baselines.set(`${root.document.tabId} ${conversationKey(agent)}`, seen);
 }
 
@@ -98,17 +83,13 @@ export function withShown(
   const stays = new Set([...gone, ...lines.map(({ key }) => key)]);
   return {
     ...before,
-    bodies: new Map([
-      ...[...before.bodies].filter(([key]) => stays.has(key)),
-      ...known.bodies,
-    ]),
+    bodies: new Map([...[...before.bodies].filter(([key]) => stays.has(key)), ...known.bodies]),
     owners: new Map([...before.owners, ...known.owners]),
   };
 }
 
 export function forgetTab(tabId: number): void {
-  for (const key of baselines.keys())
-    if (key.startsWith(`${tabId} `)) baselines.delete(key);
+  for (const key of baselines.keys()) if (key.startsWith(`${tabId} `)) baselines.delete(key);
   forgetSites(tabId);
 }
 
@@ -119,19 +100,16 @@ export function delta(
 ): Entry[] {
   const opened = openedLayers(before, lines);
   const { twins, gone } = matchRedrawn(before, lines, opened);
-  const [added, changed, revealed, redrawn]: [Line[], Line[], Line[], Line[]] =
-    [[], [], [], []];
+  const [added, changed, revealed, redrawn]: [Line[], Line[], Line[], Line[]] = [[], [], [], []];
   for (const line of lines) {
     if (opened.has(line)) continue;
     const old = before.bodies.get(line.key);
     if (old === undefined) {
       // Text that was only rendered again is not reported. Such a control is, as its ref is new.
       if (!twins.has(line)) added.push(line);
-      else if (line.kind === "control" && !asGiven?.has(keyOf(line.node)))
-        redrawn.push(line);
+      else if (line.kind === "control" && !asGiven?.has(keyOf(line.node))) redrawn.push(line);
     } else if (old !== line.body) {
-      const isAsGiven =
-        asGiven?.has(line.key) && !line.node.states?.includes("invalid");
+      const isAsGiven = asGiven?.has(line.key) && !line.node.states?.includes("invalid");
       if (!isAsGiven) changed.push(line);
     } else if (scrolled && line.node.inView && !before.inView.has(line.key)) {
       revealed.push(line);
@@ -139,15 +117,11 @@ export function delta(
   }
   const section = (title: string, some: Line[]): Entry[] => {
     // A read has the words of a control, but not its state.
-    const unsaid = some.filter(
-      (line) => (some === changed && line.node.states) || !isSaid(line),
-    );
-    const shown =
-      some === changed ? markDuplicateNames(withoutEchoes(unsaid)) : unsaid;
+    const unsaid = some.filter((line) => (some === changed && line.node.states) || !isSaid(line));
+    const shown = some === changed ? markDuplicateNames(withoutEchoes(unsaid)) : unsaid;
     return shown.length ? [title, ...shown] : [];
   };
-  const isUrgent = (line: Line) =>
-    isWithin(line, ({ layer, role }) => layer || role === "alert");
+  const isUrgent = (line: Line) => isWithin(line, ({ layer, role }) => layer || role === "alert");
   const changes = section("changed:", changed);
   const additions = section("added:", [
     ...opened,
@@ -158,19 +132,14 @@ export function delta(
     ...(opened.size ? [...additions, ...changes] : [...changes, ...additions]),
     ...section("now in view:", revealed),
     ...(redrawn.length > MAX_REDRAWN_SHOWN
-      ? [
-          `${redrawn.length} controls were drawn again as before, and have new refs.`,
-        ]
+      ? [`${redrawn.length} controls were drawn again as before, and have new refs.`]
       : section("drawn again:", redrawn)),
     ...removals(before, gone),
   ];
 }
 
 function isLayer({ kind, node }: Line): boolean {
-  return (
-    kind === "region" &&
-    (!!node.layer || /^(menu|dialog|alertdialog)$/.test(node.role))
-  );
+  return kind === "region" && (!!node.layer || /^(menu|dialog|alertdialog)$/.test(node.role));
 }
 
 function layerAround(line: Line): Line | undefined {
@@ -184,18 +153,13 @@ export function openedLayers(before: SeenLines, lines: Line[]): Set<Line> {
   if (!layers.length) return new Set();
   const bodies = new Set(before.bodies.values());
   const keys = new Set(lines.map(({ key }) => key));
-  const closed = new Set(
-    [...before.bodies].flatMap(([key, body]) => (keys.has(key) ? [] : body)),
-  );
+  const closed = new Set([...before.bodies].flatMap(([key, body]) => (keys.has(key) ? [] : body)));
   const opened = layers.flatMap((layer) => {
     const inside = regionAt(lines, lines.indexOf(layer));
     const fresh = inside.filter(({ body }) => !bodies.has(body));
-    const isRedrawn =
-      closed.has(layer.body) &&
-      fresh.length < inside.length * OTHER_LAYER_SHARE;
+    const isRedrawn = closed.has(layer.body) && fresh.length < inside.length * OTHER_LAYER_SHARE;
     // A bar that has come to cover something is a layer now, but was on show before.
-    const wasOnShow =
-      layer.node.layer === "overlay" && !inside.slice(1).some(isChanged);
+    const wasOnShow = layer.node.layer === "overlay" && !inside.slice(1).some(isChanged);
     return isRedrawn ? [] : wasOnShow ? [layer] : inside;
   });
   return new Set(opened);
@@ -212,18 +176,13 @@ function matchRedrawn(before: SeenLines, lines: Line[], opened: Set<Line>) {
   const known = new Set(bodies);
   const pairs = new Set(bodies.map((body, at) => `${bodies[at - 1]}\n${body}`));
   const isInPlace = (at: number) =>
-    [at, at + 1].some((second) =>
-      pairs.has(`${lines[second - 1]?.body}\n${lines[second]?.body}`),
-    );
+    [at, at + 1].some((second) => pairs.has(`${lines[second - 1]?.body}\n${lines[second]?.body}`));
   // Among new lines, it is part of what is new, whatever has left the page elsewhere.
   const isAmongNew = (at: number) =>
-    [lines[at - 1], lines[at + 1]].some(
-      (line) => line && !known.has(line.body),
-    );
+    [lines[at - 1], lines[at + 1]].some((line) => line && !known.has(line.body));
   for (const mayBeTwin of [isInPlace, (at: number) => !isAmongNew(at)]) {
     for (const [at, line] of lines.entries()) {
-      if (before.bodies.has(line.key) || opened.has(line) || twins.has(line))
-        continue;
+      if (before.bodies.has(line.key) || opened.has(line) || twins.has(line)) continue;
       if (mayBeTwin(at) && gone.get(line.body)?.shift()) twins.add(line);
     }
   }
@@ -242,10 +201,7 @@ function removals({ bodies, owners }: SeenLines, gone: string[]): string[] {
   const shown = removed
     .slice(0, MAX_REMOVALS_SHOWN)
     .map((key) => clip(bodies.get(key) ?? "", MAX_REMOVAL_LENGTH));
-  const more =
-    removed.length > shown.length
-      ? [`and ${removed.length - shown.length} more`]
-      : [];
+  const more = removed.length > shown.length ? [`and ${removed.length - shown.length} more`] : [];
   return removed.length ? [`removed: ${[...shown, ...more].join("; ")}`] : [];
 }
 
@@ -254,10 +210,7 @@ function withoutEchoes(lines: Line[]): Line[] {
   const all = new Set(lines);
   return lines.filter(
     ({ parent, node }) =>
-      !parent ||
-      !all.has(parent) ||
-      node.states ||
-      parent.node.name !== node.name,
+      !parent || !all.has(parent) || node.states || parent.node.name !== node.name,
   );
 }
 
@@ -269,9 +222,7 @@ export function isAnotherPage(
   hasMoved = false,
 ): boolean {
   if (before.documentKey !== root.document.key) return true;
-  const changed = lines.filter(
-    (line) => before.bodies.get(line.key) !== line.body,
-  );
+  const changed = lines.filter((line) => before.bodies.get(line.key) !== line.body);
   if (changed.length <= MAX_NEW_LINES && !hasMoved) return false;
   const bodies = new Set(before.bodies.values());
   const fresh = changed.filter((line) => !bodies.has(line.body)).length;

@@ -6,12 +6,7 @@ import { withoutMarks } from "../../protocol/hidden-text.ts";
 import { LANDMARK_ROLES, normalizeSpace, textOf } from "../../protocol/tree.ts";
 import { clip } from "../privacy/clip.ts";
 import { codeText, isCode } from "./code.ts";
-import {
-  describeControl,
-  describeRegion,
-  MAX_NAME_LENGTH,
-  refTo,
-} from "./describe.ts";
+import { describeControl, describeRegion, MAX_NAME_LENGTH, refTo } from "./describe.ts";
 import { hintFor } from "./hints.ts";
 import { findAll, groupRuns, isField, keyOf, type TreeNode } from "./nodes.ts";
 import {
@@ -21,15 +16,7 @@ import {
   PrintedName,
   squeezed,
 } from "./repeats.ts";
-import {
-  alignedTexts,
-  isHeaderRow,
-  picturesIn,
-  rowOf,
-  sortOf,
-  tableOf,
-  tickOf,
-} from "./table.ts";
+import { alignedTexts, isHeaderRow, picturesIn, rowOf, sortOf, tableOf, tickOf } from "./table.ts";
 
 export interface Line {
   kind: "control" | "text" | "heading" | "region" | "image";
@@ -87,12 +74,8 @@ export function linesOf(root: TreeNode): Line[] {
 function withoutCaptions(lines: Line[]): Line[] {
   return lines.filter((line, at) => {
     const next = lines[at + 1];
-    if (line.kind !== "text" || line.node.item || next?.node.name !== line.body)
-      return true;
-    return (
-      !!line.controls?.length ||
-      !(isField(next.node) || /group$/.test(next.node.role))
-    );
+    if (line.kind !== "text" || line.node.item || next?.node.name !== line.body) return true;
+    return !!line.controls?.length || !(isField(next.node) || /group$/.test(next.node.role));
   });
 }
 
@@ -102,8 +85,7 @@ export function regionsAround(line: Line): Line[] {
 
 /** The region at this place in `lines`, and all that is in it. */
 export function regionAt(lines: Line[], start: number): Line[] {
-  const isInside = (line?: Line) =>
-    !!line && isWithin(line, (at) => at === lines[start]?.node);
+  const isInside = (line?: Line) => !!line && isWithin(line, (at) => at === lines[start]?.node);
   let end = start;
   while (isInside(lines[end])) end++;
   return lines.slice(start, end);
@@ -118,8 +100,7 @@ export function areDistinct(duplicates: Line[]): boolean {
   const href = duplicates[0]?.node.href ?? "";
   const leadsSomewhere = /^(https?|mailto):.*[^#]$/.test(href);
   return (
-    duplicates.length > 1 &&
-    (!leadsSomewhere || duplicates.some(({ node }) => node.href !== href))
+    duplicates.length > 1 && (!leadsSomewhere || duplicates.some(({ node }) => node.href !== href))
   );
 }
 
@@ -128,16 +109,11 @@ export function markDuplicateNames(lines: Line[]): Line[] {
   const duplicates = new Set(
     [...Map.groupBy(controls, roleAndName).values()].filter(areDistinct).flat(),
   );
-  return lines.map((line) =>
-    duplicates.has(line) ? { ...line, needsContext: true } : line,
-  );
+  return lines.map((line) => (duplicates.has(line) ? { ...line, needsContext: true } : line));
 }
 
 /** Whether the line is such a region, or in one. */
-export function isWithin(
-  line: Line,
-  wanted: (region: TreeNode) => unknown,
-): boolean {
+export function isWithin(line: Line, wanted: (region: TreeNode) => unknown): boolean {
   if (line.kind === "region" && wanted(line.node)) return true;
   return !!line.region && isWithin(line.region, wanted);
 }
@@ -153,17 +129,11 @@ class LineBuilder {
     else if (node.role === "heading") this.addHeading(node);
     else if (isMedia(node)) this.addImage(node);
     else if (isRegion(node)) this.addRegion(node);
-    else if (isOneRow(node))
-      this.addPassage(node, node.children ?? [], 0, " | ");
+    else if (isOneRow(node)) this.addPassage(node, node.children ?? [], 0, " | ");
     else this.addContent(node);
   }
 
-  private push(
-    kind: Line["kind"],
-    node: TreeNode,
-    body: string,
-    key = keyOf(node),
-  ): Line {
+  private push(kind: Line["kind"], node: TreeNode, body: string, key = keyOf(node)): Line {
     const line = { kind, node, body, key, region: this.region };
     this.lines.push(line);
     return line;
@@ -174,18 +144,13 @@ class LineBuilder {
     if (onlyHoldsControls(node)) return void this.addControlsIn(children);
     const text = textOf(children);
     const isLong = withoutMarks(text).length > MAX_NAME_LENGTH;
-    const isNamedByText =
-      name === text || squeezed(name).includes(squeezed(text));
+    const isNamedByText = name === text || squeezed(name).includes(squeezed(text));
     // A row that takes clicks is one line, like any other row.
     const isRow = isLong && isNamedByText && fitsOneLine(node);
-    const body = describeControl(
-      node,
-      isRow ? MAX_ROW_LENGTH : MAX_NAME_LENGTH,
-    );
+    const body = describeControl(node, isRow ? MAX_ROW_LENGTH : MAX_NAME_LENGTH);
     const line = this.push("control", node, body);
     if (!children.length || onlyWrapsItself(node)) return;
-    if (!isRow && (isLong || !isNamedByText) && !isField(node))
-      this.addContentAfterName(line);
+    if (!isRow && (isLong || !isNamedByText) && !isField(node)) this.addContentAfterName(line);
     else line.controls = this.addControlsIn(children, line);
   }
 
@@ -193,12 +158,9 @@ class LineBuilder {
   private addContentAfterName(control: Line): void {
     const first = this.lines.length;
     this.addContent(control.node);
-    const name = new PrintedName(
-      clip(control.node.name ?? "", MAX_NAME_LENGTH),
-    );
+    const name = new PrintedName(clip(control.node.name ?? "", MAX_NAME_LENGTH));
     for (const line of this.lines.splice(first)) {
-      if (line.kind === "heading" && name.takes(line.body.slice(3)))
-        control.level ??= line.level;
+      if (line.kind === "heading" && name.takes(line.body.slice(3))) control.level ??= line.level;
       else if (line.kind !== "text") this.lines.push(line);
       else if (!name.takes(line.body))
         this.lines.push(Object.assign(line, { body: name.restOf(line.body) }));
@@ -209,8 +171,7 @@ class LineBuilder {
   private addControlsIn(nodes: TreeNode[], parent?: Line): Line[] {
     const first = this.lines.length;
     const visit = (node: TreeNode): void => {
-      if (node.control || node.role === "frame" || (!parent && isMedia(node)))
-        this.add(node);
+      if (node.control || node.role === "frame" || (!parent && isMedia(node))) this.add(node);
       else node.children?.forEach(visit);
     };
     nodes.forEach(visit);
@@ -224,11 +185,7 @@ class LineBuilder {
     const text = textOf(children);
     const level = node.level ?? 2;
     const line = hasOwnText(children)
-      ? this.push(
-          "heading",
-          node,
-          `h${level} ${clip(text, 2 * MAX_NAME_LENGTH)}`,
-        )
+      ? this.push("heading", node, `h${level} ${clip(text, 2 * MAX_NAME_LENGTH)}`)
       : undefined;
     const [control] = this.addControlsIn(children, line);
     const headingLine = line ?? control;
@@ -236,8 +193,7 @@ class LineBuilder {
   }
 
   private addImage(node: TreeNode): void {
-    if (node.name || node.role !== "img")
-      this.push("image", node, describeRegion(node));
+    if (node.name || node.role !== "img") this.push("image", node, describeRegion(node));
     if (node.children) this.addContent(node);
   }
 
@@ -245,9 +201,7 @@ class LineBuilder {
     const { region, grid } = this;
     this.region = this.push("region", node, describeRegion(node));
     if (node.role === "table")
-      this.grid = node.totalColumns
-        ? { node, columns: tableOf(node).columns }
-        : undefined;
+      this.grid = node.totalColumns ? { node, columns: tableOf(node).columns } : undefined;
     this.addContent(node);
     [this.region, this.grid] = [region, grid];
   }
@@ -263,21 +217,14 @@ class LineBuilder {
     }
   }
 
-  private addPassage(
-    node: TreeNode,
-    parts: TreeNode[],
-    count: number,
-    separator: string,
-  ): void {
+  private addPassage(node: TreeNode, parts: TreeNode[], count: number, separator: string): void {
     // The controls in a header tell neither its order nor its gaps.
     const isTellingHeader =
       isHeaderRow(node) &&
       (!!this.grid || parts.some((cell) => !cell.control && sortOf(cell))) &&
       !!textOf(parts);
-    if (!hasOwnText(parts) && !isTellingHeader)
-      return void this.addControlsIn(parts);
-    const text =
-      node.role === "row" ? this.rowText(node) : passageText(parts, separator);
+    if (!hasOwnText(parts) && !isTellingHeader) return void this.addControlsIn(parts);
+    const text = node.role === "row" ? this.rowText(node) : passageText(parts, separator);
     const line = this.push("text", node, text, `${keyOf(node)}:${count}`);
     line.controls = this.addControlsIn(parts, line);
   }
@@ -287,9 +234,7 @@ class LineBuilder {
     const { grid } = this;
     const texts = grid
       ? alignedTexts(grid.node, grid.columns, rowOf(row), cellText)
-      : (row.children ?? [])
-          .filter((at) => at.role !== "text" || at.name?.trim())
-          .map(cellText);
+      : (row.children ?? []).filter((at) => at.role !== "text" || at.name?.trim()).map(cellText);
     while (texts.at(-1) === "") texts.pop();
     const text = texts
       .map((cell) => cell && `${cell} `)
@@ -312,20 +257,13 @@ function isMedia({ role }: TreeNode): boolean {
 }
 
 function isRegion(node: TreeNode): boolean {
-  if (node.role === "region" || /group$/.test(node.role))
-    return !!node.name || !!node.layer;
+  if (node.role === "region" || /group$/.test(node.role)) return !!node.name || !!node.layer;
   return REGION_ROLES.has(node.role) || !!node.layer || !!node.totalRows;
 }
 
 /** A table row, or a short item or strip, reads best as one line. */
 function isOneRow(node: TreeNode): boolean {
-  if (
-    node.role !== "row" &&
-    node.role !== "listitem" &&
-    !node.across &&
-    !node.item
-  )
-    return false;
+  if (node.role !== "row" && node.role !== "listitem" && !node.across && !node.item) return false;
   return fitsOneLine(node);
 }
 
@@ -334,10 +272,7 @@ function fitsOneLine(node: TreeNode): boolean {
   const fits = (at: TreeNode): boolean => {
     room -= at.role === "text" ? (at.name?.length ?? 0) : 1;
     const isStructure =
-      at.role === "heading" ||
-      at.role === "list" ||
-      at.role === "row" ||
-      isRegion(at);
+      at.role === "heading" || at.role === "list" || at.role === "row" || isRegion(at);
     return room > 0 && !isStructure && (at.children?.every(fits) ?? true);
   };
   return node.children?.every(fits) ?? false;
@@ -347,28 +282,17 @@ function fitsOneLine(node: TreeNode): boolean {
 function withoutFields(node: TreeNode): TreeNode[] {
   if (node.role === "text") return node.labels ? [] : [node];
   if (node.role === "icon")
-    return [
-      ...(node.children ?? []),
-      { ...node, role: "text", name: ` [${node.name}] ` },
-    ];
-  if (node.role === "button" || isField(node))
-    return [{ ...node, children: undefined }];
-  return [
-    node.children
-      ? { ...node, children: node.children.flatMap(withoutFields) }
-      : node,
-  ];
+    return [...(node.children ?? []), { ...node, role: "text", name: ` [${node.name}] ` }];
+  if (node.role === "button" || isField(node)) return [{ ...node, children: undefined }];
+  return [node.children ? { ...node, children: node.children.flatMap(withoutFields) } : node];
 }
 
 function cellText(cell: TreeNode): string {
   const [only, other] = cell.children ?? [];
   // Most cells of a long table are one text, which needs no copy of the cell.
-  const isPlain =
-    only?.role === "text" && !other && !only.labels && !only.spacing;
-  if (isPlain && !cell.control && !cell.states)
-    return normalizeSpace(only.name ?? "");
-  if (cell.role === "columnheader")
-    return (textOf([cell]) || picturesIn(cell)) + sortOf(cell);
+  const isPlain = only?.role === "text" && !other && !only.labels && !only.spacing;
+  if (isPlain && !cell.control && !cell.states) return normalizeSpace(only.name ?? "");
+  if (cell.role === "columnheader") return (textOf([cell]) || picturesIn(cell)) + sortOf(cell);
   const text = passageText([cell], " ").replaceAll("\n", " ⏎ ");
   // A checkbox beside a text has a line of its own, which says more.
   const [toggle, another] = text ? [] : findAll(cell, tickOf);

@@ -25,8 +25,7 @@ const MAX_PIECES = 6;
 const MAX_CHANGED = 24;
 const OPENING_PASSAGES = 4;
 const LONG_LIST = 4;
-const HOLDS_CONTENT =
-  /^(menu|menubar|listbox|tooltip|tree|tablist|columnheader)$/;
+const HOLDS_CONTENT = /^(menu|menubar|listbox|tooltip|tree|tablist|columnheader)$/;
 // A heading and a text.
 const NOTICE_PASSAGES = 2;
 const TIME_STAMP = /\s\d\d?(:\d\d)+$/;
@@ -49,11 +48,7 @@ export interface Comparison {
   told: string[];
 }
 
-export function newMessages(
-  before: TreeNode,
-  after: TreeNode,
-  how: Comparison,
-): string[] {
+export function newMessages(before: TreeNode, after: TreeNode, how: Comparison): string[] {
   const { hasSent } = how;
   const { moved, fresh, redrawn, gone } = compare(before, after);
   // A message often comes with new rows in a list.
@@ -61,8 +56,7 @@ export function newMessages(
     passages.filter(({ node }) => !closest(node, isRow)).length > MAX_CHANGED;
   const isMuchChanged = isMany([...fresh]) || isMany(gone);
   if (hasSent && !isMuchChanged)
-    for (const passage of redrawn)
-      if (wasTold(passage, how.told)) fresh.add(passage);
+    for (const passage of redrawn) if (wasTold(passage, how.told)) fresh.add(passage);
   if (!fresh.size) return [];
   // A dialog that has opened is all new, though the page had some of its words elsewhere.
   for (const passage of inOpenedDialogs(before, redrawn)) fresh.add(passage);
@@ -83,45 +77,30 @@ export function newMessages(
   const isNewView =
     isMuchChanged ||
     short.length > MAX_PIECES ||
-    large.some(
-      ({ node, passages }) => !isInLayer(node) && passages.some(startsView),
-    );
+    large.some(({ node, passages }) => !isInLayer(node) && passages.some(startsView));
   // The answer to a form stands ahead of the page's own text.
   const opening = new Set(
-    moved
-      .filter((each) => fresh.has(each) && !each.isControl)
-      .slice(0, OPENING_PASSAGES),
+    moved.filter((each) => fresh.has(each) && !each.isControl).slice(0, OPENING_PASSAGES),
   );
   const standsOut = (piece: Piece) =>
     isAlert(piece.node) ||
-    (piece.isByField &&
-      (before.document.key === after.document.key || !large.length)) ||
+    (piece.isByField && (before.document.key === after.document.key || !large.length)) ||
     (hasSent &&
-      (isSentence(proseIn(piece)) ||
-        piece.passages.slice(-1).some(endsSentence)) &&
+      (isSentence(proseIn(piece)) || piece.passages.slice(-1).some(endsSentence)) &&
       piece.passages.some((each) => opening.has(each)));
-  const texts = short
-    .filter((piece) => !isNewView || standsOut(piece))
-    .map(proseIn);
-  const rest = hasSent
-    ? large.flatMap(({ passages }) => passages).filter(mayBeAnswer)
-    : [];
+  const texts = short.filter((piece) => !isNewView || standsOut(piece)).map(proseIn);
+  const rest = hasSent ? large.flatMap(({ passages }) => passages).filter(mayBeAnswer) : [];
   const alerts = rest.filter(({ node }) => isAlert(node)).slice(0, MAX_PIECES);
   const sentence = rest.find((each) => opening.has(each) && endsSentence(each));
-  const answers =
-    alerts.length || texts.length || !sentence ? alerts : [sentence];
+  const answers = alerts.length || texts.length || !sentence ? alerts : [sentence];
   const all = new Set([...texts, ...answers.map(({ text }) => text)]);
   return [...all].filter((text) => saysSomething(text, how.given));
 }
 
 /** Whether it has words of its own. */
 export function saysSomething(text: string, given: string[]): boolean {
-  const without = (left: string, value: string) =>
-    left.replace(value.toLowerCase(), "");
-  return (
-    /\p{L}/u.test(given.reduce(without, text.toLowerCase())) &&
-    !text.includes(HIDDEN)
-  );
+  const without = (left: string, value: string) => left.replace(value.toLowerCase(), "");
+  return /\p{L}/u.test(given.reduce(without, text.toLowerCase())) && !text.includes(HIDDEN);
 }
 
 /** Whether any text or control has come or gone. A number that changes may be a clock. */
@@ -151,19 +130,15 @@ export function withoutSpace(text: string): string {
 /** A passage that only counts, or that was built anew with the same words, is `redrawn`. */
 function compare(before: TreeNode, after: TreeNode) {
   const isSameDocument = before.document.key === after.document.key;
-  const identity = ({ node, text }: Passage) =>
-    `${node.id} ${node.control ? "" : text}`;
-  const wording = ({ text, isControl }: Passage) =>
-    `${isControl} ${gistOf(text)}`;
+  const identity = ({ node, text }: Passage) => `${node.id} ${node.control ? "" : text}`;
+  const wording = ({ text, isControl }: Passage) => `${isControl} ${gistOf(text)}`;
   const same = isSameDocument ? sameParts(before, after) : new Set<TreeNode>();
   const earlier = Map.groupBy(passagesOf(before, same), identity);
   const moved = passagesOf(after, same).filter(
     (each) => !isSameDocument || !earlier.get(identity(each))?.pop(),
   );
   const gone = Map.groupBy([...earlier.values()].flat(), wording);
-  const fresh = new Set(
-    moved.filter((passage) => !gone.get(wording(passage))?.pop()),
-  );
+  const fresh = new Set(moved.filter((passage) => !gone.get(wording(passage))?.pop()));
   const redrawn = moved.filter((passage) => !fresh.has(passage));
   return { moved, fresh, redrawn, gone: [...gone.values()].flat() };
 }
@@ -181,8 +156,7 @@ function inOpenedDialogs(before: TreeNode, passages: Passage[]): Passage[] {
     const isSame = (old: TreeNode) => {
       const gists = gistsIn(old);
       return (
-        old.id === dialog?.id ||
-        gists.filter((gist) => now.has(gist)).length > gists.length / 2
+        old.id === dialog?.id || gists.filter((gist) => now.has(gist)).length > gists.length / 2
       );
     };
     return earlier.some(isSame) ? [] : inside;
@@ -192,10 +166,7 @@ function inOpenedDialogs(before: TreeNode, passages: Passage[]): Passage[] {
 function wasTold({ text, isControl }: Passage, told: string[]): boolean {
   const gist = gistOf(text);
   return (
-    !isControl &&
-    told.some((each) =>
-      isSentence(text) ? each.includes(gist) : each === gist,
-    )
+    !isControl && told.some((each) => (isSentence(text) ? each.includes(gist) : each === gist))
   );
 }
 
@@ -208,19 +179,12 @@ function piecesOf(root: TreeNode, fresh: Set<Passage>): Piece[] {
   const isEmpty = (part: Part) => !firstPassagesOf(part, 1).length;
   /** Gives the part as one piece if all of it is new, and otherwise adds the pieces in it. */
   const split = (part: Part): Piece | undefined => {
-    if ("text" in part)
-      return fresh.has(part)
-        ? { node: part.node, passages: [part] }
-        : undefined;
+    if ("text" in part) return fresh.has(part) ? { node: part.node, passages: [part] } : undefined;
     if (!holders.has(part)) return undefined;
     const parts = partsOf(part);
     const inner = parts.map(split);
     if (parts.every((each, index) => inner[index] || isEmpty(each)))
-      return {
-        node: part,
-        passages: inner.flatMap((at) => at?.passages ?? []),
-        isWhole: true,
-      };
+      return { node: part, passages: inner.flatMap((at) => at?.passages ?? []), isWhole: true };
     for (const [index, piece] of inner.entries()) {
       if (!piece?.passages.length) continue;
       let before = index - 1;
@@ -235,43 +199,28 @@ function piecesOf(root: TreeNode, fresh: Set<Passage>): Piece[] {
 
 function hasField(part: Part | undefined): boolean {
   const passages = part ? firstPassagesOf(part, MAX_PASSAGES + 1) : [];
-  return (
-    passages.length <= MAX_PASSAGES &&
-    passages.some(({ node }) => isField(node))
-  );
+  return passages.length <= MAX_PASSAGES && passages.some(({ node }) => isField(node));
 }
 
 function proseIn({ passages }: Piece): string {
   const isButton = ({ node }: Passage) => node.control && node.role !== "link";
-  return passages
-    .flatMap((passage) => (isButton(passage) ? [] : passage.text))
-    .join(" ");
+  return passages.flatMap((passage) => (isButton(passage) ? [] : passage.text)).join(" ");
 }
 
 /** `replaces`: something else has left the page. */
-function isShortProse(
-  piece: Piece,
-  hasSent: boolean,
-  replaces: boolean,
-): boolean {
+function isShortProse(piece: Piece, hasSent: boolean, replaces: boolean): boolean {
   const { passages } = piece;
-  if (passages.length > MAX_PASSAGES || proseIn(piece).length > MAX_LENGTH)
-    return false;
-  const isContent = (node: TreeNode) =>
-    isField(node) || HOLDS_CONTENT.test(node.role);
+  if (passages.length > MAX_PASSAGES || proseIn(piece).length > MAX_LENGTH) return false;
+  const isContent = (node: TreeNode) => isField(node) || HOLDS_CONTENT.test(node.role);
   // These begin a new view or ask a question, unless they answer what was sent.
   const opensView = (node: TreeNode) =>
     node.role === "heading"
       ? replaces
-      : (isDialog(node) || node.role === "tabpanel") &&
-        piece.isWhole &&
-        isInside(node, piece.node);
-  const isRuledOut = (node: TreeNode) =>
-    isContent(node) || (!hasSent && opensView(node));
+      : (isDialog(node) || node.role === "tabpanel") && piece.isWhole && isInside(node, piece.node);
+  const isRuledOut = (node: TreeNode) => isContent(node) || (!hasSent && opensView(node));
   return (
     passages.some(({ isControl }) => !isControl) &&
-    passages.filter(({ node }) => node.control && node.role !== "link")
-      .length <= MAX_BUTTONS &&
+    passages.filter(({ node }) => node.control && node.role !== "link").length <= MAX_BUTTONS &&
     !passages.some(({ node }) => closest(node, isRuledOut))
   );
 }
@@ -283,8 +232,7 @@ function isEntryOfList(piece: Piece): boolean {
   const row = closest(piece.node, isRow);
   if (row?.role === "row") return !isRemark;
   const item = row ?? closest(piece.node, (at) => at.item);
-  const isInLongList =
-    (item?.parent?.children?.filter((at) => at.item).length ?? 0) >= LONG_LIST;
+  const isInLongList = (item?.parent?.children?.filter((at) => at.item).length ?? 0) >= LONG_LIST;
   if (row) return row === piece.node || (isInLongList && !isRemark);
   return item === piece.node && isInLongList && !isSentence(proseIn(piece));
 }
@@ -293,11 +241,8 @@ function isEntryOfList(piece: Piece): boolean {
 function isWayfinding({ node, passages, isByField }: Piece): boolean {
   if (isByField || isAlert(node)) return false;
   const isInMenu = (each: Passage) =>
-    closest(each.node, ({ role }) => role === "navigation") &&
-    !endsSentence(each);
-  return passages.every(
-    (each) => each.isControl || isTrail(each) || isInMenu(each),
-  );
+    closest(each.node, ({ role }) => role === "navigation") && !endsSentence(each);
+  return passages.every((each) => each.isControl || isTrail(each) || isInMenu(each));
 }
 
 function startsView({ node }: Passage): boolean {
@@ -310,21 +255,13 @@ function isDialog({ layer, role }: TreeNode): boolean {
 
 /** The time and links may follow, as in "Saved. 09:30 Undo". */
 function endsSentence(passage: Passage): boolean {
-  return (
-    isSentence(passage.text) ||
-    isSentence(wordsBeforeLinks(passage).replace(TIME_STAMP, ""))
-  );
+  return isSentence(passage.text) || isSentence(wordsBeforeLinks(passage).replace(TIME_STAMP, ""));
 }
 
 function mayBeAnswer({ node, text, isControl }: Passage): boolean {
   const isAside = ({ role }: TreeNode) =>
-    HOLDS_CONTENT.test(role) ||
-    /^(navigation|contentinfo|complementary|row|article)$/.test(role);
-  return (
-    !isControl &&
-    text.length <= MAX_LENGTH &&
-    (isAlert(node) || !closest(node, isAside))
-  );
+    HOLDS_CONTENT.test(role) || /^(navigation|contentinfo|complementary|row|article)$/.test(role);
+  return !isControl && text.length <= MAX_LENGTH && (isAlert(node) || !closest(node, isAside));
 }
 
 function isRow({ role }: TreeNode): boolean {

@@ -30,9 +30,7 @@ export function passagesOf(root: TreeNode, skipped: Set<TreeNode>): Passage[] {
 export function firstPassagesOf(whole: Part, count: number): Passage[] {
   const passages: Passage[] = [];
   const isEnough = (part: Part): boolean =>
-    "text" in part
-      ? passages.push(part) >= count
-      : partsOf(part).some(isEnough);
+    "text" in part ? passages.push(part) >= count : partsOf(part).some(isEnough);
   isEnough(whole);
   return passages;
 }
@@ -56,18 +54,11 @@ export function partsOf(node: TreeNode): Part[] {
   const parts: Part[] = [];
   for (const part of groupRuns(contentOf(node), isProse)) {
     if (!Array.isArray(part)) {
-      parts.push(
-        part.control
-          ? { node: part, text: part.name ?? "", isControl: true }
-          : part,
-      );
+      parts.push(part.control ? { node: part, text: part.name ?? "", isControl: true } : part);
       continue;
     }
     // A note may stand in one line with the label of the next field.
-    const runs =
-      part.length > 1
-        ? Map.groupBy(part, ({ labels }) => labels).values()
-        : [part];
+    const runs = part.length > 1 ? Map.groupBy(part, ({ labels }) => labels).values() : [part];
     for (const run of runs) {
       const text = textOf(run);
       const isControl = run.every((each) => each.control || !textOf([each]));
@@ -86,9 +77,7 @@ export function wordsBeforeLinks({ text, run }: Passage): string {
 /** A breadcrumb: links with only signs between them, and then perhaps the name of this page. */
 export function isTrail({ run = [] }: Passage): boolean {
   const links = run.slice(0, run.findLastIndex(({ control }) => control) + 1);
-  const signs = new Set(
-    links.map((node) => (node.control ? "" : textOf([node]))),
-  );
+  const signs = new Set(links.map((node) => (node.control ? "" : textOf([node]))));
   signs.delete("");
   const [sign, other] = signs;
   const end = textOf(run.slice(links.length));
@@ -108,14 +97,12 @@ export function sameParts(before: TreeNode, after: TreeNode): Set<TreeNode> {
     for (const child of contentOf(other)) {
       const twin = child.id !== undefined && earlier.get(child.id);
       // What is a passage itself, or a part of one, is compared as that.
-      if (!twin || [twin, child].some((at) => at.control || isProse(at)))
-        continue;
+      if (!twin || [twin, child].some((at) => at.control || isProse(at))) continue;
       if (readsAlike(twin, child)) same.add(twin).add(child);
       else pair(twin, child);
     }
   };
-  if (before.sent && before.sent === after.sent)
-    return same.add(before).add(after);
+  if (before.sent && before.sent === after.sent) return same.add(before).add(after);
   pair(before, after);
   return same;
 }
@@ -143,9 +130,5 @@ function contentOf({ role, unseen, children = [] }: TreeNode): TreeNode[] {
 }
 
 function isProse({ inline, control, role }: TreeNode): boolean {
-  return (
-    !!inline &&
-    (!control || role === "link") &&
-    !/^(break|alert|status|frame)$/.test(role)
-  );
+  return !!inline && (!control || role === "link") && !/^(break|alert|status|frame)$/.test(role);
 }

@@ -33,11 +33,7 @@ export function tableOf(node: TreeNode): Table {
     else at.children?.forEach(collect);
   };
   node.children?.forEach(collect);
-  return {
-    columns: [...columns].sort((one, other) => one - other),
-    rows,
-    captions,
-  };
+  return { columns: [...columns].sort((one, other) => one - other), rows, captions };
 }
 
 export function rowOf(node: TreeNode, columns = new Set<number>()): Row {
@@ -49,8 +45,7 @@ export function rowOf(node: TreeNode, columns = new Set<number>()): Row {
     cells.set(column, cell);
     next = column + spanOf(cell);
     // The other columns under a grid's wide cell may not be drawn.
-    for (let at = column; at < (cell.columnIndex ? column + 1 : next); at++)
-      columns.add(at);
+    for (let at = column; at < (cell.columnIndex ? column + 1 : next); at++) columns.add(at);
   }
   return { node, cells };
 }
@@ -75,8 +70,7 @@ export function columnHeaders({ columns, rows }: Table): Map<number, string[]> {
     if (!isHeaderRow(node)) break;
     for (const [first, cell] of cells) {
       const text = textOf([cell]);
-      for (let at = first; text && at < first + spanOf(cell); at++)
-        names.get(at)?.push(text);
+      for (let at = first; text && at < first + spanOf(cell); at++) names.get(at)?.push(text);
     }
   }
   return names;
@@ -91,9 +85,7 @@ export function cellText(cell: TreeNode): string {
 export function picturesIn({ children = [] }: TreeNode): string {
   const names = children
     .filter(({ control, unseen }) => !control && !unseen)
-    .map((node) =>
-      node.role === "img" && node.name ? `[${node.name}]` : picturesIn(node),
-    );
+    .map((node) => (node.role === "img" && node.name ? `[${node.name}]` : picturesIn(node)));
   return names.filter(Boolean).join(" ");
 }
 
@@ -102,9 +94,7 @@ function withValues(node: TreeNode): TreeNode[] {
   if (node.role === "icon" && !node.children) return [text(` [${node.name}] `)];
   const tick = tickOf(node);
   if (isField(node) && !tick)
-    return [
-      text(` ${hasState(node, "secret") ? "[secret]" : (node.value ?? "")} `),
-    ];
+    return [text(` ${hasState(node, "secret") ? "[secret]" : (node.value ?? "")} `)];
   const children = node.children?.flatMap(withValues);
   if (tick) return [text(` ${tick} `), ...(children ?? [])];
   return [children ? { ...node, children } : node];
@@ -121,28 +111,18 @@ export function tickOf(node: TreeNode): string | undefined {
 
 /** For a column header. */
 export function sortOf({ states }: TreeNode): string {
-  const order = states?.find(
-    (state) => state === "ascending" || state === "descending",
-  );
+  const order = states?.find((state) => state === "ascending" || state === "descending");
   return order ? ` [${order}]` : "";
 }
 
 export function hasUnloadedRows(node: TreeNode): boolean {
   const { totalRows = 0, role } = node;
   if (totalRows <= 0) return totalRows < 0;
-  return (
-    totalRows >
-    findAll(node, (at) => (role === "table" ? at.role === "row" : at.item))
-      .length
-  );
+  return totalRows > findAll(node, (at) => (role === "table" ? at.role === "row" : at.item)).length;
 }
 
 /** How much of a list or a table is drawn. */
-export function describeRowCount(
-  { totalRows = 0 }: TreeNode,
-  loaded: number,
-  headers = 0,
-): string {
+export function describeRowCount({ totalRows = 0 }: TreeNode, loaded: number, headers = 0): string {
   if (totalRows < 0) return `${counted(loaded, "row")} loaded, scroll for more`;
   return totalRows > loaded + headers
     ? `${loaded} of ${totalRows - headers} rows loaded, scroll for more`
@@ -152,20 +132,12 @@ export function describeRowCount(
 /** Whether the table has rows or columns that it has not drawn. */
 export function isPartial(node: TreeNode, table: Table): boolean {
   const { totalRows = 0 } = node;
-  return (
-    totalRows < 0 || totalRows > table.rows.length || lacksColumns(node, table)
-  );
+  return totalRows < 0 || totalRows > table.rows.length || lacksColumns(node, table);
 }
 
-function lacksColumns(
-  { totalColumns = 0 }: TreeNode,
-  { columns }: Table,
-): boolean {
+function lacksColumns({ totalColumns = 0 }: TreeNode, { columns }: Table): boolean {
   const last = columns.at(-1);
-  return (
-    totalColumns < 0 ||
-    (!!last && Math.max(totalColumns, last) > columns.length)
-  );
+  return totalColumns < 0 || (!!last && Math.max(totalColumns, last) > columns.length);
 }
 
 export function describeSize(node: TreeNode, table = tableOf(node)): string {
@@ -175,8 +147,7 @@ export function describeSize(node: TreeNode, table = tableOf(node)): string {
   const rowCount = describeRowCount(node, rows.length - headers, headers);
   if (!lacksColumns(node, table)) return rowCount;
   const { totalColumns = 0 } = node;
-  if (totalColumns < 0)
-    return `${rowCount}; ${counted(columns.length, "column")} drawn of more`;
+  if (totalColumns < 0) return `${rowCount}; ${counted(columns.length, "column")} drawn of more`;
   const total = Math.max(totalColumns, columns.at(-1) ?? 0);
   return `${rowCount}; ${columns.length} of ${total} columns drawn`;
 }
@@ -193,7 +164,5 @@ export function alignedTexts(
     const text = cell ? textFor(cell) : "";
     return column > (columns[at - 1] ?? 0) + 1 ? [NOT_DRAWN, text] : [text];
   });
-  return (node.totalColumns ?? 0) > (columns.at(-1) ?? 0)
-    ? [...texts, NOT_DRAWN]
-    : texts;
+  return (node.totalColumns ?? 0) > (columns.at(-1) ?? 0) ? [...texts, NOT_DRAWN] : texts;
 }

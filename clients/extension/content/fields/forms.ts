@@ -4,13 +4,7 @@ import type { InvalidField } from "../../protocol/activity.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import { normalizeSpace } from "../../protocol/tree.ts";
 import { ListenerGroup } from "../lib/connection.ts";
-import {
-  ancestry,
-  isTextInput,
-  isVisible,
-  referencedBy,
-  shadowRootOf,
-} from "../lib/dom.ts";
+import { ancestry, isTextInput, isVisible, referencedBy, shadowRootOf } from "../lib/dom.ts";
 import { elementOf, idOf } from "../lib/element-ids.ts";
 import { isSecret } from "../privacy/secret-fields.ts";
 import { listInPlaceOf } from "../tree/backing-fields.ts";
@@ -31,8 +25,7 @@ interface Attempt {
   restyled: Set<Node>;
 }
 
-const SUBMITS =
-  "button:not([type=button], [type=reset]), input[type=submit], input[type=image]";
+const SUBMITS = "button:not([type=button], [type=reset]), input[type=submit], input[type=image]";
 const FIELDS =
   "input:not([type=hidden], [type=submit], [type=button], [type=reset], [type=image]), select, textarea";
 const OPENS_OR_TOGGLES =
@@ -52,9 +45,7 @@ function partsOf(form: Element): Element[] {
   const id = form.getAttribute("id");
   const outside = id ? root.querySelectorAll(`[form="${CSS.escape(id)}"]`) : [];
   const inside = descendantsOf(form).filter((part) =>
-    part.matches(
-      "input, select, textarea, button, [aria-invalid], [role=button]",
-    ),
+    part.matches("input, select, textarea, button, [aria-invalid], [role=button]"),
   );
   return [...new Set([...inside, ...outside])];
 }
@@ -68,9 +59,7 @@ function descendantsOf(parent: ParentNode): Element[] {
 }
 
 function shownFieldsOf(form: Element): Element[] {
-  return partsOf(form).filter(
-    (part) => part.matches(FIELDS) && part.checkVisibility(),
-  );
+  return partsOf(form).filter((part) => part.matches(FIELDS) && part.checkVisibility());
 }
 
 /** The button that a person would press, or nothing if the form shows none. */
@@ -78,15 +67,11 @@ export function submitterOf(id: number): number | undefined {
   const element = elementOf(id);
   const form = formOf(element);
   if (element.matches(form ? SUBMITS : "[type=submit]")) return id;
-  const buttons = partsOf(form ?? element).filter((part) =>
-    part.checkVisibility(),
-  );
+  const buttons = partsOf(form ?? element).filter((part) => part.checkVisibility());
   if (form instanceof HTMLFormElement) {
     // A component's button belongs to no form, and sends one only if it says so.
     const button = buttons.find((part) =>
-      part.matches(
-        part.getRootNode() === form.getRootNode() ? SUBMITS : "[type=submit]",
-      ),
+      part.matches(part.getRootNode() === form.getRootNode() ? SUBMITS : "[type=submit]"),
     );
     return button && idOf(button);
   }
@@ -113,31 +98,21 @@ export function watchForm(id: number, by: "click" | "enter" | "submit"): void {
   const element = elementOf(id);
   const own = formOf(element);
   const sends =
-    by === "submit" ||
-    element.closest(SUBMITS) ||
-    (by === "enter" && element.matches("input"));
+    by === "submit" || element.closest(SUBMITS) || (by === "enter" && element.matches("input"));
   const isByScript = !(own && sends);
   const form = isByScript ? formAroundButton(element) : own;
   // A button such as "Save draft" sends the form with its faults.
   if (!form || element.closest("[formnovalidate]")) return;
   const fields = shownFieldsOf(form);
   const filled = fields.filter((field) => isTextInput(field) && field.value);
-  const attempt: Attempt = {
-    form,
-    fields,
-    filled,
-    refused: new Set(),
-    restyled: new Set(),
-  };
+  const attempt: Attempt = { form, fields, filled, refused: new Set(), restyled: new Set() };
   const options = { capture: true, signal: listeners.restart() };
   const noteInvalid = (event: Event) => {
     attempt.refused.add(event.target as Element);
     noteActivity();
   };
   // This event does not leave a shadow root.
-  for (const root of new Set(
-    [form, ...partsOf(form)].map((part) => part.getRootNode()),
-  ))
+  for (const root of new Set([form, ...partsOf(form)].map((part) => part.getRootNode())))
     root.addEventListener("invalid", noteInvalid, options);
   if (isByScript) watchMarks(attempt, options);
   const fieldNames = isByScript ? [] : fieldNamesOf(form);
@@ -147,20 +122,13 @@ export function watchForm(id: number, by: "click" | "enter" | "submit"): void {
 /** The form or dialog around a plain button, which a script may send. */
 function formAroundButton(element: Element): Element | undefined {
   const around = ancestry(element);
-  const button = around.find((at) =>
-    at.matches("button, input[type=button], [role=button]"),
-  );
+  const button = around.find((at) => at.matches("button, input[type=button], [role=button]"));
   if (!button || button.matches(OPENS_OR_TOGGLES)) return undefined;
-  return (
-    formOf(button) ?? around.find((at) => at.matches("dialog, [role$=dialog]"))
-  );
+  return formOf(button) ?? around.find((at) => at.matches("dialog, [role$=dialog]"));
 }
 
 /** Any button takes the focus from a field as it goes down, so only what follows its click counts. */
-function watchMarks(
-  attempt: Attempt,
-  options: { capture: boolean; signal: AbortSignal },
-): void {
+function watchMarks(attempt: Attempt, options: { capture: boolean; signal: AbortSignal }): void {
   const marked = new Set<Node>();
   attempt.marked = marked;
   const observer = new MutationObserver((records) => {
@@ -172,11 +140,7 @@ function watchMarks(
       observer.observe(part, { attributeFilter: ["aria-invalid", "class"] });
   };
   addEventListener("click", observe, options);
-  attempt.form.addEventListener(
-    "submit",
-    () => (attempt.marked = undefined),
-    options,
-  );
+  attempt.form.addEventListener("submit", () => (attempt.marked = undefined), options);
   options.signal.addEventListener("abort", () => observer.disconnect());
 }
 
@@ -185,21 +149,19 @@ function invalidFields(attempt: Attempt): InvalidField[] {
   const { form, fields, filled, refused, marked, restyled } = attempt;
   const shown = form.isConnected ? form : formWith(fieldNamesOf(form));
   if (!shown?.checkVisibility()) return [];
-  const faulty = [
-    ...new Set([...descendantsOf(shown), ...partsOf(shown)]),
-  ].filter((part) => refused.has(part) || isFlagged(part));
+  const faulty = [...new Set([...descendantsOf(shown), ...partsOf(shown)])].filter(
+    (part) => refused.has(part) || isFlagged(part),
+  );
   const isEmpty = (field: Element) => !(field as HTMLInputElement).value;
   // A form that was sent and emptied may flag its required fields again.
   if (filled.length > 0 && filled.every(isEmpty)) return [];
   if (marked) {
     // The button may be one that clears a field, or adds or removes some.
-    const stands =
-      !filled.some(isEmpty) && sameItems(fields, shownFieldsOf(shown));
+    const stands = !filled.some(isEmpty) && sameItems(fields, shownFieldsOf(shown));
     // A script that only asks with checkValidity() fires `invalid` too. One that refuses points
     // the field out: by its style, or through the browser, which gives it the focus.
     const isPointedOut = (part: Element) =>
-      hasFocus(part) ||
-      (part.matches(":invalid") && (restyled.has(part) || restyled.has(form)));
+      hasFocus(part) || (part.matches(":invalid") && (restyled.has(part) || restyled.has(form)));
     const isRejected = (part: Element) =>
       marked.has(part) || (refused.has(part) && isPointedOut(part));
     if (!stands || !faulty.some(isRejected)) return [];
@@ -212,10 +174,7 @@ function hasFocus(part: Element): boolean {
 }
 
 function sameItems(one: Element[], other: Element[]): boolean {
-  return (
-    one.length === other.length &&
-    one.every((item, index) => item === other[index])
-  );
+  return one.length === other.length && one.every((item, index) => item === other[index]);
 }
 
 /** The fields that are marked as wrong in the form that has these fields. */
@@ -225,9 +184,9 @@ export function invalidFieldsAfterLoad(fieldNames: string[]): InvalidField[] {
 }
 
 function fieldNamesOf(form: Element): string[] {
-  return [
-    ...form.querySelectorAll("input:not([type=hidden]), select, textarea"),
-  ].flatMap((field) => field.getAttribute("name") ?? []);
+  return [...form.querySelectorAll("input:not([type=hidden]), select, textarea")].flatMap(
+    (field) => field.getAttribute("name") ?? [],
+  );
 }
 
 function formWith(fieldNames: string[]): Element | undefined {
@@ -252,12 +211,8 @@ function describe(field: Element): InvalidField {
   const textsOf = (attribute: string) =>
     referencedBy(field, attribute).filter(isVisible).map(visibleText).join(" ");
   // The browser's own message quotes the value or its length.
-  const native = isSecret(field)
-    ? ""
-    : (field as HTMLInputElement).validationMessage;
-  const stated =
-    isFlagged(field) &&
-    (textsOf("aria-errormessage") || textsOf("aria-describedby"));
+  const native = isSecret(field) ? "" : (field as HTMLInputElement).validationMessage;
+  const stated = isFlagged(field) && (textsOf("aria-errormessage") || textsOf("aria-describedby"));
   const shown = listInPlaceOf(field) ?? field;
   return {
     id: idOf(shown),

@@ -16,29 +16,18 @@ import { isExactly, labelOf, matchingOptions, pickOption } from "./options.ts";
 
 type Option = NonNullable<Field["options"]>[number];
 
-export async function chooseNative(
-  batch: Batch,
-  target: Control,
-  values: string[],
-): Promise<void> {
+export async function chooseNative(batch: Batch, target: Control, values: string[]): Promise<void> {
   const { field } = target;
   if (!field.multiple && values.length !== 1) {
-    throw elementError(
-      "invalid_tool_input",
-      target.node,
-      "takes exactly one value.",
-    );
+    throw elementError("invalid_tool_input", target.node, "takes exactly one value.");
   }
   await ensureActionable(target, true);
   let options = field.options ?? [];
   const isOffered = (value: string) =>
-    options.some((option) => option.value === value) ||
-    matchingOptions(options, value).length > 0;
+    options.some((option) => option.value === value) || matchingOptions(options, value).length > 0;
   // A widget that searches on a server keeps only past choices in the <select>.
   const isExact = (value: string) =>
-    options.some(
-      (option) => option.value === value || isExactly(value)(option),
-    );
+    options.some((option) => option.value === value || isExactly(value)(option));
   if (values.every(Boolean) && !values.every(isExact)) {
     const widget = await widgetOf(target);
     if (widget) return chooseFromList(batch, widget, values);
@@ -64,44 +53,26 @@ export async function chooseNative(
   if (identityOf(before) !== wanted) {
     batch.markSent();
     const indexes = chosen.map((option) => options.indexOf(option));
-    await target.frame
-      .call("chooseOptions", target.id, indexes)
-      .catch(ignoreFrameGone);
+    await target.frame.call("chooseOptions", target.id, indexes).catch(ignoreFrameGone);
   }
-  recordFieldChange(batch, target, (later, now) =>
-    chooseNative(later, now, before.map(labelOf)),
-  );
+  recordFieldChange(batch, target, (later, now) => chooseNative(later, now, before.map(labelOf)));
   const exact = chosen.every((option, index) => option.label === values[index]);
   await expectValue(batch, target, ({ options = [] }) => {
-    if (identityOf(options.filter(({ selected }) => selected)) !== wanted)
-      return "lost";
+    if (identityOf(options.filter(({ selected }) => selected)) !== wanted) return "lost";
     return exact ? "as given" : "reformatted";
   });
 }
 
-async function widgetOf({
-  frame,
-  id,
-  node,
-}: Control): Promise<Control | undefined> {
+async function widgetOf({ frame, id, node }: Control): Promise<Control | undefined> {
   const widget = await frame.call("openerOf", id);
   if (widget === id) return undefined;
   const field = await frame.call("inspect", widget);
-  return {
-    frame,
-    id: field.id,
-    node: nodeById(frame, field.id) ?? node,
-    field,
-  };
+  return { frame, id: field.id, node: nodeById(frame, field.id) ?? node, field };
 }
 
 export function optionFor(options: Option[], value: string): Option {
-  const hasLabel = options.some(
-    value ? isExactly(value) : ({ label }) => !label,
-  );
-  const byValue = hasLabel
-    ? undefined
-    : options.find((option) => option.value === value);
+  const hasLabel = options.some(value ? isExactly(value) : ({ label }) => !label);
+  const byValue = hasLabel ? undefined : options.find((option) => option.value === value);
   return byValue ?? pickOption(options, value);
 }
 

@@ -55,25 +55,19 @@ export class LinePicker {
   /** The lines of an inner array are taken together or not at all. */
   take(lines: (Line | Line[])[], maxTokens: number): void {
     const floor = Math.max(0, this.left - maxTokens);
-    for (const group of lines)
-      if (!this.tryToTake(this.picksOf([group].flat()), floor)) return;
+    for (const group of lines) if (!this.tryToTake(this.picksOf([group].flat()), floor)) return;
   }
 
   /** All of the lines or none. The reserve pays for what the budget cannot. */
   takeOrOverdraw(lines: Line[], maxTokens: number): void {
-    this.tryToTake(
-      this.picksOf(lines),
-      Math.max(-this.reserve, this.left - maxTokens),
-    );
+    this.tryToTake(this.picksOf(lines), Math.max(-this.reserve, this.left - maxTokens));
     this.reserve += Math.min(0, this.left);
     this.left = Math.max(0, this.left);
   }
 
   /** All of the lines, with no passage cut short, or none. */
   takeWhole(lines: Line[], maxTokens: number): void {
-    const picks = lines
-      .filter((line) => !this.shown.has(line))
-      .map((line): Pick => [line, line]);
+    const picks = lines.filter((line) => !this.shown.has(line)).map((line): Pick => [line, line]);
     this.tryToTake(picks, Math.max(0, this.left - maxTokens));
   }
 
@@ -84,39 +78,28 @@ export class LinePicker {
       const members = menu.members.filter((line) => !this.shown.has(line));
       const hasLandmark = menu.anchor.kind === "region";
       const apart = members.filter(
-        ({ node }) =>
-          node.inView && !node.unseen && !(hasLandmark && node.role === "link"),
+        ({ node }) => node.inView && !node.unseen && !(hasLandmark && node.role === "link"),
       );
       const inView = members.some(({ node }) => node.inView);
-      const most =
-        members.length > MAX_NAMES.whole ? MAX_NAMES.cut : MAX_NAMES.whole;
+      const most = members.length > MAX_NAMES.whole ? MAX_NAMES.cut : MAX_NAMES.whole;
       const takeAs = (own: Line[], maxNames: number) => {
         // Lines of their own must not cost another menu its names.
-        const least = own.length
-          ? Math.max(floor, this.left - ownTokens / menus.length)
-          : floor;
+        const least = own.length ? Math.max(floor, this.left - ownTokens / menus.length) : floor;
         const named = members.filter(
           (line) => !own.some((each) => each === line || each === line.parent),
         );
         const summary: Pick[] = named.length
           ? [[menu.anchor, summaryOf(menu, named, maxNames)]]
           : [];
-        const isTaken = this.tryToTake(
-          [...summary, ...this.picksOf(own)],
-          least,
-        );
+        const isTaken = this.tryToTake([...summary, ...this.picksOf(own)], least);
         if (isTaken) for (const line of named) this.summarized.add(line);
         return isTaken;
       };
       // Without a landmark, the summary would take the place of the first member's own line.
-      const mayPart = hasLandmark
-        ? apart.length <= MAX_OWN_LINES
-        : apart.length === members.length;
+      const mayPart = hasLandmark ? apart.length <= MAX_OWN_LINES : apart.length === members.length;
       if (!hasLandmark && members[0] !== menu.anchor) continue;
       if (inView && ownTokens && mayPart && takeAs(apart, most)) continue;
-      const sizes = inView
-        ? [most, MAX_NAMES.cut, MAX_NAMES.outOfView]
-        : [MAX_NAMES.outOfView];
+      const sizes = inView ? [most, MAX_NAMES.cut, MAX_NAMES.outOfView] : [MAX_NAMES.outOfView];
       sizes.some((maxNames) => takeAs([], maxNames));
     }
   }
@@ -130,9 +113,7 @@ export class LinePicker {
   }
 
   private tryToTake(picks: Pick[], floor: number): boolean {
-    const regions = picks
-      .flatMap(([line]) => regionsAround(line))
-      .filter(this.saysPlace);
+    const regions = picks.flatMap(([line]) => regionsAround(line)).filter(this.saysPlace);
     const needed = new Map([...this.picksOf(regions), ...picks]);
     let cost = 0;
     for (const shownAs of needed.values()) {
@@ -149,10 +130,7 @@ export class LinePicker {
     const shownAs = this.shown.get(line);
     if (!shownAs || shownAs.node !== line.node) return line;
     if (line.kind !== "text" || shownAs.body === line.body) return undefined;
-    return {
-      ...line,
-      body: `…${line.body.slice(shownAs.body.length - 1).trimStart()}`,
-    };
+    return { ...line, body: `…${line.body.slice(shownAs.body.length - 1).trimStart()}` };
   }
 }
 

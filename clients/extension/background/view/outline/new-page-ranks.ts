@@ -25,8 +25,7 @@ export function pickContent(
   known: Knowledge,
   takeMenus: () => void,
 ): void {
-  const take = (some: (Line | Line[])[], share: number) =>
-    picker.take(some, share * budget);
+  const take = (some: (Line | Line[])[], share: number) => picker.take(some, share * budget);
   const isListed = new Set(lines);
   const listed = (some: Line[]) => some.filter((line) => isListed.has(line));
   const [fields, passages] = [
@@ -36,18 +35,14 @@ export function pickContent(
   const rows = content.rows.map((row) => listed(faceOf(row)));
   const inRows = new Set(content.rows.flat());
   const main = listed(content.main);
-  const lead = main.find(
-    (line) => inRows.has(line) || line === fields[0] || line === passages[0],
-  );
+  const lead = main.find((line) => inRows.has(line) || line === fields[0] || line === passages[0]);
   const loose = main.filter((line) => line === lead || !inRows.has(line));
   const anywhere = byDistance(loose, lead ?? content.title).filter(
     (line) => !inRows.has(line) && !line.node.unseen && !isPartOfLine(line),
   );
   const header = new Set(headerOf(all, content, lead));
   const nearby = anywhere.filter((line) => !header.has(line));
-  const others = anywhere.filter(
-    (line) => !header.has(line) || hasCaption(line),
-  );
+  const others = anywhere.filter((line) => !header.has(line) || hasCaption(line));
   const isWords = ({ kind }: Line) => kind === "text" || kind === "heading";
   const commands = nearby.filter(
     (line) =>
@@ -57,11 +52,8 @@ export function pickContent(
       !/collapsed|disabled/.test(`${line.node.states}`),
   );
   const isNeeded = (line: Line) =>
-    isTextField(line) ||
-    hasState(line.node, "required") ||
-    hasState(line.node, "invalid");
-  const isNews = (line: Line) =>
-    isWords(line) && !inRows.has(line) && !known.isOld(line);
+    isTextField(line) || hasState(line.node, "required") || hasState(line.node, "invalid");
+  const isNews = (line: Line) => isWords(line) && !inRows.has(line) && !known.isOld(line);
   // A message stands ahead of the content, also outside the `main` landmark.
   const opening = lines
     .slice(0, lead ? lines.indexOf(lead) : 0)
@@ -78,9 +70,7 @@ export function pickContent(
   );
 
   if (!known.hasRead && main.length <= SHORT_CONTENT.lines) {
-    const said = main.filter(
-      (line) => !line.node.unseen && !isPartOfLine(line),
-    );
+    const said = main.filter((line) => !line.node.unseen && !isPartOfLine(line));
     picker.takeOrOverdraw(said, SHORT_CONTENT.tokens);
   }
   take(listed(content.buttons), 0.2);
@@ -100,9 +90,7 @@ export function pickContent(
   take(wholes(commands.filter(inView)), 0.15);
   take(nearby.filter(isNews).filter(inView), rows.length ? 0.1 : 0.3);
   take(
-    listed(firstRow ?? []).filter(
-      (line) => inView(line) && line.node.role !== "link",
-    ),
+    listed(firstRow ?? []).filter((line) => inView(line) && line.node.role !== "link"),
     0.15,
   );
   take(rows, 1);
@@ -112,10 +100,7 @@ export function pickContent(
   take(
     wholes(
       others.filter(
-        (line) =>
-          line.kind === "control" &&
-          inView(line) &&
-          !hasState(line.node, "disabled"),
+        (line) => line.kind === "control" && inView(line) && !hasState(line.node, "disabled"),
       ),
     ),
     0.15,
@@ -126,23 +111,15 @@ export function pickContent(
 function fromTheStart(passages: Line[], lines: Line[]): Line[] {
   const [first] = passages;
   if (!first) return [];
-  const above = lines
-    .slice(0, lines.indexOf(first))
-    .filter(({ parent }) => !parent);
+  const above = lines.slice(0, lines.indexOf(first)).filter(({ parent }) => !parent);
   const isOfText = (line: Line) =>
-    line.kind === "text" &&
-    line.node.parent === first.node.parent &&
-    !isLinks(line);
-  return [
-    ...above.slice(above.findLastIndex((line) => !isOfText(line)) + 1),
-    ...passages,
-  ];
+    line.kind === "text" && line.node.parent === first.node.parent && !isLinks(line);
+  return [...above.slice(above.findLastIndex((line) => !isOfText(line)) + 1), ...passages];
 }
 
 /** Gives each control with what it needs to make sense: its row, or the one field that it sends. */
 function wholesIn(main: Line[]): (controls: Line[]) => Line[][] {
-  const around = ({ node }: Line, role: string) =>
-    closest(node, (at) => at.role === role);
+  const around = ({ node }: Line, role: string) => closest(node, (at) => at.role === role);
   const rows = Map.groupBy(main, (line) => around(line, "row"));
   const places = new Map(main.map((line, at) => [line, at]));
   const wholeOf = (line: Line): Line[] => {
@@ -152,8 +129,7 @@ function wholesIn(main: Line[]): (controls: Line[]) => Line[][] {
     const field = main[at - 1];
     const isEntry = (other?: Line) =>
       !!other && isField(other.node) && other.region === line.region;
-    const isPair =
-      line.node.role === "button" && isEntry(field) && !isEntry(main[at - 2]);
+    const isPair = line.node.role === "button" && isEntry(field) && !isEntry(main[at - 2]);
     return field && isPair ? [field, line] : [line];
   };
   return (controls) => controls.slice(0, MAX_CONTROLS).map(wholeOf);
@@ -165,17 +141,10 @@ function isPartOfLine({ node, parent }: Line): boolean {
 }
 
 /** What stands above the last menu before the content belongs to the site. */
-function headerOf(
-  all: Line[],
-  { title }: Content,
-  lead: Line | undefined,
-): Line[] {
+function headerOf(all: Line[], { title }: Content, lead: Line | undefined): Line[] {
   const start = all.findIndex((line) => line === title || line === lead);
   const above = all.slice(0, Math.max(start, 0));
-  return above.slice(
-    0,
-    above.findLastIndex(({ node }) => node.role === "navigation") + 1,
-  );
+  return above.slice(0, above.findLastIndex(({ node }) => node.role === "navigation") + 1);
 }
 
 /** The actions that belong to a list or a form stand close to its start. */
@@ -183,7 +152,5 @@ function byDistance(lines: Line[], lead: Line | undefined): Line[] {
   const from = lead ? Math.max(0, lines.indexOf(lead)) : 0;
   const [before, after] = [lines.slice(0, from).reverse(), lines.slice(from)];
   const length = Math.max(before.length, after.length);
-  return Array.from({ length }, (_, at) =>
-    [after[at] ?? [], before[at] ?? []].flat(),
-  ).flat();
+  return Array.from({ length }, (_, at) => [after[at] ?? [], before[at] ?? []].flat()).flat();
 }

@@ -24,51 +24,34 @@ const BARE_REGIONS =
 const ROOMY_TOKENS = 500;
 
 /** The content has the `budget`. A modal and menus may take more, up to `room` in all. */
-export function newPage(
-  all: Line[],
-  budget: number,
-  room: number,
-  known: Knowledge,
-): View {
+export function newPage(all: Line[], budget: number, room: number, known: Knowledge): View {
   const content = contentOf(all, known.isOld);
   const allMenus = menusAround(all, content);
   const frame = frameOf(all, content, allMenus, known);
   const isWanted = (line: Line) => known.isMessage(line) || !frame.has(line);
-  const kept = new Set(
-    all.filter((line) => isWanted(line) && !known.isSaid(line)),
-  );
+  const kept = new Set(all.filter((line) => isWanted(line) && !known.isSaid(line)));
   const menus = allMenus
-    .map((menu) => ({
-      ...menu,
-      members: menu.members.filter((line) => kept.has(line)),
-    }))
+    .map((menu) => ({ ...menu, members: menu.members.filter((line) => kept.has(line)) }))
     .filter(({ anchor, members }) => members.length && !frame.has(anchor));
   const anchors = new Set(menus.map(({ anchor }) => anchor));
   const inMenus = new Set(menus.flatMap(({ members }) => members));
   const isAround = (line: Line) =>
     inMenus.has(line) || (!isCentral(line) && !content.buttons.includes(line));
   const useful = [...kept].filter(
-    (line, at, each) =>
-      anchors.has(line) || (saysPlace(line) && !isCaption(line, each[at + 1])),
+    (line, at, each) => anchors.has(line) || (saysPlace(line) && !isCaption(line, each[at + 1])),
   );
   const central = useful.filter((line) => !isAround(line));
   const messages = useful.filter(known.isMessage);
   // A note by a field says more where it stands.
   const leading = messages.filter(
-    (line) =>
-      !content.fields.length || !isWithin(line, ({ role }) => role === "form"),
+    (line) => !content.fields.length || !isWithin(line, ({ role }) => role === "form"),
   );
   const lines = [...new Set([...leading, ...central, ...useful])];
-  const omits = [...frame].some(
-    ({ kind, node }) => kind === "control" && !node.unseen,
-  );
+  const omits = [...frame].some(({ kind, node }) => kind === "control" && !node.unseen);
   const note = omits ? [OMITTED] : [];
 
   const repeats = collapseRepeats(lines);
-  const mayBeWhole =
-    !hasModal(lines) &&
-    !repeats.size &&
-    !(known.hasRead && lines.some(isAround));
+  const mayBeWhole = !hasModal(lines) && !repeats.size && !(known.hasRead && lines.some(isAround));
   if (mayBeWhole && fitsWhole(lines, budget - FOOTER_TOKENS / 2))
     return { entries: [...urgentFirst(lines), ...note] };
   const isNewInHeader = (line: Line) =>
@@ -80,14 +63,8 @@ export function newPage(
     isWithin(line, ({ role }) => role === "banner") &&
     !isWithin(line, ({ role }) => role === "navigation");
   const popups = popupMenusIn(all).filter((line) => kept.has(line));
-  const picker = new LinePicker(
-    budget - FOOTER_TOKENS,
-    repeats,
-    saysPlace,
-    room - budget,
-  );
-  if (hasModal(lines))
-    picker.withReserve(() => pickUrgent(picker, lines, room, content.title));
+  const picker = new LinePicker(budget - FOOTER_TOKENS, repeats, saysPlace, room - budget);
+  if (hasModal(lines)) picker.withReserve(() => pickUrgent(picker, lines, room, content.title));
   else {
     picker.withReserve(() => picker.take(popups, room));
     picker.take(messages, 0.5 * budget);
@@ -101,10 +78,7 @@ export function newPage(
     if (budget > ROOMY_TOKENS) pickOutline(picker, lines, budget);
   }
   const { entries, firstPage = 0 } = pickedView(picker, lines);
-  return {
-    entries: entries.toSpliced(firstPage, 0, ...note),
-    firstPage: firstPage + note.length,
-  };
+  return { entries: entries.toSpliced(firstPage, 0, ...note), firstPage: firstPage + note.length };
 }
 
 /** A bare `main` or `form` tells nothing that the lines in it do not. A group of choices does. */
@@ -115,10 +89,7 @@ function saysPlace({ kind, node }: Line): boolean {
 }
 
 /** Whether the line only has the name of the field after it. */
-function isCaption(
-  { kind, node, body }: Line,
-  next: Line | undefined,
-): boolean {
+function isCaption({ kind, node, body }: Line, next: Line | undefined): boolean {
   const words = kind === "text" ? body : node.role === "clickable" && node.name;
   return !!words && !!next && isField(next.node) && next.node.name === words;
 }
