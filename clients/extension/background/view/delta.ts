@@ -39,7 +39,7 @@ const MIN_ROUTE_LINES = { fresh: 3, gone: 2 };
 // A dialog that was drawn anew with this share of new lines is another dialog.
 const OTHER_LAYER_SHARE = 1 / 3;
 const MAX_REMOVALS_SHOWN = 5;
-const MAX_REDRAWN_SHOWN = 8;
+const MAX_REDRAWN_SHOWN = 20;
 const MAX_REMOVAL_LENGTH = 50;
 
 /** What each conversation last saw in each tab. */
@@ -131,10 +131,19 @@ export function delta(
   return [
     ...(opened.size ? [...additions, ...changes] : [...changes, ...additions]),
     ...section("now in view:", revealed),
-    ...(redrawn.length > MAX_REDRAWN_SHOWN
-      ? [`${redrawn.length} controls were drawn again as before, and have new refs.`]
-      : section("drawn again:", redrawn)),
+    ...newRefs(redrawn, opened.size > 0),
     ...removals(before, gone),
+  ];
+}
+
+/** The next step may well need one of these, unless a dialog or a menu has opened over them. */
+function newRefs(redrawn: Line[], isCovered: boolean): Entry[] {
+  const inViewFirst = redrawn.toSorted((a, b) => Number(!a.node.inView) - Number(!b.node.inView));
+  const shown = isCovered ? [] : inViewFirst.slice(0, MAX_REDRAWN_SHOWN);
+  const more = redrawn.length - shown.length;
+  return [
+    ...(shown.length ? ["drawn again:", ...shown] : []),
+    ...(more ? [`${more} other controls were drawn again. Observe for their refs.`] : []),
   ];
 }
 

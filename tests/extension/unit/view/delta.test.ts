@@ -63,10 +63,10 @@ test("rows are changed, added and removed one by one", () => {
   ]);
 });
 
-test("rows that were only rendered again are one remark about their refs", () => {
-  assert.deepEqual(changes("table", "edited", "redrawn"), [
-    "15 controls were drawn again as before, and have new refs.",
-  ]);
+test("rows that were only rendered again give their controls, for the new refs", () => {
+  const [title, ...lines] = changes("table", "edited", "redrawn");
+  assert.deepEqual([title, lines.length], ["drawn again:", 15]);
+  assert.ok(lines.includes("button Edit (in: Ash stool)"));
 });
 
 test("many removals are counted", () => {
