@@ -42,6 +42,8 @@ UNSEEN = {
     "a message port": "channel.port1.onmessage = finish; channel.port2.postMessage(1)",
     "a window message": "onmessage = finish; postMessage(1)",
     "a database": "database.transaction('notes').objectStore('notes').count().onsuccess = finish",
+    "an interval": "let n = 9, t = setInterval(() => n-- ? out.append('.') : clearInterval(t), 13)",
+    "a loop of timers": "(function on(n) { out.append('.'); n && setTimeout(on, 13, n - 1) })(9)",
     "a socket": "report('sent', true); finish()",
     "a file": "new Blob(['text']).text().then(finish)",
     "a scheduled task": "scheduler.postTask(finish, { delay: 30 })",

@@ -115,7 +115,9 @@ def passages(tools: Tools) -> list[str]:
 
 @solves("find-word")
 def word(tools: Tools, sentence: str) -> None:
-    answer(tools, passages(tools)[0].split()[ordinal(sentence)].strip(".,"))
+    # A short paragraph is printed once, as the name of the field below it.
+    paragraph = [*passages(tools), *find_all(r"^e\d+ textbox (.*)", tools.view)][0]
+    answer(tools, paragraph.split()[ordinal(sentence)].strip(".,"))
 
 
 @solves("text-transform")

@@ -19,7 +19,7 @@ import {
 import { RestWatch } from "./rest.ts";
 import { SilentState } from "./silent-state.ts";
 import { finishStep, phase, startStep, step } from "./step.ts";
-import { hasSetUnknownTimer, scheduledWork, watchTimers } from "./timers.ts";
+import { hasSetUnknownTimer, scheduledWork, timersSet, watchTimers } from "./timers.ts";
 import { reportToasts } from "./toasts.ts";
 
 const WATCHED = {
@@ -192,9 +192,13 @@ export function beginStep(fromPress = false): void {
   dispatchEvent(new Event(fromPress ? WORK_EVENTS.stepEnded : WORK_EVENTS.stepBegan));
   if (fromPress) return;
   step.silent = new SilentState();
-  step.rest = new RestWatch();
   ignoreStandingIndicators();
   hasSetUnknownTimer();
+  const before = timersSet();
+  step.rest = new RestWatch(() => {
+    if (hasSetUnknownTimer()) step.unknownTimerAt ||= Date.now();
+    return timersSet() > before;
+  });
   scheduleReport();
 }
 
@@ -215,8 +219,7 @@ export function expectMoreInput(): void {
 /** Whether the page has answered the step so far by a change, or has put work off. */
 export function hasReacted(): boolean {
   noteMutations(observer.takeRecords());
-  if (hasSetUnknownTimer()) step.unknownTimerAt ||= Date.now();
-  const hasWork = step.unknownTimerAt > 0 || scheduledWork().length > 0;
+  const hasWork = scheduledWork().length > 0;
   return phase !== "in step" || step.changedAt > 0 || hasWork || !!step.rest?.mayHaveDeferred();
 }
 

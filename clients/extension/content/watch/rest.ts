@@ -15,6 +15,9 @@ export class RestWatch {
   private readonly idleId = nextIdleId();
   private idleProbes = 0;
 
+  /** `hasSetTimer`: in this step. One timer may drive a whole animation, with rests in between. */
+  constructor(private readonly hasSetTimer: () => boolean) {}
+
   /** Calls back each time that the page comes to rest, until it is called without a callback. */
   watch(onRest?: () => void): void {
     this.onRest = onRest;
@@ -33,7 +36,8 @@ export class RestWatch {
     const frameId = nextFrameId();
     const wantsFrame = frameId > this.lastFrameId + 1;
     this.lastFrameId = frameId;
-    if (nextIdleId() > this.idleId + ++this.idleProbes) this.hasUnseenWork = true;
+    const awaitsIdle = nextIdleId() > this.idleId + ++this.idleProbes;
+    if (this.hasSetTimer() || awaitsIdle) this.hasUnseenWork = true;
     return wantsFrame || this.hasUnseenWork;
   }
 

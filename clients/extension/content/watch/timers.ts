@@ -15,6 +15,7 @@ const work = new Map<string, PageWork>();
 let knownTimers = 0;
 let lastIds = { timer: 0, frame: 0 };
 let dueBy = 0;
+let pageTimers = 0;
 
 export function watchTimers(signal: AbortSignal, onChange: () => void): void {
   const listen = (type: string, react: (detail: Record<string, unknown>) => unknown) => {
@@ -24,7 +25,7 @@ export function watchTimers(signal: AbortSignal, onChange: () => void): void {
     addEventListener(type, listener, { signal });
   };
   listen(WORK_EVENTS.began, ({ id, kind, delay = 0, isCaused }) => {
-    if (kind === "timer") knownTimers++;
+    if (kind === "timer") [knownTimers, pageTimers] = [knownTimers + 1, pageTimers + 1];
     // A socket's first reply need not be its last.
     const lasts = kind === "socket" ? MAX_DELAY_MS : Number(delay);
     if (lasts <= MAX_DELAY_MS) dueBy = Math.max(dueBy, Date.now() + lasts);
@@ -66,10 +67,15 @@ export function hasSetUnknownTimer(): boolean {
   window.clearTimeout(ids.timer);
   const awaitsFrame = lastIds.frame > 0 && ids.frame > lastIds.frame + 1;
   const hasGap = ids.timer > lastIds.timer + knownTimers + 1;
-  if (hasGap) dueBy = Date.now() + MAX_DELAY_MS;
+  if (hasGap) [dueBy, pageTimers] = [Date.now() + MAX_DELAY_MS, pageTimers + 1];
   if (ids.frame > lastIds.frame + 1) dueBy = Math.max(dueBy, Date.now() + HIDDEN_FRAME_MS);
   [lastIds, knownTimers] = [ids, 0];
   return hasGap || awaitsFrame;
+}
+
+/** Goes up with each timer that the page was seen to set. */
+export function timersSet(): number {
+  return pageTimers;
 }
 
 /** By when all that the page has scheduled so far has run. 0 if it never scheduled anything. */
