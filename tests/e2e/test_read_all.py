@@ -110,6 +110,16 @@ def test_a_list_from_its_middle(open_tab, site, agent, kind):
 
 
 @pytest.mark.slow
+def test_rows_that_come_at_the_end_during_the_way_up_do_not_shift_the_place(open_tab, site, agent):
+    grows = "<script>posts.addEventListener('wheel', post, { once: true })</script>"
+    site.route("/more", Reply())
+    tab = open_tab(site.page(PANE_STYLE + grids.feed(60, "/more") + grows))
+    tab.evaluate("posts.scrollTop = 200")
+    assert_whole(read_all(agent, tab), 60)
+    assert tab.evaluate("posts.scrollTop") == 200
+
+
+@pytest.mark.slow
 def test_a_run_of_equal_rows_that_is_longer_than_the_view(open_tab, site, agent):
     tab = open_tab(site.page(PANE_STYLE + grids.virtual_list(70, "n < 20 || n > 54 ? n : 'Same'")))
     expected = [[str(n) if n < 20 or n > 54 else "Same"] for n in range(70)]

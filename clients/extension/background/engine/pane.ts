@@ -110,7 +110,10 @@ export class Pane {
     const { position, extent, signature } = this.state;
     const hasMetStart =
       turned < 0 && before.position >= 0 && before.position + turned < this.pageSize;
-    if (hasMetStart && extent > before.extent && position > before.position + turned + 1)
+    // Rows that come at the end meanwhile push nothing. The wheel may not have taken effect yet.
+    const wasPushed =
+      position !== before.position && position > Math.max(0, before.position + turned) + 1;
+    if (hasMetStart && extent > before.extent && wasPushed)
       this.grownAtStart += extent - before.extent;
     const isInPlace = position === before.position && extent === before.extent;
     if (isInPlace && signature !== before.signature) {
