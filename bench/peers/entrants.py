@@ -22,7 +22,7 @@ from bench.peers.drivers.playwright_mcp import PlaywrightMcp
 from bench.rig import OFFLINE, Rig
 from browserbridge_cli.presets import Presets
 from tests.support.browser import Chromium
-from tests.support.polling import wait_until
+from tests.support.devtools import page_target
 from tests.support.site import Site
 
 OURS = "BrowserBridge"
@@ -96,16 +96,10 @@ def peer_entrant(setting: Setting, site: Site, folder: Path) -> Iterator[Entrant
         url = stack.enter_context(browser).debugging_url
         http = stack.enter_context(httpx2.Client(base_url=f"{url}/json", trust_env=False))
 
-        def tab_at(address: str) -> str:
-            def listed() -> list[str]:
-                return [each["id"] for each in http.get("list").json() if each["url"] == address]
-
-            return wait_until(listed, f"{setting.name} to show {address}")[0]
-
-        persons_tab = tab_at(site.start_url)
+        persons_tab = page_target(browser, site.start_url)["id"]
         driver = setting.driver(stack.enter_context(peer_session(setting.command, url, folder)))
         driver.open_tab(work := site.page("<title>Work</title>"))
-        own_tab = tab_at(work)
+        own_tab = page_target(browser, work)["id"]
 
         def show(is_shown: bool) -> None:
             http.get(f"activate/{own_tab if is_shown else persons_tab}").raise_for_status()

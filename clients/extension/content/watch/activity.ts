@@ -10,6 +10,7 @@ import { ignoreStandingIndicators } from "./indicators.ts";
 import { isOwnScroll } from "./own-scrolls.ts";
 import {
   noteActivity,
+  noteUnknownTimer,
   onReportDue,
   reportForm,
   scheduleReport,
@@ -196,7 +197,7 @@ export function beginStep(fromPress = false): void {
   hasSetUnknownTimer();
   const before = timersSet();
   step.rest = new RestWatch(() => {
-    if (hasSetUnknownTimer()) step.unknownTimerAt ||= Date.now();
+    noteUnknownTimer();
     return timersSet() > before;
   });
   scheduleReport();

@@ -118,6 +118,10 @@ function noteWhatLeavesNoTrace(): void {
     Object.assign(step, { changes: 1, changedAt: Date.now() });
   // A change that comes later is taken for what that timer was set for.
   if (step.changedAt - step.unknownTimerAt > QUIET_MS) step.unknownTimerAt = 0;
+  noteUnknownTimer();
+}
+
+export function noteUnknownTimer(): void {
   if (hasSetUnknownTimer()) step.unknownTimerAt ||= Date.now();
 }
 
