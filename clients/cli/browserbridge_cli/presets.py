@@ -9,7 +9,7 @@ from browserbridge_cli.errors import CommandError
 from browserbridge_shared.model import WireModel
 from browserbridge_shared.sealed_messages import PAIRING_PREFIX, Invitation
 
-Level = Literal["deny", "read", "confirm", "act"]
+Level = Literal["deny", "read", "confirm", "guard", "act"]
 
 ORIGIN = re.compile(
     r"(?P<scheme>https?)://"

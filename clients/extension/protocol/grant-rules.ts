@@ -2,7 +2,7 @@
 
 import type { Agent } from "./generated.ts";
 
-export const LEVELS = ["deny", "read", "confirm", "act"] as const;
+export const LEVELS = ["deny", "read", "confirm", "guard", "act"] as const;
 export type Level = (typeof LEVELS)[number];
 
 export interface Grant {

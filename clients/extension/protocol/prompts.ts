@@ -3,6 +3,7 @@
 
 import type { Agent } from "./generated.ts";
 import type { Duration, Level } from "./grant-rules.ts";
+import type { ShownWrite } from "./writes.ts";
 
 /** One step in plain words: `Type` `ada@example.com` `into the field` `Email`. */
 export type Sentence = Phrase[];
@@ -25,6 +26,8 @@ export type Question =
   | (QuestionBase & { kind: "access"; need: "read" | "act"; steps: Sentence[] })
   /** The site is granted at `confirm`. */
   | (QuestionBase & { kind: "confirm"; steps: Sentence[] })
+  /** The site is granted at `guard`, and its page is about to send these for the step. */
+  | (QuestionBase & { kind: "send"; steps: Sentence[]; writes: ShownWrite[] })
   /** With `mayLast`, the person can also allow later scripts. */
   | (QuestionBase & { kind: "script"; script: string; mayLast: boolean })
   /** The agent would take a page from the person. `hasInput`: it holds what they have not sent. */

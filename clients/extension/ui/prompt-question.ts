@@ -47,6 +47,12 @@ function describe(question: Question): Wording {
             lead: stepsLead(question.steps),
             advice: "It would act as you, and see what you see there.",
           };
+    case "send":
+      return {
+        heading: "Let this be sent?",
+        lead: stepsLead(question.steps),
+        detail: question.writes.map(({ method, origin, path }) => `${method} ${origin}${path}`),
+      };
     case "confirm":
       return {
         heading: "Allow these steps?",

@@ -22,6 +22,7 @@ const ACCESS: Record<Level, string> = {
   deny: "Agents cannot see this site, or ask for it.",
   read: "Agents can read, but not click or type.",
   confirm: "Agents can read. You approve their clicks and typing first.",
+  guard: "Agents can read, click and type. You approve what a page sends for them.",
   act: "Agents can read, click, type and send as you, without asking.",
 };
 

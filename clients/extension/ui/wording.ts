@@ -16,6 +16,7 @@ export const LEVEL_NAMES: Record<Level, string> = {
   deny: "Blocked",
   read: "Read only",
   confirm: "Ask each time",
+  guard: "Ask before sending",
   act: "Read and act",
 };
 

@@ -40,7 +40,7 @@ def extension(
     allow: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="ORIGIN=LEVEL", help="Grant deny, read, confirm or act. May be repeated."
+            metavar="ORIGIN=LEVEL", help="Grant deny, read, confirm, guard or act. May be repeated."
         ),
     ] = None,
     allow_scripts: Annotated[

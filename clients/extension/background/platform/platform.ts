@@ -3,6 +3,7 @@
 import type { BrowserKind } from "../../protocol/browsers.ts";
 import type { Box } from "../../protocol/tree.ts";
 import type { NavigationHolder } from "./hold-scope.ts";
+import type { WriteHolder, WriteListener } from "./write-hold.ts";
 
 interface OpenedTab {
   sourceTabId: number;
@@ -47,6 +48,8 @@ export interface Platform {
   onSameDocumentNavigation(signal: AbortSignal, listener: (navigation: Navigation) => void): void;
   /** Absent where no request can be held. Call it once, as the worker loads. */
   startHolder?(): NavigationHolder;
+  /** Absent where no write can be held. Call it once, as the worker loads. */
+  startWriteHolder?(listener: WriteListener): WriteHolder;
   /** The holder also sees a navigation that a service worker or a prefetched page answers. */
   holdsEveryNavigation: boolean;
   /** A `webRequest` listener can cancel the prompt for HTTP authentication. */
