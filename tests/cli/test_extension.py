@@ -112,6 +112,7 @@ def test_a_bad_preset_writes_nothing(cli, folder, option):
     [
         ("*=read", "*"),
         ("https://*.example=confirm", "https://*.example"),
+        ("https://a.example=guard", "https://a.example"),
         ("HTTPS://A.Example:443/=deny", "https://a.example"),
         ("http://[::1]:8080=act", "http://[::1]:8080"),
     ],

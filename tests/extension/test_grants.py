@@ -68,6 +68,9 @@ def test_allow_this_site_and_take_it_back(
         choose(popup, "Blocked")
         assert agent.error("read_current_page", **target)["code"] == "permission_denied"
 
+        choose(popup, "Ask before sending")
+        expect(pages.setup().get_by_label(f"Access to {site.origin}")).to_have_value("guard")
+
 
 @pytest.mark.threat("A hostile page")
 def test_a_content_script_gets_neither_grants_nor_the_token(

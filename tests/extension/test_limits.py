@@ -91,7 +91,7 @@ def test_the_switches(bridge: Bridge, agent: Agent, site: Site, tmp_path: Path) 
 def test_a_managed_policy_gives_caps_and_locks(bridge: Bridge, tmp_path: Path) -> None:
     policy = {
         "grants": [{"origin": WIKI, "level": "act"}],
-        "caps": [{"origin": PAYROLL, "level": "confirm"}, {"origin": BANK, "level": "deny"}],
+        "caps": [{"origin": PAYROLL, "level": "guard"}, {"origin": BANK, "level": "deny"}],
     }
     presets = unattended(bridge, {PAYROLL: "act", BANK: "act"})
     with ManagedChromium(tmp_path, presets, policy) as browser:
@@ -103,7 +103,7 @@ def test_a_managed_policy_gives_caps_and_locks(bridge: Bridge, tmp_path: Path) -
             setup = pages.setup()
             expect(setup.locator("#policy-sites .site")).to_have_text([WIKI, PAYROLL, BANK])
             expect(setup.locator("#policy-sites :is(button, select)")).to_have_count(0)
-            assert levels() == ["act", "confirm", "deny", None]
+            assert levels() == ["act", "guard", "deny", None]
             setup.get_by_label("Let agents use private windows").check()
             wait_until(lambda: browser.call("mayUsePrivateWindows"), "the switch to be saved")
 

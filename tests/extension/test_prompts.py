@@ -101,10 +101,26 @@ def test_only_levels_that_can_be_had_are_offered(
     browser.ask(question("access", origin))
     browser.ask(question("access", origin, need="read", steps=[]))
     browser.ask(question("access", origin, ADA | {"scope": "read"}, need="read", steps=[]))
-    for levels in (["confirm", "act"], ["read", "confirm", "act"], ["read"]):
+    acting = ["confirm", "guard", "act"]
+    for levels, first in ((acting, "guard"), (["read", *acting], "read"), (["read"], "read")):
         with person.prompt() as page:
             assert offered_levels(page) == levels
+            assert page.evaluate("document.querySelector('[name=level]:checked').id") == first
         person.deny()
+
+
+def test_ask_before_sending_answers_for_the_site_but_not_for_a_script(
+    browser: ProbedChromium, person: Person, origin: str
+) -> None:
+    first, second, script = (
+        browser.ask(question(kind, origin)) for kind in ("access", "access", "script")
+    )
+    person.allow("always")
+    assert (browser.outcome(first), browser.outcome(second)) == ("allowed", "allowed")
+    assert browser.call("levelFor", ADA, origin) == "guard"
+    wait_for_text(person, "run a script")
+    assert "Always" not in person.text()
+    assert browser.outcome_so_far(script) is None
 
 
 def set_level(browser: ProbedChromium, site: str, level: str) -> None:

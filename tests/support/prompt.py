@@ -61,7 +61,7 @@ class Person:
     def allow(
         self,
         duration: Literal["once", "hour", "always"] = "once",
-        level: Literal["read", "confirm", "act"] | None = None,
+        level: Literal["read", "confirm", "guard", "act"] | None = None,
     ) -> None:
         with self.prompt() as page:
             for choice in (duration, level):

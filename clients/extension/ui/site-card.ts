@@ -15,6 +15,7 @@ import {
 } from "../protocol/grant-rules.ts";
 import { byId, createButton, createRow, drawList, showText } from "./dom.ts";
 import { fillDurations } from "./duration-select.ts";
+import { GUARD_NOTE } from "./guard-note.ts";
 import { clockTime, describeReturn, grantee, LEVEL_NAMES } from "./wording.ts";
 import { send } from "./worker.ts";
 
@@ -22,7 +23,7 @@ const ACCESS: Record<Level, string> = {
   deny: "Agents cannot see this site, or ask for it.",
   read: "Agents can read, but not click or type.",
   confirm: "Agents can read. You approve their clicks and typing first.",
-  guard: "Agents can read, click and type. You approve what a page sends for them.",
+  guard: `Agents can read, click and type. You approve what they send.${GUARD_NOTE}`,
   act: "Agents can read, click, type and send as you, without asking.",
 };
 

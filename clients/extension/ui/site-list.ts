@@ -4,8 +4,11 @@ import type { Command, Overview } from "../protocol/commands.ts";
 import { type Duration, type Grant, LEVELS, type Level } from "../protocol/grant-rules.ts";
 import { byId, create, createButton, createRow, drawList, showText } from "./dom.ts";
 import { fillDurations } from "./duration-select.ts";
+import { GUARD_NOTE } from "./guard-note.ts";
 import { clockTime, describeReturn, grantee, LEVEL_NAMES, siteName } from "./wording.ts";
 import { send } from "./worker.ts";
+
+byId("guard-legend").append(GUARD_NOTE);
 
 export function drawSiteList({ grants, policy }: Overview): void {
   byId("no-sites").hidden = grants.length + policy.grants.length > 0;

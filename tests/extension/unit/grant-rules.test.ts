@@ -137,6 +137,19 @@ test("a cap holds against every grant, and the most specific cap counts", () => 
   assert.equal(ceiling({ id: "ada", origins: [] }, MAIL, limits), "deny");
 });
 
+test("guard lies between confirm and act, in a policy's grants and in its caps", () => {
+  const { grants, caps } = parsePolicy({
+    grants: [{ origin: MAIL, level: "guard" }],
+    caps: [{ origin: "*", level: "guard" }],
+  });
+  const limits = { readOnly: false, caps };
+  assert.equal(decide(grants, ADA, MAIL), "guard");
+  assert.equal(decide(EVERYWHERE, ADA, MAIL, limits), "guard");
+  assert.equal(decide([{ origin: MAIL, level: "confirm" }], ADA, MAIL, limits), "confirm");
+  const own: Grant[] = [{ origin: MAIL, level: "act", agent: "ada" }];
+  assertWinner(withSiteLevel(own, MAIL, "guard", []), "guard");
+});
+
 test("a policy with a fault closes every site", () => {
   for (const fault of [{ caps: [{ origin: "bank", level: "deny" }] }, { readOnly: "yes" }]) {
     const policy = parsePolicy({ grants: EVERYWHERE, ...fault });

@@ -15,6 +15,12 @@ test("a missing file is none, however the browser tells of it", async () => {
   assert.equal(await readWith(async () => ({ ok: true, text: abort })), undefined);
 });
 
+test("a file can grant the level guard", async () => {
+  const allow = [{ origin: "https://a.example", level: "guard" }];
+  const file = await readWith(async () => Response.json({ allow }));
+  assert.deepEqual(file?.presets.allow, allow);
+});
+
 test("a broken file is an empty one with a problem", async () => {
   const file = await readWith(async () => new Response("{"));
   assert.deepEqual(file?.presets, {});

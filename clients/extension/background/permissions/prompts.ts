@@ -1,6 +1,7 @@
 // Asks the person a question, and applies the answer to the grants.
 
 import {
+  isBelow,
   type Level,
   lowest,
   parseGrant,
@@ -118,7 +119,7 @@ async function review(): Promise<void> {
     const highest = level ?? ceiling;
     if (highest === "deny" || (highest === "read" && !onlyReads)) {
       prompts.resolve([prompt], { answer: "denied" });
-    } else if (asksForGrant(question) && level && (onlyReads || level === "act")) {
+    } else if (asksForGrant(question) && level && (onlyReads || isBelow("confirm", level))) {
       prompts.resolve([prompt], { answer: "allowed" });
     } else if (question.kind === "access" && level === "confirm") {
       const { agent, origin, steps } = question;

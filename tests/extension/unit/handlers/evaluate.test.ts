@@ -62,7 +62,7 @@ test("scripts need their own grant, for that agent and exact origin, beside one 
   ];
   assert.equal(scriptAccess(own, agent, SITE, "act", "act"), "run");
   assert.equal(scriptAccess(others, agent, SITE, "act", "act"), "ask");
-  for (const level of ["confirm", undefined] as const)
+  for (const level of ["guard", "confirm", undefined] as const)
     assert.equal(scriptAccess(own, agent, SITE, level, "act"), "confirm");
   for (const low of ["read", "deny"] as const) {
     assert.equal(scriptAccess(own, agent, SITE, low, "act"), "refuse");
