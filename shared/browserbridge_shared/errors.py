@@ -91,6 +91,9 @@ class ErrorBody(WireModel):
     changed: bool | None = Field(
         default=None, description="The failed step had already altered the page."
     )
+    request: str | None = Field(
+        default=None, description="The write that waits for the person, or that they refused."
+    )
 
 
 class BridgeError(Exception):

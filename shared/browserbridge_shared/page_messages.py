@@ -15,6 +15,9 @@ AnswerMs = Annotated[int, Field(ge=1, description="Say `still_running` this soon
 ObserveMode = Literal["outline", "controls", "text", "delta", "storage", "react"]
 Topic = Literal["why_failed", "health", "network", "blocking", "changes"]
 
+# In the `requires` of a batch with `dryRun`, which an older extension would run for real.
+DRY_RUN_RESTRICTION = "dryRun"
+
 
 class Agent(WireModel):
     """Who asks. `scope` and `origins` can only narrow what the person granted."""
@@ -64,6 +67,7 @@ class PerformAction(PageRequest):
     type: Literal["perform_action"] = "perform_action"
     steps: list[Step] = Field(min_length=1, max_length=limits.STEPS)
     idempotency_key: Identifier | None = None
+    dry_run: bool | None = Field(default=None, description="No write may leave the browser.")
     answer_ms: AnswerMs | None = None
     query: Phrase | None = None
     max_tokens: MaxTokens | None = None

@@ -101,12 +101,15 @@ class Skipped(Data):
 class Effects(Data):
     """`pending` is work that a step set off and that is not over: wait, and do not repeat it.
 
-    `finished` is the end of what an earlier result gave as pending.
+    `finished` is the end of what an earlier result gave as pending. `sent` has the writes that
+    left the browser, and `unsent` those that were stopped, each with the cause.
     """
 
     messages: list[str] = []
     pending: list[str] = []
     finished: list[str] = []
+    sent: list[str] = []
+    unsent: list[str] = []
     values_not_kept: list[str] = []
     dragged: list[str] = []
     navigated: bool = False
@@ -138,6 +141,9 @@ class Observation(PageData):
 
 
 class Outcome(PageData):
+    """`would_send` has a line for each write of a dry run, and is None for a real run."""
+
+    would_send: list[str] | None = None
     effects: Effects = Effects()
     delta: str = ""
     reads: list[str] = []

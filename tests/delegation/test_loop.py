@@ -63,6 +63,16 @@ async def test_a_task_acts_as_its_caller_and_stores_no_typed_value(node, browser
     assert not [secret for secret in (b"hunter2", b"s3cret", b"Balance") if secret in stored]
 
 
+async def test_a_models_dry_run_stays_one_and_is_not_taken_for_the_work(node, browser, model):
+    browser.answers("perform_action", ok(tabId=7, wouldSend=["POST a.example/pay"]))
+    model.replies(calls("click", text="Pay", dryRun=True), done("Paid."))
+    data = (await node.call("run_task", task="Pay", mode="act"))["data"]
+    (request,) = browser.received("perform_action")
+    assert (request["dryRun"], request["requires"]) == (True, ["dryRun"])
+    assert "idempotencyKey" not in request
+    assert "dry run" in data["caution"]
+
+
 async def test_ask_is_held_by_the_scope_and_is_all_that_a_reader_gets(node, browser, model):
     for token in (node.token, create_token(node.settings, "reader", scope="read")):
         node.token = token

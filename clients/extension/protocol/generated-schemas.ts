@@ -209,6 +209,7 @@ export const SCHEMAS: Record<string, Schema> = {
       type: { const: "perform_action", type: "string" },
       steps: { items: { $ref: "#/$defs/Step" }, maxItems: 100, minItems: 1, type: "array" },
       idempotencyKey: { maxLength: 200, minLength: 1, type: "string" },
+      dryRun: { type: "boolean" },
       answerMs: { minimum: 1, type: "integer" },
       query: { maxLength: 2000, minLength: 1, type: "string" },
       maxTokens: { maximum: 20000, minimum: 100, type: "integer" },

@@ -54,6 +54,8 @@ export interface ErrorBody {
   runId?: string;
   /** The failed step had already altered the page. */
   changed?: boolean;
+  /** The write that waits for the person, or that they refused. */
+  request?: string;
   [k: string]: unknown;
 }
 
@@ -449,6 +451,8 @@ export interface PerformAction extends PageRequest {
    */
   steps: Step[];
   idempotencyKey?: string;
+  /** No write may leave the browser. */
+  dryRun?: boolean;
   /** Say `still_running` this soon, for progress. */
   answerMs?: number;
   query?: string;

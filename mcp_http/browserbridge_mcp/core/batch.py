@@ -1,6 +1,8 @@
 """Turns the arguments of `act`, or a flow's steps, into a request for the browser."""
 
-from pydantic import Field
+from typing import Self
+
+from pydantic import Field, model_validator
 
 from browserbridge_mcp.core.arguments import ActionArguments
 from browserbridge_mcp.core.browser import Browser, choose_browser
@@ -11,7 +13,7 @@ from browserbridge_mcp.core.step_arguments import FileArgument, StepArgument, de
 from browserbridge_mcp.store.uploads import is_download
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError
-from browserbridge_shared.page_messages import MaxTokens, PerformAction
+from browserbridge_shared.page_messages import DRY_RUN_RESTRICTION, MaxTokens, PerformAction
 from browserbridge_shared.steps import Phrase, Step
 
 
@@ -19,6 +21,14 @@ class ActArguments(ActionArguments):
     steps: list[StepArgument] = Field(min_length=1, max_length=limits.STEPS)
     query: Phrase | None = None
     max_tokens: MaxTokens | None = None
+    dry_run: bool | None = None
+
+    @model_validator(mode="after")
+    def _dry_run_has_no_key(self) -> Self:
+        """It would use up the key of the real run, or be answered with that run's outcome."""
+        if self.dry_run and self.idempotency_key is not None:
+            raise ValueError("dryRun takes no idempotencyKey: keep the key for the real run")
+        return self
 
 
 async def prepare_batch(call: Call, arguments: ActArguments) -> tuple[Browser, PerformAction]:
@@ -43,6 +53,8 @@ async def prepare_batch(call: Call, arguments: ActArguments) -> tuple[Browser, P
         steps=steps,
         tab_id=arguments.tab_id,
         idempotency_key=arguments.idempotency_key,
+        dry_run=arguments.dry_run or None,
+        requires=[DRY_RUN_RESTRICTION] if arguments.dry_run else [],
         query=arguments.query,
         max_tokens=arguments.max_tokens,
     )

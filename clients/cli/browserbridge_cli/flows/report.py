@@ -35,7 +35,7 @@ class Report:
 
 def run_flow(server: FlowServer, flow: Flow, steps: list[Json], tab_id: int | None) -> Report:
     report = Report(flow)
-    asked: set[int | None] = set()
+    asked: set[tuple[int | None, str | None]] = set()
 
     def tell(mark: str, up_to: int) -> None:
         for one in flow.steps[len(report.progress) : up_to]:
@@ -44,8 +44,10 @@ def run_flow(server: FlowServer, flow: Flow, steps: list[Json], tab_id: int | No
 
     def on_progress(unfinished: BrowserBridgeError) -> None:
         tell("ok", unfinished.step or 0)
-        if unfinished.code == ErrorCode.APPROVAL_PENDING and unfinished.step not in asked:
-            asked.add(unfinished.step)
+        # One step can ask about a site, and then about each of its writes.
+        question = (unfinished.step, unfinished.details.get("request"))
+        if unfinished.code == ErrorCode.APPROVAL_PENDING and question not in asked:
+            asked.add(question)
             say("        Waiting for an answer in the browser.")
 
     say(f"{flow.name} ({flow.source})")

@@ -7,7 +7,7 @@ from browserbridge_mcp.core.results import Json
 from browserbridge_shared.errors import BridgeError
 from browserbridge_shared.json_text import parse_json
 
-_BATCH_ARGUMENTS = ("browserInstanceId", "tabId", "idempotencyKey", "maxTokens")
+_BATCH_ARGUMENTS = ("browserInstanceId", "tabId", "idempotencyKey", "dryRun", "maxTokens")
 
 
 def repair_call(name: str, arguments: Json, schemas: dict[str, Json]) -> tuple[str, Json]:

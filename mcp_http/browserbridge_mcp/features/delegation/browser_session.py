@@ -94,7 +94,7 @@ class BrowserSession:
         # Otherwise the browser keeps the task's tab, and `navigate` spares one of the person's.
         if self.is_tab_restricted and name != "list_tabs" and targeted.get("tabId") is None:
             targeted["tabId"] = self._tab_id
-        if name == "act":
+        if name == "act" and not targeted.get("dryRun"):
             targeted["idempotencyKey"] = f"{self._task.id}-{len(self._task.report.steps)}"
         return targeted
 

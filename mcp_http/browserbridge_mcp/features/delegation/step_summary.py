@@ -7,7 +7,11 @@ from browserbridge_mcp.features.delegation.text_size import clip
 
 _LINE = 200
 _NAME = 40
-_WARNING_EFFECTS = {"noEffect": "no effect seen", "failedRequests": "a request failed"}
+_WARNING_EFFECTS = {
+    "noEffect": "no effect seen",
+    "failedRequests": "a request failed",
+    "unsent": "a write was stopped",
+}
 _SITE = re.compile(r"https?://(?:[^/?#]*@)?([^/?#]*)", re.IGNORECASE)
 
 
@@ -25,9 +29,9 @@ def describe_outcome(result: dict[str, Any]) -> str:
     if result["ok"]:
         effects = result["data"].get("effects")
         seen = effects if isinstance(effects, dict) else {}
-        return ", ".join(
-            ["ok", *(words for name, words in _WARNING_EFFECTS.items() if seen.get(name))]
-        )
+        warnings = [words for name, words in _WARNING_EFFECTS.items() if seen.get(name)]
+        dry_run = ["dry run"] if "wouldSend" in result["data"] else []
+        return ", ".join(["ok", *dry_run, *warnings])
     error = result["error"]
     return clip(error["code"], _NAME) + (f" at step {error['step']}" if "step" in error else "")
 

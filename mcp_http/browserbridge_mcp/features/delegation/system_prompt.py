@@ -8,8 +8,8 @@ from browserbridge_mcp.core.tool import Tool
 
 # No tool that runs a model, a script or a flow, and none that names another browser.
 BROWSER_TOOLS = ("list_tabs", "observe", "act", "diagnose")
-# The task fills these in.
-_HIDDEN_ARGUMENTS = ("browserInstanceId", "idempotencyKey")
+# The task fills in the first two, and is there to do the work and not to rehearse it.
+_HIDDEN_ARGUMENTS = ("browserInstanceId", "idempotencyKey", "dryRun")
 
 _INSTRUCTIONS = """\
 You carry out one task in a person's own signed-in browser. Every reply must be one tool call. \

@@ -56,7 +56,8 @@ async def prepare_flow(call: Call, arguments: FlowArguments) -> tuple[Browser, P
             remember_secret((given.value or "")[:MAX_SECRET_CHARS])
             bound = given.to_wire() | {"secretOrigin": given.bound_to}
             batch.steps[index] = Step.model_validate(bound)
-            batch.requires = [SECRET_RESTRICTION]
         if given.timeout_ms is None:
             batch.steps[index].timeout_ms = STEP_TIMEOUT_MS
+    if any(step.bound_to for step in arguments.steps):
+        batch.requires.append(SECRET_RESTRICTION)
     return browser, batch

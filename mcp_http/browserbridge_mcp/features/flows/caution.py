@@ -1,4 +1,4 @@
-"""Finds what puts a flow in doubt though its checks held: new messages and unfinished work."""
+"""Finds what puts a flow in doubt though its checks held: new messages, and work left undone."""
 
 import re
 from fnmatch import fnmatchcase
@@ -23,6 +23,7 @@ def cautions(known: list[str], effects: Effects) -> list[str]:
     new = [text for text in said if not any(_matches(text, pattern) for pattern in known)]
     return [
         *(f'the page said "{text}", which the flow does not list under messages' for text in new),
+        *(f"not sent: {write}" for write in effects.unsent),
         # The last line of `pending` is advice.
         *(f"not over when the flow ended: {work}" for work in effects.pending[:-1]),
     ]
