@@ -18,7 +18,7 @@ const LAYERS = {
     "handlers",
     "relay",
   ],
-  "background/engine": ["targets", "batch", "consent", "navigation", "history", "input"],
+  "background/engine": ["targets", "batch", "receipt", "consent", "navigation", "history", "input"],
   "background/steps": ["fields", "dragging", "rows"],
   content: [
     "lib",

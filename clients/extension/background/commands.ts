@@ -5,6 +5,7 @@ import { parseGrant, withDuration } from "../protocol/grant-rules.ts";
 import { parsePairingString } from "../protocol/pairing-string.ts";
 import { allowsRelay } from "../protocol/policy.ts";
 import { firstProblem, type RelaySettings, VALIDATORS } from "../protocol/settings.ts";
+import { clearReceipt, readReceipt, undoForPerson } from "./handlers/receipt.ts";
 import { resumeAgents, stopAgents } from "./handlers/stop.ts";
 import {
   bindGrantsToBridge,
@@ -42,9 +43,11 @@ export async function runCommand(command: Command): Promise<Reply> {
   try {
     await run(command);
     const log = command.command === "readLog" ? await activityLog.read() : undefined;
+    const receipt =
+      command.command === "readReceipt" ? await readReceipt(command.query) : undefined;
     const consent =
       command.command === "lookUpConsent" ? await lookUpConsent(command.code) : undefined;
-    return { overview: await overview(), log, consent };
+    return { overview: await overview(), log, receipt, consent };
   } catch (error) {
     return { error: error instanceof Error ? error.message : String(error) };
   }
@@ -54,6 +57,7 @@ async function run(command: Command): Promise<void> {
   switch (command.command) {
     case "overview":
     case "readLog":
+    case "readReceipt":
     case "lookUpConsent":
       return;
     case "start":
@@ -74,7 +78,9 @@ async function run(command: Command): Promise<void> {
     case "showQuestions":
       return bringQuestionsForward();
     case "clearLog":
-      return activityLog.clear();
+      return clearReceipt();
+    case "undo":
+      return undoForPerson(command.stepId);
     case "save":
       return save(command.relay);
     case "pair":

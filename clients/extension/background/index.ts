@@ -15,6 +15,7 @@ import { applyRelayPolicy, onAlarm, resumeConnection } from "./relay/connection.
 import { clearTabBadges } from "./state/badge.ts";
 import { enqueueCommand } from "./state/command-queue.ts";
 import { isSetUp } from "./state/pairing/setup.ts";
+import { RECEIPT_ALARM, receiptStore } from "./state/receipt-store.ts";
 import { showIfStopped } from "./state/stopped.ts";
 import { dissolveIdleGroups } from "./tab/own-tabs.ts";
 
@@ -24,12 +25,13 @@ enqueueCommand(async () => {
 });
 
 // These commands skip the queue. Stop must act at once, and a queued Resume could undo a later Stop.
-// A consent waits for the MCP server, which would hold up the commands behind it.
+// A consent waits for the MCP server, and an undo for its page. Both would hold up other commands.
 const UNQUEUED_COMMANDS: Command["command"][] = [
   "stop",
   "resume",
   "lookUpConsent",
   "decideConsent",
+  "undo",
 ];
 
 chrome.runtime.onMessage.addListener((command: Command, sender, reply) => {
@@ -62,6 +64,7 @@ chrome.storage.onChanged.addListener(({ grants, settings }, area) => {
 
 chrome.alarms.onAlarm.addListener(onAlarm);
 chrome.alarms.onAlarm.addListener(dissolveIdleGroups);
+chrome.alarms.onAlarm.addListener(({ name }) => name === RECEIPT_ALARM && receiptStore.save());
 
 // This listener only makes the browser start the worker.
 chrome.runtime.onStartup.addListener(() => {});

@@ -3,11 +3,14 @@
 import type { Agent, ConsentDecision, ConsentRequest } from "./generated.ts";
 import type { Duration, Grant, Level, ScriptGrant } from "./grant-rules.ts";
 import type { Policy } from "./policy.ts";
+import type { LogEntry, Receipt, ReceiptQuery } from "./receipt.ts";
 import type { RelaySettings, Switches } from "./settings.ts";
 
 export type Command =
   | { command: "overview" | "start" | "disconnect" | "stop" | "resume" }
   | { command: "showQuestions" | "readLog" | "clearLog" }
+  | { command: "readReceipt"; query: ReceiptQuery }
+  | { command: "undo"; stepId: string }
   | { command: "save"; relay: RelaySettings }
   | { command: "pair"; pairingString: string; label: string }
   | { command: "rename"; label: string }
@@ -24,9 +27,10 @@ export type Command =
   | { command: "settleWaiting"; waiting: WaitingGrants; isConfirmed: boolean }
   | { command: "closeOwnTabs"; agentId: string };
 
-/** `log` comes with `readLog` alone, newest first, and `consent` with `lookUpConsent`. */
+/** `log`, newest first, `receipt` and `consent` come only with the commands that ask for them. */
 export type Reply =
-  { overview: Overview; log?: LogEntry[]; consent?: ConsentRequest } | { error: string };
+  | { overview: Overview; log?: LogEntry[]; receipt?: Receipt; consent?: ConsentRequest }
+  | { error: string };
 
 export interface Overview extends LiveState {
   relay: RelaySettings;
@@ -71,14 +75,6 @@ export type NamedAgent = Pick<Agent, "id" | "name">;
 export interface Work {
   agent: NamedAgent;
   tabId: number;
-}
-
-export interface LogEntry {
-  time: number;
-  agent: NamedAgent;
-  origin?: string;
-  action: string;
-  outcome: string;
 }
 
 /** `pairing`: the relay has let the browser in, and the MCP server has yet to confirm it. */

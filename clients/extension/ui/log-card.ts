@@ -1,7 +1,7 @@
 // The settings page's activity log.
 
-import type { LogEntry } from "../protocol/commands.ts";
 import type { ErrorCode } from "../protocol/generated.ts";
+import type { LogEntry } from "../protocol/receipt.ts";
 import { byId, create, drawList, showText } from "./dom.ts";
 import { replaceInvisible } from "./invisible-characters.ts";
 import { offerAgents } from "./site-form.ts";

@@ -10,6 +10,7 @@ import { describeBriefly } from "../view/describe.ts";
 import { hasState, type TreeNode } from "../view/nodes.ts";
 import type { Batch, Expectation } from "./batch/batch.ts";
 import { describeState, forgetValue, keepValue } from "./kept-values.ts";
+import { recordNewValue } from "./receipt/values.ts";
 import { type Baseline, settle } from "./settle.ts";
 import { type Control, elementError, type Target, targetKey } from "./targets/targets.ts";
 
@@ -106,6 +107,7 @@ function assertDateAccepted(batch: Batch, { step, target }: Expectation, field?:
 function assertValue(batch: Batch, expectation: Expectation, field?: Field): void {
   if (!field) return;
   const { step, target, check } = expectation;
+  recordNewValue(batch, step, target, field);
   assertNewlineKept(target as Control, field);
   const verdict = check(field);
   const key = targetKey({ ...target, id: field.id });

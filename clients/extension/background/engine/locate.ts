@@ -18,6 +18,7 @@ import type { Batch } from "./batch/batch.ts";
 import { assertApproved } from "./consent/approval.ts";
 import { recordTarget } from "./history/recorder.ts";
 import { isPageIdle } from "./idle-page.ts";
+import { recordElement } from "./receipt/recorder.ts";
 import { admitSecret } from "./targets/flow-secrets.ts";
 import { assertKeepsSecrets } from "./targets/mask-guard.ts";
 import { type Locator, type Target, targetFor, wordingOf } from "./targets/targets.ts";
@@ -114,6 +115,7 @@ export async function locate(
     // A snapshot holds only what may be read.
     if (access === "act") await assertMayAct(batch, locator, target);
     recordTarget(batch, snapshot, locator, prefers, target);
+    if (access === "act") recordElement(batch, snapshot, locator, target);
     return { ...target, treeVersion };
   } catch (error) {
     if (treeVersion === undefined || !(error instanceof BridgeError)) throw error;

@@ -44,6 +44,12 @@ export async function describeDownload(agent: Agent, id: string): Promise<object
   };
 }
 
+/** For the person, who may know it whatever its site. The browser names a file once it is saved. */
+export async function downloadName(agent: Agent, id: string): Promise<string> {
+  const download = await find(agent, id, DESCRIBE_TIMEOUT_MS);
+  return download ? nameOf(download.item) : "";
+}
+
 export async function fetchDownload(agent: Agent, id: string) {
   if (!platform.downloads) {
     throw new BridgeError(

@@ -45,6 +45,11 @@ export async function promptUser(question: Question, signal: AbortSignal): Promi
   return decision;
 }
 
+/** Oldest first. */
+export function waitingQuestions(): Question[] {
+  return prompts.pending.map(({ question }) => question);
+}
+
 export function withdrawQuestions(): void {
   prompts.resolve(prompts.pending, { answer: "withdrawn" });
 }

@@ -1,6 +1,8 @@
 // A line in the person's activity log for each request and site: never a value, never page content.
+// A step that ran has a line of its own, which `engine/receipt/` writes.
 
 import type { Agent, BridgeRequest, ErrorBody } from "../../protocol/generated.ts";
+import { SCRIPT_ACTION } from "../../protocol/receipt.ts";
 import { BoundedMap } from "../lib/bounded-map.ts";
 import { logRequest } from "../state/activity.ts";
 import { requestStateOf } from "../state/request-state.ts";
@@ -9,14 +11,15 @@ import { requestStateOf } from "../state/request-state.ts";
 const QUERY_WINDOW_MS = 40_000;
 const queriedAt = new BoundedMap<string, number>(100);
 
-const LOG_LABELS: Record<Exclude<BridgeRequest["type"], "perform_action">, string> = {
+const LOG_LABELS: Record<BridgeRequest["type"], string> = {
+  perform_action: "act",
   get_page_context: "read page",
   get_page_content: "read page",
   observe: "read page",
   screenshot: "screenshot",
   diagnose: "diagnose",
   get_facts: "query facts",
-  evaluate: "run a script",
+  evaluate: SCRIPT_ACTION,
   get_trail: "list its own steps",
   list_tabs: "list tabs",
   get_run: "ask for a result",
@@ -37,13 +40,14 @@ export function logOutcome(
   if (request.type === "abort_run" && request.cancelled) return;
   // The server polls for the result of such work, which is no request of the agent's.
   if (request.type === "get_run" && request.runId && error?.code !== "run_not_found") return;
-  const action =
-    request.type === "perform_action"
-      ? request.steps.map((step) => step.action).join(", ")
-      : LOG_LABELS[request.type];
+  const { loggedOutcome, originsUsed } = requestStateOf(agent);
+  if (loggedOutcome && !(error && /^(ok|no_effect)$/.test(loggedOutcome))) return;
+  const action = LOG_LABELS[request.type];
   // The sites that the request acted on or tried to, else those that it read.
-  const { act, read } = requestStateOf(agent).originsUsed;
-  const origins = act.size ? act : read;
+  const { act, read } = originsUsed;
+  const used = act.size ? act : read;
+  const refused = request.type === "perform_action" && error?.origin;
+  const origins = typeof refused === "string" ? new Set([refused]) : used;
   for (const origin of origins.size ? origins : [undefined]) {
     if (request.type === "get_facts" && !error && isRepeatedQuery(agent, origin)) continue;
     logRequest({ agent, origin, action, outcome: error?.code ?? "ok" });

@@ -20,8 +20,10 @@ import { serveTabRequests } from "../engine/navigation/background-tabs.ts";
 import { guardTab } from "../engine/navigation/guards.ts";
 import { withVisits } from "../engine/navigation/visits.ts";
 import { unlessAbsent, wasSkipped } from "../engine/optional.ts";
+import { beginReceipt, endReceipt } from "../engine/receipt/recorder.ts";
 import { baselineOf } from "../engine/settle.ts";
 import { assertNoMask } from "../engine/targets/mask-guard.ts";
+import { offerUndo } from "../engine/undo-offers.ts";
 import { beginEvidence, recordStep } from "../evidence/index.ts";
 import { assertGranted, may, originOf } from "../permissions/access.ts";
 import { setCurrentTab } from "../state/conversations.ts";
@@ -75,14 +77,19 @@ async function runRecorded(batch: Batch, step: Step): Promise<void> {
   const record = (outcome: string, message?: string) =>
     batch.currentTab && recordStep(batch.currentTab, batch.agent, step, outcome, message);
   await beginStepRecord(batch);
+  beginReceipt(batch);
   try {
     await withApproval(batch, (rest) => withVisits(batch, () => runStep(batch, rest)));
   } catch (error) {
     const { code, message } = toErrorBody(error);
     record(code, message);
+    endReceipt(batch, classifyInterruption(batch, { code, message }).code);
     throw error;
   }
-  if (!wasSkipped(batch)) record(batch.noEffect.has(batch.index) ? "no_effect" : "ok");
+  const outcome = batch.noEffect.has(batch.index) ? "no_effect" : "ok";
+  if (!wasSkipped(batch)) record(outcome);
+  endReceipt(batch, wasSkipped(batch) ? "skipped" : outcome);
+  offerUndo(batch);
   await commitStepRecord(batch);
 }
 

@@ -1,6 +1,6 @@
 // Keeps the newest log entries in a ring of pages, so that a write never rewrites the whole log.
 
-import type { LogEntry } from "../../protocol/commands.ts";
+import type { LogEntry } from "../../protocol/receipt.ts";
 import { serialQueue } from "../lib/serial-queue.ts";
 import { Stored } from "../platform/stored.ts";
 

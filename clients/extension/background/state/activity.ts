@@ -1,9 +1,11 @@
 // What agents are doing, and have done, for the person to see.
 
-import type { LogEntry, NamedAgent, Work } from "../../protocol/commands.ts";
+import type { NamedAgent, Work } from "../../protocol/commands.ts";
 import type { Agent } from "../../protocol/generated.ts";
+import type { LogEntry } from "../../protocol/receipt.ts";
 import { activityLog } from "./activity-log.ts";
 import { drawTabBadge, updateBadge } from "./badge.ts";
+import { requestStateOf } from "./request-state.ts";
 
 // Most requests are over before a person could look.
 const LINGER_MS = 4000;
@@ -17,12 +19,14 @@ interface OngoingWork extends Work {
 
 const ongoing = new Map<string, OngoingWork>();
 
-/** Takes no typed values and no page content. */
-export function logRequest({ agent, origin, action, outcome }: Omit<LogEntry, "time">): void {
+/** It goes to disk, so it takes no typed values, no page content, and no site of a private window. */
+export function logRequest(entry: Omit<LogEntry, "time"> & { time?: number }): void {
+  const { agent, origin, action, outcome, time = Date.now() } = entry;
   activityLog.append({
-    time: Date.now(),
+    ...entry,
+    time,
     agent: clipAgent(agent),
-    origin: origin && clip(origin),
+    origin: requestStateOf(agent).isPrivate ? undefined : origin && clip(origin),
     action: clip(action),
     outcome: clip(outcome),
   });
@@ -58,7 +62,7 @@ function updateWorkBadge(): void {
   else chrome.tabs.onUpdated.removeListener(drawTabBadge);
 }
 
-function clipAgent({ id, name }: NamedAgent): NamedAgent {
+export function clipAgent({ id, name }: NamedAgent): NamedAgent {
   return { id: clip(id), name: name && clip(name) };
 }
 

@@ -19,6 +19,10 @@ class RequestState {
   readonly oneTimeGrants = new Map<string, OneTimeGrant>();
   /** For the activity log. */
   readonly originsUsed: Record<Access, Set<string>> = { read: new Set(), act: new Set() };
+  /** It has been in a private window. */
+  isPrivate = false;
+  /** Of the last step that has a line of its own in the log. */
+  loggedOutcome?: string;
 }
 
 const states = new WeakMap<Agent, RequestState>();

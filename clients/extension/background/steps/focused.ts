@@ -3,9 +3,11 @@
 import type { Batch } from "../engine/batch/batch.ts";
 import { assertFocusApproved } from "../engine/consent/approval.ts";
 import type { Receiver } from "../engine/input/input.ts";
+import { recordElement } from "../engine/receipt/recorder.ts";
 import { frameIn } from "../engine/targets/targets.ts";
 import { assertGranted } from "../permissions/access.ts";
 import { type Frame, ignorePageError } from "../tab/frame.ts";
+import { nodeById } from "../tab/snapshot.ts";
 
 /** Keys go wherever the focus is, so that has to be in a document where the agent may act. */
 export async function focusedNow(batch: Batch): Promise<Receiver> {
@@ -24,6 +26,8 @@ export async function focusedNow(batch: Batch): Promise<Receiver> {
       filled !== undefined && (await frame.call("focus", filled).then(() => true, ignorePageError));
     const id = refocused ? filled : (focused?.id ?? null);
     await assertFocusApproved(batch, frame, id);
+    const node = id === null ? undefined : nodeById(frame, id);
+    if (node) recordElement(batch, snapshot, batch.step, { frame, node });
     return { frame, id };
   }
 }

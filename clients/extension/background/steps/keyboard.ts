@@ -21,6 +21,7 @@ import { pressKey, type Receiver } from "../engine/input/input.ts";
 import { parseKey } from "../engine/input/keys.ts";
 import { assertValuesKept } from "../engine/kept-values.ts";
 import { locate, withRetry } from "../engine/locate.ts";
+import { recordElement } from "../engine/receipt/recorder.ts";
 import { beginObserving } from "../engine/settle.ts";
 import { assertEnabled, ensureActionable } from "../engine/targets/actionability.ts";
 import { admitSecret } from "../engine/targets/flow-secrets.ts";
@@ -103,6 +104,7 @@ async function focusedField(batch: Batch): Promise<Control> {
   assertKeepsSecrets(step, target);
   if (step.secretOrigin !== undefined) await admitSecret(step, target);
   recordTarget(batch, snapshot, step, "field", target);
+  recordElement(batch, snapshot, step, target);
   return target;
 }
 

@@ -8,6 +8,7 @@ import type { Batch } from "../engine/batch/batch.ts";
 import { approvalVoided, askUser } from "../engine/consent/ask-user.ts";
 import { locate, withRetry } from "../engine/locate.ts";
 import { clickOn } from "../engine/pointer.ts";
+import { recordFiles } from "../engine/receipt/recorder.ts";
 import { type Baseline, beginObserving, settle } from "../engine/settle.ts";
 import { ensureActionable } from "../engine/targets/actionability.ts";
 import { exactFingerprintOf, isUnchanged } from "../engine/targets/fingerprint.ts";
@@ -39,6 +40,7 @@ export async function upload(batch: Batch, step: Step): Promise<void> {
   const files = step.files
     ? await Promise.all(step.files.map(({ id }) => openFile(batch.agent, id)))
     : await pickFiles(batch, step);
+  recordFiles(batch, files);
   const metadata = files.map(({ name, type }) => ({ name, mimeType: type }));
   const target = await withRetry(batch, step, async (isFirst) => {
     const opened = await locateField(batch, step, isFirst);

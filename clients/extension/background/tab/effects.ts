@@ -64,6 +64,8 @@ export class EffectLog {
   /** Counts every effect, also those already reported. */
   count = 0;
   downloads = 0;
+  /** For the receipt. */
+  onEffect: ((effect: Effect) => void) | undefined;
   private pending: { agentId: string; effect: Effect }[] = [];
 
   constructor(private readonly tab: Host) {}
@@ -73,6 +75,7 @@ export class EffectLog {
     const { observer } = this.tab;
     observer?.onEffect(effect, (agentId) => actor && this.keep(agentId, effect));
     if (!actor) return;
+    this.onEffect?.(effect);
     if (effect.kind === "openedTabs") void adoptTab(actor, effect.tabId);
     if (effect.kind === "toasts") this.tab.activity.messages.onToast(effect.url, effect.text);
     // A message is found in a tree, later than the change that made it.

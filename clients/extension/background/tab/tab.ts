@@ -10,7 +10,7 @@ import { poll } from "../lib/time.ts";
 import { assertGranted, type Caller, isOpenToAgents, originOf } from "../permissions/access.ts";
 import { rememberPrivateParameters } from "../privacy/urls.ts";
 import { markWorking } from "../state/activity.ts";
-import type { Access } from "../state/request-state.ts";
+import { type Access, requestStateOf } from "../state/request-state.ts";
 import { tabNumberOf } from "../state/tab-numbers.ts";
 import { forgetTab } from "../view/delta.ts";
 import { ActivityRecord } from "./activity-record.ts";
@@ -42,6 +42,8 @@ interface Exception {
 
 export class Tab {
   timeoutMs = 5000;
+  /** Known once `info` was called. */
+  isPrivate = false;
   /** The person has taken over the tab in a `handoff` step. */
   isHandedOver = false;
   onDepartureHeld: (() => void) | undefined;
@@ -73,7 +75,6 @@ export class Tab {
   private readonly frames = new Map<number, Frame>();
   private readonly opening = new Map<number, Promise<Frame>>();
   private readonly closing = new AbortController();
-  private isPrivate = false;
   private idleTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(readonly id: number) {
@@ -127,6 +128,7 @@ export class Tab {
     this.health.watch(this.traffic.released);
     if (!known?.isOpen || this.isPrivate || this.health.hasFrozen) {
       const info = await this.infoOncePageArrived();
+      requestStateOf(agent).isPrivate ||= this.isPrivate;
       assertNotConsentPage(info.url);
       await assertGranted(agent, need, originOf(info.url) ?? throwNotAWebPage(), this.id);
       await this.health.assertAwake(info);

@@ -33,10 +33,14 @@ export class Batch implements Caller {
   stepSent = false;
   ran = false;
   lastSentIndex: number | undefined;
+  /** For the receipt. */
+  onSent: (() => void) | undefined;
   /** Set for each step that may change a page. */
   focusGuard: FocusGuard | undefined;
   approval: Approval | undefined;
   isAsking = false;
+  /** No write may leave. */
+  isDryRun = false;
   readonly userPriority: UserPriority = new UserPriority(this);
   readonly stalls = new StallDetector();
   private readonly interrupter = new AbortController();
@@ -136,6 +140,7 @@ export class Batch implements Caller {
     this.stepSent = this.ran = true;
     this.lastSentIndex = this.index;
     this.tab.traffic.steppedAt = Date.now();
+    this.onSent?.();
   }
 
   /** Ends the batch at its next safe point. The first reason counts. */

@@ -2,10 +2,11 @@
 // consent, wraps the script so that it ends on time, and runs it in the page's own world. The page
 // can forge the reply, so that is checked and cut to the budget here.
 
-import { BridgeError } from "../../../protocol/errors.ts";
+import { BridgeError, toErrorBody } from "../../../protocol/errors.ts";
 import { type Evaluate, LIMITS } from "../../../protocol/generated.ts";
 import { isObject } from "../../../protocol/json.ts";
 import type { Batch } from "../../engine/batch/batch.ts";
+import { beginReceipt, endReceipt } from "../../engine/receipt/recorder.ts";
 import { parseJson } from "../../evidence/bodies.ts";
 import { beginEvidence } from "../../evidence/index.ts";
 import { ignoreBrowserError } from "../../lib/errors.ts";
@@ -36,6 +37,7 @@ export async function evaluate(request: Evaluate, caller: Caller): Promise<Outco
   const script = asFunction(request.expression);
   const maxTokens = request.maxTokens ?? LIMITS.DEFAULT_TOKENS;
   return runToOutcome(request, caller, async (batch) => {
+    beginReceipt(batch, request.expression);
     try {
       if (request.tabId === undefined) await assertTabIsClear(batch.agent);
       await batch.moveTo(await chooseTab(batch.agent, request));
@@ -49,7 +51,12 @@ export async function evaluate(request: Evaluate, caller: Caller): Promise<Outco
         url: clipToTokens(url, maxTokens / 8),
         untrusted: true,
       };
-      return { ok: true, data: dataOf(parseReply(reply), header, maxTokens) };
+      const data = dataOf(parseReply(reply), header, maxTokens);
+      endReceipt(batch, "ok");
+      return { ok: true, data };
+    } catch (error) {
+      endReceipt(batch, toErrorBody(error).code);
+      throw error;
     } finally {
       batch.leaveTab();
     }

@@ -7,6 +7,7 @@ import type { Batch } from "../../engine/batch/batch.ts";
 import { DATE, dropExpectation, expectValue, fieldNow } from "../../engine/field-values.ts";
 import { locate, withRetry } from "../../engine/locate.ts";
 import { clickOn } from "../../engine/pointer.ts";
+import { recordCellText } from "../../engine/receipt/values.ts";
 import { awaitLateEffect, type Baseline, beginObserving, settle } from "../../engine/settle.ts";
 import { assertEnabled, ensureActionable } from "../../engine/targets/actionability.ts";
 import { compareText, meansOn } from "../../engine/targets/compare-text.ts";
@@ -200,8 +201,9 @@ async function verify(batch: Batch, tracked: TrackedCell, values: string[], base
     if (shows(cell as TreeNode, values)) return true;
     cell = (await tracked.now()) ?? cell;
   });
-  if (isKept) return;
   const text = cellText(cell);
+  recordCellText(batch, tracked.textBefore, text);
+  if (isKept) return;
   const shown = text ? `shows "${clip(text, 100)}"` : "is empty";
   throw new BridgeError("value_not_kept", `${tracked.name} did not keep the value. It ${shown}.`);
 }

@@ -38,8 +38,8 @@ async function setChecked(batch: Batch, target: Control, checked: boolean): Prom
   }
   // No click makes a checkbox mixed, or leaves a group of radio buttons with none checked.
   const isReversible = isRadio(target) ? field.checked || otherRadio : field.checked !== undefined;
-  const restore = async (later: Batch) => {
-    const previous = otherRadio ?? target;
+  const restore = async (later: Batch, { frame }: Control) => {
+    const previous = { ...(otherRadio ?? target), frame };
     const now = await previous.frame.call("inspect", (await fieldNow(previous))?.id ?? previous.id);
     const wasChecked = !!otherRadio || !!field.checked;
     await setChecked(later, { ...previous, id: now.id, field: now }, wasChecked);
