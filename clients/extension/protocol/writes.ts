@@ -1,6 +1,8 @@
 // A write is a request by any method but GET, HEAD and OPTIONS. These are its forms: as the browser
 // holds it, as the person sees it, and as it is remembered.
 
+import type { ScriptGrant } from "./grant-rules.ts";
+
 export function isWriteMethod(method: string): boolean {
   return !/^(GET|HEAD|OPTIONS)$/i.test(method);
 }
@@ -16,23 +18,37 @@ export interface RawWrite {
   isPartial: boolean;
 }
 
-/** What "always allow" covers. */
+/** What "always allow" covers. It holds no typed value and no secret. */
 export interface WriteKind {
+  /** A digest of all that tells it from other kinds. The rest is only for show. */
+  id: string;
   method: string;
-  /** The origin and the path. */
+  /** The origin and the path, with `*` for a record's id. */
   address: string;
   /** What its parameters say that it does. */
   operation: string;
+  /** The parameters that were typed, and may have any value. */
+  typed: string[];
 }
+
+export type ShownField = [name: string, value: string];
 
 /** Secrets are masked. Every text came from a page, and is only ever shown as text. */
 export interface ShownWrite {
   method: string;
   origin: string;
   path: string;
-  fields: [name: string, value: string][];
+  /** Of the query and the body. What was entered comes first. */
+  fields: ShownField[];
+  /** Empty fields, tokens and the like, which a display may fold away. */
+  minorFields?: ShownField[];
   /** Some of it could not be read, or is too long to show. */
   isCut: boolean;
   /** Absent if it cannot be told from other requests to its address. */
   kind?: WriteKind;
+}
+
+/** A kind of request that the person always allows. `origin` is that of the page which sends it. */
+export interface AllowedWrite extends ScriptGrant {
+  kind: WriteKind;
 }

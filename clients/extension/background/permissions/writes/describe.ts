@@ -1,21 +1,89 @@
-// Puts a write into the form that the person sees.
+// This folder reads a request that a page is about to send. It decides whether the request only
+// reads, puts it into the form that the person sees, and tells its kind, by which the person can
+// allow others like it. This file does the first two.
 
-import type { RawWrite, ShownWrite } from "../../../protocol/writes.ts";
+import { parseJson } from "../../../protocol/json.ts";
+import type { RawWrite, ShownField, ShownWrite } from "../../../protocol/writes.ts";
+import { cutAtWord } from "../../privacy/redact.ts";
+import { queryIn } from "./graphql.ts";
+import { kindOf } from "./kind.ts";
+import { Mask } from "./mask.ts";
+import { type Field, flatten } from "./parameter.ts";
+import { decodeText, MAX_TEXT_LENGTH, METHOD_OVERRIDE, mediaType, parseWrite } from "./parse.ts";
+import { findTyped, normalize, type WriteContext } from "./typed.ts";
+import { isToken } from "./variable-parts.ts";
 
-/** What the page tells about the values in its requests. */
-export interface WriteContext {
-  /** Texts that were entered in the page. They are data, and name no operation. */
-  entered: string[];
-  /** Values of the page's secret fields. */
-  secrets: string[];
-}
+export type { WriteContext };
+
+// Safe by RFC 4918, RFC 3253, RFC 5323 and the HTTP QUERY method's specification.
+const SAFE_METHOD = /^(QUERY|PROPFIND|REPORT|SEARCH)$/;
+const JSON_TYPE = /^(application\/(.*\+)?json|text\/plain|)$/;
+const MAX_FIELDS = 100;
+const MAX_NAME_LENGTH = 200;
+const MAX_VALUE_LENGTH = 10_000;
+const MAX_SHORT_VALUE_LENGTH = 200;
+// Once this much is shown, further values are cut short.
+const MAX_TOTAL_LENGTH = 40_000;
 
 /** Whether its protocol says that it only reads, as a GraphQL query does. */
-export function isRead(_write: RawWrite): boolean {
-  return false;
+export function isRead(write: RawWrite, context?: WriteContext): boolean {
+  const { method, headers, body, isPartial } = write;
+  const query = [...new URL(write.url).searchParams];
+  if (isPartial || Array.isArray(body) || (body?.length ?? 0) > MAX_TEXT_LENGTH) return false;
+  const names = [...Object.keys(headers), ...query.map(([name]) => name)];
+  if (names.some((name) => METHOD_OVERRIDE.test(name))) return false;
+  const text = body ? decodeText(body) : "";
+  if (text === undefined) return false;
+  if (SAFE_METHOD.test(method)) return !/\b_method\b/.test(text);
+  if (method !== "POST") return false;
+
+  const type = mediaType(write);
+  const json = JSON_TYPE.test(type) ? parseJson(text) : undefined;
+  const queries = (type === "application/graphql" ? [{ query: text }] : [json].flat()).map(queryIn);
+  // A page may send whatever is typed into it under the name `query`.
+  const entered = new Set(context?.entered.map(normalize));
+  if (queries.some((each) => !each || entered.has(normalize(each.text)))) return false;
+  // Clients repeat the operation's name in the address. Anything else there may name another.
+  const repeatsName = ([name, value]: [string, string]) =>
+    queries.some((each) => each?.name === (value || name));
+  return queries.length > 0 && query.every(repeatsName);
 }
 
-export async function describeWrite(write: RawWrite, _context: WriteContext): Promise<ShownWrite> {
-  const { origin, pathname } = new URL(write.url);
-  return { method: write.method, origin, path: pathname, fields: [], isCut: true };
+export async function describeWrite(write: RawWrite, context: WriteContext): Promise<ShownWrite> {
+  const { method } = write;
+  const url = new URL(write.url);
+  const parsed = await parseWrite(write);
+  const fields = [...flatten(parsed.body), ...flatten(parsed.query)];
+  const typed = findTyped(fields, context);
+  const mask = new Mask(context.secrets);
+
+  const headers = flatten(parsed.headers).map((field) => ({ ...field, path: `${field.path}:` }));
+  const isEntered = (field: Field) => typed.has(field) && field.value !== "";
+  const isMinor = (field: Field) =>
+    field.isMinor || /^(|null|\[\])$/.test(field.value) || isToken(field.name, field.value);
+  const others = [...fields.filter((field) => !isEntered(field)), ...headers];
+  // An empty field may be the button that was pressed, but only so many can be shown.
+  const major = [...fields.filter(isEntered), ...others.filter((field) => !isMinor(field))];
+  const minor = others.filter(isMinor);
+
+  let isCut = !parsed.isWhole || major.length > MAX_FIELDS || minor.length > MAX_FIELDS;
+  let room = MAX_TOTAL_LENGTH;
+  const cut = (text: string, length: number) => {
+    isCut ||= text.length > length;
+    return cutAtWord(text, length);
+  };
+  const show = (field: Field): ShownField => {
+    const length = room > 0 ? MAX_VALUE_LENGTH : MAX_SHORT_VALUE_LENGTH;
+    // Masking takes time, so what is far beyond the cut goes first.
+    const value = cut(mask.field({ ...field, value: cut(field.value, 2 * length) }), length);
+    room -= value.length;
+    return [cut(mask.text(cut(field.path, 2 * MAX_NAME_LENGTH)), MAX_NAME_LENGTH), value];
+  };
+  const shown = {
+    path: mask.path(cut(url.pathname, MAX_VALUE_LENGTH)),
+    fields: major.slice(0, MAX_FIELDS).map(show),
+    minorFields: minor.slice(0, MAX_FIELDS).map(show),
+  };
+  const kind = await kindOf({ ...parsed, method, url, fields, typed }, context, mask);
+  return { method, origin: url.origin, ...shown, isCut, kind };
 }

@@ -1,0 +1,59 @@
+// Masks the secrets in a request. Unlike the evidence that goes to an agent, it leaves a value that
+// merely looks random, since that may be the account which the person has to check.
+
+import { maskText } from "../../../protocol/find-secrets.ts";
+import { namesSecret } from "../../../protocol/secret-words.ts";
+import { maskFlowSecrets, SECRET_MASK } from "../../privacy/flow-secret-mask.ts";
+import { redactUrl } from "../../privacy/redact.ts";
+import type { Field } from "./parameter.ts";
+import { isFlag, isToken } from "./variable-parts.ts";
+
+// A shorter one, such as a card's security code, counts only as a whole value.
+const MIN_SUBSTRING_LENGTH = 4;
+const MAX_SECRETS = 50;
+
+export class Mask {
+  private readonly secrets: string[];
+
+  /** `secrets` are the values of the page's secret fields. */
+  constructor(secrets: string[]) {
+    const spellings = secrets
+      .filter((secret) => secret.trim())
+      .slice(0, MAX_SECRETS)
+      .flatMap((secret) => [
+        secret,
+        secret.trim(),
+        secret.replace(/(?<=\d)[ -](?=\d)/g, ""),
+        encodeURIComponent(secret.toWellFormed()),
+        JSON.stringify(secret).slice(1, -1),
+      ]);
+    this.secrets = [...new Set(spellings)].sort((a, b) => b.length - a.length);
+  }
+
+  field({ name, path, value }: Field): string {
+    const ownName = name || path.replace(/.*\./s, "");
+    const isNamed = value !== "" && !isFlag(value) && namesSecret(ownName);
+    return isNamed || isToken(ownName, value) ? SECRET_MASK : this.text(value);
+  }
+
+  text(text: string): string {
+    return maskText(this.known(text), SECRET_MASK);
+  }
+
+  path(path: string): string {
+    return redactUrl(path.split("/").map(this.known, this).join("/"));
+  }
+
+  hasKnownSecret(text: string): boolean {
+    return this.known(text) !== text;
+  }
+
+  private known(text: string): string {
+    if (this.secrets.includes(text)) return SECRET_MASK;
+    let pieces = [text];
+    for (const secret of this.secrets) {
+      if (secret.length >= MIN_SUBSTRING_LENGTH) pieces = pieces.flatMap((at) => at.split(secret));
+    }
+    return maskFlowSecrets(pieces.join(SECRET_MASK));
+  }
+}
