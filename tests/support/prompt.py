@@ -21,6 +21,8 @@ from tests.support.polling import wait_until
 
 PATIENCE_SECONDS = 30
 QUESTION_ID = "document.querySelector('#question:not([hidden])')?.dataset.id"
+KIND_BOXES = "[...document.querySelectorAll('#writes input')].map((box) => box.id)"
+WRITES = "[...document.querySelectorAll('.write')].map((card) => card.innerText)"
 IS_UNLOCKED = "document.querySelector('#lock').dataset.locked === 'false'"
 # Narrow, and as tall as the question or nearly as the screen. Until then its buttons still move.
 HAS_ITS_SIZE = """innerWidth < screen.width / 2
@@ -64,9 +66,23 @@ class Person:
         level: Literal["read", "confirm", "guard", "act"] | None = None,
     ) -> None:
         with self.prompt() as page:
-            for choice in (duration, level):
+            kinds = page.evaluate(KIND_BOXES) if duration == "always" else []
+            for choice in kinds or (duration, level):
                 if choice not in ("once", None):
                     _choose(page, f"#{choice}")
+            _answer(page, "#allow")
+
+    def writes(self) -> list[str]:
+        """The text of each request that the question shows."""
+        with self.prompt() as page:
+            return list(page.evaluate(WRITES))
+
+    def allow_kinds(self, *indexes: int) -> None:
+        """Allows the requests, and always allows the kinds of those at these places."""
+        with self.prompt() as page:
+            for box in page.evaluate(KIND_BOXES):
+                if int(box.removeprefix("kind-")) in indexes:
+                    _choose(page, f"#{box}")
             _answer(page, "#allow")
 
     def done(self) -> None:

@@ -20,6 +20,7 @@ import {
 } from "./permissions/grants.ts";
 import { presetsFile } from "./permissions/presets.ts";
 import { bringQuestionsForward } from "./permissions/prompts.ts";
+import { listAllowedWrites, removeAllowedWrite } from "./permissions/writes/allowed-writes.ts";
 import { platform } from "./platform/index.ts";
 import { connect, connectIfStarted, disconnect, notifyServer } from "./relay/connection.ts";
 import { decideConsent, lookUpConsent } from "./relay/oauth-consent.ts";
@@ -109,6 +110,8 @@ async function run(command: Command): Promise<void> {
       return removeGrant(command.grant);
     case "removeScriptGrant":
       return scriptGrants.replace([command.grant], []);
+    case "removeAllowedWrite":
+      return removeAllowedWrite(command.allowed);
     case "setSiteLevel":
       // Otherwise the script grants would come back when the level is raised again.
       if (command.level !== "act") await revokeScriptsOn(command.site);
@@ -177,6 +180,7 @@ async function overview(): Promise<Overview> {
     pairingProblem: await pairingProblem.read(),
     grants: await listGrants(),
     scriptGrants: (await scriptGrants.list()).active,
+    allowedWrites: await listAllowedWrites(),
     waiting: await listPendingGrants(),
     ownTabs: await listOwnTabs(),
     switches: { readOnly, privateWindows },

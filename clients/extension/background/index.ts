@@ -8,6 +8,7 @@ import { runCommand } from "./commands.ts";
 import { stopAgents } from "./handlers/stop.ts";
 import { applyPresets, presetsFile } from "./permissions/presets.ts";
 import { bringQuestionsForward, onPromptPort, reviewQuestions } from "./permissions/prompts.ts";
+import { removeWritesOfLoweredSites } from "./permissions/writes/allowed-writes.ts";
 import { retryAbortedStartPages } from "./platform/aborted-start-pages.ts";
 import { platform } from "./platform/index.ts";
 import { isOwnPage } from "./platform/senders.ts";
@@ -59,6 +60,7 @@ chrome.debugger?.onDetach.addListener((_, reason) => {
 chrome.storage.onChanged.addListener(({ grants, settings }, area) => {
   // The timeouts let the caches see the change first.
   if (grants || settings || area === "managed") setTimeout(reviewQuestions);
+  if (grants) setTimeout(() => removeWritesOfLoweredSites().catch(console.error));
   if (area === "managed") setTimeout(enqueueCommand, 0, applyRelayPolicy);
 });
 

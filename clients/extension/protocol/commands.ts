@@ -5,6 +5,7 @@ import type { Duration, Grant, Level, ScriptGrant } from "./grant-rules.ts";
 import type { Policy } from "./policy.ts";
 import type { LogEntry, Receipt, ReceiptQuery } from "./receipt.ts";
 import type { RelaySettings, Switches } from "./settings.ts";
+import type { AllowedWrite } from "./writes.ts";
 
 export type Command =
   | { command: "overview" | "start" | "disconnect" | "stop" | "resume" }
@@ -22,6 +23,7 @@ export type Command =
   | { command: "setGrant"; grant: Grant; duration?: Duration }
   | { command: "removeGrant"; grant: Grant }
   | { command: "removeScriptGrant"; grant: ScriptGrant }
+  | { command: "removeAllowedWrite"; allowed: AllowedWrite }
   /** For every agent. */
   | { command: "setSiteLevel"; site: string; level: Level }
   | { command: "settleWaiting"; waiting: WaitingGrants; isConfirmed: boolean }
@@ -40,6 +42,7 @@ export interface Overview extends LiveState {
   pairingProblem: string;
   grants: Grant[];
   scriptGrants: ScriptGrant[];
+  allowedWrites: AllowedWrite[];
   waiting: WaitingGrants;
   ownTabs: { agent: NamedAgent; tabIds: number[] }[];
   switches: Switches;

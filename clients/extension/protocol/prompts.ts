@@ -80,6 +80,8 @@ export type Choice =
   | { choice: "allow" | "deny" | "block" }
   | { choice: "grant"; level: Level; duration: Duration }
   | { choice: "grantScripts"; duration: Duration }
+  /** Allows the writes, and from now on those of these kinds. */
+  | { choice: "allowKinds"; kindIds: string[] }
   | { choice: "files"; files: PickedFile[] };
 
 /** Messages carry JSON only, so the worker fetches the bytes from a `blob:` URL. */

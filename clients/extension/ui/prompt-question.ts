@@ -49,9 +49,12 @@ function describe(question: Question): Wording {
           };
     case "send":
       return {
-        heading: "Let this be sent?",
-        lead: stepsLead(question.steps),
-        detail: question.writes.map(({ method, origin, path }) => `${method} ${origin}${path}`),
+        heading:
+          question.writes.length > 1
+            ? `Send these ${question.writes.length} requests?`
+            : "Send this request?",
+        lead: question.steps.length > 0 ? "Set off by" : "The page is sending this for the agent",
+        advice: "It has not left your browser. If you allow it, it is sent as you.",
       };
     case "confirm":
       return {

@@ -13,6 +13,7 @@ import { chosenAccess, drawAccessChoices } from "./prompt-access.ts";
 import { drawPicker, pickedFiles } from "./prompt-files.ts";
 import { expectPerson, guard, isLocked, restartGuard } from "./prompt-guard.ts";
 import { drawQuestion } from "./prompt-question.ts";
+import { chosenKinds, drawWrites } from "./prompt-writes.ts";
 import { showTab } from "./show-tab.ts";
 import { pluralize } from "./wording.ts";
 import { send } from "./worker.ts";
@@ -38,6 +39,7 @@ function draw(showing: ShownQuestion): void {
   drawQuestion(question);
   drawAccessChoices(showing);
   drawPicker(question);
+  drawWrites(question);
   Object.assign(byId("question"), { hidden: false, ariaBusy: "false" }).dataset.id = String(id);
   restartGuard();
   byId("heading").focus();
@@ -54,6 +56,7 @@ port.onDisconnect.addListener(() => {
 });
 
 guard(byId("allow"), () => {
+  if (shown?.question.kind === "send") return answer(chosenKinds());
   if (shown?.question.kind !== "pick") return answer(chosenAccess());
   const files = pickedFiles();
   if (files) answer({ choice: "files", files });

@@ -1,3 +1,4 @@
+import { drawAllowedWrites } from "./allowed-write-list.ts";
 import { showText } from "./dom.ts";
 import { watchLog } from "./log-card.ts";
 import { drawPairForm } from "./pair-form.ts";
@@ -14,6 +15,7 @@ watch((overview) => {
   drawPairForm(overview);
   drawSiteList(overview);
   drawScriptList(overview);
+  drawAllowedWrites(overview);
   drawSafetyCard(overview);
   offerAgents(
     overview.grants.flatMap(({ agent: id, agentName: name }) => (id ? [{ id, name }] : [])),

@@ -8,7 +8,15 @@ import { showText } from "./dom.ts";
 const REPLY_MS = 10_000;
 // Nothing announces that a grant has run out.
 const REFRESH_MS = 15_000;
-const SHOWN = ["situation", "settings", "grants", "scriptGrants", "pairingProblem", "ownTabs"];
+const SHOWN = [
+  "situation",
+  "settings",
+  "grants",
+  "scriptGrants",
+  "allowedWrites",
+  "pairingProblem",
+  "ownTabs",
+];
 const NO_REPLY: Reply = { error: "BrowserBridge does not respond. Reload the extension." };
 
 let draw: ((overview: Overview) => void) | undefined;

@@ -22,6 +22,7 @@ import { isStopped } from "../state/stopped.ts";
 import { ceilingFor, levelFor, scriptAccessFor, scriptGrants, setGrant } from "./grants.ts";
 import { fetchPickedFiles } from "./picked-files.ts";
 import { type Prompt, PromptQueue } from "./prompt-queue.ts";
+import { allowAlways, isAlwaysAllowed } from "./writes/allowed-writes.ts";
 
 // Answers and reviews run one at a time. Otherwise a review could resolve a question by the grant
 // that its own answer is storing.
@@ -101,6 +102,13 @@ async function applyChoice(answer: Choice, { question, ceiling }: Prompt): Promi
       await scriptGrants.replace([], [withDuration(grant, answer.duration, Date.now())]);
       return { answer: "allowed" };
     }
+    case "allowKinds": {
+      const kinds = (question.kind === "send" ? question.writes : []).flatMap(({ kind }) =>
+        kind && answer.kindIds.includes(kind.id) ? [kind] : [],
+      );
+      if (kinds.length > 0) await allowAlways(agent, origin, kinds);
+      return { answer: "allowed" };
+    }
     case "files":
       return { answer: "allowed", files: await fetchPickedFiles(answer.files) };
     case "block":
@@ -116,6 +124,10 @@ async function review(): Promise<void> {
     const { question } = prompt;
     if (question.kind === "script") {
       await reviewScript(prompt, question);
+      continue;
+    }
+    if (question.kind === "send") {
+      await reviewSend(prompt, question);
       continue;
     }
     const level = await levelFor(question.agent, question.origin);
@@ -145,4 +157,14 @@ async function reviewScript(
   else if (access === "run") prompts.resolve([prompt], { answer: "allowed" });
   else if (mayLast !== question.mayLast)
     prompts.update(prompt, { question: { ...question, mayLast } });
+}
+
+async function reviewSend(prompt: Prompt, question: Question & { kind: "send" }): Promise<void> {
+  const { agent, origin, writes } = question;
+  const level = await levelFor(agent, origin);
+  if (isBelow(level ?? (await ceilingFor(agent, origin)), "guard")) {
+    return prompts.resolve([prompt], { answer: "denied" });
+  }
+  const allowed = await Promise.all(writes.map((write) => isAlwaysAllowed(agent, origin, write)));
+  if (level === "act" || allowed.every(Boolean)) prompts.resolve([prompt], { answer: "allowed" });
 }

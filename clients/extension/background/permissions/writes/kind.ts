@@ -95,7 +95,8 @@ function isOpaque({ fields, typed }: ReadWrite, values: Map<Leaf, string>): bool
       !isToken(field.name, field.value) &&
       (field.path === "" || field.value.length > MAX_TOKEN_LENGTH),
   );
-  const isReadable = (field: Field) => typed.has(field) || /\p{L}/u.test(values.get(field.leaf) ?? "");
+  const isReadable = (field: Field) =>
+    typed.has(field) || /\p{L}/u.test(values.get(field.leaf) ?? "");
   return encoded.length > 0 && !fields.some(isReadable);
 }
 

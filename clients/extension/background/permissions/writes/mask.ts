@@ -30,10 +30,9 @@ export class Mask {
     this.secrets = [...new Set(spellings)].sort((a, b) => b.length - a.length);
   }
 
-  field({ name, path, value }: Field): string {
-    const ownName = name || path.replace(/.*\./s, "");
-    const isNamed = value !== "" && !isFlag(value) && namesSecret(ownName);
-    return isNamed || isToken(ownName, value) ? SECRET_MASK : this.text(value);
+  field({ name, value }: Field): string {
+    const isNamed = value !== "" && !isFlag(value) && namesSecret(name);
+    return isNamed || isToken(name, value) ? SECRET_MASK : this.text(value);
   }
 
   text(text: string): string {

@@ -17,7 +17,7 @@ export interface Group {
   children: Parameter[];
 }
 
-/** A leaf with its place, such as `items[0].price`. */
+/** A leaf with its place, such as `items[0].price`. An item of a list has the list's name. */
 export interface Field extends Leaf {
   path: string;
   leaf: Leaf;
@@ -27,14 +27,14 @@ export interface Field extends Leaf {
 export const ANY = "\0";
 export const MAX_DEPTH = 24;
 
-export function flatten(parameters: Parameter[], prefix = ""): Field[] {
+export function flatten(parameters: Parameter[], prefix = "", listName = ""): Field[] {
   return parameters.flatMap((parameter, index) => {
     const { name } = parameter;
     const step = name ? `${prefix && "."}${name}` : parameters.length > 1 ? `[${index}]` : "";
     const path = prefix + step;
     return "children" in parameter
-      ? flatten(parameter.children, path)
-      : [{ ...parameter, path, leaf: parameter }];
+      ? flatten(parameter.children, path, name || listName)
+      : [{ ...parameter, name: name || listName, path, leaf: parameter }];
   });
 }
 

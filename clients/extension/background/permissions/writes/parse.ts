@@ -156,7 +156,9 @@ class Reader {
 /** An object or a list. Its numbers become strings, so that no digit of an amount or an id is lost. */
 function jsonIn(text: string): unknown {
   if (!/^\s*[[{]/.test(text) || parseJson(text) === undefined) return;
-  return parseJson(text.replace(JSON_SCALAR, (scalar, number) => (number ? `"${number}"` : scalar)));
+  return parseJson(
+    text.replace(JSON_SCALAR, (scalar, number) => (number ? `"${number}"` : scalar)),
+  );
 }
 
 /** An operation's name in base64 must not pass for a token. */

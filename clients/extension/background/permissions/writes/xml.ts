@@ -9,6 +9,7 @@ const ENTITIES: Record<string, string> = { lt: "<", gt: ">", amp: "&", quot: '"'
 
 /** Undefined for anything but plain, well-formed XML. That is then shown as text. */
 export function parseXml(source: string): Parameter[] | undefined {
+  if (!/^\s*</.test(source)) return;
   const root: Group = { name: "", children: [] };
   const open = [root];
   let length = 0;

@@ -1,0 +1,81 @@
+// Shows the requests that a page is about to send, each with the choice to always allow its kind.
+
+import type { Choice, Question } from "../protocol/prompts.ts";
+import type { ShownField, ShownWrite, WriteKind } from "../protocol/writes.ts";
+import { byId, create } from "./dom.ts";
+import { quote } from "./quote.ts";
+import { pluralize } from "./wording.ts";
+
+const FIELDS_IN_VIEW = 12;
+
+export function drawWrites(question: Question): void {
+  const writes = question.kind === "send" ? question.writes : [];
+  const offered = new Set<string>();
+  const cards = writes.map((write, index) => {
+    const card = writeCard(write, question.origin, writes.length > 1 ? index + 1 : undefined);
+    const { kind } = write;
+    if (!kind)
+      card.append(hint("Requests like this cannot be told apart, so each is asked about."));
+    else if (offered.has(kind.id)) card.append(hint("It is of the same kind as one above."));
+    else card.append(kindOption(kind, index));
+    if (kind) offered.add(kind.id);
+    return card;
+  });
+  byId("writes").replaceChildren(...cards);
+  byId("writes").hidden = cards.length === 0;
+}
+
+export function chosenKinds(): Choice {
+  const boxes = byId("writes").querySelectorAll<HTMLInputElement>("input:checked");
+  return { choice: "allowKinds", kindIds: [...boxes].map(({ value }) => value) };
+}
+
+function writeCard(write: ShownWrite, site: string, number?: number): HTMLElement {
+  const { method, origin, path, fields, minorFields = [], isCut } = write;
+  const host = origin.replace(/^https:\/\//, "");
+  const heading = create("h2", {}, number ? `Request ${number} ` : "", "→ ", host);
+  const address = create("p", { className: "address" }, create("b", {}, method), " ");
+  address.append(...quote(path, "element"));
+  const card = create("section", { className: "card write" }, heading, address);
+  if (origin !== site) card.append(warning("This goes to a different site from the page’s own."));
+  const rest = fields.slice(FIELDS_IN_VIEW);
+  if (fields.length > 0) card.append(fieldList(fields.slice(0, FIELDS_IN_VIEW)));
+  if (rest.length > 0) card.append(folded(pluralize(rest.length, "more field"), rest, "warning"));
+  if (minorFields.length > 0) {
+    const summary = pluralize(minorFields.length, "empty or technical field");
+    card.append(folded(summary, minorFields, "hint"));
+  }
+  if (isCut) card.append(warning("It holds more than can be shown here, such as a file."));
+  return card;
+}
+
+function fieldList(fields: ShownField[]): HTMLElement {
+  const rows = fields.flatMap(([name, value]) => [
+    create("dt", {}, ...(name ? quote(name, "element") : [create("i", {}, "content")])),
+    create("dd", {}, ...quote(value, "value")),
+  ]);
+  return create("dl", { className: "fields" }, ...rows);
+}
+
+function folded(summary: string, fields: ShownField[], className: string): HTMLElement {
+  return create("details", {}, create("summary", { className }, summary), fieldList(fields));
+}
+
+function kindOption({ id, operation, typed }: WriteKind, index: number): HTMLElement {
+  const box = create("input", { type: "checkbox", id: `kind-${index}`, value: id });
+  const label = create("label", { htmlFor: box.id }, "Always allow this kind on this site");
+  const covers = hint("The same address");
+  if (operation) covers.append(" and ", ...quote(operation, "element"));
+  if (typed.length > 0) covers.append(", with any text in ", ...quote(typed.join(", "), "element"));
+  covers.id = `${box.id}-covers`;
+  box.setAttribute("aria-describedby", covers.id);
+  return create("div", { className: "option" }, box, label, covers);
+}
+
+function hint(text: string): HTMLElement {
+  return create("p", { className: "hint" }, text);
+}
+
+function warning(text: string): HTMLElement {
+  return create("p", { className: "warning" }, text);
+}
