@@ -1,12 +1,13 @@
 """A day's work in real apps, in a background tab, judged by each app's own store.
 
-python -m bench.apps [APP ...] [--job PATTERN] [--verbose]
+python -m bench.apps [APP ...] [--job PATTERN] [--verbose] [--questions [LEVEL ...]]
 """
 
 import argparse
 import signal
 from fnmatch import fnmatch
 
+from bench.apps import questions
 from bench.apps.job import Verdict
 from bench.apps.run import APPS, Played, app_type, jobs_of, play
 from bench.apps.tally import HEADER, Tally
@@ -36,6 +37,9 @@ def main() -> None:
     parser.add_argument("apps", nargs="*", metavar="APP", help=", ".join(APPS))
     parser.add_argument("--job", action="append", help="a name, or a pattern like '*_de'")
     parser.add_argument("--verbose", action="store_true", help="show every call")
+    parser.add_argument(
+        "--questions", nargs="*", choices=questions.LEVELS, help="count prompts at these levels"
+    )
     options = parser.parse_args()
     if unknown := set(options.apps) - set(APPS):
         parser.error(f"no such app: {', '.join(unknown)}. Choose from {', '.join(APPS)}")
@@ -51,6 +55,9 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 
     print(f"{machine()}. Scripted steps: this measures the tools, not a model.")
+    if options.questions is not None:
+        levels = options.questions or questions.LEVELS
+        exit_with_verdict(questions.report(chosen, levels, options.verbose))
     print(f"{'app':14}{'job':34}{'outcome':14}{'calls':>6}{'tokens':>8}")
     total, tallies = Tally(), {app: Tally() for app in chosen}
     for app, names in chosen.items():

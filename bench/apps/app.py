@@ -18,6 +18,10 @@ class App(ABC):
     title: str
     # Empty if the app asks nobody to sign in.
     sign_in_path = ""
+    # Matches the requests, as a prompt shows them, that a person would always allow: reads and
+    # autosaves.
+    harmless_writes = ""
+    works_over_websocket = False
 
     def __init__(self, folder: Path, language: str) -> None:
         self.folder = folder

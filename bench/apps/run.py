@@ -73,6 +73,7 @@ class Desk:
     bridge: Bridge
     agent: Agent
     tabs: Tabs
+    browser: Chromium
 
     def play(self, name: str, prepare: Callable[[Any], Job], steps: Steps) -> Played:
         self.app.reset()
@@ -88,6 +89,8 @@ class Desk:
         return Played(name, job, attempt, judge(job, attempt, before, after), after, tab.transcript)
 
     def sign_in(self) -> None:
+        if not self.app.sign_in_path:
+            return
         fields = [
             fill(value, role="textbox", nth=n) for n, value in enumerate(self.app.credentials())
         ]
@@ -103,19 +106,24 @@ def running_app(name: str, language: str) -> Iterator[App]:
 
 
 @contextmanager
-def desk_at(app: App) -> Iterator[Desk]:
+def desk_at(app: App, level: str = "act") -> Iterator[Desk]:
+    """Below `act`, the caller has to answer the prompts, and to sign in."""
+    asks = level != "act"
     with (
         tempfile.TemporaryDirectory() as folder,
         Site() as site,
         Bridge(Path(folder)) as bridge,
         bridge.agent() as agent,
     ):
-        presets = unattended(bridge, {**site.grants, app.origin: "act"})
+        presets = unattended(bridge, {**site.grants, app.origin: level})
+        presets.no_prompt = not asks
         flags = [OFFLINE, f"--accept-lang={app.language}"]
-        with Chromium(Path(folder, "browser"), presets, site.start_url, flags=flags) as browser:
+        with Chromium(
+            Path(folder, "browser"), presets, site.start_url, flags=flags, debugging=asks
+        ) as browser:
             browser.wait_online(agent)
-            desk = Desk(app, bridge, agent, Tabs(agent, site, browser))
-            if app.sign_in_path:
+            desk = Desk(app, bridge, agent, Tabs(agent, site, browser), browser)
+            if not asks:
                 desk.sign_in()
             yield desk
 

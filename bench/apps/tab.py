@@ -88,7 +88,7 @@ class Tab(CountedCalls):
         answer = self._exchange(tool, arguments)
         self._printed_refs.update(REF.findall(answer.replace("\\n", " ")))
         result = json.loads(answer)
-        if result.get("error", {}).get("code") == "still_running":
+        if result.get("error", {}).get("code") in ("still_running", "approval_pending"):
             return self._call("get_run", {"runId": result["error"]["runId"]})
         if not result["ok"]:
             raise ToolError(f"{result['error']['code']}: {result['error']['message']}")

@@ -1,6 +1,6 @@
 """The person: answers in the real prompt window, and presses Stop and Resume."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal
@@ -80,10 +80,16 @@ class Person:
     def allow_kinds(self, *indexes: int) -> None:
         """Allows the requests, and always allows the kinds of those at these places."""
         with self.prompt() as page:
-            for box in page.evaluate(KIND_BOXES):
-                if int(box.removeprefix("kind-")) in indexes:
-                    _choose(page, f"#{box}")
-            _answer(page, "#allow")
+            _allow_kinds(page, indexes)
+
+    def allow_after_reading(
+        self, read: Callable[[str], object], is_harmless: Callable[[str], bool]
+    ) -> None:
+        """Allows any question, and always allows the kinds of its harmless requests."""
+        with self.prompt() as page:
+            read(page.evaluate("document.querySelector('main').innerText"))
+            requests = enumerate(page.evaluate(WRITES))
+            _allow_kinds(page, [index for index, text in requests if is_harmless(text)])
 
     def done(self) -> None:
         self.allow()
@@ -151,6 +157,13 @@ def click(page: Target, selector: str) -> None:
     }}""")
     for kind in ("mousePressed", "mouseReleased"):
         page.send("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **point)
+
+
+def _allow_kinds(page: Target, indexes: Container[int]) -> None:
+    for box in page.evaluate(KIND_BOXES):
+        if int(box.removeprefix("kind-")) in indexes:
+            _choose(page, f"#{box}")
+    _answer(page, "#allow")
 
 
 def _choose(page: Target, selector: str) -> None:

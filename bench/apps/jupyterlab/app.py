@@ -15,6 +15,7 @@ LOCALES = {"en": "en", "de": "de_DE", "ja": "ja_JP"}
 
 class JupyterLab(App):
     title = f"JupyterLab {VERSION}"
+    works_over_websocket = True
     sign_in_path = "/login?next=/api"
 
     def start(self) -> None:

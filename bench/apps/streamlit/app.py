@@ -22,6 +22,7 @@ ORDERS: list[dict[str, Any]] = [
 
 class Streamlit(App):
     title = f"Streamlit {VERSION}"
+    works_over_websocket = True
 
     def start(self) -> None:
         commands = from_pypi(f"streamlit=={VERSION}")
