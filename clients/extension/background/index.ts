@@ -19,6 +19,7 @@ import { isSetUp } from "./state/pairing/setup.ts";
 import { RECEIPT_ALARM, receiptStore } from "./state/receipt-store.ts";
 import { showIfStopped } from "./state/stopped.ts";
 import { dissolveIdleGroups } from "./tab/own-tabs.ts";
+import { watchSockets } from "./tab/sockets.ts";
 
 enqueueCommand(async () => {
   await Promise.all([applyPresets(), showIfStopped(), clearTabBadges()]);
@@ -67,6 +68,8 @@ chrome.storage.onChanged.addListener(({ grants, settings }, area) => {
 chrome.alarms.onAlarm.addListener(onAlarm);
 chrome.alarms.onAlarm.addListener(dissolveIdleGroups);
 chrome.alarms.onAlarm.addListener(({ name }) => name === RECEIPT_ALARM && receiptStore.save());
+
+if (platform.kind !== "safari") watchSockets();
 
 // This listener only makes the browser start the worker.
 chrome.runtime.onStartup.addListener(() => {});

@@ -30,10 +30,12 @@ let orphansDetached: Promise<unknown> | undefined;
 export function detachOrphanedSessions(): Promise<unknown> {
   const release = async () => {
     const targets = (await chrome.debugger?.getTargets()) ?? [];
-    const held = targets.filter(({ attached, tabId }) => attached && tabId !== undefined);
+    const held = targets
+      .filter(({ attached, tabId, type }) => attached && (tabId !== undefined || type === "worker"))
+      .map(({ id, tabId }) => (tabId === undefined ? { targetId: id } : { tabId }));
     // This fails for a session that is not ours.
     await Promise.all(
-      held.map(({ tabId }) => chrome.debugger.detach({ tabId }).catch(ignoreBrowserError)),
+      held.map((target) => chrome.debugger.detach(target).catch(ignoreBrowserError)),
     );
   };
   orphansDetached ??= release().catch(console.error);
