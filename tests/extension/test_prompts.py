@@ -329,3 +329,18 @@ def test_the_window_goes_with_its_worker(tmp_path: Path, origin: str) -> None:
         assert origin in person.text()
         kill_worker(browser)
         person.wait_for_no_window()
+
+
+@pytest.mark.slow
+def test_the_debugging_bar_is_explained_and_hides_nothing(
+    browser: ProbedChromium, person: Person, origin: str
+) -> None:
+    browser.ask(question("confirm", origin))
+    (tab,) = browser.evaluate("chrome.tabs.query({ windowType: 'normal', index: 0 })")
+    shown = "[window['bar-note'].checkVisibility(), innerHeight >= document.body.offsetHeight]"
+    with person.prompt() as page:
+        wait_until(lambda: page.evaluate(shown) == [False, True], "the prompt to fit")
+        browser.evaluate(f"chrome.debugger.attach({{ tabId: {tab['id']} }}, '1.3')")
+        wait_until(lambda: page.evaluate(shown) == [True, True], "a note below the bar")
+        browser.evaluate(f"chrome.debugger.detach({{ tabId: {tab['id']} }})")
+        wait_until(lambda: page.evaluate(shown) == [False, True], "both to go", seconds=30)

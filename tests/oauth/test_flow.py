@@ -89,10 +89,22 @@ def test_consent_gives_one_browser_and_refreshes_keep_the_agent(flow, servers):
         assert may_act(flow.http, tokens["access_token"])
     assert agent_id(first["access_token"]) == agent_id(second["access_token"])
     entry = entry_of(servers, second["access_token"])
-    assert (entry.name, entry.restrictions) == (
-        "Example (app.example)",
-        registry.Restrictions("act", ["laptop"]),
-    )
+    assert entry.name.startswith("Example (app.example)")
+    assert entry.restrictions == registry.Restrictions("act", ["laptop"])
+
+
+def test_a_client_cannot_take_the_name_of_an_earlier_one(new_flow, servers):
+    names = []
+    for claimed in ("Twin", "Twin", "Twin (app.example) 2"):
+        flow = new_flow()
+        flow.register(client_name=claimed)
+        servers.decide(flow.open_page(), "act")
+        names.append(entry_of(servers, flow.callback().params["code"]).name)
+    assert names == [
+        "Twin (app.example)",
+        "Twin (app.example) 2",
+        "Twin [app.example] 2 (app.example)",
+    ]
 
 
 def test_the_scope_is_the_least_of_what_was_asked_and_picked(flow):
@@ -549,7 +561,7 @@ def test_only_the_approve_command_grants_more(flow, servers, tmp_path):
     }
     cli, code = Command(tmp_path, variables), flow.open_page()
     said = cli.output("approve", code, "--origin", "https://A.example")
-    assert "Approved Example (app.example). It may act in every browser" in said
+    assert re.search(r"Approved Example \(app.example\)( \d+)?\. It may act in every browser", said)
     token = flow.exchange(flow.callback().params["code"]).json()["access_token"]
     assert entry_of(servers, token).restrictions == registry.Restrictions(
         "act", None, ["https://a.example"]

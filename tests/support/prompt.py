@@ -95,7 +95,7 @@ class Person:
         self.allow()
 
     def deny(self) -> None:
-        """Also Cancel."""
+        """Also Decline."""
         with self.prompt() as page:
             _answer(page, "#deny")
 

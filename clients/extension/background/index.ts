@@ -20,9 +20,10 @@ import { RECEIPT_ALARM, receiptStore } from "./state/receipt-store.ts";
 import { showIfStopped } from "./state/stopped.ts";
 import { dissolveIdleGroups } from "./tab/own-tabs.ts";
 import { watchSockets } from "./tab/sockets.ts";
+import { clearWorkMarks } from "./tab/work-marks.ts";
 
 enqueueCommand(async () => {
-  await Promise.all([applyPresets(), showIfStopped(), clearTabBadges()]);
+  await Promise.all([applyPresets(), showIfStopped(), clearTabBadges(), clearWorkMarks()]);
   await resumeConnection();
 });
 

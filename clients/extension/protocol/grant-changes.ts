@@ -85,7 +85,10 @@ export function limitsIn({ bridge, ...discarded }: Grant, others: Grant[]): Gran
   };
   if (lowers(discarded.agent)) return [discarded];
   const agents = discarded.agent === undefined ? namedAgents(others).filter(lowers) : [];
-  return agents.map((agent) => ({ ...discarded, agent }));
+  return agents.map((agent) => {
+    const { agentName } = others.find((other) => other.agent === agent) ?? {};
+    return { ...discarded, agent, ...(agentName && { agentName }) };
+  });
 }
 
 function namedAgents(grants: Grant[]): string[] {

@@ -60,7 +60,8 @@ export type Decision =
 // Between the worker and the prompt window, over a port of this name.
 export const PROMPT_PORT = "prompt";
 
-export const PROMPT_WIDTH = 460;
+// Wide enough for the whole sentence in Chromium's debugging bar.
+export const PROMPT_WIDTH = 520;
 
 export const MAX_PICKED_FILES = 10;
 

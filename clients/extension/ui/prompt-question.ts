@@ -1,5 +1,6 @@
 // Puts a question into words.
 
+import { builtInName } from "../protocol/agent-names.ts";
 import type { Agent } from "../protocol/generated.ts";
 import type { Question, Sentence } from "../protocol/prompts.ts";
 import { byId, create, showText } from "./dom.ts";
@@ -23,6 +24,7 @@ export function drawQuestion(question: Question): void {
   }
   showText("site", question.origin);
   byId("agent").replaceChildren(...whoAsks(question.agent));
+  byId("agent").title = `ID: ${question.agent.id}`;
   byId("detail").replaceChildren(...detail);
   byId("steps").replaceChildren(...steps.map(stepItem));
   byId("steps").hidden = steps.length === 0;
@@ -104,7 +106,7 @@ function describe(question: Question): Wording {
         advice:
           "Do it in the page, then come back here and press Done. The agent is not watching meanwhile.",
         allow: "Done",
-        deny: "Cancel",
+        deny: "Decline",
       };
     case "pick":
       return {
@@ -113,7 +115,7 @@ function describe(question: Question): Wording {
         detail: quote(question.element, "element"),
         advice: "The site gets what you choose. The agent cannot look through your computer.",
         allow: "Upload",
-        deny: "Cancel",
+        deny: "Decline",
       };
   }
 }
@@ -124,12 +126,10 @@ function stepsLead({ length }: Sentence[]): string {
     : `It wants to take ${pluralize(length, "step")}`;
 }
 
-/** Two agents can have one name, so the id is shown too. */
 function whoAsks(agent: Agent): (Node | string)[] {
-  if (agent.id === "owner") return [create("b", {}, agentName(agent)), " (with the owner’s token)"];
-  if (agent.id === "anonymous") return [create("b", {}, agentName(agent))];
-  const id = create("span", { className: "hint" }, " ID ", ...quote(agent.id, "element"));
-  return agent.name ? [...quote(agent.name, "value"), id] : [id];
+  if (agent.name && !builtInName(agent)) return quote(agent.name, "value");
+  const name = create("b", {}, agentName(agent));
+  return agent.id === "owner" ? [name, " (with the owner’s token)"] : [name];
 }
 
 function stepItem(sentence: Sentence): HTMLElement {

@@ -4,7 +4,6 @@ import {
   type Choice,
   type FromPrompt,
   PROMPT_PORT,
-  PROMPT_WIDTH,
   type ShownQuestion,
   type ToPrompt,
 } from "../protocol/prompts.ts";
@@ -13,17 +12,14 @@ import { chosenAccess, drawAccessChoices } from "./prompt-access.ts";
 import { drawPicker, pickedFiles } from "./prompt-files.ts";
 import { expectPerson, guard, isLocked, restartGuard } from "./prompt-guard.ts";
 import { drawQuestion } from "./prompt-question.ts";
+import { keepWindowFitted } from "./prompt-size.ts";
 import { chosenKinds, drawWrites } from "./prompt-writes.ts";
 import { showTab } from "./show-tab.ts";
 import { pluralize } from "./wording.ts";
 import { send } from "./worker.ts";
 
-const SCREEN_MARGIN = 16;
-const RESIZE_SETTLES_MS = 100;
-
 const port = chrome.runtime.connect({ name: PROMPT_PORT });
 let shown: ShownQuestion | undefined;
-let refit: ReturnType<typeof setTimeout> | undefined;
 
 port.onMessage.addListener((message: ToPrompt) => {
   if (message === "summoned") expectPerson();
@@ -73,31 +69,10 @@ addEventListener("keydown", () => {
   if (isLocked && shown) port.postMessage("strayKey" satisfies FromPrompt);
 });
 
-new ResizeObserver(fitWindowSoon).observe(document.body);
-// Chromium's debugging bar can come and go in this window too.
-addEventListener("resize", () => innerHeight < document.body.offsetHeight && fitWindowSoon());
+keepWindowFitted();
 
 function answer(choice: Choice): void {
   if (!shown) return;
   byId("question").ariaBusy = "true";
   port.postMessage({ ...choice, id: shown.id } satisfies FromPrompt);
-}
-
-/** During a resize, the inner and outer heights disagree. */
-function fitWindowSoon(): void {
-  clearTimeout(refit);
-  refit = setTimeout(fitWindow, RESIZE_SETTLES_MS);
-}
-
-/** No taller than the question, so that it hides little of the page. */
-async function fitWindow(): Promise<void> {
-  const { id, top = 0 } = await chrome.windows.getCurrent();
-  if (!shown || id === undefined) return;
-  const frameHeight = Math.max(outerHeight - innerHeight, 0);
-  const screenTop = (screen as { availTop?: number }).availTop ?? 0;
-  const room = screenTop + screen.availHeight - top - SCREEN_MARGIN;
-  const height = Math.min(Math.ceil(document.body.offsetHeight + 1 + frameHeight), room);
-  // The width too, since --window-size overrides the one that the window was opened with.
-  // Whatever makes the browser refuse the size, the page then scrolls.
-  await chrome.windows.update(id, { width: PROMPT_WIDTH, height }).catch(() => {});
 }

@@ -1,5 +1,6 @@
 // The words for each state, shared by the extension's pages.
 
+import { builtInName, nameFromId } from "../protocol/agent-names.ts";
 import type { Failure, NamedAgent, Overview } from "../protocol/commands.ts";
 import type { Grant, Level, ScriptGrant } from "../protocol/grant-rules.ts";
 import { replaceInvisible } from "./invisible-characters.ts";
@@ -20,11 +21,10 @@ export const LEVEL_NAMES: Record<Level, string> = {
   act: "Read and act",
 };
 
-/** The owner's token and a request without an agent have ids, but no name of their own. */
-export function agentName({ id, name }: NamedAgent): string {
-  if (id === "owner") return "Your agent";
-  if (id === "anonymous") return "Unnamed agent";
-  return `Agent “${replaceInvisible(name || id)}”`;
+/** A name is in quotation marks, so that it cannot pass for words of ours. */
+export function agentName(agent: NamedAgent): string {
+  const named = agent.name ? `Agent “${agent.name}”` : nameFromId(agent);
+  return builtInName(agent) ?? replaceInvisible(named);
 }
 
 export function grantee({ agent, agentName: name }: ScriptGrant): string {

@@ -129,6 +129,7 @@ async function runStep(batch: Batch, step: Step): Promise<void> {
     // Before the person is asked about a step on the wrong page.
     if (need === "act") await (step.ref ? isPageAsSeen : assertPageAsSeen)(batch, tab);
     top = await retryAcrossNavigation(() => tab.enter(batch, need));
+    batch.showWork();
     mayAct = await may(agent, "act", top.origin);
     if (mayAct) await tab.debugger.attach();
   } else if (!mayAct) {

@@ -22,6 +22,7 @@ import { adoptTab, isOwnTab, windowOfOwnTabs } from "../tab/own-tabs.ts";
 import { acceptPage } from "../tab/seen-page.ts";
 import { leaveGroup } from "../tab/tab-groups.ts";
 import { activeTab, findTab, tabById } from "../tab/tabs.ts";
+import { unmarkTab } from "../tab/work-marks.ts";
 import { BLANK, dropPage, isStuck, load } from "./load.ts";
 
 const EMPTY_TAB = /^(about:(blank|newtab|home)|(chrome|edge|brave):\/\/(newtab|new-tab-page)\/?|)$/;
@@ -185,6 +186,7 @@ async function close(batch: Batch): Promise<void> {
   // Otherwise the other tabs of its process stay blocked. See test_a_hung_tab_can_be_left.
   if (platform.stopsScriptOnNavigation && !info.discarded && (await isStuck(batch)))
     await dropPage(batch).catch(ignoring("navigation_failed"));
+  await unmarkTab(tab.id);
   if (isOwn) await leaveGroup(tab.id);
   const { stays } = tab.dialogs;
   if (!(await staysWhenAsked(batch))) void removeTab(tab.id);

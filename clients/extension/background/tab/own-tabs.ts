@@ -7,7 +7,7 @@
 
 import type { NamedAgent } from "../../protocol/commands.ts";
 import { Stored } from "../platform/stored.ts";
-import { groupTitleFor, joinGroup, leaveGroup, listGroups, NO_GROUP } from "./tab-groups.ts";
+import { idleLook, joinGroup, leaveGroup, listGroups, NO_GROUP } from "./tab-groups.ts";
 
 interface OwnTabs {
   agent: NamedAgent;
@@ -53,6 +53,16 @@ export async function keepTabGroup(agent: NamedAgent): Promise<void> {
     await stored.update((all) => regrouped(agent, all));
 }
 
+/** Runs the task while no tab is adopted and no agent's group is made or dissolved. */
+export async function withGroupOwners(
+  task: (ownerOf: (tab: chrome.tabs.Tab) => NamedAgent | undefined) => Promise<void>,
+): Promise<void> {
+  await stored.update(async (all) => {
+    await task((tab) => all.find((own) => owns(own, tab))?.agent);
+    return all;
+  });
+}
+
 export async function dissolveIdleGroups({ name }: chrome.alarms.Alarm): Promise<void> {
   if (name !== IDLE_ALARM) return;
   await stored.update(async (all) => {
@@ -88,7 +98,7 @@ async function regrouped(
     groups.find((each) => hasGroup(earlier, each.id)) ??
     groups.find(
       (each) =>
-        each.title === groupTitleFor(agent) && !others.some((own) => hasGroup(own, each.id)),
+        each.title === idleLook(agent).title && !others.some((own) => hasGroup(own, each.id)),
     );
   const tabs: OwnTabs["tabs"] = {};
   for (const tab of kept) {

@@ -1,18 +1,28 @@
 // The browser's tab group for an agent. Safari has none.
 
+import { shortName } from "../../protocol/agent-names.ts";
 import type { NamedAgent } from "../../protocol/commands.ts";
 import { ignoreBrowserError } from "../lib/errors.ts";
 
 export const NO_GROUP = -1;
 
 const MAX_NAME_LENGTH = 30;
+const WORKING = " · at work…";
 
 export async function listGroups(): Promise<chrome.tabGroups.TabGroup[]> {
   return (await chrome.tabGroups?.query({})) ?? [];
 }
 
-export function groupTitleFor({ id, name }: NamedAgent): string {
-  return `${(name || id).slice(0, MAX_NAME_LENGTH)} · BrowserBridge`;
+export function idleLook(agent: NamedAgent) {
+  return { title: `${shortName(agent, MAX_NAME_LENGTH)} · BrowserBridge`, color: "blue" } as const;
+}
+
+export function workingLook(agent: NamedAgent) {
+  return { title: shortName(agent, MAX_NAME_LENGTH) + WORKING, color: "orange" } as const;
+}
+
+export function isWorkingTitle(title = ""): boolean {
+  return title.endsWith(WORKING);
 }
 
 /** Gives the group that the tab is in afterwards: the known one, a new one, or none. */
@@ -24,7 +34,7 @@ export async function joinGroup(agent: NamedAgent, tabId: number, known?: number
     if ((await chrome.windows.get(windowId)).type !== "normal") return NO_GROUP;
     if (known !== undefined) return await chrome.tabs.group({ tabIds: tabId, groupId: known });
     const groupId = await chrome.tabs.group({ tabIds: tabId, createProperties: { windowId } });
-    await chrome.tabGroups.update(groupId, { title: groupTitleFor(agent), color: "blue" });
+    await chrome.tabGroups.update(groupId, idleLook(agent));
     return groupId;
   } catch (error) {
     // The tab has closed, the person is dragging a tab, or the group is in a private window.

@@ -1,5 +1,6 @@
 """Records a person's decision on a consent code, from a paired extension or from `approve`."""
 
+import itertools
 import logging
 import math
 import time
@@ -91,7 +92,7 @@ def _grant(
         restrictions = replace(restrictions, scope="read")
     # Round brackets are ours, so that a client cannot name a host for itself.
     claimed = asked.client_name.replace("(", "[").replace(")", "]")
-    name = f"{claimed} ({shown_host(asked.redirect_uri)})"
+    name = _unused_name(connection, f"{claimed} ({shown_host(asked.redirect_uri)})", browser_id)
     # The agent expires unless the client collects its tokens.
     expires_at = int(time.time()) + pending.CONSENT_SECONDS
     entry = registry.AgentRecord(registry.new_agent_id(), name, "oauth", restrictions, expires_at)
@@ -100,6 +101,16 @@ def _grant(
     clients.mark_in_use(connection, asked.client_id)
     clients.evict_least_recently_used(connection)
     return entry
+
+
+def _unused_name(connection: Connection, name: str, browser_id: str | None) -> str:
+    """A person knows an agent by its name alone, so a second of that name gets a number."""
+    names = select(agents.c.name).where(agents.c.expires_at > int(time.time()))
+    if browser_id:
+        names = names.where((agents.c.approved_by == browser_id) | agents.c.approved_by.is_(None))
+    taken = set(connection.scalars(names))
+    numbered = (f"{name} {number}" for number in itertools.count(2))
+    return next(each for each in itertools.chain([name], numbered) if each not in taken)
 
 
 def _close(connection: Connection, consent: Consent, agent_id: str | None) -> None:

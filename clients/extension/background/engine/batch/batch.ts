@@ -11,6 +11,7 @@ import { markWorking } from "../../state/activity.ts";
 import { recordActedIn } from "../../state/conversations.ts";
 import { type Freshness, type Snapshot, takeSnapshot } from "../../tab/snapshot.ts";
 import type { Tab } from "../../tab/tab.ts";
+import { markTab } from "../../tab/work-marks.ts";
 import { lastSeenLines, rememberSeenLines, seenLinesOf } from "../../view/delta.ts";
 import { linesOf } from "../../view/lines.ts";
 import type { TextMatch } from "../targets/compare-text.ts";
@@ -61,6 +62,7 @@ export class Batch implements Caller {
   currentTab: Tab | undefined;
   private unlockTab: (() => void) | undefined;
   private endWork: (() => void) | undefined;
+  private endMark: (() => void) | undefined;
   readonly visited = new Set<Tab>();
 
   constructor(
@@ -128,11 +130,19 @@ export class Batch implements Caller {
       this.currentTab.pageChanges.markActed(this.agent);
     this.unlockTab?.();
     this.endWork?.();
+    this.endMark?.();
+    this.endMark = undefined;
     this.currentTab = this.unlockTab = undefined;
+  }
+
+  /** Marks the tab in the tab strip. Not before the agent is let in. */
+  showWork(): void {
+    if (this.currentTab) this.endMark ??= markTab(this.agent, this.currentTab.id);
   }
 
   /** Call just before anything that can change the page. */
   markSent(): void {
+    this.showWork();
     this.assertRunning();
     this.tab.activity.onSent(this.agent, this.step);
     this.tab.pageChanges.markActed(this.agent);
