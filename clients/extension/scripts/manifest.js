@@ -66,7 +66,8 @@ function forFirefox(chromium) {
     data_collection_permissions: { required: ["websiteContent", "browsingActivity"] },
   };
   const common = withoutChromium(chromium);
-  const permissions = [...common.permissions, "webRequestBlocking", "webRequestFilterResponse"];
+  const own = ["webRequestBlocking", "webRequestFilterResponse", "proxy"];
+  const permissions = [...common.permissions, ...own];
   // Firefox gives this one only on request. `evaluate` needs it under a strict CSP.
   const optional_permissions = ["userScripts"];
   // On the toolbar from the start, since its badge says that a question waits.

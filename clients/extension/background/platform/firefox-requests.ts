@@ -1,5 +1,8 @@
 // Reads what Firefox's `webRequest` says of a request.
 
+import type { RawWrite } from "../../protocol/writes.ts";
+import { NO_TAB, type WriteScope } from "./write-hold.ts";
+
 export interface Request extends chrome.webRequest.OnBeforeRequestDetails {
   originUrl?: string;
   requestHeaders?: chrome.webRequest.HttpHeader[];
@@ -8,4 +11,47 @@ export interface Request extends chrome.webRequest.OnBeforeRequestDetails {
 /** Firefox gives it the type "other", and no tab. See test_sockets.py. */
 export function isFirefoxWebTransport({ requestHeaders = [] }: Request): boolean {
   return requestHeaders.some(({ name }) => /^sec-webtransport/i.test(name));
+}
+
+export function originOf({ originUrl = "" }: Request): string {
+  return URL.parse(originUrl)?.origin ?? "null";
+}
+
+export function isInScope(request: Request, { tabIds, origins }: WriteScope): boolean {
+  if (tabIds.includes(request.tabId)) return true;
+  if (request.tabId !== NO_TAB && request.type !== "main_frame") return false;
+  const origin = originOf(request);
+  // A sandboxed frame has no origin to go by.
+  return origins.includes(origin) || (origin === "null" && tabIds.length > 0);
+}
+
+export function isBlocked({ tabId, url }: Request, { blocked }: WriteScope): boolean {
+  const { origin, pathname } = new URL(url);
+  return blocked.some(
+    (each) => each.tabId === tabId && (each.addresses?.includes(origin + pathname) ?? true),
+  );
+}
+
+/** Without its headers, a write is partial: one of them may say what it does. */
+export function rawWriteOf({ method, url, requestBody, requestHeaders }: Request): RawWrite {
+  const { error, formData, raw = [] } = requestBody ?? {};
+  const headers = Object.fromEntries(
+    (requestHeaders ?? []).map(({ name, value = "" }) => [name.toLowerCase(), value]),
+  );
+  const isCut = raw.some((part) => !part.bytes || "truncated" in part);
+  const fields = Object.entries(formData ?? {}).flatMap(([name, values]) =>
+    values.map((value): [string, string] => [name, String(value ?? "")]),
+  );
+  const body = formData ? fields : join(raw.map(({ bytes }) => new Uint8Array(bytes ?? [])));
+  return { method, url, headers, body, isPartial: !!error || isCut || !requestHeaders };
+}
+
+function join(parts: Uint8Array[]): Uint8Array<ArrayBuffer> {
+  const whole = new Uint8Array(parts.reduce((sum, { length }) => sum + length, 0));
+  let offset = 0;
+  for (const part of parts) {
+    whole.set(part, offset);
+    offset += part.length;
+  }
+  return whole;
 }

@@ -3,6 +3,7 @@ import { listen } from "../lib/listen.ts";
 import { poll, sleep } from "../lib/time.ts";
 import { readerThread } from "./event-page.ts";
 import { FirefoxHolder } from "./firefox-hold.ts";
+import { FirefoxWriteHolder } from "./firefox-writes.ts";
 import type { FailedNavigation, Platform } from "./platform.ts";
 import { navigationEvents } from "./web-navigation.ts";
 
@@ -64,6 +65,7 @@ export const firefox: Platform = {
   onNavigationFailed,
   ...navigationEvents,
   startHolder: () => new FirefoxHolder(),
+  startWriteHolder: (listener) => new FirefoxWriteHolder(listener),
   holdsEveryNavigation: true,
   cancelsSignIn: true,
   stopsScriptOnNavigation: true,
