@@ -18,6 +18,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route, WebSocketRoute
+from starlette.websockets import WebSocket
 
 from tests.support.page_channel import DOCTYPE, Page, PageChannel, PageGoneError
 from tests.support.polling import PATIENCE_SECONDS, wait_until
@@ -68,6 +69,9 @@ class Site:
     Every HTML page gets `report(name, value)`. A POST to a path with no route is recorded too.
     """
 
+    # False leaves pages without `report` and `evaluate`, and so without a WebSocket.
+    has_channel = True
+
     def __init__(self) -> None:
         self._sockets = [socket.create_server(("127.0.0.1", 0)) for _ in range(4)]
         ports = [each.getsockname()[1] for each in self._sockets]
@@ -87,6 +91,7 @@ class Site:
         app = Starlette(
             routes=[
                 WebSocketRoute("/__channel", self._channel.serve),
+                WebSocketRoute("/__socket", self._take_messages),
                 Route("/__reports", self._take_beacon, methods=["POST"]),
                 Route("/__start", HTMLResponse(START_PAGE)),
                 Route("/favicon.ico", Response(status_code=204)),
@@ -198,6 +203,14 @@ class Site:
             self._channel.record(report)
         return Response(status_code=204)
 
+    async def _take_messages(self, socket: WebSocket) -> None:
+        """Each counts as a visit, by the method MESSAGE, to the `path` in the socket's query."""
+        await socket.accept()
+        path, headers = socket.query_params["path"], dict(socket.headers)
+        async for text in socket.iter_text():
+            origin = f"http://{socket.url.netloc}"
+            self._visits.append(Visit("MESSAGE", origin, path, {}, headers, text.encode(), {}, {}))
+
     async def _respond(self, request: Request) -> Response:
         visit = await _read_visit(request)
         self._visits.append(visit)
@@ -213,7 +226,7 @@ class Site:
             and "attachment" not in headers.get("content-disposition", "")
             and "location" not in headers
         )
-        if body and is_shown:
+        if body and is_shown and self.has_channel:
             body = self._channel.inject(body)
         return Response(body, reply.status, headers)
 
