@@ -18,7 +18,16 @@ const LAYERS = {
     "handlers",
     "relay",
   ],
-  "background/engine": ["targets", "batch", "receipt", "consent", "navigation", "history", "input"],
+  "background/engine": [
+    "targets",
+    "batch",
+    "receipt",
+    "consent",
+    "writes",
+    "navigation",
+    "history",
+    "input",
+  ],
   "background/steps": ["fields", "dragging", "rows"],
   content: [
     "lib",

@@ -9,6 +9,7 @@ import { isObject } from "../../protocol/json.ts";
 import { parseRequest } from "../../protocol/parse.ts";
 import { stepHistoryOf } from "../engine/history/recorder.ts";
 import { loadSecrets } from "../engine/targets/flow-secrets.ts";
+import { writesRestored } from "../engine/writes/guards.ts";
 import { getFilePart, putFilePart } from "../files/store.ts";
 import { withTimeout } from "../lib/time.ts";
 import type { Caller } from "../permissions/access.ts";
@@ -49,7 +50,7 @@ export function prepare(): Promise<unknown> {
     loadTabNumbers(),
     loadConversations(),
     loadSecrets(),
-    detachOrphanedSessions(),
+    writesRestored.then(detachOrphanedSessions),
   ]);
 }
 

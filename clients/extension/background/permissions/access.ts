@@ -5,11 +5,11 @@
 import { isConsentPage } from "../../protocol/consent-page.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import type { Agent } from "../../protocol/generated.ts";
-import type { Level } from "../../protocol/grant-rules.ts";
+import { isBelow, type Level } from "../../protocol/grant-rules.ts";
 import { maskUrl } from "../privacy/urls.ts";
 import { type Access, requestStateOf } from "../state/request-state.ts";
 import { mayUsePrivateWindows } from "../state/settings.ts";
-import { hasPendingGrant, levelFor } from "./grants.ts";
+import { hasPendingGrant, isGuarded, levelFor } from "./grants.ts";
 import { isAllowedOnce } from "./one-time-grants.ts";
 
 /** Who asks, and how long one read or one step may take. */
@@ -52,8 +52,7 @@ export async function may(
 ): Promise<boolean> {
   if (!origin) return false;
   const level = await levelFor(agent, origin);
-  if (level === "act" || (need === "read" && (level === "read" || level === "confirm")))
-    return true;
+  if (level && !isBelow(level, need === "read" ? "read" : "guard")) return true;
   return isAllowedOnce(agent, need, origin);
 }
 
@@ -72,7 +71,10 @@ export async function assertGranted(
   recordOriginUse(agent, need, origin);
   if (await may(agent, need, origin)) return;
   const refusal = new NotGrantedError(need, origin, await levelFor(agent, origin), tabId);
-  if (await hasPendingGrant(agent, origin)) {
+  const { cannotHold } = requestStateOf(agent);
+  if (cannotHold && (await isGuarded(agent, origin))) {
+    refusal.message = `On ${origin}, ${cannotHold}. So each action needs the person's approval, and this one has none.`;
+  } else if (await hasPendingGrant(agent, origin)) {
     refusal.message = `The grant for ${origin} was made for another bridge, and waits. Ask the person to confirm the list of sites in the BrowserBridge popup.`;
   }
   throw refusal;

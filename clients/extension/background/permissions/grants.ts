@@ -15,8 +15,10 @@ import {
   sameSubject,
   scriptAccess,
 } from "../../protocol/grant-rules.ts";
+import { platform } from "../platform/index.ts";
 import { bridgeId } from "../state/identity.ts";
 import { readPolicy } from "../state/policy.ts";
+import { requestStateOf } from "../state/request-state.ts";
 import { readSettings } from "../state/settings.ts";
 import { blockUnder, GrantStore, splitPending } from "./grant-store.ts";
 
@@ -25,6 +27,22 @@ export const scriptGrants = new GrantStore<ScriptGrant>("scriptGrants");
 
 /** Undefined: the person has not decided. Cheap enough to ask at every step and frame. */
 export async function levelFor(agent: Agent, origin: string): Promise<Level | undefined> {
+  const level = await grantedLevelFor(agent, origin);
+  const cannotHold = !platform.startWriteHolder || requestStateOf(agent).cannotHold;
+  return level === "guard" && cannotHold ? "confirm" : level;
+}
+
+export async function isGuarded(agent: Agent, origin: string): Promise<boolean> {
+  return (await grantedLevelFor(agent, origin)) === "guard";
+}
+
+/** Whether any site may be at `guard` for the agent. */
+export async function usesGuard({ id }: Agent): Promise<boolean> {
+  const [all, { grants, caps }] = await Promise.all([siteGrants.read(), readPolicy()]);
+  return [...all, ...grants, ...caps].some((at) => at.level === "guard" && (at.agent ?? id) === id);
+}
+
+async function grantedLevelFor(agent: Agent, origin: string): Promise<Level | undefined> {
   const [{ active, pending }, policy, limits] = await Promise.all([
     siteGrants.list(),
     readPolicy(),
@@ -37,7 +55,7 @@ export async function levelFor(agent: Agent, origin: string): Promise<Level | un
 export async function hasPendingGrant(agent: Agent, origin: string): Promise<boolean> {
   const [all, policy, limits] = await Promise.all([siteGrants.read(), readPolicy(), readLimits()]);
   const confirmed = decide([...all, ...policy.grants], agent, origin, limits);
-  return confirmed !== (await levelFor(agent, origin));
+  return confirmed !== (await grantedLevelFor(agent, origin));
 }
 
 /** The most that any grant or prompt could give. */

@@ -6,18 +6,20 @@
 
 import { BoundedMap } from "../lib/bounded-map.ts";
 import { listen } from "../lib/listen.ts";
-import { serialQueue } from "../lib/serial-queue.ts";
 import { poll, withTimeout } from "../lib/time.ts";
-import { type Rule, rulesFor, rulesToPass } from "./hold-rules.ts";
+import { HOLD_PATH, REFUSED, rulesFor, rulesToPass } from "./hold-rules.ts";
 import type { HeldNavigation, HoldScope, NavigationCheck, NavigationHolder } from "./hold-scope.ts";
+import { type Rule, SessionRules } from "./session-rules.ts";
 
-const HOLD_PATH = "/held";
 const EVENT_DELAY_MS = 2000;
 const PASS_TIMEOUT_MS = 10_000;
 // The browser ends a worker that takes five minutes over one event.
 const FETCH_EVENT_TIMEOUT_MS = 4 * 60_000;
 
 type HeldRequest = Request & { isHistoryNavigation: boolean; isReloadNavigation: boolean };
+
+/** Gives whether a navigation that may go to its site may also send what it carries. */
+type FormCheck = (navigation: HeldNavigation, request: Request) => Promise<boolean>;
 
 interface FetchEvent extends Event {
   request: HeldRequest;
@@ -43,46 +45,30 @@ export class ChromiumHolder implements NavigationHolder {
   private readonly requests = new BoundedMap<string, TrackedNavigation>(200);
   /** By request id. */
   private readonly passes = new Map<string, Rule[]>();
-  private readonly enqueue = serialQueue();
-  /** Undefined until the rules that a killed worker left are gone. */
-  private installed: { ids: number[]; json: string } | undefined;
-  private foundRulesAt = 0;
+  private readonly rules = new SessionRules("navigations", () => {
+    const held = rulesFor(this.scope, chrome.runtime.getURL(HOLD_PATH));
+    return held.length > 0 ? [...held, ...[...this.passes.values()].flat()] : [];
+  });
 
   /** Call as the worker loads, or the browser does not wake it for a held request. */
-  constructor() {
+  constructor(private readonly checkForm: FormCheck) {
     addEventListener("fetch", (event) => {
       const { request } = event as FetchEvent;
       if (request.mode === "navigate" && new URL(request.url).pathname === HOLD_PATH)
         (event as FetchEvent).respondWith(this.respond(request));
     });
-    this.syncRules().catch(console.error);
+    this.rules.update().catch(console.error);
   }
 
   async hold(scope: HoldScope, check: NavigationCheck): Promise<void> {
     [this.scope, this.check] = [scope, check];
     if (scope.tabs.length > 0) this.watch();
-    await this.syncRules();
+    await this.rules.update();
     if (this.scope.tabs.length > 0) return;
     this.watching?.abort();
     this.watching = undefined;
     // A request may still be on its way here.
     setTimeout(() => this.watching || this.requests.clear(), EVENT_DELAY_MS);
-  }
-
-  private syncRules(): Promise<void> {
-    return this.enqueue(async () => {
-      const held = rulesFor(this.scope, chrome.runtime.getURL(HOLD_PATH));
-      const rules = held.length > 0 ? [...held, ...[...this.passes.values()].flat()] : [];
-      const json = JSON.stringify(rules);
-      if (json === this.installed?.json) return;
-      const { declarativeNetRequest: api } = chrome;
-      const removeRuleIds =
-        this.installed?.ids ?? (await api.getSessionRules()).map(({ id }) => id);
-      const addRules = rules.map((rule, index) => ({ ...rule, id: index + 1 }));
-      await api.updateSessionRules({ removeRuleIds, addRules });
-      if (!this.installed && removeRuleIds.length > 0) this.foundRulesAt = Date.now();
-      this.installed = { ids: addRules.map(({ id }) => id), json };
-    });
   }
 
   private watch(): void {
@@ -132,13 +118,16 @@ export class ChromiumHolder implements NavigationHolder {
 
   private async respond(request: HeldRequest): Promise<Response> {
     const address = request.url.slice(request.url.indexOf("?") + 1);
+    if (address === REFUSED) return noContent();
     const key = keyOf(address);
     const find = () => [...this.requests.values()].findLast((tracked) => tracked.key === key);
     const tracked = await poll(this.watching ? EVENT_DELAY_MS : 0, find);
     if (!tracked) return this.respondUntracked(request, address);
     const isFromHistory = request.isHistoryNavigation || request.isReloadNavigation;
     const navigation = { ...tracked, method: request.method, isFromHistory };
-    tracked.decision ??= this.check?.(navigation);
+    tracked.decision ??= this.check?.(navigation).then(
+      (mayGo) => mayGo && this.checkForm(navigation, request),
+    );
     const decision = Promise.resolve(tracked.decision);
     const mayGo = await withTimeout(FETCH_EVENT_TIMEOUT_MS, decision, () => undefined);
     if (mayGo === undefined) {
@@ -149,7 +138,7 @@ export class ChromiumHolder implements NavigationHolder {
     if (!mayGo || !/^https?:/.test(tracked.url)) return noContent();
     const { requestId } = tracked;
     this.passes.set(requestId, rulesToPass(navigation, !tracked.isTainted));
-    await this.syncRules();
+    await this.rules.update();
     // No event comes for a request that a service worker answers.
     setTimeout(() => this.endPass(requestId), PASS_TIMEOUT_MS);
     return Response.redirect(tracked.url, 307);
@@ -157,15 +146,16 @@ export class ChromiumHolder implements NavigationHolder {
 
   /** For a request that a page sent here itself, or that a killed worker's rule did. */
   private async respondUntracked(request: HeldRequest, address: string): Promise<Response> {
-    await this.syncRules();
-    if (Date.now() - this.foundRulesAt > EVENT_DELAY_MS) return Response.error();
+    await this.rules.update();
+    if (Date.now() - this.rules.foundAt > EVENT_DELAY_MS) return Response.error();
     // A reload is of the error page on which a held request ended when that worker died.
-    const mayGo = /^https?:/.test(address) && !request.isReloadNavigation;
+    const mayGo =
+      /^https?:/.test(address) && !request.isReloadNavigation && request.method === "GET";
     return mayGo ? Response.redirect(address, 307) : noContent();
   }
 
   private endPass(requestId: string): void {
-    if (this.passes.delete(requestId)) this.syncRules().catch(console.error);
+    if (this.passes.delete(requestId)) this.rules.update().catch(console.error);
   }
 }
 

@@ -2,8 +2,11 @@ import { ignoreBrowserError } from "../lib/errors.ts";
 import { listen } from "../lib/listen.ts";
 import { browserName } from "./browser-name.ts";
 import { ChromiumHolder } from "./chromium-hold.ts";
+import { ChromiumWriteHolder } from "./chromium-writes.ts";
 import type { Platform } from "./platform.ts";
 import { navigationEvents } from "./web-navigation.ts";
+
+let writeHolder: ChromiumWriteHolder | undefined;
 
 export const chromium: Platform = {
   kind: "chromium",
@@ -24,7 +27,9 @@ export const chromium: Platform = {
   onNavigationFailed: (signal, listener) =>
     listen(signal, chrome.webNavigation.onErrorOccurred, listener),
   ...navigationEvents,
-  startHolder: () => new ChromiumHolder(),
+  startHolder: () =>
+    new ChromiumHolder(async (...form) => (await writeHolder?.checkForm(...form)) ?? true),
+  startWriteHolder: (listener) => (writeHolder = new ChromiumWriteHolder(listener)),
   holdsEveryNavigation: false,
   cancelsSignIn: true,
   downloads: {

@@ -2,13 +2,16 @@
 // one with the most specific site wins, as among grants.
 
 import { type HeldNavigation, type HoldScope, type SiteList, strictestOf } from "./hold-scope.ts";
+import type { Rule } from "./session-rules.ts";
+import { NO_TAB } from "./write-hold.ts";
 
-export type Rule = Omit<chrome.declarativeNetRequest.Rule, "id">;
 type Condition = Rule["condition"];
 
 // `other` has `<link rel=prefetch>` in it.
 const SUBRESOURCE_TYPES = ["ping", "object", "other"] as const;
-const NO_TAB = -1;
+export const HOLD_PATH = "/held";
+/** In place of an address, for a navigation that may not go. */
+export const REFUSED = "refused";
 // A rule's compiled expression may take 2 KB.
 const MAX_HOST_LENGTH = 60;
 const PASS_PRIORITY = 1_000_000;

@@ -15,29 +15,57 @@ export interface HeldWrite extends RawWrite {
   navigates?: "top" | "frame";
   /** Aborts once it can no longer be sent, as when the page has given it up. */
   abandoned: AbortSignal;
+  /** Where that is known only once it is let go: whether it left. */
+  hasLeft?: Promise<boolean>;
 }
 
 export interface WriteScope {
   /** Every write of these tabs is held, with those of their frames and workers. */
   tabIds: number[];
+  /** Those of them whose writes must fail where they cannot be held. */
+  strictTabIds: number[];
   /** So is one that these origins make outside a tab, or as the first request of a new tab. */
   origins: string[];
+  /** Tabs that are known not to be such new ones. */
+  otherTabIds: number[];
   /** These tabs cannot open a WebSocket, until their top frame asks for another document. */
   socketlessTabIds: number[];
-  /** Writes that fail unchecked, also while the worker is dead. Addresses have no query. */
-  blocked: { tabId: number; addresses: string[] }[];
+  /** Writes that fail unchecked, also while the worker is dead. Without addresses, all of a tab's. */
+  blocked: { tabId: number; addresses?: string[] }[];
+}
+
+export const EMPTY_WRITE_SCOPE: WriteScope = {
+  tabIds: [],
+  strictTabIds: [],
+  origins: [],
+  otherTabIds: [],
+  socketlessTabIds: [],
+  blocked: [],
+};
+
+export type BlockedRequest = Pick<HeldWrite, "tabId" | "method" | "url" | "initiator">;
+
+export function addressOf(url: string): string {
+  return url.replace(/[?#].*/s, "");
+}
+
+export function isBlockedBy(scope: WriteScope, request: { tabId: number; url: string }): boolean {
+  return scope.blocked.some(
+    ({ tabId, addresses }) =>
+      tabId === request.tabId && (addresses?.includes(addressOf(request.url)) ?? true),
+  );
 }
 
 export interface WriteListener {
   /** Gives whether it may go. A navigation that may not leaves its page as it was. */
   check(write: HeldWrite): Promise<boolean>;
   /** The browser failed a write or a socket that it could not hold, or that was blocked. */
-  onBlocked(request: { tabId: number; method: string; url: string }): void;
+  onBlocked(request: BlockedRequest): void;
 }
 
 export interface WriteHolder {
   /** Replaces the scope, and resolves once that is in force. */
   hold(scope: WriteScope): Promise<void>;
-  /** For a tab in the scope: whether its writes can be held now, and not only failed. */
-  canHold(tabId: number): Promise<boolean>;
+  /** Call before a tab joins the scope too. Gives whether its writes can be held now. */
+  canHold(tabId: number, isStrict: boolean): Promise<boolean>;
 }

@@ -69,6 +69,7 @@ export async function outcomeOf(
     }),
     ...(batch.synthetic && { synthetic: true }),
     ...(query && { untrusted: true }),
+    ...(batch.dryRun && { wouldSend: endDryRun(batch.dryRun), untrusted: true }),
   };
   const cost = (more: object) =>
     countTokens(JSON.stringify({ ok: !error, error, data: { ...data, ...more } }));
@@ -101,6 +102,11 @@ export async function outcomeOf(
   if (tail.cursor) cacheView(agent, view);
   closing?.markShown(view.entries.slice(0, next?.index));
   return { ok: !error, error, data: { ...data, ...tail } };
+}
+
+function endDryRun(dryRun: NonNullable<Batch["dryRun"]>): string[] {
+  dryRun.isOver = true;
+  return dryRun.omitted ? [...dryRun.writes, `and ${dryRun.omitted} more`] : dryRun.writes;
 }
 
 async function lastLook(batch: Batch, error: ErrorBody | undefined): Promise<Snapshot | undefined> {

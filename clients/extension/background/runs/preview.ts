@@ -85,6 +85,25 @@ export async function previewOf(batch: Batch, steps: Step[]): Promise<Preview> {
   return preview;
 }
 
+/** For a question about what the step sets off. By then it has found its elements. */
+export function describeLater(batch: Batch, step: Step): void {
+  const targets = new Map<string, Fingerprint>();
+  const facts: StepFacts = {
+    fingerprintFor: (locator) => targets.get(locatorKey(locator)),
+    choiceFor: (_, value) => value,
+    fileNames: [],
+    receiver: undefined,
+    filled: new Set(),
+  };
+  batch.targets = targets;
+  batch.describeStep = () =>
+    sentencesFor(
+      step,
+      { ...facts, focused: targets.get(FOCUSED) },
+      STEP_ACTIONS[step.action].describe,
+    );
+}
+
 /** An option's value, or a part of its label, would not tell the person what is chosen. */
 function labelFor(options: Field["options"], value: string): string {
   try {

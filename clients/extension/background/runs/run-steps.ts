@@ -21,19 +21,25 @@ import { guardTab } from "../engine/navigation/guards.ts";
 import { withVisits } from "../engine/navigation/visits.ts";
 import { unlessAbsent, wasSkipped } from "../engine/optional.ts";
 import { beginReceipt, endReceipt } from "../engine/receipt/recorder.ts";
-import { baselineOf } from "../engine/settle.ts";
+import { awaitPendingWork, baselineOf } from "../engine/settle.ts";
 import { assertNoMask } from "../engine/targets/mask-guard.ts";
 import { offerUndo } from "../engine/undo-offers.ts";
+import { holdsWrites } from "../engine/writes/guard.ts";
 import { beginEvidence, recordStep } from "../evidence/index.ts";
 import { assertGranted, may, originOf } from "../permissions/access.ts";
 import { setCurrentTab } from "../state/conversations.ts";
+import { requestStateOf } from "../state/request-state.ts";
 import { STEP_ACTIONS } from "../steps/index.ts";
 import type { Frame } from "../tab/frame.ts";
 import { assertPageAsSeen, isPageAsSeen } from "../tab/seen-page.ts";
 import { retryAcrossNavigation } from "../tab/tab.ts";
 import { type Outcome, outcomeOf, withSecretsHidden } from "./outcome.ts";
+import { describeLater } from "./preview.ts";
 import { enterTabOfStep } from "./step-tab.ts";
 import { withApproval } from "./with-approval.ts";
+
+// A timer that outlasted a dry run would write for real under the agent's next step.
+const DRY_RUN_WAIT_MS = 20_000;
 
 /** What the schema cannot check, before any step runs. */
 export function validateSteps(steps: Step[]): void {
@@ -50,6 +56,7 @@ export function validateSteps(steps: Step[]): void {
 
 export async function runSteps(batch: Batch, request: PerformAction): Promise<Outcome> {
   let error: ErrorBody | undefined;
+  if (request.dryRun) batch.dryRun = { writes: [], omitted: 0, isOver: false };
   try {
     for (const index of batch.steps.keys()) {
       batch.index = index;
@@ -58,6 +65,7 @@ export async function runSteps(batch: Batch, request: PerformAction): Promise<Ou
       batch.assertRunning();
       await runRecorded(batch, batch.step);
     }
+    if (batch.dryRun && batch.currentTab) await awaitPendingWork(batch, DRY_RUN_WAIT_MS);
   } catch (thrown) {
     const cause = batch.userPriority.explain(toErrorBody(thrown));
     error = { step: batch.index, ...classifyInterruption(batch, cause) };
@@ -110,6 +118,8 @@ function classifyInterruption(batch: Batch, error: ErrorBody): ErrorBody {
 
 async function runStep(batch: Batch, step: Step): Promise<void> {
   const { run, onTab } = STEP_ACTIONS[step.action];
+  requestStateOf(batch.agent).cannotHold = undefined;
+  describeLater(batch, step);
   if (step.action === "open_tab") return run(batch, step).finally(() => endStep(batch));
   const { tab, agent } = batch;
   serveTabRequests(tab);
@@ -119,6 +129,7 @@ async function runStep(batch: Batch, step: Step): Promise<void> {
   if (onTab && need === "act") await tab.health.check(agent);
   if (tab.dialogs.isOpen && step.dialog) {
     await assertGranted(agent, "act", originOf((await tab.info()).url) ?? "this page");
+    if (await holdsWrites(batch, (await tab.info()).url)) await guardTab(batch);
     batch.markSent();
     await tab.dialogs.close(step);
   }
@@ -137,7 +148,9 @@ async function runStep(batch: Batch, step: Step): Promise<void> {
   }
   await batch.userPriority.beforeStep();
   await beginEvidence(tab, agent, step);
-  if (actsInPage) await guardTab(batch);
+  const scrolls = step.action === "scroll" || (step.action === "read" && step.all);
+  if (actsInPage || (scrolls && mayAct && (await holdsWrites(batch, top?.origin))))
+    await guardTab(batch);
   // With a right to read only, a dialog is not the agent's to answer.
   if (mayAct) tab.dialogs.answer = step;
   const bringsForward = step.action === "focus_tab" || step.action === "handoff";

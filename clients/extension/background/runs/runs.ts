@@ -11,7 +11,7 @@ import type {
   PerformAction,
 } from "../../protocol/generated.ts";
 import { Batch } from "../engine/batch/batch.ts";
-import { originAskedAbout } from "../engine/navigation/visits.ts";
+import { askedAbout } from "../engine/navigation/visits.ts";
 import { BoundedMap } from "../lib/bounded-map.ts";
 import { ownedByConnection } from "../lib/connection-state.ts";
 import { randomId } from "../lib/random-id.ts";
@@ -140,8 +140,10 @@ function awaitRun(run: Run, { timeoutMs }: Caller, answerMs = timeoutMs): Promis
     if (isAsking) {
       const pending =
         "The person has not decided yet. They get to the question by Show in the BrowserBridge popup. Wait with get_run, or withdraw the request with abort_run.";
-      const origin = originAskedAbout(working.batch);
-      throw new BridgeError("approval_pending", pending, { ...details, origin });
+      throw new BridgeError("approval_pending", pending, {
+        ...details,
+        ...askedAbout(working.batch),
+      });
     }
     const what = steps.length ? `Step ${index} of ${steps.length}` : "The request";
     const message = `${what} is still running. Wait for it with get_run, or end it with abort_run.`;

@@ -54,6 +54,8 @@ async function seekApproval(batch: Batch, refusal: NotGrantedError, steps: Step[
     : { ...asking, kind: "access", need };
   await askAboutPage(batch, question, shown.page ? batch.tab.id : undefined);
   if (serialized(shown) !== serialized(await previewOf(batch, steps))) throw approvalVoided();
+  // The person has granted the site instead, and is asked about what the steps send.
+  if ((await levelFor(agent, origin)) === "guard") return;
 
   downgradeOneTimeGrants(agent);
   batch.approval = { ...shown, firstStep: batch.index };

@@ -15,6 +15,8 @@ interface OneTimeGrant {
 class RequestState {
   /** The tab that the request was last about. */
   tabId?: number;
+  /** Why the present step's writes cannot be held. `guard` then counts as `confirm`. */
+  cannotHold?: string;
   /** By origin. */
   readonly oneTimeGrants = new Map<string, OneTimeGrant>();
   /** For the activity log. */

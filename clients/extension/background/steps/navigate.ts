@@ -9,6 +9,7 @@ import { staysWhenAsked } from "../engine/input/leave-shim.ts";
 import { leavePage } from "../engine/leave-guard.ts";
 import { NavigationStopped } from "../engine/navigation/visits.ts";
 import { recordChange } from "../engine/undo.ts";
+import { blockLastWrites } from "../engine/writes/guards.ts";
 import { beginEvidence } from "../evidence/index.ts";
 import { ignoreBrowserError, ignoring } from "../lib/errors.ts";
 import { poll } from "../lib/time.ts";
@@ -182,6 +183,7 @@ async function close(batch: Batch): Promise<void> {
   const { tab } = batch;
   const info = await tab.info();
   const isOwn = await isOwnTab(batch.agent, info);
+  await blockLastWrites(batch);
   batch.markSent();
   // Otherwise the other tabs of its process stay blocked. See test_a_hung_tab_can_be_left.
   if (platform.stopsScriptOnNavigation && !info.discarded && (await isStuck(batch)))

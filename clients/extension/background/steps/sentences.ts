@@ -184,7 +184,11 @@ export const describeDrag: Describe = ({ step, target, facts }) => {
   return ["Drag", target, place, element(destination, facts.fingerprintFor(destination))];
 };
 
-export const describeUpload: Describe = ({ target, facts: { fileNames } }) => {
-  const files = fileNames.length ? fileNames.map(quoted) : "a file that you pick";
+export const describeUpload: Describe = ({ step, target, facts: { fileNames } }) => {
+  const files = fileNames.length
+    ? fileNames.map(quoted)
+    : step.files
+      ? "a file"
+      : "a file that you pick";
   return ["Upload", files, "with", target];
 };

@@ -48,6 +48,8 @@ export class Debugger {
   topFrameId: string | undefined;
   /** A navigation waits for the person. Until it ends, the browser keeps commands from the page. */
   isPageSuspended = false;
+  /** Resolves once the browser blocks what the session was holding back. */
+  mayDetach: Promise<unknown> | undefined;
   private attaching: Promise<boolean> | undefined;
   private session = new AbortController();
   private readonly listeners = new Map<string, Set<EventListener>>();
@@ -138,8 +140,8 @@ export class Debugger {
     }
     this.session = new AbortController();
     const { signal } = this.session;
-    listen(signal, chrome.debugger.onEvent, ({ tabId }, event, parameters) => {
-      if (tabId !== this.tab.id) return;
+    listen(signal, chrome.debugger.onEvent, ({ tabId, sessionId }, event, parameters) => {
+      if (tabId !== this.tab.id || sessionId) return;
       for (const listener of this.listeners.get(event) ?? []) listener(parameters);
     });
     listen(signal, chrome.debugger.onDetach, ({ tabId }) => {
@@ -184,6 +186,7 @@ export class Debugger {
 
   async detach(): Promise<void> {
     this.forget();
+    await this.mayDetach;
     await chrome.debugger?.detach(this.target).catch(ignoreBrowserError);
   }
 

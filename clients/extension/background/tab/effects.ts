@@ -18,6 +18,7 @@ export type Effect =
   | { kind: "downloads"; id: string }
   | { kind: "copied"; url: string; at: number; describe: () => object }
   | { kind: "stoppedNavigations"; origin: string }
+  | { kind: "sent" | "unsent"; text: string }
   | { kind: "messages" | "dragged" | "toasts" | "errors"; url: string; text: string }
   | {
       kind: "failedRequests";
@@ -37,6 +38,8 @@ export interface EffectObserver {
 }
 
 type Redact = (text: string) => string;
+
+export const WAIT_ADVICE = 'Not over yet: use {"action":"wait"}, and do not repeat the step.';
 
 const MAX_PER_KIND = 10;
 const MAX_MESSAGES = 30;
@@ -66,6 +69,8 @@ export class EffectLog {
   downloads = 0;
   /** For the receipt. */
   onEffect: ((effect: Effect) => void) | undefined;
+  /** The writes that the person is being asked about. */
+  readonly awaitingApproval = new Map<object, [agentId: string, request: string]>();
   private pending: { agentId: string; effect: Effect }[] = [];
 
   constructor(private readonly tab: Host) {}
@@ -82,6 +87,12 @@ export class EffectLog {
     if (effect.kind !== "messages") this.count++;
     if (effect.kind === "downloads") this.downloads++;
     if (!observer) this.keep(actor.id, effect);
+  }
+
+  /** For an effect whose cause is known, even if the person has used the tab since. */
+  addFor(agent: Agent, effect: Effect): void {
+    this.count++;
+    this.keep(agent.id, effect);
   }
 
   private keep(agentId: string, effect: Effect): void {
@@ -112,7 +123,11 @@ export class EffectLog {
       else if (shown) effects[effect.kind] = [...(Array.isArray(earlier) ? earlier : []), shown];
     }
     const work = await this.tab.activity.work.report(agent, this.urlDescriber(agent, pageUrl));
-    return Object.assign(effects, work);
+    Object.assign(effects, work);
+    const asked = [...this.awaitingApproval.values()].filter(([agentId]) => agentId === agent.id);
+    const lines = asked.map(([, request]) => `${request} waits for the person's approval`);
+    if (lines.length > 0) effects.pending = [...new Set(lines), WAIT_ADVICE];
+    return effects;
   }
 
   /** It asks the page for its secrets only once there is an address to redact. */
@@ -150,6 +165,9 @@ async function disclose(
       return true;
     case "stoppedNavigations":
       return clip(effect.origin, MAX_TEXT_LENGTH);
+    case "sent":
+    case "unsent":
+      return effect.text;
     case "downloads":
       return describeDownload(agent, effect.id);
     case "openedTabs": {

@@ -8,11 +8,9 @@ import { BoundedMap } from "../lib/bounded-map.ts";
 import { may, originOf } from "../permissions/access.ts";
 import { clip } from "../privacy/clip.ts";
 import type { Effects } from "../view/trim-effects.ts";
-import type { DescribeUrl } from "./effects.ts";
+import { type DescribeUrl, WAIT_ADVICE } from "./effects.ts";
 import type { Frame } from "./frame.ts";
 import type { TabRequest, Traffic } from "./traffic.ts";
-
-export const WAIT_ADVICE = 'Not over yet: use {"action":"wait"}, and do not repeat the step.';
 
 const MAX_WORK = 200;
 const MAX_LISTED = 4;

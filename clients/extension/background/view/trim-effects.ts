@@ -17,8 +17,10 @@ const DROP_ORDER = [
   "skipped",
   "openedTabs",
   "downloads",
+  "sent",
   "stoppedNavigations",
   "valuesNotKept",
+  "unsent",
 ];
 
 /**

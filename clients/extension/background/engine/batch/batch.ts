@@ -5,6 +5,7 @@
 import type { Field } from "../../../content/fields/index.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
 import type { Agent, Step } from "../../../protocol/generated.ts";
+import type { Sentence } from "../../../protocol/prompts.ts";
 import { downloadTracker } from "../../files/download-tracker.ts";
 import type { Caller } from "../../permissions/access.ts";
 import { markWorking } from "../../state/activity.ts";
@@ -40,8 +41,11 @@ export class Batch implements Caller {
   focusGuard: FocusGuard | undefined;
   approval: Approval | undefined;
   isAsking = false;
-  /** No write may leave. */
-  isDryRun = false;
+  /** Set for a dry run: the writes that were kept from leaving. */
+  dryRun: { writes: string[]; omitted: number; isOver: boolean } | undefined;
+  /** The elements that the present step has acted on, by locator, and the step in plain words. */
+  targets = new Map<string, Fingerprint>();
+  describeStep: () => Sentence[] = () => [[{ text: "Run a script" }]];
   readonly userPriority: UserPriority = new UserPriority(this);
   readonly stalls = new StallDetector();
   private readonly interrupter = new AbortController();

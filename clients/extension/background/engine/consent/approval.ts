@@ -36,6 +36,7 @@ export async function assertApproved(
   target: Target,
 ): Promise<void> {
   const now = fingerprintOf(target);
+  batch.targets.set(locatorKey(locator), now);
   const { approval } = batch;
   if (approval) {
     const shown = approval.fingerprints.get(batch.index)?.get(locatorKey(locator));
@@ -51,11 +52,12 @@ export async function assertFocusApproved(
   id: number | null,
 ): Promise<void> {
   const { approval } = batch;
+  const node = id === null ? undefined : nodeById(frame, id);
+  const now = node && fingerprintOf({ frame, node });
+  if (now) batch.targets.set(FOCUSED, now);
   // For the first step, the focus was checked when the person answered.
   if (approval && approval.firstStep !== batch.index) {
     const shown = approval.fingerprints.get(batch.index)?.get(FOCUSED);
-    const node = id === null ? undefined : nodeById(frame, id);
-    const now = node && fingerprintOf({ frame, node });
     if (!shown || !now || !isSameElement(shown, now)) expire(batch);
   }
   await assertGranted(batch.agent, "act", frame.origin);

@@ -1,7 +1,6 @@
 // A tab is guarded from an agent's step until the person uses it, or until a minute has passed.
 // Meanwhile its navigations count as that step's doing, and so do those of the tabs that it opens.
 
-import type { BridgeError } from "../../../protocol/errors.ts";
 import { listen } from "../../lib/listen.ts";
 import { withTimeout } from "../../lib/time.ts";
 import { may, originOf } from "../../permissions/access.ts";
@@ -20,23 +19,17 @@ import { type Frame, ignorePageError } from "../../tab/frame.ts";
 import { listFrames } from "../../tab/list-frames.ts";
 import type { Tab } from "../../tab/tab.ts";
 import { isFromBrowserUi, isFromHistory, type Transition } from "../../tab/transitions.ts";
-import type { Batch } from "../batch/batch.ts";
+import { type EndReason, GUARDED_MS, type StepCause } from "../writes/guard.ts";
 
-const GUARDED_MS = 60_000;
 const FRAMES_GUARDED_MS = 1000;
 const FIRST_PAGE_TIMEOUT_MS = 3000;
 const ANSWER_TIMEOUT_MS = 1000;
 const USES_HISTORY = /^(back|forward|reload|undo)$/;
 
-/** The step or script that counts as the cause of a navigation. */
-export interface Cause {
-  batch: Batch;
-  tab: Tab;
+/** What a step's navigations share. */
+export interface Cause extends StepCause {
   /** Absent for a script. */
   action: string | undefined;
-  isRunning: boolean;
-  /** What the step fails with. */
-  error?: BridgeError;
   /** The origins that the person has let it visit. */
   approved: Set<string>;
   /** After one refusal, a page cannot have the person asked again and again. */
@@ -76,7 +69,7 @@ export class NavigationGuard {
   ) {
     const { signal } = this.ending;
     this.released = tab.traffic.released;
-    this.released.addEventListener("abort", () => this.end(), { signal });
+    this.released.addEventListener("abort", () => this.end("released"), { signal });
     tab.userInput.onInput(() => this.end(), signal);
     this.watch(signal);
     this.prolong();
@@ -165,16 +158,19 @@ export class NavigationGuard {
     clearTimeout(this.timer);
     clearTimeout(this.framesTimer);
     if (this.ended.aborted) return;
-    this.timer = setTimeout(() => (this.cause.isRunning ? this.prolong() : this.end()), GUARDED_MS);
+    this.timer = setTimeout(
+      () => (this.cause.isRunning ? this.prolong() : this.end("expired")),
+      GUARDED_MS,
+    );
     if (!this.cause.isRunning)
       this.framesTimer = setTimeout(() => this.forgetFrames(), FRAMES_GUARDED_MS);
   }
 
-  end(): void {
+  end(reason: EndReason = "user"): void {
     if (this.ended.aborted) return;
     clearTimeout(this.timer);
     clearTimeout(this.framesTimer);
-    this.ending.abort();
+    this.ending.abort(reason);
     this.firstPage.resolve();
     this.tab.notifyAll("stopHoldingNavigations");
     this.applyScope();

@@ -3,7 +3,7 @@
 // on those that an agent caused.
 
 import { listen } from "../../lib/listen.ts";
-import { poll } from "../../lib/time.ts";
+import { allInOrder, poll } from "../../lib/time.ts";
 import { originOf } from "../../permissions/access.ts";
 import { accessAt, type HeldNavigation } from "../../platform/hold-scope.ts";
 import { platform } from "../../platform/index.ts";
@@ -11,6 +11,7 @@ import { type Frame, ignoreFrameGone } from "../../tab/frame.ts";
 import type { Tab } from "../../tab/tab.ts";
 import { tabById } from "../../tab/tabs.ts";
 import type { Batch } from "../batch/batch.ts";
+import { guardWrites, inheritWrites, onStepEnded, setOtherTabs } from "../writes/guards.ts";
 import { type Cause, NavigationGuard } from "./guard.ts";
 import { beginCause, checkArrival, decideVisit } from "./visits.ts";
 
@@ -28,7 +29,10 @@ export async function guardTab(batch: Batch): Promise<void> {
   const isNew = !guards.has(tab.id);
   const guard = guards.get(tab.id) ?? addGuard(tab, cause);
   [guard.cause, guard.excursion, guard.isBlank] = [cause, "none", false];
-  cause.onEnd = () => guard.prolong();
+  cause.onEnd = () => {
+    guard.prolong();
+    onStepEnded(tab);
+  };
   const addresses = [batch.step?.url];
   if (isNew) {
     const [{ incognito }, frames, tabs] = await Promise.all([
@@ -41,7 +45,7 @@ export async function guardTab(batch: Batch): Promise<void> {
     for (const { id = tab.id } of tabs) if (!guards.has(id)) watch?.otherTabIds.add(id);
   }
   for (const origin of addresses.map(originOf)) if (origin) guard.origins.add(origin);
-  await guard.refresh();
+  await allInOrder(guard.refresh(), guardWrites(guard));
 }
 
 /** Call just before input. */
@@ -124,6 +128,7 @@ function onTabOpened(openerTabId: number, tabId: number, url: string): void {
   const opened = addGuard(tabById(tabId), opener.cause);
   const origin = originOf(url);
   opened.inherit(opener, origin);
+  inheritWrites(openerTabId, opened, url);
   if (url !== "about:blank") opened.awaitFirstPage();
   // Closing the tab is all that can stop what the holder may never see.
   if (origin && !platform.holdsEveryNavigation && accessAt(opened.scope.sites, origin) === "closed")
@@ -144,6 +149,7 @@ async function enforce(): Promise<void> {
     openerHosts: [...new Set(origins.map((origin) => new URL(origin).hostname))],
     otherTabIds: [...(watch?.otherTabIds ?? [])],
   };
+  setOtherTabs(scope.otherTabIds);
   await holder?.hold(scope, mayNavigate);
 }
 

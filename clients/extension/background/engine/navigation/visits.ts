@@ -14,6 +14,7 @@ import { removeTab } from "../../tab/browser-tabs.ts";
 import type { Transition } from "../../tab/transitions.ts";
 import type { Batch } from "../batch/batch.ts";
 import { wasShownUrl } from "../consent/approval.ts";
+import { type Held, heldWriteOf } from "../writes/decide.ts";
 import type { Cause, NavigationGuard } from "./guard.ts";
 
 const POLL_MS = 5;
@@ -45,6 +46,7 @@ export function beginCause(batch: Batch): Cause {
     batch,
     tab: batch.tab,
     action: batch.step?.action,
+    describe: batch.describeStep,
     isRunning: true,
     approved: new Set(),
     isRefused: false,
@@ -64,7 +66,8 @@ export async function withVisits<T>(batch: Batch, run: () => Promise<T>): Promis
       if (running.has(batch) || !WAITS_FOR_NO_VISIT.test(action)) await awaitVisits(batch);
       const wasAsked = (batch.currentTab?.lastAskedAt ?? 0) >= began;
       // Its time ran out while the person was thinking.
-      if (wasAsked && /^(wait|expect)$/.test(action) && !batch.isInterrupted) return run();
+      const hasOnlyWaited = /^(wait|expect)$/.test(action) || (batch.step && !batch.stepSent);
+      if (wasAsked && hasOnlyWaited && !batch.isInterrupted) return run();
       throw error;
     });
     if (running.has(batch)) await awaitVisits(batch);
@@ -72,33 +75,45 @@ export async function withVisits<T>(batch: Batch, run: () => Promise<T>): Promis
   } finally {
     const cause = running.get(batch);
     running.delete(batch);
-    if (cause) cause.isRunning = false;
+    if (cause) [cause.isRunning, cause.endedAt] = [false, Date.now()];
     cause?.onEnd?.();
   }
 }
 
-/** Gives whether the person was asked. Throws if a navigation of the running step was stopped. */
+/**
+ * Waits for the tab's held navigations and writes. Gives whether the person was asked. Throws if one
+ * of the running step's was stopped, or a write of the agent's that it has waited for.
+ */
 export async function awaitVisits(batch: Batch): Promise<boolean> {
   let wasAsked = false;
-  for (let visit = visitOf(batch); visit; visit = visitOf(batch)) {
-    const { decided, isAsking, cause } = visit;
-    // The batch's own visits end as soon as it is interrupted.
+  let unsent: BridgeError | undefined;
+  for (let held = heldOf(batch); held; held = heldOf(batch)) {
+    const { decided, isAsking, cause } = held;
+    // The batch's own end as soon as it is interrupted.
     if (cause.batch !== batch) batch.signal.throwIfAborted();
-    const interrupted = new Promise((resolve) => {
-      if (isAsking) batch.signal.addEventListener("abort", resolve);
+    const interrupted = new Promise<void>((resolve) => {
+      if (isAsking) batch.signal.addEventListener("abort", () => resolve());
     });
-    if (isAsking) await batch.whileAsking(() => Promise.race([decided, interrupted]));
-    else await Promise.race([decided, sleep(POLL_MS)]);
+    const error = isAsking
+      ? await batch.whileAsking(() => Promise.race([decided, interrupted]))
+      : await Promise.race([decided, sleep(POLL_MS)]);
+    if (error && cause.batch.agent.id === batch.agent.id) unsent ??= error;
     wasAsked ||= isAsking;
   }
-  const error = running.get(batch)?.error;
+  const error = running.get(batch)?.error ?? unsent;
   if (error) throw error;
   return wasAsked;
 }
 
-export function originAskedAbout(batch: Batch): string | undefined {
-  const visit = visitOf(batch);
-  return visit?.cause.batch.agent.id === batch.agent.id ? visit.origin : undefined;
+/** For `approval_pending`. */
+export function askedAbout(batch: Batch): { origin?: string; request?: string } {
+  const held = heldOf(batch);
+  if (held?.cause.batch.agent.id !== batch.agent.id) return {};
+  return "origin" in held ? { origin: held.origin } : { request: held.name };
+}
+
+function heldOf(batch: Batch): Visit | Held | undefined {
+  return visitOf(batch) ?? heldWriteOf(batch);
 }
 
 function visitOf(batch: Batch): Visit | undefined {

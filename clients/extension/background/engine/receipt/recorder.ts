@@ -69,7 +69,7 @@ export function beginReceipt(batch: Batch, script?: string): void {
     agent: clipAgent(owner ?? batch.agent),
     action: owner ? PERSONS_UNDO_ACTION : action,
     outcome: RUNNING,
-    isDryRun: batch.isDryRun || undefined,
+    isDryRun: !!batch.dryRun || undefined,
     tabId: chrome.tabs.TAB_ID_NONE,
     controls: [],
     changes: [],

@@ -1,0 +1,222 @@
+// Decides on a write that an agent caused, and asks the person where it has to.
+
+import { BridgeError } from "../../../protocol/errors.ts";
+import type { ShownWrite } from "../../../protocol/writes.ts";
+import { sleep } from "../../lib/time.ts";
+import { mayPrompt, promptUser } from "../../permissions/prompts.ts";
+import { isAlwaysAllowed } from "../../permissions/writes/allowed-writes.ts";
+import { describeWrite, isRead } from "../../permissions/writes/describe.ts";
+import type { HeldWrite } from "../../platform/write-hold.ts";
+import type { Batch } from "../batch/batch.ts";
+import { recordHeldWrite } from "../receipt/writes.ts";
+import { contextOf } from "./context.ts";
+import { guardedAmong, type StepCause, type WriteGuard } from "./guard.ts";
+import { nameForAgent, type Refusal, reportRefusal, reportRelease } from "./report.ts";
+
+// Writes come together if no more than this lies between them.
+const GATHER_MS = 150;
+const MAX_GATHER_MS = 1000;
+const MAX_PER_QUESTION = 20;
+const MAX_HELD = 200;
+const MAX_PASSES = 20;
+const KEEP_TAB_EVERY_MS = 20_000;
+
+/** What the guards do for one write. */
+export interface Guarding {
+  isUsers(heldAt: number): Promise<boolean>;
+  /** Has the browser fail further writes to its address. The result takes that back. */
+  block(): (() => void) | undefined;
+  enforce(): Promise<void>;
+}
+
+/** A write from its arrival until the agent can be told what came of it. */
+export interface Held {
+  guard: WriteGuard;
+  cause: StepCause;
+  write: HeldWrite;
+  guarding: Guarding;
+  heldAt: number;
+  /** As the agent knows it. */
+  name?: string;
+  isAsking: boolean;
+  /** Gives the error for a batch that has waited for it, if it did not leave. */
+  decided: Promise<BridgeError | undefined>;
+}
+
+interface Gathered {
+  held: Held;
+  shown: ShownWrite;
+}
+
+/** The writes of one question. */
+interface Group {
+  site: string;
+  cause: StepCause;
+  members: Gathered[];
+  lastAt: number;
+  /** The person's own are not in it. */
+  refusals: Promise<Map<Held, Refusal | undefined>>;
+}
+
+const undecided = new Set<Held>();
+const gathering = new Set<Group>();
+
+export function tabIdsWithHeldWrites(): number[] {
+  return [...undecided].map(({ guard }) => guard.tab.id);
+}
+
+/** One that the batch has to wait for, before it goes on in its tab. */
+export function heldWriteOf(batch: Batch): Held | undefined {
+  const own = [...undecided].filter(
+    ({ guard, cause }) =>
+      (cause.batch === batch && cause.isRunning) || guard.tab === batch.currentTab,
+  );
+  return own.find(({ isAsking }) => isAsking) ?? own[0];
+}
+
+/** Gives whether it may go. */
+export async function decideWrite(
+  guard: WriteGuard,
+  write: HeldWrite,
+  guarding: Guarding,
+): Promise<boolean> {
+  if (undecided.size >= MAX_HELD) return false;
+  const { cause } = guard;
+  const over = Promise.withResolvers<BridgeError | undefined>();
+  const heldAt = Date.now();
+  const held = { guard, cause, write, guarding, heldAt, isAsking: false, decided: over.promise };
+  const end = (error?: BridgeError) => {
+    undecided.delete(held);
+    over.resolve(error);
+    if (guard.lifetime.ended.aborted) guarding.enforce().catch(console.error);
+  };
+  undecided.add(held);
+  let reported: Promise<BridgeError | undefined> = Promise.resolve(undefined);
+  try {
+    const verdict = await verdictOn(held);
+    if (!verdict) return true;
+    const { shown, refusal, how } = verdict;
+    reported = refusal ? reportRefusal(held, shown, refusal) : awaitRelease(held, shown, how);
+    return !refusal;
+  } finally {
+    reported.then(end, (error) => {
+      console.error(error);
+      end();
+    });
+  }
+}
+
+/** Undefined for a request that is no concern of the guard's. */
+async function verdictOn(held: Held) {
+  const { guard, cause, write } = held;
+  const { batch } = cause;
+  const [site] = await guardedAmong(batch, [guard.topOrigin, write.initiator, write.url]);
+  if (!site) return undefined;
+  const context = await contextOf(guard);
+  if (isRead(write, context)) return undefined;
+  const shown = await describeWrite(write, context);
+  held.name = await nameForAgent(cause, write, shown.path);
+  if (!batch.dryRun && guard.passes.delete(JSON.stringify(shown)))
+    return { shown, how: "allowed" as const };
+  if (!batch.dryRun && (await isAlwaysAllowed(batch.agent, site, shown)))
+    return { shown, how: "remembered" as const };
+  const refusals = await join(site, { held, shown }).refusals;
+  if (!refusals.has(held)) return undefined;
+  return { shown, how: "allowed" as const, refusal: refusals.get(held) };
+}
+
+async function awaitRelease(held: Held, shown: ShownWrite, how: "allowed" | "remembered") {
+  const { guard, write } = held;
+  if (!write.abandoned.aborted) recordHeldWrite(held.cause.batch.agent, write.tabId, shown, how);
+  const hasLeft = !write.abandoned.aborted && ((await write.hasLeft) ?? true);
+  // A page that gives up in seconds could otherwise never be answered in time.
+  const mayRepeat = !hasLeft && !shown.isCut && guard.passes.size < MAX_PASSES;
+  if (mayRepeat && how === "allowed") guard.passes.add(JSON.stringify(shown));
+  return reportRelease(held, shown, hasLeft ? how : "abandoned", mayRepeat);
+}
+
+function join(site: string, member: Gathered): Group {
+  const { cause } = member.held;
+  const fits = (open: Group) =>
+    open.cause.batch === cause.batch &&
+    open.site === site &&
+    open.members.length < MAX_PER_QUESTION;
+  let group = [...gathering].find(fits);
+  if (!group) {
+    const refusals = Promise.resolve().then(() => decideGroup(group as Group));
+    group = { site, cause, members: [], lastAt: 0, refusals };
+    gathering.add(group);
+  }
+  group.members.push(member);
+  group.lastAt = Date.now();
+  return group;
+}
+
+async function decideGroup(group: Group): Promise<Map<Held, Refusal | undefined>> {
+  const end = Date.now() + MAX_GATHER_MS;
+  for (let left = GATHER_MS; left > 0; left = Math.min(group.lastAt + GATHER_MS, end) - Date.now())
+    await sleep(left);
+  gathering.delete(group);
+  const areUsers = group.members.map(({ held }) => held.guarding.isUsers(held.heldAt));
+  const isUsers = await Promise.all(areUsers);
+  const members = group.members.filter((_, index) => !isUsers[index]);
+  const [first] = members;
+  if (!first) return new Map();
+
+  const { enforce } = first.held.guarding;
+  const unblocks = members.map(({ held }) => held.guarding.block());
+  await enforce();
+  const refusal = await refusalOf({ ...group, members });
+  if (!refusal) {
+    for (const unblock of unblocks) unblock?.();
+    await enforce();
+  }
+  return new Map(members.map(({ held }) => [held, refusal]));
+}
+
+async function refusalOf(group: Group): Promise<Refusal | undefined> {
+  const { site, cause, members } = group;
+  const { batch } = cause;
+  if (batch.dryRun) return "dry run";
+  if (!(await mayPrompt())) return "unattended";
+  if (cause.isWriteDenied) return "denied";
+
+  const guards = new Set(members.map(({ held }) => held.guard));
+  const keep = () => {
+    for (const { tab, lifetime } of guards) {
+      for (const each of [tab, cause.tab]) each.keepAlive();
+      lifetime.prolong();
+    }
+  };
+  const released = [...guards].map(({ lifetime }) => lifetime.released);
+  const signal = AbortSignal.any([batch.signal, ...released]);
+  const writes = members.map(({ shown }) => shown);
+  const question = { agent: batch.agent, origin: site, steps: cause.describe(), writes };
+  const keeping = setInterval(keep, KEEP_TAB_EVERY_MS);
+  setAsking(members, true);
+  keep();
+  try {
+    const { answer } = await promptUser({ kind: "send", ...question }, signal);
+    if (answer === "allowed" && !signal.aborted) return undefined;
+    cause.isWriteDenied = true;
+    return answer === "allowed" ? "withdrawn" : answer;
+  } catch (error) {
+    if (!(error instanceof BridgeError)) throw error;
+    return "crowded";
+  } finally {
+    clearInterval(keeping);
+    setAsking(members, false);
+    if (!signal.aborted) keep();
+  }
+}
+
+function setAsking(members: Gathered[], isAsking: boolean): void {
+  for (const { held } of members) {
+    const { guard, cause, write, name = "" } = held;
+    held.isAsking = isAsking;
+    if (write.navigates === "top") guard.tab.debugger.isPageSuspended = isAsking;
+    if (isAsking) cause.tab.effects.awaitingApproval.set(held, [cause.batch.agent.id, name]);
+    else cause.tab.effects.awaitingApproval.delete(held);
+    if (!isAsking) guard.tab.lastAskedAt = Date.now();
+  }
+}

@@ -1,0 +1,87 @@
+// While a tab's navigations count as an agent's doing, so do its writes.
+
+import type { BridgeError } from "../../../protocol/errors.ts";
+import type { Sentence } from "../../../protocol/prompts.ts";
+import { originOf } from "../../permissions/access.ts";
+import { isGuarded } from "../../permissions/grants.ts";
+import type { Tab } from "../../tab/tab.ts";
+import type { Batch } from "../batch/batch.ts";
+
+export const GUARDED_MS = 60_000;
+// For this long after a step, a worker that the person's tabs share counts as the agent's.
+export const SHARED_WORKER_MS = 5000;
+
+/** The step or script that counts as the cause of a request. */
+export interface StepCause {
+  batch: Batch;
+  tab: Tab;
+  isRunning: boolean;
+  endedAt?: number;
+  /** What the step fails with. */
+  error?: BridgeError;
+  /** After one denial, a page cannot have the person asked again and again. */
+  isWriteDenied?: boolean;
+  describe(): Sentence[];
+}
+
+export type EndReason = "user" | "expired" | "released";
+
+/** The guard of a tab's navigations, as this layer knows it. */
+export interface Lifetime {
+  tab: Tab;
+  cause: StepCause;
+  /** Its reason is an `EndReason`. */
+  ended: AbortSignal;
+  released: AbortSignal;
+  prolong(): void;
+}
+
+export class WriteGuard {
+  cause: StepCause;
+  topOrigin: string | undefined;
+  /** The origins in the tab whose writes are held. */
+  guardedOrigins: string[] = [];
+  /** The person's own tabs of those origins. */
+  siblingTabIds: number[] = [];
+  shutsSockets = false;
+  /** When the person began to use the tab. */
+  takenOverAt: number | undefined;
+  /** Requests that were allowed after their page had given them up. Each may go once. */
+  readonly passes = new Set<string>();
+  readonly entered: string[] = [];
+
+  constructor(readonly lifetime: Lifetime) {
+    this.cause = lifetime.cause;
+  }
+
+  get tab(): Tab {
+    return this.lifetime.tab;
+  }
+
+  /** Otherwise it is only watched, in case that it leads to a guarded site. */
+  get isStrict(): boolean {
+    return this.guardedOrigins.length > 0;
+  }
+
+  /** Those whose service workers and shared workers count as the agent's now. */
+  get workerOrigins(): string[] {
+    const { isRunning, endedAt = 0 } = this.cause;
+    const isRecent = isRunning || Date.now() - endedAt < SHARED_WORKER_MS;
+    return isRecent || this.siblingTabIds.length === 0 ? this.guardedOrigins : [];
+  }
+}
+
+/** Of these addresses, the origins whose writes the batch may not send unasked. */
+export async function guardedAmong(
+  { agent, dryRun }: Batch,
+  urls: (string | undefined)[],
+): Promise<string[]> {
+  const guarded = [];
+  for (const origin of new Set(urls.map(originOf)))
+    if (origin && (dryRun || (await isGuarded(agent, origin)))) guarded.push(origin);
+  return guarded;
+}
+
+export async function holdsWrites(batch: Batch, url: string | undefined): Promise<boolean> {
+  return (await guardedAmong(batch, [url])).length > 0;
+}

@@ -1,0 +1,257 @@
+// engine/writes/ holds what a page sends for an agent at the level `guard`, and in a dry run. This
+// file tracks the guarded tabs, and works out who caused each write that the platform has paused.
+// `decide.ts` then decides on those that an agent caused.
+
+import { BridgeError } from "../../../protocol/errors.ts";
+import { levelOf } from "../../../protocol/step-rules.ts";
+import { ignoring } from "../../lib/errors.ts";
+import { listen } from "../../lib/listen.ts";
+import { poll } from "../../lib/time.ts";
+import { assertGranted, may, originOf } from "../../permissions/access.ts";
+import { usesGuard } from "../../permissions/grants.ts";
+import {
+  type BlockedRequest,
+  type HeldWrite,
+  isBlockedBy,
+  NO_TAB,
+  type WriteScope,
+} from "../../platform/write-hold.ts";
+import { requestStateOf } from "../../state/request-state.ts";
+import { detachOrphanedSessions } from "../../tab/debugger.ts";
+import { hasSockets, noteSocket } from "../../tab/sockets.ts";
+import type { Tab } from "../../tab/tab.ts";
+import type { Batch } from "../batch/batch.ts";
+import { Blocks } from "./blocks.ts";
+import { noteEntered } from "./context.ts";
+import { decideWrite, tabIdsWithHeldWrites } from "./decide.ts";
+import {
+  type EndReason,
+  GUARDED_MS,
+  guardedAmong,
+  holdsWrites,
+  type Lifetime,
+  SHARED_WORKER_MS,
+  WriteGuard,
+} from "./guard.ts";
+import { ScopeKeeper } from "./holder.ts";
+import { reportBlocked } from "./report.ts";
+import { isUsersWrite } from "./users-writes.ts";
+
+const OPENER_EVENT_TIMEOUT_MS = 1000;
+const OPENS_A_PAGE = /^(navigate|open_tab|reload|back|forward)$/;
+
+const guards = new Map<number, WriteGuard>();
+const blocks = new Blocks(enforce);
+const keeper = new ScopeKeeper({ check, onBlocked });
+let otherTabIds: number[] = [];
+
+/** Resolves once the tabs of a killed worker are safe, and their debugger sessions may end. */
+export const writesRestored: Promise<unknown> = restore().catch(console.error);
+
+async function restore(): Promise<void> {
+  const inherited = await keeper.inherited();
+  for (const { tabId, addresses = [] } of inherited)
+    for (const address of addresses) blocks.add(tabId, address);
+  await Promise.all(inherited.map((at) => blocks.keep(at.tabId, at.addresses ? 0 : GUARDED_MS)));
+  await enforce();
+  if (inherited.length > 0) await detachOrphanedSessions();
+}
+
+/**
+ * Call before a step or a script touches the tab. Where its writes cannot be held, a dry run is
+ * refused, and `guard` counts as `confirm` for the rest of the step.
+ */
+export async function guardWrites(lifetime: Lifetime): Promise<void> {
+  const { tab, cause } = lifetime;
+  const { batch } = cause;
+  const { agent, step, dryRun } = batch;
+  const state = requestStateOf(agent);
+  state.cannotHold = undefined;
+  if (dryRun && !keeper.holder) throw noDryRun("this browser cannot hold a request");
+  if (!keeper.holder || !(dryRun || (await usesGuard(agent)))) return unguard(tab);
+
+  const topOrigin = tab.topFrame?.origin ?? originOf((await tab.info()).url);
+  const opensPage = OPENS_A_PAGE.test(step?.action);
+  const shown = [topOrigin, ...tab.openFrames().map(({ origin }) => origin)];
+  const guarded = await guardedAmong(batch, [...shown, opensPage ? step.url : undefined]);
+  const actsInPage = guarded.length > 0 && !opensPage;
+  const [canHold, hasSocket] = await Promise.all([
+    keeper.holder.canHold(tab.id, guarded.length > 0),
+    // A page that shows a dialog cannot be asked.
+    actsInPage && (tab.dialogs.isOpen || hasSockets(tab)),
+  ]);
+  // A script has been approved already, and scrolling needs no approval at `confirm` either.
+  if (actsInPage && (hasSocket || !canHold) && step && levelOf(step) === "act") {
+    state.cannotHold = hasSocket
+      ? "this page has a connection that cannot be held, such as a WebSocket"
+      : "the browser cannot hold this page's requests now";
+    if (dryRun) throw noDryRun(state.cannotHold);
+    if (topOrigin) await assertGranted(agent, "act", topOrigin, tab.id);
+    return unguard(tab);
+  }
+  if (lifetime.ended.aborted) return;
+  const known = guards.get(tab.id);
+  const guard = known?.lifetime === lifetime ? known : addGuard(lifetime);
+  Object.assign(guard, { cause, topOrigin, shutsSockets: actsInPage && !hasSocket });
+  noteEntered(guard, step);
+  blocks.forget(tab.id);
+  await setOrigins(guard, guarded);
+}
+
+/** A new tab is guarded as its opener is, and at once. */
+export function inheritWrites(openerTabId: number, lifetime: Lifetime, url: string): void {
+  const opener = guards.get(openerTabId);
+  if (!opener) return;
+  const guard = addGuard(lifetime);
+  const { cause, topOrigin, guardedOrigins, siblingTabIds } = opener;
+  Object.assign(guard, { cause, topOrigin, guardedOrigins, siblingTabIds });
+  const begin = async () => {
+    await setOrigins(guard, await guardedAmong(cause.batch, [...guardedOrigins, url]));
+    await arm(guard, originOf(url) ?? topOrigin);
+  };
+  begin().catch(console.error);
+}
+
+/** Nobody could be asked about what a page sends as it closes. */
+export async function blockLastWrites(batch: Batch): Promise<void> {
+  const { tab } = batch;
+  if (await holdsWrites(batch, (await tab.info()).url)) await blocks.keep(tab.id, GUARDED_MS);
+}
+
+export function onStepEnded(tab: Tab): void {
+  const guard = guards.get(tab.id);
+  if (guard?.siblingTabIds.length) setTimeout(applyScope, SHARED_WORKER_MS + 10);
+}
+
+/** `tabIds` are known not to have been opened by a guarded tab. */
+export function setOtherTabs(tabIds: number[]): void {
+  const hasChanged = `${tabIds}` !== `${otherTabIds}`;
+  otherTabIds = tabIds;
+  if (hasChanged && guards.size > 0) applyScope();
+}
+
+function addGuard(lifetime: Lifetime): WriteGuard {
+  const { tab, ended } = lifetime;
+  const guard = new WriteGuard(lifetime);
+  guards.set(tab.id, guard);
+  ended.addEventListener("abort", () => endGuard(guard, ended.reason));
+  listen(ended, chrome.webNavigation.onCommitted, (at) => {
+    if (at.tabId === tab.id && guards.get(tab.id) === guard)
+      onCommitted(guard, at).catch(console.error);
+  });
+  return guard;
+}
+
+function endGuard(guard: WriteGuard, reason: EndReason): void {
+  const { tab, cause, isStrict } = guard;
+  if (guards.get(tab.id) !== guard) return;
+  guards.delete(tab.id);
+  if (reason === "user" || tab.isHandedOver) {
+    guard.takenOverAt = Date.now();
+    blocks.forget(tab.id);
+    applyScope();
+    return;
+  }
+  // After Stop, a timer of the last step may still be running.
+  const leftMs = (cause.endedAt ?? Date.now()) + GUARDED_MS - Date.now();
+  tab.debugger.mayDetach = blocks.keep(tab.id, isStrict ? leftMs : 0).catch(console.error);
+}
+
+async function unguard(tab: Tab): Promise<void> {
+  const wasBlocked = blocks.scope.some(({ tabId }) => tabId === tab.id);
+  blocks.forget(tab.id);
+  if (guards.delete(tab.id) || wasBlocked) await enforce();
+}
+
+async function onCommitted(guard: WriteGuard, at: { frameId: number; url: string }) {
+  const origin = originOf(at.url);
+  if (!origin) return;
+  const isTop = at.frameId === 0;
+  if (isTop) [guard.topOrigin, guard.shutsSockets] = [origin, false];
+  const earlier = isTop ? [] : guard.guardedOrigins;
+  await setOrigins(guard, await guardedAmong(guard.cause.batch, [...earlier, origin]));
+  if (isTop) await arm(guard, origin);
+}
+
+async function arm(guard: WriteGuard, origin: string | undefined): Promise<void> {
+  const { tab, cause } = guard;
+  if (guard.isStrict && (await may(cause.batch.agent, "act", origin)))
+    await tab.debugger.attach().catch(ignoring("timeout"));
+  if (guards.get(tab.id) === guard) await keeper.holder?.canHold(tab.id, guard.isStrict);
+}
+
+async function setOrigins(guard: WriteGuard, origins: string[]): Promise<void> {
+  const hasChanged = `${origins}` !== `${guard.guardedOrigins}`;
+  guard.guardedOrigins = origins;
+  const enforcing = enforce();
+  if (hasChanged) {
+    const isSibling = ({ id = NO_TAB, url }: chrome.tabs.Tab) =>
+      !guards.has(id) && origins.includes(originOf(url) ?? "");
+    guard.siblingTabIds = (await chrome.tabs.query({}))
+      .filter(isSibling)
+      .flatMap((at) => at.id ?? []);
+  }
+  await enforcing;
+}
+
+function scopeNow(): WriteScope {
+  const all = [...guards.values()];
+  const idsOf = (some: WriteGuard[]) => some.map(({ tab }) => tab.id);
+  return {
+    tabIds: [...new Set([...idsOf(all), ...tabIdsWithHeldWrites()])],
+    strictTabIds: idsOf(all.filter(({ isStrict }) => isStrict)),
+    origins: [...new Set(all.flatMap(({ workerOrigins }) => workerOrigins))],
+    socketlessTabIds: idsOf(all.filter(({ shutsSockets }) => shutsSockets)),
+    otherTabIds,
+    blocked: blocks.scope,
+  };
+}
+
+function enforce(): Promise<void> {
+  return keeper.enforce(scopeNow());
+}
+
+function applyScope(): void {
+  enforce().catch(console.error);
+}
+
+async function check(write: HeldWrite): Promise<boolean> {
+  await writesRestored;
+  const guard = await guardOf(write);
+  if (!guard) return !isBlockedBy(scopeNow(), write);
+  return decideWrite(guard, write, {
+    isUsers: (heldAt) => isUsersWrite(guard, write, heldAt),
+    block: () =>
+      guards.get(guard.tab.id) === guard ? blocks.add(guard.tab.id, write.url) : undefined,
+    enforce,
+  });
+}
+
+async function guardOf({ tabId, initiator, navigates }: HeldWrite) {
+  if (tabId === NO_TAB) return guardOfWorker(initiator);
+  // A new tab's form can come before the event that names its opener.
+  const isKnown = () => guards.has(tabId) || guards.size === 0 || otherTabIds.includes(tabId);
+  if (navigates === "top") await poll(OPENER_EVENT_TIMEOUT_MS, isKnown);
+  return guards.get(tabId);
+}
+
+/** Of the tabs that share it, the one with the latest step. */
+function guardOfWorker(origin = ""): WriteGuard | undefined {
+  const lastAt = ({ cause }: WriteGuard) => cause.endedAt ?? Number.MAX_SAFE_INTEGER;
+  const sharing = [...guards.values()].filter((guard) => guard.workerOrigins.includes(origin));
+  return sharing.sort((one, other) => lastAt(other) - lastAt(one))[0];
+}
+
+function onBlocked(request: BlockedRequest): void {
+  const { tabId, initiator, url } = request;
+  const guard = tabId === NO_TAB ? guardOfWorker(initiator) : guards.get(tabId);
+  if (!guard) return;
+  const isRepeat = isBlockedBy(scopeNow(), request);
+  if (tabId === NO_TAB || url.startsWith("ws")) noteSocket(guard.tab.id);
+  reportBlocked(guard.cause, request, isRepeat).catch(console.error);
+}
+
+function noDryRun(why: string): BridgeError {
+  const message = `A dry run is not possible here: ${why}. This step did not run.`;
+  return new BridgeError("unsupported_page", message);
+}

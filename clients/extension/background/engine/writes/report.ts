@@ -1,0 +1,141 @@
+// Tells the agent and the receipt what came of a held write.
+
+import { BridgeError } from "../../../protocol/errors.ts";
+import type { ErrorCode } from "../../../protocol/generated.ts";
+import type { ShownWrite } from "../../../protocol/writes.ts";
+import { may, originOf } from "../../permissions/access.ts";
+import { describeWrite } from "../../permissions/writes/describe.ts";
+import type { BlockedRequest } from "../../platform/write-hold.ts";
+import { clip } from "../../privacy/clip.ts";
+import { recordHeldWrite } from "../receipt/writes.ts";
+import type { StepCause } from "./guard.ts";
+
+const MAX_NAME_LENGTH = 150;
+const MAX_LINE_LENGTH = 500;
+const MAX_VALUE_LENGTH = 80;
+const MAX_DRY_WRITES = 20;
+
+export type Refusal = "denied" | "expired" | "withdrawn" | "unattended" | "crowded" | "dry run";
+
+const REFUSALS: Record<
+  Exclude<Refusal, "dry run">,
+  [code: ErrorCode, why: string, advice: string]
+> = {
+  denied: [
+    "approval_denied",
+    "the person did not allow it",
+    "Do not try again unless they tell you to.",
+  ],
+  expired: [
+    "approval_denied",
+    "the person did not answer within 10 minutes",
+    "Ask them before you try again.",
+  ],
+  withdrawn: ["approval_denied", "the question about it was withdrawn", ""],
+  unattended: [
+    "permission_denied",
+    "it needs approval, and this browser runs unattended",
+    "Do not try another way to send it.",
+  ],
+  crowded: ["rate_limited", "too many questions wait for the person", "Try again later."],
+};
+
+interface Reported {
+  cause: StepCause;
+  write: BlockedRequest;
+  name?: string;
+}
+
+/** Of a frame that the agent may not read, it learns the site at most. A query can hold a secret. */
+export async function nameForAgent(
+  { batch }: StepCause,
+  { method, url, initiator }: BlockedRequest,
+  path: string,
+): Promise<string> {
+  const isReadable = await may(batch.agent, "read", originOf(initiator) ?? originOf(url));
+  const verb = url.startsWith("ws") ? "WebSocket" : method;
+  return clip(`${verb} ${new URL(url).host}${isReadable ? path : ""}`, MAX_NAME_LENGTH);
+}
+
+export async function reportRefusal(
+  held: Reported,
+  shown: ShownWrite,
+  refusal: Refusal,
+): Promise<BridgeError | undefined> {
+  const { cause, name = "" } = held;
+  const { batch } = cause;
+  const fate = refusal === "denied" || refusal === "dry run" ? refusal : "refused";
+  recordHeldWrite(batch.agent, cause.tab.id, shown, fate);
+  if (refusal === "dry run") {
+    await reportDryWrite(held, shown);
+    return undefined;
+  }
+  const [code, why, advice] = REFUSALS[refusal];
+  const isInterrupted = refusal === "withdrawn" && batch.signal.reason instanceof BridgeError;
+  return fail(cause, name, isInterrupted ? batch.signal.reason.code : code, why, advice);
+}
+
+export function reportRelease(
+  { cause, name = "" }: Reported,
+  shown: ShownWrite,
+  fate: "allowed" | "remembered" | "abandoned",
+  mayRepeat: boolean,
+): BridgeError | undefined {
+  if (fate === "allowed") tell(cause, "sent", name);
+  if (fate !== "abandoned") return undefined;
+  recordHeldWrite(cause.batch.agent, cause.tab.id, shown, fate);
+  const advice = mayRepeat
+    ? "Repeat the step: the same request then goes unasked."
+    : "Repeat the step if it is still needed.";
+  return fail(cause, name, "aborted", "it was allowed, but the page had given it up", advice);
+}
+
+/** For what the browser failed by a rule. */
+export async function reportBlocked(
+  cause: StepCause,
+  request: BlockedRequest,
+  isRepeat: boolean,
+): Promise<void> {
+  const raw = { ...request, headers: {}, isPartial: true };
+  const shown = await describeWrite(raw, { entered: [], secrets: [] });
+  const name = await nameForAgent(cause, request, shown.path);
+  recordHeldWrite(
+    cause.batch.agent,
+    cause.tab.id,
+    shown,
+    cause.batch.dryRun ? "dry run" : "refused",
+  );
+  if (cause.batch.dryRun) return reportDryWrite({ cause, write: request, name }, shown);
+  if (isRepeat) return tell(cause, "unsent", `${name}: an earlier one had not been allowed`);
+  const why = "it could not be held for approval";
+  const advice = "If it is needed, repeat the step, and the person will be asked.";
+  // A page that opens a socket late may have done all that the step was for.
+  if (request.url.startsWith("ws")) tell(cause, "unsent", `${name}: ${why}. ${advice}`);
+  else fail(cause, name, "permission_denied", why, advice);
+}
+
+async function reportDryWrite({ cause, write, name = "" }: Reported, shown: ShownWrite) {
+  const { agent, dryRun } = cause.batch;
+  const isReadable = await may(agent, "read", originOf(write.initiator) ?? originOf(write.url));
+  const fields = isReadable ? shown.fields : [];
+  const pairs = fields.map(([key, value]) => `${key}=${clip(value, MAX_VALUE_LENGTH)}`);
+  const content = [...pairs, ...(shown.isCut ? ["(cut)"] : [])].join(", ");
+  const line = clip(content ? `${name}: ${content}` : name, MAX_LINE_LENGTH);
+  if (!dryRun || dryRun.isOver) tell(cause, "unsent", `${name}: a dry run had set it off`);
+  else if (dryRun.writes.length < MAX_DRY_WRITES) dryRun.writes.push(line);
+  else dryRun.omitted++;
+}
+
+/** The step fails with it if it is still running. Otherwise the agent's next result tells of it. */
+function fail(cause: StepCause, name: string, code: ErrorCode, why: string, advice: string) {
+  const message = `${name} was not sent: ${why}. The page may show it as done, or as failed. ${advice}`;
+  const error = new BridgeError(code, message.trim(), { request: name });
+  if (cause.isRunning && !cause.error) cause.error = error;
+  else if (!cause.isRunning || cause.error?.details.request !== name)
+    tell(cause, "unsent", `${name}: ${why}`);
+  return error;
+}
+
+function tell({ tab, batch }: StepCause, kind: "sent" | "unsent", text: string): void {
+  tab.effects.addFor(batch.agent, { kind, text });
+}
