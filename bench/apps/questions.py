@@ -102,8 +102,9 @@ def _count_at(desk: Desk, app: str, names: list[str], level: str, is_verbose: bo
             person.remembers, count.first_pass = "", len(person.questions)
         for name in names:
             person.questions.clear()
-            played = desk.play(name, jobs[name], steps_of(app, name))
+            played = desk.play_and_stay(name, jobs[name], steps_of(app, name))
             sort, asked = sort_of(played.job), list(person.questions)
+            desk.tabs.close_all()
             count.jobs[sort] += 1
             count.questions[sort] += len(asked)
             count.done += played.verdict == Verdict.DONE

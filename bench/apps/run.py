@@ -76,6 +76,12 @@ class Desk:
     browser: Chromium
 
     def play(self, name: str, prepare: Callable[[Any], Job], steps: Steps) -> Played:
+        played = self.play_and_stay(name, prepare, steps)
+        self.tabs.close_all()
+        return played
+
+    def play_and_stay(self, name: str, prepare: Callable[[Any], Job], steps: Steps) -> Played:
+        """Leaves the job's tabs open."""
         self.app.reset()
         job = prepare(self.app)
         before = job.store()
@@ -85,7 +91,6 @@ class Desk:
         listed = self.agent.ok("list_tabs")["tabs"]
         if [each["tabId"] for each in listed if each.get("active")] != [self.tabs.start_tab_id]:
             raise RuntimeError(f"{name} did not stay in the background: {listed}")
-        self.tabs.close_all()
         return Played(name, job, attempt, judge(job, attempt, before, after), after, tab.transcript)
 
     def sign_in(self) -> None:
