@@ -34,8 +34,9 @@ def test_the_grant_is_asked_for_kept_shown_and_revoked(desk, site, person):
             return settings.evaluate(f"document.querySelector({selector!r})?.textContent ?? ''")
 
         wait_until(lambda: f"{site.origin}Your agentAlways" in text("#script-sites"), "the grant")
-        wait_until(lambda: f"{site.origin}run a scriptDone" in text("#log"), "the log")
-        assert "zq9" not in text("#log")
+        log = settings.evaluate("chrome.runtime.sendMessage({command: 'readLog'})")["log"]
+        latest = [log[0][part] for part in ("origin", "action", "outcome")]
+        assert latest == [site.origin, "run a script", "ok"] and "zq9" not in str(log)
         settings.evaluate("document.querySelector('#script-sites button').click()")
         wait_until(lambda: not text("#script-sites"), "the grant to go")
     call = run(desk)

@@ -15,6 +15,7 @@ from tests.support.browser import unattended
 from tests.support.devtools import kill_worker
 from tests.support.harness import EVERY_TOOL
 from tests.support.polling import wait_until
+from tests.support.receipt import STORED_STEPS
 from tests.support.site import Site
 
 
@@ -69,15 +70,16 @@ def test_the_log_is_bounded_kept_exported_and_cleared(
             agent.ok("query_facts", query="toast(_, T)", browserInstanceId=browser.instance_id)
         steps = [{"action": "fill", "label": "Salary", "value": "typed-marker"}]
         agent.ok("act", steps=steps, browserInstanceId=browser.instance_id)
-        setup = pages.setup()
-        filled = setup.locator("#log > tr", has_text="fill")
-        expect(filled).to_contain_text(site.origin)
+        panel = pages.open(f"{pages.origin}/receipt.html")
+        filled = panel.locator(".step", has_text="Salary")
+        expect(filled).to_contain_text("typed-marker")
+        wait_until(lambda: "typed-marker" in str(panel.evaluate(STORED_STEPS)), "the step's saving")
 
         kill_worker(browser)
-        setup.reload()
-        expect(filled).to_contain_text(site.origin)
-        with setup.expect_download() as download:
-            press(setup, "Export")
+        panel.reload()
+        expect(filled).to_contain_text("typed-marker")
+        with panel.expect_download() as download:
+            press(panel, "Export")
         text = download.value.path().read_text()
         assert "typed-marker" not in text and "Salary" not in text
         log = json.loads(text)
@@ -89,6 +91,9 @@ def test_the_log_is_bounded_kept_exported_and_cleared(
         older = [int(entry["action"]) for entry in log if entry["agent"]["id"] == "busy"]
         assert older == list(range(5999, 5999 - len(older), -1))
 
+        setup = pages.setup()
         press(setup, "Clear")
-        expect(setup.get_by_text("No requests.")).to_be_visible()
+        expect(setup.get_by_text("No entries.")).to_be_visible()
+        expect(panel.locator("#empty")).to_be_visible()
+        assert panel.evaluate(STORED_STEPS) == []
         assert '"busy"' not in json.dumps(setup.evaluate("chrome.storage.local.get()"))

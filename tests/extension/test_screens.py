@@ -121,7 +121,7 @@ def test_in_use(bridge: Bridge, site: Site, tmp_path: Path) -> None:
         audit_tab(browser, popup, "popup busy")
 
         setup = pages.setup()
-        expect(setup.locator("#log > tr")).to_have_count(3)
+        expect(setup.get_by_text("3 entries.")).to_be_visible()
         audit_tab(browser, setup, "settings busy")
         setup.get_by_label("Read-only mode").check()
 

@@ -50,6 +50,7 @@ const bundles = await Promise.all([
       "ui/approve.ts",
       "ui/popup.ts",
       "ui/prompt.ts",
+      "ui/receipt.ts",
       "ui/setup.ts",
     ],
     loader: { ".html": "copy" },

@@ -22,6 +22,7 @@ function forChromium(version) {
     background: { service_worker: "background.js", type: "module" },
     action: { default_popup: "popup.html", default_icon: icons },
     options_ui: { page: "setup.html", open_in_tab: true },
+    side_panel: { default_path: "receipt.html" },
     commands: {
       stop: { description: "Stop all agents", suggested_key: { default: "Alt+Shift+S" } },
       "show-question": {
@@ -46,6 +47,7 @@ function forChromium(version) {
       "declarativeNetRequestWithHostAccess",
       "downloads",
       "offscreen",
+      "sidePanel",
     ],
     host_permissions: ["<all_urls>"],
     // Where a held navigation waits. There is no such file, so a page that probes it finds nothing.
@@ -73,7 +75,20 @@ function forFirefox(chromium) {
   // On the toolbar from the start, since its badge says that a question waits.
   const action = { ...common.action, default_area: "navbar" };
   const browser_specific_settings = { gecko };
-  return { ...common, action, permissions, optional_permissions, browser_specific_settings };
+  const sidebar_action = {
+    default_panel: chromium.side_panel.default_path,
+    default_title: "BrowserBridge activity",
+    default_icon: icons,
+    open_at_install: false,
+  };
+  return {
+    ...common,
+    action,
+    sidebar_action,
+    permissions,
+    optional_permissions,
+    browser_specific_settings,
+  };
 }
 
 function forSafari(chromium) {
@@ -84,11 +99,13 @@ function forSafari(chromium) {
 }
 
 function withoutChromium(chromium, ...alsoLacking) {
-  const { minimum_chrome_version, storage, web_accessible_resources, ...common } = chromium;
+  const { minimum_chrome_version, side_panel, storage, web_accessible_resources, ...common } =
+    chromium;
   const lacking = [
     "debugger",
     "declarativeNetRequestWithHostAccess",
     "offscreen",
+    "sidePanel",
     "webRequestAuthProvider",
     ...alsoLacking,
   ];

@@ -1,4 +1,5 @@
 import { byId } from "./dom.ts";
+import { openReceipt } from "./open-receipt.ts";
 import { drawSiteCard } from "./site-card.ts";
 import { drawStatusCard } from "./status-card.ts";
 import { isSetUp } from "./wording.ts";
@@ -7,10 +8,11 @@ import { watch } from "./worker.ts";
 watch((overview) => {
   drawStatusCard(overview);
   byId("set-up").hidden = isSetUp(overview);
-  for (const id of ["site-card", "settings"]) byId(id).hidden = !isSetUp(overview);
+  for (const id of ["site-card", "open-receipt", "settings"]) byId(id).hidden = !isSetUp(overview);
   drawSiteCard(overview);
 });
 
 for (const id of ["set-up", "settings"]) {
   byId(id).onclick = () => chrome.runtime.openOptionsPage();
 }
+byId("open-receipt").onclick = () => openReceipt().then(() => close());

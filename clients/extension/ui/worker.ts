@@ -1,6 +1,6 @@
-// `ui/` has the extension's own pages: the popup, the settings, the prompt and the OAuth approval.
-// They keep no state of their own. Through this file, they send the worker a command and draw the
-// overview that comes back.
+// `ui/` has the extension's own pages: the popup, the settings, the side panel, the prompt and the
+// OAuth approval. They keep no state of their own. Through this file, they send the worker a
+// command and draw the overview that comes back.
 
 import type { Command, Overview, Reply } from "../protocol/commands.ts";
 import { showText } from "./dom.ts";
@@ -40,7 +40,8 @@ export async function send(command: Command, errorId = "error") {
     chrome.runtime.sendMessage<Command, Reply>(command).catch(() => NO_REPLY),
     new Promise<Reply>((resolve) => setTimeout(resolve, REPLY_MS, NO_REPLY)),
   ]);
-  showText(errorId, "error" in reply ? reply.error : "");
+  // An entry of the receipt may be gone by now.
+  if (document.getElementById(errorId)) showText(errorId, "error" in reply ? reply.error : "");
   if ("error" in reply) return undefined;
   const latest = JSON.stringify(reply.overview);
   if (latest !== drawn) draw?.(reply.overview);

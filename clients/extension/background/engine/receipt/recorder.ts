@@ -19,6 +19,8 @@ import { clipAgent, logRequest } from "../../state/activity.ts";
 import { receiptStore } from "../../state/receipt-store.ts";
 import { requestStateOf } from "../../state/request-state.ts";
 import { getTab } from "../../tab/browser-tabs.ts";
+import { placeOf } from "../../view/cells.ts";
+import { contextsOf } from "../../view/hints.ts";
 import { hasState } from "../../view/nodes.ts";
 import type { Batch } from "../batch/batch.ts";
 import { fingerprintOf } from "../targets/fingerprint.ts";
@@ -104,7 +106,9 @@ export function recordFiles(batch: Batch, files: File[]): void {
 
 export function controlOf(element: Element): ShownControl {
   const { role, name, context } = fingerprintOf(element);
-  const row = shownText(context, MAX_NAME_LENGTH) || undefined;
+  // A field that has a name of its own is still one of many in a table.
+  const around = context || (placeOf(element.node) && contextsOf(element.node)[0]) || "";
+  const row = around && around !== name ? shownText(around, MAX_NAME_LENGTH) : undefined;
   return { role, name: shownText(name, MAX_NAME_LENGTH), row };
 }
 

@@ -95,7 +95,9 @@ function follow(batch: Batch, recording: Recording, target: Target): Followed {
 }
 
 function show({ change, before, isSecret }: Followed, after?: Field): void {
-  const [old, now] = [before && plainValue(before), after && plainValue(after)];
+  const [old, now] = [before, after].map(
+    (field) => field && plainValue(field, change.control.name),
+  );
   const texts = shownChange(isSecret ? "" : String(old ?? ""), isSecret ? "" : String(now ?? ""));
   const shown = (value: ShownValue | undefined, text: string) =>
     typeof value === "string" && value ? (isSecret ? HIDDEN_VALUE : text) : value;
@@ -103,8 +105,12 @@ function show({ change, before, isSecret }: Followed, after?: Field): void {
   change.after = shown(now, texts[1]);
 }
 
-function plainValue({ kind, checked, value, choices = [], boxes }: Field): ShownValue | undefined {
+function plainValue(field: Field, name: string): ShownValue | undefined {
+  const { kind, checked, value, choices = [], boxes, isCombobox } = field;
   if (kind === "toggle") return checked;
   if (boxes) return boxes.map((box) => box.value).join("");
-  return value || choices.join(", ");
+  // A list that the page builds may show its choices beside its field, where its label is too.
+  if (!value && (kind === "list" || isCombobox))
+    return choices.filter((text) => text !== name).join(", ");
+  return value;
 }
