@@ -49,6 +49,7 @@ export * from "./inspect/react.ts";
 export * from "./inspect/rows.ts";
 export * from "./inspect/screenshot.ts";
 export * from "./inspect/storage.ts";
+export { textFields } from "./inspect/text-fields.ts";
 export { timesRedrawn } from "./lib/element-ids.ts";
 export { answerLeaveDialog, askToLeave, endLeaveAnswer } from "./navigation/beforeunload.ts";
 export * from "./navigation/cross-origin-guard.ts";

@@ -1,21 +1,22 @@
 // Shows the requests that a page is about to send, each with the choice to always allow its kind.
 
-import type { Choice, Question } from "../protocol/prompts.ts";
+import type { Choice, Question, Sentence } from "../protocol/prompts.ts";
 import type { ShownField, ShownWrite, WriteKind } from "../protocol/writes.ts";
 import { byId, create } from "./dom.ts";
 import { quote } from "./quote.ts";
 import { pluralize } from "./wording.ts";
 
 const FIELDS_IN_VIEW = 12;
+const MAX_CONTROL_LENGTH = 30;
 
 export function drawWrites(question: Question): void {
   const writes = question.kind === "send" ? question.writes : [];
+  const control = question.kind === "send" ? controlOf(question.steps) : undefined;
   const offered = new Set<string>();
   const cards = writes.map((write, index) => {
-    const card = writeCard(write, question.origin, writes.length > 1 ? index + 1 : undefined);
+    const card = writeCard(write, question.origin, control);
     const { kind } = write;
-    if (!kind)
-      card.append(hint("Requests like this cannot be told apart, so each is asked about."));
+    if (!kind) card.append(hint("Its kind is unknown, so it cannot be always allowed."));
     else if (offered.has(kind.id)) card.append(hint("It is of the same kind as one above."));
     else card.append(kindOption(kind, index));
     if (kind) offered.add(kind.id);
@@ -30,10 +31,16 @@ export function chosenKinds(): Choice {
   return { choice: "allowKinds", kindIds: [...boxes].map(({ value }) => value) };
 }
 
-function writeCard(write: ShownWrite, site: string, number?: number): HTMLElement {
+/** The name of what the step pressed, if it is short. The step itself is shown whole. */
+function controlOf(steps: Sentence[]): string | undefined {
+  const name = steps.length === 1 && steps[0]?.find(({ quotes }) => quotes === "element")?.text;
+  return name && name.length <= MAX_CONTROL_LENGTH ? name : undefined;
+}
+
+function writeCard(write: ShownWrite, site: string, control?: string): HTMLElement {
   const { method, origin, path, fields, minorFields = [], isCut } = write;
   const host = origin.replace(/^https:\/\//, "");
-  const heading = create("h2", {}, number ? `Request ${number} ` : "", "→ ", host);
+  const heading = create("h2", {}, ...(control ? quote(control, "element") : []), " → ", host);
   const address = create("p", { className: "address" }, create("b", {}, method), " ");
   address.append(...quote(path, "element"));
   const card = create("section", { className: "card write" }, heading, address);
@@ -45,7 +52,7 @@ function writeCard(write: ShownWrite, site: string, number?: number): HTMLElemen
     const summary = pluralize(minorFields.length, "empty or technical field");
     card.append(folded(summary, minorFields, "hint"));
   }
-  if (isCut) card.append(warning("It holds more than can be shown here, such as a file."));
+  if (isCut) card.append(warning("Part of it cannot be shown, such as a file."));
   return card;
 }
 

@@ -108,6 +108,12 @@ test("no secret is shown or kept, wherever it stands", async () => {
   setFlowSecrets([]);
 });
 
+test("a right guess at a secret looks like a wrong one", async () => {
+  const note = "481100 481101 481102";
+  const { fields } = await shown(form({ note }), { secrets: ["481101"], unmasked: [note] });
+  assert.deepEqual(fields, [["note", note]]);
+});
+
 test("any body is described, within bounds", async () => {
   const random = new Seeded(17);
   for (let round = 0; round < 300; round++) {
@@ -158,5 +164,5 @@ test("anything doubtful is not a read", () => {
   ].entries()) {
     assert.equal(isRead(write), false, `case ${index}`);
   }
-  assert.equal(isRead(json({ query: "{a}" }), { entered: ["{a}"], secrets: [] }), false);
+  assert.equal(isRead(json({ query: "{a}" }), ["{a}"]), false);
 });

@@ -1,21 +1,61 @@
 // What the page tells about the values in its requests.
 
+import type { TextField } from "../../../content/inspect/text-fields.ts";
 import type { Step } from "../../../protocol/generated.ts";
+import { withTimeout } from "../../lib/time.ts";
 import type { WriteContext } from "../../permissions/writes/describe.ts";
+import { ignorePageError } from "../../tab/frame.ts";
+import type { Tab } from "../../tab/tab.ts";
 import { fieldsOf } from "../targets/targets.ts";
-import type { WriteGuard } from "./guard.ts";
 
 const MAX_ENTERED = 200;
+// A page that waits for its request cannot answer.
+const ANSWER_TIMEOUT_MS = 500;
 
-export function noteEntered({ entered }: WriteGuard, step: Step | undefined): void {
-  if (!step || !/^(fill|type)$/.test(step.action)) return;
-  entered.push(
-    ...(step.fields ? fieldsOf(step).flatMap(([, values]) => values) : [step.value ?? ""]),
-  );
-  entered.splice(0, entered.length - MAX_ENTERED);
+/** What has been entered in one guarded tab. */
+export class Entries {
+  /** What agents have typed. */
+  readonly texts: string[] = [];
+  /** As of the last typing. By the time of its request, a page may have emptied them, or be gone. */
+  private lastFields: TextField[] = [];
+  private hasTyped = false;
+  private reading: Promise<TextField[]> | undefined;
+
+  /** Call before each step. */
+  note(tab: Tab, step: Step | undefined): void {
+    if (this.hasTyped) {
+      void readFields(tab, "defer").then((fields) => {
+        if (fields.length > 0) this.lastFields = fields;
+      });
+    }
+    this.hasTyped = /^(fill|type)$/.test(step?.action ?? "");
+    if (!step || !this.hasTyped) return;
+    this.texts.push(
+      ...(step.fields ? fieldsOf(step).flatMap(([, values]) => values) : [step.value ?? ""]),
+    );
+    this.texts.splice(0, this.texts.length - MAX_ENTERED);
+  }
+
+  async context(tab: Tab): Promise<WriteContext> {
+    // Writes that come together share one reading.
+    this.reading ??= withTimeout(ANSWER_TIMEOUT_MS, readFields(tab, "call"), () => []).finally(
+      () => (this.reading = undefined),
+    );
+    const fields = [...(await this.reading), ...this.lastFields];
+    const valuesOf = (some: { value: string }[]) => some.map(({ value }) => value);
+    const masked = tab.openFrames().flatMap(({ masked }) => masked);
+    return {
+      entered: this.texts,
+      secrets: valuesOf([...fields.filter(({ isSecret }) => isSecret), ...masked]),
+      unmasked: valuesOf(fields.filter(({ isSecret }) => !isSecret)),
+      fields: fields.flatMap(({ names, value }) =>
+        ["", ...names].map((name): [string, string] => [name, value]),
+      ),
+    };
+  }
 }
 
-export async function contextOf({ tab, entered }: WriteGuard): Promise<WriteContext> {
-  const secrets = tab.openFrames().flatMap(({ masked }) => masked.map(({ value }) => value));
-  return { entered, secrets };
+async function readFields(tab: Tab, how: "call" | "defer"): Promise<TextField[]> {
+  const answers = tab.openFrames().map((frame) => frame[how]("textFields").catch(ignorePageError));
+  return (await Promise.all(answers)).flatMap((fields) => fields ?? []);
 }

@@ -9,7 +9,6 @@ import { describeWrite, isRead } from "../../permissions/writes/describe.ts";
 import type { HeldWrite } from "../../platform/write-hold.ts";
 import type { Batch } from "../batch/batch.ts";
 import { recordHeldWrite } from "../receipt/writes.ts";
-import { contextOf } from "./context.ts";
 import { guardedAmong, type StepCause, type WriteGuard } from "./guard.ts";
 import { nameForAgent, type Refusal, reportRefusal, reportRelease } from "./report.ts";
 
@@ -112,9 +111,8 @@ async function verdictOn(held: Held) {
   const { batch } = cause;
   const [site] = await guardedAmong(batch, [guard.topOrigin, write.initiator, write.url]);
   if (!site) return undefined;
-  const context = await contextOf(guard);
-  if (isRead(write, context)) return undefined;
-  const shown = await describeWrite(write, context);
+  if (isRead(write, guard.entries.texts)) return undefined;
+  const shown = await describeWrite(write, await guard.entries.context(guard.tab));
   held.name = await nameForAgent(cause, write, shown.path);
   if (!batch.dryRun && guard.passes.delete(JSON.stringify(shown)))
     return { shown, how: "allowed" as const };

@@ -6,6 +6,7 @@ import { originOf } from "../../permissions/access.ts";
 import { isGuarded } from "../../permissions/grants.ts";
 import type { Tab } from "../../tab/tab.ts";
 import type { Batch } from "../batch/batch.ts";
+import { Entries } from "./context.ts";
 
 export const GUARDED_MS = 60_000;
 // For this long after a step, a worker that the person's tabs share counts as the agent's.
@@ -48,7 +49,7 @@ export class WriteGuard {
   takenOverAt: number | undefined;
   /** Requests that were allowed after their page had given them up. Each may go once. */
   readonly passes = new Set<string>();
-  readonly entered: string[] = [];
+  readonly entries = new Entries();
 
   constructor(readonly lifetime: Lifetime) {
     this.cause = lifetime.cause;

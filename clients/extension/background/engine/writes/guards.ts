@@ -22,7 +22,6 @@ import { hasSockets, noteSocket } from "../../tab/sockets.ts";
 import type { Tab } from "../../tab/tab.ts";
 import type { Batch } from "../batch/batch.ts";
 import { Blocks } from "./blocks.ts";
-import { noteEntered } from "./context.ts";
 import { decideWrite, tabIdsWithHeldWrites } from "./decide.ts";
 import {
   type EndReason,
@@ -93,7 +92,7 @@ export async function guardWrites(lifetime: Lifetime): Promise<void> {
   const known = guards.get(tab.id);
   const guard = known?.lifetime === lifetime ? known : addGuard(lifetime);
   Object.assign(guard, { cause, topOrigin, shutsSockets: actsInPage && !hasSocket });
-  noteEntered(guard, step);
+  guard.entries.note(tab, step);
   blocks.forget(tab.id);
   await setOrigins(guard, guarded);
 }

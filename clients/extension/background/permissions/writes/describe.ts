@@ -26,7 +26,7 @@ const MAX_SHORT_VALUE_LENGTH = 200;
 const MAX_TOTAL_LENGTH = 40_000;
 
 /** Whether its protocol says that it only reads, as a GraphQL query does. */
-export function isRead(write: RawWrite, context?: WriteContext): boolean {
+export function isRead(write: RawWrite, entered: string[] = []): boolean {
   const { method, headers, body, isPartial } = write;
   const query = [...new URL(write.url).searchParams];
   if (isPartial || Array.isArray(body) || (body?.length ?? 0) > MAX_TEXT_LENGTH) return false;
@@ -41,8 +41,8 @@ export function isRead(write: RawWrite, context?: WriteContext): boolean {
   const json = JSON_TYPE.test(type) ? parseJson(text) : undefined;
   const queries = (type === "application/graphql" ? [{ query: text }] : [json].flat()).map(queryIn);
   // A page may send whatever is typed into it under the name `query`.
-  const entered = new Set(context?.entered.map(normalize));
-  if (queries.some((each) => !each || entered.has(normalize(each.text)))) return false;
+  const typed = new Set(entered.map(normalize));
+  if (queries.some((each) => !each || typed.has(normalize(each.text)))) return false;
   // Clients repeat the operation's name in the address. Anything else there may name another.
   const repeatsName = ([name, value]: [string, string]) =>
     queries.some((each) => each?.name === (value || name));
@@ -55,7 +55,7 @@ export async function describeWrite(write: RawWrite, context: WriteContext): Pro
   const parsed = await parseWrite(write);
   const fields = [...flatten(parsed.body), ...flatten(parsed.query)];
   const typed = findTyped(fields, context);
-  const mask = new Mask(context.secrets);
+  const mask = new Mask(context);
 
   const headers = flatten(parsed.headers).map((field) => ({ ...field, path: `${field.path}:` }));
   const isEntered = (field: Field) => typed.has(field) && field.value !== "";

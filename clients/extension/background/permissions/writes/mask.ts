@@ -6,6 +6,7 @@ import { namesSecret } from "../../../protocol/secret-words.ts";
 import { maskFlowSecrets, SECRET_MASK } from "../../privacy/flow-secret-mask.ts";
 import { redactUrl } from "../../privacy/redact.ts";
 import type { Field } from "./parameter.ts";
+import { normalize, type WriteContext } from "./typed.ts";
 import { isFlag, isToken } from "./variable-parts.ts";
 
 // A shorter one, such as a card's security code, counts only as a whole value.
@@ -14,10 +15,11 @@ const MAX_SECRETS = 50;
 
 export class Mask {
   private readonly secrets: string[];
+  private readonly unmasked: Set<string>;
 
-  /** `secrets` are the values of the page's secret fields. */
-  constructor(secrets: string[]) {
-    const spellings = secrets
+  constructor({ secrets, unmasked = [] }: WriteContext) {
+    this.unmasked = new Set(unmasked.map(normalize));
+    const spellings = [...new Set(secrets)]
       .filter((secret) => secret.trim())
       .slice(0, MAX_SECRETS)
       .flatMap((secret) => [
@@ -32,7 +34,10 @@ export class Mask {
 
   field({ name, value }: Field): string {
     const isNamed = value !== "" && !isFlag(value) && namesSecret(name);
-    return isNamed || isToken(name, value) ? SECRET_MASK : this.text(value);
+    if (isNamed || isToken(name, value)) return SECRET_MASK;
+    // Otherwise an agent could type its guesses at a secret, and see in a dry run which is masked.
+    const isOnShow = this.unmasked.has(normalize(value));
+    return isOnShow ? maskText(maskFlowSecrets(value), SECRET_MASK) : this.text(value);
   }
 
   text(text: string): string {

@@ -131,7 +131,10 @@ class Reader {
       return { name, value: `${value.name} (file, ${counted(value.size, "byte")})`, identity: ANY };
     }
     if (typeof value === "string") return this.text(name, value, depth);
-    if (!Array.isArray(value) && !isObject(value)) return { name, value: String(value) };
+    // Nobody types `true`, `false` or `null`.
+    if (!Array.isArray(value) && !isObject(value)) {
+      return { name, value: String(value), identity: String(value) };
+    }
     const entries: [string, unknown][] = Array.isArray(value)
       ? value.map((item) => ["", item])
       : Object.entries(value);

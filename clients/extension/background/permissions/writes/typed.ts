@@ -10,6 +10,8 @@ export interface WriteContext {
   entered: string[];
   /** Values of the page's secret fields. */
   secrets: string[];
+  /** Values of its other text fields, which an agent can read. */
+  unmasked?: string[];
   /** The page's text fields, once under each of their names. */
   fields?: [name: string, value: string][];
 }
