@@ -43,7 +43,7 @@ export function drawPlace(entry: ReceiptEntry): Node[] {
   return [
     create("h3", { title }, create("bdi", {}, title)),
     ...(page ? [address] : []),
-    create("p", { className: "hint one-line", title: entry.agent.id }, agentName(entry.agent)),
+    create("p", { className: "hint" }, agentName(entry.agent)),
   ];
 }
 

@@ -106,7 +106,7 @@ function drawQuestions(questions: Receipt["questions"]): void {
         {},
         `${QUESTION_NAMES.get(kind) ?? "Allow this?"} ${URL.parse(origin)?.host ?? ""}`,
       ),
-      create("p", { className: "hint one-line" }, agentName(agent)),
+      create("p", { className: "hint" }, agentName(agent)),
     ),
   );
 }

@@ -110,7 +110,17 @@ function plainValue(field: Field, name: string): ShownValue | undefined {
   if (kind === "toggle") return checked;
   if (boxes) return boxes.map((box) => box.value).join("");
   // A list that the page builds may show its choices beside its field, where its label is too.
-  if (!value && (kind === "list" || isCombobox))
-    return choices.filter((text) => text !== name).join(", ");
-  return value;
+  const chosen = kind === "list" || (isCombobox && !value) ? withoutRepeats(choices, name) : [];
+  return chosen.join(", ") || value;
+}
+
+/** `choices` holds each text whole, in parts, and joined with the others. */
+function withoutRepeats(choices: string[], name: string): string[] {
+  const wordsOf = (text: string) => text.split(/[,;]?\s+/);
+  const seen = new Set(choices.includes(name) ? wordsOf(name) : []);
+  return choices.filter((text) => {
+    const isNew = wordsOf(text).some((word) => !seen.has(word));
+    for (const word of wordsOf(text)) seen.add(word);
+    return isNew;
+  });
 }

@@ -42,7 +42,9 @@ export class WriteList {
   /** Whether the end of some write is still awaited. */
   isWaiting(now: number): boolean {
     this.prune(now);
-    return this.open.some(({ event, requestId }) => requestId && event.status === undefined);
+    return this.open.some(
+      ({ event, requestId }) => requestId && event.status === undefined && !wasKeptBack(event),
+    );
   }
 
   /** `step` is undefined if no agent seems to have caused it. A redirect starts a request again. */
@@ -63,20 +65,37 @@ export class WriteList {
     if (!write || write.endedAt) return;
     write.event.status = status;
     write.endedAt = now;
+    if (typeof status === "string" && !write.event.fate) this.dropIfKeptBack(write);
     this.onChange(write.step);
   }
 
   onDecided(decided: DecidedWrite, step: ReceiptStep | undefined): void {
     this.prune(decided.time);
-    const alike = this.open.filter(({ event }) => !event.fate && isSame(event, decided));
+    // The page may turn out to have given up a write that was allowed.
+    const isOpen = (event: WriteEvent) =>
+      !event.fate ||
+      (decided.fate === "abandoned" && !wasKeptBack(event) && typeof event.status !== "number");
+    const alike = this.open.filter(({ event }) => isOpen(event) && isSame(event, decided));
     const seen =
       alike.find(({ endedAt }) => !endedAt) ??
       // One that the server has answered is not the one that was kept back.
       alike.findLast(({ event }) => !wasKeptBack(decided) || typeof event.status !== "number");
     if (seen) {
       Object.assign(seen.event, decided, { time: seen.event.time });
+      if (wasKeptBack(decided)) seen.endedAt ??= decided.time;
       this.onChange(seen.step);
     } else if (step) this.add({ step, event: { kind: "write", ...decided } });
+  }
+
+  /** A hold that comes before the browser's report makes the request fail as it starts. */
+  private dropIfKeptBack(failed: OpenWrite): void {
+    const decided = this.open.find(
+      ({ event, requestId }) => !requestId && wasKeptBack(event) && isSame(event, failed.event),
+    );
+    if (!decided) return;
+    Object.assign(decided, { requestId: failed.requestId, endedAt: failed.endedAt });
+    this.open = this.open.filter((write) => write !== failed);
+    failed.step.events = failed.step.events.filter((event) => event !== failed.event);
   }
 
   private add(write: OpenWrite): void {
