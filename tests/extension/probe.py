@@ -22,12 +22,28 @@ STEPS = [
     ],
     [{"text": "Click the button"}, {"text": "Send", "quotes": "element"}],
 ]
+PAYMENT = {
+    "method": "POST",
+    "origin": "https://pay.example",
+    "path": "/checkout",
+    "fields": [["amount", "900"], ["to", "Ada Lovelace"]],
+    "minorFields": [["note", ""]],
+    "isCut": False,
+    "kind": {
+        "id": "payment",
+        "method": "POST",
+        "address": "https://pay.example/checkout",
+        "operation": "action=pay",
+        "typed": ["amount"],
+    },
+}
 
 
 def question(kind: str, origin: str, agent: Json = ADA, **changes: Any) -> Json:
     details = {
         "access": {"need": "act", "steps": STEPS},
         "confirm": {"steps": STEPS},
+        "send": {"steps": STEPS[1:], "writes": [PAYMENT]},
         "handoff": {"reason": "Please sign in with your security key.", "tabId": 0},
         "script": {"script": "document.title", "mayLast": True},
         "leave": {"way": "close", "title": "Draft: March invoice", "hasInput": True},

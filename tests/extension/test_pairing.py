@@ -86,6 +86,13 @@ def take_codes(bridge: Bridge, browser: Chromium, pages: OwnPages) -> None:
     root = bridge.mcp_url.removesuffix("/mcp")
     with httpx2.Client(base_url=root, trust_env=False, timeout=30) as http:
         path, code = begin_sign_in(http, "<b>Helper</b>", "read")
+        (cookie,) = http.cookies.jar
+        url = f"{root}{path}"
+        pages.context.add_cookies([{"name": cookie.name, "value": cookie.value or "", "url": url}])
+        consent = pages.open(url)
+        expect(consent.locator("#code")).to_have_text(code)
+        audit_tab(browser, consent, "consent")
+        consent.close()
         popup = pages.popup()
         expect(popup.get_by_text("End-to-end encrypted")).to_be_visible()
         popup.get_by_role("link", name="Connect an agent").click()

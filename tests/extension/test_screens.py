@@ -1,4 +1,4 @@
-"""Every screen, in each of its states, passes axe-core in light and in dark."""
+"""Every screen, in each of its states, passes axe-core in light and in dark, and fits at 200%."""
 
 from pathlib import Path
 
@@ -8,10 +8,10 @@ from playwright.sync_api import Page, expect
 from browserbridge_cli.presets import Presets
 from tests.extension.managed import ManagedChromium
 from tests.extension.own_pages import expect_state, own_pages, press
-from tests.extension.probe import ADA, ProbedChromium, question
+from tests.extension.probe import PAYMENT, ProbedChromium, question
 from tests.support.bridge import Bridge
 from tests.support.browser import Chromium, unattended
-from tests.support.devtools import Target, attach, own_targets
+from tests.support.devtools import Target, attach, page_target
 from tests.support.extension_build import EXTENSION
 from tests.support.polling import wait_until
 from tests.support.prompt import Person, click
@@ -19,7 +19,18 @@ from tests.support.site import Site
 
 pytestmark = pytest.mark.slow
 
-MAIL = "https://mail.example.com"
+MAIL = "https://webmail.accounts-and-purchasing.northern-region.long-company-name.example:8443"
+ADA = {
+    "id": "agent-1f42aa90c3d1e7b2045f9c3e",
+    "name": "Quarterly invoices and travel expenses reconciliation assistant (agents.example.com)",
+}
+# A window of 640 px at 200%. The popup has a width of its own, which the browser zooms with it.
+ZOOMED_WIDTH = "document.body.matches('.popup') ? 380 : 320"
+TOO_WIDE = """[...document.querySelectorAll("html, body *")]
+  .filter((element) => element.checkVisibility())
+  .filter((element) => element.getBoundingClientRect().right > document.documentElement.clientWidth + 1
+    || (element.matches("html, button") && element.scrollWidth > element.clientWidth + 1))
+  .map((element) => element.outerHTML.slice(0, 100))"""
 VIOLATIONS = """axe.run().then(({ violations }) =>
   violations.map(({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html)}`))"""
 
@@ -31,27 +42,34 @@ def audit(page: Target, name: str) -> None:
         features = [{"name": "prefers-color-scheme", "value": scheme}]
         page.send("Emulation.setEmulatedMedia", features=features)
         assert page.evaluate(VIOLATIONS) == [], f"{name}, {scheme}"
+    size = {"width": page.evaluate(ZOOMED_WIDTH), "height": 0, "mobile": False}
+    page.send("Emulation.setDeviceMetricsOverride", deviceScaleFactor=2, **size)
+    assert page.evaluate(TOO_WIDE) == [], f"{name}, at 200%"
+    page.send("Emulation.clearDeviceMetricsOverride")
 
 
 def audit_tab(browser: Chromium, page: Page, name: str) -> None:
     page.bring_to_front()
-    (target,) = own_targets(browser, page.url.rpartition("/")[2])
-    with attach(target) as attached:
+    with attach(page_target(browser, page.url)) as attached:
         audit(attached, name)
 
 
 def test_the_prompt(tmp_path: Path) -> None:
     odd = ["", "pay\u202egpj.exe", "Dear all,\n" + "A long line of a letter. " * 90]
     steps = [[{"text": "Type"}, {"text": text, "quotes": "value"}] for text in odd]
+    upload = PAYMENT | {"origin": MAIL, "path": "/files" * 20, "isCut": True, "kind": None}
+    upload["fields"] = [["attachment_description_" * 3, text] for text in odd]
     states = {
         "read": (question("access", MAIL, {"id": "owner"}, need="read", steps=[]), "#always"),
-        "act": (question("access", MAIL), "#hour"),
-        "confirm": (question("confirm", MAIL, steps=steps), None),
-        "leave": (question("leave", MAIL), None),
-        "visit": (question("visit", MAIL), "#hour"),
-        "reveal": (question("reveal", MAIL), None),
-        "handoff": (question("handoff", MAIL), None),
-        "pick": (question("pick", MAIL), "#allow"),
+        "act": (question("access", MAIL, ADA), "#hour"),
+        "confirm": (question("confirm", MAIL, ADA, steps=steps), None),
+        "send": (question("send", MAIL, ADA, writes=[PAYMENT, upload]), "summary"),
+        "script": (question("script", MAIL, ADA), None),
+        "leave": (question("leave", MAIL, ADA), None),
+        "visit": (question("visit", MAIL, ADA), "#hour"),
+        "reveal": (question("reveal", MAIL, ADA), None),
+        "handoff": (question("handoff", MAIL, ADA), None),
+        "pick": (question("pick", MAIL, ADA), "#allow"),
     }
     with ProbedChromium(tmp_path, Presets(), debugging=True) as browser:
         person = Person(browser)
@@ -88,12 +106,14 @@ def test_before_set_up(tmp_path: Path) -> None:
 
 
 def test_in_use(bridge: Bridge, site: Site, tmp_path: Path) -> None:
-    presets = unattended(bridge, {site.origin: "confirm", MAIL: "read"}).model_copy(
+    presets = unattended(bridge, {site.origin: "guard", MAIL: "read"}).model_copy(
         update={"no_prompt": False}
     )
     policy = {
         "grants": [{"origin": "https://wiki.example.com", "level": "read"}],
-        "caps": [{"origin": "https://*.payroll.example", "level": "confirm"}],
+        "caps": [
+            {"origin": "https://*.payroll.example", "level": "guard", "agent": "agent-" + "7" * 24}
+        ],
         "blockPrivateWindows": True,
     }
     with ManagedChromium(tmp_path, presets, policy) as browser, own_pages(browser) as pages:
