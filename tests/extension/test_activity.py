@@ -47,9 +47,9 @@ def test_work_shows_on_the_badge_and_in_the_popup(
         browser.evaluate(f"globalThis.done = probe.markWorking({json.dumps(ADA)}, {tab['id']})")
         expect(popup.locator("#working")).to_contain_text("“Mail helper” is working")
         expect(popup.locator("#working")).to_contain_text("Inbox")
-        wait_for_badges("RUN", "TAB")
+        wait_for_badges("►", "▼")
         page.goto(site.page("<title>Sent</title>"))
-        wait_for_badges("RUN", "TAB")
+        wait_for_badges("►", "▼")
 
         browser.evaluate("done()")
         wait_for_badges("ON", "ON")

@@ -49,7 +49,7 @@ def test_the_shortcut_stops_agents_until_resume(
             kill_worker(browser)
             popup.reload()
             expect_state(popup, "Agents are stopped")
-            assert popup.evaluate("chrome.action.getBadgeText({})") == "OFF"
+            assert popup.evaluate("chrome.action.getBadgeText({})") == "■"
         browser.restart()
         wait_until(lambda: outcome() == "stopped_by_user", "it to come back stopped", seconds=60)
 

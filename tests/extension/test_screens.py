@@ -25,7 +25,7 @@ ADA = {
     "name": "Quarterly invoices and travel expenses reconciliation assistant (agents.example.com)",
 }
 # A window of 640 px at 200%. The popup has a width of its own, which the browser zooms with it.
-ZOOMED_WIDTH = "document.body.matches('.popup') ? 380 : 320"
+ZOOMED_WIDTH = "document.body.matches('.popup') ? 400 : 320"
 TOO_WIDE = """[...document.querySelectorAll("html, body *")]
   .filter((element) => element.checkVisibility())
   .filter((element) => element.getBoundingClientRect().right > document.documentElement.clientWidth + 1

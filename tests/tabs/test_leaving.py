@@ -32,7 +32,7 @@ def in_extension(attended, expression):
 
 def groups(attended, name):
     """The tabs of each group that is named for the agent."""
-    named = in_extension(attended, f"chrome.tabGroups.query({{title: '{name} *'}})")
+    named = in_extension(attended, f"chrome.tabGroups.query({{title: '*{name} *'}})")
     tabs = in_extension(attended, "chrome.tabs.query({})")
     numbers = {tab_id: number for number, tab_id in browser_tab_ids(attended.browser).items()}
     return [

@@ -37,7 +37,7 @@ def test_a_tab_is_marked_while_an_agent_works_there(attended):
     agent.ok("act", steps=[click("Go")], tabId=persons.tab_id)
     agent.ok("act", steps=[step("open_tab", url=own)])
     for url in (persons.url, own):
-        wait_for_group(attended, url, ["clerk · at work…", "orange"])
+        wait_for_group(attended, url, ["► clerk · at work", "purple"])
     assert persons.evaluate("[document.title, document.hasFocus()]") == ["Mail", True]
 
     wait_for_group(attended, persons.url, None)
@@ -62,7 +62,7 @@ def test_a_tab_that_is_pinned_grouped_or_closed_to_the_agent_is_left_alone(atten
     )
     for page in (pinned, grouped, plain):
         agent.ok("act", steps=[click("Go")], tabId=page.tab_id)
-    wait_for_group(attended, plain.url, ["guest · at work…", "orange"])
+    wait_for_group(attended, plain.url, ["► guest · at work", "purple"])
     looks = [group_of(attended, page.url) for page in (pinned, grouped, closed)]
     assert looks == [None, ["Taxes", "green"], None]
 
@@ -71,7 +71,7 @@ def test_a_tab_that_is_pinned_grouped_or_closed_to_the_agent_is_left_alone(atten
 def test_no_mark_outlasts_the_work(attended, end):
     page = attended.open(BUTTON)
     attended.owner.ok("act", steps=[click("Go")], tabId=page.tab_id)
-    wait_for_group(attended, page.url, ["Your agent · at work…", "orange"])
+    wait_for_group(attended, page.url, ["► Your agent · at work", "purple"])
     if end == "stop":
         attended.person.stop()
         attended.person.resume()

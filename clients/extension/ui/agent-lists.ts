@@ -4,7 +4,7 @@ import type { Overview, Work } from "../protocol/commands.ts";
 import { createButton, createRow, drawList, focusHeading } from "./dom.ts";
 import { replaceInvisible } from "./invisible-characters.ts";
 import { showTab } from "./show-tab.ts";
-import { agentName, pluralize } from "./wording.ts";
+import { agentName, pluralize, SHORT_NAME } from "./wording.ts";
 import { send } from "./worker.ts";
 
 let latest: Work[] = [];
@@ -18,7 +18,7 @@ export async function drawWorkList(working: Work[]): Promise<void> {
   });
   drawList("working", items, ({ agent, tabId, place }) => {
     const show = createButton("Show tab", `Show tab ${place}`, () => showTab(tabId));
-    return createRow(`${agentName(agent)} is working`, place, show);
+    return createRow(`${agentName(agent, SHORT_NAME)} is working`, place, show);
   });
 }
 
@@ -29,7 +29,7 @@ function placeOf({ url = "", title = "" }: chrome.tabs.Tab): string {
 
 export function drawOwnTabList({ ownTabs }: Overview): void {
   drawList("own-tabs", ownTabs, ({ agent, tabIds }) => {
-    const name = agentName(agent);
+    const name = agentName(agent, SHORT_NAME);
     const close = createButton("Close its tabs", `Close its tabs: ${name}`, async () => {
       await send({ command: "closeOwnTabs", agentId: agent.id });
       focusHeading("headline");

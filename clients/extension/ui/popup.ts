@@ -8,7 +8,8 @@ import { watch } from "./worker.ts";
 watch((overview) => {
   drawStatusCard(overview);
   byId("set-up").hidden = isSetUp(overview);
-  for (const id of ["site-card", "open-receipt", "settings"]) byId(id).hidden = !isSetUp(overview);
+  for (const id of ["site-card", "open-receipt", "settings", "connect-agent"])
+    byId(id).hidden = !isSetUp(overview);
   drawSiteCard(overview);
 });
 

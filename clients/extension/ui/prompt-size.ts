@@ -51,16 +51,23 @@ async function explainBar(frameHeight: number): Promise<void> {
 
 /** No taller than the question, so that it hides little of the page. */
 async function fitWindow(
-  { id = chrome.windows.WINDOW_ID_CURRENT, top = 0, left = 0 }: chrome.windows.Window,
+  {
+    id = chrome.windows.WINDOW_ID_CURRENT,
+    top = 0,
+    left = 0,
+    width: now = outerWidth,
+  }: chrome.windows.Window,
   zoom: number,
   frameHeight: number,
 ): Promise<void> {
   const { availTop = 0, availLeft = 0 } = screen as { availTop?: number; availLeft?: number };
-  const room = availTop + screen.availHeight - top - SCREEN_MARGIN;
+  // Firefox zooms the sizes of the screen too.
+  const scale = now / outerWidth;
+  const room = Math.floor((availTop + screen.availHeight) * scale) - top - SCREEN_MARGIN;
   const height = Math.min(Math.ceil((document.body.offsetHeight + 1) * zoom + frameHeight), room);
   // The width too, since --window-size overrides the one that the window was opened with.
-  const width = Math.min(Math.round(PROMPT_WIDTH * zoom), screen.availWidth);
-  const furthest = availLeft + screen.availWidth - width;
+  const width = Math.floor(Math.min(PROMPT_WIDTH * zoom, screen.availWidth * scale));
+  const furthest = Math.floor((availLeft + screen.availWidth) * scale) - width;
   const size = { width, height, ...(left > furthest && { left: furthest }) };
   // Whatever makes the browser refuse the size, the page then scrolls.
   await chrome.windows.update(id, size).catch(() => {});

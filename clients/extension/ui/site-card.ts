@@ -16,7 +16,7 @@ import {
 import { byId, createButton, createRow, drawList, showText } from "./dom.ts";
 import { fillDurations } from "./duration-select.ts";
 import { GUARD_NOTE } from "./guard-note.ts";
-import { clockTime, describeReturn, grantee, LEVEL_NAMES } from "./wording.ts";
+import { clockTime, describeReturn, grantee, LEVEL_NAMES, SHORT_NAME } from "./wording.ts";
 import { send } from "./worker.ts";
 
 const ACCESS: Record<Level, string> = {
@@ -115,11 +115,12 @@ function drawExceptions(site: string, overview: Overview): void {
   drawList("exception-list", items, ({ grant, isOwn }) => {
     const until = grant.expiresAt ? `, until ${clockTime(grant.expiresAt)}` : "";
     const level = LEVEL_NAMES[grant.level] + until + describeReturn(grant);
-    if (!isOwn) return createRow(grantee(grant), `${level}, set by your organization`);
+    const name = grantee(grant, SHORT_NAME);
+    if (!isOwn) return createRow(name, `${level}, set by your organization`);
     const remove = createButton("Remove", `Remove ${grantee(grant)}`, async () => {
       await send({ command: "removeGrant", grant });
       byId("site-heading").focus();
     });
-    return createRow(grantee(grant), level, remove);
+    return createRow(name, level, remove);
   });
 }

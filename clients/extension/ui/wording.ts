@@ -1,6 +1,6 @@
 // The words for each state, shared by the extension's pages.
 
-import { builtInName, nameFromId } from "../protocol/agent-names.ts";
+import { builtInName, nameFromId, shortName } from "../protocol/agent-names.ts";
 import type { Failure, NamedAgent, Overview } from "../protocol/commands.ts";
 import type { Grant, Level, ScriptGrant } from "../protocol/grant-rules.ts";
 import { replaceInvisible } from "./invisible-characters.ts";
@@ -21,14 +21,17 @@ export const LEVEL_NAMES: Record<Level, string> = {
   act: "Read and act",
 };
 
+/** For a name in the popup, which has little room. */
+export const SHORT_NAME = 44;
+
 /** A name is in quotation marks, so that it cannot pass for words of ours. */
-export function agentName(agent: NamedAgent): string {
-  const named = agent.name ? `Agent “${agent.name}”` : nameFromId(agent);
+export function agentName(agent: NamedAgent, length = Number.POSITIVE_INFINITY): string {
+  const named = agent.name ? `Agent “${shortName(agent, length)}”` : nameFromId(agent);
   return builtInName(agent) ?? replaceInvisible(named);
 }
 
-export function grantee({ agent, agentName: name }: ScriptGrant): string {
-  return agent === undefined ? "All agents" : agentName({ id: agent, name });
+export function grantee({ agent, agentName: name }: ScriptGrant, length?: number): string {
+  return agent === undefined ? "All agents" : agentName({ id: agent, name }, length);
 }
 
 export function siteName({ origin }: ScriptGrant): string {

@@ -16,11 +16,11 @@ const CONNECTION: Record<Status["state"], Badge> = {
   connected: { text: "ON", color: "#15713a", title: "connected" },
   failed: { text: "!", color: "#b42318", title: "not connected, click to see why" },
 };
-// Chromium clips a fourth letter in a wide font.
-const STOPPED: Badge = { text: "OFF", color: "#b42318", title: "agents are stopped" };
+// In a wide font, Chromium clips a fourth letter and Firefox a third. These signs are no emoji.
+const STOPPED: Badge = { text: "■", color: "#b42318", title: "agents are stopped" };
 const ASKING: Badge = { text: "?", color: "#9a5b00", title: "an agent waits for your answer" };
-const WORKING: Badge = { text: "RUN", color: "#2456d6", title: "an agent is working" };
-const WORKING_IN_THIS_TAB = "TAB";
+const WORKING: Badge = { text: "►", color: "#7e22ce", title: "an agent is working" };
+const WORKING_IN_THIS_TAB = "▼";
 
 let current: LiveState = {
   status: { state: "disconnected" },

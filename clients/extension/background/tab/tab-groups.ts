@@ -7,7 +7,6 @@ import { ignoreBrowserError } from "../lib/errors.ts";
 export const NO_GROUP = -1;
 
 const MAX_NAME_LENGTH = 30;
-const WORKING = " · at work…";
 
 export async function listGroups(): Promise<chrome.tabGroups.TabGroup[]> {
   return (await chrome.tabGroups?.query({})) ?? [];
@@ -17,12 +16,13 @@ export function idleLook(agent: NamedAgent) {
   return { title: `${shortName(agent, MAX_NAME_LENGTH)} · BrowserBridge`, color: "blue" } as const;
 }
 
+/** The sign comes first, since the tab strip shows only some 15 letters. */
 export function workingLook(agent: NamedAgent) {
-  return { title: shortName(agent, MAX_NAME_LENGTH) + WORKING, color: "orange" } as const;
+  return { title: `► ${shortName(agent, MAX_NAME_LENGTH)} · at work`, color: "purple" } as const;
 }
 
 export function isWorkingTitle(title = ""): boolean {
-  return title.endsWith(WORKING);
+  return /^► .* · at work$/s.test(title);
 }
 
 /** Gives the group that the tab is in afterwards: the known one, a new one, or none. */
