@@ -143,6 +143,35 @@ def test_what_was_sent_cannot_be_undone(desk, site, panel):
     assert not panel.text(UNDO)
 
 
+PAY = """<title>Checkout</title>
+<form method=post action=/order><input type=hidden name=amount value=900><button>Order</button></form>
+<button onclick="fetch('/pay', { method: 'POST', body: new URLSearchParams({ amount: 900 }) })">
+Pay</button>"""
+
+
+@pytest.mark.parametrize(
+    ("button", "path"), [("Pay", "/pay"), pytest.param("Order", "/order", marks=pytest.mark.slow)]
+)
+def test_a_held_write_shows_once_with_its_fate(desk, site, person, panel, button, path):
+    grant = {"origin": desk.new_origin(), "level": "guard"}
+    command = json.dumps({"command": "setGrant", "grant": grant})
+    panel.page.evaluate(f"chrome.runtime.sendMessage({command})")
+    desk.visit(PAY, grant["origin"])
+    click = {"action": "click", "text": button}
+
+    desk.tab.act(click, dryRun=True)
+    assert panel.row("Not sent") == f"Click {button} Dry run POST {path} Not sent Dry run 1 field"
+    for answer in (person.deny, person.allow):
+        call = desk.act(click)
+        panel.wait_for("#questions", "Let this be sent?")
+        answer()
+        call.result()
+    assert panel.row("Sent · 200").count("POST") == 1 and len(site.posts(path)) == 1
+    assert f"POST {path} Sent · 200 You allowed it" in panel.row("Sent · 200")
+    denied = f"Click {button} Not approved POST {path} Not sent You denied it 1 field"
+    assert panel.row("You denied it") == denied
+
+
 @pytest.mark.slow
 def test_a_cell_is_named_by_its_column_and_row(desk, site, panel):
     rows = "".join(

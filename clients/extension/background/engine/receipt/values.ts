@@ -17,6 +17,7 @@ interface Followed {
   before: Field | undefined;
   /** Its value as the step left it, unmasked. */
   left?: string;
+  shownState?: string;
   isSecret: boolean;
 }
 
@@ -35,9 +36,12 @@ export function recordNewValue(batch: Batch, index: number, target: Target, now:
   const recording = recordingOf(batch, index);
   if (!recording) return;
   const field = follow(batch, recording, target);
+  // A field is read back several times, and masking a long text takes a while.
+  const state = JSON.stringify([plainValue(now, ""), now.secret]);
   field.left = now.value;
   field.isSecret ||= now.secret;
-  show(field, now);
+  if (state !== field.shownState) show(field, now);
+  field.shownState = state;
   if (field.via) recording.valued.add(field.via);
   receiptStore.touch(recording.entry);
 }
