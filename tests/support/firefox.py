@@ -79,6 +79,10 @@ PREFERENCES = {
 class Firefox(Browser):
     kind = "firefox"
 
+    def kill_event_page(self) -> None:
+        """As a crash of the process that runs all extensions."""
+        self.process.kill_descendant("WebExtensions")
+
     def _prepare_profile(self) -> None:
         manifest = json.loads((self.extension / "manifest.json").read_text())
         addon = self.profile / "extensions" / manifest["browser_specific_settings"]["gecko"]["id"]

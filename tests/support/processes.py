@@ -73,6 +73,17 @@ def run_browserbridge(
         return subprocess.CompletedProcess(command, status, out.read_text(), err.read_text())
 
 
+def _children_of(pid: int) -> list[int]:
+    children = subprocess.run(["pgrep", "-P", str(pid)], capture_output=True, text=True)
+    return [int(child) for child in children.stdout.split()]
+
+
+def _name_of(pid: int) -> str:
+    with suppress(OSError):
+        return Path(f"/proc/{pid}/comm").read_text().strip()
+    return ""
+
+
 class Process:
     """Runs in the log's folder. It can be started again after a stop."""
 
@@ -112,14 +123,22 @@ class Process:
         for pid in family:
             with suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGSTOP)
-            children = subprocess.run(["pgrep", "-P", str(pid)], capture_output=True, text=True)
-            family.extend(map(int, children.stdout.split()))
+            family.extend(_children_of(pid))
         try:
             yield
         finally:
             for pid in family:
                 with suppress(ProcessLookupError):
                     os.kill(pid, signal.SIGCONT)
+
+    def kill_descendant(self, name: str) -> None:
+        """Ends the one process of that name among its children, and theirs."""
+        assert self._child
+        family = [self._child.pid]
+        for pid in family:
+            family.extend(_children_of(pid))
+        (found,) = [pid for pid in family if _name_of(pid) == name]
+        os.kill(found, signal.SIGKILL)
 
     def output(self) -> str:
         return self.log.read_text(errors="replace")
