@@ -1,5 +1,6 @@
 // Reads what Firefox's `webRequest` says of a request.
 
+import { toBase64 } from "../../protocol/base64.ts";
 import type { RawWrite } from "../../protocol/writes.ts";
 import { NO_TAB, type WriteScope } from "./write-hold.ts";
 
@@ -44,6 +45,16 @@ export function rawWriteOf({ method, url, requestBody, requestHeaders }: Request
   );
   const body = formData ? fields : join(raw.map(({ bytes }) => new Uint8Array(bytes ?? [])));
   return { method, url, headers, body, isPartial: !!error || isCut || !requestHeaders };
+}
+
+/** Headers apart, since a service worker often adds one. */
+export function isSameWrite(one: RawWrite, other: RawWrite): boolean {
+  if (one.isPartial || other.isPartial) return false;
+  return one.method === other.method && one.url === other.url && textOf(one) === textOf(other);
+}
+
+function textOf({ body = [] }: RawWrite): string {
+  return Array.isArray(body) ? JSON.stringify(body) : toBase64(body);
 }
 
 function join(parts: Uint8Array[]): Uint8Array<ArrayBuffer> {

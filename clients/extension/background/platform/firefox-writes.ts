@@ -3,7 +3,7 @@
 // request go on, so `onBeforeSendHeaders` then starts a new page, which cancels it. That is the last
 // event that can, and so the write cannot be held there. See test_guard_fails_closed.py.
 
-import { isWriteMethod } from "../../protocol/writes.ts";
+import { isWriteMethod, type RawWrite } from "../../protocol/writes.ts";
 import { BoundedMap } from "../lib/bounded-map.ts";
 import { ignoreBrowserError } from "../lib/errors.ts";
 import { listen } from "../lib/listen.ts";
@@ -12,6 +12,7 @@ import {
   isBlocked,
   isFirefoxWebTransport,
   isInScope,
+  isSameWrite,
   originOf,
   type Request,
   rawWriteOf,
@@ -29,6 +30,7 @@ const NO_SCOPE: WriteScope = { tabIds: [], origins: [], socketlessTabIds: [], bl
 const STORAGE_KEY = "writeScope";
 const CANCEL = { cancel: true };
 const MAX_REQUESTS = 1000;
+const MAX_UNSENT = 50;
 /** Time for the requests that began while the page was dead to reach the last event. */
 const HANDOVER_MS = 5000;
 const KEEP_ALIVE_MS = 20_000;
@@ -41,6 +43,8 @@ export class FirefoxWriteHolder implements WriteHolder {
   // These go by request id, which a redirect keeps.
   private readonly headers = new BoundedMap<string, Request["requestHeaders"]>(MAX_REQUESTS);
   private readonly allowedOrigins = new BoundedMap<string, string>(MAX_REQUESTS);
+  /** Allowed writes that have not reached the network, and that a service worker may pass on. */
+  private readonly unsent = new BoundedMap<string, RawWrite>(MAX_UNSENT);
   private readonly held = new Map<string, AbortController>();
 
   constructor(private readonly listener: WriteListener) {
@@ -104,6 +108,13 @@ export class FirefoxWriteHolder implements WriteHolder {
     const respond = failingClosed((request) => this.respond(request));
     listen(signal, events.onBeforeRequest, respond, FILTER, ["blocking", "requestBody"]);
     listen(signal, events.onErrorOccurred, (at) => this.held.get(at.requestId)?.abort(), FILTER);
+    for (const event of [events.onCompleted, events.onErrorOccurred, events.onSendHeaders])
+      listen(
+        signal,
+        event as typeof events.onSendHeaders,
+        (at) => void this.unsent.delete(at.requestId),
+        FILTER,
+      );
     return holding;
   }
 
@@ -121,23 +132,37 @@ export class FirefoxWriteHolder implements WriteHolder {
   }
 
   private async mayGo(request: Request): Promise<boolean> {
-    const { requestId, tabId, type } = request;
+    const { requestId, tabId } = request;
     const { origin } = new URL(request.url);
     if (this.allowedOrigins.get(requestId) === origin) return true;
     this.allowedOrigins.delete(requestId);
+    const write = rawWriteOf(request);
+    const mayGo =
+      (tabId === NO_TAB && this.takeUnsent(write)) || (await this.check(request, write));
+    if (mayGo) this.allowedOrigins.set(requestId, origin);
+    if (mayGo && tabId !== NO_TAB) this.unsent.set(requestId, write);
+    return mayGo;
+  }
+
+  /** Firefox shows a write twice if the page's service worker passes it on. */
+  private takeUnsent(write: RawWrite): boolean {
+    const [requestId] = [...this.unsent].find(([, other]) => isSameWrite(write, other)) ?? [];
+    return requestId !== undefined && this.unsent.delete(requestId);
+  }
+
+  private check(request: Request, write: RawWrite): Promise<boolean> {
+    const { requestId, tabId, type } = request;
     const abandoning = new AbortController();
     this.held.set(requestId, abandoning);
     const checking = this.listener.check({
-      ...rawWriteOf(request),
+      ...write,
       requestId,
       tabId,
       initiator: originOf(request),
       navigates: type === "main_frame" ? "top" : type === "sub_frame" ? "frame" : undefined,
       abandoned: abandoning.signal,
     });
-    const mayGo = await checking.finally(() => this.held.delete(requestId));
-    if (mayGo) this.allowedOrigins.set(requestId, origin);
-    return mayGo;
+    return checking.finally(() => this.held.delete(requestId));
   }
 
   /** A worker's socket and a WebTransport name no tab, and so go by their origin. */
