@@ -18,19 +18,14 @@ export function originOf({ originUrl = "" }: Request): string {
   return URL.parse(originUrl)?.origin ?? "null";
 }
 
-export function isInScope(request: Request, { tabIds, origins }: WriteScope): boolean {
+export function isInScope(request: Request, scope: WriteScope): boolean {
+  const { tabIds, otherTabIds, origins } = scope;
   if (tabIds.includes(request.tabId)) return true;
-  if (request.tabId !== NO_TAB && request.type !== "main_frame") return false;
+  const mayBeNewTab = request.type === "main_frame" && !otherTabIds.includes(request.tabId);
+  if (request.tabId !== NO_TAB && !mayBeNewTab) return false;
   const origin = originOf(request);
   // A sandboxed frame has no origin to go by.
   return origins.includes(origin) || (origin === "null" && tabIds.length > 0);
-}
-
-export function isBlocked({ tabId, url }: Request, { blocked }: WriteScope): boolean {
-  const { origin, pathname } = new URL(url);
-  return blocked.some(
-    (each) => each.tabId === tabId && (each.addresses?.includes(origin + pathname) ?? true),
-  );
 }
 
 /** Without its headers, a write is partial: one of them may say what it does. */

@@ -9,7 +9,6 @@ import { ignoreBrowserError } from "../lib/errors.ts";
 import { listen } from "../lib/listen.ts";
 import { sleep } from "../lib/time.ts";
 import {
-  isBlocked,
   isFirefoxWebTransport,
   isInScope,
   isSameWrite,
@@ -17,35 +16,47 @@ import {
   type Request,
   rawWriteOf,
 } from "./firefox-requests.ts";
-import { NO_TAB, type WriteHolder, type WriteListener, type WriteScope } from "./write-hold.ts";
+import {
+  EMPTY_WRITE_SCOPE,
+  isBlockedBy,
+  NO_TAB,
+  type WriteHolder,
+  type WriteListener,
+  type WriteScope,
+} from "./write-hold.ts";
 
 type Response = chrome.webRequest.BlockingResponse;
 type ProxyApi = { onRequest: typeof chrome.webRequest.onSendHeaders };
+
+interface Unsent {
+  write: RawWrite;
+  /** Set once a tab's write is allowed, since its service worker may then send it as its own. */
+  mayBePassedOn?: boolean;
+  onEnd(hasLeft: boolean): void;
+}
 
 const FILTER = {
   urls: ["<all_urls>"],
   types: ["main_frame", "sub_frame", "xmlhttprequest", "ping", "beacon", "other", "websocket"],
 } as chrome.webRequest.RequestFilter;
-const NO_SCOPE: WriteScope = { tabIds: [], origins: [], socketlessTabIds: [], blocked: [] };
 const STORAGE_KEY = "writeScope";
 const CANCEL = { cancel: true };
 const MAX_REQUESTS = 1000;
-const MAX_UNSENT = 50;
+const LEAVE_TIMEOUT_MS = 2000;
 /** Time for the requests that began while the page was dead to reach the last event. */
 const HANDOVER_MS = 5000;
 const KEEP_ALIVE_MS = 20_000;
 
 export class FirefoxWriteHolder implements WriteHolder {
-  private scope = NO_SCOPE;
+  private scope = EMPTY_WRITE_SCOPE;
   private socketlessTabIds = new Set<number>();
   private holding: AbortController | undefined;
   private readonly firstHold = Promise.withResolvers<void>();
   // These go by request id, which a redirect keeps.
   private readonly headers = new BoundedMap<string, Request["requestHeaders"]>(MAX_REQUESTS);
   private readonly allowedOrigins = new BoundedMap<string, string>(MAX_REQUESTS);
-  /** Allowed writes that have not reached the network, and that a service worker may pass on. */
-  private readonly unsent = new BoundedMap<string, RawWrite>(MAX_UNSENT);
-  private readonly held = new Map<string, AbortController>();
+  /** Writes that have not reached the network yet. */
+  private readonly unsent = new BoundedMap<string, Unsent>(MAX_REQUESTS);
 
   constructor(private readonly listener: WriteListener) {
     void this.cancelOrphans();
@@ -62,6 +73,7 @@ export class FirefoxWriteHolder implements WriteHolder {
     } else {
       this.holding?.abort();
       this.holding = undefined;
+      this.unsent.clear();
     }
     await chrome.storage.session.set({ [STORAGE_KEY]: scope });
     // Listeners are added in another process, which answers calls in their order.
@@ -81,9 +93,9 @@ export class FirefoxWriteHolder implements WriteHolder {
   private async cancelOrphans(): Promise<void> {
     const stored = chrome.storage.session.get<Record<string, WriteScope>>(STORAGE_KEY);
     const cancelIfOrphan = async (request: Request): Promise<Response> => {
-      const scope = (await stored)[STORAGE_KEY] ?? NO_SCOPE;
+      const scope = (await stored)[STORAGE_KEY] ?? EMPTY_WRITE_SCOPE;
       const isOrphan = isWriteMethod(request.method) && !this.allowedOrigins.has(request.requestId);
-      return isOrphan && (isInScope(request, scope) || isBlocked(request, scope))
+      return isOrphan && (isInScope(request, scope) || isBlockedBy(scope, request))
         ? this.block(request)
         : {};
     };
@@ -107,14 +119,9 @@ export class FirefoxWriteHolder implements WriteHolder {
     const events = chrome.webRequest;
     const respond = failingClosed((request) => this.respond(request));
     listen(signal, events.onBeforeRequest, respond, FILTER, ["blocking", "requestBody"]);
-    listen(signal, events.onErrorOccurred, (at) => this.held.get(at.requestId)?.abort(), FILTER);
-    for (const event of [events.onCompleted, events.onErrorOccurred, events.onSendHeaders])
-      listen(
-        signal,
-        event as typeof events.onSendHeaders,
-        (at) => void this.unsent.delete(at.requestId),
-        FILTER,
-      );
+    listen(signal, events.onSendHeaders, (at) => this.end(at.requestId, true), FILTER);
+    listen(signal, events.onCompleted, (at) => this.end(at.requestId, true), FILTER);
+    listen(signal, events.onErrorOccurred, (at) => this.end(at.requestId, false), FILTER);
     return holding;
   }
 
@@ -124,7 +131,7 @@ export class FirefoxWriteHolder implements WriteHolder {
     if (request.type === "websocket" || isFirefoxWebTransport(request))
       return (await this.isSocketless(request)) ? this.block(request) : {};
     if (isWriteMethod(request.method)) {
-      if (isBlocked(request, this.scope)) return this.block(request);
+      if (isBlockedBy(this.scope, request)) return this.block(request);
       if (isInScope(request, this.scope) && !(await this.mayGo(request))) return CANCEL;
     }
     if (request.type === "main_frame") this.socketlessTabIds.delete(request.tabId);
@@ -138,31 +145,44 @@ export class FirefoxWriteHolder implements WriteHolder {
     this.allowedOrigins.delete(requestId);
     const write = rawWriteOf(request);
     const mayGo =
-      (tabId === NO_TAB && this.takeUnsent(write)) || (await this.check(request, write));
+      (tabId === NO_TAB && this.isPassedOn(write)) || (await this.check(request, write));
     if (mayGo) this.allowedOrigins.set(requestId, origin);
-    if (mayGo && tabId !== NO_TAB) this.unsent.set(requestId, write);
     return mayGo;
   }
 
   /** Firefox shows a write twice if the page's service worker passes it on. */
-  private takeUnsent(write: RawWrite): boolean {
-    const [requestId] = [...this.unsent].find(([, other]) => isSameWrite(write, other)) ?? [];
-    return requestId !== undefined && this.unsent.delete(requestId);
+  private isPassedOn(write: RawWrite): boolean {
+    const [requestId] =
+      [...this.unsent].find(([, at]) => at.mayBePassedOn && isSameWrite(write, at.write)) ?? [];
+    if (requestId) this.end(requestId, true);
+    return !!requestId;
   }
 
-  private check(request: Request, write: RawWrite): Promise<boolean> {
+  private async check(request: Request, write: RawWrite): Promise<boolean> {
     const { requestId, tabId, type } = request;
-    const abandoning = new AbortController();
-    this.held.set(requestId, abandoning);
-    const checking = this.listener.check({
+    // Firefox says that the page has given up a request only once it is let go.
+    const hasLeft = Promise.withResolvers<boolean>();
+    const unsent: Unsent = { write, onEnd: hasLeft.resolve };
+    this.unsent.set(requestId, unsent);
+    const mayGo = await this.listener.check({
       ...write,
       requestId,
       tabId,
       initiator: originOf(request),
       navigates: type === "main_frame" ? "top" : type === "sub_frame" ? "frame" : undefined,
-      abandoned: abandoning.signal,
+      abandoned: new AbortController().signal,
+      hasLeft: hasLeft.promise,
     });
-    return checking.finally(() => this.held.delete(requestId));
+    unsent.mayBePassedOn = mayGo && tabId !== NO_TAB;
+    // A service worker may take its time.
+    if (mayGo) setTimeout(hasLeft.resolve, LEAVE_TIMEOUT_MS, true);
+    else this.end(requestId, false);
+    return mayGo;
+  }
+
+  private end(requestId: string, hasLeft: boolean): void {
+    this.unsent.get(requestId)?.onEnd(hasLeft);
+    this.unsent.delete(requestId);
   }
 
   /** A worker's socket and a WebTransport name no tab, and so go by their origin. */
@@ -174,8 +194,9 @@ export class FirefoxWriteHolder implements WriteHolder {
     return tabs.some((tab) => URL.parse(tab?.url ?? "")?.origin === originOf(request));
   }
 
-  private block({ tabId, method, url }: Request): Response {
-    this.listener.onBlocked({ tabId, method, url });
+  private block(request: Request): Response {
+    const { tabId, method, url } = request;
+    this.listener.onBlocked({ tabId, method, url, initiator: originOf(request) });
     return CANCEL;
   }
 }
