@@ -156,13 +156,16 @@ def test_a_held_write_shows_once_with_its_fate(desk, site, person, panel, button
     grant = {"origin": desk.new_origin(), "level": "guard"}
     command = json.dumps({"command": "setGrant", "grant": grant})
     panel.page.evaluate(f"chrome.runtime.sendMessage({command})")
-    desk.visit(PAY, grant["origin"])
+    # Without the test's own WebSocket, beside which nothing can be held.
+    checkout = Reply(PAY, headers={"Content-Security-Policy": "connect-src http:"})
+    opening = {"action": "open_tab", "url": site.route("/checkout", checkout, grant["origin"])}
+    here = {"tabId": desk.tab.act(opening)["tabId"]}
     click = {"action": "click", "text": button}
 
-    desk.tab.act(click, dryRun=True)
+    desk.tab.act(click, dryRun=True, **here)
     assert panel.row("Not sent") == f"Click {button} Dry run POST {path} Not sent Dry run 1 field"
     for answer in (person.deny, person.allow):
-        call = desk.act(click)
+        call = desk.act(click, **here)
         panel.wait_for("#questions", "Let this be sent?")
         answer()
         call.result()
@@ -170,6 +173,9 @@ def test_a_held_write_shows_once_with_its_fate(desk, site, person, panel, button
     assert f"POST {path} Sent · 200 You allowed it" in panel.row("Sent · 200")
     denied = f"Click {button} Not approved POST {path} Not sent You denied it 1 field"
     assert panel.row("You denied it") == denied
+
+    panel.press("#own-tabs button")
+    wait_until(lambda: not panel.text("#own-tabs"), "the agent's tabs to close")
 
 
 @pytest.mark.slow

@@ -1,6 +1,8 @@
 """The receipt opens in each browser's own panel, and agents go on working beside it."""
 
+import json
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
@@ -10,10 +12,10 @@ from tests.extension.probe import ProbedChromium
 from tests.support.agent import Agent
 from tests.support.bridge import Bridge
 from tests.support.browser import Chromium, unattended
-from tests.support.devtools import attach, find_worker, own_targets
+from tests.support.devtools import attach, extension_origin, find_worker, own_targets
 from tests.support.firefox import Firefox
 from tests.support.polling import wait_until
-from tests.support.receipt import DELETE_ADA, SET_UP_TEAM, TEAM, Panel
+from tests.support.receipt import DELETE_ADA, SET_UP_TEAM, STORED_STEPS, TEAM, Panel, empty_panel
 from tests.support.site import Reply, Site
 
 pytestmark = pytest.mark.slow
@@ -123,3 +125,37 @@ def test_a_full_log_is_shown_a_part_at_a_time(bridge: Bridge, tmp_path: Path) ->
         panel.get_by_label("Whose activity").select_option("rare")
         expect(steps).to_have_count(100)
         expect(steps.last).to_contain_text("Fill, click 0")
+
+
+def test_a_private_window_leaves_nothing_on_disk(
+    bridge: Bridge, agent: Agent, site: Site, tmp_path: Path
+) -> None:
+    with Chromium(tmp_path, unattended(bridge, {"*": "act"}), debugging=True) as browser:
+        browser.wait_online(agent)
+        own_id = urlsplit(extension_origin(browser)).netloc
+        browser.process.stop()
+        file = browser.profile / "Default" / "Preferences"
+        preferences = json.loads(file.read_text())
+        settings = preferences.setdefault("extensions", {}).setdefault("settings", {})
+        settings.setdefault(own_id, {})["incognito"] = True
+        file.write_text(json.dumps(preferences))
+        browser.restart()
+        browser.wait_online(agent)
+        with empty_panel(browser) as panel:
+            url, run = site.page(TEAM), panel.page.evaluate
+            run(
+                "chrome.runtime.sendMessage({command: 'setSwitch', name: 'privateWindows', on: true})"
+            )
+            window = run(f"chrome.windows.create({{ url: {url!r}, incognito: true }})")
+            site.find_page(url)
+            here = {"browserInstanceId": browser.instance_id}
+            (tab,) = [each for each in agent.ok("list_tabs", **here)["tabs"] if each["url"] == url]
+            agent.ok("observe", tabId=tab["tabId"], **here)
+            agent.ok("act", steps=[SET_UP_TEAM], tabId=tab["tabId"], **here)
+            panel.row("Analysts → Research")
+            log = run("chrome.runtime.sendMessage({ command: 'readLog' })")["log"]
+            assert [each["action"] for each in log] == ["fill", "read page", "list tabs"]
+            assert site.origin not in json.dumps(run("chrome.storage.local.get()"))
+
+            run(f"chrome.windows.remove({window['id']})")
+            wait_until(lambda: run(STORED_STEPS) == [], "the details to be erased")
