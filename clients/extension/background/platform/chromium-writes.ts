@@ -10,6 +10,7 @@ import type { HeldNavigation } from "./hold-scope.ts";
 import { type Paused, PausedWrite, type Session, send } from "./paused-write.ts";
 import { SessionRules } from "./session-rules.ts";
 import {
+  addressOf,
   EMPTY_WRITE_SCOPE,
   type HeldWrite,
   isBlockedBy,
@@ -22,6 +23,8 @@ import { type Coverage, gapsIn, writeRulesFor } from "./write-rules.ts";
 
 // Time for a check that asks nobody. Its request then goes on as if it had never been paused.
 const PARK_AFTER_MS = 10;
+// A request that follows no redirect can leave only if it was never parked.
+const PARK_LATE_AFTER_MS = 500;
 const MAX_REMEMBERED = 500;
 const MAX_FORM_BYTES = 2_000_000;
 
@@ -44,6 +47,7 @@ export class ChromiumWriteHolder implements WriteHolder {
   private readonly checkedForms = new Map<number, string>();
   /** Addresses whose failure is our own answer, and not a rule's. */
   private readonly failed = new BoundedMap<string, number>(MAX_REMEMBERED);
+  private readonly followsNoRedirect = new BoundedMap<string, true>(MAX_REMEMBERED);
   private readonly leavingTabIds = new Set<number>();
 
   /** Call as the worker loads: a session outlives its worker, and its next pause wakes this one. */
@@ -127,6 +131,9 @@ export class ChromiumWriteHolder implements WriteHolder {
       return;
     }
     const earlier = this.allowed.get(keyOf(redirectedRequestId));
+    // It has been reported as unsent.
+    if (earlier?.write.wasRedirectRefused)
+      return void (await send(session, "Fetch.failRequest", { requestId, errorReason: "Aborted" }));
     if (earlier?.isResent && !earlier.write.isNavigation) await this.hide(earlier.write, false);
     const isSameSite = earlier && isSameOrigin(earlier.write.raw.url, request.url);
     const isDocument = resourceType === "Document";
@@ -147,7 +154,9 @@ export class ChromiumWriteHolder implements WriteHolder {
     const gone = new AbortController();
     const left = Promise.withResolvers<boolean>();
     this.waiting.set(key, { write, gone });
-    const parking = setTimeout(() => write.park(), PARK_AFTER_MS);
+    const isDirect = this.followsNoRedirect.has(addressOf(raw.url));
+    const parkAfterMs = isDirect ? PARK_LATE_AFTER_MS : PARK_AFTER_MS;
+    const parking = setTimeout(() => write.park(), parkAfterMs);
     let mayGo = false;
     try {
       const workerOrigin = this.sessions.workerOriginOf(session);
@@ -157,6 +166,7 @@ export class ChromiumWriteHolder implements WriteHolder {
         initiator: workerOrigin ?? initiatorOf(write),
         abandoned: gone.signal,
         hasLeft: left.promise,
+        onWait: () => write.park(),
       };
       if (isNavigation) held.navigates = (await isTopFrame(session, frameId)) ? "top" : "frame";
       mayGo = await this.listener.check(held);
@@ -172,6 +182,7 @@ export class ChromiumWriteHolder implements WriteHolder {
     if (write.isNavigation) await this.onDocumentRequested(write.session, frameId);
     else if (write.isParked) await this.hide(write, true);
     const hasLeft = await write.release();
+    if (write.wasRedirectRefused) this.followsNoRedirect.set(addressOf(write.raw.url), true);
     // Its body is not needed for a redirect.
     write.raw.body = undefined;
     return hasLeft;

@@ -22,6 +22,7 @@ interface StreamFilter {
 
 // `webNavigation` gives Firefox's errors by their number. See test_a_load_that_fails.
 const ERRORS: Record<string, string> = {
+  2147500036: "ABORTED",
   2152398850: "ABORTED",
   2152398861: "CONNECTION_REFUSED",
   2152398862: "NET_TIMEOUT",

@@ -42,6 +42,7 @@ export class PausedWrite {
   readonly isNavigation: boolean;
   readonly parked = Promise.withResolvers<boolean>();
   readonly resent = Promise.withResolvers<boolean>();
+  wasRedirectRefused = false;
   private parking: Promise<boolean> | undefined;
 
   constructor(
@@ -77,11 +78,12 @@ export class PausedWrite {
     const responseHeaders = Object.entries(headers).map(([name, value]) => ({ name, value }));
     // Without a body, the browser would deliver the failure after all.
     const redirect = { responseCode: 307, responseHeaders, body: "" };
-    return (
-      (await this.parking) &&
-      (await this.command("Fetch.fulfillRequest", redirect)) &&
-      withTimeout(RESEND_TIMEOUT_MS, this.resent.promise, () => false)
-    );
+    if (!(await this.parking) || !(await this.command("Fetch.fulfillRequest", redirect)))
+      return false;
+    return withTimeout(RESEND_TIMEOUT_MS, this.resent.promise, () => {
+      this.wasRedirectRefused = true;
+      return false;
+    });
   }
 
   /** Gives whether it was still there. */

@@ -17,6 +17,8 @@ export interface HeldWrite extends RawWrite {
   abandoned: AbortSignal;
   /** Where that is known only once it is let go: whether it left. */
   hasLeft?: Promise<boolean>;
+  /** Call once it is clear that the check will take a while. */
+  onWait?(): void;
 }
 
 export interface WriteScope {

@@ -103,6 +103,8 @@ async function runRecorded(batch: Batch, step: Step): Promise<void> {
 
 /** `timeout` promises that nothing changed, and a caller may repeat the whole call on it. */
 function classifyInterruption(batch: Batch, error: ErrorBody): ErrorBody {
+  // A write that was not sent has told what came of it.
+  if (error.request) return error;
   if (batch.stepSent && /^(timeout|internal_error|aborted|stopped_by_user)$/.test(error.code)) {
     const isAskedFor = error.code === "aborted" || error.code === "stopped_by_user";
     const message = "This step was cut short after it had begun. Observe before you try again.";

@@ -118,6 +118,7 @@ async function verdictOn(held: Held) {
     return { shown, how: "allowed" as const };
   if (!batch.dryRun && (await isAlwaysAllowed(batch.agent, site, shown)))
     return { shown, how: "remembered" as const };
+  write.onWait?.();
   const refusals = await join(site, { held, shown }).refusals;
   if (!refusals.has(held)) return undefined;
   return { shown, how: "allowed" as const, refusal: refusals.get(held) };

@@ -1,0 +1,228 @@
+"""At `guard` the person is asked about what a page sends, and the agent hears what came of it."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.support.bridge import Bridge
+from tests.support.browser import Chromium, unattended
+from tests.support.devtools import attach, move_clock, navigate_as_browser, page_target
+from tests.support.harness import EVERY_TOOL
+from tests.support.polling import wait_until
+from tests.support.prompt import Person
+from tests.support.site import Reply, Site
+from tests.support.steps import click, step
+
+GO = click("Go")
+SEND = "fetch('/pay', {method: 'POST', body: new URLSearchParams({amount: 900})"
+PAY = SEND + "})"
+FORM = """<form method=post action=/pay><label>Amount <input name=amount></label>
+  <label>Password <input name=secret type=password></label><button>Go</button></form>"""
+
+
+def button(script):
+    return f'<button onclick="{script}">Go</button><p id=out></p>'
+
+
+class Shop:
+    """`site.origin` is at `guard`, and `site.other_origin` at `act`."""
+
+    def __init__(self, site, browser, agent, pool):
+        self.site, self.browser, self.agent, self._pool = site, browser, agent, pool
+        self.person = Person(browser)
+        self.host = site.origin.removeprefix("http://")
+
+    def open(self, html, origin=None):
+        self.url = self.site.page(html, origin)
+        self.agent.ok("act", steps=[step("open_tab", url=self.url)])
+
+    def act(self, *steps, **arguments):
+        return self._pool.submit(self.agent.call, "act", steps=list(steps), **arguments)
+
+    def evaluate(self, expression):
+        with attach(page_target(self.browser, self.url)) as page:
+            return page.evaluate(expression)
+
+
+@pytest.fixture(scope="module")
+def module_shop(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("shop")
+    with Site() as site, Bridge(folder, EVERY_TOOL) as bridge:
+        site.has_channel = False
+        presets = unattended(bridge, site.grants | {site.origin: "guard"})
+        presets.no_prompt = None
+        with (
+            bridge.agent() as agent,
+            ThreadPoolExecutor() as pool,
+            Chromium(folder, presets, debugging=True) as browser,
+        ):
+            browser.wait_online(agent)
+            yield Shop(site, browser, agent, pool)
+
+
+@pytest.fixture
+def shop(module_shop):
+    module_shop.site.reset()
+    yield module_shop
+    if module_shop.person.windows():
+        module_shop.person.close()
+    module_shop.act(step("close_tab")).result()
+
+
+@pytest.fixture
+def site(shop):
+    return shop.site
+
+
+@pytest.fixture
+def person(shop):
+    return shop.person
+
+
+def test_a_form_is_filled_freely_and_sent_on_approval(shop, site, person):
+    shop.open(FORM)
+    fields = [["Amount", "900"], ["Password", "hunter-22"]]
+    call = shop.act(step("fill", fields=fields), GO)
+    shown = person.text()
+    assert "Go" in shown and "900" in shown and "hunter-22" not in shown
+    assert site.posts() == []
+    person.allow()
+    data = call.result()["data"]
+    assert data["effects"]["sent"] == [f"POST {shop.host}/pay"]
+    assert "Received" in data["delta"]
+    assert [post.form for post in site.posts()] == [{"amount": ["900"], "secret": ["hunter-22"]}]
+
+
+def test_a_denied_form_stays_as_it_was_filled(shop, site, person):
+    shop.open(FORM)
+    call = shop.act(step("fill", label="Amount", value="900"), GO, click("Go"))
+    person.deny()
+    error = call.result()["error"]
+    assert (error["code"], error["step"]) == ("approval_denied", 1)
+    assert error["request"] == f"POST {shop.host}/pay"
+    assert shop.evaluate("document.forms[0].amount.value") == "900"
+    assert site.posts() == []
+
+
+def test_writes_that_come_together_are_one_question(shop, site, person):
+    shop.open(button(f"{PAY}; navigator.sendBeacon('/note', 'a'); setTimeout(() => {PAY}, 30)"))
+    call = shop.act(GO)
+    assert "/note" in person.text()
+    person.allow()
+    assert call.result()["ok"]
+    wait_until(lambda: len(site.posts()) == 3, "all three")
+
+
+def test_a_graphql_query_goes_unasked(shop, site):
+    body = "JSON.stringify({query: '{ orders { id } }'})"
+    options = f"method: 'POST', headers: {{'content-type': 'application/json'}}, body: {body}"
+    shop.open(button(f"fetch('/graphql', {{{options}}}).then(() => out.append('Listed'))"))
+    assert "Listed" in shop.act(GO).result()["data"]["delta"]
+
+
+@pytest.mark.parametrize("is_redirected", [False, True])
+def test_the_page_sees_only_the_servers_own_redirect(shop, site, person, is_redirected):
+    def pay(visit):
+        redirects = is_redirected and visit.method == "POST"
+        return Reply(status=303, headers={"Location": "/pay"}) if redirects else Reply("Paid")
+
+    site.route("/pay", pay)
+    shop.open(button(f"{PAY}.then((answer) => out.append('redirected: ' + answer.redirected))"))
+    call = shop.act(GO)
+    person.allow()
+    assert f"redirected: {json.dumps(is_redirected)}" in call.result()["data"]["delta"]
+
+
+@pytest.mark.slow
+def test_a_call_that_ends_first_names_the_request(shop, site, person):
+    shop.open(button(PAY))
+    error = shop.act(GO).result()["error"]
+    assert (error["code"], error["request"]) == ("approval_pending", f"POST {shop.host}/pay")
+    person.allow()
+    assert shop.agent.ok("get_run", runId=error["runId"])["effects"]["sent"]
+    assert len(site.posts()) == 1
+
+
+@pytest.mark.parametrize("option", ["signal: AbortSignal.timeout(300)", "redirect: 'error'"])
+def test_a_write_that_the_page_gave_up_is_told_and_may_be_repeated(shop, site, person, option):
+    shop.open(button(f"{SEND}, {option}}}).then(() => out.append('Paid'), () => out.append('No'))"))
+    call = shop.act(GO)
+    person.allow()
+    error = call.result()["error"]
+    assert error["code"] == "aborted" and "not sent" in error["message"]
+    assert site.posts() == []
+    assert "Paid" in shop.act(GO).result()["data"]["delta"]
+    again = shop.act(GO)
+    person.deny()
+    assert not again.result()["ok"]
+    assert len(site.posts()) == 1
+
+
+@pytest.mark.slow
+def test_a_write_after_the_step_is_pending_and_then_told(shop, site, person):
+    shop.open(button(f"out.append('Soon'); setTimeout(() => {PAY}, 2500)"))
+    assert shop.act(GO).result()["ok"]
+    person.text()
+    assert "waits for the person" in shop.agent.ok("observe")["effects"]["pending"][0]
+    person.deny()
+    assert "/pay" in shop.act(step("read")).result()["data"]["effects"]["unsent"][0]
+    assert site.posts() == []
+
+
+@pytest.mark.slow
+def test_an_expired_question_sends_nothing(shop, site, person):
+    shop.open(button(PAY))
+    call = shop.act(GO)
+    person.text()
+    move_clock(shop.browser, 601)
+    try:
+        assert "10 minutes" in call.result()["error"]["message"]
+    finally:
+        move_clock(shop.browser, -601)
+    assert site.posts() == []
+
+
+def test_a_guarded_site_is_guarded_from_another_too(shop, site, person):
+    sending = site.page(f"{FORM}<script>document.forms[0].submit()</script>")
+    shop.open(f"<a href={sending}>Go</a>", site.other_origin)
+    call = shop.act(GO)
+    person.deny()
+    assert call.result()["error"]["code"] == "approval_denied"
+    assert site.posts() == []
+
+
+def test_a_site_at_act_is_not_asked_about(shop, site):
+    shop.open(FORM, site.other_origin)
+    assert "sent" not in shop.act(GO).result()["data"]["effects"]
+    assert len(site.posts()) == 1
+
+
+@pytest.mark.slow
+def test_a_page_from_the_history_is_held_too(shop, site, person):
+    shop.open(button(PAY))
+    person.stop()
+    person.resume()
+    navigate_as_browser(shop.browser, shop.url, site.page("<h1>Next</h1>"))
+    wait_until(lambda: "Next" in shop.agent.call("observe").get("data", {}).get("view", ""), "Next")
+    call = shop.act(step("back"), GO)
+    person.deny()
+    assert call.result()["error"]["code"] == "approval_denied"
+    assert site.posts() == []
+
+
+def test_what_a_page_sends_as_it_is_closed_does_not_leave(shop, site):
+    shop.open("<script>onpagehide = () => navigator.sendBeacon('/pay', 'a')</script>")
+    assert shop.act(step("close_tab"), step("open_tab", url=site.page("Next"))).result()["ok"]
+    assert site.posts() == []
+
+
+def test_steps_are_confirmed_on_a_page_with_a_socket(shop, site, person):
+    socket = f"<script>new WebSocket('ws://{shop.host}/__channel')</script>"
+    shop.open(socket + button(f"out.append('Pressed'); {PAY}"))
+    call = shop.act(GO)
+    assert "Allow these steps?" in person.text()
+    assert shop.evaluate("out.textContent") == ""
+    person.allow()
+    assert call.result()["ok"]
+    assert len(site.posts()) == 1

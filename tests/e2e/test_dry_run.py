@@ -1,0 +1,44 @@
+"""A dry run does its steps in the page, and tells what would have been sent."""
+
+import pytest
+
+from tests.support.steps import click, step
+
+FORM = """<form method=post action=/pay><label>Amount <input name=amount></label>
+  <input type=hidden name=password value=hunter-22><button>Go</button></form>"""
+LATE = """<button onclick="this.after('Soon');
+  setTimeout(() => fetch('/pay', {method: 'PUT', body: '{&quot;to&quot;: &quot;Ada&quot;}'}), 1500)"
+  >Go</button>"""
+
+
+@pytest.fixture
+def plain_site(site):
+    site.has_channel = False
+    yield site
+    site.has_channel = True
+
+
+@pytest.mark.smoke
+def test_a_form_is_shown_and_then_sent_for_real(plain_site, tabs):
+    tab = tabs.open(plain_site.page(FORM), background=True)
+    data = tab.act(step("fill", label="Amount", value="900"), click("Go"), dryRun=True)
+    (line,) = data["wouldSend"]
+    assert line.startswith(f"POST {plain_site.origin.removeprefix('http://')}/pay: amount=900")
+    assert "hunter-22" not in line
+    assert plain_site.posts() == []
+    tab.act(click("Go"))
+    assert [post.form["amount"] for post in plain_site.posts()] == [["900"]]
+
+
+def test_a_timer_does_not_outlast_it(plain_site, tabs):
+    tab = tabs.open(plain_site.page(LATE), background=True)
+    (line,) = tab.act(click("Go"), dryRun=True)["wouldSend"]
+    assert line.startswith("PUT ") and line.endswith("to=Ada")
+    assert plain_site.visits("/pay") == []
+
+
+def test_it_is_refused_on_a_page_with_a_socket(site, tabs):
+    tab = tabs.open(site.page("<button onclick=\"report('pressed')\">Go</button>"), background=True)
+    error = tab.error("act", steps=[click("Go")], dryRun=True)
+    assert error["code"] == "unsupported_page" and "WebSocket" in error["message"]
+    assert site.reports("pressed") == []
