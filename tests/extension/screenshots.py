@@ -14,13 +14,14 @@ import httpx2
 
 from tests.extension.test_pairing import begin_sign_in
 from tests.support.bridge import Bridge
-from tests.support.browser import Chromium
+from tests.support.browser import Chromium, unattended
 from tests.support.devtools import Target, attach, find_worker, own_targets
 from tests.support.extension_build import ROOT
 from tests.support.pairing import paired
 from tests.support.polling import wait_until
 from tests.support.prompt import Person, click
-from tests.support.site import Site
+from tests.support.receipt import DELETE_ADA, SET_UP_TEAM, TEAM, empty_panel
+from tests.support.site import Reply, Site
 
 HOST = "mail.example.com"
 DRAFT = """<title>New message</title>
@@ -86,6 +87,27 @@ def main(folder: Path) -> None:
                 save(popup, "approve")
 
 
+def take_side_panel(folder: Path) -> None:
+    with Bridge(folder) as bridge, bridge.agent() as agent, Site() as site:
+        origin = "http://team.example"
+        site.route("/accounts/7", Reply(status=204))
+        opening = {"action": "open_tab", "url": site.route("/members", Reply(TEAM), origin)}
+        flags = [
+            f"--host-resolver-rules=MAP team.example {urlsplit(site.origin).netloc}",
+            "--no-proxy-server",
+        ]
+        presets = unattended(bridge, {origin: "act"})
+        with Chromium(folder, presets, debugging=True, flags=flags) as browser:
+            browser.wait_online(agent)
+            with empty_panel(browser) as panel:
+                agent.ok("act", steps=[opening, DELETE_ADA, SET_UP_TEAM])
+                size = {"width": 360, "height": 620, "deviceScaleFactor": 1, "mobile": False}
+                panel.page.send("Page.bringToFront")
+                panel.page.send("Emulation.setDeviceMetricsOverride", **size)
+                save(panel.page, "side-panel")
+
+
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+    for take in (main, take_side_panel):
+        with tempfile.TemporaryDirectory() as scratch:
+            take(Path(scratch))

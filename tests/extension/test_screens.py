@@ -9,12 +9,14 @@ from browserbridge_cli.presets import Presets
 from tests.extension.managed import ManagedChromium
 from tests.extension.own_pages import expect_state, own_pages, press
 from tests.extension.probe import PAYMENT, ProbedChromium, question
+from tests.support.agent import Agent
 from tests.support.bridge import Bridge
 from tests.support.browser import Chromium, unattended
 from tests.support.devtools import Target, attach, page_target
 from tests.support.extension_build import EXTENSION
 from tests.support.polling import wait_until
 from tests.support.prompt import Person, click
+from tests.support.receipt import DELETE_ADA, SET_UP_TEAM, TEAM
 from tests.support.site import Site
 
 pytestmark = pytest.mark.slow
@@ -164,3 +166,27 @@ def test_when_things_are_wrong(bridge: Bridge, tmp_path: Path) -> None:
             expect_state(page, "Wrong pairing token")
             expect(page.get_by_text("policy has a fault, so every site is blocked")).to_be_visible()
             audit_tab(browser, page, f"{name} failed")
+
+
+def test_the_side_panel(bridge: Bridge, agent: Agent, site: Site, tmp_path: Path) -> None:
+    presets = unattended(bridge, site.grants).model_copy(update={"no_prompt": False})
+    with ProbedChromium(tmp_path, presets, debugging=True) as browser, own_pages(browser) as pages:
+        browser.wait_online(agent)
+        panel = pages.open(f"{pages.origin}/receipt.html")
+        expect(panel.locator("#empty")).to_be_visible()
+        audit_tab(browser, panel, "panel empty")
+
+        name = "Correspondenceaddress" * 5
+        url = site.page(f"<title>{name}</title><textarea aria-label={name}></textarea>{TEAM}")
+        letter = {"action": "fill", "label": name, "value": "A long line of a letter.\n" * 40}
+        steps = [{"action": "open_tab", "url": url}, DELETE_ADA, letter, SET_UP_TEAM]
+        # The test's own tool would answer the dialog.
+        pages.context.on("dialog", lambda _: None)
+        agent.ok("act", steps=steps, browserInstanceId=browser.instance_id)
+        old = {"time": 1, "agent": ADA, "origin": MAIL, "action": "fill, click"}
+        browser.call("logRequest", old | {"outcome": "approval_denied"})
+        browser.ask(question("confirm", MAIL, ADA))
+        for text in ("1 question for you", "Not approved", "Close its tabs", "DELETE /accounts/7"):
+            expect(panel.get_by_text(text)).to_be_visible()
+        expect(panel.get_by_role("button", name="Undo")).to_have_count(2)
+        audit_tab(browser, panel, "panel busy")

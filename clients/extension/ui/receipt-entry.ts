@@ -16,11 +16,12 @@ import { create, createButton } from "./dom.ts";
 import { replaceInvisible } from "./invisible-characters.ts";
 import { quote } from "./quote.ts";
 import { actionName, outcomeTag, type Tag, writeTags } from "./receipt-wording.ts";
-import { agentName, pluralize } from "./wording.ts";
+import { agentName, pluralize, SHORT_NAME } from "./wording.ts";
 import { send } from "./worker.ts";
 
 type Part = Node | string | undefined | false | Part[];
 
+const MAX_PATH_LENGTH = 60;
 const TIME = new Intl.DateTimeFormat([], { timeStyle: "short" });
 const FULL_TIME = new Intl.DateTimeFormat([], { dateStyle: "medium", timeStyle: "medium" });
 
@@ -36,14 +37,14 @@ export function drawPlace(entry: ReceiptEntry): Node[] {
   const rest = page && url ? page.url.slice(url.origin.length) : "";
   const address = create(
     "p",
-    { className: "hint" },
+    { className: "hint", title: replaceInvisible(page?.url ?? "") },
     create("span", { className: "host" }, url?.host ?? ""),
-    replaceInvisible(rest === "/" ? "" : rest),
+    replaceInvisible(rest.length > MAX_PATH_LENGTH ? `${rest.slice(0, MAX_PATH_LENGTH)}…` : rest),
   );
   return [
     create("h3", { title }, create("bdi", {}, title)),
     ...(page ? [address] : []),
-    create("p", { className: "hint" }, agentName(entry.agent)),
+    create("p", { className: "hint" }, agentName(entry.agent, SHORT_NAME)),
   ];
 }
 
@@ -58,7 +59,7 @@ export function drawStep(step: ReceiptStep & { mayUndo?: boolean }): Node[] {
   const changes = changed.length ? changed : step.changes;
   const [only] = changes.length === 1 ? changes : [];
   const isOver = step.outcome !== RUNNING;
-  const quoted = texts.map((text) => quote(text, "value"));
+  const quoted = texts.map((text) => box(text, "value"));
   const [first, second] = only ? [only.control] : controls;
   const subject: Part =
     changes.length > 1
@@ -72,9 +73,7 @@ export function drawStep(step: ReceiptStep & { mayUndo?: boolean }): Node[] {
     headline(step, actionName(action), subject),
     ...(only
       ? [line("", values(only, isOver))]
-      : changes.map((one) =>
-          detail(line("", control(one.control)), line("", values(one, isOver))),
-        )),
+      : changes.map((one) => detail(line("", control(one.control), values(one, isOver))))),
     ...events.map((event) => drawEvent(event, step)),
     ...(omitted ? [line("hint", `There was no room for ${omitted} more.`)] : []),
     ...(step.mayUndo ? [undoButton(step.id, changes)] : []),
@@ -88,7 +87,7 @@ function headline({ time, outcome, isDryRun }: LogEntry, ...parts: Part[]): HTML
 }
 
 function control({ name, row }: ShownControl): Part {
-  return [quote(name, "element"), row && ["in the row", quote(row, "element")]];
+  return [box(name, "element"), row && ["in the row", box(row, "element")]];
 }
 
 function values({ before, after, entered }: ValueChange, isOver: boolean): Part {
@@ -105,7 +104,7 @@ function values({ before, after, entered }: ValueChange, isOver: boolean): Part 
 
 function value(shown: ShownValue): HTMLElement[] {
   if (typeof shown === "boolean") return [create("i", {}, shown ? "on" : "off")];
-  return shown ? quote(shown, "value") : [create("i", {}, "empty")];
+  return shown ? box(shown, "value") : [create("i", {}, "empty")];
 }
 
 function drawEvent(event: StepEvent, step: ReceiptStep): HTMLElement {
@@ -113,13 +112,13 @@ function drawEvent(event: StepEvent, step: ReceiptStep): HTMLElement {
     case "write":
       return drawWrite(event, step);
     case "download":
-      return detail(line("", "Download", quote(event.name, "element")));
+      return detail(line("", "Download", box(event.name, "element")));
     case "tab":
-      return detail(line("", "New tab", quote(event.url, "value")));
+      return detail(line("", "New tab", box(event.url, "value")));
     case "message":
-      return detail(line("", "The page said", quote(event.text, "value")));
+      return detail(line("", "The page said", box(event.text, "value")));
     case "dialog": {
-      const message = event.message && quote(event.message, "value");
+      const message = event.message && box(event.message, "value");
       return detail(line("", `Dialog (${event.type})`, message, tag({ text: event.answer })));
     }
   }
@@ -131,13 +130,13 @@ function drawWrite(write: WriteEvent, { page }: ReceiptStep): HTMLElement {
   const isHere = origin === URL.parse(page?.url ?? "")?.origin;
   const place = isHere ? address.slice(origin.length) : address.replace(/^https:\/\//, "");
   const request = create("code", { title: address }, replaceInvisible(`${method} ${place}`));
-  const box = detail(line("", request, writeTags(write).map(tag)));
-  box.classList.toggle("sent", !wasKeptBack(write));
-  if (fields.length === 0) return box;
+  const drawn = detail(line("", request, writeTags(write).map(tag)));
+  drawn.classList.toggle("sent", !wasKeptBack(write));
+  if (fields.length === 0) return drawn;
   const summary = pluralize(fields.length, "field") + (isCut ? ", and more" : "");
-  const lines = fields.map(([name, text]) => line("", quote(name, "element"), value(text)));
-  box.append(create("details", {}, create("summary", { className: "hint" }, summary), ...lines));
-  return box;
+  const lines = fields.map(([name, text]) => line("", box(name, "element"), value(text)));
+  drawn.append(create("details", {}, create("summary", { className: "hint" }, summary), ...lines));
+  return drawn;
 }
 
 function undoButton(stepId: string, changes: ValueChange[]): HTMLElement {
@@ -151,6 +150,11 @@ function undoButton(stepId: string, changes: ValueChange[]): HTMLElement {
   });
   const problem = create("p", { id: problemId, className: "problem", role: "alert", hidden: true });
   return create("div", {}, button, problem);
+}
+
+/** Without the size of a long text, which may have been cut. */
+function box(text: string, kind: "element" | "value"): HTMLElement[] {
+  return quote(text, kind).slice(-1);
 }
 
 function tag(shown: Tag | undefined): Part {

@@ -105,7 +105,7 @@ export function writeTags(write: WriteEvent): Tag[] {
 function statusTag(write: WriteEvent): Tag {
   const { status } = write;
   if (wasKeptBack(write)) return { text: "Not sent" };
-  if (status === undefined) return { text: "No answer yet", tone: "busy" };
+  if (status === undefined) return { text: "Pending", tone: "busy" };
   if (status === END_NOT_SEEN) return { text: "No answer seen" };
   if (typeof status === "string") return { text: `Failed: ${status}`, tone: "bad" };
   return { text: `Sent · ${status}`, tone: status < 400 ? "good" : "bad" };

@@ -7,7 +7,7 @@ import { byId, create, drawList, focusHeading, showText } from "./dom.ts";
 import { offerExportAndClear } from "./log-buttons.ts";
 import { drawEntries } from "./receipt-list.ts";
 import { QUESTION_NAMES } from "./receipt-wording.ts";
-import { agentName, describeStatus, pluralize } from "./wording.ts";
+import { agentName, describeStatus, pluralize, SHORT_NAME } from "./wording.ts";
 import { send, watch } from "./worker.ts";
 
 const PAGE_ENTRIES = 100;
@@ -106,7 +106,7 @@ function drawQuestions(questions: Receipt["questions"]): void {
         {},
         `${QUESTION_NAMES.get(kind) ?? "Allow this?"} ${URL.parse(origin)?.host ?? ""}`,
       ),
-      create("p", { className: "hint" }, agentName(agent)),
+      create("p", { className: "hint" }, agentName(agent, SHORT_NAME)),
     ),
   );
 }
@@ -115,7 +115,7 @@ function drawAgents(agents: NamedAgent[]): void {
   const chosen = agentSelect.value;
   const all = agents.toSorted((one, other) => one.id.localeCompare(other.id));
   drawList("agent", [undefined, ...all], (agent) =>
-    agent ? new Option(agentName(agent), agent.id) : new Option("All agents", ""),
+    agent ? new Option(agentName(agent, SHORT_NAME), agent.id) : new Option("All agents", ""),
   );
   agentSelect.value = agents.some(({ id }) => id === chosen) ? chosen : "";
   agentSelect.hidden = agents.length < 2;

@@ -134,7 +134,7 @@ function list(batch: Batch, recording: Recording): void {
   if (page) setPage(entry, page);
   else lookUpPage(entry);
   receiptStore.add(entry);
-  attributeTo(entry, tab);
+  attributeTo(entry, tab, agent);
   tab.effects.onEffect = (effect) => recordEffect(tab, agent, effect);
 }
 

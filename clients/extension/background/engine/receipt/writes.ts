@@ -18,6 +18,7 @@ import { type SeenWrite, WriteList } from "./write-list.ts";
 type Request = chrome.webRequest.OnBeforeRequestDetails;
 
 interface Cause {
+  agent: Agent;
   step: ReceiptStep;
   /** The step before, since Firefox reports a request late. */
   earlier?: ReceiptStep;
@@ -25,7 +26,7 @@ interface Cause {
   endedAt?: number;
 }
 
-// A page that was left sends its beacons within this time, and so does a service worker.
+// For this long, a page that was left, a service worker or a new tab still writes for the step.
 const AFTERMATH_MS = 2000;
 const IDLE_CHECK_MS = 5000;
 const MAX_FIELDS = 12;
@@ -41,10 +42,11 @@ const unclaimed = new BoundedMap<number, [requestId: string, SeenWrite]>(20);
 let watching: AbortController | undefined;
 
 /** Call as a step first touches the tab. */
-export function attributeTo(step: ReceiptStep, tab: Tab): void {
+export function attributeTo(step: ReceiptStep, tab: Tab, agent: Agent): void {
   lastSteps.set(tab.id, step);
+  openers.delete(tab.id);
   const known = causes.get(tab);
-  causes.set(tab, { step, earlier: known?.endedAt ? undefined : known?.step });
+  causes.set(tab, { agent, step, earlier: known?.endedAt ? undefined : known?.step });
   if (known) return;
   const { released } = tab.traffic;
   released.addEventListener("abort", () => causes.delete(tab));
@@ -65,7 +67,7 @@ export function attributeNewTab(step: ReceiptStep, tabId: number): void {
   const early = unclaimed.get(tabId);
   unclaimed.delete(tabId);
   if (early) list.onStarted(...early, step);
-  else openers.set(tabId, { step, at: Date.now() });
+  openers.set(tabId, { step, at: Date.now() });
 }
 
 /** Call as soon as a held write is decided on, and before it goes. */
@@ -130,14 +132,16 @@ function onRequest(request: Request): undefined {
 }
 
 function causeOf(request: Request, time: number): ReceiptStep | undefined {
-  const opener = request.type === "main_frame" ? openers.get(request.tabId) : undefined;
+  const opener = openers.get(request.tabId);
   if (opener && time - opener.at < AFTERMATH_MS) return opener.step;
   const initiator = originOf(platform.initiatorOf(request));
-  for (const [tab, { step, earlier, endedAt = Infinity }] of causes) {
+  for (const [tab, { agent, step, earlier, endedAt = Infinity }] of causes) {
     if (time >= endedAt) continue;
     const isFresh = step.outcome === RUNNING || time - tab.traffic.steppedAt < AFTERMATH_MS;
     // In any other document, the person's own click would go unheard.
-    const isWatched = tab.openFrames().some(({ origin }) => origin === (initiator ?? origin));
+    const isWatched =
+      tab.pageChanges.actedLast(agent) &&
+      tab.openFrames().some(({ origin }) => origin === (initiator ?? origin));
     const isCaused =
       request.tabId === NO_TAB
         ? isFresh && isWatched && !!initiator
