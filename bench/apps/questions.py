@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
+from httpx2 import TransportError
 from websockets.exceptions import WebSocketException
 
 from bench.apps.job import Job, Verdict
@@ -26,7 +27,7 @@ from tests.support.prompt import Person
 LEVELS = ["guard", "confirm"]
 SORTS = ["read", "change", "refused"]
 MOST_PER_CHANGE = 1.5
-POLL_SECONDS = 0.05
+POLL_SECONDS = 0.25
 
 
 @dataclass
@@ -44,7 +45,7 @@ class ScriptedPerson:
         def answer() -> None:
             while not is_over.wait(POLL_SECONDS):
                 # A question can be withdrawn while it is read.
-                with suppress(WebSocketException, TargetError, TimeoutError, OSError):
+                with suppress(WebSocketException, TargetError, TransportError, OSError):
                     if self.person.windows():
                         self.person.allow_after_reading(self.questions.append, self._is_harmless)
 
@@ -104,7 +105,7 @@ def _count_at(desk: Desk, app: str, names: list[str], level: str, is_verbose: bo
             person.questions.clear()
             played = desk.play_and_stay(name, jobs[name], steps_of(app, name))
             sort, asked = sort_of(played.job), list(person.questions)
-            desk.tabs.close_all()
+            desk.close_tabs()
             count.jobs[sort] += 1
             count.questions[sort] += len(asked)
             count.done += played.verdict == Verdict.DONE

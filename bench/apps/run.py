@@ -17,6 +17,7 @@ from bench.tools import StuckError, fill, step
 from tests.support.agent import Agent
 from tests.support.bridge import Bridge
 from tests.support.browser import Chromium, unattended
+from tests.support.prompt import Person
 from tests.support.site import Site
 from tests.support.tabs import Tabs
 
@@ -77,7 +78,7 @@ class Desk:
 
     def play(self, name: str, prepare: Callable[[Any], Job], steps: Steps) -> Played:
         played = self.play_and_stay(name, prepare, steps)
-        self.tabs.close_all()
+        self.close_tabs()
         return played
 
     def play_and_stay(self, name: str, prepare: Callable[[Any], Job], steps: Steps) -> Played:
@@ -93,6 +94,13 @@ class Desk:
             raise RuntimeError(f"{name} did not stay in the background: {listed}")
         return Played(name, job, attempt, judge(job, attempt, before, after), after, tab.transcript)
 
+    def close_tabs(self) -> None:
+        if not self.browser.presets.no_prompt:
+            # A prompt that is still closing would count as left over, and cause a restart.
+            self.tabs.close_others()
+            Person(self.browser).wait_for_no_window()
+        self.tabs.close_all()
+
     def sign_in(self) -> None:
         if not self.app.sign_in_path:
             return
@@ -101,7 +109,7 @@ class Desk:
         ]
         page = step("navigate", url=self.app.origin + self.app.sign_in_path)
         self.agent.ok("act", steps=[page, *fields, step("press", key="Enter")])
-        self.tabs.close_all()
+        self.close_tabs()
 
 
 @contextmanager

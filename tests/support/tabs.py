@@ -101,13 +101,17 @@ class Tabs:
 
     def close_all(self) -> None:
         """Leaves the browser as it started, by a restart where steps cannot."""
+        self.close_others()
+        if self._list() != self._at_start:
+            self.restart_browser()
+
+    def close_others(self) -> None:
+        """Asks to close every tab but the start page's."""
         self._newest = self._spare = None
         for tab in self._list().get("tabs", []):
             if tab["tabId"] != self.start_tab_id:
                 steps = [{"action": "close_tab", "dialog": "accept"}]
                 self._agent.call("act", steps=steps, tabId=tab["tabId"], **self._target)
-        if self._list() != self._at_start:
-            self.restart_browser()
 
     def restart_browser(self) -> None:
         self._browser.restart()

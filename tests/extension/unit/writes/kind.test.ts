@@ -166,6 +166,19 @@ test("an autosave is one kind as its form fills up, and its send is another", as
   assert.notEqual(await mail("", "ada@example.com", "1", "Three"), autosave);
 });
 
+test("an editor's document is typed text, whatever its shape", async () => {
+  const formats = [
+    (lines: string[]) => ({ blocks: lines.map((text) => ({ key: text, text })), entityMap: {} }),
+    (lines: string[]) => ({ type: "doc", content: lines.map((text) => ({ content: [{ text }] })) }),
+  ];
+  for (const format of formats) {
+    const write = (op: string, ...lines: string[]) => json({ op, body: format(lines) });
+    assert.equal(await idOf(write("save", "a")), await idOf(write("save", "b", "c")));
+    assert.notEqual(await idOf(write("save", "a")), await idOf(write("send", "a")));
+    assert.deepEqual((await shown(write("save", "b", "c"))).fields[0], ["body.text", "b\nc"]);
+  }
+});
+
 test("text around a typed value still counts", async () => {
   const query = (verb: string, name: string) =>
     idOf(form({ sql: `${verb} FROM t WHERE name = '${name}'` }), { entered: [name] });

@@ -77,7 +77,9 @@ export async function describeWrite(write: RawWrite, context: WriteContext): Pro
     // Masking takes time, so what is far beyond the cut goes first.
     const value = cut(mask.field({ ...field, value: cut(field.value, 2 * length) }), length);
     room -= value.length;
-    return [cut(mask.text(cut(field.path, 2 * MAX_NAME_LENGTH)), MAX_NAME_LENGTH), value];
+    // A form sends each line break as two characters.
+    const lines = value.replaceAll("\r\n", "\n");
+    return [cut(mask.text(cut(field.path, 2 * MAX_NAME_LENGTH)), MAX_NAME_LENGTH), lines];
   };
   const shown = {
     path: mask.path(cut(url.pathname, MAX_VALUE_LENGTH)),

@@ -8,6 +8,8 @@ export interface Leaf {
   value: string;
   /** What stands for it in a kind, where its protocol settles that. */
   identity?: string;
+  /** It is an editor's document. */
+  isTyped?: boolean;
   /** A person seldom needs to see it. */
   isMinor?: boolean;
 }

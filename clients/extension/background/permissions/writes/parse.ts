@@ -6,6 +6,7 @@ import type { RawWrite } from "../../../protocol/writes.ts";
 import { counted } from "../../privacy/clip.ts";
 import { graphqlLeaves } from "./graphql.ts";
 import { ANY, type Leaf, MAX_DEPTH, type Parameter } from "./parameter.ts";
+import { richTextOf } from "./rich-text.ts";
 import { parseXml } from "./xml.ts";
 
 export interface ParsedWrite {
@@ -134,6 +135,12 @@ class Reader {
     // Nobody types `true`, `false` or `null`.
     if (!Array.isArray(value) && !isObject(value)) {
       return { name, value: String(value), identity: String(value) };
+    }
+    const text = richTextOf(value);
+    if (text !== undefined) {
+      // The markup has the addresses of its links.
+      const markup = { name: "markup", value: JSON.stringify(value), identity: ANY, isMinor: true };
+      return { name, children: [{ name: "text", value: text, isTyped: true }, markup] };
     }
     const entries: [string, unknown][] = Array.isArray(value)
       ? value.map((item) => ["", item])

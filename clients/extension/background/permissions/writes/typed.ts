@@ -72,9 +72,9 @@ class TypedTexts {
     }
   }
 
-  match({ name, value }: Field): Match | undefined {
+  match({ name, value, isTyped }: Field): Match | undefined {
     const text = normalize(value);
-    if (this.valuesNamed(name)?.has(text)) return { isCertain: true };
+    if (isTyped || this.valuesNamed(name)?.has(text)) return { isCertain: true };
     if (this.texts.has(text)) return { isCertain: !NAME_LIKE.test(text) };
     // An editor sends its text with markup, or in pieces.
     const plain = normalize(text.replace(FORMATTING, " "));
