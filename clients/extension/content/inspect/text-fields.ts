@@ -31,9 +31,9 @@ export function textFields(): TextField[] {
     });
 }
 
-/** An editor may keep its text in a hidden text area. A hidden input holds the page's own words. */
+/** An editor may keep its text in a hidden text area. A hidden input without a label is the page's own. */
 function takesText(element: Element): element is HTMLElement {
   if (!isTextInput(element)) return isEditable(element) && !isEditable(element.parentElement);
   if (element instanceof HTMLTextAreaElement || element.type === "password") return true;
-  return !element.readOnly && element.checkVisibility();
+  return !element.readOnly && (element.checkVisibility() || labelsOf(element).length > 0);
 }

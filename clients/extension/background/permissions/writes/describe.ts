@@ -8,7 +8,7 @@ import { cutAtWord } from "../../privacy/redact.ts";
 import { queryIn } from "./graphql.ts";
 import { kindOf } from "./kind.ts";
 import { Mask } from "./mask.ts";
-import { type Field, flatten } from "./parameter.ts";
+import { type Field, flatten, zerosLast } from "./parameter.ts";
 import { decodeText, MAX_TEXT_LENGTH, METHOD_OVERRIDE, mediaType, parseWrite } from "./parse.ts";
 import { findTyped, normalize, type WriteContext } from "./typed.ts";
 import { isToken } from "./variable-parts.ts";
@@ -61,8 +61,7 @@ export async function describeWrite(write: RawWrite, context: WriteContext): Pro
   const isEntered = (field: Field) => typed.has(field) && field.value !== "";
   const isMinor = (field: Field) =>
     field.isMinor || /^(|null|\[\])$/.test(field.value) || isToken(field.name, field.value);
-  const others = [...fields.filter((field) => !isEntered(field)), ...headers];
-  // An empty field may be the button that was pressed, but only so many can be shown.
+  const others = [...fields.filter((field) => !isEntered(field)), ...headers].sort(zerosLast);
   const major = [...fields.filter(isEntered), ...others.filter((field) => !isMinor(field))];
   const minor = others.filter(isMinor);
 

@@ -6,7 +6,7 @@ import { toBase64 } from "../../../protocol/base64.ts";
 import type { WriteKind } from "../../../protocol/writes.ts";
 import { clip } from "../../privacy/clip.ts";
 import type { Mask } from "./mask.ts";
-import { ANY, type Field, flatten, type Leaf, type Parameter } from "./parameter.ts";
+import { ANY, type Field, flatten, type Leaf, type Parameter, zerosLast } from "./parameter.ts";
 import type { ParsedWrite } from "./parse.ts";
 import { type Match, normalize, type WriteContext } from "./typed.ts";
 import { generalize, isToken, withoutVariableParts } from "./variable-parts.ts";
@@ -49,6 +49,7 @@ export async function kindOf(
     label(entered.has(normalize(name)) && !typed.size ? "…" : name || path || "text");
   const operation = fields
     .filter((field) => isWorthNaming(field, values.get(field.leaf)))
+    .sort(zerosLast)
     .slice(0, MAX_LABELS)
     .map((field) => `${nameOf(field)}=${typed.has(field) ? "…" : label(mask.field(field))}`);
   const free = [...typed].filter(([, { isCertain }]) => isCertain).map(([field]) => field);
@@ -73,13 +74,13 @@ function identityOf(field: Field, match: Match | undefined): string {
   return match.rest?.map(withoutVariableParts).join(ANY) ?? ANY;
 }
 
-/** A small number is a record's id, unless it ends the path of a POST, where it may be a code. */
+/** A number is a record's id. But one digit at the end of a POST's path may be a code. */
 function pathOf({ method, url, isPersisted }: ReadWrite): string {
   if (isPersisted) return url.pathname;
   return url.pathname
     .split("/")
     .map((segment, index, all) => {
-      const mayBeCode = method === "POST" && segment.length < 4 && !all[index + 1];
+      const mayBeCode = method === "POST" && segment.length === 1 && !all[index + 1];
       return /^\d+$/.test(segment) && !mayBeCode ? ANY : withoutVariableParts(segment);
     })
     .join("/");

@@ -45,3 +45,8 @@ export function wordsOf(name: string): string[] {
   const spaced = name.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2").toLowerCase();
   return spaced.match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
 }
+
+/** For sorting. A form has many counts and switches that are 0, and they say the least. */
+export function zerosLast(a: Leaf, b: Leaf): number {
+  return Number(a.value === "0") - Number(b.value === "0");
+}
