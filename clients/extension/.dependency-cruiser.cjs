@@ -8,6 +8,7 @@ const LAYERS = {
     "state",
     "privacy",
     "permissions",
+    "crossing",
     "view",
     "files",
     "tab",

@@ -171,7 +171,8 @@ function assertValid(relay: RelaySettings): void {
 }
 
 async function overview(): Promise<Overview> {
-  const { url, token, label, readOnly, privateWindows, noPrompt } = await readSettings();
+  const { url, token, label, readOnly, privateWindows, askAcrossSites, noPrompt } =
+    await readSettings();
   const pairing = await pairingState();
   return {
     relay: { url, token, label },
@@ -183,7 +184,7 @@ async function overview(): Promise<Overview> {
     allowedWrites: await listAllowedWrites(),
     waiting: await listPendingGrants(),
     ownTabs: await listOwnTabs(),
-    switches: { readOnly, privateWindows },
+    switches: { readOnly, privateWindows, askAcrossSites },
     policy: await readPolicy(),
     noPrompt,
     presetsProblem: (await presetsFile)?.problem,

@@ -8,6 +8,7 @@ export interface Policy extends Limits {
   grants: Grant[];
   blockPrivateWindows: boolean;
   blockScripts: boolean;
+  askAcrossSites: boolean;
   /** The only relay that this browser may connect to. */
   relayUrl?: string;
   /** Why the policy could not be used. */
@@ -23,6 +24,7 @@ export function parsePolicy(managed: Record<string, unknown>): Policy {
       readOnly: parseFlag(managed, "readOnly"),
       blockPrivateWindows: parseFlag(managed, "blockPrivateWindows"),
       blockScripts: parseFlag(managed, "blockScripts"),
+      askAcrossSites: parseFlag(managed, "askAcrossSites"),
       ...parseRelayUrl(managed),
     };
   } catch (error) {
@@ -32,6 +34,7 @@ export function parsePolicy(managed: Record<string, unknown>): Policy {
       readOnly: false,
       blockPrivateWindows: true,
       blockScripts: true,
+      askAcrossSites: true,
       problem: (error as Error).message,
     };
   }

@@ -14,9 +14,21 @@ export interface Phrase {
   quotes?: "element" | "value";
 }
 
+/** Text that the agent read on one site, and is about to give to another. Secrets are masked. */
+export interface Crossing {
+  from: string;
+  to: string;
+  way: "text" | "address" | "file";
+  text: string;
+  /** What was recognised, decoded, if `text` does not plainly show it. */
+  part?: string;
+}
+
 interface QuestionBase {
   agent: Agent;
   origin: string;
+  /** To allow the question is also to allow these. */
+  crossings?: Crossing[];
 }
 
 export type LeaveKind = "leave" | "reload" | "close";
@@ -28,6 +40,8 @@ export type Question =
   | (QuestionBase & { kind: "confirm"; steps: Sentence[] })
   /** The site is granted at `guard`, and its page is about to send these for the step. */
   | (QuestionBase & { kind: "send"; steps: Sentence[]; writes: ShownWrite[] })
+  /** Nothing else about the step needs an answer. */
+  | (QuestionBase & { kind: "crossing"; crossings: Crossing[] })
   /** With `mayLast`, the person can also allow later scripts. */
   | (QuestionBase & { kind: "script"; script: string; mayLast: boolean })
   /** The agent would take a page from the person. `hasInput`: it holds what they have not sent. */

@@ -10,6 +10,8 @@ export interface Switches {
   /** No agent may act anywhere, whatever the grants say. */
   readOnly: boolean;
   privateWindows: boolean;
+  /** Ask about text that crosses sites also where neither site's level does. */
+  askAcrossSites?: boolean;
 }
 
 export const DEFAULT_URL = "ws://127.0.0.1:8787";

@@ -64,6 +64,8 @@ function describe(question: Question): Wording {
         lead: stepsLead(question.steps),
         advice: "It would act as you. You allow these steps only.",
       };
+    case "crossing":
+      return { heading: "Let text go from one site to another?", lead: "" };
     case "script":
       return {
         heading: "Let an agent run a script on this site?",

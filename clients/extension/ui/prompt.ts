@@ -9,6 +9,7 @@ import {
 } from "../protocol/prompts.ts";
 import { byId, showText } from "./dom.ts";
 import { chosenAccess, drawAccessChoices } from "./prompt-access.ts";
+import { drawCrossings } from "./prompt-crossings.ts";
 import { drawPicker, pickedFiles } from "./prompt-files.ts";
 import { expectPerson, guard, isLocked, restartGuard } from "./prompt-guard.ts";
 import { drawQuestion } from "./prompt-question.ts";
@@ -36,6 +37,7 @@ function draw(showing: ShownQuestion): void {
   drawAccessChoices(showing);
   drawPicker(question);
   drawWrites(question);
+  drawCrossings(question);
   Object.assign(byId("question"), { hidden: false, ariaBusy: "false" }).dataset.id = String(id);
   restartGuard();
   byId("heading").focus();

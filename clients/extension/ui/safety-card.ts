@@ -20,6 +20,11 @@ void drawShortcut();
 
 export function drawSafetyCard({ switches, policy }: Overview): void {
   drawSwitch("readOnly", switches.readOnly || policy.readOnly, policy.readOnly);
+  drawSwitch(
+    "askAcrossSites",
+    !!switches.askAcrossSites || policy.askAcrossSites,
+    policy.askAcrossSites,
+  );
   const usesPrivate = switches.privateWindows && !policy.blockPrivateWindows;
   drawSwitch("privateWindows", usesPrivate, policy.blockPrivateWindows);
   if (usesPrivate && !browserAllowsPrivate) showText("privateWindows-note", BROWSER_FORBIDS);

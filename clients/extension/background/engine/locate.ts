@@ -16,6 +16,7 @@ import { isRef } from "../view/refs.ts";
 import { widerAnchor } from "../view/within.ts";
 import type { Batch } from "./batch/batch.ts";
 import { assertApproved } from "./consent/approval.ts";
+import { assertTextStaysOnSite } from "./consent/crossings.ts";
 import { recordTarget } from "./history/recorder.ts";
 import { isPageIdle } from "./idle-page.ts";
 import { recordElement } from "./receipt/recorder.ts";
@@ -131,6 +132,7 @@ async function assertMayAct(batch: Batch, locator: Locator, target: Target): Pro
   // The page may have been replaced while the step waited for its target.
   if (!locator.ref) await assertPageAsSeen(batch, batch.tab);
   assertKeepsSecrets(batch.step, target);
+  await assertTextStaysOnSite(batch, locator, target);
   if (batch.step.secretOrigin !== undefined) await admitSecret(batch.step, target);
 }
 

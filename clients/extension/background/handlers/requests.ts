@@ -7,6 +7,7 @@ import { BridgeError, toErrorBody } from "../../protocol/errors.ts";
 import { ANSWER_TYPES, type Answer, type BridgeRequest } from "../../protocol/generated.ts";
 import { isObject } from "../../protocol/json.ts";
 import { parseRequest } from "../../protocol/parse.ts";
+import { recordResult } from "../crossing/record.ts";
 import { stepHistoryOf } from "../engine/history/recorder.ts";
 import { loadSecrets } from "../engine/targets/flow-secrets.ts";
 import { writesRestored } from "../engine/writes/guards.ts";
@@ -74,6 +75,7 @@ export async function answer(payload: unknown): Promise<Answer> {
       (error): Outcome => ({ ok: false, error: toErrorBody(error) }),
     );
     await refs.save();
+    recordResult(request, caller.agent, outcome);
     logOutcome(request, caller.agent, outcome.error);
     const told = withSecretsHidden(await withTabInError(outcome, caller));
     await tabNumbersSaved();

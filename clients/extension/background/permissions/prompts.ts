@@ -137,14 +137,22 @@ async function review(): Promise<void> {
     if (highest === "deny" || (highest === "read" && !onlyReads)) {
       prompts.resolve([prompt], { answer: "denied" });
     } else if (asksForGrant(question) && level && (onlyReads || isBelow("confirm", level))) {
-      prompts.resolve([prompt], { answer: "allowed" });
+      allowByGrant(prompt);
     } else if (question.kind === "access" && level === "confirm") {
-      const { agent, origin, steps } = question;
-      prompts.update(prompt, { question: { kind: "confirm", agent, origin, steps } });
+      const { agent, origin, steps, crossings } = question;
+      prompts.update(prompt, { question: { kind: "confirm", agent, origin, steps, crossings } });
     } else if (ceiling !== prompt.ceiling) {
       prompts.update(prompt, { ceiling });
     }
   }
+}
+
+/** No grant answers the part of a question that is about text from another site. */
+function allowByGrant(prompt: Prompt): void {
+  const { agent, origin, crossings } = prompt.question;
+  if (crossings?.length)
+    prompts.update(prompt, { question: { kind: "crossing", agent, origin, crossings } });
+  else prompts.resolve([prompt], { answer: "allowed" });
 }
 
 async function reviewScript(
@@ -154,7 +162,7 @@ async function reviewScript(
   const access = await scriptAccessFor(question.agent, question.origin);
   const mayLast = access === "ask";
   if (access === "refuse") prompts.resolve([prompt], { answer: "denied" });
-  else if (access === "run") prompts.resolve([prompt], { answer: "allowed" });
+  else if (access === "run") allowByGrant(prompt);
   else if (mayLast !== question.mayLast)
     prompts.update(prompt, { question: { ...question, mayLast } });
 }

@@ -5,6 +5,7 @@ import type { ErrorBody, PerformAction, Step } from "../../protocol/generated.ts
 import { levelOf } from "../../protocol/step-rules.ts";
 import type { Batch } from "../engine/batch/batch.ts";
 import { FocusGuard } from "../engine/batch/focus-guard.ts";
+import { assertStepStaysOnSite } from "../engine/consent/crossings.ts";
 import { drawCell } from "../engine/draw-cell.ts";
 import { verifyValues } from "../engine/field-values.ts";
 import {
@@ -122,6 +123,7 @@ async function runStep(batch: Batch, step: Step): Promise<void> {
   const { run, onTab } = STEP_ACTIONS[step.action];
   requestStateOf(batch.agent).cannotHold = undefined;
   describeLater(batch, step);
+  await assertStepStaysOnSite(batch, step);
   if (step.action === "open_tab") return run(batch, step).finally(() => endStep(batch));
   const { tab, agent } = batch;
   serveTabRequests(tab);

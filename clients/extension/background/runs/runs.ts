@@ -10,6 +10,7 @@ import type {
   GetRun,
   PerformAction,
 } from "../../protocol/generated.ts";
+import { recordResult } from "../crossing/record.ts";
 import { Batch } from "../engine/batch/batch.ts";
 import { askedAbout } from "../engine/navigation/visits.ts";
 import { BoundedMap } from "../lib/bounded-map.ts";
@@ -87,6 +88,7 @@ function endRun(run: Run, result: Outcome): Outcome {
   const outcome =
     error?.code === "outcome_unknown" ? { ...result, error: { ...error, runId } } : result;
   batch.stalls.stop();
+  recordResult(request, agent, outcome);
   running.delete(history.runKey(agent, runId));
   if (isLong) logOutcome(request, agent, outcome.error);
   if (isLong || request.type === "perform_action" || request.type === "evaluate")

@@ -5,11 +5,13 @@ import type { Question } from "../../protocol/prompts.ts";
 import type { Batch } from "../engine/batch/batch.ts";
 import { expireApproval } from "../engine/consent/approval.ts";
 import { approvalVoided, askAboutPage, askUser, canAskAbout } from "../engine/consent/ask-user.ts";
+import { allowCrossings, askAboutCrossings, CrossingRefused } from "../engine/consent/crossings.ts";
 import { locate, withRetry } from "../engine/locate.ts";
 import type { NotGrantedError } from "../permissions/access.ts";
 import { levelFor } from "../permissions/grants.ts";
 import { allowOnce, downgradeOneTimeGrants } from "../permissions/one-time-grants.ts";
 import { locatorsOf, type Preview, previewOf } from "./preview.ts";
+import { crossingsInPreview } from "./preview-crossings.ts";
 
 // A step can need its tab's site, a frame's and a destination's.
 const MAX_QUESTIONS = 4;
@@ -24,7 +26,8 @@ export async function withApproval(
     try {
       return await run(step);
     } catch (error) {
-      if (!(await canAskAbout(batch.agent, error))) throw error;
+      const crosses = error instanceof CrossingRefused;
+      if (!crosses && !(await canAskAbout(batch.agent, error))) throw error;
       const refusal = error as NotGrantedError;
       // A `fill` goes on from the field that was refused. Nothing else is ever sent again.
       const field = refusal.details.field as number | undefined;
@@ -32,7 +35,7 @@ export async function withApproval(
       else if (batch.stepSent || asked === MAX_QUESTIONS) throw error;
       batch.stepSent = false;
       const left = [step, ...batch.steps.slice(batch.index + 1)];
-      await seekApproval(batch, refusal, left);
+      await (crosses ? askAboutCrossings(batch, error) : seekApproval(batch, refusal, left));
     }
   }
 }
@@ -48,12 +51,14 @@ async function seekApproval(batch: Batch, refusal: NotGrantedError, steps: Step[
   const isConfirming = (await levelFor(agent, origin)) === "confirm";
   if (isConfirming) await awaitTarget(batch, steps[0] as Step);
   const shown = await previewOf(batch, steps);
-  const asking = { agent, origin, steps: shown.sentences };
+  const crossings = await crossingsInPreview(batch, steps, shown, origin);
+  const asking = { agent, origin, steps: shown.sentences, crossings };
   const question: Question = isConfirming
     ? { ...asking, kind: "confirm" }
     : { ...asking, kind: "access", need };
   await askAboutPage(batch, question, shown.page ? batch.tab.id : undefined);
   if (serialized(shown) !== serialized(await previewOf(batch, steps))) throw approvalVoided();
+  await allowCrossings(agent, crossings);
   // The person has granted the site instead, and is asked about what the steps send.
   if ((await levelFor(agent, origin)) === "guard") return;
 

@@ -12,6 +12,13 @@ interface OneTimeGrant {
   level: Level | undefined;
 }
 
+/** A document that a result is made from. */
+export interface Source {
+  origin: string;
+  /** All that it holds, of which the result may show only a part. */
+  text(): string;
+}
+
 class RequestState {
   /** The tab that the request was last about. */
   tabId?: number;
@@ -19,6 +26,10 @@ class RequestState {
   cannotHold?: string;
   /** By origin. */
   readonly oneTimeGrants = new Map<string, OneTimeGrant>();
+  /** To tell which site a text of the result came from. */
+  sources = new Map<unknown, Source>();
+  /** The text that the result's picture shows. */
+  pictured?: () => string;
   /** For the activity log. */
   readonly originsUsed: Record<Access, Set<string>> = { read: new Set(), act: new Set() };
   /** It has been in a private window. */

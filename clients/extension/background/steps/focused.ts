@@ -2,6 +2,7 @@
 
 import type { Batch } from "../engine/batch/batch.ts";
 import { assertFocusApproved } from "../engine/consent/approval.ts";
+import { assertTextStaysOnSite } from "../engine/consent/crossings.ts";
 import type { Receiver } from "../engine/input/input.ts";
 import { recordElement } from "../engine/receipt/recorder.ts";
 import { frameIn } from "../engine/targets/targets.ts";
@@ -27,6 +28,7 @@ export async function focusedNow(batch: Batch): Promise<Receiver> {
     const id = refocused ? filled : (focused?.id ?? null);
     await assertFocusApproved(batch, frame, id);
     const node = id === null ? undefined : nodeById(frame, id);
+    await assertTextStaysOnSite(batch, batch.step, { frame, node });
     if (node) recordElement(batch, snapshot, batch.step, { frame, node });
     return { frame, id };
   }

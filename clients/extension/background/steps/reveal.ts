@@ -3,6 +3,7 @@
 import { BridgeError } from "../../protocol/errors.ts";
 import { findSecrets } from "../../protocol/find-secrets.ts";
 import type { Step } from "../../protocol/generated.ts";
+import { recordSecret } from "../crossing/record.ts";
 import type { Batch } from "../engine/batch/batch.ts";
 import { askUser } from "../engine/consent/ask-user.ts";
 import { locate, withRetry } from "../engine/locate.ts";
@@ -45,6 +46,7 @@ export async function reveal(batch: Batch, step: Step): Promise<void> {
     throw new BridgeError("unsupported_action", "This value is too long to show to the person.");
   const name = clip(secret.name, MAX_NAME_LENGTH);
   await askUser(batch, { kind: "reveal", agent: batch.agent, origin: frame.origin, name, value });
+  await recordSecret(batch.agent, frame.origin, value);
   // What the person saw, whatever the page shows by now.
   batch.reads.push([value]);
 }

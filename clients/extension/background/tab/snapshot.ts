@@ -4,7 +4,9 @@ import type { Agent } from "../../protocol/generated.ts";
 import { withTimeout } from "../lib/time.ts";
 import { type Caller, disclosedUrl, may, originOf } from "../permissions/access.ts";
 import { hasFlowSecrets } from "../privacy/flow-secret-mask.ts";
+import { requestStateOf } from "../state/request-state.ts";
 import type { ViewSource } from "../view/cursors.ts";
+import { documentText } from "../view/document-text.ts";
 import { maskTitle, maskTree } from "../view/mask-tree.ts";
 import type { TreeNode } from "../view/nodes.ts";
 import { refs, staleRef } from "../view/refs.ts";
@@ -94,6 +96,8 @@ class SnapshotBuilder {
   async read(frame: Frame, owner?: TreeNode): Promise<FrameTree> {
     const tree = await this.readDocument(frame, owner);
     this.frames.push(frame);
+    const text = () => [tree.url, tree.title, documentText(tree.root)].join("\n");
+    requestStateOf(this.agent).sources.set(frame.key, { origin: frame.origin, text });
     if (tree.frameNodes.length) await this.attachFrames(frame, tree.frameNodes);
     return tree;
   }

@@ -6,6 +6,7 @@ import { BoundedMap } from "../lib/bounded-map.ts";
 import { ownedByConnection } from "../lib/connection-state.ts";
 import { randomId } from "../lib/random-id.ts";
 import { assertGranted } from "../permissions/access.ts";
+import { requestStateOf, type Source } from "../state/request-state.ts";
 import type { Position, View } from "./paging.ts";
 
 export interface ViewSource {
@@ -19,6 +20,8 @@ export interface ViewSource {
 export interface CachedView extends View {
   id: string;
   source: ViewSource;
+  /** The documents that it was made from, once it is cached. */
+  sources?: Map<unknown, Source>;
 }
 
 const MAX_VIEWS = 24;
@@ -38,6 +41,7 @@ export function cursorAt(view: CachedView, { index, offset }: Position): string 
 }
 
 export function cacheView(agent: Agent, view: CachedView): void {
+  view.sources = requestStateOf(agent).sources;
   views.set(`${view.id} ${agent.id}`, view);
   // A view holds its page's whole tree, so a few of a huge page are all that memory allows.
   let entries = [...views.values()].reduce((sum, kept) => sum + weightOf(kept), 0);
@@ -65,5 +69,6 @@ export async function openCursor(agent: Agent, cursor: string): Promise<[CachedV
     );
   }
   for (const origin of view.source.origins) await assertGranted(agent, "read", origin);
+  requestStateOf(agent).sources = new Map(view.sources);
   return [view, { index: Number(index), offset: Number(offset ?? 0) }];
 }

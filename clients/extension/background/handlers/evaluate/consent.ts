@@ -5,6 +5,12 @@ import { BridgeError } from "../../../protocol/errors.ts";
 import type { Agent } from "../../../protocol/generated.ts";
 import type { Batch } from "../../engine/batch/batch.ts";
 import { approvalVoided, askUser, voidOnNavigation } from "../../engine/consent/ask-user.ts";
+import {
+  allowCrossings,
+  askAboutCrossings,
+  CrossingRefused,
+  crossingsOf,
+} from "../../engine/consent/crossings.ts";
 import { NotGrantedError, originOf, recordOriginUse } from "../../permissions/access.ts";
 import { ceilingFor, levelFor, scriptAccessFor } from "../../permissions/grants.ts";
 import { allowOnce } from "../../permissions/one-time-grants.ts";
@@ -27,10 +33,18 @@ export async function enterForScript(batch: Batch, script: string): Promise<Fram
     recordOriginUse(agent, "act", origin);
     const access = await scriptAccessFor(agent, origin);
     if (access === "refuse") throw await refusal(agent, origin);
+    const crossings = await crossingsOf(agent, [{ text: script }], { origin });
+    if (access === "run" && crossings.length)
+      await askAboutCrossings(batch, new CrossingRefused(crossings));
     if (access !== "run") {
       if (!(await mayPrompt())) throw unattended(origin);
       const mayLast = access === "ask";
-      await askUser(batch, { kind: "script", agent, origin, script, mayLast }, navigated);
+      await askUser(
+        batch,
+        { kind: "script", agent, origin, script, mayLast, crossings },
+        navigated,
+      );
+      await allowCrossings(agent, crossings);
       // The person may have changed their mind while the script waited for its turn.
       if ((await scriptAccessFor(agent, origin)) === "refuse") throw await refusal(agent, origin);
       await allowOnce(agent, "act", origin);

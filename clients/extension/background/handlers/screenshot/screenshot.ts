@@ -9,6 +9,7 @@ import { targetOf } from "../../engine/targets/targets.ts";
 import { ignoreBrowserError } from "../../lib/errors.ts";
 import { poll } from "../../lib/time.ts";
 import type { Caller } from "../../permissions/access.ts";
+import { requestStateOf } from "../../state/request-state.ts";
 import { tabNumberOf } from "../../state/tab-numbers.ts";
 import type { Frame } from "../../tab/frame.ts";
 import { secretPlaces } from "../../tab/masked-values.ts";
@@ -17,6 +18,7 @@ import { nodeById, nodeByRef, type Snapshot, takeSnapshot } from "../../tab/snap
 import { retryAcrossNavigation, type Tab } from "../../tab/tab.ts";
 import { chooseTab } from "../../tab/tabs.ts";
 import { refTo } from "../../view/describe.ts";
+import { picturedText } from "../../view/document-text.ts";
 import { findAll, isInside, type TreeNode } from "../../view/nodes.ts";
 import { clipToTokens } from "../../view/tokens.ts";
 import { type Area, elementArea, pageArea, scrollIntoView, viewportArea } from "./area.ts";
@@ -56,6 +58,8 @@ async function takeScreenshot(tab: Tab, request: Screenshot, caller: Caller): Pr
       ? elementArea(top, target)
       : (request.fullPage ? pageArea : viewportArea)(top));
     const picture = await maskedPicture(tab, caller, top, snapshot, area);
+    requestStateOf(caller.agent).pictured = () =>
+      picturedText(target ? target.node : snapshot.root, !!(target || request.fullPage));
     if (request.grid) picture.drawGrid();
     const marks = request.marks ? await marksOf(snapshot, picture) : [];
     picture.drawMarks(marks.slice(0, MAX_MARKS));
