@@ -76,11 +76,11 @@ export function wholeFragmentOf(value: string): string {
 export function* candidatesIn(text: string): Generator<Candidate> {
   const tokens = tokensOf(text);
   for (const [index, { start, end }] of tokens.entries()) {
+    for (const run of runsFrom(tokens, index))
+      if (run.fragment.length >= MIN_SECRET_LENGTH) yield { ...run, start };
     // In capitals, a word may be a code. In any other case it is only a word.
     const word = text.slice(start, end);
     if (CAPITALS.test(word)) yield { fragment: word, start, end };
-    for (const run of runsFrom(tokens, index))
-      if (run.fragment.length >= MIN_SECRET_LENGTH) yield { ...run, start };
   }
 }
 
