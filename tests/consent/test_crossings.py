@@ -11,8 +11,9 @@ import re
 import pytest
 
 from tests.consent.many_sites import working
-from tests.support.browser import Chromium, Firefox
+from tests.support.browser import Chromium
 from tests.support.devtools import attach, background_page, find_worker, kill_worker
+from tests.support.firefox import Firefox
 from tests.support.polling import wait_until
 from tests.support.site import Reply
 from tests.support.steps import click, step
