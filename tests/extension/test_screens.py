@@ -61,11 +61,20 @@ def test_the_prompt(tmp_path: Path) -> None:
     steps = [[{"text": "Type"}, {"text": text, "quotes": "value"}] for text in odd]
     upload = PAYMENT | {"origin": MAIL, "path": "/files" * 20, "isCut": True, "kind": None}
     upload["fields"] = [["attachment_description_" * 3, text] for text in odd]
+    crossing = {
+        "from": "https://a.example",
+        "to": MAIL,
+        "way": "text",
+        "text": odd[2],
+        "part": "A-1",
+    }
     states = {
         "read": (question("access", MAIL, {"id": "owner"}, need="read", steps=[]), "#always"),
         "act": (question("access", MAIL, ADA), "#hour"),
         "confirm": (question("confirm", MAIL, ADA, steps=steps), None),
         "send": (question("send", MAIL, ADA, writes=[PAYMENT, upload]), "summary"),
+        "crossing": (question("crossing", MAIL, ADA, crossings=[crossing]), None),
+        "confirm and crossing": (question("confirm", MAIL, ADA, crossings=[crossing]), None),
         "script": (question("script", MAIL, ADA), None),
         "leave": (question("leave", MAIL, ADA), None),
         "visit": (question("visit", MAIL, ADA), "#hour"),

@@ -76,6 +76,7 @@ export const QUESTION_NAMES = new Map([
   ["access", "Use this site?"],
   ["confirm", "Allow these steps?"],
   ["send", "Let this be sent?"],
+  ["crossing", "Let text go to another site?"],
   ["script", "Run a script?"],
   ["leave", "Leave this page?"],
   ["visit", "Go to this site?"],
