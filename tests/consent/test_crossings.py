@@ -185,6 +185,24 @@ def test_a_frames_text_is_its_own_sites_and_an_echo_clears_nothing(work):
 
 
 @pytest.mark.slow
+def test_a_later_page_of_a_view_and_a_revealed_secret_count(work):
+    mail, forum, code = work.site.new("mail", "read"), work.site.new("forum", "guard"), new_code()
+    filler = "".join(f"<p>Line {number} of the letter" for number in range(60))
+    inbox = work.open(mail, f"<p>Password: tulip9{filler}<p>{code}")
+    tab = work.open(forum, FORUM)
+    page = work.agent.ok("observe", tabId=inbox, mode="text", maxTokens=200)
+    assert code not in page["view"]
+    while "cursor" in page:
+        page = work.agent.ok("observe", cursor=page["cursor"])
+    assert mail in work.deny(tab, reply(code))
+
+    call = work.start(inbox, step("read", reveal=True))
+    work.person.allow()
+    assert call.result()["data"]["reads"] == ["tulip9"]
+    assert mail in work.deny(tab, reply("tulip9"))
+
+
+@pytest.mark.slow
 def test_between_sites_at_act_it_takes_the_switch(work):
     code = new_code()
     work.read(work.site.new("mail", "act"), f"<p>{code}")

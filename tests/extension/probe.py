@@ -44,6 +44,7 @@ def question(kind: str, origin: str, agent: Json = ADA, **changes: Any) -> Json:
         "access": {"need": "act", "steps": STEPS},
         "confirm": {"steps": STEPS},
         "send": {"steps": STEPS[1:], "writes": [PAYMENT]},
+        "crossing": {},
         "handoff": {"reason": "Please sign in with your security key.", "tabId": 0},
         "script": {"script": "document.title", "mayLast": True},
         "leave": {"way": "close", "title": "Draft: March invoice", "hasInput": True},

@@ -10,7 +10,7 @@ const ASKS: Record<Crossing["way"], [subject: string, verb: string]> = {
   file: ["This file, or text in it,", "Upload it to"],
 };
 const ADVICE =
-  "A page can trick an agent into passing on what it has read. If you allow this, the agent is not asked again about text that goes the same way between these sites.";
+  "A page can trick an agent into passing on what it has read. If you allow this, you are not asked again when this agent takes text from the first site to the second.";
 
 export function drawCrossings(question: Question): void {
   const crossings = question.crossings ?? [];

@@ -62,7 +62,7 @@ function describe(question: Question): Wording {
       return {
         heading: "Allow these steps?",
         lead: stepsLead(question.steps),
-        advice: "It would act as you. You allow these steps only.",
+        advice: `It would act as you.${question.crossings?.length ? "" : " You allow these steps only."}`,
       };
     case "crossing":
       return { heading: "Let text go from one site to another?", lead: "" };
