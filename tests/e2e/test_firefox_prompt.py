@@ -1,7 +1,5 @@
 """The prompt in Firefox, found on the screen and clicked with the pointer, as a person would."""
 
-import subprocess
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -10,12 +8,7 @@ from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import unattended
 from tests.support.closed_sites import form
 from tests.support.firefox import Firefox
-from tests.support.keyboard_prompt import (
-    GUARD_SECONDS,
-    NARROWEST_BUTTON,
-    KeyboardPrompt,
-    allow_button,
-)
+from tests.support.keyboard_prompt import KeyboardPrompt, allow_button
 from tests.support.polling import wait_until
 from tests.support.steps import PAY, click
 
@@ -23,19 +16,7 @@ pytestmark = pytest.mark.slow
 
 
 def answer(browser, call, button):
-    """Goes on until the call ends, since the prompt ignores a click that comes too soon."""
-
-    def press():
-        if box := allow_button(browser.display):
-            left, top, right, bottom = box
-            x = (left + right) // 2 if button == "Allow" else left - NARROWEST_BUTTON
-            pointer = ["xdotool", "mousemove", str(x), str((top + bottom) // 2), "click", "1"]
-            subprocess.run(pointer, env={"DISPLAY": browser.display}, check=True, timeout=20)
-            # Or the next try would be the second half of a double click.
-            time.sleep(GUARD_SECONDS)
-        return call.done()
-
-    wait_until(press, f"{button} to be taken", seconds=40)
+    KeyboardPrompt(browser.display, browser.hands).click(button, call.done)
     wait_until(lambda: not allow_button(browser.display), "the prompt to close")
     return call.result()
 

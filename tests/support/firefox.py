@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 
 from tests.support.browser import Browser
@@ -78,6 +79,7 @@ PREFERENCES = {
 
 class Firefox(Browser):
     kind = "firefox"
+    preferences: Mapping[str, object] = PREFERENCES
 
     def kill_event_page(self) -> None:
         """As a crash of the process that runs all extensions."""
@@ -93,7 +95,7 @@ class Firefox(Browser):
             addon.name: dict.fromkeys(["permissions", "origins"], manifest["host_permissions"])
         }
         (self.profile / "extension-preferences.json").write_text(json.dumps(sites))
-        preferences = {**PREFERENCES, "browser.download.dir": str(self.downloads)}
+        preferences = {**self.preferences, "browser.download.dir": str(self.downloads)}
         lines = [f"user_pref({json.dumps(k)}, {json.dumps(v)});" for k, v in preferences.items()]
         (self.profile / "user.js").write_text("\n".join(lines))
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from typing import Literal
 
 from PIL import Image, ImageChops, ImageGrab
 
@@ -64,6 +65,20 @@ class KeyboardPrompt:
             return is_taken()
 
         wait_until(pressed, "the answer to be taken", PATIENCE_SECONDS)
+
+    def click(self, button: Literal["Allow", "Deny"], is_taken: Callable[[], bool]) -> None:
+        """Goes on until it is taken, since the prompt ignores a click that comes too soon."""
+
+        def clicked() -> bool:
+            if box := allow_button(self._display):
+                left, top, right, bottom = box
+                x = (left + right) // 2 if button == "Allow" else left - NARROWEST_BUTTON
+                self._hands.click_at(x, (top + bottom) // 2)
+                # Or the next try would be the second half of a double click.
+                time.sleep(GUARD_SECONDS)
+            return is_taken()
+
+        wait_until(clicked, f"{button} to be taken", PATIENCE_SECONDS)
 
     def wait_for_no_window(self) -> None:
         wait_until(lambda: not self.window(), "the prompt to close", PATIENCE_SECONDS)
