@@ -17,6 +17,7 @@ from tests.support.extension_build import EXTENSION
 from tests.support.polling import wait_until
 from tests.support.prompt import Person, click
 from tests.support.receipt import DELETE_ADA, SET_UP_TEAM, TEAM
+from tests.support.safari import SafariBuildInChromium
 from tests.support.site import Site
 
 pytestmark = pytest.mark.slow
@@ -165,6 +166,16 @@ def test_in_use(bridge: Bridge, site: Site, tmp_path: Path) -> None:
             press(popup, button)
             expect_state(popup, headline)
             audit_tab(browser, popup, f"popup after {button}")
+
+
+def test_safari_says_that_it_cannot_hold_requests(bridge: Bridge, tmp_path: Path) -> None:
+    with (
+        SafariBuildInChromium(tmp_path, unattended(bridge, {}), debugging=True) as browser,
+        own_pages(browser) as pages,
+    ):
+        for file, selector in (("setup.html", "#guard-legend"), ("prompt.html", "#guard-label")):
+            page = pages.open(f"{pages.origin}/{file}")
+            expect(page.locator(selector)).to_contain_text("here this works as Ask each time")
 
 
 def test_when_things_are_wrong(bridge: Bridge, tmp_path: Path) -> None:
