@@ -27,10 +27,12 @@ class SafariBuildInChromium(Chromium):
             for owner, _, name in (api.rpartition(".") for api in LACKING)
         ]
         (self.extension / "lacking.js").write_text("\n".join(removals))
-        (self.extension / "worker.js").write_text('import "./lacking.js"; import "./background.js"')
+        worker = self.extension / "background.js"
+        worker.rename(self.extension / "bundle.js")
+        worker.write_text('import "./lacking.js"; import "./bundle.js"')
         # Chromium has no background pages.
         path = self.extension / "manifest.json"
-        background = {"service_worker": "worker.js", "type": "module"}
+        background = {"service_worker": worker.name, "type": "module"}
         path.write_text(json.dumps(json.loads(path.read_text()) | {"background": background}))
 
     def _command(self) -> list[str]:
