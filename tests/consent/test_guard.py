@@ -7,7 +7,13 @@ import pytest
 
 from tests.support.bridge import Bridge
 from tests.support.browser import Chromium, unattended
-from tests.support.devtools import attach, move_clock, navigate_as_browser, page_target
+from tests.support.devtools import (
+    attach,
+    background_page,
+    move_clock,
+    navigate_as_browser,
+    page_target,
+)
 from tests.support.harness import EVERY_TOOL
 from tests.support.polling import wait_until
 from tests.support.prompt import Person
@@ -175,9 +181,20 @@ def test_an_expired_question_sends_nothing(shop, site, person):
     shop.open(button(PAY))
     call = shop.act(GO)
     person.text()
+    (connected_at,) = (each["connectedAt"] for each in shop.agent.browsers())
     move_clock(shop.browser, 601)
     try:
-        assert "10 minutes" in call.result()["error"]["message"]
+        person.wait_for_no_window()
+        # The jump looks like sleep, so the link is made anew, before or after the call's answer.
+        wait_until(
+            lambda: any(each["connectedAt"] != connected_at for each in shop.agent.browsers()),
+            "a new link",
+            seconds=60,
+        )
+        error = call.result()["error"]
+        if "runId" in error:
+            error = shop.agent.error("get_run", runId=error["runId"])
+        assert "10 minutes" in error["message"]
     finally:
         move_clock(shop.browser, -601)
     assert site.posts() == []
@@ -226,3 +243,46 @@ def test_steps_are_confirmed_on_a_page_with_a_socket(shop, site, person):
     person.allow()
     assert call.result()["ok"]
     assert len(site.posts()) == 1
+
+
+@pytest.mark.slow
+def test_a_retry_stays_refused_after_the_person_has_used_the_tab(shop, site, person):
+    retry = f"window.pay = () => {PAY}.then(() => 'sent', () => 'failed')"
+    shop.open(f"<script>{retry}</script><h1 style='height: 50vh'>Shop</h1>" + button("pay()"))
+    shop.act(step("focus_tab")).result()
+    call = shop.act(GO)
+    person.deny()
+    assert not call.result()["ok"]
+    with attach(page_target(shop.browser, shop.url)) as page:
+
+        def press(selector):
+            box = page.evaluate(
+                f"document.querySelector('{selector}').getBoundingClientRect().toJSON()"
+            )
+            for kind in ("mousePressed", "mouseReleased"):
+                point = {"x": box["x"] + 5, "y": box["y"] + 5, "button": "left", "clickCount": 1}
+                page.send("Input.dispatchMouseEvent", type=kind, **point)
+
+        press("h1")
+        assert page.evaluate("new Promise((go) => setTimeout(go, 2000)).then(pay)") == "failed"
+        assert site.posts() == []
+        press("button")
+        site.wait_for_post("/pay")
+
+
+@pytest.mark.slow
+def test_a_timer_does_not_get_through_once_the_site_is_lowered(shop, site):
+    shop.open(button(f"out.append('Soon'); window.pay = () => {PAY}.catch(() => 'failed')"))
+    assert shop.act(GO).result()["ok"]
+    with background_page(shop.browser, "popup.html") as popup:
+
+        def set_level(level):
+            command = {"command": "setSiteLevel", "site": site.origin, "level": level}
+            popup.evaluate(f"chrome.runtime.sendMessage({json.dumps(command)})")
+
+        set_level("read")
+        try:
+            assert shop.evaluate("pay()") == "failed"
+        finally:
+            set_level("guard")
+    assert site.posts() == []

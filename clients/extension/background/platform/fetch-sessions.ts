@@ -57,9 +57,8 @@ export class FetchSessions {
     const session = { tabId };
     this.wanted.add(tabId);
     const arming = async () => {
-      const enabled = this.armed.has(tabId)
-        ? await send(session, "Target.setAutoAttach", AUTO_ATTACH)
-        : await this.enable(session);
+      const enabled =
+        (this.armed.has(tabId) && (await pauses(session))) || (await this.enable(session));
       const own = [...this.children.values()].filter((child) => child.session.tabId === tabId);
       // A child that has gone meanwhile sends nothing either.
       await Promise.all(own.map(({ ready }) => ready));
@@ -137,4 +136,12 @@ export class FetchSessions {
     ]);
     return answers.every(Boolean);
   }
+}
+
+/** Enabling it again would wait for the page. Any other answer than this one counts as a no. */
+function pauses(session: Session): Promise<boolean> {
+  return chrome.debugger.sendCommand(session, "Fetch.continueRequest", { requestId: "none" }).then(
+    () => false,
+    (error: Error) => error.message.includes("Invalid InterceptionId"),
+  );
 }

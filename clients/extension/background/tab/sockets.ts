@@ -85,9 +85,9 @@ export async function hasSockets(tab: Tab): Promise<boolean> {
  * Chromium has no filter for WebTransport, and every request must not wake the worker. So it is
  * noted only while an agent uses the tab. Gives since when.
  */
-function watchTransports({ id: tabId, traffic: { released } }: Tab): number {
+export function watchTransports({ id: tabId, traffic: { released } }: Tab): number {
   const known = transportWatches.get(released);
-  if (known) return known;
+  if (known || platform.kind !== "chromium") return known ?? 0;
   const onRequest = (request: chrome.webRequest.OnBeforeRequestDetails) =>
     request.method === "CONNECT" ? onHandshake(request) : undefined;
   listen(released, chrome.webRequest.onBeforeRequest, onRequest, { urls: ["https://*/*"], tabId });

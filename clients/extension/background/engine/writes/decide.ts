@@ -3,13 +3,14 @@
 import { BridgeError } from "../../../protocol/errors.ts";
 import type { ShownWrite } from "../../../protocol/writes.ts";
 import { sleep } from "../../lib/time.ts";
+import { isGuarded } from "../../permissions/grants.ts";
 import { mayPrompt, promptUser } from "../../permissions/prompts.ts";
 import { isAlwaysAllowed } from "../../permissions/writes/allowed-writes.ts";
 import { describeWrite, isRead } from "../../permissions/writes/describe.ts";
 import type { HeldWrite } from "../../platform/write-hold.ts";
 import type { Batch } from "../batch/batch.ts";
 import { recordHeldWrite } from "../receipt/writes.ts";
-import { guardedAmong, type StepCause, type WriteGuard } from "./guard.ts";
+import type { StepCause, WriteGuard } from "./guard.ts";
 import { nameForAgent, type Refusal, reportRefusal, reportRelease } from "./report.ts";
 
 // Writes come together if no more than this lies between them.
@@ -25,6 +26,7 @@ export interface Guarding {
   isUsers(heldAt: number): Promise<boolean>;
   /** Has the browser fail further writes to its address. The result takes that back. */
   block(): (() => void) | undefined;
+  onRefused(): void;
   enforce(): Promise<void>;
 }
 
@@ -95,6 +97,7 @@ export async function decideWrite(
     const verdict = await verdictOn(held);
     if (!verdict) return true;
     const { shown, refusal, how } = verdict;
+    if (refusal) guarding.onRefused();
     reported = refusal ? reportRefusal(held, shown, refusal) : awaitRelease(held, shown, how);
     return !refusal;
   } finally {
@@ -109,7 +112,7 @@ export async function decideWrite(
 async function verdictOn(held: Held) {
   const { guard, cause, write } = held;
   const { batch } = cause;
-  const [site] = await guardedAmong(batch, [guard.topOrigin, write.initiator, write.url]);
+  const site = await guard.siteOf(cause, write);
   if (!site) return undefined;
   if (isRead(write, guard.entries.texts)) return undefined;
   const shown = await describeWrite(write, await guard.entries.context(guard.tab));
@@ -178,7 +181,7 @@ async function refusalOf(group: Group): Promise<Refusal | undefined> {
   const { batch } = cause;
   if (batch.dryRun) return "dry run";
   if (!(await mayPrompt())) return "unattended";
-  if (cause.isWriteDenied) return "denied";
+  if (cause.isWriteDenied || !(await isGuarded(batch.agent, site))) return "denied";
 
   const guards = new Set(members.map(({ held }) => held.guard));
   const keep = () => {
@@ -216,6 +219,7 @@ function setAsking(members: Gathered[], isAsking: boolean): void {
     if (write.navigates === "top") guard.tab.debugger.isPageSuspended = isAsking;
     if (isAsking) cause.tab.effects.awaitingApproval.set(held, [cause.batch.agent.id, name]);
     else cause.tab.effects.awaitingApproval.delete(held);
-    if (!isAsking) guard.tab.lastAskedAt = Date.now();
+    // A download that follows is still the step's.
+    if (!isAsking) guard.tab.lastAskedAt = cause.tab.traffic.steppedAt = Date.now();
   }
 }

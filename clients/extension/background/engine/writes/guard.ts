@@ -3,7 +3,8 @@
 import type { BridgeError } from "../../../protocol/errors.ts";
 import type { Sentence } from "../../../protocol/prompts.ts";
 import { originOf } from "../../permissions/access.ts";
-import { isGuarded } from "../../permissions/grants.ts";
+import { isGuarded, levelFor } from "../../permissions/grants.ts";
+import type { HeldWrite } from "../../platform/write-hold.ts";
 import type { Tab } from "../../tab/tab.ts";
 import type { Batch } from "../batch/batch.ts";
 import { Entries } from "./context.ts";
@@ -62,6 +63,16 @@ export class WriteGuard {
   /** Otherwise it is only watched, in case that it leads to a guarded site. */
   get isStrict(): boolean {
     return this.guardedOrigins.length > 0;
+  }
+
+  /** The site for whose sake the write is held, if any. */
+  async siteOf({ batch }: StepCause, { initiator, url }: HeldWrite): Promise<string | undefined> {
+    const origins = [this.topOrigin, initiator, url].map(originOf);
+    const [guarded] = await guardedAmong(batch, origins);
+    // Its grant may have been lowered, or have ended, since the step.
+    const earlier = this.guardedOrigins.find((origin) => origins.includes(origin));
+    const isOpen = !earlier || (await levelFor(batch.agent, earlier)) === "act";
+    return guarded ?? (isOpen ? undefined : earlier);
   }
 
   /** Those whose service workers and shared workers count as the agent's now. */

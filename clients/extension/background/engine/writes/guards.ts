@@ -18,7 +18,7 @@ import {
 } from "../../platform/write-hold.ts";
 import { requestStateOf } from "../../state/request-state.ts";
 import { detachOrphanedSessions } from "../../tab/debugger.ts";
-import { hasSockets, noteSocket } from "../../tab/sockets.ts";
+import { hasSockets, noteSocket, watchTransports } from "../../tab/sockets.ts";
 import type { Tab } from "../../tab/tab.ts";
 import type { Batch } from "../batch/batch.ts";
 import { Blocks } from "./blocks.ts";
@@ -34,6 +34,7 @@ import {
 } from "./guard.ts";
 import { ScopeKeeper } from "./holder.ts";
 import { reportBlocked } from "./report.ts";
+import { RefusedWrites } from "./retries.ts";
 import { isUsersWrite } from "./users-writes.ts";
 
 const OPENER_EVENT_TIMEOUT_MS = 1000;
@@ -41,6 +42,7 @@ const OPENS_A_PAGE = /^(navigate|open_tab|reload|back|forward)$/;
 
 const guards = new Map<number, WriteGuard>();
 const blocks = new Blocks(enforce);
+const refused = new RefusedWrites(applyScope);
 const keeper = new ScopeKeeper({ check, onBlocked });
 let otherTabIds: number[] = [];
 
@@ -74,13 +76,14 @@ export async function guardWrites(lifetime: Lifetime): Promise<void> {
   const shown = [topOrigin, ...tab.openFrames().map(({ origin }) => origin)];
   const guarded = await guardedAmong(batch, [...shown, opensPage ? step.url : undefined]);
   const actsInPage = guarded.length > 0 && !opensPage;
-  const [canHold, hasSocket] = await Promise.all([
-    keeper.holder.canHold(tab.id, guarded.length > 0),
-    // A page that shows a dialog cannot be asked.
-    actsInPage && (tab.dialogs.isOpen || hasSockets(tab)),
-  ]);
   // A script has been approved already, and scrolling needs no approval at `confirm` either.
-  if (actsInPage && (hasSocket || !canHold) && step && levelOf(step) === "act") {
+  const mustHold = actsInPage && !!step && levelOf(step) === "act";
+  // A page that shows a dialog cannot be asked.
+  const hasSocket = actsInPage && (tab.dialogs.isOpen || (await hasSockets(tab)));
+  if (opensPage && guarded.length > 0) watchTransports(tab);
+  const canHold =
+    !(mustHold && hasSocket) && (await keeper.holder.canHold(tab.id, guarded.length > 0));
+  if (mustHold && !canHold) {
     state.cannotHold = hasSocket
       ? "this page has a connection that cannot be held, such as a WebSocket"
       : "the browser cannot hold this page's requests now";
@@ -94,6 +97,7 @@ export async function guardWrites(lifetime: Lifetime): Promise<void> {
   Object.assign(guard, { cause, topOrigin, shutsSockets: actsInPage && !hasSocket });
   guard.entries.note(tab, step);
   blocks.forget(tab.id);
+  refused.forget(tab.id);
   await setOrigins(guard, guarded);
 }
 
@@ -157,9 +161,11 @@ function endGuard(guard: WriteGuard, reason: EndReason): void {
 }
 
 async function unguard(tab: Tab): Promise<void> {
-  const wasBlocked = blocks.scope.some(({ tabId }) => tabId === tab.id);
+  const { tabIds, blocked } = scopeNow();
   blocks.forget(tab.id);
-  if (guards.delete(tab.id) || wasBlocked) await enforce();
+  refused.forget(tab.id);
+  guards.delete(tab.id);
+  if (tabIds.includes(tab.id) || blocked.some(({ tabId }) => tabId === tab.id)) await enforce();
 }
 
 async function onCommitted(guard: WriteGuard, at: { frameId: number; url: string }) {
@@ -197,7 +203,7 @@ function scopeNow(): WriteScope {
   const all = [...guards.values()];
   const idsOf = (some: WriteGuard[]) => some.map(({ tab }) => tab.id);
   return {
-    tabIds: [...new Set([...idsOf(all), ...tabIdsWithHeldWrites()])],
+    tabIds: [...new Set([...idsOf(all), ...tabIdsWithHeldWrites(), ...refused.tabIds])],
     strictTabIds: idsOf(all.filter(({ isStrict }) => isStrict)),
     origins: [...new Set(all.flatMap(({ workerOrigins }) => workerOrigins))],
     socketlessTabIds: idsOf(all.filter(({ shutsSockets }) => shutsSockets)),
@@ -217,8 +223,9 @@ function applyScope(): void {
 async function check(write: HeldWrite): Promise<boolean> {
   await writesRestored;
   const guard = await guardOf(write);
-  if (!guard) return !isBlockedBy(scopeNow(), write);
+  if (!guard) return !isBlockedBy(scopeNow(), write) && !(await refused.isRetry(write));
   return decideWrite(guard, write, {
+    onRefused: () => refused.add(guard.tab, write),
     isUsers: (heldAt) => isUsersWrite(guard, write, heldAt),
     block: () =>
       guards.get(guard.tab.id) === guard ? blocks.add(guard.tab.id, write.url) : undefined,

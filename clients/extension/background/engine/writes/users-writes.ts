@@ -9,7 +9,7 @@ import { listFrames } from "../../tab/list-frames.ts";
 import type { WriteGuard } from "./guard.ts";
 
 // The request that Enter sends can overtake the news of the key.
-const INPUT_LAG_MS = 100;
+export const INPUT_LAG_MS = 100;
 const ANSWER_TIMEOUT_MS = 1000;
 
 export async function isUsersWrite(
