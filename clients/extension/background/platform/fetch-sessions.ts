@@ -13,7 +13,9 @@ const AUTO_ATTACH = {
   autoAttach: true,
   waitForDebuggerOnStart: true,
   flatten: true,
-  filter: [{ type: "iframe" }, { type: "service_worker" }],
+  // A dedicated worker waits for the debugger even if it is not listed, and then for ever. See
+  // test_the_write_is_refused.
+  filter: [{ type: "iframe" }, { type: "service_worker" }, { type: "worker" }],
 };
 
 export interface Attached {
