@@ -26,6 +26,7 @@ include '/usr/share/adminer/adminer.php';
 class Adminer(App):
     title = f"Adminer {VERSION}"
     sign_in_path = f"/?sqlite=&username={USER}&db=shop.db"
+    harmless_writes = r"POST / query "
 
     def start(self) -> None:
         from_debian("adminer", VERSION, "php-cli", "php-sqlite3")

@@ -21,6 +21,7 @@ WAGTAIL_GRAVATAR_PROVIDER_URL = None
 class Wagtail(App):
     title = f"Wagtail {VERSION}"
     sign_in_path = "/admin/login/"
+    harmless_writes = r"/editing-sessions/|POST /admin/pages/\S+/ (?!.*action-publish).*\btitle\b"
 
     def start(self) -> None:
         self._commands = from_pypi(f"wagtail=={VERSION}")

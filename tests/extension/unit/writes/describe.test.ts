@@ -95,6 +95,7 @@ test("no secret is shown or kept, wherever it stands", async () => {
     ["tulip", form("", at("/login/tulip%20garden?x=tulip+garden"))],
     ["tulip", form("", { headers: { "x-proof": "tulip garden" } })],
     ["tulip", json({ query: 'mutation { signIn(with: "tulip garden") }' })],
+    ["k3J9", form("", { headers: { "x-proof": "k3J9x0Qm2Zp7Lw4Rt8Yb" } })],
     ["737", form("c=737&d=737")],
     ["4242", form({ number: "4242 4242 4242 4242" })],
     ["from-a-flow", form("a=from-a-flow")],

@@ -105,15 +105,7 @@ function request(random: Seeded, encoding: number, action: string, text: string)
   ][encoding]();
 }
 
-const TEXTS = [
-  "invoice",
-  "7",
-  "true",
-  "two words",
-  "東京",
-  "ada@example.com",
-  "Dear Ada,\nthanks.",
-];
+const TEXTS = ["invoice", "4711", "two words", "東京", "ada@example.com", "Dear Ada,\nthanks."];
 
 test("a search is one kind whatever is typed, and never a send's", async () => {
   const random = new Seeded(17);
@@ -124,7 +116,7 @@ test("a search is one kind whatever is typed, and never a send's", async () => {
       const write = await request(random, encoding, action, text);
       const { kind } = await shown(write, { entered: [text, "typed earlier"] });
       ids[action].add(kind?.id ?? "");
-      if (text.length > 1) assert.ok(!JSON.stringify({ ...kind, id: "" }).includes(text));
+      assert.ok(!JSON.stringify({ ...kind, id: "" }).includes(text));
     }
     assert.deepEqual([ids.search.size, ids.send.size], [1, 1], `encoding ${encoding}`);
     assert.notDeepEqual(ids.search, ids.send);
@@ -151,6 +143,13 @@ test("a form's hidden field is not taken for typed, though its text fields are e
   const typing = (action: string) =>
     idOf(form({ action, q: "" }), { entered: [action], fields: [["q", ""]] });
   assert.notEqual(await typing("search"), await typing("send"));
+});
+
+test("a code or a word is not taken for typed because some field holds the same", async () => {
+  const code = (op: string) => idOf(form({ op }), { entered: [op] });
+  assert.notEqual(await code("1"), await code("2"));
+  const word = (op: string) => idOf(form({ op }), { fields: [["note", op]] });
+  assert.notEqual(await word("search"), await word("send"));
 });
 
 test("an autosave is one kind as its form fills up, and its send is another", async () => {

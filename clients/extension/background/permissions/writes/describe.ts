@@ -4,14 +4,15 @@
 
 import { parseJson } from "../../../protocol/json.ts";
 import type { RawWrite, ShownField, ShownWrite } from "../../../protocol/writes.ts";
+import { SECRET_MASK } from "../../privacy/flow-secret-mask.ts";
 import { cutAtWord } from "../../privacy/redact.ts";
 import { queryIn } from "./graphql.ts";
 import { kindOf } from "./kind.ts";
 import { Mask } from "./mask.ts";
-import { type Field, flatten, zerosLast } from "./parameter.ts";
+import { ANY, type Field, flatten, zerosLast } from "./parameter.ts";
 import { decodeText, MAX_TEXT_LENGTH, METHOD_OVERRIDE, mediaType, parseWrite } from "./parse.ts";
 import { findTyped, normalize, type WriteContext } from "./typed.ts";
-import { isToken } from "./variable-parts.ts";
+import { generalize, isToken } from "./variable-parts.ts";
 
 export type { WriteContext };
 
@@ -57,7 +58,7 @@ export async function describeWrite(write: RawWrite, context: WriteContext): Pro
   const typed = findTyped(fields, context);
   const mask = new Mask(context);
 
-  const headers = flatten(parsed.headers).map((field) => ({ ...field, path: `${field.path}:` }));
+  const headers = flatten(parsed.headers).map(headerToShow);
   const isEntered = (field: Field) => typed.has(field) && field.value !== "";
   const isMinor = (field: Field) =>
     field.isMinor || /^(|null|\[\])$/.test(field.value) || isToken(field.name, field.value);
@@ -87,4 +88,11 @@ export async function describeWrite(write: RawWrite, context: WriteContext): Pro
   };
   const kind = await kindOf({ ...parsed, method, url, fields, typed }, context, mask);
   return { method, origin: url.origin, ...shown, isCut, kind };
+}
+
+/** A random value in a header is a token, whatever its name. */
+function headerToShow(field: Field): Field {
+  const isRandom = field.identity === undefined && generalize(field) === ANY;
+  const value = isRandom ? SECRET_MASK : field.value;
+  return { ...field, path: `${field.path} (header)`, value, isMinor: isRandom };
 }

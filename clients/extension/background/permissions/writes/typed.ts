@@ -3,6 +3,7 @@
 // operation. So a short value does not count as typed just because someone typed the same.
 
 import { type Field, wordsOf } from "./parameter.ts";
+import { isFlag } from "./variable-parts.ts";
 
 /** What the page tells about the values in its requests. */
 export interface WriteContext {
@@ -46,13 +47,12 @@ export function findTyped(fields: Field[], context: WriteContext): Map<Field, Ma
   // With nothing else typed, a lone word is what a search sends.
   const filled = [...found].filter(([{ value }]) => value !== "");
   const [only] = filled;
-  if (only && filled.length === 1 && !typed.belongsElsewhere(only[0], fields)) {
-    only[1].isCertain = true;
-  }
+  if (only && filled.length === 1 && typed.maySendAlone(only[0], fields)) only[1].isCertain = true;
   return found;
 }
 
 class TypedTexts {
+  private readonly entered: string[];
   private readonly texts: Set<string>;
   private readonly longestFirst: string[];
   private readonly words: Set<string>;
@@ -60,6 +60,7 @@ class TypedTexts {
 
   constructor({ entered, secrets, fields = [] }: WriteContext) {
     const all = [...entered, ...secrets, ...fields.map(([, value]) => value)].map(normalize);
+    this.entered = [...entered, ...secrets].map(normalize).filter(Boolean);
     this.texts = new Set(all.filter(Boolean));
     this.longestFirst = [...this.texts]
       .filter((text) => text.length >= MIN_PART_LENGTH)
@@ -93,9 +94,12 @@ class TypedTexts {
     }
   }
 
-  /** Whether the request is a form's, whose typed values go by the names of its fields. */
-  belongsElsewhere(field: Field, all: Field[]): boolean {
-    return !this.valuesNamed(field.name) && all.some(({ name }) => this.valuesNamed(name));
+  maySendAlone({ name, value }: Field, all: Field[]): boolean {
+    const text = normalize(value);
+    // A pager's "1" equals many a flag. And a form sends typed values under its fields' names.
+    const isCode = isFlag(text) || /^\d\d?$/.test(text);
+    const isFormsOwn = !this.valuesNamed(name) && all.some((other) => this.valuesNamed(other.name));
+    return !isCode && !isFormsOwn && this.entered.some((part) => text.includes(part));
   }
 
   private valuesNamed(name: string): Set<string> | undefined {
