@@ -286,3 +286,34 @@ def test_a_timer_does_not_get_through_once_the_site_is_lowered(shop, site):
         finally:
             set_level("guard")
     assert site.posts() == []
+
+
+def test_a_beacon_that_outlives_its_page_is_sent_on_approval(shop, site, person):
+    leaving = "<script>onpagehide = () => navigator.sendBeacon('/left', 'a')</script>"
+    shop.open(f"{leaving}<a href={site.page('<h1>Next</h1>')}>Go</a>")
+    call = shop.act(GO)
+    assert "/left" in person.text()
+    person.allow()
+    assert call.result()["ok"]
+    site.wait_for_post("/left")
+
+
+def test_a_script_is_held_at_the_address_of_a_form_that_waits(shop, site, person):
+    shop.open(f"{FORM}<script>onsubmit = () => setTimeout(() => {PAY}, 700)</script>")
+    call = shop.act(GO)
+    wait_until(lambda: "1 more" in person.text(), "a second question")
+    person.deny()
+    person.allow()
+    result = call.result()
+    assert result["error"]["code"] == "approval_denied" and result["data"]["effects"]["sent"]
+    assert [post.form for post in site.posts()] == [{"amount": ["900"]}]
+
+
+def test_a_step_that_has_sent_something_is_not_to_be_repeated(shop, site, person):
+    impatient = "fetch('/note', {method: 'POST', signal: AbortSignal.timeout(300)}).catch(() => {})"
+    shop.open(button(f"{impatient}; {PAY}"))
+    call = shop.act(GO)
+    person.allow()
+    effects = call.result()["data"]["effects"]
+    assert call.result()["ok"] and "/note" in effects["unsent"][0]
+    assert [post.path for post in site.posts()] == ["/pay"]

@@ -18,6 +18,7 @@ import {
   type WriteHolder,
   type WriteListener,
   type WriteScope,
+  withoutFragment,
 } from "./write-hold.ts";
 import { type Coverage, gapsIn, writeRulesFor } from "./write-rules.ts";
 
@@ -48,6 +49,7 @@ export class ChromiumWriteHolder implements WriteHolder {
   /** Addresses whose failure is our own answer, and not a rule's. */
   private readonly failed = new BoundedMap<string, number>(MAX_REMEMBERED);
   private readonly followsNoRedirect = new BoundedMap<string, true>(MAX_REMEMBERED);
+  private readonly resending = new Set<PausedWrite>();
   private readonly leavingTabIds = new Set<number>();
 
   /** Call as the worker loads: a session outlives its worker, and its next pause wakes this one. */
@@ -103,13 +105,15 @@ export class ChromiumWriteHolder implements WriteHolder {
       isPartial: whole.size > MAX_FORM_BYTES,
       navigates: frameId === 0 ? "top" : "frame",
     });
-    if (mayGo) this.checkedForms.set(tabId, url.replace(/#.*/s, ""));
+    if (mayGo) this.checkedForms.set(tabId, withoutFragment(url));
     return mayGo;
   }
 
   private get coverage(): Coverage {
     const { armed, serviceWorkerOrigins } = this.sessions;
-    return { tabIds: [...armed], serviceWorkerOrigins, leavingTabIds: [...this.leavingTabIds] };
+    const resentUrls = [...this.resending].map(({ raw }) => raw.url);
+    const leavingTabIds = [...this.leavingTabIds];
+    return { tabIds: [...armed], serviceWorkerOrigins, leavingTabIds, resentUrls };
   }
 
   private onDetached(tabId: number): void {
@@ -180,8 +184,12 @@ export class ChromiumWriteHolder implements WriteHolder {
   private async release(key: string, write: PausedWrite, frameId: string): Promise<boolean> {
     this.allowed.set(key, { write, isResent: false });
     if (write.isNavigation) await this.onDocumentRequested(write.session, frameId);
-    else if (write.isParked) await this.hide(write, true);
+    else if (write.isParked) {
+      this.resending.add(write);
+      await Promise.all([this.hide(write, true), this.rules.update()]);
+    }
     const hasLeft = await write.release();
+    if (this.resending.delete(write)) this.rules.update().catch(console.error);
     if (write.wasRedirectRefused) this.followsNoRedirect.set(addressOf(write.raw.url), true);
     // Its body is not needed for a redirect.
     write.raw.body = undefined;

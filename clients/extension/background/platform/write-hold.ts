@@ -32,8 +32,8 @@ export interface WriteScope {
   otherTabIds: number[];
   /** These tabs cannot open a WebSocket, until their top frame asks for another document. */
   socketlessTabIds: number[];
-  /** Writes that fail unchecked, also while the worker is dead. Without addresses, all of a tab's. */
-  blocked: { tabId: number; addresses?: string[] }[];
+  /** Writes that fail unchecked, also while the worker is dead: a script's to `urls`, or else all. */
+  blocked: { tabId: number; urls?: string[] }[];
 }
 
 export const EMPTY_WRITE_SCOPE: WriteScope = {
@@ -51,11 +51,19 @@ export function addressOf(url: string): string {
   return url.replace(/[?#].*/s, "");
 }
 
-export function isBlockedBy(scope: WriteScope, request: { tabId: number; url: string }): boolean {
-  return scope.blocked.some(
-    ({ tabId, addresses }) =>
-      tabId === request.tabId && (addresses?.includes(addressOf(request.url)) ?? true),
+export function isBlockedBy(
+  { blocked }: WriteScope,
+  request: { tabId: number; url: string; type?: string; navigates?: string },
+): boolean {
+  const isForm = !!request.navigates || !!request.type?.endsWith("_frame");
+  const url = withoutFragment(request.url);
+  return blocked.some(
+    ({ tabId, urls }) => tabId === request.tabId && (!urls || (!isForm && urls.includes(url))),
   );
+}
+
+export function withoutFragment(url: string): string {
+  return url.replace(/#.*/s, "");
 }
 
 export interface WriteListener {

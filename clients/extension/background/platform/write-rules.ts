@@ -18,6 +18,8 @@ export interface Coverage {
   serviceWorkerOrigins: string[];
   /** These have asked for another document since their sockets were shut. */
   leavingTabIds: number[];
+  /** Of allowed writes. One that has outlived its page names no tab when it is sent again. */
+  resentUrls: string[];
 }
 
 export function writeRulesFor(scope: WriteScope, covered: Coverage, ownOrigin: string): Rule[] {
@@ -60,11 +62,14 @@ export function writeRulesFor(scope: WriteScope, covered: Coverage, ownOrigin: s
       ...block({}),
       condition: { tabIds: socketless, resourceTypes: ["websocket", "webtransport"] },
     },
-    scope.blocked.flatMap(({ tabId, addresses }) => {
-      const filters = addresses?.flatMap((address) => [`|${address}|`, `|${address}?`]);
+    scope.blocked.flatMap(({ tabId, urls }) => {
       const tabIds = [tabId];
-      return filters?.flatMap((urlFilter) => refuse({ tabIds, urlFilter })) ?? refuse({ tabIds });
+      return urls?.map((url) => block({ tabIds, urlFilter: `|${url}|` })) ?? refuse({ tabIds });
     }),
+    covered.resentUrls.map((url) => ({
+      ...block({ tabIds: [NO_TAB], urlFilter: `|${url}|` }),
+      action: { type: "allow" },
+    })),
   ];
   return rules.flatMap((each) => (each || []) as Rule | Rule[]);
 }

@@ -1,17 +1,17 @@
-// Writes that the browser itself fails. A page that is refused may try again at once, or later, when
+// Writes that the browser itself fails. A script that is refused may try again at once, or later, when
 // no debugger and no worker is there to hold it. A block ends when the person uses the tab, and
 // at an agent's next step there.
 
 import { ignoreBrowserError } from "../../lib/errors.ts";
 import { listen } from "../../lib/listen.ts";
-import { addressOf, type WriteScope } from "../../platform/write-hold.ts";
+import { type WriteScope, withoutFragment } from "../../platform/write-hold.ts";
 
-const MAX_ADDRESSES = 20;
+const MAX_URLS = 20;
 const USED = "the person uses this tab";
 
 interface Block {
   /** Each with how many questions and refusals need it. */
-  addresses: Map<string, number>;
+  urls: Map<string, number>;
   isTotal: boolean;
   /** Set once no guard watches for the person any more. */
   watching?: AbortController;
@@ -28,28 +28,28 @@ export class Blocks {
   }
 
   get scope(): WriteScope["blocked"] {
-    return [...this.tabs].flatMap(([tabId, { addresses, isTotal }]) => {
-      if (isTotal || addresses.size > MAX_ADDRESSES) return [{ tabId }];
-      return addresses.size > 0 ? [{ tabId, addresses: [...addresses.keys()] }] : [];
+    return [...this.tabs].flatMap(([tabId, { urls, isTotal }]) => {
+      if (isTotal || urls.size > MAX_URLS) return [{ tabId }];
+      return urls.size > 0 ? [{ tabId, urls: [...urls.keys()] }] : [];
     });
   }
 
   /** The result takes it back. */
-  add(tabId: number, url: string): () => void {
-    const { addresses } = this.blockOf(tabId);
-    const address = addressOf(url);
-    addresses.set(address, (addresses.get(address) ?? 0) + 1);
+  add(tabId: number, address: string): () => void {
+    const { urls } = this.blockOf(tabId);
+    const url = withoutFragment(address);
+    urls.set(url, (urls.get(url) ?? 0) + 1);
     return () => {
-      const left = (addresses.get(address) ?? 0) - 1;
-      if (left > 0) addresses.set(address, left);
-      else addresses.delete(address);
+      const left = (urls.get(url) ?? 0) - 1;
+      if (left > 0) urls.set(url, left);
+      else urls.delete(url);
     };
   }
 
   /** For a tab that nothing guards any more. All of its writes fail for `totalMs`. */
   async keep(tabId: number, totalMs: number): Promise<void> {
     const block = this.blockOf(tabId);
-    if (totalMs <= 0 && !block.isTotal && block.addresses.size === 0) return this.lift(tabId);
+    if (totalMs <= 0 && !block.isTotal && block.urls.size === 0) return this.lift(tabId);
     block.watching?.abort();
     block.watching = new AbortController();
     const { signal } = block.watching;
@@ -88,12 +88,12 @@ export class Blocks {
   private async lift(tabId: number): Promise<void> {
     // While a guard watches, a key or a click may be the agent's own.
     const block = this.tabs.get(tabId);
-    if (block?.watching || block?.addresses.size === 0) this.forget(tabId);
+    if (block?.watching || block?.urls.size === 0) this.forget(tabId);
     await this.onChange();
   }
 
   private blockOf(tabId: number): Block {
-    const block = this.tabs.get(tabId) ?? { addresses: new Map(), isTotal: false };
+    const block = this.tabs.get(tabId) ?? { urls: new Map(), isTotal: false };
     this.tabs.set(tabId, block);
     return block;
   }

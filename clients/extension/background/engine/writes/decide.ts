@@ -24,7 +24,7 @@ const KEEP_TAB_EVERY_MS = 20_000;
 /** What the guards do for one write. */
 export interface Guarding {
   isUsers(heldAt: number): Promise<boolean>;
-  /** Has the browser fail further writes to its address. The result takes that back. */
+  /** Has the browser fail a script's further writes to its URL. The result takes that back. */
   block(): (() => void) | undefined;
   onRefused(): void;
   enforce(): Promise<void>;

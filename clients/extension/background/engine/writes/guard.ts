@@ -23,6 +23,8 @@ export interface StepCause {
   error?: BridgeError;
   /** After one denial, a page cannot have the person asked again and again. */
   isWriteDenied?: boolean;
+  /** A write of the step was allowed and has left, so the step must not be repeated. */
+  hasSent?: boolean;
   describe(): Sentence[];
 }
 

@@ -51,9 +51,8 @@ export const writesRestored: Promise<unknown> = restore().catch(console.error);
 
 async function restore(): Promise<void> {
   const inherited = await keeper.inherited();
-  for (const { tabId, addresses = [] } of inherited)
-    for (const address of addresses) blocks.add(tabId, address);
-  await Promise.all(inherited.map((at) => blocks.keep(at.tabId, at.addresses ? 0 : GUARDED_MS)));
+  for (const { tabId, urls = [] } of inherited) for (const url of urls) blocks.add(tabId, url);
+  await Promise.all(inherited.map((at) => blocks.keep(at.tabId, at.urls ? 0 : GUARDED_MS)));
   await enforce();
   if (inherited.length > 0) await detachOrphanedSessions();
 }
@@ -228,7 +227,9 @@ async function check(write: HeldWrite): Promise<boolean> {
     onRefused: () => refused.add(guard.tab, write),
     isUsers: (heldAt) => isUsersWrite(guard, write, heldAt),
     block: () =>
-      guards.get(guard.tab.id) === guard ? blocks.add(guard.tab.id, write.url) : undefined,
+      guards.get(guard.tab.id) === guard && !write.navigates
+        ? blocks.add(guard.tab.id, write.url)
+        : undefined,
     enforce,
   });
 }

@@ -40,6 +40,20 @@ const REFUSALS: Record<
   crowded: ["rate_limited", "too many questions wait for the person", "Try again later."],
 };
 
+class Unsent extends BridgeError {
+  /** For `effects.unsent`. */
+  readonly line: string;
+
+  constructor(request: string, code: ErrorCode, why: string, advice: string) {
+    const message = `${request} was not sent: ${why}. The page may show it as done, or as failed. ${advice}`;
+    super(code, message.trim(), { request });
+    this.line = `${request}: ${why}`;
+  }
+}
+
+/** Nobody has refused it, so its step may be repeated, unless that has sent something else. */
+class Lost extends Unsent {}
+
 interface Reported {
   cause: StepCause;
   write: BlockedRequest;
@@ -72,7 +86,10 @@ export async function reportRefusal(
   }
   const [code, why, advice] = REFUSALS[refusal];
   const isInterrupted = refusal === "withdrawn" && batch.signal.reason instanceof BridgeError;
-  return fail(cause, name, isInterrupted ? batch.signal.reason.code : code, why, advice);
+  return fail(
+    cause,
+    new Unsent(name, isInterrupted ? batch.signal.reason.code : code, why, advice),
+  );
 }
 
 export function reportRelease(
@@ -81,13 +98,23 @@ export function reportRelease(
   fate: "allowed" | "remembered" | "abandoned",
   mayRepeat: boolean,
 ): BridgeError | undefined {
-  if (fate === "allowed") tell(cause, "sent", name);
+  if (fate === "allowed") {
+    tell(cause, "sent", name);
+    cause.hasSent = true;
+    if (cause.error instanceof Lost) {
+      tell(cause, "unsent", cause.error.line);
+      cause.error = undefined;
+    }
+  }
   if (fate !== "abandoned") return undefined;
   recordHeldWrite(cause.batch.agent, cause.tab.id, shown, fate);
   const advice = mayRepeat
     ? "Repeat the step: the same request then goes unasked."
     : "Repeat the step if it is still needed.";
-  return fail(cause, name, "aborted", "it was allowed, but the page had given it up", advice);
+  return fail(
+    cause,
+    new Lost(name, "aborted", "it was allowed, but the page had given it up", advice),
+  );
 }
 
 /** For what the browser failed by a rule. */
@@ -111,7 +138,7 @@ export async function reportBlocked(
   const advice = "If it is needed, repeat the step, and the person will be asked.";
   // A page that opens a socket late may have done all that the step was for.
   if (request.url.startsWith("ws")) tell(cause, "unsent", `${name}: ${why}. ${advice}`);
-  else fail(cause, name, "permission_denied", why, advice);
+  else fail(cause, new Lost(name, "permission_denied", why, advice));
 }
 
 async function reportDryWrite({ cause, write, name = "" }: Reported, shown: ShownWrite) {
@@ -127,13 +154,12 @@ async function reportDryWrite({ cause, write, name = "" }: Reported, shown: Show
 }
 
 /** The step fails with it if it is still running. Otherwise the agent's next result tells of it. */
-function fail(cause: StepCause, name: string, code: ErrorCode, why: string, advice: string) {
-  const message = `${name} was not sent: ${why}. The page may show it as done, or as failed. ${advice}`;
-  const error = new BridgeError(code, message.trim(), { request: name });
-  if (cause.isRunning && !cause.error) cause.error = error;
-  else if (!cause.isRunning || cause.error?.details.request !== name)
-    tell(cause, "unsent", `${name}: ${why}`);
-  return error;
+function fail(cause: StepCause, error: Unsent): BridgeError | undefined {
+  const failsStep = !(error instanceof Lost && cause.hasSent);
+  if (failsStep && cause.isRunning && !cause.error) cause.error = error;
+  else if (!cause.isRunning || cause.error?.details.request !== error.details.request)
+    tell(cause, "unsent", error.line);
+  return error instanceof Lost ? undefined : error;
 }
 
 function tell({ tab, batch }: StepCause, kind: "sent" | "unsent", text: string): void {
