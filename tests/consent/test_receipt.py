@@ -173,9 +173,8 @@ def test_a_held_write_shows_once_with_its_fate(desk, site, person, panel, button
     assert f"POST {path} Sent · 200 You allowed it" in panel.row("Sent · 200")
     denied = f"Click {button} Not approved POST {path} Not sent You denied it 1 field"
     assert panel.row("You denied it") == denied
-
-    panel.press("#own-tabs button")
-    wait_until(lambda: not panel.text("#own-tabs"), "the agent's tabs to close")
+    call = desk.act({"action": "close_tab"}, **here)
+    assert call.result()["ok"]
 
 
 @pytest.mark.slow
@@ -186,6 +185,21 @@ def test_a_cell_is_named_by_its_column_and_row(desk, site, panel):
     desk.visit(f"<table><tr><th>Name<th>Hours{rows}</table>", site.origin)
     desk.tab.act({"action": "fill", "label": "Hours", "within": "Alan", "value": "6"})
     panel.row("Set Hours in the row Alan", "8 → 6")
+
+
+@pytest.mark.slow
+def test_the_persons_undo_asks_no_question_and_spares_their_choice(desk, person, panel):
+    desk.visit(TEAM)
+    call = desk.act({"action": "select", "label": "Plan", "values": ["Business"]}, RENAME)
+    person.allow()
+    assert call.result()["ok"]
+    panel.row("Team name", "Undo")
+    panel.press("[aria-label='Undo: Team name']")
+    panel.row("You undid Team name Research → Analysts")
+    desk.evaluate("plan.add(new Option('Mine', 'Mine', true, true))")
+    panel.press("[aria-label='Undo: Plan']")
+    panel.wait_for(".step .problem:not([hidden])", "has changed since")
+    assert desk.evaluate("[team.value, plan.value]") == ["Analysts", "Mine"]
 
 
 @pytest.mark.slow

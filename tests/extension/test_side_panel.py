@@ -58,6 +58,11 @@ def test_chromium_opens_it_from_the_popup(
             assert site.evaluate("team.value", url) == "Research"
             assert page.evaluate("document.hasFocus()")
 
+            agent.ok("act", steps=[{"action": "open_tab", "url": site.page("<p>Own")}], **here)
+            panel.press("#own-tabs button")
+            count = "chrome.tabs.query({}).then((tabs) => tabs.length)"
+            wait_until(lambda: page.evaluate(count) == 1, "the agent's tab to close")
+
 
 class FirefoxWithReporter(Firefox):
     """Nothing can be attached to it. So it opens Settings itself, and its sidebar posts its text."""

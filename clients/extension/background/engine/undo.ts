@@ -103,7 +103,9 @@ async function unchanged(batch: Batch, changed: Target): Promise<Control> {
   const hasChanged = field.mayBeCode
     ? left !== field.value
     : compareText(left, field.value) === "lost";
-  if (/text|rich|picker/.test(field.kind) && hasChanged)
+  // The person may come to it much later, and after choices of their own.
+  const checked = chosenChanges.has(batch) ? /text|rich|picker|select|slider/ : /text|rich|picker/;
+  if (checked.test(field.kind) && hasChanged)
     throw refusal("has changed since your step, so it was left alone");
   return { ...target, id: field.id, field };
 }
