@@ -74,7 +74,7 @@ def test_the_prompt(tmp_path: Path) -> None:
         "act": (question("access", MAIL, ADA), "#hour"),
         "confirm": (question("confirm", MAIL, ADA, steps=steps), None),
         "send": (question("send", MAIL, ADA, writes=[PAYMENT, upload]), "summary"),
-        "crossing": (question("crossing", MAIL, ADA, crossings=[crossing]), None),
+        "crossing": (question("crossing", MAIL, {"id": "owner"}, crossings=[crossing]), None),
         "confirm and crossing": (question("confirm", MAIL, ADA, crossings=[crossing]), None),
         "script": (question("script", MAIL, ADA), None),
         "leave": (question("leave", MAIL, ADA), None),
