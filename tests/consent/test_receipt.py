@@ -90,6 +90,7 @@ def test_each_write_shows_with_its_end_but_not_the_persons(desk, site, panel):
     assert "/own" not in str(panel.rows())
 
 
+@pytest.mark.slow
 def test_downloads_tabs_and_scripts_show(desk, site, person, panel):
     target = site.route("/preview", Reply("<script>setTimeout(close, 1000)</script>"))
     form = f"<form method=post action={target} target=_blank><button>Preview</button></form>"
@@ -163,7 +164,8 @@ def test_a_held_write_shows_once_with_its_fate(desk, site, person, panel, button
     click = {"action": "click", "text": button}
 
     desk.tab.act(click, dryRun=True, **here)
-    assert panel.row("Not sent") == f"Click {button} Dry run POST {path} Not sent Dry run 1 field"
+    dry = f"Click {button} Dry run POST {path} Not sent Dry run 1 field"
+    assert panel.row("Not sent") == dry
     for answer in (person.deny, person.allow):
         call = desk.act(click, **here)
         panel.wait_for("#questions", "Let this be sent?")
@@ -188,8 +190,14 @@ def test_a_cell_is_named_by_its_column_and_row(desk, site, panel):
 
 
 @pytest.mark.slow
-def test_the_persons_undo_asks_no_question_and_spares_their_choice(desk, person, panel):
+def test_the_persons_undo_asks_no_question_and_spares_their_choice(desk, site, person, panel):
+    desk.visit(TEAM, site.origin)
+    desk.tab.act({"action": "check", "label": "Weekly digest", "checked": True})
+    panel.press(UNDO)
+    panel.row("You undid Weekly digest on → off")
+
     desk.visit(TEAM)
+    desk.tab.ok("observe")
     call = desk.act({"action": "select", "label": "Plan", "values": ["Business"]}, RENAME)
     person.allow()
     assert call.result()["ok"]

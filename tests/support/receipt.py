@@ -49,10 +49,11 @@ class Panel:
         return rows
 
     def row(self, *texts: str) -> str:
-        """Waits for a row that has all the texts."""
+        """Waits for a row that has all the texts, and whose step is over."""
 
         def matching() -> list[str]:
-            return [row for row in self.rows() if all(text in row for text in texts)]
+            rows = [row for row in self.rows() if "Running" not in row]
+            return [row for row in rows if all(text in row for text in texts)]
 
         try:
             return wait_until(matching, f"a row with {texts}")[0]

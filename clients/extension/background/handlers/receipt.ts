@@ -18,6 +18,7 @@ import { receiptStore } from "../state/receipt-store.ts";
 import { isStopped } from "../state/stopped.ts";
 import { tabNumberOf } from "../state/tab-numbers.ts";
 import { getTab } from "../tab/browser-tabs.ts";
+import { acceptPage } from "../tab/seen-page.ts";
 import { tabById } from "../tab/tabs.ts";
 import { mayHaveBeenSent, selectEntries } from "./receipt-entries.ts";
 
@@ -78,6 +79,8 @@ export async function undoForPerson(id: string): Promise<void> {
   const agent = { ...PERSON };
   for (const origin of [entry.origin, originOf(entry.page?.url)])
     if (origin) await allowOnce(agent, "act", origin);
+  // The last undo in this tab may have been on another page.
+  acceptPage(agent, tabById(entry.tabId));
   const request: PerformAction = {
     type: "perform_action",
     tabId: tabNumberOf(entry.tabId),
