@@ -41,6 +41,7 @@ ENABLED = false
 class Gitea(App):
     title = f"Gitea {VERSION}"
     sign_in_path = "/user/login"
+    harmless_writes = r"POST /-/fetch-redirect "
 
     def start(self) -> None:
         commands = from_conda_forge(f"gitea={VERSION}")

@@ -9,7 +9,7 @@ import { cutAtWord } from "../../privacy/redact.ts";
 import { queryIn } from "./graphql.ts";
 import { kindOf } from "./kind.ts";
 import { Mask } from "./mask.ts";
-import { ANY, type Field, flatten, zerosLast } from "./parameter.ts";
+import { ANY, type Field, flatten, MAX_NAME_LENGTH, zerosLast } from "./parameter.ts";
 import { decodeText, MAX_TEXT_LENGTH, METHOD_OVERRIDE, mediaType, parseWrite } from "./parse.ts";
 import { findTyped, normalize, type WriteContext } from "./typed.ts";
 import { generalize, isToken } from "./variable-parts.ts";
@@ -20,7 +20,6 @@ export type { WriteContext };
 const SAFE_METHOD = /^(QUERY|PROPFIND|REPORT|SEARCH)$/;
 const JSON_TYPE = /^(application\/(.*\+)?json|text\/plain|)$/;
 const MAX_FIELDS = 100;
-const MAX_NAME_LENGTH = 200;
 const MAX_VALUE_LENGTH = 10_000;
 const MAX_SHORT_VALUE_LENGTH = 200;
 // Once this much is shown, further values are cut short.

@@ -10,7 +10,7 @@ import {
   visit,
 } from "graphql";
 import { isObject } from "../../../protocol/json.ts";
-import type { Leaf } from "./parameter.ts";
+import { type Leaf, MAX_NAME_LENGTH } from "./parameter.ts";
 
 const MAX_TOKENS = 50_000;
 const REQUEST_KEYS = ["query", "variables", "operationName", "extensions"];
@@ -40,7 +40,7 @@ export function graphqlLeaves(text: string): Leaf[] | undefined {
     enter(node) {
       if (node.kind === Kind.ARGUMENT || node.kind === Kind.OBJECT_FIELD) name = node.name.value;
       if (!("value" in node) || typeof node.value === "object" || node.kind === Kind.NAME) return;
-      values.push({ name, value: String(node.value) });
+      values.push({ name: name.slice(0, MAX_NAME_LENGTH), value: String(node.value) });
       identity += text.slice(copied, node.loc?.start);
       copied = node.loc?.end ?? copied;
     },

@@ -28,6 +28,8 @@ export interface Field extends Leaf {
 /** Stands in a kind for a value that may be anything. */
 export const ANY = "\0";
 export const MAX_DEPTH = 24;
+export const MAX_PARAMETERS = 5000;
+export const MAX_NAME_LENGTH = 200;
 
 export function flatten(parameters: Parameter[], prefix = "", listName = ""): Field[] {
   return parameters.flatMap((parameter, index) => {

@@ -5,7 +5,14 @@ import { isObject, parseJson } from "../../../protocol/json.ts";
 import type { RawWrite } from "../../../protocol/writes.ts";
 import { counted } from "../../privacy/clip.ts";
 import { graphqlLeaves } from "./graphql.ts";
-import { ANY, type Leaf, MAX_DEPTH, type Parameter } from "./parameter.ts";
+import {
+  ANY,
+  type Leaf,
+  MAX_DEPTH,
+  MAX_NAME_LENGTH,
+  MAX_PARAMETERS,
+  type Parameter,
+} from "./parameter.ts";
 import { richTextOf } from "./rich-text.ts";
 import { parseXml } from "./xml.ts";
 
@@ -21,7 +28,6 @@ export interface ParsedWrite {
 
 export const MAX_TEXT_LENGTH = 1_000_000;
 const MAX_MULTIPART_BYTES = 20_000_000;
-const MAX_PARAMETERS = 10_000;
 
 export const METHOD_OVERRIDE = /^(_method|x-(http-)?method(-override)?)$/i;
 // These name the operation, even by a value that looks like a token.
@@ -97,12 +103,13 @@ class Reader {
       return this.pairs(pairs);
     }
     const parts = type === "application/graphql" ? graphqlLeaves(text) : parseXml(text);
-    if (parts && text.split("<", MAX_PARAMETERS).length < MAX_PARAMETERS) return parts;
+    if (parts && parts.length <= MAX_PARAMETERS) return parts;
     return this.pairs([["", text]]);
   }
 
   pairs(pairs: [string, unknown][], depth = 0): Parameter[] {
     const names = pairs.map(([name]) => name);
+    const isJsonRpc = names.includes("jsonrpc");
     const isPersisted =
       names.some((name) => /^(variables|extensions)$/.test(name)) && !names.includes("query");
     this.isPersisted ||= isPersisted;
@@ -112,10 +119,15 @@ class Reader {
         this.isWhole = false;
         break;
       }
+      if (name.length > MAX_NAME_LENGTH) {
+        this.isWhole = false;
+        parameters.push(this.parameter(`${name.slice(0, MAX_NAME_LENGTH)}…`, value, depth));
+        continue;
+      }
       const namesOperation =
         METHOD_OVERRIDE.test(name) ||
         /^(sha256Hash|operationName)$/.test(name) ||
-        (name === "method" && names.includes("jsonrpc")) ||
+        (name === "method" && isJsonRpc) ||
         (isPersisted && OPERATION_ID.test(name));
       parameters.push(
         namesOperation && typeof value === "string"
@@ -157,7 +169,7 @@ class Reader {
     if (inner) return this.parameter(name, inner, depth + 1);
     this.charactersLeft -= value.length;
     const leaves = name === "query" ? graphqlLeaves(value) : undefined;
-    if (!leaves) return { name, value };
+    if (!leaves || leaves.length > this.parametersLeft) return { name, value };
     this.parametersLeft -= leaves.length;
     return { name, children: leaves };
   }

@@ -9,6 +9,7 @@ const UUIDS = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/gi;
 const TIMES = /\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?/gi;
 const LONG_NUMBERS = /\d{7,}(?:\.\d+)?|^-?\d+\.\d+$/g;
 const RUNS = /[\w+/-]{12,}={0,2}/g;
+const ADDRESS = /^(https?:\/)?\/\S*$/;
 const WORD = /^(?:[A-Z]?[a-z]{3,}|[A-Z]{4,})(?:[A-Z][a-z]+)*\d*$/;
 // Nothing in its shape tells `page=2` from `op=2`. Under a name that is not here, a number is
 // taken for an operation, and the person is asked again.
@@ -26,6 +27,9 @@ export function generalize({ name, path, value }: Field): string {
     // A short `action_id` may well be a code, where a record's id is long.
     if (ID.test(words.at(-1) ?? "") && (words.length === 1 || value.length > 3)) return ANY;
   }
+  // An address to go back to. Its words stay, since a proxy takes its operation in this form too.
+  if (ADDRESS.test(value))
+    return withoutVariableParts(value).replace(/(?<=\/)\d\d+(?=[/?#]|$)/g, ANY);
   return withoutVariableParts(textInBase64(value) ?? value);
 }
 

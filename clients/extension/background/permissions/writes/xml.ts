@@ -1,6 +1,12 @@
 // Reads the XML of a request, such as SOAP, into parameters. A service worker has no DOMParser.
 
-import { type Group, MAX_DEPTH, type Parameter } from "./parameter.ts";
+import {
+  type Group,
+  MAX_DEPTH,
+  MAX_NAME_LENGTH,
+  MAX_PARAMETERS,
+  type Parameter,
+} from "./parameter.ts";
 
 const TOKEN =
   /<\?xml[^<>]*>|<!\[CDATA\[(?<data>.*?)\]\]>|<\/(?<end>[^\s<>]+)\s*>|<(?<start>[^\s<>/!?]+)(?<attributes>(?:\s+[^\s<>=]+=(?:"[^"<]*"|'[^'<]*'))*)\s*(?<empty>\/)?>|(?<text>[^<]+)/gsy;
@@ -9,7 +15,7 @@ const ENTITIES: Record<string, string> = { lt: "<", gt: ">", amp: "&", quot: '"'
 
 /** Undefined for anything but plain, well-formed XML. That is then shown as text. */
 export function parseXml(source: string): Parameter[] | undefined {
-  if (!/^\s*</.test(source)) return;
+  if (!/^\s*</.test(source) || source.split(/[<=]/).length > MAX_PARAMETERS) return;
   const root: Group = { name: "", children: [] };
   const open = [root];
   let length = 0;
@@ -18,6 +24,7 @@ export function parseXml(source: string): Parameter[] | undefined {
     const parent = open.at(-1) as Group;
     length += token.length;
     if (start) {
+      if (start.length > MAX_NAME_LENGTH) return;
       const element = { name: start, children: attributesIn(attributes) };
       parent.children.push(element);
       if (!empty && open.push(element) > MAX_DEPTH) return;
