@@ -13,6 +13,8 @@ from urllib.parse import urlsplit
 import httpx2
 
 from tests.extension.test_pairing import begin_sign_in
+from tests.support.agent import Agent
+from tests.support.agent_tokens import create_token
 from tests.support.bridge import Bridge
 from tests.support.browser import Chromium, unattended
 from tests.support.devtools import Target, attach, find_worker, own_targets
@@ -25,7 +27,9 @@ from tests.support.site import Reply, Site
 
 HOST = "mail.example.com"
 DRAFT = """<title>New message</title>
-<label>To <input></label> <label>Subject <input></label> <button>Send</button>"""
+<form method=post action=/messages/send><input type=hidden name=action value=send>
+<label>To <input name=to></label> <label>Subject <input name=subject></label>
+<button>Send</button></form>"""
 STEPS = [
     {"action": "fill", "label": "To", "value": "accounts@example.com"},
     {"action": "fill", "label": "Subject", "value": "March invoice"},
@@ -34,13 +38,19 @@ STEPS = [
 ]
 # For the window to take its size, and the Allow button its colour.
 SETTLE_SECONDS = 2
+# A picture has none of the browser's bars, so it leaves out the prompt's note about one.
+BELOW_THE_BAR = """{
+  const y = window["bar-note"]?.offsetHeight ?? 0;
+  ({ x: 0, y, width: innerWidth, height: innerHeight - y, scale: 1 })
+}"""
 
 
 def save(page: Target, name: str) -> None:
     time.sleep(SETTLE_SECONDS)
     picture = ROOT / "docs/images" / f"{name}.png"
     picture.parent.mkdir(exist_ok=True)
-    picture.write_bytes(base64.b64decode(page.send("Page.captureScreenshot")["data"]))
+    taken = page.send("Page.captureScreenshot", clip=page.evaluate(BELOW_THE_BAR))
+    picture.write_bytes(base64.b64decode(taken["data"]))
 
 
 def show_a_code(bridge: Bridge, popup: Target) -> None:
@@ -54,7 +64,13 @@ def show_a_code(bridge: Bridge, popup: Target) -> None:
 
 def main(folder: Path) -> None:
     settings = {"BROWSERBRIDGE_PUBLIC_URL": "https://bridge.example"}
-    with Bridge(folder, settings) as bridge, bridge.agent() as agent, Site() as site:
+    with (
+        Bridge(folder, settings) as bridge,
+        Agent(bridge.mcp_url, create_token(bridge.environment, "Mail helper")) as agent,
+        Site() as site,
+    ):
+        # With the test site's WebSocket, the page's writes could not be held.
+        site.has_channel = False
         url = site.page(DRAFT, f"http://{HOST}")
         presets = paired(bridge, {}).model_copy(update={"no_prompt": False})
         flags = [
@@ -74,7 +90,11 @@ def main(folder: Path) -> None:
                 with person.prompt() as prompt:
                     click(prompt, "#hour")
                     save(prompt, "prompt")
-                person.allow("hour", "act")
+                person.allow("hour", "guard")
+                with person.prompt() as prompt:
+                    person.go_to_prompt()
+                    save(prompt, "send")
+                person.allow()
                 asked.result()
 
                 pool.submit(agent.call, "act", steps=STEPS[-1:])

@@ -85,8 +85,11 @@ def test_the_prompt(tmp_path: Path) -> None:
     }
     with ProbedChromium(tmp_path, Presets(), debugging=True) as browser:
         person = Person(browser)
-        for asking, _ in states.values():
-            browser.ask(asking)
+        for name, (asking, _) in states.items():
+            # Only ten questions may wait for one agent.
+            browser.ask(
+                asking | {"agent": ADA | {"id": name}} if asking["agent"] == ADA else asking
+            )
         for name, (_, control) in states.items():
             with person.prompt() as page:
                 wait_until(lambda: page.evaluate("allow.ariaDisabled") == "false", "the guard")
