@@ -50,6 +50,13 @@ class Shop:
         with attach(page_target(self.browser, self.url)) as page:
             return page.evaluate(expression)
 
+    def click_by_hand(self, selector):
+        box = self.evaluate(f"document.querySelector('{selector}').getClientRects()[0].toJSON()")
+        point = {"x": box["x"] + 5, "y": box["y"] + 5, "button": "left", "clickCount": 1}
+        with attach(page_target(self.browser, self.url)) as page:
+            for kind in ("mousePressed", "mouseReleased"):
+                page.send("Input.dispatchMouseEvent", type=kind, **point)
+
 
 @pytest.fixture(scope="module")
 def module_shop(tmp_path_factory):
@@ -253,21 +260,26 @@ def test_a_retry_stays_refused_after_the_person_has_used_the_tab(shop, site, per
     call = shop.act(GO)
     person.deny()
     assert not call.result()["ok"]
-    with attach(page_target(shop.browser, shop.url)) as page:
+    shop.click_by_hand("h1")
+    assert shop.evaluate("new Promise((go) => setTimeout(go, 2000)).then(pay)") == "failed"
+    assert site.posts() == []
+    shop.click_by_hand("button")
+    site.wait_for_post("/pay")
 
-        def press(selector):
-            box = page.evaluate(
-                f"document.querySelector('{selector}').getBoundingClientRect().toJSON()"
-            )
-            for kind in ("mousePressed", "mouseReleased"):
-                point = {"x": box["x"] + 5, "y": box["y"] + 5, "button": "left", "clickCount": 1}
-                page.send("Input.dispatchMouseEvent", type=kind, **point)
 
-        press("h1")
-        assert page.evaluate("new Promise((go) => setTimeout(go, 2000)).then(pay)") == "failed"
-        assert site.posts() == []
-        press("button")
-        site.wait_for_post("/pay")
+@pytest.mark.slow
+def test_a_step_stays_guarded_if_the_person_looks_around_before_they_answer(shop, site, person):
+    then = "new Promise((go) => setTimeout(go, 500)).then(() => fetch('/more', {method: 'POST'}))"
+    shop.open("<h1>Shop</h1>" + button(f"{PAY}.then(() => {then})"))
+    shop.act(step("focus_tab")).result()
+    call = shop.act(GO)
+    person.text()
+    shop.click_by_hand("h1")
+    person.allow()
+    assert "/more" in person.text()
+    person.deny()
+    call.result()
+    assert [post.path for post in site.posts()] == ["/pay"]
 
 
 @pytest.mark.slow

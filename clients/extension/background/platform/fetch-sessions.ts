@@ -32,7 +32,8 @@ interface Child {
 
 export class FetchSessions {
   readonly armed = new Set<number>();
-  private readonly wanted = new Set<number>();
+  /** Each with whether it bypasses its service worker. */
+  private readonly wanted = new Map<number, boolean>();
   private readonly children = new Map<string, Child>();
 
   /** `onChange` resolves once the rules fit what is covered now. */
@@ -43,7 +44,7 @@ export class FetchSessions {
   }
 
   get tabIds(): number[] {
-    return [...this.wanted];
+    return [...this.wanted.keys()];
   }
 
   /** Undefined for a session that is no service worker's. */
@@ -55,9 +56,8 @@ export class FetchSessions {
    * Gives whether all of the tab's requests pause. The browser answers only once they do. It is
    * asked each time, since it can end a session without an event.
    */
-  async arm(tabId: number, bypassesServiceWorker: boolean): Promise<boolean> {
+  async arm(tabId: number, bypass: boolean): Promise<boolean> {
     const session = { tabId };
-    this.wanted.add(tabId);
     const arming = async () => {
       const enabled =
         (this.armed.has(tabId) && (await pauses(session))) || (await this.enable(session));
@@ -68,7 +68,9 @@ export class FetchSessions {
     };
     // A service worker could keep a refused write, and send it later. Its own session covers it
     // until the page has taken this, so nothing waits for a page that may be busy.
-    void send(session, "Network.setBypassServiceWorker", { bypass: bypassesServiceWorker });
+    if (this.wanted.get(tabId) !== bypass || !this.armed.has(tabId))
+      void send(session, "Network.setBypassServiceWorker", { bypass });
+    this.wanted.set(tabId, bypass);
     const isArmed = await withTimeout(ARM_TIMEOUT_MS, arming(), () => false);
     if (isArmed && this.wanted.has(tabId)) this.armed.add(tabId);
     else this.armed.delete(tabId);

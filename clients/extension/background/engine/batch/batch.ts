@@ -41,6 +41,7 @@ export class Batch implements Caller {
   focusGuard: FocusGuard | undefined;
   approval: Approval | undefined;
   isAsking = false;
+  onAnswered: (() => Promise<void>) | undefined;
   /** Set for a dry run: the writes that were kept from leaving. */
   dryRun: { writes: string[]; omitted: number; isOver: boolean } | undefined;
   /** The elements that the present step has acted on, by locator, and the step in plain words. */
@@ -180,6 +181,7 @@ export class Batch implements Caller {
       // The answer is fresh, even if the computer slept before it.
       this.stalls.reset();
       if (vacated && !this.isInterrupted) await this.moveTo(vacated);
+      if (!this.isInterrupted) await this.onAnswered?.();
     }
   }
 

@@ -11,6 +11,7 @@ import { type Frame, ignoreFrameGone } from "../../tab/frame.ts";
 import type { Tab } from "../../tab/tab.ts";
 import { tabById } from "../../tab/tabs.ts";
 import type { Batch } from "../batch/batch.ts";
+import { holdsWrites } from "../writes/guard.ts";
 import { guardWrites, inheritWrites, onStepEnded, setOtherTabs } from "../writes/guards.ts";
 import { type Cause, NavigationGuard } from "./guard.ts";
 import { beginCause, checkArrival, decideVisit } from "./visits.ts";
@@ -32,6 +33,12 @@ export async function guardTab(batch: Batch): Promise<void> {
   cause.onEnd = () => {
     guard.prolong();
     onStepEnded(tab);
+  };
+  // The person may use the tab before they answer a question, and the step then goes on.
+  batch.onAnswered = async () => {
+    const isTakenOver = guard.ended.reason === "user" && !tab.isHandedOver;
+    if (isTakenOver && cause.isRunning && (await holdsWrites(batch, tab.topFrame?.origin)))
+      await guardTab(batch);
   };
   const addresses = [batch.step?.url];
   if (isNew) {

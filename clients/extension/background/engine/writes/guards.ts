@@ -20,6 +20,7 @@ import { requestStateOf } from "../../state/request-state.ts";
 import { detachOrphanedSessions } from "../../tab/debugger.ts";
 import { hasSockets, noteSocket, watchTransports } from "../../tab/sockets.ts";
 import type { Tab } from "../../tab/tab.ts";
+import { interruption } from "../../tab/user-input.ts";
 import type { Batch } from "../batch/batch.ts";
 import { Blocks } from "./blocks.ts";
 import { decideWrite, tabIdsWithHeldWrites } from "./decide.ts";
@@ -90,13 +91,16 @@ export async function guardWrites(lifetime: Lifetime): Promise<void> {
     if (topOrigin) await assertGranted(agent, "act", topOrigin, tab.id);
     return unguard(tab);
   }
-  if (lifetime.ended.aborted) return;
+  if (lifetime.ended.aborted) {
+    if (guarded.length > 0) throw interruption(tab.id);
+    return;
+  }
   const known = guards.get(tab.id);
   const guard = known?.lifetime === lifetime ? known : addGuard(lifetime);
   Object.assign(guard, { cause, topOrigin, shutsSockets: actsInPage && !hasSocket });
   guard.entries.note(tab, step);
   blocks.forget(tab.id);
-  refused.forget(tab.id);
+  if (!cause.isWriteDenied) refused.forget(tab.id);
   await setOrigins(guard, guarded);
 }
 
