@@ -79,8 +79,12 @@ class Browser(ABC):
     def restart(self) -> None:
         """The same profile, so the same instance id, with only the start page open."""
         self.process.stop()
-        self._earlier_connection = self._last_connection
+        self.expect_new_connection()
         self._start()
+
+    def expect_new_connection(self) -> None:
+        """Has `wait_online` wait for a later connection than the last."""
+        self._earlier_connection = self._last_connection
 
     def wait_online(self, agent: Agent) -> None:
         """Sets `instance_id` and `capabilities`. Labels tell the browsers on one bridge apart."""

@@ -112,6 +112,9 @@ class Hands:
         wait_until(hears_the_pointer, f"the pointer to reach {selector}")
         xdotool(self._display, "click", "1")
 
+    def move_to(self, x: float, y: float) -> None:
+        xdotool(self._display, "mousemove", str(round(x)), str(round(y)))
+
     def click_at(self, x: float, y: float) -> None:
         xdotool(self._display, "mousemove", str(round(x)), str(round(y)), "click", "1")
 

@@ -63,13 +63,25 @@ class Guarded:
             self._screen.go_to()
             self._screen.click(button, lambda: not self._screen.window())
 
+    def stop(self) -> None:
+        def is_stopped() -> bool:
+            self.browser.hands.press("alt+shift+s")
+            return bool(self.agent.call("list_tabs").get("error"))
+
+        if isinstance(self.browser, Chromium):
+            Person(self.browser).stop_in_prompt()
+        else:
+            wait_until(is_stopped, "Stop to be taken")
+
     def kill_extension(self) -> None:
-        """Ends its service worker, or its event page."""
+        """Ends its service worker, or its event page, and waits for the next."""
+        self.browser.expect_new_connection()
         if isinstance(self.browser, Chromium):
             kill_worker(self.browser)
         else:
             assert isinstance(self.browser, Firefox)
             self.browser.kill_event_page()
+        self.browser.wait_online(self.agent)
 
     def refusal(self, result: Json) -> str:
         """What the agent is told was not sent, in that result or, if it is late, in a later one."""
@@ -106,6 +118,8 @@ def guarded_browser(kind: str, folder: Path, *, attended: bool) -> Iterator[Guar
         )
         if attended:
             presets.no_prompt = None
+        # Chromium's prompt is answered through its debugging port, and all else by hand.
+        if not (attended and kind == "chromium"):
             browser.with_window_manager()
         with browser:
             browser.wait_online(agent)
