@@ -64,7 +64,11 @@ class GuardedSite(Site):
             whole = TELL + text if is_script else f"<!doctype html><script>{TELL}</script>{text}"
             for placeholder, value in replacements.items():
                 whole = whole.replace(placeholder, value)
-            headers = {"Content-Type": "text/javascript"} if is_script else {"Set-Cookie": COOKIE}
+            headers = (
+                {"Content-Type": "text/javascript"}
+                if is_script
+                else {"Set-Cookie": f"{COOKIE}; Path=/"}
+            )
             self.route(f"{served.folder}/{name}", Reply(whole, headers=headers))
         self.route(f"{served.folder}/told", Reply())
         self.route(served.write_path, _accept)
