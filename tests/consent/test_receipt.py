@@ -17,6 +17,8 @@ RENAME = {"action": "fill", "label": "Team name", "value": "Research"}
 def panel(desk):
     with empty_panel(desk.browser) as panel:
         yield panel
+    # After the person's undo, the agent would not act on a next page that it has not seen.
+    desk.tab.call("observe")
 
 
 def on_disk(panel):
