@@ -147,7 +147,8 @@ def test_what_was_sent_cannot_be_undone(desk, site, panel):
 
 
 PAY = """<title>Checkout</title>
-<form method=post action=/order><input type=hidden name=amount value=900><button>Order</button></form>
+<form method=post action=/order><input type=hidden name=amount value=900>
+<button>Order</button></form>
 <button onclick="fetch('/pay', { method: 'POST', body: new URLSearchParams({ amount: 900 }) })">
 Pay</button>"""
 

@@ -65,7 +65,7 @@ def test_chromium_opens_it_from_the_popup(
 
 
 class FirefoxWithReporter(Firefox):
-    """Nothing can be attached to it. So it opens Settings itself, and its sidebar posts its text."""
+    """Nothing can be attached, so it opens Settings itself, and its sidebar posts its text."""
 
     report_url = ""
 
@@ -119,7 +119,8 @@ def test_a_full_log_is_shown_a_part_at_a_time(bridge: Bridge, tmp_path: Path) ->
         ProbedChromium(tmp_path, unattended(bridge, {}), debugging=True) as browser,
         own_pages(browser) as pages,
     ):
-        browser.evaluate("""for (let n = 0; n < 5000; n++) probe.logRequest({ time: Date.now() - 5000 + n,
+        browser.evaluate("""for (let n = 0; n < 5000; n++) probe.logRequest({
+          time: Date.now() - 5000 + n,
           agent: { id: n % 50 ? "busy" : "rare" }, action: `fill, click ${n}`, outcome: "ok" })""")
         panel = pages.open(f"{pages.origin}/receipt.html")
         steps = panel.locator(".step")
@@ -148,9 +149,8 @@ def test_a_private_window_leaves_nothing_on_disk(
         browser.wait_online(agent)
         with empty_panel(browser) as panel:
             url, run = site.page(TEAM), panel.page.evaluate
-            run(
-                "chrome.runtime.sendMessage({command: 'setSwitch', name: 'privateWindows', on: true})"
-            )
+            switch = {"command": "setSwitch", "name": "privateWindows", "on": True}
+            run(f"chrome.runtime.sendMessage({json.dumps(switch)})")
             window = run(f"chrome.windows.create({{ url: {url!r}, incognito: true }})")
             site.find_page(url)
             here = {"browserInstanceId": browser.instance_id}
