@@ -10,7 +10,7 @@ import { fieldsOf } from "../targets/targets.ts";
 
 const MAX_ENTERED = 200;
 // A page that waits for its request cannot answer.
-const ANSWER_TIMEOUT_MS = 500;
+const ANSWER_TIMEOUT_MS = 1000;
 
 /** What has been entered in one guarded tab. */
 export class Entries {
@@ -18,8 +18,10 @@ export class Entries {
   readonly texts: string[] = [];
   /** As of the last typing. By the time of its request, a page may have emptied them, or be gone. */
   private lastFields: TextField[] = [];
+  /** For a page that is too busy to answer, whose requests would otherwise change their kind. */
+  private lastAnswer: TextField[] = [];
   private hasTyped = false;
-  private reading: Promise<TextField[]> | undefined;
+  private reading: Promise<void> | undefined;
 
   /** Call before each step. */
   note(tab: Tab, step: Step | undefined): void {
@@ -29,19 +31,24 @@ export class Entries {
       });
     }
     this.hasTyped = /^(fill|type)$/.test(step?.action ?? "");
-    if (!step || !this.hasTyped) return;
-    this.texts.push(
-      ...(step.fields ? fieldsOf(step).flatMap(([, values]) => values) : [step.value ?? ""]),
-    );
+    if (step?.promptText) this.texts.push(step.promptText);
+    if (step && this.hasTyped) {
+      this.texts.push(
+        ...(step.fields ? fieldsOf(step).flatMap(([, values]) => values) : [step.value ?? ""]),
+      );
+    }
     this.texts.splice(0, this.texts.length - MAX_ENTERED);
   }
 
   async context(tab: Tab): Promise<WriteContext> {
     // Writes that come together share one reading.
-    this.reading ??= withTimeout(ANSWER_TIMEOUT_MS, readFields(tab, "call"), () => []).finally(
-      () => (this.reading = undefined),
-    );
-    const fields = [...(await this.reading), ...this.lastFields];
+    this.reading ??= readFields(tab, "call")
+      .then((fields) => {
+        if (fields.length > 0) this.lastAnswer = fields;
+      })
+      .finally(() => (this.reading = undefined));
+    await withTimeout(ANSWER_TIMEOUT_MS, this.reading, () => {});
+    const fields = [...this.lastAnswer, ...this.lastFields];
     const valuesOf = (some: { value: string }[]) => some.map(({ value }) => value);
     const masked = tab.openFrames().flatMap(({ masked }) => masked);
     return {
