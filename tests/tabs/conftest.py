@@ -10,6 +10,7 @@ from tests.support.agent import Agent
 from tests.support.agent_tokens import create_token
 from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import Chromium, unattended
+from tests.support.devtools import attach, find_worker
 from tests.support.firefox import Firefox
 from tests.support.polling import wait_until
 from tests.support.prompt import Person
@@ -66,6 +67,10 @@ class Desktop:
     def new_agent(self, token=None, mode="auto"):
         agent = Agent(self.bridge.mcp_url, token or self.new_token(), mode)
         return self._stack.enter_context(agent)
+
+    def in_extension(self, expression):
+        with attach(find_worker(self.browser)) as worker:
+            return worker.evaluate(expression)
 
     def tab_ids(self, url):
         return [tab["tabId"] for tab in self.owner.ok("list_tabs")["tabs"] if tab["url"] == url]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.devtools import attach, browser_tab_ids, find_worker, move_clock
+from tests.support.devtools import browser_tab_ids, move_clock
 from tests.support.polling import wait_until
 from tests.support.steps import click, step
 
@@ -25,15 +25,10 @@ def start(attended, agent, page, *steps):
     return result
 
 
-def in_extension(attended, expression):
-    with attach(find_worker(attended.browser)) as worker:
-        return worker.evaluate(expression)
-
-
 def groups(attended, name):
     """The tabs of each group that is named for the agent."""
-    named = in_extension(attended, f"chrome.tabGroups.query({{title: '*{name} *'}})")
-    tabs = in_extension(attended, "chrome.tabs.query({})")
+    named = attended.in_extension(f"chrome.tabGroups.query({{title: '*{name} *'}})")
+    tabs = attended.in_extension("chrome.tabs.query({})")
     numbers = {tab_id: number for number, tab_id in browser_tab_ids(attended.browser).items()}
     return [
         sorted(numbers[tab["id"]] for tab in tabs if tab["groupId"] == group["id"])
@@ -107,7 +102,7 @@ def test_an_agents_tabs_share_one_group_which_ends_with_them(attended, site):
     assert groups(attended, "laptop") == [sorted(own)]
 
     # The person takes one for themselves.
-    in_extension(attended, f"chrome.tabs.ungroup({browser_tab_ids(attended.browser)[own.pop()]})")
+    attended.in_extension(f"chrome.tabs.ungroup({browser_tab_ids(attended.browser)[own.pop()]})")
     own.append(later.ok("act", steps=[step("navigate", url=url)])["tabId"])
     assert groups(attended, "laptop") == [sorted(own)]
     for tab in own:
@@ -120,7 +115,7 @@ def test_the_remedy_for_an_unloaded_tab_goes_to_that_tab(attended, site):
     unloaded = attended.go_to(url, new_tab=True).tab_id
     working = attended.open("<label>Name <input id=field></label>")
     agent.ok("act", steps=[step("fill", label="Name", value="Ada")])
-    in_extension(attended, f"chrome.tabs.discard({browser_tab_ids(attended.browser)[unloaded]})")
+    attended.in_extension(f"chrome.tabs.discard({browser_tab_ids(attended.browser)[unloaded]})")
     error = agent.error("observe", tabId=unloaded)
     assert error["tabId"] == unloaded and f'"tabId":{unloaded}' in error["message"]
     assert agent.ok("act", steps=[step("reload")])["tabId"] == unloaded
@@ -133,7 +128,7 @@ def test_an_idle_agent_leaves_no_group_for_the_browser_to_save(attended, site):
     opening = [step("open_tab", url=site.page("<h1>Shop</h1>"))]
     own = [agent.ok("act", steps=opening)["tabId"] for _ in range(2)]
     move_clock(attended.browser, 200)
-    in_extension(attended, "chrome.alarms.create('idle tab groups', {when: 1})")
+    attended.in_extension("chrome.alarms.create('idle tab groups', {when: 1})")
     wait_until(lambda: groups(attended, "idler") == [], "the group to be dissolved")
     agent.ok("observe", tabId=own[0])
     assert groups(attended, "idler") == [sorted(own)]

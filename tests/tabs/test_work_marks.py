@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.devtools import attach, find_worker, kill_worker
+from tests.support.devtools import kill_worker
 from tests.support.polling import wait_until
 from tests.support.steps import click, step
 
@@ -11,15 +11,9 @@ pytestmark = pytest.mark.slow
 BUTTON = "<button onclick=\"this.textContent = 'Done'\">Go</button>"
 
 
-def in_extension(attended, expression):
-    with attach(find_worker(attended.browser)) as worker:
-        return worker.evaluate(expression)
-
-
 def group_of(attended, url):
     """Its title and colour, or None."""
-    return in_extension(
-        attended,
+    return attended.in_extension(
         f"""chrome.tabs.query({{ url: {url!r} }}).then(async ([{{ groupId }}]) => {{
           const group = (await chrome.tabGroups.query({{}})).find(({{ id }}) => id === groupId);
           return group ? [group.title, group.color] : null;
@@ -48,8 +42,7 @@ def test_a_tab_that_is_pinned_grouped_or_closed_to_the_agent_is_left_alone(atten
     agent = attended.new_agent(attended.new_token("guest"))
     pinned, grouped, plain = (attended.open(BUTTON) for _ in range(3))
     closed = attended.open(BUTTON, attended.site.read_only_origin)
-    in_extension(
-        attended,
+    attended.in_extension(
         f"""(async () => {{
           const idOf = async (url) => (await chrome.tabs.query({{ url }}))[0].id;
           await chrome.tabs.update(await idOf({pinned.url!r}), {{ pinned: true }});
