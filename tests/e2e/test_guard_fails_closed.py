@@ -64,7 +64,7 @@ def test_the_extension_is_killed(guarded, name):
 def test_the_debugger_is_detached(guarded, name):
     served, call = hold(guarded, name)
     with attach(find_worker(guarded.browser)) as worker:
-        worker.evaluate(DETACH_ALL)
+        assert {"status": "fulfilled"} in worker.evaluate(DETACH_ALL)
     time.sleep(QUIET_SECONDS)
     if Person(guarded.browser).windows():
         guarded.answer("Deny")

@@ -21,9 +21,13 @@ from tests.support.writing_pages import WritingPage
 
 
 class PermissiveFirefox(Firefox):
-    """By default Firefox sends no ping, and no form into a new tab without the person's click."""
-
-    preferences = PREFERENCES | {"browser.send_pings": True, "dom.disable_open_during_load": False}
+    preferences = PREFERENCES | {
+        # By default it sends no ping, and no form into a new tab without the person's click.
+        "browser.send_pings": True,
+        "dom.disable_open_during_load": False,
+        # Nor does it start extensions again after five crashes in 30 s.
+        "extensions.webextensions.crash.threshold": 1000,
+    }
 
 
 @dataclass(frozen=True)
@@ -33,10 +37,14 @@ class Guarded:
     agent: Agent
     pool: ThreadPoolExecutor
 
-    def open(self, page: WritingPage) -> Served:
+    def open(self, page: WritingPage, *, own_site: bool = False) -> Served:
         """In a new tab, which becomes the agent's current one."""
         served = self.site.serve(page)
-        self.agent.ok("act", steps=[step("open_tab", url=served.url)])
+        url = served.url
+        if own_site:
+            origin = self.site.subdomains.replace("*", served.folder.lstrip("/"))
+            url = url.replace(self.site.origin, origin)
+        self.agent.ok("act", steps=[step("open_tab", url=url)])
         if page.prepares:
             served.wait_until_told("ready")
         return served

@@ -46,7 +46,8 @@ class GuardedSite(Site):
 
     def __init__(self) -> None:
         super().__init__()
-        self.grants = {self.origin: "guard", self.other_origin: "guard"}
+        self.subdomains = self.other_origin.replace("//", "//*.")
+        self.grants = dict.fromkeys([self.origin, self.other_origin, self.subdomains], "guard")
         self.origins = {"own": self.origin, "other": self.other_origin, "null": "null"}
         self._names = ("".join(name) for name in itertools.product("bcdfghjklm", repeat=3))
 

@@ -68,6 +68,11 @@ export const CAPABILITIES = {
     otherwise:
       "A link, form or script that takes the tab straight there is stopped. A redirect, a new tab or an embedded frame is not, and a step that gets there fails",
   },
+  held_writes: {
+    browsers: ["chromium", "firefox"],
+    gives: "[Ask before sending](guard.md) holds each write for the user, and `dryRun` works",
+    otherwise: "That level confirms each batch of steps, and a dry run is refused",
+  },
   any_screenshot: {
     browsers: ["chromium", "firefox"],
     gives: "Screenshots of background tabs, and of what is out of view",
