@@ -6,7 +6,7 @@ import re
 import pytest
 
 from tests.support.desktop import another_application
-from tests.support.devtools import attach, browser_tab_ids, find_worker
+from tests.support.devtools import browser_tab_ids
 from tests.support.polling import wait_until
 from tests.support.site import Reply
 from tests.support.steps import PAY, click, step
@@ -21,11 +21,6 @@ SIZED = f"{PAY}<script>report('width', innerWidth)</script>"
 def site(attended):
     attended.site.reset()
     return attended.site
-
-
-def in_extension(attended, expression):
-    with attach(find_worker(attended.browser)) as worker:
-        return worker.evaluate(expression)
 
 
 def follow_advice(agent, text):
@@ -53,7 +48,7 @@ def test_a_discarded_tab_comes_back_at_full_size(attended, site, tmp_path):
     theirs = attended.open("<script>onblur = () => report('left')</script>")
     agent, url = attended.new_agent(), site.page(SIZED)
     tab_id = agent.ok("act", steps=[step("open_tab", url=url)])["tabId"]
-    in_extension(attended, f"chrome.tabs.discard({browser_tab_ids(attended.browser)[tab_id]})")
+    attended.in_extension(f"chrome.tabs.discard({browser_tab_ids(attended.browser)[tab_id]})")
     assert listed(agent, url)["sleeping"]
     error = agent.error("observe", tabId=tab_id)
     assert (
@@ -107,6 +102,6 @@ def test_a_tab_that_closes_while_a_link_loads(attended, site):
     tab_id = agent.ok("act", steps=[opening])["tabId"]
     going = attended.pool.submit(agent.error, "act", steps=[click("Report")])
     wait_until(lambda: site.visits("/slow"), "the request")
-    in_extension(attended, f"chrome.tabs.remove({browser_tab_ids(attended.browser)[tab_id]})")
+    attended.in_extension(f"chrome.tabs.remove({browser_tab_ids(attended.browser)[tab_id]})")
     error = going.result()
     assert error["code"] == "navigation_failed" and "closed" in error["message"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.devtools import kill_worker
+from tests.support.devtools import background_page, kill_worker
 from tests.support.polling import wait_until
 from tests.support.steps import click, step
 
@@ -70,5 +70,9 @@ def test_no_mark_outlasts_the_work(attended, end):
         attended.person.resume()
         assert group_of(attended, page.url) is None
     else:
-        kill_worker(attended.browser)
-        wait_for_group(attended, page.url, None)
+        # A worker that is dying cannot be asked, so one of the extension's pages is.
+        with background_page(attended.browser, "popup.html") as popup:
+            kill_worker(attended.browser)
+            wake = "chrome.runtime.sendMessage({ command: 'overview' }).catch(() => {})"
+            tabs = f"{wake}.then(() => chrome.tabs.query({{ url: {page.url!r} }}))"
+            wait_until(lambda: popup.evaluate(tabs)[0]["groupId"] == -1, "no group", seconds=60)
