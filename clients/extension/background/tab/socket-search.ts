@@ -18,7 +18,7 @@ type Send = <Result>(method: string, parameters?: object) => Promise<Result>;
 const ALL_CLASSES = ["EventTarget", "WebTransport", "WebSocketStream"];
 // Each search collects the garbage of the whole page.
 const MAX_CONTEXTS = 5;
-const WORKER_TIMEOUT_MS = 2000;
+const WORKER_TIMEOUT_MS = 5000;
 const objectGroup = "browserbridge-sockets";
 
 /** By target id, whether each worker that is being watched has had a socket. */
@@ -80,7 +80,8 @@ async function watchWorker(targetId: string, released: AbortSignal): Promise<boo
   } catch (error) {
     ignoreBrowserError(error);
     detached.abort();
-    return true;
+    // One that has ended meanwhile has no socket.
+    return (await chrome.debugger.getTargets()).some(({ id }) => id === targetId);
   }
 }
 
