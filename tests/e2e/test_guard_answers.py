@@ -5,6 +5,7 @@ import pytest
 from tests.support.guarded_browser import guarded_browser
 from tests.support.guarded_site import ANSWER, COOKIE
 from tests.support.polling import wait_until
+from tests.support.prompt import Person
 from tests.support.site import Reply
 from tests.support.writing_pages import PAGES, POST, WritingPage, button
 
@@ -29,6 +30,12 @@ def start_until_asked(guarded, name):
     if name == "new_socket" or (name, guarded.browser.kind) == ("shared_worker", "chromium"):
         assert guarded.refusal(guarded.start(served).result())
     call = guarded.start(served)
+    # So is this one, if it comes before the debugger.
+    if (name, guarded.browser.kind) == ("in_opened_tab", "chromium"):
+        wait_until(lambda: served.told() or Person(guarded.browser).windows(), "the write")
+        if served.told():
+            assert guarded.refusal(call.result())
+            call = guarded.start(served)
     guarded.wait_for_question()
     assert served.writes() == []
     return served, call

@@ -15,8 +15,8 @@ pytestmark = pytest.mark.threat("A misled agent")
 QUIET_SECONDS = 1.5
 DETACH_ALL = """chrome.debugger.getTargets().then((targets) => Promise.allSettled(
   targets.filter(({ tabId }) => tabId).map(({ tabId }) => chrome.debugger.detach({ tabId }))))"""
-# In Chromium, these are failed and never held.
-UNHELD = {"open_socket", "new_socket", "shared_worker"}
+# In Chromium, these are not held, but failed or confirmed beforehand.
+UNHELD = {"open_socket", "new_socket", "shared_worker", "in_opened_tab"}
 HELD = [
     name if name == "retry" else pytest.param(name, marks=pytest.mark.slow)
     for name in PAGES

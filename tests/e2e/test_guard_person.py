@@ -1,5 +1,7 @@
 """The person's own writes go, with nobody to ask, while an agent works on the site at `guard`."""
 
+import time
+
 import pytest
 
 from tests.support.display import HEIGHT, WIDTH
@@ -14,6 +16,8 @@ pytestmark = pytest.mark.slow
 LAYOUT = """<title>Shop</title><button class=other>Look</button><style>
   button:not(.other) { position: fixed; left: 0; top: 40px; width: 100%; height: 100% }</style>
   <script>onpointermove = () => self.pointed ??= tell("pointed")</script>"""
+# For so long after a step, Chromium fails a shared worker's write, whoever caused it.
+SHARED_WORKER_SECONDS = 5.5
 WAYS = ["form", "fetch", "sync_xhr", "beacon", "worker", "shared_worker", "through_service_worker"]
 
 
@@ -63,5 +67,7 @@ def test_in_another_tab_of_the_site(guarded, name):
         served.wait_until_told("ready")
     guarded.open(WritingPage(LAYOUT))
     guarded.agent.ok("act", steps=[click("Look")])
+    if (name, guarded.browser.kind) == ("shared_worker", "chromium"):
+        time.sleep(SHARED_WORKER_SECONDS)
     click_by_hand(guarded, served)
     assert len(wait_until(served.writes, "the person's write", seconds=10)) == 1

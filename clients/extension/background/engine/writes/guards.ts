@@ -259,6 +259,8 @@ function onBlocked(request: BlockedRequest): void {
   if (!guard) return;
   const isRepeat = isBlockedBy(scopeNow(), request);
   if (tabId === NO_TAB || url.startsWith("ws")) noteSocket(guard.tab.id);
+  // A new tab can write before the debugger is there, and would again if the step were only repeated.
+  if (!isRepeat && guard.tab !== guard.cause.tab) noteSocket(guard.cause.tab.id);
   reportBlocked(guard.cause, request, isRepeat).catch(console.error);
 }
 
