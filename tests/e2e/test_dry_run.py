@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.polling import wait_until
 from tests.support.steps import click, step
 
 FORM = """<form method=post action=/pay><label>Amount <input name=amount></label>
@@ -35,6 +36,20 @@ def test_a_timer_does_not_outlast_it(plain_site, tabs):
     (line,) = tab.act(click("Go"), dryRun=True)["wouldSend"]
     assert line.startswith("PUT ") and line.endswith("to=Ada")
     assert plain_site.visits("/pay") == []
+
+
+def test_a_retry_does_not_leave_under_a_later_step(plain_site, tabs):
+    html = """<script>const pay = () => fetch('/pay', {method: 'POST', body: 'amount=900'})
+      .then(() => 'sent', () => 'failed')</script><button onclick=pay()>Go</button>
+      <button onclick="this.after('Soon'); setTimeout(() => pay().then(report), 2500)">Look</button>"""
+    tab = tabs.open(plain_site.page(html), background=True)
+    assert tab.act(click("Go"), dryRun=True)["wouldSend"]
+    effects = tab.act(click("Look"))["effects"]
+    wait_until(lambda: plain_site.reports("failed") or plain_site.posts("/pay"), "the retry")
+    effects |= tab.act(step("read"))["effects"]
+    assert plain_site.posts("/pay") == [] and "a dry run had stopped" in effects["unsent"][0]
+    tab.act(click("Go"))
+    assert len(plain_site.posts("/pay")) == 1
 
 
 def test_it_is_refused_on_a_page_with_a_socket(site, tabs):

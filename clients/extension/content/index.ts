@@ -20,6 +20,7 @@ import { forgetElements } from "./lib/element-ids.ts";
 import { watchBeforeUnload } from "./navigation/beforeunload.ts";
 import { watchNewTabs } from "./navigation/new-tabs.ts";
 import { watchDialogShims } from "./person/dialogs.ts";
+import { watchInputKinds } from "./person/input-kinds.ts";
 import { assertNotInterrupted, watchInterruptions } from "./person/turns.ts";
 import { watchUnsentInput } from "./person/unsent-input.ts";
 import { watchPrivateParameters } from "./privacy/private-parameters.ts";
@@ -78,6 +79,7 @@ function serve(port: chrome.runtime.Port): void {
   watchNewTabs(signal);
   watchPersonInput(signal);
   watchInterruptions(signal);
+  watchInputKinds(signal);
   watchBeforeUnload(signal);
   watchActivity(signal);
   watchDialogShims(signal);

@@ -1,7 +1,7 @@
 // The messages between the worker and the content script of one document.
 
 import type { ActivityNotice } from "./activity.ts";
-import type { InputNotice, Keystroke } from "./input.ts";
+import type { InputKind, InputNotice, Keystroke } from "./input.ts";
 
 /** Where a masked value is visible: this text in the element, or else all of the element. */
 export interface SecretPlace {
@@ -56,5 +56,5 @@ export type Notice =
   | { notice: "rewritten" }
   | { notice: "departure held" }
   | { notice: "dialog"; type: string; message: string }
-  | { notice: "input"; stray?: { stroke?: Keystroke } }
+  | { notice: "input"; kind: InputKind; stray?: { stroke?: Keystroke } }
   | { notice: "blob"; url: string; base64: string };

@@ -21,6 +21,12 @@ export const POINTER_MARK = 2 ** -20;
 /** In the message for a target that no scrolling brings into view. `diagnose` repeats it. */
 export const OFF_SCREEN = "lies off the screen";
 
+/**
+ * What a key or a click of the person's does. `look`: it scrolls, or lands on no control. `edit`: it
+ * types, or moves within a control. `repeat`: it presses the control that an agent pressed last.
+ */
+export type InputKind = "look" | "edit" | "press" | "repeat";
+
 /** Trusted input that the worker is about to send. */
 export type AnnouncedInput = { key: string; code: string } | { text: string };
 

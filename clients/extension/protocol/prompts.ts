@@ -38,8 +38,16 @@ export type Question =
   | (QuestionBase & { kind: "access"; need: "read" | "act"; steps: Sentence[] })
   /** The site is granted at `confirm`. */
   | (QuestionBase & { kind: "confirm"; steps: Sentence[] })
-  /** The site is granted at `guard`, and its page is about to send these for the step. */
-  | (QuestionBase & { kind: "send"; steps: Sentence[]; writes: ShownWrite[] })
+  /**
+   * The site is granted at `guard`, and its page is about to send these for the step. With
+   * `confirmsStep`, the answer also covers the step's further writes.
+   */
+  | (QuestionBase & {
+      kind: "send";
+      steps: Sentence[];
+      writes: ShownWrite[];
+      confirmsStep?: boolean;
+    })
   /** Nothing else about the step needs an answer. */
   | (QuestionBase & { kind: "crossing"; crossings: Crossing[] })
   /** With `mayLast`, the person can also allow later scripts. */

@@ -56,7 +56,9 @@ function describe(question: Question): Wording {
             ? `Send these ${question.writes.length} requests?`
             : "Send this request?",
         lead: question.steps.length > 0 ? "Set off by" : "The page is sending this for the agent",
-        advice: "It has not left your browser. If you allow it, it is sent as you.",
+        advice: question.confirmsStep
+          ? "This page has a connection that cannot be held, such as a WebSocket. If you allow this, all else that the step sets off is sent too, as you."
+          : "It has not left your browser. If you allow it, it is sent as you.",
       };
     case "confirm":
       return {

@@ -176,7 +176,9 @@ export class ChromiumWriteHolder implements WriteHolder {
       mayGo = await this.listener.check(held);
     } finally {
       clearTimeout(parking);
-      left.resolve(mayGo ? await this.release(key, write, frameId) : await this.fail(write));
+      left.resolve(
+        mayGo ? await this.release(key, write, frameId) : await this.fail(write, frameId),
+      );
       this.waiting.delete(key);
     }
   }
@@ -196,11 +198,14 @@ export class ChromiumWriteHolder implements WriteHolder {
     return hasLeft;
   }
 
-  private async fail(write: PausedWrite): Promise<false> {
+  private async fail(write: PausedWrite, frameId: string): Promise<false> {
     const { url } = write.raw;
+    const isInFrame = write.isNavigation && !(await isTopFrame(write.session, frameId));
     const count = (by: number) => this.failed.set(url, (this.failed.get(url) ?? 0) + by);
-    if (!write.isNavigation) count(1);
-    if (!(await write.fail()) && !write.isNavigation) count(-1);
+    // A page that posts into an empty frame waits for that frame to load, and would stay locked.
+    const keepsPage = write.isNavigation && !(isInFrame && (await write.aimsAtEmptyFrame()));
+    if (!keepsPage) count(1);
+    if (!(await write.fail(keepsPage)) && !keepsPage) count(-1);
     return false;
   }
 

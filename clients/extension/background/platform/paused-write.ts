@@ -9,6 +9,7 @@ import { withTimeout } from "../lib/time.ts";
 
 const PARK_TIMEOUT_MS = 5000;
 const RESEND_TIMEOUT_MS = 2000;
+const LOOK_TIMEOUT_MS = 500;
 const MAX_BODY_BYTES = 2_000_000;
 
 export type Session = { tabId: number; sessionId?: string };
@@ -29,6 +30,13 @@ export interface Paused {
     hasPostData?: boolean;
     postDataEntries?: { bytes?: string }[];
   };
+}
+
+interface DomNode {
+  documentURL?: string;
+  childNodeCount?: number;
+  children?: DomNode[];
+  contentDocument?: DomNode;
 }
 
 /** Gives whether the browser took it. It does not once the request or the session is gone. */
@@ -87,11 +95,27 @@ export class PausedWrite {
   }
 
   /** Gives whether it was still there. */
-  async fail(): Promise<boolean> {
+  async fail(keepsPage: boolean): Promise<boolean> {
     await this.parking;
     // Only an aborted navigation leaves its page as it was.
-    const errorReason = this.isNavigation ? "Aborted" : "BlockedByClient";
+    const errorReason = keepsPage ? "Aborted" : "BlockedByClient";
     return this.command("Fetch.failRequest", { errorReason });
+  }
+
+  aimsAtEmptyFrame(): Promise<boolean> {
+    const ask = async <Result>(method: string, parameters: object) =>
+      (await chrome.debugger.sendCommand(this.session, method, { ...parameters })) as Result;
+    const look = async () => {
+      const owner = await ask<object>("DOM.getFrameOwner", { frameId: this.paused.frameId });
+      const whole = { ...owner, depth: 4, pierce: true };
+      const { contentDocument } = (await ask<{ node: DomNode }>("DOM.describeNode", whole)).node;
+      const parts = contentDocument?.children?.[0]?.children;
+      return (
+        contentDocument?.documentURL === "about:blank" && !parts?.some((at) => at.childNodeCount)
+      );
+    };
+    const answer = look().catch((error) => ignoreBrowserError(error) ?? false);
+    return withTimeout(LOOK_TIMEOUT_MS, answer, () => false);
   }
 
   private command(method: string, parameters = {}): Promise<boolean> {

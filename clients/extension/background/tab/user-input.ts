@@ -2,6 +2,7 @@
 
 import type { Notice } from "../../protocol/content-messages.ts";
 import { BridgeError } from "../../protocol/errors.ts";
+import type { InputKind } from "../../protocol/input.ts";
 import { poll } from "../lib/time.ts";
 import { tabNumberOf } from "../state/tab-numbers.ts";
 import { type Frame, ignorePageError } from "./frame.ts";
@@ -12,6 +13,7 @@ const PAUSE_MS = 1500;
 export class UserInput {
   /** When they last typed or clicked here, in ms since 1970. */
   lastAt = 0;
+  readonly lastOf: Record<InputKind, number> = { look: 0, edit: 0, press: 0, repeat: 0 };
   /** The documents in which an agent may have the focus. */
   readonly focusedByAgent = new Set<Frame>();
   /** The document that held the person's cursor when an agent last began. */
@@ -19,13 +21,17 @@ export class UserInput {
   private readonly events = new EventTarget();
 
   /** The listener lasts until the signal aborts. */
-  onInput(listener: () => void, signal?: AbortSignal): void {
-    this.events.addEventListener("input", listener, { signal });
+  onInput(listener: (kind: InputKind) => void, signal?: AbortSignal): void {
+    const tell = (event: Event) => listener((event as CustomEvent<InputKind>).detail);
+    this.events.addEventListener("input", tell, { signal });
   }
 
-  async onNotice(source: Frame, { stray }: Extract<Notice, { notice: "input" }>): Promise<void> {
-    this.lastAt = Date.now();
-    this.events.dispatchEvent(new Event("input"));
+  async onNotice(
+    source: Frame,
+    { kind, stray }: Extract<Notice, { notice: "input" }>,
+  ): Promise<void> {
+    this.lastAt = this.lastOf[kind] = Date.now();
+    this.events.dispatchEvent(new CustomEvent("input", { detail: kind }));
     if (!stray) return this.returnFocus(source);
     const to = this.cursorFrame;
     const replay = () => stray.stroke && to?.call("replayKey", stray.stroke);

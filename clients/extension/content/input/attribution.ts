@@ -7,6 +7,7 @@
 import type { Notice } from "../../protocol/content-messages.ts";
 import {
   type AnnouncedInput,
+  type InputKind,
   type Keystroke,
   type PersonsPointer,
   POINTER_MARK,
@@ -37,7 +38,7 @@ let isInCall = false;
 let isForwarding = false;
 let pointedAt = 0;
 let pointerLeftAt = 0;
-let notice: Extract<Notice, { notice: "input" }> = { notice: "input" };
+let notice: Extract<Notice, { notice: "input" }> = { notice: "input", kind: "edit" };
 /** The person's `beforeinput` has come, and its `input` has not. */
 let isEditAnnounced = false;
 let lastActor: "person" | "agent" | undefined;
@@ -82,6 +83,11 @@ export function isLoneModifier(event: Event): boolean {
 /** For a listener: this input was meant for another frame, and the worker is to take it there. */
 export function forwardToOtherFrame(stroke: Keystroke | undefined): void {
   notice.stray = { stroke };
+}
+
+/** For a listener. */
+export function setInputKind(kind: InputKind): void {
+  notice.kind = kind;
 }
 
 export function announceInput(input: AnnouncedInput): void {
@@ -138,7 +144,7 @@ function attribute(event: Event): void {
   if (event instanceof PointerEvent && (event.movementX || event.movementY))
     [pointedAt, pointerLeftAt] = [Date.now(), 0];
   if (!REPORTED.includes(event.type)) return;
-  notice = { notice: "input" };
+  notice = { notice: "input", kind: "edit" };
   for (const listener of listeners) listener(event);
   if (!isLoneModifier(event)) notify(notice);
 }

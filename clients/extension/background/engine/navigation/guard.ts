@@ -70,7 +70,7 @@ export class NavigationGuard {
     const { signal } = this.ending;
     this.released = tab.traffic.released;
     this.released.addEventListener("abort", () => this.end("released"), { signal });
-    tab.userInput.onInput(() => this.end(), signal);
+    tab.userInput.onInput((kind) => this.end(kind === "look" ? "onlooker" : "user"), signal);
     this.watch(signal);
     this.prolong();
   }

@@ -36,7 +36,7 @@ export async function guardTab(batch: Batch): Promise<void> {
   };
   // The person may use the tab before they answer a question, and the step then goes on.
   batch.onAnswered = async () => {
-    const isTakenOver = guard.ended.reason === "user" && !tab.isHandedOver;
+    const isTakenOver = ["user", "onlooker"].includes(guard.ended.reason) && !tab.isHandedOver;
     if (isTakenOver && cause.isRunning && (await holdsWrites(batch, tab.topFrame?.origin)))
       await guardTab(batch);
   };

@@ -1,16 +1,17 @@
-// Decides on a write that an agent caused, and asks the person where it has to.
+// Decides on a write that an agent caused, and gathers those that the person has to be asked about.
 
-import { BridgeError } from "../../../protocol/errors.ts";
+import type { BridgeError } from "../../../protocol/errors.ts";
 import type { ShownWrite } from "../../../protocol/writes.ts";
 import { sleep } from "../../lib/time.ts";
 import { isGuarded } from "../../permissions/grants.ts";
-import { mayPrompt, promptUser } from "../../permissions/prompts.ts";
+import { mayPrompt } from "../../permissions/prompts.ts";
 import { isAlwaysAllowed } from "../../permissions/writes/allowed-writes.ts";
 import { describeWrite, isRead } from "../../permissions/writes/describe.ts";
 import type { HeldWrite } from "../../platform/write-hold.ts";
 import type { Batch } from "../batch/batch.ts";
 import { recordHeldWrite } from "../receipt/writes.ts";
 import type { StepCause, WriteGuard } from "./guard.ts";
+import { askToSend, type HeldForStep, supersede } from "./question.ts";
 import { nameForAgent, type Refusal, reportRefusal, reportRelease } from "./report.ts";
 
 // Writes come together if no more than this lies between them.
@@ -19,27 +20,18 @@ const MAX_GATHER_MS = 1000;
 const MAX_PER_QUESTION = 20;
 const MAX_HELD = 200;
 const MAX_PASSES = 20;
-const KEEP_TAB_EVERY_MS = 20_000;
 
 /** What the guards do for one write. */
 export interface Guarding {
   isUsers(heldAt: number): Promise<boolean>;
   /** Has the browser fail a script's further writes to its URL. The result takes that back. */
   block(): (() => void) | undefined;
-  onRefused(): void;
+  onRefused(name: string): void;
   enforce(): Promise<void>;
 }
 
-/** A write from its arrival until the agent can be told what came of it. */
-export interface Held {
-  guard: WriteGuard;
-  cause: StepCause;
-  write: HeldWrite;
+export interface Held extends HeldForStep {
   guarding: Guarding;
-  heldAt: number;
-  /** As the agent knows it. */
-  name?: string;
-  isAsking: boolean;
   /** Gives the error for a batch that has waited for it, if it did not leave. */
   decided: Promise<BridgeError | undefined>;
 }
@@ -85,7 +77,8 @@ export async function decideWrite(
   const { cause } = guard;
   const over = Promise.withResolvers<BridgeError | undefined>();
   const heldAt = Date.now();
-  const held = { guard, cause, write, guarding, heldAt, isAsking: false, decided: over.promise };
+  const decided = over.promise;
+  const held: Held = { guard, cause, write, guarding, heldAt, isAsking: false, decided };
   const end = (error?: BridgeError) => {
     undecided.delete(held);
     over.resolve(error);
@@ -97,7 +90,7 @@ export async function decideWrite(
     const verdict = await verdictOn(held);
     if (!verdict) return true;
     const { shown, refusal, how } = verdict;
-    if (refusal) guarding.onRefused();
+    if (refusal && refusal !== "superseded") guarding.onRefused(held.name ?? "");
     reported = refusal ? reportRefusal(held, shown, refusal) : awaitRelease(held, shown, how);
     return !refusal;
   } finally {
@@ -117,13 +110,13 @@ async function verdictOn(held: Held) {
   if (isRead(write, guard.entries.texts)) return undefined;
   const shown = await describeWrite(write, await guard.entries.context(guard.tab));
   held.name = await nameForAgent(cause, write, shown.path);
-  if (!batch.dryRun && guard.passes.delete(JSON.stringify(shown)))
+  if (!batch.dryRun && (cause.confirmedSite === site || guard.passes.delete(JSON.stringify(shown))))
     return { shown, how: "allowed" as const };
   if (!batch.dryRun && (await isAlwaysAllowed(batch.agent, site, shown)))
     return { shown, how: "remembered" as const };
   write.onWait?.();
   const refusals = await join(site, { held, shown }).refusals;
-  if (!refusals.has(held)) return undefined;
+  if (!refusals.has(held)) return void supersede(write).catch(console.error);
   return { shown, how: "allowed" as const, refusal: refusals.get(held) };
 }
 
@@ -173,53 +166,13 @@ async function decideGroup(group: Group): Promise<Map<Held, Refusal | undefined>
     for (const unblock of unblocks) unblock?.();
     await enforce();
   }
-  return new Map(members.map(({ held }) => [held, refusal]));
+  return new Map(members.map(({ held }) => [held, held.isSuperseded ? "superseded" : refusal]));
 }
 
 async function refusalOf(group: Group): Promise<Refusal | undefined> {
-  const { site, cause, members } = group;
-  const { batch } = cause;
-  if (batch.dryRun) return "dry run";
+  const { site, cause } = group;
+  if (cause.batch.dryRun) return "dry run";
   if (!(await mayPrompt())) return "unattended";
-  if (cause.isWriteDenied || !(await isGuarded(batch.agent, site))) return "denied";
-
-  const guards = new Set(members.map(({ held }) => held.guard));
-  const keep = () => {
-    for (const { tab, lifetime } of guards) {
-      for (const each of [tab, cause.tab]) each.keepAlive();
-      lifetime.prolong();
-    }
-  };
-  const released = [...guards].map(({ lifetime }) => lifetime.released);
-  const signal = AbortSignal.any([batch.signal, ...released]);
-  const writes = members.map(({ shown }) => shown);
-  const question = { agent: batch.agent, origin: site, steps: cause.describe(), writes };
-  const keeping = setInterval(keep, KEEP_TAB_EVERY_MS);
-  setAsking(members, true);
-  keep();
-  try {
-    const { answer } = await promptUser({ kind: "send", ...question }, signal);
-    if (answer === "allowed" && !signal.aborted) return undefined;
-    cause.isWriteDenied = true;
-    return answer === "allowed" ? "withdrawn" : answer;
-  } catch (error) {
-    if (!(error instanceof BridgeError)) throw error;
-    return "crowded";
-  } finally {
-    clearInterval(keeping);
-    setAsking(members, false);
-    if (!signal.aborted) keep();
-  }
-}
-
-function setAsking(members: Gathered[], isAsking: boolean): void {
-  for (const { held } of members) {
-    const { guard, cause, write, name = "" } = held;
-    held.isAsking = isAsking;
-    if (write.navigates === "top") guard.tab.debugger.isPageSuspended = isAsking;
-    if (isAsking) cause.tab.effects.awaitingApproval.set(held, [cause.batch.agent.id, name]);
-    else cause.tab.effects.awaitingApproval.delete(held);
-    // A download that follows is still the step's.
-    if (!isAsking) guard.tab.lastAskedAt = cause.tab.traffic.steppedAt = Date.now();
-  }
+  if (cause.isWriteDenied || !(await isGuarded(cause.batch.agent, site))) return "denied";
+  return askToSend(group);
 }

@@ -2,6 +2,7 @@
 
 import type { BridgeError } from "../../../protocol/errors.ts";
 import type { Sentence } from "../../../protocol/prompts.ts";
+import { listen } from "../../lib/listen.ts";
 import { originOf } from "../../permissions/access.ts";
 import { isGuarded, levelFor } from "../../permissions/grants.ts";
 import type { HeldWrite } from "../../platform/write-hold.ts";
@@ -25,10 +26,13 @@ export interface StepCause {
   isWriteDenied?: boolean;
   /** A write of the step was allowed and has left, so the step must not be repeated. */
   hasSent?: boolean;
+  /** The person has allowed all that the step sends for this site, as at `confirm`. */
+  confirmedSite?: string;
   describe(): Sentence[];
 }
 
-export type EndReason = "user" | "expired" | "released";
+/** `onlooker`: the person has clicked or scrolled in the tab, but has used none of its controls. */
+export type EndReason = "user" | "onlooker" | "expired" | "released";
 
 /** The guard of a tab's navigations, as this layer knows it. */
 export interface Lifetime {
@@ -50,6 +54,8 @@ export class WriteGuard {
   shutsSockets = false;
   /** When the person began to use the tab. */
   takenOverAt: number | undefined;
+  /** They have only looked so far. The step's late writes are still held, but nothing is blocked. */
+  hasOnlooker = false;
   /** Requests that were allowed after their page had given them up. Each may go once. */
   readonly passes = new Set<string>();
   readonly entries = new Entries();
@@ -62,9 +68,32 @@ export class WriteGuard {
     return this.lifetime.tab;
   }
 
-  /** Otherwise it is only watched, in case that it leads to a guarded site. */
+  /** Otherwise it is only watched, as in case that it leads to a guarded site. */
   get isStrict(): boolean {
-    return this.guardedOrigins.length > 0;
+    return this.guardedOrigins.length > 0 && !this.hasOnlooker;
+  }
+
+  /** Until the step's minute is over. */
+  get leftMs(): number {
+    return (this.cause.endedAt ?? Date.now()) + GUARDED_MS - Date.now();
+  }
+
+  /** The tab's navigations are the person's from now on, so this has to watch for its own end. */
+  keepForOnlooker(onEnd: (reason: EndReason) => void): void {
+    const over = new AbortController();
+    const { signal } = over;
+    const timer = setTimeout(() => end("expired"), this.leftMs);
+    const end = (reason: EndReason) => {
+      over.abort();
+      clearTimeout(timer);
+      onEnd(reason);
+    };
+    [this.hasOnlooker, this.shutsSockets] = [true, false];
+    this.lifetime.released.addEventListener("abort", () => end("released"), { signal });
+    this.tab.userInput.onInput((kind) => kind !== "look" && end("user"), signal);
+    listen(signal, chrome.webNavigation.onCommitted, ({ tabId, frameId }) => {
+      if (tabId === this.tab.id && frameId === 0) end("user");
+    });
   }
 
   /** The site for whose sake the write is held, if any. */
@@ -79,6 +108,7 @@ export class WriteGuard {
 
   /** Those whose service workers and shared workers count as the agent's now. */
   get workerOrigins(): string[] {
+    if (this.hasOnlooker) return [];
     const { isRunning, endedAt = 0 } = this.cause;
     const isRecent = isRunning || Date.now() - endedAt < SHARED_WORKER_MS;
     return isRecent || this.siblingTabIds.length === 0 ? this.guardedOrigins : [];

@@ -34,9 +34,10 @@ import {
   WriteGuard,
 } from "./guard.ts";
 import { ScopeKeeper } from "./holder.ts";
-import { reportBlocked } from "./report.ts";
+import { supersede } from "./question.ts";
+import { reportBlocked, reportRetry } from "./report.ts";
 import { RefusedWrites } from "./retries.ts";
-import { isUsersWrite } from "./users-writes.ts";
+import { followsOnlooker, isUsersWrite } from "./users-writes.ts";
 
 const OPENER_EVENT_TIMEOUT_MS = 1000;
 const OPENS_A_PAGE = /^(navigate|open_tab|reload|back|forward)$/;
@@ -68,6 +69,7 @@ export async function guardWrites(lifetime: Lifetime): Promise<void> {
   const { agent, step, dryRun } = batch;
   const state = requestStateOf(agent);
   state.cannotHold = undefined;
+  refused.noteStep(tab.id, cause);
   if (dryRun && !keeper.holder) throw noDryRun("this browser cannot hold a request");
   if (!keeper.holder || !(dryRun || (await usesGuard(agent)))) return unguard(tab);
 
@@ -100,7 +102,6 @@ export async function guardWrites(lifetime: Lifetime): Promise<void> {
   Object.assign(guard, { cause, topOrigin, shutsSockets: actsInPage && !hasSocket });
   guard.entries.note(tab, step);
   blocks.forget(tab.id);
-  if (!cause.isWriteDenied) refused.forget(tab.id);
   await setOrigins(guard, guarded);
 }
 
@@ -149,24 +150,29 @@ function addGuard(lifetime: Lifetime): WriteGuard {
 }
 
 function endGuard(guard: WriteGuard, reason: EndReason): void {
-  const { tab, cause, isStrict } = guard;
+  const { tab, isStrict, hasOnlooker } = guard;
   if (guards.get(tab.id) !== guard) return;
+  if (reason === "onlooker" && isStrict) {
+    guard.keepForOnlooker((later) => endGuard(guard, later));
+    blocks.forget(tab.id);
+    applyScope();
+    return;
+  }
   guards.delete(tab.id);
-  if (reason === "user" || tab.isHandedOver) {
+  if (reason === "user" || reason === "onlooker" || tab.isHandedOver) {
     guard.takenOverAt = Date.now();
     blocks.forget(tab.id);
     applyScope();
     return;
   }
   // After Stop, a timer of the last step may still be running.
-  const leftMs = (cause.endedAt ?? Date.now()) + GUARDED_MS - Date.now();
-  tab.debugger.mayDetach = blocks.keep(tab.id, isStrict ? leftMs : 0).catch(console.error);
+  const blockedMs = isStrict || hasOnlooker ? guard.leftMs : 0;
+  tab.debugger.mayDetach = blocks.keep(tab.id, blockedMs).catch(console.error);
 }
 
 async function unguard(tab: Tab): Promise<void> {
   const { tabIds, blocked } = scopeNow();
   blocks.forget(tab.id);
-  refused.forget(tab.id);
   guards.delete(tab.id);
   if (tabIds.includes(tab.id) || blocked.some(({ tabId }) => tabId === tab.id)) await enforce();
 }
@@ -226,13 +232,18 @@ function applyScope(): void {
 async function check(write: HeldWrite): Promise<boolean> {
   await writesRestored;
   const guard = await guardOf(write);
-  if (!guard) return !isBlockedBy(scopeNow(), write) && !(await refused.isRetry(write));
+  if ((!guard && isBlockedBy(scopeNow(), write)) || (await refused.isRetry(write))) return false;
+  if (!guard || followsOnlooker(guard, Date.now())) {
+    supersede(write).catch(console.error);
+    return true;
+  }
+  const { tab, cause } = guard;
   return decideWrite(guard, write, {
-    onRefused: () => refused.add(guard.tab, write),
+    onRefused: (name) => refused.add(tab, cause, write, () => reportRetry(cause, name)),
     isUsers: (heldAt) => isUsersWrite(guard, write, heldAt),
     block: () =>
-      guards.get(guard.tab.id) === guard && !write.navigates
-        ? blocks.add(guard.tab.id, write.url)
+      guards.get(tab.id) === guard && !guard.hasOnlooker && !write.navigates
+        ? blocks.add(tab.id, write.url)
         : undefined,
     enforce,
   });
@@ -258,6 +269,7 @@ function onBlocked(request: BlockedRequest): void {
   const guard = tabId === NO_TAB ? guardOfWorker(initiator) : guards.get(tabId);
   if (!guard) return;
   const isRepeat = isBlockedBy(scopeNow(), request);
+  if (isRepeat) refused.noteBlocked(request);
   if (tabId === NO_TAB || url.startsWith("ws")) noteSocket(guard.tab.id);
   // A new tab can write before the debugger is there, and would again if the step were only repeated.
   if (!isRepeat && guard.tab !== guard.cause.tab) noteSocket(guard.cause.tab.id);

@@ -15,7 +15,8 @@ const MAX_LINE_LENGTH = 500;
 const MAX_VALUE_LENGTH = 80;
 const MAX_DRY_WRITES = 20;
 
-export type Refusal = "denied" | "expired" | "withdrawn" | "unattended" | "crowded" | "dry run";
+export type Refusal =
+  "denied" | "expired" | "withdrawn" | "unattended" | "crowded" | "superseded" | "dry run";
 
 const REFUSALS: Record<
   Exclude<Refusal, "dry run">,
@@ -37,6 +38,11 @@ const REFUSALS: Record<
     "it needs approval, and this browser runs unattended",
     "Do not try another way to send it.",
   ],
+  superseded: [
+    "interrupted_by_user",
+    "the person has sent it themselves",
+    "Do not repeat the step.",
+  ],
   crowded: ["rate_limited", "too many questions wait for the person", "Try again later."],
 };
 
@@ -45,7 +51,7 @@ class Unsent extends BridgeError {
   readonly line: string;
 
   constructor(request: string, code: ErrorCode, why: string, advice: string) {
-    const message = `${request} was not sent: ${why}. The page may show it as done, or as failed. ${advice}`;
+    const message = `${request} was not sent: ${why}. The page may show it as done or as failed, or wait for it until it is reloaded. ${advice}`;
     super(code, message.trim(), { request });
     this.line = `${request}: ${why}`;
   }
@@ -98,8 +104,8 @@ export function reportRelease(
   fate: "allowed" | "remembered" | "abandoned",
   mayRepeat: boolean,
 ): BridgeError | undefined {
+  if (fate !== "abandoned") tell(cause, "sent", name);
   if (fate === "allowed") {
-    tell(cause, "sent", name);
     cause.hasSent = true;
     if (cause.error instanceof Lost) {
       tell(cause, "unsent", cause.error.line);
@@ -115,6 +121,11 @@ export function reportRelease(
     cause,
     new Lost(name, "aborted", "it was allowed, but the page had given it up", advice),
   );
+}
+
+export function reportRetry(cause: StepCause, name: string): void {
+  const earlier = cause.batch.dryRun ? "a dry run had stopped" : "had been refused";
+  tell(cause, "unsent", `${name}: the page tried again what ${earlier}. Reloading it ends that`);
 }
 
 /** For what the browser failed by a rule. */

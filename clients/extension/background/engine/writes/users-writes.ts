@@ -1,5 +1,5 @@
-// The person's first key or click in a tab ends its guard. This file covers the writes of theirs
-// that get to the hold all the same.
+// A tab's guard ends as the person types there or uses a control. This file covers the writes of
+// theirs that get to the hold all the same.
 
 import { withTimeout } from "../../lib/time.ts";
 import { may, originOf } from "../../permissions/access.ts";
@@ -10,14 +10,22 @@ import type { WriteGuard } from "./guard.ts";
 
 // The request that Enter sends can overtake the news of the key.
 export const INPUT_LAG_MS = 100;
+export const SET_OFF_WITHIN_MS = 1000;
 const ANSWER_TIMEOUT_MS = 1000;
 
+/** A click that seemed to land on no control may have set it off. */
+export function followsOnlooker({ tab, hasOnlooker }: WriteGuard, heldAt: number): boolean {
+  return hasOnlooker && tab.userInput.lastAt > heldAt - SET_OFF_WITHIN_MS;
+}
+
 export async function isUsersWrite(
-  { tab, cause, takenOverAt, siblingTabIds }: WriteGuard,
+  guard: WriteGuard,
   { tabId, initiator }: HeldWrite,
   heldAt: number,
 ): Promise<boolean> {
+  const { tab, cause, takenOverAt, siblingTabIds } = guard;
   if (takenOverAt !== undefined && takenOverAt < heldAt + INPUT_LAG_MS) return true;
+  if (followsOnlooker(guard, heldAt) && tab.userInput.lastAt < heldAt + INPUT_LAG_MS) return true;
   // A worker serves all of its site's tabs.
   if (tabId === NO_TAB)
     return someFrame(

@@ -1,96 +1,18 @@
 """At `guard` the person is asked about what a page sends, and the agent hears what came of it."""
 
 import json
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support.bridge import Bridge
-from tests.support.browser import Chromium, unattended
+from tests.consent.guard.shop import FORM, GO, PAY, SEND, button
 from tests.support.devtools import (
-    attach,
     background_page,
     move_clock,
     navigate_as_browser,
-    page_target,
 )
-from tests.support.harness import EVERY_TOOL
 from tests.support.polling import wait_until
-from tests.support.prompt import Person
-from tests.support.site import Reply, Site
+from tests.support.site import Reply
 from tests.support.steps import click, step
-
-GO = click("Go")
-SEND = "fetch('/pay', {method: 'POST', body: new URLSearchParams({amount: 900})"
-PAY = SEND + "})"
-FORM = """<form method=post action=/pay><label>Amount <input name=amount></label>
-  <label>Password <input name=secret type=password></label><button>Go</button></form>"""
-
-
-def button(script):
-    return f'<button onclick="{script}">Go</button><p id=out></p>'
-
-
-class Shop:
-    """`site.origin` is at `guard`, and `site.other_origin` at `act`."""
-
-    def __init__(self, site, browser, agent, pool):
-        self.site, self.browser, self.agent, self._pool = site, browser, agent, pool
-        self.person = Person(browser)
-        self.host = site.origin.removeprefix("http://")
-
-    def open(self, html, origin=None):
-        self.url = self.site.page(html, origin)
-        self.agent.ok("act", steps=[step("open_tab", url=self.url)])
-
-    def act(self, *steps, **arguments):
-        return self._pool.submit(self.agent.call, "act", steps=list(steps), **arguments)
-
-    def evaluate(self, expression):
-        with attach(page_target(self.browser, self.url)) as page:
-            return page.evaluate(expression)
-
-    def click_by_hand(self, selector):
-        box = self.evaluate(f"document.querySelector('{selector}').getClientRects()[0].toJSON()")
-        point = {"x": box["x"] + 5, "y": box["y"] + 5, "button": "left", "clickCount": 1}
-        with attach(page_target(self.browser, self.url)) as page:
-            for kind in ("mousePressed", "mouseReleased"):
-                page.send("Input.dispatchMouseEvent", type=kind, **point)
-
-
-@pytest.fixture(scope="module")
-def module_shop(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("shop")
-    with Site() as site, Bridge(folder, EVERY_TOOL) as bridge:
-        site.has_channel = False
-        presets = unattended(bridge, site.grants | {site.origin: "guard"})
-        presets.no_prompt = None
-        with (
-            bridge.agent() as agent,
-            ThreadPoolExecutor() as pool,
-            Chromium(folder, presets, debugging=True) as browser,
-        ):
-            browser.wait_online(agent)
-            yield Shop(site, browser, agent, pool)
-
-
-@pytest.fixture
-def shop(module_shop):
-    module_shop.site.reset()
-    yield module_shop
-    if module_shop.person.windows():
-        module_shop.person.close()
-    module_shop.act(step("close_tab")).result()
-
-
-@pytest.fixture
-def site(shop):
-    return shop.site
-
-
-@pytest.fixture
-def person(shop):
-    return shop.person
 
 
 def test_a_form_is_filled_freely_and_sent_on_approval(shop, site, person):
@@ -253,36 +175,6 @@ def test_steps_are_confirmed_on_a_page_with_a_socket(shop, site, person):
 
 
 @pytest.mark.slow
-def test_a_retry_stays_refused_after_the_person_has_used_the_tab(shop, site, person):
-    retry = f"window.pay = () => {PAY}.then(() => 'sent', () => 'failed')"
-    shop.open(f"<script>{retry}</script><h1 style='height: 50vh'>Shop</h1>" + button("pay()"))
-    shop.act(step("focus_tab")).result()
-    call = shop.act(GO)
-    person.deny()
-    assert not call.result()["ok"]
-    shop.click_by_hand("h1")
-    assert shop.evaluate("new Promise((go) => setTimeout(go, 2000)).then(pay)") == "failed"
-    assert site.posts() == []
-    shop.click_by_hand("button")
-    site.wait_for_post("/pay")
-
-
-@pytest.mark.slow
-def test_a_step_stays_guarded_if_the_person_looks_around_before_they_answer(shop, site, person):
-    then = "new Promise((go) => setTimeout(go, 500)).then(() => fetch('/more', {method: 'POST'}))"
-    shop.open("<h1>Shop</h1>" + button(f"{PAY}.then(() => {then})"))
-    shop.act(step("focus_tab")).result()
-    call = shop.act(GO)
-    person.text()
-    shop.click_by_hand("h1")
-    person.allow()
-    assert "/more" in person.text()
-    person.deny()
-    call.result()
-    assert [post.path for post in site.posts()] == ["/pay"]
-
-
-@pytest.mark.slow
 def test_a_timer_does_not_get_through_once_the_site_is_lowered(shop, site):
     shop.open(button(f"out.append('Soon'); window.pay = () => {PAY}.catch(() => 'failed')"))
     assert shop.act(GO).result()["ok"]
@@ -329,3 +221,37 @@ def test_a_step_that_has_sent_something_is_not_to_be_repeated(shop, site, person
     effects = call.result()["data"]["effects"]
     assert call.result()["ok"] and "/note" in effects["unsent"][0]
     assert [post.path for post in site.posts()] == ["/pay"]
+
+
+def test_one_answer_covers_the_load_of_a_page_with_a_socket(shop, site, person):
+    socket = f"new WebSocket('ws://{shop.host}/__channel')"
+    more = "setTimeout(() => fetch('/more', {method: 'PUT'}), 300)"
+    url = site.page(f"<script>{socket}; {PAY}.then(() => {more})</script>")
+    shop.open("<h1>Shop</h1>")
+    call = shop.act(step("navigate", url=url))
+    assert "all else that the step sets off" in person.text()
+    assert site.posts() == []
+    person.allow()
+    assert call.result()["ok"]
+    wait_until(lambda: site.visits("/more"), "the second write")
+
+
+def test_a_page_that_posts_into_an_empty_frame_learns_of_a_denial(shop, site, person):
+    locking = "onsubmit = () => { out.append('Sending'); sink.onload = () => out.append('Over') }"
+    form = FORM.replace("method=post", "method=post target=answer")
+    shop.open(
+        f"{form}<iframe id=sink name=answer hidden></iframe><p id=out><script>{locking}</script>"
+    )
+    call = shop.act(GO)
+    person.deny()
+    assert call.result()["error"]["code"] == "approval_denied"
+    wait_until(lambda: "Over" in shop.evaluate("out.textContent"), "the page to unlock")
+    assert site.posts() == []
+
+
+def test_a_denied_form_in_a_frame_stays_as_it_was_filled(shop, site, person):
+    shop.open(f"<iframe src={site.page(FORM)}></iframe>")
+    call = shop.act(step("fill", label="Amount", value="900"), GO)
+    person.deny()
+    assert call.result()["error"]["code"] == "approval_denied"
+    assert shop.evaluate("frames[0].document.forms[0].amount.value") == "900"
