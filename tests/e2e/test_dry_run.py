@@ -40,12 +40,12 @@ def test_a_timer_does_not_outlast_it(plain_site, tabs):
 
 def test_a_retry_does_not_leave_under_a_later_step(plain_site, tabs):
     html = """<script>const pay = () => fetch('/pay', {method: 'POST', body: 'amount=900'})
-      .then(() => 'sent', () => 'failed')</script><button onclick=pay()>Go</button>
-      <button onclick="this.after('Soon'); setTimeout(() => pay().then(report), 2500)">Look</button>"""
+      .catch(() => fetch('/failed'))</script><button onclick=pay()>Go</button>
+      <button onclick="this.after('Soon'); setTimeout(pay, 2500)">Look</button>"""
     tab = tabs.open(plain_site.page(html), background=True)
     assert tab.act(click("Go"), dryRun=True)["wouldSend"]
     effects = tab.act(click("Look"))["effects"]
-    wait_until(lambda: plain_site.reports("failed") or plain_site.posts("/pay"), "the retry")
+    wait_until(lambda: plain_site.visits("/failed")[1:] or plain_site.posts("/pay"), "the retry")
     effects |= tab.act(step("read"))["effects"]
     assert plain_site.posts("/pay") == [] and "a dry run had stopped" in effects["unsent"][0]
     tab.act(click("Go"))

@@ -1,9 +1,6 @@
 """A site at `guard` with a person in front of it, and the pages that its tests share."""
 
-from tests.support.devtools import (
-    attach,
-    page_target,
-)
+from tests.support.devtools import attach, page_target
 from tests.support.prompt import Person
 from tests.support.steps import click, step
 
@@ -29,17 +26,23 @@ class Shop:
     def open(self, html, origin=None):
         self.url = self.site.page(html, origin)
         self.agent.ok("act", steps=[step("open_tab", url=self.url)])
+        self.target = page_target(self.browser, self.url)
 
     def act(self, *steps, **arguments):
         return self._pool.submit(self.agent.call, "act", steps=list(steps), **arguments)
 
     def evaluate(self, expression):
-        with attach(page_target(self.browser, self.url)) as page:
+        with attach(self.target) as page:
             return page.evaluate(expression)
 
+    def box_of(self, selector):
+        return self.evaluate(f"document.querySelector('{selector}').getClientRects()[0].toJSON()")
+
     def click_by_hand(self, selector):
-        box = self.evaluate(f"document.querySelector('{selector}').getClientRects()[0].toJSON()")
+        self.click_in(self.box_of(selector))
+
+    def click_in(self, box):
         point = {"x": box["x"] + 5, "y": box["y"] + 5, "button": "left", "clickCount": 1}
-        with attach(page_target(self.browser, self.url)) as page:
+        with attach(self.target) as page:
             for kind in ("mousePressed", "mouseReleased"):
                 page.send("Input.dispatchMouseEvent", type=kind, **point)

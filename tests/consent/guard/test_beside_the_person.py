@@ -82,9 +82,11 @@ def test_their_own_write_goes_after_they_have_looked(shop, site, own):
 @pytest.mark.parametrize("html", [button("pay()"), FORM], ids=["script", "form"])
 def test_the_question_goes_once_they_have_sent_it_themselves(shop, site, person, html):
     show(shop, html)
+    # A page whose form waits answers no debugger.
+    box = shop.box_of("button")
     call = shop.act(GO)
     person.text()
-    shop.click_by_hand("button")
+    shop.click_in(box)
     site.wait_for_post("/pay")
     person.wait_for_no_window()
     assert call.result()["error"]["code"] == "interrupted_by_user"
