@@ -208,3 +208,14 @@ test("a kind says what it covers", async () => {
     typed: ["q"],
   });
 });
+
+test("a search as one types is one kind, and covers no other action", async () => {
+  const typing = (text: string) => ({ entered: [text], typing: [text] });
+  const search = await idOf(json({ action: "search", q: "Ada" }), typing("Ada"));
+  for (const q of ["G", "Gra", "Grace H"])
+    assert.equal(await idOf(json({ action: "search", q }), typing("Grace Hopper")), search);
+  for (const q of ["sen", "Ada"])
+    assert.notEqual(await idOf(json({ action: "send", q }), typing("sender")), search);
+  const later = { entered: ["Grace Hopper"] };
+  assert.notEqual(await idOf(json({ action: "search", q: "Gra" }), later), search);
+});

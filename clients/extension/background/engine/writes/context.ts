@@ -20,23 +20,20 @@ export class Entries {
   private lastFields: TextField[] = [];
   /** For a page that is too busy to answer, whose requests would otherwise change their kind. */
   private lastAnswer: TextField[] = [];
-  private hasTyped = false;
+  /** By the last step, if that typed. */
+  private typing: string[] | undefined;
   private reading: Promise<void> | undefined;
 
   /** Call before each step. */
   note(tab: Tab, step: Step | undefined): void {
-    if (this.hasTyped) {
+    if (this.typing) {
       void readFields(tab, "defer").then((fields) => {
         if (fields.length > 0) this.lastFields = fields;
       });
     }
-    this.hasTyped = /^(fill|type)$/.test(step?.action ?? "");
+    this.typing = step && typedBy(step);
     if (step?.promptText) this.texts.push(step.promptText);
-    if (step && this.hasTyped) {
-      this.texts.push(
-        ...(step.fields ? fieldsOf(step).flatMap(([, values]) => values) : [step.value ?? ""]),
-      );
-    }
+    this.texts.push(...(this.typing ?? []));
     this.texts.splice(0, this.texts.length - MAX_ENTERED);
   }
 
@@ -53,6 +50,7 @@ export class Entries {
     const masked = tab.openFrames().flatMap(({ masked }) => masked);
     return {
       entered: this.texts,
+      typing: this.typing,
       secrets: valuesOf([...fields.filter(({ isSecret }) => isSecret), ...masked]),
       unmasked: valuesOf(fields.filter(({ isSecret }) => !isSecret)),
       fields: fields.flatMap(({ names, value }) =>
@@ -60,6 +58,11 @@ export class Entries {
       ),
     };
   }
+}
+
+function typedBy(step: Step): string[] | undefined {
+  if (!/^(fill|type)$/.test(step.action)) return undefined;
+  return step.fields ? fieldsOf(step).flatMap(([, values]) => values) : [step.value ?? ""];
 }
 
 async function readFields(tab: Tab, how: "call" | "defer"): Promise<TextField[]> {

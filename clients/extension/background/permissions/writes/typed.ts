@@ -9,6 +9,8 @@ import { isFlag } from "./variable-parts.ts";
 export interface WriteContext {
   /** Texts that were entered in the page. */
   entered: string[];
+  /** Those of them that the last step entered. A search as one types sends their beginnings. */
+  typing?: string[];
   /** Values of the page's secret fields. */
   secrets: string[];
   /** Values of its other text fields, which an agent can read. */
@@ -48,17 +50,22 @@ export function findTyped(fields: Field[], context: WriteContext): Map<Field, Ma
   const filled = [...found].filter(([{ value }]) => value !== "");
   const [only] = filled;
   if (only && filled.length === 1 && typed.maySendAlone(only[0], fields)) only[1].isCertain = true;
+  const [begun, ...others] = fields.filter((field) => typed.isBeginning(field));
+  if (!only && begun && others.length === 0 && typed.maySendAlone(begun, fields))
+    found.set(begun, { isCertain: true });
   return found;
 }
 
 class TypedTexts {
   private readonly entered: string[];
+  private readonly typing: string[];
   private readonly texts: Set<string>;
   private readonly longestFirst: string[];
   private readonly words: Set<string>;
   private readonly byName = new Map<string, Set<string>>();
 
-  constructor({ entered, secrets, fields = [] }: WriteContext) {
+  constructor({ entered, typing = [], secrets, fields = [] }: WriteContext) {
+    this.typing = typing.map(normalize);
     const all = [...entered, ...secrets, ...fields.map(([, value]) => value)].map(normalize);
     this.entered = [...entered, ...secrets].map(normalize).filter(Boolean);
     this.texts = new Set(all.filter(Boolean));
@@ -94,12 +101,19 @@ class TypedTexts {
     }
   }
 
-  maySendAlone({ name, value }: Field, all: Field[]): boolean {
+  isBeginning({ value, identity }: Field): boolean {
+    const text = normalize(value);
+    return identity === undefined && text !== "" && this.typing.some((all) => all.startsWith(text));
+  }
+
+  maySendAlone(field: Field, all: Field[]): boolean {
+    const { name, value } = field;
     const text = normalize(value);
     // A pager's "1" equals many a flag. And a form sends typed values under its fields' names.
     const isCode = isFlag(text) || /^\d\d?$/.test(text);
     const isFormsOwn = !this.valuesNamed(name) && all.some((other) => this.valuesNamed(other.name));
-    return !isCode && !isFormsOwn && this.entered.some((part) => text.includes(part));
+    const isEntered = this.entered.some((part) => text.includes(part)) || this.isBeginning(field);
+    return !isCode && !isFormsOwn && isEntered;
   }
 
   private valuesNamed(name: string): Set<string> | undefined {
