@@ -80,3 +80,17 @@ def test_the_next_worker_knows_it_too(guarded, pages):
     served = guarded.open(pages["page"])
     guarded.kill_extension()
     assert is_held_back(guarded, served) == (pages is WITH_SOCKET)
+
+
+@pytest.mark.parametrize("closes_tab", [False, True])
+def test_a_shared_worker_starts_again_after_it_has_been_watched(guarded, closes_tab):
+    worker = "tell('ready'); onconnect = ({ports: [port]}) => port.onmessage = () => close()"
+    html = """<button onclick="kept.port.postMessage(0); setTimeout(tell, 500, 'ended')">End</button>"""
+    served = guarded.open(page("self.kept = new SharedWorker('worker.js')", worker, html))
+    guarded.agent.ok("act", steps=[click("End")], dryRun=True)
+    served.wait_until_told("ended")
+    if closes_tab:
+        guarded.close_tabs()
+    guarded.agent.ok("act", steps=[step("open_tab", url=served.url)])
+    wait_until(lambda: served.told().count("ready") == 2, "the worker to start again", seconds=15)
+    assert not is_held_back(guarded, served)

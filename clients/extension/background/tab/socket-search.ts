@@ -42,8 +42,9 @@ export function mayHaveTransport(tab: Tab): Promise<boolean> {
 }
 
 /**
- * `webRequest` does not see the handshake of a shared worker or a service worker. So each is
- * searched once, and then watched until the signal aborts. See test_sockets.py.
+ * `webRequest` does not see the handshake of a shared worker or a service worker. So a service worker
+ * is searched once, and then watched until the signal aborts. A shared worker is searched each time,
+ * because nothing can end the session of one that has ended. See test_sockets.py.
  */
 export async function workersMayHaveSockets(origins: string[], signal: AbortSignal) {
   const own = (await chrome.debugger.getTargets()).filter(
@@ -54,18 +55,28 @@ export async function workersMayHaveSockets(origins: string[], signal: AbortSign
   return (await withTimeout(WORKER_TIMEOUT_MS, answers, () => [true])).includes(true);
 }
 
-async function watchWorker(targetId: string, released: AbortSignal): Promise<boolean> {
-  const detached = new AbortController();
-  const signal = AbortSignal.any([released, detached.signal]);
-  signal.addEventListener("abort", () => {
-    workers.delete(targetId);
-    void chrome.debugger.detach({ targetId }).catch(ignoreBrowserError);
+/** Call as the worker loads. A shared worker that ended during a search next starts paused. */
+export function resumeRestartedWorkers(): void {
+  chrome.debugger.onEvent.addListener(({ targetId }, event) => {
+    if (!targetId || event !== "Inspector.targetReloadedAfterCrash") return;
+    void chrome.debugger
+      .sendCommand({ targetId }, "Runtime.runIfWaitingForDebugger")
+      .then(() => chrome.debugger.detach({ targetId }))
+      .catch(ignoreBrowserError)
+      .finally(() => workers.delete(targetId));
   });
-  listen(
-    signal,
-    chrome.debugger.onDetach,
-    (from) => from.targetId === targetId && detached.abort(),
-  );
+}
+
+async function watchWorker(targetId: string, released: AbortSignal): Promise<boolean> {
+  const watching = new AbortController();
+  const { signal } = watching;
+  const end = async () => {
+    watching.abort();
+    await chrome.debugger.detach({ targetId }).catch(ignoreBrowserError);
+    workers.delete(targetId);
+  };
+  released.addEventListener("abort", end, { signal });
+  listen(signal, chrome.debugger.onDetach, (from) => from.targetId === targetId && end());
   listen(signal, chrome.debugger.onEvent, (from, event) => {
     if (from.targetId === targetId && /^Network\.web(Socket|Transport)Created$/.test(event))
       workers.set(targetId, Promise.resolve(true));
@@ -75,11 +86,16 @@ async function watchWorker(targetId: string, released: AbortSignal): Promise<boo
   try {
     await detachOrphanedSessions();
     await chrome.debugger.attach({ targetId }, "1.3");
-    await send("Network.enable", { maxTotalBufferSize: 0 });
-    return await findsSocket(send, ALL_CLASSES);
+    const expression = "'onconnect' in self";
+    const isShared = (await send<{ result: Handle }>("Runtime.evaluate", { expression })).result
+      .value;
+    if (!isShared) await send("Network.enable", { maxTotalBufferSize: 0 });
+    const hasSocket = await findsSocket(send, ALL_CLASSES);
+    if (isShared) await end();
+    return hasSocket;
   } catch (error) {
     ignoreBrowserError(error);
-    detached.abort();
+    await end();
     // One that has ended meanwhile has no socket.
     return (await chrome.debugger.getTargets()).some(({ id }) => id === targetId);
   }

@@ -10,7 +10,12 @@ import { Stored } from "../platform/stored.ts";
 import { NO_TAB } from "../platform/write-hold.ts";
 import { runInPage } from "./browser-tabs.ts";
 import type { Frame } from "./frame.ts";
-import { mayHaveAny, mayHaveTransport, workersMayHaveSockets } from "./socket-search.ts";
+import {
+  mayHaveAny,
+  mayHaveTransport,
+  resumeRestartedWorkers,
+  workersMayHaveSockets,
+} from "./socket-search.ts";
 import type { Tab } from "./tab.ts";
 
 const MAX_DOCUMENTS = 1000;
@@ -46,6 +51,7 @@ export function watchSockets(): void {
       ["requestHeaders", ...options],
     );
   }
+  if (platform.kind === "chromium") resumeRestartedWorkers();
   const now = Date.now();
   note(async (known) => ({ since: now, ...known }));
 }
