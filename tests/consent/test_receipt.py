@@ -21,7 +21,8 @@ def panel(desk):
     desk.tab.call("observe")
 
 
-def on_disk(panel):
+def open_to_content_scripts(panel):
+    """In Firefox, which cannot close this storage to them."""
     return json.dumps(panel.page.evaluate("chrome.storage.local.get()"))
 
 
@@ -42,7 +43,8 @@ def test_a_deleted_account_is_named_and_steps_that_never_ran_are_not(desk, site,
         " DELETE /accounts/7 Sent · 204"
     )
     assert "query-secret" not in str(panel.page.evaluate(STORED_STEPS))
-    assert "Lovelace" not in on_disk(panel) and "/accounts" not in on_disk(panel)
+    exposed = open_to_content_scripts(panel)
+    assert "Lovelace" not in exposed and "/accounts" not in exposed
 
 
 def test_values_are_as_the_page_held_them_with_secrets_masked(desk, site, panel):

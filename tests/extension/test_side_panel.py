@@ -12,10 +12,25 @@ from tests.extension.probe import ProbedChromium
 from tests.support.agent import Agent
 from tests.support.bridge import Bridge
 from tests.support.browser import Chromium, unattended
-from tests.support.devtools import attach, extension_origin, find_worker, own_targets
+from tests.support.devtools import (
+    attach,
+    background_page,
+    extension_origin,
+    find_worker,
+    own_targets,
+)
 from tests.support.firefox import Firefox
 from tests.support.polling import wait_until
-from tests.support.receipt import DELETE_ADA, SET_UP_TEAM, STORED_STEPS, TEAM, Panel, empty_panel
+from tests.support.receipt import (
+    DELETE_ADA,
+    SET_UP_TEAM,
+    STEPS_IN_MEMORY,
+    STEPS_ON_DISK,
+    STORED_STEPS,
+    TEAM,
+    Panel,
+    empty_panel,
+)
 from tests.support.site import Reply, Site
 
 pytestmark = pytest.mark.slow
@@ -133,6 +148,44 @@ def test_a_full_log_is_shown_a_part_at_a_time(bridge: Bridge, tmp_path: Path) ->
         expect(steps.last).to_contain_text("Fill, click 0")
 
 
+# Makes the saved steps a day older, as if the browser had been closed for that long.
+AGE_STEPS = """new Promise((resolve) => {
+  indexedDB.open("receipt").onsuccess = ({ target: { result: database } }) => {
+    const transaction = database.transaction("steps", "readwrite");
+    const store = transaction.objectStore("steps");
+    store.getAll().onsuccess = ({ target }) => {
+      for (const step of target.result.map((json) => JSON.parse(json)))
+        store.put(JSON.stringify({ ...step, time: step.time - 24 * 3600_000 }), step.id);
+    };
+    transaction.oncomplete = () => resolve(chrome.alarms.clear("receipt expiry"));
+  };
+})"""
+
+
+def test_details_outlast_the_browser_until_their_day_is_over(
+    bridge: Bridge, agent: Agent, site: Site, tmp_path: Path
+) -> None:
+    with Chromium(tmp_path, unattended(bridge, site.grants), debugging=True) as browser:
+        browser.wait_online(agent)
+        site.route("/accounts/7", Reply(status=204))
+        steps = [{"action": "open_tab", "url": site.page(TEAM)}, SET_UP_TEAM, DELETE_ADA]
+        agent.ok("act", steps=steps, browserInstanceId=browser.instance_id)
+        with attach(find_worker(browser)) as worker:
+            wait_until(lambda: '"status":204' in str(worker.evaluate(STEPS_ON_DISK)), "the saving")
+
+        browser.restart()
+        browser.wait_online(agent)
+        with background_page(browser, "receipt.html") as page:
+            assert "Undo" not in Panel(page).row("Team name Analysts → Research")
+            Panel(page).row("DELETE /accounts/7 Sent · 204")
+            page.evaluate(AGE_STEPS)
+
+        browser.restart()
+        browser.wait_online(agent)
+        with attach(find_worker(browser)) as worker:
+            wait_until(lambda: worker.evaluate(STORED_STEPS) == [], "the details to be erased")
+
+
 def test_a_private_window_leaves_nothing_on_disk(
     bridge: Bridge, agent: Agent, site: Site, tmp_path: Path
 ) -> None:
@@ -161,6 +214,8 @@ def test_a_private_window_leaves_nothing_on_disk(
             log = run("chrome.runtime.sendMessage({ command: 'readLog' })")["log"]
             assert [each["action"] for each in log] == ["fill", "read page", "list tabs"]
             assert site.origin not in json.dumps(run("chrome.storage.local.get()"))
+            wait_until(lambda: "Research" in str(run(STEPS_IN_MEMORY)), "the step's saving")
+            assert run(STEPS_ON_DISK) == []
 
             run(f"chrome.windows.remove({window['id']})")
             wait_until(lambda: run(STORED_STEPS) == [], "the details to be erased")

@@ -7,8 +7,15 @@ from tests.support.browser import Chromium
 from tests.support.devtools import Target, background_page
 from tests.support.polling import wait_until
 
-STORED_STEPS = """chrome.storage.session.get().then((all) =>
+STEPS_ON_DISK = """new Promise((resolve) => {
+  indexedDB.open("receipt").onsuccess = ({ target: { result: database } }) => {
+    const request = database.transaction("steps").objectStore("steps").getAll();
+    request.onsuccess = () => resolve(request.result);
+  };
+})"""
+STEPS_IN_MEMORY = """chrome.storage.session.get().then((all) =>
   Object.keys(all).filter((key) => key.startsWith("receipt ")).map((key) => all[key]))"""
+STORED_STEPS = f"Promise.all([{STEPS_ON_DISK}, {STEPS_IN_MEMORY}]).then((both) => both.flat())"
 ROWS = """[...document.querySelectorAll("#entries > li")].map((row) => {
   const time = row.querySelector("time")?.innerText ?? "";
   return row.innerText.replace(time, "").replace(/\\s+/g, " ").trim();

@@ -69,6 +69,8 @@ chrome.storage.onChanged.addListener(({ grants, settings }, area) => {
 chrome.alarms.onAlarm.addListener(onAlarm);
 chrome.alarms.onAlarm.addListener(dissolveIdleGroups);
 chrome.alarms.onAlarm.addListener(({ name }) => name === RECEIPT_ALARM && receiptStore.save());
+// Steps expire while the browser is closed or the extension is off, and the alarm may be lost then.
+receiptStore.save().catch(console.error);
 
 if (platform.kind !== "safari") watchSockets();
 

@@ -9,8 +9,8 @@ export const SCRIPT_ACTION = "run a script";
 export const PERSONS_UNDO_ACTION = "undo by you";
 /** The outcome of a step that has not ended. */
 export const RUNNING = "still_running";
-/** Begins the key of each step in session storage. */
-export const STEP_KEY_PREFIX = "receipt ";
+/** Its value in session storage changes whenever steps are saved, which tells the panel. */
+export const RECEIPT_SAVED_KEY = "receiptSaved";
 
 /** A line of the log, which is kept on disk. It has no values and no page content. */
 export interface LogEntry {

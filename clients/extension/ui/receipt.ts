@@ -1,7 +1,7 @@
 // The side panel: what each agent does and did, with Stop and the questions that wait.
 
 import type { NamedAgent, Overview } from "../protocol/commands.ts";
-import { type Receipt, STEP_KEY_PREFIX } from "../protocol/receipt.ts";
+import { RECEIPT_SAVED_KEY, type Receipt } from "../protocol/receipt.ts";
 import { drawOwnTabList } from "./agent-lists.ts";
 import { byId, create, drawList, focusHeading, showText } from "./dom.ts";
 import { offerExportAndClear } from "./log-buttons.ts";
@@ -26,9 +26,7 @@ offerExportAndClear();
 void drawReceipt();
 setInterval(redrawSoon, REFRESH_MS);
 chrome.storage.onChanged.addListener((changes) => {
-  const isShown = (key: string) =>
-    key === "logWritten" || key === "situation" || key.startsWith(STEP_KEY_PREFIX);
-  if (Object.keys(changes).some(isShown)) redrawSoon();
+  if (["logWritten", "situation", RECEIPT_SAVED_KEY].some((key) => key in changes)) redrawSoon();
 });
 
 byId("show-questions").onclick = () => send({ command: "showQuestions" });

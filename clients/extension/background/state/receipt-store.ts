@@ -1,18 +1,15 @@
 // The details of the steps that ran, for the person's receipt. They hold values from pages, so they
-// are kept in session storage, which outlives the worker but never reaches the disk.
+// are kept for a day at most.
 
-import {
-  END_NOT_SEEN,
-  type ReceiptStep,
-  RUNNING,
-  STEP_KEY_PREFIX,
-} from "../../protocol/receipt.ts";
+import { END_NOT_SEEN, type ReceiptStep, RUNNING } from "../../protocol/receipt.ts";
+import { Cached } from "../lib/cached.ts";
 import { serialQueue } from "../lib/serial-queue.ts";
+import { loadSteps, type SavedStep, saveSteps } from "./saved-steps.ts";
 
 export const RECEIPT_ALARM = "receipt expiry";
 // Short of a day, since an alarm may be late.
 const RETENTION_MS = 24 * 3600_000 - 5 * 60_000;
-// All of session storage holds 10 MB, and a character can take three bytes.
+// They may all be private. Session storage holds 10 MB, and a character can take three bytes.
 const MAX_CHARACTERS = 1_000_000;
 const SAVE_AFTER_MS = 250;
 
@@ -20,7 +17,7 @@ class ReceiptStore {
   private readonly steps = new Map<string, { step: ReceiptStep; size: number }>();
   private readonly unsaved = new Set<string>();
   private readonly enqueue = serialQueue();
-  private loading?: Promise<void>;
+  private readonly loaded = new Cached(() => this.load());
   private saveTimer?: ReturnType<typeof setTimeout>;
   private alarmAt?: number;
 
@@ -43,7 +40,7 @@ class ReceiptStore {
 
   /** Oldest first. What was done in private windows goes with the last of them. */
   async read(): Promise<ReceiptStep[]> {
-    await this.load();
+    await this.loaded.get();
     const windows = await chrome.windows.getAll();
     if (!windows.some(({ incognito }) => incognito))
       for (const step of this.all()) if (step.isPrivate) this.remove(step);
@@ -52,7 +49,7 @@ class ReceiptStore {
   }
 
   async clear(): Promise<void> {
-    await this.load();
+    await this.loaded.get();
     for (const step of this.all()) this.remove(step);
     await this.save();
   }
@@ -60,17 +57,18 @@ class ReceiptStore {
   /** Also erases the steps that are too old, and comes back for the next of them. */
   save(): Promise<void> {
     return this.enqueue(async () => {
-      await this.load();
+      // First, so that a failure does not keep later changes from being saved.
+      this.saveTimer = undefined;
+      await this.loaded.get();
       this.dropExpired();
-      const texts = this.measureUnsaved();
+      const changed = this.measureUnsaved();
       this.dropExcess();
       clearTimeout(this.saveTimer);
       this.saveTimer = undefined;
       const gone = [...this.unsaved].filter((id) => !this.steps.has(id));
-      const kept = [...texts].filter(([id]) => this.steps.has(id));
+      const kept = changed.filter(({ id }) => this.steps.has(id));
       this.unsaved.clear();
-      if (gone.length) await chrome.storage.session.remove(gone.map(keyOf));
-      await chrome.storage.session.set(Object.fromEntries(kept.map(([id, at]) => [keyOf(id), at])));
+      await saveSteps(kept, gone);
       await this.setAlarm();
     });
   }
@@ -80,16 +78,16 @@ class ReceiptStore {
     return steps.sort((one, other) => one.time - other.time);
   }
 
-  private measureUnsaved(): Map<string, string> {
-    const texts = new Map<string, string>();
+  private measureUnsaved(): SavedStep[] {
+    const changed: SavedStep[] = [];
     for (const id of this.unsaved) {
       const held = this.steps.get(id);
       if (!held) continue;
-      const text = JSON.stringify(held.step);
-      held.size = text.length;
-      texts.set(id, text);
+      const json = JSON.stringify(held.step);
+      held.size = json.length;
+      changed.push({ id, json, isPrivate: held.step.isPrivate });
     }
-    return texts;
+    return changed;
   }
 
   private dropExpired(): void {
@@ -121,23 +119,15 @@ class ReceiptStore {
       : chrome.alarms.clear(RECEIPT_ALARM));
   }
 
-  private load(): Promise<void> {
-    this.loading ??= chrome.storage.session.get<Record<string, string>>(null).then((stored) => {
-      for (const [key, text] of Object.entries(stored)) {
-        if (!key.startsWith(STEP_KEY_PREFIX)) continue;
-        const step = cutShort(JSON.parse(text));
-        this.steps.set(step.id, { step, size: text.length });
-      }
-    });
-    return this.loading;
+  private async load(): Promise<void> {
+    for (const json of await loadSteps()) {
+      const step = cutShort(JSON.parse(json));
+      this.steps.set(step.id, { step, size: json.length });
+    }
   }
 }
 
 export const receiptStore = new ReceiptStore();
-
-function keyOf(id: string): string {
-  return STEP_KEY_PREFIX + id;
-}
 
 /** The last worker did not live to see the end of what was under way. */
 function cutShort(step: ReceiptStep): ReceiptStep {

@@ -128,7 +128,10 @@ function list(batch: Batch, recording: Recording): void {
   const { entry, page } = recording;
   recording.isListed = true;
   Object.assign(entry, { time: Date.now(), tabId: tab.id, origin: originOfStep(batch, recording) });
-  if (tab.isPrivate) entry.isPrivate = requestStateOf(agent).isPrivate = true;
+  const state = requestStateOf(agent);
+  state.isPrivate ||= tab.isPrivate;
+  // As in the log, the rest of a batch counts as private too.
+  if (state.isPrivate) entry.isPrivate = true;
   const key = batch.steps[batch.index]?.key;
   if (key !== undefined) entry.texts = [shownKey(key, recording)];
   if (page) setPage(entry, page);

@@ -11,6 +11,7 @@ import { originOf } from "../../permissions/access.ts";
 import { platform } from "../../platform/index.ts";
 import { NO_TAB } from "../../platform/write-hold.ts";
 import { receiptStore } from "../../state/receipt-store.ts";
+import { requestStateOf } from "../../state/request-state.ts";
 import type { Tab } from "../../tab/tab.ts";
 import { shownText, shownUrl } from "./shown-text.ts";
 import { type SeenWrite, WriteList } from "./write-list.ts";
@@ -77,7 +78,11 @@ export function recordHeldWrite(
   write: ShownWrite,
   fate: WriteFate,
 ): void {
-  const own = [...lastSteps.values()].filter((step) => step.agent.id === agent.id);
+  const { isPrivate } = requestStateOf(agent);
+  // A private window's write must not join a step that goes to disk.
+  const own = [...lastSteps.values()].filter(
+    (step) => step.agent.id === agent.id && (step.isPrivate || !isPrivate),
+  );
   const step = own.find((other) => other.tabId === tabId) ?? own.at(-1);
   const shown = (text: string) => shownText(text, MAX_FIELD_LENGTH);
   const fields = write.fields
