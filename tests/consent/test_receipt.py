@@ -184,6 +184,35 @@ def test_a_held_write_shows_once_with_its_fate(desk, site, person, panel, button
     assert call.result()["ok"]
 
 
+SIGN_IN = """<label>Password <input type=password id=word></label>
+<button onclick="fetch(`/?do=enter&w=${word.value}`, { method: 'POST',
+  body: new URLSearchParams({ p: btoa(word.value) }) })">Enter</button>"""
+
+
+@pytest.mark.slow
+def test_an_encoded_password_is_masked_wherever_its_write_shows(desk, site, person, panel):
+    grant = {"origin": desk.new_origin(), "level": "guard"}
+    command = json.dumps({"command": "setGrant", "grant": grant})
+    panel.page.evaluate(f"chrome.runtime.sendMessage({command})")
+    page = Reply(SIGN_IN, headers={"Content-Security-Policy": "connect-src http:"})
+    opening = {"action": "open_tab", "url": site.route("/sign-in", page, grant["origin"])}
+    here = {"tabId": desk.tab.act(opening)["tabId"]}
+    steps = [
+        {"action": "fill", "label": "Password", "value": "tulipgarden"},
+        {"action": "click", "text": "Enter"},
+    ]
+    assert "p=[secret]" in str(desk.tab.act(*steps, dryRun=True, **here)["wouldSend"])
+    call = desk.act(*steps, **here)
+    assert "p [secret]" in " ".join(person.writes()[0].split())
+    person.deny()
+    call.result()
+    panel.row("You denied it")
+    wait_until(lambda: '"denied"' in str(panel.page.evaluate(STORED_STEPS)), "the step's saving")
+    stored = str(panel.page.evaluate(STORED_STEPS))
+    assert '["p","[secret]"]' in stored and "dHVsaXB" not in stored and "tulip" not in stored
+    assert desk.act({"action": "close_tab"}, **here).result()["ok"]
+
+
 @pytest.mark.slow
 def test_a_cell_is_named_by_its_column_and_row(desk, site, panel):
     rows = "".join(

@@ -38,11 +38,6 @@ interface Token {
   end: number;
 }
 
-/** Makes full-width forms plain, and drops invisible characters. */
-export function normalized(text: string): string {
-  return text.normalize("NFKC").replace(/\p{Cf}/gu, "");
-}
-
 /** Only the letters and digits of a normalized text. Each of its fragments is a part of this. */
 export function compact(text: string): string {
   return lowerCase(text.replace(/[^\p{L}\p{M}\p{N}]+/gu, ""));

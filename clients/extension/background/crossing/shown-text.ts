@@ -1,14 +1,13 @@
 // What each site has shown to one agent, as keyed hashes of its fragments. It needs no browser.
 
 import siphash from "siphash";
+import { normalized, readingsOf, unescaped } from "../privacy/encodings.ts";
 import type { Source } from "../state/request-state.ts";
-import { readingsOf, unescaped } from "./encodings.ts";
 import {
   candidatesIn,
   compact,
   fragmentsOf,
   MIN_SECRET_LENGTH,
-  normalized,
   wholeFragmentOf,
 } from "./fragments.ts";
 import { composedParts, linksIn, withoutOrigins } from "./links.ts";

@@ -44,10 +44,13 @@ export function setFlowSecrets(values: string[]): void {
   });
 }
 
-/** Within a longer text, such as `user:secret`, it can begin at any of three bytes of a group. */
 function inBase64(value: string): string[] {
   const bytes = new TextEncoder().encode(value);
-  if (bytes.length < MIN_SUBSTRING_LENGTH) return [];
+  return bytes.length < MIN_SUBSTRING_LENGTH ? [] : base64Spellings(bytes);
+}
+
+/** Within a longer text, such as `user:secret`, it can begin at any of three bytes of a group. */
+export function base64Spellings(bytes: Uint8Array): string[] {
   return [0, 1, 2].map((before) => {
     const encoded = toBase64(Uint8Array.from([...Array(before).fill(0), ...bytes]));
     const end = Math.floor(((before + bytes.length) * 4) / 3);

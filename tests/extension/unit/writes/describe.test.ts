@@ -109,6 +109,51 @@ test("no secret is shown or kept, wherever it stands", async () => {
   setFlowSecrets([]);
 });
 
+const encode = (text: string, as: BufferEncoding) => Buffer.from(text).toString(as);
+
+test("a secret is masked in each common encoding", async () => {
+  const encodings: ((text: string) => string)[] = [
+    (text) => encode(text, "base64"),
+    (text) => encode(text, "base64url"),
+    (text) => encode(text, "hex"),
+    (text) => encode(text, "hex").toUpperCase(),
+    (text) => encode(`ada:${text}`, "base64"),
+    (text) => btoa(text),
+    (text) => btoa(`ada:${text}`),
+    (text) => btoa(encodeURIComponent(text)),
+    (text) => btoa(encode(text, "hex")),
+    (text) => encode(text, "hex").replace(/../g, "%$&"),
+    (text) => [...text].map((one) => `&#${one.codePointAt(0)};`).join(""),
+  ];
+  for (const secret of ["tulip garden", "4821", "Grüße?>>~1"]) {
+    for (const encoding of encodings) {
+      const { fields, kind } = await shown(json({ p: encoding(secret) }), { secrets: [secret] });
+      assert.deepEqual(fields, [["p", "[secret]"]], `${secret} by ${encoding}`);
+      assert.doesNotMatch(kind?.operation ?? "", /p=[^[]/);
+    }
+  }
+});
+
+test("what stands beside an encoded secret is still shown", async () => {
+  setFlowSecrets(["from-a-flow"]);
+  const write = json({
+    next: `https://other.example/in?p=${btoa("tulip garden")}&to=Ada`,
+    spaced: encode("tulip garden", "hex").replace(/../g, "$& "),
+    short: btoa("737"),
+    flow: encode("from-a-flow", "hex"),
+    other: btoa("rose garden"),
+  });
+  const { fields } = await shown(write, { secrets: ["tulip garden", "737"] });
+  setFlowSecrets([]);
+  assert.deepEqual(Object.fromEntries(fields), {
+    next: "https://other.example/in?p=[secret]&to=Ada",
+    spaced: "[secret]",
+    short: "[secret]",
+    flow: "[secret]",
+    other: btoa("rose garden"),
+  });
+});
+
 test("a right guess at a secret looks like a wrong one", async () => {
   const note = "481100 481101 481102";
   const { fields } = await shown(form({ note }), { secrets: ["481101"], unmasked: [note] });

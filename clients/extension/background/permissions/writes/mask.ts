@@ -5,16 +5,16 @@ import { maskText } from "../../../protocol/find-secrets.ts";
 import { namesSecret } from "../../../protocol/secret-words.ts";
 import { maskFlowSecrets, SECRET_MASK } from "../../privacy/flow-secret-mask.ts";
 import { redactUrl } from "../../privacy/redact.ts";
+import { EncodedSecrets, MIN_SUBSTRING_LENGTH } from "./encoded-secrets.ts";
 import type { Field } from "./parameter.ts";
 import { normalize, type WriteContext } from "./typed.ts";
 import { isFlag, isToken } from "./variable-parts.ts";
 
-// A shorter one, such as a card's security code, counts only as a whole value.
-const MIN_SUBSTRING_LENGTH = 4;
 const MAX_SECRETS = 50;
 
 export class Mask {
   private readonly secrets: string[];
+  private readonly encoded: EncodedSecrets;
   private readonly unmasked: Set<string>;
 
   constructor({ secrets, unmasked = [] }: WriteContext) {
@@ -30,6 +30,7 @@ export class Mask {
         JSON.stringify(secret).slice(1, -1),
       ]);
     this.secrets = [...new Set(spellings)].sort((a, b) => b.length - a.length);
+    this.encoded = new EncodedSecrets(this.secrets);
   }
 
   field({ name, value }: Field): string {
@@ -58,6 +59,7 @@ export class Mask {
     for (const secret of this.secrets) {
       if (secret.length >= MIN_SUBSTRING_LENGTH) pieces = pieces.flatMap((at) => at.split(secret));
     }
-    return maskFlowSecrets(pieces.join(SECRET_MASK));
+    const rest = maskFlowSecrets(pieces.join(SECRET_MASK)).split(SECRET_MASK);
+    return rest.map((piece) => this.encoded.mask(piece)).join(SECRET_MASK);
   }
 }

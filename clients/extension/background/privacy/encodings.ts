@@ -2,7 +2,6 @@
 
 import { decodeHTML } from "entities/decode";
 import { fromBase64 } from "../../protocol/base64.ts";
-import { normalized } from "./fragments.ts";
 
 const MAX_DEPTH = 3;
 // A slash is a digit of base64, and also parts a path. A dash is one of base64url.
@@ -11,6 +10,11 @@ const HEX = [/[\da-f]{8,}/gi, /(?:(?:0x)?[\da-f]{2}\b[ :,-]{0,2}){4,}/gi];
 const PRINTABLE = /[^\p{C}\ufffd]{6,}/gu;
 
 const utf8 = new TextDecoder();
+
+/** Makes full-width forms plain, and drops invisible characters. */
+export function normalized(text: string): string {
+  return text.normalize("NFKC").replace(/\p{Cf}/gu, "");
+}
 
 /** The text itself and each way to decode it, all normalized. */
 export function readingsOf(text: string): Set<string> {
