@@ -100,6 +100,47 @@ def test_the_prompt(tmp_path: Path) -> None:
             person.deny()
 
 
+BUTTONS_IN_VIEW = """[deny, allow, summary].every((element) => {
+  const { x, y, width, bottom } = element.getBoundingClientRect();
+  return bottom <= innerHeight && element.contains(document.elementFromPoint(x + width / 2, y + 4));
+})"""
+LAST_BOX_IS_CLEAR = """{
+  const box = [...document.querySelectorAll("#writes input")].at(-1);
+  box.scrollIntoView({ block: "nearest" });
+  box.getBoundingClientRect().bottom <= answer.getBoundingClientRect().top
+}"""
+
+
+def test_many_fields_leave_the_buttons_in_view_beside_a_summary(tmp_path: Path) -> None:
+    rows = [[f"_option_{number}", "0"] for number in range(40)]
+    own = PAYMENT | {"origin": MAIL, "fields": rows, "minorFields": rows}
+    last = PAYMENT | {"isCut": True, "kind": PAYMENT["kind"] | {"id": "another"}}
+    with ProbedChromium(tmp_path, Presets(), debugging=True) as browser:
+        person = Person(browser)
+        asked = browser.ask(question("send", MAIL, ADA, writes=[own, last]))
+        with person.prompt() as page:
+            page.evaluate("for (const fold of document.querySelectorAll('details')) fold.open = 1")
+            for zoom in (1, 2):
+                size = {"width": 640 // zoom, "height": 700 // zoom, "mobile": False}
+                page.send("Emulation.setDeviceMetricsOverride", deviceScaleFactor=zoom, **size)
+                page.evaluate("scrollTo(0, 0)")
+                wait_until(lambda: "Scroll down" in page.evaluate("summary.innerText"), "the hint")
+                assert page.evaluate("summary.innerText").startswith(
+                    "Allow sends 2 requests with 83 fields. 1 goes to a different site."
+                    " A part cannot be shown."
+                )
+                assert page.evaluate(BUTTONS_IN_VIEW)
+                assert page.evaluate(LAST_BOX_IS_CLEAR)
+                page.evaluate("scrollTo(0, document.body.offsetHeight)")
+                wait_until(lambda: "Scroll" not in page.evaluate("summary.innerText"), "its end")
+            page.send("Emulation.clearDeviceMetricsOverride")
+            page.evaluate("scrollTo(0, 0)")
+            wait_until(lambda: page.evaluate("allow.ariaDisabled") == "false", "the guard")
+            audit(page, "prompt with many fields")
+        person.allow()
+        assert browser.outcome(asked) == "allowed"
+
+
 def test_before_set_up(tmp_path: Path) -> None:
     with (
         ProbedChromium(tmp_path, Presets(), debugging=True) as browser,

@@ -14,6 +14,7 @@ import { drawPicker, pickedFiles } from "./prompt-files.ts";
 import { expectPerson, guard, isLocked, restartGuard } from "./prompt-guard.ts";
 import { drawQuestion } from "./prompt-question.ts";
 import { keepWindowFitted } from "./prompt-size.ts";
+import { drawSummary } from "./prompt-summary.ts";
 import { chosenKinds, drawWrites } from "./prompt-writes.ts";
 import { showTab } from "./show-tab.ts";
 import { pluralize } from "./wording.ts";
@@ -37,6 +38,7 @@ function draw(showing: ShownQuestion): void {
   drawAccessChoices(showing);
   drawPicker(question);
   drawWrites(question);
+  drawSummary(question);
   drawCrossings(question);
   Object.assign(byId("question"), { hidden: false, ariaBusy: "false" }).dataset.id = String(id);
   restartGuard();
