@@ -100,6 +100,24 @@ def test_kinds_are_chosen_one_by_one_and_removed_in_settings(desk, origin, site,
 
 
 @pytest.mark.slow
+def test_a_kind_that_covers_other_records_says_so(desk, origin, person):
+    sending = "fetch('/issues/12/delete?id=7&csrf_token=a81Kq02LmZ', { method: 'POST' })"
+    go(desk, origin, f'<button onclick="{sending}">Delete</button>')
+    deleting = desk.act(click("Delete"))
+    (shown,) = (" ".join(text.split()) for text in person.writes())
+    any_record = "* stands for any number or id, so other records too"
+    assert shown.endswith(
+        f"Any address like /issues/*/delete, with any id, number or date in id. The {any_record}."
+    )
+    person.allow("always")
+    assert deleting.result()["ok"]
+    row = f"POST /issues/*/delete · {any_record} · any id, number or date in id"
+    with background_page(desk.browser, "setup.html") as settings:
+        listed = "document.querySelector('#allowed-write-list')?.textContent ?? ''"
+        assert wait_until(lambda: row in settings.evaluate(listed), "the kind's row")
+
+
+@pytest.mark.slow
 def test_a_change_of_level_settles_the_question_and_forgets_kinds(desk, origin, site, person):
     go(desk, origin, MAIL)
     first = desk.act(fill("Words", "invoice"), click("Find"))

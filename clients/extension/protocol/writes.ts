@@ -29,6 +29,10 @@ export interface WriteKind {
   operation: string;
   /** The parameters that were typed, and may have any value. */
   typed: string[];
+  /** Set if a part of the path may differ. */
+  hasVariablePath?: boolean;
+  /** The parameters in which an id, a number or a date may differ. */
+  variable?: string[];
 }
 
 export type ShownField = [name: string, value: string];

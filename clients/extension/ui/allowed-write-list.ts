@@ -4,6 +4,7 @@ import type { Overview } from "../protocol/commands.ts";
 import type { AllowedWrite } from "../protocol/writes.ts";
 import { byId, create, createButton, createRow, drawList } from "./dom.ts";
 import { replaceInvisible } from "./invisible-characters.ts";
+import { ANY_IN_PATH, freeParameters, hasVariablePath } from "./kind-wording.ts";
 import { grantee } from "./wording.ts";
 import { send } from "./worker.ts";
 
@@ -18,8 +19,12 @@ function row(allowed: AllowedWrite): HTMLElement {
   const address = kind.address.startsWith(`${origin}/`)
     ? kind.address.slice(origin.length)
     : kind.address;
-  const typed = kind.typed.length > 0 && `any text in ${kind.typed.join(", ")}`;
-  const parts = [`${kind.method} ${address}`, kind.operation, typed].filter(Boolean);
+  const parts = [
+    `${kind.method} ${address}`,
+    hasVariablePath(kind) && ANY_IN_PATH,
+    kind.operation,
+    ...freeParameters(kind).map((phrase) => phrase.join(" ")),
+  ].filter(Boolean);
   const covers = replaceInvisible(parts.join(" · "));
   const name = `Remove ${covers} on ${origin}, ${grantee(allowed)}`;
   const remove = createButton("Remove", name, async () => {

@@ -3,6 +3,7 @@
 import type { Choice, Question, Sentence } from "../protocol/prompts.ts";
 import type { ShownField, ShownWrite, WriteKind } from "../protocol/writes.ts";
 import { byId, create } from "./dom.ts";
+import { ANY_IN_PATH, freeParameters, hasVariablePath } from "./kind-wording.ts";
 import { quote } from "./quote.ts";
 import { pluralize } from "./wording.ts";
 
@@ -68,12 +69,17 @@ function folded(summary: string, fields: ShownField[], className: string): HTMLE
   return create("details", {}, create("summary", { className }, summary), fieldList(fields));
 }
 
-function kindOption({ id, operation, typed }: WriteKind, index: number): HTMLElement {
+function kindOption(kind: WriteKind, index: number): HTMLElement {
+  const { id, address, operation } = kind;
   const box = create("input", { type: "checkbox", id: `kind-${index}`, value: id });
   const label = create("label", { htmlFor: box.id }, "Always allow this kind on this site");
-  const covers = hint("The same address");
+  const isVariable = hasVariablePath(kind);
+  const covers = hint(isVariable ? "Any address like " : "The same address");
+  if (isVariable) covers.append(...quote(address.replace(/^\w+:\/\/[^/]*/, ""), "element"));
   if (operation) covers.append(" and ", ...quote(operation, "element"));
-  if (typed.length > 0) covers.append(", with any text in ", ...quote(typed.join(", "), "element"));
+  for (const [words, names] of freeParameters(kind))
+    covers.append(`, with ${words} `, ...quote(names, "element"));
+  if (isVariable) covers.append(`. The ${ANY_IN_PATH}.`);
   covers.id = `${box.id}-covers`;
   box.setAttribute("aria-describedby", covers.id);
   return create("div", { className: "option" }, box, label, covers);

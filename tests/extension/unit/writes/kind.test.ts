@@ -206,6 +206,8 @@ test("a kind says what it covers", async () => {
     address: "https://shop.example/boxes/*/list",
     operation: "action=search",
     typed: ["q"],
+    hasVariablePath: true,
+    variable: ["page"],
   });
 });
 

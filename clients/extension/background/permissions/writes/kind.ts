@@ -53,6 +53,10 @@ export async function kindOf(
     .slice(0, MAX_LABELS)
     .map((field) => `${nameOf(field)}=${typed.has(field) ? "…" : label(mask.field(field))}`);
   const free = [...typed].filter(([, { isCertain }]) => isCertain).map(([field]) => field);
+  const variable = fields.filter(
+    (field) => !free.includes(field) && isVariableData(field, values.get(field.leaf)),
+  );
+  const names = [...new Set(variable.map(nameOf))];
   const address = mask
     .path(path.replaceAll(ANY, "*"))
     .split("/")
@@ -63,6 +67,8 @@ export async function kindOf(
     address: clip(url.origin + address.join("/"), MAX_ADDRESS_LENGTH),
     operation: [...new Set(operation)].join(", "),
     typed: [...new Set(free.slice(0, MAX_LABELS).map(nameOf))],
+    hasVariablePath: path.includes(ANY),
+    variable: names.length > MAX_LABELS ? [...names.slice(0, MAX_LABELS), "…"] : names,
   };
 }
 
@@ -119,6 +125,11 @@ function canonical(parameters: Parameter[], values: Map<Leaf, string>): string {
 function isWorthNaming({ value, isMinor, identity }: Field, kept = ANY): boolean {
   if (isMinor || value === "" || kept !== (identity ?? value) || kept === ANY) return false;
   return identity !== undefined || value.length <= MAX_LABEL_LENGTH;
+}
+
+/** A token differs too, but says nothing about what the request does. */
+function isVariableData({ name, value, identity }: Field, kept = ""): boolean {
+  return identity === undefined && kept.includes(ANY) && !isToken(name, value);
 }
 
 function decodeSegment(segment: string): string {
