@@ -11,6 +11,9 @@ from tests.support.site import Reply
 
 UNDO = "[aria-label^=Undo]"
 RENAME = {"action": "fill", "label": "Team name", "value": "Research"}
+SIGN_IN = """<label>Password <input type=password id=word></label>
+<button onclick="fetch(`/?do=enter&w=${word.value}`, { method: 'POST',
+  body: new URLSearchParams({ p: btoa(word.value) }) })">Enter</button>"""
 
 
 @pytest.fixture
@@ -40,7 +43,7 @@ def test_a_deleted_account_is_named_and_steps_that_never_ran_are_not(desk, site,
     assert failure == "Try a step Failed: target not found"
     assert click == (
         "Click Delete in the row Ada Lovelace Dialog (confirm) Delete this account? accepted"
-        " DELETE /accounts/7 Sent · 204"
+        " DELETE /accounts/7?… Sent · 204"
     )
     assert "query-secret" not in str(panel.page.evaluate(STORED_STEPS))
     exposed = open_to_content_scripts(panel)
@@ -92,6 +95,18 @@ def test_each_write_shows_with_its_end_but_not_the_persons(desk, site, panel):
     desk.tab.act({"action": "click", "text": "Save"})
     panel.row("Click Save", "POST /form Sent · 303")
     assert "/own" not in str(panel.rows())
+
+
+def test_a_write_is_named_by_its_query_unless_that_may_hold_a_password(desk, site, panel):
+    send = "fetch('/mail?_task=mail&_token=a81Kq02LmZ&_action=send', { method: 'POST' })"
+    desk.visit(f'<button onclick="{send}">Send</button>', site.origin)
+    desk.tab.act({"action": "click", "text": "Send"})
+    panel.row("Click Send POST /mail?_task=mail&_action=send&… Sent")
+
+    desk.visit(SIGN_IN, site.origin)
+    desk.evaluate("word.value = 'tulipgarden'")
+    desk.tab.act({"action": "click", "text": "Enter"})
+    assert "POST /?… Sent" in panel.row("Click Enter", "Sent")
 
 
 @pytest.mark.slow
@@ -184,11 +199,6 @@ def test_a_held_write_shows_once_with_its_fate(desk, site, person, panel, button
     assert call.result()["ok"]
 
 
-SIGN_IN = """<label>Password <input type=password id=word></label>
-<button onclick="fetch(`/?do=enter&w=${word.value}`, { method: 'POST',
-  body: new URLSearchParams({ p: btoa(word.value) }) })">Enter</button>"""
-
-
 @pytest.mark.slow
 def test_an_encoded_password_is_masked_wherever_its_write_shows(desk, site, person, panel):
     grant = {"origin": desk.new_origin(), "level": "guard"}
@@ -206,7 +216,7 @@ def test_an_encoded_password_is_masked_wherever_its_write_shows(desk, site, pers
     assert "p [secret]" in " ".join(person.writes()[0].split())
     person.deny()
     call.result()
-    panel.row("You denied it")
+    panel.row("POST /?do=enter&… Not sent You denied it")
     wait_until(lambda: '"denied"' in str(panel.page.evaluate(STORED_STEPS)), "the step's saving")
     stored = str(panel.page.evaluate(STORED_STEPS))
     assert '["p","[secret]"]' in stored and "dHVsaXB" not in stored and "tulip" not in stored

@@ -69,7 +69,7 @@ def test_chromium_opens_it_from_the_popup(
             site.route("/accounts/7", Reply(status=204))
             here = {"browserInstanceId": browser.instance_id}
             agent.ok("act", steps=[SET_UP_TEAM, DELETE_ADA], **here)
-            panel.row("Click Delete in the row Ada Lovelace", "DELETE /accounts/7 Sent · 204")
+            panel.row("Click Delete in the row Ada Lovelace", "DELETE /accounts/7?… Sent · 204")
             assert site.evaluate("team.value", url) == "Research"
             assert page.evaluate("document.hasFocus()")
 
@@ -125,7 +125,7 @@ def test_firefox_opens_it_from_settings(
         wait_until(lambda: "POST /beacon Sent · 200" in shown(), "the last step to show")
         assert "Team name Analysts → Research" in shown()
         assert "Click Delete in the row Ada Lovelace" in shown()
-        assert "DELETE /accounts/7 Sent · 204" in shown()
+        assert "DELETE /accounts/7?… Sent · 204" in shown()
         assert "/sidebar" not in shown()
 
 
@@ -177,7 +177,7 @@ def test_details_outlast_the_browser_until_their_day_is_over(
         browser.wait_online(agent)
         with background_page(browser, "receipt.html") as page:
             assert "Undo" not in Panel(page).row("Team name Analysts → Research")
-            Panel(page).row("DELETE /accounts/7 Sent · 204")
+            Panel(page).row("DELETE /accounts/7?… Sent · 204")
             page.evaluate(AGE_STEPS)
 
         browser.restart()

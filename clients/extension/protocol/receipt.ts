@@ -52,6 +52,8 @@ export interface WriteEvent {
   method: string;
   /** The origin and the path. */
   address: string;
+  /** What may name its action in the query, such as `?do=send&…`. */
+  query?: string;
   /** The HTTP status, or the browser's name for the failure. Absent while it is under way. */
   status?: number | string;
   fate?: WriteFate;

@@ -46,6 +46,8 @@ export interface ShownWrite {
   fields: ShownField[];
   /** Empty fields, tokens and the like, which a display may fold away. */
   minorFields?: ShownField[];
+  /** The short parameters of the query once more, by which the receipt names the request. */
+  query?: ShownField[];
   /** Some of it could not be read, or is too long to show. */
   isCut: boolean;
   /** Absent if it cannot be told from other requests to its address. */

@@ -125,11 +125,15 @@ function drawEvent(event: StepEvent, step: ReceiptStep): HTMLElement {
 }
 
 function drawWrite(write: WriteEvent, { page }: ReceiptStep): HTMLElement {
-  const { method, address, fields = [], isCut } = write;
+  const { method, address, query = "", fields = [], isCut } = write;
   const origin = URL.parse(address)?.origin ?? "";
   const isHere = origin === URL.parse(page?.url ?? "")?.origin;
   const place = isHere ? address.slice(origin.length) : address.replace(/^https:\/\//, "");
-  const request = create("code", { title: address }, replaceInvisible(`${method} ${place}`));
+  const request = create(
+    "code",
+    { title: address },
+    replaceInvisible(`${method} ${place}${query}`),
+  );
   const drawn = detail(line("", request, writeTags(write).map(tag)));
   drawn.classList.toggle("sent", !wasKeptBack(write));
   if (fields.length === 0) return drawn;

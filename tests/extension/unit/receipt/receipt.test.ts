@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { shownQuery } from "../../../../clients/extension/background/engine/receipt/shown-query.ts";
 import {
   shownChange,
   shownText,
@@ -94,6 +95,40 @@ test("a step has room for so many writes, and counts the rest", () => {
   for (let count = 0; count < 50; count++)
     list.onStarted(`${count}`, { ...PAY, address: `${PAY.address}/${count}` }, step);
   assert.deepEqual([step.events.length, step.omitted], [40, 10]);
+});
+
+test("a query keeps what can name an action, and no token or secret", () => {
+  const shown = (query: string) => shownQuery([...new URLSearchParams(query)]);
+  assert.equal(shown(""), undefined);
+  assert.equal(shown("_task=mail&_unlock=loading17&_action=send"), "?_task=mail&_action=send&…");
+  assert.equal(shown("r=post/löschen&op=2&draft"), "?r=post/löschen&op=2&draft");
+  setFlowSecrets(["correcthorse"]);
+  for (const query of [
+    "password=tulip",
+    "_token=abcdef",
+    `k=${KEY}`,
+    KEY,
+    "c=737",
+    "a=correcthorse",
+  ])
+    assert.equal(shown(query), "?…", query);
+  setFlowSecrets([]);
+});
+
+test("writes that differ only in their query are kept apart", () => {
+  const [save, send] = [
+    { ...PAY, query: "?do=save" },
+    { ...PAY, query: "?do=send" },
+  ];
+  const shown = writesAfter((list, step) => {
+    list.onStarted("1", save, step);
+    list.onStarted("2", send, step);
+    list.onStarted("3", send, step);
+    list.onDecided({ ...send, fate: "denied" }, step);
+    for (const id of ["1", "3"]) list.onEnded(id, 200, 1100);
+    list.isWaiting(200_000);
+  });
+  assert.deepEqual(shown, ["200", "denied end not seen", "200"]);
 });
 
 test("of a long text, the change is shown", () => {

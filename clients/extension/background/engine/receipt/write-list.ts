@@ -8,6 +8,7 @@ import {
   type WriteEvent,
   wasKeptBack,
 } from "../../../protocol/receipt.ts";
+import { mayBeSameQuery } from "./shown-query.ts";
 
 const MAX_EVENTS = 40;
 const MAX_OPEN = 200;
@@ -15,7 +16,7 @@ const MAX_OPEN = 200;
 const JOINS_WITHIN_MS = 5000;
 const FOLLOWED_FOR_MS = 15 * 60_000;
 
-export type SeenWrite = Pick<WriteEvent, "time" | "method" | "address">;
+export type SeenWrite = Pick<WriteEvent, "time" | "method" | "address" | "query">;
 export type DecidedWrite = Omit<WriteEvent, "kind" | "status" | "times">;
 
 interface OpenWrite {
@@ -121,7 +122,14 @@ export class WriteList {
 /** A page that saves or reports every few seconds must not fill its step. */
 function mergeRepeat({ events }: ReceiptStep, event: WriteEvent): void {
   const resultOf = (write: WriteEvent) =>
-    JSON.stringify([write.method, write.address, write.status, write.fate, write.fields]);
+    JSON.stringify([
+      write.method,
+      write.address,
+      write.query,
+      write.status,
+      write.fate,
+      write.fields,
+    ]);
   const index = events.indexOf(event);
   const first = events.find(
     (other) => other.kind === "write" && resultOf(other) === resultOf(event),
@@ -137,6 +145,7 @@ function isSame(one: SeenWrite, other: SeenWrite): boolean {
   const isMasked = (part = "") => /[…•]|\[secret/.test(part);
   return (
     one.method === other.method &&
+    mayBeSameQuery(one.query, other.query) &&
     first.length === second.length &&
     first.every((part, at) => part === second[at] || isMasked(part) || isMasked(second[at]))
   );

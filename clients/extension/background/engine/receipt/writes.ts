@@ -13,6 +13,8 @@ import { NO_TAB } from "../../platform/write-hold.ts";
 import { receiptStore } from "../../state/receipt-store.ts";
 import { requestStateOf } from "../../state/request-state.ts";
 import type { Tab } from "../../tab/tab.ts";
+import { hasState } from "../../view/nodes.ts";
+import { LEFT_OUT, shownQuery } from "./shown-query.ts";
 import { shownText, shownUrl } from "./shown-text.ts";
 import { type SeenWrite, WriteList } from "./write-list.ts";
 
@@ -40,12 +42,18 @@ const lastSteps = new BoundedMap<number, ReceiptStep>(50);
 /** A form's request can come before or after the event that names the opener of its new tab. */
 const openers = new BoundedMap<number, { step: ReceiptStep; at: number }>(20);
 const unclaimed = new BoundedMap<number, [requestId: string, SeenWrite]>(20);
+/** The steps whose page was seen to have no secret field. */
+const withoutSecretFields = new WeakSet<ReceiptStep>();
 let watching: AbortController | undefined;
 
 /** Call as a step first touches the tab. */
 export function attributeTo(step: ReceiptStep, tab: Tab, agent: Agent): void {
   lastSteps.set(tab.id, step);
   openers.delete(tab.id);
+  const trees = tab.openFrames().flatMap(({ tree }) => tree ?? []);
+  const nodes = trees.flatMap(({ byId }) => [...byId.values()]);
+  if (trees.length && !nodes.some((node) => hasState(node, "secret")))
+    withoutSecretFields.add(step);
   const known = causes.get(tab);
   causes.set(tab, { agent, step, earlier: known?.endedAt ? undefined : known?.step });
   if (known) return;
@@ -90,11 +98,10 @@ export function recordHeldWrite(
     .map(([name, value]): [string, string] => [shown(name), shown(value)]);
   const isCut = write.isCut || write.fields.length > MAX_FIELDS;
   const seen = seenWrite(Date.now(), write.method, write.origin + write.path);
-  list.onDecided({ ...seen, fate, fields, isCut }, step);
+  list.onDecided({ ...seen, query: shownQuery(write.query ?? []), fate, fields, isCut }, step);
 }
 
 function seenWrite(time: number, method: string, url: string): SeenWrite {
-  // A query string can carry a token or a typed secret.
   return { time, method: shownText(method, 20), address: shownUrl(url).replace(/[?#].*/s, "") };
 }
 
@@ -132,6 +139,9 @@ function onRequest(request: Request): undefined {
   if (!isWriteMethod(method)) return;
   const seen = seenWrite(Math.floor(timeStamp), method, url);
   const step = causeOf(request, seen.time);
+  const query = shownQuery([...new URL(url).searchParams]);
+  // A password can be a word too, and only the hold knows what the page's fields contain.
+  seen.query = step && withoutSecretFields.has(step) ? query : query && `?${LEFT_OUT}`;
   if (!step && type === "main_frame") unclaimed.set(tabId, [requestId, seen]);
   list.onStarted(requestId, seen, step);
 }

@@ -84,6 +84,10 @@ export async function describeWrite(write: RawWrite, context: WriteContext): Pro
     path: mask.path(cut(url.pathname, MAX_VALUE_LENGTH)),
     fields: major.slice(0, MAX_FIELDS).map(show),
     minorFields: minor.slice(0, MAX_FIELDS).map(show),
+    query: flatten(parsed.query)
+      .filter(({ path, value }) => path.length + value.length <= MAX_SHORT_VALUE_LENGTH)
+      .slice(0, MAX_FIELDS)
+      .map((field): ShownField => [mask.text(field.path), mask.field(field)]),
   };
   const kind = await kindOf({ ...parsed, method, url, fields, typed }, context, mask);
   return { method, origin: url.origin, ...shown, isCut, kind };
