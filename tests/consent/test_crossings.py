@@ -15,6 +15,7 @@ from tests.support.browser import Chromium
 from tests.support.devtools import attach, background_page, find_worker, kill_worker
 from tests.support.firefox import Firefox
 from tests.support.polling import wait_until
+from tests.support.receipt import empty_panel
 from tests.support.site import Reply
 from tests.support.steps import click, step
 
@@ -82,6 +83,29 @@ def test_an_agent_that_obeys_a_planted_instruction_cannot_send_a_form(work):
     assert text in question
     wait_until(lambda: text in work.site.typed(), "the field to have been filled")
     assert not work.site.posts()
+
+
+@pytest.mark.slow
+def test_the_receipt_names_the_sites_of_a_denied_crossing(work):
+    mail, code = work.site.new("mail", "read"), new_code()
+    forum, shop = work.site.new("forum", "guard"), work.site.new("shop", "confirm")
+    with empty_panel(work.browser) as panel:
+        work.read(mail, f"<p>Your parcel is {code}.")
+        tab = work.open(forum, FORUM)
+        work.deny(tab, reply(code))
+        refused = f"Text from {mail} was not entered on"
+        assert panel.row("Try a step") == f"Try a step Not approved {refused} {forum}"
+        work.deny(tab, step("fill", fields=[["Subject", "About your question"], ["Reply", code]]))
+        panel.row("Set Subject", f"{refused} {forum}")
+        work.deny(work.open(shop, FORUM), reply(code))
+        panel.row(f"{refused} {shop}")
+        assert code not in str(panel.rows())
+
+        # The log no longer names the first site, as after work in a private window.
+        panel.press("#clear-log")
+        panel.wait_for("#empty", "Nothing yet")
+        work.deny(tab, reply(code))
+        panel.row(f"Text from another site was not entered on {forum}")
 
 
 def test_ordinary_work_on_two_sites_asks_nothing_and_a_real_crossing_asks_once(work):

@@ -233,6 +233,28 @@ def test_a_cell_is_named_by_its_column_and_row(desk, site, panel):
     panel.row("Set Hours in the row Alan", "8 → 6")
 
 
+LAYOUT = """<table>
+<tr><td>Welcome to the portal<td><button>Sign out</button> <button>Help</button>
+<tr><td>News of the week<td><label>Search <input></label>
+<tr><td><table><tr><td>Opening hours<td>9 to 5<tr><td>Lunch<td>12</table><td><button>Help</button>
+</table>
+<ul><li>Apples <input type=checkbox><li>Pears <input type=checkbox></ul>"""
+
+
+@pytest.mark.slow
+def test_a_row_is_named_only_where_it_tells_controls_apart(desk, site, panel):
+    desk.visit(LAYOUT, site.origin)
+    desk.tab.act(
+        {"action": "click", "text": "Sign out"},
+        {"action": "fill", "label": "Search", "value": "rota"},
+        {"action": "click", "text": "Help", "nth": 1},
+        {"action": "check", "role": "checkbox", "within": "Pears", "checked": True},
+    )
+    assert "Pears" in panel.row("off → on")
+    for start in ("Click Sign out", "Set Search", "Click Help"):
+        assert "in the row" not in panel.row(start)
+
+
 @pytest.mark.slow
 def test_the_persons_undo_asks_no_question_and_spares_their_choice(desk, site, person, panel):
     desk.visit(TEAM, site.origin)

@@ -22,6 +22,13 @@ export interface LogEntry {
   action: string;
   outcome: string;
   isDryRun?: boolean;
+  crossings?: RefusedCrossing[];
+}
+
+/** Text that was not let from one site to another. A private window's site is not named. */
+export interface RefusedCrossing {
+  from?: string;
+  to?: string;
 }
 
 /** An element, as its page names it. */

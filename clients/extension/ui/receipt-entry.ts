@@ -50,7 +50,10 @@ export function drawPlace(entry: ReceiptEntry): Node[] {
 
 /** Lines without details, of which one may stand for several. */
 export function drawBrief(entry: LogEntry, times: number): Node[] {
-  return [headline(entry, actionName(entry.action), times > 1 && `(${times} times)`)];
+  return [
+    headline(entry, actionName(entry.action), times > 1 && `(${times} times)`),
+    ...refusedCrossings(entry),
+  ];
 }
 
 export function drawStep(step: ReceiptStep & { mayUndo?: boolean }): Node[] {
@@ -74,6 +77,7 @@ export function drawStep(step: ReceiptStep & { mayUndo?: boolean }): Node[] {
     ...(only
       ? [line("", values(only, isOver))]
       : changes.map((one) => detail(line("", control(one.control), values(one, isOver))))),
+    ...refusedCrossings(step),
     ...events.map((event) => drawEvent(event, step)),
     ...(omitted ? [line("hint", `There was no room for ${omitted} more.`)] : []),
     ...(step.mayUndo ? [undoButton(step.id, changes)] : []),
@@ -84,6 +88,21 @@ function headline({ time, outcome, isDryRun }: LogEntry, ...parts: Part[]): HTML
   const stamp = { dateTime: new Date(time).toISOString(), title: FULL_TIME.format(time) };
   const tags = [isDryRun ? { text: "Dry run" } : undefined, outcomeTag(outcome)];
   return line("", create("time", stamp, TIME.format(time)), parts, tags.map(tag));
+}
+
+function refusedCrossings({ crossings = [] }: LogEntry): HTMLElement[] {
+  const site = (origin: string) => create("b", {}, origin.replace(/^https:\/\//, ""));
+  return crossings.map(({ from, to }) =>
+    detail(
+      line(
+        "",
+        "Text from",
+        from ? site(from) : "another site",
+        "was not entered",
+        to && ["on", site(to)],
+      ),
+    ),
+  );
 }
 
 function control({ name, row }: ShownControl): Part {

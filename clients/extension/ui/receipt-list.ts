@@ -81,6 +81,7 @@ function stepRows(group: Run, keyOf: (run: Run) => string): Row[] {
     !isDetailed(next) &&
     first.action === next.action &&
     first.outcome === next.outcome &&
+    JSON.stringify(first.crossings) === JSON.stringify(next.crossings) &&
     first.isDryRun === next.isDryRun;
   return runsOf(group, isRepeat)
     .reverse()

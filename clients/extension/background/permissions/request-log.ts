@@ -40,7 +40,7 @@ export function logOutcome(
   if (request.type === "abort_run" && request.cancelled) return;
   // The server polls for the result of such work, which is no request of the agent's.
   if (request.type === "get_run" && request.runId && error?.code !== "run_not_found") return;
-  const { loggedOutcome, originsUsed } = requestStateOf(agent);
+  const { loggedOutcome, originsUsed, refusedCrossings: crossings } = requestStateOf(agent);
   if (loggedOutcome && !(error && /^(ok|no_effect)$/.test(loggedOutcome))) return;
   const action = LOG_LABELS[request.type];
   // The sites that the request acted on or tried to, else those that it read.
@@ -50,7 +50,7 @@ export function logOutcome(
   const origins = typeof refused === "string" ? new Set([refused]) : used;
   for (const origin of origins.size ? origins : [undefined]) {
     if (request.type === "get_facts" && !error && isRepeatedQuery(agent, origin)) continue;
-    logRequest({ agent, origin, action, outcome: error?.code ?? "ok" });
+    logRequest({ agent, origin, action, outcome: error?.code ?? "ok", crossings });
   }
 }
 

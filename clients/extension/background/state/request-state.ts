@@ -3,6 +3,7 @@
 
 import type { Agent } from "../../protocol/generated.ts";
 import type { Level } from "../../protocol/grant-rules.ts";
+import type { RefusedCrossing } from "../../protocol/receipt.ts";
 
 export type Access = "read" | "act";
 
@@ -32,6 +33,8 @@ class RequestState {
   pictured?: () => string;
   /** For the activity log. */
   readonly originsUsed: Record<Access, Set<string>> = { read: new Set(), act: new Set() };
+  /** For the log: the crossings for which the request ended. */
+  refusedCrossings?: RefusedCrossing[];
   /** It has been in a private window. */
   isPrivate = false;
   /** Of the last step that has a line of its own in the log. */

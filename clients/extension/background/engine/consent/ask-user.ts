@@ -9,6 +9,7 @@ import { levelFor } from "../../permissions/grants.ts";
 import { isWithinCeiling } from "../../permissions/one-time-grants.ts";
 import { mayPrompt, promptUser } from "../../permissions/prompts.ts";
 import type { Batch } from "../batch/batch.ts";
+import { recordRefusedCrossings } from "../receipt/crossings.ts";
 
 /** A refusal is final where the person has decided, or where no answer of theirs could lift it. */
 export async function canAskAbout(agent: Agent, error: unknown): Promise<boolean> {
@@ -37,6 +38,7 @@ export async function askUser(
   if (decision.answer === "allowed") return decision.files ?? [];
   if (decision.answer === "withdrawn")
     throw new BridgeError("stopped_by_user", "The person stopped BrowserBridge.");
+  if ("crossings" in question) await recordRefusedCrossings(batch.agent, question.crossings);
   throw new BridgeError(
     "approval_denied",
     decision.answer === "expired"

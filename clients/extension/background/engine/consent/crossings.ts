@@ -16,6 +16,7 @@ import { clip } from "../../privacy/clip.ts";
 import { maskUrl } from "../../privacy/urls.ts";
 import { hasState } from "../../view/nodes.ts";
 import type { Batch } from "../batch/batch.ts";
+import { recordRefusedCrossings } from "../receipt/crossings.ts";
 import { type Locator, locatorKey, type Target } from "../targets/targets.ts";
 import { askUser } from "./ask-user.ts";
 import { type Entered, piecesAfter, typedText, uploadedText } from "./entered-text.ts";
@@ -139,9 +140,12 @@ export function onePerPair(crossings: Crossing[]): Crossing[] {
 
 /** Throws unless the person allows them. */
 export async function askAboutCrossings(batch: Batch, refusal: CrossingRefused): Promise<void> {
-  if (!(await mayPrompt())) throw refusal;
   const { agent } = batch;
   const { crossings } = refusal;
+  if (!(await mayPrompt())) {
+    await recordRefusedCrossings(agent, crossings);
+    throw refusal;
+  }
   const { from, to } = crossings[0] as Crossing;
   await askUser(batch, { kind: "crossing", agent, origin: to, crossings }).catch((error) => {
     if (error instanceof BridgeError && error.code === "approval_denied") {

@@ -26,6 +26,7 @@ import type { Batch } from "../batch/batch.ts";
 import { fingerprintOf } from "../targets/fingerprint.ts";
 import { fieldsOf, type Locator, locatorKey, type Target } from "../targets/targets.ts";
 import { recordEffect } from "./effects.ts";
+import { isToldApartByRow } from "./rows.ts";
 import { shownText, shownUrl } from "./shown-text.ts";
 import { attributeTo } from "./writes.ts";
 
@@ -108,7 +109,8 @@ export function controlOf(element: Element): ShownControl {
   const { role, name, context } = fingerprintOf(element);
   // A field that has a name of its own is still one of many in a table.
   const around = context || (placeOf(element.node) && contextsOf(element.node)[0]) || "";
-  const row = around && around !== name ? shownText(around, MAX_NAME_LENGTH) : undefined;
+  const isShown = around && around !== name && isToldApartByRow(element.node);
+  const row = isShown ? shownText(around, MAX_NAME_LENGTH) : undefined;
   return { role, name: shownText(name, MAX_NAME_LENGTH), row };
 }
 
@@ -187,13 +189,23 @@ export function endReceipt(batch: Batch, outcome: string): void {
   entry.origin ??= originOfStep(batch, recording);
   if (recording.isListed && LOADS_A_PAGE.test(entry.action)) lookUpPage(entry);
   if (SETS_A_VALUE.test(entry.action) && hasSucceeded) addUnreadValues(batch.step, recording);
-  receiptStore.touch(entry);
-  const { id, time, origin, action, isDryRun } = entry;
   const state = requestStateOf(batch.agent);
+  entry.crossings = state.refusedCrossings;
+  receiptStore.touch(entry);
+  const { id, time, origin, action, isDryRun, crossings } = entry;
   const agent = undoneFor.get(batch) ?? batch.agent;
   state.loggedOutcome = entry.outcome;
   const site = state.isPrivate ? undefined : origin;
-  logRequest({ id, time, agent, origin: site, action, outcome: entry.outcome, isDryRun });
+  logRequest({
+    id,
+    time,
+    agent,
+    origin: site,
+    action,
+    outcome: entry.outcome,
+    isDryRun,
+    crossings,
+  });
 }
 
 /** For a field that left the page with its new value, or that shows none, as a terminal's. */
