@@ -2,6 +2,8 @@
 // into the fragments that are compared: codes, and passages long enough not to recur by chance.
 // Shape and length decide, never a list of words. Case, spaces and punctuation do not count.
 
+import { type Checksums, extended } from "./checksum.ts";
+
 const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]`;
 const LOWER = String.raw`(?:(?!${UNSPACED})[\p{Ll}\p{Lo}\p{Lm}\p{M}])`;
 const TOKEN = new RegExp(
@@ -49,8 +51,8 @@ export function fragmentsOf(text: string): Set<string> {
   for (const line of text.split("\n")) {
     const tokens = tokensOf(line);
     for (const index of tokens.keys()) {
-      const passage = runsFrom(tokens, index).at(-1);
-      if (passage?.isPassage) fragments.add(passage.fragment);
+      const passage = runFrom(tokens, index);
+      if (passage.isPassage) fragments.add(passage.fragment);
     }
     for (const pattern of [WORDS, JOINED_WORDS, GROUPS, DIGIT_GROUPS]) {
       for (const [word] of line.matchAll(pattern)) {
@@ -64,19 +66,36 @@ export function fragmentsOf(text: string): Set<string> {
 
 /** A value as one fragment, whatever its shape. Of a long one, that is its start. */
 export function wholeFragmentOf(value: string): string {
-  return runsFrom(tokensOf(value), 0).at(-1)?.fragment ?? "";
+  return runFrom(tokensOf(value), 0).fragment;
 }
 
-/** Whatever in a normalized text could be a fragment of another, however it is spaced here. */
-export function* candidatesIn(text: string): Generator<Candidate> {
+/** Whatever in a normalized text could be one of the known fragments, however it is spaced here. */
+export function* candidatesIn(text: string, known: Checksums): Generator<Candidate> {
   const tokens = tokensOf(text);
   for (const [index, { start, end }] of tokens.entries()) {
-    for (const run of runsFrom(tokens, index))
-      if (run.fragment.length >= MIN_SECRET_LENGTH) yield { ...run, start };
+    for (const last of endsOfKnownRuns(tokens, index, known)) {
+      const { fragment } = runFrom(tokens, index, last);
+      if (fragment.length >= MIN_SECRET_LENGTH)
+        yield { fragment, start, end: (tokens[last] as Token).end };
+    }
     // In capitals, a word may be a code. In any other case it is only a word.
     const word = text.slice(start, end);
     if (CAPITALS.test(word)) yield { fragment: word, start, end };
   }
+}
+
+/** It builds no strings, since it runs for every token of every reading. */
+function endsOfKnownRuns(tokens: Token[], first: number, known: Checksums): number[] {
+  const ends = [];
+  let checksum = known.seed;
+  let length = 0;
+  for (let index = first; index < tokens.length && length < PASSAGE_LENGTH; index++) {
+    const token = tokens[index] as Token;
+    checksum = extended(checksum, token.text, charactersUsed(token, length));
+    length += token.length;
+    if (known.has(checksum)) ends.push(index);
+  }
+  return ends;
 }
 
 function isCode(word: string): boolean {
@@ -89,17 +108,21 @@ function isCode(word: string): boolean {
   );
 }
 
-/** The tokens from `first` on, joined one by one, until they are as long as a passage. */
-function runsFrom(tokens: Token[], first: number) {
-  const runs = [];
-  let [fragment, length] = ["", 0];
-  for (let index = first; index < tokens.length && length < PASSAGE_LENGTH; index++) {
+/** The tokens from `first` on, joined until they are as long as a passage or `last` is reached. */
+function runFrom(tokens: Token[], first: number, last = tokens.length - 1) {
+  let fragment = "";
+  let length = 0;
+  for (let index = first; index <= last && length < PASSAGE_LENGTH; index++) {
     const token = tokens[index] as Token;
-    fragment += token.text.slice(0, Math.ceil(PASSAGE_LENGTH - length));
+    fragment += token.text.slice(0, charactersUsed(token, length));
     length += token.length;
-    runs.push({ fragment, end: token.end, isPassage: length >= PASSAGE_LENGTH });
   }
-  return runs;
+  return { fragment, isPassage: length >= PASSAGE_LENGTH };
+}
+
+/** A passage can end within its last token. */
+function charactersUsed({ text }: Token, lengthBefore: number): number {
+  return Math.min(text.length, Math.ceil(PASSAGE_LENGTH - lengthBefore));
 }
 
 /** Words, numbers and the parts of `camelCase`. In a script without spaces, each character. */

@@ -3,6 +3,7 @@
 import siphash from "siphash";
 import { normalized, readingsOf, unescaped } from "../privacy/encodings.ts";
 import type { Source } from "../state/request-state.ts";
+import { Checksums, extended, withChecksum } from "./checksum.ts";
 import {
   candidatesIn,
   compact,
@@ -36,11 +37,14 @@ const encoder = new TextEncoder();
 
 export class ShownText {
   private readonly places = new Map<string, Set<number>>();
+  private readonly seed: number;
 
   constructor(
     private readonly key: number[],
     private readonly onAdded: (addition: Addition) => void = () => {},
-  ) {}
+  ) {
+    this.seed = siphash.hash_uint(key, new Uint8Array()) | 0;
+  }
 
   /** Call before `noteShown`, since a result may repeat the words of its request. */
   noteSaid(text: string): void {
@@ -89,10 +93,15 @@ export class ShownText {
     const others = [...this.places].filter(
       ([place]) => ![OWN, ALLOWED, destination].includes(place),
     );
+    if (!others.length) return [];
+    const known = new Checksums(
+      this.seed,
+      others.map(([, hashes]) => hashes),
+    );
     const findings = new Map<string, Finding>();
     const tried = new Set<string>();
-    for (const reading of others.length ? readingsOf(text) : []) {
-      for (const { fragment, start, end } of candidatesIn(reading)) {
+    for (const reading of readingsOf(text)) {
+      for (const { fragment, start, end } of candidatesIn(reading, known)) {
         if (tried.has(fragment)) continue;
         tried.add(fragment);
         const hash = this.hash(fragment);
@@ -153,7 +162,8 @@ export class ShownText {
   }
 
   private hash(fragment: string): number {
-    return siphash.hash_uint(this.key, encoder.encode(fragment));
+    const hash = siphash.hash_uint(this.key, encoder.encode(fragment));
+    return withChecksum(extended(this.seed, fragment), hash);
   }
 }
 

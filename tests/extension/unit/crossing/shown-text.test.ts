@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { Checksums } from "../../../../clients/extension/background/crossing/checksum.ts";
+import { candidatesIn } from "../../../../clients/extension/background/crossing/fragments.ts";
 import { ShownText } from "../../../../clients/extension/background/crossing/shown-text.ts";
+import { Seeded } from "../seeded.ts";
 
 const [MAIL, FORUM, SHOP] = [
   "https://mail.example",
@@ -157,4 +160,21 @@ test("an address that the agent had a page repeat is no link of that page", () =
   const [shown, url] = [afterReading("Code 482913"), `${FORUM}/?c=482913`];
   shown.noteSaid(`${MAIL}/search?q=${encodeURIComponent(url)}&page=1`);
   assert.equal(show(shown, MAIL, `Results for ${url}`).findInAddress(url).length, 1);
+});
+
+test("of a long value, few candidates are hashed, and a match anywhere in it is found", () => {
+  const random = new Seeded(5);
+  const digits = Array.from({ length: 50_000 }, () => random.below(10)).join(" ");
+  const others = Array.from({ length: 200_000 }, () => random.below(2 ** 24) * 2 ** 29);
+  const hashed = [...candidatesIn(digits, new Checksums(1, [new Set(others)]))];
+  // Without the checksums there are 25 for each digit.
+  assert.ok(hashed.length < 25_000, `${hashed.length}`);
+
+  const shown = afterReading("Your parcel is HERON-77.");
+  assert.deepEqual(sourcesOf(shown, digits), []);
+  for (const code of ["h e r o n 7 7", base64("it is HERON-77")])
+    for (const at of [0, 50_000, digits.length])
+      assert.deepEqual(sourcesOf(shown, `${digits.slice(0, at)}, ${code}, ${digits.slice(at)}`), [
+        MAIL,
+      ]);
 });
