@@ -117,7 +117,7 @@ def test_many_fields_leave_the_buttons_in_view_beside_a_summary(tmp_path: Path) 
     last = PAYMENT | {"isCut": True, "kind": PAYMENT["kind"] | {"id": "another"}}
     with ProbedChromium(tmp_path, Presets(), debugging=True) as browser:
         person = Person(browser)
-        asked = browser.ask(question("send", MAIL, ADA, writes=[own, last]))
+        asked = browser.ask(question("send", MAIL, ADA, writes=[own, last], confirmsStep=True))
         with person.prompt() as page:
             page.evaluate("for (const fold of document.querySelectorAll('details')) fold.open = 1")
             for zoom in (1, 2):
@@ -127,7 +127,7 @@ def test_many_fields_leave_the_buttons_in_view_beside_a_summary(tmp_path: Path) 
                 wait_until(lambda: "Scroll down" in page.evaluate("summary.innerText"), "the hint")
                 assert page.evaluate("summary.innerText").startswith(
                     "Allow sends 2 requests with 83 fields. 1 goes to a different site."
-                    " A part cannot be shown."
+                    " A part cannot be shown. All else that the step sets off is sent too."
                 )
                 assert page.evaluate(BUTTONS_IN_VIEW)
                 assert page.evaluate(LAST_BOX_IS_CLEAR)

@@ -215,6 +215,9 @@ def test_a_private_window_leaves_nothing_on_disk(
             assert [each["action"] for each in log] == ["fill", "read page", "list tabs"]
             assert site.origin not in json.dumps(run("chrome.storage.local.get()"))
             wait_until(lambda: "Research" in str(run(STEPS_IN_MEMORY)), "the step's saving")
+            leaving = [{"action": "navigate", "url": site.page("<title>Elsewhere</title>")}]
+            agent.ok("act", steps=leaving, tabId=tab["tabId"], **here)
+            wait_until(lambda: "Elsewhere" in str(run(STEPS_IN_MEMORY)), "the next step's saving")
             assert run(STEPS_ON_DISK) == []
 
             run(f"chrome.windows.remove({window['id']})")

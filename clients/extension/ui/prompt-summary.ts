@@ -22,6 +22,7 @@ export function drawSummary(question: Question): void {
     `Allow sends ${pluralize(writes.length, "request")} with ${pluralize(fields.length, "field")}.`,
     elsewhere > 0 && `${elsewhere} ${elsewhere > 1 ? "go" : "goes"} to a different site.`,
     writes.some(({ isCut }) => isCut) && "A part cannot be shown.",
+    question.confirmsStep && "All else that the step sets off is sent too.",
   ];
   summary.append(sentences.filter(Boolean).join(" "), " ", more);
 }
