@@ -12,7 +12,8 @@ MAIL = """<label>Words <input id=words></label>
   <button onclick="post('send')">Continue</button>
   <button onclick="post('search'); post('send')">Both</button>
   <script>const post = (action) =>
-    fetch("/api", { method: "POST", body: JSON.stringify({ action, text: words.value }) })</script>"""
+    fetch("/api", { method: "POST", body: JSON.stringify({ action, text: words.value }) })
+  </script>"""
 REMOVE = "document.querySelectorAll('#allowed-write-list button')"
 
 

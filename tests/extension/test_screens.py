@@ -31,7 +31,8 @@ ADA = {
 ZOOMED_WIDTH = "document.body.matches('.popup') ? 400 : 320"
 TOO_WIDE = """[...document.querySelectorAll("html, body *")]
   .filter((element) => element.checkVisibility())
-  .filter((element) => element.getBoundingClientRect().right > document.documentElement.clientWidth + 1
+  .filter((element) =>
+    element.getBoundingClientRect().right > document.documentElement.clientWidth + 1
     || (element.matches("html, button") && element.scrollWidth > element.clientWidth + 1))
   .map((element) => element.outerHTML.slice(0, 100))"""
 VIOLATIONS = """axe.run().then(({ violations }) =>
