@@ -85,7 +85,8 @@ def test_the_next_worker_knows_it_too(guarded, pages):
 @pytest.mark.parametrize("closes_tab", [False, True])
 def test_a_shared_worker_starts_again_after_it_has_been_watched(guarded, closes_tab):
     worker = "tell('ready'); onconnect = ({ports: [port]}) => port.onmessage = () => close()"
-    html = """<button onclick="kept.port.postMessage(0); setTimeout(tell, 500, 'ended')">End</button>"""
+    html = """<button onclick="kept.port.postMessage(0); setTimeout(tell, 500, 'ended')">
+      End</button>"""
     served = guarded.open(page("self.kept = new SharedWorker('worker.js')", worker, html))
     guarded.agent.ok("act", steps=[click("End")], dryRun=True)
     served.wait_until_told("ended")
