@@ -26,14 +26,16 @@ def guarded(attended):
 
 def start_until_asked(guarded, name):
     served = guarded.open(PAGES[name])
-    # These are failed, and then the step is confirmed before it runs.
-    if name == "new_socket" or (name, guarded.browser.kind) == ("shared_worker", "chromium"):
+    # This one is failed, and then the step is confirmed before it runs.
+    if name == "new_socket":
         assert guarded.refusal(guarded.start(served).result())
     call = guarded.start(served)
-    # So is this one, if it comes before the debugger.
-    if (name, guarded.browser.kind) == ("in_opened_tab", "chromium"):
-        wait_until(lambda: served.told() or Person(guarded.browser).windows(), "the write")
-        if served.told():
+    # So is a new tab's that comes before the debugger, and a shared worker's unless an earlier page
+    # has registered a service worker.
+    if name in ("in_opened_tab", "shared_worker") and guarded.browser.kind == "chromium":
+        person = Person(guarded.browser)
+        wait_until(lambda: "failed" in served.told() or person.windows(), "the write")
+        if "failed" in served.told():
             assert guarded.refusal(call.result())
             call = guarded.start(served)
     guarded.wait_for_question()

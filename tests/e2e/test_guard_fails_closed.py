@@ -7,7 +7,7 @@ import pytest
 from tests.support.devtools import attach, find_worker
 from tests.support.guarded_browser import guarded_browser
 from tests.support.prompt import Person
-from tests.support.writing_pages import PAGES
+from tests.support.writing_pages import PAGES, POST, WritingPage, button
 
 pytestmark = pytest.mark.threat("A misled agent")
 
@@ -54,6 +54,17 @@ def assert_never_sent(guarded, served):
 @pytest.mark.parametrize("name", HELD)
 def test_the_extension_is_killed(guarded, name):
     served, call = hold(guarded, name)
+    guarded.kill_extension()
+    call.result()
+    assert_never_sent(guarded, served)
+
+
+@pytest.mark.slow
+def test_the_next_worker_closes_a_tab_that_keeps_trying(guarded):
+    flood = f"setInterval(() => fetch('$URL', {{ {POST} }}).catch(() => {{}}), 5)"
+    served = guarded.open(WritingPage(button(f"await $SEND; {flood}")))
+    call = guarded.start(served)
+    guarded.wait_for_question()
     guarded.kill_extension()
     call.result()
     assert_never_sent(guarded, served)

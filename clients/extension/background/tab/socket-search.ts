@@ -21,8 +21,11 @@ const MAX_CONTEXTS = 5;
 const WORKER_TIMEOUT_MS = 5000;
 const objectGroup = "browserbridge-sockets";
 
-/** By target id, whether each worker that is being watched has had a socket. */
-const workers = new Map<string, Promise<boolean>>();
+/** `socket`: it has had one, or that is unknown. */
+type WorkerFinding = "socket" | "shared" | "service" | "ended";
+
+/** By target id, those that are being searched or watched. */
+const workers = new Map<string, Promise<WorkerFinding>>();
 
 /** Also true for a page with a worker, or a frame in another process, which are not searched. */
 export function mayHaveAny(tab: Tab): Promise<boolean> {
@@ -46,13 +49,13 @@ export function mayHaveTransport(tab: Tab): Promise<boolean> {
  * is searched once, and then watched until the signal aborts. A shared worker is searched each time,
  * because nothing can end the session of one that has ended. See test_sockets.py.
  */
-export async function workersMayHaveSockets(origins: string[], signal: AbortSignal) {
+export async function searchWorkers(origins: string[], signal: AbortSignal) {
   const own = (await chrome.debugger.getTargets()).filter(
     ({ type, url }) => type === "worker" && origins.includes(URL.parse(url)?.origin ?? ""),
   );
   for (const { id } of own) if (!workers.has(id)) workers.set(id, watchWorker(id, signal));
   const answers = Promise.all(own.map(({ id }) => workers.get(id)));
-  return (await withTimeout(WORKER_TIMEOUT_MS, answers, () => [true])).includes(true);
+  return withTimeout(WORKER_TIMEOUT_MS, answers, (): WorkerFinding[] => ["socket"]);
 }
 
 /** Call as the worker loads. A shared worker that ended during a search next starts paused. */
@@ -67,7 +70,7 @@ export function resumeRestartedWorkers(): void {
   });
 }
 
-async function watchWorker(targetId: string, released: AbortSignal): Promise<boolean> {
+async function watchWorker(targetId: string, released: AbortSignal): Promise<WorkerFinding> {
   const watching = new AbortController();
   const { signal } = watching;
   const end = async () => {
@@ -79,7 +82,7 @@ async function watchWorker(targetId: string, released: AbortSignal): Promise<boo
   listen(signal, chrome.debugger.onDetach, (from) => from.targetId === targetId && end());
   listen(signal, chrome.debugger.onEvent, (from, event) => {
     if (from.targetId === targetId && /^Network\.web(Socket|Transport)Created$/.test(event))
-      workers.set(targetId, Promise.resolve(true));
+      workers.set(targetId, Promise.resolve("socket"));
   });
   const send = ((method, parameters) =>
     chrome.debugger.sendCommand({ targetId }, method, { ...parameters })) as Send;
@@ -92,12 +95,12 @@ async function watchWorker(targetId: string, released: AbortSignal): Promise<boo
     if (!isShared) await send("Network.enable", { maxTotalBufferSize: 0 });
     const hasSocket = await findsSocket(send, ALL_CLASSES);
     if (isShared) await end();
-    return hasSocket;
+    return hasSocket ? "socket" : isShared ? "shared" : "service";
   } catch (error) {
     ignoreBrowserError(error);
     await end();
-    // One that has ended meanwhile has no socket.
-    return (await chrome.debugger.getTargets()).some(({ id }) => id === targetId);
+    const isRunning = (await chrome.debugger.getTargets()).some(({ id }) => id === targetId);
+    return isRunning ? "socket" : "ended";
   }
 }
 

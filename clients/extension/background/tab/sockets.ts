@@ -14,7 +14,7 @@ import {
   mayHaveAny,
   mayHaveTransport,
   resumeRestartedWorkers,
-  workersMayHaveSockets,
+  searchWorkers,
 } from "./socket-search.ts";
 import type { Tab } from "./tab.ts";
 
@@ -84,7 +84,15 @@ export async function hasSockets(tab: Tab): Promise<boolean> {
   )
     return true;
   page.searchedAt = startedAt;
-  return workersMayHaveSockets(ownOrigins, tab.traffic.released);
+  const found = await searchWorkers(ownOrigins, tab.traffic.released);
+  if (!found.includes("shared")) return found.includes("socket");
+  // No rule can stop a shared worker's writes and leave a service worker's to be held.
+  return found.includes("socket") || found.includes("service") || hasServiceWorker(top);
+}
+
+async function hasServiceWorker(frame: Frame): Promise<boolean> {
+  const count = async () => (await navigator.serviceWorker?.getRegistrations())?.length ?? 0;
+  return (await runInPage(frame, "ISOLATED", count)) !== 0;
 }
 
 /**
