@@ -52,6 +52,21 @@ def test_a_retry_does_not_leave_under_a_later_step(plain_site, tabs):
     assert len(plain_site.posts("/pay")) == 1
 
 
+@pytest.mark.slow
+def test_nor_does_a_retry_of_what_came_after_it(plain_site, tabs):
+    html = """<script>const pay = () => fetch('/pay', {method: 'POST', body: 'amount=900'})
+      .catch(() => { fetch('/failed'); setTimeout(pay, 700) })</script>
+      <button onclick="this.after('Soon'); setTimeout(pay, 6000)">Go</button>
+      <button>Look</button>"""
+    tab = tabs.open(plain_site.page(html), background=True)
+    tab.act(click("Go"), dryRun=True)
+    wait_until(lambda: plain_site.visits("/failed")[1:], "the first retry")
+    tab.act(click("Look"))
+    tries = len(plain_site.visits("/failed")) + 1
+    wait_until(lambda: plain_site.visits("/failed")[tries:] or plain_site.posts("/pay"), "more")
+    assert plain_site.posts("/pay") == []
+
+
 def test_it_is_refused_on_a_page_with_a_socket(site, tabs):
     tab = tabs.open(site.page("<button onclick=\"report('pressed')\">Go</button>"), background=True)
     error = tab.error("act", steps=[click("Go")], dryRun=True)

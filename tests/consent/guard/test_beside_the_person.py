@@ -2,7 +2,9 @@
 
 import pytest
 
-from tests.consent.guard.shop import FORM, GO, PAY, button
+from tests.consent.guard.shop import FORM, GO, PAY, SEND, button
+from tests.support.devtools import close_target
+from tests.support.polling import wait_until
 from tests.support.steps import step
 
 pytestmark = pytest.mark.slow
@@ -33,6 +35,51 @@ def test_a_retry_stays_refused_whatever_else_they_click(shop, site, place):
     assert shop.evaluate("after(200).then(pay)") == "failed"
     assert shop.evaluate("after(1200).then(pay)") == "failed"
     assert site.posts() == []
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "body: 'amount=900&at=' + Date.now()",
+        "body: 'amount=900&try=' + ++tries",
+        "body: 'amount=900', headers: {'x-try': ++tries}",
+    ],
+    ids=["time", "count", "header"],
+)
+def test_a_retry_need_not_have_the_same_bytes(shop, site, options):
+    deny(shop, f"tries = 0; (pay = () => fetch('/pay', {{method: 'POST', {options}}}))()")
+    shop.click_by_hand("h1")
+    assert shop.evaluate("after(200).then(pay).catch(() => 'failed')") == "failed"
+    assert site.posts() == []
+
+
+def test_a_dry_run_is_not_saved_as_they_close_the_tab(shop, site):
+    show(shop, button("onpagehide = () => navigator.sendBeacon('/pay', 'amount=900')"))
+    assert shop.act(GO, dryRun=True).result()["ok"]
+    close_target(shop.browser, shop.target)
+    shop.open(button("pay()"))
+    assert shop.evaluate("fetch('/other').then(() => 'asked')") == "asked"
+    assert site.posts() == []
+
+
+def test_a_dry_run_is_refused_while_their_own_save_may_be_coming(shop, site):
+    show(shop, "<input>" + button("pay()"))
+    shop.click_by_hand("input")
+    shop.evaluate("void after(3000).then(pay)")
+    assert shop.act(GO, dryRun=True).result()["error"]["code"] == "unsupported_page"
+    site.wait_for_post("/pay")
+
+
+def test_a_step_is_not_repeated_once_the_page_has_tried_again(shop, site, person):
+    impatient = f"{SEND}, signal: AbortSignal.timeout(1000)}})"
+    show(shop, button(f"{impatient}.catch(() => fetch('/failed'))"))
+    call = shop.act(GO)
+    wait_until(lambda: site.visits("/failed"), "the page to give up")
+    person.allow()
+    assert call.result()["error"]["code"] == "aborted"
+    assert shop.evaluate("pay()") == "sent"
+    assert "that was sent" in shop.act(GO).result()["error"]["message"]
+    assert len(site.posts()) == 1
 
 
 def test_the_first_retry_does_not_go_with_a_click_on_nothing(shop, site):
@@ -89,7 +136,8 @@ def test_the_question_goes_once_they_have_sent_it_themselves(shop, site, person,
     shop.click_in(box)
     site.wait_for_post("/pay")
     person.wait_for_no_window()
-    assert call.result()["error"]["code"] == "interrupted_by_user"
+    error = call.result()["error"]
+    assert error["code"] == "interrupted_by_user" and "sent it themselves" in error["message"]
     assert len(site.posts()) == 1
 
 

@@ -26,6 +26,7 @@ import { awaitPendingWork, baselineOf } from "../engine/settle.ts";
 import { assertNoMask } from "../engine/targets/mask-guard.ts";
 import { offerUndo } from "../engine/undo-offers.ts";
 import { holdsWrites } from "../engine/writes/guard.ts";
+import { blockAfterDryRun } from "../engine/writes/guards.ts";
 import { beginEvidence, recordStep } from "../evidence/index.ts";
 import { assertGranted, may, originOf } from "../permissions/access.ts";
 import { setCurrentTab } from "../state/conversations.ts";
@@ -75,6 +76,7 @@ export async function runSteps(batch: Batch, request: PerformAction): Promise<Ou
     await batch.userPriority.end();
     // Here too, since the idempotency store and `get_run` keep it.
     const outcome = withSecretsHidden(await outcomeOf(batch, error, request));
+    if (batch.dryRun) await blockAfterDryRun(batch);
     if (outcome.ok) recordMessages(batch, outcome.data?.effects as Said | undefined);
     return outcome;
   } finally {

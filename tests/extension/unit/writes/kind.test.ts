@@ -221,3 +221,18 @@ test("a search as one types is one kind, and covers no other action", async () =
   const later = { entered: ["Grace Hopper"] };
   assert.notEqual(await idOf(json({ action: "search", q: "Gra" }), later), search);
 });
+
+test("each save of a draft is one kind, and sending it another", async () => {
+  const save = await idOf(form({ draft: "1", draft_id: "" }));
+  for (const draft_id of ["1", "12"]) {
+    assert.equal(await idOf(form({ draft: "1", draft_id })), save);
+    assert.notEqual(await idOf(form({ draft: "", draft_id })), save);
+  }
+});
+
+test("a query string inside a value is read as fields", async () => {
+  const idFor = (op: string, q: string) =>
+    idOf(json({ params: String(new URLSearchParams({ op, q })) }), { entered: [q] });
+  assert.equal(await idFor("search", "Lamp"), await idFor("search", "Red chair"));
+  assert.notEqual(await idFor("search", "Lamp"), await idFor("order", "Lamp"));
+});

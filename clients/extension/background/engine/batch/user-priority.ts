@@ -102,6 +102,8 @@ export class UserPriority {
   /** The error to give for a step that failed. */
   explain(error: ErrorBody): ErrorBody {
     const { batch } = this;
+    // It says what became of a write, which decides whether the step may be repeated.
+    if ("request" in error) return error;
     const isOurs = error.code === "interrupted_by_user";
     const tab = this.interruptedIn ?? (isOurs ? batch.currentTab : undefined);
     const mayBeCaused = !DISTURBS_NOBODY.test(batch.step.action);

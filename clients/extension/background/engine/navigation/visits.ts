@@ -45,6 +45,7 @@ export function beginCause(batch: Batch): Cause {
   const cause = running.get(batch) ?? {
     batch,
     tab: batch.tab,
+    step: batch.step,
     action: batch.step?.action,
     describe: batch.describeStep,
     isRunning: true,

@@ -5,7 +5,7 @@
 import { ignoreBrowserError } from "../../lib/errors.ts";
 import { listen } from "../../lib/listen.ts";
 import { type WriteScope, withoutFragment } from "../../platform/write-hold.ts";
-import { GUARDED_MS } from "./guard.ts";
+import { shutOnLeaving } from "./leaving.ts";
 
 const MAX_URLS = 20;
 const USED = "the person uses this tab";
@@ -73,10 +73,11 @@ export class Blocks {
       .executeScript({
         target: { tabId, allFrames: true },
         injectImmediately: true,
-        func: watchBlockedPage,
-        args: [USED, GUARDED_MS],
+        func: reportFirstUse,
+        args: [USED],
       })
       .catch(ignoreBrowserError);
+    shutOnLeaving(tabId);
     await this.onChange();
   }
 
@@ -101,7 +102,7 @@ export class Blocks {
 }
 
 /** Runs in the page, so it may use nothing from outside its body. It reads nothing there. */
-function watchBlockedPage(message: string, forMs: number): void {
+function reportFirstUse(message: string): void {
   const used = new AbortController();
   const report = ({ isTrusted }: Event) => {
     if (!isTrusted) return;
@@ -110,13 +111,4 @@ function watchBlockedPage(message: string, forMs: number): void {
   };
   for (const type of ["keydown", "pointerdown", "drop"])
     addEventListener(type, report, { capture: true, signal: used.signal });
-  // In Chromium, a page runs on for a moment after its tab has closed, and no rule for the tab
-  // applies then. See test_the_next_worker_closes_a_tab_that_keeps_trying.
-  const until = Date.now() + forMs;
-  const shut = ({ persisted }: PageTransitionEvent) => {
-    if (persisted || Date.now() > until) return;
-    const policy = { httpEquiv: "Content-Security-Policy", content: "connect-src 'none'" };
-    document.head?.append(Object.assign(document.createElement("meta"), policy));
-  };
-  addEventListener("pagehide", shut, { signal: used.signal });
 }

@@ -12,14 +12,20 @@ import type { Batch } from "../batch/batch.ts";
 import { recordHeldWrite } from "../receipt/writes.ts";
 import type { StepCause, WriteGuard } from "./guard.ts";
 import { askToSend, type HeldForStep, supersede } from "./question.ts";
-import { nameForAgent, type Refusal, reportRefusal, reportRelease } from "./report.ts";
+import {
+  nameForAgent,
+  type Refusal,
+  reportAbandoned,
+  reportDropped,
+  reportRefusal,
+  reportSent,
+} from "./report.ts";
 
 // Writes come together if no more than this lies between them.
 const GATHER_MS = 150;
 const MAX_GATHER_MS = 1000;
 const MAX_PER_QUESTION = 20;
 const MAX_HELD = 200;
-const MAX_PASSES = 20;
 
 /** What the guards do for one write. */
 export interface Guarding {
@@ -110,7 +116,7 @@ async function verdictOn(held: Held) {
   if (isRead(write, guard.entries.texts)) return undefined;
   const shown = await describeWrite(write, await guard.entries.context(guard.tab));
   held.name = await nameForAgent(cause, write, shown.path);
-  if (!batch.dryRun && (cause.confirmedSite === site || guard.passes.delete(JSON.stringify(shown))))
+  if (!batch.dryRun && (cause.confirmedSite === site || guard.passes.take(shown, held.name, cause)))
     return { shown, how: "allowed" as const };
   if (!batch.dryRun && (await isAlwaysAllowed(batch.agent, site, shown)))
     return { shown, how: "remembered" as const };
@@ -124,10 +130,9 @@ async function awaitRelease(held: Held, shown: ShownWrite, how: "allowed" | "rem
   const { guard, write } = held;
   if (!write.abandoned.aborted) recordHeldWrite(held.cause.batch.agent, write.tabId, shown, how);
   const hasLeft = !write.abandoned.aborted && ((await write.hasLeft) ?? true);
-  // A page that gives up in seconds could otherwise never be answered in time.
-  const mayRepeat = !hasLeft && !shown.isCut && guard.passes.size < MAX_PASSES;
-  if (mayRepeat && how === "allowed") guard.passes.add(JSON.stringify(shown));
-  return reportRelease(held, shown, hasLeft ? how : "abandoned", mayRepeat);
+  if (hasLeft) return void reportSent(held, how);
+  if (how === "remembered") return void reportDropped(held, shown);
+  return reportAbandoned(held, shown, guard.passes.add(shown, held.cause));
 }
 
 function join(site: string, member: Gathered): Group {

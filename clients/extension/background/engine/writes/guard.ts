@@ -1,6 +1,7 @@
 // While a tab's navigations count as an agent's doing, so do its writes.
 
 import type { BridgeError } from "../../../protocol/errors.ts";
+import type { Step } from "../../../protocol/generated.ts";
 import type { Sentence } from "../../../protocol/prompts.ts";
 import { listen } from "../../lib/listen.ts";
 import { originOf } from "../../permissions/access.ts";
@@ -9,6 +10,7 @@ import type { HeldWrite } from "../../platform/write-hold.ts";
 import type { Tab } from "../../tab/tab.ts";
 import type { Batch } from "../batch/batch.ts";
 import { Entries } from "./context.ts";
+import { Passes } from "./passes.ts";
 
 export const GUARDED_MS = 60_000;
 // For this long after a step, a worker that the person's tabs share counts as the agent's.
@@ -18,6 +20,8 @@ export const SHARED_WORKER_MS = 5000;
 export interface StepCause {
   batch: Batch;
   tab: Tab;
+  /** Undefined for a script. */
+  step?: Step;
   isRunning: boolean;
   endedAt?: number;
   /** What the step fails with. */
@@ -56,8 +60,7 @@ export class WriteGuard {
   takenOverAt: number | undefined;
   /** They have only looked so far. The step's late writes are still held, but nothing is blocked. */
   hasOnlooker = false;
-  /** Requests that were allowed after their page had given them up. Each may go once. */
-  readonly passes = new Set<string>();
+  readonly passes = new Passes();
   readonly entries = new Entries();
 
   constructor(readonly lifetime: Lifetime) {

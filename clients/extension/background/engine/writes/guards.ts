@@ -71,6 +71,11 @@ export async function guardWrites(lifetime: Lifetime): Promise<void> {
   state.cannotHold = undefined;
   refused.noteStep(tab.id, cause);
   if (dryRun && !keeper.holder) throw noDryRun("this browser cannot hold a request");
+  if (dryRun && Date.now() - tab.userInput.lastOf.edit < GUARDED_MS)
+    throw noDryRun(
+      "the person has typed in this tab in the last minute, and it could stop their save",
+    );
+  guards.get(tab.id)?.passes.assertNotSent(cause);
   if (!keeper.holder || !(dryRun || (await usesGuard(agent)))) return unguard(tab);
 
   const topOrigin = tab.topFrame?.origin ?? originOf((await tab.info()).url);
@@ -123,6 +128,14 @@ export function inheritWrites(openerTabId: number, lifetime: Lifetime, url: stri
 export async function blockLastWrites(batch: Batch): Promise<void> {
   const { tab } = batch;
   if (await holdsWrites(batch, (await tab.info()).url)) await blocks.keep(tab.id, GUARDED_MS);
+}
+
+/** A hold alone would let go of what a page sends as the person closes its tab. */
+export async function blockAfterDryRun(batch: Batch): Promise<void> {
+  const own = [...guards.values()].filter(
+    ({ cause, isStrict }) => cause.batch === batch && isStrict,
+  );
+  await Promise.all(own.map(({ tab }) => blocks.keep(tab.id, GUARDED_MS)));
 }
 
 export function onStepEnded(tab: Tab): void {
@@ -269,11 +282,15 @@ function onBlocked(request: BlockedRequest): void {
   const guard = tabId === NO_TAB ? guardOfWorker(initiator) : guards.get(tabId);
   if (!guard) return;
   const isRepeat = isBlockedBy(scopeNow(), request);
-  if (isRepeat) refused.noteBlocked(request);
-  if (tabId === NO_TAB || url.startsWith("ws")) noteSocket(guard.tab.id);
+  const { tab, cause } = guard;
+  if (isRepeat && !refused.noteBlocked(request) && cause.batch.dryRun) {
+    const name = `${request.method} ${new URL(url).host}`;
+    refused.add(tab, cause, request, () => reportRetry(cause, name));
+  }
+  if (tabId === NO_TAB || url.startsWith("ws")) noteSocket(tab.id);
   // A new tab can write before the debugger is there, and would again if the step were only repeated.
-  if (!isRepeat && guard.tab !== guard.cause.tab) noteSocket(guard.cause.tab.id);
-  reportBlocked(guard.cause, request, isRepeat).catch(console.error);
+  if (!isRepeat && tab !== cause.tab) noteSocket(cause.tab.id);
+  reportBlocked(cause, request, isRepeat).catch(console.error);
 }
 
 function noDryRun(why: string): BridgeError {

@@ -1,15 +1,15 @@
 // Puts the writes that came together to the person, as one question.
 
 import { BridgeError } from "../../../protocol/errors.ts";
-import type { ShownWrite } from "../../../protocol/writes.ts";
+import type { RawWrite, ShownWrite } from "../../../protocol/writes.ts";
 import { withTimeout } from "../../lib/time.ts";
 import { promptUser } from "../../permissions/prompts.ts";
+import { describeWrite } from "../../permissions/writes/describe.ts";
 import { addressOf, type HeldWrite } from "../../platform/write-hold.ts";
 import { ignorePageError } from "../../tab/frame.ts";
 import { hasSockets } from "../../tab/sockets.ts";
 import type { StepCause, WriteGuard } from "./guard.ts";
 import type { Refusal } from "./report.ts";
-import { contentOf } from "./retries.ts";
 
 const KEEP_TAB_EVERY_MS = 20_000;
 const ANSWER_TIMEOUT_MS = 1000;
@@ -89,6 +89,12 @@ export async function supersede(own: HeldWrite): Promise<void> {
     }
     if (members.every(({ held }) => held.isSuperseded)) moot.abort();
   }
+}
+
+/** Unlike its bytes, this stays the same when a form is encoded anew. */
+async function contentOf(write: RawWrite): Promise<string> {
+  const { method, path, fields } = await describeWrite(write, { entered: [], secrets: [] });
+  return JSON.stringify([method, path, fields]);
 }
 
 /** Such a page can send anything unseen, so asking about each of its writes would only nag. */

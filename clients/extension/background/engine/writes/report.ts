@@ -98,22 +98,28 @@ export async function reportRefusal(
   );
 }
 
-export function reportRelease(
+export function reportSent({ cause, name = "" }: Reported, how: "allowed" | "remembered"): void {
+  tell(cause, "sent", name);
+  if (how !== "allowed") return;
+  cause.hasSent = true;
+  if (cause.error instanceof Lost) {
+    tell(cause, "unsent", cause.error.line);
+    cause.error = undefined;
+  }
+}
+
+/** Nobody was asked, so it is no failure: a search as one types cancels its own requests. */
+export function reportDropped({ cause, name = "" }: Reported, shown: ShownWrite): void {
+  recordHeldWrite(cause.batch.agent, cause.tab.id, shown, "abandoned");
+  tell(cause, "unsent", `${name}: the page gave it up`);
+}
+
+export function reportAbandoned(
   { cause, name = "" }: Reported,
   shown: ShownWrite,
-  fate: "allowed" | "remembered" | "abandoned",
   mayRepeat: boolean,
 ): BridgeError | undefined {
-  if (fate !== "abandoned") tell(cause, "sent", name);
-  if (fate === "allowed") {
-    cause.hasSent = true;
-    if (cause.error instanceof Lost) {
-      tell(cause, "unsent", cause.error.line);
-      cause.error = undefined;
-    }
-  }
-  if (fate !== "abandoned") return undefined;
-  recordHeldWrite(cause.batch.agent, cause.tab.id, shown, fate);
+  recordHeldWrite(cause.batch.agent, cause.tab.id, shown, "abandoned");
   const advice = mayRepeat
     ? "Repeat the step: the same request then goes unasked."
     : "Repeat the step if it is still needed.";

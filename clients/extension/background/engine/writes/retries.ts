@@ -4,10 +4,13 @@
 import type { RawWrite } from "../../../protocol/writes.ts";
 import { listen } from "../../lib/listen.ts";
 import { sleep } from "../../lib/time.ts";
-import { describeWrite } from "../../permissions/writes/describe.ts";
+import { flatten } from "../../permissions/writes/parameter.ts";
+import { parseWrite } from "../../permissions/writes/parse.ts";
+import { withoutVariableParts } from "../../permissions/writes/variable-parts.ts";
 import { addressOf, type BlockedRequest, type HeldWrite } from "../../platform/write-hold.ts";
 import type { Tab } from "../../tab/tab.ts";
 import { GUARDED_MS, type StepCause } from "./guard.ts";
+import { isSameStep } from "./passes.ts";
 import { INPUT_LAG_MS, SET_OFF_WITHIN_MS } from "./users-writes.ts";
 
 const MAX_PER_TAB = 50;
@@ -15,7 +18,9 @@ const MAX_PER_TAB = 50;
 interface Refused {
   cause: StepCause;
   url: string;
-  content: Promise<string>;
+  /** Undefined if the browser failed it unseen. Any request to its address is then the same. */
+  content?: Promise<string>;
+  at: number;
   /** Whoever repeats its step after this time may send it once. */
   since: number;
   /** The page has sent it again by itself, so the time of a request no longer says whose it is. */
@@ -41,10 +46,11 @@ export class RefusedWrites {
     return [...this.tabs.keys()];
   }
 
-  add(tab: Tab, cause: StepCause, write: RawWrite, onRetry: () => void): void {
+  add(tab: Tab, cause: StepCause, write: RawWrite | BlockedRequest, onRetry: () => void): void {
     const record = this.tabs.get(tab.id) ?? this.watch(tab);
-    const [url, content, since] = [write.url, contentOf(write), Date.now()];
-    record.writes.push({ cause, url, content, since, isRetried: false, onRetry });
+    const content = "headers" in write ? contentOf(write) : undefined;
+    const [url, since] = [write.url, Date.now()];
+    record.writes.push({ cause, url, content, at: since, since, isRetried: false, onRetry });
     record.writes.splice(0, record.writes.length - MAX_PER_TAB);
     this.prolong(record);
   }
@@ -57,11 +63,13 @@ export class RefusedWrites {
     steps.splice(0, steps.length - MAX_PER_TAB);
   }
 
-  /** For a request that the browser has failed by itself, and whose content is unknown. */
-  noteBlocked({ tabId, url }: BlockedRequest): void {
+  /** For a request that the browser has failed unseen. Gives whether it is a retry. */
+  noteBlocked({ tabId, url }: BlockedRequest): boolean {
     const record = this.tabs.get(tabId);
-    for (const refused of record?.writes ?? []) refused.isRetried ||= refused.url === url;
+    const same = record?.writes.filter((refused) => refused.url === url) ?? [];
+    for (const refused of same) refused.isRetried = true;
     if (record) this.prolong(record);
+    return same.length > 0;
   }
 
   async isRetry(write: HeldWrite): Promise<boolean> {
@@ -71,11 +79,18 @@ export class RefusedWrites {
     if (!record || !alike?.length) return false;
     const content = await contentOf(write);
     const contents = await Promise.all(alike.map((refused) => refused.content));
-    const same = alike.filter((_, index) => contents[index] === content);
-    const isWanted = () => same.some((refused) => takeWish(record, refused, heldAt));
-    if (same.length === 0 || isWanted()) return false;
+    const findSame = () =>
+      alike.filter((refused, index) => {
+        const earlier = contents[index] ?? content;
+        if (mayHaveChanged(record, refused)) return earlier === content;
+        return withoutNumbers(earlier) === withoutNumbers(content);
+      });
+    const isNew = (same: Refused[]) =>
+      same.length === 0 || same.some((refused) => takeWish(record, refused, heldAt));
+    if (isNew(findSame())) return false;
     await sleep(INPUT_LAG_MS);
-    if (isWanted()) return false;
+    const same = findSame();
+    if (isNew(same)) return false;
     for (const refused of same) refused.isRetried = true;
     same.at(-1)?.onRetry();
     this.prolong(record);
@@ -106,24 +121,40 @@ export class RefusedWrites {
   }
 }
 
+/** Whether anyone has done more than look at the page since. */
+function mayHaveChanged({ tab, steps }: TabRefusals, { cause, at }: Refused): boolean {
+  const { edit, press, repeat } = tab.userInput.lastOf;
+  return (
+    Math.max(edit, press, repeat) > at || steps.some((step) => step.cause !== cause && step.at > at)
+  );
+}
+
 /** Whether the person or an agent has asked for it anew. One repeat of its step sends one copy. */
 function takeWish({ tab, steps }: TabRefusals, refused: Refused, heldAt: number): boolean {
   const { lastOf } = tab.userInput;
-  const wordingOf = (cause: StepCause) => JSON.stringify(cause.describe());
   const later = steps.filter(({ cause }) => cause !== refused.cause);
   const isRepeat = ({ cause, at }: TabRefusals["steps"][number]) =>
-    at > refused.since && wordingOf(cause) === wordingOf(refused.cause);
+    at > refused.since && isSameStep(cause, refused.cause);
   if (lastOf.repeat > refused.since || later.some(isRepeat)) {
+    // If they have corrected a field, it is the new request that they want.
+    const isCorrected = refused.isRetried && lastOf.edit > refused.since;
     refused.since = Date.now();
-    return true;
+    return !isCorrected;
   }
   const isPressed = lastOf.press > Math.max(refused.since, heldAt - SET_OFF_WITHIN_MS);
   const isStepping = later.some(({ cause, at }) => cause.isRunning && at > refused.since);
   return !refused.isRetried && (isPressed || isStepping);
 }
 
-/** Unlike its bytes, this stays the same when a form is encoded anew. */
-export async function contentOf(write: RawWrite): Promise<string> {
-  const { method, path, fields } = await describeWrite(write, { entered: [], secrets: [] });
-  return JSON.stringify([method, path, fields]);
+/** Without what a page renews for each try: headers, times and tokens. */
+async function contentOf(write: RawWrite): Promise<string> {
+  const { query, body } = await parseWrite(write);
+  const fields = flatten([...query, ...body]);
+  const pairs = fields.map(({ path, value }) => [path, withoutVariableParts(value)]);
+  return JSON.stringify([write.method, pairs]);
+}
+
+/** A page may also count its tries. */
+function withoutNumbers(content: string): string {
+  return content.replace(/\d+/g, "0");
 }

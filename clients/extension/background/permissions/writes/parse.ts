@@ -39,6 +39,8 @@ const STANDARD_HEADER =
 const OPERATION_ID = /^(id|(doc|document|query|operation)_?id|(query_?|sha256)?hash)$/i;
 const CONTROL = /[^\P{Cc}\t\n\r\f]/u;
 const FORM = /^[^\s=&]+=[^\s&]*(&[^\s&]*)*$/;
+// A query string as a value. It takes two pairs, to tell it from text.
+const INNER_FORM = /^[\w.%[\]-]+=[^\s&]*(&[\w.%[\]-]+=[^\s&]*)+$/;
 // A JSON string, or a number outside one.
 const JSON_SCALAR = /"(?:[^"\\]|\\.)*"|(-?\d[\d.eE+-]*)/g;
 
@@ -168,6 +170,8 @@ class Reader {
     const inner = jsonIn(value) ?? jsonIn(textInBase64(value) ?? "");
     if (inner) return this.parameter(name, inner, depth + 1);
     this.charactersLeft -= value.length;
+    if (INNER_FORM.test(value))
+      return { name, children: this.pairs([...new URLSearchParams(value)], depth + 1) };
     const leaves = name === "query" ? graphqlLeaves(value) : undefined;
     if (!leaves || leaves.length > this.parametersLeft) return { name, value };
     this.parametersLeft -= leaves.length;

@@ -15,12 +15,15 @@ const WORD = /^(?:[A-Z]?[a-z]{3,}|[A-Z]{4,})(?:[A-Z][a-z]+)*\d*$/;
 // taken for an operation, and the person is asked again.
 const COUNTER = /^(page|offset|limit|rev|revision|version|seq)$/;
 const ID = /^u?ids?$/;
+// An autosave says which draft it replaces. That id is often small, and empty at first.
+const DRAFT_ID = /^(draft|post|doc|document|note) \w*id$/;
 // What JSON-RPC and GraphQL put around a call's own parameters.
 const ENVELOPE = /^(\[\d+\]\.?)?((params|variables)\.)?/;
 
 /** The value, with `ANY` for each part that varies. */
 export function generalize({ name, path, value }: Field): string {
   if (isToken(name, value) || (value && namesSecret(name) && !isFlag(value))) return ANY;
+  if (/^\d*$/.test(value) && DRAFT_ID.test(wordsOf(name).join(" "))) return ANY;
   if (/^\d+(,\d+)*$/.test(value)) {
     const words = wordsOf(path.replace(ENVELOPE, "").replace(/\[\d+\]$/, ""));
     if (wordsOf(name).some((word) => COUNTER.test(word))) return ANY;
