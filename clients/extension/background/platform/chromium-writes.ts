@@ -77,11 +77,7 @@ export class ChromiumWriteHolder implements WriteHolder {
     this.watch(scope.tabIds.length > 0);
     await this.rules.update();
     // Only now, so that nothing slips out between the debugger and the rules.
-    for (const id of left) {
-      if (this.scope.tabIds.includes(id)) continue;
-      this.sessions.disarm(id);
-      this.checkedForms.delete(id);
-    }
+    for (const id of left) this.disarmIfIdle(id);
     // A worker that was killed may have left a request paused, which nothing else can reach.
     if (isFirst)
       await Promise.all(scope.blocked.map(({ tabId }) => send({ tabId }, "Page.stopLoading")));
@@ -114,6 +110,14 @@ export class ChromiumWriteHolder implements WriteHolder {
     const resentUrls = [...this.resending].map(({ raw }) => raw.url);
     const leavingTabIds = [...this.leavingTabIds];
     return { tabIds: [...armed], serviceWorkerOrigins, leavingTabIds, resentUrls };
+  }
+
+  /** A parked write would fail, and may be the person's own, made as their click ended the guard. */
+  private disarmIfIdle(tabId: number): void {
+    if (this.scope?.tabIds.includes(tabId)) return;
+    if ([...this.waiting.values()].some(({ write }) => write.session.tabId === tabId)) return;
+    this.sessions.disarm(tabId);
+    this.checkedForms.delete(tabId);
   }
 
   private onDetached(tabId: number): void {
@@ -180,6 +184,10 @@ export class ChromiumWriteHolder implements WriteHolder {
         mayGo ? await this.release(key, write, frameId) : await this.fail(write, frameId),
       );
       this.waiting.delete(key);
+      if (!this.scope?.tabIds.includes(session.tabId)) {
+        await this.rules.update();
+        this.disarmIfIdle(session.tabId);
+      }
     }
   }
 
