@@ -37,6 +37,7 @@ class Case:
     name: str
     target: str
     is_first_in_page: bool = False
+    script: str = ""
 
 
 CASES = [
@@ -45,6 +46,7 @@ CASES = [
     Case("fetches by GET", "Look up"),
     Case("sends a GraphQL query", "Query"),
     Case("follows a link", "Next"),
+    Case("changes a page with a shared worker", "Add", script="kept = new SharedWorker('/w.js')"),
 ]
 
 
@@ -81,6 +83,7 @@ def main(folder: Path, repeats: int) -> None:
     ):
         site.has_channel = False
         site.route("/stock", Reply("7"))
+        site.route("/w.js", Reply("", headers={"Content-Type": "text/javascript"}))
         tabs = []
         for level in ("act", "guard"):
             presets = unattended(bridge, {site.origin: level}, label=level)
@@ -91,6 +94,9 @@ def main(folder: Path, repeats: int) -> None:
         print("a click that | act, ms | guard, ms | ratio")
         goals = {}
         for case in CASES:
+            url = site.page(f"{PAGE}<script>{case.script}</script>")
+            for tab in tabs:
+                tab.act(step("navigate", url=url))
             plain, guarded = compare(case, tabs, repeats)
             ratio = guarded / plain
             print(f"{case.name} | {plain:.1f} | {guarded:.1f} | {ratio:.3f}", flush=True)

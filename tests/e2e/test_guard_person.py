@@ -52,7 +52,8 @@ def click_by_hand(guarded, served):
 
 @pytest.mark.parametrize("name", WAYS)
 def test_in_the_tab_where_the_agent_has_just_worked(guarded, name):
-    served = guarded.open(for_hands(name))
+    # With a service worker on its site, a later shared worker would have each step confirmed.
+    served = guarded.open(for_hands(name), own_site=name == "through_service_worker")
     guarded.agent.ok("act", steps=[step("focus_tab"), step("scroll", "Look")])
     click_by_hand(guarded, served)
     assert len(wait_until(served.writes, "the person's write", seconds=10)) == 1
