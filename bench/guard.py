@@ -30,6 +30,7 @@ PAGE = """<title>Till</title><h1>Till</h1><p>Count <b id=count>0</b></p>
   <button onclick="fetch('/graphql', {method: 'POST', body: JSON.stringify({query: '{ stock }'}),
     headers: {'content-type': 'application/json'}}).then(() => count.innerText++)">Query</button>
   <a href="?next" onclick="search = Math.random()">Next</a>"""
+SHARED_WORKER = "kept = new SharedWorker('/w.js')"
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,8 @@ CASES = [
     Case("fetches by GET", "Look up"),
     Case("sends a GraphQL query", "Query"),
     Case("follows a link", "Next"),
-    Case("changes a page with a shared worker", "Add", script="kept = new SharedWorker('/w.js')"),
+    Case("changes a page with a shared worker", "Add", script=SHARED_WORKER),
+    Case("the same, as the first in that page", "Add", True, SHARED_WORKER),
 ]
 
 

@@ -45,9 +45,8 @@ export function mayHaveTransport(tab: Tab): Promise<boolean> {
 }
 
 /**
- * `webRequest` does not see the handshake of a shared worker or a service worker. So a service worker
- * is searched once, and then watched until the signal aborts. A shared worker is searched each time,
- * because nothing can end the session of one that has ended. See test_sockets.py.
+ * `webRequest` does not see the handshake of a shared worker or a service worker. So each is
+ * searched once, and then watched until the signal aborts. See test_sockets.py.
  */
 export async function searchWorkers(origins: string[], signal: AbortSignal) {
   const own = (await chrome.debugger.getTargets()).filter(
@@ -58,7 +57,7 @@ export async function searchWorkers(origins: string[], signal: AbortSignal) {
   return withTimeout(WORKER_TIMEOUT_MS, answers, (): WorkerFinding[] => ["socket"]);
 }
 
-/** Call as the worker loads. A shared worker that ended during a search next starts paused. */
+/** Call as the worker loads. A shared worker that ended while it was watched next starts paused. */
 export function resumeRestartedWorkers(): void {
   chrome.debugger.onEvent.addListener(({ targetId }, event) => {
     if (!targetId || event !== "Inspector.targetReloadedAfterCrash") return;
@@ -92,9 +91,13 @@ async function watchWorker(targetId: string, released: AbortSignal): Promise<Wor
     const expression = "'onconnect' in self";
     const isShared = (await send<{ result: Handle }>("Runtime.evaluate", { expression })).result
       .value;
-    if (!isShared) await send("Network.enable", { maxTotalBufferSize: 0 });
+    await send("Network.enable", { maxTotalBufferSize: 0 });
     const hasSocket = await findsSocket(send, ALL_CLASSES);
-    if (isShared) await end();
+    // It ends with its last page, and then nothing can end its session, or the debugging bar.
+    if (isShared) {
+      listen(signal, chrome.tabs.onRemoved, end);
+      listen(signal, chrome.webNavigation.onBeforeNavigate, (at) => at.frameId === 0 && end());
+    }
     return hasSocket ? "socket" : isShared ? "shared" : "service";
   } catch (error) {
     ignoreBrowserError(error);
