@@ -137,3 +137,54 @@ def test_a_change_of_level_settles_the_question_and_forgets_kinds(desk, origin, 
     set_level(desk, origin, "act")
     assert searching.result()["ok"]
     assert sent(site) == [["search", "invoice"]] * 2
+
+
+POST = """<script>const post = (body) =>
+  fetch("/api", { method: "POST", body: JSON.stringify(body) })</script>"""
+BOX = '<input maxlength=1 autocomplete=one-time-code oninput="nextElementSibling?.focus()">'
+
+
+def would_send(desk, text):
+    (line,) = desk.tab.act(click(text), dryRun=True)["wouldSend"]
+    return line.partition("/api: ")[2]
+
+
+@pytest.mark.parametrize("then", ["", pytest.param("row.remove()", marks=pytest.mark.slow)])
+def test_a_code_that_is_joined_from_boxes_is_masked(desk, origin, person, then):
+    page = f"""{POST}<p id=row><label for=first>Code</label>
+      {BOX.replace("<input", "<input id=first") + BOX * 5}</p>
+      <button onclick="code = [...row.querySelectorAll('input')].map((i) => i.value).join('');
+        {then}">Next</button>
+      <button onclick="post({{ code, count: 2 }})">Verify</button>"""
+    go(desk, origin, page)
+    desk.tab.act(fill("Code", "739154"), click("Next"))
+    assert would_send(desk, "Verify") == "code=[secret], count=2"
+    verifying = desk.act(click("Verify"))
+    assert "[secret]" in person.writes()[0] and "739154" not in person.text()
+    person.deny()
+    assert not verifying.result()["ok"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("then", ["word.remove()", "word.value = ''"])
+def test_a_password_stays_masked_after_its_field_has_lost_it(desk, origin, then):
+    page = f"""{POST}<label>Password <input type=password id=word></label>
+      <label>Name <input></label>
+      <button onclick="kept = word.value; {then}">Next</button>
+      <button onclick="post({{ confirmation: kept }})">Finish</button>
+      <script>word.value = "tulipgarden"</script>"""
+    go(desk, origin, page)
+    desk.tab.act(click("Next"), fill("Name", "Ada"))
+    assert would_send(desk, "Finish") == "confirmation=[secret]"
+
+
+@pytest.mark.slow
+def test_a_password_that_was_typed_on_an_earlier_page_is_masked(desk, origin):
+    last = f"""{POST}<label>Name <input></label>
+      <button onclick="post({{ confirmation: sessionStorage.kept }})">Finish</button>"""
+    first = f"""<label>Password <input type=password oninput="sessionStorage.kept = value"></label>
+      <a href="{desk.site.page(last, origin)}">Next</a>"""
+    go(desk, origin, first)
+    desk.tab.act(fill("Password", "tulipgarden"), click("Next"))
+    desk.tab.act(fill("Name", "Ada"))
+    assert would_send(desk, "Finish") == "confirmation=[secret]"

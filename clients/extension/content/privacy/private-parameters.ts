@@ -9,8 +9,13 @@ const MAY_BE_A_TOKEN = /^(?=\S{8,}$)(?=.*\d)(?=.*[a-z])|^\S{32,}$/i;
 export function watchPrivateParameters(signal: AbortSignal): void {
   const options = { capture: true, signal };
   addEventListener("formdata", reportFields, options);
-  // Seen once as secret, a field stays so when a toggle shows it or swaps it for another.
-  addEventListener("input", ({ target }) => target instanceof Element && isSecret(target), options);
+  addEventListener("input", noteField, options);
+}
+
+/** Seen once as secret, a field stays so when the page shows, swaps, empties or removes it. */
+function noteField(event: Event): void {
+  const [field] = event.composedPath();
+  if (field instanceof Element) isSecret(field);
 }
 
 function reportFields({ target }: Event): void {

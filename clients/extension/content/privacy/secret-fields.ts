@@ -23,6 +23,7 @@ const secretFields = new WeakSet<Element>();
 const passwordFields = new WeakSet<Element>();
 const seenFields = new WeakSet<Element>();
 const lastSecretFields: Field[] = [];
+const lastValues = new WeakMap<Element, string>();
 let count = 0;
 
 /** Goes up whenever a field becomes known to be secret. */
@@ -33,7 +34,10 @@ export function secretFieldCount(): number {
 export function isSecret(element: Element): boolean {
   if (!element.matches("input, textarea, select")) return false;
   const field = element as Field;
-  if (secretFields.has(field)) return true;
+  if (secretFields.has(field)) {
+    noteValue(field);
+    return true;
+  }
   if (NO_VALUE_TO_HIDE.test(field.type)) return false;
   const kind = kindOf(field);
   if (kind === "password" || (!isSecretKind(kind) && replacesSecretField(field))) markSecret(field);
@@ -56,7 +60,19 @@ export function valueToReveal(id: number): string | null {
   return [field, ...copies].some(holdsPassword) ? null : field.value;
 }
 
+/** With their last values, also if the page has since emptied or removed them. */
+export function knownSecretFields(): Map<Element, string> {
+  return new Map(
+    lastSecretFields.map((field) => [field, field.value || (lastValues.get(field) ?? "")]),
+  );
+}
+
+function noteValue(field: Field): void {
+  if (field.value) lastValues.set(field, field.value);
+}
+
 function remember(element: Element): void {
+  noteValue(element as Field);
   if (secretFields.has(element)) return;
   secretFields.add(element);
   count++;

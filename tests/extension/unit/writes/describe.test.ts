@@ -212,3 +212,19 @@ test("anything doubtful is not a read", () => {
   }
   assert.equal(isRead(json({ query: "{a}" }), ["{a}"]), false);
 });
+
+test("a secret that is sent in groups is masked, and is in no kind", async () => {
+  const secrets = ["4242 4242 4242 4242", "739154"];
+  for (const parts of [Array(4).fill("4242"), [..."739154"], ["739-154"]]) {
+    const write = await shown(json({ count: 7, parts, amount: 4242, to: "Ada" }), { secrets });
+    const values = write.fields.map(([, value]) => value);
+    assert.deepEqual(values, ["7", ...parts.map(() => "[secret]"), "4242", "Ada"]);
+    assert.equal(write.kind, undefined);
+  }
+});
+
+test("a guess at a secret that is typed in groups is shown as any other", async () => {
+  const context = { secrets: ["739154"], unmasked: ["739", "154"] };
+  const { fields } = await shown(form({ a: "739", b: "154" }), context);
+  assert.deepEqual(fields.flat(), ["a", "739", "b", "154"]);
+});

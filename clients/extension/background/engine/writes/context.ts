@@ -4,11 +4,13 @@ import type { TextField } from "../../../content/inspect/text-fields.ts";
 import type { Step } from "../../../protocol/generated.ts";
 import { withTimeout } from "../../lib/time.ts";
 import type { WriteContext } from "../../permissions/writes/describe.ts";
+import { MIN_SUBSTRING_LENGTH } from "../../permissions/writes/encoded-secrets.ts";
 import { ignorePageError } from "../../tab/frame.ts";
 import type { Tab } from "../../tab/tab.ts";
 import { fieldsOf } from "../targets/targets.ts";
 
 const MAX_ENTERED = 200;
+const MAX_EARLIER_SECRETS = 20;
 // A page that waits for its request cannot answer.
 const ANSWER_TIMEOUT_MS = 1000;
 
@@ -18,6 +20,8 @@ export class Entries {
   readonly texts: string[] = [];
   /** As of the last typing. By the time of its request, a page may have emptied them, or be gone. */
   private lastFields: TextField[] = [];
+  /** From the typing before that. A form of several pages may send them from its last. */
+  private earlierSecrets: string[] = [];
   /** For a page that is too busy to answer, whose requests would otherwise change their kind. */
   private lastAnswer: TextField[] = [];
   /** By the last step, if that typed. */
@@ -28,7 +32,13 @@ export class Entries {
   note(tab: Tab, step: Step | undefined): void {
     if (this.typing) {
       void readFields(tab, "defer").then((fields) => {
-        if (fields.length > 0) this.lastFields = fields;
+        if (fields.length === 0) return;
+        const secrets = this.lastFields
+          .filter(({ isSecret, value }) => isSecret && value.length >= MIN_SUBSTRING_LENGTH)
+          .map(({ value }) => value);
+        const all = new Set([...secrets, ...this.earlierSecrets]);
+        this.earlierSecrets = [...all].slice(0, MAX_EARLIER_SECRETS);
+        this.lastFields = fields;
       });
     }
     this.typing = step && typedBy(step);
@@ -51,7 +61,11 @@ export class Entries {
     return {
       entered: this.texts,
       typing: this.typing,
-      secrets: valuesOf([...fields.filter(({ isSecret }) => isSecret), ...masked]),
+      secrets: [
+        ...valuesOf(fields.filter(({ isSecret }) => isSecret)),
+        ...this.earlierSecrets,
+        ...valuesOf(masked),
+      ],
       unmasked: valuesOf(fields.filter(({ isSecret }) => !isSecret)),
       fields: fields.flatMap(({ names, value }) =>
         ["", ...names].map((name): [string, string] => [name, value]),

@@ -55,7 +55,7 @@ export async function describeWrite(write: RawWrite, context: WriteContext): Pro
   const parsed = await parseWrite(write);
   const fields = [...flatten(parsed.body), ...flatten(parsed.query)];
   const typed = findTyped(fields, context);
-  const mask = new Mask(context);
+  const mask = new Mask(context, fields);
 
   const headers = flatten(parsed.headers).map(headerToShow);
   const isEntered = (field: Field) => typed.has(field) && field.value !== "";

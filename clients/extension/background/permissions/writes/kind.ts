@@ -37,6 +37,7 @@ export async function kindOf(
   const path = pathOf(write);
   // A digest would not hide a short secret.
   if ([path, ...values.values()].some((text) => mask.hasKnownSecret(text))) return;
+  if (fields.some((field) => mask.isPartOfSecret(field) && values.get(field.leaf) !== ANY)) return;
   if (isOpaque(write, values)) return;
 
   const parts = [query, headers, body].map((parameters) => canonical(parameters, values));
