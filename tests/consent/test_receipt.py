@@ -110,6 +110,16 @@ def test_a_write_is_named_by_its_query_unless_that_may_hold_a_password(desk, sit
 
 
 @pytest.mark.slow
+def test_a_query_is_left_out_after_the_password_field_has_gone(desk, site, panel):
+    page = """<input type=password id=word value=tulipgarden>
+      <button onclick="kept = word.value; word.remove()">Next</button>
+      <button onclick="fetch(`/?w=${kept}`, { method: 'POST' })">Enter</button>"""
+    desk.visit(page, site.origin)
+    desk.tab.act({"action": "click", "text": "Next"}, {"action": "click", "text": "Enter"})
+    assert "POST /?… Sent" in panel.row("Click Enter", "Sent")
+
+
+@pytest.mark.slow
 def test_downloads_tabs_and_scripts_show(desk, site, person, panel):
     target = site.route("/preview", Reply("<script>setTimeout(close, 1000)</script>"))
     form = f"<form method=post action={target} target=_blank><button>Preview</button></form>"
@@ -184,7 +194,7 @@ def test_a_held_write_shows_once_with_its_fate(desk, site, person, panel, button
     click = {"action": "click", "text": button}
 
     desk.tab.act(click, dryRun=True, **here)
-    dry = f"Click {button} Dry run POST {path} Not sent Dry run 1 field"
+    dry = f"Click {button} Dry run POST {path} amount=900 Not sent Dry run 1 field"
     assert panel.row("Not sent") == dry
     for answer in (person.deny, person.allow):
         call = desk.act(click, **here)
@@ -192,11 +202,32 @@ def test_a_held_write_shows_once_with_its_fate(desk, site, person, panel, button
         answer()
         call.result()
     assert panel.row("Sent · 200").count("POST") == 1 and len(site.posts(path)) == 1
-    assert f"POST {path} Sent · 200 You allowed it" in panel.row("Sent · 200")
-    denied = f"Click {button} Not approved POST {path} Not sent You denied it 1 field"
+    assert f"POST {path} amount=900 Sent · 200 You allowed it" in panel.row("Sent · 200")
+    denied = f"Click {button} Not approved POST {path} amount=900 Not sent You denied it 1 field"
     assert panel.row("You denied it") == denied
     call = desk.act({"action": "close_tab"}, **here)
     assert call.result()["ok"]
+
+
+COMPOSE = """<title>Compose</title><form method=post action="/compose?task=mail">
+<input type=hidden name=id value=5468832286b387e59079cd><input type=hidden name=task value=mail>
+<button name=do value=send>Send</button><button name=do value=draft>Save</button></form>"""
+
+
+@pytest.mark.slow
+def test_held_writes_to_one_address_are_told_apart_under_one_heading(desk, site, panel):
+    grant = {"origin": desk.new_origin(), "level": "guard"}
+    command = json.dumps({"command": "setGrant", "grant": grant})
+    panel.page.evaluate(f"chrome.runtime.sendMessage({command})")
+    page = Reply(COMPOSE, headers={"Content-Security-Policy": "connect-src http:"})
+    url = site.route("/compose", page, grant["origin"]) + "?id=5468832286b387e59079cd"
+    here = {"tabId": desk.tab.act({"action": "open_tab", "url": url})["tabId"]}
+    for button, action in (("Send", "send"), ("Save", "draft")):
+        desk.tab.act({"action": "click", "text": button}, dryRun=True, **here)
+        panel.row(f"Click {button}", f"POST /compose?task=mail do={action} Not sent")
+    (heading,) = (row for row in panel.rows() if row.startswith("Compose"))
+    assert "/compose?id=…" in heading
+    assert desk.act({"action": "close_tab"}, **here).result()["ok"]
 
 
 @pytest.mark.slow

@@ -188,3 +188,28 @@ def test_a_password_that_was_typed_on_an_earlier_page_is_masked(desk, origin):
     desk.tab.act(fill("Password", "tulipgarden"), click("Next"))
     desk.tab.act(fill("Name", "Ada"))
     assert would_send(desk, "Finish") == "confirmation=[secret]"
+
+
+ACTIONS = "".join(f"<button>{name}</button>" for name in ("Edit", "Copy", "Share", "Print"))
+RECORDS = f"""{POST}<main onclick="post({{}})">
+  <div><div class=bar><div>5 Open</div><a href=#a>Mine</a></div>
+    <div class=bar><div>Filters</div><button>Close</button>{ACTIONS}</div></div>
+  <table><tr><td>Ada<td><button>Delete</button></table>
+  <ul><li>Pears <button>Buy</button></ul>
+  <section><div class=card><div>Invoice 6</div>{ACTIONS}</div>
+    <div class=card><div>Invoice 7</div><button>Pay</button>{ACTIONS}</div></section></main>"""
+
+
+@pytest.mark.slow
+def test_a_step_is_worded_with_its_record_but_not_with_its_toolbar(desk, origin, person):
+    for name, place in (
+        ("Close", ""),
+        ("Delete", " in Ada"),
+        ("Buy", " in Pears"),
+        ("Pay", " in Invoice 7"),
+    ):
+        go(desk, origin, RECORDS)
+        clicking = desk.act(click(name))
+        assert f"Click the button {name}{place} {name} →" in " ".join(person.text().split())
+        person.allow()
+        assert clicking.result()["ok"]

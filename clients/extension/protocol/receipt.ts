@@ -61,6 +61,8 @@ export interface WriteEvent {
   address: string;
   /** What may name its action in the query, such as `?do=send&…`. */
   query?: string;
+  /** Of a write that was held: the words of its kind, since its action may be in the body. */
+  operation?: string;
   /** The HTTP status, or the browser's name for the failure. Absent while it is under way. */
   status?: number | string;
   fate?: WriteFate;

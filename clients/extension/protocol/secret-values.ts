@@ -83,3 +83,6 @@ function isCode(value: string, proximity: Proximity): boolean {
   if (/^\d+([ -]\d+)*$/.test(value)) return /\d{3}/.test(value) || /^(\d ){3}/.test(value);
   return /^[a-z\d-]{6,40}$/i.test(value) && /\d/.test(value) && !/^\d+-[a-z]+$/.test(value);
 }
+
+/** Of a form's hidden values. Others, such as `Special:Search` or `2`, only say which page is wanted. */
+export const MAY_BE_A_TOKEN = /^(?=\S{8,}$)(?=.*\d)(?=.*[a-z])|^\S{32,}$/i;

@@ -144,7 +144,7 @@ function drawEvent(event: StepEvent, step: ReceiptStep): HTMLElement {
 }
 
 function drawWrite(write: WriteEvent, { page }: ReceiptStep): HTMLElement {
-  const { method, address, query = "", fields = [], isCut } = write;
+  const { method, address, query = "", operation, fields = [], isCut } = write;
   const origin = URL.parse(address)?.origin ?? "";
   const isHere = origin === URL.parse(page?.url ?? "")?.origin;
   const place = isHere ? address.slice(origin.length) : address.replace(/^https:\/\//, "");
@@ -153,7 +153,8 @@ function drawWrite(write: WriteEvent, { page }: ReceiptStep): HTMLElement {
     { title: address },
     replaceInvisible(`${method} ${place}${query}`),
   );
-  const drawn = detail(line("", request, writeTags(write).map(tag)));
+  const words = operation && box(operation, "value");
+  const drawn = detail(line("", request, words, writeTags(write).map(tag)));
   drawn.classList.toggle("sent", !wasKeptBack(write));
   if (fields.length === 0) return drawn;
   const summary = pluralize(fields.length, "field") + (isCut ? ", and more" : "");

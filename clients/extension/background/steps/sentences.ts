@@ -87,7 +87,7 @@ function element(locator: Locator, fingerprint: Fingerprint | undefined): Part {
   const noun = NOUNS[fingerprint.role];
   return [
     fingerprint.name ? [noun, named(fingerprint.name)] : `${noun ?? "an element"} that has no name`,
-    fingerprint.context && ["in", named(fingerprint.context)],
+    fingerprint.context && fingerprint.namesRecord() && ["in", named(fingerprint.context)],
     fingerprint.href && ["which leads to", named(fingerprint.href)],
     fingerprint.embeddedOrigin && `(embedded from ${fingerprint.embeddedOrigin})`,
   ];

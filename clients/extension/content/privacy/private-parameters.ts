@@ -1,10 +1,8 @@
 // A form sent by GET writes its hidden and secret fields into the next page's address.
 
+import { MAY_BE_A_TOKEN } from "../../protocol/secret-values.ts";
 import { notify } from "../lib/connection.ts";
 import { isSecret } from "./secret-fields.ts";
-
-// Other hidden values, such as `Special:Search` or `2`, only say which page is wanted.
-const MAY_BE_A_TOKEN = /^(?=\S{8,}$)(?=.*\d)(?=.*[a-z])|^\S{32,}$/i;
 
 export function watchPrivateParameters(signal: AbortSignal): void {
   const options = { capture: true, signal };

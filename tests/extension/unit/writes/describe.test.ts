@@ -216,9 +216,9 @@ test("anything doubtful is not a read", () => {
 test("a secret that is sent in groups is masked, and is in no kind", async () => {
   const secrets = ["4242 4242 4242 4242", "739154"];
   for (const parts of [Array(4).fill("4242"), [..."739154"], ["739-154"]]) {
-    const write = await shown(json({ count: 7, parts, amount: 4242, to: "Ada" }), { secrets });
+    const write = await shown(json({ count: 7, parts, to: "Ada", amount: 4242 }), { secrets });
     const values = write.fields.map(([, value]) => value);
-    assert.deepEqual(values, ["7", ...parts.map(() => "[secret]"), "4242", "Ada"]);
+    assert.deepEqual(values, ["7", ...parts.map(() => "[secret]"), "Ada", "4242"]);
     assert.equal(write.kind, undefined);
   }
 });
@@ -227,4 +227,9 @@ test("a guess at a secret that is typed in groups is shown as any other", async 
   const context = { secrets: ["739154"], unmasked: ["739", "154"] };
   const { fields } = await shown(form({ a: "739", b: "154" }), context);
   assert.deepEqual(fields.flat(), ["a", "739", "b", "154"]);
+});
+
+test("a kind shows a flag that a text field happens to hold too", async () => {
+  const { kind } = await shown(form("do=move&remote=1"), { fields: [["page", "1"]] });
+  assert.equal(kind?.operation, "do=move, remote=1");
 });

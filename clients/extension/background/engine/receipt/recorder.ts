@@ -27,7 +27,7 @@ import { fingerprintOf } from "../targets/fingerprint.ts";
 import { fieldsOf, type Locator, locatorKey, type Target } from "../targets/targets.ts";
 import { recordEffect } from "./effects.ts";
 import { isToldApartByRow } from "./rows.ts";
-import { shownText, shownUrl } from "./shown-text.ts";
+import { shownPageUrl, shownText } from "./shown-text.ts";
 import { attributeTo } from "./writes.ts";
 
 type Element = Pick<Target, "frame" | "node">;
@@ -154,7 +154,7 @@ function shownKey(key: string, { found }: Recording): string {
 
 function setPage(entry: ReceiptStep, { title = "", url = "" }: Page): void {
   if (!originOf(url)) return;
-  entry.page = { title: shownText(titleWithoutAddress(title, url), 150), url: shownUrl(url) };
+  entry.page = { title: shownText(titleWithoutAddress(title, url), 150), url: shownPageUrl(url) };
   receiptStore.touch(entry);
 }
 

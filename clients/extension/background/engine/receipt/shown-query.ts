@@ -3,6 +3,7 @@
 
 import { maskFlowSecrets } from "../../privacy/flow-secret-mask.ts";
 import { redactUrl } from "../../privacy/redact.ts";
+import { shownText } from "./shown-text.ts";
 
 export const LEFT_OUT = "…";
 const NAME = /^[\p{L}_$][\p{L}\d_.[\]-]{0,39}$/u;
@@ -19,6 +20,13 @@ export function shownQuery(parameters: [name: string, value: string][]): string 
     .slice(0, MAX_SHOWN);
   if (shown.length < parameters.length) shown.push(LEFT_OUT);
   return shown.length ? `?${shown.join("&")}` : undefined;
+}
+
+/** What a kind says of a request, without what its shown query says already. */
+export function shownOperation(operation: string, query = ""): string | undefined {
+  const known = query.slice(1).split("&");
+  const pairs = operation.split(", ").filter((pair) => !known.includes(pair));
+  return shownText(pairs.join(", ")) || undefined;
 }
 
 /** Two reports of one request may leave out different parameters. */

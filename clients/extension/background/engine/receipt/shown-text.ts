@@ -2,10 +2,12 @@
 
 import { maskText } from "../../../protocol/find-secrets.ts";
 import { HIDDEN_VALUE } from "../../../protocol/receipt.ts";
+import { MAY_BE_A_TOKEN } from "../../../protocol/secret-values.ts";
 import { isCardNumber } from "../../../protocol/secret-words.ts";
 import { clip } from "../../privacy/clip.ts";
 import { maskFlowSecrets } from "../../privacy/flow-secret-mask.ts";
 import { cutAtWord, redactUrl } from "../../privacy/redact.ts";
+import { URL_MASK } from "../../privacy/urls.ts";
 
 const MAX_LENGTH = 300;
 const LEAD_LENGTH = 40;
@@ -18,6 +20,15 @@ export function shownText(text: string, maxLength = MAX_LENGTH): string {
 
 export function shownUrl(url: string): string {
   return clip(maskFlowSecrets(redactUrl(cutAtWord(url, MAX_SEARCHED))), MAX_LENGTH);
+}
+
+/** A token is masked once a form has sent it. Masked from the start, it leaves a page one address. */
+export function shownPageUrl(url: string): string {
+  const masked = url.replace(/(?<=[?&])([^=&#]+)=[^&#]+/g, (pair, name) => {
+    const [value = ""] = new URLSearchParams(pair).values();
+    return MAY_BE_A_TOKEN.test(value) ? `${name}=${URL_MASK}` : pair;
+  });
+  return shownUrl(masked);
 }
 
 /** Of two long texts, it keeps the part where they begin to differ. */

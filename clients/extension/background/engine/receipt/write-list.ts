@@ -126,6 +126,7 @@ function mergeRepeat({ events }: ReceiptStep, event: WriteEvent): void {
       write.method,
       write.address,
       write.query,
+      write.operation,
       write.status,
       write.fate,
       write.fields,

@@ -12,9 +12,10 @@ import { platform } from "../../platform/index.ts";
 import { NO_TAB } from "../../platform/write-hold.ts";
 import { receiptStore } from "../../state/receipt-store.ts";
 import { requestStateOf } from "../../state/request-state.ts";
+import type { Frame } from "../../tab/frame.ts";
 import type { Tab } from "../../tab/tab.ts";
 import { hasState } from "../../view/nodes.ts";
-import { LEFT_OUT, shownQuery } from "./shown-query.ts";
+import { LEFT_OUT, shownOperation, shownQuery } from "./shown-query.ts";
 import { shownText, shownUrl } from "./shown-text.ts";
 import { type SeenWrite, WriteList } from "./write-list.ts";
 
@@ -44,15 +45,20 @@ const openers = new BoundedMap<number, { step: ReceiptStep; at: number }>(20);
 const unclaimed = new BoundedMap<number, [requestId: string, SeenWrite]>(20);
 /** The steps whose page was seen to have no secret field. */
 const withoutSecretFields = new WeakSet<ReceiptStep>();
+/** A page may send a password after it has removed the field. */
+const hadSecretField = new WeakSet<Frame>();
 let watching: AbortController | undefined;
 
 /** Call as a step first touches the tab. */
 export function attributeTo(step: ReceiptStep, tab: Tab, agent: Agent): void {
   lastSteps.set(tab.id, step);
   openers.delete(tab.id);
-  const trees = tab.openFrames().flatMap(({ tree }) => tree ?? []);
-  const nodes = trees.flatMap(({ byId }) => [...byId.values()]);
-  if (trees.length && !nodes.some((node) => hasState(node, "secret")))
+  const frames = tab.openFrames().filter(({ tree }) => tree);
+  for (const frame of frames) {
+    const nodes = [...(frame.tree?.byId.values() ?? [])];
+    if (nodes.some((node) => hasState(node, "secret"))) hadSecretField.add(frame);
+  }
+  if (frames.length && !frames.some((frame) => hadSecretField.has(frame)))
     withoutSecretFields.add(step);
   const known = causes.get(tab);
   causes.set(tab, { agent, step, earlier: known?.endedAt ? undefined : known?.step });
@@ -98,7 +104,9 @@ export function recordHeldWrite(
     .map(([name, value]): [string, string] => [shown(name), shown(value)]);
   const isCut = write.isCut || write.fields.length > MAX_FIELDS;
   const seen = seenWrite(Date.now(), write.method, write.origin + write.path);
-  list.onDecided({ ...seen, query: shownQuery(write.query ?? []), fate, fields, isCut }, step);
+  const query = shownQuery(write.query ?? []);
+  const operation = shownOperation(write.kind?.operation ?? "", query);
+  list.onDecided({ ...seen, query, operation, fate, fields, isCut }, step);
 }
 
 function seenWrite(time: number, method: string, url: string): SeenWrite {

@@ -7,6 +7,7 @@ import { contextOf } from "../../view/describe.ts";
 import { contextsOf } from "../../view/hints.ts";
 import { Match, matcherFor } from "../../view/match.ts";
 import { closest, hasState, keyOf, proseOf } from "../../view/nodes.ts";
+import { isInRecord } from "../../view/records.ts";
 import { isOrdinaryField } from "./flow-secrets.ts";
 import type { Locator, Target } from "./targets.ts";
 import { wordingOf } from "./targets.ts";
@@ -17,6 +18,8 @@ export interface Fingerprint {
   name: string;
   /** Its row, if it is in one. */
   context: string;
+  /** Whether `context` is worth showing. It is worked out only for a prompt, and never compared. */
+  namesRecord(): boolean;
   /** For a cell of a table, and for what is in one. */
   column: string;
   href: string;
@@ -52,6 +55,7 @@ export function fingerprintOf({ frame, node }: Pick<Target, "frame" | "node">): 
     role: shown.role,
     name: clip(name, MAX_NAME_LENGTH),
     context,
+    namesRecord: () => isCell || isInRecord(shown),
     column,
     href: shown.role === "link" ? clip(shown.href ?? "", MAX_URL_LENGTH) : "",
     isSecret: hasState(node, "secret") && !isOrdinaryField(node),

@@ -9,7 +9,7 @@ import type { Mask } from "./mask.ts";
 import { ANY, type Field, flatten, type Leaf, type Parameter, zerosLast } from "./parameter.ts";
 import type { ParsedWrite } from "./parse.ts";
 import { type Match, normalize, type WriteContext } from "./typed.ts";
-import { generalize, isToken, withoutVariableParts } from "./variable-parts.ts";
+import { generalize, isFlag, isToken, withoutVariableParts } from "./variable-parts.ts";
 
 export interface ReadWrite extends ParsedWrite {
   method: string;
@@ -48,11 +48,14 @@ export async function kindOf(
   const label = (text: string) => clip(mask.text(text), MAX_LABEL_LENGTH);
   const nameOf = ({ name, path }: Field) =>
     label(entered.has(normalize(name)) && !typed.size ? "…" : name || path || "text");
+  // A flag that a text field happens to hold too, as a pager's "1", gives nothing away.
+  const wordOf = (field: Field) =>
+    typed.has(field) && !isFlag(field.value) ? "…" : label(mask.field(field));
   const operation = fields
     .filter((field) => isWorthNaming(field, values.get(field.leaf)))
     .sort(zerosLast)
-    .slice(0, MAX_LABELS)
-    .map((field) => `${nameOf(field)}=${typed.has(field) ? "…" : label(mask.field(field))}`);
+    .slice(0, 2 * MAX_LABELS)
+    .map((field) => `${nameOf(field)}=${wordOf(field)}`);
   const free = [...typed].filter(([, { isCertain }]) => isCertain).map(([field]) => field);
   const variable = fields.filter(
     (field) => !free.includes(field) && isVariableData(field, values.get(field.leaf)),
@@ -66,7 +69,7 @@ export async function kindOf(
     id,
     method,
     address: clip(url.origin + address.join("/"), MAX_ADDRESS_LENGTH),
-    operation: [...new Set(operation)].join(", "),
+    operation: [...new Set(operation)].slice(0, MAX_LABELS).join(", "),
     typed: [...new Set(free.slice(0, MAX_LABELS).map(nameOf))],
     hasVariablePath: path.includes(ANY),
     variable: names.length > MAX_LABELS ? [...names.slice(0, MAX_LABELS), "…"] : names,
