@@ -43,12 +43,12 @@ class Case:
 
 CASES = [
     Case("changes the page", "Add"),
-    Case("the same, as the first in its page", "Add", is_first_in_page=True),
+    Case("is the first in its page", "Add", is_first_in_page=True),
     Case("fetches by GET", "Look up"),
     Case("sends a GraphQL query", "Query"),
     Case("follows a link", "Next"),
     Case("changes a page with a shared worker", "Add", script=SHARED_WORKER),
-    Case("the same, as the first in that page", "Add", True, SHARED_WORKER),
+    Case("is the first in such a page", "Add", True, SHARED_WORKER),
 ]
 
 
@@ -109,6 +109,6 @@ def main(folder: Path, repeats: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=200)
+    parser.add_argument("--repeats", type=int, default=120)
     with tempfile.TemporaryDirectory() as scratch:
         main(Path(scratch), parser.parse_args().repeats)

@@ -90,6 +90,12 @@ export async function hasSockets(tab: Tab): Promise<boolean> {
   return found.includes("socket") || found.includes("service") || hasServiceWorker(top);
 }
 
+/** Call after a step, so that the next one finds a new page's workers searched already. */
+export function searchWorkersEarly(tab: Tab, origins: string[]): void {
+  if (platform.kind === "chromium")
+    searchWorkers(origins, tab.traffic.released).catch(console.error);
+}
+
 async function hasServiceWorker(frame: Frame): Promise<boolean> {
   const count = async () => (await navigator.serviceWorker?.getRegistrations())?.length ?? 0;
   return (await runInPage(frame, "ISOLATED", count)) !== 0;
