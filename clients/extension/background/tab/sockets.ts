@@ -20,6 +20,8 @@ import type { Tab } from "./tab.ts";
 
 const MAX_DOCUMENTS = 1000;
 const MAX_ORIGINS = 1000;
+// A service worker runs for 30 s after it is registered, and is found as a running one until then.
+const NEW_WORKER_RUNS_MS = 20_000;
 
 interface Handshakes {
   /** The notes are complete for a document that began after this time. */
@@ -36,6 +38,7 @@ const handshakes = new Stored<Handshakes>(
   chrome.storage.session,
 );
 const pages = new WeakMap<Frame, { documentId: string; beganAt: number; searchedAt: number }>();
+const withoutServiceWorker = new WeakMap<Frame, number>();
 const transportWatches = new WeakMap<AbortSignal, number>();
 let noting: Promise<unknown> = Promise.resolve();
 
@@ -97,8 +100,12 @@ export function searchWorkersEarly(tab: Tab, origins: string[]): void {
 }
 
 async function hasServiceWorker(frame: Frame): Promise<boolean> {
+  if (Date.now() - (withoutServiceWorker.get(frame) ?? 0) < NEW_WORKER_RUNS_MS) return false;
+  const askedAt = Date.now();
   const count = async () => (await navigator.serviceWorker?.getRegistrations())?.length ?? 0;
-  return (await runInPage(frame, "ISOLATED", count)) !== 0;
+  if ((await runInPage(frame, "ISOLATED", count)) !== 0) return true;
+  withoutServiceWorker.set(frame, askedAt);
+  return false;
 }
 
 /**
