@@ -62,6 +62,17 @@ def test_the_prompt_tells_how_each_step_is_done(desk, person):
     assert "tell-nobody" not in shown
 
 
+@pytest.mark.parametrize("other", ["", "<p>Archive</p>"], ids=["alone", "beside a text"])
+def test_a_drag_onto_a_link_takes_one_answer(desk, site, person, other):
+    desk.visit(f"""<ul><li><a href=#offer>Offer</a></ul>{other}
+      <a href=#archive ondragover="event.preventDefault()"
+        ondrop="event.preventDefault(); report('dropped', 1)">Archive</a>""")
+    call = desk.act(step("drag", text="Offer", to="Archive"))
+    person.allow()
+    site.wait_for("dropped")
+    assert code_of(call) == "ok"
+
+
 @pytest.mark.parametrize("refuse", ["deny", "close"])
 def test_a_refusal_runs_nothing_and_leaves_the_key_unused(desk, site, person, refuse):
     desk.visit(PAY)

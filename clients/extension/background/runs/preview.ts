@@ -21,6 +21,7 @@ import { openFile } from "../files/store.ts";
 import { ignoring } from "../lib/errors.ts";
 import { originOf } from "../permissions/access.ts";
 import { allowOnce } from "../permissions/one-time-grants.ts";
+import { narrowDestination } from "../steps/dragging/route.ts";
 import { optionFor } from "../steps/fields/select.ts";
 import { STEP_ACTIONS } from "../steps/index.ts";
 import { type StepFacts, sentencesFor } from "../steps/sentences.ts";
@@ -58,9 +59,12 @@ export async function previewOf(batch: Batch, steps: Step[]): Promise<Preview> {
     const fingerprints = new Map<string, Fingerprint | undefined>();
     const options = new Map<string, Field["options"]>();
     for (const [locator, prefers] of locatorsOf(step)) {
-      const target =
-        snapshot && (await targetFor(snapshot, locator, prefers).catch(ignorePageError));
-      fingerprints.set(locatorKey(locator), target && (await exactFingerprintOf(target)));
+      const isDestination = step.action === "drag" && locator !== step && locator.text;
+      const narrowing = snapshot && isDestination && narrowDestination(snapshot, locator);
+      const used = (narrowing && (await narrowing.catch(ignorePageError))) || locator;
+      const target = snapshot && (await targetFor(snapshot, used, prefers).catch(ignorePageError));
+      const fingerprint = target && (await exactFingerprintOf(target));
+      for (const each of [locator, used]) fingerprints.set(locatorKey(each), fingerprint);
       if (levelOf(step) !== "read") receiver = target;
       if (target && prefers === "field") filled.add(keyOf(target.node));
       if (target?.node.type === "select") {

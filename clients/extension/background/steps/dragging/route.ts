@@ -1,6 +1,7 @@
 // `dragging/` has the parts of the drag step: where it goes, the gesture, and what came of it. This
 // file finds the destination, and the point in it at which to let go.
 
+import type { Snapshot } from "../../tab/snapshot.ts";
 import type { DropArea } from "../../../content/input/drop-result.ts";
 import type { Step } from "../../../protocol/generated.ts";
 import type { Point } from "../../../protocol/tree.ts";
@@ -17,8 +18,12 @@ const SHARES = { before: 0.15, inside: 0.5, after: 0.85 };
 const DEPTH_IN_LIST = 20;
 
 export async function findDestination(batch: Batch, to: Locator): Promise<Target> {
-  if (!to.text) return locate(batch, to, "content", "act", true);
-  const page = await batch.snapshot();
+  const locator = to.text ? await narrowDestination(await batch.snapshot(), to) : to;
+  return locate(batch, locator, "content", "act", true);
+}
+
+/** Adds which of several matches is meant. */
+export async function narrowDestination(page: Snapshot, to: Locator): Promise<Locator> {
   const matches = await matchesIn(page, to, "content");
   // An empty list takes its name from its heading, and the two are one place.
   const [only, ...others] = matches.filter(
@@ -27,8 +32,7 @@ export async function findDestination(batch: Batch, to: Locator): Promise<Target
   // The control that a view prints under this name comes before a mere text.
   const [control, another] = matches.filter((node) => node.control);
   const meant = only?.role === "heading" && !others.length ? only : !another && control;
-  const nth = meant ? matches.indexOf(meant) : undefined;
-  return locate(batch, { ...to, nth }, "content", "act", true);
+  return meant && matches.length > 1 ? { ...to, nth: matches.indexOf(meant) } : to;
 }
 
 export class Route {
