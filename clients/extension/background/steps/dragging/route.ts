@@ -1,7 +1,6 @@
 // `dragging/` has the parts of the drag step: where it goes, the gesture, and what came of it. This
 // file finds the destination, and the point in it at which to let go.
 
-import type { Snapshot } from "../../tab/snapshot.ts";
 import type { DropArea } from "../../../content/input/drop-result.ts";
 import type { Step } from "../../../protocol/generated.ts";
 import type { Point } from "../../../protocol/tree.ts";
@@ -10,6 +9,7 @@ import { locate } from "../../engine/locate.ts";
 import type { ClickPoint } from "../../engine/targets/actionability.ts";
 import { type Locator, matchesIn, type Target } from "../../engine/targets/targets.ts";
 import type { Frame } from "../../tab/frame.ts";
+import type { Snapshot } from "../../tab/snapshot.ts";
 import { closest, type TreeNode } from "../../view/nodes.ts";
 
 const NUDGES = { before: -2, inside: 0, after: 2 };
