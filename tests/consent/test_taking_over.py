@@ -151,7 +151,7 @@ def test_the_log_tells_each_request_without_values_or_page_text(desk, site):
             return text if "target_not_found" in text else None
 
         log = wait_until(stored, "the log to be written")
-    assert "fill, click" in log
+    assert '"fill"' in log and '"click"' in log
     for private in ["typed-value", "Missing thing", "Sign in"]:
         assert private not in log
 
