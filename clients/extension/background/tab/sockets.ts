@@ -67,9 +67,8 @@ export function noteSocket(tabId: number): void {
 /** Whether the tab's page, or a frame or worker of it, may have one. What is unknown counts. */
 export async function hasSockets(tab: Tab): Promise<boolean> {
   const top = await tab.frame(0);
-  const page = pages.get(top) ?? (await identify(top));
+  const page = await pageOf(top);
   if (!page) return true;
-  pages.set(top, page);
   await noting;
   const { since = Date.now(), documents, origins } = await handshakes.read();
   const ownOrigins = tab.openFrames().map(({ origin }) => origin);
@@ -93,8 +92,9 @@ export async function hasSockets(tab: Tab): Promise<boolean> {
   return found.includes("socket") || found.includes("service") || hasServiceWorker(top);
 }
 
-/** Call after a step, so that the next one finds a new page's workers searched already. */
-export function searchWorkersEarly(tab: Tab, origins: string[]): void {
+/** Call after a step, so that the next one finds a new page and its workers known already. */
+export function searchEarly(tab: Tab, origins: string[]): void {
+  if (tab.topFrame?.isOpen) pageOf(tab.topFrame).catch(console.error);
   if (platform.kind === "chromium")
     searchWorkers(origins, tab.traffic.released).catch(console.error);
 }
@@ -123,7 +123,8 @@ export function watchTransports({ id: tabId, traffic: { released } }: Tab): numb
   return now;
 }
 
-async function identify(top: Frame) {
+async function pageOf(top: Frame) {
+  if (pages.has(top)) return pages.get(top);
   const [documentId, beganAt] = await Promise.all([
     topDocumentOf(top.tabId),
     runInPage(top, "ISOLATED", () => {
@@ -131,7 +132,8 @@ async function identify(top: Frame) {
       return performance.timeOrigin + (load?.responseStart ?? 0);
     }),
   ]);
-  return documentId && beganAt ? { documentId, beganAt, searchedAt: 0 } : undefined;
+  if (documentId && beganAt) pages.set(top, { documentId, beganAt, searchedAt: 0 });
+  return pages.get(top);
 }
 
 async function topDocumentOf(tabId: number): Promise<string | undefined> {

@@ -18,7 +18,7 @@ import {
 } from "../../platform/write-hold.ts";
 import { requestStateOf } from "../../state/request-state.ts";
 import { detachOrphanedSessions } from "../../tab/debugger.ts";
-import { hasSockets, noteSocket, searchWorkersEarly, watchTransports } from "../../tab/sockets.ts";
+import { hasSockets, noteSocket, searchEarly, watchTransports } from "../../tab/sockets.ts";
 import type { Tab } from "../../tab/tab.ts";
 import { interruption } from "../../tab/user-input.ts";
 import type { Batch } from "../batch/batch.ts";
@@ -140,7 +140,7 @@ export async function blockAfterDryRun(batch: Batch): Promise<void> {
 
 export function onStepEnded(tab: Tab): void {
   const guard = guards.get(tab.id);
-  if (guard?.isStrict && !guard.shutsSockets) searchWorkersEarly(tab, guard.guardedOrigins);
+  if (guard?.isStrict && !guard.shutsSockets) searchEarly(tab, guard.guardedOrigins);
   if (guard?.siblingTabIds.length) setTimeout(applyScope, SHARED_WORKER_MS + 10);
 }
 
