@@ -79,10 +79,14 @@ def test_a_call_that_ends_first_names_the_request(shop, site, person):
     assert len(site.posts()) == 1
 
 
-@pytest.mark.parametrize("option", ["signal: AbortSignal.timeout(300)", "redirect: 'error'"])
+@pytest.mark.parametrize(
+    "option", ["signal: (self.waiting = new AbortController()).signal", "redirect: 'error'"]
+)
 def test_a_write_that_the_page_gave_up_is_told_and_may_be_repeated(shop, site, person, option):
     shop.open(button(f"{SEND}, {option}}}).then(() => out.append('Paid'), () => out.append('No'))"))
     call = shop.act(GO)
+    person.text()
+    shop.evaluate("self.waiting?.abort()")
     person.allow()
     error = call.result()["error"]
     assert error["code"] == "aborted" and "not sent" in error["message"]
