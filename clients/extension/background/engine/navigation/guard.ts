@@ -28,8 +28,6 @@ const USES_HISTORY = /^(back|forward|reload|undo)$/;
 
 /** What a step's navigations share. */
 export interface Cause extends StepCause {
-  /** Absent for a script. */
-  action: string | undefined;
   /** The origins that the person has let it visit. */
   approved: Set<string>;
   /** After one refusal, a page cannot have the person asked again and again. */
@@ -179,9 +177,9 @@ export class NavigationGuard {
   /** For input that the content scripts cannot see: the browser's controls, and pages without one. */
   async isUserNavigation(navigation: HeldNavigation): Promise<boolean> {
     const { frameId, initiator } = navigation;
-    const { batch, tab, action, isRunning } = this.cause;
+    const { batch, tab, step, isRunning } = this.cause;
     if (tab.isHandedOver) return true;
-    if (isRunning && USES_HISTORY.test(action ?? "")) return false;
+    if (isRunning && USES_HISTORY.test(step?.action ?? "")) return false;
     if (initiator === undefined) return frameId === 0;
     if (!originOf(initiator)) return false;
     // An entry of the history keeps the initiator that it had.

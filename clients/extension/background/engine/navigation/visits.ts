@@ -46,7 +46,6 @@ export function beginCause(batch: Batch): Cause {
     batch,
     tab: batch.tab,
     step: batch.step,
-    action: batch.step?.action,
     describe: batch.describeStep,
     isRunning: true,
     approved: new Set(),

@@ -48,7 +48,7 @@ export class RefusedWrites {
 
   add(tab: Tab, cause: StepCause, write: RawWrite | BlockedRequest, onRetry: () => void): void {
     const record = this.tabs.get(tab.id) ?? this.watch(tab);
-    const content = "headers" in write ? contentOf(write) : undefined;
+    const content = "headers" in write ? stableContentOf(write) : undefined;
     const [url, since] = [write.url, Date.now()];
     record.writes.push({ cause, url, content, at: since, since, isRetried: false, onRetry });
     record.writes.splice(0, record.writes.length - MAX_PER_TAB);
@@ -77,7 +77,7 @@ export class RefusedWrites {
     const record = this.tabs.get(write.tabId);
     const alike = record?.writes.filter(({ url }) => addressOf(url) === addressOf(write.url));
     if (!record || !alike?.length) return false;
-    const content = await contentOf(write);
+    const content = await stableContentOf(write);
     const contents = await Promise.all(alike.map((refused) => refused.content));
     const findSame = () =>
       alike.filter((refused, index) => {
@@ -147,7 +147,7 @@ function takeWish({ tab, steps }: TabRefusals, refused: Refused, heldAt: number)
 }
 
 /** Without what a page renews for each try: headers, times and tokens. */
-async function contentOf(write: RawWrite): Promise<string> {
+async function stableContentOf(write: RawWrite): Promise<string> {
   const { query, body } = await parseWrite(write);
   const fields = flatten([...query, ...body]);
   const pairs = fields.map(({ path, value }) => [path, withoutVariableParts(value)]);
