@@ -175,7 +175,9 @@ class Hub:
         space_name, browser_id = job.peer.space_name, job.change.browser_instance_id
         try:
             if isinstance(job.change, AddTicket):
-                await self._pairings.add_ticket(space_name, browser_id, job.change.ticket_hash)
+                await self._pairings.add_ticket(
+                    space_name, browser_id, job.change.ticket_hash, job.change.seconds
+                )
             else:
                 await self._pairings.revoke(space_name, browser_id)
         except BridgeError as error:

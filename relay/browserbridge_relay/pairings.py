@@ -53,7 +53,13 @@ class Pairings:
         self._clock = clock
         self._by_token_hash = BatchedLookup(self._look_up, _HASHES_PER_QUERY)
 
-    async def add_ticket(self, space_name: str, browser_id: str, ticket_hash: str) -> None:
+    async def add_ticket(
+        self,
+        space_name: str,
+        browser_id: str,
+        ticket_hash: str,
+        seconds: int = limits.PAIRING_SECONDS,
+    ) -> None:
         def add(connection: Connection) -> None:
             now = self._clock()
             connection.execute(delete(pairings).where(_row.ticket_expires_at <= now))
@@ -72,7 +78,7 @@ class Pairings:
                     space=space_name,
                     browser_id=browser_id,
                     ticket_hash=ticket_hash,
-                    ticket_expires_at=now + limits.PAIRING_SECONDS,
+                    ticket_expires_at=now + seconds,
                 )
             )
 

@@ -42,6 +42,15 @@ async def test_the_migrations_make_the_tables_that_the_code_uses(store):
     assert differences == []
 
 
+async def test_an_invitation_can_be_given_longer(store):
+    pairings = Pairings(store, clock := Clock())
+    await pairings.invite(invited(1), 3600)
+    clock.now += 3599
+    assert len(await pairings.listing()) == 1
+    clock.now += 1
+    assert await pairings.listing() == []
+
+
 async def test_an_invitation_is_good_once_and_for_ten_minutes(store):
     pairings = Pairings(store, clock := Clock())
     used, unused = invited(1), invited(2)

@@ -77,6 +77,15 @@ async def test_lookups_at_once_each_get_their_own_answer_though_one_gives_up(pai
     assert await asyncio.gather(*others) == [expected[0], None, expected[1]]
 
 
+async def test_a_ticket_can_be_given_longer(pairings, clock):
+    for name in "ab":
+        await pairings.add_ticket("one", name, secret_hash(name), 3600)
+    clock.now += 3599
+    assert await pairings.find("token a", "a")
+    clock.now += 1
+    assert await pairings.find("token b", "b") is None
+
+
 async def test_pending_tickets_are_capped_per_space_and_expire(pairings, clock, monkeypatch):
     monkeypatch.setattr(pairings_module, "PENDING_PER_SPACE", 2)
     await pair(pairings, "kept")

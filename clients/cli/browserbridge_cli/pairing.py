@@ -10,6 +10,7 @@ from browserbridge_cli.server_store import with_store
 from browserbridge_mcp.relay.link import Link
 from browserbridge_mcp.relay.pairing.pairings import Pairing, Pairings
 from browserbridge_mcp.relay.pairing.tickets import Tickets
+from browserbridge_shared import limits
 from browserbridge_shared.credentials import pairing_token
 from browserbridge_shared.destinations import check_relay_address
 from browserbridge_shared.errors import BridgeError
@@ -18,12 +19,15 @@ from browserbridge_shared.store import Store
 from browserbridge_shared.wire import is_paired_id
 
 
-def invite(settings: Settings, relay_url: str | None = None) -> tuple[str, str]:
+def invite(
+    settings: Settings, relay_url: str | None = None, seconds: int = limits.PAIRING_SECONDS
+) -> tuple[str, str]:
     """The browser's id, and its pairing string."""
 
     async def work(store: Store) -> tuple[str, str]:
-        async with _tickets(settings, Pairings(store)) as tickets:
-            return await tickets.invite(relay_url or settings.websocket_url)
+        async with relay_link(settings) as link:
+            tickets = Tickets(link, Pairings(store))
+            return await tickets.invite(relay_url or settings.websocket_url, seconds)
 
     return with_store(settings, work)
 
@@ -42,8 +46,8 @@ def revoke(settings: Settings, browser_id: str) -> bool:
                 f"{browser_id!r} is not paired. `browserbridge pair list` has the ids."
             )
         try:
-            async with _tickets(settings, pairings) as tickets:
-                await tickets.send_revocation(browser_id)
+            async with relay_link(settings) as link:
+                await Tickets(link, pairings).send_revocation(browser_id)
         except BridgeError:
             return False
         return True
@@ -52,10 +56,10 @@ def revoke(settings: Settings, browser_id: str) -> bool:
 
 
 @asynccontextmanager
-async def _tickets(settings: Settings, pairings: Pairings) -> AsyncIterator[Tickets]:
+async def relay_link(settings: Settings) -> AsyncIterator[Link]:
     # The link's own warning would repeat the command's error.
     logging.getLogger(Link.__module__).addHandler(logging.NullHandler())
     check = partial(check_relay_address, settings)
     link = Link(settings.websocket_url, pairing_token(settings), check)
     async with link.running():
-        yield Tickets(link, pairings)
+        yield link

@@ -57,14 +57,19 @@ def parse_script_origin(text: str) -> str:
 def parse_pairing_string(text: str) -> str:
     """Without the breaks of a terminal. The refusal does not quote it, since it is a secret."""
     bare = "".join(text.split())
-    body = bare.removeprefix(PAIRING_PREFIX)
     with suppress(ValueError):
-        if body != bare:
-            Invitation.model_validate_json(base64.urlsafe_b64decode(body + "=="))
+        if bare.startswith(PAIRING_PREFIX):
+            read_invitation(bare)
             return bare
     raise CommandError(
         f"--pair needs all that `browserbridge pair` prints. It starts with {PAIRING_PREFIX}."
     )
+
+
+def read_invitation(pairing_string: str) -> Invitation:
+    """Raises ValueError if it is damaged."""
+    body = pairing_string.removeprefix(PAIRING_PREFIX)
+    return Invitation.model_validate_json(base64.urlsafe_b64decode(body + "=="))
 
 
 def normalize_origin(text: str, option: str = "--allow") -> str:

@@ -117,6 +117,8 @@ pairings = Table(
     # The pairing string's secret, until the browser's first message replaces it.
     Column("psk", LargeBinary),
     Column("browser_key", LargeBinary),
+    # How long after `created_at` the invitation can be used.
+    Column("invited_seconds", Integer, nullable=False, server_default="600"),
 )
 
 seen_notices = Table(

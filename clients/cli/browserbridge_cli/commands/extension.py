@@ -3,9 +3,13 @@ from typing import Annotated, Literal
 
 import typer
 
-from browserbridge_cli.errors import CommandError
-
-MAX_LABEL_CHARS = 200
+from browserbridge_cli.commands.preset_options import (
+    AllowOption,
+    AllowScriptsOption,
+    LabelOption,
+    NoPromptOption,
+    presets_of,
+)
 
 Browser = Literal["chromium", "firefox", "safari"]
 
@@ -36,47 +40,21 @@ def extension(
         str | None,
         typer.Option(metavar="STRING", help="Pair with what `browserbridge pair` printed."),
     ] = None,
-    label: Annotated[str | None, typer.Option(help="The name that agents see.")] = None,
-    allow: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="ORIGIN=LEVEL", help="Grant deny, read, confirm, guard or act. May be repeated."
-        ),
-    ] = None,
-    allow_scripts: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="ORIGIN",
-            help="Let agents that may act there use evaluate, which can read the site's "
-            "passwords and tokens. May be repeated.",
-        ),
-    ] = None,
-    no_prompt: Annotated[
-        bool, typer.Option("--no-prompt", help="Refuse at once what would need a prompt.")
-    ] = False,
+    label: LabelOption = None,
+    allow: AllowOption = None,
+    allow_scripts: AllowScriptsOption = None,
+    no_prompt: NoPromptOption = False,
 ) -> None:
     """Write the unpacked extension. The options preset a browser that nobody attends."""
-    from browserbridge_cli.presets import (
-        Presets,
-        parse_grant,
-        parse_pairing_string,
-        parse_script_origin,
-    )
+    from browserbridge_cli.presets import parse_pairing_string
     from browserbridge_cli.unpacked_extension import built_extension, write_extension
     from browserbridge_shared.credentials import pairing_token
     from browserbridge_shared.destinations import check_relay_address
     from browserbridge_shared.settings import load_settings
 
-    if label is not None and not 0 < len(label.strip()) <= MAX_LABEL_CHARS:
-        raise CommandError(f"--label must have 1 to {MAX_LABEL_CHARS} characters.")
-    presets = Presets(
-        connect=connect or None,
-        pair=None if pair is None else parse_pairing_string(pair),
-        label=label and label.strip(),
-        allow=[parse_grant(text) for text in allow] if allow else None,
-        allow_scripts=[parse_script_origin(text) for text in allow_scripts or []] or None,
-        no_prompt=no_prompt or None,
-    )
+    presets = presets_of(label, allow, allow_scripts, no_prompt)
+    presets.connect = connect or None
+    presets.pair = None if pair is None else parse_pairing_string(pair)
     if connect and not presets.pair:
         settings = load_settings()
         check_relay_address(settings)

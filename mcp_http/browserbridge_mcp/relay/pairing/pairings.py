@@ -51,17 +51,19 @@ class Pairings:
         self._pinned: TtlCache[str, Keys] = TtlCache(KEY_CACHE_SECONDS, _CACHED_KEYS, cache_clock)
         self._in_use: TtlCache[str, bool] = TtlCache(_IN_USE_SECONDS, _IN_USE_KEYS, cache_clock)
 
-    async def invite(self, keys: Keys) -> None:
+    async def invite(self, keys: Keys, seconds: int = limits.PAIRING_SECONDS) -> None:
         def add(connection: Connection) -> None:
             self._revoke(connection, self._has_expired())
             count = connection.scalar(select(func.count()).where(_IS_INVITED)) or 0
             if count >= OPEN_INVITATIONS:
                 raise BridgeError(
                     ErrorCode.RATE_LIMITED,
-                    f"{OPEN_INVITATIONS} pairing strings are unused. Each lapses in ten minutes.",
+                    f"{OPEN_INVITATIONS} pairing strings are unused. Wait, or revoke some.",
                 )
             row = {"state": "invited", "label": "", "created_at": int(self._clock())}
-            connection.execute(insert(pairings).values(**vars(keys), **row))
+            connection.execute(
+                insert(pairings).values(**vars(keys), **row, invited_seconds=seconds)
+            )
 
         await self._store.write(_LOCK, add)
 
@@ -161,7 +163,7 @@ class Pairings:
         return found
 
     def _has_expired(self) -> ColumnElement[bool]:
-        return _IS_INVITED & (pairings.c.created_at + limits.PAIRING_SECONDS <= self._clock())
+        return _IS_INVITED & (pairings.c.created_at + pairings.c.invited_seconds <= self._clock())
 
     def _revoke(self, connection: Connection, which: ColumnElement[bool]) -> int:
         erased = {"private_key": None, "psk": None, "browser_key": None}

@@ -7,7 +7,7 @@ from browserbridge_mcp.relay.answers import raise_failure, read_answer
 from browserbridge_mcp.relay.link import Link
 from browserbridge_mcp.relay.pairing.pairings import Pairings
 from browserbridge_mcp.relay.pairing.sealing import KEY_BYTES, Keys, as_text, new_key_pair
-from browserbridge_shared import ticket_messages
+from browserbridge_shared import limits, ticket_messages
 from browserbridge_shared.credentials import secret_hash
 from browserbridge_shared.errors import BridgeError
 from browserbridge_shared.json_text import dump_json
@@ -22,7 +22,9 @@ class Tickets:
         self._link = link
         self._pairings = pairings
 
-    async def invite(self, relay_url: str) -> tuple[str, str]:
+    async def invite(
+        self, relay_url: str, seconds: int = limits.PAIRING_SECONDS
+    ) -> tuple[str, str]:
         """The new browser's id, and its pairing string. The relay gets only the ticket's hash."""
         await self._link.wait_until_connected()
         browser_id, ticket = f"p{secrets.token_hex(6)}", secrets.token_hex(16)
@@ -34,10 +36,14 @@ class Tickets:
             secret=as_text(secret),
             key=as_text(public_key),
         )
-        await self._pairings.invite(Keys(browser_id, private_key, secret, browser_key=None))
+        await self._pairings.invite(
+            Keys(browser_id, private_key, secret, browser_key=None), seconds
+        )
         try:
             hashed = secret_hash(ticket)
-            await self._send(AddTicket(browser_instance_id=browser_id, ticket_hash=hashed))
+            await self._send(
+                AddTicket(browser_instance_id=browser_id, ticket_hash=hashed, seconds=seconds)
+            )
         except BridgeError:
             await self._pairings.revoke(browser_id)
             raise
