@@ -11,6 +11,7 @@ from browserbridge_shared.credentials import secret_hash
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.failed_auths import FailedAuths
 from browserbridge_shared.json_text import parse_json
+from browserbridge_shared.own_command import public_command
 from browserbridge_shared.wire import PAIRED_TOKEN_PATTERN, PAIRED_TOKEN_PREFIX, PROTOCOL, Auth
 
 
@@ -84,9 +85,9 @@ def _wrong_token(auth: Auth) -> BridgeError:
         return BridgeError(
             ErrorCode.AUTH_FAILED,
             "This pairing was revoked, or its string was used before or has expired. "
-            "`browserbridge pair` prints a new one.",
+            f"{public_command('pair')} prints a new one.",
         )
     return BridgeError(
         ErrorCode.AUTH_FAILED,
-        "Wrong pairing token. `browserbridge token show pairing` prints the relay's.",
+        f"Wrong pairing token. {public_command('token show pairing')} prints the relay's.",
     )

@@ -8,6 +8,7 @@ import secrets
 import tempfile
 from pathlib import Path
 
+from browserbridge_shared.own_command import command
 from browserbridge_shared.setting_types import check_token
 from browserbridge_shared.settings import Settings, SettingsError
 
@@ -62,7 +63,7 @@ def has_tokens(settings: Settings) -> bool:
 def _must_be_set(variable: str) -> SettingsError:
     return SettingsError(
         f"{variable} must be set when several nodes run, or each would make its own: "
-        "make one with `browserbridge token`."
+        f"make one with {command('token')}."
     )
 
 

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from browserbridge_shared.credentials import owner_token, pairing_token, secret_hash
+from browserbridge_shared.own_command import command
 from browserbridge_shared.settings import Settings, SettingsError, variable_name
 
 _FOLDER = "addresses"
@@ -85,7 +86,7 @@ def _is_from_env_file(settings: Settings, field: str) -> bool:
 def _refusal(url: str, field: str, variables: str) -> SettingsError:
     return SettingsError(
         f"The .env in this folder names {url}, and no token from elsewhere is sent there. If you "
-        f"trust the file, start `browserbridge up` in this folder, or set {variables} in the "
+        f"trust the file, start {command('up')} in this folder, or set {variables} in the "
         f"environment, or set {variable_name(field)} in .env alone."
     )
 

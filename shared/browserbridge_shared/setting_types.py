@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from browserbridge_shared.addresses import is_local_host
+from browserbridge_shared.own_command import command
 
 MIN_TOKEN_CHARS = 16
 MAX_TOKEN_CHARS = 1024
@@ -34,7 +35,7 @@ _TAKEN_PATHS = {
 
 
 def check_token(token: str) -> str:
-    remedy = "make one with `browserbridge token`"
+    remedy = f"make one with {command('token')}"
     if _PLACEHOLDER.search(token):
         raise ValueError(f"is a placeholder: {remedy}")
     if not MIN_TOKEN_CHARS <= len(token) <= MAX_TOKEN_CHARS:

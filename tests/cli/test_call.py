@@ -43,7 +43,7 @@ def test_a_wrong_token_shows_the_servers_refusal(served):
 def test_no_server_says_how_to_start_one(cli):
     error = failure(cli, "list_browsers")
     assert error["code"] == "connection_failed"
-    assert "browserbridge up" in error["message"]
+    assert "browserbridge setup" in error["message"]
 
 
 def test_at_a_terminal_a_prompt_is_waited_out_and_the_call_is_not_repeated():

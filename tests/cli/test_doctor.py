@@ -23,7 +23,7 @@ def test_a_bad_setting(cli):
 def test_nothing_runs(cli):
     found = broken(cli)
     assert set(found) == {"relay", "MCP server"}
-    assert all("browserbridge up" in remedy for remedy in found.values())
+    assert all("browserbridge setup" in remedy for remedy in found.values())
 
 
 def test_no_browser_and_wrong_tokens(cli):

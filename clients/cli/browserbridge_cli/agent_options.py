@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from browserbridge_cli.errors import CommandError
+from browserbridge_shared.own_command import command
 
 if TYPE_CHECKING:
     from browserbridge_mcp.auth.registry import Restrictions
@@ -56,13 +57,13 @@ def _distinct(option: str, values: list[str]) -> list[str] | None:
 def _browser_id(text: str) -> str:
     if not (0 < len(text) <= 200 and text.isprintable()):
         raise CommandError(
-            f"--browser: {text!r} is not a browser's id. See `browserbridge call list_browsers`."
+            f"--browser: {text!r} is not a browser's id. See {command('call list_browsers')}."
         )
     # Other programs may announce any id, so this is no error.
     if not re.fullmatch(r"[bp][0-9a-f]{12}", text):
         typer.echo(
             f"--browser: {text!r} does not look like an extension's id, and a label will not do. "
-            "`browserbridge pair list` shows the ids.",
+            f"{command('pair list')} shows the ids.",
             err=True,
         )
     return text

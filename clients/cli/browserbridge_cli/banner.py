@@ -1,7 +1,7 @@
 """What `up` prints. It names the commands that show the tokens, because it may go to a log."""
 
-from browserbridge_cli.terminal import is_in_container, own_command
 from browserbridge_cli.testpage import page_origin
+from browserbridge_shared.own_command import is_in_container, own_command
 from browserbridge_shared.settings import Settings
 
 

@@ -14,7 +14,6 @@ from websockets.exceptions import InvalidStatus, WebSocketException
 
 from browserbridge_cli.mcp_client import Result, call_tool
 from browserbridge_cli.shared_relay import SharedRelay
-from browserbridge_cli.terminal import own_command
 from browserbridge_mcp.auth.bearer import PROBE_HEADER
 from browserbridge_mcp.auth.identity import OWNER
 from browserbridge_mcp.core import dispatch
@@ -32,6 +31,7 @@ from browserbridge_shared.destinations import (
     check_relay_address,
 )
 from browserbridge_shared.errors import BridgeError, ErrorCode
+from browserbridge_shared.own_command import command, own_command
 from browserbridge_shared.settings import Settings, SettingsError, load_settings
 from browserbridge_shared.wire import Auth, MessageFrame, Target
 
@@ -128,7 +128,7 @@ async def _check_relay(settings: Settings, token: str) -> Finding:
             "relay",
             False,
             f"No relay answers at {url} ({str(error) or 'timed out'}). Start one with "
-            "`browserbridge up`, or check BROWSERBRIDGE_WEBSOCKET_URL.",
+            f"{command('setup')}, or check BROWSERBRIDGE_WEBSOCKET_URL.",
         )
     if "auth_success" in str(answer):
         return Finding("relay", True, f"{url} takes the pairing token")
@@ -136,7 +136,7 @@ async def _check_relay(settings: Settings, token: str) -> Finding:
         "relay",
         False,
         f"{url} refused the pairing token. Set BROWSERBRIDGE_PAIRING_TOKEN to what "
-        "`browserbridge token show pairing` prints where the relay runs.",
+        "the `token show pairing` command prints where the relay runs.",
     )
 
 
@@ -185,7 +185,7 @@ async def _mcp_problem(settings: Settings, token: str) -> str | None:
     if error["code"] in (ErrorCode.UNAUTHORIZED, ErrorCode.RATE_LIMITED):
         return (
             f"{url} refused the owner's token. Set MCP_HTTP_AUTH_TOKEN to what "
-            "`browserbridge token show owner` prints where the MCP server runs."
+            "the `token show owner` command prints where the MCP server runs."
         )
     return str(error["message"])
 

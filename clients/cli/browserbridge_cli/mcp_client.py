@@ -10,6 +10,7 @@ from mcp.types import TextContent
 
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError, ErrorCode
+from browserbridge_shared.own_command import command
 
 CONNECT_SECONDS = 5
 ANSWER_SECONDS = limits.CALL_SECONDS + 10
@@ -74,6 +75,6 @@ def _transport_failure(url: str, error: BaseException, sent: bool) -> BridgeErro
         )
     return BridgeError(
         ErrorCode.CONNECTION_FAILED,
-        f"No MCP server answers at {url} ({cause}). Start one with `browserbridge up`, "
+        f"No MCP server answers at {url} ({cause}). Start one with {command('setup')}, "
         "or check MCP_HTTP_HOST, MCP_HTTP_PORT and MCP_HTTP_PATH.",
     )

@@ -14,6 +14,7 @@ from browserbridge_shared import limits
 from browserbridge_shared.credentials import pairing_token
 from browserbridge_shared.destinations import check_relay_address
 from browserbridge_shared.errors import BridgeError
+from browserbridge_shared.own_command import command
 from browserbridge_shared.settings import Settings
 from browserbridge_shared.store import Store
 from browserbridge_shared.wire import is_paired_id
@@ -42,9 +43,7 @@ def revoke(settings: Settings, browser_id: str) -> bool:
     async def work(store: Store) -> bool:
         pairings = Pairings(store)
         if not (is_paired_id(browser_id) and await pairings.revoke(browser_id)):
-            raise CommandError(
-                f"{browser_id!r} is not paired. `browserbridge pair list` has the ids."
-            )
+            raise CommandError(f"{browser_id!r} is not paired. {command('pair list')} has the ids.")
         try:
             async with relay_link(settings) as link:
                 await Tickets(link, pairings).send_revocation(browser_id)

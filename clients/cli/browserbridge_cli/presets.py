@@ -7,6 +7,7 @@ from typing import Literal, get_args
 
 from browserbridge_cli.errors import CommandError
 from browserbridge_shared.model import WireModel
+from browserbridge_shared.own_command import command
 from browserbridge_shared.sealed_messages import PAIRING_PREFIX, Invitation
 
 Level = Literal["deny", "read", "confirm", "guard", "act"]
@@ -33,6 +34,9 @@ class Presets(WireModel):
     allow: list[Grant] | None = None
     allow_scripts: list[str] | None = None
     no_prompt: bool | None = None
+    # The rest changes no setting, and only tells the extension's pages what to show.
+    command: str | None = None
+    test_page: str | None = None
 
 
 def parse_grant(text: str) -> Grant:
@@ -62,7 +66,7 @@ def parse_pairing_string(text: str) -> str:
             read_invitation(bare)
             return bare
     raise CommandError(
-        f"--pair needs all that `browserbridge pair` prints. It starts with {PAIRING_PREFIX}."
+        f"--pair needs all that {command('pair')} prints. It starts with {PAIRING_PREFIX}."
     )
 
 

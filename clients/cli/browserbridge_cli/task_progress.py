@@ -11,7 +11,7 @@ import typer
 from browserbridge import BrowserBridgeError, Client, ErrorCode
 from browserbridge.exchange import Json
 from browserbridge_cli.errors import CommandError
-from browserbridge_cli.terminal import own_command
+from browserbridge_shared.own_command import own_command
 
 _POLL_SECONDS = 0.4
 # How long the server may be out of reach before we give up on it.

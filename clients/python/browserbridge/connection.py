@@ -31,7 +31,7 @@ def http_options(url: str | None, token: str | None) -> dict[str, Any]:
     elif token is None:
         raise ValueError(
             "Give a token with the URL: this machine's own is never sent to a URL that you name. "
-            "`browserbridge token create NAME` on that server makes one."
+            "The `token create NAME` command on that server makes one."
         )
     if not _TOKEN.fullmatch(token := token.strip()):
         raise ValueError("The token is empty, or has a space or a character outside ASCII.")

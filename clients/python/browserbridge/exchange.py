@@ -17,6 +17,7 @@ from browserbridge.errors import BrowserBridgeError
 from browserbridge.tools import READ_ONLY_TOOLS, Typed
 from browserbridge_shared import limits
 from browserbridge_shared.errors import ErrorCode
+from browserbridge_shared.own_command import command
 from browserbridge_shared.run_ids import RUN_ID_HEADER, new_run_id
 
 Json = dict[str, Any]
@@ -42,7 +43,7 @@ class Exchange:
             raise BrowserBridgeError(
                 ErrorCode.CONNECTION_FAILED,
                 f"No server answers at {self._address} ({_cause(error)}), so nothing was sent. "
-                "Start one with `browserbridge up`, or check the address.",
+                f"Start one with {command('setup')}, or check the address.",
             ) from error
         except httpx2.RequestError as error:
             is_slow = isinstance(error, httpx2.TimeoutException)

@@ -11,6 +11,7 @@ from browserbridge_shared.addresses import client_address
 from browserbridge_shared.credentials import bearer_token, owner_token, tokens_match
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.failed_auths import FailedAuths
+from browserbridge_shared.own_command import public_command
 from browserbridge_shared.serving import refusal_response
 from browserbridge_shared.settings import Settings
 from browserbridge_shared.store import Store
@@ -50,7 +51,7 @@ class BearerGuard:
         refusal = BridgeError(
             ErrorCode.UNAUTHORIZED,
             "Send `Authorization: Bearer TOKEN` with an agent's token or the owner's, not the "
-            "pairing token. `browserbridge token show owner` prints the owner's.",
+            f"pairing token. {public_command('token show owner')} prints the owner's.",
         )
         if self._oauth and not token:
             # This is no failed guess: every OAuth client starts without a token.

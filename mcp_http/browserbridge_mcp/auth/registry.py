@@ -14,6 +14,7 @@ from browserbridge_mcp.auth.signing import Claims, TokenKind, sign
 from browserbridge_mcp.store.tables import agents, bearer_tokens
 from browserbridge_shared.credentials import secret_hash
 from browserbridge_shared.errors import BridgeError, ErrorCode
+from browserbridge_shared.own_command import command
 
 Scope = Literal["read", "act"]
 
@@ -54,7 +55,7 @@ def create_token(
     if any(entry.expires_at > time.time() for entry in named(connection, name)):
         raise _invalid(
             f"A token named {name!r} exists. Choose another name, or first run "
-            "`browserbridge token revoke` on it."
+            f"{command('token revoke')} on it."
         )
     entry = AgentRecord(new_agent_id(), name, "token", restrictions, expires_at)
     add(connection, entry)
@@ -74,7 +75,7 @@ def add(connection: Connection, entry: AgentRecord, approved_by: str | None = No
     if connection.execute(select(func.count()).select_from(agents)).scalar_one() >= AGENTS:
         raise BridgeError(
             ErrorCode.TOO_LARGE,
-            f"This server has {AGENTS} agents. End some with `browserbridge token revoke`.",
+            f"This server has {AGENTS} agents. End some with {command('token revoke')}.",
         )
     row = asdict(entry)
     row |= row.pop("restrictions")
@@ -123,7 +124,7 @@ def entries(connection: Connection) -> list[AgentRecord]:
 def revoke(connection: Connection, name_or_id: str) -> AgentRecord:
     found = named(connection, name_or_id)
     if not found:
-        raise _invalid(f"No agent is named {name_or_id!r}. See `browserbridge token list`.")
+        raise _invalid(f"No agent is named {name_or_id!r}. See {command('token list')}.")
     if len(found) > 1:
         ids = ", ".join(entry.id for entry in found)
         raise _invalid(f"{len(found)} agents are named {name_or_id!r}. Give one's id: {ids}.")

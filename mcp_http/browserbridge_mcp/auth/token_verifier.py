@@ -9,6 +9,7 @@ from browserbridge_mcp.auth.identity import Identity
 from browserbridge_mcp.auth.signing import Claims, SignatureVerifier, TokenKind
 from browserbridge_shared.credentials import secret_hash
 from browserbridge_shared.errors import BridgeError, ErrorCode
+from browserbridge_shared.own_command import public_command
 from browserbridge_shared.store import Store
 from browserbridge_shared.ttl_cache import TtlCache
 
@@ -57,7 +58,7 @@ class TokenVerifier:
 
 def _refusal(fault: str, claims: Claims) -> BridgeError:
     remedy = (
-        "Ask for a new one from `browserbridge token create`."
+        f"Ask for a new one from {public_command('token create')}."
         if claims.kind is TokenKind.AGENT
         else "Get a new access token: refresh, or connect again."
     )

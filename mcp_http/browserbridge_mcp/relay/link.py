@@ -19,6 +19,7 @@ from browserbridge_shared.addresses import is_local_host
 from browserbridge_shared.corked import corked
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.json_text import dump_json, parse_json
+from browserbridge_shared.own_command import command
 from browserbridge_shared.settings import SettingsError
 from browserbridge_shared.wire import Auth, ErrorFrame, MessageFrame, Target
 
@@ -224,7 +225,7 @@ class Link:
         return BridgeError(
             ErrorCode.CONNECTION_FAILED,
             f"The MCP server cannot reach the relay at {self._url} ({cause}), so nothing was "
-            "sent. Start the relay, or run `browserbridge doctor`.",
+            f"sent. Start the relay, or run {command('doctor')}.",
         )
 
 

@@ -24,6 +24,7 @@ from browserbridge_mcp.tools.runs import abort_run
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.guards import JsonBodyGuard
 from browserbridge_shared.json_text import parse_json
+from browserbridge_shared.own_command import command
 from browserbridge_shared.page_messages import GetRun, GetTrail
 from browserbridge_shared.serving import json_response
 from browserbridge_shared.wire import Identifier, Name
@@ -111,7 +112,7 @@ async def _agent_named(call: Call, name: str | None) -> Identity:
         raise BridgeError(
             ErrorCode.INVALID_TOOL_INPUT,
             f"{len(found) or 'No'} agents are named {name!r}. Give a name or an id from "
-            "`browserbridge token list`.",
+            f"{command('token list')}.",
         )
     (entry,) = found
     return Identity(id=entry.id, name=entry.name, **vars(entry.restrictions))

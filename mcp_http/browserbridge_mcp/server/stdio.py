@@ -21,6 +21,7 @@ from browserbridge_shared import limits
 from browserbridge_shared.conversations import new_conversation
 from browserbridge_shared.credentials import owner_token, tokens_match
 from browserbridge_shared.errors import BridgeError, ErrorCode
+from browserbridge_shared.own_command import command
 from browserbridge_shared.settings import SettingsError
 
 # With no `POST /files` here, the largest file has to fit inline.
@@ -72,7 +73,7 @@ class _RequestGuard:
             return OWNER
         if identity := await self._verifier.identify(token):
             return identity
-        message = "This BROWSERBRIDGE_HOME did not make it. `browserbridge token create` makes one."
+        message = f"This BROWSERBRIDGE_HOME did not make it. {command('token create')} makes one."
         raise BridgeError(ErrorCode.UNAUTHORIZED, message)
 
     async def forward_requests(

@@ -9,6 +9,7 @@ from browserbridge_cli.agent_options import (
     describe,
     restrictions_of,
 )
+from browserbridge_shared.own_command import own_command
 
 
 def approve(
@@ -24,4 +25,4 @@ def approve(
     restrictions = restrictions_of(scope, browser, origin)
     entry = in_transaction(lambda connection: consents.approve(connection, code, restrictions))
     print(f"Approved {entry.name}. It {describe(entry.restrictions)}.")
-    print(f"To undo: browserbridge token revoke {entry.id}")
+    print(f"To undo: {own_command()} token revoke {entry.id}")

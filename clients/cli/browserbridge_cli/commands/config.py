@@ -7,7 +7,7 @@ import typer
 
 from browserbridge_cli.client_setups import SETUPS, TOKEN_VARIABLE, Server, Setup, find_setup
 from browserbridge_cli.errors import CommandError
-from browserbridge_cli.terminal import own_command
+from browserbridge_shared.own_command import own_command
 
 if TYPE_CHECKING:
     from browserbridge_shared.settings import Settings

@@ -38,7 +38,7 @@ def extension(
     ] = False,
     pair: Annotated[
         str | None,
-        typer.Option(metavar="STRING", help="Pair with what `browserbridge pair` printed."),
+        typer.Option(metavar="STRING", help="Pair with what the `pair` command printed."),
     ] = None,
     label: LabelOption = None,
     allow: AllowOption = None,

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 import typer
 
 from browserbridge_cli.errors import CommandError
+from browserbridge_shared.own_command import command
 
 app = typer.Typer()
 
@@ -52,7 +53,7 @@ def list_pairings() -> None:
 
     rows = pairing.listing(load_settings())
     if not rows:
-        print("No browser is paired. `browserbridge pair` pairs one.", file=sys.stderr)
+        print(f"No browser is paired. {command('pair')} pairs one.", file=sys.stderr)
         return
     print(f"{'ID':13}  {'STATE':7}  {'SINCE (UTC)':16}  LABEL")
     for row in rows:

@@ -12,6 +12,7 @@ from browserbridge_cli.agent_options import (
     restrictions_of,
 )
 from browserbridge_cli.errors import CommandError
+from browserbridge_shared.own_command import command
 
 app = typer.Typer()
 
@@ -87,7 +88,7 @@ def list_agents() -> None:
         for entry in in_transaction(entries)
     ]
     if not rows:
-        typer.echo("No agent has a token. Make one with `browserbridge token create`.", err=True)
+        typer.echo(f"No agent has a token. Make one with {command('token create')}.", err=True)
         return
     rows.insert(0, ["NAME", "ID", "KIND", "SCOPE", "EXPIRES", "BROWSERS", "ORIGINS"])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

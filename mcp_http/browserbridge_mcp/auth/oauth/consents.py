@@ -17,6 +17,7 @@ from browserbridge_mcp.auth.oauth.redirects import shown_host
 from browserbridge_mcp.auth.signing import LOCK
 from browserbridge_mcp.store.tables import agents, consents, wrong_codes
 from browserbridge_shared.errors import BridgeError, ErrorCode
+from browserbridge_shared.own_command import command
 from browserbridge_shared.sealed_messages import ConsentRequest
 from browserbridge_shared.store import Store
 
@@ -131,7 +132,7 @@ def _check_grant_limit(connection: Connection, browser_id: str) -> None:
         raise BridgeError(
             ErrorCode.TOO_LARGE,
             f"This browser has approved {GRANTS_PER_BROWSER} agents. Whoever runs the server can "
-            "end some with `browserbridge token revoke`.",
+            f"end some with {command('token revoke')}.",
         )
 
 

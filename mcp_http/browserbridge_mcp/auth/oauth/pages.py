@@ -13,6 +13,7 @@ from starlette.responses import HTMLResponse
 from browserbridge_mcp.auth.oauth.client_documents import is_document_url
 from browserbridge_mcp.auth.oauth.pending import Consent
 from browserbridge_mcp.auth.oauth.redirects import is_application, shown_host
+from browserbridge_shared.own_command import public_command
 
 
 def _read(name: str) -> str:
@@ -59,6 +60,8 @@ def consent(consent: Consent) -> HTMLResponse:
         "minutes": str(math.ceil((consent.expires_at - time.time()) / 60)),
     }
     texts = {name: escape(text) for name, text in facts.items()}
+    approve = escape(public_command(f"approve {facts['code']}"))
+    texts["approve"] = approve.replace("`", "<code>", 1).replace("`", "</code>")
     return _page("Connect an agent", _CONSENT.substitute(texts, script=_SCRIPT), 200)
 
 

@@ -10,6 +10,7 @@ from browserbridge_mcp.relay.pairing.pairings import Pairings
 from browserbridge_mcp.relay.pairing.sealing import Keys, NotAuthentic, RequestContext
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError, ErrorCode
+from browserbridge_shared.own_command import command
 from browserbridge_shared.sealed_messages import PURE_READS
 from browserbridge_shared.ttl_cache import TtlCache
 from browserbridge_shared.wire import Target
@@ -50,7 +51,7 @@ class SealedLink:
             raise BridgeError(
                 ErrorCode.BROWSER_UNAVAILABLE,
                 f"Browser {browser_id} is not paired with this MCP server, or no longer, so "
-                "nothing was sent. `browserbridge pair` pairs it anew.",
+                f"nothing was sent. {command('pair')} pairs it anew.",
             )
         ready = self._ready.get(browser_id) or []
         self._ready.put(browser_id, ready)
