@@ -34,12 +34,17 @@ LONGEST_FIRST = ("packaging/test_install.py", "cluster/", "consent/", "tabs/", "
 def pytest_itemcollected(item):
     if _path(item).startswith(SLOW_PATHS) or SLOW_FIXTURES & set(item.fixturenames):
         item.add_marker("slow")
+    if item.get_closest_marker("real_clients"):
+        item.add_marker("slow")
     if hasattr(item, "callspec") and "postgresql" in item.callspec.id.split("-"):
         item.add_marker("matrix")
 
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
+    from tests.support.real_clients.namespace import in_namespace
+
+    items[:] = [in_namespace(it) if it.get_closest_marker("real_clients") else it for it in items]
     items.sort(key=lambda item: [not _path(item).startswith(path) for path in LONGEST_FIRST])
 
 
