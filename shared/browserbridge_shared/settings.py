@@ -1,4 +1,4 @@
-"""Settings: from the environment, then from `.env` in the working directory."""
+"""Settings: from the environment, then from `.env` in the working directory, then in the home."""
 
 import os
 import re
@@ -51,6 +51,10 @@ def local_authority(listen_host: str, port: int) -> str:
     """The `host:port` at which this machine reaches a server that listens there."""
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(listen_host, listen_host)
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def default_home() -> Path:
+    return platformdirs.user_data_path("browserbridge", appauthor=False)
 
 
 def _default_websocket_url(others: dict[str, Any]) -> str:
@@ -113,9 +117,7 @@ class Settings(BaseModel):
     log_format: Literal["text", "json"] | None = None
 
     tool_profile: ToolProfile = "default"
-    home: AbsolutePath = Field(
-        default_factory=lambda: platformdirs.user_data_path("browserbridge", appauthor=False)
-    )
+    home: AbsolutePath = Field(default_factory=default_home)
     test_page_port: Port = 8080
 
     flows_dir: AbsolutePath = Field(default_factory=lambda others: others["home"] / "flows")
@@ -136,7 +138,7 @@ class Settings(BaseModel):
 
     @property
     def without_env_file(self) -> "Settings":
-        """What the environment and the defaults alone would give."""
+        """What the settings would be without the `.env` of the working directory."""
         return self._without_env_file or self
 
     def trusting_env_file(self) -> Self:
@@ -190,9 +192,26 @@ class _Variables(EnvSettingsSource):
         return variable and self._variables[variable].strip(), field_name, False
 
 
-def _sources() -> tuple[Mapping[str, str], ...]:
-    """In their order of priority."""
-    return os.environ, read_env_file(Path(".env"))
+def _sources() -> tuple[Mapping[str, str], Mapping[str, str], Mapping[str, str]]:
+    """In their order of priority: the environment, this folder's file, and the home's."""
+    here = read_env_file(Path(".env"))
+    homes = (source.get("BROWSERBRIDGE_HOME", "").strip() for source in (os.environ, here))
+    path = Path(os.path.expanduser(next(filter(None, homes), default_home())), ".env")
+    try:
+        stored = read_env_file(path)
+    except EnvFileError as error:
+        raise EnvFileError(f"In {path.parent}, {error}") from None
+    # The home is chosen by now.
+    stored.pop("BROWSERBRIDGE_HOME", None)
+    return os.environ, here, stored
+
+
+def _is_users_own(field: str, here: Mapping[str, str]) -> bool:
+    """Whether this folder's file had no say in it, not even by choosing the home."""
+    if variable_for(field, os.environ):
+        return True
+    chose_home = variable_for("home", here) and not variable_for("home", os.environ)
+    return not (chose_home or variable_for(field, here))
 
 
 class _SettingsLoader(Settings, BaseSettings):
@@ -224,7 +243,12 @@ def load_settings() -> Settings:
         raise SettingsError(_first_problem(error)) from None
 
     settings = Settings.model_construct(**loaded)
-    own = {field: value for field, value in loaded.items() if variable_for(field, os.environ)}
+    _, here, stored = _sources()
+    own = {
+        field: value
+        for field, value in loaded.items()
+        if variable_for(field, {**stored, **os.environ}) and _is_users_own(field, here)
+    }
     # Not validated: of two settings that go together, one may be in the file.
     without_env_file = Settings.model_construct(**own)
     if without_env_file != settings:

@@ -17,6 +17,7 @@ def load(tmp_path, monkeypatch):
     for name in list(os.environ):
         if name.startswith(("BROWSERBRIDGE_", "MCP_HTTP_", "WEBSOCKET_", "TEST_PAGE_")):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
 
     def load(env_file=None, **variables):
         if env_file is not None:
@@ -33,6 +34,27 @@ def test_defaults(load):
     assert settings.websocket_url == "ws://127.0.0.1:8787"
     assert settings.mcp_url == "http://127.0.0.1:8788/mcp"
     assert (settings.pairing_token, settings.tailscale_only) == (None, False)
+
+
+def test_the_homes_file_comes_last_and_is_the_users_own(load, tmp_path):
+    home = load().home
+    home.mkdir(parents=True)
+    (home / ".env").write_text("MCP_HTTP_PORT=1\nWEBSOCKET_PORT=2\nTEST_PAGE_PORT=3\n")
+    settings = load(b"WEBSOCKET_PORT=4", TEST_PAGE_PORT="5")
+    assert (settings.mcp_http_port, settings.websocket_port, settings.test_page_port) == (1, 4, 5)
+    own = settings.without_env_file
+    assert (own.mcp_http_port, own.websocket_port) == (1, 8787)
+
+    (home / ".env").write_text("\nbroken")
+    with pytest.raises(SettingsError, match=f"In {home}, .env line 2"):
+        load()
+
+
+def test_a_home_that_a_folder_chose_is_trusted_no_more_than_that_folder(load, tmp_path):
+    (tmp_path / "planted").mkdir()
+    (tmp_path / "planted" / ".env").write_text("MCP_HTTP_PORT=1\n")
+    settings = load(b"BROWSERBRIDGE_HOME=planted")
+    assert (settings.mcp_http_port, settings.without_env_file.mcp_http_port) == (1, 8788)
 
 
 def test_the_relay_url_follows_where_it_listens(load):
