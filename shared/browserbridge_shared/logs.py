@@ -10,13 +10,17 @@ import sys
 import traceback
 from contextvars import ContextVar
 from datetime import UTC, datetime
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
 from typing import Any, TextIO
 
+from browserbridge_shared import limits
 from browserbridge_shared.settings import Settings
 
 # The call that this task serves. The frames that it sends to the relay have ids that start so.
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 
+_FILE_BYTES = 5 * limits.MIB
 _OUR_PACKAGES = ("browserbridge_relay", "browserbridge_mcp", "browserbridge_shared")
 
 
@@ -56,11 +60,17 @@ class UnblockingHandler(logging.StreamHandler[TextIO]):
             return True
 
 
-def start_logging(settings: Settings) -> None:
-    log_format = settings.log_format or ("text" if sys.stderr.isatty() else "json")
+def start_logging(settings: Settings, file: Path | None = None) -> None:
+    """To standard error, or to a file of bounded size."""
+    is_read_live = not file and sys.stderr.isatty()
+    log_format = settings.log_format or ("text" if is_read_live else "json")
     # No line shows these, and they are looked up for each.
     logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
-    handler = UnblockingHandler(sys.stderr)
+    handler: logging.Handler = (
+        RotatingFileHandler(file, maxBytes=_FILE_BYTES, backupCount=1, encoding="utf-8")
+        if file
+        else UnblockingHandler(sys.stderr)
+    )
     handler.setFormatter(JsonFormatter() if log_format == "json" else TextFormatter())
     logging.basicConfig(handlers=[handler], level=logging.WARNING)
     # Ours alone: a library's own INFO and DEBUG lines can quote URLs and frames.

@@ -37,6 +37,30 @@ def test_a_shared_name_revokes_nobody(settings):
     assert in_store(settings, registry.entries) == twins[1:]
 
 
+def test_an_expired_token_can_be_renewed_for_a_while_and_the_old_one_ends(settings):
+    old = create_token(settings, "lapsed", seconds=-1)
+    create_token(settings, "forgotten", seconds=-registry.RENEWABLE_SECONDS)
+    create_token(settings, "other")
+    assert {each.name for each in in_store(settings, registry.entries)} == {"lapsed", "other"}
+
+    def renewed(store):
+        before = registry.identity_of(store, secret_hash(old))
+        entry, new = registry.renew(store, "lapsed", 60)
+        assert not entry.has_expired()
+        assert registry.identity_of(store, secret_hash(new)) == before
+        return registry.identity_of(store, secret_hash(old))
+
+    assert in_store(settings, renewed) is None
+
+
+def test_a_new_token_with_an_expired_ones_name_inherits_nothing(settings):
+    create_token(settings, "ci", seconds=-1)
+    (old,) = in_store(settings, registry.entries)
+    create_token(settings, "ci")
+    (new,) = in_store(settings, registry.entries)
+    assert new.id != old.id
+
+
 def test_agents_and_their_tokens_are_bounded(settings, monkeypatch):
     monkeypatch.setattr(registry, "AGENTS", 1)
     create_token(settings, "expired", seconds=-1)
@@ -45,7 +69,7 @@ def test_agents_and_their_tokens_are_bounded(settings, monkeypatch):
         create_token(settings, "one more")
 
     def known_after_more(store):
-        (entry,) = registry.entries(store)
+        entry = registry.find(store, "live")
         claims = Claims(TokenKind.ACCESS, entry.id, "here", 2**32)
         later = [registry.issue(store, claims, "act") for _ in range(registry.TOKENS_PER_AGENT)]
         return [bool(registry.identity_of(store, secret_hash(token))) for token in [first, *later]]

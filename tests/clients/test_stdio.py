@@ -11,8 +11,9 @@ from mcp import Client, MCPError, StdioServerParameters
 
 from browserbridge_cli.pairing import invite
 from browserbridge_cli.shared_relay import SharedRelay
+from browserbridge_mcp.auth import registry
 from browserbridge_shared.settings import Settings
-from tests.support.agent_tokens import create_token, revoke_token
+from tests.support.agent_tokens import create_token, in_store, revoke_token
 from tests.support.command import Command
 from tests.support.paired_browser import PairedBrowser
 from tests.support.polling import wait_until
@@ -42,10 +43,10 @@ class Piped:
     """A client that shows every byte, and that a test can end in any way."""
 
     @classmethod
-    async def start(cls, environment, exits):
+    async def start(cls, environment, exits, *options):
         self = cls()
         self.process = await asyncio.create_subprocess_exec(
-            *BROWSERBRIDGE, "mcp", "--stdio",
+            *BROWSERBRIDGE, "mcp", "--stdio", *options,
             env=clean_environment(environment), cwd="/", start_new_session=True,
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
         )  # fmt: skip
@@ -122,6 +123,33 @@ async def test_clients_share_a_relay_that_outlives_any_and_not_all(tmp_path, exi
     await second.ends_cleanly()
     await asyncio.to_thread(wait_until, lambda: not is_running(relays()[-1]), "the relay's end", 60)
     assert not is_listening(settings.websocket_port)
+
+
+@pytest.mark.slow
+async def test_up_takes_the_port_over_from_the_shared_relay(tmp_path, exits):
+    cli = Command(tmp_path, {"BROWSERBRIDGE_PAIRING_TOKEN": PAIRING_TOKEN})
+    client = await Piped.start(cli.settings, exits)
+    with cli.serving("up"):
+        browser = ScriptedBrowser("a")
+        await browser.connect(f"ws://127.0.0.1:{cli.settings['WEBSOCKET_PORT']}", PAIRING_TOKEN)
+        async with asyncio.timeout(90):
+            while await client.call("observe") != ok(browser="a"):
+                pass
+        await browser.disconnect()
+    assert (cli.home / "relay.log").read_text().count("as process") == 1
+
+
+async def test_a_token_file_is_followed_but_not_to_another_agent(stack, browser, exits, tmp_path):
+    settings, file = stack.settings, tmp_path / "token"
+    file.write_text(create_token(settings, "desk"))
+    client = await Piped.start(variables(settings), exits, "--token-file", str(file))
+    file.write_text(in_store(settings, lambda store: registry.renew(store, "desk", None))[1])
+    assert await client.call("observe") == ok(browser="a")
+    assert browser.received("observe")[0]["agent"]["name"] == "desk"
+    for text, fault in [(create_token(settings, "other"), "another agent"), ("", "did not make")]:
+        file.write_text(text)
+        client.send("tools/list", {})
+        assert fault in (await client.receive())["error"]["message"]
 
 
 def is_running(pid):

@@ -10,6 +10,7 @@ import sys
 from collections.abc import AsyncIterator, Callable, Coroutine
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from browserbridge_cli.errors import CommandError
@@ -50,9 +51,11 @@ def mcp_service(settings: Settings) -> Service:
     return Service("MCP server", server, sockets, partial(store_mcp_addresses, settings))
 
 
-def serve(settings: Settings, services: list[Service], banner: str) -> None:
+def serve(
+    settings: Settings, services: list[Service], banner: str, log_file: Path | None = None
+) -> None:
     """Prints the banner once all are up, and runs until a signal comes."""
-    start_logging(settings)
+    start_logging(settings, log_file)
     # Only now, when every port has proved to be ours.
     for service in services:
         service.store_addresses(os.getcwd())

@@ -1,7 +1,8 @@
 """The relay that `mcp --stdio` starts when none runs.
 
 It is a process of its own, so that no client's end disturbs another. Each client keeps touching
-one file, and the relay stops by itself once none does.
+one file, and the relay stops by itself once none does. It also gives its port up to `up`, which
+touches another file.
 """
 
 import asyncio
@@ -28,6 +29,7 @@ _UNUSED_BEATS = 10
 # Leaves the port to a relay that is only being restarted.
 _MISSING_BEATS = 4
 _START_SECONDS = 30
+_HANDOVER_SECONDS = 10
 _PAUSE_AFTER_FAILURE_SECONDS = 10
 
 _log = logging.getLogger(__name__)
@@ -54,17 +56,22 @@ class SharedRelay:
         return None
 
     def is_in_use(self) -> bool:
-        try:
-            return time.time() - self._mark.stat().st_mtime < _UNUSED_BEATS * _BEAT_SECONDS
-        except OSError:
-            return False
+        return _was_touched(self._mark, _UNUSED_BEATS * _BEAT_SECONDS)
+
+    async def ask_for_port(self) -> None:
+        """Has a shared relay end, if there may be one. Its clients connect to the next relay."""
+        if not _was_touched(self._mark, _HANDOVER_SECONDS):
+            return
+        _handover_mark(self._mark).touch(0o600)
+        deadline = time.monotonic() + _HANDOVER_SECONDS / 2
+        while await self._listens() and time.monotonic() < deadline:  # noqa: ASYNC110
+            await asyncio.sleep(0.1)
 
     async def join(self) -> None:
         """Counts as its user until this process ends, and starts it if need be, without waiting."""
         # A thread, so that a busy event loop is not taken for an absence.
         threading.Thread(target=self._touch_forever, daemon=True).start()
-        if not await self._listens():
-            self._child = self._start()
+        await self._start_if_missing()
 
     async def wait_until_up(self) -> bool:
         """Of two that start at the same moment, the one that does not get the port ends."""
@@ -73,7 +80,7 @@ class SharedRelay:
             is_starting = self._child is not None and self._child.poll() is None
             if await self._listens():
                 return True
-            if not is_starting:
+            if not (is_starting or _is_handing_over(self._mark)):
                 break
             await asyncio.sleep(0.05)
         _log.warning("The relay did not start. %s says why.", self._log_file)
@@ -88,10 +95,13 @@ class SharedRelay:
             missing = 0 if is_linked() else missing + 1
             if missing >= _MISSING_BEATS:
                 missing = 0
-                if self._child is None and not await self._listens():
-                    self._child = self._start()
+                await self._start_if_missing()
                 if not await self.wait_until_up():
                     await asyncio.sleep(_PAUSE_AFTER_FAILURE_SECONDS)
+
+    async def _start_if_missing(self) -> None:
+        if not (self._child or _is_handing_over(self._mark) or await self._listens()):
+            self._child = self._start()
 
     def _touch_forever(self) -> None:
         while True:
@@ -144,9 +154,24 @@ def _mark_of(settings: Settings) -> Path:
     return settings.home / f"relay-{settings.websocket_port}.in-use"
 
 
+def _handover_mark(mark: Path) -> Path:
+    return mark.with_suffix(".wanted")
+
+
+def _is_handing_over(mark: Path) -> bool:
+    return _was_touched(_handover_mark(mark), _HANDOVER_SECONDS)
+
+
+def _was_touched(path: Path, within_seconds: float) -> bool:
+    try:
+        return abs(time.time() - path.stat().st_mtime) < within_seconds
+    except OSError:
+        return False
+
+
 async def _until_unused(mark: Path) -> None:
     last_touch, unused = None, 0
-    while unused < _UNUSED_BEATS:
+    while unused < _UNUSED_BEATS and not _is_handing_over(mark):
         await asyncio.sleep(_BEAT_SECONDS)
         touch = None
         with contextlib.suppress(OSError):

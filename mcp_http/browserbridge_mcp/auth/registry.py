@@ -4,10 +4,10 @@ import re
 import secrets
 import time
 import unicodedata
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Literal
 
-from sqlalchemy import Connection, delete, func, insert, select
+from sqlalchemy import Connection, delete, func, insert, select, update
 
 from browserbridge_mcp.auth.identity import Identity
 from browserbridge_mcp.auth.signing import Claims, TokenKind, sign
@@ -21,6 +21,10 @@ Scope = Literal["read", "act"]
 # An agent token works at every address of this server, unlike one from OAuth.
 ANY_ADDRESS = "browserbridge"
 AGENTS = 10_000
+# The end of the year 9999.
+NEVER = 253_402_300_799
+# How long an agent outlives its token, so that `token renew` can still keep its id.
+RENEWABLE_SECONDS = 90 * 24 * 3600
 # Earlier tokens stay valid, because a call that was sent before a refresh still carries one.
 TOKENS_PER_AGENT = 4
 
@@ -46,22 +50,49 @@ class AgentRecord:
     restrictions: Restrictions
     expires_at: int
 
+    def has_expired(self) -> bool:
+        return self.expires_at <= time.time()
+
 
 def create_token(
     connection: Connection, name: str, restrictions: Restrictions, seconds: int
 ) -> str:
     _check_name(name)
-    expires_at = int(time.time()) + seconds
-    if any(entry.expires_at > time.time() for entry in named(connection, name)):
-        raise _invalid(
-            f"A token named {name!r} exists. Choose another name, or first run "
-            f"{command('token revoke')} on it."
-        )
-    entry = AgentRecord(new_agent_id(), name, "token", restrictions, expires_at)
+    for earlier in named(connection, name):
+        if not earlier.has_expired():
+            raise _invalid(
+                f"A token named {name!r} exists. Choose another name, or replace it with "
+                f"{command('token renew')}."
+            )
+        remove(connection, earlier.id)
+    entry = AgentRecord(new_agent_id(), name, "token", restrictions, _expiry(seconds))
     add(connection, entry)
-    return issue(
-        connection, Claims(TokenKind.AGENT, entry.id, ANY_ADDRESS, expires_at), restrictions.scope
-    )
+    return _issue_agent_token(connection, entry)
+
+
+def renew(connection: Connection, name_or_id: str, seconds: int | None) -> tuple[AgentRecord, str]:
+    """Replaces an agent's token, by default with one of the same lifetime. The id stays."""
+    entry = find(connection, name_or_id)
+    if entry.kind != "token":
+        raise _invalid(f"{entry.name!r} signed in by OAuth, and refreshes its token by itself.")
+    its_tokens = bearer_tokens.c.agent_id == entry.id
+    if seconds is None:
+        issued_at = connection.scalar(select(func.max(bearer_tokens.c.issued_at)).where(its_tokens))
+        seconds = entry.expires_at - int(issued_at or 0)
+    entry = replace(entry, expires_at=_expiry(seconds))
+    connection.execute(delete(bearer_tokens).where(its_tokens))
+    change = update(agents).where(agents.c.id == entry.id).values(expires_at=entry.expires_at)
+    connection.execute(change)
+    return entry, _issue_agent_token(connection, entry)
+
+
+def _expiry(seconds: int) -> int:
+    return min(int(time.time()) + seconds, NEVER)
+
+
+def _issue_agent_token(connection: Connection, entry: AgentRecord) -> str:
+    claims = Claims(TokenKind.AGENT, entry.id, ANY_ADDRESS, entry.expires_at)
+    return issue(connection, claims, entry.restrictions.scope)
 
 
 def new_agent_id() -> str:
@@ -71,8 +102,10 @@ def new_agent_id() -> str:
 
 def add(connection: Connection, entry: AgentRecord, approved_by: str | None = None) -> None:
     now = int(time.time())
-    connection.execute(delete(agents).where(agents.c.expires_at <= now))
-    if connection.execute(select(func.count()).select_from(agents)).scalar_one() >= AGENTS:
+    has_expired = agents.c.expires_at <= now
+    is_past_renewal = (agents.c.kind != "token") | (agents.c.expires_at <= now - RENEWABLE_SECONDS)
+    connection.execute(delete(agents).where(has_expired, is_past_renewal))
+    if connection.execute(select(func.count()).where(~has_expired)).scalar_one() >= AGENTS:
         raise BridgeError(
             ErrorCode.TOO_LARGE,
             f"This server has {AGENTS} agents. End some with {command('token revoke')}.",
@@ -121,15 +154,20 @@ def entries(connection: Connection) -> list[AgentRecord]:
     ]
 
 
-def revoke(connection: Connection, name_or_id: str) -> AgentRecord:
+def find(connection: Connection, name_or_id: str) -> AgentRecord:
     found = named(connection, name_or_id)
     if not found:
         raise _invalid(f"No agent is named {name_or_id!r}. See {command('token list')}.")
     if len(found) > 1:
         ids = ", ".join(entry.id for entry in found)
         raise _invalid(f"{len(found)} agents are named {name_or_id!r}. Give one's id: {ids}.")
-    remove(connection, found[0].id)
     return found[0]
+
+
+def revoke(connection: Connection, name_or_id: str) -> AgentRecord:
+    entry = find(connection, name_or_id)
+    remove(connection, entry.id)
+    return entry
 
 
 def remove(connection: Connection, agent_id: str) -> None:

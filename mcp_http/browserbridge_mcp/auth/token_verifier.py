@@ -15,6 +15,7 @@ from browserbridge_shared.ttl_cache import TtlCache
 
 # How long a revoked token may still pass.
 FRESH_SECONDS = 1
+_EXPIRED = "has expired"
 
 # The task is cached when it starts, so calls share it and a slow read extends no lifetime.
 _Lookup = tuple[Claims, asyncio.Task[Identity | None]]
@@ -53,12 +54,13 @@ class TokenVerifier:
         if claims.audience != self._audiences[claims.kind]:
             raise _refusal("was issued for another address", claims)
         if claims.expires_at <= time.time():
-            raise _refusal("has expired", claims)
+            raise _refusal(_EXPIRED, claims)
 
 
 def _refusal(fault: str, claims: Claims) -> BridgeError:
+    verb = "token renew" if fault == _EXPIRED else "token create"
     remedy = (
-        f"Ask for a new one from {public_command('token create')}."
+        f"Ask for a new one from {public_command(verb)}."
         if claims.kind is TokenKind.AGENT
         else "Get a new access token: refresh, or connect again."
     )

@@ -5,6 +5,7 @@ import contextlib
 import threading
 from collections.abc import AsyncIterator
 from concurrent.futures import CancelledError
+from pathlib import Path
 from typing import Any, cast
 
 import anyio
@@ -31,13 +32,14 @@ _REFUSED = -32000
 Incoming = SessionMessage | Exception
 
 
-async def serve_stdio(bridge: Runtime) -> None:
+async def serve_stdio(bridge: Runtime, token_file: Path | None = None) -> None:
     """Returns once the input has ended and its requests are answered. `bridge` must be running."""
-    guard = _RequestGuard(bridge)
+    guard = _RequestGuard(bridge, token_file)
     try:
         agent = await guard.identify()
     except BridgeError as error:
-        raise SettingsError(f"BROWSERBRIDGE_AGENT_TOKEN: {error.body.message}") from None
+        source = token_file or "BROWSERBRIDGE_AGENT_TOKEN"
+        raise SettingsError(f"{source}: {error.body.message}") from None
     agent = agent.model_copy(update={"conversation": new_conversation()})
     server = create_mcp_server(bridge, lambda _: agent)
     to_server, requests = anyio.create_memory_object_stream[Incoming]()
@@ -60,15 +62,34 @@ async def serve_stdio(bridge: Runtime) -> None:
 class _RequestGuard:
     """Does for each request what the guards do over HTTP, and knows which are still open."""
 
-    def __init__(self, bridge: Runtime) -> None:
+    def __init__(self, bridge: Runtime, token_file: Path | None) -> None:
         self._settings = bridge.settings
+        self._token_file = token_file
+        self._agent_id: str | None = None
         self._verifier = TokenVerifier(bridge.store, resource=None)
         self._rate = bridge.rate_limit
         self._open: set[object] = set()
 
     async def identify(self) -> Identity:
+        identity = await self._identity_of(self._read_token())
+        self._agent_id = self._agent_id or identity.id
+        if identity.id != self._agent_id:
+            message = "The token is now another agent's. Restart this MCP server in your client."
+            raise BridgeError(ErrorCode.UNAUTHORIZED, message)
+        return identity
+
+    def _read_token(self) -> str | None:
+        """The file is read each time, so that a renewal does not end the client's session."""
+        if self._token_file is None:
+            return self._settings.agent_token
+        try:
+            return self._token_file.read_text("utf-8-sig", "replace").strip()
+        except OSError as error:
+            message = f"The token cannot be read: {error.strerror}. {command('setup')} repairs it."
+            raise BridgeError(ErrorCode.UNAUTHORIZED, message) from None
+
+    async def _identity_of(self, token: str | None) -> Identity:
         """Whoever can start this process can read the owner's token, so none is needed."""
-        token = self._settings.agent_token
         if token is None or tokens_match(token, owner_token(self._settings)):
             return OWNER
         if identity := await self._verifier.identify(token):

@@ -1,9 +1,9 @@
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from browserbridge_cli.commands.directory_option import DirectoryOption, work_in
 from browserbridge_cli.errors import CommandError
 
 if TYPE_CHECKING:
@@ -17,8 +17,9 @@ def mcp(
             "--stdio", help="Serve one client on standard input, and start a relay if none runs."
         ),
     ] = False,
-    directory: Annotated[
-        Path | None, typer.Option(help="Work in this folder, and so read its .env.")
+    directory: DirectoryOption = None,
+    token_file: Annotated[
+        Path | None, typer.Option(help="With --stdio, act as the agent whose token this holds.")
     ] = None,
 ) -> None:
     """Run the MCP server alone."""
@@ -26,11 +27,12 @@ def mcp(
     from browserbridge_shared.destinations import check_model_address, check_relay_address
     from browserbridge_shared.settings import load_settings
 
-    if directory:
-        try:
-            os.chdir(directory)
-        except OSError as error:
-            raise CommandError(f"--directory {directory}: {error.strerror}.") from None
+    if token_file and not stdio:
+        raise CommandError(
+            "--token-file needs --stdio. Over HTTP, each client sends its own token."
+        )
+    token_file = token_file and token_file.absolute()
+    work_in(directory)
     settings = load_settings()
     if stdio:
         # A client starts this in whatever project is open. In a folder that was named, it may
@@ -38,7 +40,7 @@ def mcp(
         if not directory:
             check_relay_address(settings)
             check_model_address(settings)
-        run_until_signal(_serve_stdio(settings))
+        run_until_signal(_serve_stdio(settings, token_file))
         return
     serve(
         settings,
@@ -47,7 +49,7 @@ def mcp(
     )
 
 
-async def _serve_stdio(settings: "Settings") -> None:
+async def _serve_stdio(settings: "Settings", token_file: Path | None) -> None:
     import asyncio
 
     from browserbridge_cli.shared_relay import SharedRelay
@@ -71,7 +73,7 @@ async def _serve_stdio(settings: "Settings") -> None:
             keepalive = relay and tasks.create_task(
                 relay.keep_forever(lambda: bridge.link.is_connected)
             )
-            await serve_stdio(bridge)
+            await serve_stdio(bridge, token_file)
             if keepalive:
                 keepalive.cancel()
     except* (CommandError, SettingsError) as group:
