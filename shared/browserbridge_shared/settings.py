@@ -131,6 +131,7 @@ class Settings(BaseModel):
     model: str | None = Field(default=None, max_length=200)
     model_key: HeaderValue | None = Field(default=None, repr=False)
     model_context_tokens: int = Field(default=16_000, ge=4000)
+    model_reasoning_effort: str | None = Field(default=None, pattern=r"^[a-z]{1,20}$")
     task_tokens: int = Field(default=300_000, ge=1)
     task_seconds: int = Field(default=900, ge=1)
 

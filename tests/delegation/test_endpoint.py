@@ -14,7 +14,13 @@ from browserbridge_mcp.features.delegation.loop_detection import LoopDetector
 from browserbridge_mcp.features.delegation.replies import json_in, read_reply
 from browserbridge_shared.errors import BridgeError
 from browserbridge_shared.settings import Settings
-from tests.support.scripted_model import MODEL_KEY, MODEL_URL, WITH_MODEL, completion, says
+from tests.support.scripted_model import (
+    MODEL_KEY,
+    MODEL_URL,
+    WITH_MODEL,
+    completion,
+    says,
+)
 
 REQUEST = {"messages": [], "max_tokens": 9, "tool_choice": "required"}
 LOOK = '{"name":"observe","arguments":{"mode":"text"}}'
@@ -84,6 +90,13 @@ async def test_fields_that_an_endpoint_refuses_are_left_out(model):
     model.replies(renamed, refusal(400, "tool_choice is not supported"), says(MODEL_KEY))
     assert await complete() == says("[key]")
     assert model.requests[-1] == {"model": "scripted", "messages": [], "max_completion_tokens": 9}
+
+
+async def test_an_endpoint_that_refuses_every_effort_is_asked_twice(model):
+    model.replies(refusal(400, "reasoning_effort is wrong"))
+    with pytest.raises(BridgeError, match="reasoning_effort is wrong"):
+        await complete()
+    assert len(model.requests) == 2
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,7 @@ from browserbridge_mcp.features.backend_logs.log import LogUnavailable, TimeWind
 from browserbridge_mcp.features.backend_logs.sources import Source, sources_of
 from browserbridge_mcp.features.delegation.endpoint import Endpoint
 from browserbridge_mcp.features.delegation.replies import read_reply
+from browserbridge_mcp.features.delegation.system_prompt import functions_of
 from browserbridge_mcp.server.runtime import Runtime
 from browserbridge_shared import limits
 from browserbridge_shared.credentials import has_tokens, owner_token, pairing_token
@@ -156,7 +157,9 @@ async def check_model(settings: Settings) -> Finding:
     if settings.tool_profile != "full":
         remedy = "Set BROWSERBRIDGE_TOOL_PROFILE=full, or unset the model."
         return Finding("model", False, f"No tool uses {settings.model}. {remedy}")
-    request = {"messages": [{"role": "user", "content": "Say OK."}], "max_tokens": 256}
+    # With tools, as a task has them: some endpoints refuse only those.
+    messages = [{"role": "user", "content": "Say OK."}]
+    request = {"messages": messages, "tools": functions_of([]), "max_tokens": 256}
     try:
         check_model_address(settings)
         async with asyncio.timeout(_MODEL_SECONDS):

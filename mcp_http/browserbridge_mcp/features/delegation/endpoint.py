@@ -30,8 +30,14 @@ _TRANSIENT_STATUSES = (408, 429, 500, 502, 503, 504, 529)
 _TOO_LONG = re.compile(r"context[ _](length|size|window)|prompt is too long", re.IGNORECASE)
 # The endpoint could not read its own model's call. The next try may be readable.
 _BROKEN_CALL = re.compile(r"tool_use_failed|(?:parse|parsing) tool call", re.IGNORECASE)
-# Helpful where they work, and refused by some endpoints.
-_OPTIONAL_FIELDS = ("tool_choice", "response_format")
+_PARAM = re.compile(r'"param"\s*:\s*"(\w+)"')
+# The fields that endpoints differ on, each with the word by which a message objects to it.
+_ADAPTABLE_FIELDS = {
+    "tool_choice": "tool_choice",
+    "response_format": "response_format",
+    "max_tokens": "max_completion_tokens",
+    "reasoning_effort": "reasoning_effort",
+}
 # Anything shorter is a placeholder, such as `ollama`, and may be an ordinary word.
 _SHORTEST_SECRET = 12
 
@@ -52,6 +58,7 @@ class Endpoint:
         self._url = httpx2.URL(str(settings.model_url).removesuffix(_ROUTE) + _ROUTE)
         self._model = settings.model
         self._key = settings.model_key
+        self._reasoning_effort = settings.model_reasoning_effort
         self._refused_fields: set[str] = set()
 
     async def complete(self, request: Json, *, retries: bool = True) -> Any:
@@ -69,7 +76,7 @@ class Endpoint:
                     completion = _parse(text)
                     if not (status := _failure_within(completion)):
                         return completion
-                if 400 <= status < 500 and self._leave_out_refused(body, text):
+                if 400 <= status < 500 and self._adapt_to_refusal(body, text):
                     continue
                 if status != 429 and _TOO_LONG.search(text):
                     raise ContextExceeded
@@ -88,14 +95,19 @@ class Endpoint:
         body = {name: request[name] for name in request if name not in self._refused_fields}
         if "max_tokens" in self._refused_fields:
             body["max_completion_tokens"] = request["max_tokens"]
+        if self._reasoning_effort:
+            body["reasoning_effort"] = self._reasoning_effort
         return {"model": self._model, **body}
 
-    def _leave_out_refused(self, body: Json, complaint: str) -> bool:
-        named = {field for field in _OPTIONAL_FIELDS if field in complaint}
-        if "max_completion_tokens" in complaint:
-            named.add("max_tokens")
-        self._refused_fields |= named & body.keys()
-        return bool(named & body.keys())
+    def _adapt_to_refusal(self, body: Json, complaint: str) -> bool:
+        """Changes the fields that the endpoint objects to. False if that changes nothing."""
+        named = _fields_named_in(complaint)
+        self._refused_fields |= (named & body.keys()) - {"reasoning_effort"}
+        if "reasoning_effort" in named and self._reasoning_effort is None:
+            # Some models reason by default, and take tools on this route only if they do not.
+            self._reasoning_effort = "none"
+            return True
+        return bool(self._refused_fields & body.keys())
 
     async def _post(self, body: Json) -> tuple[httpx2.Response, str]:
         is_tls = self._url.scheme == "https"
@@ -142,6 +154,15 @@ def retry_after_seconds(header: str) -> float | None:
         return max(mktime_tz(date) - time.time(), 0) if date else None
     except (ValueError, OverflowError):
         return None
+
+
+def _fields_named_in(complaint: str) -> set[str]:
+    """By the error's `param`. Gateways and local servers name the field only in their message."""
+    param = _PARAM.search(complaint)
+    if param and param[1] in _ADAPTABLE_FIELDS:
+        # A `max_tokens` that does not fit the context would fit no better under its other name.
+        return set() if _TOO_LONG.search(complaint) else {param[1]}
+    return {field for field, words in _ADAPTABLE_FIELDS.items() if words in complaint}
 
 
 def _parse(text: str) -> Any:
