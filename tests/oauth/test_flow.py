@@ -4,7 +4,9 @@ import base64
 import html
 import json
 import re
+import time
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import httpx2
 import pytest
@@ -13,7 +15,7 @@ from sqlalchemy import select
 
 from browserbridge_cli import pairing
 from browserbridge_mcp.auth import registry
-from browserbridge_mcp.auth.oauth import consents, grants, pending, throttling
+from browserbridge_mcp.auth.oauth import consents, grants, pending, rotations, throttling
 from browserbridge_mcp.auth.oauth.parameters import REQUEST_BYTES
 from browserbridge_mcp.auth.signing import Claims, TokenKind, sign
 from browserbridge_mcp.store.tables import metadata, signing_keys
@@ -161,13 +163,46 @@ def test_a_reused_code_revokes_what_it_gave(flow):
     assert error_of(flow.refresh(tokens["refresh_token"])) == "invalid_grant"
 
 
-def test_a_reused_refresh_token_ends_the_grant(flow):
+def let_time_pass(monkeypatch, seconds):
+    """Sets the clock of refreshes so far ahead of the real one."""
+    monkeypatch.setattr(rotations, "time", SimpleNamespace(time=lambda: time.time() + seconds))
+
+
+def test_a_refresh_token_that_is_reused_after_two_minutes_ends_the_grant(flow, monkeypatch):
     first = flow.tokens()
     second = flow.refresh(first["refresh_token"]).json()
+    # The two minutes count from its first use, and a reuse does not extend them.
+    let_time_pass(monkeypatch, 90)
+    assert flow.refresh(first["refresh_token"]).json()["refresh_token"] == second["refresh_token"]
     third = flow.refresh(second["refresh_token"]).json()
+    let_time_pass(monkeypatch, 121)
     assert error_of(flow.refresh(first["refresh_token"])) == "invalid_grant"
     assert is_refused(flow, third["access_token"])
     assert error_of(flow.refresh(third["refresh_token"])) == "invalid_grant"
+
+
+def test_every_pair_from_a_burst_of_refreshes_works(flow, monkeypatch):
+    first = flow.tokens()
+    with ThreadPoolExecutor(10) as threads:
+        responses = list(threads.map(flow.refresh, [first["refresh_token"]] * 40))
+    pairs = [response.raise_for_status().json() for response in responses]
+    ((access, refresh),) = {(pair["access_token"], pair["refresh_token"]) for pair in pairs}
+    assert may_act(flow.http, access) and may_act(flow.http, first["access_token"])
+    let_time_pass(monkeypatch, 3000)
+    assert may_act(flow.http, flow.refresh(refresh).json()["access_token"])
+
+
+def test_a_straggler_gets_the_newest_pair_and_no_more_than_it_asks_for(flow, new_flow, monkeypatch):
+    pairs = [flow.tokens()]
+    for _ in range(6):
+        pairs.append(flow.refresh(pairs[-1]["refresh_token"]).json())
+    oldest, stranger = pairs[0]["refresh_token"], new_flow().register().json()["client_id"]
+    assert error_of(flow.refresh(oldest, client_id=stranger)) == "invalid_grant"
+    late = flow.refresh(oldest, scope="read").json()
+    assert not may_act(flow.http, late["access_token"])
+    assert all(may_act(flow.http, pair["access_token"]) for pair in pairs)
+    let_time_pass(monkeypatch, 3000)
+    assert flow.refresh(late["refresh_token"]).status_code == 200
 
 
 def test_of_racing_exchanges_one_wins(flow):

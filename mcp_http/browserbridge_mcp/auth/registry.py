@@ -26,7 +26,7 @@ NEVER = 253_402_300_799
 # How long an agent outlives its token, so that `token renew` can still keep its id.
 RENEWABLE_SECONDS = 90 * 24 * 3600
 # Earlier tokens stay valid, because a call that was sent before a refresh still carries one.
-TOKENS_PER_AGENT = 4
+TOKENS_PER_AGENT = 32
 
 # No brackets, which mark the name of an OAuth client.
 _NAME = re.compile(r"\w([\w .@:+/'-]{0,62}\w)?")
@@ -118,6 +118,8 @@ def add(connection: Connection, entry: AgentRecord, approved_by: str | None = No
 def issue(connection: Connection, claims: Claims, scope: Scope) -> str:
     """Makes a bearer token, and deletes the agent's oldest if it has too many."""
     token = sign(connection, claims)
+    # A repeated refresh gives the same token again, which must not push out another.
+    connection.execute(delete(bearer_tokens).where(bearer_tokens.c.hash == secret_hash(token)))
     surplus = (
         select(bearer_tokens.c.hash)
         .where(bearer_tokens.c.agent_id == claims.agent_id)

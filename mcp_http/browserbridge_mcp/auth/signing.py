@@ -1,7 +1,7 @@
 """Signs and reads every credential that this server issues.
 
 The signature only keeps junk from the database. A credential is valid if its hash is stored,
-and its random `jti` is in no store, so the key alone makes nothing that gives access.
+and its unguessable `jti` is in no store, so the key alone makes nothing that gives access.
 """
 
 import asyncio
@@ -36,6 +36,8 @@ class Claims:
     agent_id: str
     audience: str
     expires_at: int
+    # The `jti` of a credential that must come out the same each time. Otherwise it is random.
+    token_id: str | None = None
 
 
 def sign(connection: Connection, claims: Claims) -> str:
@@ -44,7 +46,7 @@ def sign(connection: Connection, claims: Claims) -> str:
         "sub": claims.agent_id,
         "aud": claims.audience,
         "exp": claims.expires_at,
-        "jti": secrets.token_urlsafe(24),
+        "jti": claims.token_id or secrets.token_urlsafe(24),
     }
     return jwt.encode(payload, _get_or_create_key(connection), _ALGORITHM)
 

@@ -105,6 +105,16 @@ grants = Table(
     Column("unspent_hash", String, nullable=False),
 )
 
+# The refresh tokens that were first used in the last two minutes.
+rotations = Table(
+    "oauth_rotations",
+    metadata,
+    Column("spent_hash", String, primary_key=True),
+    Column("agent_id", ForeignKey(agents.c.id, ondelete="CASCADE"), nullable=False, index=True),
+    Column("salt", String, nullable=False),
+    Column("used_at", Double, nullable=False, index=True),
+)
+
 pairings = Table(
     "pairings",
     metadata,

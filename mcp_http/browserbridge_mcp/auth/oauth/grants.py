@@ -11,10 +11,11 @@ from mcp.shared.auth import OAuthToken
 from sqlalchemy import Connection, Row, delete, insert, select, update
 
 from browserbridge_mcp.auth import registry
-from browserbridge_mcp.auth.oauth import clients
+from browserbridge_mcp.auth.oauth import clients, rotations
 from browserbridge_mcp.auth.oauth.errors import OAuthError
 from browserbridge_mcp.auth.oauth.parameters import ClientCredentials
 from browserbridge_mcp.auth.oauth.pending import Consent
+from browserbridge_mcp.auth.oauth.rotations import Rotation
 from browserbridge_mcp.auth.signing import Claims, TokenKind, sign
 from browserbridge_mcp.store.tables import agents, consents, grants
 from browserbridge_shared.credentials import secret_hash, tokens_match
@@ -63,7 +64,7 @@ def collect_code(connection: Connection, consent: Consent, resource: str) -> str
 
 
 def redeem(connection: Connection, token_request: TokenRequest) -> OAuthToken | None:
-    """Gives new tokens. A credential that was used before has leaked: its grant ends with None."""
+    """Gives tokens. A spent credential has leaked, unless in a burst: its grant ends with None."""
     claims, now = token_request.claims, int(time.time())
     most = _extend_expiry(connection, claims.agent_id, now + IDLE_SECONDS)
     grant = _grant_of(connection, claims.agent_id)
@@ -72,25 +73,58 @@ def redeem(connection: Connection, token_request: TokenRequest) -> OAuthToken | 
     _check_client(grant, token_request.client)
     if claims.kind is TokenKind.CODE:
         _check_same_flow(grant, token_request)
-    if grant.unspent_hash != secret_hash(token_request.credential):
+    if grant.unspent_hash == secret_hash(token_request.credential):
+        rotation: Rotation | None = _rotate(connection, token_request)
+    else:
+        rotation = _latest_rotation(connection, token_request, grant.unspent_hash)
+    if rotation is None:
         registry.remove(connection, claims.agent_id)
         return None
 
     scope: registry.Scope = "read" if "read" in (most, token_request.scope) else "act"
-    access = Claims(TokenKind.ACCESS, claims.agent_id, claims.audience, now + ACCESS_SECONDS)
-    refresh = Claims(TokenKind.REFRESH, claims.agent_id, claims.audience, now + IDLE_SECONDS)
-    refresh_token = sign(connection, refresh)
-    connection.execute(
-        update(grants)
-        .where(grants.c.agent_id == claims.agent_id)
-        .values(unspent_hash=secret_hash(refresh_token))
+    expires_at = int(rotation.used_at) + ACCESS_SECONDS
+    access = Claims(
+        TokenKind.ACCESS, claims.agent_id, claims.audience, expires_at, rotation.token_id(scope)
     )
     clients.mark_in_use(connection, grant.client_id)
     return OAuthToken(
         access_token=registry.issue(connection, access, scope),
-        expires_in=ACCESS_SECONDS,
+        expires_in=min(expires_at - now, ACCESS_SECONDS),
         scope="read" if scope == "read" else "read act",
-        refresh_token=refresh_token,
+        refresh_token=_successor(connection, claims, rotation),
+    )
+
+
+def _rotate(connection: Connection, token_request: TokenRequest) -> Rotation:
+    claims, rotation = token_request.claims, Rotation.of(token_request.credential)
+    connection.execute(
+        update(grants)
+        .where(grants.c.agent_id == claims.agent_id)
+        .values(unspent_hash=secret_hash(_successor(connection, claims, rotation)))
+    )
+    # A code works only once.
+    if claims.kind is TokenKind.REFRESH:
+        rotations.remember(connection, claims.agent_id, rotation)
+    return rotation
+
+
+def _latest_rotation(
+    connection: Connection, token_request: TokenRequest, unspent_hash: str
+) -> Rotation | None:
+    """The token's successor may be spent too by now, and the client must get one that is not."""
+    token = token_request.credential
+    while rotation := rotations.recent(connection, token):
+        token = _successor(connection, token_request.claims, rotation)
+        if secret_hash(token) == unspent_hash:
+            return rotation
+    return None
+
+
+def _successor(connection: Connection, claims: Claims, rotation: Rotation) -> str:
+    expires_at, token_id = int(rotation.used_at) + IDLE_SECONDS, rotation.token_id("refresh")
+    return sign(
+        connection,
+        Claims(TokenKind.REFRESH, claims.agent_id, claims.audience, expires_at, token_id),
     )
 
 
