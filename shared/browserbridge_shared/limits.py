@@ -30,4 +30,6 @@ WAIT_MS = 600_000
 MIN_TOKENS = 100
 DEFAULT_TOKENS = 900
 RESULT_TOKENS = 20_000
+# Of an MCP result's text. Codex and Gemini CLI cut the middle out of one over 40,000.
+RESULT_BYTES = 36_000
 SCREENSHOT_PIXELS = 1568

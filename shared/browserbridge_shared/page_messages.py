@@ -12,6 +12,7 @@ from browserbridge_shared.wire import Identifier, Name
 
 MaxTokens = Annotated[int, Field(ge=limits.MIN_TOKENS, le=limits.RESULT_TOKENS)]
 AnswerMs = Annotated[int, Field(ge=1, description="Say `still_running` this soon, for progress.")]
+MaxBytes = Annotated[int, Field(ge=1, description="Of the result as JSON. A cursor has the rest.")]
 ObserveMode = Literal["outline", "controls", "text", "delta", "storage", "react"]
 Topic = Literal["why_failed", "health", "network", "blocking", "changes"]
 
@@ -71,6 +72,7 @@ class PerformAction(PageRequest):
     answer_ms: AnswerMs | None = None
     query: Phrase | None = None
     max_tokens: MaxTokens | None = None
+    max_bytes: MaxBytes | None = None
 
 
 class ObserveOptions(WireModel):
@@ -86,6 +88,7 @@ class ObserveOptions(WireModel):
 
 class Observe(ObserveOptions, PageRequest):
     type: Literal["observe"] = "observe"
+    max_bytes: MaxBytes | None = None
 
 
 class ScreenshotOptions(WireModel):

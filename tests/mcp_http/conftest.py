@@ -8,6 +8,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from browserbridge_mcp.server import app as mcp_app
 from browserbridge_relay import app as relay_app
+from tests.support.agent import has_failed, text_of
 from tests.support.scripted_browser import ScriptedBrowser
 from tests.support.servers import OWNER_TOKEN, PAIRING_TOKEN, LocalServer, local_settings
 
@@ -41,9 +42,9 @@ class Stack:
     async def call(self, tool, **arguments):
         async with self.client() as client:
             result = await client.call_tool(tool, arguments)
-        (block,) = result.content
-        body = json.loads(block.text)
-        assert result.is_error is (not body["ok"])
+        assert len(result.content) == 1
+        body = json.loads(text_of(result))
+        assert result.is_error is has_failed(body)
         assert result.structured_content is None
         return body
 

@@ -23,7 +23,8 @@ async def test_a_batch_that_outlives_its_call_is_picked_up_by_get_run(stack, bro
     browser.answers("get_run", RUNNING)
     with monkeypatch.context() as patch:
         patch.setattr(call, "WORK_SECONDS", 3)
-        assert await stack.call("click_element", id="e1") == RUNNING
+        error = await stack.error("click_element", id="e1")
+    assert (error["code"], error["runId"]) == ("still_running", "run1")
     assert all(request["timeoutMs"] <= 2000 for request in browser.requests)
     browser.answers("get_run", RUNNING, failure("stale_ref", step=0))
     assert await stack.call("get_run", runId="run1") == failure("stale_ref", step=0)
@@ -109,7 +110,8 @@ async def test_an_undecided_call_gives_its_run_id(stack, browser, monkeypatch):
     browser.answers("get_run", PENDING)
     with monkeypatch.context() as patch:
         patch.setattr(limits, "DECISION_SECONDS", 1)
-        assert await stack.call("screenshot") == PENDING
+        error = await stack.error("screenshot")
+    assert (error["code"], error["runId"]) == ("approval_pending", "run1")
     browser.answers("get_run", ok(mimeType="image/png", base64="AAAA", scale=1))
     async with stack.client() as client:
         result = await client.call_tool("get_run", {"runId": "run1"})

@@ -14,6 +14,7 @@ from mcp.types import CallToolResult, ImageContent, TextContent, TextResourceCon
 from browserbridge_shared.conversations import CONVERSATION_HEADER
 
 CALL_SECONDS = 70
+WAITING = ("still_running", "approval_pending", "input_required")
 
 Json = dict[str, Any]
 
@@ -74,7 +75,7 @@ class Agent:
         """`{"ok": true, "data": …}` or `{"ok": false, "error": …}`."""
         raw = self.raw(tool, **arguments)
         result: Json = json.loads(text_of(raw))
-        assert bool(raw.is_error) is not result["ok"], f"isError disagrees with {result}"
+        assert bool(raw.is_error) is has_failed(result), f"isError disagrees with {result}"
         return result
 
     def ok(self, tool: str, /, **arguments: Any) -> Json:
@@ -105,8 +106,14 @@ class Agent:
         return list(result["data"]["browsers"]) if result["ok"] else []
 
 
+def has_failed(result: Json) -> bool:
+    """What MCP's `isError` must be."""
+    return not result["ok"] and result["error"]["code"] not in WAITING
+
+
 def text_of(result: CallToolResult) -> str:
     (text,) = [block.text for block in result.content if isinstance(block, TextContent)]
+    assert len(text.encode()) <= 36_000, f"a client would cut this result: {text[:300]}"
     return text
 
 

@@ -371,6 +371,8 @@ export interface NoticeReply {
 
 export interface Observe extends ObserveOptions, PageRequest {
   type: "observe";
+  /** Of the result as JSON. A cursor has the rest. */
+  maxBytes?: number;
 }
 
 export interface ObserveOptions {
@@ -457,6 +459,8 @@ export interface PerformAction extends PageRequest {
   answerMs?: number;
   query?: string;
   maxTokens?: number;
+  /** Of the result as JSON. A cursor has the rest. */
+  maxBytes?: number;
 }
 
 export interface Step {
@@ -749,6 +753,7 @@ export const LIMITS = {
   MIN_TOKENS: 100,
   DEFAULT_TOKENS: 900,
   RESULT_TOKENS: 20000,
+  RESULT_BYTES: 36000,
   SCREENSHOT_PIXELS: 1568,
 };
 

@@ -77,7 +77,7 @@ class Tools(ABC):
     def list_browsers(
         self, *, query: str | None = None, cursor: str | None = None
     ) -> results.Browsers:
-        """List online browsers. With several, pass a browserInstanceId."""
+        """List online browsers."""
         return self._run("list_browsers", results.Browsers, locals())
 
     def list_tabs(self, *, browser_instance_id: str | None = None) -> results.Tabs:
@@ -151,8 +151,9 @@ class Tools(ABC):
         browser_instance_id: str | None = None,
         run_id: str | None = None,
         wait: bool | None = None,
+        poll: int | None = None,
     ) -> results.RunOutcome:
-        """Wait for a still_running or approval_pending call. Without runId, list runs."""
+        """Wait for a run. Without runId, list runs."""
         return self._run("get_run", results.RunOutcome, locals())
 
     def abort_run(self, run_id: str, *, browser_instance_id: str | None = None) -> results.Run:
@@ -343,7 +344,7 @@ class AsyncTools(ABC):
     async def list_browsers(
         self, *, query: str | None = None, cursor: str | None = None
     ) -> results.Browsers:
-        """List online browsers. With several, pass a browserInstanceId."""
+        """List online browsers."""
         return await self._run("list_browsers", results.Browsers, locals())
 
     async def list_tabs(self, *, browser_instance_id: str | None = None) -> results.Tabs:
@@ -417,8 +418,9 @@ class AsyncTools(ABC):
         browser_instance_id: str | None = None,
         run_id: str | None = None,
         wait: bool | None = None,
+        poll: int | None = None,
     ) -> results.RunOutcome:
-        """Wait for a still_running or approval_pending call. Without runId, list runs."""
+        """Wait for a run. Without runId, list runs."""
         return await self._run("get_run", results.RunOutcome, locals())
 
     async def abort_run(

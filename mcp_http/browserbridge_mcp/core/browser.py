@@ -20,6 +20,7 @@ from browserbridge_shared.page_messages import (
     BrowserRequest,
     Evaluate,
     GetRun,
+    Observe,
     PerformAction,
     PutFilePart,
 )
@@ -101,6 +102,8 @@ class Browser:
         """The first answer. Raises `AnswerLost` if the browser may have got the request."""
         if isinstance(request, PerformAction) and not self.call.waits_for_runs:
             request.answer_ms = _EARLY_ANSWER_MS
+        if isinstance(request, PerformAction | Observe):
+            request.max_bytes = self.call.max_bytes
         return await self._send(request, max(self.call.bridge.timeout_ms, at_least_ms))
 
     async def _send(self, request: BrowserRequest, timeout_ms: int) -> Answer:

@@ -29,6 +29,8 @@ class Call:
         self.on_cancel: Callable[[], Awaitable[None]] | None = None
         # False for a task's call: the task polls the run itself, so that it can also abort it.
         self.waits_for_runs = True
+        # The size of the result's JSON, if the transport has a limit.
+        self.max_bytes: int | None = None
         self._started_at = time.monotonic()
         self._ends_at = self._started_at + (seconds or WORK_SECONDS)
 

@@ -11,13 +11,15 @@ from mcp.server.lowlevel import Server
 from browserbridge_mcp.auth.identity import Identity
 from browserbridge_mcp.core.call import Call
 from browserbridge_mcp.core.dispatch import call_tool
-from browserbridge_mcp.core.results import Result
+from browserbridge_mcp.core.long_results import fitted_text
+from browserbridge_mcp.core.results import Json, Result
 from browserbridge_mcp.core.tool import Tool
 from browserbridge_mcp.core.tracing import recorded
 from browserbridge_mcp.server.runtime import Runtime
+from browserbridge_mcp.server.waiting import Polls, is_waiting
 from browserbridge_mcp.tools import resources
 from browserbridge_mcp.tools.table import INSTRUCTIONS
-from browserbridge_shared.json_text import dump_json
+from browserbridge_shared import limits
 
 Context = ServerRequestContext[Any]
 
@@ -38,6 +40,11 @@ _CONTENT_RESOURCE = types.ResourceTemplate(
 
 def create_mcp_server(bridge: Runtime, agent_of: Callable[[Context], Identity]) -> Server[Any]:
     listed = [(tool, _describe(tool)) for tool in bridge.tools.values()]
+    polls = Polls()
+
+    async def text_of(call: Call, result: Result, name: str, arguments: Json) -> str:
+        """Every result's text is made here, so none can be over the limit."""
+        return await fitted_text(call, polls.with_next_call(call, result, arguments), name)
 
     async def on_list_tools(context: Context, _: object) -> types.ListToolsResult:
         agent = agent_of(context)
@@ -46,10 +53,11 @@ def create_mcp_server(bridge: Runtime, agent_of: Callable[[Context], Identity]) 
     async def on_call_tool(
         context: Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        call = Call(bridge, agent_of(context))
+        call, arguments = Call(bridge, agent_of(context)), params.arguments or {}
+        call.max_bytes = limits.RESULT_BYTES
         with call.cancellable():
-            result = await call_tool(bridge.tools, call, params.name, params.arguments or {})
-        return _as_blocks(result)
+            result = await call_tool(bridge.tools, call, params.name, arguments)
+        return _as_blocks(result, await text_of(call, result, params.name, arguments))
 
     async def on_read_resource(
         context: Context, params: types.ReadResourceRequestParams
@@ -62,7 +70,7 @@ def create_mcp_server(bridge: Runtime, agent_of: Callable[[Context], Identity]) 
         with call.cancellable(), recorded(call, "resources/read"):
             result = await resources.read_resource(call, params.uri)
             call.outcome = result.code
-        text = dump_json(result.body)
+        text = await text_of(call, result, "resources/read", {})
         return types.ReadResourceResult(
             contents=[types.TextResourceContents(uri=params.uri, mime_type=_JSON, text=text)]
         )
@@ -96,13 +104,14 @@ def _describe(tool: Tool) -> types.Tool:
     )
 
 
-def _as_blocks(result: Result) -> types.CallToolResult:
-    blocks: list[types.ContentBlock] = [types.TextContent(text=dump_json(result.body))]
+def _as_blocks(result: Result, text: str) -> types.CallToolResult:
+    blocks: list[types.ContentBlock] = [types.TextContent(text=text)]
     if result.image:
         blocks.append(
             types.ImageContent(data=result.image.base64, mime_type=result.image.mime_type)
         )
-    return types.CallToolResult(content=blocks, is_error=not result.body["ok"])
+    has_failed = not (result.body["ok"] or is_waiting(result))
+    return types.CallToolResult(content=blocks, is_error=has_failed)
 
 
 async def _list_resources(_: Context, __: object) -> types.ListResourcesResult:

@@ -8,6 +8,7 @@ from browserbridge_mcp.core.arguments import ActionArguments, PageArguments, Tex
 from browserbridge_mcp.core.browser import choose_browser
 from browserbridge_mcp.core.call import Call
 from browserbridge_mcp.core.results import Result, result_of, success
+from browserbridge_mcp.core.splitting import size_of
 from browserbridge_mcp.relay.answers import data_as
 from browserbridge_shared.errors import ErrorCode
 from browserbridge_shared.page_messages import (
@@ -18,6 +19,8 @@ from browserbridge_shared.page_messages import (
     PerformAction,
 )
 from browserbridge_shared.steps import Ref, Step
+
+_ENVELOPE_BYTES = 200
 
 
 class ReadPageArguments(PageArguments):
@@ -73,7 +76,11 @@ async def read_current_page(call: Call, arguments: ReadPageArguments) -> Result:
             has_more = False
             break
         chunk = data_as(PageContent, answer)
-        chunks.append({"index": index, "content": chunk.content})
+        entry = {"index": index, "content": chunk.content}
+        size = size_of([context.data, *chunks, entry]) + _ENVELOPE_BYTES
+        if chunks and call.max_bytes and size > call.max_bytes:
+            break
+        chunks.append(entry)
         has_more = chunk.truncated
         if not has_more:
             break

@@ -4,6 +4,7 @@ from browserbridge_mcp.core.arguments import Arguments, BrowserArguments, PageAr
 from browserbridge_mcp.core.browser import choose_browser
 from browserbridge_mcp.core.call import Call
 from browserbridge_mcp.core.file_transfer import OPEN_FILE_MS
+from browserbridge_mcp.core.long_results import is_page_cursor, later_page
 from browserbridge_mcp.core.results import Result, result_of, screenshot_result, success
 from browserbridge_shared.browser_list import ListBrowsers, ListCursor
 from browserbridge_shared.page_messages import (
@@ -32,6 +33,8 @@ class ScreenshotArguments(ScreenshotOptions, PageArguments):
 
 
 async def list_browsers(call: Call, arguments: ListBrowsersArguments) -> Result:
+    if is_page_cursor(arguments.cursor):
+        return await later_page(call, arguments.cursor)
     page = await call.bridge.directory.online(call.agent, ListBrowsers(**arguments.model_dump()))
     data = page.to_wire()
     for browser in data["browsers"]:
@@ -46,6 +49,8 @@ async def list_tabs(call: Call, arguments: BrowserArguments) -> Result:
 
 
 async def observe(call: Call, arguments: ObserveArguments) -> Result:
+    if is_page_cursor(arguments.cursor):
+        return await later_page(call, arguments.cursor)
     browser = await choose_browser(
         call, arguments.browser_instance_id, [arguments.cursor, arguments.file]
     )

@@ -2,6 +2,8 @@
 
 from datetime import UTC, datetime
 
+from pydantic import Field
+
 from browserbridge_mcp.core.arguments import BrowserArguments
 from browserbridge_mcp.core.browser import choose_browser
 from browserbridge_mcp.core.call import Call
@@ -26,6 +28,8 @@ from browserbridge_shared.wire import Identifier
 class GetRunArguments(BrowserArguments):
     run_id: Identifier | None = None
     wait: bool = True
+    # It only makes each call differ from the last. See `server/waiting.py`.
+    poll: int | None = Field(default=None, ge=0, lt=2**31)
 
 
 class AbortRunArguments(BrowserArguments):

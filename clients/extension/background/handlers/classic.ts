@@ -26,7 +26,7 @@ import { clipToTokens, countTokens } from "../view/tokens.ts";
 
 // The context and five chunks stay under the limit for any result.
 const STRUCTURE_TOKENS = 2400;
-const CHUNK_TOKENS = 2800;
+const CHUNK = { tokens: 2800 };
 const MAX_OPTIONS = 30;
 
 type RefOf = (node: TreeNode) => string;
@@ -69,9 +69,9 @@ export async function pageContent(
   const { root, url, frames } = await takeSnapshot(tab, caller);
   const isPdf = frames[0]?.contentType === "application/pdf";
   const view = { entries: isPdf ? (await readPdfTab(caller, tab))[0] : markdownOf(root, url) };
-  let page = pageOf(view, START, CHUNK_TOKENS);
+  let page = pageOf(view, START, CHUNK);
   let reached = 1;
-  for (; reached < index && page.next; reached++) page = pageOf(view, page.next, CHUNK_TOKENS);
+  for (; reached < index && page.next; reached++) page = pageOf(view, page.next, CHUNK);
   if (reached !== index) {
     throw new BridgeError(
       "invalid_index",

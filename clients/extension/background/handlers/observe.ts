@@ -31,7 +31,7 @@ import { fitPage, type Page, type Position, START, type View } from "../view/pag
 import { search, searchBlocks, withRole } from "../view/query.ts";
 import { rememberShown, seenSite } from "../view/seen-site.ts";
 import { hasUnloadedRows } from "../view/table.ts";
-import { clipToTokens, resultCost } from "../view/tokens.ts";
+import { clipToTokens, resultCost, resultJson } from "../view/tokens.ts";
 import { trimEffects } from "../view/trim-effects.ts";
 import { reactView } from "./inspect/react.ts";
 import { storageView } from "./inspect/storage.ts";
@@ -51,7 +51,8 @@ export async function observe(request: Observe, caller: Caller): Promise<object>
       shown = next?.index ?? view.entries.length;
       return { ...header, view: text, cursor: next && cursorAt(view, next) };
     };
-    const data = fitPage(view, from, maxTokens, toData, resultCost);
+    const limit = { tokens: maxTokens, bytes: request.maxBytes };
+    const data = fitPage(view, from, limit, toData, resultJson);
     onShown?.(view.entries.slice(from.index, shown));
     if (data.cursor) cacheView(agent, view);
     return data;

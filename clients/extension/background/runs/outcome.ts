@@ -13,8 +13,8 @@ import { tabNumberOf } from "../state/tab-numbers.ts";
 import { markPageSeen } from "../tab/seen-page.ts";
 import { type Snapshot, sourceOf } from "../tab/snapshot.ts";
 import { cacheView, cursorAt, newView, type ViewSource } from "../view/cursors.ts";
-import { fitPage, pageOf, START } from "../view/paging.ts";
-import { clipToTokens, countTokens, tokenCost } from "../view/tokens.ts";
+import { type Budget, bytesLeftBy, fitPage, pageOf, START } from "../view/paging.ts";
+import { byteCost, clipToTokens, countTokens, tokenCost } from "../view/tokens.ts";
 import { type Effects, trimEffects } from "../view/trim-effects.ts";
 import { ClosingView } from "./closing-view.ts";
 
@@ -28,7 +28,9 @@ const DEFAULT_TOKENS = 400;
 const LONG_VIEW_TOKENS = LIMITS.DEFAULT_TOKENS - DEFAULT_TOKENS;
 // For a delta after reads.
 const BRIEF_DELTA_TOKENS = 170;
+const BRIEF_DELTA_BYTES = 1000;
 const CURSOR_TOKENS = 20;
+const CURSOR_BYTES = 60;
 const STUCK_PAGE_TIMEOUT_MS = 1000;
 const REFUSAL =
   /^(permission_denied|approval_denied|aborted|unsupported_page|tab_not_found|browser_busy)$/;
@@ -36,7 +38,7 @@ const REFUSAL =
 export async function outcomeOf(
   batch: Batch,
   failure: ErrorBody | undefined,
-  { maxTokens: asked, query }: PerformAction,
+  { maxTokens: asked, maxBytes, query }: PerformAction,
 ): Promise<Outcome> {
   const usual = DEFAULT_TOKENS + batch.reads.length * LIMITS.DEFAULT_TOKENS + (failure ? 200 : 0);
   const maxTokens = asked ?? Math.min(LIMITS.RESULT_TOKENS, usual);
@@ -71,13 +73,15 @@ export async function outcomeOf(
     ...(query && { untrusted: true }),
     ...(batch.dryRun && { wouldSend: endDryRun(batch.dryRun), untrusted: true }),
   };
-  const cost = (more: object) =>
-    countTokens(JSON.stringify({ ok: !error, error, data: { ...data, ...more } }));
+  const jsonWith = (more: object) =>
+    JSON.stringify({ ok: !error, error, data: { ...data, ...more } });
+  const cost = (more: object) => countTokens(jsonWith(more));
   if (batch.reads.length) {
-    const room =
-      maxTokens -
-      cost({ untrusted: true, delta: "", cursor: "c123456.123" }) -
-      Math.min(BRIEF_DELTA_TOKENS / 2, maxTokens / 10);
+    const others = jsonWith({ untrusted: true, delta: "", cursor: "c123456.123" });
+    const room = {
+      tokens: maxTokens - countTokens(others) - Math.min(BRIEF_DELTA_TOKENS / 2, maxTokens / 10),
+      bytes: bytesLeftBy(others, maxBytes && maxBytes - BRIEF_DELTA_BYTES),
+    };
     Object.assign(data, { untrusted: true, reads: fitReads(batch, source, room) });
   }
 
@@ -95,9 +99,9 @@ export async function outcomeOf(
   const { next, ...tail } = fitPage(
     view,
     START,
-    limit,
+    { tokens: limit, bytes: maxBytes },
     ({ text, next }) => ({ delta: text, cursor: next && cursorAt(view, next), next }),
-    ({ delta, cursor }) => cost({ delta, cursor }),
+    ({ delta, cursor }) => jsonWith({ delta, cursor }),
   );
   if (tail.cursor) cacheView(agent, view);
   closing?.markShown(view.entries.slice(0, next?.index));
@@ -143,24 +147,26 @@ function defaultLimit(maxTokens: number, used: number, isLong: boolean, hasRead:
 }
 
 /** Short reads leave their share to the longer ones. One that is cut ends in its own cursor. */
-function fitReads(batch: Batch, source: ViewSource, room: number): string[] {
+function fitReads(batch: Batch, source: ViewSource, room: Budget): string[] {
   const lengthOf = (blocks: string[]) => blocks.reduce((sum, block) => sum + block.length, 0);
   const shortestFirst = [...batch.reads.entries()].sort(
     ([, one], [, other]) => lengthOf(one) - lengthOf(other),
   );
   const reads: string[] = [];
-  let left = room;
+  let { tokens: left, bytes: bytesLeft = Number.POSITIVE_INFINITY } = room;
   for (const [done, [index, blocks]] of shortestFirst.entries()) {
     const share = left / (shortestFirst.length - done) - 2;
+    const bytes = bytesLeft / (shortestFirst.length - done) - CURSOR_BYTES;
     const view = newView({ entries: blocks }, source);
-    let { text, next } = pageOf(view, START, share);
+    let { text, next } = pageOf(view, START, { tokens: share, bytes });
     if (next && share > CURSOR_TOKENS) {
-      ({ text, next } = pageOf(view, START, share - CURSOR_TOKENS));
+      ({ text, next } = pageOf(view, START, { tokens: share - CURSOR_TOKENS, bytes }));
       if (next) text += `\n(cut: observe cursor ${cursorAt(view, next)})`;
     } else if (next) text = "(cut)";
     if (next) cacheView(batch.agent, view);
     reads[index] = text;
-    left -= tokenCost(reads[index]) + 2;
+    left -= tokenCost(text) + 2;
+    bytesLeft -= byteCost(text) + 3;
   }
   return reads;
 }

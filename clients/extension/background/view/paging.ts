@@ -1,9 +1,16 @@
-// Cuts a view into pages that fit a token budget.
+// Cuts a view into pages that fit a budget of tokens, and of bytes if the caller has one.
 
 import { head } from "../privacy/clip.ts";
 import { maskFlowSecrets } from "../privacy/flow-secret-mask.ts";
 import { type Entry, formatEntry } from "./lines.ts";
-import { costWithin, prefixWithin } from "./tokens.ts";
+import {
+  byteCost,
+  costWithin,
+  countTokens,
+  prefixWithin,
+  prefixWithinBytes,
+  utf8Length,
+} from "./tokens.ts";
 
 export interface View {
   entries: Entry[];
@@ -22,30 +29,41 @@ export interface Page {
   next?: Position;
 }
 
+export interface Budget {
+  tokens: number;
+  bytes?: number;
+}
+
 export const START: Position = { index: 0, offset: 0 };
 
 // A passage is split rather than leave more room than this unused.
 const MAX_UNUSED_TOKENS = 100;
+// A result still gains its error's tab and the masks of secrets after it has been fitted.
+const SPARE_BYTES = 500;
 
 /** A page always moves on, by one character at the least. */
-export function pageOf({ entries, firstPage }: View, from: Position, budget: number): Page {
+export function pageOf({ entries, firstPage }: View, from: Position, budget: Budget): Page {
   const end = from.index === 0 && firstPage ? firstPage : entries.length;
   const texts: string[] = [];
   let { index, offset } = from;
-  let left = budget;
+  let { tokens: left, bytes: bytesLeft = Number.POSITIVE_INFINITY } = budget;
   for (; index < end; index++, offset = 0) {
     const entry = entries[index] as Entry;
     const isPassage = typeof entry === "string" || entry.kind === "text";
     const mark = offset && typeof entry !== "string" ? "> …" : "";
     const rest = maskFlowSecrets(formatEntry(entry)).slice(offset);
     const cost = costWithin(`\n${mark}${rest}`, left);
-    if (cost <= left) {
+    const bytes = cost <= left ? byteCost(`\n${mark}${rest}`) : 0;
+    if (cost <= left && bytes <= bytesLeft) {
       texts.push(mark + rest);
       left -= cost;
+      bytesLeft -= bytes;
       continue;
     }
-    if (!texts.length || (isPassage && left > MAX_UNUSED_TOKENS && rest.length > left * 6)) {
-      const part = prefixWithin(rest, left - 3) || head(rest, 2);
+    const room = Math.min(left, bytesLeft / 4);
+    if (!texts.length || (isPassage && room > MAX_UNUSED_TOKENS && rest.length > room * 6)) {
+      const bytesForPart = bytesLeft - byteCost(`\n${mark}`);
+      const part = prefixWithinBytes(prefixWithin(rest, left - 3), bytesForPart) || head(rest, 2);
       texts.push(mark + part);
       offset += part.length;
       if (part.length === rest.length) [index, offset] = [index + 1, 0];
@@ -55,19 +73,26 @@ export function pageOf({ entries, firstPage }: View, from: Position, budget: num
   return { text: texts.join("\n"), next: index < entries.length ? { index, offset } : undefined };
 }
 
+/** What a result of this JSON leaves for a page's text. */
+export function bytesLeftBy(json: string, maxBytes: number | undefined): number | undefined {
+  return maxBytes && maxBytes - SPARE_BYTES - utf8Length(json);
+}
+
 /** Tokens merge across lines, so only counting the finished result proves that it fits. */
 export function fitPage<Result>(
   view: View,
   from: Position,
-  maxTokens: number,
+  limit: Budget,
   finish: (page: Page) => Result,
-  costOfResult: (result: Result) => number,
+  jsonOf: (result: Result) => string,
 ): Result {
-  let budget = maxTokens - costOfResult(finish({ text: "", next: from }));
+  const empty = jsonOf(finish({ text: "", next: from }));
+  const bytes = bytesLeftBy(empty, limit.bytes);
+  let tokens = limit.tokens - countTokens(empty);
   for (;;) {
-    const result = finish(pageOf(view, from, budget));
-    const excess = costOfResult(result) - maxTokens;
-    if (excess <= 0 || budget <= 0) return result;
-    budget -= excess + 1;
+    const result = finish(pageOf(view, from, { tokens, bytes }));
+    const excess = countTokens(jsonOf(result)) - limit.tokens;
+    if (excess <= 0 || tokens <= 0) return result;
+    tokens -= excess + 1;
   }
 }

@@ -5,6 +5,7 @@ import { Cached } from "../lib/cached.ts";
 import { head } from "../privacy/clip.ts";
 import { maskFlowSecrets } from "../privacy/flow-secret-mask.ts";
 
+const UTF8 = new TextEncoder();
 const AS_PLAIN_TEXT = { disallowedSpecial: new Set<string>() };
 // No budget is filled from more characters than this, which keeps counting cheap.
 const CHARACTERS_PER_TOKEN = 10;
@@ -42,16 +43,37 @@ export function costWithin(text: string, limit: number): number {
   return text.length > limit * CHARACTERS_PER_TOKEN ? limit + 1 : tokenCost(text);
 }
 
+export function utf8Length(text: string): number {
+  return UTF8.encode(text).length;
+}
+
+/** The bytes that a text takes inside a JSON string. */
+export function byteCost(text: string): number {
+  return utf8Length(JSON.stringify(text)) - 2;
+}
+
+export function resultJson(data: object): string {
+  return JSON.stringify({ ok: true, data });
+}
+
 /** What the agent pays for a result with this data. */
 export function resultCost(data: object): number {
-  return countTokens(JSON.stringify({ ok: true, data }));
+  return countTokens(resultJson(data));
 }
 
 /** The longest start of the text that costs at most this, ending at a space if one is near. */
 export function prefixWithin(text: string, tokens: number): string {
-  let start = head(text, Math.max(0, tokens) * CHARACTERS_PER_TOKEN);
-  for (let cost = tokenCost(start); start && cost > tokens; cost = tokenCost(start)) {
-    start = head(start, Math.min(start.length - 1, Math.floor((start.length * tokens) / cost)));
+  return prefixOf(text, tokens * CHARACTERS_PER_TOKEN, tokens, tokenCost);
+}
+
+export function prefixWithinBytes(text: string, bytes: number): string {
+  return prefixOf(text, bytes, bytes, byteCost);
+}
+
+function prefixOf(text: string, length: number, limit: number, costOf: typeof tokenCost): string {
+  let start = head(text, Math.max(0, Math.min(length, text.length)));
+  for (let cost = costOf(start); start && cost > limit; cost = costOf(start)) {
+    start = head(start, Math.min(start.length - 1, Math.floor((start.length * limit) / cost)));
   }
   if (start.length === text.length) return text;
   const space = start.search(/\s\S{0,30}$/);

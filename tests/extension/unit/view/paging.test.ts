@@ -12,6 +12,7 @@ import {
 } from "../../../../clients/extension/background/view/paging.ts";
 import {
   resultCost,
+  resultJson,
   tokenCost,
   useVocabulary,
 } from "../../../../clients/extension/background/view/tokens.ts";
@@ -22,7 +23,7 @@ useVocabulary(o200k);
 function allPages(view: View, budget: number): string[] {
   const pages: string[] = [];
   for (let from: Position | undefined = START; from; ) {
-    const { text, next } = pageOf(view, from, budget);
+    const { text, next } = pageOf(view, from, { tokens: budget });
     assert.ok(pages.push(text) < 1000, "paging does not end");
     from = next;
   }
@@ -68,7 +69,9 @@ test("a whole result fits its budget and uses most of it, in any script", () => 
   for (const page of ["list", "nonLatin"]) {
     const view = { entries: linesOf(savedTree(page)) };
     for (const maxTokens of [60, 80, 100]) {
-      const cost = resultCost(fitPage(view, START, maxTokens, (result) => result, resultCost));
+      const cost = resultCost(
+        fitPage(view, START, { tokens: maxTokens }, (result) => result, resultJson),
+      );
       assert.ok(cost <= maxTokens, `${page}: ${cost} of ${maxTokens}`);
       if (page === "list") assert.ok(cost > maxTokens - 20, `${cost} of ${maxTokens}`);
     }
