@@ -12,9 +12,10 @@ RUN npm run build
 
 FROM ${PYTHON_IMAGE} AS install
 WORKDIR /source
-COPY requirements.lock ./
+COPY requirements-cluster.lock ./
 RUN python3 -m venv /opt/browserbridge \
-    && /opt/browserbridge/bin/pip install --no-cache-dir --no-deps --require-hashes -r requirements.lock
+    && /opt/browserbridge/bin/pip install --no-cache-dir --no-deps --require-hashes \
+    -r requirements-cluster.lock
 COPY pyproject.toml hatch_build.py README.md ./
 COPY shared shared
 COPY relay relay

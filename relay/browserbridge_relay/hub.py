@@ -11,7 +11,6 @@ from starlette.types import Scope
 
 from browserbridge_relay.authentication import Authenticated, Authenticator
 from browserbridge_relay.cluster.mesh import TICK_SECONDS
-from browserbridge_relay.cluster.nats_bus import NatsBus
 from browserbridge_relay.effects import ChangePairing, Close, Publish, Reconnect, Report, Send
 from browserbridge_relay.pairings import Credential, Pairings
 from browserbridge_relay.peer import Peer
@@ -22,6 +21,7 @@ from browserbridge_relay.reasons import Drop, Refusal
 from browserbridge_relay.revocation_watch import RevocationWatch
 from browserbridge_relay.router import Router
 from browserbridge_relay.telemetry import Telemetry
+from browserbridge_shared.cluster_extra import require_driver
 from browserbridge_shared.errors import BridgeError
 from browserbridge_shared.ticket_messages import AddTicket
 
@@ -46,7 +46,12 @@ class Hub:
         self.pending = PendingConnections(
             Authenticator(space_names, pairings), self.telemetry, self._add_peer
         )
-        self._bus = NatsBus(nats_urls, node_id, self) if nats_urls else None
+        self._bus = None
+        if nats_urls:
+            require_driver("nats", "BROWSERBRIDGE_NATS_URL")
+            from browserbridge_relay.cluster.nats_bus import NatsBus
+
+            self._bus = NatsBus(nats_urls, node_id, self)
         self.router = (
             Router(space_names, node_id, is_bus_busy=self._bus.is_busy)
             if self._bus

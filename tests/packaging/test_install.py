@@ -1,6 +1,7 @@
 """Each way to install gives a working command, with the extension inside."""
 
 import json
+import secrets
 import shutil
 import subprocess
 import sys
@@ -53,6 +54,14 @@ def programs(tmp_path_factory):
     return folder / "bin"
 
 
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("packages")
+    run(ROOT / "scripts" / "package", folder)
+    (wheel,) = folder.glob("*.whl")
+    return wheel
+
+
 @pytest.fixture
 def pip(programs):
     run(programs / "pip", "uninstall", "--yes", "browserbridge")
@@ -97,11 +106,40 @@ def test_from_a_git_url(checkout, programs, pip, tmp_path):
     check_it_works(programs, tmp_path)
 
 
-def test_from_a_wheel_without_node(checkout, programs, pip, tmp_path):
-    run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=checkout)
-    (wheel,) = tmp_path.glob("*.whl")
+def test_from_a_wheel_without_node(wheel, programs, pip, tmp_path):
     run(pip, "install", wheel, PATH=str(programs))
     check_it_works(programs, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("server", "variable", "url"),
+    [
+        ("mcp", "BROWSERBRIDGE_DATABASE_URL", "postgresql://127.0.0.1:{port}/mcp"),
+        ("relay", "BROWSERBRIDGE_RELAY_DATABASE_URL", "postgresql://127.0.0.1:{port}/relay"),
+        ("relay", "BROWSERBRIDGE_NATS_URL", "nats://127.0.0.1:{port}"),
+    ],
+)
+def test_a_cluster_setting_names_the_missing_extra(
+    wheel, programs, pip, tmp_path, server, variable, url
+):
+    run(pip, "install", wheel)
+    environment = {
+        "BROWSERBRIDGE_HOME": str(tmp_path),
+        "BROWSERBRIDGE_RELAY_DATABASE_URL": f"sqlite:///{tmp_path}/relay.sqlite",
+        "BROWSERBRIDGE_PAIRING_TOKEN": secrets.token_hex(24),
+        "MCP_HTTP_AUTH_TOKEN": secrets.token_hex(24),
+        variable: url.format(port=free_port()),
+    }
+    done = subprocess.run(
+        [programs / "browserbridge", server],
+        cwd=tmp_path,
+        env=clean_environment(environment),
+        capture_output=True,
+        text=True,
+        timeout=100,
+    )
+    assert done.returncode == 1
+    assert done.stderr.startswith(f"browserbridge: {variable} needs BrowserBridge's `cluster`")
 
 
 def test_building_without_node_names_the_remedy(checkout, tmp_path):

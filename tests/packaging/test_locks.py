@@ -10,6 +10,8 @@ from tests.support.extension_build import EXTENSION, ROOT
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 RUNTIME, DEV = ROOT / "requirements.lock", ROOT / "requirements-dev.lock"
+CLUSTER = ROOT / "requirements-cluster.lock"
+EXTRAS = PROJECT["optional-dependencies"]
 NPM_FOLDERS = [
     "tests/frameworks",
     "tests/oauth/node",
@@ -20,25 +22,32 @@ NPM_FOLDERS = [
 
 
 def pins(lock):
-    return dict(re.findall(r"^([\w.-]+)==(\S+)", lock.read_text(), re.MULTILINE))
+    """A package may have several versions, each for other systems."""
+    return set(re.findall(r"^([\w.-]+)==(\S+)", lock.read_text(), re.MULTILINE))
 
 
 @pytest.mark.parametrize(
     ("lock", "wanted"),
-    [(RUNTIME, PROJECT["dependencies"]), (DEV, PROJECT["optional-dependencies"]["dev"])],
+    [(RUNTIME, PROJECT["dependencies"]), (CLUSTER, EXTRAS["cluster"]), (DEV, EXTRAS["dev"])],
 )
 def test_the_lock_meets_pyproject(lock, wanted):
-    pinned = pins(lock)
     for requirement in map(Requirement, wanted):
-        version = pinned.get(canonicalize_name(requirement.name))
-        assert version and version in requirement.specifier, f"{requirement}: run scripts/lock"
+        versions = [pin for name, pin in pins(lock) if name == canonicalize_name(requirement.name)]
+        assert list(requirement.specifier.filter(versions)), f"{requirement}: run scripts/lock"
 
 
 def test_the_tests_run_on_the_versions_that_ship():
-    assert pins(RUNTIME).items() <= pins(DEV).items()
+    assert pins(RUNTIME) < pins(CLUSTER) < pins(DEV)
 
 
-@pytest.mark.parametrize("lock", [RUNTIME, DEV])
+def test_the_image_has_the_cluster_drivers_and_a_plain_install_has_not():
+    (in_image,) = set(re.findall(r"[\w-]+\.lock", (ROOT / "Dockerfile").read_text()))
+    assert f"!{in_image}" in (ROOT / ".dockerignore").read_text().split()
+    added = {name for name, _ in pins(ROOT / in_image) - pins(RUNTIME)}
+    assert added >= {"nats-py", "psycopg", "psycopg-binary"}
+
+
+@pytest.mark.parametrize("lock", [RUNTIME, CLUSTER, DEV])
 def test_python_locks_name_no_registry_or_path(lock):
     assert "/" not in lock.read_text()
 

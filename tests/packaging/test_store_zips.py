@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import subprocess
 from zipfile import ZipFile
@@ -11,7 +12,7 @@ BROWSERS = ["chromium", "firefox", "safari"]
 
 
 def package(folder):
-    subprocess.run([ROOT / "scripts" / "package", folder], check=True, timeout=100)
+    subprocess.run([ROOT / "scripts" / "package", "--no-wheel", folder], check=True, timeout=100)
     return {path.name.split("-")[1]: path for path in folder.iterdir()}
 
 
@@ -62,3 +63,18 @@ def test_the_builds_differ_in_their_manifest_alone(zips):
 def test_the_same_source_gives_the_same_bytes(zips, tmp_path):
     again = package(tmp_path)
     assert [name for name in BROWSERS if again[name].read_bytes() != zips[name].read_bytes()] == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("browser", ["chromium", "firefox"])
+def test_a_zip_passes_web_ext_lint(zips, browser):
+    web_ext = ROOT / "scripts" / "web-ext" / "node_modules" / ".bin" / "web-ext"
+    done = subprocess.run(
+        [web_ext, "lint", "--no-config-discovery", "--output=json", "--source-dir", zips[browser]],
+        env={**os.environ, "NO_UPDATE_NOTIFIER": "1"},
+        capture_output=True,
+        text=True,
+        timeout=200,
+    )
+    assert json.loads(done.stdout)["errors"] == []
+    assert done.returncode == 0

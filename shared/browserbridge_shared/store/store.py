@@ -10,6 +10,7 @@ from typing import TypeVar
 from sqlalchemy import URL, Connection, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
 
+from browserbridge_shared.cluster_extra import require_driver
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.settings import SettingsError
 from browserbridge_shared.store import engines
@@ -33,6 +34,8 @@ class Store:
             address = make_url(url) if url else URL.create("sqlite", database=str(default_file))
         except (ArgumentError, ValueError):
             raise SettingsError(f"{place} is not a database address.") from None
+        if address.get_backend_name() != "sqlite":
+            require_driver("psycopg", variable)
         try:
             self._engine = engines.make_engine(address)
             try:
