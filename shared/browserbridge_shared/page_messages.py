@@ -96,6 +96,7 @@ class ScreenshotOptions(WireModel):
     full_page: bool = False
     grid: bool = False
     marks: bool = False
+    keep: bool = False
 
 
 class Screenshot(ScreenshotOptions, PageRequest):
@@ -147,7 +148,7 @@ class AbortRun(BrowserRequest):
 
 
 class PutFilePart(BrowserRequest):
-    """Parts go in order, each after the answer to the one before. Offset 0 starts anew."""
+    """Each part follows the answer to the one before, which says how much the browser has."""
 
     type: Literal["put_file_part"] = "put_file_part"
     file_id: Identifier
@@ -213,6 +214,10 @@ class ScreenshotImage(WireModel):
 
     mime_type: Literal["image/png", "image/jpeg"]
     base64: str
+
+
+class FilePartAck(WireModel):
+    received: int = 0
 
 
 class FilePart(WireModel):

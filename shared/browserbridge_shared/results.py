@@ -163,7 +163,10 @@ class Image(Data):
 
 
 class Picture(PageData):
+    """`file_id` if it was kept."""
+
     image: Image
+    file_id: str = ""
     width: int = 0
     height: int = 0
     scale: float = 1
@@ -236,6 +239,7 @@ class RunOutcome(Outcome, Observation, TaskOutcome, Extraction):
     """
 
     image: Image | None = None
+    file_id: str = ""
     runs: list[Run] = []
     browser_error: str = ""
 

@@ -27,6 +27,8 @@ def failure(cli, *arguments, **settings):
         (["read_current_page"], "browser_unavailable"),
         (["click_element", '{"id": 5}'], "invalid_tool_input"),
         (["no_such_tool"], "invalid_tool_input"),
+        (["observe", "--save", "a.png"], "invalid_tool_input"),
+        (["screenshot", "--save", "missing/a.png"], "invalid_tool_input"),
         (["list_browsers", "{broken"], "invalid_json"),
         (["list_browsers", "[]"], "invalid_tool_input"),
     ],

@@ -1,14 +1,17 @@
 import base64
+import json
 import random
 import stat
+from itertools import accumulate
 
 import httpx2
 import pytest
 
+from browserbridge_mcp.core import file_transfer
 from browserbridge_mcp.store import uploads
 from browserbridge_shared import limits
 from tests.support.agent_tokens import create_token
-from tests.support.scripted_browser import failure, ok
+from tests.support.scripted_browser import SILENCE, failure, ok
 
 CONTENT = random.Random(1).randbytes(2 * limits.FILE_PART_BYTES + 5)
 
@@ -84,13 +87,56 @@ async def test_an_upload_goes_ahead_in_parts_under_an_id_made_from_the_file(stac
     await stack.call("act", steps=upload({"id": file_id}, {"id": "d1"}))
     *parts, batch = browser.requests
     assert b"".join(base64.b64decode(part["base64"]) for part in parts) == CONTENT
-    assert [part["offset"] // limits.FILE_PART_BYTES for part in parts] == [0, 1, 2]
+    sizes = [len(base64.b64decode(part["base64"])) for part in parts]
+    assert [part["offset"] for part in parts] == list(accumulate(sizes[:-1], initial=0))
     assert batch["steps"] == upload({"id": parts[0]["fileId"]}, {"id": "d1"})
 
     await stack.call("act", steps=upload(inline(CONTENT), {"id": "d1"}))
     assert browser.requests[-1]["steps"] == batch["steps"]
     await stack.call("act", steps=upload(inline(CONTENT, "other.pdf"), {"id": "d1"}))
     assert browser.requests[-1]["steps"] != batch["steps"]
+
+
+async def test_an_upload_out_of_time_names_the_file_and_a_repeat_goes_on(
+    stack, browser, monkeypatch
+):
+    monkeypatch.setattr(file_transfer, "_PART_TIMEOUT_MS", 0)
+    await stack.server.restart(request_timeout_ms=1000)
+    browser.answers("put_file_part", ok(received=0), ok(received=32_768), SILENCE)
+    error = await stack.error("act", steps=upload(inline(CONTENT)))
+    assert error["code"] == "timeout"
+    for words in ('"r.pdf", 32,768 of 1,048,581 bytes', "link to the browser", "No step ran"):
+        assert words in error["message"]
+    assert browser.received("perform_action") == []
+
+    browser.requests.clear()
+    browser.answers("put_file_part", ok(received=32_768))
+    assert (await stack.call("act", steps=upload(inline(CONTENT))))["ok"]
+    parts = [base64.b64decode(part["base64"]) for part in browser.received("put_file_part")]
+    assert b"".join(parts) == CONTENT[32_768:]
+
+
+async def test_a_file_is_a_resource_up_to_a_size(stack, browser):
+    browser.on("get_file_part", serve_download())
+    stored = (await post(stack)).json()["data"]["id"]
+    large = (await post(stack, b"x" * (limits.BODY_BYTES + 1))).json()["data"]["id"]
+    async with stack.client() as client:
+        for file_id in ("d1", stored):
+            (file,) = (await client.read_resource(f"browser://files/{file_id}")).contents
+            assert (file.mime_type, base64.b64decode(file.blob)) == ("application/pdf", CONTENT)
+        for file_id, code in ((large, "too_large"), ("f0", "file_not_found")):
+            (refusal,) = (await client.read_resource(f"browser://files/{file_id}")).contents
+            assert json.loads(refusal.text)["error"]["code"] == code
+
+
+async def test_a_kept_screenshot_is_fetched_from_its_own_browser(stack):
+    await stack.add_browser("a")
+    other = await stack.add_browser("b")
+    other.answers("screenshot", ok(fileId="d1", mimeType="image/png", base64=""))
+    other.on("get_file_part", serve_download())
+    async with stack.client() as client:
+        await client.call_tool("screenshot", {"keep": True, "browserInstanceId": "b"})
+    assert (await stack.http.get("/files/d1")).content == CONTENT
 
 
 async def test_an_empty_file_is_sent(stack, browser):

@@ -116,7 +116,7 @@ async def test_resources(stack, browser):
             return json.loads(result.contents[0].text)
 
         (resource,) = (await client.list_resources()).resources
-        (template,) = (await client.list_resource_templates()).resource_templates
+        template, _ = (await client.list_resource_templates()).resource_templates
         assert (resource.name, template.name) == ("current-page-context", "current-page-content")
         assert await read("current") == ok(**CONTEXT, untrusted=True)
         assert (await read("current/content/2"))["data"]["content"] == "part 2"

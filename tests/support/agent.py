@@ -1,5 +1,6 @@
 """The official MCP client, behind plain calls that any thread may make."""
 
+import base64
 import json
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager
@@ -9,7 +10,14 @@ import httpx2
 from anyio.from_thread import start_blocking_portal
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
-from mcp.types import CallToolResult, ImageContent, TextContent, TextResourceContents, Tool
+from mcp.types import (
+    BlobResourceContents,
+    CallToolResult,
+    ImageContent,
+    TextContent,
+    TextResourceContents,
+    Tool,
+)
 
 from browserbridge_shared.conversations import CONVERSATION_HEADER
 
@@ -96,6 +104,13 @@ class Agent:
         (content,) = self._portal.call(self._client.read_resource, uri).contents
         assert isinstance(content, TextResourceContents)
         return content.text
+
+    def file(self, file_id: str) -> bytes:
+        (content,) = self._portal.call(
+            self._client.read_resource, f"browser://files/{file_id}"
+        ).contents
+        assert isinstance(content, BlobResourceContents), content
+        return base64.b64decode(content.blob)
 
     def tools(self) -> list[Tool]:
         return self._portal.call(self._client.list_tools).tools

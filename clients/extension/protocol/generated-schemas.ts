@@ -249,6 +249,7 @@ export const SCHEMAS: Record<string, Schema> = {
       fullPage: { type: "boolean" },
       grid: { type: "boolean" },
       marks: { type: "boolean" },
+      keep: { type: "boolean" },
       type: { const: "screenshot", type: "string" },
     },
     required: ["type"],

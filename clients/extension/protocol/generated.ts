@@ -279,6 +279,10 @@ export interface FilePart {
   base64: string;
 }
 
+export interface FilePartAck {
+  received?: number;
+}
+
 /** A file that the browser holds: sent ahead with `put_file_part`, or downloaded there. */
 export interface FileRef {
   id: string;
@@ -549,7 +553,7 @@ export interface PresenceRequest {
   type: "browser_presence_request";
 }
 
-/** Parts go in order, each after the answer to the one before. Offset 0 starts anew. */
+/** Each part follows the answer to the one before, which says how much the browser has. */
 export interface PutFilePart extends BrowserRequest {
   type: "put_file_part";
   fileId: string;
@@ -569,6 +573,7 @@ export interface ScreenshotOptions {
   fullPage?: boolean;
   grid?: boolean;
   marks?: boolean;
+  keep?: boolean;
 }
 
 /** Other fields, such as `scale`, go to the agent beside the image. */

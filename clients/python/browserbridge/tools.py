@@ -141,8 +141,11 @@ class Tools(ABC):
         full_page: bool | None = None,
         grid: bool | None = None,
         marks: bool | None = None,
+        keep: bool | None = None,
     ) -> results.Picture:
-        """Image of the viewport, a ref or fullPage. grid draws x,y for act; marks draws refs."""
+        """Image of the viewport, ref or fullPage. grid draws x,y; marks, refs. keep gives a file
+        id.
+        """
         return self._run("screenshot", results.Picture, locals())
 
     def get_run(
@@ -153,7 +156,7 @@ class Tools(ABC):
         wait: bool | None = None,
         poll: int | None = None,
     ) -> results.RunOutcome:
-        """Wait for a run. Without runId, list runs."""
+        """Wait for runId, or list runs."""
         return self._run("get_run", results.RunOutcome, locals())
 
     def abort_run(self, run_id: str, *, browser_instance_id: str | None = None) -> results.Run:
@@ -408,8 +411,11 @@ class AsyncTools(ABC):
         full_page: bool | None = None,
         grid: bool | None = None,
         marks: bool | None = None,
+        keep: bool | None = None,
     ) -> results.Picture:
-        """Image of the viewport, a ref or fullPage. grid draws x,y for act; marks draws refs."""
+        """Image of the viewport, ref or fullPage. grid draws x,y; marks, refs. keep gives a file
+        id.
+        """
         return await self._run("screenshot", results.Picture, locals())
 
     async def get_run(
@@ -420,7 +426,7 @@ class AsyncTools(ABC):
         wait: bool | None = None,
         poll: int | None = None,
     ) -> results.RunOutcome:
-        """Wait for a run. Without runId, list runs."""
+        """Wait for runId, or list runs."""
         return await self._run("get_run", results.RunOutcome, locals())
 
     async def abort_run(

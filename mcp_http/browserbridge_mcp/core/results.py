@@ -45,7 +45,7 @@ def as_object(value: object) -> Json:
 
 
 def without_server_fields(answer: Answer) -> Answer:
-    """Removes what a browser sends for `diagnose` and `query_facts` to use, not for the agent."""
+    """Removes what a browser sends for the server to use, not for the agent."""
     data = answer.data or {}
     if "verdict" in data:
         data = {name: data[name] for name in data if name not in ("cause", "tokens")}
@@ -55,6 +55,9 @@ def without_server_fields(answer: Answer) -> Answer:
             "tabId": data.get("tabId"),
             "note": "The person allowed it. Call query_facts again.",
         }
+    elif "base64" in data and "name" in data:
+        # The first part of a file, whose transfer went with its call.
+        data = {"note": "The person allowed it. Fetch the file again."}
     else:
         return answer
     return answer.model_copy(update={"data": data})

@@ -54,13 +54,14 @@ def malformed() -> AnswerLost:
 
 
 def handles_in(answer: Answer) -> list[str]:
-    """The run ids, cursors and download ids that an agent may come back with."""
+    """The run ids, cursors and file ids that an agent may come back with."""
     data = answer.data or {}
     effects = data.get("effects")
     downloads = effects.get("downloads") if isinstance(effects, dict) else None
     found = [
         answer.error.run_id if answer.error else None,
         data.get("cursor"),
+        data.get("fileId"),
         *_column(downloads, "id"),
         *_column(data.get("runs"), "runId"),
     ]

@@ -1,26 +1,22 @@
 """`POST /files` and `GET /files/{id}`."""
 
 import asyncio
-from collections.abc import AsyncIterator
 
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
 from browserbridge_mcp.core.bridge import Bridge
-from browserbridge_mcp.core.browser import choose_browser
 from browserbridge_mcp.core.call import Call
 from browserbridge_mcp.core.dispatch import READ_ONLY_TOKEN
 from browserbridge_mcp.core.file_names import attachment_headers, check_file_name, media_type
-from browserbridge_mcp.core.file_transfer import open_download
+from browserbridge_mcp.core.file_transfer import open_file
 from browserbridge_mcp.core.results import success
 from browserbridge_mcp.core.tracing import recorded
-from browserbridge_mcp.store.uploads import TRANSFER_SECONDS, StoredFile, is_download
+from browserbridge_mcp.store.uploads import TRANSFER_SECONDS
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.serving import json_response
-
-_ID_CHARS = 200
 
 
 def file_routes(bridge: Bridge) -> list[Route]:
@@ -63,21 +59,8 @@ async def _post(call: Call, request: Request) -> Response:
 
 
 async def _get(call: Call, request: Request) -> Response:
-    file_id = request.path_params["file_id"]
-    if is_download(file_id) and len(file_id) <= _ID_CHARS:
-        browser = await choose_browser(
-            call, request.query_params.get("browserInstanceId"), [file_id]
-        )
-        first, chunks = await open_download(browser, file_id)
-        # A later failure cuts the body short of Content-Length, which every client notices.
-        headers = attachment_headers(first.name, first.mime_type, first.size)
-        return StreamingResponse(chunks, headers=headers)
-    file = await call.bridge.files.find(call.agent, file_id)
+    browser_id = request.query_params.get("browserInstanceId")
+    file, chunks = await open_file(call, request.path_params["file_id"], browser_id)
+    # A later failure cuts the body short of Content-Length, which every client notices.
     headers = attachment_headers(file.name, file.mime_type, file.size)
-    return StreamingResponse(_parts_from(await file.read_part(0), file), headers=headers)
-
-
-async def _parts_from(first: bytes, file: StoredFile) -> AsyncIterator[bytes]:
-    yield first
-    for offset in range(limits.FILE_PART_BYTES, file.size, limits.FILE_PART_BYTES):
-        yield await file.read_part(offset)
+    return StreamingResponse(chunks, headers=headers)

@@ -36,6 +36,11 @@ _CONTENT_RESOURCE = types.ResourceTemplate(
     description="The active tab's text as Markdown, in chunks numbered from 1.",
     mime_type=_JSON,
 )
+_FILE_RESOURCE = types.ResourceTemplate(
+    uri_template=resources.FILE_URI,
+    name="file",
+    description="The bytes of a kept screenshot, a download or an upload, by its id.",
+)
 
 
 def create_mcp_server(bridge: Runtime, agent_of: Callable[[Context], Identity]) -> Server[Any]:
@@ -70,6 +75,12 @@ def create_mcp_server(bridge: Runtime, agent_of: Callable[[Context], Identity]) 
         with call.cancellable(), recorded(call, "resources/read"):
             result = await resources.read_resource(call, params.uri)
             call.outcome = result.code
+        if result.body["ok"] and params.uri.startswith(resources.FILE_PREFIX):
+            file = result.body["data"]
+            blob = types.BlobResourceContents(
+                uri=params.uri, mime_type=file["mimeType"], blob=file["base64"]
+            )
+            return types.ReadResourceResult(contents=[blob])
         text = await text_of(call, result, "resources/read", {})
         return types.ReadResourceResult(
             contents=[types.TextResourceContents(uri=params.uri, mime_type=_JSON, text=text)]
@@ -119,7 +130,7 @@ async def _list_resources(_: Context, __: object) -> types.ListResourcesResult:
 
 
 async def _list_resource_templates(_: Context, __: object) -> types.ListResourceTemplatesResult:
-    return types.ListResourceTemplatesResult(resource_templates=[_CONTENT_RESOURCE])
+    return types.ListResourceTemplatesResult(resource_templates=[_CONTENT_RESOURCE, _FILE_RESOURCE])
 
 
 async def _list_prompts(_: Context, __: object) -> types.ListPromptsResult:

@@ -65,14 +65,15 @@ TOOLS = [
     Tool(act.act, _ACT, results.Outcome, profile="lean"),
     Tool(
         observe.screenshot,
-        "Image of the viewport, a ref or fullPage. grid draws x,y for act; marks draws refs.",
+        "Image of the viewport, ref or fullPage. grid draws x,y; marks, refs. "
+        "keep gives a file id.",
         results.Picture,
         read_only=True,
         profile="lean",
     ),
     Tool(
         runs.get_run,
-        "Wait for a run. Without runId, list runs.",
+        "Wait for runId, or list runs.",
         results.RunOutcome,
         read_only=True,
         profile="lean",

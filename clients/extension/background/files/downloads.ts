@@ -21,6 +21,8 @@ interface Download {
   origins: string[];
 }
 
+export class StillDownloading extends BridgeError {}
+
 const DESCRIBE_TIMEOUT_MS = 1500;
 const COMPLETE_TIMEOUT_MS = 10_000;
 
@@ -117,7 +119,7 @@ async function fetchAgain(agent: Agent, { record, item }: Download): Promise<Blo
     throw unavailableError("Getting this file again would send its form a second time");
   // A whole file is still in progress while the browser asks the person where to save it.
   if (item.state === "in_progress" && (!item.totalBytes || item.bytesReceived !== item.totalBytes))
-    throw new BridgeError("timeout", "The file is still downloading. Ask again shortly.");
+    throw new StillDownloading("timeout", "The file is still downloading. Ask again shortly.");
   const bytes = await fetchBytes(agent, item.finalUrl);
   // A one-time link answers a second request with an error page.
   const becamePage = bytes?.type.startsWith("text/html") && item.mime !== "text/html";

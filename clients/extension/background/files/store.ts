@@ -69,7 +69,7 @@ export function putFilePart(
   return { received: upload.received };
 }
 
-/** Keeps a file that a step made from pages of these origins, and gives its id. */
+/** Keeps a file that was made from pages of these origins, and gives its id. */
 export function keepFile(agent: Agent, file: File, origins: string[]): string {
   const { name, type: mimeType, size } = file;
   assertWithinLimit(size);

@@ -8,6 +8,7 @@ import { ANSWER_TYPES, type Answer, type BridgeRequest } from "../../protocol/ge
 import { isObject } from "../../protocol/json.ts";
 import { parseRequest } from "../../protocol/parse.ts";
 import { recordResult } from "../crossing/record.ts";
+import type { Batch } from "../engine/batch/batch.ts";
 import { stepHistoryOf } from "../engine/history/recorder.ts";
 import { loadSecrets } from "../engine/targets/flow-secrets.ts";
 import { writesRestored } from "../engine/writes/guards.ts";
@@ -115,10 +116,13 @@ async function readInTime(
   const inTime = await withTimeout(caller.timeoutMs, outcome, () => undefined);
   if (inTime) return inTime;
   await assertNotStopped();
+  if (!caller.isOpeningFile) return throwPageTimeout();
+  const goOn = ({ signal }: Batch) => {
+    caller.signal = signal;
+    return outcome;
+  };
   // The request's time is used up, so the run's id goes out at once.
-  return caller.isOpeningFile
-    ? runToOutcome(request, caller, () => outcome, 0)
-    : throwPageTimeout();
+  return runToOutcome(request, caller, goOn, 0);
 }
 
 async function handle(request: BridgeRequest, caller: Caller): Promise<Outcome> {

@@ -18,6 +18,8 @@ export interface Caller {
   timeoutMs: number;
   /** Set once a tab turns out to show a file, which has longer deadlines of its own. */
   isOpeningFile?: boolean;
+  /** Set once such a read has become a run, which can be aborted. */
+  signal?: AbortSignal;
 }
 
 /** Undefined for the consent page, and for anything but a web page. A `blob:` URL has the origin that made it. */

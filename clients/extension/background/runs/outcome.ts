@@ -173,7 +173,9 @@ function fitReads(batch: Batch, source: ViewSource, room: Budget): string[] {
 
 /** Our own codes and handles hold nothing of a page, and must stay whole. */
 export function withSecretsHidden({ ok, error, data }: Outcome): Outcome {
-  const own = ["runId", "cursor", "base64", "mimeType"].filter((name) => data && name in data);
+  const own = ["runId", "cursor", "fileId", "base64", "mimeType"].filter(
+    (name) => data && name in data,
+  );
   return {
     ok,
     error: error && { ...error, message: maskFlowSecretsIn(error.message) },

@@ -2,9 +2,12 @@
 
 import { BridgeError } from "../../protocol/errors.ts";
 import { maskText } from "../../protocol/find-secrets.ts";
+import { LIMITS } from "../../protocol/generated.ts";
+import { StillDownloading } from "../files/downloads.ts";
 import { fetchShownPdf } from "../files/fetch-bytes.ts";
 import { isPdf, textOfFile } from "../files/file-text.ts";
 import { findFile } from "../files/store.ts";
+import { sleep } from "../lib/time.ts";
 import { assertGranted, type Caller, disclosedUrl, originOf } from "../permissions/access.ts";
 import { titleWithoutAddress } from "../privacy/urls.ts";
 import type { ViewSource } from "../view/cursors.ts";
@@ -12,17 +15,31 @@ import { type FileText, linesOfFile } from "../view/file-view.ts";
 import { getTab } from "./browser-tabs.ts";
 import { type Tab, throwNotAWebPage } from "./tab.ts";
 
+const RETRY_MS = 100;
+
 export async function readFile(
   caller: Caller,
   fileId: string,
   charset?: string,
 ): Promise<[FileText, ViewSource]> {
   caller.isOpeningFile = true;
-  const { file, origins, contentType } = await findFile(caller.agent, fileId);
+  const { file, origins, contentType } = await awaitFile(caller, fileId);
   return [
     await textOfFile(file, contentType, charset),
     { url: origins[0] ?? "", title: maskText(file.name), origins },
   ];
+}
+
+/** A slow download makes the read a run that the agent waits for, and not an error to repeat. */
+async function awaitFile(caller: Caller, fileId: string): ReturnType<typeof findFile> {
+  for (const deadline = Date.now() + LIMITS.WAIT_MS; ; await sleep(RETRY_MS)) {
+    try {
+      return await findFile(caller.agent, fileId);
+    } catch (error) {
+      if (!(error instanceof StillDownloading) || Date.now() > deadline) throw error;
+    }
+    caller.signal?.throwIfAborted();
+  }
 }
 
 export async function openPdfTab(caller: Caller, tab: Tab): Promise<[FileText, ViewSource]> {

@@ -1,7 +1,6 @@
 // Draws on a capture. All boxes are in CSS pixels from the viewport's corner, as steps take them.
 
-import { toBase64 } from "../../../protocol/base64.ts";
-import { LIMITS, type ScreenshotImage } from "../../../protocol/generated.ts";
+import { LIMITS } from "../../../protocol/generated.ts";
 import type { Box } from "../../../protocol/tree.ts";
 import type { Capture } from "./capture.ts";
 
@@ -77,15 +76,13 @@ export class Picture {
   }
 
   /** PNG keeps text sharp. A photograph that is too large that way becomes a JPEG. */
-  async encode(): Promise<ScreenshotImage> {
+  async encode(): Promise<File> {
     let blob = await this.context.canvas.convertToBlob({ type: "image/png" });
     for (let quality = 0.85; blob.size > MAX_BYTES && quality > 0; quality -= 0.2) {
       blob = await this.context.canvas.convertToBlob({ type: "image/jpeg", quality });
     }
-    return {
-      mimeType: blob.type as ScreenshotImage["mimeType"],
-      base64: toBase64(new Uint8Array(await blob.arrayBuffer())),
-    };
+    const name = `screenshot.${blob.type === "image/png" ? "png" : "jpg"}`;
+    return new File([blob], name, { type: blob.type });
   }
 
   private label(text: string, x: number, y: number): void {

@@ -1,11 +1,13 @@
 // This folder answers `screenshot`. It chooses the area, captures it, and paints over secrets and
 // frames that are not granted. Then it draws the grid or the refs that were asked for.
 
+import { toBase64 } from "../../../protocol/base64.ts";
 import { MASK_HIGHLIGHT } from "../../../protocol/content-messages.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
 import { LIMITS, type Screenshot } from "../../../protocol/generated.ts";
 import type { Box } from "../../../protocol/tree.ts";
 import { targetOf } from "../../engine/targets/targets.ts";
+import { keepFile } from "../../files/store.ts";
 import { ignoreBrowserError } from "../../lib/errors.ts";
 import { poll } from "../../lib/time.ts";
 import type { Caller } from "../../permissions/access.ts";
@@ -14,7 +16,7 @@ import { tabNumberOf } from "../../state/tab-numbers.ts";
 import type { Frame } from "../../tab/frame.ts";
 import { secretPlaces } from "../../tab/masked-values.ts";
 import { markPageSeen } from "../../tab/seen-page.ts";
-import { nodeById, nodeByRef, type Snapshot, takeSnapshot } from "../../tab/snapshot.ts";
+import { nodeById, nodeByRef, type Snapshot, sourceOf, takeSnapshot } from "../../tab/snapshot.ts";
 import { retryAcrossNavigation, type Tab } from "../../tab/tab.ts";
 import { chooseTab } from "../../tab/tabs.ts";
 import { refTo } from "../../view/describe.ts";
@@ -67,6 +69,7 @@ async function takeScreenshot(tab: Tab, request: Screenshot, caller: Caller): Pr
       area.cut,
       marks.length > MAX_MARKS && `Marks ${MAX_MARKS} of ${marks.length} controls.`,
     ].filter(Boolean);
+    const file = await picture.encode();
     const [x, y] = [area.box.x, area.box.y].map(Math.round);
     return {
       tabId: tabNumberOf(tab.id),
@@ -75,7 +78,9 @@ async function takeScreenshot(tab: Tab, request: Screenshot, caller: Caller): Pr
       scale: Math.round(picture.scale * 1000) / 1000,
       ...((x || y) && !toRestore.length ? { x, y } : {}),
       ...(cuts.length ? { cut: cuts.join(" ") } : {}),
-      ...(await picture.encode()),
+      ...(request.keep && { fileId: keepFile(caller.agent, file, sourceOf(snapshot).origins) }),
+      mimeType: file.type,
+      base64: toBase64(new Uint8Array(await file.arrayBuffer())),
     };
   } finally {
     await tryInEach(toRestore, (frame) => frame.call("restoreScroll"));
