@@ -3,8 +3,9 @@
 import re
 import secrets
 
-# On `/rpc`: the caller's own name for the run, and `cancel` if a hang-up is to end it.
+# On `/rpc`: the caller's own name for the run.
 RUN_ID_HEADER = "BrowserBridge-Run-Id"
+# On `/rpc` and `/mcp`: `cancel` if a hang-up is to end the run.
 HANG_UP_HEADER = "BrowserBridge-On-Hang-Up"
 
 

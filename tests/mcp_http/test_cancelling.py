@@ -186,6 +186,20 @@ async def test_a_cancelled_wait_and_a_hang_up_in_a_session_end_no_run(stack, bro
     assert cancelled(browser) == []
 
 
+async def test_a_caller_in_a_session_can_ask_that_its_hang_up_cancels(stack, browser):
+    message = {"id": 7, "method": "tools/call", "params": CLICK}
+    header = {"BrowserBridge-On-Hang-Up": "cancel"}
+    browser.answers("perform_action", ok())
+    assert not (await post(stack.http, "mine", message, **header)).json()["result"]["isError"]
+
+    parks(browser, "perform_action")
+    hanging_up = asyncio.create_task(post(stack.http, "mine", message, **header))
+    sent = await arrival(browser, "perform_action", 2)
+    hanging_up.cancel()
+    await arrival(browser, "abort_run")
+    assert cancelled(browser) == [sent["newRunId"]]
+
+
 @pytest.mark.parametrize("header", ["BrowserBridge-Run-Id", "BrowserBridge-On-Hang-Up"])
 async def test_a_bad_header_on_rpc_is_refused(stack, browser, header):
     request = {"jsonrpc": "2.0", "id": 1, "method": "click_element", "params": {"id": "e1"}}

@@ -13,12 +13,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from sqlalchemy import Connection, bindparam, delete, insert, select
+from starlette.datastructures import Headers
+from starlette.types import Receive
 
 from browserbridge_mcp.auth.rate_limit import RateLimit
 from browserbridge_mcp.store.batch_loader import BatchLoader
 from browserbridge_mcp.store.tables import cancellations
 from browserbridge_shared.credentials import secret_hash
-from browserbridge_shared.errors import BridgeError
+from browserbridge_shared.errors import BridgeError, ErrorCode
+from browserbridge_shared.run_ids import HANG_UP_HEADER
 from browserbridge_shared.store import Store
 from browserbridge_shared.ttl_cache import TtlCache
 
@@ -115,6 +118,20 @@ def _keep(connection: Connection, key: str) -> None:
     now = int(time.time())
     connection.execute(delete(cancellations).where((_row.call == key) | (_row.expires_at <= now)))
     connection.execute(insert(cancellations).values(call=key, expires_at=now + _KEPT_SECONDS))
+
+
+def cancels_on_hang_up(headers: Headers) -> bool:
+    """Otherwise a call runs to its end, and a retry under its key gets the whole outcome."""
+    if headers.get(HANG_UP_HEADER) not in (None, "cancel"):
+        message = f"The header {HANG_UP_HEADER} can only be `cancel`. Nothing ran."
+        raise BridgeError(ErrorCode.INVALID_TOOL_INPUT, message)
+    return HANG_UP_HEADER in headers
+
+
+async def hung_up(receive: Receive) -> None:
+    """For a request whose body has been read. It also returns once the response is complete."""
+    while (await receive())["type"] != "http.disconnect":
+        pass
 
 
 async def run_unless(work: Awaitable[None], cancelled: Callable[[], Awaitable[object]]) -> None:

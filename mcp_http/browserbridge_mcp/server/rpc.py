@@ -17,11 +17,11 @@ from browserbridge_mcp.auth.identity import Identity
 from browserbridge_mcp.core.call import Call
 from browserbridge_mcp.core.dispatch import call_tool
 from browserbridge_mcp.core.results import Json
-from browserbridge_mcp.server.cancellation import run_unless
+from browserbridge_mcp.server.cancellation import hung_up, run_unless
 from browserbridge_mcp.server.runtime import Runtime
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.json_text import dump_json, parse_json
-from browserbridge_shared.run_ids import HANG_UP_HEADER, RUN_ID_HEADER, is_run_id
+from browserbridge_shared.run_ids import RUN_ID_HEADER, is_run_id
 from browserbridge_shared.serving import json_response, refusal_response
 
 BATCH_CALLS = 20
@@ -37,8 +37,10 @@ _SHAPE = 'A request looks like {"jsonrpc":"2.0","id":1,"method":"observe","param
 def rpc_app(bridge: Runtime) -> ASGIApp:
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
-        run_id, on_hang_up = map(request.headers.get, (RUN_ID_HEADER, HANG_UP_HEADER))
-        if refusal := _header_error(run_id, on_hang_up):
+        run_id = request.headers.get(RUN_ID_HEADER)
+        if run_id is not None and not is_run_id(run_id):
+            message = f"The header {RUN_ID_HEADER} must be r and 9 to 20 digits. Nothing ran."
+            refusal = BridgeError(ErrorCode.INVALID_TOOL_INPUT, message)
             return await refusal_response(refusal)(scope, receive, send)
         handler, body = _RpcHandler(bridge, scope["agent"], run_id), await request.body()
 
@@ -46,26 +48,11 @@ def rpc_app(bridge: Runtime) -> ASGIApp:
             response = await handler.respond(body, scope["count_call"])
             await response(scope, receive, send)
 
-        async def disconnected() -> None:
-            while (await receive())["type"] != "http.disconnect":
-                pass
-
-        # Otherwise a call runs to its end, and a retry under its key gets the whole outcome.
-        if on_hang_up is None:
+        if not scope["cancels_on_hang_up"]:
             return await serve()
-        await run_unless(serve(), disconnected)
+        await run_unless(serve(), lambda: hung_up(receive))
 
     return app
-
-
-def _header_error(run_id: str | None, on_hang_up: str | None) -> BridgeError | None:
-    if run_id is not None and not is_run_id(run_id):
-        rule = f"{RUN_ID_HEADER} must be r and 9 to 20 digits"
-    elif on_hang_up not in (None, "cancel"):
-        rule = f"{HANG_UP_HEADER} can only be `cancel`"
-    else:
-        return None
-    return BridgeError(ErrorCode.INVALID_TOOL_INPUT, f"The header {rule}. Nothing ran.")
 
 
 class _RpcHandler:

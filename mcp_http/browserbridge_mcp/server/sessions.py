@@ -4,6 +4,7 @@ A session's id is only a name for a conversation, which the browser keeps under 
 grants nothing, so any node takes any id, also after a restart, and no session ever has to end.
 """
 
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from mcp.server.streamable_http import MCP_SESSION_ID_HEADER
@@ -15,7 +16,13 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from browserbridge_mcp.core.results import as_object
-from browserbridge_mcp.server.cancellation import CallId, OpenCalls, run_unless
+from browserbridge_mcp.server.cancellation import (
+    CallId,
+    OpenCalls,
+    cancels_on_hang_up,
+    hung_up,
+    run_unless,
+)
 from browserbridge_shared.conversations import (
     CONVERSATION_HEADER,
     CONVERSATION_RULE,
@@ -30,7 +37,7 @@ _CANCELLABLE = ("tools/call", "resources/read")
 
 
 class ConversationGuard(Guard):
-    """Goes after the bearer guard. Sets `scope["session"]`, and the agent's conversation."""
+    """Goes after the bearer guard. Sets the agent's conversation, and two keys of `scope`."""
 
     def check(self, scope: Scope) -> None:
         headers = Headers(scope=scope)
@@ -38,12 +45,14 @@ class ConversationGuard(Guard):
         if conversation := _name_in(headers, CONVERSATION_HEADER) or session:
             scope["agent"] = scope["agent"].model_copy(update={"conversation": conversation})
         scope["session"] = session
+        scope["cancels_on_hang_up"] = cancels_on_hang_up(headers)
 
 
 class SessionMiddleware:
     """Goes between `JsonBodyGuard` and the SDK's stateless transport, which has no sessions.
 
-    It hands out their ids, and ends a request when another one cancels it.
+    It hands out their ids, and ends a request when another one cancels it. Some clients only
+    hang up at Ctrl+C. In a session, MCP lets that count only if the caller has said so.
     """
 
     def __init__(self, app: ASGIApp, calls: OpenCalls, acting_tools: list[str]) -> None:
@@ -66,7 +75,7 @@ class SessionMiddleware:
             await (await self._cancel(call))(scope, replay, send)
         elif method in _CANCELLABLE and (call := _call_id(scope, message, "id")):
             acts = params.get("name") in self._acting_tools
-            await self._serve(call, acts, scope, replay, send)
+            await self._serve(call, acts, scope, replay, send, lambda: hung_up(receive))
         else:
             await self.app(scope, replay, _with_session(send) if method == "initialize" else send)
 
@@ -78,7 +87,13 @@ class SessionMiddleware:
         return Response(status_code=202)
 
     async def _serve(
-        self, call: CallId, acts: bool, scope: Scope, receive: Receive, send: Send
+        self,
+        call: CallId,
+        acts: bool,
+        scope: Scope,
+        receive: Receive,
+        send: Send,
+        hang_up: Callable[[], Awaitable[None]],
     ) -> None:
         is_answering = False
 
@@ -87,11 +102,18 @@ class SessionMiddleware:
             is_answering = True
             await send(message)
 
+        async def given_up() -> None:
+            if scope["cancels_on_hang_up"]:
+                await run_unless(hang_up(), cancelled.wait)
+                if not is_answering:
+                    return
+            await cancelled.wait()
+
         with self._calls.opened(call) as cancelled:
             if acts:
                 await self._calls.look_up(call)
             if not cancelled.is_set():
-                await run_unless(self.app(scope, receive, answer), cancelled.wait)
+                await run_unless(self.app(scope, receive, answer), given_up)
         if not is_answering:
             # A cancelled request gets no response, which only an event stream can express.
             await Response(media_type="text/event-stream")(scope, receive, send)
