@@ -4,7 +4,8 @@ from unittest.mock import Mock
 import pytest
 
 from browserbridge import BrowserBridgeError
-from browserbridge_cli.commands.call import call_awaiting_approval, printable
+from browserbridge_cli.commands.call import call_awaiting_approval
+from browserbridge_cli.terminal import json_line
 from tests.support.command import Command
 
 
@@ -58,6 +59,6 @@ def test_at_a_terminal_a_prompt_is_waited_out_and_the_call_is_not_repeated():
 
 def test_page_text_cannot_steer_the_terminal():
     result = {"ok": True, "data": "日本\x1b[2J\x9b2J\u202e\U000e0041"}
-    assert printable(result).isprintable()
-    assert "日本" in printable(result)
-    assert json.loads(printable(result)) == result
+    assert json_line(result).isprintable()
+    assert "日本" in json_line(result)
+    assert json.loads(json_line(result)) == result

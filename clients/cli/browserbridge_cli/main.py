@@ -22,6 +22,7 @@ from browserbridge_cli.commands import (
     up,
 )
 from browserbridge_cli.errors import CommandError
+from browserbridge_cli.terminal import prepare_output
 from browserbridge_shared.own_command import own_command
 
 # Imports make many lasting objects, and so do a busy server's open calls. Scanning them is waste.
@@ -69,6 +70,7 @@ def options(
 
 def main() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    prepare_output()
     try:
         app(prog_name=own_command())
     except Exception as error:

@@ -1,5 +1,4 @@
 import base64
-import json
 import os
 import sys
 from contextlib import suppress
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from browserbridge_cli.terminal import escaped
+from browserbridge_cli.terminal import json_line
 
 if TYPE_CHECKING:
     from browserbridge import Client
@@ -46,7 +45,7 @@ def call(
         result = {"ok": True, "data": data}
     except (BridgeError, BrowserBridgeError) as error:
         result = error.to_result()
-    print(printable(result))
+    print(json_line(result))
     raise typer.Exit(0 if result["ok"] else 1)
 
 
@@ -109,7 +108,3 @@ def _parse_arguments(text: str) -> dict[str, Any]:
     if not isinstance(parsed, dict):
         raise BridgeError(ErrorCode.INVALID_TOOL_INPUT, remedy)
     return parsed
-
-
-def printable(result: dict[str, Any]) -> str:
-    return escaped(json.dumps(result, ensure_ascii=False, separators=(",", ":")))

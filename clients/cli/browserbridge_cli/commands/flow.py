@@ -1,4 +1,3 @@
-import io
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -20,13 +19,6 @@ Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Flows, in 
 Browser = Annotated[
     str | None, typer.Option(metavar="ID", help="The browser, when several are online.")
 ]
-
-
-@app.callback()
-def flow() -> None:
-    # A page's text must not end the command where the output is not UTF-8.
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 @app.command()
