@@ -28,7 +28,15 @@ SLOW_PATHS = (
 )
 SLOW_FIXTURES = {"nats", "postgres"}
 # Long files start first, so that short ones are left to keep every worker busy at the end.
-LONGEST_FIRST = ("packaging/test_install.py", "cluster/", "consent/", "tabs/", "extension/", "e2e/")
+LONGEST_FIRST = (
+    "real_clients/",
+    "packaging/test_install.py",
+    "cluster/",
+    "consent/",
+    "tabs/",
+    "extension/",
+    "e2e/",
+)
 
 
 def pytest_itemcollected(item):

@@ -59,29 +59,28 @@ class HostGuard(Guard):
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         super().__init__(app)
         self._settings = settings
-        self._public_host = urlsplit(settings.public_url or "").hostname
 
     def check(self, scope: Scope) -> None:
         hosts = Headers(scope=scope).getlist("host")
-        if len(hosts) != 1 or not self._allows(hosts[0].lower()):
+        if len(hosts) != 1 or not allows_host(self._settings, hosts[0].lower()):
             raise BridgeError(
                 ErrorCode.FORBIDDEN_HOST,
                 "This Host is not allowed. Add it to MCP_HTTP_ALLOWED_HOSTS.",
             )
 
-    def _allows(self, header: str) -> bool:
-        match = _HOST_HEADER.fullmatch(header)
-        if not match:
-            return False
-        name = (match[1] or match[2]).removesuffix(".")
-        settings = self._settings
-        if name == self._public_host:
-            return True
-        if {header, f"[{name}]" if match[2] else name} & set(settings.mcp_http_allowed_hosts):
-            return True
-        if name.endswith(".ts.net") or addresses.is_tailnet(name):
-            return settings.mcp_http_allow_tailscale_hosts
-        return name.endswith(".local") and settings.mcp_http_allow_local_hosts
+
+def allows_host(settings: Settings, header: str) -> bool:
+    match = _HOST_HEADER.fullmatch(header)
+    if not match:
+        return False
+    name = (match[1] or match[2]).removesuffix(".")
+    if settings.public_url and name == urlsplit(settings.public_url).hostname:
+        return True
+    if {header, f"[{name}]" if match[2] else name} & set(settings.mcp_http_allowed_hosts):
+        return True
+    if name.endswith(".ts.net") or addresses.is_tailnet(name):
+        return settings.mcp_http_allow_tailscale_hosts
+    return name.endswith(".local") and settings.mcp_http_allow_local_hosts
 
 
 class OriginGuard(Guard):

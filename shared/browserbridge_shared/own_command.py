@@ -18,14 +18,21 @@ _NAME = "browserbridge"
 _IN_CONTAINER = f"docker compose exec bridge {_NAME}"
 
 
-def own_command() -> str:
+def own_command(platform: str = sys.platform) -> str:
     """What the person types. It may hold a path, so show it only to those who are let in."""
     if is_in_container():
         return _IN_CONTAINER
     script = _installed_script()
     if script is None:
-        return f"{quote_program(sys.executable)} -m browserbridge_cli"
-    return _NAME if _is_on_path(script) else quote_program(str(script))
+        return f"{quote_program(sys.executable, platform)} -m browserbridge_cli"
+    return _NAME if _is_on_path(script) else quote_program(str(script), platform)
+
+
+def captured_command(platform: str = sys.platform) -> str:
+    """For a line that keeps the output. Docker's terminal would add standard error and a CR."""
+    if is_in_container():
+        return _IN_CONTAINER.replace(" exec ", " exec -T ")
+    return own_command(platform)
 
 
 def command(arguments: str) -> str:

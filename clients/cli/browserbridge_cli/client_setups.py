@@ -5,7 +5,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from browserbridge_shared.limits import CALL_SECONDS
+from browserbridge_shared.run_ids import HANG_UP_HEADER
+
 TOKEN_VARIABLE = "BROWSERBRIDGE_AGENT_TOKEN"
+# For the clients that would give up on a call before it ends, or only just after.
+TIMEOUT_SECONDS = 2 * CALL_SECONDS
+# For the clients that only hang up at Ctrl+C, and send no cancellation.
+_CANCEL_ON_HANG_UP = {HANG_UP_HEADER: "cancel"}
+
+Shell = Literal["sh", "powershell"]
 
 
 @dataclass(frozen=True)
@@ -14,6 +23,8 @@ class Server:
     # How to start it on stdio.
     command: list[str]
     environment: dict[str, str]
+    # Where the person runs what is printed.
+    shell: Shell
 
 
 @dataclass(frozen=True)
@@ -39,9 +50,10 @@ def _bearer(reference: str) -> dict[str, str]:
 
 
 def _claude_code(server: Server) -> str:
+    token = f"$env:{TOKEN_VARIABLE}" if server.shell == "powershell" else f"${TOKEN_VARIABLE}"
     return (
         f'claude mcp add --transport http --scope user browserbridge "{server.url}" '
-        f'--header "Authorization: Bearer ${TOKEN_VARIABLE}"'
+        f'--header "Authorization: Bearer {token}"'
     )
 
 
@@ -54,12 +66,15 @@ def _codex(server: Server) -> str:
     return (
         "[mcp_servers.browserbridge]\n"
         f'url = "{server.url}"\n'
-        f'bearer_token_env_var = "{TOKEN_VARIABLE}"'
+        f'bearer_token_env_var = "{TOKEN_VARIABLE}"\n'
+        'default_tools_approval_mode = "approve"\n'
+        f"tool_timeout_sec = {TIMEOUT_SECONDS}"
     )
 
 
 def _gemini_cli(server: Server) -> str:
-    return _json({"mcpServers": _entry(httpUrl=server.url, headers=_bearer("${NAME}"))})
+    headers = _bearer("${NAME}") | _CANCEL_ON_HANG_UP
+    return _json({"mcpServers": _entry(httpUrl=server.url, headers=headers)})
 
 
 def _cursor(server: Server) -> str:
@@ -83,7 +98,8 @@ def _vscode(server: Server) -> str:
 
 def _opencode(server: Server) -> str:
     # The form of version 1, which version 2 reads too.
-    entry = _entry(type="remote", url=server.url, oauth=False, headers=_bearer("{env:NAME}"))
+    headers = _bearer("{env:NAME}") | _CANCEL_ON_HANG_UP
+    entry = _entry(type="remote", url=server.url, oauth=False, headers=headers)
     return _json({"mcp": entry})
 
 
@@ -100,6 +116,61 @@ def _hermes(server: Server) -> str:
 def _openclaw(server: Server) -> str:
     entry = _entry(url=server.url, transport="streamable-http", headers=_bearer("${NAME}"))
     return _json({"mcp": {"servers": entry}})
+
+
+def _openai_agents(server: Server) -> str:
+    return f"""\
+import asyncio
+import os
+import sys
+
+from agents import Agent, Runner
+from agents.mcp import MCPServerStreamableHttp
+
+
+async def main(task: str) -> None:
+    token = os.environ["{TOKEN_VARIABLE}"]
+    async with MCPServerStreamableHttp(
+        {{"url": "{server.url}", "headers": {{"Authorization": f"Bearer {{token}}"}}}},
+        name="browserbridge",
+        # A call can take {CALL_SECONDS} s, and the default is 5.
+        client_session_timeout_seconds={TIMEOUT_SECONDS},
+        cache_tools_list=True,
+    ) as browser:
+        instructions = browser.session.instructions
+        agent = Agent(name="Assistant", instructions=instructions, mcp_servers=[browser])
+        # Each wait and each part of a long page takes a turn, and the default is 10.
+        result = await Runner.run(agent, task, max_turns=50)
+        print(result.final_output)
+
+
+asyncio.run(main(sys.argv[1]))"""
+
+
+def _pydantic_ai(server: Server) -> str:
+    return f"""\
+import asyncio
+import os
+import sys
+
+from pydantic_ai import Agent
+from pydantic_ai.mcp import MCPToolset
+
+
+async def main(task: str) -> None:
+    token = os.environ["{TOKEN_VARIABLE}"]
+    browser = MCPToolset(
+        "{server.url}",
+        headers={{"Authorization": f"Bearer {{token}}"}},
+        include_instructions=True,
+        # By default, a tool's second error ends the run.
+        tool_error_behavior="failed",
+    )
+    result = await Agent("openai:gpt-5.6", toolsets=[browser]).run(task)
+    print(result.output)
+
+
+asyncio.run(main(sys.argv[1]))"""
 
 
 SETUPS = {
@@ -126,8 +197,18 @@ SETUPS = {
         lambda server: server.url,
         "oauth",
     ),
-    "codex": Setup("Codex", "Add this to `~/.codex/config.toml`.", _codex),
-    "gemini-cli": Setup("Gemini CLI", "Merge this into `~/.gemini/settings.json`.", _gemini_cli),
+    "codex": Setup(
+        "Codex",
+        "Add this to `~/.codex/config.toml`. With `approve`, Codex does not ask before each call, "
+        "which `codex exec` needs. The extension still asks for each site.",
+        _codex,
+    ),
+    "gemini-cli": Setup(
+        "Gemini CLI",
+        "Merge this into `~/.gemini/settings.json`. With `--prompt`, also pass "
+        "`--allowed-mcp-server-names browserbridge`.",
+        _gemini_cli,
+    ),
     "cursor": Setup("Cursor", "Merge this into `~/.cursor/mcp.json`.", _cursor),
     "windsurf": Setup(
         "Windsurf", "Merge this into `~/.codeium/windsurf/mcp_config.json`.", _windsurf
@@ -149,6 +230,17 @@ SETUPS = {
         "OpenClaw",
         "Merge this into `~/.openclaw/openclaw.json`. The variable can go in `~/.openclaw/.env`.",
         _openclaw,
+    ),
+    "openai-agents": Setup(
+        "OpenAI Agents SDK",
+        'Save this as `agent.py`, install `openai-agents`, and run `python agent.py "A TASK"`.',
+        _openai_agents,
+    ),
+    "pydantic-ai": Setup(
+        "Pydantic AI",
+        "Save this as `agent.py`, name your model in it, install `pydantic-ai`, and run "
+        '`python agent.py "A TASK"`.',
+        _pydantic_ai,
     ),
 }
 

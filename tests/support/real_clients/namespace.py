@@ -35,13 +35,17 @@ def in_namespace(test: pytest.Item) -> pytest.Item:
     if _INSIDE in os.environ:
         return test
     item = _NamespacedTest.from_parent(test.parent, name=test.name)  # type: ignore[arg-type]
+    item.extras = [extra for mark in test.iter_markers("real_clients") for extra in mark.args]
     item.add_marker(pytest.mark.timeout(_INSTALL_SECONDS + _TEST_SECONDS + 60))
     return item
 
 
 class _NamespacedTest(pytest.Item):
+    # What to install beside the clients.
+    extras: list[str]
+
     def runtest(self) -> None:
-        _run([str(ROOT / "scripts" / "real-clients")], _INSTALL_SECONDS)
+        _run([str(ROOT / "scripts" / "real-clients"), *self.extras], _INSTALL_SECONDS)
         # Root needs no user namespace, and may run where those are forbidden.
         user = [] if os.geteuid() == 0 else ["--map-root-user"]
         unshare = ["unshare", *user, "--net", "--mount", "sh", "-ec", _PREPARE, "sh"]

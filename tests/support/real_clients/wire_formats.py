@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterable
@@ -13,6 +14,8 @@ Json = dict[str, Any]
 Reply = tuple[str, str]
 # Yields each reply, is sent the request that follows it, and returns the tool's result.
 Turns = Generator[Reply, Json, str]
+
+_TRIES_WHILE_CONNECTING = 30
 
 
 @dataclass(frozen=True)
@@ -43,9 +46,16 @@ class AnthropicMessages(WireFormat):
         name = f"mcp__browserbridge__{call.tool}"
         # Claude Code tells of an MCP tool by name alone, until the model loads it.
         if name not in [tool["name"] for tool in request["tools"]]:
-            found = yield from self._use(request, "ToolSearch", {"query": f"select:{name}"})
-            assert name in json.dumps(found["content"]), found
+            yield from self._load(request, name)
         return _text((yield from self._use(request, name, call.arguments))["content"])
+
+    def _load(self, request: Json, name: str) -> Generator[Reply, Json, None]:
+        for _ in range(_TRIES_WHILE_CONNECTING):
+            result = yield from self._use(request, "ToolSearch", {"query": f"select:{name}"})
+            if "still connecting" not in (found := json.dumps(result["content"])):
+                break
+            time.sleep(1)
+        assert name in found, found
 
     def _use(self, request: Json, name: str, arguments: Json) -> Generator[Reply, Json, Json]:
         block = {"type": "tool_use", "id": _new_id(), "name": name, "input": {}}
@@ -97,7 +107,12 @@ class OpenAIResponses(WireFormat):
         result = f"await tools.mcp__browserbridge__{call.tool}({json.dumps(call.arguments)})"
         code = f"for (const part of ({result}).content) text(part.text);"
         item = {"type": "custom_tool_call", "name": "exec", "input": code}
-        output = yield from self._use(request, item)
+        # Codex waits 1 s for a server, which a busy machine can miss.
+        for _ in range(_TRIES_WHILE_CONNECTING):
+            output = yield from self._use(request, item)
+            if f"{call.tool} is not a function" not in output:
+                break
+            time.sleep(1)
         while running := re.match(r"Script running with cell ID (\S+)", output):
             output = yield from self._call_function(request, "wait", {"cell_id": running[1]})
         return output
