@@ -29,6 +29,7 @@ class Presence:
     browser_name: str
     profile_name: str
     capabilities: tuple[str, ...]
+    build: str | None
     # Its connection, or the link to the node that holds that.
     route: Peer | Link
     node_id: str
@@ -48,7 +49,8 @@ class Presence:
     ) -> Self:
         names = (who.browser_instance_id, who.label, who.browser_name, who.profile_name)
         capabilities = _intern(tuple(who.capabilities))
-        return cls(*names, capabilities, route, node_id, claimed_at, connected_at, last_seen_at)
+        times = (claimed_at, connected_at, last_seen_at)
+        return cls(*names, capabilities, who.build, route, node_id, *times)
 
     def identity(self) -> BrowserIdentity:
         return BrowserIdentity(
@@ -57,6 +59,7 @@ class Presence:
             browser_name=self.browser_name,
             profile_name=self.profile_name,
             capabilities=list(self.capabilities),
+            build=self.build,
         )
 
     def matches(self, query: str) -> bool:

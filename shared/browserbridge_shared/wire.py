@@ -96,6 +96,7 @@ class BrowserIdentity(WireModel):
     browser_name: Name = ""
     profile_name: Name = ""
     capabilities: list[Name] = Field(default=[], max_length=64)
+    build: Name | None = Field(default=None, description="The id of the build that it runs.")
 
 
 class PresenceAnnounce(BrowserIdentity):

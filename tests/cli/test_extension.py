@@ -6,6 +6,8 @@ import pytest
 
 from browserbridge_cli.errors import CommandError
 from browserbridge_cli.presets import parse_grant, parse_pairing_string
+from browserbridge_cli.unpacked_extension import bundled_build
+from browserbridge_shared.own_command import own_command
 from tests.support.extension_build import fresh_build
 
 
@@ -15,13 +17,19 @@ def folder(cli):
     return cli.folder / "unpacked"
 
 
+def presets_in(folder):
+    presets = json.loads((folder / "presets.json").read_text())
+    assert presets.pop("command") == own_command()
+    return presets
+
+
 def test_it_writes_no_secret_unless_asked(cli, folder):
     token = cli.output("token", "show", "pairing").strip()
     cli.output("extension", "unpacked", "--label", "Desk", "--no-prompt")
 
     manifest = json.loads((folder / "manifest.json").read_text())
     assert (folder / manifest["background"]["service_worker"]).is_file()
-    assert json.loads((folder / "presets.json").read_text()) == {"label": "Desk", "noPrompt": True}
+    assert presets_in(folder) == {"label": "Desk", "noPrompt": True}
     assert not [p for p in folder.rglob("*") if p.is_file() and token.encode() in p.read_bytes()]
 
 
@@ -48,7 +56,7 @@ def test_pair_writes_the_string_and_never_the_shared_token(cli, folder):
     wrapped = f"{string[:80]}\n{string[80:]}\n"
     said = cli.output("extension", "unpacked", "--connect", "--pair", wrapped)
 
-    assert json.loads((folder / "presets.json").read_text()) == {"connect": True, "pair": string}
+    assert presets_in(folder) == {"connect": True, "pair": string}
     assert stat.S_IMODE((folder / "presets.json").stat().st_mode) == 0o600
     assert string[8:40] not in said
 
@@ -63,7 +71,7 @@ def test_connect_writes_the_token_for_the_user_alone(cli, folder):
     said = cli.output("extension", "unpacked", "--connect", "--allow", "https://a.example=act")
 
     token = cli.output("token", "show", "pairing").strip()
-    assert json.loads((folder / "presets.json").read_text()) == {
+    assert presets_in(folder) == {
         "connect": True,
         "url": f"ws://127.0.0.1:{cli.settings['WEBSOCKET_PORT']}",
         "token": token,
@@ -77,7 +85,21 @@ def test_a_rewrite_takes_the_earlier_secret_away(cli, folder):
     cli.output("extension", "unpacked", "--connect")
     cli.output("extension", "unpacked")
     assert (folder / "manifest.json").exists()
-    assert not (folder / "presets.json").exists()
+    assert presets_in(folder) == {}
+
+
+def test_a_rewrite_that_is_cut_short_has_no_build_id_and_can_be_repeated(cli, folder):
+    cli.output("extension", "unpacked")
+    assert (folder / "build-id.txt").read_text() == bundled_build()
+    assert bundled_build() in (folder / "background.js").read_text()
+    (folder / "content.js").unlink()
+    (folder / "content.js").mkdir()
+    assert "Cannot write" in cli.refusal("extension", "unpacked")
+    assert not (folder / "build-id.txt").exists()
+
+    (folder / "content.js").rmdir()
+    cli.output("extension", "unpacked")
+    assert (folder / "build-id.txt").read_text() == bundled_build()
 
 
 def test_somebody_elses_folder_is_left_alone(cli, folder):

@@ -11,7 +11,7 @@ def test_the_origin_is_written_as_a_browser_spells_it(cli):
     fresh_build()
     cli.output("extension", "unpacked", "--allow-scripts", "HTTPS://A.example:443/")
     presets = json.loads((cli.folder / "unpacked" / "presets.json").read_text())
-    assert presets == {"allowScripts": ["https://a.example"]}
+    assert presets["allowScripts"] == ["https://a.example"]
 
 
 @pytest.mark.parametrize("text", ["*", "https://*.example", "a.example", "https://a.example:0"])

@@ -72,7 +72,9 @@ def main(folder: Path) -> None:
         # With the test site's WebSocket, the page's writes could not be held.
         site.has_channel = False
         url = site.page(DRAFT, f"http://{HOST}")
-        presets = paired(bridge, {}).model_copy(update={"no_prompt": False})
+        presets = paired(bridge, {"https://bank.example": "deny"}).model_copy(
+            update={"no_prompt": False}
+        )
         flags = [
             f"--host-resolver-rules=MAP {HOST} {urlsplit(site.origin).netloc}",
             "--no-proxy-server",

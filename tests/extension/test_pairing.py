@@ -125,8 +125,7 @@ def test_from_the_shared_token_to_a_pairing_and_back(
     invitation = invitation_in(string)
     with Chromium(tmp_path, Presets(), debugging=True) as browser, own_pages(browser) as pages:
         setup = pages.welcome()
-        setup.get_by_role("link", name="Set up BrowserBridge").click()
-        expect(setup.get_by_label("Pairing string")).to_be_focused()
+        setup.get_by_role("link", name="All settings").click()
         setup.get_by_label("Pairing string").fill(string[:-9])
         setup.get_by_label("Name for this browser").press("Enter")
         expect(setup.get_by_text("cut short")).to_be_visible()
@@ -217,7 +216,7 @@ def test_a_pairing_outlasts_a_kill_midway_and_its_string_works_once(
         paste(setup, through(tap.url, string))
         expect(setup.get_by_text("Your organization allows only the relay")).to_be_visible()
         paste(setup, string)
-        expect(setup.get_by_text("A string works once")).to_be_visible()
+        expect(setup.get_by_text("The relay refused the pairing string")).to_be_visible()
         expect_state(setup, "Connected")
         wait_for_listing(agent, shared_id, encrypted=False)
 

@@ -152,9 +152,11 @@ def test_before_set_up(tmp_path: Path) -> None:
         audit_tab(browser, popup, "popup new")
 
         page = pages.welcome()
+        expect(page.get_by_label("Pairing string")).to_be_visible()
         audit_tab(browser, page, "welcome")
-        page.get_by_role("link", name="Set up BrowserBridge").click()
+        page.get_by_role("link", name="All settings").click()
         expect_state(page, "Not set up yet")
+        page.get_by_text("Use the shared token instead").click()
         page.get_by_label("Relay address").fill("ws://relay.example")
         press(page, "Save and start")
         press(page, "Add")

@@ -7,15 +7,21 @@ import pytest
 from playwright.sync_api import Page, expect
 
 from browserbridge_cli.presets import Presets
+from browserbridge_shared.own_command import own_command
 from tests.extension.own_pages import expect_state, own_pages, press
 from tests.support.agent import Agent
 from tests.support.bridge import Bridge
 from tests.support.browser import Chromium, unattended
+from tests.support.devtools import own_targets, page_target
+from tests.support.pairing import as_setup_writes, invitation_in, run_pair
 from tests.support.polling import wait_until
+from tests.support.site import Site
 
 
 def fill_in(setup: Page, url: str, token: str, label: str = "") -> None:
     expect(setup.get_by_label("Relay address")).not_to_be_empty()
+    if not setup.get_by_label("Relay address").is_visible():
+        setup.get_by_text("Use the shared token instead").click()
     setup.get_by_label("Relay address").fill(url)
     setup.get_by_label("Pairing token", exact=True).fill(token)
     setup.get_by_label("Name for this browser").fill(label)
@@ -24,7 +30,7 @@ def fill_in(setup: Page, url: str, token: str, label: str = "") -> None:
 def test_set_up_start_and_disconnect(bridge: Bridge, agent: Agent, tmp_path: Path) -> None:
     with Chromium(tmp_path, Presets(), debugging=True) as browser, own_pages(browser) as pages:
         setup = pages.welcome()
-        setup.get_by_role("link", name="Set up BrowserBridge").click()
+        setup.get_by_role("link", name="All settings").click()
         expect_state(setup, "Not set up yet")
         fill_in(setup, bridge.relay_url, f" {bridge.pairing_token} ", "Work laptop")
         setup.keyboard.press("Enter")
@@ -40,6 +46,46 @@ def test_set_up_start_and_disconnect(bridge: Bridge, agent: Agent, tmp_path: Pat
         expect_state(setup, "Disconnected")
         assert popup.evaluate("chrome.action.getBadgeText({})") == ""
         wait_until(lambda: not agent.browsers(), "the browser to leave")
+
+
+@pytest.mark.slow
+def test_the_first_page_has_one_path_to_a_pairing(bridge: Bridge, tmp_path: Path) -> None:
+    with Chromium(tmp_path, Presets(), debugging=True) as browser, own_pages(browser) as pages:
+        pages.welcome().close()
+        pages.popup().evaluate("document.querySelector('#set-up').click()")
+        page = pages.welcome()
+        expect(page.get_by_label("Pairing string")).to_be_focused()
+        expect(page.get_by_role("button")).to_have_text(["Pair"])
+        expect(page.get_by_text(f"{own_command()} pair")).to_be_visible()
+        page.get_by_label("Pairing string").fill(string := run_pair(bridge))
+        press(page, "Pair")
+        expect(page.locator("#encrypted")).to_be_visible()
+        expect(page.get_by_label("Pairing string")).to_be_hidden()
+        page.get_by_role("link", name="Connect an agent").click()
+        expect(page.get_by_text(f"{own_command()} setup")).to_be_visible()
+    run_pair(bridge, "revoke", invitation_in(string).id)
+
+
+@pytest.mark.slow
+def test_from_the_folder_of_setup_one_page_says_what_is_next(
+    bridge: Bridge, site: Site, tmp_path: Path
+) -> None:
+    form = site.page("<h1>Test form</h1>")
+    presets = as_setup_writes(bridge).model_copy(update={"test_page": form})
+    with Chromium(tmp_path, presets, debugging=True) as browser:
+        with own_pages(browser) as pages:
+            page = pages.welcome()
+            expect(page.locator("#encrypted")).to_be_visible()
+            expect(page.locator("#request")).to_contain_text(form)
+            expect(page.get_by_role("button")).to_have_text(["Open the test form"])
+            assert len(own_targets(browser, "welcome.html")) == 1
+            press(page, "Open the test form")
+            page_target(browser, form)
+        browser.restart()
+        with own_pages(browser) as pages:
+            expect_state(pages.popup(), "Connected")
+            assert not own_targets(browser, "welcome.html")
+    run_pair(bridge, "revoke", invitation_in(presets.pair).id)
 
 
 @pytest.mark.slow

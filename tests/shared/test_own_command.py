@@ -19,6 +19,7 @@ from tests.support.command import Command
 ROOT = Path(__file__).parents[2]
 SCRIPT = Path(sysconfig.get_path("scripts"), "browserbridge")
 PACKAGES = ["shared", "relay", "mcp_http", "clients/python", "clients/cli"]
+PACKAGES += [f"clients/extension/{part}" for part in ("background", "protocol", "ui")]
 
 
 def version_by(line: str, folder: Path, path: str = os.defpath) -> str:
@@ -86,6 +87,10 @@ def test_a_stranger_learns_no_path(tmp_path):
 def messages_in(path: Path) -> list[str]:
     if path.suffix == ".html":
         return [path.read_text()]
+    if path.suffix == ".ts":
+        return [
+            line for line in path.read_text().splitlines() if not re.match(r" *(//|/?\*)", line)
+        ]
     nodes = list(ast.walk(ast.parse(path.read_text())))
     docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
     return [
@@ -105,7 +110,7 @@ def test_no_message_spells_the_command_by_itself():
         path
         for package in PACKAGES
         for path in (ROOT / package).rglob("*")
-        if path.suffix in (".py", ".html")
+        if path.suffix in (".py", ".html", ".ts")
     ]
     assert len(files) > 100
     found = [(path.name, text) for path in files for text in messages_in(path) if bare.search(text)]

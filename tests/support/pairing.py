@@ -55,6 +55,11 @@ def paired(
     return unattended(bridge, grants, label).model_copy(update=changes)
 
 
+def as_setup_writes(bridge: Bridge) -> Presets:
+    """For a person's browser: paired, with no grant."""
+    return Presets(connect=True, pair=run_pair(bridge))
+
+
 @contextmanager
 def paired_chromium(
     folder: Path, bridge: Bridge, grants: Mapping[str, str], start_url: str = "about:blank"

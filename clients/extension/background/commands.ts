@@ -18,7 +18,7 @@ import {
   setGrant,
   setSiteLevel,
 } from "./permissions/grants.ts";
-import { presetsFile } from "./permissions/presets.ts";
+import { ownCommand, presetsFile } from "./permissions/presets.ts";
 import { bringQuestionsForward } from "./permissions/prompts.ts";
 import { listAllowedWrites, removeAllowedWrite } from "./permissions/writes/allowed-writes.ts";
 import { platform } from "./platform/index.ts";
@@ -142,7 +142,7 @@ async function pair(pairingString: string, label: string): Promise<void> {
   await assertAllowed(invitation.url);
   const current = await pairingState();
   if (current?.confirmed && current.id === invitation.id) {
-    throw new Error("This browser has used that string. “browserbridge pair” makes a new one.");
+    throw new Error(`This browser has used that string. “${ownCommand()} pair” makes a new one.`);
   }
   await rename(label);
   await bindGrantsToBridge();
@@ -187,7 +187,10 @@ async function overview(): Promise<Overview> {
     switches: { readOnly, privateWindows, askAcrossSites },
     policy: await readPolicy(),
     noPrompt,
-    presetsProblem: (await presetsFile)?.problem,
+    presetsProblem: presetsFile().problem,
+    command: ownCommand(),
+    testPage: presetsFile().presets.testPage,
+    isPairedByFolder: presetsFile().presets.pair !== undefined,
     ...readBadgeState(),
   };
 }

@@ -6,26 +6,27 @@ import type { Command } from "../protocol/commands.ts";
 import { PROMPT_PORT } from "../protocol/prompts.ts";
 import { runCommand } from "./commands.ts";
 import { stopAgents } from "./handlers/stop.ts";
-import { applyPresets, presetsFile } from "./permissions/presets.ts";
+import { checkFolder, FOLDER_ALARM, noteHowLoaded, startFromFolder } from "./own-folder.ts";
 import { bringQuestionsForward, onPromptPort, reviewQuestions } from "./permissions/prompts.ts";
 import { removeWritesOfLoweredSites } from "./permissions/writes/allowed-writes.ts";
 import { retryAbortedStartPages } from "./platform/aborted-start-pages.ts";
 import { platform } from "./platform/index.ts";
 import { isOwnPage } from "./platform/senders.ts";
-import { applyRelayPolicy, onAlarm, resumeConnection } from "./relay/connection.ts";
+import { applyRelayPolicy, onAlarm, onEachAttempt } from "./relay/connection.ts";
 import { clearTabBadges } from "./state/badge.ts";
 import { enqueueCommand } from "./state/command-queue.ts";
-import { isSetUp } from "./state/pairing/setup.ts";
 import { RECEIPT_ALARM, receiptStore } from "./state/receipt-store.ts";
 import { showIfStopped } from "./state/stopped.ts";
 import { dissolveIdleGroups } from "./tab/own-tabs.ts";
 import { watchSockets } from "./tab/sockets.ts";
 import { clearWorkMarks } from "./tab/work-marks.ts";
+import { welcomeAfterInstall } from "./welcome.ts";
 
 enqueueCommand(async () => {
-  await Promise.all([applyPresets(), showIfStopped(), clearTabBadges(), clearWorkMarks()]);
-  await resumeConnection();
+  await Promise.all([showIfStopped(), clearTabBadges(), clearWorkMarks()]);
+  await startFromFolder();
 });
+onEachAttempt(checkFolder);
 
 // These commands skip the queue. Stop must act at once, and a queued Resume could undo a later Stop.
 // A consent waits for the MCP server, and an undo for its page. Both would hold up other commands.
@@ -67,6 +68,7 @@ chrome.storage.onChanged.addListener(({ grants, settings }, area) => {
 });
 
 chrome.alarms.onAlarm.addListener(onAlarm);
+chrome.alarms.onAlarm.addListener(({ name }) => name === FOLDER_ALARM && checkFolder());
 chrome.alarms.onAlarm.addListener(dissolveIdleGroups);
 chrome.alarms.onAlarm.addListener(({ name }) => name === RECEIPT_ALARM && receiptStore.save());
 // Steps expire while the browser is closed or the extension is off, and the alarm may be lost then.
@@ -82,7 +84,7 @@ if (platform.kind === "chromium") {
   chrome.runtime.onInstalled.addListener(retryAbortedStartPages);
 }
 
-chrome.runtime.onInstalled.addListener(async ({ reason }) => {
-  if (reason !== "install" || (await presetsFile) || (await isSetUp())) return;
-  await chrome.tabs.create({ url: chrome.runtime.getURL("welcome.html") });
+chrome.runtime.onInstalled.addListener(({ reason }) => {
+  enqueueCommand(() => noteHowLoaded(reason));
+  if (reason === "install") enqueueCommand(welcomeAfterInstall);
 });

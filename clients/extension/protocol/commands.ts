@@ -49,6 +49,11 @@ export interface Overview extends LiveState {
   policy: Policy;
   noPrompt: boolean;
   presetsProblem?: string;
+  /** What the person types to run BrowserBridge. */
+  command: string;
+  testPage?: string;
+  /** Its presets have a pairing string, as those that `setup` writes do. */
+  isPairedByFolder: boolean;
 }
 
 /** Made for another bridge, and not in force until the person confirms them. */

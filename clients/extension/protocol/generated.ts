@@ -88,6 +88,8 @@ export interface BrowserIdentity {
   profileName?: string;
   /** @maxItems 64 */
   capabilities?: string[];
+  /** The id of the build that it runs. */
+  build?: string;
 }
 
 export interface ConsentDecision {

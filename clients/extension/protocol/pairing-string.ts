@@ -27,7 +27,7 @@ export function parsePairingString(text: string): Invitation {
     throw new Error(
       looksLikePairingString(bare)
         ? "This pairing string is from another version of BrowserBridge. Update the extension."
-        : `Paste what “browserbridge pair” prints. It starts with ${PAIRING_PREFIX}.`,
+        : `Paste a pairing string. It starts with ${PAIRING_PREFIX}.`,
     );
   }
   const fields = bare.length <= MAX_STRING_LENGTH ? decode(bare.slice(PAIRING_PREFIX.length)) : {};

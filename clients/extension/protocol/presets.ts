@@ -1,4 +1,4 @@
-// The format of presets.json, which sets up a browser that nobody attends.
+// The format of presets.json, which sets up a browser with no click.
 
 import type { Invitation } from "./generated.ts";
 import { type Grant, parseGrant, parseScriptOrigin } from "./grant-rules.ts";
@@ -12,6 +12,9 @@ export interface Presets extends Partial<RelaySettings> {
   allow?: Grant[];
   allowScripts?: string[];
   noPrompt?: boolean;
+  /** How this install spells `browserbridge`. */
+  command?: string;
+  testPage?: string;
 }
 
 /** Throws an error that names the first bad field. */
@@ -33,6 +36,14 @@ export function parsePresets(text: string): Presets {
     if (typeof value !== "boolean") throw new Error(`"${field}" must be true or false.`);
     presets[field] = value;
   }
+  for (const field of ["command", "testPage"] as const) {
+    const value = file[field] ?? undefined;
+    if (value === undefined) continue;
+    if (typeof value !== "string") throw new Error(`"${field}" must be text.`);
+    presets[field] = value;
+  }
+  if (presets.testPage !== undefined && !/^https?:\/\/\S+$/.test(presets.testPage))
+    throw new Error('"testPage" must be an http:// or https:// address.');
   const pair = file.pair ?? undefined;
   if (pair !== undefined) {
     if (typeof pair !== "string") throw new Error('"pair" must be text.');

@@ -5,6 +5,7 @@ import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { join, resolve } from "node:path";
 import { build } from "esbuild";
 import o200k from "gpt-tokenizer/bpeRanks/o200k_base";
+import { BUILD_ID_FILE, stampBuild } from "./build-id.js";
 import { manifests } from "./manifest.js";
 import { notices } from "./notices.js";
 import { EXTENSION, REPOSITORY } from "./paths.js";
@@ -28,9 +29,13 @@ const outdir = join(dist, "chromium");
 const target = ["chrome140", "firefox153", "safari27"];
 const common = { absWorkingDir: EXTENSION, bundle: true, metafile: true, target, outdir };
 
-// These files are named by their content, so those of an earlier build would pile up.
-for (const browser of Object.keys(manifests("0")))
-  rmSync(join(dist, browser, "reader"), { recursive: true, force: true });
+const byBrowser = manifests(projectVersion());
+// The id depends on every file, so none of an earlier build may stay. The id goes first and comes
+// last, since a browser that runs from here reloads when it sees a new one.
+for (const browser of Object.keys(byBrowser)) {
+  rmSync(join(dist, browser, BUILD_ID_FILE), { force: true });
+  rmSync(join(dist, browser), { recursive: true, force: true });
+}
 mkdirSync(outdir, { recursive: true });
 const bundles = await Promise.all([
   build({ ...common, format: "esm", entryPoints: { background: "background/index.ts" } }),
@@ -52,6 +57,7 @@ const bundles = await Promise.all([
       "ui/prompt.ts",
       "ui/receipt.ts",
       "ui/setup.ts",
+      "ui/welcome.ts",
     ],
     loader: { ".html": "copy" },
   }),
@@ -73,8 +79,11 @@ const inputs = bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 const vocabulary = "node_modules/gpt-tokenizer/";
 writeFileSync(join(outdir, "THIRD-PARTY-NOTICES.txt"), notices([...inputs, vocabulary]));
 
-for (const [browser, manifest] of Object.entries(manifests(projectVersion()))) {
+const buildId = stampBuild(outdir, byBrowser);
+for (const [browser, manifest] of Object.entries(byBrowser)) {
   const folder = join(dist, browser);
   if (folder !== outdir) cpSync(outdir, folder, { recursive: true });
   writeFileSync(join(folder, "manifest.json"), JSON.stringify(manifest, null, 2));
 }
+for (const browser of Object.keys(byBrowser))
+  writeFileSync(join(dist, browser, BUILD_ID_FILE), buildId);

@@ -1,8 +1,10 @@
-// The person types the code of the bridge's consent page, sees who asks, and decides.
+// Says how a local agent is added. For a website's, the person types the code of the bridge's
+// consent page, sees who asks, and decides.
 
 import type { ConsentDecision, ConsentRequest } from "../protocol/generated.ts";
 import { byId, create, showText } from "./dom.ts";
 import { replaceInvisible } from "./invisible-characters.ts";
+import { drawCommands } from "./own-command.ts";
 import { guard, restartGuard } from "./prompt-guard.ts";
 import { send, watch } from "./worker.ts";
 
@@ -21,9 +23,10 @@ const codeInput = byId<HTMLInputElement>("code");
 let code: string | undefined;
 let isWaiting = false;
 
-watch(({ pairing }) => {
+watch((overview) => {
+  drawCommands(overview);
   if (code !== undefined) return;
-  show(pairing?.confirmed ? "code-form" : "unpaired");
+  show(overview.pairing?.confirmed ? "code-form" : "unpaired");
   codeInput.focus();
 });
 
@@ -86,4 +89,5 @@ async function waitingOn<T>(button: string, work: () => Promise<T>): Promise<T |
 
 function show(stage: (typeof STAGES)[number]): void {
   for (const id of STAGES) byId(id).hidden = id !== stage;
+  byId("local").hidden = stage === "request" || stage === "done";
 }

@@ -1,4 +1,4 @@
-// The settings page's part for pairing and unpairing.
+// The form for a pairing string, on the first page and in the settings.
 
 import type { Overview } from "../protocol/commands.ts";
 import { parsePairingString } from "../protocol/pairing-string.ts";
@@ -9,15 +9,11 @@ const input = byId<HTMLInputElement>("pairing-string");
 const REPLACES = " It ends the present pairing: agents that you let in by a code need a new code.";
 
 let isPaired = false;
+let savedLabel = "";
 
-export function drawPairForm({ pairing }: Overview): void {
+export function drawPairForm({ pairing, relay }: Overview): void {
   isPaired = pairing !== undefined;
-  byId("paired").hidden = !pairing;
-  if (!pairing) return;
-  const { confirmed, url } = pairing;
-  showText("paired-with", `${confirmed ? "Paired" : "Pairing"} through the relay at ${url}`);
-  byId("paired-hint").hidden = byId("unpair").hidden = !confirmed;
-  byId("cancel-pairing").hidden = confirmed;
+  savedLabel = relay.label;
 }
 
 /** For one that was pasted into another field. */
@@ -38,7 +34,7 @@ input.oninput = showTarget;
 
 byId("pair-form").onsubmit = async (event) => {
   event.preventDefault();
-  const label = byId<HTMLInputElement>("label").value.trim();
+  const label = document.querySelector<HTMLInputElement>("#label")?.value.trim() ?? savedLabel;
   const reply = await send({ command: "pair", pairingString: input.value, label }, "pair-problem");
   if (!reply) return input.focus();
   input.value = "";
@@ -46,31 +42,10 @@ byId("pair-form").onsubmit = async (event) => {
   byId("status").scrollIntoView({ block: "nearest" });
 };
 
-byId("cancel-pairing").onclick = async () => {
-  if (await send({ command: "cancelPairing" })) input.focus();
-};
-byId("unpair").onclick = () => askToUnpair(true);
-byId("keep-pairing").onclick = () => askToUnpair(false);
-byId("confirm-unpair").onclick = async () => {
-  askToUnpair(false);
-  if (await send({ command: "unpair" })) input.focus();
-};
-
-if (location.hash === `#${input.id}`) {
-  byId<HTMLDetailsElement>("connection").open = true;
-  input.focus();
-}
-
-function askToUnpair(isAsking: boolean): void {
-  byId("unpair-question").hidden = !isAsking;
-  byId(isAsking ? "keep-pairing" : "unpair").focus();
-}
-
 /** Before the person presses Pair, they see whom it lets in. */
 function showTarget(): void {
   showText("pair-problem");
   const url = relayIn(input.value);
-  byId("pair").className = url ? "primary" : "";
   showText(
     "pair-target",
     url &&

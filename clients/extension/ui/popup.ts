@@ -13,7 +13,6 @@ watch((overview) => {
   drawSiteCard(overview);
 });
 
-for (const id of ["set-up", "settings"]) {
-  byId(id).onclick = () => chrome.runtime.openOptionsPage();
-}
+byId("set-up").onclick = () => chrome.tabs.create({ url: "welcome.html" }).then(() => close());
+byId("settings").onclick = () => chrome.runtime.openOptionsPage();
 byId("open-receipt").onclick = () => openReceipt().then(() => close());

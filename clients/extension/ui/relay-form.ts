@@ -14,6 +14,7 @@ import { isSetUp } from "./wording.ts";
 import { send } from "./worker.ts";
 
 const form = byId<HTMLFormElement>("relay-form");
+const sharedToken = byId<HTMLDetailsElement>("shared-token");
 const input = (field: keyof RelaySettings) => byId<HTMLInputElement>(field);
 
 let edited = false;
@@ -28,13 +29,23 @@ export function drawRelayForm(overview: Overview): void {
   disconnected = status.state === "disconnected";
   showText("save", disconnected && !isPaired ? "Save and start" : "Save");
   byId("save-only").hidden = !disconnected || isPaired;
-  for (const part of form.querySelectorAll<HTMLElement>(".shared-token")) part.hidden = isPaired;
+  sharedToken.hidden = isPaired;
+  if (relay.token) sharedToken.open = true;
+  drawButtons();
   const hasFailed = status.state === "failed" || !!pairingProblem;
   if (hasFailed || !isSetUp(overview) || pairing?.confirmed === false)
     byId<HTMLDetailsElement>("connection").open = true;
   if (edited) return;
   for (const field of RELAY_FIELDS) input(field).value = relay[field];
   warnIfUnencrypted();
+}
+
+sharedToken.ontoggle = drawButtons;
+
+/** One way to go on stands out: Pair, until the person turns to the shared token. */
+function drawButtons(): void {
+  byId("save-buttons").hidden = !isPaired && !sharedToken.open;
+  byId("pair").className = isPaired || sharedToken.open ? "" : "primary";
 }
 
 form.oninput = ({ target }) => {
@@ -57,10 +68,13 @@ form.onsubmit = async (event) => {
   const shouldStart = disconnected && !isPaired && event.submitter !== byId("save-only");
   // The name is in this form, so whoever pastes a pairing string and then names the browser ends here.
   if (shouldStart && !relay.token && pairIfPasted()) return;
+  if (!isPaired && !sharedToken.open) return byId("pairing-string").focus();
 
   for (const field of isPaired ? (["label"] as const) : RELAY_FIELDS)
     showProblem(field, VALIDATORS[field](relay[field]));
-  const invalid = form.querySelector<HTMLElement>('.field:not([hidden]) [aria-invalid="true"]');
+  const invalid = (isPaired ? [input("label")] : RELAY_FIELDS.map(input)).find(
+    ({ ariaInvalid }) => ariaInvalid === "true",
+  );
   if (invalid) return invalid.focus();
 
   const { label } = relay;

@@ -1,7 +1,9 @@
 import { drawAllowedWrites } from "./allowed-write-list.ts";
 import { showText } from "./dom.ts";
 import { watchLog } from "./log-card.ts";
+import { drawCommands } from "./own-command.ts";
 import { drawPairForm } from "./pair-form.ts";
+import { drawPairedCard } from "./paired-card.ts";
 import { drawRelayForm } from "./relay-form.ts";
 import { drawSafetyCard } from "./safety-card.ts";
 import { offerAgents } from "./site-form.ts";
@@ -13,6 +15,8 @@ watch((overview) => {
   drawStatusCard(overview);
   drawRelayForm(overview);
   drawPairForm(overview);
+  drawPairedCard(overview);
+  drawCommands(overview);
   drawSiteList(overview);
   drawScriptList(overview);
   drawAllowedWrites(overview);

@@ -6,7 +6,7 @@ import { byId, showText } from "./dom.ts";
 import { shortcutFor } from "./shortcut.ts";
 import { createStatusRows } from "./status-rows.ts";
 import { createWaitingCard, drawWaitingList } from "./waiting-list.ts";
-import { describeStatus, isSetUp, pluralize } from "./wording.ts";
+import { describePairingProblem, describeStatus, isSetUp, pluralize } from "./wording.ts";
 import { send } from "./worker.ts";
 
 const TOGGLE_NAMES = { start: "Start", stop: "Stop all agents", resume: "Resume" };
@@ -20,14 +20,14 @@ byId("retry").onclick = () => pressAndLeave("start");
 byId("disconnect").onclick = () => pressAndLeave("disconnect");
 
 export function drawStatusCard(overview: Overview): void {
-  const { status, pairing, pairingProblem, stopped, questions, presetsProblem, policy } = overview;
+  const { status, pairing, stopped, questions, presetsProblem, policy } = overview;
   const { headline, explanation } = describeStatus(overview);
   const started = status.state !== "disconnected";
   byId("status").dataset.state = started && stopped ? "stopped" : status.state;
   showText("headline", headline);
   showText("explanation", explanation);
   byId("encrypted").hidden = !pairing?.confirmed || status.state !== "connected";
-  showText("pairing-problem", pairingProblem && `Pairing failed. ${pairingProblem}`);
+  showText("pairing-problem", describePairingProblem(overview));
   showText("presets-problem", presetsProblem && `presets.json was not used. ${presetsProblem}`);
   showText(
     "policy-problem",

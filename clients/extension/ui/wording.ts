@@ -10,9 +10,6 @@ interface Wording {
   explanation: string;
 }
 
-const PAIR_AGAIN =
-  "To pair it again, paste a new string from “browserbridge pair” in the settings.";
-
 export const LEVEL_NAMES: Record<Level, string> = {
   deny: "Blocked",
   read: "Read only",
@@ -84,7 +81,7 @@ export function describeStatus(overview: Overview): Wording {
     case "connected":
       return { headline: "Connected", explanation: describeReach(overview) };
     case "failed":
-      return describeFailure(status.failure, url);
+      return describeFailure(status.failure, url, overview);
   }
 }
 
@@ -97,11 +94,30 @@ function describeReach({ switches, policy, noPrompt }: Overview): string {
     : "Agents can use the sites that you allowed. For any other, they must ask you.";
 }
 
-function describeFailure({ cause, detail }: Failure, url: string): Wording {
+/** Whether only a new pairing, or a token, can get this browser connected. */
+export function needsPairing(overview: Overview): boolean {
+  const { status } = overview;
+  const cause = status.state === "failed" && status.failure.cause;
+  return !isSetUp(overview) || cause === "revoked" || cause === "pairing_refused";
+}
+
+export function describePairingProblem(overview: Overview): string {
+  const { pairingProblem } = overview;
+  return pairingProblem && `Pairing failed. ${pairingProblem} ${howToPairAgain(overview)}`;
+}
+
+function howToPairAgain({ command, isPairedByFolder }: Overview): string {
+  return isPairedByFolder
+    ? `To pair again, run “${command} setup”, or paste a new pairing string in the settings.`
+    : `To pair again, paste a new string from “${command} pair” in the settings.`;
+}
+
+function describeFailure({ cause, detail }: Failure, url: string, overview: Overview): Wording {
+  const { command } = overview;
   const byCause: Record<Failure["cause"], Wording> = {
     unreachable: {
       headline: "Cannot reach the relay",
-      explanation: `No relay answers at ${url}. Check that “browserbridge up” is running, and that the address in the settings is right. BrowserBridge keeps trying.`,
+      explanation: `No relay answers at ${url}. If the bridge is on this computer, “${command} setup” starts it. Otherwise check the address in the settings. BrowserBridge keeps trying.`,
     },
     no_answer: {
       headline: "The relay does not respond",
@@ -121,11 +137,11 @@ function describeFailure({ cause, detail }: Failure, url: string): Wording {
     },
     revoked: {
       headline: "Pairing revoked",
-      explanation: `No agent can reach this browser. ${PAIR_AGAIN}`,
+      explanation: `No agent can reach this browser. ${howToPairAgain(overview)}`,
     },
     pairing_refused: {
       headline: "No longer paired",
-      explanation: `The relay does not know this browser. Most likely its pairing was revoked. ${PAIR_AGAIN}`,
+      explanation: `The relay does not know this browser. Most likely its pairing was revoked. ${howToPairAgain(overview)}`,
     },
     forbidden: {
       headline: "This relay is not allowed",
@@ -133,8 +149,7 @@ function describeFailure({ cause, detail }: Failure, url: string): Wording {
     },
     token_refused: {
       headline: "Wrong pairing token",
-      explanation:
-        "The relay refused this token. Run “browserbridge token show pairing” where the relay runs, and paste the result in the settings.",
+      explanation: `The relay refused this token. Run “${command} token show pairing” where the relay runs, and paste the result in the settings.`,
     },
     refused: {
       headline: "The relay refused this browser",

@@ -40,6 +40,9 @@ async def list_browsers(call: Call, arguments: ListBrowsersArguments) -> Result:
     for browser in data["browsers"]:
         # The directory lists such an id only if the store holds its keys.
         browser["encrypted"] = is_paired_id(browser["browserInstanceId"])
+        # Only `doctor` has a use for it, and an agent would pay for it in tokens.
+        if not call.agent.is_probing:
+            browser.pop("build", None)
     return success(data)
 
 

@@ -40,6 +40,14 @@ import { trimResult } from "./trim-result.ts";
 
 const DEFAULT_TIMEOUT_MS = 5000;
 
+let openRequests = 0;
+let lastAnswerAt = Number.NEGATIVE_INFINITY;
+
+/** Zero while one is open. */
+export function msSinceLastRequest(): number {
+  return openRequests > 0 ? 0 : performance.now() - lastAnswerAt;
+}
+
 export function capabilities(): string[] {
   return [...Object.keys(ANSWER_TYPES), ...capabilitiesOf(platform.kind)];
 }
@@ -61,6 +69,7 @@ export async function answer(payload: unknown): Promise<Answer> {
   const type = Object.hasOwn(ANSWER_TYPES, asked)
     ? ANSWER_TYPES[asked as BridgeRequest["type"]]
     : "error_response";
+  openRequests++;
   try {
     const request = parseRequest(payload);
     await prepare();
@@ -83,6 +92,9 @@ export async function answer(payload: unknown): Promise<Answer> {
     return { type, ...trimResult(told, request, caller.agent), now: Date.now() };
   } catch (error) {
     return { type, ok: false, error: toErrorBody(error), now: Date.now() };
+  } finally {
+    openRequests--;
+    lastAnswerAt = performance.now();
   }
 }
 

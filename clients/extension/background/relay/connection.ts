@@ -11,6 +11,7 @@ import { withdrawQuestions } from "../permissions/prompts.ts";
 import { platform } from "../platform/index.ts";
 import { Stored } from "../platform/stored.ts";
 import { updateBadge } from "../state/badge.ts";
+import { RUNNING_BUILD } from "../state/build.ts";
 import { enqueueCommand } from "../state/command-queue.ts";
 import { instanceId } from "../state/identity.ts";
 import { type Pairing, pairingInUse } from "../state/pairing/pairings.ts";
@@ -29,11 +30,17 @@ const WAKE_SECONDS = 5;
 // A link that ends sooner does not reset the backoff.
 const STABLE_AFTER_MS = 10_000;
 const STRING_REFUSED =
-  "The relay refused the pairing string. A string works once and for 10 minutes, unless it is revoked. Make a new one with “browserbridge pair”.";
+  "The relay refused the pairing string. It has expired, or was used or revoked.";
 
 // Session storage outlives the worker, and ends with the browser.
 const lastStatus = new Stored<Status>("status", { state: "disconnected" }, chrome.storage.session);
 let current: Connection | undefined;
+let onAttempt = () => {};
+
+/** The listener hears of each try at connecting, also of each retry. */
+export function onEachAttempt(listener: () => void): void {
+  onAttempt = listener;
+}
 
 export function onAlarm({ name }: chrome.alarms.Alarm): void {
   if (name === WAKE_ALARM) current?.link?.failIfSlept();
@@ -97,6 +104,7 @@ async function openConnection(earlierFailures: number): Promise<void> {
   const connection = new Connection(earlierFailures);
   await connection.open(settings, pairing);
   current = connection;
+  onAttempt();
 }
 
 async function showStatus(status: Status): Promise<void> {
@@ -139,7 +147,13 @@ class Connection {
     this.link = new Link({
       url,
       token,
-      identity: { browserInstanceId, label, browserName, capabilities: capabilities() },
+      identity: {
+        browserInstanceId,
+        label,
+        browserName,
+        capabilities: capabilities(),
+        build: RUNNING_BUILD,
+      },
       ticket: pairing?.ticket,
       sealed: this.session,
       answer,

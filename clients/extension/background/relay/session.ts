@@ -7,6 +7,7 @@ import type {
   SealedNotice,
 } from "../../protocol/generated.ts";
 import { withTimeout } from "../lib/time.ts";
+import { ownCommand } from "../permissions/presets.ts";
 import {
   confirmAttempt,
   confirmedPairing,
@@ -24,8 +25,8 @@ const REPLY_TIMEOUT_MS = 8000;
 const FIRST_HELLO_DELAY_MS = 1000;
 const MAX_HELLO_DELAY_MS = 15_000;
 
-const NO_SERVER =
-  "The MCP server did not reply. Run “browserbridge doctor” beside it, and check this computer’s clock.";
+const noServer = () =>
+  `The MCP server did not reply. Run “${ownCommand()} doctor” beside it, and check this computer’s clock.`;
 const TOO_MANY = "That was too many tries. Wait a minute.";
 
 interface SessionEvents {
@@ -72,7 +73,7 @@ export class Session implements SealedChannel {
   }
 
   onNoticeRefused(noticeId: string, code: unknown): void {
-    this.failRequest(noticeId, code === "rate_limited" ? TOO_MANY : NO_SERVER);
+    this.failRequest(noticeId, code === "rate_limited" ? TOO_MANY : noServer());
   }
 
   /** Call once the relay has let the browser in. */
@@ -98,7 +99,7 @@ export class Session implements SealedChannel {
       this.pendingReplies.set(sealed.id, resolve);
     });
     this.events.send(sealed);
-    const reply = await withTimeout(REPLY_TIMEOUT_MS, replied, () => new Error(NO_SERVER));
+    const reply = await withTimeout(REPLY_TIMEOUT_MS, replied, () => new Error(noServer()));
     this.pendingReplies.delete(sealed.id);
     if (reply instanceof Error) throw reply;
     if (!reply.ok) throw new Error(errorMessageOf(reply));

@@ -48,6 +48,10 @@ const running = new Map<string, Run>();
 // A cancel can overtake its request, and a read becomes a run only once it has to ask.
 const cancelledAhead = ownedByConnection(new BoundedMap<string, true>(1000));
 
+export function hasRuns(): boolean {
+  return running.size > 0;
+}
+
 export function performAction(request: PerformAction, caller: Caller): Promise<Outcome> {
   return runToOutcome(request, caller, (_, run) => runOnce(run, request), request.answerMs);
 }

@@ -23,8 +23,12 @@ class ActivityLog {
     if (this.buffer.push(entry) > PAGES * PAGE_ENTRIES) this.buffer.shift();
     this.flushTimer ??= setTimeout(() => {
       this.flushTimer = undefined;
-      this.enqueue(() => this.flush()).catch(console.error);
+      this.save().catch(console.error);
     }, FLUSH_DELAY_MS);
+  }
+
+  save(): Promise<void> {
+    return this.enqueue(() => this.flush());
   }
 
   /** Newest first. */

@@ -32,6 +32,10 @@ export function loadSecrets(): Promise<void> {
   return loading;
 }
 
+export async function hidesSecrets(): Promise<boolean> {
+  return (await typed.read()).some(({ until }) => until > Date.now());
+}
+
 /** Only a flow made this field secret, which must not hide from the person what goes into it. */
 export function isOrdinaryField(node: TreeNode): boolean {
   return ordinaryKeys.includes(keyOf(node));

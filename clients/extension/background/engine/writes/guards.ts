@@ -235,6 +235,12 @@ function scopeNow(): WriteScope {
   };
 }
 
+/** Whether a write is held, or a tab is guarded or blocked. */
+export function isHoldingWrites(): boolean {
+  const { tabIds, blocked } = scopeNow();
+  return tabIds.length + blocked.length > 0;
+}
+
 function enforce(): Promise<void> {
   return keeper.enforce(scopeNow());
 }
