@@ -39,6 +39,10 @@ async def test_a_browser_is_paired_listed_checked_and_revoked(cli):
         checked = await run("doctor")
         # Its probe has not made the paired browser the owner's last one.
         assert "browser_unavailable" in (await run("call", "list_tabs")).stdout
+        (fault,) = [line for line in checked.stdout.splitlines() if "BROKEN" in line]
+        assert "Browser other is offline" in fault
+        await run("call", "list_tabs", f'{{"browserInstanceId": "{browser.id}"}}')
+        checked = await run("doctor")
         assert checked.returncode == 0, checked.stdout
         assert "offers OAuth" in checked.stdout and "sealing allows" in checked.stdout
         now = browser.now

@@ -112,7 +112,9 @@ def test_call_and_doctor_reach_the_browser(bridge, browser, tab, tmp_path):
     cli = Command(tmp_path, bridge.environment)
     page = json.loads(cli.output("call", "read_current_page", '{"includeContent": false}'))
     assert page["data"]["context"]["url"] == tab.url
-    assert browser.instance_id in cli.output("doctor")
+    said = cli.output("doctor")
+    assert f"go to {browser.presets.label} ({browser.instance_id}," in said
+    assert "outdated" not in said
 
     elsewhere = cli.run("doctor", BROWSERBRIDGE_BROWSER_INSTANCE_ID="elsewhere")
     assert elsewhere.returncode == 1

@@ -3,13 +3,12 @@
 import asyncio
 import shutil
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
-from websockets.exceptions import WebSocketException
 
 from browserbridge_cli.mcp_client import call_tool
 from browserbridge_cli.unpacked_extension import BUILD_ID_FILE, bundled_build, write_extension
@@ -17,9 +16,9 @@ from browserbridge_mcp.auth.bearer import PROBE_HEADER
 from browserbridge_shared.own_command import own_command
 from tests.extension.own_pages import expect_state, own_pages, press
 from tests.support.agent import Agent
-from tests.support.bridge import Bridge
+from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import Chromium, unattended
-from tests.support.devtools import TargetError, attach, background_page, find_worker, own_targets
+from tests.support.devtools import attach, background_page, find_worker, own_targets
 from tests.support.extension_build import fresh_build
 from tests.support.pairing import as_setup_writes, invitation_in, run_pair
 from tests.support.polling import wait_until
@@ -30,6 +29,12 @@ from tests.support.unpacked import HandLoadedChromium
 pytestmark = pytest.mark.slow
 
 SECOND, THIRD = "2" * 12, "3" * 12
+
+
+@pytest.fixture
+def bridge(tmp_path: Path) -> Iterator[Bridge]:
+    with Bridge(tmp_path / "bridge", WHILE_STARTING) as bridge:
+        yield bridge
 
 
 def write_build(browser: Chromium, build: str, runs_as: str | None = None) -> None:
@@ -112,19 +117,14 @@ def test_after_load_unpacked_it_upgrades_in_place(
         assert not own_targets(browser, "welcome.html")
 
         # A folder whose id no reload can bring.
-        write_build(browser, "5" * 12, runs_as=SECOND)
-        wait_for_build(bridge, browser_id, SECOND)
-        last_reload = "chrome.storage.local.get('lastReload').then((at) => at.lastReload.value)"
+        (before,) = agent.browsers()
+        write_build(browser, "5" * 12, runs_as="4" * 12)
 
-        def has_tried_again() -> bool:
-            with suppress(TargetError, WebSocketException), attach(find_worker(browser)) as worker:
-                return bool(worker.evaluate(last_reload).startswith(SECOND))
-            return False
+        def has_reloaded() -> bool:
+            return any(each["connectedAt"] != before["connectedAt"] for each in agent.browsers())
 
-        wait_until(has_tried_again, "one more reload", 60)
-        wait_for_build(bridge, browser_id, SECOND)
+        wait_until(has_reloaded, "one reload", 90)
         assert_no_reload(browser)
-    run_pair(bridge, "revoke", browser_id)
 
 
 def test_loaded_from_the_command_line_it_stays_online_and_upgrades_at_a_restart(
@@ -164,7 +164,6 @@ def test_a_new_string_repairs_a_revoked_pairing_and_its_grants_wait(
         expect(page.locator("#waiting-list .site")).to_have_text([site.origin])
         press(page, "Confirm all")
         expect(pages.setup().locator("#sites .site")).to_have_text([site.origin])
-    run_pair(bridge, "revoke", repaired)
 
 
 def test_new_grants_apply_without_a_new_connection(

@@ -96,7 +96,7 @@ def take_codes(bridge: Bridge, browser: Chromium, pages: OwnPages) -> None:
         popup = pages.popup()
         expect(popup.get_by_text("End-to-end encrypted")).to_be_visible()
         popup.get_by_role("link", name="Connect an agent").click()
-        popup.get_by_label("Code").fill(code.lower())
+        popup.get_by_label("Code", exact=True).fill(code.lower())
         audit_tab(browser, popup, "code")
         press(popup, "Continue")
         expect(popup.locator("dd")).to_have_text(["<b>Helper</b>", "agent.example"])

@@ -6,11 +6,12 @@ from pathlib import Path
 from browserbridge_cli.presets import Presets
 from tests.support.browser import Chromium
 from tests.support.desktop import xdotool
-from tests.support.devtools import attach, own_targets, page_target
+from tests.support.devtools import Target, attach, own_targets, page_target
 from tests.support.polling import wait_until
 
 _TOOLBAR = """document.querySelector("extensions-manager")
   ?.shadowRoot?.querySelector("extensions-toolbar")?.shadowRoot"""
+_IS_DEVELOPER = "chrome.developerPrivate.getProfileConfiguration().then((it) => it.inDeveloperMode)"
 
 
 class HandLoadedChromium(Chromium):
@@ -23,31 +24,33 @@ class HandLoadedChromium(Chromium):
     def load_unpacked(self) -> None:
         with attach(page_target(self, self.start_url)) as page:
             page.send("Target.createTarget", url="chrome://extensions/")
-            with attach(page_target(self, "chrome://extensions/")) as extensions:
-                is_drawn = f"!!{_TOOLBAR}?.querySelector('#devMode')"
-                wait_until(lambda: extensions.evaluate(is_drawn), "the extensions page", 60)
-                for button in ("#devMode", "#loadUnpacked"):
-                    extensions.evaluate(f"{_TOOLBAR}.querySelector('{button}').click()")
-            wait_until(self._pick_folder, "the folder to be picked", 90)
+        with attach(page_target(self, "chrome://extensions/")) as page:
+            switch = f"{_TOOLBAR}?.querySelector('#devMode')"
+            wait_until(lambda: page.evaluate(f"!!{switch}"), "the extensions page", 60)
+            page.evaluate(f"{switch}.click()")
+            wait_until(lambda: page.evaluate(_IS_DEVELOPER), "developer mode")
+            # The dialog loses keys while it opens, and while it completes a path.
+            wait_until(lambda: self._try_to_load(page), "the extension to load", 120)
 
-    def _pick_folder(self) -> bool:
-        """Again and again, since a dialog that is still opening loses keys."""
-        if own_targets(self, "background.js"):
-            return True
-        dialog = xdotool(self.display, "search", "--onlyvisible", "--name", "extension directory")
-        if dialog:
-            xdotool(self.display, "windowactivate", "--sync", dialog)
-            self.hands.press("ctrl+l", "ctrl+a")
-            self.hands.type(f"{self.extension}/")
-            # Enter would cancel. Open is in the corner, and a first click closes the suggestions.
-            shell = xdotool(self.display, "getwindowgeometry", "--shell", dialog)
-            size = dict(line.split("=") for line in shell.splitlines())
-            corner = [str(int(size["WIDTH"]) - 50), str(int(size["HEIGHT"]) - 24)]
-            xdotool(self.display, "mousemove", "--window", dialog, *corner)
-            xdotool(self.display, "click", "--repeat", "2", "--delay", "500", "1")
-            with suppress(TimeoutError):
-                return bool(wait_until(lambda: own_targets(self, "background.js"), "it", 10))
+    def _try_to_load(self, page: Target) -> bool:
+        if not self._dialog():
+            page.evaluate(f"{_TOOLBAR}.querySelector('#loadUnpacked').click()")
+        dialog = wait_until(self._dialog, "the dialog", 60)
+        xdotool(self.display, "windowactivate", "--sync", dialog)
+        self.hands.press("ctrl+l", "ctrl+a")
+        self.hands.type(f"{self.extension}/", pause_ms=60)
+        # Enter would cancel. Open is in the corner, and a first click closes the suggestions.
+        geometry = xdotool(self.display, "getwindowgeometry", "--shell", dialog)
+        size = dict(line.split("=") for line in geometry.splitlines())
+        corner = [str(int(size["WIDTH"]) - 50), str(int(size["HEIGHT"]) - 24)]
+        xdotool(self.display, "mousemove", "--window", dialog, *corner)
+        xdotool(self.display, "click", "--repeat", "2", "--delay", "500", "1")
+        with suppress(TimeoutError):
+            return bool(wait_until(lambda: own_targets(self, "background.js"), "the worker", 15))
         return False
+
+    def _dialog(self) -> str:
+        return xdotool(self.display, "search", "--onlyvisible", "--name", "extension directory")
 
     def _command(self) -> list[str]:
         return [word for word in super()._command() if not word.startswith("--load-extension=")]

@@ -3,8 +3,6 @@
 import asyncio
 import json
 import time
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -12,10 +10,12 @@ import httpx2
 from websockets.asyncio.client import connect
 from websockets.exceptions import InvalidStatus, WebSocketException
 
+from browserbridge_cli.doctor_browsers import Ask, check_browsers, check_route, link_finding
+from browserbridge_cli.finding import Finding
 from browserbridge_cli.mcp_client import Result, call_tool
 from browserbridge_cli.shared_relay import SharedRelay
 from browserbridge_mcp.auth.bearer import PROBE_HEADER
-from browserbridge_mcp.auth.identity import OWNER
+from browserbridge_mcp.auth.token_verifier import TokenVerifier
 from browserbridge_mcp.core import dispatch
 from browserbridge_mcp.core.call import Call
 from browserbridge_mcp.features.backend_logs.log import LogUnavailable, TimeWindow
@@ -24,29 +24,22 @@ from browserbridge_mcp.features.delegation.endpoint import Endpoint
 from browserbridge_mcp.features.delegation.replies import read_reply
 from browserbridge_mcp.features.delegation.system_prompt import functions_of
 from browserbridge_mcp.server.runtime import Runtime
+from browserbridge_mcp.server.stdio import local_identity
 from browserbridge_shared import limits
 from browserbridge_shared.credentials import has_tokens, owner_token, pairing_token
 from browserbridge_shared.destinations import (
+    check_address_for_agent,
     check_mcp_address,
     check_model_address,
     check_relay_address,
 )
 from browserbridge_shared.errors import BridgeError, ErrorCode
-from browserbridge_shared.own_command import command, own_command
+from browserbridge_shared.own_command import command
 from browserbridge_shared.settings import Settings, SettingsError, load_settings
 from browserbridge_shared.wire import Auth, MessageFrame, Target
 
-Ask = Callable[[str, dict[str, Any]], Awaitable[Result]]
-
 # A local server first loads its model.
 _MODEL_SECONDS = 60
-
-
-@dataclass(frozen=True)
-class Finding:
-    hop: str
-    ok: bool
-    detail: str
 
 
 async def check_hops() -> list[Finding]:
@@ -70,33 +63,49 @@ async def check_hops() -> list[Finding]:
     findings.append(Finding("MCP server", True, f"{url} takes the owner's token"))
     if settings.public_url:
         findings.append(await _check_public_url(settings.public_url))
-    ask = partial(call_tool, url, owner, headers={PROBE_HEADER: "1"})
+    if settings.agent_token:
+        try:
+            check_address_for_agent(settings, settings.mcp_origin, settings.agent_token)
+        except SettingsError as refusal:
+            return [*findings, Finding("agent", False, str(refusal))]
+    ask = partial(call_tool, url, settings.agent_token or owner, headers={PROBE_HEADER: "1"})
     return findings + await _check_link_and_browsers(settings, ask)
 
 
 async def _check_as_stdio(settings: Settings) -> list[Finding]:
     bridge = Runtime(settings)
-    agent = OWNER.model_copy(update={"is_probing": True})
+    verifier = TokenVerifier(bridge.store, resource=None)
 
     async def ask(tool: str, arguments: dict[str, Any]) -> Result:
-        return (await dispatch.call_tool(bridge.tools, Call(bridge, agent), tool, arguments)).body
+        try:
+            agent = await local_identity(verifier, settings, settings.agent_token)
+        except BridgeError as refusal:
+            return refusal.to_result()
+        call = Call(bridge, agent.model_copy(update={"is_probing": True}))
+        return (await dispatch.call_tool(bridge.tools, call, tool, arguments)).body
 
     async with bridge.running():
         return await _check_link_and_browsers(settings, ask)
 
 
 async def _check_link_and_browsers(settings: Settings, ask: Ask) -> list[Finding]:
+    """`ask` calls with the token that `call`, the library and `mcp --stdio` would use here."""
     listing = await ask("list_browsers", {})
+    if not listing["ok"] and listing["error"]["code"] == ErrorCode.UNAUTHORIZED:
+        problem = f"BROWSERBRIDGE_AGENT_TOKEN is refused. {listing['error']['message']}"
+        return [Finding("agent", False, problem)]
+    findings = [link_finding(listing)]
     if not listing["ok"]:
-        problem = listing["error"]["message"]
-        if listing["error"]["code"] == ErrorCode.CONNECTION_FAILED:
-            problem = (
-                "The MCP server cannot reach its relay. Start the relay, or restart the MCP server "
-                "with the right BROWSERBRIDGE_WEBSOCKET_URL."
-            )
-        return [Finding("link", False, problem)]
-    link = Finding("link", True, "the MCP server reaches its relay")
-    return [link, *await _check_browsers(settings, ask, listing["data"]["browsers"])]
+        return findings
+    browsers = listing["data"]["browsers"]
+    findings += await check_browsers(ask, browsers)
+    paired = [each["browserInstanceId"] for each in browsers if each.get("encrypted")]
+    findings += await asyncio.gather(*(_check_clock(settings, each) for each in paired))
+    # A restricted token sees only its own browsers, and the route names the one that is missing.
+    if browsers or settings.agent_token:
+        caller = "BROWSERBRIDGE_AGENT_TOKEN's" if settings.agent_token else "the owner's"
+        findings.append(await check_route(settings, ask, browsers, caller))
+    return findings
 
 
 async def _ask_relay(url: str, token: str, *requests: MessageFrame) -> str | bytes:
@@ -212,39 +221,6 @@ async def _check_public_url(url: str) -> Finding:
         f"{url} offers no OAuth ({cause}). Let the proxy pass every path and the Host header to "
         "the MCP server, and start that with this BROWSERBRIDGE_PUBLIC_URL.",
     )
-
-
-async def _check_browsers(
-    settings: Settings, ask: Ask, browsers: list[dict[str, Any]]
-) -> list[Finding]:
-    if not browsers:
-        remedy = (
-            f"None is online. Paste what `{own_command()} pair` prints into the extension's set-up "
-            "page. Its popup says why it cannot connect."
-        )
-        return [Finding("browser", False, remedy)]
-    findings = list(await asyncio.gather(*(_check_browser(ask, each) for each in browsers)))
-    paired = [each["browserInstanceId"] for each in browsers if each.get("encrypted")]
-    findings += await asyncio.gather(*(_check_clock(settings, each) for each in paired))
-    default = settings.browser_instance_id
-    if default and default not in [browser["browserInstanceId"] for browser in browsers]:
-        remedy = f"BROWSERBRIDGE_BROWSER_INSTANCE_ID is {default}: start that browser, or unset it."
-        findings.append(Finding("browser", False, remedy))
-    return findings
-
-
-async def _check_browser(ask: Ask, browser: dict[str, Any]) -> Finding:
-    instance = browser["browserInstanceId"]
-    sealing = "encrypted" if browser.get("encrypted") else "not encrypted"
-    name = f"{browser['label'] or browser['browserName']} ({instance}, {sealing})"
-    result = await ask("list_tabs", {"browserInstanceId": instance})
-    if not result["ok"]:
-        is_silent = result["error"]["code"] == ErrorCode.TIMEOUT
-        remedy = " Disconnect and start the extension in its popup." if is_silent else ""
-        return Finding("browser", False, f"{name}: {result['error']['message']}{remedy}")
-    if count := len(result["data"]["tabs"]):
-        return Finding("browser", True, f"{name} answers; tabs on allowed sites: {count}")
-    return Finding("browser", True, f"{name} answers. Open a site, and allow it in the popup.")
 
 
 async def _check_clock(settings: Settings, browser_id: str) -> Finding:

@@ -23,7 +23,7 @@ from browserbridge_shared.conversations import new_conversation
 from browserbridge_shared.credentials import owner_token, tokens_match
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.own_command import command
-from browserbridge_shared.settings import SettingsError
+from browserbridge_shared.settings import Settings, SettingsError
 
 # With no `POST /files` here, the largest file has to fit inline.
 _LINE_BYTES = limits.FILE_BYTES * 4 // 3 + limits.BODY_BYTES
@@ -59,6 +59,18 @@ async def serve_stdio(bridge: Runtime, token_file: Path | None = None) -> None:
         pass  # The client is gone.
 
 
+async def local_identity(
+    verifier: TokenVerifier, settings: Settings, token: str | None
+) -> Identity:
+    """Whoever can start this process can read the owner's token, so none is needed."""
+    if token is None or tokens_match(token, owner_token(settings)):
+        return OWNER
+    if identity := await verifier.identify(token):
+        return identity
+    message = f"This BROWSERBRIDGE_HOME did not make it. {command('token create')} makes one."
+    raise BridgeError(ErrorCode.UNAUTHORIZED, message)
+
+
 class _RequestGuard:
     """Does for each request what the guards do over HTTP, and knows which are still open."""
 
@@ -71,7 +83,7 @@ class _RequestGuard:
         self._open: set[object] = set()
 
     async def identify(self) -> Identity:
-        identity = await self._identity_of(self._read_token())
+        identity = await local_identity(self._verifier, self._settings, self._read_token())
         self._agent_id = self._agent_id or identity.id
         if identity.id != self._agent_id:
             message = "The token is now another agent's. Restart this MCP server in your client."
@@ -87,15 +99,6 @@ class _RequestGuard:
         except OSError as error:
             message = f"The token cannot be read: {error.strerror}. {command('setup')} repairs it."
             raise BridgeError(ErrorCode.UNAUTHORIZED, message) from None
-
-    async def _identity_of(self, token: str | None) -> Identity:
-        """Whoever can start this process can read the owner's token, so none is needed."""
-        if token is None or tokens_match(token, owner_token(self._settings)):
-            return OWNER
-        if identity := await self._verifier.identify(token):
-            return identity
-        message = f"This BROWSERBRIDGE_HOME did not make it. {command('token create')} makes one."
-        raise BridgeError(ErrorCode.UNAUTHORIZED, message)
 
     async def forward_requests(
         self,

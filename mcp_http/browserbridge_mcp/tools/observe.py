@@ -7,6 +7,7 @@ from browserbridge_mcp.core.file_transfer import OPEN_FILE_MS
 from browserbridge_mcp.core.long_results import is_page_cursor, later_page
 from browserbridge_mcp.core.results import Result, result_of, screenshot_result, success
 from browserbridge_shared.browser_list import ListBrowsers, ListCursor
+from browserbridge_shared.errors import BridgeError
 from browserbridge_shared.page_messages import (
     ListTabs,
     Observe,
@@ -48,7 +49,14 @@ async def list_browsers(call: Call, arguments: ListBrowsersArguments) -> Result:
 
 async def list_tabs(call: Call, arguments: BrowserArguments) -> Result:
     browser = await choose_browser(call, arguments.browser_instance_id)
-    return result_of(await browser.ask(ListTabs()))
+    if not call.agent.is_probing:
+        return result_of(await browser.ask(ListTabs()))
+    try:
+        body = result_of(await browser.ask(ListTabs())).body
+    except BridgeError as error:
+        body = error.to_result()
+    # `doctor` names the browser that a call goes to, whether or not it answers.
+    return Result(body | {"data": body.get("data", {}) | {"browserInstanceId": browser.id}})
 
 
 async def observe(call: Call, arguments: ObserveArguments) -> Result:
