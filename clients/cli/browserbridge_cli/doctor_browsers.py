@@ -48,6 +48,15 @@ async def check_route(settings: Settings, ask: Ask, browsers: list[Listed], call
     route = f"{caller} calls that name no browser"
     if chosen:
         route += f" go to {names.get(chosen, chosen)}"
+    default = settings.browser_instance_id
+    # A restricted token may not see the default browser, and then does not use it.
+    if result["ok"] and default and default not in names and not settings.agent_token:
+        return Finding(
+            "calls",
+            False,
+            f"{route}, but would fail through a server that starts with these settings, as "
+            f"`mcp --stdio` does.{_default_remedy(default)}",
+        )
     if result["ok"]:
         return Finding("calls", True, route if chosen else f"{route} are answered")
     error = result["error"]
@@ -63,7 +72,7 @@ def _route_remedy(settings: Settings, code: str, chosen: str | None, browsers: l
     if code != ErrorCode.BROWSER_UNAVAILABLE or not browsers:
         return ""
     if chosen and chosen == settings.browser_instance_id:
-        return f" BROWSERBRIDGE_BROWSER_INSTANCE_ID is {chosen}: start that browser, or unset it."
+        return _default_remedy(chosen)
     remedy = " An agent stays with the browser that it last used, for an hour."
     if any(each.get("encrypted") for each in browsers):
         return remedy
@@ -71,6 +80,10 @@ def _route_remedy(settings: Settings, code: str, chosen: str | None, browsers: l
         f"{remedy} It never falls back from a paired browser to an unpaired one: if the paired one "
         f"is gone for good, run {command('pair revoke ID')}."
     )
+
+
+def _default_remedy(default: str) -> str:
+    return f" BROWSERBRIDGE_BROWSER_INSTANCE_ID is {default}: start that browser, or unset it."
 
 
 async def _check_browser(ask: Ask, browser: Listed) -> Finding:
