@@ -1,4 +1,5 @@
 import asyncio
+import sys
 
 import pytest
 
@@ -157,6 +158,11 @@ async def test_the_memory_limit_where_the_server_must_watch(monkeypatch):
     monkeypatch.setattr(engine, "WATCHES_MEMORY", True)
     monkeypatch.setattr(engine, "_resident_bytes", scaled(engine._resident_bytes, 100))
     assert (await refusal("n(X)", ENDLESS)).code == "too_large"
+
+
+async def test_a_server_without_the_engine_says_so(monkeypatch):
+    monkeypatch.setitem(sys.modules, "mangle", None)
+    assert "no query engine" in (await refusal("pending(Id)")).message
 
 
 def scaled(measure, factor):

@@ -30,6 +30,11 @@ PLATFORMS = {
 }
 
 
+def oldest_python(platform):
+    """PyYAML's wheels for Windows on ARM begin with Python 3.12."""
+    return "3.12" if platform == "win_arm64" else "3.11"
+
+
 def applicable(lines, markers):
     requirements = map(Requirement, lines)
     return [each for each in requirements if not each.marker or each.marker.evaluate(markers)]
@@ -41,8 +46,10 @@ def requirements_of(wheel):
         return parse_email(archive.read(name))[0].get("requires_dist", [])
 
 
-@pytest.mark.parametrize("python", ["3.11", "3.14"])
-@pytest.mark.parametrize("platform", PLATFORMS)
+@pytest.mark.parametrize(
+    ("platform", "python"),
+    [(platform, python) for platform in PLATFORMS for python in (oldest_python(platform), "3.14")],
+)
 def test_the_locked_wheels_meet_every_requirement(platform, python, tmp_path):
     markers = {**PLATFORMS[platform], "python_version": python, "python_full_version": python}
     lock = (ROOT / "requirements-cluster.lock").read_text()

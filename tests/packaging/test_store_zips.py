@@ -44,7 +44,8 @@ def test_the_notices_name_what_is_bundled_and_nothing_else(archive):
     )
     notices = dict(zip(parts[::2], parts[1::2], strict=True))
 
-    assert set(notices) == bundled >= set(wanted)
+    # The content script is minified, so it does not name its packages.
+    assert set(notices) == bundled | set(wanted)
     assert [name for name, text in notices.items() if "Copyright" not in text] == []
     # PDF.js comes inside this package, under a licence of its own.
     assert "Apache License" in notices["unpdf"]

@@ -8,6 +8,7 @@ import typer
 
 from browserbridge_cli.commands import (
     approve,
+    browser,
     call,
     config,
     demo,
@@ -45,6 +46,7 @@ app.command()(demo.demo)
 app.command()(doctor.doctor)
 app.command()(config.config)
 app.command()(approve.approve)
+app.add_typer(browser.app, name="browser")
 app.add_typer(flow.app, name="flow")
 app.add_typer(token.app, name="token")
 app.add_typer(pair.app, name="pair")

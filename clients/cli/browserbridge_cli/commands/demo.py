@@ -1,5 +1,3 @@
-import os
-import sys
 from typing import Annotated
 
 import typer
@@ -11,12 +9,12 @@ def demo(
     headless: Annotated[bool, typer.Option("--headless", help="Show no window.")] = False,
 ) -> None:
     """Start everything with a throwaway browser, and fill in the test page through MCP."""
+    from browserbridge_cli.chromium import has_screen
     from browserbridge_cli.demo.environment import demo_environment
     from browserbridge_cli.demo.script import DemoScript
     from browserbridge_cli.services import run_until_signal
 
-    has_screen = sys.platform != "linux" or os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")
-    if not (headless or has_screen):
+    if not (headless or has_screen()):
         raise CommandError("There is no screen to show a browser on. Add --headless.")
 
     async def run() -> None:

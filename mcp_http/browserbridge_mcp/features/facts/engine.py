@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import importlib.util
 import json
 import os
 import sys
@@ -42,6 +43,12 @@ class Engine:
     async def run(
         self, program: Program, facts: dict[str, list[Row]], limit: int, result_bytes: int
     ) -> Matches:
+        if importlib.util.find_spec("mangle") is None:
+            raise BridgeError(
+                ErrorCode.UNSUPPORTED_ACTION,
+                "This server has no query engine: mangle-py has no wheel for Windows on ARM. "
+                "Use diagnose instead.",
+            )
         job = {
             "source": program.source,
             "answer": ANSWER,
