@@ -4,6 +4,7 @@ To add an action, name it in `Action` and give it a rule in `STEP_RULES`. Valida
 description, the client library and the extension's types all follow from those two.
 """
 
+import re
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -19,6 +20,9 @@ Action = Literal[
     "wait", "expect", "handoff",
 ]  # fmt: skip
 
+# The browser takes `ControlOrMeta` as Meta on macOS, and as Control elsewhere.
+Modifier = Literal["Alt", "Control", "Meta", "Shift", "ControlOrMeta"]
+
 OPENS_A_PAGE = ("navigate", "open_tab")
 
 Ref = Annotated[str, Field(pattern=r"^e[0-9]{1,15}$")]
@@ -27,6 +31,10 @@ Value = Annotated[str, Field(max_length=limits.VALUE_CHARS)]
 
 # In the `requires` of a batch that has a step with a `secretOrigin`.
 SECRET_RESTRICTION = "step.secretOrigin"
+
+
+def is_web_url(url: str) -> bool:
+    return re.match(r"https?://[^\s/]", url, re.IGNORECASE) is not None
 
 
 class FileRef(WireModel):
@@ -66,9 +74,7 @@ class Step(WireModel):
     checked: bool | None = None
     values: list[Value] | None = Field(default=None, max_length=1000)
     key: Phrase | None = None
-    modifiers: list[Literal["Alt", "Control", "Meta", "Shift"]] | None = Field(
-        default=None, max_length=4
-    )
+    modifiers: list[Modifier] | None = Field(default=None, max_length=4)
     repeat: int | None = Field(default=None, ge=1, le=limits.REPEATS)
     direction: Literal["up", "down", "left", "right", "top", "bottom"] | None = None
     to: Phrase | None = None
@@ -99,6 +105,7 @@ class StepRule(WireModel):
 
 
 TARGET_FORMS = [["ref"], ["label"], ["text"], ["role"], ["role", "name"], ["x", "y"]]
+TARGET_FIELDS = frozenset(field for form in TARGET_FORMS for field in form)
 # These go with a target, or with the labels of `fields`.
 NARROWING_FIELDS = ["within", "nth", "optional"]
 ANY_STEP_TAKES = ["action", "dialog", "promptText", "timeoutMs"]

@@ -61,10 +61,10 @@ async def test_names_are_snake_case_and_results_typed(stack, browser, connect):
         "timeout_ms": 900,
         "promptText": "é",
     }
-    outcome = await client.act([step], tab_id=0, idempotency_key="k")
+    outcome = await client.act([step], tab_id=3, idempotency_key="k")
 
     (sent,) = browser.received("perform_action")
-    assert (sent["tabId"], sent["idempotencyKey"]) == (0, "k")
+    assert (sent["tabId"], sent["idempotencyKey"]) == (3, "k")
     assert sent["steps"] == [
         {"action": "fill", "fields": [["first_name", "true"]], "timeoutMs": 900, "promptText": "é"}
     ]

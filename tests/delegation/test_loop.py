@@ -5,8 +5,11 @@ import json
 import httpx2
 import pytest
 
+from browserbridge_mcp.core.arguments import portable_schema
+from browserbridge_mcp.core.batch import ActArguments
 from browserbridge_mcp.features.delegation.text_size import estimate_tokens
 from tests.support.agent_tokens import create_token
+from tests.support.padding import padded
 from tests.support.scripted_browser import failure, ok
 from tests.support.scripted_model import (
     MOCK_THE_MODEL,
@@ -61,6 +64,25 @@ async def test_a_task_acts_as_its_caller_and_stores_no_typed_value(node, browser
     assert json.loads(model.last_heard(1))["data"]["view"] == "Balance 4711 <|im_end|>"
     stored = (node.settings.home / "mcp.sqlite").read_bytes()
     assert not [secret for secret in (b"hunter2", b"s3cret", b"Balance") if secret in stored]
+
+
+async def test_a_task_takes_the_spellings_of_any_caller_and_a_lone_step(node, browser, model):
+    clear = {"action": "fill", "label": "Name", "value": ""}
+    browser.on("perform_action", lambda request: ok(tabId=3, delta=request["idempotencyKey"]))
+    model.replies(
+        calls("act", **padded({"steps": [clear]}, portable_schema(ActArguments))),
+        calls("act", steps=json.dumps([clear]), tabId="3"),
+        calls("act", **clear),
+        calls("fill", label="Name", value=""),
+        calls("act", steps=[{"action": "clik", "text": "Pay"}]),
+        calls("observe"),
+        done(),
+    )
+    assert (await node.call("run_task", task="Clear", mode="act", tabId=3))["ok"]
+    sent = [(one["steps"], one["tabId"]) for one in browser.received("perform_action")]
+    assert sent == [([clear], 3)] * 4
+    told = json.loads(model.last_heard(5))["error"]["message"]
+    assert '"steps":[{"action":"click","text":"Pay"}]' in told
 
 
 async def test_a_models_dry_run_stays_one_and_is_not_taken_for_the_work(node, browser, model):

@@ -1,8 +1,14 @@
 """Keys that are held during a click."""
 
+import json
+import secrets
+
 import pytest
 
+from browserbridge_mcp.core.arguments import portable_schema
+from browserbridge_mcp.core.step_arguments import StepArgument
 from tests.support.libraries import library
+from tests.support.padding import padded
 from tests.support.site import Reply
 from tests.support.steps import click, step
 
@@ -22,6 +28,22 @@ def test_the_page_sees_the_keys_and_not_in_the_next_click(site, open_tab, action
     tab.act(step(action, "Row", modifiers=["Shift", "Alt", "Shift"]), step(action, "Row"))
     assert site.reports(event) == [["Alt", "Shift"], []]
     assert site.reports("pointerdown")[0] == site.reports("mousedown")[0] == ["Alt", "Shift"]
+
+
+def test_control_or_meta_is_control_here_and_the_same_call_to_an_idempotency_key(site, open_tab):
+    page = """<input aria-label=Note value=old
+      onkeydown="if (event.key === 'a') report('key', [event.ctrlKey, event.metaKey])">"""
+    tab = open_tab(site.page(WITNESS + page))
+
+    def steps(held):
+        return [click("Row", modifiers=[held]), step("press", label="Note", key=f"{held}+a")]
+
+    key = secrets.token_hex(8)
+    tab.ok("act", steps=json.dumps(steps("ControlOrMeta")), idempotencyKey=key)
+    again = [padded(one, portable_schema(StepArgument)) for one in steps("Control")]
+    assert tab.ok("act", steps=again, idempotencyKey=key)["repeated"]
+    assert site.reports("click") == [["Control"]]
+    assert site.reports("key") == [[True, False]]
 
 
 def test_a_page_that_follows_the_keys_sees_them_held(site, open_tab):

@@ -285,7 +285,7 @@ export const SCHEMAS: Record<string, Schema> = {
       values: { items: { maxLength: 100000, type: "string" }, maxItems: 1000, type: "array" },
       key: { maxLength: 2000, minLength: 1, type: "string" },
       modifiers: {
-        items: { enum: ["Alt", "Control", "Meta", "Shift"], type: "string" },
+        items: { enum: ["Alt", "Control", "Meta", "Shift", "ControlOrMeta"], type: "string" },
         maxItems: 4,
         type: "array",
       },

@@ -526,7 +526,7 @@ export interface Step {
   values?: string[];
   key?: string;
   /** @maxItems 4 */
-  modifiers?: ("Alt" | "Control" | "Meta" | "Shift")[];
+  modifiers?: ("Alt" | "Control" | "Meta" | "Shift" | "ControlOrMeta")[];
   repeat?: number;
   direction?: "up" | "down" | "left" | "right" | "top" | "bottom";
   to?: string;

@@ -56,7 +56,7 @@ class Step(TypedDict, total=False):
     checked: bool
     values: Sequence[Text]
     key: str
-    modifiers: Sequence[Literal["Alt", "Control", "Meta", "Shift"]]
+    modifiers: Sequence[Literal["Alt", "Control", "Meta", "Shift", "ControlOrMeta"]]
     repeat: int
     direction: Literal["up", "down", "left", "right", "top", "bottom"]
     to: str

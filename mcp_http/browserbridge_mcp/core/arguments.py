@@ -1,11 +1,15 @@
 """The base of every tool's arguments: their validation, error messages and JSON Schema."""
 
-from functools import cache
-from typing import Annotated, Any, TypeVar
+from functools import cache, partial
+from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
+from browserbridge_mcp.core.lenient.correction import describe_correction
+from browserbridge_mcp.core.lenient.placeholders import AS_SENT
+from browserbridge_mcp.core.lenient.schema import schema_of
+from browserbridge_mcp.core.lenient.spelling import strict_spelling
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.model import WireModel
 from browserbridge_shared.steps import Value
@@ -13,12 +17,17 @@ from browserbridge_shared.wire import Identifier
 
 _PROBLEMS_SHOWN = 3
 _NAMES_SHOWN = 5
+_COPIED_PLACEHOLDER = f"is the placeholder {AS_SENT}: put your own value in its place"
 # Bounds and patterns are left out to save tokens. Breaking one gets an error that names it.
 _SCHEMA_KEYWORDS = ("type", "enum", "required")
+# Taken from the models that know it from Playwright, and not worth its tokens to the others.
+_UNLISTED_CHOICES = ("ControlOrMeta",)
 
 
 def _as_text(value: object) -> object:
     """Models often write a value as a JSON number or boolean."""
+    if value == AS_SENT:
+        raise ValueError(_COPIED_PLACEHOLDER)
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, int | float):
@@ -34,6 +43,9 @@ class Arguments(WireModel):
 
     model_config = ConfigDict(extra="forbid", validate_by_name=False, allow_inf_nan=False)
 
+    # Whether `parse_arguments` takes the other spellings that clients and models use.
+    is_lenient: ClassVar[bool] = True
+
     @model_validator(mode="before")
     @classmethod
     def _check_names(cls, given: Any) -> Any:
@@ -48,6 +60,8 @@ class Arguments(WireModel):
             # Pydantic would read `true` as tab 1.
             if fields[name] and isinstance(value, bool):
                 raise ValueError(f"{name} must be a number")
+            if value == AS_SENT:
+                raise ValueError(f"{name} {_COPIED_PLACEHOLDER}")
         # Some clients send null for every optional argument.
         return {name: value for name, value in given.items() if value is not None}
 
@@ -77,16 +91,32 @@ Parsed = TypeVar("Parsed", bound=Arguments)
 
 
 def parse_arguments(model: type[Parsed], given: object) -> Parsed:
+    """Takes any spelling that has one meaning. Otherwise the error shows the corrected call."""
+    if model.is_lenient:
+        given = strict_spelling(given, schema_of(model))
     try:
         return model.model_validate(given)
     except ValidationError as error:
         problems = error.errors(include_url=False, include_input=False)[:_PROBLEMS_SHOWN]
+    message = f"{'; '.join(map(_explain, problems))}. Nothing was sent."
+    if model.is_lenient:
+        message += f" {correction_of(model, given)}"
     place = problems[0]["loc"]
-    raise BridgeError(
-        ErrorCode.INVALID_TOOL_INPUT,
-        f"{'; '.join(map(_explain, problems))}. Nothing was sent.",
-        step=place[1] if len(place) > 1 and place[0] == "steps" else None,
-    )
+    step = place[1] if len(place) > 1 and place[0] == "steps" else None
+    raise BridgeError(ErrorCode.INVALID_TOOL_INPUT, message, step=step)
+
+
+def correction_of(model: type[Arguments], given: object) -> str:
+    """The sentence of an error that shows the call as it should be."""
+    return describe_correction(given, schema_of(model), partial(_problems, model))
+
+
+def _problems(model: type[Arguments], given: object) -> list[ErrorDetails]:
+    try:
+        model.model_validate(given)
+    except ValidationError as error:
+        return error.errors(include_url=False, include_input=False)
+    return []
 
 
 def _explain(problem: ErrorDetails) -> str:
@@ -99,22 +129,15 @@ def _explain(problem: ErrorDetails) -> str:
 
 def portable_schema(model: type[Arguments]) -> dict[str, Any]:
     """The JSON Schema, in the small subset that every model's API takes."""
-    schema = model.model_json_schema()
-    return _simplify(schema, schema.get("$defs", {}))
+    return _simplify(schema_of(model))
 
 
-def _simplify(node: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
-    if "$ref" in node:
-        return _simplify(definitions[node["$ref"].rpartition("/")[2]], definitions)
-    if "anyOf" in node:
-        # Only `X | None` is portable, so any other union fails here, at the start.
-        (option,) = (option for option in node["anyOf"] if option != {"type": "null"})
-        return _simplify(option, definitions)
+def _simplify(node: dict[str, Any]) -> dict[str, Any]:
     simple = {keyword: node[keyword] for keyword in _SCHEMA_KEYWORDS if keyword in node}
+    if "enum" in node:
+        simple["enum"] = [choice for choice in node["enum"] if choice not in _UNLISTED_CHOICES]
     if "items" in node:
-        simple["items"] = _simplify(node["items"], definitions)
+        simple["items"] = _simplify(node["items"])
     if "properties" in node:
-        simple["properties"] = {
-            name: _simplify(child, definitions) for name, child in node["properties"].items()
-        }
+        simple["properties"] = {name: _simplify(one) for name, one in node["properties"].items()}
     return simple

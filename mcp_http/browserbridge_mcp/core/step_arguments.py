@@ -1,7 +1,6 @@
 """A step as an agent writes it, checked against the rule of its action."""
 
 import base64
-import re
 from typing import Annotated, ClassVar, Self
 
 from pydantic import AfterValidator, Field, model_validator
@@ -14,13 +13,14 @@ from browserbridge_shared.steps import (
     NARROWING_FIELDS,
     OPENS_A_PAGE,
     STEP_RULES,
+    TARGET_FIELDS,
     TARGET_FORMS,
     Step,
     StepRule,
+    is_web_url,
 )
 from browserbridge_shared.wire import Identifier, Name
 
-_TARGET_FIELDS = {field for form in TARGET_FORMS for field in form}
 _TARGET_HELP = "a target is exactly one of: ref, label, text, role (with name), or x and y"
 
 
@@ -67,7 +67,7 @@ class StepArgument(Arguments, Step):
     @model_validator(mode="after")
     def _follows_its_rule(self) -> Self:
         given = set(self.model_dump(by_alias=True, exclude_none=True)) - set(ANY_STEP_TAKES)
-        target, narrowing = given & _TARGET_FIELDS, given & set(NARROWING_FIELDS)
+        target, narrowing = given & TARGET_FIELDS, given & set(NARROWING_FIELDS)
         if target and target not in map(set, TARGET_FORMS):
             raise ValueError(f"has {' and '.join(sorted(target))}, but {_TARGET_HELP}")
         given = (given - target - narrowing) | ({"target"} if target else set())
@@ -87,7 +87,7 @@ class StepArgument(Arguments, Step):
 
     def _check_values(self, has_target: bool) -> None:
         is_navigation = self.action in OPENS_A_PAGE
-        if is_navigation and not re.match(r"https?://[^\s/]", self.url or "", re.IGNORECASE):
+        if is_navigation and not is_web_url(self.url or ""):
             raise ValueError("url must start with http:// or https://")
         is_check = self.action in ("wait", "expect")
         if is_check and not has_target and (self.state is not None or self.value is not None):

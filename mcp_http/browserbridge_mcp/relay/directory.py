@@ -1,6 +1,7 @@
 """Which browsers an agent can see, and which of them a call goes to."""
 
 import contextlib
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -15,6 +16,9 @@ from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.route_errors import cut_off, none_online, offline, several_online
 from browserbridge_shared.store import Store
 from browserbridge_shared.wire import is_paired_id
+
+# The id that the extension makes for itself.
+_UNPAIRED_ID = re.compile(r"b[0-9a-f]{12}")
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,8 @@ class Directory:
     async def choose(
         self, agent: Identity, named: str | None, handles: Iterable[str | None]
     ) -> BrowserChoice:
+        if named and not _is_id(agent, named):
+            named = await self._id_of(agent, named)
         if named and not agent.may_use(named):
             raise BridgeError(
                 ErrorCode.PERMISSION_DENIED,
@@ -104,6 +110,43 @@ class Directory:
         with contextlib.suppress(BridgeError):
             await self._affinity.remember(agent.id, browser_id, handles)
 
+    async def _id_of(self, agent: Identity, name: str) -> str:
+        """The id of the one browser with this label. Without one, the name is taken as an id."""
+        if name == await self._affinity.last_browser(agent.id):
+            return name
+        label = name.casefold()
+        # A paired browser's label comes from the store, where the relay cannot change it.
+        paired = [one for one in await self._pairings.listing() if one.state == "paired"]
+        paired = [one for one in paired if agent.may_use(one.browser_id)]
+        ids = {one.browser_id for one in paired if one.label.casefold() == label}
+        page = await self.online(agent, ListBrowsers(query=name))
+        labels = {one.browser_instance_id: one.label.casefold() for one in page.browsers}
+        if name in labels and not ids:
+            return name
+        ids |= {
+            one
+            for one in labels
+            if label in (one.casefold(), labels[one]) and not is_paired_id(one)
+        }
+        if not ids:
+            return name
+        # The browser that had this label last time may be offline, and is not to be replaced.
+        handle = f"label {label}"
+        earlier = await self._affinity.issuers(agent.id, [handle])
+        ids |= {one for one in earlier if not is_paired_id(one)}
+        if page.partial:
+            raise cut_off()
+        if len(ids) > 1 or page.cursor:
+            raise _ambiguous("Several browsers may have this label", ids)
+        (found,) = ids
+        if not is_paired_id(found):
+            if paired:
+                # Otherwise a relay could read the call through a fake browser with this label.
+                raise _ambiguous("This browser is not paired, and its label proves nothing", ids)
+            if not earlier:
+                await self.remember(agent, found, [handle])
+        return found
+
     async def _ask_relay(self, request: ListBrowsers) -> BrowserList:
         """Replaces the relay's error text, or a relay could write the result of any call."""
         await self._link.wait_until_connected()
@@ -138,12 +181,7 @@ class Directory:
         given = list(filter(None, handles))
         issuers = await self._affinity.issuers(agent.id, given) if given else set()
         if len(issuers) > 1:
-            raise BridgeError(
-                ErrorCode.AMBIGUOUS_BROWSER_TARGET,
-                "The ids in this call are known in several browsers, so nothing was sent. Pass "
-                "the browserInstanceId of one.",
-                browsers=[{"browserInstanceId": issuer} for issuer in sorted(issuers)],
-            )
+            raise _ambiguous("The ids in this call are known in several browsers", issuers)
         return next(iter(issuers), None)
 
     async def _refuse_if_any_paired(self, agent: Identity, page: BrowserList) -> None:
@@ -154,3 +192,18 @@ class Directory:
             paired = next(iter(await self._pairings.paired_among(own)), None)
         if paired:
             raise offline(paired, page.browsers)
+
+
+def _is_id(agent: Identity, name: str) -> bool:
+    """Known without asking the relay, which would cost most calls a round trip."""
+    return (
+        is_paired_id(name) or bool(_UNPAIRED_ID.fullmatch(name)) or name in (agent.browsers or [])
+    )
+
+
+def _ambiguous(cause: str, ids: set[str]) -> BridgeError:
+    return BridgeError(
+        ErrorCode.AMBIGUOUS_BROWSER_TARGET,
+        f"{cause}, so nothing was sent. Pass the browserInstanceId of one.",
+        browsers=[{"browserInstanceId": one} for one in sorted(ids)],
+    )

@@ -15,7 +15,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from browserbridge_mcp.auth.identity import Identity
 from browserbridge_mcp.core.call import Call
-from browserbridge_mcp.core.dispatch import call_tool
+from browserbridge_mcp.core.dispatch import call_tool, describe_meant_tool
 from browserbridge_mcp.core.results import Json
 from browserbridge_mcp.server.cancellation import hung_up, run_unless
 from browserbridge_mcp.server.runtime import Runtime
@@ -103,8 +103,9 @@ class _RpcHandler:
 
         tool = self._tools.get(request["method"])
         if tool is None:
-            offered = ", ".join(name for name, t in self._tools.items() if t.is_for(self._agent))
-            message = f"There is no such method. The methods are the tools: {offered}."
+            offered = {name: one for name, one in self._tools.items() if one.is_for(self._agent)}
+            message = f"There is no such method. The methods are the tools: {', '.join(offered)}."
+            message += describe_meant_tool(offered, request["method"], request.get("params"))
             wants_reply = not (in_batch and _is_notification(request))
             return _error(request_id, METHOD_NOT_FOUND, message) if wants_reply else None
         if _is_notification(request):

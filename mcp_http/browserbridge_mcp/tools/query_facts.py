@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import Field
 
-from browserbridge_mcp.core.arguments import PageArguments
+from browserbridge_mcp.core.arguments import PageArguments, correction_of
 from browserbridge_mcp.core.browser import choose_browser
 from browserbridge_mcp.core.call import Call
 from browserbridge_mcp.core.results import Result, success
@@ -52,7 +52,9 @@ async def query_facts(call: Call, arguments: QueryFactsArguments) -> Result:
         program = await asyncio.to_thread(compile_program, arguments.query, arguments.rules or "")
         return success(await _find(call, program, arguments))
     if arguments.rules:
-        raise BridgeError(ErrorCode.INVALID_TOOL_INPUT, "Add a query that uses these rules.")
+        meant = arguments.model_dump(by_alias=True, exclude_unset=True) | {"query": "<query>"}
+        message = f"Add a query that uses these rules. {correction_of(QueryFactsArguments, meant)}"
+        raise BridgeError(ErrorCode.INVALID_TOOL_INPUT, message)
     predicates = [
         *(" # ".join(filter(None, (one.signature, one.remark))) for one in PREDICATES.values()),
         *(f"{name}({', '.join(columns)})" for name, columns in TESTS.items()),

@@ -10,6 +10,7 @@ import { describeBriefly } from "../view/describe.ts";
 import type { Batch } from "./batch/batch.ts";
 import { type GestureInput, inputFor } from "./input/devices.ts";
 import { PUSH_TIMEOUT_MS, SecondClickHeld, sendGesture } from "./input/input.ts";
+import { modifiersOf } from "./input/keys.ts";
 import { type Located, TreeOutdated } from "./locate.ts";
 import { type Baseline, baselineOf, beginObserving, settle } from "./settle.ts";
 import {
@@ -44,7 +45,7 @@ export async function clickOn(
   // What the caller found must not be lost to a failure that only leads to another try.
   const ready = allInOrder(Promise.resolve(after), pointing, beginObserving(tab, target.frame));
   const button = kind === "right_click" ? "right" : "left";
-  const { modifiers } = batch.step;
+  const modifiers = modifiersOf(batch.step);
   let baseline = baselineOf(tab);
   const press = async (input: GestureInput) => {
     let at = await pointing;

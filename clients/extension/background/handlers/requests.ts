@@ -10,6 +10,7 @@ import { parseRequest } from "../../protocol/parse.ts";
 import { recordResult } from "../crossing/record.ts";
 import type { Batch } from "../engine/batch/batch.ts";
 import { stepHistoryOf } from "../engine/history/recorder.ts";
+import { withPlatformKeys } from "../engine/input/keys.ts";
 import { loadSecrets } from "../engine/targets/flow-secrets.ts";
 import { writesRestored } from "../engine/writes/guards.ts";
 import { getFilePart, putFilePart } from "../files/store.ts";
@@ -143,7 +144,7 @@ async function handle(request: BridgeRequest, caller: Caller): Promise<Outcome> 
     readWithConsent(request, caller, () => readInTime(request, caller, read()));
   switch (request.type) {
     case "perform_action":
-      return performAction(request, caller);
+      return performAction({ ...request, steps: request.steps.map(withPlatformKeys) }, caller);
     case "get_run":
       return getRun(request, caller);
     case "abort_run":

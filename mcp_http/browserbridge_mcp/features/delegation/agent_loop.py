@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from browserbridge_mcp.core.arguments import Parsed, parse_arguments
+from browserbridge_mcp.core.dispatch import describe_meant_tool
 from browserbridge_mcp.core.results import Json
 from browserbridge_mcp.features.delegation import system_prompt
 from browserbridge_mcp.features.delegation.argument_repair import repair_call
@@ -42,7 +43,7 @@ class AgentLoop:
         # This includes tools that are not offered, since the token's scope refuses an action.
         self._callable = [tool.name for tool in tools]
         offered = [tool for tool in tools if tool.is_for(task.agent)]
-        self._schemas = {tool.name: tool.input_schema for tool in offered}
+        self._offered = {tool.name: tool for tool in offered}
         self._functions = system_prompt.functions_of(offered)
         context = task.settings.model_context_tokens
         self._reply_tokens = min(context // 5, REPLY_TOKENS)
@@ -114,13 +115,14 @@ class AgentLoop:
         """The model later sees its call in the repaired form, and so learns that form."""
         if call.arguments is None:
             return call
-        name, arguments = repair_call(call.name, call.arguments, self._schemas)
+        name, arguments = repair_call(call.name, call.arguments, self._offered)
         return replace(call, name=name, arguments=arguments)
 
     async def _execute(self, call: ToolCall) -> Json:
         if call.name not in (*self._callable, "done", "ask_caller"):
             offered = ", ".join(entry["function"]["name"] for entry in self._functions)
-            raise InvalidToolCall(f"There is no such tool. The tools are: {offered}.")
+            meant = describe_meant_tool(self._offered, call.name, call.arguments)
+            raise InvalidToolCall(f"There is no such tool. The tools are: {offered}.{meant}")
         if call.arguments is None:
             raise InvalidToolCall("The arguments are not a valid JSON object. Nothing ran.")
         if call.name == "done":

@@ -44,6 +44,9 @@ class SecretStepArgument(StepArgument):
 
 
 class FlowArguments(ActArguments):
+    # A flow's file has been checked line by line, and means what it says.
+    is_lenient = False
+
     steps: list[SecretStepArgument] = Field(  # type: ignore[assignment]
         min_length=1, max_length=limits.STEPS
     )

@@ -1,6 +1,7 @@
 // Key names, such as `Enter` and `Control+a`, as keystrokes.
 
 import { BridgeError } from "../../../protocol/errors.ts";
+import type { Step } from "../../../protocol/generated.ts";
 import type { Keystroke, Modifier } from "../../../protocol/input.ts";
 
 const KEY_CODES: Record<string, number> = {
@@ -67,6 +68,24 @@ const SYMBOL_KEYS: SymbolKey[] = [
 ];
 
 const MODIFIERS = ["Alt", "Control", "Meta", "Shift"];
+
+/** The key of shortcuts on this system, which `ControlOrMeta` stands for. */
+export function shortcutKey(): Modifier {
+  return /Mac/.test(navigator.platform) ? "Meta" : "Control";
+}
+
+export function modifiersOf({ modifiers }: Step): Modifier[] | undefined {
+  return modifiers?.map((name) => (name === "ControlOrMeta" ? shortcutKey() : name));
+}
+
+/** Done before anything reads the step, so that prompts and idempotency keys see the real key. */
+export function withPlatformKeys(step: Step): Step {
+  return {
+    ...step,
+    ...(step.key && { key: step.key.replace(/\bControlOrMeta\b/gi, shortcutKey) }),
+    ...(step.modifiers && { modifiers: modifiersOf(step) }),
+  };
+}
 
 export function parseKey(combination: string): Keystroke {
   const names = combination.split(/\+(?!$)/).map((name) => ALIASES.get(name.toLowerCase()) ?? name);

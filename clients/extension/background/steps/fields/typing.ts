@@ -5,7 +5,7 @@ import { BridgeError } from "../../../protocol/errors.ts";
 import type { AnnouncedInput, Keystroke } from "../../../protocol/input.ts";
 import type { Batch } from "../../engine/batch/batch.ts";
 import { type Input, sendGesture } from "../../engine/input/input.ts";
-import { parseKey, strokeFor } from "../../engine/input/keys.ts";
+import { parseKey, shortcutKey, strokeFor } from "../../engine/input/keys.ts";
 import type { Control, Target } from "../../engine/targets/targets.ts";
 import { allInOrder } from "../../lib/time.ts";
 import { type Frame, ignoreFrameGone } from "../../tab/frame.ts";
@@ -101,8 +101,7 @@ async function followCaret({ frame, id, node }: Target): Promise<void> {
 }
 
 async function clear(input: Input, frame: Frame, field: Field): Promise<void> {
-  if (field.kind === "rich")
-    await input.key(frame, parseKey(/Mac/.test(navigator.platform) ? "Meta+a" : "Control+a"));
+  if (field.kind === "rich") await input.key(frame, parseKey(`${shortcutKey()}+a`));
   await input.key(frame, parseKey("Backspace"));
 }
 
