@@ -1,6 +1,7 @@
 """A running extension takes a new build and new presets from its folder, with no click."""
 
 import asyncio
+import json
 import shutil
 import time
 from collections.abc import Iterator
@@ -18,7 +19,14 @@ from tests.extension.own_pages import expect_state, own_pages, press
 from tests.support.agent import Agent
 from tests.support.bridge import WHILE_STARTING, Bridge
 from tests.support.browser import Chromium, unattended
-from tests.support.devtools import attach, background_page, find_worker, own_targets
+from tests.support.devtools import (
+    attach,
+    background_page,
+    close_target,
+    find_worker,
+    own_targets,
+    page_target,
+)
 from tests.support.extension_build import fresh_build
 from tests.support.pairing import as_setup_writes, invitation_in, run_pair
 from tests.support.polling import wait_until
@@ -74,9 +82,9 @@ def assert_no_reload(browser: Chromium) -> None:
             worker.evaluate(look)
 
 
-def command(browser: Chromium, message: str):
+def command(browser: Chromium, message: dict):
     with background_page(browser, "setup.html") as page:
-        return page.evaluate(f"chrome.runtime.sendMessage({message})")
+        return page.evaluate(f"chrome.runtime.sendMessage({json.dumps(message)})")
 
 
 def test_after_load_unpacked_it_upgrades_in_place(
@@ -103,10 +111,16 @@ def test_after_load_unpacked_it_upgrades_in_place(
 
         (browser.extension / BUILD_ID_FILE).write_text(SECOND)
         wait_for_build(bridge, browser_id, SECOND)
-        assert command(browser, "{ command: 'readLog' }")["log"]
+        assert command(browser, {"command": "readLog"})["log"]
         agent.ok("act", steps=opening)
 
+        (grant,) = command(browser, {"command": "overview"})["overview"]["grants"]
+        command(browser, {"command": "setGrant", "grant": grant | {"level": "guard"}})
+        guarded = site.page("<h1>Guarded</h1>")
+        agent.ok("act", steps=[{"action": "open_tab", "url": guarded}])
         write_build(browser, THIRD)
+        assert_no_reload(browser)
+        close_target(browser, page_target(browser, guarded))
         wait_for_build(bridge, browser_id, THIRD)
 
         browser.process.stop()

@@ -94,11 +94,12 @@ function describeReach({ switches, policy, noPrompt }: Overview): string {
     : "Agents can use the sites that you allowed. For any other, they must ask you.";
 }
 
-/** Whether only a new pairing, or a token, can get this browser connected. */
+/** Whether the person has to paste a string. `setup` itself repairs a pairing that it made. */
 export function needsPairing(overview: Overview): boolean {
   const { status } = overview;
   const cause = status.state === "failed" && status.failure.cause;
-  return !isSetUp(overview) || cause === "revoked" || cause === "pairing_refused";
+  const isLost = cause === "revoked" || cause === "pairing_refused";
+  return !isSetUp(overview) || (isLost && !overview.isPairedByFolder);
 }
 
 export function describePairingProblem(overview: Overview): string {
