@@ -41,7 +41,7 @@ async def check_browsers(ask: Ask, browsers: list[Listed]) -> list[Finding]:
 
 
 async def check_route(settings: Settings, ask: Ask, browsers: list[Listed], caller: str) -> Finding:
-    """Sends a call that names no browser, and so lets the server choose as it would for `caller`."""
+    """Sends a call that names no browser, so the server chooses as it would for `caller`."""
     result = await ask("list_tabs", {})
     chosen = result.get("data", {}).get("browserInstanceId")
     names = {each["browserInstanceId"]: _name_of(each) for each in browsers}
