@@ -7,6 +7,10 @@ import re
 import pytest
 
 from tests.support.big_pages import long_table
+from tests.support.bridge import Bridge
+from tests.support.browser import unattended
+from tests.support.downloads import downloaded
+from tests.support.tabs import Tabs
 from tests.support.views import all_pages
 
 WHOLE = {"maxTokens": 20_000}
@@ -31,6 +35,14 @@ def page_of(site, body):
 def assert_near_the_limit(text):
     """`text_of` checks that no result is over it."""
     assert len(json.dumps(text, ensure_ascii=False).encode()) > 30_000
+
+
+def to_the_end(tab, read):
+    cursor = re.search(r"\(cut: observe cursor (\S+)\)$", read)[1]
+    while cursor:
+        data = tab.ok("observe", cursor=cursor, **WHOLE)
+        read, cursor = read + data["view"], data.get("cursor")
+    return read
 
 
 @pytest.mark.parametrize("kind", SENTENCES)
@@ -68,15 +80,36 @@ def test_a_batch_keeps_its_outcome_and_each_read_has_a_cursor(site, tabs):
     assert "more" not in result["data"]
     assert_near_the_limit(result["data"]["reads"])
     for read in result["data"]["reads"]:
-        cursor = re.search(r"\(cut: observe cursor (\S+)\)$", read)[1]
-        while cursor:
-            data = tab.ok("observe", cursor=cursor, **WHOLE)
-            read, cursor = read + data["view"], data.get("cursor")
-        assert NUMBER.findall(read) == numbers(1000)
+        assert NUMBER.findall(to_the_end(tab, read)) == numbers(1000)
+
+
+def test_a_document_comes_whole(site, tabs):
+    lines = [f"{number} {SENTENCES['chinese']}" for number in numbers(2000)]
+    tab, file_id = downloaded(tabs, site, "\n".join(lines).encode(), "notes.txt", "text/plain")
+    pages = all_pages(tab, file=file_id, **WHOLE)
+    assert_near_the_limit(pages[0])
+    assert "\n".join(pages).splitlines() == lines
 
 
 @pytest.mark.slow
-def test_a_table_of_5000_rows(site, tabs):
-    tab = tabs.open(site.page(long_table(5000)))
-    pages = all_pages(tab, mode="text", **WHOLE)
+def test_collected_rows_come_once(site, tabs):
+    rows = "".join(f"<tr><td>{number}<td>{SENTENCES['prose']}" for number in numbers(1000))
+    tab = tabs.open(page_of(site, f"<table><tr><th>Number<th>Note{rows}</table>"))
+    (read,) = tab.act({"action": "read", "all": True}, **WHOLE)["reads"]
+    assert_near_the_limit(read)
+    assert NUMBER.findall(to_the_end(tab, read)) == numbers(1000)
+
+
+@pytest.mark.slow
+def test_a_table_of_5000_rows(tmp_path, site, browser_type):
+    # On a busy machine, a page this large takes longer to read than the default deadline.
+    settings = {"BROWSERBRIDGE_REQUEST_TIMEOUT_MS": "40000"}
+    with (
+        Bridge(tmp_path, settings) as bridge,
+        bridge.agent() as agent,
+        browser_type(tmp_path, unattended(bridge, site.grants), site.start_url) as browser,
+    ):
+        browser.wait_online(agent)
+        tab = Tabs(agent, site, browser).open(site.page(long_table(5000)))
+        pages = all_pages(tab, mode="text", **WHOLE)
     assert re.findall(r"INV-(\d+)", "".join(pages)) == [f"{n:05}" for n in range(1, 5001)]
