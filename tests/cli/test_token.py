@@ -44,6 +44,18 @@ def test_an_agents_token_is_made_listed_and_revoked(cli):
     assert "No agent is named 'ci'" in cli.refusal("token", "revoke", "ci")
 
 
+def test_renewing_keeps_the_id_the_limits_and_the_lifetime(cli):
+    old = cli.output("token", "create", "ci", "--scope", "read", "--expires", "2d").strip()
+    new = cli.output("token", "renew", "ci").strip()
+    before, after = map(jwt.get_unverified_claims, (old, new))
+    assert new != old and after["sub"] == before["sub"]
+    assert DAY < after["exp"] - time.time() <= 2 * DAY
+    cli.output("token", "renew", "ci", "--expires", "never")
+    cli.output("token", "renew", "ci")
+    assert re.search(rf"ci +{before['sub']} +token +read +never", cli.output("token", "list"))
+    assert "No agent is named" in cli.refusal("token", "renew", "nobody")
+
+
 @pytest.mark.parametrize(
     "option", ["--expires=30", "--expires=0d", "--expires=11y", "--origin=a.example", "--browser="]
 )

@@ -18,11 +18,12 @@ from browserbridge_cli.commands import (
     mcp,
     pair,
     relay,
+    setup,
     task,
     token,
     up,
 )
-from browserbridge_cli.errors import CommandError
+from browserbridge_cli.errors import PREFIX, CommandError
 from browserbridge_cli.terminal import prepare_output
 from browserbridge_shared.own_command import own_command
 
@@ -36,6 +37,8 @@ app = typer.Typer(
     # A pretty traceback can show local variables, and those can be tokens.
     pretty_exceptions_enable=False,
 )
+app.command()(setup.setup)
+app.command()(setup.uninstall)
 app.command()(up.up)
 app.command()(relay.relay)
 app.command()(mcp.mcp)
@@ -80,4 +83,4 @@ def main() -> None:
 
         if not isinstance(error, CommandError | SettingsError):
             raise
-        sys.exit(f"browserbridge: {error}")
+        sys.exit(f"{PREFIX}{error}")

@@ -6,7 +6,7 @@ from typing import Any
 import httpx2
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
-from mcp.types import TextContent
+from mcp.types import CallToolResult, TextContent
 
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError, ErrorCode
@@ -49,9 +49,12 @@ async def call_tool(
             answer = await client.call_tool(tool, arguments)
     except Exception as error:
         return refusals[-1] if refusals else _transport_failure(url, error, sent).to_result()
+    return result_of(answer, url)
 
+
+def result_of(answer: CallToolResult, server: str) -> Result:
     text = next((block.text for block in answer.content if isinstance(block, TextContent)), "")
-    foreign = BridgeError(ErrorCode.INVALID_MESSAGE, f"{url} is not a BrowserBridge server.")
+    foreign = BridgeError(ErrorCode.INVALID_MESSAGE, f"{server} is not a BrowserBridge server.")
     return _parse_result(text) or foreign.to_result()
 
 

@@ -21,9 +21,11 @@ from browserbridge_shared.ticket_messages import LONGEST_TICKET_SECONDS
 _POLL_SECONDS = 0.2
 
 
-def write_paired_extension(settings: Settings, folder: Path, browser: str, presets: Presets) -> str:
+def write_paired_extension(
+    settings: Settings, folder: Path, browser: str, presets: Presets, anew: bool = False
+) -> str:
     """Returns the id of the browser that loads the folder. The relay must be up."""
-    text = _usable_pairing_string(settings, read_presets(folder))
+    text = None if anew else _usable_pairing_string(settings, read_presets(folder))
     if text is None:
         # The string stays in a private file beside the server's own keys, so it can last long.
         _, text = pairing.invite(settings, seconds=LONGEST_TICKET_SECONDS)
@@ -71,7 +73,10 @@ def _usable_pairing_string(settings: Settings, presets: Presets) -> str | None:
     """The folder's string, if its browser is still paired or invited, at the same relay."""
     with suppress(ValueError):
         invitation = read_invitation(presets.pair or "")
-        is_known = any(row.browser_id == invitation.id for row in pairing.listing(settings))
-        if is_known and invitation.url == settings.websocket_url:
+        states = {row.browser_id: row.state for row in pairing.listing(settings)}
+        if (
+            states.get(invitation.id) in ("invited", "paired")
+            and invitation.url == settings.websocket_url
+        ):
             return presets.pair
     return None

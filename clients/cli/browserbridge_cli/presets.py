@@ -30,6 +30,8 @@ class Presets(WireModel):
     url: str | None = None
     token: str | None = None
     pair: str | None = None
+    # A browser that has one of these pairings does not use `pair`.
+    keep_pairings: list[str] | None = None
     label: str | None = None
     allow: list[Grant] | None = None
     allow_scripts: list[str] | None = None

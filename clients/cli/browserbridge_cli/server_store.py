@@ -32,6 +32,6 @@ def with_store(settings: Settings, work: Callable[[Store], Coroutine[Any, Any, V
             raise CommandError(error.body.message) from None
 
 
-def in_transaction(work: Callable[[Connection], Value]) -> Value:
+def in_transaction(work: Callable[[Connection], Value], settings: Settings | None = None) -> Value:
     """One transaction under the lock on agents and their tokens."""
-    return with_store(load_settings(), lambda store: store.write(LOCK, work))
+    return with_store(settings or load_settings(), lambda store: store.write(LOCK, work))

@@ -61,6 +61,10 @@ def page_origin(settings: Settings) -> str:
     return f"http://{local_authority(settings.websocket_host, settings.test_page_port)}"
 
 
+def page_url(settings: Settings) -> str:
+    return f"{page_origin(settings)}/test.html"
+
+
 def _receipt(submission: Submission) -> str:
     # The receipt is a page that an agent reads, so it does not repeat the password.
     rows = "".join(

@@ -7,6 +7,7 @@ while the others change, and each file is replaced in one step.
 import json
 import os
 import secrets
+import shutil
 from pathlib import Path
 
 from browserbridge_cli.errors import CommandError
@@ -51,6 +52,13 @@ def write_extension(source: Path, folder: Path, presets: Presets) -> None:
         _replace_files(folder, files, has_secret=bool(presets.token or presets.pair))
     except OSError as error:
         raise CommandError(f"Cannot write the extension to {folder}: {error.strerror}.") from error
+
+
+def remove_extension(folder: Path) -> None:
+    """Refuses a folder that holds anything else."""
+    _earlier_files(folder)
+    if folder.exists():
+        shutil.rmtree(folder)
 
 
 def _files_in(build: Path) -> dict[str, Path]:

@@ -16,10 +16,13 @@ export async function welcomeAfterPresets({ pairing }: PresetsChange): Promise<v
   if (pairing === "first" || grants.length + scriptGrants.length > 0) await openWelcome();
 }
 
-/** A file that grants sites was written for a script, and so may a broken one have been. */
+/**
+ * A file that grants sites was written for a script, unless it offers a page to try. So may a broken
+ * one have been.
+ */
 function isAttended(): boolean {
   const { presets, problem } = presetsFile();
-  return !presets.noPrompt && !presets.allow && !problem;
+  return !presets.noPrompt && !(presets.allow && !presets.testPage) && !problem;
 }
 
 async function openWelcome(): Promise<void> {

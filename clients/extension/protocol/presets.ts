@@ -9,6 +9,8 @@ import { RELAY_FIELDS, type RelaySettings, VALIDATORS } from "./settings.ts";
 export interface Presets extends Partial<RelaySettings> {
   connect?: boolean;
   pair?: Invitation;
+  /** A browser that has one of these pairings does not use `pair`. */
+  keepPairings?: string[];
   allow?: Grant[];
   allowScripts?: string[];
   noPrompt?: boolean;
@@ -50,6 +52,10 @@ export function parsePresets(text: string): Presets {
     if (presets.token || presets.url) throw new Error('Give "pair", or "url" and "token".');
     presets.pair = parsePairingString(pair);
   }
+  const kept = listIn(file, "keepPairings");
+  if (!kept.every((id) => typeof id === "string"))
+    throw new Error('"keepPairings" must be a list of IDs.');
+  if (kept.length > 0) presets.keepPairings = kept;
   const allow = listIn(file, "allow");
   if (allow.length > 0) presets.allow = allow.map(parseGrant);
   const scripts = listIn(file, "allowScripts");

@@ -94,6 +94,11 @@ def profile_names(settings: Settings) -> list[str]:
     return sorted(each.name for each in folders if each.is_dir() and _NAME.fullmatch(each.name))
 
 
+def browser_ids(settings: Settings) -> list[str]:
+    records = (Profile(settings, name).read() for name in profile_names(settings))
+    return [record.browser_id for record in records if record]
+
+
 def _root(settings: Settings) -> Path:
     # Resolved, as are the paths that the system reports for a process's open files.
     return (settings.home / "browsers").resolve()

@@ -9,9 +9,13 @@ def doctor() -> None:
     from rich.text import Text
 
     from browserbridge_cli.doctor_checks import check_hops
+    from browserbridge_cli.setup.checks import check_installation
+    from browserbridge_shared.settings import load_settings
 
     console = Console(soft_wrap=True, highlight=False)
     findings = asyncio.run(check_hops())
+    if findings[0].ok:
+        findings += check_installation(load_settings())
     for finding in findings:
         verdict = ("ok     ", "green") if finding.ok else ("BROKEN ", "bold red")
         # Labels come from browsers, and must not steer the terminal.

@@ -4,7 +4,7 @@ import type { ScriptGrant } from "../../protocol/grant-rules.ts";
 import type { Presets } from "../../protocol/presets.ts";
 import { Stored } from "../platform/stored.ts";
 import { bridgeId } from "../state/identity.ts";
-import { acceptInvitation, isSetUp } from "../state/pairing/setup.ts";
+import { acceptInvitation, isSetUp, pairingState } from "../state/pairing/setup.ts";
 import { changeSettings, readSettings } from "../state/settings.ts";
 import { bindGrantsToBridge, scriptGrants, siteGrants } from "./grants.ts";
 import { type PresetsFile, readPresetsFile } from "./presets-file.ts";
@@ -35,7 +35,7 @@ export function ownCommand(): string {
 export async function applyPresets(): Promise<PresetsChange> {
   file = (await readPresetsFile()) ?? { presets: {} };
   // The command and the test page are only shown, so a change to them applies nothing.
-  const { pair, command, testPage, ...others } = file.presets;
+  const { pair, keepPairings, command, testPage, ...others } = file.presets;
   // The id stands for the pairing string, whose secret must not be stored here.
   const text = JSON.stringify({ ...others, pairedAs: pair?.id });
   const lastText = await applied.read();
@@ -44,7 +44,8 @@ export async function applyPresets(): Promise<PresetsChange> {
   const last: Presets & { pairedAs?: string } = JSON.parse(lastText);
   const { allow = [], allowScripts, connect, noPrompt = false, ...relay } = others;
   const [earlierBridge, earlier] = await Promise.all([bridgeId(), readSettings()]);
-  const isNewPairing = pair && pair.id !== last.pairedAs;
+  const isKept = keepPairings?.includes((await pairingState())?.id ?? "");
+  const isNewPairing = pair && pair.id !== last.pairedAs && !isKept;
   // The file's own grants come after this, so they hold for the bridge that it names.
   await bindGrantsToBridge();
   if (isNewPairing) await acceptInvitation(pair);

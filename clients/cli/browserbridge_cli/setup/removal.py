@@ -1,0 +1,121 @@
+"""`uninstall`. A part that fails is reported and stays on record, so the next run tries again."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+
+from browserbridge_cli import pairing
+from browserbridge_cli.browser_profiles import stop_all
+from browserbridge_cli.errors import CommandError
+from browserbridge_cli.server_store import in_transaction
+from browserbridge_cli.setup.bridge import is_up
+from browserbridge_cli.setup.client_entries import remove_entry
+from browserbridge_cli.setup.dialogue import Dialogue
+from browserbridge_cli.setup.installation import (
+    RECORD_FILE,
+    SERVICE_LOG,
+    TOKENS_FOLDER,
+    Installation,
+    read_installation,
+    token_file,
+)
+from browserbridge_cli.setup.local_clients import local_clients
+from browserbridge_cli.setup.service_managers import service_manager
+from browserbridge_cli.terminal import say
+from browserbridge_cli.unpacked_extension import remove_extension
+from browserbridge_mcp.auth import registry
+from browserbridge_shared.own_command import command
+from browserbridge_shared.settings import Settings
+
+# By name, because BROWSERBRIDGE_HOME may be a folder that holds other things too.
+_DATA = (
+    *("owner-token", "pairing-token", "mcp.sqlite*", "relay.sqlite*", "relay.log", ".env"),
+    *("relay-*.in-use", "relay-*.wanted", "addresses", "files", "flows", "browsers"),
+    *(f"{SERVICE_LOG}*", TOKENS_FOLDER),
+)
+
+
+def run_uninstall(settings: Settings, erases: bool | None, dialogue: Dialogue) -> None:
+    """With `erases` None, the person is asked."""
+    home = settings.home
+    installation = read_installation(home)
+    _remove_clients(settings, installation, dialogue)
+    if installation:
+        with _reporting(dialogue, "extension"):
+            _remove_extension(settings, installation, dialogue)
+    with _reporting(dialogue, "browsers"):
+        if stopped := stop_all(settings):
+            dialogue.done("browsers", f"stopped {', '.join(stopped)}")
+    with _reporting(dialogue, "service"):
+        if (manager := service_manager(home)).is_installed():
+            manager.remove()
+            dialogue.done("service", f"stopped, and removed from {manager.title}")
+    if dialogue.has_failed:
+        return
+    (home / RECORD_FILE).unlink(missing_ok=True)
+    with _reporting(dialogue, "data"):
+        _offer_to_erase(settings, erases, dialogue)
+    if installation:
+        say("")
+        say("Remove the extension in your browser too. That erases its grants and activity log.")
+
+
+@contextmanager
+def _reporting(dialogue: Dialogue, part: str) -> Iterator[None]:
+    try:
+        yield
+    except CommandError as error:
+        dialogue.failed(part, str(error))
+    except OSError as error:
+        dialogue.failed(part, f"Cannot remove {error.filename}: {error.strerror}.")
+
+
+def _remove_clients(
+    settings: Settings, installation: Installation | None, dialogue: Dialogue
+) -> None:
+    for name, agent_id in installation.agents.items() if installation else ():
+        client = local_clients()[name]
+        with _reporting(dialogue, client.title):
+            # Its access ends even if its configuration cannot be changed.
+            in_transaction(partial(registry.remove, agent_id=agent_id), settings)
+            token_file(settings.home, name).unlink(missing_ok=True)
+            was_there = remove_entry(settings.home, client)
+            where = f"removed from {client.config}" if was_there else f"not in {client.config}"
+            dialogue.done(client.title, f"{where}, and its token revoked")
+
+
+def _remove_extension(settings: Settings, installation: Installation, dialogue: Dialogue) -> None:
+    for row in pairing.listing(settings):
+        if row.browser_id in installation.browser_ids and row.state != "revoked":
+            pairing.revoke(settings, row.browser_id)
+    remove_extension(installation.extension_folder)
+    dialogue.done("extension", f"unpaired, and {installation.extension_folder} deleted")
+
+
+def _offer_to_erase(settings: Settings, erases: bool | None, dialogue: Dialogue) -> None:
+    home = settings.home
+    if not _data_in(home):
+        dialogue.done("data", f"there is none in {home}")
+        return
+    what = "the settings, other tokens and pairings, flows, and the logins of launched browsers"
+    if erases is None:
+        erases = dialogue.asks(f"Erase the data in {home}: {what}?", False)
+    if not erases:
+        dialogue.left("data", f"kept in {home}. {command('uninstall --erase-data')} erases it")
+        return
+    if is_up(settings):
+        raise CommandError(f"A bridge still uses it, at {settings.mcp_url}. Stop that first.")
+    for path in _data_in(home):
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
+    with suppress(OSError):  # It holds something else.
+        home.rmdir()
+    dialogue.done("data", f"erased from {home}")
+
+
+def _data_in(home: Path) -> list[Path]:
+    return [path for pattern in _DATA for path in home.glob(pattern)]

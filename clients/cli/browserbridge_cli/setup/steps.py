@@ -1,0 +1,143 @@
+"""`setup`, from start to end."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from browserbridge_cli.errors import CommandError
+from browserbridge_cli.presets import Presets
+from browserbridge_cli.setup.bridge import Bridge, running_bridge
+from browserbridge_cli.setup.browser_step import connect_browser, write_folder
+from browserbridge_cli.setup.clients_step import connect_clients
+from browserbridge_cli.setup.dialogue import Dialogue
+from browserbridge_cli.setup.first_call import prove_call
+from browserbridge_cli.setup.installation import (
+    SERVICE_LOG,
+    Installation,
+    default_extension_folder,
+    read_installation,
+    save_installation,
+)
+from browserbridge_cli.setup.local_clients import LocalClient
+from browserbridge_cli.setup.service_managers import ServiceManager, service_manager
+from browserbridge_cli.setup.stored_settings import store_settings
+from browserbridge_cli.terminal import say
+from browserbridge_cli.testpage import page_url
+from browserbridge_shared.browser_list import OnlineBrowser
+from browserbridge_shared.own_command import command
+from browserbridge_shared.settings import Settings
+
+
+@dataclass(frozen=True)
+class Choices:
+    """None, and an empty field of `presets`, keep what an earlier run chose."""
+
+    clients: list[LocalClient]
+    service: bool | None
+    foreground: bool
+    wait_seconds: int
+    browser: str | None
+    extension_folder: Path | None
+    presets: Presets
+
+
+def run_setup(choices: Choices, dialogue: Dialogue) -> None:
+    settings = store_settings(dialogue)
+    installation = _installation(settings.home, choices)
+    manager, is_missing = _manager(settings, installation, dialogue)
+    with running_bridge(settings, manager, dialogue) as bridge:
+        write_folder(settings, installation)
+        dialogue.done("extension", f"written to {installation.extension_folder}")
+        clients = connect_clients(settings, installation, choices.clients, dialogue)
+        stays = bridge.child is None or choices.foreground
+        if is_missing and not stays:
+            stays = dialogue.asks("Keep the bridge running in this terminal afterwards?", True)
+        browser = connect_browser(settings, installation, choices.wait_seconds, dialogue)
+        if browser:
+            _prove(settings, browser, clients, dialogue)
+        elif choices.wait_seconds:
+            dialogue.failed("browser", "none came. The folder pairs by itself for a week")
+        _say_what_next(settings, clients, stays, bool(browser) and not dialogue.has_failed)
+        if stays:
+            _stay(settings, bridge)
+
+
+def _installation(home: Path, choices: Choices) -> Installation:
+    earlier = read_installation(home) or Installation(
+        extension_folder=default_extension_folder(home)
+    )
+    chosen = {
+        "wants_service": choices.service,
+        "browser": choices.browser,
+        "extension_folder": choices.extension_folder,
+        "label": choices.presets.label,
+        "allow": choices.presets.allow,
+    }
+    changes = {name: value for name, value in chosen.items() if value is not None}
+    installation = earlier.model_copy(update=changes)
+    save_installation(home, installation)
+    return installation
+
+
+def _manager(
+    settings: Settings, installation: Installation, dialogue: Dialogue
+) -> tuple[ServiceManager | None, bool]:
+    """The manager to use, and whether one is wanted but missing."""
+    manager = service_manager(settings.home)
+    if not installation.wants_service:
+        if manager.is_installed():
+            manager.remove()
+            dialogue.done("service", f"removed from {manager.title}")
+        return None, False
+    if manager.is_available():
+        return manager, False
+    dialogue.left(
+        "service",
+        f"no service manager: {manager.title} does not run for this user. --foreground keeps the "
+        "bridge running in this terminal",
+    )
+    return None, True
+
+
+def _prove(
+    settings: Settings, browser: OnlineBrowser, clients: list[LocalClient], dialogue: Dialogue
+) -> None:
+    callers: dict[str, str | None] = {client.title: client.name for client in clients}
+    for caller, client in (callers or {"the owner": None}).items():
+        try:
+            prove_call(settings, client, browser.browser_instance_id)
+            dialogue.done("call", f"the browser answered {caller}'s token")
+        except CommandError as error:
+            dialogue.failed("call", f"as {caller}: {error}")
+
+
+def _say_what_next(
+    settings: Settings, clients: list[LocalClient], stays: bool, is_ready: bool
+) -> None:
+    say("")
+    if clients:
+        titles = " or ".join(client.title for client in clients)
+        page = page_url(settings)
+        task = (
+            f"Open {page} and book an evening workshop in Nairobi for Grace Hopper."
+            if stays
+            else "Tell me what the page in my browser is about."
+        )
+        say(f"{'Ready. Start' if is_ready else 'Then start'} {titles} anew, and ask:")
+        say(f"  {task}")
+        say("The extension asks you before an agent gets a site of yours.")
+    for client in clients:
+        if client.note:
+            say(client.note)
+    if not stays:
+        if clients:
+            say("No service runs, so a client starts the bridge for as long as it is open.")
+        say(f"For the other commands and the test form, first run {command('up --test-page')}.")
+    say(f"If something does not work: {command('doctor')}. To undo: {command('uninstall')}.")
+
+
+def _stay(settings: Settings, bridge: Bridge) -> None:
+    if bridge.child is None:
+        return
+    say("The bridge is up in this terminal. Ctrl+C stops it.")
+    if bridge.child.wait():
+        raise CommandError(f"The bridge stopped by itself. See {settings.home / SERVICE_LOG}.")

@@ -1,0 +1,72 @@
+"""Stores the settings in the home's `.env`, because a service does not see this shell's."""
+
+import os
+import socket
+from contextlib import suppress
+from pathlib import Path
+
+from dotenv import set_key
+
+from browserbridge_cli.errors import CommandError
+from browserbridge_cli.setup.dialogue import Dialogue
+from browserbridge_shared.env_file import read_env_file
+from browserbridge_shared.settings import Settings, load_settings, variable_for, variable_name
+
+# The usual 8080 is one that developers need for their own work.
+_TEST_PAGE_PORTS = range(8789, 8889)
+_HEAD = "# BrowserBridge's settings. After a change, run `setup` again to restart the service.\n"
+
+
+def store_settings(dialogue: Dialogue) -> Settings:
+    """Adds what this shell and this folder set to what was stored before."""
+    settings = load_settings()
+    path = settings.home / ".env"
+    here = {} if Path(".env").resolve() == path.resolve() else read_env_file(Path(".env"))
+    # An agent's token is for one program, and the service has no use for it.
+    fields = [field for field in Settings.model_fields if field != "agent_token"]
+    from_shell = [field for field in fields if variable_for(field, os.environ)]
+    from_here = [f for f in fields if variable_for(f, here) and f not in from_shell]
+    if from_here:
+        names = ", ".join(map(variable_name, from_here))
+        if not dialogue.agrees(f"The .env in this folder sets {names}. Keep using these?", False):
+            raise CommandError(
+                f"Nothing was changed. The .env in this folder sets {names}: run this in another "
+                "folder, or add --yes to keep those settings."
+            )
+    values = {variable_name(field): _text_of(settings, field) for field in from_shell + from_here}
+    if names := ", ".join(name for name in values if name != "BROWSERBRIDGE_HOME"):
+        dialogue.done("settings", f"{names}, stored in {path}")
+    values["BROWSERBRIDGE_HOME"] = str(settings.home)
+    stored = read_env_file(path)
+    if not variable_for("test_page_port", stored | values):
+        values["TEST_PAGE_PORT"] = str(_free_port(settings))
+    _write(path, {name: value for name, value in values.items() if stored.get(name) != value})
+    return load_settings().trusting_env_file()
+
+
+def _text_of(settings: Settings, field: str) -> str:
+    """From the parsed value, in which a relative path has become absolute."""
+    value = getattr(settings, field)
+    return ",".join(map(str, value)) if isinstance(value, list) else str(value)
+
+
+def _free_port(settings: Settings) -> int:
+    for port in _TEST_PAGE_PORTS:
+        if port not in (settings.websocket_port, settings.mcp_http_port):
+            with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+                return port
+    raise CommandError("There is no free port for the test form. Set TEST_PAGE_PORT.")
+
+
+def _write(path: Path, values: dict[str, str]) -> None:
+    try:
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        if not path.exists():
+            path.write_text(_HEAD, "utf-8")
+        path.chmod(0o600)
+        for name, value in values.items():
+            set_key(path, name, value)
+    except OSError as error:
+        raise CommandError(f"Cannot write {path}: {error.strerror}.") from None
+    except UnicodeError:
+        raise CommandError(f"{path} is not UTF-8: save it as UTF-8.") from None

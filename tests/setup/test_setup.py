@@ -1,0 +1,166 @@
+"""`setup` and `uninstall` in a clean account, with clients that have a file and no command."""
+
+import json
+import socket
+import subprocess
+from contextlib import contextmanager
+
+import pytest
+
+from browserbridge_cli.chromium import chromium_command
+from tests.support.processes import Process, is_listening
+
+CURSOR = '{\n  // Mine.\n  "mcpServers": {\n    "other": {"url": "https://a.example"}\n  }\n}\n'
+OWN_ENTRY = '{"mcpServers": {"browserbridge": {"url": "https://bridge.example/mcp"}}}'
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    return path
+
+
+@pytest.fixture
+def cursor(account):
+    return write(account.home / ".cursor" / "mcp.json", CURSOR)
+
+
+@pytest.fixture
+def windsurf(account):
+    return write(account.home / ".codeium" / "windsurf" / "mcp_config.json", OWN_ENTRY)
+
+
+@contextmanager
+def chromium(account, profile="profile"):
+    command = [*chromium_command(account.home / profile, account.extension), "--headless"]
+    browser = Process([*command, "about:blank"], account.home / "chromium.log", {})
+    browser.start()
+    try:
+        yield browser
+    finally:
+        browser.stop()
+
+
+def agents(account):
+    rows = [line.split() for line in account.run("token", "list").splitlines()]
+    return {row[0]: (row[1], row[4]) for row in rows if row[1].startswith("agent-")}
+
+
+def pairings(account):
+    rows = [line.split() for line in account.run("pair", "list").splitlines()]
+    return [row[0] for row in rows if row[1] == "paired"]
+
+
+def test_from_nothing_to_a_call_and_back(account, cursor, windsurf):
+    with account.running("setup") as setup:
+        setup.answer("Add BrowserBridge to Cursor?", "")
+        setup.answer("Replace your browserbridge entry in Windsurf?", "")
+        assert "no service manager" in setup.output()
+        setup.answer("Keep the bridge running in this terminal", "y")
+        setup.wait_for(f"Load unpacked, and pick:\n    {account.extension}\n")
+        with chromium(account):
+            setup.wait_for("The bridge is up in this terminal")
+            assert "the browser answered Cursor's token" in setup.output()
+            steps = [{"action": "open_tab", "url": account.test_page}]
+            assert "Book a workshop" in account.run("call", "act", json.dumps({"steps": steps}))
+            assert '"encrypted":true' in account.run("call", "list_browsers")
+    assert not any(map(is_listening, account.ports.values()))
+
+    token_file = account.data / "clients" / "cursor.token"
+    for secret in (token_file, account.extension / "presets.json", account.data / ".env"):
+        assert secret.stat().st_mode & 0o077 == 0
+    assert token_file.read_text().strip() not in cursor.read_text() + setup.output()
+    assert windsurf.read_text() == OWN_ENTRY
+    assert not any(account.project.iterdir())
+
+    with account.running("uninstall") as uninstall:
+        uninstall.answer("Erase the data", "")
+        assert uninstall.status() == 0
+    assert (cursor.read_text(), windsurf.read_text()) == (CURSOR, OWN_ENTRY)
+    assert not account.extension.exists() and not token_file.exists()
+    assert (agents(account), pairings(account)) == ({}, [])
+    account.run("uninstall", "--erase-data")
+    assert not account.data.exists()
+
+
+@pytest.mark.slow
+def test_without_consent_no_client_and_no_setting_is_taken(account, cursor, windsurf):
+    assert "Claude Code was not found" in account.run("setup", "--client", "claude-code", status=1)
+    assert "is not one of" in account.run("setup", "--client", "nope", status=1)
+    env_file = write(account.project / ".env", "MCP_HTTP_HOST=0.0.0.0\n")
+    assert "sets MCP_HTTP_HOST" in account.run("setup", "--wait", "0", status=1)
+    assert not account.data.exists()
+    env_file.unlink()
+
+    assert "setup --client cursor" in account.run("setup", "--wait", "0")
+    assert (cursor.read_text(), agents(account)) == (CURSOR, {})
+    account.run("setup", "--wait", "0", "--client", "Cursor")
+    assert "none came" in account.run("setup", "--wait", "1", "--yes", status=1)
+    assert (windsurf.read_text(), list(agents(account))) == (OWN_ENTRY, ["cursor"])
+    account.run("setup", "--wait", "0", "--client", "windsurf")
+    assert "bridge.example" not in windsurf.read_text()
+
+    account.run("uninstall", "--yes")
+    assert (account.data / "owner-token").exists()
+    mine = write(account.data / "notes.txt", "Mine")
+    account.run("uninstall", "--erase-data")
+    assert list(account.data.iterdir()) == [mine]
+
+
+@pytest.mark.slow
+def test_a_clients_entry_and_token_are_repaired_under_the_same_agent(account, cursor):
+    elsewhere = account.run("token", "create", "cursor")
+    account.run("setup", "--wait", "0", "--yes")
+    before, entry = agents(account), cursor.read_text()
+    assert before["cursor-2"][1] == "never" and before["cursor"][1] != "never", elsewhere
+
+    token_file = account.data / "clients" / "cursor.token"
+    token = token_file.read_text()
+    said = account.run("token", "renew", "cursor-2")
+    assert token_file.read_text() != token and token_file.read_text().strip() not in said
+
+    token_file.unlink()
+    cursor.write_text(entry.replace('"command": "', '"env": {"A": "b"}, "command": "/moved'))
+    assert "Cursor: Its entry starts another install" in account.run("doctor", status=1)
+    account.run("setup", "--wait", "0")
+    assert agents(account) == before and token_file.exists()
+    assert "/moved" not in cursor.read_text() and '"A": "b"' in cursor.read_text()
+
+    account.run("token", "revoke", "cursor-2")
+    assert "its token was revoked" in account.run("setup", "--wait", "0", "--yes")
+    assert list(agents(account)) == ["cursor"]
+
+    cursor.write_text("{ broken")
+    assert "FAILED Cursor" in account.run("uninstall", "--erase-data", status=1)
+    assert cursor.read_text() == "{ broken" and (account.data / "owner-token").exists()
+
+
+@pytest.mark.slow
+def test_the_pairing_outlives_a_closed_browser_and_a_lost_folder_and_is_made_anew_if_gone(account):
+    def set_up_with(profile):
+        with account.running("setup", "--no-service") as setup:
+            setup.wait_for("Waiting for the browser")
+            with chromium(account, profile):
+                assert setup.status() == 0
+            return setup.output()
+
+    set_up_with("profile")
+    (first,) = pairings(account)
+    assert "Open your browser" in set_up_with("profile")
+    subprocess.run(["rm", "-r", account.extension], check=True)
+    assert f"paired as {first}" in set_up_with("profile")
+    assert pairings(account) == [first]
+
+    account.run("pair", "revoke", first)
+    set_up_with("profile")
+    (second,) = pairings(account)
+    assert second != first
+    # As after removing the extension, which erases its keys.
+    assert f"paired as {second}" not in set_up_with("new profile")
+
+
+@pytest.mark.slow
+def test_a_port_that_is_taken_is_named(account, cursor):
+    with socket.create_server(("127.0.0.1", account.ports["MCP_HTTP_PORT"])):
+        assert "is in use" in account.run("setup", "--yes", status=1)
+    assert cursor.read_text() == CURSOR
