@@ -328,5 +328,10 @@ def test_a_browser_that_would_ignore_the_extension_is_refused(cli, kind, name, v
 
 @slow
 def test_a_browser_that_cannot_start_is_quoted(cli, up):
-    assert "ended as it started" in cli.refusal("browser", DISPLAY=":4321")
+    assert "Missing X server" in cli.refusal("browser", DISPLAY=":4321")
     assert listed(cli)["default"][1] == "stopped"
+
+    lock = cli.home / "browsers" / "default" / "profile" / "SingletonLock"
+    lock.unlink(missing_ok=True)
+    lock.symlink_to("an-earlier-container-77")
+    assert f"delete {lock}" in cli.refusal("browser", "--headless")

@@ -1,6 +1,7 @@
 """Starts a profile's browser, and waits until it is paired and online."""
 
 import os
+import re
 import subprocess
 import sys
 from contextlib import suppress
@@ -163,6 +164,7 @@ def _last_words(profile: Profile) -> str:
     lines = profile.log.read_text("utf-8", errors="replace").strip().splitlines()
     if not lines:
         return "It gave no reason."
-    # A stack trace follows Chromium's reason.
-    reason = next((line for line in lines if ":FATAL:" in line), lines[-1])
-    return f"{profile.log} says: {escaped(reason[:500])}"
+    # After Chromium's reason comes a stack trace, or the complaints of its helpers.
+    last = [line for line in lines if ":FATAL:" in line][:1] or lines[-4:]
+    words = " | ".join(re.sub(r"^\[\S+\] ", "", line)[:300] for line in last)
+    return f"{profile.log} says: {escaped(words)}"
