@@ -6,7 +6,10 @@ from zipfile import ZipFile
 
 import pytest
 
+from tests.support.bridge import WHILE_STARTING, Bridge
+from tests.support.browser import Chromium, unattended
 from tests.support.extension_build import EXTENSION, ROOT
+from tests.support.site import Site
 
 BROWSERS = ["chromium", "firefox", "safari"]
 
@@ -79,3 +82,25 @@ def test_a_zip_passes_web_ext_lint(zips, browser):
     )
     assert json.loads(done.stdout)["errors"] == []
     assert done.returncode == 0
+
+
+@pytest.mark.slow
+def test_chromium_runs_its_zip_as_chromium(zips, tmp_path):
+    """Its manifest differs from the one that the other tests load."""
+
+    class FromZip(Chromium):
+        def _prepare_profile(self):
+            with ZipFile(zips["chromium"]) as archive:
+                archive.extractall(self.extension)
+
+    with (
+        Site() as site,
+        Bridge(tmp_path, WHILE_STARTING) as bridge,
+        bridge.agent() as agent,
+        FromZip(tmp_path, unattended(bridge, site.grants)) as browser,
+    ):
+        browser.wait_online(agent)
+        url = site.page("<button onclick=\"report('paid', event.isTrusted)\">Pay</button>")
+        steps = [{"action": "open_tab", "url": url}, {"action": "click", "text": "Pay"}]
+        agent.ok("act", steps=steps)
+        assert site.reports("paid") == [True]

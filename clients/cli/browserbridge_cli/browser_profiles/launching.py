@@ -19,7 +19,7 @@ from browserbridge_cli.errors import CommandError
 from browserbridge_cli.paired_extension import wait_until_online, write_paired_extension
 from browserbridge_cli.presets import Presets
 from browserbridge_cli.terminal import escaped
-from browserbridge_cli.unpacked_extension import PRESETS_FILE, bundled_build
+from browserbridge_cli.unpacked_extension import bundled_build
 from browserbridge_shared.own_command import command
 from browserbridge_shared.settings import Settings
 
@@ -100,12 +100,13 @@ def _prepare(settings: Settings, profile: Profile, record: Record, pair_again: b
     """Writes the extension, and sets the record's id. Gives the program's arguments."""
     profile.folder.mkdir(0o700, exist_ok=True)
     # The keys of a pairing are in the browser's own folder.
-    if pair_again or not profile.data.exists():
-        (profile.extension / PRESETS_FILE).unlink(missing_ok=True)
+    anew = pair_again or not profile.data.exists()
     profile.data.mkdir(0o700, exist_ok=True)
     # Nobody could answer a prompt, and each would keep an agent waiting.
     presets = record.presets.model_copy(update={"no_prompt": True} if record.headless else {})
-    record.browser_id = write_paired_extension(settings, profile.extension, record.kind, presets)
+    record.browser_id = write_paired_extension(
+        settings, profile.extension, record.kind, presets, anew
+    )
     if record.kind == "firefox":
         return firefox_profile.prepare(profile, record.headless)
     return chromium_profile.prepare(profile, record.headless)

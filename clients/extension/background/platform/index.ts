@@ -7,6 +7,8 @@ import { firefox } from "./firefox.ts";
 import type { Platform } from "./platform.ts";
 import { safari } from "./safari.ts";
 
-const settings = chrome.runtime.getManifest().browser_specific_settings ?? {};
+const manifest = chrome.runtime.getManifest();
+// The zip for Chrome's store has Firefox's settings too. scripts/package says why.
+const settings = manifest.minimum_chrome_version ? {} : (manifest.browser_specific_settings ?? {});
 
 export const platform: Platform = settings.gecko ? firefox : settings.safari ? safari : chromium;
