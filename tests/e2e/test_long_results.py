@@ -1,11 +1,11 @@
 """Large pages through MCP: each result is within the limit, and the cursors lose nothing."""
 
 import html
-import json
 import re
 
 import pytest
 
+from browserbridge_mcp.core.splitting import size_of
 from tests.support.big_pages import long_table
 from tests.support.bridge import Bridge
 from tests.support.browser import unattended
@@ -34,7 +34,7 @@ def page_of(site, body):
 
 def assert_near_the_limit(text):
     """`text_of` checks that no result is over it."""
-    assert len(json.dumps(text, ensure_ascii=False).encode()) > 30_000
+    assert size_of(text) > 30_000
 
 
 def to_the_end(tab, read):

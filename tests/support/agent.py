@@ -128,7 +128,8 @@ def has_failed(result: Json) -> bool:
 
 def text_of(result: CallToolResult) -> str:
     (text,) = [block.text for block in result.content if isinstance(block, TextContent)]
-    assert len(text.encode()) <= 36_000, f"a client would cut this result: {text[:300]}"
+    escaped_again = json.dumps(text, ensure_ascii=False)[1:-1]
+    assert len(escaped_again.encode()) <= 36_000, f"a client would cut this result: {text[:300]}"
     return text
 
 

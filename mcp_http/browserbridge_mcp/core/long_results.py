@@ -12,7 +12,7 @@ from typing import TypeGuard
 
 from browserbridge_mcp.core.call import Call
 from browserbridge_mcp.core.results import Json, Result, success
-from browserbridge_mcp.core.splitting import split_result
+from browserbridge_mcp.core.splitting import json_size, split_result
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.json_text import dump_json
@@ -26,7 +26,7 @@ _SAVE_SECONDS = 3
 
 async def fitted_text(call: Call, body: Json, tool: str) -> str:
     text = dump_json(body)
-    if len(text.encode()) <= limits.RESULT_BYTES:
+    if json_size(text) <= limits.RESULT_BYTES:
         return text
     first, pages = await asyncio.to_thread(split_result, body)
     # The last page has the result's own cursor, which only its own tool takes.

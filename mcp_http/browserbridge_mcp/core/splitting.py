@@ -31,8 +31,15 @@ class _Split:
 
 
 def size_of(value: object) -> int:
-    """In UTF-8 bytes, as Codex counts. No text has more UTF-16 units than that."""
-    return len(dump_json(value).encode())
+    return json_size(dump_json(value))
+
+
+def json_size(text: str) -> int:
+    """In UTF-8 bytes, as Codex counts. No text has more UTF-16 units than that.
+
+    Codex's model may print a whole result as JSON, which escapes the text a second time.
+    """
+    return len(text.encode()) + text.count('"') + text.count("\\")
 
 
 def split_result(body: Json) -> tuple[Json, list[Json]]:

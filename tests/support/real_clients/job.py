@@ -14,7 +14,7 @@ from tests.support.site import Reply, Site
 MARKERS = [f"M{number:05}" for number in range(1200)]
 # Quotes grow in JSON, and a client may count its limit in bytes.
 _LINES = (
-    'The "quarterly" figures were checked against the ledger, and they agree.',
+    '{"ledger": "checked", "quarter": "first", "figures": ["agree", "agree"], "note": "none"}',
     "図書館は今週、開館時間を延長します。座席の予約と貸出の延長はウェブで手続きできます。",
 )
 _SIGN_IN = "<h1>Sign in</h1><form method=post action=/report><button>Sign in</button></form>"

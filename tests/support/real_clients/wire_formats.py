@@ -104,8 +104,8 @@ class OpenAIResponses(WireFormat):
         return any(item.get("type") == "additional_tools" for item in request["input"])
 
     def _call_from_code(self, request: Json, call: Call) -> Turns:
-        result = f"await tools.mcp__browserbridge__{call.tool}({json.dumps(call.arguments)})"
-        code = f"for (const part of ({result}).content) text(part.text);"
+        # Printing the whole result is the longest way, since it escapes the text again.
+        code = f"text(await tools.mcp__browserbridge__{call.tool}({json.dumps(call.arguments)}))"
         item = {"type": "custom_tool_call", "name": "exec", "input": code}
         # Codex waits 1 s for a server, which a busy machine can miss.
         for _ in range(_TRIES_WHILE_CONNECTING):
@@ -115,7 +115,9 @@ class OpenAIResponses(WireFormat):
             time.sleep(1)
         while running := re.match(r"Script running with cell ID (\S+)", output):
             output = yield from self._call_function(request, "wait", {"cell_id": running[1]})
-        return output
+        head, _, printed = output.partition("Output:")
+        assert "completed" in head and "tokens truncated" not in printed, output[:1000]
+        return _text(json.loads(printed)["content"])
 
     def _call_function(self, request: Json, name: str, arguments: Json) -> Turns:
         item = {"type": "function_call", "name": name, "arguments": json.dumps(arguments)}

@@ -166,7 +166,7 @@ function fitReads(batch: Batch, source: ViewSource, room: Budget): string[] {
     if (next) cacheView(batch.agent, view);
     reads[index] = text;
     left -= tokenCost(text) + 2;
-    bytesLeft -= byteCost(text) + 3;
+    bytesLeft -= byteCost(text) + 5;
   }
   return reads;
 }

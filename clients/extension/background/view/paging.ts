@@ -7,9 +7,9 @@ import {
   byteCost,
   costWithin,
   countTokens,
+  jsonSize,
   prefixWithin,
   prefixWithinBytes,
-  utf8Length,
 } from "./tokens.ts";
 
 export interface View {
@@ -75,7 +75,7 @@ export function pageOf({ entries, firstPage }: View, from: Position, budget: Bud
 
 /** What a result of this JSON leaves for a page's text. */
 export function bytesLeftBy(json: string, maxBytes: number | undefined): number | undefined {
-  return maxBytes && maxBytes - SPARE_BYTES - utf8Length(json);
+  return maxBytes && maxBytes - SPARE_BYTES - jsonSize(json);
 }
 
 /** Tokens merge across lines, so only counting the finished result proves that it fits. */

@@ -43,13 +43,14 @@ export function costWithin(text: string, limit: number): number {
   return text.length > limit * CHARACTERS_PER_TOKEN ? limit + 1 : tokenCost(text);
 }
 
-export function utf8Length(text: string): number {
-  return UTF8.encode(text).length;
+/** In UTF-8 bytes, once a client has put this JSON in a JSON string of its own, as Codex may. */
+export function jsonSize(json: string): number {
+  return UTF8.encode(JSON.stringify(json)).length - 2;
 }
 
-/** The bytes that a text takes inside a JSON string. */
+/** What a text adds to the `jsonSize` of a result. */
 export function byteCost(text: string): number {
-  return utf8Length(JSON.stringify(text)) - 2;
+  return jsonSize(JSON.stringify(text).slice(1, -1));
 }
 
 export function resultJson(data: object): string {
