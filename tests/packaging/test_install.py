@@ -1,18 +1,25 @@
 """Each way to install gives a working command, with the extension inside."""
 
+import asyncio
 import json
 import secrets
 import shutil
 import subprocess
 import sys
 import venv
+from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
+from mcp import Client, StdioServerParameters
 
+from browserbridge_cli.chromium import chromium_command
+from tests.support.agent import text_of
 from tests.support.extension_build import ROOT
-from tests.support.processes import Process, clean_environment, free_port
+from tests.support.polling import wait_until
+from tests.support.processes import Process, clean_environment, free_port, is_listening
 
-pytestmark = pytest.mark.timeout(600)
+pytestmark = pytest.mark.timeout(900)
 
 
 def run(*command, cwd=None, **environment):
@@ -96,6 +103,56 @@ def check_it_works(programs, folder):
         up.stop()
 
 
+def check_setup_and_demo(programs, folder):
+    """In a new home, where PATH has Chromium alone. So the command is not on it, nor is Node."""
+    home = folder / "user"
+    chromium = home / "bin" / "chromium"
+    chromium.parent.mkdir(parents=True)
+    # Debian's is a script that needs the usual tools.
+    chromium.write_text(f'#!/bin/sh\nPATH=/usr/bin:/bin exec {shutil.which("chromium")} "$@"\n')
+    chromium.chmod(0o755)
+    (home / ".cursor").mkdir()
+    ports = {name: free_port() for name in ("WEBSOCKET", "MCP_HTTP", "TEST_PAGE")}
+    as_user = ["env", "-i", f"HOME={home}", f"PATH={chromium.parent}"]
+    as_user += [f"{name}_PORT={port}" for name, port in ports.items()]
+    command = [*as_user, str(programs / "browserbridge")]
+
+    assert "The demo passed." in run(*command, "demo", "--headless", cwd=home)
+
+    extension = home / "BrowserBridge-unpacked"
+    setup = Process([*command, "setup", "--no-service", "--yes"], home / "setup.log", {})
+    arguments = [*chromium_command(home / "profile", extension), "--headless", "about:blank"]
+    browser = Process(arguments, home / "chromium.log", {"HOME": str(home)})
+    with ExitStack() as stack:
+        setup.start()
+        stack.callback(setup.stop)
+        setup.wait_until(lambda: "Waiting for the browser" in setup.output(), "it named the step")
+        assert str(extension) in setup.output()
+        browser.start()
+        stack.callback(browser.stop)
+        wait_until(lambda: not setup.running, "setup to end", seconds=120)
+        assert setup.stop() == 0, setup.output()
+        assert "the browser answered Cursor's token" in setup.output()
+
+        # With no service, the client's entry must start the bridge from this install.
+        entry = json.loads((home / ".cursor" / "mcp.json").read_text())["mcpServers"]
+        server = [entry["browserbridge"]["command"], *entry["browserbridge"]["args"]]
+        assert Path(server[0]).parent == programs
+        asyncio.run(reach_the_browser([*as_user, *server], home))
+
+    run(*command, "uninstall", "--yes", cwd=home)
+    assert not extension.exists()
+    # The relay that the entry started ends by itself.
+    wait_until(lambda: not is_listening(ports["WEBSOCKET"]), "the relay to end", seconds=60)
+
+
+async def reach_the_browser(server, home):
+    parameters = StdioServerParameters(command=server[0], args=server[1:], cwd=home)
+    async with asyncio.timeout(100), Client(parameters) as client:
+        while not json.loads(text_of(await client.call_tool("list_tabs", {})))["ok"]:  # noqa: ASYNC110
+            await asyncio.sleep(0.5)
+
+
 def test_from_the_checkout(checkout, programs, pip, tmp_path):
     run(pip, "install", checkout)
     check_it_works(programs, tmp_path)
@@ -104,11 +161,13 @@ def test_from_the_checkout(checkout, programs, pip, tmp_path):
 def test_from_a_git_url(checkout, programs, pip, tmp_path):
     run(pip, "install", f"git+{checkout.as_uri()}")
     check_it_works(programs, tmp_path)
+    check_setup_and_demo(programs, tmp_path)
 
 
 def test_from_a_wheel_without_node(wheel, programs, pip, tmp_path):
     run(pip, "install", wheel, PATH=str(programs))
     check_it_works(programs, tmp_path)
+    check_setup_and_demo(programs, tmp_path)
 
 
 @pytest.mark.parametrize(

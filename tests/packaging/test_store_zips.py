@@ -69,7 +69,6 @@ def test_the_same_source_gives_the_same_bytes(zips, tmp_path):
     assert [name for name in BROWSERS if again[name].read_bytes() != zips[name].read_bytes()] == []
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("browser", ["chromium", "firefox"])
 def test_a_zip_passes_web_ext_lint(zips, browser):
     web_ext = ROOT / "scripts" / "web-ext" / "node_modules" / ".bin" / "web-ext"
@@ -84,7 +83,6 @@ def test_a_zip_passes_web_ext_lint(zips, browser):
     assert done.returncode == 0
 
 
-@pytest.mark.slow
 def test_chromium_runs_its_zip_as_chromium(zips, tmp_path):
     """Its manifest differs from the one that the other tests load."""
 
