@@ -12,7 +12,8 @@ _LISTED = 20
 def none_online() -> BridgeError:
     return BridgeError(
         ErrorCode.BROWSER_UNAVAILABLE,
-        "No browser is online. Ask the person to press Start in the BrowserBridge extension.",
+        "No browser is online. Ask the person to open their browser, and to see that the "
+        "BrowserBridge extension's popup says it is connected.",
     )
 
 

@@ -23,6 +23,9 @@ from browserbridge_shared import limits
 from browserbridge_shared.addresses import is_local_host
 from browserbridge_shared.settings import Settings, local_authority
 
+# An extension that finds no relay tries again within 3 s, and then has to sign in.
+RECONNECT_SECONDS = 5
+
 _BEAT_SECONDS = 0.5
 # Counted in beats rather than in time, so that a computer's sleep is no absence.
 _UNUSED_BEATS = 10
@@ -54,6 +57,11 @@ class SharedRelay:
             address = {"websocket_host": host, "websocket_port": url.port or 80}
             return cls(settings.model_copy(update=address))
         return None
+
+    @property
+    def is_new(self) -> bool:
+        """Whether none ran when this process joined, so that no browser is connected yet."""
+        return self._child is not None
 
     def is_in_use(self) -> bool:
         return _was_touched(self._mark, _UNUSED_BEATS * _BEAT_SECONDS)

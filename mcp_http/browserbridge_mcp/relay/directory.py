@@ -1,11 +1,12 @@
 """Which browsers an agent can see, and which of them a call goes to."""
 
+import asyncio
 import contextlib
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from browserbridge_mcp.auth.identity import Identity
+from browserbridge_mcp.auth.identity import OWNER, Identity
 from browserbridge_mcp.relay.affinity import MemoryAffinity, StoredAffinity
 from browserbridge_mcp.relay.answers import data_as, read_answer
 from browserbridge_mcp.relay.link import Link
@@ -19,6 +20,8 @@ from browserbridge_shared.wire import is_paired_id
 
 # The id that the extension makes for itself.
 _UNPAIRED_ID = re.compile(r"b[0-9a-f]{12}")
+
+_POLL_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -93,6 +96,15 @@ class Directory:
             # Otherwise a relay could hide the paired browser, and read the call through a fake one.
             await self._refuse_if_any_paired(agent, page)
         return online_ids[0]
+
+    async def wait_for_paired_browser(self, seconds: float) -> None:
+        """For a relay that has just started. Returns at once if no browser is paired."""
+        with contextlib.suppress(TimeoutError, BridgeError):
+            async with asyncio.timeout(seconds):
+                while await self._pairings.any_paired():
+                    if (await self.online(OWNER, ListBrowsers())).browsers:
+                        return
+                    await asyncio.sleep(_POLL_SECONDS)
 
     async def require_online(self, agent: Identity, browser_id: str) -> None:
         page = await self.online(agent, ListBrowsers(query=browser_id))

@@ -52,7 +52,7 @@ def mcp(
 async def _serve_stdio(settings: "Settings", token_file: Path | None) -> None:
     import asyncio
 
-    from browserbridge_cli.shared_relay import SharedRelay
+    from browserbridge_cli.shared_relay import RECONNECT_SECONDS, SharedRelay
     from browserbridge_shared.logs import start_logging
     from browserbridge_shared.settings import SettingsError
 
@@ -73,6 +73,8 @@ async def _serve_stdio(settings: "Settings", token_file: Path | None) -> None:
             keepalive = relay and tasks.create_task(
                 relay.keep_forever(lambda: bridge.link.is_connected)
             )
+            if relay and relay.is_new:
+                await bridge.directory.wait_for_paired_browser(RECONNECT_SECONDS)
             await serve_stdio(bridge, token_file)
             if keepalive:
                 keepalive.cancel()
