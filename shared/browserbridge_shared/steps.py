@@ -86,7 +86,8 @@ class Step(WireModel):
     reason: Phrase | None = None
     timeout_ms: int | None = Field(default=None, ge=0, le=limits.WAIT_MS)
 
-    dialog: Literal["accept", "dismiss"] | None = None
+    # The safe one is first, for a model that has to choose one in every step.
+    dialog: Literal["dismiss", "accept"] | None = None
     prompt_text: Value | None = None
 
     secret_origin: Phrase | None = Field(

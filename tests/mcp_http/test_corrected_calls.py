@@ -43,6 +43,16 @@ def corrections(message):
             "check",
             {"ref": "e1", "checked": False},
         ),
+        (
+            {"action": "check", "ref": "e1", "value": "true"},
+            "check",
+            {"ref": "e1", "checked": True},
+        ),
+        (
+            {"action": "fill", "ref": "e1", "value": "", "checked": True},
+            "check",
+            {"ref": "e1", "checked": True},
+        ),
         ({"type": "click", "lable": "A"}, "click", {"label": "A"}),
         ({"click": "Save"}, "click", {"text": "Save"}),
         ("reload", "reload", {}),
@@ -85,6 +95,38 @@ BACK = {"action": "back"}
 )
 def test_a_call_is_corrected(tool, arguments, corrected):
     assert corrections(refusal(tool, arguments)) == {"call": corrected}
+
+
+@pytest.mark.parametrize(
+    ("step", "kept"),
+    [
+        ({"action": "click", "text": "A", "dryRun": True}, '"dryRun":true'),
+        ({"action": "close_tab", "tabId": 608}, '"tabId":608'),
+        ({"action": "wait", "text": "A", "state": "invisible"}, '"state":"hidden"'),
+        ({"action": "click", "text": "A", "row": "B"}, '"within":"B"'),
+        ({"action": "click", "text": "A", "button": "right"}, '"right_click"'),
+        ({"action": "wait", "timeout": 5}, '"timeoutMs":5'),
+    ],
+)
+def test_a_correction_keeps_what_narrows_a_step(step, kept):
+    message = refusal("act", {"steps": [step, BACK]})
+    assert kept in message and "leaves out" not in message
+
+
+@pytest.mark.parametrize(
+    ("step", "lost"),
+    [
+        ({"action": "expect", "label": "A", "checked": True}, "checked"),
+        ({"action": "wait", "seconds": 2}, "seconds"),
+        ({"action": "click", "ref": "e1", "text": "Go"}, "text"),
+    ],
+)
+def test_a_correction_names_what_it_leaves_out(step, lost):
+    assert f"leaves out {lost}," in refusal("act", {"steps": [step]})
+
+
+def test_steps_as_broken_json_are_refused_for_that():
+    assert "not valid JSON" in refusal("act", {"steps": '[{"action": "back"},]'})
 
 
 def test_of_a_long_batch_only_what_is_wrong_is_shown():

@@ -95,9 +95,19 @@ def test_what_would_be_harmful_as_padding_counts_only_without_it(step, doubtful)
     assert parse_step(padded_step(step)) == step
 
 
-def test_one_kind_of_padding_says_nothing_of_another():
-    step = {"action": "click", "text": "Delete", "nth": 0}
-    assert parse_step(step | {"within": "", "optional": False}) == step
+def test_a_little_padding_is_enough_to_pick_nothing_and_accept_nothing():
+    step = {"action": "click", "text": "Delete"}
+    assert parse_step(step | {"nth": 0, "within": ""}) == step
+    assert parse_step(step | {"promptText": "", "optional": False}) == step
+    assert parse_step(step | {"nth": 0, "optional": False}) == step | {"nth": 0}
+    answer = {"dialog": "accept", "promptText": "", "nth": 0}
+    assert parse_step(step | answer) == step | answer
+
+
+@pytest.mark.parametrize("action", ["expect", "wait", "click"])
+def test_a_lone_checked_false_is_refused_rather_than_dropped(action):
+    with pytest.raises(BridgeError, match="has checked"):
+        parse_step({"action": action, "label": "News", "checked": False})
 
 
 def test_choices_that_a_model_had_to_make_are_ignored_where_they_do_not_apply():
@@ -120,6 +130,12 @@ def test_choices_that_a_model_had_to_make_are_ignored_where_they_do_not_apply():
         ("check", {"ref": "e1", "checked": "false"}, {"ref": "e1", "checked": False}),
         ("select", {"ref": "e1", "value": "A"}, {"ref": "e1", "values": ["A"]}),
         ("select", {"ref": "e1", "value": 0, "values": []}, {"ref": "e1", "values": ["0"]}),
+        ("select", {"ref": "e1", "value": ["A", "B"]}, {"ref": "e1", "values": ["A", "B"]}),
+        (
+            "upload",
+            {"ref": "e1", "files": ["d831558307", {"fileId": "d1"}]},
+            {"ref": "e1", "files": [{"id": "d831558307"}, {"id": "d1"}]},
+        ),
         ("select", {"ref": "e1", "value": ""}, {"ref": "e1", "values": [""]}),
         ("select", {"ref": "e1", "values": "1.50"}, {"ref": "e1", "values": ["1.50"]}),
         ("select", {"ref": "e1", "values": "[1]"}, {"ref": "e1", "values": ["[1]"]}),

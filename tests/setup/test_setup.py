@@ -126,6 +126,10 @@ def test_a_clients_entry_and_token_are_repaired_under_the_same_agent(account, cu
     assert agents(account) == before and token_file.exists()
     assert "/moved" not in cursor.read_text() and '"A": "b"' in cursor.read_text()
 
+    (account.data / "setup.json").unlink()
+    assert "already in" in account.run("setup", "--wait", "0")
+    assert agents(account) == before
+
     account.run("token", "revoke", "cursor-2")
     assert "its token was revoked" in account.run("setup", "--wait", "0", "--yes")
     assert list(agents(account)) == ["cursor"]
@@ -140,6 +144,7 @@ def test_the_pairing_outlives_a_closed_browser_and_a_lost_folder_and_is_made_ane
     def set_up_with(profile):
         with account.running("setup", "--no-service") as setup:
             setup.wait_for("Waiting for the browser")
+            assert "Another `setup`" in account.run("setup", status=1)
             with chromium(account, profile):
                 assert setup.status() == 0
             return setup.output()

@@ -88,6 +88,15 @@ def test_each_client_works_with_no_service_and_keeps_what_it_had(tmp_path):
     assert_kept(has_entry=False)
 
 
+def test_a_link_into_the_persons_dotfiles_stays_one(tmp_path):
+    gemini = GeminiCli(tmp_path)
+    (dotfile := tmp_path / "gemini.json").write_text("{}")
+    (tmp_path / ".gemini").mkdir()
+    (tmp_path / ".gemini" / "settings.json").symlink_to(dotfile)
+    Account(tmp_path, gemini.environment).run("setup", "--yes", "--no-service", "--wait=0")
+    assert "browserbridge" in dotfile.read_text()
+
+
 def test_gemini_cli_gets_no_chance_to_write_a_variables_value_into_its_settings(tmp_path):
     gemini = GeminiCli(tmp_path, {"KEY": "s3cret"})
     settings = tmp_path / ".gemini" / "settings.json"

@@ -299,7 +299,7 @@ export const SCHEMAS: Record<string, Schema> = {
       state: { enum: ["visible", "hidden", "enabled"], type: "string" },
       reason: { maxLength: 2000, minLength: 1, type: "string" },
       timeoutMs: { maximum: 600000, minimum: 0, type: "integer" },
-      dialog: { enum: ["accept", "dismiss"], type: "string" },
+      dialog: { enum: ["dismiss", "accept"], type: "string" },
       promptText: { maxLength: 100000, type: "string" },
       secretOrigin: { maxLength: 2000, minLength: 1, type: "string" },
     },

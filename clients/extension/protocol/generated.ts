@@ -541,7 +541,7 @@ export interface Step {
   state?: "visible" | "hidden" | "enabled";
   reason?: string;
   timeoutMs?: number;
-  dialog?: "accept" | "dismiss";
+  dialog?: "dismiss" | "accept";
   promptText?: string;
   /** `value` is a flow's secret, for a frame of this origin alone. */
   secretOrigin?: string;

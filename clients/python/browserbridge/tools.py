@@ -67,7 +67,7 @@ class Step(TypedDict, total=False):
     state: Literal["visible", "hidden", "enabled"]
     reason: str
     timeout_ms: int
-    dialog: Literal["accept", "dismiss"]
+    dialog: Literal["dismiss", "accept"]
     prompt_text: str
 
 

@@ -49,6 +49,9 @@ class Arguments(WireModel):
     @model_validator(mode="before")
     @classmethod
     def _check_names(cls, given: Any) -> Any:
+        # A text that could be parsed has been, by now.
+        if isinstance(given, str) and given.lstrip().startswith(("[", "{")):
+            raise ValueError("must be an object, and is a text that is not valid JSON")
         if not isinstance(given, dict):
             raise ValueError("must be an object")
         fields = takes_number(cls)

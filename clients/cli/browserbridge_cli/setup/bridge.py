@@ -5,7 +5,6 @@ import subprocess
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 
 from browserbridge_cli.errors import PREFIX, CommandError
 from browserbridge_cli.mcp_client import call_tool
@@ -21,27 +20,22 @@ _START_SECONDS = 60
 _STOP_SECONDS = 15
 
 
-@dataclass(frozen=True)
-class Bridge:
-    # Set if the bridge ends with this command.
-    child: subprocess.Popen[bytes] | None = None
-
-
 @contextmanager
 def running_bridge(
     settings: Settings, manager: ServiceManager | None, dialogue: Dialogue
-) -> Iterator[Bridge]:
+) -> Iterator[subprocess.Popen[bytes] | None]:
+    """Gives the bridge's process, if that ends with this block."""
     if manager:
         _start_service(settings, manager)
         dialogue.done("bridge", f"runs under {manager.title}, and starts when you log in")
-        yield Bridge()
+        yield None
     elif is_up(settings):
         dialogue.done("bridge", f"already runs at {settings.mcp_url}")
-        yield Bridge()
+        yield None
     else:
         with _child(settings) as child:
             dialogue.done("bridge", "runs while this command does")
-            yield Bridge(child)
+            yield child
 
 
 def is_up(settings: Settings) -> bool:

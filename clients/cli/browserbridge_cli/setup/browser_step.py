@@ -63,7 +63,11 @@ def connect_browser(
         )
         return browser
     _revoke_unused_strings(settings, installation)
-    installation.was_loaded = True
+    if installation.last_browser_id not in (None, browser_id):
+        dialogue.left(
+            "grants", "it was paired anew. Its first page lists any that you must confirm"
+        )
+    installation.last_browser_id = browser_id
     save_installation(settings.home, installation)
     if browser.build != bundled_build():
         _wait_for_upgrade(settings, browser_id, min(seconds, _UPGRADE_SECONDS), dialogue)
@@ -73,7 +77,7 @@ def connect_browser(
 def _already_there(settings: Settings, installation: Installation) -> OnlineBrowser | None:
     """The folder's browser. Until that has one, also a browser that the person paired by hand."""
     paired = _in_state(settings, "paired", installation.browser_ids)
-    if not (paired or installation.was_loaded):
+    if not (paired or installation.last_browser_id):
         launched = browser_ids(settings)
         paired = [each for each in _in_state(settings, "paired") if each not in launched]
     candidates = [*installation.browser_ids, *paired][:PAGE_SIZE]
@@ -88,14 +92,12 @@ def _ask_for(
         # The browser may be closed, or the extension removed, and its keys with it.
         write_folder(settings, installation, anew=True)
     say("")
-    if paired or installation.was_loaded:
+    if paired or installation.last_browser_id:
         say("Open your browser. If it no longer has the extension, load that again.")
     else:
         say("One step is left, in your browser.")
     say(f"  {_HOW_TO_LOAD[installation.browser]}")
     say(f"    {installation.extension_folder}")
-    if installation.was_loaded and not paired:
-        say("  Its pairing had ended. It pairs anew, and then asks you to confirm your grants.")
     say("")
     if not seconds:
         return None

@@ -28,8 +28,8 @@ def check_installation(settings: Settings) -> list[Finding]:
         detail = (
             f"{manager.title} starts the bridge when you log in"
             if is_bridge_up
-            else f"It does not run. {settings.home / SERVICE_LOG} may say why, and "
-            f"{command('setup')} starts it."
+            else f"It has stopped, or runs with earlier settings. {command('setup')} starts it "
+            f"anew. Its log is {settings.home / SERVICE_LOG}."
         )
         findings.append(Finding("service", is_bridge_up, detail))
     for name in installation.agents:

@@ -73,4 +73,7 @@ def _usable_program(client: LocalClient, config: ConfigFile) -> str | None:
     # Windows runs a batch file through its shell, which would interpret the arguments.
     if program is None or program.lower().endswith((".cmd", ".bat")):
         return None
-    return None if client.expands_variables and "$" in config.text else program
+    # A command may put a plain file in place of a link into the person's dotfiles.
+    if config.path.is_symlink() or (client.expands_variables and "$" in config.text):
+        return None
+    return program

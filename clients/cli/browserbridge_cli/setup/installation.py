@@ -1,16 +1,23 @@
 """What `setup` made on this machine, and where it keeps each part."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+from jose import JOSEError, jwt
 from pydantic import BaseModel, ValidationError
 
 from browserbridge_cli.errors import CommandError
-from browserbridge_cli.presets import Grant
+from browserbridge_cli.paired_extension import read_presets
+from browserbridge_cli.presets import Grant, read_invitation
 from browserbridge_cli.private_files import replace_file
+from browserbridge_cli.setup.local_clients import local_clients
 from browserbridge_shared.settings import default_home
 
 RECORD_FILE = "setup.json"
+LOCK_FILE = "setup.lock"
 SERVICE_LOG = "service.log"
 TOKENS_FOLDER = "clients"
 
@@ -26,7 +33,8 @@ class Installation(BaseModel):
     # The pairings that the extension's folder has had, and the relay that the last one is for.
     browser_ids: list[str] = []
     relay_url: str = ""
-    was_loaded: bool = False
+    # The one that was last seen online.
+    last_browser_id: str | None = None
 
 
 def read_installation(home: Path) -> Installation | None:
@@ -34,15 +42,51 @@ def read_installation(home: Path) -> Installation | None:
     try:
         return Installation.model_validate_json(path.read_bytes())
     except FileNotFoundError:
-        return None
+        return _recovered(home)
     except OSError as error:
         raise CommandError(f"Cannot read {path}: {error.strerror}.") from None
     except ValidationError:
         raise CommandError(f"{path} is damaged. Delete it, and run this again.") from None
 
 
+def _recovered(home: Path) -> Installation | None:
+    """What the token files and the extension's folder tell, if the record is lost."""
+    folder = default_extension_folder(home)
+    presets = read_presets(folder)
+    found = Installation(extension_folder=folder, label=presets.label)
+    # The first grant is the test form's.
+    found.allow = (presets.allow or [])[1:]
+    with suppress(ValueError):
+        invitation = read_invitation(presets.pair or "")
+        found.browser_ids = [*(presets.keep_pairings or []), invitation.id]
+        found.relay_url = invitation.url
+    for client in local_clients():
+        with suppress(OSError, JOSEError, KeyError):
+            token = token_file(home, client).read_text("utf-8-sig", "replace").strip()
+            found.agents[client] = jwt.get_unverified_claims(token)["sub"]
+    return found if found.agents or found.browser_ids else None
+
+
 def save_installation(home: Path, installation: Installation) -> None:
     replace_file(home / RECORD_FILE, installation.model_dump_json(indent=2).encode())
+
+
+@contextmanager
+def changing(home: Path) -> Iterator[None]:
+    """One command at a time, or one would revoke the pairing string that the other waits for."""
+    lock = FileLock(home / LOCK_FILE, timeout=0, mode=0o600)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise CommandError(
+            "Another `setup` is at work, and may be waiting for your browser. Finish it, or end it."
+        ) from None
+    except OSError as error:
+        raise CommandError(f"Cannot write to {home}: {error.strerror}.") from None
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def default_extension_folder(home: Path) -> Path:

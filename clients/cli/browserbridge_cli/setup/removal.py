@@ -14,10 +14,12 @@ from browserbridge_cli.setup.bridge import is_up
 from browserbridge_cli.setup.client_entries import remove_entry
 from browserbridge_cli.setup.dialogue import Dialogue
 from browserbridge_cli.setup.installation import (
+    LOCK_FILE,
     RECORD_FILE,
     SERVICE_LOG,
     TOKENS_FOLDER,
     Installation,
+    changing,
     read_installation,
     token_file,
 )
@@ -33,7 +35,7 @@ from browserbridge_shared.settings import Settings
 _DATA = (
     *("owner-token", "pairing-token", "mcp.sqlite*", "relay.sqlite*", "relay.log", ".env"),
     *("relay-*.in-use", "relay-*.wanted", "addresses", "files", "flows", "browsers"),
-    *(f"{SERVICE_LOG}*", TOKENS_FOLDER),
+    *(f"{SERVICE_LOG}*", TOKENS_FOLDER, LOCK_FILE),
 )
 
 
@@ -41,10 +43,11 @@ def run_uninstall(settings: Settings, erases: bool | None, dialogue: Dialogue) -
     """With `erases` None, the person is asked."""
     home = settings.home
     installation = read_installation(home)
-    _remove_clients(settings, installation, dialogue)
     if installation:
-        with _reporting(dialogue, "extension"):
-            _remove_extension(settings, installation, dialogue)
+        with changing(home):
+            _remove_clients(settings, installation, dialogue)
+            with _reporting(dialogue, "extension"):
+                _remove_extension(settings, installation, dialogue)
     with _reporting(dialogue, "browsers"):
         if stopped := stop_all(settings):
             dialogue.done("browsers", f"stopped {', '.join(stopped)}")
@@ -72,10 +75,8 @@ def _reporting(dialogue: Dialogue, part: str) -> Iterator[None]:
         dialogue.failed(part, f"Cannot remove {error.filename}: {error.strerror}.")
 
 
-def _remove_clients(
-    settings: Settings, installation: Installation | None, dialogue: Dialogue
-) -> None:
-    for name, agent_id in installation.agents.items() if installation else ():
+def _remove_clients(settings: Settings, installation: Installation, dialogue: Dialogue) -> None:
+    for name, agent_id in installation.agents.items():
         client = local_clients()[name]
         with _reporting(dialogue, client.title):
             # Its access ends even if its configuration cannot be changed.

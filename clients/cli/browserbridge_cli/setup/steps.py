@@ -1,11 +1,12 @@
 """`setup`, from start to end."""
 
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
 from browserbridge_cli.errors import CommandError
 from browserbridge_cli.presets import Presets
-from browserbridge_cli.setup.bridge import Bridge, running_bridge
+from browserbridge_cli.setup.bridge import running_bridge
 from browserbridge_cli.setup.browser_step import connect_browser, write_folder
 from browserbridge_cli.setup.clients_step import connect_clients
 from browserbridge_cli.setup.dialogue import Dialogue
@@ -13,6 +14,7 @@ from browserbridge_cli.setup.first_call import prove_call
 from browserbridge_cli.setup.installation import (
     SERVICE_LOG,
     Installation,
+    changing,
     default_extension_folder,
     read_installation,
     save_installation,
@@ -42,23 +44,27 @@ class Choices:
 
 def run_setup(choices: Choices, dialogue: Dialogue) -> None:
     settings = store_settings(dialogue)
-    installation = _installation(settings.home, choices)
-    manager, is_missing = _manager(settings, installation, dialogue)
-    with running_bridge(settings, manager, dialogue) as bridge:
-        write_folder(settings, installation)
-        dialogue.done("extension", f"written to {installation.extension_folder}")
-        clients = connect_clients(settings, installation, choices.clients, dialogue)
-        stays = bridge.child is None or choices.foreground
-        if is_missing and not stays:
-            stays = dialogue.asks("Keep the bridge running in this terminal afterwards?", True)
-        browser = connect_browser(settings, installation, choices.wait_seconds, dialogue)
+    with ExitStack() as stack:
+        with changing(settings.home):
+            installation = _installation(settings.home, choices)
+            manager, is_missing = _manager(settings, installation, dialogue)
+            child = stack.enter_context(running_bridge(settings, manager, dialogue))
+            write_folder(settings, installation)
+            dialogue.done("extension", f"written to {installation.extension_folder}")
+            clients = connect_clients(settings, installation, choices.clients, dialogue)
+            stays = child is None or choices.foreground
+            if is_missing and not stays:
+                stays = dialogue.asks("Keep the bridge running in this terminal afterwards?", True)
+            browser = connect_browser(settings, installation, choices.wait_seconds, dialogue)
         if browser:
             _prove(settings, browser, clients, dialogue)
         elif choices.wait_seconds:
             dialogue.failed("browser", "none came. The folder pairs by itself for a week")
         _say_what_next(settings, clients, stays, bool(browser) and not dialogue.has_failed)
-        if stays:
-            _stay(settings, bridge)
+        if child and stays:
+            say("The bridge is up in this terminal. Ctrl+C stops it.")
+            if child.wait():
+                raise CommandError(f"The bridge has stopped. See {settings.home / SERVICE_LOG}.")
 
 
 def _installation(home: Path, choices: Choices) -> Installation:
@@ -133,11 +139,3 @@ def _say_what_next(
             say("No service runs, so a client starts the bridge for as long as it is open.")
         say(f"For the other commands and the test form, first run {command('up --test-page')}.")
     say(f"If something does not work: {command('doctor')}. To undo: {command('uninstall')}.")
-
-
-def _stay(settings: Settings, bridge: Bridge) -> None:
-    if bridge.child is None:
-        return
-    say("The bridge is up in this terminal. Ctrl+C stops it.")
-    if bridge.child.wait():
-        raise CommandError(f"The bridge stopped by itself. See {settings.home / SERVICE_LOG}.")

@@ -9,6 +9,7 @@ from dotenv import set_key
 
 from browserbridge_cli.errors import CommandError
 from browserbridge_cli.setup.dialogue import Dialogue
+from browserbridge_cli.setup.installation import read_installation
 from browserbridge_shared.env_file import read_env_file
 from browserbridge_shared.settings import Settings, load_settings, variable_for, variable_name
 
@@ -51,6 +52,9 @@ def _text_of(settings: Settings, field: str) -> str:
 
 
 def _free_port(settings: Settings) -> int:
+    # The service of an earlier run may hold it.
+    if read_installation(settings.home):
+        return _TEST_PAGE_PORTS[0]
     for port in _TEST_PAGE_PORTS:
         if port not in (settings.websocket_port, settings.mcp_http_port):
             with suppress(OSError), socket.create_server(("127.0.0.1", port)):

@@ -63,7 +63,7 @@ export async function fetchDownload(agent: Agent, id: string) {
   if (!download) {
     throw new BridgeError(
       "file_not_found",
-      "No such file. An id lasts an hour, and only for the agent that got it.",
+      "No such file. An id lasts an hour, and only for the agent that got it, in the browser that gave it.",
     );
   }
   const { item, origins } = download;

@@ -17,7 +17,7 @@ import { platform } from "../platform/index.ts";
 const TIMEOUTS_MS = { pdf: 12_000, office: 30_000, charset: 30_000 };
 const MAX_CHARACTERS = LIMITS.FILE_BYTES;
 const MAX_QUEUED = 4;
-const GET_BYTES = "Get its bytes with GET /files/{id}.";
+const GET_BYTES = "Get its bytes with GET /files/{id}, or the resource browser://files/{id}.";
 
 /** There are fewer parts than `partCount` if the time or the room ran out. */
 interface Parsed {

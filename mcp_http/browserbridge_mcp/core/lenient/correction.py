@@ -23,6 +23,7 @@ Problems = Callable[[Json], list[ErrorDetails]]
 _WHOLE_CALL_CHARS = 400
 _STEPS_SHOWN = 2
 _ITEMS_SHOWN = 4
+_NAME_CHARS = 30
 # For one object, since each unknown name costs a search.
 _MOST_GUESSES = 5
 # The nearest number in range would be another tab or element.
@@ -32,6 +33,41 @@ _NEVER_ROUNDED = ("tabId", "nth")
 def describe_correction(given: Any, schema: Json, problems_of: Problems) -> str:
     """`given` is in its strict spelling. A long batch is shown only where it has changed."""
     call = corrected(given, schema, problems_of)
+    description = _described(call, given, schema)
+    if lost := _left_out(given, call):
+        names = ", ".join(name[:_NAME_CHARS] for name in lost[:_ITEMS_SHOWN])
+        return f"The correction leaves out {names}, so it may do something else. {description}"
+    return description
+
+
+def _left_out(given: Any, call: Json) -> list[str]:
+    """The fields whose values are nowhere in the corrected call, under any name."""
+    sent, kept = _fields_in(given), _fields_in(call)
+    kept_names = {name for name, _ in kept}
+    moved = dump_json([field for field in kept if field not in sent]).lower()
+    lost = (
+        name
+        for name, value in sent
+        if name not in kept_names and dump_json(value).lower().strip('"[]') not in moved
+    )
+    return list(dict.fromkeys(lost))
+
+
+def _fields_in(call: Any) -> list[tuple[str, Any]]:
+    """Of the call and of its steps, without those that only hold others."""
+    if isinstance(call, list):
+        return [field for item in call[: limits.STEPS] for field in _fields_in(item)]
+    if not isinstance(call, dict):
+        return []
+    return [
+        field
+        for name, value in call.items()
+        for field in _fields_in(value) or [(name, value)]
+        if field[1] not in ("", [], {}, None)
+    ]
+
+
+def _described(call: Json, given: Any, schema: Json) -> str:
     visible = shown(call, schema)
     whole = dump_json(visible)
     sent = given.get("steps") if isinstance(given, dict) else None
@@ -75,7 +111,18 @@ def _with_steps(given: Any, schema: Json) -> Any:
     strays = {name: given[name] for name in given if name not in batch}
     if steps and len(steps) == 1 and isinstance(steps[0], dict):
         steps = [steps[0] | {name: strays[name] for name in strays if name not in steps[0]}]
-    return batch | {"steps": steps}
+    return _hoisted(steps or [], schema) | batch | {"steps": steps}
+
+
+def _hoisted(steps: list[Any], schema: Json) -> Json:
+    """The batch's fields that stand in a step. Without `dryRun` or `tabId`, it would do more."""
+    found: Json = {}
+    for step in steps[: limits.STEPS]:
+        for name in step.keys() & schema["properties"].keys() if isinstance(step, dict) else ():
+            if name not in schema["properties"]["steps"]["items"]["properties"]:
+                is_agreed = found.get(name, step[name]) == step[name]
+                found[name] = step[name] if is_agreed else one_of(name, schema["properties"][name])
+    return found
 
 
 def _renamed(given: Json, schema: Json) -> Json:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 _LONGEST_NAME = 40
+_NEGATIONS = ("un", "de", "dis", "in", "no", "non", "not")
 # For each name of ours, what others call it. The first that the place takes is chosen.
 _OTHER_NAMES = {
     "navigate": "goto go open visit gotourl navigateto",
@@ -26,6 +27,10 @@ _OTHER_NAMES = {
     "screenshot": "takescreenshot",
     "browserInstanceId": "browser browserid",
     "tabId": "tab",
+    "dryRun": "dry",
+    "within": "row container parent",
+    "nth": "index",
+    "hidden": "invisible notvisible gone absent",
     "runId": "id run taskid",
     "steps": "actions step",
     "ref": "id uid elementid controlid",
@@ -57,7 +62,7 @@ def nearest(given: object, names: Iterable[str]) -> str | None:
         if name in by_word.values() and words & {_folded(name), *others.split()}:
             return name
     # `uncheck` is close to `check`, and means the opposite.
-    alike = [one for one in by_word if word not in (f"un{one}", f"de{one}")]
+    alike = [one for one in by_word if word.removesuffix(one) not in _NEGATIONS]
     return next((by_word[one] for one in get_close_matches(word, alike, 1, 0.75)), None)
 
 

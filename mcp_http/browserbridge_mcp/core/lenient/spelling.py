@@ -1,5 +1,6 @@
 """Rewrites a call into its one strict spelling. What is not certain is left to be refused."""
 
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -12,10 +13,13 @@ from browserbridge_shared.json_text import parse_json
 _CLIENTS_OWN = "wait_for_previous"
 # What names the field in a pair that is written as an object.
 PAIR_NAMES = ("label", "ref", "name", "text", "field")
+_FILE_ID = re.compile(r"[df][0-9a-f]{8,}")
 
 
 def strict_spelling(given: Any, schema: Json) -> Any:
     kind = schema.get("type")
+    if "base64" in schema.get("properties", {}):
+        given = _as_file(given)
     if isinstance(given, str):
         given = bare_ref(given) if is_ref(schema) else _parsed(given, schema)
     if kind == "array" and given is not None:
@@ -37,6 +41,15 @@ def _parsed(text: str, schema: Json) -> Any:
         if isinstance(value, list) and value and all(isinstance(item, str) for item in value):
             return value
     return text
+
+
+def _as_file(given: Any) -> Any:
+    """Results call a file's id `fileId`."""
+    if isinstance(given, str) and _FILE_ID.fullmatch(given):
+        return {"id": given}
+    if isinstance(given, dict) and "fileId" in given and not given.get("id"):
+        return {key: given[key] for key in given if key != "fileId"} | {"id": given["fileId"]}
+    return given
 
 
 def _as_list(given: Any, schema: Json) -> list[Any]:

@@ -21,6 +21,7 @@ from browserbridge_shared.steps import (
 _TARGETS = (("ref",), ("role", "name"), ("label",), ("text",), ("name",), ("role",), ("x", "y"))
 # Where an action takes what was given under a name that it does not take.
 _MOVES = {"value": ("checked", "key", "url", "reason", "direction"), "values": ("value",)}
+_STATES = {"true": True, "1": True, "false": False, "0": False}
 
 
 def as_batch(given: Json, schema: Json) -> Json:
@@ -40,6 +41,10 @@ def with_action(step: Json) -> Json:
             if name in actions:
                 return {"action": name, **_operand(name, value), **others}
         return step
+    if step["action"] in ("fill", "click") and "checked" in step and not step.get("value"):
+        return {key: step[key] for key in step if key != "value"} | {"action": "check"}
+    if step["action"] == "click" and step.get("button") == "right":
+        return {key: step[key] for key in step if key != "button"} | {"action": "right_click"}
     if step["action"] == "uncheck":
         return step | {"action": "check", "checked": False}
     return step | {"action": nearest(step["action"], actions) or step["action"]}
@@ -95,6 +100,8 @@ def _moved(step: Json, action: Action) -> Json:
         if new and old in step and old not in takes:
             value = step.pop(old)
             value = value[0] if isinstance(value, list) and len(value) == 1 else value
+            if new == "checked":
+                value = _STATES.get(str(value).lower(), Placeholder("<true|false>"))
             # `checked` and an empty `value` may be there only by default.
             if new == "checked" or not step.get(new):
                 step[new] = value

@@ -3,7 +3,7 @@
 With OpenAI's Responses API, a model fills every field of a step with "", 0, [] or false. The rule
 of the action says which of those it cannot take. Some that it can take would be harmful as padding:
 `nth: 0` picks the first of several matches, and `promptText: ""` accepts a dialog. So these count
-only if nothing else in the step is padded in the same way.
+only in a step that shows no padding.
 """
 
 import re
@@ -62,7 +62,8 @@ def strict_step(given: Json, empty: Json, schema: Json) -> Json:
     if action == "check":
         step.setdefault("checked", True)
     if action == "select" and "value" in step and step.get("values") in (None, [step["value"]]):
-        step["values"] = [step.pop("value")]
+        value = step.pop("value")
+        step["values"] = value if isinstance(value, list) else [value]
     return step
 
 
@@ -103,16 +104,19 @@ def _meant(step: Json, empty: Json, action: Action) -> set[str]:
         numbers |= {"toX", "toY"}
     if has_name or "fields" in step:
         numbers.add("nth")
-    if zeros <= meant | (numbers & takes):
-        meant |= zeros
-
-    words = {"promptText"}
+    doubtful = {*(numbers & takes & zeros), "promptText"}
     if action in ("wait", "expect") and not step.keys().isdisjoint(TARGET_FIELDS):
-        words.add("value")
+        doubtful.add("value")
         if "value" in texts and _may_expect_an_empty_field(step):
             meant.add("value")
-    if texts <= meant | words:
-        meant |= texts
+    # It stays to be refused, or `expect` would hold for a box that is checked.
+    doubtful.add("checked")
+    # To spell out `optional: false` is no sign of padding.
+    plain = {name for name in takes & empty.keys() if name not in zeros | texts}
+    if empty.keys() <= meant | doubtful | plain:
+        meant |= doubtful & empty.keys()
+    if step.get("dialog") != "accept" and len(empty) > 1:
+        meant.discard("promptText")
     return meant
 
 
