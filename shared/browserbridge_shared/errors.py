@@ -94,6 +94,9 @@ class ErrorBody(WireModel):
     request: str | None = Field(
         default=None, description="The write that waits for the person, or that they refused."
     )
+    resumable: bool | None = Field(
+        default=None, description="The call made progress, and a repeat goes on from there."
+    )
 
 
 class BridgeError(Exception):

@@ -80,7 +80,7 @@ async def test_it_agrees_with_a_real_call_on_where_that_goes(cli):
             browser.answers("list_tabs", ok(tabs=[]))
         await paired.join()
         await plain.connect(url, await output("token", "show", "pairing"))
-        assert "Several browsers are online" in await verdict()
+        assert "ok     calls      Several browsers are online" in await output("doctor")
 
         token = await output("token", "create", "narrow", "--browser", paired.id)
         assert f"({paired.id}, encrypted)" in await verdict(BROWSERBRIDGE_AGENT_TOKEN=token)

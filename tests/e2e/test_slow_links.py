@@ -40,7 +40,7 @@ def test_a_slow_upload_says_so_and_its_repeat_goes_on(tmp_path, site):
             ]
             link.bytes_per_second = 50_000
             error = tab.error("act", steps=steps)
-            assert error["code"] == "timeout"
+            assert (error["code"], error["resumable"]) == ("timeout", True)
             assert "link to the browser is too slow" in error["message"]
             found = re.search(r'"scan.bin", ([\d,]+) of 2,000,000 bytes', error["message"])
             arrived = int(found[1].replace(",", ""))

@@ -62,7 +62,7 @@ def corrections(message):
         ({"action": "click", "selector": "#a"}, "click", {"text": "<its words on the page>"}),
         ({"action": "click", "text": "A", "nth": -1}, "click", {"text": "A", "nth": "<number>"}),
         ({"action": "type", "ref": "e1", "text": SECRET}, "type", {"ref": "e1", "value": SENT}),
-        ({"action": "fill", "label": "A"}, "fill", {"label": "A", "value": "<value>"}),
+        ({"action": "fill", "label": "A"}, "fill", {"label": "A", "value": "<your value>"}),
         ({"action": "fill", "fields": ["A", SECRET]}, "fill", {"fields": [["A", SENT]]}),
         ({"action": "press", "value": "Enter"}, "press", {"key": "Enter"}),
         ({"action": "press", "key": "a", "modifiers": ["Alt"]}, "press", {"key": "Alt+a"}),
@@ -105,6 +105,7 @@ def test_a_call_is_corrected(tool, arguments, corrected):
         ({"action": "wait", "text": "A", "state": "invisible"}, '"state":"hidden"'),
         ({"action": "click", "text": "A", "row": "B"}, '"within":"B"'),
         ({"action": "click", "text": "A", "button": "right"}, '"right_click"'),
+        ({"action": "expect", "label": "A", "checked": False}, '"value":false'),
         ({"action": "wait", "timeout": 5}, '"timeoutMs":5'),
     ],
 )
@@ -116,13 +117,18 @@ def test_a_correction_keeps_what_narrows_a_step(step, kept):
 @pytest.mark.parametrize(
     ("step", "lost"),
     [
-        ({"action": "expect", "label": "A", "checked": True}, "checked"),
         ({"action": "wait", "seconds": 2}, "seconds"),
         ({"action": "click", "ref": "e1", "text": "Go"}, "text"),
     ],
 )
 def test_a_correction_names_what_it_leaves_out(step, lost):
     assert f"leaves out {lost}," in refusal("act", {"steps": [step]})
+
+
+@pytest.mark.parametrize("step", [{"label": "A"}, {"fields": {"A": SENT}}, {"fields": [["A"]]}])
+def test_a_correction_that_is_sent_back_types_no_placeholder(step):
+    call = corrections(refusal("act", {"steps": [{"action": "fill", **step}]}))["call"]
+    assert "is a placeholder" in refusal("act", call)
 
 
 def test_steps_as_broken_json_are_refused_for_that():

@@ -61,6 +61,14 @@ async def test_cursors_downloads_and_runs_lead_back_to_their_browser(stack, brow
     assert browser.requests == []
 
 
+async def test_the_cursor_of_a_cut_read_leads_back_too(stack, browser):
+    other = await stack.add_browser("other")
+    other.answers("perform_action", ok(reads=["Text\n(cut: observe cursor c7.158)"]))
+    other.answers("observe", ok(page=2))
+    await stack.call("act", steps=[{"action": "read"}], browserInstanceId="other")
+    assert await stack.call("observe", cursor="c7.158") == ok(page=2)
+
+
 async def test_a_cursor_that_two_browsers_issued_is_not_guessed(stack, browser):
     for issuer in (browser, await stack.add_browser("b")):
         issuer.answers("observe", ok(cursor="c1"))

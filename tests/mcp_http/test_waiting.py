@@ -34,6 +34,12 @@ async def test_each_wait_hands_over_a_new_call_and_is_no_error(stack, browser, c
     assert len(browser.received("perform_action")) == 1
 
 
+async def test_a_look_at_a_tab_that_ones_own_run_holds_is_a_wait_too(stack, browser):
+    browser.answers("observe", failure("browser_busy", runId="r1"), failure("browser_busy"))
+    assert (await stack.error("observe"))["next"]["arguments"] == {"runId": "r1", "poll": 1}
+    assert "next" not in await stack.error("observe")
+
+
 async def test_results_differ_for_a_model_that_repeats_its_call(stack, browser):
     browser.answers("get_run", failure("still_running", runId="r1"))
     errors = [await stack.error("get_run", runId="r1", wait=False) for _ in range(3)]

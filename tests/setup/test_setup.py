@@ -153,6 +153,7 @@ def test_the_pairing_outlives_a_closed_browser_and_a_lost_folder_and_is_made_ane
     (first,) = pairings(account)
     assert "Open your browser" in set_up_with("profile")
     subprocess.run(["rm", "-r", account.extension], check=True)
+    assert f"{account.extension} is gone" in account.run("doctor", status=1)
     assert f"paired as {first}" in set_up_with("profile")
     assert pairings(account) == [first]
 

@@ -1,5 +1,8 @@
 """`setup` with the real clients, their own commands, and a mock model."""
 
+import json
+import re
+
 import pytest
 
 from browserbridge_cli.presets import Presets
@@ -60,6 +63,14 @@ def test_each_client_works_with_no_service_and_keeps_what_it_had(tmp_path):
         assert '"ok":true' in result, result
         return "Paid."
 
+    def reading():
+        markers = [f"M{number:05}" for number in range(2500)]
+        url = site.page("".join(f"<p>{marker}" for marker in markers))
+        yield Call("act", {"steps": [{"action": "open_tab", "url": url}]})
+        result = yield Call("observe", {"mode": "text", "maxTokens": 20_000})
+        assert len(result) > 20_000 and re.findall(r"M\d{5}", result) == markers, result
+        return "Read."
+
     home = tmp_path / "Zoë Z"
     clients = [kind(home) for kind in (ClaudeCode, Codex, GeminiCli, OpenCode)]
     variables = {name: value for each in clients for name, value in each.environment.items()}
@@ -73,6 +84,7 @@ def test_each_client_works_with_no_service_and_keeps_what_it_had(tmp_path):
             now = (home / name).read_text()
             assert all(part in now for part in ("other", "Mine.", "why") if part in text), now
             assert ("browserbridge" in now) == has_entry, now
+            assert has_entry or "grace" not in now
 
     with Site() as site:
         account.run("setup", "--yes", "--no-service", "--wait=0", f"--allow={site.origin}=act")
@@ -83,6 +95,9 @@ def test_each_client_works_with_no_service_and_keeps_what_it_had(tmp_path):
             for client in clients:
                 with MockModel(script(client.name)) as model:
                     assert "Paid." in client.work(model)
+                assert "is not a function" not in json.dumps(model.requests), "it began too early"
+            with MockModel(reading()) as model:
+                Codex(home).with_model("a-local-model").work(model)
         assert site.reports("paid") == [client.name for client in clients]
     account.run("uninstall")
     assert_kept(has_entry=False)

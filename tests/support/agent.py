@@ -123,7 +123,11 @@ class Agent:
 
 def has_failed(result: Json) -> bool:
     """What MCP's `isError` must be."""
-    return not result["ok"] and result["error"]["code"] not in WAITING
+    if result["ok"]:
+        return False
+    error = result["error"]
+    is_own_run = error["code"] == "browser_busy" and "runId" in error
+    return not (error["code"] in WAITING or is_own_run or error.get("resumable"))
 
 
 def text_of(result: CallToolResult) -> str:

@@ -13,6 +13,8 @@ TOKEN_VARIABLE = "BROWSERBRIDGE_AGENT_TOKEN"
 TIMEOUT_SECONDS = 2 * CALL_SECONDS
 # For the clients that only hang up at Ctrl+C, and send no cancellation.
 _CANCEL_ON_HANG_UP = {HANG_UP_HEADER: "cancel"}
+# With a model that it does not know, Codex cuts the middle out of a result over 12,000 bytes.
+CODEX_TOOLS = {tool: {"output_token_limit": 10_000} for tool in ("observe", "act", "get_run")}
 
 Shell = Literal["sh", "powershell"]
 
@@ -69,6 +71,10 @@ def _codex(server: Server) -> str:
         f'bearer_token_env_var = "{TOKEN_VARIABLE}"\n'
         'default_tools_approval_mode = "approve"\n'
         f"tool_timeout_sec = {TIMEOUT_SECONDS}"
+    ) + "".join(
+        f"\ntools.{tool}.{name} = {value}"
+        for tool, settings in CODEX_TOOLS.items()
+        for name, value in settings.items()
     )
 
 

@@ -60,6 +60,13 @@ async def check_route(settings: Settings, ask: Ask, browsers: list[Listed], call
     if result["ok"]:
         return Finding("calls", True, route if chosen else f"{route} are answered")
     error = result["error"]
+    if error["code"] == ErrorCode.AMBIGUOUS_BROWSER_TARGET:
+        return Finding(
+            "calls",
+            True,
+            f"Several browsers are online, so {route} get their list to choose from. "
+            "BROWSERBRIDGE_BROWSER_INSTANCE_ID sets a default.",
+        )
     remedy = _route_remedy(settings, error["code"], chosen, browsers)
     return Finding(
         "calls", False, f"{route}{', and' if chosen else ''} fail: {error['message']}{remedy}"
@@ -67,13 +74,14 @@ async def check_route(settings: Settings, ask: Ask, browsers: list[Listed], call
 
 
 def _route_remedy(settings: Settings, code: str, chosen: str | None, browsers: list[Listed]) -> str:
-    if code == ErrorCode.AMBIGUOUS_BROWSER_TARGET:
-        return " Or choose one with BROWSERBRIDGE_BROWSER_INSTANCE_ID, and restart the server."
     if code != ErrorCode.BROWSER_UNAVAILABLE or not browsers:
         return ""
     if chosen and chosen == settings.browser_instance_id:
         return _default_remedy(chosen)
-    remedy = " An agent stays with the browser that it last used, for an hour."
+    remedy = (
+        " An agent stays with the browser that it last used for an hour, or until one of its calls "
+        "names another."
+    )
     if any(each.get("encrypted") for each in browsers):
         return remedy
     return (
@@ -96,7 +104,7 @@ async def _check_browser(ask: Ask, browser: Listed) -> Finding:
     elif count := len(result["data"]["tabs"]):
         detail = f"{name} answers; tabs on allowed sites: {count}."
     else:
-        detail = f"{name} answers. Open a site, and allow it in the popup."
+        detail = f"{name} answers. It has no tab on an allowed site."
     return Finding("browser", result["ok"], detail + _build_note(browser.get("build")))
 
 

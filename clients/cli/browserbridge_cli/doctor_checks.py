@@ -190,7 +190,7 @@ async def _mcp_problem(settings: Settings, token: str) -> str | None:
         return str(refusal)
     url = settings.mcp_url
     # The server refuses these arguments by itself, so the answer does not depend on the relay.
-    result = await call_tool(url, token, "list_browsers", {"query": []})
+    result = await call_tool(url, token, "list_browsers", {"probe": 1})
     error = result.get("error")
     if error is None or error["code"] == ErrorCode.INVALID_TOOL_INPUT:
         return None

@@ -34,6 +34,10 @@ def write_paired_extension(
     return read_invitation(text).id
 
 
+def has_pairing(settings: Settings, folder: Path) -> bool:
+    return _usable_pairing_string(settings, read_presets(folder)) is not None
+
+
 def read_presets(folder: Path) -> Presets:
     """What the folder was last written with. A missing or damaged file sets nothing."""
     try:

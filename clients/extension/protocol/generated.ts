@@ -56,6 +56,8 @@ export interface ErrorBody {
   changed?: boolean;
   /** The write that waits for the person, or that they refused. */
   request?: string;
+  /** The call made progress, and a repeat goes on from there. */
+  resumable?: boolean;
   [k: string]: unknown;
 }
 

@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, model_
 from pydantic_core import ErrorDetails
 
 from browserbridge_mcp.core.lenient.correction import describe_correction
-from browserbridge_mcp.core.lenient.placeholders import AS_SENT
+from browserbridge_mcp.core.lenient.placeholders import REFUSED
 from browserbridge_mcp.core.lenient.schema import schema_of
 from browserbridge_mcp.core.lenient.spelling import strict_spelling
 from browserbridge_shared.errors import BridgeError, ErrorCode
@@ -17,7 +17,7 @@ from browserbridge_shared.wire import Identifier
 
 _PROBLEMS_SHOWN = 3
 _NAMES_SHOWN = 5
-_COPIED_PLACEHOLDER = f"is the placeholder {AS_SENT}: put your own value in its place"
+_COPIED_PLACEHOLDER = "is a placeholder: put your own value in its place"
 # Bounds and patterns are left out to save tokens. Breaking one gets an error that names it.
 _SCHEMA_KEYWORDS = ("type", "enum", "required")
 # Taken from the models that know it from Playwright, and not worth its tokens to the others.
@@ -26,7 +26,7 @@ _UNLISTED_CHOICES = ("ControlOrMeta",)
 
 def _as_text(value: object) -> object:
     """Models often write a value as a JSON number or boolean."""
-    if value == AS_SENT:
+    if value in REFUSED:
         raise ValueError(_COPIED_PLACEHOLDER)
     if isinstance(value, bool):
         return "true" if value else "false"
@@ -63,7 +63,7 @@ class Arguments(WireModel):
             # Pydantic would read `true` as tab 1.
             if fields[name] and isinstance(value, bool):
                 raise ValueError(f"{name} must be a number")
-            if value == AS_SENT:
+            if value in REFUSED:
                 raise ValueError(f"{name} {_COPIED_PLACEHOLDER}")
         # Some clients send null for every optional argument.
         return {name: value for name, value in given.items() if value is not None}

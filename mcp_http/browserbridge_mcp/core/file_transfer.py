@@ -50,10 +50,10 @@ class Upload:
 
     async def send_to(self, browser: Browser) -> None:
         """The browser keeps what has arrived, so a call that is repeated goes on from there."""
-        sent, part_bytes = 0, _MIN_PART_BYTES
+        had, sent, part_bytes = 0, 0, _MIN_PART_BYTES
         try:
             # An empty part asks how much the browser has. It is also all of an empty file.
-            sent = await self._send_part(browser, 0, b"")
+            had = sent = await self._send_part(browser, 0, b"")
             while browser.call.seconds_left() > _STEP_SECONDS:
                 if sent >= self.size:
                     return
@@ -73,6 +73,7 @@ class Upload:
             "The link to the browser is too slow for one call, or has stalled. "
             f"{self._progress(sent)} No step ran. The browser keeps what has arrived: repeat this "
             "call to go on from there, or use a smaller file or a faster link.",
+            resumable=sent > had or None,
         )
 
     async def _send_part(self, browser: Browser, offset: int, content: bytes) -> int:

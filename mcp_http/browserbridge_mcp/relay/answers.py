@@ -1,5 +1,6 @@
 """Validates what a browser or the relay answered."""
 
+import re
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
@@ -12,6 +13,7 @@ from browserbridge_shared.page_messages import Answer
 
 Data = TypeVar("Data", bound=WireModel)
 
+_CUT_READ = re.compile(r"\(cut: observe cursor (\S+)\)$")
 UNFINISHED_CODES = (ErrorCode.STILL_RUNNING, ErrorCode.APPROVAL_PENDING)
 
 
@@ -62,10 +64,17 @@ def handles_in(answer: Answer) -> list[str]:
         answer.error.run_id if answer.error else None,
         data.get("cursor"),
         data.get("fileId"),
+        *_cursors_of(data.get("reads")),
         *_column(downloads, "id"),
         *_column(data.get("runs"), "runId"),
     ]
     return [handle for handle in found if isinstance(handle, str) and len(handle) <= 200]
+
+
+def _cursors_of(reads: Any) -> list[str]:
+    texts = reads[: limits.STEPS] if isinstance(reads, list) else []
+    ends = (_CUT_READ.search(text[-250:]) for text in texts if isinstance(text, str))
+    return [end[1] for end in ends if end]
 
 
 def _column(rows: Any, name: str) -> list[Any]:

@@ -17,7 +17,18 @@ _ADVICE = "Nothing has failed, so do not start it again. Make the call in error.
 
 
 def is_waiting(result: Result) -> bool:
-    return result.code in (*UNFINISHED_CODES, ErrorCode.INPUT_REQUIRED)
+    is_resumable = bool(result.body.get("error", {}).get("resumable"))
+    is_unfinished = result.code in (*UNFINISHED_CODES, ErrorCode.INPUT_REQUIRED)
+    return is_unfinished or is_resumable or bool(_advice(result))
+
+
+def _advice(result: Result) -> str | None:
+    """None unless there is a run of the agent's own to wait for."""
+    if "runId" not in result.body.get("error", {}):
+        return None
+    if result.code == ErrorCode.BROWSER_BUSY:
+        return "Wait with the call in error.next, and then repeat this one."
+    return _ADVICE if result.code in UNFINISHED_CODES else None
 
 
 class Polls:
@@ -28,7 +39,7 @@ class Polls:
     def with_next_call(self, call: Call, result: Result, arguments: Json) -> Json:
         """The result's body. If its run goes on, the error gains `next`."""
         error = result.body.get("error", {})
-        if result.code not in UNFINISHED_CODES or "runId" not in error:
+        if not (advice := _advice(result)):
             return result.body
         key = (call.agent.id, error["runId"])
         # The call before this one may have gone to another server.
@@ -38,8 +49,8 @@ class Polls:
         following = {"runId": error["runId"], "poll": poll}
         if browser_id := arguments.get("browserInstanceId"):
             following["browserInstanceId"] = browser_id
-        advice = {
-            "message": f"{error['message']} {_ADVICE}",
+        additions = {
+            "message": f"{error['message']} {advice}",
             "next": {"tool": "get_run", "arguments": following},
         }
-        return result.body | {"error": error | advice}
+        return result.body | {"error": error | additions}

@@ -159,11 +159,16 @@ class ClaudeCode(Client):
 
 class Codex(Client):
     name, program, setup_file = "codex", "codex", ".codex/config.toml"
+    _model: Sequence[str] = ()
+
+    def with_model(self, name: str) -> "Codex":
+        self._model = ["--model", name]
+        return self
 
     def _start(self, model_url: str) -> Start:
         provider = f'{{name="mock", base_url="{model_url}/v1", wire_api="responses"}}'
         options = ["-c", 'model_provider="mock"', "-c", f"model_providers.mock={provider}"]
-        return ["codex", "exec", "--skip-git-repo-check", *options, PROMPT], {}
+        return ["codex", "exec", "--skip-git-repo-check", *self._model, *options, PROMPT], {}
 
 
 class GeminiCli(Client):

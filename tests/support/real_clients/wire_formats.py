@@ -15,6 +15,7 @@ Reply = tuple[str, str]
 # Yields each reply, is sent the request that follows it, and returns the tool's result.
 Turns = Generator[Reply, Json, str]
 
+_CODEX_GROUP = "mcp__browserbridge"
 _TRIES_WHILE_CONNECTING = 30
 
 
@@ -96,6 +97,13 @@ class OpenAIResponses(WireFormat):
     def call(self, request: Json, call: Call) -> Turns:
         if self._is_code_mode(request):
             return (yield from self._call_from_code(request, call))
+        # For any other model, Codex groups a server's tools.
+        for group in request["tools"]:
+            if group.get("name") == _CODEX_GROUP:
+                name = _offered(call, (tool["name"] for tool in group["tools"]))
+                item = {"type": "function_call", "namespace": _CODEX_GROUP, "name": name}
+                arguments = {"arguments": json.dumps(call.arguments)}
+                return (yield from self._use(request, item | arguments))
         name = _offered(call, (tool.get("name", "") for tool in request["tools"]))
         return (yield from self._call_function(request, name, call.arguments))
 
@@ -105,7 +113,7 @@ class OpenAIResponses(WireFormat):
 
     def _call_from_code(self, request: Json, call: Call) -> Turns:
         # Printing the whole result is the longest way, since it escapes the text again.
-        code = f"text(await tools.mcp__browserbridge__{call.tool}({json.dumps(call.arguments)}))"
+        code = f"text(await tools.{_CODEX_GROUP}__{call.tool}({json.dumps(call.arguments)}))"
         item = {"type": "custom_tool_call", "name": "exec", "input": code}
         # Codex waits 1 s for a server, which a busy machine can miss.
         for _ in range(_TRIES_WHILE_CONNECTING):

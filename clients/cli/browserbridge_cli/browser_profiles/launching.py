@@ -16,7 +16,11 @@ from browserbridge_cli.browser_profiles.profile import Kind, Profile, Record
 from browserbridge_cli.browser_profiles.programs import choose_program
 from browserbridge_cli.chromium import has_screen
 from browserbridge_cli.errors import CommandError
-from browserbridge_cli.paired_extension import wait_until_online, write_paired_extension
+from browserbridge_cli.paired_extension import (
+    has_pairing,
+    wait_until_online,
+    write_paired_extension,
+)
 from browserbridge_cli.presets import Presets
 from browserbridge_cli.terminal import escaped
 from browserbridge_cli.unpacked_extension import bundled_build
@@ -46,6 +50,8 @@ def launch(settings: Settings, profile: Profile, options: Options) -> Record:
         if find_browser(profile):
             _check_unchanged(profile, last, record, options)
             require_relay(settings)
+            if not has_pairing(settings, profile.extension):
+                raise _already_running(profile, "with a pairing that has ended or moved")
             if not wait_until_online(settings, record.browser_id, START_SECONDS):
                 raise CommandError(f"{profile.name} runs, but is not online. {_remedy(profile)}")
             return record
@@ -92,8 +98,12 @@ def _check_unchanged(
         how = "with other options"
     else:
         return
+    raise _already_running(profile, how)
+
+
+def _already_running(profile: Profile, how: str) -> CommandError:
     stop = command(f"browser stop {profile.name}")
-    raise CommandError(f"{profile.name} is already running, {how}. Run {stop} first.")
+    return CommandError(f"{profile.name} is already running, {how}. Run {stop} first.")
 
 
 def _prepare(settings: Settings, profile: Profile, record: Record, pair_again: bool) -> list[str]:

@@ -84,6 +84,7 @@ def _notes(name: str, record: "Record") -> list[str]:
 
     presets = record.presets
     notes = [f"{name} is online. {command(f'browser stop {name}')} closes it."]
+    notes.append("While another browser is online too, each call must name one, by ID or label.")
     if presets.allow:
         notes.append("Sites: " + ", ".join(f"{one.origin}={one.level}" for one in presets.allow))
     if presets.allow_scripts:

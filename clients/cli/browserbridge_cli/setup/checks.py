@@ -32,6 +32,12 @@ def check_installation(settings: Settings) -> list[Finding]:
             f"anew. Its log is {settings.home / SERVICE_LOG}."
         )
         findings.append(Finding("service", is_bridge_up, detail))
+    if not (installation.extension_folder / "manifest.json").is_file():
+        detail = (
+            f"{installation.extension_folder} is gone, and the browser drops the extension at its "
+            f"next start. {command('setup')} writes it again."
+        )
+        findings.append(Finding("extension", False, detail))
     for name in installation.agents:
         client = local_clients()[name]
         if client.is_installed():

@@ -36,6 +36,8 @@ def add_entry(home: Path, client: LocalClient) -> bool:
         before.write(before.entry | moved)
     else:
         return False
+    if client.setting and client.setting.split()[0] not in (now := client.read_config()).text:
+        now.write_text(client.setting + now.text)
     return True
 
 
@@ -45,6 +47,8 @@ def remove_entry(home: Path, client: LocalClient) -> bool:
     if not is_ours(before.entry, home, client):
         return False
     _change(client, before, None, client.remove)
+    if client.setting and client.setting in (now := client.read_config()).text:
+        now.write_text(now.text.replace(client.setting, "", 1))
     return True
 
 

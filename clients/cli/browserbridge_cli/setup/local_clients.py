@@ -9,7 +9,7 @@ from pathlib import Path
 
 import platformdirs
 
-from browserbridge_cli.client_setups import SETUPS, TIMEOUT_SECONDS
+from browserbridge_cli.client_setups import CODEX_TOOLS, SETUPS, TIMEOUT_SECONDS
 from browserbridge_cli.setup.config_files.config_file import ENTRY_NAME, ConfigFile, Entry
 
 Command = list[str]
@@ -35,6 +35,8 @@ class LocalClient:
     remove: list[str] | None = None
     # Its commands write the values of `$NAME` into other entries, secrets included.
     expands_variables: bool = False
+    # A line for the top of its TOML file, unless that has this setting already.
+    setting: str = ""
     note: str = ""
 
     @property
@@ -80,9 +82,13 @@ def local_clients() -> dict[str, LocalClient]:
                 "default_tools_approval_mode": "approve",
                 "startup_timeout_sec": 30,
                 "tool_timeout_sec": TIMEOUT_SECONDS,
+                "tools": CODEX_TOOLS,
             },
             add=lambda command: ["mcp", "add", ENTRY_NAME, "--", *command],
             remove=["mcp", "remove", ENTRY_NAME],
+            # It would wait 1 s, and then start its turn without our tools. `required` waits too,
+            # but Codex would then not start at all once this install is gone.
+            setting="mcp_optional_startup_grace_ms = 15000 # Added by BrowserBridge.\n",
             note="Codex does not ask before it calls these tools. The extension does.",
         ),
         LocalClient(

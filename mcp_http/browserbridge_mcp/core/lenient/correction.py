@@ -7,7 +7,7 @@ from typing import Any
 from pydantic_core import ErrorDetails
 
 from browserbridge_mcp.core.lenient.guesses import nearest
-from browserbridge_mcp.core.lenient.placeholders import AS_SENT, Placeholder, one_of, shown
+from browserbridge_mcp.core.lenient.placeholders import AS_SENT, REFUSED, Placeholder, one_of, shown
 from browserbridge_mcp.core.lenient.schema import Json, is_number, is_ref, is_step
 from browserbridge_mcp.core.lenient.spelling import strict_spelling
 from browserbridge_mcp.core.lenient.step_correction import (
@@ -141,7 +141,7 @@ def _reshaped(value: Any, schema: Json, name: str) -> Any:
         return items or one_of(name, schema)
     if "properties" not in schema:
         # Validation would report these for the whole object, and hide its other problems.
-        is_wrong = value == AS_SENT or (is_number(schema) and isinstance(value, bool))
+        is_wrong = value in REFUSED or (is_number(schema) and isinstance(value, bool))
         return one_of(name, schema) if is_wrong else value
     if is_step(schema):
         step = value if isinstance(value, dict) else {"action": value}

@@ -13,6 +13,9 @@ class Placeholder(str):
 
 
 AS_SENT = Placeholder("<as sent>")
+YOUR_VALUE = Placeholder("<your value>")
+# A model may send a corrected call back as it stands, and these would be typed into the page.
+REFUSED = (AS_SENT, YOUR_VALUE)
 
 _LONGEST_TEXT = 60
 _MOST_CHOICES = 6
@@ -34,7 +37,9 @@ _NAMED_KEY = re.compile(
 def one_of(name: str, schema: Json) -> Any:
     """The placeholder for a field, in the field's own shape."""
     if name == "fields":
-        return [[Placeholder("<label>"), Placeholder("<value>")]]
+        return [[Placeholder("<label>"), YOUR_VALUE]]
+    if name == "value":
+        return YOUR_VALUE
     if "items" in schema:
         return [one_of(name.removesuffix("s"), schema["items"])]
     if "properties" in schema:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from browserbridge_mcp.core.lenient.guesses import nearest
-from browserbridge_mcp.core.lenient.placeholders import Placeholder, one_of
+from browserbridge_mcp.core.lenient.placeholders import YOUR_VALUE, Placeholder, one_of
 from browserbridge_mcp.core.lenient.schema import Json
 from browserbridge_mcp.core.lenient.spelling import PAIR_NAMES
 from browserbridge_mcp.core.lenient.step_spelling import action_of, fields_of
@@ -93,6 +93,8 @@ def _moved(step: Json, action: Action) -> Json:
         step["value"] = step.pop("text")
     if "text" in step and "text" not in takes:
         step.setdefault("value", step.pop("text"))
+    if action in ("wait", "expect") and "checked" in step:
+        step.setdefault("value", step.pop("checked"))
     if action == "press" and isinstance(held := step.get("modifiers"), list) and "key" in step:
         step["key"] = "+".join(map(str, [*held, step["key"]]))
     for old, new_names in _MOVES.items():
@@ -128,7 +130,7 @@ def _as_pairs(rows: list[Any]) -> list[Any]:
     return [
         [
             label if str(label or "").strip() else Placeholder("<label>"),
-            *(Placeholder("<value>") if value is None else value for value in values),
+            *(YOUR_VALUE if value is None else value for value in values),
         ]
         for label, *values in pairs
     ]

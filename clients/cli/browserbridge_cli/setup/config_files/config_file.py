@@ -61,6 +61,9 @@ class ConfigFile:
                 f"{self.path} was left as it is: it lists its servers in a way that cannot be "
                 "changed safely."
             )
+        self.write_text(text)
+
+    def write_text(self, text: str) -> None:
         bom = codecs.BOM_UTF8 if self._bytes.startswith(codecs.BOM_UTF8) else b""
         self._replace(bom + text.replace("\n", "\r\n" if b"\r\n" in self._bytes else "\n").encode())
 
