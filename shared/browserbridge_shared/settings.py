@@ -196,8 +196,7 @@ class _Variables(EnvSettingsSource):
 def _sources() -> tuple[Mapping[str, str], Mapping[str, str], Mapping[str, str]]:
     """In their order of priority: the environment, this folder's file, and the home's."""
     here = read_env_file(Path(".env"))
-    homes = (source.get("BROWSERBRIDGE_HOME", "").strip() for source in (os.environ, here))
-    path = Path(os.path.expanduser(next(filter(None, homes), default_home())), ".env")
+    path = _homes_file(here)
     try:
         stored = read_env_file(path)
     except EnvFileError as error:
@@ -205,6 +204,11 @@ def _sources() -> tuple[Mapping[str, str], Mapping[str, str], Mapping[str, str]]
     # The home is chosen by now.
     stored.pop("BROWSERBRIDGE_HOME", None)
     return os.environ, here, stored
+
+
+def _homes_file(here: Mapping[str, str]) -> Path:
+    homes = (source.get("BROWSERBRIDGE_HOME", "").strip() for source in (os.environ, here))
+    return Path(os.path.expanduser(next(filter(None, homes), default_home())), ".env")
 
 
 def _is_users_own(field: str, here: Mapping[str, str]) -> bool:
@@ -263,5 +267,8 @@ def _first_problem(error: ValidationError) -> str:
     if not problem["loc"]:
         return f"{reason}."
     field = str(problem["loc"][0])
-    variable = next(filter(None, (variable_for(field, source) for source in _sources())), field)
-    return f"{variable} {reason[0].lower()}{reason[1:]}."
+    environment, here, stored = _sources()
+    variable = variable_for(field, environment) or variable_for(field, here)
+    if variable is None and (name := variable_for(field, stored)):
+        variable = f"{name} in {_homes_file(here)}"
+    return f"{variable or field} {reason[0].lower()}{reason[1:]}."

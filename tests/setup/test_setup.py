@@ -8,7 +8,8 @@ from contextlib import contextmanager
 import pytest
 
 from browserbridge_cli.chromium import chromium_command
-from tests.support.processes import Process, is_listening
+from tests.support.polling import wait_until
+from tests.support.processes import Process, free_port, is_listening
 
 CURSOR = '{\n  // Mine.\n  "mcpServers": {\n    "other": {"url": "https://a.example"}\n  }\n}\n'
 OWN_ENTRY = '{"mcpServers": {"browserbridge": {"url": "https://bridge.example/mcp"}}}'
@@ -101,6 +102,7 @@ def test_without_consent_no_client_and_no_setting_is_taken(account, cursor, wind
     assert "bridge.example" not in windsurf.read_text()
 
     account.run("uninstall", "--yes")
+    assert json.loads(windsurf.read_text()) == json.loads(OWN_ENTRY)
     assert (account.data / "owner-token").exists()
     mine = write(account.data / "notes.txt", "Mine")
     account.run("uninstall", "--erase-data")
@@ -170,3 +172,46 @@ def test_a_port_that_is_taken_is_named(account, cursor):
     with socket.create_server(("127.0.0.1", account.ports["MCP_HTTP_PORT"])):
         assert "is in use" in account.run("setup", "--yes", status=1)
     assert cursor.read_text() == CURSOR
+
+
+@pytest.mark.slow
+def test_a_browser_that_was_paired_by_hand_keeps_that_pairing(account):
+    account.environment |= {name: str(port) for name, port in account.ports.items()}
+    account.extension = account.home / "earlier"
+    with account.running("up") as bridge:
+        bridge.wait_for("is up")
+        text = next(line for line in account.run("pair").splitlines() if " " not in line)
+        account.run("extension", str(account.extension), "--connect", "--pair", text)
+        with chromium(account):
+            (by_hand,) = wait_until(lambda: pairings(account), "the pairing", 90)
+        # As if the string had been pasted into the extension's page.
+        account.run("extension", str(account.extension), "--label", "Mine")
+        account.run("setup", "--wait", "0", "--extension-dir", str(account.extension))
+        with chromium(account):
+            assert f"Mine is paired as {by_hand}" in account.run("setup")
+            assert pairings(account) == [by_hand]
+
+
+@pytest.mark.slow
+def test_a_choice_that_fails_is_not_remembered(account):
+    account.run("setup", "--wait", "0")
+    documents = write(account.home / "Documents" / "mine.txt", "Mine").parent
+    assert "other files" in account.run("setup", "--extension-dir", str(documents), status=1)
+    with socket.create_server(("127.0.0.1", free_port())) as taken:
+        account.environment["MCP_HTTP_PORT"] = str(taken.getsockname()[1])
+        assert "is in use" in account.run("setup", status=1)
+        del account.environment["MCP_HTTP_PORT"]
+        assert f"written to {account.extension}" in account.run("setup", "--wait", "0")
+
+
+@pytest.mark.slow
+def test_an_earlier_folder_is_taken_over_with_its_grants(account):
+    account.run("setup", "--wait", "0")
+    first, account.extension = account.extension, account.home / "earlier"
+    account.run("extension", str(account.extension), "--allow", "https://a.example=read")
+    account.run("setup", "--wait", "0", "--extension-dir", str(account.extension))
+    assert account.presets()["allow"][1:] == [{"origin": "https://a.example", "level": "read"}]
+    assert not first.exists()
+    mine = write(account.extension / "mine.txt", "Mine")
+    assert "not ours" in account.run("uninstall")
+    assert mine.exists()

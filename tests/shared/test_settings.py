@@ -45,6 +45,9 @@ def test_the_homes_file_comes_last_and_is_the_users_own(load, tmp_path):
     own = settings.without_env_file
     assert (own.mcp_http_port, own.websocket_port) == (1, 8787)
 
+    (home / ".env").write_text("MCP_HTTP_PORT=abc")
+    with pytest.raises(SettingsError, match=f"MCP_HTTP_PORT in {home}/.env should"):
+        load()
     (home / ".env").write_text("\nbroken")
     with pytest.raises(SettingsError, match=f"In {home}, .env line 2"):
         load()

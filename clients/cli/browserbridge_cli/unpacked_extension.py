@@ -56,7 +56,7 @@ def write_extension(source: Path, folder: Path, presets: Presets) -> None:
 
 def remove_extension(folder: Path) -> None:
     """Refuses a folder that holds anything else."""
-    _earlier_files(folder)
+    own_files_in(folder)
     if folder.exists():
         shutil.rmtree(folder)
 
@@ -87,7 +87,7 @@ def _uncached_worker(manifest_json: bytes, build: str) -> dict[str, bytes]:
 
 
 def _replace_files(folder: Path, files: dict[str, bytes], has_secret: bool) -> None:
-    earlier = _earlier_files(folder)
+    earlier = own_files_in(folder)
     folder.mkdir(parents=True, exist_ok=True)
     # The list goes first, so that a write that is cut short can be repeated.
     _replace(folder / FILE_LIST, "\n".join(sorted({*files, *earlier})).encode())
@@ -116,8 +116,8 @@ def _replace(path: Path, content: bytes, mode: int = 0o666) -> None:
         partial.unlink(missing_ok=True)
 
 
-def _earlier_files(folder: Path) -> set[str]:
-    """What earlier calls left there. Any other file is refused."""
+def own_files_in(folder: Path) -> set[str]:
+    """What `write_extension` left there. Any other file is refused."""
     if not folder.exists():
         return set()
     if not folder.is_dir():

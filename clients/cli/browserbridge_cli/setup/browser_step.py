@@ -1,17 +1,19 @@
 """Writes the paired extension, names the step that is left in the browser, and waits for it."""
 
 import time
+from pathlib import Path
 
 from browserbridge_cli import pairing
 from browserbridge_cli.browser_profiles import browser_ids
+from browserbridge_cli.errors import CommandError
 from browserbridge_cli.paired_extension import wait_until_online, write_paired_extension
-from browserbridge_cli.presets import Grant, Presets
+from browserbridge_cli.presets import Grant
 from browserbridge_cli.setup.dialogue import Dialogue
-from browserbridge_cli.setup.installation import Installation, save_installation
+from browserbridge_cli.setup.installation import Installation, choices_in, save_installation
 from browserbridge_cli.terminal import say
 from browserbridge_cli.testpage import page_origin, page_url
-from browserbridge_cli.unpacked_extension import bundled_build
-from browserbridge_shared.browser_list import PAGE_SIZE, OnlineBrowser
+from browserbridge_cli.unpacked_extension import bundled_build, own_files_in, remove_extension
+from browserbridge_shared.browser_list import OnlineBrowser
 from browserbridge_shared.own_command import command
 from browserbridge_shared.settings import Settings
 
@@ -20,6 +22,9 @@ _RECONNECT_SECONDS = 8
 # It looks at its folder every 20 s, and reloads itself once it is idle.
 _UPGRADE_SECONDS = 45
 
+# One person does not pair more by hand, and the relay is asked about 100 at most.
+_MOST_BY_HAND = 50
+
 _HOW_TO_LOAD = {
     "chromium": "At chrome://extensions, turn on Developer mode, press Load unpacked, and pick:",
     "firefox": "At about:debugging, choose This Firefox, then Load Temporary Add-on, and pick "
@@ -27,17 +32,33 @@ _HOW_TO_LOAD = {
 }
 
 
+def choose_folder(settings: Settings, installation: Installation, folder: Path) -> None:
+    """Takes over what a copy that is already there was written with."""
+    earlier = installation.extension_folder
+    if folder == earlier:
+        return
+    own_files_in(folder)
+    if installation.browser_ids and earlier.exists():
+        if _in_state(settings, "paired", installation.browser_ids):
+            raise CommandError(
+                f"A browser has loaded the extension from {earlier}. To change the folder, first "
+                f"run {command('uninstall')}."
+            )
+        remove_extension(earlier)
+    installation.extension_folder = folder
+    installation.presets = choices_in(folder)
+
+
 def write_folder(settings: Settings, installation: Installation, anew: bool = False) -> None:
     """The folder's pairings stay. `anew` adds a pairing string, for a copy that has none."""
     _revoke_unused_strings(settings, installation)
     kept = _in_state(settings, "paired", installation.browser_ids)
-    is_same_relay = installation.relay_url == settings.websocket_url
-    presets = Presets(
-        label=installation.label,
-        allow=[Grant(origin=page_origin(settings), level="act"), *installation.allow],
-        test_page=page_url(settings),
-        keep_pairings=kept if kept and is_same_relay else None,
-    )
+    is_same_relay = installation.relay_url in ("", settings.websocket_url)
+    presets = installation.presets.model_copy()
+    presets.allow = [Grant(origin=page_origin(settings), level="act"), *(presets.allow or [])]
+    presets.test_page = page_url(settings)
+    if is_same_relay:
+        presets.keep_pairings = [*kept, *_paired_by_hand(settings, installation)] or None
     folder, browser = installation.extension_folder, installation.browser
     browser_id = write_paired_extension(settings, folder, browser, presets, anew)
     installation.browser_ids = list(dict.fromkeys([*kept, browser_id]))
@@ -58,8 +79,8 @@ def connect_browser(
     if browser_id not in installation.browser_ids:
         dialogue.left(
             "extension",
-            f"that browser has a copy from elsewhere. {command('setup --extension-dir DIR')} "
-            f"upgrades an unpacked one. For another browser, load {installation.extension_folder}",
+            f"that browser keeps the pairing that you made. Only a copy that is loaded from "
+            f"{installation.extension_folder} is upgraded. --extension-dir names another folder",
         )
         return browser
     _revoke_unused_strings(settings, installation)
@@ -78,9 +99,8 @@ def _already_there(settings: Settings, installation: Installation) -> OnlineBrow
     """The folder's browser. Until that has one, also a browser that the person paired by hand."""
     paired = _in_state(settings, "paired", installation.browser_ids)
     if not (paired or installation.last_browser_id):
-        launched = browser_ids(settings)
-        paired = [each for each in _in_state(settings, "paired") if each not in launched]
-    candidates = [*installation.browser_ids, *paired][:PAGE_SIZE]
+        paired = _paired_by_hand(settings, installation)
+    candidates = [*installation.browser_ids, *paired]
     return wait_until_online(settings, candidates, _RECONNECT_SECONDS if paired else 0)
 
 
@@ -119,6 +139,11 @@ def _wait_for_upgrade(
     dialogue.left(
         "extension", "still runs its old code. Restart the browser, or reload the extension"
     )
+
+
+def _paired_by_hand(settings: Settings, installation: Installation) -> list[str]:
+    others = {*browser_ids(settings), *installation.browser_ids}
+    return [each for each in _in_state(settings, "paired") if each not in others][-_MOST_BY_HAND:]
 
 
 def _in_state(settings: Settings, state: str, among: list[str] | None = None) -> list[str]:

@@ -41,12 +41,12 @@ def add_entry(home: Path, client: LocalClient) -> bool:
     return True
 
 
-def remove_entry(home: Path, client: LocalClient) -> bool:
-    """False if it had none of ours."""
+def remove_entry(home: Path, client: LocalClient, replaced: Entry | None) -> bool:
+    """Puts back the entry that ours replaced. False if it had none of ours."""
     before = client.read_config()
     if not is_ours(before.entry, home, client):
         return False
-    _change(client, before, None, client.remove)
+    _change(client, before, replaced, None if replaced else client.remove)
     if client.setting and client.setting in (now := client.read_config()).text:
         now.write_text(now.text.replace(client.setting, "", 1))
     return True

@@ -90,11 +90,17 @@ def _connect(
 ) -> None:
     home = settings.home
     # A file that cannot be read is refused before any agent is made.
-    client.read_config()
+    entry = client.read_config().entry
+    is_replacing = entry is not None and not is_ours(entry, home, client)
     agent = in_transaction(
         lambda connection: provide_agent(connection, home, installation, client.name), settings
     )
     installation.agents[client.name] = agent.id
+    if entry and is_replacing:
+        installation.replaced_entries[client.name] = entry
     save_installation(home, installation)
     verb = "added to" if add_entry(home, client) else "already in"
     dialogue.done(client.title, f"{verb} {client.config}, as the agent {agent.name}")
+    if is_replacing:
+        detail = "that agent is asked for each site anew. `uninstall` puts your own entry back"
+        dialogue.left(client.title, detail)

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 from jose import JOSEError, jwt
@@ -11,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from browserbridge_cli.errors import CommandError
 from browserbridge_cli.paired_extension import read_presets
-from browserbridge_cli.presets import Grant, read_invitation
+from browserbridge_cli.presets import Presets, read_invitation
 from browserbridge_cli.private_files import replace_file
 from browserbridge_cli.setup.local_clients import local_clients
 from browserbridge_shared.settings import default_home
@@ -25,11 +26,13 @@ TOKENS_FOLDER = "clients"
 class Installation(BaseModel):
     extension_folder: Path
     browser: str = "chromium"
-    label: str | None = None
-    allow: list[Grant] = []
+    # The person's choices. `setup` adds the pairing and the test form.
+    presets: Presets = Presets()
     wants_service: bool = True
     # The agent's id for each client, by the client's name.
     agents: dict[str, str] = {}
+    # The person's own entries that ours took the place of, by the client's name.
+    replaced_entries: dict[str, dict[str, Any]] = {}
     # The pairings that the extension's folder has had, and the relay that the last one is for.
     browser_ids: list[str] = []
     relay_url: str = ""
@@ -53,9 +56,7 @@ def _recovered(home: Path) -> Installation | None:
     """What the token files and the extension's folder tell, if the record is lost."""
     folder = default_extension_folder(home)
     presets = read_presets(folder)
-    found = Installation(extension_folder=folder, label=presets.label)
-    # The first grant is the test form's.
-    found.allow = (presets.allow or [])[1:]
+    found = Installation(extension_folder=folder, presets=choices_in(folder))
     with suppress(ValueError):
         invitation = read_invitation(presets.pair or "")
         found.browser_ids = [*(presets.keep_pairings or []), invitation.id]
@@ -67,6 +68,18 @@ def _recovered(home: Path) -> Installation | None:
     return found if found.agents or found.browser_ids else None
 
 
+def choices_in(folder: Path) -> Presets:
+    """What the person chose when that folder was written, by any command."""
+    found = read_presets(folder)
+    grants = [each for each in found.allow or [] if f"{each.origin}/test.html" != found.test_page]
+    return Presets(
+        label=found.label,
+        allow=grants or None,
+        allow_scripts=found.allow_scripts,
+        no_prompt=found.no_prompt,
+    )
+
+
 def save_installation(home: Path, installation: Installation) -> None:
     replace_file(home / RECORD_FILE, installation.model_dump_json(indent=2).encode())
 
@@ -76,6 +89,7 @@ def changing(home: Path) -> Iterator[None]:
     """One command at a time, or one would revoke the pairing string that the other waits for."""
     lock = FileLock(home / LOCK_FILE, timeout=0, mode=0o600)
     try:
+        home.mkdir(0o700, parents=True, exist_ok=True)
         lock.acquire()
     except Timeout:
         raise CommandError(

@@ -82,7 +82,7 @@ def _remove_clients(settings: Settings, installation: Installation, dialogue: Di
             # Its access ends even if its configuration cannot be changed.
             in_transaction(partial(registry.remove, agent_id=agent_id), settings)
             token_file(settings.home, name).unlink(missing_ok=True)
-            was_there = remove_entry(settings.home, client)
+            was_there = remove_entry(settings.home, client, installation.replaced_entries.get(name))
             where = f"removed from {client.config}" if was_there else f"not in {client.config}"
             dialogue.done(client.title, f"{where}, and its token revoked")
 
@@ -91,8 +91,13 @@ def _remove_extension(settings: Settings, installation: Installation, dialogue: 
     for row in pairing.listing(settings):
         if row.browser_id in installation.browser_ids and row.state != "revoked":
             pairing.revoke(settings, row.browser_id)
-    remove_extension(installation.extension_folder)
-    dialogue.done("extension", f"unpaired, and {installation.extension_folder} deleted")
+    folder = installation.extension_folder
+    try:
+        remove_extension(folder)
+    except CommandError:
+        dialogue.left("extension", f"unpaired. {folder} holds files that are not ours, and stays")
+    else:
+        dialogue.done("extension", f"unpaired, and {folder} deleted")
 
 
 def _offer_to_erase(settings: Settings, erases: bool | None, dialogue: Dialogue) -> None:

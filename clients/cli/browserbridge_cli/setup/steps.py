@@ -1,13 +1,15 @@
 """`setup`, from start to end."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+import httpx2
 
 from browserbridge_cli.errors import CommandError
 from browserbridge_cli.presets import Presets
 from browserbridge_cli.setup.bridge import running_bridge
-from browserbridge_cli.setup.browser_step import connect_browser, write_folder
+from browserbridge_cli.setup.browser_step import choose_folder, connect_browser, write_folder
 from browserbridge_cli.setup.clients_step import connect_clients
 from browserbridge_cli.setup.dialogue import Dialogue
 from browserbridge_cli.setup.first_call import prove_call
@@ -21,12 +23,12 @@ from browserbridge_cli.setup.installation import (
 )
 from browserbridge_cli.setup.local_clients import LocalClient
 from browserbridge_cli.setup.service_managers import ServiceManager, service_manager
-from browserbridge_cli.setup.stored_settings import store_settings
+from browserbridge_cli.setup.stored_settings import settings_to_store, storing
 from browserbridge_cli.terminal import say
 from browserbridge_cli.testpage import page_url
 from browserbridge_shared.browser_list import OnlineBrowser
 from browserbridge_shared.own_command import command
-from browserbridge_shared.settings import Settings
+from browserbridge_shared.settings import Settings, load_settings
 
 
 @dataclass(frozen=True)
@@ -43,12 +45,13 @@ class Choices:
 
 
 def run_setup(choices: Choices, dialogue: Dialogue) -> None:
-    settings = store_settings(dialogue)
+    new_settings = settings_to_store(dialogue)
     with ExitStack() as stack:
-        with changing(settings.home):
-            installation = _installation(settings.home, choices)
-            manager, is_missing = _manager(settings, installation, dialogue)
-            child = stack.enter_context(running_bridge(settings, manager, dialogue))
+        with changing(load_settings().home):
+            with storing(new_settings, dialogue) as settings:
+                installation = _installation(settings, choices)
+                manager, is_missing = _manager(settings, installation, dialogue)
+                child = stack.enter_context(running_bridge(settings, manager, dialogue))
             write_folder(settings, installation)
             dialogue.done("extension", f"written to {installation.extension_folder}")
             clients = connect_clients(settings, installation, choices.clients, dialogue)
@@ -67,19 +70,19 @@ def run_setup(choices: Choices, dialogue: Dialogue) -> None:
                 raise CommandError(f"The bridge has stopped. See {settings.home / SERVICE_LOG}.")
 
 
-def _installation(home: Path, choices: Choices) -> Installation:
-    earlier = read_installation(home) or Installation(
+def _installation(settings: Settings, choices: Choices) -> Installation:
+    home = settings.home
+    installation = read_installation(home) or Installation(
         extension_folder=default_extension_folder(home)
     )
-    chosen = {
-        "wants_service": choices.service,
-        "browser": choices.browser,
-        "extension_folder": choices.extension_folder,
-        "label": choices.presets.label,
-        "allow": choices.presets.allow,
-    }
-    changes = {name: value for name, value in chosen.items() if value is not None}
-    installation = earlier.model_copy(update=changes)
+    if choices.extension_folder:
+        choose_folder(settings, installation, choices.extension_folder)
+    if choices.service is not None:
+        installation.wants_service = choices.service
+    installation.browser = choices.browser or installation.browser
+    installation.presets = Presets.model_validate(
+        installation.presets.to_wire() | choices.presets.to_wire()
+    )
     save_installation(home, installation)
     return installation
 
@@ -116,6 +119,13 @@ def _prove(
             dialogue.failed("call", f"as {caller}: {error}")
 
 
+def _is_form_served(settings: Settings) -> bool:
+    """A bridge that the person started may have no test form."""
+    with suppress(httpx2.HTTPError):
+        return httpx2.get(page_url(settings), trust_env=False).is_success
+    return False
+
+
 def _say_what_next(
     settings: Settings, clients: list[LocalClient], stays: bool, is_ready: bool
 ) -> None:
@@ -125,7 +135,7 @@ def _say_what_next(
         page = page_url(settings)
         task = (
             f"Open {page} and book an evening workshop in Nairobi for Grace Hopper."
-            if stays
+            if stays and _is_form_served(settings)
             else "Tell me what the page in my browser is about."
         )
         say(f"{'Ready. Start' if is_ready else 'Then start'} {titles} anew, and ask:")

@@ -2,12 +2,14 @@
 
 import os
 import socket
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from dotenv import set_key
 
 from browserbridge_cli.errors import CommandError
+from browserbridge_cli.private_files import replace_file
 from browserbridge_cli.setup.dialogue import Dialogue
 from browserbridge_cli.setup.installation import read_installation
 from browserbridge_shared.env_file import read_env_file
@@ -18,8 +20,8 @@ _TEST_PAGE_PORTS = range(8789, 8889)
 _HEAD = "# BrowserBridge's settings. After a change, run `setup` again to restart the service.\n"
 
 
-def store_settings(dialogue: Dialogue) -> Settings:
-    """Adds what this shell and this folder set to what was stored before."""
+def settings_to_store(dialogue: Dialogue) -> dict[str, str]:
+    """What this shell sets, and with consent, what this folder's `.env` does."""
     settings = load_settings()
     path = settings.home / ".env"
     here = {} if Path(".env").resolve() == path.resolve() else read_env_file(Path(".env"))
@@ -34,15 +36,30 @@ def store_settings(dialogue: Dialogue) -> Settings:
                 f"Nothing was changed. The .env in this folder sets {names}: run this in another "
                 "folder, or add --yes to keep those settings."
             )
-    values = {variable_name(field): _text_of(settings, field) for field in from_shell + from_here}
-    if names := ", ".join(name for name in values if name != "BROWSERBRIDGE_HOME"):
-        dialogue.done("settings", f"{names}, stored in {path}")
-    values["BROWSERBRIDGE_HOME"] = str(settings.home)
-    stored = read_env_file(path)
+    return {variable_name(field): _text_of(settings, field) for field in from_shell + from_here}
+
+
+@contextmanager
+def storing(values: dict[str, str], dialogue: Dialogue) -> Iterator[Settings]:
+    """Adds them to those stored before. If the block fails, those are put back."""
+    settings = load_settings()
+    path = settings.home / ".env"
+    stored, earlier = read_env_file(path), path.read_bytes() if path.exists() else None
+    own = {"BROWSERBRIDGE_HOME": str(settings.home)}
     if not variable_for("test_page_port", stored | values):
-        values["TEST_PAGE_PORT"] = str(_free_port(settings))
-    _write(path, {name: value for name, value in values.items() if stored.get(name) != value})
-    return load_settings().trusting_env_file()
+        own["TEST_PAGE_PORT"] = str(_free_port(settings))
+    _write(path, {name: text for name, text in (values | own).items() if stored.get(name) != text})
+    try:
+        yield load_settings().trusting_env_file()
+    except CommandError:
+        # A service that fails is started again, and then reads these.
+        if earlier is None:
+            path.unlink()
+        else:
+            replace_file(path, earlier)
+        raise
+    if names := ", ".join(name for name in values if name not in own):
+        dialogue.done("settings", f"{names}, stored in {path}")
 
 
 def _text_of(settings: Settings, field: str) -> str:
@@ -53,7 +70,7 @@ def _text_of(settings: Settings, field: str) -> str:
 
 def _free_port(settings: Settings) -> int:
     # The service of an earlier run may hold it.
-    if read_installation(settings.home):
+    if (earlier := read_installation(settings.home)) and earlier.browser_ids:
         return _TEST_PAGE_PORTS[0]
     for port in _TEST_PAGE_PORTS:
         if port not in (settings.websocket_port, settings.mcp_http_port):
