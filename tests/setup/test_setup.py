@@ -104,9 +104,12 @@ def test_without_consent_no_client_and_no_setting_is_taken(account, cursor, wind
     account.run("uninstall", "--yes")
     assert json.loads(windsurf.read_text()) == json.loads(OWN_ENTRY)
     assert (account.data / "owner-token").exists()
-    mine = write(account.data / "notes.txt", "Mine")
-    account.run("uninstall", "--erase-data")
-    assert list(account.data.iterdir()) == [mine]
+    names = ["notes.txt", "clients/acme/contract.txt", "files/photo.jpg", "browsers/list/a.txt"]
+    mine = {write(account.data / name, "Mine") for name in names}
+    env_file = account.data / ".env"
+    mine.add(write(env_file, f"MY_KEY=1\n{env_file.read_text()}"))
+    assert "nothing is set up" in account.run("uninstall", "--erase-data")
+    assert {path for path in account.data.rglob("*") if path.is_file()} == mine
 
 
 @pytest.mark.slow
@@ -153,6 +156,8 @@ def test_the_pairing_outlives_a_closed_browser_and_a_lost_folder_and_is_made_ane
 
     set_up_with("profile")
     (first,) = pairings(account)
+    for change in (["--browser", "firefox"], ["--extension-dir", str(account.home / "other")]):
+        assert "first run" in account.run("setup", *change, status=1)
     assert "Open your browser" in set_up_with("profile")
     subprocess.run(["rm", "-r", account.extension], check=True)
     assert f"{account.extension} is gone" in account.run("doctor", status=1)
@@ -165,6 +170,13 @@ def test_the_pairing_outlives_a_closed_browser_and_a_lost_folder_and_is_made_ane
     assert second != first
     # As after removing the extension, which erases its keys.
     assert f"paired as {second}" not in set_up_with("new profile")
+
+
+@pytest.mark.slow
+def test_a_client_whose_file_takes_no_entry_gets_no_agent(account):
+    write(account.home / ".codex" / "config.toml", "mcp_servers = { other = {} }")
+    assert "config codex" in account.run("setup", "--wait", "0", "--yes", status=1)
+    assert agents(account) == {} and not any(account.data.glob("clients/*"))
 
 
 @pytest.mark.slow

@@ -138,7 +138,7 @@ async def _check_relay(settings: Settings, token: str) -> Finding:
             "relay",
             False,
             f"No relay answers at {url} ({str(error) or 'timed out'}). Start one with "
-            f"{command('setup')}, or check BROWSERBRIDGE_WEBSOCKET_URL.",
+            f"{command('setup')} or {command('up')}, or check BROWSERBRIDGE_WEBSOCKET_URL.",
         )
     if "auth_success" in str(answer):
         return Finding("relay", True, f"{url} takes the pairing token")

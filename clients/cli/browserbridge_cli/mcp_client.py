@@ -78,6 +78,6 @@ def _transport_failure(url: str, error: BaseException, sent: bool) -> BridgeErro
         )
     return BridgeError(
         ErrorCode.CONNECTION_FAILED,
-        f"No MCP server answers at {url} ({cause}). Start one with {command('setup')}, "
-        "or check MCP_HTTP_HOST, MCP_HTTP_PORT and MCP_HTTP_PATH.",
+        f"No MCP server answers at {url} ({cause}). Start one with {command('setup')} or "
+        f"{command('up')}, or check MCP_HTTP_HOST, MCP_HTTP_PORT and MCP_HTTP_PATH.",
     )

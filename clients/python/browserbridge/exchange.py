@@ -43,7 +43,7 @@ class Exchange:
             raise BrowserBridgeError(
                 ErrorCode.CONNECTION_FAILED,
                 f"No server answers at {self._address} ({_cause(error)}), so nothing was sent. "
-                f"Start one with {command('setup')}, or check the address.",
+                f"Start one with {command('setup')} or {command('up')}, or check the address.",
             ) from error
         except httpx2.RequestError as error:
             is_slow = isinstance(error, httpx2.TimeoutException)

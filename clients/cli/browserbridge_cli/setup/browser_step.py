@@ -32,6 +32,16 @@ _HOW_TO_LOAD = {
 }
 
 
+def choose_browser(settings: Settings, installation: Installation, browser: str) -> None:
+    if browser != installation.browser and _in_state(settings, "paired", installation.browser_ids):
+        raise CommandError(
+            f"A {installation.browser} browser runs from {installation.extension_folder}. To add "
+            f"{browser} beside it, use {command(f'extension DIR --browser {browser}')} and "
+            f"{command('pair')}. To replace it, first run {command('uninstall')}."
+        )
+    installation.browser = browser
+
+
 def choose_folder(settings: Settings, installation: Installation, folder: Path) -> None:
     """Takes over what a copy that is already there was written with."""
     earlier = installation.extension_folder
@@ -121,7 +131,7 @@ def _ask_for(
     say("")
     if not seconds:
         return None
-    say("Waiting for the browser. Ctrl+C ends the wait, and keeps all of the above.")
+    say("Waiting for the browser. If you press Ctrl+C, run this again later to go on.")
     return wait_until_online(settings, installation.browser_ids, seconds)
 
 

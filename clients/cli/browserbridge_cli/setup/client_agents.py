@@ -1,15 +1,18 @@
 """Each local client's agent, and the private file that holds its token."""
 
+from functools import partial
 from itertools import count
 from pathlib import Path
 
 from sqlalchemy import Connection
 
 from browserbridge_cli.private_files import replace_file
+from browserbridge_cli.server_store import in_transaction
 from browserbridge_cli.setup.installation import Installation, read_installation, token_file
 from browserbridge_mcp.auth import registry
 from browserbridge_mcp.auth.registry import AgentRecord, Restrictions
 from browserbridge_shared.credentials import secret_hash
+from browserbridge_shared.settings import Settings
 
 
 def agent_of(connection: Connection, installation: Installation, client: str) -> AgentRecord | None:
@@ -45,6 +48,11 @@ def provide_agent(
         agent = registry.find(connection, name)
     replace_file(token_file(home, client), f"{token}\n".encode())
     return agent
+
+
+def end_agent(settings: Settings, client: str, agent_id: str) -> None:
+    in_transaction(partial(registry.remove, agent_id=agent_id), settings)
+    token_file(settings.home, client).unlink(missing_ok=True)
 
 
 def store_renewed_token(home: Path, agent: AgentRecord, token: str) -> Path | None:

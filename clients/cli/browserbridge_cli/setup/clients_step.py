@@ -5,7 +5,7 @@ from functools import partial
 from browserbridge_cli.client_setups import SETUPS, find_setup
 from browserbridge_cli.errors import CommandError
 from browserbridge_cli.server_store import in_transaction
-from browserbridge_cli.setup.client_agents import agent_of, provide_agent
+from browserbridge_cli.setup.client_agents import agent_of, end_agent, provide_agent
 from browserbridge_cli.setup.client_entries import add_entry, is_ours
 from browserbridge_cli.setup.dialogue import Dialogue
 from browserbridge_cli.setup.installation import Installation, save_installation
@@ -95,11 +95,19 @@ def _connect(
     agent = in_transaction(
         lambda connection: provide_agent(connection, home, installation, client.name), settings
     )
+    is_first = client.name not in installation.agents
     installation.agents[client.name] = agent.id
     if entry and is_replacing:
         installation.replaced_entries[client.name] = entry
     save_installation(home, installation)
-    verb = "added to" if add_entry(home, client) else "already in"
+    try:
+        verb = "added to" if add_entry(home, client) else "already in"
+    except CommandError as error:
+        if is_first:
+            end_agent(settings, client.name, installation.agents.pop(client.name))
+            save_installation(home, installation)
+        by_hand = command(f"config {client.name}")
+        raise CommandError(f"{error} To add an entry by hand, see {by_hand}.") from None
     dialogue.done(client.title, f"{verb} {client.config}, as the agent {agent.name}")
     if is_replacing:
         detail = "that agent is asked for each site anew. `uninstall` puts your own entry back"

@@ -3,14 +3,13 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
 from pathlib import Path
 
 from browserbridge_cli import pairing
 from browserbridge_cli.browser_profiles import stop_all
 from browserbridge_cli.errors import CommandError
-from browserbridge_cli.server_store import in_transaction
 from browserbridge_cli.setup.bridge import is_up
+from browserbridge_cli.setup.client_agents import end_agent
 from browserbridge_cli.setup.client_entries import remove_entry
 from browserbridge_cli.setup.dialogue import Dialogue
 from browserbridge_cli.setup.installation import (
@@ -21,22 +20,23 @@ from browserbridge_cli.setup.installation import (
     Installation,
     changing,
     read_installation,
-    token_file,
 )
 from browserbridge_cli.setup.local_clients import local_clients
 from browserbridge_cli.setup.service_managers import service_manager
+from browserbridge_cli.setup.stored_settings import own_settings_files
 from browserbridge_cli.terminal import say
 from browserbridge_cli.unpacked_extension import remove_extension
-from browserbridge_mcp.auth import registry
 from browserbridge_shared.own_command import command
 from browserbridge_shared.settings import Settings
 
 # By name, because BROWSERBRIDGE_HOME may be a folder that holds other things too.
 _DATA = (
-    *("owner-token", "pairing-token", "mcp.sqlite*", "relay.sqlite*", "relay.log", ".env"),
-    *("relay-*.in-use", "relay-*.wanted", "addresses", "files", "flows", "browsers"),
-    *(f"{SERVICE_LOG}*", TOKENS_FOLDER, LOCK_FILE),
+    *("owner-token", "pairing-token", "mcp.sqlite*", "relay.sqlite*", "relay.log", LOCK_FILE),
+    *("relay-*.in-use", "relay-*.wanted", f"{SERVICE_LOG}*", f"{TOKENS_FOLDER}/*.token"),
+    *("flows/*.yaml", "flows/*.yml", "browsers/.*.lock"),
+    *(f"addresses/{'[0-9a-f]' * 16}.txt", f"files/f{'[0-9a-f]' * 24}"),
 )
+_FOLDERS = ("addresses", "browsers", "files", "flows", TOKENS_FOLDER, ".")
 
 
 def run_uninstall(settings: Settings, erases: bool | None, dialogue: Dialogue) -> None:
@@ -48,6 +48,10 @@ def run_uninstall(settings: Settings, erases: bool | None, dialogue: Dialogue) -
             _remove_clients(settings, installation, dialogue)
             with _reporting(dialogue, "extension"):
                 _remove_extension(settings, installation, dialogue)
+    else:
+        dialogue.left(
+            "setup", f"nothing is set up in {home}. Did it have another BROWSERBRIDGE_HOME?"
+        )
     with _reporting(dialogue, "browsers"):
         if stopped := stop_all(settings):
             dialogue.done("browsers", f"stopped {', '.join(stopped)}")
@@ -80,8 +84,7 @@ def _remove_clients(settings: Settings, installation: Installation, dialogue: Di
         client = local_clients()[name]
         with _reporting(dialogue, client.title):
             # Its access ends even if its configuration cannot be changed.
-            in_transaction(partial(registry.remove, agent_id=agent_id), settings)
-            token_file(settings.home, name).unlink(missing_ok=True)
+            end_agent(settings, name, agent_id)
             was_there = remove_entry(settings.home, client, installation.replaced_entries.get(name))
             where = f"removed from {client.config}" if was_there else f"not in {client.config}"
             dialogue.done(client.title, f"{where}, and its token revoked")
@@ -118,10 +121,13 @@ def _offer_to_erase(settings: Settings, erases: bool | None, dialogue: Dialogue)
             shutil.rmtree(path)
         else:
             path.unlink()
-    with suppress(OSError):  # It holds something else.
-        home.rmdir()
+    for folder in _FOLDERS:
+        with suppress(OSError):  # It holds something else, or is not there.
+            (home / folder).rmdir()
     dialogue.done("data", f"erased from {home}")
 
 
 def _data_in(home: Path) -> list[Path]:
-    return [path for pattern in _DATA for path in home.glob(pattern)]
+    files = [path for pattern in _DATA for path in home.glob(pattern) if not path.is_dir()]
+    profiles = [record.parent for record in home.glob("browsers/*/launch.json")]
+    return [*files, *profiles, *own_settings_files(home)]

@@ -9,7 +9,12 @@ import httpx2
 from browserbridge_cli.errors import CommandError
 from browserbridge_cli.presets import Presets
 from browserbridge_cli.setup.bridge import running_bridge
-from browserbridge_cli.setup.browser_step import choose_folder, connect_browser, write_folder
+from browserbridge_cli.setup.browser_step import (
+    choose_browser,
+    choose_folder,
+    connect_browser,
+    write_folder,
+)
 from browserbridge_cli.setup.clients_step import connect_clients
 from browserbridge_cli.setup.dialogue import Dialogue
 from browserbridge_cli.setup.first_call import prove_call
@@ -28,7 +33,7 @@ from browserbridge_cli.terminal import say
 from browserbridge_cli.testpage import page_url
 from browserbridge_shared.browser_list import OnlineBrowser
 from browserbridge_shared.own_command import command
-from browserbridge_shared.settings import Settings, load_settings
+from browserbridge_shared.settings import Settings, default_home, load_settings
 
 
 @dataclass(frozen=True)
@@ -75,11 +80,12 @@ def _installation(settings: Settings, choices: Choices) -> Installation:
     installation = read_installation(home) or Installation(
         extension_folder=default_extension_folder(home)
     )
+    if choices.browser:
+        choose_browser(settings, installation, choices.browser)
     if choices.extension_folder:
         choose_folder(settings, installation, choices.extension_folder)
     if choices.service is not None:
         installation.wants_service = choices.service
-    installation.browser = choices.browser or installation.browser
     installation.presets = Presets.model_validate(
         installation.presets.to_wire() | choices.presets.to_wire()
     )
@@ -149,3 +155,5 @@ def _say_what_next(
             say("No service runs, so a client starts the bridge for as long as it is open.")
         say(f"For the other commands and the test form, first run {command('up --test-page')}.")
     say(f"If something does not work: {command('doctor')}. To undo: {command('uninstall')}.")
+    if settings.home != default_home():
+        say(f"Each command needs BROWSERBRIDGE_HOME set to {settings.home}, as this one had.")

@@ -62,6 +62,11 @@ def storing(values: dict[str, str], dialogue: Dialogue) -> Iterator[Settings]:
         dialogue.done("settings", f"{names}, stored in {path}")
 
 
+def own_settings_files(home: Path) -> list[Path]:
+    """The home's `.env`, unless it was the person's before `setup` added to it."""
+    return [path for path in home.glob(".env") if path.read_bytes().startswith(_HEAD[:-1].encode())]
+
+
 def _text_of(settings: Settings, field: str) -> str:
     """From the parsed value, in which a relative path has become absolute."""
     value = getattr(settings, field)
