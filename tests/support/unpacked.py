@@ -39,14 +39,20 @@ class HandLoadedChromium(Chromium):
         xdotool(self.display, "windowactivate", "--sync", dialog)
         self.hands.press("ctrl+l", "ctrl+a")
         self.hands.type(f"{self.extension}/", pause_ms=60)
-        # Enter would cancel. Open is in the corner, and a first click closes the suggestions.
-        geometry = xdotool(self.display, "getwindowgeometry", "--shell", dialog)
-        size = dict(line.split("=") for line in geometry.splitlines())
-        corner = [str(int(size["WIDTH"]) - 50), str(int(size["HEIGHT"]) - 24)]
-        xdotool(self.display, "mousemove", "--window", dialog, *corner)
-        xdotool(self.display, "click", "--repeat", "2", "--delay", "500", "1")
+        # Enter would cancel. A list of suggestions may open at any time, and takes one click.
+        wait_until(lambda: self._press_open(dialog), "the dialog to close", 60)
         with suppress(TimeoutError):
             return bool(wait_until(lambda: own_targets(self, "background.js"), "the worker", 15))
+        return False
+
+    def _press_open(self, dialog: str) -> bool:
+        """Whether the dialog had closed."""
+        geometry = xdotool(self.display, "getwindowgeometry", "--shell", dialog)
+        if not (geometry and self._dialog()):
+            return True
+        size = dict(line.split("=") for line in geometry.splitlines())
+        corner = [str(int(size["WIDTH"]) - 50), str(int(size["HEIGHT"]) - 24)]
+        xdotool(self.display, "mousemove", "--window", dialog, *corner, "click", "1", "sleep", "1")
         return False
 
     def _dialog(self) -> str:
