@@ -167,7 +167,9 @@ def test_several_run_at_once_and_none_opens_a_port(cli, up, site):
     for name in ("default", "fox"):
         assert stat.S_IMODE((cli.home / "browsers" / name).stat().st_mode) == 0o700
         browser = process_of(cli, name)
-        sockets = [s for p in [browser, *browser.children(True)] for s in p.net_connections()]
+        family = {each.pid for each in [browser, *browser.children(True)]}
+        # Of the whole system, since a short-lived child may end before it is asked.
+        sockets = [each for each in psutil.net_connections() if each.pid in family]
         assert sockets
         assert [each for each in sockets if each.status == psutil.CONN_LISTEN] == []
     line = " ".join(process_of(cli, "default").cmdline())
