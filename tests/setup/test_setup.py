@@ -86,7 +86,6 @@ def test_from_nothing_to_a_call_and_back(account, cursor, windsurf):
 
 @pytest.mark.slow
 def test_without_consent_no_client_and_no_setting_is_taken(account, cursor, windsurf):
-    assert "Claude Code was not found" in account.run("setup", "--client", "claude-code", status=1)
     assert "is not one of" in account.run("setup", "--client", "nope", status=1)
     env_file = write(account.project / ".env", "MCP_HTTP_HOST=0.0.0.0\n")
     assert "sets MCP_HTTP_HOST" in account.run("setup", "--wait", "0", status=1)
@@ -177,6 +176,13 @@ def test_a_client_whose_file_takes_no_entry_gets_no_agent(account):
     write(account.home / ".codex" / "config.toml", "mcp_servers = { other = {} }")
     assert "config codex" in account.run("setup", "--wait", "0", "--yes", status=1)
     assert agents(account) == {} and not any(account.data.glob("clients/*"))
+
+
+@pytest.mark.slow
+def test_a_named_client_that_is_not_there_yet_gets_its_entry(account):
+    assert "was not found" in account.run("setup", "--wait", "0", "--client", "cursor")
+    config = json.loads((account.home / ".cursor" / "mcp.json").read_text())
+    assert "--token-file" in config["mcpServers"]["browserbridge"]["args"]
 
 
 @pytest.mark.slow

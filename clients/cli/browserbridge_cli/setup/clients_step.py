@@ -25,11 +25,6 @@ def named_clients(spellings: list[str]) -> list[LocalClient]:
                 f"--client: {SETUPS[name].title} has no file that `setup` could change. See "
                 f"{command(f'config {name}')}."
             )
-        if not clients[name].is_installed():
-            raise CommandError(
-                f"--client: {clients[name].title} was not found. `{clients[name].program}` is not "
-                f"on PATH, and there is no {clients[name].config}."
-            )
         found[name] = clients[name]
     return list(found.values())
 
@@ -40,12 +35,14 @@ def connect_clients(
     """With `named`, no other client is added. Those of earlier runs are always repaired."""
     connected = []
     names = [client.name for client in named]
-    found = [client for client in local_clients().values() if client.is_installed()]
+    found = [each for each in local_clients().values() if each.name in names or each.is_installed()]
     if not found:
         dialogue.left("clients", f"none was found. For another one, see {command('config --help')}")
     for client in found:
         if names and client.name not in (*names, *installation.agents):
             continue
+        if not client.is_installed():
+            dialogue.left(client.title, "was not found. Its entry is written for when it is there")
         try:
             if client.name in names or _is_wanted(settings, installation, client, named, dialogue):
                 _connect(settings, installation, client, dialogue)
