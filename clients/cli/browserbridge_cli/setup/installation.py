@@ -59,7 +59,8 @@ def _recovered(home: Path) -> Installation | None:
     found = Installation(extension_folder=folder, presets=choices_in(folder))
     with suppress(ValueError):
         invitation = read_invitation(presets.pair or "")
-        found.browser_ids = [*(presets.keep_pairings or []), invitation.id]
+        # Not `keep_pairings`, which also has those of other browsers.
+        found.browser_ids = [invitation.id]
         found.relay_url = invitation.url
     for client in local_clients():
         with suppress(OSError, JOSEError, KeyError):
