@@ -77,10 +77,6 @@ def _usable_pairing_string(settings: Settings, presets: Presets) -> str | None:
     """The folder's string, if its browser is still paired or invited, at the same relay."""
     with suppress(ValueError):
         invitation = read_invitation(presets.pair or "")
-        states = {row.browser_id: row.state for row in pairing.listing(settings)}
-        if (
-            states.get(invitation.id) in ("invited", "paired")
-            and invitation.url == settings.websocket_url
-        ):
+        if pairing.is_live(settings, invitation.id) and invitation.url == settings.websocket_url:
             return presets.pair
     return None

@@ -37,6 +37,16 @@ def listing(settings: Settings) -> list[Pairing]:
     return with_store(settings, lambda store: Pairings(store).listing())
 
 
+def is_live(settings: Settings, browser_id: str) -> bool:
+    """Whether it is paired, or its pairing string can still be used."""
+    return any(row.browser_id == browser_id and row.state != "revoked" for row in listing(settings))
+
+
+def revoke_if_live(settings: Settings, browser_id: str) -> None:
+    if is_live(settings, browser_id):
+        revoke(settings, browser_id)
+
+
 def revoke(settings: Settings, browser_id: str) -> bool:
     """Whether the relay could be told at once."""
 

@@ -6,6 +6,6 @@ browser by the profile that it has open.
 """
 
 from browserbridge_cli.browser_profiles.processes import stop_all
-from browserbridge_cli.browser_profiles.profile import browser_ids, profile_names
+from browserbridge_cli.browser_profiles.profile import browser_ids
 
-__all__ = ["browser_ids", "profile_names", "stop_all"]
+__all__ = ["browser_ids", "stop_all"]

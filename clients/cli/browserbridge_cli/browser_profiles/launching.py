@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import psutil
 
 from browserbridge_cli.browser_profiles import chromium_profile, firefox_profile
-from browserbridge_cli.browser_profiles.presence import end_pairing, require_relay
+from browserbridge_cli.browser_profiles.presence import require_relay
 from browserbridge_cli.browser_profiles.processes import close, find_browser
 from browserbridge_cli.browser_profiles.profile import Kind, Profile, Record
 from browserbridge_cli.browser_profiles.programs import choose_program
@@ -21,6 +21,7 @@ from browserbridge_cli.paired_extension import (
     wait_until_online,
     write_paired_extension,
 )
+from browserbridge_cli.pairing import revoke_if_live
 from browserbridge_cli.presets import Presets
 from browserbridge_cli.terminal import escaped
 from browserbridge_cli.unpacked_extension import bundled_build
@@ -67,7 +68,7 @@ def launch(settings: Settings, profile: Profile, options: Options) -> Record:
         arguments = _prepare(settings, profile, record, options.pair_again)
         profile.write(record)
         if last and last.browser_id != record.browser_id:
-            end_pairing(settings, last.browser_id)
+            revoke_if_live(settings, last.browser_id)
         _run(settings, profile, record, [program.path, *arguments])
         return record
 

@@ -1,4 +1,4 @@
-"""What the bridge knows of our browsers: whether they are online, and their pairings."""
+"""Asks the relay which of our browsers are online."""
 
 import asyncio
 
@@ -26,12 +26,6 @@ def online_among(settings: Settings, browser_ids: list[str]) -> set[str]:
 
 def require_relay(settings: Settings) -> None:
     online_among(settings, [])
-
-
-def end_pairing(settings: Settings, browser_id: str) -> None:
-    states = {row.browser_id: row.state for row in pairing.listing(settings)}
-    if states.get(browser_id) in ("invited", "paired"):
-        pairing.revoke(settings, browser_id)
 
 
 def _refusal(settings: Settings, error: BaseException) -> CommandError:

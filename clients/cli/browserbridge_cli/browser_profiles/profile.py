@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from browserbridge_cli.errors import CommandError
 from browserbridge_cli.presets import Presets
+from browserbridge_cli.private_files import replace_file
 from browserbridge_shared.model import WireModel
 from browserbridge_shared.own_command import command
 from browserbridge_shared.settings import Settings
@@ -70,9 +71,8 @@ class Profile:
             ) from None
 
     def write(self, record: Record) -> None:
-        draft = self._record.with_suffix(".new")
-        draft.write_text(record.model_dump_json(by_alias=True, exclude_none=True), "utf-8")
-        draft.replace(self._record)
+        text = record.model_dump_json(by_alias=True, exclude_none=True)
+        replace_file(self._record, text.encode())
 
     @contextmanager
     def locked(self) -> Iterator[None]:

@@ -164,8 +164,8 @@ def remove(
     import shutil
 
     from browserbridge_cli.browser_profiles import processes
-    from browserbridge_cli.browser_profiles.presence import end_pairing
     from browserbridge_cli.browser_profiles.profile import Profile
+    from browserbridge_cli.pairing import revoke_if_live
     from browserbridge_shared.settings import load_settings
 
     settings = load_settings()
@@ -179,6 +179,6 @@ def remove(
         if browser := processes.find_browser(profile):
             processes.close(browser)
         if record:
-            end_pairing(settings, record.browser_id)
+            revoke_if_live(settings, record.browser_id)
         shutil.rmtree(profile.folder)
     print(f"Removed {name}.")

@@ -16,7 +16,13 @@ from browserbridge_cli.errors import CommandError
 from browserbridge_cli.mcp_client import call_tool
 from browserbridge_cli.presets import Grant, Presets
 from browserbridge_cli.services import mcp_service, relay_service, running
-from browserbridge_cli.testpage import KEPT_SUBMISSIONS, Submission, page_origin, page_service
+from browserbridge_cli.testpage import (
+    KEPT_SUBMISSIONS,
+    Submission,
+    page_origin,
+    page_service,
+    page_url,
+)
 from browserbridge_cli.unpacked_extension import built_extension, write_extension
 from browserbridge_shared.credentials import owner_token, pairing_token
 from browserbridge_shared.settings import Settings
@@ -55,7 +61,7 @@ async def demo_environment(headless: bool) -> AsyncIterator[DemoEnvironment]:
         write_extension(built_extension(), folder / "extension", presets)
         command = chromium_command(folder / "profile", folder / "extension")
         command += ["--headless"] if headless else []
-        command.append(f"{origin}/test.html")
+        command.append(page_url(settings))
         services = [
             relay_service(settings),
             mcp_service(settings),

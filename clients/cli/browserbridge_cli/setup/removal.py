@@ -91,9 +91,8 @@ def _remove_clients(settings: Settings, installation: Installation, dialogue: Di
 
 
 def _remove_extension(settings: Settings, installation: Installation, dialogue: Dialogue) -> None:
-    for row in pairing.listing(settings):
-        if row.browser_id in installation.browser_ids and row.state != "revoked":
-            pairing.revoke(settings, row.browser_id)
+    for browser_id in installation.browser_ids:
+        pairing.revoke_if_live(settings, browser_id)
     folder = installation.extension_folder
     try:
         remove_extension(folder)
