@@ -29,6 +29,7 @@ from browserbridge_shared.own_command import command
 from browserbridge_shared.settings import Settings
 
 START_SECONDS = 90
+_HELPERS_COMPLAINT = re.compile(r":ERROR:(dbus|content/zygote)/")
 
 
 @dataclass(frozen=True)
@@ -177,6 +178,7 @@ def _last_words(profile: Profile) -> str:
     if not lines:
         return "It gave no reason."
     # After Chromium's reason comes a stack trace, or the complaints of its helpers.
-    last = [line for line in lines if ":FATAL:" in line][:1] or lines[-4:]
+    reasons = [line for line in lines if not _HELPERS_COMPLAINT.search(line)] or lines
+    last = [line for line in lines if ":FATAL:" in line][:1] or reasons[-4:]
     words = " | ".join(re.sub(r"^\[\S+\] ", "", line)[:300] for line in last)
     return f"{profile.log} says: {escaped(words)}"
