@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import Field
 
 from browserbridge_shared.model import WireModel
+from browserbridge_shared.request_details import RequestDetails
 
 
 class Event(WireModel):
@@ -45,6 +46,8 @@ class SeenRequest(Event):
         default=None, description="The person or another agent may have made the same call."
     )
     closed_at: int | None = Field(default=None, description="Of a WebSocket, by either side.")
+    held: bool | None = Field(default=None, description="A dry run kept it from leaving.")
+    details: RequestDetails | None = Field(default=None, description="Only when asked for.")
 
 
 class SeenConsole(Event):

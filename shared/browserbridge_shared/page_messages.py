@@ -113,6 +113,7 @@ class Diagnose(PageRequest):
 class GetFacts(PageRequest):
     type: Literal["get_facts"] = "get_facts"
     controls: bool = Field(default=True, description="False spares a reading of the page.")
+    details: bool | None = Field(default=None, description="Adds the `details` of each request.")
 
 
 class Evaluate(PageRequest):

@@ -94,6 +94,7 @@ export const SCHEMAS: Record<string, Schema> = {
       tabId: { exclusiveMaximum: 2147483648, minimum: 0, type: "integer" },
       type: { const: "get_facts", type: "string" },
       controls: { type: "boolean" },
+      details: { type: "boolean" },
     },
     required: ["type"],
     type: "object",

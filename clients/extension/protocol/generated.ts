@@ -94,6 +94,16 @@ export interface BrowserIdentity {
   build?: string;
 }
 
+/** A frame of the script that made a request. `url` is a source's path if a map gave it. */
+export interface CallSite {
+  url: string;
+  /** From 1. */
+  line: number;
+  function?: string;
+  /** A source map gave the place. */
+  mapped?: boolean;
+}
+
 export interface ConsentDecision {
   type: "consent_decision";
   code: string;
@@ -176,6 +186,60 @@ export interface SeenRequest extends Event {
   besideOthers?: boolean;
   /** Of a WebSocket, by either side. */
   closedAt?: number;
+  /** A dry run kept it from leaving. */
+  held?: boolean;
+  details?: RequestDetails;
+}
+
+/** A part that the browser did not show is absent, which is not to say empty. */
+export interface RequestDetails {
+  headers?: Header[];
+  /** The names of those sent. */
+  cookies?: string[];
+  query?: Shape;
+  /** Without its parameters. */
+  contentType?: string;
+  body?: Shape;
+  hasBody?: boolean;
+  /** Without its parameters. */
+  responseType?: string;
+  /** The innermost frame first. */
+  stack?: CallSite[];
+}
+
+export interface Header {
+  /** In lower case. */
+  name: string;
+  /** Of `authorization`, in lower case. */
+  scheme?: string;
+  /** Its value, after any scheme, is empty or an unset variable's. */
+  blank?: boolean;
+}
+
+/** A value's type. The values of a query or a form are strings, or files. */
+export interface Shape {
+  type:
+    | "object"
+    | "array"
+    | "string"
+    | "integer"
+    | "number"
+    | "boolean"
+    | "null"
+    | "file"
+    | "unknown";
+  fields?: {
+    [k: string]: Shape;
+  };
+
+  /** Each distinct shape in an array, once. */
+  items?: Shape[];
+  /** Some fields or items are not listed. */
+  partial?: boolean;
+  /** The string is empty. */
+  empty?: boolean;
+  /** What a string such as "12" or "true" would be without quotes. */
+  parsesAs?: "integer" | "number" | "boolean";
 }
 
 export interface Event {
@@ -296,6 +360,8 @@ export interface GetFacts extends PageRequest {
   type: "get_facts";
   /** False spares a reading of the page. */
   controls?: boolean;
+  /** Adds the `details` of each request. */
+  details?: boolean;
 }
 
 export interface GetFilePart extends BrowserRequest {
