@@ -1,0 +1,1 @@
+"""Planner: the API of a small project tracker."""

@@ -1,0 +1,3 @@
+export function Problem({ error }) {
+  return error ? <p role="alert">{error.message}</p> : null;
+}
