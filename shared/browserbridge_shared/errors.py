@@ -28,6 +28,8 @@ class ErrorCode(StrEnum):
     STORE_UNAVAILABLE = auto()
     FLOW_NOT_FOUND = auto()
     INVALID_FLOW = auto()
+    WORKSPACE_NOT_FOUND = auto()
+    INVALID_WORKSPACE = auto()
     # run
     STILL_RUNNING = auto()
     RUN_NOT_FOUND = auto()
@@ -77,6 +79,8 @@ class ErrorCode(StrEnum):
     VALUE_NOT_KEPT = auto()
     FORM_INVALID = auto()
     EXPECTATION_FAILED = auto()
+    SPEC_VIOLATED = auto()
+    SPEC_NOT_CHECKED = auto()
 
 
 class ErrorBody(WireModel):

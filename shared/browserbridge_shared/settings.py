@@ -120,6 +120,7 @@ class Settings(BaseModel):
     home: AbsolutePath = Field(default_factory=default_home)
     test_page_port: Port = 8080
 
+    workspace: AbsolutePath | None = None
     flows_dir: AbsolutePath = Field(default_factory=lambda others: others["home"] / "flows")
     allow_evaluate: bool = False
     backend_log_files: Annotated[list[AbsolutePath], CommaSeparated] = []

@@ -713,6 +713,8 @@ export type ErrorCode =
   | "store_unavailable"
   | "flow_not_found"
   | "invalid_flow"
+  | "workspace_not_found"
+  | "invalid_workspace"
   | "still_running"
   | "run_not_found"
   | "aborted"
@@ -755,7 +757,9 @@ export type ErrorCode =
   | "option_not_found"
   | "value_not_kept"
   | "form_invalid"
-  | "expectation_failed";
+  | "expectation_failed"
+  | "spec_violated"
+  | "spec_not_checked";
 
 export type Action = Step["action"];
 

@@ -40,6 +40,9 @@ def mcp(
         if not directory:
             check_relay_address(settings)
             check_model_address(settings)
+            # Nor can that project name itself as the workspace.
+            own = settings.without_env_file.workspace
+            settings = settings.model_copy(update={"workspace": own})
         run_until_signal(_serve_stdio(settings, token_file))
         return
     serve(

@@ -8,14 +8,9 @@ from typing import Any
 from pydantic import HttpUrl, ValidationError
 
 from browserbridge_mcp.core.step_arguments import StepArgument
-from browserbridge_mcp.features.flows.values import (
-    mapping,
-    refuse_unknown,
-    sequence,
-    step_value,
-    text,
-)
-from browserbridge_mcp.features.flows.yaml_reader import FILE_BYTES, FlowError, Node, read_document
+from browserbridge_mcp.features.flows.values import refuse_unknown, step_value, text
+from browserbridge_mcp.features.yaml_files.fields import mapping, sequence
+from browserbridge_mcp.features.yaml_files.reader import FILE_BYTES, LineError, Node, read_document
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.steps import OPENS_A_PAGE, Step
@@ -60,7 +55,7 @@ def read_flow(path: Path, source: str | None = None) -> Flow:
 def parse_flow(raw: bytes, source: str) -> Flow:
     try:
         return _flow(read_document(raw), source)
-    except FlowError as error:
+    except LineError as error:
         raise invalid_flow(source, error.line, str(error)) from None
 
 
@@ -77,17 +72,19 @@ def is_check(step: Step) -> bool:
 
 
 def _flow(root: Node, source: str) -> Flow:
+    if root.value == "":
+        raise LineError(1, "The file is empty. A flow is a list of steps.")
     top = {"steps": root} if isinstance(root.value, list) else mapping("A flow", root)
     refuse_unknown(top, _FLOW_FIELDS)
     if "steps" not in top:
-        raise FlowError(root.line, "A flow needs steps.")
+        raise LineError(root.line, "A flow needs steps.")
     origin = _origin(top["origin"]) if "origin" in top else None
     nodes = sequence("steps", top["steps"])
     if len(nodes) > limits.STEPS:
-        raise FlowError(nodes[limits.STEPS].line, f"A flow may have at most {limits.STEPS} steps.")
+        raise LineError(nodes[limits.STEPS].line, f"A flow may have at most {limits.STEPS} steps.")
     steps = [_step(node, origin) for node in nodes]
     if not any(is_check(one.step) for one in steps):
-        raise FlowError(
+        raise LineError(
             (nodes[-1] if nodes else root).line,
             "This flow checks nothing, so it could pass on a broken page. Add a step such as "
             "{action: expect, text: Saved}.",
@@ -106,7 +103,7 @@ def _origin(node: Node) -> str:
     except ValidationError:
         url = None
     if not url or not re.fullmatch(r"https?://[^/@*?#]+/", str(url)):
-        raise FlowError(node.line, "origin looks like https://app.example, with no path or *.")
+        raise LineError(node.line, "origin looks like https://app.example, with no path or *.")
     return str(url).removesuffix("/")
 
 
@@ -118,12 +115,12 @@ def _step(node: Node, origin: str | None) -> FlowStep:
     variable = given.pop("valueEnv", None)
     if variable is not None:
         if problem := _variable_problem(variable, given, origin):
-            raise FlowError(entries["valueEnv"].line, problem)
+            raise LineError(entries["valueEnv"].line, problem)
         given["value"] = ""
     if given.get("action") in OPENS_A_PAGE and given.get("url", "").startswith("/"):
         if origin is None:
             message = "A url that starts with / needs the flow's origin: https://app.example."
-            raise FlowError(entries["url"].line, message)
+            raise LineError(entries["url"].line, message)
         given["url"] = origin + given["url"]
     try:
         return FlowStep(node.line, StepArgument.model_validate(given), variable)
@@ -131,7 +128,7 @@ def _step(node: Node, origin: str | None) -> FlowStep:
         problem_found = error.errors(include_url=False, include_input=False)[0]
     field = str(problem_found["loc"][0]) if problem_found["loc"] else ""
     reason = problem_found["msg"].removeprefix("Value error, ")
-    raise FlowError(entries.get(field, node).line, f"{field}: {reason}." if field else f"{reason}.")
+    raise LineError(entries.get(field, node).line, f"{field}: {reason}." if field else f"{reason}.")
 
 
 def _refuse_refs(given: dict[str, Any], entries: dict[str, Node]) -> None:
@@ -139,7 +136,7 @@ def _refuse_refs(given: dict[str, Any], entries: dict[str, Node]) -> None:
     texts += [("fields", row[0]) for row in given.get("fields", []) if row]
     refs = ["ref"] if "ref" in given else [name for name, one in texts if _REF.fullmatch(one)]
     if refs:
-        raise FlowError(
+        raise LineError(
             entries[refs[0]].line,
             "A ref ends with its page. Name the target by label, text, or role and name.",
         )

@@ -5,17 +5,21 @@ Each value gets the type of its field, so that `no` and `007` stay text where te
 
 import re
 from collections.abc import Sequence
-from difflib import get_close_matches
 from typing import Any
 
 from browserbridge_mcp.core.arguments import takes_number
 from browserbridge_mcp.core.step_arguments import StepArgument
-from browserbridge_mcp.features.flows.yaml_reader import FlowError, Node
+from browserbridge_mcp.features.yaml_files.fields import (
+    field_hint,
+    mapping,
+    one_or_more,
+    scalar,
+    sequence,
+)
+from browserbridge_mcp.features.yaml_files.reader import LineError, Node
 from browserbridge_shared.steps import STEP_RULES
 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-# `Order #12`, `Flat # 5`. A comment in words has a space after its #.
-_LOST_TO_A_COMMENT = re.compile(r"\s+#([^\s#]|\s*\d+\s*$)")
 _STEP_OF_ITS_OWN = (
     "valueEnv needs a step of its own, as in {action: fill, label: Password, valueEnv: PASSWORD}."
 )
@@ -26,7 +30,7 @@ _FOR_A_SELECTOR = ("selector", "css", "xpath", "id", "testid", "locator", "targe
 def step_value(name: str, node: Node) -> Any:
     if name in ("checked", "optional", "all"):
         if (word := text(name, node).lower()) not in _BOOLEANS:
-            raise FlowError(node.line, f"{name} is true or false, or yes or no.")
+            raise LineError(node.line, f"{name} is true or false, or yes or no.")
         return _BOOLEANS[word]
     if takes_number(StepArgument).get(name):
         return _number(name, node)
@@ -44,60 +48,36 @@ def step_value(name: str, node: Node) -> Any:
 
 
 def text(name: str, node: Node) -> str:
-    if not isinstance(node.value, str):
-        if isinstance(node.value, dict) and "valueEnv" in node.value:
-            raise FlowError(node.line, _STEP_OF_ITS_OWN)
-        raise FlowError(
-            node.line, f"{name} is one text. If it starts with [ or {{, put it in quotes."
-        )
+    if isinstance(node.value, dict) and "valueEnv" in node.value:
+        raise LineError(node.line, _STEP_OF_ITS_OWN)
+    written = scalar(name, node)
     if node.after is None:
-        return node.value
-    if _LOST_TO_A_COMMENT.match(node.after):
-        raise FlowError(
-            node.line,
-            f"YAML drops all from the # in {name} as a comment. Put the whole value in quotes, "
-            "or the comment on a line of its own.",
-        )
-    if re.search(r"\$\{\w+\}", node.value):
-        raise FlowError(
+        return written
+    if re.search(r"\$\{\w+\}", written):
+        raise LineError(
             node.line,
             "A flow expands no ${NAME}. For a secret, use valueEnv. To mean these very "
             "characters, put them in quotes.",
         )
-    if not node.value:
-        raise FlowError(node.line, f'{name} is empty. For an empty text, write "".')
-    if node.value[-1].isdigit() and re.match(r",\d", node.after):
-        raise FlowError(
+    if not written:
+        raise LineError(node.line, f'{name} is empty. For an empty text, write "".')
+    if written[-1].isdigit() and re.match(r",\d", node.after):
+        raise LineError(
             node.line,
             f"A comma splits the number in {name}. Put it in quotes, or a space after the comma.",
         )
-    return node.value
-
-
-def mapping(what: str, node: Node) -> dict[str, Node]:
-    if not isinstance(node.value, dict):
-        raise FlowError(
-            node.line, f"{what} is made of `field: value`, with a space after each colon."
-        )
-    return node.value
-
-
-def sequence(name: str, node: Node) -> list[Node]:
-    if not isinstance(node.value, list):
-        raise FlowError(node.line, f"{name} is a list: start each entry with a - and a space.")
-    return node.value
+    return written
 
 
 def _number(name: str, node: Node) -> int | float:
     written = text(name, node)
     if not re.fullmatch(r"[-+]?[0-9]{1,15}(\.[0-9]+)?", written):
-        raise FlowError(node.line, f"{name} is a plain number, such as 250.")
+        raise LineError(node.line, f"{name} is a plain number, such as 250.")
     return float(written) if "." in written else int(written)
 
 
 def _texts(name: str, node: Node) -> list[str]:
-    entries = node.value if isinstance(node.value, list) else [node]
-    return [text(name, entry) for entry in entries]
+    return [text(name, entry) for entry in one_or_more(node)]
 
 
 def _fields(node: Node) -> list[list[str]]:
@@ -108,7 +88,7 @@ def _fields(node: Node) -> list[list[str]]:
         if not isinstance(row.value, dict):
             fields.append(_texts("fields", row))
         elif "valueEnv" in row.value:
-            raise FlowError(row.value["valueEnv"].line, _STEP_OF_ITS_OWN)
+            raise LineError(row.value["valueEnv"].line, _STEP_OF_ITS_OWN)
         elif row is not node and row.value.keys() == {"label", "value"}:
             fields.append([text("label", row.value["label"]), *_texts("value", row.value["value"])])
         else:
@@ -120,7 +100,7 @@ def refuse_unknown(entries: dict[str, Node], known: Sequence[str]) -> None:
     for name, node in entries.items():
         if name not in known:
             hint = _hint(name, node, entries, known)
-            raise FlowError(node.line, f"Unknown field {name[:40]}. {hint}")
+            raise LineError(node.line, f"Unknown field {name[:40]}. {hint}")
 
 
 def _hint(name: str, node: Node, entries: dict[str, Node], known: Sequence[str]) -> str:
@@ -138,5 +118,4 @@ def _hint(name: str, node: Node, entries: dict[str, Node], known: Sequence[str])
         return "If it is a part of the value before its comma, put that value in quotes."
     elif name.lower() in _FOR_A_SELECTOR:
         return "A target is what a person sees: give label, text, or role and name."
-    close = get_close_matches(name, known, n=1, cutoff=0.7)
-    return f"Did you mean {close[0]}?" if close else f"The fields are {', '.join(known)}."
+    return field_hint(name, known)

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import yaml
 
@@ -19,7 +19,7 @@ _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udff
 _QUOTE_IT = "If it is a part of the value, put the value in quotes."
 
 
-class FlowError(Exception):
+class LineError(Exception):
     def __init__(self, line: int, message: str) -> None:
         super().__init__(message)
         self.line = line
@@ -33,13 +33,16 @@ class Node:
     size: int = 1
     # For a text without quotes: what follows it on its last line.
     after: str | None = None
+    # For a text: the line of its first character, which may be below that of its field.
+    text_line: int = 0
 
 
 def read_document(raw: bytes) -> Node:
-    text = _decode(raw)
+    """A file with nothing but comments gives an empty text."""
+    text = decode(raw)
     try:
         return _Composer(text).document()
-    except FlowError:
+    except LineError:
         # YAML forbids tabs for indenting, but editors write them. In a block they may be text.
         spaced = re.sub(r"(?m)^[ \t-]+", lambda indent: indent[0].expandtabs(2), text)
         if spaced == text or re.search(r"(?m)[:-]\s+[|>][-+\d]*\s*(#.*)?$", text):
@@ -47,18 +50,18 @@ def read_document(raw: bytes) -> Node:
         return _Composer(spaced).document()
 
 
-def _decode(raw: bytes) -> str:
+def decode(raw: bytes) -> str:
     if len(raw) > FILE_BYTES:
-        raise FlowError(1, f"A flow may have at most {FILE_BYTES // limits.MIB} MiB.")
+        raise LineError(1, f"The file may have at most {FILE_BYTES // limits.MIB} MiB.")
     encoding = json.detect_encoding(raw)
     try:
         text = raw.decode(encoding).rstrip("\x1a")
     except UnicodeDecodeError as error:
         line = error.object[: error.start].decode(encoding, "replace").count("\n") + 1
-        raise FlowError(line, "This is neither UTF-8 nor UTF-16. Save the file as UTF-8.") from None
+        raise LineError(line, "This is neither UTF-8 nor UTF-16. Save the file as UTF-8.") from None
     if control := _CONTROL.search(text):
         line = len(_LINE_END.split(text[: control.start()]))
-        raise FlowError(line, f"This line has the control character U+{ord(control[0]):04X}.")
+        raise LineError(line, f"This line has the control character U+{ord(control[0]):04X}.")
     return re.sub("\r\n?", "\n", text)
 
 
@@ -78,15 +81,15 @@ class _Composer:
             raise self._syntax_error(error) from None
         roots = [root for root in roots if root.value != ""]
         if not roots:
-            raise FlowError(1, "The file is empty. A flow is a list of steps.")
+            return Node(1, "")
         if len(roots) > 1:
-            raise FlowError(roots[1].line, "A file holds one flow, and a second begins here.")
+            raise LineError(roots[1].line, "A file holds one document, and a second begins here.")
         for name, node in self._unused.items():
             if isinstance(node.value, str):
-                raise FlowError(node.line, f"YAML drops &{name}. {_QUOTE_IT}")
+                raise LineError(node.line, f"YAML drops &{name}. {_QUOTE_IT}")
         return roots[0]
 
-    def _syntax_error(self, error: yaml.MarkedYAMLError) -> FlowError:
+    def _syntax_error(self, error: yaml.MarkedYAMLError) -> LineError:
         # An open quote or bracket is noticed far from where it began.
         is_open = re.search("quoted|flow|simple key", error.context or "")
         mark = (error.context_mark if is_open else None) or error.problem_mark
@@ -94,12 +97,12 @@ class _Composer:
         # The parser may notice these only on the next line.
         for number in (line, max(line - 1, 1)):
             if re.search(r"(^\s*-?|:)[\xa0\u202f\u3000]", self._lines[number - 1]):
-                return FlowError(
+                return LineError(
                     number, "This line has a no-break or wide space. Type a plain one."
                 )
         if self._lines[line - 1].startswith("```"):
-            return FlowError(line, "This line is Markdown. Remove the ``` around the flow.")
-        return FlowError(
+            return LineError(line, "This line is Markdown. Remove the ``` around the YAML.")
+        return LineError(
             line,
             f"This is not YAML ({error.problem}). Check the indentation, which takes spaces, and "
             "put a value in single quotes if it starts with a sign or has a colon or a backslash.",
@@ -110,13 +113,13 @@ class _Composer:
         line = event.start_mark.line + 1 if event.start_mark else 1
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
-                raise FlowError(line, f"YAML reads *{event.anchor} as an alias. {_QUOTE_IT}")
+                raise LineError(line, f"YAML reads *{event.anchor} as an alias. {_QUOTE_IT}")
             self._unused.pop(event.anchor, None)
             return self._anchors[event.anchor]
         if getattr(event, "tag", None):
-            raise FlowError(line, f"YAML reads a word that starts with ! as a tag. {_QUOTE_IT}")
+            raise LineError(line, f"YAML reads a word that starts with ! as a tag. {_QUOTE_IT}")
         if depth > _MAX_DEPTH:
-            raise FlowError(line, "This is nested deeper than any flow.")
+            raise LineError(line, "This is nested too deeply.")
         if isinstance(event, yaml.ScalarEvent):
             node = self._text(event, line)
         else:
@@ -129,7 +132,8 @@ class _Composer:
         end = event.end_mark
         is_bare = end and not event.style and end.line < len(self._lines)
         after = self._lines[end.line][end.column :] if end and is_bare else None
-        return Node(line, event.value, len(event.value) + 1, after)
+        text_line = line + 1 if event.style in ("|", ">") else line
+        return Node(line, event.value, len(event.value) + 1, after, text_line)
 
     def _collection(self, start: yaml.NodeEvent, line: int, depth: int) -> Node:
         parts: list[Node] = []
@@ -137,16 +141,16 @@ class _Composer:
             parts.append(self._node(event, depth + 1))
         size = 1 + sum(part.size for part in parts)
         if size > FILE_BYTES:
-            raise FlowError(line, "With its aliases written out, this is too large for a flow.")
+            raise LineError(line, "With its aliases written out, this is too large.")
         if isinstance(start, yaml.SequenceStartEvent):
             return Node(line, parts, size)
         entries: dict[str, Node] = {}
         for key, value in zip(parts[::2], parts[1::2], strict=True):
             if not isinstance(key.value, str):
-                raise FlowError(
+                raise LineError(
                     key.line, f"YAML reads {{ or [ as the start of a group. {_QUOTE_IT}"
                 )
             if key.value in entries:
-                raise FlowError(key.line, f"{key.value[:40]} is given twice. Is a - missing?")
-            entries[key.value] = Node(key.line, value.value, value.size, value.after)
+                raise LineError(key.line, f"{key.value[:40]} is given twice. Is a - missing?")
+            entries[key.value] = replace(value, line=key.line)
         return Node(line, entries, size)
