@@ -7,7 +7,7 @@ import pytest
 
 from browserbridge_mcp.core.arguments import portable_schema
 from browserbridge_mcp.core.batch import ActArguments
-from browserbridge_mcp.features.delegation.text_size import estimate_tokens
+from browserbridge_mcp.core.text_size import estimate_tokens
 from tests.support.agent_tokens import create_token
 from tests.support.padding import padded
 from tests.support.scripted_browser import failure, ok

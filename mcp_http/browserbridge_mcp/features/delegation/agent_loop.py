@@ -14,7 +14,7 @@ from browserbridge_mcp.features.delegation.loop_detection import LoopDetector
 from browserbridge_mcp.features.delegation.replies import Reply, ToolCall
 from browserbridge_mcp.features.delegation.success_check import SuccessCheck
 from browserbridge_mcp.features.delegation.task import REPLY_TOKENS, Task
-from browserbridge_mcp.features.delegation.text_size import clip, estimate_tokens
+from browserbridge_mcp.core.text_size import clip, estimate_tokens
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.json_text import dump_json

@@ -2,7 +2,7 @@
 
 import re
 
-from browserbridge_mcp.features.delegation.text_size import estimate_tokens
+from browserbridge_mcp.core.text_size import estimate_tokens
 
 _HEADING = re.compile(r"#{1,6} ")
 _TABLE_RULE = re.compile(r"\|[-:| ]+\|")

@@ -11,7 +11,7 @@ from typing import Any
 import httpx2
 
 from browserbridge_mcp.core.results import Json
-from browserbridge_mcp.features.delegation.text_size import clip
+from browserbridge_mcp.core.text_size import clip
 from browserbridge_shared import limits
 from browserbridge_shared.addresses import is_local_host
 from browserbridge_shared.errors import BridgeError, ErrorCode

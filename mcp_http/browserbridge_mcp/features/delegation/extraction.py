@@ -23,7 +23,7 @@ from browserbridge_mcp.features.delegation.schemas import (
     problems_of,
 )
 from browserbridge_mcp.features.delegation.task import REPLY_TOKENS, Task
-from browserbridge_mcp.features.delegation.text_size import clip, estimate_tokens
+from browserbridge_mcp.core.text_size import clip, estimate_tokens
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.json_text import dump_json

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from browserbridge_mcp.core.results import Json, as_object
-from browserbridge_mcp.features.delegation.text_size import clip
+from browserbridge_mcp.core.text_size import clip
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.json_text import dump_json, parse_json
 

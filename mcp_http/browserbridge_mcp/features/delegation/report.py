@@ -5,7 +5,7 @@ from enum import StrEnum, auto
 from typing import Any
 
 from browserbridge_mcp.core.results import Result, success
-from browserbridge_mcp.features.delegation.text_size import estimate_tokens
+from browserbridge_mcp.core.text_size import estimate_tokens
 from browserbridge_shared.errors import BridgeError, ErrorCode
 
 _STEP_TOKENS = 8000

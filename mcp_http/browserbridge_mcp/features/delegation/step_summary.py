@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from browserbridge_mcp.features.delegation.text_size import clip
+from browserbridge_mcp.core.text_size import clip
 
 _LINE = 200
 _NAME = 40

@@ -2,7 +2,7 @@
 
 from browserbridge_mcp.core.results import Json
 from browserbridge_mcp.features.delegation.step_summary import describe_outcome
-from browserbridge_mcp.features.delegation.text_size import clip
+from browserbridge_mcp.core.text_size import clip
 from browserbridge_shared.steps import STEP_RULES
 
 _MAX_QUOTED = 3
