@@ -114,6 +114,7 @@ class GetFacts(PageRequest):
     type: Literal["get_facts"] = "get_facts"
     controls: bool = Field(default=True, description="False spares a reading of the page.")
     details: bool | None = Field(default=None, description="Adds the `details` of each request.")
+    after: int | None = Field(default=None, ge=0, description="Only requests with a higher `id`.")
 
 
 class Evaluate(PageRequest):

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from browserbridge_shared.model import WireModel
 
-# `unknown` is a value that was not looked into, as it lay too deep.
+# `unknown` is a value that was not looked into, as it lay too deep or the browser hid its kind.
 ValueType = Literal[
     "object", "array", "string", "integer", "number", "boolean", "null", "file", "unknown"
 ]
@@ -29,7 +29,9 @@ class Shape(WireModel):
 
 class Header(WireModel):
     name: str = Field(description="In lower case.")
-    scheme: str | None = Field(default=None, description="Of `authorization`, in lower case.")
+    scheme: str | None = Field(
+        default=None, description="Of `authorization`, in lower case. An unknown one is `other`."
+    )
     blank: bool = Field(
         default=False, description="Its value, after any scheme, is empty or an unset variable's."
     )
@@ -40,6 +42,7 @@ class CallSite(WireModel):
 
     url: str
     line: int = Field(description="From 1.")
+    column: int | None = Field(default=None, description="From 1.")
     function: str = ""
     mapped: bool = Field(default=False, description="A source map gave the place.")
 
@@ -47,11 +50,17 @@ class CallSite(WireModel):
 class RequestDetails(WireModel):
     """A part that the browser did not show is absent, which is not to say empty."""
 
-    headers: list[Header] | None = None
+    headers: list[Header] | None = Field(
+        default=None, description="Without `cookies`, those that the browser adds may be lacking."
+    )
     cookies: list[str] | None = Field(default=None, description="The names of those sent.")
+    partial: bool = Field(default=False, description="Some headers or cookies are not listed.")
     query: Shape | None = Field(default=None, description="An object. A repeated name: an array.")
     content_type: str | None = Field(default=None, description="Without its parameters.")
     body: Shape | None = Field(default=None, description="Of JSON, or of a form as of `query`.")
     has_body: bool | None = None
+    invalid_json: bool = Field(
+        default=False, description="The body only claims to be JSON."
+    )
     response_type: str | None = Field(default=None, description="Without its parameters.")
     stack: list[CallSite] = Field(default=[], description="The innermost frame first.")

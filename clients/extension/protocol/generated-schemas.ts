@@ -95,6 +95,7 @@ export const SCHEMAS: Record<string, Schema> = {
       type: { const: "get_facts", type: "string" },
       controls: { type: "boolean" },
       details: { type: "boolean" },
+      after: { minimum: 0, type: "integer" },
     },
     required: ["type"],
     type: "object",

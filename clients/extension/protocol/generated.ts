@@ -99,6 +99,8 @@ export interface CallSite {
   url: string;
   /** From 1. */
   line: number;
+  /** From 1. */
+  column?: number;
   function?: string;
   /** A source map gave the place. */
   mapped?: boolean;
@@ -193,14 +195,19 @@ export interface SeenRequest extends Event {
 
 /** A part that the browser did not show is absent, which is not to say empty. */
 export interface RequestDetails {
+  /** Without `cookies`, those that the browser adds may be lacking. */
   headers?: Header[];
   /** The names of those sent. */
   cookies?: string[];
+  /** Some headers or cookies are not listed. */
+  partial?: boolean;
   query?: Shape;
   /** Without its parameters. */
   contentType?: string;
   body?: Shape;
   hasBody?: boolean;
+  /** The body only claims to be JSON. */
+  invalidJson?: boolean;
   /** Without its parameters. */
   responseType?: string;
   /** The innermost frame first. */
@@ -210,7 +217,7 @@ export interface RequestDetails {
 export interface Header {
   /** In lower case. */
   name: string;
-  /** Of `authorization`, in lower case. */
+  /** Of `authorization`, in lower case. An unknown one is `other`. */
   scheme?: string;
   /** Its value, after any scheme, is empty or an unset variable's. */
   blank?: boolean;
@@ -362,6 +369,8 @@ export interface GetFacts extends PageRequest {
   controls?: boolean;
   /** Adds the `details` of each request. */
   details?: boolean;
+  /** Only requests with a higher `id`. */
+  after?: number;
 }
 
 export interface GetFilePart extends BrowserRequest {

@@ -11,12 +11,12 @@ import {
   textOfArguments,
   textOfBrowserMessage,
 } from "./console-text.ts";
-import { type Headers, headersOf, type OpenRequest } from "./open-request.ts";
+import type { Body, Headers, Stack } from "./details.ts";
+import { headersOf, type OpenRequest } from "./open-request.ts";
 import type { Recorder } from "./recorder.ts";
 import type { RequestTracker } from "./request-tracker.ts";
 
 type RequestUpdate = (request: OpenRequest) => void;
-type Stack = { callFrames: { url: string; lineNumber: number }[] };
 
 interface NetworkEvent {
   requestId: string;
@@ -24,8 +24,9 @@ interface NetworkEvent {
   frameId?: string;
   wallTime: number;
   documentURL: string;
-  request: { url: string; method: string; headers: Headers; postData?: string };
-  response: { status: number; headers: Headers };
+  initiator: { stack?: Stack };
+  request: { url: string; method: string; headers: Headers; postData?: string; hasPostData?: true };
+  response: { status: number; headers: Headers; fromServiceWorker?: boolean };
   headers: Headers;
   statusCode: number;
   encodedDataLength: number;
@@ -53,6 +54,7 @@ const RESOURCES: Record<string, string> = {
   Document: "document",
   XHR: "fetch",
   Fetch: "fetch",
+  Ping: "beacon",
   Script: "script",
   Stylesheet: "stylesheet",
 };
@@ -92,10 +94,21 @@ function recordNetwork(recorder: Recorder, requests: RequestTracker, signal: Abo
     if (request) add(request);
     else earlyUpdates.set(requestId, [...(earlyUpdates.get(requestId) ?? []), add]);
   };
+  // The event leaves out a body that is long, or has a file or a blob in it.
+  const withUnseenBody = new WeakSet<OpenRequest>();
+  const askForBody = async (requestId: string, request: OpenRequest) => {
+    if (!(await request.isKept)) return;
+    type Sent = { postData: string; base64Encoded?: boolean };
+    const got = await session.trySend<Sent>("Network.getRequestPostData", { requestId });
+    if (!got) return;
+    const text = got.base64Encoded ? textOf(got.postData) : got.postData;
+    request.collectSecrets((known) => known.addSent(text));
+    request.collector?.onBody(bodyOf(text));
+  };
 
   on("requestWillBeSent", (event) => {
     const { requestId, type = "", frameId, wallTime, documentURL } = event;
-    const { url, method, headers, postData } = event.request;
+    const { url, method, headers, postData, hasPostData = false } = event.request;
     const isFrame = type === "Document" && frameId !== session.topFrameId;
     const resource = isFrame ? "frame" : RESOURCES[type];
     if (!resource) return;
@@ -104,14 +117,26 @@ function recordNetwork(recorder: Recorder, requests: RequestTracker, signal: Abo
     if (!request) return;
     request.onRequestHeaders(lowered(headers));
     if (postData) request.onRequestBody(postData);
+    request.collector?.onBody(postData ? bodyOf(postData) : { isPartial: hasPostData });
+    request.collector?.onStack(event.initiator.stack);
+    if (hasPostData && !postData) withUnseenBody.add(request);
     for (const add of earlyUpdates.get(requestId) ?? []) add(request);
     earlyUpdates.delete(requestId);
   });
   // Only these two have the cookies, and the status of an answer that CORS keeps from the page.
   on("requestWillBeSentExtraInfo", ({ requestId, headers }) =>
-    addTo(requestId, (request) =>
-      request.collectSecrets((known) => known.addHeaders(lowered(headers))),
-    ),
+    addTo(requestId, (request) => {
+      const sent = lowered(headers);
+      request.collectSecrets((known) => known.addHeaders(sent));
+      request.collector?.onHeaders(sent, true);
+      const isShort = Number(sent["content-length"]) <= MAX_BODY_BYTES;
+      if (
+        withUnseenBody.delete(request) &&
+        isShort &&
+        /json|form|text/.test(sent["content-type"] ?? "")
+      )
+        recorder.trackWork(() => askForBody(requestId, request));
+    }),
   );
   on("responseReceivedExtraInfo", ({ requestId, statusCode, headers }) =>
     addTo(requestId, (request) => {
@@ -119,9 +144,11 @@ function recordNetwork(recorder: Recorder, requests: RequestTracker, signal: Abo
       else request.collectSecrets((known) => known.addHeaders(lowered(headers)));
     }),
   );
-  on("responseReceived", ({ requestId, response }) =>
-    find(requestId)?.onResponse(response.status, lowered(response.headers)),
-  );
+  on("responseReceived", ({ requestId, response }) => {
+    const request = find(requestId);
+    request?.onResponse(response.status, lowered(response.headers));
+    if (response.fromServiceWorker) request?.collector?.onServiceWorkerResponse();
+  });
   on("loadingFinished", ({ requestId, encodedDataLength }) => {
     const request = find(requestId);
     request?.onEnd(Date.now());
@@ -132,7 +159,7 @@ function recordNetwork(recorder: Recorder, requests: RequestTracker, signal: Abo
       const got = await session.trySend<Body>("Network.getResponseBody", { requestId });
       if (!got) return;
       const { body, base64Encoded } = got;
-      request.onResponseBody(base64Encoded ? new TextDecoder().decode(fromBase64(body)) : body);
+      request.onResponseBody(base64Encoded ? textOf(body) : body);
     });
   });
   on("loadingFailed", ({ requestId, errorText, blockedReason, corsErrorStatus }) => {
@@ -140,6 +167,14 @@ function recordNetwork(recorder: Recorder, requests: RequestTracker, signal: Abo
     const cors = corsErrorStatus && `CORS ${corsErrorStatus.corsError}`;
     find(requestId)?.onEnd(Date.now(), cors || blocked || errorText.replace("net::", ""));
   });
+}
+
+function textOf(base64: string): string {
+  return new TextDecoder().decode(fromBase64(base64));
+}
+
+function bodyOf(text: string): Body {
+  return { body: new TextEncoder().encode(text), isPartial: false };
 }
 
 /** `webRequest` reports the result of a handshake, and nothing after it. */

@@ -1,11 +1,18 @@
 // From an agent's log to what it may learn of it.
 
-import type { Agent, Evidence, SeenDownload, SeenRequest } from "../../protocol/generated.ts";
+import type {
+  Agent,
+  Evidence,
+  GetFacts,
+  SeenDownload,
+  SeenRequest,
+} from "../../protocol/generated.ts";
 import { describeDownload } from "../files/downloads.ts";
 import { may, originOf } from "../permissions/access.ts";
 import { levelFor } from "../permissions/grants.ts";
 import { platform } from "../platform/index.ts";
 import { clip } from "../privacy/clip.ts";
+import { discloseDetails } from "./disclose-details.ts";
 import type { KnownSecrets } from "./known-secrets.ts";
 import type { Log, StopCause, WithOrigin } from "./log.ts";
 import { redactLog } from "./session-store.ts";
@@ -22,8 +29,20 @@ const STOP_REASONS: Record<StopCause, string> = {
 
 type IsReadable = (url: string | undefined) => Promise<boolean>;
 
-export async function disclose(recorder: TabRecorder, agent: Agent): Promise<Evidence> {
-  const log = redactLog(recorder.logOf(agent), recorder.secrets);
+export type Wanted = Pick<GetFacts, "details" | "after">;
+
+export async function disclose(
+  recorder: TabRecorder,
+  agent: Agent,
+  wanted: Wanted,
+): Promise<Evidence> {
+  const { secrets } = recorder;
+  const whole = recorder.logOf(agent);
+  // A beacon breaks no page, so it matters only to an audit.
+  const asked = whole.requests.filter(
+    ({ id, resource }) => id > (wanted.after ?? 0) && (wanted.details || resource !== "beacon"),
+  );
+  const log = redactLog({ ...whole, requests: asked }, secrets);
   const isReadable: IsReadable = (url) => may(agent, "read", originOf(url?.replace(/^ws/, "http")));
   const address = async (url = "") => ((await isReadable(url)) ? clipText(url) : siteOf(url));
   const readable = async <Event extends { at: number }>(
@@ -35,10 +54,15 @@ export async function disclose(recorder: TabRecorder, agent: Agent): Promise<Evi
     return Promise.all(kept.map(({ origin: _, ...event }) => convert(event as unknown as Event)));
   };
 
-  const requests = await readable<SeenRequest>(log.requests, async (request) => ({
-    ...(await discloseRequest(request, agent, isReadable)),
-    ...(log.gap && { besideOthers: true }),
-  }));
+  const requests = await readable<SeenRequest>(log.requests, async (request) => {
+    const shown = await discloseRequest(request, agent, isReadable);
+    if (log.gap) shown.besideOthers = true;
+    const details = wanted.details && asked.find(({ id }) => id === request.id)?.details;
+    if (!details || shown.withheld) return shown;
+    // A path that was cut would match no route.
+    const url = request.url.toWellFormed();
+    return { ...shown, url, details: await discloseDetails(details, secrets, isReadable) };
+  });
   const actions = [];
   for (const { origin, target = "", reason, ...action } of log.actions) {
     actions.push({
@@ -61,7 +85,7 @@ export async function disclose(recorder: TabRecorder, agent: Agent): Promise<Evi
     toasts: await readable(log.toasts),
     messages: await readable(log.messages),
     dialogs: await readable(log.dialogs, (each) => ({ ...each, message: clipText(each.message) })),
-    downloads: await downloadsOf(log, agent, recorder.secrets),
+    downloads: await downloadsOf(log, agent, secrets),
     navigations: await readable(log.navigations, ({ at, url }) => ({ at, url: clipText(url) })),
   };
 }
@@ -81,11 +105,12 @@ async function discloseRequest(
     };
     return { ...rest, url: clipText(url), ...texts };
   }
-  const { at, id, method, resource, status, error, durationMs, incidental, closedAt } = request;
+  const { at, id, method, resource, status, error, durationMs, incidental, closedAt, held } =
+    request;
   const site = originOf(url);
   const leftThePage = resource === "document" || resource === "frame";
   return {
-    ...{ at, id, method, resource, durationMs, incidental, withheld: true },
+    ...{ at, id, method, resource, durationMs, incidental, held, withheld: true },
     ...(!leftThePage && { status, error, closedAt }),
     ...(site && !redirectedTo && !(await levelFor(agent, site)) && { grantable: true }),
     url: startsOpen ? clipText(url) : siteOf(url),

@@ -6,19 +6,29 @@ import { assertNotConsentPage } from "../../protocol/consent-page.ts";
 import type { Agent, Evidence, SeenRequest, Step } from "../../protocol/generated.ts";
 import { poll } from "../lib/time.ts";
 import { assertGranted, type Caller, may, originOf } from "../permissions/access.ts";
+import type { HeldWrite } from "../platform/write-hold.ts";
 import { clip } from "../privacy/clip.ts";
 import { cutAtWord, redactUrl } from "../privacy/redact.ts";
 import { isStopped } from "../state/stopped.ts";
 import { type Tab, throwNotAWebPage } from "../tab/tab.ts";
-import { disclose } from "./disclose.ts";
+import { disclose, type Wanted } from "./disclose.ts";
 import { append, endsInGap, NAVIGATION_ACTIONS, READ_ACTIONS } from "./log.ts";
 import { recorders } from "./recorders.ts";
+
+const ASYNC_STACK_DEPTH = 4;
+
+type StoppedRequest = Pick<HeldWrite, "method" | "url"> & Partial<HeldWrite>;
 
 /**
  * Starts to record if the tab is free. Gives only what this agent caused and may read, redacted.
  * A page that is not `isAnswering` is asked nothing, since each question would wait for its deadline.
  */
-export async function evidenceOf(tab: Tab, agent: Agent, isAnswering = true): Promise<Evidence> {
+export async function evidenceOf(
+  tab: Tab,
+  agent: Agent,
+  isAnswering = true,
+  wanted: Wanted = {},
+): Promise<Evidence> {
   const { generation } = recorders;
   if (await isStopped()) return {};
   tab.keepAlive();
@@ -29,15 +39,18 @@ export async function evidenceOf(tab: Tab, agent: Agent, isAnswering = true): Pr
   if (!recorder) return {};
   if (!isAnswering) {
     recorder.flush();
-    return disclose(recorder, agent);
+    return disclose(recorder, agent, wanted);
   }
+  // It slows a page's promises, so only an agent that reads stacks gets what came before an `await`.
+  if (wanted.details)
+    await tab.debugger.trySend("Debugger.setAsyncCallStackDepth", { maxDepth: ASYNC_STACK_DEPTH });
   // First, so that they go to the agent whose step they answer.
   tab.activity.collectMessages();
   await recorder.beginRead(agent);
   await recorder.catchUp();
   await recorder.save();
   const pending = await tab.activity.work.describe(agent, tab.effects.urlDescriber(agent, url));
-  return { ...(await disclose(recorder, agent)), pending };
+  return { ...(await disclose(recorder, agent, wanted)), pending };
 }
 
 /** Whether the agent's evidence stops short of the present. */
@@ -95,6 +108,15 @@ export function recordStep(
     origin: recorder.origin,
   });
   recorder.endStep();
+}
+
+/** For a request that a dry run has kept from leaving. */
+export function recordHeldRequest(tab: Tab, request: StoppedRequest): void {
+  const recorder = recorders.byTab.get(tab.id);
+  const { method, url, initiator, navigates } = request;
+  const resource = navigates === "top" ? "document" : (navigates ?? "fetch");
+  const origin = originOf(initiator) ?? recorder?.origin ?? "";
+  recorder?.requests.stopped({ at: Date.now(), method, url, resource, origin })?.onHeld(request);
 }
 
 function targetOf({ ref, label, text, role, name, url, fields, x, y }: Step): string {

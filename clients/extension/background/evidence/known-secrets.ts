@@ -89,7 +89,8 @@ export class KnownSecrets {
 
   /** The origin stays, since grants are judged by it. */
   redactUrl(url: string): string {
-    return redactUrl(url.replace(/(?<=^\w+:\/\/[^/?#]*)[/?#].*/s, (rest) => this.mask(rest)));
+    const masked = url.replace(/(?<=^\w+:\/\/[^/?#]*)[/?#].*/s, (rest) => this.mask(rest));
+    return withSegmentsOf(url, redactUrl(masked));
   }
 
   private addCookies(line: string): void {
@@ -107,6 +108,22 @@ export class KnownSecrets {
     if (!pool.has(value)) this.longestFirst = undefined;
     pool.set(value, pool.get(value) ?? encodingsOf(value.toWellFormed()));
   }
+}
+
+/** One mask may have taken several segments of a path, which would then look like another route. */
+function withSegmentsOf(url: string, redacted: string): string {
+  const path = /(?<=^\w+:\/\/[^/?#]*)\/[^?#]*/;
+  const segments = path.exec(url)?.[0].split("/") ?? [];
+  return redacted.replace(path, (shown) => {
+    const left = shown.split("/");
+    const lost = segments.length - left.length;
+    if (lost <= 0) return shown;
+    const first = left.findIndex((segment) => segment.includes(URL_MASK));
+    const last = left.findLastIndex((segment) => segment.includes(URL_MASK));
+    if (first < 0) return shown;
+    const hidden = Array(last - first + 1 + lost).fill(URL_MASK);
+    return [...left.slice(0, first), ...hidden, ...left.slice(last + 1)].join("/");
+  });
 }
 
 function isOpaque(value: string): boolean {

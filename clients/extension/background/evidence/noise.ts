@@ -1,6 +1,6 @@
 // Requests whose failure does not break a page.
 
-const ESSENTIAL_RESOURCE = /^(document|frame|fetch|stream|script|stylesheet|websocket)$/;
+const ESSENTIAL_RESOURCE = /^(document|frame|fetch|beacon|stream|script|stylesheet|websocket)$/;
 const TRACKER_HOST =
   /(^|\.)(google-analytics|googletagmanager|doubleclick|googlesyndication|segment|sentry|mixpanel|amplitude|hotjar|posthog|plausible|clarity|datadoghq|nr-data|fullstory|bugsnag|analytics|telemetry|metrics|stats)\./;
 const TRACKER_PATH =

@@ -1,12 +1,12 @@
 // A request that is under way, and what each event adds to its record.
 
 import type { SeenRequest } from "../../protocol/generated.ts";
+import type { HeldWrite } from "../platform/write-hold.ts";
 import { HTML_PAGE, isTextType, operationOf, parseJson, shapeOf, summarizeBody } from "./bodies.ts";
+import type { DetailsCollector, Headers } from "./details.ts";
 import type { KnownSecrets } from "./known-secrets.ts";
 import { isAborted, type WithOrigin } from "./log.ts";
 import type { Recorder } from "./recorder.ts";
-
-export type Headers = Record<string, string>;
 
 const ID_HEADERS = [
   "x-request-id",
@@ -29,6 +29,8 @@ export class OpenRequest {
     private readonly bodyIdOf: (body: string, id: number) => number,
     /** Whether an agent may read the page that made it. */
     readonly isKept: Promise<boolean>,
+    /** Absent for a script, an image and the like. */
+    readonly collector?: DetailsCollector,
   ) {}
 
   get hasBodyToRead(): boolean {
@@ -42,7 +44,9 @@ export class OpenRequest {
     void this.isKept.then((isKept) => isKept && add(this.recorder.secrets));
   }
 
-  onRequestHeaders(headers: Headers): void {
+  /** `areAll`: with those that the browser adds last, such as `cookie`. */
+  onRequestHeaders(headers: Headers, areAll = false): void {
+    this.collector?.onHeaders(headers, areAll);
     this.collectSecrets((secrets) => secrets.addHeaders(headers));
     this.readRequestId(headers);
     if (/^application\/[\w.+-]*json/.test(headers.accept ?? "")) this.seen.wantsJson = true;
@@ -79,7 +83,19 @@ export class OpenRequest {
     this.seen.bodyId = this.bodyIdOf(text, this.seen.id);
   }
 
+  /** A dry run has stopped it. The hold sees what would have been sent, unless a rule came first. */
+  onHeld({ headers, body, isPartial = true, showsCookies }: Partial<HeldWrite>): void {
+    this.seen.held = true;
+    this.recorder.scheduleSave();
+    if (!headers || !Object.keys(headers).length) return;
+    this.onRequestHeaders(headers, showsCookies);
+    this.collector?.onBody({ body, isPartial });
+    const sent = Array.isArray(body) ? new URLSearchParams(body) : new TextDecoder().decode(body);
+    this.collectSecrets((secrets) => secrets.addSent(String(sent)));
+  }
+
   onResponse(status: number, headers: Headers): void {
+    this.collector?.onResponse(headers);
     this.collectSecrets((secrets) => secrets.addHeaders(headers));
     this.readRequestId(headers);
     // The page gets what the cache holds, and the other source says so.
@@ -103,6 +119,7 @@ export class OpenRequest {
 
   onEnd(at: number, error?: string): void {
     const { seen } = this;
+    this.collector?.onEnd();
     // A page that leaves a response unread aborts its request after it has ended.
     const isAfterTheEnd = seen.durationMs !== undefined && isAborted(error ?? "");
     seen.durationMs ??= Math.max(0, Math.round(at - seen.at));

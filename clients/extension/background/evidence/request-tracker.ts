@@ -4,6 +4,7 @@
 import type { SeenRequest } from "../../protocol/generated.ts";
 import { BoundedMap } from "../lib/bounded-map.ts";
 import { cutAtWord } from "../privacy/redact.ts";
+import { DETAILED_RESOURCE, DetailsCollector } from "./details.ts";
 import type { WithOrigin } from "./log.ts";
 import { isIncidental } from "./noise.ts";
 import { OpenRequest } from "./open-request.ts";
@@ -21,6 +22,7 @@ interface Sender {
 
 const MAX_URL_LENGTH = 1000;
 const PAIRING_WINDOW_MS = 2000;
+const HOLD_WINDOW_MS = 5000;
 const MAX_REQUESTS = 600;
 
 export class RequestTracker {
@@ -87,21 +89,44 @@ export class RequestTracker {
       ({ source: other, request: { seen } }) =>
         other !== source && seen.url === url && seen.method === start.method,
     );
-    const request = pair?.request ?? this.create({ ...start, url });
+    const request = pair?.request ?? this.create(start);
     if (pair) this.unpaired.splice(this.unpaired.indexOf(pair), 1);
     else this.unpaired.push({ source, request });
     this.byKey.set(source + key, request);
     return request;
   }
 
+  /** The record of a request that has just been stopped. A worker's or a new tab's has none yet. */
+  stopped(start: Start): OpenRequest | undefined {
+    const url = normalizeUrl(start.url);
+    const unsent = [...this.byKey.values()].filter(
+      ({ seen, collector }) =>
+        seen.url === url &&
+        seen.method === start.method &&
+        start.at - seen.at < HOLD_WINDOW_MS &&
+        !(seen.held || seen.status || collector?.hasAllHeaders),
+    );
+    const known = unsent.find(({ seen }) => seen.durationMs === undefined) ?? unsent.at(-1);
+    if (known) return known;
+    const request = this.start("webRequest", `held ${this.lastId}`, start);
+    request?.onEnd(start.at, "BLOCKED_BY_CLIENT");
+    return request;
+  }
+
   private create(start: Start): OpenRequest {
-    const seen: WithOrigin<SeenRequest> = { ...start, at: Math.round(start.at), id: ++this.lastId };
-    if (isIncidental(start.resource, start.method, start.url, start.origin)) seen.incidental = true;
-    const isKept = this.recorder.add("requests", seen);
-    const request = new OpenRequest(seen, this.recorder, this.bodyIdOf.bind(this), isKept);
-    const { recording } = this.recorder;
+    const { recorder } = this;
+    const [at, url] = [Math.round(start.at), normalizeUrl(start.url)];
+    const seen: WithOrigin<SeenRequest> = { ...start, at, url, id: ++this.lastId };
+    if (isIncidental(start.resource, start.method, url, start.origin)) seen.incidental = true;
+    const collector = DETAILED_RESOURCE.test(start.resource)
+      ? new DetailsCollector(start.url, (work) => recorder.trackWork(work))
+      : undefined;
+    seen.details = collector?.details;
+    const isKept = recorder.add("requests", seen);
+    const request = new OpenRequest(seen, recorder, this.bodyIdOf.bind(this), isKept, collector);
+    const { recording } = recorder;
     if (recording) this.senders.set(request, { recording, at: Date.now() });
-    request.collectSecrets((secrets) => secrets.addSent(start.url.split("?")[1] ?? ""));
+    request.collectSecrets((secrets) => secrets.addSent(url.split("?")[1] ?? ""));
     return request;
   }
 }

@@ -60,6 +60,8 @@ export function redactLog(log: Log, secrets: KnownSecrets): Log {
       received: masked(request.received),
       snippet: text(request.snippet),
       requestId: masked(request.requestId),
+      // Few agents ask for them, so they are redacted only then, and are never stored.
+      details: undefined,
     })),
     actions: log.actions.map((action) => ({
       ...action,

@@ -2,6 +2,7 @@
 
 import { listen } from "../lib/listen.ts";
 import { originOf } from "../permissions/access.ts";
+import { bodyOf } from "../platform/firefox-requests.ts";
 import { platform } from "../platform/index.ts";
 import { cutAtWord } from "../privacy/redact.ts";
 import { MAX_BODY_BYTES } from "./bodies.ts";
@@ -12,10 +13,12 @@ import type { RequestTracker } from "./request-tracker.ts";
 type Details = Omit<chrome.webRequest.WebRequestDetails, "documentLifecycle" | "frameType">;
 type ResourceType = `${chrome.webRequest.ResourceType}`;
 
+const BEACON = (platform.beaconType ?? "ping") as ResourceType;
 const RESOURCES: Partial<Record<ResourceType, string>> = {
   main_frame: "document",
   sub_frame: "frame",
   xmlhttprequest: "fetch",
+  [BEACON]: "beacon",
   script: "script",
   stylesheet: "stylesheet",
   websocket: "websocket",
@@ -60,6 +63,7 @@ export function recordWebRequests(
       const request = start(details);
       const sent = textOf(details.requestBody);
       if (sent && recorder.hasPageListeners) request?.onRequestBody(sent);
+      if (platform.readResponse) request?.collector?.onBody(bodyOf(details.requestBody));
       return undefined;
     },
     filter,
@@ -70,10 +74,10 @@ export function recordWebRequests(
     events.onSendHeaders,
     (details) => {
       const [request, sent] = [find(details), headers(details.requestHeaders)];
-      request?.onRequestHeaders(sent);
+      request?.onRequestHeaders(sent, platform.showsAllHeaders);
       request?.expectCors(sent);
     },
-    { ...filter, types: ["main_frame", "xmlhttprequest"] },
+    { ...filter, types: ["main_frame", "sub_frame", "xmlhttprequest", BEACON] },
     ["requestHeaders"],
   );
   listen(

@@ -19,7 +19,6 @@ import { closest, findAll, proseOf, type TreeNode } from "../view/nodes.ts";
 
 // Sealing adds a third.
 const MAX_BYTES = LIMITS.FRAME_BYTES * 0.7;
-const MAX_EVIDENCE_BYTES = MAX_BYTES / 2;
 // The engine's time grows with the square of a predicate's facts.
 const MAX_CONTROLS = 5000;
 const MAX_VALUE_LENGTH = 300;
@@ -30,8 +29,9 @@ export async function pageFacts(request: GetFacts, caller: Caller): Promise<Page
   const { agent } = caller;
   const tab = await chooseTab(agent, request);
   await readableUrl(tab, caller);
+  const room = request.controls === false ? MAX_BYTES : MAX_BYTES / 2;
   // First, since it attaches the debugger, which alone sees click listeners.
-  const evidence = fitEvidence(await evidenceOf(tab, agent));
+  const evidence = fitEvidence(await evidenceOf(tab, agent, true, request), room);
   const snapshot = request.controls === false ? undefined : await takeSnapshot(tab, caller);
   // The tab may have gone elsewhere meanwhile.
   const url = clip(await readableUrl(tab, caller), MAX_URL_LENGTH);
@@ -40,8 +40,8 @@ export async function pageFacts(request: GetFacts, caller: Caller): Promise<Page
 }
 
 /** Halves the largest kind of event, oldest first, until all fit. */
-function fitEvidence(evidence: Evidence, cut = 0): Evidence {
-  if (bytesOf(evidence) <= MAX_EVIDENCE_BYTES) {
+function fitEvidence(evidence: Evidence, room: number, cut = 0): Evidence {
+  if (bytesOf(evidence) <= room) {
     const notice = cut ? [`${cut} older events did not fit this answer.`] : [];
     return { ...evidence, limits: [...(evidence.limits ?? []), ...notice] };
   }
@@ -49,7 +49,7 @@ function fitEvidence(evidence: Evidence, cut = 0): Evidence {
     .filter((entry) => Array.isArray(entry[1]))
     .reduce((one, other) => (bytesOf(other) > bytesOf(one) ? other : one)) as [string, unknown[]];
   const half = Math.ceil(events.length / 2);
-  return fitEvidence({ ...evidence, [kind]: events.slice(half) }, cut + half);
+  return fitEvidence({ ...evidence, [kind]: events.slice(half) }, room, cut + half);
 }
 
 function partsOf(root: TreeNode, room: number) {

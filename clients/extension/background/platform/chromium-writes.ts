@@ -172,6 +172,7 @@ export class ChromiumWriteHolder implements WriteHolder {
         ...raw,
         tabId: workerOrigin ? NO_TAB : session.tabId,
         initiator: workerOrigin ?? initiatorOf(write),
+        showsCookies: true,
         abandoned: gone.signal,
         hasLeft: left.promise,
         onWait: () => write.park(),

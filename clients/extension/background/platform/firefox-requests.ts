@@ -30,16 +30,21 @@ export function isInScope(request: Request, scope: WriteScope): boolean {
 
 /** Without its headers, a write is partial: one of them may say what it does. */
 export function rawWriteOf({ method, url, requestBody, requestHeaders }: Request): RawWrite {
-  const { error, formData, raw = [] } = requestBody ?? {};
   const headers = Object.fromEntries(
     (requestHeaders ?? []).map(({ name, value = "" }) => [name.toLowerCase(), value]),
   );
+  const { body, isPartial } = bodyOf(requestBody);
+  return { method, url, headers, body, isPartial: isPartial || !requestHeaders };
+}
+
+export function bodyOf(requestBody: Request["requestBody"]): Pick<RawWrite, "body" | "isPartial"> {
+  const { error, formData, raw = [] } = requestBody ?? {};
   const isCut = raw.some((part) => !part.bytes || "truncated" in part);
   const fields = Object.entries(formData ?? {}).flatMap(([name, values]) =>
     values.map((value): [string, string] => [name, String(value ?? "")]),
   );
   const body = formData ? fields : join(raw.map(({ bytes }) => new Uint8Array(bytes ?? [])));
-  return { method, url, headers, body, isPartial: !!error || isCut || !requestHeaders };
+  return { body, isPartial: !!error || isCut };
 }
 
 /** Headers apart, since a service worker often adds one. */

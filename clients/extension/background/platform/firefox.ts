@@ -61,6 +61,8 @@ export const firefox: Platform = {
   },
   // Firefox keeps other listeners waiting for a quarter of a second. See
   // test_a_request_belongs_to_whoever_began_it.
+  beaconType: "beacon",
+  showsAllHeaders: true,
   immediateRequestOptions: ["blocking"],
   readResponse,
   onNavigationFailed,

@@ -40,6 +40,10 @@ export interface Platform {
   errorName(error: string): string;
   /** What `webRequest.onBeforeRequest` needs in order to report a request without delay. */
   immediateRequestOptions: "blocking"[];
+  /** What `webRequest` calls a beacon, if not `ping`. */
+  beaconType?: string;
+  /** `webRequest.onSendHeaders` has the cookies too. */
+  showsAllHeaders?: boolean;
   /** Without the debugger. Call it as the headers arrive; a longer body is not reported. */
   readResponse?(requestId: string, maxLength: number, onBody: (text: string) => void): void;
   onNavigationFailed(signal: AbortSignal, listener: (failed: FailedNavigation) => void): void;

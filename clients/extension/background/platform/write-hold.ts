@@ -13,6 +13,8 @@ export interface HeldWrite extends RawWrite {
   initiator?: string;
   /** Set for a form that loads a document. */
   navigates?: "top" | "frame";
+  /** Its headers have the cookies that it would be sent with. */
+  showsCookies?: boolean;
   /** Aborts once it can no longer be sent, as when the page has given it up. */
   abandoned: AbortSignal;
   /** Where that is known only once it is let go: whether it left. */

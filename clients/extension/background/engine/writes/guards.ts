@@ -259,7 +259,7 @@ async function check(write: HeldWrite): Promise<boolean> {
   }
   const { tab, cause } = guard;
   return decideWrite(guard, write, {
-    onRefused: (name) => refused.add(tab, cause, write, () => reportRetry(cause, name)),
+    onRefused: (name) => refused.add(tab, cause, write, (retry) => reportRetry(cause, name, retry)),
     isUsers: (heldAt) => isUsersWrite(guard, write, heldAt),
     block: () =>
       guards.get(tab.id) === guard && !guard.hasOnlooker && !write.navigates
@@ -292,7 +292,7 @@ function onBlocked(request: BlockedRequest): void {
   const { tab, cause } = guard;
   if (isRepeat && !refused.noteBlocked(request) && cause.batch.dryRun) {
     const name = `${request.method} ${new URL(url).host}`;
-    refused.add(tab, cause, request, () => reportRetry(cause, name));
+    refused.add(tab, cause, request, (retry) => reportRetry(cause, name, retry));
   }
   if (tabId === NO_TAB || url.startsWith("ws")) noteSocket(tab.id);
   // A new tab can write before the debugger is there, and would again if the step were only repeated.

@@ -3,9 +3,10 @@
 import { BridgeError } from "../../../protocol/errors.ts";
 import type { ErrorCode } from "../../../protocol/generated.ts";
 import type { ShownWrite } from "../../../protocol/writes.ts";
+import { recordHeldRequest } from "../../evidence/index.ts";
 import { may, originOf } from "../../permissions/access.ts";
 import { describeWrite } from "../../permissions/writes/describe.ts";
-import type { BlockedRequest } from "../../platform/write-hold.ts";
+import type { BlockedRequest, HeldWrite } from "../../platform/write-hold.ts";
 import { clip } from "../../privacy/clip.ts";
 import { recordHeldWrite } from "../receipt/writes.ts";
 import type { StepCause } from "./guard.ts";
@@ -129,7 +130,8 @@ export function reportAbandoned(
   );
 }
 
-export function reportRetry(cause: StepCause, name: string): void {
+export function reportRetry(cause: StepCause, name: string, retry: HeldWrite): void {
+  if (cause.batch.dryRun) recordHeldRequest(cause.tab, retry);
   const earlier = cause.batch.dryRun ? "a dry run had stopped" : "had been refused";
   tell(cause, "unsent", `${name}: the page tried again what ${earlier}. Reloading it ends that`);
 }
@@ -160,6 +162,7 @@ export async function reportBlocked(
 
 async function reportDryWrite({ cause, write, name = "" }: Reported, shown: ShownWrite) {
   const { agent, dryRun } = cause.batch;
+  recordHeldRequest(cause.tab, write);
   const isReadable = await may(agent, "read", originOf(write.initiator) ?? originOf(write.url));
   const fields = isReadable ? shown.fields : [];
   const pairs = fields.map(([key, value]) => `${key}=${clip(value, MAX_VALUE_LENGTH)}`);

@@ -25,7 +25,7 @@ interface Refused {
   since: number;
   /** The page has sent it again by itself, so the time of a request no longer says whose it is. */
   isRetried: boolean;
-  onRetry(): void;
+  onRetry(retry: HeldWrite): void;
 }
 
 interface TabRefusals {
@@ -46,7 +46,12 @@ export class RefusedWrites {
     return [...this.tabs.keys()];
   }
 
-  add(tab: Tab, cause: StepCause, write: RawWrite | BlockedRequest, onRetry: () => void): void {
+  add(
+    tab: Tab,
+    cause: StepCause,
+    write: RawWrite | BlockedRequest,
+    onRetry: Refused["onRetry"],
+  ): void {
     const record = this.tabs.get(tab.id) ?? this.watch(tab);
     const content = "headers" in write ? stableContentOf(write) : undefined;
     const [url, since] = [write.url, Date.now()];
@@ -92,7 +97,7 @@ export class RefusedWrites {
     const same = findSame();
     if (isNew(same)) return false;
     for (const refused of same) refused.isRetried = true;
-    same.at(-1)?.onRetry();
+    same.at(-1)?.onRetry(write);
     this.prolong(record);
     return true;
   }

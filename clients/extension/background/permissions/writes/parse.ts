@@ -53,7 +53,7 @@ export async function parseWrite(write: RawWrite): Promise<ParsedWrite> {
   return { query, headers, body, isWhole: isWhole && !write.isPartial, isPersisted };
 }
 
-export function mediaType({ headers }: RawWrite): string {
+export function mediaType({ headers }: Pick<RawWrite, "headers">): string {
   return (headers["content-type"] ?? "").replace(/;.*/s, "").trim().toLowerCase();
 }
 
@@ -194,7 +194,7 @@ export function textInBase64(value: string): string | undefined {
   return decodeText(fromBase64(digits.replaceAll("-", "+").replaceAll("_", "/")));
 }
 
-async function parseMultipart(body: Uint8Array<ArrayBuffer>, type: string) {
+export async function parseMultipart(body: Uint8Array<ArrayBuffer>, type: string) {
   try {
     return await new Response(body, { headers: { "content-type": type } }).formData();
   } catch (error) {
