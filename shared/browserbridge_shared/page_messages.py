@@ -16,6 +16,9 @@ MaxBytes = Annotated[int, Field(ge=1, description="Of the result as JSON. A curs
 ObserveMode = Literal["outline", "controls", "text", "delta", "storage", "react"]
 Topic = Literal["why_failed", "health", "network", "blocking", "changes"]
 
+MAX_DOCUMENT_URLS = 60
+MAX_URL_CHARS = 2000
+
 # In the `requires` of a batch with `dryRun`, which an older extension would run for real.
 DRY_RUN_RESTRICTION = "dryRun"
 
@@ -117,6 +120,15 @@ class GetFacts(PageRequest):
     after: int | None = Field(default=None, ge=0, description="Only requests with a higher `id`.")
 
 
+class GetApiDocument(PageRequest):
+    """The first of `urls` that has an OpenAPI document. No other response leaves the browser."""
+
+    type: Literal["get_api_document"] = "get_api_document"
+    urls: list[Annotated[str, Field(max_length=MAX_URL_CHARS)]] = Field(
+        max_length=MAX_DOCUMENT_URLS
+    )
+
+
 class Evaluate(PageRequest):
     type: Literal["evaluate"] = "evaluate"
     expression: Value
@@ -175,6 +187,7 @@ ANSWER_TYPES: dict[type[BrowserRequest], str] = {
     Screenshot: "screenshot_response",
     Diagnose: "diagnosis",
     GetFacts: "facts_response",
+    GetApiDocument: "api_document_response",
     Evaluate: "evaluate_response",
     GetTrail: "trail_response",
     ListTabs: "tab_list",
@@ -216,6 +229,12 @@ class ScreenshotImage(WireModel):
 
     mime_type: Literal["image/png", "image/jpeg"]
     base64: str
+
+
+class ApiDocument(WireModel):
+    url: str | None = None
+    file_id: Identifier | None = Field(default=None, description="It has the document as JSON.")
+    missing: list[str] = Field(description="Why each address before that one had none.")
 
 
 class FilePartAck(WireModel):

@@ -59,8 +59,6 @@ class RequestDetails(WireModel):
     content_type: str | None = Field(default=None, description="Without its parameters.")
     body: Shape | None = Field(default=None, description="Of JSON, or of a form as of `query`.")
     has_body: bool | None = None
-    invalid_json: bool = Field(
-        default=False, description="The body only claims to be JSON."
-    )
+    invalid_json: bool = Field(default=False, description="The body only claims to be JSON.")
     response_type: str | None = Field(default=None, description="Without its parameters.")
     stack: list[CallSite] = Field(default=[], description="The innermost frame first.")

@@ -1,6 +1,8 @@
 """An audit learns how each request was made, and none of its values."""
 
 import json
+import subprocess
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
@@ -11,6 +13,7 @@ from tests.support.second_server import second_server
 from tests.support.site import Reply
 from tests.support.steps import click
 
+ESBUILD = Path(__file__).parents[2] / "clients/extension/node_modules/.bin/esbuild"
 JSON = {"Content-Type": "application/json; charset=utf-8"}
 STRING, INTEGER = {"type": "string"}, {"type": "integer"}
 DIGITS = {"type": "string", "parsesAs": "integer"}
@@ -194,6 +197,37 @@ def test_a_stack_reaches_past_a_timer(press):
     script = "setTimeout(function later() { fetch('/late') })"
     stack = press(script, 1)["/late"]["details"]["stack"]
     assert [each["function"] for each in stack[:2]] == ["later", "go"]
+
+
+@pytest.mark.chromium_only("Only the debugger shows stacks.")
+@pytest.mark.parametrize("kind", ["linked", "inline", "ungranted", "malformed"])
+def test_a_source_map_gives_the_place_in_the_sources(site, press, tmp_path, kind):
+    sources = {
+        "node_modules/http/index.js": "export const get = (url) => fetch(url);",
+        "src/list.js": "import { get } from 'http';\n\nwindow.go = () => {\n  get('/list');\n};",
+    }
+    for name, text in sources.items():
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).write_text(text)
+    how = "--sourcemap=" + ("inline" if kind == "inline" else "linked")
+    options = ["--bundle", "--minify", how, "--outfile=dist/app.js"]
+    subprocess.run([ESBUILD, "src/list.js", *options], cwd=tmp_path, check=True)
+    script = (tmp_path / "dist/app.js").read_text()
+    if kind == "ungranted":
+        script = script.replace("=app.js.map", f"={site.ungranted_origin}/dist/app.js.map")
+    if kind != "inline":
+        text = (
+            '{"version": 3' if kind == "malformed" else (tmp_path / "dist/app.js.map").read_text()
+        )
+        site.route("/dist/app.js.map", Reply(text))
+    url = site.route("/dist/app.js", Reply(script, headers={"Content-Type": "text/javascript"}))
+    html = f"<script src={url}></script><p onclick=go()>Go</p>"
+    first = press("", 1, html=html)["/list"]["details"]["stack"][0]
+    is_mapped = kind in ("linked", "inline")
+    place = ("src/list.js", 4, True) if is_mapped else (url, 1, None)
+    assert (first["url"], first["line"], first.get("mapped")) == place
+    assert len(site.visits("/app")) == 1
+    assert site.ungranted_origin not in {visit.origin for visit in site.visits()}
 
 
 @both_ways

@@ -12,6 +12,7 @@ export const REQUEST_MODELS: Record<string, string> = {
   screenshot: "Screenshot",
   diagnose: "Diagnose",
   get_facts: "GetFacts",
+  get_api_document: "GetApiDocument",
   evaluate: "Evaluate",
   get_trail: "GetTrail",
   list_tabs: "ListTabs",
@@ -82,6 +83,20 @@ export const SCHEMAS: Record<string, Schema> = {
   FileRef: {
     properties: { id: { maxLength: 2000, minLength: 1, type: "string" } },
     required: ["id"],
+    type: "object",
+  },
+  GetApiDocument: {
+    properties: {
+      agent: { $ref: "#/$defs/Agent" },
+      requires: { items: { type: "string" }, type: "array" },
+      timeoutMs: { minimum: 1, type: "integer" },
+      deadline: { type: "integer" },
+      newRunId: { maxLength: 200, minLength: 1, type: "string" },
+      tabId: { exclusiveMaximum: 2147483648, minimum: 0, type: "integer" },
+      type: { const: "get_api_document", type: "string" },
+      urls: { items: { maxLength: 2000, type: "string" }, maxItems: 60, type: "array" },
+    },
+    required: ["type", "urls"],
     type: "object",
   },
   GetFacts: {

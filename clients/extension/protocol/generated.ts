@@ -61,6 +61,14 @@ export interface ErrorBody {
   [k: string]: unknown;
 }
 
+export interface ApiDocument {
+  url?: string;
+  /** It has the document as JSON. */
+  fileId?: string;
+  /** Why each address before that one had none. */
+  missing: string[];
+}
+
 /**
  * The first payload of every peer. A wrong token gets an `auth_failed` error and a close.
  *
@@ -361,6 +369,13 @@ export interface FilePartAck {
 /** A file that the browser holds: sent ahead with `put_file_part`, or downloaded there. */
 export interface FileRef {
   id: string;
+}
+
+/** The first of `urls` that has an OpenAPI document. No other response leaves the browser. */
+export interface GetApiDocument extends PageRequest {
+  type: "get_api_document";
+  /** @maxItems 60 */
+  urls: string[];
 }
 
 export interface GetFacts extends PageRequest {
@@ -780,6 +795,7 @@ export type BridgeRequest =
   | Screenshot
   | Diagnose
   | GetFacts
+  | GetApiDocument
   | Evaluate
   | GetTrail
   | ListTabs
@@ -853,6 +869,7 @@ export const ANSWER_TYPES: Record<BridgeRequest["type"], string> = {
   screenshot: "screenshot_response",
   diagnose: "diagnosis",
   get_facts: "facts_response",
+  get_api_document: "api_document_response",
   evaluate: "evaluate_response",
   get_trail: "trail_response",
   list_tabs: "tab_list",

@@ -98,7 +98,7 @@ async def open_file(
 ) -> tuple[FilePart | StoredFile, AsyncIterator[bytes]]:
     """A file's description and all of its bytes, whether a browser or the server has it."""
     if is_download(file_id) and len(file_id) <= _ID_CHARS:
-        return await _open_download(await choose_browser(call, browser_id, [file_id]), file_id)
+        return await open_download(await choose_browser(call, browser_id, [file_id]), file_id)
     file = await call.bridge.files.find(call.agent, file_id)
     first = await file.read_part(0)
 
@@ -110,7 +110,7 @@ async def open_file(
     return file, chunks()
 
 
-async def _open_download(browser: Browser, file_id: str) -> tuple[FilePart, AsyncIterator[bytes]]:
+async def open_download(browser: Browser, file_id: str) -> tuple[FilePart, AsyncIterator[bytes]]:
     """The first part, which describes the file, and all of its bytes."""
     first = data_as(FilePart, await browser.ask(GetFilePart(file_id=file_id), OPEN_FILE_MS))
     check_file_size(first.size)

@@ -2,16 +2,17 @@
 
 import type { CallSite, RequestDetails } from "../../protocol/generated.ts";
 import { looksLikeToken } from "../privacy/redact.ts";
-import type { KnownSecrets } from "./known-secrets.ts";
 import { MAX_NAME_LENGTH, withNames } from "./shapes.ts";
+import type { TabRecorder } from "./tab-recorder.ts";
 
 // Such as `größe`, `items[0].id`, `@type` or `ctl00$name`. An email address or a sentence is none.
 const NAME = /^[.@]?[\p{L}_$][\p{L}\p{M}\p{N}_$.:[\]-]*$/u;
+const MAX_PATH_LENGTH = 300;
 const MEDIA_TYPE = /^[a-z]{1,20}\/[a-z\d.+-]{1,80}$/;
 
 export async function discloseDetails(
   details: RequestDetails,
-  secrets: KnownSecrets,
+  { secrets, sourceMaps }: TabRecorder,
   isReadable: (url: string) => Promise<boolean>,
 ): Promise<RequestDetails> {
   const isShown = (name: string) => isName(name) && secrets.mask(name) === name;
@@ -24,8 +25,13 @@ export async function discloseDetails(
   const stack: CallSite[] = [];
   for (const site of details.stack ?? []) {
     if (!(await isReadable(site.url))) continue;
-    const name = isShown(site.function ?? "") ? site.function : undefined;
-    stack.push({ ...site, url: secrets.redactUrl(site.url), function: name });
+    const place = sourceMaps.placeOf(site);
+    if (!place) {
+      const name = isShown(site.function ?? "") ? site.function : undefined;
+      stack.push({ ...site, url: secrets.redactUrl(site.url), function: name });
+    } else if (!place.url.includes("node_modules/") && place.url.length <= MAX_PATH_LENGTH) {
+      stack.push({ ...place, url: secrets.redactText(place.url), mapped: true });
+    }
   }
   return {
     ...details,

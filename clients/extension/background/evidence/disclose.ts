@@ -42,6 +42,13 @@ export async function disclose(
   const asked = whole.requests.filter(
     ({ id, resource }) => id > (wanted.after ?? 0) && (wanted.details || resource !== "beacon"),
   );
+  if (wanted.details) {
+    const essential = asked.filter(({ incidental }) => !incidental);
+    await recorder.sourceMaps.lookUp(
+      agent,
+      essential.flatMap(({ details }) => details?.stack ?? []),
+    );
+  }
   const log = redactLog({ ...whole, requests: asked }, secrets);
   const isReadable: IsReadable = (url) => may(agent, "read", originOf(url?.replace(/^ws/, "http")));
   const address = async (url = "") => ((await isReadable(url)) ? clipText(url) : siteOf(url));
@@ -61,7 +68,7 @@ export async function disclose(
     if (!details || shown.withheld) return shown;
     // A path that was cut would match no route.
     const url = request.url.toWellFormed();
-    return { ...shown, url, details: await discloseDetails(details, secrets, isReadable) };
+    return { ...shown, url, details: await discloseDetails(details, recorder, isReadable) };
   });
   const actions = [];
   for (const { origin, target = "", reason, ...action } of log.actions) {

@@ -11,7 +11,9 @@ import { clip } from "../privacy/clip.ts";
 import { cutAtWord, redactUrl } from "../privacy/redact.ts";
 import { isStopped } from "../state/stopped.ts";
 import { type Tab, throwNotAWebPage } from "../tab/tab.ts";
+import { interruption } from "../tab/user-input.ts";
 import { disclose, type Wanted } from "./disclose.ts";
+import type { KnownSecrets } from "./known-secrets.ts";
 import { append, endsInGap, NAVIGATION_ACTIONS, READ_ACTIONS } from "./log.ts";
 import { recorders } from "./recorders.ts";
 
@@ -51,6 +53,14 @@ export async function evidenceOf(
   await recorder.save();
   const pending = await tab.activity.work.describe(agent, tab.effects.urlDescriber(agent, url));
   return { ...(await disclose(recorder, agent, wanted)), pending };
+}
+
+/** What the tab is known to hold, and holds now. It starts no recording. */
+export async function secretsOf(tab: Tab, agent: Agent): Promise<KnownSecrets> {
+  const recorder = await recorders.open(tab, agent);
+  if (!recorder) throw interruption(tab.id);
+  await recorder.collectSecrets(true);
+  return recorder.secrets;
 }
 
 /** Whether the agent's evidence stops short of the present. */

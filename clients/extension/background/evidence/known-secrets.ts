@@ -69,18 +69,13 @@ export class KnownSecrets {
   }
 
   mask(text: string): string {
-    this.longestFirst ??= [...this.fieldValues.values(), ...this.others.values()]
-      .flat()
-      .sort((one, other) => other.length - one.length);
-    let result = maskFlowSecrets(text);
-    for (const secret of this.longestFirst) {
-      if (!result.includes(secret)) continue;
-      result = result.replaceAll(secret, (_, at: number, all: string) => {
-        const isInWord = /[a-z\d]/i.test((all[at - 1] ?? "") + (all[at + secret.length] ?? ""));
-        return isInWord && secret.length < MIN_SUBSTRING_LENGTH ? secret : URL_MASK;
-      });
-    }
-    return result;
+    return maskAll(text, this.all);
+  }
+
+  /** For the many parts of a long JSON text. It looks only for the secrets that the whole has. */
+  maskerFor(json: string): (part: string) => string {
+    const present = this.all.filter((secret) => json.includes(JSON.stringify(secret).slice(1, -1)));
+    return (part) => maskAll(part, present);
   }
 
   redactText(text: string): string {
@@ -91,6 +86,13 @@ export class KnownSecrets {
   redactUrl(url: string): string {
     const masked = url.replace(/(?<=^\w+:\/\/[^/?#]*)[/?#].*/s, (rest) => this.mask(rest));
     return withSegmentsOf(url, redactUrl(masked));
+  }
+
+  private get all(): string[] {
+    this.longestFirst ??= [...this.fieldValues.values(), ...this.others.values()]
+      .flat()
+      .sort((one, other) => other.length - one.length);
+    return this.longestFirst;
   }
 
   private addCookies(line: string): void {
@@ -108,6 +110,18 @@ export class KnownSecrets {
     if (!pool.has(value)) this.longestFirst = undefined;
     pool.set(value, pool.get(value) ?? encodingsOf(value.toWellFormed()));
   }
+}
+
+function maskAll(text: string, secrets: string[]): string {
+  let result = maskFlowSecrets(text);
+  for (const secret of secrets) {
+    if (!result.includes(secret)) continue;
+    result = result.replaceAll(secret, (_, at: number, all: string) => {
+      const isInWord = /[a-z\d]/i.test((all[at - 1] ?? "") + (all[at + secret.length] ?? ""));
+      return isInWord && secret.length < MIN_SUBSTRING_LENGTH ? secret : URL_MASK;
+    });
+  }
+  return result;
 }
 
 /** One mask may have taken several segments of a path, which would then look like another route. */

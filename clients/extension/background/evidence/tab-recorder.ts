@@ -27,6 +27,7 @@ import type { EventKind, Recorder, StepKind } from "./recorder.ts";
 import { INPUT_LAG_MS, Recording } from "./recording.ts";
 import { RequestTracker } from "./request-tracker.ts";
 import { saveLogs } from "./session-store.ts";
+import { SourceMaps } from "./source-maps.ts";
 import { stopOnUserTakeover } from "./user-takeover.ts";
 import { recordNavigations, recordWebRequests } from "./web-requests.ts";
 
@@ -39,6 +40,7 @@ const PAGE_TIMEOUT_MS = 1000;
 
 export class TabRecorder implements Recorder {
   readonly secrets = new KnownSecrets();
+  readonly sourceMaps = new SourceMaps();
   readonly requests: RequestTracker;
   /** Of the top document. */
   origin = "";
@@ -167,6 +169,7 @@ export class TabRecorder implements Recorder {
   onNewDocument(): void {
     this.consoleHook = undefined;
     this.searchedAt = 0;
+    this.sourceMaps.forget();
     void this.hookConsole();
   }
 

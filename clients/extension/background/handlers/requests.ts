@@ -31,6 +31,7 @@ import { throwPageTimeout } from "../tab/frame.ts";
 import { listTabs } from "../tab/list-tabs.ts";
 import { refs } from "../view/refs.ts";
 import { loadTokenizer } from "../view/tokens.ts";
+import { apiDocument } from "./api-document.ts";
 import { pageContent, pageContext } from "./classic.ts";
 import { diagnose } from "./diagnose/diagnose.ts";
 import { evaluate } from "./evaluate/evaluate.ts";
@@ -161,6 +162,8 @@ async function handle(request: BridgeRequest, caller: Caller): Promise<Outcome> 
       return reading(() => diagnose(request, caller));
     case "get_facts":
       return reading(() => pageFacts(request, caller));
+    case "get_api_document":
+      return reading(() => apiDocument(request, caller));
     case "evaluate":
       return evaluate(request, caller);
     case "get_trail":

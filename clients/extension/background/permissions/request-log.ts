@@ -19,6 +19,7 @@ const LOG_LABELS: Record<BridgeRequest["type"], string> = {
   screenshot: "screenshot",
   diagnose: "diagnose",
   get_facts: "query facts",
+  get_api_document: "fetch the API document",
   evaluate: SCRIPT_ACTION,
   get_trail: "list its own steps",
   list_tabs: "list tabs",
