@@ -9,12 +9,12 @@ import sys
 from collections.abc import AsyncIterator
 from typing import Any
 
+from browserbridge_mcp.core.text_size import estimate_tokens
 from browserbridge_mcp.features.delegation import system_prompt
 from browserbridge_mcp.features.delegation.conversation import Conversation
 from browserbridge_mcp.features.delegation.endpoint import ContextExceeded, Endpoint
 from browserbridge_mcp.features.delegation.extraction import ANY_OBJECT
 from browserbridge_mcp.features.delegation.replies import Reply, ToolCall, read_reply
-from browserbridge_mcp.core.text_size import estimate_tokens
 from browserbridge_mcp.tools.table import TOOLS
 from browserbridge_shared.errors import BridgeError
 from browserbridge_shared.json_text import dump_json

@@ -8,6 +8,7 @@ from browserbridge_shared import limits
 from browserbridge_shared.errors import ErrorBody
 from browserbridge_shared.model import WireModel
 from browserbridge_shared.steps import Phrase, Ref, Step, Value
+from browserbridge_shared.survey import Sandbox
 from browserbridge_shared.wire import Identifier, Name
 
 MaxTokens = Annotated[int, Field(ge=limits.MIN_TOKENS, le=limits.RESULT_TOKENS)]
@@ -21,6 +22,7 @@ MAX_URL_CHARS = 2000
 
 # In the `requires` of a batch with `dryRun`, which an older extension would run for real.
 DRY_RUN_RESTRICTION = "dryRun"
+SANDBOX_RESTRICTION = "sandbox"
 
 
 class Agent(WireModel):
@@ -72,6 +74,7 @@ class PerformAction(PageRequest):
     steps: list[Step] = Field(min_length=1, max_length=limits.STEPS)
     idempotency_key: Identifier | None = None
     dry_run: bool | None = Field(default=None, description="No write may leave the browser.")
+    sandbox: Sandbox | None = None
     answer_ms: AnswerMs | None = None
     query: Phrase | None = None
     max_tokens: MaxTokens | None = None
@@ -127,6 +130,15 @@ class GetApiDocument(PageRequest):
     urls: list[Annotated[str, Field(max_length=MAX_URL_CHARS)]] = Field(
         max_length=MAX_DOCUMENT_URLS
     )
+
+
+class SurveyPage(PageRequest):
+    type: Literal["survey_page"] = "survey_page"
+    sandboxed: bool = Field(default=False, description="The tab must be the agent's sandbox.")
+
+
+class CloseSandbox(PageRequest):
+    type: Literal["close_sandbox"] = "close_sandbox"
 
 
 class Evaluate(PageRequest):
@@ -188,6 +200,8 @@ ANSWER_TYPES: dict[type[BrowserRequest], str] = {
     Diagnose: "diagnosis",
     GetFacts: "facts_response",
     GetApiDocument: "api_document_response",
+    SurveyPage: "survey_response",
+    CloseSandbox: "sandbox_closed",
     Evaluate: "evaluate_response",
     GetTrail: "trail_response",
     ListTabs: "tab_list",

@@ -3,10 +3,10 @@ import re
 
 import pytest
 
+from browserbridge_mcp.core.text_size import estimate_tokens
 from browserbridge_mcp.features.delegation import schemas
 from browserbridge_mcp.features.delegation.chunking import split_text
 from browserbridge_mcp.features.delegation.task_manager import TaskManager
-from browserbridge_mcp.core.text_size import estimate_tokens
 from browserbridge_shared.errors import BridgeError
 from tests.support.scripted_browser import failure, ok
 from tests.support.scripted_model import MOCK_THE_MODEL, says

@@ -18,6 +18,7 @@ import { enqueueCommand } from "./state/command-queue.ts";
 import { RECEIPT_ALARM, receiptStore } from "./state/receipt-store.ts";
 import { showIfStopped } from "./state/stopped.ts";
 import { dissolveIdleGroups } from "./tab/own-tabs.ts";
+import { closeOrphanedSandboxes } from "./tab/sandbox/sandbox.ts";
 import { watchSockets } from "./tab/sockets.ts";
 import { clearWorkMarks } from "./tab/work-marks.ts";
 import { welcomeAfterInstall } from "./welcome.ts";
@@ -75,6 +76,7 @@ chrome.alarms.onAlarm.addListener(({ name }) => name === RECEIPT_ALARM && receip
 receiptStore.save().catch(console.error);
 
 if (platform.kind !== "safari") watchSockets();
+closeOrphanedSandboxes().catch(console.error);
 
 // This listener only makes the browser start the worker.
 chrome.runtime.onStartup.addListener(() => {});

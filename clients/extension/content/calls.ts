@@ -44,6 +44,7 @@ export { expectInput, receipt, stopExpectingInput, wasToggleRefused } from "./in
 export * from "./input/scrolling.ts";
 export { finishDrag, insertText, key, mouse, startDrag } from "./input/synthetic.ts";
 export * from "./input/wheel.ts";
+export * from "./inspect/actions.ts";
 export * from "./inspect/document.ts";
 export * from "./inspect/react.ts";
 export * from "./inspect/rows.ts";

@@ -114,6 +114,14 @@ export interface CallSite {
   mapped?: boolean;
 }
 
+export interface CloseSandbox extends PageRequest {
+  type: "close_sandbox";
+}
+
+export interface PageRequest extends BrowserRequest {
+  tabId?: number;
+}
+
 export interface ConsentDecision {
   type: "consent_decision";
   code: string;
@@ -140,10 +148,6 @@ export interface Diagnose extends PageRequest {
   query?: string;
   /** Less, to leave room for logs. */
   maxTokens?: number;
-}
-
-export interface PageRequest extends BrowserRequest {
-  tabId?: number;
 }
 
 /** The `data` of a `diagnosis`. The last two fields stay on the MCP server. */
@@ -484,6 +488,44 @@ export interface ObserveOptions {
   maxTokens?: number;
 }
 
+/** One control, which stands for all that are alike. */
+export interface PageAction {
+  /** The same after a reload. */
+  key: string;
+  ref: string;
+  /** `enter` fills in `value` and presses Enter. `choose` only fills it in. */
+  how: "click" | "submit" | "enter" | "choose";
+  role: string;
+  name: string;
+  value?: string;
+  /** Of a link to another page. */
+  href?: string;
+  hazards?: (
+    | "writes"
+    | "may write"
+    | "leaves the page"
+    | "other site"
+    | "other app"
+    | "new tab"
+    | "download"
+    | "upload"
+    | "secret fields"
+  )[];
+  /** The empty ones that it may send. */
+  fields?: SampleField[];
+  /** How many others it stands for. */
+  alike?: number;
+  /** A modal dialog is in its way. */
+  covered?: boolean;
+}
+
+export interface SampleField {
+  ref: string;
+  name: string;
+  /** Made up to fit the field. */
+  value: string;
+}
+
 export interface PageContent {
   index: number;
   content: string;
@@ -553,6 +595,7 @@ export interface PerformAction extends PageRequest {
   idempotencyKey?: string;
   /** No write may leave the browser. */
   dryRun?: boolean;
+  sandbox?: Sandbox;
   /** Say `still_running` this soon, for progress. */
   answerMs?: number;
   query?: string;
@@ -639,6 +682,19 @@ export interface Step {
   secretOrigin?: string;
 }
 
+/**
+ * A tab that opens no tab, download or app, and that keeps its page unless told otherwise.
+ *
+ * A batch's `open_tab` makes one, and its `reload` loads the first address again. If that batch is
+ * a dry run, so is the tab's whole life, and the page's storage and cookies are only a copy.
+ */
+export interface Sandbox {
+  /** Gives its sessionStorage, and its unmasked address. */
+  sourceTabId: number;
+  /** Within the page's origin. */
+  allowNavigation?: boolean;
+}
+
 export interface PresenceAnnounce extends BrowserIdentity {
   type: "browser_presence_announce";
 }
@@ -700,6 +756,33 @@ export interface StepRule {
   needs?: string[][];
   /** Allowed beside what it needs. */
   takes?: string[];
+}
+
+/** `removal` is a change to storage or cookies that took something away. */
+export interface Stopped extends Event {
+  kind: "page" | "new tab" | "download" | "other app" | "storage" | "removal" | "message";
+  /** An address, or the name of a browser's API. */
+  what: string;
+}
+
+/** The `data` of a `survey_response`. A sandbox tells each event once. */
+export interface Survey {
+  tabId: number;
+  url: string;
+  /** Changes with each load. */
+  document: string;
+  actions?: PageAction[];
+  asksForPassword?: boolean;
+  /** What was not seen, in words. */
+  limits?: string[];
+  evidence?: Evidence;
+  stopped?: Stopped[];
+}
+
+export interface SurveyPage extends PageRequest {
+  type: "survey_page";
+  /** The tab must be the agent's sandbox. */
+  sandboxed?: boolean;
 }
 
 /** The `data` of a `trail_response`, oldest first. */
@@ -796,6 +879,8 @@ export type BridgeRequest =
   | Diagnose
   | GetFacts
   | GetApiDocument
+  | SurveyPage
+  | CloseSandbox
   | Evaluate
   | GetTrail
   | ListTabs
@@ -870,6 +955,8 @@ export const ANSWER_TYPES: Record<BridgeRequest["type"], string> = {
   diagnose: "diagnosis",
   get_facts: "facts_response",
   get_api_document: "api_document_response",
+  survey_page: "survey_response",
+  close_sandbox: "sandbox_closed",
   evaluate: "evaluate_response",
   get_trail: "trail_response",
   list_tabs: "tab_list",

@@ -9,7 +9,13 @@ import { REQUEST_MODELS, SCHEMAS } from "./generated-schemas.ts";
 import { isObject } from "./json.ts";
 import { stepProblem } from "./step-rules.ts";
 
-const UNDERSTOOD_RESTRICTIONS = ["agent.scope", "agent.origins", "step.secretOrigin", "dryRun"];
+const UNDERSTOOD_RESTRICTIONS = [
+  "agent.scope",
+  "agent.origins",
+  "step.secretOrigin",
+  "dryRun",
+  "sandbox",
+];
 const SCHEMA_LOOKUP = dereference({ $defs: SCHEMAS });
 
 export function parseRequest(payload: unknown): BridgeRequest {

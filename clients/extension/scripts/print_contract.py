@@ -15,6 +15,7 @@ from browserbridge_shared import (
     page_messages,
     sealed_messages,
     steps,
+    survey,
     trail,
     wire,
 )
@@ -82,7 +83,7 @@ def type_of(request: type[WireModel]) -> str:
 
 def contract() -> dict[str, Any]:
     answers = page_messages.ANSWER_TYPES
-    modules = [errors, evidence, facts, page_messages, sealed_messages, steps, trail, wire]
+    modules = [errors, evidence, facts, page_messages, sealed_messages, steps, survey, trail, wire]
     return {
         "models": interfaces_of([model for module in modules for model in models_in(module)]),
         "requestModels": schemas_of(list(answers)),

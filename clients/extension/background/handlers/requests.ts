@@ -4,7 +4,12 @@
 
 import { capabilitiesOf } from "../../protocol/browsers.ts";
 import { BridgeError, toErrorBody } from "../../protocol/errors.ts";
-import { ANSWER_TYPES, type Answer, type BridgeRequest } from "../../protocol/generated.ts";
+import {
+  type Agent,
+  ANSWER_TYPES,
+  type Answer,
+  type BridgeRequest,
+} from "../../protocol/generated.ts";
 import { isObject } from "../../protocol/json.ts";
 import { parseRequest } from "../../protocol/parse.ts";
 import { recordResult } from "../crossing/record.ts";
@@ -29,6 +34,7 @@ import { withBrowserState } from "../tab/browser-state.ts";
 import { detachOrphanedSessions } from "../tab/debugger.ts";
 import { throwPageTimeout } from "../tab/frame.ts";
 import { listTabs } from "../tab/list-tabs.ts";
+import { closeOrphanedSandboxes } from "../tab/sandbox/sandbox.ts";
 import { refs } from "../view/refs.ts";
 import { loadTokenizer } from "../view/tokens.ts";
 import { apiDocument } from "./api-document.ts";
@@ -38,6 +44,7 @@ import { evaluate } from "./evaluate/evaluate.ts";
 import { pageFacts } from "./facts.ts";
 import { observe } from "./observe.ts";
 import { screenshot } from "./screenshot/screenshot.ts";
+import { closeSandbox, surveyPage } from "./survey/survey.ts";
 import { trimResult } from "./trim-result.ts";
 
 const DEFAULT_TIMEOUT_MS = 5000;
@@ -62,7 +69,7 @@ export function prepare(): Promise<unknown> {
     loadTabNumbers(),
     loadConversations(),
     loadSecrets(),
-    writesRestored.then(detachOrphanedSessions),
+    writesRestored.then(closeOrphanedSandboxes).then(detachOrphanedSessions),
   ]);
 }
 
@@ -80,7 +87,7 @@ export async function answer(payload: unknown): Promise<Answer> {
       return { type, ok: false, error: { code: "timeout", message }, late: true, now: Date.now() };
     }
     const caller = {
-      agent: request.agent ?? { id: "anonymous" },
+      agent: agentOf(request),
       timeoutMs: request.timeoutMs ?? DEFAULT_TIMEOUT_MS,
     };
     const outcome = await handle(request, caller).catch(
@@ -98,6 +105,13 @@ export async function answer(payload: unknown): Promise<Answer> {
     openRequests--;
     lastAnswerAt = performance.now();
   }
+}
+
+/** A sandbox has a conversation of its own, so that the agent's current tab stays as it is. */
+function agentOf(request: BridgeRequest): Agent {
+  const agent = request.agent ?? { id: "anonymous" };
+  const isSandboxed = request.requires?.includes("sandbox");
+  return isSandboxed ? { ...agent, conversation: "sandbox" } : agent;
 }
 
 /** An error's remedy is for the tab that it came from, which may not be the caller's next one. */
@@ -164,6 +178,10 @@ async function handle(request: BridgeRequest, caller: Caller): Promise<Outcome> 
       return reading(() => pageFacts(request, caller));
     case "get_api_document":
       return reading(() => apiDocument(request, caller));
+    case "survey_page":
+      return reading(() => surveyPage(request, caller));
+    case "close_sandbox":
+      return { ok: true, data: await closeSandbox(request, caller) };
     case "evaluate":
       return evaluate(request, caller);
     case "get_trail":

@@ -20,6 +20,8 @@ const LOG_LABELS: Record<BridgeRequest["type"], string> = {
   diagnose: "diagnose",
   get_facts: "query facts",
   get_api_document: "fetch the API document",
+  survey_page: "read page",
+  close_sandbox: "close its audit's tab",
   evaluate: SCRIPT_ACTION,
   get_trail: "list its own steps",
   list_tabs: "list tabs",

@@ -5,7 +5,7 @@ import { serialQueue } from "../lib/serial-queue.ts";
 export type Rule = Omit<chrome.declarativeNetRequest.Rule, "id">;
 
 const IDS_PER_OWNER = 100_000;
-const OWNERS = ["navigations", "writes"] as const;
+const OWNERS = ["navigations", "writes", "sandboxes"] as const;
 
 export class SessionRules {
   /** When it removed the rules that a killed worker had left. */

@@ -32,6 +32,7 @@ import { assertGranted, may, originOf } from "../permissions/access.ts";
 import { setCurrentTab } from "../state/conversations.ts";
 import { requestStateOf } from "../state/request-state.ts";
 import { STEP_ACTIONS } from "../steps/index.ts";
+import { assertFitsSandbox } from "../steps/sandbox.ts";
 import type { Frame } from "../tab/frame.ts";
 import { assertPageAsSeen, isPageAsSeen } from "../tab/seen-page.ts";
 import { retryAcrossNavigation } from "../tab/tab.ts";
@@ -42,6 +43,8 @@ import { withApproval } from "./with-approval.ts";
 
 // A timer that outlasted a dry run would write for real under the agent's next step.
 const DRY_RUN_WAIT_MS = 20_000;
+// There, a later write is held all the same.
+const SANDBOX_WAIT_MS = 2500;
 
 /** What the schema cannot check, before any step runs. */
 export function validateSteps(steps: Step[]): void {
@@ -59,15 +62,18 @@ export function validateSteps(steps: Step[]): void {
 export async function runSteps(batch: Batch, request: PerformAction): Promise<Outcome> {
   let error: ErrorBody | undefined;
   if (request.dryRun) batch.dryRun = { writes: [], omitted: 0, isOver: false };
+  batch.sandbox = request.sandbox;
   try {
     for (const index of batch.steps.keys()) {
       batch.index = index;
       batch.stepSent = false;
       await enterTabOfStep(batch, request.tabId);
       batch.assertRunning();
+      if (batch.step.action !== "open_tab") assertFitsSandbox(batch);
       await runRecorded(batch, batch.step);
     }
-    if (batch.dryRun && batch.currentTab) await awaitPendingWork(batch, DRY_RUN_WAIT_MS);
+    const waitMs = batch.sandbox ? SANDBOX_WAIT_MS : batch.dryRun && DRY_RUN_WAIT_MS;
+    if (waitMs && batch.currentTab) await awaitPendingWork(batch, waitMs);
   } catch (thrown) {
     const cause = batch.userPriority.explain(toErrorBody(thrown));
     error = { step: batch.index, ...classifyInterruption(batch, cause) };
@@ -76,7 +82,7 @@ export async function runSteps(batch: Batch, request: PerformAction): Promise<Ou
     await batch.userPriority.end();
     // Here too, since the idempotency store and `get_run` keep it.
     const outcome = withSecretsHidden(await outcomeOf(batch, error, request));
-    if (batch.dryRun) await blockAfterDryRun(batch);
+    if (batch.dryRun && !batch.sandbox) await blockAfterDryRun(batch);
     if (outcome.ok) recordMessages(batch, outcome.data?.effects as Said | undefined);
     return outcome;
   } finally {

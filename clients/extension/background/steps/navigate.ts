@@ -25,6 +25,7 @@ import { leaveGroup } from "../tab/tab-groups.ts";
 import { activeTab, findTab, tabById } from "../tab/tabs.ts";
 import { unmarkTab } from "../tab/work-marks.ts";
 import { BLANK, dropPage, isStuck, load } from "./load.ts";
+import { loadSandbox, openSandbox, sourceOfSandbox } from "./sandbox.ts";
 
 const EMPTY_TAB = /^(about:(blank|newtab|home)|(chrome|edge|brave):\/\/(newtab|new-tab-page)\/?|)$/;
 
@@ -61,6 +62,7 @@ export async function navigate(batch: Batch, { url = "" }: Step): Promise<void> 
 export async function openTab(batch: Batch, { url = "" }: Step): Promise<void> {
   assertNotConsentPage(url);
   await assertGranted(batch.agent, "act", originOf(url) ?? url);
+  const source = batch.sandbox && (await sourceOfSandbox(batch, batch.sandbox, url));
   batch.assertRunning();
   batch.stepSent = batch.ran = true;
   const earlierTabId = currentTabOf(batch.agent);
@@ -78,6 +80,7 @@ export async function openTab(batch: Batch, { url = "" }: Step): Promise<void> {
   tab.dialogs.answer = batch.step;
   await tab.debugger.attach();
   await beginEvidence(tab, batch.agent);
+  if (source) return openSandbox(batch, source);
   const stopped = await load(batch, url, () => chrome.tabs.update(id, { url })).catch(
     async (error) => {
       if (error instanceof NavigationStopped && (await tab.info()).url === BLANK) return error;
@@ -105,6 +108,7 @@ async function createTab(agent: Agent, url: string): Promise<{ id?: number }> {
 
 export async function reload(batch: Batch): Promise<void> {
   const { tab } = batch;
+  if (batch.sandbox) return loadSandbox(batch);
   const { url } = await assertMayActOnTab(batch);
   await leavePage(batch, "reload", () => load(batch, url, () => chrome.tabs.reload(tab.id)));
 }

@@ -2,6 +2,8 @@
 # Pydantic copies each default.
 # ruff: noqa: RUF012
 
+from typing import Literal
+
 from pydantic import Field
 
 from browserbridge_shared.evidence import SeenRequest
@@ -13,6 +15,11 @@ class PlannedAction(WireModel):
     what: str = Field(description="Such as `click button Save`.")
     hazards: list[str] = []
     after: str | None = Field(default=None, description="The action that revealed it.")
+    key: str = Field(default="", description="Finds its control again after a reload.")
+    view: str = Field(default="", description="The path of the page that showed it, without ids.")
+    name: str = Field(default="", description="Of its control.")
+    href: str | None = Field(default=None, description="Of a link to another page.")
+    alike: int = Field(default=0, description="How many more controls it stands for.")
 
 
 class StepRecord(WireModel):
@@ -26,6 +33,22 @@ class StepRecord(WireModel):
     requests: list[SeenRequest] = []
     messages: list[str] = []
     errors: list[str] = []
+    stopped: list[str] = Field(default=[], description="Such as `would go to https://…`.")
+    after_stop: list[str] = Field(
+        default=[], description="Messages and errors that followed what the audit itself stopped."
+    )
+    allowed: list[Literal["writes", "navigation"]] = []
+    wrote: bool = Field(default=False, description="It changed something for real, or may have.")
+
+
+class RunningStep(WireModel):
+    """A batch that was sent, and whose outcome is not in the record yet."""
+
+    run_id: str
+    action_id: str | None = Field(default=None, description="Absent for the way back to a state.")
+    url: str
+    tab_id: int | None = None
+    allowed: list[Literal["writes", "navigation"]] = []
 
 
 class Audit(WireModel):
@@ -36,4 +59,7 @@ class Audit(WireModel):
     plan: list[PlannedAction] = []
     steps: list[StepRecord] = []
     finished: bool = Field(default=False, description="`execute` has nothing left to run.")
+    skip: list[str] = Field(default=[], description="The names that `discover` was told to skip.")
+    asks_for_password: bool = Field(default=False, description="The discovered page did.")
+    running: RunningStep | None = None
     gaps: list[str] = Field(default=[], description="What was not seen or not run, in words.")

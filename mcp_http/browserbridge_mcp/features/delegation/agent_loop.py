@@ -5,6 +5,7 @@ from dataclasses import replace
 from browserbridge_mcp.core.arguments import Parsed, parse_arguments
 from browserbridge_mcp.core.dispatch import describe_meant_tool
 from browserbridge_mcp.core.results import Json
+from browserbridge_mcp.core.text_size import clip, estimate_tokens
 from browserbridge_mcp.features.delegation import system_prompt
 from browserbridge_mcp.features.delegation.argument_repair import repair_call
 from browserbridge_mcp.features.delegation.browser_session import BrowserSession
@@ -14,7 +15,6 @@ from browserbridge_mcp.features.delegation.loop_detection import LoopDetector
 from browserbridge_mcp.features.delegation.replies import Reply, ToolCall
 from browserbridge_mcp.features.delegation.success_check import SuccessCheck
 from browserbridge_mcp.features.delegation.task import REPLY_TOKENS, Task
-from browserbridge_mcp.core.text_size import clip, estimate_tokens
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.json_text import dump_json

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from browserbridge_mcp.core.results import Json
-from browserbridge_mcp.features.delegation.replies import ToolCall
 from browserbridge_mcp.core.text_size import clip, estimate_tokens
+from browserbridge_mcp.features.delegation.replies import ToolCall
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.json_text import dump_json
 

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from browserbridge_mcp.core.results import Json
+from browserbridge_mcp.core.text_size import clip, estimate_tokens
 from browserbridge_mcp.features.delegation.browser_session import BrowserSession
 from browserbridge_mcp.features.delegation.chunking import split_text
 from browserbridge_mcp.features.delegation.endpoint import ContextExceeded
@@ -23,7 +24,6 @@ from browserbridge_mcp.features.delegation.schemas import (
     problems_of,
 )
 from browserbridge_mcp.features.delegation.task import REPLY_TOKENS, Task
-from browserbridge_mcp.core.text_size import clip, estimate_tokens
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.json_text import dump_json

@@ -15,8 +15,8 @@ from referencing import Registry
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
 
-from browserbridge_mcp.features.delegation.merging import without_entry
 from browserbridge_mcp.core.text_size import clip
+from browserbridge_mcp.features.delegation.merging import without_entry
 from browserbridge_shared.errors import BridgeError, ErrorCode
 
 CHECK_SECONDS: float = 5

@@ -1,8 +1,8 @@
 """Checks the model's claim of success against what the browser reported during the task."""
 
 from browserbridge_mcp.core.results import Json
-from browserbridge_mcp.features.delegation.step_summary import describe_outcome
 from browserbridge_mcp.core.text_size import clip
+from browserbridge_mcp.features.delegation.step_summary import describe_outcome
 from browserbridge_shared.steps import STEP_RULES
 
 _MAX_QUOTED = 3

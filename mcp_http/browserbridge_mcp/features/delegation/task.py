@@ -11,11 +11,11 @@ from collections.abc import Coroutine
 from typing import Any, TypeVar
 
 from browserbridge_mcp.auth.identity import Identity
+from browserbridge_mcp.core.text_size import estimate_tokens
 from browserbridge_mcp.features.delegation.endpoint import Endpoint
 from browserbridge_mcp.features.delegation.replies import Reply, read_reply
 from browserbridge_mcp.features.delegation.report import Report, State, aborted, interrupted
 from browserbridge_mcp.features.delegation.task_store import LEASE_SECONDS, TaskStore
-from browserbridge_mcp.core.text_size import estimate_tokens
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.json_text import dump_json
 from browserbridge_shared.settings import Settings

@@ -4,7 +4,7 @@
 
 import type { Field } from "../../../content/fields/index.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
-import type { Agent, Step } from "../../../protocol/generated.ts";
+import type { Agent, Sandbox, Step } from "../../../protocol/generated.ts";
 import type { Sentence } from "../../../protocol/prompts.ts";
 import { downloadTracker } from "../../files/download-tracker.ts";
 import type { Caller } from "../../permissions/access.ts";
@@ -44,6 +44,8 @@ export class Batch implements Caller {
   onAnswered: (() => Promise<void>) | undefined;
   /** Set for a dry run: the writes that were kept from leaving. */
   dryRun: { writes: string[]; omitted: number; isOver: boolean } | undefined;
+  /** Set if it runs in a sandbox, or opens one. */
+  sandbox: Sandbox | undefined;
   /** The elements that the present step has acted on, by locator, and the step in plain words. */
   targets = new Map<string, Fingerprint>();
   describeStep: () => Sentence[] = () => [[{ text: "Run a script" }]];

@@ -120,6 +120,9 @@ async function verdictOn(held: Held) {
     return { shown, how: "allowed" as const };
   if (!batch.dryRun && (await isAlwaysAllowed(batch.agent, site, shown)))
     return { shown, how: "remembered" as const };
+  // Nobody is asked, and nobody else sends anything there.
+  if (batch.dryRun && batch.sandbox)
+    return { shown, how: "allowed" as const, refusal: "dry run" as const };
   write.onWait?.();
   const refusals = await join(site, { held, shown }).refusals;
   if (!refusals.has(held)) return void supersede(write).catch(console.error);

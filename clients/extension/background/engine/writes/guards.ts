@@ -18,6 +18,7 @@ import {
 } from "../../platform/write-hold.ts";
 import { requestStateOf } from "../../state/request-state.ts";
 import { detachOrphanedSessions } from "../../tab/debugger.ts";
+import { sandboxOf } from "../../tab/sandbox/sandbox.ts";
 import { hasSockets, noteSocket, searchEarly, watchTransports } from "../../tab/sockets.ts";
 import type { Tab } from "../../tab/tab.ts";
 import { interruption } from "../../tab/user-input.ts";
@@ -85,8 +86,9 @@ export async function guardWrites(lifetime: Lifetime): Promise<void> {
   const actsInPage = guarded.length > 0 && !opensPage;
   // A script has been approved already, and scrolling needs no approval at `confirm` either.
   const mustHold = actsInPage && !!step && levelOf(step) === "act";
-  // A page that shows a dialog cannot be asked.
-  const hasSocket = actsInPage && (tab.dialogs.isOpen || (await hasSockets(tab)));
+  // A page that shows a dialog cannot be asked. A dry sandbox has muted its sockets.
+  const mindsSockets = actsInPage && !sandboxOf(tab)?.isDry;
+  const hasSocket = mindsSockets && (tab.dialogs.isOpen || (await hasSockets(tab)));
   if (opensPage && guarded.length > 0) watchTransports(tab);
   const canHold =
     !(mustHold && hasSocket) && (await keeper.holder.canHold(tab.id, guarded.length > 0));
@@ -104,7 +106,7 @@ export async function guardWrites(lifetime: Lifetime): Promise<void> {
   }
   const known = guards.get(tab.id);
   const guard = known?.lifetime === lifetime ? known : addGuard(lifetime);
-  Object.assign(guard, { cause, topOrigin, shutsSockets: actsInPage && !hasSocket });
+  Object.assign(guard, { cause, topOrigin, shutsSockets: mindsSockets && !hasSocket });
   guard.entries.note(tab, step);
   blocks.forget(tab.id);
   await setOrigins(guard, guarded);
@@ -140,7 +142,8 @@ export async function blockAfterDryRun(batch: Batch): Promise<void> {
 
 export function onStepEnded(tab: Tab): void {
   const guard = guards.get(tab.id);
-  if (guard?.isStrict && !guard.shutsSockets) searchEarly(tab, guard.guardedOrigins);
+  if (guard?.isStrict && !guard.shutsSockets && !sandboxOf(tab)?.isDry)
+    searchEarly(tab, guard.guardedOrigins);
   if (guard?.siblingTabIds.length) setTimeout(applyScope, SHARED_WORKER_MS + 10);
 }
 
@@ -166,6 +169,14 @@ function addGuard(lifetime: Lifetime): WriteGuard {
 function endGuard(guard: WriteGuard, reason: EndReason): void {
   const { tab, isStrict, hasOnlooker } = guard;
   if (guards.get(tab.id) !== guard) return;
+  const sandbox = sandboxOf(tab);
+  if (sandbox?.isDry) {
+    // Its page must not go on unguarded, whoever ends the guard.
+    guards.delete(tab.id);
+    const blocking = blocks.keep(tab.id, GUARDED_MS).catch(console.error);
+    tab.debugger.mayDetach = blocking.then(() => sandbox.end()).catch(console.error);
+    return;
+  }
   if (reason === "onlooker" && isStrict) {
     guard.keepForOnlooker((later) => endGuard(guard, later));
     blocks.forget(tab.id);
@@ -259,10 +270,17 @@ async function check(write: HeldWrite): Promise<boolean> {
   }
   const { tab, cause } = guard;
   return decideWrite(guard, write, {
-    onRefused: (name) => refused.add(tab, cause, write, (retry) => reportRetry(cause, name, retry)),
+    onRefused: (name) => {
+      // A dry sandbox refuses every write, for as long as its page lives.
+      if (!sandboxOf(tab)?.isDry)
+        refused.add(tab, cause, write, (retry) => reportRetry(cause, name, retry));
+    },
     isUsers: (heldAt) => isUsersWrite(guard, write, heldAt),
     block: () =>
-      guards.get(tab.id) === guard && !guard.hasOnlooker && !write.navigates
+      guards.get(tab.id) === guard &&
+      !guard.hasOnlooker &&
+      !write.navigates &&
+      !sandboxOf(tab)?.isDry
         ? blocks.add(tab.id, write.url)
         : undefined,
     enforce,

@@ -1,0 +1,149 @@
+"""Which of the plan's actions are still to run within the bounds, and why the others are not."""
+# Pydantic copies each default.
+
+from collections import defaultdict
+from typing import Literal
+
+from pydantic import Field
+
+from browserbridge_mcp.features.audit.record import Audit, PlannedAction, StepRecord
+from browserbridge_shared.errors import BridgeError, ErrorCode
+from browserbridge_shared.model import WireModel
+
+LOAD = "load"
+SKIPPED = "skipped"
+_NOT_RUN = "Not run"
+_MAX_NAMED = 12
+
+
+class Bounds(WireModel):
+    max_steps: int = Field(default=100, ge=1, le=500, description="Actions, over all calls.")
+    max_depth: int = Field(default=4, ge=1, le=8, description="1: only the page's own actions.")
+    allow_writes: bool = False
+    allow_navigation: bool = False
+    only: list[str] | None = Field(default=None, description="These ids, and what they reveal.")
+    skip: list[str] = Field(default=[], description="Ids, or parts of the names of controls.")
+
+    @property
+    def allowed(self) -> list[Literal["writes", "navigation"]]:
+        allowed: list[Literal["writes", "navigation"]] = ["writes"] if self.allow_writes else []
+        return [*allowed, "navigation"] if self.allow_navigation else allowed
+
+
+class Agenda:
+    def __init__(self, audit: Audit, bounds: Bounds) -> None:
+        self._audit = audit
+        self._bounds = bounds
+        self._skip = [name.casefold().strip() for name in (*audit.skip, *bounds.skip)]
+        # A new call tries these again, since its bounds may differ.
+        self._unreached: set[str] = set()
+        known = {LOAD, *(action.id for action in audit.plan)}
+        if unknown := [name for name in bounds.only or [] if name not in known]:
+            message = f"only: the plan has no action {unknown[0][:40]!r}. Use an id such as a1."
+            raise BridgeError(ErrorCode.INVALID_TOOL_INPUT, message)
+
+    def due(self) -> list[PlannedAction]:
+        done = self._done()
+        if len(done - {LOAD}) >= self._bounds.max_steps:
+            return []
+        left = [at for at in self._audit.plan if at.id not in done | self._unreached]
+        return [at for at in left if not self._bound_on(at) and not self._why_skipped(at)]
+
+    def is_done(self, action_id: str) -> bool:
+        return action_id in self._done()
+
+    def path_to(self, action: PlannedAction) -> list[PlannedAction]:
+        """From an action of the loaded page to this one."""
+        path = [action]
+        while after := path[0].after:
+            path.insert(0, self.action(after))
+        return path
+
+    def action(self, action_id: str) -> PlannedAction:
+        return self._audit.plan[int(action_id[1:]) - 1]
+
+    def step_of(self, action_id: str) -> StepRecord | None:
+        return next((step for step in self._audit.steps if step.action_id == action_id), None)
+
+    def is_named_to_skip(self, name: str) -> bool:
+        return any(part and part in name.casefold() for part in self._skip)
+
+    def record(self, step: StepRecord) -> None:
+        """An action has one step, its latest."""
+        steps = self._audit.steps
+        if earlier := self.step_of(step.action_id):
+            steps[steps.index(earlier)] = step
+        else:
+            steps.append(step)
+
+    def give_up(self, action: PlannedAction, reason: str) -> None:
+        self._unreached.add(action.id)
+        self._record_skip(action, reason)
+
+    def sum_up(self) -> None:
+        """Puts into the record what has not run."""
+        done = self._done()
+        left = defaultdict(list)
+        for action in self._audit.plan:
+            if action.id in done:
+                continue
+            if bound := self._bound_on(action):
+                left[bound].append(action.id)
+            elif action.id in self._unreached:
+                left["as their controls could not be reached"].append(action.id)
+            elif reason := self._why_skipped(action):
+                self._record_skip(action, reason)
+                left["as they were skipped"].append(action.id)
+            elif len(done - {LOAD}) >= self._bounds.max_steps:
+                left[f"beyond maxSteps {self._bounds.max_steps}"].append(action.id)
+            else:
+                left["so far"].append(action.id)
+        gaps = [gap for gap in self._audit.gaps if not gap.startswith(_NOT_RUN)]
+        self._audit.gaps = [f"{_NOT_RUN}, {why}: {_list(left[why])}." for why in left] + gaps
+
+    def _done(self) -> set[str]:
+        return {step.action_id for step in self._audit.steps if not self._runs_again(step)}
+
+    def _runs_again(self, step: StepRecord) -> bool:
+        """It does if something that was stopped is allowed now, but never after a real write."""
+        if step.outcome == SKIPPED or step.wrote:
+            return not step.wrote
+        newly = set(self._bounds.allowed) - set(step.allowed)
+        changed = any(not line.startswith("would go") for line in step.stopped)
+        if "writes" in newly and (changed or any(request.held for request in step.requests)):
+            return True
+        return "navigation" in newly and any(line.startswith("would go") for line in step.stopped)
+
+    def _bound_on(self, action: PlannedAction) -> str | None:
+        path, only = self.path_to(action), self._bounds.only
+        if only is not None and not any(at.id in only for at in path):
+            return "as only names others"
+        is_deep = len(path) > self._bounds.max_depth and action.id not in (only or [])
+        return f"beyond maxDepth {self._bounds.max_depth}" if is_deep else None
+
+    def _why_skipped(self, action: PlannedAction) -> str | None:
+        for at in self.path_to(action):
+            if at.id in self._skip or self.is_named_to_skip(at.name):
+                return "It is named in skip." if at is action else f"It needs {at.id}, in skip."
+        hazards = action.hazards
+        if "upload" in hazards:
+            return "An audit uploads nothing."
+        if "secret fields" in hazards and self._bounds.allow_writes:
+            return "A form with secret fields is never sent for real."
+        if action.href and {"other site", "other app", "download"} & set(hazards):
+            return f"It leads to {action.href}, which an audit does not open."
+        return None
+
+    def _record_skip(self, action: PlannedAction, reason: str) -> None:
+        earlier = self.step_of(action.id)
+        # What a dry run has seen of it stays.
+        if earlier is None or earlier.outcome == SKIPPED:
+            url, what = self._audit.url, action.what
+            self.record(
+                StepRecord(action_id=action.id, what=what, url=url, outcome=SKIPPED, reason=reason)
+            )
+
+
+def _list(ids: list[str]) -> str:
+    more = f" and {len(ids) - _MAX_NAMED} more" if len(ids) > _MAX_NAMED else ""
+    return ", ".join(ids[:_MAX_NAMED]) + more

@@ -1,0 +1,89 @@
+"""The plan: a page's actions, and those that they reveal."""
+
+import re
+from collections.abc import Sequence
+from urllib.parse import urlsplit
+
+from browserbridge_mcp.core.browser import Browser
+from browserbridge_mcp.features.audit.record import Audit, PlannedAction
+from browserbridge_mcp.relay.answers import data_as
+from browserbridge_shared.page_messages import SurveyPage
+from browserbridge_shared.survey import PageAction, Survey
+
+MAX_ACTIONS = 1000
+_MAX_GAPS = 30
+_VERBS = {"click": "click", "submit": "send the form of", "enter": "enter text in", "choose": "set"}
+_SEGMENT_WITH_ID = re.compile(r"[^/]*[\d…][^/]*")
+
+
+async def discover(
+    browser: Browser, audit_id: str, tab_id: int | None, skip: Sequence[str]
+) -> Audit:
+    """Only reads the tab."""
+    page = data_as(Survey, await browser.ask(SurveyPage(tab_id=tab_id)))
+    audit = Audit(
+        id=audit_id,
+        browser_id=browser.id,
+        tab_id=page.tab_id,
+        url=page.url,
+        skip=list(skip),
+        asks_for_password=page.asks_for_password,
+    )
+    extend_plan(audit, page)
+    for limit in page.limits:
+        add_gap(audit, limit)
+    return audit
+
+
+def extend_plan(
+    audit: Audit, page: Survey, after: str | None = None, before: Survey | None = None
+) -> None:
+    """Adds what is new on the page, which showed `before` until the action `after` ran."""
+    view = view_of(page.url)
+    planned = {(action.key, action.view) for action in audit.plan}
+    keys = {key for key, _ in planned}
+    stayed = {(action.key, action.ref) for action in before.actions} if before else set()
+    for action in page.actions:
+        # Another view may have a button of the same name, which does something else.
+        is_same = action.href or (action.key, action.ref) in stayed or (action.key, view) in planned
+        if action.key in keys and is_same:
+            continue
+        if len(audit.plan) >= MAX_ACTIONS:
+            add_gap(audit, f"The plan is full at {MAX_ACTIONS} actions. More were found.")
+            return
+        audit.plan.append(
+            PlannedAction(
+                id=f"a{len(audit.plan) + 1}",
+                what=_describe(action),
+                hazards=list(action.hazards),
+                after=after,
+                key=action.key,
+                view=view,
+                name=action.name,
+                href=action.href,
+                alike=action.alike,
+            )
+        )
+
+
+def find_on(page: Survey, planned: PlannedAction) -> PageAction | None:
+    """Its control, if that can be used now."""
+    if not planned.href and planned.view != view_of(page.url):
+        return None
+    return next((at for at in page.actions if at.key == planned.key and not at.covered), None)
+
+
+def view_of(url: str) -> str:
+    address = urlsplit(url)
+    route = address.fragment.partition("?")[0] if address.fragment.startswith(("/", "!")) else ""
+    return _SEGMENT_WITH_ID.sub("*", f"{address.path}{route}".rstrip("/"))
+
+
+def add_gap(audit: Audit, gap: str) -> None:
+    if gap not in audit.gaps and len(audit.gaps) < _MAX_GAPS:
+        audit.gaps.append(gap)
+
+
+def _describe(action: PageAction) -> str:
+    verb = "fill in and click" if action.how == "click" and action.fields else _VERBS[action.how]
+    return f"{verb} {action.role} {action.name or action.href or ''}".rstrip()
