@@ -7,7 +7,8 @@ import pytest
 
 from browserbridge_mcp.features.backend_logs.files import read_file
 from browserbridge_mcp.features.backend_logs.log import MAX_BYTES, Log, LogUnavailable
-from browserbridge_mcp.features.backend_logs.matching import MatchKind, find
+from browserbridge_mcp.features.backend_logs.match import MatchKind
+from browserbridge_mcp.features.backend_logs.matching import find
 from browserbridge_mcp.features.backend_logs.report import window_of
 from browserbridge_mcp.features.backend_logs.sources import is_backend
 from browserbridge_mcp.features.backend_logs.times import times_of

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from browserbridge_shared import limits
 
 MAX_BYTES = 2 * limits.MIB
+# Many logs give whole seconds, and the browser's clock is known only to within a round trip.
+_SLACK_SECONDS = 3
 
 
 class LogUnavailable(Exception):
@@ -15,8 +17,16 @@ class LogUnavailable(Exception):
 class TimeWindow:
     """When a request can have been logged, in epoch seconds on this machine's clock."""
 
-    start: float
-    end: float
+    sent: float
+    answered: float
+
+    @property
+    def start(self) -> float:
+        return self.sent - _SLACK_SECONDS
+
+    @property
+    def end(self) -> float:
+        return self.answered + _SLACK_SECONDS
 
     def holds(self, moment: float) -> bool:
         return self.start <= moment <= self.end

@@ -1,12 +1,15 @@
 """Finds one request in one log, and the cause that was logged with it."""
 
 import re
-from dataclasses import dataclass, replace
-from enum import StrEnum
+from dataclasses import replace
 from urllib.parse import unquote, urlsplit
 
+from browserbridge_mcp.features.backend_logs import nextjs, rails
 from browserbridge_mcp.features.backend_logs.causes import cause_in, has_exception
 from browserbridge_mcp.features.backend_logs.log import Log, TimeWindow
+from browserbridge_mcp.features.backend_logs.match import Match, MatchKind
+from browserbridge_mcp.features.backend_logs.nextjs_log import access_at
+from browserbridge_mcp.features.backend_logs.rails_log import requests_in
 from browserbridge_mcp.features.backend_logs.records import Record, plain, record_at, records_around
 from browserbridge_shared.evidence import SeenRequest
 
@@ -20,27 +23,21 @@ _NEVER_ARRIVED = re.compile(r"REFUSED|NAME_NOT_RESOLVED|UNKNOWN_HOST|BLOCKED_BY_
 _AFTER_ACCESS_LINE = "Exception in ASGI application"
 
 
-class MatchKind(StrEnum):
-    """How a line was matched to the request, with the most reliable way first."""
-
-    ID = "by request id"
-    TIME = "by path and time"
-    PATH = "by path alone"
-    STATUS = "by method and status"
-
-
-@dataclass(frozen=True)
-class Match:
-    kind: MatchKind
-    line: str
-    cause: str | None
-
-
 def find(log: Log, request: SeenRequest, window: TimeWindow) -> Match | None:
     if _NEVER_ARRIVED.search(request.error or ""):
         return None
-    if request.withheld:
+    path = None if request.withheld else _path_of(request)
+    if logged := requests_in(log):
+        found = rails.find_request(logged, request, path, _id_of(request), window)
+        # One file can hold the lines of several servers.
+        if found or any(one.path == path for one in logged):
+            return found
+    if path is None:
         return _by_status(log, request, window)
+    return _by_id_or_path(log, request, window) or nextjs.last_error(log, request, path, window)
+
+
+def _by_id_or_path(log: Log, request: SeenRequest, window: TimeWindow) -> Match | None:
     by_id = _by_id(log, request, window)
     if by_id and by_id.cause:
         return by_id
@@ -52,6 +49,10 @@ def find(log: Log, request: SeenRequest, window: TimeWindow) -> Match | None:
 
 def last_url(request: SeenRequest) -> str:
     return request.redirected_to or request.url
+
+
+def _path_of(request: SeenRequest) -> str:
+    return urlsplit(last_url(request)).path or "/"
 
 
 def _id_of(request: SeenRequest) -> str | None:
@@ -85,7 +86,7 @@ def _by_id(log: Log, request: SeenRequest, window: TimeWindow) -> Match | None:
 
 
 def _by_path(log: Log, request: SeenRequest, window: TimeWindow) -> Match | None:
-    path = urlsplit(last_url(request)).path or "/"
+    path = _path_of(request)
     spellings = {path, unquote(path)}
     either = "|".join(map(re.escape, spellings))
     whole_path = re.compile(rf"""(?:^|[\s"'=]|://[^/\s]{{1,260}})(?:{either})(?:$|[\s"'?,])""")
@@ -137,6 +138,8 @@ def _choose(
     later = [record for record in records if record.index > anchor.index and record.times]
     if kind == MatchKind.PATH and any(max(record.times) < window.start for record in later[:1]):
         return None
+    if access := access_at(log, chosen.index):
+        return nextjs.with_cause(log, kind, anchor.lines[0], access)
     return Match(
         kind, anchor.lines[0], cause_in([anchor, *_nearby(records, anchor, request, window)])
     )

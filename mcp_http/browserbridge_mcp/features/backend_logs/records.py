@@ -47,11 +47,17 @@ def plain(line: str) -> str:
     return _COLOUR.sub("", line).rstrip()
 
 
+def line_at(log: Log, index: int) -> str:
+    return plain(log.lines[index])[:_MAX_LINE_CHARS]
+
+
 def record_at(log: Log, index: int) -> Record:
     """Parses one line as a record, without the lines that continue it."""
     whole = plain(log.lines[index])
     line = whole[:_MAX_LINE_CHARS]
-    status = _STATUS.search(line) if _METHOD.search(line) and not line.startswith(" ") else None
+    # Next.js indents its request lines by one space.
+    is_indented = line.startswith(" ") and not _METHOD.match(line, 1)
+    status = _STATUS.search(line) if _METHOD.search(line) and not is_indented else None
     request_id = _REQUEST_ID.search(line)
     return Record(
         index,
@@ -81,7 +87,7 @@ def _is_whole(record: Record) -> bool:
 
 def _starts_anew(record: Record) -> bool:
     line = record.lines[0]
-    if line.startswith((" ", "\t")):
+    if line.startswith((" ", "\t")) and not record.status:
         return False
     is_stamped = bool(times_of(line)) and not re.match(r"[A-Za-z][\w.]*: ", line)
     return is_stamped or _is_whole(record) or bool(_LEVEL.match(line) or record.request_id)

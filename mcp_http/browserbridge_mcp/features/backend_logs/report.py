@@ -4,14 +4,13 @@ import asyncio
 from functools import partial
 
 from browserbridge_mcp.features.backend_logs.log import LogUnavailable, TimeWindow
-from browserbridge_mcp.features.backend_logs.matching import Match, MatchKind, find
+from browserbridge_mcp.features.backend_logs.match import Match, MatchKind
+from browserbridge_mcp.features.backend_logs.matching import find
 from browserbridge_mcp.features.backend_logs.sources import Source
 from browserbridge_mcp.features.redaction.log_lines import redact
 from browserbridge_shared.evidence import SeenRequest
 from browserbridge_shared.json_text import dump_json
 
-# Many logs give whole seconds, and the browser's clock is known only to within a round trip.
-_SLACK_SECONDS = 3
 _UNAVAILABLE_BYTES = 110
 _MAX_LINE_BYTES = 300
 _MIN_LINE_BYTES = 50
@@ -23,7 +22,7 @@ def window_of(request: SeenRequest, clock_offset_ms: int, now: float) -> TimeWin
         end = start + request.duration_ms / 1000
     else:
         end = start if request.error else now
-    return TimeWindow(start - _SLACK_SECONDS, end + _SLACK_SECONDS)
+    return TimeWindow(start, end)
 
 
 async def backend_lines(
@@ -66,6 +65,8 @@ def _describe(matches: list[tuple[str, Match]]) -> list[str]:
     for name, match in ranked[:1]:
         if match.cause and match.cause not in match.line and not match.line.startswith("{"):
             lines.append(f"backend {name}: {redact(match.line)}")
+        elif match.is_tangled:
+            lines.append(f"backend {name}: requests failed together, so no cause is sure")
     return lines
 
 

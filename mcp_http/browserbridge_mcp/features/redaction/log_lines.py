@@ -15,6 +15,8 @@ _VALUE = re.compile(
     r"""b?"(?:[^"\\]|\\.)*"?|b?'(?:[^'\\]|\\.)*'?|\\".*?(?:\\"|$)|\[[^\]]*\]?"""
     r"|\d+(?: \d+)+|[^\s,;&)}]+"
 )
+# As in `Token::Expired`.
+_RUBY_SCOPE = re.compile(r"\w?::[A-Z][A-Za-z]*(?:::| \(|: )")
 _PHRASE = re.compile(r"[^\W\d]+(?: [^\W\d]+){3,}")
 _WORD = re.compile(r"(?<![\w+/.-])(?:\d{3,4} \d{3,4}\b|\w[\w+/!#$%*@^~-]{3,}=*)", re.ASCII)
 _DIGIT_GROUPS = re.compile(
@@ -23,6 +25,9 @@ _DIGIT_GROUPS = re.compile(
 )
 _OPAQUE = re.compile(r"""\\?["']?(?=[\w+/=-]{0,99}\d)(?=[\w+/=-]{0,99}[A-Za-z])[^\s"',]{8}""")
 _ID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{32}(?:[0-9a-f]{8}|[0-9a-f]{32})?"
+
+# Up to where a cause names its file, or its own cause.
+_REST_OF_MESSAGE = r".*?(?=(?:\) at \S+:\d+| \(\S+:\d+\))(?:, caused by |$)|$)"
 
 # How servers and their libraries write to a log. What the first group holds stays.
 _LOG_FORMS = [
@@ -41,6 +46,13 @@ _LOG_FORMS = [
         r"(?=[\w+/=-]{0,99}\d)(?=[\w+/=-]{0,99}[a-z])[\w+/=-]{8,}",
         # What SQLAlchemy and Pydantic quote of their input.
         r"(\[parameters: |input_value=|'input': ).+",
+        # Rails's parameters, and Ruby's objects and hashes, which its errors print whole.
+        r"""(\bParameters: (?=\{)|#<[\w:]+ |\{(?="[^"]*" ?=>))""" + _REST_OF_MESSAGE,
+        # The values of a failed statement, and those that MySQL and PostgreSQL quote from it.
+        r"(?-i:\b((?:INSERT INTO|DELETE FROM|SELECT .{1,500}? FROM) \S+ |UPDATE \S+ SET ))"
+        + _REST_OF_MESSAGE,
+        r"(Duplicate entry |Incorrect \w+ value: |to use near )'.*'(?= for | at line )",
+        r'(invalid input (?:syntax|value) for [\w ]+: )".*"',
         r"(-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----).*",
         rf"()(?<![\w+-])(?!(?:{_ID})(?![\w+]))(?=[\w+-]{{0,99}}\d)"
         r"(?=[\w+-]{0,99}[a-z\d]{12})[\w+-]{32,}",
@@ -95,7 +107,9 @@ def _mask_assigned(line: str) -> str:
         name = re.split(r"[^\w.-]", label)[-1]
         kind, rest = _last_mention(label)
         # An exception, as in `InvalidTokenError: expired`, or a file names no value.
-        if re.search(r"(error|exception|\.py)$", name, re.IGNORECASE):
+        if re.search(r"(error|exception|\.(py|e?rb|[jt]sx?))$", name, re.IGNORECASE):
+            continue
+        if _RUBY_SCOPE.match(line, max(0, separator.start() - 1)):
             continue
         is_last = secret_words.is_only_a_link(rest)
         is_named = secret_words.names_credential(name) or (kind in SECRET_KINDS and is_last)
