@@ -1,0 +1,141 @@
+"""Scans a repository: hands each file to its readers, and joins what they found."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+
+from browserbridge_mcp.features.audit.source import openapi, request_sites
+from browserbridge_mcp.features.audit.source.constants import Constants, path_definitions
+from browserbridge_mcp.features.audit.source.handlers import HandlerIndex
+from browserbridge_mcp.features.audit.source.paths import PARAMETER, Place
+from browserbridge_mcp.features.audit.source.repository import (
+    SCRIPTS,
+    TEMPLATES,
+    LimitReached,
+    Repository,
+)
+from browserbridge_mcp.features.audit.source.request_sites import Site
+from browserbridge_mcp.features.audit.source.routes import express, python_routers
+from browserbridge_mcp.features.audit.source.routes.python_names import Names
+from browserbridge_mcp.features.audit.source.routes.table import MAX_ROUTES, Json, RouteTable
+from browserbridge_mcp.features.audit.source.scripts import Script
+from browserbridge_mcp.features.audit.source.site_ranking import SiteIndex
+from browserbridge_shared.request_details import CallSite
+
+MAX_SECONDS = 15.0
+MAX_SITES = 100_000
+
+
+def scan(root: Path, ignore: Sequence[str] = (), seconds: float = MAX_SECONDS) -> "Sources":
+    """Blocks for up to about `seconds`. `ignore` holds patterns as in `.gitignore`."""
+    return Sources(Repository(root), ignore, seconds)
+
+
+class Sources:
+    def __init__(self, repository: Repository, ignore: Sequence[str], seconds: float) -> None:
+        self._repository = repository
+        self._cuts: list[str] = []
+        left = repository.allow(seconds)
+        with self._phase("Not all files were listed", seconds / 3):
+            repository.list_files(ignore)
+        reader = _Reader(repository)
+        with self._phase("Not all files were read", left() - seconds / 10):
+            for file in repository.files:
+                reader.read(file)
+        reader.finish()
+        self._table = reader.table
+        self._endpoints = list(islice(reader.table.endpoints(), MAX_ROUTES))
+        self._handlers = HandlerIndex(repository, self._endpoints)
+        self._sites = reader.index
+        for each in self._endpoints:
+            if each.route.name:
+                path = PARAMETER.sub("{}", each.path)
+                reader.constants.add(f"route {each.route.name}", each.route.file, [path])
+        with self._phase("Not all request sites were read", left()):
+            for site in reader.sites:
+                repository.check_time()
+                self._sites.add(site, reader.constants)
+        self.gaps = self._cuts + repository.gaps()
+
+    @contextmanager
+    def _phase(self, failure: str, seconds: float) -> Iterator[None]:
+        self._repository.allow(seconds)
+        try:
+            yield
+        except LimitReached as limit:
+            self._cuts.append(f"{failure} in the repository, as {limit}.")
+
+    def request_site(
+        self, method: str, path: str, stack: Sequence[CallSite] = (), field: str | None = None
+    ) -> Place | None:
+        """The call that names this request. `field` decides between equal ones."""
+        return self._sites.find(method.upper(), path, stack, field)
+
+    def handler(self, method: str, path: str) -> Place | None:
+        """If the path has no route for this method, the handler of another method."""
+        return self._handlers.find(method.upper(), path)
+
+    def as_openapi(self) -> Json:
+        skipped = self._repository.skipped_files()
+        suffixes = tuple({Path(each.route.file).suffix for each in self._endpoints})
+        is_incomplete = (
+            self._table.is_incomplete
+            or bool(self._cuts)
+            or len(self._endpoints) in (0, MAX_ROUTES)
+            or any(each.endswith((*suffixes, "/")) for each in skipped)
+        )
+        return openapi.document(self._endpoints, self._table, is_incomplete)
+
+
+class _Reader:
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self.table, self.constants, self.index = RouteTable(), Constants(), SiteIndex(repository)
+        self.sites: list[Site] = []
+        self._names = Names(repository)
+        self._python = python_routers.PythonRouters(self._names, self.table)
+        self._express = express.Express(self.table, self.constants)
+
+    def read(self, file: str) -> None:
+        self._repository.check_time()
+        text = self._repository.read(file)
+        try:
+            if file.endswith((*SCRIPTS, *TEMPLATES)):
+                self._script(file, text)
+            elif file.endswith(".py"):
+                self._module(file, text)
+        except RecursionError:
+            self._repository.skip(file, "it is nested too deeply")
+
+    def finish(self) -> None:
+        self._express.finish()
+
+    def _module(self, file: str, text: str) -> None:
+        if python_routers.MAY_ROUTE.search(text) and (scope := self._names.scope(file)):
+            self._python.read(scope)
+
+    def _script(self, file: str, text: str) -> None:
+        may_route = file.endswith(SCRIPTS) and express.MAY_ROUTE.search(text)
+        if not may_route and not request_sites.MAY_REQUEST.search(text):
+            return
+        script = Script(file, text, self._repository)
+        routes = self._express.read(script) if may_route else set()
+        strings = request_sites.path_strings(script)
+        for name, position, values in path_definitions(script, strings):
+            values = [script.with_shared_names(each) for each in values]
+            self.constants.add(name, file, values)
+            self.index.add_base(name, values)
+            if not routes:
+                line = script.line(position)
+                self._add(Site(file, line, line, values, (), "mention"))
+        for site in request_sites.calls(script, strings, routes):
+            self._add(site)
+        for site in request_sites.attributes(script):
+            self._add(site)
+
+    def _add(self, site: Site) -> None:
+        self._repository.check_time()
+        if len(self.sites) == MAX_SITES:
+            raise LimitReached(f"it has over {MAX_SITES:,} request sites")
+        self.sites.append(site)
