@@ -108,6 +108,7 @@ def call(**options):
         "call list_tabs",
         "task anything",
         "flow draft",
+        "har",
         "doctor",
         "pair",
         "config claude-code",

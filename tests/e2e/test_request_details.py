@@ -11,7 +11,7 @@ from browserbridge_shared.page_messages import GetFacts
 from tests.support.polling import wait_until
 from tests.support.second_server import second_server
 from tests.support.site import Reply
-from tests.support.steps import click
+from tests.support.steps import click, step
 
 ESBUILD = Path(__file__).parents[2] / "clients/extension/node_modules/.bin/esbuild"
 JSON = {"Content-Type": "application/json; charset=utf-8"}
@@ -183,6 +183,29 @@ def test_a_held_write_that_the_page_tries_again_is_held_too(press, site):
     assert first["held"] and second["held"] and site.posts() == []
     assert first["details"]["body"] == object_of(a=INTEGER)
     assert "sid" in second["details"].get("cookies", ["sid"])
+
+
+@pytest.mark.slow
+@pytest.mark.chromium_only("Firefox records nothing that a service worker answers.")
+@both_ways
+def test_a_header_that_a_service_worker_adds_is_never_said_to_be_missing(site, tabs, server, dry):
+    worker = """onactivate = () => clients.claim();
+      onfetch = (event) => { if (event.request.method === 'POST') event.respondWith(
+        fetch(new Request(event.request, {headers: {Authorization: 'Bearer added'}}))) }"""
+    site.route("/worker/sw.js", Reply(worker, headers={"Content-Type": "text/javascript"}))
+    html = """<p onclick="fetch('pay', {method: 'POST', body: '[1]'})" id=go></p><script>
+      navigator.serviceWorker.register('sw.js');
+      const show = () => { go.textContent = 'Go' };
+      navigator.serviceWorker.oncontrollerchange = show;
+      if (navigator.serviceWorker.controller) show()</script>"""
+    tab = tabs.open(site.route(f"/worker/{dry}", Reply(html)), background=True)
+    tab.act(step("wait", text="Go"))
+    tab.act(click("Go"), dryRun=dry)
+    requests = evidence_of(server, tab, details=True)["requests"]
+    (request,) = [each for each in requests if each["method"] == "POST"]
+    assert request.get("held", False) == dry and len(site.posts()) == (not dry)
+    assert "headers" not in request["details"] or "authorization" in headers_of(request)
+    assert request["details"]["body"] == {"type": "array", "items": [INTEGER]}
 
 
 def test_a_redirect_does_not_replace_what_the_page_sent(site, press):

@@ -15,6 +15,7 @@ from browserbridge_cli.commands import (
     doctor,
     extension,
     flow,
+    har,
     mcp,
     pair,
     relay,
@@ -45,6 +46,7 @@ app.command()(mcp.mcp)
 app.command()(extension.extension)
 app.command()(call.call)
 app.command()(task.task)
+app.command()(har.har)
 app.command()(demo.demo)
 app.command()(doctor.doctor)
 app.command()(config.config)

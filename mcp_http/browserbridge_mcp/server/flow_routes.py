@@ -1,5 +1,6 @@
-"""The routes that `browserbridge flow` calls. They exist in every tool profile."""
+"""The routes that `browserbridge flow` and `har` call. They exist in every tool profile."""
 
+import secrets
 import time
 from functools import partial
 
@@ -9,13 +10,14 @@ from starlette.routing import Route, request_response
 
 from browserbridge_mcp.auth import registry
 from browserbridge_mcp.auth.identity import OWNER, Identity
-from browserbridge_mcp.core.arguments import BrowserArguments
+from browserbridge_mcp.core.arguments import BrowserArguments, PageArguments
 from browserbridge_mcp.core.bridge import Bridge
-from browserbridge_mcp.core.browser import choose_browser
+from browserbridge_mcp.core.browser import Browser, choose_browser
 from browserbridge_mcp.core.call import Call
 from browserbridge_mcp.core.dispatch import call_tool
-from browserbridge_mcp.core.results import Result, result_of
+from browserbridge_mcp.core.results import Result, result_of, success
 from browserbridge_mcp.core.tool import Tool
+from browserbridge_mcp.features.audit.har_export import har_of_tab
 from browserbridge_mcp.features.flows.batch import FlowArguments, prepare_flow
 from browserbridge_mcp.relay.answers import unfinished_run
 from browserbridge_mcp.relay.link import AnswerLost
@@ -43,12 +45,17 @@ class TrailArguments(BrowserArguments):
     agent: Name | None = None
 
 
+class HarArguments(PageArguments):
+    agent: Name | None = None
+
+
 def flow_routes(bridge: Bridge) -> list[Route]:
     tools = {
         "POST /flows/start": Tool(_start),
         "POST /flows/follow": Tool(_follow),
         "POST /flows/abort": Tool(abort_run),
         "POST /flows/trail": Tool(_trail, read_only=True),
+        "POST /har": Tool(_har, read_only=True),
     }
 
     async def respond(name: str, request: Request) -> Response:
@@ -94,18 +101,30 @@ async def _follow(call: Call, arguments: FollowArguments) -> Result:
 
 
 async def _trail(call: Call, arguments: TrailArguments) -> Result:
-    agent = await _agent_named(call, arguments.agent)
-    # Without this, the request could change which browser the agent's next call goes to.
-    call.agent = agent.model_copy(update={"is_probing": True})
-    browser = await choose_browser(call, arguments.browser_instance_id)
+    browser = await _browser_as(call, arguments.agent, arguments.browser_instance_id)
     return result_of(await browser.ask(GetTrail()))
+
+
+async def _har(call: Call, arguments: HarArguments) -> Result:
+    browser = await _browser_as(call, arguments.agent, arguments.browser_instance_id)
+    return success(await har_of_tab(browser, arguments.tab_id))
+
+
+async def _browser_as(call: Call, name: str | None, browser_id: str | None) -> Browser:
+    agent = await _agent_named(call, name)
+    # Without this, the request could change which browser the agent's next call goes to.
+    probe = agent.model_copy(update={"is_probing": True})
+    # Nor may it change the agent's current tab.
+    own = {"conversation": secrets.token_hex(8), "parent_conversation": agent.conversation or ""}
+    call.agent = probe.model_copy(update=own)
+    return await choose_browser(call, browser_id)
 
 
 async def _agent_named(call: Call, name: str | None) -> Identity:
     if name is None or name in (call.agent.id, call.agent.name):
         return call.agent
     if call.agent.id != OWNER.id:
-        message = "Only the owner's token can draft from another agent's steps."
+        message = "Only the owner's token can read another agent's steps or requests."
         raise BridgeError(ErrorCode.PERMISSION_DENIED, message)
     found = await call.bridge.store.read(lambda connection: registry.named(connection, name))
     if len(found) != 1:
