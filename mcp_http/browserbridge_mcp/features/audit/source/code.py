@@ -27,9 +27,10 @@ _BRACKET = re.compile(r"[()\[\]{}]")
 _STRUCTURE = re.compile(r"[()\[\]{},;\n]")
 _OPERATOR = re.compile(r"[(\[{+:]|\?\?|\|\||\?(?!\.)|=>")
 _CONTINUES = re.compile(r"\s{0,200}+[+?:|.]")
-_DEFINITION = re.compile(
-    r"(?<![\w$])(?:function ([\w$]++) ?\([^()]{0,200}+\)[^{}]{0,40}+\{\s*+return\b"
-    r"|([\w$]++) ?(?::=|(?:: ?[\w<>\[\]|. ]{1,40}+)?=(?![=>])|(:)))"
+_RETURN = re.compile(r"function ([\w$]++) ?\([^()]{0,200}+\)[^{}]{0,40}+\{\s*+return\b")
+# A search is many times faster from a rare character, so this runs on the reversed text.
+_DEFINITION_BACKWARDS = re.compile(
+    r"[=:](?:(?<=:)|(?<![=>]=)(?:[\w<>\[\]|. ]{0,40}+:)?) ?([\w$]++)"
 )
 _NAME = re.compile(r"[\w$]++(?:\??\.[\w$]++)*+")
 _CALLEE_BACKWARDS = re.compile(r"(?:>[^()]{0,200}?<(?=[\w$]))?([\w$]++(?:\s*+\.\??\s*+[\w$]*+)*+)")
@@ -139,10 +140,12 @@ class Code:
     @cached_property
     def definitions(self) -> list[tuple[int, str, bool]]:
         """Where a value starts, the name that it is given, and whether that is a key."""
-        return [
-            (each.end(), each[1] or each[2], bool(each[3]))
-            for each in _DEFINITION.finditer(self.masked)
+        size = len(self.text)
+        found = [
+            (size - each.start(), each[1][::-1], each[0][0] == ":")
+            for each in _DEFINITION_BACKWARDS.finditer(self.masked[::-1])
         ]
+        return sorted(found + [(e.end(), e[1], False) for e in _RETURN.finditer(self.masked)])
 
     @cached_property
     def _definitions_by_name(self) -> dict[str, list[tuple[int, bool]]]:
@@ -172,7 +175,8 @@ class Code:
                 found = is_visible and not is_key
             else:
                 found = owners == ["this"] or self.owner(start) == owners[-1]
-            if found and not start <= position < (end := self.expression_end(start)):
+            end = self.expression_end(start) if found else start
+            if found and not start <= position < end:
                 return self._trimmed(start, end)
         return None
 

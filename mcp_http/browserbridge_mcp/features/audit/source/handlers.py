@@ -25,6 +25,10 @@ class HandlerIndex:
     def __init__(self, repository: Repository, endpoints: list[Endpoint]) -> None:
         self._repository = repository
         self._endpoints = [(paths.anchor(each.path), each) for each in endpoints]
+        self._packages: dict[str, list[str]] = {}
+        for file in repository.files:
+            if file.endswith(".go"):
+                self._packages.setdefault(posixpath.dirname(file), []).append(file)
 
     def find(self, method: str, path: str) -> Place | None:
         requested, text = paths.requested_segments(path), unquote(path)
@@ -47,17 +51,12 @@ class HandlerIndex:
         return Place(*(found or (route.file, route.line)), sure)
 
     def _definition(self, target: Target) -> tuple[str, int] | None:
-        location = "/" + target.location
-        if target.location in self._repository.files:
-            files = [target.location]
-        elif location.endswith("/"):
-            files = [
-                each
-                for each in self._repository.files
-                if each.endswith(".go") and f"/{posixpath.dirname(each)}/".endswith(location)
-            ]
-        else:
-            files = [each for each in self._repository.files if f"/{each}".endswith(location)]
+        files = [target.location] if target.location in self._repository.files else []
+        if target.location.endswith("/"):
+            # The longest end of the import path that is a folder here.
+            parts = paths.segments(target.location)
+            ends = ("/".join(parts[start:]) for start in range(len(parts) + 1))
+            files = next((self._packages[each] for each in ends if each in self._packages), [])
         found = []
         for file in files[:_MAX_TARGET_FILES]:
             pattern = _DEFINITIONS.get(posixpath.splitext(file)[1], _SCRIPT_DEFINITION)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec, Pattern
+from pathspec import GitIgnoreSpec
 
 from browserbridge_shared.limits import MIB
 
@@ -164,8 +164,7 @@ class Repository:
         return False
 
     def _spec(self, lines: Iterable[str], origin: str) -> GitIgnoreSpec:
-        spec = GitIgnoreSpec.from_lines([])
-        patterns: list[Pattern] = []
+        patterns: list[str] = []
         for line in lines:
             if not line.strip() or line.startswith("#"):
                 continue
@@ -175,5 +174,6 @@ class Repository:
                 continue
             # Git passes over a malformed pattern too.
             with suppress(ValueError, re.error):
-                patterns += spec.from_lines([line]).patterns
-        return GitIgnoreSpec(patterns)
+                GitIgnoreSpec.from_lines([line])
+                patterns.append(line)
+        return GitIgnoreSpec.from_lines(patterns)

@@ -14,10 +14,9 @@ MAY_REQUEST = re.compile(
     r"""|api/|://|\.open\(|[uU]rl\b|request[(<]"""
 )
 _VERBS = "get|post|put|patch|delete|head|options"
-_REQUEST_CALL = re.compile(
-    rf"(?<![\w$])(?i:{_VERBS}|del|\$?fetch|axios|ky|ajax|request|open|api|http|sendBeacon)"
-    r"(?:<[^()]{0,200}+)?\("
-)
+_REQUEST_CALLS = f"{_VERBS}|del|fetch|axios|ky|ajax|request|open|api|http|sendBeacon"
+# A search is many times faster from a rare character, so this runs on the reversed text.
+_REQUEST_CALL_BACKWARDS = re.compile(rf"\((?:>[^()]{{0,200}}?<)?(?i:{_REQUEST_CALLS[::-1]})\b")
 _VERB_IN_NAME = re.compile(
     rf"(?:^\$?|_|(?<=[a-z])(?=[A-Z]))((?i:{_VERBS}|del))(?:$|_?(?i:json|form|data|request|api))"
 )
@@ -29,23 +28,18 @@ _REQUEST_NAME = re.compile(
 _OTHER_CALL = re.compile(
     r"require|import|navigate\w*|push\w*|replace\w*|redirect|goto|assign|startsWith|endsWith"
     r"|includes|indexOf|match\w*|split|join|resolve|log|warn|error|use|\w*Route|revalidatePath"
-    r"|if|return|invalidate\w*|t|describe|it|URL"
+    r"|if|return|render|Get|Post|Put|Patch|Delete|Controller|invalidate\w*|t|describe|it|URL"
 )
 _URL_KEYS = ("url", "path", "endpoint", "uri")
 _FIXED_METHOD = {"sendBeacon": "POST", "EventSource": "GET", "useSWR": "GET", "WebSocket": "GET"}
 _DEFAULTS_TO_GET = ("fetch", "$fetch", "useFetch", "axios", "ky", "ajax", "Request")
-_FUNCTION = re.compile(
-    r"function\*? ([\w$]++)|(?<![\w$])([\w$]++) ?(?:[=:] ?(?:async|function|useCallback|\()"
-    r"|\([^()]{0,200}+\)(?::[^{};=]{1,80}+)? ?\{)"
-)
-_KEYWORDS = frozenset({"if", "for", "while", "switch", "catch", "function"})
 
 _TEMPLATE_HOLE = (
     r"\{\{[^{}]{0,200}+\}\}|\{%[^{}]{0,200}+\}|<[%?][^<>]{0,200}+>|[$#@]?\{[^{}]{0,200}+\}"
 )
 _ATTRIBUTE = re.compile(
-    r"(?<![\w-])((?:form)?[aA]ction|(?:data-)?hx-(?:get|post|put|patch|delete)|href"
-    r"|data-[\w-]{0,30}?(?:url|href|link|action))="
+    r"[ \t\n:]((?:form)?[aA]ction|(?:data-)?hx-(?:get|post|put|patch|delete)|href"
+    r"|data-[\w-]{0,30}?(?:url|href|link))="
     rf"""(?:(\{{)|"((?:{_TEMPLATE_HOLE}|[^"]){{0,500}}+)"|'([^']{{0,500}}+)')"""
 )
 _NAMED_ROUTE = re.compile(r"""(?:\{%\s*+url\s++|url_for\(\s*+)["']([\w.:-]++)""")
@@ -62,7 +56,6 @@ class Site:
     methods: tuple[str, ...]
     # A `call` is some function that is given a path, and a `mention` is a path on its own.
     kind: Literal["request", "call", "mention"]
-    function: str = ""
 
 
 def path_strings(script: Script) -> list[int]:
@@ -79,7 +72,8 @@ def path_strings(script: Script) -> list[int]:
 
 def calls(script: Script, strings: list[int], routes: set[int]) -> Iterator[Site]:
     """`routes` are the calls that define a route, by their bracket."""
-    openers = {each.end() - 1 for each in _REQUEST_CALL.finditer(script.masked)}
+    last = len(script.text) - 1
+    openers = {last - e.start() for e in _REQUEST_CALL_BACKWARDS.finditer(script.masked[::-1])}
     for position in strings:
         opener = script.opener(position)
         if opener >= 0 and script.masked[opener] == "{":
@@ -132,7 +126,7 @@ def _call(script: Script, opener: int) -> Site | None:
     site = _site(script, address, (opener, script.closer(opener)), methods, kind)
     # `params.get("page")` and `map.delete("key")` look like requests too.
     is_client = re.search(r"api|http|client|^ky|axios|request|fetch|ajax", callee, re.I)
-    return site if _is_address(site.addresses) or (is_client and kind == "request") else None
+    return site if _is_address(site.addresses) or (is_client and methods) else None
 
 
 def _is_address(texts: list[str]) -> bool:
@@ -173,19 +167,18 @@ def _site(
     methods: tuple[str, ...],
     kind: Literal["request", "call", "mention"],
 ) -> Site:
-    before = script.masked[max(call[0] - 600, 0) : call[0]]
-    names = [each[1] or each[2] for each in _FUNCTION.finditer(before)]
-    function = next((each for each in reversed(names) if each not in _KEYWORDS), "")
     addresses = [_without_template_syntax(each) for each in script.texts(address)]
     lines = script.line(call[0]), script.line(call[1])
-    return Site(script.file, *lines, addresses, methods, kind, function)
+    return Site(script.file, *lines, addresses, methods, kind)
 
 
 def attributes(script: Script) -> Iterator[Site]:
     """Forms, htmx, and the attributes from which scripts take an address."""
     text = script.text
+    if not any(each in text for each in ("ction=", "hx-", "href=", "url=", "link=")):
+        return
     for match in _ATTRIBUTE.finditer(text):
-        start, name = match.start(), match[1].lower()
+        start, name = match.start(1), match[1].lower()
         # A comment has been blanked.
         if script.masked[start] == " ":
             continue

@@ -18,7 +18,7 @@ _BASE_NAME = re.compile(r"base|prefix|root|api", re.I)
 _KIND_SCORE = {"request": 0.0, "call": -1.0, "mention": -4.0}
 # Candidates that score within this of each other cannot be told apart.
 _TIE = 0.4
-_MAX_FIELD_READS = 20
+_MAX_TIED = 20
 _MAX_FRAMES = 30
 
 
@@ -68,8 +68,11 @@ class SiteIndex:
             return self._from_stack(frames)
         candidates.sort(key=lambda each: -each.score)
         tied = [each for each in candidates if candidates[0].score - each.score < _TIE]
-        if field and len(tied) > 1:
-            tied = self._nearest_to(field, tied[:_MAX_FIELD_READS])
+        # A bundle that is not minified keeps the names of functions.
+        functions = [each.function for _, each in frames if len(each.function) > 2]
+        for hint in filter(None, [*functions[:3], field]):
+            if len(tied) > 1:
+                tied = self._nearest_to(hint, tied[:_MAX_TIED])
         best = tied[0]
         if any(each.site.file != best.site.file for each in tied):
             best.sure = "low"
@@ -97,9 +100,9 @@ class SiteIndex:
             sure = "low"
         return _Candidate(site, score + _KIND_SCORE[site.kind], sure)
 
-    def _nearest_to(self, field: str, tied: list[_Candidate]) -> list[_Candidate]:
-        """Those with the field's name in their call, or else near it, or else in their file."""
-        name = re.findall(r"[^\W\d]\w*", field)[-1:] or [field]
+    def _nearest_to(self, hint: str, tied: list[_Candidate]) -> list[_Candidate]:
+        """Those with a field's or a function's name in their call, or else near it, or else in their file."""
+        name = re.findall(r"[^\W\d]\w*", hint)[-1:] or [hint]
         ranks = []
         for each in tied:
             lines, site = self._repository.read(each.site.file).split("\n"), each.site
@@ -137,10 +140,7 @@ def _weigh_method(candidate: _Candidate, method: str) -> None:
 def _weigh_stack(candidate: _Candidate, frames: list[tuple[str, CallSite]]) -> None:
     site, best = candidate.site, 0.0
     for path, frame in frames:
-        is_named = bool(site.function) and frame.function.rpartition(".")[2] == site.function
         if not _is_file(path, site.file):
-            # A bundle that is not minified keeps the names of functions.
-            best = max(best, 1.0 * is_named)
             continue
         distance = max(site.line - frame.line, frame.line - site.last_line, 0)
         if frame.mapped and distance <= 1:
@@ -148,7 +148,7 @@ def _weigh_stack(candidate: _Candidate, frames: list[tuple[str, CallSite]]) -> N
             candidate.sure = "high"
         else:
             # A development server shifts lines, but keeps their order.
-            best = max(best, 2.5 + 1.5 * is_named + 1 / (1 + distance / 10))
+            best = max(best, 2.5 + 2 / (1 + distance / 10))
     candidate.score += best
     if best > 2 and candidate.sure != "high":
         candidate.sure = "medium"

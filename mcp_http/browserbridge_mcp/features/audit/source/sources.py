@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from browserbridge_mcp.features.audit.source import openapi, request_sites
+from browserbridge_mcp.features.audit.source.code import Code
 from browserbridge_mcp.features.audit.source.constants import Constants, path_definitions
 from browserbridge_mcp.features.audit.source.handlers import HandlerIndex
 from browserbridge_mcp.features.audit.source.paths import PARAMETER, Place
@@ -16,7 +17,15 @@ from browserbridge_mcp.features.audit.source.repository import (
     Repository,
 )
 from browserbridge_mcp.features.audit.source.request_sites import Site
-from browserbridge_mcp.features.audit.source.routes import express, python_routers
+from browserbridge_mcp.features.audit.source.routes import (
+    annotations,
+    django,
+    express,
+    file_routes,
+    go,
+    python_routers,
+    rails,
+)
 from browserbridge_mcp.features.audit.source.routes.python_names import Names
 from browserbridge_mcp.features.audit.source.routes.table import MAX_ROUTES, Json, RouteTable
 from browserbridge_mcp.features.audit.source.scripts import Script
@@ -96,6 +105,7 @@ class _Reader:
         self._names = Names(repository)
         self._python = python_routers.PythonRouters(self._names, self.table)
         self._express = express.Express(self.table, self.constants)
+        self._django, self._go = django.Django(self._names, self.table), go.Go(self.table)
 
     def read(self, file: str) -> None:
         self._repository.check_time()
@@ -105,17 +115,27 @@ class _Reader:
                 self._script(file, text)
             elif file.endswith(".py"):
                 self._module(file, text)
+            elif file.endswith(".go") and go.MAY_ROUTE.search(text):
+                self._go.read(file, text, self._repository.check_time)
+            elif rails.ROUTES_FILE.search(file):
+                rails.Rails(file, self.table).read(text)
+            if file.endswith((".java", ".kt", ".ts")) and annotations.MAY_ROUTE.search(text):
+                annotations.read(file, Code(text, self._repository.check_time), self.table)
         except RecursionError:
             self._repository.skip(file, "it is nested too deeply")
 
     def finish(self) -> None:
         self._express.finish()
+        self._go.finish()
 
     def _module(self, file: str, text: str) -> None:
         if python_routers.MAY_ROUTE.search(text) and (scope := self._names.scope(file)):
             self._python.read(scope)
+        if django.MAY_ROUTE.search(text) and (scope := self._names.scope(file)):
+            self._django.read(scope)
 
     def _script(self, file: str, text: str) -> None:
+        file_routes.read(file, text, self.table)
         may_route = file.endswith(SCRIPTS) and express.MAY_ROUTE.search(text)
         if not may_route and not request_sites.MAY_REQUEST.search(text):
             return

@@ -16,14 +16,14 @@ from browserbridge_mcp.features.audit.source.routes.table import (
 )
 from browserbridge_mcp.features.audit.source.scripts import Script
 
-MAY_ROUTE = re.compile(r"express|[hH]ono|[fF]astify|[kK]oa|(?:app|[rR]outer|server)\.[gpdaur]")
+MAY_ROUTE = re.compile(r"express|[hH]ono|[fF]astify|[kK]oa|(?:[aA]pp|[rR]outer|server)\.[gpdaur]")
 _CREATION = re.compile(
     r"(?<![\w$])([\w$]++)(?:: ?[\w.<>]{1,60}+)? ?= ?(?:await |new )?"
     r"(?:[\w$]++\.|require\(\"++\)\.?)?"
     r"(express|Router|(?:OpenAPI)?Hono|[fF]astify|Koa|KoaRouter|(?<=\)))(?:<[^()]{0,200}+)?\("
 )
 _FRAMEWORK = re.compile(r"""["'](?:express|@?hono|@?fastify|@?koa)\b""")
-_USUAL_NAME = re.compile(r"app|server|fastify|instance|\w*[rR]outer")
+_USUAL_NAME = re.compile(r"app|server|fastify|instance|router|\w+(?:App|Router)")
 _METHOD = r"\s*+\.(get|post|put|patch|delete|head|options|all|use|route|register|basePath)"
 _METHOD += r"(?:<[^()]{0,500}+)?\("
 _FIRST_CALL = re.compile(rf"(?<![\w$])([\w$]++)(?={_METHOD})")
@@ -62,7 +62,8 @@ class Express:
         for match in _FIRST_CALL.finditer(script.masked):
             name = match[1]
             if name in created or _USUAL_NAME.fullmatch(name):
-                is_known = name in created or is_server or name in ("app", "fastify")
+                # A front end may have a `router` or an axios `instance` that sends requests.
+                is_known = is_server or name not in ("router", "instance", "server")
                 claimed.update(self._chain(script, (script.file, name), match.end(), is_known))
         return claimed
 

@@ -82,9 +82,12 @@ class Value:
     scope: Scope
 
     @property
+    def line(self) -> int:
+        return getattr(self.node, "lineno", 1)
+
+    @property
     def identity(self) -> tuple[str, str]:
-        place = getattr(self.node, "lineno", 0), getattr(self.node, "col_offset", 0)
-        return self.scope.file, f"{place[0]}:{place[1]}"
+        return self.scope.file, f"{self.line}:{getattr(self.node, 'col_offset', 0)}"
 
 
 class Names:
@@ -233,6 +236,13 @@ class Names:
             case _:
                 return UNKNOWN
         return "".join(self.text(each, value.scope, depth + 1) for each in parts)[:MAX_LENGTH]
+
+    def methods(self, listed: ast.AST | None, scope: Scope) -> tuple[str, ...]:
+        """GET if no list is given, and none if the list is computed."""
+        if listed is None:
+            return ("GET",)
+        texts = [self.text(each.node, each.scope) for each in self.elements(listed, scope)]
+        return () if UNKNOWN in texts else tuple(each.upper() for each in texts)
 
     def elements(self, node: ast.AST | None, scope: Scope) -> list[Value]:
         value = self.resolve(node, scope)

@@ -81,10 +81,10 @@ class PythonRouters:
         if not kind and written and not written.startswith("/"):
             return
         template, node = route_template(written), handler.node
-        name = getattr(node, "name", "")
-        line = getattr(node, "lineno", call.lineno)
-        route = Route(router, self._methods(call, scope), template, handler.scope.file, line)
-        route.name = name
+        route = Route(
+            router, self._methods(call, scope), template, handler.scope.file, handler.line
+        )
+        route.name = getattr(node, "name", "")
         if isinstance(node, ast.ClassDef):
             for each in node.body:
                 if isinstance(each, Function) and each.name.upper() in METHODS:
@@ -99,11 +99,7 @@ class PythonRouters:
     def _methods(self, call: ast.Call, scope: Scope) -> tuple[str, ...]:
         if last_name(call).upper() in METHODS:
             return (last_name(call).upper(),)
-        listed = argument(call, None, "methods")
-        if listed is None:
-            return ("GET",)
-        texts = [self._names.text(e.node, e.scope) for e in self._names.elements(listed, scope)]
-        return () if UNKNOWN in texts else tuple(each.upper() for each in texts)
+        return self._names.methods(argument(call, None, "methods"), scope)
 
     def _mount(self, call: ast.Call, owner: ast.expr, scope: Scope) -> None:
         is_app = last_name(call) == "mount"

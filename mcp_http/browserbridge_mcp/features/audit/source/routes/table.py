@@ -22,7 +22,7 @@ Json = dict[str, Any]
 class Target:
     """A handler that is declared apart from its route. It is sought only when asked for."""
 
-    # The end of a file's path, or of a folder's if it ends with a slash.
+    # A file, or a Go package's import path with a slash after it.
     location: str
     name: str
 
@@ -41,6 +41,8 @@ class Route:
     # The parts of an OpenAPI operation that the code shows.
     operation: Json | None = None
     security: tuple[str, ...] = ()
+    # Rails serves `/items.json` by the route of `/items`.
+    takes_format: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,6 +101,8 @@ class RouteTable:
                 path = "/" + paths.join(prefix.path, route.path).lstrip("/")
                 sure: Sure = "low" if UNKNOWN in path else "high" if prefix.is_rooted else "medium"
                 yield Endpoint(route, path, sure, prefix.security + route.security)
+                if route.takes_format and not path.endswith(("}", "/")):
+                    yield Endpoint(route, path + ".{format}", sure, ())
 
     def _prefixes_of(self, router: Router, depth: int) -> list[_Prefix]:
         if router in self._prefixes:
