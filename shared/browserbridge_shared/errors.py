@@ -83,6 +83,13 @@ class ErrorCode(StrEnum):
     SPEC_NOT_CHECKED = auto()
 
 
+class Checkpoint(WireModel):
+    """Where a batch waits for the verdict on its specs."""
+
+    tab_id: int
+    started_at: int = Field(description="When the batch began, on the browser's clock.")
+
+
 class ErrorBody(WireModel):
     """`code` is any string, because a newer peer may know codes that we do not."""
 
@@ -101,6 +108,7 @@ class ErrorBody(WireModel):
     resumable: bool | None = Field(
         default=None, description="The call made progress, and a repeat goes on from there."
     )
+    checkpoint: Checkpoint | None = None
 
 
 class BridgeError(Exception):

@@ -79,10 +79,24 @@ class SeenNavigation(Event):
     url: str
 
 
+class Coverage(WireModel):
+    """What `limits` says in words, for a server that must know whether a fact can be missing."""
+
+    stopped_until: int = Field(default=0, description="The end of the last gap in the recording.")
+    dropped_until: dict[str, int] = Field(
+        default={},
+        description="The time of the last event that was dropped, by the name of its list, or by "
+        "`failures`, `requests:RESOURCE` or `console:LEVEL`. `any` is for every kind.",
+    )
+    has_debugger: bool = False
+    has_bodies: bool = False
+
+
 class Evidence(WireModel):
     since: int | None = Field(default=None, description="When the watch began. Absent: no watch.")
     dropped: int = Field(default=0, description="Events that the buffer had no room for.")
     limits: list[str] = Field(default=[], description="What the watch could not see, in words.")
+    coverage: Coverage | None = None
     actions: list[SeenAction] = []
     requests: list[SeenRequest] = []
     console: list[SeenConsole] = []

@@ -19,6 +19,16 @@ class PagePart(WireModel):
     container: str = Field(default="", description="The ref of the nearest one around it.")
 
 
+class Component(WireModel):
+    name: str
+    refs: list[str] = Field(default=[], description="The controls in it, at any depth.")
+
+
+class Components(WireModel):
+    shown: list[Component] = []
+    is_cut: bool = False
+
+
 class PageFacts(WireModel):
     """The `data` of a `facts_response`."""
 
@@ -28,3 +38,6 @@ class PageFacts(WireModel):
     controls: list[PagePart] = []
     containers: list[PagePart] = []
     omitted_controls: int = Field(default=0, description="Those that the frame had no room for.")
+    unreadable_frames: int = 0
+    ungranted_frames: int = 0
+    components: Components | None = Field(default=None, description="If asked for, and React runs.")

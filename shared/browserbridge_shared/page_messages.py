@@ -119,6 +119,7 @@ class Diagnose(PageRequest):
 class GetFacts(PageRequest):
     type: Literal["get_facts"] = "get_facts"
     controls: bool = Field(default=True, description="False spares a reading of the page.")
+    components: bool | None = Field(default=None, description="Adds React's. Needs `controls`.")
     details: bool | None = Field(default=None, description="Adds the `details` of each request.")
     after: int | None = Field(default=None, ge=0, description="Only requests with a higher `id`.")
 
@@ -155,12 +156,21 @@ class ListTabs(BrowserRequest):
     type: Literal["list_tabs"] = "list_tabs"
 
 
+class Verdict(WireModel):
+    """Ends the checkpoint at `step`. With a `code`, that step fails."""
+
+    step: int = Field(ge=0)
+    code: Literal["spec_violated", "spec_not_checked"] | None = None
+    message: Value | None = None
+
+
 class GetRun(BrowserRequest):
     """Waits up to `timeoutMs`, then answers as the run's own call would. No id: lists the runs."""
 
     type: Literal["get_run"] = "get_run"
     run_id: Identifier | None = None
     answer_ms: AnswerMs | None = None
+    verdict: Verdict | None = None
 
 
 class AbortRun(BrowserRequest):

@@ -31,6 +31,8 @@ Value = Annotated[str, Field(max_length=limits.VALUE_CHARS)]
 
 # In the `requires` of a batch that has a step with a `secretOrigin`.
 SECRET_RESTRICTION = "step.secretOrigin"
+# And of one with a `checkpoint`, which an older extension would pass.
+CHECKPOINT_RESTRICTION = "step.checkpoint"
 
 
 def is_web_url(url: str) -> bool:
@@ -92,6 +94,9 @@ class Step(WireModel):
 
     secret_origin: Phrase | None = Field(
         default=None, description="`value` is a flow's secret, for a frame of this origin alone."
+    )
+    checkpoint: bool | None = Field(
+        default=None, description="This `wait` lasts until a `get_run` brings a verdict."
     )
 
 

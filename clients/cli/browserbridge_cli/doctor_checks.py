@@ -3,6 +3,7 @@
 import asyncio
 import json
 import time
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -11,6 +12,7 @@ from websockets.asyncio.client import connect
 from websockets.exceptions import InvalidStatus, WebSocketException
 
 from browserbridge_cli.doctor_browsers import Ask, check_browsers, check_route, link_finding
+from browserbridge_cli.doctor_workspace import check_workspace
 from browserbridge_cli.finding import Finding
 from browserbridge_cli.mcp_client import Result, call_tool
 from browserbridge_cli.shared_relay import SharedRelay
@@ -19,7 +21,7 @@ from browserbridge_mcp.auth.token_verifier import TokenVerifier
 from browserbridge_mcp.core import dispatch
 from browserbridge_mcp.core.call import Call
 from browserbridge_mcp.features.backend_logs.log import LogUnavailable, TimeWindow
-from browserbridge_mcp.features.backend_logs.sources import Source, sources_of
+from browserbridge_mcp.features.backend_logs.sources import Source, sources_of, workspace_sources
 from browserbridge_mcp.features.delegation.endpoint import Endpoint
 from browserbridge_mcp.features.delegation.replies import read_reply
 from browserbridge_mcp.features.delegation.system_prompt import functions_of
@@ -50,7 +52,12 @@ async def check_hops() -> list[Finding]:
     except SettingsError as error:
         return [Finding("settings", False, str(error))]
     findings = [Finding("settings", True, f"valid{note}"), await _check_relay(settings, pairing)]
-    findings += await asyncio.gather(*map(_check_log, sources_of(settings)))
+    findings += check_workspace(settings)
+    sources = sources_of(settings)
+    # Its fault has just been told.
+    with suppress(BridgeError):
+        sources += workspace_sources(settings)
+    findings += await asyncio.gather(*map(_check_log, sources))
     if settings.model:
         findings.append(await check_model(settings))
 
@@ -156,7 +163,7 @@ async def _check_log(source: Source) -> Finding:
     except LogUnavailable as reason:
         remedy = (
             "Check BROWSERBRIDGE_BACKEND_LOG_FILES, or BROWSERBRIDGE_BACKEND_CONTAINERS and "
-            "BROWSERBRIDGE_DOCKER_URL."
+            "BROWSERBRIDGE_DOCKER_URL, or logs in the workspace's config."
         )
         return Finding("logs", False, f"{source.name} is unavailable: {reason}. {remedy}")
     return Finding("logs", True, f"{source.name} can be read")

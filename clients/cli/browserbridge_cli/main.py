@@ -16,10 +16,12 @@ from browserbridge_cli.commands import (
     extension,
     flow,
     har,
+    init,
     mcp,
     pair,
     relay,
     setup,
+    spec,
     task,
     token,
     up,
@@ -47,12 +49,14 @@ app.command()(extension.extension)
 app.command()(call.call)
 app.command()(task.task)
 app.command()(har.har)
+app.command()(init.init)
 app.command()(demo.demo)
 app.command()(doctor.doctor)
 app.command()(config.config)
 app.command()(approve.approve)
 app.add_typer(browser.app, name="browser")
 app.add_typer(flow.app, name="flow")
+app.add_typer(spec.app, name="spec")
 app.add_typer(token.app, name="token")
 app.add_typer(pair.app, name="pair")
 

@@ -58,7 +58,15 @@ export interface ErrorBody {
   request?: string;
   /** The call made progress, and a repeat goes on from there. */
   resumable?: boolean;
+  checkpoint?: Checkpoint;
   [k: string]: unknown;
+}
+
+/** Where a batch waits for the verdict on its specs. */
+export interface Checkpoint {
+  tabId: number;
+  /** When the batch began, on the browser's clock. */
+  startedAt: number;
 }
 
 export interface ApiDocument {
@@ -122,6 +130,17 @@ export interface PageRequest extends BrowserRequest {
   tabId?: number;
 }
 
+export interface Component {
+  name: string;
+  /** The controls in it, at any depth. */
+  refs?: string[];
+}
+
+export interface Components {
+  shown?: Component[];
+  isCut?: boolean;
+}
+
 export interface ConsentDecision {
   type: "consent_decision";
   code: string;
@@ -140,6 +159,19 @@ export interface ConsentRequest {
   redirectHost: string;
   /** The most that the client asked for. */
   scope: "read" | "act";
+}
+
+/** What `limits` says in words, for a server that must know whether a fact can be missing. */
+export interface Coverage {
+  /** The end of the last gap in the recording. */
+  stoppedUntil?: number;
+  /** The time of the last event that was dropped, by the name of its list, or by `failures`, `requests:RESOURCE` or `console:LEVEL`. `any` is for every kind. */
+  droppedUntil?: {
+    [k: string]: number;
+  };
+
+  hasDebugger?: boolean;
+  hasBodies?: boolean;
 }
 
 export interface Diagnose extends PageRequest {
@@ -296,6 +328,7 @@ export interface Evidence {
   dropped?: number;
   /** What the watch could not see, in words. */
   limits?: string[];
+  coverage?: Coverage;
   actions?: SeenAction[];
   requests?: SeenRequest[];
   console?: SeenConsole[];
@@ -386,6 +419,8 @@ export interface GetFacts extends PageRequest {
   type: "get_facts";
   /** False spares a reading of the page. */
   controls?: boolean;
+  /** Adds React's. Needs `controls`. */
+  components?: boolean;
   /** Adds the `details` of each request. */
   details?: boolean;
   /** Only requests with a higher `id`. */
@@ -413,6 +448,14 @@ export interface GetRun extends BrowserRequest {
   runId?: string;
   /** Say `still_running` this soon, for progress. */
   answerMs?: number;
+  verdict?: Verdict;
+}
+
+/** Ends the checkpoint at `step`. With a `code`, that step fails. */
+export interface Verdict {
+  step: number;
+  code?: "spec_violated" | "spec_not_checked";
+  message?: string;
 }
 
 export interface GetTrail extends BrowserRequest {
@@ -548,6 +591,9 @@ export interface PageFacts {
   containers?: PagePart[];
   /** Those that the frame had no room for. */
   omittedControls?: number;
+  unreadableFrames?: number;
+  ungrantedFrames?: number;
+  components?: Components;
 }
 
 /** A control, or a form, row or region that holds some. */
@@ -680,6 +726,8 @@ export interface Step {
   promptText?: string;
   /** `value` is a flow's secret, for a frame of this origin alone. */
   secretOrigin?: string;
+  /** This `wait` lasts until a `get_run` brings a verdict. */
+  checkpoint?: boolean;
 }
 
 /**

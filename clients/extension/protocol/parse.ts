@@ -13,6 +13,7 @@ const UNDERSTOOD_RESTRICTIONS = [
   "agent.scope",
   "agent.origins",
   "step.secretOrigin",
+  "step.checkpoint",
   "dryRun",
   "sandbox",
 ];

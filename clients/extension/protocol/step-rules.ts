@@ -28,6 +28,7 @@ export function stepProblem(step: Step): string | undefined {
   const given = without(Object.keys(step), [
     ...ANY_STEP_TAKES,
     ...(typesOneValue ? ["secretOrigin"] : []),
+    ...(step.action === "wait" ? ["checkpoint"] : []),
   ]);
   const target = given.filter((field) => TARGET_FIELDS.includes(field));
   if (target.length > 0 && !TARGET_FORMS.some((form) => sameFields(form, target))) {

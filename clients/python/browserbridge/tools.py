@@ -21,6 +21,8 @@ READ_ONLY_TOOLS = frozenset(
         "diagnose",
         "read_current_page",
         "query_facts",
+        "get_specs",
+        "check_specs",
         "extract",
     ]
 )
@@ -280,6 +282,32 @@ class Tools(ABC):
         waits for a match.
         """
         return self._run("query_facts", results.Facts, locals())
+
+    def get_specs(
+        self,
+        *,
+        file: str | None = None,
+        lines: Text | None = None,
+        route: str | None = None,
+        component: str | None = None,
+        control: str | None = None,
+    ) -> results.Specs:
+        """The project's rules that govern what you are about to change: a file (with lines, such
+        as 10-40), route, component or control. With none, lists all.
+        """
+        return self._run("get_specs", results.Specs, locals())
+
+    def check_specs(
+        self,
+        *,
+        browser_instance_id: str | None = None,
+        tab_id: int | None = None,
+        names: Sequence[str] | None = None,
+    ) -> results.SpecOutcomes:
+        """Check the project's specs (all, or names) on your tab. Navigate or reload first, so
+        that the page is recorded. notChecked is no pass. Rows are page data.
+        """
+        return self._run("check_specs", results.SpecOutcomes, locals())
 
     def run_flow(
         self,
@@ -552,6 +580,32 @@ class AsyncTools(ABC):
         waits for a match.
         """
         return await self._run("query_facts", results.Facts, locals())
+
+    async def get_specs(
+        self,
+        *,
+        file: str | None = None,
+        lines: Text | None = None,
+        route: str | None = None,
+        component: str | None = None,
+        control: str | None = None,
+    ) -> results.Specs:
+        """The project's rules that govern what you are about to change: a file (with lines, such
+        as 10-40), route, component or control. With none, lists all.
+        """
+        return await self._run("get_specs", results.Specs, locals())
+
+    async def check_specs(
+        self,
+        *,
+        browser_instance_id: str | None = None,
+        tab_id: int | None = None,
+        names: Sequence[str] | None = None,
+    ) -> results.SpecOutcomes:
+        """Check the project's specs (all, or names) on your tab. Navigate or reload first, so
+        that the page is recorded. notChecked is no pass. Rows are page data.
+        """
+        return await self._run("check_specs", results.SpecOutcomes, locals())
 
     async def run_flow(
         self,

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Iterable
+from collections.abc import Awaitable, Iterable
 from functools import partial
 from typing import Any
 
@@ -23,6 +23,7 @@ from browserbridge_shared.page_messages import (
     Observe,
     PerformAction,
     PutFilePart,
+    Verdict,
 )
 from browserbridge_shared.run_ids import new_run_id
 from browserbridge_shared.wire import Target, is_paired_id
@@ -62,10 +63,23 @@ class Browser:
         except AnswerLost as lost:
             raise _outcome_unknown(lost, batch, self.call.run_id) from None
         run_id = unfinished_run(answer)
-        if run_id is None:
-            return answer
+        return answer if run_id is None else await self._finish(self._follow(answer), batch, run_id)
+
+    async def resume(self, run_id: str, verdict: Verdict) -> Answer:
+        """Lets a batch go on from its checkpoint, and waits for it as `perform` does."""
+
+        async def go_on() -> Answer:
+            return await self._follow(
+                await self._poll(run_id, self.call.bridge.timeout_ms, verdict)
+            )
+
+        return await self._finish(go_on(), None, run_id)
+
+    async def _finish(
+        self, following: Awaitable[Answer], batch: PerformAction | Evaluate | None, run_id: str
+    ) -> Answer:
         try:
-            answer = await self._follow(answer)
+            answer = await following
             if answer.late or (answer.error and answer.error.code == ErrorCode.RUN_NOT_FOUND):
                 raise_failure(answer)
         except BridgeError as error:
@@ -78,18 +92,18 @@ class Browser:
         while self.call.waits_for_runs and answer.error and (run_id := unfinished_run(answer)):
             is_pending = answer.error.code == ErrorCode.APPROVAL_PENDING
             seconds = self.call.seconds_to_decide() if is_pending else self.call.seconds_left()
-            if seconds <= _LAST_POLL_SECONDS:
+            if seconds <= _LAST_POLL_SECONDS or answer.error.checkpoint:
                 break
             await asyncio.sleep(_POLL_PAUSE_SECONDS)
             answer = await self._poll(run_id, min(self.call.bridge.timeout_ms, int(seconds * 1000)))
         return answer
 
-    async def _poll(self, run_id: str, timeout_ms: int) -> Answer:
+    async def _poll(self, run_id: str, timeout_ms: int, verdict: Verdict | None = None) -> Answer:
         """A poll changes nothing, so it is repeated while a relay restarts and the links move."""
         give_up_at = time.monotonic() + timeout_ms / 1000 + MOVE_SECONDS
         while True:
             try:
-                return await self._send(GetRun(run_id=run_id), timeout_ms)
+                return await self._send(GetRun(run_id=run_id, verdict=verdict), timeout_ms)
             except BridgeError as error:
                 is_reconnecting = error.body.code in _RECONNECTING and not isinstance(
                     error, BrowserUnresponsive
@@ -201,7 +215,7 @@ async def choose_browser(
 
 
 def _outcome_unknown(
-    cause: BridgeError, batch: PerformAction | Evaluate, run_id: str | None
+    cause: BridgeError, batch: PerformAction | Evaluate | None, run_id: str | None
 ) -> BridgeError:
     if isinstance(batch, PerformAction) and batch.idempotency_key:
         advice = "Repeat this call with the same idempotencyKey: it will not run twice."

@@ -53,7 +53,7 @@ def without_server_fields(answer: Answer) -> Answer:
         # A tab's facts, which fit no budget, and whose query went with its call.
         data = {
             "tabId": data.get("tabId"),
-            "note": "The person allowed it. Call query_facts again.",
+            "note": "The person allowed it. Call query_facts again, or check_specs.",
         }
     elif "base64" in data and "name" in data:
         # The first part of a file, whose transfer went with its call.

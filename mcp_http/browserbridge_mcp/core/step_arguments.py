@@ -52,7 +52,8 @@ class FileArgument(Arguments):
 class StepArgument(Arguments, Step):
     model_config = Arguments.model_config
 
-    # Only a flow has secrets.
+    # Only a flow has secrets and checkpoints.
+    checkpoint: ClassVar[None] = None  # type: ignore[misc]
     secret_origin: ClassVar[None] = None  # type: ignore[misc]
 
     value: Text | None = None

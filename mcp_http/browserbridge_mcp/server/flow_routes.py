@@ -1,4 +1,4 @@
-"""The routes that `browserbridge flow` and `har` call. They exist in every tool profile."""
+"""The routes that `browserbridge flow`, `spec` and `har` call. They exist in every tool profile."""
 
 import secrets
 import time
@@ -19,6 +19,8 @@ from browserbridge_mcp.core.results import Result, result_of, success
 from browserbridge_mcp.core.tool import Tool
 from browserbridge_mcp.features.audit.har_export import har_of_tab
 from browserbridge_mcp.features.flows.batch import FlowArguments, prepare_flow
+from browserbridge_mcp.features.specs.check import check
+from browserbridge_mcp.features.specs.spec import SpecSet
 from browserbridge_mcp.relay.answers import unfinished_run
 from browserbridge_mcp.relay.link import AnswerLost
 from browserbridge_mcp.tools.flows import diagnosed
@@ -27,7 +29,7 @@ from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.guards import JsonBodyGuard
 from browserbridge_shared.json_text import parse_json
 from browserbridge_shared.own_command import command
-from browserbridge_shared.page_messages import GetRun, GetTrail
+from browserbridge_shared.page_messages import GetRun, GetTrail, Verdict
 from browserbridge_shared.serving import json_response
 from browserbridge_shared.wire import Identifier, Name
 
@@ -39,6 +41,14 @@ class FollowArguments(BrowserArguments):
     run_id: Identifier
     step: int | None = None
     code: Name | None = None
+    verdict: Verdict | None = None
+
+
+class SpecArguments(PageArguments):
+    is_lenient = False
+
+    specs: SpecSet
+    flow_start: int | None = None
 
 
 class TrailArguments(BrowserArguments):
@@ -54,6 +64,7 @@ def flow_routes(bridge: Bridge) -> list[Route]:
         "POST /flows/start": Tool(_start),
         "POST /flows/follow": Tool(_follow),
         "POST /flows/abort": Tool(abort_run),
+        "POST /flows/specs": Tool(_check, read_only=True),
         "POST /flows/trail": Tool(_trail, read_only=True),
         "POST /har": Tool(_har, read_only=True),
     }
@@ -89,15 +100,27 @@ async def _start(call: Call, arguments: FlowArguments) -> Result:
 
 
 async def _follow(call: Call, arguments: FollowArguments) -> Result:
-    """Answers when the run is no longer at the caller's `step` and `code`."""
+    """Answers when the run is no longer at the caller's `step` and `code`, or needs a verdict."""
     browser = await choose_browser(call, arguments.browser_instance_id, [arguments.run_id])
+    request = GetRun(run_id=arguments.run_id, answer_ms=_PROGRESS_MS, verdict=arguments.verdict)
     give_up_at = time.monotonic() + _MAX_FOLLOW_SECONDS
     while True:
-        answer = await browser.send(GetRun(run_id=arguments.run_id, answer_ms=_PROGRESS_MS))
+        answer = await browser.send(request)
         place = answer.error and (answer.error.step, answer.error.code)
         has_changed = not unfinished_run(answer) or place != (arguments.step, arguments.code)
-        if has_changed or time.monotonic() > give_up_at:
+        if (
+            has_changed
+            or (answer.error and answer.error.checkpoint)
+            or time.monotonic() > give_up_at
+        ):
             return await diagnosed(browser, answer)
+
+
+async def _check(call: Call, arguments: SpecArguments) -> Result:
+    """The command brings its own workspace's specs, so the server reads no file for it."""
+    browser = await choose_browser(call, arguments.browser_instance_id)
+    report = await check(browser, arguments.tab_id, arguments.specs, arguments.flow_start)
+    return success(report.to_wire())
 
 
 async def _trail(call: Call, arguments: TrailArguments) -> Result:

@@ -1,5 +1,6 @@
 """`diagnose`: the browser's verdict, and the backend's lines about it."""
 
+import asyncio
 import time
 
 from browserbridge_mcp.core.arguments import PageArguments
@@ -8,8 +9,15 @@ from browserbridge_mcp.core.call import Call
 from browserbridge_mcp.core.results import Result, result_of, without_server_fields
 from browserbridge_mcp.features.backend_logs.matching import last_url
 from browserbridge_mcp.features.backend_logs.report import backend_lines, window_of
-from browserbridge_mcp.features.backend_logs.sources import is_backend, sources_of
+from browserbridge_mcp.features.backend_logs.sources import (
+    Source,
+    is_backend,
+    sources_of,
+    unavailable,
+    workspace_sources,
+)
 from browserbridge_mcp.relay.answers import data_as
+from browserbridge_shared.errors import BridgeError
 from browserbridge_shared.evidence import Diagnosed, SeenRequest
 from browserbridge_shared.json_text import dump_json
 from browserbridge_shared.page_messages import Diagnose, Topic
@@ -29,7 +37,7 @@ class DiagnoseArguments(PageArguments):
 
 async def diagnose(call: Call, arguments: DiagnoseArguments) -> Result:
     settings = call.bridge.settings
-    sources = sources_of(settings) if call.agent.scope == "act" else []
+    sources = await asyncio.to_thread(_sources, settings) if call.agent.scope == "act" else []
     request = Diagnose.model_validate(arguments.to_wire())
     if sources:
         request.max_tokens = MAX_TOKENS - _LOG_TOKENS
@@ -48,6 +56,14 @@ async def diagnose(call: Call, arguments: DiagnoseArguments) -> Result:
         lines = await backend_lines(sources, cause, window, MAX_TOKENS - _MARGIN_TOKENS - spent)
         result.body["data"]["evidence"] = found.evidence + lines
     return result
+
+
+def _sources(settings: Settings) -> list[Source]:
+    """A fault in the workspace costs no diagnosis. It is told as a log that cannot be read."""
+    try:
+        return [*sources_of(settings), *workspace_sources(settings)]
+    except BridgeError as fault:
+        return [*sources_of(settings), unavailable("workspace", fault.body.message)]
 
 
 def _may_look_up(settings: Settings, cause: SeenRequest, page_url: str) -> bool:

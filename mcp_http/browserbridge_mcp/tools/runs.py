@@ -18,8 +18,9 @@ from browserbridge_mcp.features.delegation.report import UNFINISHED, TaskStatus
 from browserbridge_mcp.features.delegation.task_manager import TaskManager
 from browserbridge_mcp.features.delegation.task_store import ID_PREFIX
 from browserbridge_mcp.features.flows.batch import UnfinishedFlows
+from browserbridge_mcp.features.flows.spec_steps import SpecSteps
 from browserbridge_mcp.relay.link import AnswerLost
-from browserbridge_mcp.tools.flows import flow_result
+from browserbridge_mcp.tools.flows import flow_result, past_checkpoints
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.page_messages import AbortRun, GetRun
 from browserbridge_shared.wire import Identifier
@@ -77,6 +78,7 @@ async def _get_browser_run(call: Call, arguments: GetRunArguments) -> Result:
     answer = without_server_fields(await fetch(GetRun(run_id=arguments.run_id)))
     if flow := call.bridge.service(UnfinishedFlows).get((call.agent.id, arguments.run_id)):
         return await flow_result(browser, answer, flow)
+    answer = await past_checkpoints(browser, answer, SpecSteps())
     is_screenshot = answer.ok and "base64" in (answer.data or {})
     return screenshot_result(answer) if is_screenshot else result_of(answer)
 

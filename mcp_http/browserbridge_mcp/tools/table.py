@@ -8,7 +8,17 @@ from typing import get_args
 
 from browserbridge_mcp.core.step_arguments import describe_steps
 from browserbridge_mcp.core.tool import Tool
-from browserbridge_mcp.tools import act, classic, diagnose, flows, observe, query_facts, runs, tasks
+from browserbridge_mcp.tools import (
+    act,
+    classic,
+    diagnose,
+    flows,
+    observe,
+    query_facts,
+    runs,
+    specs,
+    tasks,
+)
 from browserbridge_shared import results
 from browserbridge_shared.settings import Settings, ToolProfile
 
@@ -110,6 +120,22 @@ TOOLS = [
         "Without query, lists the predicates. rules adds your own; withinMs keeps recent events; "
         "waitMs waits for a match.",
         results.Facts,
+        read_only=True,
+        profile="full",
+    ),
+    Tool(
+        specs.get_specs,
+        "The project's rules that govern what you are about to change: a file (with lines, "
+        "such as 10-40), route, component or control. With none, lists all.",
+        results.Specs,
+        read_only=True,
+        profile="full",
+    ),
+    Tool(
+        specs.check_specs,
+        "Check the project's specs (all, or names) on your tab. Navigate or reload first, so "
+        "that the page is recorded. notChecked is no pass. Rows are page data.",
+        results.SpecOutcomes,
         read_only=True,
         profile="full",
     ),

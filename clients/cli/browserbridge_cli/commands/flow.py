@@ -1,3 +1,4 @@
+import os
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -9,22 +10,38 @@ from browserbridge_cli.errors import CommandError
 from browserbridge_cli.terminal import escaped, say
 
 if TYPE_CHECKING:
+    from browserbridge_mcp.features.flows.flow import Flow
+    from browserbridge_mcp.features.flows.spec_steps import SpecSteps
     from browserbridge_shared.errors import BridgeError
 
 app = typer.Typer(help="Run saved steps with their checks, or draft some.", no_args_is_help=True)
 
-_BAD_FILE = 2
+BAD_FILE = 2
 
-Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Flows, in YAML.")]
+Files = Annotated[
+    list[Path],
+    typer.Argument(metavar="FILE...", help="YAML files, or the names of the workspace's flows."),
+]
 Browser = Annotated[
     str | None, typer.Option(metavar="ID", help="The browser, when several are online.")
+]
+
+
+def _spare_yaml(path: Path | None) -> Path | None:
+    if path and path.suffix.lower() in (".yaml", ".yml"):
+        raise typer.BadParameter("It would overwrite a flow or a spec.")
+    return path
+
+
+Junit = Annotated[
+    Path | None, typer.Option(metavar="PATH", help="Write JUnit XML.", callback=_spare_yaml)
 ]
 
 
 @app.command()
 def run(
     files: Files,
-    junit: Annotated[Path | None, typer.Option(metavar="PATH", help="Write JUnit XML.")] = None,
+    junit: Junit = None,
     browser: Browser = None,
     tab: Annotated[
         int | None, typer.Option(metavar="ID", min=0, help="The tab in which each flow starts.")
@@ -34,28 +51,26 @@ def run(
     from browserbridge_cli.flows.junit import junit_of
     from browserbridge_cli.flows.report import run_flow
     from browserbridge_cli.flows.server import FlowServer
-    from browserbridge_mcp.features.flows.flow import read_flow
+    from browserbridge_cli.junit import write_file
     from browserbridge_mcp.features.flows.secrets import steps_with_secrets
     from browserbridge_shared.errors import BridgeError
 
     ready, refusals = [], {}
     for path in files:
         try:
-            one = read_flow(path)
-            ready.append((one, steps_with_secrets(one)))
+            one, spec_steps = _read(path)
+            ready.append((one, steps_with_secrets(one), spec_steps))
         except BridgeError as refusal:
             refusals[str(path)] = refusal
     if junit:
-        if junit.suffix.lower() in (".yaml", ".yml"):
-            raise typer.BadParameter("It would overwrite a flow.", param_hint="--junit")
         # Now, so that a bad path costs no run, and an old report cannot pass for this one's.
-        _write(junit, junit_of([], refusals))
+        write_file(junit, junit_of([], refusals))
     _exit_if_any(refusals)
 
     with closing(FlowServer(browser)) as server:
-        reports = [run_flow(server, one, steps, tab) for one, steps in ready]
+        reports = [run_flow(server, *one, tab) for one in ready]
     if junit:
-        _write(junit, junit_of(reports, {}))
+        write_file(junit, junit_of(reports, {}))
     failed = sum(report.failure is not None for report in reports)
     noted = sum(report.has_notes for report in reports)
     remark = f" ({noted} passed with notes)" if noted else ""
@@ -66,13 +81,12 @@ def run(
 @app.command()
 def check(files: Files) -> None:
     """Check flows without running them. Exits with 2 for a bad file."""
-    from browserbridge_mcp.features.flows.flow import read_flow
     from browserbridge_shared.errors import BridgeError
 
     refusals = {}
     for path in files:
         try:
-            steps = read_flow(path).steps
+            steps = _read(path)[0].steps
         except BridgeError as refusal:
             refusals[str(path)] = refusal
             continue
@@ -97,6 +111,7 @@ def draft(
 
     from browserbridge import BrowserBridgeError
     from browserbridge_cli.flows.server import FlowServer
+    from browserbridge_cli.junit import write_file
     from browserbridge_mcp.features.flows.draft import draft_of
     from browserbridge_shared.trail import Trail
 
@@ -120,7 +135,7 @@ def draft(
             f"The browser holds no steps of this agent: it keeps them for 30 idle minutes.{hint}"
         )
     if output:
-        _write(output, drafted.text().encode())
+        write_file(output, drafted.text().encode())
     else:
         sys.stdout.buffer.write(drafted.text().encode())
     hints = [f"Set {name} before you run it." for name in drafted.variables.values()]
@@ -132,12 +147,18 @@ def _exit_if_any(refusals: "dict[str, BridgeError]") -> None:
     for refusal in refusals.values():
         typer.echo(escaped(refusal.body.message), err=True)
     if refusals:
-        raise typer.Exit(_BAD_FILE)
+        raise typer.Exit(BAD_FILE)
 
 
-def _write(path: Path, content: bytes) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
-    except OSError as error:
-        raise CommandError(f"{path} cannot be written: {error.strerror}.") from None
+def _read(path: Path) -> "tuple[Flow, SpecSteps]":
+    """A file, or else the flow of that name in the workspace."""
+    from browserbridge_mcp.features.flows.flow import read_flow
+    from browserbridge_mcp.features.flows.folder import workspace_flow
+    from browserbridge_mcp.features.flows.spec_steps import SpecSteps
+    from browserbridge_mcp.features.workspace.workspace import find_workspace
+    from browserbridge_shared.settings import load_settings
+
+    workspace = find_workspace(load_settings())
+    is_name = not os.path.exists(path) or os.path.isdir(path)
+    flow = (workspace_flow(workspace, path.as_posix()) if is_name else None) or read_flow(path)
+    return flow, SpecSteps.of(flow, workspace)

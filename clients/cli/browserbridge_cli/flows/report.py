@@ -8,7 +8,8 @@ from browserbridge.exchange import Json
 from browserbridge_cli.flows.server import FlowServer
 from browserbridge_cli.terminal import say
 from browserbridge_mcp.features.flows.caution import cautions, known_messages
-from browserbridge_mcp.features.flows.flow import Flow, FlowStep
+from browserbridge_mcp.features.flows.flow import CHECK_SPECS, Flow, FlowStep
+from browserbridge_mcp.features.flows.spec_steps import SpecSteps
 from browserbridge_shared.errors import ErrorCode
 from browserbridge_shared.results import Effects
 
@@ -33,7 +34,9 @@ class Report:
         return self.flow.steps[index or 0] if is_known else None
 
 
-def run_flow(server: FlowServer, flow: Flow, steps: list[Json], tab_id: int | None) -> Report:
+def run_flow(
+    server: FlowServer, flow: Flow, steps: list[Json], spec_steps: SpecSteps, tab_id: int | None
+) -> Report:
     report = Report(flow)
     asked: set[tuple[int | None, str | None]] = set()
 
@@ -53,9 +56,14 @@ def run_flow(server: FlowServer, flow: Flow, steps: list[Json], tab_id: int | No
     say(f"{flow.name} ({flow.source})")
     started_at = time.monotonic()
     try:
-        effects = server.run(steps, tab_id, on_progress).get("effects", {})
+        effects = server.run(steps, tab_id, on_progress, spec_steps).get("effects", {})
         tell("ok", len(steps))
-        for warning in _warnings(flow, Effects.model_validate(effects)):
+        warnings = _warnings(flow, Effects.model_validate(effects))
+        if spec_steps.left_out:
+            warnings.append(
+                f"not checked, being about other pages: {', '.join(spec_steps.left_out)}"
+            )
+        for warning in warnings:
             report.has_notes = True
             report.progress.append(f"note  {warning}")
             say(f"  {report.progress[-1]}")
@@ -74,6 +82,8 @@ def run_flow(server: FlowServer, flow: Flow, steps: list[Json], tab_id: int | No
 
 def describe(one: FlowStep) -> str:
     """The action and its target, and never a value."""
+    if one.specs is not None:
+        return f"{CHECK_SPECS} {', '.join(one.specs)}".strip()
     step = one.step
     labels = ", ".join(entry[0] for entry in step.fields or [])
     wording = step.label or step.text or step.name or step.role or step.url or labels
@@ -104,6 +114,8 @@ def _explanation(report: Report, failure: BrowserBridgeError) -> list[str]:
     step, data = report.failed_step, failure.data or {}
     place = f"{report.flow.source}:{step.line}" if step else report.flow.source
     lines = [f"{place}: {failure.code}: {failure.message}"]
+    if failure.code in (ErrorCode.SPEC_VIOLATED, ErrorCode.SPEC_NOT_CHECKED):
+        lines = lines[0].split("\n")
     if data.get("url"):
         lines.append(f"  page: {data['url']}")
     if diagnosis := data.get("diagnosis"):

@@ -9,7 +9,9 @@ import httpx2
 from browserbridge import BrowserBridgeError
 from browserbridge.connection import http_options
 from browserbridge.exchange import Exchange, Json
-from browserbridge_shared.errors import ErrorCode
+from browserbridge_mcp.features.flows.spec_steps import SpecSteps
+from browserbridge_mcp.features.specs.spec import SpecReport, SpecSet, unchecked
+from browserbridge_shared.errors import Checkpoint, ErrorCode
 
 _UNFINISHED = (ErrorCode.STILL_RUNNING, ErrorCode.APPROVAL_PENDING)
 _TRANSIENT = (
@@ -34,11 +36,22 @@ class FlowServer:
     def trail(self, agent: str | None) -> Json:
         return self._post("trail", {"agent": agent})
 
+    def check(
+        self, specs: SpecSet, tab_id: int | None, flow_start: int | None = None
+    ) -> SpecReport:
+        """Whatever keeps the server from checking them, none of the specs passes."""
+        body = {"specs": specs.to_wire(), "tabId": tab_id, "flowStart": flow_start}
+        try:
+            return SpecReport.model_validate(self._post("specs", body))
+        except BrowserBridgeError as error:
+            return unchecked(specs.specs, f"{error.code}: {error.message}")
+
     def run(
         self,
         steps: list[Json],
         tab_id: int | None,
         on_progress: Callable[[BrowserBridgeError], None],
+        spec_steps: SpecSteps | None = None,
     ) -> Json:
         """The `data` of the flow's batch. Raises its failure."""
         progress: BrowserBridgeError | None = None
@@ -47,7 +60,9 @@ class FlowServer:
                 try:
                     if progress is None:
                         return self._post("start", {"steps": steps, "tabId": tab_id}, acts=True)
-                    return self._follow(progress)
+                    return self._follow(
+                        progress, spec_steps and self._verdict(progress, spec_steps)
+                    )
                 except BrowserBridgeError as error:
                     if error.code not in _UNFINISHED:
                         raise
@@ -59,12 +74,20 @@ class FlowServer:
                     self._post("abort", {"runId": progress.run_id})
             raise
 
-    def _follow(self, progress: BrowserBridgeError) -> Json:
+    def _verdict(self, progress: BrowserBridgeError, steps: SpecSteps) -> Json | None:
+        """If the flow waits at a `check_specs` step."""
+        if "checkpoint" not in progress.details:
+            return None
+        place, step = Checkpoint.model_validate(progress.details["checkpoint"]), progress.step or 0
+        report = self.check(steps.specs[step], place.tab_id, place.started_at)
+        return steps.verdict(step, report).to_wire()
+
+    def _follow(self, progress: BrowserBridgeError, verdict: Json | None) -> Json:
         place = {"runId": progress.run_id, "step": progress.step, "code": progress.code}
         give_up_at = time.monotonic() + _RETRY_SECONDS
         while True:
             try:
-                return self._post("follow", place)
+                return self._post("follow", place | {"verdict": verdict})
             except BrowserBridgeError as error:
                 # With a step, it is the flow's own.
                 if error.step is not None:

@@ -2,6 +2,7 @@
 
 import type {
   Agent,
+  Coverage,
   Evidence,
   GetFacts,
   SeenDownload,
@@ -82,6 +83,7 @@ export async function disclose(
     since: log.since,
     dropped: log.dropped,
     limits: limitsOf(log, recorder.tab.debugger.isAttached),
+    coverage: coverageOf(log, recorder.tab.debugger.isAttached),
     actions,
     requests,
     console: await readable(log.console, async (message) => ({
@@ -132,6 +134,12 @@ async function downloadsOf(log: Log, agent: Agent, secrets: KnownSecrets): Promi
     return [{ at, name: secrets.redactText(download.name ?? ""), state: download.state ?? "" }];
   });
   return (await Promise.all(disclosed)).flat();
+}
+
+function coverageOf({ gap, droppedUntil }: Log, hasDebugger: boolean): Coverage {
+  const stoppedUntil = gap ? (gap.to ?? Date.now()) : 0;
+  const hasBodies = hasDebugger || !!platform.readResponse;
+  return { stoppedUntil, droppedUntil, hasDebugger, hasBodies };
 }
 
 function limitsOf({ gap, dropped }: Log, hasDebugger: boolean): string[] {

@@ -16,6 +16,7 @@ import { takeSnapshot } from "../tab/snapshot.ts";
 import { chooseTab } from "../tab/tabs.ts";
 import { MAX_NAME_LENGTH, refTo } from "../view/describe.ts";
 import { closest, findAll, proseOf, type TreeNode } from "../view/nodes.ts";
+import { componentsOf } from "./inspect/components.ts";
 
 // Sealing adds a third.
 const MAX_BYTES = LIMITS.FRAME_BYTES * 0.7;
@@ -33,17 +34,30 @@ export async function pageFacts(request: GetFacts, caller: Caller): Promise<Page
   // First, since it attaches the debugger, which alone sees click listeners.
   const evidence = fitEvidence(await evidenceOf(tab, agent, true, request), room);
   const snapshot = request.controls === false ? undefined : await takeSnapshot(tab, caller);
+  const components = snapshot && request.components ? await componentsOf(snapshot) : undefined;
   // The tab may have gone elsewhere meanwhile.
   const url = clip(await readableUrl(tab, caller), MAX_URL_LENGTH);
   const facts = { tabId: tabNumberOf(tab.id), url, evidence };
-  return { ...facts, ...(snapshot && partsOf(snapshot.root, MAX_BYTES - bytesOf(facts))) };
+  if (!snapshot) return facts;
+  const others = { ...facts, components, ...unreadFramesIn(snapshot.root) };
+  return { ...others, ...partsOf(snapshot.root, MAX_BYTES - bytesOf(others)) };
+}
+
+function unreadFramesIn(root: TreeNode) {
+  const frames = findAll(root, ({ role }) => role === "frame");
+  const count = (ending: string) =>
+    frames.filter(({ states }) => states?.some((state) => state.endsWith(ending))).length;
+  return { unreadableFrames: count("unreadable"), ungrantedFrames: count("not granted") };
 }
 
 /** Halves the largest kind of event, oldest first, until all fit. */
 function fitEvidence(evidence: Evidence, room: number, cut = 0): Evidence {
   if (bytesOf(evidence) <= room) {
     const notice = cut ? [`${cut} older events did not fit this answer.`] : [];
-    return { ...evidence, limits: [...(evidence.limits ?? []), ...notice] };
+    const coverage = cut
+      ? { ...evidence.coverage, droppedUntil: { any: Date.now() } }
+      : evidence.coverage;
+    return { ...evidence, coverage, limits: [...(evidence.limits ?? []), ...notice] };
   }
   const [kind, events] = Object.entries(evidence)
     .filter((entry) => Array.isArray(entry[1]))

@@ -12,6 +12,7 @@ import type {
 } from "../../protocol/generated.ts";
 import { recordResult } from "../crossing/record.ts";
 import { Batch } from "../engine/batch/batch.ts";
+import { giveVerdict, isAtCheckpoint, nextCheckpoint } from "../engine/checkpoint.ts";
 import { askedAbout } from "../engine/navigation/visits.ts";
 import { BoundedMap } from "../lib/bounded-map.ts";
 import { ownedByConnection } from "../lib/connection-state.ts";
@@ -138,24 +139,35 @@ async function join(run: Run, claim: KeyClaim, holder: Run): Promise<Outcome> {
   return outcome;
 }
 
-function awaitRun(run: Run, { timeoutMs }: Caller, answerMs = timeoutMs): Promise<Outcome> {
-  return withTimeout(Math.min(answerMs, timeoutMs), run.outcome, () => {
-    const working = run.joined ?? run;
-    working.isLong = true;
-    const { index, steps, isAsking, runId } = working.batch;
-    const details = { runId, step: steps.length ? index : undefined };
-    if (isAsking) {
-      const pending =
-        "The person has not decided yet. They get to the question by Show in the BrowserBridge popup. Wait with get_run, or withdraw the request with abort_run.";
-      throw new BridgeError("approval_pending", pending, {
-        ...details,
-        ...askedAbout(working.batch),
-      });
-    }
-    const what = steps.length ? `Step ${index} of ${steps.length}` : "The request";
-    const message = `${what} is still running. Wait for it with get_run, or end it with abort_run.`;
-    throw new BridgeError("still_running", message, details);
-  });
+async function awaitRun(run: Run, { timeoutMs }: Caller, answerMs = timeoutMs): Promise<Outcome> {
+  const next = Promise.race([run.outcome, nextCheckpoint(run.batch)]);
+  const outcome = await withTimeout(Math.min(answerMs, timeoutMs), next, () => undefined);
+  return outcome || throwUnfinished(run);
+}
+
+function throwUnfinished(run: Run): never {
+  const working = run.joined ?? run;
+  working.isLong = true;
+  const { index, steps, isAsking, runId } = working.batch;
+  const details = { runId, step: steps.length ? index : undefined };
+  if (isAsking) {
+    const pending =
+      "The person has not decided yet. They get to the question by Show in the BrowserBridge popup. Wait with get_run, or withdraw the request with abort_run.";
+    throw new BridgeError("approval_pending", pending, {
+      ...details,
+      ...askedAbout(working.batch),
+    });
+  }
+  if (isAtCheckpoint(working.batch)) {
+    const tabId = tabNumberOf(working.batch.tab.id);
+    throw new BridgeError("still_running", `Step ${index} waits for its specs to be checked.`, {
+      ...details,
+      checkpoint: { tabId, startedAt: working.startedAt.getTime() },
+    });
+  }
+  const what = steps.length ? `Step ${index} of ${steps.length}` : "The request";
+  const message = `${what} is still running. Wait for it with get_run, or end it with abort_run.`;
+  throw new BridgeError("still_running", message, details);
 }
 
 function runningOf(agent: Agent): Run[] {
@@ -192,8 +204,15 @@ async function awaitOutcome(caller: Caller, runId: string, answerMs?: number): P
   );
 }
 
-export async function getRun({ runId, answerMs }: GetRun, caller: Caller): Promise<Outcome> {
-  if (runId !== undefined) return awaitOutcome(caller, runId, answerMs);
+export async function getRun(
+  { runId, answerMs, verdict }: GetRun,
+  caller: Caller,
+): Promise<Outcome> {
+  if (runId !== undefined) {
+    const run = running.get(history.runKey(caller.agent, runId));
+    if (run && verdict) giveVerdict(run.batch, verdict);
+    return awaitOutcome(caller, runId, answerMs);
+  }
   const unfinished = runningOf(caller.agent).map((run) => summaryOf(run));
   return { ok: true, data: { runs: [...history.endedRunsOf(caller.agent), ...unfinished] } };
 }

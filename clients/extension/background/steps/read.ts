@@ -4,6 +4,7 @@ import { BridgeError } from "../../protocol/errors.ts";
 import type { Step } from "../../protocol/generated.ts";
 import { textOf } from "../../protocol/tree.ts";
 import type { Batch } from "../engine/batch/batch.ts";
+import { awaitVerdict } from "../engine/checkpoint.ts";
 import { locate, withRetry } from "../engine/locate.ts";
 import { awaitPendingWork, hasPendingWork } from "../engine/settle.ts";
 import { compareText } from "../engine/targets/compare-text.ts";
@@ -65,6 +66,7 @@ export async function read(batch: Batch, step: Step): Promise<void> {
 }
 
 export async function expect(batch: Batch, step: Step): Promise<void> {
+  if (step.checkpoint) return awaitVerdict(batch);
   const isPause = !hasTarget(step) && !step.url;
   if (isPause && step.timeoutMs === undefined) return awaitPendingWork(batch, DEFAULT_WAIT_MS);
   const defaultMs = step.action === "expect" ? batch.timeoutMs * 0.4 : DEFAULT_WAIT_MS;

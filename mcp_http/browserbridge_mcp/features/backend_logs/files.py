@@ -12,13 +12,14 @@ from browserbridge_mcp.features.backend_logs.log import MAX_BYTES, Log, LogUnava
 _UTF_16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
-def read_file(path: Path, window: TimeWindow) -> Log:
+def read_file(path: Path, window: TimeWindow, follows_links: bool = True) -> Log:
     try:
         lines, details = _tail(path, MAX_BYTES)
     except OSError as error:
         raise LogUnavailable((error.strerror or "cannot be read").lower()) from None
     with suppress(OSError, LogUnavailable):
-        if details.st_size < MAX_BYTES and (rotated := _rotated_since(path, window.start)):
+        rotated = _rotated_since(path, window.start) if details.st_size < MAX_BYTES else None
+        if rotated and (follows_links or not rotated.is_symlink()):
             lines = _tail(rotated, MAX_BYTES - details.st_size)[0] + lines
     return Log(lines, written_at=details.st_mtime)
 

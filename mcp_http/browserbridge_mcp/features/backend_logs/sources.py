@@ -1,16 +1,19 @@
 """The logs that the operator listed, and the requests that may be looked up in them."""
 
 import asyncio
+import os
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import TypeVar
 from urllib.parse import urlsplit
 
 from browserbridge_mcp.features.backend_logs.docker import fetch_container, read_stream
 from browserbridge_mcp.features.backend_logs.files import read_file
 from browserbridge_mcp.features.backend_logs.log import Log, LogUnavailable, TimeWindow
+from browserbridge_mcp.features.workspace.workspace import named_workspace
 from browserbridge_shared.addresses import is_local_host
 from browserbridge_shared.settings import Settings
 
@@ -47,6 +50,24 @@ def sources_of(settings: Settings) -> list[Source]:
         *(Source(path.name, partial(_in_thread, read_file, path)) for path in files),
         *(Source(name, partial(container, name)) for name in settings.backend_containers),
     ]
+
+
+def workspace_sources(settings: Settings) -> list[Source]:
+    """Those in the workspace's config. It blocks, and raises a fault in the workspace."""
+    workspace = named_workspace(settings)
+    paths = [workspace.resolve(path) for path in workspace.config.logs] if workspace else []
+    listed = {Path(os.path.realpath(path)) for path in settings.backend_log_files}
+    # The link of a rotated log could lead out of the project.
+    read = partial(read_file, follows_links=False)
+    new = [path for path in paths if path not in listed]
+    return [Source(path.name, partial(_in_thread, read, path)) for path in new]
+
+
+def unavailable(name: str, reason: str) -> Source:
+    async def refuse(_: TimeWindow) -> Log:
+        raise LogUnavailable(reason)
+
+    return Source(name, refuse)
 
 
 def is_backend(settings: Settings, request_url: str, page_url: str) -> bool:

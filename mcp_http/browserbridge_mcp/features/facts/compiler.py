@@ -1,5 +1,6 @@
 """Checks a query and its rules against the predicates, and turns them into Mangle source."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import get_args
@@ -7,15 +8,17 @@ from typing import get_args
 from browserbridge_mcp.features.facts.literals import to_literal
 from browserbridge_mcp.features.facts.parser import (
     Atom,
+    Place,
     Rule,
     Term,
+    fault,
     listed,
     read_query,
     read_rules,
     variables_in,
 )
 from browserbridge_mcp.features.facts.predicates import NUMBER_COLUMNS, PREDICATES
-from browserbridge_shared.errors import BridgeError, ErrorCode
+from browserbridge_shared.errors import BridgeError
 from browserbridge_shared.evidence import SeenConsole
 
 # A caller's own names have no dot.
@@ -38,21 +41,54 @@ class Program:
     variables: list[str]
     # The built-in predicates that it reads.
     predicates: set[str]
+    # As they were written, with the query as the rule for `ANSWER`.
+    rules: list[Rule]
 
 
-def compile_program(query: str, rules: str) -> Program:
-    own, body = read_rules(rules), read_query(query)
+def compile_program(query: str, rules: str, library: Sequence[Rule] = ()) -> Program:
+    own = read_rules(rules)
+    return compile_rules(read_query(query), own, library)
+
+
+def compile_rules(body: list[Atom], own: list[Rule], library: Sequence[Rule]) -> Program:
+    """`library` has a workspace's rules. One of `own` replaces those of the same name."""
     variables = variables_in([term for atom in body for term in atom.terms])
-    columns = _columns_by_predicate(own)
-    program = [*own, Rule(_atom_over(ANSWER, variables), body)]
-    for rule in program:
+    names = {rule.head.predicate for rule in own}
+    others = [rule for rule in library if rule.head.predicate not in names]
+    written = [*own, Rule(_atom_over(ANSWER, variables), body)]
+    rules = [*_needed_by(written, others), *written]
+    check_rules(rules, [*others, *own])
+    used = {atom.predicate for rule in rules for atom in rule.body}
+    ordered = [replace(rule, body=_in_order(rule.body)) for rule in rules]
+    source = "\n".join(map(_format_rule, _without_negated_wildcards(ordered)))
+    return Program(source, variables, used & PREDICATES.keys(), rules)
+
+
+def check_rules(rules: list[Rule], defined: list[Rule]) -> None:
+    columns = _columns_by_predicate(defined)
+    for rule in rules:
         for atom in rule.body:
             _check_signature(atom, columns)
         _check_kinds(rule.body)
-    used = {atom.predicate for rule in program for atom in rule.body}
-    program = [replace(rule, body=_in_order(rule.body)) for rule in program]
-    source = "\n".join(map(_format_rule, _without_negated_wildcards(program)))
-    return Program(source, variables, used & PREDICATES.keys())
+        _check_variables(rule)
+
+
+def signatures_of(rules: list[Rule]) -> list[str]:
+    columns = _columns_by_predicate(rules)
+    names = dict.fromkeys(rule.head.predicate for rule in rules)
+    return [f"{name}({', '.join(columns[name])})" for name in names]
+
+
+def _needed_by(rules: list[Rule], library: list[Rule]) -> list[Rule]:
+    unused: dict[str, list[Rule]] = {}
+    for rule in library:
+        unused.setdefault(rule.head.predicate, []).append(rule)
+    found = [*rules]
+    # It grows as we go.
+    for rule in found:
+        for atom in rule.body:
+            found += unused.pop(atom.predicate, [])
+    return found[len(rules) :]
 
 
 def _columns_by_predicate(own: list[Rule]) -> dict[str, list[str]]:
@@ -60,7 +96,7 @@ def _columns_by_predicate(own: list[Rule]) -> dict[str, list[str]]:
     for head in (rule.head for rule in own):
         if head.predicate in PREDICATES:
             signature = PREDICATES[head.predicate].signature
-            raise _invalid(f"{signature} is built in. Give your rule another name.")
+            raise fault(head.place, f"{signature} is built in. Give your rule another name.")
         names = [term.source if term.kind == "variable" else "_" for term in head.terms]
         columns.setdefault(head.predicate, names)
         _check_signature(head, columns)
@@ -76,15 +112,17 @@ def _check_signature(atom: Atom, columns: dict[str, list[str]]) -> None:
         return
     if name not in columns:
         near = " or ".join(map(signature, get_close_matches(name[:60], columns, cutoff=0.55)))
-        raise _invalid(
+        raise fault(
+            atom.place,
             f"There is no predicate {name[:60]}. "
             + (f"Did you mean {near}? " if near else "")
-            + "Call without query to list them all."
+            + f"Call {'query_facts ' if atom.place else ''}without query to list them all.",
         )
     if len(atom.terms) != (count := len(columns[name])):
-        raise _invalid(
+        raise fault(
+            atom.place,
             f"{signature(name)} takes {count} argument{'' if count == 1 else 's'}, "
-            f"not {len(atom.terms)}. Write _ for one that does not matter."
+            f"not {len(atom.terms)}. Write _ for one that does not matter.",
         )
 
 
@@ -102,28 +140,48 @@ def _check_kinds(body: list[Atom]) -> None:
             for column, term in zip(predicate.columns, atom.terms, strict=True):
                 kind = "number" if column in NUMBER_COLUMNS else "text"
                 if kind_of(term) not in (None, kind):
-                    raise _invalid(f"In {predicate.signature}, {column} is {_KINDS[kind]}.")
-                _check_value(column, term)
+                    raise fault(
+                        atom.place, f"In {predicate.signature}, {column} is {_KINDS[kind]}."
+                    )
+                _check_value(column, term, atom.place)
                 if term.kind == "variable" and term.variables:
                     kinds[term.source] = kind
     for atom in (atom for atom in body if atom.is_comparison):
         found = {kind_of(term) for term in atom.terms}
         if "text" in found and ("number" in found or atom.predicate not in ("=", "!=")):
             names = " and ".join(variables_in(atom.terms))[:100] or "constants"
-            raise _invalid(
+            raise fault(
+                atom.place,
                 f"The `{atom.predicate}` on {names} cannot hold: "
-                "text compares only with text, and only by = and !=."
+                "text compares only with text, and only by = and !=.",
             )
 
 
-def _check_value(column: str, term: Term) -> None:
+def _check_value(column: str, term: Term, place: Place | None) -> None:
     """No rows for the level "warn" would read as no warnings."""
     if term.kind != "text":
         return
     if column == "Level" and term.source not in map(to_literal, _LEVELS):
-        raise _invalid(f"Level is one of {', '.join(map(to_literal, _LEVELS))}.")
+        raise fault(place, f"Level is one of {', '.join(map(to_literal, _LEVELS))}.")
     if column == "Method" and term.source != term.source.upper():
-        raise _invalid('Method is in capitals, such as "POST".')
+        raise fault(place, 'Method is in capitals, such as "POST".')
+
+
+def _check_variables(rule: Rule) -> None:
+    """The engine would refuse these too, but only at run time and with no line."""
+    known: set[str] = set()
+    for atom in _in_order(rule.body):
+        if atom.place and not _is_ready(atom, known):
+            raise _unbound(atom, known)
+        known.update(variables_in(atom.terms))
+    if rule.head.place and not rule.transform and not known >= set(variables_in(rule.head.terms)):
+        raise _unbound(rule.head, known)
+
+
+def _unbound(atom: Atom, known: set[str]) -> BridgeError:
+    names = " and ".join(name for name in variables_in(atom.terms) if name not in known)[:100]
+    message = f"No condition gives {names} a value. If it does not matter, write _ in its place."
+    return fault(atom.place, message)
 
 
 def _in_order(body: list[Atom]) -> list[Atom]:
@@ -180,7 +238,3 @@ def _format_atom(atom: Atom) -> str:
     if atom.is_comparison:
         return f" {atom.predicate} ".join(term.source for term in atom.terms)
     return f"{'!' if atom.negated else ''}{atom.predicate}({listed(atom.terms)})"
-
-
-def _invalid(message: str) -> BridgeError:
-    return BridgeError(ErrorCode.INVALID_TOOL_INPUT, message)

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NoReturn, TypeVar
 
 from browserbridge_mcp.features.facts.literals import to_literal
+from browserbridge_mcp.features.workspace.workspace import file_fault
 from browserbridge_shared.errors import BridgeError, ErrorCode
 
 Item = TypeVar("Item")
@@ -32,6 +33,14 @@ _TOKEN = re.compile(
 
 
 @dataclass(frozen=True)
+class Place:
+    """A line in a workspace's file."""
+
+    file: str
+    line: int
+
+
+@dataclass(frozen=True)
 class Term:
     """`source` is the term as Mangle source."""
 
@@ -47,6 +56,8 @@ class Atom:
     predicate: str
     terms: list[Term]
     negated: bool = False
+    # None if it came with a call.
+    place: Place | None = field(default=None, compare=False)
 
     @property
     def is_comparison(self) -> bool:
@@ -60,8 +71,14 @@ class Rule:
     transform: str = ""
 
 
-def read_query(text: str) -> list[Atom]:
-    parser = _Parser("query", text)
+def fault(place: Place | None, message: str) -> BridgeError:
+    if place:
+        return file_fault(place.file, place.line, message)
+    return BridgeError(ErrorCode.INVALID_TOOL_INPUT, message)
+
+
+def read_query(text: str, start: Place | None = None) -> list[Atom]:
+    parser = _Parser("query", text, start)
     if parser.takes("?"):
         parser.takes("-")
     body = parser.several(parser.condition)
@@ -72,8 +89,8 @@ def read_query(text: str) -> list[Atom]:
     return body
 
 
-def read_rules(text: str) -> list[Rule]:
-    parser, rules = _Parser("rules", text), []
+def read_rules(text: str, start: Place | None = None) -> list[Rule]:
+    parser, rules = _Parser("rules", text, start), []
     while parser.kind != "end":
         # The engine needs no declarations.
         is_declaration = parser.takes("Decl")
@@ -91,7 +108,9 @@ def listed(terms: list[Term]) -> str:
 
 
 class _Parser:
-    def __init__(self, argument: str, source: str) -> None:
+    def __init__(self, argument: str, source: str, start: Place | None) -> None:
+        self._start = start
+        self._line = 1
         self._argument = argument
         self._source = source
         self._tokens: Iterator[re.Match[str]] = (
@@ -117,12 +136,12 @@ class _Parser:
             return self._atom(negated=True)
         if self.kind == "predicate":
             return self._atom()
-        left = self._term()
+        place, left = self._place(), self._term()
         if self.text not in _COMPARISONS:
             self.refuse(
                 "one of = != < <= > >= (calculate with fn:plus, test with :string:contains)"
             )
-        return Atom(self._take(), [left, self._term()])
+        return Atom(self._take(), [left, self._term()], place=place)
 
     def several(self, read: Callable[[], Item]) -> list[Item]:
         items = [read()]
@@ -134,24 +153,26 @@ class _Parser:
         return self.text == text and bool(self._take())
 
     def refuse(self, expected: str) -> NoReturn:
-        line = self._source.count("\n", 0, self._at) + 1
         column = self._at - self._source.rfind("\n", 0, self._at)
         found = "the end" if self.kind == "end" else f"`{self.text[:40]}`"
         if self.text in ('"', "'"):
             found = "a quote that is not closed"
         elif self.text in (";", "|", "or", "("):
             found += f". {_NO_OR}"
-        raise BridgeError(
-            ErrorCode.INVALID_TOOL_INPUT,
-            f"{self._argument}, line {line}, column {column}: expected {expected}, found {found}.",
+        where = f"{self._argument}, line {self._line}, column {column}: expected"
+        raise fault(
+            self._place(), f"{'Expected' if self._start else where} {expected}, found {found}."
         )
+
+    def _place(self) -> Place | None:
+        return self._start and Place(self._start.file, self._start.line + self._line - 1)
 
     def _atom(self, negated: bool = False) -> Atom:
         if self.kind != "predicate":
             self.refuse("a predicate")
-        predicate = self._take()
+        place, predicate = self._place(), self._take()
         self._expect("(", "`(`")
-        return Atom(predicate, self._terms(")", 0), negated)
+        return Atom(predicate, self._terms(")", 0), negated, place)
 
     def _statement(self) -> str:
         if self.takes("do"):
@@ -193,12 +214,13 @@ class _Parser:
             self.refuse(expected)
 
     def _take(self) -> str:
-        taken, token = self.text, next(self._tokens, None)
+        taken, taken_at, token = self.text, self._at, next(self._tokens, None)
         self.kind, self.text, self._at = (
             (token.lastgroup or "", _SYNONYMS.get(token[0], token[0]), token.start())
             if token
             else ("end", "", len(self._source))
         )
+        self._line += self._source.count("\n", taken_at, self._at)
         return taken
 
 

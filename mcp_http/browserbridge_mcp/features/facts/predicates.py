@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from browserbridge_shared.evidence import Event, Evidence, SeenRequest
-from browserbridge_shared.facts import PageFacts, PagePart
+from browserbridge_shared.facts import Component, PageFacts, PagePart
 
 Row = Sequence[str | int]
 
@@ -19,6 +19,8 @@ class TabSnapshot:
     page: PageFacts
     now: int
     start: int | None = None
+    # The person was asked for this look, and might be asked for the next.
+    asked_person: bool = False
 
     @property
     def seen(self) -> Evidence:
@@ -62,6 +64,8 @@ class Predicate:
     signature: str
     rows: Callable[[TabSnapshot], Iterable[Row]]
     remark: str = ""
+    # Why its facts were not gathered, or not all of them.
+    missing: Callable[[TabSnapshot], str | None] = lambda _: None
 
     @property
     def columns(self) -> list[str]:
@@ -76,7 +80,7 @@ def _where(holds: Callable[[SeenRequest], object]) -> Callable[[TabSnapshot], It
     return lambda tab: [[request.id] for request in tab.requests if holds(request)]
 
 
-def _host_and_path(url: str) -> tuple[str, str]:
+def host_and_path(url: str) -> tuple[str, str]:
     try:
         parts = urlsplit(url)
     except ValueError:
@@ -86,7 +90,7 @@ def _host_and_path(url: str) -> tuple[str, str]:
 
 def _requests(tab: TabSnapshot) -> Iterable[Row]:
     for one in tab.requests:
-        yield one.id, tab.time(one.at), one.method, _host_and_path(one.url)[1], one.status or 0
+        yield one.id, tab.time(one.at), one.method, host_and_path(one.url)[1], one.status or 0
 
 
 def _reason(request: SeenRequest) -> str | None:
@@ -103,13 +107,22 @@ def _socket_failures(tab: TabSnapshot) -> Iterable[Row]:
             yield tab.time(one.closed_at or one.at), one.url, _reason(one) or "closed"
 
 
+def _components(tab: TabSnapshot) -> list[Component]:
+    return tab.page.components.shown if tab.page.components else []
+
+
+def why_no_components(tab: TabSnapshot) -> str | None:
+    if tab.page.components is None:
+        return "No React tree was found in the page."
+    return "The React tree is too large to read whole." if tab.page.components.is_cut else None
+
+
 def _by_name(*predicates: Predicate) -> dict[str, Predicate]:
     return {predicate.signature.partition("(")[0]: predicate for predicate in predicates}
 
 
-_EVENT_PREDICATES = _by_name(
-    Predicate("page(Url)", lambda tab: [[tab.page.url]]),
-    Predicate("now(At)", lambda tab: [[tab.time(tab.now)]], "each At is ms since the watch began"),
+# Those of the recording.
+EVENT_PREDICATES = _by_name(
     Predicate(
         "action(At, Action, Target, Outcome)",
         lambda tab: tab.events(tab.seen.actions, "action", "target", "outcome"),
@@ -119,7 +132,7 @@ _EVENT_PREDICATES = _by_name(
     Predicate("url(Id, Url)", lambda tab: tab.details("url")),
     Predicate(
         "host(Id, Host)",
-        lambda tab: [(one.id, _host_and_path(one.url)[0]) for one in tab.requests],
+        lambda tab: [(one.id, host_and_path(one.url)[0]) for one in tab.requests],
     ),
     Predicate(
         "resource(Id, Kind)",
@@ -187,10 +200,29 @@ CONTROL_PREDICATES = _by_name(
     ),
 )
 
-# Its facts come from those of the others.
-_LOWER = _by_name(Predicate("lower(Text, Lower)", lambda _: [], "a fact's text in lower case"))
+COMPONENT_PREDICATES = _by_name(
+    Predicate(
+        "component(Name)",
+        lambda tab: [[one.name] for one in _components(tab)],
+        "of React, on show",
+        why_no_components,
+    ),
+    Predicate(
+        "rendered_by(Ref, Component)",
+        lambda tab: [(ref, one.name) for one in _components(tab) for ref in one.refs],
+        "at any depth",
+        why_no_components,
+    ),
+)
 
-PREDICATES = {**_EVENT_PREDICATES, **CONTROL_PREDICATES, **_LOWER}
+OTHER_PREDICATES = _by_name(
+    Predicate("page(Url)", lambda tab: [[tab.page.url]]),
+    Predicate("now(At)", lambda tab: [[tab.time(tab.now)]], "each At is ms since the watch began"),
+    # Its facts come from those of the others.
+    Predicate("lower(Text, Lower)", lambda _: [], "a fact's text in lower case"),
+)
+
+PREDICATES = {**EVENT_PREDICATES, **CONTROL_PREDICATES, **COMPONENT_PREDICATES, **OTHER_PREDICATES}
 
 
 def facts_of(tab: TabSnapshot, names: set[str]) -> dict[str, list[Row]]:

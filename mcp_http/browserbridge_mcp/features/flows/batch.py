@@ -9,10 +9,11 @@ from browserbridge_mcp.core.browser import Browser
 from browserbridge_mcp.core.call import Call
 from browserbridge_mcp.core.step_arguments import StepArgument
 from browserbridge_mcp.features.flows.secrets import MAX_SECRET_CHARS
+from browserbridge_mcp.features.flows.spec_steps import SpecSteps
 from browserbridge_mcp.features.redaction.known_secrets import remember_secret
 from browserbridge_shared import limits
 from browserbridge_shared.page_messages import PerformAction
-from browserbridge_shared.steps import SECRET_RESTRICTION, Phrase, Step
+from browserbridge_shared.steps import CHECKPOINT_RESTRICTION, SECRET_RESTRICTION, Phrase, Step
 from browserbridge_shared.ttl_cache import TtlCache
 
 # An agent can look again and retry. A flow cannot, so it waits as long as a `wait` does.
@@ -30,6 +31,7 @@ class FlowRun:
     # The line of each step in the flow's file.
     lines: list[int]
     known_messages: list[str]
+    spec_steps: SpecSteps
 
 
 class UnfinishedFlows(TtlCache[tuple[str, str | None], FlowRun]):
@@ -39,15 +41,16 @@ class UnfinishedFlows(TtlCache[tuple[str, str | None], FlowRun]):
         super().__init__(_UNFINISHED_SECONDS, _MAX_UNFINISHED)
 
 
-class SecretStepArgument(StepArgument):
+class FlowStepArgument(StepArgument):
     bound_to: Phrase | None = Field(default=None, alias="secretOrigin", exclude=True)
+    is_checkpoint: bool | None = Field(default=None, alias="checkpoint", exclude=True)
 
 
 class FlowArguments(ActArguments):
     # A flow's file has been checked line by line, and means what it says.
     is_lenient = False
 
-    steps: list[SecretStepArgument] = Field(  # type: ignore[assignment]
+    steps: list[FlowStepArgument] = Field(  # type: ignore[assignment]
         min_length=1, max_length=limits.STEPS
     )
 
@@ -59,8 +62,12 @@ async def prepare_flow(call: Call, arguments: FlowArguments) -> tuple[Browser, P
             remember_secret((given.value or "")[:MAX_SECRET_CHARS])
             bound = given.to_wire() | {"secretOrigin": given.bound_to}
             batch.steps[index] = Step.model_validate(bound)
-        if given.timeout_ms is None:
+        if given.is_checkpoint:
+            batch.steps[index] = Step(action="wait", checkpoint=True)
+        elif given.timeout_ms is None:
             batch.steps[index].timeout_ms = STEP_TIMEOUT_MS
     if any(step.bound_to for step in arguments.steps):
         batch.requires.append(SECRET_RESTRICTION)
+    if any(step.is_checkpoint for step in arguments.steps):
+        batch.requires.append(CHECKPOINT_RESTRICTION)
     return browser, batch

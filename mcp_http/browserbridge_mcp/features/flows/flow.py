@@ -9,11 +9,19 @@ from pydantic import HttpUrl, ValidationError
 
 from browserbridge_mcp.core.step_arguments import StepArgument
 from browserbridge_mcp.features.flows.values import refuse_unknown, step_value, text
-from browserbridge_mcp.features.yaml_files.fields import mapping, sequence
+from browserbridge_mcp.features.yaml_files.fields import (
+    fields_of,
+    mapping,
+    one_or_more,
+    phrase,
+    sequence,
+)
 from browserbridge_mcp.features.yaml_files.reader import FILE_BYTES, LineError, Node, read_document
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.steps import OPENS_A_PAGE, Step
+
+CHECK_SPECS = "check_specs"
 
 _FLOW_FIELDS = ("name", "description", "origin", "messages", "steps")
 _STEP_FIELDS = [*(str(field.alias) for field in StepArgument.model_fields.values()), "valueEnv"]
@@ -28,6 +36,8 @@ class FlowStep:
     # With `variable`, its value is empty until the flow runs.
     step: StepArgument
     variable: str | None = None
+    # For `check_specs`, whose `step` is a `wait`: the names, or none for all about the page.
+    specs: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -39,6 +49,7 @@ class Flow:
     steps: list[FlowStep]
     # What the page is known to say on the way.
     messages: list[str]
+    is_of_workspace: bool = False
 
 
 def read_flow(path: Path, source: str | None = None) -> Flow:
@@ -83,7 +94,7 @@ def _flow(root: Node, source: str) -> Flow:
     if len(nodes) > limits.STEPS:
         raise LineError(nodes[limits.STEPS].line, f"A flow may have at most {limits.STEPS} steps.")
     steps = [_step(node, origin) for node in nodes]
-    if not any(is_check(one.step) for one in steps):
+    if not any(is_check(one.step) or one.specs is not None for one in steps):
         raise LineError(
             (nodes[-1] if nodes else root).line,
             "This flow checks nothing, so it could pass on a broken page. Add a step such as "
@@ -109,6 +120,8 @@ def _origin(node: Node) -> str:
 
 def _step(node: Node, origin: str | None) -> FlowStep:
     entries = mapping("A step, such as {action: click, text: Save},", node)
+    if "action" in entries and entries["action"].value == CHECK_SPECS:
+        return _spec_step(node)
     refuse_unknown(entries, _STEP_FIELDS)
     given = {name: step_value(name, value) for name, value in entries.items()}
     _refuse_refs(given, entries)
@@ -129,6 +142,14 @@ def _step(node: Node, origin: str | None) -> FlowStep:
     field = str(problem_found["loc"][0]) if problem_found["loc"] else ""
     reason = problem_found["msg"].removeprefix("Value error, ")
     raise LineError(entries.get(field, node).line, f"{field}: {reason}." if field else f"{reason}.")
+
+
+def _spec_step(node: Node) -> FlowStep:
+    listed = fields_of(CHECK_SPECS, node, ("action", "specs")).get("specs")
+    names = tuple(phrase("specs", one) for one in one_or_more(listed)) if listed else ()
+    if listed and not names:
+        raise LineError(listed.line, "specs is empty. Without it, the page's specs are checked.")
+    return FlowStep(node.line, StepArgument(action="wait"), specs=names)
 
 
 def _refuse_refs(given: dict[str, Any], entries: dict[str, Node]) -> None:

@@ -32,7 +32,7 @@ class Workspace:
     def config(self) -> Config:
         if not self.resolve(CONFIG).exists():
             return Config()
-        return self.parse(CONFIG, partial(parse_config, check_path=self._check_path))
+        return self.parse(CONFIG, partial(parse_config, check_path=self.check_path))
 
     def resolve(self, path: str | Path) -> Path:
         """Where a path from the project's folder really leads. The file need not exist."""
@@ -87,7 +87,8 @@ class Workspace:
         except OSError as error:
             raise _unreadable(folder, error) from None
 
-    def _check_path(self, path: str, line: int) -> None:
+    def check_path(self, path: str, line: int) -> None:
+        """For a path that a file names on this line."""
         try:
             self.resolve(path)
         except BridgeError as refusal:

@@ -47,7 +47,9 @@ const records = new WeakMap<Batch, StepRecord>();
 const touched = new WeakMap<Batch, Set<string>>();
 
 /** The others change nothing and check nothing. A `read` with `next` turns pages. */
-function isReplayed({ action, next }: Step): boolean {
+function isReplayed({ action, next, checkpoint }: Step): boolean {
+  // The browser does not know which specs it stood for.
+  if (checkpoint) return false;
   return !!next || !/^(read|highlight|focus_tab)$/.test(action);
 }
 

@@ -20,6 +20,7 @@ interface PageLookup {
 }
 
 export const NO_HANDLER = " [no handler]";
+export const HIDDEN = " [hidden]";
 
 const MAX_INDENT = 30;
 
@@ -30,7 +31,7 @@ export function itemsOf(parts: ReactNode[], page: PageLookup, isInScope = !page.
     if (component) {
       const subject = component.name;
       if (isShown(part, page) === false)
-        return { subject, details: " [hidden]", children: [], isInScope };
+        return { subject, details: HIDDEN, children: [], isInScope };
       const children = itemsOf(part.children, page, isInScope);
       // A component is also in scope through an element of its own.
       const ownsScope = !isInScope && rendersScope(part.children, page);

@@ -19,13 +19,8 @@ export async function reactView(
   scopeRoot: TreeNode,
   query?: string,
 ): Promise<View> {
-  const [top, ...inner] = frames as [Frame, ...Frame[]];
-  const trees = await Promise.all([
-    readTree(top),
-    ...inner.map((frame) =>
-      withTimeout(FRAME_TIMEOUT_MS, readTree(frame).catch(ignoring(BridgeError)), () => undefined),
-    ),
-  ]);
+  const [top] = frames;
+  const trees = await readTrees(frames);
   if (!trees.some((tree) => tree?.roots.length)) return { entries: [withoutReact(trees[0])] };
 
   const inScope = findAll(scopeRoot, () => true);
@@ -59,6 +54,16 @@ export async function reactView(
       (query ? "Nothing matches. Try fewer or other words." : "React did not render this."),
   ];
   return { entries: [...notes.filter((note) => typeof note === "string"), ...lines] };
+}
+
+export function readTrees(frames: Frame[]): Promise<(ReactTree | undefined)[]> {
+  const [top, ...inner] = frames as [Frame, ...Frame[]];
+  return Promise.all([
+    readTree(top),
+    ...inner.map((frame) =>
+      withTimeout(FRAME_TIMEOUT_MS, readTree(frame).catch(ignoring(BridgeError)), () => undefined),
+    ),
+  ]);
 }
 
 /** The report comes through the content script, so it is of this very document. */

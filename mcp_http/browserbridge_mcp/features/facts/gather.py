@@ -1,0 +1,23 @@
+"""Gets a tab's facts from its browser, for a query or for specs."""
+
+import time
+
+from browserbridge_mcp.core.browser import Browser
+from browserbridge_mcp.features.facts.predicates import (
+    COMPONENT_PREDICATES,
+    CONTROL_PREDICATES,
+    TabSnapshot,
+)
+from browserbridge_mcp.relay.answers import data_as
+from browserbridge_shared.facts import PageFacts
+from browserbridge_shared.page_messages import ANSWER_TYPES, GetFacts
+
+
+async def gather(browser: Browser, tab_id: int | None, predicates: set[str]) -> TabSnapshot:
+    """The page is read only if one of the predicates needs it."""
+    components = not predicates.isdisjoint(COMPONENT_PREDICATES)
+    controls = components or not predicates.isdisjoint(CONTROL_PREDICATES)
+    request = GetFacts(tab_id=tab_id, controls=controls, components=components or None)
+    answer = await browser.ask(request)
+    page, now = data_as(PageFacts, answer), answer.now or int(time.time() * 1000)
+    return TabSnapshot(page, now, asked_person=answer.type != ANSWER_TYPES[GetFacts])

@@ -1,0 +1,106 @@
+"""Evaluates specs on a live tab. All of them see the same facts."""
+
+import asyncio
+import time
+from functools import partial
+
+from browserbridge_mcp.core.browser import Browser
+from browserbridge_mcp.core.call import Call
+from browserbridge_mcp.features.facts import engine
+from browserbridge_mcp.features.facts.compiler import Program
+from browserbridge_mcp.features.facts.gather import gather
+from browserbridge_mcp.features.facts.library import library_of
+from browserbridge_mcp.features.facts.predicates import EVENT_PREDICATES, TabSnapshot, facts_of
+from browserbridge_mcp.features.specs import scope
+from browserbridge_mcp.features.specs.gaps import gaps_of
+from browserbridge_mcp.features.specs.request_gaps import is_under_way
+from browserbridge_mcp.features.specs.spec import Spec, SpecReport, SpecResult, SpecSet
+from browserbridge_shared.errors import BridgeError
+
+SETTLE_SECONDS: float = 5
+
+_PAUSE_SECONDS = 0.25
+_MAX_ROWS = 10
+_ROW_BYTES = 3000
+
+
+async def check(
+    browser: Browser, tab_id: int | None, specs: SpecSet, flow_start: int | None = None
+) -> SpecReport:
+    """`flow_start` is on the browser's clock. Raises if the tab cannot be read at all."""
+    programs = await asyncio.to_thread(_programs, specs)
+    predicates = {name for program in programs for name in program.predicates}
+    predicates.update(*(scope.predicates_for(spec.governs) for spec in specs.specs))
+    tab = await _settled(browser, tab_id, predicates)
+    # The engine's queue is short, and other calls use it too.
+    turns = asyncio.Semaphore(engine.MAX_RUNNING)
+
+    async def in_turn(spec: Spec, program: Program) -> SpecResult:
+        async with turns:
+            return await evaluate(browser.call, spec, program, tab, flow_start)
+
+    results = await asyncio.gather(*map(in_turn, specs.specs, programs))
+    note = "Frames of sites without a grant were left out." if tab.page.ungranted_frames else ""
+    return SpecReport(tab_id=tab.page.tab_id, url=tab.page.url[:200], results=results, note=note)
+
+
+def _programs(specs: SpecSet) -> list[Program]:
+    library = library_of(specs.rules)
+    return [spec.program(library) for spec in specs.specs]
+
+
+async def _settled(browser: Browser, tab_id: int | None, predicates: set[str]) -> TabSnapshot:
+    """Gives work that is under way a moment to end. What is left of it counts as a gap."""
+    give_up_at = time.monotonic() + SETTLE_SECONDS
+    minds_requests = not predicates.isdisjoint(EVENT_PREDICATES)
+    while True:
+        tab = await gather(browser, tab_id, predicates)
+        is_busy = tab.seen.pending or (minds_requests and any(map(is_under_way, tab.requests)))
+        if not is_busy or tab.asked_person or time.monotonic() > give_up_at:
+            return tab
+        tab_id = tab.page.tab_id
+        await asyncio.sleep(_PAUSE_SECONDS)
+
+
+async def evaluate(
+    call: Call, spec: Spec, program: Program, tab: TabSnapshot, flow_start: int | None
+) -> SpecResult:
+    not_checked = partial(SpecResult, name=spec.name, status="not_checked")
+    if why := scope.other_route(spec.governs, tab):
+        return not_checked(detail=why, is_elsewhere=True)
+    absent = scope.absence(spec.governs, tab)
+    # With a route, this is the right page, and the absence may be the very regression.
+    if absent and not spec.governs.route:
+        return not_checked(detail=absent.text, is_elsewhere=absent.is_certain)
+    if call.seconds_left() < engine.SECONDS:
+        return not_checked(detail="The call ran out of time. Check fewer specs at once.")
+
+    gaps = await asyncio.to_thread(gaps_of, program, scope.windowed(tab, spec.governs, flow_start))
+    facts = await asyncio.to_thread(facts_of, gaps.tab, program.predicates)
+    try:
+        found = await call.bridge.service(engine.Engine).run(program, facts, _MAX_ROWS, _ROW_BYTES)
+    except BridgeError as error:
+        return not_checked(detail=f"{spec.query.file}:{spec.query.line}: {error.body.message}")
+
+    if doubt := gaps.adds_rows if found.count else gaps.hides_rows:
+        return not_checked(detail=doubt)
+    if bool(found.count) != (spec.expect == "something"):
+        return _violation(spec, found, absent)
+    if absent:
+        return not_checked(detail=absent.text)
+    # The verdict may not depend on them, but facts that were never gathered pass no spec.
+    if not found.count and gaps.adds_rows:
+        return not_checked(detail=gaps.adds_rows)
+    return SpecResult(name=spec.name, status="passed")
+
+
+def _violation(spec: Spec, found: engine.Matches, absent: scope.Absence | None) -> SpecResult:
+    amount = f"{found.count} row{'' if found.count == 1 else 's'}" if found.count else "none"
+    detail = f"Its query must find {spec.expect}, and found {amount}."
+    return SpecResult(
+        name=spec.name,
+        status="violated",
+        detail=f"{detail} {absent.text}" if absent else detail,
+        rows=found.rows,
+        omitted=found.count - len(found.rows),
+    )

@@ -1,0 +1,96 @@
+"""Which requests a condition may be about, and what is not known of them.
+
+A page has many requests that no spec is about. One that is unfinished, withheld or dropped puts a
+spec in doubt only if the conditions on the same `Id` do not rule it out.
+"""
+
+from browserbridge_mcp.features.facts.literals import to_literal
+from browserbridge_mcp.features.facts.parser import Term
+from browserbridge_mcp.features.facts.predicates import host_and_path
+from browserbridge_mcp.features.facts.uses import Use
+from browserbridge_shared.evidence import SeenRequest
+
+BODY_PREDICATES = ("sent", "received", "operation", "empty", "failed_body")
+
+_OF_THE_RESPONSE = ("failed", "duration", "redirected", "empty", "failed_body", "received")
+_NEVER_ENDING = ("websocket", "stream")
+_ONLY_FETCHED = ("script", "stylesheet", "image", "font", "media")
+
+
+def is_under_way(request: SeenRequest) -> bool:
+    is_over = request.duration_ms is not None or request.error is not None
+    return not is_over and request.resource not in _NEVER_ENDING
+
+
+def may_concern(use: Use, request: SeenRequest) -> bool:
+    host, path = host_and_path(request.url)
+    flags = {
+        "incidental": request.incidental,
+        "withheld": request.withheld,
+        "pending": is_under_way(request),
+    }
+    return (
+        not any(is_set and use.excludes(flag) for flag, is_set in flags.items())
+        and _allows(use.terms("request", "Method"), request.method)
+        and _allows(use.terms("resource", "Kind"), request.resource)
+        and _allows(use.terms("host", "Host"), host)
+        and (bool(request.withheld) or _allows(use.terms("request", "Path"), path))
+    )
+
+
+def what_is_unknown(use: Use, request: SeenRequest) -> str | None:
+    """If the condition needs something of this request that was not seen."""
+    name = use.atom.predicate
+    if name in BODY_PREDICATES and request.resource not in ("fetch", "document"):
+        return None
+    needs_status = name == "failed" or (name == "request" and use.decides("Status"))
+    host, path = host_and_path(request.url)
+    if is_under_way(request):
+        is_needed = request.status is None and (needs_status or name == "request_id")
+        if is_needed or name in _OF_THE_RESPONSE:
+            return (
+                f"{request.method} {path[:100] or host} has not ended. Check again, or leave "
+                "such requests out with !pending(Id)."
+            )
+    needs_details = (
+        name in (*BODY_PREDICATES, "request_id", "redirected")
+        or (name == "request" and use.decides("Path"))
+        or (name == "url" and use.decides("Url"))
+        or (needs_status and request.status is None and request.error is None)
+    )
+    if request.withheld and needs_details:
+        return (
+            f"A request to {host[:100]} is withheld. Grant that site, or leave such requests out "
+            "with !withheld(Id)."
+        )
+    return None
+
+
+def minds_dropped(use: Use, kind: str) -> bool:
+    """`kind` is a key of `Coverage.dropped_until`."""
+    if _is_only_about_failures(use):
+        return kind == "failures"
+    group, _, resource = kind.partition(":")
+    if group != "requests" or not _allows(use.terms("resource", "Kind"), resource):
+        return False
+    is_write = not _allows(use.terms("request", "Method"), "GET")
+    has_body = any(use.terms(name, "Id") for name in BODY_PREDICATES)
+    return not (resource in _ONLY_FETCHED and (is_write or has_body))
+
+
+def _is_only_about_failures(use: Use) -> bool:
+    if use.terms("failed", "Id") or use.terms("failed_body", "Id"):
+        return True
+    for status in use.terms("request", "Status"):
+        floors = [
+            atom.terms[1]
+            for atom in use.rule.body
+            if atom.predicate in ("=", ">", ">=") and atom.terms[0] == status
+        ]
+        if any(term.kind == "number" and float(term.source) >= 400 for term in (status, *floors)):
+            return True
+    return False
+
+
+def _allows(terms: list[Term], value: str) -> bool:
+    return all(term.kind != "text" or term.source == to_literal(value) for term in terms)

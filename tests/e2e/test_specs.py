@@ -1,0 +1,198 @@
+"""Specs on real pages, through the commands and the tools."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from tests.support.bridge import Bridge
+from tests.support.browser import Chromium, unattended
+from tests.support.doc_blocks import blocks_of
+from tests.support.flows import write_flow
+from tests.support.processes import BROWSERBRIDGE, clean_environment
+from tests.support.site import Reply
+from tests.support.steps import click, step
+from tests.support.tabs import Tabs
+from tests.support.workspaces import command_in, spec, workspace_with, write_specs
+
+one_browser = pytest.mark.chromium_only("the command and the server do not depend on the browser")
+
+SAVE = """<button onclick="fetch('/save', {method: 'POST'})">Save</button>
+    <button onclick="fetch('/next', {method: 'POST'})">Next</button>"""
+NO_500 = spec("no-500", "request(_, _, Method, Path, Status), Status >= 500")
+CHECK = {"action": "check_specs"}
+
+
+def outcomes(done):
+    marks = re.findall(r"^  (ok|VIOLATED|NOT CHECKED|left out) +(\S+) \(", done.stdout, re.M)
+    return {name: mark for mark, name in marks}
+
+
+@one_browser
+def test_the_doc_page_goes_from_init_to_a_caught_regression(site, tabs, bridge, tmp_path):
+    def blocks(language):
+        found = blocks_of("docs/specs.md", language)
+        return [block.replace("http://localhost:8000", site.origin) for block in found]
+
+    def run(script):
+        path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+        env = clean_environment({**bridge.environment, "PATH": path})
+        options = {"cwd": tmp_path, "env": env, "capture_output": True, "text": True}
+        done = subprocess.run(["sh", "-ec", script], timeout=120, **options)
+        return done.returncode, without_numbers(done.stdout + done.stderr)
+
+    def without_numbers(text):
+        return re.sub(r'(tab |"e)\d+', r"\1", text)
+
+    init, check, break_and_check = blocks("sh")
+    (page,), (the_spec, the_flow), (passes, fails, _) = map(blocks, ("html", "yaml", "text"))
+    (tmp_path / "index.html").write_text(page)
+    site.route("/", lambda _: Reply((tmp_path / "index.html").read_text()))
+
+    assert run(init)[0] == 0
+    workspace_with(tmp_path, {"specs/checkout.yaml": the_spec, "flows/checkout.yaml": the_flow})
+    assert run(check) == (0, without_numbers(passes))
+    flows = command_in(tmp_path, bridge.environment, "flow", "run", "checkout", "reload")
+    assert flows.stdout.endswith("2 passed, 0 failed\n"), flows.output
+
+    assert run(break_and_check) == (1, without_numbers(fails))
+    (failed,) = ElementTree.parse(tmp_path / "specs.xml").findall(".//testcase[failure]")
+    assert (failed.get("name"), failed.get("line")) == ("pay-needs-terms", "1")
+    flow = command_in(tmp_path, bridge.environment, "flow", "run", "checkout")
+    assert ".browserbridge/flows/checkout.yaml:4: spec_violated" in flow.stdout
+
+
+def test_events_count_from_the_last_load_and_only_if_they_were_recorded(
+    site, tabs, bridge, browser, trusted, tmp_path
+):
+    site.route("/save", Reply("down", status=500))
+    write_specs(
+        tmp_path,
+        NO_500,
+        spec("quiet", 'console(_, "error", Text, _, _, _)'),
+        spec("has-save", 'control(_, "button", "Save")', "something"),
+    )
+    tab = tabs.open(site.page(SAVE))
+
+    def check(*options):
+        arguments = ["spec", "check", "--tab", tab.id, "--browser", browser.instance_id, *options]
+        done = command_in(tmp_path, bridge.environment, *arguments)
+        return done.exit_code, list(outcomes(done).values())
+
+    # Without the debugger, errors early in a page's load are missed.
+    clean = (0, ["ok", "ok", "ok"]) if trusted else (3, ["ok", "NOT CHECKED", "ok"])
+    assert check("--reload") == clean
+    tab.act(click("Save"))
+    assert check()[0] == 1
+    assert check("--reload") == clean
+    # The page reloads itself, which ends the recording.
+    site.leave(tab.url, "location.reload()")
+    site.evaluate("1", tab.url)
+    assert check() == (3, ["NOT CHECKED", "NOT CHECKED", "ok"])
+    assert check("--reload") == clean
+
+
+@one_browser
+def test_a_page_that_the_agent_did_not_load_and_a_spec_of_another_page(
+    site, tabs, bridge, tmp_path
+):
+    elsewhere = spec("cart", 'control(_, "button", "")', route="/cart")
+    write_specs(tmp_path, NO_500, elsewhere, spec("pay", "pending(Id)", control="Pay"))
+    tab = tabs.open(site.page(SAVE))
+    other = bridge.environment | {"BROWSERBRIDGE_AGENT_TOKEN": new_token(bridge, tmp_path)}
+
+    def check(*options):
+        arguments = ["spec", "check", "--tab", tab.id, "--junit", "out.xml", *options]
+        done = command_in(tmp_path, other, *arguments)
+        cases = ElementTree.parse(tmp_path / "out.xml").iter("testcase")
+        return done.exit_code, [[one.tag for one in case if one.get("type")] for case in cases]
+
+    assert check("--here") == (3, [["error"], ["skipped"], ["skipped"]])
+    assert check("--reload") == (3, [[], ["error"], ["error"]])
+    assert check("--here") == (0, [[], ["skipped"], ["skipped"]])
+    assert check("--here", "cart") == (3, [["error"]])
+
+
+def new_token(bridge, folder):
+    done = command_in(folder, bridge.environment, "token", "create", folder.name[-30:])
+    return done.stdout.split()[0]
+
+
+@one_browser
+def test_a_page_of_many_scripts_drops_no_failure(site, tabs, bridge, tmp_path):
+    site.route("/m.js", Reply("", headers={"Content-Type": "text/javascript"}))
+    scripts = "".join(f"<script src=/m.js?{n}></script>" for n in range(205))
+    write_specs(tmp_path, NO_500, spec("no-old", 'request(_, _, _, "/old.js", _)'))
+    done = command_in(tmp_path, bridge.environment, "spec", "check", "--url", site.page(scripts))
+    assert outcomes(done) == {"no-500": "ok", "no-old": "NOT CHECKED"}, done.output
+
+
+def test_the_flow_step_checks_at_its_place_and_stops_the_flow(
+    site, tabs, bridge, browser, tmp_path
+):
+    site.route("/save", Reply("down", status=500))
+    write_specs(tmp_path, NO_500)
+    tab = tabs.open(site.page("<h1>Elsewhere</h1>"))
+    load = step("navigate", url=site.page(SAVE))
+    # The second load does not hide what the flow caused before it.
+    steps = [load, CHECK, click("Save"), load, CHECK, click("Next")]
+    write_flow(tmp_path / "a.yaml", site.origin, *steps)
+    arguments = ["flow", "run", "a.yaml", "--tab", tab.id, "--browser", browser.instance_id]
+    done = command_in(tmp_path, bridge.environment, *arguments)
+    assert done.exit_code == 1
+    assert "ok    line 4: check_specs" in done.stdout, done.output
+    assert "a.yaml:7: spec_violated: no-500 (.browserbridge/specs/a.yaml:1)" in done.stdout
+    assert '{"Method":"POST","Path":"/save","Status":500}' in done.stdout
+    assert [post.path for post in site.posts()] == ["/save"]
+
+
+@pytest.mark.slow
+@one_browser
+def test_ctrl_c_during_a_check_ends_the_flow(site, tabs, bridge, agent, tmp_path):
+    endless = spec("slow", "n(X)") | {"rules": "n(0). n(Y) :- n(X), Y = fn:plus(X, 1)."}
+    write_specs(tmp_path, endless)
+    tab = tabs.open(site.page(SAVE))
+    write_flow(tmp_path / "a.yaml", site.origin, click("Save"), CHECK, click("Next"))
+    command = [*BROWSERBRIDGE, "flow", "run", "a.yaml", "--tab", str(tab.id)]
+    options = {"cwd": tmp_path, "env": clean_environment(bridge.environment), "text": True}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, **options) as process:
+        assert any("ok    line 3" in line for line in process.stdout)
+        process.send_signal(signal.SIGINT)
+    assert agent.ok("get_run")["runs"][-1]["code"] == "aborted"
+    assert [post.path for post in site.posts()] == ["/save"]
+
+
+@one_browser
+def test_the_tools_use_the_named_workspace_as_it_is_now(site, tmp_path):
+    project = tmp_path / "project"
+    write_specs(project, NO_500, spec("cart", "pending(Id)", route="/cart"))
+    settings = {"BROWSERBRIDGE_TOOL_PROFILE": "full", "BROWSERBRIDGE_WORKSPACE": str(project)}
+    flow = project / ".browserbridge/flows/save.yaml"
+    write_flow(flow, site.origin, click("Save"), CHECK, click("Next"), CHECK)
+    with (
+        Bridge(tmp_path, settings) as bridge,
+        bridge.agent() as agent,
+        Chromium(tmp_path, unattended(bridge, site.grants), site.start_url) as browser,
+    ):
+        browser.wait_online(agent)
+        tab = Tabs(agent, site, browser).open(site.page(SAVE))
+        assert tab.ok("check_specs")["summary"] == "1 passed, 0 violated, 1 not checked"
+        first, again = (tab.ok("run_flow", name="save", idempotencyKey="a") for _ in range(2))
+        assert (first["specsNotChecked"], again["repeated"]) == (["cart"], True)
+        assert [post.path for post in site.posts()] == ["/save", "/next"]
+
+        site.route("/save", Reply("down", status=500))
+        first, again = (tab.error("run_flow", name="save", idempotencyKey="b") for _ in range(2))
+        assert {(one["code"], one["line"]) for one in (first, again)} == {("spec_violated", 4)}
+        assert len(site.posts()) == 3
+        (violation,) = tab.ok("check_specs", names=["no-500"])["violated"]
+        assert violation["rows"] == [{"Method": "POST", "Path": "/save", "Status": 500}]
+
+        workspace_with(project, {"rules/a.mg": 'wrote(Path) :- request(_, _, "POST", Path, _).'})
+        rows = tab.ok("query_facts", query="wrote(Path)")["rows"]
+        assert rows == [{"Path": "/next"}, {"Path": "/save"}]
