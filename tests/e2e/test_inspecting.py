@@ -15,6 +15,7 @@ from tests.support.extension_build import ROOT
 from tests.support.polling import wait_until
 from tests.support.site import Reply
 from tests.support.views import all_pages
+from tests.support.workspaces import command_in, spec, write_specs
 
 MARKER = "zq9marker"
 STRICT = {"Content-Security-Policy": "default-src 'self'; require-trusted-types-for 'script'"}
@@ -50,6 +51,26 @@ def visiting(tabs, site, url):
     yield tab
     # It may not close the tab there either.
     tab.act({"action": "navigate", "url": tab.url})
+
+
+def test_a_spec_governs_a_component(tabs, site, bridge, browser, tmp_path):
+    site.route("/components.js", bundle())
+    tab = tabs.open(site.page(APP))
+    rendered(tab)
+    pay = 'control(Ref, "button", "Pay"), rendered_by(Ref, "{}")'.format
+    write_specs(
+        tmp_path,
+        spec("own", pay("Checkout"), "something", component="Checkout"),
+        spec("around", pay("Shop"), component="Shop"),
+        spec("hidden", "component(Name)", "something", component="Drawer"),
+    )
+    options = ["--tab", tab.id, "--browser", browser.instance_id]
+    done = command_in(tmp_path, bridge.environment, "spec", "check", *options)
+    assert re.findall(r"^  (\S.*?) +(\S+) \(", done.stdout, re.M) == [
+        ("ok", "own"),
+        ("VIOLATED", "around"),
+        ("NOT CHECKED", "hidden"),
+    ]
 
 
 def test_components_have_shapes_and_controls_have_the_refs_of_act(tabs, site):

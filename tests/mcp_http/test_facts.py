@@ -45,7 +45,8 @@ def page(since=1000, **changes):
         {"ref": "e9", "role": "button", "name": "Delete", "states": ["disabled"]},
     ]
     containers = [{"ref": "e1", "role": "dialog"}, {"ref": "e2", "role": "row", "container": "e1"}]
-    parts = {"controls": controls, "containers": containers}
+    components = {"shown": [{"name": "Cart", "refs": ["e10"]}]}
+    parts = {"controls": controls, "containers": containers, "components": components}
     return {"tabId": 7, "url": "https://shop.example/", "evidence": evidence | changes, **parts}
 
 
