@@ -113,11 +113,17 @@ async def browser(stack, tmp_path, monkeypatch):
     return await stack.add_browser("one")
 
 
+async def data_of(stack, tool, **arguments):
+    result = await stack.call(tool, **arguments)
+    assert result["ok"], result
+    return result["data"]
+
+
 async def outcomes(stack, browser, root, query, facts, **governs):
     kinds = ("nothing", "something")
     write_specs(root, *(spec(kind, query, kind, **governs) for kind in kinds))
     browser.answers("get_facts", ok(**facts))
-    data = await stack.ok("check_specs")
+    data = await data_of(stack, "check_specs")
     named = {one["name"]: kind for kind in (VIOLATED, UNCHECKED) for one in data.get(kind, [])}
     named |= dict.fromkeys(data.get(PASSED, []), PASSED)
     return tuple(named[kind] for kind in kinds)
@@ -175,12 +181,12 @@ async def test_get_specs_gives_those_that_govern_a_change(stack, browser, tmp_pa
         ({"route": "http://localhost:3000/orders/7?a=b"}, "order"),
         ({"control": "pay  NOW", "component": "Menu"}, "order menu"),
     ]:
-        found = (await stack.ok("get_specs", **change))["specs"]
+        found = (await data_of(stack, "get_specs", **change))["specs"]
         assert [one["name"] for one in found] == names.split(), change
-    data = await stack.ok("get_specs", file="src/cart.ts", lines="30")
+    data = await data_of(stack, "get_specs", file="src/cart.ts", lines="30")
     assert data["specs"][0]["stale"] == "src/cart.ts now ends at line 30, before line 40."
     assert count_tokens(dump_json(data)) < 100
-    assert (await stack.ok("get_specs", file="src/basket.ts"))["note"].endswith("apply: end.")
+    assert (await data_of(stack, "get_specs", file="src/basket.ts"))["note"].endswith("apply: end.")
     assert not browser.requests
 
 
@@ -188,19 +194,19 @@ async def test_many_specs_fit_a_result(stack, browser, tmp_path):
     write_specs(tmp_path, *(spec(f"{n:080}", PAY, route="/orders") for n in range(500)))
     browser.answers("get_facts", ok(**page()))
     for tool, kind in (("get_specs", "specs"), ("check_specs", UNCHECKED)):
-        data = await stack.ok(tool)
+        data = await data_of(stack, tool)
         assert len(data[kind]) + data["omitted"] == 500
         assert len(dump_json(data)) < limits.RESULT_TOKENS
 
 
 async def test_query_facts_has_the_rules_and_goes_on_without_broken_ones(stack, browser, tmp_path):
     browser.answers("get_facts", ok(**page()))
-    assert "calls(N) # the workspace's" in (await stack.ok("query_facts"))["predicates"]
-    assert (await stack.ok("query_facts", query="calls(N)"))["rows"] == [{"N": 1}]
-    own = await stack.ok("query_facts", query="calls(A, B)", rules="calls(1, 2).")
+    assert "calls(N) # the workspace's" in (await data_of(stack, "query_facts"))["predicates"]
+    assert (await data_of(stack, "query_facts", query="calls(N)"))["rows"] == [{"N": 1}]
+    own = await data_of(stack, "query_facts", query="calls(A, B)", rules="calls(1, 2).")
     assert own["rows"] == [{"A": 1, "B": 2}]
     workspace_with(tmp_path, {"rules/b.mg": "\nx("})
-    assert "rules/b.mg:2" in (await stack.ok("query_facts", query="page(Url)"))["note"]
+    assert "rules/b.mg:2" in (await data_of(stack, "query_facts", query="page(Url)"))["note"]
     assert "rules/b.mg:2" in (await stack.error("query_facts", query="calls(N)"))["message"]
 
 
@@ -252,4 +258,4 @@ async def test_diagnose_outlives_a_broken_config(stack, browser, tmp_path):
     cause = {"id": 1, **BROKEN, "url": "http://localhost/a"}
     found = {"verdict": "server_error: 500", "evidence": [], "next": "", "cause": cause}
     browser.answers("diagnose", ok(tabId=1, url="http://localhost/", **found))
-    assert "config.yaml:1" in (await stack.ok("diagnose"))["evidence"][0]
+    assert "config.yaml:1" in (await data_of(stack, "diagnose"))["evidence"][0]

@@ -58,7 +58,7 @@ async def check_specs(call: Call, arguments: CheckSpecsArguments) -> Result:
     browser = await choose_browser(call, arguments.browser_instance_id)
     report = await check(browser, arguments.tab_id, specs)
     pairs = sorted(zip(specs.specs, report.results, strict=True), key=lambda p: p[1].is_elsewhere)
-    lists = {
+    lists: dict[str, list[Any]] = {
         "violated": [_violation(*pair) for pair in pairs if pair[1].status == "violated"],
         "notChecked": [
             {"name": result.name, "why": result.detail}

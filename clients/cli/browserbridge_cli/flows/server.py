@@ -51,7 +51,7 @@ class FlowServer:
         steps: list[Json],
         tab_id: int | None,
         on_progress: Callable[[BrowserBridgeError], None],
-        spec_steps: SpecSteps | None = None,
+        spec_steps: SpecSteps,
     ) -> Json:
         """The `data` of the flow's batch. Raises its failure."""
         progress: BrowserBridgeError | None = None
@@ -60,9 +60,7 @@ class FlowServer:
                 try:
                     if progress is None:
                         return self._post("start", {"steps": steps, "tabId": tab_id}, acts=True)
-                    return self._follow(
-                        progress, spec_steps and self._verdict(progress, spec_steps)
-                    )
+                    return self._follow(progress, self._verdict(progress, spec_steps))
                 except BrowserBridgeError as error:
                     if error.code not in _UNFINISHED:
                         raise

@@ -5,6 +5,7 @@ from browserbridge.exchange import Json
 from browserbridge_cli.flows.server import FlowServer
 from browserbridge_cli.junit import Case, Fault
 from browserbridge_cli.terminal import say
+from browserbridge_mcp.features.flows.spec_steps import SpecSteps
 from browserbridge_mcp.features.specs.spec import Spec, SpecReport, SpecResult, SpecSet, unchecked
 from browserbridge_mcp.features.specs.wording import explanation, summary
 from browserbridge_shared.errors import ErrorCode
@@ -25,7 +26,7 @@ def check_page(
 
     try:
         if load:
-            tab_id = server.run([load], tab_id, on_progress).get("tabId", tab_id)
+            tab_id = server.run([load], tab_id, on_progress, SpecSteps()).get("tabId", tab_id)
     except BrowserBridgeError as error:
         return unchecked(specs.specs, f"The page was not loaded. {error.code}: {error.message}")
     return server.check(specs, tab_id)

@@ -1,6 +1,7 @@
 """Makes one batch of a flow's steps."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 from pydantic import Field
 
@@ -43,7 +44,7 @@ class UnfinishedFlows(TtlCache[tuple[str, str | None], FlowRun]):
 
 class FlowStepArgument(StepArgument):
     bound_to: Phrase | None = Field(default=None, alias="secretOrigin", exclude=True)
-    is_checkpoint: bool | None = Field(default=None, alias="checkpoint", exclude=True)
+    is_checkpoint: Annotated[bool | None, Field(alias="checkpoint", exclude=True)] = None
 
 
 class FlowArguments(ActArguments):
