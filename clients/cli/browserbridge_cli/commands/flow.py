@@ -158,7 +158,9 @@ def _read(path: Path) -> "tuple[Flow, SpecSteps]":
     from browserbridge_mcp.features.workspace.workspace import find_workspace
     from browserbridge_shared.settings import load_settings
 
+    flow = None if os.path.isdir(path) or not os.path.exists(path) else read_flow(path)
+    if flow and all(one.specs is None for one in flow.steps):
+        return flow, SpecSteps()
     workspace = find_workspace(load_settings())
-    is_name = not os.path.exists(path) or os.path.isdir(path)
-    flow = (workspace_flow(workspace, path.as_posix()) if is_name else None) or read_flow(path)
+    flow = flow or workspace_flow(workspace, path.as_posix()) or read_flow(path)
     return flow, SpecSteps.of(flow, workspace)
