@@ -33,7 +33,8 @@ _DEFINITION_BACKWARDS = re.compile(
     r"[=:](?:(?<=:)|(?<![=>]=)(?:[\w<>\[\]|. ]{0,40}+:)?) ?([\w$]++)"
 )
 _NAME = re.compile(r"[\w$]++(?:\??\.[\w$]++)*+")
-_CALLEE_BACKWARDS = re.compile(r"(?:>[^()]{0,200}?<(?=[\w$]))?([\w$]++(?:\s*+\.\??\s*+[\w$]*+)*+)")
+_TYPES_BACKWARDS = r"(?:>(?:[^<>()]|>(?:[^<>()]|>[^<>()]*+<)*+<)*+<)?"
+_CALLEE_BACKWARDS = re.compile(_TYPES_BACKWARDS + r"([\w$]++(?:\s*+\.\??\s*+[\w$]*+)*+)")
 
 
 class Code:
@@ -162,6 +163,11 @@ class Code:
             return ""
         return self.definitions[index][1]
 
+    def scope(self, definition: int) -> int:
+        """The bracket within which a definition's name is known, or -1 for the whole file."""
+        opener = self.opener(definition)
+        return self.opener(opener) if self.masked.endswith("return", 0, definition) else opener
+
     def lookup(self, name: str, position: int) -> Span | None:
         """The value that a name has at a position, if this file gives it one."""
         self._check_time()
@@ -170,7 +176,7 @@ class Code:
         split = bisect_left(candidates, (position,))
         for start, is_key in [*candidates[:split][:-50:-1], *candidates[split : split + 5]]:
             if not owners:
-                scope = self.opener(start)
+                scope = self.scope(start)
                 is_visible = scope < 0 or (start < position < self.closer(scope))
                 found = is_visible and not is_key
             else:
@@ -227,6 +233,8 @@ class Code:
             return self._literal(start, self.strings[start], depth)
         if self.masked[start] == "(":
             return self.values((start + 1, self.closer(start)), depth + 1)
+        if self.masked[start] == "[" and self.text.startswith(".join(", self.closer(start) + 1):
+            return self._joined(self.items(start), depth)
         if self.masked.startswith("new ", start):
             start += 4
         name = _NAME.match(self.masked, start, end)
@@ -234,13 +242,16 @@ class Code:
             return ["{}"]
         if self.masked.startswith("(", name.end()):
             arguments = self.items(name.end())
-            parts = [self.values(each, depth + 1) for each in arguments[:8]]
-            if re.search("join(?:path)?$", name[0], re.I) and len(parts) > 1:
-                return concatenated([piece for part in parts for piece in (["/"], part)][1:])
+            if re.search("join(?:path)?$", name[0], re.I) and len(arguments) > 1:
+                return self._joined(arguments, depth)
             # Such as `new URL("/items", base)`, or `apiUrl("/items")`.
-            if parts and "/" in parts[0][0]:
-                return parts[0]
+            if arguments and "/" in (first := self.values(arguments[0], depth + 1))[0]:
+                return first
         return self._named(name[0], start, depth)
+
+    def _joined(self, spans: list[Span], depth: int) -> list[str]:
+        parts = [self.values(each, depth + 1) for each in spans[:8]]
+        return concatenated([piece for part in parts for piece in (["/"], part)][1:])
 
     def _named(self, name: str, position: int, depth: int) -> list[str]:
         name = name.replace("?", "").removesuffix(".toString").removesuffix(".href")

@@ -25,7 +25,7 @@ def path_definitions(code: Code, strings: list[int]) -> Iterator[tuple[str, int,
             if position < end:
                 seen.add(start)
                 if code.opener(position) == code.opener(start) and not name.startswith("class"):
-                    is_member = is_key or code.opener(start) >= 0
+                    is_member = is_key or code.scope(start) >= 0
                     name = f"{code.owner(start)}.{name}" if is_member else name
                     yield name, position, code.values((start, end))
                 break

@@ -8,11 +8,10 @@ from typing import Literal
 from browserbridge_mcp.features.audit.source.code import Span
 from browserbridge_mcp.features.audit.source.scripts import Script
 
-# A file without any of these names no request. Imports start with a dot or a name.
-MAY_REQUEST = re.compile(
-    r"""/(?<=["'`}]/)[\w${]|fetch|axios|ajax|\.(?:get|post|put|patch|delete)[(<]|[aA]ction=|hx-"""
-    r"""|api/|://|\.open\(|[uU]rl\b|request[(<]"""
-)
+# The path of an import starts with a dot or a name.
+_PATH_START = re.compile(r"""/(?<=["'`}]/)[\w${]""")
+_METHOD_CALL = re.compile(r"\.(?:get|post|put|patch|delete|open)[(<]")
+_HINTS = ("fetch", "axios", "ajax", "request", "ction=", "hx-", "api/", "://", "url", "api(")
 _VERBS = "get|post|put|patch|delete|head|options"
 _REQUEST_CALLS = f"{_VERBS}|del|fetch|axios|ky|ajax|request|open|api|http|sendBeacon"
 # A search is many times faster from a rare character, so this runs on the reversed text.
@@ -56,6 +55,13 @@ class Site:
     methods: tuple[str, ...]
     # A `call` is some function that is given a path, and a `mention` is a path on its own.
     kind: Literal["request", "call", "mention"]
+
+
+def may_request(text: str) -> bool:
+    """A quick test, which spares most files from being read closely."""
+    return any(each in text for each in _HINTS) or bool(
+        _PATH_START.search(text) or _METHOD_CALL.search(text)
+    )
 
 
 def path_strings(script: Script) -> list[int]:

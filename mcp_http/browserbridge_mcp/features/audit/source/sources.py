@@ -1,5 +1,6 @@
 """Scans a repository: hands each file to its readers, and joins what they found."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
@@ -34,6 +35,7 @@ from browserbridge_shared.request_details import CallSite
 
 MAX_SECONDS = 15.0
 MAX_SITES = 100_000
+_LIKELY = re.compile(r"api|[rR]out|url|[cC]lient|[cC]ontroller|(?:main|app|server|settings)\.")
 
 
 def scan(root: Path, ignore: Sequence[str] = (), seconds: float = MAX_SECONDS) -> "Sources":
@@ -50,7 +52,8 @@ class Sources:
             repository.list_files(ignore)
         reader = _Reader(repository)
         with self._phase("Not all files were read", left() - seconds / 10):
-            for file in repository.files:
+            # If time runs out, the files that matter most have been read.
+            for file in sorted(repository.files, key=lambda each: not _LIKELY.search(each)):
                 reader.read(file)
         reader.finish()
         self._table = reader.table
@@ -136,8 +139,8 @@ class _Reader:
 
     def _script(self, file: str, text: str) -> None:
         file_routes.read(file, text, self.table)
-        may_route = file.endswith(SCRIPTS) and express.MAY_ROUTE.search(text)
-        if not may_route and not request_sites.MAY_REQUEST.search(text):
+        may_route = file.endswith(SCRIPTS) and express.may_route(text)
+        if not may_route and not request_sites.may_request(text):
             return
         script = Script(file, text, self._repository)
         routes = self._express.read(script) if may_route else set()

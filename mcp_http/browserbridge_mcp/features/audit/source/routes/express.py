@@ -16,7 +16,7 @@ from browserbridge_mcp.features.audit.source.routes.table import (
 )
 from browserbridge_mcp.features.audit.source.scripts import Script
 
-MAY_ROUTE = re.compile(r"express|[hH]ono|[fF]astify|[kK]oa|(?:[aA]pp|[rR]outer|server)\.[gpdaur]")
+_HINTS = ("express", "Hono", "astify", "koa", "app.", "App.", "outer.", "server.")
 _CREATION = re.compile(
     r"(?<![\w$])([\w$]++)(?:: ?[\w.<>]{1,60}+)? ?= ?(?:await |new )?"
     r"(?:[\w$]++\.|require\(\"++\)\.?)?"
@@ -31,6 +31,10 @@ _NEXT_CALL = re.compile(_METHOD)
 _FUNCTION = re.compile(r"(?:async\b|function\b|(?:\([^()]{0,300}+\)[^=()]{0,60}+|\w++ ?)=>)")
 _MODULE = re.compile(r"""(?:await )?(?:require|import)\(["']([^"']++)""")
 _ENTRY_FILE = re.compile(r"(?:^|/)(?:app|server|main|worker)\.|(?:^|src/)index\.")
+
+
+def may_route(text: str) -> bool:
+    return any(each in text for each in _HINTS)
 
 
 class Express:

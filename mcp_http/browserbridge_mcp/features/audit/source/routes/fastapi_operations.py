@@ -38,6 +38,8 @@ class _Needs:
     # Each has a name, a schema, whether it is required, and its marker or "".
     body: list[tuple[str, Json, bool, str]] = field(default_factory=list)
     security: list[str] = field(default_factory=list)
+    # A scheme without `auto_error`, which leaves it to the function that depends on it.
+    optional_security: list[str] = field(default_factory=list)
 
     def extend(self, other: "_Needs") -> None:
         self.parameters += [each for each in other.parameters if each not in self.parameters]
@@ -81,15 +83,16 @@ class Operations:
             if isinstance(value.node, Function):
                 needs = self._of_function(value, depth + 1)
             elif isinstance(value.node, ast.Call):
-                needs.security += self._scheme(value.node, value.scope)
+                auto_error = argument(value.node, None, "auto_error") or ast.Constant(True)
+                is_enforced = getattr(auto_error, "value", None) is True
+                schemes = needs.security if is_enforced else needs.optional_security
+                schemes += self._scheme(value.node, value.scope)
             self._dependencies[value.identity] = needs
         return self._dependencies[value.identity]
 
     def _scheme(self, call: ast.Call, scope: Scope) -> list[str]:
         kind = self._names.external(call.func, scope)
-        auto_error = argument(call, None, "auto_error")
-        # Without `auto_error`, the app's own code decides whether the credential is needed.
-        if kind not in _SCHEMES or (auto_error and getattr(auto_error, "value", None) is not True):
+        if kind not in _SCHEMES:
             return []
         scheme = dict(_SCHEMES[kind])
         if scheme["type"] == "apiKey":
@@ -118,7 +121,10 @@ class Operations:
             call, scope = markers[-1] if markers else (None, function.scope)
             marker = last_name(call)
             if call and marker in _DEPENDS:
-                needs.extend(self._of_dependency(call, scope, depth))
+                inner = self._of_dependency(call, scope, depth)
+                needs.extend(inner)
+                if _raises_without(function.node, parameter.arg):
+                    needs.extend(_Needs(security=inner.optional_security))
                 continue
             schema = self._schemas.of(annotation)
             plain = parameter.arg.replace("_", "-") if marker == "Header" else parameter.arg
@@ -134,6 +140,7 @@ class Operations:
                     needs.body.append((name, schema, required, "" if schema else "unknown"))
             elif UNKNOWN not in name and "$ref" not in schema:
                 place = marker.lower() if marker in ("Header", "Cookie") else "query"
+                required = required or _raises_without(function.node, parameter.arg)
                 described = {"name": name, "in": place, "required": required, "schema": schema}
                 needs.parameters.append(described)
         return needs
@@ -147,6 +154,22 @@ def _parameters(function: Function) -> Iterator[tuple[ast.arg, ast.expr | None]]
         [*missing, *given.defaults, *given.kw_defaults],
         strict=True,
     )
+
+
+def _raises_without(function: Function, name: str) -> bool:
+    """Whether the function begins as `if not name: raise`, or by other such checks."""
+    for statement in function.body:
+        match statement:
+            case ast.If(test, [*_, ast.Raise()]):
+                is_any = isinstance(test, ast.BoolOp) and isinstance(test.op, ast.Or)
+                tests = test.values if isinstance(test, ast.BoolOp) and is_any else [test]
+                if {f"not {name}", f"{name} is None"} & set(map(ast.unparse, tests)):
+                    return True
+            case ast.Expr():
+                continue
+            case _:
+                break
+    return False
 
 
 def _is_scalar(schema: Json) -> bool:

@@ -202,7 +202,9 @@ class _File(Code):
                 return self.groups[opener]
             opener = self.opener(opener)
         made = self.lookup(receiver, position) if receiver else None
-        if made and _MAKES_ROUTER.search(self.source(made)):
+        # A named closure adds to the group that calls it, though it uses the outer variable.
+        is_own = made and self.function(made[0]) in (function, (self._folder, ""))
+        if made and is_own and _MAKES_ROUTER.search(self.source(made)):
             return self.new_router(made[0])
         return function
 

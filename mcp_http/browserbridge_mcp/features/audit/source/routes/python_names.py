@@ -13,6 +13,7 @@ from browserbridge_mcp.features.audit.source.repository import Repository, nearn
 _MAX_FILE_BYTES = 400 * 1024
 _MAX_CACHED_BYTES = 1024 * 1024
 _MAX_DEPTH = 16
+_MAX_NAMESAKES = 100
 _FILENAME = "<audited>"
 # The parser warns of things such as a bad escape, which are the project's own business.
 warnings.filterwarnings("ignore", module=_FILENAME)
@@ -51,15 +52,20 @@ class Scope:
         self.star_imports: list[str] = []
         if isinstance(node, Function):
             self.names = {each.arg: None for each in (*node.args.args, *node.args.kwonlyargs)}
+        unconditional = set(node.body)
         for statement in statements(node.body):
-            self._bind(statement)
+            self._bind(statement, statement in unconditional)
 
-    def _bind(self, statement: ast.stmt) -> None:
+    def _bind(self, statement: ast.stmt, is_certain: bool) -> None:
+        def define(name: str, value: ast.AST | None) -> None:
+            # Which of two branches runs is not known.
+            self.names[name] = value if is_certain or name not in self.names else None
+
         match statement:
             case ast.Assign(targets=[ast.Name(name), *_]) | ast.AnnAssign(target=ast.Name(name)):
-                self.names[name] = statement.value
+                define(name, statement.value)
             case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
-                self.names[statement.name] = statement
+                define(statement.name, statement)
             case ast.For(target=ast.Name(name)):
                 self.names[name] = None
             case ast.Import():
@@ -95,12 +101,18 @@ class Names:
         self.repository = repository
         self._scopes: dict[str, tuple[Scope | None, int]] = {}
         self._cached_bytes = 0
-        # The paths of modules and packages, without a suffix, by their last part.
-        self._modules: dict[str, dict[str, str]] = {}
+        # The files that an absolute import may mean, by the path that it spells.
+        self._modules: dict[str, list[str]] = {}
         for file in repository.files:
             if file.endswith(".py"):
-                stem = "/" + file.removesuffix(".py").removesuffix("/__init__")
-                self._modules.setdefault(posixpath.basename(stem), {})[stem] = file
+                parts = file.removesuffix(".py").removesuffix("/__init__").split("/")
+                for start in range(len(parts)):
+                    # It starts at the root, or at a folder that is no package itself.
+                    if (
+                        "/".join([*parts[:start], "__init__.py"]) not in repository.files
+                        or not start
+                    ):
+                        self._modules.setdefault("/".join(parts[start:]), []).append(file)
 
     def scope(self, file: str) -> Scope | None:
         if file in self._scopes:
@@ -120,18 +132,12 @@ class Names:
 
     def module_file(self, module: str, importer: str) -> str | None:
         name = module.lstrip(".")
-        path = "/" + name.replace(".", "/")
+        path = name.replace(".", "/")
         if name != module:
-            up = "/.." * (len(module) - len(name))
-            path = posixpath.normpath(f"/{importer}{up}{path}")
-            return self._modules.get(posixpath.basename(path), {}).get(path)
-        # An absolute import starts at a folder that is no package itself.
-        files = [
-            file
-            for stem, file in self._modules.get(posixpath.basename(path), {}).items()
-            if stem.endswith(path)
-            and (stem == path or f"{stem[1 : -len(path)]}/__init__.py" not in self.repository.files)
-        ]
+            path = posixpath.normpath(f"{importer}{'/..' * (len(module) - len(name))}/{path}")
+            files = [f"{path}.py", posixpath.normpath(f"{path}/__init__.py")]
+            return next((each for each in files if each in self.repository.files), None)
+        files = self._modules.get(path, [])[:_MAX_NAMESAKES]
         return max(files, key=lambda each: nearness(each, importer), default=None)
 
     def resolve(self, node: ast.AST | None, scope: Scope, depth: int = 0) -> Value | str | None:
@@ -153,9 +159,9 @@ class Names:
             callee = self.resolve(value.node.func, value.scope, depth + 1)
             if isinstance(callee, Value) and isinstance(callee.node, Function):
                 inner = Scope(callee.scope.file, callee.node, callee.scope)
-                for each in statements(callee.node.body):
-                    if isinstance(each, ast.Return):
-                        return self.result(each.value, inner, depth + 4)
+                returns = [e for e in statements(callee.node.body) if isinstance(e, ast.Return)]
+                if len(returns) == 1:
+                    return self.result(returns[0].value, inner, depth + 4)
         return value
 
     def attribute(

@@ -24,7 +24,8 @@ from browserbridge_mcp.features.audit.source.routes.table import (
 
 MAY_ROUTE = re.compile(
     r"@[\w.]{1,80}\.(?:get|post|put|patch|delete|route|api_route)\("
-    r"|\.(?:include_router|register_blueprint|add_url_rule|add_api_route|add_resource|mount)\("
+    r"|FastAPI\(|Flask\(|\.(?:include_router|register_blueprint|add_url_rule|add_api_route"
+    r"|add_resource|mount)\("
 )
 _APPS = ("FastAPI", "Flask", "Quart")
 _FASTAPI = ("FastAPI", "APIRouter")
@@ -51,6 +52,21 @@ class PythonRouters:
                         self._mount(call, owner, scope)
                     elif name in ("add_api_route", "add_url_rule", "add_resource"):
                         self._added(call, owner, scope)
+                    else:
+                        self._handed_on(call, scope)
+                case ast.Expr(ast.Call() as call):
+                    self._handed_on(call, scope)
+
+    def _handed_on(self, call: ast.Call, scope: Scope) -> None:
+        """After `add_routes(app)`, that function's parameter is the app."""
+        for index, given in enumerate(call.args):
+            router = self._router(given, scope) if isinstance(given, ast.Name) else None
+            if router is None or router not in self._kinds:
+                continue
+            callee = self._names.resolve(call.func, scope)
+            if isinstance(callee, Value) and isinstance(callee.node, Function):
+                for parameter in callee.node.args.args[index : index + 1]:
+                    self._table.mount((callee.scope.file, parameter.arg), Mount(router, ""))
 
     def _decorator(self, call: ast.Call, scope: Scope, handler: Value) -> None:
         name = last_name(call)
