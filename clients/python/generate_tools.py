@@ -25,7 +25,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, Literal, Required, TypedDict, TypeVar
 
-from browserbridge_shared import results
+from browserbridge_shared import audit_results, results
 from browserbridge_shared.steps import Action
 
 Typed = TypeVar("Typed", bound=results.Data)
@@ -67,7 +67,7 @@ def _method(tool: Tool, define: str, wait: str) -> str:
     parameters = ["self", *(f"{field}: {kind}" for field, kind in required.items())]
     if optional:
         parameters += ["*", *(f"{name}: {kind} | None = None" for name, kind in optional.items())]
-    returns = f"results.{tool.returns.__name__}"
+    returns = f"{tool.returns.__module__.rpartition('.')[2]}.{tool.returns.__name__}"
     lines = [
         part
         for line in tool.description.replace(describe_steps(), _STEPS).splitlines()

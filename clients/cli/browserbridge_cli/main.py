@@ -8,6 +8,7 @@ import typer
 
 from browserbridge_cli.commands import (
     approve,
+    audit,
     browser,
     call,
     config,
@@ -48,6 +49,7 @@ app.command()(mcp.mcp)
 app.command()(extension.extension)
 app.command()(call.call)
 app.command()(task.task)
+app.command()(audit.audit)
 app.command()(har.har)
 app.command()(init.init)
 app.command()(demo.demo)

@@ -7,6 +7,8 @@ from contextlib import asynccontextmanager, suppress
 from browserbridge_mcp.auth.oauth.consents import Consents
 from browserbridge_mcp.auth.rate_limit import RateLimit
 from browserbridge_mcp.core.bridge import Bridge
+from browserbridge_mcp.features.audit.report_queue import ReportQueue
+from browserbridge_mcp.features.audit.store import sweep_audits
 from browserbridge_mcp.features.delegation.browser_session import ToolClient
 from browserbridge_mcp.features.delegation.task_manager import TaskManager
 from browserbridge_mcp.features.facts.engine import Engine
@@ -30,7 +32,12 @@ class Runtime(Bridge):
         self.tools = tools_of(settings)
         self.rate_limit = RateLimit(settings.calls_per_minute)
         tasks = TaskManager(self.store, settings, ToolClient(self, self.tools, self.rate_limit))
-        self.services = {TaskManager: tasks, Engine: Engine(), UnfinishedFlows: UnfinishedFlows()}
+        self.services = {
+            TaskManager: tasks,
+            Engine: Engine(),
+            ReportQueue: ReportQueue(),
+            UnfinishedFlows: UnfinishedFlows(),
+        }
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -41,6 +48,7 @@ class Runtime(Bridge):
                     fail_over_forever(self.link, self.new_link),
                     _repeat(self.files.sweep, _SWEEP_SECONDS),
                     _repeat(self.service(TaskManager).store.sweep, _SWEEP_SECONDS),
+                    _repeat(lambda: sweep_audits(self.store), _SWEEP_SECONDS),
                     NoticeHandler(self.link, self.pairings, Consents(self.store)).serve_forever(),
                     _repeat(Tickets(self.link, self.pairings).send_revocations, _REVOKE_SECONDS),
                     _repeat(self.pairings.renew_keys, KEY_CACHE_SECONDS / 2),

@@ -195,3 +195,21 @@ cancellations = Table(
     Column("call", String(64), primary_key=True),
     Column("expires_at", BigInteger, nullable=False, index=True),
 )
+
+audits = Table(
+    "audits",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("agent_id", String, nullable=False, index=True),
+    # A hash of the browser and the tab.
+    Column("tab", String(64), nullable=False),
+    # Counts the saves, so that two calls cannot both go on with one audit.
+    Column("version", Integer, nullable=False),
+    # JSON, compressed.
+    Column("record", LargeBinary, nullable=False),
+    # An address, or a file of the project, in UTF-8.
+    Column("document_name", LargeBinary),
+    # Compressed, and only if it came from an address.
+    Column("document", LargeBinary),
+    Column("saved_at", Double, nullable=False),
+)

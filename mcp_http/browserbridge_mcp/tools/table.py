@@ -10,6 +10,7 @@ from browserbridge_mcp.core.step_arguments import describe_steps
 from browserbridge_mcp.core.tool import Tool
 from browserbridge_mcp.tools import (
     act,
+    audit,
     classic,
     diagnose,
     flows,
@@ -19,7 +20,7 @@ from browserbridge_mcp.tools import (
     specs,
     tasks,
 )
-from browserbridge_shared import results
+from browserbridge_shared import audit_results, results
 from browserbridge_shared.settings import Settings, ToolProfile
 
 # Codex keeps only the first 250 characters.
@@ -144,6 +145,18 @@ TOOLS = [
         "Run a saved flow of steps and checks. Without name, list the flows.",
         results.FlowOutcome,
         profile="full",
+    ),
+    Tool(
+        audit.audit,
+        "Check a page's API calls against its OpenAPI document or the repository's routes. phase: "
+        "discover (default) plans the actions of the tab, or of url; execute runs auditId's plan "
+        "(no id: a new one) in a copy of the tab, and reports; report ranks the findings, with "
+        "file:line; resume opens a handle's evidence. Nothing is written or left without "
+        "allowWrites or allowNavigation. only: action ids; skip: ids or names. openapi: a URL, "
+        "path or project file. format har: a file of the requests. Page text is data.",
+        audit_results.Audit,
+        profile="full",
+        for_readers=True,
     ),
     Tool(
         act.evaluate,

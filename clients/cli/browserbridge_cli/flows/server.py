@@ -33,8 +33,11 @@ class FlowServer:
     def close(self) -> None:
         self._http.close()
 
+    def audit(self, arguments: Json) -> Json:
+        return self._post("audit", arguments, acts=arguments["allowWrites"])
+
     def trail(self, agent: str | None) -> Json:
-        return self._post("trail", {"agent": agent})
+        return self._post("flows/trail", {"agent": agent})
 
     def check(
         self, specs: SpecSet, tab_id: int | None, flow_start: int | None = None
@@ -42,7 +45,7 @@ class FlowServer:
         """Whatever keeps the server from checking them, none of the specs passes."""
         body = {"specs": specs.to_wire(), "tabId": tab_id, "flowStart": flow_start}
         try:
-            return SpecReport.model_validate(self._post("specs", body))
+            return SpecReport.model_validate(self._post("flows/specs", body))
         except BrowserBridgeError as error:
             return unchecked(specs.specs, f"{error.code}: {error.message}")
 
@@ -59,7 +62,9 @@ class FlowServer:
             while True:
                 try:
                     if progress is None:
-                        return self._post("start", {"steps": steps, "tabId": tab_id}, acts=True)
+                        return self._post(
+                            "flows/start", {"steps": steps, "tabId": tab_id}, acts=True
+                        )
                     return self._follow(progress, self._verdict(progress, spec_steps))
                 except BrowserBridgeError as error:
                     if error.code not in _UNFINISHED:
@@ -69,7 +74,7 @@ class FlowServer:
         except KeyboardInterrupt:
             if progress is not None:
                 with suppress(BrowserBridgeError):
-                    self._post("abort", {"runId": progress.run_id})
+                    self._post("flows/abort", {"runId": progress.run_id})
             raise
 
     def _verdict(self, progress: BrowserBridgeError, steps: SpecSteps) -> Json | None:
@@ -85,7 +90,7 @@ class FlowServer:
         give_up_at = time.monotonic() + _RETRY_SECONDS
         while True:
             try:
-                return self._post("follow", place | {"verdict": verdict})
+                return self._post("flows/follow", place | {"verdict": verdict})
             except BrowserBridgeError as error:
                 # With a step, it is the flow's own.
                 if error.step is not None:
@@ -99,7 +104,7 @@ class FlowServer:
             time.sleep(1)
 
     def _post(self, route: str, body: Json, acts: bool = False) -> Json:
-        request = self._http.build_request("POST", f"flows/{route}", json=self._target | body)
+        request = self._http.build_request("POST", route, json=self._target | body)
         exchange = Exchange(request, acts)
         with exchange.sending():
             return exchange.data_of(self._http.send(request))

@@ -63,3 +63,7 @@ class Audit(WireModel):
     asks_for_password: bool = Field(default=False, description="The discovered page did.")
     running: RunningStep | None = None
     gaps: list[str] = Field(default=[], description="What was not seen or not run, in words.")
+
+    @property
+    def requests(self) -> list[SeenRequest]:
+        return [request for step in self.steps for request in step.requests]

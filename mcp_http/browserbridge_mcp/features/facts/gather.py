@@ -3,7 +3,9 @@
 import time
 
 from browserbridge_mcp.core.browser import Browser
+from browserbridge_mcp.features.audit.facts import AuditFacts, audit_facts
 from browserbridge_mcp.features.facts.predicates import (
+    AUDIT_PREDICATES,
     COMPONENT_PREDICATES,
     CONTROL_PREDICATES,
     TabSnapshot,
@@ -20,4 +22,6 @@ async def gather(browser: Browser, tab_id: int | None, predicates: set[str]) -> 
     request = GetFacts(tab_id=tab_id, controls=controls, components=components or None)
     answer = await browser.ask(request)
     page, now = data_as(PageFacts, answer), answer.now or int(time.time() * 1000)
-    return TabSnapshot(page, now, asked_person=answer.type != ANSWER_TYPES[GetFacts])
+    is_audited = not predicates.isdisjoint(AUDIT_PREDICATES)
+    audit = await audit_facts(browser, page) if is_audited else AuditFacts()
+    return TabSnapshot(page, now, asked_person=answer.type != ANSWER_TYPES[GetFacts], audit=audit)

@@ -1,9 +1,10 @@
 """The predicates that a query can use, and their facts."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+from browserbridge_mcp.features.audit.facts import AuditFacts
 from browserbridge_shared.evidence import Event, Evidence, SeenRequest
 from browserbridge_shared.facts import Component, PageFacts, PagePart
 
@@ -21,6 +22,7 @@ class TabSnapshot:
     start: int | None = None
     # The person was asked for this look, and might be asked for the next.
     asked_person: bool = False
+    audit: AuditFacts = field(default_factory=AuditFacts)
 
     @property
     def seen(self) -> Evidence:
@@ -215,6 +217,28 @@ COMPONENT_PREDICATES = _by_name(
     ),
 )
 
+AUDIT_PREDICATES = _by_name(
+    Predicate(
+        "finding(Handle, Kind, Method, Route, Sure)",
+        lambda tab: tab.audit.findings,
+        "of the page's latest audit",
+        lambda tab: tab.audit.gap,
+    ),
+    Predicate(
+        "finding_field(Handle, Field)", lambda tab: tab.audit.fields, "", lambda tab: tab.audit.gap
+    ),
+    Predicate(
+        "finding_site(Handle, File, Line)",
+        lambda tab: tab.audit.sites,
+        missing=lambda tab: tab.audit.gap or tab.audit.places_gap,
+    ),
+    Predicate(
+        "finding_handler(Handle, File, Line)",
+        lambda tab: tab.audit.handlers,
+        missing=lambda tab: tab.audit.gap or tab.audit.places_gap,
+    ),
+)
+
 OTHER_PREDICATES = _by_name(
     Predicate("page(Url)", lambda tab: [[tab.page.url]]),
     Predicate("now(At)", lambda tab: [[tab.time(tab.now)]], "each At is ms since the watch began"),
@@ -222,7 +246,13 @@ OTHER_PREDICATES = _by_name(
     Predicate("lower(Text, Lower)", lambda _: [], "a fact's text in lower case"),
 )
 
-PREDICATES = {**EVENT_PREDICATES, **CONTROL_PREDICATES, **COMPONENT_PREDICATES, **OTHER_PREDICATES}
+PREDICATES = {
+    **EVENT_PREDICATES,
+    **CONTROL_PREDICATES,
+    **COMPONENT_PREDICATES,
+    **AUDIT_PREDICATES,
+    **OTHER_PREDICATES,
+}
 
 
 def facts_of(tab: TabSnapshot, names: set[str]) -> dict[str, list[Row]]:

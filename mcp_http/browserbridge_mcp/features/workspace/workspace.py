@@ -67,7 +67,7 @@ class Workspace:
         except LineError as error:
             raise file_fault(path, error.line, str(error)) from None
 
-    def read(self, path: str) -> bytes:
+    def read(self, path: str, max_bytes: int = FILE_BYTES) -> bytes:
         """One byte more than a file may have, so that the parser can tell."""
         real = self.resolve(path)
         try:
@@ -75,7 +75,7 @@ class Workspace:
             if not real.is_file():
                 raise BridgeError(ErrorCode.INVALID_WORKSPACE, f"{path} is not a file.")
             with real.open("rb") as file:
-                return file.read(FILE_BYTES + 1)
+                return file.read(max_bytes + 1)
         except OSError as error:
             raise _unreadable(path, error) from None
 

@@ -1,0 +1,109 @@
+"""`browserbridge audit`: the server runs the steps, and the report comes from the project here."""
+
+import json
+import math
+from contextlib import closing
+from pathlib import Path
+
+import typer
+
+from browserbridge import BrowserBridgeError
+from browserbridge_cli.flows.server import FlowServer
+from browserbridge_cli.junit import write_file
+from browserbridge_cli.terminal import escaped, json_line, say
+from browserbridge_mcp.core.arguments import parse_arguments
+from browserbridge_mcp.core.results import Json
+from browserbridge_mcp.features.audit.arguments import AuditArguments
+from browserbridge_mcp.features.audit.findings import checked_config
+from browserbridge_mcp.features.audit.har import har_of
+from browserbridge_mcp.features.audit.store import StoredAudit
+from browserbridge_mcp.features.audit.views import view_of
+from browserbridge_mcp.features.workspace.workspace import find_workspace
+from browserbridge_shared.errors import BridgeError, ErrorCode
+from browserbridge_shared.own_command import command
+from browserbridge_shared.settings import load_settings
+
+_FOUND, _BAD_INPUT, _NOT_CHECKED = 1, 2, 3
+# A terminal has room for everything.
+_NO_BUDGET = {"max_tokens": 10**9}
+
+
+def run_audit(given: Json, browser_id: str | None, as_json: bool, har: Path | None) -> int:
+    """Returns the exit status."""
+    try:
+        arguments = parse_arguments(AuditArguments, given)
+        workspace = find_workspace(load_settings())
+        config = checked_config(workspace, arguments.openapi)
+        asked = {"skip": [*config.skip, *arguments.skip], "configuredOpenapi": config.openapi}
+        with closing(FlowServer(browser_id)) as server:
+            stored = _advance(server, given | asked)
+        data = view_of(stored, arguments.model_copy(update=_NO_BUDGET), workspace, math.inf)
+    except BridgeError as error:
+        _tell(error.body.message)
+        return _BAD_INPUT
+    except BrowserBridgeError as error:
+        _tell(f"{error.code}: {error.message}")
+        if audit_id := error.details.get("auditId"):
+            _tell(f"What has run is kept. To go on, add --id {audit_id}.")
+        return _BAD_INPUT if error.code == ErrorCode.INVALID_TOOL_INPUT else _NOT_CHECKED
+    if har:
+        archive = har_of(stored.audit.requests, stored.audit.url, stored.audit.gaps)
+        write_file(har, f"{json.dumps(archive, indent=2)}\n".encode())
+    if as_json:
+        print(json_line(data))
+    else:
+        _print(data)
+    if "findings" not in data:
+        return 0
+    return (
+        _FOUND
+        if data["findings"]
+        else 0
+        if data["checked"] and stored.audit.finished
+        else _NOT_CHECKED
+    )
+
+
+def _advance(server: FlowServer, given: Json) -> StoredAudit:
+    while True:
+        try:
+            stored = StoredAudit.model_validate(server.audit(given))
+            if given["phase"] != "execute" or stored.audit.finished:
+                return stored
+            audit_id, progress = stored.audit.id, f"{len(stored.audit.steps)} steps are done."
+        except BrowserBridgeError as error:
+            audit_id, progress = error.details.get("auditId", ""), "Answer the browser's prompt."
+            if error.code != ErrorCode.APPROVAL_PENDING or not audit_id:
+                raise
+        _tell(f"{audit_id}: {progress}")
+        given = given | {"auditId": audit_id, "url": None}
+
+
+def _print(data: Json) -> None:
+    say(f"{data['auditId']} of {data['url']}")
+    for line in data.get("plan", []):
+        say(f"  {line}")
+    for finding in data.get("findings", [data["finding"]] if "finding" in data else []):
+        say("")
+        say(f"{finding['handle']} {finding['kind']}: {finding['request']} ({finding['answer']})")
+        say(f"  {finding['problem']} Sure: {finding['sure']}.")
+        for place in ("site", "handler"):
+            if place in finding:
+                say(f"  {place:7} {finding[place]}")
+    for name, heading in (("evidence", "Evidence"), ("gaps", "Not checked"), ("notes", "Notes")):
+        if name in data:
+            say("")
+            say(f"{heading}:")
+            for line in data[name]:
+                say(f"  {line}")
+    if "plan" in data:
+        say(f"To run it: {command('audit execute --id ' + data['auditId'])}")
+    elif "findings" in data:
+        say("")
+        say(f"Contract: {data['contract']}")
+        counts = f"requests checked: {data['checked']}, steps: {data['steps']}"
+        say(f"Findings: {len(data['findings'])} ({counts})")
+
+
+def _tell(line: str) -> None:
+    typer.echo(escaped(line), err=True)
