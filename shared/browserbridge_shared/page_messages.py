@@ -23,6 +23,8 @@ MAX_URL_CHARS = 2000
 # In the `requires` of a batch with `dryRun`, which an older extension would run for real.
 DRY_RUN_RESTRICTION = "dryRun"
 SANDBOX_RESTRICTION = "sandbox"
+# In that of an `observe` with `regex`, which an older extension would answer with the whole page.
+REGEX_RESTRICTION = "regex"
 
 
 class Agent(WireModel):
@@ -75,6 +77,9 @@ class PerformAction(PageRequest):
     idempotency_key: Identifier | None = None
     dry_run: bool | None = Field(default=None, description="No write may leave the browser.")
     sandbox: Sandbox | None = None
+    resets_viewport: bool | None = Field(
+        default=None, description="What a `viewport` step has set ends with the batch."
+    )
     answer_ms: AnswerMs | None = None
     query: Phrase | None = None
     max_tokens: MaxTokens | None = None
@@ -84,6 +89,7 @@ class PerformAction(PageRequest):
 class ObserveOptions(WireModel):
     mode: ObserveMode | None = None
     query: Phrase | None = None
+    regex: Phrase | None = None
     role: Phrase | None = None
     ref: Ref | None = None
     file: Identifier | None = None

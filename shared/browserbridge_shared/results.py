@@ -102,7 +102,8 @@ class Effects(Data):
     """`pending` is work that a step set off and that is not over: wait, and do not repeat it.
 
     `finished` is the end of what an earlier result gave as pending. `sent` has the writes that
-    left the browser, and `unsent` those that were stopped, each with the cause.
+    left the browser, and `unsent` those that were stopped, each with the cause. `viewport` says
+    what a `viewport` step has given the page, or that it was undone.
     """
 
     messages: list[str] = []
@@ -112,6 +113,7 @@ class Effects(Data):
     unsent: list[str] = []
     values_not_kept: list[str] = []
     dragged: list[str] = []
+    viewport: list[str] = []
     navigated: bool = False
     opened_tabs: list[OpenedTab] = []
     dialogs: list[Dialog] = []
@@ -173,6 +175,7 @@ class Picture(PageData):
     x: float = 0
     y: float = 0
     cut: str = ""
+    effects: Effects = Effects()
 
 
 class Diagnosis(PageData):
@@ -232,6 +235,7 @@ class SpecOutcomes(PageData):
 class Evaluation(PageData):
     value: Any = None
     truncated: bool = False
+    effects: Effects = Effects()
 
 
 class FlowOutcome(Outcome):

@@ -5,7 +5,7 @@ description, the client library and the extension's types all follow from those 
 """
 
 import re
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
@@ -17,7 +17,7 @@ Action = Literal[
     "navigate", "open_tab", "back", "forward", "reload", "close_tab", "focus_tab", "undo",
     "click", "double_click", "right_click", "hover", "submit", "highlight",
     "fill", "type", "read", "check", "select", "press", "scroll", "drag", "upload",
-    "wait", "expect", "handoff",
+    "wait", "expect", "handoff", "viewport", "call_tool",
 ]  # fmt: skip
 
 # The browser takes `ControlOrMeta` as Meta on macOS, and as Control elsewhere.
@@ -28,6 +28,8 @@ OPENS_A_PAGE = ("navigate", "open_tab")
 Ref = Annotated[str, Field(pattern=r"^e[0-9]{1,15}$")]
 Phrase = Annotated[str, Field(min_length=1, max_length=2000)]
 Value = Annotated[str, Field(max_length=limits.VALUE_CHARS)]
+Pixels = Annotated[int, Field(ge=100, le=4000)]
+Locale = Annotated[str, Field(pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8}){0,6}$")]
 
 # In the `requires` of a batch that has a step with a `secretOrigin`.
 SECRET_RESTRICTION = "step.secretOrigin"
@@ -88,6 +90,13 @@ class Step(WireModel):
     reason: Phrase | None = None
     timeout_ms: int | None = Field(default=None, ge=0, le=limits.WAIT_MS)
 
+    width: Pixels | None = None
+    height: Pixels | None = None
+    mobile: bool | None = None
+    color_scheme: Literal["light", "dark"] | None = None
+    locale: Locale | None = None
+    arguments: dict[str, Any] | None = None
+
     # The safe one is first, for a model that has to choose one in every step.
     dialog: Literal["dismiss", "accept"] | None = None
     prompt_text: Value | None = None
@@ -115,6 +124,10 @@ TARGET_FIELDS = frozenset(field for form in TARGET_FORMS for field in form)
 # These go with a target, or with the labels of `fields`.
 NARROWING_FIELDS = ["within", "nth", "optional"]
 ANY_STEP_TAKES = ["action", "dialog", "promptText", "timeoutMs"]
+# The `lean` profile takes these actions and their fields, but has no room to list them.
+UNLISTED_IN_LEAN = frozenset(
+    {"viewport", "width", "height", "mobile", "colorScheme", "locale", "call_tool", "arguments"}
+)
 
 _BARE = StepRule()
 _TARGETED = StepRule(needs=[["target"]])
@@ -178,6 +191,16 @@ STEP_RULES: dict[Action, StepRule] = {
         "without files the person picks",
     ),
     "handoff": StepRule(needs=[["reason"]], usage="reason; the person takes over, as for a login"),
+    "viewport": StepRule(
+        needs=[["width", "height"], []],
+        takes=["mobile", "colorScheme", "locale"],
+        usage="width+height, mobile, colorScheme, locale, for this tab while you work; bare: reset",
+    ),
+    "call_tool": StepRule(
+        needs=[["name"]],
+        takes=["arguments"],
+        usage="name+arguments (JSON text) of a page's tool that observe lists; answer in reads",
+    ),
     "wait": StepRule(
         level="read", needs=[*_CONDITIONS, []], takes=["state", "value"], usage=_CONDITION_USAGE
     ),
@@ -185,3 +208,8 @@ STEP_RULES: dict[Action, StepRule] = {
         level="read", needs=_CONDITIONS, takes=["state", "value"], usage=_CONDITION_USAGE
     ),
 }
+
+
+def target_fields_of(action: Action) -> frozenset[str]:
+    """A field that the rule needs by its own name, as the `name` of a tool, is no target."""
+    return TARGET_FIELDS.difference(*STEP_RULES[action].needs)

@@ -40,7 +40,8 @@ class Web(Site):
 class Work:
     """An agent in a browser of its own, and the person in front of it."""
 
-    def __init__(self, site, browser, agent, pool):
+    def __init__(self, site, browser, agent, pool, bridge=None):
+        self.bridge = bridge
         self.site, self.browser, self.agent, self.pool = site, browser, agent, pool
         self.person = Person(browser)
 
@@ -92,4 +93,4 @@ def working(folder, browser_type=Chromium, **options):
             browser_type(folder, presets, site.start_url, **options) as browser,
         ):
             browser.wait_online(agent)
-            yield Work(site, browser, agent, pool)
+            yield Work(site, browser, agent, pool, bridge)

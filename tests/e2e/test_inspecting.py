@@ -112,6 +112,8 @@ def test_components_have_shapes_and_controls_have_the_refs_of_act(tabs, site):
     ]
     tab.act({"action": "click", "ref": ref})
     assert "<Orders> state [29 × " in tab.ok("observe", mode="react", query="Orders")["view"]
+    assert "<Orders> state [29 × " in tab.ok("observe", mode="react", regex="^Ord.rs")["view"]
+    assert tab.ok("observe", mode="react", regex="^rders")["view"].startswith("Nothing matches")
     dead = tab.ok("observe", mode="react", query="no handler")["view"]
     assert re.findall(r"e\d+ \w+ (.*) \[", dead) == ["Apply coupon", "Subscribe", "Frozen"]
     assert tab.error("observe", mode="react", role="button")["code"] == "invalid_tool_input"

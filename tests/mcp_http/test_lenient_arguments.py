@@ -16,6 +16,7 @@ ACT = BY_NAME["act"].input_schema
 SAMPLES = {
     **{"url": "https://a.example", "value": "a", "values": ["a"], "fields": [["Name", "a"]]},
     **{"checked": True, "key": "Enter", "direction": "down", "reason": "Sign in"},
+    **{"width": 390, "height": 844, "name": "add"},
     **{"to": "Done", "toX": 5, "toY": 6, "steps": [{"action": "back"}], "schema": {}},
 }
 TARGETS = [{"ref": "e1"}, {"label": "A"}, {"role": "button", "name": "A"}, {"x": 0, "y": 7}]

@@ -1,5 +1,6 @@
 // The table of calls: everything that the worker can ask of a document with `frame.call`. Each call
-// answers at once. A module that exports nothing but calls is listed with `*`.
+// answers at once, or with a promise that only the browser has to keep.
+// A module that exports nothing but calls is listed with `*`.
 
 export { takeNeedForEditorShim } from "./editors/model.ts";
 export * from "./fields/code.ts";
@@ -64,6 +65,7 @@ export {
   takeLaunches,
 } from "./navigation/new-tabs.ts";
 export * from "./navigation/unsent-input-guard.ts";
+export * from "./page-tools.ts";
 export * from "./person/browser-prompts.ts";
 export { answerDialogs, removeDialogShims } from "./person/dialogs.ts";
 export { replayKey } from "./person/key-forwarding.ts";

@@ -40,7 +40,7 @@ const INTRUSIVE_CALLS = new Set<CallName>([
   "resetEmptyEditor", "insertHtml", "restoreText", "focusHandedOn",
   "expectInput", "announceInput", "mouse", "key", "insertText", "startDrag", "finishDrag",
   "clickOutside", "moveSlider", "pressSlider", "releaseSlider", "undoAutoscroll", "draggedData",
-  "setInputFiles", "dropFiles", "requestSubmit",
+  "setInputFiles", "dropFiles", "requestSubmit", "startTool",
 ]);
 
 let checkedUrl = "";
@@ -57,6 +57,13 @@ function replyTo({ id, name, args }: Call): Reply {
     // Every failure goes to the worker as the call's reply.
     return { id, error: toErrorBody(error) };
   }
+}
+
+function replyLater({ id, result }: Reply): Promise<Reply> {
+  return Promise.resolve(result).then(
+    (value) => ({ id, result: value }),
+    (error) => ({ id, error: toErrorBody(error) }),
+  );
 }
 
 /** Our shims in the page's own world end with the connection. */
@@ -88,15 +95,19 @@ function serve(port: chrome.runtime.Port): void {
   watchNotices(signal);
   watchUnsentInput(signal);
   signal.addEventListener("abort", removeShims);
+  const send = (replies: Reply[]) => signal.aborted || port.postMessage(replies);
   port.onMessage.addListener(async (asked: Call[]) => {
     const replies = [];
     for (const call of asked) {
       // Frameworks draw what the last call changed in a microtask.
       if (replies.length) await Promise.resolve();
       // The worker gave up on it while the page was blocked, and said that nothing changed.
-      if (Date.now() <= call.deadline) replies.push(replyTo(call));
+      if (Date.now() > call.deadline) continue;
+      const reply = replyTo(call);
+      if (reply.result instanceof Promise) void replyLater(reply).then((late) => send([late]));
+      else replies.push(reply);
     }
-    if (!signal.aborted) port.postMessage(replies);
+    send(replies);
   });
   port.onDisconnect.addListener(() => {
     closeConnection();

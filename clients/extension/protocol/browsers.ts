@@ -79,6 +79,11 @@ export const CAPABILITIES = {
     otherwise:
       "Only what is in view in the foreground tab can be captured. The rest fails with `unsupported_action`",
   },
+  viewport: {
+    browsers: ["chromium"],
+    gives: "The [`viewport` step](acting.md#viewports)",
+    otherwise: "A batch with that step fails with `unsupported_action` before any step runs",
+  },
   downloads: {
     browsers: ["chromium", "firefox"],
     gives: "`effects.downloads`, and reading those files",

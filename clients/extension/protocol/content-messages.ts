@@ -2,6 +2,7 @@
 
 import type { ActivityNotice } from "./activity.ts";
 import type { InputKind, InputNotice, Keystroke } from "./input.ts";
+import type { ToolEnd } from "./page-tools.ts";
 
 /** Where a masked value is visible: this text in the element, or else all of the element. */
 export interface SecretPlace {
@@ -54,6 +55,7 @@ export type Notice =
   | { notice: "prompt"; type: PromptType; subject: string }
   | { notice: "copied"; text: string; length: number }
   | { notice: "rewritten" }
+  | { notice: "tool ended"; end: ToolEnd }
   | { notice: "departure held" }
   | { notice: "dialog"; type: string; message: string }
   | { notice: "input"; kind: InputKind; stray?: { stroke?: Keystroke } }

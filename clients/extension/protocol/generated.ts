@@ -523,6 +523,7 @@ export interface Observe extends ObserveOptions, PageRequest {
 export interface ObserveOptions {
   mode?: "outline" | "controls" | "text" | "delta" | "storage" | "react";
   query?: string;
+  regex?: string;
   role?: string;
   ref?: string;
   file?: string;
@@ -642,6 +643,8 @@ export interface PerformAction extends PageRequest {
   /** No write may leave the browser. */
   dryRun?: boolean;
   sandbox?: Sandbox;
+  /** What a `viewport` step has set ends with the batch. */
+  resetsViewport?: boolean;
   /** Say `still_running` this soon, for progress. */
   answerMs?: number;
   query?: string;
@@ -677,7 +680,9 @@ export interface Step {
     | "upload"
     | "wait"
     | "expect"
-    | "handoff";
+    | "handoff"
+    | "viewport"
+    | "call_tool";
   ref?: string;
   label?: string;
   text?: string;
@@ -722,6 +727,15 @@ export interface Step {
   state?: "visible" | "hidden" | "enabled";
   reason?: string;
   timeoutMs?: number;
+  width?: number;
+  height?: number;
+  mobile?: boolean;
+  colorScheme?: "light" | "dark";
+  locale?: string;
+  arguments?: {
+    [k: string]: unknown;
+  };
+
   dialog?: "dismiss" | "accept";
   promptText?: string;
   /** `value` is a flow's secret, for a frame of this origin alone. */
@@ -1063,6 +1077,12 @@ export const STEP_RULES: Record<Action, Required<StepRule>> = {
   },
   upload: { level: "act", needs: [["target"]], takes: ["files"] },
   handoff: { level: "act", needs: [["reason"]], takes: [] },
+  viewport: {
+    level: "act",
+    needs: [["width", "height"], []],
+    takes: ["mobile", "colorScheme", "locale"],
+  },
+  call_tool: { level: "act", needs: [["name"]], takes: ["arguments"] },
   wait: {
     level: "read",
     needs: [["target"], ["url"], ["target", "url"], []],

@@ -16,6 +16,7 @@ const UNDERSTOOD_RESTRICTIONS = [
   "step.checkpoint",
   "dryRun",
   "sandbox",
+  "regex",
 ];
 const SCHEMA_LOOKUP = dereference({ $defs: SCHEMAS });
 

@@ -30,16 +30,17 @@ export function stepProblem(step: Step): string | undefined {
     ...(typesOneValue ? ["secretOrigin"] : []),
     ...(step.action === "wait" ? ["checkpoint"] : []),
   ]);
-  const target = given.filter((field) => TARGET_FIELDS.includes(field));
+  const { needs, takes } = STEP_RULES[step.action];
+  // A field that the rule needs by its own name, as the `name` of a tool, is no target.
+  const target = without(given, needs.flat()).filter((field) => TARGET_FIELDS.includes(field));
   if (target.length > 0 && !TARGET_FORMS.some((form) => sameFields(form, target))) {
     return `${target.join("+")} is not a target. ${TARGET_HELP}`;
   }
 
-  let fields = without(given, TARGET_FIELDS);
+  let fields = without(given, target);
   if (target.length > 0) fields.push("target");
   if (target.length > 0 || step.fields) fields = without(fields, NARROWING_FIELDS);
 
-  const { needs, takes } = STEP_RULES[step.action];
   fields = without(fields, takes);
   if (!needs.some((need) => sameFields(need, fields))) return mismatch(step, fields);
 

@@ -42,6 +42,8 @@ const STEP_NAMES: Record<Action, string> = {
   scroll: "Scroll",
   drag: "Drag",
   upload: "Upload",
+  viewport: "Show the page as",
+  call_tool: "Run the page's tool",
   wait: "Wait",
   expect: "Check the page",
 };

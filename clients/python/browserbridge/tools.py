@@ -69,6 +69,12 @@ class Step(TypedDict, total=False):
     state: Literal["visible", "hidden", "enabled"]
     reason: str
     timeout_ms: int
+    width: int
+    height: int
+    mobile: bool
+    color_scheme: Literal["light", "dark"]
+    locale: str
+    arguments: dict[str, Any]
     dialog: Literal["dismiss", "accept"]
     prompt_text: str
 
@@ -93,6 +99,7 @@ class Tools(ABC):
         tab_id: int | None = None,
         mode: Literal["outline", "controls", "text", "delta", "storage", "react"] | None = None,
         query: str | None = None,
+        regex: str | None = None,
         role: str | None = None,
         ref: str | None = None,
         file: str | None = None,
@@ -104,8 +111,8 @@ class Tools(ABC):
         mode: outline (default), controls, text (Markdown), delta (since your last look),
         storage (no values), react (components).
         query finds controls or text ("Title, Save"); role narrows to a kind, ref to a
-        subtree. file reads a download id (also PDF, xlsx, docx). cursor continues. Refs (e12)
-        are for act. Uses your last tab, else the active one.
+        subtree. regex finds by RE2 pattern. file reads a download id (also PDF, xlsx, docx).
+        cursor continues. Refs (e12) are for act. Uses your last tab, else the active one.
         """
         return self._run("observe", results.Observation, locals())
 
@@ -418,6 +425,7 @@ class AsyncTools(ABC):
         tab_id: int | None = None,
         mode: Literal["outline", "controls", "text", "delta", "storage", "react"] | None = None,
         query: str | None = None,
+        regex: str | None = None,
         role: str | None = None,
         ref: str | None = None,
         file: str | None = None,
@@ -429,8 +437,8 @@ class AsyncTools(ABC):
         mode: outline (default), controls, text (Markdown), delta (since your last look),
         storage (no values), react (components).
         query finds controls or text ("Title, Save"); role narrows to a kind, ref to a
-        subtree. file reads a download id (also PDF, xlsx, docx). cursor continues. Refs (e12)
-        are for act. Uses your last tab, else the active one.
+        subtree. regex finds by RE2 pattern. file reads a download id (also PDF, xlsx, docx).
+        cursor continues. Refs (e12) are for act. Uses your last tab, else the active one.
         """
         return await self._run("observe", results.Observation, locals())
 

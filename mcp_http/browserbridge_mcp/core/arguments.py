@@ -21,7 +21,7 @@ _COPIED_PLACEHOLDER = "is a placeholder: put your own value in its place"
 # Bounds and patterns are left out to save tokens. Breaking one gets an error that names it.
 _SCHEMA_KEYWORDS = ("type", "enum", "required")
 # Taken from the models that know it from Playwright, and not worth its tokens to the others.
-_UNLISTED_CHOICES = ("ControlOrMeta",)
+_UNLISTED_CHOICES = frozenset({"ControlOrMeta"})
 
 
 def _as_text(value: object) -> object:
@@ -127,20 +127,31 @@ def _explain(problem: ErrorDetails) -> str:
     reason = problem["msg"].removeprefix("Value error, ")
     if problem["type"] == "string_pattern_mismatch":
         reason = "must be a ref such as e12, from an earlier look at the page"
+        if problem["loc"][-1] == "locale":
+            reason = "must be a language tag such as de-DE"
     return f"{place.removeprefix('.')}: {reason}" if place else reason
 
 
-def portable_schema(model: type[Arguments]) -> dict[str, Any]:
-    """The JSON Schema, in the small subset that every model's API takes."""
-    return _simplify(schema_of(model))
+def portable_schema(
+    model: type[Arguments], unlisted: frozenset[str] = frozenset()
+) -> dict[str, Any]:
+    """The JSON Schema, in the small subset that every model's API takes.
+
+    `unlisted` names fields and choices to leave out. They are accepted all the same.
+    """
+    return _simplify(schema_of(model), unlisted | _UNLISTED_CHOICES)
 
 
-def _simplify(node: dict[str, Any]) -> dict[str, Any]:
+def _simplify(node: dict[str, Any], unlisted: frozenset[str]) -> dict[str, Any]:
     simple = {keyword: node[keyword] for keyword in _SCHEMA_KEYWORDS if keyword in node}
     if "enum" in node:
-        simple["enum"] = [choice for choice in node["enum"] if choice not in _UNLISTED_CHOICES]
+        simple["enum"] = [choice for choice in node["enum"] if choice not in unlisted]
     if "items" in node:
-        simple["items"] = _simplify(node["items"])
+        simple["items"] = _simplify(node["items"], unlisted)
     if "properties" in node:
-        simple["properties"] = {name: _simplify(one) for name, one in node["properties"].items()}
+        simple["properties"] = {
+            name: _simplify(one, unlisted)
+            for name, one in node["properties"].items()
+            if name not in unlisted
+        }
     return simple

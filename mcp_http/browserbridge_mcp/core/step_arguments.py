@@ -1,23 +1,26 @@
 """A step as an agent writes it, checked against the rule of its action."""
 
 import base64
-from typing import Annotated, ClassVar, Self
+from collections.abc import Collection
+from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
 
 from browserbridge_mcp.core.arguments import Arguments, Text
 from browserbridge_mcp.core.file_names import check_file_name
 from browserbridge_shared import limits
+from browserbridge_shared.errors import BridgeError
+from browserbridge_shared.json_text import dump_json, parse_json
 from browserbridge_shared.steps import (
     ANY_STEP_TAKES,
     NARROWING_FIELDS,
     OPENS_A_PAGE,
     STEP_RULES,
-    TARGET_FIELDS,
     TARGET_FORMS,
     Step,
     StepRule,
     is_web_url,
+    target_fields_of,
 )
 from browserbridge_shared.wire import Identifier, Name
 
@@ -31,6 +34,25 @@ def decode_base64(text: str) -> bytes:
         return base64.b64decode(compact + "=" * (-len(compact) % 4), validate=True)
     except ValueError:
         raise ValueError("base64 is not valid base64 (leave out any data: prefix)") from None
+
+
+def _as_object(given: object) -> object:
+    try:
+        text = given if isinstance(given, str) else dump_json(given)
+        if len(text) > limits.VALUE_CHARS:
+            raise ValueError(f"may have at most {limits.VALUE_CHARS} characters as JSON")
+        value = parse_json(text)
+    except BridgeError as error:
+        raise ValueError(f"must be an object or its JSON text. {error.body.message[:-1]}") from None
+    if not isinstance(value, dict):
+        raise ValueError("must be an object or its JSON text")
+    return value
+
+
+# Listed as a text, since some models' APIs refuse an object whose fields are not named.
+ToolArguments = Annotated[
+    dict[str, Any], BeforeValidator(_as_object), WithJsonSchema({"type": "string"})
+]
 
 
 class FileArgument(Arguments):
@@ -64,11 +86,12 @@ class StepArgument(Arguments, Step):
     files: list[FileArgument] | None = Field(  # type: ignore[assignment]
         default=None, min_length=1, max_length=20
     )
+    arguments: ToolArguments | None = None
 
     @model_validator(mode="after")
     def _follows_its_rule(self) -> Self:
         given = set(self.model_dump(by_alias=True, exclude_none=True)) - set(ANY_STEP_TAKES)
-        target, narrowing = given & TARGET_FIELDS, given & set(NARROWING_FIELDS)
+        target, narrowing = given & target_fields_of(self.action), given & set(NARROWING_FIELDS)
         if target and target not in map(set, TARGET_FORMS):
             raise ValueError(f"has {' and '.join(sorted(target))}, but {_TARGET_HELP}")
         given = (given - target - narrowing) | ({"target"} if target else set())
@@ -100,6 +123,8 @@ class StepArgument(Arguments, Step):
             raise ValueError("next and format go with all: true")
         if self.all and self.reveal:
             raise ValueError("all and reveal do not go together")
+        if self.mobile and self.width is None:
+            raise ValueError("mobile goes with width and height")
         if self.action == "handoff" and not (self.reason or "").strip():
             raise ValueError("reason is empty")
         if any(not entry[0].strip() for entry in self.fields or []):
@@ -110,10 +135,12 @@ def describe_needs(rule: StepRule) -> str:
     return ", or ".join(" + ".join(fields) or "nothing" for fields in rule.needs)
 
 
-def describe_steps() -> str:
+def describe_steps(unlisted: Collection[str] = ()) -> str:
     """The lines of `act`'s description. Actions that are used in the same way share one."""
     actions_by_usage: dict[str, list[str]] = {}
     for action, rule in STEP_RULES.items():
+        if action in unlisted:
+            continue
         forms = [
             ", or ".join(map("+".join, rule.needs)),
             *(f"{one} optional" for one in rule.takes),

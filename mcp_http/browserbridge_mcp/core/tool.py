@@ -29,6 +29,8 @@ class Tool:
     needs_model: bool = False
     # It can act, but is also offered to a token that only reads, and enforces that scope itself.
     for_readers: bool = False
+    # Arguments and choices that it takes, but that its schema leaves out to save tokens.
+    unlisted: frozenset[str] = frozenset()
 
     @property
     def name(self) -> str:
@@ -40,7 +42,7 @@ class Tool:
 
     @cached_property
     def input_schema(self) -> dict[str, Any]:
-        return portable_schema(self.arguments)
+        return portable_schema(self.arguments, self.unlisted)
 
     def is_for(self, agent: Agent) -> bool:
         return self.read_only or self.for_readers or agent.scope == "act"

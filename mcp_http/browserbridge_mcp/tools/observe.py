@@ -9,6 +9,7 @@ from browserbridge_mcp.core.results import Result, result_of, screenshot_result,
 from browserbridge_shared.browser_list import ListBrowsers, ListCursor
 from browserbridge_shared.errors import BridgeError
 from browserbridge_shared.page_messages import (
+    REGEX_RESTRICTION,
     ListTabs,
     Observe,
     ObserveOptions,
@@ -66,6 +67,8 @@ async def observe(call: Call, arguments: ObserveArguments) -> Result:
         call, arguments.browser_instance_id, [arguments.cursor, arguments.file]
     )
     request = Observe.model_validate(arguments.to_wire())
+    if request.regex:
+        request.requires = [REGEX_RESTRICTION]
     return result_of(await browser.ask(request, OPEN_FILE_MS if arguments.file else 0))
 
 

@@ -45,7 +45,8 @@ interface Watched {
 
 const MAX_KEPT = 200;
 // Only the page can change a value during these steps, apart from the one that they set.
-const LEAVES_VALUES = /^(fill|check|select|type|undo|read|wait|expect|hover|scroll|highlight)$/;
+const LEAVES_VALUES =
+  /^(fill|check|select|type|undo|read|wait|expect|hover|scroll|highlight|viewport)$/;
 
 const keptValues = ownedByConnection(new BoundedMap<string, KeptValue>(MAX_KEPT));
 /** The document that guards a form during the batch's present step. */
@@ -128,7 +129,7 @@ function shownIn(node: TreeNode): string {
 }
 
 function maySend({ action, key = "" }: Step): boolean {
-  if (action !== "press") return /^(click|double_click|submit)$/.test(action);
+  if (action !== "press") return /^(click|double_click|submit|call_tool)$/.test(action);
   const stroke = parseKey(key);
   const isShortcut = stroke.modifiers.some((modifier) => modifier !== "Shift") && !stroke.command;
   return stroke.key === "Enter" || stroke.key === " " || isShortcut;

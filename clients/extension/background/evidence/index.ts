@@ -131,7 +131,7 @@ export function recordHeldRequest(tab: Tab, request: StoppedRequest): void {
 
 function targetOf({ ref, label, text, role, name, url, fields, x, y }: Step): string {
   if (url) return cutAtWord(url, 1000);
-  const named = ref ?? label ?? text ?? (role && `${role} ${name ?? ""}`.trim());
+  const named = ref ?? label ?? text ?? (role ? `${role} ${name ?? ""}`.trim() : name);
   const point = x === undefined ? "" : `${x},${y}`;
   return clip(named ?? fields?.map(([field]) => field).join(", ") ?? point, 100);
 }

@@ -1,13 +1,14 @@
 // The `observe` request: take a snapshot, make the view that was asked for, and page it.
 
 import { BridgeError } from "../../protocol/errors.ts";
-import { LIMITS, type Observe } from "../../protocol/generated.ts";
+import { type Agent, LIMITS, type Observe } from "../../protocol/generated.ts";
 import { lostValues } from "../engine/kept-values.ts";
 import { type Caller, may } from "../permissions/access.ts";
 import { platform } from "../platform/index.ts";
 import { tabNumberOf } from "../state/tab-numbers.ts";
 import { openPdfTab, readFile } from "../tab/file-reader.ts";
 import { ScriptsRefused } from "../tab/frame.ts";
+import { pageToolsOf } from "../tab/page-tools.ts";
 import { markPageSeen } from "../tab/seen-page.ts";
 import { nodeByRef, type Snapshot, sourceOf, takeSnapshot } from "../tab/snapshot.ts";
 import { retryAcrossNavigation } from "../tab/tab.ts";
@@ -28,17 +29,35 @@ import { markdownOf } from "../view/markdown.ts";
 import { subtreeOf, type TreeNode } from "../view/nodes.ts";
 import { outline } from "../view/outline/index.ts";
 import { fitPage, type Page, type Position, START, type View } from "../view/paging.ts";
-import { search, searchBlocks, withRole } from "../view/query.ts";
+import { NO_REGEX_MATCH, Pattern } from "../view/pattern.ts";
+import {
+  isNoMatch,
+  linesMatching,
+  type Search,
+  search,
+  searchBlocks,
+  searchByPattern,
+  withRole,
+} from "../view/query.ts";
 import { rememberShown, seenSite } from "../view/seen-site.ts";
 import { hasUnloadedRows } from "../view/table.ts";
-import { clipToTokens, resultCost, resultJson } from "../view/tokens.ts";
+import { clipToTokens, resultCost, resultJson, tokenCost } from "../view/tokens.ts";
+import { toolSection } from "../view/tool-lines.ts";
 import { trimEffects } from "../view/trim-effects.ts";
 import { reactView } from "./inspect/react.ts";
 import { storageView } from "./inspect/storage.ts";
 
+const PAGE_REGEX_MS = 2000;
+const FILE_REGEX_MS = 10_000;
+
 export async function observe(request: Observe, caller: Caller): Promise<object> {
   const { agent } = caller;
   const maxTokens = request.maxTokens ?? LIMITS.DEFAULT_TOKENS;
+  const searchWithin = (ms: number): Search => ({
+    query: request.query,
+    pattern: request.regex === undefined ? undefined : new Pattern(request.regex, ms),
+  });
+  const wanted = searchWithin(PAGE_REGEX_MS);
   const answer = (
     view: CachedView,
     from: Position,
@@ -58,7 +77,9 @@ export async function observe(request: Observe, caller: Caller): Promise<object>
     return data;
   };
   const answerFile = async ([file, source]: [FileText, ViewSource]) => {
-    const entries = await (request.query ? searchFile(file, request.query) : linesOfFile(file));
+    const entries = await (request.query || request.regex
+      ? searchFile(file, searchWithin(FILE_REGEX_MS))
+      : linesOfFile(file));
     const { charset, charsetNote } = file;
     return answer(newView({ entries }, source), START, { charset, charsetNote });
   };
@@ -82,8 +103,8 @@ export async function observe(request: Observe, caller: Caller): Promise<object>
       const snapshot = await takeSnapshot(tab, caller);
       const view =
         request.mode === "react"
-          ? await reactView(snapshot, await scopeOf(request, snapshot), request.query)
-          : await storageView(tab, caller, snapshot, request.query);
+          ? await reactView(snapshot, await scopeOf(request, snapshot), wanted)
+          : await storageView(tab, caller, snapshot, wanted);
       return answer(newView(view, sourceOf(snapshot)), START);
     });
   }
@@ -105,7 +126,9 @@ export async function observe(request: Observe, caller: Caller): Promise<object>
   const view =
     request.mode === "delta"
       ? changesOf({ root, url, title, lines, before, site }, room, effects)
-      : viewOf(request, scope, scope === root ? lines : linesOf(scope), url, room);
+      : await withTools(agent, request, wanted, snapshot, room, (left) =>
+          viewOf(request, wanted, scope, scope === root ? lines : linesOf(scope), url, left),
+        );
   rememberSeenLines(agent, root, lines);
   markPageSeen(agent, tab, snapshot);
   return answer(newView(view, source), START, extra, (shown) =>
@@ -119,12 +142,12 @@ function changesOf(look: Look, room: number, effects: object): View {
   return newPageView(look, heading, [room, room], { effects });
 }
 
-function assertFiltersFitMode({ mode, query, role, ref, charset }: Observe): void {
+function assertFiltersFitMode({ mode, query, regex, role, ref, charset }: Observe): void {
   const problem =
     (charset && "A charset is for a text file. Give it together with file.") ||
     (mode === "delta" &&
-      (query || role || ref) &&
-      "A delta covers the whole page. Leave out query, role and ref.") ||
+      (query || regex || role || ref) &&
+      "A delta covers the whole page. Leave out query, regex, role and ref.") ||
     (mode === "storage" && (role || ref) && "Storage has no elements. Leave out role and ref.") ||
     (mode === "react" && role && "Components have no role. Narrow them with query or ref.");
   if (problem) throw new BridgeError("invalid_tool_input", problem);
@@ -144,14 +167,48 @@ function resultHeader({ tabId, url, title }: ViewSource, maxTokens: number) {
   };
 }
 
-function viewOf(request: Observe, scope: TreeNode, lines: Line[], url: string, room: number): View {
-  const { mode = "outline", query, role } = request;
+/** The page's tools lead a view of the whole page, and have a view of their own by their role. */
+async function withTools(
+  agent: Agent,
+  { mode, ref, role }: Observe,
+  wanted: Search,
+  { frames }: Snapshot,
+  room: number,
+  viewWithin: (room: number) => Promise<View>,
+): Promise<View> {
+  const areAskedFor = role?.toLowerCase() === "tool";
+  if (!areAskedFor && (ref || role || mode === "text")) return viewWithin(room);
+  const offered = await pageToolsOf(agent, frames);
+  const tools = await toolSection(offered, wanted, areAskedFor ? undefined : room / 3);
+  if (areAskedFor) return entriesOr(tools, "No tool was found.");
+  if (!tools.length) return viewWithin(room);
+  const view = await viewWithin(room - tokenCost(tools.join("\n")));
+  if ((wanted.query || wanted.pattern) && isNoMatch(view)) return { entries: tools };
+  const firstPage = view.firstPage && view.firstPage + tools.length;
+  return { entries: [...tools, ...view.entries], firstPage };
+}
+
+async function viewOf(
+  { mode = "outline", role }: Observe,
+  wanted: Search,
+  scope: TreeNode,
+  lines: Line[],
+  url: string,
+  room: number,
+): Promise<View> {
+  const { query, pattern } = wanted;
   if (mode === "text" && !role) {
     const blocks = markdownOf(scope, url);
-    return query ? searchBlocks(blocks, query) : entriesOr(blocks, "No visible text.");
+    return query || pattern ? searchBlocks(blocks, wanted) : entriesOr(blocks, "No visible text.");
   }
   const ofRole = role ? withRole(lines, role) : lines;
-  if (query) return search(ofRole, query, mode === "controls" || !!role);
+  const controlsOnly = mode === "controls" || !!role;
+  if (query && pattern) {
+    const found = await linesMatching(ofRole, pattern);
+    return found.length ? search(found, query, controlsOnly) : { entries: [`${NO_REGEX_MATCH}.`] };
+  }
+  if (query) return search(ofRole, query, controlsOnly);
+  if (pattern) return searchByPattern(ofRole, pattern, controlsOnly);
   if (role) return entriesOr(markDuplicateNames(ofRole), "Nothing has this role.");
   if (mode === "controls") return entriesOr(controlsOf(lines), "No controls.");
   return lines.length ? outline(lines, room) : { entries: ["Nothing is on show."] };

@@ -9,7 +9,7 @@ import {
   wasKeptBack,
 } from "../../protocol/receipt.ts";
 
-const SENDS_NOTHING = /^(fill|check|select|type|undo|scroll|hover|highlight|focus_tab)$/;
+const SENDS_NOTHING = /^(fill|check|select|type|undo|scroll|hover|highlight|viewport|focus_tab)$/;
 
 /** `log` has the newest first, and `steps` the oldest. */
 export function selectEntries(

@@ -137,6 +137,12 @@ function noPageMessage(reason: unknown, isOpen: boolean, error: ErrorBody | unde
 
 async function effectsOf(batch: Batch, url: string, effects: Effects): Promise<Effects> {
   for (const tab of batch.visited) await tab.effects.drain(batch.agent, url, effects);
+  const { agent, currentTab, visited } = batch;
+  const emulated = [...visited].find(({ viewport }) => viewport.isSetBy(agent));
+  if (emulated && currentTab && !currentTab.viewport.isSetBy(agent))
+    effects.viewport = [
+      `Set in tab ${tabNumberOf(emulated.id)} only. This tab needs a viewport step of its own.`,
+    ];
   Object.assign(effects, skippedIn(batch));
   return batch.noEffect.size ? { ...effects, noEffect: [...batch.noEffect] } : effects;
 }

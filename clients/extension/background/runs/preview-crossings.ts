@@ -6,6 +6,7 @@ import type { Batch } from "../engine/batch/batch.ts";
 import { FOCUSED } from "../engine/consent/approval.ts";
 import { crossingsOfStep, crossingsOfTarget, onePerPair } from "../engine/consent/crossings.ts";
 import { locatorKey } from "../engine/targets/targets.ts";
+import { holdsSecret } from "../privacy/tool-arguments.ts";
 import { locatorsOf, type Preview } from "./preview.ts";
 
 /** An element that is not on the page yet is taken to be on `origin`. */
@@ -21,7 +22,8 @@ export async function crossingsInPreview(
     const shown = fingerprints.get(batch.index + offset);
     for (const locator of step.fields ? locatorsOf(step).map(([field]) => field) : [step]) {
       const element = shown?.get(locatorKey(locator)) ?? shown?.get(FOCUSED);
-      const to = { origin: element?.origins[0] ?? origin, isSecret: element?.isSecret ?? true };
+      const isSecret = step.arguments ? holdsSecret(step) : (element?.isSecret ?? true);
+      const to = { origin: element?.origins[0] ?? origin, isSecret };
       crossings.push(...(await crossingsOfTarget(batch.agent, steps.slice(offset), locator, to)));
     }
   }

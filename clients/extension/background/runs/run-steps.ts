@@ -33,12 +33,13 @@ import { setCurrentTab } from "../state/conversations.ts";
 import { requestStateOf } from "../state/request-state.ts";
 import { STEP_ACTIONS } from "../steps/index.ts";
 import { assertFitsSandbox } from "../steps/sandbox.ts";
+import { assertCanEmulate } from "../steps/viewport.ts";
 import type { Frame } from "../tab/frame.ts";
 import { assertPageAsSeen, isPageAsSeen } from "../tab/seen-page.ts";
 import { retryAcrossNavigation } from "../tab/tab.ts";
 import { type Outcome, outcomeOf, withSecretsHidden } from "./outcome.ts";
 import { describeLater } from "./preview.ts";
-import { enterTabOfStep } from "./step-tab.ts";
+import { enterTabOfStep, isViewportOfNewTab } from "./step-tab.ts";
 import { withApproval } from "./with-approval.ts";
 
 // A timer that outlasted a dry run would write for real under the agent's next step.
@@ -51,6 +52,7 @@ export function validateSteps(steps: Step[]): void {
   for (const [index, step] of steps.entries()) {
     try {
       if (step.key !== undefined) parseKey(step.key);
+      if (step.action === "viewport") assertCanEmulate(step);
       assertNoMask(step);
     } catch (error) {
       const { code, message } = error as BridgeError;
@@ -67,6 +69,12 @@ export async function runSteps(batch: Batch, request: PerformAction): Promise<Ou
     for (const index of batch.steps.keys()) {
       batch.index = index;
       batch.stepSent = false;
+      if (await isViewportOfNewTab(batch, request.tabId)) {
+        batch.viewportOfNewTab = batch.step;
+        await beginStepRecord(batch);
+        await commitStepRecord(batch);
+        continue;
+      }
       await enterTabOfStep(batch, request.tabId);
       batch.assertRunning();
       if (batch.step.action !== "open_tab") assertFitsSandbox(batch);
@@ -86,6 +94,8 @@ export async function runSteps(batch: Batch, request: PerformAction): Promise<Ou
     if (outcome.ok) recordMessages(batch, outcome.data?.effects as Said | undefined);
     return outcome;
   } finally {
+    for (const { viewport } of request.resetsViewport ? batch.visited : [])
+      if (viewport.isSetBy(batch.agent)) await viewport.reset(batch.agent);
     batch.leaveTab();
   }
 }
@@ -159,6 +169,9 @@ async function runStep(batch: Batch, step: Step): Promise<void> {
     mayAct = await may(agent, "act", originOf((await tab.info()).url));
   }
   await batch.userPriority.beforeStep();
+  // Before a target is looked for in the other agent's layout.
+  if (actsInPage) await tab.viewport.yieldTo(agent);
+  if (top) await tab.viewport.zoomOut(top);
   await beginEvidence(tab, agent, step);
   const scrolls = step.action === "scroll" || (step.action === "read" && step.all);
   if (actsInPage || (scrolls && mayAct && (await holdsWrites(batch, top?.origin))))

@@ -9,6 +9,7 @@ import { tabNumberOf } from "../state/tab-numbers.ts";
 import { listTabs } from "../tab/list-tabs.ts";
 import { isOwnTab } from "../tab/own-tabs.ts";
 import { activeTab, chooseTab, findTab } from "../tab/tabs.ts";
+import { describeViewport } from "../tab/viewport.ts";
 import { isRef } from "../view/refs.ts";
 
 const AMBIGUOUS_FOR_MS = 10 * 60_000;
@@ -27,6 +28,17 @@ export async function enterTabOfStep(batch: Batch, tabId: number | undefined): P
   if (!firstRef && tabId === undefined && actsBeforeOpeningTab(steps))
     await assertTabIsClear(agent);
   await batch.moveTo(await chooseTab(agent, { ref: firstRef, tabId }));
+}
+
+/** A `viewport` before the step that opens the batch's tab means that tab, and not the person's. */
+export async function isViewportOfNewTab(
+  batch: Batch,
+  tabId: number | undefined,
+): Promise<boolean> {
+  const { index, step, steps } = batch;
+  if (index > 0 || tabId !== undefined || !describeViewport(step)) return false;
+  const next = steps[1]?.action;
+  return next === "open_tab" || (next === "navigate" && !(await mayNavigateInPlace(batch, tabId)));
 }
 
 /** For acting with neither `tabId` nor a ref, where the caller may be one of several. */

@@ -5,6 +5,7 @@ import type { Action, Step } from "../../protocol/generated.ts";
 import type { Batch } from "../engine/batch/batch.ts";
 import { hasTarget } from "../engine/targets/targets.ts";
 import { undo } from "../engine/undo.ts";
+import { callTool } from "./call-tool.ts";
 import { click, highlight, hover, submit } from "./click.ts";
 import { drag } from "./drag.ts";
 import { fill } from "./fill.ts";
@@ -15,6 +16,7 @@ import { expect, read } from "./read.ts";
 import { scroll } from "./scroll.ts";
 import * as sentences from "./sentences.ts";
 import { upload } from "./upload.ts";
+import { viewport } from "./viewport.ts";
 
 export interface StepAction {
   run(batch: Batch, step: Step): Promise<void>;
@@ -70,6 +72,8 @@ export const STEP_ACTIONS: Record<Action, StepAction> = {
   scroll: { run: scroll, describe: () => "Scroll the page" },
   drag: { run: drag, describe: sentences.describeDrag },
   upload: { run: upload, describe: sentences.describeUpload },
+  viewport: { run: viewport, describe: sentences.describeViewportStep },
+  call_tool: { run: callTool, describe: sentences.describeToolCall },
   wait: { run: expect, onTab: true, describe: () => "Wait for the page, and check it" },
   expect: { run: expect, onTab: true, describe: () => "Wait for the page, and check it" },
 };

@@ -26,6 +26,7 @@ import { activeTab, findTab, tabById } from "../tab/tabs.ts";
 import { unmarkTab } from "../tab/work-marks.ts";
 import { BLANK, dropPage, isStuck, load } from "./load.ts";
 import { loadSandbox, openSandbox, sourceOfSandbox } from "./sandbox.ts";
+import { reportViewport, setViewport } from "./viewport.ts";
 
 const EMPTY_TAB = /^(about:(blank|newtab|home)|(chrome|edge|brave):\/\/(newtab|new-tab-page)\/?|)$/;
 
@@ -81,13 +82,18 @@ export async function openTab(batch: Batch, { url = "" }: Step): Promise<void> {
   await tab.debugger.attach();
   await beginEvidence(tab, batch.agent);
   if (source) return openSandbox(batch, source);
+  const viewport = batch.index === 1 ? batch.viewportOfNewTab : undefined;
+  if (viewport) await setViewport(batch, originOf(url) ?? url, viewport);
   const stopped = await load(batch, url, () => chrome.tabs.update(id, { url })).catch(
     async (error) => {
       if (error instanceof NavigationStopped && (await tab.info()).url === BLANK) return error;
       throw error;
     },
   );
-  if ((await tab.info()).url !== BLANK) return acceptPage(batch.agent, tab);
+  if ((await tab.info()).url !== BLANK) {
+    if (viewport) await reportViewport(batch, viewport).catch(ignorePageError);
+    return acceptPage(batch.agent, tab);
+  }
   // The address was a file or led to a closed site, and its tab has nothing to show.
   await leaveGroup(id);
   await chrome.tabs.remove(id);

@@ -13,7 +13,9 @@ import {
   wordingOf,
 } from "../engine/targets/targets.ts";
 import { clip } from "../privacy/clip.ts";
+import { shownArguments } from "../privacy/tool-arguments.ts";
 import { accepts } from "../tab/dialogs.ts";
+import { describeViewport } from "../tab/viewport.ts";
 import type { TreeNode } from "../view/nodes.ts";
 import { closest, findAll, hasState, isField, keyOf } from "../view/nodes.ts";
 
@@ -191,4 +193,16 @@ export const describeUpload: Describe = ({ step, target, facts: { fileNames } })
       ? "a file"
       : "a file that you pick";
   return ["Upload", files, "with", target];
+};
+
+export const describeViewportStep: Describe = ({ step }) => {
+  const wanted = describeViewport(step);
+  return wanted
+    ? ["Show this tab as", quoted(wanted), "while it works there"]
+    : "Give this tab its own size, colours and language back";
+};
+
+export const describeToolCall: Describe = ({ step }) => {
+  const given = shownArguments(step);
+  return ["Run the page's tool", named(step.name ?? ""), !!given && ["with", quoted(given)]];
 };

@@ -62,6 +62,11 @@ export class Debugger {
     this.target = { tabId: tab.id };
   }
 
+  /** Aborts when the present session ends. */
+  get ended(): AbortSignal {
+    return this.session.signal;
+  }
+
   /** A listener lasts across sessions, until the signal aborts. */
   on(event: string, listener: EventListener, signal?: AbortSignal): void {
     const listeners = this.listeners.get(event) ?? new Set();

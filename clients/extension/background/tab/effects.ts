@@ -18,7 +18,7 @@ export type Effect =
   | { kind: "downloads"; id: string }
   | { kind: "copied"; url: string; at: number; describe: () => object }
   | { kind: "stoppedNavigations"; origin: string }
-  | { kind: "sent" | "unsent"; text: string }
+  | { kind: "sent" | "unsent" | "viewport"; text: string }
   | { kind: "messages" | "dragged" | "toasts" | "errors"; url: string; text: string }
   | {
       kind: "failedRequests";
@@ -48,6 +48,7 @@ const MAX_TEXT_LENGTH = 200;
 /** The tab, as its effects know it. */
 interface Host {
   observer: EffectObserver | undefined;
+  viewport: { takeNotice(agent: Agent): Promise<string | undefined> };
   activity: {
     collectMessages(): void;
     messages: { onToast(origin: string, text: string): void };
@@ -98,9 +99,9 @@ export class EffectLog {
   private keep(agentId: string, effect: Effect): void {
     const entry = { agentId, effect };
     const alike = this.pending.filter((other) => other.effect.kind === effect.kind);
-    // Two dialogs with one text were still two dialogs.
+    // Two dialogs with one text were still two dialogs, and the last viewport is the tab's.
     const repeats =
-      effect.kind !== "dialogs" &&
+      !/^(dialogs|viewport)$/.test(effect.kind) &&
       alike.some((other) => JSON.stringify(other) === JSON.stringify(entry));
     if (repeats) return;
     if (alike.length >= (effect.kind === "messages" ? MAX_MESSAGES : MAX_PER_KIND))
@@ -110,6 +111,8 @@ export class EffectLog {
 
   /** Moves the agent's effects to `effects`, as far as it may see them. */
   async drain(agent: Agent, pageUrl: string, effects: Effects = {}): Promise<Effects> {
+    const undone = await this.tab.viewport.takeNotice(agent);
+    if (undone) this.addFor(agent, { kind: "viewport", text: undone });
     this.tab.activity.collectMessages();
     this.tab.observer?.flush();
     const own = this.pending.filter(({ agentId }) => agentId === agent.id);
@@ -167,6 +170,7 @@ async function disclose(
       return clip(effect.origin, MAX_TEXT_LENGTH);
     case "sent":
     case "unsent":
+    case "viewport":
       return effect.text;
     case "downloads":
       return describeDownload(agent, effect.id);

@@ -5,6 +5,7 @@ import type { Call, Notice, Reply } from "../../protocol/content-messages.ts";
 import { BridgeError } from "../../protocol/errors.ts";
 import type { ErrorCode } from "../../protocol/generated.ts";
 import type { PointerReport, Receipt } from "../../protocol/input.ts";
+import type { ToolEnd } from "../../protocol/page-tools.ts";
 import type { DocumentTree } from "../../protocol/tree.ts";
 import { ignoreBrowserError } from "../lib/errors.ts";
 import { withTimeout } from "../lib/time.ts";
@@ -61,12 +62,14 @@ export class Frame {
   origin = "";
   frameIndex = -1;
   contentType = "";
+  hasWebMcp = false;
   isOpen = true;
   /** The `<iframe>` that shows this document, as of the last snapshot. */
   owner?: { frame: Frame; id: number };
   /** What the page has pushed about the last gesture. This outlives the document. */
   receipt: Receipt | undefined;
   pointer: { move?: PointerReport; press?: PointerReport } = {};
+  toolEnd: ToolEnd | undefined;
   onBlur: ((isIntoFrame: boolean) => void) | undefined;
   onHidden: (() => void) | undefined;
   /** At the agent's last turn here, nothing about the person called for a wait. */
@@ -147,7 +150,7 @@ export class Frame {
   call<Name extends keyof Calls>(
     name: Name,
     ...args: Parameters<Calls[Name]>
-  ): Promise<ReturnType<Calls[Name]>> {
+  ): Promise<Awaited<ReturnType<Calls[Name]>>> {
     queueMicrotask(() => this.flush());
     return this.replyTo(this.enqueue(name, args), this.host.timeoutMs);
   }
@@ -238,6 +241,7 @@ export class Frame {
   private onNotice(notice: Notice): void {
     if (notice.notice === "receipt") this.receipt = notice.receipt;
     else if (notice.notice === "pointer") this.pointer[notice.after] = notice.report;
+    else if (notice.notice === "tool ended") this.toolEnd = notice.end;
     else if (notice.notice === "blur") this.onBlur?.(notice.isIntoFrame);
     else if (notice.notice === "hidden") this.onHidden?.();
     else this.host.onNotice(this, notice);

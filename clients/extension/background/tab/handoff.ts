@@ -35,7 +35,7 @@ export async function handOver(first: Tab, agent: Agent, until: AbortSignal): Pr
     guardSecrets(tabId, frameId, url),
   );
   add(first);
-  await first.release();
+  await first.release("person");
   const frames = await listFrames(first.id);
   await Promise.all(frames.map(({ frameId, url }) => guardSecrets(first.id, frameId, url)));
 }

@@ -19,7 +19,7 @@ import type { Frame, FrameTree } from "./frame.ts";
 
 // What these bring up is the page's content, and no answer.
 const ONLY_MOVES =
-  /^(scroll|hover|highlight|navigate|open_tab|back|forward|reload|focus_tab|close_tab)$/;
+  /^(scroll|hover|highlight|viewport|navigate|open_tab|back|forward|reload|focus_tab|close_tab)$/;
 const SETS_A_VALUE = /^(fill|type|select)$/;
 const MAX_APPEARED = 30;
 const MAX_GIVEN = 40;

@@ -27,8 +27,7 @@ import { TabHealth } from "./tab-health.ts";
 import { TabLock } from "./tab-lock.ts";
 import { Traffic } from "./traffic.ts";
 import { UserInput } from "./user-input.ts";
-
-const IDLE_MS = 60_000;
+import { type EndCause, IDLE_MS, Viewport } from "./viewport.ts";
 
 type TabRequest = Extract<Notice, { notice: "blocked popup" | "new tab" }>;
 
@@ -67,6 +66,7 @@ export class Tab {
   readonly dialogs: Dialogs;
   readonly prompts: BrowserPrompts = new BrowserPrompts(this);
   readonly health: TabHealth;
+  readonly viewport: Viewport = new Viewport(this);
   /** It was closed before the page that it was loading had arrived. */
   wasClosedLoading = false;
   /** What the page last made and went to. Its address may have died with that page. */
@@ -124,6 +124,7 @@ export class Tab {
       );
     }
     this.keepAlive(timeoutMs);
+    this.viewport.keepAlive(agent);
     const known = this.frames.get(0);
     this.health.watch(this.traffic.released);
     if (!known?.isOpen || this.isPrivate || this.health.hasFrozen) {
@@ -243,8 +244,9 @@ export class Tab {
   }
 
   /** Lets go of the page: on Stop, for a handoff, and once the tab is idle or closed. */
-  async release(): Promise<void> {
+  async release(cause: EndCause = "idle"): Promise<void> {
     clearTimeout(this.idleTimer);
+    void this.viewport.end(cause);
     this.prompts.leaveToUser();
     this.traffic.release();
     this.observer?.release();

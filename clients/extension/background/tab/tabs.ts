@@ -42,7 +42,7 @@ function onReplaced(newId: number, oldId: number): void {
 }
 
 export async function releaseTabs(): Promise<void> {
-  await Promise.all([...tabs.values()].map((tab) => tab.release()));
+  await Promise.all([...tabs.values()].map((tab) => tab.release("stop")));
 }
 
 export function isHandedOver(tabId: number | undefined): boolean {

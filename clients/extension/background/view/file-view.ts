@@ -4,7 +4,8 @@
 import { sleep } from "../lib/time.ts";
 import { maskFlowSecrets } from "../privacy/flow-secret-mask.ts";
 import { maskStretch } from "../privacy/mask-file.ts";
-import { blockScorerFor, NO_MATCH } from "./query.ts";
+import { NO_REGEX_MATCH } from "./pattern.ts";
+import { blockScorerFor, NO_MATCH, type Search } from "./query.ts";
 
 export interface FileText {
   /** Not yet masked. */
@@ -45,8 +46,11 @@ export async function linesOfFile({ text: whole, notes }: FileText): Promise<str
   return [...notes, cut, ...lines, cut];
 }
 
-export async function searchFile({ text, notes }: FileText, query: string): Promise<string[]> {
-  const score = blockScorerFor(query);
+export async function searchFile(
+  { text, notes }: FileText,
+  { query, pattern }: Search,
+): Promise<string[]> {
+  const score = query ? blockScorerFor(query) : () => 1;
   const contextOf = contextTracker();
   let best: Found[] = [];
   for await (const [start, end] of stretchesOf(text)) {
@@ -55,16 +59,19 @@ export async function searchFile({ text, notes }: FileText, query: string): Prom
     const isGood = (piece: string) => score(piece) > (best[MAX_MATCHES]?.score ?? 0);
     // Masking takes longest, so a stretch is masked only if it has a good match or a table's header.
     const matters = (line: string) => /^(#+ |\|---)/.test(line) || piecesOf(line).some(isGood);
-    if (!lines.some(matters)) continue;
+    // A pattern never meets the unmasked text: the time that it took there would tell of a secret.
+    if (!pattern && !lines.some(matters)) continue;
     // What is masked must not be found, or a secret could be guessed.
     for (const whole of maskFlowSecrets(maskStretch(text, from, end)).split("\n")) {
       const context = contextOf(whole);
       for (const line of piecesOf(whole)) {
         const found = { line, score: score(line), context };
-        if (found.score) best.push(found);
+        if (found.score && (!pattern || (await pattern.indexIn(line)) >= 0)) best.push(found);
       }
     }
     best = best.sort((one, other) => other.score - one.score).slice(0, MAX_MATCHES + 1);
+    // Without a query, no later match is better.
+    if (!query && best.length > MAX_MATCHES) break;
   }
   const entries = best
     .slice(0, MAX_MATCHES)
@@ -73,7 +80,7 @@ export async function searchFile({ text, notes }: FileText, query: string): Prom
     );
   if (best.length > MAX_MATCHES)
     entries.unshift(`(More lines match than these best ${MAX_MATCHES}.)`);
-  return [...notes, ...(best.length ? entries : [`${NO_MATCH}.`])];
+  return [...notes, ...(best.length ? entries : [`${query ? NO_MATCH : NO_REGEX_MATCH}.`])];
 }
 
 /** Takes each line in order. A row means little without the names of its sheet and its columns. */

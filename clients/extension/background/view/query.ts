@@ -8,6 +8,7 @@ import { hasRole, Match, matcherFor } from "./match.ts";
 import { closest, isField, proseOf, type TreeNode } from "./nodes.ts";
 import { contentOf, MAX_BUTTONS } from "./outline/content.ts";
 import type { View } from "./paging.ts";
+import { NO_REGEX_MATCH, type Pattern } from "./pattern.ts";
 import { hasUnloadedRows } from "./table.ts";
 
 export const NO_MATCH = "Nothing matches. Try fewer or other words";
@@ -20,6 +21,19 @@ const MAX_CONTROLS_PER_MATCH = 6;
 // Scores between the `Match` levels: all words found, though not as one phrase, or only most.
 const ALL_WORDS_SCORE = 1.5;
 const SOME_WORDS_SCORE = 0.5;
+
+/** What an `observe` looks for. With neither, it wants everything. */
+export interface Search {
+  query?: string;
+  pattern?: Pattern;
+}
+
+interface Finder {
+  score(line: Line): number;
+  /** The part of a passage that shows the match. */
+  snippet(body: string): string;
+  noMatch: string;
+}
 
 export function withRole(lines: Line[], role: string): Line[] {
   const wanted = role.toLowerCase();
@@ -75,13 +89,44 @@ function searchEach(lines: Line[], parts: string[], controlsOnly: boolean): View
   return { entries: [...first, ...rest], firstPage: first.length };
 }
 
-function searchOne(
+/** The lines with a text, a name, a value or an option that the pattern matches. */
+export function linesMatching(lines: Line[], pattern: Pattern): Promise<Line[]> {
+  return pattern.filter(lines, (line) => [...textsOf(line), ...valuesOf(line)]);
+}
+
+/** In the order of the page. */
+export async function searchByPattern(
   lines: Line[],
-  query: string,
+  pattern: Pattern,
+  controlsOnly: boolean,
+): Promise<View> {
+  const found = new Set(await linesMatching(lines, pattern));
+  const starts = new Map<string, number>();
+  for (const { body } of found)
+    if (body.length > SNIPPET_LENGTH) starts.set(body, await pattern.indexIn(body));
+  const finder: Finder = {
+    score: (line) => (found.has(line) ? Match.exact : 0),
+    snippet: (body) => snippetAt(maskFlowSecrets(body), starts.get(body) ?? 0),
+    noMatch: NO_REGEX_MATCH,
+  };
+  return matchesOf(lines, finder, controlsOnly);
+}
+
+function searchOne(lines: Line[], query: string, controlsOnly: boolean, maxShown?: number): View {
+  const finder: Finder = {
+    score: scorerFor(query),
+    snippet: (body) => snippetOf(body, query),
+    noMatch: NO_MATCH,
+  };
+  return matchesOf(lines, finder, controlsOnly, maxShown);
+}
+
+function matchesOf(
+  lines: Line[],
+  { score, snippet, noMatch }: Finder,
   controlsOnly: boolean,
   maxShown = Number.POSITIVE_INFINITY,
 ): View {
-  const score = scorerFor(query);
   const scored = lines
     .map((line) => ({ line, score: score(line) }))
     .filter((match) => match.score > 0);
@@ -89,7 +134,7 @@ function searchOne(
   if (!top) {
     const isPartial = lines.some(({ node }) => hasUnloadedRows(node));
     const orScroll = isPartial ? ", or scroll the list that has unloaded rows" : "";
-    return { entries: [`${NO_MATCH}${orScroll}.`] };
+    return { entries: [`${noMatch}${orScroll}.`] };
   }
 
   const ranked = scored
@@ -127,7 +172,7 @@ function searchOne(
     if (index < Math.min(strong + WEAKER_MATCHES_SHOWN, maxShown)) firstPage = found.size;
   }
   const entries = markDuplicateNames([...found]).map((line) => {
-    if (line.kind === "text") return { ...line, body: snippet(line.body, query) };
+    if (line.kind === "text") return { ...line, body: snippet(line.body) };
     if (line.parent && found.has(line.parent)) return { ...line, needsContext: false };
     const inRow = line.kind === "control" && closest(line.node.parent, (at) => at.role === "row");
     return inRow ? { ...line, needsContext: true } : line;
@@ -153,6 +198,10 @@ function textsOf({ kind, node, body }: Line): (string | undefined)[] {
   return [node.name, node.placeholder];
 }
 
+function valuesOf({ kind, node }: Line): (string | undefined)[] {
+  return kind === "control" ? [node.value, ...(node.options ?? [])] : [];
+}
+
 function scorerFor(query: string): (line: Line) => number {
   const phrase = matcherFor(query);
   const words = query
@@ -165,8 +214,7 @@ function scorerFor(query: string): (line: Line) => number {
     const texts = textsOf(line);
     const direct = Math.max(...texts.map(phrase));
     if (direct) return direct + (kind === "control" ? (node.unseen ? 0.1 : 0.2) : 0);
-    const values = kind === "control" ? [node.value, ...(node.options ?? [])] : [];
-    if (values.some((text) => phrase(text) >= Match.words)) return Match.wordStart;
+    if (valuesOf(line).some((text) => phrase(text) >= Match.words)) return Match.wordStart;
     if (words.length < 2) return 0;
     const own = `${texts.join(" ")} ${kind === "control" ? node.role : ""}`;
     const missing = words.filter((word) => word(own) < Match.wordStart);
@@ -181,18 +229,22 @@ function scorerFor(query: string): (line: Line) => number {
   };
 }
 
-function snippet(whole: string, query: string): string {
+function snippetOf(whole: string, query: string): string {
   const text = maskFlowSecrets(whole);
-  if (text.length <= SNIPPET_LENGTH) return text;
   const lower = text.toLowerCase();
   const at =
     [query, ...query.split(/\s+/)]
       .map((part) => lower.indexOf(part.toLowerCase()))
       .find((index) => index >= 0) ?? 0;
+  return snippetAt(text, at, query.length);
+}
+
+function snippetAt(text: string, at: number, matchLength = 0): string {
+  if (text.length <= SNIPPET_LENGTH) return text;
   const start = Math.max(0, at - SNIPPET_LENGTH / 3);
   const rest = text.slice(start).replace(/^[\udc00-\udfff]/, "");
   const mark = text.lastIndexOf(HIDDEN, start - 1) >= 0 ? HIDDEN : "";
-  const maxLength = Math.max(SNIPPET_LENGTH, query.length + SNIPPET_LENGTH / 2);
+  const maxLength = Math.max(SNIPPET_LENGTH, matchLength + SNIPPET_LENGTH / 2);
   return (start ? `${mark}…` : "") + clip(rest, maxLength);
 }
 
@@ -205,9 +257,13 @@ export function blockScorerFor(query: string): (block: string) => number {
   return (block) => phrase(block) || (hasAllWords(block) ? SOME_WORDS_SCORE : 0);
 }
 
-export function searchBlocks(blocks: string[], query: string): View {
+/** With both, the query ranks what the pattern has found. */
+export async function searchBlocks(blocks: string[], { query, pattern }: Search): Promise<View> {
+  const found = pattern ? await pattern.filter(blocks, (block) => [block]) : blocks;
+  if (pattern && !found.length) return { entries: [`${NO_REGEX_MATCH}.`] };
+  if (!query) return { entries: found };
   const score = blockScorerFor(query);
-  const ranked = blocks
+  const ranked = found
     .map((block) => ({ block, score: score(block) }))
     .filter((match) => match.score)
     .sort((one, other) => other.score - one.score);

@@ -21,6 +21,7 @@ const DROP_ORDER = [
   "stoppedNavigations",
   "valuesNotKept",
   "unsent",
+  "viewport",
 ];
 
 /**
@@ -36,8 +37,8 @@ export function trimEffects(effects: Effects, tokens: number, most = tokens * 2)
     for (const kind of kinds) {
       const entries = kept[kind];
       while (Array.isArray(entries) && entries.length > minEntries && isOverBudget()) {
-        // The last line of pending work says what to do about it.
-        entries.splice(kind === "pending" ? 0 : -1, 1);
+        // The last line of pending work says what to do about it, and the last viewport holds.
+        entries.splice(kind === "pending" || kind === "viewport" ? 0 : -1, 1);
         omitted++;
         if (!entries.length) delete kept[kind];
       }

@@ -66,6 +66,7 @@ export function identity() {
     origin: self.origin === "null" ? location.origin : self.origin,
     frameIndex: frameIndexOf(window, parent),
     contentType: document.contentType,
+    hasWebMcp: "modelContext" in Document.prototype,
   };
 }
 
@@ -97,6 +98,19 @@ export function viewport() {
     view: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight },
     pageHeight: Math.max(pageScroller().scrollHeight, innerHeight),
     pixelRatio: devicePixelRatio,
+  };
+}
+
+/** What the page believes of its screen and its reader. */
+export function environment() {
+  const { width = innerWidth } = visualViewport ?? {};
+  return {
+    width: innerWidth,
+    height: innerHeight,
+    isZoomedIn: width < innerWidth - 1,
+    isTouch: matchMedia("(pointer: coarse)").matches,
+    isDark: matchMedia("(prefers-color-scheme: dark)").matches,
+    language: navigator.language,
   };
 }
 

@@ -24,7 +24,7 @@ _TEXT = {"type": "string"}
 _NAMING_FIELDS = {
     *("label", "text", "role", "name", "within", "to", "next", "url", "key", "query"),
     *("browserInstanceId", "runId", "id", "file", "cursor", "charset", "mimeType"),
-    "idempotencyKey",
+    *("idempotencyKey", "locale", "regex"),
 }
 # An address can hold a secret in its query, its fragment, its user or a long part of its path.
 _PLAIN_URL = re.compile(r"(?:https?://[\w.:-]+)?(?:/(?:[a-z._-]{0,20}|[0-9]{1,4}))*")

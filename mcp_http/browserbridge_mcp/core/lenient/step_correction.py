@@ -15,6 +15,7 @@ from browserbridge_shared.steps import (
     TARGET_FIELDS,
     Action,
     is_web_url,
+    target_fields_of,
 )
 
 # Of several targets, the most exact one is kept.
@@ -53,6 +54,8 @@ def with_action(step: Json) -> Json:
 def _operand(action: str, value: Any) -> Json:
     if isinstance(value, dict):
         return value
+    if action == "call_tool":
+        return {"name": value}
     return {"url" if action in OPENS_A_PAGE else "key" if action == "press" else "text": value}
 
 
@@ -66,11 +69,13 @@ def following_its_rule(given: Json, schema: Json) -> Json:
     if not target and step.keys() & {"x", "y"}:
         target = ("x", "y")
     named = {name: step.get(name, Placeholder(f"<{name}>")) for name in target if name in takes}
-    if target == ("name",) and named:
+    if action == "call_tool":
+        named = {}
+    elif target == ("name",) and named:
         named = {"label" if action in ("fill", "check", "select") else "text": step["name"]}
 
     rule = STEP_RULES[action]
-    has = {*step.keys() - TARGET_FIELDS, *(["target"] if named else [])}
+    has = {*step.keys() - target_fields_of(action), *(["target"] if named else [])}
     form = max(rule.needs, key=lambda one: (len(has.intersection(one)), -len(one)))
     allowed = {*form, *rule.takes, *ANY_STEP_TAKES}
     if "target" not in allowed:
@@ -152,6 +157,8 @@ def _with_fitting_values(step: Json, action: Action, has_target: bool) -> Json:
         unfit.add("format")
     if action == "read" and (step.get("next") or ("format" in step and "format" not in unfit)):
         step["all"] = True
+    if "width" not in step:
+        unfit.add("mobile")
     if step.get("all"):
         unfit.add("reveal")
     if "reason" in step and not str(step["reason"]).strip():

@@ -15,6 +15,7 @@ from browserbridge_shared.steps import (
     NARROWING_FIELDS,
     STEP_RULES,
     TARGET_FIELDS,
+    UNLISTED_IN_LEAN,
     Action,
 )
 
@@ -54,8 +55,12 @@ def strict_step(given: Json, empty: Json, schema: Json) -> Json:
     step = {name: bare_ref(one) if name in _REF_OR_TEXT else one for name, one in given.items()}
     if "fields" in step:
         step["fields"] = [row and [bare_ref(row[0]), *row[1:]] for row in step["fields"]]
-    if schema["properties"].keys() <= {*given, *empty}:
+    if schema["properties"].keys() - UNLISTED_IN_LEAN <= {*given, *empty}:
         _drop_forced_choices(step, action, schema)
+    if action != "call_tool" and step.get("arguments") in ({}, "{}"):
+        del step["arguments"]
+    if isinstance(step.get("locale"), str):
+        step["locale"] = step["locale"].replace("_", "-")
     if action == "read" and step.get("format") == "markdown":
         del step["format"]
     step |= {name: empty[name] for name in _meant(step, empty, action)}
@@ -73,6 +78,9 @@ def _drop_forced_choices(step: Json, action: Action, schema: Json) -> None:
     forced = [name for name in step.keys() - fields_of(action) if "enum" in fields.get(name, {})]
     if forced and (step.get("state") == "visible" or step.keys().isdisjoint(TARGET_FIELDS)):
         forced.append("state")
+    # Or such a model could never send a bare `viewport`.
+    if forced and step.keys().isdisjoint({"width", "locale"}):
+        forced.append("colorScheme")
     for name in forced:
         step.pop(name, None)
 

@@ -21,7 +21,7 @@ def describe_call(name: str, arguments: dict[str, Any]) -> str:
         described = ", ".join(_describe_step(step) for step in steps if isinstance(step, dict))
         return clip(f"act: {described}", _LINE)
     details = _texts(arguments, "mode", "topic", "role", "ref")
-    marks = [f"({mark})" for mark in ("query", "file", "cursor") if arguments.get(mark)]
+    marks = [f"({mark})" for mark in ("query", "regex", "file", "cursor") if arguments.get(mark)]
     return " ".join([name, *details, *marks])
 
 

@@ -67,6 +67,8 @@ async def prepare_flow(call: Call, arguments: FlowArguments) -> tuple[Browser, P
             batch.steps[index] = Step(action="wait", checkpoint=True)
         elif given.timeout_ms is None:
             batch.steps[index].timeout_ms = STEP_TIMEOUT_MS
+    # The next flow may run in the same tab.
+    batch.resets_viewport = any(step.action == "viewport" for step in batch.steps) or None
     if any(step.bound_to for step in arguments.steps):
         batch.requires.append(SECRET_RESTRICTION)
     if any(step.is_checkpoint for step in arguments.steps):

@@ -9,6 +9,7 @@ import yaml
 
 from browserbridge_mcp.features.flows.flow import is_check
 from browserbridge_shared import limits
+from browserbridge_shared.json_text import dump_json
 from browserbridge_shared.steps import OPENS_A_PAGE
 from browserbridge_shared.trail import SecretField, TrailStep
 
@@ -61,6 +62,9 @@ def draft_of(trail: list[TrailStep]) -> Draft:
         if entry.note:
             draft.items.append(entry.note)
         step = entry.step.to_wire()
+        if "arguments" in step:
+            # YAML would spell some numbers and texts in a way that a flow reads as the other.
+            step["arguments"] = dump_json(step["arguments"])
         if entry.secret:
             step["valueEnv"] = _variable(draft, entry.secret)
         _add(draft, step)
@@ -74,6 +78,8 @@ def draft_of(trail: list[TrailStep]) -> Draft:
 def _enter_tab(draft: Draft, entry: TrailStep) -> None:
     """A flow starts at an address, and cannot name a tab."""
     if entry.step and entry.step.action in OPENS_A_PAGE:
+        return
+    if not entry.url and entry.step and entry.step.action == "viewport":
         return
     if not entry.url:
         draft.items.append("Add a navigate step here: the page of the next step is not known.")

@@ -3,6 +3,7 @@
 Each value gets the type of its field, so that `no` and `007` stay text where text is meant.
 """
 
+import json
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -20,6 +21,7 @@ from browserbridge_mcp.features.yaml_files.reader import LineError, Node
 from browserbridge_shared.steps import STEP_RULES
 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_JSON_LITERAL = re.compile(r"true|false|null|-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?")
 _STEP_OF_ITS_OWN = (
     "valueEnv needs a step of its own, as in {action: fill, label: Password, valueEnv: PASSWORD}."
 )
@@ -28,7 +30,7 @@ _FOR_A_SELECTOR = ("selector", "css", "xpath", "id", "testid", "locator", "targe
 
 
 def step_value(name: str, node: Node) -> Any:
-    if name in ("checked", "optional", "all"):
+    if name in ("checked", "optional", "all", "mobile"):
         if (word := text(name, node).lower()) not in _BOOLEANS:
             raise LineError(node.line, f"{name} is true or false, or yes or no.")
         return _BOOLEANS[word]
@@ -38,6 +40,8 @@ def step_value(name: str, node: Node) -> Any:
         return _texts(name, node)
     if name == "fields":
         return _fields(node)
+    if name == "arguments":
+        return text(name, node) if isinstance(node.value, str) else _json(name, node)
     if name == "files":
         files = (
             mapping("A file, as {name, mimeType, base64} and never a path,", file)
@@ -74,6 +78,19 @@ def _number(name: str, node: Node) -> int | float:
     if not re.fullmatch(r"[-+]?[0-9]{1,15}(\.[0-9]+)?", written):
         raise LineError(node.line, f"{name} is a plain number, such as 250.")
     return float(written) if "." in written else int(written)
+
+
+def _json(name: str, node: Node) -> Any:
+    """Only the page knows these types, so a value without quotes is what JSON would make of it."""
+    if isinstance(node.value, list):
+        return [_json(name, item) for item in node.value]
+    if isinstance(node.value, dict):
+        if "valueEnv" in node.value:
+            raise LineError(node.value["valueEnv"].line, _STEP_OF_ITS_OWN)
+        return {key: _json(key[:40], value) for key, value in node.value.items()}
+    written = text(name, node)
+    is_literal = node.after is not None and _JSON_LITERAL.fullmatch(written)
+    return json.loads(written) if is_literal else written
 
 
 def _texts(name: str, node: Node) -> list[str]:

@@ -78,9 +78,9 @@ test("a search works in other scripts", () => {
   assert.deepEqual(query("nonLatin", "注文"), ["button 注文を確定する", "h1 ご注文の確認"]);
 });
 
-test("blocks of text rank by the phrase, and then by its words in any order", () => {
+test("blocks of text rank by the phrase, and then by its words in any order", async () => {
   const blocks = ["A copy that is full", "A full disk", "The full copy"];
-  assert.deepEqual(searchBlocks(blocks, "full copy").entries, [
+  assert.deepEqual((await searchBlocks(blocks, { query: "full copy" })).entries, [
     "The full copy",
     "A copy that is full",
   ]);

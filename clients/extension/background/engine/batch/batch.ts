@@ -39,6 +39,8 @@ export class Batch implements Caller {
   onSent: (() => void) | undefined;
   /** Set for each step that may change a page. */
   focusGuard: FocusGuard | undefined;
+  /** The first step, if it is a `viewport` for the tab that the second opens. */
+  viewportOfNewTab: Step | undefined;
   approval: Approval | undefined;
   isAsking = false;
   onAnswered: (() => Promise<void>) | undefined;
@@ -153,7 +155,10 @@ export class Batch implements Caller {
     this.assertRunning();
     this.tab.activity.onSent(this.agent, this.step);
     this.tab.pageChanges.markActed(this.agent);
-    if (!/^(scroll|read)$/.test(this.step?.action)) recordActedIn(this.agent, this.tab.id);
+    if (!/^(scroll|read)$/.test(this.step?.action)) {
+      recordActedIn(this.agent, this.tab.id);
+      void this.tab.viewport.yieldTo(this.agent);
+    }
     this.stepSent = this.ran = true;
     this.lastSentIndex = this.index;
     this.tab.traffic.steppedAt = Date.now();

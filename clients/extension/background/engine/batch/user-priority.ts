@@ -12,7 +12,7 @@ import { awaitPause, interruption } from "../../tab/user-input.ts";
 import { hasTarget } from "../targets/targets.ts";
 
 const DISTURBS_NOBODY = /^(read|wait|expect|open_tab|focus_tab|handoff)$/;
-const LEAVES_THE_FOCUS = /^(scroll|hover|highlight)$/;
+const LEAVES_THE_FOCUS = /^(scroll|hover|highlight|viewport)$/;
 // These ask nothing of the page, so that one which hangs can still be left.
 const LEAVES_THE_PAGE = /^(navigate|reload|back|forward|close_tab)$/;
 // These have the page confirm, before they touch it, that the turn could begin without a wait.

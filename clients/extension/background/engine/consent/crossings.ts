@@ -13,6 +13,7 @@ import { ownedByConnection } from "../../lib/connection-state.ts";
 import { may, originOf } from "../../permissions/access.ts";
 import { mayPrompt } from "../../permissions/prompts.ts";
 import { clip } from "../../privacy/clip.ts";
+import { holdsSecret } from "../../privacy/tool-arguments.ts";
 import { maskUrl } from "../../privacy/urls.ts";
 import { hasState } from "../../view/nodes.ts";
 import type { Batch } from "../batch/batch.ts";
@@ -61,7 +62,8 @@ export async function assertTextStaysOnSite(
   const { agent, step, steps, index, runId } = batch;
   // Nothing is typed to choose from the browser's own list.
   if (node?.type === "select" && step.action !== "press") return;
-  const to = { origin: frame.origin, isSecret: !node || hasState(node, "secret") };
+  const isSecret = step.arguments ? holdsSecret(step) : !node || hasState(node, "secret");
+  const to = { origin: frame.origin, isSecret };
   const text = typedText(step, locator);
   if (!text && !step.files && !step.promptText) return;
   const [site, field] = [`${to.origin} ${agent.id}`, `${runId} ${index} ${locatorKey(locator)}`];

@@ -2,6 +2,7 @@
 
 import type { Agent, Step } from "../../../protocol/generated.ts";
 import { findFile } from "../../files/store.ts";
+import { argumentTexts } from "../../privacy/tool-arguments.ts";
 import { fieldsOf, type Locator, locatorKey } from "../targets/targets.ts";
 
 export interface Entered {
@@ -22,6 +23,7 @@ export function typedText(step: Step, locator: Locator): string {
     const own = fieldsOf(step).filter(([at]) => locatorKey(at) === locatorKey(locator));
     return own.flatMap(([, values]) => values).join("\n");
   }
+  if (step.arguments) return argumentTexts(step).join("\n");
   if (step.action === "press") return characterOf(step);
   const types = /^(fill|type|select)$/.test(step.action) && step.secretOrigin === undefined;
   return types ? (step.value ?? step.values?.join("\n") ?? "") : "";

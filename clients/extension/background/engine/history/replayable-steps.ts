@@ -3,6 +3,7 @@
 import { findSecrets } from "../../../protocol/find-secrets.ts";
 import type { Action, Step, TrailStep } from "../../../protocol/generated.ts";
 import { isCardNumber, namesSecret } from "../../../protocol/secret-words.ts";
+import { holdsSecret } from "../../privacy/tool-arguments.ts";
 import { maskUrl } from "../../privacy/urls.ts";
 import type { Preference } from "../../view/candidates.ts";
 import { closest, findAll, hasState, type TreeNode } from "../../view/nodes.ts";
@@ -23,6 +24,8 @@ const ONE_CHARACTER = /^(shift\+)?\S$/iu;
 
 export function replayableSteps(step: Step, find: Finder): ReplayableStep[] {
   if (step.fields) return replayableFields(step, find);
+  if (step.action === "call_tool")
+    return [holdsSecret(step) ? leftOut(step, "an argument may be a secret") : { step }];
   const { ref, label, text, role, name, x, y, within, nth, secretOrigin, ...rest } = step;
   const found = find(step);
   if (step.files) return [leftOut(step, "its files are not kept")];

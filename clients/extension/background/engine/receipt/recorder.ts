@@ -14,11 +14,13 @@ import {
 import { randomHex } from "../../lib/random-id.ts";
 import { originOf } from "../../permissions/access.ts";
 import { cutAtWord, redactText } from "../../privacy/redact.ts";
+import { shownArguments } from "../../privacy/tool-arguments.ts";
 import { titleWithoutAddress } from "../../privacy/urls.ts";
 import { clipAgent, logRequest } from "../../state/activity.ts";
 import { receiptStore } from "../../state/receipt-store.ts";
 import { requestStateOf } from "../../state/request-state.ts";
 import { getTab } from "../../tab/browser-tabs.ts";
+import { describeViewport } from "../../tab/viewport.ts";
 import { placeOf } from "../../view/cells.ts";
 import { contextsOf } from "../../view/hints.ts";
 import { hasState } from "../../view/nodes.ts";
@@ -134,8 +136,13 @@ function list(batch: Batch, recording: Recording): void {
   state.isPrivate ||= tab.isPrivate;
   // As in the log, the rest of a batch counts as private too.
   if (state.isPrivate) entry.isPrivate = true;
-  const key = batch.steps[batch.index]?.key;
-  if (key !== undefined) entry.texts = [shownKey(key, recording)];
+  const step = batch.steps[batch.index];
+  if (step?.key !== undefined) entry.texts = [shownKey(step.key, recording)];
+  if (step?.action === "call_tool")
+    entry.texts = [step.name ?? "", shownArguments(step)]
+      .filter(Boolean)
+      .map((text) => shownText(text));
+  if (step?.action === "viewport") entry.texts = [describeViewport(step) || "as it was"];
   if (page) setPage(entry, page);
   else lookUpPage(entry);
   receiptStore.add(entry);

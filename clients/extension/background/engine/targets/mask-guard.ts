@@ -6,6 +6,7 @@ import { MASK } from "../../../protocol/find-secrets.ts";
 import type { Step } from "../../../protocol/generated.ts";
 import { STEP_RULES } from "../../../protocol/generated.ts";
 import { SECRET_MASK } from "../../privacy/flow-secret-mask.ts";
+import { argumentTexts } from "../../privacy/tool-arguments.ts";
 import { URL_MASK } from "../../privacy/urls.ts";
 import { maskedInside } from "../../tab/masked-values.ts";
 import type { Target } from "./targets.ts";
@@ -21,10 +22,11 @@ const TEXT_REMEDY =
   "For the value itself, read with reveal:true.";
 const ADDRESS_REMEDY = "Click the link instead, or read it with reveal:true.";
 
-function textsOf({ action, value, fields, replace, promptText, secretOrigin }: Step): string[] {
+function textsOf(step: Step): string[] {
+  const { action, value, fields, replace, promptText, secretOrigin } = step;
   const writes = STEP_RULES[action].level === "act" && secretOrigin === undefined;
   const values = writes ? [value, replace, ...(fields ?? []).flatMap((at) => at.slice(1))] : [];
-  return [...values, promptText].filter((text) => text !== undefined);
+  return [...values, ...argumentTexts(step), promptText].filter((text) => text !== undefined);
 }
 
 function refusal(mask: string, remedy: string): BridgeError {

@@ -46,9 +46,11 @@ export async function evaluate(request: Evaluate, caller: Caller): Promise<Outco
       const reply = await withScriptGuarded(batch, () =>
         runWithTimeout(batch, top, script, maxTokens * CHARACTERS_PER_TOKEN),
       );
+      const undone = await batch.tab.viewport.takeNotice(batch.agent);
       const header = {
         tabId: tabNumberOf(top.tabId),
         url: clipToTokens(url, maxTokens / 8),
+        ...(undone && { effects: { viewport: [undone] } }),
         untrusted: true,
       };
       const data = dataOf(parseReply(reply), header, maxTokens);

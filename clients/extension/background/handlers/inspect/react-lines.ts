@@ -65,9 +65,10 @@ function rendersScope(parts: ReactNode[], page: PageLookup): boolean {
 }
 
 /** What is in scope and matches, with all that is in a match, and the names on the way there. */
-export function filterItems(items: Item[], query: string | undefined): Item[] {
+export function filterItems(items: Item[], query: string | undefined, among?: Set<Item>): Item[] {
   const match = matcherFor(query ?? "");
-  const matches = (item: Item) => !query || match(labelOf(item) + item.details) >= Match.inWord;
+  const matches = (item: Item) =>
+    (among?.has(item) ?? true) && (!query || match(textOfItem(item)) >= Match.inWord);
   const keep = (item: Item, isInMatch: boolean): Item[] => {
     const isWanted = item.isInScope && (isInMatch || matches(item));
     const children = item.children.flatMap((child) => keep(child, isWanted));
@@ -76,6 +77,10 @@ export function filterItems(items: Item[], query: string | undefined): Item[] {
     return [{ ...item, details: showsDetails ? item.details : "", children }];
   };
   return items.flatMap((item) => keep(item, false));
+}
+
+export function textOfItem(item: Item): string {
+  return labelOf(item) + item.details;
 }
 
 export function flatten(items: Item[]): Item[] {

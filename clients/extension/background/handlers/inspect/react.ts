@@ -9,7 +9,16 @@ import type { Frame } from "../../tab/frame.ts";
 import { nodeById, type Snapshot } from "../../tab/snapshot.ts";
 import { findAll, type TreeNode } from "../../view/nodes.ts";
 import type { View } from "../../view/paging.ts";
-import { filterItems, flatten, itemsOf, NO_HANDLER, printItems } from "./react-lines.ts";
+import { NO_REGEX_MATCH } from "../../view/pattern.ts";
+import { NO_MATCH, type Search } from "../../view/query.ts";
+import {
+  filterItems,
+  flatten,
+  itemsOf,
+  NO_HANDLER,
+  printItems,
+  textOfItem,
+} from "./react-lines.ts";
 import { parseReport, type ReactTree } from "./react-tree.ts";
 
 const FRAME_TIMEOUT_MS = 3000;
@@ -17,7 +26,7 @@ const FRAME_TIMEOUT_MS = 3000;
 export async function reactView(
   { root, frames }: Snapshot,
   scopeRoot: TreeNode,
-  query?: string,
+  { query, pattern }: Search,
 ): Promise<View> {
   const [top] = frames;
   const trees = await readTrees(frames);
@@ -25,11 +34,15 @@ export async function reactView(
 
   const inScope = findAll(scopeRoot, () => true);
   const scope = scopeRoot === root ? undefined : new Set(inScope);
-  const documents = frames.map((frame, index) => {
-    const nodeOf = (id: number) => nodeById(frame, id);
-    const all = itemsOf(trees[index]?.roots ?? [], { nodeOf, scope });
-    return { frame, all: flatten(all), wanted: filterItems(all, query) };
-  });
+  const documents = await Promise.all(
+    frames.map(async (frame, index) => {
+      const nodeOf = (id: number) => nodeById(frame, id);
+      const all = itemsOf(trees[index]?.roots ?? [], { nodeOf, scope });
+      const flat = flatten(all);
+      const among = pattern && new Set(await pattern.filter(flat, (item) => [textOfItem(item)]));
+      return { frame, all: flat, wanted: filterItems(all, query, among) };
+    }),
+  );
   const lines = documents.flatMap(({ frame, wanted }) =>
     frame === top || !wanted.length
       ? printItems(wanted)
@@ -45,13 +58,14 @@ export async function reactView(
   const controlsNote = (count: number, what: string) =>
     count > 0 && `${counted(count, "control")} ${what}.`;
   const isCut = trees.some((tree) => tree?.isCut);
+  const isSearch = !!(query || pattern);
   const notes = [
     !trees[0]?.roots.length && trees[0]?.isServerRendered && withoutReact(trees[0]),
     isCut && "The tree is too large, and only its start was read.",
-    !query && controlsNote(withoutHandler, "with no handler in React"),
-    !query && !isCut && controlsNote(outside, "outside React, or not hydrated"),
+    !isSearch && controlsNote(withoutHandler, "with no handler in React"),
+    !isSearch && !isCut && controlsNote(outside, "outside React, or not hydrated"),
     !lines.length &&
-      (query ? "Nothing matches. Try fewer or other words." : "React did not render this."),
+      (isSearch ? `${query ? NO_MATCH : NO_REGEX_MATCH}.` : "React did not render this."),
   ];
   return { entries: [...notes.filter((note) => typeof note === "string"), ...lines] };
 }

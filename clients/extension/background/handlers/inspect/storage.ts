@@ -9,7 +9,7 @@ import type { Frame } from "../../tab/frame.ts";
 import type { Snapshot } from "../../tab/snapshot.ts";
 import type { Tab } from "../../tab/tab.ts";
 import type { View } from "../../view/paging.ts";
-import { searchBlocks } from "../../view/query.ts";
+import { type Search, searchBlocks } from "../../view/query.ts";
 import { type Cookie, storageLines } from "./storage-lines.ts";
 
 interface DebuggerCookie {
@@ -24,7 +24,7 @@ export async function storageView(
   tab: Tab,
   caller: Caller,
   { frames, url }: Snapshot,
-  query?: string,
+  search: Search,
 ): Promise<View> {
   const [top, ...inner] = frames as [Frame, ...Frame[]];
   const others = new Map(inner.map((frame) => [frame.origin, frame]));
@@ -38,7 +38,7 @@ export async function storageView(
     }),
   ]);
   const lines = [...own, ...framed.flat()];
-  const { entries } = query ? searchBlocks(lines, query) : { entries: lines };
+  const { entries } = await searchBlocks(lines, search);
   return { entries: cookies ? entries : ["HttpOnly cookies are not listed.", ...entries] };
 }
 

@@ -47,6 +47,7 @@ export async function screenshot(request: Screenshot, caller: Caller): Promise<o
 async function takeScreenshot(tab: Tab, request: Screenshot, caller: Caller): Promise<object> {
   const top = await tab.enter(caller, "read");
   await tab.debugger.attach();
+  await tab.viewport.zoomOut(top);
   const snapshot = await takeSnapshot(tab, caller);
   markPageSeen(caller.agent, tab, snapshot);
   const target = request.ref && targetOf(snapshot, await nodeByRef(snapshot, request.ref));
@@ -71,6 +72,7 @@ async function takeScreenshot(tab: Tab, request: Screenshot, caller: Caller): Pr
     ].filter(Boolean);
     const file = await picture.encode();
     const [x, y] = [area.box.x, area.box.y].map(Math.round);
+    const undone = await tab.viewport.takeNotice(caller.agent);
     return {
       tabId: tabNumberOf(tab.id),
       url: clipToTokens(snapshot.url, 80),
@@ -79,6 +81,7 @@ async function takeScreenshot(tab: Tab, request: Screenshot, caller: Caller): Pr
       ...((x || y) && !toRestore.length ? { x, y } : {}),
       ...(cuts.length ? { cut: cuts.join(" ") } : {}),
       ...(request.keep && { fileId: keepFile(caller.agent, file, sourceOf(snapshot).origins) }),
+      ...(undone && { effects: { viewport: [undone] } }),
       mimeType: file.type,
       base64: toBase64(new Uint8Array(await file.arrayBuffer())),
     };
